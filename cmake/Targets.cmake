@@ -1,0 +1,37 @@
+# What every target of the project shares.
+
+# The same bits everywhere: no fused multiply-add. The other two flags change no value; without
+# them sqrt and floor do not vectorise.
+set(DROVES_EXACT_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math)
+
+add_library(droves_options INTERFACE)
+target_include_directories(droves_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(droves_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${DROVES_EXACT_FLAGS};-Wall;-Wextra;-Wshadow;-Werror=switch>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${DROVES_WERROR}>>:-Werror>")
+
+# Sets OUT to the .cpp files in and below the current folder.
+function(droves_sources OUT)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
+  set(${OUT} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A static library of the current folder, linked to the libraries that follow NAME.
+function(droves_library NAME)
+  droves_sources(sources)
+  add_library(${NAME} STATIC ${sources})
+  target_link_libraries(${NAME} PUBLIC droves_options ${ARGN})
+endfunction()
+
+# A GoogleTest program of the current folder. CTest runs it as one test, because starting a process
+# for each case would cost more than the cases do.
+function(droves_test NAME)
+  droves_sources(sources)
+  add_executable(${NAME} ${sources})
+  target_link_libraries(${NAME} PRIVATE droves_options GTest::gmock GTest::gtest_main ${ARGN})
+  target_compile_definitions(${NAME} PRIVATE DROVES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Test code is not worth optimising, and builds in half the time without.
+  target_compile_options(${NAME} PRIVATE -O0)
+  set_target_properties(${NAME} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${NAME} COMMAND ${NAME} --gtest_brief=1)
+endfunction()

@@ -1,0 +1,1 @@
+#include "cpu_ref/reference.h"

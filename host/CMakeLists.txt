@@ -1,0 +1,3 @@
+add_subdirectory(scenario)
+add_subdirectory(sim)
+add_subdirectory(cli)

@@ -1,0 +1,46 @@
+// From a scenario file to a checked model. Every function here throws InputError for bad input.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/model.h"
+#include "model/state.h"
+
+namespace droves {
+
+/// Params that are given a value from outside the file, by name.
+using Overrides = std::map<std::string, float>;
+
+struct Scenario {
+  std::shared_ptr<const Model> model;
+  /// One TOML document, with no `extends`, that loads to a model with the same results.
+  std::string text;
+  /// What is legal but suspect.
+  std::vector<Diagnostic> warnings;
+};
+
+/// Loads the file at this path or, if there is none, the built-in scenario of this name.
+/// The overrides are checked, and settle the params that shape the state.
+Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides = {});
+
+/// The same from text. Messages call it `file`, and `extends` is relative to that.
+Scenario parse_scenario(std::string_view text, const std::string& file,
+                        const Overrides& overrides = {});
+
+/// Works out all params, and the world's size and day, and checks them against their bounds.
+Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides = {});
+
+struct BuiltIn {
+  std::string_view name;
+  std::string_view text;
+};
+
+/// The files in `configs/`, by name.
+std::span<const BuiltIn> built_in_scenarios();
+
+}  // namespace droves

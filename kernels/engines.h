@@ -1,0 +1,31 @@
+// The fast back ends. This is the only header of `kernels` that the host includes.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "model/engine.h"
+
+namespace droves::kernels {
+
+/// OpenMP and SIMD.
+std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Model> model,
+                                        const EngineOptions& options);
+/// The widest instruction set that the `cpu` back end uses here, such as "AVX2".
+std::string cpu_instruction_set();
+
+/// The GPU's pipeline, run on this processor with checks that catch what would fail on a card.
+std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> model,
+                                                 const EngineOptions& options);
+
+struct GpuProbe {
+  bool usable = false;
+  std::string description;  ///< The card's name, or why there is none to use.
+};
+GpuProbe probe_gpu();
+
+/// Throws a MachineError if there is no usable GPU.
+std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
+                                         const EngineOptions& options);
+
+}  // namespace droves::kernels

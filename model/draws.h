@@ -1,0 +1,73 @@
+// Chance. A draw is a pure function of the seed, where it is written, the clock and an id, so no
+// order of work can change it.
+#pragma once
+
+#include <string_view>
+
+#include "model/maths.h"
+
+namespace droves::draws {
+
+/// The finaliser of SplitMix64.
+DROVES_INLINE uint64_t mix(uint64_t v) {
+  v = (v ^ v >> 30U) * 0xbf58476d1ce4e5b9ULL;
+  v = (v ^ v >> 27U) * 0x94d049bb133111ebULL;
+  return v ^ v >> 31U;
+}
+
+/// Tells apart the places where draws are written: `owner` is a kind's name, or empty for the
+/// world; `key` is the key or rule within it; `nth` counts that key's draws.
+/// Keys that the engine itself draws with are in brackets, which no name can hold.
+inline uint64_t stream_named(std::string_view owner, std::string_view key, uint32_t nth = 0) {
+  uint64_t hash = 0;
+  for (const std::string_view part : {owner, key}) {
+    hash = mix(hash + 0x9e3779b97f4a7c15ULL * (part.size() + 1));
+    for (const char letter : part) hash = mix(hash ^ static_cast<unsigned char>(letter));
+  }
+  return mix(hash + nth);
+}
+
+/// The part of a key that is fixed for a whole run.
+DROVES_INLINE uint64_t spread_seed(uint64_t seed) { return mix(seed + 0x9e3779b97f4a7c15ULL); }
+
+/// Worked out once for each seed, stream and tick (or day), and then shared by all agents.
+DROVES_INLINE uint64_t key(uint64_t spread_seed, uint64_t stream, uint32_t time) {
+  return mix(mix(spread_seed ^ stream) + 0x9e3779b97f4a7c15ULL * time);
+}
+
+/// 32 random bits for an id. In 32-bit arithmetic, so that sixteen fit one SIMD register.
+DROVES_INLINE uint32_t bits(uint32_t key_low, uint32_t key_high, uint32_t id_low,
+                            uint32_t id_high) {
+  uint32_t h = id_low ^ key_low;
+  h = (h ^ h >> 16U) * 0x85ebca6bU;
+  h = (h ^ h >> 13U) * 0xc2b2ae35U;
+  h = (h ^ h >> 16U) + key_high + id_high * 0x9e3779b9U;
+  h = (h ^ h >> 15U) * 0x85ebca6bU;
+  h = (h ^ h >> 13U) * 0xc2b2ae35U;
+  return h ^ h >> 16U;
+}
+
+DROVES_INLINE uint32_t bits(uint64_t key, uint64_t id) {
+  return bits(low_word(key), high_word(key), low_word(id), high_word(id));
+}
+
+/// Makes a draw depend on one more number, such as another agent's id.
+DROVES_INLINE uint32_t salted(uint32_t drawn, uint64_t salt) {
+  return bits(join_words(drawn, drawn), salt);
+}
+
+/// Even over [0, 1).
+DROVES_INLINE float uniform(uint32_t drawn) {
+  return static_cast<float>(static_cast<int32_t>(drawn >> 8U)) * 0x1p-24F;
+}
+
+/// Mean 0 and deviation 1, by the Box-Muller transform.
+DROVES_INLINE float normal(uint32_t drawn) {
+  const float radius = maths::sqrt(-2 * maths::log(1 - uniform(drawn)));
+  return radius * maths::cos(2 * maths::kPi * uniform(salted(drawn, 1)));
+}
+
+/// The part of a lottery ticket that is chance. The lowest wins; then the lowest kind and id.
+DROVES_INLINE uint32_t lot(uint32_t drawn) { return drawn & 0xffffff00U; }
+
+}  // namespace droves::draws

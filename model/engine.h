@@ -1,0 +1,110 @@
+// What every back end offers: some worlds of one model, stepped together.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/model.h"
+#include "model/state.h"
+
+namespace droves {
+
+/// `Dawn` and `Dusk` each end with a commit of their own; `Dusk` also moves the clock on, so it is
+/// run on every tick. `Commit` follows the tick rules.
+enum class Phase : uint8_t { Dawn, Sense, Decide, Move, Act, Rules, Commit, Dusk };
+inline constexpr std::array kPhases = {Phase::Dawn, Phase::Sense, Phase::Decide, Phase::Move,
+                                       Phase::Act,  Phase::Rules, Phase::Commit, Phase::Dusk};
+
+constexpr std::string_view name_of(Phase phase) {
+  constexpr std::array<std::string_view, kPhases.size()> kNames = {
+      "dawn", "sense", "decide", "move", "act", "rules", "commit", "dusk"};
+  return kNames[static_cast<size_t>(phase)];
+}
+
+/// The first tick on which a site went wrong, and the lowest id then (0 for the world).
+/// At a `Slot::site` a bound cut a sum of writes. At any other, a value was NaN or infinite.
+struct Warning {
+  SiteId site = 0;
+  uint32_t tick = 0;
+  uint64_t id = 0;
+  bool operator==(const Warning&) const = default;
+};
+
+/// What a back end has done so far. Each fills in the part that it can see.
+struct Statistics {
+  // The reference: how often each part of the language really ran.
+  std::array<uint64_t, std::size(kOps)> ops = {};
+  std::array<uint64_t, kFormCount> forms = {};
+  std::array<uint64_t, kReducerCount> reducers = {};
+  std::array<uint64_t, Statement::kTypeCount> statements = {};
+  uint64_t births = 0;  ///< After the start.
+  uint64_t contested_kills = 0;
+  uint64_t contested_writes = 0;
+  uint64_t contested_births = 0;
+  uint64_t seam_crossings = 0;
+  // The kernels.
+  uint64_t buffer_growths = 0;  ///< After the start.
+  uint64_t launches = 0;        ///< The GPU pipeline alone, like `waits` and `allocations`.
+  uint64_t waits = 0;
+  uint64_t allocations = 0;
+  // All.
+  uint64_t bytes = 0;  ///< Held now for state and working space.
+};
+
+struct EngineOptions {
+  int threads = 1;
+  /// Bytes of this machine's memory that the engine, with one `WorldState` beside it, may use.
+  uint64_t memory_budget = std::numeric_limits<uint64_t>::max();
+};
+
+/// Some values of one kind's agents, by ascending id.
+struct Frame {
+  std::vector<uint64_t> ids;
+  std::vector<std::vector<float>> columns;
+};
+
+/// Call `start` or `load` first; either may be called again. After a MachineError, only they may
+/// be called. The caller holds a `FloatMode` around every call.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  /// Begins one world for each setup, at tick 0.
+  virtual void start(std::span<const Setup> worlds) = 0;
+  /// Goes on from states that were taken between ticks and that fit the model. A target that is
+  /// not among its kind's agents counts as gone.
+  virtual void load(std::span<const WorldState> worlds) = 0;
+
+  /// Runs one phase in every world. Phases must come in the order of `kPhases`.
+  virtual void run(Phase phase) = 0;
+  void tick() {
+    for (const Phase phase : kPhases) run(phase);
+  }
+
+  // Between ticks. All but `state` and `frame` are cheap enough for every tick.
+  virtual Clock clock(uint32_t world) = 0;
+  virtual uint64_t count(uint32_t world, KindId kind) = 0;
+  /// By the model's metrics. Empty for a plain mean, sd, lowest or highest of nobody. A metric that
+  /// is just a world var, an aggregate, `tick` or `day` is a float64; any other is a float32.
+  virtual std::vector<std::optional<double>> metrics(uint32_t world) = 0;
+  /// By site, since `start` or `load`. Metrics add theirs when they are taken.
+  virtual std::vector<Warning> warnings(uint32_t world) = 0;
+  /// The expressions need no sense, `other` or target. A value that is not finite is given as 0.
+  virtual Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) = 0;
+
+  // Between any two phases.
+  virtual WorldState state(uint32_t world) = 0;
+  /// Overwrites one of `fields_of` in one agent, unchecked. False if there is no such agent.
+  virtual bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) = 0;
+  virtual Statistics statistics() = 0;
+};
+
+}  // namespace droves

@@ -1,0 +1,95 @@
+#include "model/expr.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace droves {
+namespace {
+
+uint32_t uses_of(Subject subject) {
+  switch (subject.who) {
+    case Who::Self: return uses::kSelf;
+    case Who::Other: return uses::kOther;
+    case Who::Target: return uses::kTarget;
+    case Who::Find: return uses::kSense;
+  }
+  return 0;
+}
+
+uint32_t uses_of(Salt salt) {
+  switch (salt) {
+    case Salt::None: return 0;
+    case Salt::OtherId: return uses::kOther;
+    case Salt::ChildIndex: return uses::kChild;
+  }
+  return 0;
+}
+
+uint32_t own_uses(const Expr& expr) {
+  switch (expr.form) {
+    case Form::Constant:
+    case Form::Operation: return 0;
+    case Form::Param: return uses::kParam;
+    case Form::Width:
+    case Form::Height:
+    case Form::Tick:
+    case Form::Day:
+    case Form::Time:
+    case Form::WorldVar: return uses::kWorld;
+    case Form::Aggregate: return uses::kAggregate;
+    case Form::Slot:
+    case Form::Id:
+    case Form::Age:
+    case Form::Generation:
+    case Form::Index:
+    case Form::Moved:
+    case Form::Doing:
+    case Form::Performing:
+    case Form::Dna:
+    case Form::Found:
+    case Form::Count: return uses_of(expr.subject);
+    case Form::Distance: return uses::kSelf | uses_of(expr.subject);
+    case Form::Random:
+    case Form::Luck:
+    case Form::Normal: return uses::kDraw | uses_of(expr.subject) | uses_of(expr.salt);
+    case Form::ChildIndex: return uses::kChild;
+  }
+  return 0;
+}
+
+}  // namespace
+
+ExprId ExprPool::add(const Expr& expr) {
+  const Key key{expr.form,           expr.op,     expr.salt, expr.subject, expr.index,
+                to_bits(expr.value), expr.stream, expr.args};
+  const auto [found, fresh] = known_.try_emplace(key, static_cast<ExprId>(nodes_.size()));
+  if (!fresh) return found->second;
+
+  Node node{expr, own_uses(expr), 1, 1};
+  for (const ExprId arg : expr.args) {
+    if (arg == kNoExpr) continue;
+    node.uses |= uses(arg);
+    node.tree_size = maths::saturating_add(node.tree_size, tree_size(arg));
+    node.depth = std::max(node.depth, depth(arg) + 1);
+  }
+  nodes_.push_back(node);
+  return found->second;
+}
+
+ExprId ExprPool::constant(float value) { return add({.value = value}); }
+
+ExprId ExprPool::operation(Op op, ExprId a, ExprId b, ExprId c) {
+  return add({.form = Form::Operation, .op = op, .args = {a, b, c}});
+}
+
+float ExprPool::evaluate(ExprId id, std::span<const float> params) const {
+  if (id == kNoExpr) return 0;
+  const Expr& expr = (*this)[id];
+  if (expr.form == Form::Constant) return expr.value;
+  if (expr.form == Form::Param) return params[expr.index];
+  if (expr.form != Form::Operation) throw std::logic_error("the expression needs a running world");
+  return apply(expr.op, evaluate(expr.args[0], params), evaluate(expr.args[1], params),
+               evaluate(expr.args[2], params));
+}
+
+}  // namespace droves

@@ -1,0 +1,127 @@
+// Expressions, with every name resolved.
+//
+// Derived values, curves and `ground` are written out by the loader, so no back end meets them.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "model/ops.h"
+
+namespace droves {
+
+using ExprId = uint32_t;  ///< A place in `ExprPool`.
+inline constexpr ExprId kNoExpr = 0xffffffffU;
+
+/// Whose value a node reads. Anyone but `Self` is read as the phase began.
+enum class Who : uint8_t {
+  Self,    ///< The agent at work; an aggregate's member; or the world, whose id is 0.
+  Other,   ///< The candidate, in a sense's `where` and `best`.
+  Target,  ///< The action's target. There is one whenever an action's keys are worked out.
+  Find,    ///< What a sense found. Reads must stand under `if(Found, ..., 0)`.
+};
+
+struct Subject {
+  Who who = Who::Self;
+  uint32_t sense = 0;  ///< For `Find`: an index into the kind's senses.
+  auto operator<=>(const Subject&) const = default;
+};
+
+enum class Form : uint8_t {
+  Constant,   ///< `value`.
+  Param,      ///< `index` into the model's params.
+  Operation,  ///< `op` of `args`.
+  Width,
+  Height,
+  Tick,
+  Day,
+  Time,
+  WorldVar,   ///< `index` into the world's vars.
+  Aggregate,  ///< `index` into the model's aggregates.
+  // These read `subject`.
+  Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.
+  Id,
+  Age,
+  Generation,
+  Index,
+  Moved,
+  Doing,  ///< `index` into its kind's actions.
+  Performing,
+  Dna,       ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
+  Distance,  ///< `Other`: `distance`. `Find`: as sensed. `Target`: as the phase began.
+  Found,     ///< `Find` only.
+  Count,     ///< `Find` only.
+  // Draws, from `stream`, the id of `subject`, and `salt`.
+  Random,
+  Luck,
+  Normal,
+  ChildIndex,  ///< `index`, in the arguments of `spawn` and `breed`.
+};
+inline constexpr size_t kFormCount = static_cast<size_t>(Form::ChildIndex) + 1;
+
+/// What else a draw depends on.
+enum class Salt : uint8_t { None, OtherId, ChildIndex };
+
+struct Expr {
+  Form form = Form::Constant;
+  Op op = {};
+  Salt salt = Salt::None;
+  Subject subject = {};
+  uint32_t index = 0;
+  float value = 0;
+  uint64_t stream = 0;  ///< Where a draw is written: see `stream_named`.
+  std::array<ExprId, 3> args = {kNoExpr, kNoExpr, kNoExpr};
+};
+
+/// What an expression reads, at any depth short of an aggregate's members. Bits of `Uses`.
+namespace uses {
+inline constexpr uint32_t kParam = 1U << 0U;
+inline constexpr uint32_t kWorld = 1U << 1U;  ///< Its size, clock or vars.
+inline constexpr uint32_t kAggregate = 1U << 2U;
+inline constexpr uint32_t kSelf = 1U << 3U;
+inline constexpr uint32_t kOther = 1U << 4U;
+inline constexpr uint32_t kTarget = 1U << 5U;
+inline constexpr uint32_t kSense = 1U << 6U;
+inline constexpr uint32_t kDraw = 1U << 7U;
+inline constexpr uint32_t kChild = 1U << 8U;
+}  // namespace uses
+
+/// All of a model's expressions. Equal nodes are stored once, so they form a graph without cycles.
+class ExprPool {
+ public:
+  /// The arguments must be in the pool already.
+  ExprId add(const Expr& expr);
+  ExprId constant(float value);
+  ExprId operation(Op op, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
+
+  const Expr& operator[](ExprId id) const { return nodes_[id].expr; }
+  size_t size() const { return nodes_.size(); }
+
+  uint32_t uses(ExprId id) const { return nodes_[id].uses; }
+  /// The number of nodes, and the depth, that it has as a tree. Both stop growing at 2^32-1.
+  uint32_t tree_size(ExprId id) const { return nodes_[id].tree_size; }
+  uint32_t depth(ExprId id) const { return nodes_[id].depth; }
+
+  /// The value of an expression that uses nothing but params.
+  float evaluate(ExprId id, std::span<const float> params) const;
+
+ private:
+  struct Node {
+    Expr expr;
+    uint32_t uses;
+    uint32_t tree_size;
+    uint32_t depth;
+  };
+  using Key =
+      std::tuple<Form, Op, Salt, Subject, uint32_t, uint32_t, uint64_t, std::array<ExprId, 3>>;
+
+  std::vector<Node> nodes_;
+  std::map<Key, ExprId> known_;
+};
+
+}  // namespace droves

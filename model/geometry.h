@@ -1,0 +1,30 @@
+// Places and distances along one side of the world.
+#pragma once
+
+#include "model/maths.h"
+
+namespace droves::geometry {
+
+/// Onto a torus: always in [0, side), though -1e-6F + 1024 rounds to 1024.
+DROVES_INLINE float wrapped(float v, float side) {
+  const float rest = v - side * maths::floor(v / side);
+  const float inside = rest < 0 ? rest + side : rest;
+  return inside > 0 ? (inside < side ? inside : 0) : 0;
+}
+
+/// Between walls: in [0, side].
+DROVES_INLINE float walled(float v, float side) { return v > 0 ? (v < side ? v : side) : 0; }
+
+/// The shorter way round a torus, given the plain difference of two places on it.
+DROVES_INLINE float shortest(float offset, float side) {
+  const float half = 0.5F * side;
+  return offset > half ? offset - side : (offset < -half ? offset + side : offset);
+}
+
+/// The same direction, in about -pi..pi.
+DROVES_INLINE float plain_angle(float angle) {
+  constexpr float kTurn = 2 * maths::kPi;
+  return maths::storable(angle - kTurn * maths::floor(angle * (1 / kTurn) + 0.5F));
+}
+
+}  // namespace droves::geometry

@@ -1,0 +1,26 @@
+// Limits that the back ends rely on. The loader refuses a scenario that passes one.
+#pragma once
+
+#include <cstdint>
+
+namespace droves::limits {
+
+// A birth's place in line is one 64-bit sort key, shared out between these four.
+inline constexpr uint32_t kWorlds = 1U << 16U;
+inline constexpr uint32_t kKinds = 255;
+inline constexpr uint32_t kAgents = 1U << 28U;     ///< Of one kind, over all worlds.
+inline constexpr uint32_t kBirthStatements = 512;  ///< `spawn` and `breed`, in one kind.
+
+inline constexpr uint32_t kActions = 128;  ///< In one kind.
+inline constexpr uint32_t kDnaLetters = 1024;
+inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
+
+// Squared distances must neither overflow nor vanish in float32.
+inline constexpr float kSmallestSide = 1e-3F;
+inline constexpr float kLargestSide = 1e7F;
+
+// Of one expression, with derived values and curves written out: the reference walks that tree.
+inline constexpr uint32_t kExprNodes = 100'000;
+inline constexpr uint32_t kExprDepth = 400;
+
+}  // namespace droves::limits

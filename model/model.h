@@ -1,0 +1,238 @@
+// A checked scenario: plain data that never changes once it is loaded.
+//
+// Kinds, params, world vars, genes, vars, senses, actions, derived values and metrics are each in
+// name order, so an index ranks as its name does. Defaults are filled in: an expression is
+// missing only where its type is optional.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/errors.h"
+#include "model/expr.h"
+
+namespace droves {
+
+using KindId = uint32_t;
+using SiteId = uint32_t;
+
+/// A place in the scenario that a run can warn about.
+struct Site {
+  Location location;
+  std::string key;   ///< Such as "kinds.hare.actions.flee.speed".
+  std::string text;  ///< The expression or statement as written.
+};
+
+/// An expression whose value is stored, scored or moved by. If the value is NaN or infinite, 0
+/// stands in for it and `site` is warned of. One marked "may be inf" lets infinity through.
+/// Conditions and bounds are plain `ExprId`s, and are never checked.
+struct Formula {
+  ExprId expr = kNoExpr;
+  SiteId site = 0;
+};
+
+struct Param {
+  std::string name;
+  std::string help;
+  Location location;
+  ExprId value = kNoExpr;  ///< Reads other params alone, as do `min` and `max`.
+  ExprId min = kNoExpr;    ///< -inf when not declared.
+  ExprId max = kNoExpr;
+  bool shapes_state = false;  ///< A DNA length reads it, so another value needs another model.
+};
+
+enum class Reducer : uint8_t { Count, Sum, Mean, Deviation, Lowest, Highest };
+inline constexpr size_t kReducerCount = 6;
+
+/// `value` and `condition` are read on each member, as `Who::Self`. They may hold aggregates that
+/// come earlier in the model's list.
+struct Aggregate {
+  Reducer reducer = Reducer::Count;
+  KindId kind = 0;
+  Formula value;  ///< 1 for `Count`.
+  ExprId condition = kNoExpr;
+};
+
+/// One float32 of an agent, or one float64 of the world.
+struct Slot {
+  enum class Role : uint8_t { X, Y, Heading, Gene, Var };
+
+  std::string name;
+  Role role = Role::Var;
+  Formula start;         ///< For x and y, the kind's `place`.
+  ExprId min = kNoExpr;  ///< -inf when not declared. Bounds are read on the slot's owner.
+  ExprId max = kNoExpr;
+  SiteId site = 0;  ///< Warned of when a bound cuts a sum of writes by others.
+  Formula chance;   ///< Genes only, like `step`. Both are read on the parent.
+  Formula step;
+};
+inline constexpr uint32_t kX = 0;
+inline constexpr uint32_t kY = 1;
+inline constexpr uint32_t kHeading = 2;
+
+enum class Assignment : uint8_t { Set, Add, Subtract, Multiply };
+
+/// `NAME = e` in `spawn` and `breed`. A slot is named at most once.
+struct Argument {
+  uint32_t slot = 0;  ///< Of the child's kind.
+  Formula value;      ///< Read on the caller.
+};
+
+struct Statement {
+  enum class Type : uint8_t {
+    Assign,       ///< Own slot `index`; in a world rule, world var `index`.
+    WriteTarget,  ///< The target's var in slot `index`. Not `Multiply`.
+    WriteWorld,   ///< World var `index`, by an agent. Not `Multiply`.
+    Die,
+    Kill,
+    Breed,
+    Spawn,     ///< `value` agents of kind `index`.
+    ShiftDna,  ///< Letter `letter`, by `value`.
+    EndDay,
+    When,  ///< `body`, if `condition` holds.
+  };
+  static constexpr size_t kTypeCount = 10;
+
+  Type type = Type::When;
+  Assignment assignment = Assignment::Set;
+  uint32_t index = 0;
+  Formula value = {};
+  Formula letter = {};
+  ExprId condition = kNoExpr;
+  std::vector<Argument> arguments = {};
+  std::vector<Statement> body = {};
+};
+using Statements = std::vector<Statement>;
+
+enum class Moment : uint8_t { Dawn, Tick, Dusk, Birth };
+
+struct Rule {
+  std::string name;  ///< Empty if it has none.
+  Moment on = Moment::Tick;
+  Formula every;
+  ExprId when = kNoExpr;
+  Statements body;
+};
+
+/// None of a sense's expressions reads a sense.
+struct Sense {
+  std::string name;
+  KindId of = 0;
+  ExprId when = kNoExpr;
+  Formula within;  ///< May be inf.
+  ExprId where = kNoExpr;
+  std::optional<Formula> best;
+  bool counted = false;  ///< Some expression reads its `count`.
+};
+
+enum class Move : uint8_t { Stay, To, Away, Wander };
+
+struct Action {
+  std::string name;
+  std::optional<uint32_t> target;  ///< A sense. `To` and `Away` have this or `to`.
+  std::optional<std::array<Formula, 2>> to;
+  ExprId when = kNoExpr;
+  ExprId keep = kNoExpr;
+  Move move = Move::Stay;
+  Formula speed;
+  Formula reach;
+  Formula lasts;  ///< May be inf, as may `patience` and `cooldown`.
+  ExprId until = kNoExpr;
+  std::optional<Formula> patience;
+  std::optional<Formula> cooldown;
+  Statements begin;
+  Statements during;
+  Statements finish;  ///< `do`.
+  std::vector<Formula> considerations;
+  Formula weight;
+  Formula bucket;
+};
+
+struct Brain {
+  enum class Pick : uint8_t { Best, Top, Within };
+
+  Formula rethink;
+  Formula inertia;
+  Pick pick = Pick::Best;
+  Formula pick_amount;  ///< For `Top` and `Within`.
+  bool weighted = false;
+  bool compensate = true;
+};
+
+struct Dna {
+  std::vector<uint8_t> start;  ///< One letter, 0..3, for each place. Empty: the kind has no DNA.
+  Formula mutation;            ///< Read on the parent.
+};
+
+struct Derived {
+  std::string name;
+  ExprId expr = kNoExpr;
+};
+
+struct Look {
+  enum class Shape : uint8_t { Disc, Square, Triangle, Diamond };
+
+  Shape shape = Shape::Disc;
+  ExprId size = kNoExpr;
+  std::array<ExprId, 3> color = {kNoExpr, kNoExpr, kNoExpr};  ///< 0..255.
+};
+
+struct Kind {
+  std::string name;
+  std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
+  Formula turn;
+  std::vector<Slot> slots;  ///< x, y, heading, the genes, then the vars.
+  /// Every slot once, each after those that its `start`, `min` and `max` read.
+  std::vector<uint32_t> birth_order;
+  Dna dna;
+  std::vector<Derived> derived;  ///< Only those that need no sense, `other` or target.
+  std::vector<Sense> senses;
+  std::vector<Action> actions;
+  Brain brain;
+  std::vector<Rule> rules;
+  Look look;
+  bool reads_moved = false;  ///< Some expression reads the `moved` of this kind.
+};
+
+struct World {
+  ExprId width = kNoExpr;  ///< Reads params alone, as do `height`, `day_length` and `ground`.
+  ExprId height = kNoExpr;
+  ExprId day_length = kNoExpr;
+  bool wraps = false;
+  std::array<ExprId, 3> ground = {kNoExpr, kNoExpr, kNoExpr};
+  std::vector<Slot> vars;  ///< Their bounds hold no aggregates.
+  /// Begins a run: sets each var to its start, then spawns each kind's `start` agents.
+  Statements start;
+  std::vector<Rule> rules;
+};
+
+struct Metric {
+  std::string name;
+  Formula value;
+};
+
+struct Model {
+  std::string name;
+  std::string about;
+  ExprPool exprs;
+  std::vector<Site> sites;
+  std::vector<Aggregate> aggregates;
+  std::vector<Param> params;
+  World world;
+  std::vector<Kind> kinds;
+  std::vector<Metric> metrics;
+};
+
+/// Whether the action's `do` kills its target.
+bool kills(const Action& action);
+/// Whether the action holds on to one target once it performs.
+bool fixes_target(const Action& action);
+/// Whether the action can still be running after a tick on which it performed.
+bool can_last(const Model& model, const Action& action);
+/// Whether `to`, `lasts` or `patience` has a draw, for which the tick of the choice is kept.
+bool draws_at_choice(const Model& model, const Action& action);
+
+}  // namespace droves

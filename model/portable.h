@@ -1,0 +1,40 @@
+// What lets one function compile for the host and for a GPU.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define DROVES_HD __host__ __device__
+#else
+#define DROVES_HD
+#endif
+
+// The CPU interpreter's loops vectorise only when what they call is inlined into them.
+#ifdef _MSC_VER
+#define DROVES_INLINE DROVES_HD __forceinline
+#else
+#define DROVES_INLINE DROVES_HD inline __attribute__((always_inline))
+#endif
+
+namespace droves {
+
+/// std::bit_cast, which device code may not call.
+template <class To, class From>
+DROVES_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+DROVES_INLINE uint32_t to_bits(float value) { return bit_cast<uint32_t>(value); }
+DROVES_INLINE float from_bits(uint32_t bits) { return bit_cast<float>(bits); }
+
+DROVES_INLINE uint32_t low_word(uint64_t value) { return static_cast<uint32_t>(value); }
+DROVES_INLINE uint32_t high_word(uint64_t value) { return static_cast<uint32_t>(value >> 32U); }
+DROVES_INLINE uint64_t join_words(uint32_t low, uint32_t high) {
+  return static_cast<uint64_t>(high) << 32U | low;
+}
+
+}  // namespace droves

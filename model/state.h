@@ -1,0 +1,104 @@
+// The state of one world, in the form that all back ends share: columns in order of id.
+// The hash, snapshots and `compare` work on this, so none of them can depend on a back end.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+
+namespace droves {
+
+/// What sets one world apart from others of the same model.
+struct Setup {
+  uint64_t seed = 1;
+  std::vector<float> params;
+  // These follow from the params.
+  float width = 0;
+  float height = 0;
+  uint32_t day_length = 0;
+};
+
+struct Clock {
+  uint32_t tick = 0;  ///< How many are complete, as with `day`.
+  uint32_t day = 0;
+  uint32_t since_dawn = 0;
+  bool operator==(const Clock&) const = default;
+};
+
+/// How far the last chosen action has got. `Finished` lasts until the tick ends.
+enum class Status : uint8_t { Idle, Chosen, Performing, Finished };
+
+/// One 32-bit value that every agent of a kind has. Zero is always what a newborn has, or what a
+/// feature that is not in use leaves behind.
+struct Field {
+  enum class Role : uint8_t {
+    Slot,  ///< Number `index`.
+    Dna,   ///< Word `index`: sixteen letters of two bits, the first lowest.
+    Age,
+    Generation,
+    Index,
+    Moved,
+    Action,  ///< The last one chosen.
+    Status,
+    Performed,   ///< Ticks on which the running action has performed.
+    Waited,      ///< Ticks in a row on which it has not, if it has `patience`.
+    ChosenTick,  ///< When it was chosen, if it has draws that are held from then.
+    ChosenDay,
+    Leader,   ///< The action that ranked first at that choice, unless the pick is "best".
+    ReadyAt,  ///< The tick on which action `index` has cooled down.
+    Dead,
+    SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
+    SenseCount,
+  };
+  enum class Type : uint8_t {
+    Float,
+    Whole,
+    Action,  ///< An index into the kind's actions, plus 1; 0 is none.
+    Status,
+    Letters,
+  };
+  enum class Span : uint8_t {
+    Lasting,   ///< Carried from tick to tick, saved and hashed.
+    LastTick,  ///< Saved for readers but not hashed: it cannot affect a later tick.
+    MidTick,   ///< There only from Sense up to Commit, for `compare`.
+  };
+
+  std::string name;  ///< Unique in its kind, and stable: snapshots store it.
+  Role role = Role::Slot;
+  uint32_t index = 0;
+  Type type = Type::Whole;
+  Span span = Span::Lasting;
+};
+
+/// The fields that this kind needs. This is the one list of them.
+std::vector<Field> fields_of(const Model& model, const Kind& kind);
+
+/// A reference to an agent is its id plus 1; 0 is nobody.
+using Reference = uint64_t;
+
+struct Population {
+  uint64_t next_id = 0;
+  uint64_t refused = 0;       ///< Births that `limit` has refused.
+  std::vector<uint64_t> ids;  ///< Ascending.
+  /// One for each of `fields_of`. Between ticks, the `MidTick` ones are empty.
+  std::vector<std::vector<uint32_t>> columns;
+  /// The running action's fixed target, of the kind that its sense looks at. Empty unless
+  /// `holds_targets`.
+  std::vector<Reference> targets;
+  /// What each sense found, from Sense up to Commit. Otherwise there are no columns.
+  std::vector<std::vector<Reference>> finds;
+};
+
+/// Whether an agent of this kind can carry a fixed target from one tick to the next.
+bool holds_targets(const Model& model, const Kind& kind);
+
+struct WorldState {
+  Setup setup;
+  Clock clock;
+  std::vector<double> vars;
+  std::vector<Population> kinds;
+};
+
+}  // namespace droves
