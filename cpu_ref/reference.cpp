@@ -1,1 +1,168 @@
 #include "cpu_ref/reference.h"
+
+#include <utility>
+
+#include "cpu_ref/exchange.h"
+#include "cpu_ref/phases.h"
+#include "cpu_ref/statements.h"
+
+namespace droves::ref {
+namespace {
+
+void rules(World& world, Moment moment) {
+  run_rules({world}, world.model.world.rules, moment);
+  each_agent(world, [&](const Scope& scope) {
+    run_rules(scope, world.model.kinds[scope.kind].rules, moment);
+  });
+  settle_writes(world);
+}
+
+template <class Change>
+void change_all(World& world, Change change) {
+  for (Herd& herd : world.herds) {
+    for (Agent& agent : herd.agents) change(agent);
+  }
+}
+
+void dawn(World& world) {
+  change_all(world, [](Agent& agent) { agent.moved = 0; });
+  if (world.clock.since_dawn != 0) return;
+  rules(world, Moment::Dawn);
+  commit(world);
+}
+
+void dusk(World& world) {
+  Clock& clock = world.clock;
+  const bool last = world.day_ends || clock.since_dawn + 1 >= world.setup.day_length;
+  if (last) {
+    rules(world, Moment::Dusk);
+    commit(world);
+  }
+  change_all(world, [](Agent& agent) {
+    if (agent.activity.status == Status::Finished) agent.activity.end();
+  });
+  clock = {clock.tick + 1, last ? clock.day + 1 : clock.day, last ? 0 : clock.since_dawn + 1};
+  world.day_ends = false;
+}
+
+void run_phase(World& world, Phase phase) {
+  switch (phase) {
+    case Phase::Dawn: dawn(world); break;
+    case Phase::Sense: sense(world); break;
+    case Phase::Decide: decide(world); break;
+    case Phase::Move: move(world); break;
+    case Phase::Act: act(world); break;
+    case Phase::Rules: rules(world, Moment::Tick); break;
+    case Phase::Commit:
+      change_all(world, [](Agent& agent) { ++agent.age; });
+      commit(world);
+      break;
+    case Phase::Dusk: dusk(world); break;
+  }
+}
+
+std::optional<double> measure(World& world, const Metric& metric) {
+  const Expr& expr = world.model.exprs[metric.value.expr];
+  if (expr.form == Form::Aggregate) return Scope{world}.aggregate(expr.index);
+  if (expr.form == Form::WorldVar) return world.vars[expr.index];
+  if (expr.form == Form::Tick) return world.clock.tick;
+  if (expr.form == Form::Day) return world.clock.day;
+  return Scope{world}.checked(metric.value);
+}
+
+/// Worlds have nothing to do with each other, so each is simply run in turn.
+class Reference final : public Engine {
+ public:
+  Reference(std::shared_ptr<const Model> model, const EngineOptions& options)
+      : model_(std::move(model)), memory_budget_(options.memory_budget) {}
+
+  void start(std::span<const Setup> setups) override {
+    worlds_.clear();
+    for (const Setup& setup : setups) {
+      World& world = add_world(setup, setups.size());
+      run_statements({world}, model_->world.start);
+      commit(world);
+    }
+    statistics_.births = 0;
+  }
+
+  void load(std::span<const WorldState> states) override {
+    worlds_.clear();
+    for (const WorldState& state : states) {
+      World& world = add_world(state.setup, states.size());
+      restore(world, state);
+      commit(world);  // Forgets targets that are not there.
+    }
+  }
+
+  void run(Phase phase) override {
+    for (World& world : worlds_) run_phase(world, phase);
+  }
+
+  Clock clock(uint32_t world) override { return worlds_[world].clock; }
+
+  uint64_t count(uint32_t world, KindId kind) override {
+    return worlds_[world].herds[kind].agents.size();
+  }
+
+  std::vector<std::optional<double>> metrics(uint32_t world) override {
+    std::vector<std::optional<double>> values;
+    for (const Metric& metric : model_->metrics) values.push_back(measure(worlds_[world], metric));
+    return values;
+  }
+
+  std::vector<Warning> warnings(uint32_t world) override {
+    std::vector<Warning> all;
+    for (const auto& [site, warning] : worlds_[world].warnings) all.push_back(warning);
+    return all;
+  }
+
+  Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
+    Frame frame;
+    frame.columns.resize(exprs.size());
+    for (Agent& agent : worlds_[world].herds[kind].agents) {
+      const Scope scope{worlds_[world], kind, &agent};
+      frame.ids.push_back(agent.id);
+      for (size_t i = 0; i < exprs.size(); ++i) {
+        frame.columns[i].push_back(maths::storable(scope.value(exprs[i])));
+      }
+    }
+    return frame;
+  }
+
+  WorldState state(uint32_t world) override { return state_of(worlds_[world]); }
+
+  bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
+    Agent* agent = worlds_[world].find(kind, id);
+    if (agent != nullptr) write_field(*agent, fields_of(*model_, model_->kinds[kind])[field], bits);
+    return agent != nullptr;
+  }
+
+  Statistics statistics() override {
+    statistics_.bytes = 0;
+    for (const World& world : worlds_) statistics_.bytes += world.bytes();
+    return statistics_;
+  }
+
+ private:
+  World& add_world(const Setup& setup, size_t of) {
+    World& world = worlds_.emplace_back(World{*model_, statistics_, memory_budget_ / of, setup});
+    world.vars.resize(model_->world.vars.size());
+    world.herds.resize(model_->kinds.size());
+    return world;
+  }
+
+  std::shared_ptr<const Model> model_;
+  uint64_t memory_budget_;
+  Statistics statistics_;
+  std::vector<World> worlds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_engine(std::shared_ptr<const Model> model,
+                                    const EngineOptions& options) {
+  return std::make_unique<Reference>(std::move(model), options);
+}
+
+}  // namespace droves::ref

@@ -1,0 +1,138 @@
+#include "cpu_ref/exchange.h"
+
+#include "model/dna.h"
+
+namespace droves::ref {
+namespace {
+
+template <class Whole>
+Whole plus_one(std::optional<Whole> value) {
+  return value ? *value + 1 : 0;
+}
+
+template <class Whole>
+std::optional<Whole> minus_one(Whole value) {
+  return value != 0 ? std::optional<Whole>(value - 1) : std::nullopt;
+}
+
+/// Calls `visit` with each letter that a word of DNA holds, and with its place in the word.
+template <class Letters, class Visit>
+void each_letter(Letters& letters, uint32_t word, Visit visit) {
+  const size_t first = size_t{word} * dna::kLettersPerWord;
+  for (uint32_t i = 0; i < dna::kLettersPerWord && first + i < letters.size(); ++i) {
+    visit(letters[first + i], i);
+  }
+}
+
+uint32_t read_field(const Agent& agent, const Field& field) {
+  switch (field.role) {
+    case Field::Role::Slot: return to_bits(agent.slots[field.index]);
+    case Field::Role::Dna: {
+      uint32_t word = 0;
+      each_letter(agent.dna, field.index,
+                  [&](uint32_t letter, uint32_t i) { word |= letter << 2 * i; });
+      return word;
+    }
+    case Field::Role::Age: return agent.age;
+    case Field::Role::Generation: return agent.generation;
+    case Field::Role::Index: return agent.index;
+    case Field::Role::Moved: return to_bits(agent.moved);
+    case Field::Role::Action: return plus_one(agent.activity.action);
+    case Field::Role::Status: return static_cast<uint32_t>(agent.activity.status);
+    case Field::Role::Performed: return agent.activity.performed;
+    case Field::Role::Waited: return agent.activity.waited;
+    case Field::Role::ChosenTick: return agent.activity.chosen.tick;
+    case Field::Role::ChosenDay: return agent.activity.chosen.day;
+    case Field::Role::Leader: return plus_one(agent.activity.leader);
+    case Field::Role::ReadyAt: return agent.ready_at[field.index];
+    case Field::Role::Dead: return agent.dead ? 1 : 0;
+    case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
+    case Field::Role::SenseCount: return agent.finds[field.index].count;
+  }
+  return 0;
+}
+
+Population population_of(const World& world, KindId kind) {
+  const Kind& declared = world.model.kinds[kind];
+  const std::vector<Field> fields = fields_of(world.model, declared);
+  const bool targets = holds_targets(world.model, declared);
+  Population population;
+  population.next_id = world.herds[kind].next_id;
+  population.refused = world.herds[kind].refused;
+  population.columns.resize(fields.size());
+  population.finds.resize(world.sensed ? declared.senses.size() : 0);
+  for (const Agent& agent : world.herds[kind].agents) {
+    population.ids.push_back(agent.id);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].span == Field::Span::MidTick && !world.sensed) continue;
+      population.columns[i].push_back(read_field(agent, fields[i]));
+    }
+    if (targets) population.targets.push_back(plus_one(agent.activity.fixed_target));
+    for (size_t i = 0; i < population.finds.size(); ++i) {
+      population.finds[i].push_back(plus_one(agent.finds[i].id));
+    }
+  }
+  return population;
+}
+
+void restore_herd(World& world, KindId kind, const Population& population) {
+  const Kind& declared = world.model.kinds[kind];
+  const std::vector<Field> fields = fields_of(world.model, declared);
+  world.require_room_for(kind, population.ids.size());
+  Herd& herd = world.herds[kind];
+  herd.next_id = population.next_id;
+  herd.refused = population.refused;
+  for (size_t row = 0; row < population.ids.size(); ++row) {
+    Agent& agent = herd.agents.emplace_back(blank_agent(declared, population.ids[row]));
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (!population.columns[i].empty()) write_field(agent, fields[i], population.columns[i][row]);
+    }
+    if (!population.targets.empty())
+      agent.activity.fixed_target = minus_one(population.targets[row]);
+  }
+}
+
+}  // namespace
+
+WorldState state_of(const World& world) {
+  WorldState state{world.setup, world.clock, world.vars, {}};
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    state.kinds.push_back(population_of(world, kind));
+  }
+  return state;
+}
+
+void restore(World& world, const WorldState& state) {
+  world.clock = state.clock;
+  world.vars = state.vars;
+  for (KindId kind = 0; kind < world.herds.size(); ++kind)
+    restore_herd(world, kind, state.kinds[kind]);
+}
+
+void write_field(Agent& agent, const Field& field, uint32_t bits) {
+  switch (field.role) {
+    case Field::Role::Slot: agent.slots[field.index] = from_bits(bits); break;
+    case Field::Role::Dna:
+      each_letter(agent.dna, field.index, [&](uint8_t& letter, uint32_t i) {
+        letter = static_cast<uint8_t>(dna::letter_in(bits, i));
+      });
+      break;
+    case Field::Role::Age: agent.age = bits; break;
+    case Field::Role::Generation: agent.generation = bits; break;
+    case Field::Role::Index: agent.index = bits; break;
+    case Field::Role::Moved: agent.moved = from_bits(bits); break;
+    case Field::Role::Action: agent.activity.action = minus_one(bits); break;
+    case Field::Role::Status: agent.activity.status = static_cast<Status>(bits); break;
+    case Field::Role::Performed: agent.activity.performed = bits; break;
+    case Field::Role::Waited: agent.activity.waited = bits; break;
+    case Field::Role::ChosenTick: agent.activity.chosen.tick = bits; break;
+    case Field::Role::ChosenDay: agent.activity.chosen.day = bits; break;
+    case Field::Role::Leader: agent.activity.leader = minus_one(bits); break;
+    case Field::Role::ReadyAt: agent.ready_at[field.index] = bits; break;
+    case Field::Role::Dead: agent.dead = bits != 0; break;
+    case Field::Role::SenseDistance: agent.finds[field.index].distance = from_bits(bits); break;
+    case Field::Role::SenseCount: agent.finds[field.index].count = bits; break;
+  }
+}
+
+}  // namespace droves::ref

@@ -1,0 +1,106 @@
+#include "cpu_ref/phases.h"
+#include "model/draws.h"
+#include "model/geometry.h"
+
+namespace droves::ref {
+namespace {
+
+void arrive(const Scope& scope, Point unconfined, float heading, float moved) {
+  const Point place = scope.world.confined(unconfined);
+  if (scope.world.model.world.wraps && (place.x != unconfined.x || place.y != unconfined.y)) {
+    ++scope.world.statistics.seam_crossings;
+  }
+  scope.self->slots[kX] = place.x;
+  scope.self->slots[kY] = place.y;
+  scope.self->slots[kHeading] = maths::storable(heading);
+  scope.self->moved = maths::storable(moved);
+}
+
+Point goal_of(const Scope& keys, const Action& action) {
+  if (!action.to) return keys.target->place();
+  const Scope chosen = keys.at_choice();
+  const float x = chosen.checked((*action.to)[0]);
+  const float y = chosen.checked((*action.to)[1]);
+  return keys.world.confined({x, y});
+}
+
+Point along(Point from, Point direction, float length) {
+  return {from.x + direction.x * length, from.y + direction.y * length};
+}
+
+void move_to(const Scope& keys, const Action& action, float speed) {
+  Agent& self = *keys.self;
+  const Point goal = goal_of(keys, action);
+  const float reach = maths::max(keys.checked(action.reach), 0);
+  self.goal = goal;
+  self.reach = reach;
+
+  const Point offset = keys.world.offset(self.place(), goal);
+  const float squared = offset.x * offset.x + offset.y * offset.y;
+  if (self.activity.status == Status::Performing && squared <= reach * reach) return;
+  const float distance = maths::sqrt(squared);
+  const float step = maths::min(speed, distance - 0.5F * reach);
+  if (step <= 0) return;
+
+  // A whole step lands on the goal itself, whatever the rounding, so that a reach of 0 can be met.
+  const Point direction{offset.x / distance, offset.y / distance};
+  const Point place = step >= distance ? goal : along(self.place(), direction, step);
+  arrive(keys, place, maths::atan2(offset.y, offset.x), step);
+}
+
+void move_away(const Scope& keys, const Action& action, float speed) {
+  const Point from = keys.self->place();
+  const Point offset = keys.world.offset(from, goal_of(keys, action));
+  if (speed <= 0) return;
+
+  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  float heading = keys.self->slots[kHeading];
+  Point direction{maths::cos(heading), maths::sin(heading)};
+  if (distance > 0) {
+    heading = maths::atan2(-offset.y, -offset.x);
+    direction = {-offset.x / distance, -offset.y / distance};
+  }
+  const Point wanted = along(from, direction, speed);
+  const Point place = keys.world.confined(wanted);
+  const bool stopped =
+      !keys.world.model.world.wraps && (place.x != wanted.x || place.y != wanted.y);
+  arrive(keys, wanted, heading,
+         stopped ? maths::sqrt(keys.world.squared_distance(from, place)) : speed);
+}
+
+/// Reflects a coordinate in the wall that it has passed, if it has passed one.
+bool mirror(float& v, float side) {
+  if (v >= 0 && v <= side) return false;
+  v = v < 0 ? -v : side - (v - side);
+  return true;
+}
+
+void wander(const Scope& keys, float speed) {
+  const World& world = keys.world;
+  const float turn = keys.checked(world.model.kinds[keys.kind].turn);
+  const float swing = 2 * draws::uniform(world.draw(keys.kind, "[wander]", keys.id())) - 1;
+  float heading = geometry::plain_angle(keys.self->slots[kHeading] + swing * turn);
+  Point place = along(keys.self->place(), {maths::cos(heading), maths::sin(heading)}, speed);
+  if (!world.model.world.wraps) {
+    if (mirror(place.x, world.setup.width))
+      heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
+    if (mirror(place.y, world.setup.height)) heading = -heading;
+  }
+  arrive(keys, place, heading, speed);
+}
+
+}  // namespace
+
+void move(World& world) {
+  each_running_action(world, [](const Scope& keys, const Action& action) {
+    const auto speed = [&] { return maths::max(keys.checked(action.speed), 0); };
+    switch (action.move) {
+      case Move::Stay: break;
+      case Move::To: move_to(keys, action, speed()); break;
+      case Move::Away: move_away(keys, action, speed()); break;
+      case Move::Wander: wander(keys, speed()); break;
+    }
+  });
+}
+
+}  // namespace droves::ref

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cpu_ref/scope.h"
+
+namespace droves::ref {
+
+void sense(World& world);
+void decide(World& world);
+void move(World& world);
+void act(World& world);
+void commit(World& world);
+
+/// Takes the copies that others will read, then calls `work` with the scope of every agent.
+template <class Work>
+void each_agent(World& world, Work work) {
+  world.begin_phase();
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    for (Agent& agent : world.herds[kind].agents) work(Scope{world, kind, &agent});
+  }
+}
+
+/// The same for agents with a running action: `work` gets that action, and the scope of its keys.
+template <class Work>
+void each_running_action(World& world, Work work) {
+  each_agent(world, [&](const Scope& scope) {
+    if (!scope.self->activity.running()) return;
+    const uint32_t action = scope.self->activity.action.value();
+    work(scope.for_action(action).value(), world.model.kinds[scope.kind].actions[action]);
+  });
+}
+
+}  // namespace droves::ref

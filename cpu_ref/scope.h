@@ -1,0 +1,41 @@
+// Works out expressions by walking their trees.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "cpu_ref/world.h"
+
+namespace droves::ref {
+
+/// Who is at work, and whom the names in an expression stand for.
+struct Scope {
+  World& world;
+  KindId kind = 0;
+  Agent* self = nullptr;  ///< Null in the world's own rules and in metrics.
+  const Agent* other = nullptr;
+  const Agent* target = nullptr;
+  KindId target_kind = 0;
+  uint32_t child_index = 0;
+  Clock draw_clock = world.clock;
+  /// Inside an aggregate: those that it holds, which are the same for every member.
+  const std::map<uint32_t, double>* inner_aggregates = nullptr;
+
+  uint64_t id() const { return self != nullptr ? self->id : 0; }
+
+  float value(ExprId expr) const;
+  bool holds(ExprId expr) const { return maths::holds(value(expr)); }
+  /// 0 and a warning in place of NaN or infinity.
+  float checked(const Formula& formula) const;
+  /// 0 and a warning in place of NaN.
+  float checked_bound(const Formula& formula) const;
+  /// Empty for a mean, sd, lowest or highest of nobody.
+  std::optional<double> aggregate(uint32_t index) const;
+
+  /// The scope of an action's keys. Empty if it needs a target and has none.
+  std::optional<Scope> for_action(uint32_t action) const;
+  /// This scope, with the draws of the tick on which the running action was chosen.
+  Scope at_choice() const;
+};
+
+}  // namespace droves::ref

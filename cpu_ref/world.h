@@ -1,0 +1,144 @@
+// The reference's state: an array of structs for each kind, in order of id.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/engine.h"
+
+namespace droves::ref {
+
+struct Find {
+  std::optional<uint64_t> id;
+  float distance = 0;
+  uint32_t count = 0;
+};
+
+/// The running action. All but `action` goes back to its default when that ends.
+struct Activity {
+  std::optional<uint32_t> action;
+  Status status = Status::Idle;
+  uint32_t performed = 0;
+  uint32_t waited = 0;
+  Clock chosen = {};
+  std::optional<uint32_t> leader = {};
+  std::optional<uint64_t> fixed_target = {};
+
+  bool running() const { return status == Status::Chosen || status == Status::Performing; }
+  void end(Status how = Status::Idle) { *this = {.action = action, .status = how}; }
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+struct Agent {
+  uint64_t id = 0;
+  std::vector<float> slots;
+  std::vector<uint8_t> dna;
+  uint32_t age = 0;
+  uint32_t generation = 0;
+  uint32_t index = 0;
+  float moved = 0;
+  Activity activity;
+  std::vector<uint32_t> ready_at;  ///< By action.
+
+  // These last for one tick.
+  bool dead = false;
+  std::vector<Find> finds;
+  Point goal;  ///< The action's `to` and `reach`, as Move worked them out.
+  float reach = 0;
+
+  Point place() const { return {slots[kX], slots[kY]}; }
+};
+
+/// An agent with every value at zero.
+Agent blank_agent(const Kind& kind, uint64_t id);
+
+/// The lowest wins.
+struct Ticket {
+  uint32_t lot = 0;
+  KindId kind = 0;
+  uint64_t id = 0;
+  auto operator<=>(const Ticket&) const = default;
+};
+
+/// `target.NAME` or `world.NAME`, written by an agent and settled after the phase.
+struct Write {
+  std::optional<KindId> kind;  ///< None for the world.
+  uint64_t id = 0;
+  uint32_t slot = 0;
+  bool sets = false;
+  float value = 0;
+  Ticket ticket;
+};
+
+/// A value that is checked only if the child that it is meant for is born.
+struct Gift {
+  float value = 0;
+  SiteId site = 0;
+};
+
+/// One child, asked for and waiting for the commit.
+struct Birth {
+  std::optional<KindId> parent_kind;  ///< None for the world.
+  uint64_t parent_id = 0;
+  uint32_t index = 0;
+  std::map<uint32_t, Gift> arguments = {};  ///< By slot.
+
+  struct Heritage {
+    Agent parent;
+    std::map<uint32_t, std::pair<Gift, Gift>> chance_and_step;  ///< By slot.
+    Gift mutation;
+  };
+  std::optional<Heritage> heritage = {};  ///< For `breed`.
+};
+
+struct Herd {
+  uint64_t next_id = 0;
+  uint64_t refused = 0;
+  std::vector<Agent> agents;
+  std::vector<Agent> before;  ///< The agents as the phase began.
+  std::vector<Birth> births;
+};
+
+struct World {
+  const Model& model;
+  Statistics& statistics;
+  uint64_t memory_budget = 0;
+  Setup setup = {};
+  Clock clock = {};
+  std::vector<double> vars = {};
+  std::vector<Herd> herds = {};  ///< By kind.
+  std::vector<Write> writes = {};
+  std::map<SiteId, Warning> warnings = {};
+  bool day_ends = false;
+  bool sensed = false;  ///< From Sense up to Commit.
+
+  /// Takes the copy of every agent that the others will read.
+  void begin_phase();
+  /// That copy of an agent that was there.
+  const Agent& before(KindId kind, uint64_t id) const;
+  /// Null if there is no such agent.
+  Agent* find(KindId kind, uint64_t id);
+
+  void warn(SiteId site, uint64_t id);
+  /// One of the engine's own draws, on this tick.
+  uint32_t draw(KindId kind, std::string_view purpose, uint64_t id) const;
+  Ticket ticket(KindId kind, std::string_view lottery, uint64_t id) const;
+
+  Point offset(Point from, Point to) const;
+  float squared_distance(Point from, Point to) const;
+  Point confined(Point point) const;
+
+  /// Roughly what the agents and the births in line take.
+  uint64_t bytes() const;
+  /// Stops the run unless `more` births of this kind can be put in line.
+  void require_room_for(KindId kind, uint64_t more) const;
+};
+
+}  // namespace droves::ref
