@@ -165,6 +165,7 @@ struct Brain {
 struct Dna {
   std::vector<uint8_t> start;  ///< One letter, 0..3, for each place. Empty: the kind has no DNA.
   Formula mutation;            ///< Read on the parent.
+  Formula length;              ///< Reads params alone. It gave `start` its size.
 };
 
 struct Derived {
@@ -201,6 +202,8 @@ struct World {
   ExprId width = kNoExpr;  ///< Reads params alone, as do `height`, `day_length` and `ground`.
   ExprId height = kNoExpr;
   ExprId day_length = kNoExpr;
+  SiteId size_site = 0;  ///< Where to point if the params give a bad size, or a bad day.
+  SiteId day_site = 0;
   bool wraps = false;
   std::array<ExprId, 3> ground = {kNoExpr, kNoExpr, kNoExpr};
   std::vector<Slot> vars;  ///< Their bounds hold no aggregates.

@@ -1,0 +1,204 @@
+#include "host/scenario/compile/calls.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "host/scenario/compile/agents.h"
+#include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/names.h"
+#include "host/scenario/compile/statements.h"
+
+namespace droves::loader {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Form>, 3> kDraws = {{
+    {"random", Form::Random},
+    {"luck", Form::Luck},
+    {"normal", Form::Normal},
+}};
+
+constexpr std::array<std::pair<std::string_view, Reducer>, kReducerCount> kReducers = {{
+    {"count", Reducer::Count},
+    {"sum", Reducer::Sum},
+    {"mean", Reducer::Mean},
+    {"sd", Reducer::Deviation},
+    {"lowest", Reducer::Lowest},
+    {"highest", Reducer::Highest},
+}};
+
+std::vector<ExprId> lower_args(const Reading& reading, const Syntax& call) {
+  std::vector<ExprId> args;
+  args.reserve(call.args.size());
+  for (const Syntax& arg : call.args) args.push_back(lower(reading, arg));
+  return args;
+}
+
+ExprId lower_function(const Reading& reading, const Syntax& call, const OpInfo& function) {
+  const auto arity = static_cast<size_t>(function.arity);
+  const bool folds_left = function.op == Op::Min || function.op == Op::Max;
+  if (!check_arity(reading, call, arity, folds_left ? kAnyNumber : arity)) return kNoExpr;
+  std::vector<ExprId> args = lower_args(reading, call);
+  if (!folds_left) {
+    args.resize(3, kNoExpr);
+    return operation(reading.context, function.op, args[0], args[1], args[2]);
+  }
+  ExprId result = args[0];
+  for (size_t i = 1; i < args.size(); ++i)
+    result = operation(reading.context, function.op, result, args[i]);
+  return result;
+}
+
+ExprId lower_curve(const Reading& reading, const Syntax& call, uint32_t curve) {
+  reading.context.read.insert(&reading.context.outline.curves.entries()[curve]);
+  if (!check_arity(reading, call, 1, 1)) return kNoExpr;
+  return apply_curve(reading.context, curve, lower(reading, call.args[0]));
+}
+
+ExprId lower_draw(const Reading& reading, const Syntax& call, Form form) {
+  if (!require_running(reading, call.offset, call.name.text) || !check_arity(reading, call, 0, 0)) {
+    return kNoExpr;
+  }
+  return reading.context.model.exprs.add({.form = form,
+                                          .salt = reading.scope.salt,
+                                          .subject = reading.scope.subject,
+                                          .stream = reading.streams.next()});
+}
+
+ExprId lower_aggregate(const Reading& reading, const Syntax& call, Reducer reducer) {
+  Context& context = reading.context;
+  if (!reading.scope.aggregates) {
+    return fail(
+        reading, call.offset,
+        fmt::format("{}() cannot stand in {}: only world rules and metrics have aggregates. "
+                    "A world rule can keep one in a world var",
+                    call.name.text, reading.scope.place));
+  }
+  const size_t needed = reducer == Reducer::Count ? 1 : 2;
+  if (!check_arity(reading, call, needed, needed + 1)) return kNoExpr;
+  const auto kind = entry_named(reading, call.args[0], context.outline.kind_names, "kind");
+  if (!kind) return kNoExpr;
+
+  const Scope scope{.place = "an aggregate",
+                    .kind = kind,
+                    .aggregates = true,
+                    .bare_world_vars = reading.scope.bare_world_vars};
+  const Reading member{context, reading.text, scope, reading.streams};
+  const ExprId one = constant(context, 1);
+  const ExprId value = reducer == Reducer::Count ? one : lower(member, call.args[1]);
+  const ExprId condition = call.args.size() > needed ? lower(member, call.args[needed]) : one;
+  std::vector<Aggregate>& all = context.model.aggregates;
+  all.push_back({reducer, *kind, {value, site_of(context, reading.text)}, condition});
+  return context.model.exprs.add(
+      {.form = Form::Aggregate, .index = static_cast<uint32_t>(all.size() - 1)});
+}
+
+ExprId lower_doing(const Reading& reading, const Syntax& call, const Agent& agent) {
+  if (!check_arity(reading, call, 1, 1)) return kNoExpr;
+  const Table& actions = reading.context.outline.kinds[agent.kind].actions;
+  const auto action = entry_named(reading, call.args[0], actions, "action");
+  if (!action) return kNoExpr;
+  return reading.context.model.exprs.add(
+      {.form = Form::Doing, .subject = agent.subject, .index = *action});
+}
+
+ExprId lower_dna(const Reading& reading, const Syntax& call, const Agent& agent) {
+  if (!check_arity(reading, call, 1, 2)) return kNoExpr;
+  std::vector<ExprId> args = lower_args(reading, call);
+  args.resize(2, constant(reading.context, 1));
+  if (!check_letters(reading, call.offset, agent.kind, args[0], args[1])) return kNoExpr;
+  return reading.context.model.exprs.add(
+      {.form = Form::Dna, .subject = agent.subject, .args = {args[0], args[1], kNoExpr}});
+}
+
+ExprId lower_agent_call(const Reading& reading, const Syntax& call) {
+  const Word& name = call.name;
+  if (name.text != "doing" && name.text != "dna") {
+    return fail(reading, name.offset,
+                fmt::format("only doing() and dna() can follow a dot, not {}()", name.text));
+  }
+  const auto agent = agent_named(reading, call.owner.text, call.offset);
+  if (!agent) return kNoExpr;
+  const ExprId read =
+      name.text == "dna" ? lower_dna(reading, call, *agent) : lower_doing(reading, call, *agent);
+  // With no dot, a derived value that is read through a sense is guarded once, as a whole.
+  return call.owner.text.empty() ? read : guard_find(reading.context, *agent, read);
+}
+
+ExprId unknown_function(const Reading& reading, const Word& name) {
+  if (contains(statement_names(), name.text)) {
+    return fail(
+        reading, name.offset,
+        fmt::format("{}() is a statement, and has no value: it belongs in a 'do'", name.text));
+  }
+  if (contains({"noise", "around", "total", "room", "quantile"}, name.text)) {
+    return fail(reading, name.offset, fmt::format("{}() is not supported yet", name.text));
+  }
+  if (name.text == "pow") return fail(reading, name.offset, "there is no pow(): write 'a ^ b'");
+  return fail(reading, name.offset,
+              fmt::format("unknown function '{}'{}", name.text,
+                          suggestion(name.text, function_names(reading.context.outline))));
+}
+
+}  // namespace
+
+ExprId lower_call(const Reading& reading, const Syntax& call) {
+  const std::string_view name = call.name.text;
+  if (!call.owner.text.empty()) return lower_agent_call(reading, call);
+  if (const auto curve = reading.context.outline.curves.index_of(name)) {
+    return lower_curve(reading, call, *curve);
+  }
+  for (const OpInfo& function : kOps) {
+    if (name == function.spelling) return lower_function(reading, call, function);
+  }
+  for (const auto& [word, form] : kDraws) {
+    if (name == word) return lower_draw(reading, call, form);
+  }
+  for (const auto& [word, reducer] : kReducers) {
+    if (name == word) return lower_aggregate(reading, call, reducer);
+  }
+  if (name == "doing" || name == "dna") return lower_agent_call(reading, call);
+  return unknown_function(reading, call.name);
+}
+
+Words function_names(const Outline& outline) {
+  Words names = outline.curves.keys();
+  for (const OpInfo& function : kOps) {
+    if (is_word(function.spelling)) names.emplace_back(function.spelling);
+  }
+  for (const auto& [word, form] : kDraws) names.push_back(word);
+  for (const auto& [word, reducer] : kReducers) names.push_back(word);
+  names.insert(names.end(), {"doing", "dna"});
+  return names;
+}
+
+bool check_arity(const Reading& reading, const Syntax& call, size_t least, size_t most) {
+  if (call.args.size() >= least && call.args.size() <= most) return true;
+  std::string wanted = std::to_string(least);
+  if (most != least) wanted += most == kAnyNumber ? " or more" : fmt::format(" or {}", most);
+  fail(reading, call.offset,
+       fmt::format("{}() takes {} argument{}, not {}", call.name.text, wanted, most == 1 ? "" : "s",
+                   call.args.size()));
+  return false;
+}
+
+bool check_letters(const Reading& reading, size_t offset, KindId kind, ExprId first, ExprId count) {
+  const Context& context = reading.context;
+  const KindOutline& outline = context.outline.kinds[kind];
+  if (outline.table.find("dna") == nullptr) {
+    fail(reading, offset, fmt::format("kind '{}' has no DNA", outline.name));
+    return false;
+  }
+  const auto length = static_cast<float>(context.model.kinds[kind].dna.start.size());
+  if (length == 0 || first == kNoExpr || count == kNoExpr) return false;
+
+  const std::optional<float> from = constant_value(context, first);
+  const float letters = maths::floor(constant_value(context, count).value_or(1));
+  if (!from || (*from >= 0 && letters >= 0 && maths::floor(*from) + letters <= length)) return true;
+  fail(reading, offset,
+       fmt::format("this is outside the DNA of '{}', whose letters are 0 to {}", outline.name,
+                   length - 1));
+  return false;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,22 @@
+// Calls in an expression: curves, pure functions, draws, `doing`, `dna` and aggregates.
+#pragma once
+
+#include <limits>
+
+#include "host/scenario/compile/expressions.h"
+
+namespace droves::loader {
+
+ExprId lower_call(const Reading& reading, const Syntax& call);
+
+Words function_names(const Outline& outline);
+
+inline constexpr size_t kAnyNumber = std::numeric_limits<size_t>::max();
+
+/// Reports a call with too few or too many arguments.
+bool check_arity(const Reading& reading, const Syntax& call, size_t least, size_t most);
+
+/// Reports a kind with no DNA, and constant letters that are not in it.
+bool check_letters(const Reading& reading, size_t offset, KindId kind, ExprId first, ExprId count);
+
+}  // namespace droves::loader

@@ -1,0 +1,129 @@
+#include "host/scenario/compile/compile.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/rules.h"
+#include "host/scenario/compile/slots.h"
+#include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/suspects.h"
+#include "host/scenario/setup.h"
+#include "model/limits.h"
+
+namespace droves::loader {
+namespace {
+
+constexpr float kDefaultSide = 100;
+constexpr float kDefaultDay = 100;
+constexpr uint32_t kDefaultGround = 0x208020;
+
+void compile_params(Context& context, const Overrides& overrides) {
+  const Section params(context, context.outline.params, {.place = "a param", .running = false}, "",
+                       "");
+  for (const Value& entry : params.table().entries()) {
+    const Section section = params.child(entry.key);
+    section.table().allow({"value", "min", "max", "help"});
+    const bool has_value = section.table().find("value") != nullptr;
+    if (!has_value) section.error("value", fmt::format("param '{}' needs a 'value'", entry.key));
+    context.model.params.push_back({.name = entry.key,
+                                    .help = section.table().text("help"),
+                                    .location = locate(entry.key_at),
+                                    .value = has_value ? section.expr("value", 0) : kNoExpr,
+                                    .min = section.expr("min", -maths::infinity()),
+                                    .max = section.expr("max", maths::infinity())});
+  }
+  context.param_values = settle_params(context.model, overrides, context.report);
+}
+
+void compile_size(const Section& section, World& world) {
+  const Value* size = section.table().find("size");
+  if (size == nullptr || size->type != Value::Type::Array) {
+    const Formula side = section.formula("size", kDefaultSide);
+    world.width = world.height = side.expr;
+    world.size_site = side.site;
+    return;
+  }
+  const std::vector<Formula> sides = section.tuple("size", 2, "[width, height]");
+  world.width = sides[0].expr;
+  world.height = sides[1].expr;
+  world.size_site = site_of(section.context(), *size);
+}
+
+void compile_world_shape(Context& context) {
+  const Section section(context, context.outline.world,
+                        {.place = "the world's size, day or ground", .running = false}, "", "");
+  section.table().allow({"size", "edges", "day", "ground", "vars", "rules"});
+  World& world = context.model.world;
+  compile_size(section, world);
+  const Formula day = section.formula("day", kDefaultDay);
+  world.day_length = day.expr;
+  world.day_site = day.site;
+  world.wraps = section.table().choice("edges", {"wall", "wrap"}) == 1U;
+  world.ground = section.color("ground", kDefaultGround);
+  if (context.param_values) settle_world(context.model, *context.param_values, context.report);
+}
+
+void compile_world_vars(Context& context) {
+  const Scope scope{.place = "a world var's start or bounds", .bare_world_vars = true};
+  World& world = context.model.world;
+  world.vars = compile_vars({context, context.outline.world, scope, "", ""});
+  for (const uint32_t var : start_order(context, world.vars, Form::WorldVar)) {
+    world.start.push_back(
+        {.type = Statement::Type::Assign, .index = var, .value = world.vars[var].start});
+  }
+}
+
+void compile_metrics(Context& context) {
+  const Section section(context, context.outline.metrics, {.place = "a metric", .aggregates = true},
+                        "", "metrics.");
+  for (const Value& entry : section.table().entries()) {
+    context.model.metrics.push_back({entry.key, section.formula(entry.key, 0)});
+  }
+}
+
+template <class Owner>
+void check_birth_statements(const Owner& owner, const Table& table, Report& report) {
+  size_t count = 0;
+  for_each_statement(owner, [&](const Statement& statement) {
+    if (statement.type == Statement::Type::Spawn || statement.type == Statement::Type::Breed)
+      ++count;
+  });
+  if (count <= limits::kBirthStatements) return;
+  report.error(table.location(),
+               fmt::format("'{}' has {} spawn and breed statements; the limit is {}", table.path(),
+                           count, limits::kBirthStatements));
+}
+
+}  // namespace
+
+Model compile(const Value& document, const Overrides& overrides, Report& report) {
+  Context context{report, outline_of(document, report)};
+  const Outline& outline = context.outline;
+  Model& model = context.model;
+  outline.top.allow(
+      {"format", "name", "about", "extends", "params", "curves", "world", "kinds", "metrics"},
+      {"labels", "traits", "events", "terrain", "director", "expect"});
+  model.name = outline.top.text("name");
+  model.about = outline.top.text("about");
+
+  compile_curves(context);
+  compile_params(context, overrides);
+  check_curve_points(context);
+  compile_world_shape(context);
+  declare_kinds(context);
+  compile_world_vars(context);
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    compile_kind(context, kind);
+    check_birth_statements(model.kinds[kind], outline.kinds[kind].table, report);
+  }
+  model.world.rules = compile_rules(context, outline.world, std::nullopt);
+  check_birth_statements(model.world, outline.world, report);
+  compile_metrics(context);
+
+  report.throw_if_failed();
+  warn_of_suspects(context);
+  return std::move(model);
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,51 @@
+#include "host/scenario/compile/context.h"
+
+#include <utility>
+
+#include "host/scenario/text/toml_writer.h"
+
+namespace droves::loader {
+
+ExprId operation(Context& context, Op op, ExprId a, ExprId b, ExprId c) {
+  const std::array<ExprId, 3> args = {a, b, c};
+  std::array<float, 3> values = {};
+  bool folds = true;
+  for (size_t i = 0; i < static_cast<size_t>(info(op).arity); ++i) {
+    if (args[i] == kNoExpr) return kNoExpr;
+    const std::optional<float> value = constant_value(context, args[i]);
+    folds = folds && value.has_value();
+    values[i] = value.value_or(0);
+  }
+  if (folds) return constant(context, apply(op, values[0], values[1], values[2]));
+  return context.model.exprs.operation(op, a, b, c);
+}
+
+std::optional<float> constant_value(const Context& context, ExprId expr) {
+  if (expr == kNoExpr || context.model.exprs[expr].form != Form::Constant) return std::nullopt;
+  return context.model.exprs[expr].value;
+}
+
+std::optional<float> settled_value(const Context& context, ExprId expr) {
+  const ExprPool& pool = context.model.exprs;
+  if (expr == kNoExpr || !context.param_values || pool.uses(expr) != uses::kParam) {
+    return constant_value(context, expr);
+  }
+  return pool.evaluate(expr, *context.param_values);
+}
+
+SiteId add_site(Context& context, Site site) {
+  context.model.sites.push_back(std::move(site));
+  return static_cast<SiteId>(context.model.sites.size() - 1);
+}
+
+SiteId site_of(Context& context, const Value& value) {
+  const auto [entry, fresh] = context.sites.try_emplace(&value);
+  if (fresh) {
+    const bool is_text = value.type == Value::Type::Text;
+    entry->second = add_site(
+        context, {locate(value.at), value.path, is_text ? value.text : write_inline(value)});
+  }
+  return entry->second;
+}
+
+}  // namespace droves::loader

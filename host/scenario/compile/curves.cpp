@@ -1,0 +1,132 @@
+#include "host/scenario/compile/curves.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/limits.h"
+#include "host/scenario/order.h"
+
+namespace droves::loader {
+namespace {
+
+using Point = std::array<ExprId, 2>;
+
+/// `from.y + (x - from.x) * slope`. The slope reads only params, so it is worked out just once.
+ExprId segment(Context& context, const Point& from, const Point& to, ExprId x) {
+  const ExprId rise = operation(context, Op::Subtract, to[1], from[1]);
+  const ExprId run = operation(context, Op::Subtract, to[0], from[0]);
+  const ExprId slope = operation(context, Op::Divide, rise, run);
+  const auto is_zero = [&](ExprId expr) { return constant_value(context, expr) == 0.0F; };
+  const ExprId along = is_zero(from[0]) ? x : operation(context, Op::Subtract, x, from[0]);
+  const ExprId climb = operation(context, Op::Multiply, along, slope);
+  return is_zero(from[1]) ? climb : operation(context, Op::Add, from[1], climb);
+}
+
+/// Each segment owns its left end, where `x - from.x` is 0, so the curve is exact at its points.
+/// A NaN fails every test and comes out of the first segment.
+ExprId join_points(Context& context, const std::vector<Point>& points, ExprId x) {
+  ExprId y = segment(context, points[0], points[1], x);
+  if (constant_value(context, points[0][0]) != 0.0F) {
+    y = operation(context, Op::If, operation(context, Op::Less, x, points[0][0]), points[0][1], y);
+  }
+  for (size_t i = 1; i < points.size(); ++i) {
+    const bool is_last = i + 1 == points.size();
+    const ExprId from_here = is_last ? points[i][1] : segment(context, points[i], points[i + 1], x);
+    y = operation(context, Op::If, operation(context, Op::GreaterEqual, x, points[i][0]), from_here,
+                  y);
+  }
+  return y;
+}
+
+/// Empty if the list is malformed.
+std::vector<Point> read_points(Context& context, const Value& list) {
+  if (list.items.size() < 2 || list.items.size() > limits::kCurvePoints) {
+    context.report.error(locate(list.at), fmt::format("a curve has from 2 to {} points, not {}",
+                                                      limits::kCurvePoints, list.items.size()));
+    return {};
+  }
+  const Scope scope{.place = "a curve's point", .running = false};
+  Streams none;
+  std::vector<Point> points;
+  for (const Value& point : list.items) {
+    if (point.type != Value::Type::Array || point.items.size() != 2) {
+      context.report.error(locate(point.at), "a curve's point is a pair, such as [0.5, 0.1]");
+      return {};
+    }
+    points.push_back({lower({context, point.items[0], scope, none}),
+                      lower({context, point.items[1], scope, none})});
+  }
+  return points;
+}
+
+/// The curves that a formula, or a list of points, calls.
+void find_calls(Context& context, const Value& value, std::vector<uint32_t>& calls) {
+  for (const Value& item : value.items) find_calls(context, item, calls);
+  if (value.type != Value::Type::Text) return;
+  const std::optional<Syntax> syntax = syntax_of(value, context.report);
+  if (!syntax) return;
+  for_each_part(*syntax, [&](const Syntax& part) {
+    const auto curve = context.outline.curves.index_of(part.name.text);
+    if (curve && part.type == Syntax::Type::Call) calls.push_back(*curve);
+  });
+}
+
+void compile_curve(Context& context, uint32_t index) {
+  const Value& entry = context.outline.curves.entries()[index];
+  Curve& curve = context.curves[index];
+  if (entry.type == Value::Type::Array) {
+    curve.points = read_points(context, entry);
+  } else {
+    curve.formula = syntax_of(entry, context.report);
+  }
+  curve.usable = curve.formula || !curve.points.empty();
+  // A trial, on an input that cannot be folded away, reports the faults in a formula just once.
+  curve.usable =
+      apply_curve(context, index, context.model.exprs.add({.form = Form::Time})) != kNoExpr;
+}
+
+}  // namespace
+
+void compile_curves(Context& context) {
+  std::vector<Dependent> list;
+  for (const Value& entry : context.outline.curves.entries()) {
+    list.push_back({entry.key, locate(entry.key_at), {}});
+    find_calls(context, entry, list.back().needs);
+  }
+  context.curves.resize(list.size());
+  for (const uint32_t index : dependency_order(list, "curves", context.report)) {
+    compile_curve(context, index);
+  }
+}
+
+void check_curve_points(Context& context) {
+  for (size_t index = 0; index < context.curves.size(); ++index) {
+    const std::vector<Point>& points = context.curves[index].points;
+    for (size_t i = 0; i < points.size(); ++i) {
+      const Location at = locate(context.outline.curves.entries()[index].items[i].at);
+      const std::optional<float> x = settled_value(context, points[i][0]);
+      const std::optional<float> y = settled_value(context, points[i][1]);
+      if (!x || !y) continue;
+      if (i > 0 && *x < settled_value(context, points[i - 1][0]).value_or(*x)) {
+        context.report.error(at, "a curve's points must run from left to right");
+      }
+      if (maths::unit(*x) != *x || maths::unit(*y) != *y) {
+        context.report.warn(at, "this point is outside 0..1, to which a curve is clamped");
+      }
+    }
+  }
+}
+
+ExprId apply_curve(Context& context, uint32_t curve, ExprId input) {
+  const Curve& shape = context.curves[curve];
+  if (!shape.usable || input == kNoExpr) return kNoExpr;
+  const ExprId x = operation(context, Op::Unit, input);
+  if (!shape.formula) return operation(context, Op::Unit, join_points(context, shape.points, x));
+
+  const Scope scope{.place = "a curve", .running = false, .input = x};
+  Streams none;
+  const Reading reading{context, context.outline.curves.entries()[curve], scope, none};
+  return operation(context, Op::Unit, lower(reading, *shape.formula));
+}
+
+}  // namespace droves::loader

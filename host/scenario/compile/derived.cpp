@@ -1,0 +1,102 @@
+#include "host/scenario/compile/derived.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/order.h"
+
+namespace droves::loader {
+namespace {
+
+uint32_t own_needs(const KindOutline& kind, const Syntax& part) {
+  const std::string_view first = is_bare_name(part) ? part.name.text : part.owner.text;
+  if (first == "other" || first == "distance") return uses::kOther;
+  if (first == "target") return uses::kTarget;
+  return kind.senses.find(first) != nullptr ? uses::kSense : 0;
+}
+
+/// Visits the parts that are values: in `doing(rest)`, `rest` is an action.
+template <class Visit>
+void for_each_value(const Syntax& syntax, const Visit& visit) {
+  visit(syntax);
+  if (syntax.type == Syntax::Type::Call && syntax.name.text == "doing") return;
+  for (const Syntax& arg : syntax.args) for_each_value(arg, visit);
+}
+
+/// `outer` gives the kinds of `other` and the target.
+ExprId write_out(Context& context, const Agent& agent, uint32_t index, const Scope& outer) {
+  DerivedValue& value = context.derived[agent.kind][index];
+  if (!value.usable || !value.syntax) return kNoExpr;
+  const Scope scope{.place = "a derived value",
+                    .kind = agent.kind,
+                    .subject = agent.subject,
+                    .senses = true,
+                    .other = (value.needs & uses::kOther) != 0 ? outer.other : std::nullopt,
+                    .target = (value.needs & uses::kTarget) != 0 ? outer.target : std::nullopt,
+                    .salt = value.names_other ? Salt::OtherId : Salt::None};
+  const auto [entry, fresh] =
+      value.lowered.try_emplace({scope.subject, scope.other, scope.target}, kNoExpr);
+  if (fresh) {
+    const KindOutline& kind = context.outline.kinds[agent.kind];
+    const Value& text = kind.derived.entries()[index];
+    Streams streams(kind.name, "derived." + text.key);
+    entry->second = lower({context, text, scope, streams}, *value.syntax);
+  }
+  return entry->second;
+}
+
+std::string_view name_of_need(uint32_t needs) {
+  if ((needs & uses::kOther) != 0) return "'other' or 'distance'";
+  return (needs & uses::kTarget) != 0 ? "'target'" : "a sense";
+}
+
+}  // namespace
+
+void survey_derived(Context& context, KindId kind) {
+  const KindOutline& outline = context.outline.kinds[kind];
+  std::vector<DerivedValue>& values = context.derived[kind];
+  std::vector<Dependent> list;
+  for (const Value& entry : outline.derived.entries()) {
+    list.push_back({entry.key, locate(entry.key_at), {}});
+    DerivedValue& value = values.emplace_back();
+    value.syntax = syntax_of(entry, context.report);
+    if (!value.syntax) continue;
+    for_each_value(*value.syntax, [&](const Syntax& part) {
+      value.needs |= own_needs(outline, part);
+      const auto need = outline.derived.index_of(part.name.text);
+      if (need && is_bare_name(part)) list.back().needs.push_back(*need);
+    });
+    value.names_other = (value.needs & uses::kOther) != 0;
+  }
+  for (const uint32_t index : dependency_order(list, "derived values", context.report)) {
+    values[index].usable = true;
+    for (const uint32_t need : list[index].needs) values[index].needs |= values[need].needs;
+  }
+}
+
+std::vector<Derived> compile_derived(Context& context, KindId kind) {
+  const Scope anywhere{.place = {}, .other = kUnknownKind, .target = kUnknownKind};
+  const std::span<const Value> entries = context.outline.kinds[kind].derived.entries();
+  std::vector<Derived> plain;
+  for (uint32_t index = 0; index < entries.size(); ++index) {
+    const ExprId expr = write_out(context, {kind}, index, anywhere);
+    if (context.derived[kind][index].needs == 0) plain.push_back({entries[index].key, expr});
+  }
+  return plain;
+}
+
+ExprId read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset) {
+  const Scope& scope = reading.scope;
+  const bool is_own = agent.subject.who == Who::Self;
+  const uint32_t offered = (scope.senses ? uses::kSense : 0) | (scope.other ? uses::kOther : 0) |
+                           (scope.target ? uses::kTarget : 0);
+  const uint32_t lacking =
+      reading.context.derived[agent.kind][index].needs & ~(is_own ? offered : 0);
+  if (lacking == 0) return write_out(reading.context, agent, index, scope);
+
+  const std::string& name = reading.context.outline.kinds[agent.kind].derived.entries()[index].key;
+  return fail(reading, offset,
+              fmt::format("'{}' reads {}, so it cannot be read {}", name, name_of_need(lacking),
+                          is_own ? fmt::format("in {}", scope.place) : "through another agent"));
+}
+
+}  // namespace droves::loader

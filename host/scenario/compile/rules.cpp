@@ -1,0 +1,96 @@
+#include "host/scenario/compile/rules.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "host/scenario/compile/statements.h"
+
+namespace droves::loader {
+namespace {
+
+/// The same whether a lone statement is in a list or not, and however it is spaced.
+std::string text_of(const Value* value) {
+  std::string text;
+  for (const Value& item : one_or_many(value)) {
+    if (item.type == Value::Type::Table) {
+      text += fmt::format("{{{}:{}}}", text_of(find(item, "when")), text_of(find(item, "do")));
+    } else {
+      text += item.type == Value::Type::Text ? item.text : fmt::format("{}", item.number);
+    }
+    text += ';';
+  }
+  std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
+  return text;
+}
+
+/// What a rule's draws are keyed by, so that no other rule can change them.
+std::string identity_of(const Rule& rule, const Table& table) {
+  if (!rule.name.empty()) return "name " + rule.name;
+  return fmt::format("text {}|{}|{}", text_of(table.find("when")), text_of(table.find("do")),
+                     static_cast<int>(rule.on));
+}
+
+Scope scope_for(std::optional<KindId> kind, Moment on) {
+  if (!kind) return {.place = "a world rule", .aggregates = true, .bare_world_vars = true};
+  switch (on) {
+    case Moment::Dawn: return {.place = "a dawn rule", .kind = kind};
+    case Moment::Dusk: return {.place = "a dusk rule", .kind = kind};
+    case Moment::Birth: return {.place = "a birth rule", .kind = kind};
+    case Moment::Tick: break;
+  }
+  return {.place = "a kind's rule", .kind = kind, .senses = true};
+}
+
+Moment moment_of(const Table& table, bool is_world) {
+  Words moments = {"dawn", "tick", "dusk", "birth"};  // In the order of `Moment`.
+  if (is_world) moments.pop_back();
+  const auto choice = table.choice("on", moments, {"death"});
+  return choice ? static_cast<Moment>(*choice) : Moment::Tick;
+}
+
+void fill_rule(const Section& section, Rule& rule) {
+  if (section.table().find("do") == nullptr) section.error("do", "a rule needs a 'do'");
+  rule.every = section.formula("every", 1);
+  rule.when = section.expr("when", 1);
+  rule.body = compile_statements(section, "do",
+                                 rule.on == Moment::Birth ? Powers::Birth : Powers::Ordinary);
+}
+
+}  // namespace
+
+std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optional<KindId> kind) {
+  const Value* list = owner.find("rules");
+  if (list == nullptr) return {};
+  if (list->type != Value::Type::Array) {
+    context.report.error(locate(list->at),
+                         fmt::format("'{0}' must be a list of tables: write [[{0}]], with two "
+                                     "brackets, above each rule",
+                                     list->path));
+    return {};
+  }
+  const std::string_view owner_name =
+      kind ? std::string_view(context.outline.kinds[*kind].name) : "";
+  std::map<std::string, uint32_t> seen;
+  std::vector<Rule> rules;
+  for (const Value& entry : list->items) {
+    if (!expect(entry, Value::Type::Table, context.report)) continue;
+    const Table table(entry, context.report);
+    table.allow({"name", "on", "every", "when", "do"}, {"claim"});
+    Rule& rule = rules.emplace_back();
+    rule.name = table.text("name");
+    rule.on = moment_of(table, !kind);
+
+    const std::string identity = identity_of(rule, table);
+    const uint32_t twins = seen[identity]++;
+    if (twins != 0 && !rule.name.empty()) {
+      context.report.error(table.location_of("name"),
+                           fmt::format("two rules are named '{}'", rule.name));
+    }
+    const std::string prefix = fmt::format("rules.{:x}.", draws::stream_named("", identity, twins));
+    fill_rule({context, table, scope_for(kind, rule.on), owner_name, prefix}, rule);
+  }
+  return rules;
+}
+
+}  // namespace droves::loader

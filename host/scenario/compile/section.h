@@ -1,0 +1,51 @@
+// A table whose keys hold expressions.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/scenario/compile/expressions.h"
+
+namespace droves::loader {
+
+class Section {
+ public:
+  /// The draws under a key get streams named for `owner`, `stream_prefix` and that key.
+  Section(Context& context, Table table, const Scope& scope, std::string_view owner,
+          std::string stream_prefix);
+
+  /// The same table, for keys that may read something else.
+  Section in(const Scope& scope) const;
+  Section child(std::string_view key) const;
+
+  Context& context() const { return *context_; }
+  const Table& table() const { return table_; }
+  const Scope& scope() const { return scope_; }
+  Streams streams(std::string_view key) const;
+
+  ExprId expr(std::string_view key, float fallback) const;
+  Formula formula(std::string_view key, float fallback) const;
+  /// Empty if the key is absent, or is the constant that means so.
+  std::optional<Formula> unless(std::string_view key, float idle) const;
+  /// A list, or one expression.
+  std::vector<Formula> formulas(std::string_view key) const;
+  /// Exactly `count` of them, as `shape` shows. Empty if the key is absent.
+  std::vector<Formula> tuple(std::string_view key, size_t count, std::string_view shape) const;
+  /// "#rrggbb", or a list of three expressions.
+  std::array<ExprId, 3> color(std::string_view key, uint32_t fallback) const;
+
+  /// For a key that is not written out: `text` says what stands in for it.
+  SiteId implied_site(std::string_view key, std::string text) const;
+  void error(std::string_view key, std::string message) const;
+
+ private:
+  Context* context_;
+  Table table_;
+  Scope scope_;
+  std::string_view owner_;
+  std::string stream_prefix_;
+};
+
+}  // namespace droves::loader

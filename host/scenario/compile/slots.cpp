@@ -1,0 +1,185 @@
+#include "host/scenario/compile/slots.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/order.h"
+#include "host/scenario/text/encoding.h"
+#include "model/limits.h"
+
+namespace droves::loader {
+namespace {
+
+ExprId draw(Context& context, Streams& streams) {
+  return context.model.exprs.add({.form = Form::Random, .stream = streams.next()});
+}
+
+/// `along` runs from 0 to 1 round the edge: bottom, right, top, left.
+std::array<ExprId, 2> on_the_edge(Context& context, ExprId along, ExprId width, ExprId height) {
+  const auto op = [&](Op code, ExprId a, ExprId b, ExprId c = kNoExpr) {
+    return operation(context, code, a, b, c);
+  };
+  const ExprId half = op(Op::Add, width, height);
+  const ExprId walked = op(Op::Multiply, along, op(Op::Add, half, half));
+  const ExprId is_first_half = op(Op::Less, walked, half);
+  const ExprId rest = op(Op::If, is_first_half, walked, op(Op::Subtract, walked, half));
+  const ExprId is_level = op(Op::Less, rest, width);
+  const ExprId zero = constant(context, 0);
+  const ExprId upright_x = op(Op::If, is_first_half, width, zero);
+  const ExprId level_y = op(Op::If, is_first_half, zero, height);
+  return {op(Op::If, is_level, rest, upright_x),
+          op(Op::If, is_level, level_y, op(Op::Subtract, rest, width))};
+}
+
+std::vector<Formula> compile_place(const Section& kind) {
+  const Value* place = kind.table().find("place");
+  if (place != nullptr && place->type != Value::Type::Text) {
+    return kind.tuple("place", 2, R"("random", "edge" or [x, y])");
+  }
+  Context& context = kind.context();
+  const ExprId width = context.model.exprs.add({.form = Form::Width});
+  const ExprId height = context.model.exprs.add({.form = Form::Height});
+  Streams streams = kind.streams("place");
+  const ExprId first = draw(context, streams);
+  if (kind.table().choice("place", {"random", "edge"}, {"starts"}) == 1U) {
+    const SiteId site = kind.implied_site("place", "edge");
+    const auto [x, y] = on_the_edge(context, first, width, height);
+    return {{x, site}, {y, site}};
+  }
+  const SiteId site = kind.implied_site("place", "random");
+  return {{operation(context, Op::Multiply, width, first), site},
+          {operation(context, Op::Multiply, height, draw(context, streams)), site}};
+}
+
+Formula random_heading(const Section& kind) {
+  Context& context = kind.context();
+  Streams streams = kind.streams("heading");
+  const ExprId two = constant(context, 2);
+  const ExprId doubled = operation(context, Op::Multiply, two, draw(context, streams));
+  const ExprId centred = operation(context, Op::Subtract, doubled, constant(context, 1));
+  return {operation(context, Op::Multiply, centred, constant(context, maths::kPi)),
+          kind.implied_site("heading", "random")};
+}
+
+Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula start) {
+  const Formula zero{constant(context, 0), start.site};
+  return {.name = std::move(name),
+          .role = role,
+          .start = start,
+          .min = constant(context, -maths::infinity()),
+          .max = constant(context, maths::infinity()),
+          .site = start.site,
+          .chance = zero,
+          .step = zero};
+}
+
+Slot compile_slot(const Section& group, const Value& entry, Slot::Role role) {
+  const Section section = group.child(entry.key);
+  Slot slot = unbounded_slot(group.context(), entry.key, role, section.formula("start", 0));
+  slot.min = section.expr("min", -maths::infinity());
+  slot.max = section.expr("max", maths::infinity());
+  slot.site = add_site(group.context(), {locate(entry.key_at), entry.path, entry.key});
+  if (role == Slot::Role::Gene) {
+    section.table().allow({"start", "chance", "step", "min", "max"});
+    slot.chance = section.formula("chance", 0);
+    slot.step = section.formula("step", 0);
+  } else {
+    section.table().allow({"start", "min", "max"}, {"label", "per", "slots", "stack"});
+  }
+  return slot;
+}
+
+std::vector<uint8_t> read_letters(const Table& dna, Report& report) {
+  const Value* start = dna.find("start");
+  if (start == nullptr || !expect(*start, Value::Type::Text, report)) return {};
+  std::vector<uint8_t> letters;
+  for (const char letter : start->text) {
+    const size_t worth = std::string_view("ACGTacgt").find(letter);
+    if (worth == std::string_view::npos) {
+      report.error(
+          locate(*start, letters.size()),
+          fmt::format("DNA is spelt with A, C, G and T, not '{}'",
+                      first_character(std::string_view(start->text).substr(letters.size()))));
+      letters.resize(start->text.size());
+      break;
+    }
+    letters.push_back(static_cast<uint8_t>(worth % 4));
+  }
+  return letters;
+}
+
+void mark_shaping_params(Model& model, ExprId expr) {
+  std::vector<ExprId> pending = {expr};
+  while (!pending.empty()) {
+    for (const uint32_t index :
+         indices_read(model.exprs, std::exchange(pending, {}), Form::Param)) {
+      Param& param = model.params[index];
+      if (!std::exchange(param.shapes_state, true)) pending.push_back(param.value);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Slot> compile_slots(const Section& kind) {
+  Context& context = kind.context();
+  const std::vector<Formula> place = compile_place(kind);
+  std::vector<Slot> slots = {
+      unbounded_slot(context, "x", Slot::Role::X, place[0]),
+      unbounded_slot(context, "y", Slot::Role::Y, place[1]),
+      unbounded_slot(context, "heading", Slot::Role::Heading, random_heading(kind))};
+  const Section genes = kind.child("genes");
+  for (const Value& entry : genes.table().entries()) {
+    slots.push_back(compile_slot(genes, entry, Slot::Role::Gene));
+  }
+  for (Slot& var : compile_vars(kind)) slots.push_back(std::move(var));
+  return slots;
+}
+
+std::vector<Slot> compile_vars(const Section& owner) {
+  const Section vars = owner.child("vars");
+  std::vector<Slot> slots;
+  for (const Value& entry : vars.table().entries()) {
+    slots.push_back(compile_slot(vars, entry, Slot::Role::Var));
+  }
+  return slots;
+}
+
+std::vector<uint32_t> start_order(Context& context, const std::vector<Slot>& slots, Form form) {
+  std::vector<Dependent> list;
+  list.reserve(slots.size());
+  for (const Slot& slot : slots) {
+    list.push_back(
+        {slot.name, context.model.sites[slot.site].location,
+         indices_read(context.model.exprs, {slot.start.expr, slot.min, slot.max}, form)});
+  }
+  return dependency_order(list, "start values and their bounds", context.report);
+}
+
+Dna compile_dna_shape(const Section& kind) {
+  Context& context = kind.context();
+  const Section section = kind.child("dna").in({.place = "a DNA's length", .running = false});
+  section.table().allow({"length", "start", "mutation"});
+  std::vector<uint8_t> letters = read_letters(section.table(), context.report);
+  Dna dna;
+  dna.length = section.formula("length", static_cast<float>(letters.size()));
+  mark_shaping_params(context.model, dna.length.expr);
+  const std::optional<float> wanted = settled_value(context, dna.length.expr);
+  if (kind.table().find("dna") == nullptr || !wanted) return dna;
+
+  const uint32_t length = maths::to_count(*wanted);
+  if (length < 1 || length > limits::kDnaLetters) {
+    section.error("length",
+                  fmt::format("DNA needs a 'length' or a 'start' of 1 to {} letters, not {}",
+                              limits::kDnaLetters, *wanted));
+    return dna;
+  }
+  if (letters.size() > length) {
+    section.error(
+        "start", fmt::format("'start' has {} letters, but 'length' is {}", letters.size(), length));
+  }
+  letters.resize(length);
+  dna.start = std::move(letters);
+  return dna;
+}
+
+}  // namespace droves::loader

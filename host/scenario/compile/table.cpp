@@ -1,0 +1,100 @@
+#include "host/scenario/compile/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace droves::loader {
+
+bool expect(const Value& value, Value::Type type, Report& report) {
+  if (value.type == type) return true;
+  report.error(locate(value.at), fmt::format("'{}' must be {}, not {}", value.path, name_of(type),
+                                             name_of(value.type)));
+  return false;
+}
+
+std::span<const Value> one_or_many(const Value* value) {
+  if (value == nullptr) return {};
+  if (value->type == Value::Type::Array) return value->items;
+  return {value, 1};
+}
+
+Table::Table(const Value& value, Report& report)
+    : path_(value.path), at_(value.key_at), report_(&report) {
+  if (expect(value, Value::Type::Table, report)) entries_ = value.items;
+}
+
+Table Table::child(std::string_view key) const {
+  if (const Value* value = find(key)) return {*value, *report_};
+  Table empty = *this;
+  empty.entries_ = {};
+  empty.path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
+  return empty;
+}
+
+const Value* Table::find(std::string_view key) const {
+  const auto place = std::ranges::lower_bound(
+      entries_, key, {}, [](const Value& entry) -> std::string_view { return entry.key; });
+  return place != entries_.end() && place->key == key ? &*place : nullptr;
+}
+
+std::optional<uint32_t> Table::index_of(std::string_view key) const {
+  const Value* value = find(key);
+  if (value == nullptr) return std::nullopt;
+  return static_cast<uint32_t>(value - entries_.data());
+}
+
+Words Table::keys() const {
+  Words keys;
+  for (const Value& entry : entries_) keys.emplace_back(entry.key);
+  return keys;
+}
+
+Location Table::location_of(std::string_view key) const {
+  const Value* value = find(key);
+  return value != nullptr ? locate(value->at) : location();
+}
+
+void Table::allow(const Words& known, const Words& planned) const {
+  const std::string place = path_.empty() ? "at the top level" : "in " + path_;
+  for (const Value& entry : entries_) {
+    if (contains(known, entry.key)) continue;
+    report_->error(
+        locate(entry.key_at),
+        contains(planned, entry.key)
+            ? fmt::format("'{}' is not supported yet ({})", entry.key, place)
+            : fmt::format("unknown key '{}' {}{}", entry.key, place, suggestion(entry.key, known)));
+  }
+}
+
+std::string Table::text(std::string_view key) const {
+  const Value* value = find(key);
+  return value != nullptr && expect(*value, Value::Type::Text, *report_) ? value->text : "";
+}
+
+bool Table::flag(std::string_view key, bool fallback) const {
+  const Value* value = find(key);
+  if (value == nullptr || !expect(*value, Value::Type::Boolean, *report_)) return fallback;
+  return value->number != 0;
+}
+
+std::optional<size_t> Table::choice(std::string_view key, const Words& words,
+                                    const Words& planned) const {
+  const Value* value = find(key);
+  if (value == nullptr || !expect(*value, Value::Type::Text, *report_)) return std::nullopt;
+  const auto found = std::ranges::find(words, value->text);
+  if (found != words.end()) return static_cast<size_t>(found - words.begin());
+
+  std::string options;
+  for (const std::string_view word : words) {
+    options += fmt::format("{}\"{}\"", options.empty() ? "" : ", ", word);
+  }
+  report_->error(locate(value->at),
+                 contains(planned, value->text)
+                     ? fmt::format("{} = \"{}\" is not supported yet", key, value->text)
+                     : fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
+                                   options, suggestion(value->text, words)));
+  return std::nullopt;
+}
+
+}  // namespace droves::loader

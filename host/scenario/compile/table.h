@@ -1,0 +1,52 @@
+// Reads one table of a scenario, and reports what does not belong in it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "host/scenario/report.h"
+#include "host/scenario/text/document.h"
+
+namespace droves::loader {
+
+/// Reports a value that is not of this type.
+bool expect(const Value& value, Value::Type type, Report& report);
+
+/// The items of a list, or else the value alone. Empty for null.
+std::span<const Value> one_or_many(const Value* value);
+
+/// A table that is absent, or that is something else, reads as an empty one.
+class Table {
+ public:
+  Table(const Value& value, Report& report);
+  Table child(std::string_view key) const;
+
+  const Value* find(std::string_view key) const;
+  std::span<const Value> entries() const { return entries_; }
+  std::optional<uint32_t> index_of(std::string_view key) const;
+  Words keys() const;
+
+  const std::string& path() const { return path_; }
+  /// Of the key's value or, without one, of the table.
+  Location location_of(std::string_view key) const;
+  Location location() const { return locate(at_); }
+
+  /// Reports any other key. Those `planned` are part of the language, but not of this version.
+  void allow(const Words& known, const Words& planned = {}) const;
+
+  std::string text(std::string_view key) const;
+  bool flag(std::string_view key, bool fallback) const;
+  /// The place of the key's word among `words`. Empty if it is absent or bad.
+  std::optional<size_t> choice(std::string_view key, const Words& words,
+                               const Words& planned = {}) const;
+
+ private:
+  std::span<const Value> entries_;
+  std::string path_;
+  Position at_;
+  Report* report_;
+};
+
+}  // namespace droves::loader

@@ -1,0 +1,18 @@
+// The loader's own limits, which bound its time, memory and stack. See also model/limits.h.
+#pragma once
+
+#include <cstddef>
+
+namespace droves::limits {
+
+inline constexpr size_t kFileBytes = 1U << 20U;  ///< Of a file, and of it with all it extends.
+inline constexpr size_t kFiles = 64;             ///< Read for one scenario, through `extends`.
+inline constexpr size_t kNesting = 32;           ///< Tables and arrays, one inside another.
+inline constexpr size_t kNameLength = 100;
+inline constexpr size_t kNames = 1000;  ///< In one table of params, vars, senses and so on.
+inline constexpr size_t kCurvePoints = 64;
+inline constexpr size_t kErrors = 100;
+/// Terms in the whole scenario, counting a curve's once for each use.
+inline constexpr size_t kTerms = 1'000'000;
+
+}  // namespace droves::limits

@@ -1,0 +1,35 @@
+// Collects what is wrong with a scenario, so that all of it can be told at once.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/errors.h"
+
+namespace droves::loader {
+
+class Report {
+ public:
+  /// A fault that is already known is dropped. Throws once there are too many to read.
+  void error(Location location, std::string message);
+  void warn(Location location, std::string message);
+
+  /// Throws an InputError with every fault, in the order of the text, if there are any.
+  void throw_if_failed() const;
+  std::vector<Diagnostic> warnings() const;
+
+ private:
+  std::vector<Diagnostic> errors_;
+  std::vector<Diagnostic> warnings_;
+};
+
+using Words = std::vector<std::string_view>;
+
+bool contains(const Words& words, std::string_view word);
+
+/// The end of a message about an unknown word: "; did you mean 'speed'?" if a known word is close,
+/// else the nearest one. Empty if none is known.
+std::string suggestion(std::string_view word, const Words& known);
+
+}  // namespace droves::loader

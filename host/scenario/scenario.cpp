@@ -1,0 +1,43 @@
+#include "host/scenario/scenario.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "host/scenario/compile/compile.h"
+#include "host/scenario/limits.h"
+#include "host/scenario/text/files.h"
+#include "host/scenario/text/toml_writer.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+Scenario load(const loader::File& file, const Overrides& overrides) {
+  const FloatMode mode;
+  const loader::Value document = loader::read_document(file);
+  loader::Report report;
+  Model model = loader::compile(document, overrides, report);
+  std::string text = loader::write_toml(document);
+  // A snapshot holds this text, and must be able to load it again.
+  if (text.size() > limits::kFileBytes) {
+    throw InputError({file.name},
+                     fmt::format("written out in full, the scenario is larger than the "
+                                 "limit of {} bytes",
+                                 limits::kFileBytes));
+  }
+  return {std::make_shared<const Model>(std::move(model)), std::move(text), report.warnings()};
+}
+
+}  // namespace
+
+Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides) {
+  return load(loader::open_scenario(path_or_name), overrides);
+}
+
+Scenario parse_scenario(std::string_view text, const std::string& file,
+                        const Overrides& overrides) {
+  return load({.name = file, .bytes = std::string(text)}, overrides);
+}
+
+}  // namespace droves

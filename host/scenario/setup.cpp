@@ -1,0 +1,133 @@
+#include "host/scenario/setup.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "host/scenario/order.h"
+#include "model/float_mode.h"
+#include "model/limits.h"
+
+namespace droves {
+namespace loader {
+namespace {
+
+void check_names(const Model& model, const Overrides& overrides, Report& report) {
+  Words known;
+  for (const Param& param : model.params) known.emplace_back(param.name);
+  for (const auto& [name, value] : overrides) {
+    if (contains(known, name)) continue;
+    report.error(
+        {}, fmt::format("cannot set unknown param '{}'{}", name,
+                        known.empty() ? "; the scenario has no params" : suggestion(name, known)));
+  }
+}
+
+void check_bounds(const Model& model, size_t index, bool is_set, std::span<const float> values,
+                  Report& report) {
+  const Param& param = model.params[index];
+  const float value = values[index];
+  const float low = model.exprs.evaluate(param.min, values);
+  const float high = model.exprs.evaluate(param.max, values);
+  if (value >= low && value <= high) return;
+  const std::string cause = value < low    ? fmt::format("below its min of {}", low)
+                            : value > high ? fmt::format("above its max of {}", high)
+                                           : "but its min or max is not a number";
+  report.error(param.location, fmt::format("param '{}' is {}{}, {}", param.name,
+                                           is_set ? "set to " : "", value, cause));
+}
+
+float settle_side(const Model& model, ExprId side, std::string_view name,
+                  std::span<const float> params, Report& report) {
+  if (side == kNoExpr) return 0;
+  const float value = model.exprs.evaluate(side, params);
+  if (value >= limits::kSmallestSide && value <= limits::kLargestSide) return value;
+  report.error(model.sites[model.world.size_site].location,
+               fmt::format("the world's {} is {}; its size must be positive, from {} to {}", name,
+                           value, limits::kSmallestSide, limits::kLargestSide));
+  return 0;
+}
+
+uint32_t settle_day(const Model& model, std::span<const float> params, Report& report) {
+  if (model.world.day_length == kNoExpr) return 0;
+  const float value = model.exprs.evaluate(model.world.day_length, params);
+  const uint32_t ticks = maths::to_count(value);
+  if (ticks >= 1 && ticks <= limits::kTicks) return ticks;
+  report.error(
+      model.sites[model.world.day_site].location,
+      fmt::format("a day is {} ticks long; it must be from 1 to {}", value, limits::kTicks));
+  return 0;
+}
+
+void check_dna_lengths(const Model& model, std::span<const float> params, Report& report) {
+  for (const Kind& kind : model.kinds) {
+    if (kind.dna.start.empty()) continue;
+    const float length = model.exprs.evaluate(kind.dna.length.expr, params);
+    if (maths::to_count(length) == kind.dna.start.size()) continue;
+    report.error(model.sites[kind.dna.length.site].location,
+                 fmt::format("these params make the DNA of '{}' {} letters long, but the scenario "
+                             "was loaded with {}; that takes a fresh start",
+                             kind.name, length, kind.dna.start.size()));
+  }
+}
+
+}  // namespace
+
+std::optional<std::vector<float>> settle_params(const Model& model, const Overrides& overrides,
+                                                Report& report) {
+  check_names(model, overrides, report);
+  std::vector<Dependent> list;
+  bool whole = true;
+  for (const Param& param : model.params) {
+    list.push_back(
+        {param.name, param.location, indices_read(model.exprs, {param.value}, Form::Param)});
+    whole = whole && param.value != kNoExpr && param.min != kNoExpr && param.max != kNoExpr;
+  }
+  const std::vector<uint32_t> order = dependency_order(list, "params", report);
+  if (!whole || order.size() != list.size()) return std::nullopt;
+
+  std::vector<float> values(list.size());
+  for (const uint32_t index : order) {
+    const Param& param = model.params[index];
+    const auto set = overrides.find(param.name);
+    const bool is_set = set != overrides.end();
+    // Adding zero turns -0 into 0, so that equal settings hash alike.
+    values[index] = (is_set ? set->second : model.exprs.evaluate(param.value, values)) + 0.0F;
+    if (std::isnan(values[index])) {
+      report.error(param.location, fmt::format("param '{}' {} NaN, which is not a number",
+                                               param.name, is_set ? "is set to" : "works out as"));
+      return std::nullopt;
+    }
+  }
+  for (size_t index = 0; index < values.size(); ++index) {
+    check_bounds(model, index, overrides.contains(model.params[index].name), values, report);
+  }
+  return values;
+}
+
+Setup settle_world(const Model& model, std::vector<float> params, Report& report) {
+  Setup setup;
+  setup.width = settle_side(model, model.world.width, "width", params, report);
+  setup.height = settle_side(model, model.world.height, "height", params, report);
+  setup.day_length = settle_day(model, params, report);
+  setup.params = std::move(params);
+  return setup;
+}
+
+}  // namespace loader
+
+Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides) {
+  const FloatMode mode;
+  loader::Report report;
+  Setup setup;
+  if (auto params = loader::settle_params(model, overrides, report)) {
+    loader::check_dna_lengths(model, *params, report);
+    setup = loader::settle_world(model, std::move(*params), report);
+  }
+  report.throw_if_failed();
+  setup.seed = seed;
+  return setup;
+}
+
+}  // namespace droves

@@ -1,0 +1,106 @@
+#include "host/scenario/text/document.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "host/scenario/text/encoding.h"
+
+namespace droves::loader {
+namespace {
+
+template <class Table>
+auto place_for(Table& table, std::string_view key) {
+  return std::ranges::lower_bound(table.items, key, {},
+                                  [](const Value& item) -> std::string_view { return item.key; });
+}
+
+template <class Table>
+Table* find_in(Table& table, std::string_view key) {
+  const auto place = place_for(table, key);
+  return place != table.items.end() && place->key == key ? &*place : nullptr;
+}
+
+/// A piece of a string: the bytes that it takes as written, and the bytes that it stands for.
+struct Piece {
+  size_t written;
+  size_t meant;
+};
+
+Piece escape_at(std::string_view rest) {
+  if (rest[1] == 'u' || rest[1] == 'U') {
+    const size_t digits = rest[1] == 'u' ? 4 : 8;
+    uint32_t code = 0;
+    std::from_chars(&rest[2], &rest[2] + digits, code, 16);
+    return {2 + digits, to_utf8(code).size()};
+  }
+  // A backslash at the end of a line joins it to the next word.
+  const size_t next_word = rest.find_first_not_of(" \t\n", 1);
+  return next_word > 1 ? Piece{next_word, 0} : Piece{2, 1};
+}
+
+}  // namespace
+
+const Value* find(const Value& table, std::string_view key) { return find_in(table, key); }
+Value* find(Value& table, std::string_view key) { return find_in(table, key); }
+
+void insert(Value& table, Value value) {
+  const auto place = place_for(table, value.key);
+  table.items.insert(place, std::move(value));
+}
+
+std::string_view name_of(Value::Type type) {
+  switch (type) {
+    case Value::Type::Boolean: return "true or false";
+    case Value::Type::Number: return "a number";
+    case Value::Type::Text: return "a string";
+    case Value::Type::Array: return "a list";
+    case Value::Type::Table: return "a table";
+  }
+  return {};
+}
+
+Location locate(const Position& position) {
+  return {position.source->file, position.line, position.column};
+}
+
+Location locate(const Value& string, size_t offset) {
+  std::string_view rest = text_from(string.at);
+  if (!rest.starts_with('"') && !rest.starts_with('\'')) return locate(string.at);
+  const bool has_escapes = rest.starts_with('"');
+  const bool is_long = rest.starts_with(R"(""")") || rest.starts_with("'''");
+  rest.remove_prefix(is_long ? 3 : 1);
+  if (is_long && rest.starts_with('\n')) rest.remove_prefix(1);
+  for (size_t passed = 0; !rest.empty();) {
+    const Piece piece = has_escapes && rest.starts_with('\\') ? escape_at(rest) : Piece{1, 1};
+    passed += piece.meant;
+    if (passed > offset) break;
+    rest.remove_prefix(piece.written);
+  }
+  const Source& source = *string.at.source;
+  return locate(source, source.text.size() - rest.size());
+}
+
+Location locate(const Source& source, size_t offset) {
+  Location location{source.file, 1, 1};
+  for (const char byte : std::string_view(source.text).substr(0, offset)) {
+    if (byte == '\n') {
+      ++location.line;
+      location.column = 1;
+    } else if (!continues_character(byte)) {
+      ++location.column;
+    }
+  }
+  return location;
+}
+
+std::string_view text_from(const Position& position) {
+  std::string_view rest = position.source->text;
+  for (uint32_t line = 1; line < position.line; ++line) rest.remove_prefix(rest.find('\n') + 1);
+  for (uint32_t column = 1; column < position.column; ++column) {
+    rest.remove_prefix(first_character(rest).size());
+  }
+  return rest;
+}
+
+}  // namespace droves::loader

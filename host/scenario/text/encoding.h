@@ -1,0 +1,28 @@
+// From the bytes that an editor saved to plain text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace droves::loader {
+
+/// UTF-8 with LF line ends and no byte order mark, from UTF-8, UTF-16 or Windows-1252.
+/// Throws an InputError that names `file` if the bytes are not text.
+std::string decode(std::string_view bytes, const std::string& file);
+
+std::string to_utf8(uint32_t code);
+
+/// Whether a byte of UTF-8 belongs to the character before it.
+inline bool continues_character(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
+}
+
+/// All the bytes of the first character.
+std::string_view first_character(std::string_view text);
+
+/// What to type instead, if the text starts with a character that a word processor puts in place
+/// of a plain one. Otherwise empty.
+std::string_view look_alike_advice(std::string_view text);
+
+}  // namespace droves::loader

@@ -1,0 +1,174 @@
+#include "host/scenario/text/files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "host/scenario/limits.h"
+#include "host/scenario/report.h"
+#include "host/scenario/scenario.h"
+#include "host/scenario/text/encoding.h"
+#include "host/scenario/text/merge.h"
+#include "host/scenario/text/toml_reader.h"
+
+namespace droves::loader {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Stops one byte past the limit, so that an endless file is refused as a large one is.
+File read_file(const fs::path& path, const Location& asked_at) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string bytes(limits::kFileBytes + 1, '\0');
+  if (stream) stream.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  if (!stream.is_open() || stream.bad()) {
+    throw InputError(asked_at, fmt::format("cannot read '{}': {}", path.string(),
+                                           std::generic_category().message(errno)));
+  }
+  bytes.resize(static_cast<size_t>(stream.gcount()));
+  return {.name = path.string(), .bytes = std::move(bytes)};
+}
+
+const BuiltIn* find_built_in(std::string_view name) {
+  const std::span<const BuiltIn> all = built_in_scenarios();
+  const auto found = std::ranges::find(all, name, &BuiltIn::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+InputError not_found(const std::string& name, const fs::path& path, const Location& asked_at) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    return {asked_at, fmt::format("'{}' is a directory, not a scenario file", path.string())};
+  }
+  std::string message = fmt::format("there is no file or built-in scenario '{}'", name);
+  if (fs::exists(path.string() + ".toml", ignored)) {
+    return {asked_at, fmt::format("{}; did you mean '{}.toml'?", message, name)};
+  }
+  Words known;
+  for (const BuiltIn& built_in : built_in_scenarios()) known.push_back(built_in.name);
+  const std::string advice = suggestion(path.stem().string(), known);
+  const bool is_bare = !fs::path(name).has_extension() && !fs::path(name).has_parent_path();
+  if (is_bare) message += advice;
+  if (path != name) message += fmt::format(" (looked for '{}')", path.string());
+  return {asked_at, message};
+}
+
+File open_built_in(const std::string& name, const fs::path& path, const Location& asked_at) {
+  const BuiltIn* built_in = find_built_in(name);
+  if (built_in == nullptr) throw not_found(name, path, asked_at);
+  return {.name = name, .bytes = std::string(built_in->text), .is_built_in = true};
+}
+
+/// A directory does not hide a built-in scenario of its name.
+File open(const std::string& name, const fs::path& folder, const Location& asked_at) {
+  const fs::path path = folder / name;
+  std::error_code ignored;
+  const bool is_file = fs::exists(path, ignored) && !fs::is_directory(path, ignored);
+  return is_file ? read_file(path, asked_at) : open_built_in(name, path, asked_at);
+}
+
+/// A built-in scenario means the same in every directory, so it extends only other built-in ones.
+File open_base(const Value& name, const File& from) {
+  if (name.type != Value::Type::Text) {
+    throw InputError(locate(name.at),
+                     "'extends' takes the name of a file or built-in scenario, or a list of them");
+  }
+  if (!from.is_built_in) return open(name.text, fs::path(from.name).parent_path(), locate(name.at));
+  return open_built_in(fs::path(name.text).stem().string(), name.text, locate(name.at));
+}
+
+bool is_same(const File& a, const File& b) {
+  if (a.is_built_in || b.is_built_in) return a.is_built_in == b.is_built_in && a.name == b.name;
+  std::error_code ignored;
+  return fs::equivalent(a.name, b.name, ignored);
+}
+
+Value parse(const File& file) {
+  const std::string name = file.is_built_in ? fmt::format("<built-in {}>", file.name) : file.name;
+  if (file.bytes.size() > limits::kFileBytes) {
+    throw InputError({name}, fmt::format("the file is larger than a scenario may be ({} bytes)",
+                                         limits::kFileBytes));
+  }
+  Value document =
+      read_toml(std::make_shared<const Source>(Source{name, decode(file.bytes, name)}));
+  const Value* format = find(document, "format");
+  if (format != nullptr && (format->type != Value::Type::Number || format->number != 1)) {
+    throw InputError(locate(format->at), "this version of Droves reads only format = 1");
+  }
+  expand_shorthand(document);
+  return document;
+}
+
+class Resolver {
+ public:
+  Value resolve(const File& file) {
+    Value document = parse(file);
+    const Value* extends = find(document, "extends");
+    if (extends == nullptr) return document;
+
+    const std::vector<Value> names =
+        extends->type == Value::Type::Array ? extends->items : std::vector{*extends};
+    std::erase_if(document.items, [](const Value& item) { return item.key == "extends"; });
+    Value merged{.at = document.at, .key_at = document.at};
+    open_.push_back(&file);
+    for (const Value& name : names) {
+      const File base = open_base(name, file);
+      check_may_open(base, locate(name.at));
+      lay_over(merged, resolve(base));
+    }
+    open_.pop_back();
+    lay_over(merged, std::move(document));
+    return merged;
+  }
+
+ private:
+  void check_may_open(const File& base, const Location& asked_at) {
+    std::string chain;
+    for (const File* file : open_) {
+      if (!chain.empty() || is_same(*file, base)) chain += file->name + " -> ";
+    }
+    if (!chain.empty()) throw InputError(asked_at, "a cycle in 'extends': " + chain + base.name);
+    if (++files_ > limits::kFiles) {
+      throw InputError(asked_at, fmt::format("'extends' reads more than {} files", limits::kFiles));
+    }
+  }
+
+  std::vector<const File*> open_;
+  size_t files_ = 1;
+};
+
+void set_paths(Value& value) {
+  for (size_t place = 0; place < value.items.size(); ++place) {
+    Value& item = value.items[place];
+    if (value.type == Value::Type::Array) {
+      item.path = fmt::format("{}[{}]", value.path, place);
+    } else {
+      item.path = value.path.empty() ? item.key : value.path + "." + item.key;
+    }
+    set_paths(item);
+  }
+}
+
+}  // namespace
+
+File open_scenario(const std::string& path_or_name) { return open(path_or_name, {}, {}); }
+
+Value read_document(const File& file) {
+  Value document = Resolver().resolve(file);
+  if (find(document, "name") == nullptr) {
+    insert(document, {.type = Value::Type::Text,
+                      .text = decode(fs::path(file.name).stem().string(), file.name),
+                      .at = document.at,
+                      .key = "name",
+                      .key_at = document.at});
+  }
+  set_paths(document);
+  return document;
+}
+
+}  // namespace droves::loader

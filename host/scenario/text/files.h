@@ -1,0 +1,23 @@
+// Finds scenario files, and follows their `extends`.
+#pragma once
+
+#include <string>
+
+#include "host/scenario/text/document.h"
+
+namespace droves::loader {
+
+struct File {
+  std::string name;  ///< Its path, or for a built-in scenario its name.
+  std::string bytes;
+  bool is_built_in = false;
+};
+
+/// The file at this path or, if there is none, the built-in scenario of this name.
+File open_scenario(const std::string& path_or_name);
+
+/// The file laid over all that it extends. It has a `name`, no `extends` and no shorthand, and
+/// every value has its `path`.
+Value read_document(const File& file);
+
+}  // namespace droves::loader

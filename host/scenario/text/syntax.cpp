@@ -1,0 +1,204 @@
+#include "host/scenario/text/syntax.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "model/limits.h"
+
+namespace droves::loader {
+namespace {
+
+/// How tightly an operator binds, loosest first.
+enum class Level : uint8_t { Or, And, Not, Comparison, Sum, Product, Negation, Power };
+
+struct Infix {
+  std::string_view sign;
+  Op op;
+  Level level;
+  Level right;  ///< The loosest that its right side may be.
+};
+
+constexpr std::array<Infix, 14> kInfixes = {{
+    {"or", Op::Or, Level::Or, Level::And},
+    {"and", Op::And, Level::And, Level::Not},
+    {"<", Op::Less, Level::Comparison, Level::Sum},
+    {"<=", Op::LessEqual, Level::Comparison, Level::Sum},
+    {">", Op::Greater, Level::Comparison, Level::Sum},
+    {">=", Op::GreaterEqual, Level::Comparison, Level::Sum},
+    {"==", Op::Equal, Level::Comparison, Level::Sum},
+    {"!=", Op::NotEqual, Level::Comparison, Level::Sum},
+    {"+", Op::Add, Level::Sum, Level::Product},
+    {"-", Op::Subtract, Level::Sum, Level::Product},
+    {"*", Op::Multiply, Level::Product, Level::Negation},
+    {"/", Op::Divide, Level::Product, Level::Negation},
+    {"%", Op::Modulo, Level::Product, Level::Negation},
+    {"^", Op::Power, Level::Power, Level::Negation},
+}};
+
+constexpr std::array<std::pair<std::string_view, Assignment>, 4> kAssignments = {{
+    {"=", Assignment::Set},
+    {"+=", Assignment::Add},
+    {"-=", Assignment::Subtract},
+    {"*=", Assignment::Multiply},
+}};
+
+const Infix* infix_for(const Token& token) {
+  for (const Infix& infix : kInfixes) {
+    if (infix.sign == token.text) return &infix;
+  }
+  return nullptr;
+}
+
+SyntaxError too_deep(size_t offset) {
+  return {offset, fmt::format("the expression is more than {} levels deep", limits::kExprDepth)};
+}
+
+void add_arg(Syntax& parent, Syntax arg) {
+  parent.depth = std::max(parent.depth, arg.depth + 1);
+  if (parent.depth > limits::kExprDepth) throw too_deep(arg.offset);
+  parent.args.push_back(std::move(arg));
+}
+
+Syntax operation(Op op, size_t offset, Syntax first) {
+  Syntax syntax{.type = Syntax::Type::Operation, .offset = offset, .op = op};
+  add_arg(syntax, std::move(first));
+  return syntax;
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : tokens_(tokenise(text)) {}
+
+  Syntax whole_expression() {
+    Syntax syntax = expression(Level::Or);
+    if (peek().type != Token::Type::End) throw unexpected("an operator");
+    return syntax;
+  }
+
+  StatementSyntax whole_statement() {
+    if (peek().type != Token::Type::Word) throw unexpected("a statement");
+    Syntax subject = name_or_call();
+    if (subject.type == Syntax::Type::Call) {
+      if (peek().type != Token::Type::End) throw unexpected("the end of the statement");
+      return {std::move(subject), std::nullopt, {}};
+    }
+    for (const auto& [sign, assignment] : kAssignments) {
+      if (take(sign)) return {std::move(subject), assignment, whole_expression()};
+    }
+    throw unexpected("'=', '+=', '-=', '*=' or '('");
+  }
+
+ private:
+  const Token& peek(size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+
+  bool take(std::string_view text) {
+    if (peek().text != text) return false;
+    ++next_;
+    return true;
+  }
+
+  bool at_decimal_comma() const {
+    return next_ > 0 && tokens_[next_ - 1].type == Token::Type::Number && peek().text == "," &&
+           peek(1).type == Token::Type::Number && peek(1).offset == peek().offset + 1;
+  }
+
+  SyntaxError unexpected(std::string_view wanted) const {
+    const Token& token = peek();
+    if (token.type == Token::Type::End) {
+      return {token.offset, fmt::format("expected {}, but the text ends", wanted)};
+    }
+    if (at_decimal_comma()) {
+      return {token.offset, "a number cannot hold a comma: write a decimal point (0.5)"};
+    }
+    return {token.offset, fmt::format("expected {}, not '{}'{}", wanted, token.text,
+                                      token.text == "=" ? "; to compare, write '=='" : "")};
+  }
+
+  Syntax expression(Level loosest) {
+    if (++nesting_ > limits::kExprDepth) throw too_deep(peek().offset);
+    Syntax left = operand(loosest);
+    bool compared = false;
+    for (const Infix* infix = infix_for(peek()); infix != nullptr && infix->level >= loosest;
+         infix = infix_for(peek())) {
+      if (infix->level == Level::Comparison && std::exchange(compared, true)) {
+        throw SyntaxError(peek().offset, "comparisons do not chain: write 'a < b and b < c'");
+      }
+      ++next_;
+      const size_t offset = left.offset;
+      left = operation(infix->op, offset, std::move(left));
+      add_arg(left, expression(infix->right));
+    }
+    --nesting_;
+    return left;
+  }
+
+  Syntax operand(Level loosest) {
+    const Token& token = peek();
+    if (take("-")) return operation(Op::Negate, token.offset, expression(Level::Negation));
+    if (take("not")) {
+      if (loosest > Level::Not) throw SyntaxError(token.offset, "put this 'not ...' in brackets");
+      return operation(Op::Not, token.offset, expression(Level::Not));
+    }
+    if (take("(")) {
+      Syntax inner = expression(Level::Or);
+      if (!take(")")) throw unexpected("')'");
+      return inner;
+    }
+    if (token.type == Token::Type::Word && infix_for(token) == nullptr) return name_or_call();
+    if (token.type != Token::Type::Number) throw unexpected("a number, a name or '('");
+    ++next_;
+    return {.offset = token.offset, .number = token.number};
+  }
+
+  Word word() {
+    if (peek().type != Token::Type::Word) throw unexpected("a name");
+    const Token& token = tokens_[next_++];
+    return {token.text, token.offset};
+  }
+
+  Syntax name_or_call() {
+    Syntax syntax{.type = Syntax::Type::Name, .offset = peek().offset};
+    syntax.name = word();
+    if (take(".")) {
+      syntax.owner = syntax.name;
+      syntax.name = word();
+    }
+    if (peek().text == ".") throw SyntaxError(peek().offset, "a name can have only one dot");
+    if (!take("(")) return syntax;
+
+    syntax.type = Syntax::Type::Call;
+    while (!take(")")) {
+      if (!syntax.args.empty() && !take(",")) throw unexpected("',' or ')'");
+      add_arg(syntax, argument());
+    }
+    return syntax;
+  }
+
+  Syntax argument() {
+    Word label;
+    if (peek().type == Token::Type::Word && peek(1).text == "=") {
+      label = word();
+      ++next_;
+    }
+    Syntax syntax = expression(Level::Or);
+    syntax.label = label;
+    return syntax;
+  }
+
+  std::vector<Token> tokens_;
+  size_t next_ = 0;
+  uint32_t nesting_ = 0;
+};
+
+}  // namespace
+
+Syntax parse_expression(std::string_view text) { return Parser(text).whole_expression(); }
+
+StatementSyntax parse_statement(std::string_view text) { return Parser(text).whole_statement(); }
+
+}  // namespace droves::loader

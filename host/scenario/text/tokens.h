@@ -1,0 +1,40 @@
+// Splits an expression or a statement into words, numbers and signs.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace droves::loader {
+
+class SyntaxError : public std::runtime_error {
+ public:
+  SyntaxError(size_t offset, const std::string& message)
+      : std::runtime_error(message), offset_(offset) {}
+  size_t offset() const { return offset_; }
+
+ private:
+  size_t offset_;
+};
+
+struct Token {
+  enum class Type : uint8_t { Word, Number, Sign, End };
+
+  Type type = Type::End;
+  std::string_view text = {};
+  size_t offset = 0;
+  float number = 0;
+};
+
+/// The last token is an `End`. Throws a SyntaxError.
+std::vector<Token> tokenise(std::string_view text);
+
+/// Whether the text is letters, digits and underscores, and does not start with a digit.
+bool is_word(std::string_view text);
+
+/// Whether a float32 can hold the number, to within rounding.
+bool fits_float(double number);
+
+}  // namespace droves::loader
