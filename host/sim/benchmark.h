@@ -1,0 +1,27 @@
+// How fast an engine steps, phase by phase.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+
+#include "host/sim/origin.h"
+
+namespace droves {
+
+struct Measurement {
+  uint64_t ticks = 0;
+  uint64_t agent_ticks = 0;
+  std::array<double, kPhases.size()> phase_seconds = {};
+  uint64_t agents = 0;  ///< Of all kinds, at the end, as is `bytes`.
+  uint64_t bytes = 0;
+
+  double seconds() const;
+};
+
+/// Begins at the origin, runs `warmup` ticks, and times the next `ticks`. `go_on` is told how many
+/// ticks of both sorts are done, and may stop it early.
+Measurement measure(const Origin& origin, Engine& engine, uint64_t warmup, uint64_t ticks,
+                    const std::function<bool(uint64_t)>& go_on = {});
+
+}  // namespace droves

@@ -1,0 +1,141 @@
+#include "host/sim/compare.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "host/sim/hash.h"
+#include "host/sim/stopwatch.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+/// Each step answers whether the contenders still agree.
+class Lockstep {
+ public:
+  Lockstep(const Origin& origin, std::span<const Contender> contenders)
+      : model_(origin.model()), contenders_(contenders) {
+    for (const Contender& contender : contenders_) {
+      origin.begin(*contender.engine);
+      comparison_.results.push_back({contender.name});
+    }
+    take_stock();
+  }
+
+  const Clock& clock() const { return comparison_.clock; }
+
+  bool check_start() { return check_states("start"); }
+
+  bool tick() {
+    require_ticks(clock(), 1);
+    for (const Phase phase : kPhases) {
+      run(phase);
+      if (!check_states(name_of(phase))) return false;
+    }
+    const bool day_ended = leader().clock(0).since_dawn == 0;
+    if (!check_warnings("warnings") || (day_ended && !check_metrics())) return false;
+    take_stock();
+    return true;
+  }
+
+  bool check_metrics() {
+    return check("metrics", [](Engine& engine) { return engine.metrics(0); }) &&
+           check_warnings("metrics");
+  }
+
+  Comparison finish() {
+    for (size_t i = 0; i < contenders_.size(); ++i) {
+      Engine& engine = *contenders_[i].engine;
+      comparison_.results[i].hash = hash_state(model_, engine.state(0));
+      comparison_.results[i].statistics = engine.statistics();
+    }
+    return std::move(comparison_);
+  }
+
+ private:
+  Engine& leader() const { return *contenders_.front().engine; }
+
+  void take_stock() {
+    comparison_.clock = leader().clock(0);
+    comparison_.agents = count_agents(model_, leader());
+  }
+
+  void run(Phase phase) {
+    for (size_t i = 0; i < contenders_.size(); ++i) {
+      const Stopwatch stopwatch;
+      contenders_[i].engine->run(phase);
+      comparison_.results[i].seconds += stopwatch.seconds();
+    }
+  }
+
+  bool check_states(std::string_view phase) {
+    return check(phase, [](Engine& engine) { return engine.state(0); });
+  }
+
+  bool check_warnings(std::string_view phase) {
+    return check(phase, [](Engine& engine) { return engine.warnings(0); });
+  }
+
+  template <class Read>
+  bool check(std::string_view phase, Read read) {
+    const auto expected = read(leader());
+    for (const Contender& other : contenders_.subspan(1)) {
+      std::optional<Difference> found = first_difference(model_, expected, read(*other.engine));
+      if (!found) continue;
+      comparison_.divergence = {clock().tick,
+                                std::string(phase),
+                                {contenders_.front().name, other.name},
+                                std::move(*found)};
+      return false;
+    }
+    return true;
+  }
+
+  const Model& model_;
+  std::span<const Contender> contenders_;
+  Comparison comparison_;
+};
+
+}  // namespace
+
+std::string Entry::name() const {
+  const std::string plain(name_of(backend));
+  return backend == Backend::Cpu ? fmt::format("{}:{}", plain, threads) : plain;
+}
+
+std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model,
+                                       std::span<const Entry> entries, uint64_t memory_budget) {
+  std::vector<Contender> contenders;
+  for (const Entry& entry : entries) {
+    const EngineOptions options = {entry.threads, memory_budget / entries.size()};
+    contenders.push_back({entry.name(), make_engine(entry.backend, model, options)});
+  }
+  return contenders;
+}
+
+std::string describe(const Divergence& divergence) {
+  const Difference& found = divergence.difference;
+  std::string owner = found.kind.empty() ? "the world" : found.kind;
+  if (found.agent) owner += " " + std::to_string(*found.agent);
+  return fmt::format("tick {}, phase {}: {}, field {}: {} has {}, {} has {}", divergence.tick,
+                     divergence.phase, owner, found.field, divergence.contenders[0],
+                     found.values[0], divergence.contenders[1], found.values[1]);
+}
+
+Comparison compare(const Origin& origin, std::span<const Contender> contenders, Length length,
+                   const std::function<bool(const Clock&)>& go_on) {
+  if (contenders.size() < 2) throw InputError({}, "a comparison needs at least two back ends");
+  const FloatMode mode;
+  const FinishLine finish(origin.clock(), length);
+  Lockstep lockstep(origin, contenders);
+  bool agree = lockstep.check_start();
+  while (agree && !finish.reached(lockstep.clock())) {
+    agree = lockstep.tick();
+    if (agree && go_on && !go_on(lockstep.clock())) break;
+  }
+  if (agree) lockstep.check_metrics();
+  return lockstep.finish();
+}
+
+}  // namespace droves

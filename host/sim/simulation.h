@@ -1,0 +1,81 @@
+// One running world. Like all of this library, it never prints or exits: it throws an InputError
+// or a MachineError, or std::bad_alloc.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/sim/backend.h"
+#include "host/sim/choice.h"
+#include "host/sim/origin.h"
+#include "host/sim/warnings.h"
+
+namespace droves {
+
+struct SimulationOptions {
+  std::optional<Backend> backend = {};         ///< Empty for `auto`.
+  std::optional<int> threads = {};             ///< Empty for one on each usable core.
+  std::optional<uint64_t> memory_budget = {};  ///< In bytes. Empty for most of what is free.
+  bool strict = false;                         ///< A NaN or an infinity is an error.
+
+  /// With the blanks filled in from this machine.
+  EngineOptions for_engine() const;
+};
+
+struct MetricRow {
+  Clock clock;
+  std::vector<uint64_t> counts;                ///< By the model's kinds.
+  std::vector<std::optional<double>> metrics;  ///< By its metrics: see `Engine::metrics`.
+};
+
+/// After a MachineError from `step` or `apply`, it can only be destroyed.
+class Simulation {
+ public:
+  explicit Simulation(Origin origin, const SimulationOptions& options = {});
+
+  void step();
+  /// Carries out the commands together before the next tick, and logs them. After an InputError
+  /// nothing has changed.
+  void apply(std::span<const Command> commands);
+
+  Clock clock();
+  MetricRow row();
+  Frame frame(KindId kind, std::span<const ExprId> exprs);
+  /// The warnings that have not been taken yet. Each site warns once.
+  std::vector<Diagnostic> take_warnings() { return warnings_.take(); }
+
+  // Each of these copies the whole world.
+  WorldState state();
+  uint64_t hash();
+  Snapshot snapshot();
+
+  const Model& model() const { return *scenario_.model; }
+  const Inputs& inputs() const { return inputs_; }
+  const Setup& setup() const { return setup_; }
+  Backend backend() const { return choice_.backend; }
+  /// Why `auto` took this back end. Empty if it was asked for by name.
+  const std::string& backend_reason() const { return choice_.reason; }
+  int threads() const { return threads_; }
+  /// Since this object was made, as is `seconds`, which is the time spent in ticks.
+  uint64_t agent_ticks() const { return agent_ticks_; }
+  double seconds() const { return seconds_; }
+
+ private:
+  Engine& engine() const { return *choice_.engine; }
+  void note_warnings();
+
+  Scenario scenario_;
+  Inputs inputs_;
+  Setup setup_;
+  Choice choice_;
+  WarningLog warnings_;
+  int threads_ = 1;
+  uint64_t agent_ticks_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace droves

@@ -1,0 +1,30 @@
+// A run, stopped between ticks, as bytes. docs/snapshots.md gives the format.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "host/sim/encoder.h"
+#include "host/sim/inputs.h"
+#include "host/sim/named_state.h"
+
+namespace droves {
+
+struct Snapshot {
+  std::string scenario;  ///< `Scenario::text`.
+  Inputs inputs;
+  NamedState state;
+};
+
+void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink);
+
+/// Checks the form of the bytes; `resumed_origin` checks their meaning. Messages name `file`.
+Snapshot decode_snapshot(std::string_view bytes, const std::string& file,
+                         uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
+
+Snapshot read_snapshot(const std::string& path,
+                       uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
+
+}  // namespace droves

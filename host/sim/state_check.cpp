@@ -1,0 +1,150 @@
+#include "host/sim/state_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "host/sim/text.h"
+#include "model/dna.h"
+#include "model/limits.h"
+
+namespace droves {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+// Far above what a run can reach, and far enough below 2^64 that ids cannot wrap round.
+constexpr uint64_t kMostIds = uint64_t{1} << 62U;
+
+bool is_possible(const Clock& clock, uint32_t day_length) {
+  return clock.tick <= limits::kTicks && clock.since_dawn < day_length &&
+         uint64_t{clock.day} + clock.since_dawn <= clock.tick;
+}
+
+class PopulationCheck {
+ public:
+  PopulationCheck(const Model& model, const WorldState& state, KindId kind)
+      : model_(model),
+        state_(state),
+        kind_(model.kinds[kind]),
+        agents_(state.kinds[kind]),
+        fields_(fields_of(model, kind_)) {}
+
+  Fault first_fault() const {
+    Fault fault = fault_in_ids();
+    for (size_t i = 0; !fault && i < fields_.size(); ++i) fault = fault_in_column(i);
+    if (!fault && !kind_.actions.empty()) fault = fault_in_actions();
+    return fault;
+  }
+
+ private:
+  Fault fault_in_ids() const {
+    const std::vector<uint64_t>& ids = agents_.ids;
+    if (std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end()) {
+      return fmt::format("the ids of '{}' do not ascend", kind_.name);
+    }
+    if (agents_.next_id > kMostIds || (!ids.empty() && ids.back() >= agents_.next_id)) {
+      return fmt::format("the next id of '{}' cannot be {}", kind_.name, agents_.next_id);
+    }
+    return std::nullopt;
+  }
+
+  Fault fault_in_column(size_t index) const {
+    const Field& field = fields_[index];
+    const std::vector<uint32_t>& column = agents_.columns[index];
+    if (field.span == Field::Span::MidTick) return std::nullopt;
+    if (column.size() != agents_.ids.size()) return wrong_length(field.name, column.size());
+    for (size_t row = 0; row < column.size(); ++row) {
+      if (allows(field, column[row])) continue;
+      return at(
+          row, fmt::format("'{}' cannot be {}", field.name, field_text(kind_, field, column[row])));
+    }
+    return std::nullopt;
+  }
+
+  bool allows(const Field& field, uint32_t bits) const {
+    switch (field.type) {
+      case Field::Type::Float: return allows_number(field, from_bits(bits));
+      case Field::Type::Whole: return true;
+      case Field::Type::Action: return bits <= kind_.actions.size();
+      case Field::Type::Status: return bits < static_cast<uint32_t>(Status::Finished);
+      case Field::Type::Letters: return uint64_t{bits} >> (2 * letters_in(field)) == 0;
+    }
+    return false;
+  }
+
+  bool allows_number(const Field& field, float value) const {
+    if (field.role != Field::Role::Slot || field.index > kY) return maths::is_finite(value);
+    const float side = field.index == kX ? state_.setup.width : state_.setup.height;
+    return value >= 0 && (model_.world.wraps ? value < side : value <= side);
+  }
+
+  size_t letters_in(const Field& field) const {
+    const size_t before = size_t{field.index} * dna::kLettersPerWord;
+    return std::min<size_t>(dna::kLettersPerWord, kind_.dna.start.size() - before);
+  }
+
+  Fault fault_in_actions() const {
+    const std::vector<uint32_t>& actions = column_for(Field::Role::Action);
+    const std::vector<uint32_t>& statuses = column_for(Field::Role::Status);
+    const bool has_targets = holds_targets(model_, kind_);
+    if (has_targets && agents_.targets.size() != agents_.ids.size()) {
+      return wrong_length("target", agents_.targets.size());
+    }
+    for (size_t row = 0; row < actions.size(); ++row) {
+      const bool running = statuses[row] != static_cast<uint32_t>(Status::Idle);
+      if (running && actions[row] == 0) return at(row, "it is busy, but has no action");
+      const Reference target = has_targets ? agents_.targets[row] : 0;
+      if (target != 0 && !(running && may_target(kind_.actions[actions[row] - 1], target))) {
+        return at(row, fmt::format("its target cannot be {}", target - 1));
+      }
+    }
+    return std::nullopt;
+  }
+
+  // The target may have died since, but it must have been born.
+  bool may_target(const Action& action, Reference target) const {
+    return action.target && fixes_target(action) &&
+           target <= state_.kinds[kind_.senses[*action.target].of].next_id;
+  }
+
+  const std::vector<uint32_t>& column_for(Field::Role role) const {
+    const auto field = std::ranges::find(fields_, role, &Field::role);
+    return agents_.columns[static_cast<size_t>(field - fields_.begin())];
+  }
+
+  std::string wrong_length(const std::string& column, size_t length) const {
+    return fmt::format("'{}' has {} agents but {} values of '{}'", kind_.name, agents_.ids.size(),
+                       length, column);
+  }
+
+  std::string at(size_t row, const std::string& fault) const {
+    return fmt::format("{} {}: {}", kind_.name, agents_.ids[row], fault);
+  }
+
+  const Model& model_;
+  const WorldState& state_;
+  const Kind& kind_;
+  const Population& agents_;
+  std::vector<Field> fields_;
+};
+
+}  // namespace
+
+Fault first_fault(const Model& model, const WorldState& state) {
+  if (!is_possible(state.clock, state.setup.day_length)) {
+    return "the clock cannot be at " + clock_text(state.clock);
+  }
+  for (size_t i = 0; i < state.vars.size(); ++i) {
+    if (maths::is_finite(state.vars[i])) continue;
+    return fmt::format("the world's var '{}' cannot be {}", model.world.vars[i].name,
+                       state.vars[i]);
+  }
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (Fault fault = PopulationCheck(model, state, kind).first_fault()) return fault;
+  }
+  return std::nullopt;
+}
+
+}  // namespace droves

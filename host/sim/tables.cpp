@@ -1,0 +1,140 @@
+#include "host/sim/tables.h"
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <utility>
+
+#include "host/sim/text.h"
+
+namespace droves {
+namespace {
+
+struct AgentColumn {
+  std::string name;
+  std::function<std::string(size_t row)> cell;
+};
+
+/// The columns of one kind's table, over copies of its values.
+class AgentTable {
+ public:
+  // The other kinds' state is let go before the derived values are worked out.
+  AgentTable(Simulation& simulation, KindId kind)
+      : kind_(simulation.model().kinds[kind]),
+        fields_(fields_of(simulation.model(), kind_)),
+        agents_(std::move(simulation.state().kinds[kind])) {
+    std::vector<ExprId> exprs;
+    exprs.reserve(kind_.derived.size());
+    for (const Derived& derived : kind_.derived) exprs.push_back(derived.expr);
+    if (!exprs.empty()) derived_ = simulation.frame(kind, exprs).columns;
+  }
+
+  size_t rows() const { return agents_.ids.size(); }
+
+  std::vector<AgentColumn> columns() const {
+    std::vector<AgentColumn> all = {
+        {"id", [this](size_t row) { return std::to_string(agents_.ids[row]); }},
+        stored(kX),
+        stored(kY),
+        stored(first_field(Field::Role::Age)),
+        stored(first_field(Field::Role::Generation)),
+        action()};
+    if (!kind_.dna.start.empty()) all.push_back(dna());
+    for (const Slot::Role role : {Slot::Role::Var, Slot::Role::Gene}) {
+      for (size_t slot = 0; slot < kind_.slots.size(); ++slot) {
+        if (kind_.slots[slot].role == role) all.push_back(stored(slot));
+      }
+    }
+    for (size_t i = 0; i < derived_.size(); ++i) {
+      all.push_back(
+          {kind_.derived[i].name, [this, i](size_t row) { return number_text(derived_[i][row]); }});
+    }
+    return all;
+  }
+
+ private:
+  size_t first_field(Field::Role role) const {
+    size_t field = 0;
+    while (field < fields_.size() && fields_[field].role != role) ++field;
+    return field;
+  }
+
+  std::string text_at(size_t field, size_t row) const {
+    return field_text(kind_, fields_[field], agents_.columns[field][row]);
+  }
+
+  AgentColumn stored(size_t field) const {
+    return {fields_[field].name, [this, field](size_t row) { return text_at(field, row); }};
+  }
+
+  AgentColumn action() const {
+    return {"action", [this, field = first_field(Field::Role::Action)](size_t row) {
+              const bool has_one = field < fields_.size() && agents_.columns[field][row] != 0;
+              return has_one ? csv_text(text_at(field, row)) : "";
+            }};
+  }
+
+  AgentColumn dna() const {
+    return {"dna", [this, first = first_field(Field::Role::Dna)](size_t row) {
+              const size_t length = kind_.dna.start.size();
+              std::string letters;
+              for (size_t word = first; letters.size() < length; ++word) {
+                letters += text_at(word, row);
+              }
+              return letters.substr(0, length);
+            }};
+  }
+
+  const Kind& kind_;
+  std::vector<Field> fields_;
+  Population agents_;
+  std::vector<std::vector<float>> derived_;
+};
+
+bool is_float64(const Model& model, const Metric& metric) {
+  const Form form = model.exprs[metric.value.expr].form;
+  return form == Form::WorldVar || form == Form::Aggregate || form == Form::Tick ||
+         form == Form::Day;
+}
+
+}  // namespace
+
+std::string metric_text(const Model& model, size_t metric, double value) {
+  return is_float64(model, model.metrics[metric]) ? number_text(value)
+                                                  : number_text(static_cast<float>(value));
+}
+
+std::string metrics_header(const Model& model) {
+  std::string line = "tick,day";
+  for (const Kind& kind : model.kinds) line += "," + csv_text(kind.name);
+  for (const Metric& metric : model.metrics) line += "," + csv_text(metric.name);
+  return line + "\n";
+}
+
+std::string metrics_line(const Model& model, const MetricRow& row) {
+  std::string line = fmt::format("{},{}", row.clock.tick, row.clock.day);
+  for (const uint64_t count : row.counts) line += "," + std::to_string(count);
+  for (size_t i = 0; i < row.metrics.size(); ++i) {
+    const std::optional<double>& value = row.metrics[i];
+    line += "," + (value ? metric_text(model, i, *value) : "");
+  }
+  return line + "\n";
+}
+
+void write_agents(Simulation& simulation, KindId kind, const ByteSink& sink) {
+  const AgentTable table(simulation, kind);
+  const std::vector<AgentColumn> columns = table.columns();
+  std::string line;
+  const auto write_line = [&](const auto& cell_of) {
+    line.clear();
+    for (const AgentColumn& column : columns) line.append(cell_of(column)).push_back(',');
+    line.back() = '\n';
+    sink(line);
+  };
+  write_line([](const AgentColumn& column) { return csv_text(column.name); });
+  for (size_t row = 0; row < table.rows(); ++row) {
+    write_line([row](const AgentColumn& column) { return column.cell(row); });
+  }
+}
+
+}  // namespace droves

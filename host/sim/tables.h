@@ -1,0 +1,22 @@
+// A run's results as CSV.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "host/sim/encoder.h"
+#include "host/sim/simulation.h"
+
+namespace droves {
+
+/// A metric's value in the shortest form for its own precision, which is float32 for most.
+std::string metric_text(const Model& model, size_t metric, double value);
+
+/// Lines of the table of metrics, each with its newline.
+std::string metrics_header(const Model& model);
+std::string metrics_line(const Model& model, const MetricRow& row);
+
+/// A header, then a line for each agent of the kind, by id.
+void write_agents(Simulation& simulation, KindId kind, const ByteSink& sink);
+
+}  // namespace droves

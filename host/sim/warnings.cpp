@@ -1,0 +1,50 @@
+#include "host/sim/warnings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace droves {
+namespace {
+
+bool has_var_at(const std::vector<Slot>& slots, SiteId site) {
+  return std::ranges::any_of(
+      slots, [&](const Slot& slot) { return slot.role == Slot::Role::Var && slot.site == site; });
+}
+
+bool is_cut_sum(const Model& model, SiteId site) {
+  return has_var_at(model.world.vars, site) ||
+         std::ranges::any_of(model.kinds,
+                             [&](const Kind& kind) { return has_var_at(kind.slots, site); });
+}
+
+}  // namespace
+
+void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
+  std::vector<Diagnostic> errors;
+  for (const Warning& warning : warnings) {
+    if (!seen_.insert(warning.site).second) continue;
+    const Site& site = model.sites[warning.site];
+    const std::string when =
+        fmt::format("first on tick {}, lowest id {}", warning.tick, warning.id);
+    if (is_cut_sum(model, warning.site)) {
+      fresh_.push_back(
+          {site.location,
+           fmt::format("{}: its min or max cut a sum of writes by others ({})", site.key, when)});
+      continue;
+    }
+    const std::string message =
+        fmt::format("{}: \"{}\" gave NaN or infinity ({})", site.key, site.text, when);
+    if (strict_) {
+      errors.push_back({site.location, message});
+    } else {
+      fresh_.push_back({site.location, message + "; 0 stands in for it"});
+    }
+  }
+  if (!errors.empty()) throw InputError(std::move(errors));
+}
+
+std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }
+
+}  // namespace droves

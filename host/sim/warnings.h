@@ -1,0 +1,28 @@
+// An engine's warnings, in words, and once each.
+#pragma once
+
+#include <set>
+#include <span>
+#include <vector>
+
+#include "model/engine.h"
+
+namespace droves {
+
+class WarningLog {
+ public:
+  /// `strict` makes a value that is NaN or infinite an error.
+  explicit WarningLog(bool strict = false) : strict_(strict) {}
+
+  /// Keeps those of sites that it has not seen before. Throws an InputError if it is strict.
+  void note(const Model& model, std::span<const Warning> warnings);
+  /// What has been noted since the last call.
+  std::vector<Diagnostic> take();
+
+ private:
+  bool strict_;
+  std::set<SiteId> seen_;
+  std::vector<Diagnostic> fresh_;
+};
+
+}  // namespace droves
