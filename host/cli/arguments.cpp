@@ -1,0 +1,231 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "host/cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <limits>
+
+#include "host/cli/console.h"
+#include "host/cli/values.h"
+#include "host/sim/memory.h"
+#include "model/limits.h"
+
+namespace droves::cli {
+namespace {
+
+using Text = const std::string&;
+using Job = std::function<Exit()>;
+
+constexpr uint64_t kMostWhole = std::numeric_limits<uint64_t>::max();
+
+/// One command's flags, each of which hands its text to a function.
+class Flags {
+ public:
+  Flags(CLI::App& program, Text name, Text purpose, Text examples)
+      : command_(program.add_subcommand(name, purpose)) {
+    command_->footer("Examples:\n" + examples);
+  }
+
+  void positional(Text name, std::string& value, Text help) {
+    command_->add_option(name, value, help)->required()->type_name("");
+  }
+
+  void toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
+
+  CLI::Option* value(Text flag, Text form, Text help, const std::function<void(Text)>& take) {
+    const auto take_all = [flag, take](const CLI::results_t& texts) {
+      try {
+        for (Text text : texts) take(text);
+      } catch (const InputError& error) {
+        throw InputError({}, flag + ": " + error.what());
+      }
+      return true;
+    };
+    return command_->add_option(flag, take_all, help)->type_name(form);
+  }
+
+  void repeated(Text flag, Text form, Text help, const std::function<void(Text)>& take) {
+    value(flag, form, help + ". May be repeated", take)->take_all();
+  }
+
+  /// The help gains the value that it has now, as its default.
+  void whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help) {
+    value(flag, "N", help + " (default " + std::to_string(number) + ")",
+          [&number, least, most](Text text) { number = parse_whole(text, least, most); });
+  }
+
+  /// If this is the command that is given, `job` is set to run it.
+  void choose(Job& job, const Job& command) {
+    command_->callback([&job, command] { job = command; });
+  }
+
+ private:
+  CLI::App* command_;
+};
+
+void add_scenario(Flags& flags, std::string& scenario, Overrides& overrides) {
+  flags.positional("SCENARIO", scenario, "A file, a built-in scenario's name, or a snapshot");
+  flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [&](Text text) {
+    const auto [name, value] = parse_setting(text);
+    overrides[name] = value;
+  });
+}
+
+void add_machine(Flags& flags, SimulationOptions& options) {
+  flags.value("--threads", "N", "Threads for cpu (default: one for each usable core)",
+              [&](Text text) { options.threads = parse_threads(text); });
+  flags.value("--memory", "MB", "Memory that it may use (default: 3/4 of what is free)",
+              [&](Text text) {
+                options.memory_budget = parse_whole(text, 1, kMostWhole / kMegabyte) * kMegabyte;
+              });
+}
+
+void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
+  flags.value("--backends", "A,B,...",
+              "Of ref, cpu, cpu:THREADS, cuda-on-host, cuda (default: all that can run)",
+              [&](Text text) { backends = parse_backends(text); });
+}
+
+void add_run_setup(Flags& flags, RunSetup& setup) {
+  const auto length_in = [&setup](Length::Unit unit) {
+    return
+        [&setup, unit](Text text) { setup.length = {parse_whole(text, 0, limits::kTicks), unit}; };
+  };
+  add_scenario(flags, setup.scenario, setup.overrides);
+  CLI::Option* days =
+      flags.value("--days", "N", "Days to run (default 100)", length_in(Length::Unit::Days));
+  flags.value("--ticks", "N", "Ticks to run", length_in(Length::Unit::Ticks))->excludes(days);
+  flags.value("--seed", "N", "Decides all chance (default 1, or a snapshot's own)",
+              [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
+  flags.toggle("--strict", setup.simulation.strict, "Make a NaN or an infinity an error");
+  add_machine(flags, setup.simulation);
+}
+
+void add_run(CLI::App& program, RunOptions& options, Job& job) {
+  Flags flags(program, "run", "Run a scenario, or carry on from a snapshot",
+              "  droves run natural_selection --days 30 --csv days.csv --save day30.snap\n"
+              "  droves run day30.snap --days 20 --set food_per_day=10 --json");
+  add_run_setup(flags, options.setup);
+  flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
+              [&](Text text) { options.setup.simulation.backend = parse_backend(text); });
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
+              [&](Text text) { options.csv = text; });
+  flags.value("--every", "N", "Take a row every N ticks instead",
+              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
+  flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",
+                 [&](Text text) { options.dumps.push_back(parse_dump(text)); });
+  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
+              [&](Text text) { options.save = text; });
+  flags.choose(job, [&] { return run_command(options); });
+}
+
+void add_compare(CLI::App& program, CompareOptions& options, Job& job) {
+  Flags flags(program, "compare", "Step back ends side by side, and name the first difference",
+              "  droves compare natural_selection --days 10\n"
+              "  droves compare bench --set n=20000 --ticks 20 --backends cpu:1,cpu:4");
+  add_run_setup(flags, options.setup);
+  add_backends(flags, options.backends);
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.choose(job, [&] { return compare_command(options); });
+}
+
+void add_check(CLI::App& program, CheckOptions& options, Job& job) {
+  Flags flags(program, "check", "Report every error in a scenario, and what is suspect",
+              "  droves check mine.toml");
+  add_scenario(flags, options.scenario, options.overrides);
+  flags.choose(job, [&] { return check_command(options); });
+}
+
+void add_new(CLI::App& program, NewOptions& options, Job& job) {
+  Flags flags(program, "new", "Write a commented copy of a built-in scenario, to edit",
+              "  droves new natural_selection mine.toml");
+  flags.positional("NAME", options.name, "A name from `droves list`");
+  flags.positional("FILE", options.file, "A file that does not exist yet");
+  flags.choose(job, [&] { return new_command(options); });
+}
+
+void add_bench(CLI::App& program, BenchOptions& options, Job& job) {
+  Flags flags(program, "bench", "Measure the speed and memory of each back end",
+              "  droves bench\n"
+              "  droves bench --sizes 100000 --backends cpu:1,cpu:2 --json");
+  flags.value("--sizes", "A,B,...", "Numbers of founders (default 10000,100000,1000000)",
+              [&](Text text) { options.sizes = parse_sizes(text); });
+  add_backends(flags, options.backends);
+  flags.whole("--ticks", options.ticks, 1, limits::kTicks, "Ticks to time");
+  flags.whole("--warmup", options.warmup, 0, limits::kTicks, "Ticks to run before those");
+  flags.whole("--seed", options.seed, 0, kMostWhole, "Decides all chance");
+  add_machine(flags, options.simulation);
+  flags.toggle("--json", options.json, "Print the results as one JSON object");
+  flags.choose(job, [&] { return bench_command(options); });
+}
+
+void describe_program(CLI::App& program) {
+  program.set_version_flag("--version", "droves " DROVES_VERSION, "Print the version and exit");
+  program.require_subcommand(0, 1);
+  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  program.group("Commands");
+  program.footer(
+      "Examples:\n"
+      "  droves run natural_selection\n"
+      "  droves new natural_selection mine.toml\n"
+      "  droves run mine.toml --days 30 --set founders=20 --csv days.csv\n"
+      "  droves run --help\n\n"
+      "Exit codes: 0 done, 1 a comparison did not hold, 2 bad input, 3 the machine could not,\n"
+      "130 interrupted.");
+}
+
+// CLI11 would only say that the word was not expected.
+void require_known_command(CLI::App& program, Text word) {
+  if (word.starts_with('-')) return;
+  std::string names;
+  for (const CLI::App* command : program.get_subcommands({})) {
+    if (command->get_name() == word) return;
+    names += (names.empty() ? "" : ", ") + command->get_name();
+  }
+  throw InputError({}, "there is no command '" + word + "'. The commands are: " + names);
+}
+
+/// False if the arguments asked for help or the version, which has then been printed.
+bool parse(CLI::App& program, int argc, const char* const* argv) {
+  if (argc > 1) require_known_command(program, argv[1]);
+  try {
+    program.parse(argc, argv);
+    return true;
+  } catch (const CLI::CallForVersion& version) {
+    print(std::string(version.what()) + "\n");
+  } catch (const CLI::Success&) {
+    print(program.help());
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> given = program.get_subcommands();
+    const std::string command = given.empty() ? "" : given.front()->get_name() + " ";
+    throw InputError({}, std::string(error.what()) + ". See `droves " + command + "--help`");
+  }
+  return false;
+}
+
+}  // namespace
+
+Exit dispatch(int argc, const char* const* argv) {
+  CLI::App program("Droves simulates populations, with the same result on every back end.\n",
+                   "droves");
+  describe_program(program);
+  Job job = [&] {
+    print_aside(program.help());
+    return Exit::BadInput;
+  };
+  RunOptions run;
+  CompareOptions compare;
+  CheckOptions check;
+  NewOptions copy;
+  BenchOptions bench;
+  add_run(program, run, job);
+  add_compare(program, compare, job);
+  add_check(program, check, job);
+  Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
+  add_new(program, copy, job);
+  add_bench(program, bench, job);
+  return parse(program, argc, argv) ? job() : Exit::Done;
+}
+
+}  // namespace droves::cli

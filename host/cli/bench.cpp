@@ -1,0 +1,171 @@
+// `droves bench`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/cli/built_in.h"
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/cli/lineup.h"
+#include "host/cli/progress.h"
+#include "host/cli/terminal.h"
+#include "host/sim/benchmark.h"
+#include "kernels/engines.h"
+
+namespace droves::cli {
+namespace {
+
+/// How much a back end that is built for checking, not for speed, can do in a few seconds.
+struct Ration {
+  uint64_t size;
+  uint64_t ticks;
+};
+
+std::optional<Ration> ration_of(Backend backend) {
+  switch (backend) {
+    case Backend::Ref: return Ration{10'000, 1};
+    case Backend::CudaOnHost: return Ration{100'000, 3};
+    case Backend::Cpu:
+    case Backend::Cuda: break;
+  }
+  return std::nullopt;
+}
+
+struct Trial {
+  Entry entry;
+  uint64_t size = 0;
+  uint64_t warmup = 0;
+  uint64_t ticks = 0;
+  Measurement measured = {};
+
+  double nanoseconds_each(double seconds) const {
+    return seconds * 1e9 / static_cast<double>(measured.agent_ticks);
+  }
+  double rate() const { return static_cast<double>(measured.agent_ticks) / measured.seconds(); }
+  double bytes_each() const {
+    return static_cast<double>(measured.bytes) / static_cast<double>(measured.agents);
+  }
+};
+
+// Back ends that were asked for by name are not rationed.
+std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
+  std::vector<Trial> trials;
+  for (const Entry& entry : lineup.entries) {
+    const auto ration = options.backends.empty() ? ration_of(entry.backend) : std::nullopt;
+    for (const uint64_t size : options.sizes) {
+      if (!ration) {
+        trials.push_back({entry, size, options.warmup, options.ticks});
+      } else if (size <= ration->size) {
+        trials.push_back({entry, size, 0, std::min(options.ticks, ration->ticks)});
+      } else {
+        lineup.left_out.push_back(fmt::format(
+            "{} at n = {}: it would take too long. Name it in --backends to run it anyway",
+            entry.name(), size));
+      }
+    }
+  }
+  return trials;
+}
+
+/// Leaves only the trials that ran to their end.
+void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_t memory_budget) {
+  std::map<uint64_t, Origin> origins;  // All first, so that a bad size is refused at once.
+  for (const uint64_t size : options.sizes) {
+    const Overrides overrides = {{kBenchSize, static_cast<float>(size)}};
+    origins.emplace(size, built_in_origin(kBenchScenario, options.seed, overrides));
+  }
+  for (Trial& trial : trials) {
+    if (interrupted()) break;
+    const Origin& origin = origins.at(trial.size);
+    const std::unique_ptr<Engine> engine = make_engine(trial.entry.backend, origin.scenario.model,
+                                                       {trial.entry.threads, memory_budget});
+    Progress progress;
+    trial.measured = measure(origin, *engine, trial.warmup, trial.ticks, [&](uint64_t done) {
+      progress.show(static_cast<double>(done) / static_cast<double>(trial.warmup + trial.ticks),
+                    [&] { return fmt::format("{} at n = {}", trial.entry.name(), trial.size); });
+      return !interrupted();
+    });
+  }
+  std::erase_if(trials, [](const Trial& trial) { return trial.measured.ticks < trial.ticks; });
+}
+
+Json trial_json(const Trial& trial) {
+  const Measurement& measured = trial.measured;
+  Json::Members phases;
+  for (size_t i = 0; i < kPhases.size(); ++i) {
+    phases.emplace_back(name_of(kPhases[i]),
+                        Json::number(trial.nanoseconds_each(measured.phase_seconds[i])));
+  }
+  return Json::object(
+      {{"backend", Json::text(name_of(trial.entry.backend))},
+       {"threads", Json::number(trial.entry.threads)},
+       {"n", Json::number(trial.size)},
+       {"ticks", Json::number(measured.ticks)},
+       {"agent_ticks", Json::number(measured.agent_ticks)},
+       {"seconds", Json::number(measured.seconds())},
+       {"agent_ticks_per_second", Json::number(trial.rate())},
+       {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
+       {"ns_by_phase", Json::object(phases)},
+       {"bytes_per_agent", Json::number(trial.bytes_each())}});
+}
+
+std::string bench_json(const std::vector<Trial>& trials, const Lineup& lineup) {
+  std::vector<Json> results(trials.size());
+  std::ranges::transform(trials, results.begin(), trial_json);
+  std::vector<Json> left_out(lineup.left_out.size());
+  std::ranges::transform(lineup.left_out, left_out.begin(), Json::text);
+  return Json::object({{"instruction_set", Json::text(kernels::cpu_instruction_set())},
+                       {"results", Json::array(results)},
+                       {"left_out", Json::array(left_out)}})
+      .line();
+}
+
+std::string speeds_text(const std::vector<Trial>& trials) {
+  Table table = {{"back end", "n", "ticks", "agent-ticks/s", "ms/tick", "bytes/agent"}};
+  for (const Trial& trial : trials) {
+    const double milliseconds = 1000 * trial.measured.seconds() / static_cast<double>(trial.ticks);
+    table.push_back({trial.entry.name(), std::to_string(trial.size), std::to_string(trial.ticks),
+                     amount_text(trial.rate()), fmt::format("{:.2f}", milliseconds),
+                     fmt::format("{:.0f}", trial.bytes_each())});
+  }
+  return table_text(table, "<>>>>>");
+}
+
+std::string phases_text(const std::vector<Trial>& trials) {
+  Table table = {{"back end", "n", "all"}};
+  for (const Phase phase : kPhases) table[0].emplace_back(name_of(phase));
+  for (const Trial& trial : trials) {
+    const auto cell = [&](double seconds) {
+      return fmt::format("{:.1f}", trial.nanoseconds_each(seconds));
+    };
+    table.push_back(
+        {trial.entry.name(), std::to_string(trial.size), cell(trial.measured.seconds())});
+    for (const double seconds : trial.measured.phase_seconds) table.back().push_back(cell(seconds));
+  }
+  return table_text(table, "<>>" + std::string(kPhases.size(), '>'));
+}
+
+std::string bench_text(const std::vector<Trial>& trials, const Lineup& lineup) {
+  std::string text = fmt::format(
+      "The bench scenario with n founders. The cpu back end uses {}.\n\n{}\n"
+      "Nanoseconds for each agent-tick, by phase:\n\n{}",
+      kernels::cpu_instruction_set(), speeds_text(trials), phases_text(trials));
+  if (!lineup.left_out.empty()) text += "\nNot measured:\n";
+  for (const std::string& reason : lineup.left_out) text += "  " + reason + "\n";
+  return text;
+}
+
+}  // namespace
+
+Exit bench_command(const BenchOptions& options) {
+  const EngineOptions machine = options.simulation.for_engine();
+  Lineup lineup = requested_lineup(options.backends, machine.threads);
+  std::vector<Trial> trials = plan_trials(options, lineup);
+  catch_interrupts();
+  run_trials(trials, options, machine.memory_budget);
+  print(options.json ? bench_json(trials, lineup) : bench_text(trials, lineup));
+  return interrupted() ? Exit::Interrupted : Exit::Done;
+}
+
+}  // namespace droves::cli

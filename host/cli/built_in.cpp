@@ -1,0 +1,24 @@
+#include "host/cli/built_in.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/cli/console.h"
+
+namespace droves::cli {
+
+const BuiltIn& built_in_named(std::string_view name) {
+  const std::span<const BuiltIn> all = built_in_scenarios();
+  const auto found = std::ranges::find(all, name, &BuiltIn::name);
+  if (found != all.end()) return *found;
+  throw InputError(
+      {}, fmt::format("there is no built-in scenario '{}'. They are: {}", name, names_text(all)));
+}
+
+Origin built_in_origin(std::string_view name, uint64_t seed, const Overrides& overrides) {
+  return {parse_scenario(built_in_named(name).text, std::string(name), overrides),
+          {seed, overrides}};
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,20 @@
+// Built-in scenarios for the commands that must not depend on what files are lying about.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "host/sim/origin.h"
+
+namespace droves::cli {
+
+/// The scenario that measures speed, and its param for the number of founders.
+inline constexpr std::string_view kBenchScenario = "bench";
+inline constexpr const char* kBenchSize = "n";
+
+/// Throws an InputError that lists the built-in scenarios if none has this name.
+const BuiltIn& built_in_named(std::string_view name);
+
+Origin built_in_origin(std::string_view name, uint64_t seed, const Overrides& overrides = {});
+
+}  // namespace droves::cli

@@ -1,0 +1,86 @@
+// The program's commands, each with its options as plain data. docs/commands.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/scenario/scenario.h"
+#include "host/sim/backend.h"
+#include "host/sim/finish_line.h"
+#include "host/sim/simulation.h"
+
+namespace droves::cli {
+
+enum class Exit : uint8_t {
+  Done = 0,
+  DidNotHold = 1,
+  BadInput = 2,
+  MachineCouldNot = 3,
+  Interrupted = 130,
+};
+
+/// The flags that set up a run.
+struct RunSetup {
+  std::string scenario;
+  Length length = {100, Length::Unit::Days};
+  std::optional<uint64_t> seed;
+  Overrides overrides;
+  SimulationOptions simulation;
+};
+
+struct DumpRequest {
+  std::string kind;
+  std::string file;
+};
+
+struct RunOptions {
+  RunSetup setup;
+  bool json = false;
+  std::optional<std::string> csv;
+  std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
+  std::vector<DumpRequest> dumps;
+  std::optional<std::string> save;
+};
+Exit run_command(const RunOptions& options);
+
+/// One item of `--backends`, such as "ref" or "cpu:4".
+struct BackendRequest {
+  Backend backend = Backend::Cpu;
+  std::optional<int> threads;
+};
+
+struct CompareOptions {
+  RunSetup setup;
+  std::vector<BackendRequest> backends;  ///< Empty for all that can run.
+  bool json = false;
+};
+Exit compare_command(const CompareOptions& options);
+
+struct CheckOptions {
+  std::string scenario;
+  Overrides overrides;
+};
+Exit check_command(const CheckOptions& options);
+
+Exit list_command();
+
+struct NewOptions {
+  std::string name;
+  std::string file;
+};
+Exit new_command(const NewOptions& options);
+
+struct BenchOptions {
+  std::vector<uint64_t> sizes = {10'000, 100'000, 1'000'000};
+  std::vector<BackendRequest> backends;  ///< Empty for all that can run.
+  SimulationOptions simulation;
+  uint64_t seed = 1;
+  uint64_t warmup = 5;
+  uint64_t ticks = 40;
+  bool json = false;
+};
+Exit bench_command(const BenchOptions& options);
+
+}  // namespace droves::cli

@@ -1,0 +1,106 @@
+// `droves compare`.
+#include "host/sim/compare.h"
+
+#include <fmt/core.h>
+
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/cli/lineup.h"
+#include "host/cli/progress.h"
+#include "host/cli/terminal.h"
+#include "host/sim/hash.h"
+#include "host/sim/text.h"
+#include "model/float_mode.h"
+
+namespace droves::cli {
+namespace {
+
+Json divergence_json(const Divergence& divergence) {
+  const Difference& found = divergence.difference;
+  const auto pair = [](const std::array<std::string, 2>& texts) {
+    return Json::array({Json::text(texts[0]), Json::text(texts[1])});
+  };
+  return Json::object({{"tick", Json::number(divergence.tick)},
+                       {"phase", Json::text(divergence.phase)},
+                       {"kind", found.kind.empty() ? Json() : Json::text(found.kind)},
+                       {"agent", found.agent ? Json::number(*found.agent) : Json()},
+                       {"field", Json::text(found.field)},
+                       {"backends", pair(divergence.contenders)},
+                       {"values", pair(found.values)}});
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  std::vector<Json> backends;
+  backends.reserve(comparison.results.size());
+  for (const Comparison::Result& result : comparison.results) {
+    backends.push_back(Json::object({{"backend", Json::text(result.name)},
+                                     {"hash", Json::text(hash_text(result.hash))},
+                                     {"seconds", Json::number(result.seconds)}}));
+  }
+  const std::optional<Divergence>& divergence = comparison.divergence;
+  return Json::object({{"same", Json::boolean(!divergence)},
+                       {"ticks", Json::number(comparison.clock.tick)},
+                       {"days", Json::number(comparison.clock.day)},
+                       {"backends", Json::array(backends)},
+                       {"difference", divergence ? divergence_json(*divergence) : Json()}})
+      .line();
+}
+
+std::string comparison_text(const Comparison& comparison) {
+  Table table = {{"back end", "hash", "time"}};
+  for (const Comparison::Result& result : comparison.results) {
+    table.push_back({result.name, hash_text(result.hash), duration_text(result.seconds)});
+  }
+  const std::string verdict =
+      comparison.divergence ? "They differ at " + describe(*comparison.divergence)
+                            : fmt::format("The same after every phase, up to tick {} (day {})",
+                                          comparison.clock.tick, comparison.clock.day);
+  return fmt::format("{}\n{}.\n", table_text(table, "<<>"), verdict);
+}
+
+Comparison compare_with_progress(const Origin& origin, std::span<const Contender> contenders,
+                                 const RunSetup& setup) {
+  const FloatMode mode;
+  const FinishLine finish(origin.clock(), setup.length);
+  const uint32_t day_length = current_setup(origin.model(), origin.inputs).day_length;
+  Progress progress;
+  WarningLog log(setup.simulation.strict);
+  const auto pass_on_warnings = [&] {
+    log.note(origin.model(), contenders.front().engine->warnings(0));
+    const std::vector<Diagnostic> warnings = log.take();
+    if (!warnings.empty()) progress.clear();
+    report("warning", warnings);
+  };
+  Comparison comparison = compare(origin, contenders, setup.length, [&](const Clock& clock) {
+    pass_on_warnings();
+    progress.show(finish.progress(clock, day_length),
+                  [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+    return !interrupted();
+  });
+  if (!comparison.divergence) pass_on_warnings();
+  return comparison;
+}
+
+}  // namespace
+
+Exit compare_command(const CompareOptions& options) {
+  const RunSetup& setup = options.setup;
+  const EngineOptions machine = setup.simulation.for_engine();
+  const Origin origin =
+      open_origin(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
+
+  Lineup lineup = requested_lineup(options.backends, machine.threads);
+  if (options.backends.empty()) spare_reference(lineup, origin, machine);
+  for (const std::string& reason : lineup.left_out) note("leaving out " + reason);
+  const std::vector<Contender> contenders =
+      make_contenders(origin.scenario.model, lineup.entries, machine.memory_budget);
+
+  catch_interrupts();
+  const Comparison comparison = compare_with_progress(origin, contenders, setup);
+  print(options.json ? comparison_json(comparison) : comparison_text(comparison));
+  if (comparison.divergence) return Exit::DidNotHold;
+  return interrupted() ? Exit::Interrupted : Exit::Done;
+}
+
+}  // namespace droves::cli

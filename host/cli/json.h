@@ -1,0 +1,36 @@
+// JSON for `--json`. Numbers are written here, because the library that escapes the strings would
+// print a float32 with the digits of a float64.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace droves::cli {
+
+class Json {
+ public:
+  using Members = std::vector<std::pair<std::string, Json>>;
+
+  Json() = default;  ///< null.
+  static Json text(std::string_view value);
+  static Json boolean(bool value) { return Json(value ? "true" : "false"); }
+  static Json number(std::integral auto value) { return Json(std::to_string(value)); }
+  /// null if it is not finite.
+  static Json number(double value);
+  /// A finite number that is in its final form.
+  static Json digits(std::string value) { return Json(std::move(value)); }
+  static Json array(const std::vector<Json>& items);
+  static Json object(const Members& members);
+
+  std::string line() const { return source_ + "\n"; }
+
+ private:
+  explicit Json(std::string source) : source_(std::move(source)) {}
+
+  std::string source_ = "null";
+};
+
+}  // namespace droves::cli

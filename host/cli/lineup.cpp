@@ -1,0 +1,44 @@
+#include "host/cli/lineup.h"
+
+#include <fmt/core.h>
+
+#include "model/float_mode.h"
+
+namespace droves::cli {
+
+Lineup all_that_can_run(std::span<const int> cpu_threads) {
+  Lineup lineup;
+  for (const Backend backend : kBackends) {
+    if (const auto reason = why_unavailable(backend)) {
+      lineup.left_out.push_back(fmt::format("{}: {}", name_of(backend), *reason));
+    } else if (backend == Backend::Cpu) {
+      for (const int threads : cpu_threads) lineup.entries.push_back({backend, threads});
+    } else {
+      lineup.entries.push_back({backend});
+    }
+  }
+  return lineup;
+}
+
+Lineup requested_lineup(std::span<const BackendRequest> requests, int threads) {
+  if (requests.empty()) return all_that_can_run({&threads, 1});
+  Lineup lineup;
+  for (const auto& [backend, own_threads] : requests) {
+    lineup.entries.push_back({backend, threads_used(backend, own_threads.value_or(threads))});
+  }
+  return lineup;
+}
+
+void spare_reference(Lineup& lineup, const Origin& origin, const EngineOptions& options) {
+  const FloatMode mode;
+  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, origin.scenario.model, options);
+  origin.begin(*engine);
+  const uint64_t agents = count_agents(origin.model(), *engine);
+  if (agents <= kMostAgentsForReference) return;
+  std::erase_if(lineup.entries, [](const Entry& entry) { return entry.backend == Backend::Ref; });
+  lineup.left_out.push_back(
+      fmt::format("ref: it looks at all pairs, which is slow above {} agents, and there are {}",
+                  kMostAgentsForReference, agents));
+}
+
+}  // namespace droves::cli

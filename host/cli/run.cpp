@@ -1,0 +1,101 @@
+// `droves run`.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/cli/outputs.h"
+#include "host/cli/progress.h"
+#include "host/cli/summary.h"
+#include "host/cli/terminal.h"
+
+namespace droves::cli {
+namespace {
+
+/// Steps a simulation, and passes on its rows and warnings as they come.
+class Runner {
+ public:
+  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs, Summary& summary)
+      : every_(options.every),
+        simulation_(simulation),
+        outputs_(outputs),
+        summary_(summary),
+        progress_(!(outputs.use_standard_output() && is_terminal(stdout))) {}
+
+  /// False if it was interrupted on the way.
+  bool run_to(const FinishLine& finish) {
+    Clock clock = simulation_.clock();
+    bool row_taken = false;
+    pass_on_warnings();
+    while (!finish.reached(clock) && !interrupted()) {
+      simulation_.step();
+      clock = simulation_.clock();
+      row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
+      if (row_taken) take_row();
+      pass_on_warnings();
+      progress_.show(finish.progress(clock, simulation_.setup().day_length),
+                     [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+    }
+    if (!row_taken) take_row();
+    pass_on_warnings();
+    return finish.reached(clock);
+  }
+
+ private:
+  void take_row() {
+    MetricRow row = simulation_.row();
+    outputs_.add(row);
+    summary_.add(std::move(row));
+  }
+
+  void pass_on_warnings() {
+    const std::vector<Diagnostic> warnings = simulation_.take_warnings();
+    if (!warnings.empty()) progress_.clear();
+    report("warning", warnings);
+  }
+
+  std::optional<uint64_t> every_;
+  Simulation& simulation_;
+  Outputs& outputs_;
+  Summary& summary_;
+  Progress progress_;
+};
+
+void print_summary(const Summary& summary, const RunOptions& options, const Outputs& outputs) {
+  if (options.json) {
+    print(summary.json());
+  } else if (outputs.use_standard_output()) {
+    print_aside(summary.text(is_terminal(stderr)));
+  } else {
+    print(summary.text(is_terminal(stdout)));
+  }
+}
+
+}  // namespace
+
+Exit run_command(const RunOptions& options) {
+  const RunSetup& setup = options.setup;
+  // Measured once, before a snapshot takes its share of what is free.
+  SimulationOptions settings = setup.simulation;
+  settings.memory_budget = settings.for_engine().memory_budget;
+
+  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
+  if (!origin.saved) report("warning", origin.scenario.warnings);
+  const FinishLine finish(origin.clock(), setup.length);
+  Outputs outputs(options, origin);
+
+  catch_interrupts();
+  Simulation simulation(std::move(origin), settings);
+  if (!settings.backend) {
+    note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
+  }
+  Summary summary(simulation);
+  const bool finished = Runner(options, simulation, outputs, summary).run_to(finish);
+  if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));
+  outputs.finish(simulation);
+  print_summary(summary, options, outputs);
+  return finished ? Exit::Done : Exit::Interrupted;
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,101 @@
+#include "host/cli/summary.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/sim/hash.h"
+#include "host/sim/tables.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+std::string refusals_text(const Model& model, const WorldState& state) {
+  std::string text;
+  for (size_t i = 0; i < state.kinds.size(); ++i) {
+    if (state.kinds[i].refused == 0) continue;
+    text += fmt::format("the limit of {} refused {}\n", model.kinds[i].name,
+                        counted(state.kinds[i].refused, "birth"));
+  }
+  return text;
+}
+
+std::string speed_text(const Simulation& simulation) {
+  const std::string text = fmt::format(
+      "{} on {} with {}", duration_text(simulation.seconds()), name_of(simulation.backend()),
+      counted(static_cast<uint64_t>(simulation.threads()), "thread"));
+  if (simulation.agent_ticks() == 0 || simulation.seconds() == 0) return text;
+  const double rate = static_cast<double>(simulation.agent_ticks()) / simulation.seconds();
+  return fmt::format("{}, {} agent-ticks a second", text, amount_text(rate));
+}
+
+}  // namespace
+
+Summary::Summary(Simulation& simulation)
+    : simulation_(simulation),
+      trends_(simulation.model().kinds.size() + simulation.model().metrics.size()) {}
+
+void Summary::add(MetricRow row) {
+  auto trend = trends_.begin();
+  for (const uint64_t count : row.counts) (trend++)->add(static_cast<double>(count));
+  for (const std::optional<double>& value : row.metrics) (trend++)->add(value);
+  last_ = std::move(row);
+}
+
+std::string Summary::json() const {
+  const Model& model = simulation_.model();
+  Json::Members counts;
+  for (size_t i = 0; i < model.kinds.size(); ++i) {
+    counts.emplace_back(model.kinds[i].name, Json::number(last_.counts[i]));
+  }
+  Json::Members metrics;
+  for (size_t i = 0; i < model.metrics.size(); ++i) {
+    const std::optional<double>& value = last_.metrics[i];
+    metrics.emplace_back(model.metrics[i].name,
+                         value ? Json::digits(metric_text(model, i, *value)) : Json());
+  }
+  return Json::object({{"backend", Json::text(name_of(simulation_.backend()))},
+                       {"threads", Json::number(simulation_.threads())},
+                       {"seed", Json::number(simulation_.setup().seed)},
+                       {"ticks", Json::number(last_.clock.tick)},
+                       {"days", Json::number(last_.clock.day)},
+                       {"hash", Json::text(hash_text(simulation_.hash()))},
+                       {"counts", Json::object(counts)},
+                       {"metrics", Json::object(metrics)},
+                       {"agent_ticks", Json::number(simulation_.agent_ticks())},
+                       {"seconds", Json::number(simulation_.seconds())}})
+      .line();
+}
+
+std::string Summary::text(bool with_sparklines) const {
+  const Model& model = simulation_.model();
+  const WorldState state = simulation_.state();
+  return fmt::format("{}{}{}, {}, seed {}\n\n{}\n{}hash {}\n{}\n", model.name,
+                     model.name.empty() ? "" : ": ", counted(last_.clock.day, "day"),
+                     counted(last_.clock.tick, "tick"), state.setup.seed,
+                     figures_text(with_sparklines), refusals_text(model, state),
+                     hash_text(hash_state(model, state)), speed_text(simulation_));
+}
+
+std::string Summary::figures_text(bool with_sparklines) const {
+  const Model& model = simulation_.model();
+  Table table = {{"", "at the end", "range"}};
+  auto trend = trends_.begin();
+  const auto add_line = [&](const std::string& name, const std::string& value) {
+    table.push_back({name, value, trend->range_text(), with_sparklines ? trend->sparkline() : ""});
+    ++trend;
+  };
+  for (size_t i = 0; i < model.kinds.size(); ++i) {
+    add_line(model.kinds[i].name, std::to_string(last_.counts[i]));
+  }
+  for (size_t i = 0; i < model.metrics.size(); ++i) {
+    const std::optional<double>& value = last_.metrics[i];
+    add_line(model.metrics[i].name, value ? rounded_text(*value) : "-");
+  }
+  return table_text(table, "<><<");
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,31 @@
+// What `run` prints at the end, for people or as JSON.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/cli/trend.h"
+#include "host/sim/simulation.h"
+
+namespace droves::cli {
+
+class Summary {
+ public:
+  explicit Summary(Simulation& simulation);
+
+  void add(MetricRow row);
+
+  // Both need at least one row, and read the simulation as it is now.
+  std::string json() const;
+  std::string text(bool with_sparklines) const;
+
+ private:
+  std::string figures_text(bool with_sparklines) const;
+
+  Simulation& simulation_;
+  MetricRow last_;
+  std::vector<Trend> trends_;  ///< The kinds' counts, then the metrics.
+};
+
+}  // namespace droves::cli

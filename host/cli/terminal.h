@@ -1,0 +1,21 @@
+// All that the program asks of the operating system beyond what the library does.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+
+namespace droves::cli {
+
+/// Whether a person is watching this stream, on a terminal that can redraw a line.
+bool is_terminal(std::FILE* stream);
+size_t terminal_width(std::FILE* stream);
+
+/// Makes a closed pipe, or a limit on the size of files, a failed write and not sudden death.
+void survive_failed_writes();
+
+/// From now on Ctrl-C only sets `interrupted`, so that the command can stop between ticks.
+/// Another, a second or more later, ends the program at once.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace droves::cli

@@ -1,0 +1,111 @@
+#include "host/cli/values.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "model/limits.h"
+
+namespace droves::cli {
+namespace {
+
+constexpr uint64_t kMostThreads = 1024;
+
+[[noreturn]] void refuse(std::string_view text, std::string_view wanted) {
+  throw InputError({}, fmt::format("'{}' is not {}", text, wanted));
+}
+
+template <class Number>
+std::optional<Number> read_all(std::string_view text) {
+  Number value = 0;
+  const char* const first = text.data();
+  const char* const last = first + text.size();
+  const auto [end, error] = std::from_chars(first, last, value);
+  if (error != std::errc() || end != last) return std::nullopt;
+  return value;
+}
+
+float parse_real(std::string_view text) {
+  if (text == "true") return 1;
+  if (text == "false") return 0;
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const std::optional<float> value = read_all<float>(text.substr(has_plus ? 1 : 0));
+  if (value && !std::isnan(*value)) return *value;
+  const bool has_comma = text.find(',') != std::string_view::npos;
+  refuse(text, has_comma ? "a number: write decimals with a point, and use no commas"
+                         : "a number that fits a float32");
+}
+
+std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view form) {
+  const size_t at = text.find('=');
+  if (at == 0 || at == std::string_view::npos || at + 1 == text.size()) {
+    refuse(text, fmt::format("of the form {}", form));
+  }
+  return {std::string(text.substr(0, at)), std::string(text.substr(at + 1))};
+}
+
+template <class Parse>
+auto parse_list(std::string_view text, Parse parse_item) {
+  std::vector<decltype(parse_item(text))> items;
+  for (size_t from = 0; from <= text.size();) {
+    const size_t to = std::min(text.find(',', from), text.size());
+    items.push_back(parse_item(text.substr(from, to - from)));
+    from = to + 1;
+  }
+  return items;
+}
+
+Backend require_backend(std::string_view text, std::string other_choices) {
+  if (const std::optional<Backend> backend = backend_named(text)) return *backend;
+  for (const Backend backend : kBackends) {
+    other_choices.append(other_choices.empty() ? "" : ", ").append(name_of(backend));
+  }
+  refuse(text, "one of " + other_choices);
+}
+
+BackendRequest parse_request(std::string_view text) {
+  const size_t colon = text.find(':');
+  const Backend backend = require_backend(text.substr(0, colon), "");
+  if (colon == std::string_view::npos) return {backend, std::nullopt};
+  if (backend != Backend::Cpu) refuse(text, "possible: only cpu takes a number of threads");
+  return {backend, parse_threads(text.substr(colon + 1))};
+}
+
+}  // namespace
+
+uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most) {
+  const std::optional<uint64_t> value = read_all<uint64_t>(text);
+  if (value && *value >= least && *value <= most) return *value;
+  refuse(text, fmt::format("a whole number from {} to {}", least, most));
+}
+
+int parse_threads(std::string_view text) {
+  return static_cast<int>(parse_whole(text, 1, kMostThreads));
+}
+
+std::pair<std::string, float> parse_setting(std::string_view text) {
+  const auto [name, value] = split_at_equals(text, "PARAM=VALUE");
+  return {name, parse_real(value)};
+}
+
+DumpRequest parse_dump(std::string_view text) {
+  const auto [kind, file] = split_at_equals(text, "KIND=FILE");
+  return {kind, file};
+}
+
+std::optional<Backend> parse_backend(std::string_view text) {
+  if (text == "auto") return std::nullopt;
+  return require_backend(text, "auto");
+}
+
+std::vector<BackendRequest> parse_backends(std::string_view text) {
+  return parse_list(text, parse_request);
+}
+
+std::vector<uint64_t> parse_sizes(std::string_view text) {
+  return parse_list(text,
+                    [](std::string_view size) { return parse_whole(size, 1, limits::kAgents); });
+}
+
+}  // namespace droves::cli

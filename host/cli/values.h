@@ -1,0 +1,31 @@
+// The values of flags. CLI11's own conversions read 010 as 8, and let -1 wrap round.
+// Each function throws an InputError that says what is wrong; the caller adds the flag.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "host/cli/commands.h"
+
+namespace droves::cli {
+
+uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most);
+int parse_threads(std::string_view text);
+
+/// PARAM=VALUE.
+std::pair<std::string, float> parse_setting(std::string_view text);
+/// KIND=FILE.
+DumpRequest parse_dump(std::string_view text);
+
+/// Empty for "auto".
+std::optional<Backend> parse_backend(std::string_view text);
+/// Such as "ref,cpu:1,cpu:4".
+std::vector<BackendRequest> parse_backends(std::string_view text);
+/// Such as "10000,100000".
+std::vector<uint64_t> parse_sizes(std::string_view text);
+
+}  // namespace droves::cli
