@@ -1,0 +1,57 @@
+"""Checks that includes point one way: render, then host, then the two engines, then model.
+
+Usage: check_includes.py FILE...   with paths from the root of the checkout
+"""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# What each folder may include besides itself. Of the rows that match a file, the first counts.
+# Tests and benchmarks have no row, so they may include anything.
+MAY_INCLUDE = {
+    "model/": (),
+    "cpu_ref/": ("model/",),
+    "kernels/": ("model/",),
+    "host/scenario/": ("model/",),
+    "host/sim/": ("model/", "cpu_ref/reference.h", "kernels/engines.h", "host/scenario/"),
+    "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),
+    "render/": ("model/", "host/"),
+}
+PROJECT = (*MAY_INCLUDE, "tests/", "bench/")
+CUDA_FOLDER = "kernels/cuda/"
+CUDA_HEADER = re.compile(r"(thrust|cub|cuda|nv)/|(cuda|curand|nvrtc)\w*\.h$|cooperative_groups")
+INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
+
+
+def objection(file: str, header: str) -> str | None:
+    """Why this file may not include this header, if it may not."""
+    if CUDA_HEADER.match(header) and not file.startswith(CUDA_FOLDER):
+        return f"only {CUDA_FOLDER} may include CUDA or Thrust"
+    if header.startswith("."):
+        header = posixpath.normpath(posixpath.join(posixpath.dirname(file), header))
+    folder = next((folder for folder in MAY_INCLUDE if file.startswith(folder)), None)
+    if folder is None or not header.startswith(PROJECT):
+        return None
+    if header.startswith((folder, *MAY_INCLUDE[folder])):
+        return None
+    return f"{folder} may not include {header}"
+
+
+def faults_in(file: str) -> Iterator[str]:
+    for number, line in enumerate(Path(file).read_text(encoding="utf-8").splitlines(), 1):
+        if (include := INCLUDE.match(line)) and (reason := objection(file, include[1])):
+            yield f"{file}:{number}: {reason}"
+
+
+def main(files: list[str]) -> int:
+    faults = [fault for file in files for fault in faults_in(file)]
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
