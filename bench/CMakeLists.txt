@@ -1,0 +1,25 @@
+# The hard-coded baseline. It is built for this very processor, and needs AVX2 and OpenMP.
+include(CheckCXXSourceCompiles)
+include(CMakePushCheckState)
+find_package(OpenMP QUIET)
+
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_FLAGS -march=native)
+check_cxx_source_compiles([[
+  #include <atomic>
+  #if !defined(__AVX2__) || !defined(__cpp_lib_atomic_ref) || !__has_builtin(__builtin_shufflevector)
+  #error
+  #endif
+  int main() {}
+]] DROVES_CAN_BUILD_BY_HAND)
+cmake_pop_check_state()
+
+if(CMAKE_CROSSCOMPILING OR NOT DROVES_CAN_BUILD_BY_HAND OR NOT OpenMP_CXX_FOUND)
+  message(STATUS "Skipping by_hand: it needs AVX2, OpenMP, and GCC 12 or Clang")
+  return()
+endif()
+
+droves_sources(sources)
+add_executable(by_hand ${sources})
+target_link_libraries(by_hand PRIVATE droves_options OpenMP::OpenMP_CXX)
+target_compile_options(by_hand PRIVATE -O3 -march=native)
