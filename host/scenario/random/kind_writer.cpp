@@ -1,0 +1,262 @@
+#include "host/scenario/random/kind_writer.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/random/phrases.h"
+
+namespace droves::generator {
+namespace {
+
+/// Lattices, seams and single points make ties, which only ids can break.
+constexpr std::string_view kPlace =
+    R"-(place = @{"edge"|"edge"|["$spot", "$spot"]|["unit * (index % 5)", "unit * floor(index / 5)"]|)-"
+    R"-(["@{0|world.width|-1e-6}", "world.height * random()"]|[0, 0]|)-"
+    R"-(["world.width / 2 + unit * normal()", "unit * $value"]})-";
+
+constexpr std::string_view kBounds =
+    R"-(@{||, min = @{0|-2|"-abs($term)"}|, max = @{1|20|"$value"}|, min = @{0|-3}, max = @{1|5|"p0"}})-";
+
+/// One-sided, two-sided, equality and pair-draw filters: the kernels scan each in its own way.
+constexpr std::string_view kFilter =
+    "@{other.$theirs $compare @{$number|p1}|$own $compare @{$number|$draw}|"
+    "$own $compare other.$theirs|other.$theirs $compare @{1.2 * $own|$own + 1}|"
+    "$own >= p0 * other.$theirs|floor(other.$theirs) @{==|!=} floor($own)|other.id % 3 == id % 3|"
+    "@{random|luck}() < @{0.5|other.$theirs}|distance > unit * @{0.5|$share}|$simple_test}";
+
+class KindWriter {
+ public:
+  KindWriter(Script& script, const Grammar& world, const Role& role, const Cast& cast)
+      : script_(script), dice_(script.dice()), role_(role), cast_(cast), world_(world) {
+    add_changes(world_, role);
+    add_deeds(world_, role, cast);
+    world_
+        .add("speed", {"unit * @{0.1|0.3|0.5|1|2}", "unit * @{0.1|0.3|0.5|1|2}", "unit * ($share)",
+                       "@{0|2.5 * world.width|$value}"})
+        .add("ticks",
+             {"@{0|1|2|3|5|2.5}", "@{2|4}", "1 + 5 * random()", "$term % 6", "@{inf|$value}"});
+    own_ = reading(world_, "own", values_of(role), 6);
+
+    const int senses = role.actions.empty() ? dice_.between(0, 1) : dice_.between(1, 3);
+    for (const std::string& name : numbered("s", senses))
+      senses_.push_back({name, &dice_.pick(cast)});
+    sensing_ = senses_.empty() ? own_ : reading(own_, "sensed", sense_reads(), 4);
+  }
+
+  void write() {
+    write_header();
+    write_slots();
+    write_derived();
+    for (const Sense& sense : senses_) write_sense(sense);
+    for (const std::string& name : role_.actions) write_action(name);
+    if (!role_.actions.empty()) write_brain();
+    write_life_cycle();
+    for (int rules = dice_.between(1, 3); rules > 0; --rules) write_rule();
+  }
+
+ private:
+  struct Sense {
+    std::string name;
+    const Role* of;
+  };
+
+  Patterns sense_reads() {
+    Patterns reads;
+    for (const auto& [name, of] : senses_) {
+      reads.insert(reads.end(), {name, name + ".distance", name + "." + any_of(values_of(*of))});
+      // A sense that nobody counts may stop early, so some must be left that way.
+      if (dice_.percent(40)) reads.insert(reads.end(), 2, name + ".count");
+    }
+    return reads;
+  }
+
+  void table(std::string_view name) {
+    script_.line(world_, fmt::format("\n[kinds.{}{}]", role_.name, name));
+  }
+  void rule() { script_.line(world_, fmt::format("\n[[kinds.{}.rules]]", role_.name)); }
+
+  void write_header() {
+    table("");
+    script_.line(world_, fmt::format(R"-(start = @{{{0}|{0}|"{0} + random()"}})-", role_.start));
+    if (role_.is_open) {
+      script_.line(
+          world_,
+          fmt::format(R"-(limit = @{{{0}|{0}|{0}|"{0} - tick % 7"|"min({0}, 9 + 4 * tick)"|)-"
+                      R"-("{0} * (1 - 0.3 * random())"}})-",
+                      role_.most));
+    }
+    script_.maybe(60, reading(world_, "own", traits_of(role_), 3), kPlace);
+    script_.line(sensing_, R"-(speed = "$speed")-");
+    script_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
+    script_.maybe(20, own_, R"-(look = { size = "$term", color = ["$term", 0, 255] })-");
+    if (role_.letters == 0) return;
+    std::string start;
+    for (int i = dice_.between(0, role_.letters); i > 0; --i) start += "@{A|C|G|T}";
+    script_.line(
+        own_,
+        fmt::format(R"-(dna = {{ length = {}, start = "{}", mutation = "@{{0|0.1|$share}}" }})-",
+                    role_.letters, start));
+  }
+
+  /// Each start and bound reads only slots that were written before it, so there is no cycle.
+  void write_slots() {
+    Grammar earlier = reading(world_, "own", traits_of(role_), 3);
+    earlier.add("own", {"@{x|y|heading}"})
+        .add("start", {"$value", "$term + $draw", "2 * random()", "id % 3"});
+    table(".genes");
+    for (const std::string& gene : role_.genes) {
+      const std::string mutation =
+          own_.expand(R"-(chance = "$share", step = "@{0.1|1|$term}")-", dice_);
+      script_.line(earlier,
+                   fmt::format(R"-({} = {{ start = "$start", {}{} }})-", gene, mutation, kBounds));
+      earlier.add("own", {gene}, 3);
+    }
+    table(".vars");
+    for (const std::string& var : role_.vars) {
+      script_.line(earlier, fmt::format(R"-({} = {{ start = "$start"{} }})-", var, kBounds));
+      earlier.add("own", {var}, 3);
+    }
+  }
+
+  void write_derived() {
+    table(".derived");
+    const Grammar stored = reading(world_, "own", stored_values_of(role_), 6);
+    std::string formula = "$value";
+    for (const std::string& name : role_.derived) {
+      script_.line(stored, fmt::format("{} = \"{}\"", name, formula));
+      formula = "@{$value|" + name + " @{+|*} $term}";
+    }
+    // These three name only what every kind has, so that any sense or action can use them.
+    script_.line(stored, R"-(appeal = "other.v0 - @{distance|$term}@{| + $draw}")-");
+    script_.line(stored, R"-(gain = "target.@{v0|distance|age} + $term")-");
+    if (senses_.empty()) return;
+    script_.line(sensing_, R"-(alarm = "$sensed + $atom")-");
+    sensing_.add("sensed", {"alarm"});
+  }
+
+  void write_sense(const Sense& sense) {
+    table(".senses." + sense.name);
+    script_.line(own_, fmt::format("of = \"{}\"", sense.of->name));
+    // Looking at a whole crowd is more than the reference can afford.
+    const bool crowded = role_.most * sense.of->most > 8000;
+    script_.line(
+        own_,
+        crowded
+            ? R"-(within = "unit * @{1|2|clamp($term, -1, 3)|if(id % 32 == 0, inf, 1)}")-"
+            : R"-(within = "@{unit * @{1|2|3}|unit * @{1|2|3}|unit * clamp($term, 0.5, 4)|inf|)-"
+              R"-(world.width / 2|@{0|-1|$value|if($test, inf, unit)}}")-");
+    script_.maybe(30, own_, R"-(when = "$likely")-");
+
+    Grammar pair =
+        reading(own_, "paired", {"other.$theirs", "other.$theirs", "distance", "appeal"}, 6);
+    pair.add("theirs", values_of(*sense.of)).add("filter", {std::string(kFilter)});
+    script_.maybe(65, pair,
+                  R"-(where = "@{$filter|$filter|$filter and $filter|$filter or $filter}")-");
+    script_.maybe(
+        35, pair,
+        R"-(best = "@{other.$theirs|floor(other.$theirs)|distance|appeal|$draw|$value}")-");
+  }
+
+  /// Returns what the action's keys can read.
+  Grammar write_aim(const Sense* target) {
+    Grammar keys = sensing_;
+    if (target != nullptr) {
+      keys = reading(keys, "aimed",
+                     {"target." + any_of(values_of(*target->of)), "@{target.distance|gain}"}, 3);
+      keys.add("deed", {"target." + any_of(target->of->vars) + " @{=|=|+=|-=} $value"}, 4);
+      script_.line(keys, fmt::format("target = \"{}\"", target->name));
+    }
+    const bool has_point =
+        target == nullptr &&
+        script_.maybe(
+            40, keys,
+            R"-(to = @{["world.width * random()", "world.height * luck()"]|["x + unit * normal()", "$value"]|[0, "world.height"]})-");
+    if (target != nullptr || has_point) {
+      script_.maybe(45, keys, R"-(move = "@{to|away|away|away|wander|stay}")-");
+      script_.maybe(85, keys, R"-(reach = "@{unit * @{0.5|1|3}|unit * @{0.5|1|3}|0|$value}")-");
+    } else {
+      script_.maybe(80, keys, R"-(move = "wander")-");
+    }
+    script_.maybe(30, keys, R"-(speed = "$speed")-");
+    return keys;
+  }
+
+  void write_action(const std::string& name) {
+    table(".actions." + name);
+    const Sense* target = dice_.percent(65) ? &dice_.pick(senses_) : nullptr;
+    const Grammar keys = write_aim(target);
+    script_.maybe(40, keys, R"-(when = "$likely")-");
+    script_.maybe(25, keys, R"-(keep = "$likely")-");
+    script_.maybe(45, keys, R"-(lasts = "$ticks")-");
+    script_.maybe(20, keys, R"-(until = "@{$test|random() < 0.3}")-");
+    script_.maybe(30, keys, R"-(patience = "$ticks")-");
+    script_.maybe(30, keys, R"-(cooldown = "$ticks")-");
+    script_.maybe(65, keys,
+                  R"-(consider = @{"$share"|["$share", "$share"]|["$share", 0.5, "$share"]})-");
+    script_.maybe(40, keys, R"-(weight = @{0.5|2|"1 + random()"|"$value"})-");
+    script_.maybe(20, keys, R"-(bucket = @{1|-1|"$test"|"floor($term) % 3"})-");
+    script_.maybe(25, keys, "begin = $deeds");
+    script_.maybe(25, keys, "during = $deeds");
+    const bool kills =
+        target != nullptr &&
+        script_.maybe(40, keys, R"-(do = [@{|$deed_item, }"kill(target)", "@{$deed|$birth}"])-");
+    if (!kills) script_.maybe(75, keys, "do = $deeds");
+  }
+
+  void write_brain() {
+    table(".brain");
+    script_.maybe(40, sensing_, R"-(rethink = "$ticks")-");
+    script_.maybe(35, sensing_, R"-(inertia = @{0.25|1|-0.5|"$value"})-");
+    script_.maybe(
+        60, sensing_,
+        R"-(pick = @{"best"|{ top = @{2|3} }|{ top = "$ticks" }|{ within = @{0|0.1|0.5} }|{ within = "$share" }})-");
+    script_.maybe(40, sensing_, "weighted = true");
+    script_.maybe(25, sensing_, "compensate = false");
+  }
+
+  void write_life_cycle() {
+    if (role_.is_open && dice_.percent(80)) {
+      rule();
+      script_.line(sensing_, R"-(when = "random() < @{0.03|0.1|0.2}")-");
+      script_.line(sensing_, R"-(do = @{"breed()"|["$change", "$birth"]})-");
+    }
+    if (dice_.percent(70)) {
+      rule();
+      // The lead must outlive the run; any other kind may be wiped out at a stroke.
+      const bool leads = &role_ == &cast_.front();
+      script_.line(sensing_, leads ? R"-(when = "@{$rarely|age > 30 + id % 20}")-"
+                                   : R"-(when = "@{$rarely|age > 12|tick % 40 == 25}")-");
+      script_.line(sensing_, R"-(do = "die()")-");
+    }
+    if (dice_.percent(40)) {
+      rule();
+      script_.line(own_, "on = \"birth\"\ndo = $changes");
+      script_.maybe(40, own_, R"-(@{when = "$test"|every = 2})-");
+    }
+  }
+
+  void write_rule() {
+    rule();
+    const bool is_daily = script_.maybe(40, own_, R"-(on = "@{dawn|dusk}")-");
+    const Grammar& grammar = is_daily ? own_ : sensing_;
+    script_.maybe(25, grammar, R"-(every = "$ticks")-");
+    script_.maybe(50, grammar, R"-(when = "$test")-");
+    script_.line(grammar, "do = $deeds");
+  }
+
+  Script& script_;
+  Dice& dice_;
+  const Role& role_;
+  const Cast& cast_;
+  std::vector<Sense> senses_;
+  Grammar world_;    ///< Reads nothing of the agent.
+  Grammar own_;      ///< Reads its values too.
+  Grammar sensing_;  ///< And its senses.
+};
+
+}  // namespace
+
+void write_kind(Script& script, const Grammar& world, const Role& role, const Cast& cast) {
+  KindWriter(script, world, role, cast).write();
+}
+
+}  // namespace droves::generator

@@ -1,0 +1,12 @@
+// Scenarios that mean nothing and use everything, to show that the back ends agree.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace droves {
+
+/// TOML text, the same on every platform. It always loads, and never has more than 320 agents.
+std::string random_scenario(uint64_t seed);
+
+}  // namespace droves
