@@ -145,6 +145,18 @@ void add_new(CLI::App& program, NewOptions& options, Job& job) {
   flags.choose(job, [&] { return new_command(options); });
 }
 
+void add_selftest(CLI::App& program, SelftestOptions& options, Job& job) {
+  Flags flags(program, "selftest", "Check that every back end here gives the same bits",
+              "  droves selftest\n"
+              "  droves selftest --random 200 --seed 1000");
+  flags.whole("--random", options.random, 0, UINT32_MAX, "How many random scenarios");
+  flags.whole("--seed", options.seed, 0, kMostWhole, "The first random scenario's seed");
+  flags.whole("--ticks", options.ticks, 1, limits::kTicks, "Ticks of each random scenario");
+  flags.whole("--built-in-ticks", options.built_in_ticks, 0, limits::kTicks,
+              "Ticks of each built-in scenario; 0 skips them");
+  flags.choose(job, [&] { return selftest_command(options); });
+}
+
 void add_bench(CLI::App& program, BenchOptions& options, Job& job) {
   Flags flags(program, "bench", "Measure the speed and memory of each back end",
               "  droves bench\n"
@@ -218,12 +230,14 @@ Exit dispatch(int argc, const char* const* argv) {
   CompareOptions compare;
   CheckOptions check;
   NewOptions copy;
+  SelftestOptions selftest;
   BenchOptions bench;
   add_run(program, run, job);
   add_compare(program, compare, job);
   add_check(program, check, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);
+  add_selftest(program, selftest, job);
   add_bench(program, bench, job);
   return parse(program, argc, argv) ? job() : Exit::Done;
 }

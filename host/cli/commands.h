@@ -72,6 +72,14 @@ struct NewOptions {
 };
 Exit new_command(const NewOptions& options);
 
+struct SelftestOptions {
+  uint64_t random = 50;  ///< How many random scenarios.
+  uint64_t seed = 1;     ///< Of the built-in scenarios, and of the first random one.
+  uint64_t ticks = 100;  ///< Of each random scenario.
+  uint64_t built_in_ticks = 250;
+};
+Exit selftest_command(const SelftestOptions& options);
+
 struct BenchOptions {
   std::vector<uint64_t> sizes = {10'000, 100'000, 1'000'000};
   std::vector<BackendRequest> backends;  ///< Empty for all that can run.

@@ -9,16 +9,6 @@
 namespace droves {
 namespace {
 
-void require_same_shape(const Model& model, const Setup& before, const Setup& after) {
-  for (size_t i = 0; i < model.params.size(); ++i) {
-    const Param& param = model.params[i];
-    if (!param.shapes_state || before.params[i] == after.params[i]) continue;
-    throw InputError(param.location, "the param '" + param.name +
-                                         "' sets the length of DNA, so it cannot change in a "
-                                         "world that has begun. Start a new run with it");
-  }
-}
-
 void bring_inside(std::vector<uint32_t>& places, float side, bool wraps) {
   for (uint32_t& bits : places) {
     const float place = from_bits(bits);
@@ -47,7 +37,6 @@ void apply_commands(const Model& model, std::span<const Command> commands, Input
   Inputs next = inputs;
   for (const Command& command : commands) next.log.push_back({state.clock.tick, command});
   const Setup setup = current_setup(model, next);
-  require_same_shape(model, state.setup, setup);
 
   inputs = std::move(next);
   state.setup = setup;

@@ -1,0 +1,158 @@
+// `droves selftest`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/cli/built_in.h"
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/cli/lineup.h"
+#include "host/cli/progress.h"
+#include "host/cli/terminal.h"
+#include "host/scenario/random_scenario.h"
+#include "host/sim/coverage.h"
+#include "host/sim/hash.h"
+#include "host/sim/memory.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+// Seven shares work out unevenly, and is more than some machines have cores.
+constexpr std::array kCpuThreads = {1, 2, 7};
+constexpr float kSmallBench = 500;
+
+std::string share_text(std::span<const uint64_t> counts) {
+  const auto ran = std::ranges::count_if(counts, [](uint64_t count) { return count != 0; });
+  return fmt::format("{} of {}", ran, counts.size());
+}
+
+std::string coverage_text(const Coverage& coverage) {
+  const Statistics& total = coverage.total();
+  std::string unused;
+  for (const std::string& op : coverage.unused_ops())
+    unused += (unused.empty() ? "not " : " ") + op;
+  return table_text({{"  operators and functions", share_text(total.ops), unused},
+                     {"  other forms of expression", share_text(total.forms)},
+                     {"  aggregates", share_text(total.reducers)},
+                     {"  statements", share_text(total.statements)},
+                     {"  births", std::to_string(total.births)},
+                     {"  contested kills", std::to_string(total.contested_kills)},
+                     {"  contested writes", std::to_string(total.contested_writes)},
+                     {"  contested births", std::to_string(total.contested_births)},
+                     {"  seam crossings", std::to_string(total.seam_crossings)},
+                     {"  buffer growths", std::to_string(total.buffer_growths)}},
+                    "<><");
+}
+
+class Selftest {
+ public:
+  explicit Selftest(const SelftestOptions& options) : options_(options) {}
+
+  Exit run() {
+    std::string names;
+    for (const Entry& entry : lineup_.entries) names += (names.empty() ? "" : ", ") + entry.name();
+    print(fmt::format("Comparing {} after every phase.\n", names));
+    for (const std::string& reason : lineup_.left_out) print("Not compared: " + reason + "\n");
+    if (options_.built_in_ticks != 0) test_built_ins();
+    if (options_.random != 0) test_random_scenarios();
+    print("\nWhat ran:\n" + coverage_text(coverage_));
+    return conclude();
+  }
+
+ private:
+  void test_built_ins() {
+    print(
+        fmt::format("\nBuilt-in scenarios, {} each:\n", counted(options_.built_in_ticks, "tick")));
+    for (const BuiltIn& built_in : built_in_scenarios()) {
+      if (interrupted()) return;
+      test_built_in(built_in.name);
+    }
+  }
+
+  void test_built_in(std::string_view name) {
+    const bool is_bench = name == kBenchScenario;
+    const Origin origin = built_in_origin(
+        name, options_.seed, is_bench ? Overrides{{kBenchSize, kSmallBench}} : Overrides{});
+    Lineup lineup = {lineup_.entries, {}};
+    spare_reference(lineup, origin, {1, memory_budget_});
+    const Comparison comparison = test(origin, lineup, options_.built_in_ticks);
+    const std::string verdict = comparison.divergence
+                                    ? "DIFFERENT at " + describe(*comparison.divergence)
+                                    : "same, hash " + hash_text(comparison.results.front().hash);
+    const std::string label =
+        is_bench ? fmt::format("{} ({} = {})", name, kBenchSize, kSmallBench) : std::string(name);
+    if (!interrupted()) print(fmt::format("  {:<24}{}\n", label, verdict));
+    for (const std::string& reason : lineup.left_out) print("    without " + reason + "\n");
+  }
+
+  void test_random_scenarios() {
+    print(fmt::format("\nRandom scenarios from seed {}, {} each:\n", options_.seed,
+                      counted(options_.ticks, "tick")));
+    Progress progress;
+    uint64_t done = 0;
+    uint64_t same = 0;
+    uint64_t alive = 0;
+    for (; done < options_.random; ++done) {
+      const uint64_t seed = options_.seed + done;
+      const std::string name = fmt::format("random scenario {}", seed);
+      progress.show(static_cast<double>(done) / static_cast<double>(options_.random),
+                    [&] { return std::string(name); });
+      const Origin origin = {parse_scenario(random_scenario(seed), name), {seed}};
+      const Comparison comparison = test(origin, lineup_, options_.ticks);
+      if (comparison.divergence) {
+        progress.clear();
+        print(fmt::format("  seed {}: DIFFERENT at {}\n", seed, describe(*comparison.divergence)));
+      }
+      if (interrupted()) break;
+      same += comparison.divergence ? 0 : 1;
+      alive += comparison.agents == 0 ? 0 : 1;
+    }
+    progress.clear();
+    print(fmt::format("  {} of {} the same; {} still had agents at the end\n", same, done, alive));
+  }
+
+  Comparison test(const Origin& origin, const Lineup& lineup, uint64_t ticks) {
+    const std::vector<Contender> contenders =
+        make_contenders(origin.scenario.model, lineup.entries, memory_budget_);
+    Comparison comparison = compare(origin, contenders, {ticks, Length::Unit::Ticks},
+                                    [](const Clock&) { return !interrupted(); });
+    coverage_.add(comparison);
+    ++tested_;
+    if (comparison.divergence) ++failed_;
+    return comparison;
+  }
+
+  Exit conclude() const {
+    if (failed_ != 0) {
+      print(fmt::format("\nFAILED: {} of {} differed.\n", failed_, counted(tested_, "scenario")));
+      return Exit::DidNotHold;
+    }
+    if (interrupted()) {
+      print("\nInterrupted, with no difference so far.\n");
+      return Exit::Interrupted;
+    }
+    print(fmt::format("\nPassed: {}, with no difference.\n", counted(tested_, "scenario")));
+    return Exit::Done;
+  }
+
+  const SelftestOptions& options_;
+  Lineup lineup_ = all_that_can_run(kCpuThreads);
+  uint64_t memory_budget_ = default_memory_budget();
+  Coverage coverage_;
+  uint64_t tested_ = 0;
+  uint64_t failed_ = 0;
+};
+
+}  // namespace
+
+Exit selftest_command(const SelftestOptions& options) {
+  if (options.random == 0 && options.built_in_ticks == 0) {
+    throw InputError({}, "--random 0 with --built-in-ticks 0 leaves nothing to test");
+  }
+  catch_interrupts();
+  return Selftest(options).run();
+}
+
+}  // namespace droves::cli
