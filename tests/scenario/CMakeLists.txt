@@ -1,1 +1,0 @@
-droves_test(scenario_tests droves_scenario droves_ref)

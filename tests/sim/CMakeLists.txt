@@ -1,0 +1,1 @@
+droves_test(sim_tests droves_sim)

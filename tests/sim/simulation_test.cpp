@@ -1,0 +1,187 @@
+#include "host/sim/simulation.h"
+
+#include <cfenv>
+
+#include "host/sim/benchmark.h"
+#include "host/sim/finish_line.h"
+#include "model/limits.h"
+#include "tests/sim/support.h"
+
+namespace droves::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr std::string_view kTunable = R"toml(
+[params]
+gain = { value = 1, min = 0, max = "most" }
+most = 10
+side = 100
+hours = 10
+letters = 4
+[world]
+size = ["side", "side"]
+day = "hours"
+vars = { total = 0 }
+rules = [{ do = "total += gain" }]
+[kinds.dot]
+start = 2
+place = ["10 + 60 * index", 5]
+dna = { length = "letters" }
+vars = { drawn = 0 }
+actions = { draw = { do = "drawn = random() / 3" } }
+[kinds.stone]
+start = 7
+)toml";
+
+void command(Simulation& simulation, const std::vector<Command>& commands) {
+  simulation.apply(commands);
+}
+
+TEST(Simulation, CountsTheTicksOfAgentsThatHaveActions) {
+  Simulation simulation(origin_of(kTunable));
+  step(simulation, 12);
+  EXPECT_EQ(simulation.agent_ticks(), 2 * 12);
+  EXPECT_EQ(simulation.row().clock, (Clock{12, 1, 2}));
+  EXPECT_THAT(simulation.row().counts, ElementsAre(2, 7));
+}
+
+TEST(Simulation, NeitherHeedsNorChangesTheCallersRoundingMode) {
+  const auto hash_under = [](int rounding) {
+    std::fesetround(rounding);
+    Simulation simulation(open_origin("natural_selection", 1, {{"side", 25.3F}}));
+    step(simulation, 50);
+    const uint64_t hash = simulation.hash();
+    EXPECT_EQ(std::fegetround(), rounding);
+    std::fesetround(FE_TONEAREST);
+    return hash;
+  };
+  EXPECT_EQ(hash_under(FE_UPWARD), hash_under(FE_TONEAREST));
+}
+
+TEST(Commands, TakeEffectAtTheirTickAndAreLogged) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(origin_of(kTunable), {backend});
+    step(simulation, 3);
+    command(simulation, {SetParam{"gain", 20}, SetParam{"most", 20}});
+    step(simulation, 2);
+    EXPECT_THAT(simulation.state().vars, ElementsAre(3 * 1 + 2 * 20));
+    EXPECT_THAT(simulation.snapshot().inputs.log,
+                ElementsAre(LoggedCommand{3, SetParam{"gain", 20}},
+                            LoggedCommand{3, SetParam{"most", 20}}));
+  }
+}
+
+TEST(Commands, AReseedChangesLaterDrawsAlone) {
+  Simulation kept(origin_of(kTunable));
+  Simulation reseeded(origin_of(kTunable));
+  command(reseeded, {Reseed{2}});
+  EXPECT_EQ(reseeded.hash(), kept.hash());
+  kept.step();
+  reseeded.step();
+  EXPECT_NE(reseeded.hash(), kept.hash());
+}
+
+TEST(Commands, ARefusedOneChangesNothing) {
+  Simulation simulation(origin_of(kTunable));
+  const std::vector<std::pair<SetParam, std::string>> cases = {
+      {{"gain", 11}, "gain"}, {{"gian", 1}, "gian"}, {{"letters", 5}, "a fresh start"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT(message_of<InputError>([&] { command(simulation, {Reseed{9}, entry.first}); }),
+                HasSubstr(entry.second));
+  }
+  simulation.step();
+  EXPECT_THAT(simulation.inputs().log, IsEmpty());
+  EXPECT_EQ(simulation.setup().seed, 1);
+  EXPECT_THAT(simulation.state().vars, ElementsAre(1));
+}
+
+TEST(Commands, AShrinkingWorldBringsItsAgentsInside) {
+  for (const auto& [edges, x] : {std::pair{"wall", 50.0F}, std::pair{"wrap", 20.0F}}) {
+    std::string text(kTunable);
+    text.insert(text.find("day ="), "edges = '" + std::string(edges) + "'\n");
+    Simulation simulation(origin_of(text));
+    command(simulation, {SetParam{"side", 50}});
+    EXPECT_THAT(simulation.state().kinds[0].columns[kX], ElementsAre(to_bits(10), to_bits(x)));
+  }
+}
+
+TEST(Commands, ADayThatIsNowTooLongEndsWithTheNextTick) {
+  Simulation simulation(origin_of(kTunable));
+  step(simulation, 7);
+  command(simulation, {SetParam{"hours", 4}});
+  EXPECT_NO_THROW(resumed_origin(simulation.snapshot(), "a.snap"));
+  simulation.step();
+  EXPECT_EQ(simulation.clock(), (Clock{8, 1, 0}));
+}
+
+// From tick 2, dots 1 and 2 divide by zero. From tick 0, three add 1 to a var that holds 2.
+constexpr std::string_view kTroubled = R"toml([world.vars]
+pot = { start = 0, max = 2 }
+[kinds.dot]
+start = 3
+vars = { v = 0 }
+rules = [{ when = "tick >= 2 and index > 0", do = "v = 1 / (x - x)" }, { do = "world.pot += 1" }]
+)toml";
+
+TEST(Warnings, ComeOnceEachWithTheirPlaceTickAndId) {
+  Simulation simulation(origin_of(kTroubled));
+  step(simulation, 4);
+  const std::vector<Diagnostic> warnings = simulation.take_warnings();
+  ASSERT_EQ(warnings.size(), 2);
+  EXPECT_THAT(describe(warnings[0]), testing::ContainsRegex("test.toml:2:.*cut a sum.*tick 0"));
+  EXPECT_THAT(describe(warnings[1]),
+              testing::ContainsRegex("test.toml:6:.*x - x.*first on tick 2, lowest id 1"));
+  command(simulation, {Reseed{2}});
+  step(simulation, 2);
+  EXPECT_THAT(simulation.take_warnings(), IsEmpty());
+}
+
+TEST(Warnings, StrictRefusesANonNumberButNotACutSum) {
+  Simulation simulation(origin_of(kTroubled), {.strict = true});
+  step(simulation, 2);
+  EXPECT_THAT(message_of<InputError>([&] { simulation.step(); }), HasSubstr("NaN or infinity"));
+}
+
+TEST(Limits, TheClockStopsAtItsLastTick) {
+  Snapshot snapshot = Simulation(origin_of(kTunable)).snapshot();
+  snapshot.state.clock.tick = limits::kTicks - 1;
+  Simulation simulation(resumed_origin(snapshot, "a.snap"));
+  EXPECT_NO_THROW(FinishLine(simulation.clock(), {1, Length::Unit::Ticks}));
+  EXPECT_THROW(FinishLine(simulation.clock(), {2, Length::Unit::Ticks}), InputError);
+  simulation.step();
+  EXPECT_THROW(simulation.step(), InputError);
+}
+
+TEST(Limits, ABoomStopsAtTheBudgetAndNamesTheKind) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(origin_of("[kinds.weed]\nstart = 1\nrules = [{ do = 'breed()' }]"),
+                          {.backend = backend, .memory_budget = 20'000'000});
+    EXPECT_THAT(message_of<MachineError>([&] { step(simulation, 22); }), HasSubstr("'weed'"));
+  }
+}
+
+TEST(FinishLine, CountsFromWhereTheRunBegins) {
+  const FinishLine days({25, 2, 5}, {4, Length::Unit::Days});
+  EXPECT_FALSE(days.reached({59, 5, 9}));
+  EXPECT_TRUE(days.reached({60, 6, 0}));
+  EXPECT_EQ(days.progress({35, 3, 5}, 10), 1.5 / 4);
+  const FinishLine ticks({25, 2, 5}, {4, Length::Unit::Ticks});
+  EXPECT_EQ(ticks.progress({26, 2, 6}, 10), 0.25);
+  EXPECT_TRUE(ticks.reached({29, 2, 9}));
+}
+
+TEST(Benchmark, LeavesTheWarmUpOutOfItsCounts) {
+  const Origin origin = origin_of(kTunable);
+  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, origin.scenario.model, {});
+  const Measurement measured = measure(origin, *engine, 3, 5);
+  EXPECT_EQ(engine->clock(0).tick, 8);
+  EXPECT_EQ(measured.agent_ticks, 2 * 5);
+  EXPECT_EQ(measured.agents, 9);
+  EXPECT_EQ(measure(origin, *engine, 3, 5, [](uint64_t done) { return done < 4; }).ticks, 1);
+}
+
+}  // namespace
+}  // namespace droves::test
