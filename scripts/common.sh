@@ -9,7 +9,7 @@ program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-
 # The CUDA Toolkit brings its own Thrust.
 command -v nvcc >/dev/null || program_packages+=(libthrust-dev)
 test_packages=(libgtest-dev libgmock-dev python3)
-lint_packages=(clang-format-19 clang-tidy-19 python3 python3-venv git)
+lint_packages=(clang-format-19 clang-tidy-19 python3 python3-venv)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
@@ -56,6 +56,16 @@ lock_build() {
   mkdir -p "$build" || give_up "cannot make $build"
   exec 9>"$build/.lock"
   if command -v flock >/dev/null; then flock 9; fi
+  forget_other_checkout
+}
+
+# A build folder that was moved or copied with its checkout still points at the old sources.
+forget_other_checkout() {
+  [[ -f $build/CMakeCache.txt ]] || return 0
+  [[ $(<"$build/CMakeCache.txt") =~ CMAKE_HOME_DIRECTORY:INTERNAL=([^$'\n']*) ]] || return 0
+  [[ ${BASH_REMATCH[1]} -ef $root ]] && return
+  say "$build was made for ${BASH_REMATCH[1]}, so it is configured afresh"
+  rm -rf "$build"/{CMakeCache.txt,CMakeFiles,build.ninja,Makefile}
 }
 
 unlock_build() { exec 9>&-; }

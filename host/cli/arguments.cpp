@@ -154,6 +154,7 @@ void add_selftest(CLI::App& program, SelftestOptions& options, Job& job) {
   flags.whole("--ticks", options.ticks, 1, limits::kTicks, "Ticks of each random scenario");
   flags.whole("--built-in-ticks", options.built_in_ticks, 0, limits::kTicks,
               "Ticks of each built-in scenario; 0 skips them");
+  flags.toggle("--show", options.show, "Only print the random scenario of this seed");
   flags.choose(job, [&] { return selftest_command(options); });
 }
 

@@ -77,6 +77,7 @@ struct SelftestOptions {
   uint64_t seed = 1;     ///< Of the built-in scenarios, and of the first random one.
   uint64_t ticks = 100;  ///< Of each random scenario.
   uint64_t built_in_ticks = 250;
+  bool show = false;  ///< Only print the first random scenario.
 };
 Exit selftest_command(const SelftestOptions& options);
 

@@ -148,6 +148,10 @@ class Selftest {
 }  // namespace
 
 Exit selftest_command(const SelftestOptions& options) {
+  if (options.show) {
+    print(random_scenario(options.seed));
+    return Exit::Done;
+  }
   if (options.random == 0 && options.built_in_ticks == 0) {
     throw InputError({}, "--random 0 with --built-in-ticks 0 leaves nothing to test");
   }

@@ -10,7 +10,7 @@ namespace droves::cli {
 bool is_terminal(std::FILE* stream);
 size_t terminal_width(std::FILE* stream);
 
-/// Makes a closed pipe, or a limit on the size of files, a failed write and not sudden death.
+/// Makes a closed pipe or stream, or a limit on the size of files, no more than a failed write.
 void survive_failed_writes();
 
 /// From now on Ctrl-C only sets `interrupted`, so that the command can stop between ticks.

@@ -146,5 +146,10 @@ class Selftest(ProgramTest):
         self.assertRegex(out, r"statements +[1-9]\d* of \d+")
         self.assertIn(f"Passed: {len(BUILT_INS) + 3} scenarios", out)
 
+    def test_a_random_scenario_can_be_taken_out_and_compared_alone(self) -> None:
+        self.write("a.toml", self.droves("selftest --seed 17 --show")[0])
+        self.assertNotEqual(self.read("a.toml"), self.droves("selftest --seed 18 --show")[0])
+        self.assertTrue(self.result("compare a.toml --seed 17 --ticks 5")["same"])
+
     def test_it_does_not_pass_on_nothing(self) -> None:
         self.refuses("selftest --random 0 --built-in-ticks 0", "nothing to test")

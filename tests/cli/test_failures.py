@@ -6,7 +6,7 @@ import signal
 import subprocess
 import unittest
 
-from program import COUNTERS, PATIENCE, ProgramTest
+from program import COUNTERS, PATIENCE, PROGRAM, ProgramTest
 
 BOOM = "[kinds.weed]\nstart = 1\nrules = [{ do = 'breed()' }]"
 ENDLESS = "counters.toml --ticks 4000000000"
@@ -154,6 +154,11 @@ class Streams(ProgramTest):
         with open(self.folder / "log", "a") as log:
             self.droves("run counters.toml --ticks 1 --dump ghost=/dev/stdout", stdout=log)
         self.assertEqual(self.read("log"), "earlier\nid,x,y,age,generation,action,chill\n")
+
+    def test_notes_for_a_closed_standard_error_do_not_end_up_in_a_file(self) -> None:
+        command = ["sh", "-c", '"$0" run counters.toml --ticks 1 --dump ghost=a 2>&-', PROGRAM]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        self.assertEqual(self.read("a"), "id,x,y,age,generation,action,chill\n")
 
     def test_a_named_pipe_stays_a_pipe(self) -> None:
         os.mkfifo(self.folder / "pipe")

@@ -21,7 +21,7 @@ STAND_INS = {
         chmod +x "$2/droves"
     """,
 }
-REAL_TOOLS = ("bash", "env", "dirname", "readlink", "mkdir", "touch", "chmod", "nproc", "flock")
+REAL_TOOLS = ("bash", "env", "dirname", "readlink", "mkdir", "rm", "touch", "chmod", "nproc")
 
 
 class Scripts(ProgramTest):
@@ -64,6 +64,13 @@ class Scripts(ProgramTest):
             self.assertEqual((done.returncode, done.stderr), (7, ""))
             self.assertEqual("-DDROVES_TESTS=OFF" in self.read("log"), configures)
             self.assertNotIn("apt-get", self.read("log"))
+
+    def test_a_build_that_was_made_for_another_checkout_is_configured_afresh(self) -> None:
+        self.script("droves")
+        for home, configures in ((self.folder / "a checkout", False), (self.folder, True)):
+            self.write("a checkout/build/CMakeCache.txt", f"CMAKE_HOME_DIRECTORY:INTERNAL={home}\n")
+            self.assertEqual(self.script("droves").returncode, 7)
+            self.assertEqual("-G Ninja" in self.read("log"), configures)
 
     def test_only_missing_packages_are_installed_and_named(self) -> None:
         for user in ("0", "1000"):
