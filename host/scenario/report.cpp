@@ -16,6 +16,12 @@ auto place_of(const Diagnostic& diagnostic) {
   return std::tie(diagnostic.location.file, diagnostic.location.line, diagnostic.location.column);
 }
 
+bool is_among(const std::vector<Diagnostic>& known, const Diagnostic& fresh) {
+  return std::ranges::any_of(known, [&](const Diagnostic& old) {
+    return place_of(old) == place_of(fresh) && old.message == fresh.message;
+  });
+}
+
 std::vector<Diagnostic> in_text_order(std::vector<Diagnostic> diagnostics) {
   std::ranges::stable_sort(diagnostics, {}, place_of);
   return diagnostics;
@@ -50,10 +56,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 void Report::error(Location location, std::string message) {
   Diagnostic fault{std::move(location), std::move(message)};
-  const auto is_same = [&](const Diagnostic& known) {
-    return place_of(known) == place_of(fault) && known.message == fault.message;
-  };
-  if (std::ranges::any_of(errors_, is_same)) return;
+  if (is_among(errors_, fault)) return;
   if (errors_.size() == limits::kErrors) {
     std::vector<Diagnostic> faults = in_text_order(errors_);
     faults.push_back(
@@ -64,7 +67,9 @@ void Report::error(Location location, std::string message) {
 }
 
 void Report::warn(Location location, std::string message) {
-  warnings_.push_back({std::move(location), std::move(message)});
+  Diagnostic warning{std::move(location), std::move(message)};
+  if (warnings_.size() == limits::kErrors || is_among(warnings_, warning)) return;
+  warnings_.push_back(std::move(warning));
 }
 
 void Report::throw_if_failed() const {
@@ -84,7 +89,7 @@ std::string suggestion(std::string_view word, const Words& known) {
   };
   const std::string_view nearest = std::ranges::min(known, {}, distance);
   if (distance(nearest) == 0) return fmt::format("; did you mean '{}'? Case matters", nearest);
-  if (2 * distance(nearest) <= word.size()) return fmt::format("; did you mean '{}'?", nearest);
+  if (3 * distance(nearest) <= word.size() + 1) return fmt::format("; did you mean '{}'?", nearest);
   return fmt::format("; the nearest is '{}'", nearest);
 }
 

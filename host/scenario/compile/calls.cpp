@@ -34,6 +34,20 @@ std::vector<ExprId> lower_args(const Reading& reading, const Syntax& call) {
   return args;
 }
 
+/// `min(v, 0,5)` is well formed, but two plain numbers side by side have no use there.
+void warn_of_decimal_comma(const Reading& reading, const Syntax& call) {
+  const auto is_number = [](const Syntax& arg) { return arg.type == Syntax::Type::Number; };
+  for (size_t i = 1; i < call.args.size() && call.args.size() > 2; ++i) {
+    const size_t before = call.args[i].offset - 1;
+    if (is_number(call.args[i - 1]) && is_number(call.args[i]) &&
+        reading.text.text[before] == ',') {
+      reading.context.report.warn(locate(reading.text, before),
+                                  "this comma parts two numbers; a decimal takes a point (0.5)");
+      return;
+    }
+  }
+}
+
 ExprId lower_function(const Reading& reading, const Syntax& call, const OpInfo& function) {
   const auto arity = static_cast<size_t>(function.arity);
   const bool folds_left = function.op == Op::Min || function.op == Op::Max;
@@ -43,6 +57,8 @@ ExprId lower_function(const Reading& reading, const Syntax& call, const OpInfo& 
     args.resize(3, kNoExpr);
     return operation(reading.context, function.op, args[0], args[1], args[2]);
   }
+  // A curve is lowered anew at each call, and finding a place in the file takes a scan.
+  if (!reading.scope.input) warn_of_decimal_comma(reading, call);
   ExprId result = args[0];
   for (size_t i = 1; i < args.size(); ++i)
     result = operation(reading.context, function.op, result, args[i]);

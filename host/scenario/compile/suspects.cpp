@@ -16,6 +16,16 @@ void warn_of_unread(const Context& context, const Table& table, std::string_view
   }
 }
 
+/// One that needs only its agent is a column of `--dump`, and so has a use of its own.
+void warn_of_unread_derived(const Context& context, KindId kind) {
+  const std::span<const Value> entries = context.outline.kinds[kind].derived.entries();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (context.derived[kind][i].needs == 0 || context.read.contains(&entries[i])) continue;
+    context.report.warn(locate(entries[i].key_at),
+                        fmt::format("nothing reads the derived value '{}'", entries[i].key));
+  }
+}
+
 void warn_at(const Context& context, SiteId site, std::string message) {
   context.report.warn(context.model.sites[site].location, std::move(message));
 }
@@ -172,6 +182,7 @@ void warn_of_suspects(const Context& context) {
   check_rules(context, model.world.rules);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     check_kind(context, model.kinds[kind], context.outline.kinds[kind]);
+    warn_of_unread_derived(context, kind);
   }
   check_starts(context);
   warn_of_absent_kinds(context);

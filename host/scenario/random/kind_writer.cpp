@@ -167,9 +167,9 @@ class KindWriter {
     }
     const bool has_point =
         target == nullptr &&
-        script_.maybe(
-            40, keys,
-            R"-(to = @{["world.width * random()", "world.height * luck()"]|["x + unit * normal()", "$value"]|[0, "world.height"]})-");
+        script_.maybe(40, keys,
+                      R"-(to = @{["world.width * random()", "world.height * luck()"]|)-"
+                      R"-(["x + unit * normal()", "$value"]|[0, "world.height"]})-");
     if (target != nullptr || has_point) {
       script_.maybe(45, keys, R"-(move = "@{to|away|away|away|wander|stay}")-");
       script_.maybe(85, keys, R"-(reach = "@{unit * @{0.5|1|3}|unit * @{0.5|1|3}|0|$value}")-");
@@ -206,9 +206,9 @@ class KindWriter {
     table(".brain");
     script_.maybe(40, sensing_, R"-(rethink = "$ticks")-");
     script_.maybe(35, sensing_, R"-(inertia = @{0.25|1|-0.5|"$value"})-");
-    script_.maybe(
-        60, sensing_,
-        R"-(pick = @{"best"|{ top = @{2|3} }|{ top = "$ticks" }|{ within = @{0|0.1|0.5} }|{ within = "$share" }})-");
+    script_.maybe(60, sensing_,
+                  R"-(pick = @{"best"|{ top = @{2|3} }|{ top = "$ticks" }|)-"
+                  R"-({ within = @{0|0.1|0.5} }|{ within = "$share" }})-");
     script_.maybe(40, sensing_, "weighted = true");
     script_.maybe(25, sensing_, "compensate = false");
   }

@@ -1,0 +1,1 @@
+droves_test(scenario_tests droves_scenario droves_ref)

@@ -1,0 +1,406 @@
+// What the loader says of files that are wrong, odd, or saved in another way.
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "tests/scenario/loading.h"
+
+namespace droves::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+/// A text, and part of the one message that it must bring. A `@` marks where that must point.
+struct Case {
+  std::string text;
+  std::string message;
+};
+
+/// Takes the mark out, and returns "t.toml:LINE:COLUMN: " for it.
+std::string take_mark(std::string& text) {
+  const size_t mark = text.find('@');
+  if (mark == std::string::npos) return "";
+  text.erase(mark, 1);
+  int line = 1;
+  int column = 1;
+  for (const char byte : text.substr(0, mark)) {
+    const bool starts_character = (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U;
+    line += byte == '\n' ? 1 : 0;
+    column = byte == '\n' ? 1 : column + (starts_character ? 1 : 0);
+  }
+  return "t.toml:" + std::to_string(line) + ":" + std::to_string(column) + ": ";
+}
+
+std::string warnings_in(const std::string& text) {
+  std::string all;
+  for (const Diagnostic& warning : load(text).warnings)
+    all += (all.empty() ? "" : "\n") + describe(warning);
+  return all;
+}
+
+void expect_each(const std::string& head, const std::vector<Case>& cases,
+                 bool are_warnings = false) {
+  for (const Case& one : cases) {
+    SCOPED_TRACE(one.text.substr(0, 200));
+    std::string text = head + one.text;
+    const std::string place = take_mark(text);
+    const std::string said = are_warnings ? warnings_in(text) : errors_in(text);
+    EXPECT_THAT(said, ::testing::StartsWith(place));
+    EXPECT_THAT(said, HasSubstr(one.message));
+    EXPECT_THAT(said, Not(HasSubstr("\n")));
+  }
+}
+
+constexpr const char* kHare = R"-(
+params.burn = 1
+world.vars.rain = 0
+kinds.grass = {}
+[kinds.hare]
+dna.length = 4
+genes.pace = 1
+vars.energy = 1
+derived.afraid = "near.distance < 2"
+senses.near = { of = "hare", within = 5 }
+)-";
+
+TEST(Errors, InToml) {
+  expect_each("", {
+                      {"a=[1,@}", "not valid TOML"},
+                      {"[params]\nburn = 0@,5", "decimal point"},
+                      {"params = { burn = 0,5 @}", "decimal point"},
+                      {"name = @“Hares”", "curly quote"},
+                      {"params.burn = @−1", "plain minus"},
+                      {"params.gr@öße = 1", "not valid TOML"},
+                      {"@```toml\nname = \"a\"\n```", "Markdown"},
+                      {"kinds.hare.speed = 2 @* pace", "goes in quotes"},
+                      {"name = @2024-01-02", "no dates"},
+                      {"format = @2", "only format = 1"},
+                      {std::string("\x89PNG\r\n\x1a\n\0\0\0", 11), "binary file"},
+                  });
+}
+
+TEST(Errors, InKeys) {
+  expect_each(
+      "",
+      {
+          {"[@kind.hare]", "unknown key 'kind' at the top level; did you mean 'kinds'?"},
+          {"kinds.hare.@Speed = 1", "did you mean 'speed'? Case matters"},
+          {"kinds.hare.vars.v = { @strat = 1 }", "did you mean 'start'?"},
+          {"kinds.hare.@seats = 2", "not supported yet"},
+          {"kinds.hare.brain.type = @\"goap\"", "not supported yet"},
+          {"kinds.hare.brain.pick = @\"top\"", "{ top = N }"},
+          {"kinds.hare.brain.weighted = @1", "must be true or false"},
+          {"kinds.hare.vars = @3", "must be a table, not a number"},
+          {"kinds.hare.speed = @[1]", "a number or an expression"},
+          {"kinds.hare.speed = @nan", "not a number"},
+          {"kinds.hare.start = @-1", "cannot be -1"},
+          {"kinds.hare.look.color = @\"red\"", "#rrggbb"},
+          {"kinds.hare.dna.start = \"AC@UG\"", "not 'U'"},
+          {"kinds.hare.dna = { length = 2, start = @\"ACG\" }", "has 3 letters"},
+          {"kinds.hare.dna.length = @1025", "1 to 1024"},
+          {"kinds.hare.senses.@s = { of = \"hare\" }", "needs 'within'"},
+          {"kinds.hare.senses.s = { of = \"@hair\", within = 1, where = \"other.v\" }",
+           "unknown kind 'hair'"},
+          {"kinds.hare.actions.a.move = @\"away\"", "needs a 'target' or a 'to'"},
+          {"[kinds.hare.rules]\ndo = \"die()\"", "[[kinds.hare.rules]]"},
+          {"kinds.hare.rules = [@{ when = 1 }]", "needs a 'do'"},
+          {"world.rules = [{ name = \"a\", do = [] }, { name = @\"a\", do = [] }]", "two rules"},
+          {"world.edges = @\"warp\"", "did you mean 'wrap'?"},
+          {"world.size = @[0, 5]", "width is 0"},
+          {"world.size = @[5, \"1 - 3\"]", "height is -2"},
+          {"world.size = @[2,5, 10]", "[width, height]"},
+          {"world.day = @0", "a day is 0 ticks"},
+          {"params.@p = { min = 1 }", "needs a 'value'"},
+          {"params.@p = { value = 0, min = 1 }", "below its min of 1"},
+          {"curves.c = [[0.5, 0], @[0.2, 1]]", "left to right"},
+          {"curves.c = @[[0, 0]]", "from 2 to 64 points"},
+      });
+}
+
+TEST(Errors, InNames) {
+  expect_each(kHare, {
+                         {"vars.@age = 1", "reserved"},
+                         {"vars.@\"top speed\" = 1", "cannot name a var"},
+                         {"vars.@burn = 1", "already names a param"},
+                         {"derived.@pace = 1", "already names a gene"},
+                         {"[metrics]\n@hare = 1", "already names a kind"},
+                         {"[metrics]\n@day = 1", "reserved"},
+                         {"speed = \"2 * @enrgy\"", "unknown name 'enrgy'; did you mean 'energy'?"},
+                         {"speed = \"near.@pase\"", "did you mean 'pace'?"},
+                         {"speed = \"@nearr.pace\"", "did you mean 'near'?"},
+                         {"speed = \"world.@rian\"", "did you mean 'rain'?"},
+                         {"speed = \"@sqr(2)\"", "did you mean 'sqrt'?"},
+                         {"speed = \"doing(@run)\"", "unknown action 'run'"},
+                         {"speed = \"@rain\"", "write 'world.rain'"},
+                         {"speed = \"near.@free\"", "not supported yet"},
+                         {"speed = \"@dna(2, 3)\"", "letters are 0 to 3"},
+                         {"actions.a = { target = \"@naer\", do = \"target.v = 1\" }",
+                          "did you mean 'near'?"},
+                         {"derived.@a = \"b\"\nderived.b = \"a + 1\"\nspeed = \"b\"",
+                          "derived values: a -> b -> a"},
+                         {"vars.@a = { max = \"b\" }\nvars.b = \"a\"", "a -> b -> a"},
+                         {"[curves]\n@c = \"c(x)\"", "curves: c -> c"},
+                     });
+  expect_each("", {{"params = { @a = \"b\", b = \"c\", c = \"a\" }\nworld.day = \"a\"",
+                    "a -> b -> c -> a"}});
+}
+
+TEST(Errors, InSyntax) {
+  expect_each(std::string(kHare) + "speed = ",
+              {
+                  {R"("1 < pace @< 3")", "do not chain"},
+                  {R"-("(1 + 2@")-", "expected ')'"},
+                  {R"("1 +@")", "the text ends"},
+                  {R"("pace @= 1")", "write '=='"},
+                  {R"-("if(@pace = 1, 2, 3)")-", "write '=='"},
+                  {R"("pace @&& 1")", "write 'and'"},
+                  {R"("0@,5 * pace")", "decimal point"},
+                  {R"("@2pace")", "write '*'"},
+                  {R"("@1e39")", "out of range"},
+                  {R"-("@clamp(1, 2)")-", "takes 3 arguments, not 2"},
+                  // The column is right in every kind of string.
+                  {R"('1 + @nope')", "unknown name"},
+                  {R"("1\t+\u0020@nope")", "unknown name"},
+                  {"\"\"\"\n  1 + \\\n  2 +\n  @nope\"\"\"", "unknown name"},
+                  {"'''1 +\n @nope'''", "unknown name"},
+              });
+  expect_each("", {{R"(params.p = { help = "größer", value = "1 + @nope" })", "unknown name"}});
+}
+
+TEST(Errors, InWhatMayBeReadWhere) {
+  expect_each(
+      kHare,
+      {
+          {R"(senses.s = { of = "hare", within = "@near.distance" })", "cannot be read in a sense"},
+          {R"(senses.s = { of = "hare", within = 1, when = "@other.pace" })", "'where' and 'best'"},
+          {R"(senses.s = { of = "hare", within = 1, where = "other.@afraid" })",
+           "through another agent"},
+          {R"(look.size = "@afraid")", "'afraid' reads a sense"},
+          {R"(vars.v = "@near")", "is a sense"},
+          {R"(rules = [{ on = "dusk", when = "@near", do = [] }])", "in a dusk rule"},
+          {R"(actions.a.when = "@target.pace")", "has a 'target'"},
+          {R"-(speed = "@count(hare)")-", "only world rules and metrics"},
+          {"[metrics]\nm = \"@energy\"", "try mean(KIND, energy)"},
+          {"[metrics]\nm = \"@rain\"", "write 'world.rain'"},
+          {"[metrics]\nm = \"count(hare, @near)\"", "is a sense"},
+          {"[metrics]\nm = \"mean(grass, @dna(0))\"", "has no DNA"},
+          {"[curves]\nc = \"x * @random()\"", "reads only params"},
+      });
+  expect_each("", {{R"(params.p = "@tick")", "reads only params"}});
+}
+
+TEST(Errors, InStatements) {
+  expect_each(
+      std::string(kHare) + "[kinds.hare.actions.a]\ntarget = \"near\"\n",
+      {
+          {R"(do = "@pace = 1")", "is a gene"},
+          {R"(do = "@afraid = 1")", "cannot be set"},
+          {R"(do = "@burn += 1")", "is a param"},
+          {R"(do = "target.@x = 1")", "only a target's vars"},
+          {R"(do = "@target.energy *= 2")", "'*='"},
+          {R"(do = "@near.energy = 2")", "only through 'target' and 'world'"},
+          {R"(do = "energy @== 2")", "expected '='"},
+          {R"-(do = "@end_day()")-", "only in a world rule"},
+          {R"-(do = "@kill(near)")-", "kill(target)"},
+          {R"-(begin = "@kill(target)")-", "only directly"},
+          {R"-(do = [{ when = 1, do = "@kill(target)" }])-", "only directly"},
+          {R"-(do = ["kill(target)", "@kill(target)"])-", "already kills"},
+          {R"-(do = "breed(x = 1, @x = 2)")-", "set twice"},
+          {R"-(do = "spawn(grass, 1, @energy = 2)")-", "'grass' has no var 'energy'"},
+          {R"-(do = "@shift_dna(4, 1)")-", "letters are 0 to 3"},
+          {R"-(do = "@bred()")-", "did you mean 'breed'?"},
+          {"[[kinds.hare.rules]]\non = \"birth\"\ndo = \"@world.rain += 1\"", "newborn's own"},
+      });
+  expect_each("", {{R"-(world.rules = [{ do = "@die()" }])-", "a world rule has none"}});
+}
+
+TEST(Errors, ComeAllAtOnceInTheOrderOfTheFile) {
+  const std::string text = "metrics.m = \"aa + bb\"\nkinds.hare.sped = 1\nworld.size = [1, -1]";
+  try {
+    load(text, {{"p", 1}});
+    FAIL();
+  } catch (const InputError& error) {
+    std::vector<uint32_t> lines;
+    for (const Diagnostic& fault : error.faults()) lines.push_back(fault.location.line);
+    EXPECT_THAT(lines, ElementsAre(0, 1, 1, 2, 3));
+  }
+}
+
+/// "NAME1 = ...", "NAME2 = ..." and so on, where each `#` in the formula is the name before.
+std::string chain(const std::string& name, int links, const std::string& formula) {
+  std::string text;
+  for (int link = 1; link <= links; ++link) {
+    text += name + std::to_string(link) + " = \"";
+    for (const char letter : formula)
+      text += letter == '#' ? name + std::to_string(link - 1) : std::string{letter};
+    text += "\"\n";
+  }
+  return text;
+}
+
+TEST(Limits, AreRefusedWithoutExhaustingStackOrTime) {
+  const std::vector<Case> cases = {
+      {repeated("a.", 100'000) + "a = 1", "nested more than 32"},
+      {"a = " + repeated("[", 100'000), "nested more than 32"},
+      {"#" + repeated("0123456789", 110'000), "larger than"},
+      {repeated("k", 101) + " = 1", "at most 100 letters"},
+      {"params.p = \"" + repeated("(", 100'000) + '"', "400 levels"},
+      {"params.p = \"" + repeated("-", 100'000) + "1\"", "400 levels"},
+      {"params.p = \"1" + repeated("+1", 100'000) + '"', "400 levels"},
+      {"[params]\n" + chain("p", 1001, "1"), "the limit is 1000"},
+      {"[kinds.a.derived]\nd0 = \"x\"\n" + chain("d", 60, "# + #"), "100000 terms"},
+      {"[kinds.a.derived]\nd0 = \"x\"\n" + chain("d", 999, "# + 1"), "400 levels"},
+      {"[curves]\nc0 = 1\n" + chain("c", 60, "#(0.1) * #(0.2)"), "1000000 terms"},
+      {"world.rules = [" + repeated("{ do = 'spawn(a)' },", 513) + "]\n[kinds.a]", "limit is 512"},
+      {"[metrics]\n" + chain("m", 200, "nope"), "stopped after 100 errors"},
+  };
+  for (const Case& one : cases) EXPECT_THAT(errors_in(one.text), HasSubstr(one.message));
+}
+
+TEST(Params, AreWorkedOutAndChecked) {
+  const std::string text = R"-(
+    world = { size = ["side", 2], day = "n" }
+    kinds.a.dna.length = "letters"
+    [params]
+    side = "3 * sqrt(n)"
+    n = { value = 4, min = 0, max = 100 }
+    letters = "2 * pairs"
+    pairs = 3)-";
+  const Scenario scenario = load(text, {{"pairs", 5}});
+  const Model& model = *scenario.model;
+  const droves::Setup setup = make_setup(model, 9, {{"pairs", 5}, {"n", 25}});
+  EXPECT_THAT(setup.params, ElementsAre(10, 25, 5, 15));
+  EXPECT_EQ(setup.width, 15);
+  EXPECT_EQ(setup.day_length, 25);
+  EXPECT_EQ(model.kinds[0].dna.start.size(), 10);
+  std::vector<bool> shaping;
+  for (const Param& param : model.params) shaping.push_back(param.shapes_state);
+  EXPECT_THAT(shaping, ElementsAre(true, false, true, false));
+
+  EXPECT_THAT(errors_in(text, {{"sied", 1}}), HasSubstr("did you mean 'side'?"));
+  EXPECT_THAT(errors_in(text, {{"n", 101}}), HasSubstr("set to 101, above its max of 100"));
+  EXPECT_THAT(errors_in(text, {{"n", maths::nan()}}), HasSubstr("NaN"));
+  EXPECT_THAT(errors_in(text, {{"n", 0}}), HasSubstr("width is 0"));
+  EXPECT_THAT(refusal([&] { make_setup(model, 1); }), HasSubstr("6 letters long"));
+}
+
+TEST(Warnings, NameWhatIsSuspect) {
+  expect_each("[kinds.a]\nstart = 9\n",
+              {
+                  {"vars.@v = 1\nrules = [{ do = 'v += 1' }]", "nothing reads the var 'v'"},
+                  {"senses.@s = { of = 'a', within = 1 }", "nothing reads the sense 's'"},
+                  {"derived.@d = 'other.x'", "nothing reads the derived value 'd'"},
+                  {"[params]\n@p = 1", "nothing reads the param 'p'"},
+                  {"limit = 5", "its limit lets in only 5"},
+                  {"speed = @2", "no actions"},
+                  {"[kinds.@b]", "there will never be a 'b'"},
+                  {"genes.@g = { chance = 0.1 }", "never mutates"},
+                  {"genes.g = { chance = @5, step = 1 }", "5% is 0.05"},
+                  {"genes.@g = { min = 2, max = 1 }", "above its max"},
+                  {"genes.g = { start = @5, max = 1 }", "will be clamped"},
+                  {"rules = [{ every = @0, do = 'die()' }]", "never runs"},
+                  {"actions.b.weight = @0", "never chosen"},
+                  {"actions.b.keep = @'x > 1'", "never tested"},
+                  {"look.size = 'min(x, 0@,5)'", "a decimal takes a point"},
+                  {"actions.b = {}\n[metrics]\nm = @'count(a, doing(b))'", "always false"},
+              },
+              true);
+}
+
+TEST(Warnings, AreAbsentFromTheBuiltInScenarios) {
+  ASSERT_THAT(built_in_scenarios().size(), ::testing::Ge(2));
+  for (const BuiltIn& built_in : built_in_scenarios()) {
+    EXPECT_EQ(warnings_in("extends = '" + std::string(built_in.name) + "'"), "") << built_in.name;
+  }
+}
+
+TEST(Encodings, ReadLikeTheCleanFile) {
+  const std::u16string wide = u"about = \"é€\"\r\nparams.p = '''1 +\r\n2'''\r\n";
+  std::string little = "\xff\xfe";
+  std::string big = "\xfe\xff";
+  for (const char16_t unit : wide) {
+    little += {static_cast<char>(unit & 0xffU), static_cast<char>(unit >> 8U)};
+    big += {static_cast<char>(unit >> 8U), static_cast<char>(unit & 0xffU)};
+  }
+  const std::string clean = "about = \"é€\"\nparams.p = '''1 +\n2'''\n";
+  const std::vector<std::string> forms = {
+      "\xef\xbb\xbf" + clean,
+      little,
+      big,
+      little.substr(2),
+      "about = \"\xe9\x80\"\r\nparams.p = '''1 +\r\n2'''",  // Windows-1252.
+      "about = \"\"\"\\\r  é€\"\"\"\rparams.p = '''1 +\r2'''"};
+  EXPECT_EQ(load(clean).model->about, "é€");
+  for (const std::string& form : forms) EXPECT_EQ(load(form).text, load(clean).text);
+}
+
+class Files : public ::testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  std::string write(const std::string& name, const std::string& text) const {
+    const std::filesystem::path path = folder_ / name;
+    std::filesystem::create_directories(path.parent_path());
+    std::ofstream(path) << text;
+    return path.string();
+  }
+  std::string errors_at(const std::string& name) const {
+    return refusal([&] { load_scenario((folder_ / name).string()); });
+  }
+
+ private:
+  std::filesystem::path folder_ = std::filesystem::temp_directory_path() /
+                                  ("droves-scenario-" + std::to_string(std::random_device()()));
+};
+
+TEST_F(Files, AreLaidOverWhatTheyExtend) {
+  write("lib/root.toml", "params = { a = { value = 1, max = 5 }, b = 1, c = 1 }");
+  write("lib/base.toml", R"-(extends = "root.toml"
+    kinds.k = { rules = [{ do = "die()" }, { do = "breed()" }], brain.pick.top = 2 })-");
+  write("more.toml", "params = { b = 2, c = 2 }");
+  const std::string path = write("top.toml", R"(extends = ["lib/base.toml", "more.toml"]
+    params = { a = 3, c = 3 }
+    kinds.k = { rules = [{ do = "x = 1" }], brain.pick.within = 0.1 })");
+  const Scenario scenario = load_scenario(path);
+  EXPECT_THAT(make_setup(*scenario.model, 1).params, ElementsAre(3, 2, 3));
+  EXPECT_EQ(scenario.model->kinds[0].rules.size(), 1);
+  EXPECT_EQ(scenario.model->kinds[0].brain.pick, Brain::Pick::Within);
+  EXPECT_THAT(scenario.text, Not(HasSubstr("extends")));
+  EXPECT_THAT(refusal([&] { load_scenario(path, {{"a", 6}}); }), HasSubstr("max of 5"));
+}
+
+TEST_F(Files, ErrorsNameTheFileThatHoldsThem) {
+  write("base.toml", "\nkinds.k.speed = '1 + nope'");
+  write("top.toml", "extends = 'base.toml'\nkinds.k.turn = 1");
+  EXPECT_THAT(errors_at("top.toml"), HasSubstr("base.toml:2:22: unknown name 'nope'"));
+
+  write("a.toml", "extends = 'b.toml'");
+  write("b.toml", "extends = './a.toml'");
+  EXPECT_THAT(errors_at("a.toml"), HasSubstr("b.toml:1:11: a cycle in 'extends'"));
+
+  write("c.toml", "extends = 'natural_selecton'");
+  EXPECT_THAT(errors_at("c.toml"), HasSubstr("did you mean 'natural_selection'?"));
+  EXPECT_THAT(errors_at("c"), HasSubstr("c.toml'?"));
+  EXPECT_THAT(errors_at(""), HasSubstr("is a directory"));
+}
+
+TEST_F(Files, ADirectoryDoesNotHideABuiltInScenario) {
+  write("bench/notes.txt", "");
+  write("top.toml", "extends = 'bench'");
+  EXPECT_THAT(errors_at("top.toml"), IsEmpty());
+}
+
+TEST_F(Files, ExtendsCannotFanOutWithoutEnd) {
+  write("f0", "");
+  for (int i = 1; i <= 40; ++i) {
+    write("f" + std::to_string(i),
+          "extends = [" + repeated("'f" + std::to_string(i - 1) + "',", 2) + "]");
+  }
+  EXPECT_THAT(errors_at("f40"), HasSubstr("more than 64 files"));
+}
+
+}  // namespace
+}  // namespace droves::test
