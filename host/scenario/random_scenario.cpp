@@ -54,10 +54,8 @@ ground = @{"#208020"|["100 * p1", 40, "p2"]}
   grammar.add("atom", {"$earlier_var"}).add("earlier_var", {"p0"});
   const Patterns vars = numbered("w", script.dice().between(1, 3));
   for (const std::string& var : vars) {
-    script.line(
-        grammar,
-        var +
-            R"-( = { start = "@{0|16777216|$value}"@{||, min = 0|, min = -5, max = @{5|"9 + $term"}} })-");
+    script.line(grammar, var + R"-( = { start = "@{0|16777216|$value}")-"
+                               R"-(@{||, min = 0|, min = -5, max = @{5|"9 + $term"}} })-");
     grammar.add("earlier_var", {var}, 2);
   }
   return reading(common, "world_var", {"world." + any_of(vars)}, 1).add("bare_var", vars);

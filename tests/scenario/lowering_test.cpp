@@ -276,7 +276,8 @@ TEST(Streams, OutlastEditsElsewhere) {
   const std::set<uint64_t> before = streams_in(R"-(
     [kinds.dot]
     vars = { v = "random()" }
-    rules = [{ when = "luck() < 0.5", do = "v += random()" }, { name = "n", do = "v = normal()" }])-");
+    rules = [{ when = "luck() < 0.5", do = "v += random()" },
+             { name = "n", do = "v = normal()" }])-");
   const std::set<uint64_t> after = streams_in(R"-(
     metrics.m = "mean(dot, random())"
     kinds.ant.vars.v = "random()"

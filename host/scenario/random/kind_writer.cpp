@@ -9,12 +9,14 @@ namespace {
 
 /// Lattices, seams and single points make ties, which only ids can break.
 constexpr std::string_view kPlace =
-    R"-(place = @{"edge"|"edge"|["$spot", "$spot"]|["unit * (index % 5)", "unit * floor(index / 5)"]|)-"
+    R"-(place = @{"edge"|"edge"|["$spot", "$spot"]|)-"
+    R"-(["unit * (index % 5)", "unit * floor(index / 5)"]|)-"
     R"-(["@{0|world.width|-1e-6}", "world.height * random()"]|[0, 0]|)-"
     R"-(["world.width / 2 + unit * normal()", "unit * $value"]})-";
 
 constexpr std::string_view kBounds =
-    R"-(@{||, min = @{0|-2|"-abs($term)"}|, max = @{1|20|"$value"}|, min = @{0|-3}, max = @{1|5|"p0"}})-";
+    R"-(@{||, min = @{0|-2|"-abs($term)"}|, max = @{1|20|"$value"}|)-"
+    R"-(, min = @{0|-3}, max = @{1|5|"p0"}})-";
 
 /// One-sided, two-sided, equality and pair-draw filters: the kernels scan each in its own way.
 constexpr std::string_view kFilter =

@@ -138,9 +138,9 @@ void add_deeds(Grammar& grammar, const Role& role, const Cast& cast) {
     if (!role.genes.empty()) grammar.add("birth", {"breed(" + any_of(role.genes) + " = $value)"});
   }
   add_lists(grammar, "deed");
-  grammar.add(
-      "deed_item",
-      {R"-({ when = "$rarely", do = @{"$birth"|["$birth", "$change", "$birth"]|"die()"|["die()", "$deed"]} })-"});
+  grammar.add("deed_item",
+              {R"-({ when = "$rarely", do = @{"$birth"|["$birth", "$change", "$birth"]|)-"
+               R"-("die()"|["die()", "$deed"]} })-"});
 }
 
 void add_world_deeds(Grammar& grammar, const Cast& cast) {
