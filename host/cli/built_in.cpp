@@ -17,8 +17,9 @@ const BuiltIn& built_in_named(std::string_view name) {
 }
 
 Origin built_in_origin(std::string_view name, uint64_t seed, const Overrides& overrides) {
-  return {parse_scenario(built_in_named(name).text, std::string(name), overrides),
-          {seed, overrides}};
+  // A folder that is not there, so that `extends` finds no file in place of a built-in scenario.
+  const std::string file = fmt::format("<built-in>/{}", name);
+  return {parse_scenario(built_in_named(name).text, file, overrides), {seed, overrides}};
 }
 
 }  // namespace droves::cli

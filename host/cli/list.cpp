@@ -1,4 +1,5 @@
 // `droves list`.
+#include "host/cli/built_in.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 
@@ -7,8 +8,7 @@ namespace droves::cli {
 Exit list_command() {
   Table table;
   for (const BuiltIn& built_in : built_in_scenarios()) {
-    const std::string name(built_in.name);
-    table.push_back({name, parse_scenario(built_in.text, name).model->about});
+    table.push_back({std::string(built_in.name), built_in_origin(built_in.name).model().about});
   }
   print(table_text(table, "<<"));
   return Exit::Done;

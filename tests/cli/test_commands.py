@@ -77,6 +77,7 @@ class Check(ProgramTest):
 
 class BuiltIns(ProgramTest):
     def test_list_names_and_describes_each_file_in_configs(self) -> None:
+        self.write("natural_selection", "a file that must not be read")
         lines = [line.split(maxsplit=1) for line in self.droves("list")[0].splitlines()]
         self.assertEqual([name for name, _about in lines], BUILT_INS)
 
