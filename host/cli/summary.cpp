@@ -24,9 +24,9 @@ std::string refusals_text(const Model& model, const WorldState& state) {
 }
 
 std::string speed_text(const Simulation& simulation) {
-  const std::string text = fmt::format(
-      "{} on {} with {}", duration_text(simulation.seconds()), name_of(simulation.backend()),
-      counted(static_cast<uint64_t>(simulation.threads()), "thread"));
+  std::string text = fmt::format("{} on {} with {}", duration_text(simulation.seconds()),
+                                 name_of(simulation.backend()),
+                                 counted(static_cast<uint64_t>(simulation.threads()), "thread"));
   if (simulation.agent_ticks() == 0 || simulation.seconds() == 0) return text;
   const double rate = static_cast<double>(simulation.agent_ticks()) / simulation.seconds();
   return fmt::format("{}, {} agent-ticks a second", text, amount_text(rate));
