@@ -229,7 +229,7 @@ TEST_P(Actions, ReadTheirTargetAsThePhaseBegan) {
     target = "near"
     when = "target.distance == 3"
     reach = 2
-    do = ["target.worth = 0", "got = target.worth", "gap = target.distance"]
+    do = ["target.worth = 0", "x = 0", "got = target.worth", "gap = target.distance"]
   )toml");
   EXPECT_EQ(run.tick().first("dot", "got"), 7);
   EXPECT_EQ(run.first("dot", "gap"), 2);

@@ -166,6 +166,11 @@ TEST_P(Movement, AWallStopsOtherMoves) {
   expect_at(start(walker("to = [10, 9]\nmove = 'away'\nspeed = 200")).tick(), 10, 100);
 }
 
+TEST_P(Movement, MovedIsOnlyAsFarAsTheWall) {
+  auto run = start(walker("to = [11, 10]\nmove = 'away'\nspeed = 25"));
+  EXPECT_THAT(run.history("walker", "travelled", 2), ElementsAre(10, 0));
+}
+
 TEST_P(Movement, ATorusIsCrossedTheShortWay) {
   const std::string torus = "world = { size = [30, 20], edges = 'wrap' }";
   auto run = start(torus + walker("to = [26, 10]\nspeed = 6"));

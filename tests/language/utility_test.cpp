@@ -166,6 +166,19 @@ TEST_P(Utility, ANewLeaderKeepsItsOwnAgentsAndTheRestDrawAgain) {
   EXPECT_THAT(how_many(after, "late"), AsByChance(0.75, kCrowd));
 }
 
+TEST_P(Utility, ARunningActionThatIsDrawnAgainDoesNotBeginAgain) {
+  auto run = start(R"toml(
+    [kinds.dot]
+    start = 200
+    vars.begun = 0
+    brain.pick.top = 2
+    actions.early = { weight = 1, lasts = 99, begin = "begun += 1" }
+    actions.late = { weight = "2 * tick", lasts = 99 }
+  )toml");
+  EXPECT_THAT(how_many(run.tick(2).chosen("dot"), "early"), AsByChance(0.5, 200));
+  EXPECT_EQ(run.all("dot", "begun"), Values(200, 1));
+}
+
 TEST_P(Utility, AnActionThatIsNoLongerACandidateEnds) {
   auto run = start(R"toml(
     [kinds.dot]

@@ -94,6 +94,17 @@ TEST_P(Writes, AClampThatCutsASumWarnsOnce) {
   EXPECT_THAT(run.warnings(), ElementsAre(testing::Field(&Warned::tick, 2)));
 }
 
+TEST_P(Writes, AClampOfASetAloneDoesNotWarn) {
+  auto run = start(visitors("'target.stock = 500'"));
+  EXPECT_EQ(run.tick().first("barn", "stock"), 100);
+  EXPECT_THAT(run.warnings(), IsEmpty());
+}
+
+TEST_P(Writes, OfOneAgentsSetsOfATargetTheLastStands) {
+  auto run = start(visitors("['target.stock = 30', 'target.stock = 50', 'target.stock = 40']"));
+  EXPECT_EQ(run.tick().first("barn", "stock"), 40);
+}
+
 TEST_P(Writes, WritesToTheWorldWaitForTheEndOfThePhase) {
   auto run = start(R"toml(
     world.vars.pot = 100
