@@ -60,6 +60,9 @@ struct EngineOptions {
   int threads = 1;
   /// Bytes of this machine's memory that the engine, with one `WorldState` beside it, may use.
   uint64_t memory_budget = std::numeric_limits<uint64_t>::max();
+  /// A step with less work than this, in instructions of bytecode times agents, stays on one
+  /// thread. Comparisons set 0, so that small worlds use their threads too.
+  uint64_t least_parallel_work = 500'000;
 };
 
 /// Some values of one kind's agents, by ascending id.

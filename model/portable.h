@@ -17,6 +17,13 @@
 #define DROVES_INLINE DROVES_HD inline __attribute__((always_inline))
 #endif
 
+// For what, in a file that nvcc compiles, only the GPU may call.
+#ifdef __CUDACC__
+#define DROVES_DEVICE __device__ __forceinline__
+#else
+#define DROVES_DEVICE DROVES_INLINE
+#endif
+
 namespace droves {
 
 /// std::bit_cast, which device code may not call.

@@ -108,7 +108,7 @@ std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model
                                        std::span<const Entry> entries, uint64_t memory_budget) {
   std::vector<Contender> contenders;
   for (const Entry& entry : entries) {
-    const EngineOptions options = {entry.threads, memory_budget / entries.size()};
+    const EngineOptions options = {entry.threads, memory_budget / entries.size(), 0};
     contenders.push_back({entry.name(), make_engine(entry.backend, model, options)});
   }
   return contenders;

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "kernels/bytecode/graph.h"
+#include "model/errors.h"
+
+namespace droves::kernels {
+namespace {
+
+constexpr uint32_t kMostRegisters = 0xffff;
+constexpr size_t kForEver = ~size_t{0};
+
+/// The nodes that some effect needs, with the uniform ones first.
+std::vector<uint32_t> schedule(const std::vector<Node>& nodes) {
+  std::vector<bool> needed(nodes.size());
+  for (size_t i = nodes.size(); i-- > 0;) {
+    needed[i] = needed[i] || is_effect(nodes[i].code);
+    if (!needed[i]) continue;
+    for (const Value arg : nodes[i].args) {
+      if (!arg.is_literal()) needed[arg.word] = true;
+    }
+  }
+  std::vector<uint32_t> order;
+  for (uint32_t i = 0; i < nodes.size(); ++i) {
+    if (needed[i]) order.push_back(i);
+  }
+  std::stable_partition(order.begin(), order.end(), [&](uint32_t i) { return nodes[i].uniform; });
+  return order;
+}
+
+class Assembler {
+ public:
+  explicit Assembler(const std::vector<Node>& nodes)
+      : nodes_(nodes), order_(schedule(nodes)), last_use_(nodes.size()), homes_(nodes.size()) {}
+
+  Program run() {
+    survey();
+    program_.registers = static_cast<uint32_t>(program_.constants.size());
+    for (size_t place = 0; place < order_.size(); ++place) emit(place);
+    if (program_.registers > kMostRegisters) {
+      throw InputError({}, "the rules of one phase need more than 65535 values at once");
+    }
+    return program_;
+  }
+
+ private:
+  /// Finds the constants, and how long each value must be kept.
+  void survey() {
+    for (size_t place = 0; place < order_.size(); ++place) {
+      const Node& node = nodes_[order_[place]];
+      for (const Value arg : node.args) {
+        if (!arg.is_literal()) {
+          // The head runs once, and the rest once for each block of rows.
+          last_use_[arg.word] = nodes_[arg.word].uniform && !node.uniform ? kForEver : place;
+        } else if (constants_.try_emplace(arg.word, program_.constants.size()).second) {
+          program_.constants.push_back(arg.word);
+        }
+      }
+    }
+  }
+
+  uint16_t take_register() {
+    if (free_.empty()) return static_cast<uint16_t>(program_.registers++);
+    const uint16_t taken = free_.back();
+    free_.pop_back();
+    return taken;
+  }
+
+  void emit(size_t place) {
+    const uint32_t number = order_[place];
+    const Node& node = nodes_[number];
+    Instruction instruction{.code = node.code, .part = node.part, .immediate = node.immediate};
+    if (!is_effect(node.code)) instruction.out = homes_[number] = take_register();
+    for (size_t i = 0; i < node.args.size(); ++i) {
+      const Value arg = node.args[i];
+      instruction.in[i] =
+          arg.is_literal() ? static_cast<uint16_t>(constants_[arg.word]) : homes_[arg.word];
+      if (arg.is_literal() || last_use_[arg.word] != place) continue;
+      last_use_[arg.word] = 0;  // An input named twice is freed once.
+      free_.push_back(homes_[arg.word]);
+    }
+    if (node.uniform) ++program_.head;
+    if (last_use_[number] == kForEver) program_.shared.push_back(instruction.out);
+    program_.instructions.push_back(instruction);
+  }
+
+  const std::vector<Node>& nodes_;
+  std::vector<uint32_t> order_;
+  std::vector<size_t> last_use_;
+  std::vector<uint16_t> homes_;
+  std::vector<uint16_t> free_;
+  std::map<uint32_t, size_t> constants_;
+  Program program_;
+};
+
+}  // namespace
+
+Program assemble(const Graph& graph) { return Assembler(graph.nodes()).run(); }
+
+}  // namespace droves::kernels

@@ -1,0 +1,119 @@
+#include "kernels/bytecode/graph.h"
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+namespace droves::kernels {
+namespace {
+
+Known known(Value value) {
+  if (!value.is_literal()) return value.graph->nodes()[value.word].known;
+  if (value.word == 0 || value.word == kTrueBits) return Known::Truth;
+  return pure::Storable::of(value.word, 0, 0, 0, 0) == value.word ? Known::Storable
+                                                                  : Known::Nothing;
+}
+
+bool is_truth(Value value) { return known(value) == Known::Truth; }
+
+bool is_one_of(Code code, std::initializer_list<Code> codes) {
+  return std::find(codes.begin(), codes.end(), code) != codes.end();
+}
+
+Known known_result(Code code, Value a, Value b, Value c) {
+  using enum Code;
+  if (is_one_of(code, {Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, WholeEqual,
+                       WholeLess, IsMultiple, Holds, NotFinite, WideNotFinite, WideLess})) {
+    return Known::Truth;
+  }
+  if (is_one_of(code, {Storable, Bounded, Wrapped, Walled, PlainAngle, WholeToFloat, LongToFloat,
+                       Uniform, LetterTotal})) {
+    return Known::Storable;
+  }
+  if (is_one_of(code, {BitAnd, BitOr, BitXor}) && is_truth(a) && is_truth(b)) return Known::Truth;
+  return code == Select ? std::min(known(b), known(c)) : Known::Nothing;
+}
+
+uint32_t fold(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
+  using Function = uint32_t (*)(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
+#define DROVES_X(name, ...) &pure::name::of,
+  static constexpr Function kFunctions[] = {DROVES_PURE_OPS(DROVES_X)};
+#undef DROVES_X
+  return kFunctions[static_cast<size_t>(code)](a.word, b.word, c.word, d.word, part);
+}
+
+/// The operand that is left when the other is this literal.
+std::optional<Value> beside(Value literal, Value a, Value b) {
+  if (a.is(literal)) return b;
+  if (b.is(literal)) return a;
+  return std::nullopt;
+}
+
+std::optional<Value> simplify_bits(Code code, Value a, Value b) {
+  if (const auto rest = beside({}, a, b)) return code == Code::BitAnd ? Value{} : *rest;
+  if (code == Code::BitXor) return std::nullopt;
+  if (a.is(b)) return a;
+  const auto rest = beside(kTrue, a, b);
+  if (rest && is_truth(*rest)) return code == Code::BitAnd ? *rest : kTrue;
+  return std::nullopt;
+}
+
+std::optional<Value> simplify_select(Value when, Value yes, Value no) {
+  if (when.is_literal()) return when.is_zero() ? no : yes;
+  if (yes.is(no)) return yes;
+  if (is_truth(when) && yes.is(kTrue) && no.is_zero()) return when;
+  return std::nullopt;
+}
+
+/// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
+std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
+  using enum Code;
+  if (code == Select) return simplify_select(a, b, c);
+  if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
+  if (code == Multiply) return beside(1.0F, a, b);
+  if (code == WholeAdd) return beside({}, a, b);
+  if (code == WholeSubtract && b.is_zero()) return a;
+  if (code == Holds && is_truth(a)) return a;
+  if (code == Storable && known(a) != Known::Nothing) return a;
+  if (code == NotFinite && known(a) != Known::Nothing) return kFalse;
+  if (code == Bounded && b.is(-maths::infinity()) && c.is(maths::infinity())) return storable(a);
+  if (code == LongToFloat && b.is_zero()) return to_float(a);
+  if (code == IsMultiple && c.is_literal() && maths::to_count(from_bits(c.word)) <= 1) {
+    return from_bits(c.word) >= 1 ? kTrue : kFalse;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value compute(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
+  Graph* graph = nullptr;
+  for (const Value arg : {a, b, c, d}) graph = arg.is_literal() ? graph : arg.graph;
+  if (graph == nullptr) return whole(fold(code, a, b, c, d, part));
+  if (const std::optional<Value> simpler = simplify(code, a, b, c)) return *simpler;
+  return graph->add(
+      {.code = code, .args = {a, b, c, d}, .part = part, .known = known_result(code, a, b, c)});
+}
+
+Value Graph::add(Node node) {
+  node.uniform = !is_one_of(node.code, {Code::OwnRef, Code::Input, Code::Load});
+  std::array<uint64_t, 4> args = {};
+  for (size_t i = 0; i < args.size(); ++i) {
+    const Value arg = node.args[i];
+    args[i] = join_words(arg.word, arg.is_literal() ? 0 : 1);
+    if (arg.is_literal()) continue;
+    if (arg.graph != this) throw std::logic_error("a value has strayed into another program");
+    node.uniform = node.uniform && nodes_[arg.word].uniform;
+  }
+  const auto [found, fresh] = made_.try_emplace({node.code, node.part, node.immediate, args},
+                                                static_cast<uint32_t>(nodes_.size()));
+  if (fresh) nodes_.push_back(node);
+  return {this, found->second};
+}
+
+void Graph::effect(Code code, uint32_t immediate, Value a, Value b, Value c, Value d) {
+  if (a.is_zero() && is_switched(code)) return;
+  nodes_.push_back({.code = code, .args = {a, b, c, d}, .immediate = immediate});
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,63 @@
+// What the instructions that touch other rows do for one row, on either target.
+//
+// `Atomics` supplies `add` and `lower`, which return the old value, and `store`. The instructions
+// whose results depend on order at all are settled by a later sort.
+#pragma once
+
+#include "kernels/bytecode/program.h"
+
+namespace droves::kernels {
+
+DROVES_INLINE uint64_t* longs(uint32_t* column) { return reinterpret_cast<uint64_t*>(column); }
+
+inline constexpr uint32_t kLongWords = 2;
+inline constexpr uint32_t kSumWords = 6;
+inline constexpr uint32_t kWarningWords = 4;
+
+DROVES_INLINE uint32_t follow_long(uint32_t* column, uint32_t ref, uint32_t part) {
+  return words::half(part, longs(column)[ref - 1]);
+}
+
+DROVES_INLINE uint32_t follow_sum(uint32_t* column, uint32_t ref, uint32_t part) {
+  const uint64_t* limbs = longs(column) + size_t{ref - 1} * 3;
+  const ExactSum sum{static_cast<int64_t>(limbs[0]), static_cast<int64_t>(limbs[1]),
+                     static_cast<int64_t>(limbs[2])};
+  return words::half(part, sum.value());
+}
+
+/// How many of the ascending values are at most `value`.
+DROVES_INLINE uint32_t count_up_to(const uint32_t* values, uint32_t size, uint32_t value) {
+  uint32_t first = 0;
+  while (size > 0) {
+    const uint32_t step = size / 2;
+    const bool beyond = values[first + step] <= value;
+    first += beyond ? step + 1 : 0;
+    size = beyond ? size - step - 1 : step;
+  }
+  return first;
+}
+
+template <class Atomics>
+DROVES_DEVICE void add_sum(uint32_t* column, uint32_t ref, const ExactSum& term) {
+  uint64_t* limbs = longs(column) + size_t{ref - 1} * 3;
+  if (term.low != 0) Atomics::add(limbs, static_cast<uint64_t>(term.low));
+  if (term.middle != 0) Atomics::add(limbs + 1, static_cast<uint64_t>(term.middle));
+  if (term.high != 0) Atomics::add(limbs + 2, static_cast<uint64_t>(term.high));
+}
+
+/// The clock never runs backwards, so the lowest tick is the first.
+template <class Atomics>
+DROVES_DEVICE void warn(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t id) {
+  uint64_t* record = longs(column) + size_t{ref - 1} * 2;
+  if (Atomics::lower(record, tick) >= tick) Atomics::lower(record + 1, id);
+}
+
+template <class Atomics>
+DROVES_DEVICE void request(uint32_t* const* columns, ColumnId keys, uint32_t counter, uint64_t key,
+                           uint32_t own_ref, uint32_t count) {
+  const uint64_t place = Atomics::add(longs(columns[kStatusColumn]) + counter, 1);
+  longs(columns[keys])[place] = key;
+  longs(columns[keys + 1])[place] = join_words(own_ref, count);
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,148 @@
+// What each pure instruction computes. Both interpreters, and constant folding, expand these lists.
+//
+// Every value is a 32-bit word. A truth is the float 1 or 0, so the language can use it as it is.
+// A 64-bit value is two words; an instruction that makes one is issued twice, once for each `part`.
+#pragma once
+
+#include "model/dna.h"
+#include "model/draws.h"
+#include "model/geometry.h"
+#include "model/ops.h"
+#include "model/sums.h"
+
+namespace droves::kernels {
+
+inline constexpr uint32_t kTrueBits = 0x3f800000U;
+
+namespace words {
+
+DROVES_INLINE float f(uint32_t word) { return from_bits(word); }
+DROVES_INLINE uint32_t w(float value) { return to_bits(value); }
+DROVES_INLINE uint32_t truth(bool holds) { return holds ? kTrueBits : 0; }
+DROVES_INLINE double wide(uint32_t low, uint32_t high) {
+  return bit_cast<double>(join_words(low, high));
+}
+DROVES_INLINE uint32_t half(uint32_t part, uint64_t value) {
+  return part != 0 ? high_word(value) : low_word(value);
+}
+DROVES_INLINE uint32_t half(uint32_t part, double value) {
+  return half(part, bit_cast<uint64_t>(value));
+}
+
+/// The cell, of `cells` in a line, that a coordinate times `cells / side` falls in.
+DROVES_INLINE uint32_t cell_at(float scaled, uint32_t cells) {
+  const auto last = static_cast<int32_t>(cells - 1);
+  const auto cell = static_cast<int32_t>(scaled > 0 ? (scaled < 0x1p30F ? scaled : 0x1p30F) : 0);
+  return static_cast<uint32_t>(cell < last ? cell : last);
+}
+
+/// The bits of a word of DNA that hold its first `count` letters.
+DROVES_INLINE uint32_t first_letters(float count) {
+  const uint32_t some = (1U << 2 * cell_at(count, dna::kLettersPerWord)) - 1;
+  return count >= dna::kLettersPerWord ? 0xffffffffU : some;
+}
+
+DROVES_INLINE float letter_total(uint32_t word) {
+  const uint32_t pairs = (word & 0x33333333U) + (word >> 2U & 0x33333333U);
+  const uint32_t fours = (pairs + (pairs >> 4U)) & 0x0f0f0f0fU;
+  return static_cast<float>(static_cast<int32_t>(fours * 0x01010101U >> 24U));
+}
+
+/// A place outside the word changes nothing.
+DROVES_INLINE uint32_t shift_letter(uint32_t word, float place, float by) {
+  const uint32_t at = cell_at(place, dna::kLettersPerWord);
+  const uint32_t letter = dna::letter_in(word, at);
+  const uint32_t shifted = word ^ (letter ^ dna::shift(letter, by)) << 2 * at;
+  return place >= 0 ? (place < dna::kLettersPerWord ? shifted : word) : word;
+}
+
+/// `letters` is the place of the word's first letter, times 32, plus how many it holds.
+DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn, uint32_t letters) {
+  uint32_t child = 0;
+  for (uint32_t i = 0; i < letters % 32; ++i) {
+    const uint32_t own_draw = draws::salted(drawn, letters / 32 + i);
+    child |= dna::inherit(dna::letter_in(word, i), chance, own_draw) << 2 * i;
+  }
+  return child;
+}
+
+}  // namespace words
+
+// X(enumerator, result as a formula of the words a, b, c and d, and of part).
+// clang-format off
+#define DROVES_WORD_OPS(X)                                                                   \
+  X(Select,        a != 0 ? b : c)                                                           \
+  X(BitAnd,        (a & b))                                                                  \
+  X(BitOr,         a | b)                                                                    \
+  X(BitXor,        a ^ b)                                                                    \
+  X(ShiftLeft,     a << (b & 31U))                                                           \
+  X(ShiftRight,    a >> (b & 31U))                                                           \
+  X(WholeAdd,      a + b)                                                                    \
+  X(WholeSubtract, a - b)                                                                    \
+  X(WholeMultiply, (a * b))                                                                  \
+  X(WholeEqual,    truth(a == b))                                                            \
+  X(WholeLess,     truth(a < b))                                                             \
+  X(SaturatingAdd, maths::saturating_add(a, b))                                              \
+  X(IsMultiple,    truth(maths::is_multiple(join_words(a, b), f(c))))                        \
+  X(Holds,         truth(maths::holds(f(a))))                                                \
+  X(NotFinite,     truth(!maths::is_finite(f(a))))                                           \
+  X(Storable,      w(maths::storable(f(a))))                                                 \
+  X(Bounded,       w(maths::bounded(f(a), f(b), f(c))))                                      \
+  X(ToCount,       maths::to_count(f(a)))                                                    \
+  X(WholeToFloat,  w(static_cast<float>(a)))                                                 \
+  X(LongToFloat,   w(static_cast<float>(join_words(a, b))))                                  \
+  X(Wrapped,       w(geometry::wrapped(f(a), f(b))))                                         \
+  X(Walled,        w(geometry::walled(f(a), f(b))))                                          \
+  X(Shortest,      w(geometry::shortest(f(a), f(b))))                                        \
+  X(PlainAngle,    w(geometry::plain_angle(f(a))))                                           \
+  X(CellAt,        cell_at(f(a), b))                                                         \
+  X(DrawKey,       half(part, draws::key(join_words(a, b), 0, c)))                           \
+  X(DrawBits,      draws::bits(a, b, c, d))                                                  \
+  X(Uniform,       w(draws::uniform(a)))                                                     \
+  X(Normal,        w(draws::normal(a)))                                                      \
+  X(FirstLetters,  first_letters(f(a)))                                                      \
+  X(LetterTotal,   w(letter_total(a)))                                                       \
+  X(ShiftLetter,   shift_letter(a, f(b), f(c)))                                              \
+  X(InheritWord,   inherit_word(a, f(b), c, d))                                              \
+  X(Widen,         half(part, static_cast<double>(f(a))))                                    \
+  X(WholeToWide,   half(part, static_cast<double>(a)))                                       \
+  X(Narrow,        w(static_cast<float>(wide(a, b))))                                        \
+  X(WideAdd,       half(part, wide(a, b) + wide(c, d)))                                      \
+  X(WideMultiply,  half(part, wide(a, b) * wide(c, d)))                                      \
+  X(WideDivide,    half(part, wide(a, b) / wide(c, d)))                                      \
+  X(WideDeviation, half(part, deviation(wide(a, b), wide(c, d))))                            \
+  X(WideStorable,  half(part, maths::storable(wide(a, b))))                                  \
+  X(WideNotFinite, truth(!maths::is_finite(wide(a, b))))                                     \
+  X(WideLess,      truth(wide(a, b) < wide(c, d)))
+// clang-format on
+
+#define DROVES_PURE_OPS(X) DROVES_OPS(X) DROVES_WORD_OPS(X)
+
+/// One type for each pure instruction, so that a loop can be instantiated with its body inlined.
+namespace pure {
+
+using namespace words;  // NOLINT(google-build-using-namespace): keeps the formulas above short.
+
+#define DROVES_X(name, spelling, arity, formula)                                                  \
+  struct name {                                                                                   \
+    static DROVES_INLINE uint32_t of(uint32_t wa, uint32_t wb, uint32_t wc, uint32_t, uint32_t) { \
+      [[maybe_unused]] const float a = f(wa), b = f(wb), c = f(wc);                               \
+      return w(formula);                                                                          \
+    }                                                                                             \
+  };
+DROVES_OPS(DROVES_X)
+#undef DROVES_X
+
+#define DROVES_X(name, formula)                                                                \
+  struct name {                                                                                \
+    static DROVES_INLINE uint32_t of(uint32_t a, [[maybe_unused]] uint32_t b,                  \
+                                     [[maybe_unused]] uint32_t c, [[maybe_unused]] uint32_t d, \
+                                     [[maybe_unused]] uint32_t part) {                         \
+      return formula;                                                                          \
+    }                                                                                          \
+  };
+DROVES_WORD_OPS(DROVES_X)
+#undef DROVES_X
+
+}  // namespace pure
+}  // namespace droves::kernels

@@ -1,0 +1,78 @@
+// Register bytecode with no branches. A program runs once for each row of a table.
+#pragma once
+
+#include <vector>
+
+#include "kernels/bytecode/operations.h"
+
+namespace droves::kernels {
+
+using ColumnId = uint32_t;
+inline constexpr ColumnId kNoColumn = 0xffffffffU;
+/// The 64-bit counters that the host reads at each commit. `Request` takes its places from them.
+inline constexpr ColumnId kStatusColumn = 0;
+
+/// A "ref" is a row plus 1. An instruction given the ref 0 reads 0, or does nothing: that is how a
+/// condition switches it off. `a`, `b`, `c` and `d` are the inputs, and `column` is the immediate.
+enum class Code : uint8_t {
+#define DROVES_X(name, ...) name,
+  DROVES_PURE_OPS(DROVES_X)
+#undef DROVES_X
+  // Reads.
+  OwnRef,
+  Argument,    ///< The launch's, numbered by the immediate.
+  Input,       ///< Likewise, of the pair that a scan is asking about.
+  Load,        ///< The own row.
+  Search,      ///< How many of the first a rows, which ascend, are at most b.
+  Follow,      ///< At ref a.
+  FollowLong,  ///< One part of a 64-bit column, at ref a.
+  FollowSum,   ///< One part of the float64 value of an `ExactSum`, at ref a.
+  // Effects.
+  Scatter,    ///< b, at ref a.
+  Lower,      ///< The 64-bit minimum with (b, c), at ref a.
+  Count,      ///< Adds b to the 64-bit counter at ref a.
+  Sum,        ///< Adds the float b to the `ExactSum` at ref a.
+  Warn,       ///< Keeps the first tick b, and that tick's lowest id (c, d), at ref a.
+  Request,    ///< Unless a is 0, appends the key (b, c) to the column and (own ref, a) to the next
+              ///< one, at the place that status counter d gives.
+  Output,     ///< Answers a scan with a, numbered by the immediate.
+  Store,      ///< a, in the own row.
+  StoreLong,  ///< (a, b), in the own row.
+};
+
+DROVES_INLINE bool is_effect(Code code) { return code >= Code::Scatter; }
+/// Whether an `a` of 0 switches it off.
+DROVES_INLINE bool is_switched(Code code) { return code >= Code::Follow && code <= Code::Request; }
+constexpr Code code_of(Op op) { return static_cast<Code>(op); }
+
+struct alignas(16) Instruction {
+  Code code = Code::OwnRef;
+  uint8_t part = 0;
+  uint16_t out = 0;  ///< Never one of the inputs.
+  uint16_t in[4] = {};
+  uint32_t immediate = 0;
+};
+
+struct Program {
+  uint32_t serial = 0;  ///< Unique in its plan, so that a GPU can keep its copy.
+  /// The first registers hold these.
+  std::vector<uint32_t> constants;
+  /// The first `head` instructions give the same result on every row.
+  std::vector<Instruction> instructions;
+  uint32_t head = 0;
+  /// The registers in which the head leaves values for the rest.
+  std::vector<uint16_t> shared;
+  uint32_t registers = 0;
+};
+
+/// What a running program can reach.
+struct Bindings {
+  uint32_t* const* columns = nullptr;
+  uint32_t arguments[2] = {};
+};
+
+/// A program that a scan runs for pairs of agents has these inputs and outputs.
+enum PairInput : uint8_t { kObserverRef, kCandidateRef, kSquaredDistance, kPairInputs };
+enum PairOutput : uint8_t { kPasses, kScore, kPairOutputs };
+
+}  // namespace droves::kernels

@@ -1,0 +1,102 @@
+// A value in a program that is being built. Its operators append instructions, so the code that
+// lowers a phase reads like the code that would run it for one agent.
+#pragma once
+
+#include "kernels/bytecode/program.h"
+
+namespace droves::kernels {
+
+class Graph;
+
+/// A node of a graph or, with no graph, a literal word.
+struct Value {
+  Graph* graph = nullptr;
+  uint32_t word = 0;  ///< The node's number, or the literal's bits.
+
+  Value() = default;
+  Value(float literal) : word(to_bits(literal)) {}  // NOLINT(google-explicit-constructor)
+  Value(Graph* owner, uint32_t node) : graph(owner), word(node) {}
+
+  bool is_literal() const { return graph == nullptr; }
+  bool is(Value other) const { return graph == other.graph && word == other.word; }
+  bool is_zero() const { return is({}); }
+};
+
+inline const Value kTrue = 1.0F;
+inline const Value kFalse = 0.0F;
+inline Value whole(uint32_t literal) { return {nullptr, literal}; }
+
+/// Appends a pure instruction, unless its result is known or was worked out already.
+Value compute(Code code, Value a, Value b = {}, Value c = {}, Value d = {}, uint8_t part = 0);
+
+// Floats.
+inline Value operator+(Value a, Value b) { return compute(Code::Add, a, b); }
+inline Value operator-(Value a, Value b) { return compute(Code::Subtract, a, b); }
+inline Value operator*(Value a, Value b) { return compute(Code::Multiply, a, b); }
+inline Value operator/(Value a, Value b) { return compute(Code::Divide, a, b); }
+inline Value operator-(Value a) { return compute(Code::Negate, a); }
+inline Value operator<(Value a, Value b) { return compute(Code::Less, a, b); }
+inline Value operator<=(Value a, Value b) { return compute(Code::LessEqual, a, b); }
+inline Value operator>(Value a, Value b) { return b < a; }
+inline Value operator>=(Value a, Value b) { return b <= a; }
+inline Value equal(Value a, Value b) { return compute(Code::Equal, a, b); }
+inline Value storable(Value a) { return compute(Code::Storable, a); }
+inline Value at_least_zero(Value a) { return compute(Code::Max, a, 0.0F); }
+inline Value root(Value a) { return compute(Code::Sqrt, a); }
+
+// Truths, and bits.
+inline Value holds(Value a) { return compute(Code::Holds, a); }
+inline Value operator&(Value a, Value b) { return compute(Code::BitAnd, a, b); }
+inline Value operator|(Value a, Value b) { return compute(Code::BitOr, a, b); }
+inline Value operator^(Value a, Value b) { return compute(Code::BitXor, a, b); }
+inline Value operator!(Value truth) { return truth ^ kTrue; }
+inline Value operator~(Value bits) { return bits ^ whole(0xffffffffU); }
+inline Value operator<<(Value a, uint32_t bits) { return compute(Code::ShiftLeft, a, whole(bits)); }
+inline Value operator>>(Value a, uint32_t bits) {
+  return compute(Code::ShiftRight, a, whole(bits));
+}
+/// Any word but 0 chooses `yes`, so a ref serves as a condition too.
+inline Value select(Value when, Value yes, Value no) {
+  return compute(Code::Select, when, yes, no);
+}
+inline Value only_if(Value when, Value yes) { return select(when, yes, {}); }
+
+// Unsigned whole numbers.
+inline Value plus(Value a, Value b) { return compute(Code::WholeAdd, a, b); }
+inline Value minus(Value a, Value b) { return compute(Code::WholeSubtract, a, b); }
+inline Value times(Value a, Value b) { return compute(Code::WholeMultiply, a, b); }
+inline Value same(Value a, Value b) { return compute(Code::WholeEqual, a, b); }
+inline Value below(Value a, Value b) { return compute(Code::WholeLess, a, b); }
+inline Value nonzero(Value a) { return below({}, a); }
+inline Value to_float(Value a) { return compute(Code::WholeToFloat, a); }
+
+/// A 64-bit whole number or a float64.
+struct Long {
+  Value low;
+  Value high;
+};
+
+inline Long compute_long(Code code, Value a, Value b = {}, Value c = {}, Value d = {}) {
+  const Value low = compute(code, a, b, c, d, 0);
+  return {low, compute(code, a, b, c, d, 1)};
+}
+inline Long compute_long(Code code, Long a, Long b = {}) {
+  return compute_long(code, a.low, a.high, b.low, b.high);
+}
+inline Long select(Value when, Long yes, Long no) {
+  return {select(when, yes.low, no.low), select(when, yes.high, no.high)};
+}
+inline Value same(Long a, Long b) { return same(a.low, b.low) & same(a.high, b.high); }
+inline Long plus(Long a, Value b) {
+  const Value low = plus(a.low, b);
+  return {low, plus(a.high, only_if(below(low, b), whole(1)))};
+}
+
+inline Long widen(Value a) { return compute_long(Code::Widen, a); }
+inline Value narrow(Long a) { return compute(Code::Narrow, a.low, a.high); }
+inline Value wide_less(Long a, Long b) {
+  return compute(Code::WideLess, a.low, a.high, b.low, b.high);
+}
+inline Value wide_differ(Long a, Long b) { return wide_less(a, b) | wide_less(b, a); }
+
+}  // namespace droves::kernels

@@ -1,0 +1,98 @@
+#include "kernels/commit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/births.h"
+
+namespace droves::kernels {
+namespace {
+
+/// Cells follow the density alone, so no range has to be known, and one agent's long range costs
+/// the others nothing. Sixteen neighbours in a line then stand about as wide as two lines are
+/// high, which is the shape for which a SIMD group has the fewest candidates.
+Grid grid_for(double population, const Setup& world) {
+  const double spacing = std::sqrt(double{world.width} * world.height / std::max(population, 1.0));
+  const double lines =
+      std::clamp(world.height / (2.9 * spacing), 1.0, std::max(population / 16, 1.0));
+  return {static_cast<uint32_t>(lines),
+          static_cast<uint32_t>(std::max(population / lines / 1.5, 1.0))};
+}
+
+/// A grid is kept while it roughly fits, so that the rows stay nearly sorted from tick to tick.
+void choose_grid(Machine& machine, KindId kind) {
+  Herd& herd = machine.herds[kind];
+  const bool fits = herd.rows <= 1.3 * herd.gridded_for && herd.gridded_for <= 1.3 * herd.rows;
+  if (fits || !machine.plan.commits[kind].spatial) return;
+  herd.grid = grid_for(static_cast<double>(herd.rows) / machine.worlds(), machine.setups.front());
+  herd.gridded_for = herd.rows;
+}
+
+void reorder_columns(Machine& machine, const KindLayout& own, uint32_t rows) {
+  static_assert(std::tuple_size_v<decltype(own.spares)> == Permutation::kMost);
+  Storage& storage = machine.storage;
+  for (size_t first = 0; first < own.lasting.size(); first += Permutation::kMost) {
+    Permutation batch;
+    batch.columns =
+        static_cast<uint32_t>(std::min<size_t>(Permutation::kMost, own.lasting.size() - first));
+    for (uint32_t i = 0; i < batch.columns; ++i) {
+      batch.from[i] = storage[own.lasting[first + i]];
+      batch.to[i] = storage[own.spares[i]];
+      storage.swap(own.lasting[first + i], own.spares[i]);
+    }
+    machine.target->permute(storage[own.order], rows, batch);
+  }
+}
+
+void sort(Machine& machine, KindId kind) {
+  Herd& herd = machine.herds[kind];
+  Storage& storage = machine.storage;
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const CommitPlan& plan = machine.plan.commits[kind];
+  choose_grid(machine, kind);
+  const Arguments grid{herd.grid.lines, herd.grid.columns};
+  const uint32_t cells = herd.grid.cells() * machine.worlds();
+  machine.make_room(kind, herd.rows, own.cells, cells + 1, 0);
+
+  machine.run(plan.find_cells, {0, herd.rows}, grid);
+  machine.target->sort_by_cell(storage[own.cell], herd.rows, cells, storage[own.order],
+                               storage[own.starts]);
+  machine.run(plan.find_world_ends, machine.all_worlds(), grid);
+  if (plan.new_refs != kNoColumn) storage.fill(plan.new_refs, {0, herd.rows});
+
+  const std::vector<uint32_t> ends = storage.download(own.end_row, machine.all_worlds());
+  for (uint32_t world = 0; world < machine.worlds(); ++world)
+    herd.ledgers[world].end_row = ends[world];
+  herd.rows = ends.back();
+  herd.unsorted = false;
+  reorder_columns(machine, own, herd.rows);
+  storage.fill(own.column(Field::Role::Dead), {0, herd.rows});
+  machine.run(plan.follow_rows);
+}
+
+}  // namespace
+
+void sort_unsorted(Machine& machine) {
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    if (machine.herds[kind].unsorted) sort(machine, kind);
+  }
+}
+
+void commit(Machine& machine) {
+  const std::vector<uint32_t> status = machine.storage.download(kStatusColumn, {0, 1});
+  if (std::any_of(status.begin(), status.end(), [](uint32_t word) { return word != 0; })) {
+    machine.storage.fill(kStatusColumn, {0, 1});
+  }
+  const auto counter = [&](size_t which) { return status[2 * which]; };
+
+  // Requests name their callers by row, so every birth comes before any sort.
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    if (counter(deaths_counter(kind)) != 0) machine.herds[kind].unsorted = true;
+    if (counter(requests_counter(kind)) != 0) bear(machine, kind, counter(requests_counter(kind)));
+  }
+  sort_unsorted(machine);
+  make_room_for_requests(machine);
+  machine.sensed = false;
+}
+
+}  // namespace droves::kernels

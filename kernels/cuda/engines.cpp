@@ -1,0 +1,28 @@
+#include "kernels/engines.h"
+
+#include <utility>
+
+#include "kernels/cuda/gpu.h"
+#include "kernels/pipeline.h"
+
+namespace droves::kernels {
+
+#ifndef DROVES_HAS_CUDA
+GpuProbe probe_gpu() { return {false, "this program was built without CUDA"}; }
+
+std::unique_ptr<Target> on_card::make_target() { throw MachineError(probe_gpu().description); }
+#endif
+
+std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
+                                         const EngineOptions& options) {
+  const GpuProbe gpu = probe_gpu();
+  if (!gpu.usable) throw MachineError("no GPU can be used: " + gpu.description);
+  return make_pipeline(std::move(model), options, on_card::make_target);
+}
+
+std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> model,
+                                                 const EngineOptions& options) {
+  return make_pipeline(std::move(model), options, on_host::make_target);
+}
+
+}  // namespace droves::kernels

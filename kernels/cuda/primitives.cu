@@ -1,0 +1,1 @@
+#include "kernels/cuda/primitives.cpp"

@@ -1,0 +1,238 @@
+#include "kernels/exchange.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/births.h"
+#include "kernels/commit.h"
+
+namespace droves::kernels {
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+/// With one wait for them all. A missing column stays empty.
+std::vector<Words> download(Machine& machine, std::span<const ColumnId> columns, Rows rows) {
+  std::vector<Words> values(columns.size());
+  std::vector<Download> downloads;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i] == kNoColumn) continue;
+    values[i].resize(rows.size());
+    downloads.push_back({machine.storage.at(columns[i], rows.begin), values[i]});
+  }
+  machine.target->download(downloads);
+  return values;
+}
+
+/// The ids of one kind's rows in one world.
+struct Roll {
+  Roll(Machine& machine, uint32_t world, KindId kind)
+      : rows(machine.rows_of(kind, {world, world + 1})) {
+    const LongColumns id = machine.plan.layout.kinds[kind].id;
+    halves = download(machine, std::array{id.low, id.high}, rows);
+  }
+
+  uint64_t id(uint32_t nth) const {
+    return join_words(halves[0][nth], halves[1].empty() ? 0 : halves[1][nth]);
+  }
+  Reference reference(uint32_t ref) const { return ref == 0 ? 0 : id(ref - 1 - rows.begin) + 1; }
+
+  /// Downloads columns in id order, and lists the ids.
+  std::vector<Words> by_id(Machine& machine, std::span<const ColumnId> columns,
+                           std::vector<uint64_t>& ids) const {
+    Words order(rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return id(a) < id(b); });
+    ids.resize(order.size());
+    std::transform(order.begin(), order.end(), ids.begin(), [&](uint32_t nth) { return id(nth); });
+
+    std::vector<Words> values = download(machine, columns, rows);
+    Words sorted(order.size());
+    for (Words& column : values) {
+      if (column.empty()) continue;
+      std::transform(order.begin(), order.end(), sorted.begin(),
+                     [&](uint32_t nth) { return column[nth]; });
+      column.swap(sorted);
+    }
+    return values;
+  }
+
+  Rows rows;
+  std::vector<Words> halves;
+};
+
+/// The kind that each agent's fixed target, if it has one, is of.
+class TargetKinds {
+ public:
+  TargetKinds(const Kind& kind, const KindLayout& layout, const Population& population)
+      : kind_(kind) {
+    const auto field =
+        std::find(layout.columns.begin(), layout.columns.end(), layout.column(Field::Role::Action));
+    actions_ = &population.columns[field - layout.columns.begin()];
+  }
+
+  std::optional<KindId> operator[](size_t agent) const {
+    const uint32_t action = actions_->empty() ? 0 : (*actions_)[agent];
+    const std::optional<uint32_t> sense =
+        action == 0 ? std::nullopt : kind_.actions[action - 1].target;
+    return sense ? std::optional(kind_.senses[*sense].of) : std::nullopt;
+  }
+
+ private:
+  const Kind& kind_;
+  const Words* actions_;
+};
+
+Population population_of(Machine& machine, uint32_t world, KindId kind,
+                         const std::vector<Roll>& rolls) {
+  const Kind& declared = machine.model.kinds[kind];
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  std::vector<ColumnId> wanted = own.columns;
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    if (own.fields[i].span == Field::Span::MidTick && !machine.sensed) wanted[i] = kNoColumn;
+  }
+  wanted.push_back(own.target);
+  if (machine.sensed) wanted.insert(wanted.end(), own.finds.begin(), own.finds.end());
+
+  Population population;
+  population.next_id = machine.herds[kind].ledgers[world].next_id;
+  population.refused = machine.herds[kind].ledgers[world].refused;
+  population.columns = rolls[kind].by_id(machine, wanted, population.ids);
+  const std::span<const Words> refs = std::span(population.columns).subspan(own.columns.size());
+  if (own.target != kNoColumn) {
+    const TargetKinds kinds(declared, own, population);
+    for (size_t agent = 0; agent < refs[0].size(); ++agent) {
+      const std::optional<KindId> of = kinds[agent];
+      population.targets.push_back(of ? rolls[*of].reference(refs[0][agent]) : 0);
+    }
+  }
+  for (size_t sense = 0; sense + 1 < refs.size(); ++sense) {
+    std::vector<Reference>& finds = population.finds.emplace_back();
+    for (const uint32_t ref : refs[sense + 1])
+      finds.push_back(rolls[declared.senses[sense].of].reference(ref));
+  }
+  population.columns.resize(own.columns.size());
+  return population;
+}
+
+/// While the rows are still in id order.
+Words target_refs(const Machine& machine, const WorldState& state, uint32_t world, KindId kind) {
+  const Population& population = state.kinds[kind];
+  const TargetKinds kinds(machine.model.kinds[kind], machine.plan.layout.kinds[kind], population);
+  Words refs(population.ids.size());
+  for (size_t agent = 0; agent < population.targets.size(); ++agent) {
+    const std::optional<KindId> of = kinds[agent];
+    if (!of || population.targets[agent] == 0) continue;
+    const std::vector<uint64_t>& ids = state.kinds[*of].ids;
+    const auto found = std::lower_bound(ids.begin(), ids.end(), population.targets[agent] - 1);
+    if (found == ids.end() || *found != population.targets[agent] - 1) continue;
+    refs[agent] = machine.rows_of(*of, {world, world + 1}).begin +
+                  static_cast<uint32_t>(found - ids.begin()) + 1;
+  }
+  return refs;
+}
+
+void lay_out_rows(Machine& machine, std::span<const WorldState> states, KindId kind) {
+  Herd& herd = machine.herds[kind];
+  uint64_t rows = 0;
+  for (size_t world = 0; world < states.size(); ++world) {
+    const Population& population = states[world].kinds[kind];
+    const uint64_t next_rank =
+        machine.plan.layout.shape.long_ids ? population.ids.size() : population.next_id;
+    rows += population.ids.size();
+    herd.ledgers[world] = {population.next_id, low_word(next_rank), population.refused,
+                           low_word(rows)};
+  }
+  machine.make_room(kind, rows, machine.plan.layout.kinds[kind].agents, rows, 0);
+  herd.rows = low_word(rows);
+}
+
+void upload_population(Machine& machine, const WorldState& state, uint32_t world, KindId kind) {
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const Population& population = state.kinds[kind];
+  const Rows rows = machine.rows_of(kind, {world, world + 1});
+  for (size_t i = 0; i < own.columns.size(); ++i) {
+    if (population.columns[i].empty()) {
+      machine.storage.fill(own.columns[i], rows);
+    } else {
+      machine.storage.upload(own.columns[i], rows.begin, population.columns[i]);
+    }
+  }
+  const auto upload = [&](ColumnId column, auto value_of) {
+    if (column == kNoColumn) return;
+    Words values(rows.size());
+    for (uint32_t agent = 0; agent < values.size(); ++agent) values[agent] = value_of(agent);
+    machine.storage.upload(column, rows.begin, values);
+  };
+  if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });
+  upload(own.id.low, [&](uint32_t agent) { return low_word(population.ids[agent]); });
+  upload(own.id.high, [&](uint32_t agent) { return high_word(population.ids[agent]); });
+  upload(own.world, [&](uint32_t) { return world + 1; });
+  if (own.target != kNoColumn)
+    machine.storage.upload(own.target, rows.begin, target_refs(machine, state, world, kind));
+}
+
+}  // namespace
+
+std::vector<double> download_wide(Machine& machine, uint32_t world,
+                                  std::span<const LongColumns> columns) {
+  std::vector<ColumnId> wanted;
+  for (const LongColumns pair : columns) wanted.insert(wanted.end(), {pair.low, pair.high});
+  const std::vector<Words> halves = download(machine, wanted, {world, world + 1});
+  std::vector<double> values(columns.size());
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = words::wide(halves[2 * i][0], halves[2 * i + 1][0]);
+  return values;
+}
+
+WorldState state_of(Machine& machine, uint32_t world) {
+  WorldState state{machine.setups[world],
+                   machine.clocks[world],
+                   download_wide(machine, world, machine.plan.layout.world.vars),
+                   {}};
+  std::vector<Roll> rolls;
+  rolls.reserve(machine.herds.size());
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
+    rolls.emplace_back(machine, world, kind);
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
+    state.kinds.push_back(population_of(machine, world, kind, rolls));
+  return state;
+}
+
+void restore(Machine& machine, std::span<const WorldState> states) {
+  for (size_t world = 0; world < states.size(); ++world)
+    machine.clocks[world] = states[world].clock;
+  machine.upload_clocks();
+  for (size_t var = 0; var < machine.model.world.vars.size(); ++var) {
+    machine.upload_by_world(machine.plan.layout.world.vars[var], [&](uint32_t world) {
+      return bit_cast<uint64_t>(states[world].vars[var]);
+    });
+  }
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) lay_out_rows(machine, states, kind);
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    for (uint32_t world = 0; world < states.size(); ++world)
+      upload_population(machine, states[world], world, kind);
+  }
+  sort_unsorted(machine);
+  make_room_for_requests(machine);
+}
+
+Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const ColumnId> columns) {
+  Frame frame;
+  for (Words& column : Roll(machine, world, kind).by_id(machine, columns, frame.ids)) {
+    std::vector<float>& values = frame.columns.emplace_back(column.size());
+    std::transform(column.begin(), column.end(), values.begin(), from_bits);
+    column = Words();
+  }
+  return frame;
+}
+
+std::optional<uint32_t> row_of(Machine& machine, uint32_t world, KindId kind, uint64_t id) {
+  const Roll roll(machine, world, kind);
+  for (uint32_t nth = 0; nth < roll.rows.size(); ++nth) {
+    if (roll.id(nth) == id) return roll.rows.begin + nth;
+  }
+  return std::nullopt;
+}
+
+}  // namespace droves::kernels

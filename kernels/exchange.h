@@ -1,0 +1,19 @@
+// Between a machine's rows, which are in cell order, and the host's columns, which are in id order.
+#pragma once
+
+#include "kernels/machine.h"
+
+namespace droves::kernels {
+
+WorldState state_of(Machine& machine, uint32_t world);
+/// The machine must be new, and have a world for each state.
+void restore(Machine& machine, std::span<const WorldState> states);
+
+/// These columns of a kind's agents in one world.
+Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const ColumnId> columns);
+std::optional<uint32_t> row_of(Machine& machine, uint32_t world, KindId kind, uint64_t id);
+/// One world's values in columns of float64.
+std::vector<double> download_wide(Machine& machine, uint32_t world,
+                                  std::span<const LongColumns> columns);
+
+}  // namespace droves::kernels

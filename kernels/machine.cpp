@@ -1,0 +1,153 @@
+#include "kernels/machine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/limits.h"
+
+namespace droves::kernels {
+namespace {
+
+float* floats(uint32_t* column) { return reinterpret_cast<float*>(column); }
+
+ScanSide side_of(const Machine& machine, KindId kind) {
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const Storage& storage = machine.storage;
+  return {floats(storage[own.columns[kX]]), floats(storage[own.columns[kY]]), storage[own.rank],
+          storage[own.starts], machine.herds[kind].grid};
+}
+
+/// What a `WorldState` of these agents takes, with the work of putting it in order.
+uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
+  return count * (kind.lasting.size() * sizeof(uint32_t) + 4 * sizeof(uint64_t));
+}
+
+}  // namespace
+
+Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
+                 std::vector<Setup> of_worlds, bool long_ids, uint64_t budget)
+    : model(for_model),
+      target(std::move(on_target)),
+      setups(std::move(of_worlds)),
+      clocks(setups.size()),
+      memory_budget(budget),
+      plan(model, {.many_worlds = setups.size() > 1, .long_ids = long_ids}),
+      storage(plan.layout, *target),
+      herds(model.kinds.size()) {
+  if (setups.empty() || setups.size() > limits::kWorlds) {
+    throw InputError({},
+                     "a simulation holds from 1 to " + std::to_string(limits::kWorlds) + " worlds");
+  }
+  storage.adopt_new_columns();
+  storage.set_capacity(kStatusTable, 1, 0);
+  storage.set_capacity(kWorldTable, worlds(), 0);
+  storage.fill(kStatusColumn, {0, 1});
+  storage.fill(plan.layout.world.warnings, all_worlds(), 0xff);
+  storage.fill(plan.layout.world.day_ends, all_worlds());
+  for (const LongColumns var : plan.layout.world.vars) {
+    upload_by_world(var, [](uint32_t) { return uint64_t{0}; });
+  }
+  for (KindId kind = 0; kind < herds.size(); ++kind) {
+    herds[kind].ledgers.resize(worlds());
+    herds[kind].unsorted = true;
+    storage.fill(plan.layout.kinds[kind].asked, all_worlds());
+  }
+  upload_setups();
+  upload_clocks();
+}
+
+void Machine::upload_setups() {
+  const WorldLayout& columns = plan.layout.world;
+  upload_by_world(columns.spread_seed,
+                  [&](uint32_t w) { return draws::spread_seed(setups[w].seed); });
+  upload_by_world(columns.width, [&](uint32_t w) { return to_bits(setups[w].width); });
+  upload_by_world(columns.height, [&](uint32_t w) { return to_bits(setups[w].height); });
+  upload_by_world(columns.day_length, [&](uint32_t w) { return setups[w].day_length; });
+  for (size_t i = 0; i < columns.params.size(); ++i) {
+    upload_by_world(columns.params[i], [&](uint32_t w) { return to_bits(setups[w].params[i]); });
+  }
+}
+
+void Machine::upload_clocks() {
+  const WorldLayout& columns = plan.layout.world;
+  upload_by_world(columns.tick, [&](uint32_t w) { return clocks[w].tick; });
+  upload_by_world(columns.day, [&](uint32_t w) { return clocks[w].day; });
+  upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
+}
+
+Rows Machine::rows_of(KindId kind, Rows in_worlds) const {
+  const Herd& herd = herds[kind];
+  return {in_worlds.begin == 0 ? 0 : herd.ledgers[in_worlds.begin - 1].end_row,
+          in_worlds.end == worlds() ? herd.rows : herd.ledgers[in_worlds.end - 1].end_row};
+}
+
+Rows Machine::rows_in(TableId table, Rows in_worlds) const {
+  return table == kWorldTable ? in_worlds : rows_of(Layout::kind_of(table), in_worlds);
+}
+
+void Machine::run(const Stage& stage, Rows in_worlds) {
+  const auto rows_of_column = [&](ColumnId column) {
+    return rows_in(plan.layout.columns[column].table, in_worlds);
+  };
+  for (const Step& step : stage.steps) {
+    if (const auto* each = std::get_if<Run>(&step)) {
+      run(each->program, rows_in(each->table, in_worlds));
+    } else if (const auto* fill = std::get_if<Fill>(&step)) {
+      storage.fill(fill->column, rows_of_column(fill->column), fill->byte);
+    } else if (const auto* copy = std::get_if<Copy>(&step)) {
+      const Rows rows = rows_of_column(copy->from);
+      target->copy(storage.at(copy->from, rows.begin), storage.at(copy->to, rows.begin),
+                   rows.size());
+    } else {
+      scan(std::get<Scan>(step));
+    }
+  }
+  for (const KindId kind : stage.moves) {
+    if (plan.commits[kind].spatial) herds[kind].unsorted = true;
+  }
+}
+
+void Machine::scan(const Scan& scan) {
+  ScanJob job{.observers = side_of(*this, scan.observers),
+              .candidates = side_of(*this, scan.candidates),
+              .senses = {},
+              .rows = herds[scan.observers].rows,
+              .worlds = worlds(),
+              .world_refs = storage[plan.layout.kinds[scan.observers].world],
+              .widths = floats(storage[plan.layout.world.width]),
+              .heights = floats(storage[plan.layout.world.height]),
+              .wraps = model.world.wraps,
+              .own_kind = scan.observers == scan.candidates,
+              .exhaustive = scan.exhaustive};
+  for (const SenseColumns& sense : scan.senses) {
+    job.senses[job.sense_count++] = {floats(storage[sense.within]), floats(storage[sense.reach]),
+                                     floats(storage[sense.floor]),  floats(storage[sense.key]),
+                                     storage[sense.find],           floats(storage[sense.distance]),
+                                     storage[sense.count]};
+  }
+  target->scan(job, scan.pairs ? &*scan.pairs : nullptr, storage.columns());
+}
+
+void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep) {
+  if (rows <= storage.capacity(table)) return;
+  uint64_t on_host = 0;
+  for (KindId each = 0; each < herds.size(); ++each) {
+    on_host += bytes_to_export(plan.layout.kinds[each], each == kind ? count : herds[each].rows);
+  }
+  const std::string& name = model.kinds[kind].name;
+  require_room(name, count, on_host, memory_budget);
+
+  const std::optional<uint64_t> own_memory = target->own_memory();
+  const uint64_t budget = own_memory.value_or(memory_budget);
+  const auto needed = [&](uint64_t capacity) {
+    return storage.bytes_if(table, capacity) + (own_memory ? 0 : on_host);
+  };
+  constexpr uint64_t kMostRows = 0xffffffffU;
+  const uint64_t roomy = std::min(rows + rows / 4 + 16, kMostRows);
+  const uint64_t capacity = needed(roomy) <= budget ? roomy : rows;
+  require_room(name, rows > kMostRows ? rows : count, needed(rows), budget);
+  storage.set_capacity(table, static_cast<uint32_t>(capacity), keep);
+  ++growths;
+}
+
+}  // namespace droves::kernels

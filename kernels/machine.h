@@ -1,0 +1,81 @@
+// Some worlds of one model, on a target. The agents and the worlds' vars live in the target's
+// columns; the host keeps only what it needs to size and schedule the work.
+#pragma once
+
+#include <memory>
+
+#include "kernels/rules/plan.h"
+#include "kernels/storage.h"
+
+namespace droves::kernels {
+
+/// What the host knows of one kind in one world.
+struct Ledger {
+  uint64_t next_id = 0;
+  uint32_t next_rank = 0;
+  uint64_t refused = 0;
+  uint32_t end_row = 0;  ///< As of the last sort.
+};
+
+struct Herd {
+  std::vector<Ledger> ledgers;  ///< By world.
+  uint32_t rows = 0;
+  Grid grid;
+  uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
+  bool unsorted = false;
+};
+
+struct Machine {
+  /// Makes empty worlds, with their vars at zero.
+  Machine(const Model& for_model, std::unique_ptr<Target> on_target, std::vector<Setup> of_worlds,
+          bool long_ids, uint64_t budget);
+
+  const Model& model;
+  std::unique_ptr<Target> target;
+  std::vector<Setup> setups;  ///< By world, as are `clocks`.
+  std::vector<Clock> clocks;
+  uint64_t memory_budget;
+  Plan plan;
+  Storage storage;
+  std::vector<Herd> herds;  ///< By kind.
+  bool sensed = false;      ///< From Sense up to Commit.
+  uint64_t growths = 0;
+
+  uint32_t worlds() const { return static_cast<uint32_t>(setups.size()); }
+  Rows all_worlds() const { return {0, worlds()}; }
+  /// The rows of a kind that are in these worlds.
+  Rows rows_of(KindId kind, Rows in_worlds) const;
+
+  void run(const Stage& stage) { run(stage, all_worlds()); }
+  /// A stage with a scan needs all worlds.
+  void run(const Stage& stage, Rows in_worlds);
+  void run(const Program& program, Rows rows, Arguments arguments = {}) {
+    target->run(program, storage.columns(), rows, arguments);
+  }
+
+  /// Grows a table that serves `count` agents of this kind to `rows`, or throws a MachineError.
+  void make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep);
+
+  /// Sets a column of the world table to `value_of(world)`.
+  template <class ValueOf>
+  void upload_by_world(ColumnId column, ValueOf value_of) {
+    staging_.resize(worlds());
+    for (uint32_t world = 0; world < worlds(); ++world) staging_[world] = value_of(world);
+    storage.upload(column, 0, staging_);
+  }
+  template <class ValueOf>
+  void upload_by_world(LongColumns columns, ValueOf value_of) {
+    upload_by_world(columns.low, [&](uint32_t world) { return low_word(value_of(world)); });
+    upload_by_world(columns.high, [&](uint32_t world) { return high_word(value_of(world)); });
+  }
+  void upload_clocks();
+
+ private:
+  Rows rows_in(TableId table, Rows in_worlds) const;
+  void scan(const Scan& scan);
+  void upload_setups();
+
+  std::vector<uint32_t> staging_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace droves::kernels::omp {
+
+/// Relaxed, since nothing reads a result before the threads have met.
+struct Atomics {
+  static uint64_t add(uint64_t* at, uint64_t amount) {
+    return std::atomic_ref(*at).fetch_add(amount, std::memory_order_relaxed);
+  }
+
+  static uint64_t lower(uint64_t* at, uint64_t value) {
+    const std::atomic_ref cell(*at);
+    uint64_t old = cell.load(std::memory_order_relaxed);
+    while (value < old && !cell.compare_exchange_weak(old, value, std::memory_order_relaxed)) {
+    }
+    return old;
+  }
+
+  static void store(uint32_t* at, uint32_t value) {
+    std::atomic_ref(*at).store(value, std::memory_order_relaxed);
+  }
+};
+
+}  // namespace droves::kernels::omp

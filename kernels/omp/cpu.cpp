@@ -1,0 +1,159 @@
+// The `cpu` back end's target.
+#include <atomic>
+#include <cstring>
+#include <new>
+#include <tuple>
+#include <utility>
+
+#include "kernels/engines.h"
+#include "kernels/omp/cell_sort.h"
+#include "kernels/omp/simd.h"
+#include "kernels/pipeline.h"
+
+namespace droves::kernels {
+namespace omp {
+namespace {
+
+struct alignas(64) Register {
+  uint32_t lanes[kBlock];
+};
+
+class Cpu final : public Target {
+ public:
+  explicit Cpu(const EngineOptions& options) : team_(options) {}
+
+  // Large blocks all begin at the same place in a page. Columns that did would share cache sets,
+  // and evict each other as a program walks them side by side; so each is set off a little further.
+  uint32_t* allocate(size_t words) override {
+    const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
+    auto* block =
+        static_cast<uint32_t*>(::operator new((words + offset) * sizeof(uint32_t), kAlignment));
+    block[offset - 1] = static_cast<uint32_t>(offset);
+    return block + offset;
+  }
+
+  void release(uint32_t* memory) noexcept override {
+    ::operator delete(memory - memory[-1], kAlignment);
+  }
+
+  void fill(uint32_t* memory, size_t words, uint8_t byte) override {
+    in_shares(words, [&](size_t first, size_t bytes) { std::memset(memory + first, byte, bytes); });
+  }
+
+  void copy(const uint32_t* from, uint32_t* to, size_t words) override {
+    in_shares(words,
+              [&](size_t first, size_t bytes) { std::memcpy(to + first, from + first, bytes); });
+  }
+
+  void upload(std::span<const uint32_t> from, uint32_t* to) override {
+    std::copy(from.begin(), from.end(), to);
+  }
+
+  void download(std::span<const Download> downloads) override {
+    for (const Download& each : downloads) std::copy_n(each.from, each.to.size(), each.to.begin());
+  }
+
+  void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
+    if (rows.size() == 0) return;
+    const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
+    reserve_registers(program);
+    team_.run(uint64_t{rows.size()} * (program.instructions.size() - program.head + 8),
+              [&](Member member) {
+                run_rows(program, bindings, member.share(rows), registers_of(member));
+              });
+  }
+
+  void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
+    if (job.rows == 0) return;
+    const Bindings bindings{columns.data(), {}};
+    if (pairs != nullptr) reserve_registers(*pairs);
+    // Crowds make some lines far dearer than others. A thread begins with its own share, whose rows
+    // are in its cache, and then helps the others.
+    const uint32_t lines = job.observers.grid.lines * job.worlds;
+    team_.run(uint64_t{job.rows} * 300, [&](Member member) {
+      const auto edge = [&](uint32_t nth) {
+        return static_cast<uint32_t>(uint64_t{lines} * nth / member.of);
+      };
+      const uint32_t batch = member.of == 1 ? lines : std::max(1U, lines / (16 * member.of));
+      next_lines_[member.number].line = edge(member.number);
+      member.meet();
+      for (uint32_t turn = 0; turn < member.of; ++turn) {
+        const uint32_t share = (member.number + turn) % member.of;
+        const uint32_t end = edge(share + 1);
+        for (uint32_t first = 0; (first = next_lines_[share].line.fetch_add(batch)) < end;) {
+          scan_lines(job, pairs, bindings, {first, std::min(first + batch, end)},
+                     registers_of(member));
+        }
+      }
+    });
+  }
+
+  void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
+                    uint32_t* starts) override {
+    cell_sort_.run(team_, cell, rows, cells, order, starts);
+  }
+
+  void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
+    team_.run(uint64_t{rows} * permutation.columns * 8,
+              [&](Member member) { permute_rows(order, member.share({0, rows}), permutation); });
+  }
+
+  void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) override {
+    pairs_.resize(size);
+    for (uint32_t i = 0; i < size; ++i) pairs_[i] = {keys[i], values[i]};
+    std::stable_sort(pairs_.begin(), pairs_.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (uint32_t i = 0; i < size; ++i) std::tie(keys[i], values[i]) = pairs_[i];
+  }
+
+  void exclusive_scan(uint32_t* values, uint32_t size) override {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < size; ++i) sum += std::exchange(values[i], sum);
+  }
+
+ private:
+  static constexpr size_t kLineWords = 16;
+  static constexpr std::align_val_t kAlignment{64};
+
+  struct alignas(64) NextLine {
+    std::atomic<uint32_t> line = 0;
+  };
+
+  template <class Work>
+  void in_shares(size_t words, Work work) {
+    team_.run(words * 8, [&](Member member) {
+      const size_t first = words * member.number / member.of;
+      work(first, (words * (member.number + 1) / member.of - first) * sizeof(uint32_t));
+    });
+  }
+
+  void reserve_registers(const Program& program) {
+    registers_each_ = std::max<size_t>(registers_each_, program.registers);
+    registers_.resize(registers_each_ * team_.size());
+  }
+
+  uint32_t* registers_of(Member member) {
+    return registers_[member.number * registers_each_].lanes;
+  }
+
+  Team team_;
+  CellSort cell_sort_;
+  size_t allocations_ = 0;
+  size_t registers_each_ = 1;
+  std::vector<Register> registers_ = std::vector<Register>(team_.size());
+  std::vector<NextLine> next_lines_ = std::vector<NextLine>(team_.size());
+  std::vector<std::pair<uint64_t, uint64_t>> pairs_;
+};
+
+}  // namespace
+}  // namespace omp
+
+std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Model> model,
+                                        const EngineOptions& options) {
+  return make_pipeline(std::move(model), options,
+                       [options] { return std::make_unique<omp::Cpu>(options); });
+}
+
+std::string cpu_instruction_set() { return omp::instruction_set(); }
+
+}  // namespace droves::kernels

@@ -1,0 +1,291 @@
+// The neighbour scan. simd.cpp includes this once for each instruction set.
+//
+// Neighbours in a line of cells sense together, one to a lane. They see much the same candidates,
+// which are read from consecutive rows and offered to all lanes at once.
+#if defined(DROVES_OMP_SCAN_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_OMP_SCAN_INL_H
+#undef DROVES_OMP_SCAN_INL_H
+#else
+#define DROVES_OMP_SCAN_INL_H
+#endif
+
+#include "kernels/omp/interpreter-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace droves::kernels::omp::HWY_NAMESPACE {
+
+using FloatTag = hn::Rebind<float, WordTag>;
+using IntTag = hn::Rebind<int32_t, WordTag>;
+using Floats = hn::Vec<FloatTag>;
+using Ints = hn::Vec<IntTag>;
+using Mask = hn::Mask<FloatTag>;
+
+HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
+HWY_INLINE Ints all(uint32_t value) { return hn::Set(IntTag(), static_cast<int32_t>(value)); }
+HWY_INLINE Ints choose(Mask mask, Ints yes, Ints no) {
+  return hn::IfThenElse(hn::RebindMask(IntTag(), mask), yes, no);
+}
+
+/// `geometry::shortest`, for a vector.
+HWY_INLINE Floats shortest(Floats offset, float side) {
+  const Floats back =
+      hn::IfThenElse(hn::Lt(offset, all(-0.5F * side)), hn::Add(offset, all(side)), offset);
+  return hn::IfThenElse(hn::Gt(offset, all(0.5F * side)), hn::Sub(offset, all(side)), back);
+}
+
+/// The observers in the lanes.
+struct Group {
+  HWY_INLINE Group(const ScanJob& job, uint32_t first, uint32_t size)
+      : x(hn::LoadU(FloatTag(), job.observers.x + first)),
+        y(hn::LoadU(FloatTag(), job.observers.y + first)),
+        refs(hn::Add(hn::Iota(IntTag(), 1), all(first))),
+        live(hn::FirstN(FloatTag(), size)),
+        first_row(first),
+        rows(size) {}
+
+  HWY_INLINE void store(Ints values, void* column) const {
+    int32_t* to = static_cast<int32_t*>(column) + first_row;
+    if (rows == kLanes) {
+      hn::StoreU(values, IntTag(), to);
+    } else {
+      hn::BlendedStore(values, hn::RebindMask(IntTag(), live), IntTag(), to);
+    }
+  }
+
+  Floats x;
+  Floats y;
+  Ints refs;
+  Mask live;
+  uint32_t first_row;
+  uint32_t rows;
+};
+
+/// What one sense asks of a candidate, in each lane.
+struct Filter {
+  HWY_INLINE Filter(const ScanSense& sense, const Group& group)
+      : reach(hn::IfThenElse(group.live, hn::LoadU(FloatTag(), sense.reach + group.first_row),
+                             all(-1.0F))),
+        bound(hn::IfThenElse(hn::Lt(reach, all(0.0F)), all(-1.0F),
+                             hn::Min(hn::Mul(reach, reach), all(0x1p127F)))),
+        floor(sense.floor != nullptr ? hn::LoadU(FloatTag(), sense.floor + group.first_row)
+                                     : all(-maths::infinity())),
+        key(sense.key) {}
+
+  HWY_INLINE Mask passes(uint32_t row) const { return hn::Le(floor, all(key[row])); }
+
+  Floats reach;  ///< Negative in a lane that is not looking, or has looked far enough.
+  Floats bound;  ///< On squared distances. Finite, so that infinity can stand for no offer.
+  Floats floor;
+  const float* key;
+};
+
+/// A sense that needs no pair program.
+template <bool kCounts>
+struct Nearest {
+  HWY_INLINE Nearest(const ScanSense& sense, const Group& group)
+      : filter(sense, group), best(filter.bound) {}
+
+  /// The running minima do not wait for any comparison with themselves, whose latency would
+  /// otherwise set the pace of the whole scan.
+  HWY_INLINE void offer(uint32_t row, Ints its_ref, Ints its_rank, Floats squared, Mask other) {
+    const Mask passes = hn::And(other, filter.passes(row));
+    const Floats offered = hn::IfThenElse(passes, squared, all(maths::infinity()));
+    if constexpr (kCounts)
+      count =
+          choose(hn::And(passes, hn::Le(squared, filter.bound)), hn::Add(count, all(1U)), count);
+    const Ints tied = choose(hn::Eq(offered, best), hn::Min(rank, its_rank), rank);
+    rank = choose(hn::Lt(offered, best), its_rank, tied);
+    best = hn::Min(best, offered);
+    ref = hn::IfThenElse(hn::Eq(rank, its_rank), its_ref, ref);
+  }
+
+  HWY_INLINE Floats closest() const { return best; }
+
+  HWY_INLINE void report(const ScanSense& sense, const Group& group, float span) const {
+    const Floats within = hn::LoadU(FloatTag(), sense.within + group.first_row);
+    const Floats unfound =
+        hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
+    const Mask none = hn::RebindMask(FloatTag(), hn::Eq(ref, all(0U)));
+    group.store(ref, sense.find);
+    group.store(hn::BitCast(IntTag(), hn::IfThenElse(none, unfound, hn::Sqrt(best))),
+                sense.distance);
+    if (kCounts && sense.count != nullptr) group.store(count, sense.count);
+  }
+
+  Filter filter;
+  Floats best;
+  Ints rank = all(0x7fffffffU);
+  Ints ref = all(0U);
+  Ints count = all(0U);
+};
+
+/// The pairs that have passed a sense's columns, and wait for its pair program.
+class PairQueue {
+ public:
+  PairQueue(const ScanJob& job, const Program& program, const Bindings& bindings,
+            uint32_t* registers)
+      : ranks_(job.candidates.rank), interpreter_(program, bindings, registers, kBlock) {}
+
+  void begin(uint32_t first_row) {
+    first_ref_ = first_row + 1;
+    std::fill(std::begin(findings_), std::end(findings_), Finding{});
+  }
+
+  HWY_INLINE void push(Mask lanes, Ints observers, Ints candidate, Floats squared) {
+    const auto append = [&](PairInput input, auto values) {
+      hn::StoreU(hn::BitCast(WordTag(), values), WordTag(), inputs_[input] + size_);
+    };
+    append(kObserverRef, hn::Compress(observers, hn::RebindMask(IntTag(), lanes)));
+    append(kCandidateRef, candidate);
+    append(kSquaredDistance, hn::Compress(squared, lanes));
+    size_ += static_cast<uint32_t>(hn::CountTrue(FloatTag(), lanes));
+    if (size_ + kLanes > kBlock) settle();
+  }
+
+  /// By lane.
+  const Finding* findings() {
+    if (size_ != 0) settle();
+    return findings_;
+  }
+
+ private:
+  HWY_NOINLINE void settle() {
+    const PairColumns columns{{inputs_[0], inputs_[1], inputs_[2]}, {outputs_[0], outputs_[1]}};
+    interpreter_.run(0, size_, &columns);
+    for (uint32_t i = 0; i < size_; ++i) {
+      if (outputs_[kPasses][i] == 0) continue;
+      const uint32_t candidate = inputs_[kCandidateRef][i];
+      findings_[inputs_[kObserverRef][i] - first_ref_].offer(
+          candidate, ranks_[candidate - 1], from_bits(inputs_[kSquaredDistance][i]),
+          from_bits(outputs_[kScore][i]));
+    }
+    size_ = 0;
+  }
+
+  const uint32_t* ranks_;
+  Interpreter interpreter_;
+  uint32_t inputs_[kPairInputs][kBlock] = {};
+  uint32_t outputs_[kPairOutputs][kBlock] = {};
+  uint32_t size_ = 0;
+  uint32_t first_ref_ = 0;
+  Finding findings_[kLanes];
+};
+
+/// A sense that has a pair program.
+struct Paired {
+  HWY_INLINE Paired(const ScanSense& sense, const Group& group, PairQueue& into)
+      : filter(sense, group), observers(group.refs), queue(into) {
+    queue.begin(group.first_row);
+  }
+
+  HWY_INLINE void offer(uint32_t row, Ints its_ref, Ints /*rank*/, Floats squared, Mask other) {
+    const Mask near = hn::And(hn::Le(squared, filter.bound), hn::Ge(filter.reach, all(0.0F)));
+    queue.push(hn::And(hn::And(other, filter.passes(row)), near), observers, its_ref, squared);
+  }
+
+  HWY_INLINE Floats closest() const {
+    const Finding* findings = queue.findings();
+    float squared[kLanes];
+    for (uint32_t i = 0; i < kLanes; ++i)
+      squared[i] = findings[i].ref != 0 ? findings[i].squared : maths::infinity();
+    return hn::LoadU(FloatTag(), squared);
+  }
+
+  HWY_INLINE void report(const ScanSense& sense, const Group& group, float span) const {
+    const Finding* findings = queue.findings();
+    for (uint32_t i = 0; i < group.rows; ++i) findings[i].report(sense, group.first_row + i, span);
+  }
+
+  Filter filter;
+  Ints observers;
+  PairQueue& queue;
+};
+
+/// Offers the senses every candidate in these cells.
+template <bool kSeam, class... Senses>
+HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group,
+                      const Stretch& columns, const Stretch& lines, Senses&... senses) {
+  const float* HWY_RESTRICT xs = job.candidates.x;
+  const float* HWY_RESTRICT ys = job.candidates.y;
+  const uint32_t* HWY_RESTRICT ranks = job.candidates.rank;
+  const Ints selves = job.own_kind ? group.refs : all(0U);
+  for (Runs runs(land, columns, lines); runs.next();) {
+    Ints ref = all(runs.begin);
+    for (uint32_t row = runs.begin; row < runs.end; ++row) {
+      ref = hn::Add(ref, all(1U));
+      Floats dx = hn::Sub(all(xs[row]), group.x);
+      Floats dy = hn::Sub(all(ys[row]), group.y);
+      if constexpr (kSeam) {
+        dx = shortest(dx, land.across.side);
+        dy = shortest(dy, land.down.side);
+      }
+      const Floats squared = hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy));
+      const Mask other = hn::RebindMask(FloatTag(), hn::Ne(ref, selves));
+      (senses.offer(row, ref, all(ranks[row]), squared, other), ...);
+    }
+  }
+}
+
+/// The cells along one axis that any lane can see. A lane with a negative radius sees none.
+HWY_INLINE Stretch cover(const Axis& axis, Floats centre, Floats radius) {
+  const Mask idle = hn::Lt(radius, all(0.0F));
+  const Floats low = hn::IfThenElse(idle, all(maths::infinity()), hn::Sub(centre, radius));
+  const Floats high = hn::IfThenElse(idle, all(-maths::infinity()), hn::Add(centre, radius));
+  return axis.cover(hn::GetLane(hn::MinOfLanes(FloatTag(), low)),
+                    hn::GetLane(hn::MaxOfLanes(FloatTag(), high)));
+}
+
+/// Looks in rounds of doubling radius, until every lane has found what nothing further can beat.
+template <class... Senses>
+HWY_INLINE void search(const ScanJob& job, const Territory& land, const Group& group,
+                       Senses&&... senses) {
+  for (float radius = land.first_radius;; radius *= 2) {
+    const Floats most = all(land.finished_by(radius));
+    Floats far = all(-1.0F);
+    ((far =
+          hn::Max(far, hn::IfThenElse(hn::Le(senses.filter.reach, most),
+                                      hn::Min(senses.filter.reach, all(land.span)), all(radius)))),
+     ...);
+    if (hn::AllFalse(FloatTag(), hn::Ge(far, all(0.0F)))) break;
+
+    const Stretch columns = cover(land.across, group.x, far);
+    const Stretch lines = cover(land.down, group.y, far);
+    if (columns.crosses_seam || lines.crosses_seam) {
+      sweep<true>(job, land, group, columns, lines, senses...);
+    } else {
+      sweep<false>(job, land, group, columns, lines, senses...);
+    }
+    if ((hn::AllTrue(FloatTag(), hn::Le(senses.filter.reach, most)) && ...)) break;
+    ((senses.filter.reach = hn::IfThenElse(
+          hn::Or(hn::Le(senses.filter.reach, most), hn::Le(senses.closest(), all(radius * radius))),
+          all(-1.0F), senses.filter.reach)),
+     ...);
+  }
+  const ScanSense* sense = job.senses;
+  (senses.report(*sense++, group, land.span), ...);
+}
+
+HWY_NOINLINE inline void scan_group(const ScanJob& job, const Territory& land, Rows rows,
+                                    PairQueue* queue) {
+  static_assert(kSensesPerScan == 3);
+  using Plain = Nearest<false>;
+  const Group group(job, rows.begin, rows.size());
+  const ScanSense* senses = job.senses;
+  if (queue != nullptr) {
+    search(job, land, group, Paired(senses[0], group, *queue));
+  } else if (job.exhaustive) {
+    search(job, land, group, Nearest<true>(senses[0], group));
+  } else if (job.sense_count == 1) {
+    search(job, land, group, Plain(senses[0], group));
+  } else if (job.sense_count == 2) {
+    search(job, land, group, Plain(senses[0], group), Plain(senses[1], group));
+  } else {
+    search(job, land, group, Plain(senses[0], group), Plain(senses[1], group),
+           Plain(senses[2], group));
+  }
+}
+
+}  // namespace droves::kernels::omp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,83 @@
+#include "kernels/omp/simd.h"
+
+// Each further instruction set would cost compile time, and serve few machines.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/omp/simd.cpp"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+
+#include "kernels/omp/scan-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace droves::kernels::omp::HWY_NAMESPACE {
+
+void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
+  Interpreter interpreter(program, bindings, registers, rows.size());
+  for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
+    interpreter.run(first, std::min(kBlock, rows.end - first));
+  }
+}
+
+void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindings, Rows lines,
+                uint32_t* registers) {
+  std::optional<PairQueue> queue;
+  if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
+  const Grid grid = job.observers.grid;
+  for (uint32_t line = lines.begin; line < lines.end; ++line) {
+    const Territory land(job, line / grid.lines);
+    const uint32_t* cells = job.observers.starts + size_t{line} * grid.columns;
+    const uint32_t end = cells[grid.columns];
+    for (uint32_t first = cells[0]; first < end; first += kLanes) {
+      scan_group(job, land, {first, std::min(first + kLanes, end)}, queue ? &*queue : nullptr);
+    }
+  }
+}
+
+void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
+  for (uint32_t first = rows.begin; first < rows.end; first += 8 * kBlock) {
+    const uint32_t end = std::min(first + 8 * kBlock, rows.end);
+    for (uint32_t column = 0; column < permutation.columns; ++column) {
+      const uint32_t* HWY_RESTRICT from = permutation.from[column];
+      uint32_t* HWY_RESTRICT to = permutation.to[column];
+#pragma GCC unroll 4
+      for (size_t row = first; row < end; ++row) to[row] = from[order[row]];
+    }
+  }
+}
+
+const char* instruction_set() {
+  return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace droves::kernels::omp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace droves::kernels::omp {
+namespace {
+
+HWY_EXPORT(run_rows);
+HWY_EXPORT(scan_lines);
+HWY_EXPORT(permute_rows);
+HWY_EXPORT(instruction_set);
+
+}  // namespace
+
+void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
+  HWY_DYNAMIC_DISPATCH(run_rows)(program, bindings, rows, registers);
+}
+
+void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindings, Rows lines,
+                uint32_t* registers) {
+  HWY_DYNAMIC_DISPATCH(scan_lines)(job, pairs, bindings, lines, registers);
+}
+
+void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
+  HWY_DYNAMIC_DISPATCH(permute_rows)(order, rows, permutation);
+}
+
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+
+}  // namespace droves::kernels::omp
+#endif

@@ -1,0 +1,63 @@
+// The threads of the `cpu` back end.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+
+#include "kernels/target.h"
+#include "model/float_mode.h"
+
+namespace droves::kernels::omp {
+
+/// One thread's place in the team.
+struct Member {
+  uint32_t number = 0;
+  uint32_t of = 1;
+
+  /// Its even share. Shares meet a multiple of 16 rows from the start, so no vector spans two.
+  Rows share(Rows rows) const {
+    const auto edge = [&](uint32_t nth) {
+      const uint64_t vectors = (uint64_t{rows.size()} + 15) / 16 * nth / of;
+      return static_cast<uint32_t>(std::min<uint64_t>(rows.begin + vectors * 16, rows.end));
+    };
+    return {edge(number), edge(number + 1)};
+  }
+
+  /// Waits for the rest of the team.
+  void meet() const {
+    if (of == 1) return;
+#pragma omp barrier
+  }
+};
+
+class Team {
+ public:
+  explicit Team(const EngineOptions& options)
+      : threads_(std::max(options.threads, 1)), least_work_(options.least_parallel_work) {}
+
+  uint32_t size() const { return static_cast<uint32_t>(threads_); }
+
+  /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
+  /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
+  /// smaller team leaves out. `cost` is in instructions of bytecode, times rows.
+  template <class Work>
+  void run(uint64_t cost, Work work) const {
+    if (threads_ == 1 || cost < least_work_) {
+      work(Member{});
+      return;
+    }
+#pragma omp parallel num_threads(threads_)
+    {
+      const FloatMode mode;
+      work(Member{static_cast<uint32_t>(omp_get_thread_num()),
+                  static_cast<uint32_t>(omp_get_num_threads())});
+    }
+  }
+
+ private:
+  int threads_;
+  uint64_t least_work_;
+};
+
+}  // namespace droves::kernels::omp

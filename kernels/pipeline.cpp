@@ -1,0 +1,149 @@
+#include "kernels/pipeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/births.h"
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/exchange.h"
+#include "kernels/tick.h"
+#include "model/limits.h"
+
+namespace droves::kernels {
+namespace {
+
+/// Ranks have 31 bits, and a tick has three commits. Past this they are handed out afresh.
+constexpr uint32_t kRankLimit = 1U << 30U;
+static_assert(uint64_t{kRankLimit} + 3 * uint64_t{limits::kAgents} < 1U << 31U);
+
+class Pipeline final : public Engine {
+ public:
+  Pipeline(std::shared_ptr<const Model> model, const EngineOptions& options,
+           TargetMaker make_target)
+      : model_(std::move(model)),
+        memory_budget_(options.memory_budget),
+        make_target_(std::move(make_target)) {}
+
+  void start(std::span<const Setup> worlds) override {
+    renew({worlds.begin(), worlds.end()}, false);
+    make_room_for_requests(*machine_);
+    machine_->run(machine_->plan.start);
+    commit(*machine_);
+    machine_->storage.set_capacity(kLineTable, 0, 0);  // No later line is likely to be as long.
+    machine_->growths = 0;
+  }
+
+  void load(std::span<const WorldState> worlds) override {
+    std::vector<Setup> setups;
+    bool long_ids = false;
+    for (const WorldState& state : worlds) {
+      setups.push_back(state.setup);
+      for (const Population& kind : state.kinds) long_ids = long_ids || kind.next_id >= kRankLimit;
+    }
+    renew(std::move(setups), long_ids);
+    restore(*machine_, worlds);
+    machine_->growths = 0;
+  }
+
+  void run(Phase phase) override {
+    if (phase == Phase::Dawn && ranks_run_out()) rerank();
+    run_phase(*machine_, phase);
+  }
+
+  Clock clock(uint32_t world) override { return machine_->clocks[world]; }
+
+  uint64_t count(uint32_t world, KindId kind) override {
+    return machine_->rows_of(kind, {world, world + 1}).size();
+  }
+
+  std::vector<std::optional<double>> metrics(uint32_t world) override {
+    machine_->run(machine_->plan.metrics, {world, world + 1});
+    std::vector<std::optional<double>> values;
+    for (const double value :
+         download_wide(*machine_, world, machine_->plan.layout.world.metrics)) {
+      values.push_back(std::isnan(value) ? std::nullopt : std::optional(value));
+    }
+    return values;
+  }
+
+  std::vector<Warning> warnings(uint32_t world) override {
+    const std::vector<uint32_t> records =
+        machine_->storage.download(machine_->plan.layout.world.warnings, {world, world + 1});
+    std::vector<Warning> raised;
+    for (SiteId site = 0; site < model_->sites.size(); ++site) {
+      const uint32_t* record = &records[size_t{site} * kWarningWords];
+      if (record[1] == 0) raised.push_back({site, record[0], join_words(record[2], record[3])});
+    }
+    return raised;
+  }
+
+  Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
+    const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
+    if (fresh) {
+      known->second = machine_->plan.add_frame(*model_, kind, exprs);
+      machine_->storage.adopt_new_columns();
+    }
+    machine_->run(known->second.first, {world, world + 1});
+    return frame_of(*machine_, world, kind, known->second.second);
+  }
+
+  WorldState state(uint32_t world) override { return state_of(*machine_, world); }
+
+  bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
+    const std::optional<uint32_t> row = row_of(*machine_, world, kind, id);
+    if (!row) return false;
+    machine_->storage.upload(machine_->plan.layout.kinds[kind].columns[field], *row, {&bits, 1});
+    machine_->herds[kind].unsorted = true;
+    return true;
+  }
+
+  Statistics statistics() override {
+    Statistics statistics;
+    statistics.buffer_growths = machine_->growths;
+    statistics.bytes = machine_->storage.bytes();
+    machine_->target->add_statistics(statistics);
+    return statistics;
+  }
+
+ private:
+  void renew(std::vector<Setup> setups, bool long_ids) {
+    frames_.clear();
+    machine_.reset();  // First, so that two never share the memory.
+    machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups), long_ids,
+                                         memory_budget_);
+  }
+
+  bool ranks_run_out() const {
+    return std::any_of(machine_->herds.begin(), machine_->herds.end(), [](const Herd& herd) {
+      return std::any_of(herd.ledgers.begin(), herd.ledgers.end(),
+                         [](const Ledger& ledger) { return ledger.next_rank >= kRankLimit; });
+    });
+  }
+
+  /// Once in a billion births, so a trip through the host will do.
+  void rerank() {
+    const std::vector<uint32_t> raised =
+        machine_->storage.download(machine_->plan.layout.world.warnings, machine_->all_worlds());
+    std::vector<WorldState> states;
+    states.reserve(machine_->worlds());
+    for (uint32_t world = 0; world < machine_->worlds(); ++world) states.push_back(state(world));
+    load(states);
+    machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
+  }
+
+  std::shared_ptr<const Model> model_;
+  uint64_t memory_budget_;
+  TargetMaker make_target_;
+  std::unique_ptr<Machine> machine_;
+  std::map<std::pair<KindId, std::vector<ExprId>>, std::pair<Stage, std::vector<ColumnId>>> frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
+                                      const EngineOptions& options, TargetMaker make_target) {
+  return std::make_unique<Pipeline>(std::move(model), options, std::move(make_target));
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,42 @@
+// An agent's running action, as Decide, Move and Act all see it.
+#pragma once
+
+#include "kernels/rules/scope.h"
+
+namespace droves::kernels {
+
+inline Value status_word(Status status) { return whole(static_cast<uint32_t>(status)); }
+
+class Activity {
+ public:
+  explicit Activity(Builder& code) : code_(code) {}
+
+  Value get(Field::Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
+  void set_if(Value when, Field::Role role, Value value, uint32_t index = 0) const {
+    code_.set_if(when, column(role, index), value);
+  }
+
+  Value has(Status status) const { return same(get(Field::Role::Status), status_word(status)); }
+  /// No action is `Finished` when Decide begins, nor is one asked about once it is.
+  Value running() const { return nonzero(get(Field::Role::Status)); }
+  Value runs(uint32_t action) const {
+    return running() & same(get(Field::Role::Action), whole(action + 1));
+  }
+
+  /// The scope of an action's keys, used where `when` holds. Elsewhere it has no target.
+  Scope keys(uint32_t action, Value when) const;
+  /// The ref of the action's target, or 0 if it has none.
+  Value target_of(uint32_t action) const;
+
+  /// Where `when` holds, sets the status and forgets all but the action's name.
+  void reset(Value when, Value status) const;
+
+ private:
+  ColumnId column(Field::Role role, uint32_t index) const {
+    return code_.columns().column(role, index);
+  }
+
+  Builder& code_;
+};
+
+}  // namespace droves::kernels

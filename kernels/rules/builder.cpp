@@ -1,0 +1,121 @@
+#include "kernels/rules/builder.h"
+
+#include <utility>
+
+namespace droves::kernels {
+
+Builder::Builder(const Model& for_model, Plan& in_plan, Owner for_owner)
+    : model(for_model), plan(in_plan), owner(for_owner), world_(whole(1)) {
+  // With one world its ref is a literal, so all that is read from it moves to the program's head.
+  if (layout().shape.many_worlds) world_ = owner ? get(columns().world) : own_ref();
+}
+
+void Builder::reach_agent_by(Value ref) {
+  agent_ref_ = ref;
+  if (layout().shape.many_worlds) world_ = get(columns().world);
+}
+
+void Builder::start_blank() {
+  blank_ = true;
+  for (const ColumnId column : columns().lasting) set(column, {});
+  set(columns().column(Field::Role::Dead), {});
+}
+
+Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Code::OwnRef}); }
+
+Value Builder::argument(uint32_t number) {
+  return graph_.add({.code = Code::Argument, .immediate = number});
+}
+
+Value Builder::input(PairInput number) {
+  return graph_.add({.code = Code::Input, .immediate = number});
+}
+
+/// Slots are only ever stored with storable values, which spares checking them again.
+Known Builder::known_of(ColumnId column) const {
+  if (!owner) return Known::Nothing;
+  const ColumnId first = columns().columns.front();
+  return column >= first && column - first < kind().slots.size() ? Known::Storable : Known::Nothing;
+}
+
+Value Builder::load(ColumnId column) {
+  if (agent_ref_) return follow(column, *agent_ref_);
+  return graph_.add({.code = Code::Load, .immediate = column, .known = known_of(column)});
+}
+
+Value Builder::get(ColumnId column) {
+  if (column == kNoColumn) return {};
+  const auto written = written_.find(column);
+  return written != written_.end() ? written->second : load(column);
+}
+
+void Builder::set(ColumnId column, Value value) {
+  if (column != kNoColumn) written_[column] = value;
+}
+
+void Builder::set(LongColumns columns, Long value) {
+  set(columns.low, value.low);
+  set(columns.high, value.high);
+}
+
+Value Builder::follow(ColumnId column, Value ref) {
+  if (column == kNoColumn || ref.is_zero()) return {};
+  return graph_.add({.code = Code::Follow, .args = {ref}, .immediate = column});
+}
+
+Long Builder::follow_parts(Code code, ColumnId column, Value ref) {
+  if (column == kNoColumn || ref.is_zero()) return {};
+  return {graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 0}),
+          graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 1})};
+}
+
+Value Builder::search(ColumnId column, Value size, Value value) {
+  return graph_.add({.code = Code::Search, .args = {size, value}, .immediate = column});
+}
+
+ColumnId Builder::keep(Value value) {
+  const auto [kept, fresh] = kept_.try_emplace({value.is_literal(), value.word});
+  if (fresh) {
+    kept->second = add_column();
+    effect(Code::Store, kept->second, value);
+  }
+  return kept->second;
+}
+
+std::optional<ColumnId> Builder::source_of(Value value) const {
+  if (value.is_literal() || graph_.nodes()[value.word].code != Code::Load) return std::nullopt;
+  return graph_.nodes()[value.word].immediate;
+}
+
+void Builder::count(ColumnId column, Value amount) {
+  effect(Code::Count, column, only_if(amount, world_), amount);
+}
+
+void Builder::warn(Value when, SiteId site, Long id) {
+  const Value sites = whole(static_cast<uint32_t>(model.sites.size()));
+  const Value record = plus(times(minus(world_, whole(1)), sites), whole(site + 1));
+  effect(Code::Warn, layout().world.warnings, only_if(when, record), of_world(layout().world.tick),
+         id.low, id.high);
+}
+
+Program Builder::finish() {
+  for (const auto& [column, value] : written_) {
+    if (blank_ || source_of(value) != column) effect(Code::Store, column, value);
+  }
+  Program program = assemble(graph_);
+  program.serial = plan.programs++;
+  return program;
+}
+
+void Builder::finish_into(Stage& stage) {
+  if (owner && (written_.contains(columns().column(Field::Role::Slot, kX)) ||
+                written_.contains(columns().column(Field::Role::Slot, kY)))) {
+    stage.moves.push_back(*owner);
+  }
+  Program program = finish();
+  if (!program.instructions.empty()) {
+    stage.steps.emplace_back(Run{layout().table_of(owner), std::move(program)});
+  }
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,88 @@
+// Builds one program, which sees one row at a time: an agent, a world, or a piece of bookkeeping.
+#pragma once
+
+#include <map>
+
+#include "kernels/bytecode/graph.h"
+#include "kernels/rules/plan.h"
+
+namespace droves::kernels {
+
+class Builder {
+ public:
+  /// On the rows of a kind, or of the worlds.
+  Builder(const Model& for_model, Plan& in_plan, Owner for_owner);
+
+  const Model& model;
+  Plan& plan;
+  const Owner owner;
+
+  const Layout& layout() const { return plan.layout; }
+  const Kind& kind() const { return model.kinds[owner.value()]; }
+  const KindLayout& columns() const { return plan.layout.kinds[owner.value()]; }
+  ColumnId add_column(uint32_t words = 1) {
+    return plan.layout.add(layout().table_of(owner), words);
+  }
+
+  /// For a scan's pair program: the agent is not the row, but is given by this ref.
+  void reach_agent_by(Value ref);
+  /// For rows that hold no agent yet: whatever has not been set reads as 0, and is stored as 0.
+  void start_blank();
+  /// For rows that are not yet, or never, marked with their world.
+  void set_world(Value ref) { world_ = ref; }
+
+  Value own_ref();
+  Value world_ref() const { return world_; }
+  Value argument(uint32_t number);
+  Value input(PairInput number);
+
+  /// The row's value, with this program's own writes. A missing column reads as 0.
+  Value get(ColumnId column);
+  Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
+  /// A write to a missing column is dropped.
+  void set(ColumnId column, Value value);
+  void set_if(Value when, ColumnId column, Value value) {
+    set(column, select(when, value, get(column)));
+  }
+  void set(LongColumns columns, Long value);
+
+  Value follow(ColumnId column, Value ref);
+  Long follow_long(ColumnId column, Value ref) {
+    return follow_parts(Code::FollowLong, column, ref);
+  }
+  Long follow_sum(ColumnId column, Value ref) { return follow_parts(Code::FollowSum, column, ref); }
+  Value search(ColumnId column, Value size, Value value);
+  Value of_world(ColumnId column) { return owner ? follow(column, world_) : get(column); }
+  Long of_world(LongColumns columns) { return {of_world(columns.low), of_world(columns.high)}; }
+
+  /// A column that holds this value once the program has run, until it runs again.
+  ColumnId keep(Value value);
+  /// The column of state that this value was loaded from, if that is all it is.
+  std::optional<ColumnId> source_of(Value value) const;
+
+  void effect(Code code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {}) {
+    graph_.effect(code, immediate, a, b, c, d);
+  }
+  /// Adds to the world's counter in this column.
+  void count(ColumnId column, Value amount);
+  void warn(Value when, SiteId site, Long id);
+
+  /// Stores what was set, and assembles the program.
+  Program finish();
+  /// The same, as a step at the end of the stage, unless the program does nothing.
+  void finish_into(Stage& stage);
+
+ private:
+  Value load(ColumnId column);
+  Long follow_parts(Code code, ColumnId column, Value ref);
+  Known known_of(ColumnId column) const;
+
+  Graph graph_;
+  Value world_;
+  std::optional<Value> agent_ref_;
+  bool blank_ = false;
+  std::map<ColumnId, Value> written_;
+  std::map<std::pair<bool, uint32_t>, ColumnId> kept_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,98 @@
+#include "kernels/rules/layout.h"
+
+#include "kernels/bytecode/memory_ops.h"
+
+namespace droves::kernels {
+namespace {
+
+LongColumns add_long(Layout& layout, TableId table) {
+  return {layout.add(table), layout.add(table)};
+}
+
+void add_world(const Model& model, Layout& layout) {
+  WorldLayout& world = layout.world;
+  for (ColumnId* column : {&world.width, &world.height, &world.day_length, &world.tick, &world.day,
+                           &world.since_dawn, &world.due, &world.day_ends}) {
+    *column = layout.add(kWorldTable);
+  }
+  world.spread_seed = add_long(layout, kWorldTable);
+  world.warnings =
+      layout.add(kWorldTable, kWarningWords * static_cast<uint32_t>(model.sites.size()));
+  world.params.resize(model.params.size());
+  world.vars.resize(model.world.vars.size());
+  world.metrics.resize(model.metrics.size());
+  for (ColumnId& param : world.params) param = layout.add(kWorldTable);
+  for (LongColumns& var : world.vars) var = add_long(layout, kWorldTable);
+  for (LongColumns& metric : world.metrics) metric = add_long(layout, kWorldTable);
+  for (const Aggregate& aggregate : model.aggregates) {
+    world.aggregates.push_back(
+        {layout.add(kWorldTable, kLongWords),
+         layout.add(kWorldTable, is_extreme(aggregate) ? kLongWords : kSumWords),
+         layout.add(kWorldTable, kSumWords), layout.add(kWorldTable, kLongWords)});
+  }
+}
+
+void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout& own) {
+  const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
+  own.fields = fields_of(model, kind);
+  for (const Field& field : own.fields) {
+    own.columns.push_back(field.span == Field::Span::MidTick ? layout.add(own.agents) : lasting());
+    own.by_role[{field.role, field.index}] = own.columns.back();
+  }
+  own.rank = own.id.low = lasting();
+  if (layout.shape.long_ids) {
+    own.id.high = lasting();
+    own.rank = lasting();
+  }
+  if (layout.shape.many_worlds) own.world = lasting();
+  if (holds_targets(model, kind)) own.target = lasting();
+  own.finds.resize(kind.senses.size());
+  for (ColumnId& find : own.finds) find = layout.add(own.agents);
+}
+
+void add_bookkeeping(Layout& layout, KindLayout& own) {
+  own.cell = layout.add(own.agents);
+  own.order = layout.add(own.agents);
+  for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
+  own.starts = layout.add(own.cells);
+  own.request_keys = layout.add(own.requests, kLongWords);
+  own.request_values = layout.add(own.requests, kLongWords);
+  own.request_firsts = layout.add(own.requests);
+  own.asked = layout.add(kWorldTable, kLongWords);
+  own.living = layout.add(kWorldTable, kLongWords);
+  own.next_id = add_long(layout, kWorldTable);
+  for (ColumnId* column : {&own.end_row, &own.limit, &own.first_asked, &own.granted,
+                           &own.first_granted, &own.next_rank}) {
+    *column = layout.add(kWorldTable);
+  }
+}
+
+}  // namespace
+
+ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
+  const auto found = by_role.find({role, index});
+  return found == by_role.end() ? kNoColumn : found->second;
+}
+
+Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape) {
+  static_assert(kStatusColumn == 0);
+  add(kStatusTable, kLongWords * deaths_counter(static_cast<KindId>(model.kinds.size())));
+  line_keys = add(kLineTable, kLongWords);
+  line_places = add(kLineTable, kLongWords);
+  add_world(model, *this);
+  for (const Kind& kind : model.kinds) {
+    KindLayout& own = kinds.emplace_back();
+    own.agents = tables++;
+    own.cells = tables++;
+    own.requests = tables++;
+    add_state(model, kind, *this, own);
+    add_bookkeeping(*this, own);
+  }
+}
+
+ColumnId Layout::add(TableId table, uint32_t words) {
+  columns.push_back({table, words});
+  return static_cast<ColumnId>(columns.size() - 1);
+}
+
+}  // namespace droves::kernels

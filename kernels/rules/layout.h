@@ -1,0 +1,133 @@
+// Which columns exist, and in which tables. Lowering adds working columns as it needs them.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "kernels/bytecode/program.h"
+#include "model/state.h"
+
+namespace droves::kernels {
+
+using TableId = uint32_t;
+inline constexpr TableId kStatusTable = 0;  ///< One row.
+inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
+inline constexpr TableId kLineTable = 2;    ///< A row for each child asked for, of one kind.
+
+/// A kind or, if empty, the world.
+using Owner = std::optional<KindId>;
+
+struct Column {
+  TableId table = 0;
+  uint32_t words = 1;  ///< In each row.
+};
+
+struct LongColumns {
+  ColumnId low = kNoColumn;
+  ColumnId high = kNoColumn;
+};
+
+/// What a plan is specialised for.
+struct Shape {
+  bool many_worlds = false;
+  /// Scans and lotteries break ties by a 31-bit rank. While ids are small, an id is its own rank.
+  /// Once they are not, ranks are handed out apart from ids, and afresh when they run out.
+  bool long_ids = false;
+};
+
+struct KindLayout {
+  TableId agents = 0;
+  TableId cells = 0;     ///< A row for each cell of each world, and two more.
+  TableId requests = 0;  ///< A row for each run of a statement that asks for some of this kind.
+
+  // The state, in `agents`.
+  std::vector<Field> fields;
+  std::vector<ColumnId> columns;  ///< By field.
+  LongColumns id;
+  ColumnId rank = kNoColumn;
+  ColumnId world = kNoColumn;     ///< A ref.
+  ColumnId target = kNoColumn;    ///< A ref, in the kind that the running action's sense looks at.
+  std::vector<ColumnId> finds;    ///< Refs, by sense.
+  std::vector<ColumnId> lasting;  ///< All that a sort must carry along.
+
+  // For sorting.
+  ColumnId cell = kNoColumn;
+  ColumnId order = kNoColumn;  ///< The old row of each new one.
+  std::array<ColumnId, 4> spares = {};
+  ColumnId starts = kNoColumn;  ///< In `cells`: each one's first row.
+
+  // In `requests`.
+  ColumnId request_keys = kNoColumn;
+  ColumnId request_values = kNoColumn;
+  ColumnId request_firsts = kNoColumn;  ///< The place in line of each one's first child.
+
+  // In the world table. The host reads the first four and writes the rest.
+  ColumnId end_row = kNoColumn;
+  ColumnId asked = kNoColumn;
+  ColumnId living = kNoColumn;
+  ColumnId limit = kNoColumn;
+  ColumnId first_asked = kNoColumn;
+  ColumnId granted = kNoColumn;
+  ColumnId first_granted = kNoColumn;
+  LongColumns next_id;
+  ColumnId next_rank = kNoColumn;
+
+  /// kNoColumn if the kind has no such field.
+  ColumnId column(Field::Role role, uint32_t index = 0) const;
+
+  std::map<std::pair<Field::Role, uint32_t>, ColumnId> by_role;
+};
+
+/// Where one aggregate's members add up, in the world table.
+struct AggregateLayout {
+  ColumnId count = kNoColumn;
+  ColumnId total = kNoColumn;    ///< An exact sum, or the key of the lowest or highest.
+  ColumnId squares = kNoColumn;  ///< For `sd`.
+  ColumnId bad_id = kNoColumn;   ///< The lowest member whose value was not finite.
+};
+
+inline bool is_extreme(const Aggregate& aggregate) {
+  return aggregate.reducer == Reducer::Lowest || aggregate.reducer == Reducer::Highest;
+}
+
+struct WorldLayout {
+  LongColumns spread_seed;
+  ColumnId width = kNoColumn;
+  ColumnId height = kNoColumn;
+  ColumnId day_length = kNoColumn;
+  std::vector<ColumnId> params;
+  std::vector<LongColumns> vars;
+  ColumnId tick = kNoColumn;
+  ColumnId day = kNoColumn;
+  ColumnId since_dawn = kNoColumn;
+  ColumnId due = kNoColumn;       ///< Whether this dawn or dusk is this world's.
+  ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
+  ColumnId warnings = kNoColumn;  ///< A record for each site.
+  std::vector<AggregateLayout> aggregates;
+  std::vector<LongColumns> metrics;  ///< NaN for an empty one.
+};
+
+/// A kind's places among the counters of `kStatusColumn`.
+constexpr uint32_t deaths_counter(KindId kind) { return 2 * kind; }
+constexpr uint32_t requests_counter(KindId kind) { return 2 * kind + 1; }
+
+struct Layout {
+  Layout(const Model& model, Shape for_shape);
+
+  ColumnId add(TableId table, uint32_t words = 1);
+  TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }
+  /// Each kind has three tables in a row.
+  static KindId kind_of(TableId table) { return (table - kLineTable - 1) / 3; }
+
+  Shape shape;
+  uint32_t tables = kLineTable + 1;
+  std::vector<Column> columns;
+  WorldLayout world;
+  std::vector<KindLayout> kinds;
+  ColumnId line_keys = kNoColumn;
+  ColumnId line_places = kNoColumn;  ///< The places in line of the children that are to be born.
+};
+
+}  // namespace droves::kernels

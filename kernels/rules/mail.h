@@ -1,0 +1,41 @@
+// Writes to a target or to the world. They wait in mailboxes until every agent has had its turn.
+#pragma once
+
+#include <map>
+
+#include "kernels/rules/scope.h"
+
+namespace droves::kernels {
+
+/// The mail of one stage.
+class Mail {
+ public:
+  /// Lowers `NAME = e`, `+=` or `-=` on the var of the owner that `ref` points at.
+  void post(const Scope& scope, const Statement& statement, Owner owner, Value ref);
+
+  /// Puts the steps that empty the boxes at the stage's start, and those that settle them at its
+  /// end.
+  void settle(const Model& model, Plan& plan, Stage& stage) const;
+
+ private:
+  /// In the table of a kind that sets the var: whom each agent wrote to, and what.
+  struct Outbox {
+    ColumnId ref = kNoColumn;
+    ColumnId value = kNoColumn;
+  };
+  /// In the owner's table.
+  struct Box {
+    ColumnId sum = kNoColumn;
+    ColumnId ticket = kNoColumn;
+    ColumnId winning_value = kNoColumn;
+    std::map<KindId, Outbox> setters;
+  };
+  using Boxes = std::map<uint32_t, Box>;  ///< By slot.
+
+  static void deliver(const Model& model, Plan& plan, const Box& box, Stage& stage);
+  static void open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes, Stage& stage);
+
+  std::map<Owner, Boxes> boxes_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,172 @@
+// Move. The running action's keys are gathered first, so each way of moving is lowered just once.
+#include "kernels/rules/activity.h"
+#include "kernels/rules/phases.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+/// One key of whichever action is running. Rows that run none of those that have it get any value.
+struct Gathered {
+  std::optional<Value> value;
+
+  void add(Value running, Value own) { value = value ? select(running, own, *value) : own; }
+  Value get() const { return value.value_or(0.0F); }
+};
+
+struct Orders {
+  Value to = kFalse;
+  Value away = kFalse;
+  Value wanders = kFalse;
+  Gathered speed;
+  Gathered reach;
+  Gathered goal_x;
+  Gathered goal_y;
+  bool has_points = false;  ///< Some action goes to a point, which Act will need again.
+};
+
+struct Stride {
+  Value steps;
+  Point place;  ///< Not yet confined.
+  Value heading;
+  Value moved;
+};
+
+Point goal_of(const Scope& keys, const Action& action) {
+  if (!action.to) return keys.place({Who::Target});
+  return keys.confined(
+      {keys.at_choice().checked((*action.to)[0]), keys.at_choice().checked((*action.to)[1])});
+}
+
+Orders gather_orders(Builder& code) {
+  const Activity activity(code);
+  Orders orders;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    const Action& action = code.kind().actions[i];
+    if (action.move == Move::Stay) continue;
+    const Value runs = activity.runs(i);
+    const Scope keys = activity.keys(i, runs);
+    orders.speed.add(runs, at_least_zero(keys.checked(action.speed)));
+    Value& way = action.move == Move::To
+                     ? orders.to
+                     : (action.move == Move::Away ? orders.away : orders.wanders);
+    way = way | runs;
+    if (action.move == Move::Wander) continue;
+    const Point goal = goal_of(keys, action);
+    orders.goal_x.add(runs, goal.x);
+    orders.goal_y.add(runs, goal.y);
+    if (action.move != Move::To) continue;
+    orders.reach.add(runs, at_least_zero(keys.checked(action.reach)));
+    orders.has_points = orders.has_points || action.to;
+  }
+  return orders;
+}
+
+Point along(Point from, Point direction, Value length) {
+  return {from.x + direction.x * length, from.y + direction.y * length};
+}
+
+Stride select(Value when, const Stride& yes, const Stride& no) {
+  return {select(when, yes.steps, no.steps), select(when, yes.place, no.place),
+          select(when, yes.heading, no.heading), select(when, yes.moved, no.moved)};
+}
+
+/// Towards the goal or away from it. `facing` is the direction of the heading.
+Stride seek_or_flee(const Scope& agent, const Orders& orders, Point facing) {
+  const Point from = agent.place();
+  const Point goal{orders.goal_x.get(), orders.goal_y.get()};
+  const Point offset = agent.offset(from, goal);
+  const Point bearing = select(orders.away, Point{-offset.x, -offset.y}, offset);
+  const Value distance = root(squared(offset));
+  const Value apart = distance > 0.0F;
+  const Value reach = orders.reach.get();
+  const Value step = select(orders.away, orders.speed.get(),
+                            compute(Code::Min, orders.speed.get(), distance - 0.5F * reach));
+  const Value rests =
+      Activity(agent.code).has(Status::Performing) & (squared(offset) <= reach * reach);
+
+  Stride stride{
+      .steps = (step > 0.0F) & (orders.away | (orders.to & !rests)),
+      .place = along(from, select(apart, Point{bearing.x / distance, bearing.y / distance}, facing),
+                     step),
+      .heading = select(apart, compute(Code::Atan2, bearing.y, bearing.x),
+                        agent.field(Role::Slot, kHeading)),
+      .moved = step};
+  if (!agent.code.model.world.wraps) {
+    const Point inside = agent.confined(stride.place);
+    const Value stopped =
+        orders.away & !(equal(inside.x, stride.place.x) & equal(inside.y, stride.place.y));
+    stride.moved = select(stopped, root(squared(agent.offset(from, inside))), step);
+  }
+  stride.place = select(orders.to & (step >= distance), goal, stride.place);
+  return stride;
+}
+
+/// Reflects a coordinate in the wall that it has passed. Returns whether it had passed one.
+Value mirror(Value& v, Value side) {
+  const Value inside = (v >= 0.0F) & (v <= side);
+  v = select(inside, v, select(v < 0.0F, -v, side - (v - side)));
+  return !inside;
+}
+
+Stride wander(const Scope& agent, Value speed, Value heading, Point facing) {
+  Builder& code = agent.code;
+  Point place = along(agent.place(), facing, speed);
+  if (!code.model.world.wraps) {
+    const Value across = select(heading < 0.0F, -maths::kPi, maths::kPi) - heading;
+    heading = select(mirror(place.x, code.of_world(code.layout().world.width)), across, heading);
+    heading = select(mirror(place.y, code.of_world(code.layout().world.height)), -heading, heading);
+  }
+  return {kTrue, place, heading, speed};
+}
+
+Handover::Kept hand_over(Builder& code, Value value) {
+  return value.is_literal() ? Handover::Kept{value} : Handover::Kept{{}, code.keep(value)};
+}
+
+Handover move(Builder& code) {
+  const Scope agent{code};
+  const Orders orders = gather_orders(code);
+  const Value turn = agent.where(orders.wanders).checked(code.kind().turn);
+  const Value swing = 2.0F * compute(Code::Uniform, agent.draw("[wander]")) - 1.0F;
+  const Value old_heading = agent.field(Role::Slot, kHeading);
+  const Value heading =
+      select(orders.wanders, compute(Code::PlainAngle, old_heading + swing * turn), old_heading);
+  // An agent that goes to a goal is never on it when it steps, so it needs no sine.
+  const Point facing = (orders.wanders | orders.away).is_zero()
+                           ? Point{}
+                           : Point{compute(Code::Cos, heading), compute(Code::Sin, heading)};
+
+  const Stride aimed =
+      (orders.to | orders.away).is_zero() ? Stride{} : seek_or_flee(agent, orders, facing);
+  const Stride stride =
+      select(orders.wanders, wander(agent, orders.speed.get(), heading, facing), aimed);
+  if (!stride.steps.is_zero()) {
+    const KindLayout& own = code.columns();
+    const Point place = agent.confined(stride.place);
+    code.set_if(stride.steps, own.column(Role::Slot, kX), place.x);
+    code.set_if(stride.steps, own.column(Role::Slot, kY), place.y);
+    code.set_if(stride.steps, own.column(Role::Slot, kHeading), storable(stride.heading));
+    code.set_if(stride.steps, own.column(Role::Moved), storable(stride.moved));
+  }
+  const Point point = orders.has_points ? Point{orders.goal_x.get(), orders.goal_y.get()} : Point{};
+  return {hand_over(code, point.x), hand_over(code, point.y), hand_over(code, orders.reach.get())};
+}
+
+}  // namespace
+
+Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers) {
+  Stage stage;
+  handovers.resize(model.kinds.size());
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (model.kinds[kind].actions.empty()) continue;
+    Builder code(model, plan, kind);
+    handovers[kind] = move(code);
+    code.finish_into(stage);
+  }
+  read_as_begun(plan.layout, stage);
+  return stage;
+}
+
+}  // namespace droves::kernels

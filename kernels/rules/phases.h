@@ -1,0 +1,37 @@
+// Lowers each phase of the tick. `cpu_ref` has the same phases, written out plainly.
+#pragma once
+
+#include "kernels/rules/statements.h"
+
+namespace droves::kernels {
+
+Stage lower_sense(const Model& model, Plan& plan);
+Stage lower_decide(const Model& model, Plan& plan);
+
+/// What Move leaves for Act, by kind: the action's point and its reach, each a literal or a column.
+struct Handover {
+  struct Kept {
+    Value literal;
+    ColumnId column = kNoColumn;
+  };
+  Kept goal_x;
+  Kept goal_y;
+  Kept reach;
+};
+Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers);
+Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
+                std::deque<Nursery>& nurseries);
+
+/// Dawn, tick or dusk: the world's rules, then the agents'.
+Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries);
+Stage lower_start(const Model& model, Plan& plan, std::deque<Nursery>& nurseries);
+Stage lower_metrics(const Model& model, Plan& plan);
+
+/// Writes the programs that keep a kind's rows in order into the plan.
+void lower_sort(const Model& model, Plan& plan, KindId kind);
+
+/// Lets the agents of a stage read each other as they were when it began: a column that the stage
+/// both stores and follows is copied first, and followed in the copy.
+void read_as_begun(Layout& layout, Stage& stage);
+
+}  // namespace droves::kernels

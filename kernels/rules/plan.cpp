@@ -1,0 +1,98 @@
+#include "kernels/rules/plan.h"
+
+#include <set>
+
+#include "kernels/rules/activity.h"
+#include "kernels/rules/phases.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+template <class Lower>
+Stage for_each_kind(const Model& model, Plan& plan, Lower lower) {
+  Stage stage;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Builder code(model, plan, kind);
+    lower(code);
+    code.finish_into(stage);
+  }
+  return stage;
+}
+
+template <class Visit>
+void each_instruction(Stage& stage, Visit visit) {
+  for (Step& step : stage.steps) {
+    if (auto* run = std::get_if<Run>(&step)) {
+      for (Instruction& instruction : run->program.instructions) visit(instruction);
+    }
+  }
+}
+
+}  // namespace
+
+void read_as_begun(Layout& layout, Stage& stage) {
+  std::set<ColumnId> stored;
+  each_instruction(stage, [&](const Instruction& instruction) {
+    if (instruction.code == Code::Store) stored.insert(instruction.immediate);
+  });
+  std::map<ColumnId, ColumnId> copies;
+  each_instruction(stage, [&](Instruction& instruction) {
+    if (instruction.code != Code::Follow || !stored.contains(instruction.immediate)) return;
+    const auto [copy, fresh] = copies.try_emplace(instruction.immediate);
+    if (fresh) copy->second = layout.add(layout.columns[instruction.immediate].table);
+    instruction.immediate = copy->second;
+  });
+  for (const auto& [from, to] : copies) stage.steps.insert(stage.steps.begin(), Copy{from, to});
+}
+
+Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(model.kinds.size()) {
+  std::deque<Nursery> nurseries;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind)
+    nurseries.emplace_back(model, *this, kind);
+  std::vector<Handover> handovers;
+
+  start = lower_start(model, *this, nurseries);
+  begin_tick = for_each_kind(
+      model, *this, [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
+  dawn = lower_moment(model, *this, Moment::Dawn, nurseries);
+  sense = lower_sense(model, *this);
+  decide = lower_decide(model, *this);
+  move = lower_move(model, *this, handovers);
+  act = lower_act(model, *this, handovers, nurseries);
+  rules = lower_moment(model, *this, Moment::Tick, nurseries);
+  ageing = for_each_kind(model, *this, [](Builder& code) {
+    const ColumnId age = code.columns().column(Role::Age);
+    code.set(age, plus(code.get(age), whole(1)));
+  });
+  dusk = lower_moment(model, *this, Moment::Dusk, nurseries);
+  end_tick = for_each_kind(model, *this, [](Builder& code) {
+    const Activity activity(code);
+    activity.set_if(activity.has(Status::Finished), Role::Status, status_word(Status::Idle));
+  });
+  metrics = lower_metrics(model, *this);
+
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Pending nothing{nurseries};
+    lower_rules(nurseries[kind].deliver(), Moment::Birth, nothing);
+    nurseries[kind].finish();
+    lower_sort(model, *this, kind);
+  }
+}
+
+std::pair<Stage, std::vector<ColumnId>> Plan::add_frame(const Model& model, KindId kind,
+                                                        std::span<const ExprId> exprs) {
+  Builder code(model, *this, kind);
+  std::vector<ColumnId> columns;
+  for (const ExprId expr : exprs) {
+    const Value value = storable(Scope{code}.value(expr));
+    const std::optional<ColumnId> source = code.source_of(value);
+    columns.push_back(source ? *source : code.keep(value));
+  }
+  Stage stage;
+  code.finish_into(stage);
+  return {stage, columns};
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,104 @@
+// A model, lowered to what a target runs: for each phase, a list of steps over columns.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "kernels/rules/layout.h"
+
+namespace droves::kernels {
+
+/// Runs a program on each row.
+struct Run {
+  TableId table = 0;
+  Program program;
+};
+
+/// Sets every byte of a column.
+struct Fill {
+  ColumnId column = kNoColumn;
+  uint8_t byte = 0;
+};
+
+struct Copy {
+  ColumnId from = kNoColumn;
+  ColumnId to = kNoColumn;
+};
+
+/// One sense, as a scan sees it. A candidate passes if it is within `reach`, its `key` is at least
+/// the observer's `floor`, and the scan's pair program, if there is one, agrees.
+struct SenseColumns {
+  ColumnId within = kNoColumn;
+  ColumnId reach = kNoColumn;  ///< `within`, or negative while the sense is off.
+  ColumnId floor = kNoColumn;  ///< If missing, -inf.
+  ColumnId key = kNoColumn;
+  ColumnId find = kNoColumn;
+  ColumnId distance = kNoColumn;
+  ColumnId count = kNoColumn;  ///< May be missing.
+};
+
+/// Takes senses of one kind on another. Only those that want just the nearest, by columns alone,
+/// share a scan.
+struct Scan {
+  KindId observers = 0;
+  KindId candidates = 0;
+  std::vector<SenseColumns> senses;
+  std::optional<Program> pairs;
+  bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
+};
+
+using Step = std::variant<Run, Fill, Copy, Scan>;
+
+struct Stage {
+  std::vector<Step> steps;
+  std::vector<KindId> moves;  ///< The kinds whose places it writes.
+};
+
+/// The programs of a commit. The host gives each its rows and arguments.
+struct CommitPlan {
+  // Births. Arguments: the number of requests, and the first new row.
+  Program count_requested;
+  Stage measure_room;  ///< Empty if the kind has no limit.
+  Program draw_lots;
+  Program keep_winners;
+  Program keep_all;
+  Program create;
+  /// How many statements ask for this kind, by the table that they run on.
+  std::map<TableId, uint32_t> askers;
+
+  // Sorting. Arguments: the grid's rows and columns.
+  Program find_cells;
+  Program find_world_ends;
+  ColumnId new_refs = kNoColumn;  ///< By old row. Missing unless some agent can hold a ref to one.
+  Stage follow_rows;              ///< Brings those refs up to date.
+  bool spatial = false;           ///< It senses or is sensed, so its rows are kept in cell order.
+};
+
+struct Plan {
+  Plan(const Model& model, Shape shape);
+
+  /// A stage that leaves the values of these expressions in the returned columns.
+  std::pair<Stage, std::vector<ColumnId>> add_frame(const Model& model, KindId kind,
+                                                    std::span<const ExprId> exprs);
+
+  Layout layout;
+  Stage start;
+  Stage begin_tick;
+  Stage dawn;
+  Stage sense;
+  Stage decide;
+  Stage move;
+  Stage act;
+  Stage rules;
+  Stage ageing;
+  Stage dusk;
+  Stage end_tick;
+  Stage metrics;
+  std::vector<CommitPlan> commits;  ///< By kind.
+  bool ends_days = false;           ///< Some rule calls `end_day`.
+  uint32_t programs = 0;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,228 @@
+#include "kernels/rules/scope.h"
+
+#include "kernels/rules/aggregates.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+bool is_self(const Scope& scope, Subject subject) {
+  return subject.who == Who::Self || (subject.who == Who::Other && scope.other_is_self);
+}
+
+/// The scope in which the names stand for agents that are really there.
+const Scope& at_home(const Scope& scope) { return scope.caller != nullptr ? *scope.caller : scope; }
+
+Remote remote(const Scope& scope, Subject subject) {
+  if (subject.who == Who::Other) return scope.other;
+  if (subject.who == Who::Target) return scope.target;
+  return {scope.code.kind().senses[subject.sense].of,
+          scope.code.get(scope.code.columns().finds[subject.sense])};
+}
+
+KindId kind_of(const Scope& scope, Subject subject) {
+  const Scope& home = at_home(scope);
+  return is_self(home, subject) ? home.code.owner.value() : remote(home, subject).kind;
+}
+
+Value read(const Scope& scope, Subject subject, ColumnId column) {
+  if (scope.caller != nullptr) return scope.carry(read(*scope.caller, subject, column));
+  if (is_self(scope, subject)) return scope.code.get(column);
+  return scope.code.follow(column, remote(scope, subject).ref);
+}
+
+Value operation(const Scope& scope, const Expr& expr) {
+  const Value a = scope.value(expr.args[0]);
+  // Only an aggregate is checked inside an expression, so only one needs to know if it is used.
+  const auto arm = [&](size_t which, Value taken) {
+    const bool checks = (scope.code.model.exprs.uses(expr.args[which]) & uses::kAggregate) != 0;
+    return checks ? scope.where(taken).value(expr.args[which]) : scope.value(expr.args[which]);
+  };
+  if (expr.op == Op::Not) return !holds(a);
+  if (expr.op == Op::And) return holds(a) & holds(arm(1, holds(a)));
+  if (expr.op == Op::Or) return holds(a) | holds(arm(1, !holds(a)));
+  if (expr.op == Op::If) {
+    const Value yes = arm(1, holds(a));
+    return select(holds(a), yes, arm(2, !holds(a)));
+  }
+  const Value b = info(expr.op).arity > 1 ? scope.value(expr.args[1]) : Value{};
+  const Value c = info(expr.op).arity > 2 ? scope.value(expr.args[2]) : Value{};
+  return compute(code_of(expr.op), a, b, c);
+}
+
+Value letters(const Scope& scope, const Expr& expr) {
+  const Value from = compute(Code::Floor, scope.value(expr.args[0]));
+  const Value to = from + compute(Code::Floor, scope.value(expr.args[1]));
+  const size_t length = scope.code.model.kinds[kind_of(scope, expr.subject)].dna.start.size();
+  std::optional<Value> total;
+  for (uint32_t word = 0; word < dna::words_for(length); ++word) {
+    const auto first = static_cast<float>(word * dna::kLettersPerWord);
+    const Value wanted =
+        compute(Code::FirstLetters, to - first) & ~compute(Code::FirstLetters, from - first);
+    if (wanted.is_zero()) continue;
+    const Value part =
+        compute(Code::LetterTotal, wanted & scope.field(Role::Dna, word, expr.subject));
+    total = total ? *total + part : part;
+  }
+  return total.value_or(0.0F);
+}
+
+Value distance(const Scope& scope, Subject subject) {
+  Builder& code = scope.code;
+  if (subject.who == Who::Find) return scope.field(Role::SenseDistance, subject.sense);
+  if (subject.who == Who::Other) return root(code.input(kSquaredDistance));
+  // Read as another agent would, so as to see the own place as the phase began.
+  Scope from = scope;
+  from.target = {code.owner.value(), only_if(scope.target.ref, code.own_ref())};
+  return root(squared(scope.offset(from.place(subject), scope.place(subject))));
+}
+
+Value draw_bits(Builder& code, uint64_t stream, Value time, Long id) {
+  const Long seed = code.of_world(code.layout().world.spread_seed);
+  const Long key = compute_long(Code::DrawKey, seed.low ^ whole(low_word(stream)),
+                                seed.high ^ whole(high_word(stream)), time);
+  return compute(Code::DrawBits, key.low, key.high, id.low, id.high);
+}
+
+Value written_draw(const Scope& scope, const Expr& expr) {
+  const WorldLayout& world = scope.code.layout().world;
+  const bool daily = expr.form == Form::Luck;
+  const Value time = scope.draws_at_choice ? scope.field(daily ? Role::ChosenDay : Role::ChosenTick)
+                                           : scope.code.of_world(daily ? world.day : world.tick);
+  const Value drawn = draw_bits(scope.code, expr.stream, time, scope.id(expr.subject));
+  if (expr.salt == Salt::None) return drawn;
+  const Long salt =
+      expr.salt == Salt::OtherId ? scope.id({Who::Other}) : Long{scope.child_index, {}};
+  return compute(Code::DrawBits, drawn, drawn, salt.low, salt.high);
+}
+
+}  // namespace
+
+Scope Scope::where(Value condition) const {
+  Scope scope = *this;
+  scope.used = used & condition;
+  return scope;
+}
+
+Scope Scope::at_choice() const {
+  Scope scope = *this;
+  scope.draws_at_choice = true;
+  return scope;
+}
+
+Value Scope::value(ExprId id) const {
+  if (elsewhere) {
+    if (const std::optional<Value> answer = elsewhere(id)) return *answer;
+  }
+  const Expr& expr = code.model.exprs[id];
+  const WorldLayout& world = code.layout().world;
+  const auto read_field = [&](Role role, uint32_t index = 0) {
+    return field(role, index, expr.subject);
+  };
+  switch (expr.form) {
+    case Form::Constant: return expr.value;
+    case Form::Param: return code.of_world(world.params[expr.index]);
+    case Form::Operation: return operation(*this, expr);
+    case Form::Width: return code.of_world(world.width);
+    case Form::Height: return code.of_world(world.height);
+    case Form::Tick: return to_float(code.of_world(world.tick));
+    case Form::Day: return to_float(code.of_world(world.day));
+    case Form::Time:
+      return to_float(code.of_world(world.since_dawn)) / to_float(code.of_world(world.day_length));
+    case Form::WorldVar: return narrow(code.of_world(world.vars[expr.index]));
+    case Form::Aggregate: return narrow(read_aggregate(*this, expr.index).value);
+    case Form::Slot: return read_field(Role::Slot, expr.index);
+    case Form::Id: {
+      const Long whose = this->id(expr.subject);
+      return compute(Code::LongToFloat, whose.low, whose.high);
+    }
+    case Form::Age: return to_float(read_field(Role::Age));
+    case Form::Generation: return to_float(read_field(Role::Generation));
+    case Form::Index: return to_float(read_field(Role::Index));
+    case Form::Moved: return read_field(Role::Moved);
+    case Form::Doing:
+      return nonzero(read_field(Role::Status)) &
+             same(read_field(Role::Action), whole(expr.index + 1));
+    case Form::Performing:
+      return below(whole(static_cast<uint32_t>(Status::Chosen)), read_field(Role::Status));
+    case Form::Dna: return letters(*this, expr);
+    case Form::Distance: return distance(*this, expr.subject);
+    case Form::Found: return nonzero(remote(*this, expr.subject).ref);
+    case Form::Count: return to_float(field(Role::SenseCount, expr.subject.sense));
+    case Form::Random:
+    case Form::Luck: return compute(Code::Uniform, written_draw(*this, expr));
+    case Form::Normal: return compute(Code::Normal, written_draw(*this, expr));
+    case Form::ChildIndex: return to_float(child_index);
+  }
+  return {};
+}
+
+Value Scope::checked(Value raw, SiteId site) const {
+  const Value bad = used & compute(Code::NotFinite, raw);
+  if (!bad.is_zero()) code.warn(bad, site, id());
+  return storable(raw);
+}
+
+Value Scope::checked_bound(const Formula& formula) const {
+  const Value raw = value(formula.expr);
+  if (storable(raw).is(raw)) return raw;
+  const Value is_nan = compute(Code::NotEqual, raw, raw);
+  code.warn(used & is_nan, formula.site, id());
+  return select(is_nan, 0.0F, raw + 0.0F);
+}
+
+Value Scope::field(Role role, uint32_t index, Subject subject) const {
+  return read(*this, subject, code.layout().kinds[kind_of(*this, subject)].column(role, index));
+}
+
+Long Scope::id(Subject subject) const {
+  if (!at_home(*this).code.owner) return {};
+  const LongColumns columns = code.layout().kinds[kind_of(*this, subject)].id;
+  return {read(*this, subject, columns.low), read(*this, subject, columns.high)};
+}
+
+Point Scope::place(Subject subject) const {
+  return {field(Role::Slot, kX, subject), field(Role::Slot, kY, subject)};
+}
+
+Value Scope::draw_for(std::string_view purpose, Long id) const {
+  return draw_bits(code, draws::stream_named(code.kind().name, purpose),
+                   code.of_world(code.layout().world.tick), id);
+}
+
+Long Scope::ticket(std::string_view lottery) const {
+  const Value lot = draw(lottery) & whole(draws::lot(0xffffffffU));
+  return {code.get(code.columns().rank), lot | whole(code.owner.value())};
+}
+
+Point Scope::offset(Point from, Point to) const {
+  const Point plain{to.x - from.x, to.y - from.y};
+  if (!code.model.world.wraps) return plain;
+  return {compute(Code::Shortest, plain.x, code.of_world(code.layout().world.width)),
+          compute(Code::Shortest, plain.y, code.of_world(code.layout().world.height))};
+}
+
+Point Scope::confined(Point point) const {
+  const Code confine = code.model.world.wraps ? Code::Wrapped : Code::Walled;
+  return {compute(confine, point.x, code.of_world(code.layout().world.width)),
+          compute(confine, point.y, code.of_world(code.layout().world.height))};
+}
+
+Value Scope::fitted(uint32_t slot, Value value) const {
+  if (slot == kX) return confined({value, {}}).x;
+  if (slot == kY) return confined({{}, value}).y;
+  if (slot == kHeading) return value;
+  const Slot& declared = code.kind().slots[slot];
+  return compute(Code::Bounded, value, this->value(declared.min), this->value(declared.max));
+}
+
+Long Scope::fitted_world_var(uint32_t index, Long value) const {
+  const Slot& var = code.model.world.vars[index];
+  const Long low = widen(this->value(var.min));
+  const Long high = widen(this->value(var.max));
+  value = select(wide_less(high, value), high, value);
+  return compute_long(Code::WideStorable, select(wide_less(value, low), low, value));
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,73 @@
+// Lowers expressions to values.
+#pragma once
+
+#include <functional>
+
+#include "kernels/rules/builder.h"
+
+namespace droves::kernels {
+
+/// Another agent. A ref of 0 is nobody, all of whose values are 0.
+struct Remote {
+  KindId kind = 0;
+  Value ref;
+};
+
+struct Point {
+  Value x;
+  Value y;
+};
+
+/// Whom the names in an expression stand for. It is cheap to copy and adjust.
+struct Scope {
+  Builder& code;
+  /// Where this holds, the expression is really used, and so is checked.
+  Value used = kTrue;
+  Remote target = {};
+  Remote other = {};
+  /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
+  bool other_is_self = false;
+  Value child_index = {};
+  bool draws_at_choice = false;
+  /// May answer for a whole expression, by having another program work it out.
+  std::function<std::optional<Value>(ExprId)> elsewhere = {};
+  /// In a child's program: the scope of the caller, on whom the names are read, and what brings a
+  /// value across from there.
+  const Scope* caller = nullptr;
+  std::function<Value(Value)> carry = {};
+
+  /// This scope, used only where the condition holds as well.
+  Scope where(Value condition) const;
+  Scope at_choice() const;
+
+  Value value(ExprId expr) const;
+  Value holds(ExprId expr) const { return kernels::holds(value(expr)); }
+  /// 0 and a warning in place of NaN or infinity.
+  Value checked(const Formula& formula) const { return checked(value(formula.expr), formula.site); }
+  Value checked(Value raw, SiteId site) const;
+  /// 0 and a warning in place of NaN.
+  Value checked_bound(const Formula& formula) const;
+
+  Value field(Field::Role role, uint32_t index = 0, Subject subject = {}) const;
+  Long id(Subject subject = {}) const;
+  Point place(Subject subject = {}) const;
+
+  /// One of the engine's own draws for this agent, on this tick.
+  Value draw(std::string_view purpose) const { return draw_for(purpose, id()); }
+  Value draw_for(std::string_view purpose, Long id) const;
+  /// The lowest wins.
+  Long ticket(std::string_view lottery) const;
+
+  Point offset(Point from, Point to) const;
+  Point confined(Point point) const;
+  /// What a slot of this agent would hold if it were given this value.
+  Value fitted(uint32_t slot, Value value) const;
+  Long fitted_world_var(uint32_t index, Long value) const;
+};
+
+inline Value squared(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
+inline Point select(Value when, Point yes, Point no) {
+  return {select(when, yes.x, no.x), select(when, yes.y, no.y)};
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,163 @@
+// Sense. Each filter is taken apart, so that as little as possible is left to do for each pair:
+// what reads one side only becomes a column, and one comparison across the sides is done by the
+// scan.
+#include <algorithm>
+
+#include "kernels/rules/phases.h"
+#include "kernels/scan.h"
+
+namespace droves::kernels {
+namespace {
+
+void split_terms(const ExprPool& exprs, ExprId id, std::vector<ExprId>& terms) {
+  if (exprs[id].form == Form::Operation && exprs[id].op == Op::And) {
+    split_terms(exprs, exprs[id].args[0], terms);
+    split_terms(exprs, exprs[id].args[1], terms);
+  } else {
+    terms.push_back(id);
+  }
+}
+
+/// The least float above `v`; NaN if there is none.
+Value next_up(Value v) {
+  const Value bits = v + 0.0F;
+  const Value next = select(bits < 0.0F, minus(bits, whole(1)), plus(bits, whole(1)));
+  return select(v < maths::infinity(), next, maths::nan());
+}
+
+ColumnId column_for(Builder& code, Value value) {
+  const std::optional<ColumnId> source = code.source_of(value);
+  return source ? *source : code.keep(value);
+}
+
+class SenseLowering {
+ public:
+  SenseLowering(Builder& observer, Builder& candidate, uint32_t index)
+      : sense_(observer.kind().senses[index]),
+        index_(index),
+        exprs_(observer.model.exprs),
+        observer_{observer},
+        candidate_{.code = candidate, .other_is_self = true} {}
+
+  Scan lower() {
+    looks_ = observer_.holds(sense_.when);
+    std::vector<ExprId> terms;
+    split_terms(exprs_, sense_.where, terms);
+    for (const ExprId term : terms) sort_out(term);
+
+    Scan scan{
+        observer_.code.owner.value(), sense_.of, {columns()}, {}, sense_.counted || sense_.best};
+    if (!rest_.empty() || sense_.best) scan.pairs = pair_program();
+    return scan;
+  }
+
+ private:
+  bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
+  bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & uses::kSelf) == 0; }
+
+  void sort_out(ExprId term) {
+    if (reads_only_observer(term)) {
+      looks_ = looks_ & observer_.holds(term);
+    } else if (reads_only_candidate(term)) {
+      eligible_ = eligible_ & candidate_.holds(term);
+    } else if (floor_ || !take_comparison(exprs_[term])) {
+      rest_.push_back(term);
+    }
+  }
+
+  /// Restates `own < other's` and its like as `floor <= key`.
+  bool take_comparison(const Expr& term) {
+    const bool less = term.op == Op::Less || term.op == Op::LessEqual;
+    const bool greater = term.op == Op::Greater || term.op == Op::GreaterEqual;
+    if (term.form != Form::Operation || !(less || greater)) return false;
+    const bool own_first = reads_only_observer(term.args[0]);
+    const ExprId own = term.args[own_first ? 0 : 1];
+    const ExprId others = term.args[own_first ? 1 : 0];
+    if (!reads_only_observer(own) || !reads_only_candidate(others)) return false;
+
+    const auto turned = [&](Value value) { return less == own_first ? value : -value; };
+    const Value floor = turned(observer_.value(own));
+    floor_ = term.op == Op::Less || term.op == Op::Greater ? next_up(floor) : floor;
+    key_ = turned(candidate_.value(others));
+    return true;
+  }
+
+  SenseColumns columns() {
+    Builder& code = observer_.code;
+    const KindLayout& own = code.columns();
+    const Value within = observer_.checked_bound(sense_.within);
+    // With nothing to compare, any column of numbers will do for the key.
+    const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
+    return {.within = column_for(code, within),
+            .reach = column_for(code, select(looks_, within, -1.0F)),
+            .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
+            .key = column_for(candidate_.code, key),
+            .find = own.finds[index_],
+            .distance = own.column(Field::Role::SenseDistance, index_),
+            .count = own.column(Field::Role::SenseCount, index_)};
+  }
+
+  Program pair_program() {
+    Builder code(observer_.code.model, observer_.code.plan, observer_.code.owner);
+    code.reach_agent_by(code.input(kObserverRef));
+    Scope pair{.code = code, .other = {sense_.of, code.input(kCandidateRef)}};
+    pair.elsewhere = [&](ExprId id) -> std::optional<Value> {
+      if (reads_only_observer(id) == reads_only_candidate(id)) return std::nullopt;
+      const Scope& side = reads_only_observer(id) ? observer_ : candidate_;
+      const Value ref = reads_only_observer(id) ? code.own_ref() : pair.other.ref;
+      return code.follow(column_for(side.code, side.value(id)), ref);
+    };
+    Value passes = kTrue;
+    for (const ExprId term : rest_) passes = passes & pair.holds(term);
+    code.effect(Code::Output, kPasses, passes);
+    code.effect(Code::Output, kScore,
+                sense_.best ? pair.where(passes).checked(*sense_.best) : Value{});
+    return code.finish();
+  }
+
+  const Sense& sense_;
+  uint32_t index_;
+  const ExprPool& exprs_;
+  Scope observer_;
+  Scope candidate_;
+  Value looks_;
+  Value eligible_ = kTrue;
+  std::optional<Value> floor_;
+  std::optional<Value> key_;
+  std::vector<ExprId> rest_;
+};
+
+void add_scan(std::vector<Scan>& scans, Scan scan) {
+  const auto plain = [](const Scan& each) { return !each.pairs && !each.exhaustive; };
+  const auto host = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
+    return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
+           each.senses.size() < kSensesPerScan;
+  });
+  if (plain(scan) && host != scans.end()) {
+    host->senses.push_back(scan.senses.front());
+  } else {
+    scans.push_back(std::move(scan));
+  }
+}
+
+}  // namespace
+
+Stage lower_sense(const Model& model, Plan& plan) {
+  std::deque<Builder> preparations;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind)
+    preparations.emplace_back(model, plan, kind);
+  std::vector<Scan> scans;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    const std::vector<Sense>& senses = model.kinds[kind].senses;
+    for (uint32_t i = 0; i < senses.size(); ++i) {
+      add_scan(scans, SenseLowering(preparations[kind], preparations[senses[i].of], i).lower());
+      plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
+    }
+  }
+  Stage stage;
+  for (Builder& preparation : preparations) preparation.finish_into(stage);
+  stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
+  return stage;
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,175 @@
+// The neighbour scan's job, and the geometry of cells that both targets' scans share.
+//
+// A kind's rows are sorted by world, then line of cells, then cell. So the agents in a stretch of
+// one line are consecutive rows, and the surroundings of a point are a few such runs.
+#pragma once
+
+#include "kernels/bytecode/program.h"
+
+namespace droves::kernels {
+
+inline constexpr uint32_t kSensesPerScan = 3;
+
+/// The cells of one world. Every world of a kind has the same number.
+struct Grid {
+  uint32_t lines = 1;
+  uint32_t columns = 1;
+
+  DROVES_INLINE uint32_t cells() const { return lines * columns; }
+};
+
+struct ScanSide {
+  const float* x = nullptr;
+  const float* y = nullptr;
+  const uint32_t* rank = nullptr;
+  const uint32_t* starts = nullptr;  ///< Each cell's first row.
+  Grid grid;
+};
+
+/// `SenseColumns`, as addresses.
+struct ScanSense {
+  const float* within = nullptr;
+  const float* reach = nullptr;
+  const float* floor = nullptr;
+  const float* key = nullptr;
+  uint32_t* find = nullptr;
+  float* distance = nullptr;
+  uint32_t* count = nullptr;
+};
+
+struct ScanJob {
+  ScanSide observers;
+  ScanSide candidates;
+  ScanSense senses[kSensesPerScan];
+  uint32_t sense_count = 0;
+  uint32_t rows = 0;  ///< Of observers.
+  uint32_t worlds = 0;
+  const uint32_t* world_refs = nullptr;  ///< Of observers. Null if there is one world.
+  const float* widths = nullptr;         ///< By world.
+  const float* heights = nullptr;
+  bool wraps = false;
+  bool own_kind = false;
+  bool exhaustive = false;
+};
+
+/// Cells along an axis. On a torus `end` may pass the last cell, and then counts on from the first.
+struct Stretch {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  bool crosses_seam = false;
+};
+
+struct Axis {
+  DROVES_INLINE Axis(float length, uint32_t cell_count, bool wrapping)
+      : side(length),
+        scale(static_cast<float>(cell_count) / length),
+        cells(cell_count),
+        wraps(wrapping) {}
+
+  /// The cells that can hold a place from `low` to `high`, each once. The range is widened by more
+  /// than the rounding of any offset, square or comparison can come to.
+  DROVES_INLINE Stretch cover(float low, float high) const {
+    const float slack = (side + (high - low)) * 0x1p-19F;
+    low -= slack;
+    high += slack;
+    if (!wraps || (low >= 0 && high < side)) return {cell(low), cell(high) + 1, false};
+    const uint32_t first = cell(low < 0 ? low + side : low);
+    const uint32_t last = cell(high >= side ? high - side : high);
+    if (high - low >= side || last >= first) return {0, cells, true};
+    return {first, cells + last + 1, true};
+  }
+
+  DROVES_INLINE float offset(float from, float to) const {
+    return wraps ? geometry::shortest(to - from, side) : to - from;
+  }
+
+  DROVES_INLINE uint32_t cell(float place) const { return words::cell_at(place * scale, cells); }
+
+  float side;
+  float scale;
+  uint32_t cells;
+  bool wraps;
+};
+
+/// One world's candidates.
+struct Territory {
+  DROVES_INLINE Territory(const ScanJob& job, uint32_t world)
+      : across(job.widths[world], job.candidates.grid.columns, job.wraps),
+        down(job.heights[world], job.candidates.grid.lines, job.wraps),
+        starts(job.candidates.starts + size_t{world} * job.candidates.grid.cells()),
+        span(across.side + down.side) {
+    // A search for the nearest begins where some twenty candidates are to be expected.
+    const auto population = static_cast<float>(starts[job.candidates.grid.cells()] - starts[0]);
+    first_radius =
+        job.exhaustive ? span : 2.5F * maths::sqrt(across.side * down.side / (population + 1));
+  }
+
+  /// The longest reach that a round of this radius covers in full. Rounds double their radius, and
+  /// one that would get half of the way goes all the way.
+  DROVES_INLINE float finished_by(float radius) const {
+    return 2 * radius >= span ? maths::infinity() : 2 * radius;
+  }
+
+  Axis across;
+  Axis down;
+  const uint32_t* starts;
+  float span;  ///< Further than any two places are apart.
+  float first_radius = 0;
+};
+
+/// Steps through the runs of rows in some cells: `for (Runs runs(...); runs.next();)`.
+class Runs {
+ public:
+  DROVES_INLINE Runs(const Territory& land, const Stretch& columns, const Stretch& lines)
+      : land_(land), columns_(columns), lines_(lines), line_(lines.begin) {}
+
+  DROVES_INLINE bool next() {
+    if (line_ == lines_.end) return false;
+    const uint32_t line = line_ < land_.down.cells ? line_ : line_ - land_.down.cells;
+    const uint32_t* cells = land_.starts + size_t{line} * land_.across.cells;
+    const bool split = columns_.end > land_.across.cells;
+    begin = cells[past_seam_ ? 0 : columns_.begin];
+    end = cells[past_seam_ ? columns_.end - land_.across.cells
+                           : (split ? land_.across.cells : columns_.end)];
+    past_seam_ = split && !past_seam_;
+    line_ += past_seam_ ? 0 : 1;
+    return true;
+  }
+
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+ private:
+  const Territory& land_;
+  Stretch columns_;
+  Stretch lines_;
+  uint32_t line_;
+  bool past_seam_ = false;
+};
+
+/// The best candidate so far, for one observer and one sense.
+struct Finding {
+  uint32_t ref = 0;
+  uint32_t rank = 0;
+  uint32_t count = 0;
+  float squared = 0;
+  float score = 0;
+
+  DROVES_INLINE void offer(uint32_t other_ref, uint32_t other_rank, float other_squared,
+                           float other_score) {
+    ++count;
+    const bool closer = other_squared < squared || (other_squared == squared && other_rank < rank);
+    if (ref == 0 || other_score > score || (other_score == score && closer)) {
+      *this = {other_ref, other_rank, count, other_squared, other_score};
+    }
+  }
+
+  DROVES_INLINE void report(const ScanSense& sense, uint32_t row, float span) const {
+    const float unfound = maths::is_finite(sense.within[row]) ? sense.within[row] : span;
+    sense.find[row] = ref;
+    sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
+    if (sense.count != nullptr) sense.count[row] = count;
+  }
+};
+
+}  // namespace droves::kernels

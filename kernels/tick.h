@@ -1,0 +1,45 @@
+// The tick. Each stage was lowered from the scenario by the file of its name in rules/.
+#pragma once
+
+#include "kernels/clocks.h"
+#include "kernels/commit.h"
+
+namespace droves::kernels {
+
+inline void run_phase(Machine& machine, Phase phase) {
+  const Plan& plan = machine.plan;
+  switch (phase) {
+    case Phase::Dawn:
+      machine.run(plan.begin_tick);
+      if (announce(machine, first_ticks(machine))) {
+        machine.run(plan.dawn);
+        commit(machine);
+      }
+      break;
+    case Phase::Sense:
+      sort_unsorted(machine);  // Only if the host has moved an agent since the last commit.
+      machine.run(plan.sense);
+      machine.sensed = true;
+      break;
+    case Phase::Decide: machine.run(plan.decide); break;
+    case Phase::Move: machine.run(plan.move); break;
+    case Phase::Act: machine.run(plan.act); break;
+    case Phase::Rules: machine.run(plan.rules); break;
+    case Phase::Commit:
+      machine.run(plan.ageing);
+      commit(machine);
+      break;
+    case Phase::Dusk: {
+      const Due last = last_ticks(machine);
+      if (announce(machine, last)) {
+        machine.run(plan.dusk);
+        commit(machine);
+      }
+      machine.run(plan.end_tick);
+      advance_clocks(machine, last);
+      break;
+    }
+  }
+}
+
+}  // namespace droves::kernels
