@@ -2,8 +2,26 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 
-droves_library(droves_kernels droves_model)
-target_link_libraries(droves_kernels PRIVATE OpenMP::OpenMP_CXX PkgConfig::Highway)
+droves_sources(sources)
+set(waiting ${CMAKE_CURRENT_SOURCE_DIR}/omp/waiting_posix.cpp)
+list(REMOVE_ITEM sources ${waiting})
+add_library(droves_kernels STATIC ${sources})
+target_link_libraries(droves_kernels PUBLIC droves_model PRIVATE PkgConfig::Highway)
+
+# omp/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
+add_library(droves_waiting OBJECT ${waiting})
+target_sources(droves_kernels INTERFACE $<TARGET_OBJECTS:droves_waiting>)
+add_dependencies(droves_kernels droves_waiting)
+if(OpenMP_gomp_LIBRARY)
+  find_library(DROVES_STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+endif()
+if(DROVES_STATIC_GOMP)
+  find_package(Threads REQUIRED)
+  target_compile_options(droves_kernels PRIVATE ${OpenMP_CXX_FLAGS})
+  target_link_libraries(droves_kernels PRIVATE ${DROVES_STATIC_GOMP} Threads::Threads ${CMAKE_DL_LIBS})
+else()
+  target_link_libraries(droves_kernels PRIVATE OpenMP::OpenMP_CXX)
+endif()
 
 # cuda-on-host takes Thrust from the CUDA Toolkit if there is one, else from the system.
 find_path(DROVES_THRUST_INCLUDE_DIR thrust/version.h
