@@ -16,6 +16,7 @@ struct ExactSum {
   static DROVES_INLINE ExactSum of(float term) {
     const double size = maths::abs(term) < 0x1p62F ? maths::abs(term) : 0x1p62F;
     const auto whole = static_cast<int64_t>(size);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): exact for a float32 that is not negative.
     const auto part = static_cast<int64_t>((size - static_cast<double>(whole)) * 0x1p32 + 0.5);
     const int64_t sign = term < 0 ? -1 : 1;
     return {sign * part, sign * (whole & 0xffffffff), sign * (whole >> 32)};
