@@ -1,0 +1,7 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+if(TARGET by_hand)
+  add_test(NAME baseline_tests
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/same_work_test.py)
+  set_tests_properties(baseline_tests PROPERTIES
+    ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;BY_HAND=$<TARGET_FILE:by_hand>")
+endif()
