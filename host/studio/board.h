@@ -1,0 +1,62 @@
+// A world at one moment, as much of it as a picture needs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/engine.h"
+
+namespace droves {
+
+class Simulation;
+
+struct AgentId {
+  std::string kind;
+  uint64_t id = 0;
+  bool operator==(const AgentId&) const = default;
+};
+
+/// What to colour agents by. A kind that has no such value, or no actions, keeps its look.
+struct Tint {
+  enum class By : uint8_t { Look, Value, Action };
+
+  By by = By::Look;
+  std::string value = {};  ///< For `Value`: one of `value_names`.
+  bool operator==(const Tint&) const = default;
+};
+
+/// One kind's agents, by ascending id. All columns but `tint` are as long as `ids`.
+struct Flock {
+  std::vector<uint64_t> ids;
+  std::vector<float> x, y, heading, size;
+  std::array<std::vector<float>, 3> color;  ///< As the look gives them: 0..255, not clamped.
+  /// The value; or the last action chosen, as its index plus 1, with 0 for none. May be empty.
+  std::vector<float> tint;
+};
+
+struct Board {
+  std::shared_ptr<const Model> model;
+  Setup setup;
+  Clock clock;
+  std::array<float, 3> ground = {};  ///< 0..255.
+  std::vector<Flock> flocks;         ///< By the model's kinds.
+  Tint tint;
+  float lowest_tint = 0;  ///< Over all kinds, for `Tint::By::Value`.
+  float highest_tint = 0;
+};
+
+/// With `agents` false the flocks are empty, for a window that reads them from the engine.
+Board take_board(Simulation& simulation, const Tint& tint = {}, bool agents = true);
+
+/// The names that a kind can be coloured or counted by: its genes, vars and derived values, then
+/// `age` and `generation`.
+std::vector<std::string> value_names(const Kind& kind);
+
+/// For `Engine::frame`: one of `value_names`, or `x`, `y` or `heading`. Empty if there is none.
+std::optional<ExprId> value_expr(const Model& model, const Kind& kind, const std::string& name);
+
+}  // namespace droves

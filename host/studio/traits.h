@@ -1,0 +1,58 @@
+// How values are spread over a population, and how two populations differ.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace droves {
+
+class Simulation;
+
+struct Trait {
+  std::string kind;
+  std::string name;  ///< One of `value_names`.
+  bool operator==(const Trait&) const = default;
+};
+
+struct Histogram {
+  Trait trait;
+  uint64_t count = 0;
+  double mean = 0;  ///< 0 for nobody, as is `deviation`.
+  double deviation = 0;
+  float low = 0;  ///< The bins are equally wide, and run from `low` to `high`.
+  float high = 0;
+  std::vector<uint64_t> bins = {};
+};
+
+inline constexpr size_t kBins = 24;
+
+/// Over the range of the values. Empty if the model has no such trait.
+std::optional<Histogram> take_histogram(Simulation& simulation, const Trait& trait);
+
+/// One number in two worlds. A side is empty where the world lacks it.
+struct NumberPair {
+  std::string name;
+  std::optional<double> a, b;
+};
+
+/// One trait in two worlds, over the same bins.
+struct TraitPair {
+  Histogram a, b;
+};
+
+/// All but `traits` are in name order.
+struct Contrast {
+  bool same_state = false;         ///< The hashes are equal.
+  bool same_scenario = false;      ///< So are the scenarios, comments and layout aside.
+  std::vector<NumberPair> params;  ///< Only those that differ.
+  std::vector<NumberPair> counts;
+  std::vector<NumberPair> metrics;
+  std::vector<TraitPair> traits;  ///< Each of `value_names` that a kind has in both worlds.
+};
+
+Contrast contrast(Simulation& a, Simulation& b);
+
+}  // namespace droves

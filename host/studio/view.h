@@ -1,0 +1,86 @@
+// What a window asks to see of a session, and what it gets. A view never changes once it is made.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/sim/simulation.h"
+#include "host/studio/board.h"
+#include "host/studio/explain.h"
+#include "host/studio/knobs.h"
+#include "host/studio/traits.h"
+
+namespace droves {
+
+/// Names that the model lacks are passed over, because a reload may take them away at any time.
+struct Watch {
+  bool agents = true;  ///< See `take_board`.
+  Tint tint = {};
+  std::optional<AgentId> selected = {};
+  std::vector<Trait> histograms = {};
+  bool operator==(const Watch&) const = default;
+};
+
+struct Notice {
+  enum class Level : uint8_t { Info, Warning, Error };
+
+  uint64_t serial = 0;  ///< Rises from 1, so that a window can tell which are new.
+  Level level = Level::Info;
+  Diagnostic diagnostic;
+};
+
+/// Counts and metrics after each day, oldest first. A long run keeps every second row, then every
+/// fourth, and so on. After a scrub back it still holds the days ahead.
+struct History {
+  struct Series {
+    std::string name;
+    bool is_count = false;
+    std::vector<float> values;  ///< As long as `ticks`. NaN where there is no value.
+  };
+
+  std::vector<uint32_t> ticks;
+  std::vector<uint32_t> days;
+  std::vector<Series> series;  ///< The model's kinds, then its metrics.
+};
+
+struct TimelineView {
+  uint32_t first_tick = 0;  ///< Any tick from this to `last_tick` can be sought.
+  uint32_t last_tick = 0;
+  std::vector<uint32_t> edits;  ///< The ticks that have commands, rising.
+  uint64_t keyframe_bytes = 0;
+};
+
+struct GenerationView {
+  uint32_t days = 0;    ///< In a generation.
+  bool stops = false;   ///< Whether the session pauses at the end of each.
+  uint32_t number = 1;  ///< From 1. While `ended`, that of the one that has just ended.
+  bool ended = false;   ///< The session has paused at its end.
+};
+
+struct View {
+  uint64_t serial = 0;                 ///< Rises with each view.
+  Watch watch;                         ///< What it was taken for.
+  std::shared_ptr<const Board> board;  ///< The same pointer, for as long as it is unchanged.
+  MetricRow now;
+  std::shared_ptr<const History> history;
+  std::vector<Histogram> histograms;
+  std::optional<Explanation> selected;  ///< Empty too if the selected agent is dead.
+  std::shared_ptr<const Knobs> knobs;
+
+  bool paused = false;
+  std::optional<double> speed;  ///< As asked for, in ticks a second. Empty for flat out.
+  double ticks_per_second = 0;  ///< As reached lately.
+  TimelineView timeline;
+  GenerationView generation;
+
+  Backend backend = Backend::Cpu;
+  std::string file;             ///< Where `write_back` writes. It may not exist yet.
+  std::vector<Notice> notices;  ///< The latest few dozen, oldest first.
+  /// Why the file, as last saved, did not load. The run goes on with the last good one.
+  std::vector<Diagnostic> file_errors;
+};
+
+}  // namespace droves
