@@ -2,8 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 droves_sources(sources)
-add_executable(droves ${sources})
-target_link_libraries(droves PRIVATE droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+# All but the entry is a library, because the viewer's program reads the same command line.
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(droves_cli STATIC ${sources})
+add_executable(droves main.cpp)
+target_link_libraries(droves PRIVATE droves_cli)
+target_link_libraries(droves_cli PUBLIC droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing flags takes no time, and CLI11 builds in half the time when it is not optimised.
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}"

@@ -26,8 +26,8 @@ class Flags {
     command_->footer("Examples:\n" + examples);
   }
 
-  void positional(Text name, std::string& value, Text help) {
-    command_->add_option(name, value, help)->required()->type_name("");
+  CLI::Option* positional(Text name, std::string& value, Text help) {
+    return command_->add_option(name, value, help)->required()->type_name("");
   }
 
   void toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
@@ -63,8 +63,9 @@ class Flags {
   CLI::App* command_;
 };
 
-void add_scenario(Flags& flags, std::string& scenario, Overrides& overrides) {
-  flags.positional("SCENARIO", scenario, "A file, a built-in scenario's name, or a snapshot");
+void add_scenario(Flags& flags, std::string& scenario, Overrides& overrides, bool required = true) {
+  flags.positional("SCENARIO", scenario, "A file, a built-in scenario's name, or a snapshot")
+      ->required(required);
   flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [&](Text text) {
     const auto [name, value] = parse_setting(text);
     overrides[name] = value;
@@ -86,6 +87,16 @@ void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
               [&](Text text) { backends = parse_backends(text); });
 }
 
+void add_backend(Flags& flags, SimulationOptions& options) {
+  flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
+              [&](Text text) { options.backend = parse_backend(text); });
+}
+
+void add_seed(Flags& flags, RunSetup& setup) {
+  flags.value("--seed", "N", "Decides all chance (default 1, or a snapshot's own)",
+              [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
+}
+
 void add_run_setup(Flags& flags, RunSetup& setup) {
   const auto length_in = [&setup](Length::Unit unit) {
     return
@@ -95,8 +106,7 @@ void add_run_setup(Flags& flags, RunSetup& setup) {
   CLI::Option* days =
       flags.value("--days", "N", "Days to run (default 100)", length_in(Length::Unit::Days));
   flags.value("--ticks", "N", "Ticks to run", length_in(Length::Unit::Ticks))->excludes(days);
-  flags.value("--seed", "N", "Decides all chance (default 1, or a snapshot's own)",
-              [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
+  add_seed(flags, setup);
   flags.toggle("--strict", setup.simulation.strict, "Make a NaN or an infinity an error");
   add_machine(flags, setup.simulation);
 }
@@ -106,8 +116,7 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
               "  droves run natural_selection --days 30 --csv days.csv --save day30.snap\n"
               "  droves run day30.snap --days 20 --set food_per_day=10 --json");
   add_run_setup(flags, options.setup);
-  flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
-              [&](Text text) { options.setup.simulation.backend = parse_backend(text); });
+  add_backend(flags, options.setup.simulation);
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
               [&](Text text) { options.csv = text; });
@@ -158,7 +167,7 @@ void add_selftest(CLI::App& program, SelftestOptions& options, Job& job) {
   flags.choose(job, [&] { return selftest_command(options); });
 }
 
-void add_bench(CLI::App& program, BenchOptions& options, Job& job) {
+void add_bench(CLI::App& program, BenchOptions& options, const Viewer& viewer, Job& job) {
   Flags flags(program, "bench", "Measure the speed and memory of each back end",
               "  droves bench\n"
               "  droves bench --sizes 100000 --backends cpu:1,cpu:2 --json");
@@ -170,7 +179,68 @@ void add_bench(CLI::App& program, BenchOptions& options, Job& job) {
   flags.whole("--seed", options.seed, 0, kMostWhole, "Decides all chance");
   add_machine(flags, options.simulation);
   flags.toggle("--json", options.json, "Print the results as one JSON object");
-  flags.choose(job, [&] { return bench_command(options); });
+  flags.toggle("--frames", options.frames, "Time the parts of a drawn frame (default size 50000)");
+  flags.choose(
+      job, [&] { return options.frames ? viewer.bench_frames(options) : bench_command(options); });
+}
+
+void add_color(Flags& flags, std::string& color) {
+  flags.value("--color", "NAME", "Colour agents by one of their values, or by `action`",
+              [&](Text text) { color = text; });
+}
+
+void add_view(CLI::App& program, ViewOptions& options, const Viewer& viewer, Job& job) {
+  Flags flags(program, "view", "Watch, inspect and edit a run in a window",
+              "  droves view\n"
+              "  droves view natural_selection --stop-every 10\n"
+              "  droves view mine.toml --seed 7 --days 30 --save session.snap");
+  const auto pause_in = [&options](Length::Unit unit) {
+    return [&options, unit](Text text) {
+      options.pause_at = {parse_whole(text, 0, limits::kTicks), unit};
+    };
+  };
+  RunSetup& setup = options.setup;
+  add_scenario(flags, setup.scenario, setup.overrides, false);
+  CLI::Option* days =
+      flags.value("--days", "N", "Run this many days, then pause", pause_in(Length::Unit::Days));
+  flags.value("--ticks", "N", "Run this many ticks, then pause", pause_in(Length::Unit::Ticks))
+      ->excludes(days);
+  add_seed(flags, setup);
+  add_machine(flags, setup.simulation);
+  add_backend(flags, setup.simulation);
+  flags.value("--save", "FILE", "Write a snapshot on closing, and on Ctrl-S",
+              [&](Text text) { options.save = text; });
+  flags.value("--stop-every", "N", "Stop after each generation of N days",
+              [&](Text text) { options.stop_every = parse_whole(text, 1, limits::kTicks); });
+  flags.value("--library", "FOLDER", "Where saved agents and generations are kept",
+              [&](Text text) { options.library = text; });
+  add_color(flags, options.color);
+  flags.value("--size", "WxH", "The window's size in pixels",
+              [&](Text text) { options.size = parse_picture_size(text); });
+  flags.value("--scale", "PERCENT", "The size of text and panels (default: the display's)",
+              [&](Text text) { options.scale = parse_whole(text, 50, 400); });
+  flags.value("--status", "FILE", "Keep the window's state in this file as JSON, for scripts",
+              [&](Text text) { options.status = text; });
+  flags.choose(job, [&] { return viewer.view(options); });
+}
+
+void add_render(CLI::App& program, RenderOptions& options, const Viewer& viewer, Job& job) {
+  Flags flags(program, "render", "Draw the world to PNG files, with no display",
+              "  droves render camouflage --ticks 3000 --png world.png\n"
+              "  droves render speed_race --days 5 --every 2 --png frame.png");
+  add_run_setup(flags, options.setup);
+  add_backend(flags, options.setup.simulation);
+  flags
+      .value("--png", "FILE", "Write a picture of the end", [&](Text text) { options.png = text; })
+      ->required();
+  flags.value("--every", "N", "Write numbered frames instead, one every N ticks",
+              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
+  flags.value("--size", "WxH", "The picture's size in pixels (default 1280x720)",
+              [&](Text text) { options.size = parse_picture_size(text); });
+  add_color(flags, options.color);
+  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
+              [&](Text text) { options.save = text; });
+  flags.choose(job, [&] { return viewer.render(options); });
 }
 
 void describe_program(CLI::App& program) {
@@ -219,7 +289,7 @@ bool parse(CLI::App& program, int argc, const char* const* argv) {
 
 }  // namespace
 
-Exit dispatch(int argc, const char* const* argv) {
+Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   CLI::App program("Droves simulates populations, with the same result on every back end.\n",
                    "droves");
   describe_program(program);
@@ -233,13 +303,17 @@ Exit dispatch(int argc, const char* const* argv) {
   NewOptions copy;
   SelftestOptions selftest;
   BenchOptions bench;
+  ViewOptions view;
+  RenderOptions render;
   add_run(program, run, job);
   add_compare(program, compare, job);
   add_check(program, check, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);
   add_selftest(program, selftest, job);
-  add_bench(program, bench, job);
+  add_bench(program, bench, viewer, job);
+  add_view(program, view, viewer, job);
+  add_render(program, render, viewer, job);
   return parse(program, argc, argv) ? job() : Exit::Done;
 }
 

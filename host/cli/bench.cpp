@@ -158,7 +158,8 @@ std::string bench_text(const std::vector<Trial>& trials, const Lineup& lineup) {
 
 }  // namespace
 
-Exit bench_command(const BenchOptions& options) {
+Exit bench_command(BenchOptions options) {
+  if (options.sizes.empty()) options.sizes = {10'000, 100'000, 1'000'000};
   const EngineOptions machine = options.simulation.for_engine();
   Lineup lineup = requested_lineup(options.backends, machine.threads);
   std::vector<Trial> trials = plan_trials(options, lineup);

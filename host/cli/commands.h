@@ -82,14 +82,15 @@ struct SelftestOptions {
 Exit selftest_command(const SelftestOptions& options);
 
 struct BenchOptions {
-  std::vector<uint64_t> sizes = {10'000, 100'000, 1'000'000};
+  std::vector<uint64_t> sizes;           ///< Empty for the usual ones.
   std::vector<BackendRequest> backends;  ///< Empty for all that can run.
   SimulationOptions simulation;
   uint64_t seed = 1;
   uint64_t warmup = 5;
   uint64_t ticks = 40;
+  bool frames = false;  ///< Time the drawing of frames, which is the viewer's job.
   bool json = false;
 };
-Exit bench_command(const BenchOptions& options);
+Exit bench_command(BenchOptions options);
 
 }  // namespace droves::cli

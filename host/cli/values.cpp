@@ -94,6 +94,17 @@ DumpRequest parse_dump(std::string_view text) {
   return {kind, file};
 }
 
+PictureSize parse_picture_size(std::string_view text) {
+  constexpr uint64_t kFewestPixels = 16;
+  constexpr uint64_t kMostPixels = 8192;
+  const size_t cross = text.find('x');
+  if (cross == std::string_view::npos) refuse(text, "of the form WIDTHxHEIGHT");
+  const auto side = [](std::string_view part) {
+    return static_cast<int>(parse_whole(part, kFewestPixels, kMostPixels));
+  };
+  return {side(text.substr(0, cross)), side(text.substr(cross + 1))};
+}
+
 std::optional<Backend> parse_backend(std::string_view text) {
   if (text == "auto") return std::nullopt;
   return require_backend(text, "auto");

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/cli/commands.h"
+#include "host/cli/viewer.h"
 
 namespace droves::cli {
 
@@ -27,5 +27,7 @@ std::optional<Backend> parse_backend(std::string_view text);
 std::vector<BackendRequest> parse_backends(std::string_view text);
 /// Such as "10000,100000".
 std::vector<uint64_t> parse_sizes(std::string_view text);
+/// Such as "1280x720".
+PictureSize parse_picture_size(std::string_view text);
 
 }  // namespace droves::cli

@@ -1,0 +1,51 @@
+// The commands that draw. They are carried out by a second program, built from render/, so that
+// this one starts on a machine that has no graphics libraries.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "host/cli/commands.h"
+
+namespace droves::cli {
+
+/// In pixels.
+struct PictureSize {
+  int width = 1280;
+  int height = 720;
+};
+
+struct ViewOptions {
+  RunSetup setup;                  ///< With no scenario, the picker opens. `length` is not used.
+  std::optional<Length> pause_at;  ///< Empty to play from the start.
+  std::optional<std::string> save;
+  std::optional<std::string> library;
+  std::optional<uint64_t> stop_every;  ///< Days.
+  std::string color;                   ///< Empty for each kind's own look.
+  std::optional<PictureSize> size;
+  std::optional<uint64_t> scale;  ///< Per cent. Empty to ask the display.
+  std::optional<std::string> status;
+};
+
+struct RenderOptions {
+  RunSetup setup;
+  std::string png;
+  std::optional<uint64_t> every;  ///< Ticks between numbered frames. Empty for one picture.
+  std::optional<std::string> save;
+  std::string color;
+  PictureSize size;
+};
+
+struct Viewer {
+  std::function<Exit(const ViewOptions&)> view;
+  std::function<Exit(const RenderOptions&)> render;
+  std::function<Exit(const BenchOptions&)> bench_frames;
+};
+
+/// Becomes the second program, with the same arguments. Throws a MachineError that says what is
+/// missing if that cannot start.
+[[noreturn]] void hand_over_to_viewer(char* const* argv);
+
+}  // namespace droves::cli
