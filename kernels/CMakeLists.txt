@@ -31,7 +31,8 @@ set_source_files_properties(cuda/primitives.cpp PROPERTIES
   COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 
 if(DROVES_HAS_CUDA)
-  droves_cuda_library(droves_cuda cuda/gpu.cu cuda/primitives.cu)
+  droves_cuda_library(droves_cuda cuda/gpu.cu cuda/interop.cu cuda/primitives.cu)
   target_link_libraries(droves_kernels PRIVATE droves_cuda)
+  target_link_libraries(droves_cuda PRIVATE droves_kernels)
   set_source_files_properties(cuda/engines.cpp PROPERTIES COMPILE_DEFINITIONS DROVES_HAS_CUDA)
 endif()

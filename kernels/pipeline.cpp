@@ -79,13 +79,17 @@ class Pipeline final : public Engine {
   }
 
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
-    const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
-    if (fresh) {
-      known->second = machine_->plan.add_frame(*model_, kind, exprs);
-      machine_->storage.adopt_new_columns();
-    }
-    machine_->run(known->second.first, {world, world + 1});
-    return frame_of(*machine_, world, kind, known->second.second);
+    return frame_of(*machine_, world, kind, work_out(world, kind, exprs));
+  }
+
+  std::optional<ResidentFrame> resident(uint32_t world, KindId kind,
+                                        std::span<const ExprId> exprs) {
+    if (!machine_->target->own_memory()) return std::nullopt;
+    const Rows rows = machine_->rows_of(kind, {world, world + 1});
+    ResidentFrame frame{rows.size(), {}};
+    for (const ColumnId column : work_out(world, kind, exprs))
+      frame.columns.push_back(machine_->storage.at(column, rows.begin));
+    return frame;
   }
 
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
@@ -107,6 +111,17 @@ class Pipeline final : public Engine {
   }
 
  private:
+  /// Returns the columns that hold the values. Each list of expressions is lowered once.
+  std::span<const ColumnId> work_out(uint32_t world, KindId kind, std::span<const ExprId> exprs) {
+    const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
+    if (fresh) {
+      known->second = machine_->plan.add_frame(*model_, kind, exprs);
+      machine_->storage.adopt_new_columns();
+    }
+    machine_->run(known->second.first, {world, world + 1});
+    return known->second.second;
+  }
+
   void renew(std::vector<Setup> setups, bool long_ids) {
     frames_.clear();
     machine_.reset();  // First, so that two never share the memory.
@@ -144,6 +159,12 @@ class Pipeline final : public Engine {
 std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
                                       const EngineOptions& options, TargetMaker make_target) {
   return std::make_unique<Pipeline>(std::move(model), options, std::move(make_target));
+}
+
+std::optional<ResidentFrame> resident_frame(Engine& engine, uint32_t world, KindId kind,
+                                            std::span<const ExprId> exprs) {
+  auto* pipeline = dynamic_cast<Pipeline*>(&engine);
+  return pipeline != nullptr ? pipeline->resident(world, kind, exprs) : std::nullopt;
 }
 
 }  // namespace droves::kernels

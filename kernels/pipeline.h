@@ -13,4 +13,14 @@ using TargetMaker = std::function<std::unique_ptr<Target>()>;
 std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
                                       const EngineOptions& options, TargetMaker make_target);
 
+/// Columns in a target's own memory, in row order. They last until the engine's next call.
+struct ResidentFrame {
+  uint32_t rows = 0;
+  std::vector<const uint32_t*> columns;
+};
+
+/// As `Engine::frame`. Empty unless the engine is a pipeline whose target has a memory of its own.
+std::optional<ResidentFrame> resident_frame(Engine& engine, uint32_t world, KindId kind,
+                                            std::span<const ExprId> exprs);
+
 }  // namespace droves::kernels

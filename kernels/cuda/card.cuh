@@ -81,7 +81,7 @@ class Card {
   }
 
   template <class Work>
-  void launch(const Launch& shape, const Work& work) {
+  static void launch(const Launch& shape, const Work& work) {
     kernel<<<shape.blocks, shape.threads, shape.shared_words * sizeof(uint32_t)>>>(shape, work);
     check(cudaGetLastError(), "launching");
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/cuda/gpu.h"
+#include "kernels/interop.h"
 #include "kernels/pipeline.h"
 
 namespace droves::kernels {
@@ -11,6 +12,19 @@ namespace droves::kernels {
 GpuProbe probe_gpu() { return {false, "this program was built without CUDA"}; }
 
 std::unique_ptr<Target> on_card::make_target() { throw MachineError(probe_gpu().description); }
+
+std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& /*engine*/, uint32_t /*world*/,
+                                                     KindId /*kind*/,
+                                                     std::span<const ExprId> /*exprs*/) {
+  return nullptr;
+}
+DeviceFrame::~DeviceFrame() = default;
+
+GlBuffer::GlBuffer(unsigned /*name*/) { throw MachineError(probe_gpu().description); }
+GlBuffer::~GlBuffer() = default;
+void GlBuffer::write(const DeviceFrame& /*frame*/, size_t /*first*/, size_t /*stride*/) {
+  throw MachineError(probe_gpu().description);
+}
 #endif
 
 std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,

@@ -6,6 +6,7 @@
 #define DROVES_OMP_INTERPRETER_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -54,6 +55,16 @@ class Interpreter {
 
  private:
   uint32_t* at(uint32_t number) const { return registers_ + size_t{number} * kBlock; }
+
+  /// This block of a column. A program touches its columns in turn, too briefly for the processor
+  /// to learn that it will want the next block of each, so that is asked for here.
+  HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
+    uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
+    if (rows_ == kBlock) {
+      for (uint32_t i = 0; i < kBlock; i += kChunk) hwy::Prefetch(rows + kBlock + i);
+    }
+    return rows;
+  }
 
   // These work in whole vectors, so lanes past the last row hold anything.
 
@@ -199,9 +210,9 @@ class Interpreter {
           break;
         case Code::Argument: spread(out, bindings_.arguments[now->immediate]); break;
         case Code::Input: load(pairs_->inputs[now->immediate], out); break;
-        case Code::Load: load(bindings_.columns[now->immediate] + first_row_, out); break;
+        case Code::Load: load(own_rows(*now), out); break;
         case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
-        case Code::Store: store(a, bindings_.columns[now->immediate] + first_row_); break;
+        case Code::Store: store(a, own_rows(*now)); break;
         case Code::Follow:
         case Code::FollowLong:
         case Code::FollowSum:

@@ -13,6 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::omp::HWY_NAMESPACE {
 
 void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
+  if (rows.size() == 0) return;
   Interpreter interpreter(program, bindings, registers, rows.size());
   for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
     interpreter.run(first, std::min(kBlock, rows.end - first));
@@ -35,11 +36,14 @@ void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindin
 }
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
+  constexpr size_t kLookAhead = 32 * kBlock;
   for (uint32_t first = rows.begin; first < rows.end; first += 8 * kBlock) {
     const uint32_t end = std::min(first + 8 * kBlock, rows.end);
     for (uint32_t column = 0; column < permutation.columns; ++column) {
       const uint32_t* HWY_RESTRICT from = permutation.from[column];
       uint32_t* HWY_RESTRICT to = permutation.to[column];
+      // Rows move too irregularly for the processor to see that the whole column is being read.
+      for (size_t row = first; row < end; row += kChunk) hwy::Prefetch(from + row + kLookAhead);
 #pragma GCC unroll 4
       for (size_t row = first; row < end; ++row) to[row] = from[order[row]];
     }
