@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/files.h"
@@ -16,17 +14,16 @@ namespace {
 Scenario load(const loader::File& file, const Overrides& overrides) {
   const FloatMode mode;
   const loader::Value document = loader::read_document(file);
-  loader::Report report;
-  Model model = loader::compile(document, overrides, report);
-  std::string text = loader::write_toml(document);
+  Scenario scenario = loader::compile(document, overrides);
+  scenario.text = loader::write_toml(document);
   // A snapshot holds this text, and must be able to load it again.
-  if (text.size() > limits::kFileBytes) {
+  if (scenario.text.size() > limits::kFileBytes) {
     throw InputError({file.name},
                      fmt::format("written out in full, the scenario is larger than the "
                                  "limit of {} bytes",
                                  limits::kFileBytes));
   }
-  return {std::make_shared<const Model>(std::move(model)), std::move(text), report.warnings()};
+  return scenario;
 }
 
 }  // namespace

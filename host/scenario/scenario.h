@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/scenario/expectation.h"
 #include "model/model.h"
 #include "model/state.h"
 
@@ -22,6 +23,7 @@ struct Scenario {
   std::string text;
   /// What is legal but suspect.
   std::vector<Diagnostic> warnings;
+  Expectations expectations = {};
 };
 
 /// Loads the file at this path or, if there is none, the built-in scenario of this name.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
@@ -97,13 +98,14 @@ void check_birth_statements(const Owner& owner, const Table& table, Report& repo
 
 }  // namespace
 
-Model compile(const Value& document, const Overrides& overrides, Report& report) {
+Scenario compile(const Value& document, const Overrides& overrides) {
+  Report report;
   Context context{report, outline_of(document, report)};
   const Outline& outline = context.outline;
   Model& model = context.model;
-  outline.top.allow(
-      {"format", "name", "about", "extends", "params", "curves", "world", "kinds", "metrics"},
-      {"labels", "traits", "events", "terrain", "director", "expect"});
+  outline.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
+                     "metrics", "expect"},
+                    {"labels", "traits", "events", "terrain", "director"});
   model.name = outline.top.text("name");
   model.about = outline.top.text("about");
 
@@ -121,9 +123,16 @@ Model compile(const Value& document, const Overrides& overrides, Report& report)
   check_birth_statements(model.world, outline.world, report);
   compile_metrics(context);
 
+  Scenario scenario;
+  scenario.model = std::make_shared<const Model>(model);
+  scenario.expectations.list = compile_expectations(context);
   report.throw_if_failed();
   warn_of_suspects(context);
-  return std::move(model);
+  scenario.expectations.model = scenario.expectations.list.empty()
+                                    ? scenario.model
+                                    : std::make_shared<const Model>(std::move(model));
+  scenario.warnings = report.warnings();
+  return scenario;
 }
 
 }  // namespace droves::loader

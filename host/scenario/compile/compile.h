@@ -1,13 +1,12 @@
 // From a document to a checked model.
 #pragma once
 
-#include "host/scenario/report.h"
 #include "host/scenario/scenario.h"
 #include "host/scenario/text/document.h"
 
 namespace droves::loader {
 
-/// Throws an InputError with every fault. Otherwise leaves the warnings in `report`.
-Model compile(const Value& document, const Overrides& overrides, Report& report);
+/// All of a scenario but its text. Throws an InputError with every fault.
+Scenario compile(const Value& document, const Overrides& overrides);
 
 }  // namespace droves::loader

@@ -31,6 +31,7 @@ struct Scope {
   bool bare_world_vars = false;
   Salt salt = Salt::None;            ///< `ChildIndex` also changes what `index` means.
   std::optional<ExprId> input = {};  ///< A curve's `x`.
+  bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
 };
 
 struct DerivedValue {

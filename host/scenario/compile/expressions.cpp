@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/limits.h"
 #include "model/limits.h"
@@ -85,7 +86,8 @@ ExprId lower_labelled(const Reading& reading, const Syntax& syntax) {
     return too_large(reading, syntax.offset, limits::kExprDepth, "levels");
   }
   ++context.depth;
-  const ExprId expr = lower_by_type(reading, syntax);
+  ExprId expr = lower_by_type(reading, syntax);
+  if (reading.scope.row) expr = through_column(reading, syntax, expr);
   --context.depth;
 
   if (expr == kNoExpr) return expr;

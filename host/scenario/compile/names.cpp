@@ -8,6 +8,7 @@
 
 #include "host/scenario/compile/agents.h"
 #include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/expectations.h"
 
 namespace droves::loader {
 namespace {
@@ -137,6 +138,10 @@ Words names_in_scope(const Reading& reading) {
     names = value_names(outline.kinds[*scope.kind]);
     append(names, outline.kinds[*scope.kind].senses.keys());
   }
+  if (scope.row) {
+    append(names, outline.kind_names.keys());
+    append(names, outline.metrics.keys());
+  }
   append(names, outline.params.keys());
   if (scope.bare_world_vars) append(names, outline.world_vars.keys());
   if (scope.other) names.emplace_back("distance");
@@ -183,6 +188,7 @@ ExprId lower_name(const Reading& reading, const Syntax& syntax) {
   const Word& name = syntax.name;
 
   std::optional<ExprId> read = read_local(reading, name);
+  if (!read && scope.row) read = read_column(context, name.text);
   if (!read && scope.kind) read = read_own(reading, *scope.kind, name);
   if (!read) read = read_entry(context, context.outline.params, Form::Param, name.text);
   if (!read && scope.bare_world_vars) {

@@ -116,6 +116,7 @@ void check_top_names(const Outline& outline, Report& report) {
   // A metric is a column beside the clock's and the kinds'.
   check_names(metrics, {"tick", "day"}, report);
   check_apart(metrics, kinds, report);
+  check_names({&outline.expectations, "an expectation"}, {}, report);
 }
 
 }  // namespace
@@ -129,7 +130,8 @@ Outline outline_of(const Value& document, Report& report) {
                   world,
                   world.child("vars"),
                   top.child("kinds"),
-                  top.child("metrics")};
+                  top.child("metrics"),
+                  top.child("expect")};
   check_top_names(outline, report);
   for (const Value& entry : outline.kind_names.entries()) {
     outline.kinds.push_back(outline_kind(entry, outline, report));

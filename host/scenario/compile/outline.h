@@ -33,6 +33,7 @@ struct Outline {
   Table world_vars;
   Table kind_names;
   Table metrics;
+  Table expectations;
   std::vector<KindOutline> kinds = {};
 };
 

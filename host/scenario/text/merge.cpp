@@ -29,6 +29,7 @@ bool is_replaced_whole(const Value& parent, const Value& item) {
 
 void expand_shorthand(Value& document) {
   expand_entries(document, "params", "value");
+  expand_entries(document, "expect", "always");
   if (Value* world = find(document, "world"); is_table(world)) {
     expand_entries(*world, "vars", "start");
   }

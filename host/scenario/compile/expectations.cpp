@@ -1,0 +1,114 @@
+#include "host/scenario/compile/expectations.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "host/scenario/compile/section.h"
+
+namespace droves::loader {
+namespace {
+
+using Test = Expectation::Test;
+
+constexpr std::array<std::pair<std::string_view, Test>, 3> kTests = {{
+    {"always", Test::Always},
+    {"ever", Test::Ever},
+    {"finally", Test::Finally},
+}};
+
+/// The kinds' counts are the first columns.
+ExprId column(Context& context, size_t index) {
+  return context.model.exprs.add(
+      {.form = Form::Param, .index = static_cast<uint32_t>(context.model.params.size() + index)});
+}
+
+/// A name or a call, as it is written.
+std::string spelling(const std::string& text, const Syntax& syntax) {
+  const size_t begin = syntax.owner.text.empty() ? syntax.name.offset : syntax.owner.offset;
+  size_t end = syntax.name.offset + syntax.name.text.size();
+  for (int open = 0; syntax.type == Syntax::Type::Call && end < text.size();) {
+    const char letter = text[end++];
+    if (letter == '(') ++open;
+    if (letter == ')' && --open == 0) break;
+  }
+  return text.substr(begin, end - begin);
+}
+
+void compile_condition(const Section& section, Expectation& expectation) {
+  const Section reading = section.in({.place = "an expectation", .aggregates = true, .row = true});
+  size_t given = 0;
+  for (const auto& [key, test] : kTests) {
+    if (section.table().find(key) == nullptr) continue;
+    const Formula condition = reading.formula(key, 0);
+    expectation.test = test;
+    expectation.condition = condition.expr;
+    expectation.text = section.context().model.sites[condition.site].text;
+    ++given;
+  }
+  if (given == 1) return;
+  section.context().report.error(
+      expectation.location,
+      fmt::format("expectation '{}' needs exactly one of 'always', 'ever' and 'finally'",
+                  expectation.name));
+}
+
+void compile_days(const Section& section, Expectation& expectation) {
+  expectation.from = section.expr("from", 0);
+  expectation.until = section.expr("until", maths::infinity());
+  const std::optional<float> from = settled_value(section.context(), expectation.from);
+  const std::optional<float> until = settled_value(section.context(), expectation.until);
+  if (!from || !until || *from <= *until) return;
+  section.error("until", fmt::format("expectation '{}' runs backwards, from day {} until day {}",
+                                     expectation.name, *from, *until));
+}
+
+float compile_share(const Section& section) {
+  const float share = settled_value(section.context(), section.expr("seeds", 1)).value_or(1);
+  if (share >= 0 && share <= 1) return share;
+  section.error("seeds", fmt::format("'seeds' is the share of them that must pass, from 0 to 1, "
+                                     "not {}; 95% is 0.95",
+                                     share));
+  return 1;
+}
+
+}  // namespace
+
+std::vector<Expectation> compile_expectations(Context& context) {
+  const Section all(context, context.outline.expectations,
+                    {.place = "an expectation's 'from', 'until' or 'seeds'", .running = false}, "",
+                    "expect.");
+  std::vector<Expectation> list;
+  for (const Value& entry : all.table().entries()) {
+    const Section section = all.child(entry.key);
+    section.table().allow({"always", "ever", "finally", "from", "until", "seeds"});
+    Expectation& expectation = list.emplace_back();
+    expectation.name = entry.key;
+    expectation.location = locate(entry.key_at);
+    compile_condition(section, expectation);
+    compile_days(section, expectation);
+    expectation.share = compile_share(section);
+  }
+  return list;
+}
+
+std::optional<ExprId> read_column(Context& context, std::string_view name) {
+  const Outline& outline = context.outline;
+  if (const auto kind = outline.kind_names.index_of(name)) return column(context, *kind);
+  const auto metric = outline.metrics.index_of(name);
+  if (!metric) return std::nullopt;
+  return column(context, outline.kinds.size() + *metric);
+}
+
+ExprId through_column(const Reading& reading, const Syntax& syntax, ExprId term) {
+  if (term == kNoExpr) return term;
+  Context& context = reading.context;
+  const Form form = context.model.exprs[term].form;
+  if (form == Form::Constant || form == Form::Param || form == Form::Operation) return term;
+  std::vector<Metric>& metrics = context.model.metrics;
+  metrics.push_back({spelling(reading.text.text, syntax), {term, site_of(context, reading.text)}});
+  return column(context, context.outline.kinds.size() + metrics.size() - 1);
+}
+
+}  // namespace droves::loader

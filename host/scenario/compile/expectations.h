@@ -1,0 +1,22 @@
+// The `[expect]` table.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/expectation.h"
+
+namespace droves::loader {
+
+/// Adds to the model, so whoever wants it as it was takes a copy first.
+std::vector<Expectation> compile_expectations(Context& context);
+
+/// A kind's count or a metric, as a condition reads it.
+std::optional<ExprId> read_column(Context& context, std::string_view name);
+
+/// Turns a term that only an engine can work out into a column of its own, and reads that.
+ExprId through_column(const Reading& reading, const Syntax& syntax, ExprId term);
+
+}  // namespace droves::loader

@@ -1,0 +1,35 @@
+// What a scenario's `[expect]` table asks of its runs. None of it can affect a run.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+
+namespace droves {
+
+struct Expectation {
+  enum class Test : uint8_t { Always, Ever, Finally };
+
+  std::string name;
+  Location location;
+  Test test = Test::Always;
+  std::string text;  ///< The condition as written.
+  /// Reads a row as though its values were params. They come in this order: the real params, each
+  /// kind's count, then each metric of `Expectations::model`.
+  ExprId condition = kNoExpr;
+  ExprId from = kNoExpr;  ///< Days, both included. They read params alone.
+  ExprId until = kNoExpr;
+  float share = 1;  ///< Of the seeds, that must pass.
+};
+
+struct Expectations {
+  std::vector<Expectation> list;  ///< In name order.
+  /// The scenario's model, which gives the same runs, with one more metric for each aggregate, world
+  /// value or clock that a condition reads. Its pool holds the expressions above.
+  std::shared_ptr<const Model> model;
+};
+
+}  // namespace droves
