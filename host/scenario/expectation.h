@@ -27,8 +27,8 @@ struct Expectation {
 
 struct Expectations {
   std::vector<Expectation> list;  ///< In name order.
-  /// The scenario's model, which gives the same runs, with one more metric for each aggregate, world
-  /// value or clock that a condition reads. Its pool holds the expressions above.
+  /// The scenario's model, which gives the same runs, with one more metric for each aggregate,
+  /// world value or clock that a condition reads. Its pool holds the expressions above.
   std::shared_ptr<const Model> model;
 };
 

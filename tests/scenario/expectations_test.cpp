@@ -47,14 +47,14 @@ TEST(Expectations, WhatOnlyAnEngineKnowsGetsAColumnThatARunNeverShows) {
       load(kWorld + "a = 'count(hare, (fat > mean(hare, fat))) < world.rain + day'");
   EXPECT_THAT(metric_names(*scenario.model), ::testing::ElementsAre("girth"));
   EXPECT_EQ(scenario.model->aggregates.size(), 1U);
-  EXPECT_THAT(metric_names(*scenario.expectations.model),
-              ::testing::ElementsAre("girth", "count(hare, (fat > mean(hare, fat)))", "world.rain",
-                                     "day"));
+  EXPECT_THAT(
+      metric_names(*scenario.expectations.model),
+      ::testing::ElementsAre("girth", "count(hare, (fat > mean(hare, fat)))", "world.rain", "day"));
 }
 
 TEST(Expectations, MistakesAreNamedWithTheirLine) {
   const auto errors = [](const std::string& line) { return errors_in(kWorld + line); };
-  EXPECT_EQ(errors("a = 'hair > 0'"), "t.toml:6:6: unknown name 'hair'; did you mean 'hare'?");
+  EXPECT_EQ(errors("a = 'har > 0'"), "t.toml:6:6: unknown name 'har'; did you mean 'hare'?");
   EXPECT_THAT(errors("a = 'fat > 0'"), HasSubstr("try mean(KIND, fat)"));
   EXPECT_THAT(errors("a = { seeds = 1 }"), HasSubstr("6:1: expectation 'a' needs exactly one of"));
   EXPECT_THAT(errors("a = { ever = 1, always = 1 }"), HasSubstr("needs exactly one of"));
