@@ -77,12 +77,29 @@ float first_value(const Scope& child, const Birth& birth, uint32_t slot) {
   return child.checked(declared.start);
 }
 
-Agent newborn(World& world, KindId kind, const Birth& birth) {
+void add_newborn(World& world, KindId kind) {
+  Herd& herd = world.herds[kind];
+  if (herd.births.empty()) return;
+  // One parent's births are in line by statement and index already.
+  std::stable_sort(herd.births.begin(), herd.births.end(), [](const Birth& a, const Birth& b) {
+    return std::tie(a.parent_kind, a.parent_id) < std::tie(b.parent_kind, b.parent_id);
+  });
+  if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
+  for (const Birth& birth : herd.births) {
+    herd.agents.push_back(newborn(world, kind, birth, world.model.kinds[kind].dna.start));
+  }
+  world.statistics.births += herd.births.size();
+  herd.births.clear();
+}
+
+}  // namespace
+
+Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna) {
   const Kind& declared = world.model.kinds[kind];
   Agent agent = blank_agent(declared, world.herds[kind].next_id++);
   const Scope child{world, kind, &agent};
   agent.index = birth.index;
-  agent.dna = declared.dna.start;
+  agent.dna = dna;
   if (birth.heritage) {
     agent.generation = birth.heritage->parent.generation + 1;
     inherit_dna(child, birth, *birth.heritage);
@@ -93,21 +110,6 @@ Agent newborn(World& world, KindId kind, const Birth& birth) {
   run_rules(child, declared.rules, Moment::Birth);
   return agent;
 }
-
-void add_newborn(World& world, KindId kind) {
-  Herd& herd = world.herds[kind];
-  if (herd.births.empty()) return;
-  // One parent's births are in line by statement and index already.
-  std::stable_sort(herd.births.begin(), herd.births.end(), [](const Birth& a, const Birth& b) {
-    return std::tie(a.parent_kind, a.parent_id) < std::tie(b.parent_kind, b.parent_id);
-  });
-  if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
-  for (const Birth& birth : herd.births) herd.agents.push_back(newborn(world, kind, birth));
-  world.statistics.births += herd.births.size();
-  herd.births.clear();
-}
-
-}  // namespace
 
 void commit(World& world) {
   for (Herd& herd : world.herds) {

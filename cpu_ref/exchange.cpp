@@ -52,47 +52,72 @@ uint32_t read_field(const Agent& agent, const Field& field) {
   return 0;
 }
 
+void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Population& population) {
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].span != Field::Span::MidTick) continue;
+    population.columns[i].push_back(read_field(agent, fields[i]));
+  }
+  for (size_t i = 0; i < population.finds.size(); ++i) {
+    population.finds[i].push_back(plus_one(agent.finds[i].id));
+  }
+}
+
 Population population_of(const World& world, KindId kind) {
   const Kind& declared = world.model.kinds[kind];
   const std::vector<Field> fields = fields_of(world.model, declared);
-  const bool targets = holds_targets(world.model, declared);
+  const Rows rows(world.model, kind);
   Population population;
   population.next_id = world.herds[kind].next_id;
   population.refused = world.herds[kind].refused;
   population.columns.resize(fields.size());
   population.finds.resize(world.sensed ? declared.senses.size() : 0);
   for (const Agent& agent : world.herds[kind].agents) {
-    population.ids.push_back(agent.id);
-    for (size_t i = 0; i < fields.size(); ++i) {
-      if (fields[i].span == Field::Span::MidTick && !world.sensed) continue;
-      population.columns[i].push_back(read_field(agent, fields[i]));
-    }
-    if (targets) population.targets.push_back(plus_one(agent.activity.fixed_target));
-    for (size_t i = 0; i < population.finds.size(); ++i) {
-      population.finds[i].push_back(plus_one(agent.finds[i].id));
-    }
+    rows.append(population, agent);
+    if (world.sensed) add_mid_tick(fields, agent, population);
   }
   return population;
 }
 
 void restore_herd(World& world, KindId kind, const Population& population) {
-  const Kind& declared = world.model.kinds[kind];
-  const std::vector<Field> fields = fields_of(world.model, declared);
+  const Rows rows(world.model, kind);
   world.require_room_for(kind, population.ids.size());
   Herd& herd = world.herds[kind];
   herd.next_id = population.next_id;
   herd.refused = population.refused;
   for (size_t row = 0; row < population.ids.size(); ++row) {
-    Agent& agent = herd.agents.emplace_back(blank_agent(declared, population.ids[row]));
-    for (size_t i = 0; i < fields.size(); ++i) {
-      if (!population.columns[i].empty()) write_field(agent, fields[i], population.columns[i][row]);
-    }
-    if (!population.targets.empty())
-      agent.activity.fixed_target = minus_one(population.targets[row]);
+    herd.agents.push_back(rows.at(population, row));
   }
 }
 
 }  // namespace
+
+Rows::Rows(const Model& model, KindId kind)
+    : kind_(model.kinds[kind]),
+      fields_(fields_of(model, kind_)),
+      holds_targets_(holds_targets(model, kind_)) {}
+
+void Rows::read(const Population& population, size_t row, Agent& agent) const {
+  agent.id = population.ids[row];
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (!population.columns[i].empty()) write_field(agent, fields_[i], population.columns[i][row]);
+  }
+  if (!population.targets.empty()) agent.activity.fixed_target = minus_one(population.targets[row]);
+}
+
+Agent Rows::at(const Population& population, size_t row) const {
+  Agent agent = blank_agent(kind_, 0);
+  read(population, row, agent);
+  return agent;
+}
+
+void Rows::append(Population& population, const Agent& agent) const {
+  population.ids.push_back(agent.id);
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (fields_[i].span == Field::Span::MidTick) continue;
+    population.columns[i].push_back(read_field(agent, fields_[i]));
+  }
+  if (holds_targets_) population.targets.push_back(plus_one(agent.activity.fixed_target));
+}
 
 WorldState state_of(const World& world) {
   WorldState state{world.setup, world.clock, world.vars, {}};
@@ -100,6 +125,14 @@ WorldState state_of(const World& world) {
     state.kinds.push_back(population_of(world, kind));
   }
   return state;
+}
+
+World empty_world(const Model& model, const WorldState& state, Statistics& statistics) {
+  World world{model, statistics, UINT64_MAX, state.setup, state.clock, state.vars};
+  for (const Population& population : state.kinds) {
+    world.herds.emplace_back().next_id = population.next_id;
+  }
+  return world;
 }
 
 void restore(World& world, const WorldState& state) {

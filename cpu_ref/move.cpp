@@ -16,14 +16,6 @@ void arrive(const Scope& scope, Point unconfined, float heading, float moved) {
   scope.self->moved = maths::storable(moved);
 }
 
-Point goal_of(const Scope& keys, const Action& action) {
-  if (!action.to) return keys.target->place();
-  const Scope chosen = keys.at_choice();
-  const float x = chosen.checked((*action.to)[0]);
-  const float y = chosen.checked((*action.to)[1]);
-  return keys.world.confined({x, y});
-}
-
 Point along(Point from, Point direction, float length) {
   return {from.x + direction.x * length, from.y + direction.y * length};
 }
@@ -90,6 +82,14 @@ void wander(const Scope& keys, float speed) {
 }
 
 }  // namespace
+
+Point goal_of(const Scope& keys, const Action& action) {
+  if (!action.to) return keys.target->place();
+  const Scope chosen = keys.at_choice();
+  const float x = chosen.checked((*action.to)[0]);
+  const float y = chosen.checked((*action.to)[1]);
+  return keys.world.confined({x, y});
+}
 
 void move(World& world) {
   each_running_action(world, [](const Scope& keys, const Action& action) {

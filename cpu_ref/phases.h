@@ -10,6 +10,11 @@ void move(World& world);
 void act(World& world);
 void commit(World& world);
 
+/// Where a running action's target stood, or its point.
+Point goal_of(const Scope& keys, const Action& action);
+/// Takes the kind's next id, and has run its birth rules. `dna` counts unless it has a heritage.
+Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
+
 /// Takes the copies that others will read, then calls `work` with the scope of every agent.
 template <class Work>
 void each_agent(World& world, Work work) {

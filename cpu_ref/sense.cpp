@@ -1,36 +1,48 @@
-#include <tuple>
+#include "cpu_ref/sense.h"
 
 #include "cpu_ref/phases.h"
 
 namespace droves::ref {
 namespace {
 
-Find look(Scope scope, const Sense& sense) {
-  const World& world = scope.world;
-  const float within = scope.checked_bound(sense.within);
-  Find find;
-  find.distance = maths::is_finite(within) ? within : world.setup.width + world.setup.height;
-  if (!scope.holds(sense.when) || within < 0) return find;
-
-  std::tuple<float, float> closest_match;
-  for (const Agent& other : world.herds[sense.of].before) {
-    if (sense.of == scope.kind && other.id == scope.id()) continue;
-    const float squared = world.squared_distance(scope.self->place(), other.place());
-    scope.other = &other;
-    if (squared > within * within || !scope.holds(sense.where)) continue;
-
-    ++find.count;
-    // Candidates come in order of id, so the first of equals has the lowest.
-    const std::tuple match{sense.best ? -scope.checked(*sense.best) : 0, squared};
-    if (find.id && match >= closest_match) continue;
-    closest_match = match;
-    find.id = other.id;
-    find.distance = maths::sqrt(squared);
+Find look(const Scope& scope, const Sense& sense) {
+  Search search(scope, sense);
+  if (search.is_active()) {
+    for (const Agent& other : scope.world.herds[sense.of].before) search.consider(other);
   }
-  return find;
+  return search.find();
 }
 
 }  // namespace
+
+Search::Search(const Scope& scope, const Sense& sense)
+    : scope_(scope),
+      sense_(sense),
+      within_(scope.checked_bound(sense.within)),
+      is_active_(scope.holds(sense.when) && within_ >= 0) {
+  const Setup& setup = scope.world.setup;
+  find_.distance = maths::is_finite(within_) ? within_ : setup.width + setup.height;
+}
+
+float Search::squared_distance_to(Point place) const {
+  return scope_.world.squared_distance(scope_.self->place(), place);
+}
+
+bool Search::reaches(Point place) const { return squared_distance_to(place) <= within_ * within_; }
+
+void Search::consider(const Agent& other) {
+  if (sense_.of == scope_.kind && other.id == scope_.id()) return;
+  scope_.other = &other;
+  if (!reaches(other.place()) || !scope_.holds(sense_.where)) return;
+
+  ++find_.count;
+  const float squared = squared_distance_to(other.place());
+  const std::tuple match{sense_.best ? -scope_.checked(*sense_.best) : 0, squared};
+  if (find_.id && match >= closest_match_) return;
+  closest_match_ = match;
+  find_.id = other.id;
+  find_.distance = maths::sqrt(squared);
+}
 
 void sense(World& world) {
   each_agent(world, [&](const Scope& scope) {

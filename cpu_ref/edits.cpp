@@ -1,0 +1,80 @@
+#include "cpu_ref/edits.h"
+
+#include <algorithm>
+
+#include "cpu_ref/exchange.h"
+#include "cpu_ref/phases.h"
+#include "cpu_ref/statements.h"
+
+namespace droves::ref {
+namespace {
+
+bool has(std::span<const uint32_t> list, uint32_t item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+}  // namespace
+
+void add_litter(const Model& model, const Litter& litter, WorldState& state) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  const Rows rows(model, litter.kind);
+  const std::vector<uint8_t>& dna =
+      litter.dna.empty() ? model.kinds[litter.kind].dna.start : litter.dna;
+  Population& population = state.kinds[litter.kind];
+  Birth birth = {};
+  for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = value;
+  for (birth.index = 0; birth.index < litter.count; ++birth.index) {
+    rows.append(population, newborn(world, litter.kind, birth, dna));
+  }
+  population.next_id = world.herds[litter.kind].next_id;
+}
+
+uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
+  const std::optional<Formula>& limit = model.kinds[kind].limit;
+  if (!limit) return UINT64_MAX;
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  return maths::to_count(Scope{world}.checked_bound(*limit));
+}
+
+uint32_t founders_of(const Model& model, const WorldState& state, KindId kind) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  for (const Statement& statement : model.world.start) {
+    if (statement.type != Statement::Type::Spawn || statement.index != kind) continue;
+    return maths::to_count(Scope{world}.checked(statement.value));
+  }
+  return 0;
+}
+
+void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  for (const Statement& statement : model.world.start) {
+    if (statement.type != Statement::Type::Assign || !has(vars, statement.index)) continue;
+    run_statements({world}, {statement});
+  }
+  state.vars = world.vars;
+}
+
+void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slots,
+                 WorldState& state) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  const Kind& declared = model.kinds[kind];
+  const Rows rows(model, kind);
+  Population& population = state.kinds[kind];
+  Agent agent = blank_agent(declared, 0);
+  const Scope scope = {world, kind, &agent};
+  for (size_t row = 0; row < population.ids.size(); ++row) {
+    rows.read(population, row, agent);
+    for (const uint32_t slot : declared.birth_order) {
+      if (!has(slots, slot)) continue;
+      agent.slots[slot] = fitted(scope, slot, scope.checked(declared.slots[slot].start));
+      population.columns[slot][row] = to_bits(agent.slots[slot]);
+    }
+  }
+}
+
+}  // namespace droves::ref

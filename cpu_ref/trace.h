@@ -1,0 +1,76 @@
+// What one agent senses and decides, worked out by the reference for that agent alone.
+// The caller holds a `FloatMode`.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/state.h"
+
+namespace droves::ref {
+
+/// Why an action is not available.
+enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, When, Keep };
+
+enum class Verdict : uint8_t {
+  Idle,         ///< Nothing scored.
+  NotThinking,  ///< The running action goes on, as no rethink is due.
+  Held,         ///< It goes on, as it is a candidate and first place has not changed hands.
+  Picked,       ///< One of the candidates was taken.
+};
+
+struct Body {
+  std::vector<float> slots, mins, maxes;  ///< By the kind's slots.
+  std::vector<float> derived;
+  std::vector<uint8_t> dna;
+  uint32_t age = 0;
+  uint32_t generation = 0;
+  float size = 0;
+  std::array<float, 3> color = {};
+};
+
+struct Seen {
+  uint64_t id = 0;
+  float x = 0, y = 0;
+  float distance = 0;
+};
+
+struct SenseTrace {
+  float within = 0;
+  bool active = false;
+  uint32_t count = 0;
+  std::optional<Seen> find = {};
+};
+
+/// The numbers are filled in only if there is no obstacle, but for `ready_at`.
+struct ActionTrace {
+  Obstacle obstacle = Obstacle::None;
+  uint32_t ready_at = 0;
+  std::vector<float> considerations = {};
+  float weight = 0;
+  float score = 0;
+  float bucket = 0;
+  bool candidate = false;
+};
+
+struct Trace {
+  Body body;
+  std::vector<SenseTrace> senses = {};
+  std::optional<uint32_t> was_running = {};
+  Obstacle failure = Obstacle::None;  ///< Of that action.
+  std::vector<ActionTrace> actions = {};
+  Verdict verdict = Verdict::Idle;
+  std::optional<uint32_t> choice = {};
+  std::optional<Seen> target = {};
+  std::optional<std::array<float, 2>> point = {};
+};
+
+/// Empty if there is no such agent.
+std::optional<Body> body_of(const Model& model, const WorldState& state, KindId kind, uint64_t id);
+
+/// The state is one between ticks, with any dawn rules that are due already run.
+std::optional<Trace> trace(const Model& model, const WorldState& state, KindId kind, uint64_t id);
+
+}  // namespace droves::ref
