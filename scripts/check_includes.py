@@ -16,9 +16,23 @@ MAY_INCLUDE = {
     "cpu_ref/": ("model/",),
     "kernels/": ("model/",),
     "host/scenario/": ("model/",),
-    "host/sim/": ("model/", "cpu_ref/reference.h", "kernels/engines.h", "host/scenario/"),
+    "host/sim/": (
+        "model/",
+        "cpu_ref/reference.h",
+        "cpu_ref/edits.h",
+        "kernels/engines.h",
+        "host/scenario/",
+    ),
+    "host/studio/": (
+        "model/",
+        "cpu_ref/edits.h",
+        "cpu_ref/trace.h",
+        "kernels/interop.h",
+        "host/scenario/",
+        "host/sim/",
+    ),
     "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),
-    "render/": ("model/", "host/"),
+    "render/": ("model/", "kernels/interop.h", "host/"),
 }
 PROJECT = (*MAY_INCLUDE, "tests/", "bench/")
 CUDA_FOLDER = "kernels/cuda/"

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-KindId kind_named(const Model& model, const std::string& name) {
+KindId kind_to_dump(const Model& model, const std::string& name) {
   const auto found = std::ranges::find(model.kinds, name, &Kind::name);
   if (found != model.kinds.end()) return static_cast<KindId>(found - model.kinds.begin());
   throw InputError({}, fmt::format("--dump: there is no kind '{}'. The kinds are: {}", name,
@@ -47,7 +47,7 @@ Outputs::Outputs(const RunOptions& options, const Origin& origin) : model_(origi
   }
   if (options.save && !origin.saved) save_ = &open("--save", *options.save);
   for (const DumpRequest& dump : options.dumps) {
-    const KindId kind = kind_named(*model_, dump.kind);
+    const KindId kind = kind_to_dump(*model_, dump.kind);
     dumps_.emplace_back(kind, &open("--dump " + dump.kind, dump.file));
   }
   if (options.csv) {

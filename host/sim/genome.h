@@ -1,8 +1,10 @@
 // What an agent would pass on, by name, so that it can outlive its world.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,8 +23,18 @@ struct Genome {
 /// Throws an InputError, with the nearest name, if the model has no such kind.
 KindId kind_named(const Model& model, const std::string& name);
 
-/// Throws an InputError unless an agent of this model could have it. The message names `file`.
-void check_genome(const Model& model, const Genome& genome, const std::string& file = {});
+struct Misfit {
+  std::vector<std::string> key;  ///< "kind", "dna", or "genes" and a name.
+  std::string message;
+};
+
+/// Why no agent of this model could have it, or nothing if one could.
+std::optional<Misfit> first_misfit(const Model& model, const Genome& genome);
+
+/// Appends newborns with this genome, at `place` or else where their kind's `place` puts them.
+/// Throws an InputError if it does not fit the model. The caller holds a `FloatMode`.
+void add_newborns(const Model& model, const Genome& genome, uint32_t count,
+                  std::optional<std::array<float, 2>> place, WorldState& state);
 
 /// Between letters worth 0 to 3 and their text, which must be of A, C, G and T.
 std::string dna_text(std::span<const uint8_t> letters);

@@ -1,50 +1,34 @@
 #include "host/sim/inputs.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "model/float_mode.h"
-#include "model/geometry.h"
 
 namespace droves {
-namespace {
 
-void bring_inside(std::vector<uint32_t>& places, float side, bool wraps) {
-  for (uint32_t& bits : places) {
-    const float place = from_bits(bits);
-    if (place < side) continue;
-    bits = to_bits(wraps ? geometry::wrapped(place, side) : geometry::walled(place, side));
+Overrides current_overrides(const Inputs& inputs) {
+  Overrides overrides = inputs.overrides;
+  for (const LoggedCommand& entry : inputs.log) {
+    if (const auto* set = std::get_if<SetParam>(&entry.command)) overrides[set->name] = set->value;
+    if (const auto* change = std::get_if<ChangeScenario>(&entry.command)) {
+      overrides = change->overrides;
+    }
   }
+  return overrides;
 }
-
-}  // namespace
 
 Setup current_setup(const Model& model, const Inputs& inputs) {
   const FloatMode mode;
   uint64_t seed = inputs.seed;
-  Overrides overrides = inputs.overrides;
   for (const LoggedCommand& entry : inputs.log) {
-    std::visit(Match{[&](const SetParam& set) { overrides[set.name] = set.value; },
-                     [&](const Reseed& reseed) { seed = reseed.seed; }},
-               entry.command);
+    if (const auto* reseed = std::get_if<Reseed>(&entry.command)) seed = reseed->seed;
   }
-  return make_setup(model, seed, overrides);
+  return make_setup(model, seed, current_overrides(inputs));
 }
 
-void apply_commands(const Model& model, std::span<const Command> commands, Inputs& inputs,
-                    WorldState& state) {
-  const FloatMode mode;
-  Inputs next = inputs;
-  for (const Command& command : commands) next.log.push_back({state.clock.tick, command});
-  const Setup setup = current_setup(model, next);
-
-  inputs = std::move(next);
-  state.setup = setup;
-  state.clock.since_dawn = std::min(state.clock.since_dawn, setup.day_length - 1);
-  for (Population& agents : state.kinds) {
-    bring_inside(agents.columns[kX], setup.width, model.world.wraps);
-    bring_inside(agents.columns[kY], setup.height, model.world.wraps);
+const Overrides& loaded_overrides(const Inputs& inputs) {
+  for (auto entry = inputs.log.rbegin(); entry != inputs.log.rend(); ++entry) {
+    if (const auto* change = std::get_if<ChangeScenario>(&entry->command)) return change->overrides;
   }
+  return inputs.overrides;
 }
 
 }  // namespace droves

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "host/scenario/scenario.h"
+#include "host/sim/genome.h"
 
 namespace droves {
 
@@ -22,12 +22,41 @@ struct Reseed {
   bool operator==(const Reseed&) const = default;
 };
 
+/// A newborn like any other, with its vars' start values and its birth rules.
+struct DropAgent {
+  Genome genome;
+  float x = 0;
+  float y = 0;
+  bool operator==(const DropAgent&) const = default;
+};
+
+struct RemoveAgent {
+  std::string kind;
+  uint64_t id = 0;
+  bool operator==(const RemoveAgent&) const = default;
+};
+
+/// Removes all of the genome's kind, and adds newborns where the kind's `place` puts them. The day
+/// begins again, so that they get their dawn rules.
+struct Populate {
+  Genome genome;
+  uint32_t copies = 0;
+  bool operator==(const Populate&) const = default;
+};
+
+struct ChangeScenario {
+  std::string text;
+  Overrides overrides = {};  ///< They replace all earlier ones.
+  bool operator==(const ChangeScenario&) const = default;
+};
+
 /// A change from outside to a world that is already running.
-using Command = std::variant<SetParam, Reseed>;
+using Command = std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario>;
 
 struct LoggedCommand {
   uint32_t tick = 0;  ///< It took effect as this tick began.
   Command command;
+  bool joined = false;  ///< It was carried out together with the one before.
   bool operator==(const LoggedCommand&) const = default;
 };
 
@@ -35,16 +64,16 @@ struct Inputs {
   uint64_t seed = 1;  ///< At tick 0, as are the overrides.
   Overrides overrides = {};
   std::vector<LoggedCommand> log = {};  ///< Oldest first.
+  std::string first_scenario = {};      ///< The text at tick 0, once the log has changed it.
   bool operator==(const Inputs&) const = default;
 };
 
-/// The setup that holds once every command in the log has taken effect.
+/// The overrides, and the setup, that hold once every command in the log has taken effect.
+Overrides current_overrides(const Inputs& inputs);
 Setup current_setup(const Model& model, const Inputs& inputs);
 
-/// Carries out the commands together on a state taken between ticks, and logs them. If the world
-/// shrinks, its edges bring the agents back inside. After an InputError nothing has changed.
-void apply_commands(const Model& model, std::span<const Command> commands, Inputs& inputs,
-                    WorldState& state);
+/// The overrides with which the current scenario was loaded, and which shaped its state.
+const Overrides& loaded_overrides(const Inputs& inputs);
 
 /// For `std::visit`: one lambda for each alternative, so that a new one cannot be forgotten.
 template <class... Cases>

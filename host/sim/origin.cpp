@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "host/sim/commands.h"
 #include "host/sim/envelope.h"
 #include "host/sim/state_check.h"
 #include "model/float_mode.h"
@@ -20,7 +21,7 @@ void Origin::begin(Engine& engine) const {
 
 Origin resumed_origin(Snapshot snapshot, const std::string& file) {
   const FloatMode mode;
-  Origin origin = {parse_scenario(snapshot.scenario, file, snapshot.inputs.overrides),
+  Origin origin = {parse_scenario(snapshot.scenario, file, loaded_overrides(snapshot.inputs)),
                    std::move(snapshot.inputs)};
   const Model& model = origin.model();
   Restored restored =
@@ -35,6 +36,11 @@ Origin resumed_origin(Snapshot snapshot, const std::string& file) {
   return origin;
 }
 
+Snapshot snapshot_of(Origin origin) {
+  NamedState state = name_state(origin.model(), std::move(origin.saved).value());
+  return {std::move(origin.scenario.text), std::move(origin.inputs), std::move(state)};
+}
+
 Origin open_origin(const std::string& path_or_name, std::optional<uint64_t> seed,
                    const Overrides& overrides, uint64_t memory_budget) {
   const FloatMode mode;
@@ -45,8 +51,7 @@ Origin open_origin(const std::string& path_or_name, std::optional<uint64_t> seed
   std::vector<Command> commands;
   if (seed) commands.emplace_back(Reseed{*seed});
   for (const auto& [name, value] : overrides) commands.emplace_back(SetParam{name, value});
-  if (origin.saved) apply_commands(origin.model(), commands, origin.inputs, *origin.saved);
-  return origin;
+  return apply_commands(std::move(origin), commands, memory_budget).origin;
 }
 
 }  // namespace droves

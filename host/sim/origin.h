@@ -26,6 +26,9 @@ struct Origin {
 /// Throws an InputError that names `file` unless the snapshot is sound and fits its own scenario.
 Origin resumed_origin(Snapshot snapshot, const std::string& file);
 
+/// The reverse, for an origin that has a saved world.
+Snapshot snapshot_of(Origin origin);
+
 /// From a snapshot, a scenario file or the name of a built-in scenario. For a snapshot, the seed
 /// and the overrides become commands at its tick.
 Origin open_origin(const std::string& path_or_name, std::optional<uint64_t> seed = {},

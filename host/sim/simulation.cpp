@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "host/sim/commands.h"
 #include "host/sim/finish_line.h"
 #include "host/sim/hash.h"
 #include "host/sim/memory.h"
@@ -17,17 +18,19 @@ EngineOptions SimulationOptions::for_engine() const {
 }
 
 Simulation::Simulation(Origin origin, const SimulationOptions& options)
-    : setup_(current_setup(origin.model(), origin.inputs)), warnings_(options.strict) {
+    : setup_(current_setup(origin.model(), origin.inputs)),
+      engine_options_(options.for_engine()),
+      strict_(options.strict),
+      warnings_(options.strict) {
   const FloatMode mode;
-  const EngineOptions engine_options = options.for_engine();
   if (options.backend) {
     choice_.backend = *options.backend;
-    choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options);
+    choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
     origin.begin(engine());
   } else {
-    choice_ = choose_backend(origin, engine_options);
+    choice_ = choose_backend(origin, engine_options_);
   }
-  threads_ = threads_used(choice_.backend, engine_options.threads);
+  threads_ = threads_used(choice_.backend, engine_options_.threads);
   scenario_ = std::move(origin.scenario);
   inputs_ = std::move(origin.inputs);
   note_warnings();
@@ -43,12 +46,23 @@ void Simulation::step() {
   note_warnings();
 }
 
-void Simulation::apply(std::span<const Command> commands) {
+std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
+  Edited edited = apply_commands(here(), commands, engine_options_.memory_budget);
+  go_to(std::move(edited.origin));
+  return std::move(edited.resets);
+}
+
+void Simulation::go_to(Origin origin) {
   const FloatMode mode;
-  WorldState world = state();
-  apply_commands(model(), commands, inputs_, world);
-  setup_ = world.setup;
-  engine().load({&world, 1});
+  Setup setup = current_setup(origin.model(), origin.inputs);
+  if (origin.scenario.model != scenario_.model) {
+    choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
+    scenario_ = origin.scenario;
+    warnings_ = WarningLog(strict_);
+  }
+  origin.begin(engine());
+  setup_ = std::move(setup);
+  inputs_ = std::move(origin.inputs);
 }
 
 Clock Simulation::clock() {
@@ -81,7 +95,9 @@ uint64_t Simulation::hash() {
   return hash_state(model(), state());
 }
 
-Snapshot Simulation::snapshot() { return {scenario_.text, inputs_, name_state(model(), state())}; }
+Origin Simulation::here() { return {scenario_, inputs_, state()}; }
+
+Snapshot Simulation::snapshot() { return snapshot_of(here()); }
 
 void Simulation::note_warnings() { warnings_.note(model(), engine().warnings(0)); }
 

@@ -32,15 +32,17 @@ struct MetricRow {
   std::vector<std::optional<double>> metrics;  ///< By its metrics: see `Engine::metrics`.
 };
 
-/// After a MachineError from `step` or `apply`, it can only be destroyed.
+/// After a MachineError from `step`, `apply` or `go_to`, only `go_to` may be called.
 class Simulation {
  public:
   explicit Simulation(Origin origin, const SimulationOptions& options = {});
 
   void step();
   /// Carries out the commands together before the next tick, and logs them. After an InputError
-  /// nothing has changed.
-  void apply(std::span<const Command> commands);
+  /// nothing has changed. Returns what a change of scenario has reset, in words.
+  std::vector<std::string> apply(std::span<const Command> commands);
+  /// Leaves this run for another, or for another moment of it, on the same back end.
+  void go_to(Origin origin);
 
   Clock clock();
   MetricRow row();
@@ -51,9 +53,11 @@ class Simulation {
   // Each of these copies the whole world.
   WorldState state();
   uint64_t hash();
+  Origin here();
   Snapshot snapshot();
 
   const Model& model() const { return *scenario_.model; }
+  const Scenario& scenario() const { return scenario_; }
   const Inputs& inputs() const { return inputs_; }
   const Setup& setup() const { return setup_; }
   Backend backend() const { return choice_.backend; }
@@ -63,14 +67,17 @@ class Simulation {
   /// Since this object was made, as is `seconds`, which is the time spent in ticks.
   uint64_t agent_ticks() const { return agent_ticks_; }
   double seconds() const { return seconds_; }
+  /// To read what this class does not pass on. The next `apply` or `go_to` may replace it.
+  Engine& engine() const { return *choice_.engine; }
 
  private:
-  Engine& engine() const { return *choice_.engine; }
   void note_warnings();
 
   Scenario scenario_;
   Inputs inputs_;
   Setup setup_;
+  EngineOptions engine_options_;
+  bool strict_;
   Choice choice_;
   WarningLog warnings_;
   int threads_ = 1;

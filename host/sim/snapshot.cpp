@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/sim/envelope.h"
+#include "host/sim/system.h"
 #include "model/limits.h"
 
 namespace droves {
@@ -13,6 +14,10 @@ namespace {
 // Commands are stored under these names, so that a later version can add others.
 constexpr std::string_view kSetParam = "set";
 constexpr std::string_view kReseed = "reseed";
+constexpr std::string_view kDropAgent = "drop";
+constexpr std::string_view kRemoveAgent = "remove";
+constexpr std::string_view kPopulate = "populate";
+constexpr std::string_view kChangeScenario = "scenario";
 
 constexpr size_t kCountBytes = sizeof(uint64_t);
 
@@ -36,6 +41,24 @@ auto get_map(EnvelopeReader& in, Get get_value) {
   return values;
 }
 
+float get_real(EnvelopeReader& in) { return from_bits(in.word<uint32_t>()); }
+
+void put_reals(Encoder& out, const std::map<std::string, float>& values) {
+  put_map(out, values, [&](float value) { out.real(value); });
+}
+
+std::map<std::string, float> get_reals(EnvelopeReader& in) {
+  return get_map(in, [&] { return get_real(in); });
+}
+
+void put_genome(Encoder& out, const Genome& genome) {
+  out.text(genome.kind);
+  put_reals(out, genome.genes);
+  out.text(genome.dna);
+}
+
+Genome get_genome(EnvelopeReader& in) { return {in.text(), get_reals(in), in.text()}; }
+
 void put_command(Encoder& out, const Command& command) {
   std::visit(Match{[&](const SetParam& set) {
                      out.text(kSetParam);
@@ -45,26 +68,51 @@ void put_command(Encoder& out, const Command& command) {
                    [&](const Reseed& reseed) {
                      out.text(kReseed);
                      out.word(reseed.seed);
+                   },
+                   [&](const DropAgent& drop) {
+                     out.text(kDropAgent);
+                     put_genome(out, drop.genome);
+                     out.real(drop.x);
+                     out.real(drop.y);
+                   },
+                   [&](const RemoveAgent& remove) {
+                     out.text(kRemoveAgent);
+                     out.text(remove.kind);
+                     out.word(remove.id);
+                   },
+                   [&](const Populate& populate) {
+                     out.text(kPopulate);
+                     put_genome(out, populate.genome);
+                     out.word(populate.copies);
+                   },
+                   [&](const ChangeScenario& change) {
+                     out.text(kChangeScenario);
+                     out.text(change.text);
+                     put_reals(out, change.overrides);
                    }},
              command);
 }
 
+// Braces, unlike a call, work out their items in order.
 Command get_command(EnvelopeReader& in) {
   const std::string type = in.text();
+  if (type == kSetParam) return SetParam{in.text(), get_real(in)};
   if (type == kReseed) return Reseed{in.word<uint64_t>()};
-  if (type != kSetParam) in.fail("its log has the unknown command '" + type + "'");
-  SetParam set;
-  set.name = in.text();
-  set.value = from_bits(in.word<uint32_t>());
-  return set;
+  if (type == kDropAgent) return DropAgent{get_genome(in), get_real(in), get_real(in)};
+  if (type == kRemoveAgent) return RemoveAgent{in.text(), in.word<uint64_t>()};
+  if (type == kPopulate) return Populate{get_genome(in), in.word<uint32_t>()};
+  if (type == kChangeScenario) return ChangeScenario{in.text(), get_reals(in)};
+  in.fail("its log has the unknown command '" + type + "'");
 }
 
 void put_inputs(Encoder& out, const Inputs& inputs) {
   out.word(inputs.seed);
-  put_map(out, inputs.overrides, [&](float value) { out.real(value); });
+  put_reals(out, inputs.overrides);
+  out.text(inputs.first_scenario);
   out.count(inputs.log.size());
   for (const LoggedCommand& entry : inputs.log) {
     out.word(entry.tick);
+    out.word<uint8_t>(entry.joined ? 1 : 0);
     put_command(out, entry.command);
   }
 }
@@ -72,11 +120,13 @@ void put_inputs(Encoder& out, const Inputs& inputs) {
 Inputs get_inputs(EnvelopeReader& in) {
   Inputs inputs;
   inputs.seed = in.word<uint64_t>();
-  inputs.overrides = get_map(in, [&] { return from_bits(in.word<uint32_t>()); });
+  inputs.overrides = get_reals(in);
+  inputs.first_scenario = in.text();
   for (size_t left = in.count(kCountBytes); left > 0; --left) {
     const auto tick = in.word<uint32_t>();
     if (!inputs.log.empty() && tick < inputs.log.back().tick) in.fail("its log is out of order");
-    inputs.log.push_back({tick, get_command(in)});
+    const bool joined = in.word<uint8_t>() != 0;
+    inputs.log.push_back({tick, get_command(in), joined});
   }
   return inputs;
 }
@@ -157,6 +207,12 @@ Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
     throw InputError({path}, "cannot read the snapshot");
   }
   return decode_snapshot(bytes, path, memory_budget);
+}
+
+void write_snapshot(const Snapshot& snapshot, const std::string& path) {
+  OutputFile file(path);
+  encode_snapshot(snapshot, [&](std::string_view bytes) { file.write(bytes); });
+  file.commit();
 }
 
 }  // namespace droves

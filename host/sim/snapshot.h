@@ -13,7 +13,7 @@
 namespace droves {
 
 struct Snapshot {
-  std::string scenario;  ///< `Scenario::text`.
+  std::string scenario;  ///< `Scenario::text`, as it is at the end of the log.
   Inputs inputs;
   NamedState state;
 };
@@ -26,5 +26,8 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file,
 
 Snapshot read_snapshot(const std::string& path,
                        uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
+
+/// As an `OutputFile` does, so an earlier file of that name outlives a failure.
+void write_snapshot(const Snapshot& snapshot, const std::string& path);
 
 }  // namespace droves

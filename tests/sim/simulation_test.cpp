@@ -70,7 +70,7 @@ TEST(Commands, TakeEffectAtTheirTickAndAreLogged) {
     EXPECT_THAT(simulation.state().vars, ElementsAre(3 * 1 + 2 * 20));
     EXPECT_THAT(simulation.snapshot().inputs.log,
                 ElementsAre(LoggedCommand{3, SetParam{"gain", 20}},
-                            LoggedCommand{3, SetParam{"most", 20}}));
+                            LoggedCommand{3, SetParam{"most", 20}, true}));
   }
 }
 

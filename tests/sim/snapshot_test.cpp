@@ -33,7 +33,7 @@ TEST(Snapshot, ReadsWhatVersionOneWrote) {
   const Snapshot snapshot = read_snapshot(kSample);
   EXPECT_THAT(snapshot.scenario, HasSubstr("total += gain"));
   EXPECT_EQ(snapshot.inputs,
-            (Inputs{7, {{"gain", 2}}, {{3, Reseed{8}}, {3, SetParam{"gain", 5}}}}));
+            (Inputs{7, {{"gain", 2}}, {{3, Reseed{8}}, {3, SetParam{"gain", 5}, true}}}));
   EXPECT_EQ(snapshot.state.clock, (Clock{6, 1, 2}));
   EXPECT_EQ(snapshot.state.vars.at("total"), 3 * 2 + 3 * 5);
 

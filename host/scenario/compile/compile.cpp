@@ -96,6 +96,17 @@ void check_birth_statements(const Owner& owner, const Table& table, Report& repo
                            count, limits::kBirthStatements));
 }
 
+/// Whoever watches a run may ask for a frame of any of these, though the scenario never reads it.
+void add_plain_readings(Model& model) {
+  for (const Kind& kind : model.kinds) {
+    for (uint32_t slot = 0; slot < kind.slots.size(); ++slot) {
+      model.exprs.add({.form = Form::Slot, .index = slot});
+    }
+  }
+  model.exprs.add({.form = Form::Age});
+  model.exprs.add({.form = Form::Generation});
+}
+
 }  // namespace
 
 Scenario compile(const Value& document, const Overrides& overrides) {
@@ -121,6 +132,7 @@ Scenario compile(const Value& document, const Overrides& overrides) {
   }
   model.world.rules = compile_rules(context, outline.world, std::nullopt);
   check_birth_statements(model.world, outline.world, report);
+  add_plain_readings(model);
   compile_metrics(context);
 
   Scenario scenario;
