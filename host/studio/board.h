@@ -13,6 +13,9 @@
 namespace droves {
 
 class Simulation;
+namespace kernels {
+class DeviceFrame;
+}
 
 struct AgentId {
   std::string kind;
@@ -36,6 +39,8 @@ struct Flock {
   std::array<std::vector<float>, 3> color;  ///< As the look gives them: 0..255, not clamped.
   /// The value; or the last action chosen, as its index plus 1, with 0 for none. May be empty.
   std::vector<float> tint;
+  /// In place of the columns, on a GPU: x, y, heading, size, red, green and blue.
+  std::shared_ptr<const kernels::DeviceFrame> device;
 };
 
 struct Board {
@@ -49,7 +54,7 @@ struct Board {
   float highest_tint = 0;
 };
 
-/// With `agents` false the flocks are empty, for a window that reads them from the engine.
+/// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.
 Board take_board(Simulation& simulation, const Tint& tint = {}, bool agents = true);
 
 /// The names that a kind can be coloured or counted by: its genes, vars and derived values, then

@@ -3,11 +3,11 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "host/scenario/scenario.h"
 #include "host/sim/genome.h"
 #include "host/studio/board.h"
 
@@ -84,7 +84,7 @@ struct Explanation {
 /// From a state taken between ticks. On a day's first tick the agent is shown after the dawn
 /// rules, as it is when it senses. Empty if it is not alive then. Throws an InputError if there
 /// is no such kind.
-std::optional<Explanation> explain(const std::shared_ptr<const Model>& model, WorldState state,
+std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
                                    const AgentId& agent);
 
 /// The agent as it is now. Empty if it is not alive.

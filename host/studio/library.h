@@ -29,6 +29,9 @@ struct Generation {
 /// `droves` in the user's data directory.
 std::string default_library_folder();
 
+/// As much of this text as can begin the name of a file or an entry. Never empty.
+std::string plain_name(const std::string& text);
+
 /// A bad name or a damaged entry is an InputError, and a failed write a MachineError. The folder
 /// is made by the first write.
 class Library {

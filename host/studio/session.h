@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "host/sim/finish_line.h"
 #include "host/sim/genome.h"
 #include "host/sim/simulation.h"
 #include "host/studio/library.h"
@@ -32,6 +33,7 @@ struct SessionOptions {
 
 /// Any thread may call these. All but `wait` return at once: they put a request in line, which is
 /// carried out between ticks. A request that fails changes nothing, and leaves a notice.
+/// Only `watch` and `set_speed` pass the ticks that a step or a seek still has to run.
 /// A change to the world is logged, and drops whatever the timeline held beyond it.
 class Session {
  public:
@@ -53,12 +55,14 @@ class Session {
   void between_ticks(std::function<void(Simulation&, Engine&)> task);
 
   // Time.
+  /// Also ends the steps that were asked for before it.
   void pause();
   /// Goes on, also from the end of a generation. In the past, it replays the logged commands.
   void resume();
   void set_speed(std::optional<double> ticks_per_second);
   /// Pauses, and runs that many ticks flat out. The end of a generation stops it early.
   void step(uint32_t ticks = 1);
+  void run_for(Length length);
   /// Pauses at this tick, or at the nearer end of the timeline. A later seek overtakes it.
   void seek(uint32_t tick);
   /// Begins again at tick 0 with the scenario and params as they now are, and a new timeline.
@@ -80,7 +84,8 @@ class Session {
 
   // Generations.
   void set_generations(uint32_t days, bool stop);
-  /// Goes back to the start of this generation, or of the one just ended, with a new seed.
+  /// Goes back to the start of this generation, or of the one just ended, with a new seed. The
+  /// scenario and params stay as they now are.
   void start_over(std::optional<uint64_t> seed = {});
   /// Saves it, from its start until now, in the library. An empty name is made up.
   void save_generation(std::string name = {});

@@ -70,7 +70,7 @@ struct View {
   std::optional<Explanation> selected;  ///< Empty too if the selected agent is dead.
   std::shared_ptr<const Knobs> knobs;
 
-  bool paused = false;
+  bool paused = false;          ///< Not while a step has ticks left to run.
   std::optional<double> speed;  ///< As asked for, in ticks a second. Empty for flat out.
   double ticks_per_second = 0;  ///< As reached lately.
   TimelineView timeline;

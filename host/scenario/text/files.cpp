@@ -106,6 +106,8 @@ Value parse(const File& file) {
 
 class Resolver {
  public:
+  explicit Resolver(std::vector<std::string>* bases) : bases_(bases) {}
+
   Value resolve(const File& file) {
     Value document = parse(file);
     const Value* extends = find(document, "extends");
@@ -119,6 +121,7 @@ class Resolver {
     for (const Value& name : names) {
       const File base = open_base(name, file);
       check_may_open(base, locate(name.at));
+      if (bases_ != nullptr && !base.is_built_in) bases_->push_back(base.name);
       lay_over(merged, resolve(base));
     }
     open_.pop_back();
@@ -138,6 +141,7 @@ class Resolver {
     }
   }
 
+  std::vector<std::string>* bases_;
   std::vector<const File*> open_;
   size_t files_ = 1;
 };
@@ -158,8 +162,8 @@ void set_paths(Value& value) {
 
 File open_scenario(const std::string& path_or_name) { return open(path_or_name, {}, {}); }
 
-Value read_document(const File& file) {
-  Value document = Resolver().resolve(file);
+Value read_document(const File& file, std::vector<std::string>* bases) {
+  Value document = Resolver(bases).resolve(file);
   if (find(document, "name") == nullptr) {
     insert(document, {.type = Value::Type::Text,
                       .text = decode(fs::path(file.name).stem().string(), file.name),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "host/scenario/text/document.h"
 
@@ -17,7 +18,7 @@ struct File {
 File open_scenario(const std::string& path_or_name);
 
 /// The file laid over all that it extends. It has a `name`, no `extends` and no shorthand, and
-/// every value has its `path`.
-Value read_document(const File& file);
+/// every value has its `path`. The path of each other file is added to `bases` as it is read.
+Value read_document(const File& file, std::vector<std::string>* bases = nullptr);
 
 }  // namespace droves::loader

@@ -33,20 +33,6 @@ InputError too_deep(const Location& location) {
   return {location, fmt::format("tables and lists are nested more than {} deep", limits::kNesting)};
 }
 
-/// The length of the comment or string that starts the text; 1 if neither does.
-size_t opaque_length(std::string_view text) {
-  if (text[0] == '#') return std::min(text.find('\n'), text.size());
-  if (text[0] != '"' && text[0] != '\'') return 1;
-  const std::string triple(3, text[0]);
-  const std::string_view quote = text.substr(0, text.starts_with(triple) ? 3 : 1);
-  size_t end = quote.size();
-  while (end < text.size() && !text.substr(end).starts_with(quote)) {
-    end += text[0] == '"' && text[end] == '\\' ? 2 : 1;
-  }
-  // A long string may end with quotes of its own.
-  return std::min(text.find_first_not_of(text[0], end), text.size());
-}
-
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 void check_dotted_keys(const Source& source) {
   const std::string_view text = source.text;
@@ -150,6 +136,19 @@ class Converter {
 };
 
 }  // namespace
+
+size_t opaque_length(std::string_view text) {
+  if (text[0] == '#') return std::min(text.find('\n'), text.size());
+  if (text[0] != '"' && text[0] != '\'') return 1;
+  const std::string triple(3, text[0]);
+  const std::string_view quote = text.substr(0, text.starts_with(triple) ? 3 : 1);
+  size_t end = quote.size();
+  while (end < text.size() && !text.substr(end).starts_with(quote)) {
+    end += text[0] == '"' && text[end] == '\\' ? 2 : 1;
+  }
+  // A long string may end with quotes of its own.
+  return std::min(text.find_first_not_of(text[0], end), text.size());
+}
 
 Value read_toml(const std::shared_ptr<const Source>& source) {
   check_dotted_keys(*source);

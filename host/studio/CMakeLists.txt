@@ -1,0 +1,3 @@
+find_package(Threads REQUIRED)
+
+droves_library(droves_studio droves_sim Threads::Threads)

@@ -1,0 +1,36 @@
+// A scenario as its TOML, for what the model no longer holds: curves, and conditions as written.
+#pragma once
+
+#include <charconv>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/scenario/text/toml_reader.h"
+#include "host/sim/text.h"
+
+namespace droves {
+
+using KeyPath = std::vector<std::string>;
+
+/// `text` is UTF-8 with plain line ends. Messages name `file`.
+inline loader::Value document_of(const std::string& text, const std::string& file = {}) {
+  return loader::read_toml(std::make_shared<const loader::Source>(loader::Source{file, text}));
+}
+
+/// With the fewest digits that read back to the same float.
+inline loader::Value number_value(float number) {
+  loader::Value value = {.type = loader::Value::Type::Number};
+  const std::string text = number_text(number + 0.0F);
+  std::from_chars(text.data(), text.data() + text.size(), value.number);
+  return value;
+}
+
+/// Null if there is none.
+inline const loader::Value* value_at(const loader::Value& document, const KeyPath& path) {
+  const loader::Value* value = &document;
+  for (const std::string& key : path) value = value != nullptr ? find(*value, key) : nullptr;
+  return value;
+}
+
+}  // namespace droves

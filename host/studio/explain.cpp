@@ -1,0 +1,250 @@
+#include "host/studio/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu_ref/edits.h"
+#include "cpu_ref/trace.h"
+#include "host/scenario/text/toml_writer.h"
+#include "host/sim/hash.h"
+#include "host/sim/simulation.h"
+#include "host/sim/text.h"
+#include "host/studio/document.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+constexpr size_t kDnaHashDigits = 8;
+
+Portrait portrait_of(const Kind& kind, uint64_t id, const ref::Body& body) {
+  Portrait portrait;
+  portrait.agent = {kind.name, id};
+  portrait.x = body.slots[kX];
+  portrait.y = body.slots[kY];
+  portrait.heading = body.slots[kHeading];
+  portrait.age = body.age;
+  portrait.generation = body.generation;
+  portrait.genome = {kind.name, {}, dna_text(body.dna)};
+  for (size_t i = kHeading + 1; i < kind.slots.size(); ++i) {
+    const bool is_gene = kind.slots[i].role == Slot::Role::Gene;
+    if (is_gene) portrait.genome.genes[kind.slots[i].name] = body.slots[i];
+    portrait.values.push_back({kind.slots[i].name,
+                               is_gene ? NamedValue::Role::Gene : NamedValue::Role::Var,
+                               body.slots[i], body.mins[i], body.maxes[i]});
+  }
+  for (size_t i = 0; i < kind.derived.size(); ++i) {
+    portrait.values.push_back({kind.derived[i].name, NamedValue::Role::Derived, body.derived[i],
+                               -maths::infinity(), maths::infinity()});
+  }
+  if (!body.dna.empty()) {
+    portrait.dna_hash = hash_text(hash_bytes(portrait.genome.dna)).substr(0, kDnaHashDigits);
+  }
+  portrait.shape = kind.look.shape;
+  portrait.size = body.size;
+  portrait.color = body.color;
+  return portrait;
+}
+
+bool has_dawn_rules(const Model& model) {
+  const auto has_one = [](const auto& owner) {
+    return std::ranges::find(owner.rules, Moment::Dawn, &Rule::on) != owner.rules.end();
+  };
+  return has_one(model.world) || std::ranges::any_of(model.kinds, has_one);
+}
+
+/// Dawn rules reach every agent, so a large world leaves them to the fast back end.
+void pass_dawn(const Scenario& scenario, WorldState& state) {
+  if (state.clock.since_dawn != 0 || !has_dawn_rules(*scenario.model)) return;
+  uint64_t agents = 0;
+  for (const Population& population : state.kinds) agents += population.ids.size();
+  const Backend backend = agents <= kMostAgentsForReference ? Backend::Ref : Backend::Cpu;
+  const std::unique_ptr<Engine> engine =
+      make_engine(backend, scenario.model, SimulationOptions{.threads = 1}.for_engine());
+  engine->load({&state, 1});
+  state = {};
+  engine->run(Phase::Dawn);
+  state = engine->state(0);
+}
+
+/// Puts a trace into names and words.
+class Narrator {
+ public:
+  Narrator(const Scenario& scenario, const Kind& kind, const ref::Trace& trace, Clock clock)
+      : model_(*scenario.model),
+        document_(document_of(scenario.text)),
+        kind_(kind),
+        trace_(trace),
+        clock_(clock) {}
+
+  Explanation run(uint64_t id) const {
+    Explanation all;
+    all.clock = clock_;
+    all.portrait = portrait_of(kind_, id, trace_.body);
+    for (uint32_t i = 0; i < trace_.senses.size(); ++i) all.senses.push_back(sense(i));
+    for (uint32_t i = 0; i < trace_.actions.size(); ++i) all.actions.push_back(action(i));
+    all.reason = failure() + verdict();
+    if (!trace_.choice) return all;
+    const Action& chosen = kind_.actions[*trace_.choice];
+    all.choice = chosen.name;
+    if (chosen.target) all.target = sighting(*chosen.target, trace_.target);
+    all.point = trace_.point;
+    return all;
+  }
+
+ private:
+  const std::string& kind_sensed(uint32_t sense) const {
+    return model_.kinds[kind_.senses[sense].of].name;
+  }
+
+  std::optional<Sighting> sighting(uint32_t sense, const std::optional<ref::Seen>& seen) const {
+    if (!seen) return std::nullopt;
+    return Sighting{{kind_sensed(sense), seen->id}, seen->x, seen->y, seen->distance};
+  }
+
+  SenseReport sense(uint32_t index) const {
+    const ref::SenseTrace& traced = trace_.senses[index];
+    return {
+        kind_.senses[index].name,    kind_sensed(index), traced.within, traced.active, traced.count,
+        sighting(index, traced.find)};
+  }
+
+  ActionReport action(uint32_t index) const {
+    const Action& declared = kind_.actions[index];
+    const ref::ActionTrace& traced = trace_.actions[index];
+    ActionReport report;
+    report.name = declared.name;
+    report.running = trace_.was_running == index;
+    report.unavailable = obstacle(index, traced.obstacle);
+    for (size_t i = 0; i < traced.considerations.size(); ++i) {
+      report.considerations.push_back(
+          {model_.sites[declared.considerations[i].site].text, traced.considerations[i]});
+    }
+    report.weight = traced.weight;
+    report.score = traced.score;
+    report.bucket = traced.bucket;
+    report.candidate = traced.candidate;
+    return report;
+  }
+
+  std::string false_condition(const Action& action, const std::string& key) const {
+    const loader::Value* written =
+        value_at(document_, {"kinds", kind_.name, "actions", action.name, key});
+    if (written == nullptr) return fmt::format("its '{}' does not hold", key);
+    return fmt::format("{} = {} does not hold", key, write_inline(*written));
+  }
+
+  std::optional<std::string> obstacle(uint32_t index, ref::Obstacle cause) const {
+    const Action& action = kind_.actions[index];
+    switch (cause) {
+      case ref::Obstacle::None: return std::nullopt;
+      case ref::Obstacle::NoFind:
+        return fmt::format("the sense '{}' found nothing", kind_.senses[*action.target].name);
+      case ref::Obstacle::TargetGone: return "its target is gone";
+      case ref::Obstacle::CoolingDown:
+        return "it is cooling down for " +
+               counted(trace_.actions[index].ready_at - clock_.tick, "more tick");
+      case ref::Obstacle::When: return false_condition(action, "when");
+      case ref::Obstacle::Keep: return false_condition(action, "keep");
+    }
+    return std::nullopt;
+  }
+
+  std::string failure() const {
+    if (trace_.failure == ref::Obstacle::None) return {};
+    return fmt::format("It gives up '{}', because {}. ", kind_.actions[*trace_.was_running].name,
+                       *obstacle(*trace_.was_running, trace_.failure));
+  }
+
+  template <class Test>
+  ptrdiff_t count_actions(Test test) const {
+    return std::ranges::count_if(trace_.actions, [&](const ref::ActionTrace& traced) {
+      return traced.obstacle == ref::Obstacle::None && test(traced);
+    });
+  }
+
+  /// What sets the choice apart from the other actions.
+  std::string merit() const {
+    using Rival = const ref::ActionTrace&;
+    Rival chosen = trace_.actions[*trace_.choice];
+    const ptrdiff_t candidates = count_actions([](Rival rival) { return rival.candidate; });
+    if (candidates > 1) {
+      return fmt::format("drawn {} from {} candidates",
+                         kind_.brain.weighted ? "by score" : "evenly", candidates);
+    }
+    if (count_actions([](Rival) { return true; }) == 1) return "the only action available";
+    const auto ties = [&](Rival rival) {
+      return rival.score == chosen.score && rival.bucket == chosen.bucket;
+    };
+    if (count_actions(ties) > 1) {
+      return "which wins a tie: the running action comes first, then the earlier name";
+    }
+    if (count_actions([&](Rival rival) { return rival.score >= chosen.score; }) == 1) {
+      return "which scores highest";
+    }
+    return "which scores highest in the highest bucket";
+  }
+
+  std::string verdict() const {
+    if (kind_.actions.empty()) return "Its kind has no actions.";
+    const std::string name = trace_.choice ? kind_.actions[*trace_.choice].name : "";
+    switch (trace_.verdict) {
+      case ref::Verdict::Idle:
+        return count_actions([](const ref::ActionTrace&) { return true; }) == 0
+                   ? "It idles, because no action is available."
+                   : "It idles, because no action scores above 0.";
+      case ref::Verdict::NotThinking:
+        return fmt::format("It goes on with '{}', because it does not rethink on this tick.", name);
+      case ref::Verdict::Held:
+        return fmt::format(
+            "It goes on with '{}', {}.", name,
+            kind_.brain.pick == Brain::Pick::Best ? merit() : "which is still a candidate");
+      case ref::Verdict::Picked: return fmt::format("It chooses '{}', {}.", name, merit());
+    }
+    return {};
+  }
+
+  const Model& model_;
+  loader::Value document_;
+  const Kind& kind_;
+  const ref::Trace& trace_;
+  Clock clock_;
+};
+
+}  // namespace
+
+std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
+                                   const AgentId& agent) {
+  const FloatMode mode;
+  const Model& model = *scenario.model;
+  const KindId kind = kind_named(model, agent.kind);
+  pass_dawn(scenario, state);
+  const std::optional<ref::Trace> trace = ref::trace(model, state, kind, agent.id);
+  if (!trace) return std::nullopt;
+  return Narrator(scenario, model.kinds[kind], *trace, state.clock).run(agent.id);
+}
+
+std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent) {
+  const FloatMode mode;
+  const KindId kind = kind_named(model, agent.kind);
+  const std::optional<ref::Body> body = ref::body_of(model, state, kind, agent.id);
+  if (!body) return std::nullopt;
+  return portrait_of(model.kinds[kind], agent.id, *body);
+}
+
+Portrait preview(const Model& model, const Setup& setup, const Genome& genome) {
+  const FloatMode mode;
+  WorldState state = {setup, {}, std::vector<double>(model.world.vars.size()), {}};
+  for (const Kind& kind : model.kinds) {
+    state.kinds.emplace_back().columns.resize(fields_of(model, kind).size());
+  }
+  std::vector<uint32_t> vars(state.vars.size());
+  for (uint32_t i = 0; i < vars.size(); ++i) vars[i] = i;
+  ref::start_world_vars(model, vars, state);
+  add_newborns(model, genome, 1, std::nullopt, state);
+  return portray(model, state, {genome.kind, 0}).value();
+}
+
+}  // namespace droves

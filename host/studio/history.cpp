@@ -1,0 +1,63 @@
+#include "host/studio/history.h"
+
+#include <utility>
+
+#include "model/maths.h"
+
+namespace droves {
+
+void Chronicle::note(Simulation& simulation) {
+  const Clock clock = simulation.clock();
+  if (clock.since_dawn != 0 || clock.day % days_between_ != 0) return;
+  if (!rows_.empty() && rows_.back().clock.tick >= clock.tick) return;
+
+  const Model& model = simulation.model();
+  const MetricRow measured = simulation.row();
+  Row row = {clock, {}};
+  const auto put = [&](const std::string& name, double value) {
+    const size_t column = columns_.try_emplace(name, columns_.size()).first->second;
+    row.values.resize(columns_.size(), maths::nan());
+    row.values[column] = static_cast<float>(value);
+  };
+  for (size_t i = 0; i < model.kinds.size(); ++i) {
+    put(model.kinds[i].name, static_cast<double>(measured.counts[i]));
+  }
+  for (size_t i = 0; i < model.metrics.size(); ++i) {
+    put(model.metrics[i].name, measured.metrics[i].value_or(maths::nan()));
+  }
+  rows_.push_back(std::move(row));
+  history_.reset();
+
+  if (rows_.size() <= kMostRows) return;
+  days_between_ *= 2;
+  std::erase_if(rows_, [&](const Row& old) { return old.clock.day % days_between_ != 0; });
+}
+
+void Chronicle::forget_after(uint32_t tick) {
+  if (std::erase_if(rows_, [&](const Row& row) { return row.clock.tick > tick; }) == 0) return;
+  history_.reset();
+  if (rows_.empty()) days_between_ = 1;
+}
+
+std::shared_ptr<const History> Chronicle::history(const std::shared_ptr<const Model>& model) {
+  if (history_ && history_model_ == model) return history_;
+  History all;
+  for (const Row& row : rows_) {
+    all.ticks.push_back(row.clock.tick);
+    all.days.push_back(row.clock.day);
+  }
+  const auto add_series = [&](const std::string& name, bool is_count) {
+    const size_t column = columns_.contains(name) ? columns_.at(name) : SIZE_MAX;
+    History::Series& series = all.series.emplace_back(History::Series{name, is_count, {}});
+    for (const Row& row : rows_) {
+      series.values.push_back(column < row.values.size() ? row.values[column] : maths::nan());
+    }
+  };
+  for (const Kind& kind : model->kinds) add_series(kind.name, true);
+  for (const Metric& metric : model->metrics) add_series(metric.name, false);
+  history_model_ = model;
+  history_ = std::make_shared<const History>(std::move(all));
+  return history_;
+}
+
+}  // namespace droves

@@ -1,0 +1,38 @@
+// Keeps the rows behind the live charts, in a fixed amount of memory however long the run is.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/studio/view.h"
+
+namespace droves {
+
+class Chronicle {
+ public:
+  static constexpr size_t kMostRows = 2048;
+
+  /// Takes a row if a day has just ended that it wants and does not have.
+  void note(Simulation& simulation);
+  void forget_after(uint32_t tick);
+
+  /// With the series that this model has. The same pointer, for as long as it is unchanged.
+  std::shared_ptr<const History> history(const std::shared_ptr<const Model>& model);
+
+ private:
+  struct Row {
+    Clock clock;
+    std::vector<float> values;  ///< By `columns_`, as it was then.
+  };
+
+  std::map<std::string, size_t> columns_;  ///< By name, so that a series outlives a reload.
+  std::vector<Row> rows_;
+  uint64_t days_between_ = 1;
+  std::shared_ptr<const History> history_;
+  std::shared_ptr<const Model> history_model_;
+};
+
+}  // namespace droves
