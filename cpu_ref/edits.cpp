@@ -25,7 +25,13 @@ void add_litter(const Model& model, const Litter& litter, WorldState& state) {
   Birth birth = {};
   for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = value;
   for (birth.index = 0; birth.index < litter.count; ++birth.index) {
-    rows.append(population, newborn(world, litter.kind, birth, dna));
+    Agent agent = newborn(world, litter.kind, birth, dna);
+    if (state.clock.since_dawn != 0) {
+      run_rules({world, litter.kind, &agent}, model.kinds[litter.kind].rules, Moment::Dawn);
+      for (Herd& herd : world.herds) herd.births.clear();
+      world.writes.clear();
+    }
+    rows.append(population, agent);
   }
   population.next_id = world.herds[litter.kind].next_id;
 }

@@ -18,7 +18,9 @@ struct Litter {
   std::vector<uint8_t> dna = {};         ///< Empty for the kind's start.
 };
 
-/// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`.
+/// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`. In the
+/// middle of a day they also get what the dawn rules that they missed would have done to their own
+/// values.
 void add_litter(const Model& model, const Litter& litter, WorldState& state);
 
 /// How many of this kind there may be now, and how many a run that began now would start with.

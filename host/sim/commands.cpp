@@ -106,8 +106,8 @@ class Editor {
     const KindId kind = kind_named(model(), command.genome.kind);
     erase_rows(state_.kinds[kind], 0, std::ssize(state_.kinds[kind].ids));
     require_place_for(kind, command.copies);
-    add_newborns(model(), command.genome, command.copies, std::nullopt, state_);
     state_.clock.since_dawn = 0;
+    add_newborns(model(), command.genome, command.copies, std::nullopt, state_);
   }
 
   void change(const ChangeScenario& command) {

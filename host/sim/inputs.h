@@ -22,7 +22,7 @@ struct Reseed {
   bool operator==(const Reseed&) const = default;
 };
 
-/// A newborn like any other, with its vars' start values and its birth rules.
+/// A newborn like any other, with its vars' start values, its birth rules and the day's dawn rules.
 struct DropAgent {
   Genome genome;
   float x = 0;
