@@ -120,10 +120,10 @@ void Director::restart(std::optional<uint64_t> seed) {
   aim(mode_, std::nullopt);
 }
 
-void Director::edit(const Command& command) {
-  for (std::string& reset : playback_.edit({&command, 1})) inform(std::move(reset));
+void Director::edit(const Command& command, const std::string& knob) {
+  for (std::string& reset : playback_.edit(command, knob)) inform(std::move(reset));
   replay_end_.reset();
-  finish_.reset();
+  if (mode_ == Mode::Playing) finish_.reset();
 }
 
 void Director::populate(const Populate& command) {
@@ -139,15 +139,16 @@ void Director::set_param(const std::string& name, float value) {
   const std::vector<Param>& params = simulation().model().params;
   const auto param = std::ranges::find(params, name, &Param::name);
   if (param != params.end() && param->shapes_state) {
-    edit(ChangeScenario{simulation().scenario().text, next});
+    edit(ChangeScenario{simulation().scenario().text, next}, "param " + name);
   } else {
-    edit(SetParam{name, value});
+    edit(SetParam{name, value}, "param " + name);
   }
 }
 
 void Director::set_curve(const std::string& name, const CurvePoints& points) {
   const std::string text = with_curve(simulation().scenario().text, name, points);
-  if (text != simulation().scenario().text) edit(ChangeScenario{text, overrides()});
+  if (text == simulation().scenario().text) return;
+  edit(ChangeScenario{text, overrides()}, "curve " + name);
 }
 
 void Director::reload() {

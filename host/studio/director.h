@@ -45,7 +45,7 @@ class Director {
   void seek(uint32_t tick);
   void restart(std::optional<uint64_t> seed);
 
-  void edit(const Command& command);
+  void edit(const Command& command, const std::string& knob = {});
   void populate(const Populate& command);
   void set_param(const std::string& name, float value);
   void set_curve(const std::string& name, const CurvePoints& points);

@@ -26,6 +26,7 @@ std::shared_ptr<const History> Playback::history() {
 template <class Change>
 void Playback::change_world(Change change) {
   ++revision_;
+  drag_.reset();
   is_sound_ = false;
   change();
   clock_ = simulation_.clock();
@@ -56,8 +57,13 @@ void Playback::approach(uint32_t tick) {
   });
 }
 
-std::vector<std::string> Playback::edit(std::span<const Command> commands) {
-  return branch(simulation_.here(), commands);
+std::vector<std::string> Playback::edit(const Command& command, const std::string& knob) {
+  if (knob.empty()) return branch(simulation_.here(), {&command, 1});
+  std::optional<Drag> drag = std::exchange(drag_, {});
+  if (!drag || drag->knob != knob) drag = Drag{knob, simulation_.here()};
+  std::vector<std::string> resets = branch(drag->before, {&command, 1});
+  drag_ = std::move(drag);
+  return resets;
 }
 
 std::vector<std::string> Playback::branch(Origin origin, std::span<const Command> commands) {

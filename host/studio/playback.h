@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,8 +31,9 @@ class Playback {
   bool step();
   /// Goes to the best place from which `step` leads to this tick of the timeline.
   void approach(uint32_t tick);
-  /// As `Simulation::apply`. The timeline then ends here.
-  std::vector<std::string> edit(std::span<const Command> commands);
+  /// As `Simulation::apply`. The timeline then ends here. An edit that directly follows one of the
+  /// same `knob` takes its place, so that a drag leaves one command, and no trace of its way.
+  std::vector<std::string> edit(const Command& command, const std::string& knob = {});
   /// Swaps the scenario for one with the same text, whose messages name a better file.
   void rename_scenario(const Scenario& scenario);
 
@@ -50,6 +52,11 @@ class Playback {
   void start_over(size_t generation, const ChangeScenario& scenario, uint64_t seed);
 
  private:
+  struct Drag {
+    std::string knob;
+    Origin before;
+  };
+
   template <class Change>
   void change_world(Change change);
   std::vector<std::string> branch(Origin origin, std::span<const Command> commands);
@@ -61,6 +68,7 @@ class Playback {
   Chronicle chronicle_;
   Clock clock_;
   std::vector<Clock> starts_;  ///< Of the generations.
+  std::optional<Drag> drag_;
   uint32_t days_ = 1;
   uint64_t revision_ = 0;
   bool is_sound_ = true;

@@ -181,7 +181,7 @@ class Session::Worker {
   void look_at_files() {
     if (now() < next_look_) return;
     next_look_ = now() + kBetweenLooks;
-    if (is_busy() || !director_.file_was_saved(true)) return;
+    if (director_.mode() == Mode::Seeking || !director_.file_was_saved(true)) return;
     director_.attempt([&] { director_.reload(); });
   }
 

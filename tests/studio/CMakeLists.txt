@@ -1,0 +1,1 @@
+droves_test(studio_tests droves_studio)
