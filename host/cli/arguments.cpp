@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "host/cli/console.h"
+#include "host/cli/inspect.h"
 #include "host/cli/values.h"
 #include "host/sim/memory.h"
 #include "model/limits.h"
@@ -126,6 +127,13 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
                  [&](Text text) { options.dumps.push_back(parse_dump(text)); });
   flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
               [&](Text text) { options.save = text; });
+  CLI::Option* agent =
+      flags.value("--from-agent", "FILE", "Begin with copies of this agent in place of its kind",
+                  [&](Text text) { options.from_agent = text; });
+  flags
+      .value("--copies", "N", "How many of them (default 10)",
+             [&](Text text) { options.copies = parse_whole(text, 1, limits::kAgents); })
+      ->needs(agent);
   flags.choose(job, [&] { return run_command(options); });
 }
 
@@ -243,6 +251,57 @@ void add_render(CLI::App& program, RenderOptions& options, const Viewer& viewer,
   flags.choose(job, [&] { return viewer.render(options); });
 }
 
+void add_agent(Flags& flags, AgentOptions& options) {
+  add_scenario(flags, options.setup.scenario, options.setup.overrides);
+  flags
+      .value("--agent", "KIND:ID", "Which agent",
+             [&](Text text) { options.agent = parse_agent(text); })
+      ->required();
+  flags.value("--tick", "N", "On which tick (default 0, or a snapshot's own)", [&](Text text) {
+    options.tick = static_cast<uint32_t>(parse_whole(text, 0, limits::kTicks));
+  });
+  add_seed(flags, options.setup);
+  add_machine(flags, options.setup.simulation);
+  add_backend(flags, options.setup.simulation);
+}
+
+void add_explain(CLI::App& program, AgentOptions& options, Job& job) {
+  Flags flags(program, "explain", "Show what one agent senses, and why it chooses what it does",
+              "  droves explain natural_selection --agent blob:3 --tick 40\n"
+              "  droves explain day30.snap --agent blob:207 --json");
+  add_agent(flags, options);
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.choose(job, [&] { return explain_command(options); });
+}
+
+void add_export(CLI::App& program, AgentOptions& options, Job& job) {
+  Flags flags(program, "export", "Write one agent's genes and DNA to an agent file",
+              "  droves export day30.snap --agent blob:207 --out champion.toml");
+  add_agent(flags, options);
+  flags.value("--out", "FILE", "Where to write it (default: the standard output)",
+              [&](Text text) { options.out = text; });
+  flags.choose(job, [&] { return export_command(options); });
+}
+
+void add_replay(CLI::App& program, ReplayOptions& options, Job& job) {
+  Flags flags(program, "replay", "Run a saved run again with its edits, and check the hash",
+              "  droves replay day30.snap --backend ref");
+  flags.positional("SNAPSHOT", options.snapshot, "A file that --save wrote");
+  add_machine(flags, options.simulation);
+  add_backend(flags, options.simulation);
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.choose(job, [&] { return replay_command(options); });
+}
+
+void add_diff(CLI::App& program, DiffOptions& options, Job& job) {
+  Flags flags(program, "diff", "Set two saved worlds side by side",
+              "  droves diff day10.snap day30.snap");
+  flags.positional("A", options.a, "A snapshot, or a scenario as it starts");
+  flags.positional("B", options.b, "Another");
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.choose(job, [&] { return diff_command(options); });
+}
+
 void describe_program(CLI::App& program) {
   program.set_version_flag("--version", "droves " DROVES_VERSION, "Print the version and exit");
   program.require_subcommand(0, 1);
@@ -303,6 +362,9 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   NewOptions copy;
   SelftestOptions selftest;
   BenchOptions bench;
+  AgentOptions agent;
+  ReplayOptions replay;
+  DiffOptions diff;
   ViewOptions view;
   RenderOptions render;
   add_run(program, run, job);
@@ -312,6 +374,10 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_new(program, copy, job);
   add_selftest(program, selftest, job);
   add_bench(program, bench, viewer, job);
+  add_explain(program, agent, job);
+  add_export(program, agent, job);
+  add_replay(program, replay, job);
+  add_diff(program, diff, job);
   add_view(program, view, viewer, job);
   add_render(program, render, viewer, job);
   return parse(program, argc, argv) ? job() : Exit::Done;

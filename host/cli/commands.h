@@ -42,6 +42,8 @@ struct RunOptions {
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
   std::vector<DumpRequest> dumps;
   std::optional<std::string> save;
+  std::optional<std::string> from_agent;  ///< A file, whose copies replace all of its kind.
+  uint64_t copies = 10;
 };
 Exit run_command(const RunOptions& options);
 

@@ -40,6 +40,7 @@ ByteSink sink_for(OutputFile& file) {
 }  // namespace
 
 Outputs::Outputs(const RunOptions& options, const Origin& origin) : model_(origin.scenario.model) {
+  if (options.from_agent) taken_.emplace_back(*options.from_agent, "an input of this run");
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
   if (options.save && origin.saved) save_ = &open("--save", *options.save);
   for (const std::string& file : source_files(options.setup.scenario, *model_)) {

@@ -9,6 +9,7 @@
 #include "host/cli/progress.h"
 #include "host/cli/summary.h"
 #include "host/cli/terminal.h"
+#include "host/studio/agent_file.h"
 
 namespace droves::cli {
 namespace {
@@ -83,6 +84,11 @@ Exit run_command(const RunOptions& options) {
   Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
   if (!origin.saved) report("warning", origin.scenario.warnings);
   const FinishLine finish(origin.clock(), setup.length);
+  std::vector<Command> commands;
+  if (options.from_agent) {
+    commands.emplace_back(Populate{read_agent(*options.from_agent, &origin.model()),
+                                   static_cast<uint32_t>(options.copies)});
+  }
   Outputs outputs(options, origin);
 
   catch_interrupts();
@@ -90,6 +96,7 @@ Exit run_command(const RunOptions& options) {
   if (!settings.backend) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
+  if (!commands.empty()) simulation.apply(commands);
   Summary summary(simulation);
   const bool finished = Runner(options, simulation, outputs, summary).run_to(finish);
   if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));

@@ -94,6 +94,12 @@ DumpRequest parse_dump(std::string_view text) {
   return {kind, file};
 }
 
+AgentId parse_agent(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == 0 || colon == std::string_view::npos) refuse(text, "of the form KIND:ID");
+  return {std::string(text.substr(0, colon)), parse_whole(text.substr(colon + 1), 0, UINT64_MAX)};
+}
+
 PictureSize parse_picture_size(std::string_view text) {
   constexpr uint64_t kFewestPixels = 16;
   constexpr uint64_t kMostPixels = 8192;

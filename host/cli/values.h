@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host/cli/viewer.h"
+#include "host/studio/board.h"
 
 namespace droves::cli {
 
@@ -20,6 +21,9 @@ int parse_threads(std::string_view text);
 std::pair<std::string, float> parse_setting(std::string_view text);
 /// KIND=FILE.
 DumpRequest parse_dump(std::string_view text);
+
+/// KIND:ID.
+AgentId parse_agent(std::string_view text);
 
 /// Empty for "auto".
 std::optional<Backend> parse_backend(std::string_view text);

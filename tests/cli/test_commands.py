@@ -5,6 +5,7 @@ import re
 from program import ROOT, ProgramTest
 
 COMMANDS = ("run", "compare", "check", "list", "new", "selftest", "bench")
+COMMANDS += ("explain", "export", "replay", "diff")
 BUILT_INS = sorted(path.stem for path in (ROOT / "configs").glob("*.toml"))
 
 

@@ -1,0 +1,169 @@
+// `droves diff`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/cli/console.h"
+#include "host/cli/inspect.h"
+#include "host/cli/json.h"
+#include "host/cli/trend.h"
+#include "host/sim/hash.h"
+#include "host/sim/tables.h"
+#include "host/sim/text.h"
+#include "host/studio/traits.h"
+
+namespace droves::cli {
+namespace {
+
+using Number = std::optional<double>;
+
+struct Side {
+  Side(const std::string& path, uint64_t budget)
+      : name(path),
+        simulation(open_origin(path, {}, {}, budget), {Backend::Cpu, {}, budget}),
+        clock(simulation.clock()),
+        hash(hash_text(simulation.hash())) {}
+
+  std::string name;
+  Simulation simulation;
+  Clock clock;
+  std::string hash;
+};
+
+Number mean_of(const Histogram& spread) {
+  return spread.count > 0 ? Number(spread.mean) : Number();
+}
+
+std::vector<std::string> cells(const std::string& name, Number a, Number b) {
+  const auto cell = [](Number value) { return value ? rounded_text(*value) : "-"; };
+  const bool changed = a && b && *a != *b;
+  const std::string sign = changed && *b > *a ? "+" : "";
+  return {name, cell(a), cell(b), changed ? sign + rounded_text(*b - *a) : ""};
+}
+
+void add_numbers(const std::string& title, const std::vector<NumberPair>& pairs, Table& table) {
+  if (pairs.empty()) return;
+  table.insert(table.end(), {{}, {title, "A", "B", "change"}});
+  for (const NumberPair& pair : pairs) table.push_back(cells(pair.name, pair.a, pair.b));
+}
+
+/// In ASCII, so that it reads the same in a log.
+std::string bars(const Histogram& spread) {
+  constexpr std::string_view kHeights = " .:+#";
+  const uint64_t most = std::max<uint64_t>(std::ranges::max(spread.bins), 1);
+  std::string text = "|";
+  for (const uint64_t bin : spread.bins)
+    text += kHeights[(bin * (kHeights.size() - 1) + most - 1) / most];
+  return text + "|";
+}
+
+std::string traits_text(const std::vector<TraitPair>& traits) {
+  Table table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
+  for (const auto& [a, b] : traits) {
+    if (a.count == 0 && b.count == 0) continue;
+    auto& row =
+        table.emplace_back(cells(a.trait.kind + "." + a.trait.name, mean_of(a), mean_of(b)));
+    row.insert(row.end(), {rounded_text(a.low), bars(a), bars(b), rounded_text(a.high)});
+  }
+  return table.size() > 1 ? "\n" + table_text(table, "<>>>><<<") : "";
+}
+
+std::string side_text(char letter, const Side& side) {
+  return fmt::format("{}: {} ({}, {}, seed {}, hash {})\n", letter, side.name,
+                     counted(side.clock.day, "day"), counted(side.clock.tick, "tick"),
+                     side.simulation.setup().seed, side.hash);
+}
+
+std::string contrast_text(const Side& a, const Side& b, const Contrast& all) {
+  Table numbers;
+  add_numbers("param", all.params, numbers);
+  add_numbers("count", all.counts, numbers);
+  add_numbers("metric", all.metrics, numbers);
+  return fmt::format("{}{}The worlds {}, and the scenarios {}.\n{}{}", side_text('A', a),
+                     side_text('B', b), all.same_state ? "are the same" : "differ",
+                     all.same_scenario ? "are the same" : "differ", table_text(numbers, "<>>>"),
+                     traits_text(all.traits));
+}
+
+Json number_json(Number value) { return value ? Json::number(*value) : Json(); }
+
+Json float_json(Number value) {
+  return value && std::isfinite(*value) ? Json::digits(number_text(static_cast<float>(*value)))
+                                        : Json();
+}
+
+Json numbers_json(const std::vector<NumberPair>& pairs, Json (*to_json)(Number)) {
+  Json::Members members;
+  for (const NumberPair& pair : pairs) {
+    members.emplace_back(pair.name, Json::object({{"a", to_json(pair.a)}, {"b", to_json(pair.b)}}));
+  }
+  return Json::object(members);
+}
+
+/// Each in its own precision, as `run` gives them.
+Json metrics_json(const Side& a, const Side& b, const std::vector<NumberPair>& pairs) {
+  const auto value_json = [](const Side& side, const std::string& name, Number value) {
+    const Model& model = side.simulation.model();
+    const auto index =
+        std::ranges::find(model.metrics, name, &Metric::name) - model.metrics.begin();
+    return value ? Json::digits(metric_text(model, static_cast<size_t>(index), *value)) : Json();
+  };
+  Json::Members members;
+  for (const NumberPair& pair : pairs) {
+    members.emplace_back(pair.name, Json::object({{"a", value_json(a, pair.name, pair.a)},
+                                                  {"b", value_json(b, pair.name, pair.b)}}));
+  }
+  return Json::object(members);
+}
+
+Json spread_json(const Histogram& spread) {
+  std::vector<Json> bins(spread.bins.size());
+  std::ranges::transform(spread.bins, bins.begin(), [](uint64_t bin) { return Json::number(bin); });
+  return Json::object({{"count", Json::number(spread.count)},
+                       {"mean", number_json(mean_of(spread))},
+                       {"sd", spread.count > 0 ? Json::number(spread.deviation) : Json()},
+                       {"bins", Json::array(bins)}});
+}
+
+Json side_json(const Side& side) {
+  return Json::object({{"seed", Json::number(side.simulation.setup().seed)},
+                       {"ticks", Json::number(side.clock.tick)},
+                       {"days", Json::number(side.clock.day)},
+                       {"hash", Json::text(side.hash)}});
+}
+
+Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
+  Json::Members traits;
+  for (const TraitPair& pair : all.traits) {
+    traits.emplace_back(pair.a.trait.kind + "." + pair.a.trait.name,
+                        Json::object({{"low", float_json(pair.a.low)},
+                                      {"high", float_json(pair.a.high)},
+                                      {"a", spread_json(pair.a)},
+                                      {"b", spread_json(pair.b)}}));
+  }
+  const auto count_json = [](Number count) {
+    return count ? Json::number(static_cast<uint64_t>(*count)) : Json();
+  };
+  return Json::object({{"same", Json::boolean(all.same_state)},
+                       {"same_scenario", Json::boolean(all.same_scenario)},
+                       {"a", side_json(a)},
+                       {"b", side_json(b)},
+                       {"params", numbers_json(all.params, float_json)},
+                       {"counts", numbers_json(all.counts, count_json)},
+                       {"metrics", metrics_json(a, b, all.metrics)},
+                       {"traits", Json::object(traits)}});
+}
+
+}  // namespace
+
+Exit diff_command(const DiffOptions& options) {
+  const uint64_t budget = SimulationOptions{}.for_engine().memory_budget / 2;
+  Side a(options.a, budget);
+  Side b(options.b, budget);
+  const Contrast all = contrast(a.simulation, b.simulation);
+  print(options.json ? contrast_json(a, b, all).line() : contrast_text(a, b, all));
+  return Exit::Done;
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,158 @@
+#include "host/cli/explanation.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/cli/trend.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+std::string agent_text(const AgentId& agent) { return fmt::format("{}:{}", agent.kind, agent.id); }
+
+std::string place_text(float x, float y) {
+  return fmt::format("({}, {})", rounded_text(x), rounded_text(y));
+}
+
+std::string sighting_text(const Sighting& seen) {
+  return fmt::format("{} at {}, {} away", agent_text(seen.agent), place_text(seen.x, seen.y),
+                     rounded_text(seen.distance));
+}
+
+std::string values_text(const Portrait& portrait) {
+  constexpr std::array kRoles = {"gene", "var", "derived"};
+  Table table = {{"value", "", ""}};
+  for (const NamedValue& value : portrait.values) {
+    table.push_back(
+        {value.name, rounded_text(value.value), kRoles[static_cast<size_t>(value.role)]});
+  }
+  return portrait.values.empty() ? "" : "\n" + table_text(table, "<><");
+}
+
+std::string senses_text(const std::vector<SenseReport>& senses) {
+  Table table = {{"sense", "of", "within", "count", "finds"}};
+  for (const SenseReport& sense : senses) {
+    const std::string nothing = sense.active ? "nothing" : "nothing: it is switched off";
+    table.push_back({sense.name, sense.of, rounded_text(sense.range), std::to_string(sense.count),
+                     sense.find ? sighting_text(*sense.find) : nothing});
+  }
+  return senses.empty() ? "" : "\n" + table_text(table, "<<>><");
+}
+
+std::string actions_text(const Explanation& explanation) {
+  Table table = {{"", "action", "bucket", "score", "from"}};
+  for (const ActionReport& action : explanation.actions) {
+    if (action.unavailable) {
+      table.push_back({"", action.name, "", "-", "not available: " + *action.unavailable});
+      continue;
+    }
+    table.push_back({action.name == explanation.choice ? ">" : "", action.name,
+                     rounded_text(action.bucket), rounded_text(action.score),
+                     fmt::format("weight {}{}", rounded_text(action.weight),
+                                 action.running ? ", already running" : "")});
+    for (const Consideration& reason : action.considerations) {
+      table.push_back({"", "", "", "", fmt::format("{:.3f}  {}", reason.value, reason.text)});
+    }
+  }
+  return explanation.actions.empty() ? "" : "\n" + table_text(table, "<<>><");
+}
+
+Json real(float value) { return std::isfinite(value) ? Json::digits(number_text(value)) : Json(); }
+
+Json text_or_null(const std::optional<std::string>& text) {
+  return text ? Json::text(*text) : Json();
+}
+
+Json sighting_json(const std::optional<Sighting>& seen) {
+  if (!seen) return {};
+  return Json::object({{"kind", Json::text(seen->agent.kind)},
+                       {"id", Json::number(seen->agent.id)},
+                       {"x", real(seen->x)},
+                       {"y", real(seen->y)},
+                       {"distance", real(seen->distance)}});
+}
+
+Json sense_json(const SenseReport& sense) {
+  return Json::object({{"of", Json::text(sense.of)},
+                       {"within", real(sense.range)},
+                       {"active", Json::boolean(sense.active)},
+                       {"count", Json::number(sense.count)},
+                       {"find", sighting_json(sense.find)}});
+}
+
+Json action_json(const ActionReport& action) {
+  const auto if_available = [&](float value) { return action.unavailable ? Json() : real(value); };
+  std::vector<Json> reasons;
+  reasons.reserve(action.considerations.size());
+  for (const Consideration& reason : action.considerations) {
+    reasons.push_back(
+        Json::object({{"text", Json::text(reason.text)}, {"value", real(reason.value)}}));
+  }
+  return Json::object({{"running", Json::boolean(action.running)},
+                       {"unavailable", text_or_null(action.unavailable)},
+                       {"considerations", Json::array(reasons)},
+                       {"weight", if_available(action.weight)},
+                       {"score", if_available(action.score)},
+                       {"bucket", if_available(action.bucket)},
+                       {"candidate", Json::boolean(action.candidate)}});
+}
+
+template <class Thing, class ToJson>
+Json by_name(const std::vector<Thing>& things, ToJson to_json) {
+  Json::Members members;
+  for (const Thing& thing : things) members.emplace_back(thing.name, to_json(thing));
+  return Json::object(members);
+}
+
+}  // namespace
+
+std::string explanation_text(const Explanation& explanation) {
+  const Portrait& self = explanation.portrait;
+  std::string text =
+      fmt::format("{} on tick {}, day {}: at {}, age {}, generation {}\n", agent_text(self.agent),
+                  explanation.clock.tick, explanation.clock.day, place_text(self.x, self.y),
+                  self.age, self.generation);
+  if (!self.dna_hash.empty())
+    text += fmt::format("DNA {}, hash {}\n", self.genome.dna, self.dna_hash);
+  text += values_text(self) + senses_text(explanation.senses) + actions_text(explanation);
+  text += "\n" + explanation.reason + "\n";
+  if (explanation.target) text += "Its target is " + sighting_text(*explanation.target) + ".\n";
+  if (const auto& point = explanation.point) {
+    text += "Its point is " + place_text((*point)[0], (*point)[1]) + ".\n";
+  }
+  return text;
+}
+
+std::string explanation_json(const Explanation& explanation) {
+  const Portrait& self = explanation.portrait;
+  const auto& point = explanation.point;
+  const auto if_dna = [&](const std::string& text) {
+    return text.empty() ? Json() : Json::text(text);
+  };
+  return Json::object(
+             {{"kind", Json::text(self.agent.kind)},
+              {"id", Json::number(self.agent.id)},
+              {"tick", Json::number(explanation.clock.tick)},
+              {"day", Json::number(explanation.clock.day)},
+              {"x", real(self.x)},
+              {"y", real(self.y)},
+              {"heading", real(self.heading)},
+              {"age", Json::number(self.age)},
+              {"generation", Json::number(self.generation)},
+              {"dna", if_dna(self.genome.dna)},
+              {"dna_hash", if_dna(self.dna_hash)},
+              {"values", by_name(self.values, [](const auto& item) { return real(item.value); })},
+              {"senses", by_name(explanation.senses, sense_json)},
+              {"actions", by_name(explanation.actions, action_json)},
+              {"choice", text_or_null(explanation.choice)},
+              {"reason", Json::text(explanation.reason)},
+              {"target", sighting_json(explanation.target)},
+              {"point", point ? Json::array({real((*point)[0]), real((*point)[1])}) : Json()}})
+      .line();
+}
+
+}  // namespace droves::cli
