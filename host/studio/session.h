@@ -45,7 +45,7 @@ class Session {
   ~Session();
 
   /// The latest view, never null. While it runs, another is taken only once this has been called,
-  /// and no more often than leaves four fifths of the time to the ticks.
+  /// and ticks that are due get at least four fifths of the time.
   std::shared_ptr<const View> view();
   void watch(Watch watch);
   /// Blocks until every request so far is carried out and shown in the view, with the ticks that

@@ -204,7 +204,9 @@ class Session::Worker {
     const std::lock_guard lock(mutex_);
     if (!director_.has_news()) return maths::infinity();
     if (director_.mode() == Mode::Paused) return line_.empty() ? 0 : earliest_view_;
-    return view_was_read_ ? earliest_view_ : maths::infinity();
+    if (!view_was_read_) return maths::infinity();
+    // While the ticks keep to their speed, the time between them is free.
+    return now() < next_tick() ? 0 : earliest_view_;
   }
 
   void publish() {
