@@ -31,7 +31,7 @@ void CellSort::run(const Team& team, const uint32_t* cell, uint32_t rows, uint32
   // start.
   uint32_t* const tally = starts + 1;
 
-  team.run(uint64_t{rows} * 50, [&](Member member) {
+  team.run(rows, 50, [&](Member member) {
     const Rows mine = member.share({0, rows});
     const uint32_t low = first_cell(cell, rows, cells, member);
     const uint32_t width = first_cell(cell, rows, cells, {member.number + 1, member.of}) - low;

@@ -57,10 +57,9 @@ class Cpu final : public Target {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
     reserve_registers(program);
-    team_.run(uint64_t{rows.size()} * (program.instructions.size() - program.head + 8),
-              [&](Member member) {
-                run_rows(program, bindings, member.share(rows), registers_of(member));
-              });
+    team_.run(rows.size(), program.instructions.size() - program.head + 8, [&](Member member) {
+      run_rows(program, bindings, member.share(rows), registers_of(member));
+    });
   }
 
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
@@ -70,7 +69,7 @@ class Cpu final : public Target {
     // Crowds make some lines far dearer than others. A thread begins with its own share, whose rows
     // are in its cache, and then helps the others.
     const uint32_t lines = job.observers.grid.lines * job.worlds;
-    team_.run(uint64_t{job.rows} * 300, [&](Member member) {
+    team_.run(job.rows, 300, [&](Member member) {
       const auto edge = [&](uint32_t nth) {
         return static_cast<uint32_t>(uint64_t{lines} * nth / member.of);
       };
@@ -94,7 +93,7 @@ class Cpu final : public Target {
   }
 
   void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
-    team_.run(uint64_t{rows} * permutation.columns * 8,
+    team_.run(rows, uint64_t{permutation.columns} * 8,
               [&](Member member) { permute_rows(order, member.share({0, rows}), permutation); });
   }
 
@@ -121,7 +120,8 @@ class Cpu final : public Target {
 
   template <class Work>
   void in_shares(size_t words, Work work) {
-    team_.run(words * 8, [&](Member member) {
+    constexpr size_t kPageWords = 1024;
+    team_.run(words / kPageWords, kPageWords * 4, [&](Member member) {
       const size_t first = words * member.number / member.of;
       work(first, (words * (member.number + 1) / member.of - first) * sizeof(uint32_t));
     });

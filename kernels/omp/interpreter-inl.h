@@ -26,6 +26,23 @@ inline constexpr uint32_t kChunk = 16;
 using WordTag = hn::CappedTag<uint32_t, kChunk>;
 inline constexpr uint32_t kLanes = hn::MaxLanes(WordTag());
 
+/// Moves the lanes of the mask to the front. Short of AVX-512, Highway's own `Compress` copies a
+/// table of a kilobyte to the stack at every call when GCC builds it.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, hn::Mask<Tag> mask) {
+#if HWY_TARGET == HWY_AVX3
+  static_cast<void>(tag);
+  return hn::Compress(values, mask);
+#else
+  static_assert(kLanes <= 8);
+  uint8_t bits[8];
+  hn::StoreMaskBits(tag, mask, bits);
+  const auto lanes = hn::PromoteTo(
+      WordTag(), hn::LoadU(hn::Rebind<uint8_t, WordTag>(), kSetBits[bits[0]].data()));
+  return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, lanes));
+#endif
+}
+
 /// The columns of a pair program's inputs and outputs.
 struct PairColumns {
   const uint32_t* inputs[kPairInputs] = {};
@@ -50,6 +67,7 @@ class Interpreter {
     first_row_ = first_row;
     rows_ = rows;
     pairs_ = pairs;
+    listed_for_ = nullptr;
     execute(program_.head, program_.instructions.size());
   }
 
@@ -103,28 +121,50 @@ class Interpreter {
     if (i < rows) hn::SafeCopyN(rows - i, WordTag(), from + i, to + i);
   }
 
-  /// Calls `visit` with each lane in which `refs` is not 0. Listing them first spares a
-  /// mispredicted branch for each.
-  template <class Visit>
-  HWY_INLINE void each_live(const uint32_t* refs, Visit visit) const {
+  /// Lists the lanes in which `refs` is not 0, which spares a mispredicted branch for each.
+  HWY_INLINE void list_live(const uint32_t* refs) {
     const WordTag tag;
     const uint32_t rows = rows_;
-    uint32_t lanes[kBlock + kChunk];
     size_t live = 0;
-    for (uint32_t i = 0; i < rows; i += kLanes) {
-      const auto wanted = hn::And(hn::Ne(hn::Load(tag, refs + i), hn::Zero(tag)),
-                                  hn::FirstN(tag, std::min(rows - i, kLanes)));
-      const auto numbers = hn::Add(hn::Iota(tag, 0), hn::Set(tag, i));
-      hn::StoreU(hn::Compress(numbers, wanted), tag, lanes + live);
+    auto numbers = hn::Iota(tag, 0);
+    for (uint32_t i = 0; i < rows; i += kLanes, numbers = hn::Add(numbers, hn::Set(tag, kLanes))) {
+      const auto wanted = hn::Ne(hn::Load(tag, refs + i), hn::Zero(tag));
+      hn::StoreU(compress(tag, numbers, wanted), tag, live_ + live);
       live += hn::CountTrue(tag, wanted);
     }
-    for (size_t i = 0; i < live; ++i) visit(lanes[i]);
+    while (rows % kLanes != 0 && live != 0 && live_[live - 1] >= rows) --live;
+    live_count_ = live;
+  }
+
+  template <class Visit>
+  HWY_INLINE void each_live(Visit visit) const {
+    const size_t live = live_count_;
+    for (size_t i = 0; i < live; ++i) visit(size_t{live_[i]});
   }
 
   template <class Read>
-  HWY_INLINE void follow(const uint32_t* refs, uint32_t* out, Read read) const {
+  HWY_INLINE void follow(const uint32_t* HWY_RESTRICT refs, uint32_t* HWY_RESTRICT out,
+                         Read read) const {
     spread(out, 0);
-    each_live(refs, [&](uint32_t i) { out[i] = read(refs[i]); });
+    each_live([&](size_t i) { out[i] = read(refs[i]); });
+  }
+
+  /// Neighbouring rows are mostly of neighbouring worlds, whose values one load can fetch.
+  HWY_NOINLINE void follow_worlds(const uint32_t* refs, const uint32_t* column,
+                                  uint32_t* out) const {
+    const WordTag tag;
+    const uint32_t rows = rows_;
+    for (uint32_t i = 0; i < rows; i += kLanes) {
+      const uint32_t end = std::min(i + kLanes, rows);
+      const auto steps = hn::IfThenElseZero(
+          hn::FirstN(tag, end - i), hn::Sub(hn::Load(tag, refs + i), hn::Set(tag, refs[i])));
+      if (hn::AllTrue(tag, hn::Lt(steps, hn::Set(tag, kLanes)))) {
+        const auto nearby = hn::LoadU(tag, column + refs[i] - 1);
+        hn::Store(hn::TableLookupLanes(nearby, hn::IndicesFromVec(tag, steps)), tag, out + i);
+      } else {
+        for (uint32_t lane = i; lane < end; ++lane) out[lane] = column[refs[lane] - 1];
+      }
+    }
   }
 
   /// Folds each run of equal refs into one term, so that a world's agents do not queue at its cell.
@@ -132,7 +172,7 @@ class Interpreter {
   HWY_INLINE void each_run(const uint32_t* refs, Term nothing, Fold fold, Flush flush) const {
     uint32_t ref = 0;
     Term term = nothing;
-    each_live(refs, [&](uint32_t i) {
+    each_live([&](size_t i) {
       if (refs[i] != ref && ref != 0) flush(ref, std::exchange(term, nothing));
       ref = refs[i];
       fold(term, i);
@@ -140,7 +180,7 @@ class Interpreter {
     if (ref != 0) flush(ref, term);
   }
 
-  HWY_NOINLINE void touch_memory(const Instruction& now) const {
+  HWY_NOINLINE void touch_memory(const Instruction& now) {
     const uint32_t* a = at(now.in[0]);
     const uint32_t* b = at(now.in[1]);
     const uint32_t* c = at(now.in[2]);
@@ -148,6 +188,13 @@ class Interpreter {
     uint32_t* out = at(now.out);
     uint32_t* column = bindings_.columns[now.immediate];
     const Code code = now.code;
+    // Reads of one agent, such as its x and y, come in a row and can share the list.
+    const bool listed =
+        listed_for_ != nullptr && &now == listed_for_ + 1 && now.in[0] == listed_for_->in[0];
+    if (is_switched(code)) {
+      if (!listed) list_live(a);
+      listed_for_ = &now;
+    }
     if (code == Code::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
     } else if (code == Code::FollowLong) {
@@ -159,24 +206,24 @@ class Interpreter {
     } else if (code == Code::StoreLong) {
       for (uint32_t i = 0; i < rows_; ++i) longs(column)[first_row_ + i] = join_words(a[i], b[i]);
     } else if (code == Code::Scatter) {
-      each_live(a, [&](uint32_t i) { Atomics::store(column + a[i] - 1, b[i]); });
+      each_live([&](size_t i) { Atomics::store(column + a[i] - 1, b[i]); });
     } else if (code == Code::Lower) {
       each_live(
-          a, [&](uint32_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
+          [&](size_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
     } else if (code == Code::Count) {
       each_run(
-          a, uint64_t{0}, [&](uint64_t& total, uint32_t i) { total += b[i]; },
+          a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
           [&](uint32_t ref, uint64_t total) { Atomics::add(longs(column) + ref - 1, total); });
     } else if (code == Code::Sum) {
       each_run(
-          a, ExactSum{}, [&](ExactSum& sum, uint32_t i) { sum += ExactSum::of(from_bits(b[i])); },
+          a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
           [&](uint32_t ref, const ExactSum& sum) { add_sum<Atomics>(column, ref, sum); });
     } else if (code == Code::Warn) {
-      each_live(a, [&](uint32_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
+      each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
     } else {
-      each_live(a, [&](uint32_t i) {
+      each_live([&](size_t i) {
         request<Atomics>(bindings_.columns, now.immediate, d[i], join_words(b[i], c[i]),
-                         first_row_ + i + 1, a[i]);
+                         first_row_ + static_cast<uint32_t>(i) + 1, a[i]);
       });
     }
   }
@@ -190,7 +237,7 @@ class Interpreter {
     return !hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)));
   }
 
-  HWY_NOINLINE void execute(size_t begin, size_t end) const {
+  HWY_NOINLINE void execute(size_t begin, size_t end) {
     const Instruction* const last = program_.instructions.data() + end;
     for (const Instruction* now = program_.instructions.data() + begin; now != last; ++now) {
       const uint32_t* a = at(now->in[0]);
@@ -213,6 +260,7 @@ class Interpreter {
         case Code::Load: load(own_rows(*now), out); break;
         case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
         case Code::Store: store(a, own_rows(*now)); break;
+        case Code::OfWorld: follow_worlds(a, bindings_.columns[now->immediate], out); break;
         case Code::Follow:
         case Code::FollowLong:
         case Code::FollowSum:
@@ -236,6 +284,9 @@ class Interpreter {
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
   const PairColumns* pairs_ = nullptr;
+  uint32_t live_[kBlock + kChunk];
+  size_t live_count_ = 0;
+  const Instruction* listed_for_ = nullptr;  ///< In this block.
 };
 
 }  // namespace droves::kernels::omp::HWY_NAMESPACE

@@ -26,11 +26,11 @@ HWY_INLINE Ints choose(Mask mask, Ints yes, Ints no) {
   return hn::IfThenElse(hn::RebindMask(IntTag(), mask), yes, no);
 }
 
-/// `geometry::shortest`, for a vector.
-HWY_INLINE Floats shortest(Floats offset, float side) {
-  const Floats back =
-      hn::IfThenElse(hn::Lt(offset, all(-0.5F * side)), hn::Add(offset, all(side)), offset);
-  return hn::IfThenElse(hn::Gt(offset, all(0.5F * side)), hn::Sub(offset, all(side)), back);
+HWY_INLINE Floats square(Floats v) { return hn::Mul(v, v); }
+
+/// The size of `geometry::shortest`, to the bit: the way round is exact whenever it is the shorter.
+HWY_INLINE Floats nearer_way(Floats offset, float side) {
+  return hn::Min(hn::Abs(offset), hn::Sub(all(side), hn::Abs(offset)));
 }
 
 /// The observers in the lanes.
@@ -71,13 +71,18 @@ struct Filter {
                                      : all(-maths::infinity())),
         key(sense.key) {}
 
-  HWY_INLINE Mask passes(uint32_t row) const { return hn::Le(floor, all(key[row])); }
+  HWY_INLINE Mask passes(size_t row) const { return hn::Le(floor, all(key[row])); }
 
   Floats reach;  ///< Negative in a lane that is not looking, or has looked far enough.
   Floats bound;  ///< On squared distances. Finite, so that infinity can stand for no offer.
   Floats floor;
   const float* key;
 };
+
+/// Stands for a mask of all lanes, at no cost.
+struct Everyone {};
+HWY_INLINE Mask both(Mask mask, Everyone /*unused*/) { return mask; }
+HWY_INLINE Mask both(Mask mask, Mask other) { return hn::And(mask, other); }
 
 /// A sense that needs no pair program.
 template <bool kCounts>
@@ -87,8 +92,9 @@ struct Nearest {
 
   /// The running minima do not wait for any comparison with themselves, whose latency would
   /// otherwise set the pace of the whole scan.
-  HWY_INLINE void offer(uint32_t row, Ints its_ref, Ints its_rank, Floats squared, Mask other) {
-    const Mask passes = hn::And(other, filter.passes(row));
+  template <class Lanes>
+  HWY_INLINE void offer(size_t row, Ints its_ref, Ints its_rank, Floats squared, Lanes to) {
+    const Mask passes = both(filter.passes(row), to);
     const Floats offered = hn::IfThenElse(passes, squared, all(maths::infinity()));
     if constexpr (kCounts)
       count =
@@ -135,9 +141,9 @@ class PairQueue {
     const auto append = [&](PairInput input, auto values) {
       hn::StoreU(hn::BitCast(WordTag(), values), WordTag(), inputs_[input] + size_);
     };
-    append(kObserverRef, hn::Compress(observers, hn::RebindMask(IntTag(), lanes)));
+    append(kObserverRef, compress(IntTag(), observers, hn::RebindMask(IntTag(), lanes)));
     append(kCandidateRef, candidate);
-    append(kSquaredDistance, hn::Compress(squared, lanes));
+    append(kSquaredDistance, compress(FloatTag(), squared, lanes));
     size_ += static_cast<uint32_t>(hn::CountTrue(FloatTag(), lanes));
     if (size_ + kLanes > kBlock) settle();
   }
@@ -178,9 +184,10 @@ struct Paired {
     queue.begin(group.first_row);
   }
 
-  HWY_INLINE void offer(uint32_t row, Ints its_ref, Ints /*rank*/, Floats squared, Mask other) {
-    const Mask near = hn::And(hn::Le(squared, filter.bound), hn::Ge(filter.reach, all(0.0F)));
-    queue.push(hn::And(hn::And(other, filter.passes(row)), near), observers, its_ref, squared);
+  template <class Lanes>
+  HWY_INLINE void offer(size_t row, Ints its_ref, Ints /*rank*/, Floats squared, Lanes to) {
+    const Mask passes = hn::And(both(filter.passes(row), to), hn::Le(squared, filter.bound));
+    if (!hn::AllFalse(FloatTag(), passes)) queue.push(passes, observers, its_ref, squared);
   }
 
   HWY_INLINE Floats closest() const {
@@ -201,28 +208,47 @@ struct Paired {
   PairQueue& queue;
 };
 
-/// Offers the senses every candidate in these cells.
-template <bool kSeam, class... Senses>
-HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group,
-                      const Stretch& columns, const Stretch& lines, Senses&... senses) {
+/// Offers the senses the candidates in a run of rows. Only `kCareful` code minds seams, and keeps
+/// an agent from finding itself.
+template <bool kCareful, class... Senses>
+HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group, Rows rows,
+                      Senses&... senses) {
   const float* HWY_RESTRICT xs = job.candidates.x;
   const float* HWY_RESTRICT ys = job.candidates.y;
   const uint32_t* HWY_RESTRICT ranks = job.candidates.rank;
+  const float width = job.wraps ? land.across.side : maths::infinity();
+  const float height = job.wraps ? land.down.side : maths::infinity();
   const Ints selves = job.own_kind ? group.refs : all(0U);
-  for (Runs runs(land, columns, lines); runs.next();) {
-    Ints ref = all(runs.begin);
-    for (uint32_t row = runs.begin; row < runs.end; ++row) {
-      ref = hn::Add(ref, all(1U));
-      Floats dx = hn::Sub(all(xs[row]), group.x);
-      Floats dy = hn::Sub(all(ys[row]), group.y);
-      if constexpr (kSeam) {
-        dx = shortest(dx, land.across.side);
-        dy = shortest(dy, land.down.side);
-      }
-      const Floats squared = hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy));
-      const Mask other = hn::RebindMask(FloatTag(), hn::Ne(ref, selves));
-      (senses.offer(row, ref, all(ranks[row]), squared, other), ...);
+  Ints ref = all(rows.begin);
+  for (size_t row = rows.begin; row < rows.end; ++row) {
+    ref = hn::Add(ref, all(1U));
+    const Floats dx = hn::Sub(all(xs[row]), group.x);
+    const Floats dy = hn::Sub(all(ys[row]), group.y);
+    if constexpr (kCareful) {
+      const Floats squared = hn::Add(square(nearer_way(dx, width)), square(nearer_way(dy, height)));
+      const Mask others = hn::RebindMask(FloatTag(), hn::Ne(ref, selves));
+      (senses.offer(row, ref, all(ranks[row]), squared, others), ...);
+    } else {
+      (senses.offer(row, ref, all(ranks[row]), hn::Add(square(dx), square(dy)), Everyone()), ...);
     }
+  }
+}
+
+template <class... Senses>
+HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group,
+                      const Stretch& columns, const Stretch& lines, Senses&... senses) {
+  const bool seam = columns.crosses_seam || lines.crosses_seam;
+  for (Runs runs(land, columns, lines); runs.next();) {
+    Rows careful = {runs.end, runs.end};
+    if (seam) {
+      careful.begin = runs.begin;
+    } else if (job.own_kind) {
+      careful = {std::clamp(group.first_row, runs.begin, runs.end),
+                 std::clamp(group.first_row + group.rows, runs.begin, runs.end)};
+    }
+    sweep<false>(job, land, group, {runs.begin, careful.begin}, senses...);
+    sweep<true>(job, land, group, careful, senses...);
+    sweep<false>(job, land, group, {careful.end, runs.end}, senses...);
   }
 }
 
@@ -250,11 +276,7 @@ HWY_INLINE void search(const ScanJob& job, const Territory& land, const Group& g
 
     const Stretch columns = cover(land.across, group.x, far);
     const Stretch lines = cover(land.down, group.y, far);
-    if (columns.crosses_seam || lines.crosses_seam) {
-      sweep<true>(job, land, group, columns, lines, senses...);
-    } else {
-      sweep<false>(job, land, group, columns, lines, senses...);
-    }
+    sweep(job, land, group, columns, lines, senses...);
     if ((hn::AllTrue(FloatTag(), hn::Le(senses.filter.reach, most)) && ...)) break;
     ((senses.filter.reach = hn::IfThenElse(
           hn::Or(hn::Le(senses.filter.reach, most), hn::Le(senses.closest(), all(radius * radius))),

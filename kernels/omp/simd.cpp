@@ -36,9 +36,9 @@ void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindin
 }
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
-  constexpr size_t kLookAhead = 32 * kBlock;
-  for (uint32_t first = rows.begin; first < rows.end; first += 8 * kBlock) {
-    const uint32_t end = std::min(first + 8 * kBlock, rows.end);
+  constexpr size_t kLookAhead = 16 * kBlock;
+  for (uint32_t first = rows.begin; first < rows.end; first += 4 * kBlock) {
+    const uint32_t end = std::min(first + 4 * kBlock, rows.end);
     for (uint32_t column = 0; column < permutation.columns; ++column) {
       const uint32_t* HWY_RESTRICT from = permutation.from[column];
       uint32_t* HWY_RESTRICT to = permutation.to[column];

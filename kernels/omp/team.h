@@ -40,10 +40,10 @@ class Team {
 
   /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
   /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
-  /// smaller team leaves out. `cost` is in instructions of bytecode, times rows.
+  /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
   template <class Work>
-  void run(uint64_t cost, Work work) const {
-    if (threads_ == 1 || cost < least_work_) {
+  void run(uint64_t rows, uint64_t cost, Work work) const {
+    if (threads_ == 1 || rows <= 16 || rows * cost < least_work_) {
       work(Member{});
       return;
     }
