@@ -1,0 +1,63 @@
+// Holds back ends to each other.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "host/scenario/random_scenario.h"
+#include "host/sim/compare.h"
+#include "host/sim/hash.h"
+#include "kernels/engines.h"
+
+namespace droves::test {
+
+inline constexpr uint64_t kAnyMemory = ~uint64_t{0};
+inline constexpr Entry kRef = {Backend::Ref};
+inline constexpr Entry kCpu = {Backend::Cpu};
+inline constexpr Entry kCudaOnHost = {Backend::CudaOnHost};
+
+inline Origin from_text(std::string_view text, const Overrides& overrides = {}, uint64_t seed = 1) {
+  return {parse_scenario(text, "test.toml", overrides), {seed, overrides}};
+}
+
+inline Origin random_origin(uint64_t seed) { return from_text(random_scenario(seed), {}, seed); }
+
+/// Its small steps use its threads too.
+inline std::unique_ptr<Engine> engine_for(const Origin& origin, Entry entry) {
+  return std::move(make_contenders(origin.scenario.model, {&entry, 1}, kAnyMemory).front().engine);
+}
+
+inline void tick(Engine& engine, uint32_t ticks) {
+  for (uint32_t i = 0; i < ticks; ++i) engine.tick();
+}
+
+inline uint64_t hash_after(const Origin& origin, Entry entry, uint32_t ticks) {
+  const std::unique_ptr<Engine> engine = engine_for(origin, entry);
+  origin.begin(*engine);
+  tick(*engine, ticks);
+  return hash_state(origin.model(), engine->state(0));
+}
+
+/// Compares after every phase, with the GPU too if there is one.
+inline Comparison expect_same(const Origin& origin, std::vector<Entry> entries, uint32_t ticks) {
+  if (kernels::probe_gpu().usable) entries.push_back({Backend::Cuda});
+  Comparison comparison =
+      compare(origin, make_contenders(origin.scenario.model, entries, kAnyMemory),
+              {ticks, Length::Unit::Ticks});
+  EXPECT_EQ(comparison.divergence ? describe(*comparison.divergence) : "", "");
+  return comparison;
+}
+
+/// Threads run apart from the rest, since OpenMP starts new ones whenever a team changes its size.
+inline Comparison expect_same_everywhere(const Origin& origin, uint32_t ticks) {
+  Comparison comparison = expect_same(origin, {kRef, kCpu, kCudaOnHost}, ticks);
+  for (const int threads : {2, 7}) {
+    EXPECT_EQ(hash_after(origin, {Backend::Cpu, threads}, ticks), comparison.results.front().hash)
+        << threads << " threads";
+  }
+  return comparison;
+}
+
+}  // namespace droves::test

@@ -1,0 +1,167 @@
+// The same bits on every back end, at any number of threads, with any instruction set.
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <cfenv>
+#include <set>
+
+#include "host/sim/coverage.h"
+#include "host/sim/simulation.h"
+#include "tests/kernels/agreement.h"
+
+namespace droves::test {
+namespace {
+
+using testing::Each;
+using testing::Gt;
+
+/// A built-in scenario with about this many agents, at its usual density.
+Origin scaled(const std::string& name, float agents) {
+  if (name == "bench") return open_origin(name, 1, {{"n", agents * 0.7F}});
+  const Origin usual = open_origin(name);
+  const Setup setup = make_setup(usual.model(), 1);
+  const float times = agents / 40;
+  return open_origin(name, 1,
+                     {{"founders", 10 * times},
+                      {"food_per_day", 30 * times},
+                      {"side", setup.width * std::sqrt(times)}});
+}
+
+TEST(Identity, BuiltInScenariosAsShipped) {
+  for (const BuiltIn& built_in : built_in_scenarios()) {
+    SCOPED_TRACE(built_in.name);
+    const std::string name(built_in.name);
+    const Comparison comparison =
+        expect_same_everywhere(name == "bench" ? scaled(name, 300) : open_origin(name), 900);
+    EXPECT_GT(comparison.results.front().statistics.births, 0);
+  }
+}
+
+TEST(Identity, BuiltInScenariosAt2000Agents) {
+  for (const BuiltIn& built_in : built_in_scenarios()) {
+    SCOPED_TRACE(built_in.name);
+    EXPECT_GT(expect_same_everywhere(scaled(std::string(built_in.name), 2000), 25).agents, 1000);
+  }
+}
+
+TEST(Identity, BuiltInScenariosAt100000Agents) {
+  for (const BuiltIn& built_in : built_in_scenarios()) {
+    SCOPED_TRACE(built_in.name);
+    const Origin origin =
+        scaled(std::string(built_in.name), built_in.name == "bench" ? 143'000 : 105'000);
+    EXPECT_GT(expect_same(origin, {{Backend::Cpu, 2}, kCudaOnHost}, 4).agents, 100'000);
+  }
+}
+
+TEST(Identity, RandomScenarios) {
+  constexpr int kScenarios = 200;
+  Coverage coverage;
+  int alive = 0;
+  for (uint64_t seed = 1; seed <= kScenarios; ++seed) {
+    SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
+    const Comparison comparison = expect_same_everywhere(random_origin(seed), 100);
+    coverage.add(comparison);
+    alive += comparison.agents > 0 ? 1 : 0;
+  }
+
+  const Statistics& ran = coverage.total();
+  EXPECT_THAT(coverage.unused_ops(), testing::IsEmpty());
+  EXPECT_THAT(ran.forms, Each(Gt(0)));
+  EXPECT_THAT(ran.reducers, Each(Gt(0)));
+  EXPECT_THAT(ran.statements, Each(Gt(0)));
+  EXPECT_THAT((std::array{ran.births, ran.contested_kills, ran.contested_writes,
+                          ran.contested_births, ran.seam_crossings, ran.buffer_growths}),
+              Each(Gt(0)));
+  EXPECT_GE(alive, kScenarios * 4 / 5);
+}
+
+// Many lines of cells, searches that take several rounds, crowds, and ties on a lattice.
+constexpr std::string_view kSearches = R"toml(
+params = { wide = 300, high = 300 }
+[world]
+size = ["wide", "high"]
+edges = "EDGES"
+[kinds.post]
+start = 100
+place = ["wide * (index % 10) / 10", "high * floor(index / 10) / 10"]
+[kinds.dot]
+start = 700
+place = ["if(index < 100, wide, wide * round(20 * random()) / 20)", "if(index < 100, 0, high * random())"]
+speed = "3 * (id % 3)"
+vars = { rare = "random() < 0.01", far = "if(index % 50 == 0, 200, 10 * random())", sum = 0 }
+actions.roam = { move = "wander" }
+rules = [{ do = "sum += post.distance + odd.distance + none.distance + twin.distance + crowd.count + top.distance + next.distance" }]
+[kinds.dot.senses]
+post = { of = "post", within = "inf" }
+odd = { of = "dot", within = "inf", where = "other.rare" }
+none = { of = "dot", within = 1e30, where = "other.far < 0" }
+next = { of = "dot", within = 150, where = "other.far > far" }
+twin = { of = "dot", within = "inf", where = "other.index % 97 == index % 97" }
+crowd = { of = "dot", within = "far" }
+top = { of = "dot", within = "2 * far", best = "floor(other.far - distance / 5)" }
+)toml";
+
+Origin searches(const std::string& edges, float wide = 300, float high = 300) {
+  std::string text(kSearches);
+  return from_text(text.replace(text.find("EDGES"), 5, edges), {{"wide", wide}, {"high", high}});
+}
+
+TEST(Identity, WideSearchesInWorldsOfEveryShape) {
+  for (const std::string edges : {"wall", "wrap"}) {
+    for (const auto& [wide, high] :
+         {std::pair{300.0F, 300.0F}, {0.5F, 4000}, {4000, 0.5F}, {1e7F, 1e7F}}) {
+      SCOPED_TRACE(edges + " " + std::to_string(wide));
+      expect_same_everywhere(searches(edges, wide, high), 3);
+    }
+  }
+}
+
+TEST(Identity, EveryInstructionSet) {
+  std::vector<Origin> origins = {scaled("bench", 500), searches("wrap")};
+  for (uint64_t seed = 1; seed <= 12; ++seed) origins.push_back(random_origin(seed));
+  std::vector<uint64_t> expected;
+  expected.reserve(origins.size());
+  for (const Origin& origin : origins) expected.push_back(hash_after(origin, kRef, 15));
+
+  // A lower bit is a wider set. Each round takes the widest that is left away.
+  std::set<std::string> seen;
+  for (int64_t sets = hwy::SupportedTargets(); sets != 0; sets &= sets - 1) {
+    hwy::SetSupportedTargetsForTest(sets);
+    if (!seen.insert(kernels::cpu_instruction_set()).second) continue;
+    for (size_t i = 0; i < origins.size(); ++i) {
+      EXPECT_EQ(hash_after(origins[i], kCpu, 15), expected[i])
+          << kernels::cpu_instruction_set() << ", scenario " << i;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  EXPECT_GE(seen.size(), 2);
+}
+
+uint64_t bench_hash() {
+  Simulation simulation(open_origin("bench", 1, {{"n", 20'000}}),
+                        {.backend = Backend::Cpu, .threads = 3});
+  for (int i = 0; i < 20; ++i) simulation.step();
+  return simulation.hash();
+}
+
+TEST(Identity, TheHostsRoundingModeChangesNothing) {
+  const uint64_t expected = bench_hash();
+  Simulation simulation(open_origin("bench", 1, {{"n", 20'000}}),
+                        {.backend = Backend::Cpu, .threads = 5});
+  // The two new threads inherit the mode.
+  std::fesetround(FE_UPWARD);
+  for (int i = 0; i < 20; ++i) simulation.step();
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(simulation.hash(), expected);
+  EXPECT_EQ(mode, FE_UPWARD);
+}
+
+// What users have saved or published depends on these. They change only with a corrected result.
+TEST(Identity, PinnedHashes) {
+  EXPECT_EQ(hash_text(bench_hash()), "PIN1");
+  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)), "PIN2");
+}
+
+}  // namespace
+}  // namespace droves::test
