@@ -9,12 +9,12 @@ namespace droves::kernels {
 namespace {
 
 /// Cells follow the density alone, so no range has to be known, and one agent's long range costs
-/// the others nothing. Sixteen neighbours in a line then stand about as wide as two lines are
-/// high, which is the shape for which a SIMD group has the fewest candidates.
-Grid grid_for(double population, const Setup& world) {
+/// the others nothing. Observers have higher lines: sixteen neighbours in one then stand about as
+/// wide as two are high, which is the shape for which a SIMD group has the fewest candidates.
+Grid grid_for(double population, const Setup& world, bool observes) {
   const double spacing = std::sqrt(double{world.width} * world.height / std::max(population, 1.0));
-  const double lines =
-      std::clamp(world.height / (2.9 * spacing), 1.0, std::max(population / 16, 1.0));
+  const double height = (observes ? 2.8 : 1.6) * spacing;
+  const double lines = std::clamp(world.height / height, 1.0, std::max(population / 16, 1.0));
   return {static_cast<uint32_t>(lines),
           static_cast<uint32_t>(std::max(population / lines / 1.5, 1.0))};
 }
@@ -24,7 +24,8 @@ void choose_grid(Machine& machine, KindId kind) {
   Herd& herd = machine.herds[kind];
   const bool fits = herd.rows <= 1.3 * herd.gridded_for && herd.gridded_for <= 1.3 * herd.rows;
   if (fits || !machine.plan.commits[kind].spatial) return;
-  herd.grid = grid_for(static_cast<double>(herd.rows) / machine.worlds(), machine.setups.front());
+  herd.grid = grid_for(static_cast<double>(herd.rows) / machine.worlds(), machine.setups.front(),
+                       !machine.model.kinds[kind].senses.empty());
   herd.gridded_for = herd.rows;
 }
 

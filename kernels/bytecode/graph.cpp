@@ -75,7 +75,8 @@ std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
   if (code == WholeSubtract && b.is_zero()) return a;
   if (code == Holds && is_truth(a)) return a;
   if (code == Storable && known(a) != Known::Nothing) return a;
-  if (code == NotFinite && known(a) != Known::Nothing) return kFalse;
+  if (is_one_of(code, {NotFinite, IfNotFinite}) && known(a) != Known::Nothing) return kFalse;
+  if (code == IfNotFinite && b.is_zero()) return kFalse;
   if (code == Bounded && b.is(-maths::infinity()) && c.is(maths::infinity())) return storable(a);
   if (code == LongToFloat && b.is_zero()) return to_float(a);
   if (code == IsMultiple && c.is_literal() && maths::to_count(from_bits(c.word)) <= 1) {

@@ -86,6 +86,7 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(IsMultiple,    truth(maths::is_multiple(join_words(a, b), f(c))))                        \
   X(Holds,         truth(maths::holds(f(a))))                                                \
   X(NotFinite,     truth(!maths::is_finite(f(a))))                                           \
+  X(IfNotFinite,   maths::is_finite(f(a)) ? 0 : (b != 0 ? c : 0))                            \
   X(Storable,      w(maths::storable(f(a))))                                                 \
   X(Bounded,       w(maths::bounded(f(a), f(b), f(c))))                                      \
   X(ToCount,       maths::to_count(f(a)))                                                    \

@@ -23,6 +23,7 @@ enum class Code : uint8_t {
   Argument,    ///< The launch's, numbered by the immediate.
   Input,       ///< Likewise, of the pair that a scan is asking about.
   Load,        ///< The own row.
+  OfWorld,     ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,      ///< How many of the first a rows, which ascend, are at most b.
   Follow,      ///< At ref a.
   FollowLong,  ///< One part of a 64-bit column, at ref a.

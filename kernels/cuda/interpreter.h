@@ -67,6 +67,7 @@ class Interpreter {
       case Code::Input: return input(now.immediate);
       case Code::Load: return column()[row_];
       case Code::Search: return count_up_to(column(), a, b());
+      case Code::OfWorld:
       case Code::Follow: return column()[a - 1];
       case Code::FollowLong: return follow_long(column(), a, now.part);
       case Code::FollowSum: return follow_sum(column(), a, now.part);

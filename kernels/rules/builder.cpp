@@ -63,6 +63,11 @@ Value Builder::follow(ColumnId column, Value ref) {
   return graph_.add({.code = Code::Follow, .args = {ref}, .immediate = column});
 }
 
+Value Builder::of_world(ColumnId column) {
+  if (!owner) return get(column);
+  return graph_.add({.code = Code::OfWorld, .args = {world_}, .immediate = column});
+}
+
 Long Builder::follow_parts(Code code, ColumnId column, Value ref) {
   if (column == kNoColumn || ref.is_zero()) return {};
   return {graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 0}),
@@ -91,11 +96,14 @@ void Builder::count(ColumnId column, Value amount) {
   effect(Code::Count, column, only_if(amount, world_), amount);
 }
 
-void Builder::warn(Value when, SiteId site, Long id) {
+Value Builder::record_of(SiteId site) const {
   const Value sites = whole(static_cast<uint32_t>(model.sites.size()));
-  const Value record = plus(times(minus(world_, whole(1)), sites), whole(site + 1));
-  effect(Code::Warn, layout().world.warnings, only_if(when, record), of_world(layout().world.tick),
-         id.low, id.high);
+  return plus(times(minus(world_, whole(1)), sites), whole(site + 1));
+}
+
+void Builder::warn_at(Value record, Long id) {
+  effect(Code::Warn, layout().world.warnings, record, of_world(layout().world.tick), id.low,
+         id.high);
 }
 
 Program Builder::finish() {

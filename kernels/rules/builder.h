@@ -52,7 +52,7 @@ class Builder {
   }
   Long follow_sum(ColumnId column, Value ref) { return follow_parts(Code::FollowSum, column, ref); }
   Value search(ColumnId column, Value size, Value value);
-  Value of_world(ColumnId column) { return owner ? follow(column, world_) : get(column); }
+  Value of_world(ColumnId column);
   Long of_world(LongColumns columns) { return {of_world(columns.low), of_world(columns.high)}; }
 
   /// A column that holds this value once the program has run, until it runs again.
@@ -65,7 +65,10 @@ class Builder {
   }
   /// Adds to the world's counter in this column.
   void count(ColumnId column, Value amount);
-  void warn(Value when, SiteId site, Long id);
+  /// The ref of this world's record of warnings at a site.
+  Value record_of(SiteId site) const;
+  void warn_at(Value record, Long id);
+  void warn(Value when, SiteId site, Long id) { warn_at(only_if(when, record_of(site)), id); }
 
   /// Stores what was set, and assembles the program.
   Program finish();

@@ -159,8 +159,8 @@ Value Scope::value(ExprId id) const {
 }
 
 Value Scope::checked(Value raw, SiteId site) const {
-  const Value bad = used & compute(Code::NotFinite, raw);
-  if (!bad.is_zero()) code.warn(bad, site, id());
+  const Value record = compute(Code::IfNotFinite, raw, used, code.record_of(site));
+  if (!record.is_zero()) code.warn_at(record, id());
   return storable(raw);
 }
 
