@@ -16,22 +16,30 @@ function(droves_sources OUT)
   set(${OUT} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Precompiling costs as much as it saves on four files.
+function(droves_precompile NAME)
+  get_target_property(sources ${NAME} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 5)
+    target_precompile_headers(${NAME} PRIVATE <cmake/standard_headers.h>)
+  endif()
+endfunction()
+
 # A static library of the current folder, linked to the libraries that follow NAME.
 function(droves_library NAME)
   droves_sources(sources)
   add_library(${NAME} STATIC ${sources})
   target_link_libraries(${NAME} PUBLIC droves_options ${ARGN})
+  droves_precompile(${NAME})
 endfunction()
 
 # A GoogleTest program of the current folder. CTest runs it as one test, because starting a process
-# for each case would cost more than the cases do.
+# for each case would cost more than the cases do. tests/CMakeLists.txt makes `droves_testing`.
 function(droves_test NAME)
   droves_sources(sources)
   add_executable(${NAME} ${sources})
-  target_link_libraries(${NAME} PRIVATE droves_options GTest::gmock GTest::gtest_main ${ARGN})
-  target_compile_definitions(${NAME} PRIVATE DROVES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Test code is not worth optimising, and builds in half the time without.
-  target_compile_options(${NAME} PRIVATE -O0)
+  target_link_libraries(${NAME} PRIVATE droves_testing ${ARGN})
+  target_precompile_headers(${NAME} REUSE_FROM droves_testing)
   set_target_properties(${NAME} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${NAME} COMMAND ${NAME} --gtest_brief=1)
 endfunction()

@@ -7,6 +7,7 @@ set(waiting ${CMAKE_CURRENT_SOURCE_DIR}/omp/waiting_posix.cpp)
 list(REMOVE_ITEM sources ${waiting})
 add_library(droves_kernels STATIC ${sources})
 target_link_libraries(droves_kernels PUBLIC droves_model PRIVATE PkgConfig::Highway)
+droves_precompile(droves_kernels)
 
 # omp/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
 add_library(droves_waiting OBJECT ${waiting})

@@ -9,7 +9,7 @@ program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-
 # The CUDA Toolkit brings its own Thrust.
 command -v nvcc >/dev/null || program_packages+=(libthrust-dev)
 test_packages=(libgtest-dev libgmock-dev python3)
-lint_packages=(clang-format-19 clang-tidy-19 python3 python3-venv)
+lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 

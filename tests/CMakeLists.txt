@@ -1,5 +1,13 @@
 find_package(GTest REQUIRED)
 
+# What the C++ tests share. Their code is not worth optimising, and builds in half the time without.
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+add_library(droves_testing STATIC ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+target_link_libraries(droves_testing PUBLIC droves_options GTest::gmock GTest::gtest_main)
+target_compile_definitions(droves_testing PUBLIC DROVES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(droves_testing PUBLIC -O0)
+target_precompile_headers(droves_testing PRIVATE <cmake/test_headers.h>)
+
 # Each folder here is one test program.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})

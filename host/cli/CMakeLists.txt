@@ -5,10 +5,11 @@ droves_sources(sources)
 # All but the entry is a library, because the viewer's program reads the same command line.
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(droves_cli STATIC ${sources})
+droves_precompile(droves_cli)
 add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
 target_link_libraries(droves_cli PUBLIC droves_studio droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing flags takes no time, and CLI11 builds in half the time when it is not optimised.
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O0)
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
