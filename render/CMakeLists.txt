@@ -1,0 +1,28 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui stb)
+find_program(DROVES_GLAD glad)
+find_path(DROVES_FONT_FOLDER Roboto-Regular.ttf
+  PATHS /usr/share/fonts/truetype/roboto/unhinted/RobotoTTF)
+if(NOT Graphics_FOUND OR NOT DROVES_GLAD)
+  message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui, stb and GLAD 2")
+  return()
+endif()
+
+# Generated while configuring, so that the lint finds the header in a folder that was never built.
+set(glad ${CMAKE_CURRENT_BINARY_DIR}/glad)
+if(NOT EXISTS ${glad}/src/gl.c)
+  execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${DROVES_GLAD} --quiet --reproducible
+    --api gl:core=3.3 --extensions "" --out-path ${glad} c)
+endif()
+set_source_files_properties(${glad}/src/gl.c PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -w)
+
+droves_sources(sources)
+add_executable(droves-viewer ${sources} ${glad}/src/gl.c)
+target_include_directories(droves-viewer SYSTEM PRIVATE ${glad}/include)
+target_compile_definitions(droves-viewer PRIVATE
+  GLFW_INCLUDE_NONE EGL_NO_X11 DROVES_FONT_FOLDER="${DROVES_FONT_FOLDER}")
+target_link_libraries(droves-viewer PRIVATE
+  droves_cli droves_studio PkgConfig::Graphics ${CMAKE_DL_LIBS})
+# Panels spend their time inside ImGui, and build in half the time when they are not optimised.
+list(FILTER sources EXCLUDE REGEX "/render/draw/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,36 @@
+// One kind's agents where the shaders can read them: float columns, one after another.
+#pragma once
+
+#include <memory>
+
+#include "host/studio/board.h"
+#include "render/draw/gl.h"
+
+namespace droves::render {
+
+class AgentBuffer : Pinned {
+ public:
+  AgentBuffer();
+  ~AgentBuffer();
+
+  void copy(const Flock& flock);
+  /// Only those in the picture. A software renderer pays for each instance, seen or not.
+  void copy_visible(const Flock& flock, const Camera& camera);
+  /// Has a kernel fill it. Throws a MachineError that says why if interop fails.
+  void share(const kernels::DeviceFrame& frame);
+
+  void draw_quads() const;
+  void draw_points() const;
+
+ private:
+  void make_room(size_t rows);
+  void bind(unsigned divisor) const;
+
+  unsigned layout_ = 0;
+  unsigned buffer_ = 0;
+  size_t stride_ = 0;  ///< Floats from one column to the next.
+  size_t rows_ = 0;
+  std::unique_ptr<kernels::GlBuffer> shared_;
+};
+
+}  // namespace droves::render

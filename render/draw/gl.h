@@ -1,0 +1,70 @@
+// Owners of OpenGL's objects. A context must be current for as long as any of them lives.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "render/draw/camera.h"
+
+namespace droves::render {
+
+using GlFunction = void (*)();
+/// Throws a MachineError unless the current context has OpenGL 3.3.
+void load_gl(GlFunction (*find)(const char*));
+/// The driver's name for what draws, such as "llvmpipe".
+std::string renderer_name();
+
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+};
+
+class Program : Pinned {
+ public:
+  /// `shared` goes before both sources. Throws a MachineError if the driver refuses them.
+  Program(const std::string& shared, const char* vertex, const char* fragment);
+  ~Program();
+
+  void use() const;
+  // These set uniforms of the program in use.
+  void set(const char* name, int value) const;
+  void set(const char* name, float value) const;
+  void set(const char* name, Point value) const;
+  void set_colors(const char* name, std::span<const float> channels) const;
+
+ private:
+  unsigned name_;
+};
+
+/// A picture to draw into.
+class Target : Pinned {
+ public:
+  enum class Depth : uint8_t { Bytes, Floats };
+
+  explicit Target(Depth depth = Depth::Bytes);
+  ~Target();
+
+  /// Drawing goes here from now on, at this size. Throws a MachineError if it is too large.
+  void begin(Point size);
+  void bind_texture() const;
+  /// Copies it to where drawing now goes, with its lower left corner at this pixel of OpenGL's.
+  void copy_to(int x, int y) const;
+  /// Red, green and blue for each pixel, from the bottom row up.
+  std::vector<uint8_t> pixels() const;
+
+  int width() const { return width_; }
+  int height() const { return height_; }
+
+ private:
+  Depth depth_;
+  unsigned framebuffer_ = 0;
+  unsigned texture_ = 0;
+  int width_ = 0;
+  int height_ = 0;
+};
+
+}  // namespace droves::render

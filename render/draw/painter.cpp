@@ -1,0 +1,204 @@
+#include "render/draw/painter.h"
+
+#include <glad/gl.h>
+
+#include <cmath>
+
+#include "host/studio/explain.h"
+#include "render/draw/palette.h"
+#include "render/draw/picking.h"
+#include "render/draw/shaders.h"
+
+namespace droves::render {
+namespace {
+
+/// The side of a cell of the density map, in pixels.
+constexpr float kCell = 2;
+
+/// As the vertex shader numbers them.
+enum class Paint : uint8_t { Look, Ramp, Swatches, Dimmed };
+
+std::string with_camera(const std::string& definition) {
+  return "#define " + definition + "\n" + shaders::kCamera;
+}
+
+std::vector<float> all_channels(std::span<const uint32_t> colors) {
+  std::vector<float> all;
+  for (const uint32_t color : colors) std::ranges::copy(channels_of(color), std::back_inserter(all));
+  return all;
+}
+
+Paint paint_of(const Board& board, KindId kind) {
+  if (board.tint.by == Tint::By::Look) return Paint::Look;
+  if (board.flocks[kind].tint.empty()) return Paint::Dimmed;
+  return board.tint.by == Tint::By::Value ? Paint::Ramp : Paint::Swatches;
+}
+
+Detail detail_for(float mean_pixels, float most_pixels) {
+  if (mean_pixels < 1 && most_pixels < 4) return Detail::Density;
+  return mean_pixels < 5 && most_pixels < 20 ? Detail::Dots : Detail::Bodies;
+}
+
+std::array<float, 3> ground_of(const Board& board) {
+  if (board.tint.by != Tint::By::Look) return channels_of(kNeutralGround);
+  std::array<float, 3> color = board.ground;
+  for (float& channel : color) channel = std::clamp(channel / 255, 0.0F, 1.0F);
+  return color;
+}
+
+}  // namespace
+
+Painter::Painter()
+    : ground_(shaders::kCamera, shaders::kWorldVertex, shaders::kGroundFragment),
+      bodies_(with_camera("QUADS"), shaders::kAgentVertex, shaders::kAgentFragment),
+      dots_(with_camera("POINTS"), shaders::kAgentVertex, shaders::kAgentFragment),
+      density_sum_(with_camera("DENSITY"), shaders::kAgentVertex, shaders::kAgentFragment),
+      density_map_(shaders::kCamera, shaders::kWorldVertex, shaders::kDensityFragment) {
+  glGenVertexArrays(1, &no_inputs_);
+}
+
+Painter::~Painter() { glDeleteVertexArrays(1, &no_inputs_); }
+
+void Painter::paint(const std::shared_ptr<const Board>& board, const Camera& camera,
+                    Target& target) {
+  load(board, camera);
+  paint_ground(target);
+  paint_agents(target);
+}
+
+void Painter::load(const std::shared_ptr<const Board>& board, const Camera& camera) {
+  const bool is_new = board != board_;
+  board_ = board;
+  camera_ = camera;
+  while (layers_.size() < board->flocks.size()) layers_.emplace_back();
+  for (KindId kind = 0; kind < board->flocks.size(); ++kind) {
+    if (is_new) measure(kind);
+    fill(kind);
+  }
+}
+
+void Painter::measure(KindId kind) {
+  const Flock& flock = board_->flocks[kind];
+  Layer& layer = layers_[kind];
+  layer.whole = false;
+  if (flock.device) {
+    // The sizes are on the card, so a newborn's stands for them all.
+    const Model& model = *board_->model;
+    layer.count = flock.device->rows();
+    layer.mean_size = preview(model, board_->setup, {model.kinds[kind].name}).size;
+    layer.largest_size = layer.mean_size;
+    return;
+  }
+  double total = 0;
+  float largest = 0;
+  for (const float size : flock.size) {
+    total += std::max(size, 0.0F);
+    largest = std::max(largest, size);
+  }
+  layer.count = flock.size.size();
+  layer.mean_size = static_cast<float>(total / static_cast<double>(std::max<size_t>(layer.count, 1)));
+  layer.largest_size = largest;
+}
+
+void Painter::fill(KindId kind) {
+  const Flock& flock = board_->flocks[kind];
+  Layer& layer = layers_[kind];
+  layer.detail = detail_for(layer.mean_size * camera_.scale, layer.largest_size * camera_.scale);
+  if (layer.detail == Detail::Bodies && !flock.device) {
+    layer.buffer.copy_visible(flock, camera_);
+    layer.whole = false;
+    return;
+  }
+  if (std::exchange(layer.whole, true)) return;
+  if (!flock.device || interop_failure_) return layer.buffer.copy(flock);
+  try {
+    layer.buffer.share(*flock.device);
+  } catch (const MachineError& error) {
+    interop_failure_ = error.what();
+  }
+}
+
+void Painter::aim(const Program& program) const {
+  program.use();
+  program.set("pixels", camera_.size);
+  program.set("centre", camera_.centre);
+  program.set("scale", camera_.scale);
+}
+
+void Painter::cover_world(const Program& program) const {
+  program.set("world", Point{board_->setup.width, board_->setup.height});
+  glBindVertexArray(no_inputs_);
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+void Painter::paint_ground(Target& target) {
+  constexpr float kSmallestTile = 24;  // In pixels.
+  ++pictures_;
+  target.begin(camera_.size);
+  const auto [red, green, blue] = channels_of(kBackdrop);
+  glClearColor(red, green, blue, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glDisable(GL_BLEND);
+  aim(ground_);
+  ground_.set_colors("ground", ground_of(*board_));
+  ground_.set("tile", std::pow(5.0F, std::ceil(std::log(kSmallestTile / camera_.scale) / std::log(5.0F))));
+  cover_world(ground_);
+}
+
+void Painter::draw_kind(const Program& program, KindId kind) const {
+  const Kind& described = board_->model->kinds[kind];
+  aim(program);
+  program.set("shape", static_cast<int>(described.look.shape));
+  // Everything is born with a random heading, which means nothing for what only lies there.
+  const bool turns = !described.actions.empty() || described.look.shape == Look::Shape::Triangle;
+  program.set("turns", static_cast<int>(turns));
+  program.set("paint", static_cast<int>(paint_of(*board_, kind)));
+  program.set("tint_range", Point{board_->lowest_tint, board_->highest_tint});
+  program.set_colors("ramp", all_channels(kRamp));
+  program.set_colors("swatches", all_channels(kSwatches));
+  program.set_colors("idle", channels_of(kIdle));
+  const Layer& layer = layers_[kind];
+  if (layer.detail == Detail::Bodies) return layer.buffer.draw_quads();
+  layer.buffer.draw_points();
+}
+
+void Painter::paint_density(Target& target) {
+  std::vector<KindId> kinds;
+  double area = 0;  // In the shader's measure: a radius in pixels, squared.
+  for (KindId kind = 0; kind < board_->flocks.size(); ++kind) {
+    const Layer& layer = layers_[kind];
+    if (layer.detail != Detail::Density || layer.mean_size == 0) continue;
+    kinds.push_back(kind);
+    area += static_cast<double>(layer.count) * std::pow(layer.mean_size * camera_.scale / 2.0, 2);
+  }
+  if (kinds.empty()) return;
+
+  cells_.begin({camera_.size.x / kCell, camera_.size.y / kCell});
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glBlendFunc(GL_ONE, GL_ONE);
+  glDisable(GL_PROGRAM_POINT_SIZE);
+  for (const KindId kind : kinds) draw_kind(density_sum_, kind);
+
+  const double cells =
+      double{board_->setup.width} * board_->setup.height * std::pow(camera_.scale / kCell, 2);
+  target.begin(camera_.size);
+  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  aim(density_map_);
+  density_map_.set("usual", static_cast<float>(area / cells));
+  cells_.bind_texture();
+  cover_world(density_map_);
+}
+
+void Painter::paint_agents(Target& target) {
+  glEnable(GL_BLEND);
+  paint_density(target);
+  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  glEnable(GL_PROGRAM_POINT_SIZE);
+  for (const KindId kind : drawing_order(*board_->model)) {
+    const Detail detail = layers_[kind].detail;
+    if (detail != Detail::Density) draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
+  }
+}
+
+}  // namespace droves::render

@@ -1,0 +1,24 @@
+// Which agent is where in a picture.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/studio/board.h"
+#include "render/draw/camera.h"
+
+namespace droves::render {
+
+/// From the bottom up: things that only lie there, then kinds that act.
+std::vector<KindId> drawing_order(const Model& model);
+
+struct Hit {
+  AgentId agent;
+  Point place;
+  float size = 0;
+};
+
+/// The topmost agent that covers the place, or else the nearest whose edge is within `slack`.
+std::optional<Hit> agent_at(const Board& board, Point place, float slack);
+
+}  // namespace droves::render

@@ -1,0 +1,176 @@
+// The GLSL. Agents' shaders are built three times, with one of QUADS, POINTS and DENSITY defined.
+#pragma once
+
+namespace droves::render::shaders {
+
+inline constexpr const char* kCamera = R"(
+uniform vec2 pixels;
+uniform vec2 centre;
+uniform float scale;
+
+// OpenGL's pixels count up from the bottom.
+const vec2 kFlip = vec2(1, -1);
+vec2 to_pixel(vec2 place) { return 0.5 * pixels + (place - centre) * scale * kFlip; }
+vec4 to_clip(vec2 pixel) { return vec4(2.0 * pixel / pixels - 1.0, 0, 1); }
+vec2 corner(int vertex) { return vec2(vertex & 1, vertex >> 1); }
+)";
+
+/// Covers the part of the world that is in the picture.
+inline constexpr const char* kWorldVertex = R"(
+uniform vec2 world;
+out vec2 place;
+out vec2 across;
+
+void main() {
+  vec2 pixel = clamp(to_pixel(corner(gl_VertexID) * world), vec2(0), pixels);
+  place = centre + (pixel - 0.5 * pixels) * kFlip / scale;
+  across = pixel / pixels;
+  gl_Position = to_clip(pixel);
+}
+)";
+
+/// A faint chequer gives the eye something to hold on to while the picture moves.
+inline constexpr const char* kGroundFragment = R"(
+uniform vec3 ground;
+uniform float tile;
+in vec2 place;
+out vec4 result;
+
+void main() {
+  vec2 wave = abs(fract(place / (2.0 * tile) + 0.25) - 0.5) - 0.25;
+  vec2 side = clamp(wave * (4.0 * tile * scale), -1.0, 1.0);
+  result = vec4(ground + (0.012 * ground + 0.004) * side.x * side.y, 1);
+}
+)";
+
+inline constexpr const char* kAgentVertex = R"(
+layout(location = 0) in float x;
+layout(location = 1) in float y;
+layout(location = 2) in float heading;
+layout(location = 3) in float size;
+layout(location = 4) in float red;
+layout(location = 5) in float green;
+layout(location = 6) in float blue;
+layout(location = 7) in float tint;
+
+uniform int paint;  // A `Paint`.
+uniform vec2 tint_range;
+uniform vec3 ramp[5];
+uniform vec3 swatches[10];
+uniform vec3 idle;
+uniform bool turns;
+
+flat out vec3 color;
+flat out vec2 middle;
+flat out vec2 facing;
+flat out float radius;
+
+vec3 painted() {
+  if (paint == 1) {
+    float width = tint_range.y - tint_range.x;
+    float along = 4.0 * (width > 0.0 ? clamp((tint - tint_range.x) / width, 0.0, 1.0) : 0.5);
+    int stop = min(int(along), 3);
+    return mix(ramp[stop], ramp[stop + 1], along - float(stop));
+  }
+  if (paint == 2) return tint < 0.5 ? idle : swatches[int(tint - 0.5) % 10];
+  vec3 own = clamp(vec3(red, green, blue) / 255.0, 0.0, 1.0);
+  return paint == 3 ? 0.5 * mix(own, idle, 0.6) : own;
+}
+
+void main() {
+  color = painted();
+  middle = to_pixel(vec2(x, y));
+  facing = turns ? vec2(cos(heading), -sin(heading)) : vec2(1, 0);
+  radius = 0.5 * max(size, 0.0) * scale;
+#ifndef DENSITY
+  // Anything that has a size can be seen.
+  if (radius > 0.0) radius = max(radius, 0.7);
+#endif
+#ifdef QUADS
+  gl_Position = to_clip(middle + (2.0 * corner(gl_VertexID) - 1.0) * (1.6 * radius + 1.0));
+#else
+  gl_Position = to_clip(middle);
+#endif
+#ifdef POINTS
+  gl_PointSize = 2.5 * radius + 1.0;
+#endif
+}
+)";
+
+/// Colours come out multiplied by their alpha.
+inline constexpr const char* kAgentFragment = R"(
+uniform int shape;  // A `Look::Shape`.
+uniform bool turns;
+
+flat in vec3 color;
+flat in vec2 middle;
+flat in vec2 facing;
+flat in float radius;
+out vec4 result;
+
+// From pixels to the agent's own frame: x ahead, y to either side, and 1 for its radius.
+vec2 to_body(vec2 offset) {
+  return vec2(dot(offset, facing), abs(offset.y * facing.x - offset.x * facing.y)) / radius;
+}
+
+// How far outside the outline a point of that frame is.
+float outside(vec2 p) {
+  if (shape == 0) return length(p) - 1.0;
+  if (shape == 1) return length(max(abs(p) - 0.8, 0.0)) + min(max(abs(p.x), p.y) - 0.8, 0.0) - 0.2;
+  if (shape == 2) return max(0.38 * p.x + 0.925 * p.y - 0.456, -0.96 * p.x - 0.28 * p.y - 0.58);
+  return 0.707 * (abs(p.x) + p.y - 1.2);
+}
+
+float cover(float beyond) { return clamp(0.5 - beyond * radius, 0.0, 1.0); }
+
+#ifdef QUADS
+// A disc or a square shows its heading by its eyes.
+vec3 with_eyes(vec3 skin, vec2 p) {
+  float shown = turns && shape != 2 ? clamp(radius / 2.0 - 2.0, 0.0, 1.0) : 0.0;
+  skin = mix(skin, vec3(0.97), shown * cover(distance(p, vec2(0.48, 0.33)) - 0.24));
+  return mix(skin, vec3(0.07), shown * cover(distance(p, vec2(0.56, 0.32)) - 0.13));
+}
+#endif
+
+void main() {
+  if (radius <= 0.0) discard;
+#ifdef DENSITY
+  result = vec4(color, 1) * radius * radius;
+#else
+  vec2 offset = gl_FragCoord.xy - middle;
+  vec2 p = to_body(offset);
+  float edge = outside(p);
+  float body = cover(edge);
+#ifdef POINTS
+  result = vec4(color, 1) * body;
+#else
+  const vec2 kLight = vec2(-0.5, 0.85);
+  float lit = dot(offset, kLight) / radius;
+  vec3 skin = lit > 0.0 ? mix(color, vec3(1), 0.22 * lit) : color * (1.0 + 0.2 * lit);
+  float rim = (1.0 - cover(edge + 0.07)) * clamp(radius / 8.0, 0.0, 1.0);
+  skin = with_eyes(mix(skin, 0.45 * color, rim), p);
+  float shadow = 0.3 * (1.0 - smoothstep(-0.15, 0.2, outside(to_body(offset + 0.18 * radius * kLight))));
+  result = vec4(skin * body, body + shadow * (1.0 - body));
+#endif
+#endif
+}
+)";
+
+/// `cells` holds the sums of agents' areas, and of their colours weighted by area.
+inline constexpr const char* kDensityFragment = R"(
+uniform sampler2D cells;
+uniform float usual;
+in vec2 across;
+out vec4 result;
+
+void main() {
+  vec4 sum = texture(cells, across);
+  float crowding = sum.a / usual;
+  vec3 color = sum.rgb / max(sum.a, 1e-30);
+  // Once it hides the ground, a thicker crowd shows by growing paler.
+  color = mix(color, vec3(1), 0.6 * smoothstep(2.0, 12.0, crowding));
+  result = vec4(color, 1) * (1.0 - exp(-crowding));
+}
+)";
+
+}  // namespace droves::render::shaders
