@@ -3,6 +3,7 @@ project(droves VERSION 0.1.0 LANGUAGES CXX)
 
 option(DROVES_TESTS "Build the tests" ON)
 option(DROVES_CUDA "Build the cuda back end, if nvcc is found" ON)
+option(DROVES_VIEWER "Build the viewer, if its libraries are found" ON)
 option(DROVES_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -23,6 +24,9 @@ add_subdirectory(cpu_ref)
 add_subdirectory(kernels)
 add_subdirectory(host)
 add_subdirectory(bench)
+if(DROVES_VIEWER)
+  add_subdirectory(render)
+endif()
 
 if(DROVES_TESTS)
   enable_testing()

@@ -11,7 +11,7 @@
 #include "render/draw/headless.h"
 #include "render/draw/painter.h"
 #include "render/draw/tints.h"
-#include "render/snapshot_output.h"
+#include "render/output_checks.h"
 
 namespace droves::render {
 namespace {
@@ -40,11 +40,10 @@ class Photographer {
   }
 
   void shoot(Simulation& simulation) {
-    const bool shares = simulation.backend() == Backend::Cuda && tint_.by == Tint::By::Look &&
-                        !painter_.interop_failure();
+    const bool shares = painter_.can_share(simulation.backend(), tint_);
     paint(take_board(simulation, tint_, !shares));
     if (shares && painter_.interop_failure()) {
-      cli::note("copying frames through the host: " + *painter_.interop_failure());
+      cli::note(copying_note(*painter_.interop_failure()));
       paint(take_board(simulation, tint_));
     }
     file_->write(png_of(picture_));
@@ -68,11 +67,7 @@ class Photographer {
       path.replace_filename(
           fmt::format("{}-{:06}{}", path.stem().string(), frames_, path.extension().string()));
     }
-    for (const std::string& other : {options_.setup.scenario, options_.save.value_or("")}) {
-      std::error_code absent;
-      if (path != other && !fs::equivalent(path, other, absent)) continue;
-      throw InputError({}, fmt::format("--png would overwrite '{}'", other));
-    }
+    refuse_to_overwrite("--png", path, options_.setup, options_.save);
     file_.emplace(path);
   }
 

@@ -13,7 +13,8 @@ constexpr size_t kColumns = 8;
 template <class AnyFlock>
 auto columns_of(AnyFlock& flock) {
   auto& [red, green, blue] = flock.color;
-  return std::array{&flock.x, &flock.y, &flock.heading, &flock.size, &red, &green, &blue, &flock.tint};
+  return std::array{&flock.x, &flock.y, &flock.heading, &flock.size,
+                    &red,     &green,   &blue,          &flock.tint};
 }
 
 GLsizeiptr bytes_of(size_t floats) { return static_cast<GLsizeiptr>(floats * sizeof(float)); }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "host/studio/board.h"
+#include "kernels/interop.h"
 #include "render/draw/gl.h"
 
 namespace droves::render {

@@ -22,7 +22,8 @@ void attach(GLuint program, GLenum stage, const std::string& shared, const char*
   glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
   glAttachShader(program, shader);
   glDeleteShader(shader);
-  if (compiled == GL_FALSE) throw MachineError(fmt::format("OpenGL refused a shader: {}", log.data()));
+  if (compiled == GL_FALSE)
+    throw MachineError(fmt::format("OpenGL refused a shader: {}", log.data()));
 }
 
 }  // namespace
@@ -32,6 +33,13 @@ void load_gl(GlFunction (*find)(const char*)) {
 }
 
 std::string renderer_name() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
+
+bool draws_in_software() {
+  const std::string name = renderer_name();
+  return name.starts_with("llvmpipe") || name.starts_with("softpipe");
+}
+
+void finish_drawing() { glFinish(); }
 
 Program::Program(const std::string& shared, const char* vertex, const char* fragment)
     : name_(glCreateProgram()) {
@@ -100,12 +108,6 @@ void Target::begin(Point size) {
 }
 
 void Target::bind_texture() const { glBindTexture(GL_TEXTURE_2D, texture_); }
-
-void Target::copy_to(int x, int y) const {
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
-  glBlitFramebuffer(0, 0, width_, height_, x, y, x + width_, y + height_, GL_COLOR_BUFFER_BIT,
-                    GL_NEAREST);
-}
 
 std::vector<uint8_t> Target::pixels() const {
   std::vector<uint8_t> bytes(size_t{3} * width_ * height_);

@@ -15,6 +15,10 @@ using GlFunction = void (*)();
 void load_gl(GlFunction (*find)(const char*));
 /// The driver's name for what draws, such as "llvmpipe".
 std::string renderer_name();
+/// Whether drawing takes its time from the processor, and so from the simulation.
+bool draws_in_software();
+/// Waits for all drawing so far.
+void finish_drawing();
 
 class Pinned {
  public:
@@ -51,11 +55,10 @@ class Target : Pinned {
   /// Drawing goes here from now on, at this size. Throws a MachineError if it is too large.
   void begin(Point size);
   void bind_texture() const;
-  /// Copies it to where drawing now goes, with its lower left corner at this pixel of OpenGL's.
-  void copy_to(int x, int y) const;
   /// Red, green and blue for each pixel, from the bottom row up.
   std::vector<uint8_t> pixels() const;
 
+  unsigned texture() const { return texture_; }
   int width() const { return width_; }
   int height() const { return height_; }
 

@@ -3,6 +3,7 @@
 #include <glad/gl.h>
 
 #include <cmath>
+#include <utility>
 
 #include "host/studio/explain.h"
 #include "render/draw/palette.h"
@@ -24,7 +25,8 @@ std::string with_camera(const std::string& definition) {
 
 std::vector<float> all_channels(std::span<const uint32_t> colors) {
   std::vector<float> all;
-  for (const uint32_t color : colors) std::ranges::copy(channels_of(color), std::back_inserter(all));
+  for (const uint32_t color : colors)
+    std::ranges::copy(channels_of(color), std::back_inserter(all));
   return all;
 }
 
@@ -96,7 +98,8 @@ void Painter::measure(KindId kind) {
     largest = std::max(largest, size);
   }
   layer.count = flock.size.size();
-  layer.mean_size = static_cast<float>(total / static_cast<double>(std::max<size_t>(layer.count, 1)));
+  layer.mean_size =
+      static_cast<float>(total / static_cast<double>(std::max<size_t>(layer.count, 1)));
   layer.largest_size = largest;
 }
 
@@ -133,7 +136,6 @@ void Painter::cover_world(const Program& program) const {
 
 void Painter::paint_ground(Target& target) {
   constexpr float kSmallestTile = 24;  // In pixels.
-  ++pictures_;
   target.begin(camera_.size);
   const auto [red, green, blue] = channels_of(kBackdrop);
   glClearColor(red, green, blue, 1);
@@ -141,7 +143,8 @@ void Painter::paint_ground(Target& target) {
   glDisable(GL_BLEND);
   aim(ground_);
   ground_.set_colors("ground", ground_of(*board_));
-  ground_.set("tile", std::pow(5.0F, std::ceil(std::log(kSmallestTile / camera_.scale) / std::log(5.0F))));
+  ground_.set("tile",
+              std::pow(5.0F, std::ceil(std::log(kSmallestTile / camera_.scale) / std::log(5.0F))));
   cover_world(ground_);
 }
 

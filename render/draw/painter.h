@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "host/sim/backend.h"
 #include "render/draw/agent_buffer.h"
 
 namespace droves::render {
@@ -28,8 +29,10 @@ class Painter : Pinned {
   void paint_ground(Target& target);
   void paint_agents(Target& target);
 
-  /// Rises with each picture.
-  uint64_t pictures() const { return pictures_; }
+  /// Whether a board may leave its agents on the card. Tints are worked out on the host.
+  bool can_share(Backend backend, const Tint& tint) const {
+    return backend == Backend::Cuda && tint.by == Tint::By::Look && !interop_failure_;
+  }
   /// Why boards that are on the card cannot be drawn. Until there is a reason, they can.
   const std::optional<std::string>& interop_failure() const { return interop_failure_; }
 
@@ -61,8 +64,28 @@ class Painter : Pinned {
   std::shared_ptr<const Board> board_;
   Camera camera_;
   std::deque<Layer> layers_;  ///< By kind.
-  uint64_t pictures_ = 0;
   std::optional<std::string> interop_failure_;
+};
+
+inline std::string copying_note(const std::string& interop_failure) {
+  return "copying frames through the host, because interop failed: " + interop_failure;
+}
+
+/// A board as a camera sees it, painted again only when one of the two has changed.
+class Picture {
+ public:
+  const Target& of(Painter& painter, const std::shared_ptr<const Board>& board,
+                   const Camera& camera) {
+    if (board != board_ || camera != camera_) painter.paint(board, camera, target_);
+    board_ = board;
+    camera_ = camera;
+    return target_;
+  }
+
+ private:
+  Target target_;
+  std::shared_ptr<const Board> board_;
+  Camera camera_;
 };
 
 }  // namespace droves::render

@@ -21,12 +21,12 @@ std::optional<Hit> agent_at(const Board& board, Point place, float slack) {
     for (size_t row = 0; row < flock.ids.size(); ++row) {
       const float dx = flock.x[row] - place.x;
       const float dy = flock.y[row] - place.y;
-      const float gap = std::max(0.0F, std::sqrt(dx * dx + dy * dy) - flock.size[row] / 2);
+      const float radius = flock.size[row] / 2;
+      if (std::abs(dx) > radius + slack) continue;
+      const float gap = std::max(0.0F, std::sqrt(dx * dx + dy * dy) - radius);
       if (gap > nearest) continue;
       nearest = gap;
-      hit = Hit{{board.model->kinds[kind].name, flock.ids[row]},
-                {flock.x[row], flock.y[row]},
-                flock.size[row]};
+      hit = Hit{{board.model->kinds[kind].name, flock.ids[row]}, kind, row};
     }
   }
   return hit;

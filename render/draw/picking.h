@@ -14,8 +14,8 @@ std::vector<KindId> drawing_order(const Model& model);
 
 struct Hit {
   AgentId agent;
-  Point place;
-  float size = 0;
+  KindId kind = 0;
+  size_t row = 0;  ///< In its flock.
 };
 
 /// The topmost agent that covers the place, or else the nearest whose edge is within `slack`.

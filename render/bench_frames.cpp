@@ -1,0 +1,167 @@
+// `droves bench --frames`: what a frame of the window costs, part by part.
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "host/cli/built_in.h"
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "render/commands.h"
+#include "render/draw/headless.h"
+#include "render/workbench.h"
+
+namespace droves::render {
+namespace {
+
+using cli::Json;
+
+constexpr Point kWindow = {1360, 820};
+constexpr std::array kParts = {"board", "upload", "ground", "agents", "panels"};
+
+struct Zoom {
+  const char* name;
+  float scale;  ///< Pixels for one unit of the world, or 0 for all of it.
+};
+/// One for each level of detail.
+constexpr std::array<Zoom, 3> kZooms = {{{"whole", 0}, {"dots", 3}, {"bodies", 12}}};
+
+struct Trial {
+  uint64_t size = 0;
+  const char* zoom = "";
+  std::string backend;
+  bool interop = false;
+  uint64_t agents = 0;
+  std::array<double, kParts.size()> milliseconds = {};
+
+  double total() const { return std::accumulate(milliseconds.begin(), milliseconds.end(), 0.0); }
+};
+
+/// The real panels over a paused session, and a second copy of its world that runs and is painted.
+class Rig {
+ public:
+  Rig(const Origin& origin, const SimulationOptions& options)
+      : simulation_(origin, options),
+        workbench_(origin, {.simulation = options, .paused = true}, painter_, notices_) {}
+
+  Trial measure(const Zoom& zoom, uint64_t warmup, uint64_t frames) {
+    Trial trial = {0, zoom.name, std::string(name_of(simulation_.backend()))};
+    for (uint64_t frame = 0; frame < warmup; ++frame) draw_frame(zoom, trial);
+    trial.milliseconds = {};
+    for (uint64_t frame = 0; frame < frames; ++frame) draw_frame(zoom, trial);
+    for (double& part : trial.milliseconds) part /= static_cast<double>(frames);
+    for (const uint64_t count : simulation_.row().counts) trial.agents += count;
+    return trial;
+  }
+
+  /// The first call lays them out, and paints the board that they then keep showing.
+  void draw_panels() {
+    workbench_.refresh();
+    gui_.begin_frame(kWindow, 1, 1.0F / 60);
+    workbench_.draw();
+    Gui::end_frame(&window_);
+  }
+
+ private:
+  void draw_frame(const Zoom& zoom, Trial& trial) {
+    simulation_.step();
+    Camera camera = workbench_.desk().camera;
+    if (zoom.scale > 0) camera.scale = zoom.scale;
+    trial.interop = painter_.can_share(simulation_.backend(), {});
+    size_t part = 0;
+    const auto time = [&](const auto& work) {
+      const Stopwatch stopwatch;
+      work();
+      finish_drawing();
+      trial.milliseconds[part++] += 1000 * stopwatch.seconds();
+    };
+    std::shared_ptr<const Board> board;
+    time([&] {
+      board = std::make_shared<const Board>(take_board(simulation_, {}, !trial.interop));
+    });
+    time([&] { painter_.load(board, camera); });
+    time([&] { painter_.paint_ground(stage_); });
+    time([&] { painter_.paint_agents(stage_); });
+    time([&] { draw_panels(); });
+  }
+
+  Simulation simulation_;
+  Gui gui_;
+  Painter painter_;
+  Notices notices_;
+  Workbench workbench_;
+  Target stage_;
+  Target window_;
+};
+
+std::string frames_json(const std::vector<Trial>& trials) {
+  std::vector<Json> results;
+  for (const Trial& trial : trials) {
+    Json::Members parts;
+    for (size_t i = 0; i < kParts.size(); ++i) {
+      parts.emplace_back(kParts[i], Json::number(trial.milliseconds[i]));
+    }
+    results.push_back(Json::object({{"backend", Json::text(trial.backend)},
+                                    {"interop", Json::boolean(trial.interop)},
+                                    {"n", Json::number(trial.size)},
+                                    {"agents", Json::number(trial.agents)},
+                                    {"zoom", Json::text(trial.zoom)},
+                                    {"ms_per_frame", Json::number(trial.total())},
+                                    {"ms_by_part", Json::object(parts)}}));
+  }
+  return Json::object(
+             {{"renderer", Json::text(renderer_name())}, {"results", Json::array(results)}})
+      .line();
+}
+
+std::string frames_text(const std::vector<Trial>& trials) {
+  cli::Table table = {{"back end", "agents", "zoom", "frames/s", "all"}};
+  table[0].insert(table[0].end(), kParts.begin(), kParts.end());
+  for (const Trial& trial : trials) {
+    table.push_back({trial.backend + (trial.interop ? ", interop" : ""),
+                     std::to_string(trial.agents), trial.zoom,
+                     fmt::format("{:.0f}", 1000 / trial.total()),
+                     fmt::format("{:.1f}", trial.total())});
+    for (const double part : trial.milliseconds)
+      table.back().push_back(fmt::format("{:.1f}", part));
+  }
+  return fmt::format(
+      "The bench scenario in a window of {}x{}, drawn by {}.\n"
+      "Milliseconds for each frame, by part. Ticks are not counted.\n\n{}",
+      kWindow.x, kWindow.y, renderer_name(),
+      cli::table_text(table, "<><>>" + std::string(kParts.size(), '>')));
+}
+
+std::vector<SimulationOptions> machines_of(const cli::BenchOptions& options) {
+  std::vector<SimulationOptions> machines;
+  for (const cli::BackendRequest& request : options.backends) {
+    machines.push_back(options.simulation);
+    machines.back().backend = request.backend;
+    if (request.threads) machines.back().threads = request.threads;
+  }
+  if (machines.empty()) machines.push_back(options.simulation);
+  return machines;
+}
+
+}  // namespace
+
+cli::Exit bench_frames_command(const cli::BenchOptions& options) {
+  const HeadlessContext context;
+  std::vector<Trial> trials;
+  for (const uint64_t size :
+       options.sizes.empty() ? std::vector<uint64_t>{50'000} : options.sizes) {
+    const Origin origin = cli::built_in_origin(cli::kBenchScenario, options.seed,
+                                               {{cli::kBenchSize, static_cast<float>(size)}});
+    for (const SimulationOptions& machine : machines_of(options)) {
+      Rig rig(origin, machine);
+      rig.draw_panels();
+      for (const Zoom& zoom : kZooms) {
+        trials.push_back(rig.measure(zoom, options.warmup, options.ticks));
+        trials.back().size = size;
+      }
+    }
+  }
+  cli::print(options.json ? frames_json(trials) : frames_text(trials));
+  return cli::Exit::Done;
+}
+
+}  // namespace droves::render

@@ -1,0 +1,98 @@
+// Counts and metrics over time, and how traits are spread now.
+#include <cmath>
+
+#include "render/draw/palette.h"
+#include "render/panels/panels.h"
+#include "render/ui/plots.h"
+
+namespace droves::render {
+namespace {
+
+std::vector<Trait> all_traits(const Model& model) {
+  std::vector<Trait> traits;
+  for (const Kind& kind : model.kinds) {
+    for (const std::string& name : value_names(kind)) traits.push_back({kind.name, name});
+  }
+  return traits;
+}
+
+/// Those that the scenario's author has named a metric after, or else the first few.
+std::vector<Trait> likely_traits(const Model& model) {
+  constexpr size_t kMost = 4;
+  std::vector<Trait> traits = all_traits(model);
+  const auto unmeasured = std::ranges::stable_partition(traits, [&](const Trait& trait) {
+    return std::ranges::any_of(model.metrics, [&](const Metric& metric) {
+      return metric.name.ends_with("_" + trait.name);
+    });
+  });
+  const size_t measured = traits.size() - unmeasured.size();
+  traits.resize(std::min(measured > 0 ? measured : traits.size(), kMost));
+  return traits;
+}
+
+std::optional<double> value_now(const View& view, size_t series) {
+  const MetricRow& now = view.now;
+  if (series < now.counts.size()) return static_cast<double>(now.counts[series]);
+  return now.metrics[series - now.counts.size()];
+}
+
+void draw_series(const View& view, size_t index, float width) {
+  const History& history = *view.history;
+  const History::Series& series = history.series[index];
+  const std::optional<double> value = value_now(view, index);
+  const uint32_t now = view.now.clock.tick;
+  Trace trace = {history.ticks, series.values, series.is_count};
+  // Rows are taken at dusk, so a count in mid-day would make a spike at the end of the line.
+  if (trace.ticks.size() < 2 && (trace.ticks.empty() || now > trace.ticks.back())) {
+    trace.ticks.push_back(now);
+    trace.values.push_back(static_cast<float>(value.value_or(NAN)));
+  }
+  line_chart(series.name, trace, now, value, rgb(swatch(index)), {width, px(72)});
+}
+
+class Charts : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const View& view = *desk.view;
+    const size_t kinds = view.now.counts.size();
+    heading("Counts");
+    text_on_right("at each day's end", kMuted);
+    Grid counts(kinds > 2 ? 2 : 1);
+    for (size_t i = 0; i < kinds; ++i) draw_series(view, i, counts.next());
+    if (!view.now.metrics.empty()) heading("Metrics");
+    Grid metrics(2);
+    for (size_t i = kinds; i < view.history->series.size(); ++i)
+      draw_series(view, i, metrics.next());
+    draw_traits(desk);
+  }
+
+ private:
+  void draw_traits(Desk& desk) {
+    if (!traits_) traits_ = likely_traits(desk.model());
+    heading("Traits");
+    text_on_right("now, with the mean", kMuted);
+    Grid grid(2);
+    for (const Histogram& histogram : desk.view->histograms) {
+      histogram_chart({{&histogram, kAccent}}, {grid.next(), px(84)});
+    }
+
+    const std::vector<Trait> all = all_traits(desk.model());
+    std::vector<std::string> names;
+    for (const Trait& trait : all) {
+      const bool shown = std::ranges::find(*traits_, trait) != traits_->end();
+      names.push_back((shown ? "Hide " : "Show ") + trait.kind + " " + trait.name);
+    }
+    if (const auto chosen = choose("traits", "Show or hide a trait", names, room())) {
+      if (std::erase(*traits_, all[*chosen]) == 0) traits_->push_back(all[*chosen]);
+    }
+    desk.watch.histograms = *traits_;
+  }
+
+  std::optional<std::vector<Trait>> traits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_charts() { return std::make_unique<Charts>(); }
+
+}  // namespace droves::render

@@ -1,0 +1,122 @@
+// Two saved generations side by side: both boards, what differs, and their traits.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "render/panels/still.h"
+#include "render/ui/background.h"
+#include "render/ui/plots.h"
+
+namespace droves::render {
+namespace {
+
+using Names = std::array<std::string, 2>;
+constexpr std::array kSideColors = {kAccent, kChanged};
+
+struct Findings {
+  std::array<std::shared_ptr<const Board>, 2> boards;
+  Contrast contrast;
+};
+
+Findings compare_ends(const Library& library, const Names& names,
+                      const SimulationOptions& options) {
+  Simulation a(library.load_generation(names[0]).end, for_a_glance(options));
+  Simulation b(library.load_generation(names[1]).end, for_a_glance(options));
+  return {{still_of(a), still_of(b)}, contrast(a, b)};
+}
+
+void draw_pair(const NumberPair& pair) {
+  const auto shown = [](std::optional<double> value) {
+    return value ? short_number(*value) : "none";
+  };
+  std::string change;
+  if (pair.a && pair.b && *pair.a != *pair.b) {
+    change = (*pair.b > *pair.a ? "+" : "") + short_number(*pair.b - *pair.a);
+  }
+  const Box line = reserve({room(), px(16)});
+  mark("pair/" + pair.name, shown(pair.a) + " " + shown(pair.b));
+  const auto cell = [&](float end, const std::string& words, ImU32 color) {
+    write_at(line.at(end, 1) - ImVec2(size_of(words).x, 0), words, color);
+  };
+  write_at(line.low, pair.name, kText, Font::Body, 0.42F * line.size().x);
+  cell(0.58F, shown(pair.a), kSideColors[0]);
+  cell(0.78F, shown(pair.b), kSideColors[1]);
+  cell(1, change, kMuted);
+}
+
+void draw_group(const std::string& name, const std::vector<NumberPair>& pairs) {
+  if (pairs.empty()) return;
+  heading(name);
+  for (const NumberPair& pair : pairs) draw_pair(pair);
+}
+
+void draw_differences(const Contrast& found) {
+  const char* verdict = "They come from different scenarios.";
+  if (found.same_scenario) verdict = "They come from the same scenario.";
+  if (found.same_state) verdict = "They end in exactly the same state.";
+  paragraph(verdict);
+  mark("verdict", verdict);
+  draw_group("Counts", found.counts);
+  draw_group("Metrics", found.metrics);
+  draw_group("Params that differ", found.params);
+}
+
+void draw_traits(const Contrast& found) {
+  heading("Traits");
+  text_on_right("with the two means", kMuted);
+  ImGui::BeginChild("traits");
+  Grid grid(static_cast<int>(room() / px(210)));
+  for (const auto& [a, b] : found.traits) {
+    if (a.count + b.count == 0) continue;
+    histogram_chart({{&a, kSideColors[0]}, {&b, kSideColors[1]}}, {grid.next(), px(84)});
+  }
+  ImGui::EndChild();
+}
+
+class Comparison : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const DialogBox box("Side by side", "Two generations, each at its end.", {1060, 770});
+    if (box.closed()) desk.dialog = Dialog::Generations;
+    if (desk.compared != names_ && !findings_.busy()) {
+      names_ = desk.compared;
+      findings_.start(
+          [library = desk.session.library(), names = names_, options = desk.options.simulation] {
+            return compare_ends(library, names, options);
+          },
+          desk.options.on_view);
+    }
+    const Findings* findings = findings_.result();
+    if (findings == nullptr) {
+      const std::string failure = findings_.failure();
+      return paragraph(failure.empty() ? "Reading them…" : failure,
+                       failure.empty() ? kMuted : kBad);
+    }
+
+    const float side =
+        std::floor(std::min(0.31F * room(), 0.5F * ImGui::GetContentRegionAvail().y));
+    for (size_t i = 0; i < names_.size(); ++i) {
+      ImGui::BeginGroup();
+      write_at(reserve({side, px(16)}).low, names_[i], kSideColors[i], Font::Strong, side);
+      show_whole(pictures_[i], desk.painter, findings->boards[i], {side, side});
+      mark(fmt::format("side/{}", i), names_[i]);
+      ImGui::EndGroup();
+      ImGui::SameLine(0, px(16));
+    }
+    ImGui::BeginChild("differences", {0, side + px(22)});
+    draw_differences(findings->contrast);
+    ImGui::EndChild();
+    draw_traits(findings->contrast);
+  }
+
+ private:
+  Names names_;
+  Background<Findings> findings_;
+  std::array<Picture, 2> pictures_;
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_comparison() { return std::make_unique<Comparison>(); }
+
+}  // namespace droves::render

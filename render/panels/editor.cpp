@@ -1,0 +1,77 @@
+// A slider for each param, the curves, and writing both back to the file.
+#include <cmath>
+#include <map>
+
+#include "render/panels/panels.h"
+
+namespace droves::render {
+namespace {
+
+/// Whether it looks like a count, which a slider should move in whole steps.
+bool is_count(const ParamKnob& knob) {
+  return knob.slider_max - knob.slider_min >= 20 && knob.in_file == std::round(knob.in_file);
+}
+
+class Editor : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const Knobs& knobs = *desk.view->knobs;
+    ImGui::BeginChild("knobs", {0, -px(96)});
+    heading("Params");
+    if (knobs.params.empty())
+      paragraph("Each entry of the scenario's [params] gets a slider here.");
+    for (const ParamKnob& knob : knobs.params) draw_param(desk, knob);
+    curves_->draw(desk);
+    ImGui::EndChild();
+    draw_footer(desk);
+  }
+
+ private:
+  void draw_param(Desk& desk, const ParamKnob& knob) {
+    Draft<float>& draft = drafts_[knob.name];
+    float value = draft.shown(knob.value);
+    if (slider(knob.name, value, {knob.slider_min, knob.slider_max, is_count(knob)},
+               knob.changed ? kChanged : kAccent)) {
+      draft.change(value);
+    }
+    if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) draft.change(knob.in_file);
+    if (const auto due = draft.due(ImGui::IsItemActive(), desk.view->serial)) {
+      desk.session.set_param(knob.name, *due);
+    }
+    if (knob.changed) hint("Right-click for the file's value, " + short_number(knob.in_file) + ".");
+    if (knob.help.empty()) return;
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(6));
+    paragraph(knob.help, kMuted, Font::Small);
+    ImGui::Dummy({0, 0});
+  }
+
+  void draw_footer(Desk& desk) {
+    const View& view = *desk.view;
+    if (view.file != session_file_) file_ = session_file_ = view.file;
+    ImGui::Separator();
+    text("Changes apply at once. To keep them:", kMuted, Font::Small);
+    text_field("file", "A file to write", file_, room());
+    Grid row(2);
+    const bool changed = std::ranges::any_of(view.knobs->params, &ParamKnob::changed) ||
+                         std::ranges::any_of(view.knobs->curves, &CurveKnob::changed);
+    if (button("Write to file", changed ? Accent::Lit : Accent::None, row.next())) {
+      desk.session.write_back(file_ == view.file ? "" : file_);
+    }
+    hint(
+        "Only the changed values are written, and comments stay. Saving the file in your own "
+        "editor reloads it here.");
+    if (button("Restart", Accent::None, row.next())) desk.session.restart();
+    hint("Begin again at tick 0, with the params as they are now.");
+  }
+
+  std::map<std::string, Draft<float>> drafts_;
+  std::unique_ptr<Panel> curves_ = make_curve_editor();
+  std::string session_file_;
+  std::string file_;  ///< As typed.
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_editor() { return std::make_unique<Editor>(); }
+
+}  // namespace droves::render

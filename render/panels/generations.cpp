@@ -1,0 +1,81 @@
+// Generations: their tab, and the prompt at the end of each.
+#include <fmt/core.h>
+
+#include "host/sim/text.h"
+#include "render/panels/panels.h"
+
+namespace droves::render {
+namespace {
+
+bool offer(const std::string& label, const std::string& meaning, Accent accent = Accent::None) {
+  const bool taken = button(label, accent, room());
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(2));
+  paragraph(meaning, kMuted, Font::Small);
+  ImGui::Dummy({0, px(1)});
+  return taken;
+}
+
+void draw_offers(Desk& desk) {
+  if (offer("Start over", "This generation again, from its first day, with new luck.")) {
+    desk.session.start_over();
+    desk.session.resume();
+    desk.dialog = Dialog::None;
+  }
+  if (offer("Agent editor", "Design an agent, and start a generation from copies of it.")) {
+    desk.dialog = Dialog::AgentEditor;
+  }
+  if (offer("Saved generations", "Save this one, or replay, continue or compare others.")) {
+    desk.dialog = Dialog::Generations;
+  }
+}
+
+class Generations : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const GenerationView& generation = desk.view->generation;
+    heading(fmt::format("Generation {}", generation.number));
+    paragraph("A stretch of days that you can play again, save and compare.", kMuted, Font::Small);
+    bool stops = generation.stops;
+    if (ImGui::Checkbox("Stop at the end of each", &stops)) {
+      desk.session.set_generations(generation.days, stops);
+    }
+    mark("stop");
+    float days = days_.shown(static_cast<float>(generation.days));
+    if (slider("days in each", days, {1, 100, true})) days_.change(std::clamp(days, 1.0F, 1e6F));
+    if (const auto due = days_.due(ImGui::IsItemActive(), desk.view->serial)) {
+      desk.session.set_generations(static_cast<uint32_t>(*due), stops);
+    }
+    ImGui::Dummy({0, px(6)});
+    if (desk.dialog == Dialog::None) draw_offers(desk);
+  }
+
+ private:
+  Draft<float> days_;
+};
+
+}  // namespace
+
+void draw_prompt(Desk& desk) {
+  const View& view = *desk.view;
+  std::string survivors;
+  for (KindId kind = 0; kind < desk.model().kinds.size(); ++kind) {
+    const Kind& described = desk.model().kinds[kind];
+    if (described.actions.empty()) continue;
+    survivors += fmt::format("  ·  {} {}", short_number(static_cast<double>(view.now.counts[kind])),
+                             described.name);
+  }
+  const DialogBox box(fmt::format("Generation {} has ended", view.generation.number),
+                      "After day " + short_number(view.now.clock.day) + survivors, {420, 320});
+  if (box.closed()) desk.close_dialog();
+  const std::string days = counted(view.generation.days, "day");
+  if (offer("Continue", "The survivors go on for another " + days + ".", Accent::Lit) ||
+      ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false)) {
+    desk.session.resume();
+    desk.dialog = Dialog::None;
+  }
+  draw_offers(desk);
+}
+
+std::unique_ptr<Panel> make_generations() { return std::make_unique<Generations>(); }
+
+}  // namespace droves::render

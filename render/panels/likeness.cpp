@@ -1,0 +1,98 @@
+#include "render/panels/likeness.h"
+
+#include <cmath>
+
+#include "render/draw/palette.h"
+
+namespace droves::render {
+namespace {
+
+/// The next of 1, 2, 3, 5, 10, 20 and so on, or of their tenths.
+float round_number_above(float value) {
+  if (value <= 0) return 1;
+  const float decade = std::pow(10.0F, std::floor(std::log10(value)));
+  for (const float step : {2.0F, 3.0F, 5.0F}) {
+    if (value < step * decade) return step * decade;
+  }
+  return 10 * decade;
+}
+
+Board board_with_only(const Board& world, const Portrait& agent) {
+  Board board = {world.model, world.setup, {}, world.ground, {}, {}};
+  board.setup.width = board.setup.height = 1e6F;
+  board.flocks.resize(world.flocks.size());
+  Flock& flock = board.flocks[kind_named(*world.model, agent.agent.kind)];
+  flock.ids = {0};
+  flock.x = flock.y = {1000};
+  flock.heading = {0.6F};
+  flock.size = {agent.size};
+  for (size_t i = 0; i < flock.color.size(); ++i) flock.color[i] = {agent.color[i]};
+  return board;
+}
+
+bool look_alike(const Board& a, const Board& b) {
+  return a.model == b.model && a.ground == b.ground &&
+         std::ranges::equal(a.flocks, b.flocks, [](const Flock& one, const Flock& other) {
+           return one.size == other.size && one.color == other.color;
+         });
+}
+
+}  // namespace
+
+void Likeness::draw(Desk& desk, const Portrait& agent, ImVec2 size) {
+  Board board = board_with_only(desk.board(), agent);
+  if (!board_ || !look_alike(board, *board_)) {
+    board_ = std::make_shared<const Board>(std::move(board));
+    const float newborn = preview(desk.model(), desk.board().setup, {agent.agent.kind}).size;
+    span_ = std::max({1.9F * newborn, 1.25F * agent.size, 1e-3F});
+  }
+  const Camera camera = {{size.x, size.y}, {1000, 1000}, std::min(size.x, size.y) / span_};
+  show(picture_.of(desk.painter, board_, camera), px(8));
+  mark("likeness");
+}
+
+void ValueBars::draw(const Portrait& agent) {
+  constexpr std::array kColors = {rgb(kSwatches[4]), kGood, kAccent};
+  constexpr std::array kRoles = {"A gene", "A var", "A derived value"};
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(6), px(4)});
+  Grid grid(2);
+  for (const NamedValue& value : agent.values) {
+    float& largest = largest_[agent.agent.kind + "." + value.name];
+    largest = std::max(largest, std::abs(value.value));
+    const bool bounded = std::isfinite(value.min) && std::isfinite(value.max);
+    const float low = bounded ? value.min : 0;
+    const float high = bounded ? value.max : round_number_above(largest);
+    const float fraction = high > low ? std::abs(value.value - low) / (high - low) : 1;
+    const auto role = static_cast<size_t>(value.role);
+    meter(value.name, short_number(value.value), fraction, kColors[role], grid.next(), Font::Small);
+    mark("value/" + value.name, short_number(value.value));
+    hint(std::string(kRoles[role]) + ". The bar runs from " + short_number(low) + " to " +
+         short_number(high) + ".");
+  }
+  ImGui::PopStyleVar();
+}
+
+std::optional<size_t> draw_dna(const std::string& dna, ImVec2 cell, Font face) {
+  constexpr std::array kColors = {kControl, rgb(0x2f6fb8), rgb(0x23906a), rgb(0xc9702b)};
+  const std::vector<uint8_t> letters = dna_letters(dna);
+  const size_t most = std::max<size_t>(1, static_cast<size_t>(room() / cell.x));
+  const size_t rows = (letters.size() + most - 1) / most;
+  const size_t columns = (letters.size() + rows - 1) / rows;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  std::optional<size_t> pointed;
+  for (size_t place = 0; place < letters.size(); ++place) {
+    const size_t row = place / columns;
+    ImGui::SetCursorScreenPos(corner + ImVec2(cell.x * static_cast<float>(place % columns),
+                                              cell.y * static_cast<float>(row)));
+    const Box box = reserve(cell - ImVec2(px(2), px(2)));
+    const std::string letter(1, dna[place]);
+    mark("letter/" + std::to_string(place), letter);
+    if (ImGui::IsItemHovered()) pointed = place;
+    hint("dna(" + std::to_string(place) + ") = " + std::to_string(letters[place]));
+    ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high, kColors[letters[place]], px(3));
+    write_at(box.at(0.5F, 0.5F) - size_of(letter, face) * 0.5F, letter, kText, face);
+  }
+  return pointed;
+}
+
+}  // namespace droves::render

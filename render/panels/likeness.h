@@ -1,0 +1,33 @@
+// One agent, as the inspector and the agent editor both show it.
+#pragma once
+
+#include <map>
+
+#include "render/panels/panels.h"
+
+namespace droves::render {
+
+/// Its body on the world's ground, to the scale of its kind's newborn.
+class Likeness {
+ public:
+  void draw(Desk& desk, const Portrait& agent, ImVec2 size);
+
+ private:
+  std::shared_ptr<const Board> board_;
+  float span_ = 1;  ///< How much of the world the picture shows.
+  Picture picture_;
+};
+
+/// Its values as bars. One that has no bounds is measured against the largest seen so far.
+class ValueBars {
+ public:
+  void draw(const Portrait& agent);
+
+ private:
+  std::map<std::string, float> largest_;
+};
+
+/// Rows of coloured letters. Returns the place of the one under the pointer.
+std::optional<size_t> draw_dna(const std::string& dna, ImVec2 cell, Font face);
+
+}  // namespace droves::render

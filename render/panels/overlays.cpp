@@ -1,0 +1,152 @@
+// What is drawn over the board: the selected agent's senses and target, and the legend.
+#include <cmath>
+#include <map>
+
+#include "model/geometry.h"
+#include "render/draw/palette.h"
+#include "render/panels/panels.h"
+
+namespace droves::render {
+namespace {
+
+constexpr ImU32 kShade = rgb(kBackdrop, 205);
+
+ImVec2 on_screen(const Desk& desk, const Box& stage, Point place) {
+  const Point pixel = desk.camera.to_pixel(place);
+  return stage.low + ImVec2(pixel.x, pixel.y);
+}
+
+void draw_tag(ImVec2 middle, const std::string& words, ImU32 color) {
+  const ImVec2 half = size_of(words, Font::Small) * 0.5F;
+  const ImVec2 margin = {px(6), px(2)};
+  ImGui::GetWindowDrawList()->AddRectFilled(middle - half - margin, middle + half + margin, kShade,
+                                            px(8));
+  write_at(middle - half, words, color, Font::Small);
+}
+
+void draw_senses(const Explanation& agent, ImVec2 middle, float scale) {
+  std::map<float, std::string> names_by_range;
+  for (const SenseReport& sense : agent.senses) {
+    if (!sense.active || !std::isfinite(sense.range)) continue;
+    std::string& names = names_by_range[sense.range];
+    names += (names.empty() ? "" : ", ") + sense.name;
+  }
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  for (const auto& [range, names] : names_by_range) {
+    const float radius = range * scale;
+    canvas.AddCircleFilled(middle, radius, faded(kText, 22), 96);
+    canvas.AddCircle(middle, radius, faded(kText, 150), 96, px(1));
+    if (radius > px(24)) draw_tag(middle - ImVec2(0, radius + px(10)), names, kText);
+  }
+}
+
+/// On a torus, the image of the place that is nearest to the agent.
+Point as_seen_by(const Desk& desk, const Portrait& agent, Point place) {
+  if (!desk.model().world.wraps) return place;
+  const Setup& world = desk.board().setup;
+  return {agent.x + geometry::shortest(place.x - agent.x, world.width),
+          agent.y + geometry::shortest(place.y - agent.y, world.height)};
+}
+
+void draw_aim(ImVec2 from, float body_radius, ImVec2 to) {
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  const ImVec2 way = to - from;
+  const float length = std::hypot(way.x, way.y);
+  const float ring = px(9);
+  canvas.AddCircle(to, ring, kChanged, 0, px(2));
+  if (length <= body_radius + ring) return;
+  canvas.AddLine(from + way * (body_radius / length), to - way * (ring / length), kChanged, px(2));
+}
+
+float ring_radius(const Desk& desk, float size) {
+  return std::max(0.55F * size * desk.camera.scale, px(3)) + px(3);
+}
+
+/// Chips that run from left to right, and on to a new line at the edge.
+class Chips {
+ public:
+  explicit Chips(const Box& stage) : stage_(stage), at_(stage.low + ImVec2(px(10), px(10))) {}
+
+  void add(const std::string& words, std::optional<ImU32> dot = {}) {
+    const float indent = dot ? px(14) : 0;
+    const Box box = place(size_of(words, Font::Small).x + indent);
+    if (dot) canvas_.AddCircleFilled(box.at(0, 0.5F) + ImVec2(px(4), 0), px(4), *dot);
+    write_at(box.low + ImVec2(indent, 0), words, kText, Font::Small);
+  }
+
+  void add_ramp(const std::string& before, const std::string& after) {
+    const float left = size_of(before, Font::Small).x + px(6);
+    const float stop = px(22);
+    const float length = stop * (kRamp.size() - 1);
+    const Box box = place(left + length + px(6) + size_of(after, Font::Small).x);
+    write_at(box.low, before, kText, Font::Small);
+    write_at(box.low + ImVec2(left + length + px(6), 0), after, kText, Font::Small);
+    ImVec2 corner = box.low + ImVec2(left, px(3));
+    for (size_t i = 1; i < kRamp.size(); ++i, corner.x += stop) {
+      const ImU32 from = rgb(kRamp[i - 1]);
+      const ImU32 to = rgb(kRamp[i]);
+      canvas_.AddRectFilledMultiColor(corner, corner + ImVec2(stop, px(8)), from, to, to, from);
+    }
+  }
+
+ private:
+  Box place(float width) {
+    const ImVec2 margin = {px(9), px(5)};
+    const ImVec2 size = ImVec2(width, font(Font::Small)->FontSize) + margin * 2;
+    if (at_.x + size.x > stage_.high.x) at_ = {stage_.low.x + px(10), at_.y + size.y + px(5)};
+    const Box box = {at_ + margin, at_ + size - margin};
+    canvas_.AddRectFilled(at_, at_ + size, kShade, size.y);
+    at_.x += size.x + px(5);
+    return box;
+  }
+
+  Box stage_;
+  ImVec2 at_;
+  ImDrawList& canvas_ = *ImGui::GetWindowDrawList();
+};
+
+}  // namespace
+
+void draw_ring(const Desk& desk, const Box& stage, Point place, float size, ImU32 color) {
+  ImGui::GetWindowDrawList()->AddCircle(on_screen(desk, stage, place), ring_radius(desk, size),
+                                        color, 48, px(2));
+}
+
+void draw_selection(const Desk& desk, const Box& stage) {
+  const Explanation* agent = desk.selected();
+  if (agent == nullptr) return;
+  const Portrait& body = agent->portrait;
+  const ImVec2 middle = on_screen(desk, stage, {body.x, body.y});
+  const float radius = ring_radius(desk, body.size);
+  draw_senses(*agent, middle, desk.camera.scale);
+  draw_ring(desk, stage, {body.x, body.y}, body.size, kText);
+
+  std::optional<Point> aim;
+  if (agent->target) aim = {agent->target->x, agent->target->y};
+  if (agent->point) aim = {(*agent->point)[0], (*agent->point)[1]};
+  const ImVec2 there = aim ? on_screen(desk, stage, as_seen_by(desk, body, *aim)) : middle;
+  if (aim) draw_aim(middle, radius, there);
+  // On the side away from the target, so as to hide neither.
+  const float offset = (there.y > middle.y ? -1.0F : 1.0F) * (radius + px(13));
+  if (agent->choice) draw_tag(middle + ImVec2(0, offset), *agent->choice, kChanged);
+}
+
+void draw_legend(const Desk& desk, const Box& stage) {
+  const Board& board = desk.board();
+  const std::vector<Kind>& kinds = desk.model().kinds;
+  Chips chips(stage);
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
+    chips.add(short_number(static_cast<double>(desk.view->now.counts[kind])) + " " +
+              kinds[kind].name);
+    if (board.tint.by != Tint::By::Action || kinds[kind].actions.empty()) continue;
+    for (size_t i = 0; i < kinds[kind].actions.size(); ++i) {
+      chips.add(kinds[kind].actions[i].name, rgb(swatch(i)));
+    }
+  }
+  if (board.tint.by == Tint::By::Value) {
+    chips.add_ramp(board.tint.value + "   " + short_number(board.lowest_tint),
+                   short_number(board.highest_tint));
+  }
+}
+
+}  // namespace droves::render

@@ -1,0 +1,31 @@
+// The built-in scenarios, as cards to choose from.
+#pragma once
+
+#include <deque>
+
+#include "render/panels/still.h"
+#include "render/ui/background.h"
+
+namespace droves::render {
+
+class Picker {
+ public:
+  /// `wake` asks for a frame, from any thread.
+  explicit Picker(const std::function<void()>& wake);
+
+  /// The name of the one that was clicked, or an empty name if the picker was closed.
+  std::optional<std::string> draw(Painter& painter, bool closable);
+
+ private:
+  struct Card {
+    std::string name;
+    Background<std::shared_ptr<const Board>> board;
+    Picture picture;
+  };
+
+  static bool draw_card(Card& card, Painter& painter, float width);
+
+  std::deque<Card> cards_;
+};
+
+}  // namespace droves::render

@@ -1,0 +1,78 @@
+// What the selected agent senses, and how each of its actions scores.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "render/panels/panels.h"
+
+namespace droves::render {
+namespace {
+
+/// A name, and a remark at the other end of its line. The remark is also the tooltip, because it
+/// may have to be cut short.
+void draw_remark(const std::string& group, const std::string& name, const std::string& remark,
+                 ImU32 color) {
+  const Box box = reserve({room(), px(18)});
+  mark(group + "/" + name, remark);
+  hint(remark);
+  const float inset = px(6);
+  const float width =
+      std::min(size_of(remark, Font::Small).x + 1, box.size().x - size_of(name).x - 4 * inset);
+  write_at(box.low + ImVec2(inset, px(1)), name, color);
+  write_at({box.high.x - inset - width, box.low.y + px(3)}, remark, kMuted, Font::Small, width);
+}
+
+void draw_action(const ActionReport& action, bool chosen, float best_score) {
+  if (action.unavailable) return draw_remark("action", action.name, *action.unavailable, kMuted);
+  std::string label = action.name;
+  if (action.bucket != 0) label += "  ·  bucket " + short_number(action.bucket);
+  if (action.running) label += "  ·  under way";
+  const std::string score = fmt::format("{:.2f}", action.score);
+  meter(label, score, action.score / best_score, chosen ? kGood : kMuted, room(),
+        chosen ? Font::Strong : Font::Body);
+  mark("action/" + action.name, score);
+  hint("Its score, from a weight of " + short_number(action.weight) +
+       (action.considerations.empty() ? "." : " and the considerations below."));
+  ImGui::Indent(px(14));
+  for (const Consideration& reason : action.considerations) {
+    meter(reason.text, fmt::format("{:.2f}", reason.value), reason.value, rgb(0x4a6a90), room(),
+          Font::Small);
+    hint(reason.text);
+  }
+  ImGui::Unindent(px(14));
+}
+
+void draw_sense(Desk& desk, const SenseReport& sense) {
+  const std::string range =
+      std::isfinite(sense.range) ? " within " + short_number(sense.range) : "";
+  std::string remark = sense.active ? "no " + sense.of + range : "not in use now";
+  if (sense.find) {
+    remark = fmt::format("{} {}, {} away", sense.of, sense.find->agent.id,
+                         short_number(sense.find->distance));
+    if (sense.count > 1) remark += fmt::format(", of {}", sense.count);
+  }
+  draw_remark("sense", sense.name, remark, sense.find ? kText : kMuted);
+  if (sense.find && ImGui::IsItemClicked()) desk.select(sense.find->agent);
+}
+
+}  // namespace
+
+void draw_reasons(Desk& desk, const Explanation& agent) {
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
+  if (!agent.actions.empty()) {
+    heading(agent.choice ? "Why " + *agent.choice + "?" : "Why nothing?");
+    mark("choice", agent.choice.value_or(""));
+    paragraph(agent.reason, kMuted, Font::Small);
+    float best_score = 1;
+    for (const ActionReport& action : agent.actions)
+      best_score = std::max(best_score, action.score);
+    for (const ActionReport& action : agent.actions) {
+      draw_action(action, action.name == agent.choice, best_score);
+    }
+  }
+  if (!agent.senses.empty()) heading("Senses");
+  for (const SenseReport& sense : agent.senses) draw_sense(desk, sense);
+  ImGui::PopStyleVar();
+}
+
+}  // namespace droves::render

@@ -1,0 +1,142 @@
+// The library of generations: saving one, paging through them, and going on from one.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "render/panels/still.h"
+#include "render/ui/background.h"
+
+namespace droves::render {
+namespace {
+
+struct Page {
+  Generation generation;
+  std::shared_ptr<const Board> board;  ///< At its end, as is `row`.
+  MetricRow row;
+};
+
+Page read_page(const Library& library, const std::string& name, const SimulationOptions& options) {
+  Generation generation = library.load_generation(name);
+  Simulation end(generation.end, for_a_glance(options));
+  return {std::move(generation), still_of(end), end.row()};
+}
+
+void draw_fact(const std::string& name, const std::string& value) {
+  text(name, kMuted);
+  text_on_right(value);
+}
+
+void draw_facts(const Page& page) {
+  const Model& model = *page.board->model;
+  draw_fact("scenario", model.name);
+  draw_fact("days", fmt::format("{} to {}", page.generation.start.clock().day, page.row.clock.day));
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    draw_fact(model.kinds[kind].name, short_number(static_cast<double>(page.row.counts[kind])));
+  }
+  for (size_t i = 0; i < model.metrics.size(); ++i) {
+    const std::optional<double> value = page.row.metrics[i];
+    draw_fact(model.metrics[i].name, value ? short_number(*value) : "none");
+  }
+}
+
+class SavedGenerations : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const DialogBox box("Saved generations", "Each holds its start, its edits and its end.",
+                        {760, 560});
+    if (box.closed()) desk.close_dialog();
+    list_library(desk);
+    text_field("generation name", "A name for the current generation, if you like", name_,
+               room() - px(178));
+    ImGui::SameLine();
+    if (button("Save this generation", Accent::None, room())) {
+      desk.session.save_generation(std::exchange(name_, {}));
+    }
+    ImGui::Dummy({0, px(2)});
+    ImGui::Separator();
+    ImGui::Dummy({0, px(2)});
+    if (names_.empty()) return paragraph("None has been saved yet.");
+
+    turn_to_page(desk);
+    const Page* page = wanted_ == read_ ? page_.result() : nullptr;
+    const float side = std::min(ImGui::GetContentRegionAvail().y, 0.56F * room());
+    ImGui::BeginChild("board", {side, side});
+    if (page != nullptr) show_whole(picture_, desk.painter, page->board, {side, side});
+    if (wanted_ == read_ && !page_.failure().empty()) {
+      paragraph(page_.failure(), kBad);
+      mark("damage", page_.failure());
+    }
+    ImGui::EndChild();
+    ImGui::SameLine(0, px(20));
+    ImGui::BeginGroup();
+    draw_details(desk, page);
+    ImGui::EndGroup();
+  }
+
+ private:
+  // The session saves on its own thread, and leaves a notice when it has.
+  void list_library(Desk& desk) {
+    const uint64_t notices = desk.view->notices.empty() ? 0 : desk.view->notices.back().serial;
+    const bool opening = ImGui::IsWindowAppearing();
+    if (std::exchange(notices_, notices) == notices && !opening) return;
+    try {
+      const auto before = std::exchange(names_, desk.session.library().generation_names());
+      for (const std::string& name : names_) {
+        if (std::ranges::find(before, name) == before.end()) wanted_ = name;
+      }
+    } catch (const std::runtime_error& error) {
+      desk.tell(Notice::Level::Error, {{}, error.what()});
+    }
+  }
+
+  void turn_to_page(const Desk& desk) {
+    if (std::ranges::find(names_, wanted_) == names_.end()) wanted_ = names_.front();
+    if (wanted_ == read_ || page_.busy()) return;
+    read_ = wanted_;
+    page_.start([library = desk.session.library(), name = read_,
+                 options = desk.options.simulation] { return read_page(library, name, options); },
+                desk.options.on_view);
+  }
+
+  void draw_details(Desk& desk, const Page* page) {
+    size_t index = std::ranges::find(names_, wanted_) - names_.begin();
+    index = choose("saved", wanted_, names_, room()).value_or(index);
+    pager(index, names_.size());
+    ImGui::Dummy({0, px(2)});
+    ImGui::BeginChild("facts", {0, -px(93)});
+    if (page != nullptr) draw_facts(*page);
+    ImGui::EndChild();
+    if (page != nullptr) draw_uses(desk, page->generation);
+    wanted_ = names_[index];
+  }
+
+  void draw_uses(Desk& desk, const Generation& generation) const {
+    if (button("Replay it", Accent::Lit, room())) {
+      desk.session.replay(generation);
+      desk.dialog = Dialog::None;
+    }
+    if (button("Continue from its end", Accent::None, room())) {
+      desk.session.continue_from(generation);
+      desk.session.resume();
+      desk.dialog = Dialog::None;
+    }
+    if (const auto other = choose("compare", "Compare it with…", names_, room())) {
+      desk.compared = {wanted_, names_[*other]};
+      desk.dialog = Dialog::Comparison;
+    }
+  }
+
+  std::string name_;
+  std::vector<std::string> names_;
+  uint64_t notices_ = 0;
+  std::string wanted_;
+  std::string read_;  ///< The one that `page_` is for.
+  Background<Page> page_;
+  Picture picture_;
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_saved_generations() { return std::make_unique<SavedGenerations>(); }
+
+}  // namespace droves::render

@@ -1,0 +1,133 @@
+// The board, and what the mouse does on it.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "render/draw/picking.h"
+#include "render/panels/panels.h"
+
+namespace droves::render {
+namespace {
+
+Point pointer_in(const Box& stage) {
+  const ImVec2 at = ImGui::GetIO().MousePos - stage.low;
+  return {at.x, at.y};
+}
+
+float slack_of(const Desk& desk) { return px(6) / desk.camera.scale; }
+
+void steer_camera(Desk& desk, const Box& stage) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const Setup& world = desk.board().setup;
+  Camera& camera = desk.camera;
+  camera.size = {stage.size().x, stage.size().y};
+  if (desk.fitted) camera = Camera::whole(world, camera.size);
+  if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+    camera.zoom(std::pow(1.25F, io.MouseWheel), pointer_in(stage), world);
+    desk.fitted = false;
+  }
+  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(4))) {
+    camera.pan({io.MouseDelta.x, io.MouseDelta.y}, world);
+    desk.fitted = desk.following = false;
+  }
+  if (const Explanation* agent = desk.selected(); agent != nullptr && desk.following) {
+    camera.track({agent->portrait.x, agent->portrait.y}, world);
+  }
+}
+
+void draw_tooltip(const Board& board, const Hit& hit) {
+  const Flock& flock = board.flocks[hit.kind];
+  const std::string name = fmt::format("{} {}", hit.agent.kind, hit.agent.id);
+  ImGui::BeginTooltip();
+  text(name, kText, Font::Strong);
+  mark("tooltip", name);
+  if (!flock.tint.empty() && board.tint.by == Tint::By::Value) {
+    text(board.tint.value + " " + short_number(flock.tint[hit.row]));
+  } else if (!flock.tint.empty() && flock.tint[hit.row] > 0) {
+    text(board.model->kinds[hit.kind].actions[static_cast<size_t>(flock.tint[hit.row]) - 1].name);
+  }
+  text(fmt::format("size {}, at {}, {}", short_number(flock.size[hit.row]),
+                   short_number(flock.x[hit.row]), short_number(flock.y[hit.row])),
+       kMuted, Font::Small);
+  ImGui::EndTooltip();
+}
+
+void use_tool(Desk& desk, const std::optional<Hit>& hit) {
+  if (desk.tool == Tool::Remove) {
+    if (hit) desk.session.remove(hit->agent);
+  } else if (hit) {
+    desk.select(hit->agent);
+  } else {
+    desk.watch.selected.reset();
+  }
+}
+
+class Stage : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const Box stage = touch_area("board", ImGui::GetContentRegionAvail());
+    const bool pointed = ImGui::IsItemHovered() && !ImGui::IsMouseDragging(0, px(4));
+    const bool clicked = ImGui::IsItemDeactivated() && pointed &&
+                         ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(4) * px(4);
+    if (ImGui::IsItemActivated()) press(desk, stage);
+    if (clicked) click(desk, stage);
+    finish_click(desk);
+    steer_camera(desk, stage);
+
+    ImGui::SetCursorScreenPos(corner);
+    show(picture_.of(desk.painter, desk.view->board, desk.camera));
+    draw_selection(desk, stage);
+    if (pointed && desk.tool != Tool::Drop) point(desk, stage);
+    draw_legend(desk, stage);
+  }
+
+ private:
+  // Who is meant is settled by the press, because agents walk on before the release.
+  void press(const Desk& desk, const Box& stage) {
+    pressed_ = agent_at(desk.board(), desk.camera.to_world(pointer_in(stage)), slack_of(desk));
+  }
+
+  void click(Desk& desk, const Box& stage) {
+    const Point place = desk.camera.to_world(pointer_in(stage));
+    const Setup& world = desk.board().setup;
+    if (desk.tool == Tool::Drop) {
+      const bool inside =
+          place.x >= 0 && place.y >= 0 && place.x < world.width && place.y < world.height;
+      if (inside) desk.session.drop(desk.brush, place.x, place.y);
+    } else if (desk.view->watch.agents) {
+      use_tool(desk, pressed_);
+    } else {
+      unanswered_ = place;
+    }
+  }
+
+  // While the agents stay on the card, a click has to ask for one board through the host.
+  void finish_click(Desk& desk) {
+    if (!unanswered_) return;
+    desk.watch.agents = true;
+    if (!desk.view->watch.agents) return;
+    use_tool(desk, agent_at(desk.board(), *unanswered_, slack_of(desk)));
+    unanswered_.reset();
+  }
+
+  static void point(const Desk& desk, const Box& stage) {
+    const Board& board = desk.board();
+    const auto hit = agent_at(board, desk.camera.to_world(pointer_in(stage)), slack_of(desk));
+    if (!hit) return;
+    const Flock& flock = board.flocks[hit->kind];
+    draw_ring(desk, stage, {flock.x[hit->row], flock.y[hit->row]}, flock.size[hit->row],
+              desk.tool == Tool::Remove ? kBad : faded(kText, 150));
+    draw_tooltip(board, *hit);
+  }
+
+  Picture picture_;
+  std::optional<Hit> pressed_;
+  std::optional<Point> unanswered_;
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_stage() { return std::make_unique<Stage>(); }
+
+}  // namespace droves::render

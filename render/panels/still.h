@@ -1,0 +1,25 @@
+// A picture of a world other than the one that is running.
+#pragma once
+
+#include "render/panels/panels.h"
+
+namespace droves::render {
+
+/// For a world that is only looked at. It leaves the GPU and the other cores to the session.
+inline SimulationOptions for_a_glance(SimulationOptions options) {
+  options.backend = Backend::Cpu;
+  options.threads = 1;
+  return options;
+}
+
+inline std::shared_ptr<const Board> still_of(Simulation& simulation) {
+  return std::make_shared<const Board>(take_board(simulation));
+}
+
+inline void show_whole(Picture& picture, Painter& painter,
+                       const std::shared_ptr<const Board>& board, ImVec2 size) {
+  const Point pixels = {std::max(size.x, 1.0F), std::max(size.y, 1.0F)};
+  show(picture.of(painter, board, Camera::whole(board->setup, pixels)), px(8));
+}
+
+}  // namespace droves::render

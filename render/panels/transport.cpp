@@ -1,0 +1,160 @@
+// Play, pause, speed and the timeline.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "render/panels/panels.h"
+#include "render/ui/plots.h"
+
+namespace droves::render {
+namespace {
+
+constexpr std::array<double, 11> kSpeeds = {1, 2, 5, 15, 30, 60, 120, 250, 500, 1000, 2000};
+
+void set_speed(Desk& desk, std::optional<double> speed) {
+  desk.speed = speed;
+  desk.session.set_speed(speed);
+}
+
+void draw_play_button(Desk& desk) {
+  const Box box = touch_area("play", {px(40), px(40)});
+  if (ImGui::IsItemActivated()) toggle_pause(desk);
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  canvas.AddCircleFilled(box.at(0.5F, 0.5F), box.size().x / 2,
+                         ImGui::IsItemHovered() ? kText : kAccent);
+  if (desk.view->paused) {
+    canvas.AddTriangleFilled(box.at(0.38F, 0.71F), box.at(0.73F, 0.5F), box.at(0.38F, 0.29F),
+                             kPanel);
+  } else {
+    canvas.AddRectFilled(box.at(0.325F, 0.7F), box.at(0.45F, 0.3F), kPanel);
+    canvas.AddRectFilled(box.at(0.55F, 0.7F), box.at(0.675F, 0.3F), kPanel);
+  }
+}
+
+std::string pace_text(const Desk& desk) {
+  const View& view = *desk.view;
+  const std::string reached = short_number(std::round(view.ticks_per_second));
+  if (!desk.speed) return view.paused ? "flat out" : reached + " ticks/s";
+  const bool lags =
+      !view.paused && view.ticks_per_second > 0 && view.ticks_per_second < 0.8 * *desk.speed;
+  return (lags ? reached + " of " : "") + short_number(*desk.speed) + " ticks/s";
+}
+
+void draw_speed_buttons(Desk& desk) {
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), 0});
+  if (button("Step")) desk.session.step();
+  ImGui::SameLine();
+  if (button("Slower")) change_speed(desk, -1);
+  ImGui::SameLine();
+  if (button("Faster")) change_speed(desk, 1);
+  ImGui::SameLine();
+  if (button("Flat out", desk.speed ? Accent::None : Accent::Lit)) toggle_flat_out(desk);
+  ImGui::PopStyleVar();
+}
+
+void draw_clock(const Desk& desk) {
+  const Clock& clock = desk.board().clock;
+  const Box box = reserve({px(190), px(40)});
+  write_at(box.low, "Day " + short_number(clock.day + 1), kText, Font::Title);
+  write_at(box.low + ImVec2(0, px(25)), fmt::format("tick {}  ·  {}", clock.tick, pace_text(desk)),
+           kMuted, Font::Small);
+}
+
+/// The number of all that act, as a landscape to find one's way by.
+Trace population(const Desk& desk) {
+  const History& history = *desk.view->history;
+  Trace trace = {history.ticks, std::vector<float>(history.ticks.size()), true};
+  const std::vector<Kind>& kinds = desk.model().kinds;
+  for (size_t kind = 0; kind < std::min(kinds.size(), history.series.size()); ++kind) {
+    if (kinds[kind].actions.empty()) continue;
+    for (size_t row = 0; row < trace.values.size(); ++row) {
+      trace.values[row] += history.series[kind].values[row];
+    }
+  }
+  if (!trace.ticks.empty()) {
+    trace.ticks.push_back(desk.view->timeline.last_tick);
+    trace.values.push_back(trace.values.back());
+  }
+  return trace;
+}
+
+class Transport : public Panel {
+ public:
+  void draw(Desk& desk) override {
+    const float top = ImGui::GetCursorPosY();
+    draw_play_button(desk);
+    ImGui::SameLine(0, px(12));
+    ImGui::SetCursorPosY(top + px(8));
+    ImGui::BeginGroup();
+    draw_speed_buttons(desk);
+    ImGui::EndGroup();
+    ImGui::SameLine(0, px(18));
+    ImGui::SetCursorPosY(top);
+    draw_clock(desk);
+    ImGui::SameLine();
+    ImGui::SetCursorPosY(top);
+    draw_timeline(desk);
+  }
+
+ private:
+  void draw_timeline(Desk& desk) {
+    const TimelineView& timeline = desk.view->timeline;
+    const Box card = touch_area("timeline", {room(), px(40)});
+    const Box plot = {card.low + ImVec2(px(8), px(8)), card.high - ImVec2(px(8), 0)};
+    const double length = std::max(timeline.last_tick - timeline.first_tick, 1U);
+    const auto across = [&](uint32_t tick) {
+      return static_cast<float>((tick - timeline.first_tick) / length);
+    };
+    const double pointer = (ImGui::GetIO().MousePos.x - plot.low.x) / plot.size().x;
+    const uint32_t pointed =
+        timeline.first_tick + std::llround(std::clamp(pointer, 0.0, 1.0) * length);
+    if (ImGui::IsItemActive()) sought_.change(std::min(pointed, timeline.last_tick));
+    if (const auto tick = sought_.due(ImGui::IsItemActive(), desk.view->serial)) {
+      desk.session.seek(*tick);
+    }
+    hint(
+        fmt::format("Go to tick {}. Playing on from there repeats the run, with your edits, which "
+                    "are marked in yellow.",
+                    pointed));
+
+    ImDrawList& canvas = *ImGui::GetWindowDrawList();
+    canvas.AddRectFilled(card.low, card.high, kCard, px(5));
+    draw_trace(plot, population(desk), timeline.first_tick, timeline.last_tick, kAccent);
+    float last_edit = -1;
+    for (const uint32_t tick : timeline.edits) {
+      const ImVec2 foot = plot.at(across(tick), 0);
+      if (tick < timeline.first_tick || foot.x < last_edit + 1) continue;
+      canvas.AddRectFilled(foot - ImVec2(px(1), px(9)), foot + ImVec2(px(1), 0), kChanged);
+      last_edit = foot.x;
+    }
+    const float now = plot.at(across(sought_.shown(desk.board().clock.tick)), 0).x;
+    canvas.AddRectFilled({now, card.low.y}, card.high, faded(kPanel, 140));
+    canvas.AddRectFilled({now - px(2), card.low.y}, {now + px(2), card.high.y}, kText, px(2));
+  }
+
+  Draft<uint32_t> sought_;
+};
+
+}  // namespace
+
+void toggle_pause(Desk& desk) {
+  if (desk.view->paused) return desk.session.resume();
+  desk.session.pause();
+}
+
+void change_speed(Desk& desk, int rungs) {
+  const auto top = std::ssize(kSpeeds);
+  const auto now =
+      desk.speed ? std::ranges::lower_bound(kSpeeds, *desk.speed) - kSpeeds.begin() : top;
+  const auto next = std::clamp<ptrdiff_t>(now + rungs, 0, top);
+  set_speed(desk, next < top ? std::optional(kSpeeds[next]) : std::nullopt);
+}
+
+void toggle_flat_out(Desk& desk) {
+  set_speed(desk, desk.speed ? std::nullopt : desk.options.speed);
+  if (!desk.speed) desk.session.resume();
+}
+
+std::unique_ptr<Panel> make_transport() { return std::make_unique<Transport>(); }
+
+}  // namespace droves::render

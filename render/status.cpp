@@ -1,0 +1,69 @@
+#include "render/status.h"
+
+#include "host/cli/json.h"
+#include "host/sim/system.h"
+
+namespace droves::render {
+namespace {
+
+using cli::Json;
+
+Json numbers(std::initializer_list<float> values) {
+  std::vector<Json> items;
+  for (const float value : values) items.push_back(Json::number(value));
+  return Json::array(items);
+}
+
+Json marks_json(std::span<const Mark> marks) {
+  Json::Members members;
+  for (const Mark& mark : marks) {
+    const Json box = numbers({mark.low.x, mark.low.y, mark.high.x, mark.high.y});
+    members.emplace_back(mark.name, Json::object({{"box", box}, {"text", Json::text(mark.text)}}));
+  }
+  return Json::object(members);
+}
+
+Json dialog_json(Dialog dialog) {
+  constexpr std::array kNames = {"",      "picker",      "keys",      "prompt",
+                                 "agent", "generations", "comparison"};
+  return dialog == Dialog::None ? Json() : Json::text(kNames[static_cast<size_t>(dialog)]);
+}
+
+Json run_json(const Desk& desk) {
+  const View& view = *desk.view;
+  Json::Members counts;
+  for (KindId kind = 0; kind < view.now.counts.size(); ++kind) {
+    counts.emplace_back(desk.model().kinds[kind].name, Json::number(view.now.counts[kind]));
+  }
+  std::vector<Json> errors;
+  for (const Diagnostic& error : view.file_errors) errors.push_back(Json::text(describe(error)));
+  const Camera& camera = desk.camera;
+  return Json::object({{"name", Json::text(desk.model().name)},
+                       {"seed", Json::number(desk.board().setup.seed)},
+                       {"ticks", Json::number(view.now.clock.tick)},
+                       {"days", Json::number(view.now.clock.day)},
+                       {"counts", Json::object(counts)},
+                       {"paused", Json::boolean(view.paused)},
+                       {"speed", view.speed ? Json::number(*view.speed) : Json()},
+                       {"camera", numbers({camera.centre.x, camera.centre.y, camera.scale})},
+                       {"file_errors", Json::array(errors)}});
+}
+
+}  // namespace
+
+void write_status(const std::string& path, const Status& status) {
+  const Desk* desk = status.desk;
+  OutputFile file(path);
+  file.write(Json::object({{"format", Json::number(1)},
+                           {"frames", Json::number(status.frames)},
+                           {"strokes", Json::number(status.strokes)},
+                           {"settled", Json::boolean(status.settled)},
+                           {"dialog", dialog_json(desk != nullptr ? desk->dialog : Dialog::Picker)},
+                           {"notice", Json::text(status.notices.last())},
+                           {"run", desk != nullptr ? run_json(*desk) : Json()},
+                           {"widgets", marks_json(status.marks)}})
+                 .line());
+  file.commit();
+}
+
+}  // namespace droves::render

@@ -1,0 +1,32 @@
+// Small charts, each on a card with its name.
+#pragma once
+
+#include "host/studio/traits.h"
+#include "render/ui/widgets.h"
+
+namespace droves::render {
+
+/// Values over ticks. NaN leaves a gap.
+struct Trace {
+  std::vector<uint32_t> ticks;
+  std::vector<float> values;
+  bool from_zero = false;
+};
+
+/// Draws it across the box, which spans these ticks. Returns the values at its bottom and top.
+std::array<float, 2> draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last,
+                                ImU32 color);
+
+/// `value` is the one at tick `now`, which is marked if the trace goes on past it.
+void line_chart(const std::string& name, const Trace& trace, uint32_t now,
+                std::optional<double> value, ImU32 color, ImVec2 size);
+
+struct Bars {
+  const Histogram* histogram;
+  ImU32 color;
+};
+
+/// Histograms over the same bins, each as shares of its own count.
+void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size);
+
+}  // namespace droves::render

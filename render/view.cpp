@@ -1,0 +1,213 @@
+// `droves view`: the window's life, and when it draws.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "host/cli/terminal.h"
+#include "render/commands.h"
+#include "render/draw/tints.h"
+#include "render/output_checks.h"
+#include "render/panels/picker.h"
+#include "render/status.h"
+#include "render/ui/window.h"
+#include "render/workbench.h"
+
+namespace droves::render {
+namespace {
+
+/// ImGui learns a size in one frame and uses it in the next, so input is followed by a few.
+constexpr int kFramesToSettle = 3;
+
+/// Reads all that the flags name, so that a mistake shows before any window does.
+Origin checked_origin(const cli::ViewOptions& options) {
+  const cli::RunSetup& setup = options.setup;
+  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides,
+                              setup.simulation.for_engine().memory_budget);
+  tint_named(origin.model(), options.color);
+  snapshot_output(setup, options.save, origin);
+  if (options.pause_at) FinishLine(origin.clock(), *options.pause_at);
+  return origin;
+}
+
+void check_status_path(const cli::ViewOptions& options) {
+  if (!options.status) return;
+  refuse_to_overwrite("--status", *options.status, options.setup, options.save);
+  OutputFile{*options.status};
+}
+
+std::string unused_snapshot_name(uint32_t tick) {
+  std::string name = fmt::format("tick-{}.snap", tick);
+  std::error_code unknown;
+  for (int copy = 2; std::filesystem::exists(name, unknown); ++copy) {
+    name = fmt::format("tick-{}-{}.snap", tick, copy);
+  }
+  return name;
+}
+
+std::optional<float> scale_of(const cli::ViewOptions& options) {
+  if (!options.scale) return std::nullopt;
+  return static_cast<float>(*options.scale) / 100;
+}
+
+class Application {
+ public:
+  explicit Application(const cli::ViewOptions& options)
+      : options_(options), window_(options.size, scale_of(options)) {}
+
+  void open(Origin origin) {
+    SessionOptions session = {options_.setup.simulation};
+    if (!origin.saved) session.source = options_.setup.scenario;
+    session.library_folder = options_.library.value_or("");
+    session.paused = options_.pause_at.has_value();
+    session.generation_days = options_.stop_every.value_or(session.generation_days);
+    session.stop_at_generations = options_.stop_every.has_value();
+    session.watch.tint = tint_named(origin.model(), options_.color);
+    session.on_view = wake_;
+    const std::string title = origin.model().name + " - Droves";
+    workbench_ = std::make_unique<Workbench>(std::move(origin), session, painter_, notices_);
+    window_.set_title(title);
+    if (options_.pause_at) workbench_->desk().session.run_for(*options_.pause_at);
+    // These were meant for the first scenario, and would not fit another.
+    options_.setup.overrides.clear();
+    options_.color.clear();
+    options_.pause_at.reset();
+  }
+
+  void run() {
+    while (!quitting_ && !window_.closed() && !cli::interrupted()) {
+      window_.wait(seconds_to_sleep());
+      if (window_.wants_frame()) frames_owed_ = kFramesToSettle;
+      if (notices_.expire()) news_ = true;
+      if (frames_owed_ > 0 || (news_ && since_frame_.seconds() >= rest_)) draw_frame();
+    }
+  }
+
+  /// Writes `--save`.
+  cli::Exit finish() {
+    const cli::Exit usual = cli::interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
+    if (!workbench_ || !options_.save) return usual;
+    Session& session = workbench_->desk().session;
+    session.pause();
+    session.wait();
+    workbench_->refresh();
+    const uint64_t errors = notices_.errors();
+    session.save_snapshot(*options_.save);
+    session.wait();
+    workbench_->refresh();
+    return notices_.errors() == errors ? usual : cli::Exit::MachineCouldNot;
+  }
+
+ private:
+  // An idle window wakes now and then only to look for Ctrl-C and for notices to take down.
+  double seconds_to_sleep() const {
+    if (frames_owed_ > 0) return 0;
+    return news_ ? rest_ - since_frame_.seconds() : 0.25;
+  }
+
+  void draw_frame() {
+    const Stopwatch cost;
+    const auto elapsed = static_cast<float>(std::exchange(since_frame_, {}).seconds());
+    news_ = false;
+    window_.pass_input();
+    if (workbench_) workbench_->refresh();
+    gui_.begin_frame(window_.pixels(), window_.scale(), elapsed);
+    const std::optional<std::string> picked = draw_panels();
+    Gui::end_frame();
+    window_.show_frame();
+
+    frames_owed_ = std::max(frames_owed_ - 1, 0);
+    ++frames_;
+    // Flat out, a software renderer leaves two thirds of the time to the ticks.
+    const bool yields = in_software_ && workbench_ && !workbench_->desk().speed;
+    rest_ = std::max(1.0 / 62, yields ? 3 * cost.seconds() : 0);
+    report_status();
+    if (picked) pick(*picked);  // Only now, because the frame drew with the old panels' textures.
+  }
+
+  std::optional<std::string> draw_panels() {
+    std::optional<std::string> picked;
+    if (workbench_) workbench_->draw();
+    if (!workbench_ || workbench_->desk().dialog == Dialog::Picker) {
+      if (!picker_) picker_.emplace(wake_);
+      picked = picker_->draw(painter_, workbench_ != nullptr);
+    }
+    notices_.draw(workbench_ ? workbench_->desk().view->file_errors : std::vector<Diagnostic>());
+    // GLFW's codes for letters are their capitals.
+    const auto with_control = [](int key) {
+      return ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed(key, false);
+    };
+    quitting_ = with_control('Q');
+    if (workbench_ && with_control('S')) {
+      Desk& desk = workbench_->desk();
+      desk.session.save_snapshot(
+          options_.save.value_or(unused_snapshot_name(desk.board().clock.tick)));
+    }
+    return picked;
+  }
+
+  void pick(const std::string& name) {
+    frames_owed_ = kFramesToSettle;
+    if (name.empty()) return workbench_->desk().close_dialog();
+    try {
+      options_.setup.scenario = name;
+      open(checked_origin(options_));
+    } catch (const std::runtime_error& error) {
+      notices_.add(Notice::Level::Error, {{}, error.what()});
+    }
+  }
+
+  void report_status() {
+    if (!options_.status) return;
+    const Desk* desk = workbench_ ? &workbench_->desk() : nullptr;
+    const bool settled = frames_owed_ == 0 && !window_.wants_frame() &&
+                         (desk == nullptr || desk->view->watch == desk->watch);
+    try {
+      write_status(*options_.status,
+                   {frames_, window_.strokes(), settled, desk, notices_, gui_.marks()});
+    } catch (const MachineError& error) {
+      options_.status.reset();
+      notices_.add(Notice::Level::Error, {{}, error.what()});
+    }
+  }
+
+  cli::ViewOptions options_;
+  Window window_;
+  Gui gui_;
+  Painter painter_;
+  Notices notices_;
+  bool in_software_ = draws_in_software();
+  std::atomic<bool> news_ = false;
+  std::function<void()> wake_ = [this] {
+    news_ = true;
+    Window::wake();
+  };
+  std::optional<Picker> picker_;
+  std::unique_ptr<Workbench> workbench_;
+
+  int frames_owed_ = kFramesToSettle;
+  uint64_t frames_ = 0;
+  Stopwatch since_frame_;
+  double rest_ = 0;  ///< The least time from one frame to the next that no input asks for.
+  bool quitting_ = false;
+};
+
+}  // namespace
+
+cli::Exit view_command(const cli::ViewOptions& options) {
+  std::optional<Origin> origin;
+  if (!options.setup.scenario.empty()) origin = checked_origin(options);
+  check_status_path(options);
+  cli::catch_interrupts();
+  Application application(options);
+  if (origin) application.open(std::move(*origin));
+  try {
+    application.run();
+  } catch (const std::exception&) {
+    application.finish();  // A picture that cannot be drawn must not cost the run.
+    throw;
+  }
+  return application.finish();
+}
+
+}  // namespace droves::render

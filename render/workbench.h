@@ -1,0 +1,48 @@
+// One session, with all the panels that show it.
+#pragma once
+
+#include "render/panels/notices.h"
+#include "render/panels/panels.h"
+
+namespace droves::render {
+
+class Workbench : Pinned {
+ public:
+  /// Throws as `Session` does.
+  Workbench(Origin origin, SessionOptions options, Painter& painter, Notices& notices);
+
+  /// Takes the session's latest view, and passes on its notices.
+  void refresh();
+  /// Within a frame of the `Gui`.
+  void draw();
+
+  Desk& desk() { return desk_; }
+
+ private:
+  void prompt_at_end();
+  void ask_for_next_view();
+  void draw_top_bar();
+  void draw_tools();
+  void draw_middle(float top, float height);
+  void draw_dialog();
+
+  SessionOptions options_;
+  Session session_;
+  Desk desk_;
+  Watch asked_;
+  uint64_t notices_told_ = 0;
+  bool told_of_copying_ = false;
+  /// The tick and seed of the end that has had its prompt.
+  std::optional<std::array<uint64_t, 2>> prompted_;
+  size_t left_tab_ = 0;
+
+  std::unique_ptr<Panel> stage_ = make_stage();
+  std::unique_ptr<Panel> transport_ = make_transport();
+  std::array<std::unique_ptr<Panel>, 2> left_ = {make_editor(), make_generations()};
+  std::array<std::unique_ptr<Panel>, 2> right_ = {make_charts(), make_inspector()};
+  std::unique_ptr<Panel> agent_editor_ = make_agent_editor();
+  std::unique_ptr<Panel> saved_generations_ = make_saved_generations();
+  std::unique_ptr<Panel> comparison_ = make_comparison();
+};
+
+}  // namespace droves::render
