@@ -8,7 +8,9 @@ program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-
   nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev)
 # The CUDA Toolkit brings its own Thrust.
 command -v nvcc >/dev/null || program_packages+=(libthrust-dev)
-test_packages=(libgtest-dev libgmock-dev python3)
+viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad libgl1 libgl1-mesa-dri
+  fonts-roboto-unhinted)
+test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool)
 lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}

@@ -79,6 +79,15 @@ class Scripts(ProgramTest):
             self.assertRegex(self.read("log"), r"apt-get install [-a-z ]* g\+\+ libfmt-dev\n")
             self.assertEqual("sudo" in self.read("log"), user != "0")
 
+    def test_only_commands_that_draw_install_and_build_the_viewer(self) -> None:
+        cases = {"run view": False, "bench": False, "view": True, "render a": True}
+        for arguments, draws in {**cases, "bench --frames": True}.items():
+            done = self.script("droves", *arguments.split(), absent="libglfw3-dev")
+            self.assertEqual("installing libglfw3-dev" in done.stderr, draws, arguments)
+            self.assertEqual("--target droves-viewer" in self.read("log"), draws, arguments)
+            if draws:  # The folder was configured before the libraries were there.
+                self.assertIn("cmake -S", self.read("log"))
+
     def test_thrust_is_installed_only_where_there_is_no_nvcc(self) -> None:
         self.assertIn("libthrust-dev", self.script("droves", absent="libthrust-dev").stderr)
         self.add_stand_in("nvcc", "")

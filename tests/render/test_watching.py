@@ -1,0 +1,195 @@
+"""The board, time and the inspector, in the real window."""
+
+import signal
+
+from pond import BACKDROP, GROUND, RED, YELLOW, WindowTest
+from screen import PATIENCE
+
+WHITE = (0xE8, 0xEC, 0xF2)
+
+
+class Board(WindowTest):
+    def test_agents_are_drawn_where_they_stand_at_any_zoom(self) -> None:
+        window = self.view()
+        left, top, right, bottom = window.widget("board")["box"]
+        fitting = 0.94 * min(right - left, bottom - top) / 40
+        x, y = window.spot("board")
+        newt = (x - 10 * fitting, y - 10 * fitting)
+        self.shows(newt, RED)
+        self.shows((x - 5 * fitting, y - 10 * fitting), YELLOW)
+        self.shows((x + 10 * fitting, y - 10 * fitting), GROUND)
+        self.shows((x, y + 21 * fitting), BACKDROP)
+
+        window.click(newt, button=4, times=3)
+        self.assertAlmostEqual(window.expect()["camera"][2], fitting * 1.25**3, places=3)
+        self.shows(newt, RED)
+        self.shows((newt[0] + 5 * fitting * 1.25**3, newt[1]), YELLOW)
+        window.drag(newt, (newt[0] + 60, newt[1] + 90))
+        self.shows((newt[0] + 60, newt[1] + 90), RED)
+        self.shows(newt, GROUND)
+        window.gone("inspected")
+        window.keys("w")
+        self.shows(newt, RED)
+
+    def test_colours_by_a_value_and_by_action(self) -> None:
+        window = self.view("pond.toml --ticks 1")
+        window.expect(ticks=1)
+        window.choose("colour", "wear")
+        self.shows_at(10, 10, (0x4A, 0x55, 0xD0))
+        self.shows_at(30, 25, (0xFF, 0xEC, 0x8A))
+        window.choose("colour", "look")
+        window.keys("c")
+        window.widget("colour", "Colour: action")
+        self.shows_at(10, 10, (0x5F, 0xD0, 0xA0))
+        self.shows_at(30, 25, (0xFF, 0xC9, 0x4D))
+
+    def test_a_paused_window_draws_only_for_input(self) -> None:
+        window = self.view()
+        window.widget("chart/newt wear")
+        before = window.status()["frames"]
+        self.droves("run natural_selection --days 300 --backend ref")
+        window.keys("w")
+        self.assertLess(window.status()["frames"] - before, 12)
+
+    def test_the_picker_opens_a_scenario_and_keys_are_listed(self) -> None:
+        window = self.view("")
+        window.expect(dialog="picker", run=None)
+        for line in self.droves("list")[0].splitlines():
+            window.widget("scenario/" + line.split()[0])
+        self.shows(window.spot("picture/desert", 0.02, 0.5), (0xC8, 0xA8, 0x68), 30)
+        window.click("scenario/desert")
+        window.expect(dialog=None, name="Desert", paused=False)
+        window.keys("space")
+        window.expect(paused=True)
+        window.keys("F1")
+        window.expect(dialog="keys")
+        window.keys("Escape")
+        window.click("Scenarios")
+        window.click("scenario/speed_race")
+        window.expect(name="Speed race")
+        self.assertEqual(window.quit(), 0)
+
+    def test_panels_and_text_grow_with_the_scale(self) -> None:
+        heights = []
+        for scale in (100, 200):
+            window = self.view(f"pond.toml --ticks 0 --scale {scale}")
+            _, top, _, bottom = window.widget("Step")["box"]
+            heights.append(bottom - top)
+            window.click(window.place(30, 25))
+            window.widget("inspected", "newt 1")
+            window.kill()
+        self.assertEqual(heights[1], 2 * heights[0])
+
+
+class Time(WindowTest):
+    def test_watching_changes_nothing(self) -> None:
+        window = self.view("natural_selection --seed 5 --days 2 --save now.snap")
+        start = window.expect(days=2, paused=True)["ticks"]
+        self.assertEqual(self.hash_now(), self.hash_of("natural_selection --seed 5 --days 2"))
+        self.droves("run now.snap --ticks 0 --dump blob=blobs.csv")
+        blob = self.rows("blobs.csv")[0]
+        window.click(window.place(float(blob["x"]), float(blob["y"])))
+        window.widget("inspected")
+        window.keys("c", "space")
+        window.until(lambda status: status["run"]["ticks"] > start + 10, "play")
+        window.click("Flat out")
+        window.until(lambda status: status["run"]["days"] > 4, "more days")
+        window.click("play")
+        ticks = window.expect(paused=True, speed=None)["ticks"]
+        self.assertEqual(window.quit(), 0)
+        self.assertEqual(
+            self.hash_of("now.snap --ticks 0"),
+            self.hash_of(f"natural_selection --seed 5 --ticks {ticks}"),
+        )
+
+    def test_steps_speeds_and_the_timeline(self) -> None:
+        window = self.view("pond.toml --set pace=0.3 --ticks 37 --save now.snap")
+        window.expect(ticks=37, paused=True, speed=60)
+        window.click("Step")
+        window.keys("Right", "period")
+        window.expect(ticks=40)
+        window.click("Faster")
+        window.expect(speed=120)
+        window.keys("minus", "minus")
+        window.expect(speed=30)
+
+        window.drag(window.spot("timeline", 0.9), window.spot("timeline", 0.5))
+        window.expect(ticks=20, paused=True)
+        self.assertEqual(self.hash_now(), self.hash_of("pond.toml --set pace=0.3 --ticks 20"))
+        window.widget("chart/mean_wear", "20.5")
+        self.droves("run now.snap --ticks 0 --dump newt=newts.csv")
+        newt = self.rows("newts.csv")[1]
+        self.shows_at(float(newt["x"]), float(newt["y"]), RED)
+        for key, ticks in (("Left", 19), ("Home", 0), ("End", 40)):
+            window.keys(key)
+            window.expect(ticks=ticks)
+
+    def test_the_window_answers_during_a_long_run_and_ctrl_c_saves_it(self) -> None:
+        window = self.view("natural_selection --ticks 3000000000 --save now.snap")
+        window.keys("F1")
+        window.expect(dialog="keys", paused=False)
+        window.process.send_signal(signal.SIGINT)
+        self.assertEqual(window.process.wait(PATIENCE), 130)
+        saved = self.result("run now.snap --ticks 0")
+        self.assertEqual(saved["hash"], self.hash_of(f"natural_selection --ticks {saved['ticks']}"))
+
+
+class Inspector(WindowTest):
+    def test_the_clicked_agent_is_selected_and_explained(self) -> None:
+        window = self.view()
+        window.point(window.place(15, 10))
+        window.widget("tooltip", "berry 0")
+        window.click(window.place(30, 25))
+        window.widget("inspected", "newt 1")
+        window.widget("choice", "roam")
+        window.widget("sense/meal", "no berry within 7")
+        window.widget("value/wear", "1")
+
+        window.click(window.place(10, 10))
+        window.widget("inspected", "newt 0")
+        window.widget("choice", "eat")
+        window.widget("action/roam", "0.25")
+        window.widget("sense/meal", "berry 0, 5 away")
+        window.widget("letter/3", "A")
+        self.assertRegex(window.widget("dna hash")["text"], "^[0-9a-f]{8}$")
+        self.shows(window.spot("likeness"), RED)
+        # The sense circle is a veil of 22 parts in 255, and a yellow line runs to the target.
+        veiled = tuple(g + (w - g) * 22 // 255 for g, w in zip(GROUND, WHITE, strict=True))
+        self.shows_at(10, 16.3, veiled, 5)
+        self.shows_at(10, 17.7, GROUND, 5)
+        self.shows_at(13.2, 10, (0xFF, 0xC9, 0x4D), 70)
+        window.click("sense/meal")
+        window.widget("inspected", "berry 0")
+        window.click(window.place(20, 35))
+        window.gone("inspected")
+
+    def test_the_camera_follows_the_selected_agent(self) -> None:
+        window = self.view("pond.toml --set pace=0.5 --ticks 0")
+        window.click(window.place(30, 25))
+        window.click("board", button=4, times=8)
+        window.keys("Right", "Right", "Right")
+        window.expect(ticks=3)
+        self.droves("run pond.toml --set pace=0.5 --ticks 3 --dump newt=newts.csv")
+        newt = self.rows("newts.csv")[1]
+        x, y, _ = window.expect()["camera"]
+        self.assertAlmostEqual(x, float(newt["x"]), places=3)
+        self.assertAlmostEqual(y, float(newt["y"]), places=3)
+        self.shows(window.spot("board"), RED, 30)
+
+    def test_agents_are_dropped_and_removed(self) -> None:
+        window = self.view()
+        window.click("Drop")
+        window.click(window.place(8, 30))
+        window.expect(counts={"berry": 1, "newt": 3})
+        self.shows_at(8, 30, RED)
+        window.keys("3")
+        window.click(window.place(15, 10))
+        window.expect(counts={"berry": 0, "newt": 3})
+        self.shows_at(15, 10, GROUND)
+        window.keys("1")
+        window.click(window.place(30, 25))
+        window.widget("inspected", "newt 1")
+        window.keys("Delete")
+        window.widget("absent")
+        self.shows_at(30, 25, GROUND)
+        self.shows_at(10, 10, RED)
