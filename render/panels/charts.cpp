@@ -50,6 +50,19 @@ void draw_series(const View& view, size_t index, float width) {
   line_chart(series.name, trace, now, value, rgb(swatch(index)), {width, px(72)});
 }
 
+/// A kind that is gone by every dusk, as food may be, would give only a line along the floor.
+std::vector<size_t> kinds_that_last(const View& view) {
+  std::vector<size_t> kinds;
+  for (size_t kind = 0; kind < view.now.counts.size(); ++kind) {
+    const std::vector<float>& counts = view.history->series[kind].values;
+    if (counts.empty() || !view.board->model->kinds[kind].actions.empty() ||
+        std::ranges::any_of(counts, [](float count) { return count > 0; })) {
+      kinds.push_back(kind);
+    }
+  }
+  return kinds;
+}
+
 class Charts : public Panel {
  public:
   void draw(Desk& desk) override {
@@ -57,8 +70,9 @@ class Charts : public Panel {
     const size_t kinds = view.now.counts.size();
     heading("Counts");
     text_on_right("at each day's end", kMuted);
-    Grid counts(kinds > 2 ? 2 : 1);
-    for (size_t i = 0; i < kinds; ++i) draw_series(view, i, counts.next());
+    const std::vector<size_t> lasting = kinds_that_last(view);
+    Grid counts(lasting.size() > 2 ? 2 : 1);
+    for (const size_t kind : lasting) draw_series(view, kind, counts.next());
     if (!view.now.metrics.empty()) heading("Metrics");
     Grid metrics(2);
     for (size_t i = kinds; i < view.history->series.size(); ++i)
@@ -71,11 +85,6 @@ class Charts : public Panel {
     if (!traits_) traits_ = likely_traits(desk.model());
     heading("Traits");
     text_on_right("now, with the mean", kMuted);
-    Grid grid(2);
-    for (const Histogram& histogram : desk.view->histograms) {
-      histogram_chart({{&histogram, kAccent}}, {grid.next(), px(84)});
-    }
-
     const std::vector<Trait> all = all_traits(desk.model());
     std::vector<std::string> names;
     for (const Trait& trait : all) {
@@ -86,6 +95,11 @@ class Charts : public Panel {
       if (std::erase(*traits_, all[*chosen]) == 0) traits_->push_back(all[*chosen]);
     }
     desk.watch.histograms = *traits_;
+
+    Grid grid(2);
+    for (const Histogram& histogram : desk.view->histograms) {
+      histogram_chart({{&histogram, kAccent}}, {grid.next(), px(84)});
+    }
   }
 
   std::optional<std::vector<Trait>> traits_;

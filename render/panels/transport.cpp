@@ -72,6 +72,8 @@ Trace population(const Desk& desk) {
     }
   }
   if (!trace.ticks.empty()) {
+    trace.ticks.insert(trace.ticks.begin(), 0);
+    trace.values.insert(trace.values.begin(), trace.values.front());
     trace.ticks.push_back(desk.view->timeline.last_tick);
     trace.values.push_back(trace.values.back());
   }

@@ -80,9 +80,11 @@ float px(float length) { return std::round(length * font(Font::Body)->FontSize /
 
 void mark(std::string name, std::string text) {
   if (!ImGui::IsItemVisible()) return;
-  static_cast<std::vector<Mark>*>(ImGui::GetIO().UserData)
-      ->push_back(
-          {std::move(name), std::move(text), ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
+  add_mark({std::move(name), std::move(text), ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
+}
+
+void add_mark(Mark mark) {
+  static_cast<std::vector<Mark>*>(ImGui::GetIO().UserData)->push_back(std::move(mark));
 }
 
 Gui::Gui() {

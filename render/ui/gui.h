@@ -44,6 +44,7 @@ struct Mark {
 
 /// Names the last item, if it can be seen.
 void mark(std::string name, std::string text = {});
+void add_mark(Mark mark);
 
 class Gui : Pinned {
  public:

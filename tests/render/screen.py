@@ -138,13 +138,16 @@ class Window:
         self.act(1, *self.move_words(start), "mousedown", 1, *self.move_words(end), "mouseup", 1)
 
     def keys(self, *keys: str) -> None:
-        self.act(sum(1 + key.count("+") for key in keys), "key", "--delay", 0, *keys)
+        # GLFW takes a key that comes again at once for auto-repeat, so a repeat is sent apart.
+        while keys:
+            count = next((i for i, key in enumerate(keys) if key in keys[:i]), len(keys))
+            batch, keys = keys[:count], keys[count:]
+            self.act(sum(1 + key.count("+") for key in batch), "key", "--delay", 0, *batch)
 
     def fill(self, field: str, text: str) -> None:
         self.click(field)
         self.keys("ctrl+a")
-        self.act(len(text), "type", "--delay", 0, "--", text)
-        self.keys("Return")
+        self.keys(*({" ": "space", ".": "period"}.get(letter, letter) for letter in text), "Return")
 
     def choose(self, name: str, option: str) -> None:
         self.click(name)

@@ -22,6 +22,7 @@ class Board(WindowTest):
 
         window.click(newt, button=4, times=3)
         self.assertAlmostEqual(window.expect()["camera"][2], fitting * 1.25**3, places=3)
+        window.point((1, 1))
         self.shows(newt, RED)
         self.shows((newt[0] + 5 * fitting * 1.25**3, newt[1]), YELLOW)
         window.drag(newt, (newt[0] + 60, newt[1] + 90))
@@ -153,6 +154,7 @@ class Inspector(WindowTest):
         window.widget("letter/3", "A")
         self.assertRegex(window.widget("dna hash")["text"], "^[0-9a-f]{8}$")
         self.shows(window.spot("likeness"), RED)
+        window.point((1, 1))
         # The sense circle is a veil of 22 parts in 255, and a yellow line runs to the target.
         veiled = tuple(g + (w - g) * 22 // 255 for g, w in zip(GROUND, WHITE, strict=True))
         self.shows_at(10, 16.3, veiled, 5)
