@@ -1,4 +1,5 @@
 add_subdirectory(scenario)
 add_subdirectory(sim)
 add_subdirectory(studio)
+add_subdirectory(lab)
 add_subdirectory(cli)

@@ -31,6 +31,7 @@ MAY_INCLUDE = {
         "host/scenario/",
         "host/sim/",
     ),
+    "host/lab/": ("model/", "kernels/engines.h", "host/scenario/", "host/sim/"),
     "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),
     "render/": ("model/", "kernels/interop.h", "host/"),
 }

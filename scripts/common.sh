@@ -5,12 +5,13 @@ build=${DROVES_BUILD_DIR:-$root/build}
 [[ $build == /* ]] || build=$PWD/$build
 
 program_packages=(g++ cmake ninja-build pkg-config libtomlplusplus-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev)
+  nlohmann-json3-dev libzstd-dev libxxhash-dev libhwy-dev libnlopt-dev libjs-chart.js)
 # The CUDA Toolkit brings its own Thrust.
 command -v nvcc >/dev/null || program_packages+=(libthrust-dev)
 viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad libgl1 libgl1-mesa-dri
   fonts-roboto-unhinted)
-test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool)
+test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool chromium
+  libopenmpi-dev openmpi-bin)
 lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}

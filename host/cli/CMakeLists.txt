@@ -8,7 +8,10 @@ add_library(droves_cli STATIC ${sources})
 droves_precompile(droves_cli)
 add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
-target_link_libraries(droves_cli PUBLIC droves_studio droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(droves_cli PUBLIC droves_studio droves_lab droves_sim CLI11::CLI11
+  nlohmann_json::nlohmann_json)
+include(report/Assets.cmake)
+droves_embed_report_assets(droves_cli)
 # Parsing flags takes no time, and CLI11 builds in half the time when it is not optimised.
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}"

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "host/cli/console.h"
+#include "host/cli/flags.h"
 #include "host/cli/inspect.h"
 #include "host/cli/values.h"
 #include "host/sim/memory.h"
@@ -14,55 +15,7 @@
 namespace droves::cli {
 namespace {
 
-using Text = const std::string&;
-using Job = std::function<Exit()>;
-
 constexpr uint64_t kMostWhole = std::numeric_limits<uint64_t>::max();
-
-/// One command's flags, each of which hands its text to a function.
-class Flags {
- public:
-  Flags(CLI::App& program, Text name, Text purpose, Text examples)
-      : command_(program.add_subcommand(name, purpose)) {
-    command_->footer("Examples:\n" + examples);
-  }
-
-  CLI::Option* positional(Text name, std::string& value, Text help) {
-    return command_->add_option(name, value, help)->required()->type_name("");
-  }
-
-  void toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
-
-  CLI::Option* value(Text flag, Text form, Text help, const std::function<void(Text)>& take) {
-    const auto take_all = [flag, take](const CLI::results_t& texts) {
-      try {
-        for (Text text : texts) take(text);
-      } catch (const InputError& error) {
-        throw InputError({}, flag + ": " + error.what());
-      }
-      return true;
-    };
-    return command_->add_option(flag, take_all, help)->type_name(form);
-  }
-
-  void repeated(Text flag, Text form, Text help, const std::function<void(Text)>& take) {
-    value(flag, form, help + ". May be repeated", take)->take_all();
-  }
-
-  /// The help gains the value that it has now, as its default.
-  void whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help) {
-    value(flag, "N", help + " (default " + std::to_string(number) + ")",
-          [&number, least, most](Text text) { number = parse_whole(text, least, most); });
-  }
-
-  /// If this is the command that is given, `job` is set to run it.
-  void choose(Job& job, const Job& command) {
-    command_->callback([&job, command] { job = command; });
-  }
-
- private:
-  CLI::App* command_;
-};
 
 void add_scenario(Flags& flags, std::string& scenario, Overrides& overrides, bool required = true) {
   flags.positional("SCENARIO", scenario, "A file, a built-in scenario's name, or a snapshot")
@@ -88,28 +41,9 @@ void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
               [&](Text text) { backends = parse_backends(text); });
 }
 
-void add_backend(Flags& flags, SimulationOptions& options) {
-  flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
-              [&](Text text) { options.backend = parse_backend(text); });
-}
-
 void add_seed(Flags& flags, RunSetup& setup) {
   flags.value("--seed", "N", "Decides all chance (default 1, or a snapshot's own)",
               [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
-}
-
-void add_run_setup(Flags& flags, RunSetup& setup) {
-  const auto length_in = [&setup](Length::Unit unit) {
-    return
-        [&setup, unit](Text text) { setup.length = {parse_whole(text, 0, limits::kTicks), unit}; };
-  };
-  add_scenario(flags, setup.scenario, setup.overrides);
-  CLI::Option* days =
-      flags.value("--days", "N", "Days to run (default 100)", length_in(Length::Unit::Days));
-  flags.value("--ticks", "N", "Ticks to run", length_in(Length::Unit::Ticks))->excludes(days);
-  add_seed(flags, setup);
-  flags.toggle("--strict", setup.simulation.strict, "Make a NaN or an infinity an error");
-  add_machine(flags, setup.simulation);
 }
 
 void add_run(CLI::App& program, RunOptions& options, Job& job) {
@@ -134,6 +68,7 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
       .value("--copies", "N", "How many of them (default 10)",
              [&](Text text) { options.copies = parse_whole(text, 1, limits::kAgents); })
       ->needs(agent);
+  add_report(flags, options.report);
   flags.choose(job, [&] { return run_command(options); });
 }
 
@@ -144,6 +79,7 @@ void add_compare(CLI::App& program, CompareOptions& options, Job& job) {
   add_run_setup(flags, options.setup);
   add_backends(flags, options.backends);
   flags.toggle("--json", options.json, "Print the result as one JSON object");
+  add_report(flags, options.report);
   flags.choose(job, [&] { return compare_command(options); });
 }
 
@@ -183,6 +119,8 @@ void add_bench(CLI::App& program, BenchOptions& options, const Viewer& viewer, J
               [&](Text text) { options.sizes = parse_sizes(text); });
   add_backends(flags, options.backends);
   flags.whole("--ticks", options.ticks, 1, limits::kTicks, "Ticks to time");
+  flags.value("--worlds", "N", "Also time this many small worlds (default 1000, or 0 with --sizes)",
+              [&](Text text) { options.worlds = parse_whole(text, 0, limits::kWorlds); });
   flags.whole("--warmup", options.warmup, 0, limits::kTicks, "Ticks to run before those");
   flags.whole("--seed", options.seed, 0, kMostWhole, "Decides all chance");
   add_machine(flags, options.simulation);
@@ -313,8 +251,8 @@ void describe_program(CLI::App& program) {
       "  droves new natural_selection mine.toml\n"
       "  droves run mine.toml --days 30 --set founders=20 --csv days.csv\n"
       "  droves run --help\n\n"
-      "Exit codes: 0 done, 1 a comparison did not hold, 2 bad input, 3 the machine could not,\n"
-      "130 interrupted.");
+      "Exit codes: 0 done, 1 a comparison or an expectation did not hold, 2 bad input,\n"
+      "3 the machine could not, 130 interrupted.");
 }
 
 // CLI11 would only say that the word was not expected.
@@ -348,6 +286,72 @@ bool parse(CLI::App& program, int argc, const char* const* argv) {
 
 }  // namespace
 
+Flags::Flags(CLI::App& program, Text name, Text purpose, Text examples)
+    : command_(program.add_subcommand(name, purpose)) {
+  command_->footer("Examples:\n" + examples);
+}
+
+CLI::Option* Flags::positional(Text name, std::string& value, Text help) {
+  return command_->add_option(name, value, help)->required()->type_name("");
+}
+
+void Flags::toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
+
+CLI::Option* Flags::value(Text flag, Text form, Text help, const Take& take) {
+  const auto take_all = [flag, take](const CLI::results_t& texts) {
+    try {
+      for (Text text : texts) take(text);
+    } catch (const InputError& error) {
+      throw InputError({}, flag + ": " + error.what());
+    }
+    return true;
+  };
+  return command_->add_option(flag, take_all, help)->type_name(form);
+}
+
+void Flags::required(Text flag, Text form, Text help, const Take& take) {
+  value(flag, form, help, take)->required();
+}
+
+void Flags::repeated(Text flag, Text form, Text help, const Take& take) {
+  value(flag, form, help + ". May be repeated", take)->take_all();
+}
+
+void Flags::whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help) {
+  value(flag, "N", help + " (default " + std::to_string(number) + ")",
+        [&number, least, most](Text text) { number = parse_whole(text, least, most); });
+}
+
+void Flags::choose(Job& job, const Job& command) {
+  command_->callback([&job, command] { job = command; });
+}
+
+bool Flags::is_given(Text flag) const { return command_->count(flag) != 0; }
+
+void add_run_setup(Flags& flags, RunSetup& setup) {
+  const auto length_in = [&setup](Length::Unit unit) {
+    return
+        [&setup, unit](Text text) { setup.length = {parse_whole(text, 0, limits::kTicks), unit}; };
+  };
+  add_scenario(flags, setup.scenario, setup.overrides);
+  CLI::Option* days =
+      flags.value("--days", "N", "Days to run (default 100)", length_in(Length::Unit::Days));
+  flags.value("--ticks", "N", "Ticks to run", length_in(Length::Unit::Ticks))->excludes(days);
+  add_seed(flags, setup);
+  flags.toggle("--strict", setup.simulation.strict, "Make a NaN or an infinity an error");
+  add_machine(flags, setup.simulation);
+}
+
+void add_backend(Flags& flags, SimulationOptions& options) {
+  flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
+              [&](Text text) { options.backend = parse_backend(text); });
+}
+
+void add_report(Flags& flags, std::optional<std::string>& report) {
+  flags.value("--report", "FILE", "Write the result as one HTML page, with charts",
+              [&](Text text) { report = text; });
+}
+
 Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   CLI::App program("Droves simulates populations, with the same result on every back end.\n",
                    "droves");
@@ -370,6 +374,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_run(program, run, job);
   add_compare(program, compare, job);
   add_check(program, check, job);
+  add_lab_commands(program, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);
   add_selftest(program, selftest, job);

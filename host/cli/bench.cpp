@@ -7,6 +7,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/json.h"
+#include "host/cli/lab/bench.h"
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
 #include "host/cli/terminal.h"
@@ -110,13 +111,15 @@ Json trial_json(const Trial& trial) {
        {"bytes_per_agent", Json::number(trial.bytes_each())}});
 }
 
-std::string bench_json(const std::vector<Trial>& trials, const Lineup& lineup) {
+std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
+                       const Lineup& lineup) {
   std::vector<Json> results(trials.size());
   std::ranges::transform(trials, results.begin(), trial_json);
   std::vector<Json> left_out(lineup.left_out.size());
   std::ranges::transform(lineup.left_out, left_out.begin(), Json::text);
   return Json::object({{"instruction_set", Json::text(kernels::cpu_instruction_set())},
                        {"results", Json::array(results)},
+                       {"many_worlds", worlds_json(worlds)},
                        {"left_out", Json::array(left_out)}})
       .line();
 }
@@ -146,11 +149,13 @@ std::string phases_text(const std::vector<Trial>& trials) {
   return table_text(table, "<>>" + std::string(kPhases.size(), '>'));
 }
 
-std::string bench_text(const std::vector<Trial>& trials, const Lineup& lineup) {
+std::string bench_text(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
+                       const Lineup& lineup) {
   std::string text = fmt::format(
       "The bench scenario with n founders. The cpu back end uses {}.\n\n{}\n"
       "Nanoseconds for each agent-tick, by phase:\n\n{}",
       kernels::cpu_instruction_set(), speeds_text(trials), phases_text(trials));
+  text += worlds_text(worlds);
   if (!lineup.left_out.empty()) text += "\nNot measured:\n";
   for (const std::string& reason : lineup.left_out) text += "  " + reason + "\n";
   return text;
@@ -159,13 +164,15 @@ std::string bench_text(const std::vector<Trial>& trials, const Lineup& lineup) {
 }  // namespace
 
 Exit bench_command(BenchOptions options) {
+  if (options.sizes.empty() && !options.worlds) options.worlds = 1000;
   if (options.sizes.empty()) options.sizes = {10'000, 100'000, 1'000'000};
   const EngineOptions machine = options.simulation.for_engine();
   Lineup lineup = requested_lineup(options.backends, machine.threads);
   std::vector<Trial> trials = plan_trials(options, lineup);
   catch_interrupts();
   run_trials(trials, options, machine.memory_budget);
-  print(options.json ? bench_json(trials, lineup) : bench_text(trials, lineup));
+  const std::vector<WorldsTrial> worlds = time_many_worlds(lineup.entries, options);
+  print(options.json ? bench_json(trials, worlds, lineup) : bench_text(trials, worlds, lineup));
   return interrupted() ? Exit::Interrupted : Exit::Done;
 }
 

@@ -42,6 +42,7 @@ struct RunOptions {
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
   std::vector<DumpRequest> dumps;
   std::optional<std::string> save;
+  std::optional<std::string> report;
   std::optional<std::string> from_agent;  ///< A file, whose copies replace all of its kind.
   uint64_t copies = 10;
 };
@@ -57,6 +58,7 @@ struct CompareOptions {
   RunSetup setup;
   std::vector<BackendRequest> backends;  ///< Empty for all that can run.
   bool json = false;
+  std::optional<std::string> report;
 };
 Exit compare_command(const CompareOptions& options);
 
@@ -90,7 +92,8 @@ struct BenchOptions {
   uint64_t seed = 1;
   uint64_t warmup = 5;
   uint64_t ticks = 40;
-  bool frames = false;  ///< Time the drawing of frames, which is the viewer's job.
+  std::optional<uint64_t> worlds;  ///< Small ones, to set against one large one.
+  bool frames = false;             ///< Time the drawing of frames, which is the viewer's job.
   bool json = false;
 };
 Exit bench_command(BenchOptions options);

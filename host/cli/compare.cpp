@@ -7,6 +7,7 @@
 #include "host/cli/console.h"
 #include "host/cli/json.h"
 #include "host/cli/lineup.h"
+#include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/terminal.h"
 #include "host/sim/hash.h"
@@ -90,6 +91,10 @@ Exit compare_command(const CompareOptions& options) {
   const Origin origin =
       open_origin(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
 
+  OutputSet files;
+  files.protect_inputs(setup.scenario, origin.scenario);
+  OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;
+
   Lineup lineup = requested_lineup(options.backends, machine.threads);
   if (options.backends.empty()) spare_reference(lineup, origin, machine);
   for (const std::string& reason : lineup.left_out) note("leaving out " + reason);
@@ -98,7 +103,13 @@ Exit compare_command(const CompareOptions& options) {
 
   catch_interrupts();
   const Comparison comparison = compare_with_progress(origin, contenders, setup);
-  print(options.json ? comparison_json(comparison) : comparison_text(comparison));
+  if (page != nullptr) {
+    page->write(comparison_html(origin, comparison, lineup.left_out));
+    page->commit();
+  }
+  const bool steps_aside = files.use_standard_output() && !options.json;
+  (steps_aside ? print_aside : print)(options.json ? comparison_json(comparison)
+                                                   : comparison_text(comparison));
   if (comparison.divergence) return Exit::DidNotHold;
   return interrupted() ? Exit::Interrupted : Exit::Done;
 }

@@ -20,14 +20,6 @@ KindId kind_to_dump(const Model& model, const std::string& name) {
                                    names_text(model.kinds)));
 }
 
-/// The scenario's own file, and those that it takes anything from by `extends`.
-std::set<std::string> source_files(const std::string& scenario, const Model& model) {
-  std::set<std::string> files = {scenario};
-  for (const Site& site : model.sites) files.insert(site.location.file);
-  for (const Param& param : model.params) files.insert(param.location.file);
-  return files;
-}
-
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code absent;
   return a == b || fs::equivalent(a, b, absent);
@@ -39,38 +31,66 @@ ByteSink sink_for(OutputFile& file) {
 
 }  // namespace
 
-Outputs::Outputs(const RunOptions& options, const Origin& origin) : model_(origin.scenario.model) {
-  if (options.from_agent) taken_.emplace_back(*options.from_agent, "an input of this run");
-  // Carrying a snapshot forward in place is the one way in which an input may be replaced.
-  if (options.save && origin.saved) save_ = &open("--save", *options.save);
-  for (const std::string& file : source_files(options.setup.scenario, *model_)) {
-    taken_.emplace_back(file, "an input of this run");
-  }
-  if (options.save && !origin.saved) save_ = &open("--save", *options.save);
-  for (const DumpRequest& dump : options.dumps) {
-    const KindId kind = kind_to_dump(*model_, dump.kind);
-    dumps_.emplace_back(kind, &open("--dump " + dump.kind, dump.file));
-  }
-  if (options.csv) {
-    csv_ = &open("--csv", *options.csv);
-    csv_->write(metrics_header(*model_));
-  }
+void OutputSet::protect(const std::string& input) {
+  taken_.emplace_back(input, "an input of this run");
 }
 
-OutputFile& Outputs::open(const std::string& flag, const std::string& path) {
+void OutputSet::protect_inputs(const std::string& file, const Scenario& scenario) {
+  const Model& model = *scenario.expectations.model;
+  std::set<std::string> files = {file};
+  for (const Site& site : model.sites) files.insert(site.location.file);
+  for (const Param& param : model.params) files.insert(param.location.file);
+  for (const std::string& input : files) protect(input);
+}
+
+OutputFile& OutputSet::open(const std::string& flag, const std::string& path) {
   OutputFile& file = files_.emplace_back(path);
-  if (file.is_stream()) return file;
-  for (const auto& [other, role] : taken_) {
-    if (!is_same_file(file.destination(), other)) continue;
-    throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
-  }
-  taken_.emplace_back(file.destination(), "written by " + flag);
+  if (!file.is_stream()) take(flag, path, file.destination());
   return file;
 }
 
+void OutputSet::reserve(const std::string& flag, const std::string& path) {
+  take(flag, path, OutputFile(path).destination());
+}
+
+void OutputSet::take(const std::string& flag, const std::string& path, const fs::path& file) {
+  for (const auto& [other, role] : taken_) {
+    if (!is_same_file(file, other)) continue;
+    throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
+  }
+  taken_.emplace_back(file, "written by " + flag);
+}
+
+bool OutputSet::use_standard_output() const {
+  return std::ranges::any_of(files_, &OutputFile::is_standard_output);
+}
+
+Outputs::Outputs(const RunOptions& options, const Origin& origin)
+    : scenario_(origin.scenario), daily_(!options.every) {
+  if (options.from_agent) files_.protect(*options.from_agent);
+  // Carrying a snapshot forward in place is the one way in which an input may be replaced.
+  if (options.save && origin.saved) save_ = &files_.open("--save", *options.save);
+  files_.protect_inputs(options.setup.scenario, scenario_);
+  if (options.save && !origin.saved) save_ = &files_.open("--save", *options.save);
+  for (const DumpRequest& dump : options.dumps) {
+    const KindId kind = kind_to_dump(origin.model(), dump.kind);
+    dumps_.emplace_back(kind, &files_.open("--dump " + dump.kind, dump.file));
+  }
+  if (options.report) report_ = &files_.open("--report", *options.report);
+  if (options.csv) {
+    csv_ = &files_.open("--csv", *options.csv);
+    csv_->write(metrics_header(origin.model()));
+  }
+}
+
+void Outputs::begin(Simulation& simulation) {
+  if (report_ != nullptr) page_.emplace(scenario_, simulation, daily_);
+}
+
 void Outputs::add(const MetricRow& row) {
+  if (page_) page_->add(row);
   if (csv_ == nullptr) return;
-  csv_->write(metrics_line(*model_, row));
+  csv_->write(metrics_line(*scenario_.model, row));
   if (csv_->is_stream()) csv_->flush();
 }
 
@@ -85,10 +105,10 @@ void Outputs::finish(Simulation& simulation) {
     write_agents(simulation, kind, sink_for(*file));
     file->commit();
   }
-}
-
-bool Outputs::use_standard_output() const {
-  return std::ranges::any_of(files_, &OutputFile::is_standard_output);
+  if (page_) {
+    report_->write(page_->html());
+    report_->commit();
+  }
 }
 
 }  // namespace droves::cli

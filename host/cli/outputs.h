@@ -1,4 +1,4 @@
-// The files that `run` writes.
+// The files that commands write.
 #pragma once
 
 #include <filesystem>
@@ -8,28 +8,52 @@
 #include <vector>
 
 #include "host/cli/commands.h"
+#include "host/cli/report/single.h"
 #include "host/sim/system.h"
 
 namespace droves::cli {
 
+/// None of them may replace an input, or another of them.
+class OutputSet {
+ public:
+  void protect(const std::string& input);
+  /// The scenario's own file, and those that it takes anything from by `extends`.
+  void protect_inputs(const std::string& file, const Scenario& scenario);
+  /// `flag` is for messages.
+  OutputFile& open(const std::string& flag, const std::string& path);
+  /// For a file that the caller writes by other means.
+  void reserve(const std::string& flag, const std::string& path);
+
+  bool use_standard_output() const;
+
+ private:
+  void take(const std::string& flag, const std::string& path, const std::filesystem::path& file);
+
+  /// Files that must not be written, and what each is.
+  std::vector<std::pair<std::filesystem::path, std::string>> taken_;
+  std::list<OutputFile> files_;
+};
+
+/// Those of `run`.
 class Outputs {
  public:
   /// Opens them all, so that a mistake shows before the run and not after it.
   Outputs(const RunOptions& options, const Origin& origin);
 
+  /// Once the simulation is ready for its first tick.
+  void begin(Simulation& simulation);
   void add(const MetricRow& row);
-  /// Writes the snapshot and the dumps, and gives each file its name.
+  /// Writes the snapshot, the dumps and the report, and gives each file its name.
   void finish(Simulation& simulation);
 
-  bool use_standard_output() const;
+  bool use_standard_output() const { return files_.use_standard_output(); }
 
  private:
-  OutputFile& open(const std::string& flag, const std::string& path);
-
-  std::shared_ptr<const Model> model_;
-  /// Files that must not be written, and what each is.
-  std::vector<std::pair<std::filesystem::path, std::string>> taken_;
-  std::list<OutputFile> files_;
+  Scenario scenario_;
+  bool daily_;
+  OutputSet files_;
+  std::optional<RunReport> page_;
+  OutputFile* report_ = nullptr;
   OutputFile* save_ = nullptr;
   OutputFile* csv_ = nullptr;
   std::vector<std::pair<KindId, OutputFile*>> dumps_;

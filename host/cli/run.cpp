@@ -97,6 +97,7 @@ Exit run_command(const RunOptions& options) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
   if (!commands.empty()) simulation.apply(commands);
+  outputs.begin(simulation);
   Summary summary(simulation);
   const bool finished = Runner(options, simulation, outputs, summary).run_to(finish);
   if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));

@@ -37,6 +37,13 @@ float parse_real(std::string_view text) {
                          : "a number that fits a float32");
 }
 
+/// With all the digits that were written, so that steps of 0.1 do not drift.
+double parse_finite(std::string_view text) {
+  const float rounded = parse_real(text);
+  if (!std::isfinite(rounded)) refuse(text, "a finite number");
+  return read_all<double>(text.substr(text.starts_with('+') ? 1 : 0)).value_or(rounded);
+}
+
 std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view form) {
   const size_t at = text.find('=');
   if (at == 0 || at == std::string_view::npos || at + 1 == text.size()) {
@@ -46,10 +53,10 @@ std::pair<std::string, std::string> split_at_equals(std::string_view text, std::
 }
 
 template <class Parse>
-auto parse_list(std::string_view text, Parse parse_item) {
+auto parse_list(std::string_view text, Parse parse_item, char separator = ',') {
   std::vector<decltype(parse_item(text))> items;
   for (size_t from = 0; from <= text.size();) {
-    const size_t to = std::min(text.find(',', from), text.size());
+    const size_t to = std::min(text.find(separator, from), text.size());
     items.push_back(parse_item(text.substr(from, to - from)));
     from = to + 1;
   }
@@ -87,6 +94,18 @@ int parse_threads(std::string_view text) {
 std::pair<std::string, float> parse_setting(std::string_view text) {
   const auto [name, value] = split_at_equals(text, "PARAM=VALUE");
   return {name, parse_real(value)};
+}
+
+lab::Variation parse_variation(std::string_view text) {
+  constexpr std::string_view kForms = "PARAM=LOW:HIGH:STEP, PARAM=LOW:HIGH or PARAM=A,B,C";
+  if (text.find('=') == std::string_view::npos) return {std::string(text)};
+  const auto [name, values] = split_at_equals(text, kForms);
+  if (values.find(':') == std::string::npos) {
+    return {.param = name, .list = parse_list(values, parse_real)};
+  }
+  const std::vector<double> parts = parse_list(values, parse_finite, ':');
+  if (parts.size() > 3) refuse(text, fmt::format("of the form {}", kForms));
+  return {name, {{parts[0], parts[1]}}, parts.size() == 3 ? std::optional(parts[2]) : std::nullopt};
 }
 
 DumpRequest parse_dump(std::string_view text) {

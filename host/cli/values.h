@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host/cli/viewer.h"
+#include "host/lab/axis.h"
 #include "host/studio/board.h"
 
 namespace droves::cli {
@@ -19,6 +20,8 @@ int parse_threads(std::string_view text);
 
 /// PARAM=VALUE.
 std::pair<std::string, float> parse_setting(std::string_view text);
+/// PARAM, PARAM=LOW:HIGH, PARAM=LOW:HIGH:STEP or PARAM=A,B,C.
+lab::Variation parse_variation(std::string_view text);
 /// KIND=FILE.
 DumpRequest parse_dump(std::string_view text);
 

@@ -1,0 +1,52 @@
+// How a command declares its flags. arguments.cpp defines all this, so that only it needs CLI11.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "host/cli/commands.h"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace droves::cli {
+
+using Text = const std::string&;
+using Job = std::function<Exit()>;
+
+/// One command's flags, each of which hands its text to a function.
+class Flags {
+ public:
+  using Take = std::function<void(Text)>;
+
+  Flags(CLI::App& program, Text name, Text purpose, Text examples);
+
+  CLI::Option* positional(Text name, std::string& value, Text help);
+  void toggle(Text flag, bool& value, Text help);
+  CLI::Option* value(Text flag, Text form, Text help, const Take& take);
+  void required(Text flag, Text form, Text help, const Take& take);
+  void repeated(Text flag, Text form, Text help, const Take& take);
+  /// The help gains the value that it has now, as its default.
+  void whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help);
+
+  /// If this is the command that is given, `job` is set to run it.
+  void choose(Job& job, const Job& command);
+  /// Once the command line has been read.
+  bool is_given(Text flag) const;
+
+ private:
+  CLI::App* command_;
+};
+
+void add_run_setup(Flags& flags, RunSetup& setup);
+void add_backend(Flags& flags, SimulationOptions& options);
+void add_report(Flags& flags, std::optional<std::string>& report);
+
+/// In lab/flags.cpp.
+void add_lab_commands(CLI::App& program, Job& job);
+
+}  // namespace droves::cli

@@ -1,0 +1,97 @@
+#include "host/cli/lab/bench.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "host/cli/built_in.h"
+#include "host/cli/lab/study.h"
+#include "host/cli/terminal.h"
+
+namespace droves::cli {
+namespace {
+
+constexpr std::string_view kSmallScenario = "natural_selection";
+/// Its day is about a hundred ticks, and the phases of a day differ in cost.
+constexpr uint64_t kTicksFactor = 25;
+
+/// The same density, with so many times the land, the founders and the food.
+Overrides enlarged(const lab::Specimen& specimen, uint64_t times) {
+  const auto factor = static_cast<float>(times);
+  const std::vector<float> values = specimen.setup(1, {}).params;
+  Overrides setting = {{"founders", factor}, {"food_per_day", factor}, {"side", std::sqrt(factor)}};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto found = setting.find(specimen.model().params[i].name);
+    if (found != setting.end()) found->second *= values[i];
+  }
+  return setting;
+}
+
+/// On the wall, from start to finish, as `droves test` would run them.
+double nanoseconds_each(const lab::Specimen& specimen, const SimulationOptions& machine,
+                        const Overrides& setting, lab::Seeds seeds, uint64_t ticks) {
+  const auto stop_if_interrupted = [](uint64_t, uint64_t) {
+    if (interrupted()) throw Interruption{};
+  };
+  lab::Lab lab(specimen, {machine}, {.on_wait = stop_if_interrupted});
+  const Stopwatch stopwatch;
+  lab::assess(lab, setting, seeds, {{ticks, Length::Unit::Ticks}});
+  return 1e9 * stopwatch.seconds() / static_cast<double>(lab.agent_ticks());
+}
+
+}  // namespace
+
+std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
+                                          const BenchOptions& options) {
+  const uint64_t worlds = options.worlds.value_or(0);
+  std::vector<WorldsTrial> trials;
+  if (worlds == 0) return trials;
+  const lab::Specimen specimen(built_in_origin(kSmallScenario), std::string(kSmallScenario), {});
+  const uint64_t ticks = kTicksFactor * options.ticks;
+  for (const Entry& entry : entries) {
+    const bool is_fast = entry.backend == Backend::Cpu || entry.backend == Backend::Cuda;
+    if (!is_fast && options.backends.empty()) continue;
+    const SimulationOptions machine = {entry.backend, entry.threads,
+                                       options.simulation.memory_budget};
+    try {
+      // A GPU's driver wakes in the first run, and that must count against neither.
+      nanoseconds_each(specimen, machine, {}, {}, options.warmup);
+      trials.push_back({entry, worlds, ticks,
+                        nanoseconds_each(specimen, machine, {}, {options.seed, worlds}, ticks),
+                        nanoseconds_each(specimen, machine, enlarged(specimen, worlds),
+                                         {options.seed, 1}, ticks)});
+    } catch (const Interruption&) {
+      break;
+    }
+  }
+  return trials;
+}
+
+std::string worlds_text(std::span<const WorldsTrial> trials) {
+  if (trials.empty()) return "";
+  Table table = {{"back end", "worlds", "ticks", "many small", "one large", "ratio"}};
+  for (const WorldsTrial& trial : trials) {
+    table.push_back({trial.entry.name(), std::to_string(trial.worlds), std::to_string(trial.ticks),
+                     fmt::format("{:.1f}", trial.many_ns), fmt::format("{:.1f}", trial.one_ns),
+                     fmt::format("{:.2f}", trial.many_ns / trial.one_ns)});
+  }
+  return fmt::format(
+      "\nNanoseconds for each agent-tick of many {} worlds, and of one of their total size:\n\n{}",
+      kSmallScenario, table_text(table, "<>>>>>"));
+}
+
+Json worlds_json(std::span<const WorldsTrial> trials) {
+  std::vector<Json> items;
+  for (const WorldsTrial& trial : trials) {
+    items.push_back(Json::object({{"backend", Json::text(name_of(trial.entry.backend))},
+                                  {"threads", Json::number(trial.entry.threads)},
+                                  {"worlds", Json::number(trial.worlds)},
+                                  {"ticks", Json::number(trial.ticks)},
+                                  {"ns_many_small", Json::number(trial.many_ns)},
+                                  {"ns_one_large", Json::number(trial.one_ns)},
+                                  {"ratio", Json::number(trial.many_ns / trial.one_ns)}}));
+  }
+  return Json::array(items);
+}
+
+}  // namespace droves::cli

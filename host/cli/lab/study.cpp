@@ -1,0 +1,213 @@
+#include "host/cli/lab/study.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/cli/lab/verdicts.h"
+#include "host/cli/terminal.h"
+#include "host/lab/ranks.h"
+#include "host/lab/stress.h"
+#include "host/sim/text.h"
+#include "model/limits.h"
+
+namespace droves::cli {
+namespace {
+
+/// Up to the last day that any expectation looks at. One with no `until` takes the usual length.
+Length length_for_expectations(const lab::Specimen& specimen, Length usual) {
+  const Expectations& all = specimen.expectations();
+  const std::vector<float> params = specimen.setup(1, {}).params;
+  const double today = specimen.origin().clock().day;
+  double days = 1;
+  for (const Expectation& expectation : all.list) {
+    if (expectation.share == 0) continue;
+    const double from = std::ceil(all.model->exprs.evaluate(expectation.from, params)) - today;
+    const double until = std::floor(all.model->exprs.evaluate(expectation.until, params)) - today;
+    days = std::fmax(
+        days, std::isfinite(until) ? until : std::fmax(from, static_cast<double>(usual.amount)));
+  }
+  return {static_cast<uint64_t>(std::min<double>(days, limits::kTicks)), Length::Unit::Days};
+}
+
+lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) {
+  const Length length = options.setup.length;
+  return {options.fits_expectations ? length_for_expectations(specimen, length) : length,
+          options.every, options.most_agents};
+}
+
+std::string length_unit(Length length) {
+  return length.unit == Length::Unit::Days ? "day" : "tick";
+}
+
+}  // namespace
+
+Study::Study(const StudyOptions& options, const lab::Resources& resources, lab::Ranks* ranks)
+    : options_(options),
+      specimen_(lab::Specimen::open(options.setup.scenario, options.setup.overrides)),
+      terms_(terms_of(options, specimen_)),
+      seeds_{options.setup.seed.value_or(specimen_.own_seed()), options.seeds},
+      warnings_(options.setup.simulation.strict),
+      machines_(ranks != nullptr ? " and " + counted(ranks->count(), "rank") : ""),
+      lab_(specimen_, resources, watcher(), ranks) {
+  if (!specimen_.origin().saved) report("warning", scenario().warnings);
+  lab::require_seeds(seeds_);
+  require_ticks(specimen_.origin().clock(), terms_.length.amount);
+  files_.protect_inputs(options.setup.scenario, scenario());
+  if (options.report) report_ = &files_.open("--report", *options.report);
+}
+
+lab::Watcher Study::watcher() {
+  const auto on_start = [this](const lab::Crew& crew) {
+    if (!crew.backend_reason().empty())
+      note(fmt::format("using {}: {}", name_of(crew.backend()), crew.backend_reason()));
+    machines_ = fmt::format(" on {} with {}{}", name_of(crew.backend()),
+                            counted(crew.appetite().batches, "thread"), machines_);
+  };
+  const auto on_wait = [this](uint64_t done, uint64_t count) {
+    if (interrupted()) throw Interruption{};
+    // A search has many rounds, and each gets a bar and a clock of its own.
+    if (done == count) {
+      progress_.reset();
+      return;
+    }
+    if (!progress_) progress_.emplace();
+    progress_->show(static_cast<double>(done) / static_cast<double>(count),
+                    [&] { return counted(lab_.runs(), "run") + " done"; });
+  };
+  return {on_start, [this](const lab::Outcome& outcome) { pass_on_warnings(outcome); }, on_wait};
+}
+
+void Study::pass_on_warnings(const lab::Outcome& outcome) {
+  const auto with_seed = [&](std::vector<Diagnostic> all) {
+    for (Diagnostic& each : all) each.message.insert(0, fmt::format("seed {}: ", outcome.seed));
+    return all;
+  };
+  try {
+    warnings_.note(*expectations().model, outcome.warnings);
+  } catch (const InputError& error) {
+    throw InputError(with_seed(error.faults()));
+  }
+  const std::vector<Diagnostic> fresh = with_seed(warnings_.take());
+  if (!fresh.empty() && progress_) progress_->clear();
+  report("warning", fresh);
+}
+
+void Study::require_expectations() const {
+  if (std::ranges::any_of(expectations().list, [](const auto& each) { return each.share > 0; }))
+    return;
+  const std::vector<Kind>& kinds = specimen_.model().kinds;
+  throw InputError({specimen_.file()},
+                   fmt::format("the scenario has no expectations. Add a table such as [expect] "
+                               "with survives = \"{} > 0\"",
+                               kinds.empty() ? "KIND" : kinds.front().name));
+}
+
+Trace Study::trace(std::string name) const {
+  return {std::move(name), lab::History(terms_.every.has_value())};
+}
+
+lab::Tally Study::assess(const Overrides& setting, lab::Seeds seeds, Trace& trace) {
+  return lab::assess(lab_, setting, seeds, terms_, wants_report() ? &trace.history : nullptr);
+}
+
+void Study::limit_agents(const lab::Tally& baseline) {
+  // The peak of a run that exploded says nothing of the size that the world is meant to have.
+  if (!terms_.most_agents && baseline.exploded == 0)
+    terms_.most_agents = lab::search_limit(baseline);
+}
+
+std::string Study::extent_text(lab::Seeds seeds) const {
+  return fmt::format("{}, on {}", counted(terms_.length.amount, length_unit(terms_.length)),
+                     seeds_text(seeds));
+}
+
+std::string Study::settings_text(const Overrides& setting) const {
+  Overrides all = setting;
+  all.insert(specimen_.fixed().begin(), specimen_.fixed().end());
+  std::string text;
+  for (const auto& [name, value] : all) text += fmt::format(" --set {}={}", name, value);
+  return text;
+}
+
+std::string Study::test_flags(lab::Seeds seeds) const {
+  return fmt::format(
+      "--{}s {}{} --seed {} --seeds {}", length_unit(terms_.length), terms_.length.amount,
+      terms_.every ? fmt::format(" --every {}", *terms_.every) : "", seeds.first, seeds.count);
+}
+
+std::string Study::replay_command(uint64_t seed, const Overrides& setting,
+                                  const Clock& clock) const {
+  const Clock start = specimen_.origin().clock();
+  const bool ends_day = clock.since_dawn == 0 && clock.day > start.day;
+  return fmt::format("droves view {} --seed {}{} {}", path_word(specimen_.file()), seed,
+                     settings_text(setting),
+                     ends_day ? fmt::format("--days {}", clock.day - start.day)
+                              : fmt::format("--ticks {}", clock.tick - start.tick));
+}
+
+Json::Members Study::json_head() const {
+  return {{"scenario", Json::text(specimen_.model().name)},
+          {"seed", Json::number(seeds_.first)},
+          {"seeds", Json::number(seeds_.count)},
+          {length_unit(terms_.length) + "s", Json::number(terms_.length.amount)}};
+}
+
+Page Study::page(std::string_view command, Tone tone, std::string_view verdict,
+                 std::string_view detail) const {
+  const std::string fixed = setting_text(specimen_.fixed());
+  return {command,
+          specimen_.model().name,
+          fmt::format("Runs of {}{}{}. {}", extent_text(seeds_), fixed.empty() ? "" : ", with ",
+                      fixed, specimen_.model().about),
+          tone,
+          verdict,
+          detail};
+}
+
+void Study::write_report(const Page& page) {
+  report_->write(page.html());
+  report_->commit();
+}
+
+void Study::conclude(const std::string& text, const Json::Members& members) {
+  progress_.reset();
+  if (options_.json) {
+    Json::Members all = json_head();
+    all.insert(all.end(), members.begin(), members.end());
+    print(Json::object(all).line());
+  } else if (files_.use_standard_output()) {
+    print_aside(text);
+  } else {
+    print(text);
+  }
+  if (lab_.runs() == 0) return;
+  note(fmt::format("{} in {}{}", counted(lab_.runs(), "run"), duration_text(stopwatch_.seconds()),
+                   machines_));
+}
+
+Exit conduct(const StudyOptions& options, const std::function<Exit(Study&)>& command) {
+  const std::unique_ptr<lab::Network> network = lab::join_network();
+  lab::Resources resources = {options.setup.simulation, options.batch};
+  catch_interrupts();
+  std::optional<lab::Ranks> ranks;
+  if (network) {
+    resources = lab::share_of_machine(resources, *network);
+    if (network->rank() != 0) {
+      lab::serve(*network, resources);
+      return Exit::Done;
+    }
+    ranks.emplace(*network);
+  }
+  try {
+    Study study(options, resources, ranks ? &*ranks : nullptr);
+    return command(study);
+  } catch (const Interruption&) {
+    note("interrupted before there was an answer");
+    return Exit::Interrupted;
+  }
+}
+
+}  // namespace droves::cli

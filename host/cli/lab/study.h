@@ -1,0 +1,75 @@
+// What the lab's commands share: the scenario, the machines, the files and the progress bar.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "host/cli/json.h"
+#include "host/cli/lab/commands.h"
+#include "host/cli/outputs.h"
+#include "host/cli/progress.h"
+#include "host/cli/report/figures.h"
+#include "host/lab/lab.h"
+
+namespace droves::cli {
+
+/// Thrown out of the lab by Ctrl-C.
+struct Interruption {};
+
+class Study {
+ public:
+  Study(const StudyOptions& options, const lab::Resources& resources, lab::Ranks* ranks);
+
+  const StudyOptions& options() const { return options_; }
+  const lab::Specimen& specimen() const { return specimen_; }
+  const Scenario& scenario() const { return specimen_.origin().scenario; }
+  const Expectations& expectations() const { return specimen_.expectations(); }
+  const lab::Terms& terms() const { return terms_; }
+  lab::Seeds seeds() const { return seeds_; }
+  lab::Lab& lab() { return lab_; }
+  OutputSet& files() { return files_; }
+
+  void require_expectations() const;
+  bool wants_report() const { return report_ != nullptr; }
+  Trace trace(std::string name) const;
+  /// Its runs go into the trace if there is to be a report.
+  lab::Tally assess(const Overrides& setting, lab::Seeds seeds, Trace& trace);
+  /// For a search, from the runs of the scenario's own setting, unless a flag has set it.
+  void limit_agents(const lab::Tally& baseline);
+
+  /// Such as "100 days, on seeds 1 to 40".
+  std::string extent_text(lab::Seeds seeds) const;
+  /// The flags that have `test` make the same runs of a scenario.
+  std::string test_flags(lab::Seeds seeds) const;
+  /// The command that shows one run in the viewer, and pauses it there.
+  std::string replay_command(uint64_t seed, const Overrides& setting, const Clock& clock) const;
+
+  Page page(std::string_view command, Tone tone, std::string_view verdict,
+            std::string_view detail = {}) const;
+  void write_report(const Page& page);
+  /// Prints whichever was asked for.
+  void conclude(const std::string& text, const Json::Members& members);
+
+ private:
+  lab::Watcher watcher();
+  void pass_on_warnings(const lab::Outcome& outcome);
+  std::string settings_text(const Overrides& setting) const;
+  Json::Members json_head() const;
+
+  const StudyOptions& options_;
+  lab::Specimen specimen_;
+  lab::Terms terms_;
+  lab::Seeds seeds_;
+  OutputSet files_;
+  OutputFile* report_ = nullptr;
+  WarningLog warnings_;
+  std::optional<Progress> progress_;
+  Stopwatch stopwatch_;
+  std::string machines_;
+  lab::Lab lab_;
+};
+
+/// Under mpirun, only the first rank carries out `command`, and the others work for it.
+Exit conduct(const StudyOptions& options, const std::function<Exit(Study&)>& command);
+
+}  // namespace droves::cli

@@ -1,0 +1,169 @@
+// `droves sweep`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/cli/lab/study.h"
+#include "host/cli/lab/survey.h"
+#include "host/lab/journal.h"
+#include "host/lab/wire.h"
+#include "host/sim/hash.h"
+#include "host/sim/tables.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+/// A name that would come twice gets a prefix, which no scenario's name can have.
+std::string header(const lab::Design& design, const Model& model,
+                   const std::vector<std::string>& own) {
+  std::vector<std::string> names = own;
+  const auto add = [&](const std::string& prefix, const std::string& name) {
+    names.push_back(std::ranges::find(own, name) == own.end() ? name : prefix + name);
+  };
+  names.insert(names.end(), {"tick", "day"});
+  for (const Kind& kind : model.kinds) add("kinds.", kind.name);
+  for (const Metric& metric : model.metrics) add("metrics.", metric.name);
+  std::string line;
+  for (const lab::Design::Factor& factor : design.factors()) {
+    const bool clashes = std::ranges::find(names, factor.name) != names.end();
+    line += csv_text(clashes ? "params." + factor.name : factor.name) + ",";
+  }
+  for (const std::string& name : names) line += csv_text(name) + ",";
+  line.back() = '\n';
+  return line;
+}
+
+lab::Identity identity_of(const Study& study, const lab::Design& design, bool has_series) {
+  std::string factors;
+  for (const lab::Design::Factor& factor : design.factors())
+    factors += lab::packed(factor.name) + lab::packed(factor.values) + lab::packed(factor.stride);
+  const lab::Terms& terms = study.terms();
+  return {{"the scenario", hash_text(hash_bytes(study.specimen().bytes()))},
+          {"--set", lab::packed(study.specimen().fixed())},
+          {"the values of --vary", hash_text(hash_bytes(factors))},
+          {"--seed", lab::packed(study.seeds().first)},
+          {"the runs' length", lab::packed(std::pair(terms.length.amount, terms.length.unit))},
+          {"--every", lab::packed(terms.every)},
+          {"--max-agents", lab::packed(terms.most_agents)},
+          {"--series", lab::packed(has_series)}};
+}
+
+/// Empty if the table goes to a stream.
+std::optional<std::string> journal_path(Study& study, const SweepOptions& options,
+                                        const OutputFile& table) {
+  if (table.is_stream()) {
+    if (options.resume) throw InputError({}, "--resume needs --csv to name a file");
+    return std::nullopt;
+  }
+  std::string path = options.csv + ".journal";
+  study.files().reserve("the journal", path);
+  if (options.resume && !std::filesystem::exists(path) && std::filesystem::exists(options.csv)) {
+    throw InputError({}, fmt::format("cannot resume: '{}' has no '{}' beside it. Without --resume, "
+                                     "the sweep starts afresh and replaces it",
+                                     options.csv, path));
+  }
+  return path;
+}
+
+class Sweep {
+ public:
+  Sweep(Study& study, const SweepOptions& options)
+      : study_(study),
+        design_(study.specimen(), options.study.variations, options.sampling, study.seeds()),
+        table_(study.files().open("--csv", options.csv)),
+        series_(options.series ? &study.files().open("--series", *options.series) : nullptr),
+        journal_(journal_path(study, options, table_),
+                 identity_of(study, design_, series_ != nullptr), design_.runs(), options.resume) {}
+
+  Exit run() {
+    const bool finished = run_what_is_missing();
+    Survey survey(study_, design_);
+    const uint64_t rows = write_tables(survey);
+    if (study_.wants_report() && rows != 0) study_.write_report(survey.page());
+    if (finished) {
+      journal_.close_sweep();
+    } else {
+      note(fmt::format("interrupted. The table has the first {} of {}{}", rows,
+                       counted(design_.runs(), "run"),
+                       table_.is_stream() ? "" : "; --resume goes on from all that finished"));
+    }
+    study_.conclude(survey.text(), study_.options().json ? survey.json() : Json::Members{});
+    return finished ? Exit::Done : Exit::Interrupted;
+  }
+
+ private:
+  bool run_what_is_missing() {
+    std::vector<uint64_t> missing;
+    for (uint64_t run = 0; run < design_.runs(); ++run) {
+      if (!journal_.has(run)) missing.push_back(run);
+    }
+    if (missing.size() != design_.runs()) {
+      note(fmt::format("resuming: {} of {} are done", design_.runs() - missing.size(),
+                       counted(design_.runs(), "run")));
+    }
+    lab::Terms terms = study_.terms();
+    terms.hashes = true;
+    try {
+      study_.lab().run(
+          missing.size(), [&](uint64_t nth) { return job(missing[nth]); }, terms,
+          [&](const lab::Outcome& outcome) { journal_.add(outcome); });
+    } catch (const Interruption&) {
+      return false;
+    }
+    return true;
+  }
+
+  // Sketches are kept with or without --report, so that a later --resume can draw one.
+  lab::Job job(uint64_t run) const {
+    const lab::Detail sketch = is_charted(design_, run) ? lab::Detail::Sketch : lab::Detail::None;
+    return {run, design_.seed_of(run), design_.setting(design_.setting_of(run)),
+            series_ != nullptr ? lab::Detail::Full : sketch};
+  }
+
+  // It stops at the first gap: runs that die out end soonest, so those beyond it are no fair
+  // sample.
+  uint64_t write_tables(Survey& survey) {
+    const Model& model = study_.specimen().model();
+    table_.write(header(design_, model, {"seed", "hash", "status"}));
+    if (series_ != nullptr) series_->write(header(design_, model, {"seed"}));
+    uint64_t run = 0;
+    for (; run < design_.runs() && journal_.has(run); ++run) {
+      const lab::Outcome outcome = journal_.read(run);
+      write_rows(outcome);
+      survey.add(outcome);
+    }
+    table_.commit();
+    if (series_ != nullptr) series_->commit();
+    return run;
+  }
+
+  void write_rows(const lab::Outcome& outcome) {
+    const Model& model = study_.specimen().model();
+    std::string key;
+    for (const lab::Design::Factor& factor : design_.factors())
+      key += number_text(factor.values[factor.level(design_.setting_of(outcome.run))]) + ",";
+    key += std::to_string(outcome.seed) + ",";
+    const std::string no_row = std::string(1 + model.kinds.size() + model.metrics.size(), ',');
+    table_.write(fmt::format("{}{},{},{}", key, outcome.last ? hash_text(outcome.hash) : "",
+                             outcome.exploded ? "exploded" : "ok",
+                             outcome.last ? metrics_line(model, *outcome.last) : no_row + "\n"));
+    if (series_ == nullptr) return;
+    for (const MetricRow& row : outcome.series) series_->write(key + metrics_line(model, row));
+  }
+
+  Study& study_;
+  lab::Design design_;
+  OutputFile& table_;
+  OutputFile* series_;
+  lab::Journal journal_;
+};
+
+}  // namespace
+
+Exit sweep_command(const SweepOptions& options) {
+  return conduct(options.study, [&](Study& study) { return Sweep(study, options).run(); });
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,87 @@
+// `droves test`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/cli/lab/study.h"
+#include "host/cli/lab/verdicts.h"
+
+namespace droves::cli {
+namespace {
+
+std::string verdict_text(const Expectations& all, const lab::Tally& tally) {
+  const std::vector<size_t> unmet = tally.unmet(all);
+  if (unmet.empty()) return "Every expectation holds.";
+  if (unmet.size() > 1) return fmt::format("It fails {}.", listed(unmet_names(all, tally)));
+  const Expectation& only = all.list[unmet.front()];
+  return fmt::format("It fails {}, which holds on {} of the seeds and needs {:.6g}%.", only.name,
+                     percent_text(tally.share(unmet.front())), 100.0 * only.share);
+}
+
+std::string junit_case(const Study& study, const lab::Tally& tally, size_t index,
+                       const std::vector<std::string>& row) {
+  const Expectations& all = study.expectations();
+  const Expectation& expectation = all.list[index];
+  const std::string score = markup_text(fmt::format(
+      "{}: held on {} seeds, 95% interval {}; needs {}", row[2], row[3], row[4], row[5]));
+  const std::optional<Lapse> lapse = lapse_of(study, {}, tally, index);
+  const std::string detail = lapse ? markup_text(lapse->text + "\n" + lapse->replay) : "";
+  std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
+  if (expectation.share == 0) inside = "<skipped/>";
+  if (!tally.meets(all, index))
+    inside = fmt::format("<failure message=\"{}\">{}</failure>", score, detail);
+  return fmt::format(
+      "    <testcase classname=\"{}\" name=\"{}\" file=\"{}\" line=\"{}\">\n      {}\n"
+      "    </testcase>\n",
+      markup_text(all.model->name), expectation.name, markup_text(expectation.location.file),
+      expectation.location.line, inside);
+}
+
+std::string junit_xml(const Study& study, const lab::Tally& tally) {
+  const Expectations& all = study.expectations();
+  const Table scores = scores_table(all, tally);
+  std::string cases;
+  for (size_t i = 0; i < all.list.size(); ++i) cases += junit_case(study, tally, i, scores[i + 1]);
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"{}\" "
+      "tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  "
+      "</testsuite>\n</testsuites>\n",
+      markup_text(all.model->name), all.list.size(), tally.unmet(all).size(),
+      std::ranges::count(all.list, 0.0F, &Expectation::share), cases);
+}
+
+Exit test(Study& study, const TestOptions& options) {
+  study.require_expectations();
+  OutputFile* junit = options.junit ? &study.files().open("--junit", *options.junit) : nullptr;
+  Trace trace = study.trace("");
+  const lab::Tally tally = study.assess({}, study.seeds(), trace);
+  const bool passed = tally.unmet(study.expectations()).empty();
+  const std::string verdict = verdict_text(study.expectations(), tally);
+
+  if (junit != nullptr) {
+    junit->write(junit_xml(study, tally));
+    junit->commit();
+  }
+  if (study.wants_report()) {
+    Page page = study.page("test", passed ? Tone::Good : Tone::Bad, verdict);
+    page.section("Expectations");
+    add_scores_and_lapses(page, study, {}, tally);
+    add_histories(page, study.scenario(), {&trace, 1});
+    study.write_report(page);
+  }
+  study.conclude(
+      fmt::format("{}: {}\n{}\n\n{}", study.specimen().model().name,
+                  study.extent_text(study.seeds()), verdict, scores_text(study, {}, tally)),
+      {{"passed", Json::boolean(passed)},
+       {"exploded", Json::number(tally.exploded)},
+       {"expectations", scores_json(study, {}, tally)}});
+  return passed ? Exit::Done : Exit::DidNotHold;
+}
+
+}  // namespace
+
+Exit test_command(const TestOptions& options) {
+  return conduct(options.study, [&](Study& study) { return test(study, options); });
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,180 @@
+// `droves tune`.
+#include "host/lab/tune.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/cli/lab/study.h"
+#include "host/cli/lab/verdicts.h"
+#include "host/scenario/text/toml_writer.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The scenario, as a file in that place must name it.
+std::string name_from(const OutputFile& out, const std::string& scenario) {
+  std::error_code ignored;
+  if (!fs::exists(scenario, ignored) || fs::is_directory(scenario, ignored)) return scenario;
+  const fs::path folder = out.is_stream() ? fs::current_path() : out.destination().parent_path();
+  // The file itself may be a link, whose own `extends` are read from where the link is.
+  const fs::path path = fs::absolute(scenario);
+  return (fs::canonical(path.parent_path()) / path.filename()).lexically_proximate(folder).string();
+}
+
+std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFile& out) {
+  const lab::Specimen& specimen = study.specimen();
+  std::string text = fmt::format(
+      "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"
+      "#\n#   droves test THIS_FILE {}\n\nextends = {}\n\n[params]\n",
+      study.test_flags(check.seeds),
+      loader::write_inline(
+          {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
+  const std::vector<float> before = specimen.setup(1, {}).params;
+  for (size_t i = 0; i < before.size(); ++i) {
+    const std::string& name = specimen.model().params[i].name;
+    if (check.changes.contains(name))
+      text += fmt::format("{} = {} # was {}\n", name, check.changes.at(name), before[i]);
+    if (specimen.fixed().contains(name))
+      text += fmt::format("{} = {} # from --set\n", name, before[i]);
+  }
+  return text;
+}
+
+/// What there is to show: the last check, or else the nearest miss.
+const lab::Try& final_try(const lab::Tuning& tuning) {
+  return tuning.checks.empty() ? tuning.best : tuning.checks.back();
+}
+
+std::string verdict_text(const lab::Tuning& tuning) {
+  const Overrides& changes = final_try(tuning).changes;
+  if (!tuning.confirmed) return "No setting was found that meets every expectation.";
+  if (changes.empty()) return "It meets every expectation as it is.";
+  return fmt::format("It meets every expectation with {}.", setting_text(changes));
+}
+
+std::string detail_text(const Study& study, const lab::Tuning& tuning) {
+  const lab::Try& shown = final_try(tuning);
+  const std::string tried = counted(tuning.tries.size(), "setting");
+  if (tuning.confirmed) {
+    const size_t failed = tuning.checks.size() - 1;
+    return fmt::format("Confirmed on {}, which the search had not seen. It tried {}{}.",
+                       seeds_text(shown.seeds), tried,
+                       failed == 0 ? "" : fmt::format(", and {} failed such a check", failed));
+  }
+  const std::string setting =
+      shown.changes.empty() ? "the scenario as it is" : setting_text(shown.changes);
+  const std::string unmet = listed(unmet_names(study.expectations(), shown.tally));
+  if (!tuning.checks.empty()) {
+    return fmt::format(
+        "Of {} tried, the best was {}. It passed in the search, but fails {} on {}, "
+        "which were new to it.",
+        tried, setting, unmet, seeds_text(shown.seeds));
+  }
+  return fmt::format("Of {} tried, the nearest was {}{}.", tried, setting,
+                     unmet.empty() ? ", which is outside the ranges" : ", which fails " + unmet);
+}
+
+Table changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
+  Table table = {{"param", "was", "now", "searched"}};
+  for (const lab::Axis& axis : axes) {
+    const auto changed = changes.find(axis.name());
+    table.push_back({axis.name(), number_text(axis.value()),
+                     changed == changes.end() ? "the same" : number_text(changed->second),
+                     fmt::format("{} to {}", axis.low(), axis.high())});
+  }
+  return table;
+}
+
+Chart search_chart(const Expectations& all, const lab::Tuning& tuning) {
+  Chart chart = {"Each setting that was tried", "try", "runs that held", true};
+  for (size_t i = 0; i < all.list.size(); ++i) {
+    if (all.list[i].share == 0) continue;
+    Series& series = chart.series.emplace_back(Series{all.list[i].name, "dots"});
+    for (const lab::Try& tried : tuning.tries) {
+      series.x.push_back(static_cast<double>(series.x.size() + 1));
+      series.y.push_back(tried.tally.share(i));
+    }
+  }
+  return chart;
+}
+
+// Before and after are run on the same seeds, so that what differs is the params' doing.
+void write_report(Study& study, std::span<const lab::Axis> axes, const lab::Tuning& tuning,
+                  const std::string& toml) {
+  const lab::Try& shown = final_try(tuning);
+  std::vector<Trace> traces = {study.trace("before")};
+  const lab::Tally before = study.assess({}, shown.seeds, traces.front());
+  if (!shown.changes.empty())
+    study.assess(shown.changes, shown.seeds, traces.emplace_back(study.trace("after")));
+
+  Page page = study.page("tune", tuning.confirmed ? Tone::Good : Tone::Bad, verdict_text(tuning),
+                         detail_text(study, tuning));
+  if (!shown.changes.empty()) {
+    page.section("Before");
+    add_scores(page, study.expectations(), before);
+  }
+  page.section(shown.changes.empty() ? "Expectations" : "After");
+  add_scores_and_lapses(page, study, shown.changes, shown.tally);
+  add_histories(page, study.scenario(), traces);
+  page.section("Params");
+  page.table(changes_table(axes, shown.changes), "<>>>");
+  page.section("The search");
+  page.chart(search_chart(study.expectations(), tuning));
+  page.section("The file");
+  if (tuning.confirmed) page.code(toml);
+  study.write_report(page);
+}
+
+Exit tune(Study& study, const TuneOptions& options) {
+  study.require_expectations();
+  if (study.specimen().origin().saved) {
+    throw InputError({study.specimen().file()},
+                     "tune writes a file that extends a scenario, and this is a snapshot");
+  }
+  const std::vector<lab::Axis> axes = lab::search_axes(study.specimen(), options.study.variations);
+  lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
+  OutputFile& out = study.files().open("--out", options.out);
+
+  const lab::Tally baseline = lab::assess(study.lab(), Overrides{}, study.seeds(), study.terms());
+  study.limit_agents(baseline);
+  const lab::Tuning tuning =
+      lab::tune(study.lab(), axes, study.seeds(), study.terms(), baseline, options.tries);
+  const lab::Try& shown = final_try(tuning);
+  const std::string toml = tuned_toml(study, shown, out);
+  if (tuning.confirmed) {
+    out.write(toml);
+    out.commit();
+  }
+  if (study.wants_report()) write_report(study, axes, tuning, toml);
+
+  const std::string ending =
+      tuning.confirmed
+          ? fmt::format("Wrote {}.", options.out)
+          : "Nothing was written. More --tries, more params or wider ranges may yet find one.";
+  study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.specimen().model().name,
+                             study.extent_text(study.seeds()), verdict_text(tuning),
+                             detail_text(study, tuning),
+                             table_text(changes_table(axes, shown.changes), "<>>>"),
+                             scores_text(study, shown.changes, shown.tally), ending),
+                 {{"found", Json::boolean(tuning.confirmed)},
+                  {"params", setting_json(shown.changes)},
+                  {"tries", Json::number(tuning.tries.size())},
+                  {"checks", Json::number(tuning.checks.size())},
+                  {"judged_on", Json::object({{"seed", Json::number(shown.seeds.first)},
+                                              {"seeds", Json::number(shown.seeds.count)}})},
+                  {"expectations", scores_json(study, shown.changes, shown.tally)}});
+  return tuning.confirmed ? Exit::Done : Exit::DidNotHold;
+}
+
+}  // namespace
+
+Exit tune_command(const TuneOptions& options) {
+  return conduct(options.study, [&](Study& study) { return tune(study, options); });
+}
+
+}  // namespace droves::cli

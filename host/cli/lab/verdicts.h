@@ -1,0 +1,53 @@
+// How expectations fared, in words and as JSON.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/lab/tally.h"
+
+namespace droves::cli {
+
+class Page;
+class Study;
+
+/// To one decimal, and never 0% or 100% unless it is exactly that.
+std::string percent_text(double share);
+/// "a", "a and b", "a, b and c".
+std::string listed(std::span<const std::string> words);
+/// "seed 3" or "seeds 1 to 40".
+std::string seeds_text(lab::Seeds seeds);
+/// "side = 40, founders = 12".
+std::string setting_text(const Overrides& setting);
+Json setting_json(const Overrides& setting);
+/// A path as one argument of a POSIX shell's command, which is not taken for a flag.
+std::string path_word(const std::string& path);
+
+/// "always blob > 0, from day 3".
+std::string test_text(const Expectations& all, size_t expectation);
+/// "on day 3, blob = 0".
+std::string failure_text(const Expectations& all, size_t expectation, const lab::Verdict& verdict);
+std::vector<std::string> unmet_names(const Expectations& all, const lab::Tally& tally);
+
+inline constexpr std::string_view kScoresAlignment = "<<<>>>";
+Table scores_table(const Expectations& all, const lab::Tally& tally);
+
+/// An expectation that failed on some seed, and how to see it.
+struct Lapse {
+  std::string text;
+  std::string replay;
+};
+/// Empty if it held on every seed.
+std::optional<Lapse> lapse_of(const Study& study, const Overrides& setting, const lab::Tally& tally,
+                              size_t expectation);
+
+/// The table of scores, what is too close to call, and each lapse.
+std::string scores_text(const Study& study, const Overrides& setting, const lab::Tally& tally);
+void add_scores_and_lapses(Page& page, const Study& study, const Overrides& setting,
+                           const lab::Tally& tally);
+Json scores_json(const Study& study, const Overrides& setting, const lab::Tally& tally);
+
+}  // namespace droves::cli

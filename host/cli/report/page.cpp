@@ -1,0 +1,194 @@
+#include "host/cli/report/page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "host/cli/json.h"
+
+namespace droves::cli {
+namespace {
+
+using Color = std::array<double, 3>;
+
+// Orange to teal reads the same to those who cannot tell red from green.
+constexpr std::array<Color, 3> kShareColors = {{{200, 80, 40}, {246, 236, 214}, {18, 122, 122}}};
+constexpr std::array<Color, 3> kAmountColors = {{{240, 244, 250}, {138, 172, 220}, {30, 62, 134}}};
+
+std::string_view class_of(Tone tone) {
+  switch (tone) {
+    case Tone::Plain: return "plain";
+    case Tone::Good: return "good";
+    case Tone::Bad: return "bad";
+  }
+  return {};
+}
+
+std::string element(std::string_view tag, std::string_view text) {
+  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", tag, markup_text(text));
+}
+
+Json numbers(const std::vector<double>& values) {
+  std::vector<Json> items;
+  for (const double value : values)
+    items.push_back(std::isfinite(value) ? Json::digits(fmt::format("{:.10g}", value)) : Json());
+  return Json::array(items);
+}
+
+Json series_json(const Series& series) {
+  std::vector<Json> bands;
+  for (const auto& [low, high] : series.bands)
+    bands.push_back(Json::array({numbers(low), numbers(high)}));
+  return Json::object({{"name", Json::text(series.name)},
+                       {"style", Json::text(series.style)},
+                       {"x", numbers(series.x)},
+                       {"y", numbers(series.y)},
+                       {"bands", Json::array(bands)}});
+}
+
+std::string gauge_html(const Gauge& gauge) {
+  const auto at = [](double place) { return 100 * std::clamp(place, 0.0, 1.0); };
+  return fmt::format(
+      R"(<td><div class="gauge"><i style="left:{:.1f}%;width:{:.1f}%"></i>)"
+      R"(<u style="left:{:.1f}%"></u>{}</div></td>)",
+      at(gauge.from), at(gauge.to) - at(gauge.from), at(gauge.mark),
+      gauge.dot ? fmt::format(R"(<b style="left:{:.1f}%"></b>)", at(*gauge.dot)) : "");
+}
+
+std::string heat_cell(double value, double heat, bool is_share) {
+  if (std::isnan(value)) return "<td></td>";
+  const std::array<Color, 3>& ramp = is_share ? kShareColors : kAmountColors;
+  const size_t half = heat < 0.5 ? 0 : 1;
+  Color color;
+  for (size_t i = 0; i < color.size(); ++i)
+    color[i] = std::lerp(ramp[half][i], ramp[half + 1][i], 2 * heat - static_cast<double>(half));
+  const bool is_dark = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] < 140;
+  const std::string text = is_share                 ? fmt::format("{:.0f}", 100 * value)
+                           : std::abs(value) >= 100 ? fmt::format("{:.0f}", value)
+                                                    : fmt::format("{:.3g}", value);
+  return fmt::format(R"html(<td style="background:rgb({:.0f},{:.0f},{:.0f});color:{}">{}</td>)html",
+                     color[0], color[1], color[2], is_dark ? "#fff" : "#1c2430", text);
+}
+
+std::pair<double, double> heat_range(const HeatMap& map) {
+  if (map.is_share) return {0, 1};
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const double value : map.cells) {
+    low = std::fmin(low, value);
+    high = std::fmax(high, value);
+  }
+  return {low, high};
+}
+
+}  // namespace
+
+std::string markup_text(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (std::string_view("<>&\"").find(letter) != std::string_view::npos) {
+      safe += fmt::format("&#{};", code);
+    } else {
+      // XML has no way to write the other control characters.
+      safe += code >= ' ' || letter == '\n' ? letter : ' ';
+    }
+  }
+  return safe;
+}
+
+Page::Page(std::string_view command, std::string_view name, std::string_view about, Tone tone,
+           std::string_view verdict, std::string_view detail)
+    : title_(markup_text(fmt::format("{}: droves {}", name, command))),
+      body_(fmt::format("<header class=\"{}\">\n<div class=\"subject\"><b>{}</b> droves {}</div>\n"
+                        "{}{}{}</header>\n",
+                        class_of(tone), markup_text(name), command, element("h1", verdict),
+                        element("p", detail), element("small", about))) {}
+
+void Page::section(std::string_view heading, std::string_view note) {
+  heading_ = element("h2", heading);
+  if (!note.empty()) heading_ += fmt::format("<p class=\"note\">{}</p>\n", markup_text(note));
+}
+
+void Page::block(const std::string& html) {
+  if (std::exchange(in_figures_, false)) body_ += "</div>\n";
+  body_ += std::exchange(heading_, {}) + html;
+}
+
+void Page::figure(std::string_view title, const std::string& html) {
+  if (!in_figures_ || !heading_.empty()) block("<div class=\"figures\">\n");
+  in_figures_ = true;
+  body_ += fmt::format("<figure>{}{}</figure>\n", element("figcaption", title), html);
+}
+
+void Page::paragraph(std::string_view text) { block(element("p", text)); }
+
+void Page::code(std::string_view text) { block(element("pre", text)); }
+
+void Page::table(const Table& rows, std::string_view alignment, const std::vector<Gauge>& gauges) {
+  std::string html = "<div class=\"sheet\"><table>\n";
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const bool has_gauge = row > 0 && !gauges.empty();
+    html += fmt::format("<tr class=\"{}\">", has_gauge ? class_of(gauges[row - 1].tone) : "");
+    for (size_t i = 0; i < rows[row].size(); ++i) {
+      html +=
+          fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
+                      alignment[i] == '>' ? " class=\"number\"" : "", markup_text(rows[row][i]));
+    }
+    if (!gauges.empty()) html += has_gauge ? gauge_html(gauges[row - 1]) : "<th></th>";
+    html += "</tr>\n";
+  }
+  block(html + "</table></div>\n");
+}
+
+void Page::chart(const Chart& chart) {
+  std::vector<Json> series(chart.series.size());
+  std::ranges::transform(chart.series, series.begin(), series_json);
+  std::vector<Json> labels(chart.bar_labels.size());
+  std::ranges::transform(chart.bar_labels, labels.begin(), Json::text);
+  const Json data = Json::object({{"xLabel", Json::text(chart.x_label)},
+                                  {"yLabel", Json::text(chart.y_label)},
+                                  {"isShare", Json::boolean(chart.is_share)},
+                                  {"isLogX", Json::boolean(chart.is_log_x)},
+                                  {"series", Json::array(series)},
+                                  {"barLabels", Json::array(labels)}});
+  figure(chart.title, fmt::format(R"(<div class="chart"><canvas role="img" aria-label="{}" )"
+                                  R"(data-chart="{}"></canvas></div>)",
+                                  markup_text(chart.title), markup_text(data.line())));
+}
+
+void Page::heat_map(const HeatMap& map) {
+  const auto [low, high] = heat_range(map);
+  const size_t columns = map.across.labels.size();
+  std::string html =
+      fmt::format("<div class=\"heat\"><span>{}</span><table>\n", markup_text(map.up.name));
+  for (size_t row = map.up.labels.size(); row-- > 0;) {
+    html += "<tr>" + element("th", map.up.labels[row]);
+    for (size_t column = 0; column < columns; ++column) {
+      const double value = map.cells[row * columns + column];
+      html += heat_cell(value, high > low ? (value - low) / (high - low) : 0.5, map.is_share);
+    }
+    html += "</tr>\n";
+  }
+  html += "<tr><th></th>";
+  for (const std::string& label : map.across.labels) html += element("th", label);
+  figure(map.title,
+         fmt::format("{}</tr>\n</table><div>{}</div></div>", html, markup_text(map.across.name)));
+}
+
+std::string Page::html() const {
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+      "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+      "<link rel=\"icon\" href=\"data:,\">\n<title>{}</title>\n<style>\n{}</style>\n</head>\n"
+      "<body>\n<main>\n{}{}</main>\n<script>\n{}</script>\n<script>\n{}</script>\n</body>\n</"
+      "html>\n",
+      title_, kPageStyle, body_, in_figures_ ? "</div>\n" : "", kChartLibrary, kPageScript);
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,131 @@
+#include "host/cli/report/single.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/cli/lab/verdicts.h"
+#include "host/cli/report/figures.h"
+#include "host/cli/trend.h"
+#include "host/sim/hash.h"
+#include "host/sim/text.h"
+#include "model/float_mode.h"
+
+namespace droves::cli {
+namespace {
+
+std::string ending_text(const Model& model, const MetricRow& row) {
+  std::string counts;
+  for (size_t i = 0; i < model.kinds.size(); ++i)
+    counts += fmt::format("{}{} {}", i == 0 ? "" : ", ", row.counts[i], model.kinds[i].name);
+  return fmt::format("After {} and {}{}{}.", counted(row.clock.day, "day"),
+                     counted(row.clock.tick, "tick"), counts.empty() ? "" : ": ", counts);
+}
+
+Table ending_table(const Model& model, const MetricRow& row) {
+  Table table = {{}, {}};
+  for (const Kind& kind : model.kinds) table[0].push_back(kind.name);
+  for (const Metric& metric : model.metrics) table[0].push_back(metric.name);
+  for (const double cell : lab::cells_of(row))
+    table[1].push_back(std::isnan(cell) ? "-" : rounded_text(cell));
+  return table;
+}
+
+}  // namespace
+
+RunReport::RunReport(Scenario scenario, Simulation& simulation, bool daily)
+    : scenario_(std::move(scenario)),
+      simulation_(simulation),
+      daily_(daily),
+      judge_(scenario_.expectations, simulation.setup().params, daily) {}
+
+void RunReport::add(const MetricRow& row) {
+  const FloatMode mode;
+  judge_.see(with_watched_columns(row));
+  sketch_.add(row);
+  last_ = row;
+}
+
+// The run's own model lacks the columns that only expectations read, so a copy works them out.
+MetricRow RunReport::with_watched_columns(MetricRow row) {
+  const std::shared_ptr<const Model>& watched = scenario_.expectations.model;
+  if (watched->metrics.size() == row.metrics.size() || !judge_.needs_metrics(row.clock.day))
+    return row;
+  if (!watcher_) watcher_ = make_engine(Backend::Cpu, watched, {});
+  const Restored copy = restore_state(*watched, simulation_.setup(),
+                                      name_state(simulation_.model(), simulation_.state()));
+  watcher_->load({&copy.state, 1});
+  row.metrics = watcher_->metrics(0);
+  return row;
+}
+
+std::string RunReport::html() {
+  const Model& model = *scenario_.model;
+  const Expectations& all = scenario_.expectations;
+  const std::vector<lab::Verdict> verdicts = judge_.verdicts();
+  Table table = {{"expectation", "test", "in this run"}};
+  std::vector<std::string> failed;
+  for (size_t i = 0; i < verdicts.size(); ++i) {
+    if (all.list[i].share == 0) continue;
+    const bool held = verdicts[i].result == lab::Verdict::Result::Held;
+    if (!held) failed.push_back(all.list[i].name);
+    table.push_back({all.list[i].name, test_text(all, i),
+                     held ? "held" : "failed: " + failure_text(all, i, verdicts[i])});
+  }
+  const std::string ending = ending_text(model, last_);
+  const bool is_judged = table.size() > 1;
+  const std::string verdict = failed.empty() ? "Every expectation held in this run."
+                                             : listed(failed) + " failed in this run.";
+  Page page("run", model.name,
+            fmt::format("Seed {}, hash {}. {} on {}.", simulation_.setup().seed,
+                        hash_text(simulation_.hash()), duration_text(simulation_.seconds()),
+                        name_of(simulation_.backend())),
+            is_judged ? (failed.empty() ? Tone::Good : Tone::Bad) : Tone::Plain,
+            is_judged ? verdict : ending, is_judged ? ending : "");
+  page.section("Expectations", "One run is one roll of the dice: droves test tries many seeds.");
+  if (is_judged) page.table(table, "<<<");
+
+  Trace trace = {"", lab::History(!daily_)};
+  trace.history.add({.series = sketch_.rows()});
+  add_histories(page, scenario_, {&trace, 1});
+  page.section("At the end");
+  const Table ends = ending_table(model, last_);
+  page.table(ends, std::string(ends[0].size(), '>'));
+  return page.html();
+}
+
+std::string comparison_html(const Origin& origin, const Comparison& comparison,
+                            std::span<const std::string> left_out) {
+  const std::optional<Divergence>& divergence = comparison.divergence;
+  Page page(
+      "compare", origin.model().name,
+      fmt::format("Seed {}. {} at the end.", current_setup(origin.model(), origin.inputs).seed,
+                  counted(comparison.agents, "agent")),
+      divergence ? Tone::Bad : Tone::Good,
+      divergence ? "The back ends differ."
+                 : fmt::format("All {} back ends agree, bit for bit.", comparison.results.size()),
+      divergence ? fmt::format("First at {}.", describe(*divergence))
+                 : fmt::format("After every phase, up to tick {} (day {}).", comparison.clock.tick,
+                               comparison.clock.day));
+  Table table = {{"back end", "runs on", "hash", "time"}};
+  Chart times = {"Time in ticks", "seconds"};
+  times.series.push_back({"seconds", "bars"});
+  for (const Comparison::Result& result : comparison.results) {
+    table.push_back({result.name, result.name == name_of(Backend::Cuda) ? "GPU" : "CPU",
+                     hash_text(result.hash), duration_text(result.seconds)});
+    times.bar_labels.push_back(result.name);
+    times.series[0].y.push_back(result.seconds);
+  }
+  page.section("Side by side");
+  page.table(table, "<<<>");
+  for (const std::string& reason : left_out) page.paragraph("Not run: " + reason + ".");
+  page.section("Speed",
+               "The state is copied out after every phase, which slows each of them. "
+               "droves bench measures speed.");
+  page.chart(times);
+  return page.html();
+}
+
+}  // namespace droves::cli

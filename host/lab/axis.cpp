@@ -1,0 +1,140 @@
+#include "host/lab/axis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "host/scenario/report.h"
+#include "model/float_mode.h"
+
+namespace droves::lab {
+namespace {
+
+[[noreturn]] void refuse(const Variation& variation, const std::string& cause) {
+  throw InputError({}, fmt::format("--vary {}: {}", variation.param, cause));
+}
+
+size_t index_of(const Model& model, const Variation& variation) {
+  const auto found = std::ranges::find(model.params, variation.param, &Param::name);
+  if (found != model.params.end()) return static_cast<size_t>(found - model.params.begin());
+  loader::Words known;
+  for (const Param& param : model.params) known.emplace_back(param.name);
+  refuse(variation, known.empty() ? "the scenario has no params"
+                                  : fmt::format("unknown param '{}'{}", variation.param,
+                                                loader::suggestion(variation.param, known)));
+}
+
+Variation::Range declared_range(const Specimen& specimen, const Param& param) {
+  const FloatMode mode;
+  const std::vector<float> values = specimen.setup(1, {}).params;
+  const ExprPool& pool = specimen.model().exprs;
+  return {pool.evaluate(param.min, values), pool.evaluate(param.max, values)};
+}
+
+bool is_finite(Variation::Range range) {
+  return std::isfinite(range.low) && std::isfinite(range.high);
+}
+
+std::vector<Variation> all_that_can_vary(const Specimen& specimen) {
+  std::vector<Variation> all;
+  const Model& model = specimen.model();
+  for (const Param& param : model.params) {
+    const Variation::Range range = declared_range(specimen, param);
+    const bool is_free = model.exprs[param.value].form == Form::Constant &&
+                         !specimen.fixed().contains(param.name) &&
+                         !(param.shapes_state && specimen.origin().saved);
+    if (is_free && is_finite(range) && range.low < range.high) all.push_back({param.name});
+  }
+  if (!all.empty()) return all;
+  throw InputError({specimen.file()},
+                   "there is no param to vary: give one a 'min' and a 'max', or use --vary "
+                   "PARAM=LOW:HIGH");
+}
+
+}  // namespace
+
+void check_variations(const Specimen& specimen, std::span<const Variation> variations) {
+  std::set<std::string> seen;
+  for (const Variation& variation : variations) {
+    index_of(specimen.model(), variation);
+    if (!seen.insert(variation.param).second) refuse(variation, "it is varied twice");
+    if (specimen.fixed().contains(variation.param)) refuse(variation, "--set already fixes it");
+    if (variation.range && variation.range->low > variation.range->high) {
+      refuse(variation, fmt::format("the range runs backwards, from {0} to {1}; write {1}:{0}",
+                                    variation.range->low, variation.range->high));
+    }
+    if (variation.step && *variation.step <= 0) refuse(variation, "the step must be above 0");
+  }
+}
+
+Variation::Range range_of(const Specimen& specimen, const Variation& variation) {
+  const Model& model = specimen.model();
+  const Variation::Range own = declared_range(specimen, model.params[index_of(model, variation)]);
+  if (!variation.range) {
+    if (is_finite(own)) return own;
+    refuse(variation, fmt::format("it lacks a 'min' or a 'max', so give a range: {}=LOW:HIGH",
+                                  variation.param));
+  }
+  const Variation::Range given = *variation.range;
+  if (static_cast<float>(given.low) >= own.low && static_cast<float>(given.high) <= own.high)
+    return given;
+  refuse(variation, fmt::format("{} to {} is outside its bounds, {} to {}", given.low, given.high,
+                                static_cast<float>(own.low), static_cast<float>(own.high)));
+}
+
+Axis::Axis(std::string name, float value, float low, float high)
+    : name_(std::move(name)),
+      value_(value),
+      low_(low),
+      high_(high),
+      unit_(value != 0 ? std::abs(double{value}) / 10 : (double{high} - low) / 100) {}
+
+double Axis::place_of(double value) const {
+  return std::asinh(value / unit_) - std::asinh(value_ / unit_);
+}
+
+float Axis::value_at(double place, double slack) const {
+  if (place - slack <= place_of(low_)) return low_;
+  if (place + slack >= place_of(high_)) return high_;
+  const double exact = unit_ * std::sinh(place + std::asinh(value_ / unit_));
+  if (std::abs(place_of(0) - place) <= slack) return 0;
+  for (int digits = 1; digits < 9; ++digits) {
+    const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(exact))));
+    const double rounded = std::round(exact * scale) / scale;
+    if (std::abs(place_of(rounded) - place) <= slack) return static_cast<float>(rounded);
+  }
+  return static_cast<float>(exact);
+}
+
+std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations) {
+  if (variations.empty()) return search_axes(specimen, all_that_can_vary(specimen));
+  check_variations(specimen, variations);
+  const std::vector<float> values = specimen.setup(1, {}).params;
+  std::vector<Axis> axes;
+  for (const Variation& variation : variations) {
+    if (variation.step || !variation.list.empty())
+      refuse(variation, "a search chooses its own values; give PARAM or PARAM=LOW:HIGH");
+    const Variation::Range range = range_of(specimen, variation);
+    const auto low = static_cast<float>(range.low);
+    const auto high = static_cast<float>(range.high);
+    const float value = values[index_of(specimen.model(), variation)];
+    if (low == high) refuse(variation, "its range is only one value");
+    if (!std::isfinite(value)) refuse(variation, "a search cannot begin from an infinite value");
+    axes.emplace_back(variation.param, value, low, high);
+  }
+  return axes;
+}
+
+bool is_allowed(const Specimen& specimen, const Overrides& setting) {
+  try {
+    specimen.setup(1, setting);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace droves::lab

@@ -1,0 +1,66 @@
+// A param that a study varies, and the range that it may take.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/lab/specimen.h"
+
+namespace droves::lab {
+
+/// One `--vary`: a name alone, a range, a range in steps, or a list.
+struct Variation {
+  struct Range {
+    double low = 0;
+    double high = 0;
+  };
+
+  std::string param;
+  std::optional<Range> range = {};
+  std::optional<double> step = {};
+  std::vector<float> list = {};
+};
+
+/// Throws an InputError for a param that is unknown, fixed or varied twice, or a range that runs
+/// backwards.
+void check_variations(const Specimen& specimen, std::span<const Variation> variations);
+
+/// The range that was given, or else the param's own, which must be finite.
+Variation::Range range_of(const Specimen& specimen, const Variation& variation);
+
+/// A search measures along an axis in ratios, so that halving is as far as doubling whatever the
+/// unit. Near zero, where ratios run out, it measures in differences.
+class Axis {
+ public:
+  Axis(std::string name, float value, float low, float high);
+
+  const std::string& name() const { return name_; }
+  /// In the scenario, which may be outside the range.
+  float value() const { return value_; }
+  float low() const { return low_; }
+  float high() const { return high_; }
+
+  /// The scenario's own value is at 0.
+  double place_of(double value) const;
+  double length() const { return place_of(high_) - place_of(low_); }
+  /// Within the range, and with the fewest digits that keep it within `slack` of the place.
+  float value_at(double place, double slack) const;
+
+ private:
+  std::string name_;
+  float value_;
+  float low_;
+  float high_;
+  double unit_;
+};
+
+/// One for each variation. With none, one for each param that has a plain value and a finite
+/// range, and is not fixed. Throws an InputError if that leaves none.
+std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations);
+
+/// Whether the scenario takes the setting: a param's bounds may depend on the others.
+bool is_allowed(const Specimen& specimen, const Overrides& setting);
+
+}  // namespace droves::lab

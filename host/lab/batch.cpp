@@ -1,0 +1,184 @@
+#include "host/lab/batch.h"
+
+#include <algorithm>
+#include <map>
+#include <new>
+#include <utility>
+
+#include "host/lab/world.h"
+#include "model/float_mode.h"
+
+namespace droves::lab {
+namespace {
+
+/// Worlds of one model that either have all begun, or have not.
+using Group = std::vector<World>;
+
+// Costs, in agent-ticks. A world that has finished ticks on with the others, until that has wasted
+// as much as moving them to a new engine would cost.
+constexpr uint64_t kCostOfWorld = 4;
+constexpr uint64_t kCostOfMovingAgent = 10;
+constexpr uint64_t kCostOfEngine = 20'000;
+
+bool is_running(const World& world) { return world.stage() == World::Stage::Running; }
+
+bool is_out_of_memory(const MachineError& error) {
+  return std::string_view(error.what()).starts_with("not enough memory");
+}
+
+class Batch {
+ public:
+  Batch(const BatchOptions& options, const std::atomic<bool>& stop,
+        const std::function<void(Outcome)>& deliver)
+      : options_(options), stop_(stop), deliver_(deliver) {}
+
+  void add(Group group) {
+    if (!group.empty()) waiting_.push_back(std::move(group));
+  }
+
+  std::vector<Job> run() {
+    while (!waiting_.empty() && !stop_) {
+      Group group = std::move(waiting_.back());
+      waiting_.pop_back();
+      if (!fits(group)) recover(group);
+      carry_on(std::move(group));
+    }
+    return std::move(too_large_);
+  }
+
+ private:
+  bool fits(Group& group) {
+    try {
+      advance(group);
+      return true;
+    } catch (const MachineError& error) {
+      if (!is_out_of_memory(error)) throw;
+      return false;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+
+  /// Until every world has finished, or those that have not are parked.
+  void advance(Group& group) {
+    const std::unique_ptr<Engine> engine =
+        make_engine(options_.backend, group.front().variant().model, options_.engine);
+    const bool is_new = !group.front().has_begun();
+    begin(group, *engine);
+    wasted_ = 0;
+    if (is_new) follow(group, *engine);
+    while (std::ranges::any_of(group, is_running) && !stop_) {
+      if (should_regroup(group, *engine)) {
+        for (uint32_t place = 0; place < group.size(); ++place) {
+          if (is_running(group[place])) group[place].park(*engine, place);
+        }
+        return;
+      }
+      engine->tick();
+      follow(group, *engine);
+    }
+  }
+
+  static void begin(Group& group, Engine& engine) {
+    std::vector<WorldState> states;
+    std::vector<Setup> setups;
+    for (World& world : group) {
+      if (std::optional<WorldState> state = world.take_state()) states.push_back(std::move(*state));
+      setups.push_back(world.setup());
+    }
+    if (states.empty()) {
+      engine.start(setups);
+    } else {
+      engine.load(states);
+    }
+  }
+
+  void follow(Group& group, Engine& engine) {
+    for (uint32_t place = 0; place < group.size(); ++place) {
+      if (!is_running(group[place])) continue;
+      group[place].follow(engine, place);
+      deliver_if_finished(group[place]);
+    }
+  }
+
+  void deliver_if_finished(World& world) {
+    if (world.stage() == World::Stage::Finished) deliver_(world.take_outcome());
+  }
+
+  bool should_regroup(const Group& group, Engine& engine) {
+    const size_t kinds = group.front().variant().model->kinds.size();
+    uint64_t running = 0;
+    uint64_t idle = 0;
+    for (uint32_t place = 0; place < group.size(); ++place) {
+      uint64_t& cost = is_running(group[place]) ? running : idle;
+      cost += kCostOfWorld;
+      for (KindId kind = 0; kind < kinds; ++kind) cost += engine.count(place, kind);
+    }
+    wasted_ += idle;
+    splits_ = running > options_.most_agents && group.size() > 1;
+    return splits_ || wasted_ > kCostOfEngine + kCostOfMovingAgent * running;
+  }
+
+  /// The engine failed part-way through a tick, so its worlds begin again in smaller groups.
+  void recover(Group& group) {
+    splits_ = true;
+    if (group.size() > 1) {
+      for (World& world : group) {
+        if (is_running(world)) world.restart();
+      }
+    } else if (options_.has_all_memory) {
+      group.front().explode();
+      deliver_if_finished(group.front());
+    } else {
+      too_large_.push_back(group.front().job());
+      group.clear();
+    }
+  }
+
+  /// The first half is added last, so that runs end in much the order in which they were given.
+  void carry_on(Group group) {
+    const auto running = static_cast<size_t>(std::ranges::count_if(group, is_running));
+    const size_t first_size = splits_ ? (running + 1) / 2 : running;
+    Group first;
+    Group second;
+    Group again;
+    for (World& world : group) {
+      if (is_running(world)) {
+        (first.size() < first_size ? first : second).push_back(std::move(world));
+      } else if (world.stage() == World::Stage::Overshot) {
+        world.restart();
+        again.push_back(std::move(world));
+      }
+    }
+    add(std::move(second));
+    add(std::move(first));
+    add(std::move(again));
+  }
+
+  const BatchOptions& options_;
+  const std::atomic<bool>& stop_;
+  const std::function<void(Outcome)>& deliver_;
+  std::vector<Group> waiting_;
+  std::vector<Job> too_large_;
+  uint64_t wasted_ = 0;
+  bool splits_ = false;
+};
+
+}  // namespace
+
+std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
+                           const std::vector<Job>& jobs, const BatchOptions& options,
+                           const std::atomic<bool>& stop,
+                           const std::function<void(Outcome)>& deliver) {
+  const FloatMode mode;
+  std::map<const Expectations*, Group> by_model;
+  for (const Job& job : jobs) {
+    World world(specimen, terms, job);
+    by_model[&world.variant()].push_back(std::move(world));
+  }
+  Batch batch(options, stop, deliver);
+  for (auto& [variant, group] : by_model) batch.add(std::move(group));
+  return batch.run();
+}
+
+}  // namespace droves::lab

@@ -1,0 +1,29 @@
+// Steps many runs together in one engine. No outcome depends on which runs share it.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "host/lab/job.h"
+#include "host/lab/specimen.h"
+#include "host/sim/backend.h"
+
+namespace droves::lab {
+
+struct BatchOptions {
+  Backend backend = Backend::Cpu;
+  EngineOptions engine = {};
+  uint64_t most_agents = 0;  ///< A batch that grows past this is split in two.
+  /// Whether the budget is all that there is, so that a run which cannot fit in it has exploded.
+  bool has_all_memory = true;
+};
+
+/// Hands over each outcome as its run ends. Returns the jobs that need more memory, even alone.
+/// Gives up as soon as `stop` is set.
+std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
+                           const std::vector<Job>& jobs, const BatchOptions& options,
+                           const std::atomic<bool>& stop,
+                           const std::function<void(Outcome)>& deliver);
+
+}  // namespace droves::lab

@@ -1,0 +1,86 @@
+// The threads of one process, which each step a batch of their own.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "host/lab/batch.h"
+
+namespace droves::lab {
+
+/// What one process may use.
+struct Resources {
+  SimulationOptions simulation = {};
+  std::optional<uint64_t> batch = {};  ///< The most worlds in one batch.
+};
+
+/// What work suits a crew.
+struct Appetite {
+  uint64_t batches = 1;        ///< At once.
+  uint64_t fewest_worlds = 1;  ///< In a batch, if there are runs enough to go round.
+  uint64_t most_worlds = 1;
+  uint64_t agents = 0;  ///< That a batch should begin with, at most.
+};
+
+struct Task {
+  Terms terms;
+  std::vector<Job> jobs;
+  uint64_t threads = 1;  ///< More than one if there are fewer runs than threads.
+};
+
+struct News {
+  std::vector<Outcome> outcomes = {};
+  uint64_t tasks_done = 0;
+  std::string failure = {};  ///< Why the machine could not go on.
+
+  bool empty() const { return outcomes.empty() && tasks_done == 0 && failure.empty(); }
+};
+
+class Crew {
+ public:
+  /// `agents` is about how many there are in all the runs to come, for the choice of a back end.
+  Crew(const Specimen& specimen, const Resources& resources, uint64_t agents);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  /// Abandons the runs in flight.
+  ~Crew();
+
+  Backend backend() const { return backend_; }
+  /// Why `auto` took that back end. Empty if it was asked for by name.
+  const std::string& backend_reason() const { return reason_; }
+  const Appetite& appetite() const { return appetite_; }
+
+  void give(Task task);
+  /// What has happened since the last call. It waits this long for a task to end.
+  News collect(std::chrono::milliseconds patience);
+
+ private:
+  void work();
+  void carry_out(const Task& task);
+
+  const Specimen& specimen_;
+  EngineOptions machine_;
+  Backend backend_ = Backend::Cpu;
+  std::string reason_;
+  Appetite appetite_;
+
+  std::mutex mutex_;
+  std::condition_variable has_task_;
+  std::condition_variable has_news_;
+  std::deque<Task> tasks_;
+  News news_;
+  uint64_t unfinished_ = 0;
+  std::atomic<bool> stop_ = false;
+  std::shared_mutex memory_;  ///< Held alone by a run that needs all of it.
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace droves::lab

@@ -1,0 +1,81 @@
+// One run of a study: what is asked for, and what comes back.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "host/sim/finish_line.h"
+#include "host/sim/simulation.h"
+
+namespace droves::lab {
+
+/// Unless it is told otherwise, a run explodes past the larger of these: so many agents, and so
+/// many times those that it began with.
+inline constexpr uint64_t kUsualMostAgents = 1'000'000;
+inline constexpr uint64_t kUsualGrowth = 10;
+
+/// What all runs of a study share.
+struct Terms {
+  Length length = {100, Length::Unit::Days};
+  std::optional<uint64_t> every = {};        ///< Ticks between rows. Empty for a row each day.
+  std::optional<uint64_t> most_agents = {};  ///< A tick that ends with more explodes the run.
+  bool hashes = false;                       ///< Whether outcomes have `hash` and `last`.
+};
+
+/// How many of its rows a run keeps.
+enum class Detail : uint8_t { None, Sketch, Full };
+
+struct Job {
+  uint64_t run = 0;  ///< The caller's number for it.
+  uint64_t seed = 1;
+  Overrides setting = {};
+  Detail detail = Detail::None;
+};
+
+/// How one expectation fared in one run.
+struct Verdict {
+  enum class Result : uint8_t { Held, Failed, SawNoRow, Exploded };
+
+  Result result = Result::Held;
+  Clock clock = {};                ///< Of the row that shows a failure, or before the explosion.
+  std::vector<float> values = {};  ///< In that row, by `values_read`. NaN is an empty cell.
+  float shortfall = 0;             ///< How far it was from holding: 0 if it held, and at most 1.
+};
+
+/// A run that exploded is described as it was before the tick that did it.
+struct Outcome {
+  uint64_t run = 0;
+  uint64_t seed = 0;
+  bool exploded = false;
+  uint64_t hash = 0;
+  std::optional<MetricRow> last = {};  ///< Empty if it exploded as it began.
+  std::vector<Verdict> verdicts = {};
+  std::vector<MetricRow> series = {};
+  std::vector<Warning> warnings = {};
+  uint64_t agent_ticks = 0;
+  uint64_t peak = 0;  ///< The most agents at the end of a tick.
+};
+
+/// Evenly spaced rows of a run, in a fixed amount of memory however long the run is.
+class Sketch {
+ public:
+  void add(const MetricRow& row) {
+    if (++added_ % stride_ != 0) return;
+    rows_.push_back(row);
+    if (rows_.size() < kMostRows) return;
+    for (size_t i = 0; i < kMostRows / 2; ++i) rows_[i] = rows_[2 * i + 1];
+    rows_.resize(kMostRows / 2);
+    stride_ *= 2;
+  }
+  const std::vector<MetricRow>& rows() const { return rows_; }
+
+ private:
+  static constexpr size_t kMostRows = 256;
+
+  std::vector<MetricRow> rows_;
+  uint64_t added_ = 0;
+  uint64_t stride_ = 1;
+};
+
+}  // namespace droves::lab

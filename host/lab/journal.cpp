@@ -1,0 +1,113 @@
+#include "host/lab/journal.h"
+
+#include <fmt/core.h>
+
+#include "host/lab/wire.h"
+#include "host/sim/hash.h"
+#include "host/sim/text.h"
+
+namespace droves::lab {
+namespace {
+
+constexpr std::string_view kSignature = "droves journal\r\n";
+constexpr uint64_t kFirstRecord = kSignature.size() + sizeof kJournalVersion;
+constexpr uint64_t kFrameBytes = 2 * sizeof(uint64_t);  ///< A record's length and checksum.
+constexpr double kSecondsBetweenSyncs = 10;
+
+}  // namespace
+
+Journal::Journal(const std::optional<std::string>& path, const Identity& identity, uint64_t runs,
+                 bool resume)
+    : path_(path.value_or("")), file_(path), places_(runs) {
+  check_signature();
+  const uint64_t end = scan(identity, resume);
+  if (resume && end > kFirstRecord) {
+    file_.cut(end);
+    return;
+  }
+  file_.cut(0);
+  file_.append(std::string(kSignature) + packed(kJournalVersion));
+  append(Record::Opening, packed(identity));
+}
+
+void Journal::check_signature() const {
+  const std::string head = file_.read(0, kFirstRecord);
+  if (!kSignature.starts_with(head.substr(0, kSignature.size()))) {
+    throw InputError({path_}, "this is not a sweep's journal, and is in the way of one");
+  }
+  if (head.size() < kFirstRecord) return;
+  const auto version = unpacked<uint32_t>(head.substr(kSignature.size()));
+  if (version == kJournalVersion) return;
+  throw InputError({path_}, fmt::format("the journal has format {}, and this version of Droves "
+                                        "reads only format {}",
+                                        version, kJournalVersion));
+}
+
+uint64_t Journal::scan(const Identity& identity, bool resume) {
+  uint64_t place = kFirstRecord;
+  uint64_t outcomes = 0;
+  bool is_open = false;
+  while (const std::optional<std::string> record = record_at(place)) {
+    std::string_view body = *record;
+    const auto type = unpack<Record>(body);
+    is_open = type == Record::Run;
+    outcomes += is_open ? 1 : 0;
+    if (resume && type == Record::Opening) check_identity(unpack<Identity>(body), identity);
+    if (resume && type == Record::Run) {
+      if (const auto run = unpack<uint64_t>(body); run < places_.size()) places_[run] = place;
+    }
+    place += kFrameBytes + record->size();
+  }
+  if (resume || !is_open) return place;
+  throw InputError({path_}, fmt::format("this holds {} of a sweep that did not finish. Add "
+                                        "--resume to go on with it, or delete it to start afresh",
+                                        counted(outcomes, "run")));
+}
+
+void Journal::check_identity(const Identity& old, const Identity& now) const {
+  std::string changed;
+  for (const auto& [name, value] : now) {
+    const auto before = old.find(name);
+    if (before != old.end() && before->second == value) continue;
+    changed += (changed.empty() ? "" : " and ") + name;
+  }
+  if (changed.empty()) return;
+  throw InputError({path_},
+                   fmt::format("cannot resume: {} changed since this sweep began. Put that "
+                               "back, or delete this journal to start afresh",
+                               changed));
+}
+
+std::optional<std::string> Journal::record_at(uint64_t place) const {
+  const std::string frame = file_.read(place, kFrameBytes);
+  if (frame.size() < kFrameBytes) return std::nullopt;
+  const auto [length, checksum] = unpacked<std::pair<uint64_t, uint64_t>>(frame);
+  if (length == 0 || length > file_.size() - place - kFrameBytes) return std::nullopt;
+  std::string record = file_.read(place + kFrameBytes, length);
+  if (hash_bytes(record) != checksum) return std::nullopt;
+  return record;
+}
+
+void Journal::append(Record type, const std::string& body) {
+  const std::string record = packed(type) + body;
+  file_.append(packed(std::pair<uint64_t, uint64_t>(record.size(), hash_bytes(record))) + record);
+}
+
+void Journal::add(const Outcome& outcome) {
+  const uint64_t place = file_.size();
+  append(Record::Run, packed(outcome));
+  places_[outcome.run] = place;
+  if (since_sync_.seconds() < kSecondsBetweenSyncs) return;
+  file_.sync();
+  since_sync_ = {};
+}
+
+Outcome Journal::read(uint64_t run) const {
+  const std::optional<std::string> record = record_at(places_[run]);
+  if (!record) throw MachineError(fmt::format("'{}' changed while the sweep ran", path_));
+  return unpacked<Outcome>(std::string_view(*record).substr(1));
+}
+
+void Journal::close_sweep() { append(Record::End, ""); }
+
+}  // namespace droves::lab

@@ -1,0 +1,136 @@
+#include "host/lab/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "host/scenario/order.h"
+
+namespace droves::lab {
+namespace {
+
+using Result = Verdict::Result;
+using Test = Expectation::Test;
+
+constexpr float kEmpty = std::numeric_limits<float>::quiet_NaN();
+
+std::vector<uint32_t> places_read(const Model& model, const Expectation& expectation) {
+  return loader::indices_read(model.exprs, {expectation.condition}, Form::Param);
+}
+
+/// How far a condition is from being `wanted`, from 0 to 1. It gives a search a slope to follow
+/// where every run fails.
+float distance(const ExprPool& pool, ExprId id, std::span<const float> values, bool wanted) {
+  if (maths::holds(pool.evaluate(id, values)) == wanted) return 0;
+  const Expr& expr = pool[id];
+  if (expr.form != Form::Operation) return 1;
+  if (expr.op == Op::Not) return distance(pool, expr.args[0], values, !wanted);
+  if (expr.op == Op::And || expr.op == Op::Or) {
+    const float a = distance(pool, expr.args[0], values, wanted);
+    const float b = distance(pool, expr.args[1], values, wanted);
+    return (expr.op == Op::And) == wanted ? std::max(a, b) : std::min(a, b);
+  }
+  constexpr std::array kComparisons = {Op::Less,         Op::LessEqual, Op::Greater,
+                                       Op::GreaterEqual, Op::Equal,     Op::NotEqual};
+  if (std::ranges::find(kComparisons, expr.op) == kComparisons.end()) return 1;
+  const float a = pool.evaluate(expr.args[0], values);
+  const float b = pool.evaluate(expr.args[1], values);
+  const float gap = std::abs(a - b) / (std::abs(a) + std::abs(b));
+  return std::isfinite(gap) ? gap : 1;
+}
+
+}  // namespace
+
+std::vector<std::string> values_read(const Expectations& all, const Expectation& expectation) {
+  const Model& model = *all.model;
+  std::vector<std::string> names;
+  for (const Param& param : model.params) names.push_back(param.name);
+  for (const Kind& kind : model.kinds) names.push_back(kind.name);
+  for (const Metric& metric : model.metrics) names.push_back(metric.name);
+  std::vector<std::string> read;
+  for (const uint32_t place : places_read(model, expectation)) read.push_back(names[place]);
+  return read;
+}
+
+Judge::Judge(const Expectations& all, std::vector<float> params, bool daily)
+    : model_(all.model.get()), daily_(daily), values_(std::move(params)) {
+  for (const Expectation& expectation : all.list) {
+    cases_.push_back({&expectation, model_->exprs.evaluate(expectation.from, values_),
+                      model_->exprs.evaluate(expectation.until, values_),
+                      places_read(*model_, expectation)});
+  }
+}
+
+bool Judge::needs_metrics(uint32_t day) const {
+  const size_t first_metric = model_->params.size() + model_->kinds.size();
+  return std::ranges::any_of(cases_, [&](const Case& item) {
+    return item.covers(day) && !item.reads.empty() && item.reads.back() >= first_metric;
+  });
+}
+
+void Judge::see(const MetricRow& row) {
+  values_.resize(model_->params.size());
+  for (const uint64_t count : row.counts) values_.push_back(static_cast<float>(count));
+  for (const std::optional<double>& value : row.metrics)
+    values_.push_back(value ? static_cast<float>(*value) : kEmpty);
+  for (Case& item : cases_) {
+    if (item.covers(row.clock.day)) weigh(item, row.clock);
+  }
+  last_ = row.clock;
+}
+
+void Judge::weigh(Case& item, const Clock& clock) const {
+  const ExprId condition = item.expectation->condition;
+  const bool holds = maths::holds(model_->exprs.evaluate(condition, values_));
+  // A near miss still counts for something, so that fewer rows that fail is better too.
+  const float shortfall =
+      holds ? 0 : 0.1F + 0.9F * distance(model_->exprs, condition, values_, true);
+  ++item.rows;
+  item.missed += shortfall;
+
+  // The row that is kept is the first to fail, the nearest to hold, or the last.
+  Verdict& kept = item.verdict;
+  bool replaces = true;
+  switch (item.expectation->test) {
+    case Test::Always: replaces = kept.result != Result::Failed; break;
+    case Test::Ever: replaces = item.rows == 1 || shortfall < kept.shortfall; break;
+    case Test::Finally: break;
+  }
+  if (!replaces) return;
+  kept = {holds ? Result::Held : Result::Failed, clock, {}, shortfall};
+  if (holds) return;
+  for (const uint32_t place : item.reads) kept.values.push_back(values_[place]);
+}
+
+std::vector<Verdict> Judge::verdicts() const {
+  std::vector<Verdict> all;
+  for (const Case& item : cases_) {
+    Verdict& verdict = all.emplace_back(item.verdict);
+    if (item.rows == 0) {
+      verdict = {Result::SawNoRow, last_, {}, 1};
+    } else if (item.expectation->test == Test::Always) {
+      verdict.shortfall = static_cast<float>(item.missed / static_cast<double>(item.rows));
+    }
+  }
+  return all;
+}
+
+bool Judge::is_settled(const Case& item) const {
+  const Test test = item.expectation->test;
+  if (test == Test::Always && item.verdict.result == Result::Failed) return true;
+  if (test == Test::Ever && item.verdict.result == Result::Held) return true;
+  return item.rows != 0 && static_cast<float>(last_.day + (daily_ ? 1 : 0)) > item.until;
+}
+
+std::vector<Verdict> Judge::verdicts_cut_short(const Clock& clock) const {
+  std::vector<Verdict> all = verdicts();
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!is_settled(cases_[i])) all[i] = {Result::Exploded, clock, {}, 1};
+    // The rows that it never reached must not make an explosion look like a near miss.
+    if (all[i].result != Result::Held) all[i].shortfall = 1;
+  }
+  return all;
+}
+
+}  // namespace droves::lab

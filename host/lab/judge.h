@@ -1,0 +1,55 @@
+// Holds one run's rows to the scenario's expectations.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/lab/job.h"
+#include "host/scenario/expectation.h"
+
+namespace droves::lab {
+
+/// The names of the params and columns that the condition reads.
+std::vector<std::string> values_read(const Expectations& all, const Expectation& expectation);
+
+class Judge {
+ public:
+  /// `daily` says that no two rows share a day. `all` must outlive the judge.
+  Judge(const Expectations& all, std::vector<float> params, bool daily);
+
+  /// Whether a row of this day needs its metrics, or will do with its counts.
+  bool needs_metrics(uint32_t day) const;
+  /// Its metrics are those of `Expectations::model`, or none if they are not needed.
+  void see(const MetricRow& row);
+
+  std::vector<Verdict> verdicts() const;
+  /// For a run that could not go on from here: whatever was still open fails.
+  std::vector<Verdict> verdicts_cut_short(const Clock& clock) const;
+
+ private:
+  struct Case {
+    const Expectation* expectation = nullptr;
+    float from = 0;
+    float until = 0;
+    std::vector<uint32_t> reads = {};  ///< Places in `values_`.
+    Verdict verdict = {.result = Verdict::Result::SawNoRow};
+    uint64_t rows = 0;
+    double missed = 0;  ///< The shortfalls of all rows.
+
+    bool covers(uint32_t day) const {
+      return static_cast<float>(day) >= from && static_cast<float>(day) <= until;
+    }
+  };
+
+  void weigh(Case& item, const Clock& clock) const;
+  bool is_settled(const Case& item) const;
+
+  const Model* model_;
+  bool daily_;
+  std::vector<float> values_;
+  std::vector<Case> cases_;
+  Clock last_ = {};
+};
+
+}  // namespace droves::lab

@@ -1,0 +1,122 @@
+#include "host/lab/lab.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/lab/ranks.h"
+
+namespace droves::lab {
+namespace {
+
+constexpr std::chrono::milliseconds kPatienceAlone{50};
+constexpr std::chrono::milliseconds kPatienceWithRanks{2};
+
+uint64_t divided_up(uint64_t amount, uint64_t parts) { return (amount + parts - 1) / parts; }
+
+}  // namespace
+
+/// One call of `run`.
+class Lab::Round {
+ public:
+  Round(Lab& lab, uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+        const std::function<void(const Outcome&)>& take)
+      : lab_(lab), count_(count), job_(job), terms_(terms), take_(take) {
+    for (const Hand& hand : lab_.hands_) seats_ += hand.appetite.batches;
+  }
+
+  void run() {
+    while (given_ < count_ || busy_ != 0) {
+      while (hand_out()) continue;
+      hear(0, lab_.crew_->collect(lab_.ranks_ != nullptr ? kPatienceWithRanks : kPatienceAlone));
+      while (const auto news = lab_.ranks_ != nullptr ? lab_.ranks_->collect() : std::nullopt)
+        hear(news->first, news->second);
+      if (lab_.watcher_.on_wait) lab_.watcher_.on_wait(done_, count_);
+    }
+  }
+
+ private:
+  /// One task to each crew that has room. False if there was none to give.
+  bool hand_out() {
+    const uint64_t before = given_;
+    for (size_t rank = 0; rank < lab_.hands_.size() && given_ < count_; ++rank) {
+      Hand& hand = lab_.hands_[rank];
+      if (hand.busy == hand.appetite.batches) continue;
+      Task task = next_task(hand.appetite);
+      ++hand.busy;
+      ++busy_;
+      if (rank == 0) {
+        lab_.crew_->give(std::move(task));
+      } else {
+        lab_.ranks_->give(rank, task);
+      }
+    }
+    return given_ != before;
+  }
+
+  // Batches shrink towards the end, so that no thread is left with a long one while the rest idle.
+  Task next_task(const Appetite& appetite) {
+    const uint64_t left = count_ - given_;
+    const uint64_t fewest = std::min(appetite.fewest_worlds, divided_up(count_, seats_));
+    const uint64_t worlds = std::clamp(left / (2 * seats_), fewest, appetite.most_worlds);
+    const uint64_t tasks_each = divided_up(count_, lab_.hands_.size());
+    Task task = {terms_, {}, std::max<uint64_t>(appetite.batches / tasks_each, 1)};
+    for (uint64_t agents = 0; task.jobs.size() < std::min(worlds, left); ++given_) {
+      Job job = job_(given_);
+      agents += lab_.agents_in(job);
+      if (agents > appetite.agents && !task.jobs.empty()) break;
+      task.jobs.push_back(std::move(job));
+    }
+    return task;
+  }
+
+  void hear(size_t rank, const News& news) {
+    for (const Outcome& outcome : news.outcomes) {
+      if (lab_.watcher_.on_outcome) lab_.watcher_.on_outcome(outcome);
+      take_(outcome);
+      ++done_;
+      ++lab_.runs_;
+      lab_.agent_ticks_ += outcome.agent_ticks;
+    }
+    if (!news.failure.empty()) throw MachineError(news.failure);
+    lab_.hands_[rank].busy -= news.tasks_done;
+    busy_ -= news.tasks_done;
+  }
+
+  Lab& lab_;
+  uint64_t count_;
+  const std::function<Job(uint64_t)>& job_;
+  const Terms& terms_;
+  const std::function<void(const Outcome&)>& take_;
+  uint64_t seats_ = 0;
+  uint64_t given_ = 0;
+  uint64_t done_ = 0;
+  uint64_t busy_ = 0;
+};
+
+Lab::Lab(const Specimen& specimen, const Resources& resources, Watcher watcher, Ranks* ranks)
+    : specimen_(specimen), resources_(resources), watcher_(std::move(watcher)), ranks_(ranks) {}
+
+void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+              const std::function<void(const Outcome&)>& take) {
+  if (count == 0) return;
+  require_ticks(specimen_.origin().clock(), terms.length.amount);
+  if (!crew_) muster(count * agents_in(job(0)));
+  Round(*this, count, job, terms, take).run();
+}
+
+void Lab::muster(uint64_t agents) {
+  const uint64_t agents_each = ranks_ != nullptr ? agents / ranks_->count() : agents;
+  crew_ = std::make_unique<Crew>(specimen_, resources_, agents_each);
+  hands_.push_back({crew_->appetite()});
+  if (ranks_ != nullptr) {
+    for (const Appetite& appetite : ranks_->brief(specimen_, agents_each))
+      hands_.push_back({appetite});
+  }
+  if (watcher_.on_start) watcher_.on_start(*crew_);
+}
+
+uint64_t Lab::agents_in(const Job& job) const {
+  return specimen_.expected_agents(specimen_.setup(job.seed, job.setting));
+}
+
+}  // namespace droves::lab

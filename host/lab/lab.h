@@ -1,0 +1,60 @@
+// Shares runs out between threads and ranks.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/lab/crew.h"
+
+namespace droves::lab {
+
+class Ranks;
+
+/// Each is called on the thread that called `Lab::run`, and may throw to end it.
+struct Watcher {
+  std::function<void(const Crew&)> on_start = {};
+  std::function<void(const Outcome&)> on_outcome = {};
+  /// Several times a second, with the runs that are done and those that were asked for.
+  std::function<void(uint64_t, uint64_t)> on_wait = {};
+};
+
+/// After an exception from `run`, it can only be destroyed.
+class Lab {
+ public:
+  /// `ranks` is null if this process is alone.
+  explicit Lab(const Specimen& specimen, const Resources& resources = {}, Watcher watcher = {},
+               Ranks* ranks = nullptr);
+
+  /// Starts `job(0)`, `job(1)` and so on in that order. Their outcomes come in any order.
+  void run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+           const std::function<void(const Outcome&)>& take);
+
+  const Specimen& specimen() const { return specimen_; }
+  /// So far.
+  uint64_t runs() const { return runs_; }
+  uint64_t agent_ticks() const { return agent_ticks_; }
+
+ private:
+  /// A crew, in this process or another.
+  struct Hand {
+    Appetite appetite;
+    uint64_t busy = 0;
+  };
+  class Round;
+
+  void muster(uint64_t agents);
+  uint64_t agents_in(const Job& job) const;
+
+  const Specimen& specimen_;
+  Resources resources_;
+  Watcher watcher_;
+  Ranks* ranks_;
+  std::unique_ptr<Crew> crew_;
+  std::vector<Hand> hands_;  ///< By rank.
+  uint64_t runs_ = 0;
+  uint64_t agent_ticks_ = 0;
+};
+
+}  // namespace droves::lab

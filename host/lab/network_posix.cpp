@@ -1,0 +1,56 @@
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+#include <vector>
+
+#include "host/lab/network.h"
+#include "model/errors.h"
+
+namespace droves::lab {
+namespace {
+
+namespace fs = std::filesystem;
+
+size_t number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
+}
+
+void* load_module() {
+  std::error_code no_proc;
+  const fs::path module =
+      fs::read_symlink("/proc/self/exe", no_proc).parent_path() / "libdroves-mpi.so";
+  if (!fs::exists(module)) {
+    throw MachineError("this build cannot share runs between ranks: there is no " +
+                       module.string() +
+                       ". Install Open MPI (libopenmpi-dev), then configure and build again");
+  }
+  // Open MPI's own plug-ins look for its symbols in the global scope.
+  void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* entry = handle == nullptr ? nullptr : dlsym(handle, "droves_open_mpi");
+  if (entry == nullptr) throw MachineError(std::string("cannot load MPI: ") + dlerror());
+  return entry;
+}
+
+}  // namespace
+
+std::string card_for_rank(const char* visible, size_t nth) {
+  if (visible == nullptr) return std::to_string(nth);
+  std::vector<std::string> cards;
+  std::istringstream list(visible);
+  for (std::string card; std::getline(list, card, ',');) cards.push_back(card);
+  return cards.empty() ? "" : cards[nth % cards.size()];
+}
+
+std::unique_ptr<Network> join_network() {
+  if (number_in("OMPI_COMM_WORLD_SIZE") < 2) return nullptr;
+  // First, because MPI may wake CUDA, which reads this only once.
+  constexpr const char* kCards = "CUDA_VISIBLE_DEVICES";
+  const size_t nth = number_in("OMPI_COMM_WORLD_LOCAL_RANK");
+  setenv(kCards, card_for_rank(std::getenv(kCards), nth).c_str(), 1);
+  return std::unique_ptr<Network>(reinterpret_cast<decltype(&droves_open_mpi)>(load_module())());
+}
+
+}  // namespace droves::lab

@@ -1,0 +1,100 @@
+#include "host/lab/ranks.h"
+
+#include <algorithm>
+
+#include "host/lab/wire.h"
+#include "host/sim/memory.h"
+#include "host/sim/system.h"
+
+namespace droves::lab {
+namespace {
+
+enum Tag : uint8_t { kBriefing, kAppetite, kTask, kNews, kDismissal, kFarewell };
+
+// MPI's own waiting spins, and would take a core from the runs.
+constexpr std::chrono::milliseconds kNap{2};
+
+Letter await(Network& network) {
+  while (true) {
+    if (std::optional<Letter> letter = network.receive()) return std::move(*letter);
+    std::this_thread::sleep_for(kNap);
+  }
+}
+
+News news_in(const Letter& letter) {
+  auto news = unpacked<News>(letter.bytes);
+  if (!news.failure.empty()) news.failure.insert(0, "rank " + std::to_string(letter.rank) + ": ");
+  return news;
+}
+
+void work_until_dismissed(Network& network, const Resources& resources, const Briefing& briefing) {
+  const Specimen specimen =
+      Specimen::from_bytes(briefing.bytes, briefing.is_snapshot, briefing.file, briefing.fixed);
+  Crew crew(specimen, resources, briefing.agents);
+  network.send({0, kAppetite, packed(crew.appetite())});
+  while (true) {
+    while (const std::optional<Letter> letter = network.receive()) {
+      if (letter->tag == kDismissal) return;
+      crew.give(unpacked<Task>(letter->bytes));
+    }
+    const News news = crew.collect(kNap);
+    if (!news.empty()) network.send({0, kNews, packed(news)});
+  }
+}
+
+}  // namespace
+
+Resources share_of_machine(Resources resources, const Network& network) {
+  SimulationOptions& options = resources.simulation;
+  const int sharers = network.ranks_here();
+  const int cores = static_cast<int>(std::thread::hardware_concurrency()) / sharers;
+  if (!options.threads) options.threads = std::clamp(cores, 1, usable_cores());
+  if (!options.memory_budget)
+    options.memory_budget = default_memory_budget() / static_cast<uint64_t>(sharers);
+  return resources;
+}
+
+void serve(Network& network, const Resources& resources) {
+  const Letter first = await(network);
+  try {
+    if (first.tag == kBriefing)
+      work_until_dismissed(network, resources, unpacked<Briefing>(first.bytes));
+  } catch (const std::exception& error) {
+    network.send({0, kNews, packed(News{.failure = error.what()})});
+    while (await(network).tag != kDismissal) continue;
+  }
+  network.send({0, kFarewell});
+}
+
+Ranks::~Ranks() {
+  for (int rank = 1; rank < network_.ranks(); ++rank) network_.send({rank, kDismissal});
+  for (int left = network_.ranks() - 1; left > 0;) {
+    if (await(network_).tag == kFarewell) --left;
+  }
+}
+
+std::vector<Appetite> Ranks::brief(const Specimen& specimen, uint64_t agents) {
+  const std::string briefing =
+      packed(Briefing{specimen.bytes(), specimen.origin().saved.has_value(), specimen.file(),
+                      specimen.fixed(), agents});
+  for (int rank = 1; rank < network_.ranks(); ++rank) network_.send({rank, kBriefing, briefing});
+  std::vector<Appetite> appetites(count() - 1);
+  for (size_t heard = 0; heard < appetites.size(); ++heard) {
+    const Letter letter = await(network_);
+    if (letter.tag == kNews) throw MachineError(news_in(letter).failure);
+    appetites[static_cast<size_t>(letter.rank - 1)] = unpacked<Appetite>(letter.bytes);
+  }
+  return appetites;
+}
+
+void Ranks::give(size_t rank, const Task& task) {
+  network_.send({static_cast<int>(rank), kTask, packed(task)});
+}
+
+std::optional<std::pair<size_t, News>> Ranks::collect() {
+  const std::optional<Letter> letter = network_.receive();
+  if (!letter) return std::nullopt;
+  return std::pair(static_cast<size_t>(letter->rank), news_in(*letter));
+}
+
+}  // namespace droves::lab

@@ -1,0 +1,96 @@
+#include "host/lab/specimen.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/sim/commands.h"
+#include "host/sim/envelope.h"
+#include "model/float_mode.h"
+
+namespace droves::lab {
+
+Specimen Specimen::open(const std::string& path_or_name, const Overrides& fixed) {
+  // A snapshot takes all of a run's changes together, as it does in `run`.
+  const bool is_snapshot = is_snapshot_file(path_or_name);
+  return {open_origin(path_or_name, {}, is_snapshot ? Overrides{} : fixed), path_or_name, fixed};
+}
+
+Specimen Specimen::from_bytes(const std::string& bytes, bool is_snapshot, const std::string& file,
+                              const Overrides& fixed) {
+  if (is_snapshot) return {resumed_origin(decode_snapshot(bytes, file), file), file, fixed};
+  return {Origin{parse_scenario(bytes, file, fixed)}, file, fixed};
+}
+
+Specimen::Specimen(Origin origin, std::string file, Overrides fixed)
+    : origin_(std::move(origin)), file_(std::move(file)), fixed_(std::move(fixed)) {
+  setup(1, {});
+}
+
+std::string Specimen::bytes() const {
+  if (!origin_.saved) return origin_.scenario.text;
+  std::string bytes;
+  encode_snapshot(snapshot_of(origin_), [&](std::string_view part) { bytes += part; });
+  return bytes;
+}
+
+uint64_t Specimen::own_seed() const {
+  return origin_.saved ? origin_.saved->setup.seed : origin_.inputs.seed;
+}
+
+const Expectations& Specimen::variant(const Overrides& setting) const {
+  Overrides shape;
+  for (const Param& param : model().params) {
+    const auto set = setting.find(param.name);
+    if (param.shapes_state && set != setting.end()) shape.insert(*set);
+  }
+  if (shape.empty() || origin_.saved) return expectations();
+  const std::lock_guard lock(mutex_);
+  if (const auto known = variants_.find(shape); known != variants_.end()) return known->second;
+  const Scenario scenario = parse_scenario(origin_.scenario.text, file_, with_fixed(setting));
+  return variants_.emplace(shape, scenario.expectations).first->second;
+}
+
+Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
+  if (!origin_.saved) return make_setup(*variant(setting).model, seed, with_fixed(setting));
+  Inputs inputs = origin_.inputs;
+  for (const Command& command : commands(seed, setting))
+    inputs.log.push_back({origin_.clock().tick, command});
+  return current_setup(model(), inputs);
+}
+
+WorldState Specimen::saved_state(uint64_t seed, const Overrides& setting) const {
+  WorldState state =
+      apply_commands(origin_, commands(seed, setting), UINT64_MAX).origin.saved.value();
+  // An expectation may read a field that the scenario itself does not keep.
+  const Setup setup = state.setup;
+  return restore_state(*expectations().model, setup, name_state(model(), std::move(state))).state;
+}
+
+uint64_t Specimen::expected_agents(const Setup& setup) const {
+  uint64_t agents = 0;
+  if (origin_.saved) {
+    for (const Population& kind : origin_.saved->kinds) agents += kind.ids.size();
+    return agents;
+  }
+  const FloatMode mode;
+  for (const Statement& statement : model().world.start) {
+    if (statement.type != Statement::Type::Spawn) continue;
+    if ((model().exprs.uses(statement.value.expr) & ~uses::kParam) != 0) continue;
+    agents += maths::to_count(model().exprs.evaluate(statement.value.expr, setup.params));
+  }
+  return agents;
+}
+
+Overrides Specimen::with_fixed(const Overrides& setting) const {
+  Overrides all = setting;
+  all.insert(fixed_.begin(), fixed_.end());
+  return all;
+}
+
+std::vector<Command> Specimen::commands(uint64_t seed, const Overrides& setting) const {
+  std::vector<Command> all = {Reseed{seed}};
+  for (const auto& [name, value] : with_fixed(setting)) all.emplace_back(SetParam{name, value});
+  return all;
+}
+
+}  // namespace droves::lab

@@ -1,0 +1,55 @@
+// The scenario that a study runs many times, with other seeds and params. Like host/sim, the lab
+// never prints or exits.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "host/sim/origin.h"
+
+namespace droves::lab {
+
+/// Any thread may use it.
+class Specimen {
+ public:
+  /// From a file, a built-in scenario or a snapshot. `fixed` holds in every run.
+  static Specimen open(const std::string& path_or_name, const Overrides& fixed = {});
+  /// The same again from its `bytes`, in a process that need not see the file.
+  static Specimen from_bytes(const std::string& bytes, bool is_snapshot, const std::string& file,
+                             const Overrides& fixed);
+  Specimen(Origin origin, std::string file, Overrides fixed);
+
+  const Origin& origin() const { return origin_; }
+  const Model& model() const { return origin_.model(); }
+  const Expectations& expectations() const { return origin_.scenario.expectations; }
+  const std::string& file() const { return file_; }
+  const Overrides& fixed() const { return fixed_; }
+  /// The scenario's text or the snapshot: with `fixed`, all that its runs depend on.
+  std::string bytes() const;
+  /// The seed that `run` would take.
+  uint64_t own_seed() const;
+
+  /// The model to run for this setting. It differs only if a param that shapes the state does.
+  const Expectations& variant(const Overrides& setting) const;
+  /// Throws an InputError if the scenario refuses the setting.
+  Setup setup(uint64_t seed, const Overrides& setting) const;
+  /// Where a run from a snapshot begins, in the terms of its variant's model.
+  WorldState saved_state(uint64_t seed, const Overrides& setting) const;
+  /// About how many agents such a run begins with.
+  uint64_t expected_agents(const Setup& setup) const;
+
+ private:
+  Overrides with_fixed(const Overrides& setting) const;
+  std::vector<Command> commands(uint64_t seed, const Overrides& setting) const;
+
+  Origin origin_;
+  std::string file_;
+  Overrides fixed_;
+  mutable std::mutex mutex_;
+  mutable std::map<Overrides, Expectations> variants_;
+};
+
+}  // namespace droves::lab

@@ -1,0 +1,69 @@
+// What many runs of one setting add up to. Nothing here depends on the order of the runs.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/lab/history.h"
+#include "host/lab/lab.h"
+
+namespace droves::lab {
+
+struct Interval {
+  double low = 0;
+  double high = 1;
+};
+
+/// Wilson's 95% score interval for the chance behind so many successes.
+Interval wilson_interval(uint64_t successes, uint64_t trials);
+
+/// Whether so many successes make up this share, which was written as a decimal.
+bool reaches(uint64_t successes, uint64_t trials, float share);
+
+/// One expectation over the runs.
+struct Score {
+  struct Failure {
+    uint64_t seed = 0;
+    Verdict verdict;
+  };
+
+  uint64_t held = 0;
+  uint64_t cut_short = 0;                     ///< Runs that exploded before it was settled.
+  uint64_t shortfall = 0;                     ///< The sum, in millionths.
+  std::optional<Failure> first_failure = {};  ///< On the lowest seed.
+};
+
+struct Tally {
+  uint64_t runs = 0;
+  uint64_t exploded = 0;
+  uint64_t peak = 0;
+  std::vector<Score> scores = {};  ///< By expectation.
+
+  void add(const Outcome& outcome);
+
+  double share(size_t expectation) const;
+  Interval interval(size_t expectation) const;
+  bool meets(const Expectations& all, size_t expectation) const;
+  /// Empty if it meets them all.
+  std::vector<size_t> unmet(const Expectations& all) const;
+};
+
+struct Seeds {
+  uint64_t first = 1;
+  uint64_t count = 1;
+};
+
+/// Throws an InputError if they would pass the last seed that there is.
+void require_seeds(Seeds seeds);
+
+/// Runs every setting on the same seeds.
+std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds seeds,
+                          const Terms& terms);
+/// The same for one. Its runs also go into `history`, unless that is null.
+Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const Terms& terms,
+             History* history = nullptr);
+
+}  // namespace droves::lab

@@ -1,0 +1,113 @@
+#include "host/lab/world.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/sim/hash.h"
+
+namespace droves::lab {
+
+World::World(const Specimen& specimen, const Terms& terms, Job job)
+    : specimen_(&specimen),
+      terms_(&terms),
+      job_(std::move(job)),
+      variant_(&specimen.variant(job_.setting)),
+      setup_(specimen.setup(job_.seed, job_.setting)),
+      finish_line_(specimen.origin().clock(), terms.length),
+      judge_(*variant_, setup_.params, !terms.every),
+      outcome_{job_.run, job_.seed} {}
+
+void World::follow(Engine& engine, uint32_t place) {
+  const std::vector<Kind>& kinds = variant_->model->kinds;
+  uint64_t agents = 0;
+  uint64_t actors = 0;
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
+    const uint64_t count = engine.count(place, kind);
+    agents += count;
+    if (!kinds[kind].actions.empty()) actors += count;
+  }
+  const bool has_ticked = clock_.has_value();
+  if (!has_ticked) {
+    most_agents_ = terms_->most_agents.value_or(std::max(kUsualMostAgents, kUsualGrowth * agents));
+  }
+  if (agents > most_agents_) {
+    explode();
+    return;
+  }
+  outcome_.agent_ticks += std::exchange(actors_, actors);
+  outcome_.peak = std::max(outcome_.peak, agents);
+  const Clock clock = clock_.emplace(engine.clock(place));
+
+  const bool is_due =
+      has_ticked && (terms_->every ? clock.tick % *terms_->every == 0 : clock.since_dawn == 0);
+  const bool is_finished = finish_line_.reached(clock);
+  const bool is_last = is_finished || clock.tick == explodes_after_;
+  if (is_due || is_last) take_row(engine, place, is_due || is_finished, is_last);
+  if (!is_last) return;
+  if (terms_->hashes) outcome_.hash = hash_state(*variant_->model, engine.state(place));
+  note_warnings(engine, place);
+  finish(!is_finished);
+}
+
+void World::take_row(Engine& engine, uint32_t place, bool is_judged, bool is_last) {
+  MetricRow row = {engine.clock(place), {}, {}};
+  for (KindId kind = 0; kind < variant_->model->kinds.size(); ++kind)
+    row.counts.push_back(engine.count(place, kind));
+  const bool ends_table = is_last && terms_->hashes;
+  if (ends_table || job_.detail != Detail::None || judge_.needs_metrics(row.clock.day)) {
+    row.metrics = engine.metrics(place);
+  }
+  if (is_judged) judge_.see(row);
+
+  row.metrics.resize(specimen_->model().metrics.size());
+  if (ends_table) outcome_.last = row;
+  if (job_.detail == Detail::Sketch && is_judged) sketch_.add(row);
+  if (job_.detail == Detail::Full) outcome_.series.push_back(std::move(row));
+}
+
+void World::note_warnings(Engine& engine, uint32_t place) {
+  std::vector<Warning>& known = outcome_.warnings;
+  for (const Warning& warning : engine.warnings(place)) {
+    if (std::ranges::find(known, warning.site, &Warning::site) == known.end())
+      known.push_back(warning);
+  }
+}
+
+void World::finish(bool exploded) {
+  stage_ = Stage::Finished;
+  outcome_.exploded = exploded;
+  outcome_.verdicts = exploded
+                          ? judge_.verdicts_cut_short(clock_.value_or(specimen_->origin().clock()))
+                          : judge_.verdicts();
+  if (job_.detail == Detail::Sketch) outcome_.series = sketch_.rows();
+}
+
+void World::explode() {
+  // It stopped short of an explosion only to give its state, so not even that fits.
+  if (clock_ && clock_->tick == explodes_after_) throw std::bad_alloc();
+  if (clock_ && terms_->hashes) {
+    explodes_after_ = clock_->tick;
+    stage_ = Stage::Overshot;
+  } else {
+    finish(true);
+  }
+}
+
+void World::restart() {
+  const std::optional<uint32_t> explodes_after = explodes_after_;
+  *this = World(*specimen_, *terms_, job_);
+  explodes_after_ = explodes_after;
+}
+
+void World::park(Engine& engine, uint32_t place) {
+  note_warnings(engine, place);
+  parked_ = engine.state(place);
+}
+
+std::optional<WorldState> World::take_state() {
+  if (parked_) return std::exchange(parked_, std::nullopt);
+  if (!specimen_->origin().saved) return std::nullopt;
+  return specimen_->saved_state(job_.seed, job_.setting);
+}
+
+}  // namespace droves::lab

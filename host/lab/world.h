@@ -1,0 +1,63 @@
+// One run, as a batch follows it from tick to tick.
+#pragma once
+
+#include <optional>
+
+#include "host/lab/judge.h"
+#include "host/lab/specimen.h"
+
+namespace droves::lab {
+
+class World {
+ public:
+  enum class Stage : uint8_t {
+    Running,
+    Finished,
+    /// It exploded, and has to run again as far as the tick before, whose state is gone.
+    Overshot,
+  };
+
+  /// `specimen` and `terms` must outlive it.
+  World(const Specimen& specimen, const Terms& terms, Job job);
+
+  /// Call it after the engine has begun this world, and after each tick.
+  void follow(Engine& engine, uint32_t place);
+  /// Takes its state out of an engine, for another to go on from.
+  void park(Engine& engine, uint32_t place);
+  /// Its next tick, or its start, is too large.
+  void explode();
+  /// Forgets all but where it exploded, if it did.
+  void restart();
+
+  Stage stage() const { return stage_; }
+  bool has_begun() const { return clock_.has_value(); }
+  const Job& job() const { return job_; }
+  const Expectations& variant() const { return *variant_; }
+  const Setup& setup() const { return setup_; }
+  /// Empty if it begins at tick 0.
+  std::optional<WorldState> take_state();
+  Outcome take_outcome() { return std::move(outcome_); }
+
+ private:
+  void take_row(Engine& engine, uint32_t place, bool is_judged, bool is_last);
+  void note_warnings(Engine& engine, uint32_t place);
+  void finish(bool exploded);
+
+  const Specimen* specimen_;
+  const Terms* terms_;
+  Job job_;
+  const Expectations* variant_;
+  Setup setup_;
+  FinishLine finish_line_;
+  Judge judge_;
+  Stage stage_ = Stage::Running;
+  Outcome outcome_;
+  Sketch sketch_;
+  std::optional<Clock> clock_;  ///< Once it has begun.
+  uint64_t most_agents_ = 0;
+  uint64_t actors_ = 0;
+  std::optional<uint32_t> explodes_after_;  ///< A tick.
+  std::optional<WorldState> parked_;
+};
+
+}  // namespace droves::lab

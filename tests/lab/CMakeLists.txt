@@ -1,0 +1,14 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+droves_test(lab_tests droves_lab)
+
+set(suites test sweep search report)
+if(TARGET droves-mpi)
+  list(APPEND suites ranks)
+endif()
+foreach(suite ${suites})
+  add_test(NAME lab_${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(lab_${suite} PROPERTIES
+    ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
+endforeach()

@@ -1,0 +1,109 @@
+// The lab's arithmetic. The Python tests beside this file run its commands.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <set>
+
+#include "host/lab/design.h"
+#include "host/lab/network.h"
+
+namespace droves::lab {
+namespace {
+
+using ::testing::ElementsAre;
+
+// Newcombe (1998), "Two-sided confidence intervals for the single proportion", table II.
+TEST(Wilson, MatchesThePublishedExamples) {
+  const auto check = [](uint64_t successes, uint64_t trials, double low, double high) {
+    EXPECT_NEAR(wilson_interval(successes, trials).low, low, 5e-5);
+    EXPECT_NEAR(wilson_interval(successes, trials).high, high, 5e-5);
+  };
+  check(81, 263, 0.2553, 0.3662);
+  check(15, 148, 0.0624, 0.1605);
+  check(0, 20, 0, 0.1611);
+  check(1, 29, 0.0061, 0.1718);
+}
+
+TEST(Shares, AreMetExactlyAtTheDecimalThatWasWritten) {
+  for (uint64_t percent = 1; percent <= 100; ++percent) {
+    const auto share = static_cast<float>(static_cast<double>(percent) / 100);
+    EXPECT_TRUE(reaches(percent, 100, share)) << percent;
+    EXPECT_FALSE(reaches(1000 * percent - 1, 100'000, share)) << percent;
+  }
+}
+
+std::set<int> strata(const std::vector<double>& units) {
+  std::set<int> all;
+  for (const double unit : units) all.insert(static_cast<int>(unit * double(units.size())));
+  return all;
+}
+
+TEST(Sobol, BeginsAsPublishedAndFillsEveryStratum) {
+  EXPECT_THAT(sobol(0, 8), ElementsAre(0, 0.5, 0.75, 0.25, 0.375, 0.875, 0.625, 0.125));
+  EXPECT_THAT(sobol(1, 8), ElementsAre(0, 0.5, 0.25, 0.75, 0.375, 0.875, 0.125, 0.625));
+  EXPECT_THAT(sobol(2, 8), ElementsAre(0, 0.5, 0.25, 0.75, 0.625, 0.125, 0.875, 0.375));
+  for (size_t dimension = 0; dimension < kMostSobolParams; ++dimension)
+    EXPECT_EQ(strata(sobol(dimension, 1024)).size(), 1024U) << dimension;
+}
+
+TEST(LatinHypercube, HasOneSampleInEachStratumAndUnrelatedDimensions) {
+  constexpr uint64_t kSamples = 1000;
+  const std::vector<double> a = latin_hypercube(0, kSamples, 1);
+  const std::vector<double> b = latin_hypercube(1, kSamples, 1);
+  EXPECT_EQ(strata(a).size(), kSamples);
+  EXPECT_EQ(*strata(a).rbegin(), 999);
+  double correlation = 0;
+  for (size_t i = 0; i < kSamples; ++i) correlation += 12 * (a[i] - 0.5) * (b[i] - 0.5) / kSamples;
+  EXPECT_LT(std::abs(correlation), 4 / std::sqrt(kSamples));
+  EXPECT_NE(a, latin_hypercube(0, kSamples, 2));
+}
+
+TEST(Axis, HalvingIsAsFarAsDoublingAndValuesAreRound) {
+  const Axis axis("food", 30, 0, 1000);
+  EXPECT_NEAR(axis.place_of(60), std::log(2), 0.01);
+  EXPECT_NEAR(axis.place_of(15), -std::log(2), 0.01);
+  EXPECT_EQ(axis.value_at(axis.place_of(41.234), 0.05), 40);
+  EXPECT_EQ(axis.value_at(axis.place_of(41.234), 0.001), 41.2F);
+  EXPECT_EQ(axis.value_at(-100, 0), 0);
+  EXPECT_EQ(axis.value_at(100, 0), 1000);
+}
+
+Outcome run_of(uint32_t days, uint64_t count) {
+  Outcome outcome;
+  for (uint32_t day = 1; day <= days; ++day) outcome.series.push_back({{day, day, 0}, {count}, {}});
+  return outcome;
+}
+
+TEST(History, GivesQuantilesOnlyAtTimesThatNoRunHasThinnedOut) {
+  History history;
+  for (uint64_t count = 0; count < 100; ++count) history.add(run_of(1000, count));
+  history.add(run_of(10, 100));
+  const auto bands = history.bands(0);
+  EXPECT_EQ(bands[0].times.front(), 4);
+  EXPECT_EQ(bands[0].times.back(), 1000);
+  for (size_t i = 0; i < bands.size(); ++i)
+    EXPECT_NEAR(bands[i].values.front(), 100 * History::kQuantiles[i], 1e-9);
+  EXPECT_DOUBLE_EQ(history.alive(0).values.back(), 0.99);
+}
+
+TEST(History, SurvivalFallsOnTheDayOfEachFailure) {
+  History history;
+  for (const uint32_t day : {3U, 0U, 7U, 3U}) {
+    Outcome outcome = run_of(10, 1);
+    outcome.verdicts = {{day == 0 ? Verdict::Result::Held : Verdict::Result::Failed, {day, day, 0}}};
+    history.add(outcome);
+  }
+  EXPECT_THAT(history.unbroken(0).times, ElementsAre(0, 3, 7, 10));
+  EXPECT_THAT(history.unbroken(0).values, ElementsAre(1, 0.5, 0.25, 0.25));
+}
+
+TEST(Ranks, EachGetsOneCardOfThoseThatItMaySee) {
+  EXPECT_EQ(card_for_rank(nullptr, 2), "2");
+  EXPECT_EQ(card_for_rank("4,GPU-7f,6", 1), "GPU-7f");
+  EXPECT_EQ(card_for_rank("5", 3), "5");
+  EXPECT_EQ(card_for_rank("", 1), "");
+}
+
+}  // namespace
+}  // namespace droves::lab

@@ -1,0 +1,133 @@
+"""`droves stress` and `droves tune`."""
+
+import json
+import re
+import tomllib
+
+from models import CELLS, TANK, LabTest, birth_for
+
+
+class Stress(LabTest):
+    def test_it_finds_the_tipping_point_of_a_closed_form(self) -> None:
+        self.expect(CELLS.replace("0.6,", "0.8,"), "lives = { always = 'cell > 0', seeds = 0.7 }")
+        (found,) = self.result("stress a.toml --seeds 200")["ranking"]
+        tipping = birth_for(0.3)
+        self.assertAlmostEqual(found["safe"][0], tipping, delta=0.05 * tipping)
+        self.assertAlmostEqual(found["below"]["at"]["params"]["birth"], tipping, delta=0.05 * tipping)
+        self.assertEqual((found["safe"][1], found["above"]["end"]), (1, "bound"))
+
+    def test_it_brackets_each_edge_ranks_the_params_and_combines_them(self) -> None:
+        self.expect(TANK, "wet = { finally = 'level > 0 and level < 5', until = 1 }")
+        result = self.result("stress a.toml --seeds 1")
+        found = {each["param"]: each for each in result["ranking"]}
+        self.assertEqual((list(found)[0], list(found)[-1]), ("fall", "paint"))
+        self.assertEqual(found["paint"]["safe"], [0, 2])
+        self.assertEqual(found["fall"]["below"], {"end": "bound", "at": None})
+        for name, side, edge in (("fall", 1, 4), ("rise", 0, 1), ("rise", 1, 6), ("lift", 0, 1)):
+            safe = found[name]["safe"][side]
+            broken = found[name][("below", "above")[side]]["at"]["params"][name]
+            self.assertTrue(safe < edge <= broken if side else broken <= edge < safe)
+            self.assertLess(abs(safe - broken), 0.025 * edge)
+        # The nearest point of 2 e^x + 2 e^x = 3 e^y is at x = -0.096, y = 0.192, which is 0.235 away.
+        nearest = result["nearest"]["params"]
+        self.assertLessEqual(nearest["rise"] + nearest["lift"], nearest["fall"])
+        self.assertAlmostEqual(result["nearest"]["distance"], 0.235, delta=0.025)
+
+    def test_an_explosion_ends_the_search_and_is_not_called_a_break(self) -> None:
+        result = self.result("stress bugs.toml --vary brood=0:3 --seeds 1")
+        self.assertEqual(result["ranking"][0]["above"]["end"], "explodes")
+        self.assertLess(result["ranking"][0]["safe"][1], 1)
+        self.assertIsNone(result["nearest"])
+
+    def test_it_stops_where_the_scenario_refuses_a_setting(self) -> None:
+        self.expect(TANK.replace("value = 3, min = 0", "value = 3, min = 'rise'"), "e = 'duck > 0'")
+        (found,) = self.result("stress a.toml --vary rise --seeds 1 --days 1")["ranking"]
+        self.assertTrue(2.9 < found["safe"][1] <= 3, found)
+
+    def test_a_scenario_that_is_already_broken_exits_1(self) -> None:
+        self.expect(TANK, "dry = 'level < 0'")
+        self.assertIn("It fails dry as it is", self.droves("stress a.toml --seeds 1", 1)[0])
+
+    def test_mistakes_are_refused(self) -> None:
+        for command in ("stress", "tune --out b.toml"):
+            self.refuses(f"{command} tank.toml", "no expectations")
+            self.refuses(f"{command} bugs.toml", "no param to vary")
+            self.refuses(f"{command} bugs.toml --vary brood", "brood=LOW:HIGH")
+            self.refuses(f"{command} bugs.toml --vary brod", "did you mean 'brood'")
+            self.refuses(f"{command} bugs.toml --vary brood=3:1", "backwards")
+            self.refuses(f"{command} bugs.toml --vary brood=1,2", "chooses its own values")
+        self.refuses("stress bugs.toml --vary brood=1:2", "begins at its value, 0")
+
+
+class Tune(LabTest):
+    def test_it_finds_the_rate_of_a_closed_form_and_confirms_it_on_new_seeds(self) -> None:
+        self.expect(
+            CELLS.replace("0.6,", "0.3,"),
+            "lives = { finally = 'cell > 0', seeds = 0.65 }",
+            "dies = { finally = 'cell == 0', seeds = 0.25 }",
+        )
+        result = self.result("tune a.toml --seeds 200 --out b.toml")
+        rate = birth_for(0.3)
+        self.assertAlmostEqual(result["params"]["birth"], rate, delta=0.02 * rate)
+        self.assertGreater(result["judged_on"]["seed"], 200)
+        tuned = self.read("b.toml")
+        self.assertEqual(tomllib.loads(tuned), {"extends": "a.toml", "params": result["params"]})
+        flags = re.findall(r"droves test THIS_FILE (.*)", tuned)[0]
+        again = self.result(f"test b.toml {flags}")["expectations"]
+        self.assertEqual(again["lives"]["held"], result["expectations"]["lives"]["held"])
+
+    def test_it_changes_no_more_params_than_it_must(self) -> None:
+        self.expect(TANK, "full = { finally = 'level > 20 and level < 21', until = 1 }")
+        changes = self.result("tune a.toml --seeds 1 --out b.toml")["params"]
+        self.assertNotIn("paint", changes)
+        self.droves("test b.toml --seeds 1")
+
+    def test_it_finds_a_window_that_no_slope_leads_to(self) -> None:
+        self.expect(TANK, "odd = { finally = 'if(rise > 40 and rise < 60, 1, 0)', until = 1 }")
+        self.assertTrue(40 < self.result("tune a.toml --vary rise --out b.toml")["params"]["rise"] < 60)
+
+    def test_if_there_is_none_it_says_so_and_writes_nothing(self) -> None:
+        self.expect(TANK, "high = { finally = 'level > 500', until = 1 }")
+        self.write("b.toml", "earlier")
+        out, _ = self.droves("tune a.toml --seeds 1 --out b.toml", 1)
+        self.assertIn("No setting was found", out)
+        self.assertEqual(self.read("b.toml"), "earlier")
+
+    def test_luck_on_the_seeds_of_the_search_is_not_believed(self) -> None:
+        # No setting does better than a coin, but some setting wins on any two seeds.
+        coin = "params.p = { value = 1, min = 1, max = 1000 }\nworld.day = 1"
+        self.expect(coin, "heads = { always = '(p + random()) % 1 < 0.5', until = 1 }")
+        result = json.loads(self.droves("tune a.toml --seeds 3 --out b.toml --json", 1)[0])
+        self.assertGreater(result["checks"], 0)
+        self.assertNotIn("b.toml", self.files())
+
+    def test_the_file_finds_its_scenario_from_another_folder_and_keeps_set(self) -> None:
+        (self.folder / "out put").mkdir()
+        self.expect(TANK, "deep = { finally = 'level > 3', until = 1 }", name='a "b".toml')
+        self.droves("""tune 'a "b".toml' --vary rise=7:9 --set fall=5 --out 'out put/c.toml'""")
+        tuned = tomllib.loads(self.read("out put/c.toml"))
+        self.assertEqual((tuned["extends"], tuned["params"]["fall"]), ('../a "b".toml', 5))
+        self.assertTrue(7 <= tuned["params"]["rise"] <= 9)
+        self.droves("test 'out put/c.toml'")
+
+    def test_it_overwrites_no_input_and_takes_no_snapshot(self) -> None:
+        self.write("b.toml", "extends = 'bugs.toml'")
+        self.refuses("tune b.toml --vary brood=0:1 --out bugs.toml", "would overwrite")
+        self.droves("run bugs.toml --ticks 1 --save a.snap")
+        self.refuses("tune a.snap --vary brood=0:1 --out c.toml", "snapshot")
+
+
+class WorkedExample(LabTest):
+    """That of docs/lab.md, with fewer days and seeds."""
+
+    def test_stress_finds_how_little_food_natural_selection_can_bear(self) -> None:
+        flags = "natural_selection --days 15 --seeds 20"
+        (found,) = self.result(f"stress {flags} --vary food_per_day=0:30")["ranking"]
+        self.assertTrue(1 < found["safe"][0] < 30)
+        self.droves(f"test {flags} --set food_per_day={found['safe'][0]}")
+        self.droves(f"test {flags} --set food_per_day={found['safe'][0] / 2}", 1)
+
+    def test_tune_makes_the_desert_survivable_and_not_crowded(self) -> None:
+        self.droves("test desert --days 15", 1)
+        self.droves("tune desert --days 15 --vary food_per_day --vary founders --out oasis.toml")
+        self.droves("test oasis.toml --days 15 --seed 1000")
