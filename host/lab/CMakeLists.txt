@@ -6,6 +6,7 @@ pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
 droves_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/host/lab/mpi/")
 add_library(droves_lab STATIC ${sources})
+droves_precompile(droves_lab)
 target_link_libraries(droves_lab PUBLIC droves_sim PkgConfig::NLopt Threads::Threads
   ${CMAKE_DL_LIBS})
 
