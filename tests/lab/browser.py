@@ -2,10 +2,13 @@
 
 import json
 import os
+import select
 import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from program import PATIENCE
 
 FLAGS = (
     "--headless",
@@ -40,15 +43,17 @@ class Browser:
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
 
     def close(self) -> None:
         # The end of its commands is the end of the browser.
-        self.process.communicate(timeout=60)
+        self.process.communicate(timeout=PATIENCE)
         self.profile.cleanup()
 
     def receive(self) -> Any:
         assert self.process.stdout
         while b"\0" not in self.unread:
+            assert select.select([self.process.stdout], [], [], PATIENCE)[0], "Chromium hangs"
             more = os.read(self.process.stdout.fileno(), 1 << 20)
             assert more, "Chromium ended, or is not installed"
             self.unread += more
@@ -71,8 +76,12 @@ class Browser:
 
     def open(self, path: Path) -> None:
         self.events.clear()
-        self.call("Page.navigate", url=path.resolve().as_uri())
-        while not self.heard("Page.loadEventFired"):
+        loader = self.call("Page.navigate", url=path.resolve().as_uri())["loaderId"]
+        # The page before this one may only now say that it has loaded.
+        while not any(
+            (each["name"], each["loaderId"]) == ("load", loader)
+            for each in self.heard("Page.lifecycleEvent")
+        ):
             self.receive()
 
     def value(self, expression: str) -> Any:

@@ -7,9 +7,11 @@ import subprocess
 from models import MIXED, TANK, LabTest
 from program import ENVIRONMENT, PATIENCE, PROGRAM
 
+# A container may have no ssh, and may not let one process read another's memory.
 MPIRUN = (
-    "mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 --mca pml ob1 "
-    "--mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0"
+    "mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 --mca plm isolated "
+    "--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none "
+    "--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0"
 )
 
 
@@ -44,7 +46,7 @@ class Ranks(LabTest):
     def test_the_other_commands_give_the_same_answer_once(self) -> None:
         self.expect(TANK, "wet = { finally = 'level > 0', until = 1 }")
         for command, code in (
-            ("test desert --days 8 --seeds 30", 1),
+            ("test desert --set food_per_day=10 --days 8 --seeds 30", 1),
             ("stress a.toml --seeds 4", 0),
             ("tune a.toml --set fall=9 --seeds 4 --out b.toml", 0),
         ):

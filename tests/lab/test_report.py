@@ -56,7 +56,7 @@ class Reports(LabTest):
         self.show("run tank.toml --ticks 0", "2 duck, 0 ghost")
 
     def test_test_has_survival_bands_and_trait_drift(self) -> None:
-        flags = "test desert --days 10 --seeds 20"
+        flags = "test desert --days 40 --seeds 20"
         charts = self.show(flags, "It fails survives", 1)
         self.assertEqual(self.texts("h2"), ["Expectations", "Survival", "Population", "Trait drift"])
         survives = json.loads(self.droves(f"{flags} --json", 1)[0])["expectations"]["survives"]

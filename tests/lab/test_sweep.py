@@ -202,13 +202,20 @@ class Resuming(SweepTest):
             self.refuses("sweep tank.toml --csv s.csv", cause)
             self.assertEqual((self.folder / "s.csv.journal").read_bytes(), text.encode())
 
-    def test_a_journal_of_format_1_still_resumes(self) -> None:
+    def test_format_1_still_resumes_and_its_tables_keep_their_bytes(self) -> None:
         shutil.copy(DATA / "version1.toml", self.folder)
-        self.droves(f"sweep {SAMPLE}")
-        fresh = self.read("s.csv"), self.read("t.csv")
-        shutil.copy(DATA / "version1.journal", self.folder / "s.csv.journal")
-        self.assertIn("resuming: 4 of 4", self.droves(f"sweep {SAMPLE} --resume")[1])
-        self.assertEqual((self.read("s.csv"), self.read("t.csv")), fresh)
+        tables = [(DATA / name).read_text() for name in ("version1.csv", "version1-series.csv")]
+        summary = self.droves(f"sweep {SAMPLE} --json")[0]
+        self.assertEqual([self.read("s.csv"), self.read("t.csv")], tables)
+        for seeds in (2, 3):
+            shutil.copy(DATA / "version1.journal", self.folder / "s.csv.journal")
+            more = SAMPLE.replace("--seeds 2", f"--seeds {seeds}")
+            out, err = self.droves(f"sweep {more} --resume --json")
+            self.assertIn(f"resuming: 4 of {2 * seeds}", err)
+            self.assertEqual(out == summary, seeds == 2)
+            self.assertEqual(len(self.rows("s.csv")), 2 * seeds)
+            for name, table in zip(("s.csv", "t.csv"), tables, strict=True):
+                self.assertTrue(self.read(name).startswith(table))
 
 
 class Refusals(SweepTest):

@@ -114,7 +114,7 @@ class BuiltIns(LabTest):
         for path in (ROOT / "configs").glob("*.toml"):
             with self.subTest(path.stem):
                 is_desert = path.stem == "desert"
-                seeds = "--days 10" if is_desert else "--seeds 2"
+                seeds = "--days 40" if is_desert else "--seeds 2"
                 self.droves(f"test {path.stem} {seeds} {flags.get(path.stem, '')}", int(is_desert))
 
     def test_expectations_change_no_hash(self) -> None:
