@@ -48,7 +48,7 @@ class SameWork(unittest.TestCase):
         self.assert_same_means(ticks=20)
 
     def test_after_selection_has_moved_the_genes(self) -> None:
-        self.assert_same_means(ticks=300)
+        self.assert_same_means(ticks=800)
 
     def test_threads_do_not_change_the_baseline(self) -> None:
         self.assertEqual(by_hand(100, seed=1, threads=3), by_hand(100, seed=1))
