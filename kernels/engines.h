@@ -28,4 +28,7 @@ GpuProbe probe_gpu();
 std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options);
 
+/// Returns once the engine has done all that it was asked. Only a GPU runs behind its caller.
+void wait_for(Engine& engine);
+
 }  // namespace droves::kernels

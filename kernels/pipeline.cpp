@@ -6,6 +6,7 @@
 
 #include "kernels/births.h"
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/engines.h"
 #include "kernels/exchange.h"
 #include "kernels/tick.h"
 #include "model/limits.h"
@@ -92,6 +93,8 @@ class Pipeline final : public Engine {
     return frame;
   }
 
+  void wait() { machine_->target->download({}); }
+
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
 
   bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
@@ -159,6 +162,10 @@ class Pipeline final : public Engine {
 std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
                                       const EngineOptions& options, TargetMaker make_target) {
   return std::make_unique<Pipeline>(std::move(model), options, std::move(make_target));
+}
+
+void wait_for(Engine& engine) {
+  if (auto* pipeline = dynamic_cast<Pipeline*>(&engine)) pipeline->wait();
 }
 
 std::optional<ResidentFrame> resident_frame(Engine& engine, uint32_t world, KindId kind,

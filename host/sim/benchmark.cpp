@@ -5,6 +5,7 @@
 #include "host/sim/backend.h"
 #include "host/sim/finish_line.h"
 #include "host/sim/stopwatch.h"
+#include "kernels/engines.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -16,6 +17,7 @@ void timed_tick(const Model& model, Engine& engine, Measurement& measurement) {
   for (const Phase phase : kPhases) {
     const Stopwatch stopwatch;
     engine.run(phase);
+    kernels::wait_for(engine);
     measurement.phase_seconds[static_cast<size_t>(phase)] += stopwatch.seconds();
   }
 }

@@ -6,6 +6,7 @@
 
 #include "host/sim/hash.h"
 #include "host/sim/stopwatch.h"
+#include "kernels/engines.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -65,6 +66,7 @@ class Lockstep {
     for (size_t i = 0; i < contenders_.size(); ++i) {
       const Stopwatch stopwatch;
       contenders_[i].engine->run(phase);
+      kernels::wait_for(*contenders_[i].engine);
       comparison_.results[i].seconds += stopwatch.seconds();
     }
   }

@@ -48,7 +48,7 @@ TEST(Identity, BuiltInScenariosAt100000Agents) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
     const Origin origin =
-        scaled(std::string(built_in.name), built_in.name == "bench" ? 143'000 : 105'000);
+        scaled(std::string(built_in.name), built_in.name == "bench" ? 143'000 : 115'000);
     EXPECT_GT(expect_same(origin, {{Backend::Cpu, 2}, kCudaOnHost}, 4).agents, 100'000);
   }
 }
@@ -159,8 +159,8 @@ TEST(Identity, TheHostsRoundingModeChangesNothing) {
 
 // What users have saved or published depends on these. They change only with a corrected result.
 TEST(Identity, PinnedHashes) {
-  EXPECT_EQ(hash_text(bench_hash()), "PIN1");
-  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)), "PIN2");
+  EXPECT_EQ(hash_text(bench_hash()), "5cbac372a803f4de");
+  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)), "08bda00e3d4d5ec9");
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ void expect_batch_equals_lone_runs(const Origin& origin, const std::vector<Setup
 
 TEST(Worlds, EachHasItsOwnSeedParamsSizeAndDays) {
   const Origin origin = open_origin("natural_selection");
-  std::vector<Setup> setups;
+  std::vector<droves::Setup> setups;
   for (uint64_t i = 0; i < 40; ++i) {
     const auto step = static_cast<float>(i);
     setups.push_back(make_setup(origin.model(), i,
@@ -48,7 +48,7 @@ TEST(Worlds, RandomScenariosInBatches) {
   for (uint64_t seed = 1; seed <= 40; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
     const Origin origin = random_origin(seed);
-    std::vector<Setup> setups;
+    std::vector<droves::Setup> setups;
     for (uint64_t world = 0; world < 4; ++world)
       setups.push_back(make_setup(origin.model(), seed + 1000 * world));
     expect_batch_equals_lone_runs(origin, setups, 30);
