@@ -23,7 +23,7 @@ struct Scope {
 
   uint64_t id() const { return self != nullptr ? self->id : 0; }
 
-  float value(ExprId expr) const;
+  float value(ExprId id) const;
   bool holds(ExprId expr) const { return maths::holds(value(expr)); }
   /// 0 and a warning in place of NaN or infinity.
   float checked(const Formula& formula) const;

@@ -49,7 +49,7 @@ struct Machine {
   void run(const Stage& stage) { run(stage, all_worlds()); }
   /// A stage with a scan needs all worlds.
   void run(const Stage& stage, Rows in_worlds);
-  void run(const Program& program, Rows rows, Arguments arguments = {}) {
+  void run(const Program& program, Rows rows, Arguments arguments = {}) const {
     target->run(program, storage.columns(), rows, arguments);
   }
 

@@ -37,8 +37,8 @@ HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, hn::Mask<Tag> mas
   static_assert(kLanes <= 8);
   uint8_t bits[8];
   hn::StoreMaskBits(tag, mask, bits);
-  const auto lanes = hn::PromoteTo(
-      WordTag(), hn::LoadU(hn::Rebind<uint8_t, WordTag>(), kSetBits[bits[0]].data()));
+  const auto lanes =
+      hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<uint8_t, WordTag>(), kSetBits[bits[0]].data()));
   return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, lanes));
 #endif
 }

@@ -1,5 +1,7 @@
 #include "kernels/rules/mail.h"
 
+#include <ranges>
+
 #include "kernels/bytecode/memory_ops.h"
 
 namespace droves::kernels {
@@ -79,14 +81,14 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
 void Mail::settle(const Model& model, Plan& plan, Stage& stage) const {
   std::vector<Step> fills;
   // The world sorts first but must go last: agents' bounds read it as the phase began.
-  for (auto entry = boxes_.rbegin(); entry != boxes_.rend(); ++entry) {
-    for (const auto& [slot, box] : entry->second) {
+  for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
+    for (const auto& [slot, box] : boxes) {
       if (box.sum != kNoColumn) fills.emplace_back(Fill{box.sum, 0});
       if (box.ticket != kNoColumn) fills.emplace_back(Fill{box.ticket, 0xff});
       for (const auto& [kind, outbox] : box.setters) fills.emplace_back(Fill{outbox.ref, 0});
       deliver(model, plan, box, stage);
     }
-    open(model, plan, entry->first, entry->second, stage);
+    open(model, plan, owner, boxes, stage);
   }
   stage.steps.insert(stage.steps.begin(), fills.begin(), fills.end());
 }

@@ -12,7 +12,7 @@ bool is_self(const Scope& scope, Subject subject) {
 }
 
 /// The scope in which the names stand for agents that are really there.
-const Scope& at_home(const Scope& scope) { return scope.caller != nullptr ? *scope.caller : scope; }
+const Scope* at_home(const Scope& scope) { return scope.caller != nullptr ? scope.caller : &scope; }
 
 Remote remote(const Scope& scope, Subject subject) {
   if (subject.who == Who::Other) return scope.other;
@@ -22,7 +22,7 @@ Remote remote(const Scope& scope, Subject subject) {
 }
 
 KindId kind_of(const Scope& scope, Subject subject) {
-  const Scope& home = at_home(scope);
+  const Scope& home = *at_home(scope);
   return is_self(home, subject) ? home.code.owner.value() : remote(home, subject).kind;
 }
 
@@ -177,7 +177,7 @@ Value Scope::field(Role role, uint32_t index, Subject subject) const {
 }
 
 Long Scope::id(Subject subject) const {
-  if (!at_home(*this).code.owner) return {};
+  if (!at_home(*this)->code.owner) return {};
   const LongColumns columns = code.layout().kinds[kind_of(*this, subject)].id;
   return {read(*this, subject, columns.low), read(*this, subject, columns.high)};
 }

@@ -40,7 +40,7 @@ struct Scope {
   Scope where(Value condition) const;
   Scope at_choice() const;
 
-  Value value(ExprId expr) const;
+  Value value(ExprId id) const;
   Value holds(ExprId expr) const { return kernels::holds(value(expr)); }
   /// 0 and a warning in place of NaN or infinity.
   Value checked(const Formula& formula) const { return checked(value(formula.expr), formula.site); }

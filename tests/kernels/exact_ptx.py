@@ -20,7 +20,10 @@ INEXACT = {
 }
 
 CARELESS = """
-__global__ void careless(float* v) { atomicAdd(v, __sinf(v[1]) * v[2] + v[3] * v[4]); v[5] *= v[6]; }
+__global__ void careless(float* v) {
+  atomicAdd(v, __sinf(v[1]) * v[2] + v[3] * v[4]);
+  v[5] *= v[6];
+}
 """
 
 

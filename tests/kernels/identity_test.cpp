@@ -160,7 +160,8 @@ TEST(Identity, TheHostsRoundingModeChangesNothing) {
 // What users have saved or published depends on these. They change only with a corrected result.
 TEST(Identity, PinnedHashes) {
   EXPECT_EQ(hash_text(bench_hash()), "5cbac372a803f4de");
-  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)), "08bda00e3d4d5ec9");
+  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)),
+            "08bda00e3d4d5ec9");
 }
 
 }  // namespace
