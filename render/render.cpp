@@ -5,13 +5,11 @@
 #include <filesystem>
 
 #include "host/cli/console.h"
-#include "host/cli/progress.h"
-#include "host/cli/terminal.h"
+#include "host/cli/onlooker.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
 #include "render/draw/painter.h"
 #include "render/draw/tints.h"
-#include "render/output_checks.h"
 
 namespace droves::render {
 namespace {
@@ -31,82 +29,87 @@ std::string png_of(const Target& picture) {
   return png;
 }
 
-/// Takes the pictures. Each file is opened before the ticks that lead to it are run.
-class Photographer {
- public:
-  Photographer(const cli::RenderOptions& options, const Model& model)
-      : options_(options), tint_(tint_named(model, options.color)) {
-    open_next();
-  }
+fs::path frame_path(fs::path path, uint64_t number) {
+  return path.replace_filename(
+      fmt::format("{}-{:06}{}", path.stem().string(), number, path.extension().string()));
+}
 
-  void shoot(Simulation& simulation) {
-    const bool shares = painter_.can_share(simulation.backend(), tint_);
-    paint(take_board(simulation, tint_, !shares));
-    if (shares && painter_.interop_failure()) {
-      cli::note(copying_note(*painter_.interop_failure()));
-      paint(take_board(simulation, tint_));
+/// OpenGL, and a picture of the whole world.
+class Darkroom {
+ public:
+  std::string png(Simulation& simulation, const Tint& tint, cli::PictureSize size) {
+    const bool shares = painter_.can_share(simulation.backend(), tint);
+    paint(take_board(simulation, tint, !shares), size);
+    if (const auto& failure = painter_.interop_failure(); shares && failure) {
+      cli::note(copying_note(*failure));
+      paint(take_board(simulation, tint), size);
     }
-    file_->write(png_of(picture_));
-    if (file_->is_stream()) return file_->flush();
-    file_->commit();
-    ++frames_;
-    if (options_.every) open_next();
+    return png_of(picture_);
   }
 
  private:
-  void paint(Board board) {
-    const Point size = {static_cast<float>(options_.size.width),
-                        static_cast<float>(options_.size.height)};
-    const Camera camera = Camera::whole(board.setup, size);
+  void paint(Board board, cli::PictureSize size) {
+    const Camera camera = Camera::whole(
+        board.setup, {static_cast<float>(size.width), static_cast<float>(size.height)});
     painter_.paint(std::make_shared<const Board>(std::move(board)), camera, picture_);
   }
 
-  void open_next() {
-    fs::path path = options_.png;
-    if (options_.every && path != "-") {
-      path.replace_filename(
-          fmt::format("{}-{:06}{}", path.stem().string(), frames_, path.extension().string()));
-    }
-    refuse_to_overwrite("--png", path, options_.setup, options_.save);
-    file_.emplace(path);
-  }
-
-  const cli::RenderOptions& options_;
-  Tint tint_;
-  std::optional<OutputFile> file_;
-  uint64_t frames_ = 0;
   HeadlessContext context_;
   Painter painter_;
   Target picture_;
 };
 
+class Photographer : public cli::Onlooker {
+ public:
+  explicit Photographer(const cli::RenderOptions& options) : options_(options) {}
+
+  void prepare(const Model& model, cli::OutputSet& files) override {
+    tint_ = tint_named(model, options_.color);
+    files_ = &files;
+    file_ = &files.open("--png", options_.png);
+    darkroom_ = std::make_unique<Darkroom>();
+  }
+
+  void look(Simulation& simulation) override {
+    const std::optional<uint64_t>& every = options_.run.every;
+    if (!every || (frames_ > 0 && simulation.clock().tick % *every != 0)) return;
+    const std::string png = darkroom_->png(simulation, tint_, options_.size);
+    const fs::path path = frame_path(options_.png, frames_++);
+    if (file_->is_stream()) {
+      file_->write(png);
+      return file_->flush();
+    }
+    OutputFile frame(path);
+    files_->check("--png", path, frame.destination());
+    frame.write(png);
+    frame.commit();
+  }
+
+  void finish(Simulation& simulation) override {
+    if (!options_.run.every) {
+      file_->write(darkroom_->png(simulation, tint_, options_.size));
+      return file_->commit();
+    }
+    const fs::path next = frame_path(options_.png, frames_);
+    if (std::error_code absent; !file_->is_stream() && fs::exists(next, absent)) {
+      cli::note(fmt::format("the frames from '{}' on are an earlier run's", next.string()));
+    }
+  }
+
+ private:
+  const cli::RenderOptions& options_;
+  Tint tint_;
+  const cli::OutputSet* files_ = nullptr;
+  OutputFile* file_ = nullptr;  ///< Numbered frames only take their names from it.
+  uint64_t frames_ = 0;
+  std::unique_ptr<Darkroom> darkroom_;
+};
+
 }  // namespace
 
 cli::Exit render_command(const cli::RenderOptions& options) {
-  const cli::RunSetup& setup = options.setup;
-  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides,
-                              setup.simulation.for_engine().memory_budget);
-  if (!origin.saved) cli::report("warning", origin.scenario.warnings);
-  const FinishLine finish(origin.clock(), setup.length);
-  cli::Outputs outputs = snapshot_output(setup, options.save, origin);
-  Photographer photographer(options, origin.model());
-
-  cli::catch_interrupts();
-  Simulation simulation(std::move(origin), setup.simulation);
-  cli::Progress progress;
-  for (uint64_t ticks = 0;; ++ticks) {
-    const Clock clock = simulation.clock();
-    const bool ends = finish.reached(clock) || cli::interrupted();
-    if (options.every ? ticks % *options.every == 0 : ends) photographer.shoot(simulation);
-    if (ends) break;
-    progress.show(finish.progress(clock, simulation.setup().day_length),
-                  [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
-    simulation.step();
-  }
-  progress.clear();
-  cli::report("warning", simulation.take_warnings());
-  outputs.finish(simulation);
-  return finish.reached(simulation.clock()) ? cli::Exit::Done : cli::Exit::Interrupted;
+  Photographer photographer(options);
+  return cli::run_command(options.run, photographer);
 }
 
 }  // namespace droves::render

@@ -4,10 +4,11 @@
 #include <filesystem>
 #include <utility>
 
+#include "host/cli/outputs.h"
 #include "host/cli/terminal.h"
+#include "host/studio/agent_file.h"
 #include "render/commands.h"
 #include "render/draw/tints.h"
-#include "render/output_checks.h"
 #include "render/panels/picker.h"
 #include "render/status.h"
 #include "render/ui/window.h"
@@ -19,21 +20,24 @@ namespace {
 /// ImGui learns a size in one frame and uses it in the next, so input is followed by a few.
 constexpr int kFramesToSettle = 3;
 
-/// Reads all that the flags name, so that a mistake shows before any window does.
-Origin checked_origin(const cli::ViewOptions& options) {
-  const cli::RunSetup& setup = options.setup;
-  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides,
-                              setup.simulation.for_engine().memory_budget);
-  tint_named(origin.model(), options.color);
-  snapshot_output(setup, options.save, origin);
-  if (options.pause_at) FinishLine(origin.clock(), *options.pause_at);
-  return origin;
-}
+struct Start {
+  Origin origin;
+  std::optional<Genome> founder;  ///< From `--from-agent`.
+};
 
-void check_status_path(const cli::ViewOptions& options) {
-  if (!options.status) return;
-  refuse_to_overwrite("--status", *options.status, options.setup, options.save);
-  OutputFile{*options.status};
+/// Reads all that the flags name, so that a mistake shows before any window does.
+Start checked_start(const cli::ViewOptions& options) {
+  const cli::RunSetup& setup = options.run.setup;
+  Start start = {open_origin(setup.scenario, setup.seed, setup.overrides,
+                             setup.simulation.for_engine().memory_budget),
+                 std::nullopt};
+  const Model& model = start.origin.model();
+  tint_named(model, options.color);
+  if (options.pause_at) FinishLine(start.origin.clock(), *options.pause_at);
+  if (options.run.from_agent) start.founder = read_agent(*options.run.from_agent, &model);
+  cli::Outputs outputs(options.run, start.origin);
+  if (options.status) outputs.files().reserve("--status", *options.status);
+  return start;
 }
 
 std::string unused_snapshot_name(uint32_t tick) {
@@ -55,21 +59,25 @@ class Application {
   explicit Application(const cli::ViewOptions& options)
       : options_(options), window_(options.size, scale_of(options)) {}
 
-  void open(Origin origin) {
-    SessionOptions session = {options_.setup.simulation};
-    if (!origin.saved) session.source = options_.setup.scenario;
+  void open(Start start) {
+    Origin& origin = start.origin;
+    SessionOptions session = {options_.run.setup.simulation};
+    if (!origin.saved) session.source = options_.run.setup.scenario;
     session.library_folder = options_.library.value_or("");
-    session.paused = options_.pause_at.has_value();
+    session.paused = true;
     session.generation_days = options_.stop_every.value_or(session.generation_days);
     session.stop_at_generations = options_.stop_every.has_value();
     session.watch.tint = tint_named(origin.model(), options_.color);
     session.on_view = wake_;
     const std::string title = origin.model().name + " - Droves";
+    const auto warnings = origin.saved ? std::vector<Diagnostic>() : origin.scenario.warnings;
     workbench_ = std::make_unique<Workbench>(std::move(origin), session, painter_, notices_);
     window_.set_title(title);
-    if (options_.pause_at) workbench_->desk().session.run_for(*options_.pause_at);
+    for (const Diagnostic& warning : warnings) notices_.add(Notice::Level::Warning, warning);
+    set_going(workbench_->desk().session, start.founder);
     // These were meant for the first scenario, and would not fit another.
-    options_.setup.overrides.clear();
+    options_.run.setup.overrides.clear();
+    options_.run.from_agent.reset();
     options_.color.clear();
     options_.pause_at.reset();
   }
@@ -86,19 +94,25 @@ class Application {
   /// Writes `--save`.
   cli::Exit finish() {
     const cli::Exit usual = cli::interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
-    if (!workbench_ || !options_.save) return usual;
+    if (!workbench_ || !options_.run.save) return usual;
     Session& session = workbench_->desk().session;
     session.pause();
     session.wait();
     workbench_->refresh();
     const uint64_t errors = notices_.errors();
-    session.save_snapshot(*options_.save);
+    session.save_snapshot(*options_.run.save);
     session.wait();
     workbench_->refresh();
     return notices_.errors() == errors ? usual : cli::Exit::MachineCouldNot;
   }
 
  private:
+  void set_going(Session& session, const std::optional<Genome>& founder) const {
+    if (founder) session.populate(*founder, static_cast<uint32_t>(options_.run.copies));
+    if (options_.pause_at) return session.run_for(*options_.pause_at);
+    session.resume();
+  }
+
   // An idle window wakes now and then only to look for Ctrl-C and for notices to take down.
   double seconds_to_sleep() const {
     if (frames_owed_ > 0) return 0;
@@ -141,7 +155,7 @@ class Application {
     if (workbench_ && with_control('S')) {
       Desk& desk = workbench_->desk();
       desk.session.save_snapshot(
-          options_.save.value_or(unused_snapshot_name(desk.board().clock.tick)));
+          options_.run.save.value_or(unused_snapshot_name(desk.board().clock.tick)));
     }
     return picked;
   }
@@ -150,8 +164,8 @@ class Application {
     frames_owed_ = kFramesToSettle;
     if (name.empty()) return workbench_->desk().close_dialog();
     try {
-      options_.setup.scenario = name;
-      open(checked_origin(options_));
+      options_.run.setup.scenario = name;
+      open(checked_start(options_));
     } catch (const std::runtime_error& error) {
       notices_.add(Notice::Level::Error, {{}, error.what()});
     }
@@ -195,12 +209,12 @@ class Application {
 }  // namespace
 
 cli::Exit view_command(const cli::ViewOptions& options) {
-  std::optional<Origin> origin;
-  if (!options.setup.scenario.empty()) origin = checked_origin(options);
-  check_status_path(options);
+  std::optional<Start> start;
+  if (!options.run.setup.scenario.empty()) start = checked_start(options);
+  if (!start && options.status) cli::OutputSet().reserve("--status", *options.status);
   cli::catch_interrupts();
   Application application(options);
-  if (origin) application.open(std::move(*origin));
+  if (start) application.open(std::move(*start));
   try {
     application.run();
   } catch (const std::exception&) {

@@ -81,6 +81,7 @@ void Workbench::draw() {
   // Panels ask again in each frame for what they need, so that hidden ones cost nothing.
   desk_.watch.histograms.clear();
   desk_.watch.agents = false;
+  desk_.watch.pointed.reset();
   obey_keys(desk_);
 
   ImGui::SetNextWindowPos({0, 0});

@@ -46,21 +46,7 @@ void add_seed(Flags& flags, RunSetup& setup) {
               [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
 }
 
-void add_run(CLI::App& program, RunOptions& options, Job& job) {
-  Flags flags(program, "run", "Run a scenario, or carry on from a snapshot",
-              "  droves run natural_selection --days 30 --csv days.csv --save day30.snap\n"
-              "  droves run day30.snap --days 20 --set food_per_day=10 --json");
-  add_run_setup(flags, options.setup);
-  add_backend(flags, options.setup.simulation);
-  flags.toggle("--json", options.json, "Print the result as one JSON object");
-  flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
-              [&](Text text) { options.csv = text; });
-  flags.value("--every", "N", "Take a row every N ticks instead",
-              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
-  flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",
-                 [&](Text text) { options.dumps.push_back(parse_dump(text)); });
-  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
-              [&](Text text) { options.save = text; });
+void add_from_agent(Flags& flags, RunOptions& options) {
   CLI::Option* agent =
       flags.value("--from-agent", "FILE", "Begin with copies of this agent in place of its kind",
                   [&](Text text) { options.from_agent = text; });
@@ -68,7 +54,29 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
       .value("--copies", "N", "How many of them (default 10)",
              [&](Text text) { options.copies = parse_whole(text, 1, limits::kAgents); })
       ->needs(agent);
+}
+
+void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
+  add_run_setup(flags, options.setup);
+  add_backend(flags, options.setup.simulation);
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
+              [&](Text text) { options.csv = text; });
+  flags.value("--every", "N", every_help,
+              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
+  flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",
+                 [&](Text text) { options.dumps.push_back(parse_dump(text)); });
+  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
+              [&](Text text) { options.save = text; });
+  add_from_agent(flags, options);
   add_report(flags, options.report);
+}
+
+void add_run(CLI::App& program, RunOptions& options, Job& job) {
+  Flags flags(program, "run", "Run a scenario, or carry on from a snapshot",
+              "  droves run natural_selection --days 30 --csv days.csv --save day30.snap\n"
+              "  droves run day30.snap --days 20 --set food_per_day=10 --json");
+  add_run_flags(flags, options, "Take a row every N ticks instead");
   flags.choose(job, [&] { return run_command(options); });
 }
 
@@ -145,7 +153,7 @@ void add_view(CLI::App& program, ViewOptions& options, const Viewer& viewer, Job
       options.pause_at = {parse_whole(text, 0, limits::kTicks), unit};
     };
   };
-  RunSetup& setup = options.setup;
+  RunSetup& setup = options.run.setup;
   add_scenario(flags, setup.scenario, setup.overrides, false);
   CLI::Option* days =
       flags.value("--days", "N", "Run this many days, then pause", pause_in(Length::Unit::Days));
@@ -155,7 +163,8 @@ void add_view(CLI::App& program, ViewOptions& options, const Viewer& viewer, Job
   add_machine(flags, setup.simulation);
   add_backend(flags, setup.simulation);
   flags.value("--save", "FILE", "Write a snapshot on closing, and on Ctrl-S",
-              [&](Text text) { options.save = text; });
+              [&](Text text) { options.run.save = text; });
+  add_from_agent(flags, options.run);
   flags.value("--stop-every", "N", "Stop after each generation of N days",
               [&](Text text) { options.stop_every = parse_whole(text, 1, limits::kTicks); });
   flags.value("--library", "FOLDER", "Where saved agents and generations are kept",
@@ -174,18 +183,12 @@ void add_render(CLI::App& program, RenderOptions& options, const Viewer& viewer,
   Flags flags(program, "render", "Draw the world to PNG files, with no display",
               "  droves render camouflage --ticks 3000 --png world.png\n"
               "  droves render speed_race --days 5 --every 2 --png frame.png");
-  add_run_setup(flags, options.setup);
-  add_backend(flags, options.setup.simulation);
-  flags
-      .value("--png", "FILE", "Write a picture of the end", [&](Text text) { options.png = text; })
-      ->required();
-  flags.value("--every", "N", "Write numbered frames instead, one every N ticks",
-              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
+  flags.required("--png", "FILE", "Write a picture of the end",
+                 [&](Text text) { options.png = text; });
   flags.value("--size", "WxH", "The picture's size in pixels (default 1280x720)",
               [&](Text text) { options.size = parse_picture_size(text); });
   add_color(flags, options.color);
-  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
-              [&](Text text) { options.save = text; });
+  add_run_flags(flags, options.run, "Write a numbered frame, and take a row, every N ticks");
   flags.choose(job, [&] { return viewer.render(options); });
 }
 

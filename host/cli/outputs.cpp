@@ -53,11 +53,16 @@ void OutputSet::reserve(const std::string& flag, const std::string& path) {
   take(flag, path, OutputFile(path).destination());
 }
 
-void OutputSet::take(const std::string& flag, const std::string& path, const fs::path& file) {
+void OutputSet::check(const std::string& flag, const std::string& path,
+                      const fs::path& file) const {
   for (const auto& [other, role] : taken_) {
     if (!is_same_file(file, other)) continue;
     throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
   }
+}
+
+void OutputSet::take(const std::string& flag, const std::string& path, const fs::path& file) {
+  check(flag, path, file);
   taken_.emplace_back(file, "written by " + flag);
 }
 

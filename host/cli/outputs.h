@@ -23,6 +23,9 @@ class OutputSet {
   OutputFile& open(const std::string& flag, const std::string& path);
   /// For a file that the caller writes by other means.
   void reserve(const std::string& flag, const std::string& path);
+  /// Throws as `open` would, but takes nothing.
+  void check(const std::string& flag, const std::string& path,
+             const std::filesystem::path& file) const;
 
   bool use_standard_output() const;
 
@@ -46,6 +49,7 @@ class Outputs {
   /// Writes the snapshot, the dumps and the report, and gives each file its name.
   void finish(Simulation& simulation);
 
+  OutputSet& files() { return files_; }
   bool use_standard_output() const { return files_.use_standard_output(); }
 
  private:

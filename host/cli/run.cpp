@@ -5,6 +5,7 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
+#include "host/cli/onlooker.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/summary.h"
@@ -25,16 +26,18 @@ class Runner {
         progress_(!(outputs.use_standard_output() && is_terminal(stdout))) {}
 
   /// False if it was interrupted on the way.
-  bool run_to(const FinishLine& finish) {
+  bool run_to(const FinishLine& finish, Onlooker& onlooker) {
     Clock clock = simulation_.clock();
     bool row_taken = false;
     pass_on_warnings();
+    onlooker.look(simulation_);
     while (!finish.reached(clock) && !interrupted()) {
       simulation_.step();
       clock = simulation_.clock();
       row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
       if (row_taken) take_row();
       pass_on_warnings();
+      onlooker.look(simulation_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),
                      [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
     }
@@ -76,6 +79,11 @@ void print_summary(const Summary& summary, const RunOptions& options, const Outp
 }  // namespace
 
 Exit run_command(const RunOptions& options) {
+  Onlooker nobody;
+  return run_command(options, nobody);
+}
+
+Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   const RunSetup& setup = options.setup;
   // Measured once, before a snapshot takes its share of what is free.
   SimulationOptions settings = setup.simulation;
@@ -90,6 +98,7 @@ Exit run_command(const RunOptions& options) {
                                    static_cast<uint32_t>(options.copies)});
   }
   Outputs outputs(options, origin);
+  onlooker.prepare(origin.model(), outputs.files());
 
   catch_interrupts();
   Simulation simulation(std::move(origin), settings);
@@ -99,9 +108,10 @@ Exit run_command(const RunOptions& options) {
   if (!commands.empty()) simulation.apply(commands);
   outputs.begin(simulation);
   Summary summary(simulation);
-  const bool finished = Runner(options, simulation, outputs, summary).run_to(finish);
+  const bool finished = Runner(options, simulation, outputs, summary).run_to(finish, onlooker);
   if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));
   outputs.finish(simulation);
+  onlooker.finish(simulation);
   print_summary(summary, options, outputs);
   return finished ? Exit::Done : Exit::Interrupted;
 }

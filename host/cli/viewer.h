@@ -18,9 +18,10 @@ struct PictureSize {
 };
 
 struct ViewOptions {
-  RunSetup setup;                  ///< With no scenario, the picker opens. `length` is not used.
+  /// Its `setup` but for the length, `save`, `from_agent` and `copies`. With no scenario, the
+  /// picker opens.
+  RunOptions run;
   std::optional<Length> pause_at;  ///< Empty to play from the start.
-  std::optional<std::string> save;
   std::optional<std::string> library;
   std::optional<uint64_t> stop_every;  ///< Days.
   std::string color;                   ///< Empty for each kind's own look.
@@ -30,10 +31,8 @@ struct ViewOptions {
 };
 
 struct RenderOptions {
-  RunSetup setup;
+  RunOptions run;  ///< With `every`, there is a numbered frame for each row.
   std::string png;
-  std::optional<uint64_t> every;  ///< Ticks between numbered frames. Empty for one picture.
-  std::optional<std::string> save;
   std::string color;
   PictureSize size;
 };

@@ -28,6 +28,12 @@ bool has_named(const std::vector<Thing>& things, const std::string& name) {
   return std::ranges::find(things, name, &Thing::name) != things.end();
 }
 
+std::optional<Explanation> explain_any(Simulation& simulation,
+                                       const std::optional<AgentId>& agent) {
+  if (!agent || !has_named(simulation.model().kinds, agent->kind)) return std::nullopt;
+  return explain(simulation.scenario(), simulation.state(), *agent);
+}
+
 }  // namespace
 
 Director::Director(Origin origin, const SessionOptions& options)
@@ -243,10 +249,10 @@ void Director::read_world() {
     }
   }
   if (moved || before.selected != watch_.selected) {
-    view_.selected.reset();
-    if (watch_.selected && has_named(simulation().model().kinds, watch_.selected->kind)) {
-      view_.selected = explain(simulation().scenario(), simulation().state(), *watch_.selected);
-    }
+    view_.selected = explain_any(simulation(), watch_.selected);
+  }
+  if (moved || before.pointed != watch_.pointed) {
+    view_.pointed = explain_any(simulation(), watch_.pointed);
   }
   view_.watch = watch_;
   viewed_revision_ = playback_.revision();

@@ -21,6 +21,7 @@ struct Watch {
   Tint tint = {};
   std::optional<AgentId> selected = {};
   std::vector<Trait> histograms = {};
+  std::optional<AgentId> pointed = {};
   bool operator==(const Watch&) const = default;
 };
 
@@ -68,6 +69,7 @@ struct View {
   std::shared_ptr<const History> history;
   std::vector<Histogram> histograms;
   std::optional<Explanation> selected;  ///< Empty too if the selected agent is dead.
+  std::optional<Explanation> pointed;
   std::shared_ptr<const Knobs> knobs;
 
   bool paused = false;          ///< Not while a step has ticks left to run.

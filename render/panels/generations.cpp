@@ -65,7 +65,7 @@ void draw_prompt(Desk& desk) {
                              described.name);
   }
   const DialogBox box(fmt::format("Generation {} has ended", view.generation.number),
-                      "After day " + short_number(view.now.clock.day) + survivors, {420, 320});
+                      "After " + counted(view.now.clock.day, "day") + survivors, {420, 320});
   if (box.closed()) desk.close_dialog();
   const std::string days = counted(view.generation.days, "day");
   if (offer("Continue", "The survivors go on for another " + days + ".", Accent::Lit) ||

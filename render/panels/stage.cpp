@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "render/draw/picking.h"
 #include "render/panels/panels.h"
@@ -35,20 +36,46 @@ void steer_camera(Desk& desk, const Box& stage) {
   }
 }
 
-void draw_tooltip(const Board& board, const Hit& hit) {
+/// Explaining an agent copies the world, which would slow a large one that is running.
+bool can_afford_details(const View& view) {
+  constexpr uint64_t kMostAgents = 20'000;
+  return view.paused || std::reduce(view.now.counts.begin(), view.now.counts.end()) <= kMostAgents;
+}
+
+void draw_detail(const std::string& name, const std::string& value) {
+  const Box line = reserve({px(170), font(Font::Small)->FontSize});
+  const float width = size_of(value, Font::Small).x;
+  write_at(line.low, name, kMuted, Font::Small, line.size().x - width - px(8));
+  write_at({line.high.x - width, line.low.y}, value, kText, Font::Small);
+  mark("tooltip/" + name, value);
+}
+
+void draw_details(const Explanation& agent) {
+  constexpr size_t kMostValues = 12;
+  const std::vector<NamedValue>& values = agent.portrait.values;
+  if (!agent.actions.empty()) draw_detail("action", agent.choice.value_or("none"));
+  draw_detail("age", short_number(agent.portrait.age));
+  for (size_t i = 0; i < std::min(values.size(), kMostValues); ++i) {
+    draw_detail(values[i].name, short_number(values[i].value));
+  }
+  if (values.size() > kMostValues) text("Click for the rest.", kMuted, Font::Small);
+}
+
+void draw_tooltip(const View& view, const Hit& hit) {
+  const Board& board = *view.board;
   const Flock& flock = board.flocks[hit.kind];
   const std::string name = fmt::format("{} {}", hit.agent.kind, hit.agent.id);
   ImGui::BeginTooltip();
   text(name, kText, Font::Strong);
   mark("tooltip", name);
-  if (!flock.tint.empty() && board.tint.by == Tint::By::Value) {
-    text(board.tint.value + " " + short_number(flock.tint[hit.row]));
-  } else if (!flock.tint.empty() && flock.tint[hit.row] > 0) {
-    text(board.model->kinds[hit.kind].actions[static_cast<size_t>(flock.tint[hit.row]) - 1].name);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
+  draw_detail("place", short_number(flock.x[hit.row]) + ", " + short_number(flock.y[hit.row]));
+  if (view.pointed && view.pointed->portrait.agent == hit.agent) {
+    draw_details(*view.pointed);
+  } else if (!flock.tint.empty() && board.tint.by == Tint::By::Value) {
+    draw_detail(board.tint.value, short_number(flock.tint[hit.row]));
   }
-  text(fmt::format("size {}, at {}, {}", short_number(flock.size[hit.row]),
-                   short_number(flock.x[hit.row]), short_number(flock.y[hit.row])),
-       kMuted, Font::Small);
+  ImGui::PopStyleVar();
   ImGui::EndTooltip();
 }
 
@@ -111,14 +138,15 @@ class Stage : public Panel {
     unanswered_.reset();
   }
 
-  static void point(const Desk& desk, const Box& stage) {
+  static void point(Desk& desk, const Box& stage) {
     const Board& board = desk.board();
     const auto hit = agent_at(board, desk.camera.to_world(pointer_in(stage)), slack_of(desk));
     if (!hit) return;
     const Flock& flock = board.flocks[hit->kind];
     draw_ring(desk, stage, {flock.x[hit->row], flock.y[hit->row]}, flock.size[hit->row],
               desk.tool == Tool::Remove ? kBad : faded(kText, 150));
-    draw_tooltip(board, *hit);
+    if (can_afford_details(*desk.view)) desk.watch.pointed = hit->agent;
+    draw_tooltip(*desk.view, *hit);
   }
 
   Picture picture_;

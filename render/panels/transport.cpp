@@ -55,7 +55,7 @@ void draw_speed_buttons(Desk& desk) {
 void draw_clock(const Desk& desk) {
   const Clock& clock = desk.board().clock;
   const Box box = reserve({px(190), px(40)});
-  write_at(box.low, "Day " + short_number(clock.day + 1), kText, Font::Title);
+  write_at(box.low, "Day " + short_number(clock.day), kText, Font::Title);
   write_at(box.low + ImVec2(0, px(25)), fmt::format("tick {}  ·  {}", clock.tick, pace_text(desk)),
            kMuted, Font::Small);
 }
