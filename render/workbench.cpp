@@ -101,7 +101,7 @@ void Workbench::draw() {
     const Region region("bottom", {0, screen.y - bottom}, {screen.x, bottom});
     transport_->draw(desk_);
     ImGui::SetCursorPosY(px(60));
-    draw_key_strip();
+    draw_key_strip(desk_);
   }
   ImGui::End();
   // One that has just been opened waits a frame, so as not to take the key that opened it.

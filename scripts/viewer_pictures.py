@@ -1,9 +1,13 @@
 """Takes the screenshots in docs/figures/, by working the real window on a virtual display.
 
-Usage: viewer_pictures.py [FOLDER]   after scripts/test, which builds and installs what it needs
+Usage, after scripts/test has built and installed what it needs:
+  viewer_pictures.py          the pictures that the docs use
+  viewer_pictures.py FOLDER   those, and one of each other panel and each built-in scenario
 """
 
 import csv
+import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -17,12 +21,20 @@ sys.path += [str(ROOT / "tests" / "render"), str(ROOT / "tests" / "cli")]
 from program import PROGRAM  # noqa: E402
 from screen import Display, Window  # noqa: E402
 
+SIZE = (1360, 820)
+
+
+def output_of(arguments: str) -> str:
+    command = [PROGRAM, *arguments.split()]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
 
 class Shoot:
-    def __init__(self, display: Display, scratch: Path, figures: Path) -> None:
+    def __init__(self, display: Display, scratch: Path, figures: Path, everything: bool) -> None:
         self.display = display
         self.scratch = scratch
         self.figures = figures
+        self.everything = everything
 
     @contextmanager
     def view(self, arguments: str) -> Iterator[Window]:
@@ -32,41 +44,58 @@ class Shoot:
         finally:
             window.kill()
 
-    def take(self, window: Window, name: str) -> None:
-        window.point((1, 1))
+    def take(self, window: Window, name: str, in_docs: bool = False) -> None:
         window.keys("shift")  # It does nothing, but returns only once the window is at rest.
-        (self.figures / f"{name}.png").write_bytes(self.display.picture().png())
+        if in_docs or self.everything:
+            (self.figures / f"{name}.png").write_bytes(self.display.picture().png())
 
-    def blob_near(self, run: str, action: str, x: float, y: float) -> tuple[float, float]:
-        """The place of the nearest blob that has just chosen this action."""
-        command = [PROGRAM, "run", *run.split(), "--dump", "blob=-"]
-        dump = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        rows = csv.DictReader(dump.splitlines())
-        places = [(float(row["x"]), float(row["y"])) for row in rows if row["action"] == action]
-        return min(places, key=lambda place: (place[0] - x) ** 2 + (place[1] - y) ** 2)
+    def torn_blob(self, run: str, middle: float) -> tuple[float, float]:
+        """The place of a blob in the clear near the middle, with many actions to choose from."""
+        snapshot = self.scratch / "moment.snap"
+        rows = csv.DictReader(output_of(f"run {run} --dump blob=- --save {snapshot}").splitlines())
+        places = {row["id"]: (float(row["x"]), float(row["y"])) for row in rows}
+        near = [
+            number
+            for number, place in places.items()
+            if all(abs(along - middle) < middle / 2 for along in place)
+            and sum(math.dist(place, other) < 1.6 for other in places.values()) == 1
+        ]
+        commands = (f"explain {snapshot} --agent blob:{number} --json" for number in near)
+        blob = max(
+            (json.loads(output_of(command)) for command in commands),
+            key=lambda blob: (
+                sum(action["score"] is not None for action in blob["actions"].values()),
+                blob["choice"] != "flee" and blob["target"] and blob["target"]["distance"] or 0,
+            ),
+        )
+        return blob["x"], blob["y"]
 
     def inspector(self) -> None:
-        run = "natural_selection --set side=40 --set food_per_day=150 --set founders=30 --ticks 6030"
+        run = "natural_selection --set side=40 --set food_per_day=220 --set founders=30"
+        dawn = json.loads(output_of(f"run {run} --days 45 --json"))["ticks"]
+        run += f" --ticks {dawn + 6}"
         with self.view(run) as window:
-            window.expect(ticks=6030, paused=True)
+            window.expect(ticks=dawn + 6, paused=True)
+            blob = self.torn_blob(run, 20)
             window.choose("colour", "pace")
+            window.point(window.place(*blob))
+            window.widget("tooltip/age")
             self.take(window, "viewer-charts")
             window.choose("colour", "look")
-            window.click(window.place(*self.blob_near(run, "eat", 20, 20)))
+            window.click(window.place(*blob))
             window.widget("inspected")
             window.click("board", button=4, times=4)
-            self.take(window, "viewer")
+            window.point((1, 1))
+            self.take(window, "viewer", in_docs=True)
 
     def crowd(self) -> None:
-        run = "bench --set n=50000 --ticks 300"
+        run = "bench --set n=50000 --ticks 600"
         with self.view(run) as window:
-            window.expect(ticks=300, paused=True)
-            self.take(window, "viewer-whole")
-            window.click(window.place(*self.blob_near(run, "hunt", 450, 450)))
-            window.widget("inspected")
+            window.expect(ticks=600, paused=True)
             window.click("board", button=4, times=14)
             window.choose("colour", "action")
-            self.take(window, "viewer-crowd")
+            window.point((1, 1))
+            self.take(window, "viewer-crowd", in_docs=True)
 
     def generations(self) -> None:
         with self.view("camouflage --set directed=1 --stop-every 10 --days 10") as window:
@@ -89,7 +118,7 @@ class Shoot:
             window.choose("compare", "Camouflage, generation 6")
             window.widget("verdict")
             window.until(lambda status: "notice" not in status["widgets"], "a clear screen")
-            self.take(window, "viewer-comparison")
+            self.take(window, "viewer-comparison", in_docs=True)
             window.keys("Escape", "Escape")
             window.click("Agent editor")
             for place in (0, 2, 2, 8, 8, 8, 9, 9, 9, 23, 23, 24, 24, 24):
@@ -101,26 +130,34 @@ class Shoot:
             window.keys("F1")
             self.take(window, "viewer-keys")
 
-    def picker(self) -> None:
+    def scenarios(self) -> None:
+        names = [line.split()[0] for line in output_of("list").splitlines()]
         with self.view("") as window:
-            for name in list(window.expect() or window.status()["widgets"]):
-                window.widget(name.replace("scenario/", "picture/"))
+            for name in names:
+                window.widget(f"picture/{name}")
             self.take(window, "viewer-picker")
+        for name in names:
+            ticks = 30 if name == "bench" else 3000
+            with self.view(f"{name} --ticks {ticks}") as window:
+                window.expect(ticks=ticks, paused=True)
+                self.take(window, f"scenario-{name}")
 
 
-def main(figures: Path) -> None:
+def main(folder: Path | None) -> None:
+    figures = folder or ROOT / "docs" / "figures"
     figures.mkdir(exist_ok=True)
-    display = Display(1360, 820)
+    display = Display(*SIZE)
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            shoot = Shoot(display, Path(scratch), figures)
+            shoot = Shoot(display, Path(scratch), figures, everything=folder is not None)
             shoot.inspector()
             shoot.crowd()
             shoot.generations()
-            shoot.picker()
+            if folder:
+                shoot.scenarios()
     finally:
         display.close()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "docs" / "figures")
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

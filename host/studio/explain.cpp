@@ -106,9 +106,14 @@ class Narrator {
 
   SenseReport sense(uint32_t index) const {
     const ref::SenseTrace& traced = trace_.senses[index];
-    return {
-        kind_.senses[index].name,    kind_sensed(index), traced.within, traced.active, traced.count,
-        sighting(index, traced.find)};
+    const Sense& declared = kind_.senses[index];
+    return {declared.name,
+            kind_sensed(index),
+            traced.within,
+            traced.active,
+            traced.count,
+            sighting(index, traced.find),
+            declared.where != kNoExpr};
   }
 
   ActionReport action(uint32_t index) const {

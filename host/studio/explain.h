@@ -51,6 +51,7 @@ struct SenseReport {
   bool active = true;  ///< Its `when` holds.
   uint32_t count = 0;  ///< How many passed.
   std::optional<Sighting> find;
+  bool filtered = false;  ///< It has a `where`.
 };
 
 struct Consideration {

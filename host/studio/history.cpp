@@ -5,10 +5,21 @@
 #include "model/maths.h"
 
 namespace droves {
+namespace {
+
+/// Within a long day, which would otherwise leave the charts still for minutes.
+constexpr uint64_t kTicksBetweenRows = 500;
+
+bool has_row(const Clock& clock, uint64_t stride) {
+  if (clock.since_dawn == 0) return clock.day % stride == 0;
+  return clock.since_dawn % (stride * kTicksBetweenRows) == 0;
+}
+
+}  // namespace
 
 void Chronicle::note(Simulation& simulation) {
   const Clock clock = simulation.clock();
-  if (clock.since_dawn != 0 || clock.day % days_between_ != 0) return;
+  if (!has_row(clock, stride_)) return;
   if (!rows_.empty() && rows_.back().clock.tick >= clock.tick) return;
 
   const Model& model = simulation.model();
@@ -29,14 +40,14 @@ void Chronicle::note(Simulation& simulation) {
   history_.reset();
 
   if (rows_.size() <= kMostRows) return;
-  days_between_ *= 2;
-  std::erase_if(rows_, [&](const Row& old) { return old.clock.day % days_between_ != 0; });
+  stride_ *= 2;
+  std::erase_if(rows_, [&](const Row& old) { return !has_row(old.clock, stride_); });
 }
 
 void Chronicle::forget_after(uint32_t tick) {
   if (std::erase_if(rows_, [&](const Row& row) { return row.clock.tick > tick; }) == 0) return;
   history_.reset();
-  if (rows_.empty()) days_between_ = 1;
+  if (rows_.size() <= 1) stride_ = 1;
 }
 
 std::shared_ptr<const History> Chronicle::history(const std::shared_ptr<const Model>& model) {

@@ -15,7 +15,7 @@ class Chronicle {
  public:
   static constexpr size_t kMostRows = 2048;
 
-  /// Takes a row if a day has just ended that it wants and does not have.
+  /// Takes a row if this is a moment that it wants and does not have.
   void note(Simulation& simulation);
   void forget_after(uint32_t tick);
 
@@ -30,7 +30,7 @@ class Chronicle {
 
   std::map<std::string, size_t> columns_;  ///< By name, so that a series outlives a reload.
   std::vector<Row> rows_;
-  uint64_t days_between_ = 1;
+  uint64_t stride_ = 1;  ///< One row in this many is kept.
   std::shared_ptr<const History> history_;
   std::shared_ptr<const Model> history_model_;
 };

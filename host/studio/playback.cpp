@@ -17,6 +17,7 @@ Playback::Playback(Origin origin, const SimulationOptions& options, uint64_t tim
       starts_({clock_}) {
   options_.backend = simulation_.backend();
   options_.memory_budget = options.for_engine().memory_budget;
+  chronicle_.note(simulation_);
 }
 
 std::shared_ptr<const History> Playback::history() {
@@ -85,6 +86,7 @@ void Playback::begin(Origin origin) {
     timeline_ = Timeline(simulation_.here(), timeline_bytes_);
   });
   chronicle_ = {};
+  chronicle_.note(simulation_);
   starts_ = {clock_};
 }
 

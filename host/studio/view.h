@@ -33,8 +33,9 @@ struct Notice {
   Diagnostic diagnostic;
 };
 
-/// Counts and metrics after each day, oldest first. A long run keeps every second row, then every
-/// fourth, and so on. After a scrub back it still holds the days ahead.
+/// Counts and metrics at the start, after each day and every 500 ticks within one, oldest first. A
+/// long run keeps every second row, then every fourth, and so on. After a scrub back it still holds
+/// the days ahead.
 struct History {
   struct Series {
     std::string name;

@@ -51,10 +51,11 @@ struct Camera {
               std::clamp(centre.y - by.y / scale, 0.0F, world.height)};
   }
 
-  /// Centres on the place, as far as that shows little of what is outside the world.
-  void track(Point place, const Setup& world) {
-    const auto along = [this](float wanted, float side, float pixels) {
-      const float reach = std::min(0.47F * pixels / scale, side / 2);
+  /// Centres on the place, as far as that keeps this share of the picture, on each side of its
+  /// middle, inside the world.
+  void track(Point place, const Setup& world, float inside = 0.47F) {
+    const auto along = [&](float wanted, float side, float pixels) {
+      const float reach = std::min(inside * pixels / scale, side / 2);
       return std::clamp(wanted, reach, side - reach);
     };
     centre = {along(place.x, world.width, size.x), along(place.y, world.height, size.y)};

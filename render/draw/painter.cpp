@@ -174,6 +174,7 @@ void Painter::paint_density(Target& target) {
     kinds.push_back(kind);
     area += static_cast<double>(layer.count) * std::pow(layer.mean_size * camera_.scale / 2.0, 2);
   }
+  drew_density_ = !kinds.empty();
   if (kinds.empty()) return;
 
   cells_.begin({camera_.size.x / kCell, camera_.size.y / kCell});

@@ -29,6 +29,8 @@ class Painter : Pinned {
   void paint_ground(Target& target);
   void paint_agents(Target& target);
 
+  /// Whether some of the last board was too small to be drawn one by one.
+  bool drew_density() const { return drew_density_; }
   /// Whether a board may leave its agents on the card. Tints are worked out on the host.
   bool can_share(Backend backend, const Tint& tint) const {
     return backend == Backend::Cuda && tint.by == Tint::By::Look && !interop_failure_;
@@ -63,6 +65,7 @@ class Painter : Pinned {
 
   std::shared_ptr<const Board> board_;
   Camera camera_;
+  bool drew_density_ = false;
   std::deque<Layer> layers_;  ///< By kind.
   std::optional<std::string> interop_failure_;
 };
@@ -76,13 +79,18 @@ class Picture {
  public:
   const Target& of(Painter& painter, const std::shared_ptr<const Board>& board,
                    const Camera& camera) {
-    if (board != board_ || camera != camera_) painter.paint(board, camera, target_);
+    if (board == board_ && camera == camera_) return target_;
+    painter.paint(board, camera, target_);
+    is_density_map_ = painter.drew_density();
     board_ = board;
     camera_ = camera;
     return target_;
   }
 
+  bool is_density_map() const { return is_density_map_; }
+
  private:
+  bool is_density_map_ = false;
   Target target_;
   std::shared_ptr<const Board> board_;
   Camera camera_;

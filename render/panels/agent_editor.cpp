@@ -1,6 +1,7 @@
 // Designing an agent, and the library of saved ones.
 #include <cmath>
 
+#include "host/studio/dna_map.h"
 #include "render/panels/likeness.h"
 
 namespace droves::render {
@@ -15,10 +16,26 @@ SliderRange range_of(const NamedValue& gene, float start) {
   return {low, std::isfinite(gene.max) ? gene.max : std::max(start, low) + reach};
 }
 
-void edit_dna(Genome& genome, const std::string& shown) {
-  heading("DNA");
+std::optional<size_t> draw_stretch(const Stretch& stretch, const std::string& dna) {
+  std::string changes;
+  for (const std::string& name : stretch.changes) changes += (changes.empty() ? "" : ", ") + name;
+  const Box label = reserve({0.4F * room(), px(26)});
+  mark("stretch/" + std::to_string(stretch.first), changes);
+  hint(changes.empty() ? "Actions and rules may still read them." : "They change " + changes + ".");
+  write_at(label.low + ImVec2(0, px(5)), changes.empty() ? "nothing at birth" : changes,
+           changes.empty() ? kMuted : kText, Font::Body, label.size().x);
+  ImGui::SameLine();
+  return draw_dna(dna.substr(stretch.first, stretch.count), stretch.first, {px(30), px(28)},
+                  Font::Strong);
+}
+
+void edit_dna(Genome& genome, const std::string& shown, const std::vector<Stretch>& stretches) {
+  heading("DNA, by what it changes");
   text_on_right("click a letter to change it", kMuted);
-  const std::optional<size_t> place = draw_dna(shown, {px(32), px(34)}, Font::Strong);
+  std::optional<size_t> place;
+  for (const Stretch& stretch : stretches) {
+    if (const auto pointed = draw_stretch(stretch, shown)) place = pointed;
+  }
   const bool back = ImGui::IsMouseClicked(ImGuiMouseButton_Right);
   if (!place || !(back || ImGui::IsMouseClicked(ImGuiMouseButton_Left))) return;
   std::vector<uint8_t> letters = dna_letters(shown);
@@ -42,7 +59,7 @@ void edit_genes(Desk& desk, const Portrait& newborn) {
 class AgentEditor : public Panel {
  public:
   void draw(Desk& desk) override {
-    const DialogBox box("Agent editor", "Change what it inherits, and see the newborn that gives.",
+    const DialogBox box("Agent editor", "Change what it inherits, and see the newborn.",
                         {800, 540});
     if (box.closed()) desk.close_dialog();
     if (ImGui::IsWindowAppearing()) read_library(desk);
@@ -66,7 +83,7 @@ class AgentEditor : public Panel {
     ImGui::EndChild();
     ImGui::SameLine(0, px(24));
     ImGui::BeginGroup();
-    ImGui::BeginChild("genome", {0, -px(166)});
+    ImGui::BeginChild("genome", {0, -px(142)});
     draw_genome(desk, newborn);
     ImGui::EndChild();
     draw_library(desk, newborn);
@@ -75,7 +92,15 @@ class AgentEditor : public Panel {
   }
 
  private:
-  static void draw_genome(Desk& desk, const std::optional<Portrait>& newborn) {
+  const std::vector<Stretch>& stretches(const Desk& desk) {
+    const Board& board = desk.board();
+    std::tuple subject(board.model, board.setup.params, desk.brush.kind);
+    if (subject != mapped_) stretches_ = map_dna(*board.model, board.setup, desk.brush.kind);
+    mapped_ = std::move(subject);
+    return stretches_;
+  }
+
+  void draw_genome(Desk& desk, const std::optional<Portrait>& newborn) {
     std::vector<std::string> kinds;
     for (const Kind& kind : desk.model().kinds) kinds.push_back(kind.name);
     const auto kind = choose("kind", "Kind: " + desk.brush.kind, kinds, px(200));
@@ -83,7 +108,7 @@ class AgentEditor : public Panel {
     const bool reset = button("Back to a founder");
     if (newborn) {
       const Genome& genome = newborn->genome;
-      if (!genome.dna.empty()) edit_dna(desk.brush, genome.dna);
+      if (!genome.dna.empty()) edit_dna(desk.brush, genome.dna, stretches(desk));
       if (!genome.genes.empty()) edit_genes(desk, *newborn);
       if (genome.dna.empty() && genome.genes.empty()) paragraph("It has neither DNA nor genes.");
     }
@@ -113,7 +138,7 @@ class AgentEditor : public Panel {
   }
 
   void draw_library(Desk& desk, const std::optional<Portrait>& newborn) {
-    ImGui::Separator();
+    rule();
     heading("Library");
     text_field("agent name", "A name for this agent", name_, room() - px(128));
     ImGui::SameLine();
@@ -138,7 +163,7 @@ class AgentEditor : public Panel {
   }
 
   static void draw_uses(Desk& desk, const Genome& genome) {
-    ImGui::Dummy({0, px(14)});
+    ImGui::Dummy({0, px(6)});
     if (button("Start a generation from 10 copies", Accent::Lit, 0.6F * room())) {
       desk.session.populate(genome, kCopies);
       desk.session.resume();
@@ -155,6 +180,9 @@ class AgentEditor : public Panel {
 
   Likeness likeness_;
   ValueBars values_;
+  std::vector<Stretch> stretches_;
+  /// The model, params and kind that `stretches_` is for.
+  std::tuple<std::shared_ptr<const Model>, std::vector<float>, std::string> mapped_;
   std::vector<SavedAgent> saved_;
   size_t page_ = 0;
   std::string name_;

@@ -69,12 +69,12 @@ class Charts : public Panel {
     const View& view = *desk.view;
     const size_t kinds = view.now.counts.size();
     heading("Counts");
-    text_on_right("at each day's end", kMuted);
+    text_on_right("day by day", kMuted);
     const std::vector<size_t> lasting = kinds_that_last(view);
     Grid counts(lasting.size() > 2 ? 2 : 1);
     for (const size_t kind : lasting) draw_series(view, kind, counts.next());
     if (!view.now.metrics.empty()) heading("Metrics");
-    Grid metrics(2);
+    Grid metrics(view.now.metrics.size() > 2 ? 2 : 1);
     for (size_t i = kinds; i < view.history->series.size(); ++i)
       draw_series(view, i, metrics.next());
     draw_traits(desk);
@@ -96,7 +96,7 @@ class Charts : public Panel {
     }
     desk.watch.histograms = *traits_;
 
-    Grid grid(2);
+    Grid grid(desk.view->histograms.size() > 1 ? 2 : 1);
     for (const Histogram& histogram : desk.view->histograms) {
       histogram_chart({{&histogram, kAccent}}, {grid.next(), px(84)});
     }

@@ -30,7 +30,8 @@ void draw_pair(const NumberPair& pair) {
     return value ? short_number(*value) : "none";
   };
   std::string change;
-  if (pair.a && pair.b && *pair.a != *pair.b) {
+  constexpr double kRounding = 1e-7;  // Agents' values have no more digits than this.
+  if (pair.a && pair.b && std::abs(*pair.b - *pair.a) > kRounding * std::abs(*pair.a)) {
     change = (*pair.b > *pair.a ? "+" : "") + short_number(*pair.b - *pair.a);
   }
   const Box line = reserve({room(), px(16)});
@@ -65,7 +66,7 @@ void draw_traits(const Contrast& found) {
   heading("Traits");
   text_on_right("with the two means", kMuted);
   ImGui::BeginChild("traits");
-  Grid grid(static_cast<int>(room() / px(210)));
+  Grid grid(static_cast<int>(room() / px(190)));
   for (const auto& [a, b] : found.traits) {
     if (a.count + b.count == 0) continue;
     histogram_chart({{&a, kSideColors[0]}, {&b, kSideColors[1]}}, {grid.next(), px(84)});
@@ -76,7 +77,7 @@ void draw_traits(const Contrast& found) {
 class Comparison : public Panel {
  public:
   void draw(Desk& desk) override {
-    const DialogBox box("Side by side", "Two generations, each at its end.", {1060, 770});
+    const DialogBox box("Side by side", "Two generations, each at its end.", {1060, 790});
     if (box.closed()) desk.dialog = Dialog::Generations;
     if (desk.compared != names_ && !findings_.busy()) {
       names_ = desk.compared;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <numeric>
 
 #include "host/studio/session.h"
 #include "render/draw/painter.h"
@@ -43,6 +44,13 @@ struct Desk {
   const Explanation* selected() const {
     const bool current = view->selected && view->selected->portrait.agent == watch.selected;
     return current ? &*view->selected : nullptr;
+  }
+
+  /// Whether to ask for niceties that read the whole world, and would slow a large one as it runs.
+  bool can_afford_details() const {
+    constexpr uint64_t kMostAgents = 20'000;
+    const std::vector<uint64_t>& counts = view->now.counts;
+    return view->paused || std::reduce(counts.begin(), counts.end()) <= kMostAgents;
   }
 
   void select(const AgentId& agent) {

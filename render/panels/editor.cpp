@@ -18,6 +18,9 @@ class Editor : public Panel {
     const Knobs& knobs = *desk.view->knobs;
     ImGui::BeginChild("knobs", {0, -px(96)});
     heading("Params");
+    if (std::ranges::any_of(knobs.params, &ParamKnob::changed)) {
+      text_on_right("yellow: not as in the file", kMuted, Font::Small);
+    }
     if (knobs.params.empty())
       paragraph("Each entry of the scenario's [params] gets a slider here.");
     for (const ParamKnob& knob : knobs.params) draw_param(desk, knob);
@@ -48,7 +51,7 @@ class Editor : public Panel {
   void draw_footer(Desk& desk) {
     const View& view = *desk.view;
     if (view.file != session_file_) file_ = session_file_ = view.file;
-    ImGui::Separator();
+    rule();
     text("Changes apply at once. To keep them:", kMuted, Font::Small);
     text_field("file", "A file to write", file_, room());
     Grid row(2);
@@ -61,7 +64,9 @@ class Editor : public Panel {
         "Only the changed values are written, and comments stay. Saving the file in your own "
         "editor reloads it here.");
     if (button("Restart", Accent::None, row.next())) desk.session.restart();
-    hint("Begin again at tick 0, with the params as they are now.");
+    hint(
+        "Begin again at tick 0, with the params as they are now. One that only sets up the world, "
+        "such as a number of founders, needs this.");
   }
 
   std::map<std::string, Draft<float>> drafts_;

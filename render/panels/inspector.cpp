@@ -45,13 +45,14 @@ class Inspector : public Panel {
     draw_reasons(desk, *agent);
     if (!portrait.values.empty()) {
       heading("Values");
+      values_.survey(desk, portrait);
       values_.draw(portrait);
     }
     if (!portrait.genome.dna.empty()) {
       heading("DNA");
       text_on_right("hash " + portrait.dna_hash, kMuted);
       mark("dna hash", portrait.dna_hash);
-      draw_dna(portrait.genome.dna, {px(21), px(20)}, Font::Small);
+      draw_dna(portrait.genome.dna, 0, {px(21), px(20)}, Font::Small);
     }
   }
 

@@ -86,11 +86,15 @@ void obey_keys(Desk& desk) {
   }
 }
 
-void draw_key_strip() {
+void draw_key_strip(const Desk& desk) {
+  const std::string facts = "seed " + std::to_string(desk.board().setup.seed) + "  ·  " +
+                            std::string(name_of(desk.view->backend));
+  const float kept = size_of(facts, Font::Small).x;
+  write_at(ImGui::GetCursorScreenPos() + ImVec2(room() - kept, px(2)), facts, kMuted, Font::Small);
   for (const Key& key : std::span(kKeys).first(kKeysInStrip)) {
     const float cap_width = size_of(key.label, Font::Small).x + px(12);
     const float width = cap_width + size_of(key.purpose, Font::Small).x + px(18);
-    if (width > room()) break;
+    if (width > room() - kept) break;
     draw_key(key, Font::Small, cap_width, width);
     ImGui::SameLine();
   }
@@ -99,7 +103,7 @@ void draw_key_strip() {
 
 void draw_key_list(Desk& desk) {
   const DialogBox box("Keys", "Watching changes nothing. Every edit is recorded, and replays.",
-                      {600, 410});
+                      {600, 396});
   if (box.closed()) desk.close_dialog();
   Grid grid(2);
   const size_t rows = kKeys.size() / 2;

@@ -51,6 +51,17 @@ void Likeness::draw(Desk& desk, const Portrait& agent, ImVec2 size) {
   mark("likeness");
 }
 
+void ValueBars::survey(Desk& desk, const Portrait& agent) {
+  for (const Histogram& kin : desk.view->histograms) {
+    float& largest = largest_[kin.trait.kind + "." + kin.trait.name];
+    largest = std::max({largest, std::abs(kin.low), std::abs(kin.high)});
+  }
+  if (!desk.can_afford_details()) return;
+  for (const NamedValue& value : agent.values) {
+    desk.watch.histograms.push_back({agent.agent.kind, value.name});
+  }
+}
+
 void ValueBars::draw(const Portrait& agent) {
   constexpr std::array kColors = {rgb(kSwatches[4]), kGood, kAccent};
   constexpr std::array kRoles = {"A gene", "A var", "A derived value"};
@@ -72,7 +83,7 @@ void ValueBars::draw(const Portrait& agent) {
   ImGui::PopStyleVar();
 }
 
-std::optional<size_t> draw_dna(const std::string& dna, ImVec2 cell, Font face) {
+std::optional<size_t> draw_dna(const std::string& dna, size_t first, ImVec2 cell, Font face) {
   constexpr std::array kColors = {kControl, rgb(0x2f6fb8), rgb(0x23906a), rgb(0xc9702b)};
   const std::vector<uint8_t> letters = dna_letters(dna);
   const size_t most = std::max<size_t>(1, static_cast<size_t>(room() / cell.x));
@@ -86,9 +97,9 @@ std::optional<size_t> draw_dna(const std::string& dna, ImVec2 cell, Font face) {
                                               cell.y * static_cast<float>(row)));
     const Box box = reserve(cell - ImVec2(px(2), px(2)));
     const std::string letter(1, dna[place]);
-    mark("letter/" + std::to_string(place), letter);
-    if (ImGui::IsItemHovered()) pointed = place;
-    hint("dna(" + std::to_string(place) + ") = " + std::to_string(letters[place]));
+    mark("letter/" + std::to_string(first + place), letter);
+    if (ImGui::IsItemHovered()) pointed = first + place;
+    hint("dna(" + std::to_string(first + place) + ") = " + std::to_string(letters[place]));
     ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high, kColors[letters[place]], px(3));
     write_at(box.at(0.5F, 0.5F) - size_of(letter, face) * 0.5F, letter, kText, face);
   }

@@ -18,16 +18,19 @@ class Likeness {
   Picture picture_;
 };
 
-/// Its values as bars. One that has no bounds is measured against the largest seen so far.
+/// Its values as bars. One that has no bounds is measured against the largest seen in its kind.
 class ValueBars {
  public:
   void draw(const Portrait& agent);
+  /// Takes in the largest values of the living, and asks for them again.
+  void survey(Desk& desk, const Portrait& agent);
 
  private:
   std::map<std::string, float> largest_;
 };
 
-/// Rows of coloured letters. Returns the place of the one under the pointer.
-std::optional<size_t> draw_dna(const std::string& dna, ImVec2 cell, Font face);
+/// Rows of coloured letters, the first of which has the place `first` in the whole DNA. Returns the
+/// place of the one under the pointer.
+std::optional<size_t> draw_dna(const std::string& dna, size_t first, ImVec2 cell, Font face);
 
 }  // namespace droves::render

@@ -67,11 +67,12 @@ class Chips {
  public:
   explicit Chips(const Box& stage) : stage_(stage), at_(stage.low + ImVec2(px(10), px(10))) {}
 
-  void add(const std::string& words, std::optional<ImU32> dot = {}) {
+  void add(const std::string& words, std::optional<ImU32> dot = {}, ImU32 color = kText) {
     const float indent = dot ? px(14) : 0;
     const Box box = place(size_of(words, Font::Small).x + indent);
     if (dot) canvas_.AddCircleFilled(box.at(0, 0.5F) + ImVec2(px(4), 0), px(4), *dot);
-    write_at(box.low + ImVec2(indent, 0), words, kText, Font::Small);
+    write_at(box.low + ImVec2(indent, 0), words, color, Font::Small);
+    add_mark({"legend/" + words, {}, box.low, box.high});
   }
 
   void add_ramp(const std::string& before, const std::string& after) {
@@ -95,7 +96,8 @@ class Chips {
     const ImVec2 size = ImVec2(width, font(Font::Small)->FontSize) + margin * 2;
     if (at_.x + size.x > stage_.high.x) at_ = {stage_.low.x + px(10), at_.y + size.y + px(5)};
     const Box box = {at_ + margin, at_ + size - margin};
-    canvas_.AddRectFilled(at_, at_ + size, kShade, size.y);
+    canvas_.AddRectFilled(at_, at_ + size, faded(kCard, 240), size.y);
+    canvas_.AddRect(at_, at_ + size, kControl, size.y, 0, px(1));
     at_.x += size.x + px(5);
     return box;
   }
@@ -104,6 +106,34 @@ class Chips {
   ImVec2 at_;
   ImDrawList& canvas_ = *ImGui::GetWindowDrawList();
 };
+
+/// The mean of some agents that are spread over the flock.
+std::optional<ImU32> usual_color(const Flock& flock) {
+  constexpr size_t kMostSamples = 200;
+  const size_t samples = std::min(flock.ids.size(), kMostSamples);
+  if (samples == 0) return std::nullopt;
+  std::array<float, 3> mean = {};
+  for (size_t i = 0; i < samples; ++i) {
+    for (size_t channel = 0; channel < mean.size(); ++channel) {
+      const float value = flock.color[channel][i * flock.ids.size() / samples];
+      mean[channel] += std::clamp(value, 0.0F, 255.0F) / static_cast<float>(samples);
+    }
+  }
+  return color_of(mean);
+}
+
+void add_kind(Chips& chips, const View& view, KindId id) {
+  const Board& board = *view.board;
+  const Kind& kind = board.model->kinds[id];
+  const uint64_t count = view.now.counts[id];
+  const bool as_it_looks = board.tint.by == Tint::By::Look;
+  chips.add(short_number(static_cast<double>(count)) + " " + kind.name,
+            as_it_looks ? usual_color(board.flocks[id]) : std::nullopt,
+            count == 0 && !kind.actions.empty() ? kBad : kText);
+  if (board.tint.by != Tint::By::Action || kind.actions.empty()) return;
+  for (size_t i = 0; i < kind.actions.size(); ++i) chips.add(kind.actions[i].name, rgb(swatch(i)));
+  chips.add("no action", rgb(kIdle));
+}
 
 }  // namespace
 
@@ -131,22 +161,15 @@ void draw_selection(const Desk& desk, const Box& stage) {
   if (agent->choice) draw_tag(middle + ImVec2(0, offset), *agent->choice, kChanged);
 }
 
-void draw_legend(const Desk& desk, const Box& stage) {
+void draw_legend(const Desk& desk, const Box& stage, bool is_density_map) {
   const Board& board = desk.board();
-  const std::vector<Kind>& kinds = desk.model().kinds;
   Chips chips(stage);
-  for (KindId kind = 0; kind < kinds.size(); ++kind) {
-    chips.add(short_number(static_cast<double>(desk.view->now.counts[kind])) + " " +
-              kinds[kind].name);
-    if (board.tint.by != Tint::By::Action || kinds[kind].actions.empty()) continue;
-    for (size_t i = 0; i < kinds[kind].actions.size(); ++i) {
-      chips.add(kinds[kind].actions[i].name, rgb(swatch(i)));
-    }
-  }
+  for (KindId kind = 0; kind < board.flocks.size(); ++kind) add_kind(chips, *desk.view, kind);
   if (board.tint.by == Tint::By::Value) {
     chips.add_ramp(board.tint.value + "   " + short_number(board.lowest_tint),
                    short_number(board.highest_tint));
   }
+  if (is_density_map) chips.add("density map: zoom in for agents", {}, kMuted);
 }
 
 }  // namespace droves::render

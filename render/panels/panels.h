@@ -28,7 +28,7 @@ std::unique_ptr<Panel> make_comparison();
 // overlays.cpp: what is drawn over the board.
 void draw_ring(const Desk& desk, const Box& stage, Point place, float size, ImU32 color);
 void draw_selection(const Desk& desk, const Box& stage);
-void draw_legend(const Desk& desk, const Box& stage);
+void draw_legend(const Desk& desk, const Box& stage, bool is_density_map);
 
 // reasons.cpp: the inspector's account of a choice.
 void draw_reasons(Desk& desk, const Explanation& agent);
@@ -38,7 +38,7 @@ void draw_prompt(Desk& desk);
 
 // keys.cpp.
 void obey_keys(Desk& desk);
-void draw_key_strip();
+void draw_key_strip(const Desk& desk);
 void draw_key_list(Desk& desk);
 
 // transport.cpp.

@@ -1,20 +1,53 @@
 #include "render/panels/picker.h"
 
 #include "host/cli/built_in.h"
+#include "render/draw/picking.h"
 
 namespace droves::render {
 namespace {
 
-/// A few days in, when there is more to see than founders. A large world stops sooner.
-std::shared_ptr<const Board> glimpse(const std::string& name) {
-  constexpr uint64_t kMostAgentTicks = 200'000;
-  Simulation simulation(cli::built_in_origin(name), for_a_glance({}));
-  while (simulation.agent_ticks() < kMostAgentTicks) {
-    const Clock clock = simulation.clock();
-    if ((clock.day >= 20 && clock.since_dawn == 5) || clock.tick >= 5000) break;
-    simulation.step();
+uint64_t actors_in(Simulation& simulation) {
+  const MetricRow row = simulation.row();
+  uint64_t actors = 0;
+  for (KindId kind = 0; kind < row.counts.size(); ++kind) {
+    if (!simulation.model().kinds[kind].actions.empty()) actors += row.counts[kind];
   }
-  return still_of(simulation);
+  return actors;
+}
+
+/// The most crowded of the first mornings. A large world stops sooner.
+std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed) {
+  constexpr uint64_t kMostAgentTicks = 400'000;
+  Simulation simulation(cli::built_in_origin(name, seed), for_a_glance({}));
+  std::shared_ptr<const Board> best;
+  uint64_t most = 0;
+  while (simulation.agent_ticks() < kMostAgentTicks && simulation.clock().tick < 5000) {
+    simulation.step();
+    if (simulation.clock().since_dawn != 5 || actors_in(simulation) < most) continue;
+    most = actors_in(simulation);
+    best = still_of(simulation);
+  }
+  return best ? best : still_of(simulation);
+}
+
+/// Of a few agents on top, the place of the one that has most others in the picture around it.
+Point busiest_place(const Board& board, const Camera& camera) {
+  constexpr size_t kMostTried = 100;
+  const Flock& flock = board.flocks[drawing_order(*board.model).back()];
+  Camera moved = camera;
+  Point best = camera.centre;
+  size_t most = 0;
+  for (size_t tried = 0; tried < std::min(flock.x.size(), kMostTried); ++tried) {
+    moved.track({flock.x[tried], flock.y[tried]}, board.setup, 0.5F);
+    size_t seen = 0;
+    for (size_t row = 0; row < std::min(flock.x.size(), 10 * kMostTried); ++row) {
+      const Point at = moved.to_pixel({flock.x[row], flock.y[row]});
+      if (at.x > 0 && at.y > 0 && at.x < camera.size.x && at.y < camera.size.y) ++seen;
+    }
+    if (seen > most) best = moved.centre;
+    most = std::max(most, seen);
+  }
+  return best;
 }
 
 /// Near enough to make out the agents, with no edge of the world in sight.
@@ -25,17 +58,23 @@ Camera close_up(const Board& board, Point size) {
   }
   Camera camera = Camera::whole(board.setup, size);
   camera.scale = std::max({size.x / board.setup.width, size.y / board.setup.height,
-                           largest > 0 ? px(12) / largest : 0});
+                           largest > 0 ? px(16) / largest : 0});
+  camera.centre = busiest_place(board, camera);
   return camera;
 }
 
 }  // namespace
 
 Picker::Picker(const std::function<void()>& wake) {
-  for (const BuiltIn& scenario : built_in_scenarios()) {
+  std::vector<std::string> names;
+  for (const BuiltIn& scenario : built_in_scenarios()) names.emplace_back(scenario.name);
+  std::ranges::stable_partition(names,
+                                [](const auto& name) { return name != cli::kBenchScenario; });
+  for (const std::string& name : names) {
     Card& card = cards_.emplace_back();
-    card.name = scenario.name;
-    card.board.start([name = card.name] { return glimpse(name); }, wake);
+    card.name = name;
+    // Variations of one scenario would begin alike from one seed.
+    card.board.start([name, seed = cards_.size()] { return glimpse(name, seed); }, wake);
   }
 }
 
@@ -51,7 +90,8 @@ bool Picker::draw_card(Card& card, Painter& painter, float width) {
     const Model& model = *(*board)->model;
     ImGui::SetCursorScreenPos(box.low + inset);
     ImGui::BeginGroup();
-    show(card.picture.of(painter, *board, close_up(**board, picture)), px(5));
+    if (card.camera.size != picture) card.camera = close_up(**board, picture);
+    show(card.picture.of(painter, *board, card.camera), px(5));
     mark("picture/" + card.name);
     text(model.name, kText, Font::Strong);
     ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + picture.x);
@@ -66,16 +106,21 @@ bool Picker::draw_card(Card& card, Painter& painter, float width) {
 }
 
 std::optional<std::string> Picker::draw(Painter& painter, bool closable) {
-  const DialogBox box(
-      "Choose a scenario",
-      "To make one your own:  droves new NAME mine.toml, then  droves view mine.toml", {980, 640},
-      closable);
+  const DialogBox box("Choose a scenario",
+                      "Click one to watch it. To make one your own: droves new NAME mine.toml",
+                      {980, 668}, closable);
   std::optional<std::string> chosen;
   if (box.closed()) chosen = "";
+  ImGui::BeginChild("cards", {0, -px(34)});
   Grid grid(static_cast<int>(room() / px(280)));
   for (Card& card : cards_) {
     if (draw_card(card, painter, grid.next())) chosen = card.name;
   }
+  ImGui::EndChild();
+  const bool entered =
+      text_field("path", "Or the path of a scenario or a snapshot", path_, room() - px(88));
+  ImGui::SameLine();
+  if ((button("Open", Accent::None, room()) || entered) && !path_.empty()) chosen = path_;
   return chosen;
 }
 

@@ -13,19 +13,22 @@ class Picker {
   /// `wake` asks for a frame, from any thread.
   explicit Picker(const std::function<void()>& wake);
 
-  /// The name of the one that was clicked, or an empty name if the picker was closed.
+  /// The name that was clicked or the path that was typed, or an empty name if the picker was
+  /// closed.
   std::optional<std::string> draw(Painter& painter, bool closable);
 
  private:
   struct Card {
     std::string name;
     Background<std::shared_ptr<const Board>> board;
+    Camera camera;
     Picture picture;
   };
 
   static bool draw_card(Card& card, Painter& painter, float width);
 
   std::deque<Card> cards_;
+  std::string path_;
 };
 
 }  // namespace droves::render

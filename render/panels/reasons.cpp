@@ -45,11 +45,12 @@ void draw_action(const ActionReport& action, bool chosen, float best_score) {
 void draw_sense(Desk& desk, const SenseReport& sense) {
   const std::string range =
       std::isfinite(sense.range) ? " within " + short_number(sense.range) : "";
-  std::string remark = sense.active ? "no " + sense.of + range : "not in use now";
+  const std::string wanted = (sense.filtered ? "matching " : "") + sense.of;
+  std::string remark = sense.active ? "no " + wanted + range : "not in use now";
   if (sense.find) {
     remark = fmt::format("{} {}, {} away", sense.of, sense.find->agent.id,
                          short_number(sense.find->distance));
-    if (sense.count > 1) remark += fmt::format(", of {}", sense.count);
+    if (sense.count > 1) remark += fmt::format(", and {} more", sense.count - 1);
   }
   draw_remark("sense", sense.name, remark, sense.find ? kText : kMuted);
   if (sense.find && ImGui::IsItemClicked()) desk.select(sense.find->agent);

@@ -53,13 +53,13 @@ class SavedGenerations : public Panel {
       desk.session.save_generation(std::exchange(name_, {}));
     }
     ImGui::Dummy({0, px(2)});
-    ImGui::Separator();
+    rule();
     ImGui::Dummy({0, px(2)});
     if (names_.empty()) return paragraph("None has been saved yet.");
 
     turn_to_page(desk);
     const Page* page = wanted_ == read_ ? page_.result() : nullptr;
-    const float side = std::min(ImGui::GetContentRegionAvail().y, 0.56F * room());
+    const float side = std::floor(std::min(ImGui::GetContentRegionAvail().y, 0.56F * room()));
     ImGui::BeginChild("board", {side, side});
     if (page != nullptr) show_whole(picture_, desk.painter, page->board, {side, side});
     if (wanted_ == read_ && !page_.failure().empty()) {

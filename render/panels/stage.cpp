@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "render/draw/picking.h"
 #include "render/panels/panels.h"
@@ -34,12 +33,6 @@ void steer_camera(Desk& desk, const Box& stage) {
   if (const Explanation* agent = desk.selected(); agent != nullptr && desk.following) {
     camera.track({agent->portrait.x, agent->portrait.y}, world);
   }
-}
-
-/// Explaining an agent copies the world, which would slow a large one that is running.
-bool can_afford_details(const View& view) {
-  constexpr uint64_t kMostAgents = 20'000;
-  return view.paused || std::reduce(view.now.counts.begin(), view.now.counts.end()) <= kMostAgents;
 }
 
 void draw_detail(const std::string& name, const std::string& value) {
@@ -106,7 +99,7 @@ class Stage : public Panel {
     show(picture_.of(desk.painter, desk.view->board, desk.camera));
     draw_selection(desk, stage);
     if (pointed && desk.tool != Tool::Drop) point(desk, stage);
-    draw_legend(desk, stage);
+    draw_legend(desk, stage, picture_.is_density_map());
   }
 
  private:
@@ -145,7 +138,7 @@ class Stage : public Panel {
     const Flock& flock = board.flocks[hit->kind];
     draw_ring(desk, stage, {flock.x[hit->row], flock.y[hit->row]}, flock.size[hit->row],
               desk.tool == Tool::Remove ? kBad : faded(kText, 150));
-    if (can_afford_details(*desk.view)) desk.watch.pointed = hit->agent;
+    if (desk.can_afford_details()) desk.watch.pointed = hit->agent;
     draw_tooltip(*desk.view, *hit);
   }
 

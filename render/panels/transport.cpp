@@ -72,7 +72,7 @@ Trace population(const Desk& desk) {
     }
   }
   if (!trace.ticks.empty()) {
-    trace.ticks.insert(trace.ticks.begin(), 0);
+    trace.ticks.insert(trace.ticks.begin(), desk.view->timeline.first_tick);
     trace.values.insert(trace.values.begin(), trace.values.front());
     trace.ticks.push_back(desk.view->timeline.last_tick);
     trace.values.push_back(trace.values.back());
@@ -122,6 +122,9 @@ class Transport : public Panel {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     canvas.AddRectFilled(card.low, card.high, kCard, px(5));
     draw_trace(plot, population(desk), timeline.first_tick, timeline.last_tick, kAccent);
+    const std::string caption = "Timeline: drag to go back";
+    const float indent = std::max(0.0F, (plot.size().x - size_of(caption, Font::Small).x) / 2);
+    write_at(plot.at(0, 0) + ImVec2(indent, -px(16)), caption, kMuted, Font::Small, plot.size().x);
     float last_edit = -1;
     for (const uint32_t tick : timeline.edits) {
       const ImVec2 foot = plot.at(across(tick), 0);

@@ -33,6 +33,15 @@ std::array<float, 2> range_of(const Trace& trace) {
   return low <= high ? std::array{low, high} : std::array{0.0F, 0.0F};
 }
 
+/// The ends of an axis, with as many digits as it takes to show that they differ.
+std::array<std::string, 2> told_apart(float low, float high) {
+  std::array ends = {short_number(low), short_number(high)};
+  for (int digits = 4; digits <= 9 && low != high && ends[0] == ends[1]; ++digits) {
+    ends = {fmt::format("{:.{}g}", low, digits), fmt::format("{:.{}g}", high, digits)};
+  }
+  return ends;
+}
+
 float share(double value, double low, double high) {
   return high > low ? static_cast<float>((value - low) / (high - low)) : 0.5F;
 }
@@ -84,15 +93,14 @@ void line_chart(const std::string& name, const Trace& trace, uint32_t now,
                 std::optional<double> value, ImU32 color, ImVec2 size) {
   Box plot = draw_card(size, name, value ? short_number(*value) : "none", color);
   if (trace.ticks.empty() || !ImGui::IsItemVisible()) return;
-  const float right = plot.high.x;
-  const auto [low, high] = range_of(trace);
-  plot.high.x -= px(6) + std::max(size_of(short_number(low), Font::Small).x,
-                                  size_of(short_number(high), Font::Small).x);
-  draw_trace(plot, trace, trace.ticks.front(), trace.ticks.back(), color);
-  if (high > low) {
-    write_on_right({right, plot.low.y - px(3)}, short_number(high));
-    write_on_right({right, plot.high.y - px(11)}, short_number(low));
+  if (const auto [low, high] = range_of(trace); high > low) {
+    const auto [foot, top] = told_apart(low, high);
+    plot.low.x += std::max(size_of(top, Font::Small).x, size_of(foot, Font::Small).x);
+    write_on_right(plot.low - ImVec2(0, px(3)), top);
+    write_on_right(plot.at(0, 0) - ImVec2(0, px(11)), foot);
+    plot.low.x += px(6);
   }
+  draw_trace(plot, trace, trace.ticks.front(), trace.ticks.back(), color);
   if (now < trace.ticks.back()) {
     const float across = std::max(0.0F, share(now, trace.ticks.front(), trace.ticks.back()));
     ImGui::GetWindowDrawList()->AddLine(plot.at(across, 0), plot.at(across, 1), kText);
@@ -115,8 +123,9 @@ void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size) {
   }
   Box plot = draw_card(size, first.trait.kind + " " + first.trait.name, means, kMuted);
   plot.high.y -= px(14);
-  write_at(plot.at(0, 0) + ImVec2(0, px(3)), short_number(first.low), kMuted, Font::Small);
-  write_on_right(plot.at(1, 0) + ImVec2(0, px(3)), short_number(first.high));
+  const auto [least, most] = told_apart(first.low, first.high);
+  write_at(plot.at(0, 0) + ImVec2(0, px(3)), least, kMuted, Font::Small);
+  write_on_right(plot.at(1, 0) + ImVec2(0, px(3)), most);
 
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddRectFilled(plot.at(0, 0), plot.high + ImVec2(0, px(1)), kControl);

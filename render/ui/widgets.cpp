@@ -97,6 +97,11 @@ void heading(const std::string& words) {
   text(words, kText, Font::Strong);
 }
 
+void rule() {
+  const Box line = reserve({room(), px(1)});
+  ImGui::GetWindowDrawList()->AddRectFilled(line.low, line.high, kControl);
+}
+
 void hint(const std::string& words) {
   if (words.empty() || !ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
   ImGui::BeginTooltip();
@@ -184,12 +189,14 @@ bool pager(size_t& page, size_t pages) {
   return back || forth;
 }
 
-void text_field(const std::string& name, const std::string& empty_text, std::string& value,
+bool text_field(const std::string& name, const std::string& empty_text, std::string& value,
                 float width) {
   ImGui::SetNextItemWidth(width);
   ImGui::InputTextWithHint(("##" + name).c_str(), empty_text.c_str(), &value,
                            ImGuiInputTextFlags_AutoSelectAll);
   mark(name, value);
+  return ImGui::IsItemDeactivated() &&
+         ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false);
 }
 
 bool slider(const std::string& name, float& value, const SliderRange& range, ImU32 color) {

@@ -25,6 +25,8 @@ void paragraph(const std::string& words, ImU32 color = kMuted, Font face = Font:
 /// At the end of the line that the last item is on.
 void text_on_right(const std::string& words, ImU32 color = kText, Font face = Font::Body);
 void heading(const std::string& words);
+/// A line across the room that is left.
+void rule();
 /// A tooltip for the last item.
 void hint(const std::string& words);
 /// Over whatever is there, with no place in the layout. It is cut short at `width`.
@@ -54,7 +56,8 @@ std::optional<size_t> choose(const std::string& name, const std::string& shown,
                              std::span<const std::string> options, float width);
 /// Back and forth buttons around "2 of 5". True if it has turned the page.
 bool pager(size_t& page, size_t pages);
-void text_field(const std::string& name, const std::string& empty_text, std::string& value,
+/// True when Enter is pressed in it.
+bool text_field(const std::string& name, const std::string& empty_text, std::string& value,
                 float width);
 
 /// A label, a field to type in, and a slider below them. True if the value has changed. The slider

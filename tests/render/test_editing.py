@@ -105,6 +105,8 @@ class Generations(WindowTest):
         self.shows(window.spot("likeness"), RED)
         window.fill("agent name", "plain")
         window.click("Save agent")
+        window.widget("stretch/0", "look")
+        window.widget("stretch/1", "")
         window.click("letter/0")
         self.shows(window.spot("likeness"), (170, 0, 85))
         window.click("letter/0", button=3, times=2)
@@ -131,6 +133,12 @@ class Generations(WindowTest):
         self.droves("run now.snap --ticks 0 --dump newt=newts.csv")
         newts = [(newt["dna"], newt["girth"]) for newt in self.rows("newts.csv")]
         self.assertEqual(newts, [("TAAA", "2")] * 10)
+
+    def test_a_run_begins_from_an_agent_file(self) -> None:
+        self.write("blue.toml", 'kind = "newt"\ndna = "TAAA"')
+        flags = "pond.toml --from-agent blue.toml --copies 3 --ticks 2"
+        self.view(f"{flags} --save now.snap").expect(ticks=2, counts={"berry": 1, "newt": 3})
+        self.assertEqual(self.hash_now(), self.hash_of(flags))
 
     def test_generations_are_saved_compared_replayed_and_continued(self) -> None:
         window = self.view("pond.toml --stop-every 1 --save now.snap")

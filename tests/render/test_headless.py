@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from pictures import Color, Picture, alike, read_png
-from pond import BACKDROP, GROUND, POND, RED, YELLOW
+from pond import BACKDROP, BLUE, GROUND, POND, RED, YELLOW
 from program import ENVIRONMENT, PROGRAM, ProgramTest
 from screen import Display
 
@@ -106,6 +106,25 @@ class Render(Headless):
             self.result("run pond.toml --set pace=0.5 --seed 3 --ticks 9")["hash"],
         )
 
+    def test_it_takes_the_flags_of_run(self) -> None:
+        self.write("blue.toml", 'kind = "newt"\ndna = "TAAA"')
+        flags = "pond.toml --ticks 12 --from-agent blue.toml --copies 1"
+        drawn = self.result(f"render {flags} --csv a.csv --dump newt=b.csv --png a.png --size 99x99")
+        plain = self.result(f"run {flags} --csv plain.csv")
+        self.assertEqual(drawn["hash"], plain["hash"])
+        self.assertEqual(self.read("a.csv"), self.read("plain.csv"))
+        x, y = (49.5 + (float(self.rows("b.csv")[0][axis]) - 20) * 0.94 * 99 / 40 for axis in "xy")
+        self.assert_color(self.picture("a.png").at(x, y), BLUE, 40)
+
+    def test_frames_go_down_a_pipe_and_leftovers_are_pointed_out(self) -> None:
+        flags = "render pond.toml --size 40x40 --every 2"
+        self.droves(f"{flags} --ticks 4 --png a.png")
+        with (self.folder / "piped").open("wb") as pipe:
+            self.droves(f"{flags} --ticks 4 --png -", stdout=pipe)
+        frames = [(self.folder / f"a-00000{i}.png").read_bytes() for i in range(3)]
+        self.assertEqual((self.folder / "piped").read_bytes(), b"".join(frames))
+        self.assertIn("a-000002.png", self.droves(f"{flags} --ticks 2 --png a.png")[1])
+
     def test_every_back_end_gives_the_same_picture(self) -> None:
         flags = "natural_selection --ticks 30 --size 80x80 --color action --backend"
         reference = self.render(f"{flags} ref")
@@ -113,7 +132,13 @@ class Render(Headless):
             self.assertEqual(self.render(f"{flags} {backend}"), reference)
 
     def test_mistakes_are_refused_before_anything_is_written(self) -> None:
+        self.write("tarn.toml", 'extends = "pond.toml"')
         before = self.files()
+        self.refuses("render tarn.toml --png pond.toml", "would overwrite")
+        self.refuses("view tarn.toml --status pond.toml", "would overwrite")
+        self.refuses("render pond.toml --png a --save ./a", "would overwrite")
+        self.refuses("render pond.toml --png a --save a-000000 --every 1", "would overwrite")
+        self.refuses("view pond.toml --from-agent nobody.toml", "nobody.toml")
         self.refuses("render pond.toml --png a.png --color girt", "'girt'", "girth")
         self.refuses("render pond.toml --png pond.toml", "would overwrite")
         self.refuses("render pond.toml --png a.png --size 9x9", "--size")

@@ -2,7 +2,7 @@
 
 import signal
 
-from pond import BACKDROP, GROUND, RED, YELLOW, WindowTest
+from pond import BACKDROP, GROUND, POND, RED, YELLOW, WindowTest
 from screen import PATIENCE
 
 WHITE = (0xE8, 0xEC, 0xF2)
@@ -44,6 +44,14 @@ class Board(WindowTest):
         self.shows_at(10, 10, (0x5F, 0xD0, 0xA0))
         self.shows_at(30, 25, (0xFF, 0xC9, 0x4D))
 
+    def test_the_legend_tells_of_a_density_map(self) -> None:
+        self.write("vast.toml", POND.replace("[40, 40]", "[2000, 2000]"))
+        window = self.view("vast.toml --ticks 0")
+        window.widget("legend/2 newt")
+        window.widget("legend/density map: zoom in for agents")
+        window.click("board", button=4, times=5)
+        window.gone("legend/density map: zoom in for agents")
+
     def test_a_paused_window_draws_only_for_input(self) -> None:
         window = self.view()
         window.widget("chart/newt wear")
@@ -68,6 +76,12 @@ class Board(WindowTest):
         window.click("Scenarios")
         window.click("scenario/speed_race")
         window.expect(name="Speed race")
+        window.click("Scenarios")
+        window.fill("path", "pnod.toml")
+        window.notice("pnod.toml")
+        window.expect(name="Speed race", dialog="picker")
+        window.fill("path", "pond.toml")
+        window.expect(name="Pond", dialog=None)
         self.assertEqual(window.quit(), 0)
 
     def test_panels_and_text_grow_with_the_scale(self) -> None:
@@ -140,6 +154,9 @@ class Inspector(WindowTest):
         window = self.view()
         window.point(window.place(15, 10))
         window.widget("tooltip", "berry 0")
+        window.point(window.place(30, 25))
+        window.widget("tooltip/action", "roam")
+        window.widget("tooltip/wear", "1")
         window.click(window.place(30, 25))
         window.widget("inspected", "newt 1")
         window.widget("choice", "roam")

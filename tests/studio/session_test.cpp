@@ -157,8 +157,8 @@ TEST(Timeline, AnEditInThePastDropsTheFuture) {
   const View view = studio.settled();
   EXPECT_EQ(view.timeline.last_tick, 10);
   EXPECT_THAT(view.timeline.edits, ElementsAre(3, 10));
-  EXPECT_THAT(view.history->ticks, ElementsAre(4, 8));
-  EXPECT_THAT(view.history->series[1].values, ElementsAre(2 * (3 + 2), 2 * (3 + 5 * 2)));
+  EXPECT_THAT(view.history->ticks, ElementsAre(0, 4, 8));
+  EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 2 * (3 + 2), 2 * (3 + 5 * 2)));
   studio.session.step(200);
   studio.session.seek(130);
   EXPECT_THAT(studio.values("total"), Each(3 + 7 * 2 + 120 * 3));
@@ -168,8 +168,16 @@ TEST(History, ThinsOutALongRun) {
   Studio studio(replaced(kAnts, "day = 4", "day = 1"));
   studio.session.step(2 * Chronicle::kMostRows + 4);
   const std::vector<uint32_t> days = studio.settled().history->days;
-  ASSERT_EQ(days.size(), Chronicle::kMostRows / 2 + 1);
-  for (size_t i = 0; i < days.size(); ++i) ASSERT_EQ(days[i], 4 * (i + 1));
+  ASSERT_EQ(days.size(), Chronicle::kMostRows / 2 + 2);
+  for (size_t i = 0; i < days.size(); ++i) ASSERT_EQ(days[i], 4 * i);
+}
+
+TEST(History, TakesRowsWithinALongDay) {
+  Studio studio(replaced(kAnts, "day = 4", "day = 1200"));
+  studio.session.step(1800);
+  const View view = studio.settled();
+  EXPECT_THAT(view.history->ticks, ElementsAre(0, 500, 1000, 1200, 1700));
+  EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 1000, 2000, 2400, 3400));
 }
 
 TEST(Session, ARefusedRequestLeavesANoticeAndNothingElse) {

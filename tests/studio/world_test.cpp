@@ -1,6 +1,7 @@
 // Reading and changing a world between ticks: commands, boards, traits and explanations.
 #include "host/scenario/random_scenario.h"
 #include "host/sim/state_check.h"
+#include "host/studio/dna_map.h"
 #include "model/float_mode.h"
 #include "tests/studio/support.h"
 
@@ -217,6 +218,17 @@ TEST(Preview, ShowsWhatTheLettersWouldMake) {
   EXPECT_EQ(plain.size, 1);
   EXPECT_FLOAT_EQ(large.size, 1 + 0.1F * (3 + 2));
   EXPECT_NE(large.dna_hash, plain.dna_hash);
+}
+
+TEST(Preview, FindsWhatEachLetterChanges) {
+  const Origin origin = origin_of(R"toml([kinds.dot]
+    dna = { length = 6 }
+    derived = { a = "dna(0, 3)", b = "dna(2) == 3" }
+    look = { size = "1 + dna(5)" }
+  )toml");
+  EXPECT_THAT(map_dna(origin.model(), current_setup(origin.model(), {}), "dot"),
+              ElementsAre(Stretch{0, 2, {"a"}}, Stretch{2, 1, {"a", "b"}}, Stretch{3, 2, {}},
+                          Stretch{5, 1, {"look"}}));
 }
 
 }  // namespace
