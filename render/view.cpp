@@ -77,6 +77,7 @@ class Application {
     set_going(workbench_->desk().session, start.founder);
     // These were meant for the first scenario, and would not fit another.
     options_.run.setup.overrides.clear();
+    options_.run.setup.seed.reset();
     options_.run.from_agent.reset();
     options_.color.clear();
     options_.pause_at.reset();
@@ -91,10 +92,15 @@ class Application {
     }
   }
 
-  /// Writes `--save`.
   cli::Exit finish() {
-    const cli::Exit usual = cli::interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
-    if (!workbench_ || !options_.run.save) return usual;
+    if (!save()) return cli::Exit::MachineCouldNot;
+    return cli::interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
+  }
+
+ private:
+  /// Writes `--save`, if there is one. False if that failed.
+  bool save() {
+    if (!workbench_ || !options_.run.save) return true;
     Session& session = workbench_->desk().session;
     session.pause();
     session.wait();
@@ -103,10 +109,9 @@ class Application {
     session.save_snapshot(*options_.run.save);
     session.wait();
     workbench_->refresh();
-    return notices_.errors() == errors ? usual : cli::Exit::MachineCouldNot;
+    return notices_.errors() == errors;
   }
 
- private:
   void set_going(Session& session, const std::optional<Genome>& founder) const {
     if (founder) session.populate(*founder, static_cast<uint32_t>(options_.run.copies));
     if (options_.pause_at) return session.run_for(*options_.pause_at);
@@ -163,10 +168,16 @@ class Application {
   void pick(const std::string& name) {
     frames_owed_ = kFramesToSettle;
     if (name.empty()) return workbench_->desk().close_dialog();
+    const cli::ViewOptions before = options_;
     try {
       options_.run.setup.scenario = name;
-      open(checked_start(options_));
+      Start start = checked_start(options_);
+      // `--save` is for the first run, whose file another must not take over.
+      if (!save()) return;
+      if (workbench_) options_.run.save.reset();
+      open(std::move(start));
     } catch (const std::runtime_error& error) {
+      options_ = before;
       notices_.add(Notice::Level::Error, {{}, error.what()});
     }
   }

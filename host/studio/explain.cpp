@@ -107,13 +107,10 @@ class Narrator {
   SenseReport sense(uint32_t index) const {
     const ref::SenseTrace& traced = trace_.senses[index];
     const Sense& declared = kind_.senses[index];
-    return {declared.name,
-            kind_sensed(index),
-            traced.within,
-            traced.active,
-            traced.count,
-            sighting(index, traced.find),
-            declared.where != kNoExpr};
+    const loader::Value* filter =
+        value_at(document_, {"kinds", kind_.name, "senses", declared.name, "where"});
+    return {declared.name, kind_sensed(index),           traced.within,    traced.active,
+            traced.count,  sighting(index, traced.find), filter != nullptr};
   }
 
   ActionReport action(uint32_t index) const {

@@ -120,6 +120,11 @@ Knobs list_knobs(const Scenario& running, const Overrides& overrides, const Scen
   const FloatMode mode;
   Knobs knobs = {list_params(*running.model, overrides, *file.model), {}};
   const Value document = document_of(running.text);
+  for (ParamKnob& knob : knobs.params) {
+    const Value* written = value_at(document, {"params", knob.name, "value"});
+    knob.is_switch = written != nullptr && written->type == Value::Type::Boolean;
+    if (knob.is_switch) std::tie(knob.slider_min, knob.slider_max) = std::pair(0.0F, 1.0F);
+  }
   const Value* curves = find(document, "curves");
   if (curves == nullptr) return knobs;
   const Value on_disk = document_of(file.text);

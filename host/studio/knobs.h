@@ -17,8 +17,9 @@ struct ParamKnob {
   float max = 0;
   float slider_min = 0;  ///< A finite range, which stays put as `value` moves within it.
   float slider_max = 0;
-  float in_file = 0;     ///< What the file alone gives.
-  bool changed = false;  ///< It is set to another value than that.
+  float in_file = 0;       ///< What the file alone gives.
+  bool is_switch = false;  ///< It is written as `true` or `false`.
+  bool changed = false;    ///< It is set to another value than that.
 };
 
 /// Pairs of input and output in 0..1, with the inputs rising.

@@ -74,7 +74,7 @@ class Charts : public Panel {
     Grid counts(lasting.size() > 2 ? 2 : 1);
     for (const size_t kind : lasting) draw_series(view, kind, counts.next());
     if (!view.now.metrics.empty()) heading("Metrics");
-    Grid metrics(view.now.metrics.size() > 2 ? 2 : 1);
+    Grid metrics(view.now.metrics.size() > 1 ? 2 : 1);
     for (size_t i = kinds; i < view.history->series.size(); ++i)
       draw_series(view, i, metrics.next());
     draw_traits(desk);

@@ -33,7 +33,8 @@ class Editor : public Panel {
   void draw_param(Desk& desk, const ParamKnob& knob) {
     Draft<float>& draft = drafts_[knob.name];
     float value = draft.shown(knob.value);
-    if (slider(knob.name, value, {knob.slider_min, knob.slider_max, is_count(knob)},
+    if (slider(knob.name, value,
+               {knob.slider_min, knob.slider_max, knob.is_switch || is_count(knob)},
                knob.changed ? kChanged : kAccent)) {
       draft.change(value);
     }

@@ -121,7 +121,9 @@ class Transport : public Panel {
 
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     canvas.AddRectFilled(card.low, card.high, kCard, px(5));
-    draw_trace(plot, population(desk), timeline.first_tick, timeline.last_tick, kAccent);
+    if (timeline.last_tick > timeline.first_tick) {
+      draw_trace(plot, population(desk), timeline.first_tick, timeline.last_tick, kAccent);
+    }
     const std::string caption = "Timeline: drag to go back";
     const float indent = std::max(0.0F, (plot.size().x - size_of(caption, Font::Small).x) / 2);
     write_at(plot.at(0, 0) + ImVec2(indent, -px(16)), caption, kMuted, Font::Small, plot.size().x);

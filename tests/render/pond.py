@@ -37,9 +37,10 @@ dna = { start = "AAAA" }
 genes = { girth = { start = 4, min = 2, max = 8 } }
 vars = { wear = "index" }
 look = { size = "girth", color = ["255 - 85 * dna(0)", "greenness", "85 * dna(0)"] }
-senses = { meal = { of = "berry", within = 7 } }
+senses.meal = { of = "berry", within = 7 }
+senses.mate = { of = "newt", within = 7, where = "other.wear > 99" }
 actions.eat = { target = "meal", consider = ["keen(0.5)", "0.8"] }
-actions.roam = { move = "wander", weight = 0.25 }
+actions.roam = { move = "wander", weight = 0.25, when = "not mate" }
 rules = [{ do = "wear += 1" }]
 
 [metrics]

@@ -131,6 +131,16 @@ class Render(Headless):
         for backend in ("cpu", "cuda-on-host"):
             self.assertEqual(self.render(f"{flags} {backend}"), reference)
 
+    def test_interop_gives_the_same_picture_as_a_copy(self) -> None:
+        del ENVIRONMENT["CUDA_VISIBLE_DEVICES"]
+        # Nothing overlaps: on the card, agents are in no fixed order.
+        flags = "pond.toml --set pace=0.1 --ticks 5 --size 200x200 --backend"
+        process = self.start(f"render {flags} cuda --png card.png")
+        complaint = process.communicate()[1]
+        if process.returncode == 3 or "copying frames" in complaint:
+            self.skipTest(complaint)
+        self.assertEqual(self.picture("card.png"), self.render(f"{flags} cpu"))
+
     def test_mistakes_are_refused_before_anything_is_written(self) -> None:
         self.write("tarn.toml", 'extends = "pond.toml"')
         before = self.files()

@@ -84,6 +84,15 @@ class Board(WindowTest):
         window.expect(name="Pond", dialog=None)
         self.assertEqual(window.quit(), 0)
 
+    def test_another_scenario_does_not_take_over_the_saved_run(self) -> None:
+        window = self.view("pond.toml --ticks 3 --save now.snap")
+        window.expect(ticks=3)
+        window.click("Scenarios")
+        window.click("scenario/desert")
+        window.expect(name="Desert")
+        self.assertEqual(window.quit(), 0)
+        self.assertEqual(self.hash_of("now.snap --ticks 0"), self.hash_of("pond.toml --ticks 3"))
+
     def test_panels_and_text_grow_with_the_scale(self) -> None:
         heights = []
         for scale in (100, 200):
@@ -161,6 +170,7 @@ class Inspector(WindowTest):
         window.widget("inspected", "newt 1")
         window.widget("choice", "roam")
         window.widget("sense/meal", "no berry within 7")
+        window.widget("sense/mate", "no matching newt within 7")
         window.widget("value/wear", "1")
 
         window.click(window.place(10, 10))

@@ -34,6 +34,18 @@ TEST(Knobs, ListParamsAndCurvesAsTheyRun) {
   EXPECT_THAT(knobs.curves[1].points[4], ElementsAre(0.5F, 0.25F));
 }
 
+TEST(Knobs, ASwitchHasTwoPlacesAndIsWrittenBackAsOne) {
+  const std::string text = "params = { on = true }\nkinds.dot = { start = 'on' }";
+  Studio studio(text);
+  const ParamKnob knob = studio.settled().knobs->params[0];
+  EXPECT_EQ(std::tuple(knob.is_switch, knob.slider_min, knob.slider_max),
+            std::tuple(true, 0.0F, 1.0F));
+  studio.session.set_param("on", 0);
+  studio.session.write_back();
+  studio.session.wait();
+  EXPECT_EQ(contents_of(studio.path), replaced(text, "true", "false"));
+}
+
 TEST(TomlEdit, FindsThePlaceHoweverTheTableIsWritten) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"[p]\na.v = 1_0 # ten\n", "[p]\na.v = 0.1 # ten\n"},
