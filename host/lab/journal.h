@@ -17,6 +17,7 @@ namespace droves::lab {
 inline constexpr uint32_t kJournalVersion = 1;
 
 /// What must stay the same for a sweep to go on, each under the name that a user knows it by.
+/// Journals hold these names, so none may change.
 using Identity = std::map<std::string, std::string>;
 
 class Journal {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/scenario/order.h"
+#include "model/float_mode.h"
 
 namespace droves::lab {
 namespace {
@@ -17,6 +18,33 @@ constexpr float kEmpty = std::numeric_limits<float>::quiet_NaN();
 
 std::vector<uint32_t> places_read(const Model& model, const Expectation& expectation) {
   return loader::indices_read(model.exprs, {expectation.condition}, Form::Param);
+}
+
+bool is_comparison(const Expr& expr) {
+  constexpr std::array kComparisons = {Op::Less,         Op::LessEqual, Op::Greater,
+                                       Op::GreaterEqual, Op::Equal,     Op::NotEqual};
+  return expr.form == Form::Operation &&
+         std::ranges::find(kComparisons, expr.op) != kComparisons.end();
+}
+
+void add_thresholds(const Model& model, ExprId id, std::span<const float> params,
+                    size_t expectation, std::vector<Threshold>& found) {
+  const Expr& expr = model.exprs[id];
+  if (expr.form == Form::Operation && (expr.op == Op::And || expr.op == Op::Or)) {
+    add_thresholds(model, expr.args[0], params, expectation, found);
+    add_thresholds(model, expr.args[1], params, expectation, found);
+  }
+  if (!is_comparison(expr)) return;
+  for (const size_t side : {0U, 1U}) {
+    const Expr& column = model.exprs[expr.args[side]];
+    if (column.form != Form::Param || column.index < model.params.size()) continue;
+    const ExprId other = expr.args[1 - side];
+    const std::vector<uint32_t> reads = loader::indices_read(model.exprs, {other}, Form::Param);
+    if (!reads.empty() && reads.back() >= params.size()) continue;
+    const float value = model.exprs.evaluate(other, params);
+    if (std::isfinite(value))
+      found.push_back({expectation, column.index - model.params.size(), value});
+  }
 }
 
 /// How far a condition is from being `wanted`, from 0 to 1. It gives a search a slope to follow
@@ -31,9 +59,7 @@ float distance(const ExprPool& pool, ExprId id, std::span<const float> values, b
     const float b = distance(pool, expr.args[1], values, wanted);
     return (expr.op == Op::And) == wanted ? std::max(a, b) : std::min(a, b);
   }
-  constexpr std::array kComparisons = {Op::Less,         Op::LessEqual, Op::Greater,
-                                       Op::GreaterEqual, Op::Equal,     Op::NotEqual};
-  if (std::ranges::find(kComparisons, expr.op) == kComparisons.end()) return 1;
+  if (!is_comparison(expr)) return 1;
   const float a = pool.evaluate(expr.args[0], values);
   const float b = pool.evaluate(expr.args[1], values);
   const float gap = std::abs(a - b) / (std::abs(a) + std::abs(b));
@@ -51,6 +77,15 @@ std::vector<std::string> values_read(const Expectations& all, const Expectation&
   std::vector<std::string> read;
   for (const uint32_t place : places_read(model, expectation)) read.push_back(names[place]);
   return read;
+}
+
+std::vector<Threshold> thresholds(const Expectations& all, std::span<const float> params) {
+  const FloatMode mode;
+  std::vector<Threshold> found;
+  for (size_t i = 0; i < all.list.size(); ++i) {
+    if (all.list[i].share > 0) add_thresholds(*all.model, all.list[i].condition, params, i, found);
+  }
+  return found;
 }
 
 Judge::Judge(const Expectations& all, std::vector<float> params, bool daily)

@@ -13,6 +13,16 @@ namespace droves::lab {
 /// The names of the params and columns that the condition reads.
 std::vector<std::string> values_read(const Expectations& all, const Expectation& expectation);
 
+/// A number that a condition compares a column with, as in `blob <= 40`.
+struct Threshold {
+  size_t expectation = 0;
+  size_t column = 0;  ///< The kinds' counts, then the metrics.
+  float value = 0;
+};
+
+/// Of the expectations that are switched on. With no `params`, only those that read none.
+std::vector<Threshold> thresholds(const Expectations& all, std::span<const float> params);
+
 class Judge {
  public:
   /// `daily` says that no two rows share a day. `all` must outlive the judge.

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -42,6 +43,11 @@ std::string card_for_rank(const char* visible, size_t nth) {
   std::istringstream list(visible);
   for (std::string card; std::getline(list, card, ',');) cards.push_back(card);
   return cards.empty() ? "" : cards[nth % cards.size()];
+}
+
+size_t unjoined_copies() {
+  if (number_in("OMPI_COMM_WORLD_SIZE") != 0) return 0;
+  return std::max(number_in("PMI_SIZE"), number_in("SLURM_STEP_NUM_TASKS"));
 }
 
 std::unique_ptr<Network> join_network() {

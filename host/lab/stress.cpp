@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "host/lab/judge.h"
+
 namespace droves::lab {
 namespace {
 
@@ -37,7 +39,7 @@ class Ray {
     while (!is_over()) {
       const double gap = far_ ? *far_ - near_ : stride();
       const double distance = std::min(near_ + (far_ ? gap / 2 : gap), length_);
-      Probe probe = {setting_at(distance, distance == length_ ? 0 : gap / 8)};
+      Probe probe = {setting_at(distance, distance == length_ ? 0 : gap / 4)};
       // Rounding has moved a lone param, and the search goes on from where it really is.
       probe.distance = legs_.size() == 1 ? distance_to(probe.setting) : distance;
       if (probe.distance <= near_ || (far_ && probe.distance >= *far_)) break;
@@ -151,8 +153,14 @@ void require_inside(std::span<const Axis> axes) {
   }
 }
 
-uint64_t search_limit(const Tally& baseline) {
-  return std::max(kLeastSearchLimit, kSearchGrowth * baseline.peak);
+uint64_t search_limit(const Specimen& specimen, const Tally& baseline) {
+  const Expectations& all = specimen.expectations();
+  uint64_t agents = baseline.peak;
+  for (const Threshold& each : thresholds(all, specimen.setup(1, {}).params)) {
+    if (each.column < specimen.model().kinds.size() && !baseline.meets(all, each.expectation))
+      agents = std::max<uint64_t>(agents, maths::to_count(each.value));
+  }
+  return std::max(kLeastSearchLimit, kSearchGrowth * agents);
 }
 
 Stress stress(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,

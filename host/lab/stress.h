@@ -49,8 +49,9 @@ struct Stress {
 /// Throws an InputError unless each axis has the scenario's own value in its range.
 void require_inside(std::span<const Axis> axes);
 
-/// The most agents that a search allows a run, given the scenario's own.
-uint64_t search_limit(const Tally& baseline);
+/// The most agents that a search allows a run: well above what the scenario has as it is, and
+/// above any count that it is expected to reach and does not.
+uint64_t search_limit(const Specimen& specimen, const Tally& baseline);
 
 /// `baseline` is the scenario's own setting on these seeds, which must meet every expectation.
 Stress stress(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,

@@ -19,6 +19,7 @@ constexpr uint64_t kCheckFactor = 2;
 // Along an axis, where 0.7 is a doubling. They shrink with an axis shorter than 1.
 constexpr double kFirstStep = 0.35;
 constexpr double kPrecision = 0.004;
+constexpr double kRoundingSlack = 0.05;
 
 /// The best of many tries is partly luck, so the search aims halfway from what is asked to 100%.
 float aim(const Expectation& expectation) {
@@ -52,7 +53,9 @@ class Search {
     optimise(NLOPT_LN_SBPLX, point_of(start.changes), tries * 2 / 5);
     if (!has_met()) optimise(NLOPT_GN_DIRECT_L, point_of(start.changes), tries * 2 / 5);
     if (!has_met() && best_) optimise(NLOPT_LN_SBPLX, point_of(best_->changes), tries / 5);
-    if (has_met()) undo_needless_changes();
+    if (!has_met()) return;
+    undo_needless_changes();
+    round_off();
   }
 
   bool has_met() const { return best_ && best_cost_ < 1; }
@@ -93,7 +96,8 @@ class Search {
 
   double cost(const Overrides& changes) {
     constexpr double kRefused = 2;
-    if (const auto known = costs_.find(changes); known != costs_.end()) return known->second;
+    if (const auto known = tried_.find(changes); known != tried_.end())
+      return cost_of(known->second.tally, lab_.specimen().expectations());
     if (!is_allowed(lab_.specimen(), changes)) return kRefused;
     tuning_.tries.push_back({changes, seeds_, assess(lab_, changes, seeds_, terms_)});
     return record(tuning_.tries.back());
@@ -107,13 +111,27 @@ class Search {
       best_ = tried;
       best_cost_ = value;
     }
-    return costs_[tried.changes] = value;
+    tried_[tried.changes] = tried;
+    return value;
   }
 
   void undo_needless_changes() {
     for (const Axis& axis : axes_) {
       Overrides fewer = best_.value().changes;
       if (fewer.erase(axis.name()) != 0 && is_in_range(fewer)) cost(fewer);
+    }
+  }
+
+  /// 43 is a better answer than 42.6, if it does as well.
+  void round_off() {
+    for (const Axis& axis : axes_) {
+      Overrides rounder = best_.value().changes;
+      const auto changed = rounder.find(axis.name());
+      if (changed == rounder.end()) continue;
+      const double place = axis.place_of(changed->second);
+      changed->second = axis.value_at(place, kRoundingSlack * std::min(axis.length(), 1.0));
+      if (changed->second == axis.value() || cost(rounder) > best_cost_) continue;
+      best_ = tried_.at(rounder);
     }
   }
 
@@ -157,7 +175,7 @@ class Search {
   Seeds seeds_;
   const Terms& terms_;
   Tuning& tuning_;
-  std::map<Overrides, double> costs_;
+  std::map<Overrides, Try> tried_;
   std::optional<Try> best_;
   double best_cost_ = 0;
   nlopt_opt optimiser_ = nullptr;

@@ -1,17 +1,21 @@
-// The lab's arithmetic. The Python tests beside this file run its commands.
+// The lab's arithmetic and its batches. The Python tests beside this file run its commands.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <set>
 
+#include "host/lab/batch.h"
 #include "host/lab/design.h"
+#include "host/lab/judge.h"
 #include "host/lab/network.h"
+#include "host/sim/hash.h"
 
 namespace droves::lab {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::Pair;
 
 // Newcombe (1998), "Two-sided confidence intervals for the single proportion", table II.
 TEST(Wilson, MatchesThePublishedExamples) {
@@ -91,11 +95,72 @@ TEST(History, SurvivalFallsOnTheDayOfEachFailure) {
   History history;
   for (const uint32_t day : {3U, 0U, 7U, 3U}) {
     Outcome outcome = run_of(10, 1);
-    outcome.verdicts = {{day == 0 ? Verdict::Result::Held : Verdict::Result::Failed, {day, day, 0}}};
+    outcome.verdicts = {
+        {day == 0 ? Verdict::Result::Held : Verdict::Result::Failed, {day, day, 0}}};
     history.add(outcome);
   }
   EXPECT_THAT(history.unbroken(0).times, ElementsAre(0, 3, 7, 10));
   EXPECT_THAT(history.unbroken(0).values, ElementsAre(1, 0.5, 0.25, 0.25));
+}
+
+TEST(Thresholds, AreTheNumbersThatAColumnIsComparedWith) {
+  const Specimen specimen = Specimen::from_bytes(R"(
+    params.room = 7
+    kinds = { ant = {}, bee = {} }
+    [expect]
+    a = "bee > 2 and (3 * room >= ant or ant < bee) and room > 1"
+    b = { always = "ant < 9", seeds = 0 })",
+                                                 false, "a.toml", {});
+  const auto found = [&](std::span<const float> params) {
+    std::vector<std::pair<size_t, float>> pairs;
+    for (const Threshold& each : thresholds(specimen.expectations(), params))
+      pairs.emplace_back(each.column, each.value);
+    return pairs;
+  };
+  EXPECT_THAT(found(specimen.setup(1, {}).params), ElementsAre(Pair(1, 2), Pair(0, 21)));
+  EXPECT_THAT(found({}), ElementsAre(Pair(1, 2)));
+}
+
+// The later a job is given, the shorter its days. They can end in the reverse order only if they
+// are all stepped together.
+TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
+  constexpr uint64_t kWorlds = 48;
+  const Specimen specimen = Specimen::open("natural_selection");
+  const Terms terms = {.length = {1, Length::Unit::Days}, .hashes = true};
+  std::vector<Job> jobs;
+  for (uint64_t run = 0; run < kWorlds; ++run)
+    jobs.push_back({run, run + 1, {{"daily_energy", static_cast<float>(2 * (kWorlds - run))}}});
+
+  std::vector<uint64_t> hashes;
+  for (const Job& job : jobs) {
+    const auto lone = make_engine(Backend::Ref, specimen.origin().scenario.model, {});
+    const droves::Setup setup = specimen.setup(job.seed, job.setting);
+    lone->start({&setup, 1});
+    while (lone->clock(0).day == 0) lone->tick();
+    hashes.push_back(hash_state(specimen.model(), lone->state(0)));
+  }
+  for (const Backend backend : {Backend::Cpu, Backend::CudaOnHost}) {
+    uint64_t left = kWorlds;
+    run_batch(specimen, terms, jobs, {.backend = backend, .most_agents = 100'000}, false,
+              [&](const Outcome& outcome) {
+                EXPECT_EQ(outcome.run, --left);
+                EXPECT_EQ(outcome.hash, hashes[outcome.run]);
+              });
+    EXPECT_EQ(left, 0U);
+  }
+}
+
+TEST(Batch, TakesAboutAsManyLaunchesForManyWorldsAsForOne) {
+  const Specimen specimen = Specimen::open("natural_selection");
+  const auto launches = [&](size_t worlds) {
+    const auto engine = make_engine(Backend::CudaOnHost, specimen.origin().scenario.model, {});
+    engine->start(std::vector(worlds, specimen.setup(1, {})));
+    for (int tick = 0; tick < 10; ++tick) engine->tick();
+    return engine->statistics().launches;
+  };
+  EXPECT_GT(launches(1), 0U);
+  // A batch has a few more, to mask the worlds whose day has not begun or ended.
+  EXPECT_LE(launches(200), launches(1) * 11 / 10);
 }
 
 TEST(Ranks, EachGetsOneCardOfThoseThatItMaySee) {

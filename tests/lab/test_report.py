@@ -50,46 +50,70 @@ class Reports(LabTest):
 
     def test_run_draws_its_rows_and_judges_them(self) -> None:
         self.expect(TANK, "low = 'sum(duck, size) > level'")
-        charts = self.show("run a.toml --days 4", "low failed")
+        charts = self.show("run a.toml --days 4", "'low' failed")
         self.assertEqual(charts["level"], {"level": [1, 2, 3, 4]})
         self.assertIn("failed: on day 3, level = 3, sum(duck, size) = 3", self.texts("td"))
         self.show("run tank.toml --ticks 0", "2 duck, 0 ghost")
 
     def test_test_has_survival_bands_and_trait_drift(self) -> None:
         flags = "test desert --days 40 --seeds 20"
-        charts = self.show(flags, "It fails survives", 1)
-        self.assertEqual(self.texts("h2"), ["Expectations", "Survival", "Population", "Trait drift"])
+        charts = self.show(flags, "'survives' fails", 1)
+        self.assertEqual(
+            self.texts("h2"), ["Expectations", "Survival", "Population", "Trait drift", "Params"]
+        )
         survives = json.loads(self.droves(f"{flags} --json", 1)[0])["expectations"]["survives"]
-        curve = charts["survives: blob > 0 has held so far"]["runs"]
+        curve = charts["survives: blob > 0"]["runs"]
         self.assertEqual((curve[0], curve[-1]), (1, survives["share"]))
         self.assertEqual(self.texts("pre"), [survives["failure"]["replay"]])
+        self.assertIn("'roomy' held to the end in all of these runs.", self.texts("p"))
+        blobs = self.browser.value("document.querySelector('[aria-label=blob]').dataset.chart")
+        self.assertEqual(
+            [(g["label"], g["value"]) for g in json.loads(blobs)["guides"]], [("roomy", 40)]
+        )
 
     def test_sweep_has_heat_maps(self) -> None:
-        self.show("sweep tank.toml --vary rise=5,3 --vary fall=0:2:1 --days 1 --csv s.csv", "6 runs")
+        self.show(
+            "sweep tank.toml --vary rise=5,3 --vary fall=0:2:1 --days 1 --csv s.csv", "6 runs"
+        )
         level = "figure:nth-of-type(2)"
         self.assertEqual(self.texts(f"{level} figcaption")[0], "level: mean at the end")
         self.assertEqual(self.texts(f"{level} .heat td"), list("354657"))
         self.show(f"sweep {MIXED} --csv s.csv", "of 9 settings")
-        self.show("sweep tank.toml --vary rise --vary lift --vary fall --sobol 9 --csv s.csv", "9 runs")
+        self.expect(TANK, "wet = 'level > 0'", "low = 'level < 3'")
+        self.show("sweep a.toml --vary rise=1:4:1 --vary fall=3,4 --days 1 --csv s.csv", "4 of 8")
+        self.assertEqual(" ".join(self.texts(".heat td")[:8]), "no no ok ok no ok ok no")
+        self.show(
+            "sweep tank.toml --vary rise --vary lift --vary fall --sobol 9 --csv s.csv", "9 runs"
+        )
 
     def test_stress_tune_and_compare(self) -> None:
         self.expect(TANK, "wet = { finally = 'level > 0', until = 3 }")
-        self.show("stress a.toml --seeds 2", "wet fails when fall rises from 3 to 4")
+        self.show("stress a.toml --seeds 2", "'wet' fails when fall rises from 3 to 4")
         self.assertEqual(len(self.texts(".heat td")), 49)
-        self.show("stress a.toml --seeds 2 --set fall=9", "It fails wet as it is", 1)
+        self.show("stress a.toml --seeds 2 --set fall=9", "'wet' fails already", 1)
         charts = self.show("tune a.toml --set fall=9 --seeds 2 --out b.toml", "It meets every")
         self.assertEqual(charts["level"]["before"], [-5, -10, -15])
         self.assertGreater(charts["level"]["after"][0], 0)
         self.show("tune a.toml --set fall=9 --vary paint --seeds 2 --out b.toml", "No setting", 1)
         self.show("compare a.toml --days 2", "agree")
         self.assertEqual(self.texts("td").count(self.result("run a.toml --days 2")["hash"]), 3)
-        self.assertIn("Not run: cuda", self.texts("main")[0])
+        self.assertIn("Left out cuda", self.texts("main")[0])
 
     def test_a_scenarios_words_stay_text(self) -> None:
         words = f"name = {json.dumps(HOSTILE)}\nabout = {json.dumps(HOSTILE)}"
-        self.expect(TANK.replace('name = "Tank"', words), "e = 'level<3'", name="<script>.toml")
-        for command, code in (("test", 1), ("run", 0), ("compare", 0), ("sweep --csv s.csv", 0)):
+        text = TANK.replace('name = "Tank"', words)
+        text = text.replace("max = 2 }", f"max = 2, help = {json.dumps(HOSTILE)} }}")
+        self.expect(text, "e = 'level<3'", name="<script>.toml")
+        for command, code in {
+            "test": 1,
+            "run": 0,
+            "compare": 0,
+            "sweep --csv s.csv": 0,
+            "stress --seeds 1": 1,
+            "tune --seeds 1 --out b.toml": 0,
+        }.items():
             self.show(f"{command} '<script>.toml' --days 4", "", code)
             self.assertEqual(self.texts(".subject b"), [HOSTILE])
+            self.assertEqual(HOSTILE in self.texts("td"), command != "compare")
             self.assertIn(HOSTILE, self.browser.value("document.title"))
             self.assertEqual((len(self.texts("script")), self.texts("img")), (2, []))

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shlex
 import tomllib
 
 from models import CELLS, TANK, LabTest, birth_for
+from program import ROOT
 
 
 class Stress(LabTest):
@@ -13,7 +15,9 @@ class Stress(LabTest):
         (found,) = self.result("stress a.toml --seeds 200")["ranking"]
         tipping = birth_for(0.3)
         self.assertAlmostEqual(found["safe"][0], tipping, delta=0.05 * tipping)
-        self.assertAlmostEqual(found["below"]["at"]["params"]["birth"], tipping, delta=0.05 * tipping)
+        self.assertAlmostEqual(
+            found["below"]["at"]["params"]["birth"], tipping, delta=0.05 * tipping
+        )
         self.assertEqual((found["safe"][1], found["above"]["end"]), (1, "bound"))
 
     def test_it_brackets_each_edge_ranks_the_params_and_combines_them(self) -> None:
@@ -46,7 +50,7 @@ class Stress(LabTest):
 
     def test_a_scenario_that_is_already_broken_exits_1(self) -> None:
         self.expect(TANK, "dry = 'level < 0'")
-        self.assertIn("It fails dry as it is", self.droves("stress a.toml --seeds 1", 1)[0])
+        self.assertIn("'dry' fails already", self.droves("stress a.toml --seeds 1", 1)[0])
 
     def test_mistakes_are_refused(self) -> None:
         for command in ("stress", "tune --out b.toml"):
@@ -66,7 +70,7 @@ class Tune(LabTest):
             "lives = { finally = 'cell > 0', seeds = 0.65 }",
             "dies = { finally = 'cell == 0', seeds = 0.25 }",
         )
-        result = self.result("tune a.toml --seeds 200 --out b.toml")
+        result = self.result("tune a.toml --seeds 200 --days 40 --out b.toml")
         rate = birth_for(0.3)
         self.assertAlmostEqual(result["params"]["birth"], rate, delta=0.02 * rate)
         self.assertGreater(result["judged_on"]["seed"], 200)
@@ -82,9 +86,25 @@ class Tune(LabTest):
         self.assertNotIn("paint", changes)
         self.droves("test b.toml --seeds 1")
 
+    def test_it_rounds_its_answer_unless_that_would_spoil_it(self) -> None:
+        for window, digits in (("level > 1.5", 2), ("level > 1.83 and level < 1.85", 3)):
+            self.expect(TANK, f"full = {{ finally = '{window}', until = 1 }}")
+            rise = self.result("tune a.toml --vary rise --seeds 1 --out b.toml")["params"]["rise"]
+            self.assertEqual(len(str(rise).replace(".", "")), digits, rise)
+            self.droves("test b.toml --seeds 1")
+
+    def test_it_lets_a_world_grow_as_large_as_is_expected_and_says_when_runs_exploded(self) -> None:
+        herd = "params.n = { value = 5, min = 1, max = 1e5 }\nworld.day = 1\nkinds.cow.start = 'n'"
+        self.expect(herd, "many = { finally = 'cow > 4000', until = 1 }")
+        self.assertGreater(self.result("tune a.toml --seeds 1 --out b.toml")["params"]["n"], 4000)
+        out, _ = self.droves("tune a.toml --seeds 1 --out b.toml --max-agents 900 --tries 30", 1)
+        self.assertIn("runs passed 900 agents", out)
+
     def test_it_finds_a_window_that_no_slope_leads_to(self) -> None:
         self.expect(TANK, "odd = { finally = 'if(rise > 40 and rise < 60, 1, 0)', until = 1 }")
-        self.assertTrue(40 < self.result("tune a.toml --vary rise --out b.toml")["params"]["rise"] < 60)
+        self.assertTrue(
+            40 < self.result("tune a.toml --vary rise --out b.toml")["params"]["rise"] < 60
+        )
 
     def test_if_there_is_none_it_says_so_and_writes_nothing(self) -> None:
         self.expect(TANK, "high = { finally = 'level > 500', until = 1 }")
@@ -118,16 +138,20 @@ class Tune(LabTest):
 
 
 class WorkedExample(LabTest):
-    """That of docs/lab.md, with fewer days and seeds."""
+    def test_the_manual_shows_what_the_commands_print(self) -> None:
+        manual = (ROOT / "docs" / "lab.md").read_text(encoding="utf-8")
+        console = "".join(re.findall(r"```console\n(.*?)```", manual, re.DOTALL))
+        steps = [step.split("\n", 1) for step in re.split(r"(?m)^\$ ", console)[1:]]
+        self.assertEqual(len(steps), 4)
+        for line, shown in steps:
+            program, *words = shlex.split(line, comments=True)
+            if program == "cat":
+                self.assertEqual(self.read(words[0]), shown)
+            else:
+                self.assertEqual(self.droves(shlex.join(words), int("# exits 1" in line))[0], shown)
 
-    def test_stress_finds_how_little_food_natural_selection_can_bear(self) -> None:
-        flags = "natural_selection --days 15 --seeds 20"
-        (found,) = self.result(f"stress {flags} --vary food_per_day=0:30")["ranking"]
-        self.assertTrue(1 < found["safe"][0] < 30)
-        self.droves(f"test {flags} --set food_per_day={found['safe'][0]}")
-        self.droves(f"test {flags} --set food_per_day={found['safe'][0] / 2}", 1)
-
-    def test_tune_makes_the_desert_survivable_and_not_crowded(self) -> None:
-        self.droves("test desert --days 15", 1)
-        self.droves("tune desert --days 15 --vary food_per_day --vary founders --out oasis.toml")
-        self.droves("test oasis.toml --days 15 --seed 1000")
+        # Neither answer is a quirk of the seeds that found it.
+        fresh = "--seed 1000 --seeds 20"
+        self.droves(f"test oasis.toml {fresh}")
+        self.droves(f"test natural_selection --set food_per_day=17 {fresh}")
+        self.droves(f"test natural_selection --set food_per_day=11 {fresh}", 1)

@@ -5,9 +5,10 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 from models import CELLS, MIXED, TANK, LabTest
-from program import PATIENCE
+from program import ENVIRONMENT, PATIENCE
 
 DATA = Path(__file__).parent / "data"
 SAMPLE = "version1.toml --vary pace=1,2 --seeds 2 --days 3 --csv s.csv --series t.csv"
@@ -34,7 +35,12 @@ class Tables(SweepTest):
         self.assertEqual(",".join(rows[0]), header)
         self.assertEqual(
             [(row["seed"], row["rise"], row["fall"]) for row in rows],
-            [(seed, rise, fall) for seed in "45" for rise in ("0.1", "0.2", "0.3") for fall in "75"],
+            [
+                (seed, rise, fall)
+                for seed in "45"
+                for rise in ("0.1", "0.2", "0.3")
+                for fall in "75"
+            ],
         )
         for values, wanted in (("0:10:4", "0 4 8 10"), ("-0.3:0.1:0.1", "-0.3 -0.2 -0.1 0 0.1")):
             rows = self.sweep(f"bugs.toml --ticks 1 --vary brood={values}")
@@ -87,8 +93,26 @@ class Tables(SweepTest):
         self.write("a.toml", text + "metrics.status = '-seed'")
         self.droves("sweep a.toml --vary seed=1 --vary dot=2 --ticks 1 --csv s.csv")
         header, row = self.read("s.csv").splitlines()
-        self.assertEqual(header, "params.seed,params.dot,seed,hash,status,tick,day,dot,metrics.status")
+        self.assertEqual(
+            header, "params.seed,params.dot,seed,hash,status,tick,day,dot,metrics.status"
+        )
         self.assertRegex(row, r"^1,2,1,[0-9a-f]{16},ok,1,0,2,-1$")
+
+    def test_the_summary_says_where_the_balance_lies(self) -> None:
+        self.expect(TANK, "wet = { finally = 'level > 0 and level < 3', until = 1 }")
+        for values, verdict in {
+            "0:5:1": "2 of 6 settings meet every expectation.\nThey are among those with rise from 2 to 3.",
+            "1,2": "1 of 2 settings meets every expectation.\nIt has rise = 2.",
+            "8,9": "None of the 2 settings meets every expectation.",
+            "8": "'wet' fails.",
+        }.items():
+            out, _ = self.droves(f"sweep a.toml --vary rise={values} --days 1 --csv s.csv")
+            self.assertIn(verdict, out)
+
+    def test_tasks_of_another_launcher_say_that_they_share_nothing(self) -> None:
+        self.assertNotIn("mpirun", self.droves("sweep tank.toml --csv s.csv")[1])
+        with mock.patch.dict(ENVIRONMENT, SLURM_STEP_NUM_TASKS="4"):
+            self.assertIn("one of 4 tasks", self.droves("sweep tank.toml --csv s.csv")[1])
 
     def test_the_table_can_go_to_a_pipe(self) -> None:
         before = self.files()
@@ -100,9 +124,17 @@ class Tables(SweepTest):
 class Explosions(SweepTest):
     def test_a_run_that_explodes_is_a_row_of_the_tick_before(self) -> None:
         # By count, by a leap past 100 MB, by a leap past what any engine holds, and at the start.
-        grid = "bugs.toml --vary brood=0,1,1e6,1e9 --vary founders=4,6000 --max-agents 5000 --days 9"
+        grid = (
+            "bugs.toml --vary brood=0,1,1e6,1e9 --vary founders=4,6000 --max-agents 5000 --days 9"
+        )
         tables = set()
-        for machine in ("", "--batch 1", "--memory 100", "--memory 100 --threads 4", "--backend ref"):
+        for machine in (
+            "",
+            "--batch 1",
+            "--memory 100",
+            "--memory 100 --threads 4",
+            "--backend ref",
+        ):
             memory = "" if "memory" in machine else "--memory 400"
             rows = self.sweep(f"{grid} {machine} {memory}")
             tables.add(self.read("s.csv"))
@@ -185,7 +217,9 @@ class Resuming(SweepTest):
         self.droves(command)
         before = self.read("s.csv"), (self.folder / "s.csv.journal").read_bytes()
         for flags in ("--set fall=1", "--seed 2", "--every 3", "--max-agents 9", "--series t.csv"):
-            self.refuses(f"{command} --resume {flags}", f"cannot resume: {flags.split()[0]} changed")
+            self.refuses(
+                f"{command} --resume {flags}", f"cannot resume: {flags.split()[0]} changed"
+            )
         self.refuses(f"{command} --resume --days 5", "length changed")
         self.refuses(f"{command},3 --resume", "--vary changed")
         self.write("tank.toml", TANK.replace("day = 2", "day = 3"))
@@ -197,7 +231,10 @@ class Resuming(SweepTest):
         self.refuses(f"{command} --resume", "has no 's.csv.journal'")
 
     def test_a_file_that_is_not_a_journal_of_this_version_is_left_alone(self) -> None:
-        for text, cause in (("my diary", "not a sweep's"), ("droves journal\r\n\2\0\0\0", "format 2")):
+        for text, cause in (
+            ("my diary", "not a sweep's"),
+            ("droves journal\r\n\2\0\0\0", "format 2"),
+        ):
             self.write("s.csv.journal", text)
             self.refuses("sweep tank.toml --csv s.csv", cause)
             self.assertEqual((self.folder / "s.csv.journal").read_bytes(), text.encode())

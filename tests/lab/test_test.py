@@ -36,7 +36,9 @@ class Verdicts(LabTest):
             for i, (case, wanted) in enumerate(cases.items()):
                 with self.subTest(case, backend=backend):
                     found = results[f"e{i}"]["failure"]
-                    self.assertEqual(found and (found["cause"], found["day"], found["values"]), wanted)
+                    self.assertEqual(
+                        found and (found["cause"], found["day"], found["values"]), wanted
+                    )
                     self.assertEqual(results[f"e{i}"]["held"], 0 if wanted else 3)
 
     def test_every_makes_rows_of_ticks_within_a_day(self) -> None:
@@ -53,7 +55,7 @@ class Verdicts(LabTest):
     def test_the_extinction_share_of_a_closed_form_is_inside_the_interval(self) -> None:
         self.expect(CELLS, "dies = { finally = 'cell == 0', seeds = 0.01 }")
         for birth in (0.58, 0.65):
-            found = self.judge(f"--seeds 2000 --set birth={birth}", 0)["dies"]
+            found = self.judge(f"--seeds 2000 --days 60 --set birth={birth}", 0)["dies"]
             low, high = found["interval"]
             self.assertLess(low, extinction(birth))
             self.assertGreater(high, extinction(birth))
@@ -82,16 +84,18 @@ class Verdicts(LabTest):
         self.assertEqual((failure["cause"], failure["tick"]), ("exploded", 6))
 
     def test_junit_has_a_case_for_each_expectation_and_keeps_text_as_text(self) -> None:
-        name = "<b> & \"]]>\\u0007"
+        name = '<b> & "]]>\\u0007'
         base = TANK.replace('"Tank"', '"' + name.replace('"', '\\"') + '"')
         self.expect(base, "good = 'duck > 0'", "bad = 'level < 3'", "off = { ever = 0, seeds = 0 }")
         out, _ = self.droves("test a.toml --seeds 4 --junit r.xml", 1)
-        self.assertIn("bad first fails with seed 1: on day 3, level = 3", out)
+        self.assertIn("'bad' first fails with seed 1: on day 3, level = 3", out)
         suite = xml.fromstring(self.read("r.xml"))[0]
         self.assertEqual(suite.get("name"), '<b> & "]]> ')
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], list("311"))
         cases = {case.get("name"): case[0] for case in suite}
-        self.assertEqual([case.tag for case in cases.values()], ["failure", "system-out", "skipped"])
+        self.assertEqual(
+            [case.tag for case in cases.values()], ["failure", "system-out", "skipped"]
+        )
         self.assertIn("droves view a.toml --seed 1 --days 3", cases["bad"].text or "")
 
     def test_a_nan_warns_once_with_its_seed_and_is_an_error_if_strict(self) -> None:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/cli/built_in.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr std::string_view kSmallScenario = "natural_selection";
 /// Its day is about a hundred ticks, and the phases of a day differ in cost.
 constexpr uint64_t kTicksFactor = 25;
+/// The two take turns and the best times count, so that a busy spell does not decide the ratio.
+constexpr int kTurns = 3;
 
 /// The same density, with so many times the land, the founders and the food.
 Overrides enlarged(const lab::Specimen& specimen, uint64_t times) {
@@ -56,10 +59,16 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
     try {
       // A GPU's driver wakes in the first run, and that must count against neither.
       nanoseconds_each(specimen, machine, {}, {}, options.warmup);
-      trials.push_back({entry, worlds, ticks,
-                        nanoseconds_each(specimen, machine, {}, {options.seed, worlds}, ticks),
-                        nanoseconds_each(specimen, machine, enlarged(specimen, worlds),
-                                         {options.seed, 1}, ticks)});
+      WorldsTrial trial = {entry, worlds, ticks, HUGE_VAL, HUGE_VAL};
+      const auto time = [&](double& best, const Overrides& setting, uint64_t seeds) {
+        best = std::min(best,
+                        nanoseconds_each(specimen, machine, setting, {options.seed, seeds}, ticks));
+      };
+      for (int turn = 0; turn < kTurns; ++turn) {
+        time(trial.many_ns, {}, worlds);
+        time(trial.one_ns, enlarged(specimen, worlds), 1);
+      }
+      trials.push_back(trial);
     } catch (const Interruption&) {
       break;
     }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
@@ -32,11 +33,10 @@ std::string change_text(float from, float to) {
 }
 
 std::string edge_text(const Study& study, const lab::Axis& axis, const lab::Edge& edge) {
-  if (!edge.beyond) return "holds to its bound";
+  if (!edge.beyond) return "nothing fails";
   const float value = edge.beyond->setting.at(axis.name());
   if (edge.end == End::Outgrew) return fmt::format("runs explode at {}", value);
-  return fmt::format("{} fails at {} ({})",
-                     listed(unmet_names(study.expectations(), edge.beyond->tally)), value,
+  return fmt::format("{} at {} ({})", unmet_text(study.expectations(), edge.beyond->tally), value,
                      change_text(axis.value(), value));
 }
 
@@ -55,10 +55,10 @@ std::string verdict_text(const Study& study, const lab::Stress& found) {
   const lab::Tolerance& first = found.ranking.front();
   const lab::Edge& edge = first.nearer();
   if (edge.end != End::Breaks) return "It holds, and nothing that was tried breaks it.";
-  return fmt::format("It holds, but {} fails when {} {} from {} to {}.",
-                     listed(unmet_names(study.expectations(), edge.beyond.value().tally)),
-                     first.axis.name(), &edge == &first.below ? "falls" : "rises",
-                     first.axis.value(), edge.beyond.value().setting.at(first.axis.name()));
+  return fmt::format("It holds, but {} when {} {} from {} to {}.",
+                     unmet_text(study.expectations(), edge.beyond.value().tally), first.axis.name(),
+                     &edge == &first.below ? "falls" : "rises", first.axis.value(),
+                     edge.beyond.value().setting.at(first.axis.name()));
 }
 
 std::string explosion_note(const Study& study, const lab::Stress& found) {
@@ -131,7 +131,9 @@ Chart probes_chart(const Study& study, const lab::Tolerance& each, const lab::Ta
     for (const auto& [value, tally] : tried)
       add_share(series, value, tally->scores[i].held, tally->runs);
   }
-  chart.series.push_back({"now", "rule", {each.axis.value(), each.axis.value()}, {0, 1}});
+  chart.guides = needed_shares(study.expectations());
+  chart.guides.push_back({"now", each.axis.value(), true});
+  chart.zone = {safe_value(each, each.below), safe_value(each, each.above)};
   return chart;
 }
 
@@ -151,31 +153,30 @@ std::vector<float> map_values(const lab::Tolerance& each) {
 
 /// This takes runs of its own.
 void add_map(Page& page, Study& study, const lab::Tolerance& across, const lab::Tolerance& up) {
-  HeatMap blank = {"", {across.axis.name(), {}}, {up.axis.name(), {}}, true};
+  HeatMap blank = {"", {across.axis.name(), {}}, {up.axis.name(), {}}};
   const std::vector<float> columns = map_values(across);
   for (const float x : columns) blank.across.labels.push_back(number_text(x));
   std::vector<Overrides> settings;
   std::vector<size_t> cells;
+  size_t cell = 0;
   for (const float y : map_values(up)) {
     blank.up.labels.push_back(number_text(y));
     for (const float x : columns) {
       const Overrides setting = {{across.axis.name(), x}, {up.axis.name(), y}};
-      blank.cells.push_back(NAN);
+      ++cell;
       if (!lab::is_allowed(study.specimen(), setting)) continue;
       settings.push_back(setting);
-      cells.push_back(blank.cells.size() - 1);
+      cells.push_back(cell - 1);
     }
   }
   const lab::Seeds seeds = {study.seeds().first, std::min(study.seeds().count, kMapSeeds)};
   const std::vector<lab::Tally> tallies = lab::assess(study.lab(), settings, seeds, study.terms());
-  page.section("The two that matter most", fmt::format("Each cell is on {}.", seeds_text(seeds)));
-  const std::vector<Expectation>& list = study.expectations().list;
-  for (size_t i = 0; i < list.size(); ++i) {
-    HeatMap map = blank;
-    map.title = list[i].name + ": % of runs that held";
-    for (size_t nth = 0; nth < cells.size(); ++nth) map.cells[cells[nth]] = tallies[nth].share(i);
-    if (list[i].share > 0) page.heat_map(map);
-  }
+  page.section(
+      "The two that matter most",
+      fmt::format("{} Each cell is on {}. The scenario has {}.", kMapsNote, seeds_text(seeds),
+                  setting_text({{across.axis.name(), across.axis.value()},
+                                {up.axis.name(), up.axis.value()}})));
+  add_verdict_maps(page, study.expectations(), blank, tallies, cells);
 }
 
 Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& baseline) {
@@ -184,23 +185,25 @@ Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& basel
                          together ? nearest_text(*found.nearest) + "." : "");
   page.section(
       "Safe ranges",
-      "Each param is moved alone, and the one that breaks soonest is first. A bar runs from "
-      "a tenth of the present value to ten times it.");
-  std::vector<Gauge> gauges;
+      "Each param is moved alone, and the one that breaks soonest is first. A bar is the safe "
+      "range, in ratios of the present value.");
+  Trimmings trimmings = {.scale = {"\u00f710", "now", "\u00d710"}};
   for (const lab::Tolerance& each : found.ranking) {
     const double whole = 2 * std::log(10.0);
-    gauges.push_back({0.5 - each.below.safe.distance / whole,
-                      0.5 + each.above.safe.distance / whole, std::nullopt, 0.5, Tone::Good});
+    trimmings.gauges.push_back({0.5 - each.below.safe.distance / whole,
+                                0.5 + each.above.safe.distance / whole, std::nullopt, 0.5});
+    trimmings.tones.push_back(Tone::Good);
   }
-  page.table(ranking_table(study, found), kRankingAlignment, gauges);
+  page.table(ranking_table(study, found), kRankingAlignment, trimmings);
   page.paragraph(explosion_note(study, found));
   if (found.nearest) {
-    page.section("At the nearest break", setting_text(found.nearest->setting));
+    page.section("At the nearest break: " + setting_text(found.nearest->setting), kScoresNote);
     add_scores_and_lapses(page, study, found.nearest->setting, found.nearest->tally);
   }
   if (found.ranking.size() > 1) add_map(page, study, found.ranking[0], found.ranking[1]);
-  page.section("One param at a time",
-               "Each mark is a setting that was tried, in its 95% interval.");
+  page.section(
+      "One param at a time",
+      "Each mark is a setting that was tried, in its 95% interval. The safe range is shaded.");
   for (const lab::Tolerance& each : found.ranking) page.chart(probes_chart(study, each, baseline));
   return page;
 }
@@ -208,14 +211,14 @@ Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& basel
 Exit refuse_unbalanced(Study& study, const lab::Tally& baseline, const Trace& trace,
                        const std::string& heading) {
   const std::string verdict =
-      fmt::format("It fails {} as it is.", listed(unmet_names(study.expectations(), baseline)));
+      fmt::format("{} already.", unmet_text(study.expectations(), baseline));
   const std::string advice = "There is no safe range to measure: droves tune looks for one.";
   if (study.wants_report()) {
     Page page = study.page("stress", Tone::Bad, verdict, advice);
-    page.section("Expectations");
+    page.section("Expectations", kScoresNote);
     add_scores_and_lapses(page, study, {}, baseline);
-    add_histories(page, study.scenario(), {&trace, 1});
-    study.write_report(page);
+    add_histories(page, study.scenario(), {&trace, 1}, study.params());
+    study.write_report(std::move(page));
   }
   study.conclude(
       fmt::format("{}{} {}\n\n{}", heading, verdict, advice, scores_text(study, {}, baseline)),
@@ -246,8 +249,8 @@ Exit stress(Study& study) {
       study.assess(found.nearest->setting, study.seeds(),
                    traces.emplace_back(study.trace("at the nearest break")));
     }
-    add_histories(page, study.scenario(), traces);
-    study.write_report(page);
+    add_histories(page, study.scenario(), traces, {});
+    study.write_report(std::move(page));
   }
   study.conclude(heading + stress_text(study, found),
                  {{"passed", Json::boolean(true)},

@@ -116,7 +116,7 @@ lab::Tally Study::assess(const Overrides& setting, lab::Seeds seeds, Trace& trac
 void Study::limit_agents(const lab::Tally& baseline) {
   // The peak of a run that exploded says nothing of the size that the world is meant to have.
   if (!terms_.most_agents && baseline.exploded == 0)
-    terms_.most_agents = lab::search_limit(baseline);
+    terms_.most_agents = lab::search_limit(specimen_, baseline);
 }
 
 std::string Study::extent_text(lab::Seeds seeds) const {
@@ -167,7 +167,8 @@ Page Study::page(std::string_view command, Tone tone, std::string_view verdict,
           detail};
 }
 
-void Study::write_report(const Page& page) {
+void Study::write_report(Page page, std::span<const std::string> varied) {
+  add_params(page, specimen_.model(), params(), varied);
   report_->write(page.html());
   report_->commit();
 }
@@ -191,6 +192,12 @@ void Study::conclude(const std::string& text, const Json::Members& members) {
 Exit conduct(const StudyOptions& options, const std::function<Exit(Study&)>& command) {
   const std::unique_ptr<lab::Network> network = lab::join_network();
   lab::Resources resources = {options.setup.simulation, options.batch};
+  if (const size_t copies = lab::unjoined_copies(); copies > 1) {
+    note(
+        fmt::format("this is one of {} tasks, and each will do all of its runs. To share them "
+                    "out, start it with Open MPI's mpirun",
+                    copies));
+  }
   catch_interrupts();
   std::optional<lab::Ranks> ranks;
   if (network) {

@@ -46,7 +46,10 @@ class Study {
 
   Page page(std::string_view command, Tone tone, std::string_view verdict,
             std::string_view detail = {}) const;
-  void write_report(const Page& page);
+  /// Ends the page with the params, of which these had many values.
+  void write_report(Page page, std::span<const std::string> varied = {});
+  /// The scenario's own, with `--set`.
+  std::vector<float> params() const { return specimen_.setup(1, {}).params; }
   /// Prints whichever was asked for.
   void conclude(const std::string& text, const Json::Members& members);
 

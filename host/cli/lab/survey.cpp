@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "host/cli/lab/verdicts.h"
 #include "host/sim/text.h"
@@ -14,12 +15,18 @@ namespace droves::cli {
 namespace {
 
 constexpr size_t kMostTraces = 5;
-constexpr size_t kMostListed = 30;  ///< Settings, in the summary's table.
+constexpr size_t kMostListed = 30;     ///< Settings, in the summary's table.
+constexpr size_t kMostReported = 200;  ///< And in the report's.
 constexpr size_t kMostHeatCells = 12;
 constexpr size_t kMostMappedFactors = 3;
 constexpr size_t kMostPoints = 24;
 /// Each sample has a value of its own, so they are pooled until a bin's share means something.
 constexpr size_t kSampleBins = 6;
+
+/// A sampled value has more digits than anyone wants to read.
+std::string brief(double value) {
+  return std::abs(value) < 1000 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+}
 
 size_t bins_for(const lab::Design::Factor& factor, size_t most) {
   return factor.is_sampled ? std::min(most, kSampleBins) : most;
@@ -43,16 +50,13 @@ Bins::Bins(const lab::Design::Factor& of, size_t most) : factor(&of), by_level(o
     for (size_t i = begin; i < end; ++i) by_level[order[i]] = bin;
     const double low = of.values[order[begin]];
     const double high = of.values[order[end - 1]];
-    const auto brief = [](double value) {
-      return std::abs(value) < 1000 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
-    };
     labels.push_back(low == high ? number_text(of.values[order[begin]])
                                  : brief(low) + " to " + brief(high));
     middles.push_back((low + high) / 2);
   }
 }
 
-Survey::Survey(const Study& study, const lab::Design& design) : study_(study), design_(design) {
+Survey::Survey(Study& study, const lab::Design& design) : study_(study), design_(design) {
   const Model& model = study.specimen().model();
   for (const Expectation& each : study.expectations().list) names_.push_back(each.name);
   for (const Kind& kind : model.kinds) names_.push_back(kind.name);
@@ -63,7 +67,7 @@ Survey::Survey(const Study& study, const lab::Design& design) : study_(study), d
   }
   const lab::Design::Factor& first = design.factors().front();
   for (const std::string& label : trace_bins_.emplace(first, kMostTraces).labels)
-    traces_.push_back(study.trace(traces_.empty() ? first.name + " " + label : label));
+    traces_.push_back(study.trace(label));
 }
 
 void Survey::add(const lab::Outcome& outcome) {
@@ -108,42 +112,97 @@ bool Survey::is_telling(size_t measure) const {
   return pooled(measure, 1, [](uint64_t) { return 0U; }).front().sum != 0;
 }
 
-std::string Survey::title(size_t measure) const {
-  return names_[measure] + (is_share(measure) ? ": % of runs that held" : ": mean at the end");
+std::string Survey::title(size_t measure) const { return names_[measure] + ": mean at the end"; }
+
+bool Survey::is_judged() const {
+  return runs_ != 0 && std::ranges::any_of(study_.expectations().list,
+                                           [](const Expectation& each) { return each.share > 0; });
+}
+
+bool Survey::is_balanced(size_t setting) const {
+  return tallies_[setting].unmet(study_.expectations()).empty();
 }
 
 uint64_t Survey::balanced_settings() const {
-  return static_cast<uint64_t>(std::ranges::count_if(tallies_, [&](const lab::Tally& tally) {
-    return tally.unmet(study_.expectations()).empty();
-  }));
+  uint64_t count = 0;
+  for (size_t i = 0; i < tallies_.size(); ++i) count += is_balanced(i) ? 1 : 0;
+  return count;
 }
 
 std::string Survey::verdict() const {
-  if (study_.expectations().list.empty() || runs_ == 0)
-    return fmt::format("{} of {}.", counted(runs_, "run"), counted(tallies_.size(), "setting"));
-  return fmt::format("Every expectation holds at {} of {}.", balanced_settings(),
-                     counted(tallies_.size(), "setting"));
+  const std::string settings = counted(tallies_.size(), "setting");
+  if (!is_judged()) return fmt::format("{} of {}.", counted(runs_, "run"), settings);
+  const uint64_t balanced = balanced_settings();
+  if (tallies_.size() == 1 && balanced == 0)
+    return unmet_text(study_.expectations(), tallies_.front()) + ".";
+  if (tallies_.size() == 1) return "Every expectation holds.";
+  if (balanced == 0) return fmt::format("None of the {} meets every expectation.", settings);
+  return fmt::format("{} of {} {} every expectation.", balanced, settings,
+                     balanced == 1 ? "meets" : "meet");
+}
+
+/// Where the settings that meet every expectation lie.
+std::string Survey::balance_text() const {
+  std::vector<std::string> spans;
+  for (const lab::Design::Factor& factor : design_.factors()) {
+    float low = maths::infinity();
+    float high = -low;
+    for (size_t i = 0; i < tallies_.size(); ++i) {
+      if (!is_balanced(i)) continue;
+      low = std::min(low, factor.values[factor.level(i)]);
+      high = std::max(high, factor.values[factor.level(i)]);
+    }
+    const auto text = [&](float value) {
+      return factor.is_sampled ? brief(value) : number_text(value);
+    };
+    spans.push_back(low == high
+                        ? fmt::format("{} = {}", factor.name, low)
+                        : fmt::format("{} from {} to {}", factor.name, text(low), text(high)));
+  }
+  return fmt::format("{} {}.", balanced_settings() == 1 ? "It has" : "They are among those with",
+                     listed(spans));
+}
+
+std::string Survey::nearest_text() const {
+  const Expectations& all = study_.expectations();
+  const auto nearest = std::ranges::min_element(tallies_, {}, [&](const lab::Tally& tally) {
+    double lack = 0;
+    for (const size_t i : tally.unmet(all)) lack += all.list[i].share - tally.share(i);
+    return lack;
+  });
+  return fmt::format(
+      "The nearest has {}, where {}.",
+      setting_text(design_.setting(static_cast<uint64_t>(nearest - tallies_.begin()))),
+      unmet_text(all, *nearest));
 }
 
 std::string Survey::detail() const {
-  const std::string exploded =
-      fmt::format("{} of {} exploded.", exploded_ == 0 ? "None" : std::to_string(exploded_),
-                  counted(runs_, "run"));
-  if (runs_ == design_.runs()) return exploded;
-  return fmt::format("{} The sweep was stopped, with {} still to do.", exploded,
-                     design_.runs() - runs_);
+  std::string text;
+  const auto say = [&](const std::string& sentence) {
+    text += (text.empty() ? "" : " ") + sentence;
+  };
+  if (is_judged() && tallies_.size() > 1 && balanced_settings() < tallies_.size())
+    say(balanced_settings() == 0 ? nearest_text() : balance_text());
+  if (exploded_ != 0) say(fmt::format("{} of {} exploded.", exploded_, counted(runs_, "run")));
+  if (runs_ != design_.runs())
+    say(fmt::format("The sweep was stopped, with {} still to do.",
+                    counted(design_.runs() - runs_, "run")));
+  return text;
 }
 
 Table Survey::table() const {
-  const Expectations& all = study_.expectations();
-  const size_t shown = all.list.size() + study_.specimen().model().kinds.size();
   Table rows(tallies_.size() + 1);
+  if (is_judged()) {
+    rows[0].emplace_back("");
+    for (size_t i = 0; i < tallies_.size(); ++i)
+      rows[i + 1].emplace_back(is_balanced(i) ? "ok" : "FAILED");
+  }
   for (const lab::Design::Factor& factor : design_.factors()) {
     rows[0].push_back(factor.name);
     for (size_t i = 0; i < tallies_.size(); ++i)
       rows[i + 1].push_back(number_text(factor.values[factor.level(i)]));
   }
-  for (size_t measure = 0; measure < shown; ++measure) {
+  for (size_t measure = 0; measure < counts_end(); ++measure) {
     if (!is_telling(measure)) continue;
     rows[0].push_back(is_share(measure) ? names_[measure] : "mean " + names_[measure]);
     for (size_t i = 0; i < tallies_.size(); ++i) {
@@ -153,29 +212,33 @@ Table Survey::table() const {
                                               : fmt::format("{:.1f}", mean.value()));
     }
   }
-  for (size_t i = 0; i < tallies_.size() && !all.list.empty(); ++i)
-    rows[i + 1].emplace_back(tallies_[i].unmet(all).empty() ? "ok" : "FAILED");
-  if (!all.list.empty()) rows[0].emplace_back("");
   return rows;
 }
 
+std::string Survey::alignment(const Table& rows) const {
+  std::string letters(rows[0].size(), '>');
+  if (is_judged()) letters[0] = '<';
+  return letters;
+}
+
 std::string Survey::text() const {
-  std::string text = fmt::format("{}: {}\n{} {}\n", study_.specimen().model().name,
-                                 study_.extent_text(study_.seeds()), verdict(), detail());
+  const std::string more = detail();
+  std::string text =
+      fmt::format("{}: {}\n{}\n{}", study_.specimen().model().name,
+                  study_.extent_text(study_.seeds()), verdict(), more.empty() ? "" : more + "\n");
   if (tallies_.empty() || tallies_.size() > kMostListed) return text;
   const Table rows = table();
-  return text + "\n" + table_text(rows, std::string(rows[0].size(), '>'));
+  return text + "\n" + table_text(rows, alignment(rows));
 }
 
 Json::Members Survey::json() const {
   std::vector<Json> settings;
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const Overrides setting = design_.setting(i);
-    settings.push_back(
-        Json::object({{"params", setting_json(setting)},
-                      {"passed", Json::boolean(tallies_[i].unmet(study_.expectations()).empty())},
-                      {"exploded", Json::number(tallies_[i].exploded)},
-                      {"expectations", scores_json(study_, setting, tallies_[i])}}));
+    settings.push_back(Json::object({{"params", setting_json(setting)},
+                                     {"passed", Json::boolean(is_balanced(i))},
+                                     {"exploded", Json::number(tallies_[i].exploded)},
+                                     {"expectations", scores_json(study_, setting, tallies_[i])}}));
   }
   return {{"runs", Json::number(runs_)},
           {"exploded", Json::number(exploded_)},
@@ -188,19 +251,23 @@ void Survey::add_heat_maps(Page& page, size_t across, size_t up) const {
   const Bins columns(first, bins_for(first, kMostHeatCells));
   const Bins rows(second, bins_for(second, kMostHeatCells));
   const size_t width = columns.labels.size();
-  const size_t shown = study_.expectations().list.size() + study_.specimen().model().kinds.size();
-  for (size_t measure = 0; measure < (up == 1 ? measures() : shown); ++measure) {
+  std::vector<size_t> cells;
+  for (uint64_t setting = 0; setting < tallies_.size(); ++setting)
+    cells.push_back(rows.of_setting(setting) * width + columns.of_setting(setting));
+  HeatMap map = {"", {first.name, columns.labels}, {second.name, rows.labels}};
+  add_verdict_maps(page, study_.expectations(), map, tallies_, cells);
+
+  // Metrics are many, so only the first pair of params gets their maps.
+  const size_t end = up == 1 ? measures() : counts_end();
+  for (size_t measure = study_.expectations().list.size(); measure < end; ++measure) {
     if (!is_telling(measure)) continue;
-    HeatMap map = {title(measure),
-                   {first.name, columns.labels},
-                   {second.name, rows.labels},
-                   is_share(measure)};
-    for (const Mean& mean : pooled(measure, width * rows.labels.size(), [&](uint64_t setting) {
-           return rows.of_setting(setting) * width + columns.of_setting(setting);
-         })) {
-      map.cells.push_back(mean.value());
+    std::vector<double> amounts;
+    for (const Mean& mean : pooled(measure, width * rows.labels.size(),
+                                   [&](uint64_t setting) { return cells[setting]; })) {
+      amounts.push_back(mean.value());
     }
-    page.heat_map(map);
+    map.title = title(measure);
+    add_amount_map(page, map, amounts);
   }
 }
 
@@ -208,6 +275,7 @@ void Survey::add_effects(Page& page, const lab::Design::Factor& factor) const {
   const Bins bins(factor, factor.is_sampled ? 2 * kSampleBins : kMostPoints);
   const auto place_of = [&](uint64_t setting) { return bins.of_setting(setting); };
   Chart shares = {"Expectations by " + factor.name, factor.name, "runs that held", true};
+  if (design_.factors().size() == 1) shares.guides = needed_shares(study_.expectations());
   std::vector<Chart> columns;
   for (size_t measure = 0; measure < measures(); ++measure) {
     if (!is_telling(measure)) continue;
@@ -223,7 +291,9 @@ void Survey::add_effects(Page& page, const lab::Design::Factor& factor) const {
         series.y.push_back(means[bin].value());
       }
     }
-    if (!is_share(measure)) columns.push_back({title(measure), factor.name});
+    if (!is_share(measure))
+      columns.push_back(
+          {.title = title(measure), .x_label = factor.name, .is_count = measure < counts_end()});
     (is_share(measure) ? shares : columns.back()).series.push_back(series);
   }
   if (!shares.series.empty()) page.chart(shares);
@@ -232,32 +302,43 @@ void Survey::add_effects(Page& page, const lab::Design::Factor& factor) const {
   for (const Chart& chart : columns) page.chart(chart);
 }
 
-Page Survey::page() const {
-  const bool is_judged = !study_.expectations().list.empty();
+void Survey::add_table(Page& page) const {
+  if (tallies_.size() > kMostReported) return;
+  std::vector<Tone> tones;
+  for (size_t i = 0; i < tallies_.size() && is_judged(); ++i)
+    tones.push_back(is_balanced(i) ? Tone::Good : Tone::Bad);
+  const Table rows = table();
+  page.section("Every setting");
+  page.table(rows, alignment(rows), {tones});
+}
+
+void Survey::write_report() const {
   const uint64_t balanced = balanced_settings();
   const Tone tone = balanced == 0                 ? Tone::Bad
                     : balanced == tallies_.size() ? Tone::Good
                                                   : Tone::Plain;
-  Page page = study_.page("sweep", is_judged ? tone : Tone::Plain, verdict(), detail());
+  Page page = study_.page("sweep", is_judged() ? tone : Tone::Plain, verdict(), detail());
   const size_t factors = design_.factors().size();
   page.section("Two params at a time",
-               factors > 2 ? "Each cell pools the other params' values." : "");
+               fmt::format("{} Blue is darker for more.{}", is_judged() ? kMapsNote : "",
+                           factors > 2 ? " Each cell pools the other params' values." : ""));
   for (size_t up = 1; up < std::min(factors, kMostMappedFactors); ++up) {
     for (size_t across = 0; across < up; ++across) add_heat_maps(page, across, up);
   }
   page.section("One param at a time",
                factors > 1
                    ? "Each point pools the other params' values, which share their seeds, so "
-                     "its band is only a guide."
-                   : "A band is the 95% interval of the share.");
+                     "its interval is only a guide."
+               : is_judged() ? "An upright bar is the 95% interval of the share."
+                             : "");
   for (const lab::Design::Factor& factor : design_.factors()) add_effects(page, factor);
-  add_histories(page, study_.scenario(), traces_);
-  page.section("Every setting");
-  if (tallies_.size() <= kMostListed) {
-    const Table rows = table();
-    page.table(rows, std::string(rows[0].size(), '>'));
-  }
-  return page;
+  std::vector<std::string> varied;
+  for (const lab::Design::Factor& factor : design_.factors()) varied.push_back(factor.name);
+  add_histories(page, study_.scenario(), traces_,
+                factors == 0 ? study_.params() : std::vector<float>{},
+                traces_.size() > 1 ? Legend{varied.front(), "ordered"} : Legend{});
+  add_table(page);
+  study_.write_report(std::move(page), varied);
 }
 
 }  // namespace droves::cli

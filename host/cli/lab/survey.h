@@ -25,14 +25,14 @@ struct Bins {
 
 class Survey {
  public:
-  Survey(const Study& study, const lab::Design& design);
+  Survey(Study& study, const lab::Design& design);
 
   /// In the order of the runs, so that sums come out the same every time.
   void add(const lab::Outcome& outcome);
 
   std::string text() const;
   Json::Members json() const;
-  Page page() const;
+  void write_report() const;
 
  private:
   /// A mean over runs: of whether an expectation held, or of a column of their last rows.
@@ -44,20 +44,27 @@ class Survey {
   };
 
   size_t measures() const { return names_.size(); }
+  size_t counts_end() const { return measures() - study_.specimen().model().metrics.size(); }
   bool is_share(size_t measure) const { return measure < study_.expectations().list.size(); }
   bool is_telling(size_t measure) const;
   std::string title(size_t measure) const;
   template <class Place>
   std::vector<Mean> pooled(size_t measure, size_t places, Place place_of) const;
 
+  bool is_judged() const;
+  bool is_balanced(size_t setting) const;
   uint64_t balanced_settings() const;
   std::string verdict() const;
+  std::string balance_text() const;
+  std::string nearest_text() const;
   std::string detail() const;
   Table table() const;
+  std::string alignment(const Table& rows) const;
+  void add_table(Page& page) const;
   void add_heat_maps(Page& page, size_t across, size_t up) const;
   void add_effects(Page& page, const lab::Design::Factor& factor) const;
 
-  const Study& study_;
+  Study& study_;
   const lab::Design& design_;
   std::vector<std::string> names_;   ///< Of the measures: expectations, kinds, then metrics.
   std::vector<lab::Tally> tallies_;  ///< By setting, for those that have a run.

@@ -81,7 +81,7 @@ class Sweep {
     const bool finished = run_what_is_missing();
     Survey survey(study_, design_);
     const uint64_t rows = write_tables(survey);
-    if (study_.wants_report() && rows != 0) study_.write_report(survey.page());
+    if (study_.wants_report() && rows != 0) survey.write_report();
     if (finished) {
       journal_.close_sweep();
     } else {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
@@ -12,10 +13,10 @@ namespace {
 std::string verdict_text(const Expectations& all, const lab::Tally& tally) {
   const std::vector<size_t> unmet = tally.unmet(all);
   if (unmet.empty()) return "Every expectation holds.";
-  if (unmet.size() > 1) return fmt::format("It fails {}.", listed(unmet_names(all, tally)));
-  const Expectation& only = all.list[unmet.front()];
-  return fmt::format("It fails {}, which holds on {} of the seeds and needs {:.6g}%.", only.name,
-                     percent_text(tally.share(unmet.front())), 100.0 * only.share);
+  if (unmet.size() > 1) return unmet_text(all, tally) + ".";
+  return fmt::format("{}: it holds on {} of the seeds, and needs {:.6g}%.", unmet_text(all, tally),
+                     percent_text(tally.share(unmet.front())),
+                     100.0 * all.list[unmet.front()].share);
 }
 
 std::string junit_case(const Study& study, const lab::Tally& tally, size_t index,
@@ -64,10 +65,10 @@ Exit test(Study& study, const TestOptions& options) {
   }
   if (study.wants_report()) {
     Page page = study.page("test", passed ? Tone::Good : Tone::Bad, verdict);
-    page.section("Expectations");
+    page.section("Expectations", kScoresNote);
     add_scores_and_lapses(page, study, {}, tally);
-    add_histories(page, study.scenario(), {&trace, 1});
-    study.write_report(page);
+    add_histories(page, study.scenario(), {&trace, 1}, study.params());
+    study.write_report(std::move(page));
   }
   study.conclude(
       fmt::format("{}: {}\n{}\n\n{}", study.specimen().model().name,

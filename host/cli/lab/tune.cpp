@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
@@ -15,6 +16,9 @@ namespace droves::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// More tries than this are a chart, not a table.
+constexpr size_t kMostListedTries = 12;
 
 /// The scenario, as a file in that place must name it.
 std::string name_from(const OutputFile& out, const std::string& scenario) {
@@ -68,15 +72,27 @@ std::string detail_text(const Study& study, const lab::Tuning& tuning) {
   }
   const std::string setting =
       shown.changes.empty() ? "the scenario as it is" : setting_text(shown.changes);
-  const std::string unmet = listed(unmet_names(study.expectations(), shown.tally));
+  const std::string unmet = unmet_text(study.expectations(), shown.tally);
   if (!tuning.checks.empty()) {
     return fmt::format(
-        "Of {} tried, the best was {}. It passed in the search, but fails {} on {}, "
-        "which were new to it.",
+        "Of {} tried, the best was {}. It passed in the search, but {} on {}, which "
+        "were new to it.",
         tried, setting, unmet, seeds_text(shown.seeds));
   }
-  return fmt::format("Of {} tried, the nearest was {}{}.", tried, setting,
-                     unmet.empty() ? ", which is outside the ranges" : ", which fails " + unmet);
+  const bool is_met = shown.tally.unmet(study.expectations()).empty();
+  return fmt::format("Of {} tried, the nearest was {}, {}.", tried, setting,
+                     is_met ? "which is outside the ranges" : "where " + unmet);
+}
+
+std::string advice_text(const Study& study, const lab::Tuning& tuning) {
+  std::string text =
+      "Nothing was written. More --tries, more params or wider ranges may yet find one.";
+  const auto exploded = static_cast<uint64_t>(std::ranges::count_if(
+      tuning.tries, [](const lab::Try& each) { return each.tally.exploded != 0; }));
+  if (exploded == 0) return text;
+  return fmt::format("{} At {}, runs passed {} agents and were ended: --max-agents allows more.",
+                     text, counted(exploded, "setting"),
+                     study.terms().most_agents.value_or(lab::kUsualMostAgents));
 }
 
 Table changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
@@ -100,7 +116,28 @@ Chart search_chart(const Expectations& all, const lab::Tuning& tuning) {
       series.y.push_back(tried.tally.share(i));
     }
   }
+  chart.guides = needed_shares(all);
   return chart;
+}
+
+void add_search(Page& page, const Expectations& all, const lab::Tuning& tuning) {
+  page.section("The search");
+  if (tuning.tries.size() > kMostListedTries) {
+    page.chart(search_chart(all, tuning));
+    return;
+  }
+  Table table = {{"", "setting"}};
+  for (const Expectation& each : all.list) table[0].push_back(each.name);
+  std::vector<Tone> tones;
+  for (const auto& [changes, seeds, tally] : tuning.tries) {
+    const bool is_met = tally.unmet(all).empty();
+    tones.push_back(is_met ? Tone::Good : Tone::Bad);
+    table.push_back(
+        {is_met ? "ok" : "FAILED", changes.empty() ? "as it was" : setting_text(changes)});
+    for (const lab::Score& score : tally.scores)
+      table.back().push_back(fmt::format("{} of {}", score.held, tally.runs));
+  }
+  page.table(table, "<<" + std::string(all.list.size(), '>'), {tones});
 }
 
 // Before and after are run on the same seeds, so that what differs is the params' doing.
@@ -114,20 +151,27 @@ void write_report(Study& study, std::span<const lab::Axis> axes, const lab::Tuni
 
   Page page = study.page("tune", tuning.confirmed ? Tone::Good : Tone::Bad, verdict_text(tuning),
                          detail_text(study, tuning));
-  if (!shown.changes.empty()) {
-    page.section("Before");
-    add_scores(page, study.expectations(), before);
-  }
-  page.section(shown.changes.empty() ? "Expectations" : "After");
-  add_scores_and_lapses(page, study, shown.changes, shown.tally);
-  add_histories(page, study.scenario(), traces);
-  page.section("Params");
+  if (!tuning.confirmed) page.paragraph(advice_text(study, tuning));
+  page.section(tuning.confirmed ? "What to change" : "The nearest miss");
   page.table(changes_table(axes, shown.changes), "<>>>");
-  page.section("The search");
-  page.chart(search_chart(study.expectations(), tuning));
-  page.section("The file");
-  if (tuning.confirmed) page.code(toml);
-  study.write_report(page);
+  if (tuning.confirmed) {
+    page.paragraph("The file that it wrote:");
+    page.code(toml);
+  }
+  if (!shown.changes.empty()) {
+    page.section("Before", kScoresNote);
+    add_scores(page, study.expectations(), before);
+    page.section("After", "On the same seeds.");
+  } else {
+    page.section("Expectations", kScoresNote);
+  }
+  add_scores_and_lapses(page, study, shown.changes, shown.tally);
+  add_histories(page, study.scenario(), traces, {},
+                {.palette = traces.size() == 2 ? "mended" : "distinct"});
+  add_search(page, study.expectations(), tuning);
+  std::vector<std::string> changed;
+  for (const auto& [name, value] : shown.changes) changed.push_back(name);
+  study.write_report(std::move(page), changed);
 }
 
 Exit tune(Study& study, const TuneOptions& options) {
@@ -153,9 +197,7 @@ Exit tune(Study& study, const TuneOptions& options) {
   if (study.wants_report()) write_report(study, axes, tuning, toml);
 
   const std::string ending =
-      tuning.confirmed
-          ? fmt::format("Wrote {}.", options.out)
-          : "Nothing was written. More --tries, more params or wider ranges may yet find one.";
+      tuning.confirmed ? fmt::format("Wrote {}.", options.out) : advice_text(study, tuning);
   study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.specimen().model().name,
                              study.extent_text(study.seeds()), verdict_text(tuning),
                              detail_text(study, tuning),

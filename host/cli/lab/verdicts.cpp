@@ -58,13 +58,13 @@ std::vector<std::string> caveats(const Expectations& all, const lab::Tally& tall
   for (size_t i = 0; i < all.list.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
     const float needed = all.list[i].share;
-    if (interval.low < needed && needed < interval.high) close.push_back(all.list[i].name);
+    if (interval.low < needed && needed < interval.high) close.push_back(quoted_name(all, i));
   }
   std::vector<std::string> notes;
   if (!close.empty()) {
     notes.push_back(
-        fmt::format("The interval of {} spans the share needed, so more seeds could "
-                    "change the result.",
+        fmt::format("For {}, the share needed is inside the interval, so more seeds could change "
+                    "the result.",
                     listed(close)));
   }
   if (tally.exploded != 0) {
@@ -164,10 +164,14 @@ std::string failure_text(const Expectations& all, size_t expectation, const lab:
                      values_text(all, expectation, verdict));
 }
 
-std::vector<std::string> unmet_names(const Expectations& all, const lab::Tally& tally) {
+std::string quoted_name(const Expectations& all, size_t expectation) {
+  return "'" + all.list[expectation].name + "'";
+}
+
+std::string unmet_text(const Expectations& all, const lab::Tally& tally) {
   std::vector<std::string> names;
-  for (const size_t i : tally.unmet(all)) names.push_back(all.list[i].name);
-  return names;
+  for (const size_t i : tally.unmet(all)) names.push_back(quoted_name(all, i));
+  return listed(names) + (names.size() == 1 ? " fails" : " fail");
 }
 
 Table scores_table(const Expectations& all, const lab::Tally& tally) {
@@ -192,14 +196,14 @@ std::optional<Lapse> lapse_of(const Study& study, const Overrides& setting, cons
   const Expectations& all = study.expectations();
   const std::optional<lab::Score::Failure>& failure = tally.scores[expectation].first_failure;
   if (!failure || all.list[expectation].share == 0) return std::nullopt;
-  return Lapse{fmt::format("{} first fails with seed {}: {}.", all.list[expectation].name,
+  return Lapse{fmt::format("{} first fails with seed {}: {}.", quoted_name(all, expectation),
                            failure->seed, failure_text(all, expectation, failure->verdict)),
                study.replay_command(failure->seed, setting, failure->verdict.clock)};
 }
 
 std::string scores_text(const Study& study, const Overrides& setting, const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  std::string text = table_text(scores_table(all, tally), kScoresAlignment);
+  std::string text = table_text(scores_table(all, tally), "<<<>>>");
   for (size_t i = 0; i < all.list.size(); ++i) {
     if (const auto lapse = lapse_of(study, setting, tally, i))
       text += fmt::format("\n{} To watch it:\n  {}\n", lapse->text, lapse->replay);

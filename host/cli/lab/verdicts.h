@@ -30,9 +30,11 @@ std::string path_word(const std::string& path);
 std::string test_text(const Expectations& all, size_t expectation);
 /// "on day 3, blob = 0".
 std::string failure_text(const Expectations& all, size_t expectation, const lab::Verdict& verdict);
-std::vector<std::string> unmet_names(const Expectations& all, const lab::Tally& tally);
+/// In quotes, since names such as `survives` read as part of a sentence.
+std::string quoted_name(const Expectations& all, size_t expectation);
+/// "'a' fails", or "'a' and 'b' fail".
+std::string unmet_text(const Expectations& all, const lab::Tally& tally);
 
-inline constexpr std::string_view kScoresAlignment = "<<<>>>";
 Table scores_table(const Expectations& all, const lab::Tally& tally);
 
 /// An expectation that failed on some seed, and how to see it.

@@ -14,8 +14,9 @@ namespace {
 
 using Color = std::array<double, 3>;
 
-// Orange to teal reads the same to those who cannot tell red from green.
-constexpr std::array<Color, 3> kShareColors = {{{200, 80, 40}, {246, 236, 214}, {18, 122, 122}}};
+// Orange and teal differ even to those who cannot tell red from green.
+constexpr Color kMetColor = {18, 122, 122};
+constexpr std::array<Color, 3> kUnmetColors = {{{192, 74, 34}, {232, 150, 100}, {250, 224, 196}}};
 constexpr std::array<Color, 3> kAmountColors = {{{240, 244, 250}, {138, 172, 220}, {30, 62, 134}}};
 
 std::string_view class_of(Tone tone) {
@@ -49,6 +50,25 @@ Json series_json(const Series& series) {
                        {"bands", Json::array(bands)}});
 }
 
+Json guide_json(const Guide& guide) {
+  return Json::object({{"label", Json::text(guide.label)},
+                       {"value", Json::number(guide.value)},
+                       {"isUpright", Json::boolean(guide.is_upright)}});
+}
+
+template <class Item, class Write>
+Json array_of(const std::vector<Item>& items, Write write) {
+  std::vector<Json> written(items.size());
+  std::ranges::transform(items, written.begin(), write);
+  return Json::array(written);
+}
+
+std::string scale_html(const std::array<std::string, 3>& scale) {
+  std::string html;
+  for (const std::string& label : scale) html += fmt::format("<span>{}</span>", markup_text(label));
+  return fmt::format(R"(<th><div class="scale">{}</div></th>)", html);
+}
+
 std::string gauge_html(const Gauge& gauge) {
   const auto at = [](double place) { return 100 * std::clamp(place, 0.0, 1.0); };
   return fmt::format(
@@ -58,30 +78,23 @@ std::string gauge_html(const Gauge& gauge) {
       gauge.dot ? fmt::format(R"(<b style="left:{:.1f}%"></b>)", at(*gauge.dot)) : "");
 }
 
-std::string heat_cell(double value, double heat, bool is_share) {
-  if (std::isnan(value)) return "<td></td>";
-  const std::array<Color, 3>& ramp = is_share ? kShareColors : kAmountColors;
-  const size_t half = heat < 0.5 ? 0 : 1;
+std::string heat_cell(const HeatMap::Cell& cell, bool is_verdict) {
+  if (cell.text.empty()) return "<td></td>";
+  const std::array<Color, 3>& ramp = is_verdict ? kUnmetColors : kAmountColors;
+  const size_t half = cell.heat < 0.5 ? 0 : 1;
+  const double along = 2 * cell.heat - static_cast<double>(half);
   Color color;
   for (size_t i = 0; i < color.size(); ++i)
-    color[i] = std::lerp(ramp[half][i], ramp[half + 1][i], 2 * heat - static_cast<double>(half));
+    color[i] = std::lerp(ramp[half][i], ramp[half + 1][i], along);
+  if (is_verdict && cell.heat == 1) color = kMetColor;
   const bool is_dark = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] < 140;
-  const std::string text = is_share                 ? fmt::format("{:.0f}", 100 * value)
-                           : std::abs(value) >= 100 ? fmt::format("{:.0f}", value)
-                                                    : fmt::format("{:.3g}", value);
   return fmt::format(R"html(<td style="background:rgb({:.0f},{:.0f},{:.0f});color:{}">{}</td>)html",
-                     color[0], color[1], color[2], is_dark ? "#fff" : "#1c2430", text);
+                     color[0], color[1], color[2], is_dark ? "#fff" : "#1c2430",
+                     markup_text(cell.text));
 }
 
-std::pair<double, double> heat_range(const HeatMap& map) {
-  if (map.is_share) return {0, 1};
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  for (const double value : map.cells) {
-    low = std::fmin(low, value);
-    high = std::fmax(high, value);
-  }
-  return {low, high};
+std::string_view column_class(char alignment) {
+  return alignment == '>' ? " class=\"number\"" : alignment == '=' ? " class=\"code\"" : "";
 }
 
 }  // namespace
@@ -128,49 +141,47 @@ void Page::paragraph(std::string_view text) { block(element("p", text)); }
 
 void Page::code(std::string_view text) { block(element("pre", text)); }
 
-void Page::table(const Table& rows, std::string_view alignment, const std::vector<Gauge>& gauges) {
+void Page::table(const Table& rows, std::string_view alignment, const Trimmings& trimmings) {
+  const auto& [tones, gauges, scale] = trimmings;
   std::string html = "<div class=\"sheet\"><table>\n";
   for (size_t row = 0; row < rows.size(); ++row) {
-    const bool has_gauge = row > 0 && !gauges.empty();
-    html += fmt::format("<tr class=\"{}\">", has_gauge ? class_of(gauges[row - 1].tone) : "");
+    html += row == 0 || tones.empty() ? "<tr>"
+                                      : fmt::format("<tr class=\"{}\">", class_of(tones[row - 1]));
     for (size_t i = 0; i < rows[row].size(); ++i) {
-      html +=
-          fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
-                      alignment[i] == '>' ? " class=\"number\"" : "", markup_text(rows[row][i]));
+      html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td", column_class(alignment[i]),
+                          markup_text(rows[row][i]));
     }
-    if (!gauges.empty()) html += has_gauge ? gauge_html(gauges[row - 1]) : "<th></th>";
+    if (!gauges.empty()) html += row == 0 ? scale_html(scale) : gauge_html(gauges[row - 1]);
     html += "</tr>\n";
   }
   block(html + "</table></div>\n");
 }
 
 void Page::chart(const Chart& chart) {
-  std::vector<Json> series(chart.series.size());
-  std::ranges::transform(chart.series, series.begin(), series_json);
-  std::vector<Json> labels(chart.bar_labels.size());
-  std::ranges::transform(chart.bar_labels, labels.begin(), Json::text);
   const Json data = Json::object({{"xLabel", Json::text(chart.x_label)},
                                   {"yLabel", Json::text(chart.y_label)},
                                   {"isShare", Json::boolean(chart.is_share)},
                                   {"isLogX", Json::boolean(chart.is_log_x)},
-                                  {"series", Json::array(series)},
-                                  {"barLabels", Json::array(labels)}});
+                                  {"isCount", Json::boolean(chart.is_count)},
+                                  {"legendTitle", Json::text(chart.legend.title)},
+                                  {"palette", Json::text(chart.legend.palette)},
+                                  {"series", array_of(chart.series, series_json)},
+                                  {"guides", array_of(chart.guides, guide_json)},
+                                  {"zone", numbers(chart.zone)},
+                                  {"barLabels", array_of(chart.bar_labels, Json::text)}});
   figure(chart.title, fmt::format(R"(<div class="chart"><canvas role="img" aria-label="{}" )"
                                   R"(data-chart="{}"></canvas></div>)",
                                   markup_text(chart.title), markup_text(data.line())));
 }
 
 void Page::heat_map(const HeatMap& map) {
-  const auto [low, high] = heat_range(map);
   const size_t columns = map.across.labels.size();
   std::string html =
       fmt::format("<div class=\"heat\"><span>{}</span><table>\n", markup_text(map.up.name));
   for (size_t row = map.up.labels.size(); row-- > 0;) {
     html += "<tr>" + element("th", map.up.labels[row]);
-    for (size_t column = 0; column < columns; ++column) {
-      const double value = map.cells[row * columns + column];
-      html += heat_cell(value, high > low ? (value - low) / (high - low) : 0.5, map.is_share);
-    }
+    for (size_t column = 0; column < columns; ++column)
+      html += heat_cell(map.cells[row * columns + column], map.is_verdict);
     html += "</tr>\n";
   }
   html += "<tr><th></th>";
@@ -186,8 +197,8 @@ std::string Page::html() const {
       "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "<link rel=\"icon\" href=\"data:,\">\n<title>{}</title>\n<style>\n{}</style>\n</head>\n"
-      "<body>\n<main>\n{}{}</main>\n<script>\n{}</script>\n<script>\n{}</script>\n</body>\n</"
-      "html>\n",
+      "<body>\n<main>\n{}{}</main>\n"
+      "<script>\n{}</script>\n<script>\n{}</script>\n</body>\n</html>\n",
       title_, kPageStyle, body_, in_figures_ ? "</div>\n" : "", kChartLibrary, kPageScript);
 }
 

@@ -1,6 +1,7 @@
 // A report: one HTML file that needs no other, and no network. Every string stays text.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,10 +24,23 @@ struct Series {
   };
 
   std::string name;
-  std::string style = "line";  ///< Or "marks", "steps", "dots", "rule" or "bars".
+  std::string style = "line";  ///< Or "marks", "steps", "dots" or "bars".
   std::vector<double> x = {};
   std::vector<double> y = {};  ///< NaN is a gap.
   std::vector<Band> bands = {};
+};
+
+/// A dashed line through a chart.
+struct Guide {
+  std::string label;
+  double value = 0;
+  bool is_upright = false;
+};
+
+struct Legend {
+  std::string title = {};
+  /// Or "mended", whose first colour is the warning one, or "ordered", for two to five values.
+  std::string palette = "distinct";
 };
 
 struct Chart {
@@ -35,7 +49,11 @@ struct Chart {
   std::string y_label = {};
   bool is_share = false;  ///< y runs from 0 to 1, and shows as a percentage.
   bool is_log_x = false;
+  bool is_count = false;  ///< y begins at 0.
+  Legend legend = {};
   std::vector<Series> series = {};
+  std::vector<Guide> guides = {};
+  std::vector<double> zone = {};  ///< The two ends of a stretch of x to shade, or none.
   std::vector<std::string> bar_labels = {};
 };
 
@@ -45,11 +63,16 @@ struct HeatMap {
     std::vector<std::string> labels;
   };
 
+  struct Cell {
+    std::string text = {};  ///< Empty if there is nothing to show.
+    double heat = 0;        ///< From 0 to 1. For a verdict, only one that is met has 1.
+  };
+
   std::string title;
   Side across;
   Side up;
-  bool is_share = false;
-  std::vector<double> cells = {};  ///< Row by row, from the bottom. NaN is empty.
+  bool is_verdict = false;
+  std::vector<Cell> cells = {};  ///< Row by row, from the bottom.
 };
 
 /// A small picture at the end of a table's row. Each place runs from 0 to 1.
@@ -58,7 +81,14 @@ struct Gauge {
   double to = 0;
   std::optional<double> dot = {};
   double mark = 0;
-  Tone tone = Tone::Plain;
+};
+
+/// What a table has beside its text. Each list is empty, or has an entry for each row but the
+/// header.
+struct Trimmings {
+  std::vector<Tone> tones = {};
+  std::vector<Gauge> gauges = {};
+  std::array<std::string, 3> scale = {};  ///< Over the gauges' ends and middle.
 };
 
 class Page {
@@ -70,8 +100,8 @@ class Page {
   void section(std::string_view heading, std::string_view note = {});
   void paragraph(std::string_view text);
   void code(std::string_view text);
-  /// The first row is the header. With gauges, there is one for each other row.
-  void table(const Table& rows, std::string_view alignment, const std::vector<Gauge>& gauges = {});
+  /// The first row is the header. A column is aligned by '<' or '>', or is code if it has '='.
+  void table(const Table& rows, std::string_view alignment, const Trimmings& trimmings = {});
   void chart(const Chart& chart);
   void heat_map(const HeatMap& map);
 

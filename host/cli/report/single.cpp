@@ -67,10 +67,12 @@ std::string RunReport::html() {
   const std::vector<lab::Verdict> verdicts = judge_.verdicts();
   Table table = {{"expectation", "test", "in this run"}};
   std::vector<std::string> failed;
+  std::vector<Tone> tones;
   for (size_t i = 0; i < verdicts.size(); ++i) {
     if (all.list[i].share == 0) continue;
     const bool held = verdicts[i].result == lab::Verdict::Result::Held;
-    if (!held) failed.push_back(all.list[i].name);
+    if (!held) failed.push_back(quoted_name(all, i));
+    tones.push_back(held ? Tone::Good : Tone::Bad);
     table.push_back({all.list[i].name, test_text(all, i),
                      held ? "held" : "failed: " + failure_text(all, i, verdicts[i])});
   }
@@ -79,20 +81,21 @@ std::string RunReport::html() {
   const std::string verdict = failed.empty() ? "Every expectation held in this run."
                                              : listed(failed) + " failed in this run.";
   Page page("run", model.name,
-            fmt::format("Seed {}, hash {}. {} on {}.", simulation_.setup().seed,
+            fmt::format("Seed {}, hash {}. {} on {}. {}", simulation_.setup().seed,
                         hash_text(simulation_.hash()), duration_text(simulation_.seconds()),
-                        name_of(simulation_.backend())),
+                        name_of(simulation_.backend()), model.about),
             is_judged ? (failed.empty() ? Tone::Good : Tone::Bad) : Tone::Plain,
             is_judged ? verdict : ending, is_judged ? ending : "");
   page.section("Expectations", "One run is one roll of the dice: droves test tries many seeds.");
-  if (is_judged) page.table(table, "<<<");
+  if (is_judged) page.table(table, "<=<", {tones});
 
   Trace trace = {"", lab::History(!daily_)};
   trace.history.add({.series = sketch_.rows()});
-  add_histories(page, scenario_, {&trace, 1});
+  add_histories(page, scenario_, {&trace, 1}, simulation_.setup().params);
   page.section("At the end");
   const Table ends = ending_table(model, last_);
   page.table(ends, std::string(ends[0].size(), '>'));
+  add_params(page, model, simulation_.setup().params);
   return page.html();
 }
 
@@ -110,17 +113,19 @@ std::string comparison_html(const Origin& origin, const Comparison& comparison,
                  : fmt::format("After every phase, up to tick {} (day {}).", comparison.clock.tick,
                                comparison.clock.day));
   Table table = {{"back end", "runs on", "hash", "time"}};
-  Chart times = {"Time in ticks", "seconds"};
+  Chart times = {"Time spent stepping", "seconds"};
+  std::vector<Tone> tones;
   times.series.push_back({"seconds", "bars"});
   for (const Comparison::Result& result : comparison.results) {
     table.push_back({result.name, result.name == name_of(Backend::Cuda) ? "GPU" : "CPU",
                      hash_text(result.hash), duration_text(result.seconds)});
+    tones.push_back(result.hash == comparison.results.front().hash ? Tone::Good : Tone::Bad);
     times.bar_labels.push_back(result.name);
     times.series[0].y.push_back(result.seconds);
   }
-  page.section("Side by side");
-  page.table(table, "<<<>");
-  for (const std::string& reason : left_out) page.paragraph("Not run: " + reason + ".");
+  page.section("Side by side", "A hash stands for every bit of the state at the end.");
+  page.table(table, "<<=>", {tones});
+  for (const std::string& reason : left_out) page.paragraph("Left out " + reason + ".");
   page.section("Speed",
                "The state is copied out after every phase, which slows each of them. "
                "droves bench measures speed.");
