@@ -107,6 +107,11 @@ void Target::begin(Point size) {
   height_ = height;
 }
 
+void Target::fill(std::span<const float> channels) const {
+  bind_texture();
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_FLOAT, channels.data());
+}
+
 void Target::bind_texture() const { glBindTexture(GL_TEXTURE_2D, texture_); }
 
 std::vector<uint8_t> Target::pixels() const {

@@ -54,6 +54,8 @@ class Target : Pinned {
 
   /// Drawing goes here from now on, at this size. Throws a MachineError if it is too large.
   void begin(Point size);
+  /// Replaces every pixel with four floats, from the bottom row up.
+  void fill(std::span<const float> channels) const;
   void bind_texture() const;
   /// Red, green and blue for each pixel, from the bottom row up.
   std::vector<uint8_t> pixels() const;

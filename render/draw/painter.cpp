@@ -16,9 +16,6 @@ namespace {
 /// The side of a cell of the density map, in pixels.
 constexpr float kCell = 2;
 
-/// As the vertex shader numbers them.
-enum class Paint : uint8_t { Look, Ramp, Swatches, Dimmed };
-
 std::string with_camera(const std::string& definition) {
   return "#define " + definition + "\n" + shaders::kCamera;
 }
@@ -28,12 +25,6 @@ std::vector<float> all_channels(std::span<const uint32_t> colors) {
   for (const uint32_t color : colors)
     std::ranges::copy(channels_of(color), std::back_inserter(all));
   return all;
-}
-
-Paint paint_of(const Board& board, KindId kind) {
-  if (board.tint.by == Tint::By::Look) return Paint::Look;
-  if (board.flocks[kind].tint.empty()) return Paint::Dimmed;
-  return board.tint.by == Tint::By::Value ? Paint::Ramp : Paint::Swatches;
 }
 
 Detail detail_for(float mean_pixels, float most_pixels) {
@@ -107,6 +98,7 @@ void Painter::fill(KindId kind) {
   const Flock& flock = board_->flocks[kind];
   Layer& layer = layers_[kind];
   layer.detail = detail_for(layer.mean_size * camera_.scale, layer.largest_size * camera_.scale);
+  if (layer.detail == Detail::Density && sums_on_host()) return;
   if (layer.detail == Detail::Bodies && !flock.device) {
     layer.buffer.copy_visible(flock, camera_);
     layer.whole = false;
@@ -165,6 +157,26 @@ void Painter::draw_kind(const Program& program, KindId kind) const {
   layer.buffer.draw_points();
 }
 
+bool Painter::sums_on_host() const {
+  return in_software_ && std::ranges::none_of(board_->flocks, [](const Flock& flock) {
+           return flock.device != nullptr;
+         });
+}
+
+void Painter::sum_cells(const std::vector<KindId>& kinds) {
+  cells_.begin({camera_.size.x / kCell, camera_.size.y / kCell});
+  if (sums_on_host()) {
+    host_cells_.clear(cells_.width(), cells_.height());
+    for (const KindId kind : kinds) host_cells_.add(*board_, kind, camera_);
+    return cells_.fill(host_cells_.sums);
+  }
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glBlendFunc(GL_ONE, GL_ONE);
+  glDisable(GL_PROGRAM_POINT_SIZE);
+  for (const KindId kind : kinds) draw_kind(density_sum_, kind);
+}
+
 void Painter::paint_density(Target& target) {
   std::vector<KindId> kinds;
   double area = 0;  // In the shader's measure: a radius in pixels, squared.
@@ -177,13 +189,7 @@ void Painter::paint_density(Target& target) {
   drew_density_ = !kinds.empty();
   if (kinds.empty()) return;
 
-  cells_.begin({camera_.size.x / kCell, camera_.size.y / kCell});
-  glClearColor(0, 0, 0, 0);
-  glClear(GL_COLOR_BUFFER_BIT);
-  glBlendFunc(GL_ONE, GL_ONE);
-  glDisable(GL_PROGRAM_POINT_SIZE);
-  for (const KindId kind : kinds) draw_kind(density_sum_, kind);
-
+  sum_cells(kinds);
   const double cells =
       double{board_->setup.width} * board_->setup.height * std::pow(camera_.scale / kCell, 2);
   target.begin(camera_.size);

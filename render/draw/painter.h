@@ -8,6 +8,7 @@
 
 #include "host/sim/backend.h"
 #include "render/draw/agent_buffer.h"
+#include "render/draw/density.h"
 
 namespace droves::render {
 
@@ -53,6 +54,8 @@ class Painter : Pinned {
   void aim(const Program& program) const;
   void draw_kind(const Program& program, KindId kind) const;
   void cover_world(const Program& program) const;
+  bool sums_on_host() const;
+  void sum_cells(const std::vector<KindId>& kinds);
   void paint_density(Target& target);
 
   Program ground_;
@@ -61,6 +64,8 @@ class Painter : Pinned {
   Program density_sum_;
   Program density_map_;
   Target cells_{Target::Depth::Floats};
+  Cells host_cells_;
+  bool in_software_ = draws_in_software();
   unsigned no_inputs_ = 0;
 
   std::shared_ptr<const Board> board_;

@@ -65,6 +65,7 @@ flat out vec2 middle;
 flat out vec2 facing;
 flat out float radius;
 
+// density.cpp has the same for a software renderer.
 vec3 painted() {
   if (paint == 1) {
     float width = tint_range.y - tint_range.x;

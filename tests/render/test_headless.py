@@ -94,6 +94,18 @@ class Render(Headless):
             wanted[channel] = round(255 * (1 - math.exp(-density)))
             self.assert_color(mean, tuple(wanted), 6)
 
+    def test_shaders_sum_the_same_density_map_as_the_processor(self) -> None:
+        for color in ("look", "action", "energy"):
+            flags = f"bench --set n=3000 --ticks 3 --size 61x53 --color {color}"
+            summed = self.render(flags)
+            # Under another name, Mesa's software renderer is given the work of a card.
+            with patch.dict(ENVIRONMENT, force_gl_renderer="card"):
+                shaded = self.render(flags)
+            places = [(x, y) for x in range(61) for y in range(53)]
+            # An agent on the edge of a cell may be rounded either way.
+            unlike = sum(not alike(summed.at(*at), shaded.at(*at), 3) for at in places)
+            self.assertLess(unlike, len(places) / 10, color)
+
     def test_frames_are_numbered_and_the_run_is_that_of_run(self) -> None:
         flags = "pond.toml --set pace=0.5 --seed 3 --size 80x80"
         self.droves(f"render {flags} --ticks 9 --every 4 --png 'a frame.png' --save end.snap")
