@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path += [str(ROOT / "tests" / "render"), str(ROOT / "tests" / "cli")]
@@ -49,34 +50,31 @@ class Shoot:
         if in_docs or self.everything:
             (self.figures / f"{name}.png").write_bytes(self.display.picture().png())
 
-    def torn_blob(self, run: str, middle: float) -> tuple[float, float]:
-        """The place of a blob in the clear near the middle, with many actions to choose from."""
+    def blobs_in_the_clear(self, run: str, middle: float) -> list[Any]:
+        """What `explain` says of each blob near the middle that no other covers."""
         snapshot = self.scratch / "moment.snap"
         rows = csv.DictReader(output_of(f"run {run} --dump blob=- --save {snapshot}").splitlines())
         places = {row["id"]: (float(row["x"]), float(row["y"])) for row in rows}
-        near = [
-            number
+        return [
+            json.loads(output_of(f"explain {snapshot} --agent blob:{number} --json"))
             for number, place in places.items()
             if all(abs(along - middle) < middle / 2 for along in place)
-            and sum(math.dist(place, other) < 1.6 for other in places.values()) == 1
+            and sum(math.dist(place, other) < 1.8 for other in places.values()) == 1
         ]
-        commands = (f"explain {snapshot} --agent blob:{number} --json" for number in near)
-        blob = max(
-            (json.loads(output_of(command)) for command in commands),
-            key=lambda blob: (
-                sum(action["score"] is not None for action in blob["actions"].values()),
-                blob["choice"] != "flee" and blob["target"] and blob["target"]["distance"] or 0,
-            ),
-        )
-        return blob["x"], blob["y"]
 
     def inspector(self) -> None:
         run = "natural_selection --set side=40 --set food_per_day=220 --set founders=30"
         dawn = json.loads(output_of(f"run {run} --days 45 --json"))["ticks"]
-        run += f" --ticks {dawn + 6}"
-        with self.view(run) as window:
-            window.expect(ticks=dawn + 6, paused=True)
-            blob = self.torn_blob(run, 20)
+        eaters = [
+            blob
+            for tick in range(dawn + 4, dawn + 12)
+            for blob in self.blobs_in_the_clear(f"{run} --ticks {tick}", 20)
+            if blob["choice"] == "eat"
+        ]
+        chosen = max(eaters, key=lambda blob: float(blob["target"]["distance"]))
+        blob = chosen["x"], chosen["y"]
+        with self.view(f"{run} --ticks {chosen['tick']}") as window:
+            window.expect(ticks=chosen["tick"], paused=True)
             window.choose("colour", "pace")
             window.point(window.place(*blob))
             window.widget("tooltip/age")

@@ -158,6 +158,7 @@ class Render(Headless):
         before = self.files()
         self.refuses("render tarn.toml --png pond.toml", "would overwrite")
         self.refuses("view tarn.toml --status pond.toml", "would overwrite")
+        self.refuses("render pond.toml --png - --json", "standard output")
         self.refuses("render pond.toml --png a --save ./a", "would overwrite")
         self.refuses("render pond.toml --png a --save a-000000 --every 1", "would overwrite")
         self.refuses("view pond.toml --from-agent nobody.toml", "nobody.toml")
