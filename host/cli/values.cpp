@@ -100,10 +100,15 @@ lab::Variation parse_variation(std::string_view text) {
   constexpr std::string_view kForms = "PARAM=LOW:HIGH:STEP, PARAM=LOW:HIGH or PARAM=A,B,C";
   if (text.find('=') == std::string_view::npos) return {std::string(text)};
   const auto [name, values] = split_at_equals(text, kForms);
-  if (values.find(':') == std::string::npos) {
-    return {.param = name, .list = parse_list(values, parse_real)};
+  std::vector<double> parts;
+  try {
+    if (values.find(':') == std::string::npos)
+      return {.param = name, .list = parse_list(values, parse_real)};
+    parts = parse_list(values, parse_finite, ':');
+  } catch (const InputError& error) {
+    throw InputError(
+        {}, fmt::format("{}. Write {}, with no spaces", error.faults().front().message, kForms));
   }
-  const std::vector<double> parts = parse_list(values, parse_finite, ':');
   if (parts.size() > 3) refuse(text, fmt::format("of the form {}", kForms));
   return {name, {{parts[0], parts[1]}}, parts.size() == 3 ? std::optional(parts[2]) : std::nullopt};
 }

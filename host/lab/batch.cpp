@@ -22,6 +22,12 @@ constexpr uint64_t kCostOfEngine = 20'000;
 
 bool is_running(const World& world) { return world.stage() == World::Stage::Running; }
 
+double progress_of(const Group& group) {
+  double runs = 0;
+  for (const World& world : group) runs += is_running(world) ? world.progress() : 0;
+  return runs;
+}
+
 bool is_out_of_memory(const MachineError& error) {
   return std::string_view(error.what()).starts_with("not enough memory");
 }
@@ -43,6 +49,7 @@ class Batch {
       if (!fits(group)) recover(group);
       carry_on(std::move(group));
     }
+    show_progress({});
     return std::move(too_large_);
   }
 
@@ -76,7 +83,16 @@ class Batch {
       }
       engine->tick();
       follow(group, *engine);
+      show_progress(group);
     }
+  }
+
+  void show_progress(const Group& stepping) {
+    if (options_.under_way == nullptr) return;
+    double runs = progress_of(stepping);
+    for (const Group& group : waiting_) runs += progress_of(group);
+    const auto parts = static_cast<uint64_t>(runs * kPartsOfRun);
+    *options_.under_way += parts - std::exchange(parts_shown_, parts);
   }
 
   static void begin(Group& group, Engine& engine) {
@@ -160,6 +176,7 @@ class Batch {
   const std::function<void(Outcome)>& deliver_;
   std::vector<Group> waiting_;
   std::vector<Job> too_large_;
+  uint64_t parts_shown_ = 0;
   uint64_t wasted_ = 0;
   bool splits_ = false;
 };

@@ -11,12 +11,17 @@
 
 namespace droves::lab {
 
+/// Progress is counted in these parts of a run.
+inline constexpr uint64_t kPartsOfRun = 1000;
+
 struct BatchOptions {
   Backend backend = Backend::Cpu;
   EngineOptions engine = {};
   uint64_t most_agents = 0;  ///< A batch that grows past this is split in two.
   /// Whether the budget is all that there is, so that a run which cannot fit in it has exploded.
   bool has_all_memory = true;
+  /// If it is set, this holds how far the unfinished runs have got, beside those of other batches.
+  std::atomic<uint64_t>* under_way = nullptr;
 };
 
 /// Hands over each outcome as its run ends. Returns the jobs that need more memory, even alone.

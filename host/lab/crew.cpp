@@ -66,6 +66,7 @@ void Crew::give(Task task) {
 News Crew::collect(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
   has_news_.wait_for(lock, patience, [&] { return news_.tasks_done != 0; });
+  news_.under_way = under_way_;
   return std::exchange(news_, {});
 }
 
@@ -104,7 +105,8 @@ void Crew::carry_out(const Task& task) {
   BatchOptions options = {backend_,
                           {static_cast<int>(threads), is_alone ? machine_.memory_budget : share},
                           kGrowthAllowed * appetite_.agents,
-                          is_alone};
+                          is_alone,
+                          &under_way_};
   std::vector<Job> too_large;
   {
     const std::shared_lock beside_others(memory_);

@@ -40,6 +40,7 @@ struct News {
   std::vector<Outcome> outcomes = {};
   uint64_t tasks_done = 0;
   std::string failure = {};  ///< Why the machine could not go on.
+  uint64_t under_way = 0;    ///< How far its unfinished runs have got, in `kPartsOfRun`.
 
   bool empty() const { return outcomes.empty() && tasks_done == 0 && failure.empty(); }
 };
@@ -78,6 +79,7 @@ class Crew {
   std::deque<Task> tasks_;
   News news_;
   uint64_t unfinished_ = 0;
+  std::atomic<uint64_t> under_way_ = 0;
   std::atomic<bool> stop_ = false;
   std::shared_mutex memory_;  ///< Held alone by a run that needs all of it.
   std::vector<std::thread> threads_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <ranges>
 
 #include "model/draws.h"
 
@@ -165,10 +166,10 @@ Design::Design(const Specimen& specimen, std::span<const Variation> variations, 
 
 // The last grid or list changes fastest, and the samples slowest.
 void Design::set_strides(uint64_t samples) {
-  for (auto factor = factors_.rbegin(); factor != factors_.rend(); ++factor) {
-    if (factor->is_sampled) continue;
-    factor->stride = settings_;
-    settings_ *= factor->values.size();
+  for (Factor& factor : std::views::reverse(factors_)) {
+    if (factor.is_sampled) continue;
+    factor.stride = settings_;
+    settings_ *= factor.values.size();
   }
   for (Factor& factor : factors_) {
     if (factor.is_sampled) factor.stride = settings_;

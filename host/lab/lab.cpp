@@ -30,11 +30,19 @@ class Lab::Round {
       hear(0, lab_.crew_->collect(lab_.ranks_ != nullptr ? kPatienceWithRanks : kPatienceAlone));
       while (const auto news = lab_.ranks_ != nullptr ? lab_.ranks_->collect() : std::nullopt)
         hear(news->first, news->second);
-      if (lab_.watcher_.on_wait) lab_.watcher_.on_wait(done_, count_);
+      if (lab_.watcher_.on_wait) lab_.watcher_.on_wait(share_done());
     }
   }
 
  private:
+  double share_done() const {
+    if (done_ == count_ && busy_ == 0) return 1;
+    uint64_t parts = done_ * kPartsOfRun;
+    for (const Hand& hand : lab_.hands_) parts += hand.under_way;
+    const uint64_t all = count_ * kPartsOfRun;
+    return static_cast<double>(std::min(parts, all - 1)) / static_cast<double>(all);
+  }
+
   /// One task to each crew that has room. False if there was none to give.
   bool hand_out() {
     const uint64_t before = given_;
@@ -79,6 +87,7 @@ class Lab::Round {
     }
     if (!news.failure.empty()) throw MachineError(news.failure);
     lab_.hands_[rank].busy -= news.tasks_done;
+    lab_.hands_[rank].under_way = news.under_way;
     busy_ -= news.tasks_done;
   }
 

@@ -16,8 +16,8 @@ class Ranks;
 struct Watcher {
   std::function<void(const Crew&)> on_start = {};
   std::function<void(const Outcome&)> on_outcome = {};
-  /// Several times a second, with the runs that are done and those that were asked for.
-  std::function<void(uint64_t, uint64_t)> on_wait = {};
+  /// Several times a second, with the share of the work that is done. That is 1 only at the end.
+  std::function<void(double)> on_wait = {};
 };
 
 /// After an exception from `run`, it can only be destroyed.
@@ -41,6 +41,7 @@ class Lab {
   struct Hand {
     Appetite appetite;
     uint64_t busy = 0;
+    uint64_t under_way = 0;
   };
   class Round;
 

@@ -4,6 +4,7 @@
 
 #include "host/lab/wire.h"
 #include "host/sim/memory.h"
+#include "host/sim/stopwatch.h"
 #include "host/sim/system.h"
 
 namespace droves::lab {
@@ -13,6 +14,7 @@ enum Tag : uint8_t { kBriefing, kAppetite, kTask, kNews, kDismissal, kFarewell }
 
 // MPI's own waiting spins, and would take a core from the runs.
 constexpr std::chrono::milliseconds kNap{2};
+constexpr double kSecondsBetweenProgress = 0.5;
 
 Letter await(Network& network) {
   while (true) {
@@ -32,13 +34,17 @@ void work_until_dismissed(Network& network, const Resources& resources, const Br
       Specimen::from_bytes(briefing.bytes, briefing.is_snapshot, briefing.file, briefing.fixed);
   Crew crew(specimen, resources, briefing.agents);
   network.send({0, kAppetite, packed(crew.appetite())});
+  Stopwatch since_news;
   while (true) {
     while (const std::optional<Letter> letter = network.receive()) {
       if (letter->tag == kDismissal) return;
       crew.give(unpacked<Task>(letter->bytes));
     }
     const News news = crew.collect(kNap);
-    if (!news.empty()) network.send({0, kNews, packed(news)});
+    const bool has_progress = news.under_way != 0 && since_news.seconds() > kSecondsBetweenProgress;
+    if (news.empty() && !has_progress) continue;
+    network.send({0, kNews, packed(news)});
+    since_news = {};
   }
 }
 

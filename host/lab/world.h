@@ -31,6 +31,8 @@ class World {
 
   Stage stage() const { return stage_; }
   bool has_begun() const { return clock_.has_value(); }
+  /// From 0 to 1.
+  double progress() const { return clock_ ? finish_line_.progress(*clock_, setup_.day_length) : 0; }
   const Job& job() const { return job_; }
   const Expectations& variant() const { return *variant_; }
   const Setup& setup() const { return setup_; }

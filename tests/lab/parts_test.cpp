@@ -150,6 +150,19 @@ TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
   }
 }
 
+TEST(Batch, ShowsHowFarItsUnfinishedRunsHaveGot) {
+  const Specimen specimen =
+      Specimen::from_bytes("params.ticks = 1\nworld.day = 'ticks'", false, "a.toml", {});
+  std::atomic<uint64_t> under_way = 0;
+  std::vector<uint64_t> seen;
+  run_batch(specimen, {{1, Length::Unit::Days}}, {{0, 1, {{"ticks", 4}}}, {1, 1, {{"ticks", 8}}}},
+            {.most_agents = 1000, .under_way = &under_way}, false,
+            [&](const Outcome&) { seen.push_back(under_way); });
+  // As of the tick before each one ended: 3/4 + 3/8 of a run, and then 7/8.
+  EXPECT_THAT(seen, ElementsAre(1125, 875));
+  EXPECT_EQ(under_way, 0U);
+}
+
 TEST(Batch, TakesAboutAsManyLaunchesForManyWorldsAsForOne) {
   const Specimen specimen = Specimen::open("natural_selection");
   const auto launches = [&](size_t worlds) {

@@ -32,7 +32,7 @@ class Stress(LabTest):
             broken = found[name][("below", "above")[side]]["at"]["params"][name]
             self.assertTrue(safe < edge <= broken if side else broken <= edge < safe)
             self.assertLess(abs(safe - broken), 0.025 * edge)
-        # The nearest point of 2 e^x + 2 e^x = 3 e^y is at x = -0.096, y = 0.192, which is 0.235 away.
+        # The nearest point of 2 e^x + 2 e^x = 3 e^y, at x = -0.096 and y = 0.192, is 0.235 away.
         nearest = result["nearest"]["params"]
         self.assertLessEqual(nearest["rise"] + nearest["lift"], nearest["fall"])
         self.assertAlmostEqual(result["nearest"]["distance"], 0.235, delta=0.025)

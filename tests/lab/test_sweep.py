@@ -101,7 +101,8 @@ class Tables(SweepTest):
     def test_the_summary_says_where_the_balance_lies(self) -> None:
         self.expect(TANK, "wet = { finally = 'level > 0 and level < 3', until = 1 }")
         for values, verdict in {
-            "0:5:1": "2 of 6 settings meet every expectation.\nThey are among those with rise from 2 to 3.",
+            "0:5:1": "2 of 6 settings meet every expectation.",
+            "2,3,4": "They are among those with rise from 2 to 3.",
             "1,2": "1 of 2 settings meets every expectation.\nIt has rise = 2.",
             "8,9": "None of the 2 settings meets every expectation.",
             "8": "'wet' fails.",
@@ -277,6 +278,7 @@ class Refusals(SweepTest):
             "--vary rise=1 --vary rise=2": "varied twice",
             "--vary rise=1 --set rise=2": "already fixes",
             "--vary rise=1,,2": "is not a number",
+            "--vary rise=1-5": "Write PARAM=LOW:HIGH:STEP",
             "--vary rise=0:inf:1": "finite",
             "--vary rise=1:2:3:4": "of the form",
             "--series s.csv": "would overwrite",

@@ -33,7 +33,7 @@ Overrides enlarged(const lab::Specimen& specimen, uint64_t times) {
 /// On the wall, from start to finish, as `droves test` would run them.
 double nanoseconds_each(const lab::Specimen& specimen, const SimulationOptions& machine,
                         const Overrides& setting, lab::Seeds seeds, uint64_t ticks) {
-  const auto stop_if_interrupted = [](uint64_t, uint64_t) {
+  const auto stop_if_interrupted = [](double) {
     if (interrupted()) throw Interruption{};
   };
   lab::Lab lab(specimen, {machine}, {.on_wait = stop_if_interrupted});

@@ -66,16 +66,19 @@ lab::Watcher Study::watcher() {
     machines_ = fmt::format(" on {} with {}{}", name_of(crew.backend()),
                             counted(crew.appetite().batches, "thread"), machines_);
   };
-  const auto on_wait = [this](uint64_t done, uint64_t count) {
+  const auto on_wait = [this](double share) {
     if (interrupted()) throw Interruption{};
     // A search has many rounds, and each gets a bar and a clock of its own.
-    if (done == count) {
+    if (share == 1) {
+      ++rounds_;
       progress_.reset();
       return;
     }
     if (!progress_) progress_.emplace();
-    progress_->show(static_cast<double>(done) / static_cast<double>(count),
-                    [&] { return counted(lab_.runs(), "run") + " done"; });
+    progress_->show(share, [&] {
+      return fmt::format("{}{} done", rounds_ == 0 ? "" : fmt::format("round {}, ", rounds_ + 1),
+                         counted(lab_.runs(), "run"));
+    });
   };
   return {on_start, [this](const lab::Outcome& outcome) { pass_on_warnings(outcome); }, on_wait};
 }

@@ -67,6 +67,7 @@ class Study {
   OutputFile* report_ = nullptr;
   WarningLog warnings_;
   std::optional<Progress> progress_;
+  uint64_t rounds_ = 0;  ///< That have ended.
   Stopwatch stopwatch_;
   std::string machines_;
   lab::Lab lab_;

@@ -254,6 +254,10 @@ void Survey::add_heat_maps(Page& page, size_t across, size_t up) const {
   std::vector<size_t> cells;
   for (uint64_t setting = 0; setting < tallies_.size(); ++setting)
     cells.push_back(rows.of_setting(setting) * width + columns.of_setting(setting));
+  const std::string note =
+      fmt::format("{} Blue is darker for more.{}", is_judged() ? kMapsNote : "",
+                  design_.factors().size() > 2 ? " Each cell pools the other params' values." : "");
+  page.section(fmt::format("By {} and {}", first.name, second.name), up == 1 ? note : "");
   HeatMap map = {"", {first.name, columns.labels}, {second.name, rows.labels}};
   add_verdict_maps(page, study_.expectations(), map, tallies_, cells);
 
@@ -319,9 +323,6 @@ void Survey::write_report() const {
                                                   : Tone::Plain;
   Page page = study_.page("sweep", is_judged() ? tone : Tone::Plain, verdict(), detail());
   const size_t factors = design_.factors().size();
-  page.section("Two params at a time",
-               fmt::format("{} Blue is darker for more.{}", is_judged() ? kMapsNote : "",
-                           factors > 2 ? " Each cell pools the other params' values." : ""));
   for (size_t up = 1; up < std::min(factors, kMostMappedFactors); ++up) {
     for (size_t across = 0; across < up; ++across) add_heat_maps(page, across, up);
   }

@@ -46,7 +46,8 @@ function roundTicks({ min, max, chart }, isWhole) {
   if (!(max > min)) return [{ value: min }];
   const rough = (max - min) / Math.min(Math.max(chart.width / 80, 3), 10);
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(power * [1, 2, 5, 10].find((each) => each * power >= rough), isWhole ? 1 : 0);
+  const digit = [1, 2, 5].find((each) => each * power >= rough) ?? 10;
+  const step = Math.max(digit * power, isWhole ? 1 : 0);
   const first = Math.ceil(min / step - 1e-9);
   const count = Math.floor(max / step + 1e-9) - first + 1;
   return Array.from({ length: count }, (_, i) => ({ value: exact((first + i) * step) }));
@@ -97,12 +98,13 @@ function drawGuide({ ctx, chartArea: area, scales }, { label, value, isUpright }
 }
 
 // Marks are separate trials, so each has an interval of its own in place of a band.
-function drawWhiskers({ ctx, scales }, series, color) {
-  Object.assign(ctx, { strokeStyle: color + "55", lineWidth: 5 });
+function drawWhiskers({ ctx, scales }, series, color, shift) {
+  Object.assign(ctx, { strokeStyle: color + "66", lineWidth: 2 });
   for (const ends of series.bands) {
     series.x.forEach((x, i) => {
+      const across = scales.x.getPixelForValue(x) + shift;
       ctx.beginPath();
-      for (const end of ends) ctx.lineTo(scales.x.getPixelForValue(x), scales.y.getPixelForValue(end[i]));
+      for (const end of ends) ctx.lineTo(across, scales.y.getPixelForValue(end[i]));
       ctx.stroke();
     });
   }
@@ -118,7 +120,8 @@ function markings(chart) {
       ctx.fillStyle = "#1f9e891a";
       if (chart.zone.length > 0) ctx.fillRect(left, area.top, right - left, area.height);
       chart.series.forEach((series, i) => {
-        if (series.style === "marks" && drawn.isDatasetVisible(i)) drawWhiskers(drawn, series, colorOf(chart, i));
+        if (series.style !== "marks" || !drawn.isDatasetVisible(i)) return;
+        drawWhiskers(drawn, series, colorOf(chart, i), 2 * i + 1 - chart.series.length);
       });
       ctx.restore();
     },
@@ -162,7 +165,8 @@ function lineChart(chart) {
   y.ticks.callback = (value) => (chart.isShare ? shown(value) : exact(value));
   const datasets = chart.series.flatMap((series, i) => {
     const color = colorOf(chart, i);
-    return [...bandSets(series, color, chart.series.length > 2 ? "16" : "2c"), lineSet(series, color)];
+    const opacity = chart.series.length > 2 ? "16" : "2c";
+    return [...bandSets(series, color, opacity), lineSet(series, color)];
   });
   const tooltip = {
     filter: (item) => !item.dataset.isBand && Number.isFinite(item.parsed.y),
