@@ -59,5 +59,5 @@ class Ranks(LabTest):
     def test_the_program_needs_no_mpi_and_says_when_it_lacks_the_module(self) -> None:
         libraries = subprocess.run(["ldd", PROGRAM], capture_output=True, text=True, check=True)
         self.assertNotIn("libmpi", libraries.stdout)
-        alone = shutil.copy(PROGRAM, self.folder)
+        alone = str(shutil.copy(PROGRAM, self.folder))
         self.assertIn("libopenmpi-dev", self.mpirun("test bugs.toml", 3, alone)[1])
