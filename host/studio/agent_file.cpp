@@ -20,6 +20,7 @@ using loader::Value;
 
 constexpr int kFormat = 1;
 
+const Value& of_type(Value&& temporary, Value::Type type) = delete;
 const Value& of_type(const Value& value, Value::Type type) {
   if (value.type == type) return value;
   throw InputError(locate(value.at), fmt::format("'{}' must be {}", value.key, name_of(type)));

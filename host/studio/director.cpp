@@ -103,7 +103,7 @@ void Director::resume() {
 }
 
 void Director::set_speed(std::optional<double> speed) {
-  if (speed && !(std::isfinite(*speed) && *speed > 0)) {
+  if (speed && (!std::isfinite(*speed) || *speed <= 0)) {
     throw InputError({}, fmt::format("the speed cannot be {} ticks a second", *speed));
   }
   speed_ = speed;

@@ -55,7 +55,7 @@ bool number_field(const std::string& name, float& value) {
 std::string short_number(double value) {
   const double size = std::abs(value);
   if (size >= 1e6 && size < 1e9) return fmt::format("{:.3g}M", value / 1e6);
-  if (!(size >= 100 && size < 1e6)) return fmt::format("{:.3g}", value);
+  if (std::isnan(size) || size < 100 || size >= 1e6) return fmt::format("{:.3g}", value);
   std::string digits = fmt::format("{:.0f}", value);
   if (std::round(size) >= 1000) digits.insert(digits.size() - 3, ",");
   return digits;

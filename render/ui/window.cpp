@@ -129,6 +129,7 @@ void Window::listen() {
 
 void Window::wake() { glfwPostEmptyEvent(); }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the callbacks change it.
 void Window::wait(double seconds) {
   if (seconds <= 0 || wants_frame()) return glfwPollEvents();
   glfwWaitEventsTimeout(seconds);

@@ -46,7 +46,8 @@ class Display:
         stored = dump[header[0] + 12 * header[19] :][: 4 * width * height]
         rgb = bytearray(3 * width * height)
         rgb[0::3], rgb[1::3], rgb[2::3] = stored[2::4], stored[1::4], stored[0::4]
-        return Picture(width, [bytes(rgb[i : i + 3 * width]) for i in range(0, len(rgb), 3 * width)])
+        line = 3 * width
+        return Picture(width, [bytes(rgb[i : i + line]) for i in range(0, len(rgb), line)])
 
 
 class Window:

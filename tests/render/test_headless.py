@@ -121,7 +121,9 @@ class Render(Headless):
     def test_it_takes_the_flags_of_run(self) -> None:
         self.write("blue.toml", 'kind = "newt"\ndna = "TAAA"')
         flags = "pond.toml --ticks 12 --from-agent blue.toml --copies 1"
-        drawn = self.result(f"render {flags} --csv a.csv --dump newt=b.csv --png a.png --size 99x99")
+        drawn = self.result(
+            f"render {flags} --csv a.csv --dump newt=b.csv --png a.png --size 99x99"
+        )
         plain = self.result(f"run {flags} --csv plain.csv")
         self.assertEqual(drawn["hash"], plain["hash"])
         self.assertEqual(self.read("a.csv"), self.read("plain.csv"))
