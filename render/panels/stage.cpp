@@ -62,7 +62,8 @@ void draw_tooltip(const View& view, const Hit& hit) {
   text(name, kText, Font::Strong);
   mark("tooltip", name);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
-  draw_detail("place", short_number(flock.x[hit.row]) + ", " + short_number(flock.y[hit.row]));
+  draw_detail("x", short_number(flock.x[hit.row]));
+  draw_detail("y", short_number(flock.y[hit.row]));
   if (view.pointed && view.pointed->portrait.agent == hit.agent) {
     draw_details(*view.pointed);
   } else if (!flock.tint.empty() && board.tint.by == Tint::By::Value) {
