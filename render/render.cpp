@@ -67,9 +67,6 @@ class Photographer : public cli::Onlooker {
     tint_ = tint_named(model, options_.color);
     files_ = &files;
     file_ = &files.open("--png", options_.png);
-    if (options_.run.json && file_->is_standard_output()) {
-      throw InputError({}, "--png and --json cannot both have the standard output");
-    }
     darkroom_ = std::make_unique<Darkroom>();
   }
 

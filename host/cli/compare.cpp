@@ -92,6 +92,7 @@ Exit compare_command(const CompareOptions& options) {
       open_origin(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
 
   OutputSet files;
+  files.spare_json(options.json);
   files.protect_inputs(setup.scenario, origin.scenario);
   OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;
 
@@ -107,7 +108,7 @@ Exit compare_command(const CompareOptions& options) {
     page->write(comparison_html(origin, comparison, lineup.left_out));
     page->commit();
   }
-  const bool steps_aside = files.use_standard_output() && !options.json;
+  const bool steps_aside = files.use_standard_output();
   (steps_aside ? print_aside : print)(options.json ? comparison_json(comparison)
                                                    : comparison_text(comparison));
   if (comparison.divergence) return Exit::DidNotHold;

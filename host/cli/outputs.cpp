@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "host/cli/console.h"
@@ -25,11 +26,23 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return a == b || fs::equivalent(a, b, absent);
 }
 
+/// A TOML file is somebody's work, unless `tune` wrote it and would write it again.
+bool is_written_by_hand(const std::string& flag, const fs::path& file) {
+  std::ifstream stream(file);
+  std::string line;
+  if (file.extension() != ".toml" || !std::getline(stream, line)) return false;
+  return flag != "--out" || !line.starts_with(kTunedMark);
+}
+
 ByteSink sink_for(OutputFile& file) {
   return [&file](std::string_view bytes) { file.write(bytes); };
 }
 
 }  // namespace
+
+void OutputSet::spare_json(bool given) {
+  if (given) printer_ = "--json";
+}
 
 void OutputSet::protect(const std::string& input) {
   taken_.emplace_back(input, "an input of this run");
@@ -46,6 +59,12 @@ void OutputSet::protect_inputs(const std::string& file, const Scenario& scenario
 OutputFile& OutputSet::open(const std::string& flag, const std::string& path) {
   OutputFile& file = files_.emplace_back(path);
   if (!file.is_stream()) take(flag, path, file.destination());
+  if (!file.is_standard_output()) return file;
+  if (!printer_.empty()) {
+    throw InputError({},
+                     fmt::format("{} and {} cannot both have the standard output", printer_, flag));
+  }
+  printer_ = flag;
   return file;
 }
 
@@ -58,6 +77,11 @@ void OutputSet::check(const std::string& flag, const std::string& path,
   for (const auto& [other, role] : taken_) {
     if (!is_same_file(file, other)) continue;
     throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
+  }
+  if (is_written_by_hand(flag, file)) {
+    throw InputError({}, fmt::format("{} would overwrite '{}', which may be a scenario: choose "
+                                     "another name, or remove it first",
+                                     flag, path));
   }
 }
 
@@ -72,6 +96,7 @@ bool OutputSet::use_standard_output() const {
 
 Outputs::Outputs(const RunOptions& options, const Origin& origin)
     : scenario_(origin.scenario), daily_(!options.every) {
+  files_.spare_json(options.json);
   if (options.from_agent) files_.protect(*options.from_agent);
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
   if (options.save && origin.saved) save_ = &files_.open("--save", *options.save);

@@ -13,9 +13,15 @@
 
 namespace droves::cli {
 
-/// None of them may replace an input, or another of them.
+/// How a file that `tune` wrote begins.
+inline constexpr std::string_view kTunedMark = "# Written by droves tune.";
+
+/// None of them may replace an input or any scenario, or share a file or the standard output with
+/// another.
 class OutputSet {
  public:
+  /// Keeps the standard output for `--json`, if that was given.
+  void spare_json(bool given);
   void protect(const std::string& input);
   /// The scenario's own file, and those that it takes anything from by `extends`.
   void protect_inputs(const std::string& file, const Scenario& scenario);
@@ -34,6 +40,7 @@ class OutputSet {
 
   /// Files that must not be written, and what each is.
   std::vector<std::pair<std::filesystem::path, std::string>> taken_;
+  std::string printer_;  ///< The flag that has the standard output, if any.
   std::list<OutputFile> files_;
 };
 

@@ -29,7 +29,10 @@ Scenario load(const loader::File& file, const Overrides& overrides) {
 }  // namespace
 
 Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides) {
-  return load(loader::open_scenario(path_or_name), overrides);
+  const loader::File file = loader::open_scenario(path_or_name);
+  // It may as well be a snapshot that was cut short, or a file that an editor is saving.
+  if (file.bytes.empty()) throw InputError({}, "'" + path_or_name + "' is empty");
+  return load(file, overrides);
 }
 
 Scenario parse_scenario(std::string_view text, const std::string& file,

@@ -1,5 +1,7 @@
 #include "host/sim/inputs.h"
 
+#include <ranges>
+
 #include "model/float_mode.h"
 
 namespace droves {
@@ -25,8 +27,8 @@ Setup current_setup(const Model& model, const Inputs& inputs) {
 }
 
 const Overrides& loaded_overrides(const Inputs& inputs) {
-  for (auto entry = inputs.log.rbegin(); entry != inputs.log.rend(); ++entry) {
-    if (const auto* change = std::get_if<ChangeScenario>(&entry->command)) return change->overrides;
+  for (const auto& entry : std::views::reverse(inputs.log)) {
+    if (const auto* change = std::get_if<ChangeScenario>(&entry.command)) return change->overrides;
   }
   return inputs.overrides;
 }

@@ -65,7 +65,7 @@ void Simulation::go_to(Origin origin) {
   inputs_ = std::move(origin.inputs);
 }
 
-Clock Simulation::clock() {
+Clock Simulation::clock() const {
   const FloatMode mode;
   return engine().clock(0);
 }
@@ -80,24 +80,24 @@ MetricRow Simulation::row() {
   return row;
 }
 
-Frame Simulation::frame(KindId kind, std::span<const ExprId> exprs) {
+Frame Simulation::frame(KindId kind, std::span<const ExprId> exprs) const {
   const FloatMode mode;
   return engine().frame(0, kind, exprs);
 }
 
-WorldState Simulation::state() {
+WorldState Simulation::state() const {
   const FloatMode mode;
   return engine().state(0);
 }
 
-uint64_t Simulation::hash() {
+uint64_t Simulation::hash() const {
   const FloatMode mode;
   return hash_state(model(), state());
 }
 
-Origin Simulation::here() { return {scenario_, inputs_, state()}; }
+Origin Simulation::here() const { return {scenario_, inputs_, state()}; }
 
-Snapshot Simulation::snapshot() { return snapshot_of(here()); }
+Snapshot Simulation::snapshot() const { return snapshot_of(here()); }
 
 void Simulation::note_warnings() { warnings_.note(model(), engine().warnings(0)); }
 

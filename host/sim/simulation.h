@@ -44,17 +44,17 @@ class Simulation {
   /// Leaves this run for another, or for another moment of it, on the same back end.
   void go_to(Origin origin);
 
-  Clock clock();
+  Clock clock() const;
   MetricRow row();
-  Frame frame(KindId kind, std::span<const ExprId> exprs);
+  Frame frame(KindId kind, std::span<const ExprId> exprs) const;
   /// The warnings that have not been taken yet. Each site warns once.
   std::vector<Diagnostic> take_warnings() { return warnings_.take(); }
 
   // Each of these copies the whole world.
-  WorldState state();
-  uint64_t hash();
-  Origin here();
-  Snapshot snapshot();
+  WorldState state() const;
+  uint64_t hash() const;
+  Origin here() const;
+  Snapshot snapshot() const;
 
   const Model& model() const { return *scenario_.model; }
   const Scenario& scenario() const { return scenario_; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <span>
 #include <utility>
 
 #include "host/sim/text.h"
@@ -40,6 +41,7 @@ class AgentTable {
         stored(first_field(Field::Role::Generation)),
         action()};
     if (!kind_.dna.start.empty()) all.push_back(dna());
+    const size_t own = all.size();
     for (const Slot::Role role : {Slot::Role::Var, Slot::Role::Gene}) {
       for (size_t slot = 0; slot < kind_.slots.size(); ++slot) {
         if (kind_.slots[slot].role == role) all.push_back(stored(slot));
@@ -48,6 +50,10 @@ class AgentTable {
     for (size_t i = 0; i < derived_.size(); ++i) {
       all.push_back(
           {kind_.derived[i].name, [this, i](size_t row) { return number_text(derived_[i][row]); }});
+    }
+    // These two names are not reserved, so a value may have one.
+    for (AgentColumn& column : std::span(all).subspan(own)) {
+      if (column.name == "action" || column.name == "dna") column.name.insert(0, "values.");
     }
     return all;
   }

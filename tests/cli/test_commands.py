@@ -4,8 +4,8 @@ import re
 
 from program import ROOT, ProgramTest
 
-COMMANDS = ("run", "compare", "check", "list", "new", "selftest", "bench")
-COMMANDS += ("explain", "export", "replay", "diff")
+COMMANDS = ["run", "compare", "check", "list", "new", "selftest", "bench"]
+COMMANDS += ["explain", "export", "replay", "diff"]
 BUILT_INS = sorted(path.stem for path in (ROOT / "configs").glob("*.toml"))
 
 

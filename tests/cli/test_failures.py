@@ -84,6 +84,11 @@ class BadInput(ProgramTest):
             self.assertRegex(err, r"a\.toml:3:\d+: warning: .*first on tick 0, lowest id 0")
             self.refuses(f"{command} a.toml --strict", "a.toml:3", "error", "NaN or infinity")
 
+    def test_an_empty_file_is_neither_a_scenario_nor_a_snapshot(self) -> None:
+        self.write("cut.snap", "")
+        for command in ("run", "check", "diff counters.toml"):
+            self.refuses(f"{command} cut.snap", "'cut.snap' is empty")
+
     def test_outputs_may_not_overwrite_an_input_or_each_other(self) -> None:
         self.write("child.toml", "extends = 'counters.toml'")
         (self.folder / "link").symlink_to("counters.toml")
@@ -94,6 +99,7 @@ class BadInput(ProgramTest):
             "counters.toml --dump ghost=link",
             "child.toml --csv counters.toml",
             "a.snap --csv a.snap",
+            "a.snap --save child.toml",
             "counters.toml --csv out --save ./out",
             "counters.toml --dump ghost=out --dump counter=out",
         ):
@@ -148,6 +154,15 @@ class Streams(ProgramTest):
             out, err = self.droves(f"run counters.toml --ticks 1 --dump ghost={name}")
             self.assertEqual(out, "id,x,y,age,generation,action,chill\n")
             self.assertIn("hash", err)
+
+    def test_two_outputs_cannot_share_the_standard_output(self) -> None:
+        for flags in (
+            "run counters.toml --json --csv -",
+            "run counters.toml --csv - --dump ghost=/dev/stdout",
+            "compare counters.toml --json --report -",
+            "sweep counters.toml --json --csv -",
+        ):
+            self.refuses(flags, "cannot both have the standard output")
 
     def test_a_redirected_standard_output_is_appended_to_and_not_replaced(self) -> None:
         self.write("log", "earlier\n")

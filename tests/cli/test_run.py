@@ -66,6 +66,14 @@ class Results(ProgramTest):
             self.droves(f"run counters.toml --ticks {ticks} --every 3 --csv a.csv")
             self.assertEqual([row["tick"] for row in self.rows("a.csv")], expected)
 
+    def test_dump_keeps_its_own_columns_apart_from_values_of_the_same_name(self) -> None:
+        self.write(
+            "a.toml", "[kinds.bed]\nstart = 1\ndna.length = 2\nvars = { action = 3, dna = 4 }"
+        )
+        self.droves("run a.toml --ticks 1 --dump bed=b.csv")
+        row = self.rows("b.csv")[0]
+        self.assertEqual((row["dna"], row["values.action"], row["values.dna"]), ("AA", "3", "4"))
+
     def test_dump_lists_agents_by_id_and_an_empty_kind_has_its_header(self) -> None:
         for backend in HOST_BACKENDS:
             dumps = "--dump counter=c.csv --dump ghost=g=1.csv"

@@ -108,10 +108,11 @@ class Tune(LabTest):
 
     def test_if_there_is_none_it_says_so_and_writes_nothing(self) -> None:
         self.expect(TANK, "high = { finally = 'level > 500', until = 1 }")
-        self.write("b.toml", "earlier")
+        earlier = "# Written by droves tune. Earlier."
+        self.write("b.toml", earlier)
         out, _ = self.droves("tune a.toml --seeds 1 --out b.toml", 1)
         self.assertIn("No setting was found", out)
-        self.assertEqual(self.read("b.toml"), "earlier")
+        self.assertEqual(self.read("b.toml"), earlier)
 
     def test_luck_on_the_seeds_of_the_search_is_not_believed(self) -> None:
         # No setting does better than a coin, but some setting wins on any two seeds.
@@ -134,6 +135,8 @@ class Tune(LabTest):
         self.write("b.toml", "extends = 'bugs.toml'")
         self.refuses("tune b.toml --vary brood=0:1 --out bugs.toml", "would overwrite")
         self.droves("run bugs.toml --ticks 1 --save a.snap")
+        self.write("mine.toml", "name = 'a week of work'")
+        self.refuses("tune b.toml --vary brood=0:1 --out mine.toml", "may be a scenario")
         self.refuses("tune a.snap --vary brood=0:1 --out c.toml", "snapshot")
 
 

@@ -1,6 +1,7 @@
 """`droves test`."""
 
 import json
+import os
 import shlex
 import xml.etree.ElementTree as xml
 from typing import Any
@@ -82,6 +83,17 @@ class Verdicts(LabTest):
         failure = result["expectations"]["lasts"]["failure"]
         # Four bugs double from the third tick: 64 after the sixth, and then 128.
         self.assertEqual((failure["cause"], failure["tick"]), ("exploded", 6))
+
+    def test_a_run_that_stops_short_of_an_expectation_says_so(self) -> None:
+        self.expect(TANK, "e = { always = 'duck > 0', until = 7 }")
+        self.assertIn("as far as day 7", self.droves("test a.toml --seeds 1 --days 6")[1])
+        self.assertNotIn("as far as", self.droves("test a.toml --seeds 1 --days 7")[1])
+
+    def test_junit_is_utf_8_whatever_the_files_name_is_in(self) -> None:
+        name = os.fsdecode(b"caf\xe9.toml")
+        self.write(name, "expect.e = 'tick > 0'")
+        self.droves(f"test {name} --seeds 1 --junit r.xml")
+        self.assertEqual(xml.fromstring(self.read("r.xml"))[0].get("name"), "café")
 
     def test_junit_has_a_case_for_each_expectation_and_keeps_text_as_text(self) -> None:
         name = '<b> & "]]>\\u0007'

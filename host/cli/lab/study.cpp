@@ -38,6 +38,24 @@ lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) 
           options.every, options.most_agents};
 }
 
+/// Those that look at days which a shortened run never reaches.
+std::vector<Diagnostic> cut_off_expectations(const lab::Specimen& specimen, Length length) {
+  const Expectations& all = specimen.expectations();
+  const std::vector<float> params = specimen.setup(1, {}).params;
+  const double last = specimen.origin().clock().day + static_cast<double>(length.amount);
+  std::vector<Diagnostic> warnings;
+  for (const Expectation& expectation : all.list) {
+    const double until = std::floor(all.model->exprs.evaluate(expectation.until, params));
+    const bool may_fall_short = length.unit == Length::Unit::Ticks || until > last;
+    if (expectation.share == 0 || !std::isfinite(until) || !may_fall_short) continue;
+    warnings.push_back({expectation.location,
+                        fmt::format("'{}' looks as far as day {}, but is judged only on the days "
+                                    "that these runs reach",
+                                    expectation.name, until)});
+  }
+  return warnings;
+}
+
 std::string length_unit(Length length) {
   return length.unit == Length::Unit::Days ? "day" : "tick";
 }
@@ -55,6 +73,7 @@ Study::Study(const StudyOptions& options, const lab::Resources& resources, lab::
   if (!specimen_.origin().saved) report("warning", scenario().warnings);
   lab::require_seeds(seeds_);
   require_ticks(specimen_.origin().clock(), terms_.length.amount);
+  files_.spare_json(options.json);
   files_.protect_inputs(options.setup.scenario, scenario());
   if (options.report) report_ = &files_.open("--report", *options.report);
 }
@@ -99,6 +118,7 @@ void Study::pass_on_warnings(const lab::Outcome& outcome) {
 }
 
 void Study::require_expectations() const {
+  report("warning", cut_off_expectations(specimen_, terms_.length));
   if (std::ranges::any_of(expectations().list, [](const auto& each) { return each.share > 0; }))
     return;
   const std::vector<Kind>& kinds = specimen_.model().kinds;

@@ -33,9 +33,9 @@ std::string name_from(const OutputFile& out, const std::string& scenario) {
 std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFile& out) {
   const lab::Specimen& specimen = study.specimen();
   std::string text = fmt::format(
-      "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"
+      "{} It met every expectation on seeds that the search had not seen:\n"
       "#\n#   droves test THIS_FILE {}\n\nextends = {}\n\n[params]\n",
-      study.test_flags(check.seeds),
+      kTunedMark, study.test_flags(check.seeds),
       loader::write_inline(
           {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
   const std::vector<float> before = specimen.setup(1, {}).params;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/cli/json.h"
+#include "host/scenario/text/encoding.h"
 
 namespace droves::cli {
 namespace {
@@ -101,7 +102,7 @@ std::string_view column_class(char alignment) {
 
 std::string markup_text(std::string_view text) {
   std::string safe;
-  for (const char letter : text) {
+  for (const char letter : loader::valid_utf8(text)) {
     const auto code = static_cast<unsigned char>(letter);
     if (std::string_view("<>&\"").find(letter) != std::string_view::npos) {
       safe += fmt::format("&#{};", code);

@@ -89,6 +89,10 @@ std::string decode(std::string_view bytes, const std::string& file) {
   return with_plain_line_ends(text);
 }
 
+std::string valid_utf8(std::string_view bytes) {
+  return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+}
+
 std::string to_utf8(uint32_t code) {
   if (code < 0x80) return {static_cast<char>(code)};
   std::string bytes;
