@@ -1,65 +1,21 @@
 #include "cpu_ref/decide.h"
 
-#include <algorithm>
-
 #include "cpu_ref/phases.h"
-#include "model/draws.h"
+#include "cpu_ref/planner.h"
+#include "cpu_ref/seats.h"
+#include "cpu_ref/tree.h"
+#include "cpu_ref/utility.h"
 
 namespace droves::ref {
 namespace {
 
-const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[scope.kind]; }
-
-float utility(const Scope& keys, const Action& action) {
-  float product = 1;
-  for (const Formula& consideration : action.considerations) {
-    product *= maths::unit(keys.checked(consideration));
-  }
-  if (kind_of(keys).brain.compensate && !action.considerations.empty()) {
-    const float make_up = 1 - 1 / static_cast<float>(action.considerations.size());
-    product += (1 - product) * make_up * product;
-  }
-  return keys.checked(action.weight) * product;
-}
-
-uint32_t draw_candidate(const Scope& scope, const std::vector<Option>& candidates) {
-  const bool weighted = kind_of(scope).brain.weighted;
-  float total = 0;
-  for (const Option& option : candidates) total += weighted ? option.score : 1;
-  const float mark = draws::uniform(scope.world.draw(scope.kind, "[pick]", scope.id())) * total;
-  float passed = 0;
-  for (const Option& option : candidates) {
-    passed += weighted ? option.score : 1;
-    if (mark < passed) return option.action;
-  }
-  return candidates.back().action;
-}
-
 Verdict think(const Scope& scope) {
-  const Kind& kind = kind_of(scope);
-  const bool picks_best = kind.brain.pick == Brain::Pick::Best;
-  const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
-  Activity& activity = scope.self->activity;
-  std::vector<Option> options = ranked_options(scope);
-  if (options.empty()) {
-    activity.end();
-    return Verdict::Idle;
+  switch (kind_of(scope).brain.type) {
+    case Brain::Type::Utility: return think_by_score(scope);
+    case Brain::Type::Goap: return think_by_goal(scope);
+    case Brain::Type::Tree: return think_by_tree(scope);
   }
-
-  const Option first = options.front();
-  keep_candidates(kind.brain, amount, options);
-  const bool still_candidate =
-      std::any_of(options.begin(), options.end(), [](const Option& o) { return o.running; });
-  if (still_candidate && (first.running || activity.leader == first.action)) return Verdict::Held;
-
-  const uint32_t choice = draw_candidate(scope, options);
-  if (!is_running(scope, choice)) {
-    activity = {.action = choice, .status = Status::Chosen};
-    if (draws_at_choice(scope.world.model, kind.actions[choice]))
-      activity.chosen = scope.world.clock;
-  }
-  if (!picks_best) activity.leader = first.action;
-  return Verdict::Picked;
+  return Verdict::Idle;
 }
 
 }  // namespace
@@ -72,48 +28,24 @@ Obstacle obstacle_to(const Scope& scope, uint32_t index) {
   const Action& action = kind_of(scope).actions[index];
   const bool begun = is_running(scope, index) && scope.self->activity.status == Status::Performing;
   const std::optional<Scope> keys = scope.for_action(index);
-  if (!keys) return begun && fixes_target(action) ? Obstacle::TargetGone : Obstacle::NoFind;
+  const bool fixed = is_running(scope, index) && scope.self->activity.has_fixed_target(action);
+  if (!keys) return fixed ? Obstacle::TargetGone : Obstacle::NoFind;
   if (scope.world.clock.tick < scope.self->ready_at[index]) return Obstacle::CoolingDown;
   if (begun) return keys->holds(action.keep) ? Obstacle::None : Obstacle::Keep;
   return keys->holds(action.when) ? Obstacle::None : Obstacle::When;
 }
 
-Option weigh(const Scope& scope, uint32_t index) {
-  const Kind& kind = kind_of(scope);
-  const bool running = is_running(scope, index);
-  const Scope keys = scope.for_action(index).value();
-  float score = utility(keys, kind.actions[index]);
-  if (running) score *= 1 + scope.checked(kind.brain.inertia);
-  return {index, score, keys.checked(kind.actions[index].bucket), running};
+bool is_available(const Scope& scope, uint32_t action) {
+  if (scope.self->lost_seat && kind_of(scope).actions[action].seat == Seat::Decision) return false;
+  return is_running(scope, action) || obstacle_to(scope, action) == Obstacle::None;
 }
 
-std::vector<Option> ranked_options(const Scope& scope) {
-  std::vector<Option> options;
-  for (uint32_t i = 0; i < kind_of(scope).actions.size(); ++i) {
-    if (!is_running(scope, i) && obstacle_to(scope, i) != Obstacle::None) continue;
-    const Option option = weigh(scope, i);
-    if (option.score > 0) options.push_back(option);
+void take_up(const Scope& scope, uint32_t action) {
+  if (is_running(scope, action)) return;
+  scope.self->activity = {.action = action, .status = Status::Chosen};
+  if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
+    scope.self->activity.chosen = scope.world.clock;
   }
-  std::stable_sort(options.begin(), options.end(), [](const Option& a, const Option& b) {
-    return std::tie(a.bucket, a.score, a.running) > std::tie(b.bucket, b.score, b.running);
-  });
-  while (!options.empty() && options.back().bucket < options.front().bucket) options.pop_back();
-  return options;
-}
-
-void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options) {
-  const float best = options.front().score;
-  const auto too_many = [&] {
-    switch (brain.pick) {
-      case Brain::Pick::Best: return true;
-      case Brain::Pick::Top: return static_cast<float>(options.size()) > amount;
-      case Brain::Pick::Within: return options.back().score < best - amount;
-    }
-    return false;
-  };
-  while (options.size() > 1 && too_many()) options.pop_back();
-  std::sort(options.begin(), options.end(),
-            [](const Option& a, const Option& b) { return a.action < b.action; });
 }
 
 Obstacle drop_failed_action(const Scope& scope) {
@@ -133,11 +65,22 @@ Verdict decide_for(const Scope& scope) {
 }
 
 void decide(World& world) {
+  std::vector<Scope> askers;
   each_agent(world, [&](const Scope& scope) {
     if (kind_of(scope).actions.empty()) return;
     drop_failed_action(scope);
     decide_for(scope);
+    const Activity& activity = scope.self->activity;
+    if (activity.running() && !activity.seated &&
+        kind_of(scope).actions[activity.action.value()].seat == Seat::Decision) {
+      askers.push_back(scope.for_action(activity.action.value()).value());
+    }
   });
+  for (const Scope& loser : share_out_seats(world, askers)) {
+    loser.self->lost_seat = true;
+    think(loser);
+    loser.self->lost_seat = false;
+  }
 }
 
 }  // namespace droves::ref

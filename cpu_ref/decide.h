@@ -1,28 +1,19 @@
 // The steps of one agent's decision, so that a trace can watch the very code that decides.
 #pragma once
 
-#include <vector>
-
 #include "cpu_ref/scope.h"
 #include "cpu_ref/trace.h"
 
 namespace droves::ref {
 
-struct Option {
-  uint32_t action = 0;
-  float score = 0;
-  float bucket = 0;
-  bool running = false;
-};
+inline const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[scope.kind]; }
 
 bool is_running(const Scope& scope, uint32_t action);
 Obstacle obstacle_to(const Scope& scope, uint32_t index);
-/// For an action that is available.
-Option weigh(const Scope& scope, uint32_t index);
-/// The actions with a positive score in the highest bucket that has any, best first.
-std::vector<Option> ranked_options(const Scope& scope);
-/// Drops the options that `pick` does not name, and leaves the rest in name order.
-void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options);
+/// Whether a brain may choose it now.
+bool is_available(const Scope& scope, uint32_t action);
+/// Makes it the running action, unless it is that already.
+void take_up(const Scope& scope, uint32_t action);
 
 /// A decision is these two. The first ends a running action that is not available, and says why.
 Obstacle drop_failed_action(const Scope& scope);

@@ -45,6 +45,10 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::ChosenDay: return agent.activity.chosen.day;
     case Field::Role::Leader: return plus_one(agent.activity.leader);
     case Field::Role::ReadyAt: return agent.ready_at[field.index];
+    case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
+    case Field::Role::Goal: return plus_one(agent.activity.goal);
+    case Field::Role::Place: return agent.places[field.index];
+    case Field::Role::Free: return to_bits(agent.free);
     case Field::Role::Dead: return agent.dead ? 1 : 0;
     case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
     case Field::Role::SenseCount: return agent.finds[field.index].count;
@@ -162,6 +166,10 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::ChosenDay: agent.activity.chosen.day = bits; break;
     case Field::Role::Leader: agent.activity.leader = minus_one(bits); break;
     case Field::Role::ReadyAt: agent.ready_at[field.index] = bits; break;
+    case Field::Role::Seated: agent.activity.seated = bits != 0; break;
+    case Field::Role::Goal: agent.activity.goal = minus_one(bits); break;
+    case Field::Role::Place: agent.places[field.index] = bits; break;
+    case Field::Role::Free: agent.free = from_bits(bits); break;
     case Field::Role::Dead: agent.dead = bits != 0; break;
     case Field::Role::SenseDistance: agent.finds[field.index].distance = from_bits(bits); break;
     case Field::Role::SenseCount: agent.finds[field.index].count = bits; break;

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "cpu_ref/phases.h"
+#include "cpu_ref/seats.h"
 #include "model/draws.h"
 #include "model/geometry.h"
 
@@ -81,6 +84,18 @@ void wander(const Scope& keys, float speed) {
   arrive(keys, place, heading, speed);
 }
 
+void seat_arrivals(World& world) {
+  const auto arrives = [](const Kind& kind) { return takes_seats(kind, Seat::Arrival); };
+  if (std::ranges::none_of(world.model.kinds, arrives)) return;
+  std::vector<Scope> askers;
+  each_running_action(world, [&](const Scope& keys, const Action& action) {
+    if (action.seat == Seat::Arrival && !keys.self->activity.seated && is_in_reach(keys, action)) {
+      askers.push_back(keys);
+    }
+  });
+  share_out_seats(world, askers);
+}
+
 }  // namespace
 
 Point goal_of(const Scope& keys, const Action& action) {
@@ -101,6 +116,7 @@ void move(World& world) {
       case Move::Wander: wander(keys, speed()); break;
     }
   });
+  seat_arrivals(world);
 }
 
 }  // namespace droves::ref

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cpu_ref/claims.h"
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
@@ -9,11 +10,36 @@
 namespace droves::ref {
 namespace {
 
+void settle_claims(World& world, Moment moment) {
+  Claims claims(world);
+  std::vector<std::pair<Agent*, size_t>> entrants;
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    const std::vector<Rule>& rules = world.model.kinds[kind].rules;
+    for (size_t i = 0; i < rules.size(); ++i) {
+      if (!rules[i].claim) continue;
+      for (Agent& agent : world.herds[kind].agents) {
+        const Scope scope{world, kind, &agent};
+        if (!is_due(scope, rules[i], moment)) continue;
+        claims.enter(scope, *rules[i].claim);
+        entrants.emplace_back(&agent, i);
+      }
+    }
+  }
+  const std::vector<bool> won = claims.settle();
+  for (size_t i = 0; i < entrants.size(); ++i) {
+    if (won[i]) entrants[i].first->claiming_rules.push_back(entrants[i].second);
+  }
+}
+
 void rules(World& world, Moment moment) {
   run_rules({world}, world.model.world.rules, moment);
-  each_agent(world, [&](const Scope& scope) {
-    run_rules(scope, world.model.kinds[scope.kind].rules, moment);
-  });
+  world.begin_phase();
+  settle_claims(world, moment);
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    for (Agent& agent : world.herds[kind].agents) {
+      run_rules({world, kind, &agent}, world.model.kinds[kind].rules, moment);
+    }
+  }
   settle_writes(world);
 }
 

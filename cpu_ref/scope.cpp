@@ -44,6 +44,7 @@ float letters(const Scope& scope, const Expr& expr) {
 
 float distance(const Scope& scope, Subject subject) {
   if (subject.who == Who::Find) return scope.self->finds[subject.sense].distance;
+  if (subject.who == Who::Target && scope.target_is_blank) return 0;
   const Point from = scope.world.before(scope.kind, scope.id()).place();
   return maths::sqrt(scope.world.squared_distance(from, agent_of(scope, subject).place()));
 }
@@ -137,6 +138,8 @@ float Scope::value(ExprId id) const {
     case Form::Distance: return distance(*this, expr.subject);
     case Form::Found: return maths::number(self->finds[expr.subject.sense].id.has_value());
     case Form::Count: return static_cast<float>(self->finds[expr.subject.sense].count);
+    case Form::Free: return agent().free;
+    case Form::Travel: return travel;
     case Form::Random: return draws::uniform(draw(*this, expr, draw_clock.tick));
     case Form::Luck: return draws::uniform(draw(*this, expr, draw_clock.day));
     case Form::Normal: return draws::normal(draw(*this, expr, draw_clock.tick));
@@ -181,8 +184,7 @@ std::optional<Scope> Scope::for_action(uint32_t action) const {
   if (!sense) return *this;
 
   const Activity& activity = self->activity;
-  const bool fixed = activity.action == action && activity.status == Status::Performing &&
-                     fixes_target(own.actions[action]);
+  const bool fixed = activity.action == action && activity.has_fixed_target(own.actions[action]);
   const std::optional<uint64_t> target_id = fixed ? activity.fixed_target : self->finds[*sense].id;
   if (!target_id) return std::nullopt;
 

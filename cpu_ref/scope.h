@@ -16,6 +16,8 @@ struct Scope {
   const Agent* other = nullptr;
   const Agent* target = nullptr;
   KindId target_kind = 0;
+  bool target_is_blank = false;  ///< A plan's later step has no find yet.
+  float travel = 0;
   uint32_t child_index = 0;
   Clock draw_clock = world.clock;
   /// Inside an aggregate: those that it holds, which are the same for every member.

@@ -1,6 +1,7 @@
 #include "cpu_ref/sense.h"
 
 #include "cpu_ref/phases.h"
+#include "cpu_ref/seats.h"
 
 namespace droves::ref {
 namespace {
@@ -45,6 +46,7 @@ void Search::consider(const Agent& other) {
 }
 
 void sense(World& world) {
+  count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
     const std::vector<Sense>& senses = world.model.kinds[scope.kind].senses;
     for (size_t i = 0; i < senses.size(); ++i) scope.self->finds[i] = look(scope, senses[i]);

@@ -151,15 +151,18 @@ void run_statements(const Scope& scope, const Statements& statements) {
   for (const Statement& statement : statements) run_statement(scope, statement);
 }
 
-void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment) {
+bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
   const bool daily = moment == Moment::Dawn || moment == Moment::Dusk;
   const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
-  for (const Rule& rule : rules) {
-    if (scope.self != nullptr && scope.self->dead) return;
-    if (rule.on == moment && maths::is_multiple(now, scope.checked(rule.every)) &&
-        scope.holds(rule.when)) {
-      run_statements(scope, rule.body);
-    }
+  return rule.on == moment && (scope.self == nullptr || !scope.self->dead) &&
+         maths::is_multiple(now, scope.checked(rule.every)) && scope.holds(rule.when);
+}
+
+void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment) {
+  for (size_t i = 0; i < rules.size(); ++i) {
+    const bool runs = rules[i].claim ? std::erase(scope.self->claiming_rules, i) != 0
+                                     : is_due(scope, rules[i], moment);
+    if (runs) run_statements(scope, rules[i].body);
   }
 }
 

@@ -6,7 +6,9 @@ namespace droves::ref {
 
 void run_statements(const Scope& scope, const Statements& statements);
 
-/// Runs the rules of one moment, in order, for as long as the agent lives.
+/// Whether the rule would run now, any claim aside. A dead agent's do not.
+bool is_due(const Scope& scope, const Rule& rule, Moment moment);
+/// Runs the rules of one moment in order: those that are due, and those whose claims were granted.
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment);
 
 /// What a slot of the agent would hold if it were given this value.

@@ -5,7 +5,11 @@
 #include "cpu_ref/decide.h"
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/phases.h"
+#include "cpu_ref/planner.h"
+#include "cpu_ref/seats.h"
 #include "cpu_ref/sense.h"
+#include "cpu_ref/tree.h"
+#include "cpu_ref/utility.h"
 
 namespace droves::ref {
 namespace {
@@ -37,12 +41,31 @@ Body measure(const Scope& scope) {
   return body;
 }
 
+Occupancy occupancy_in(const Model& model, const WorldState& state) {
+  Occupancy occupancy;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    const Kind& declared = model.kinds[kind];
+    if (!takes_seats(declared, Seat::Arrival) && !takes_seats(declared, Seat::Decision)) continue;
+    const Rows rows(model, kind);
+    Agent agent = blank_agent(declared, 0);
+    for (size_t row = 0; row < state.kinds[kind].ids.size(); ++row) {
+      rows.read(state.kinds[kind], row, agent);
+      add_sitter(declared, agent.activity, occupancy);
+    }
+  }
+  return occupancy;
+}
+
 /// Its world holds only the agent and those that it finds, so a large state costs one pass over
 /// the places for each sense, and no memory.
 class Tracer {
  public:
   Tracer(const Scope& scope, const WorldState& state)
-      : scope_(scope), world_(scope.world), kind_(world_.model.kinds[scope.kind]), state_(state) {}
+      : scope_(scope),
+        world_(scope.world),
+        kind_(world_.model.kinds[scope.kind]),
+        state_(state),
+        occupancy_(occupancy_in(world_.model, state)) {}
 
   Trace run() {
     Trace trace = {measure(scope_)};
@@ -57,6 +80,7 @@ class Tracer {
     trace.failure = drop_failed_action(scope_);
     for (uint32_t i = 0; i < kind_.actions.size(); ++i) trace.actions.push_back(weigh_action(i));
     for (const Option& option : candidates()) trace.actions[option.action].candidate = true;
+    if (kind_.brain.type == Brain::Type::Goap) note_goals(trace);
     trace.verdict = decide_for(scope_);
     if (activity.running()) note_choice(activity.action.value(), trace);
     return trace;
@@ -68,6 +92,7 @@ class Tracer {
     std::optional<Agent> agent = agent_in(world_.model, state_, kind, id);
     if (!agent) return false;
     agent->moved = 0;
+    count_free_seats({world_, kind, &*agent}, occupancy_);
     std::vector<Agent>& copies = world_.herds[kind].before;
     copies.insert(std::ranges::lower_bound(copies, id, {}, &Agent::id), std::move(*agent));
     return true;
@@ -88,6 +113,7 @@ class Tracer {
       if (!search.reaches(place)) continue;
       rows.read(others, row, other);
       other.moved = 0;
+      count_free_seats({world_, of, &other}, occupancy_);
       search.consider(other);
     }
   }
@@ -105,12 +131,12 @@ class Tracer {
   Seen seen(const Agent& other) const {
     const Point place = other.place();
     return {other.id, place.x, place.y,
-            maths::sqrt(world_.squared_distance(scope_.self->place(), place))};
+            maths::sqrt(world_.squared_distance(scope_.self->place(), place)), other.free};
   }
 
   ActionTrace weigh_action(uint32_t index) const {
     ActionTrace trace = {obstacle_to(scope_, index), scope_.self->ready_at[index]};
-    if (trace.obstacle != Obstacle::None) return trace;
+    if (trace.obstacle != Obstacle::None || kind_.brain.type != Brain::Type::Utility) return trace;
     const Scope keys = scope_.for_action(index).value();
     for (const Formula& consideration : kind_.actions[index].considerations) {
       trace.considerations.push_back(maths::unit(keys.checked(consideration)));
@@ -124,15 +150,30 @@ class Tracer {
 
   std::vector<Option> candidates() const {
     const Brain& brain = kind_.brain;
+    if (brain.type != Brain::Type::Utility) return {};
     const float amount = brain.pick == Brain::Pick::Best ? 0 : scope_.checked(brain.pick_amount);
     std::vector<Option> options = ranked_options(scope_);
     if (!options.empty()) keep_candidates(brain, amount, options);
     return options;
   }
 
+  void note_goals(Trace& trace) const {
+    const Planner planner(scope_);
+    trace.beliefs = planner.beliefs();
+    for (uint32_t i = 0; i < kind_.brain.goals.size(); ++i) {
+      trace.goals.push_back({kind_.brain.goals[i].want.hold_in(planner.beliefs()),
+                             planner.priority(i),
+                             planner.priority(i) > 0 ? planner.plan_for(i) : PlanSearch{}});
+    }
+  }
+
   void note_choice(uint32_t index, Trace& trace) const {
     const Scope keys = scope_.for_action(index).value();
     trace.choice = index;
+    trace.asks_for_seat =
+        kind_.actions[index].seat == Seat::Decision && !scope_.self->activity.seated;
+    trace.path = path_of(scope_);
+    trace.goal = scope_.self->activity.goal;
     if (keys.target != nullptr) trace.target = seen(*keys.target);
     if (!kind_.actions[index].to) return;
     const Point goal = goal_of(keys, kind_.actions[index]);
@@ -143,6 +184,7 @@ class Tracer {
   World& world_;
   const Kind& kind_;
   const WorldState& state_;
+  Occupancy occupancy_;
 };
 
 }  // namespace

@@ -15,10 +15,10 @@ namespace droves::ref {
 enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, When, Keep };
 
 enum class Verdict : uint8_t {
-  Idle,         ///< Nothing scored.
+  Idle,         ///< There was nothing to choose.
   NotThinking,  ///< The running action goes on, as no rethink is due.
-  Held,         ///< It goes on, as it is a candidate and first place has not changed hands.
-  Picked,       ///< One of the candidates was taken.
+  Held,         ///< It goes on, as the brain has found nothing better.
+  Picked,       ///< A candidate was drawn, a path taken or a plan made.
 };
 
 struct Body {
@@ -35,6 +35,7 @@ struct Seen {
   uint64_t id = 0;
   float x = 0, y = 0;
   float distance = 0;
+  float free = 0;  ///< Its seats, if its kind offers any.
 };
 
 struct SenseTrace {
@@ -55,6 +56,22 @@ struct ActionTrace {
   bool candidate = false;
 };
 
+struct Plan {
+  std::vector<uint32_t> steps;  ///< Into the brain's.
+  float cost = 0;
+};
+
+struct PlanSearch {
+  std::optional<Plan> best = {};
+  bool cut_short = false;
+};
+
+struct GoalTrace {
+  bool met = false;
+  float priority = 0;
+  PlanSearch search = {};  ///< As it would be made now, if the priority is positive.
+};
+
 struct Trace {
   Body body;
   std::vector<SenseTrace> senses = {};
@@ -63,6 +80,11 @@ struct Trace {
   std::vector<ActionTrace> actions = {};
   Verdict verdict = Verdict::Idle;
   std::optional<uint32_t> choice = {};
+  bool asks_for_seat = false;       ///< So the choice stands only if it wins a lottery.
+  std::vector<uint32_t> path = {};  ///< The tree's nodes that lead to the choice.
+  uint32_t beliefs = 0;
+  std::vector<GoalTrace> goals = {};
+  std::optional<uint32_t> goal = {};  ///< The one that the choice serves.
   std::optional<Seen> target = {};
   std::optional<std::array<float, 2>> point = {};
 };

@@ -26,8 +26,14 @@ struct Activity {
   Clock chosen = {};
   std::optional<uint32_t> leader = {};
   std::optional<uint64_t> fixed_target = {};
+  bool seated = false;
+  std::optional<uint32_t> goal = {};
 
   bool running() const { return status == Status::Chosen || status == Status::Performing; }
+  /// Even if that target has died since.
+  bool has_fixed_target(const Action& declared) const {
+    return seated || (status == Status::Performing && fixes_target(declared));
+  }
   void end(Status how = Status::Idle) { *this = {.action = action, .status = how}; }
 };
 
@@ -46,12 +52,17 @@ struct Agent {
   float moved = 0;
   Activity activity;
   std::vector<uint32_t> ready_at;  ///< By action.
+  std::vector<uint32_t> places;    ///< By tree node, as `Field::Role::Place` says.
 
   // These last for one tick.
   bool dead = false;
   std::vector<Find> finds;
   Point goal;  ///< The action's `to` and `reach`, as Move worked them out.
   float reach = 0;
+  float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
+  float free = 0;
+  bool lost_seat = false;              ///< While it decides once more.
+  std::vector<size_t> claiming_rules;  ///< Those whose claims this phase has granted.
 
   Point place() const { return {slots[kX], slots[kY]}; }
 };

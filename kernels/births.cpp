@@ -123,6 +123,11 @@ void make_room_for_requests(Machine& machine) {
     machine.make_room(kind, machine.herds[kind].rows, machine.plan.layout.kinds[kind].requests,
                       most, 0);
   }
+  uint64_t bids = 0;
+  for (const auto& [kind, each] : machine.plan.most_bids) {
+    bids += uint64_t{machine.herds[kind].rows} * each;
+    machine.make_room(kind, machine.herds[kind].rows, kBidTable, bids, 0);
+  }
 }
 
 }  // namespace droves::kernels

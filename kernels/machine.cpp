@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/bytecode/memory_ops.h"
 #include "model/limits.h"
 
 namespace droves::kernels {
@@ -98,6 +99,10 @@ void Machine::run(const Stage& stage, Rows in_worlds) {
       const Rows rows = rows_of_column(copy->from);
       target->copy(storage.at(copy->from, rows.begin), storage.at(copy->to, rows.begin),
                    rows.size());
+    } else if (const auto* planning = std::get_if<Planning>(&step)) {
+      target->plan(planning->job, storage.columns(), herds[planning->kind].rows);
+    } else if (const auto* lottery = std::get_if<Lottery>(&step)) {
+      hold(*lottery);
     } else {
       scan(std::get<Scan>(step));
     }
@@ -126,6 +131,22 @@ void Machine::scan(const Scan& scan) {
                                      storage[sense.count]};
   }
   target->scan(job, scan.pairs ? &*scan.pairs : nullptr, storage.columns());
+}
+
+void Machine::hold(const Lottery& lottery) {
+  static_assert(kBidsCounter == 0);
+  const uint32_t bids = storage.download(kStatusColumn, {0, 1}).front();
+  if (bids == 0) return;
+  target->fill(storage[kStatusColumn], kLongWords, 0);
+  const BidLayout& line = plan.layout.bids;
+  // By who bids, then by pool and lot: the second sort keeps the order of the first among ties.
+  for (const Program* next : {&lottery.key_by_pool, &lottery.fetch_terms}) {
+    target->sort_pairs(longs(storage[line.keys]), longs(storage[line.bidders]), bids);
+    run(*next, {0, bids});
+  }
+  target->grant({longs(storage[line.keys]), storage[line.amounts], longs(storage[line.bases]),
+                 storage[line.bounds], storage[line.granted], bids});
+  run(lottery.answer, {0, bids});
 }
 
 void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep) {

@@ -47,7 +47,7 @@ struct Machine {
   Rows rows_of(KindId kind, Rows in_worlds) const;
 
   void run(const Stage& stage) { run(stage, all_worlds()); }
-  /// A stage with a scan needs all worlds.
+  /// A stage with a scan, a search or a lottery needs all worlds.
   void run(const Stage& stage, Rows in_worlds);
   void run(const Program& program, Rows rows, Arguments arguments = {}) const {
     target->run(program, storage.columns(), rows, arguments);
@@ -73,6 +73,7 @@ struct Machine {
  private:
   Rows rows_in(TableId table, Rows in_worlds) const;
   void scan(const Scan& scan);
+  void hold(const Lottery& lottery);
   void upload_setups();
 
   std::vector<uint32_t> staging_;

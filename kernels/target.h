@@ -5,6 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "kernels/grants.h"
+#include "kernels/planner.h"
 #include "kernels/scan.h"
 #include "model/engine.h"
 
@@ -59,6 +61,9 @@ class Target {
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// `pairs` may be null.
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
+  /// Runs a `Planner` on each row.
+  virtual void plan(const PlanJob& job, Columns columns, uint32_t rows) = 0;
+  virtual void grant(const GrantJob& job) = 0;
 
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where
   /// each cell begins in that list, and lastly the list's length. `cell` is left holding anything.

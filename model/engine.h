@@ -27,7 +27,8 @@ constexpr std::string_view name_of(Phase phase) {
 }
 
 /// The first tick on which a site went wrong, and the lowest id then (0 for the world).
-/// At a `Slot::site` a bound cut a sum of writes. At any other, a value was NaN or infinite.
+/// At a `Slot::site` a bound cut a sum of writes. At a `Brain::search_site` a search for a plan
+/// was cut short. At any other, a value was NaN or infinite.
 struct Warning {
   SiteId site = 0;
   uint32_t tick = 0;
@@ -46,6 +47,10 @@ struct Statistics {
   uint64_t contested_kills = 0;
   uint64_t contested_writes = 0;
   uint64_t contested_births = 0;
+  uint64_t contested_seats = 0;  ///< Refused only because others came first, as with claims.
+  uint64_t contested_claims = 0;
+  uint64_t later_steps = 0;  ///< Choices made past a sequence's first child.
+  uint64_t long_plans = 0;   ///< Of several steps.
   uint64_t seam_crossings = 0;
   // The kernels.
   uint64_t buffer_growths = 0;  ///< After the start.

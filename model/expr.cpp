@@ -47,11 +47,13 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Performing:
     case Form::Dna:
     case Form::Found:
+    case Form::Free:
     case Form::Count: return uses_of(expr.subject);
     case Form::Distance: return uses::kSelf | uses_of(expr.subject);
     case Form::Random:
     case Form::Luck:
     case Form::Normal: return uses::kDraw | uses_of(expr.subject) | uses_of(expr.salt);
+    case Form::Travel: return uses::kTravel;
     case Form::ChildIndex: return uses::kChild;
   }
   return 0;

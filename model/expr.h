@@ -56,10 +56,12 @@ enum class Form : uint8_t {
   Distance,  ///< `Other`: `distance`. `Find`: as sensed. `Target`: as the phase began.
   Found,     ///< `Find` only.
   Count,     ///< `Find` only.
+  Free,      ///< Not `Self`. The seats that were not held as Sense began.
   // Draws, from `stream`, the id of `subject`, and `salt`.
   Random,
   Luck,
   Normal,
+  Travel,      ///< In a planned action's `cost`.
   ChildIndex,  ///< `index`, in the arguments of `spawn` and `breed`.
 };
 inline constexpr size_t kFormCount = static_cast<size_t>(Form::ChildIndex) + 1;
@@ -89,6 +91,7 @@ inline constexpr uint32_t kTarget = 1U << 5U;
 inline constexpr uint32_t kSense = 1U << 6U;
 inline constexpr uint32_t kDraw = 1U << 7U;
 inline constexpr uint32_t kChild = 1U << 8U;
+inline constexpr uint32_t kTravel = 1U << 9U;
 }  // namespace uses
 
 /// All of a model's expressions. Equal nodes are stored once, so they form a graph without cycles.

@@ -12,8 +12,17 @@ inline constexpr uint32_t kAgents = 1U << 28U;     ///< Of one kind, over all wo
 inline constexpr uint32_t kBirthStatements = 512;  ///< `spawn` and `breed`, in one kind.
 
 inline constexpr uint32_t kActions = 128;  ///< In one kind.
+inline constexpr uint32_t kClaims = 512;   ///< In the scenario: a bid's sort key numbers its var.
 inline constexpr uint32_t kDnaLetters = 1024;
 inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
+
+// Of one kind's planner. Facts, steps and goals are each a bit of one word.
+inline constexpr uint32_t kFacts = 32;
+inline constexpr uint32_t kPlanSteps = 32;
+inline constexpr uint32_t kGoals = 32;
+inline constexpr uint32_t kPlanDepth = 32;
+/// The partial plans that one search looks at. It decides results, so it can never change.
+inline constexpr uint32_t kPlanTries = 4096;
 
 // Squared distances must neither overflow nor vanish in float32.
 inline constexpr float kSmallestSide = 1e-3F;

@@ -17,6 +17,15 @@ bool can_last(const Model& model, const Action& action) {
   return lasts.form != Form::Constant || lasts.value > 1;
 }
 
+bool keeps_target(const Model& model, const Action& action) {
+  return action.seat != Seat::None || (fixes_target(action) && can_last(model, action));
+}
+
+bool takes_seats(const Kind& kind, Seat when) {
+  return std::any_of(kind.actions.begin(), kind.actions.end(),
+                     [&](const Action& action) { return action.seat == when; });
+}
+
 bool draws_at_choice(const Model& model, const Action& action) {
   uint32_t used = model.exprs.uses(action.lasts.expr);
   if (action.patience) used |= model.exprs.uses(action.patience->expr);

@@ -13,6 +13,7 @@
 
 #include "model/errors.h"
 #include "model/expr.h"
+#include "model/facts.h"
 
 namespace droves {
 
@@ -107,6 +108,9 @@ struct Statement {
 };
 using Statements = std::vector<Statement>;
 
+/// A `WriteTarget` or `WriteWorld` that adds or subtracts, and is granted only if it fits.
+using Claim = Statement;
+
 enum class Moment : uint8_t { Dawn, Tick, Dusk, Birth };
 
 struct Rule {
@@ -114,6 +118,7 @@ struct Rule {
   Moment on = Moment::Tick;
   Formula every;
   ExprId when = kNoExpr;
+  std::optional<Claim> claim;  ///< Only in a kind's rules, and not at birth.
   Statements body;
 };
 
@@ -130,6 +135,9 @@ struct Sense {
 
 enum class Move : uint8_t { Stay, To, Away, Wander };
 
+/// From when an action holds one of its target's seats.
+enum class Seat : uint8_t { None, Arrival, Decision };
+
 struct Action {
   std::string name;
   std::optional<uint32_t> target;  ///< A sense. `To` and `Away` have this or `to`.
@@ -143,6 +151,8 @@ struct Action {
   ExprId until = kNoExpr;
   std::optional<Formula> patience;
   std::optional<Formula> cooldown;
+  Seat seat = Seat::None;      ///< Only with a target.
+  std::optional<Claim> claim;  ///< Settled before `begin` if there is one, else before `finish`.
   Statements begin;
   Statements during;
   Statements finish;  ///< `do`.
@@ -151,15 +161,64 @@ struct Action {
   Formula bucket;
 };
 
+/// A node that the file uses in several places is here once for each.
+struct TreeNode {
+  struct Child {
+    bool is_node = false;
+    uint32_t index = 0;  ///< Into the brain's nodes, or the kind's actions.
+  };
+
+  std::string name;
+  std::string path;  ///< Such as "live/morning". Unique in its tree.
+  bool is_sequence = false;
+  bool resumes = false;
+  ExprId when = kNoExpr;
+  ExprId keep = kNoExpr;
+  std::vector<Child> children;  ///< Never empty.
+};
+
+struct Fact {
+  std::string name;
+  ExprId expr = kNoExpr;
+};
+
+/// An action, as the planner sees it.
+struct PlanStep {
+  uint32_t action = 0;
+  Facts needs;
+  Facts gives;
+  Formula cost;  ///< May read `travel`, and a target that was not found.
+};
+
+struct Goal {
+  std::string name;
+  Facts want;
+  Formula priority;
+  uint32_t steps = 0;  ///< A bit for each that gives what it wants, or what such a step needs.
+};
+
+/// Only the part for its type is in use. The other parts' lists are empty.
 struct Brain {
+  enum class Type : uint8_t { Utility, Goap, Tree };
   enum class Pick : uint8_t { Best, Top, Within };
 
+  Type type = Type::Utility;
   Formula rethink;
+
   Formula inertia;
   Pick pick = Pick::Best;
   Formula pick_amount;  ///< For `Top` and `Within`.
   bool weighted = false;
   bool compensate = true;
+
+  std::vector<TreeNode> nodes;  ///< The root first, and each node before its children.
+
+  std::vector<Fact> facts;
+  std::vector<PlanStep> steps;  ///< In the order of their actions.
+  std::vector<Goal> goals;
+  Formula depth;
+  bool reads_travel = false;          ///< Some step's cost does.
+  std::optional<SiteId> search_site;  ///< Warned of when a search is cut short.
 };
 
 struct Dna {
@@ -185,7 +244,9 @@ struct Kind {
   std::string name;
   std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
   Formula turn;
-  std::vector<Slot> slots;  ///< x, y, heading, the genes, then the vars.
+  Formula seats;              ///< Worked out as each tick's Sense begins. May be inf.
+  bool offers_seats = false;  ///< Some action takes one, or some expression reads its `free`.
+  std::vector<Slot> slots;    ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
   Dna dna;
@@ -235,6 +296,10 @@ bool kills(const Action& action);
 bool fixes_target(const Action& action);
 /// Whether the action can still be running after a tick on which it performed.
 bool can_last(const Model& model, const Action& action);
+/// Whether the action can carry a fixed target from one tick to the next.
+bool keeps_target(const Model& model, const Action& action);
+/// Whether any of the kind's actions takes a seat in this way.
+bool takes_seats(const Kind& kind, Seat when);
 /// Whether `to`, `lasts` or `patience` has a draw, for which the tick of the choice is kept.
 bool draws_at_choice(const Model& model, const Action& action);
 

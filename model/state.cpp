@@ -40,8 +40,23 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
   }
 }
 
+void add_mind_fields(const Kind& kind, std::vector<Field>& fields) {
+  const auto add = [&](const std::string& name, Role role, uint32_t index, size_t most) {
+    fields.push_back({name, role, index, Type::Whole, Span::Lasting, static_cast<uint32_t>(most)});
+  };
+  if (takes_seats(kind, Seat::Arrival) || takes_seats(kind, Seat::Decision)) {
+    add("action.seated", Role::Seated, 0, 1);
+  }
+  const Brain& brain = kind.brain;
+  if (!brain.goals.empty()) add("action.goal", Role::Goal, 0, brain.goals.size());
+  for (uint32_t i = 0; i < brain.nodes.size(); ++i) {
+    add("nodes." + brain.nodes[i].path, Role::Place, i, brain.nodes[i].children.size());
+  }
+}
+
 void add_mid_tick_fields(const Kind& kind, std::vector<Field>& fields) {
   fields.push_back({"self.dead", Role::Dead, 0, Type::Whole, Span::MidTick});
+  if (kind.offers_seats) fields.push_back({"self.free", Role::Free, 0, Type::Float, Span::MidTick});
   for (uint32_t i = 0; i < kind.senses.size(); ++i) {
     const std::string key = "senses." + kind.senses[i].name;
     fields.push_back({key + ".distance", Role::SenseDistance, i, Type::Float, Span::MidTick});
@@ -67,13 +82,13 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   fields.push_back({"index", Role::Index});
   if (kind.reads_moved) fields.push_back({"moved", Role::Moved, 0, Type::Float, Span::LastTick});
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
+  add_mind_fields(kind, fields);
   add_mid_tick_fields(kind, fields);
   return fields;
 }
 
 bool holds_targets(const Model& model, const Kind& kind) {
-  return any_action(
-      kind, [&](const Action& action) { return fixes_target(action) && can_last(model, action); });
+  return any_action(kind, [&](const Action& action) { return keeps_target(model, action); });
 }
 
 }  // namespace droves

@@ -48,7 +48,11 @@ struct Field {
     ChosenDay,
     Leader,   ///< The action that ranked first at that choice, unless the pick is "best".
     ReadyAt,  ///< The tick on which action `index` has cooled down.
+    Seated,   ///< 1 while the running action holds one of its target's seats.
+    Goal,     ///< The one that the running action was planned for, plus 1.
+    Place,    ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
     Dead,
+    Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
     SenseCount,
   };
@@ -70,6 +74,7 @@ struct Field {
   uint32_t index = 0;
   Type type = Type::Whole;
   Span span = Span::Lasting;
+  uint32_t most = 0xffffffffU;  ///< Of a `Whole`.
 };
 
 /// The fields that this kind needs. This is the one list of them.

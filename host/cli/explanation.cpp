@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/cli/console.h"
@@ -43,7 +44,30 @@ std::string senses_text(const std::vector<SenseReport>& senses) {
   return senses.empty() ? "" : "\n" + table_text(table, "<<>><");
 }
 
+std::string goals_text(const Explanation& explanation) {
+  if (explanation.goals.empty()) return "";
+  Table facts = {{"fact", "holds"}};
+  for (const auto& [name, holds] : explanation.facts) facts.push_back({name, holds ? "yes" : "no"});
+  Table goals = {{"", "goal", "priority", "plan"}};
+  for (const GoalReport& goal : explanation.goals) {
+    goals.push_back({goal.name == explanation.goal ? ">" : "", goal.name,
+                     goal.met ? "-" : rounded_text(goal.priority), plan_text(goal)});
+  }
+  return "\n" + table_text(facts, "<<") + "\n" + table_text(goals, "<<><");
+}
+
+std::string unscored_actions_text(const Explanation& explanation) {
+  Table table = {{"", "action", ""}};
+  for (const ActionReport& action : explanation.actions) {
+    const std::string available = action.running ? "already running" : "available";
+    table.push_back({action.name == explanation.choice ? ">" : "", action.name,
+                     action.unavailable ? "not available: " + *action.unavailable : available});
+  }
+  return "\n" + table_text(table, "<<<");
+}
+
 std::string actions_text(const Explanation& explanation) {
+  if (explanation.brain != Brain::Type::Utility) return unscored_actions_text(explanation);
   Table table = {{"", "action", "bucket", "score", "from"}};
   for (const ActionReport& action : explanation.actions) {
     if (action.unavailable) {
@@ -84,8 +108,40 @@ Json sense_json(const SenseReport& sense) {
                        {"find", sighting_json(sense.find)}});
 }
 
-Json action_json(const ActionReport& action) {
-  const auto if_available = [&](float value) { return action.unavailable ? Json() : real(value); };
+Json texts_json(const std::vector<std::string>& texts) {
+  std::vector<Json> items(texts.size());
+  std::ranges::transform(texts, items.begin(), Json::text);
+  return Json::array(items);
+}
+
+Json goal_json(const GoalReport& goal) {
+  return Json::object({{"met", Json::boolean(goal.met)},
+                       {"priority", goal.met ? Json() : real(goal.priority)},
+                       {"plan", texts_json(goal.plan)},
+                       {"cost", goal.plan.empty() ? Json() : real(goal.cost)},
+                       {"cut_short", Json::boolean(goal.cut_short)}});
+}
+
+Json brain_json(const Explanation& explanation, const Json& goals) {
+  constexpr std::array kTypes = {"utility", "goap", "tree"};
+  Json::Members members = {{"type", Json::text(kTypes[static_cast<size_t>(explanation.brain)])}};
+  if (explanation.brain == Brain::Type::Tree)
+    members.emplace_back("path", texts_json(explanation.path));
+  if (explanation.brain == Brain::Type::Goap) {
+    Json::Members facts;
+    for (const auto& [name, holds] : explanation.facts)
+      facts.emplace_back(name, Json::boolean(holds));
+    members.emplace_back("facts", Json::object(facts));
+    members.emplace_back("goals", goals);
+    members.emplace_back("goal", text_or_null(explanation.goal));
+  }
+  return Json::object(members);
+}
+
+Json action_json(const ActionReport& action, bool is_scored) {
+  const auto if_available = [&](float value) {
+    return action.unavailable || !is_scored ? Json() : real(value);
+  };
   std::vector<Json> reasons;
   reasons.reserve(action.considerations.size());
   for (const Consideration& reason : action.considerations) {
@@ -118,7 +174,8 @@ std::string explanation_text(const Explanation& explanation) {
                   self.age, self.generation);
   if (!self.dna_hash.empty())
     text += fmt::format("DNA {}, hash {}\n", self.genome.dna, self.dna_hash);
-  text += values_text(self) + senses_text(explanation.senses) + actions_text(explanation);
+  text += values_text(self) + senses_text(explanation.senses) + goals_text(explanation) +
+          actions_text(explanation);
   text += "\n" + explanation.reason + "\n";
   if (explanation.target) text += "Its target is " + sighting_text(*explanation.target) + ".\n";
   if (const auto& point = explanation.point) {
@@ -147,7 +204,12 @@ std::string explanation_json(const Explanation& explanation) {
               {"dna_hash", if_dna(self.dna_hash)},
               {"values", by_name(self.values, [](const auto& item) { return real(item.value); })},
               {"senses", by_name(explanation.senses, sense_json)},
-              {"actions", by_name(explanation.actions, action_json)},
+              {"actions", by_name(explanation.actions,
+                                  [&](const ActionReport& action) {
+                                    return action_json(action,
+                                                       explanation.brain == Brain::Type::Utility);
+                                  })},
+              {"brain", brain_json(explanation, by_name(explanation.goals, goal_json))},
               {"choice", text_or_null(explanation.choice)},
               {"reason", Json::text(explanation.reason)},
               {"target", sighting_json(explanation.target)},

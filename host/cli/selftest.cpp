@@ -41,6 +41,10 @@ std::string coverage_text(const Coverage& coverage) {
                      {"  contested kills", std::to_string(total.contested_kills)},
                      {"  contested writes", std::to_string(total.contested_writes)},
                      {"  contested births", std::to_string(total.contested_births)},
+                     {"  contested seats", std::to_string(total.contested_seats)},
+                     {"  contested claims", std::to_string(total.contested_claims)},
+                     {"  later steps of sequences", std::to_string(total.later_steps)},
+                     {"  plans of several steps", std::to_string(total.long_plans)},
                      {"  seam crossings", std::to_string(total.seam_crossings)},
                      {"  buffer growths", std::to_string(total.buffer_growths)}},
                     "<><");

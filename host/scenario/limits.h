@@ -11,6 +11,8 @@ inline constexpr size_t kNesting = 32;           ///< Tables and arrays, one ins
 inline constexpr size_t kNameLength = 100;
 inline constexpr size_t kNames = 1000;  ///< In one table of params, vars, senses and so on.
 inline constexpr size_t kCurvePoints = 64;
+/// Nodes and actions in one tree, each counted for every place in which it is used.
+inline constexpr size_t kTreeParts = 512;
 inline constexpr size_t kErrors = 100;  ///< And as many warnings.
 /// Terms in the whole scenario, counting a curve's once for each use.
 inline constexpr size_t kTerms = 1'000'000;

@@ -20,24 +20,34 @@ const Thing* named(const std::vector<Thing>& things, const std::string& name) {
   return found == things.end() ? nullptr : &*found;
 }
 
-/// All that decides what a running action of this kind keeps from tick to tick.
+/// All that decides what a running action of this kind, or its brain, keeps from tick to tick.
 auto shape_of_actions(const Model& model, const Kind& kind) {
-  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool>> actions;
+  std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, Seat>> actions;
   actions.reserve(kind.actions.size());
   for (const Action& action : kind.actions) {
     actions.emplace_back(action.name,
                          action.target ? model.kinds[kind.senses[*action.target].of].name : "",
                          fixes_target(action), can_last(model, action),
-                         draws_at_choice(model, action), action.patience.has_value());
+                         draws_at_choice(model, action), action.patience.has_value(), action.seat);
   }
-  return std::pair(actions, kind.brain.pick == Brain::Pick::Best);
+  std::vector<std::string> goals;
+  goals.reserve(kind.brain.goals.size());
+  for (const Goal& goal : kind.brain.goals) goals.push_back(goal.name);
+  std::vector<std::tuple<std::string, bool, bool, uint32_t>> branches;
+  for (const TreeNode& node : kind.brain.nodes) {
+    for (const auto [is_node, index] : node.children) {
+      branches.emplace_back(node.path, node.is_sequence, is_node, index);
+    }
+  }
+  return std::tuple(actions, kind.brain.pick == Brain::Pick::Best, goals, branches);
 }
 
 bool ends_with_action(const Field& field) {
   using Role = Field::Role;
   return field.role == Role::Status || field.role == Role::Performed ||
          field.role == Role::Waited || field.role == Role::ChosenTick ||
-         field.role == Role::ChosenDay || field.role == Role::Leader;
+         field.role == Role::ChosenDay || field.role == Role::Leader ||
+         field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Place;
 }
 
 /// Keeps the first `kept` letters, and takes the rest from `start`.

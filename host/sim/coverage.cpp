@@ -24,7 +24,9 @@ void Coverage::add(const Comparison& comparison) {
   add_each(&Statistics::statements);
   for (const auto count :
        {&Statistics::births, &Statistics::contested_kills, &Statistics::contested_writes,
-        &Statistics::contested_births, &Statistics::seam_crossings, &Statistics::buffer_growths}) {
+        &Statistics::contested_births, &Statistics::contested_seats, &Statistics::contested_claims,
+        &Statistics::later_steps, &Statistics::long_plans, &Statistics::seam_crossings,
+        &Statistics::buffer_growths}) {
     total_.*count += most([&](const Statistics& seen) { return seen.*count; });
   }
 }

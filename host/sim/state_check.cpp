@@ -66,7 +66,7 @@ class PopulationCheck {
   bool allows(const Field& field, uint32_t bits) const {
     switch (field.type) {
       case Field::Type::Float: return allows_number(field, from_bits(bits));
-      case Field::Type::Whole: return true;
+      case Field::Type::Whole: return bits <= field.most;
       case Field::Type::Action: return bits <= kind_.actions.size();
       case Field::Type::Status: return bits < static_cast<uint32_t>(Status::Finished);
       case Field::Type::Letters: return uint64_t{bits} >> (2 * letters_in(field)) == 0;
@@ -95,6 +95,11 @@ class PopulationCheck {
     for (size_t row = 0; row < actions.size(); ++row) {
       const bool running = statuses[row] != static_cast<uint32_t>(Status::Idle);
       if (running && actions[row] == 0) return at(row, "it is busy, but has no action");
+      if (is_set(Field::Role::Seated, row) &&
+          (!running || kind_.actions[actions[row] - 1].seat == Seat::None)) {
+        return at(row, "it has a seat, but no action that takes one");
+      }
+      if (is_set(Field::Role::Goal, row) && !running) return at(row, "it has a goal, but is idle");
       const Reference target = has_targets ? agents_.targets[row] : 0;
       if (target != 0 && !(running && may_target(kind_.actions[actions[row] - 1], target))) {
         return at(row, fmt::format("its target cannot be {}", target - 1));
@@ -105,8 +110,12 @@ class PopulationCheck {
 
   // The target may have died since, but it must have been born.
   bool may_target(const Action& action, Reference target) const {
-    return action.target && fixes_target(action) &&
+    return action.target && (fixes_target(action) || action.seat != Seat::None) &&
            target <= state_.kinds[kind_.senses[*action.target].of].next_id;
+  }
+
+  bool is_set(Field::Role role, size_t row) const {
+    return std::ranges::count(fields_, role, &Field::role) != 0 && column_for(role)[row] != 0;
   }
 
   const std::vector<uint32_t>& column_for(Field::Role role) const {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/limits.h"
+
 namespace droves {
 namespace {
 
@@ -17,6 +19,11 @@ bool is_cut_sum(const Model& model, SiteId site) {
   return has_var_at(model.world.vars, site) ||
          std::ranges::any_of(model.kinds,
                              [&](const Kind& kind) { return has_var_at(kind.slots, site); });
+}
+
+bool is_cut_search(const Model& model, SiteId site) {
+  return std::ranges::any_of(model.kinds,
+                             [&](const Kind& kind) { return kind.brain.search_site == site; });
 }
 
 }  // namespace
@@ -32,6 +39,14 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
       fresh_.push_back(
           {site.location,
            fmt::format("{}: its min or max cut a sum of writes by others ({})", site.key, when)});
+      continue;
+    }
+    if (is_cut_search(model, warning.site)) {
+      fresh_.push_back(
+          {site.location,
+           fmt::format("the search for a plan reached its limit of {} tries, and took the "
+                       "best that it had by then, if any ({})",
+                       limits::kPlanTries, when)});
       continue;
     }
     const std::string message =

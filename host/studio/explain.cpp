@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "cpu_ref/edits.h"
@@ -69,6 +70,12 @@ void pass_dawn(const Scenario& scenario, WorldState& state) {
   state = engine->state(0);
 }
 
+std::string joined(const std::vector<std::string>& words, std::string_view between) {
+  std::string text;
+  for (const std::string& word : words) text.append(text.empty() ? "" : between).append(word);
+  return text;
+}
+
 /// Puts a trace into names and words.
 class Narrator {
  public:
@@ -85,7 +92,15 @@ class Narrator {
     all.portrait = portrait_of(kind_, id, trace_.body);
     for (uint32_t i = 0; i < trace_.senses.size(); ++i) all.senses.push_back(sense(i));
     for (uint32_t i = 0; i < trace_.actions.size(); ++i) all.actions.push_back(action(i));
-    all.reason = failure() + verdict();
+    note_mind(all);
+    all.reason = failure() + verdict(all);
+    all.asks_for_seat = trace_.asks_for_seat;
+    if (all.asks_for_seat) {
+      all.reason +=
+          trace_.target.value().free > 0
+              ? " It must still get a seat, or it will choose again."
+              : " But no seat is free there, so unless one is given up it will choose again.";
+    }
     if (!trace_.choice) return all;
     const Action& chosen = kind_.actions[*trace_.choice];
     all.choice = chosen.name;
@@ -95,6 +110,30 @@ class Narrator {
   }
 
  private:
+  void note_mind(Explanation& all) const {
+    const Brain& brain = kind_.brain;
+    all.brain = brain.type;
+    for (const uint32_t node : trace_.path) all.path.push_back(brain.nodes[node].name);
+    for (size_t i = 0; i < brain.facts.size(); ++i) {
+      all.facts.emplace_back(brain.facts[i].name, (trace_.beliefs >> i & 1U) != 0);
+    }
+    std::ranges::sort(all.facts);
+    for (size_t i = 0; i < trace_.goals.size(); ++i) {
+      const ref::GoalTrace& traced = trace_.goals[i];
+      const ref::Plan plan = traced.search.best.value_or(ref::Plan{});
+      GoalReport& goal = all.goals.emplace_back(GoalReport{brain.goals[i].name,
+                                                           traced.met,
+                                                           traced.priority,
+                                                           {},
+                                                           plan.cost,
+                                                           traced.search.cut_short});
+      for (const uint32_t step : plan.steps) {
+        goal.plan.push_back(kind_.actions[brain.steps[step].action].name);
+      }
+    }
+    if (trace_.goal) all.goal = brain.goals[*trace_.goal].name;
+  }
+
   const std::string& kind_sensed(uint32_t sense) const {
     return model_.kinds[kind_.senses[sense].of].name;
   }
@@ -120,6 +159,7 @@ class Narrator {
     report.name = declared.name;
     report.running = trace_.was_running == index;
     report.unavailable = obstacle(index, traced.obstacle);
+    if (!report.unavailable && !report.running) report.unavailable = unmet_need(index);
     for (size_t i = 0; i < traced.considerations.size(); ++i) {
       report.considerations.push_back(
           {model_.sites[declared.considerations[i].site].text, traced.considerations[i]});
@@ -129,6 +169,16 @@ class Narrator {
     report.bucket = traced.bucket;
     report.candidate = traced.candidate;
     return report;
+  }
+
+  std::optional<std::string> unmet_need(uint32_t action) const {
+    const Brain& brain = kind_.brain;
+    const auto step = std::ranges::find(brain.steps, action, &PlanStep::action);
+    if (step == brain.steps.end() || step->needs.hold_in(trace_.beliefs)) return std::nullopt;
+    const int fact =
+        std::countr_zero((step->needs.yes & ~trace_.beliefs) | (step->needs.no & trace_.beliefs));
+    return fmt::format("it needs '{}{}'", (step->needs.no >> fact & 1U) != 0 ? "not " : "",
+                       brain.facts[static_cast<size_t>(fact)].name);
   }
 
   std::string false_condition(const Action& action, const std::string& key) const {
@@ -189,9 +239,30 @@ class Narrator {
     return "which scores highest in the highest bucket";
   }
 
-  std::string verdict() const {
+  std::string tree_verdict(const Explanation& all, const std::string& name) const {
+    if (!trace_.choice) return "It idles, because no branch of its tree can run.";
+    return fmt::format("It {} '{}', by way of {}.",
+                       trace_.verdict == ref::Verdict::Held ? "goes on with" : "chooses", name,
+                       joined(all.path, " > "));
+  }
+
+  std::string goal_verdict(const Explanation& all, const std::string& name) const {
+    if (!trace_.choice) return "It idles, because it found no plan for any goal that it wants.";
+    if (trace_.verdict == ref::Verdict::Held) {
+      return fmt::format("It goes on with '{}', because no other goal with a plan comes first.",
+                         name);
+    }
+    return fmt::format("It chooses '{}', which begins the cheapest plan that it found for '{}'.",
+                       name, all.goal.value());
+  }
+
+  std::string verdict(const Explanation& all) const {
     if (kind_.actions.empty()) return "Its kind has no actions.";
     const std::string name = trace_.choice ? kind_.actions[*trace_.choice].name : "";
+    if (trace_.verdict != ref::Verdict::NotThinking) {
+      if (all.brain == Brain::Type::Tree) return tree_verdict(all, name);
+      if (all.brain == Brain::Type::Goap) return goal_verdict(all, name);
+    }
     switch (trace_.verdict) {
       case ref::Verdict::Idle:
         return count_actions([](const ref::ActionTrace&) { return true; }) == 0
@@ -216,6 +287,14 @@ class Narrator {
 };
 
 }  // namespace
+
+std::string plan_text(const GoalReport& goal) {
+  if (goal.met) return "met already";
+  if (goal.priority <= 0) return "not wanted now";
+  const std::string doubt = goal.cut_short ? "; the search was cut short" : "";
+  if (goal.plan.empty()) return "no plan" + doubt;
+  return fmt::format("{}, at a cost of {:.4g}{}", joined(goal.plan, ", then "), goal.cost, doubt);
+}
 
 std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
                                    const AgentId& agent) {

@@ -71,6 +71,18 @@ struct ActionReport {
   bool candidate = false;  ///< The brain's `pick` names it.
 };
 
+struct GoalReport {
+  std::string name;
+  bool met = false;
+  float priority = 0;             ///< 0 if it is met.
+  std::vector<std::string> plan;  ///< As it would be made now. Empty if it has or needs none.
+  float cost = 0;
+  bool cut_short = false;  ///< The search reached its limit, so it may have missed a better plan.
+};
+
+/// "a, then b, at a cost of 3", or why there is no plan.
+std::string plan_text(const GoalReport& goal);
+
 struct Explanation {
   Clock clock;  ///< `clock.tick` is the tick that is explained.
   Portrait portrait;
@@ -80,6 +92,13 @@ struct Explanation {
   std::string reason;                         ///< Why that one, or why none, as a sentence.
   std::optional<Sighting> target;             ///< Of the choice.
   std::optional<std::array<float, 2>> point;  ///< The choice's `to`.
+  bool asks_for_seat = false;                 ///< So the choice stands only if it gets one.
+  /// Only a utility brain's actions have considerations, a weight, a score and a bucket.
+  Brain::Type brain = Brain::Type::Utility;
+  std::vector<std::string> path;  ///< A tree's nodes, from the root to the choice.
+  std::vector<std::pair<std::string, bool>> facts;
+  std::vector<GoalReport> goals;
+  std::optional<std::string> goal;  ///< The one that the choice serves.
 };
 
 /// From a state taken between ticks. On a day's first tick the agent is shown after the dawn

@@ -62,6 +62,12 @@ class Gpu final : public Target {
     }
   }
 
+  void plan(const PlanJob& job, Columns columns, uint32_t rows) override {
+    launch(rows, 0, PlanRows{job, on_device(columns)});
+  }
+
+  void grant(const GrantJob& job) override { launch(job.rows, 0, GrantRows{job}); }
+
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                     uint32_t* starts) override {
     const Workspace::Loan numbers(workspace_, rows);

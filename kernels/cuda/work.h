@@ -113,6 +113,32 @@ struct ScanRows {
   }
 };
 
+struct PlanRows {
+  PlanJob job;
+  uint32_t* const* columns;
+
+  DROVES_DEVICE void operator()(uint32_t row, Registers /*unused*/) const {
+    Planner(job, columns, row).run();
+  }
+
+  template <class Visit>
+  void each_table(Visit visit) const {
+    visit(columns);
+  }
+};
+
+struct GrantRows {
+  GrantJob job;
+
+  DROVES_DEVICE void operator()(uint32_t row, Registers /*unused*/) const { job(row); }
+
+  template <class Visit>
+  void each_table(Visit visit) const {
+    visit(job.keys);
+    visit(job.granted);
+  }
+};
+
 struct NumberRows {
   uint32_t* numbers;
 

@@ -87,6 +87,12 @@ class Cpu final : public Target {
     });
   }
 
+  void plan(const PlanJob& job, Columns columns, uint32_t rows) override {
+    each_row(rows, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
+  }
+
+  void grant(const GrantJob& job) override { each_row(job.rows, 100, job); }
+
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                     uint32_t* starts) override {
     cell_sort_.run(team_, cell, rows, cells, order, starts);
@@ -117,6 +123,14 @@ class Cpu final : public Target {
   struct alignas(64) NextLine {
     std::atomic<uint32_t> line = 0;
   };
+
+  template <class Work>
+  void each_row(uint32_t rows, uint64_t cost, const Work& work) {
+    team_.run(rows, cost, [&](Member member) {
+      const Rows mine = member.share({0, rows});
+      for (uint32_t row = mine.begin; row < mine.end; ++row) work(row);
+    });
+  }
 
   template <class Work>
   void in_shares(size_t words, Work work) {

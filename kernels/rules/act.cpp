@@ -1,6 +1,9 @@
 // Act, in two programs for each kind: the kill lottery can be read only once everyone has entered.
+// Before each comes a contest, if there are claims to settle then.
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/rules/activity.h"
+#include "kernels/rules/brains.h"
+#include "kernels/rules/claims.h"
 #include "kernels/rules/phases.h"
 
 namespace droves::kernels {
@@ -8,17 +11,28 @@ namespace {
 
 using Role = Field::Role;
 
+bool claims_to_begin(const Action& action) { return action.claim && !action.begin.empty(); }
+bool claims_to_finish(const Action& action) { return action.claim && action.begin.empty(); }
+
 class ActLowering {
  public:
   ActLowering(const Model& model, Plan& plan, std::deque<Nursery>& nurseries)
-      : model_(model), plan_(plan), pending_{nurseries}, finishing_(model.kinds.size()) {}
+      : model_(model),
+        plan_(plan),
+        pending_{nurseries},
+        claims_(model, plan),
+        finishing_(model.kinds.size()),
+        receipts_(model.kinds.size()) {}
 
   Stage lower(const std::vector<Handover>& handovers) {
+    settle_claims([&](Builder& code) { return bid_to_begin(code, handovers[code.owner.value()]); });
     each_acting_kind([&](Builder& code) { perform(code, handovers[code.owner.value()]); });
+    settle_claims([&](Builder& code) { return bid_to_finish(code); });
     each_acting_kind([&](Builder& code) { finish(code); });
     for (const auto& [kind, tickets] : tickets_)
       stage_.steps.insert(stage_.steps.begin(), Fill{tickets, 0xff});
     read_as_begun(plan_.layout, stage_);
+    stage_.prepend(claims_.opening());
     pending_.mail.settle(model_, plan_, stage_);
     return stage_;
   }
@@ -41,28 +55,48 @@ class ActLowering {
     return found->second;
   }
 
-  /// The scopes of all actions, made before any statement can change what they depend on.
-  static std::vector<Scope> running_keys(Builder& code, Value when) {
-    const Activity activity(code);
-    std::vector<Scope> keys;
-    for (uint32_t i = 0; i < code.kind().actions.size(); ++i)
-      keys.push_back(activity.keys(i, when & activity.runs(i)));
-    return keys;
+  template <class MakeBid>
+  void settle_claims(MakeBid make_bid) {
+    Contest contest(model_, plan_);
+    each_acting_kind([&](Builder& code) {
+      receipts_[code.owner.value()] = contest.enter(code, "[claim]", make_bid(code));
+    });
+    contest.hold(stage_);
   }
 
-  static Value is_in_reach(Builder& code, const std::vector<Scope>& keys,
-                           const Handover& handover) {
-    const auto read = [&](Handover::Kept kept) {
-      return kept.column == kNoColumn ? kept.literal : code.get(kept.column);
-    };
-    Point goal{read(handover.goal_x), read(handover.goal_y)};
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (fixes_target(code.kind().actions[i]))
-        goal = select(keys[i].used, keys[i].place({Who::Target}), goal);
+  Bid bid_to_begin(Builder& code, const Handover& handover) {
+    const Activity activity(code);
+    const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
+    const Value in_reach = is_in_reach(code, chosen, handover);
+    Bid bid;
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      const Action& action = code.kind().actions[i];
+      if (!claims_to_begin(action)) continue;
+      const Value arrived = action.move == Move::To ? in_reach : kTrue;
+      bid.merge(claims_.bid(chosen[i].where(arrived), *action.claim));
     }
-    const Scope agent{code};
-    return squared(agent.offset(agent.place(), goal)) <=
-           read(handover.reach) * read(handover.reach);
+    return bid;
+  }
+
+  Bid bid_to_finish(Builder& code) {
+    const std::vector<Scope> finishing =
+        Activity(code).running_keys(nonzero(code.get(finishing_[code.owner.value()])));
+    Bid bid;
+    for (size_t i = 0; i < finishing.size(); ++i) {
+      const Action& action = code.kind().actions[i];
+      if (!claims_to_finish(action)) continue;
+      const Scope& keys = finishing[i];
+      const bool on_target = action.claim->type == Statement::Type::WriteTarget;
+      bid.merge(claims_.bid(keys.where(on_target ? !is_killed(keys) : kTrue), *action.claim));
+    }
+    return bid;
+  }
+
+  /// Whether anyone has entered the lottery to kill the target.
+  Value is_killed(const Scope& keys) const {
+    const auto tickets = tickets_.find(keys.target.kind);
+    if (tickets == tickets_.end()) return kFalse;
+    return below(keys.code.follow_long(tickets->second, keys.target.ref).low, whole(0xffffffffU));
   }
 
   static void cool_down(const Scope& keys, uint32_t index) {
@@ -89,17 +123,18 @@ class ActLowering {
   void perform(Builder& code, const Handover& handover) {
     const Activity activity(code);
     const std::vector<Action>& actions = code.kind().actions;
-    const std::vector<Scope> running = running_keys(code, kTrue);
+    const std::vector<Scope> running = activity.running_keys();
+    const Receipt& receipt = receipts_[code.owner.value()];
     const Value in_reach = is_in_reach(code, running, handover);
     const Value begins = activity.has(Status::Chosen);
 
     std::vector<Scope> performing;
     Value performs = kFalse;
-    Value gives_up = kFalse;
+    Value gives_up = receipt.lost(code);
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Value arrived = actions[i].move == Move::To ? in_reach : kTrue;
       gives_up = gives_up | wait(running[i].where(!arrived), i);
-      const Scope& keys = performing.emplace_back(running[i].where(arrived));
+      const Scope& keys = performing.emplace_back(running[i].where(arrived & !receipt.lost(code)));
       performs = performs | keys.used;
       if (fixes_target(actions[i])) code.set_if(keys.used, code.columns().target, keys.target.ref);
     }
@@ -112,6 +147,9 @@ class ActLowering {
     Value finishes = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
+      if (claims_to_begin(actions[i])) {
+        claims_.honour_early(keys.where(begins), *actions[i].claim, receipt, pending_.mail);
+      }
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
       dies = dies | lower_statements(keys, actions[i].during, pending_);
       const Value over = to_float(performed) >= keys.at_choice().checked_bound(actions[i].lasts);
@@ -130,20 +168,26 @@ class ActLowering {
   void finish(Builder& code) {
     const std::vector<Action>& actions = code.kind().actions;
     const Value finishes = nonzero(code.get(finishing_[code.owner.value()]));
-    const std::vector<Scope> finishing = running_keys(code, finishes);
+    const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
+    const Receipt& receipt = receipts_[code.owner.value()];
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = finishing[i];
-      const Scope winner =
-          !kills(actions[i])
-              ? keys
-              : keys.where(same(code.follow_long(tickets_on(keys.target.kind), keys.target.ref),
-                                keys.ticket("[kill]")));
+      Value wins = claims_to_finish(actions[i]) ? receipt.won(code) : kTrue;
+      if (kills(actions[i])) {
+        wins = same(code.follow_long(tickets_on(keys.target.kind), keys.target.ref),
+                    keys.ticket("[kill]"));
+      }
+      const Scope winner = keys.where(wins);
+      if (claims_to_finish(actions[i])) {
+        Claims::honour(winner, *actions[i].claim, receipt, pending_.mail);
+      }
       dies = dies | lower_statements(winner, actions[i].finish, pending_);
       cool_down(winner, i);
       succeeds = succeeds | winner.used;
     }
+    advance_tree(code, succeeds);
     Activity(code).reset(finishes, only_if(succeeds, status_word(Status::Finished)));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
   }
@@ -151,9 +195,11 @@ class ActLowering {
   const Model& model_;
   Plan& plan_;
   Pending pending_;
+  Claims claims_;
   Stage stage_;
   std::map<KindId, ColumnId> tickets_;
   std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
+  std::vector<Receipt> receipts_;    ///< By kind, of the latest contest.
 };
 
 }  // namespace

@@ -22,9 +22,15 @@ class Activity {
   Value runs(uint32_t action) const {
     return running() & same(get(Field::Role::Action), whole(action + 1));
   }
+  Value seated() const { return nonzero(get(Field::Role::Seated)); }
+  /// Whether an action could be taken up, or has begun and could go on.
+  Value is_available(uint32_t action, Value begun) const;
 
   /// The scope of an action's keys, used where `when` holds. Elsewhere it has no target.
   Scope keys(uint32_t action, Value when) const;
+  /// Those of all actions, each used where it is running and `when` holds. Make them before any
+  /// statement can change what they depend on.
+  std::vector<Scope> running_keys(Value when = kTrue) const;
   /// The ref of the action's target, or 0 if it has none.
   Value target_of(uint32_t action) const;
 

@@ -8,6 +8,12 @@
 
 namespace droves::kernels {
 
+/// A value that one program leaves for another: a literal, unless there is a column.
+struct Kept {
+  Value literal;
+  ColumnId column = kNoColumn;
+};
+
 class Builder {
  public:
   /// On the rows of a kind, or of the worlds.
@@ -57,6 +63,8 @@ class Builder {
 
   /// A column that holds this value once the program has run, until it runs again.
   ColumnId keep(Value value);
+  Kept hand_over(Value value) { return value.is_literal() ? Kept{value} : Kept{{}, keep(value)}; }
+  Value get(Kept kept) { return kept.column == kNoColumn ? kept.literal : get(kept.column); }
   /// The column of state that this value was loaded from, if that is all it is.
   std::optional<ColumnId> source_of(Value value) const;
 

@@ -48,6 +48,9 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   if (holds_targets(model, kind)) own.target = lasting();
   own.finds.resize(kind.senses.size());
   for (ColumnId& find : own.finds) find = layout.add(own.agents);
+  if (!kind.offers_seats) return;
+  own.seats = layout.add(own.agents);
+  own.held = layout.add(own.agents, kLongWords);
 }
 
 void add_bookkeeping(Layout& layout, KindLayout& own) {
@@ -79,6 +82,12 @@ Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape) {
   add(kStatusTable, kLongWords * deaths_counter(static_cast<KindId>(model.kinds.size())));
   line_keys = add(kLineTable, kLongWords);
   line_places = add(kLineTable, kLongWords);
+  bids = {add(kBidTable, kLongWords),
+          add(kBidTable, kLongWords),
+          add(kBidTable),
+          add(kBidTable, kLongWords),
+          add(kBidTable),
+          add(kBidTable)};
   add_world(model, *this);
   for (const Kind& kind : model.kinds) {
     KindLayout& own = kinds.emplace_back();

@@ -15,6 +15,7 @@ using TableId = uint32_t;
 inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
 inline constexpr TableId kLineTable = 2;    ///< A row for each child asked for, of one kind.
+inline constexpr TableId kBidTable = 3;     ///< A row for each bid, in one contest.
 
 /// A kind or, if empty, the world.
 using Owner = std::optional<KindId>;
@@ -51,6 +52,10 @@ struct KindLayout {
   ColumnId target = kNoColumn;    ///< A ref, in the kind that the running action's sense looks at.
   std::vector<ColumnId> finds;    ///< Refs, by sense.
   std::vector<ColumnId> lasting;  ///< All that a sort must carry along.
+
+  // Missing unless the kind offers seats.
+  ColumnId seats = kNoColumn;
+  ColumnId held = kNoColumn;  ///< A 64-bit counter.
 
   // For sorting.
   ColumnId cell = kNoColumn;
@@ -109,9 +114,20 @@ struct WorldLayout {
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
 };
 
-/// A kind's places among the counters of `kStatusColumn`.
-constexpr uint32_t deaths_counter(KindId kind) { return 2 * kind; }
-constexpr uint32_t requests_counter(KindId kind) { return 2 * kind + 1; }
+/// The line of a contest. `Request` fills the first two.
+struct BidLayout {
+  ColumnId keys = kNoColumn;
+  ColumnId bidders = kNoColumn;
+  ColumnId amounts = kNoColumn;
+  ColumnId bases = kNoColumn;
+  ColumnId bounds = kNoColumn;
+  ColumnId granted = kNoColumn;
+};
+
+// Places among the counters of `kStatusColumn`.
+inline constexpr uint32_t kBidsCounter = 0;
+constexpr uint32_t deaths_counter(KindId kind) { return 2 * kind + 1; }
+constexpr uint32_t requests_counter(KindId kind) { return 2 * kind + 2; }
 
 struct Layout {
   Layout(const Model& model, Shape for_shape);
@@ -119,13 +135,14 @@ struct Layout {
   ColumnId add(TableId table, uint32_t words = 1);
   TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }
   /// Each kind has three tables in a row.
-  static KindId kind_of(TableId table) { return (table - kLineTable - 1) / 3; }
+  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 3; }
 
   Shape shape;
-  uint32_t tables = kLineTable + 1;
+  uint32_t tables = kBidTable + 1;
   std::vector<Column> columns;
   WorldLayout world;
   std::vector<KindLayout> kinds;
+  BidLayout bids;
   ColumnId line_keys = kNoColumn;
   ColumnId line_places = kNoColumn;  ///< The places in line of the children that are to be born.
 };

@@ -15,8 +15,7 @@ void Mail::post(const Scope& scope, const Statement& statement, Owner owner, Val
   const Value to = only_if(scope.used, ref);
 
   if (statement.assignment != Assignment::Set) {
-    if (box.sum == kNoColumn) box.sum = layout.add(table, kSumWords);
-    code.effect(Code::Sum, box.sum, to, statement.assignment == Assignment::Add ? value : -value);
+    add(code, owner, statement.index, to, statement.assignment == Assignment::Add ? value : -value);
     return;
   }
   if (box.ticket == kNoColumn) {
@@ -30,6 +29,13 @@ void Mail::post(const Scope& scope, const Statement& statement, Owner owner, Val
   // An agent has one target in a phase, so its later word simply replaces its earlier.
   code.set_if(scope.used, outbox.ref, ref);
   code.set_if(scope.used, outbox.value, value);
+}
+
+void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amount) {
+  Layout& layout = code.plan.layout;
+  ColumnId& sum = boxes_[owner][slot].sum;
+  if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords);
+  code.effect(Code::Sum, sum, ref, amount);
 }
 
 void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage) {

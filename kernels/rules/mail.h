@@ -12,6 +12,8 @@ class Mail {
  public:
   /// Lowers `NAME = e`, `+=` or `-=` on the var of the owner that `ref` points at.
   void post(const Scope& scope, const Statement& statement, Owner owner, Value ref);
+  /// Adds a value that is checked already. A `ref` of 0 is nobody.
+  void add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amount);
 
   /// Puts the steps that empty the boxes at the stage's start, and those that settle them at its
   /// end.

@@ -1,6 +1,7 @@
 // Move. The running action's keys are gathered first, so each way of moving is lowered just once.
 #include "kernels/rules/activity.h"
 #include "kernels/rules/phases.h"
+#include "kernels/rules/seats.h"
 
 namespace droves::kernels {
 namespace {
@@ -121,10 +122,6 @@ Stride wander(const Scope& agent, Value speed, Value heading, Point facing) {
   return {kTrue, place, heading, speed};
 }
 
-Handover::Kept hand_over(Builder& code, Value value) {
-  return value.is_literal() ? Handover::Kept{value} : Handover::Kept{{}, code.keep(value)};
-}
-
 Handover move(Builder& code) {
   const Scope agent{code};
   const Orders orders = gather_orders(code);
@@ -151,10 +148,40 @@ Handover move(Builder& code) {
     code.set_if(stride.steps, own.column(Role::Moved), storable(stride.moved));
   }
   const Point point = orders.has_points ? Point{orders.goal_x.get(), orders.goal_y.get()} : Point{};
-  return {hand_over(code, point.x), hand_over(code, point.y), hand_over(code, orders.reach.get())};
+  return {code.hand_over(point.x), code.hand_over(point.y), code.hand_over(orders.reach.get())};
+}
+
+void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
+                   Stage& stage) {
+  const auto has_arrived = [&](Builder& code, const std::vector<Scope>& keys) {
+    Value travels = kFalse;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (code.kind().actions[i].move == Move::To) travels = travels | keys[i].used;
+    }
+    return (!travels) | is_in_reach(code, keys, handovers[code.owner.value()]);
+  };
+  const Seating seating(model, plan, Seat::Arrival, has_arrived, stage);
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (!takes_seats(model.kinds[kind], Seat::Arrival)) continue;
+    Builder code(model, plan, kind);
+    seating.settle(code);
+    code.finish_into(stage);
+  }
 }
 
 }  // namespace
+
+Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const Handover& handover) {
+  Point goal{code.get(handover.goal_x), code.get(handover.goal_y)};
+  for (size_t i = 0; i < running_keys.size(); ++i) {
+    const Scope& keys = running_keys[i];
+    if (fixes_target(code.kind().actions[i]))
+      goal = select(keys.used, keys.place({Who::Target}), goal);
+  }
+  const Scope agent{code};
+  const Value reach = code.get(handover.reach);
+  return squared(agent.offset(agent.place(), goal)) <= reach * reach;
+}
 
 Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers) {
   Stage stage;
@@ -166,6 +193,7 @@ Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handover
     code.finish_into(stage);
   }
   read_as_begun(plan.layout, stage);
+  seat_arrivals(model, plan, handovers, stage);
   return stage;
 }
 

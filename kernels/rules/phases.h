@@ -10,14 +10,12 @@ Stage lower_decide(const Model& model, Plan& plan);
 
 /// What Move leaves for Act, by kind: the action's point and its reach, each a literal or a column.
 struct Handover {
-  struct Kept {
-    Value literal;
-    ColumnId column = kNoColumn;
-  };
   Kept goal_x;
   Kept goal_y;
   Kept reach;
 };
+/// Whether the running action, if it is one that goes somewhere, is near enough to perform.
+Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const Handover& handover);
 Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers);
 Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
                 std::deque<Nursery>& nurseries);

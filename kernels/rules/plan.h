@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/planner.h"
 #include "kernels/rules/layout.h"
 
 namespace droves::kernels {
@@ -49,11 +50,31 @@ struct Scan {
   bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
 };
 
-using Step = std::variant<Run, Fill, Copy, Scan>;
+/// Finds the plans of one kind.
+struct Planning {
+  KindId kind = 0;
+  PlanJob job;
+};
+
+/// Settles the bids that earlier steps have put in line. Each program runs on that line.
+struct Lottery {
+  Program key_by_pool;
+  Program fetch_terms;
+  Program answer;
+};
+
+using Step = std::variant<Run, Fill, Copy, Scan, Planning, Lottery>;
 
 struct Stage {
   std::vector<Step> steps;
   std::vector<KindId> moves;  ///< The kinds whose places it writes.
+
+  void append(const Stage& more) {
+    steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+  }
+  void prepend(const Stage& more) {
+    steps.insert(steps.begin(), more.steps.begin(), more.steps.end());
+  }
 };
 
 /// The programs of a commit. The host gives each its rows and arguments.
@@ -97,7 +118,9 @@ struct Plan {
   Stage end_tick;
   Stage metrics;
   std::vector<CommitPlan> commits;  ///< By kind.
-  bool ends_days = false;           ///< Some rule calls `end_day`.
+  /// By kind: the most bids that one agent can make in one lottery.
+  std::map<KindId, uint32_t> most_bids;
+  bool ends_days = false;  ///< Some rule calls `end_day`.
   uint32_t programs = 0;
 };
 

@@ -150,6 +150,8 @@ Value Scope::value(ExprId id) const {
     case Form::Distance: return distance(*this, expr.subject);
     case Form::Found: return nonzero(remote(*this, expr.subject).ref);
     case Form::Count: return to_float(field(Role::SenseCount, expr.subject.sense));
+    case Form::Free: return read_field(Role::Free);
+    case Form::Travel: return travel;
     case Form::Random:
     case Form::Luck: return compute(Code::Uniform, written_draw(*this, expr));
     case Form::Normal: return compute(Code::Normal, written_draw(*this, expr));

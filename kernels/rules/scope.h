@@ -28,6 +28,7 @@ struct Scope {
   /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
   bool other_is_self = false;
   Value child_index = {};
+  Value travel = {};
   bool draws_at_choice = false;
   /// May answer for a whole expression, by having another program work it out.
   std::function<std::optional<Value>(ExprId)> elsewhere = {};

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/rules/phases.h"
+#include "kernels/rules/seats.h"
 #include "kernels/scan.h"
 
 namespace droves::kernels {
@@ -154,7 +155,7 @@ Stage lower_sense(const Model& model, Plan& plan) {
       plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
     }
   }
-  Stage stage;
+  Stage stage = lower_free_seats(model, plan);
   for (Builder& preparation : preparations) preparation.finish_into(stage);
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
   return stage;

@@ -34,8 +34,7 @@ void follow_targets(Builder& code, KindId moved) {
   Value points_there = kFalse;
   for (uint32_t i = 0; i < kind.actions.size(); ++i) {
     const Action& action = kind.actions[i];
-    if (!fixes_target(action) || !can_last(code.model, action) ||
-        kind.senses[action.target.value()].of != moved)
+    if (!keeps_target(code.model, action) || kind.senses[action.target.value()].of != moved)
       continue;
     points_there = points_there | same(Scope{code}.field(Role::Action), whole(i + 1));
   }
@@ -64,8 +63,7 @@ void lower_sort(const Model& model, Plan& plan, KindId kind) {
   Builder code(model, plan, kind);
   code.effect(Code::Scatter, commit.new_refs, plus(code.get(own.order), whole(1)), code.own_ref());
   code.finish_into(commit.follow_rows);
-  commit.follow_rows.steps.insert(commit.follow_rows.steps.end(), holders.steps.begin(),
-                                  holders.steps.end());
+  commit.follow_rows.append(holders);
 }
 
 }  // namespace droves::kernels

@@ -103,15 +103,26 @@ Value is_due(const Scope& scope, const Rule& rule) {
                  scope.checked(rule.every));
 }
 
-void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
+Scope rule_scope(const Scope& scope, const Rule& rule) {
   // Only Act leaves dead agents for a phase of rules to meet.
-  const Value was_alive = moment == Moment::Tick ? same(scope.field(Role::Dead), {}) : kTrue;
+  const Scope living =
+      scope.where(rule.on == Moment::Tick ? same(scope.field(Role::Dead), {}) : kTrue);
+  const Scope due = living.where(is_due(living, rule));
+  return due.where(due.holds(rule.when));
+}
+
+void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
   Value died = kFalse;
   for (const Rule& rule : scope.code.kind().rules) {
     if (rule.on != moment) continue;
-    const Scope living = scope.where(was_alive & !died);
-    const Scope due = living.where(is_due(living, rule));
-    died = died | lower_statements(due.where(due.holds(rule.when)), rule.body, pending);
+    if (!rule.claim) {
+      died = died | lower_statements(rule_scope(scope.where(!died), rule), rule.body, pending);
+      continue;
+    }
+    const Receipt& receipt = pending.receipts.at(&rule);
+    const Scope winner = scope.where(receipt.won(scope.code));
+    Claims::honour(winner, *rule.claim, receipt, pending.mail);
+    died = died | lower_statements(winner, rule.body, pending);
   }
   mark_dead(scope.code, scope.code.owner.value(), only_if(died, scope.code.own_ref()));
 }

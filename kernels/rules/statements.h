@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "kernels/rules/mail.h"
+#include "kernels/rules/claims.h"
 #include "kernels/rules/nursery.h"
 
 namespace droves::kernels {
@@ -12,6 +12,7 @@ namespace droves::kernels {
 struct Pending {
   std::deque<Nursery>& nurseries;  ///< By kind.
   Mail mail = {};
+  std::map<const Rule*, Receipt> receipts = {};  ///< Of the rules that claim.
 };
 
 /// Returns where the agent is to die. The caller marks it, for only it knows when that is safe.
@@ -21,7 +22,9 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
 /// Whether a rule's turn has come, by `every`.
 Value is_due(const Scope& scope, const Rule& rule);
 
-/// Lowers an agent's rules of one moment.
+/// The scope, used only where the agent lives and the rule would run, any claim aside.
+Scope rule_scope(const Scope& scope, const Rule& rule);
+/// Lowers an agent's rules of one moment, whose claims have been settled.
 void lower_rules(const Scope& scope, Moment moment, Pending& pending);
 
 /// Marks the agent at `ref`, unless that is 0, as dead. Any number of agents may do so at once.

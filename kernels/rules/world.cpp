@@ -108,14 +108,28 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
   Stage stage = world.finish();
 
   Stage agents;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, plan, kind);
-    lower_rules({code, masked ? holds(code.of_world(due)) : kTrue}, moment, pending);
-    code.finish_into(agents);
-  }
+  const auto each_kind = [&](auto lower) {
+    for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+      Builder code(model, plan, kind);
+      lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
+      code.finish_into(agents);
+    }
+  };
+  Claims claims(model, plan);
+  Contest contest(model, plan);
+  each_kind([&](const Scope& scope) {
+    for (const Rule& rule : scope.code.kind().rules) {
+      if (rule.on != moment || !rule.claim) continue;
+      pending.receipts[&rule] =
+          contest.enter(scope.code, "[claim]", claims.bid(rule_scope(scope, rule), *rule.claim));
+    }
+  });
+  contest.hold(agents);
+  each_kind([&](const Scope& scope) { lower_rules(scope, moment, pending); });
   read_as_begun(plan.layout, agents);
+  agents.prepend(claims.opening());
   pending.mail.settle(model, plan, agents);
-  stage.steps.insert(stage.steps.end(), agents.steps.begin(), agents.steps.end());
+  stage.append(agents);
   stage.moves = agents.moves;
   return stage;
 }

@@ -1,4 +1,4 @@
-// What the selected agent senses, and how each of its actions scores.
+// What the selected agent senses, and how its brain weighs its goals and actions.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -42,6 +42,26 @@ void draw_action(const ActionReport& action, bool chosen, float best_score) {
   ImGui::Unindent(px(14));
 }
 
+/// For a brain that gives no scores.
+void draw_option(const ActionReport& action, bool chosen) {
+  const std::string state = action.running ? "under way" : chosen ? "chosen" : "available";
+  draw_remark("action", action.name, action.unavailable.value_or(state),
+              chosen               ? kGood
+              : action.unavailable ? kMuted
+                                   : kText);
+}
+
+void draw_goals(const Explanation& agent) {
+  if (!agent.goals.empty()) heading("Goals");
+  for (const GoalReport& goal : agent.goals) {
+    const std::string priority = goal.met ? "" : "  ·  " + short_number(goal.priority);
+    draw_remark("goal", goal.name + priority, plan_text(goal),
+                goal.name == agent.goal ? kGood
+                : goal.plan.empty()     ? kMuted
+                                        : kText);
+  }
+}
+
 void draw_sense(Desk& desk, const SenseReport& sense) {
   const std::string range =
       std::isfinite(sense.range) ? " within " + short_number(sense.range) : "";
@@ -68,9 +88,14 @@ void draw_reasons(Desk& desk, const Explanation& agent) {
     for (const ActionReport& action : agent.actions)
       best_score = std::max(best_score, action.score);
     for (const ActionReport& action : agent.actions) {
-      draw_action(action, action.name == agent.choice, best_score);
+      if (agent.brain == Brain::Type::Utility) {
+        draw_action(action, action.name == agent.choice, best_score);
+      } else {
+        draw_option(action, action.name == agent.choice);
+      }
     }
   }
+  draw_goals(agent);
   if (!agent.senses.empty()) heading("Senses");
   for (const SenseReport& sense : agent.senses) draw_sense(desk, sense);
   ImGui::PopStyleVar();

@@ -12,7 +12,7 @@ class Explain(ProgramTest):
         result = self.result("explain counters.toml --agent counter:1 --tick 5 --set gain=2")
         self.assertRegex(result.pop("dna_hash"), "^[0-9a-f]{8}$")
         self.assertIsInstance(result.pop("heading"), float)
-        count = {"running": False, "unavailable": None, "considerations": [], "candidate": True}
+        count = {"running": False, "unavailable": None, "candidate": True, "weight": 1, "score": 1}
         expected = {
             "kind": "counter",
             "id": 1,
@@ -25,13 +25,29 @@ class Explain(ProgramTest):
             "dna": "ACGTACGTACGTACGTTG",
             "values": {"flair": 0.25, "total": 10, "double": 20},
             "senses": {},
-            "actions": {"count": {**count, "weight": 1, "score": 1, "bucket": 0}},
+            "actions": {"count": {**count, "considerations": [], "bucket": 0}},
+            "brain": {"type": "utility"},
             "choice": "count",
             "reason": "It chooses 'count', the only action available.",
             "target": None,
             "point": None,
         }
         self.assertEqual(result, expected)
+
+    def test_json_has_the_path_through_a_tree_and_each_goals_plan(self) -> None:
+        self.write("minds.toml", (ROOT / "tests/sim/data/minds1.toml").read_text())
+        guard = self.result("explain minds.toml --agent guard:0 --tick 1")
+        self.assertEqual(guard["brain"], {"type": "tree", "path": ["live", "shift"]})
+        self.assertEqual((guard["choice"], guard["actions"]["sleep"]["score"]), ("sleep", None))
+        self.assertIn("must still get a seat", guard["reason"])
+        goals = {
+            "full": {"met": True, "priority": None, "plan": [], "cost": None, "cut_short": False},
+            "rich": {"met": False, "priority": 1, "plan": ["dig"], "cost": 1, "cut_short": False},
+        }
+        self.assertEqual(
+            self.result("explain minds.toml --agent miner:0 --tick 1")["brain"],
+            {"type": "goap", "facts": {"fed": True, "ore": False}, "goals": goals, "goal": "rich"},
+        )
 
     def test_a_snapshot_is_explained_at_its_tick_or_before_or_after_it(self) -> None:
         self.droves("run counters.toml --ticks 2 --save a.snap")
@@ -83,7 +99,9 @@ class SavedRuns(ProgramTest):
     def test_replay_reaches_the_hash_on_every_back_end(self) -> None:
         self.write("blob.toml", 'kind = "blob"')
         self.droves("run natural_selection --ticks 130 --save a.snap")
-        end = self.result("run a.snap --seed 5 --set side=12 --from-agent blob.toml --days 2 --save a.snap")
+        end = self.result(
+            "run a.snap --seed 5 --set side=12 --from-agent blob.toml --days 2 --save a.snap"
+        )
         for backend in HOST_BACKENDS:
             result = self.result(f"replay a.snap --backend {backend}")
             self.assertEqual((result["same"], result["commands"]), (True, 3))

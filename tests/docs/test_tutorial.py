@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md from top to bottom, so that it cannot go stale.
+"""Follows the pages that teach, from top to bottom, so that they cannot go stale.
 
 A toml block begins with `# FILE` or `# add to FILE`. In a console block, each `$ COMMAND` must exit
 with 0, or as its `# exits N` says, and print what follows it, where `...` stands for any text.
@@ -48,8 +48,21 @@ class Tutorial(unittest.TestCase):
         if not pattern_of(shown).fullmatch(done.stdout):
             self.fail(f"the page shows\n{shown}but it prints\n{done.stdout}")
 
-    def test_every_file_and_command_does_what_the_page_shows(self) -> None:
-        blocks = BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"))
+    def test_the_tutorial(self) -> None:
+        self.follow("tutorial.md")
+
+    def test_minds(self) -> None:
+        self.follow("minds.md")
+
+    def test_the_readmes_scenario_keeps_its_hares(self) -> None:
+        blocks = dict(BLOCK.findall((ROOT / "README.md").read_text(encoding="utf-8")))
+        (self.folder / "hares.toml").write_text(blocks["toml"])
+        self.run_command("droves check hares.toml", "...0 warnings\n")
+        self.write_file('# test.toml\nextends = "hares.toml"\nexpect.lasts = "hare > 100"\n')
+        self.run_command("droves test test.toml --seeds 3 --days 20", "...")
+
+    def follow(self, page: str) -> None:
+        blocks = BLOCK.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
         self.assertEqual({language for language, _ in blocks}, {"toml", "console"})
         for language, block in blocks:
             if language == "toml":

@@ -70,7 +70,8 @@ TEST(Identity, RandomScenarios) {
   EXPECT_THAT(ran.reducers, Each(Gt(0)));
   EXPECT_THAT(ran.statements, Each(Gt(0)));
   EXPECT_THAT((std::array{ran.births, ran.contested_kills, ran.contested_writes,
-                          ran.contested_births, ran.seam_crossings, ran.buffer_growths}),
+                          ran.contested_births, ran.contested_seats, ran.contested_claims,
+                          ran.later_steps, ran.long_plans, ran.seam_crossings, ran.buffer_growths}),
               Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }

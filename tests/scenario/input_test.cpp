@@ -89,8 +89,8 @@ TEST(Errors, InKeys) {
           {"[@kind.hare]", "unknown key 'kind' at the top level; did you mean 'kinds'?"},
           {"kinds.hare.@Speed = 1", "did you mean 'speed'? Case matters"},
           {"kinds.hare.vars.v = { @strat = 1 }", "did you mean 'start'?"},
-          {"kinds.hare.@seats = 2", "not supported yet"},
-          {"kinds.hare.brain.type = @\"goap\"", "not supported yet"},
+          {"kinds.hare.@grid = 2", "not supported yet"},
+          {"kinds.hare.brain.type = @\"gaop\"", "did you mean 'goap'?"},
           {"kinds.hare.brain.pick = @\"top\"", "{ top = N }"},
           {"kinds.hare.brain.weighted = @1", "must be true or false"},
           {"kinds.hare.vars = @3", "must be a table, not a number"},
@@ -135,7 +135,7 @@ TEST(Errors, InNames) {
                          {"speed = \"@sqr(2)\"", "did you mean 'sqrt'?"},
                          {"speed = \"doing(@run)\"", "unknown action 'run'"},
                          {"speed = \"@rain\"", "write 'world.rain'"},
-                         {"speed = \"near.@free\"", "not supported yet"},
+                         {"speed = \"@free\"", "'other.free'"},
                          {"speed = \"@dna(2, 3)\"", "letters are 0 to 3"},
                          {"actions.a = { target = \"@naer\", do = \"target.v = 1\" }",
                           "did you mean 'near'?"},
@@ -215,6 +215,69 @@ TEST(Errors, InStatements) {
           {"[[kinds.hare.rules]]\non = \"birth\"\ndo = \"@world.rain += 1\"", "newborn's own"},
       });
   expect_each("", {{R"-(world.rules = [{ do = "@die()" }])-", "a world rule has none"}});
+}
+
+TEST(Errors, InSeatsAndClaims) {
+  expect_each(
+      kHare,
+      {
+          {"actions.a.seat = @'arrival'", "needs a 'target'"},
+          {"actions.a = { target = 'near', seat = @'arival' }", "did you mean 'arrival'?"},
+          {"actions.a.target = '@hare'", "'near' looks at that kind"},
+          {"actions.a.target = '@grass'", "add one with of = \"grass\""},
+          {"senses.s = { of = 'wolf', within = 1, where = '@fangs' }\n[kinds.wolf]\nvars.fangs = 1",
+           "did you mean 'other.fangs'?"},
+          {"seats = '@near'", "cannot be read in a kind's seats"},
+          {"actions.a.claim = '@energy -= 1'", "a var of the target or the world"},
+          {"actions.a.claim = '@world.rain = 1'", "a var of the target or the world"},
+          {"actions.a.claim = @['world.rain -= 1']", "must be"},
+          {"actions.a = { target = 'near', claim = @'world.rain -= 1', do = 'kill(target)' }",
+           "claim or kill, but not both"},
+          {"rules = [{ on = 'birth', claim = @'world.rain -= 1' }]", "a birth rule cannot claim"},
+          {"rules = [{ claim = '@target.energy -= 1' }]", "only in an action"},
+      });
+}
+
+TEST(Errors, InTrees) {
+  const std::string head = std::string(kHare) + "actions.hop = {}\nbrain.type = 'tree'\n";
+  expect_each(head + "brain.root = 'top'\n",
+              {
+                  {"nodes.top.selector = ['@hpo']", "did you mean 'hop'?"},
+                  {"nodes.top = { selector = 'hop', sequence = @'hop' }", "either a 'selector' or"},
+                  {"nodes.top.sequence = @[]", "at least one node or action"},
+                  {"nodes.@loop.sequence = 'top'\nnodes.top.selector = 'loop'", "loop"},
+                  {"nodes.top.selector = 'hop'\nnodes.@hop.selector = 'top2'\nnodes.top2.selector "
+                   "= 'top3'\n"
+                   "actions.top3 = {}",
+                   "already names an action"},
+              });
+  std::string doubling = "brain.root = @'n0'\nnodes.n40.selector = 'hop'\n";
+  for (int i = 0; i < 40; ++i) {
+    const std::string next = "'n" + std::to_string(i + 1) + "',";
+    doubling += "nodes.n" + std::to_string(i) + ".sequence = [" + next + next + "]\n";
+  }
+  expect_each(head, {{"brain.root = @'hop'", "has no node 'hop'"}, {doubling, "more than 512"}});
+  expect_each(kHare, {{"brain.type = @'tree'", "needs a 'root'"}});
+}
+
+TEST(Errors, InGoals) {
+  std::string many;
+  for (int i = 0; i <= 32; ++i) {
+    const std::string name = "v" + std::to_string(100 + i);
+    many += "vars." + name + " = 0\nactions.a" + name + ".needs = '" + (i == 32 ? "@" : "") + name +
+            "'\n";
+  }
+  expect_each(std::string(kHare) + "brain.type = 'goap'\ngoals.calm.want = 'not afraid'\n",
+              {
+                  {"actions.a.gives = 'not @afriad'", "did you mean 'afraid'?"},
+                  {"actions.a.needs = '@energy > 2'", "give this formula a name"},
+                  {"actions.a.gives = ['afraid', '@not afraid']", "the opposite"},
+                  {"derived.d = 'target.x'\nactions.a.needs = '@d'", "cannot be read in a fact"},
+                  {"actions.a.when = '@travel < 2'", "only directly in an action's 'cost'"},
+                  {"goals.@rich.priority = 1", "needs 'want'"},
+                  {"brain.depth = @33", "from 1 to 32"},
+              });
+  expect_each(kHare, {{"brain.type = @'goap'", "needs 'goals'"}, {many, "at most 32 facts"}});
 }
 
 TEST(Errors, ComeAllAtOnceInTheOrderOfTheFile) {
@@ -308,6 +371,35 @@ TEST(Warnings, NameWhatIsSuspect) {
                   {"actions.b = {}\n[metrics]\nm = @'count(a, doing(b))'", "always false"},
               },
               true);
+}
+
+TEST(Warnings, NameWhatIsSuspectInAMind) {
+  const std::string tree = "brain = { type = 'tree', root = 'n' }\nnodes.n.selector = 'b'\n";
+  const std::string goap =
+      "brain.type = 'goap'\nvars.v = 0\ngoals.g.want = 'v'\nactions.b.gives = 'v'\n";
+  const std::string gold = "[world.vars]\ngold = { min = 0 }";
+  expect_each(
+      "[kinds.a]\nstart = 9\n",
+      {
+          {"seats = @2", "no action takes a 'seat'"},
+          {"actions.b.@cost = 1", "is for a brain of type \"goap\""},
+          {tree + "actions.b.@weight = 2", "is for a brain of type \"utility\""},
+          {tree + "actions = { b = {}, @c = {} }", "not in the tree"},
+          {tree + "actions.b = {}\nnodes.@m.selector = 'b'", "not in the tree"},
+          {goap + "goals.@h.want = 'not v'", "no action gives"},
+          {goap + "actions.@c.gives = 'not v'", "leads to a goal"},
+          {"actions.b.claim = @'world.gold += 1'\n" + gold, "always fits"},
+          {"actions.b = { claim = 'world.gold -= 1', do = @'world.gold = 0' }\n" + gold,
+           "without a claim"},
+          {"actions.b = { claim = 'world.gold -= 1', do = [@'world.gold += -1', 'world.gold += 1'] "
+           "}\n" +
+               gold,
+           "without a claim"},
+          {"actions.b = { move = 'wander', speed = @-1 }", "counts as 0"},
+          {"actions.b.claim = 'world.gold -= 1'\nactions.c.do = @'world.gold -= 1'\n" + gold,
+           "without a claim"},
+      },
+      true);
 }
 
 TEST(Warnings, AreAbsentFromTheBuiltInScenarios) {

@@ -1,5 +1,6 @@
 #include "host/sim/snapshot.h"
 
+#include "host/scenario/random_scenario.h"
 #include "host/sim/envelope.h"
 #include "model/limits.h"
 #include "tests/sim/support.h"
@@ -12,6 +13,7 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 const std::string kSample = DROVES_SOURCE_DIR "/tests/sim/data/version1.snap";
+const std::string kMinds = DROVES_SOURCE_DIR "/tests/sim/data/minds1.snap";
 
 std::string encoded(const Snapshot& snapshot) {
   std::string bytes;
@@ -68,6 +70,42 @@ TEST(Snapshot, ResumesInTheMiddleOfADayOnEveryOtherBackEnd) {
       EXPECT_EQ(encoded(after.snapshot()), encoded(straight.snapshot()))
           << name_of(first) << " then " << name_of(second);
     }
+  }
+}
+
+TEST(Snapshot, ReadsTheSeatGoalAndPlaceThatVersionOneWrote) {
+  const NamedState saved = read_snapshot(kMinds).state;
+  EXPECT_THAT(saved.kinds.at("guard").columns.at("action.seated"), ElementsAre(1));
+  EXPECT_THAT(saved.kinds.at("guard").columns.at("nodes.live/shift"), ElementsAre(2));
+  EXPECT_THAT(saved.kinds.at("miner").columns.at("action.goal"), ElementsAre(2));
+
+  // Two more ticks of sleep, then the patrol.
+  Simulation resumed(open_origin(kMinds));
+  step(resumed, 3);
+  EXPECT_THAT(resumed.snapshot().state.kinds.at("guard").columns.at("rounds"),
+              ElementsAre(to_bits(1)));
+}
+
+TEST(Snapshot, RefusesASeatGoalOrPlaceThatNoRunCouldReach) {
+  const auto refusal = [](const char* kind, const char* column, uint32_t bits) {
+    Snapshot snapshot = read_snapshot(kMinds);
+    snapshot.state.kinds.at(kind).columns.at(column)[0] = bits;
+    return refusal_of(encoded(snapshot));
+  };
+  EXPECT_THAT(refusal("guard", "nodes.live/shift", 4), HasSubstr("cannot be 4"));
+  EXPECT_THAT(refusal("guard", "action.name", 3), HasSubstr("no action that takes one"));
+  EXPECT_THAT(refusal("miner", "action.goal", 3), HasSubstr("cannot be 3"));
+  EXPECT_THAT(refusal("miner", "action.status", 0), HasSubstr("has a goal, but is idle"));
+}
+
+TEST(Snapshot, CarriesAllThatRandomScenariosKeep) {
+  for (uint64_t seed = 1; seed <= 60; ++seed) {
+    Simulation straight(origin_of(random_scenario(seed)), {Backend::Cpu});
+    step(straight, 11);
+    Simulation resumed(reopened(encoded(straight.snapshot())), {kHostBackends[seed % 3]});
+    step(straight, 9);
+    step(resumed, 9);
+    EXPECT_EQ(resumed.hash(), straight.hash()) << "random scenario " << seed;
   }
 }
 

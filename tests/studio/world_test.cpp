@@ -171,6 +171,8 @@ int expect_explained(const Scenario& scenario, const WorldState& before, const W
       const auto& find = why.senses[i].find;
       EXPECT_EQ(find ? find->agent.id + 1 : 0, agents.finds[i][row]);
     }
+    const bool lost_seat = why.asks_for_seat && column("action.seated")[row] == 0;
+    if (lost_seat) continue;
     if (declared.actions.empty() || column("action.status")[row] == 0) {
       EXPECT_EQ(why.choice, std::nullopt);
       continue;

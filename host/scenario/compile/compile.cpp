@@ -5,6 +5,7 @@
 #include "host/scenario/compile/curves.h"
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/mind_suspects.h"
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/statements.h"
@@ -140,6 +141,7 @@ Scenario compile(const Value& document, const Overrides& overrides) {
   scenario.expectations.list = compile_expectations(context);
   report.throw_if_failed();
   warn_of_suspects(context);
+  warn_of_suspect_minds(context);
   scenario.expectations.model = scenario.expectations.list.empty()
                                     ? scenario.model
                                     : std::make_shared<const Model>(std::move(model));

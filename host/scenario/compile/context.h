@@ -29,6 +29,7 @@ struct Scope {
   std::optional<KindId> target = {};
   bool aggregates = false;
   bool bare_world_vars = false;
+  bool travel = false;
   Salt salt = Salt::None;            ///< `ChildIndex` also changes what `index` means.
   std::optional<ExprId> input = {};  ///< A curve's `x`.
   bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
@@ -59,6 +60,7 @@ struct Context {
   std::set<const Value*> read = {};  ///< The declarations that some expression names.
   std::map<const Value*, SiteId> sites = {};
   size_t terms = 0;
+  size_t claims = 0;
   uint32_t depth = 0;
 };
 

@@ -59,9 +59,10 @@ void declare_kinds(Context& context) {
 
 void compile_kind(Context& context, KindId id) {
   const Section section = section_of(context, id);
-  section.table().allow({"start", "limit", "place", "speed", "turn", "look", "vars", "genes", "dna",
-                         "derived", "senses", "actions", "brain", "rules"},
-                        {"seats", "goals", "nodes", "is", "links", "adverts", "grid", "radius"});
+  section.table().allow(
+      {"start", "limit", "place", "speed", "turn", "look", "vars", "genes", "dna", "derived",
+       "senses", "actions", "brain", "rules", "seats", "goals", "nodes"},
+      {"is", "links", "adverts", "grid", "radius"});
   Kind& kind = context.model.kinds[id];
   compile_numbers(section, id);
   kind.derived = compile_derived(context, id);
@@ -70,6 +71,7 @@ void compile_kind(Context& context, KindId id) {
   kind.dna.mutation = section.child("dna").formula("mutation", 0);
   kind.turn =
       section.in({.place = "a kind's turn", .kind = id, .senses = true}).formula("turn", 0.3F);
+  kind.seats = section.in({.place = "a kind's seats", .kind = id}).formula("seats", 1);
   compile_senses(section, id);
   kind.actions = compile_actions(section, id);
   kind.brain = compile_brain(section, id);

@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "host/scenario/compile/goals.h"
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/tree.h"
 
 namespace droves::loader {
 namespace {
@@ -31,9 +35,17 @@ std::optional<uint32_t> target_sense(const Section& action, const KindOutline& k
     context.read.insert(kind.senses.find(target->text));
     return sense;
   }
+  std::string advice = suggestion(target->text, kind.senses.keys());
+  if (const auto meant = context.outline.kind_names.index_of(target->text)) {
+    const auto sense = std::ranges::find(kind.sensed, *meant);
+    advice = sense == kind.sensed.end()
+                 ? fmt::format("; add one with of = \"{}\"", target->text)
+                 : fmt::format("; '{}' looks at that kind",
+                               kind.senses.keys()[sense - kind.sensed.begin()]);
+  }
   context.report.error(locate(*target, 0),
                        fmt::format("a target is a sense, and '{}' has no sense '{}'{}", kind.name,
-                                   target->text, suggestion(target->text, kind.senses.keys())));
+                                   target->text, advice));
   return std::nullopt;
 }
 
@@ -67,26 +79,50 @@ void fill_timing(const Section& section, Action& action) {
   action.cooldown = section.unless("cooldown", 0);
 }
 
+void fill_seat(const Section& section, Action& action) {
+  const auto seat = section.table().choice("seat", {"arrival", "decision"});
+  if (!seat) return;
+  const std::optional<KindId> owner = section.scope().target;
+  if (!owner)
+    return section.error("seat", "a seat is the target's, so this action needs a 'target'");
+  action.seat = *seat == 0 ? Seat::Arrival : Seat::Decision;
+  if (*owner != kUnknownKind) section.context().model.kinds[*owner].offers_seats = true;
+}
+
+/// The action's table, in which `target` can be read if it has one.
+Section aimed(const Section& untargeted, const Action& action) {
+  if (untargeted.table().find("target") == nullptr) return untargeted;
+  Scope scope = untargeted.scope();
+  const KindOutline& kind = untargeted.context().outline.kinds[scope.kind.value()];
+  scope.place = "an action";
+  scope.target = action.target ? kind.sensed[*action.target] : kUnknownKind;
+  return untargeted.in(scope);
+}
+
+Section actions_of(const Section& kind, KindId id) {
+  return kind.child("actions").in(
+      {.place = "an action with no target", .kind = id, .senses = true});
+}
+
 Action compile_action(const Section& untargeted, const KindOutline& kind,
                       const Formula& kind_speed) {
-  untargeted.table().allow(
-      {"target", "to", "when", "keep", "move", "speed", "reach", "lasts", "until", "begin",
-       "during", "do", "patience", "cooldown", "consider", "weight", "bucket"},
-      {"seat", "claim", "needs", "gives", "cost"});
+  untargeted.table().allow({"target",   "to",       "when",     "keep",   "move",   "speed",
+                            "reach",    "lasts",    "until",    "begin",  "during", "do",
+                            "patience", "cooldown", "consider", "weight", "bucket", "seat",
+                            "claim",    "needs",    "gives",    "cost"});
   Action action;
   action.target = target_sense(untargeted, kind);
-  Scope scope = untargeted.scope();
-  if (untargeted.table().find("target") != nullptr) {
-    scope.place = "an action";
-    scope.target = action.target ? kind.sensed[*action.target] : kUnknownKind;
-  }
-  const Section section = untargeted.in(scope);
+  const Section section = aimed(untargeted, action);
 
   fill_movement(section, kind_speed, action);
   fill_timing(section, action);
   action.begin = compile_statements(section, "begin", Powers::Ordinary);
   action.during = compile_statements(section, "during", Powers::Ordinary);
   action.finish = compile_statements(section, "do", Powers::Finish);
+  fill_seat(section, action);
+  action.claim = compile_claim(section);
+  if (action.claim && kills(action))
+    section.error("claim", "an action may claim or kill, but not both");
   action.considerations = section.formulas("consider");
   action.weight = section.formula("weight", 1);
   action.bucket = section.formula("bucket", 0);
@@ -126,8 +162,7 @@ void compile_senses(const Section& kind, KindId id) {
 std::vector<Action> compile_actions(const Section& kind, KindId id) {
   const Formula speed =
       kind.in({.place = "a kind's speed", .kind = id, .senses = true}).formula("speed", 1);
-  const Section table =
-      kind.child("actions").in({.place = "an action with no target", .kind = id, .senses = true});
+  const Section table = actions_of(kind, id);
   std::vector<Action> actions;
   for (const Value& entry : table.table().entries()) {
     actions.push_back(
@@ -140,15 +175,28 @@ std::vector<Action> compile_actions(const Section& kind, KindId id) {
 Brain compile_brain(const Section& kind, KindId id) {
   const Section section = kind.child("brain").in({.place = "a brain", .kind = id, .senses = true});
   const Table& table = section.table();
-  table.allow({"type", "rethink", "inertia", "pick", "weighted", "compensate"},
-              {"root", "depth", "needs"});
-  table.choice("type", {"utility"}, {"goap", "tree"});
+  table.allow({"type", "rethink", "inertia", "pick", "weighted", "compensate", "root", "depth"},
+              {"needs"});
   Brain brain;
+  const Words types = {"utility", "goap", "tree"};  // As `Brain::Type` is ordered.
+  brain.type = static_cast<Brain::Type>(table.choice("type", types).value_or(0));
   brain.rethink = section.formula("rethink", 1);
   brain.inertia = section.formula("inertia", 0);
   fill_pick(section, brain);
   brain.weighted = table.flag("weighted", false);
   brain.compensate = table.flag("compensate", true);
+
+  // `extends` cannot remove a key, so the parts for other types of brain are checked, then left
+  // out.
+  Brain unused;
+  compile_tree(kind.in(section.scope()), brain.type == Brain::Type::Tree ? brain : unused);
+  std::vector<Section> actions;
+  for (const Action& action : kind.context().model.kinds[id].actions) {
+    actions.push_back(aimed(actions_of(kind, id).child(action.name), action));
+  }
+  compile_goals(kind.in(section.scope()), actions,
+                brain.type == Brain::Type::Goap ? brain : unused);
+  if (brain.type != Brain::Type::Utility) brain.pick = Brain::Pick::Best;
   return brain;
 }
 

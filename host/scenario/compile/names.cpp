@@ -72,8 +72,11 @@ ExprId read_through(const Reading& reading, const Agent& agent, const Word& name
     context.model.kinds[*reading.scope.kind].senses[agent.subject.sense].counted = true;
     return context.model.exprs.add({.form = Form::Count, .subject = agent.subject});
   }
-  if (name.text == "free")
-    return fail(reading, name.offset, "'free' counts seats, which are not supported yet");
+  if (name.text == "free") {
+    context.model.kinds[agent.kind].offers_seats = true;
+    return guard_find(context, agent,
+                      context.model.exprs.add({.form = Form::Free, .subject = agent.subject}));
+  }
 
   const KindOutline& kind = context.outline.kinds[agent.kind];
   if (kind.senses.find(name.text) != nullptr) {
@@ -81,7 +84,7 @@ ExprId read_through(const Reading& reading, const Agent& agent, const Word& name
                 fmt::format("'{}' is a sense, and an agent reads only its own", name.text));
   }
   Words known = value_names(kind);
-  known.emplace_back("distance");
+  append(known, {"distance", "free"});
   if (is_find) known.emplace_back("count");
   return fail(
       reading, name.offset,
@@ -127,6 +130,9 @@ std::optional<ExprId> read_built_in(const Reading& reading, const Word& name) {
     if (!require_running(reading, name.offset, word)) return kNoExpr;
     return reading.context.model.exprs.add({.form = form});
   }
+  if (name.text == "travel" && reading.scope.travel) {
+    return reading.context.model.exprs.add({.form = Form::Travel});
+  }
   return std::nullopt;
 }
 
@@ -145,6 +151,7 @@ Words names_in_scope(const Reading& reading) {
   append(names, outline.params.keys());
   if (scope.bare_world_vars) append(names, outline.world_vars.keys());
   if (scope.other) names.emplace_back("distance");
+  if (scope.travel) names.emplace_back("travel");
   if (scope.input) names.emplace_back("x");
   for (const auto& [word, value] : kConstants) names.push_back(word);
   for (const auto& [word, form] : kClock) names.push_back(word);
@@ -172,6 +179,13 @@ std::string explain_unknown(const Reading& reading, std::string_view name) {
   if (!scope.kind && std::ranges::any_of(outline.kinds, has_it)) {
     return fmt::format("'{}' is an agent's value, and {} has no agent{}", name, scope.place,
                        scope.aggregates ? fmt::format("; try mean(KIND, {})", name) : "");
+  }
+  if (name == "travel") return "'travel' stands only directly in an action's 'cost'";
+  if (name == "free") return "'free' is read on another agent: 'other.free' or 'target.free'";
+  for (const auto& [word, whose] : {std::pair{"other", scope.other}, {"target", scope.target}}) {
+    if (whose && *whose != kUnknownKind && has_it(outline.kinds[*whose])) {
+      return fmt::format("unknown name '{0}'; did you mean '{1}.{0}'?", name, word);
+    }
   }
   if (contains(function_names(outline), name)) {
     return fmt::format("'{0}' is a function: write {0}(...)", name);

@@ -70,7 +70,12 @@ void check_kind_names(const KindOutline& kind, const Table& params, Report& repo
     for (size_t earlier = 0; earlier < i; ++earlier)
       check_apart(groups[i], groups[earlier], report);
   }
-  check_names({&kind.actions, "an action"}, reserved_names(), report, limits::kActions);
+  const Group actions{&kind.actions, "an action"};
+  const Group nodes{&kind.nodes, "a node"};
+  check_names(actions, reserved_names(), report, limits::kActions);
+  check_names(nodes, {}, report);
+  check_apart(nodes, actions, report);
+  check_names({&kind.goals, "a goal"}, {}, report, limits::kGoals);
 }
 
 KindId kind_sensed(const Table& sense, const Table& kinds, Report& report) {
@@ -95,7 +100,9 @@ KindOutline outline_kind(const Value& entry, const Outline& outline, Report& rep
                    table.child("vars"),
                    table.child("derived"),
                    table.child("senses"),
-                   table.child("actions")};
+                   table.child("actions"),
+                   table.child("nodes"),
+                   table.child("goals")};
   check_kind_names(kind, outline.params, report);
   for (const Value& sense : kind.senses.entries()) {
     kind.sensed.push_back(kind_sensed(Table(sense, report), outline.kind_names, report));

@@ -22,6 +22,8 @@ struct KindOutline {
   Table derived;
   Table senses;
   Table actions;
+  Table nodes;
+  Table goals;
   std::vector<KindId> sensed = {};  ///< What each sense looks at.
 };
 

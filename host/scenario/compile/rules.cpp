@@ -27,7 +27,8 @@ std::string text_of(const Value* value) {
 /// What a rule's draws are keyed by, so that no other rule can change them.
 std::string identity_of(const Rule& rule, const Table& table) {
   if (!rule.name.empty()) return "name " + rule.name;
-  return fmt::format("text {}|{}|{}", text_of(table.find("when")), text_of(table.find("do")),
+  return fmt::format("text {}|{}|{}", text_of(table.find("when")),
+                     text_of(table.find("claim")) + text_of(table.find("do")),
                      static_cast<int>(rule.on));
 }
 
@@ -50,7 +51,13 @@ Moment moment_of(const Table& table, bool is_world) {
 }
 
 void fill_rule(const Section& section, Rule& rule) {
-  if (section.table().find("do") == nullptr) section.error("do", "a rule needs a 'do'");
+  const bool claims = section.table().find("claim") != nullptr;
+  if (section.table().find("do") == nullptr && !claims) section.error("do", "a rule needs a 'do'");
+  if (claims && (!section.scope().kind || rule.on == Moment::Birth)) {
+    section.error("claim", fmt::format("{} cannot claim", section.scope().place));
+  } else {
+    rule.claim = compile_claim(section);
+  }
   rule.every = section.formula("every", 1);
   rule.when = section.expr("when", 1);
   rule.body = compile_statements(section, "do",
@@ -76,7 +83,7 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
   for (const Value& entry : list->items) {
     if (!expect(entry, Value::Type::Table, context.report)) continue;
     const Table table(entry, context.report);
-    table.allow({"name", "on", "every", "when", "do"}, {"claim"});
+    table.allow({"name", "on", "every", "when", "claim", "do"});
     Rule& rule = rules.emplace_back();
     rule.name = table.text("name");
     rule.on = moment_of(table, !kind);

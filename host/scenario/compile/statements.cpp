@@ -9,6 +9,7 @@
 #include "host/scenario/compile/assignments.h"
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/names.h"
+#include "model/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -188,6 +189,35 @@ Statements lower_list(const Section& section, const Value* list, Powers powers, 
 Statements compile_statements(const Section& section, std::string_view key, Powers powers) {
   Streams streams = section.streams(key);
   return lower_list(section, section.table().find(key), powers, streams);
+}
+
+std::optional<Claim> compile_claim(const Section& section) {
+  Context& context = section.context();
+  const Value* text = section.table().find("claim");
+  if (text == nullptr || !expect(*text, Value::Type::Text, context.report)) return std::nullopt;
+  Streams streams = section.streams("claim");
+  const Reading reading{context, *text, section.scope(), streams};
+  if (++context.claims == limits::kClaims + 1) {
+    return refuse(reading, 0,
+                  fmt::format("a scenario may have at most {} claims", limits::kClaims));
+  }
+  std::optional<Claim> claim = lower_text(reading);
+  if (!claim) return std::nullopt;
+  if ((claim->type != Type::WriteTarget && claim->type != Type::WriteWorld) ||
+      claim->assignment == Assignment::Set) {
+    return refuse(reading, 0,
+                  "a claim takes from or adds to a var of the target or the world, as in "
+                  "'target.food -= 1' or 'world.guests += 1'");
+  }
+  // Whether the claim fits depends on the var, so that counts as read.
+  const Outline& outline = context.outline;
+  if (claim->type == Type::WriteWorld) {
+    context.read.insert(&outline.world_vars.entries()[claim->index]);
+  } else {
+    const KindOutline& owner = outline.kinds[section.scope().target.value()];
+    context.read.insert(&owner.vars.entries()[claim->index - first_var_slot(owner)]);
+  }
+  return claim;
 }
 
 Words statement_names() {

@@ -14,6 +14,9 @@ enum class Powers : uint8_t {
 
 Statements compile_statements(const Section& section, std::string_view key, Powers powers);
 
+/// The table's `claim`. Empty if it has none, or a faulty one.
+std::optional<Claim> compile_claim(const Section& section);
+
 /// Those that are written as calls.
 Words statement_names();
 

@@ -73,6 +73,11 @@ void check_rules(const Context& context, const std::vector<Rule>& rules) {
   }
 }
 
+void warn_if_negative(const Context& context, const Formula& formula) {
+  if (is_below(context, formula, 0))
+    warn_at(context, formula.site, "this is below 0, and counts as 0");
+}
+
 void check_action(const Context& context, const Action& action, const Table& table) {
   const auto warn = [&](std::string_view key, std::string_view message) {
     context.report.warn(table.location_of(key),
@@ -81,6 +86,8 @@ void check_action(const Context& context, const Action& action, const Table& tab
   if (constant_value(context, action.weight.expr).value_or(1) <= 0) {
     warn("weight", "is never chosen: its weight is not above 0");
   }
+  warn_if_negative(context, action.speed);
+  warn_if_negative(context, action.lasts);
   if (action.move != Move::To && table.find("reach") != nullptr) {
     warn("reach", "has no use for 'reach', which only move = \"to\" waits for");
   }
@@ -101,6 +108,7 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
   }
   check_chance(context, kind.dna.mutation);
   check_rules(context, kind.rules);
+  warn_if_negative(context, kind.seats);
   for (const Sense& sense : kind.senses) {
     if (is_below(context, sense.within, 0)) {
       warn_at(context, sense.within.site,

@@ -18,7 +18,7 @@ Role random_role(Dice& dice, std::string name, int most, bool leads) {
   role.genes = numbered("g", dice.between(0, 2));
   role.vars = numbered("v", dice.between(1, 3));
   role.derived = numbered("d", dice.between(0, 2));
-  role.actions = numbered("a", leads || dice.percent(60) ? dice.between(1, 4) : 0);
+  role.actions = numbered("a", leads || dice.percent(60) ? dice.between(1, 5) : 0);
   return role;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "host/scenario/random/phrases.h"
 
 namespace droves::generator {
@@ -20,10 +22,12 @@ constexpr std::string_view kBounds =
 
 /// One-sided, two-sided, equality and pair-draw filters: the kernels scan each in its own way.
 constexpr std::string_view kFilter =
-    "@{other.$theirs $compare @{$number|p1}|$own $compare @{$number|$draw}|"
+    "@{other.$theirs $compare @{$number|p1}|other.free > 0|$own $compare @{$number|$draw}|"
     "$own $compare other.$theirs|other.$theirs $compare @{1.2 * $own|$own + 1}|"
     "$own >= p0 * other.$theirs|floor(other.$theirs) @{==|!=} floor($own)|other.id % 3 == id % 3|"
     "@{random|luck}() < @{0.5|other.$theirs}|distance > unit * @{0.5|$share}|$simple_test}";
+
+constexpr std::string_view kClaim = R"-(claim = "$stock @{-=|+=} $portion")-";
 
 class KindWriter {
  public:
@@ -36,6 +40,9 @@ class KindWriter {
                        "@{0|2.5 * world.width|$value}"})
         .add("ticks",
              {"@{0|1|2|3|5|2.5}", "@{2|4}", "1 + 5 * random()", "$term % 6", "@{inf|$value}"});
+    world_.add("stock", {"$world_var"})
+        .add("fact", {"@{f0|f1|f2|f3}", "@{f0|f1|f2}", "not @{f0|f2|v0}"});
+    world_.add("portion", {"@{1|1|2|0.5|0.1|-1}", "3 * random()", "$term"});
     own_ = reading(world_, "own", values_of(role), 6);
 
     const int senses = role.actions.empty() ? dice_.between(0, 1) : dice_.between(1, 3);
@@ -67,6 +74,7 @@ class KindWriter {
       reads.insert(reads.end(), {name, name + ".distance", name + "." + any_of(values_of(*of))});
       // A sense that nobody counts may stop early, so some must be left that way.
       if (dice_.percent(40)) reads.insert(reads.end(), 2, name + ".count");
+      if (dice_.percent(20)) reads.push_back(name + ".free");
     }
     return reads;
   }
@@ -89,6 +97,7 @@ class KindWriter {
     script_.maybe(60, reading(world_, "own", traits_of(role_), 3), kPlace);
     script_.line(sensing_, R"-(speed = "$speed")-");
     script_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
+    script_.maybe(60, own_, R"-(seats = @{2|3|2.5|"inf"|"$ticks"})-");
     script_.maybe(20, own_, R"-(look = { size = "$term", color = ["$term", 0, 255] })-");
     if (role_.letters == 0) return;
     std::string start;
@@ -129,6 +138,9 @@ class KindWriter {
     }
     // These three name only what every kind has, so that any sense or action can use them.
     script_.line(stored, R"-(appeal = "other.v0 - @{distance|$term}@{| + $draw}")-");
+    for (const std::string& fact : numbered("f", 4)) {
+      script_.line(stored, fact + R"-( = "@{$test|random() < 0.3|luck() < 0.3|false}")-");
+    }
     script_.line(stored, R"-(gain = "target.@{v0|distance|age} + $term")-");
     if (senses_.empty()) return;
     script_.line(sensing_, R"-(alarm = "$sensed + $atom")-");
@@ -165,7 +177,9 @@ class KindWriter {
       keys = reading(keys, "aimed",
                      {"target." + any_of(values_of(*target->of)), "@{target.distance|gain}"}, 3);
       keys.add("deed", {"target." + any_of(target->of->vars) + " @{=|=|+=|-=} $value"}, 4);
+      keys.add("stock", {"target." + any_of(target->of->vars)}, 4);
       script_.line(keys, fmt::format("target = \"{}\"", target->name));
+      script_.maybe(35, keys, R"-(seat = "@{arrival|decision}")-");
     }
     const bool has_point =
         target == nullptr &&
@@ -202,10 +216,45 @@ class KindWriter {
         target != nullptr &&
         script_.maybe(40, keys, R"-(do = [@{|$deed_item, }"kill(target)", "@{$deed|$birth}"])-");
     if (!kills) script_.maybe(75, keys, "do = $deeds");
+    if (!kills) script_.maybe(35, keys, kClaim);
+    if (brain_ != "goap") return;
+    script_.maybe(60, keys, R"-(needs = @{"$fact"|["f0", "@{f1|not f2}"]})-");
+    script_.maybe(95, keys,
+                  R"-(gives = @{"$fact"|["f0", "@{f1|f3|not f2}"]|["f1", "@{f2|not f0}"]})-");
+    script_.maybe(70, keys, R"-(cost = @{0|2|"1 + travel"|"travel * $term"|"$value"})-");
+  }
+
+  void write_goals() {
+    script_.maybe(30, sensing_, R"-(depth = @{1|2|3|"1 + id % 4"|"9 + tick * $term"})-");
+    table(".goals");
+    for (const std::string& name : numbered("goal", dice_.between(2, 4))) {
+      script_.line(sensing_, name + R"-( = { want = @{"$fact"|["f1", "@{f0|f2|f3}"]})-"
+                                    R"-(@{|, priority = "@{$share|$value}"} })-");
+    }
+  }
+
+  /// A node lists only those after it, so there is no cycle; some are used twice.
+  void write_tree() {
+    script_.line(sensing_, R"-(root = "n0")-");
+    Grammar grammar = sensing_;
+    grammar.add("child", role_.actions);
+    const Patterns nodes = numbered("n", dice_.between(2, 5));
+    for (const std::string& name : std::views::reverse(nodes)) {
+      table(".nodes." + name);
+      script_.line(grammar,
+                   name == nodes.front()
+                       ? R"-(selector = ["n1", "$child", "$child"])-"
+                       : R"-(@{selector|sequence|sequence} = ["$child", "$child"@{|, "$child"}])-");
+      script_.maybe(50, grammar, R"-(when = "$likely")-");
+      script_.maybe(30, grammar, R"-(keep = "@{true|$likely}")-");
+      script_.maybe(40, grammar, "resume = true");
+      grammar.add("child", {name}, 2);
+    }
   }
 
   void write_brain() {
     table(".brain");
+    script_.line(sensing_, fmt::format("type = \"{}\"", brain_));
     script_.maybe(40, sensing_, R"-(rethink = "$ticks")-");
     script_.maybe(35, sensing_, R"-(inertia = @{0.25|1|-0.5|"$value"})-");
     script_.maybe(60, sensing_,
@@ -213,6 +262,8 @@ class KindWriter {
                   R"-({ within = @{0|0.1|0.5} }|{ within = "$share" }})-");
     script_.maybe(40, sensing_, "weighted = true");
     script_.maybe(25, sensing_, "compensate = false");
+    if (brain_ == "goap") write_goals();
+    if (brain_ == "tree") write_tree();
   }
 
   void write_life_cycle() {
@@ -242,6 +293,7 @@ class KindWriter {
     const Grammar& grammar = is_daily ? own_ : sensing_;
     script_.maybe(25, grammar, R"-(every = "$ticks")-");
     script_.maybe(50, grammar, R"-(when = "$test")-");
+    script_.maybe(20, grammar, kClaim);
     script_.line(grammar, "do = $deeds");
   }
 
@@ -249,6 +301,7 @@ class KindWriter {
   Dice& dice_;
   const Role& role_;
   const Cast& cast_;
+  std::string brain_ = Grammar().expand("@{utility|utility|goap|tree}", dice_);
   std::vector<Sense> senses_;
   Grammar world_;    ///< Reads nothing of the agent.
   Grammar own_;      ///< Reads its values too.

@@ -1,0 +1,28 @@
+// The lottery for a share of something: seats, or a var's room to rise or fall.
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "cpu_ref/world.h"
+
+namespace droves::ref {
+
+struct Bid {
+  /// What is asked for: its owner's kind (none for the world) and id, its slot, and whether the
+  /// bid adds to it. Takings and additions are counted apart.
+  using Pool = std::tuple<std::optional<KindId>, uint64_t, uint32_t, bool>;
+
+  Pool pool;
+  Ticket ticket;
+  float amount = 0;
+  double base = 0;          ///< What the pool holds.
+  float bound = 0;          ///< The most that it may hold or, for a taking, the least.
+  bool is_float32 = false;  ///< So it is rounded before it is held to the bound.
+};
+
+/// Says which bids win. One that cannot fit alone loses. The rest of each pool's are granted in the
+/// order of their tickets until one does not fit; `crowded_out` counts that one and those after it.
+std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out);
+
+}  // namespace droves::ref

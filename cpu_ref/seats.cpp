@@ -1,0 +1,75 @@
+#include "cpu_ref/seats.h"
+
+#include "cpu_ref/contest.h"
+
+namespace droves::ref {
+namespace {
+
+Occupancy occupancy_of(const World& world) {
+  Occupancy occupancy;
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    for (const Agent& agent : world.herds[kind].agents) {
+      add_sitter(world.model.kinds[kind], agent.activity, occupancy);
+    }
+  }
+  return occupancy;
+}
+
+uint32_t held_of(const Occupancy& occupancy, KindId kind, uint64_t id) {
+  const auto found = occupancy.find({kind, id});
+  return found != occupancy.end() ? found->second : 0;
+}
+
+}  // namespace
+
+void add_sitter(const Kind& kind, const Activity& activity, Occupancy& occupancy) {
+  if (!activity.seated || !activity.fixed_target) return;
+  const uint32_t sense = kind.actions[activity.action.value()].target.value();
+  ++occupancy[{kind.senses[sense].of, *activity.fixed_target}];
+}
+
+void count_free_seats(const Scope& owner, const Occupancy& occupancy) {
+  const Kind& kind = owner.world.model.kinds[owner.kind];
+  if (!kind.offers_seats) return;
+  const auto held = static_cast<float>(held_of(occupancy, owner.kind, owner.id()));
+  owner.self->seats = maths::floor(owner.checked_bound(kind.seats));
+  owner.self->free = maths::max(owner.self->seats - held, 0);
+}
+
+void count_free_seats(World& world) {
+  const Occupancy occupancy = occupancy_of(world);
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+    for (Agent& agent : world.herds[kind].agents)
+      count_free_seats({world, kind, &agent}, occupancy);
+  }
+}
+
+std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& askers) {
+  if (askers.empty()) return {};
+  const Occupancy occupancy = occupancy_of(world);
+  std::vector<Bid> bids;
+  bids.reserve(askers.size());
+  for (const Scope& keys : askers) {
+    bids.push_back(
+        {.pool = {keys.target_kind, keys.target->id, 0, true},
+         .ticket = world.ticket(keys.kind, "[seat]", keys.id()),
+         .amount = 1,
+         .base = static_cast<double>(held_of(occupancy, keys.target_kind, keys.target->id)),
+         .bound = keys.target->seats});
+  }
+  const std::vector<bool> won = hold_contest(bids, world.statistics.contested_seats);
+  std::vector<Scope> losers;
+  for (size_t i = 0; i < askers.size(); ++i) {
+    Activity& activity = askers[i].self->activity;
+    if (won[i]) {
+      activity.seated = true;
+      activity.fixed_target = askers[i].target->id;
+    } else {
+      activity.end();
+      losers.push_back({world, askers[i].kind, askers[i].self});
+    }
+  }
+  return losers;
+}
+
+}  // namespace droves::ref

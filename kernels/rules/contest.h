@@ -1,0 +1,62 @@
+// The lottery for a share of something: seats, or a var's room to rise or fall.
+//
+// Agents append their bids to one line. It is sorted by pool and ticket, each pool's stretch is
+// walked, and the answers go back to the bidders.
+#pragma once
+
+#include "kernels/rules/scope.h"
+
+namespace droves::kernels {
+
+struct Bid {
+  Value made;   ///< A truth. Where it is false, the rest may be anything.
+  Value stock;  ///< Which var, or which kind's seats: a whole number below `limits::kClaims`.
+  Value owner;  ///< A ref. A bid for nobody's loses.
+  Value amount;
+  Long base;  ///< What the pool holds, as a float64.
+  Value low;
+  Value high;
+  Value is_float32;  ///< A truth: the total is rounded before it is held to the bounds.
+
+  /// Takes in another of the same agent's. At most one of them may be made on any row.
+  void merge(const Bid& other);
+};
+
+/// Where a bidder finds its answer, once the lottery is over.
+struct Receipt {
+  ColumnId outcome = kNoColumn;  ///< Missing if no bid can be made.
+  ColumnId amount = kNoColumn;
+
+  Value won(Builder& code) const;
+  Value lost(Builder& code) const;
+};
+
+class Contest {
+ public:
+  Contest(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+
+  /// One agent's bids rank in the order in which they are entered.
+  Receipt enter(Builder& code, std::string_view lottery, const Bid& bid);
+  /// After the programs that entered. It adds nothing to the stage if there were none.
+  void hold(Stage& stage);
+
+ private:
+  /// In the bidders' table.
+  struct Entry {
+    KindId kind = 0;
+    LongColumns key;
+    LongColumns base;
+    ColumnId bound = kNoColumn;
+    Receipt receipt;
+  };
+
+  /// Calls `visit` with each entry, and the ref of the row's bidder where the bid is that entry's.
+  template <class Visit>
+  void each_entry(Builder& line, Visit visit) const;
+
+  const Model& model_;
+  Plan& plan_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace droves::kernels

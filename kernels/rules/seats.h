@@ -1,0 +1,31 @@
+// Seats. Those that are held are counted afresh from the sitters whenever the number is needed, so
+// none can be leaked.
+#pragma once
+
+#include <functional>
+
+#include "kernels/rules/contest.h"
+
+namespace droves::kernels {
+
+/// Works out each owner's seats, and how many are free.
+Stage lower_free_seats(const Model& model, Plan& plan);
+
+/// One lottery, for the actions that take their seats in one way.
+class Seating {
+ public:
+  /// Says where a running action, whose keys are given with all the others', is ready to ask.
+  using Ready = std::function<Value(Builder&, const std::vector<Scope>&)>;
+
+  /// Adds the lottery to the stage.
+  Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, Stage& stage);
+
+  /// In a later program: seats the winners, ends the losers' actions, and returns where they lost.
+  Value settle(Builder& code) const;
+
+ private:
+  Seat when_;
+  std::map<KindId, Receipt> receipts_;
+};
+
+}  // namespace droves::kernels
