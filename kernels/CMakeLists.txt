@@ -28,8 +28,10 @@ endif()
 find_path(DROVES_THRUST_INCLUDE_DIR thrust/version.h
   HINTS ${DROVES_TOOLKIT_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
 target_include_directories(droves_kernels SYSTEM PRIVATE ${DROVES_THRUST_INCLUDE_DIR})
+# Thrust finds its system by following a null pointer to an empty class, which UBSan would report.
 set_source_files_properties(cuda/primitives.cpp PROPERTIES
-  COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP
+  COMPILE_OPTIONS -fno-sanitize=null SKIP_PRECOMPILE_HEADERS ON)
 
 if(DROVES_HAS_CUDA)
   droves_cuda_library(droves_cuda cuda/gpu.cu cuda/interop.cu cuda/primitives.cu)

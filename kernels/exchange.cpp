@@ -221,7 +221,8 @@ Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const Co
   Frame frame;
   for (Words& column : Roll(machine, world, kind).by_id(machine, columns, frame.ids)) {
     std::vector<float>& values = frame.columns.emplace_back(column.size());
-    std::transform(column.begin(), column.end(), values.begin(), from_bits);
+    std::transform(column.begin(), column.end(), values.begin(),
+                   [](uint32_t bits) { return from_bits(bits); });
     column = Words();
   }
   return frame;

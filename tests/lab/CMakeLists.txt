@@ -12,3 +12,7 @@ foreach(suite ${suites})
   set_tests_properties(lab_${suite} PROPERTIES
     ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
+if(TARGET droves-mpi)
+  # Open MPI keeps some memory to the end, which is no leak of ours.
+  set_property(TEST lab_ranks APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+endif()
