@@ -56,10 +56,11 @@ DROVES_INLINE uint32_t shift_letter(uint32_t word, float place, float by) {
   return place >= 0 ? (place < dna::kLettersPerWord ? shifted : word) : word;
 }
 
-/// `letters` is the place of the word's first letter, times 32, plus how many it holds.
+/// `letters` is the place of the word's first letter, times 32, plus how many it holds. In a
+/// lane past the last row it may be anything.
 DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn, uint32_t letters) {
   uint32_t child = 0;
-  for (uint32_t i = 0; i < letters % 32; ++i) {
+  for (uint32_t i = 0; i < letters % 32 && i < dna::kLettersPerWord; ++i) {
     const uint32_t own_draw = draws::salted(drawn, letters / 32 + i);
     child |= dna::inherit(dna::letter_in(word, i), chance, own_draw) << 2 * i;
   }
