@@ -159,6 +159,25 @@ class Time(WindowTest):
 
 
 class Inspector(WindowTest):
+    def test_a_planner_shows_its_goals_and_what_each_action_lacks(self) -> None:
+        self.write(
+            "camp.toml",
+            """world.size = 10
+            [kinds.scout]
+            start = 1
+            place = [5, 5]
+            vars = { wood = 0, fire = 0 }
+            brain.type = "goap"
+            goals.warm.want = "fire"
+            actions.fetch = { gives = "wood", cost = 2 }
+            actions.light = { needs = "wood", gives = "fire" }""",
+        )
+        window = self.view("camp.toml --ticks 0")
+        window.click(window.place(5, 5))
+        window.widget("action/fetch", "chosen")
+        window.widget("action/light", "it needs 'wood'")
+        window.widget("goal/warm  ·  1", "fetch, then light, at a cost of 3")
+
     def test_the_clicked_agent_is_selected_and_explained(self) -> None:
         window = self.view()
         window.point(window.place(15, 10))
