@@ -37,8 +37,8 @@ void require_room(const std::string& kind, uint64_t count, uint64_t bytes, uint6
       count > limits::kAgents
           ? "one kind can have at most " + std::to_string(limits::kAgents)
           : "the run would need " + megabytes(bytes) + " and may use " + megabytes(budget);
-  throw MachineError("not enough memory for " + std::to_string(count) + " agents of kind '" + kind +
-                     "': " + cause + ". Start or breed fewer, or give the kind a `limit`");
+  throw OutOfMemory("not enough memory for " + std::to_string(count) + " agents of kind '" + kind +
+                    "': " + cause + ". Start or breed fewer, or give the kind a `limit`");
 }
 
 }  // namespace droves

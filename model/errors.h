@@ -40,7 +40,12 @@ class MachineError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws a MachineError that names the kind if `count` of them, which take the simulation to
+class OutOfMemory : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
+/// Throws an OutOfMemory that names the kind if `count` of them, which take the simulation to
 /// `bytes`, are more than `budget` or than a back end can index.
 void require_room(const std::string& kind, uint64_t count, uint64_t bytes, uint64_t budget);
 

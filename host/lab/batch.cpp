@@ -28,10 +28,6 @@ double progress_of(const Group& group) {
   return runs;
 }
 
-bool is_out_of_memory(const MachineError& error) {
-  return std::string_view(error.what()).starts_with("not enough memory");
-}
-
 class Batch {
  public:
   Batch(const BatchOptions& options, const std::atomic<bool>& stop,
@@ -58,8 +54,7 @@ class Batch {
     try {
       advance(group);
       return true;
-    } catch (const MachineError& error) {
-      if (!is_out_of_memory(error)) throw;
+    } catch (const OutOfMemory&) {
       return false;
     } catch (const std::bad_alloc&) {
       return false;

@@ -131,8 +131,8 @@ EnvelopeReader::EnvelopeReader(std::string_view bytes, std::string file, uint64_
   left_ = word_at<uint64_t>(bytes.substr(bytes.size() - kTailBytes));
   if (left_ / kBestRatio > packed_.size()) fail("it claims more contents than it can hold");
   if (left_ > memory_budget) {
-    throw MachineError(fmt::format("not enough memory for '{}': it holds {} MB, and may use {} MB",
-                                   file_, left_ / kMegabyte, memory_budget / kMegabyte));
+    throw OutOfMemory(fmt::format("not enough memory for '{}': it holds {} MB, and may use {} MB",
+                                  file_, left_ / kMegabyte, memory_budget / kMegabyte));
   }
 }
 

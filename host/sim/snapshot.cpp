@@ -200,7 +200,7 @@ Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError({path}, "cannot read the snapshot: " + error.message());
-  if (size > memory_budget) throw MachineError("not enough memory to read '" + path + "'");
+  if (size > memory_budget) throw OutOfMemory("not enough memory to read '" + path + "'");
   std::string bytes(size, '\0');
   std::ifstream file(path, std::ios::binary);
   if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
