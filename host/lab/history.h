@@ -10,7 +10,7 @@
 
 namespace droves::lab {
 
-/// Charts over time are drawn from no more than the first so many runs of a study.
+/// Charts over time are drawn from about this many runs at most.
 inline constexpr uint64_t kChartedRuns = 2000;
 
 /// A row's columns are the kinds' counts, then the metrics. NaN is an empty cell.
