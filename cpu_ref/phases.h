@@ -17,13 +17,19 @@ bool is_in_reach(const Scope& keys, const Action& action);
 /// Takes the kind's next id, and has run its birth rules. `dna` counts unless it has a heritage.
 Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
 
-/// Takes the copies that others will read, then calls `work` with the scope of every agent.
+/// Calls `work` with the scope of every agent.
 template <class Work>
-void each_agent(World& world, Work work) {
-  world.begin_phase();
+void each_scope(World& world, Work work) {
   for (KindId kind = 0; kind < world.herds.size(); ++kind) {
     for (Agent& agent : world.herds[kind].agents) work(Scope{world, kind, &agent});
   }
+}
+
+/// The same, after taking the copies that others will read.
+template <class Work>
+void each_agent(World& world, Work work) {
+  world.begin_phase();
+  each_scope(world, work);
 }
 
 /// The same for agents with a running action: `work` gets that action, and the scope of its keys.

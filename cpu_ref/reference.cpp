@@ -35,11 +35,9 @@ void rules(World& world, Moment moment) {
   run_rules({world}, world.model.world.rules, moment);
   world.begin_phase();
   settle_claims(world, moment);
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    for (Agent& agent : world.herds[kind].agents) {
-      run_rules({world, kind, &agent}, world.model.kinds[kind].rules, moment);
-    }
-  }
+  each_scope(world, [&](const Scope& scope) {
+    run_rules(scope, world.model.kinds[scope.kind].rules, moment);
+  });
   settle_writes(world);
 }
 

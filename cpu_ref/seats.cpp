@@ -1,6 +1,7 @@
 #include "cpu_ref/seats.h"
 
 #include "cpu_ref/contest.h"
+#include "cpu_ref/phases.h"
 
 namespace droves::ref {
 namespace {
@@ -38,10 +39,7 @@ void count_free_seats(const Scope& owner, const Occupancy& occupancy) {
 
 void count_free_seats(World& world) {
   const Occupancy occupancy = occupancy_of(world);
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    for (Agent& agent : world.herds[kind].agents)
-      count_free_seats({world, kind, &agent}, occupancy);
-  }
+  each_scope(world, [&](const Scope& owner) { count_free_seats(owner, occupancy); });
 }
 
 std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& askers) {

@@ -113,14 +113,10 @@ Json trial_json(const Trial& trial) {
 
 std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
                        const Lineup& lineup) {
-  std::vector<Json> results(trials.size());
-  std::ranges::transform(trials, results.begin(), trial_json);
-  std::vector<Json> left_out(lineup.left_out.size());
-  std::ranges::transform(lineup.left_out, left_out.begin(), Json::text);
   return Json::object({{"instruction_set", Json::text(kernels::cpu_instruction_set())},
-                       {"results", Json::array(results)},
+                       {"results", Json::array(trials, trial_json)},
                        {"many_worlds", worlds_json(worlds)},
-                       {"left_out", Json::array(left_out)}})
+                       {"left_out", Json::array(lineup.left_out, Json::text)}})
       .line();
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "host/cli/console.h"
 #include "host/cli/json.h"
 #include "host/cli/trend.h"
@@ -85,8 +82,6 @@ std::string actions_text(const Explanation& explanation) {
   return explanation.actions.empty() ? "" : "\n" + table_text(table, "<<>><");
 }
 
-Json real(float value) { return std::isfinite(value) ? Json::digits(number_text(value)) : Json(); }
-
 Json text_or_null(const std::optional<std::string>& text) {
   return text ? Json::text(*text) : Json();
 }
@@ -95,30 +90,24 @@ Json sighting_json(const std::optional<Sighting>& seen) {
   if (!seen) return {};
   return Json::object({{"kind", Json::text(seen->agent.kind)},
                        {"id", Json::number(seen->agent.id)},
-                       {"x", real(seen->x)},
-                       {"y", real(seen->y)},
-                       {"distance", real(seen->distance)}});
+                       {"x", Json::real(seen->x)},
+                       {"y", Json::real(seen->y)},
+                       {"distance", Json::real(seen->distance)}});
 }
 
 Json sense_json(const SenseReport& sense) {
   return Json::object({{"of", Json::text(sense.of)},
-                       {"within", real(sense.range)},
+                       {"within", Json::real(sense.range)},
                        {"active", Json::boolean(sense.active)},
                        {"count", Json::number(sense.count)},
                        {"find", sighting_json(sense.find)}});
 }
 
-Json texts_json(const std::vector<std::string>& texts) {
-  std::vector<Json> items(texts.size());
-  std::ranges::transform(texts, items.begin(), Json::text);
-  return Json::array(items);
-}
-
 Json goal_json(const GoalReport& goal) {
   return Json::object({{"met", Json::boolean(goal.met)},
-                       {"priority", goal.met ? Json() : real(goal.priority)},
-                       {"plan", texts_json(goal.plan)},
-                       {"cost", goal.plan.empty() ? Json() : real(goal.cost)},
+                       {"priority", goal.met ? Json() : Json::real(goal.priority)},
+                       {"plan", Json::array(goal.plan, Json::text)},
+                       {"cost", goal.plan.empty() ? Json() : Json::real(goal.cost)},
                        {"cut_short", Json::boolean(goal.cut_short)}});
 }
 
@@ -126,7 +115,7 @@ Json brain_json(const Explanation& explanation, const Json& goals) {
   constexpr std::array kTypes = {"utility", "goap", "tree"};
   Json::Members members = {{"type", Json::text(kTypes[static_cast<size_t>(explanation.brain)])}};
   if (explanation.brain == Brain::Type::Tree)
-    members.emplace_back("path", texts_json(explanation.path));
+    members.emplace_back("path", Json::array(explanation.path, Json::text));
   if (explanation.brain == Brain::Type::Goap) {
     Json::Members facts;
     for (const auto& [name, holds] : explanation.facts)
@@ -140,13 +129,13 @@ Json brain_json(const Explanation& explanation, const Json& goals) {
 
 Json action_json(const ActionReport& action, bool is_scored) {
   const auto if_available = [&](float value) {
-    return action.unavailable || !is_scored ? Json() : real(value);
+    return action.unavailable || !is_scored ? Json() : Json::real(value);
   };
   std::vector<Json> reasons;
   reasons.reserve(action.considerations.size());
   for (const Consideration& reason : action.considerations) {
     reasons.push_back(
-        Json::object({{"text", Json::text(reason.text)}, {"value", real(reason.value)}}));
+        Json::object({{"text", Json::text(reason.text)}, {"value", Json::real(reason.value)}}));
   }
   return Json::object({{"running", Json::boolean(action.running)},
                        {"unavailable", text_or_null(action.unavailable)},
@@ -195,14 +184,15 @@ std::string explanation_json(const Explanation& explanation) {
               {"id", Json::number(self.agent.id)},
               {"tick", Json::number(explanation.clock.tick)},
               {"day", Json::number(explanation.clock.day)},
-              {"x", real(self.x)},
-              {"y", real(self.y)},
-              {"heading", real(self.heading)},
+              {"x", Json::real(self.x)},
+              {"y", Json::real(self.y)},
+              {"heading", Json::real(self.heading)},
               {"age", Json::number(self.age)},
               {"generation", Json::number(self.generation)},
               {"dna", if_dna(self.genome.dna)},
               {"dna_hash", if_dna(self.dna_hash)},
-              {"values", by_name(self.values, [](const auto& item) { return real(item.value); })},
+              {"values",
+               by_name(self.values, [](const auto& item) { return Json::real(item.value); })},
               {"senses", by_name(explanation.senses, sense_json)},
               {"actions", by_name(explanation.actions,
                                   [&](const ActionReport& action) {
@@ -213,7 +203,8 @@ std::string explanation_json(const Explanation& explanation) {
               {"choice", text_or_null(explanation.choice)},
               {"reason", Json::text(explanation.reason)},
               {"target", sighting_json(explanation.target)},
-              {"point", point ? Json::array({real((*point)[0]), real((*point)[1])}) : Json()}})
+              {"point",
+               point ? Json::array({Json::real((*point)[0]), Json::real((*point)[1])}) : Json()}})
       .line();
 }
 

@@ -13,6 +13,8 @@ Json Json::text(std::string_view value) {
 
 Json Json::number(double value) { return std::isfinite(value) ? Json(number_text(value)) : Json(); }
 
+Json Json::real(float value) { return std::isfinite(value) ? Json(number_text(value)) : Json(); }
+
 Json Json::array(const std::vector<Json>& items) {
   std::string inside;
   for (const Json& item : items) inside += (inside.empty() ? "" : ", ") + item.source_;

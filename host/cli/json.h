@@ -2,6 +2,7 @@
 // print a float32 with the digits of a float64.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <string>
 #include <string_view>
@@ -20,9 +21,17 @@ class Json {
   static Json number(std::integral auto value) { return Json(std::to_string(value)); }
   /// null if it is not finite.
   static Json number(double value);
+  /// Likewise, with the digits of a float32.
+  static Json real(float value);
   /// A finite number that is in its final form.
   static Json digits(std::string value) { return Json(std::move(value)); }
   static Json array(const std::vector<Json>& items);
+  template <class Item, class Write>
+  static Json array(const std::vector<Item>& items, Write write) {
+    std::vector<Json> written(items.size());
+    std::ranges::transform(items, written.begin(), write);
+    return array(written);
+  }
   static Json object(const Members& members);
 
   std::string line() const { return source_ + "\n"; }

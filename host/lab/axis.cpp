@@ -29,7 +29,7 @@ size_t index_of(const Model& model, const Variation& variation) {
 
 Variation::Range declared_range(const Specimen& specimen, const Param& param) {
   const FloatMode mode;
-  const std::vector<float> values = specimen.setup(1, {}).params;
+  const std::vector<float>& values = specimen.params();
   const ExprPool& pool = specimen.model().exprs;
   return {pool.evaluate(param.min, values), pool.evaluate(param.max, values)};
 }
@@ -112,7 +112,7 @@ float Axis::value_at(double place, double slack) const {
 std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations) {
   if (variations.empty()) return search_axes(specimen, all_that_can_vary(specimen));
   check_variations(specimen, variations);
-  const std::vector<float> values = specimen.setup(1, {}).params;
+  const std::vector<float>& values = specimen.params();
   std::vector<Axis> axes;
   for (const Variation& variation : variations) {
     if (variation.step || !variation.list.empty())

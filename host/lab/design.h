@@ -47,7 +47,6 @@ class Design {
   Overrides setting(uint64_t index) const;
 
   // Seeds are the outer loop, so that a sweep that stops early has tried the settings evenly.
-  Seeds seeds() const { return seeds_; }
   uint64_t runs() const { return settings_ * seeds_.count; }
   uint64_t setting_of(uint64_t run) const { return run % settings_; }
   uint64_t seed_of(uint64_t run) const { return seeds_.first + run / settings_; }

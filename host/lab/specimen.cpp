@@ -23,7 +23,7 @@ Specimen Specimen::from_bytes(const std::string& bytes, bool is_snapshot, const 
 
 Specimen::Specimen(Origin origin, std::string file, Overrides fixed)
     : origin_(std::move(origin)), file_(std::move(file)), fixed_(std::move(fixed)) {
-  setup(1, {});
+  params_ = setup(1, {}).params;
 }
 
 std::string Specimen::bytes() const {

@@ -27,6 +27,10 @@ class Specimen {
   const Expectations& expectations() const { return origin_.scenario.expectations; }
   const std::string& file() const { return file_; }
   const Overrides& fixed() const { return fixed_; }
+  /// Their values where nothing is varied.
+  const std::vector<float>& params() const { return params_; }
+  /// The setting, and what is fixed where that is silent.
+  Overrides with_fixed(const Overrides& setting) const;
   /// The scenario's text or the snapshot: with `fixed`, all that its runs depend on.
   std::string bytes() const;
   /// The seed that `run` would take.
@@ -42,12 +46,12 @@ class Specimen {
   uint64_t expected_agents(const Setup& setup) const;
 
  private:
-  Overrides with_fixed(const Overrides& setting) const;
   std::vector<Command> commands(uint64_t seed, const Overrides& setting) const;
 
   Origin origin_;
   std::string file_;
   Overrides fixed_;
+  std::vector<float> params_;
   mutable std::mutex mutex_;
   mutable std::map<Overrides, Expectations> variants_;
 };

@@ -88,6 +88,8 @@ class PopulationCheck {
   Fault fault_in_actions() const {
     const std::vector<uint32_t>& actions = column_for(Field::Role::Action);
     const std::vector<uint32_t>& statuses = column_for(Field::Role::Status);
+    const std::vector<uint32_t>& seats = column_for(Field::Role::Seated);
+    const std::vector<uint32_t>& goals = column_for(Field::Role::Goal);
     const bool has_targets = holds_targets(model_, kind_);
     if (has_targets && agents_.targets.size() != agents_.ids.size()) {
       return wrong_length("target", agents_.targets.size());
@@ -95,11 +97,13 @@ class PopulationCheck {
     for (size_t row = 0; row < actions.size(); ++row) {
       const bool running = statuses[row] != static_cast<uint32_t>(Status::Idle);
       if (running && actions[row] == 0) return at(row, "it is busy, but has no action");
-      if (is_set(Field::Role::Seated, row) &&
+      if (!seats.empty() && seats[row] != 0 &&
           (!running || kind_.actions[actions[row] - 1].seat == Seat::None)) {
         return at(row, "it has a seat, but no action that takes one");
       }
-      if (is_set(Field::Role::Goal, row) && !running) return at(row, "it has a goal, but is idle");
+      if (!goals.empty() && goals[row] != 0 && !running) {
+        return at(row, "it has a goal, but is idle");
+      }
       const Reference target = has_targets ? agents_.targets[row] : 0;
       if (target != 0 && !(running && may_target(kind_.actions[actions[row] - 1], target))) {
         return at(row, fmt::format("its target cannot be {}", target - 1));
@@ -114,12 +118,11 @@ class PopulationCheck {
            target <= state_.kinds[kind_.senses[*action.target].of].next_id;
   }
 
-  bool is_set(Field::Role role, size_t row) const {
-    return std::ranges::count(fields_, role, &Field::role) != 0 && column_for(role)[row] != 0;
-  }
-
+  /// Empty if the kind has no such field.
   const std::vector<uint32_t>& column_for(Field::Role role) const {
+    static const std::vector<uint32_t> kNone;
     const auto field = std::ranges::find(fields_, role, &Field::role);
+    if (field == fields_.end()) return kNone;
     return agents_.columns[static_cast<size_t>(field - fields_.begin())];
   }
 

@@ -252,7 +252,8 @@ void Director::read_world() {
     view_.selected = explain_any(simulation(), watch_.selected);
   }
   if (moved || before.pointed != watch_.pointed) {
-    view_.pointed = explain_any(simulation(), watch_.pointed);
+    view_.pointed = watch_.pointed == watch_.selected ? view_.selected
+                                                      : explain_any(simulation(), watch_.pointed);
   }
   view_.watch = watch_;
   viewed_revision_ = playback_.revision();

@@ -1,6 +1,6 @@
 #include "host/studio/explain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -68,12 +68,6 @@ void pass_dawn(const Scenario& scenario, WorldState& state) {
   state = {};
   engine->run(Phase::Dawn);
   state = engine->state(0);
-}
-
-std::string joined(const std::vector<std::string>& words, std::string_view between) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : between).append(word);
-  return text;
 }
 
 /// Puts a trace into names and words.
@@ -243,7 +237,7 @@ class Narrator {
     if (!trace_.choice) return "It idles, because no branch of its tree can run.";
     return fmt::format("It {} '{}', by way of {}.",
                        trace_.verdict == ref::Verdict::Held ? "goes on with" : "chooses", name,
-                       joined(all.path, " > "));
+                       fmt::join(all.path, " > "));
   }
 
   std::string goal_verdict(const Explanation& all, const std::string& name) const {
@@ -293,7 +287,8 @@ std::string plan_text(const GoalReport& goal) {
   if (goal.priority <= 0) return "not wanted now";
   const std::string doubt = goal.cut_short ? "; the search was cut short" : "";
   if (goal.plan.empty()) return "no plan" + doubt;
-  return fmt::format("{}, at a cost of {:.4g}{}", joined(goal.plan, ", then "), goal.cost, doubt);
+  return fmt::format("{}, at a cost of {:.4g}{}", fmt::join(goal.plan, ", then "), goal.cost,
+                     doubt);
 }
 
 std::optional<Explanation> explain(const Scenario& scenario, WorldState state,

@@ -67,20 +67,25 @@ std::vector<NumberPair> pair_up(Numbers a, Numbers b) {
 
 std::vector<TraitPair> pair_traits(Simulation& a, Simulation& b) {
   std::vector<TraitPair> pairs;
-  for (const Kind& kind : a.model().kinds) {
-    for (const std::string& name : value_names(kind)) {
-      const Trait trait = {kind.name, name};
-      const std::optional<Values> in_b = values_of(b, trait);
-      if (!in_b) continue;
-      const Values in_a = values_of(a, trait).value();
-      const std::pair<float, float> range = range_of(in_a, *in_b);
-      pairs.push_back({sort_into_bins(trait, in_a, range), sort_into_bins(trait, *in_b, range)});
-    }
+  for (const Trait& trait : all_traits(a.model())) {
+    const std::optional<Values> in_b = values_of(b, trait);
+    if (!in_b) continue;
+    const Values in_a = values_of(a, trait).value();
+    const std::pair<float, float> range = range_of(in_a, *in_b);
+    pairs.push_back({sort_into_bins(trait, in_a, range), sort_into_bins(trait, *in_b, range)});
   }
   return pairs;
 }
 
 }  // namespace
+
+std::vector<Trait> all_traits(const Model& model) {
+  std::vector<Trait> traits;
+  for (const Kind& kind : model.kinds) {
+    for (const std::string& name : value_names(kind)) traits.push_back({kind.name, name});
+  }
+  return traits;
+}
 
 std::optional<Histogram> take_histogram(Simulation& simulation, const Trait& trait) {
   const std::optional<Values> values = values_of(simulation, trait);

@@ -10,12 +10,15 @@
 namespace droves {
 
 class Simulation;
+struct Model;
 
 struct Trait {
   std::string kind;
   std::string name;  ///< One of `value_names`.
   bool operator==(const Trait&) const = default;
 };
+
+std::vector<Trait> all_traits(const Model& model);
 
 struct Histogram {
   Trait trait;

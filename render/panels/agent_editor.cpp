@@ -1,4 +1,6 @@
 // Designing an agent, and the library of saved ones.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "host/studio/dna_map.h"
@@ -17,8 +19,7 @@ SliderRange range_of(const NamedValue& gene, float start) {
 }
 
 std::optional<size_t> draw_stretch(const Stretch& stretch, const std::string& dna) {
-  std::string changes;
-  for (const std::string& name : stretch.changes) changes += (changes.empty() ? "" : ", ") + name;
+  const std::string changes = fmt::format("{}", fmt::join(stretch.changes, ", "));
   const Box label = reserve({0.4F * room(), px(26)});
   mark("stretch/" + std::to_string(stretch.first), changes);
   hint(changes.empty() ? "Actions and rules may still read them." : "They change " + changes + ".");

@@ -8,14 +8,6 @@
 namespace droves::render {
 namespace {
 
-std::vector<Trait> all_traits(const Model& model) {
-  std::vector<Trait> traits;
-  for (const Kind& kind : model.kinds) {
-    for (const std::string& name : value_names(kind)) traits.push_back({kind.name, name});
-  }
-  return traits;
-}
-
 /// Those that the scenario's author has named a metric after, or else the first few.
 std::vector<Trait> likely_traits(const Model& model) {
   constexpr size_t kMost = 4;

@@ -59,8 +59,7 @@ void hint_at_pointer(const Box& plot, const std::string& name, const Trace& trac
 
 }  // namespace
 
-std::array<float, 2> draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last,
-                                ImU32 color) {
+void draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last, ImU32 color) {
   const auto [low, high] = range_of(trace);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   std::vector<ImVec2> line;
@@ -86,7 +85,6 @@ std::array<float, 2> draw_trace(const Box& box, const Trace& trace, uint32_t fir
     if (line.empty() || point.x >= line.back().x + 1) line.push_back(point);
   }
   finish_line();
-  return {low, high};
 }
 
 void line_chart(const std::string& name, const Trace& trace, uint32_t now,

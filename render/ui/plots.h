@@ -13,9 +13,8 @@ struct Trace {
   bool from_zero = false;
 };
 
-/// Draws it across the box, which spans these ticks. Returns the values at its bottom and top.
-std::array<float, 2> draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last,
-                                ImU32 color);
+/// Draws it across the box, which spans these ticks.
+void draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last, ImU32 color);
 
 /// `value` is the one at tick `now`, which is marked if the trace goes on past it.
 void line_chart(const std::string& name, const Trace& trace, uint32_t now,

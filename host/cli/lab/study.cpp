@@ -19,7 +19,7 @@ namespace {
 /// Up to the last day that any expectation looks at. One with no `until` takes the usual length.
 Length length_for_expectations(const lab::Specimen& specimen, Length usual) {
   const Expectations& all = specimen.expectations();
-  const std::vector<float> params = specimen.setup(1, {}).params;
+  const std::vector<float>& params = specimen.params();
   const double today = specimen.origin().clock().day;
   double days = 1;
   for (const Expectation& expectation : all.list) {
@@ -41,7 +41,7 @@ lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) 
 /// Those that look at days which a shortened run never reaches.
 std::vector<Diagnostic> cut_off_expectations(const lab::Specimen& specimen, Length length) {
   const Expectations& all = specimen.expectations();
-  const std::vector<float> params = specimen.setup(1, {}).params;
+  const std::vector<float>& params = specimen.params();
   const double last = specimen.origin().clock().day + static_cast<double>(length.amount);
   std::vector<Diagnostic> warnings;
   for (const Expectation& expectation : all.list) {
@@ -148,10 +148,9 @@ std::string Study::extent_text(lab::Seeds seeds) const {
 }
 
 std::string Study::settings_text(const Overrides& setting) const {
-  Overrides all = setting;
-  all.insert(specimen_.fixed().begin(), specimen_.fixed().end());
   std::string text;
-  for (const auto& [name, value] : all) text += fmt::format(" --set {}={}", name, value);
+  for (const auto& [name, value] : specimen_.with_fixed(setting))
+    text += fmt::format(" --set {}={}", name, value);
   return text;
 }
 

@@ -38,7 +38,7 @@ std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFi
       kTunedMark, study.test_flags(check.seeds),
       loader::write_inline(
           {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
-  const std::vector<float> before = specimen.setup(1, {}).params;
+  const std::vector<float>& before = specimen.params();
   for (size_t i = 0; i < before.size(); ++i) {
     const std::string& name = specimen.model().params[i].name;
     if (check.changes.contains(name))

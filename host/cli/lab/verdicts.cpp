@@ -84,7 +84,7 @@ Json failure_json(const Study& study, const Overrides& setting, size_t expectati
   Json::Members values;
   for (size_t i = 0; i < verdict.values.size(); ++i) {
     const float value = verdict.values[i];
-    values.emplace_back(names[i], std::isfinite(value) ? Json::digits(number_text(value)) : Json());
+    values.emplace_back(names[i], Json::real(value));
   }
   return Json::object({{"seed", Json::number(seed)},
                        {"cause", Json::text(name_of(verdict.result))},
@@ -123,8 +123,7 @@ std::string setting_text(const Overrides& setting) {
 
 Json setting_json(const Overrides& setting) {
   Json::Members members;
-  for (const auto& [name, value] : setting)
-    members.emplace_back(name, std::isfinite(value) ? Json::digits(number_text(value)) : Json());
+  for (const auto& [name, value] : setting) members.emplace_back(name, Json::real(value));
   return Json::object(members);
 }
 
@@ -239,7 +238,7 @@ Json scores_json(const Study& study, const Overrides& setting, const lab::Tally&
              {"runs", Json::number(tally.runs)},
              {"share", Json::number(tally.share(i))},
              {"interval", Json::array({Json::number(interval.low), Json::number(interval.high)})},
-             {"needed", Json::digits(number_text(all.list[i].share))},
+             {"needed", Json::real(all.list[i].share)},
              {"failure", failure ? failure_json(study, setting, i, *failure) : Json()}}));
   }
   return Json::object(members);

@@ -57,13 +57,6 @@ Json guide_json(const Guide& guide) {
                        {"isUpright", Json::boolean(guide.is_upright)}});
 }
 
-template <class Item, class Write>
-Json array_of(const std::vector<Item>& items, Write write) {
-  std::vector<Json> written(items.size());
-  std::ranges::transform(items, written.begin(), write);
-  return Json::array(written);
-}
-
 std::string scale_html(const std::array<std::string, 3>& scale) {
   std::string html;
   for (const std::string& label : scale) html += fmt::format("<span>{}</span>", markup_text(label));
@@ -166,10 +159,10 @@ void Page::chart(const Chart& chart) {
                                   {"isCount", Json::boolean(chart.is_count)},
                                   {"legendTitle", Json::text(chart.legend.title)},
                                   {"palette", Json::text(chart.legend.palette)},
-                                  {"series", array_of(chart.series, series_json)},
-                                  {"guides", array_of(chart.guides, guide_json)},
+                                  {"series", Json::array(chart.series, series_json)},
+                                  {"guides", Json::array(chart.guides, guide_json)},
                                   {"zone", numbers(chart.zone)},
-                                  {"barLabels", array_of(chart.bar_labels, Json::text)}});
+                                  {"barLabels", Json::array(chart.bar_labels, Json::text)}});
   figure(chart.title, fmt::format(R"(<div class="chart"><canvas role="img" aria-label="{}" )"
                                   R"(data-chart="{}"></canvas></div>)",
                                   markup_text(chart.title), markup_text(data.line())));

@@ -65,7 +65,7 @@ std::string as_utf8(std::string_view bytes) {
     if (bytes.starts_with("\xfe\xff") || bytes[0] == 0) return from_utf16(bytes, true);
   }
   if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+  return valid_utf8(bytes);
 }
 
 std::string with_plain_line_ends(std::string_view text) {

@@ -11,7 +11,7 @@ namespace droves::loader {
 /// Throws an InputError that names `file` if the bytes are not text.
 std::string decode(std::string_view bytes, const std::string& file);
 
-/// For a file's name, which may be in any encoding: what is not UTF-8 is read as Windows-1252.
+/// What is not UTF-8 already is read as Windows-1252.
 std::string valid_utf8(std::string_view bytes);
 
 std::string to_utf8(uint32_t code);
