@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <set>
+#include "cpu_ref/books.h"
 #include "cpu_ref/claims.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
@@ -13,7 +15,7 @@ struct Performer {
   Scope keys;
   const Action& action;
 
-  std::pair<KindId, uint64_t> victim() const { return {keys.target_kind, keys.target->id}; }
+  AgentKey victim() const { return {keys.target_kind, keys.target->id}; }
   Ticket ticket() const { return keys.world.ticket(keys.kind, "[kill]", keys.id()); }
 };
 
@@ -32,6 +34,7 @@ void wait(const Scope& keys, const Action& action) {
   if (!action.patience) return;
   const auto waited = static_cast<float>(++keys.self->activity.waited);
   if (waited >= keys.at_choice().checked_bound(*action.patience)) {
+    note(keys, Deed::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
   }
 }
@@ -42,7 +45,8 @@ bool perform(const Scope& keys, const Action& action) {
   const bool begins = activity.status == Status::Chosen;
   activity.status = Status::Performing;
   activity.waited = 0;
-  if (fixes_target(action)) activity.fixed_target = keys.target->id;
+  note(keys, Deed::Performing);
+  if (fixes_target(action)) keys.fix_target();
 
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
@@ -50,41 +54,49 @@ bool perform(const Scope& keys, const Action& action) {
   return static_cast<float>(++activity.performed) >= lasts || keys.holds(action.until);
 }
 
+bool is_still_on(const Performer& performer) { return performer.keys.self->activity.running(); }
+
+void fail(const Performer& performer, Deed why) {
+  note(performer.keys, why);
+  performer.keys.self->activity.end();
+}
+
 /// Holds a round of claims among those for whom `claims_now` holds, and fails the losers.
 template <class Test>
-void settle_claims(Claims& claims, const std::vector<Performer>& performers, Test claims_now) {
-  std::vector<Agent*> entrants;
+void settle_claims(Claims& claims, const std::vector<Performer>& performers,
+                   const std::set<AgentKey>& killed, Test claims_now) {
+  std::vector<const Performer*> entrants;
   for (const Performer& performer : performers) {
-    if (!performer.action.claim || !claims_now(performer)) continue;
-    claims.enter(performer.keys, *performer.action.claim);
-    entrants.push_back(performer.keys.self);
+    if (performer.action.claim.empty() || !claims_now(performer)) continue;
+    claims.enter(performer.keys, performer.action.claim, killed);
+    entrants.push_back(&performer);
   }
-  const std::vector<bool> won = claims.settle();
+  const std::vector<std::optional<Grant>> grants = claims.settle();
   for (size_t i = 0; i < entrants.size(); ++i) {
-    if (!won[i]) entrants[i]->activity.end();
+    if (const std::optional<Grant>& grant = grants[i]) {
+      Claims::honour(entrants[i]->keys, *grant);
+    } else {
+      fail(*entrants[i], Deed::LostClaim);
+    }
   }
 }
 
-bool is_still_on(const Performer& performer) { return performer.keys.self->activity.running(); }
-
-/// Fails the losers of each kill, and those whose claim is on an agent that is killed.
-void settle_kills(World& world, const std::vector<Performer>& finishers) {
-  std::map<std::pair<KindId, uint64_t>, Ticket> winners;
+/// Fails the losers of each kill, and returns those who are killed.
+std::set<AgentKey> settle_kills(World& world, const std::vector<Performer>& finishers) {
+  std::map<AgentKey, Ticket> winners;
   for (const Performer& finisher : finishers) {
     if (!kills(finisher.action)) continue;
     const auto [winner, alone] = winners.try_emplace(finisher.victim(), finisher.ticket());
     winner->second = std::min(winner->second, finisher.ticket());
     if (!alone) ++world.statistics.contested_kills;
   }
+  std::set<AgentKey> killed;
   for (const Performer& finisher : finishers) {
-    const Action& action = finisher.action;
-    const bool claims_target =
-        action.begin.empty() && action.claim && action.claim->type == Statement::Type::WriteTarget;
-    if (kills(action) ? winners.at(finisher.victim()) != finisher.ticket()
-                      : claims_target && winners.contains(finisher.victim())) {
-      finisher.keys.self->activity.end();
-    }
+    if (!kills(finisher.action)) continue;
+    killed.insert(finisher.victim());
+    if (winners.at(finisher.victim()) != finisher.ticket()) fail(finisher, Deed::LostKill);
   }
+  return killed;
 }
 
 }  // namespace
@@ -106,7 +118,7 @@ void act(World& world) {
     }
   });
   Claims claims(world);
-  settle_claims(claims, performers, [](const Performer& performer) {
+  settle_claims(claims, performers, {}, [](const Performer& performer) {
     return !performer.action.begin.empty() &&
            performer.keys.self->activity.status == Status::Chosen;
   });
@@ -117,17 +129,16 @@ void act(World& world) {
       finishers.push_back(performer);
     }
   }
-  settle_kills(world, finishers);
-  settle_claims(claims, finishers, [](const Performer& finisher) {
-    return finisher.action.begin.empty() && is_still_on(finisher);
-  });
-
+  settle_claims(claims, finishers, settle_kills(world, finishers),
+                [](const Performer& finisher) { return finisher.action.begin.empty(); });
   for (const Performer& finisher : finishers) {
     if (!is_still_on(finisher)) continue;
     run_statements(finisher.keys, finisher.action.finish);
+    note(finisher.keys, Deed::Finished);
+    if (!finisher.keys.self->activity.ordered) advance_tree(finisher.keys);
     end_and_cool(finisher.keys, finisher.action, Status::Finished);
-    advance_tree(finisher.keys);
   }
+  claims.finish();
   settle_writes(world);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu_ref/books.h"
+#include "cpu_ref/links.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 #include "model/dna.h"
@@ -8,16 +10,20 @@
 namespace droves::ref {
 namespace {
 
-void forget_gone_targets(World& world, KindId kind) {
-  const Kind& declared = world.model.kinds[kind];
-  for (Agent& agent : world.herds[kind].agents) {
-    Activity& activity = agent.activity;
-    if (!activity.fixed_target) continue;
-    const uint32_t sense = declared.actions[activity.action.value()].target.value();
-    if (world.find(declared.senses[sense].of, *activity.fixed_target) == nullptr) {
-      activity.fixed_target.reset();
-    }
+void bury(World& world) {
+  if (has_rules(world.model, Moment::Death)) {
+    each_agent(world, [&](const Scope& scope) {
+      run_rules(scope, world.model.kinds[scope.kind].rules, Moment::Death);
+    });
+    settle_writes(world);
   }
+  each_scope(world, [](const Scope& scope) {
+    if (scope.self->dead) note_death(scope);
+  });
+  for (Herd& herd : world.herds) {
+    std::erase_if(herd.agents, [](const Agent& agent) { return agent.dead; });
+  }
+  forget_the_gone(world);
 }
 
 /// Refuses, by lottery, the births for which the kind's limit leaves no room.
@@ -50,9 +56,14 @@ float accept(World& world, const Birth& birth, Gift gift) {
 void inherit_dna(const Scope& child, const Birth& birth, const Birth::Heritage& heritage) {
   const float chance = accept(child.world, birth, heritage.mutation);
   const uint32_t drawn = child.world.draw(child.kind, "[dna]", child.id());
-  for (size_t i = 0; i < heritage.parent.dna.size(); ++i) {
-    child.self->dna[i] =
-        static_cast<uint8_t>(dna::inherit(heritage.parent.dna[i], chance, draws::salted(drawn, i)));
+  const uint32_t sides = child.world.draw(child.kind, "[parents]", child.id());
+  const Agent& parent = heritage.parent;
+  for (size_t i = 0; i < parent.dna.size(); ++i) {
+    const uint32_t coins = draws::salted(sides, i / dna::kLettersPerWord);
+    const bool sires =
+        parent.sire.present && (dna::letter_in(coins, i % dna::kLettersPerWord) & 1U) != 0;
+    child.self->dna[i] = static_cast<uint8_t>(
+        dna::inherit(sires ? parent.sire.dna[i] : parent.dna[i], chance, draws::salted(drawn, i)));
   }
 }
 
@@ -62,7 +73,10 @@ float inherit_gene(const Scope& child, const Birth& birth, const Birth::Heritage
   const float chance = accept(child.world, birth, heritage.chance_and_step.at(slot).first);
   const float step = accept(child.world, birth, heritage.chance_and_step.at(slot).second);
   const float luck = draws::uniform(child.world.draw(child.kind, "[gene]" + name, child.id()));
-  const float gene = heritage.parent.slots[slot];
+  const Sire& sire = heritage.parent.sire;
+  const bool sires =
+      sire.present && (child.world.draw(child.kind, "[parent]" + name, child.id()) & 1U) != 0;
+  const float gene = sires ? sire.slots[slot] : heritage.parent.slots[slot];
   if (luck < 0.5F * chance) return gene + step;
   return luck < chance ? gene - step : gene;
 }
@@ -70,11 +84,25 @@ float inherit_gene(const Scope& child, const Birth& birth, const Birth::Heritage
 float first_value(const Scope& child, const Birth& birth, uint32_t slot) {
   const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
   if (birth.arguments.contains(slot)) return accept(child.world, birth, birth.arguments.at(slot));
+  const Roster& roster = child.world.model.kinds[child.kind].roster;
+  if (birth.from_roster && roster.slots.contains(slot) &&
+      !maths::is_nan(roster.slots.at(slot)[birth.index])) {
+    return roster.slots.at(slot)[birth.index];
+  }
   if (birth.heritage && (slot == kX || slot == kY)) return birth.heritage->parent.slots[slot];
   if (birth.heritage && declared.role == Slot::Role::Gene) {
     return inherit_gene(child, birth, *birth.heritage, slot);
   }
   return child.checked(declared.start);
+}
+
+void enrol(const Roster& roster, uint32_t row, Agent& agent) {
+  if (!roster.ages.empty()) agent.age = roster.ages[row];
+  if (!roster.generations.empty()) agent.generation = roster.generations[row];
+  for (size_t i = 0; i < agent.dna.size() && !roster.dna.empty(); ++i) {
+    const uint32_t word = roster.dna[i / dna::kLettersPerWord][row];
+    agent.dna[i] = static_cast<uint8_t>(dna::letter_in(word, i % dna::kLettersPerWord));
+  }
 }
 
 void add_newborn(World& world, KindId kind) {
@@ -100,7 +128,12 @@ Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<u
   const Scope child{world, kind, &agent};
   agent.index = birth.index;
   agent.dna = dna;
+  if (birth.from_roster) enrol(declared.roster, birth.index, agent);
+  for (const auto& [link, to] : birth.links) {
+    if (to != 0 && world.seen(declared.links[link].of, to - 1) != nullptr) agent.links[link] = to;
+  }
   if (birth.heritage) {
+    if (birth.heritage->parent.sire.present) ++world.statistics.two_parents;
     agent.generation = birth.heritage->parent.generation + 1;
     inherit_dna(child, birth, *birth.heritage);
   }
@@ -112,13 +145,15 @@ Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<u
 }
 
 void commit(World& world) {
-  for (Herd& herd : world.herds) {
-    std::erase_if(herd.agents, [](const Agent& agent) { return agent.dead; });
-  }
+  bury(world);
+  std::vector<size_t> elders;
   for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    forget_gone_targets(world, kind);
+    elders.push_back(world.herds[kind].agents.size());
     add_newborn(world, kind);
   }
+  world.laying_grids = false;
+  for (KindId kind = 0; kind < world.herds.size(); ++kind) house_newborn(world, kind, elders[kind]);
+  take_tallies(world);
   world.sensed = false;
 }
 

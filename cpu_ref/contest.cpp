@@ -12,6 +12,10 @@ bool passes_bound(const Bid& bid, double change) {
   return bid.amount > 0 ? total > bid.bound : total < bid.bound;
 }
 
+float slots_filled(const Bid& bid, const ExactSum& change) {
+  return bid.bag ? maths::ceil(static_cast<float>(bid.base + change.value()) / bid.bag->stack) : 0;
+}
+
 }  // namespace
 
 std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out) {
@@ -24,11 +28,16 @@ std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_o
     // One agent's bids have the same ticket, and keep the order of its rules.
     std::stable_sort(line.begin(), line.end(),
                      [&](size_t a, size_t b) { return bids[a].ticket < bids[b].ticket; });
-    ExactSum granted;
+    std::map<uint32_t, ExactSum> granted;  // By good.
+    float slots_taken = 0;
     crowded_out += line.size();
     for (const size_t i : line) {
-      granted += ExactSum::of(bids[i].amount);
-      if (passes_bound(bids[i], granted.value())) break;
+      const Bid& bid = bids[i];
+      ExactSum& change = granted[bid.bag ? bid.bag->good : 0];
+      const float slots_before = slots_filled(bid, change);
+      change += ExactSum::of(bid.amount);
+      slots_taken += slots_filled(bid, change) - slots_before;
+      if (passes_bound(bid, change.value()) || (bid.bag && slots_taken > bid.bag->spare)) break;
       won[i] = true;
       --crowded_out;
     }

@@ -9,8 +9,8 @@
 namespace droves::ref {
 
 struct Bid {
-  /// What is asked for: its owner's kind (none for the world) and id, its slot, and whether the
-  /// bid adds to it. Takings and additions are counted apart.
+  /// What is asked for: its owner's kind (none for the world) and id, which var or link it
+  /// is, and whether the bid adds to it. Takings and additions are counted apart.
   using Pool = std::tuple<std::optional<KindId>, uint64_t, uint32_t, bool>;
 
   Pool pool;
@@ -19,6 +19,15 @@ struct Bid {
   double base = 0;          ///< What the pool holds.
   float bound = 0;          ///< The most that it may hold or, for a taking, the least.
   bool is_float32 = false;  ///< So it is rounded before it is held to the bound.
+
+  /// Additions to all the goods of a bag are one pool, in which each good has its own base and
+  /// bound.
+  struct InBag {
+    uint32_t good = 0;
+    float stack = 0;
+    float spare = 0;  ///< The slots that are empty.
+  };
+  std::optional<InBag> bag = {};
 };
 
 /// Says which bids win. One that cannot fit alone loses. The rest of each pool's are granted in the

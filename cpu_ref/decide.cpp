@@ -1,5 +1,7 @@
 #include "cpu_ref/decide.h"
 
+#include <utility>
+#include "cpu_ref/books.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/planner.h"
 #include "cpu_ref/seats.h"
@@ -16,6 +18,18 @@ Verdict think(const Scope& scope) {
     case Brain::Type::Tree: return think_by_tree(scope);
   }
   return Verdict::Idle;
+}
+
+void take_order(const Scope& scope, uint32_t action) {
+  if (!is_available(scope, action)) return note(scope, Deed::OrderDropped, action);
+  take_up(scope, action);
+  scope.self->activity.ordered = true;
+  note(scope, Deed::Ordered);
+  ++scope.world.statistics.orders;
+  const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].resumes) scope.self->places[i] = 0;
+  }
 }
 
 }  // namespace
@@ -42,21 +56,35 @@ bool is_available(const Scope& scope, uint32_t action) {
 
 void take_up(const Scope& scope, uint32_t action) {
   if (is_running(scope, action)) return;
+  go_idle(scope);
   scope.self->activity = {.action = action, .status = Status::Chosen};
+  note(scope, Deed::Chosen);
   if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
     scope.self->activity.chosen = scope.world.clock;
   }
+}
+
+Verdict go_idle(const Scope& scope) {
+  if (scope.self->activity.running()) note(scope, Deed::Interrupted);
+  scope.self->activity.end();
+  return Verdict::Idle;
 }
 
 Obstacle drop_failed_action(const Scope& scope) {
   Activity& activity = scope.self->activity;
   if (!activity.running()) return Obstacle::None;
   const Obstacle obstacle = obstacle_to(scope, activity.action.value());
-  if (obstacle != Obstacle::None) activity.end();
+  if (obstacle == Obstacle::None) return obstacle;
+  note(scope, obstacle == Obstacle::When
+                  ? Deed::When
+                  : (obstacle == Obstacle::Keep ? Deed::Keep : Deed::NoTarget));
+  activity.end();
   return obstacle;
 }
 
 Verdict decide_for(const Scope& scope) {
+  if (const auto order = std::exchange(scope.self->order, std::nullopt)) take_order(scope, *order);
+  if (scope.self->activity.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {
     return maths::is_multiple(scope.world.clock.tick + scope.id(),
                               scope.checked(kind_of(scope).brain.rethink));
@@ -81,6 +109,11 @@ void decide(World& world) {
     think(loser);
     loser.self->lost_seat = false;
   }
+  each_scope(world, [&](const Scope& scope) {
+    if (kind_of(scope).actions.empty()) return;
+    const Activity& earlier = world.before(scope.kind, scope.id()).activity;
+    note_decision(scope, earlier.running() ? earlier.action : std::nullopt);
+  });
 }
 
 }  // namespace droves::ref

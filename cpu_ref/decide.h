@@ -14,6 +14,8 @@ Obstacle obstacle_to(const Scope& scope, uint32_t index);
 bool is_available(const Scope& scope, uint32_t action);
 /// Makes it the running action, unless it is that already.
 void take_up(const Scope& scope, uint32_t action);
+/// Ends the running action, if there is one, for want of anything to choose.
+Verdict go_idle(const Scope& scope);
 
 /// A decision is these two. The first ends a running action that is not available, and says why.
 Obstacle drop_failed_action(const Scope& scope);

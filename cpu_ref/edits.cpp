@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu_ref/exchange.h"
+#include "cpu_ref/glimpse.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 
@@ -16,13 +17,14 @@ bool has(std::span<const uint32_t> list, uint32_t item) {
 }  // namespace
 
 void add_litter(const Model& model, const Litter& litter, WorldState& state) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  Glimpse glimpse(model, state);
+  World& world = glimpse.world();
+  world.laying_grids = model.kinds[litter.kind].grid.has_value();
   const Rows rows(model, litter.kind);
   const std::vector<uint8_t>& dna =
       litter.dna.empty() ? model.kinds[litter.kind].dna.start : litter.dna;
   Population& population = state.kinds[litter.kind];
-  Birth birth = {};
+  Birth birth = {.parent_kind = {}, .from_roster = litter.from_roster};
   for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = value;
   for (birth.index = 0; birth.index < litter.count; ++birth.index) {
     Agent agent = newborn(world, litter.kind, birth, dna);
@@ -44,14 +46,31 @@ uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
   return maths::to_count(Scope{world}.checked_bound(*limit));
 }
 
-uint32_t founders_of(const Model& model, const WorldState& state, KindId kind) {
+Litter founders_of(const Model& model, const WorldState& state, KindId kind) {
   Statistics unread;
   World world = empty_world(model, state, unread);
-  for (const Statement& statement : model.world.start) {
+  for (const Statement& statement :
+       model.kinds[kind].grid ? model.world.start : model.world.founding) {
     if (statement.type != Statement::Type::Spawn || statement.index != kind) continue;
-    return maths::to_count(Scope{world}.checked(statement.value));
+    return {.kind = kind,
+            .count = maths::to_count(Scope{world}.checked(statement.value)),
+            .from_roster = statement.from_roster};
   }
-  return 0;
+  return {kind};
+}
+
+float world_value(const Model& model, const WorldState& state, ExprId expr) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  return maths::storable(Scope{world}.value(expr));
+}
+
+void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
+              WorldState& state) {
+  Glimpse glimpse(model, state);
+  Agent agent = Rows(model, kind).at(state.kinds[kind], row);
+  state.kinds[kind].columns[slot][row] =
+      to_bits(fitted({glimpse.world(), kind, &agent}, slot, value));
 }
 
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state) {

@@ -16,6 +16,7 @@ struct Litter {
   uint32_t count = 0;
   std::map<uint32_t, float> slots = {};  ///< In place of their start values.
   std::vector<uint8_t> dna = {};         ///< Empty for the kind's start.
+  bool from_roster = false;
 };
 
 /// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`. In the
@@ -23,9 +24,15 @@ struct Litter {
 /// values.
 void add_litter(const Model& model, const Litter& litter, WorldState& state);
 
-/// How many of this kind there may be now, and how many a run that began now would start with.
+/// How many of this kind there may be now, and those that a run that began now would start with.
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind);
-uint32_t founders_of(const Model& model, const WorldState& state, KindId kind);
+Litter founders_of(const Model& model, const WorldState& state, KindId kind);
+
+/// An expression that reads no agent, so that the state needs none. 0 if it is not finite.
+float world_value(const Model& model, const WorldState& state, ExprId expr);
+/// As the agent's own statement would, with a finite value.
+void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
+              WorldState& state);
 
 /// These give their start values to some of the world's vars, or of the slots of a whole kind.
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state);

@@ -24,15 +24,22 @@ void each_letter(Letters& letters, uint32_t word, Visit visit) {
   }
 }
 
+uint32_t read_word(const std::vector<uint8_t>& letters, uint32_t index) {
+  uint32_t word = 0;
+  each_letter(letters, index, [&](uint32_t letter, uint32_t i) { word |= letter << 2 * i; });
+  return word;
+}
+
+void write_word(std::vector<uint8_t>& letters, uint32_t index, uint32_t word) {
+  each_letter(letters, index, [&](uint8_t& letter, uint32_t i) {
+    letter = static_cast<uint8_t>(dna::letter_in(word, i));
+  });
+}
+
 uint32_t read_field(const Agent& agent, const Field& field) {
   switch (field.role) {
     case Field::Role::Slot: return to_bits(agent.slots[field.index]);
-    case Field::Role::Dna: {
-      uint32_t word = 0;
-      each_letter(agent.dna, field.index,
-                  [&](uint32_t letter, uint32_t i) { word |= letter << 2 * i; });
-      return word;
-    }
+    case Field::Role::Dna: return read_word(agent.dna, field.index);
     case Field::Role::Age: return agent.age;
     case Field::Role::Generation: return agent.generation;
     case Field::Role::Index: return agent.index;
@@ -48,6 +55,16 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
     case Field::Role::Goal: return plus_one(agent.activity.goal);
     case Field::Role::Place: return agent.places[field.index];
+    case Field::Role::TargetPart: return agent.activity.target_part;
+    case Field::Role::Order: return plus_one(agent.order);
+    case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
+    case Field::Role::Link: return low_word(agent.links[field.index]);
+    case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
+    case Field::Role::Tally: return to_bits(agent.tallies[field.index]);
+    case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
+    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index]);
+    case Field::Role::SireDna: return read_word(agent.sire.dna, field.index);
+    case Field::Role::SenseSum: return to_bits(agent.sums[field.index]);
     case Field::Role::Free: return to_bits(agent.free);
     case Field::Role::Dead: return agent.dead ? 1 : 0;
     case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
@@ -64,22 +81,6 @@ void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Populati
   for (size_t i = 0; i < population.finds.size(); ++i) {
     population.finds[i].push_back(plus_one(agent.finds[i].id));
   }
-}
-
-Population population_of(const World& world, KindId kind) {
-  const Kind& declared = world.model.kinds[kind];
-  const std::vector<Field> fields = fields_of(world.model, declared);
-  const Rows rows(world.model, kind);
-  Population population;
-  population.next_id = world.herds[kind].next_id;
-  population.refused = world.herds[kind].refused;
-  population.columns.resize(fields.size());
-  population.finds.resize(world.sensed ? declared.senses.size() : 0);
-  for (const Agent& agent : world.herds[kind].agents) {
-    rows.append(population, agent);
-    if (world.sensed) add_mid_tick(fields, agent, population);
-  }
-  return population;
 }
 
 void restore_herd(World& world, KindId kind, const Population& population) {
@@ -123,10 +124,26 @@ void Rows::append(Population& population, const Agent& agent) const {
   if (holds_targets_) population.targets.push_back(plus_one(agent.activity.fixed_target));
 }
 
+Population population_of(const World& world, KindId kind, std::span<const Agent> agents) {
+  const Kind& declared = world.model.kinds[kind];
+  const std::vector<Field> fields = fields_of(world.model, declared);
+  const Rows rows(world.model, kind);
+  Population population;
+  population.next_id = world.herds[kind].next_id;
+  population.refused = world.herds[kind].refused;
+  population.columns.resize(fields.size());
+  population.finds.resize(world.sensed ? declared.senses.size() : 0);
+  for (const Agent& agent : agents) {
+    rows.append(population, agent);
+    if (world.sensed) add_mid_tick(fields, agent, population);
+  }
+  return population;
+}
+
 WorldState state_of(const World& world) {
   WorldState state{world.setup, world.clock, world.vars, {}};
   for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    state.kinds.push_back(population_of(world, kind));
+    state.kinds.push_back(population_of(world, kind, world.herds[kind].agents));
   }
   return state;
 }
@@ -149,11 +166,7 @@ void restore(World& world, const WorldState& state) {
 void write_field(Agent& agent, const Field& field, uint32_t bits) {
   switch (field.role) {
     case Field::Role::Slot: agent.slots[field.index] = from_bits(bits); break;
-    case Field::Role::Dna:
-      each_letter(agent.dna, field.index, [&](uint8_t& letter, uint32_t i) {
-        letter = static_cast<uint8_t>(dna::letter_in(bits, i));
-      });
-      break;
+    case Field::Role::Dna: write_word(agent.dna, field.index, bits); break;
     case Field::Role::Age: agent.age = bits; break;
     case Field::Role::Generation: agent.generation = bits; break;
     case Field::Role::Index: agent.index = bits; break;
@@ -169,6 +182,20 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::Seated: agent.activity.seated = bits != 0; break;
     case Field::Role::Goal: agent.activity.goal = minus_one(bits); break;
     case Field::Role::Place: agent.places[field.index] = bits; break;
+    case Field::Role::TargetPart: agent.activity.target_part = bits; break;
+    case Field::Role::Order: agent.order = minus_one(bits); break;
+    case Field::Role::Ordered: agent.activity.ordered = bits != 0; break;
+    case Field::Role::Link:
+      agent.links[field.index] = join_words(bits, high_word(agent.links[field.index]));
+      break;
+    case Field::Role::LinkHigh:
+      agent.links[field.index] = join_words(low_word(agent.links[field.index]), bits);
+      break;
+    case Field::Role::Tally: agent.tallies[field.index] = from_bits(bits); break;
+    case Field::Role::Conceived: agent.sire.present = bits != 0; break;
+    case Field::Role::SireGene: agent.sire.slots[field.index] = from_bits(bits); break;
+    case Field::Role::SireDna: write_word(agent.sire.dna, field.index, bits); break;
+    case Field::Role::SenseSum: agent.sums[field.index] = from_bits(bits); break;
     case Field::Role::Free: agent.free = from_bits(bits); break;
     case Field::Role::Dead: agent.dead = bits != 0; break;
     case Field::Role::SenseDistance: agent.finds[field.index].distance = from_bits(bits); break;

@@ -1,11 +1,13 @@
 // To and from the form of state that all back ends share.
 #pragma once
 
+#include <span>
 #include "cpu_ref/world.h"
 
 namespace droves::ref {
 
 WorldState state_of(const World& world);
+Population population_of(const World& world, KindId kind, std::span<const Agent> agents);
 /// The state's clock, vars and next ids, with none of its agents.
 World empty_world(const Model& model, const WorldState& state, Statistics& statistics);
 void restore(World& world, const WorldState& state);

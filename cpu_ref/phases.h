@@ -9,6 +9,10 @@ void decide(World& world);
 void move(World& world);
 void act(World& world);
 void commit(World& world);
+/// Dawn, tick or dusk: the world's rules, then the agents'.
+void run_moment(World& world, Moment moment);
+/// Each that fires ends with a commit.
+void run_events(World& world);
 
 /// Where a running action's target stood, or its point.
 Point goal_of(const Scope& keys, const Action& action);

@@ -2,44 +2,13 @@
 
 #include <utility>
 
-#include "cpu_ref/claims.h"
 #include "cpu_ref/exchange.h"
+#include "cpu_ref/links.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 
 namespace droves::ref {
 namespace {
-
-void settle_claims(World& world, Moment moment) {
-  Claims claims(world);
-  std::vector<std::pair<Agent*, size_t>> entrants;
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    const std::vector<Rule>& rules = world.model.kinds[kind].rules;
-    for (size_t i = 0; i < rules.size(); ++i) {
-      if (!rules[i].claim) continue;
-      for (Agent& agent : world.herds[kind].agents) {
-        const Scope scope{world, kind, &agent};
-        if (!is_due(scope, rules[i], moment)) continue;
-        claims.enter(scope, *rules[i].claim);
-        entrants.emplace_back(&agent, i);
-      }
-    }
-  }
-  const std::vector<bool> won = claims.settle();
-  for (size_t i = 0; i < entrants.size(); ++i) {
-    if (won[i]) entrants[i].first->claiming_rules.push_back(entrants[i].second);
-  }
-}
-
-void rules(World& world, Moment moment) {
-  run_rules({world}, world.model.world.rules, moment);
-  world.begin_phase();
-  settle_claims(world, moment);
-  each_scope(world, [&](const Scope& scope) {
-    run_rules(scope, world.model.kinds[scope.kind].rules, moment);
-  });
-  settle_writes(world);
-}
 
 template <class Change>
 void change_all(World& world, Change change) {
@@ -50,8 +19,9 @@ void change_all(World& world, Change change) {
 
 void dawn(World& world) {
   change_all(world, [](Agent& agent) { agent.moved = 0; });
+  run_events(world);
   if (world.clock.since_dawn != 0) return;
-  rules(world, Moment::Dawn);
+  run_moment(world, Moment::Dawn);
   commit(world);
 }
 
@@ -59,7 +29,7 @@ void dusk(World& world) {
   Clock& clock = world.clock;
   const bool last = world.day_ends || clock.since_dawn + 1 >= world.setup.day_length;
   if (last) {
-    rules(world, Moment::Dusk);
+    run_moment(world, Moment::Dusk);
     commit(world);
   }
   change_all(world, [](Agent& agent) {
@@ -76,13 +46,14 @@ void run_phase(World& world, Phase phase) {
     case Phase::Decide: decide(world); break;
     case Phase::Move: move(world); break;
     case Phase::Act: act(world); break;
-    case Phase::Rules: rules(world, Moment::Tick); break;
+    case Phase::Rules: run_moment(world, Moment::Tick); break;
     case Phase::Commit:
       change_all(world, [](Agent& agent) { ++agent.age; });
       commit(world);
       break;
     case Phase::Dusk: dusk(world); break;
   }
+  world.copied = false;
 }
 
 std::optional<double> measure(World& world, const Metric& metric) {
@@ -98,14 +69,19 @@ std::optional<double> measure(World& world, const Metric& metric) {
 class Reference final : public Engine {
  public:
   Reference(std::shared_ptr<const Model> model, const EngineOptions& options)
-      : model_(std::move(model)), memory_budget_(options.memory_budget) {}
+      : model_(std::move(model)),
+        memory_budget_(options.memory_budget),
+        bookkeeping_(options.books) {}
 
   void start(std::span<const Setup> setups) override {
     worlds_.clear();
     for (const Setup& setup : setups) {
       World& world = add_world(setup, setups.size());
-      run_statements({world}, model_->world.start);
-      commit(world);
+      world.laying_grids = true;
+      for (const Statements* step : {&model_->world.start, &model_->world.founding}) {
+        run_statements({world}, *step);
+        commit(world);
+      }
     }
     statistics_.births = 0;
   }
@@ -115,7 +91,7 @@ class Reference final : public Engine {
     for (const WorldState& state : states) {
       World& world = add_world(state.setup, states.size());
       restore(world, state);
-      commit(world);  // Forgets targets that are not there.
+      forget_the_gone(world);
     }
   }
 
@@ -155,6 +131,13 @@ class Reference final : public Engine {
   }
 
   WorldState state(uint32_t world) override { return state_of(worlds_[world]); }
+  std::vector<uint64_t> books(uint32_t world) override { return worlds_[world].books; }
+  std::vector<double> vars(uint32_t world) override { return worlds_[world].vars; }
+
+  Population agent(uint32_t world, KindId kind, uint64_t id) override {
+    const Agent* found = worlds_[world].find(kind, id);
+    return population_of(worlds_[world], kind, {found, found != nullptr ? 1U : 0U});
+  }
 
   bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
     Agent* agent = worlds_[world].find(kind, id);
@@ -173,11 +156,14 @@ class Reference final : public Engine {
     World& world = worlds_.emplace_back(World{*model_, statistics_, memory_budget_ / of, setup});
     world.vars.resize(model_->world.vars.size());
     world.herds.resize(model_->kinds.size());
+    world.bookkeeping = bookkeeping_;
+    if (bookkeeping_) world.books.resize(world.book_index.emplace(*model_).size());
     return world;
   }
 
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
+  std::optional<Bookkeeping> bookkeeping_;
   Statistics statistics_;
   std::vector<World> worlds_;
 };

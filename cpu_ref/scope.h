@@ -16,6 +16,7 @@ struct Scope {
   const Agent* other = nullptr;
   const Agent* target = nullptr;
   KindId target_kind = 0;
+  KindId other_kind = 0;
   bool target_is_blank = false;  ///< A plan's later step has no find yet.
   float travel = 0;
   uint32_t child_index = 0;
@@ -25,6 +26,9 @@ struct Scope {
 
   uint64_t id() const { return self != nullptr ? self->id : 0; }
 
+  /// Null for nobody.
+  const Agent* agent(Subject subject) const;
+  Reference reference(const Linked& linked) const;
   float value(ExprId id) const;
   bool holds(ExprId expr) const { return maths::holds(value(expr)); }
   /// 0 and a warning in place of NaN or infinity.
@@ -38,6 +42,11 @@ struct Scope {
   std::optional<Scope> for_action(uint32_t action) const;
   /// This scope, with the draws of the tick on which the running action was chosen.
   Scope at_choice() const;
+  /// In the scope of the running action's keys: holds on to its target.
+  void fix_target() const;
 };
+
+/// The kind of a fixed target.
+KindId fixed_kind(const Kind& kind, const Activity& activity);
 
 }  // namespace droves::ref

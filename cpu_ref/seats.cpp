@@ -1,5 +1,6 @@
 #include "cpu_ref/seats.h"
 
+#include "cpu_ref/books.h"
 #include "cpu_ref/contest.h"
 #include "cpu_ref/phases.h"
 
@@ -25,8 +26,7 @@ uint32_t held_of(const Occupancy& occupancy, KindId kind, uint64_t id) {
 
 void add_sitter(const Kind& kind, const Activity& activity, Occupancy& occupancy) {
   if (!activity.seated || !activity.fixed_target) return;
-  const uint32_t sense = kind.actions[activity.action.value()].target.value();
-  ++occupancy[{kind.senses[sense].of, *activity.fixed_target}];
+  ++occupancy[{fixed_kind(kind, activity), *activity.fixed_target}];
 }
 
 void count_free_seats(const Scope& owner, const Occupancy& occupancy) {
@@ -61,8 +61,9 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
     Activity& activity = askers[i].self->activity;
     if (won[i]) {
       activity.seated = true;
-      activity.fixed_target = askers[i].target->id;
+      askers[i].fix_target();
     } else {
+      note(askers[i], Deed::NoSeat);
       activity.end();
       losers.push_back({world, askers[i].kind, askers[i].self});
     }

@@ -6,23 +6,37 @@
 namespace droves::ref {
 namespace {
 
-Find look(const Scope& scope, const Sense& sense) {
+void look(const Scope& scope, uint32_t sense) {
   Search search(scope, sense);
   if (search.is_active()) {
-    for (const Agent& other : scope.world.herds[sense.of].before) search.consider(other);
+    const KindId of = scope.world.model.kinds[scope.kind].senses[sense].of;
+    for (const Agent& other : scope.world.herds[of].before) search.consider(other);
   }
-  return search.find();
+  search.finish();
+}
+
+bool is_better(const Find& find, const Find& than) {
+  return !than.id || std::pair(-find.score, find.squared) < std::pair(-than.score, than.squared);
 }
 
 }  // namespace
 
-Search::Search(const Scope& scope, const Sense& sense)
+Search::Search(const Scope& scope, uint32_t sense)
     : scope_(scope),
-      sense_(sense),
-      within_(scope.checked_bound(sense.within)),
-      is_active_(scope.holds(sense.when) && within_ >= 0) {
+      index_(sense),
+      sense_(scope.world.model.kinds[scope.kind].senses[sense]),
+      within_(sense_.link ? maths::infinity() : scope.checked_bound(sense_.within)),
+      is_active_(!sense_.link && scope.holds(sense_.when) && within_ >= 0) {
   const Setup& setup = scope.world.setup;
+  scope_.other_kind = sense_.of;
   find_.distance = maths::is_finite(within_) ? within_ : setup.width + setup.height;
+  if (const Agent* linked = sense_.link ? scope.agent(*sense_.link) : nullptr) {
+    find_ = {linked->id, maths::sqrt(squared_distance_to(linked->place())), 1};
+  }
+  const std::vector<SenseSum>& sums = scope.world.model.kinds[scope.kind].sums;
+  for (uint32_t i = 0; i < sums.size(); ++i) {
+    if (sums[i].sense == index_) sums_[i] = {};
+  }
 }
 
 float Search::squared_distance_to(Point place) const {
@@ -37,19 +51,42 @@ void Search::consider(const Agent& other) {
   if (!reaches(other.place()) || !scope_.holds(sense_.where)) return;
 
   ++find_.count;
+  for (auto& [index, sum] : sums_) {
+    sum += ExactSum::of(scope_.checked(scope_.world.model.kinds[scope_.kind].sums[index].value));
+  }
   const float squared = squared_distance_to(other.place());
-  const std::tuple match{sense_.best ? -scope_.checked(*sense_.best) : 0, squared};
-  if (find_.id && match >= closest_match_) return;
-  closest_match_ = match;
-  find_.id = other.id;
-  find_.distance = maths::sqrt(squared);
+  const Find offer = {other.id, maths::sqrt(squared), find_.count, squared,
+                      sense_.best ? scope_.checked(*sense_.best) : 0};
+  if (is_better(offer, find_)) find_ = offer;
+}
+
+void Search::finish() const {
+  scope_.self->finds[index_] = find_;
+  for (const auto& [index, sum] : sums_) scope_.self->sums[index] = static_cast<float>(sum.value());
+}
+
+void settle_rivals(const Scope& scope) {
+  const std::vector<Sense>& senses = scope.world.model.kinds[scope.kind].senses;
+  for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
+    const std::span parts = std::span(scope.self->finds).subspan(first, senses[first].parts);
+    const Find* best = &parts.front();
+    for (const Find& part : parts.subspan(1)) {
+      if (part.id && best->id) ++scope.world.statistics.rival_finds;
+      if (part.id && is_better(part, *best)) best = &part;
+    }
+    for (Find& part : parts) {
+      part.distance = best->distance;
+      if (&part != best) part.id.reset();
+    }
+  }
 }
 
 void sense(World& world) {
   count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
     const std::vector<Sense>& senses = world.model.kinds[scope.kind].senses;
-    for (size_t i = 0; i < senses.size(); ++i) scope.self->finds[i] = look(scope, senses[i]);
+    for (uint32_t i = 0; i < senses.size(); ++i) look(scope, i);
+    settle_rivals(scope);
   });
   world.sensed = true;
 }

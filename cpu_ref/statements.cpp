@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cpu_ref/links.h"
 #include "model/dna.h"
 #include "model/sums.h"
 
@@ -28,21 +29,53 @@ double fitted_world_var(const Scope& scope, uint32_t index, double value) {
 }
 
 void assign(const Scope& scope, const Statement& statement) {
+  const std::optional<uint32_t> index = slot_of(scope, statement);
+  if (!index) return;
   if (scope.self == nullptr) {
-    double& var = scope.world.vars[statement.index];
-    var = fitted_world_var(scope, statement.index, assigned(scope, statement, var));
+    double& var = scope.world.vars[*index];
+    var = fitted_world_var(scope, *index, assigned(scope, statement, var));
   } else {
-    float& slot = scope.self->slots[statement.index];
-    slot = fitted(scope, statement.index, assigned(scope, statement, slot));
+    float& slot = scope.self->slots[*index];
+    slot = fitted(scope, *index, assigned(scope, statement, slot));
   }
 }
 
-void write_later(const Scope& scope, const Statement& statement, std::optional<KindId> kind,
-                 uint64_t id) {
-  const float value = scope.checked(statement.value);
-  scope.world.writes.push_back({kind, id, statement.index, statement.assignment == Assignment::Set,
-                                statement.assignment == Assignment::Subtract ? -value : value,
-                                scope.world.ticket(scope.kind, "[write]", scope.id())});
+void write_later(const Scope& scope, const Statement& statement) {
+  Write write = {.kind = {},
+                 .sets = statement.assignment == Assignment::Set,
+                 .ticket = scope.world.ticket(scope.kind, "[write]", scope.id())};
+  if (statement.type != Statement::Type::WriteWorld) {
+    const Agent* owner = scope.agent(statement.whom);
+    if (owner == nullptr) return;
+    write.kind = statement.whose;
+    write.id = owner->id;
+  }
+  const std::optional<uint32_t> slot = slot_of(scope, statement);
+  if (!slot) return;
+  write.slot = *slot;
+  if (statement.type == Statement::Type::WriteLink) {
+    write.link = scope.reference(statement.to);
+  } else {
+    const float value = scope.checked(statement.value);
+    write.value = statement.assignment == Assignment::Subtract ? -value : value;
+  }
+  scope.world.writes.push_back(write);
+}
+
+void mark_dead(Agent& agent, uint32_t cause) {
+  agent.dead = true;
+  agent.cause = std::min(agent.cause, cause);
+}
+
+void conceive(const Scope& scope, const Agent* partner) {
+  if (partner == nullptr) return;
+  Sire& sire = scope.self->sire;
+  sire.present = true;
+  sire.dna = partner->dna;
+  const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i].role == Slot::Role::Gene) sire.slots[i] = partner->slots[i];
+  }
 }
 
 Gift gift(const Scope& scope, const Formula& formula) {
@@ -57,6 +90,8 @@ Birth child_of(Scope scope, const Statement& statement, uint32_t index) {
   for (const Argument& argument : statement.arguments) {
     birth.arguments[argument.slot] = gift(scope, argument.value);
   }
+  for (const auto& [link, to] : statement.links) birth.links[link] = scope.reference(to);
+  birth.from_roster = statement.from_roster;
   return birth;
 }
 
@@ -69,17 +104,21 @@ void spawn(const Scope& scope, const Statement& statement) {
 }
 
 void breed(const Scope& scope, const Statement& statement) {
-  scope.world.require_room_for(scope.kind, 1);
+  const uint32_t count = maths::to_count(scope.checked(statement.value));
+  scope.world.require_room_for(scope.kind, count);
   const Kind& kind = scope.world.model.kinds[scope.kind];
-  Birth birth = child_of(scope, statement, 0);
-  Birth::Heritage& heritage = birth.heritage.emplace(Birth::Heritage{*scope.self, {}, {}});
+  Birth::Heritage heritage = {*scope.self, {}, {}};
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
     if (slot.role != Slot::Role::Gene) continue;
     heritage.chance_and_step[i] = {gift(scope, slot.chance), gift(scope, slot.step)};
   }
   if (!kind.dna.start.empty()) heritage.mutation = gift(scope, kind.dna.mutation);
-  scope.world.herds[scope.kind].births.push_back(std::move(birth));
+  for (uint32_t i = 0; i < count; ++i) {
+    scope.world.herds[scope.kind].births.emplace_back(child_of(scope, statement, i)).heritage =
+        heritage;
+  }
+  if (kind.conceives) scope.self->sire = blank_agent(kind, 0).sire;
 }
 
 void shift_dna(const Scope& scope, const Statement& statement) {
@@ -95,14 +134,17 @@ void run_statement(const Scope& scope, const Statement& statement) {
   ++scope.world.statistics.statements[static_cast<size_t>(statement.type)];
   switch (statement.type) {
     case Statement::Type::Assign: assign(scope, statement); break;
-    case Statement::Type::WriteTarget:
-      write_later(scope, statement, scope.target_kind, scope.target->id);
+    case Statement::Type::WriteAgent:
+    case Statement::Type::WriteLink:
+    case Statement::Type::WriteWorld: write_later(scope, statement); break;
+    case Statement::Type::SetLink:
+      scope.self->links[statement.index] = scope.reference(statement.to);
       break;
-    case Statement::Type::WriteWorld: write_later(scope, statement, std::nullopt, 0); break;
-    case Statement::Type::Die: scope.self->dead = true; break;
+    case Statement::Type::Die: mark_dead(*scope.self, statement.index); break;
     case Statement::Type::Kill:
-      scope.world.find(scope.target_kind, scope.target->id)->dead = true;
+      mark_dead(*scope.world.find(scope.target_kind, scope.target->id), statement.index);
       break;
+    case Statement::Type::Conceive: conceive(scope, scope.agent(statement.whom)); break;
     case Statement::Type::Breed: breed(scope, statement); break;
     case Statement::Type::Spawn: spawn(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
@@ -114,7 +156,7 @@ void run_statement(const Scope& scope, const Statement& statement) {
 }
 
 /// Everything that was written to one var in one phase.
-struct Tally {
+struct Mailbox {
   const Write* winner = nullptr;
   ExactSum sum;
 
@@ -132,12 +174,12 @@ struct Tally {
 /// All of an owner's bounds are read before any of its vars changes.
 template <class Real, class Fit>
 void settle(const Scope& owner, const std::vector<Slot>& slots,
-            const std::map<uint32_t, Tally>& tallies, std::vector<Real>& values, Fit fit) {
+            const std::map<uint32_t, Mailbox>& boxes, std::vector<Real>& values, Fit fit) {
   std::vector<Real> settled = values;
-  for (const auto& [slot, tally] : tallies) {
-    const double sum = tally.sum.value();
-    if (tally.winner == nullptr && sum == 0) continue;
-    const double base = tally.winner != nullptr ? tally.winner->value : values[slot];
+  for (const auto& [slot, box] : boxes) {
+    const double sum = box.sum.value();
+    if (box.winner == nullptr && sum == 0) continue;
+    const double base = box.winner != nullptr ? box.winner->value : values[slot];
     const auto total = static_cast<Real>(base + sum);
     settled[slot] = fit(owner, slot, total);
     if (sum != 0 && settled[slot] != total) owner.world.warn(slots[slot].site, owner.id());
@@ -154,16 +196,27 @@ void run_statements(const Scope& scope, const Statements& statements) {
 bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
   const bool daily = moment == Moment::Dawn || moment == Moment::Dusk;
   const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
-  return rule.on == moment && (scope.self == nullptr || !scope.self->dead) &&
+  return rule.on == moment &&
+         (scope.self != nullptr && scope.self->dead) == (moment == Moment::Death) &&
          maths::is_multiple(now, scope.checked(rule.every)) && scope.holds(rule.when);
 }
 
-void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment) {
+void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
+               const std::function<bool(size_t)>& honour) {
   for (size_t i = 0; i < rules.size(); ++i) {
-    const bool runs = rules[i].claim ? std::erase(scope.self->claiming_rules, i) != 0
-                                     : is_due(scope, rules[i], moment);
+    const bool runs =
+        rules[i].claim.empty() ? is_due(scope, rules[i], moment) : honour && honour(i);
+    if (runs && moment == Moment::Death) ++scope.world.statistics.death_rules;
     if (runs) run_statements(scope, rules[i].body);
   }
+}
+
+std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement) {
+  if (statement.which == kNoExpr) return statement.index;
+  const float which = scope.value(statement.which);
+  if (which >= 0 && which < static_cast<float>(statement.span))
+    return statement.index + maths::to_count(which);
+  return std::nullopt;
 }
 
 float fitted(const Scope& scope, uint32_t slot, float value) {
@@ -175,20 +228,30 @@ float fitted(const Scope& scope, uint32_t slot, float value) {
 }
 
 void settle_writes(World& world) {
-  std::map<std::pair<KindId, uint64_t>, std::map<uint32_t, Tally>> on_agents;
-  std::map<uint32_t, Tally> on_world;
+  std::map<std::pair<KindId, uint64_t>, std::map<uint32_t, Mailbox>> on_agents;
+  std::map<uint32_t, Mailbox> on_world;
+  std::map<std::pair<AgentKey, uint32_t>, Mailbox> on_links;
   for (const Write& write : world.writes) {
-    auto& tallies = write.kind ? on_agents[{*write.kind, write.id}] : on_world;
-    tallies[write.slot].add(write, world.statistics);
+    if (write.link) {
+      on_links[{{write.kind.value(), write.id}, write.slot}].add(write, world.statistics);
+      continue;
+    }
+    auto& boxes = write.kind ? on_agents[{*write.kind, write.id}] : on_world;
+    boxes[write.slot].add(write, world.statistics);
   }
   // Agents go first, so that their bounds read the world as the phase began.
-  for (const auto& [owner, tallies] : on_agents) {
+  for (const auto& [owner, boxes] : on_agents) {
     Agent* agent = world.find(owner.first, owner.second);
-    settle({world, owner.first, agent}, world.model.kinds[owner.first].slots, tallies, agent->slots,
+    settle({world, owner.first, agent}, world.model.kinds[owner.first].slots, boxes, agent->slots,
            fitted);
   }
   settle({world}, world.model.world.vars, on_world, world.vars, fitted_world_var);
+  for (const auto& [end, box] : on_links) {
+    world.find(end.first.first, end.first.second)->links[end.second] = box.winner->link.value();
+  }
+  part_the_forsaken(world);
   world.writes.clear();
+  world.copied = false;
 }
 
 }  // namespace droves::ref

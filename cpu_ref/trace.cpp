@@ -4,6 +4,7 @@
 
 #include "cpu_ref/decide.h"
 #include "cpu_ref/exchange.h"
+#include "cpu_ref/glimpse.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/planner.h"
 #include "cpu_ref/seats.h"
@@ -14,12 +15,14 @@
 namespace droves::ref {
 namespace {
 
-std::optional<Agent> agent_in(const Model& model, const WorldState& state, KindId kind,
-                              uint64_t id) {
-  const std::vector<uint64_t>& ids = state.kinds[kind].ids;
-  const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-  if (found == ids.end() || *found != id) return std::nullopt;
-  return Rows(model, kind).at(state.kinds[kind], static_cast<size_t>(found - ids.begin()));
+Seen seen(const Scope& scope, KindId kind, const Agent& other) {
+  const Point place = other.place();
+  return {kind,
+          other.id,
+          place.x,
+          place.y,
+          maths::sqrt(scope.world.squared_distance(scope.self->place(), place)),
+          other.free};
 }
 
 Body measure(const Scope& scope) {
@@ -31,7 +34,18 @@ Body measure(const Scope& scope) {
     const bool bounded = slot.role == Slot::Role::Gene || slot.role == Slot::Role::Var;
     body.mins.push_back(bounded ? scope.value(slot.min) : -maths::infinity());
     body.maxes.push_back(bounded ? scope.value(slot.max) : maths::infinity());
+    body.thresholds.push_back(slot.need ? shown(slot.need->threshold) : 0);
   }
+  for (const Bag& bag : kind.bags) {
+    Body::Packing& packing = body.bags.emplace_back(Body::Packing{shown(bag.slots), {}});
+    for (const ExprId stack : bag.stacks) packing.stacks.push_back(shown(stack));
+  }
+  for (uint32_t i = 0; i < kind.links.size(); ++i) {
+    const Agent* linked = scope.agent(Subject{}.through(i));
+    body.links.push_back(linked != nullptr ? std::optional(seen(scope, kind.links[i].of, *linked))
+                                           : std::nullopt);
+  }
+  body.conceived = scope.self->sire.present;
   for (const Derived& derived : kind.derived) body.derived.push_back(shown(derived.expr));
   body.dna = scope.self->dna;
   body.age = scope.self->age;
@@ -41,42 +55,30 @@ Body measure(const Scope& scope) {
   return body;
 }
 
-Occupancy occupancy_in(const Model& model, const WorldState& state) {
-  Occupancy occupancy;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    const Kind& declared = model.kinds[kind];
-    if (!takes_seats(declared, Seat::Arrival) && !takes_seats(declared, Seat::Decision)) continue;
-    const Rows rows(model, kind);
-    Agent agent = blank_agent(declared, 0);
-    for (size_t row = 0; row < state.kinds[kind].ids.size(); ++row) {
-      rows.read(state.kinds[kind], row, agent);
-      add_sitter(declared, agent.activity, occupancy);
-    }
-  }
-  return occupancy;
-}
-
-/// Its world holds only the agent and those that it finds, so a large state costs one pass over
-/// the places for each sense, and no memory.
+/// A large state costs one pass over the places for each sense, and no memory.
 class Tracer {
  public:
-  Tracer(const Scope& scope, const WorldState& state)
-      : scope_(scope),
+  Tracer(Glimpse& glimpse, const Scope& scope, const WorldState& state)
+      : glimpse_(glimpse),
+        scope_(scope),
         world_(scope.world),
         kind_(world_.model.kinds[scope.kind]),
-        state_(state),
-        occupancy_(occupancy_in(world_.model, state)) {}
+        state_(state) {}
 
   Trace run() {
     Trace trace = {measure(scope_)};
+    glimpse_.begin_tick();
     scope_.self->moved = 0;
-    admit(scope_.kind, scope_.id());
-    for (size_t i = 0; i < kind_.senses.size(); ++i) trace.senses.push_back(take_sense(i));
+    take_senses(trace);
     if (kind_.actions.empty()) return trace;
 
     Activity& activity = scope_.self->activity;
     if (activity.running()) trace.was_running = activity.action;
-    admit_fixed_target(activity);
+    if (activity.fixed_target &&
+        world_.seen(fixed_kind(kind_, activity), *activity.fixed_target) == nullptr) {
+      activity.fixed_target.reset();
+    }
+    trace.order = scope_.self->order;
     trace.failure = drop_failed_action(scope_);
     for (uint32_t i = 0; i < kind_.actions.size(); ++i) trace.actions.push_back(weigh_action(i));
     for (const Option& option : candidates()) trace.actions[option.action].candidate = true;
@@ -87,51 +89,30 @@ class Tracer {
   }
 
  private:
-  /// Adds an agent to the copies that expressions read. False if it is not alive.
-  bool admit(KindId kind, uint64_t id) {
-    std::optional<Agent> agent = agent_in(world_.model, state_, kind, id);
-    if (!agent) return false;
-    agent->moved = 0;
-    count_free_seats({world_, kind, &*agent}, occupancy_);
-    std::vector<Agent>& copies = world_.herds[kind].before;
-    copies.insert(std::ranges::lower_bound(copies, id, {}, &Agent::id), std::move(*agent));
-    return true;
-  }
-
-  void admit_fixed_target(Activity& activity) {
-    if (!activity.fixed_target) return;
-    const uint32_t sense = kind_.actions[activity.action.value()].target.value();
-    if (!admit(kind_.senses[sense].of, *activity.fixed_target)) activity.fixed_target.reset();
-  }
-
   void show_candidates(KindId of, Search& search) const {
     const Population& others = state_.kinds[of];
-    const Rows rows(world_.model, of);
     Agent other = blank_agent(world_.model.kinds[of], 0);
     for (size_t row = 0; row < others.ids.size(); ++row) {
       const Point place = {from_bits(others.columns[kX][row]), from_bits(others.columns[kY][row])};
       if (!search.reaches(place)) continue;
-      rows.read(others, row, other);
-      other.moved = 0;
-      count_free_seats({world_, of, &other}, occupancy_);
+      glimpse_.read(of, row, other);
       search.consider(other);
     }
   }
 
-  SenseTrace take_sense(size_t index) {
-    const Sense& sense = kind_.senses[index];
-    Search search(scope_, sense);
-    if (search.is_active()) show_candidates(sense.of, search);
-    const Find& find = scope_.self->finds[index] = search.find();
-    SenseTrace trace = {search.within(), search.is_active(), find.count};
-    if (find.id && admit(sense.of, *find.id)) trace.find = seen(world_.before(sense.of, *find.id));
-    return trace;
-  }
-
-  Seen seen(const Agent& other) const {
-    const Point place = other.place();
-    return {other.id, place.x, place.y,
-            maths::sqrt(world_.squared_distance(scope_.self->place(), place)), other.free};
+  void take_senses(Trace& trace) const {
+    for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
+      Search search(scope_, i);
+      if (search.is_active()) show_candidates(kind_.senses[i].of, search);
+      search.finish();
+      trace.senses.push_back({search.within(), search.is_active() || kind_.senses[i].link,
+                              scope_.self->finds[i].count});
+    }
+    settle_rivals(scope_);
+    for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
+      const Agent* found = scope_.agent({Who::Find, i});
+      if (found != nullptr) trace.senses[i].find = seen(scope_, kind_.senses[i].of, *found);
+    }
   }
 
   ActionTrace weigh_action(uint32_t index) const {
@@ -172,38 +153,38 @@ class Tracer {
     trace.choice = index;
     trace.asks_for_seat =
         kind_.actions[index].seat == Seat::Decision && !scope_.self->activity.seated;
-    trace.path = path_of(scope_);
+    if (!scope_.self->activity.ordered) trace.path = path_of(scope_);
     trace.goal = scope_.self->activity.goal;
-    if (keys.target != nullptr) trace.target = seen(*keys.target);
+    if (keys.target != nullptr) trace.target = seen(scope_, keys.target_kind, *keys.target);
     if (!kind_.actions[index].to) return;
     const Point goal = goal_of(keys, kind_.actions[index]);
     trace.point = {goal.x, goal.y};
   }
 
+  Glimpse& glimpse_;
   const Scope& scope_;
   World& world_;
   const Kind& kind_;
   const WorldState& state_;
-  Occupancy occupancy_;
 };
 
 }  // namespace
 
 std::optional<Body> body_of(const Model& model, const WorldState& state, KindId kind, uint64_t id) {
-  std::optional<Agent> agent = agent_in(model, state, kind, id);
-  if (!agent) return std::nullopt;
-  Statistics unread;
-  World world = empty_world(model, state, unread);
-  return measure({world, kind, &*agent});
+  Glimpse glimpse(model, state);
+  const Agent* found = glimpse.world().seen(kind, id);
+  if (found == nullptr) return std::nullopt;
+  Agent agent = *found;
+  return measure({glimpse.world(), kind, &agent});
 }
 
 std::optional<Trace> trace(const Model& model, const WorldState& state, KindId kind, uint64_t id) {
-  std::optional<Agent> agent = agent_in(model, state, kind, id);
-  if (!agent) return std::nullopt;
-  Statistics unread;
-  World world = empty_world(model, state, unread);
-  const Scope scope = {world, kind, &*agent};
-  return Tracer(scope, state).run();
+  Glimpse glimpse(model, state);
+  const Agent* found = glimpse.world().seen(kind, id);
+  if (found == nullptr) return std::nullopt;
+  Agent agent = *found;
+  const Scope scope = {glimpse.world(), kind, &agent};
+  return Tracer(glimpse, scope, state).run();
 }
 
 }  // namespace droves::ref

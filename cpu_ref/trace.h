@@ -19,23 +19,33 @@ enum class Verdict : uint8_t {
   NotThinking,  ///< The running action goes on, as no rethink is due.
   Held,         ///< It goes on, as the brain has found nothing better.
   Picked,       ///< A candidate was drawn, a path taken or a plan made.
+  Obeying,      ///< It has an order, so its brain is silent.
+};
+
+struct Seen {
+  KindId kind = 0;
+  uint64_t id = 0;
+  float x = 0, y = 0;
+  float distance = 0;
+  float free = 0;  ///< Its seats, if its kind offers any.
 };
 
 struct Body {
-  std::vector<float> slots, mins, maxes;  ///< By the kind's slots.
+  struct Packing {
+    float slots = 0;
+    std::vector<float> stacks;
+  };
+
+  std::vector<float> slots, mins, maxes, thresholds;  ///< By the kind's slots.
   std::vector<float> derived;
+  std::vector<Packing> bags;
+  std::vector<std::optional<Seen>> links;
+  bool conceived = false;
   std::vector<uint8_t> dna;
   uint32_t age = 0;
   uint32_t generation = 0;
   float size = 0;
   std::array<float, 3> color = {};
-};
-
-struct Seen {
-  uint64_t id = 0;
-  float x = 0, y = 0;
-  float distance = 0;
-  float free = 0;  ///< Its seats, if its kind offers any.
 };
 
 struct SenseTrace {
@@ -76,7 +86,8 @@ struct Trace {
   Body body;
   std::vector<SenseTrace> senses = {};
   std::optional<uint32_t> was_running = {};
-  Obstacle failure = Obstacle::None;  ///< Of that action.
+  Obstacle failure = Obstacle::None;   ///< Of that action.
+  std::optional<uint32_t> order = {};  ///< One that is to be taken up or dropped on this tick.
   std::vector<ActionTrace> actions = {};
   Verdict verdict = Verdict::Idle;
   std::optional<uint32_t> choice = {};

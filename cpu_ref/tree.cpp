@@ -74,10 +74,7 @@ Verdict think_by_tree(const Scope& scope) {
   for (uint32_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes && std::ranges::find(path, i) == path.end()) scope.self->places[i] = 0;
   }
-  if (!action) {
-    scope.self->activity.end();
-    return Verdict::Idle;
-  }
+  if (!action) return go_idle(scope);
   const bool goes_on = is_running(scope, *action);
   take_up(scope, *action);
   return goes_on ? Verdict::Held : Verdict::Picked;

@@ -79,10 +79,7 @@ Verdict think_by_score(const Scope& scope) {
   const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
   Activity& activity = scope.self->activity;
   std::vector<Option> options = ranked_options(scope);
-  if (options.empty()) {
-    activity.end();
-    return Verdict::Idle;
-  }
+  if (options.empty()) return go_idle(scope);
 
   const Option first = options.front();
   keep_candidates(kind.brain, amount, options);

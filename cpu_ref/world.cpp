@@ -18,7 +18,7 @@ auto first_from(Agents& agents, uint64_t id) {
 uint64_t bytes_each(const Kind& kind) {
   return 4 * (sizeof(Birth) + kind.slots.size() * sizeof(float) + kind.dna.start.size() +
               (kind.actions.size() + kind.brain.nodes.size()) * sizeof(uint32_t) +
-              kind.senses.size() * sizeof(Find));
+              kind.senses.size() * sizeof(Find) + kind.links.size() * sizeof(Reference));
 }
 
 }  // namespace
@@ -31,15 +31,23 @@ Agent blank_agent(const Kind& kind, uint64_t id) {
   agent.ready_at.resize(kind.actions.size());
   agent.places.resize(kind.brain.nodes.size());
   agent.finds.resize(kind.senses.size());
+  agent.sums.resize(kind.sums.size());
+  agent.links.resize(kind.links.size());
+  agent.tallies.resize(kind.tallies.size());
+  if (kind.conceives) agent.sire = {false, agent.slots, agent.dna};
   return agent;
 }
 
 void World::begin_phase() {
   for (Herd& herd : herds) herd.before = herd.agents;
+  copied = true;
 }
 
-const Agent& World::before(KindId kind, uint64_t id) const {
-  return *first_from(herds[kind].before, id);
+const Agent* World::seen(KindId kind, uint64_t id) const {
+  if (outside) return outside(kind, id);
+  const std::vector<Agent>& agents = copied ? herds[kind].before : herds[kind].agents;
+  const auto found = first_from(agents, id);
+  return found != agents.end() && found->id == id ? &*found : nullptr;
 }
 
 Agent* World::find(KindId kind, uint64_t id) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include "model/books.h"
 #include "model/engine.h"
 
 namespace droves::ref {
@@ -15,6 +17,8 @@ struct Find {
   std::optional<uint64_t> id;
   float distance = 0;
   uint32_t count = 0;
+  float squared = 0;  ///< With `score`, what the parts of a sense are ranked by.
+  float score = 0;
 };
 
 /// The running action. All but `action` goes back to its default when that ends.
@@ -28,6 +32,8 @@ struct Activity {
   std::optional<uint64_t> fixed_target = {};
   bool seated = false;
   std::optional<uint32_t> goal = {};
+  uint32_t target_part = 0;
+  bool ordered = false;
 
   bool running() const { return status == Status::Chosen || status == Status::Performing; }
   /// Even if that target has died since.
@@ -42,6 +48,13 @@ struct Point {
   float y = 0;
 };
 
+/// What `conceive` keeps of the other parent.
+struct Sire {
+  bool present = false;
+  std::vector<float> slots;  ///< Only the genes are filled in.
+  std::vector<uint8_t> dna;
+};
+
 struct Agent {
   uint64_t id = 0;
   std::vector<float> slots;
@@ -53,16 +66,25 @@ struct Agent {
   Activity activity;
   std::vector<uint32_t> ready_at;  ///< By action.
   std::vector<uint32_t> places;    ///< By tree node, as `Field::Role::Place` says.
+  std::optional<uint32_t> order;
+  std::vector<Reference> links;
+  std::vector<float> tallies;
+  Sire sire;
+
+  // For the books: the action that it last gave up for another, and when.
+  std::optional<uint32_t> former;
+  uint32_t changed_at = 0;
 
   // These last for one tick.
   bool dead = false;
+  uint32_t cause = UINT32_MAX;
   std::vector<Find> finds;
+  std::vector<float> sums;
   Point goal;  ///< The action's `to` and `reach`, as Move worked them out.
   float reach = 0;
   float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
   float free = 0;
-  bool lost_seat = false;              ///< While it decides once more.
-  std::vector<size_t> claiming_rules;  ///< Those whose claims this phase has granted.
+  bool lost_seat = false;  ///< While it decides once more.
 
   Point place() const { return {slots[kX], slots[kY]}; }
 };
@@ -78,7 +100,7 @@ struct Ticket {
   auto operator<=>(const Ticket&) const = default;
 };
 
-/// `target.NAME` or `world.NAME`, written by an agent and settled after the phase.
+/// A write to another agent or to the world, which is settled after the phase.
 struct Write {
   std::optional<KindId> kind;  ///< None for the world.
   uint64_t id = 0;
@@ -86,6 +108,7 @@ struct Write {
   bool sets = false;
   float value = 0;
   Ticket ticket;
+  std::optional<Reference> link = {};  ///< If given, `slot` is a link, and this is set in it.
 };
 
 /// A value that is checked only if the child that it is meant for is born.
@@ -100,6 +123,8 @@ struct Birth {
   uint64_t parent_id = 0;
   uint32_t index = 0;
   std::map<uint32_t, Gift> arguments = {};  ///< By slot.
+  std::map<uint32_t, Reference> links = {};
+  bool from_roster = false;
 
   struct Heritage {
     Agent parent;
@@ -129,11 +154,19 @@ struct World {
   std::map<SiteId, Warning> warnings = {};
   bool day_ends = false;
   bool sensed = false;  ///< From Sense up to Commit.
+  bool copied = false;  ///< While agents act at once, and so read each other's copies.
+  bool laying_grids = false;
+  std::optional<Bookkeeping> bookkeeping = {};
+  std::vector<uint64_t> books = {};
+  std::optional<BookIndex> book_index = {};
+  /// If given, the herds are empty, and this finds an agent in their place.
+  std::function<const Agent*(KindId, uint64_t)> outside = {};
 
   /// Takes the copy of every agent that the others will read.
   void begin_phase();
-  /// That copy of an agent that was there.
-  const Agent& before(KindId kind, uint64_t id) const;
+  /// An agent as others see it. Null if there is none.
+  const Agent* seen(KindId kind, uint64_t id) const;
+  const Agent& before(KindId kind, uint64_t id) const { return *seen(kind, id); }
   /// Null if there is no such agent.
   Agent* find(KindId kind, uint64_t id);
 

@@ -12,11 +12,7 @@ namespace {
 using ByWorld = std::vector<uint64_t>;
 
 ByWorld download_counters(Machine& machine, ColumnId column) {
-  const std::vector<uint32_t> halves = machine.storage.download(column, machine.all_worlds());
-  ByWorld counters(machine.worlds());
-  for (size_t i = 0; i < counters.size(); ++i)
-    counters[i] = join_words(halves[2 * i], halves[2 * i + 1]);
-  return counters;
+  return machine.storage.download_longs(column, machine.all_worlds());
 }
 
 uint64_t total(const ByWorld& counts) {

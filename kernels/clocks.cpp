@@ -35,6 +35,20 @@ bool announce(Machine& machine, const Due& due) {
   return true;
 }
 
+bool fires(Machine& machine, size_t event) {
+  if (machine.spent[event] != 0) return false;
+  machine.run(machine.plan.events[event].test);
+  const WorldLayout& world = machine.plan.layout.world;
+  std::vector<uint32_t> due(machine.worlds());
+  std::vector<uint32_t> fired(machine.worlds());
+  const std::array<Download, 2> downloads = {
+      {{machine.storage[world.due], due},
+       {machine.storage[world.vars[machine.model.events[event].var].high], fired}}};
+  machine.target->download(downloads);
+  machine.spent[event] = std::ranges::count(fired, 0) == 0 ? 1 : 0;
+  return std::ranges::count(due, 0) != std::ssize(due);
+}
+
 void advance_clocks(Machine& machine, const Due& last) {
   for (size_t world = 0; world < last.size(); ++world) {
     Clock& clock = machine.clocks[world];

@@ -14,6 +14,9 @@ Due last_ticks(Machine& machine);
 /// Tells the programs which worlds a dawn or dusk is for. False if it is for none.
 bool announce(Machine& machine, const Due& due);
 
+/// Has the programs work out which worlds an event is due in. False if it is due in none.
+bool fires(Machine& machine, size_t event);
+
 void advance_clocks(Machine& machine, const Due& last);
 
 }  // namespace droves::kernels

@@ -68,6 +68,7 @@ void sort(Machine& machine, KindId kind) {
   herd.unsorted = false;
   reorder_columns(machine, own, herd.rows);
   storage.fill(own.column(Field::Role::Dead), {0, herd.rows});
+  if (own.cause != kNoColumn) storage.fill(own.cause, {0, herd.rows}, 0xff);
   machine.run(plan.follow_rows);
 }
 
@@ -79,20 +80,32 @@ void sort_unsorted(Machine& machine) {
   }
 }
 
-void commit(Machine& machine) {
-  const std::vector<uint32_t> status = machine.storage.download(kStatusColumn, {0, 1});
+void commit(Machine& machine, const Stage& tallies) {
+  std::vector<uint32_t> status = machine.storage.download(kStatusColumn, {0, 1});
+  const auto counter = [&](size_t which) { return status[2 * which]; };
+  bool deaths = false;
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    if (counter(deaths_counter(kind)) != 0) deaths = machine.herds[kind].unsorted = true;
+  }
+  if (deaths && !machine.plan.burial.steps.empty()) {
+    machine.run(machine.plan.burial);
+    status = machine.storage.download(kStatusColumn, {0, 1});
+  }
   if (std::any_of(status.begin(), status.end(), [](uint32_t word) { return word != 0; })) {
     machine.storage.fill(kStatusColumn, {0, 1});
   }
-  const auto counter = [&](size_t which) { return status[2 * which]; };
 
   // Requests name their callers by row, so every birth comes before any sort.
+  bool homeless = false;
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    if (counter(deaths_counter(kind)) != 0) machine.herds[kind].unsorted = true;
-    if (counter(requests_counter(kind)) != 0) bear(machine, kind, counter(requests_counter(kind)));
+    if (counter(requests_counter(kind)) == 0) continue;
+    bear(machine, kind, counter(requests_counter(kind)));
+    homeless = homeless || machine.plan.layout.kinds[kind].newborn != kNoColumn;
   }
   sort_unsorted(machine);
   make_room_for_requests(machine);
+  if (homeless) machine.run(machine.plan.housing);
+  machine.run(tallies);
   machine.sensed = false;
 }
 

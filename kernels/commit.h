@@ -4,10 +4,10 @@
 
 namespace droves::kernels {
 
-/// Adds the newborn, removes the dead, and puts the kinds that changed back in order.
-void commit(Machine& machine);
-
-/// The last two alone.
+/// Runs the death rules, adds the newborn, removes the dead, puts the kinds that changed back in
+/// order, and then runs `tallies`: one of the plan's two.
+void commit(Machine& machine, const Stage& tallies);
+/// Only removes the dead and puts the kinds in order.
 void sort_unsorted(Machine& machine);
 
 }  // namespace droves::kernels

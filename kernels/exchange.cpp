@@ -27,7 +27,8 @@ std::vector<Words> download(Machine& machine, std::span<const ColumnId> columns,
 /// The ids of one kind's rows in one world.
 struct Roll {
   Roll(Machine& machine, uint32_t world, KindId kind)
-      : rows(machine.rows_of(kind, {world, world + 1})) {
+      : Roll(machine, kind, machine.rows_of(kind, {world, world + 1})) {}
+  Roll(Machine& machine, KindId kind, Rows some) : rows(some) {
     const LongColumns id = machine.plan.layout.kinds[kind].id;
     halves = download(machine, std::array{id.low, id.high}, rows);
   }
@@ -61,29 +62,30 @@ struct Roll {
   std::vector<Words> halves;
 };
 
-/// The kind that each agent's fixed target, if it has one, is of.
-class TargetKinds {
- public:
-  TargetKinds(const Kind& kind, const KindLayout& layout, const Population& population)
-      : kind_(kind) {
-    const auto field =
-        std::find(layout.columns.begin(), layout.columns.end(), layout.column(Field::Role::Action));
-    actions_ = &population.columns[field - layout.columns.begin()];
+std::vector<Roll> rolls_of(Machine& machine, uint32_t world) {
+  std::vector<Roll> rolls;
+  rolls.reserve(machine.herds.size());
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
+    rolls.emplace_back(machine, world, kind);
+  return rolls;
+}
+
+/// Fills in the fields that have no columns, and turns the refs of links into references.
+void complete(const Kind& kind, const KindLayout& own, const std::vector<Roll>& rolls,
+              Population& population) {
+  for (size_t i = 0; i < own.fields.size(); ++i) {
+    if (own.columns[i] == kNoColumn) population.columns[i].resize(population.ids.size());
+    if (own.fields[i].role != Field::Role::LinkHigh) continue;
+    const Roll& roll = rolls[kind.links[own.fields[i].index].of];
+    for (size_t agent = 0; agent < population.ids.size(); ++agent) {
+      const Reference linked = roll.reference(population.columns[i - 1][agent]);
+      population.columns[i - 1][agent] = low_word(linked);
+      population.columns[i][agent] = high_word(linked);
+    }
   }
+}
 
-  std::optional<KindId> operator[](size_t agent) const {
-    const uint32_t action = actions_->empty() ? 0 : (*actions_)[agent];
-    const std::optional<uint32_t> sense =
-        action == 0 ? std::nullopt : kind_.actions[action - 1].target;
-    return sense ? std::optional(kind_.senses[*sense].of) : std::nullopt;
-  }
-
- private:
-  const Kind& kind_;
-  const Words* actions_;
-};
-
-Population population_of(Machine& machine, uint32_t world, KindId kind,
+Population population_of(Machine& machine, uint32_t world, KindId kind, const Roll& agents,
                          const std::vector<Roll>& rolls) {
   const Kind& declared = machine.model.kinds[kind];
   const KindLayout& own = machine.plan.layout.kinds[kind];
@@ -97,10 +99,11 @@ Population population_of(Machine& machine, uint32_t world, KindId kind,
   Population population;
   population.next_id = machine.herds[kind].ledgers[world].next_id;
   population.refused = machine.herds[kind].ledgers[world].refused;
-  population.columns = rolls[kind].by_id(machine, wanted, population.ids);
+  population.columns = agents.by_id(machine, wanted, population.ids);
+  complete(declared, own, rolls, population);
   const std::span<const Words> refs = std::span(population.columns).subspan(own.columns.size());
   if (own.target != kNoColumn) {
-    const TargetKinds kinds(declared, own, population);
+    const TargetKinds kinds(declared, own.fields, population);
     for (size_t agent = 0; agent < refs[0].size(); ++agent) {
       const std::optional<KindId> of = kinds[agent];
       population.targets.push_back(of ? rolls[*of].reference(refs[0][agent]) : 0);
@@ -115,21 +118,13 @@ Population population_of(Machine& machine, uint32_t world, KindId kind,
   return population;
 }
 
-/// While the rows are still in id order.
-Words target_refs(const Machine& machine, const WorldState& state, uint32_t world, KindId kind) {
-  const Population& population = state.kinds[kind];
-  const TargetKinds kinds(machine.model.kinds[kind], machine.plan.layout.kinds[kind], population);
-  Words refs(population.ids.size());
-  for (size_t agent = 0; agent < population.targets.size(); ++agent) {
-    const std::optional<KindId> of = kinds[agent];
-    if (!of || population.targets[agent] == 0) continue;
-    const std::vector<uint64_t>& ids = state.kinds[*of].ids;
-    const auto found = std::lower_bound(ids.begin(), ids.end(), population.targets[agent] - 1);
-    if (found == ids.end() || *found != population.targets[agent] - 1) continue;
-    refs[agent] = machine.rows_of(*of, {world, world + 1}).begin +
-                  static_cast<uint32_t>(found - ids.begin()) + 1;
-  }
-  return refs;
+/// While the rows are still in id order. 0 for one that is gone.
+uint32_t ref_to(const Machine& machine, const WorldState& state, uint32_t world, KindId kind,
+                Reference agent) {
+  const std::optional<size_t> row =
+      agent != 0 ? row_in(state.kinds[kind], agent - 1) : std::nullopt;
+  return row ? machine.rows_of(kind, {world, world + 1}).begin + static_cast<uint32_t>(*row) + 1
+             : 0;
 }
 
 void lay_out_rows(Machine& machine, std::span<const WorldState> states, KindId kind) {
@@ -151,25 +146,40 @@ void upload_population(Machine& machine, const WorldState& state, uint32_t world
   const KindLayout& own = machine.plan.layout.kinds[kind];
   const Population& population = state.kinds[kind];
   const Rows rows = machine.rows_of(kind, {world, world + 1});
-  for (size_t i = 0; i < own.columns.size(); ++i) {
-    if (population.columns[i].empty()) {
-      machine.storage.fill(own.columns[i], rows);
-    } else {
-      machine.storage.upload(own.columns[i], rows.begin, population.columns[i]);
-    }
-  }
   const auto upload = [&](ColumnId column, auto value_of) {
     if (column == kNoColumn) return;
     Words values(rows.size());
     for (uint32_t agent = 0; agent < values.size(); ++agent) values[agent] = value_of(agent);
     machine.storage.upload(column, rows.begin, values);
   };
+  const Kind& declared = machine.model.kinds[kind];
+  for (size_t i = 0; i < own.columns.size(); ++i) {
+    if (own.columns[i] == kNoColumn) continue;
+    if (own.fields[i].role == Field::Role::Link) {
+      const KindId of = declared.links[own.fields[i].index].of;
+      upload(own.columns[i], [&](uint32_t agent) {
+        return ref_to(machine, state, world, of, linked_in(population, i, agent));
+      });
+    } else if (population.columns[i].empty()) {
+      machine.storage.fill(own.columns[i], rows);
+    } else {
+      machine.storage.upload(own.columns[i], rows.begin, population.columns[i]);
+    }
+  }
+  for (const ColumnId column : {own.newborn, own.former, own.changed_at}) {
+    if (column != kNoColumn) machine.storage.fill(column, rows);
+  }
   if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });
   upload(own.id.low, [&](uint32_t agent) { return low_word(population.ids[agent]); });
   upload(own.id.high, [&](uint32_t agent) { return high_word(population.ids[agent]); });
   upload(own.world, [&](uint32_t) { return world + 1; });
-  if (own.target != kNoColumn)
-    machine.storage.upload(own.target, rows.begin, target_refs(machine, state, world, kind));
+  const TargetKinds kinds(declared, own.fields, population);
+  upload(own.target, [&](uint32_t agent) {
+    const std::optional<KindId> of = kinds[agent];
+    return of && !population.targets.empty()
+               ? ref_to(machine, state, world, *of, population.targets[agent])
+               : 0;
+  });
 }
 
 }  // namespace
@@ -190,13 +200,16 @@ WorldState state_of(Machine& machine, uint32_t world) {
                    machine.clocks[world],
                    download_wide(machine, world, machine.plan.layout.world.vars),
                    {}};
-  std::vector<Roll> rolls;
-  rolls.reserve(machine.herds.size());
+  const std::vector<Roll> rolls = rolls_of(machine, world);
   for (KindId kind = 0; kind < machine.herds.size(); ++kind)
-    rolls.emplace_back(machine, world, kind);
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
-    state.kinds.push_back(population_of(machine, world, kind, rolls));
+    state.kinds.push_back(population_of(machine, world, kind, rolls[kind], rolls));
   return state;
+}
+
+Population agent_of(Machine& machine, uint32_t world, KindId kind, uint64_t id) {
+  const std::optional<uint32_t> row = row_of(machine, world, kind, id);
+  const Roll agent(machine, kind, row ? Rows{*row, *row + 1} : Rows{});
+  return population_of(machine, world, kind, agent, rolls_of(machine, world));
 }
 
 void restore(Machine& machine, std::span<const WorldState> states) {

@@ -6,6 +6,8 @@
 namespace droves::kernels {
 
 WorldState state_of(Machine& machine, uint32_t world);
+/// As `Engine::agent`.
+Population agent_of(Machine& machine, uint32_t world, KindId kind, uint64_t id);
 /// The machine must be new, and have a world for each state.
 void restore(Machine& machine, std::span<const WorldState> states);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bytecode/operations.h"
+#include "model/limits.h"
 
 namespace droves::kernels {
 
@@ -17,21 +18,53 @@ struct GrantJob {
   const uint32_t* amounts = nullptr;
   const uint64_t* bases = nullptr;
   const uint32_t* bounds = nullptr;
-  uint32_t* granted = nullptr;  ///< All 0 to begin with.
+  // For additions to bags, and otherwise null. A good is given plus 1, and is 0 outside a bag.
+  const uint32_t* goods = nullptr;
+  const uint32_t* stacks = nullptr;
+  const uint32_t* spares = nullptr;  ///< The bag's empty slots.
+  uint32_t* granted = nullptr;       ///< All 0 to begin with.
   uint32_t rows = 0;
 
   /// The first row of each pool does all of its work: a bid's fate depends on all before it.
   DROVES_INLINE void operator()(uint32_t first) const {
     const uint64_t key = keys[first];
     if (first != 0 && keys[first - 1] >> kLotBits == key >> kLotBits) return;
-    const bool adds = (key >> kAddsBit & 1U) != 0;
-    const double bound = from_bits(bounds[first]);
+    if (goods != nullptr && goods[first] != 0) return fill_bag(first);
     ExactSum change;
-    for (uint32_t row = first; row < rows && keys[row] >> kLotBits == key >> kLotBits; ++row) {
+    for (uint32_t row = first; is_in_pool(row, key); ++row) {
       change += ExactSum::of(from_bits(amounts[row]));
-      double total = bit_cast<double>(bases[first]) + change.value();
-      if ((key >> kFloat32Bit & 1U) != 0) total = static_cast<float>(total);
-      if (adds ? total > bound : total < bound) return;
+      if (!fits(row, total(row, change))) return;
+      granted[row] = kTrueBits;
+    }
+  }
+
+  DROVES_INLINE bool is_in_pool(uint32_t row, uint64_t key) const {
+    return row < rows && keys[row] >> kLotBits == key >> kLotBits;
+  }
+
+  DROVES_INLINE double total(uint32_t row, const ExactSum& change) const {
+    const double sum = bit_cast<double>(bases[row]) + change.value();
+    return (keys[row] >> kFloat32Bit & 1U) != 0 ? static_cast<float>(sum) : sum;
+  }
+
+  DROVES_INLINE bool fits(uint32_t row, double sum) const {
+    const double bound = from_bits(bounds[row]);
+    const bool passes = (keys[row] >> kAddsBit & 1U) != 0 ? sum > bound : sum < bound;
+    return !passes;
+  }
+
+  DROVES_INLINE void fill_bag(uint32_t first) const {
+    ExactSum changes[limits::kGoods];
+    float slots_taken = 0;
+    for (uint32_t row = first; is_in_pool(row, keys[first]); ++row) {
+      ExactSum& change = changes[goods[row] - 1];
+      const auto filled = [&] {
+        return maths::ceil(static_cast<float>(total(row, change)) / from_bits(stacks[row]));
+      };
+      const float before = filled();
+      change += ExactSum::of(from_bits(amounts[row]));
+      slots_taken += filled() - before;
+      if (!fits(row, total(row, change)) || slots_taken > from_bits(spares[row])) return;
       granted[row] = kTrueBits;
     }
   }

@@ -26,15 +26,16 @@ uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
 }  // namespace
 
 Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
-                 std::vector<Setup> of_worlds, bool long_ids, uint64_t budget)
+                 std::vector<Setup> of_worlds, Shape shape, uint64_t budget)
     : model(for_model),
       target(std::move(on_target)),
       setups(std::move(of_worlds)),
       clocks(setups.size()),
       memory_budget(budget),
-      plan(model, {.many_worlds = setups.size() > 1, .long_ids = long_ids}),
+      plan(model, {setups.size() > 1, shape.long_ids, shape.orders, shape.books}),
       storage(plan.layout, *target),
-      herds(model.kinds.size()) {
+      herds(model.kinds.size()),
+      spent(model.events.size()) {
   if (setups.empty() || setups.size() > limits::kWorlds) {
     throw InputError({},
                      "a simulation holds from 1 to " + std::to_string(limits::kWorlds) + " worlds");
@@ -45,6 +46,7 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
   storage.fill(kStatusColumn, {0, 1});
   storage.fill(plan.layout.world.warnings, all_worlds(), 0xff);
   storage.fill(plan.layout.world.day_ends, all_worlds());
+  if (shape.books) storage.fill(plan.layout.world.books, all_worlds());
   for (const LongColumns var : plan.layout.world.vars) {
     upload_by_world(var, [](uint32_t) { return uint64_t{0}; });
   }
@@ -52,6 +54,7 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     herds[kind].ledgers.resize(worlds());
     herds[kind].unsorted = true;
     storage.fill(plan.layout.kinds[kind].asked, all_worlds());
+    storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
   }
   upload_setups();
   upload_clocks();
@@ -74,6 +77,17 @@ void Machine::upload_clocks() {
   upload_by_world(columns.tick, [&](uint32_t w) { return clocks[w].tick; });
   upload_by_world(columns.day, [&](uint32_t w) { return clocks[w].day; });
   upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
+}
+
+void Machine::upload_rosters() {
+  for (KindId kind = 0; kind < herds.size(); ++kind) {
+    const Roster& roster = model.kinds[kind].roster;
+    const KindLayout& own = plan.layout.kinds[kind];
+    make_room(kind, roster.rows, kRosterTable, roster.rows, storage.capacity(kRosterTable));
+    for (const auto& [field, values] : roster_columns(roster)) {
+      storage.upload(own.roster.at(own.by_role.at(field)), 0, values);
+    }
+  }
 }
 
 Rows Machine::rows_of(KindId kind, Rows in_worlds) const {
@@ -145,7 +159,8 @@ void Machine::hold(const Lottery& lottery) {
     run(*next, {0, bids});
   }
   target->grant({longs(storage[line.keys]), storage[line.amounts], longs(storage[line.bases]),
-                 storage[line.bounds], storage[line.granted], bids});
+                 storage[line.bounds], storage[line.bags[0]], storage[line.bags[1]],
+                 storage[line.bags[2]], storage[line.granted], bids});
   run(lottery.answer, {0, bids});
 }
 

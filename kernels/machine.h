@@ -26,9 +26,9 @@ struct Herd {
 };
 
 struct Machine {
-  /// Makes empty worlds, with their vars at zero.
+  /// Makes empty worlds, with their vars at zero. The shape's `many_worlds` is filled in.
   Machine(const Model& for_model, std::unique_ptr<Target> on_target, std::vector<Setup> of_worlds,
-          bool long_ids, uint64_t budget);
+          Shape shape, uint64_t budget);
 
   const Model& model;
   std::unique_ptr<Target> target;
@@ -37,8 +37,9 @@ struct Machine {
   uint64_t memory_budget;
   Plan plan;
   Storage storage;
-  std::vector<Herd> herds;  ///< By kind.
-  bool sensed = false;      ///< From Sense up to Commit.
+  std::vector<Herd> herds;     ///< By kind.
+  std::vector<uint8_t> spent;  ///< By event: it has fired in every world.
+  bool sensed = false;         ///< From Sense up to Commit.
   uint64_t growths = 0;
 
   uint32_t worlds() const { return static_cast<uint32_t>(setups.size()); }
@@ -69,6 +70,8 @@ struct Machine {
     upload_by_world(columns.high, [&](uint32_t world) { return high_word(value_of(world)); });
   }
   void upload_clocks();
+  /// Before a start.
+  void upload_rosters();
 
  private:
   Rows rows_in(TableId table, Rows in_worlds) const;

@@ -18,31 +18,55 @@ namespace {
 constexpr uint32_t kRankLimit = 1U << 30U;
 static_assert(uint64_t{kRankLimit} + 3 * uint64_t{limits::kAgents} < 1U << 31U);
 
+bool gives_orders(const Event& event) {
+  return std::ranges::any_of(event.calls,
+                             [](const Event::Call& call) { return call.order.has_value(); });
+}
+
+bool has_orders(const Model& model, const WorldState& state) {
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (model.kinds[kind].actions.empty()) continue;
+    const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
+    for (const Field::Role role : {Field::Role::Order, Field::Role::Ordered}) {
+      const std::vector<uint32_t>& column = state.kinds[kind].columns[field_for(fields, role)];
+      if (std::ranges::count(column, 0) != std::ssize(column)) return true;
+    }
+  }
+  return false;
+}
+
 class Pipeline final : public Engine {
  public:
   Pipeline(std::shared_ptr<const Model> model, const EngineOptions& options,
            TargetMaker make_target)
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
+        bookkeeping_(options.books),
         make_target_(std::move(make_target)) {}
 
   void start(std::span<const Setup> worlds) override {
-    renew({worlds.begin(), worlds.end()}, false);
+    renew({worlds.begin(), worlds.end()}, {});
+    machine_->upload_rosters();
     make_room_for_requests(*machine_);
-    machine_->run(machine_->plan.start);
-    commit(*machine_);
+    for (const Stage* step : {&machine_->plan.start, &machine_->plan.founding}) {
+      machine_->run(*step);
+      commit(*machine_, machine_->plan.tallies);
+    }
+    machine_->storage.set_capacity(kRosterTable, 0, 0);
     machine_->storage.set_capacity(kLineTable, 0, 0);  // No later line is likely to be as long.
     machine_->growths = 0;
   }
 
   void load(std::span<const WorldState> worlds) override {
     std::vector<Setup> setups;
-    bool long_ids = false;
+    Shape shape;
     for (const WorldState& state : worlds) {
       setups.push_back(state.setup);
-      for (const Population& kind : state.kinds) long_ids = long_ids || kind.next_id >= kRankLimit;
+      for (const Population& kind : state.kinds)
+        shape.long_ids = shape.long_ids || kind.next_id >= kRankLimit;
+      shape.orders = shape.orders || has_orders(*model_, state);
     }
-    renew(std::move(setups), long_ids);
+    renew(std::move(setups), shape);
     restore(*machine_, worlds);
     machine_->growths = 0;
   }
@@ -79,6 +103,15 @@ class Pipeline final : public Engine {
     return raised;
   }
 
+  std::vector<uint64_t> books(uint32_t world) override {
+    if (!bookkeeping_) return {};
+    return machine_->storage.download_longs(machine_->plan.layout.world.books, {world, world + 1});
+  }
+
+  std::vector<double> vars(uint32_t world) override {
+    return download_wide(*machine_, world, machine_->plan.layout.world.vars);
+  }
+
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
     return frame_of(*machine_, world, kind, work_out(world, kind, exprs));
   }
@@ -96,6 +129,9 @@ class Pipeline final : public Engine {
   void wait() { machine_->target->download({}); }
 
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
+  Population agent(uint32_t world, KindId kind, uint64_t id) override {
+    return agent_of(*machine_, world, kind, id);
+  }
 
   bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
     const std::optional<uint32_t> row = row_of(*machine_, world, kind, id);
@@ -125,10 +161,12 @@ class Pipeline final : public Engine {
     return known->second.second;
   }
 
-  void renew(std::vector<Setup> setups, bool long_ids) {
+  void renew(std::vector<Setup> setups, Shape shape) {
+    shape.orders = shape.orders || std::ranges::any_of(model_->events, gives_orders);
+    shape.books = bookkeeping_;
     frames_.clear();
     machine_.reset();  // First, so that two never share the memory.
-    machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups), long_ids,
+    machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups), shape,
                                          memory_budget_);
   }
 
@@ -141,17 +179,23 @@ class Pipeline final : public Engine {
 
   /// Once in a billion births, so a trip through the host will do.
   void rerank() {
-    const std::vector<uint32_t> raised =
-        machine_->storage.download(machine_->plan.layout.world.warnings, machine_->all_worlds());
+    const auto saved = [&](ColumnId column) {
+      return column == kNoColumn ? std::vector<uint32_t>()
+                                 : machine_->storage.download(column, machine_->all_worlds());
+    };
+    const std::vector<uint32_t> raised = saved(machine_->plan.layout.world.warnings);
+    const std::vector<uint32_t> counted = saved(machine_->plan.layout.world.books);
     std::vector<WorldState> states;
     states.reserve(machine_->worlds());
     for (uint32_t world = 0; world < machine_->worlds(); ++world) states.push_back(state(world));
     load(states);
     machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
+    if (bookkeeping_) machine_->storage.upload(machine_->plan.layout.world.books, 0, counted);
   }
 
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
+  std::optional<Bookkeeping> bookkeeping_;
   TargetMaker make_target_;
   std::unique_ptr<Machine> machine_;
   std::map<std::pair<KindId, std::vector<ExprId>>, std::pair<Stage, std::vector<ColumnId>>> frames_;

@@ -67,4 +67,12 @@ std::vector<uint32_t> Storage::download(ColumnId column, Rows rows) {
   return values;
 }
 
+std::vector<uint64_t> Storage::download_longs(ColumnId column, Rows rows) {
+  const std::vector<uint32_t> halves = download(column, rows);
+  std::vector<uint64_t> values(halves.size() / 2);
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = join_words(halves[2 * i], halves[2 * i + 1]);
+  return values;
+}
+
 }  // namespace droves::kernels

@@ -41,6 +41,8 @@ class Storage {
   void fill(ColumnId column, Rows rows, uint8_t byte = 0);
   void upload(ColumnId column, uint32_t first_row, std::span<const uint32_t> values);
   std::vector<uint32_t> download(ColumnId column, Rows rows);
+  /// A column of 64-bit counters.
+  std::vector<uint64_t> download_longs(ColumnId column, Rows rows);
 
  private:
   uint32_t* allocate(ColumnId column, uint32_t capacity);

@@ -11,9 +11,14 @@ inline void run_phase(Machine& machine, Phase phase) {
   switch (phase) {
     case Phase::Dawn:
       machine.run(plan.begin_tick);
+      for (size_t event = 0; event < plan.events.size(); ++event) {
+        if (!fires(machine, event)) continue;
+        machine.run(plan.events[event].fire);
+        commit(machine, plan.due_tallies);
+      }
       if (announce(machine, first_ticks(machine))) {
         machine.run(plan.dawn);
-        commit(machine);
+        commit(machine, plan.due_tallies);
       }
       break;
     case Phase::Sense:
@@ -27,13 +32,13 @@ inline void run_phase(Machine& machine, Phase phase) {
     case Phase::Rules: machine.run(plan.rules); break;
     case Phase::Commit:
       machine.run(plan.ageing);
-      commit(machine);
+      commit(machine, plan.tallies);
       break;
     case Phase::Dusk: {
       const Due last = last_ticks(machine);
       if (announce(machine, last)) {
         machine.run(plan.dusk);
-        commit(machine);
+        commit(machine, plan.due_tallies);
       }
       machine.run(plan.end_tick);
       advance_clocks(machine, last);

@@ -9,13 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "model/books.h"
 #include "model/model.h"
 #include "model/state.h"
 
 namespace droves {
 
-/// `Dawn` and `Dusk` each end with a commit of their own; `Dusk` also moves the clock on, so it is
-/// run on every tick. `Commit` follows the tick rules.
+/// `Dawn` and `Dusk` each end with a commit of their own. Both are run on every tick: `Dawn` begins
+/// with the events, and `Dusk` moves the clock on. `Commit` follows the tick rules.
 enum class Phase : uint8_t { Dawn, Sense, Decide, Move, Act, Rules, Commit, Dusk };
 inline constexpr std::array kPhases = {Phase::Dawn, Phase::Sense, Phase::Decide, Phase::Move,
                                        Phase::Act,  Phase::Rules, Phase::Commit, Phase::Dusk};
@@ -49,6 +50,13 @@ struct Statistics {
   uint64_t contested_births = 0;
   uint64_t contested_seats = 0;  ///< Refused only because others came first, as with claims.
   uint64_t contested_claims = 0;
+  uint64_t contested_bags = 0;   ///< Claims to add to a bag that lost.
+  uint64_t contested_pairs = 0;  ///< Mutual claims.
+  uint64_t contested_homes = 0;  ///< Newborns' links.
+  uint64_t rival_finds = 0;      ///< By several parts of one sense.
+  uint64_t two_parents = 0;
+  uint64_t death_rules = 0;
+  uint64_t orders = 0;
   uint64_t later_steps = 0;  ///< Choices made past a sequence's first child.
   uint64_t long_plans = 0;   ///< Of several steps.
   uint64_t seam_crossings = 0;
@@ -68,6 +76,7 @@ struct EngineOptions {
   /// A step with less work than this, in instructions of bytecode times agents, stays on one
   /// thread. Comparisons set 0, so that small worlds use their threads too.
   uint64_t least_parallel_work = 500'000;
+  std::optional<Bookkeeping> books = {};
 };
 
 /// Some values of one kind's agents, by ascending id.
@@ -87,8 +96,8 @@ class Engine {
 
   /// Begins one world for each setup, at tick 0.
   virtual void start(std::span<const Setup> worlds) = 0;
-  /// Goes on from states that were taken between ticks and that fit the model. A target that is
-  /// not among its kind's agents counts as gone.
+  /// Goes on from states that were taken between ticks and that fit the model. A target or a
+  /// linked agent that is not among its kind's counts as gone.
   virtual void load(std::span<const WorldState> worlds) = 0;
 
   /// Runs one phase in every world. Phases must come in the order of `kPhases`.
@@ -105,12 +114,18 @@ class Engine {
   virtual std::vector<std::optional<double>> metrics(uint32_t world) = 0;
   /// By site, since `start` or `load`. Metrics add theirs when they are taken.
   virtual std::vector<Warning> warnings(uint32_t world) = 0;
+  /// By `BookIndex`, since `start` or `load`. Empty unless the options asked for them.
+  virtual std::vector<uint64_t> books(uint32_t world) = 0;
+  virtual std::vector<double> vars(uint32_t world) = 0;
   /// The expressions need no sense, `other` or target. A value that is not finite is given as 0.
   virtual Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) = 0;
 
   // Between any two phases.
   virtual WorldState state(uint32_t world) = 0;
-  /// Overwrites one of `fields_of` in one agent, unchecked. False if there is no such agent.
+  /// As in `state`, but only this agent, or none if it is not alive. It costs a pass over the ids.
+  virtual Population agent(uint32_t world, KindId kind, uint64_t id) = 0;
+  /// Overwrites one of `fields_of` in one agent, unchecked. False if there is no such agent. It may
+  /// not be a link or an order.
   virtual bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) = 0;
   virtual Statistics statistics() = 0;
 };

@@ -6,14 +6,18 @@
 namespace droves {
 namespace {
 
-uint32_t uses_of(Subject subject) {
-  switch (subject.who) {
+uint32_t uses_of(Who who) {
+  switch (who) {
     case Who::Self: return uses::kSelf;
     case Who::Other: return uses::kOther;
     case Who::Target: return uses::kTarget;
     case Who::Find: return uses::kSense;
   }
   return 0;
+}
+
+uint32_t uses_of(Subject subject) {
+  return uses_of(subject.who) | (subject.hops() != 0 ? uses::kLink : 0);
 }
 
 uint32_t uses_of(Salt salt) {
@@ -28,6 +32,7 @@ uint32_t uses_of(Salt salt) {
 uint32_t own_uses(const Expr& expr) {
   switch (expr.form) {
     case Form::Constant:
+    case Form::Same:
     case Form::Operation: return 0;
     case Form::Param: return uses::kParam;
     case Form::Width:
@@ -35,6 +40,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Tick:
     case Form::Day:
     case Form::Time:
+    case Form::Noise:
     case Form::WorldVar: return uses::kWorld;
     case Form::Aggregate: return uses::kAggregate;
     case Form::Slot:
@@ -47,9 +53,13 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Performing:
     case Form::Dna:
     case Form::Found:
-    case Form::Free:
+    case Form::Conceived:
+    case Form::Tally:
+    case Form::Sum:
     case Form::Count: return uses_of(expr.subject);
-    case Form::Distance: return uses::kSelf | uses_of(expr.subject);
+    case Form::Free: return uses::kFree | uses_of(expr.subject);
+    case Form::Offset:
+    case Form::Distance: return uses_of(expr.subject.holder()) | uses_of(expr.subject);
     case Form::Random:
     case Form::Luck:
     case Form::Normal: return uses::kDraw | uses_of(expr.subject) | uses_of(expr.salt);
@@ -60,6 +70,19 @@ uint32_t own_uses(const Expr& expr) {
 }
 
 }  // namespace
+
+Subject Subject::through(uint32_t link) const {
+  Subject further = *this;
+  further.via.at(hops()) = static_cast<uint16_t>(link + 1);
+  return further;
+}
+
+Subject Subject::holder() const {
+  if (hops() == 0) return {};
+  Subject nearer = *this;
+  nearer.via[hops() - 1] = 0;
+  return nearer;
+}
 
 ExprId ExprPool::add(const Expr& expr) {
   const Key key{expr.form,           expr.op,     expr.salt, expr.subject, expr.index,

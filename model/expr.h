@@ -11,6 +11,8 @@
 #include <tuple>
 #include <vector>
 
+#include <algorithm>
+#include "model/limits.h"
 #include "model/ops.h"
 
 namespace droves {
@@ -23,12 +25,26 @@ enum class Who : uint8_t {
   Self,    ///< The agent at work; an aggregate's member; or the world, whose id is 0.
   Other,   ///< The candidate, in a sense's `where` and `best`.
   Target,  ///< The action's target. There is one whenever an action's keys are worked out.
-  Find,    ///< What a sense found. Reads must stand under `if(Found, ..., 0)`.
+  Find,    ///< What a sense found.
 };
 
+/// Where this may be nobody, reads must stand under `if(Found, ..., 0)`.
 struct Subject {
   Who who = Who::Self;
-  uint32_t sense = 0;  ///< For `Find`: an index into the kind's senses.
+  /// For `Find`, an index into the kind's senses. For `Target`, a kind: a target of another is
+  /// nobody.
+  uint32_t which = 0;
+  /// The links that lead on from there, each an index plus 1 into those of the kind reached so far.
+  std::array<uint16_t, limits::kLinkHops> via = {};
+
+  uint32_t hops() const {
+    return static_cast<uint32_t>(std::find(via.begin(), via.end(), 0) - via.begin());
+  }
+  /// It must have a hop to spare.
+  Subject through(uint32_t link) const;
+  /// Who has the last link or, if there is none, the agent at work.
+  Subject holder() const;
+
   auto operator<=>(const Subject&) const = default;
 };
 
@@ -43,6 +59,8 @@ enum class Form : uint8_t {
   Time,
   WorldVar,   ///< `index` into the world's vars.
   Aggregate,  ///< `index` into the model's aggregates.
+  Noise,      ///< At `args[0]` and `args[1]`, from `stream`.
+  Same,  ///< Whether the subjects of `args`, two `Found`s of one kind, are one and the same agent.
   // These read `subject`.
   Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.
   Id,
@@ -52,11 +70,15 @@ enum class Form : uint8_t {
   Moved,
   Doing,  ///< `index` into its kind's actions.
   Performing,
-  Dna,       ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
-  Distance,  ///< `Other`: `distance`. `Find`: as sensed. `Target`: as the phase began.
-  Found,     ///< `Find` only.
-  Count,     ///< `Find` only.
-  Free,      ///< Not `Self`. The seats that were not held as Sense began.
+  Dna,  ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
+  Conceived,
+  Tally,     ///< `index` into its kind's tallies.
+  Distance,  ///< From its `holder`, as the phase began. A plain `Find`: as sensed.
+  Offset,    ///< Likewise, along axis `index`, but always as the phase began.
+  Found,
+  Count,  ///< A plain `Find` only, as is `Sum`.
+  Sum,    ///< `index` into the kind's sums.
+  Free,   ///< Not `Self`. The seats that were not held as Sense began.
   // Draws, from `stream`, the id of `subject`, and `salt`.
   Random,
   Luck,
@@ -92,6 +114,8 @@ inline constexpr uint32_t kSense = 1U << 6U;
 inline constexpr uint32_t kDraw = 1U << 7U;
 inline constexpr uint32_t kChild = 1U << 8U;
 inline constexpr uint32_t kTravel = 1U << 9U;
+inline constexpr uint32_t kLink = 1U << 10U;
+inline constexpr uint32_t kFree = 1U << 11U;
 }  // namespace uses
 
 /// All of a model's expressions. Equal nodes are stored once, so they form a graph without cycles.

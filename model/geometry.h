@@ -27,4 +27,11 @@ DROVES_INLINE float plain_angle(float angle) {
   return maths::storable(angle - kTurn * maths::floor(angle * (1 / kTurn) + 0.5F));
 }
 
+/// The cell, of `cells` in a line, that a coordinate falls in once it is scaled to their width.
+DROVES_INLINE uint32_t cell_at(float scaled, uint32_t cells) {
+  const auto last = static_cast<int32_t>(cells - 1);
+  const auto cell = static_cast<int32_t>(scaled > 0 ? (scaled < 0x1p30F ? scaled : 0x1p30F) : 0);
+  return static_cast<uint32_t>(cell < last ? cell : last);
+}
+
 }  // namespace droves::geometry

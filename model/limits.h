@@ -14,6 +14,9 @@ inline constexpr uint32_t kBirthStatements = 512;  ///< `spawn` and `breed`, in 
 inline constexpr uint32_t kActions = 128;  ///< In one kind.
 inline constexpr uint32_t kClaims = 512;   ///< In the scenario: a bid's sort key numbers its var.
 inline constexpr uint32_t kDnaLetters = 1024;
+inline constexpr uint32_t kGoods = 32;             ///< In one bag.
+inline constexpr uint32_t kLinkHops = 4;           ///< That one read passes through.
+inline constexpr uint32_t kCells = 1U << 24U;      ///< Of one grid: `index` must be exact.
 inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
 
 // Of one kind's planner. Facts, steps and goals are each a bit of one word.

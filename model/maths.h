@@ -194,4 +194,6 @@ DROVES_INLINE float atan2(float y, float x) {
   return y < 0 ? -half : half;
 }
 
+DROVES_INLINE float ceil(float v) { return -floor(-v); }
+
 }  // namespace droves::maths

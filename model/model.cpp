@@ -35,4 +35,35 @@ bool draws_at_choice(const Model& model, const Action& action) {
   return (used & uses::kDraw) != 0;
 }
 
+std::span<const Sense> aims_of(const Kind& kind, const Action& action) {
+  if (!action.target) return {};
+  return std::span(kind.senses).subspan(*action.target, kind.senses[*action.target].parts);
+}
+
+KindId kind_of(const Model& model, KindId self, KindId other, Subject subject) {
+  KindId kind = subject.who == Who::Other ? other : self;
+  if (subject.who == Who::Target) kind = subject.which;
+  if (subject.who == Who::Find) kind = model.kinds[self].senses[subject.which].of;
+  for (uint32_t hop = 0; hop < subject.hops(); ++hop) {
+    kind = model.kinds[kind].links[subject.via[hop] - 1].of;
+  }
+  return kind;
+}
+
+bool has_rules(const Model& model, Moment moment) {
+  const auto has_one = [&](const auto& owner) {
+    return std::ranges::count(owner.rules, moment, &Rule::on) != 0;
+  };
+  return has_one(model.world) || std::ranges::any_of(model.kinds, has_one);
+}
+
+bool has_links(const Kind& kind, Link::Type type) {
+  return std::ranges::count(kind.links, type, &Link::type) != 0;
+}
+
+uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const float> params) {
+  return uint64_t{maths::to_count(model.exprs.evaluate(grid.columns, params))} *
+         maths::to_count(model.exprs.evaluate(grid.lines, params));
+}
+
 }  // namespace droves

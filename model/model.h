@@ -1,7 +1,8 @@
 // A checked scenario: plain data that never changes once it is loaded.
 //
 // Kinds, params, world vars, genes, vars, senses, actions, derived values and metrics are each in
-// name order, so an index ranks as its name does. Defaults are filled in: an expression is
+// name order, so an index ranks as its name does; what the loader adds to a list of vars or senses
+// comes last. Traits and adverts are written out. Defaults are filled in: an expression is
 // missing only where its type is optional.
 #pragma once
 
@@ -11,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <span>
 #include "model/errors.h"
 #include "model/expr.h"
 #include "model/facts.h"
@@ -42,19 +45,38 @@ struct Param {
   ExprId value = kNoExpr;  ///< Reads other params alone, as do `min` and `max`.
   ExprId min = kNoExpr;    ///< -inf when not declared.
   ExprId max = kNoExpr;
-  bool shapes_state = false;  ///< A DNA length reads it, so another value needs another model.
+  bool shapes_state =
+      false;  ///< A DNA length or a grid reads it, so another value needs another model.
 };
 
-enum class Reducer : uint8_t { Count, Sum, Mean, Deviation, Lowest, Highest };
-inline constexpr size_t kReducerCount = 6;
+/// A label is its place in its list.
+struct LabelList {
+  std::string name;
+  std::vector<std::string> labels;
+};
+using ListId = std::optional<uint32_t>;  ///< Empty for a plain number.
 
-/// `value` and `condition` are read on each member, as `Who::Self`. They may hold aggregates that
-/// come earlier in the model's list.
+enum class Reducer : uint8_t { Count, Sum, Mean, Deviation, Lowest, Highest, Quantile };
+inline constexpr size_t kReducerCount = 7;
+
 struct Aggregate {
+  /// `value` and `condition` are read on each agent of the kind, as `Who::Self`. They may hold
+  /// aggregates that come earlier in the model's list.
+  struct Members {
+    KindId kind = 0;
+    Formula value;  ///< 1 for `Count`. All have one site.
+    ExprId condition = kNoExpr;
+  };
+
   Reducer reducer = Reducer::Count;
-  KindId kind = 0;
-  Formula value;  ///< 1 for `Count`.
-  ExprId condition = kNoExpr;
+  std::vector<Members> members;  ///< Several, for a trait.
+  ExprId share = kNoExpr;        ///< For `Quantile`. Reads params alone.
+};
+
+/// Marks a var as a need, for those who watch. No run depends on it.
+struct Need {
+  ExprId threshold = kNoExpr;
+  bool unmet_above = true;
 };
 
 /// One float32 of an agent, or one float64 of the world.
@@ -69,6 +91,47 @@ struct Slot {
   SiteId site = 0;  ///< Warned of when a bound cuts a sum of writes by others.
   Formula chance;   ///< Genes only, like `step`. Both are read on the parent.
   Formula step;
+  ListId list = {};
+  std::optional<Need> need = {};
+  std::optional<uint32_t> bag = {};  ///< Into its kind's bags.
+};
+
+/// Consecutive vars that share some slots, which their `max`es allow for.
+struct Bag {
+  std::string name;
+  uint32_t first = 0;
+  ExprId slots = kNoExpr;
+  std::vector<ExprId> stacks;  ///< For each good. They read params alone.
+};
+
+struct Link {
+  enum class Type : uint8_t {
+    Plain,
+    Limited,
+    Mutual,  ///< Of its own kind.
+    Cell,    ///< Not stored: the cell of a grid that is `step` from the one under the agent.
+  };
+
+  std::string name;
+  KindId of = 0;
+  Type type = Type::Plain;
+  ExprId limit = kNoExpr;  ///< Read on the agent that is pointed at.
+  std::array<int32_t, 2> step = {};
+
+  bool is_stored() const { return type != Type::Cell; }
+};
+
+/// A sum over those who point at an agent. Each commit ends by taking it.
+struct Tally {
+  struct Members {
+    KindId kind = 0;
+    uint32_t link = 0;
+    std::optional<Formula> value =
+        {};  ///< Read on each, as `Who::Self`. Without it they are counted.
+  };
+
+  std::string name;
+  std::vector<Members> members;
 };
 inline constexpr uint32_t kX = 0;
 inline constexpr uint32_t kY = 1;
@@ -82,47 +145,68 @@ struct Argument {
   Formula value;      ///< Read on the caller.
 };
 
+/// What a link is set to. Empty for `none`.
+using Linked = std::optional<Subject>;
+
+struct LinkArgument {
+  uint32_t link = 0;
+  Linked to;
+};
+
 struct Statement {
   enum class Type : uint8_t {
-    Assign,       ///< Own slot `index`; in a world rule, world var `index`.
-    WriteTarget,  ///< The target's var in slot `index`. Not `Multiply`.
-    WriteWorld,   ///< World var `index`, by an agent. Not `Multiply`.
-    Die,
+    Assign,      ///< Own slot `index`; in a world rule, world var `index`.
+    WriteAgent,  ///< The var in slot `index` of `whom`, if that is anybody. Not `Multiply`.
+    WriteWorld,  ///< World var `index`, by an agent. Not `Multiply`.
+    SetLink,     ///< Own link `index`. Only a claim points one that is not `Plain` at anybody.
+    WriteLink,   ///< The same for a plain link of `whom`.
+    Die,         ///< Of the model's cause `index`, as is `Kill`.
     Kill,
-    Breed,
+    Conceive,  ///< With `whom`.
+    Breed,     ///< `value` children.
     Spawn,     ///< `value` agents of kind `index`.
     ShiftDna,  ///< Letter `letter`, by `value`.
     EndDay,
     When,  ///< `body`, if `condition` holds.
   };
-  static constexpr size_t kTypeCount = 10;
+  static constexpr size_t kTypeCount = 13;
 
   Type type = Type::When;
   Assignment assignment = Assignment::Set;
   uint32_t index = 0;
   Formula value = {};
+  /// If there is a `which`, it picks one of `span` vars from `index` on, or none.
+  ExprId which = kNoExpr;
+  uint32_t span = 1;
+  Subject whom = {};
+  KindId whose = 0;  ///< The kind of `whom` or, in a `SetLink`, of `to`.
+  Linked to = {};
+  bool from_roster = false;  ///< For `Spawn`.
   Formula letter = {};
   ExprId condition = kNoExpr;
   std::vector<Argument> arguments = {};
+  std::vector<LinkArgument> links = {};
   std::vector<Statement> body = {};
 };
 using Statements = std::vector<Statement>;
 
-/// A `WriteTarget` or `WriteWorld` that adds or subtracts, and is granted only if it fits.
-using Claim = Statement;
+/// A write that is granted only if it fits: a `WriteAgent` or `WriteWorld` that adds or subtracts,
+/// or a `SetLink`. There is one for each kind that a target can be, so at most one applies.
+using Claim = Statements;
 
-enum class Moment : uint8_t { Dawn, Tick, Dusk, Birth };
+enum class Moment : uint8_t { Dawn, Tick, Dusk, Birth, Death };
 
 struct Rule {
   std::string name;  ///< Empty if it has none.
   Moment on = Moment::Tick;
   Formula every;
   ExprId when = kNoExpr;
-  std::optional<Claim> claim;  ///< Only in a kind's rules, and not at birth.
+  Claim claim;  ///< Only in a kind's rules, and not at birth or death.
   Statements body;
 };
 
-/// None of a sense's expressions reads a sense.
+/// None of a sense's expressions reads a sense. One that looks at a trait is a part for each kind.
+/// Only the part with the best find keeps it, and all take its distance.
 struct Sense {
   std::string name;
   KindId of = 0;
@@ -131,6 +215,14 @@ struct Sense {
   ExprId where = kNoExpr;
   std::optional<Formula> best;
   bool counted = false;  ///< Some expression reads its `count`.
+  uint32_t parts = 1;    ///< How many follow on from this, itself included. 0 in all but the first.
+  std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
+};
+
+/// Of all who pass a sense.
+struct SenseSum {
+  uint32_t sense = 0;
+  Formula value;
 };
 
 enum class Move : uint8_t { Stay, To, Away, Wander };
@@ -140,7 +232,7 @@ enum class Seat : uint8_t { None, Arrival, Decision };
 
 struct Action {
   std::string name;
-  std::optional<uint32_t> target;  ///< A sense. `To` and `Away` have this or `to`.
+  std::optional<uint32_t> target;  ///< A sense's first part. `To` and `Away` have this or `to`.
   std::optional<std::array<Formula, 2>> to;
   ExprId when = kNoExpr;
   ExprId keep = kNoExpr;
@@ -151,8 +243,8 @@ struct Action {
   ExprId until = kNoExpr;
   std::optional<Formula> patience;
   std::optional<Formula> cooldown;
-  Seat seat = Seat::None;      ///< Only with a target.
-  std::optional<Claim> claim;  ///< Settled before `begin` if there is one, else before `finish`.
+  Seat seat = Seat::None;  ///< Only with a target.
+  Claim claim;             ///< Settled before `begin` if there is one, else before `finish`.
   Statements begin;
   Statements during;
   Statements finish;  ///< `do`.
@@ -230,6 +322,23 @@ struct Dna {
 struct Derived {
   std::string name;
   ExprId expr = kNoExpr;
+  ListId list = {};
+};
+
+/// A kind whose agents are cells, numbered line by line. These read params alone.
+struct Lattice {
+  ExprId side = kNoExpr;
+  ExprId columns = kNoExpr;
+  ExprId lines = kNoExpr;
+};
+
+/// The founders that a file lists. Each list is empty, or has a value for every row.
+struct Roster {
+  uint32_t rows = 0;
+  std::map<uint32_t, std::vector<float>> slots;  ///< NaN leaves the start value.
+  std::vector<uint32_t> ages;
+  std::vector<uint32_t> generations;
+  std::vector<std::vector<uint32_t>> dna;  ///< By word.
 };
 
 struct Look {
@@ -249,14 +358,21 @@ struct Kind {
   std::vector<Slot> slots;    ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
+  std::vector<Bag> bags;
+  std::vector<Link> links;
+  std::vector<Tally> tallies;
+  std::optional<Lattice> grid;
+  Roster roster;
   Dna dna;
   std::vector<Derived> derived;  ///< Only those that need no sense, `other` or target.
   std::vector<Sense> senses;
+  std::vector<SenseSum> sums;
   std::vector<Action> actions;
   Brain brain;
   std::vector<Rule> rules;
   Look look;
   bool reads_moved = false;  ///< Some expression reads the `moved` of this kind.
+  bool conceives = false;
 };
 
 struct World {
@@ -267,10 +383,31 @@ struct World {
   SiteId day_site = 0;
   bool wraps = false;
   std::array<ExprId, 3> ground = {kNoExpr, kNoExpr, kNoExpr};
+  ExprId light = kNoExpr;  ///< 0..1, as is `rain`. They are only drawn, and hold no aggregates.
+  ExprId rain = kNoExpr;
   std::vector<Slot> vars;  ///< Their bounds hold no aggregates.
-  /// Begins a run: sets each var to its start, then spawns each kind's `start` agents.
+  /// Begins a run: sets each var to its start, then spawns the cells of grids. After a commit,
+  /// `founding` spawns each other kind's `start` agents.
   Statements start;
+  Statements founding;
   std::vector<Rule> rules;
+};
+
+struct Event {
+  /// What it does to the agents of one kind.
+  struct Call {
+    KindId kind = 0;
+    ExprId where = kNoExpr;
+    Statements body = {};
+    std::optional<uint32_t> order = {};  ///< An action.
+  };
+
+  std::string name;
+  uint32_t var = 0;     ///< The world's, which `body` sets and which keeps `at` from holding again.
+  ExprId at = kNoExpr;  ///< Read on the world, as are `body` and `count`.
+  Statements body;
+  std::optional<Formula> count;  ///< May be inf.
+  std::vector<Call> calls;
 };
 
 struct Metric {
@@ -288,7 +425,21 @@ struct Model {
   World world;
   std::vector<Kind> kinds;
   std::vector<Metric> metrics;
+  std::vector<LabelList> lists;
+  std::vector<Event> events;
+  std::vector<std::string> causes;  ///< Of death. Of several on one tick, the first here counts.
+  /// Every kind's tallies, each after those that it reads.
+  std::vector<std::pair<KindId, uint32_t>> tallies;
 };
+
+/// The parts of the sense that the action aims at. Empty if it has no target.
+std::span<const Sense> aims_of(const Kind& kind, const Action& action);
+/// The kind of a subject, given that of the agent at work, and of `other` if there is one.
+KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
+bool has_rules(const Model& model, Moment moment);
+bool has_links(const Kind& kind, Link::Type type);
+/// How many cells a grid has with these params.
+uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const float> params);
 
 /// Whether the action's `do` kills its target.
 bool kills(const Action& action);

@@ -38,6 +38,34 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
     if (action.cooldown)
       fields.push_back({"actions." + action.name + ".ready_at", Role::ReadyAt, i});
   }
+  fields.push_back({"action.order", Role::Order, 0, Type::Action});
+  fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});
+  if (any_action(kind, [&](const Action& action) {
+        return aims_of(kind, action).size() > 1 && keeps_target(model, action);
+      })) {
+    fields.push_back({"action.target_part", Role::TargetPart});
+  }
+}
+
+void add_family_fields(const Kind& kind, std::vector<Field>& fields) {
+  for (uint32_t i = 0; i < kind.links.size(); ++i) {
+    if (!kind.links[i].is_stored()) continue;
+    fields.push_back({"links." + kind.links[i].name, Role::Link, i});
+    fields.push_back({"links." + kind.links[i].name + ".high", Role::LinkHigh, i});
+  }
+  for (uint32_t i = 0; i < kind.tallies.size(); ++i) {
+    fields.push_back(
+        {"links." + kind.tallies[i].name, Role::Tally, i, Type::Float, Span::LastTick});
+  }
+  if (!kind.conceives) return;
+  fields.push_back({"sire.present", Role::Conceived, 0, Type::Whole, Span::Lasting, 1});
+  for (uint32_t i = 0; i < kind.slots.size(); ++i) {
+    if (kind.slots[i].role != Slot::Role::Gene) continue;
+    fields.push_back({"sire.genes." + kind.slots[i].name, Role::SireGene, i, Type::Float});
+  }
+  for (uint32_t i = 0; i < dna::words_for(kind.dna.start.size()); ++i) {
+    fields.push_back({"sire.dna." + std::to_string(i), Role::SireDna, i, Type::Letters});
+  }
 }
 
 void add_mind_fields(const Kind& kind, std::vector<Field>& fields) {
@@ -54,15 +82,21 @@ void add_mind_fields(const Kind& kind, std::vector<Field>& fields) {
   }
 }
 
-void add_mid_tick_fields(const Kind& kind, std::vector<Field>& fields) {
+void add_mid_tick_fields(const Model& model, const Kind& kind, std::vector<Field>& fields) {
   fields.push_back({"self.dead", Role::Dead, 0, Type::Whole, Span::MidTick});
   if (kind.offers_seats) fields.push_back({"self.free", Role::Free, 0, Type::Float, Span::MidTick});
   for (uint32_t i = 0; i < kind.senses.size(); ++i) {
-    const std::string key = "senses." + kind.senses[i].name;
+    const Sense& sense = kind.senses[i];
+    const std::string key =
+        "senses." + sense.name + (sense.parts == 1 ? "" : "." + model.kinds[sense.of].name);
     fields.push_back({key + ".distance", Role::SenseDistance, i, Type::Float, Span::MidTick});
-    if (kind.senses[i].counted) {
+    if (sense.counted) {
       fields.push_back({key + ".count", Role::SenseCount, i, Type::Whole, Span::MidTick});
     }
+  }
+  for (uint32_t i = 0; i < kind.sums.size(); ++i) {
+    const std::string key = "senses." + kind.senses[kind.sums[i].sense].name + ".sum.";
+    fields.push_back({key + std::to_string(i), Role::SenseSum, i, Type::Float, Span::MidTick});
   }
 }
 
@@ -83,8 +117,41 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   if (kind.reads_moved) fields.push_back({"moved", Role::Moved, 0, Type::Float, Span::LastTick});
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
   add_mind_fields(kind, fields);
-  add_mid_tick_fields(kind, fields);
+  add_family_fields(kind, fields);
+  add_mid_tick_fields(model, kind, fields);
   return fields;
+}
+
+size_t field_for(const std::vector<Field>& fields, Role role, uint32_t index) {
+  const auto found = std::ranges::find_if(
+      fields, [&](const Field& field) { return field.role == role && field.index == index; });
+  return static_cast<size_t>(found - fields.begin());
+}
+
+Reference linked_in(const Population& agents, size_t field, size_t row) {
+  return join_words(agents.columns[field][row], agents.columns[field + 1][row]);
+}
+
+TargetKinds::TargetKinds(const Kind& kind, const std::vector<Field>& fields,
+                         const Population& agents)
+    : kind_(kind) {
+  if (const size_t i = field_for(fields, Role::Action); i < fields.size())
+    actions_ = agents.columns[i];
+  if (const size_t i = field_for(fields, Role::TargetPart); i < fields.size())
+    parts_ = agents.columns[i];
+}
+
+std::optional<KindId> TargetKinds::operator[](size_t row) const {
+  if (actions_.empty() || actions_[row] == 0) return std::nullopt;
+  const std::span<const Sense> aims = aims_of(kind_, kind_.actions[actions_[row] - 1]);
+  const uint32_t part = parts_.empty() ? 0 : parts_[row];
+  return part < aims.size() ? std::optional(aims[part].of) : std::nullopt;
+}
+
+std::optional<size_t> row_in(const Population& agents, uint64_t id) {
+  const auto found = std::ranges::lower_bound(agents.ids, id);
+  if (found == agents.ids.end() || *found != id) return std::nullopt;
+  return static_cast<size_t>(found - agents.ids.begin());
 }
 
 bool holds_targets(const Model& model, const Kind& kind) {

@@ -46,15 +46,25 @@ struct Field {
     Waited,      ///< Ticks in a row on which it has not, if it has `patience`.
     ChosenTick,  ///< When it was chosen, if it has draws that are held from then.
     ChosenDay,
-    Leader,   ///< The action that ranked first at that choice, unless the pick is "best".
-    ReadyAt,  ///< The tick on which action `index` has cooled down.
-    Seated,   ///< 1 while the running action holds one of its target's seats.
-    Goal,     ///< The one that the running action was planned for, plus 1.
-    Place,    ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
+    Leader,      ///< The action that ranked first at that choice, unless the pick is "best".
+    ReadyAt,     ///< The tick on which action `index` has cooled down.
+    Seated,      ///< 1 while the running action holds one of its target's seats.
+    Goal,        ///< The one that the running action was planned for, plus 1.
+    Place,       ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
+    TargetPart,  ///< Which part of its sense found the fixed target.
+    Order,       ///< The action that it has been told to take up at the next Decide.
+    Ordered,     ///< 1 while the running action is one that it was told to take up.
+    Link,        ///< The low word of the `Reference` in link `index`.
+    LinkHigh,
+    Tally,  ///< Number `index`.
+    Conceived,
+    SireGene,  ///< What `conceive` has kept of slot `index`, or of DNA word `index`.
+    SireDna,
     Dead,
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
     SenseCount,
+    SenseSum,  ///< Number `index`.
   };
   enum class Type : uint8_t {
     Float,
@@ -65,7 +75,7 @@ struct Field {
   };
   enum class Span : uint8_t {
     Lasting,   ///< Carried from tick to tick, saved and hashed.
-    LastTick,  ///< Saved for readers but not hashed: it cannot affect a later tick.
+    LastTick,  ///< Saved but not hashed: every tick works it out afresh.
     MidTick,   ///< There only from Sense up to Commit, for `compare`.
   };
 
@@ -79,6 +89,8 @@ struct Field {
 
 /// The fields that this kind needs. This is the one list of them.
 std::vector<Field> fields_of(const Model& model, const Kind& kind);
+/// The place in such a list of a field, or the list's size if it has none.
+size_t field_for(const std::vector<Field>& fields, Field::Role role, uint32_t index = 0);
 
 /// A reference to an agent is its id plus 1; 0 is nobody.
 using Reference = uint64_t;
@@ -89,12 +101,29 @@ struct Population {
   std::vector<uint64_t> ids;  ///< Ascending.
   /// One for each of `fields_of`. Between ticks, the `MidTick` ones are empty.
   std::vector<std::vector<uint32_t>> columns;
-  /// The running action's fixed target, of the kind that its sense looks at. Empty unless
-  /// `holds_targets`.
+  /// The running action's fixed target, of the kind that `TargetPart` of its sense looks at. Empty
+  /// unless `holds_targets`.
   std::vector<Reference> targets;
   /// What each sense found, from Sense up to Commit. Otherwise there are no columns.
   std::vector<std::vector<Reference>> finds;
 };
+
+/// What one agent's stored link holds. `field` is that link's `Role::Link`.
+Reference linked_in(const Population& agents, size_t field, size_t row);
+/// The kind that each agent's fixed target, if it has one, is of.
+class TargetKinds {
+ public:
+  TargetKinds(const Kind& kind, const std::vector<Field>& fields, const Population& agents);
+  std::optional<KindId> operator[](size_t row) const;
+
+ private:
+  const Kind& kind_;
+  std::span<const uint32_t> actions_;
+  std::span<const uint32_t> parts_;
+};
+
+/// Empty if it is not alive.
+std::optional<size_t> row_in(const Population& agents, uint64_t id);
 
 /// Whether an agent of this kind can carry a fixed target from one tick to the next.
 bool holds_targets(const Model& model, const Kind& kind);

@@ -73,8 +73,9 @@ uint64_t Specimen::expected_agents(const Setup& setup) const {
     return agents;
   }
   const FloatMode mode;
-  for (const Statement& statement : model().world.start) {
-    if (statement.type != Statement::Type::Spawn) continue;
+  for (const Kind& kind : model().kinds)
+    agents += kind.grid ? cells_of(model(), *kind.grid, setup.params) : 0;
+  for (const Statement& statement : model().world.founding) {
     if ((model().exprs.uses(statement.value.expr) & ~uses::kParam) != 0) continue;
     agents += maths::to_count(model().exprs.evaluate(statement.value.expr, setup.params));
   }

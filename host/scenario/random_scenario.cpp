@@ -6,6 +6,7 @@
 
 #include "host/scenario/random/kind_writer.h"
 #include "host/scenario/random/phrases.h"
+#include "host/scenario/random/ties.h"
 
 namespace droves {
 namespace generator {
@@ -35,6 +36,9 @@ void write_params(Script& script, const Grammar& grammar, const Cast& cast) {
 p1 = { value = @{0|0.3|0.7}, min = 0, max = 1 }
 p2 = "p0 @{+|*|-} p1"
 
+[labels]
+abc = ["a", "b", "c"]
+
 [curves]
 ramp = @{[[0, 0], [0.6, 0.1], [1, 1]]|[[0.2, 1], [0.8, "p1"]]|[[0, 0.2], [0.5, 0.2], [0.5, 0.9]]}
 soft = "@{1 / (1 + exp(-12 * (x - 0.5)))|1 - x ^ 2|p0 * x}")-");
@@ -58,18 +62,23 @@ ground = @{"#208020"|["100 * p1", 40, "p2"]}
                                R"-(@{||, min = 0|, min = -5, max = @{5|"9 + $term"}} })-");
     grammar.add("earlier_var", {var}, 2);
   }
-  return reading(common, "world_var", {"world." + any_of(vars)}, 1).add("bare_var", vars);
+  script.line(common, R"-(tally = { per = "abc"@{|, min = 0, max = 9, start = 3} })-");
+  Patterns reads(3, "world." + any_of(vars));
+  reads.emplace_back("world.tally[@{'b'|tick % 4|3 * random()}]");
+  return reading(common, "world_var", reads, 1).add("bare_var", vars);
 }
 
 /// One over a random kind, which may hold another if `nests`.
 std::string aggregate(Dice& dice, const Grammar& world, const Cast& cast, bool nests) {
-  const Role& role = dice.pick(cast);
-  Grammar member = reading(world, "own", values_of(role), 8);
+  const Cast extras = extras_of(cast);
+  const Role& role = dice.pick(!extras.empty() && dice.percent(30) ? extras : cast);
+  Grammar member = reading(world, "own", reads_of(role), 8);
   if (nests) member.add("atom", {aggregate(dice, world, cast, false)}, 3);
   member.add("kind", {role.name});
   return member.expand(
       "@{count($kind@{|, $test})|@{sum|mean|sd|lowest|highest}($kind, @{$own|$value}@{|, $test})|"
-      "@{sum|mean|sd|lowest|highest}($kind, $own - $atom)}",
+      "@{sum|mean|sd|lowest|highest}($kind, $own - $atom)|"
+      "@{mean($kind, $own)|quantile($kind, $own, @{0|0.5|0.9|1|p1}@{|, $test})}}",
       dice);
 }
 
@@ -125,8 +134,9 @@ std::string random_scenario(uint64_t seed) {
   const Grammar world = write_world(script, common);
   write_world_rules(script, world, cast);
   for (const Role& role : cast) write_kind(script, world, role, cast);
+  write_ties(script, world, cast);
   write_metrics(script, world, cast);
-  return script.text();
+  return script.text() + attach_rosters(script.dice(), cast);
 }
 
 }  // namespace droves

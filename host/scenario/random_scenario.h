@@ -6,7 +6,7 @@
 
 namespace droves {
 
-/// TOML text, the same on every platform. It always loads, and never has more than 320 agents.
+/// TOML text, the same on every platform. It always loads, and never has more than 370 agents.
 std::string random_scenario(uint64_t seed);
 
 }  // namespace droves

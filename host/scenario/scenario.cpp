@@ -4,6 +4,7 @@
 
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/limits.h"
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/files.h"
 #include "host/scenario/text/toml_writer.h"
 #include "model/float_mode.h"
@@ -11,10 +12,11 @@
 namespace droves {
 namespace {
 
-Scenario load(const loader::File& file, const Overrides& overrides) {
+Scenario load(loader::File file, const Overrides& overrides) {
   const FloatMode mode;
+  loader::Attachments attachments(file.bytes, file.name);
   const loader::Value document = loader::read_document(file);
-  Scenario scenario = loader::compile(document, overrides);
+  Scenario scenario = loader::compile(document, attachments, overrides);
   scenario.text = loader::write_toml(document);
   // A snapshot holds this text, and must be able to load it again.
   if (scenario.text.size() > limits::kFileBytes) {
@@ -23,6 +25,7 @@ Scenario load(const loader::File& file, const Overrides& overrides) {
                                  "limit of {} bytes",
                                  limits::kFileBytes));
   }
+  scenario.text += attachments.appendix();
   return scenario;
 }
 

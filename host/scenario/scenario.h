@@ -19,7 +19,8 @@ using Overrides = std::map<std::string, float>;
 
 struct Scenario {
   std::shared_ptr<const Model> model;
-  /// One TOML document, with no `extends`, that loads to a model with the same results.
+  /// One TOML document, with no `extends`, that loads to a model with the same results. Any
+  /// other files that it reads are attached.
   std::string text;
   /// What is legal but suspect.
   std::vector<Diagnostic> warnings;

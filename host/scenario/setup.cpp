@@ -74,6 +74,17 @@ void check_dna_lengths(const Model& model, std::span<const float> params, Report
 
 }  // namespace
 
+void check_grids(const Model& model, std::span<const float> params, Report& report) {
+  for (const Kind& kind : model.kinds) {
+    if (!kind.grid || kind.grid->columns == kNoExpr || kind.grid->lines == kNoExpr) continue;
+    const uint64_t cells = cells_of(model, *kind.grid, params);
+    if (cells >= 1 && cells <= limits::kCells) continue;
+    report.error(model.sites[kind.slots[kX].start.site].location,
+                 fmt::format("cells of side {} make a grid of {}; it must have from 1 to {}",
+                             model.exprs.evaluate(kind.grid->side, params), cells, limits::kCells));
+  }
+}
+
 std::optional<std::vector<float>> settle_params(const Model& model, const Overrides& overrides,
                                                 Report& report) {
   check_names(model, overrides, report);
@@ -123,6 +134,7 @@ Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides) 
   Setup setup;
   if (auto params = loader::settle_params(model, overrides, report)) {
     loader::check_dna_lengths(model, *params, report);
+    loader::check_grids(model, *params, report);
     setup = loader::settle_world(model, std::move(*params), report);
   }
   report.throw_if_failed();

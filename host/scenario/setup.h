@@ -16,4 +16,7 @@ std::optional<std::vector<float>> settle_params(const Model& model, const Overri
 /// A setup with these params, and the world's size and day that follow from them.
 Setup settle_world(const Model& model, std::vector<float> params, Report& report);
 
+/// Reports a grid with no cells, or too many.
+void check_grids(const Model& model, std::span<const float> params, Report& report);
+
 }  // namespace droves::loader

@@ -25,9 +25,9 @@ auto shape_of_actions(const Model& model, const Kind& kind) {
   std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, Seat>> actions;
   actions.reserve(kind.actions.size());
   for (const Action& action : kind.actions) {
-    actions.emplace_back(action.name,
-                         action.target ? model.kinds[kind.senses[*action.target].of].name : "",
-                         fixes_target(action), can_last(model, action),
+    std::string targets;
+    for (const Sense& part : aims_of(kind, action)) targets += model.kinds[part.of].name + " ";
+    actions.emplace_back(action.name, targets, fixes_target(action), can_last(model, action),
                          draws_at_choice(model, action), action.patience.has_value(), action.seat);
   }
   std::vector<std::string> goals;
@@ -42,12 +42,22 @@ auto shape_of_actions(const Model& model, const Kind& kind) {
   return std::tuple(actions, kind.brain.pick == Brain::Pick::Best, goals, branches);
 }
 
+/// All that `conceive` keeps a copy of.
+auto shape_of_genome(const Kind& kind) {
+  std::vector<std::string> genes;
+  for (const Slot& slot : kind.slots) {
+    if (slot.role == Slot::Role::Gene) genes.push_back(slot.name);
+  }
+  return std::pair(genes, kind.dna.start.size());
+}
+
 bool ends_with_action(const Field& field) {
   using Role = Field::Role;
   return field.role == Role::Status || field.role == Role::Performed ||
          field.role == Role::Waited || field.role == Role::ChosenTick ||
          field.role == Role::ChosenDay || field.role == Role::Leader ||
-         field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Place;
+         field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Place ||
+         field.role == Role::TargetPart || field.role == Role::Ordered;
 }
 
 /// Keeps the first `kept` letters, and takes the rest from `start`.
@@ -70,8 +80,9 @@ void refill_dna_word(std::vector<uint32_t>& column, uint32_t word, size_t kept,
 /// Mends a state that `restore_state` has matched by name, in which all that is new is zero.
 class Mender {
  public:
-  Mender(const Model& from, const Model& to, WorldState& state, std::vector<std::string>& resets)
-      : from_(from), to_(to), state_(state), resets_(resets) {}
+  Mender(const Model& from, Setup earlier, const Model& to, WorldState& state,
+         std::vector<std::string>& resets)
+      : from_(from), earlier_(std::move(earlier)), to_(to), state_(state), resets_(resets) {}
 
   void run(uint64_t memory_budget) {
     const std::vector<uint32_t> vars = new_slots(from_.world.vars, to_.world.vars, "the world");
@@ -80,16 +91,65 @@ class Mender {
       if (named(to_.kinds, old.name) != nullptr) continue;
       resets_.push_back(fmt::format("the kind '{}' is gone, with its agents", old.name));
     }
+    std::vector<KindId> fresh;
     for (KindId kind = 0; kind < to_.kinds.size(); ++kind) {
-      if (const Kind* old = named(from_.kinds, to_.kinds[kind].name)) {
+      if (const Kind* old = kept(to_.kinds[kind])) {
         mend_kind(*old, kind);
       } else {
-        found_kind(kind, memory_budget);
+        fresh.push_back(kind);
       }
     }
+    // Other kinds' birth rules may read the cells of a grid.
+    std::ranges::stable_partition(fresh,
+                                  [&](KindId kind) { return to_.kinds[kind].grid.has_value(); });
+    for (const KindId kind : fresh) found_kind(kind, memory_budget);
   }
 
  private:
+  /// Null for a kind that is new, or is a grid with other cells than it had.
+  const Kind* kept(const Kind& now) const {
+    const Kind* old = named(from_.kinds, now.name);
+    const bool is_relaid = old != nullptr && now.grid &&
+                           grid_shape(from_, *old, earlier_) != grid_shape(to_, now, state_.setup);
+    return is_relaid ? nullptr : old;
+  }
+
+  template <class Test>
+  void clear_fields(KindId kind, Test test) {
+    const std::vector<Field> fields = fields_of(to_, to_.kinds[kind]);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (test(fields[i])) std::ranges::fill(state_.kinds[kind].columns[i], 0);
+    }
+  }
+
+  void mend_links(const Kind& old, KindId kind) {
+    const Kind& now = to_.kinds[kind];
+    for (uint32_t i = 0; i < now.links.size(); ++i) {
+      const Link& link = now.links[i];
+      const Link* was = named(old.links, link.name);
+      if (!link.is_stored() || was == nullptr) continue;
+      const bool holds_same = from_.kinds[was->of].name == to_.kinds[link.of].name &&
+                              kept(to_.kinds[link.of]) != nullptr;
+      if (holds_same && (was->type == link.type || link.type == Link::Type::Plain)) continue;
+      clear_fields(kind, [&](const Field& field) {
+        return (field.role == Field::Role::Link || field.role == Field::Role::LinkHigh) &&
+               field.index == i;
+      });
+      resets_.push_back(
+          fmt::format("the link '{}' of '{}' has changed, and is empty", link.name, now.name));
+    }
+  }
+
+  void forget_sires(KindId kind) {
+    clear_fields(kind, [](const Field& field) {
+      return field.role == Field::Role::Conceived || field.role == Field::Role::SireGene ||
+             field.role == Field::Role::SireDna;
+    });
+    resets_.push_back(
+        fmt::format("the genes of '{}' have changed, so the next litters have one parent",
+                    to_.kinds[kind].name));
+  }
+
   /// Notes those that are gone, too.
   std::vector<uint32_t> new_slots(const std::vector<Slot>& before, const std::vector<Slot>& after,
                                   const std::string& owner) {
@@ -108,10 +168,13 @@ class Mender {
   }
 
   void found_kind(KindId kind, uint64_t memory_budget) {
-    const auto count = static_cast<uint32_t>(
-        std::min<uint64_t>(ref::founders_of(to_, state_, kind), ref::limit_of(to_, state_, kind)));
+    state_.kinds[kind] = {};
+    state_.kinds[kind].columns.resize(fields_of(to_, to_.kinds[kind]).size());
+    ref::Litter founders = ref::founders_of(to_, state_, kind);
+    const uint32_t count = founders.count =
+        static_cast<uint32_t>(std::min<uint64_t>(founders.count, ref::limit_of(to_, state_, kind)));
     require_room_in_state(to_, kind, count, memory_budget);
-    ref::add_litter(to_, {kind, count}, state_);
+    ref::add_litter(to_, founders, state_);
     resets_.push_back(fmt::format("the kind '{}' is new, and starts with {}", to_.kinds[kind].name,
                                   counted(count, "agent")));
   }
@@ -120,7 +183,15 @@ class Mender {
   void mend_kind(const Kind& old, KindId kind) {
     const Kind& now = to_.kinds[kind];
     if (old.dna.start.size() != now.dna.start.size()) resize_dna(old.dna.start.size(), kind);
-    if (shape_of_actions(from_, old) != shape_of_actions(to_, now)) end_actions(kind);
+    const bool lost_cells = std::ranges::any_of(now.senses, [&](const Sense& sense) {
+      return to_.kinds[sense.of].grid && kept(to_.kinds[sense.of]) == nullptr;
+    });
+    if (shape_of_actions(from_, old) != shape_of_actions(to_, now) ||
+        (lost_cells && !now.actions.empty()))
+      end_actions(kind);
+    if (old.conceives && now.conceives && shape_of_genome(old) != shape_of_genome(now))
+      forget_sires(kind);
+    mend_links(old, kind);
     const std::vector<uint32_t> slots = new_slots(old.slots, now.slots, "'" + now.name + "'");
     if (!slots.empty()) ref::start_slots(to_, kind, slots, state_);
   }
@@ -137,17 +208,14 @@ class Mender {
   }
 
   void end_actions(KindId kind) {
-    Population& agents = state_.kinds[kind];
-    const std::vector<Field> fields = fields_of(to_, to_.kinds[kind]);
-    for (size_t i = 0; i < fields.size(); ++i) {
-      if (ends_with_action(fields[i])) std::ranges::fill(agents.columns[i], 0);
-    }
-    std::ranges::fill(agents.targets, 0);
+    clear_fields(kind, ends_with_action);
+    std::ranges::fill(state_.kinds[kind].targets, 0);
     resets_.push_back(fmt::format("the actions of '{}' have changed, so each decides anew",
                                   to_.kinds[kind].name));
   }
 
   const Model& from_;
+  Setup earlier_;
   const Model& to_;
   WorldState& state_;
   std::vector<std::string>& resets_;
@@ -157,8 +225,9 @@ class Mender {
 
 WorldState carry_over(const Model& from, const Model& to, const Setup& setup, WorldState state,
                       uint64_t memory_budget, std::vector<std::string>& resets) {
+  Setup earlier = state.setup;
   WorldState carried = restore_state(to, setup, name_state(from, std::move(state))).state;
-  Mender(from, to, carried, resets).run(memory_budget);
+  Mender(from, std::move(earlier), to, carried, resets).run(memory_budget);
   return carried;
 }
 
@@ -167,6 +236,12 @@ void require_room_in_state(const Model& model, KindId kind, uint64_t count,
   const size_t fields = fields_of(model, model.kinds[kind]).size();
   const uint64_t bytes_each = fields * sizeof(uint32_t) + sizeof(uint64_t) + sizeof(Reference);
   require_room(model.kinds[kind].name, count, count * bytes_each, memory_budget);
+}
+
+std::optional<std::array<float, 3>> grid_shape(const Model& model, const Kind& kind,
+                                               const Setup& setup) {
+  if (!kind.grid) return std::nullopt;
+  return std::array{model.exprs.evaluate(kind.grid->side, setup.params), setup.width, setup.height};
 }
 
 }  // namespace droves

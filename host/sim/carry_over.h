@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <array>
+#include <optional>
 #include "model/state.h"
 
 namespace droves {
@@ -16,5 +18,9 @@ WorldState carry_over(const Model& from, const Model& to, const Setup& setup, Wo
 
 /// Throws a MachineError if the columns of this many agents would not fit in the budget.
 void require_room_in_state(const Model& model, KindId kind, uint64_t count, uint64_t memory_budget);
+
+/// All that decides where a grid's cells are. Empty for any other kind.
+std::optional<std::array<float, 3>> grid_shape(const Model& model, const Kind& kind,
+                                               const Setup& setup);
 
 }  // namespace droves

@@ -25,8 +25,10 @@ void Coverage::add(const Comparison& comparison) {
   for (const auto count :
        {&Statistics::births, &Statistics::contested_kills, &Statistics::contested_writes,
         &Statistics::contested_births, &Statistics::contested_seats, &Statistics::contested_claims,
-        &Statistics::later_steps, &Statistics::long_plans, &Statistics::seam_crossings,
-        &Statistics::buffer_growths}) {
+        &Statistics::contested_bags, &Statistics::contested_pairs, &Statistics::contested_homes,
+        &Statistics::rival_finds, &Statistics::two_parents, &Statistics::death_rules,
+        &Statistics::orders, &Statistics::later_steps, &Statistics::long_plans,
+        &Statistics::seam_crossings, &Statistics::buffer_growths}) {
     total_.*count += most([&](const Statistics& seen) { return seen.*count; });
   }
 }

@@ -65,7 +65,7 @@ class ColumnSearch {
 };
 
 // The bits are shown too, as two NaNs would otherwise look alike.
-std::string value_text(const Kind& kind, const Field& field, uint32_t bits) {
+std::string bits_text(const Kind& kind, const Field& field, uint32_t bits) {
   const std::string text = field_text(kind, field, bits);
   return field.type == Field::Type::Float ? fmt::format("{} (0x{:08x})", text, bits) : text;
 }
@@ -80,7 +80,7 @@ Found difference_in_columns(const Kind& kind, const std::vector<Field>& fields, 
   }
   for (size_t i = 0; i < fields.size(); ++i) {
     search.look(fields[i].name, a.columns[i], b.columns[i],
-                [&](uint32_t bits) { return value_text(kind, fields[i], bits); });
+                [&](uint32_t bits) { return bits_text(kind, fields[i], bits); });
   }
   search.look("action.target", a.targets, b.targets, reference_text);
   return search.found();

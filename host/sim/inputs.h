@@ -50,8 +50,20 @@ struct ChangeScenario {
   bool operator==(const ChangeScenario&) const = default;
 };
 
+/// Sets some of an agent's vars, as its own statements would, and then gives it an order as an
+/// event would. A player is steered by setting the vars that an action's `to` reads.
+struct Order {
+  std::string kind;
+  uint64_t id = 0;
+  std::string action;  ///< Empty to give none.
+  std::map<std::string, float> vars = {};
+
+  bool operator==(const Order&) const = default;
+};
+
 /// A change from outside to a world that is already running.
-using Command = std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario>;
+using Command =
+    std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario, Order>;
 
 struct LoggedCommand {
   uint32_t tick = 0;  ///< It took effect as this tick began.

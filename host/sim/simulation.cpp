@@ -13,8 +13,9 @@
 namespace droves {
 
 EngineOptions SimulationOptions::for_engine() const {
-  return {threads ? *threads : usable_cores(),
-          memory_budget ? *memory_budget : default_memory_budget()};
+  return {.threads = threads ? *threads : usable_cores(),
+          .memory_budget = memory_budget ? *memory_budget : default_memory_budget(),
+          .books = books};
 }
 
 Simulation::Simulation(Origin origin, const SimulationOptions& options)

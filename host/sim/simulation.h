@@ -21,6 +21,7 @@ struct SimulationOptions {
   std::optional<int> threads = {};             ///< Empty for one on each usable core.
   std::optional<uint64_t> memory_budget = {};  ///< In bytes. Empty for most of what is free.
   bool strict = false;                         ///< A NaN or an infinity is an error.
+  std::optional<Bookkeeping> books = {};       ///< They begin afresh at each `apply` and `go_to`.
 
   /// With the blanks filled in from this machine.
   EngineOptions for_engine() const;

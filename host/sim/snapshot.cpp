@@ -18,6 +18,7 @@ constexpr std::string_view kDropAgent = "drop";
 constexpr std::string_view kRemoveAgent = "remove";
 constexpr std::string_view kPopulate = "populate";
 constexpr std::string_view kChangeScenario = "scenario";
+constexpr std::string_view kOrder = "order";
 
 constexpr size_t kCountBytes = sizeof(uint64_t);
 
@@ -89,6 +90,13 @@ void put_command(Encoder& out, const Command& command) {
                      out.text(kChangeScenario);
                      out.text(change.text);
                      put_reals(out, change.overrides);
+                   },
+                   [&](const Order& order) {
+                     out.text(kOrder);
+                     out.text(order.kind);
+                     out.word(order.id);
+                     out.text(order.action);
+                     put_reals(out, order.vars);
                    }},
              command);
 }
@@ -102,6 +110,7 @@ Command get_command(EnvelopeReader& in) {
   if (type == kRemoveAgent) return RemoveAgent{in.text(), in.word<uint64_t>()};
   if (type == kPopulate) return Populate{get_genome(in), in.word<uint32_t>()};
   if (type == kChangeScenario) return ChangeScenario{in.text(), get_reals(in)};
+  if (type == kOrder) return Order{in.text(), in.word<uint64_t>(), in.text(), get_reals(in)};
   in.fail("its log has the unknown command '" + type + "'");
 }
 

@@ -35,6 +35,7 @@ class PopulationCheck {
     Fault fault = fault_in_ids();
     for (size_t i = 0; !fault && i < fields_.size(); ++i) fault = fault_in_column(i);
     if (!fault && !kind_.actions.empty()) fault = fault_in_actions();
+    for (uint32_t i = 0; !fault && i < kind_.links.size(); ++i) fault = fault_in_link(i);
     return fault;
   }
 
@@ -46,6 +47,10 @@ class PopulationCheck {
     }
     if (agents_.next_id > kMostIds || (!ids.empty() && ids.back() >= agents_.next_id)) {
       return fmt::format("the next id of '{}' cannot be {}", kind_.name, agents_.next_id);
+    }
+    const uint64_t cells = kind_.grid ? cells_of(model_, *kind_.grid, state_.setup.params) : 0;
+    if (kind_.grid && (ids.size() != cells || agents_.next_id != cells)) {
+      return fmt::format("the grid '{}' must have {} cells", kind_.name, cells);
     }
     return std::nullopt;
   }
@@ -90,6 +95,9 @@ class PopulationCheck {
     const std::vector<uint32_t>& statuses = column_for(Field::Role::Status);
     const std::vector<uint32_t>& seats = column_for(Field::Role::Seated);
     const std::vector<uint32_t>& goals = column_for(Field::Role::Goal);
+    const std::vector<uint32_t>& orders = column_for(Field::Role::Ordered);
+    const std::vector<uint32_t>& parts = column_for(Field::Role::TargetPart);
+    const TargetKinds kinds(kind_, fields_, agents_);
     const bool has_targets = holds_targets(model_, kind_);
     if (has_targets && agents_.targets.size() != agents_.ids.size()) {
       return wrong_length("target", agents_.targets.size());
@@ -104,8 +112,12 @@ class PopulationCheck {
       if (!goals.empty() && goals[row] != 0 && !running) {
         return at(row, "it has a goal, but is idle");
       }
+      if (orders[row] != 0 && !running) return at(row, "it is under orders, but is idle");
+      if (!parts.empty() && parts[row] != 0 && !(running && kinds[row]))
+        return at(row, "its target is of no kind");
       const Reference target = has_targets ? agents_.targets[row] : 0;
-      if (target != 0 && !(running && may_target(kind_.actions[actions[row] - 1], target))) {
+      if (target != 0 &&
+          !(running && may_target(kind_.actions[actions[row] - 1], kinds[row], target))) {
         return at(row, fmt::format("its target cannot be {}", target - 1));
       }
     }
@@ -113,9 +125,29 @@ class PopulationCheck {
   }
 
   // The target may have died since, but it must have been born.
-  bool may_target(const Action& action, Reference target) const {
-    return action.target && (fixes_target(action) || action.seat != Seat::None) &&
-           target <= state_.kinds[kind_.senses[*action.target].of].next_id;
+  bool may_target(const Action& action, std::optional<KindId> of, Reference target) const {
+    return of && (fixes_target(action) || action.seat != Seat::None) &&
+           target <= state_.kinds[*of].next_id;
+  }
+
+  bool points_back(size_t field, size_t row, Reference linked) const {
+    const std::optional<size_t> partner = row_in(agents_, linked - 1);
+    if (!partner) return true;
+    return *partner != row && linked_in(agents_, field, *partner) == agents_.ids[row] + 1;
+  }
+
+  // A linked agent may be gone too, if a command removed it.
+  Fault fault_in_link(uint32_t index) const {
+    const Link& link = kind_.links[index];
+    const size_t field = field_for(fields_, Field::Role::Link, index);
+    for (size_t row = 0; link.is_stored() && row < agents_.ids.size(); ++row) {
+      const Reference linked = linked_in(agents_, field, row);
+      const bool is_one_sided = link.type == Link::Type::Mutual && !points_back(field, row, linked);
+      if (linked > state_.kinds[link.of].next_id || is_one_sided) {
+        return at(row, fmt::format("its link '{}' cannot hold {}", link.name, linked - 1));
+      }
+    }
+    return std::nullopt;
   }
 
   /// Empty if the kind has no such field.

@@ -21,7 +21,8 @@ class AgentTable {
  public:
   // The other kinds' state is let go before the derived values are worked out.
   AgentTable(Simulation& simulation, KindId kind)
-      : kind_(simulation.model().kinds[kind]),
+      : model_(simulation.model()),
+        kind_(model_.kinds[kind]),
         fields_(fields_of(simulation.model(), kind_)),
         agents_(std::move(simulation.state().kinds[kind])) {
     std::vector<ExprId> exprs;
@@ -44,12 +45,19 @@ class AgentTable {
     const size_t own = all.size();
     for (const Slot::Role role : {Slot::Role::Var, Slot::Role::Gene}) {
       for (size_t slot = 0; slot < kind_.slots.size(); ++slot) {
-        if (kind_.slots[slot].role == role) all.push_back(stored(slot));
+        if (kind_.slots[slot].role != role) continue;
+        all.push_back({kind_.slots[slot].name, [this, slot](size_t row) {
+                         return cell(kind_.slots[slot].list, from_bits(agents_.columns[slot][row]));
+                       }});
       }
     }
     for (size_t i = 0; i < derived_.size(); ++i) {
-      all.push_back(
-          {kind_.derived[i].name, [this, i](size_t row) { return number_text(derived_[i][row]); }});
+      all.push_back({kind_.derived[i].name, [this, i](size_t row) {
+                       return cell(kind_.derived[i].list, derived_[i][row]);
+                     }});
+    }
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      if (fields_[i].role == Field::Role::Link) all.push_back(link(i));
     }
     // These two names are not reserved, so a value may have one.
     for (AgentColumn& column : std::span(all).subspan(own)) {
@@ -59,10 +67,18 @@ class AgentTable {
   }
 
  private:
-  size_t first_field(Field::Role role) const {
-    size_t field = 0;
-    while (field < fields_.size() && fields_[field].role != role) ++field;
-    return field;
+  size_t first_field(Field::Role role) const { return field_for(fields_, role); }
+
+  std::string cell(ListId list, float value) const {
+    const std::string text = value_text(model_, list, value);
+    return list && text != number_text(value) ? csv_text(text) : text;
+  }
+
+  AgentColumn link(size_t field) const {
+    return {kind_.links[fields_[field].index].name, [this, field](size_t row) {
+              const Reference linked = linked_in(agents_, field, row);
+              return linked != 0 ? std::to_string(linked - 1) : "";
+            }};
   }
 
   std::string text_at(size_t field, size_t row) const {
@@ -91,6 +107,7 @@ class AgentTable {
             }};
   }
 
+  const Model& model_;
   const Kind& kind_;
   std::vector<Field> fields_;
   Population agents_;

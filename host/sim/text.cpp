@@ -30,6 +30,13 @@ std::string letters_text(uint32_t word) {
 std::string number_text(float value) { return fmt::format("{}", value); }
 std::string number_text(double value) { return fmt::format("{}", value); }
 
+std::string value_text(const Model& model, ListId list, float value) {
+  const uint32_t place = maths::to_count(value);
+  const bool is_label =
+      list && static_cast<float>(place) == value && place < model.lists[*list].labels.size();
+  return is_label ? model.lists[*list].labels[place] : number_text(value);
+}
+
 std::string field_text(const Kind& kind, const Field& field, uint32_t bits) {
   switch (field.type) {
     case Field::Type::Float: return number_text(from_bits(bits));

@@ -13,6 +13,8 @@ namespace droves {
 std::string number_text(float value);
 std::string number_text(double value);
 
+/// A label's name, or else the number.
+std::string value_text(const Model& model, ListId list, float value);
 /// One value of a column: a number, the name of an action or a status, or letters of DNA.
 std::string field_text(const Kind& kind, const Field& field, uint32_t bits);
 

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/toml_reader.h"
+#include "host/scenario/text/toml_writer.h"
 #include "host/sim/text.h"
 
 namespace droves {
@@ -15,7 +17,13 @@ using KeyPath = std::vector<std::string>;
 
 /// `text` is UTF-8 with plain line ends. Messages name `file`.
 inline loader::Value document_of(const std::string& text, const std::string& file = {}) {
-  return loader::read_toml(std::make_shared<const loader::Source>(loader::Source{file, text}));
+  return loader::read_toml(std::make_shared<const loader::Source>(
+      loader::Source{file, std::string(loader::without_attachments(text))}));
+}
+
+/// A scenario's text, for a document that was made from `original`: with the same files attached.
+inline std::string text_of(const loader::Value& document, const std::string& original) {
+  return write_toml(document) + original.substr(loader::without_attachments(original).size());
 }
 
 /// With the fewest digits that read back to the same float.

@@ -49,16 +49,14 @@ Portrait portrait_of(const Kind& kind, uint64_t id, const ref::Body& body) {
   return portrait;
 }
 
-bool has_dawn_rules(const Model& model) {
-  const auto has_one = [](const auto& owner) {
-    return std::ranges::find(owner.rules, Moment::Dawn, &Rule::on) != owner.rules.end();
-  };
-  return has_one(model.world) || std::ranges::any_of(model.kinds, has_one);
-}
-
-/// Dawn rules reach every agent, so a large world leaves them to the fast back end.
+/// Events and dawn rules reach every agent, so a large world leaves them to the fast back end.
 void pass_dawn(const Scenario& scenario, WorldState& state) {
-  if (state.clock.since_dawn != 0 || !has_dawn_rules(*scenario.model)) return;
+  const Model& model = *scenario.model;
+  const bool may_fire = std::ranges::any_of(model.events, [&](const Event& event) {
+    return state.vars[event.var] == 0 && ((model.exprs.uses(event.at) & uses::kAggregate) != 0 ||
+                                          ref::world_value(model, state, event.at) != 0);
+  });
+  if (!may_fire && (state.clock.since_dawn != 0 || !has_rules(model, Moment::Dawn))) return;
   uint64_t agents = 0;
   for (const Population& population : state.kinds) agents += population.ids.size();
   const Backend backend = agents <= kMostAgentsForReference ? Backend::Ref : Backend::Cpu;
@@ -98,7 +96,7 @@ class Narrator {
     if (!trace_.choice) return all;
     const Action& chosen = kind_.actions[*trace_.choice];
     all.choice = chosen.name;
-    if (chosen.target) all.target = sighting(*chosen.target, trace_.target);
+    if (chosen.target) all.target = sighting(trace_.target);
     all.point = trace_.point;
     return all;
   }
@@ -132,9 +130,9 @@ class Narrator {
     return model_.kinds[kind_.senses[sense].of].name;
   }
 
-  std::optional<Sighting> sighting(uint32_t sense, const std::optional<ref::Seen>& seen) const {
+  std::optional<Sighting> sighting(const std::optional<ref::Seen>& seen) const {
     if (!seen) return std::nullopt;
-    return Sighting{{kind_sensed(sense), seen->id}, seen->x, seen->y, seen->distance};
+    return Sighting{{model_.kinds[seen->kind].name, seen->id}, seen->x, seen->y, seen->distance};
   }
 
   SenseReport sense(uint32_t index) const {
@@ -142,8 +140,8 @@ class Narrator {
     const Sense& declared = kind_.senses[index];
     const loader::Value* filter =
         value_at(document_, {"kinds", kind_.name, "senses", declared.name, "where"});
-    return {declared.name, kind_sensed(index),           traced.within,    traced.active,
-            traced.count,  sighting(index, traced.find), filter != nullptr};
+    return {declared.name, kind_sensed(index),    traced.within,    traced.active,
+            traced.count,  sighting(traced.find), filter != nullptr};
   }
 
   ActionReport action(uint32_t index) const {
@@ -253,7 +251,7 @@ class Narrator {
   std::string verdict(const Explanation& all) const {
     if (kind_.actions.empty()) return "Its kind has no actions.";
     const std::string name = trace_.choice ? kind_.actions[*trace_.choice].name : "";
-    if (trace_.verdict != ref::Verdict::NotThinking) {
+    if (trace_.verdict != ref::Verdict::NotThinking && trace_.verdict != ref::Verdict::Obeying) {
       if (all.brain == Brain::Type::Tree) return tree_verdict(all, name);
       if (all.brain == Brain::Type::Goap) return goal_verdict(all, name);
     }
@@ -262,6 +260,7 @@ class Narrator {
         return count_actions([](const ref::ActionTrace&) { return true; }) == 0
                    ? "It idles, because no action is available."
                    : "It idles, because no action scores above 0.";
+      case ref::Verdict::Obeying: return fmt::format("It is under orders to '{}'.", name);
       case ref::Verdict::NotThinking:
         return fmt::format("It goes on with '{}', because it does not rethink on this tick.", name);
       case ref::Verdict::Held:

@@ -150,7 +150,7 @@ std::string with_curve(const std::string& text, const std::string& name,
     list.items.push_back({.type = Value::Type::Array, .items = {number_value(x), number_value(y)}});
   }
   *find(*find(document, "curves"), name) = std::move(list);
-  return write_toml(document);
+  return text_of(document, text);
 }
 
 }  // namespace droves

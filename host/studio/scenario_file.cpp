@@ -41,14 +41,14 @@ bool agree_at(const Value& a, const Value& b, const KeyPath& path) {
 }
 
 /// `after`, but with the running curves wherever it agrees with `before`.
-std::string keep_curves(const Value& running, const Value& before, Value after) {
+Value keep_curves(const Value& running, const Value& before, Value after) {
   if (const Value* curves = find(running, "curves")) {
     for (const Value& curve : curves->items) {
       if (!agree_at(before, after, {"curves", curve.key})) continue;
       *find(*find(after, "curves"), curve.key) = curve;
     }
   }
-  return write_toml(after);
+  return after;
 }
 
 std::string with_param(const std::string& bytes, const std::string& file, const ParamKnob& param) {
@@ -127,7 +127,9 @@ ChangeScenario ScenarioFile::reload(const Scenario& running, const Overrides& ov
       scenario_ = load_scenario(path_);
     }
     errors_.clear();
-    return {keep_curves(document_of(running.text), before, document_of(scenario_.text)), kept};
+    return {text_of(keep_curves(document_of(running.text), before, document_of(scenario_.text)),
+                    scenario_.text),
+            kept};
   } catch (const InputError& error) {
     errors_ = error.faults();
     throw;

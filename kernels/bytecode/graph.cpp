@@ -58,10 +58,20 @@ std::optional<Value> simplify_bits(Code code, Value a, Value b) {
   return std::nullopt;
 }
 
+/// Whether `read` follows a ref, and `when` says that this ref is not 0. Nobody reads as 0 anyway.
+bool is_read_if_somebody(Value when, Value read) {
+  if (read.is_literal()) return false;
+  const Node& test = when.graph->nodes()[when.word];
+  const Node& follow = read.graph->nodes()[read.word];
+  return follow.code == Code::Follow && test.code == Code::WholeLess && test.args[0].is_zero() &&
+         test.args[1].is(follow.args[0]);
+}
+
 std::optional<Value> simplify_select(Value when, Value yes, Value no) {
   if (when.is_literal()) return when.is_zero() ? no : yes;
   if (yes.is(no)) return yes;
   if (is_truth(when) && yes.is(kTrue) && no.is_zero()) return when;
+  if (no.is_zero() && is_read_if_somebody(when, yes)) return yes;
   return std::nullopt;
 }
 

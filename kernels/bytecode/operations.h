@@ -7,6 +7,7 @@
 #include "model/dna.h"
 #include "model/draws.h"
 #include "model/geometry.h"
+#include "model/noise.h"
 #include "model/ops.h"
 #include "model/sums.h"
 
@@ -29,12 +30,7 @@ DROVES_INLINE uint32_t half(uint32_t part, double value) {
   return half(part, bit_cast<uint64_t>(value));
 }
 
-/// The cell, of `cells` in a line, that a coordinate times `cells / side` falls in.
-DROVES_INLINE uint32_t cell_at(float scaled, uint32_t cells) {
-  const auto last = static_cast<int32_t>(cells - 1);
-  const auto cell = static_cast<int32_t>(scaled > 0 ? (scaled < 0x1p30F ? scaled : 0x1p30F) : 0);
-  return static_cast<uint32_t>(cell < last ? cell : last);
-}
+using geometry::cell_at;
 
 /// The bits of a word of DNA that hold its first `count` letters.
 DROVES_INLINE uint32_t first_letters(float count) {
@@ -102,6 +98,7 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(DrawBits,      draws::bits(a, b, c, d))                                                  \
   X(Uniform,       w(draws::uniform(a)))                                                     \
   X(Normal,        w(draws::normal(a)))                                                      \
+  X(Noise,         w(draws::noise(f(a), f(b), c, d)))                                        \
   X(FirstLetters,  first_letters(f(a)))                                                      \
   X(LetterTotal,   w(letter_total(a)))                                                       \
   X(ShiftLetter,   shift_letter(a, f(b), f(c)))                                              \

@@ -42,6 +42,7 @@ inline Value operator>=(Value a, Value b) { return b <= a; }
 inline Value equal(Value a, Value b) { return compute(Code::Equal, a, b); }
 inline Value storable(Value a) { return compute(Code::Storable, a); }
 inline Value at_least_zero(Value a) { return compute(Code::Max, a, 0.0F); }
+inline Value ceil(Value a) { return -compute(Code::Floor, -a); }
 inline Value root(Value a) { return compute(Code::Sqrt, a); }
 
 // Truths, and bits.

@@ -2,6 +2,7 @@
 // Before each comes a contest, if there are claims to settle then.
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/rules/activity.h"
+#include "kernels/rules/books.h"
 #include "kernels/rules/brains.h"
 #include "kernels/rules/claims.h"
 #include "kernels/rules/phases.h"
@@ -11,18 +12,21 @@ namespace {
 
 using Role = Field::Role;
 
-bool claims_to_begin(const Action& action) { return action.claim && !action.begin.empty(); }
-bool claims_to_finish(const Action& action) { return action.claim && action.begin.empty(); }
+bool claims_to_begin(const Action& action) {
+  return !action.claim.empty() && !action.begin.empty();
+}
+bool claims_to_finish(const Action& action) {
+  return !action.claim.empty() && action.begin.empty();
+}
 
 class ActLowering {
  public:
   ActLowering(const Model& model, Plan& plan, std::deque<Nursery>& nurseries)
       : model_(model),
         plan_(plan),
-        pending_{nurseries},
-        claims_(model, plan),
+        pending_(model, plan, nurseries),
         finishing_(model.kinds.size()),
-        receipts_(model.kinds.size()) {}
+        stakes_(model.kinds.size()) {}
 
   Stage lower(const std::vector<Handover>& handovers) {
     settle_claims([&](Builder& code) { return bid_to_begin(code, handovers[code.owner.value()]); });
@@ -31,9 +35,7 @@ class ActLowering {
     each_acting_kind([&](Builder& code) { finish(code); });
     for (const auto& [kind, tickets] : tickets_)
       stage_.steps.insert(stage_.steps.begin(), Fill{tickets, 0xff});
-    read_as_begun(plan_.layout, stage_);
-    stage_.prepend(claims_.opening());
-    pending_.mail.settle(model_, plan_, stage_);
+    pending_.settle(stage_);
     return stage_;
   }
 
@@ -55,48 +57,45 @@ class ActLowering {
     return found->second;
   }
 
-  template <class MakeBid>
-  void settle_claims(MakeBid make_bid) {
-    Contest contest(model_, plan_);
+  template <class MakeAttempts>
+  void settle_claims(MakeAttempts make_attempts) {
+    const auto doomed = [&](Builder& code, Remote agent) { return is_killed(code, agent); };
     each_acting_kind([&](Builder& code) {
-      receipts_[code.owner.value()] = contest.enter(code, "[claim]", make_bid(code));
+      stakes_[code.owner.value()] = pending_.claims.enter(code, make_attempts(code), doomed);
     });
-    contest.hold(stage_);
+    pending_.claims.hold(stage_);
   }
 
-  Bid bid_to_begin(Builder& code, const Handover& handover) {
+  static std::vector<Attempt> bid_to_begin(Builder& code, const Handover& handover) {
     const Activity activity(code);
     const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
     const Value in_reach = is_in_reach(code, chosen, handover);
-    Bid bid;
+    std::vector<Attempt> attempts;
     for (size_t i = 0; i < chosen.size(); ++i) {
       const Action& action = code.kind().actions[i];
       if (!claims_to_begin(action)) continue;
-      const Value arrived = action.move == Move::To ? in_reach : kTrue;
-      bid.merge(claims_.bid(chosen[i].where(arrived), *action.claim));
+      attempts.push_back(
+          {chosen[i].where(action.move == Move::To ? in_reach : kTrue), &action.claim});
     }
-    return bid;
+    return attempts;
   }
 
-  Bid bid_to_finish(Builder& code) {
+  std::vector<Attempt> bid_to_finish(Builder& code) {
     const std::vector<Scope> finishing =
         Activity(code).running_keys(nonzero(code.get(finishing_[code.owner.value()])));
-    Bid bid;
+    std::vector<Attempt> attempts;
     for (size_t i = 0; i < finishing.size(); ++i) {
       const Action& action = code.kind().actions[i];
-      if (!claims_to_finish(action)) continue;
-      const Scope& keys = finishing[i];
-      const bool on_target = action.claim->type == Statement::Type::WriteTarget;
-      bid.merge(claims_.bid(keys.where(on_target ? !is_killed(keys) : kTrue), *action.claim));
+      if (claims_to_finish(action)) attempts.push_back({finishing[i], &action.claim});
     }
-    return bid;
+    return attempts;
   }
 
-  /// Whether anyone has entered the lottery to kill the target.
-  Value is_killed(const Scope& keys) const {
-    const auto tickets = tickets_.find(keys.target.kind);
+  /// Whether anyone has yet entered the lottery to kill the agent.
+  Value is_killed(Builder& code, Remote agent) const {
+    const auto tickets = tickets_.find(agent.kind);
     if (tickets == tickets_.end()) return kFalse;
-    return below(keys.code.follow_long(tickets->second, keys.target.ref).low, whole(0xffffffffU));
+    return below(code.follow_long(tickets->second, agent.ref).low, whole(0xffffffffU));
   }
 
   static void cool_down(const Scope& keys, uint32_t index) {
@@ -117,6 +116,7 @@ class ActLowering {
     const Scope failing = keys.where(to_float(activity.get(Role::Waited)) >=
                                      keys.at_choice().checked_bound(*patience));
     cool_down(failing, index);
+    note(keys.code, failing.used, Deed::OutOfPatience);
     return failing.used;
   }
 
@@ -124,7 +124,9 @@ class ActLowering {
     const Activity activity(code);
     const std::vector<Action>& actions = code.kind().actions;
     const std::vector<Scope> running = activity.running_keys();
-    const Receipt& receipt = receipts_[code.owner.value()];
+    const Stake& stake = stakes_[code.owner.value()];
+    const Receipt& receipt = stake.receipt;
+    note(code, receipt.lost(code), Deed::LostClaim);
     const Value in_reach = is_in_reach(code, running, handover);
     const Value begins = activity.has(Status::Chosen);
 
@@ -136,8 +138,9 @@ class ActLowering {
       gives_up = gives_up | wait(running[i].where(!arrived), i);
       const Scope& keys = performing.emplace_back(running[i].where(arrived & !receipt.lost(code)));
       performs = performs | keys.used;
-      if (fixes_target(actions[i])) code.set_if(keys.used, code.columns().target, keys.target.ref);
+      if (fixes_target(actions[i])) activity.fix_target(keys);
     }
+    note(code, performs, Deed::Performing);
     const Value performed = plus(activity.get(Role::Performed), whole(1));
     activity.set_if(performs, Role::Status, status_word(Status::Performing));
     activity.set_if(performs, Role::Waited, {});
@@ -148,7 +151,7 @@ class ActLowering {
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
       if (claims_to_begin(actions[i])) {
-        claims_.honour_early(keys.where(begins), *actions[i].claim, receipt, pending_.mail);
+        pending_.claims.honour(keys.where(begins), actions[i].claim, stake, pending_.mail, true);
       }
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
       dies = dies | lower_statements(keys, actions[i].during, pending_);
@@ -157,8 +160,10 @@ class ActLowering {
       finishes = finishes | finishing;
       if (!kills(actions[i])) continue;
       const Long ticket = keys.ticket("[kill]");
-      code.effect(Code::Lower, tickets_on(keys.target.kind), only_if(finishing, keys.target.ref),
-                  ticket.low, ticket.high);
+      for (const auto& [kind, ref] : keys.targets) {
+        code.effect(Code::Lower, tickets_on(kind), only_if(finishing, ref), ticket.low,
+                    ticket.high);
+      }
     }
     activity.reset(gives_up, status_word(Status::Idle));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
@@ -169,25 +174,33 @@ class ActLowering {
     const std::vector<Action>& actions = code.kind().actions;
     const Value finishes = nonzero(code.get(finishing_[code.owner.value()]));
     const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
-    const Receipt& receipt = receipts_[code.owner.value()];
+    const Stake& stake = stakes_[code.owner.value()];
+    const Receipt& receipt = stake.receipt;
+    note(code, receipt.lost(code), Deed::LostClaim);
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = finishing[i];
       Value wins = claims_to_finish(actions[i]) ? receipt.won(code) : kTrue;
       if (kills(actions[i])) {
-        wins = same(code.follow_long(tickets_on(keys.target.kind), keys.target.ref),
-                    keys.ticket("[kill]"));
+        Long lowest;
+        for (const auto& [kind, ref] : keys.targets) {
+          const Long ticket = code.follow_long(tickets_on(kind), ref);
+          lowest = {lowest.low | ticket.low, lowest.high | ticket.high};
+        }
+        wins = same(lowest, keys.ticket("[kill]"));
+        note(code, keys.used & !wins, Deed::LostKill);
       }
       const Scope winner = keys.where(wins);
       if (claims_to_finish(actions[i])) {
-        Claims::honour(winner, *actions[i].claim, receipt, pending_.mail);
+        pending_.claims.honour(winner, actions[i].claim, stake, pending_.mail);
       }
       dies = dies | lower_statements(winner, actions[i].finish, pending_);
       cool_down(winner, i);
       succeeds = succeeds | winner.used;
     }
-    advance_tree(code, succeeds);
+    note(code, succeeds, Deed::Finished);
+    advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
     Activity(code).reset(finishes, only_if(succeeds, status_word(Status::Finished)));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
   }
@@ -195,11 +208,11 @@ class ActLowering {
   const Model& model_;
   Plan& plan_;
   Pending pending_;
-  Claims claims_;
+
   Stage stage_;
   std::map<KindId, ColumnId> tickets_;
   std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
-  std::vector<Receipt> receipts_;    ///< By kind, of the latest contest.
+  std::vector<Stake> stakes_;        ///< By kind, of the latest contest.
 };
 
 }  // namespace

@@ -2,14 +2,11 @@
 
 namespace droves::kernels {
 
-Value Activity::target_of(uint32_t action) const {
-  const Action& declared = code_.kind().actions[action];
-  if (!declared.target) return {};
-  const Value found = code_.get(code_.columns().finds[*declared.target]);
-  if (!keeps_target(code_.model, declared)) return found;
-  // An action that takes a seat has it by the time that it performs.
-  const Value fixed = declared.seat != Seat::None ? seated() : has(Status::Performing);
-  return select(runs(action) & fixed, code_.get(code_.columns().target), found);
+void Activity::fix_target(const Scope& keys) const {
+  code_.set_if(keys.used, code_.columns().target, keys.target_ref());
+  for (uint32_t part = 1; part < keys.targets.size(); ++part) {
+    set_if(keys.used & nonzero(keys.targets[part].ref), Field::Role::TargetPart, whole(part));
+  }
 }
 
 std::vector<Scope> Activity::running_keys(Value when) const {
@@ -22,7 +19,7 @@ Value Activity::is_available(uint32_t action, Value begun) const {
   const Action& declared = code_.kind().actions[action];
   const Scope scope = keys(action, kTrue);
   Value available = select(begun, scope.holds(declared.keep), scope.holds(declared.when));
-  if (declared.target) available = available & nonzero(scope.target.ref);
+  if (declared.target) available = available & nonzero(scope.target_ref());
   if (!declared.cooldown) return available;
   return available &
          !below(code_.of_world(code_.layout().world.tick), get(Field::Role::ReadyAt, action));
@@ -30,8 +27,17 @@ Value Activity::is_available(uint32_t action, Value begun) const {
 
 Scope Activity::keys(uint32_t action, Value when) const {
   Scope scope{code_, when};
-  if (const std::optional<uint32_t> sense = code_.kind().actions[action].target) {
-    scope.target = {code_.kind().senses[*sense].of, only_if(when, target_of(action))};
+  const Action& declared = code_.kind().actions[action];
+  const std::span<const Sense> aims = aims_of(code_.kind(), declared);
+  for (uint32_t part = 0; part < aims.size(); ++part) {
+    Value ref = code_.get(code_.columns().finds[declared.target.value() + part]);
+    if (keeps_target(code_.model, declared)) {
+      // An action that takes a seat has it by the time that it performs.
+      const Value fixed = declared.seat != Seat::None ? seated() : has(Status::Performing);
+      const Value here = aims.size() > 1 ? same(get(Field::Role::TargetPart), whole(part)) : kTrue;
+      ref = select(runs(action) & fixed, only_if(here, code_.get(code_.columns().target)), ref);
+    }
+    scope.targets.push_back({aims[part].of, only_if(when, ref)});
   }
   return scope;
 }
@@ -39,8 +45,8 @@ Scope Activity::keys(uint32_t action, Value when) const {
 void Activity::reset(Value when, Value status) const {
   using enum Field::Role;
   set_if(when, Status, status);
-  for (const Field::Role role :
-       {Performed, Waited, ChosenTick, ChosenDay, Leader, Seated, Field::Role::Goal})
+  for (const Field::Role role : {Performed, Waited, ChosenTick, ChosenDay, Leader, Seated,
+                                 Field::Role::Goal, TargetPart, Ordered})
     set_if(when, role, {});
   code_.set_if(when, code_.columns().target, {});
 }

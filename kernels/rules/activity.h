@@ -31,8 +31,8 @@ class Activity {
   /// Those of all actions, each used where it is running and `when` holds. Make them before any
   /// statement can change what they depend on.
   std::vector<Scope> running_keys(Value when = kTrue) const;
-  /// The ref of the action's target, or 0 if it has none.
-  Value target_of(uint32_t action) const;
+  /// Holds on to the target of the running action, whose keys these are, where they are used.
+  void fix_target(const Scope& keys) const;
 
   /// Where `when` holds, sets the status and forgets all but the action's name.
   void reset(Value when, Value status) const;

@@ -1,5 +1,6 @@
 #include "kernels/rules/aggregates.h"
 
+#include <algorithm>
 #include <set>
 
 namespace droves::kernels {
@@ -8,13 +9,22 @@ namespace {
 const Value kSignBit = whole(0x80000000U);
 const Long kNobody = {whole(0xffffffffU), whole(0xffffffffU)};
 
+void collect(const Model& model, ExprId id, std::set<uint32_t>& found);
+
+/// Adds one, with those that it holds.
+void collect_aggregate(const Model& model, uint32_t index, std::set<uint32_t>& found) {
+  if (!found.insert(index).second) return;
+  for (const Aggregate::Members& members : model.aggregates[index].members) {
+    collect(model, members.value.expr, found);
+    collect(model, members.condition, found);
+  }
+}
+
 void collect(const Model& model, ExprId id, std::set<uint32_t>& found) {
   if (id == kNoExpr || (model.exprs.uses(id) & uses::kAggregate) == 0) return;
   const Expr& expr = model.exprs[id];
   for (const ExprId arg : expr.args) collect(model, arg, found);
-  if (expr.form != Form::Aggregate || !found.insert(expr.index).second) return;
-  collect(model, model.aggregates[expr.index].value.expr, found);
-  collect(model, model.aggregates[expr.index].condition, found);
+  if (expr.form == Form::Aggregate) collect_aggregate(model, expr.index, found);
 }
 
 /// With those that they hold, which come first.
@@ -27,11 +37,11 @@ std::set<uint32_t> aggregates_in(const Model& model, ExprId id) {
 /// A word that is lowest, as a whole number, for the value that is wanted.
 Value key_of(const Aggregate& aggregate, Value value) {
   const Value rising = select(value < 0.0F, ~value, value | kSignBit);
-  return aggregate.reducer == Reducer::Lowest ? rising : ~rising;
+  return aggregate.reducer == Reducer::Highest ? ~rising : rising;
 }
 
 Value value_of(const Aggregate& aggregate, Value key) {
-  const Value rising = aggregate.reducer == Reducer::Lowest ? key : ~key;
+  const Value rising = aggregate.reducer == Reducer::Highest ? ~key : key;
   return select(rising & kSignBit, rising ^ kSignBit, ~rising);
 }
 
@@ -44,13 +54,13 @@ Long mean_of(Builder& code, const AggregateLayout& columns, ColumnId sum) {
                       members(code, columns));
 }
 
-/// What both passes need of a member.
+/// What every pass needs of a member.
 struct Member {
-  Member(Builder& code, const Aggregate& aggregate) {
+  Member(Builder& code, const Aggregate::Members& members) {
     const Scope scope{code};
-    counts = same(scope.field(Field::Role::Dead), {}) & scope.holds(aggregate.condition);
+    counts = same(scope.field(Field::Role::Dead), {}) & scope.holds(members.condition);
     world = only_if(counts, code.world_ref());
-    raw = scope.value(aggregate.value.expr);
+    raw = scope.value(members.value.expr);
     value = storable(raw);
   }
 
@@ -62,43 +72,116 @@ struct Member {
 
 bool can_be_bad(const Model& model, const Aggregate& aggregate) {
   return aggregate.reducer != Reducer::Count &&
-         model.exprs[aggregate.value.expr].form != Form::Slot;
+         std::ranges::any_of(aggregate.members, [&](const Aggregate::Members& members) {
+           return model.exprs[members.value.expr].form != Form::Slot;
+         });
 }
 
-void first_pass(const Model& model, Plan& plan, uint32_t index, Stage& stage) {
-  const Aggregate& aggregate = model.aggregates[index];
-  const AggregateLayout columns = plan.layout.world.aggregates[index];
-  Builder code(model, plan, aggregate.kind);
-  const Member member(code, aggregate);
+class AggregateLowering {
+ public:
+  AggregateLowering(const Model& model, Plan& plan, uint32_t index, Stage& stage)
+      : model_(model),
+        plan_(plan),
+        aggregate_(model.aggregates[index]),
+        columns_(plan.layout.world.aggregates[index]),
+        stage_(stage) {}
 
-  stage.steps.emplace_back(Fill{columns.count, 0});
-  code.count(columns.count, only_if(member.counts, whole(1)));
-  if (is_extreme(aggregate)) {
-    stage.steps.emplace_back(Fill{columns.total, 0xff});
-    code.effect(Code::Lower, columns.total, member.world, key_of(aggregate, member.value));
-  } else if (aggregate.reducer != Reducer::Count) {
-    stage.steps.emplace_back(Fill{columns.total, 0});
-    code.effect(Code::Sum, columns.total, member.world, member.value);
+  void lower() {
+    add_up();
+    if (aggregate_.reducer == Reducer::Deviation) add_squares();
+    if (aggregate_.reducer == Reducer::Quantile) find_quantile();
   }
-  if (can_be_bad(model, aggregate)) {
-    const Long id = Scope{code}.id();
-    stage.steps.emplace_back(Fill{columns.bad_id, 0xff});
-    code.effect(Code::Lower, columns.bad_id,
-                only_if(compute(Code::NotFinite, member.raw), member.world), id.low, id.high);
-  }
-  code.finish_into(stage);
-}
 
-void second_pass(const Model& model, Plan& plan, uint32_t index, Stage& stage) {
-  const Aggregate& aggregate = model.aggregates[index];
-  const AggregateLayout columns = plan.layout.world.aggregates[index];
-  Builder code(model, plan, aggregate.kind);
-  const Member member(code, aggregate);
-  const Value offset = member.value - narrow(mean_of(code, columns, columns.total));
-  stage.steps.emplace_back(Fill{columns.squares, 0});
-  code.effect(Code::Sum, columns.squares, member.world, offset * offset);
-  code.finish_into(stage);
-}
+ private:
+  void fill(ColumnId column, uint8_t byte) { stage_.steps.emplace_back(Fill{column, byte}); }
+
+  template <class Visit>
+  void pass(Visit visit) {
+    for (const Aggregate::Members& each : aggregate_.members) {
+      Builder code(model_, plan_, each.kind);
+      visit(code, Member(code, each));
+      code.finish_into(stage_);
+    }
+  }
+
+  void add_up() {
+    const bool extreme = is_extreme(aggregate_);
+    const bool sums =
+        !extreme && aggregate_.reducer != Reducer::Count && aggregate_.reducer != Reducer::Quantile;
+    const bool checks = can_be_bad(model_, aggregate_);
+    fill(columns_.count, 0);
+    if (extreme || sums) fill(columns_.total, extreme ? 0xff : 0);
+    if (checks) fill(columns_.bad_id, 0xff);
+    pass([&](Builder& code, const Member& member) {
+      code.count(columns_.count, only_if(member.counts, whole(1)));
+      if (extreme)
+        code.effect(Code::Lower, columns_.total, member.world, key_of(aggregate_, member.value));
+      if (sums) code.effect(Code::Sum, columns_.total, member.world, member.value);
+      if (!checks) return;
+      const Long id = Scope{code}.id();
+      code.effect(Code::Lower, columns_.bad_id,
+                  only_if(compute(Code::NotFinite, member.raw), member.world), id.low, id.high);
+    });
+  }
+
+  void add_squares() {
+    fill(columns_.squares, 0);
+    pass([&](Builder& code, const Member& member) {
+      const Value offset = member.value - narrow(mean_of(code, columns_, columns_.total));
+      code.effect(Code::Sum, columns_.squares, member.world, offset * offset);
+    });
+  }
+
+  static Value counter_of(Builder& code, Value digit) {
+    return plus(times(minus(code.world_ref(), whole(1)), whole(kQuantileDigits)),
+                plus(digit, whole(1)));
+  }
+
+  void find_quantile() {
+    Builder world(model_, plan_, std::nullopt);
+    const Value count = world.follow_long(columns_.count, world.own_ref()).low;
+    const Value rank =
+        compute(Code::ToCount, ceil(Scope{world}.value(aggregate_.share) * to_float(count)));
+    world.set(columns_.rank, select(rank, select(below(count, rank), count, rank), whole(1)));
+    world.set(columns_.key, {});
+    world.finish_into(stage_);
+    for (uint32_t shift = 32; shift != 0;) {
+      shift -= 4;
+      fill(columns_.digits, 0);
+      pass([&](Builder& code, const Member& member) {
+        const Value head = key_of(aggregate_, member.value) >> shift;
+        const Value agrees = same(head >> 4, code.of_world(columns_.key));
+        code.effect(
+            Code::Count, columns_.digits,
+            only_if(member.counts & agrees, counter_of(code, head & whole(kQuantileDigits - 1))),
+            whole(1));
+      });
+      take_digit();
+    }
+  }
+
+  void take_digit() {
+    Builder world(model_, plan_, std::nullopt);
+    Value rank = world.get(columns_.rank);
+    Value digit;
+    Value further = kTrue;
+    for (uint32_t i = 0; i + 1 < kQuantileDigits; ++i) {
+      const Value count = world.follow_long(columns_.digits, counter_of(world, whole(i))).low;
+      further = further & below(count, rank);
+      rank = minus(rank, only_if(further, count));
+      digit = select(further, whole(i + 1), digit);
+    }
+    world.set(columns_.rank, rank);
+    world.set(columns_.key, world.get(columns_.key) << 4 | digit);
+    world.finish_into(stage_);
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  const Aggregate& aggregate_;
+  AggregateLayout columns_;
+  Stage& stage_;
+};
 
 Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& columns) {
   switch (aggregate.reducer) {
@@ -108,6 +191,7 @@ Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& c
     case Reducer::Deviation:
       return compute_long(Code::WideDeviation, mean_of(code, columns, columns.squares),
                           mean_of(code, columns, columns.total));
+    case Reducer::Quantile: return widen(value_of(aggregate, code.of_world(columns.key)));
     case Reducer::Lowest:
     case Reducer::Highest:
       return widen(value_of(aggregate, code.follow_long(columns.total, code.world_ref()).low));
@@ -117,14 +201,13 @@ Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& c
 
 void warn_of_members(const Scope& scope, uint32_t index) {
   Builder& code = scope.code;
-  std::set<uint32_t> used = {index};
-  collect(code.model, code.model.aggregates[index].value.expr, used);
-  collect(code.model, code.model.aggregates[index].condition, used);
+  std::set<uint32_t> used;
+  collect_aggregate(code.model, index, used);
   for (const uint32_t each : used) {
     const Aggregate& aggregate = code.model.aggregates[each];
     if (!can_be_bad(code.model, aggregate)) continue;
     const Long id = code.follow_long(code.layout().world.aggregates[each].bad_id, code.world_ref());
-    code.warn(scope.used & !same(id, kNobody), aggregate.value.site, id);
+    code.warn(scope.used & !same(id, kNobody), aggregate.members.front().value.site, id);
   }
 }
 
@@ -132,9 +215,7 @@ void warn_of_members(const Scope& scope, uint32_t index) {
 
 void take_aggregates(const Model& model, Plan& plan, ExprId expr, Stage& stage) {
   for (const uint32_t index : aggregates_in(model, expr)) {
-    first_pass(model, plan, index, stage);
-    if (model.aggregates[index].reducer == Reducer::Deviation)
-      second_pass(model, plan, index, stage);
+    AggregateLowering(model, plan, index, stage).lower();
   }
 }
 

@@ -49,6 +49,10 @@ Value Builder::get(ColumnId column) {
   return written != written_.end() ? written->second : load(column);
 }
 
+Value Builder::as_begun(ColumnId column, Value when) {
+  return blank_ || agent_ref_ ? get(column) : follow(column, only_if(when, own_ref()));
+}
+
 void Builder::set(ColumnId column, Value value) {
   if (column != kNoColumn) written_[column] = value;
 }

@@ -34,6 +34,7 @@ class Builder {
   void reach_agent_by(Value ref);
   /// For rows that hold no agent yet: whatever has not been set reads as 0, and is stored as 0.
   void start_blank();
+  bool is_blank() const { return blank_; }
   /// For rows that are not yet, or never, marked with their world.
   void set_world(Value ref) { world_ = ref; }
 
@@ -45,6 +46,8 @@ class Builder {
   /// The row's value, with this program's own writes. A missing column reads as 0.
   Value get(ColumnId column);
   Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
+  /// The row's value as others read it: as the phase began. It may be anything unless `when` holds.
+  Value as_begun(ColumnId column, Value when);
   /// A write to a missing column is dropped.
   void set(ColumnId column, Value value);
   void set_if(Value when, ColumnId column, Value value) {
@@ -65,6 +68,9 @@ class Builder {
   ColumnId keep(Value value);
   Kept hand_over(Value value) { return value.is_literal() ? Kept{value} : Kept{{}, keep(value)}; }
   Value get(Kept kept) { return kept.column == kNoColumn ? kept.literal : get(kept.column); }
+  Value follow(Kept kept, Value ref) {
+    return kept.column == kNoColumn ? kept.literal : follow(kept.column, ref);
+  }
   /// The column of state that this value was loaded from, if that is all it is.
   std::optional<ColumnId> source_of(Value value) const;
 

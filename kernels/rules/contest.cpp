@@ -36,8 +36,8 @@ void Bid::merge(const Bid& other) {
     *this = other;
     return;
   }
-  for (const auto part :
-       {&Bid::stock, &Bid::owner, &Bid::amount, &Bid::low, &Bid::high, &Bid::is_float32}) {
+  for (const auto part : {&Bid::stock, &Bid::owner, &Bid::amount, &Bid::low, &Bid::high,
+                          &Bid::is_float32, &Bid::good, &Bid::stack, &Bid::spare}) {
     this->*part = select(other.made, other.*part, this->*part);
   }
   base = select(other.made, other.base, base);
@@ -46,6 +46,7 @@ void Bid::merge(const Bid& other) {
 
 Value Receipt::won(Builder& code) const { return same(code.get(outcome), kWon); }
 Value Receipt::lost(Builder& code) const { return same(code.get(outcome), kLost); }
+void Receipt::grant(Builder& code, Value when) const { code.set_if(when, outcome, kWon); }
 
 Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) {
   if (bid.made.is_zero()) return {};
@@ -54,12 +55,13 @@ Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) 
   const Value bound = select(adds, bid.high, bid.low);
   const Long ticket = Scope{code}.ticket(lottery);
   const Long key = pool_key(bid, adds, ticket.high);
-  const Entry& entry =
-      entries_.emplace_back(Entry{kind,
-                                  {code.keep(key.low), code.keep(key.high)},
-                                  {code.keep(bid.base.low), code.keep(bid.base.high)},
-                                  code.keep(bound),
-                                  {code.add_column(), code.keep(bid.amount)}});
+  Entry& entry = entries_.emplace_back(Entry{kind,
+                                             {code.keep(key.low), code.keep(key.high)},
+                                             {code.keep(bid.base.low), code.keep(bid.base.high)},
+                                             code.keep(bound),
+                                             {code.add_column(), code.keep(bid.amount)}});
+  if (!bid.good.is_zero())
+    entry.bag = {code.keep(bid.good), code.keep(bid.stack), code.keep(bid.spare)};
   code.set(entry.receipt.outcome, only_if(bid.made, kLost));
 
   // The first sort is by kind, rank and entry. Those that are sure to lose stay out of the line.
@@ -106,6 +108,9 @@ void Contest::hold(Stage& stage) {
   terms.set(line.amounts, fetch(terms, [](const Entry& entry) { return entry.receipt.amount; }));
   terms.set(line.bounds, fetch(terms, [](const Entry& entry) { return entry.bound; }));
   terms.set(line.granted, {});
+  for (size_t i = 0; i < line.bags.size(); ++i) {
+    terms.set(line.bags[i], fetch(terms, [&](const Entry& entry) { return entry.bag[i]; }));
+  }
 
   Builder answer(model_, plan_, std::nullopt);
   each_entry(answer, [&](const Entry& entry, Value ref) {

@@ -9,14 +9,20 @@
 namespace droves::kernels {
 
 struct Bid {
-  Value made;   ///< A truth. Where it is false, the rest may be anything.
-  Value stock;  ///< Which var, or which kind's seats: a whole number below `limits::kClaims`.
-  Value owner;  ///< A ref. A bid for nobody's loses.
-  Value amount;
-  Long base;  ///< What the pool holds, as a float64.
-  Value low;
-  Value high;
-  Value is_float32;  ///< A truth: the total is rounded before it is held to the bounds.
+  Value made = {};  ///< A truth. Where it is false, the rest may be anything.
+  Value stock =
+      {};  ///< Which var or link, or which kind's seats: a whole number below `limits::kClaims`.
+  Value owner = {};  ///< A ref. A bid for nobody's loses.
+  Value amount = {};
+  Long base = {};  ///< What the pool holds, as a float64.
+  Value low = {};
+  Value high = {};
+  Value is_float32 = {};  ///< A truth: the total is rounded before it is held to the bounds.
+
+  // For an addition to a bag, as in `GrantJob`.
+  Value good = {};
+  Value stack = {};
+  Value spare = {};
 
   /// Takes in another of the same agent's. At most one of them may be made on any row.
   void merge(const Bid& other);
@@ -29,6 +35,8 @@ struct Receipt {
 
   Value won(Builder& code) const;
   Value lost(Builder& code) const;
+  /// For a bid that is settled in some other way.
+  void grant(Builder& code, Value when) const;
 };
 
 class Contest {
@@ -48,6 +56,7 @@ class Contest {
     LongColumns base;
     ColumnId bound = kNoColumn;
     Receipt receipt;
+    std::array<ColumnId, 3> bag = {kNoColumn, kNoColumn, kNoColumn};
   };
 
   /// Calls `visit` with each entry, and the ref of the row's bidder where the bid is that entry's.

@@ -1,4 +1,5 @@
 // Decide: who thinks on this tick, and the lottery for the seats that are taken at a decision.
+#include "kernels/rules/books.h"
 #include "kernels/rules/brains.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
@@ -8,17 +9,49 @@ namespace {
 
 using Role = Field::Role;
 
-/// Ends the actions that are no longer available, and returns those who are to think.
-Thinker wake(Builder& code) {
+void drop_failed_actions(Builder& code) {
   const Activity activity(code);
+  const Value begun = activity.has(Status::Performing);
   Value fails = kFalse;
+  Value has_no_target = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
-    fails =
-        fails | (activity.runs(i) & !activity.is_available(i, activity.has(Status::Performing)));
+    fails = fails | (activity.runs(i) & !activity.is_available(i, begun));
+    if (!code.kind().actions[i].target) continue;
+    has_no_target =
+        has_no_target | (activity.runs(i) & same(activity.keys(i, kTrue).target_ref(), {}));
   }
+  note(code, has_no_target, Deed::NoTarget);
+  note(code, fails & (!has_no_target) & begun, Deed::Keep);
+  note(code, fails & (!has_no_target) & !begun, Deed::When);
   activity.reset(fails, status_word(Status::Idle));
+}
 
-  const Scope agent{code};
+void take_orders(Builder& code) {
+  const Activity activity(code);
+  const Thinker agent{{code}};
+  const Value order = activity.get(Role::Order);
+  if (order.is_zero()) return;
+  Value obeys = kFalse;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    obeys = obeys | (same(order, whole(i + 1)) & agent.may_choose(i));
+  }
+  agent.take_up(obeys, order);
+  activity.set_if(obeys, Role::Ordered, whole(1));
+  activity.set_if(kTrue, Role::Order, {});
+  note(code, obeys, Deed::Ordered);
+  note(code, nonzero(order) & !obeys, Deed::OrderDropped, order);
+  const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
+  for (uint32_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].resumes) activity.set_if(obeys, Role::Place, {}, i);
+  }
+}
+
+/// Returns those who are to think.
+Thinker wake(Builder& code) {
+  drop_failed_actions(code);
+  take_orders(code);
+  const Activity activity(code);
+  const Scope agent{code, same(activity.get(Role::Ordered), {})};
   const Value running = activity.running();
   const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
   const Value rethink = agent.where(running).checked(code.kind().brain.rethink);
@@ -30,9 +63,14 @@ class DecideLowering {
   DecideLowering(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
 
   Stage lower() {
+    std::map<KindId, ColumnId> earlier;  // For the books.
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (model_.kinds[kind].actions.empty()) continue;
       Builder code(model_, plan_, kind);
+      if (plan_.layout.shape.books) {
+        earlier[kind] =
+            code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
+      }
       think(wake(code));
     }
     const auto at_once = [](Builder&, const std::vector<Scope>&) { return kTrue; };
@@ -41,6 +79,11 @@ class DecideLowering {
       if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;
       Builder code(model_, plan_, kind);
       think({{code, seating.settle(code)}, true});
+    }
+    for (const auto& [kind, column] : earlier) {
+      Builder code(model_, plan_, kind);
+      note_decision(code, code.get(column));
+      code.finish_into(stage_);
     }
     read_as_begun(plan_.layout, stage_);
     return stage_;
@@ -86,6 +129,8 @@ void Thinker::take_up(Value when, Value choice) const {
   Builder& code = scope.code;
   const Activity activity(code);
   const Value changes = when & !(activity.running() & same(choice, activity.get(Role::Action)));
+  note(code, changes & activity.running(), Deed::Interrupted);
+  note(code, changes & nonzero(choice), Deed::Chosen, choice);
   activity.reset(changes, only_if(choice, status_word(Status::Chosen)));
   activity.set_if(changes & nonzero(choice), Role::Action, choice);
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {

@@ -19,7 +19,7 @@ struct Origin {
 };
 
 Origin place_of(const Scope& keys, const Action& action) {
-  if (action.target) return {nonzero(keys.target.ref), keys.place({Who::Target})};
+  if (action.target) return {nonzero(keys.target_ref()), keys.target_place()};
   if (!action.to) return {};
   const Value x = keys.checked((*action.to)[0]);
   return {kTrue, keys.confined({x, keys.checked((*action.to)[1])})};

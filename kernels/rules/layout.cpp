@@ -1,5 +1,6 @@
 #include "kernels/rules/layout.h"
 
+#include <algorithm>
 #include "kernels/bytecode/memory_ops.h"
 
 namespace droves::kernels {
@@ -29,13 +30,29 @@ void add_world(const Model& model, Layout& layout) {
         {layout.add(kWorldTable, kLongWords),
          layout.add(kWorldTable, is_extreme(aggregate) ? kLongWords : kSumWords),
          layout.add(kWorldTable, kSumWords), layout.add(kWorldTable, kLongWords)});
+    if (aggregate.reducer != Reducer::Quantile) continue;
+    AggregateLayout& quantile = world.aggregates.back();
+    quantile.digits = layout.add(kWorldTable, kLongWords * kQuantileDigits);
+    quantile.key = layout.add(kWorldTable);
+    quantile.rank = layout.add(kWorldTable);
   }
+  if (layout.shape.books)
+    world.books = layout.add(kWorldTable, kLongWords * layout.book_index.size());
+}
+
+bool has_column(const Field& field, const Shape& shape) {
+  if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return shape.orders;
+  return field.role != Field::Role::LinkHigh;
 }
 
 void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout& own) {
   const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
   own.fields = fields_of(model, kind);
   for (const Field& field : own.fields) {
+    if (!has_column(field, layout.shape)) {
+      own.columns.push_back(kNoColumn);
+      continue;
+    }
     own.columns.push_back(field.span == Field::Span::MidTick ? layout.add(own.agents) : lasting());
     own.by_role[{field.role, field.index}] = own.columns.back();
   }
@@ -46,6 +63,16 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   }
   if (layout.shape.many_worlds) own.world = lasting();
   if (holds_targets(model, kind)) own.target = lasting();
+  if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
+  if (kind.grid) own.by_id = layout.add(own.agents);
+  if (layout.shape.books) {
+    own.former = lasting();
+    own.changed_at = lasting();
+    own.cause = layout.add(own.agents, kLongWords);
+  }
+  for (const auto& [field, values] : roster_columns(kind.roster)) {
+    own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
+  }
   own.finds.resize(kind.senses.size());
   for (ColumnId& find : own.finds) find = layout.add(own.agents);
   if (!kind.offers_seats) return;
@@ -72,12 +99,24 @@ void add_bookkeeping(Layout& layout, KindLayout& own) {
 
 }  // namespace
 
+RosterColumns roster_columns(const Roster& roster) {
+  RosterColumns columns;
+  for (const auto& [slot, values] : roster.slots) {
+    std::ranges::transform(values, std::back_inserter(columns[{Field::Role::Slot, slot}]),
+                           [](float value) { return to_bits(value); });
+  }
+  if (!roster.ages.empty()) columns[{Field::Role::Age, 0}] = roster.ages;
+  if (!roster.generations.empty()) columns[{Field::Role::Generation, 0}] = roster.generations;
+  for (uint32_t i = 0; i < roster.dna.size(); ++i) columns[{Field::Role::Dna, i}] = roster.dna[i];
+  return columns;
+}
+
 ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
   const auto found = by_role.find({role, index});
   return found == by_role.end() ? kNoColumn : found->second;
 }
 
-Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape) {
+Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_index(model) {
   static_assert(kStatusColumn == 0);
   add(kStatusTable, kLongWords * deaths_counter(static_cast<KindId>(model.kinds.size())));
   line_keys = add(kLineTable, kLongWords);
@@ -88,6 +127,9 @@ Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape) {
           add(kBidTable, kLongWords),
           add(kBidTable),
           add(kBidTable)};
+  if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
+    for (ColumnId& column : bids.bags) column = add(kBidTable);
+  }
   add_world(model, *this);
   for (const Kind& kind : model.kinds) {
     KindLayout& own = kinds.emplace_back();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/bytecode/program.h"
+#include "model/books.h"
 #include "model/state.h"
 
 namespace droves::kernels {
@@ -15,7 +16,8 @@ using TableId = uint32_t;
 inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
 inline constexpr TableId kLineTable = 2;    ///< A row for each child asked for, of one kind.
-inline constexpr TableId kBidTable = 3;     ///< A row for each bid, in one contest.
+inline constexpr TableId kRosterTable = 3;  ///< As many rows as the longest roster.
+inline constexpr TableId kBidTable = 4;     ///< A row for each bid, in one contest.
 
 /// A kind or, if empty, the world.
 using Owner = std::optional<KindId>;
@@ -36,6 +38,8 @@ struct Shape {
   /// Scans and lotteries break ties by a 31-bit rank. While ids are small, an id is its own rank.
   /// Once they are not, ranks are handed out apart from ids, and afresh when they run out.
   bool long_ids = false;
+  bool orders = false;  ///< If not, the fields that hold them have no columns.
+  std::optional<Bookkeeping> books = {};
 };
 
 struct KindLayout {
@@ -45,7 +49,7 @@ struct KindLayout {
 
   // The state, in `agents`.
   std::vector<Field> fields;
-  std::vector<ColumnId> columns;  ///< By field.
+  std::vector<ColumnId> columns;  ///< By field. A link's holds a ref, and has no high word.
   LongColumns id;
   ColumnId rank = kNoColumn;
   ColumnId world = kNoColumn;     ///< A ref.
@@ -55,7 +59,16 @@ struct KindLayout {
 
   // Missing unless the kind offers seats.
   ColumnId seats = kNoColumn;
-  ColumnId held = kNoColumn;  ///< A 64-bit counter.
+  ColumnId held = kNoColumn;     ///< A 64-bit counter.
+  ColumnId newborn = kNoColumn;  ///< Until the lottery for limited links, if the kind has any.
+  ColumnId by_id = kNoColumn;    ///< In a grid: the refs of each world's cells, in order of id.
+  /// The columns in `kRosterTable`, by those that they fill.
+  std::map<ColumnId, ColumnId> roster;
+
+  // Missing unless books are kept.
+  ColumnId former = kNoColumn;  ///< The action that it last gave up for another, plus 1.
+  ColumnId changed_at = kNoColumn;
+  ColumnId cause = kNoColumn;  ///< 64 bits, all ones for the living.
 
   // For sorting.
   ColumnId cell = kNoColumn;
@@ -85,13 +98,22 @@ struct KindLayout {
   std::map<std::pair<Field::Role, uint32_t>, ColumnId> by_role;
 };
 
+using RosterColumns = std::map<std::pair<Field::Role, uint32_t>, std::vector<uint32_t>>;
+RosterColumns roster_columns(const Roster& roster);
+
 /// Where one aggregate's members add up, in the world table.
 struct AggregateLayout {
   ColumnId count = kNoColumn;
   ColumnId total = kNoColumn;    ///< An exact sum, or the key of the lowest or highest.
   ColumnId squares = kNoColumn;  ///< For `sd`.
   ColumnId bad_id = kNoColumn;   ///< The lowest member whose value was not finite.
+  // A quantile is found four bits of its key at a time.
+  ColumnId digits = kNoColumn;  ///< A counter for each value of those bits.
+  ColumnId key = kNoColumn;
+  ColumnId rank = kNoColumn;  ///< Among the members whose keys begin as it does, from 1.
 };
+
+inline constexpr uint32_t kQuantileDigits = 16;
 
 inline bool is_extreme(const Aggregate& aggregate) {
   return aggregate.reducer == Reducer::Lowest || aggregate.reducer == Reducer::Highest;
@@ -107,9 +129,10 @@ struct WorldLayout {
   ColumnId tick = kNoColumn;
   ColumnId day = kNoColumn;
   ColumnId since_dawn = kNoColumn;
-  ColumnId due = kNoColumn;       ///< Whether this dawn or dusk is this world's.
+  ColumnId due = kNoColumn;       ///< Whether this event, dawn or dusk is this world's.
   ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
   ColumnId warnings = kNoColumn;  ///< A record for each site.
+  ColumnId books = kNoColumn;
   std::vector<AggregateLayout> aggregates;
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
 };
@@ -122,6 +145,7 @@ struct BidLayout {
   ColumnId bases = kNoColumn;
   ColumnId bounds = kNoColumn;
   ColumnId granted = kNoColumn;
+  std::array<ColumnId, 3> bags = {kNoColumn, kNoColumn, kNoColumn};  ///< Goods, stacks and spares.
 };
 
 // Places among the counters of `kStatusColumn`.
@@ -138,6 +162,7 @@ struct Layout {
   static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 3; }
 
   Shape shape;
+  BookIndex book_index;
   uint32_t tables = kBidTable + 1;
   std::vector<Column> columns;
   WorldLayout world;

@@ -6,29 +6,39 @@
 
 namespace droves::kernels {
 
-void Mail::post(const Scope& scope, const Statement& statement, Owner owner, Value ref) {
+void Mail::post(const Scope& scope, const Statement& statement) {
   Builder& code = scope.code;
-  Layout& layout = code.plan.layout;
-  const TableId table = layout.table_of(owner);
-  Box& box = boxes_[owner][statement.index];
-  const Value value = scope.checked(statement.value);
-  const Value to = only_if(scope.used, ref);
+  const bool to_world = statement.type == Statement::Type::WriteWorld;
+  const Owner owner = to_world ? std::nullopt : Owner(statement.whose);
+  const Value ref = to_world ? code.world_ref() : scope.reach(statement.whom).ref;
+  if (statement.type == Statement::Type::WriteLink) {
+    return set(code, owner, links_[statement.whose][statement.index], only_if(scope.used, ref),
+               scope.ref_of(statement.to));
+  }
+  const Value value =
+      scope.where(nonzero(ref) & scope.picks_a_slot(statement)).checked(statement.value);
+  scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+    const Value to = only_if(picked.used, ref);
+    if (statement.assignment == Assignment::Set)
+      return set(code, owner, boxes_[owner][slot], to, value);
+    add(code, owner, slot, to, statement.assignment == Assignment::Add ? value : -value);
+  });
+}
 
-  if (statement.assignment != Assignment::Set) {
-    add(code, owner, statement.index, to, statement.assignment == Assignment::Add ? value : -value);
-    return;
-  }
+void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Value value) {
+  Layout& layout = code.plan.layout;
   if (box.ticket == kNoColumn) {
-    box.ticket = layout.add(table, kLongWords);
-    box.winning_value = layout.add(table);
+    box.ticket = layout.add(layout.table_of(owner), kLongWords);
+    box.winning_value = layout.add(layout.table_of(owner));
   }
-  Outbox& outbox = box.setters[code.owner.value()];
-  if (outbox.ref == kNoColumn) outbox = {code.add_column(), code.add_column()};
-  const Long ticket = scope.ticket("[write]");
-  code.effect(Code::Lower, box.ticket, to, ticket.low, ticket.high);
-  // An agent has one target in a phase, so its later word simply replaces its earlier.
-  code.set_if(scope.used, outbox.ref, ref);
-  code.set_if(scope.used, outbox.value, value);
+  const Long ticket = Scope{code}.ticket("[write]");
+  code.effect(Code::Lower, box.ticket, ref, ticket.low, ticket.high);
+  box.setters[code.owner.value()].push_back({code.keep(ref), code.keep(value)});
+}
+
+Value Mail::was_set(Builder& code, const Box& box) {
+  if (box.ticket == kNoColumn) return kFalse;
+  return below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
 }
 
 void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amount) {
@@ -39,11 +49,16 @@ void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amoun
 }
 
 void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage) {
-  for (const auto& [kind, outbox] : box.setters) {
+  if (box.sum != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.sum, 0});
+  if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
+  for (const auto& [kind, outboxes] : box.setters) {
     Builder code(model, plan, kind);
-    const Value ref = code.get(outbox.ref);
-    const Value won = same(code.follow_long(box.ticket, ref), Scope{code}.ticket("[write]"));
-    code.effect(Code::Scatter, box.winning_value, only_if(won, ref), code.get(outbox.value));
+    // Only one agent wins a box, so its later word simply replaces its earlier.
+    for (const Outbox& outbox : outboxes) {
+      const Value ref = code.get(outbox.ref);
+      const Value won = same(code.follow_long(box.ticket, ref), Scope{code}.ticket("[write]"));
+      code.effect(Code::Scatter, box.winning_value, only_if(won, ref), code.get(outbox.value));
+    }
     code.finish_into(stage);
   }
 }
@@ -56,24 +71,21 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
   for (const auto& [slot, box] : boxes) {
     const Long sum = code.follow_sum(box.sum, code.own_ref());
     const Value summed = wide_differ(sum, {});
-    const Value set =
-        box.ticket == kNoColumn
-            ? kFalse
-            : below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
+    const Value is_set = was_set(code, box);
     const Long old = owner ? widen(scope.field(Field::Role::Slot, slot))
                            : code.get(plan.layout.world.vars[slot]);
     const Long total =
-        compute_long(Code::WideAdd, select(set, widen(code.get(box.winning_value)), old), sum);
+        compute_long(Code::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
 
     Value cut;
     if (owner) {
       const ColumnId column = code.columns().column(Field::Role::Slot, slot);
       const Value fitted = scope.fitted(slot, narrow(total));
       cut = !equal(fitted, narrow(total));
-      settled[column] = select(set | summed, fitted, code.get(column));
+      settled[column] = select(is_set | summed, fitted, code.get(column));
     } else {
       const Long fitted = scope.fitted_world_var(slot, total);
-      const Long kept = select(set | summed, fitted, old);
+      const Long kept = select(is_set | summed, fitted, old);
       cut = wide_differ(fitted, total);
       settled[plan.layout.world.vars[slot].low] = kept.low;
       settled[plan.layout.world.vars[slot].high] = kept.high;
@@ -85,18 +97,20 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
 }
 
 void Mail::settle(const Model& model, Plan& plan, Stage& stage) const {
-  std::vector<Step> fills;
   // The world sorts first but must go last: agents' bounds read it as the phase began.
   for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
-    for (const auto& [slot, box] : boxes) {
-      if (box.sum != kNoColumn) fills.emplace_back(Fill{box.sum, 0});
-      if (box.ticket != kNoColumn) fills.emplace_back(Fill{box.ticket, 0xff});
-      for (const auto& [kind, outbox] : box.setters) fills.emplace_back(Fill{outbox.ref, 0});
-      deliver(model, plan, box, stage);
-    }
+    for (const auto& [slot, box] : boxes) deliver(model, plan, box, stage);
     open(model, plan, owner, boxes, stage);
   }
-  stage.steps.insert(stage.steps.begin(), fills.begin(), fills.end());
+  for (const auto& [kind, boxes] : links_) {
+    Builder code(model, plan, kind);
+    for (const auto& [link, box] : boxes) {
+      deliver(model, plan, box, stage);
+      code.set_if(was_set(code, box), code.columns().column(Field::Role::Link, link),
+                  code.get(box.winning_value));
+    }
+    code.finish_into(stage);
+  }
 }
 
 }  // namespace droves::kernels

@@ -1,4 +1,5 @@
-// Writes to a target or to the world. They wait in mailboxes until every agent has had its turn.
+// Writes to other agents or to the world. They wait in mailboxes until every agent has had its
+// turn.
 #pragma once
 
 #include <map>
@@ -10,8 +11,8 @@ namespace droves::kernels {
 /// The mail of one stage.
 class Mail {
  public:
-  /// Lowers `NAME = e`, `+=` or `-=` on the var of the owner that `ref` points at.
-  void post(const Scope& scope, const Statement& statement, Owner owner, Value ref);
+  /// Lowers a `WriteAgent`, `WriteLink` or `WriteWorld`.
+  void post(const Scope& scope, const Statement& statement);
   /// Adds a value that is checked already. A `ref` of 0 is nobody.
   void add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amount);
 
@@ -20,7 +21,7 @@ class Mail {
   void settle(const Model& model, Plan& plan, Stage& stage) const;
 
  private:
-  /// In the table of a kind that sets the var: whom each agent wrote to, and what.
+  /// In the table of a kind that sets the var: whom one statement wrote to, and what.
   struct Outbox {
     ColumnId ref = kNoColumn;
     ColumnId value = kNoColumn;
@@ -30,14 +31,17 @@ class Mail {
     ColumnId sum = kNoColumn;
     ColumnId ticket = kNoColumn;
     ColumnId winning_value = kNoColumn;
-    std::map<KindId, Outbox> setters;
+    std::map<KindId, std::vector<Outbox>> setters;  ///< In the order in which they run.
   };
   using Boxes = std::map<uint32_t, Box>;  ///< By slot.
 
+  static void set(Builder& code, Owner owner, Box& box, Value ref, Value value);
+  static Value was_set(Builder& code, const Box& box);
   static void deliver(const Model& model, Plan& plan, const Box& box, Stage& stage);
   static void open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes, Stage& stage);
 
   std::map<Owner, Boxes> boxes_;
+  std::map<KindId, Boxes> links_;  ///< By link, in place of slot.
 };
 
 }  // namespace droves::kernels

@@ -35,7 +35,7 @@ struct Stride {
 };
 
 Point goal_of(const Scope& keys, const Action& action) {
-  if (!action.to) return keys.place({Who::Target});
+  if (!action.to) return keys.target_place();
   return keys.confined(
       {keys.at_choice().checked((*action.to)[0]), keys.at_choice().checked((*action.to)[1])});
 }
@@ -175,8 +175,7 @@ Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const H
   Point goal{code.get(handover.goal_x), code.get(handover.goal_y)};
   for (size_t i = 0; i < running_keys.size(); ++i) {
     const Scope& keys = running_keys[i];
-    if (fixes_target(code.kind().actions[i]))
-      goal = select(keys.used, keys.place({Who::Target}), goal);
+    if (fixes_target(code.kind().actions[i])) goal = select(keys.used, keys.target_place(), goal);
   }
   const Scope agent{code};
   const Value reach = code.get(handover.reach);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/rules/links.h"
 #include "model/limits.h"
 
 namespace droves::kernels {
@@ -116,6 +117,7 @@ Nursery::Nursery(const Model& model, Plan& plan, KindId kind) : code_(model, pla
 
   const Value nth_of_world = minus(nth, code_.of_world(own.first_granted));
   code_.set(own.world, code_.world_ref());
+  code_.set(own.newborn, whole(1));
   code_.set(own.rank, plus(code_.of_world(own.next_rank), nth_of_world));
   code_.set(own.id, plus(code_.of_world(own.next_id), nth_of_world));
   code_.set(own.column(Role::Index), minus(place, code_.follow(own.request_firsts, request)));
@@ -136,8 +138,7 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   }
 
   const bool breeds = statement.type == Statement::Type::Breed;
-  const Value count = only_if(
-      caller.used, breeds ? whole(1) : compute(Code::ToCount, caller.checked(statement.value)));
+  const Value count = only_if(caller.used, compute(Code::ToCount, caller.checked(statement.value)));
   const Long key = request_key(from, number);
   from.effect(Code::Request, own.request_keys, count, key.low, key.high,
               whole(requests_counter(kind)));
@@ -163,6 +164,28 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   for (const Argument& argument : statement.arguments) {
     give(own.column(Role::Slot, argument.slot), mine, child.checked(argument.value));
   }
+  for (const auto& [link, to] : statement.links) {
+    const Remote linked = {code_.kind().links[link].of, child.carry(caller.ref_of(to))};
+    give(own.column(Role::Link, link), mine, if_living(code_, linked));
+  }
+  if (statement.from_roster) enrol(mine);
+  for (const Field& field : own.fields) {
+    const bool is_sire = field.role == Role::Conceived || field.role == Role::SireGene ||
+                         field.role == Role::SireDna;
+    if (breeds && is_sire) from.set_if(caller.used, own.column(field.role, field.index), {});
+  }
+}
+
+void Nursery::enrol(Value when) {
+  const KindLayout& own = code_.columns();
+  const Value ref = only_if(when, plus(code_.get(own.column(Role::Index)), whole(1)));
+  for (size_t i = 0; i < own.fields.size(); ++i) {
+    const auto listed = own.roster.find(own.columns[i]);
+    if (listed == own.roster.end()) continue;
+    const Value value = code_.follow(listed->second, ref);
+    give(own.columns[i], when & (own.fields[i].role == Role::Slot ? equal(value, value) : kTrue),
+         value);
+  }
 }
 
 void Nursery::bequeath(const Scope& parent, const Statement& statement) {
@@ -171,6 +194,7 @@ void Nursery::bequeath(const Scope& parent, const Statement& statement) {
   const auto pass_on = [&](Role role, uint32_t index, Value value) {
     give(code_.columns().column(role, index), parent.used, value);
   };
+  const Value conceived = parent.field(Role::Conceived);
   pass_on(Role::Generation, 0, plus(parent.field(Role::Generation), whole(1)));
 
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
@@ -181,7 +205,8 @@ void Nursery::bequeath(const Scope& parent, const Statement& statement) {
     }
     if (i == kX || i == kY) pass_on(Role::Slot, i, parent.field(Role::Slot, i));
     if (slot.role != Slot::Role::Gene) continue;
-    const Value gene = parent.field(Role::Slot, i);
+    const Value sires = conceived & child.draw("[parent]" + slot.name);
+    const Value gene = select(sires, parent.field(Role::SireGene, i), parent.field(Role::Slot, i));
     const Value chance = parent.checked(slot.chance);
     const Value step = parent.checked(slot.step);
     const Value luck = compute(Code::Uniform, child.draw("[gene]" + slot.name));
@@ -193,10 +218,15 @@ void Nursery::bequeath(const Scope& parent, const Statement& statement) {
   for (uint32_t word = 0; word < dna::words_for(length); ++word) {
     const uint32_t first = word * dna::kLettersPerWord;
     const Value letters = whole(first * 32 + std::min(length - first, dna::kLettersPerWord));
-    pass_on(
-        Role::Dna, word,
-        compute(Code::InheritWord, parent.field(Role::Dna, word), parent.checked(kind.dna.mutation),
-                child.draw("[dna]"), only_if(parent.used, letters)));
+    const Value sides = child.draw("[parents]");
+    const Value coins = compute(Code::DrawBits, sides, sides, whole(word)) & whole(0x55555555U);
+    const Value sires = only_if(conceived, coins | coins << 1);
+    const Value mixed =
+        (parent.field(Role::SireDna, word) & sires) | (parent.field(Role::Dna, word) & ~sires);
+    pass_on(Role::Dna, word,
+            compute(Code::InheritWord, kind.conceives ? mixed : parent.field(Role::Dna, word),
+                    parent.checked(kind.dna.mutation), child.draw("[dna]"),
+                    only_if(parent.used, letters)));
   }
 }
 
@@ -208,7 +238,12 @@ Scope Nursery::deliver() {
     return select(given_[column].when, given_[column].value, start);
   };
 
-  code_.set(own.column(Role::Generation), given_or(own.column(Role::Generation), {}));
+  for (const Field& field : own.fields) {
+    if (field.role != Role::Generation && field.role != Role::Age && field.role != Role::Link)
+      continue;
+    const ColumnId column = own.column(field.role, field.index);
+    code_.set(column, given_or(column, {}));
+  }
   std::vector<uint32_t> words(dna::words_for(kind.dna.start.size()));
   for (size_t i = 0; i < kind.dna.start.size(); ++i) {
     words[i / dna::kLettersPerWord] |= uint32_t{kind.dna.start[i]}

@@ -31,6 +31,7 @@ class Nursery {
 
   void give(ColumnId column, Value when, Value value);
   void bequeath(const Scope& parent, const Statement& statement);
+  void enrol(Value when);
 
   Builder code_;
   Value tag_;  ///< Of the statement that asked for this child.

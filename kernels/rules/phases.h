@@ -20,9 +20,12 @@ Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handover
 Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
                 std::deque<Nursery>& nurseries);
 
-/// Dawn, tick or dusk: the world's rules, then the agents'.
+/// Dawn, tick, dusk or death: the world's rules, then the agents'.
 Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries);
-Stage lower_start(const Model& model, Plan& plan, std::deque<Nursery>& nurseries);
+Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
+                  std::deque<Nursery>& nurseries);
+EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
+                      std::deque<Nursery>& nurseries);
 Stage lower_metrics(const Model& model, Plan& plan);
 
 /// Writes the programs that keep a kind's rows in order into the plan.

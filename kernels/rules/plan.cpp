@@ -3,6 +3,8 @@
 #include <set>
 
 #include "kernels/rules/activity.h"
+#include "kernels/rules/books.h"
+#include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
 
 namespace droves::kernels {
@@ -53,7 +55,10 @@ Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(mode
     nurseries.emplace_back(model, *this, kind);
   std::vector<Handover> handovers;
 
-  start = lower_start(model, *this, nurseries);
+  start = lower_start(model, *this, model.world.start, nurseries);
+  founding = lower_start(model, *this, model.world.founding, nurseries);
+  for (const Event& event : model.events)
+    events.push_back(lower_event(model, *this, event, nurseries));
   begin_tick = for_each_kind(
       model, *this, [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
   dawn = lower_moment(model, *this, Moment::Dawn, nurseries);
@@ -72,9 +77,14 @@ Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(mode
     activity.set_if(activity.has(Status::Finished), Role::Status, status_word(Status::Idle));
   });
   metrics = lower_metrics(model, *this);
+  burial = lower_moment(model, *this, Moment::Death, nurseries);
+  burial.append(lower_death_notes(model, *this));
+  housing = lower_housing(model, *this);
+  tallies = lower_tallies(model, *this, false);
+  due_tallies = shape.many_worlds ? lower_tallies(model, *this, true) : tallies;
 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Pending nothing{nurseries};
+    Pending nothing(model, *this, nurseries);
     lower_rules(nurseries[kind].deliver(), Moment::Birth, nothing);
     nurseries[kind].finish();
     lower_sort(model, *this, kind);

@@ -71,6 +71,7 @@ struct Stage {
 
   void append(const Stage& more) {
     steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+    moves.insert(moves.end(), more.moves.begin(), more.moves.end());
   }
   void prepend(const Stage& more) {
     steps.insert(steps.begin(), more.steps.begin(), more.steps.end());
@@ -97,6 +98,11 @@ struct CommitPlan {
   bool spatial = false;           ///< It senses or is sensed, so its rows are kept in cell order.
 };
 
+struct EventPlan {
+  Stage test;  ///< Says which worlds are due.
+  Stage fire;
+};
+
 struct Plan {
   Plan(const Model& model, Shape shape);
 
@@ -106,7 +112,9 @@ struct Plan {
 
   Layout layout;
   Stage start;
+  Stage founding;
   Stage begin_tick;
+  std::vector<EventPlan> events;
   Stage dawn;
   Stage sense;
   Stage decide;
@@ -117,6 +125,11 @@ struct Plan {
   Stage dusk;
   Stage end_tick;
   Stage metrics;
+  // Parts of every commit.
+  Stage burial;  ///< Death rules, and their entries in the books.
+  Stage housing;
+  Stage tallies;
+  Stage due_tallies;                ///< After an event, a dawn or a dusk.
   std::vector<CommitPlan> commits;  ///< By kind.
   /// By kind: the most bids that one agent can make in one lottery.
   std::map<KindId, uint32_t> most_bids;

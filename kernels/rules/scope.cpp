@@ -1,6 +1,8 @@
 #include "kernels/rules/scope.h"
 
+#include <algorithm>
 #include "kernels/rules/aggregates.h"
+#include "kernels/rules/links.h"
 
 namespace droves::kernels {
 namespace {
@@ -8,28 +10,35 @@ namespace {
 using Role = Field::Role;
 
 bool is_self(const Scope& scope, Subject subject) {
-  return subject.who == Who::Self || (subject.who == Who::Other && scope.other_is_self);
+  return subject.hops() == 0 &&
+         (subject.who == Who::Self || (subject.who == Who::Other && scope.other_is_self));
 }
 
 /// The scope in which the names stand for agents that are really there.
 const Scope* at_home(const Scope& scope) { return scope.caller != nullptr ? scope.caller : &scope; }
 
-Remote remote(const Scope& scope, Subject subject) {
+Remote first_of(const Scope& scope, Subject subject) {
+  if (is_self(scope, {subject.who})) return {scope.code.owner.value(), scope.code.own_ref()};
   if (subject.who == Who::Other) return scope.other;
-  if (subject.who == Who::Target) return scope.target;
-  return {scope.code.kind().senses[subject.sense].of,
-          scope.code.get(scope.code.columns().finds[subject.sense])};
+  if (subject.who == Who::Find) {
+    return {scope.code.kind().senses[subject.which].of,
+            scope.code.get(scope.code.columns().finds[subject.which])};
+  }
+  const auto target = std::ranges::find(scope.targets, subject.which, &Remote::kind);
+  return target != scope.targets.end() ? *target : Remote{subject.which, {}};
 }
 
 KindId kind_of(const Scope& scope, Subject subject) {
   const Scope& home = *at_home(scope);
-  return is_self(home, subject) ? home.code.owner.value() : remote(home, subject).kind;
+  const KindId self = home.code.owner.value();
+  return droves::kind_of(home.code.model, self, home.other_is_self ? self : home.other.kind,
+                         subject);
 }
 
 Value read(const Scope& scope, Subject subject, ColumnId column) {
   if (scope.caller != nullptr) return scope.carry(read(*scope.caller, subject, column));
   if (is_self(scope, subject)) return scope.code.get(column);
-  return scope.code.follow(column, remote(scope, subject).ref);
+  return scope.code.follow(column, scope.reach(subject).ref);
 }
 
 Value operation(const Scope& scope, const Expr& expr) {
@@ -68,21 +77,47 @@ Value letters(const Scope& scope, const Expr& expr) {
   return total.value_or(0.0F);
 }
 
-Value distance(const Scope& scope, Subject subject) {
+/// 0 if the subject is nobody.
+Point offset_to(const Scope& scope, Subject subject) {
   Builder& code = scope.code;
-  if (subject.who == Who::Find) return scope.field(Role::SenseDistance, subject.sense);
-  if (subject.who == Who::Other) return root(code.input(kSquaredDistance));
-  // Read as another agent would, so as to see the own place as the phase began.
-  Scope from = scope;
-  from.target = {code.owner.value(), only_if(scope.target.ref, code.own_ref())};
-  return root(squared(scope.offset(from.place(subject), scope.place(subject))));
+  const Value ref = scope.reach(subject).ref;
+  const Point from = is_self(scope, subject.holder())
+                         ? Point{code.as_begun(code.columns().columns[kX], ref),
+                                 code.as_begun(code.columns().columns[kY], ref)}
+                         : scope.place(subject.holder());
+  const Point offset = scope.offset(from, scope.place(subject));
+  return subject == Subject{Who::Other} ? offset : select(ref, offset, Point{});
+}
+
+Value distance(const Scope& scope, Subject subject) {
+  if (subject.hops() == 0 && subject.who == Who::Find)
+    return scope.field(Role::SenseDistance, subject.which);
+  if (subject != Subject{Who::Other}) return root(squared(offset_to(scope, subject)));
+  return root(scope.squared_to_other ? *scope.squared_to_other
+                                     : scope.code.input(kSquaredDistance));
+}
+
+Value are_same(const Scope& scope, const Expr& expr) {
+  const ExprPool& exprs = scope.code.model.exprs;
+  const Value first = scope.reach(exprs[expr.args[0]].subject).ref;
+  return nonzero(first) & same(first, scope.reach(exprs[expr.args[1]].subject).ref);
+}
+
+Long draw_key(Builder& code, uint64_t stream, Value time) {
+  const Long seed = code.of_world(code.layout().world.spread_seed);
+  return compute_long(Code::DrawKey, seed.low ^ whole(low_word(stream)),
+                      seed.high ^ whole(high_word(stream)), time);
 }
 
 Value draw_bits(Builder& code, uint64_t stream, Value time, Long id) {
-  const Long seed = code.of_world(code.layout().world.spread_seed);
-  const Long key = compute_long(Code::DrawKey, seed.low ^ whole(low_word(stream)),
-                                seed.high ^ whole(high_word(stream)), time);
+  const Long key = draw_key(code, stream, time);
   return compute(Code::DrawBits, key.low, key.high, id.low, id.high);
+}
+
+Value noise(const Scope& scope, const Expr& expr) {
+  const Long key = draw_key(scope.code, expr.stream, {});
+  const Value x = scope.value(expr.args[0]);
+  return compute(Code::Noise, x, scope.value(expr.args[1]), key.low, key.high);
 }
 
 Value written_draw(const Scope& scope, const Expr& expr) {
@@ -148,8 +183,17 @@ Value Scope::value(ExprId id) const {
       return below(whole(static_cast<uint32_t>(Status::Chosen)), read_field(Role::Status));
     case Form::Dna: return letters(*this, expr);
     case Form::Distance: return distance(*this, expr.subject);
-    case Form::Found: return nonzero(remote(*this, expr.subject).ref);
-    case Form::Count: return to_float(field(Role::SenseCount, expr.subject.sense));
+    case Form::Offset: {
+      const Point to = offset_to(*this, expr.subject);
+      return expr.index == kX ? to.x : to.y;
+    }
+    case Form::Found: return nonzero(reach(expr.subject).ref);
+    case Form::Same: return are_same(*this, expr);
+    case Form::Noise: return noise(*this, expr);
+    case Form::Conceived: return nonzero(read_field(Role::Conceived));
+    case Form::Tally: return read_field(Role::Tally, expr.index);
+    case Form::Sum: return field(Role::SenseSum, expr.index);
+    case Form::Count: return to_float(field(Role::SenseCount, expr.subject.which));
     case Form::Free: return read_field(Role::Free);
     case Form::Travel: return travel;
     case Form::Random:
@@ -186,6 +230,45 @@ Long Scope::id(Subject subject) const {
 
 Point Scope::place(Subject subject) const {
   return {field(Role::Slot, kX, subject), field(Role::Slot, kY, subject)};
+}
+
+Remote Scope::reach(Subject subject) const {
+  Remote reached = first_of(*this, subject);
+  for (uint32_t hop = 0; hop < subject.hops(); ++hop) {
+    const bool is_own = hop == 0 && is_self(*this, {subject.who});
+    reached = follow_link(code, reached, is_own, subject.via[hop] - 1);
+  }
+  return reached;
+}
+
+Value Scope::target_ref() const {
+  Value ref;
+  for (const Remote& target : targets) ref = ref | target.ref;
+  return ref;
+}
+
+Point Scope::target_place() const {
+  Point found;
+  for (const Remote& target : targets) {
+    const Point its = place({Who::Target, target.kind});
+    found = {found.x | its.x, found.y | its.y};
+  }
+  return found;
+}
+
+void Scope::each_slot(const Statement& statement,
+                      const std::function<void(uint32_t, const Scope&)>& visit) const {
+  if (statement.which == kNoExpr) return visit(statement.index, *this);
+  const Value which = compute(Code::Floor, value(statement.which));
+  for (uint32_t i = 0; i < statement.span; ++i) {
+    visit(statement.index + i, where(equal(which, static_cast<float>(i))));
+  }
+}
+
+Value Scope::picks_a_slot(const Statement& statement) const {
+  if (statement.which == kNoExpr) return kTrue;
+  const Value which = value(statement.which);
+  return (which >= 0.0F) & (which < static_cast<float>(statement.span));
 }
 
 Value Scope::draw_for(std::string_view purpose, Long id) const {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include <vector>
 #include "kernels/rules/builder.h"
 
 namespace droves::kernels {
@@ -23,8 +24,9 @@ struct Scope {
   Builder& code;
   /// Where this holds, the expression is really used, and so is checked.
   Value used = kTrue;
-  Remote target = {};
+  std::vector<Remote> targets = {};  ///< By the parts of its sense. At most one is somebody.
   Remote other = {};
+  std::optional<Value> squared_to_other = {};  ///< Outside a scan's pair program.
   /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
   bool other_is_self = false;
   Value child_index = {};
@@ -52,6 +54,16 @@ struct Scope {
   Value field(Field::Role role, uint32_t index = 0, Subject subject = {}) const;
   Long id(Subject subject = {}) const;
   Point place(Subject subject = {}) const;
+  Remote reach(Subject subject) const;
+  Value ref_of(const Linked& linked) const { return linked ? reach(*linked).ref : Value{}; }
+  /// Of whichever kind the target is.
+  Value target_ref() const;
+  Point target_place() const;
+  /// Calls `visit` with each var that the statement may write, and this scope where it does.
+  void each_slot(const Statement& statement,
+                 const std::function<void(uint32_t, const Scope&)>& visit) const;
+  /// Whether it writes any.
+  Value picks_a_slot(const Statement& statement) const;
 
   /// One of the engine's own draws for this agent, on this tick.
   Value draw(std::string_view purpose) const { return draw_for(purpose, id()); }

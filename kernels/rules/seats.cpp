@@ -1,6 +1,7 @@
 #include "kernels/rules/seats.h"
 
 #include "kernels/rules/activity.h"
+#include "kernels/rules/books.h"
 
 namespace droves::kernels {
 namespace {
@@ -18,8 +19,12 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
     std::map<KindId, Value> sits_on;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       if (actions[i].seat == Seat::None) continue;
-      Value& sits = sits_on[code.kind().senses[actions[i].target.value()].of];
-      sits = sits | (activity.seated() & activity.runs(i));
+      const std::span<const Sense> aims = aims_of(code.kind(), actions[i]);
+      for (uint32_t part = 0; part < aims.size(); ++part) {
+        Value& sits = sits_on[aims[part].of];
+        sits = sits | (activity.seated() & activity.runs(i) &
+                       same(activity.get(Role::TargetPart), whole(part)));
+      }
     }
     for (const auto& [owners, sits] : sits_on) {
       code.effect(Code::Count, plan.layout.kinds[owners].held,
@@ -29,17 +34,14 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
   }
 }
 
-Bid bid_for_seat(const Scope& keys, Value ready) {
-  const KindLayout& owners = keys.code.layout().kinds[keys.target.kind];
-  const Value held = keys.code.follow_long(owners.held, keys.target.ref).low;
-  return {.made = keys.used & ready,
-          .stock = whole(keys.target.kind),
-          .owner = keys.target.ref,
+Bid bid_for_seat(Builder& code, Remote target, Value made) {
+  const KindLayout& owners = code.layout().kinds[target.kind];
+  return {.made = made,
+          .stock = whole(target.kind),
+          .owner = target.ref,
           .amount = 1.0F,
-          .base = compute_long(Code::WholeToWide, held),
-          .low = 0.0F,
-          .high = keys.code.follow(owners.seats, keys.target.ref),
-          .is_float32 = kFalse};
+          .base = compute_long(Code::WholeToWide, code.follow_long(owners.held, target.ref).low),
+          .high = code.follow(owners.seats, target.ref)};
 }
 
 }  // namespace
@@ -72,7 +74,10 @@ Seating::Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, 
     const Value asks = (!activity.seated()) & ready(code, keys);
     Bid bid;
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (code.kind().actions[i].seat == when) bid.merge(bid_for_seat(keys[i], asks));
+      if (code.kind().actions[i].seat != when) continue;
+      for (const Remote& target : keys[i].targets) {
+        bid.merge(bid_for_seat(code, target, asks & nonzero(target.ref)));
+      }
     }
     receipts_[kind] = contest.enter(code, "[seat]", bid);
     code.finish_into(stage);
@@ -85,10 +90,10 @@ Value Seating::settle(Builder& code) const {
   const Receipt& receipt = receipts_.at(code.owner.value());
   const std::vector<Scope> winners = activity.running_keys(receipt.won(code));
   for (size_t i = 0; i < winners.size(); ++i) {
-    if (code.kind().actions[i].seat != when_) continue;
-    code.set_if(winners[i].used, code.columns().target, winners[i].target.ref);
+    if (code.kind().actions[i].seat == when_) activity.fix_target(winners[i]);
   }
   activity.set_if(receipt.won(code), Role::Seated, whole(1));
+  note(code, receipt.lost(code), Deed::NoSeat);
   activity.reset(receipt.lost(code), status_word(Status::Idle));
   return receipt.lost(code);
 }

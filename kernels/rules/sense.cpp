@@ -3,6 +3,7 @@
 // scan.
 #include <algorithm>
 
+#include "kernels/bytecode/memory_ops.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
 #include "kernels/scan.h"
@@ -31,11 +32,15 @@ ColumnId column_for(Builder& code, Value value) {
   return source ? *source : code.keep(value);
 }
 
+/// The exact sums of one kind's senses.
+using Totals = std::vector<ColumnId>;
+
 class SenseLowering {
  public:
-  SenseLowering(Builder& observer, Builder& candidate, uint32_t index)
+  SenseLowering(Builder& observer, Builder& candidate, uint32_t index, const Totals& totals)
       : sense_(observer.kind().senses[index]),
         index_(index),
+        totals_(totals),
         exprs_(observer.model.exprs),
         observer_{observer},
         candidate_{.code = candidate, .other_is_self = true} {}
@@ -46,9 +51,13 @@ class SenseLowering {
     split_terms(exprs_, sense_.where, terms);
     for (const ExprId term : terms) sort_out(term);
 
-    Scan scan{
-        observer_.code.owner.value(), sense_.of, {columns()}, {}, sense_.counted || sense_.best};
-    if (!rest_.empty() || sense_.best) scan.pairs = pair_program();
+    const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
+    Scan scan{observer_.code.owner.value(),
+              sense_.of,
+              {columns()},
+              {},
+              sense_.counted || sense_.best || sums};
+    if (!rest_.empty() || sense_.best || sums) scan.pairs = pair_program();
     return scan;
   }
 
@@ -113,11 +122,18 @@ class SenseLowering {
     code.effect(Code::Output, kPasses, passes);
     code.effect(Code::Output, kScore,
                 sense_.best ? pair.where(passes).checked(*sense_.best) : Value{});
+    for (size_t i = 0; i < totals_.size(); ++i) {
+      const SenseSum& sum = code.kind().sums[i];
+      if (sum.sense != index_) continue;
+      code.effect(Code::Sum, totals_[i], only_if(passes, code.own_ref()),
+                  pair.where(passes).checked(sum.value));
+    }
     return code.finish();
   }
 
   const Sense& sense_;
   uint32_t index_;
+  const Totals& totals_;
   const ExprPool& exprs_;
   Scope observer_;
   Scope candidate_;
@@ -127,6 +143,58 @@ class SenseLowering {
   std::optional<Value> key_;
   std::vector<ExprId> rest_;
 };
+
+void take_link(Builder& code, uint32_t sense, Subject link) {
+  const Scope agent{code};
+  const Value ref = agent.reach(link).ref;
+  const Value span =
+      code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
+  code.set(code.columns().finds[sense], ref);
+  code.set(code.columns().column(Field::Role::SenseDistance, sense),
+           select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))), span));
+}
+
+/// Leaves a find only with the best of the parts that begin at `first`.
+void settle_rivals(Builder& code, uint32_t first) {
+  const KindLayout& own = code.columns();
+  const uint32_t end = first + code.kind().senses[first].parts;
+  const auto distance_of = [&](uint32_t part) {
+    return own.column(Field::Role::SenseDistance, part);
+  };
+  Value winner;  // Plus 1.
+  Value best_score;
+  Value best_squared;
+  Value distance = code.get(distance_of(first));
+  for (uint32_t part = first; part < end; ++part) {
+    const Sense& sense = code.kind().senses[part];
+    Scope pair{.code = code, .other = {sense.of, code.get(own.finds[part])}};
+    const Value apart = squared(pair.offset(pair.place(), pair.place({Who::Other})));
+    pair.squared_to_other = apart;
+    const Value score = sense.best ? storable(pair.value(sense.best->expr)) : Value{};
+    const Value better =
+        nonzero(pair.other.ref) & (same(winner, {}) | (score > best_score) |
+                                   (equal(score, best_score) & (apart < best_squared)));
+    winner = select(better, whole(part + 1), winner);
+    best_score = select(better, score, best_score);
+    best_squared = select(better, apart, best_squared);
+    distance = select(better, code.get(distance_of(part)), distance);
+  }
+  for (uint32_t part = first; part < end; ++part) {
+    code.set_if(!same(winner, whole(part + 1)), own.finds[part], {});
+    code.set(distance_of(part), distance);
+  }
+}
+
+/// What is left to do once the scans are over.
+void conclude(Builder& code, const Totals& totals) {
+  for (uint32_t i = 0; i < totals.size(); ++i) {
+    code.set(code.columns().column(Field::Role::SenseSum, i),
+             narrow(code.follow_sum(totals[i], code.own_ref())));
+  }
+  for (uint32_t i = 0; i < code.kind().senses.size(); ++i) {
+    if (code.kind().senses[i].parts > 1) settle_rivals(code, i);
+  }
+}
 
 void add_scan(std::vector<Scan>& scans, Scan scan) {
   const auto plain = [](const Scan& each) { return !each.pairs && !each.exhaustive; };
@@ -147,17 +215,32 @@ Stage lower_sense(const Model& model, Plan& plan) {
   std::deque<Builder> preparations;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
     preparations.emplace_back(model, plan, kind);
+  Stage stage = lower_free_seats(model, plan);
+  Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    const std::vector<Sense>& senses = model.kinds[kind].senses;
+    Builder& observer = preparations[kind];
+    Totals totals(observer.kind().sums.size());
+    for (ColumnId& total : totals) {
+      total = observer.add_column(kSumWords);
+      stage.steps.emplace_back(Fill{total, 0});
+    }
+    const std::vector<Sense>& senses = observer.kind().senses;
     for (uint32_t i = 0; i < senses.size(); ++i) {
-      add_scan(scans, SenseLowering(preparations[kind], preparations[senses[i].of], i).lower());
+      if (const std::optional<Subject>& link = senses[i].link) {
+        take_link(observer, i, *link);
+        continue;
+      }
+      add_scan(scans, SenseLowering(observer, preparations[senses[i].of], i, totals).lower());
       plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
     }
+    Builder code(model, plan, kind);
+    conclude(code, totals);
+    code.finish_into(conclusions);
   }
-  Stage stage = lower_free_seats(model, plan);
   for (Builder& preparation : preparations) preparation.finish_into(stage);
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
+  stage.append(conclusions);
   return stage;
 }
 

@@ -1,4 +1,5 @@
 // The programs around the sort that drops the dead and puts a kind's rows in cell order.
+#include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
 
 namespace droves::kernels {
@@ -28,21 +29,37 @@ Program find_world_ends(Builder&& code, const KindLayout& own) {
   return code.finish();
 }
 
-/// Brings up to date the fixed targets that point into `moved`.
-void follow_targets(Builder& code, KindId moved) {
+/// Where the fixed target is of this kind.
+Value aims_at(Builder& code, KindId moved) {
   const Kind& kind = code.kind();
-  Value points_there = kFalse;
+  const Scope agent{code};
+  Value there = kFalse;
   for (uint32_t i = 0; i < kind.actions.size(); ++i) {
-    const Action& action = kind.actions[i];
-    if (!keeps_target(code.model, action) || kind.senses[action.target.value()].of != moved)
-      continue;
-    points_there = points_there | same(Scope{code}.field(Role::Action), whole(i + 1));
+    if (!keeps_target(code.model, kind.actions[i])) continue;
+    const std::span<const Sense> aims = aims_of(kind, kind.actions[i]);
+    for (uint32_t part = 0; part < aims.size(); ++part) {
+      if (aims[part].of != moved) continue;
+      there = there | (same(agent.field(Role::Action), whole(i + 1)) &
+                       same(agent.field(Role::TargetPart), whole(part)));
+    }
   }
-  if (points_there.is_zero()) return;
-  ColumnId& new_refs = code.plan.commits[moved].new_refs;
-  if (new_refs == kNoColumn) new_refs = code.plan.layout.add(code.layout().table_of(moved));
-  const ColumnId target = code.columns().target;
-  code.set_if(points_there, target, code.follow(new_refs, only_if(points_there, code.get(target))));
+  return there;
+}
+
+/// Brings up to date the fixed targets and links that point into `moved`.
+void follow_refs(Builder& code, KindId moved) {
+  const auto follow = [&](Value when, ColumnId column) {
+    if (when.is_zero()) return;
+    ColumnId& new_refs = code.plan.commits[moved].new_refs;
+    if (new_refs == kNoColumn) new_refs = code.plan.layout.add(code.layout().table_of(moved));
+    code.set_if(when, column, code.follow(new_refs, only_if(when, code.get(column))));
+  };
+  follow(aims_at(code, moved), code.columns().target);
+  const std::vector<Link>& links = code.kind().links;
+  for (uint32_t i = 0; i < links.size(); ++i) {
+    if (links[i].of == moved && links[i].is_stored())
+      follow(kTrue, code.columns().column(Role::Link, i));
+  }
 }
 
 }  // namespace
@@ -53,10 +70,11 @@ void lower_sort(const Model& model, Plan& plan, KindId kind) {
   commit.find_cells = find_cells({model, plan, kind});
   commit.find_world_ends = find_world_ends({model, plan, std::nullopt}, own);
 
+  if (model.kinds[kind].grid) index_cells(model, plan, kind, commit.follow_rows);
   Stage holders;
   for (KindId holder = 0; holder < model.kinds.size(); ++holder) {
     Builder code(model, plan, holder);
-    follow_targets(code, kind);
+    follow_refs(code, kind);
     code.finish_into(holders);
   }
   if (commit.new_refs == kNoColumn) return;

@@ -1,14 +1,15 @@
 #include "kernels/rules/statements.h"
+#include "kernels/rules/books.h"
+#include "kernels/rules/phases.h"
 
 namespace droves::kernels {
 namespace {
 
 using Role = Field::Role;
 
-void assign_slot(const Scope& scope, const Statement& statement) {
-  const ColumnId column = scope.code.columns().column(Role::Slot, statement.index);
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Value value) {
+  const ColumnId column = scope.code.columns().column(Role::Slot, slot);
   const Value old = scope.code.get(column);
-  Value value = scope.checked(statement.value);
   switch (statement.assignment) {
     case Assignment::Set: break;
     case Assignment::Add: value = old + value; break;
@@ -16,13 +17,12 @@ void assign_slot(const Scope& scope, const Statement& statement) {
     case Assignment::Multiply: value = old * value; break;
   }
   value = scope.checked(value, statement.value.site);
-  scope.code.set_if(scope.used, column, scope.fitted(statement.index, value));
+  scope.code.set_if(scope.used, column, scope.fitted(slot, value));
 }
 
-void assign_world_var(const Scope& scope, const Statement& statement) {
-  const LongColumns columns = scope.code.layout().world.vars[statement.index];
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t var, Value operand) {
+  const LongColumns columns = scope.code.layout().world.vars[var];
   const Long old = scope.code.get(columns);
-  const Value operand = scope.checked(statement.value);
   Long value = widen(statement.assignment == Assignment::Subtract ? -operand : operand);
   if (statement.assignment != Assignment::Set) {
     const bool multiplies = statement.assignment == Assignment::Multiply;
@@ -31,7 +31,36 @@ void assign_world_var(const Scope& scope, const Statement& statement) {
                     statement.value.site, {});
     value = compute_long(Code::WideStorable, value);
   }
-  scope.code.set(columns, select(scope.used, scope.fitted_world_var(statement.index, value), old));
+  scope.code.set(columns, select(scope.used, scope.fitted_world_var(var, value), old));
+}
+
+void assign(const Scope& scope, const Statement& statement) {
+  const Value operand = scope.where(scope.picks_a_slot(statement)).checked(statement.value);
+  scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+    (scope.code.owner ? assign_slot : assign_world_var)(picked, statement, slot, operand);
+  });
+}
+
+void set_link(const Scope& scope, const Statement& statement, Pending& pending) {
+  Builder& code = scope.code;
+  code.set_if(scope.used, code.columns().column(Role::Link, statement.index),
+              scope.ref_of(statement.to));
+  if (code.kind().links[statement.index].type == Link::Type::Mutual) {
+    pending.claims.pairing().may_part(code.owner.value(), statement.index);
+  }
+}
+
+void conceive(const Scope& scope, Subject partner) {
+  Builder& code = scope.code;
+  const KindLayout& own = code.columns();
+  const Value ref = only_if(scope.used, scope.reach(partner).ref);
+  code.set_if(ref, own.column(Role::Conceived), whole(1));
+  for (const Field& field : own.fields) {
+    if (field.role != Role::SireGene && field.role != Role::SireDna) continue;
+    const Role from = field.role == Role::SireGene ? Role::Slot : Role::Dna;
+    code.set_if(ref, own.column(field.role, field.index),
+                code.follow(own.column(from, field.index), ref));
+  }
 }
 
 void shift_dna(const Scope& scope, const Statement& statement) {
@@ -62,19 +91,21 @@ void mark_dead(Builder& code, KindId kind, Value ref) {
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {
   Builder& code = scope.code;
   switch (statement.type) {
-    case Statement::Type::Assign:
-      (code.owner ? assign_slot : assign_world_var)(scope, statement);
-      break;
-    case Statement::Type::WriteTarget:
-      pending.mail.post(scope, statement, scope.target.kind, scope.target.ref);
-      break;
-    case Statement::Type::WriteWorld:
-      pending.mail.post(scope, statement, std::nullopt, code.world_ref());
-      break;
-    case Statement::Type::Die: return scope.used;
+    case Statement::Type::Assign: assign(scope, statement); break;
+    case Statement::Type::WriteAgent:
+    case Statement::Type::WriteLink:
+    case Statement::Type::WriteWorld: pending.mail.post(scope, statement); break;
+    case Statement::Type::SetLink: set_link(scope, statement, pending); break;
+    case Statement::Type::Die:
+      note_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())}, statement.index);
+      return scope.used;
     case Statement::Type::Kill:
-      mark_dead(code, scope.target.kind, only_if(scope.used, scope.target.ref));
+      for (const auto& [kind, ref] : scope.targets) {
+        mark_dead(code, kind, only_if(scope.used, ref));
+        note_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
+      }
       break;
+    case Statement::Type::Conceive: conceive(scope, statement.whom); break;
     case Statement::Type::Breed: pending.nurseries[code.owner.value()].ask(scope, statement); break;
     case Statement::Type::Spawn: pending.nurseries[statement.index].ask(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
@@ -104,10 +135,11 @@ Value is_due(const Scope& scope, const Rule& rule) {
 }
 
 Scope rule_scope(const Scope& scope, const Rule& rule) {
-  // Only Act leaves dead agents for a phase of rules to meet.
-  const Scope living =
-      scope.where(rule.on == Moment::Tick ? same(scope.field(Role::Dead), {}) : kTrue);
-  const Scope due = living.where(is_due(living, rule));
+  // Only Act leaves dead agents for any other phase of rules to meet.
+  const Value dead = nonzero(scope.field(Role::Dead));
+  const Scope fit =
+      scope.where(rule.on == Moment::Death ? dead : (rule.on == Moment::Tick ? !dead : kTrue));
+  const Scope due = fit.where(is_due(fit, rule));
   return due.where(due.holds(rule.when));
 }
 
@@ -115,16 +147,23 @@ void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
   Value died = kFalse;
   for (const Rule& rule : scope.code.kind().rules) {
     if (rule.on != moment) continue;
-    if (!rule.claim) {
+    if (rule.claim.empty()) {
       died = died | lower_statements(rule_scope(scope.where(!died), rule), rule.body, pending);
       continue;
     }
-    const Receipt& receipt = pending.receipts.at(&rule);
-    const Scope winner = scope.where(receipt.won(scope.code));
-    Claims::honour(winner, *rule.claim, receipt, pending.mail);
+    const Stake& stake = pending.stakes.at(&rule);
+    const Scope winner = scope.where(stake.receipt.won(scope.code));
+    pending.claims.honour(winner, rule.claim, stake, pending.mail);
     died = died | lower_statements(winner, rule.body, pending);
   }
   mark_dead(scope.code, scope.code.owner.value(), only_if(died, scope.code.own_ref()));
+}
+
+void Pending::settle(Stage& stage) {
+  read_as_begun(plan.layout, stage);
+  stage.prepend(claims.opening());
+  mail.settle(model, plan, stage);
+  claims.pairing().settle(stage);
 }
 
 }  // namespace droves::kernels

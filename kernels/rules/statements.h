@@ -10,9 +10,18 @@ namespace droves::kernels {
 
 /// Where statements leave what does not take effect at once.
 struct Pending {
-  std::deque<Nursery>& nurseries;  ///< By kind.
-  Mail mail = {};
-  std::map<const Rule*, Receipt> receipts = {};  ///< Of the rules that claim.
+  Pending(const Model& for_model, Plan& in_plan, std::deque<Nursery>& by_kind)
+      : model(for_model), plan(in_plan), nurseries(by_kind), claims(model, plan) {}
+
+  /// Makes a stage in which agents have run statements into one in which they act at once.
+  void settle(Stage& stage);
+
+  const Model& model;
+  Plan& plan;
+  std::deque<Nursery>& nurseries;
+  Mail mail;
+  Claims claims;
+  std::map<const Rule*, Stake> stakes;  ///< Of the rules that claim.
 };
 
 /// Returns where the agent is to die. The caller marks it, for only it knows when that is safe.
@@ -22,7 +31,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
 /// Whether a rule's turn has come, by `every`.
 Value is_due(const Scope& scope, const Rule& rule);
 
-/// The scope, used only where the agent lives and the rule would run, any claim aside.
+/// The scope, used only where the rule would run, any claim aside.
 Scope rule_scope(const Scope& scope, const Rule& rule);
 /// Lowers an agent's rules of one moment, whose claims have been settled.
 void lower_rules(const Scope& scope, Moment moment, Pending& pending);

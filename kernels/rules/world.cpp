@@ -1,8 +1,9 @@
-// The world's own work: its start, its rules and the metrics. It runs as programs too, on a table
-// with a row for each world, so that nothing has to leave the device.
+// The world's own work: its start, its rules, its events and the metrics. It runs as programs too,
+// on a table with a row for each world, so that nothing has to leave the device.
 #include <memory>
 
 #include "kernels/rules/aggregates.h"
+#include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
 
 namespace droves::kernels {
@@ -22,6 +23,7 @@ class WorldLowering {
         continue;
       }
       take(statement.value.expr);
+      take(statement.which);
       for (const Argument& argument : statement.arguments) take(argument.value.expr);
       lower_statement(scope(condition), statement, pending_);
     }
@@ -30,6 +32,18 @@ class WorldLowering {
   void lower(ColumnId condition, const Rule& rule) {
     take(rule.every.expr);
     lower(narrowed(keep(condition, is_due(scope(condition), rule)), rule.when), rule.body);
+  }
+
+  /// Leaves a condition in the column that says which worlds are due.
+  void announce(ExprId condition) {
+    take(condition);
+    code_->set(plan_.layout.world.due, scope(kNoColumn).holds(condition));
+  }
+
+  /// Returns a column that holds the bound.
+  ColumnId keep_bound(ColumnId condition, const Formula& bound) {
+    take(bound.expr);
+    return code_->keep(scope(condition).checked_bound(bound));
   }
 
   Stage finish() {
@@ -73,6 +87,14 @@ class WorldLowering {
   Stage stage_;
 };
 
+void run_call(const Scope& called, const Event::Call& call, Pending& pending) {
+  Builder& code = called.code;
+  const Value dies = lower_statements(called, call.body, pending);
+  if (call.order)
+    code.set_if(called.used, code.columns().column(Field::Role::Order), whole(*call.order + 1));
+  mark_dead(code, call.kind, only_if(dies, code.own_ref()));
+}
+
 Long measure(const Scope& scope, const Metric& metric) {
   Builder& code = scope.code;
   const WorldLayout& world = code.layout().world;
@@ -89,18 +111,59 @@ Long measure(const Scope& scope, const Metric& metric) {
 
 }  // namespace
 
-Stage lower_start(const Model& model, Plan& plan, std::deque<Nursery>& nurseries) {
-  Pending pending{nurseries};
+Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
+                  std::deque<Nursery>& nurseries) {
+  Pending pending(model, plan, nurseries);
   WorldLowering world(model, plan, pending);
-  world.lower(kNoColumn, model.world.start);
+  world.lower(kNoColumn, statements);
   return world.finish();
+}
+
+EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
+                      std::deque<Nursery>& nurseries) {
+  const ColumnId due = plan.layout.world.due;
+  Pending pending(model, plan, nurseries);
+  WorldLowering test(model, plan, pending);
+  test.announce(event.at);
+  WorldLowering world(model, plan, pending);
+  world.lower(due, event.body);
+  const ColumnId most = event.count ? world.keep_bound(due, *event.count) : kNoColumn;
+  EventPlan lowered = {test.finish(), world.finish()};
+
+  const auto eligible = [&](Builder& code, const Event::Call& call) {
+    return holds(code.of_world(due)) & Scope{code}.holds(call.where);
+  };
+  Stage agents;
+  Contest contest(model, plan);
+  std::vector<Receipt> receipts;
+  for (const Event::Call& call :
+       event.count ? std::span(event.calls) : std::span<const Event::Call>()) {
+    Builder code(model, plan, call.kind);
+    receipts.push_back(contest.enter(code, "[event]" + event.name,
+                                     {.made = eligible(code, call),
+                                      .owner = code.world_ref(),
+                                      .amount = 1.0F,
+                                      .high = code.of_world(most)}));
+    code.finish_into(agents);
+  }
+  contest.hold(agents);
+  for (size_t i = 0; i < event.calls.size(); ++i) {
+    Builder code(model, plan, event.calls[i].kind);
+    run_call({code, event.count ? receipts[i].won(code) : eligible(code, event.calls[i])},
+             event.calls[i], pending);
+    code.finish_into(agents);
+  }
+  pending.settle(agents);
+  lowered.fire.append(agents);
+  return lowered;
 }
 
 Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries) {
   // A lone world skips the whole stage when it is not due.
-  const bool masked = moment != Moment::Tick && plan.layout.shape.many_worlds;
+  const bool masked =
+      (moment == Moment::Dawn || moment == Moment::Dusk) && plan.layout.shape.many_worlds;
   const ColumnId due = masked ? plan.layout.world.due : kNoColumn;
-  Pending pending{nurseries};
+  Pending pending(model, plan, nurseries);
   WorldLowering world(model, plan, pending);
   for (const Rule& rule : model.world.rules) {
     if (rule.on == moment) world.lower(due, rule);
@@ -115,22 +178,18 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
       code.finish_into(agents);
     }
   };
-  Claims claims(model, plan);
-  Contest contest(model, plan);
+  const auto is_dead = [](Builder& code, Remote agent) { return same(if_living(code, agent), {}); };
   each_kind([&](const Scope& scope) {
     for (const Rule& rule : scope.code.kind().rules) {
-      if (rule.on != moment || !rule.claim) continue;
-      pending.receipts[&rule] =
-          contest.enter(scope.code, "[claim]", claims.bid(rule_scope(scope, rule), *rule.claim));
+      if (rule.on != moment || rule.claim.empty()) continue;
+      const Attempt attempt = {rule_scope(scope, rule), &rule.claim};
+      pending.stakes[&rule] = pending.claims.enter(scope.code, {&attempt, 1}, is_dead);
     }
   });
-  contest.hold(agents);
+  pending.claims.hold(agents);
   each_kind([&](const Scope& scope) { lower_rules(scope, moment, pending); });
-  read_as_begun(plan.layout, agents);
-  agents.prepend(claims.opening());
-  pending.mail.settle(model, plan, agents);
+  pending.settle(agents);
   stage.append(agents);
-  stage.moves = agents.moves;
   return stage;
 }
 

@@ -100,6 +100,11 @@ class FaultyEngine : public Engine {
     return sound_->write(world, kind, id, field, bits);
   }
   Statistics statistics() override { return sound_->statistics(); }
+  std::vector<uint64_t> books(uint32_t world) override { return sound_->books(world); }
+  std::vector<double> vars(uint32_t world) override { return sound_->vars(world); }
+  Population agent(uint32_t world, KindId kind, uint64_t id) override {
+    return sound_->agent(world, kind, id);
+  }
 
  private:
   template <class Value>

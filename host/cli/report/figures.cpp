@@ -27,7 +27,8 @@ bool is_one_run(std::span<const Trace> traces) {
 bool is_trait(const Model& model, const Metric& metric) {
   const Expr& expr = model.exprs[metric.value.expr];
   if (expr.form != Form::Aggregate) return false;
-  const Aggregate& aggregate = model.aggregates[expr.index];
+  const Aggregate::Members& aggregate = model.aggregates[expr.index].members.front();
+  if ((model.exprs.uses(aggregate.value.expr) & uses::kLink) != 0) return false;
   const auto read = [&](Form form) {
     return loader::indices_read(model.exprs, {aggregate.value.expr}, form);
   };

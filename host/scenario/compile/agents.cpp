@@ -1,110 +1,211 @@
 #include "host/scenario/compile/agents.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
-
-#include "host/scenario/compile/derived.h"
+#include <algorithm>
 
 namespace droves::loader {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Form>, 6> kBuiltInValues = {{
-    {"id", Form::Id},
-    {"age", Form::Age},
-    {"generation", Form::Generation},
-    {"index", Form::Index},
-    {"moved", Form::Moved},
-    {"performing", Form::Performing},
-}};
-
-std::optional<Agent> refuse(const Reading& reading, size_t offset, std::string message) {
-  fail(reading, offset, std::move(message));
-  return std::nullopt;
-}
-
-std::optional<Agent> if_known(KindId kind, Subject subject) {
-  if (kind == kUnknownKind) return std::nullopt;
-  return Agent{kind, subject};
-}
-
-std::optional<Agent> agent_sensed(const Reading& reading, std::string_view word, size_t offset) {
-  const Scope& scope = reading.scope;
-  Words known = {"world", "ground", "other", "target"};
-  if (scope.kind) {
-    const KindOutline& kind = reading.context.outline.kinds[*scope.kind];
-    if (const auto sense = kind.senses.index_of(word)) {
-      reading.context.read.insert(kind.senses.find(word));
-      if (scope.senses) return if_known(kind.sensed[*sense], {Who::Find, *sense});
-      return refuse(reading, offset,
-                    fmt::format("'{}' is a sense, which cannot be read in {}: only actions, the "
-                                "brain and tick rules read senses",
-                                word, scope.place));
+/// Follows the words of a name one by one, and keeps the first fault.
+class Path {
+ public:
+  Path(const Reading& reading, std::span<const Word> words, size_t offset)
+      : context_(reading.context), scope_(reading.scope), offset_(offset) {
+    const size_t taken = words.empty() ? own() : begin(words.front().text);
+    for (const Word& word : words.subspan(taken)) {
+      offset_ = word.offset;
+      for (Agent& agent : agents_) follow(agent, word.text);
+      if (!fault_.empty()) agents_.clear();
     }
-    for (const Value& sense : kind.senses.entries()) known.emplace_back(sense.key);
   }
-  if (reading.context.outline.kind_names.find(word) != nullptr) {
-    return refuse(reading, offset,
-                  fmt::format("'{}' is a kind, not one agent: read it through a sense or an "
-                              "aggregate",
-                              word));
+
+  const Agents& agents() const { return agents_; }
+  void report(const Reading& reading) const {
+    if (!fault_.empty()) fail(reading, fault_at_, fault_);
   }
-  return refuse(reading, offset,
-                fmt::format("unknown name '{}' before the dot{}", word, suggestion(word, known)));
+
+ private:
+  size_t refuse(std::string message) {
+    if (!fault_.empty()) return 1;
+    fault_ = std::move(message);
+    fault_at_ = offset_;
+    return 1;
+  }
+
+  // These return how many words they have used.
+  size_t own() {
+    if (scope_.kind) agents_ = {{*scope_.kind, scope_.subject}};
+    if (!scope_.kind) refuse(fmt::format("this needs an agent, and {} has none", scope_.place));
+    return 0;
+  }
+
+  size_t begin(std::string_view word) {
+    if (word == "self") return own() + 1;
+    if (word == "other") {
+      if (!scope_.other)
+        return refuse(
+            "'other' stands only in a sense's 'where' and 'best', and in a sum or mean over "
+            "others");
+      if (*scope_.other != kUnknownKind) agents_ = {{*scope_.other, {Who::Other}}};
+      return 1;
+    }
+    if (word == "target") {
+      if (!scope_.target) return refuse("'target' stands only in an action that has a 'target'");
+      for (const KindId kind : *scope_.target) agents_.push_back({kind, {Who::Target, kind}});
+      return 1;
+    }
+    if (!scope_.kind) return refuse(unknown(word));
+    const KindOutline& kind = context_.outline.kinds[*scope_.kind];
+    if (const auto sense = kind.senses.index_of(word)) return sensed(kind, *sense);
+    return kind.links.find(word) != nullptr || link_named(context_, *scope_.kind, word)
+               ? own()
+               : refuse(unknown(word));
+  }
+
+  size_t sensed(const KindOutline& kind, uint32_t sense) {
+    const Value& entry = kind.senses.entries()[sense];
+    context_.read.insert(&entry);
+    if (!scope_.senses) {
+      return refuse(
+          fmt::format("'{}' is a sense, which cannot be read in {}: only actions, the "
+                      "brain and tick rules read senses",
+                      entry.key, scope_.place));
+    }
+    const auto& [first, kinds] = kind.sensed[sense];
+    for (uint32_t part = 0; part < kinds.size(); ++part)
+      agents_.push_back({kinds[part], {Who::Find, first + part}});
+    return 1;
+  }
+
+  std::string unknown(std::string_view word) const {
+    const Outline& outline = context_.outline;
+    if (outline.kind_names.find(word) != nullptr) {
+      return fmt::format("'{}' is a kind, not one agent: read it through a sense or an aggregate",
+                         word);
+    }
+    Words known = {"world", "ground", "other", "target"};
+    if (scope_.kind) {
+      for (const Value& sense : outline.kinds[*scope_.kind].senses.entries())
+        known.emplace_back(sense.key);
+      for (const Link& link : context_.model.kinds[*scope_.kind].links)
+        known.emplace_back(link.name);
+    }
+    return fmt::format("unknown name '{}' before the dot{}", word, suggestion(word, known));
+  }
+
+  void follow(Agent& agent, std::string_view word) {
+    if (agent.kind == kUnknownKind) return;
+    const KindOutline& kind = context_.outline.kinds[agent.kind];
+    const std::optional<uint32_t> link = link_named(context_, agent.kind, word);
+    if (from_link_named(context_, agent.kind, word) != nullptr) {
+      refuse(
+          fmt::format("'{0}' is many agents: read {0}.count, {0}.sum(...) or {0}.mean(...)", word));
+    } else if (!link) {
+      refuse(fmt::format("kind '{}' has no link '{}'{}", kind.name, word,
+                         suggestion(word, kind.links.keys())));
+    } else if (agent.subject.hops() == limits::kLinkHops) {
+      refuse(too_many_links());
+    } else {
+      agent = {context_.model.kinds[agent.kind].links[*link].of, agent.subject.through(*link)};
+    }
+  }
+
+  Context& context_;
+  const Scope& scope_;
+  size_t offset_;
+  Agents agents_;
+  std::string fault_;
+  size_t fault_at_ = 0;
+};
+
+/// A link whose kind is misspelt has been reported where it is declared.
+Agents if_known(const Agents& agents) {
+  return std::ranges::count(agents, kUnknownKind, &Agent::kind) == 0 ? agents : Agents{};
+}
+
+ExprId found(Context& context, const Agent& agent) {
+  return context.model.exprs.add({.form = Form::Found, .subject = agent.subject});
 }
 
 }  // namespace
 
-std::optional<Agent> agent_named(const Reading& reading, std::string_view word, size_t offset) {
-  const Scope& scope = reading.scope;
-  if (word.empty()) {
-    if (scope.kind) return Agent{*scope.kind, scope.subject};
-    return refuse(reading, offset,
-                  fmt::format("this needs an agent, and {} has none", scope.place));
-  }
-  if (word == "other") {
-    if (scope.other) return if_known(*scope.other, {Who::Other});
-    return refuse(reading, offset, "'other' stands only in a sense's 'where' and 'best'");
-  }
-  if (word == "target") {
-    if (scope.target) return if_known(*scope.target, {Who::Target});
-    return refuse(reading, offset, "'target' stands only in an action that has a 'target'");
-  }
-  if (word == "self") return refuse(reading, offset, "an agent's own values need no 'self.'");
-  return agent_sensed(reading, word, offset);
+Agents agents_named(const Reading& reading, std::span<const Word> words, size_t offset) {
+  const Path path(reading, words, offset);
+  path.report(reading);
+  return if_known(path.agents());
 }
 
-std::optional<ExprId> read_value(const Reading& reading, const Agent& agent, const Word& name) {
+Agents agents_if_named(const Reading& reading, std::span<const Word> words) {
+  return if_known(Path(reading, words, 0).agents());
+}
+
+std::vector<Word> words_of(const Syntax& name) {
+  std::vector<Word> words = name.owners;
+  words.push_back(name.name);
+  return words;
+}
+
+std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name) {
+  const std::vector<Link>& links = context.model.kinds[kind].links;
+  const auto link = std::ranges::find(links, name, &Link::name);
+  if (link == links.end() || from_link_named(context, kind, name) != nullptr) return std::nullopt;
+  return static_cast<uint32_t>(link - links.begin());
+}
+
+const Value* from_link_named(const Context& context, KindId kind, std::string_view name) {
+  const Value* link = context.outline.kinds[kind].links.find(name);
+  return link != nullptr && link->type == Value::Type::Table && find(*link, "from") != nullptr
+             ? link
+             : nullptr;
+}
+
+ExprId is_somebody(Context& context, const Agents& agents) {
+  if (agents.empty()) return kNoExpr;
+  ExprId any = found(context, agents.front());
+  for (const Agent& agent : std::span(agents).subspan(1))
+    any = operation(context, Op::Or, any, found(context, agent));
+  return any;
+}
+
+Term read_agents(const Reading& reading, const Agents& agents,
+                 const std::function<Term(const Agent&)>& read, std::optional<ExprId> otherwise) {
   Context& context = reading.context;
-  const KindOutline& kind = context.outline.kinds[agent.kind];
-  for (const Table* table : {&kind.genes, &kind.vars, &kind.derived}) {
-    if (const Value* declaration = table->find(name.text)) context.read.insert(declaration);
+  if (agents.empty()) return kNoExpr;
+  // The scope's own subject is guarded once, around the whole of a derived value.
+  const Subject only = agents.front().subject;
+  const bool is_sure = only == reading.scope.subject || (only.who != Who::Find && only.hops() == 0);
+  if (agents.size() == 1 && is_sure) return read(agents.front());
+
+  const Streams streams = reading.streams;
+  Term all = otherwise.value_or(constant(context, 0));
+  for (const Agent& agent : agents) {
+    reading.streams = streams;
+    const Term term = read(agent);
+    all = {operation(context, Op::If, found(context, agent), term.expr, all.expr), term.list};
   }
-  if (const auto slot = slot_named(kind, name.text)) {
-    return context.model.exprs.add({.form = Form::Slot, .subject = agent.subject, .index = *slot});
-  }
-  if (const auto index = kind.derived.index_of(name.text)) {
-    return read_derived(reading, agent, *index, name.offset);
-  }
-  for (const auto& [word, form] : kBuiltInValues) {
-    if (word != name.text) continue;
-    if (form == Form::Moved) context.model.kinds[agent.kind].reads_moved = true;
-    return context.model.exprs.add({.form = form, .subject = agent.subject});
-  }
-  return std::nullopt;
+  return all;
 }
 
-Words value_names(const KindOutline& kind) {
-  Words names = slot_names(kind);
-  for (const Value& entry : kind.derived.entries()) names.emplace_back(entry.key);
-  for (const auto& [word, form] : kBuiltInValues) names.push_back(word);
-  return names;
+std::optional<Subject> joined(Subject first, Subject then) {
+  if (first.hops() + then.hops() > limits::kLinkHops) return std::nullopt;
+  for (uint32_t hop = 0; hop < then.hops(); ++hop) first = first.through(then.via[hop] - 1U);
+  return first;
 }
 
-ExprId guard_find(Context& context, const Agent& agent, ExprId read) {
-  if (agent.subject.who != Who::Find) return read;
-  const ExprId found = context.model.exprs.add({.form = Form::Found, .subject = agent.subject});
-  return operation(context, Op::If, found, read, constant(context, 0));
+std::string too_many_links() {
+  return fmt::format("with its derived values written out, this passes through more than {} links",
+                     limits::kLinkHops);
+}
+
+ExprId read_instead(const Reading& reading, size_t offset, ExprId expr, Who who, Subject subject) {
+  return rewrite(reading.context, expr, [&](Expr node) {
+    const std::optional<Subject> moved =
+        node.subject.who == who ? joined(subject, node.subject) : node.subject;
+    if (!moved) return fail(reading, offset, too_many_links());
+    node.subject = *moved;
+    return reading.context.model.exprs.add(node);
+  });
 }
 
 }  // namespace droves::loader

@@ -1,7 +1,10 @@
-// Reading an agent: oneself, `other`, `target` or what a sense found.
+// Naming an agent: oneself, `other`, `target` or what a sense found, and on from there by links.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "host/scenario/compile/expressions.h"
 
@@ -12,15 +15,31 @@ struct Agent {
   Subject subject = {};
 };
 
-/// The agent that the word before a dot stands for; with no word, the scope's own.
-/// Reports a word that stands for nobody here. `offset` is where the whole name starts.
-std::optional<Agent> agent_named(const Reading& reading, std::string_view word, size_t offset);
+/// One agent, once for each kind that it can be. Empty after a fault.
+using Agents = std::vector<Agent>;
 
-/// A var, gene, derived value or built-in value. Empty if its kind has none of this name.
-std::optional<ExprId> read_value(const Reading& reading, const Agent& agent, const Word& name);
-Words value_names(const KindOutline& kind);
+/// Whom these words stand for; with none, the scope's own agent. `offset` is where they start.
+Agents agents_named(const Reading& reading, std::span<const Word> words, size_t offset);
+/// The same, but it reports nothing.
+Agents agents_if_named(const Reading& reading, std::span<const Word> words);
+/// The words of a name, the last one included.
+std::vector<Word> words_of(const Syntax& name);
 
-/// A read through a sense is 0 when nobody was found. Any other is left as it is.
-ExprId guard_find(Context& context, const Agent& agent, ExprId read);
+/// The place among the model's links of a kind's stored link, or of its link to a grid.
+std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name);
+/// Null unless the kind has a `from` link of this name.
+const Value* from_link_named(const Context& context, KindId kind, std::string_view name);
+
+ExprId is_somebody(Context& context, const Agents& agents);
+/// What `read` gives for whichever it is, or `otherwise` (by default 0) for nobody. Each call is
+/// given the same draws.
+Term read_agents(const Reading& reading, const Agents& agents,
+                 const std::function<Term(const Agent&)>& read,
+                 std::optional<ExprId> otherwise = {});
+/// The expression with all that it reads of `who` read of this subject instead. Reports, at
+/// `offset`, one that then passes through too many links.
+ExprId read_instead(const Reading& reading, size_t offset, ExprId expr, Who who, Subject subject);
+std::optional<Subject> joined(Subject first, Subject then);
+std::string too_many_links();
 
 }  // namespace droves::loader

@@ -1,8 +1,13 @@
 #include "host/scenario/compile/assignments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "host/scenario/compile/agents.h"
+#include <algorithm>
+
+#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/labels.h"
+#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/values.h"
 
 namespace droves::loader {
 namespace {
@@ -12,48 +17,6 @@ using Type = Statement::Type;
 std::optional<Statement> refuse(const Reading& reading, size_t offset, std::string message) {
   fail(reading, offset, std::move(message));
   return std::nullopt;
-}
-
-std::optional<Statement> write_world(const Reading& reading, const Word& name) {
-  const Table& vars = reading.context.outline.world_vars;
-  if (const auto var = vars.index_of(name.text)) {
-    return Statement{.type = reading.scope.kind ? Type::WriteWorld : Type::Assign, .index = *var};
-  }
-  if (reading.context.outline.params.find(name.text) != nullptr) {
-    return refuse(reading, name.offset,
-                  fmt::format("'{}' is a param, which a run cannot change", name.text));
-  }
-  return refuse(
-      reading, name.offset,
-      fmt::format("the world has no var '{}'{}", name.text, suggestion(name.text, vars.keys())));
-}
-
-std::optional<Statement> write_agent(const Reading& reading, const Syntax& subject) {
-  const auto agent = agent_named(reading, subject.owner.text, subject.offset);
-  if (!agent) return std::nullopt;
-  const Word& name = subject.name;
-  const auto slot = slot_to_set(reading, agent->kind, name);
-  if (!slot) return std::nullopt;
-  if (reading.context.outline.kinds[agent->kind].genes.find(name.text) != nullptr) {
-    return refuse(reading, name.offset,
-                  fmt::format("'{}' is a gene, which is fixed at birth; use a var", name.text));
-  }
-  if (agent->subject.who == Who::Self) return Statement{.type = Type::Assign, .index = *slot};
-  if (*slot < kFirstGeneSlot) {
-    return refuse(reading, name.offset,
-                  fmt::format("only a target's vars can be written, not its '{}'", name.text));
-  }
-  return Statement{.type = Type::WriteTarget, .index = *slot};
-}
-
-std::optional<Statement> write_to(const Reading& reading, const Syntax& subject) {
-  const std::string_view owner = subject.owner.text;
-  if (owner == "world" || (owner.empty() && !reading.scope.kind))
-    return write_world(reading, subject.name);
-  if (owner.empty() || owner == "target" || owner == "self") return write_agent(reading, subject);
-  return refuse(
-      reading, subject.offset,
-      fmt::format("nothing can be written through '{}': only through 'target' and 'world'", owner));
 }
 
 std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
@@ -68,30 +31,200 @@ std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
     return fmt::format("kind '{0}' has no var '{1}'; the world's is 'world.{1}'", kind.name, name);
   }
   return fmt::format("kind '{}' has no var '{}'{}", kind.name, name,
-                     suggestion(name, slot_names(kind)));
+                     suggestion(name, names_of(kind.stored)));
+}
+
+/// Reports a name that is not one of the kind's genes or vars, and says why it cannot be set.
+const Stored* var_to_set(const Reading& reading, KindId kind, const Word& name) {
+  const Outline& outline = reading.context.outline;
+  const Stored* var = stored_named(outline.kinds[kind].stored, name.text);
+  if (var == nullptr)
+    fail(reading, name.offset, explain_not_a_slot(outline, outline.kinds[kind], name.text));
+  return var;
+}
+
+std::optional<uint32_t> link_to_set(const Context& context, KindId kind, const Word& name) {
+  return context.outline.kinds[kind].links.find(name.text) != nullptr
+             ? link_named(context, kind, name.text)
+             : std::nullopt;
+}
+
+class Writer {
+ public:
+  Writer(const Reading& reading, const Syntax& subject, Assignment assignment, const Syntax& value)
+      : reading_(reading),
+        outline_(reading.context.outline),
+        subject_(subject),
+        name_(subject.name),
+        assignment_(assignment),
+        value_(value) {}
+
+  std::optional<Statement> to_world() const {
+    if (const Stored* var = stored_named(outline_.world_stored, name_.text)) {
+      return filled({.type = reading_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
+    }
+    if (outline_.params.find(name_.text) != nullptr) {
+      return fault(fmt::format("'{}' is a param, which a run cannot change", name_.text));
+    }
+    return fault(fmt::format("the world has no var '{}'{}", name_.text,
+                             suggestion(name_.text, outline_.world_vars.keys())));
+  }
+
+  std::optional<Statement> to(const Agent& agent) const {
+    const bool is_own = subject_.owners.empty();
+    const Statement blank = {.type = is_own ? Type::Assign : Type::WriteAgent,
+                             .whom = agent.subject,
+                             .whose = agent.kind};
+    if (const auto link = link_to_set(reading_.context, agent.kind, name_))
+      return to_link(blank, *link);
+    const Stored* var = var_to_set(reading_, agent.kind, name_);
+    if (var == nullptr) return check_value();
+    if (var->is_gene)
+      return fault(fmt::format("'{}' is a gene, which is fixed at birth; use a var", name_.text));
+    if (var->first < kFirstGeneSlot && !is_own) {
+      return fault(
+          fmt::format("only another agent's vars can be written, not its '{}'", name_.text));
+    }
+    if (var->first < kHeading && refuse_cells(reading_, name_.offset, agent.kind, "move"))
+      return std::nullopt;
+    return filled(blank, *var);
+  }
+
+  /// For a statement that is at fault already.
+  std::optional<Statement> check_value() const {
+    if (value_.type != Syntax::Type::Label && !is_bare_name(value_)) lower(reading_, value_);
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Statement> fault(std::string message) const {
+    check_value();
+    return refuse(reading_, name_.offset, std::move(message));
+  }
+
+  std::optional<Statement> filled(Statement statement, const Stored& var) const {
+    const std::optional<Element> element = element_of(reading_, var, subject_);
+    statement.value = {lower_term(reading_, value_, var.list).expr,
+                       site_of(reading_.context, reading_.text)};
+    if (!element) return std::nullopt;
+    if (assignment_ == Assignment::Multiply && statement.type != Type::Assign) {
+      return refuse(reading_, subject_.offset,
+                    "'*=' works only on one's own values: writes by others take '=', '+=' or '-='");
+    }
+    statement.assignment = assignment_;
+    statement.index = element->slot;
+    statement.which = element->which;
+    statement.span = element->which != kNoExpr ? var.slots : 1;
+    return statement;
+  }
+
+  std::optional<Statement> to_link(Statement statement, uint32_t index) const {
+    const Link link = reading_.context.model.kinds[statement.whose].links[index];
+    if (assignment_ != Assignment::Set || !subject_.args.empty()) {
+      return refuse(reading_, name_.offset,
+                    fmt::format("'{0}' is a link, which is set whole: {0} = AGENT", name_.text));
+    }
+    if (statement.type == Type::WriteAgent && link.type != Link::Type::Plain) {
+      return refuse(
+          reading_, name_.offset,
+          fmt::format("only its own agent can set '{}', since it has a limit or is mutual",
+                      name_.text));
+    }
+    const std::optional<Linked> to = linked_by(reading_, value_, link.of);
+    if (!to) return std::nullopt;
+    if (statement.type == Type::Assign) statement.whose = link.of;
+    statement.type = statement.type == Type::Assign ? Type::SetLink : Type::WriteLink;
+    statement.index = index;
+    statement.to = *to;
+    statement.value.site = site_of(reading_.context, reading_.text);
+    return statement;
+  }
+
+  const Reading& reading_;
+  const Outline& outline_;
+  const Syntax& subject_;
+  const Word& name_;
+  Assignment assignment_;
+  const Syntax& value_;
+};
+
+void give_link(const Reading& reading, const Syntax& arg, uint32_t index, Statement& statement) {
+  const Link link = reading.context.model.kinds[statement.index].links[index];
+  if (link.type == Link::Type::Mutual) {
+    fail(reading, arg.key.offset,
+         fmt::format("'{}' is mutual, so only a claim can set it", link.name));
+  } else if (std::ranges::count(statement.links, index, &LinkArgument::link) != 0) {
+    fail(reading, arg.key.offset, fmt::format("'{}' is set twice", link.name));
+  } else if (const std::optional<Linked> to = linked_by(reading, arg, link.of)) {
+    statement.links.push_back({index, *to});
+  }
+}
+
+void give_var(const Reading& reading, const Syntax& arg, Statement& statement) {
+  const Stored* var = var_to_set(reading, statement.index, arg.key);
+  const Formula value = {lower_keyed(reading, arg, var != nullptr ? var->list : ListId{}).expr,
+                         site_of(reading.context, reading.text)};
+  if (var == nullptr) return;
+  Syntax name = {.type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key};
+  if (arg.key_label.offset != 0)
+    name.args.push_back(
+        {.type = Syntax::Type::Label, .offset = arg.key_label.offset, .name = arg.key_label});
+  const std::optional<Element> element = element_of(reading, *var, name);
+  if (!element) return;
+  if (std::ranges::count(statement.arguments, element->slot, &Argument::slot) != 0) {
+    fail(reading, arg.key.offset, fmt::format("'{}' is set twice", arg.key.text));
+  }
+  statement.arguments.push_back({element->slot, value});
 }
 
 }  // namespace
 
-std::optional<Statement> lower_assignment(const Reading& reading, const Syntax& subject,
-                                          Assignment assignment, const Syntax& value) {
-  const ExprId expr = lower(reading, value);
-  std::optional<Statement> statement = write_to(reading, subject);
-  if (!statement) return std::nullopt;
-  if (assignment == Assignment::Multiply && statement->type != Type::Assign) {
-    return refuse(reading, subject.offset,
-                  "'*=' works only on one's own values: writes by others take '=', '+=' or '-='");
+Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
+                            const Syntax& value) {
+  const Writer writer(reading, subject, assignment, value);
+  Statements statements;
+  const auto add = [&](std::optional<Statement> statement) {
+    if (statement) statements.push_back(std::move(*statement));
+  };
+  if (is_of(subject, "world") || (subject.owners.empty() && !reading.scope.kind)) {
+    add(writer.to_world());
+    return statements;
   }
-  statement->assignment = assignment;
-  statement->value = {expr, site_of(reading.context, reading.text)};
-  return statement;
+  Agents agents;
+  if (is_of(subject, "self")) {
+    fail(reading, subject.offset, "an agent's own values need no 'self.'");
+  } else if (subject.owners.size() == 1 && !is_of(subject, "target") &&
+             !(reading.scope.kind &&
+               link_named(reading.context, *reading.scope.kind, subject.owners[0].text))) {
+    fail(reading, subject.offset,
+         fmt::format(
+             "nothing can be written through '{}': only through 'target', a link and 'world'",
+             subject.owners[0].text));
+  } else {
+    agents = agents_named(reading, subject.owners, subject.offset);
+  }
+  if (agents.empty()) writer.check_value();
+  const Streams streams = reading.streams;
+  for (const Agent& agent : agents) {
+    reading.streams = streams;
+    add(writer.to(agent));
+  }
+  return statements;
 }
 
-std::optional<uint32_t> slot_to_set(const Reading& reading, KindId kind, const Word& name) {
-  const Outline& outline = reading.context.outline;
-  if (const auto slot = slot_named(outline.kinds[kind], name.text)) return slot;
-  fail(reading, name.offset, explain_not_a_slot(outline, outline.kinds[kind], name.text));
-  return std::nullopt;
+void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statement& statement) {
+  Reading reading = caller;
+  reading.scope.salt = Salt::ChildIndex;
+  for (const Syntax& arg : args) {
+    if (arg.key.text.empty()) {
+      fail(reading, arg.offset, "expected 'NAME = value' here, to set one of the newborn's values");
+    } else if (const auto link = link_to_set(reading.context, statement.index, arg.key);
+               link && arg.key_label.offset == 0) {
+      give_link(reading, arg, *link, statement);
+    } else {
+      give_var(reading, arg, statement);
+    }
+  }
 }
 
 }  // namespace droves::loader

@@ -1,17 +1,15 @@
-// The statements that write a value: to oneself, to the target or to the world.
+// The statements that write a value or a link: to oneself, to another agent or to the world.
 #pragma once
 
-#include <optional>
-
-#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/agents.h"
 
 namespace droves::loader {
 
-/// Empty if what it writes to is at fault.
-std::optional<Statement> lower_assignment(const Reading& reading, const Syntax& subject,
-                                          Assignment assignment, const Syntax& value);
+/// One statement for each kind that it may write to. None if what it writes to is at fault.
+Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
+                            const Syntax& value);
 
-/// Reports a name that is not one of the kind's slots, and says why it cannot be set.
-std::optional<uint32_t> slot_to_set(const Reading& reading, KindId kind, const Word& name);
+/// The `KEY = e` arguments of `spawn` or `breed`.
+void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statement& statement);
 
 }  // namespace droves::loader

@@ -6,8 +6,11 @@
 
 #include "host/scenario/compile/agents.h"
 #include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/links.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/values.h"
 
 namespace droves::loader {
 namespace {
@@ -25,6 +28,7 @@ constexpr std::array<std::pair<std::string_view, Reducer>, kReducerCount> kReduc
     {"sd", Reducer::Deviation},
     {"lowest", Reducer::Lowest},
     {"highest", Reducer::Highest},
+    {"quantile", Reducer::Quantile},
 }};
 
 std::vector<ExprId> lower_args(const Reading& reading, const Syntax& call) {
@@ -65,6 +69,24 @@ ExprId lower_function(const Reading& reading, const Syntax& call, const OpInfo& 
   return result;
 }
 
+Term lower_if(const Reading& reading, const Syntax& call, ListId expected) {
+  if (!check_arity(reading, call, 3, 3)) return kNoExpr;
+  const ExprId condition = lower(reading, call.args[0]);
+  const auto [yes, no] = lower_alike(reading, call.args[1], call.args[2], expected);
+  return {operation(reading.context, Op::If, condition, yes.expr, no.expr),
+          yes.list ? yes.list : no.list};
+}
+
+ExprId lower_noise(const Reading& reading, const Syntax& call) {
+  if (!require_running(reading, call.offset, "noise") || !check_arity(reading, call, 2, 2))
+    return kNoExpr;
+  const std::vector<ExprId> args = lower_args(outside_rows(reading), call);
+  if (args[0] == kNoExpr || args[1] == kNoExpr) return kNoExpr;
+  return reading.context.model.exprs.add({.form = Form::Noise,
+                                          .stream = draws::stream_named("", "[noise]"),
+                                          .args = {args[0], args[1], kNoExpr}});
+}
+
 ExprId lower_curve(const Reading& reading, const Syntax& call, uint32_t curve) {
   reading.context.read.insert(&reading.context.outline.curves.entries()[curve]);
   if (!check_arity(reading, call, 1, 1)) return kNoExpr;
@@ -90,29 +112,40 @@ ExprId lower_aggregate(const Reading& reading, const Syntax& call, Reducer reduc
                     "A world rule can keep one in a world var",
                     call.name.text, reading.scope.place));
   }
-  const size_t needed = reducer == Reducer::Count ? 1 : 2;
+  const size_t needed = reducer == Reducer::Count ? 1 : (reducer == Reducer::Quantile ? 3 : 2);
   if (!check_arity(reading, call, needed, needed + 1)) return kNoExpr;
-  const auto kind = entry_named(reading, call.args[0], context.outline.kind_names, "kind");
-  if (!kind) return kNoExpr;
-
-  const Scope scope{.place = "an aggregate",
-                    .kind = kind,
-                    .aggregates = true,
-                    .bare_world_vars = reading.scope.bare_world_vars};
-  const Reading member{context, reading.text, scope, reading.streams};
-  const ExprId one = constant(context, 1);
-  const ExprId value = reducer == Reducer::Count ? one : lower(member, call.args[1]);
-  const ExprId condition = call.args.size() > needed ? lower(member, call.args[needed]) : one;
+  Aggregate aggregate = {reducer, {}};
+  if (reducer == Reducer::Quantile) {
+    aggregate.share = lower(
+        {context, reading.text, {.place = "a quantile's share", .running = false}, reading.streams},
+        call.args[2]);
+    const float share = settled_value(context, aggregate.share).value_or(0);
+    if (maths::unit(share) != share)
+      return fail(reading, call.args[2].offset, "a share runs from 0 to 1; the median is 0.5");
+  }
+  const Streams streams = reading.streams;
+  for (const KindId kind : kinds_named(reading, call.args[0])) {
+    const Scope scope{.place = "an aggregate",
+                      .kind = kind,
+                      .aggregates = true,
+                      .bare_world_vars = reading.scope.bare_world_vars};
+    reading.streams = streams;
+    const Reading member{context, reading.text, scope, reading.streams};
+    const ExprId one = constant(context, 1);
+    const ExprId value = reducer == Reducer::Count ? one : lower(member, call.args[1]);
+    const ExprId condition = call.args.size() > needed ? lower(member, call.args[needed]) : one;
+    aggregate.members.push_back({kind, {value, site_of(context, reading.text)}, condition});
+  }
+  if (aggregate.members.empty()) return kNoExpr;
   std::vector<Aggregate>& all = context.model.aggregates;
-  all.push_back({reducer, *kind, {value, site_of(context, reading.text)}, condition});
+  all.push_back(std::move(aggregate));
   return context.model.exprs.add(
       {.form = Form::Aggregate, .index = static_cast<uint32_t>(all.size() - 1)});
 }
 
 ExprId lower_doing(const Reading& reading, const Syntax& call, const Agent& agent) {
   if (!check_arity(reading, call, 1, 1)) return kNoExpr;
-  const Table& actions = reading.context.outline.kinds[agent.kind].actions;
-  const auto action = entry_named(reading, call.args[0], actions, "action");
+  const auto action = action_named(reading, call.args[0], agent.kind);
   if (!action) return kNoExpr;
   return reading.context.model.exprs.add(
       {.form = Form::Doing, .subject = agent.subject, .index = *action});
@@ -128,17 +161,22 @@ ExprId lower_dna(const Reading& reading, const Syntax& call, const Agent& agent)
 }
 
 ExprId lower_agent_call(const Reading& reading, const Syntax& call) {
+  if (const std::optional<ExprId> gathered = gather(reading, call)) return *gathered;
   const Word& name = call.name;
-  if (name.text != "doing" && name.text != "dna") {
-    return fail(reading, name.offset,
-                fmt::format("only doing() and dna() can follow a dot, not {}()", name.text));
+  const bool gathers = name.text == "sum" || name.text == "mean";
+  if (!gathers && name.text != "doing" && name.text != "dna") {
+    return fail(
+        reading, name.offset,
+        fmt::format("only doing(), dna(), sum() and mean() can follow a dot, not {}()", name.text));
   }
-  const auto agent = agent_named(reading, call.owner.text, call.offset);
-  if (!agent) return kNoExpr;
-  const ExprId read =
-      name.text == "dna" ? lower_dna(reading, call, *agent) : lower_doing(reading, call, *agent);
-  // With no dot, a derived value that is read through a sense is guarded once, as a whole.
-  return call.owner.text.empty() ? read : guard_find(reading.context, *agent, read);
+  const auto read = [&](const Agent& agent) {
+    if (gathers)
+      return fail(
+          reading, name.offset,
+          fmt::format("{}() follows a sense or a 'from' link, and this is one agent", name.text));
+    return name.text == "dna" ? lower_dna(reading, call, agent) : lower_doing(reading, call, agent);
+  };
+  return read_agents(reading, agents_named(reading, call.owners, call.offset), read).expr;
 }
 
 ExprId unknown_function(const Reading& reading, const Word& name) {
@@ -146,9 +184,6 @@ ExprId unknown_function(const Reading& reading, const Word& name) {
     return fail(
         reading, name.offset,
         fmt::format("{}() is a statement, and has no value: it belongs in a 'do'", name.text));
-  }
-  if (contains({"noise", "around", "total", "room", "quantile"}, name.text)) {
-    return fail(reading, name.offset, fmt::format("{}() is not supported yet", name.text));
   }
   if (name.text == "pow") return fail(reading, name.offset, "there is no pow(): write 'a ^ b'");
   return fail(reading, name.offset,
@@ -158,12 +193,16 @@ ExprId unknown_function(const Reading& reading, const Word& name) {
 
 }  // namespace
 
-ExprId lower_call(const Reading& reading, const Syntax& call) {
+Term lower_call(const Reading& reading, const Syntax& call, ListId expected) {
   const std::string_view name = call.name.text;
-  if (!call.owner.text.empty()) return lower_agent_call(reading, call);
+  if (!call.owners.empty()) return lower_agent_call(reading, call);
   if (const auto curve = reading.context.outline.curves.index_of(name)) {
     return lower_curve(reading, call, *curve);
   }
+  if (name == "if") return lower_if(reading, call, expected);
+  if (name == "noise") return lower_noise(reading, call);
+  if (name == "around") return lower_around(reading, call);
+  if (name == "total" || name == "room") return lower_var_function(reading, call);
   for (const OpInfo& function : kOps) {
     if (name == function.spelling) return lower_function(reading, call, function);
   }
@@ -184,7 +223,7 @@ Words function_names(const Outline& outline) {
   }
   for (const auto& [word, form] : kDraws) names.push_back(word);
   for (const auto& [word, reducer] : kReducers) names.push_back(word);
-  names.insert(names.end(), {"doing", "dna"});
+  names.insert(names.end(), {"doing", "dna", "noise", "around", "total", "room"});
   return names;
 }
 

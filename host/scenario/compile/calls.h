@@ -1,4 +1,4 @@
-// Calls in an expression: curves, pure functions, draws, `doing`, `dna` and aggregates.
+// Calls in an expression: curves, pure functions, draws, noise, `doing`, `dna` and aggregates.
 #pragma once
 
 #include <limits>
@@ -7,7 +7,7 @@
 
 namespace droves::loader {
 
-ExprId lower_call(const Reading& reading, const Syntax& call);
+Term lower_call(const Reading& reading, const Syntax& call, ListId expected);
 
 Words function_names(const Outline& outline);
 

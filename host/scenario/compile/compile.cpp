@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/events.h"
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/mind_suspects.h"
@@ -10,6 +11,7 @@
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/suspects.h"
+#include "host/scenario/compile/vars.h"
 #include "host/scenario/setup.h"
 #include "model/limits.h"
 
@@ -55,7 +57,7 @@ void compile_size(const Section& section, World& world) {
 void compile_world_shape(Context& context) {
   const Section section(context, context.outline.world,
                         {.place = "the world's size, day or ground", .running = false}, "", "");
-  section.table().allow({"size", "edges", "day", "ground", "vars", "rules"});
+  section.table().allow({"size", "edges", "day", "ground", "vars", "rules", "look"});
   World& world = context.model.world;
   compile_size(section, world);
   const Formula day = section.formula("day", kDefaultDay);
@@ -67,13 +69,21 @@ void compile_world_shape(Context& context) {
 }
 
 void compile_world_vars(Context& context) {
-  const Scope scope{.place = "a world var's start or bounds", .bare_world_vars = true};
   World& world = context.model.world;
-  world.vars = compile_vars({context, context.outline.world, scope, "", ""});
+  compile_vars(context, std::nullopt, world.vars);
   for (const uint32_t var : start_order(context, world.vars, Form::WorldVar)) {
     world.start.push_back(
         {.type = Statement::Type::Assign, .index = var, .value = world.vars[var].start});
   }
+}
+
+void compile_world_look(Context& context) {
+  const Section section = birth_section(context, std::nullopt)
+                              .child("look")
+                              .in({.place = "the world's look", .bare_world_vars = true});
+  section.table().allow({"light", "rain"});
+  context.model.world.light = section.expr("light", 1);
+  context.model.world.rain = section.expr("rain", 0);
 }
 
 void compile_metrics(Context& context) {
@@ -110,16 +120,18 @@ void add_plain_readings(Model& model) {
 
 }  // namespace
 
-Scenario compile(const Value& document, const Overrides& overrides) {
+Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides) {
   Report report;
-  Context context{report, outline_of(document, report)};
+  const Expansion expansion = expand(document, report);
+  Context context{report, attachments, outline_of(expansion, report)};
   const Outline& outline = context.outline;
   Model& model = context.model;
   outline.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
-                     "metrics", "expect"},
-                    {"labels", "traits", "events", "terrain", "director"});
+                     "metrics", "expect", "labels", "traits", "events"},
+                    {"terrain", "director"});
   model.name = outline.top.text("name");
   model.about = outline.top.text("about");
+  model.lists = outline.lists;
 
   compile_curves(context);
   compile_params(context, overrides);
@@ -127,24 +139,30 @@ Scenario compile(const Value& document, const Overrides& overrides) {
   compile_world_shape(context);
   declare_kinds(context);
   compile_world_vars(context);
+  compile_world_look(context);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     compile_kind(context, kind);
     check_birth_statements(model.kinds[kind], outline.kinds[kind].table, report);
   }
   model.world.rules = compile_rules(context, outline.world, std::nullopt);
   check_birth_statements(model.world, outline.world, report);
+  compile_events(context);
+  if (context.param_values) check_grids(model, *context.param_values, report);
   add_plain_readings(model);
   compile_metrics(context);
 
   Scenario scenario;
-  scenario.model = std::make_shared<const Model>(model);
+  const size_t metrics = model.metrics.size();
   scenario.expectations.list = compile_expectations(context);
   report.throw_if_failed();
   warn_of_suspects(context);
   warn_of_suspect_minds(context);
-  scenario.expectations.model = scenario.expectations.list.empty()
-                                    ? scenario.model
-                                    : std::make_shared<const Model>(std::move(model));
+  // An expectation may add a field, and both models must have the same.
+  if (!scenario.expectations.list.empty())
+    scenario.expectations.model = std::make_shared<const Model>(model);
+  model.metrics.resize(metrics);
+  scenario.model = std::make_shared<const Model>(std::move(model));
+  if (!scenario.expectations.model) scenario.expectations.model = scenario.model;
   scenario.warnings = report.warnings();
   return scenario;
 }

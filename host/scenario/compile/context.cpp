@@ -20,6 +20,31 @@ ExprId operation(Context& context, Op op, ExprId a, ExprId b, ExprId c) {
   return context.model.exprs.operation(op, a, b, c);
 }
 
+ExprId ceiling(Context& context, ExprId expr) {
+  return operation(context, Op::Negate,
+                   operation(context, Op::Floor, operation(context, Op::Negate, expr)));
+}
+
+ExprId sum_of(Context& context, const std::vector<ExprId>& terms) {
+  ExprId sum = terms.empty() ? constant(context, 0) : terms.front();
+  for (size_t i = 1; i < terms.size(); ++i) sum = operation(context, Op::Add, sum, terms[i]);
+  return sum;
+}
+
+ExprId rewrite(Context& context, ExprId expr, const std::function<ExprId(Expr)>& change) {
+  std::map<ExprId, ExprId> done = {{kNoExpr, kNoExpr}};
+  const std::function<ExprId(ExprId)> visit = [&](ExprId id) {
+    if (const auto known = done.find(id); known != done.end()) return known->second;
+    Expr node = context.model.exprs[id];
+    for (ExprId& arg : node.args) {
+      if (arg != kNoExpr && (arg = visit(arg)) == kNoExpr) return done[id] = kNoExpr;
+    }
+    const bool reads_agent = node.form >= Form::Slot && node.form <= Form::Normal;
+    return done[id] = reads_agent ? change(node) : context.model.exprs.add(node);
+  };
+  return visit(expr);
+}
+
 std::optional<float> constant_value(const Context& context, ExprId expr) {
   if (expr == kNoExpr || context.model.exprs[expr].form != Form::Constant) return std::nullopt;
   return context.model.exprs[expr].value;

@@ -11,7 +11,9 @@
 #include <tuple>
 #include <vector>
 
+#include <functional>
 #include "host/scenario/compile/outline.h"
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "model/model.h"
 
@@ -26,13 +28,40 @@ struct Scope {
       {};  ///< Whom a bare name reads: not `Self` in a derived value such as `other.d`.
   bool senses = false;
   std::optional<KindId> other = {};
-  std::optional<KindId> target = {};
+  /// The kinds that the target can be. An empty list if they are not known.
+  std::optional<std::vector<KindId>> target = {};
+  bool links = true;
   bool aggregates = false;
   bool bare_world_vars = false;
   bool travel = false;
   Salt salt = Salt::None;            ///< `ChildIndex` also changes what `index` means.
   std::optional<ExprId> input = {};  ///< A curve's `x`.
   bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
+  std::optional<std::pair<uint32_t, uint32_t>> each = {};  ///< A list and a label, in a `per` var.
+  std::string cause = {};                                  ///< Of a death that names none.
+};
+
+/// An expression, and the list that its value is a label of.
+struct Term {
+  Term(ExprId id, ListId of = {}) : expr(id), list(of) {}  // NOLINT(google-explicit-constructor)
+
+  ExprId expr;
+  ListId list;
+};
+
+/// The declarations that some expression names. A trait's counts once for all its kinds.
+class ReadSet {
+ public:
+  void insert(const Value* declaration) { places_.insert(place_of(*declaration)); }
+  bool contains(const Value* declaration) const { return places_.contains(place_of(*declaration)); }
+
+ private:
+  using Place = std::tuple<const Source*, uint32_t, uint32_t>;
+  static Place place_of(const Value& value) {
+    return {value.key_at.source.get(), value.key_at.line, value.key_at.column};
+  }
+
+  std::set<Place> places_;
 };
 
 struct DerivedValue {
@@ -40,8 +69,10 @@ struct DerivedValue {
   bool usable = false;           ///< Neither malformed nor in a cycle.
   uint32_t needs = 0;            ///< Of `uses::kSense`, `kOther` and `kTarget`, at any depth.
   bool names_other = false;      ///< In its own text.
-  /// By subject, the kind of `other` and the kind of the target.
-  std::map<std::tuple<Subject, std::optional<KindId>, std::optional<KindId>>, ExprId> lowered;
+  /// By subject, the kind of `other` and the kinds of the target. Empty while it is being lowered.
+  std::map<std::tuple<Subject, std::optional<KindId>, std::optional<std::vector<KindId>>>,
+           std::optional<Term>>
+      lowered;
 };
 
 struct Curve {
@@ -52,12 +83,14 @@ struct Curve {
 
 struct Context {
   Report& report;
+  Attachments& attachments;
   Outline outline;
   Model model = {};
   std::optional<std::vector<float>> param_values = {};  ///< Once they are settled, if they can be.
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
-  std::set<const Value*> read = {};  ///< The declarations that some expression names.
+  ReadSet read = {};
+  std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.
   std::map<const Value*, SiteId> sites = {};
   size_t terms = 0;
   size_t claims = 0;
@@ -69,6 +102,13 @@ ExprId operation(Context& context, Op op, ExprId a, ExprId b = kNoExpr, ExprId c
 inline ExprId constant(Context& context, float value) {
   return context.model.exprs.constant(value);
 }
+
+/// `-floor(-v)`.
+ExprId ceiling(Context& context, ExprId expr);
+/// Their sum, from the left. 0 if there are none.
+ExprId sum_of(Context& context, const std::vector<ExprId>& terms);
+/// The expression with each read of an agent replaced. `change` is given its node.
+ExprId rewrite(Context& context, ExprId expr, const std::function<ExprId(Expr)>& change);
 
 /// Empty unless it is a constant.
 std::optional<float> constant_value(const Context& context, ExprId expr);

@@ -8,22 +8,26 @@ namespace droves::loader {
 namespace {
 
 uint32_t own_needs(const KindOutline& kind, const Syntax& part) {
-  const std::string_view first = is_bare_name(part) ? part.name.text : part.owner.text;
+  if (part.type != Syntax::Type::Name && part.owners.empty()) return 0;
+  const std::string_view first = part.owners.empty() ? part.name.text : part.owners.front().text;
   if (first == "other" || first == "distance") return uses::kOther;
   if (first == "target") return uses::kTarget;
   return kind.senses.find(first) != nullptr ? uses::kSense : 0;
 }
 
-/// Visits the parts that are values: in `doing(rest)`, `rest` is an action.
+/// Visits the parts that are values: in `doing(rest)`, `rest` is an action. It also says whether
+/// each is inside a sum over others, which brings its own `other`.
 template <class Visit>
-void for_each_value(const Syntax& syntax, const Visit& visit) {
-  visit(syntax);
-  if (syntax.type == Syntax::Type::Call && syntax.name.text == "doing") return;
-  for (const Syntax& arg : syntax.args) for_each_value(arg, visit);
+void for_each_value(const Syntax& syntax, bool summed, const Visit& visit) {
+  visit(syntax, summed);
+  const bool is_call = syntax.type == Syntax::Type::Call;
+  if (is_call && syntax.name.text == "doing") return;
+  const bool sums = is_call && !syntax.owners.empty() && syntax.name.text != "dna";
+  for (const Syntax& arg : syntax.args) for_each_value(arg, summed || sums, visit);
 }
 
 /// `outer` gives the kinds of `other` and the target.
-ExprId write_out(Context& context, const Agent& agent, uint32_t index, const Scope& outer) {
+Term write_out(Context& context, const Agent& agent, uint32_t index, const Scope& outer) {
   DerivedValue& value = context.derived[agent.kind][index];
   if (!value.usable || !value.syntax) return kNoExpr;
   const Scope scope{.place = "a derived value",
@@ -33,15 +37,19 @@ ExprId write_out(Context& context, const Agent& agent, uint32_t index, const Sco
                     .other = (value.needs & uses::kOther) != 0 ? outer.other : std::nullopt,
                     .target = (value.needs & uses::kTarget) != 0 ? outer.target : std::nullopt,
                     .salt = value.names_other ? Salt::OtherId : Salt::None};
-  const auto [entry, fresh] =
-      value.lowered.try_emplace({scope.subject, scope.other, scope.target}, kNoExpr);
+  const KindOutline& kind = context.outline.kinds[agent.kind];
+  const Value& text = kind.derived.entries()[index];
+  const auto [entry, fresh] = value.lowered.try_emplace({scope.subject, scope.other, scope.target});
+  std::optional<Term>& lowered = entry->second;
   if (fresh) {
-    const KindOutline& kind = context.outline.kinds[agent.kind];
-    const Value& text = kind.derived.entries()[index];
     Streams streams(kind.name, "derived." + text.key);
-    entry->second = lower({context, text, scope, streams}, *value.syntax);
+    lowered = lower_term({context, text, scope, streams}, *value.syntax);
+  } else if (!lowered) {
+    context.report.error(
+        locate(text.key_at),
+        fmt::format("a cycle: '{}' reads itself, through a link or a bound", text.key));
   }
-  return entry->second;
+  return lowered.value_or(kNoExpr);
 }
 
 std::string_view name_of_need(uint32_t needs) {
@@ -55,38 +63,44 @@ void survey_derived(Context& context, KindId kind) {
   const KindOutline& outline = context.outline.kinds[kind];
   std::vector<DerivedValue>& values = context.derived[kind];
   std::vector<Dependent> list;
+  std::vector<std::vector<uint32_t>> shares;  // Those whose needs each one has too.
   for (const Value& entry : outline.derived.entries()) {
     list.push_back({entry.key, locate(entry.key_at), {}});
+    shares.emplace_back();
     DerivedValue& value = values.emplace_back();
     value.syntax = syntax_of(entry, context.report);
     if (!value.syntax) continue;
-    for_each_value(*value.syntax, [&](const Syntax& part) {
-      value.needs |= own_needs(outline, part);
+    for_each_value(*value.syntax, false, [&](const Syntax& part, bool summed) {
+      if (!summed) value.needs |= own_needs(outline, part);
       const auto need = outline.derived.index_of(part.name.text);
-      if (need && is_bare_name(part)) list.back().needs.push_back(*need);
+      if (!need || !is_bare_name(part)) return;
+      list.back().needs.push_back(*need);
+      if (!summed) shares.back().push_back(*need);
     });
     value.names_other = (value.needs & uses::kOther) != 0;
   }
   for (const uint32_t index : dependency_order(list, "derived values", context.report)) {
     values[index].usable = true;
-    for (const uint32_t need : list[index].needs) values[index].needs |= values[need].needs;
+    for (const uint32_t need : shares[index]) values[index].needs |= values[need].needs;
   }
 }
 
 std::vector<Derived> compile_derived(Context& context, KindId kind) {
-  const Scope anywhere{.place = {}, .other = kUnknownKind, .target = kUnknownKind};
+  const Scope anywhere{.place = {}, .other = kUnknownKind, .target = std::vector<KindId>()};
   const std::span<const Value> entries = context.outline.kinds[kind].derived.entries();
   std::vector<Derived> plain;
   for (uint32_t index = 0; index < entries.size(); ++index) {
-    const ExprId expr = write_out(context, {kind}, index, anywhere);
-    if (context.derived[kind][index].needs == 0) plain.push_back({entries[index].key, expr});
+    const auto [expr, list] = write_out(context, {kind}, index, anywhere);
+    const bool reads_seats = expr != kNoExpr && (context.model.exprs.uses(expr) & uses::kFree) != 0;
+    if (context.derived[kind][index].needs == 0 && !reads_seats)
+      plain.push_back({entries[index].key, expr, list});
   }
   return plain;
 }
 
-ExprId read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset) {
+Term read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset) {
   const Scope& scope = reading.scope;
-  const bool is_own = agent.subject.who == Who::Self;
+  const bool is_own = agent.subject == Subject{};
   const uint32_t offered = (scope.senses ? uses::kSense : 0) | (scope.other ? uses::kOther : 0) |
                            (scope.target ? uses::kTarget : 0);
   const uint32_t lacking =

@@ -12,6 +12,6 @@ void survey_derived(Context& context, KindId kind);
 std::vector<Derived> compile_derived(Context& context, KindId kind);
 
 /// Reports, at `offset`, a value that needs something which is not to be had there.
-ExprId read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset);
+Term read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset);
 
 }  // namespace droves::loader

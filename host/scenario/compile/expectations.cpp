@@ -24,18 +24,6 @@ ExprId column(Context& context, size_t index) {
       {.form = Form::Param, .index = static_cast<uint32_t>(context.model.params.size() + index)});
 }
 
-/// A name or a call, as it is written.
-std::string spelling(const std::string& text, const Syntax& syntax) {
-  const size_t begin = syntax.owner.text.empty() ? syntax.name.offset : syntax.owner.offset;
-  size_t end = syntax.name.offset + syntax.name.text.size();
-  for (int open = 0; syntax.type == Syntax::Type::Call && end < text.size();) {
-    const char letter = text[end++];
-    if (letter == '(') ++open;
-    if (letter == ')' && --open == 0) break;
-  }
-  return text.substr(begin, end - begin);
-}
-
 void compile_condition(const Section& section, Expectation& expectation) {
   const Section reading = section.in({.place = "an expectation", .aggregates = true, .row = true});
   size_t given = 0;
@@ -104,8 +92,7 @@ std::optional<ExprId> read_column(Context& context, std::string_view name) {
 ExprId through_column(const Reading& reading, const Syntax& syntax, ExprId term) {
   if (term == kNoExpr) return term;
   Context& context = reading.context;
-  const Form form = context.model.exprs[term].form;
-  if (form == Form::Constant || form == Form::Param || form == Form::Operation) return term;
+  if ((context.model.exprs.uses(term) & ~uses::kParam) == 0) return term;
   std::vector<Metric>& metrics = context.model.metrics;
   metrics.push_back({spelling(reading.text.text, syntax), {term, site_of(context, reading.text)}});
   return column(context, context.outline.kinds.size() + metrics.size() - 1);

@@ -10,7 +10,7 @@
 
 namespace droves::loader {
 
-/// Adds to the model, so whoever wants it as it was takes a copy first.
+/// Appends to the model's metrics.
 std::vector<Expectation> compile_expectations(Context& context);
 
 /// A kind's count or a metric, as a condition reads it.

@@ -4,6 +4,8 @@
 
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/expectations.h"
+#include "host/scenario/compile/labels.h"
+#include "host/scenario/compile/links.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/limits.h"
 #include "model/limits.h"
@@ -23,17 +25,23 @@ ExprId power(Context& context, ExprId base, ExprId exponent) {
 }
 
 ExprId lower_operation(const Reading& reading, const Syntax& syntax) {
+  if (const std::optional<ExprId> of_agents = compare_agents(reading, syntax)) return *of_agents;
+  if (syntax.op >= Op::Less && syntax.op <= Op::NotEqual) {
+    const auto [left, right] = lower_alike(reading, syntax.args[0], syntax.args[1]);
+    return operation(reading.context, syntax.op, left.expr, right.expr);
+  }
   const ExprId left = lower(reading, syntax.args[0]);
   const ExprId right = syntax.args.size() > 1 ? lower(reading, syntax.args[1]) : kNoExpr;
   if (syntax.op == Op::Power) return power(reading.context, left, right);
   return operation(reading.context, syntax.op, left, right);
 }
 
-ExprId lower_by_type(const Reading& reading, const Syntax& syntax) {
+Term lower_by_type(const Reading& reading, const Syntax& syntax, ListId expected) {
   switch (syntax.type) {
     case Syntax::Type::Number: return constant(reading.context, syntax.number);
+    case Syntax::Type::Label: return lower_label(reading, syntax.name, expected);
     case Syntax::Type::Name: return lower_name(reading, syntax);
-    case Syntax::Type::Call: return lower_call(reading, syntax);
+    case Syntax::Type::Call: return lower_call(reading, syntax, expected);
     case Syntax::Type::Operation: return lower_operation(reading, syntax);
   }
   return kNoExpr;
@@ -44,6 +52,26 @@ ExprId too_large(const Reading& reading, size_t offset, uint32_t limit, std::str
       reading, offset,
       fmt::format("with its derived values and curves written out, this has more than {} {}", limit,
                   unit));
+}
+
+/// Reports what the term reads, perhaps through a derived value, that is not to be had here.
+ExprId checked_in_scope(const Reading& reading, size_t offset, ExprId expr) {
+  const Scope& scope = reading.scope;
+  const ExprPool& pool = reading.context.model.exprs;
+  if (pool.depth(expr) > limits::kExprDepth)
+    return too_large(reading, offset, limits::kExprDepth, "levels");
+  if (pool.tree_size(expr) > limits::kExprNodes)
+    return too_large(reading, offset, limits::kExprNodes, "terms");
+  if ((pool.uses(expr) & uses::kLink) != 0 && !scope.links) {
+    return fail(reading, offset,
+                fmt::format("a link cannot be read in {}; a birth rule can read one", scope.place));
+  }
+  if ((pool.uses(expr) & uses::kFree) != 0 && !scope.senses && !scope.other && !scope.input) {
+    return fail(
+        reading, offset,
+        fmt::format("'free' cannot be read in {}: seats are counted with the senses", scope.place));
+  }
+  return expr;
 }
 
 }  // namespace
@@ -74,7 +102,7 @@ std::optional<Syntax> syntax_of(const Value& value, Report& report) {
   }
 }
 
-ExprId lower_labelled(const Reading& reading, const Syntax& syntax) {
+Term lower_keyed(const Reading& reading, const Syntax& syntax, ListId expected) {
   Context& context = reading.context;
   if (++context.terms > limits::kTerms) {
     fail(reading, syntax.offset,
@@ -86,29 +114,36 @@ ExprId lower_labelled(const Reading& reading, const Syntax& syntax) {
     return too_large(reading, syntax.offset, limits::kExprDepth, "levels");
   }
   ++context.depth;
-  ExprId expr = lower_by_type(reading, syntax);
-  if (reading.scope.row) expr = through_column(reading, syntax, expr);
+  const auto [expr, list] = lower_by_type(reading, syntax, expected);
   --context.depth;
-
-  if (expr == kNoExpr) return expr;
-  if (context.model.exprs.depth(expr) > limits::kExprDepth) {
-    return too_large(reading, syntax.offset, limits::kExprDepth, "levels");
-  }
-  if (context.model.exprs.tree_size(expr) > limits::kExprNodes) {
-    return too_large(reading, syntax.offset, limits::kExprNodes, "terms");
-  }
-  return expr;
+  if (expr == kNoExpr || !check_lists(reading, syntax.offset, expected, list)) return kNoExpr;
+  const ExprId checked = checked_in_scope(reading, syntax.offset, expr);
+  return {reading.scope.row ? through_column(reading, syntax, checked) : checked, list};
 }
 
-ExprId lower(const Reading& reading, const Syntax& syntax) {
-  if (syntax.label.text.empty()) return lower_labelled(reading, syntax);
-  return fail(reading, syntax.label.offset,
-              fmt::format("'{} =' cannot stand here; to compare, write '=='", syntax.label.text));
+Term lower_term(const Reading& reading, const Syntax& syntax, ListId expected) {
+  if (syntax.key.text.empty()) return lower_keyed(reading, syntax, expected);
+  return fail(reading, syntax.key.offset,
+              fmt::format("'{} =' cannot stand here; to compare, write '=='", syntax.key.text));
 }
 
-ExprId lower(const Reading& reading) {
+ExprId lower(const Reading& reading, ListId expected) {
   const std::optional<Syntax> syntax = syntax_of(reading.text, reading.context.report);
-  return syntax ? lower(reading, *syntax) : kNoExpr;
+  return syntax ? lower_term(reading, *syntax, expected).expr : kNoExpr;
+}
+
+std::pair<Term, Term> lower_alike(const Reading& reading, const Syntax& a, const Syntax& b,
+                                  ListId expected) {
+  // A quoted label has no draws, so it can wait to be told its list.
+  const bool waits = a.type == Syntax::Type::Label;
+  const Term first = lower_term(reading, waits ? b : a, expected);
+  const Term second = lower_term(reading, waits ? a : b, first.list ? first.list : expected);
+  return waits ? std::pair(second, first) : std::pair(first, second);
+}
+
+Reading outside_rows(Reading reading) {
+  reading.scope.row = false;
+  return reading;
 }
 
 }  // namespace droves::loader

@@ -37,10 +37,19 @@ ExprId fail(const Reading& reading, size_t offset, std::string message);
 /// Reports a value that is neither a number nor a well-formed expression.
 std::optional<Syntax> syntax_of(const Value& value, Report& report);
 
-ExprId lower(const Reading& reading, const Syntax& syntax);
+/// A quoted label is looked for in the `expected` list, and one of another list is a fault.
+Term lower_term(const Reading& reading, const Syntax& syntax, ListId expected = {});
+inline ExprId lower(const Reading& reading, const Syntax& syntax) {
+  return lower_term(reading, syntax).expr;
+}
 /// The whole of `reading.text`, which may also be a number or a boolean.
-ExprId lower(const Reading& reading);
-/// Allows an argument's `NAME =`, which `lower` refuses.
-ExprId lower_labelled(const Reading& reading, const Syntax& syntax);
+ExprId lower(const Reading& reading, ListId expected = {});
+/// Allows an argument's `KEY =`, which `lower_term` refuses.
+Term lower_keyed(const Reading& reading, const Syntax& syntax, ListId expected);
+/// Two values that are compared, or that stand in for each other.
+std::pair<Term, Term> lower_alike(const Reading& reading, const Syntax& a, const Syntax& b,
+                                  ListId expected = {});
+/// For the parts of a term that an expectation must leave to the engine as a whole.
+Reading outside_rows(Reading reading);
 
 }  // namespace droves::loader

@@ -45,7 +45,8 @@ class FactReader {
     Streams none;
     const Reading reading{context_, item, scope_, none};
     Words known;
-    for (const Table* table : {&kind_.vars, &kind_.genes, &kind_.derived, &kind_.senses}) {
+    for (const Table* table :
+         {&kind_.vars, &kind_.genes, &kind_.derived, &kind_.senses, &kind_.links}) {
       for (const Value& entry : table->entries()) known.emplace_back(entry.key);
     }
     const std::string_view word = name.name.text;
@@ -55,8 +56,8 @@ class FactReader {
     }
     if (!contains(known, word)) {
       fail(reading, name.offset,
-           fmt::format("'{}' has no var, gene, derived value or sense '{}'{}", kind_.name, word,
-                       suggestion(word, known)));
+           fmt::format("'{}' has no var, gene, derived value, link or sense '{}'{}", kind_.name,
+                       word, suggestion(word, known)));
       return 0;
     }
     const auto place =

@@ -2,28 +2,29 @@
 
 #include <fmt/core.h>
 
+#include "host/scenario/compile/adverts.h"
 #include "host/scenario/compile/derived.h"
+#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/links.h"
 #include "host/scenario/compile/minds.h"
+#include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
+#include "host/scenario/compile/vars.h"
 
 namespace droves::loader {
 namespace {
 
 constexpr uint32_t kDefaultColor = 0xe0e0e0;
 
-Section section_of(Context& context, KindId id) {
-  const KindOutline& kind = context.outline.kinds[id];
-  return {
-      context, kind.table, {.place = "a value at birth, or its bounds", .kind = id}, kind.name, ""};
-}
-
 Look compile_look(const Section& kind, KindId id) {
   const Section section = kind.child("look").in({.place = "a look", .kind = id});
   section.table().allow({"shape", "size", "color"});
   const Words shapes = {"disc", "square", "triangle", "diamond"};  // As `Look::Shape` is ordered.
-  return {static_cast<Look::Shape>(section.table().choice("shape", shapes).value_or(0)),
-          section.expr("size", 1), section.color("color", kDefaultColor)};
+  const std::optional<Lattice> grid = kind.context().model.kinds[id].grid;
+  const bool fills_cell = grid && section.table().find("size") == nullptr;
+  return {static_cast<Look::Shape>(section.table().choice("shape", shapes).value_or(grid ? 1 : 0)),
+          fills_cell ? grid->side : section.expr("size", 1), section.color("color", kDefaultColor)};
 }
 
 void compile_numbers(const Section& kind, KindId id) {
@@ -37,9 +38,17 @@ void compile_numbers(const Section& kind, KindId id) {
   };
   context.model.kinds[id].limit =
       refuse_negative("limit", section.unless("limit", maths::infinity()));
-  if (const auto start = refuse_negative("start", section.unless("start", 0))) {
-    context.model.world.start.push_back(
-        {.type = Statement::Type::Spawn, .index = id, .value = *start});
+  Statements& founding = context.model.world.founding;
+  if (const Value* table = section.table().find("start");
+      table != nullptr && table->type == Value::Type::Table) {
+    const Roster& roster = context.model.kinds[id].roster =
+        read_roster(section.table().child("start"), context, id);
+    const Formula rows = {constant(context, static_cast<float>(roster.rows)),
+                          site_of(context, *table)};
+    founding.push_back(
+        {.type = Statement::Type::Spawn, .index = id, .value = rows, .from_roster = true});
+  } else if (const auto start = refuse_negative("start", section.unless("start", 0))) {
+    founding.push_back({.type = Statement::Type::Spawn, .index = id, .value = *start});
   }
 }
 
@@ -51,23 +60,27 @@ void declare_kinds(Context& context) {
   for (KindId id = 0; id < context.model.kinds.size(); ++id) {
     Kind& kind = context.model.kinds[id];
     kind.name = context.outline.kinds[id].name;
-    kind.senses.resize(context.outline.kinds[id].sensed.size());
-    kind.dna = compile_dna_shape(section_of(context, id));
+    for (const Sensed& sense : context.outline.kinds[id].sensed)
+      kind.senses.resize(sense.first + std::max<size_t>(sense.kinds.size(), 1));
+    kind.dna = compile_dna_shape(birth_section(context, id));
     survey_derived(context, id);
   }
+  declare_links(context);
+  declare_grids(context);
 }
 
 void compile_kind(Context& context, KindId id) {
-  const Section section = section_of(context, id);
-  section.table().allow(
-      {"start", "limit", "place", "speed", "turn", "look", "vars", "genes", "dna", "derived",
-       "senses", "actions", "brain", "rules", "seats", "goals", "nodes"},
-      {"is", "links", "adverts", "grid", "radius"});
+  const Section section = birth_section(context, id);
+  section.table().allow({"start", "limit", "place",   "speed",  "turn",    "look",    "vars",
+                         "genes", "dna",   "derived", "senses", "actions", "brain",   "rules",
+                         "seats", "goals", "nodes",   "is",     "links",   "adverts", "grid"},
+                        {"radius"});
   Kind& kind = context.model.kinds[id];
-  compile_numbers(section, id);
   kind.derived = compile_derived(context, id);
   kind.slots = compile_slots(section);
   kind.birth_order = start_order(context, kind.slots, Form::Slot);
+  kind.grid ? lay_cells(section) : compile_numbers(section, id);
+  compile_links(context, id);
   kind.dna.mutation = section.child("dna").formula("mutation", 0);
   kind.turn =
       section.in({.place = "a kind's turn", .kind = id, .senses = true}).formula("turn", 0.3F);
@@ -75,6 +88,7 @@ void compile_kind(Context& context, KindId id) {
   compile_senses(section, id);
   kind.actions = compile_actions(section, id);
   kind.brain = compile_brain(section, id);
+  aim_adverts(section);
   kind.rules = compile_rules(context, section.table(), id);
   kind.look = compile_look(section, id);
 }

@@ -5,7 +5,8 @@
 
 namespace droves::loader {
 
-/// Settles what a reader must know of each kind: its DNA's length and its derived values.
+/// Settles what a reader must know of each kind: its DNA's length, its derived values and its
+/// links.
 void declare_kinds(Context& context);
 
 /// Also adds the kind's `start` agents to the world's start.

@@ -21,7 +21,7 @@ void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindOu
   const std::array<BrainKeys, 3> all = {{
       {"utility",
        {},
-       {"inertia", "pick", "weighted", "compensate"},
+       {"inertia", "pick", "weighted", "compensate", "needs"},
        {"consider", "weight", "bucket"}},
       {"goap", {"goals"}, {"depth"}, {"needs", "gives", "cost"}},
       {"tree", {"nodes"}, {"root"}, {}},
@@ -92,15 +92,15 @@ struct Changes {
   std::vector<Change> claimed;
   std::vector<Change> plain;
 
-  void add(std::optional<Moment> moment, KindId self, std::optional<KindId> target,
-           const std::optional<Claim>& claim, std::initializer_list<const Statements*> lists) {
+  void add(std::optional<Moment> moment, const Claim& claim,
+           std::initializer_list<const Statements*> lists) {
     const auto note = [&](std::vector<Change>& into, const Statement& statement) {
-      if (statement.type == Statement::Type::Assign) into.push_back({moment, self, &statement});
-      if (statement.type == Statement::Type::WriteTarget)
-        into.push_back({moment, target, &statement});
+      if (statement.type == Statement::Type::Assign ||
+          statement.type == Statement::Type::WriteAgent)
+        into.push_back({moment, statement.whose, &statement});
       if (statement.type == Statement::Type::WriteWorld) into.push_back({moment, {}, &statement});
     };
-    if (claim) note(claimed, *claim);
+    for (const Statement& statement : claim) note(claimed, statement);
     for (const Statements* list : lists) {
       for_each_statement(*list, [&](const Statement& statement) { note(plain, statement); });
     }
@@ -109,14 +109,10 @@ struct Changes {
 
 Changes changes_in(const Model& model) {
   Changes changes;
-  for (KindId id = 0; id < model.kinds.size(); ++id) {
-    const Kind& kind = model.kinds[id];
-    for (const Rule& rule : kind.rules) changes.add(rule.on, id, {}, rule.claim, {&rule.body});
-    for (const Action& action : kind.actions) {
-      changes.add({}, id,
-                  action.target ? std::optional(kind.senses[*action.target].of) : std::nullopt,
-                  action.claim, {&action.begin, &action.during, &action.finish});
-    }
+  for (const Kind& kind : model.kinds) {
+    for (const Rule& rule : kind.rules) changes.add(rule.on, rule.claim, {&rule.body});
+    for (const Action& action : kind.actions)
+      changes.add({}, action.claim, {&action.begin, &action.during, &action.finish});
   }
   return changes;
 }
@@ -125,7 +121,8 @@ Changes changes_in(const Model& model) {
 bool rivals(const Context& context, const Change& plain, const Change& claim) {
   const Statement& statement = *plain.statement;
   if (plain.moment != claim.moment || plain.owner != claim.owner ||
-      statement.index != claim.statement->index) {
+      statement.index >= claim.statement->index + claim.statement->span ||
+      claim.statement->index >= statement.index + statement.span) {
     return false;
   }
   if (statement.assignment == Assignment::Set || statement.assignment == Assignment::Multiply)

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include <ranges>
+#include "host/scenario/compile/adverts.h"
+#include "host/scenario/compile/agents.h"
 #include "host/scenario/compile/goals.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/tree.h"
@@ -27,25 +30,52 @@ void fill_sense(const Section& section, Sense& sense) {
   if (section.table().find("best") != nullptr) sense.best = section.in(pair).formula("best", 0);
 }
 
+/// A link that is a target is found as a sense would be. Empty if the text names none.
+std::optional<uint32_t> target_link(const Section& action, const Value& target) {
+  Context& context = action.context();
+  std::vector<Word> words;
+  for (const auto word : std::views::split(std::string_view(target.text), '.'))
+    words.push_back({{word.begin(), word.end()}});
+  Streams none;
+  const Scope scope = {.place = "a target", .kind = action.scope().kind};
+  const Agents agents = agents_if_named({context, target, scope, none}, words);
+  if (agents.empty() || agents[0].subject.hops() == 0) return std::nullopt;
+  std::vector<Sense>& senses = context.model.kinds[scope.kind.value()].senses;
+  const auto index =
+      static_cast<uint32_t>(std::ranges::find(senses, target.text, &Sense::name) - senses.begin());
+  if (index == senses.size())
+    senses.push_back({.name = target.text,
+                      .of = agents[0].kind,
+                      .within = {},
+                      .best = {},
+                      .link = agents[0].subject});
+  return index;
+}
+
 std::optional<uint32_t> target_sense(const Section& action, const KindOutline& kind) {
   Context& context = action.context();
   const Value* target = action.table().find("target");
   if (target == nullptr || !expect(*target, Value::Type::Text, context.report)) return std::nullopt;
   if (const auto sense = kind.senses.index_of(target->text)) {
     context.read.insert(kind.senses.find(target->text));
-    return sense;
+    return kind.sensed[*sense].kinds.empty() ? std::nullopt
+                                             : std::optional(kind.sensed[*sense].first);
   }
-  std::string advice = suggestion(target->text, kind.senses.keys());
+  if (const auto link = target_link(action, *target)) return link;
+  Words known = kind.senses.keys();
+  for (const Value& link : kind.links.entries()) known.emplace_back(link.key);
+  std::string advice = suggestion(target->text, known);
   if (const auto meant = context.outline.kind_names.index_of(target->text)) {
-    const auto sense = std::ranges::find(kind.sensed, *meant);
+    const auto sense = std::ranges::find(kind.sensed, std::vector{*meant}, &Sensed::kinds);
     advice = sense == kind.sensed.end()
                  ? fmt::format("; add one with of = \"{}\"", target->text)
-                 : fmt::format("; '{}' looks at that kind",
-                               kind.senses.keys()[sense - kind.sensed.begin()]);
+                 : fmt::format("; '{}' looks at that kind", known[sense - kind.sensed.begin()]);
   }
+  if (from_link_named(context, action.scope().kind.value(), target->text) != nullptr)
+    advice = "; a 'from' link is many agents";
   context.report.error(locate(*target, 0),
-                       fmt::format("a target is a sense, and '{}' has no sense '{}'{}", kind.name,
-                                   target->text, advice));
+                       fmt::format("a target is a sense or a link, and '{}' has no sense '{}'{}",
+                                   kind.name, target->text, advice));
   return std::nullopt;
 }
 
@@ -82,20 +112,23 @@ void fill_timing(const Section& section, Action& action) {
 void fill_seat(const Section& section, Action& action) {
   const auto seat = section.table().choice("seat", {"arrival", "decision"});
   if (!seat) return;
-  const std::optional<KindId> owner = section.scope().target;
-  if (!owner)
+  const std::optional<std::vector<KindId>>& owners = section.scope().target;
+  if (!owners)
     return section.error("seat", "a seat is the target's, so this action needs a 'target'");
   action.seat = *seat == 0 ? Seat::Arrival : Seat::Decision;
-  if (*owner != kUnknownKind) section.context().model.kinds[*owner].offers_seats = true;
+  for (const KindId owner : *owners) section.context().model.kinds[owner].offers_seats = true;
 }
 
 /// The action's table, in which `target` can be read if it has one.
 Section aimed(const Section& untargeted, const Action& action) {
-  if (untargeted.table().find("target") == nullptr) return untargeted;
   Scope scope = untargeted.scope();
-  const KindOutline& kind = untargeted.context().outline.kinds[scope.kind.value()];
-  scope.place = "an action";
-  scope.target = action.target ? kind.sensed[*action.target] : kUnknownKind;
+  const Kind& kind = untargeted.context().model.kinds[scope.kind.value()];
+  scope.cause = kind.name + "." + action.name;
+  if (untargeted.table().find("target") != nullptr) {
+    scope.place = "an action";
+    scope.target.emplace();
+    for (const Sense& part : aims_of(kind, action)) scope.target->push_back(part.of);
+  }
   return untargeted.in(scope);
 }
 
@@ -104,13 +137,14 @@ Section actions_of(const Section& kind, KindId id) {
       {.place = "an action with no target", .kind = id, .senses = true});
 }
 
-Action compile_action(const Section& untargeted, const KindOutline& kind,
+Action compile_action(const Section& untargeted, const std::string& name, const KindOutline& kind,
                       const Formula& kind_speed) {
   untargeted.table().allow({"target",   "to",       "when",     "keep",   "move",   "speed",
                             "reach",    "lasts",    "until",    "begin",  "during", "do",
                             "patience", "cooldown", "consider", "weight", "bucket", "seat",
-                            "claim",    "needs",    "gives",    "cost"});
+                            "claim",    "needs",    "gives",    "cost",   "relief"});
   Action action;
+  action.name = name;
   action.target = target_sense(untargeted, kind);
   const Section section = aimed(untargeted, action);
 
@@ -121,11 +155,17 @@ Action compile_action(const Section& untargeted, const KindOutline& kind,
   action.finish = compile_statements(section, "do", Powers::Finish);
   fill_seat(section, action);
   action.claim = compile_claim(section);
-  if (action.claim && kills(action))
+  if (!action.claim.empty() && kills(action))
     section.error("claim", "an action may claim or kill, but not both");
   action.considerations = section.formulas("consider");
   action.weight = section.formula("weight", 1);
   action.bucket = section.formula("bucket", 0);
+  add_relief(section, action);
+  if (kind.is_grid && action.move != Move::Stay) {
+    section.error(
+        "move",
+        fmt::format("'{}' is a grid, whose cells never move: write move = \"stay\"", kind.name));
+  }
   return action;
 }
 
@@ -152,10 +192,14 @@ void compile_senses(const Section& kind, KindId id) {
   const Section senses = kind.child("senses").in({.place = "a sense", .kind = id});
   const std::span<const Value> entries = senses.table().entries();
   for (size_t i = 0; i < entries.size(); ++i) {
-    Sense& sense = context.model.kinds[id].senses[i];
-    sense.name = entries[i].key;
-    sense.of = context.outline.kinds[id].sensed[i];
-    fill_sense(senses.child(sense.name), sense);
+    const auto& [first, kinds] = context.outline.kinds[id].sensed[i];
+    for (uint32_t part = 0; part < std::max<size_t>(kinds.size(), 1); ++part) {
+      Sense& sense = context.model.kinds[id].senses[first + part];
+      sense.name = entries[i].key;
+      sense.of = kinds.empty() ? kUnknownKind : kinds[part];
+      sense.parts = part == 0 ? std::max(static_cast<uint32_t>(kinds.size()), 1U) : 0;
+      fill_sense(senses.child(sense.name), sense);
+    }
   }
 }
 
@@ -166,8 +210,7 @@ std::vector<Action> compile_actions(const Section& kind, KindId id) {
   std::vector<Action> actions;
   for (const Value& entry : table.table().entries()) {
     actions.push_back(
-        compile_action(table.child(entry.key), kind.context().outline.kinds[id], speed));
-    actions.back().name = entry.key;
+        compile_action(table.child(entry.key), entry.key, kind.context().outline.kinds[id], speed));
   }
   return actions;
 }
@@ -175,8 +218,9 @@ std::vector<Action> compile_actions(const Section& kind, KindId id) {
 Brain compile_brain(const Section& kind, KindId id) {
   const Section section = kind.child("brain").in({.place = "a brain", .kind = id, .senses = true});
   const Table& table = section.table();
-  table.allow({"type", "rethink", "inertia", "pick", "weighted", "compensate", "root", "depth"},
-              {"needs"});
+  table.allow(
+      {"type", "rethink", "inertia", "pick", "weighted", "compensate", "root", "depth", "needs"});
+  check_needs(kind);
   Brain brain;
   const Words types = {"utility", "goap", "tree"};  // As `Brain::Type` is ordered.
   brain.type = static_cast<Brain::Type>(table.choice("type", types).value_or(0));

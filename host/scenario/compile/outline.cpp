@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "host/scenario/compile/labels.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/tokens.h"
 #include "model/limits.h"
@@ -27,7 +28,7 @@ struct Group {
 };
 
 void check_names(const Group& group, const Words& reserved, Report& report,
-                 size_t most = limits::kNames) {
+                 size_t most = limits::kNames, const std::set<std::string>& adverts = {}) {
   const std::span<const Value> entries = group.table->entries();
   // Going on past a limit could take a long time.
   if (entries.size() > most) {
@@ -36,7 +37,7 @@ void check_names(const Group& group, const Words& reserved, Report& report,
     report.throw_if_failed();
   }
   for (const Value& entry : entries) {
-    if (!is_word(entry.key)) {
+    if (!is_word(entry.key) && !adverts.contains(entry.key)) {
       report.error(locate(entry.key_at),
                    fmt::format("'{}' cannot name {}: use the letters a to z, digits and '_', and "
                                "do not start with a digit",
@@ -59,37 +60,44 @@ void check_apart(const Group& group, const Group& earlier, Report& report) {
   }
 }
 
-void check_kind_names(const KindOutline& kind, const Table& params, Report& report) {
-  const std::array<Group, 5> groups = {{{&params, "a param"},
+void check_kind_names(const KindOutline& kind, const Outline& outline, Report& report) {
+  const std::set<std::string>& adverts = outline.expansion.adverts.at(kind.name);
+  const std::array<Group, 6> groups = {{{&outline.params, "a param"},
                                         {&kind.genes, "a gene"},
                                         {&kind.vars, "a var"},
                                         {&kind.derived, "a derived value"},
-                                        {&kind.senses, "a sense"}}};
+                                        {&kind.senses, "a sense"},
+                                        {&kind.links, "a link"}}};
   for (size_t i = 1; i < groups.size(); ++i) {
-    check_names(groups[i], reserved_names(), report);
+    check_names(groups[i], reserved_names(), report, limits::kNames, adverts);
     for (size_t earlier = 0; earlier < i; ++earlier)
       check_apart(groups[i], groups[earlier], report);
   }
   const Group actions{&kind.actions, "an action"};
   const Group nodes{&kind.nodes, "a node"};
-  check_names(actions, reserved_names(), report, limits::kActions);
+  check_names(actions, reserved_names(), report, limits::kActions, adverts);
   check_names(nodes, {}, report);
   check_apart(nodes, actions, report);
   check_names({&kind.goals, "a goal"}, {}, report, limits::kGoals);
 }
 
-KindId kind_sensed(const Table& sense, const Table& kinds, Report& report) {
-  const Value* of = sense.find("of");
-  if (of == nullptr) {
-    report.error(sense.location(),
-                 fmt::format("'{}' needs 'of': the kind that it looks at", sense.path()));
-    return kUnknownKind;
+void add_stored(const Outline& outline, const Table& table, bool are_genes,
+                std::vector<Stored>& all, Report& report) {
+  for (const Value& entry : table.entries()) {
+    const Table keys(entry, report);
+    Stored stored = {entry.key, &entry, all.empty() ? 0 : all.back().first + all.back().slots};
+    stored.is_gene = are_genes;
+    stored.list = list_under(outline.lists, keys, "label", report);
+    if (!are_genes) stored.per = list_under(outline.lists, keys, "per", report);
+    if (stored.per) stored.slots = static_cast<uint32_t>(outline.lists[*stored.per].labels.size());
+    if (stored.first + stored.slots > limits::kSlots) {
+      report.error(locate(entry.key_at),
+                   fmt::format("with each 'per' written out, '{}' has more than {} values",
+                               table.path(), limits::kSlots));
+      report.throw_if_failed();
+    }
+    all.push_back(stored);
   }
-  if (!expect(*of, Value::Type::Text, report)) return kUnknownKind;
-  if (const auto kind = kinds.index_of(of->text)) return *kind;
-  report.error(locate(*of, 0),
-               fmt::format("unknown kind '{}'{}", of->text, suggestion(of->text, kinds.keys())));
-  return kUnknownKind;
 }
 
 KindOutline outline_kind(const Value& entry, const Outline& outline, Report& report) {
@@ -102,10 +110,20 @@ KindOutline outline_kind(const Value& entry, const Outline& outline, Report& rep
                    table.child("senses"),
                    table.child("actions"),
                    table.child("nodes"),
-                   table.child("goals")};
-  check_kind_names(kind, outline.params, report);
+                   table.child("goals"),
+                   table.child("links")};
+  check_kind_names(kind, outline, report);
+  for (uint32_t slot = 0; slot < kFirstGeneSlot; ++slot)
+    kind.stored.push_back({kPlaceSlots[slot], nullptr, slot});
+  add_stored(outline, kind.genes, true, kind.stored, report);
+  add_stored(outline, kind.vars, false, kind.stored, report);
+  kind.is_grid = table.find("grid") != nullptr;
+  uint32_t parts = 0;
   for (const Value& sense : kind.senses.entries()) {
-    kind.sensed.push_back(kind_sensed(Table(sense, report), outline.kind_names, report));
+    kind.sensed.push_back(
+        {parts, kinds_under(outline, Table(sense, report), "of", "the kind that it looks at",
+                            static_cast<KindId>(outline.kinds.size()), report)});
+    parts += std::max(static_cast<uint32_t>(kind.sensed.back().kinds.size()), 1U);
   }
   return kind;
 }
@@ -124,12 +142,18 @@ void check_top_names(const Outline& outline, Report& report) {
   check_names(metrics, {"tick", "day"}, report);
   check_apart(metrics, kinds, report);
   check_names({&outline.expectations, "an expectation"}, {}, report);
+  check_names({&outline.events, "an event"}, {}, report);
+  const Table trait_names = outline.top.child("traits");
+  const Table list_names = outline.top.child("labels");
+  check_names({&trait_names, "a trait"}, reserved_names(), report);
+  check_apart({&trait_names, "a trait"}, kinds, report);
+  check_names({&list_names, "a list of labels"}, reserved_names(), report);
 }
 
 }  // namespace
 
-Outline outline_of(const Value& document, Report& report) {
-  const Table top(document, report);
+Outline outline_of(const Expansion& expansion, Report& report) {
+  const Table top(expansion.document, report);
   const Table world = top.child("world");
   Outline outline{top,
                   top.child("params"),
@@ -138,33 +162,54 @@ Outline outline_of(const Value& document, Report& report) {
                   world.child("vars"),
                   top.child("kinds"),
                   top.child("metrics"),
-                  top.child("expect")};
+                  top.child("expect"),
+                  top.child("events"),
+                  expansion};
   check_top_names(outline, report);
+  outline.lists = read_lists(top.child("labels"), report);
+  add_stored(outline, outline.world_vars, false, outline.world_stored, report);
   for (const Value& entry : outline.kind_names.entries()) {
     outline.kinds.push_back(outline_kind(entry, outline, report));
   }
   return outline;
 }
 
-std::optional<uint32_t> slot_named(const KindOutline& kind, std::string_view name) {
-  for (uint32_t slot = 0; slot < kPlaceSlots.size(); ++slot) {
-    if (kPlaceSlots[slot] == name) return slot;
-  }
-  if (const auto gene = kind.genes.index_of(name)) return kFirstGeneSlot + *gene;
-  if (const auto var = kind.vars.index_of(name)) return first_var_slot(kind) + *var;
-  return std::nullopt;
+const Stored* stored_named(const std::vector<Stored>& stored, std::string_view name) {
+  const auto found = std::ranges::find(stored, name, &Stored::name);
+  return found != stored.end() ? &*found : nullptr;
 }
 
-uint32_t first_var_slot(const KindOutline& kind) {
-  return kFirstGeneSlot + static_cast<uint32_t>(kind.genes.entries().size());
-}
-
-Words slot_names(const KindOutline& kind) {
-  Words names(kPlaceSlots.begin(), kPlaceSlots.end());
-  for (const Table* table : {&kind.genes, &kind.vars}) {
-    for (const Value& entry : table->entries()) names.emplace_back(entry.key);
-  }
+Words names_of(const std::vector<Stored>& stored) {
+  Words names;
+  for (const Stored& each : stored) names.push_back(each.name);
   return names;
+}
+
+std::vector<KindId> kinds_named(const Outline& outline, std::string_view name,
+                                std::optional<KindId> own, const Location& at, Report& report) {
+  if (const auto kind = outline.kind_names.index_of(name)) return {*kind};
+  const auto& traits = outline.expansion.traits;
+  if (const auto trait = traits.find(std::string(name)); trait != traits.end()) {
+    if (trait->second.empty()) report.error(at, fmt::format("no kind has the trait '{}'", name));
+    return trait->second;
+  }
+  if (name == "kin" && own) return {*own};
+  Words known = outline.kind_names.keys();
+  for (const auto& [trait, kinds] : traits) known.emplace_back(trait);
+  report.error(at, fmt::format("unknown kind '{}'{}", name, suggestion(name, known)));
+  return {};
+}
+
+std::vector<KindId> kinds_under(const Outline& outline, const Table& table, std::string_view key,
+                                std::string_view meaning, std::optional<KindId> own,
+                                Report& report) {
+  const Value* name = table.find(key);
+  if (name == nullptr) {
+    report.error(table.location(), fmt::format("'{}' needs '{}': {}", table.path(), key, meaning));
+    return {};
+  }
+  if (!expect(*name, Value::Type::Text, report)) return {};
+  return kinds_named(outline, name->text, own, locate(*name, 0), report);
 }
 
 }  // namespace droves::loader

@@ -38,30 +38,31 @@ Scope scope_for(std::optional<KindId> kind, Moment on) {
     case Moment::Dawn: return {.place = "a dawn rule", .kind = kind};
     case Moment::Dusk: return {.place = "a dusk rule", .kind = kind};
     case Moment::Birth: return {.place = "a birth rule", .kind = kind};
+    case Moment::Death: return {.place = "a death rule", .kind = kind};
     case Moment::Tick: break;
   }
   return {.place = "a kind's rule", .kind = kind, .senses = true};
 }
 
 Moment moment_of(const Table& table, bool is_world) {
-  Words moments = {"dawn", "tick", "dusk", "birth"};  // In the order of `Moment`.
-  if (is_world) moments.pop_back();
-  const auto choice = table.choice("on", moments, {"death"});
+  Words moments = {"dawn", "tick", "dusk", "birth", "death"};  // In the order of `Moment`.
+  if (is_world) moments.resize(3);
+  const auto choice = table.choice("on", moments);
   return choice ? static_cast<Moment>(*choice) : Moment::Tick;
 }
 
 void fill_rule(const Section& section, Rule& rule) {
   const bool claims = section.table().find("claim") != nullptr;
   if (section.table().find("do") == nullptr && !claims) section.error("do", "a rule needs a 'do'");
-  if (claims && (!section.scope().kind || rule.on == Moment::Birth)) {
+  if (claims && (!section.scope().kind || rule.on == Moment::Birth || rule.on == Moment::Death)) {
     section.error("claim", fmt::format("{} cannot claim", section.scope().place));
   } else {
     rule.claim = compile_claim(section);
   }
   rule.every = section.formula("every", 1);
   rule.when = section.expr("when", 1);
-  rule.body = compile_statements(section, "do",
-                                 rule.on == Moment::Birth ? Powers::Birth : Powers::Ordinary);
+  const Powers powers = rule.on == Moment::Death ? Powers::Death : Powers::Ordinary;
+  rule.body = compile_statements(section, "do", rule.on == Moment::Birth ? Powers::Birth : powers);
 }
 
 }  // namespace
@@ -95,7 +96,9 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
                            fmt::format("two rules are named '{}'", rule.name));
     }
     const std::string prefix = fmt::format("rules.{:x}.", draws::stream_named("", identity, twins));
-    fill_rule({context, table, scope_for(kind, rule.on), owner_name, prefix}, rule);
+    Scope scope = scope_for(kind, rule.on);
+    scope.cause = rule.name.empty() ? entry.path : rule.name;
+    fill_rule({context, table, scope, owner_name, prefix}, rule);
   }
   return rules;
 }

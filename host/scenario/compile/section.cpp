@@ -40,17 +40,35 @@ Streams Section::streams(std::string_view key) const {
   return {owner_, stream_prefix_ + std::string(key)};
 }
 
-ExprId Section::expr(std::string_view key, float fallback) const {
+ExprId Section::expr(std::string_view key, float fallback, ListId expected) const {
   const Value* value = table_.find(key);
   if (value == nullptr) return constant(*context_, fallback);
   Streams draws = streams(key);
-  return lower({*context_, *value, scope_, draws});
+  return lower({*context_, *value, scope_, draws}, expected);
 }
 
-Formula Section::formula(std::string_view key, float fallback) const {
+Formula Section::formula(std::string_view key, float fallback, ListId expected) const {
   const Value* value = table_.find(key);
-  return {expr(key, fallback), value != nullptr ? site_of(*context_, *value)
-                                                : implied_site(key, fmt::format("{}", fallback))};
+  return {expr(key, fallback, expected), value != nullptr
+                                             ? site_of(*context_, *value)
+                                             : implied_site(key, fmt::format("{}", fallback))};
+}
+
+Section Section::for_label(uint32_t list, uint32_t label) const {
+  Scope scope = scope_;
+  scope.each = {list, label};
+  return {*context_, table_, scope, owner_,
+          fmt::format("{}[{}].", stream_prefix_, context_->outline.lists[list].labels[label])};
+}
+
+Formula Section::element(std::string_view key, float fallback, ListId expected) const {
+  const Value* value = table_.find(key);
+  if (!scope_.each || value == nullptr || value->type != Value::Type::Table)
+    return formula(key, fallback, expected);
+  const std::vector<std::string>& labels = context_->outline.lists[scope_.each->first].labels;
+  const Section by_label = child(key);
+  if (scope_.each->second == 0) by_label.table().allow({labels.begin(), labels.end()});
+  return by_label.formula(labels[scope_.each->second], fallback, expected);
 }
 
 std::optional<Formula> Section::unless(std::string_view key, float idle) const {

@@ -25,8 +25,12 @@ class Section {
   const Scope& scope() const { return scope_; }
   Streams streams(std::string_view key) const;
 
-  ExprId expr(std::string_view key, float fallback) const;
-  Formula formula(std::string_view key, float fallback) const;
+  ExprId expr(std::string_view key, float fallback, ListId expected = {}) const;
+  Formula formula(std::string_view key, float fallback, ListId expected = {}) const;
+  /// The same table, read for one label of a list: `each` is that label, and draws are its own.
+  Section for_label(uint32_t list, uint32_t label) const;
+  /// As `formula`. But if this is for a label, the key may also hold a table by label.
+  Formula element(std::string_view key, float fallback, ListId expected = {}) const;
   /// Empty if the key is absent, or is the constant that means so.
   std::optional<Formula> unless(std::string_view key, float idle) const;
   /// A list, or one expression.

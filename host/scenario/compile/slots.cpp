@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/vars.h"
 #include "host/scenario/order.h"
 #include "host/scenario/text/encoding.h"
 #include "model/limits.h"
@@ -60,34 +63,6 @@ Formula random_heading(const Section& kind) {
           kind.implied_site("heading", "random")};
 }
 
-Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula start) {
-  const Formula zero{constant(context, 0), start.site};
-  return {.name = std::move(name),
-          .role = role,
-          .start = start,
-          .min = constant(context, -maths::infinity()),
-          .max = constant(context, maths::infinity()),
-          .site = start.site,
-          .chance = zero,
-          .step = zero};
-}
-
-Slot compile_slot(const Section& group, const Value& entry, Slot::Role role) {
-  const Section section = group.child(entry.key);
-  Slot slot = unbounded_slot(group.context(), entry.key, role, section.formula("start", 0));
-  slot.min = section.expr("min", -maths::infinity());
-  slot.max = section.expr("max", maths::infinity());
-  slot.site = add_site(group.context(), {locate(entry.key_at), entry.path, entry.key});
-  if (role == Slot::Role::Gene) {
-    section.table().allow({"start", "chance", "step", "min", "max"});
-    slot.chance = section.formula("chance", 0);
-    slot.step = section.formula("step", 0);
-  } else {
-    section.table().allow({"start", "min", "max"}, {"label", "per", "slots", "stack"});
-  }
-  return slot;
-}
-
 std::vector<uint8_t> read_letters(const Table& dna, Report& report) {
   const Value* start = dna.find("start");
   if (start == nullptr || !expect(*start, Value::Type::Text, report)) return {};
@@ -107,6 +82,8 @@ std::vector<uint8_t> read_letters(const Table& dna, Report& report) {
   return letters;
 }
 
+}  // namespace
+
 void mark_shaping_params(Model& model, ExprId expr) {
   std::vector<ExprId> pending = {expr};
   while (!pending.empty()) {
@@ -118,29 +95,16 @@ void mark_shaping_params(Model& model, ExprId expr) {
   }
 }
 
-}  // namespace
-
 std::vector<Slot> compile_slots(const Section& kind) {
   Context& context = kind.context();
-  const std::vector<Formula> place = compile_place(kind);
+  const KindId id = kind.scope().kind.value();
+  const std::vector<Formula> place =
+      context.model.kinds[id].grid ? place_cells(kind) : compile_place(kind);
   std::vector<Slot> slots = {
       unbounded_slot(context, "x", Slot::Role::X, place[0]),
       unbounded_slot(context, "y", Slot::Role::Y, place[1]),
       unbounded_slot(context, "heading", Slot::Role::Heading, random_heading(kind))};
-  const Section genes = kind.child("genes");
-  for (const Value& entry : genes.table().entries()) {
-    slots.push_back(compile_slot(genes, entry, Slot::Role::Gene));
-  }
-  for (Slot& var : compile_vars(kind)) slots.push_back(std::move(var));
-  return slots;
-}
-
-std::vector<Slot> compile_vars(const Section& owner) {
-  const Section vars = owner.child("vars");
-  std::vector<Slot> slots;
-  for (const Value& entry : vars.table().entries()) {
-    slots.push_back(compile_slot(vars, entry, Slot::Role::Var));
-  }
+  compile_vars(context, id, slots);
   return slots;
 }
 
@@ -148,9 +112,14 @@ std::vector<uint32_t> start_order(Context& context, const std::vector<Slot>& slo
   std::vector<Dependent> list;
   list.reserve(slots.size());
   for (const Slot& slot : slots) {
-    list.push_back(
-        {slot.name, context.model.sites[slot.site].location,
-         indices_read(context.model.exprs, {slot.start.expr, slot.min, slot.max}, form)});
+    // A bag's goods bound each other, and go in one by one.
+    std::vector<uint32_t> needs = indices_read(context.model.exprs, {slot.max}, form);
+    std::erase_if(needs, [&](uint32_t need) { return slot.bag && slots[need].bag == slot.bag; });
+    std::ranges::copy(indices_read(context.model.exprs, {slot.start.expr, slot.min}, form),
+                      std::back_inserter(needs));
+    std::ranges::sort(needs);
+    needs.erase(std::unique(needs.begin(), needs.end()), needs.end());
+    list.push_back({slot.name, context.model.sites[slot.site].location, needs});
   }
   return dependency_order(list, "start values and their bounds", context.report);
 }

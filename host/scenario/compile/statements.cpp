@@ -8,6 +8,8 @@
 #include "host/scenario/compile/agents.h"
 #include "host/scenario/compile/assignments.h"
 #include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/links.h"
 #include "host/scenario/compile/names.h"
 #include "model/limits.h"
 
@@ -25,70 +27,89 @@ Formula formula_of(const Reading& reading, ExprId expr) {
   return {expr, site_of(reading.context, reading.text)};
 }
 
-std::vector<Argument> lower_arguments(const Reading& caller, KindId kind,
-                                      std::span<const Syntax> args) {
-  Reading reading = caller;
-  reading.scope.salt = Salt::ChildIndex;
-  std::vector<Argument> arguments;
-  for (const Syntax& arg : args) {
-    if (arg.label.text.empty()) {
-      fail(reading, arg.offset, "expected 'NAME = value' here, to set one of the newborn's values");
-      continue;
-    }
-    const Formula value = formula_of(reading, lower_labelled(reading, arg));
-    const auto slot = slot_to_set(reading, kind, arg.label);
-    if (!slot) continue;
-    if (std::ranges::count(arguments, *slot, &Argument::slot) != 0) {
-      fail(reading, arg.label.offset, fmt::format("'{}' is set twice", arg.label.text));
-    }
-    arguments.push_back({*slot, value});
-  }
-  return arguments;
+/// The agent at work, unless it is a cell, which never does this.
+std::optional<KindId> doer(const Reading& reading, const Syntax& call, std::string_view deed = {}) {
+  const Agents own = agents_named(reading, {}, call.offset);
+  if (own.empty() || (!deed.empty() && refuse_cells(reading, call.offset, own[0].kind, deed)))
+    return std::nullopt;
+  return own[0].kind;
+}
+
+uint32_t cause_named(Context& context, std::string_view name) {
+  std::vector<std::string>& causes = context.model.causes;
+  const auto index = static_cast<uint32_t>(std::ranges::find(causes, name) - causes.begin());
+  if (index == causes.size()) causes.emplace_back(name);
+  return index;
+}
+
+/// `args` may begin with a count.
+Statement lower_birth(const Reading& reading, Type type, KindId kind,
+                      std::span<const Syntax> args) {
+  const bool has_count = !args.empty() && args[0].key.text.empty();
+  const ExprId count = has_count ? lower(reading, args[0]) : constant(reading.context, 1);
+  Statement statement = {.type = type, .index = kind, .value = formula_of(reading, count)};
+  lower_arguments(reading, args.subspan(has_count ? 1 : 0), statement);
+  return statement;
 }
 
 std::optional<Statement> lower_spawn(const Reading& reading, const Syntax& call) {
   if (!check_arity(reading, call, 1, kAnyNumber)) return std::nullopt;
-  const auto kind = entry_named(reading, call.args[0], reading.context.outline.kind_names, "kind");
-  if (!kind) return std::nullopt;
-  const bool has_count = call.args.size() > 1 && call.args[1].label.text.empty();
-  const ExprId count = has_count ? lower(reading, call.args[1]) : constant(reading.context, 1);
-  return Statement{.type = Type::Spawn,
-                   .index = *kind,
-                   .value = formula_of(reading, count),
-                   .arguments = lower_arguments(reading, *kind,
-                                                std::span(call.args).subspan(has_count ? 2 : 1))};
+  const std::vector<KindId> kinds = kinds_named(reading, call.args[0]);
+  if (kinds.size() > 1)
+    return refuse(reading, call.args[0].offset,
+                  "spawn() takes one kind, and several have this trait");
+  if (kinds.empty() || refuse_cells(reading, call.offset, kinds[0], "grow in number"))
+    return std::nullopt;
+  return lower_birth(reading, Type::Spawn, kinds[0], std::span(call.args).subspan(1));
 }
 
 std::optional<Statement> lower_breed(const Reading& reading, const Syntax& call) {
-  const auto parent = agent_named(reading, {}, call.offset);
-  if (!parent) return std::nullopt;
-  return Statement{.type = Type::Breed,
-                   .index = parent->kind,
-                   .value = formula_of(reading, constant(reading.context, 1)),
-                   .arguments = lower_arguments(reading, parent->kind, call.args)};
+  const auto kind = doer(reading, call, "breed");
+  if (!kind) return std::nullopt;
+  return lower_birth(reading, Type::Breed, *kind, call.args);
+}
+
+std::optional<Statement> lower_conceive(const Reading& reading, const Syntax& call) {
+  const auto kind = doer(reading, call, "breed");
+  if (!kind || !check_arity(reading, call, 1, 1)) return std::nullopt;
+  const std::optional<Linked> partner = linked_by(reading, call.args[0], *kind);
+  if (!partner) return std::nullopt;
+  if (!*partner) return refuse(reading, call.args[0].offset, "conceive() needs the other parent");
+  reading.context.model.kinds[*kind].conceives = true;
+  return Statement{.type = Type::Conceive, .whom = **partner, .whose = *kind};
 }
 
 std::optional<Statement> lower_shift_dna(const Reading& reading, const Syntax& call) {
-  const auto agent = agent_named(reading, {}, call.offset);
-  if (!agent || !check_arity(reading, call, 2, 2)) return std::nullopt;
+  const auto kind = doer(reading, call);
+  if (!kind || !check_arity(reading, call, 2, 2)) return std::nullopt;
   const Formula letter = formula_of(reading, lower(reading, call.args[0]));
   const Formula by = formula_of(reading, lower(reading, call.args[1]));
-  check_letters(reading, call.offset, agent->kind, letter.expr, constant(reading.context, 1));
+  check_letters(reading, call.offset, *kind, letter.expr, constant(reading.context, 1));
   return Statement{.type = Type::ShiftDna, .value = by, .letter = letter};
 }
 
 std::optional<Statement> lower_die(const Reading& reading, const Syntax& call) {
-  if (!agent_named(reading, {}, call.offset) || !check_arity(reading, call, 0, 0))
-    return std::nullopt;
-  return Statement{.type = Type::Die};
+  if (!doer(reading, call, "die") || !check_arity(reading, call, 0, 1)) return std::nullopt;
+  if (call.args.empty())
+    return Statement{.type = Type::Die, .index = cause_named(reading.context, reading.scope.cause)};
+  if (call.args[0].type != Syntax::Type::Label || call.args[0].name.text.empty()) {
+    return refuse(reading, call.args[0].offset,
+                  "a cause goes in single quotes, as in die('starved')");
+  }
+  return Statement{.type = Type::Die,
+                   .index = cause_named(reading.context, call.args[0].name.text)};
 }
 
 std::optional<Statement> lower_kill(const Reading& reading, const Syntax& call) {
   if (call.args.size() != 1 || !is_bare_name(call.args[0]) || call.args[0].name.text != "target") {
     return refuse(reading, call.offset, "an action can kill only its target: write kill(target)");
   }
-  if (!agent_named(reading, "target", call.args[0].offset)) return std::nullopt;
-  return Statement{.type = Type::Kill};
+  const Agents victims = agents_named(reading, {&call.args[0].name, 1}, call.args[0].offset);
+  const auto is_cell = [&](const Agent& victim) {
+    return refuse_cells(reading, call.offset, victim.kind, "die");
+  };
+  if (victims.empty() || std::ranges::any_of(victims, is_cell)) return std::nullopt;
+  return Statement{.type = Type::Kill, .index = cause_named(reading.context, reading.scope.cause)};
 }
 
 std::optional<Statement> lower_end_day(const Reading& reading, const Syntax& call) {
@@ -103,10 +124,11 @@ struct Command {
   std::optional<Statement> (*lower)(const Reading&, const Syntax&);
 };
 
-constexpr std::array<Command, 6> kCommands = {{
+constexpr std::array<Command, 7> kCommands = {{
     {"die", lower_die},
     {"kill", lower_kill},
     {"breed", lower_breed},
+    {"conceive", lower_conceive},
     {"spawn", lower_spawn},
     {"shift_dna", lower_shift_dna},
     {"end_day", lower_end_day},
@@ -114,31 +136,34 @@ constexpr std::array<Command, 6> kCommands = {{
 
 std::optional<Statement> lower_command(const Reading& reading, const Syntax& call) {
   const std::string_view name = call.name.text;
-  if (!call.owner.text.empty()) {
+  if (!call.owners.empty()) {
     return refuse(reading, call.offset, fmt::format("{}() cannot be done to another agent", name));
   }
   for (const Command& command : kCommands) {
     if (command.name == name) return command.lower(reading, call);
   }
-  if (name == "conceive") return refuse(reading, call.offset, "conceive() is not supported yet");
+
   return refuse(reading, call.offset,
                 fmt::format("unknown statement '{}'{}", name, suggestion(name, statement_names())));
 }
 
-std::optional<Statement> lower_text(const Reading& reading) {
+Statements lower_text(const Reading& reading) {
   if (reading.text.type != Value::Type::Text) {
-    return refuse(
-        reading, 0,
-        fmt::format("'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
-                    reading.text.path, name_of(reading.text.type)));
+    fail(reading, 0,
+         fmt::format("'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
+                     reading.text.path, name_of(reading.text.type)));
+    return {};
   }
   try {
     const StatementSyntax syntax = parse_statement(reading.text.text);
-    if (!syntax.assignment) return lower_command(reading, syntax.subject);
-    return lower_assignment(reading, syntax.subject, *syntax.assignment, syntax.value);
+    if (syntax.assignment)
+      return lower_assignment(reading, syntax.subject, *syntax.assignment, syntax.value);
+    if (std::optional<Statement> statement = lower_command(reading, syntax.subject))
+      return {std::move(*statement)};
   } catch (const SyntaxError& error) {
-    return refuse(reading, error.offset(), error.what());
+    fail(reading, error.offset(), error.what());
   }
+  return {};
 }
 
 Statements lower_list(const Section& section, const Value* list, Powers powers, Streams& streams);
@@ -158,9 +183,29 @@ Statement lower_block(const Section& section, const Value& block, Powers powers,
                          powers == Powers::Finish ? Powers::Ordinary : powers, streams)};
 }
 
-void check_powers(const Reading& reading, Type type, Powers powers, const Statements& earlier) {
-  if (powers == Powers::Birth && type != Type::Assign && type != Type::ShiftDna) {
-    fail(reading, 0, "a birth rule can change only the newborn's own vars, place and DNA");
+void check_link(const Reading& reading, const Statement& statement, Powers powers) {
+  const Link& link = reading.context.model.kinds[reading.scope.kind.value()].links[statement.index];
+  if (powers == Powers::Birth && (link.type != Link::Type::Plain || statement.to == Subject{})) {
+    fail(reading, 0,
+         "a birth rule can set only a link with no limit that is not mutual, and only to another "
+         "agent");
+  } else if (link.type != Link::Type::Plain && statement.to) {
+    fail(reading, 0,
+         fmt::format("'{}' {}, so it is set by a claim: claim = \"{}\"", link.name,
+                     link.type == Link::Type::Mutual ? "is mutual" : "has a limit",
+                     reading.text.text));
+  }
+}
+
+void check_powers(const Reading& reading, const Statement& statement, Powers powers,
+                  const Statements& earlier) {
+  const Type type = statement.type;
+  if (type == Type::SetLink) {
+    check_link(reading, statement, powers);
+  } else if (powers == Powers::Birth && type != Type::Assign && type != Type::ShiftDna) {
+    fail(reading, 0, "a birth rule can change only the newborn's own vars, links, place and DNA");
+  } else if (powers == Powers::Death && type == Type::Die) {
+    fail(reading, 0, "in a death rule the agent is dead already");
   } else if (type == Type::Kill && powers != Powers::Finish) {
     fail(reading, 0, "kill() stands only directly in an action's 'do'");
   } else if (type == Type::Kill && std::ranges::count(earlier, type, &Statement::type) != 0) {
@@ -176,12 +221,20 @@ Statements lower_list(const Section& section, const Value* list, Powers powers, 
       continue;
     }
     const Reading reading{section.context(), item, section.scope(), streams};
-    if (std::optional<Statement> statement = lower_text(reading)) {
-      check_powers(reading, statement->type, powers, statements);
-      statements.push_back(std::move(*statement));
+    for (Statement& statement : lower_text(reading)) {
+      check_powers(reading, statement, powers, statements);
+      statements.push_back(std::move(statement));
     }
   }
   return statements;
+}
+
+bool is_claimable(const Statement& statement) {
+  if (statement.type == Type::SetLink) return statement.to.has_value();
+  const bool is_var = statement.type == Type::WriteWorld ||
+                      (statement.type == Type::WriteAgent && statement.index >= kFirstGeneSlot);
+  return is_var &&
+         (statement.assignment == Assignment::Add || statement.assignment == Assignment::Subtract);
 }
 
 }  // namespace
@@ -191,31 +244,37 @@ Statements compile_statements(const Section& section, std::string_view key, Powe
   return lower_list(section, section.table().find(key), powers, streams);
 }
 
-std::optional<Claim> compile_claim(const Section& section) {
+Claim compile_claim(const Section& section) {
   Context& context = section.context();
   const Value* text = section.table().find("claim");
-  if (text == nullptr || !expect(*text, Value::Type::Text, context.report)) return std::nullopt;
+  if (text == nullptr || !expect(*text, Value::Type::Text, context.report)) return {};
   Streams streams = section.streams("claim");
   const Reading reading{context, *text, section.scope(), streams};
-  if (++context.claims == limits::kClaims + 1) {
-    return refuse(reading, 0,
-                  fmt::format("a scenario may have at most {} claims", limits::kClaims));
+  Claim claim = lower_text(reading);
+  const size_t earlier = context.claims;
+  for (Statement& statement : claim) {
+    if (statement.type == Type::Assign) statement.type = Type::WriteAgent;
+    if (!is_claimable(statement)) {
+      fail(reading, 0,
+           "a claim takes from a var, adds to one or sets a link, as in 'target.food -= 1', "
+           "'world.guests += 1' or 'home = target'");
+      return {};
+    }
+    context.claims += statement.span;
+    if (statement.type == Type::SetLink) continue;
+    // Whether the claim fits depends on the var, so that counts as read.
+    const Outline& outline = context.outline;
+    const std::vector<Stored>& vars = statement.type == Type::WriteWorld
+                                          ? outline.world_stored
+                                          : outline.kinds[statement.whose].stored;
+    const Stored& var =
+        *std::prev(std::ranges::upper_bound(vars, statement.index, {}, &Stored::first));
+    context.read.insert(var.entry);
+    if (statement.index != var.first)
+      ++context.claims;  // A bag's additions share its first good's lottery.
   }
-  std::optional<Claim> claim = lower_text(reading);
-  if (!claim) return std::nullopt;
-  if ((claim->type != Type::WriteTarget && claim->type != Type::WriteWorld) ||
-      claim->assignment == Assignment::Set) {
-    return refuse(reading, 0,
-                  "a claim takes from or adds to a var of the target or the world, as in "
-                  "'target.food -= 1' or 'world.guests += 1'");
-  }
-  // Whether the claim fits depends on the var, so that counts as read.
-  const Outline& outline = context.outline;
-  if (claim->type == Type::WriteWorld) {
-    context.read.insert(&outline.world_vars.entries()[claim->index]);
-  } else {
-    const KindOutline& owner = outline.kinds[section.scope().target.value()];
-    context.read.insert(&owner.vars.entries()[claim->index - first_var_slot(owner)]);
+  if (earlier <= limits::kClaims && context.claims > limits::kClaims) {
+    fail(reading, 0, fmt::format("a scenario may have at most {} claims", limits::kClaims));
   }
   return claim;
 }

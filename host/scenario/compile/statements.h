@@ -10,12 +10,13 @@ enum class Powers : uint8_t {
   Ordinary,
   Finish,  ///< An action's `do`, which may kill.
   Birth,   ///< Only changes to the newborn itself.
+  Death,
 };
 
 Statements compile_statements(const Section& section, std::string_view key, Powers powers);
 
 /// The table's `claim`. Empty if it has none, or a faulty one.
-std::optional<Claim> compile_claim(const Section& section);
+Claim compile_claim(const Section& section);
 
 /// Those that are written as calls.
 Words statement_names();
@@ -42,6 +43,7 @@ void for_each_statement(const Kind& kind, const Visit& visit) {
 template <class Visit>
 void for_each_statement(const World& world, const Visit& visit) {
   for_each_statement(world.start, visit);
+  for_each_statement(world.founding, visit);
   for (const Rule& rule : world.rules) for_each_statement(rule.body, visit);
 }
 

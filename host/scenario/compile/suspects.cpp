@@ -110,7 +110,7 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
   check_rules(context, kind.rules);
   warn_if_negative(context, kind.seats);
   for (const Sense& sense : kind.senses) {
-    if (is_below(context, sense.within, 0)) {
+    if (!sense.link && is_below(context, sense.within, 0)) {
       warn_at(context, sense.within.site,
               fmt::format("sense '{}' finds nobody: 'within' is negative", sense.name));
     }
@@ -126,8 +126,7 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
 }
 
 void check_starts(const Context& context) {
-  for (const Statement& statement : context.model.world.start) {
-    if (statement.type != Statement::Type::Spawn) continue;
+  for (const Statement& statement : context.model.world.founding) {
     const Kind& kind = context.model.kinds[statement.index];
     const std::optional<float> start = settled_value(context, statement.value.expr);
     const std::optional<float> limit =
@@ -148,6 +147,10 @@ void warn_of_absent_kinds(const Context& context) {
   };
   for_each_statement(model.world, note);
   for (const Kind& kind : model.kinds) for_each_statement(kind, note);
+  for (const Event& event : model.events) {
+    for_each_statement(event.body, note);
+    for (const Event::Call& call : event.calls) for_each_statement(call.body, note);
+  }
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const KindOutline& outline = context.outline.kinds[kind];
     if (arrives[kind] || outline.table.find("start") != nullptr) continue;
@@ -166,9 +169,12 @@ void warn_of_absent_kinds(const Context& context) {
 void check_metric(const Context& context, const Metric& metric) {
   const Model& model = context.model;
   for (const uint32_t index : indices_read(model.exprs, {metric.value.expr}, Form::Aggregate)) {
-    const Aggregate& aggregate = model.aggregates[index];
+    const Aggregate::Members& aggregate = model.aggregates[index].members.front();
     for (const uint32_t doing :
          indices_read(model.exprs, {aggregate.value.expr, aggregate.condition}, Form::Doing)) {
+      if (((model.exprs.uses(aggregate.value.expr) | model.exprs.uses(aggregate.condition)) &
+           uses::kLink) != 0)
+        break;
       const Action& action = model.kinds[aggregate.kind].actions[doing];
       if (action.move == Move::To || can_last(model, action)) continue;
       warn_at(context, metric.value.site,

@@ -27,12 +27,17 @@ constexpr std::string_view kFilter =
     "$own >= p0 * other.$theirs|floor(other.$theirs) @{==|!=} floor($own)|other.id % 3 == id % 3|"
     "@{random|luck}() < @{0.5|other.$theirs}|distance > unit * @{0.5|$share}|$simple_test}";
 
-constexpr std::string_view kClaim = R"-(claim = "$stock @{-=|+=} $portion")-";
+constexpr std::string_view kClaim = R"-(claim = "$claim")-";
 
 class KindWriter {
  public:
   KindWriter(Script& script, const Grammar& world, const Role& role, const Cast& cast)
-      : script_(script), dice_(script.dice()), role_(role), cast_(cast), world_(world) {
+      : script_(script),
+        dice_(script.dice()),
+        role_(role),
+        cast_(cast),
+        extras_(extras_of(cast)),
+        world_(world) {
     add_changes(world_, role);
     add_deeds(world_, role, cast);
     world_
@@ -43,20 +48,28 @@ class KindWriter {
     world_.add("stock", {"$world_var"})
         .add("fact", {"@{f0|f1|f2|f3}", "@{f0|f1|f2}", "not @{f0|f2|v0}"});
     world_.add("portion", {"@{1|1|2|0.5|0.1|-1}", "3 * random()", "$term"});
-    own_ = reading(world_, "own", values_of(role), 6);
+    world_.add("claim", {"$stock @{-=|+=} $portion"}, 2);
+    if (role.has_ties)
+      world_.add("stock", {"$linked.@{v0|bag[id % 3]}", role.has_turf ? "turf.v0" : "bag[job]"});
+    if (!role.pal.empty()) world_.add("claim", {"$stock += $portion"});
+    unlinked_ = reading(world_, "own", values_of(role), 6);
+    own_ = reading(world_, "own", reads_of(role), 6);
 
     const int senses = role.actions.empty() ? dice_.between(0, 1) : dice_.between(1, 3);
     for (const std::string& name : numbered("s", senses))
-      senses_.push_back({name, &dice_.pick(cast)});
+      senses_.push_back(
+          {name, &dice_.pick(!extras_.empty() && dice_.percent(30) ? extras_ : cast)});
     sensing_ = senses_.empty() ? own_ : reading(own_, "sensed", sense_reads(), 4);
   }
 
   void write() {
     write_header();
     write_slots();
+    if (role_.has_ties) write_links();
     write_derived();
     for (const Sense& sense : senses_) write_sense(sense);
     for (const std::string& name : role_.actions) write_action(name);
+    if (!role_.actions.empty() && role_.brain == "utility" && dice_.percent(40)) write_advert();
     if (!role_.actions.empty()) write_brain();
     write_life_cycle();
     for (int rules = dice_.between(1, 3); rules > 0; --rules) write_rule();
@@ -68,13 +81,22 @@ class KindWriter {
     const Role* of;
   };
 
+  static bool is_of(const Role& role, const std::string& kind) {
+    return role.name == kind || role.name == "t";
+  }
+
   Patterns sense_reads() {
     Patterns reads;
     for (const auto& [name, of] : senses_) {
-      reads.insert(reads.end(), {name, name + ".distance", name + "." + any_of(values_of(*of))});
+      reads.insert(reads.end(), {name, name + ".distance", name + "." + any_of(reads_of(*of))});
       // A sense that nobody counts may stop early, so some must be left that way.
       if (dice_.percent(40)) reads.insert(reads.end(), 2, name + ".count");
       if (dice_.percent(20)) reads.push_back(name + ".free");
+      if (dice_.percent(25)) {
+        reads.push_back(
+            name + ".@{sum|mean}(@{other.v0|other.d@{x|y}|other.v0 * v0 / distance|random()})");
+      }
+      if (role_.has_ties && is_of(*of, role_.name)) reads.push_back("(mate @{==|!=} " + name + ")");
     }
     return reads;
   }
@@ -86,7 +108,11 @@ class KindWriter {
 
   void write_header() {
     table("");
-    script_.line(world_, fmt::format(R"-(start = @{{{0}|{0}|"{0} + random()"}})-", role_.start));
+    script_.line(world_,
+                 role_.has_roster
+                     ? R"-(start = { file = "founders.csv" })-"
+                     : fmt::format(R"-(start = @{{{0}|{0}|"{0} + random()"}})-", role_.start));
+    if (role_.has_ties) script_.line(world_, R"-(is = "t")-");
     if (role_.is_open) {
       script_.line(
           world_,
@@ -103,7 +129,7 @@ class KindWriter {
     std::string start;
     for (int i = dice_.between(0, role_.letters); i > 0; --i) start += "@{A|C|G|T}";
     script_.line(
-        own_,
+        unlinked_,
         fmt::format(R"-(dna = {{ length = {}, start = "{}", mutation = "@{{0|0.1|$share}}" }})-",
                     role_.letters, start));
   }
@@ -116,7 +142,7 @@ class KindWriter {
     table(".genes");
     for (const std::string& gene : role_.genes) {
       const std::string mutation =
-          own_.expand(R"-(chance = "$share", step = "@{0.1|1|$term}")-", dice_);
+          unlinked_.expand(R"-(chance = "$share", step = "@{0.1|1|$term}")-", dice_);
       script_.line(earlier,
                    fmt::format(R"-({} = {{ start = "$start", {}{} }})-", gene, mutation, kBounds));
       earlier.add("own", {gene}, 3);
@@ -126,6 +152,40 @@ class KindWriter {
       script_.line(earlier, fmt::format(R"-({} = {{ start = "$start"{} }})-", var, kBounds));
       earlier.add("own", {var}, 3);
     }
+  }
+
+  void write_links() {
+    table(".links");
+    script_.line(world_, fmt::format(R"-(pal = {{ of = "{}" }})-", role_.pal));
+    script_.line(world_,
+                 fmt::format(R"-(home = {{ of = "{}", limit = @{{1|2|4|"id % 3 + v0 % 2"}} }})-",
+                             role_.home));
+    for (size_t i = 0; i < role_.crowds.size(); ++i) {
+      script_.line(world_, fmt::format(R"-(from{} = {{ from = "{}" }})-", i, role_.crowds[i]));
+    }
+  }
+
+  /// What ties the agent to one of this role, whom `name` stands for.
+  void add_bonds(Grammar& grammar, const std::string& name, const Role& of) const {
+    if (!role_.has_ties) return;
+    if (is_of(of, role_.name))
+      grammar.add("claim", {"mate = " + name}, 3).add("deed", {"conceive(" + name + ")"}, 2);
+    if (is_of(of, role_.home)) grammar.add("claim", {"home = " + name}, 3);
+    if (is_of(of, role_.pal)) grammar.add("deed", {"pal = " + name}, 3);
+  }
+
+  void write_advert() {
+    const Role& owner = dice_.pick(cast_);
+    script_.line(world_, fmt::format("\n[kinds.{}.adverts.for_{}]\nfor = \"{}\"", owner.name,
+                                     role_.name, role_.name));
+    const Grammar keys =
+        reading(own_, "aimed", {"target." + any_of(reads_of(owner)), "target.distance"}, 4);
+    script_.line(keys, R"-(within = "unit * @{1|3}")-");
+    script_.line(keys, R"-(relief = { v0 = "@{1|$share}" })-");
+    script_.maybe(50, keys, R"-(when = "$likely")-");
+    script_.maybe(40, keys, R"-(consider = "$share")-");
+    script_.maybe(50, keys, R"-(seat = "@{arrival|decision}")-");
+    script_.maybe(50, keys, R"-(lasts = "$ticks")-");
   }
 
   void write_derived() {
@@ -162,7 +222,10 @@ class KindWriter {
 
     Grammar pair =
         reading(own_, "paired", {"other.$theirs", "other.$theirs", "distance", "appeal"}, 6);
-    pair.add("theirs", values_of(*sense.of)).add("filter", {std::string(kFilter)});
+    pair.add("theirs", reads_of(*sense.of)).add("filter", {std::string(kFilter)}, 4);
+    if (role_.has_ties && is_of(*sense.of, role_.name))
+      pair.add("filter", {"other.mate @{==|!=} @{none|self|mate}"});
+    if (role_.has_ties) pair.add("filter", {"other != @{pal|home}"});
     script_.maybe(65, pair,
                   R"-(where = "@{$filter|$filter|$filter and $filter|$filter or $filter}")-");
     script_.maybe(
@@ -175,9 +238,10 @@ class KindWriter {
     Grammar keys = sensing_;
     if (target != nullptr) {
       keys = reading(keys, "aimed",
-                     {"target." + any_of(values_of(*target->of)), "@{target.distance|gain}"}, 3);
-      keys.add("deed", {"target." + any_of(target->of->vars) + " @{=|=|+=|-=} $value"}, 4);
-      keys.add("stock", {"target." + any_of(target->of->vars)}, 4);
+                     {"target." + any_of(reads_of(*target->of)), "@{target.distance|gain}"}, 3);
+      keys.add("deed", {"target." + any_of(stocks_of(*target->of)) + " @{=|=|+=|-=} $value"}, 4);
+      keys.add("stock", {"target." + any_of(stocks_of(*target->of))}, 4);
+      add_bonds(keys, "target", *target->of);
       script_.line(keys, fmt::format("target = \"{}\"", target->name));
       script_.maybe(35, keys, R"-(seat = "@{arrival|decision}")-");
     }
@@ -199,6 +263,8 @@ class KindWriter {
   void write_action(const std::string& name) {
     table(".actions." + name);
     const Sense* target = dice_.percent(65) ? &dice_.pick(senses_) : nullptr;
+    const Sense mate = {"mate", &role_};
+    if (role_.has_ties && dice_.percent(12)) target = &mate;
     const Grammar keys = write_aim(target);
     script_.maybe(40, keys, R"-(when = "$likely")-");
     script_.maybe(25, keys, R"-(keep = "$likely")-");
@@ -213,11 +279,11 @@ class KindWriter {
     script_.maybe(25, keys, "begin = $deeds");
     script_.maybe(25, keys, "during = $deeds");
     const bool kills =
-        target != nullptr &&
+        target != nullptr && !target->of->is_grid &&
         script_.maybe(40, keys, R"-(do = [@{|$deed_item, }"kill(target)", "@{$deed|$birth}"])-");
     if (!kills) script_.maybe(75, keys, "do = $deeds");
     if (!kills) script_.maybe(35, keys, kClaim);
-    if (brain_ != "goap") return;
+    if (role_.brain != "goap") return;
     script_.maybe(60, keys, R"-(needs = @{"$fact"|["f0", "@{f1|not f2}"]})-");
     script_.maybe(95, keys,
                   R"-(gives = @{"$fact"|["f0", "@{f1|f3|not f2}"]|["f1", "@{f2|not f0}"]})-");
@@ -254,7 +320,7 @@ class KindWriter {
 
   void write_brain() {
     table(".brain");
-    script_.line(sensing_, fmt::format("type = \"{}\"", brain_));
+    script_.line(sensing_, fmt::format("type = \"{}\"", role_.brain));
     script_.maybe(40, sensing_, R"-(rethink = "$ticks")-");
     script_.maybe(35, sensing_, R"-(inertia = @{0.25|1|-0.5|"$value"})-");
     script_.maybe(60, sensing_,
@@ -262,8 +328,9 @@ class KindWriter {
                   R"-({ within = @{0|0.1|0.5} }|{ within = "$share" }})-");
     script_.maybe(40, sensing_, "weighted = true");
     script_.maybe(25, sensing_, "compensate = false");
-    if (brain_ == "goap") write_goals();
-    if (brain_ == "tree") write_tree();
+    script_.line(own_, R"-(needs = { v0 = "$share" })-");
+    if (role_.brain == "goap") write_goals();
+    if (role_.brain == "tree") write_tree();
   }
 
   void write_life_cycle() {
@@ -279,6 +346,20 @@ class KindWriter {
       script_.line(sensing_, leads ? R"-(when = "@{$rarely|age > 30 + id % 20}")-"
                                    : R"-(when = "@{$rarely|age > 12|tick % 40 == 25}")-");
       script_.line(sensing_, R"-(do = "die()")-");
+    }
+    if (dice_.percent(30)) {
+      rule();
+      script_.line(own_, R"-(on = "death")-");
+      script_.line(own_, R"-(do = ["$deed", "$deed"@{||, "$birth"}])-");
+    }
+    if (role_.has_ties && !senses_.empty()) {
+      Grammar grammar = sensing_;
+      const Sense& sense = dice_.pick(senses_);
+      add_bonds(grammar, sense.name, *sense.of);
+      for (int rules = 0; rules < 2; ++rules) {
+        rule();
+        script_.line(grammar, "when = \"random() < 0.4\"\nclaim = \"$claim\"\ndo = \"$deed\"");
+      }
     }
     if (dice_.percent(40)) {
       rule();
@@ -301,11 +382,12 @@ class KindWriter {
   Dice& dice_;
   const Role& role_;
   const Cast& cast_;
-  std::string brain_ = Grammar().expand("@{utility|utility|goap|tree}", dice_);
+  Cast extras_;
   std::vector<Sense> senses_;
-  Grammar world_;    ///< Reads nothing of the agent.
-  Grammar own_;      ///< Reads its values too.
-  Grammar sensing_;  ///< And its senses.
+  Grammar world_;     ///< Reads nothing of the agent.
+  Grammar unlinked_;  ///< Reads its values too.
+  Grammar own_;       ///< And its links.
+  Grammar sensing_;   ///< And its senses.
 };
 
 }  // namespace

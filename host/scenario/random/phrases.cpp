@@ -22,11 +22,12 @@ void add_atoms(Grammar& grammar) {
 void add_terms(Grammar& grammar) {
   grammar.add("term", {"$atom"}, 10)
       .add("term", {"($atom @{+|-|*} $atom)"}, 6)
-      .add("term", {"($atom / $atom)", "($atom % @{$atom|2|3|-1.5})", "(-$atom)",
-                    "($atom ^ @{2|3|8|-2|0.5|11})", "($atom ^ $atom)", "($atom $compare $atom)",
-                    "@{min|max}($atom, $atom)", "@{abs|floor|round}($atom)",
-                    "@{sqrt|log}(@{$atom|abs($atom)})", "exp(@{$atom|-abs($atom)})",
-                    "@{sin|cos}($atom)", "@{atan2|hypot}($atom, $atom)", "@{ramp|soft}($atom)"});
+      .add("term",
+           {"($atom / $atom)", "($atom % @{$atom|2|3|-1.5})", "(-$atom)",
+            "($atom ^ @{2|3|8|-2|0.5|11})", "($atom ^ $atom)", "($atom $compare $atom)",
+            "@{min|max}($atom, $atom)", "@{abs|floor|round}($atom)",
+            "@{sqrt|log}(@{$atom|abs($atom)})", "exp(@{$atom|-abs($atom)})", "@{sin|cos}($atom)",
+            "@{atan2|hypot|noise}($atom, $atom)", "@{ramp|soft}($atom)"});
   grammar.add("value", {"$term"}, 5)
       .add("value", {"$term @{+|-|*} $term"}, 3)
       .add("value", {"if($simple_test, $term, $term)", "clamp($term, @{0|-2|$atom}, @{1|5|$atom})",
@@ -61,16 +62,32 @@ std::string arguments_for(const Role& role) {
   std::string text = "@{|||, x = $spot, y = $spot|, @{x|y|heading} = $value + index}";
   text += "@{|, " + any_of(role.vars) + " = @{$value|index|$term + $draw}}";
   if (!role.genes.empty()) text += "@{||, " + any_of(role.genes) + " = $value}";
+  if (role.has_ties) text += "@{|||, job = 'b'|, bag['@{a|c}'] = $value}";
   return text;
 }
 
-void add_spawns(Grammar& grammar, const Cast& cast) {
+/// An agent of this kind, for one of the role's links to be set to.
+std::string agent_for(const Role& role, const std::string& kind) {
+  Patterns agents = {"none"};
+  if (role.name == kind) agents.insert(agents.end(), {"self", "self", "mate", "mate.mate"});
+  if (role.pal == kind) agents.insert(agents.end(), {"pal", "pal", "mate.pal"});
+  if (role.home == kind) agents.insert(agents.end(), {"home", "home"});
+  return any_of(agents);
+}
+
+std::string links_for(const Role& child, const Role* caller) {
+  if (caller == nullptr || !child.has_ties) return "";
+  return "@{|, pal = " + agent_for(*caller, child.pal) +
+         "}@{|, home = " + agent_for(*caller, child.home) + "}";
+}
+
+void add_spawns(Grammar& grammar, const Cast& cast, const Role* caller) {
   grammar.add("spot",
               {"0", "world.width", "0.5 * world.height", "unit * index", "unit * 9 * random()"});
   for (const Role& role : cast) {
     if (!role.is_open) continue;
     grammar.add("spawn", {"spawn(" + role.name + "@{|, 2|, 5|, clamp($term, -1, 4)}" +
-                          arguments_for(role) + ")"});
+                          arguments_for(role) + links_for(role, caller) + ")"});
   }
 }
 
@@ -100,6 +117,8 @@ Patterns stored_values_of(const Role& role) {
   Patterns reads = traits_of(role);
   reads.emplace_back("@{x|y|heading}");
   for (const Patterns* names : {&role.genes, &role.vars, &role.vars}) append(reads, *names);
+  if (role.has_ties)
+    append(reads, {"@{job|skill[job]|skill['c']}", "bag[@{'a'|'b'|job|tick % 5 - 1}]"});
   return reads;
 }
 
@@ -107,6 +126,27 @@ Patterns values_of(const Role& role) {
   Patterns reads = stored_values_of(role);
   append(reads, role.derived);
   return reads;
+}
+
+Patterns reads_of(const Role& role) {
+  Patterns reads = values_of(role);
+  if (!role.has_ties) return reads;
+  reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
+  if (!role.pal.empty())
+    reads.emplace_back("@{pal|home}@{.age|.v0|.distance|.dy|.bag[job]|.mate.x}");
+  if (role.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");
+  for (const std::string& crowd : numbered("from", static_cast<int>(role.crowds.size()))) {
+    reads.push_back(
+        crowd +
+        "@{|.count|.sum(other.v0)|.mean(other.dx - v0 * random())|.sum(other.mate.age + tick)}");
+  }
+  return reads;
+}
+
+Patterns stocks_of(const Role& role) {
+  Patterns stocks = role.vars;
+  if (role.has_ties) append(stocks, {"bag[@{'a'|'b'|id % 3|job}]", "@{bag[id % 4]|skill[job]}"});
+  return stocks;
 }
 
 Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& reads, int weight) {
@@ -126,25 +166,39 @@ void add_changes(Grammar& grammar, const Role& role) {
         {fmt::format("shift_dna(@{{{}|(tick + id) % 43 - 1|{} * random()}}, @{{1|-1|$term}})",
                      role.letters - 1, role.letters)});
   }
+  if (role.has_ties) {
+    grammar.add("change", {"job = @{'a'|'c'|$term % 3}",
+                           "@{skill|bag}[@{'b'|job|age % 2 + $term}] @{=|+=|-=} $value"});
+  }
   add_lists(grammar, "change");
 }
 
 void add_deeds(Grammar& grammar, const Role& role, const Cast& cast) {
-  add_spawns(grammar, cast);
+  add_spawns(grammar, cast, &role);
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
   if (role.is_open) {
     grammar.add("birth", {"breed()", "breed($var = $value@{|, x = x + unit * normal()})"}, 2);
     if (!role.genes.empty()) grammar.add("birth", {"breed(" + any_of(role.genes) + " = $value)"});
   }
+  if (role.has_ties) {
+    grammar.add("linked", {"@{pal|home|mate}", "@{pal|home|mate}", "pal.mate"})
+        .add(
+            "deed",
+            {"$linked.@{v0|skill[job]} @{=|+=|-=} $value", "pal = " + agent_for(role, role.pal),
+             "@{mate.pal = " + agent_for(role, role.pal) + "|@{home|mate} = none|conceive(mate)}"});
+    if (role.has_turf) grammar.add("deed", {"turf.v0 @{=|+=} $value"});
+    if (role.is_open)
+      grammar.add("birth", {"breed(@{0|2|3|1 + id % 2}" + links_for(role, &role) + ")"}, 2);
+  }
   add_lists(grammar, "deed");
   grammar.add("deed_item",
               {R"-({ when = "$rarely", do = @{"$birth"|["$birth", "$change", "$birth"]|)-"
-               R"-("die()"|["die()", "$deed"]} })-"});
+               R"-("die(@{|'fate'})"|["die()", "$deed"]} })-"});
 }
 
 void add_world_deeds(Grammar& grammar, const Cast& cast) {
-  add_spawns(grammar, cast);
+  add_spawns(grammar, cast, nullptr);
   grammar.add("deed", {"@{$world_var|$bare_var} @{=|=|+=|-=|*=} $value"}, 4)
       .add("deed", {"$spawn"});
   add_lists(grammar, "deed");

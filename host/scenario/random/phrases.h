@@ -16,8 +16,12 @@ Grammar common_phrases();
 Patterns traits_of(const Role& role);
 /// Those, and its place, genes and vars.
 Patterns stored_values_of(const Role& role);
-/// Those, and its derived values: all that another agent can read.
+/// Those, and its derived values.
 Patterns values_of(const Role& role);
+/// Those, and what it reads through links: all that another agent can read.
+Patterns reads_of(const Role& role);
+/// What another agent can write or claim.
+Patterns stocks_of(const Role& role);
 
 /// Adds the reads as `$symbol`, and makes that an `$atom` of this weight.
 Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& reads, int weight);

@@ -33,7 +33,9 @@ void expand_shorthand(Value& document) {
   if (Value* world = find(document, "world"); is_table(world)) {
     expand_entries(*world, "vars", "start");
   }
-  if (Value* kinds = find(document, "kinds"); is_table(kinds)) {
+  for (const std::string_view group : {"kinds", "traits"}) {
+    Value* kinds = find(document, group);
+    if (!is_table(kinds)) continue;
     for (Value& kind : kinds->items) {
       expand_entries(kind, "vars", "start");
       expand_entries(kind, "genes", "start");

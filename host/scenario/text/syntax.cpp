@@ -150,6 +150,10 @@ class Parser {
       return inner;
     }
     if (token.type == Token::Type::Word && infix_for(token) == nullptr) return name_or_call();
+    if (token.type == Token::Type::Label)
+      return {.type = Syntax::Type::Label, .offset = token.offset, .name = label()};
+    if (token.text == "[")
+      throw SyntaxError(token.offset, "unexpected '[': group with round brackets");
     if (token.type != Token::Type::Number) throw unexpected("a number, a name or '('");
     ++next_;
     return {.offset = token.offset, .number = token.number};
@@ -161,16 +165,24 @@ class Parser {
     return {token.text, token.offset};
   }
 
+  Word label() {
+    const Token& token = tokens_[next_++];
+    return {token.text.substr(1, token.text.size() - 2), token.offset};
+  }
+
   Syntax name_or_call() {
     Syntax syntax{.type = Syntax::Type::Name, .offset = peek().offset};
     syntax.name = word();
-    if (take(".")) {
-      syntax.owner = syntax.name;
+    while (take(".")) {
+      syntax.owners.push_back(syntax.name);
       syntax.name = word();
     }
-    if (peek().text == ".") throw SyntaxError(peek().offset, "a name can have only one dot");
+    if (take("[")) {
+      add_arg(syntax, expression(Level::Or));
+      if (!take("]")) throw unexpected("']'");
+      return syntax;
+    }
     if (!take("(")) return syntax;
-
     syntax.type = Syntax::Type::Call;
     while (!take(")")) {
       if (!syntax.args.empty() && !take(",")) throw unexpected("',' or ')'");
@@ -180,13 +192,18 @@ class Parser {
   }
 
   Syntax argument() {
-    Word label;
-    if (peek().type == Token::Type::Word && peek(1).text == "=") {
-      label = word();
-      ++next_;
+    Word key;
+    Word key_label;
+    const bool is_element =
+        peek(1).text == "[" && peek(2).type == Token::Type::Label && peek(3).text == "]";
+    if (peek().type == Token::Type::Word && peek(is_element ? 4 : 1).text == "=") {
+      key = word();
+      if (take("[")) key_label = label();
+      next_ += is_element ? 2 : 1;
     }
     Syntax syntax = expression(Level::Or);
-    syntax.label = label;
+    syntax.key = key;
+    syntax.key_label = key_label;
     return syntax;
   }
 
@@ -200,5 +217,19 @@ class Parser {
 Syntax parse_expression(std::string_view text) { return Parser(text).whole_expression(); }
 
 StatementSyntax parse_statement(std::string_view text) { return Parser(text).whole_statement(); }
+
+std::string spelling(std::string_view text, const Syntax& syntax) {
+  size_t end = syntax.name.offset + syntax.name.text.size();
+  const bool has_brackets = syntax.type == Syntax::Type::Call || !syntax.args.empty();
+  bool in_label = false;
+  for (int open = 0; has_brackets && end < text.size();) {
+    const char letter = text[end++];
+    in_label = in_label != (letter == '\'');
+    if (in_label) continue;
+    if (letter == '(' || letter == '[') ++open;
+    if ((letter == ')' || letter == ']') && --open == 0) break;
+  }
+  return std::string(text.substr(syntax.offset, end - syntax.offset));
+}
 
 }  // namespace droves::loader

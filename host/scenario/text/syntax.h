@@ -18,16 +18,17 @@ struct Word {
 };
 
 struct Syntax {
-  enum class Type : uint8_t { Number, Name, Call, Operation };
+  enum class Type : uint8_t { Number, Label, Name, Call, Operation };
 
   Type type = Type::Number;
   size_t offset = 0;  ///< Where it starts.
   float number = 0;
   Op op = {};
-  Word owner = {};  ///< What stands before the dot of a name or call.
-  Word name = {};
-  Word label = {};  ///< In an argument `NAME = e`.
-  std::vector<Syntax> args = {};
+  std::vector<Word> owners = {};  ///< What stands before each dot of a name or call.
+  Word name = {};                 ///< For a label, what is between its quotes.
+  Word key = {};                  ///< In an argument `KEY = e`, or `KEY['KEY_LABEL'] = e`.
+  Word key_label = {};
+  std::vector<Syntax> args = {};  ///< A name has one if it is followed by square brackets.
   uint32_t depth = 1;
 };
 
@@ -41,10 +42,17 @@ struct StatementSyntax {
 // These throw a SyntaxError.
 Syntax parse_expression(std::string_view text);
 StatementSyntax parse_statement(std::string_view text);
+/// A name or a call, as it is written in the text that it was parsed from.
+std::string spelling(std::string_view text, const Syntax& syntax);
 
-/// Whether it is one word with no dot.
+/// Whether it is one word with no dot or brackets.
 inline bool is_bare_name(const Syntax& syntax) {
-  return syntax.type == Syntax::Type::Name && syntax.owner.text.empty();
+  return syntax.type == Syntax::Type::Name && syntax.owners.empty() && syntax.args.empty();
+}
+
+/// Whether this one word stands before its dot.
+inline bool is_of(const Syntax& syntax, std::string_view owner) {
+  return syntax.owners.size() == 1 && syntax.owners.front().text == owner;
 }
 
 /// Calls `visit` on it and on all of its parts.

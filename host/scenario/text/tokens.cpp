@@ -13,12 +13,12 @@
 namespace droves::loader {
 namespace {
 
-constexpr std::array<std::string_view, 20> kSigns = {
-    "<=", ">=", "==", "!=", "+=", "-=", "*=", "<", ">", "=",
-    "+",  "-",  "*",  "/",  "%",  "^",  "(",  ")", ",", "."};
+constexpr std::array<std::string_view, 22> kSigns = {"<=", ">=", "==", "!=", "+=", "-=", "*=", "<",
+                                                     ">",  "=",  "+",  "-",  "*",  "/",  "%",  "^",
+                                                     "(",  ")",  ",",  ".",  "[",  "]"};
 
 /// What people bring from other languages.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kForeignSigns = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForeignSigns = {{
     {"&", "write 'and'"},
     {"|", "write 'or'"},
     {"**", "write '^' for a power"},
@@ -27,8 +27,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kForeign
     {"?", "write if(condition, a, b)"},
     {";", "put several statements in a list, each in its own quotes"},
     {"#", "a comment goes outside the quotes"},
-    {"'", "labels are not supported yet"},
-    {"[", "indexed vars are not supported yet; group with round brackets"},
+    {"\"", "a label takes single quotes"},
 }};
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -75,6 +74,11 @@ Token token_at(std::string_view text, size_t offset) {
   const std::string_view rest = text.substr(offset);
   if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
     return number_token(rest, offset);
+  }
+  if (rest[0] == '\'') {
+    const size_t end = rest.find('\'', 1);
+    if (end == std::string_view::npos) throw SyntaxError(offset, "this label has no closing quote");
+    return {Token::Type::Label, rest.substr(0, end + 1), offset};
   }
   if (is_word_letter(rest[0])) return {Token::Type::Word, leading_word(rest), offset};
   return sign_token(rest, offset);

@@ -20,7 +20,7 @@ class SyntaxError : public std::runtime_error {
 };
 
 struct Token {
-  enum class Type : uint8_t { Word, Number, Sign, End };
+  enum class Type : uint8_t { Word, Number, Label, Sign, End };
 
   Type type = Type::End;
   std::string_view text = {};

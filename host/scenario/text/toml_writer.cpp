@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "host/scenario/text/tokens.h"
 
 namespace droves::loader {
 namespace {
@@ -23,11 +24,13 @@ std::string in_quotes(std::string_view text) {
   return out + '"';
 }
 
+std::string key_of(const Value& item) { return is_word(item.key) ? item.key : in_quotes(item.key); }
+
 std::string joined_items(const Value& value, std::string_view separator) {
   std::string out;
   for (const Value& item : value.items) {
     if (!out.empty()) out += separator;
-    if (is_table(value)) out += item.key + " = ";
+    if (is_table(value)) out += key_of(item) + " = ";
     out += write_inline(item);
   }
   return out;
@@ -43,12 +46,12 @@ void write_table(const Value& table, const std::string& path, std::string& out) 
   for (const Value& item : table.items) {
     if (has_header(item, path.empty())) continue;
     const bool is_long = !is_table(item) && std::ranges::any_of(item.items, is_table);
-    out += is_long ? fmt::format("{} = [\n  {},\n]\n", item.key, joined_items(item, ",\n  "))
-                   : fmt::format("{} = {}\n", item.key, write_inline(item));
+    out += is_long ? fmt::format("{} = [\n  {},\n]\n", key_of(item), joined_items(item, ",\n  "))
+                   : fmt::format("{} = {}\n", key_of(item), write_inline(item));
   }
   for (const Value& item : table.items) {
     if (!has_header(item, path.empty())) continue;
-    write_table(item, path.empty() ? item.key : path + "." + item.key, out);
+    write_table(item, path.empty() ? key_of(item) : path + "." + key_of(item), out);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace droves::loader {
 
-/// Keys come in order, and comments are gone. Every key must be a plain name.
+/// Keys come in order, and comments are gone.
 std::string write_toml(const Value& document);
 
 /// One value, on one line.

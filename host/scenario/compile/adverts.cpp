@@ -1,0 +1,160 @@
+#include "host/scenario/compile/adverts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/scenario/compile/vars.h"
+
+namespace droves::loader {
+namespace {
+
+/// The formula that a table gives each var, by slot. One with a `per` may have a table by label.
+std::map<uint32_t, Formula> by_slot(const Section& section) {
+  Context& context = section.context();
+  const KindOutline& kind = context.outline.kinds[section.scope().kind.value()];
+  std::map<uint32_t, Formula> formulas;
+  for (const Value& entry : section.table().entries()) {
+    const Stored* var = stored_named(kind.stored, entry.key);
+    if (var == nullptr || var->entry == nullptr || var->is_gene) {
+      context.report.error(locate(entry.key_at),
+                           fmt::format("kind '{}' has no var '{}'{}", kind.name, entry.key,
+                                       suggestion(entry.key, kind.vars.keys())));
+      continue;
+    }
+    for (uint32_t i = 0; i < var->slots; ++i) {
+      const Formula formula =
+          (var->per ? section.for_label(*var->per, i) : section).element(entry.key, 0);
+      if (constant_value(context, formula.expr) != 0.0F) formulas[var->first + i] = formula;
+    }
+  }
+  return formulas;
+}
+
+std::map<uint32_t, Formula> worths_of(Context& context, KindId kind) {
+  return by_slot(birth_section(context, kind)
+                     .child("brain")
+                     .child("needs")
+                     .in({.place = "a brain", .kind = kind, .senses = true}));
+}
+
+void split_terms(const ExprPool& pool, ExprId id, std::vector<ExprId>& terms) {
+  if (pool[id].form != Form::Operation || pool[id].op != Op::And) return terms.push_back(id);
+  split_terms(pool, pool[id].args[0], terms);
+  split_terms(pool, pool[id].args[1], terms);
+}
+
+class Aimer {
+ public:
+  Aimer(const Section& section, const Kind& kind, const Action& action)
+      : section_(section), context_(section.context()), kind_(kind), action_(action) {}
+
+  /// What reads a sense waits for the decision, where all of `when` is tested anyway.
+  ExprId filter() const {
+    std::vector<ExprId> terms;
+    if (action_.when != kNoExpr) split_terms(context_.model.exprs, action_.when, terms);
+    ExprId all = constant(context_, 1);
+    for (const ExprId term : terms) {
+      if (!reads(term, uses::kSense) || reads(term, uses::kTarget))
+        all = operation(context_, Op::And, all, on_offer("when", term));
+    }
+    if (action_.seat != Seat::Decision) return all;
+    const ExprId free = context_.model.exprs.add({.form = Form::Free, .subject = {Who::Other}});
+    return operation(context_, Op::And, all,
+                     operation(context_, Op::Greater, free, constant(context_, 0)));
+  }
+
+  /// Empty if every offer would score the same.
+  std::optional<Formula> score() const {
+    bool differs = reads(action_.weight.expr, uses::kTarget);
+    ExprId product = constant(context_, 1);
+    for (const Formula& consideration : action_.considerations) {
+      differs = differs || reads(consideration.expr, uses::kTarget);
+      product = operation(context_, Op::Multiply, product,
+                          operation(context_, Op::Unit, consideration.expr));
+    }
+    if (!differs) return std::nullopt;
+    if (kind_.brain.compensate && action_.considerations.size() > 1) {
+      const ExprId lack = operation(context_, Op::Subtract, constant(context_, 1), product);
+      const ExprId make_up =
+          constant(context_, 1 - 1 / static_cast<float>(action_.considerations.size()));
+      product = operation(context_, Op::Add, product,
+                          operation(context_, Op::Multiply,
+                                    operation(context_, Op::Multiply, lack, make_up), product));
+    }
+    const ExprId score = operation(context_, Op::Multiply, action_.weight.expr, product);
+    return Formula{on_offer("consider", score), section_.implied_site("consider", "its score")};
+  }
+
+ private:
+  bool reads(ExprId expr, uint32_t what) const {
+    return expr != kNoExpr && (context_.model.exprs.uses(expr) & what) != 0;
+  }
+
+  /// With `other` in place of the target.
+  ExprId on_offer(std::string_view key, ExprId expr) const {
+    if (reads(expr, uses::kSense)) {
+      section_.error(key,
+                     "offers are compared while the senses are taken, so what tells them apart "
+                     "cannot read a sense");
+    }
+    return rewrite(context_, expr, [&](Expr node) {
+      if (node.subject.who == Who::Target) node.subject = {Who::Other, 0, node.subject.via};
+      return context_.model.exprs.add(node);
+    });
+  }
+
+  const Section& section_;
+  Context& context_;
+  const Kind& kind_;
+  const Action& action_;
+};
+
+}  // namespace
+
+void add_relief(const Section& section, Action& action) {
+  if (section.table().find("relief") == nullptr) return;
+  Context& context = section.context();
+  const std::map<uint32_t, Formula> worths = worths_of(context, section.scope().kind.value());
+  Statements reliefs;
+  std::vector<ExprId> terms;
+  for (const auto& [slot, relief] : by_slot(section.child("relief"))) {
+    reliefs.push_back({.type = Statement::Type::Assign,
+                       .assignment = Assignment::Subtract,
+                       .index = slot,
+                       .value = relief,
+                       .whose = section.scope().kind.value()});
+    if (worths.contains(slot))
+      terms.push_back(operation(context, Op::Multiply, worths.at(slot).expr, relief.expr));
+  }
+  if (terms.empty()) {
+    context.report.warn(
+        section.table().location_of("relief"),
+        fmt::format("'{}' scores 0: its brain's 'needs' gives no worth to what it relieves",
+                    action.name));
+  }
+  action.finish.insert(action.finish.begin(), reliefs.begin(), reliefs.end());
+  action.considerations.push_back(
+      {sum_of(context, terms), site_of(context, *section.table().find("relief"))});
+}
+
+void check_needs(const Section& kind) { worths_of(kind.context(), kind.scope().kind.value()); }
+
+void aim_adverts(const Section& kind) {
+  Context& context = kind.context();
+  Kind& user = context.model.kinds[kind.scope().kind.value()];
+  for (const Action& action : user.actions) {
+    if (!context.outline.expansion.adverts.at(user.name).contains(action.name) || !action.target)
+      continue;
+    const Section section = kind.child("actions").child(action.name);
+    if (user.brain.type != Brain::Type::Utility) {
+      section.error(
+          "for", fmt::format("an advert is for a utility brain, and '{}' has another", user.name));
+    }
+    const Aimer aimer(section, user, action);
+    user.senses[*action.target].where = aimer.filter();
+    user.senses[*action.target].best = aimer.score();
+  }
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,107 @@
+#include "host/scenario/compile/labels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/scenario/limits.h"
+
+namespace droves::loader {
+namespace {
+
+Words words_of(const std::vector<std::string>& labels) { return {labels.begin(), labels.end()}; }
+
+bool is_label(std::string_view text) {
+  const auto is_odd = [](char letter) {
+    return static_cast<unsigned char>(letter) < ' ' ||
+           std::string_view("'\"[]\\").find(letter) != std::string_view::npos;
+  };
+  return !text.empty() && text.size() <= limits::kNameLength && text.front() != ' ' &&
+         text.back() != ' ' && std::ranges::none_of(text, is_odd);
+}
+
+}  // namespace
+
+std::vector<LabelList> read_lists(const Table& table, Report& report) {
+  std::vector<LabelList> lists;
+  for (const Value& entry : table.entries()) {
+    LabelList& list = lists.emplace_back(LabelList{entry.key, {}});
+    if (expect(entry, Value::Type::Array, report) &&
+        (entry.items.empty() || entry.items.size() > limits::kLabels)) {
+      report.error(locate(entry.at), fmt::format("a list has from 1 to {} labels, not {}",
+                                                 limits::kLabels, entry.items.size()));
+    }
+    for (const Value& item :
+         std::span(entry.items).first(std::min(entry.items.size(), limits::kLabels))) {
+      if (!expect(item, Value::Type::Text, report)) continue;
+      if (!is_label(item.text)) {
+        report.error(locate(item.at),
+                     fmt::format("a label has from 1 to {} letters, with no quotes, square "
+                                 "brackets or backslashes, and no space at either end",
+                                 limits::kNameLength));
+      } else if (std::ranges::count(list.labels, item.text) != 0) {
+        report.error(locate(item.at), fmt::format("'{}' is in '{}' twice", item.text, list.name));
+      }
+      list.labels.push_back(item.text);
+    }
+    if (list.labels.empty()) list.labels.emplace_back();
+  }
+  return lists;
+}
+
+ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
+                  Report& report) {
+  const Value* name = table.find(key);
+  if (name == nullptr || !expect(*name, Value::Type::Text, report)) return std::nullopt;
+  Words known;
+  for (const LabelList& list : lists) {
+    if (list.name == name->text) return static_cast<uint32_t>(known.size());
+    known.emplace_back(list.name);
+  }
+  report.error(locate(*name, 0), fmt::format("there is no list '{}' under [labels]{}", name->text,
+                                             suggestion(name->text, known)));
+  return std::nullopt;
+}
+
+std::optional<uint32_t> place_of(const Reading& reading, const Word& label, uint32_t list) {
+  const auto& [name, labels] = reading.context.outline.lists[list];
+  const auto found = std::ranges::find(labels, label.text);
+  if (found != labels.end()) return static_cast<uint32_t>(found - labels.begin());
+  fail(reading, label.offset,
+       fmt::format("'{}' is not one of '{}'{}", label.text, name,
+                   suggestion(label.text, words_of(labels))));
+  return std::nullopt;
+}
+
+Term lower_label(const Reading& reading, const Word& label, ListId expected) {
+  const std::vector<LabelList>& lists = reading.context.outline.lists;
+  ListId list = expected;
+  Words known;
+  for (uint32_t i = 0; i < lists.size() && !expected; ++i) {
+    known.insert(known.end(), lists[i].labels.begin(), lists[i].labels.end());
+    if (std::ranges::count(lists[i].labels, label.text) == 0) continue;
+    if (list) {
+      return fail(reading, label.offset,
+                  fmt::format("'{0}' is in both '{1}' and '{2}': say which, as in {1}['{0}']",
+                              label.text, lists[*list].name, lists[i].name));
+    }
+    list = i;
+  }
+  if (!list) {
+    return fail(reading, label.offset,
+                fmt::format("no list under [labels] has '{}'{}", label.text,
+                            suggestion(label.text, known)));
+  }
+  const std::optional<uint32_t> place = place_of(reading, label, *list);
+  return place ? Term(constant(reading.context, static_cast<float>(*place)), list) : kNoExpr;
+}
+
+bool check_lists(const Reading& reading, size_t offset, ListId a, ListId b) {
+  if (!a || !b || a == b) return true;
+  const std::vector<LabelList>& lists = reading.context.outline.lists;
+  fail(reading, offset,
+       fmt::format("this mixes a label of '{}' with one of '{}'", lists[*a].name, lists[*b].name));
+  return false;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,368 @@
+#include "host/scenario/compile/links.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/values.h"
+#include "host/scenario/compile/vars.h"
+
+namespace droves::loader {
+namespace {
+
+Link declare_link(Context& context, KindId owner, const Value& entry) {
+  const Table table(entry, context.report);
+  table.allow({"of", "limit", "mutual", "from"});
+  const std::vector<KindId> kinds =
+      kinds_under(context.outline, table, "of", "the kind that it holds, or else 'from'", owner,
+                  context.report);
+  Link link = {entry.key, kinds.size() == 1 ? kinds.front() : kUnknownKind};
+  if (kinds.size() > 1) {
+    context.report.error(
+        table.location_of("of"),
+        "a link holds one kind, and several have this trait; \"kin\" is the agent's own");
+  }
+  if (table.find("limit") != nullptr) link.type = Link::Type::Limited;
+  if (!table.flag("mutual", false)) return link;
+  if (link.type == Link::Type::Limited)
+    context.report.error(table.location_of("limit"), "a mutual link takes no 'limit'");
+  if (link.of != owner && link.of != kUnknownKind) {
+    context.report.error(table.location_of("mutual"),
+                         "a mutual link is between agents of one kind; between two, give one a "
+                         "'limit' of 1 and the other a 'from'");
+  }
+  link.type = Link::Type::Mutual;
+  return link;
+}
+
+/// Those that a `from` link gathers, with no values yet. Empty after a fault.
+std::vector<Tally::Members> members_of(Context& context, KindId owner, const Value& entry) {
+  const Value& from = *find(entry, "from");
+  if (!expect(from, Value::Type::Text, context.report)) return {};
+  const size_t dot = from.text.find('.');
+  if (dot == std::string::npos) {
+    context.report.error(locate(from, 0),
+                         "'from' names a kind and its link, as in \"person.home\"");
+    return {};
+  }
+  const std::string name = from.text.substr(dot + 1);
+  std::vector<Tally::Members> members;
+  for (const KindId kind : kinds_named(context.outline, from.text.substr(0, dot), owner,
+                                       locate(from, 0), context.report)) {
+    const KindOutline& outline = context.outline.kinds[kind];
+    const std::optional<uint32_t> link = link_named(context, kind, name);
+    if (!link || outline.links.find(name) == nullptr) {
+      context.report.error(locate(from, dot + 1),
+                           fmt::format("kind '{}' has no link '{}' that holds an agent{}",
+                                       outline.name, name, suggestion(name, outline.links.keys())));
+      return {};
+    }
+    const KindId of = context.model.kinds[kind].links[*link].of;
+    if (of == kUnknownKind) return {};
+    if (of == owner) members.push_back({kind, *link});
+    if (of == owner || kind != context.outline.kind_names.index_of(from.text.substr(0, dot)))
+      continue;
+    context.report.error(locate(from, 0), fmt::format("'{}' holds a '{}', not a '{}'", from.text,
+                                                      context.outline.kinds[of].name,
+                                                      context.outline.kinds[owner].name));
+  }
+  return members;
+}
+
+bool is_none(const Reading& reading, const Syntax& syntax) {
+  if (!is_bare_name(syntax) || syntax.name.text != "none") return false;
+  const Outline& outline = reading.context.outline;
+  const Scope& scope = reading.scope;
+  const bool is_own = scope.kind && (contains(value_names(outline.kinds[*scope.kind]), "none") ||
+                                     outline.kinds[*scope.kind].senses.find("none") != nullptr);
+  const bool is_column = scope.row && (outline.metrics.find("none") != nullptr ||
+                                       outline.kind_names.find("none") != nullptr);
+  return !is_own && !is_column && outline.params.find("none") == nullptr &&
+         !(scope.bare_world_vars && outline.world_vars.find("none") != nullptr);
+}
+
+/// Whom a value names, if it is the name of an agent and of nothing else.
+Agents agents_in(const Reading& reading, const Syntax& syntax) {
+  if (syntax.type != Syntax::Type::Name || !syntax.args.empty()) return {};
+  const std::vector<Word> words = words_of(syntax);
+  const Agents agents = agents_if_named(reading, words);
+  if (agents.empty() || agents.front().subject.hops() == 0) return agents;
+  // Any other name hides a grid's.
+  const Context& context = reading.context;
+  const KindOutline& holder =
+      context.outline.kinds[agents_if_named(reading, syntax.owners).at(0).kind];
+  const bool is_declared = holder.links.find(syntax.name.text) != nullptr;
+  const bool is_hidden = contains(value_names(holder), syntax.name.text) ||
+                         context.outline.params.find(syntax.name.text) != nullptr;
+  return is_declared || !is_hidden ? agents : Agents{};
+}
+
+bool is_a_find(const Agents& agents) {
+  return !agents.empty() && agents.front().subject.who == Who::Find &&
+         agents.front().subject.hops() == 0;
+}
+
+/// Reports a value that names no agent.
+Agents require_agents(const Reading& reading, const Syntax& syntax) {
+  Agents agents = agents_in(reading, syntax);
+  if (!agents.empty()) return agents;
+  if (is_bare_name(syntax) && contains({"self", "other", "target"}, syntax.name.text)) {
+    return agents_named(reading, words_of(syntax), syntax.offset);
+  }
+  if (lower_keyed(reading, syntax, {}).expr != kNoExpr) {
+    fail(reading, syntax.offset,
+         "this must be an agent: self, other, target, a sense, a link or none");
+  }
+  return {};
+}
+
+std::string names_of(const Context& context, const Agents& agents) {
+  std::string text;
+  for (const Agent& agent : agents)
+    text +=
+        fmt::format("{}'{}'", text.empty() ? "" : " or ", context.outline.kinds[agent.kind].name);
+  return text;
+}
+
+ExprId are_same(const Reading& reading, size_t offset, const Agents& left, const Agents& right) {
+  Context& context = reading.context;
+  if (left.empty() || right.empty()) return kNoExpr;
+  std::optional<ExprId> any;
+  for (const Agent& a : left) {
+    for (const Agent& b : right) {
+      if (a.kind != b.kind) continue;
+      const ExprId same = context.model.exprs.add(
+          {.form = Form::Same,
+           .args = {is_somebody(context, {a}), is_somebody(context, {b}), kNoExpr}});
+      any = any ? operation(context, Op::Or, *any, same) : same;
+    }
+  }
+  // One kind of a trait may well be no match, where another is.
+  if (any || left.front().subject.who == Who::Other || right.front().subject.who == Who::Other) {
+    return any.value_or(constant(context, 0));
+  }
+  return fail(reading, offset,
+              fmt::format("a {} is never a {}", names_of(context, left), names_of(context, right)));
+}
+
+/// Restates a sum's term, which was read on the owner with the member as `other`, on the member.
+ExprId on_member(const Reading& reading, size_t offset, ExprId term, uint32_t link) {
+  Context& context = reading.context;
+  const Subject owner = Subject{}.through(link);
+  return rewrite(context, term, [&](Expr node) {
+    const bool spans_both = node.subject == Subject{Who::Other} &&
+                            (node.form == Form::Distance || node.form == Form::Offset);
+    const std::optional<Subject> moved =
+        spans_both ? owner
+                   : joined(node.subject.who == Who::Self ? owner : Subject{}, node.subject);
+    if (node.form == Form::Free)
+      return fail(reading, offset,
+                  "'free' cannot be summed over a link: seats are counted with the senses");
+    if (!moved) return fail(reading, offset, too_many_links());
+    // A draw is the member's own.
+    node.subject = node.salt == Salt::OtherId ? Subject{} : *moved;
+    node.salt = Salt::None;
+    const ExprId read = context.model.exprs.add(node);
+    return spans_both && node.form == Form::Offset ? operation(context, Op::Negate, read) : read;
+  });
+}
+
+/// Between a call's brackets, with no spaces.
+std::string spelling_of_argument(const Reading& reading, const Syntax& call) {
+  std::string text = spelling(reading.text.text, call)
+                         .substr(call.name.offset - call.offset + call.name.text.size());
+  std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
+  return text;
+}
+
+/// With no call, it counts.
+ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
+                  const Syntax* call) {
+  Context& context = reading.context;
+  const std::string name =
+      std::string(link.text) +
+      (call != nullptr ? ".sum" + spelling_of_argument(reading, *call) : ".count") +
+      (call != nullptr && reading.scope.each ? fmt::format("[{}]", reading.scope.each->second)
+                                             : "");
+  const auto place = [&] {
+    const std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
+    return static_cast<uint32_t>(std::ranges::find(tallies, name, &Tally::name) - tallies.begin());
+  };
+  if (place() == context.model.kinds[agent.kind].tallies.size()) {
+    Tally tally = {
+        name, members_of(context, agent.kind, *from_link_named(context, agent.kind, link.text))};
+    if (tally.members.empty()) return kNoExpr;
+    for (Tally::Members& members :
+         call != nullptr ? std::span(tally.members) : std::span<Tally::Members>()) {
+      const Scope scope = {.place = "a sum over a link",
+                           .kind = agent.kind,
+                           .other = members.kind,
+                           .salt = Salt::OtherId,
+                           .each = reading.scope.each};
+      Streams streams(context.outline.kinds[agent.kind].name, "links." + name);
+      const ExprId term =
+          on_member(reading, call->offset,
+                    lower({context, reading.text, scope, streams}, call->args[0]), members.link);
+      if (term == kNoExpr) return kNoExpr;
+      members.value = {term, site_of(context, reading.text)};
+    }
+    context.model.tallies.emplace_back(agent.kind, place());
+    context.model.kinds[agent.kind].tallies.push_back(std::move(tally));
+  }
+  return context.model.exprs.add({.form = Form::Tally, .subject = agent.subject, .index = place()});
+}
+
+ExprId count_sensed(const Reading& reading, const Agents& parts) {
+  std::vector<ExprId> counts;
+  for (const Agent& part : parts) {
+    reading.context.model.kinds[reading.scope.kind.value()].senses[part.subject.which].counted =
+        true;
+    counts.push_back(
+        reading.context.model.exprs.add({.form = Form::Count, .subject = part.subject}));
+  }
+  return sum_of(reading.context, counts);
+}
+
+ExprId sum_sensed(const Reading& reading, const Agents& parts, const Syntax& call) {
+  Context& context = reading.context;
+  const Streams streams = reading.streams;
+  std::vector<ExprId> terms;
+  for (const Agent& part : parts) {
+    const Scope scope = {.place = "a sum over a sense",
+                         .kind = reading.scope.kind,
+                         .other = part.kind,
+                         .salt = Salt::OtherId,
+                         .each = reading.scope.each};
+    reading.streams = streams;
+    const SenseSum sum = {part.subject.which,
+                          {lower({context, reading.text, scope, reading.streams}, call.args[0]),
+                           site_of(context, reading.text)}};
+    if (sum.value.expr == kNoExpr) return kNoExpr;
+    std::vector<SenseSum>& sums = context.model.kinds[reading.scope.kind.value()].sums;
+    const auto index =
+        static_cast<uint32_t>(std::ranges::find_if(sums,
+                                                   [&](const SenseSum& known) {
+                                                     return known.sense == sum.sense &&
+                                                            known.value.expr == sum.value.expr;
+                                                   }) -
+                              sums.begin());
+    if (index == sums.size()) sums.push_back(sum);
+    terms.push_back(
+        context.model.exprs.add({.form = Form::Sum, .subject = part.subject, .index = index}));
+  }
+  return sum_of(context, terms);
+}
+
+/// The count, the sum or the mean, as the syntax asks.
+template <class Count, class Sum>
+ExprId reduce(const Reading& reading, const Syntax& syntax, Count count, Sum sum) {
+  if (syntax.type == Syntax::Type::Name) return count();
+  if (!check_arity(reading, syntax, 1, 1)) return kNoExpr;
+  const ExprId total = sum();
+  if (syntax.name.text == "sum") return total;
+  Context& context = reading.context;
+  return operation(context, Op::Divide, total,
+                   operation(context, Op::Max, count(), constant(context, 1)));
+}
+
+}  // namespace
+
+void declare_links(Context& context) {
+  for (KindId kind = 0; kind < context.model.kinds.size(); ++kind) {
+    for (const Value& entry : context.outline.kinds[kind].links.entries()) {
+      if (from_link_named(context, kind, entry.key) != nullptr) continue;
+      context.model.kinds[kind].links.push_back(declare_link(context, kind, entry));
+    }
+  }
+}
+
+void compile_links(Context& context, KindId kind) {
+  const Section links = birth_section(context, kind).child("links");
+  for (const Value& entry : links.table().entries()) {
+    const Section section = links.child(entry.key);
+    const std::optional<uint32_t> index = link_named(context, kind, entry.key);
+    if (!index) {
+      section.table().allow({"from"});
+      members_of(context, kind, entry);
+      continue;
+    }
+    const KindId of = context.model.kinds[kind].links[*index].of;
+    if (of == kUnknownKind) continue;
+    const ExprId limit = section.in({.place = "a link's limit", .kind = of, .links = false})
+                             .expr("limit", maths::infinity());
+    context.model.kinds[kind].links[*index].limit = limit;
+  }
+}
+
+std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& comparison) {
+  if (comparison.op != Op::Equal && comparison.op != Op::NotEqual) return std::nullopt;
+  const auto is_agent = [&](const Syntax& side) {
+    const Agents agents = agents_in(reading, side);
+    return is_none(reading, side) || (!agents.empty() && !is_a_find(agents)) ||
+           (is_bare_name(side) && contains({"self", "other", "target"}, side.name.text));
+  };
+  const Syntax& a = comparison.args[0];
+  const Syntax& b = comparison.args[1];
+  if (!is_agent(a) && !is_agent(b)) return std::nullopt;
+  Context& context = reading.context;
+  ExprId same = kNoExpr;
+  if (is_none(reading, a) || is_none(reading, b)) {
+    same = operation(context, Op::Not,
+                     is_somebody(context, require_agents(reading, is_none(reading, a) ? b : a)));
+  } else {
+    const Agents left = require_agents(reading, a);
+    same = are_same(reading, comparison.offset, left, require_agents(reading, b));
+  }
+  return comparison.op == Op::Equal ? same : operation(context, Op::Not, same);
+}
+
+std::optional<Linked> linked_by(const Reading& reading, const Syntax& value, KindId of) {
+  if (is_bare_name(value) && value.name.text == "none" && agents_in(reading, value).empty())
+    return Linked{};
+  const Agents agents = require_agents(reading, value);
+  if (agents.empty() || of == kUnknownKind) return std::nullopt;
+  const auto fitting = std::ranges::find(agents, of, &Agent::kind);
+  if (fitting != agents.end()) return Linked{fitting->subject};
+  fail(reading, value.offset,
+       fmt::format("this must be a '{}', and is a {}", reading.context.outline.kinds[of].name,
+                   names_of(reading.context, agents)));
+  return std::nullopt;
+}
+
+ExprId count_linked(const Reading& reading, const Agent& agent, const Word& link) {
+  return read_tally(reading, agent, link, nullptr);
+}
+
+std::optional<ExprId> gather(const Reading& reading, const Syntax& syntax) {
+  const bool is_call = syntax.type == Syntax::Type::Call;
+  if (syntax.owners.empty() || !(is_call ? contains({"sum", "mean"}, syntax.name.text)
+                                         : syntax.name.text == "count" && syntax.args.empty())) {
+    return std::nullopt;
+  }
+  const Word& last = syntax.owners.back();
+  const Agents holders =
+      agents_if_named(reading, std::span(syntax.owners).first(syntax.owners.size() - 1));
+  const auto gathers = [&](const Agent& holder) {
+    return from_link_named(reading.context, holder.kind, last.text) != nullptr;
+  };
+  if (!holders.empty() && std::ranges::all_of(holders, gathers)) {
+    return read_agents(reading, holders,
+                       [&](const Agent& holder) {
+                         return reduce(
+                             reading, syntax, [&] { return count_linked(reading, holder, last); },
+                             [&] { return read_tally(reading, holder, last, &syntax); });
+                       })
+        .expr;
+  }
+  const Agents parts = agents_if_named(reading, syntax.owners);
+  if (!is_a_find(parts)) return std::nullopt;
+  // A value of its own named `count` hides this one.
+  if (!is_call && contains(value_names(reading.context.outline.kinds[parts.front().kind]), "count"))
+    return std::nullopt;
+  return reduce(
+      reading, syntax, [&] { return count_sensed(reading, parts); },
+      [&] { return sum_sensed(reading, parts, syntax); });
+}
+
+}  // namespace droves::loader

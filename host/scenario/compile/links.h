@@ -1,0 +1,23 @@
+// Links: declaring them, comparing and setting them, and sums over several agents.
+#pragma once
+
+#include "host/scenario/compile/agents.h"
+
+namespace droves::loader {
+
+/// Lists every kind's stored links in the model, so that names can pass through them.
+void declare_links(Context& context);
+/// Their limits, and the faults in `from` links that nothing reads.
+void compile_links(Context& context, KindId kind);
+
+/// Empty unless this is an `==` or `!=` of agents. Two senses are compared as numbers.
+std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& comparison);
+/// The agent of this kind that the value names, or `none`. Empty after a fault.
+std::optional<Linked> linked_by(const Reading& reading, const Syntax& value, KindId of);
+
+/// How many point at the agent by its `from` link.
+ExprId count_linked(const Reading& reading, const Agent& agent, const Word& link);
+/// `.count`, `.sum(e)` or `.mean(e)`. Empty unless it follows a sense or a `from` link.
+std::optional<ExprId> gather(const Reading& reading, const Syntax& syntax);
+
+}  // namespace droves::loader

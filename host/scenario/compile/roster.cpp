@@ -1,0 +1,218 @@
+#include "host/scenario/compile/roster.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/scenario/compile/values.h"
+#include "host/scenario/text/csv.h"
+#include "host/scenario/text/tokens.h"
+#include "model/dna.h"
+
+namespace droves::loader {
+namespace {
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lowered;
+}
+
+/// An exact match, or else one in another case. The list's size if there is neither.
+size_t place_among(const Words& words, std::string_view word) {
+  auto found = std::ranges::find(words, word);
+  if (found == words.end()) found = std::ranges::find(words, lower_case(word), lower_case);
+  return static_cast<size_t>(found - words.begin());
+}
+
+class RosterReader {
+ public:
+  RosterReader(Context& context, KindId kind, const Attachment& file)
+      : context_(context),
+        kind_(context.model.kinds[kind]),
+        outline_(context.outline.kinds[kind]),
+        csv_(file.bytes, file.name),
+        file_(file.name) {}
+
+  Roster read() {
+    const std::vector<Cell> header = csv_.next_row();
+    for (const Cell& cell : header) columns_.push_back(column_for(cell));
+    if (std::ranges::none_of(
+            columns_, [](const std::optional<size_t>& column) { return column.has_value(); })) {
+      throw InputError(
+          {file_, header.empty() ? 0 : header[0].line},
+          fmt::format("the first row must name the columns: x, y, dna, or vars and genes of '{}'",
+                      kind_.name));
+    }
+    for (std::vector<Cell> row; !(row = csv_.next_row()).empty(); ++roster_.rows) {
+      if (row.size() > header.size()) {
+        error(row[header.size()], fmt::format("this row has {} cells, and the header {}; a decimal "
+                                              "takes a point, unless semicolons part the cells",
+                                              row.size(), header.size()));
+      }
+      row.resize(header.size());
+      for (size_t i = 0; i < row.size(); ++i) {
+        if (const std::optional<size_t> column = columns_[i]) take(*column, row[i]);
+      }
+    }
+    return std::move(roster_);
+  }
+
+ private:
+  // Columns are numbered as the kind's slots are, and then these.
+  enum Extra : uint8_t { kAge, kGeneration, kDna };
+
+  void error(const Cell& cell, std::string message) {
+    context_.report.error(csv_.locate(cell), std::move(message));
+  }
+
+  /// Empty for one that is not read.
+  std::optional<size_t> column_for(const Cell& cell) {
+    // As in a dump, where the plain names are taken.
+    std::vector<std::string> names;
+    for (const Slot& slot : kind_.slots)
+      names.push_back(slot.name == "action" || slot.name == "dna" ? "values." + slot.name
+                                                                  : slot.name);
+    names.insert(names.end(), {"age", "generation"});
+    if (!kind_.dna.start.empty()) names.emplace_back("dna");
+    const Words known(names.begin(), names.end());
+    std::string name = cell.text;
+    std::erase(name, '\'');
+    const size_t column = place_among(known, name);
+    if (column == known.size()) {
+      if (!name.empty() && name != "action" && !contains(value_names(outline_), name)) {
+        context_.report.warn(csv_.locate(cell),
+                             fmt::format("the column '{}' is ignored, as '{}' has no such var{}",
+                                         cell.text, kind_.name, suggestion(name, known)));
+      }
+      return std::nullopt;
+    }
+    if (std::ranges::count(columns_, column) == 0) return column;
+    error(cell, fmt::format("there are two columns named '{}'", cell.text));
+    return std::nullopt;
+  }
+
+  void take(size_t column, const Cell& cell) {
+    if (column < kind_.slots.size())
+      return roster_.slots[static_cast<uint32_t>(column)].push_back(
+          value_of(kind_.slots[column], cell));
+    if (column - kind_.slots.size() == kDna) return take_dna(cell);
+    const double count = cell.text.empty() ? 0 : number_in(cell);
+    const bool fits = count >= 0 && count <= UINT32_MAX && count == std::floor(count);
+    if (!fits)
+      error(cell,
+            fmt::format("an age or a generation is a whole number from 0 up, not {}", cell.text));
+    (column - kind_.slots.size() == kAge ? roster_.ages : roster_.generations)
+        .push_back(fits ? static_cast<uint32_t>(count) : 0);
+  }
+
+  std::optional<double> parse(std::string text) const {
+    if (const size_t truth = place_among({"false", "true"}, text); truth < 2)
+      return static_cast<double>(truth);
+    if (csv_.has_decimal_commas()) std::ranges::replace(text, ',', '.');
+    if (text.starts_with("\xe2\x88\x92")) text.replace(0, 3, "-");
+    const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
+    double number = 0;
+    const auto [end, fault] = std::from_chars(first, text.data() + text.size(), number);
+    if (fault != std::errc() || end != text.data() + text.size() || std::isinf(number) ||
+        !fits_float(number))
+      return std::nullopt;
+    return number;
+  }
+
+  double number_in(const Cell& cell) {
+    const std::optional<double> number = parse(cell.text);
+    if (number) return *number;
+    const bool is_grouped = cell.text.find_first_of(", ") != std::string::npos &&
+                            cell.text.find_first_not_of("0123456789,.- ") == std::string::npos;
+    error(cell,
+          fmt::format("'{}' is not a number that a var can hold{}", cell.text,
+                      is_grouped ? "; write a decimal point, and do not group thousands" : ""));
+    return 0;
+  }
+
+  float value_of(const Slot& slot, const Cell& cell) {
+    if (cell.text.empty()) return maths::nan();
+    if (slot.list) {
+      const LabelList& list = context_.outline.lists[*slot.list];
+      const Words labels(list.labels.begin(), list.labels.end());
+      // A dump puts a quote before what a spreadsheet would take for a formula.
+      const size_t place =
+          place_among(labels, std::string_view(cell.text).substr(cell.text[0] == '\'' ? 1 : 0));
+      if (place < labels.size()) return static_cast<float>(place);
+      if (!parse(cell.text)) {
+        error(cell, fmt::format("'{}' is not one of '{}'{}", cell.text, list.name,
+                                suggestion(cell.text, labels)));
+        return 0;
+      }
+    }
+    const auto value = static_cast<float>(number_in(cell));
+    warn_if_outside(slot, cell, value);
+    return value + 0.0F;
+  }
+
+  void warn_if_outside(const Slot& slot, const Cell& cell, float value) {
+    const World& world = context_.model.world;
+    const bool is_place = slot.role == Slot::Role::X || slot.role == Slot::Role::Y;
+    const float low = is_place ? 0 : settled_value(context_, slot.min).value_or(value);
+    const float high =
+        settled_value(context_, is_place ? (slot.role == Slot::Role::X ? world.width : world.height)
+                                         : slot.max)
+            .value_or(value);
+    if ((value >= low && value <= high) || !warned_.insert(slot.name).second) return;
+    context_.report.warn(
+        csv_.locate(cell),
+        fmt::format("{} is outside the bounds of '{}', and will be brought inside them", cell.text,
+                    slot.name));
+  }
+
+  void take_dna(const Cell& cell) {
+    std::vector<uint8_t> letters = kind_.dna.start;
+    if (cell.text.find_first_not_of("ACGTacgt") != std::string::npos ||
+        (!cell.text.empty() && cell.text.size() != letters.size())) {
+      error(cell, fmt::format("the DNA of '{}' is {} of the letters A, C, G and T", kind_.name,
+                              letters.size()));
+    } else {
+      std::ranges::transform(cell.text, letters.begin(), [](char letter) {
+        return static_cast<uint8_t>(std::string_view("ACGTacgt").find(letter) % 4);
+      });
+    }
+    roster_.dna.resize(dna::words_for(letters.size()));
+    for (std::vector<uint32_t>& words : roster_.dna) words.push_back(0);
+    for (size_t i = 0; i < letters.size(); ++i) {
+      roster_.dna[i / dna::kLettersPerWord].back() |= uint32_t{letters[i]}
+                                                      << 2 * (i % dna::kLettersPerWord);
+    }
+  }
+
+  Context& context_;
+  const Kind& kind_;
+  const KindOutline& outline_;
+  CsvReader csv_;
+  std::string file_;
+  std::vector<std::optional<size_t>> columns_;
+  std::set<std::string> warned_;
+  Roster roster_;
+};
+
+}  // namespace
+
+Roster read_roster(const Table& start, Context& context, KindId kind) {
+  start.allow({"file"});
+  const Value* name = start.find("file");
+  if (name == nullptr)
+    context.report.error(start.location(), "'start' is a number, or { file = \"NAME.csv\" }");
+  if (name == nullptr || !expect(*name, Value::Type::Text, context.report)) return {};
+  const std::optional<Attachment> file = context.attachments.open(*name, context.report);
+  if (!file) return {};
+  Roster roster = RosterReader(context, kind, *file).read();
+  // The count goes through a float32.
+  if (roster.rows > limits::kCells)
+    context.report.error({file->name},
+                         fmt::format("the table has more than {} rows", limits::kCells));
+  return roster;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,215 @@
+#include "host/scenario/compile/traits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/scenario/compile/table.h"
+#include "host/scenario/limits.h"
+#include "host/scenario/text/merge.h"
+#include "host/scenario/text/tokens.h"
+
+namespace droves::loader {
+namespace {
+
+bool is_table(const Value* value) { return value != nullptr && value->type == Value::Type::Table; }
+bool is_list(const Value* value) { return value != nullptr && value->type == Value::Type::Array; }
+
+size_t size_of(const Value& value) {
+  size_t size = 1 + value.text.size() / 64;
+  for (const Value& item : value.items) size += size_of(item);
+  return size;
+}
+
+Value take(Value& table, std::string_view key) {
+  const auto found = std::ranges::find(table.items, key, &Value::key);
+  if (found == table.items.end()) return {};
+  Value taken = std::move(*found);
+  table.items.erase(found);
+  return taken;
+}
+
+/// Lays a trait or a kind over what is gathered so far. Rules add up.
+void add_layer(Value& gathered, Value layer) {
+  Value* below = find(gathered, "rules");
+  if (is_list(below) && is_list(find(layer, "rules"))) {
+    Value rules = take(layer, "rules");
+    std::ranges::move(rules.items, std::back_inserter(below->items));
+  }
+  lay_over(gathered, std::move(layer));
+}
+
+class Expander {
+ public:
+  Expander(const Value& document, Report& report)
+      : report_(report), traits_(Table(document, report).child("traits")), expansion_{document} {}
+
+  Expansion run() {
+    for (const Value& trait : traits_.entries()) expansion_.traits[trait.key];
+    Value* kinds = find(expansion_.document, "kinds");
+    if (!is_table(kinds)) return std::move(expansion_);
+    for (KindId id = 0; id < kinds->items.size(); ++id) {
+      expansion_.adverts[kinds->items[id].key];
+      if (is_table(&kinds->items[id])) take_on_traits(kinds->items[id], id);
+    }
+    for (Value& kind : kinds->items) {
+      if (!is_table(&kind) || find(kind, "adverts") == nullptr) continue;
+      const Value adverts = take(kind, "adverts");
+      for (const Value& advert : Table(adverts, report_).entries()) offer(kind.key, advert, *kinds);
+    }
+    for (const Value& trait : traits_.entries()) {
+      if (!expansion_.traits[trait.key].empty()) continue;
+      report_.warn(locate(trait.key_at),
+                   fmt::format("no kind has the trait '{}', so it is not checked", trait.key));
+    }
+    return std::move(expansion_);
+  }
+
+ private:
+  Value copy_of(const Value& value) {
+    copied_ += size_of(value);
+    if (copied_ > limits::kExpandedValues) {
+      report_.error(
+          locate(value.key_at),
+          fmt::format(
+              "with its traits and adverts written out, the scenario has more than {} values",
+              limits::kExpandedValues));
+      report_.throw_if_failed();
+    }
+    return value;
+  }
+
+  /// Lists the traits that `owner` is, each after those that it is in turn.
+  void gather(const Value& owner, std::vector<const Value*>& open,
+              std::vector<const Value*>& found) {
+    for (const Value& name : one_or_many(find(owner, "is"))) {
+      if (!expect(name, Value::Type::Text, report_)) continue;
+      const Value* trait = traits_.find(name.text);
+      if (trait == nullptr) {
+        report_.error(locate(name, 0), fmt::format("unknown trait '{}'{}", name.text,
+                                                   suggestion(name.text, traits_.keys())));
+      } else if (std::ranges::count(open, trait) != 0) {
+        report_.error(locate(name, 0),
+                      fmt::format("a cycle among traits: '{}' is itself", name.text));
+      } else if (std::ranges::count(found, trait) == 0 &&
+                 expect(*trait, Value::Type::Table, report_)) {
+        open.push_back(trait);
+        gather(*trait, open, found);
+        open.pop_back();
+        found.push_back(trait);
+      }
+    }
+  }
+
+  /// `own` is what the kind has in the same place: what it sets itself settles the matter.
+  void report_clashes(const Value& gathered, const Value& trait, const Value* own, bool at_top) {
+    for (const Value& item : trait.items) {
+      const Value* earlier = find(gathered, item.key);
+      if (earlier == nullptr || (at_top && item.key == "rules")) continue;
+      const Value* mine = is_table(own) ? find(*own, item.key) : nullptr;
+      if (is_table(earlier) && is_table(&item)) {
+        report_clashes(*earlier, item, mine, false);
+      } else if (mine == nullptr) {
+        report_.error(locate(item.key_at),
+                      fmt::format("'{}' and '{}' set the same key of one kind; set it in the kind, "
+                                  "or in just one trait",
+                                  earlier->path, item.path));
+      }
+    }
+  }
+
+  void take_on_traits(Value& kind, KindId id) {
+    std::vector<const Value*> open;
+    std::vector<const Value*> traits;
+    gather(kind, open, traits);
+    Value gathered = {.at = kind.at, .key = kind.key, .key_at = kind.key_at, .path = kind.path};
+    for (const Value* trait : traits) {
+      expansion_.traits[trait->key].push_back(id);
+      Value layer = copy_of(*trait);
+      take(layer, "is");
+      report_clashes(gathered, layer, &kind, true);
+      add_layer(gathered, std::move(layer));
+    }
+    add_layer(gathered, std::move(kind));
+    kind = std::move(gathered);
+  }
+
+  /// Empty if `for` is at fault.
+  std::vector<KindId> users_of(const Table& advert, const Value& kinds) {
+    const Value* name = advert.find("for");
+    if (name == nullptr) {
+      report_.error(advert.location(),
+                    fmt::format("'{}' needs 'for': the kind that may use it", advert.path()));
+    }
+    if (name == nullptr || !expect(*name, Value::Type::Text, report_)) return {};
+    const Table all(kinds, report_);
+    if (const auto kind = all.index_of(name->text)) return {*kind};
+    if (expansion_.traits.contains(name->text)) return expansion_.traits[name->text];
+    report_.error(locate(*name, 0), fmt::format("unknown kind '{}'{}", name->text,
+                                                suggestion(name->text, all.keys())));
+    return {};
+  }
+
+  /// False if there is no room for it, in which case the outline reports what is in the way.
+  static bool add_to(Value& kind, const std::string& group, Value entry) {
+    if (!is_table(&kind)) return false;
+    if (find(kind, group) == nullptr) {
+      insert(kind,
+             {.at = kind.at, .key = group, .key_at = kind.key_at, .path = kind.path + "." + group});
+    }
+    Value& table = *find(kind, group);
+    if (!is_table(&table) || find(table, entry.key) != nullptr) return false;
+    insert(table, std::move(entry));
+    return true;
+  }
+
+  void offer(const std::string& owner, const Value& advert, Value& kinds) {
+    const Table table(advert, report_);
+    if (!is_table(&advert)) return;
+    if (!is_word(advert.key)) {
+      return report_.error(
+          locate(advert.key_at),
+          fmt::format("'{}' cannot name an advert: use the letters a to z, digits and '_'",
+                      advert.key));
+    }
+    for (const std::string_view key : {"target", "to"}) {
+      if (table.find(key) == nullptr) continue;
+      return report_.error(
+          table.location_of(key),
+          fmt::format("an advert has no '{}': its target is the agent that offers it", key));
+    }
+    const auto text = [&](const std::string& key, const std::string& value) {
+      return Value{.type = Value::Type::Text,
+                   .text = value,
+                   .at = advert.key_at,
+                   .key = key,
+                   .key_at = advert.key_at,
+                   .path = advert.path + "." + key};
+    };
+    const std::string name = owner + "." + advert.key;
+    for (const KindId user : users_of(table, kinds)) {
+      Value action = copy_of(advert);
+      Value sense = {.at = advert.at, .key = name, .key_at = advert.key_at, .path = advert.path};
+      action.key = name;
+      take(action, "for");
+      insert(action, text("target", name));
+      insert(sense, text("of", owner));
+      if (table.find("within") != nullptr) insert(sense, take(action, "within"));
+      Value& kind = kinds.items[user];
+      if (add_to(kind, "senses", std::move(sense)) && add_to(kind, "actions", std::move(action))) {
+        expansion_.adverts[kind.key].insert(name);
+      }
+    }
+  }
+
+  Report& report_;
+  Table traits_;
+  Expansion expansion_;
+  size_t copied_ = 0;
+};
+
+}  // namespace
+
+Expansion expand(const Value& document, Report& report) { return Expander(document, report).run(); }
+
+}  // namespace droves::loader

@@ -1,0 +1,173 @@
+#include "host/scenario/compile/vars.h"
+
+#include <fmt/format.h>
+
+#include "model/limits.h"
+
+namespace droves::loader {
+namespace {
+
+Section section_of(Context& context, std::optional<KindId> owner, const Stored& var) {
+  return birth_section(context, owner).child(var.is_gene ? "genes" : "vars").child(var.name);
+}
+
+Section section_of(Context& context, std::optional<KindId> owner, const Stored& var,
+                   uint32_t slot) {
+  const Section whole = section_of(context, owner, var);
+  return var.per ? whole.for_label(*var.per, slot - var.first) : whole;
+}
+
+bool is_bag(const Section& section, std::optional<KindId> owner, const Stored& var) {
+  return owner && var.per && var.slots <= limits::kGoods &&
+         section.table().find("slots") != nullptr;
+}
+
+Bag compile_bag(Context& context, std::optional<KindId> owner, const Stored& var) {
+  const Section whole = section_of(context, owner, var);
+  Bag bag = {
+      std::string(var.name), var.first, operation(context, Op::Floor, whole.expr("slots", 0)), {}};
+  for (uint32_t good = 0; good < var.slots; ++good) {
+    const Section section =
+        whole.in({.place = "a 'stack'", .running = false}).for_label(var.per.value(), good);
+    const Formula stack = section.element("stack", 1);
+    const float size = settled_value(context, stack.expr).value_or(1);
+    if (!maths::is_finite(size) || size <= 0) {
+      context.report.error(
+          context.model.sites[stack.site].location,
+          fmt::format("a stack holds more than 0, and less than inf, not {}", size));
+    }
+    bag.stacks.push_back(stack.expr);
+  }
+  return bag;
+}
+
+/// What the slots that the other goods leave would hold of this one.
+ExprId space_for(Context& context, const Bag& bag, uint32_t slot) {
+  ExprId left = bag.slots;
+  for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
+    if (bag.first + good == slot) continue;
+    const ExprId amount = context.model.exprs.add({.form = Form::Slot, .index = bag.first + good});
+    left = operation(context, Op::Subtract, left,
+                     ceiling(context, operation(context, Op::Divide, amount, bag.stacks[good])));
+  }
+  return operation(context, Op::Multiply, left, bag.stacks[slot - bag.first]);
+}
+
+std::optional<Need> compile_need(const Section& var) {
+  if (var.table().find("need") == nullptr) return std::nullopt;
+  const Section section = var.child("need");
+  section.table().allow({"above", "below"});
+  if (section.table().entries().size() != 1) {
+    var.error("need",
+              "'need' is { above = THRESHOLD } or { below = THRESHOLD }: where it is unmet");
+  }
+  const bool above = section.table().find("above") != nullptr;
+  return Need{section.element(above ? "above" : "below", 0).expr, above};
+}
+
+void check_keys(const Section& section, std::optional<KindId> owner, const Stored& var) {
+  const Table& table = section.table();
+  if (var.is_gene) return table.allow({"start", "chance", "step", "min", "max", "label"});
+  if (!owner) return table.allow({"start", "min", "max", "label", "per"});
+  table.allow({"start", "min", "max", "label", "per", "slots", "stack", "need"});
+  if (table.find("slots") == nullptr) {
+    if (table.find("stack") != nullptr)
+      section.error("stack", "only a bag has a 'stack': give this var 'slots'");
+  } else if (table.find("per") == nullptr) {
+    section.error("slots", "a bag needs 'per': the list of its goods");
+  } else if (var.slots > limits::kGoods) {
+    section.error(
+        "slots", fmt::format("a bag may have at most {} goods, not {}", limits::kGoods, var.slots));
+  }
+}
+
+Slot compile_slot(Context& context, std::optional<KindId> owner, const Stored& var,
+                  uint32_t index) {
+  const Section section = section_of(context, owner, var, index);
+  std::string label;
+  if (var.per)
+    label = fmt::format("[{}]", context.outline.lists[*var.per].labels[index - var.first]);
+  Slot slot = unbounded_slot(context, var.entry->key + label,
+                             var.is_gene ? Slot::Role::Gene : Slot::Role::Var,
+                             section.element("start", 0, var.list));
+  slot.min = section
+                 .element("min", var.list || is_bag(section, owner, var) ? 0 : -maths::infinity(),
+                          var.list)
+                 .expr;
+  slot.max = max_of(context, owner, var, index);
+  slot.site = add_site(context, {locate(var.entry->key_at), var.entry->path + label, slot.name});
+  slot.list = var.list;
+  if (var.is_gene) {
+    slot.chance = section.formula("chance", 0);
+    slot.step = section.formula("step", 0);
+  } else if (owner) {
+    slot.need = compile_need(section);
+  }
+  return slot;
+}
+
+}  // namespace
+
+Section birth_section(Context& context, std::optional<KindId> owner) {
+  if (!owner) {
+    return {context,
+            context.outline.world,
+            {.place = "a world var's start or bounds", .bare_world_vars = true},
+            "",
+            ""};
+  }
+  const KindOutline& kind = context.outline.kinds[*owner];
+  return {context,
+          kind.table,
+          {.place = "a value at birth, or its bounds", .kind = owner, .links = false},
+          kind.name,
+          ""};
+}
+
+Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula start) {
+  const Formula zero{constant(context, 0), start.site};
+  return {.name = std::move(name),
+          .role = role,
+          .start = start,
+          .min = constant(context, -maths::infinity()),
+          .max = constant(context, maths::infinity()),
+          .site = start.site,
+          .chance = zero,
+          .step = zero};
+}
+
+void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slot>& slots) {
+  for (const Stored& var :
+       owner ? context.outline.kinds[*owner].stored : context.outline.world_stored) {
+    if (var.entry == nullptr) continue;
+    const Section section = section_of(context, owner, var);
+    check_keys(section, owner, var);
+    for (uint32_t i = 0; i < var.slots; ++i)
+      slots.push_back(compile_slot(context, owner, var, var.first + i));
+    if (!is_bag(section, owner, var)) continue;
+    const Bag bag = compile_bag(context, owner, var);
+    std::vector<Bag>& bags = context.model.kinds[owner.value()].bags;
+    for (Slot& good : std::span(slots).last(var.slots))
+      good.bag = static_cast<uint32_t>(bags.size());
+    bags.push_back(bag);
+  }
+}
+
+ExprId max_of(Context& context, std::optional<KindId> owner, const Stored& var, uint32_t slot) {
+  if (const auto known = context.maxes.find({owner, slot}); known != context.maxes.end())
+    return known->second;
+  const Section section = section_of(context, owner, var, slot);
+  const float last = var.list
+                         ? static_cast<float>(context.outline.lists[*var.list].labels.size() - 1)
+                         : maths::infinity();
+  ExprId most = section.element("max", last, var.list).expr;
+  if (is_bag(section, owner, var)) {
+    const ExprId space = space_for(context, compile_bag(context, owner, var), slot);
+    most = constant_value(context, most) == maths::infinity()
+               ? space
+               : operation(context, Op::Min, most, space);
+  }
+  return context.maxes[{owner, slot}] = most;
+}
+
+}  // namespace droves::loader

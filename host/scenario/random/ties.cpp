@@ -1,0 +1,85 @@
+#include "host/scenario/random/ties.h"
+
+#include <fmt/format.h>
+
+#include "host/scenario/random/phrases.h"
+#include "host/scenario/text/attachments.h"
+
+namespace droves::generator {
+namespace {
+
+void write_trait(Script& script, const Grammar& world, const Role& trait) {
+  script.line(world, R"-(
+[traits.t.vars]
+job = { label = "abc", start = "@{'b'|id % 3|floor(3 * random())}" }
+skill = { per = "abc", start = @{"each + random()"|{ a = 1, c = "$term" }}@{|, max = 4|, min = 0, need = { above = "$share" }} }
+bag = { per = "abc", slots = @{2|3|"1 + id % 4"}, stack = @{1|2|{ a = 3, b = 0.5 }}@{|, start = "id % 3"|, max = 3} }
+
+[traits.t.links]
+mate = { of = "kin", mutual = true })-");
+  script.line(reading(world, "own", values_of(trait), 6), R"-(
+[traits.t.derived]
+kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|mate.mate == self|mate != none}"
+
+[[traits.t.rules]]
+when = "random() < 0.1"
+do = "@{mate = none|bag[job] -= 1|job = (job + 1) % 3}")-");
+}
+
+void write_grid(Script& script, const Grammar& world, const Role& grid) {
+  script.line(reading(world, "own", values_of(grid), 6), R"-(
+[kinds.turf]
+grid = "max(wide, high) / @{1|3|5.5|6.2}"
+vars.v0 = { start = "@{noise(x / unit, y / unit)|index|3}", min = 0@{|, max = 5} }
+derived.beside = "around(@{v0|v0 + $term}@{|, 8})"
+rules = [{ on = "@{tick|tick|dawn|birth}", do = "v0 @{=|+=} @{0.5 * beside|beside - v0|$value}" }])-");
+}
+
+void write_event(Script& script, const Grammar& world, const std::string& name, const Cast& cast) {
+  script.line(world, fmt::format(R"-(
+[events.{}]
+at = "@{{tick == @{{0|3|20|41}}|tick > 5 and random() < 0.1|day == 2|count({}) > 30|$test}}")-",
+                                 name, cast.front().name));
+  Grammar grammar = world;
+  if (script.dice().percent(25)) {
+    add_world_deeds(grammar, cast);
+    return script.line(grammar, "do = $deeds");
+  }
+  const Role& role = script.dice().pick(cast);
+  const bool is_for_all = role.has_ties && script.dice().percent(25);
+  add_changes(grammar, role);
+  add_deeds(grammar, role, cast);
+  grammar = is_for_all ? reading(world, "own", {"v0", "id", "(not mate)"}, 6)
+                       : reading(grammar, "own", reads_of(role), 6);
+  script.line(grammar, fmt::format("for = \"{}\"", is_for_all ? "t" : role.name));
+  script.line(grammar,
+              is_for_all ? R"-(do = "@{v0 += $value|die('all')|mate.v0 = id}")-" : "do = $deeds");
+  script.maybe(50, grammar, R"-(where = "$likely")-");
+  script.maybe(is_for_all ? 100 : 50, world, R"-(count = @{1|4|2.5|"$term % 9"})-");
+  if (!is_for_all && !role.actions.empty())
+    script.maybe(80, grammar, "order = \"" + any_of(role.actions) + '"');
+}
+
+}  // namespace
+
+void write_ties(Script& script, const Grammar& world, const Cast& cast) {
+  for (const Role& extra : extras_of(cast))
+    (extra.is_grid ? write_grid : write_trait)(script, world, extra);
+  for (const std::string& name : numbered("e", script.dice().between(-2, 3)))
+    write_event(script, world, name, cast);
+}
+
+std::string attach_rosters(Dice& dice, const Cast& cast) {
+  std::string text;
+  for (const Role& role : cast) {
+    if (!role.has_roster) continue;
+    std::string table = role.letters > 0 ? "x,v0,age,generation,dna\n" : "x,v0,age,generation\n";
+    std::string row = "@{0|0.005|},@{|0.25|-3|1e6},@{0|5|},@{0|2}";
+    for (int i = 0; i < role.letters; ++i) row += i == 0 ? ",@{A|T}" : "@{A|C|G|T}";
+    for (int i = 0; i < role.start; ++i) table += Grammar().expand(row, dice) + '\n';
+    text += loader::attached("kinds." + role.name + ".start.file", table);
+  }
+  return text;
+}
+
+}  // namespace droves::generator

@@ -1,0 +1,42 @@
+// The files that a scenario reads besides TOML. Its resolved text carries them in comments at its
+// end, so whatever keeps or sends that text has the whole scenario.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/scenario/report.h"
+#include "host/scenario/text/document.h"
+
+namespace droves::loader {
+
+struct Attachment {
+  std::string name;  ///< For messages.
+  std::string_view bytes;
+};
+
+class Attachments {
+ public:
+  /// Takes any that are there off the end of the text. Throws an InputError if they are damaged.
+  Attachments(std::string& text, const std::string& file);
+
+  /// The file that this string names: the attached one or else, relative to the string's own file,
+  /// that on disk. Reports one that cannot be read.
+  std::optional<Attachment> open(const Value& name, Report& report);
+  /// To follow the text: those that were opened.
+  std::string appendix() const;
+
+ private:
+  std::map<std::string, std::string> given_;  ///< By the path of the key that names each.
+  std::map<std::string, std::string> opened_;
+};
+
+/// The text less its attachments.
+std::string_view without_attachments(std::string_view text);
+
+/// What attaches one file to a text. `path` is that of the key which names it.
+std::string attached(std::string_view path, std::string_view bytes);
+
+}  // namespace droves::loader

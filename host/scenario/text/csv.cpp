@@ -1,0 +1,79 @@
+#include "host/scenario/text/csv.h"
+
+#include <algorithm>
+
+#include "host/scenario/text/encoding.h"
+
+namespace droves::loader {
+namespace {
+
+void trim(std::string& text) {
+  constexpr std::string_view kHardSpace = "\xc2\xa0";
+  for (size_t at = 0; (at = text.find(kHardSpace, at)) != std::string::npos;)
+    text.replace(at, kHardSpace.size(), " ");
+  text.erase(text.find_last_not_of(" \t") + 1);
+  text.erase(0, text.find_first_not_of(" \t"));
+}
+
+}  // namespace
+
+CsvReader::CsvReader(std::string_view bytes, std::string file) : file_(std::move(file)) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0")) {
+    throw InputError({file_}, "this is a spreadsheet's own file: save it as CSV");
+  }
+  text_ = decode(bytes, file_) + '\n';
+  if (text_.starts_with("sep=") && text_.size() > 5 && text_[5] == '\n') {
+    separator_ = text_[4];
+    while (line_ == 1) take();
+    return;
+  }
+  const std::string_view rest =
+      std::string_view(text_).substr(std::min(text_.find_first_not_of(" \n"), text_.size()));
+  const std::string_view header = rest.substr(0, rest.find('\n'));
+  separator_ = std::ranges::max({',', ';', '\t'}, {},
+                                [&](char sign) { return std::ranges::count(header, sign); });
+}
+
+char CsvReader::take() {
+  const char letter = text_[next_++];
+  if (letter == '\n') {
+    ++line_;
+    column_ = 1;
+  } else if (!continues_character(letter)) {
+    ++column_;
+  }
+  return letter;
+}
+
+void CsvReader::read_quoted(Cell& cell) {
+  take();
+  while (next_ + 1 < text_.size()) {
+    const char letter = take();
+    if (letter == '"' && text_[next_] != '"') return;
+    cell.text += letter == '"' ? take() : letter;
+  }
+  throw InputError(locate(cell), "this quote is never closed");
+}
+
+/// Stops before the sign that ends it.
+Cell CsvReader::next_cell() {
+  while (text_[next_] == ' ') take();
+  Cell cell = {"", line_, column_};
+  if (text_[next_] == '"') read_quoted(cell);
+  while (text_[next_] != separator_ && text_[next_] != '\n') cell.text += take();
+  trim(cell.text);
+  return cell;
+}
+
+std::vector<Cell> CsvReader::next_row() {
+  std::vector<Cell> row;
+  while (row.empty() && next_ < text_.size()) {
+    do {
+      row.push_back(next_cell());
+    } while (take() != '\n');
+    while (!row.empty() && row.back().text.empty()) row.pop_back();
+  }
+  return row;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,79 @@
+// The books of a run: counts of what agents did, which an engine keeps only if it is asked to.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/model.h"
+
+namespace droves {
+
+/// What is counted for each action.
+enum class Deed : uint8_t {
+  Chosen,
+  Running,     ///< Ticks on which it was the running action as Decide ended.
+  Performing,  ///< Those of them on which it performed.
+  Finished,
+  Interrupted,  ///< The brain or an order put something else, or nothing, in its place.
+  Flipped,      ///< Came back in place of the action that had replaced it: see `kFlipTicks`.
+  Ordered,
+  OrderDropped,
+  // Why it failed.
+  NoTarget,
+  When,
+  Keep,
+  NoSeat,
+  LostClaim,
+  LostKill,
+  OutOfPatience,
+};
+inline constexpr uint32_t kDeedCount = static_cast<uint32_t>(Deed::OutOfPatience) + 1;
+
+/// A change of mind is a flip if it is undone within this many ticks, with nothing finished.
+inline constexpr uint32_t kFlipTicks = 5;
+
+struct Bookkeeping {
+  /// If given, no other agent is counted.
+  std::optional<KindId> kind = {};
+  uint64_t id = 0;
+};
+
+/// Where each count is in the list that `Engine::books` gives.
+class BookIndex {
+ public:
+  explicit BookIndex(const Model& model) {
+    for (const Kind& kind : model.kinds) {
+      Page& page = pages_.emplace_back();
+      page.deeds = take(kind.actions.size() * kDeedCount);
+      page.idle = take(1 + kind.slots.size());
+      page.deaths = take(model.causes.size());
+    }
+  }
+
+  uint32_t size() const { return size_; }
+  uint32_t deed(KindId kind, uint32_t action, Deed what) const {
+    return pages_[kind].deeds + action * kDeedCount + static_cast<uint32_t>(what);
+  }
+  /// Ticks on which Decide left an agent with no action, and those on which a need was unmet too.
+  uint32_t idle(KindId kind) const { return pages_[kind].idle; }
+  uint32_t idle_in_need(KindId kind, uint32_t slot) const { return idle(kind) + 1 + slot; }
+  uint32_t deaths(KindId kind, uint32_t cause) const { return pages_[kind].deaths + cause; }
+
+ private:
+  struct Page {
+    uint32_t deeds = 0;
+    uint32_t idle = 0;
+    uint32_t deaths = 0;
+  };
+
+  uint32_t take(size_t counts) {
+    size_ += static_cast<uint32_t>(counts);
+    return size_ - static_cast<uint32_t>(counts);
+  }
+
+  std::vector<Page> pages_;
+  uint32_t size_ = 0;
+};
+
+}  // namespace droves
