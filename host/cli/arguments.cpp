@@ -60,6 +60,8 @@ void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
   add_run_setup(flags, options.setup);
   add_backend(flags, options.setup.simulation);
   flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.toggle("--activity", options.activity,
+               "Also report the time in each action, why actions failed, and causes of death");
   flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
               [&](Text text) { options.csv = text; });
   flags.value("--every", "N", every_help,

@@ -38,6 +38,7 @@ struct DumpRequest {
 struct RunOptions {
   RunSetup setup;
   bool json = false;
+  bool activity = false;  ///< Keep the books, and report on them.
   std::optional<std::string> csv;
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
   std::vector<DumpRequest> dumps;

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "host/cli/activity.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/onlooker.h"
@@ -66,14 +67,18 @@ class Runner {
   Progress progress_;
 };
 
-void print_summary(const Summary& summary, const RunOptions& options, const Outputs& outputs) {
+void print_summary(const Summary& summary, const std::optional<Activity>& activity,
+                   const RunOptions& options, const Outputs& outputs) {
   if (options.json) {
-    print(summary.json());
-  } else if (outputs.use_standard_output()) {
-    print_aside(summary.text(is_terminal(stderr)));
+    Json::Members result = summary.json();
+    if (activity) result.emplace_back("activity", activity->json());
+    print(Json::object(result).line());
   } else {
-    print(summary.text(is_terminal(stdout)));
+    const bool aside = outputs.use_standard_output();
+    const std::string figures = summary.text(is_terminal(aside ? stderr : stdout));
+    (aside ? print_aside : print)(figures + (activity ? activity->text() : ""));
   }
+  if (activity) report("warning", activity->warnings());
 }
 
 }  // namespace
@@ -88,6 +93,7 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   // Measured once, before a snapshot takes its share of what is free.
   SimulationOptions settings = setup.simulation;
   settings.memory_budget = settings.for_engine().memory_budget;
+  if (options.activity) settings.books.emplace();
 
   Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
   if (!origin.saved) report("warning", origin.scenario.warnings);
@@ -112,7 +118,9 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));
   outputs.finish(simulation);
   onlooker.finish(simulation);
-  print_summary(summary, options, outputs);
+  std::optional<Activity> activity;
+  if (options.activity) activity.emplace(simulation);
+  print_summary(summary, activity, options, outputs);
   return finished ? Exit::Done : Exit::Interrupted;
 }
 

@@ -45,7 +45,7 @@ void Summary::add(MetricRow row) {
   last_ = std::move(row);
 }
 
-std::string Summary::json() const {
+Json::Members Summary::json() const {
   const Model& model = simulation_.model();
   Json::Members counts;
   for (size_t i = 0; i < model.kinds.size(); ++i) {
@@ -57,17 +57,16 @@ std::string Summary::json() const {
     metrics.emplace_back(model.metrics[i].name,
                          value ? Json::digits(metric_text(model, i, *value)) : Json());
   }
-  return Json::object({{"backend", Json::text(name_of(simulation_.backend()))},
-                       {"threads", Json::number(simulation_.threads())},
-                       {"seed", Json::number(simulation_.setup().seed)},
-                       {"ticks", Json::number(last_.clock.tick)},
-                       {"days", Json::number(last_.clock.day)},
-                       {"hash", Json::text(hash_text(simulation_.hash()))},
-                       {"counts", Json::object(counts)},
-                       {"metrics", Json::object(metrics)},
-                       {"agent_ticks", Json::number(simulation_.agent_ticks())},
-                       {"seconds", Json::number(simulation_.seconds())}})
-      .line();
+  return {{"backend", Json::text(name_of(simulation_.backend()))},
+          {"threads", Json::number(simulation_.threads())},
+          {"seed", Json::number(simulation_.setup().seed)},
+          {"ticks", Json::number(last_.clock.tick)},
+          {"days", Json::number(last_.clock.day)},
+          {"hash", Json::text(hash_text(simulation_.hash()))},
+          {"counts", Json::object(counts)},
+          {"metrics", Json::object(metrics)},
+          {"agent_ticks", Json::number(simulation_.agent_ticks())},
+          {"seconds", Json::number(simulation_.seconds())}};
 }
 
 std::string Summary::text(bool with_sparklines) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "host/cli/json.h"
 #include "host/cli/trend.h"
 #include "host/sim/simulation.h"
 
@@ -17,7 +18,7 @@ class Summary {
   void add(MetricRow row);
 
   // Both need at least one row, and read the simulation as it is now.
-  std::string json() const;
+  Json::Members json() const;
   std::string text(bool with_sparklines) const;
 
  private:
