@@ -218,6 +218,9 @@ float Scope::value(ExprId id) const {
     case Form::Found: return maths::number(agent(expr.subject) != nullptr);
     case Form::Same: return maths::number(are_same(*this, expr));
     case Form::Noise: return noise(*this, expr);
+    case Form::LookUp:
+      return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
+    case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
     case Form::Conceived: return maths::number(whose().sire.present);
     case Form::Tally: return whose().tallies[expr.index];
     case Form::Sum: return self->sums[expr.index];

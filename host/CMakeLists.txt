@@ -1,3 +1,4 @@
+add_subdirectory(world)
 add_subdirectory(scenario)
 add_subdirectory(sim)
 add_subdirectory(studio)

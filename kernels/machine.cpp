@@ -1,6 +1,7 @@
 #include "kernels/machine.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
@@ -57,6 +58,7 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
   }
   upload_setups();
+  upload_tables();
   upload_clocks();
 }
 
@@ -69,6 +71,32 @@ void Machine::upload_setups() {
   upload_by_world(columns.day_length, [&](uint32_t w) { return setups[w].day_length; });
   for (size_t i = 0; i < columns.params.size(); ++i) {
     upload_by_world(columns.params[i], [&](uint32_t w) { return to_bits(setups[w].params[i]); });
+  }
+}
+
+void Machine::upload_tables() {
+  if (model.tables.empty()) return;
+  std::map<const Table*, uint32_t> firsts;
+  uint64_t words = 0;
+  for (const Setup& setup : setups) {
+    for (const std::shared_ptr<const Table>& table : setup.ground->tables) {
+      if (firsts.try_emplace(table.get(), low_word(words)).second) words += table->size();
+    }
+  }
+  // The host keeps its own copy, and SIMD code takes a ref as signed.
+  const std::optional<uint64_t> own_memory = target->own_memory();
+  const uint64_t bytes = words * sizeof(uint32_t);
+  if (words >= 1U << 31U ||
+      (own_memory ? bytes > std::min(*own_memory, memory_budget) : 2 * bytes > memory_budget))
+    throw OutOfMemory("not enough memory for the terrain, whose tables take " +
+                      std::to_string(bytes / 1'000'000) + " MB");
+  storage.set_capacity(kGroundTable, low_word(words), 0);
+  for (const auto& [table, first] : firsts) storage.upload(plan.layout.ground, first, *table);
+  for (size_t i = 0; i < model.tables.size(); ++i) {
+    const TableLayout& columns = plan.layout.world.tables[i];
+    const auto table = [&](uint32_t w) { return setups[w].ground->tables[i].get(); };
+    upload_by_world(columns.first, [&](uint32_t w) { return firsts.at(table(w)) + 1; });
+    upload_by_world(columns.size, [&](uint32_t w) { return low_word(table(w)->size()); });
   }
 }
 

@@ -78,6 +78,7 @@ struct Machine {
   void scan(const Scan& scan);
   void hold(const Lottery& lottery);
   void upload_setups();
+  void upload_tables();
 
   std::vector<uint32_t> staging_;
 };

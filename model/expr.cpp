@@ -41,6 +41,8 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Day:
     case Form::Time:
     case Form::Noise:
+    case Form::LookUp:
+    case Form::TableSize:
     case Form::WorldVar: return uses::kWorld;
     case Form::Aggregate: return uses::kAggregate;
     case Form::Slot:

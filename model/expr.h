@@ -61,6 +61,8 @@ enum class Form : uint8_t {
   Aggregate,  ///< `index` into the model's aggregates.
   Noise,      ///< At `args[0]` and `args[1]`, from `stream`.
   Same,  ///< Whether the subjects of `args`, two `Found`s of one kind, are one and the same agent.
+  LookUp,  ///< At place `args[0]` of the model's table `index`: see `table_value`.
+  TableSize,
   // These read `subject`.
   Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.
   Id,

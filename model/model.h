@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <map>
+#include <memory>
 #include <span>
 #include "model/errors.h"
 #include "model/expr.h"
@@ -45,8 +46,8 @@ struct Param {
   ExprId value = kNoExpr;  ///< Reads other params alone, as do `min` and `max`.
   ExprId min = kNoExpr;    ///< -inf when not declared.
   ExprId max = kNoExpr;
-  bool shapes_state =
-      false;  ///< A DNA length or a grid reads it, so another value needs another model.
+  bool shapes_state = false;  ///< A DNA length, a grid or the terrain reads it, so another value
+                              ///< needs another model.
 };
 
 /// A label is its place in its list.
@@ -410,6 +411,24 @@ struct Event {
   std::vector<Call> calls;
 };
 
+/// What the host puts in one of each world's tables. To an engine they are all alike.
+struct TableSource {
+  enum class Type : uint8_t {
+    Layer,  ///< Number `index`, for each tile.
+    // Lists of tiles.
+    Where,  ///< Those that meet `condition`.
+    Starts,
+    Rings,  ///< The terrain's rings number `index`.
+  };
+
+  Type type = Type::Layer;
+  uint32_t index = 0;
+  ExprId condition = kNoExpr;
+  SiteId site = 0;
+};
+
+struct TerrainSource;  // Only the host reads it.
+
 struct Metric {
   std::string name;
   Formula value;
@@ -425,6 +444,8 @@ struct Model {
   World world;
   std::vector<Kind> kinds;
   std::vector<Metric> metrics;
+  std::shared_ptr<const TerrainSource> terrain;  ///< Null if it has none.
+  std::vector<TableSource> tables;               ///< Each after those that it reads.
   std::vector<LabelList> lists;
   std::vector<Event> events;
   std::vector<std::string> causes;  ///< Of death. Of several on one tick, the first here counts.

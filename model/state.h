@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/model.h"
+#include "model/terrain.h"
 
 namespace droves {
 
@@ -18,6 +19,7 @@ struct Setup {
   float width = 0;
   float height = 0;
   uint32_t day_length = 0;
+  std::shared_ptr<const Ground> ground = {};  ///< Null unless the model has terrain.
 };
 
 struct Clock {

@@ -15,7 +15,8 @@ MAY_INCLUDE = {
     "model/": (),
     "cpu_ref/": ("model/",),
     "kernels/": ("model/",),
-    "host/scenario/": ("model/",),
+    "host/world/": ("model/",),
+    "host/scenario/": ("model/", "host/world/"),
     "host/sim/": (
         "model/",
         "cpu_ref/reference.h",

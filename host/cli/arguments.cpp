@@ -8,6 +8,7 @@
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
 #include "host/cli/inspect.h"
+#include "host/cli/map.h"
 #include "host/cli/values.h"
 #include "host/sim/memory.h"
 #include "model/limits.h"
@@ -98,6 +99,21 @@ void add_check(CLI::App& program, CheckOptions& options, Job& job) {
               "  droves check mine.toml");
   add_scenario(flags, options.scenario, options.overrides);
   flags.choose(job, [&] { return check_command(options); });
+}
+
+void add_map(CLI::App& program, MapOptions& options, Job& job) {
+  Flags flags(program, "map", "Make a scenario's terrain, draw it, and say how fair it is",
+              "  droves map realms --seed 7 --png map.png\n"
+              "  droves map mine.toml --set players=6 --heightmap height.png --json");
+  add_scenario(flags, options.setup.scenario, options.setup.overrides);
+  add_seed(flags, options.setup);
+  flags.value("--png", "FILE", "Write a shaded picture, with the starts and the resources",
+              [&](Text text) { options.png = text; });
+  flags.value("--heightmap", "FILE",
+              "Write the heights as a grey PNG of 16 bits, a pixel to a tile",
+              [&](Text text) { options.heightmap = text; });
+  flags.toggle("--json", options.json, "Print the result as one JSON object");
+  flags.choose(job, [&] { return map_command(options); });
 }
 
 void add_new(CLI::App& program, NewOptions& options, Job& job) {
@@ -368,6 +384,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   RunOptions run;
   CompareOptions compare;
   CheckOptions check;
+  MapOptions map;
   NewOptions copy;
   SelftestOptions selftest;
   BenchOptions bench;
@@ -379,6 +396,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_run(program, run, job);
   add_compare(program, compare, job);
   add_check(program, check, job);
+  add_map(program, map, job);
   add_lab_commands(program, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);

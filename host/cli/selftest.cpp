@@ -21,7 +21,9 @@ namespace {
 
 // Seven shares work out unevenly, and is more than some machines have cores.
 constexpr std::array kCpuThreads = {1, 2, 7};
-constexpr float kSmallBench = 500;
+/// The built-in scenarios that are too large for the reference, and what makes each small.
+const std::map<std::string_view, Overrides> kSmaller = {{kBenchScenario, {{kBenchSize, 500}}},
+                                                        {"patchwork", {{"side", 50}}}};
 
 std::string share_text(std::span<const uint64_t> counts) {
   const auto ran = std::ranges::count_if(counts, [](uint64_t count) { return count != 0; });
@@ -76,17 +78,16 @@ class Selftest {
   }
 
   void test_built_in(std::string_view name) {
-    const bool is_bench = name == kBenchScenario;
-    const Origin origin = built_in_origin(
-        name, options_.seed, is_bench ? Overrides{{kBenchSize, kSmallBench}} : Overrides{});
+    const Overrides smaller = kSmaller.contains(name) ? kSmaller.at(name) : Overrides{};
+    const Origin origin = built_in_origin(name, options_.seed, smaller);
     Lineup lineup = {lineup_.entries, {}};
     spare_reference(lineup, origin, {1, memory_budget_});
     const Comparison comparison = test(origin, lineup, options_.built_in_ticks);
     const std::string verdict = comparison.divergence
                                     ? "DIFFERENT at " + describe(*comparison.divergence)
                                     : "same, hash " + hash_text(comparison.results.front().hash);
-    const std::string label =
-        is_bench ? fmt::format("{} ({} = {})", name, kBenchSize, kSmallBench) : std::string(name);
+    std::string label(name);
+    for (const auto& [param, value] : smaller) label += fmt::format(" ({} = {})", param, value);
     if (!interrupted()) print(fmt::format("  {:<24}{}\n", label, verdict));
     for (const std::string& reason : lineup.left_out) print("    without " + reason + "\n");
   }

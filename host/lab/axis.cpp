@@ -130,7 +130,7 @@ std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variatio
 
 bool is_allowed(const Specimen& specimen, const Overrides& setting) {
   try {
-    specimen.setup(1, setting);
+    specimen.bare_setup(1, setting);
     return true;
   } catch (const InputError&) {
     return false;

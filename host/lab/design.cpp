@@ -161,7 +161,7 @@ Design::Design(const Specimen& specimen, std::span<const Variation> variations, 
                         is_sampled(variation)});
   }
   set_strides(sampling.samples);
-  for (uint64_t index = 0; index < settings_; ++index) specimen.setup(1, setting(index));
+  for (uint64_t index = 0; index < settings_; ++index) specimen.bare_setup(1, setting(index));
 }
 
 // The last grid or list changes fastest, and the samples slowest.

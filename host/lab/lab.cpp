@@ -125,7 +125,7 @@ void Lab::muster(uint64_t agents) {
 }
 
 uint64_t Lab::agents_in(const Job& job) const {
-  return specimen_.expected_agents(specimen_.setup(job.seed, job.setting));
+  return specimen_.expected_agents(specimen_.bare_setup(job.seed, job.setting));
 }
 
 }  // namespace droves::lab

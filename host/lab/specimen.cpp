@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/scenario/ground.h"
 #include "host/sim/commands.h"
 #include "host/sim/envelope.h"
 #include "model/float_mode.h"
@@ -23,7 +24,7 @@ Specimen Specimen::from_bytes(const std::string& bytes, bool is_snapshot, const 
 
 Specimen::Specimen(Origin origin, std::string file, Overrides fixed)
     : origin_(std::move(origin)), file_(std::move(file)), fixed_(std::move(fixed)) {
-  params_ = setup(1, {}).params;
+  params_ = bare_setup(1, {}).params;
 }
 
 std::string Specimen::bytes() const {
@@ -51,11 +52,18 @@ const Expectations& Specimen::variant(const Overrides& setting) const {
 }
 
 Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
-  if (!origin_.saved) return make_setup(*variant(setting).model, seed, with_fixed(setting));
+  Setup made = bare_setup(seed, setting);
+  made.ground =
+      lay_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
+  return made;
+}
+
+Setup Specimen::bare_setup(uint64_t seed, const Overrides& setting) const {
+  if (!origin_.saved) return droves::bare_setup(*variant(setting).model, seed, with_fixed(setting));
   Inputs inputs = origin_.inputs;
   for (const Command& command : commands(seed, setting))
     inputs.log.push_back({origin_.clock().tick, command});
-  return current_setup(model(), inputs);
+  return bare_current_setup(model(), inputs);
 }
 
 WorldState Specimen::saved_state(uint64_t seed, const Overrides& setting) const {
@@ -67,7 +75,11 @@ WorldState Specimen::saved_state(uint64_t seed, const Overrides& setting) const 
 }
 
 uint64_t Specimen::expected_agents(const Setup& setup) const {
-  uint64_t agents = 0;
+  // A world's own map takes as much memory as this many agents would.
+  constexpr uint32_t kTilesToAgent = 8;
+  const TerrainSource* terrain = model().terrain.get();
+  const bool has_own_map = terrain != nullptr && !terrain->drawn && !origin_.saved;
+  uint64_t agents = has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0;
   if (origin_.saved) {
     for (const Population& kind : origin_.saved->kinds) agents += kind.ids.size();
     return agents;

@@ -40,6 +40,8 @@ class Specimen {
   const Expectations& variant(const Overrides& setting) const;
   /// Throws an InputError if the scenario refuses the setting.
   Setup setup(uint64_t seed, const Overrides& setting) const;
+  /// The same without the ground, which takes time to make.
+  Setup bare_setup(uint64_t seed, const Overrides& setting) const;
   /// Where a run from a snapshot begins, in the terms of its variant's model.
   WorldState saved_state(uint64_t seed, const Overrides& setting) const;
   /// About how many agents such a run begins with.

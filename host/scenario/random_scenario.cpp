@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 
 #include "host/scenario/random/kind_writer.h"
 #include "host/scenario/random/phrases.h"
@@ -12,8 +13,8 @@ namespace droves {
 namespace generator {
 namespace {
 
-void write_params(Script& script, const Grammar& grammar, const Cast& cast) {
-  // Ordinary, tiny, oblong and vast.
+void write_params(Script& script, const Grammar& grammar, const Cast& cast, bool has_terrain) {
+  // Ordinary, tiny, vast and oblong. The last two are too thin for a map.
   constexpr std::array<std::array<std::string_view, 2>, 10> kSizes = {{{"12", "10"},
                                                                        {"30", "30"},
                                                                        {"64", "64"},
@@ -21,10 +22,11 @@ void write_params(Script& script, const Grammar& grammar, const Cast& cast) {
                                                                        {"25", "17"},
                                                                        {"1", "1"},
                                                                        {"0.01", "0.02"},
+                                                                       {"100000", "70000"},
                                                                        {"200", "3"},
-                                                                       {"0.5", "90"},
-                                                                       {"100000", "70000"}}};
-  const auto& [width, height] = script.dice().pick(kSizes);
+                                                                       {"0.5", "90"}}};
+  const auto& [width, height] =
+      script.dice().pick(std::span(kSizes).first(kSizes.size() - (has_terrain ? 2 : 0)));
   script.line(grammar, fmt::format("\n[params]\nwide = {}\nhigh = {}", width, height));
   // About the gap between neighbours: ranges and speeds are measured in it.
   script.line(
@@ -42,6 +44,13 @@ abc = ["a", "b", "c"]
 [curves]
 ramp = @{[[0, 0], [0.6, 0.1], [1, 1]]|[[0.2, 1], [0.8, "p1"]]|[[0, 0.2], [0.5, 0.2], [0.5, 0.9]]}
 soft = "@{1 / (1 + exp(-12 * (x - 0.5)))|1 - x ^ 2|p0 * x}")-");
+}
+
+void write_terrain(Script& script, const Grammar& common) {
+  script.line(common, R"-(
+[terrain]
+tile = "min(wide, high) / 32"
+generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness = "p1" })-");
 }
 
 /// Returns the grammar that reads the vars as `world.NAME`.
@@ -128,9 +137,11 @@ std::string random_scenario(uint64_t seed) {
   using namespace generator;
   Script script(seed);
   const Cast cast = random_cast(script.dice());
-  const Grammar common = common_phrases();
+  const bool has_terrain = seed % 4 == 0;
+  const Grammar common = common_phrases(has_terrain);
   script.line(common, fmt::format("name = \"random {}\"", seed));
-  write_params(script, common, cast);
+  write_params(script, common, cast, has_terrain);
+  if (has_terrain) write_terrain(script, common);
   const Grammar world = write_world(script, common);
   write_world_rules(script, world, cast);
   for (const Role& role : cast) write_kind(script, world, role, cast);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "host/scenario/ground.h"
 #include "host/scenario/order.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
@@ -58,6 +59,18 @@ uint32_t settle_day(const Model& model, std::span<const float> params, Report& r
       model.sites[model.world.day_site].location,
       fmt::format("a day is {} ticks long; it must be from 1 to {}", value, limits::kTicks));
   return 0;
+}
+
+void check_terrain_params(const Model& model, std::span<const float> params, Report& report) {
+  if (!model.terrain) return;
+  for (const auto& [index, value] : model.terrain->params) {
+    if (params[index] == value) continue;
+    const Param& param = model.params[index];
+    report.error(
+        param.location,
+        fmt::format("param '{}' shapes the terrain, which was made with {}; {} takes a fresh start",
+                    param.name, value, params[index]));
+  }
 }
 
 void check_dna_lengths(const Model& model, std::span<const float> params, Report& report) {
@@ -129,11 +142,18 @@ Setup settle_world(const Model& model, std::vector<float> params, Report& report
 }  // namespace loader
 
 Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides) {
+  Setup setup = bare_setup(model, seed, overrides);
+  setup.ground = lay_ground(model, setup, seed);
+  return setup;
+}
+
+Setup bare_setup(const Model& model, uint64_t seed, const Overrides& overrides) {
   const FloatMode mode;
   loader::Report report;
   Setup setup;
   if (auto params = loader::settle_params(model, overrides, report)) {
     loader::check_dna_lengths(model, *params, report);
+    loader::check_terrain_params(model, *params, report);
     loader::check_grids(model, *params, report);
     setup = loader::settle_world(model, std::move(*params), report);
   }

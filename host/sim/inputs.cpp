@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "model/float_mode.h"
+#include "host/scenario/ground.h"
 
 namespace droves {
 
@@ -18,12 +18,17 @@ Overrides current_overrides(const Inputs& inputs) {
 }
 
 Setup current_setup(const Model& model, const Inputs& inputs) {
-  const FloatMode mode;
+  Setup setup = bare_current_setup(model, inputs);
+  setup.ground = lay_ground(model, setup, inputs.seed);
+  return setup;
+}
+
+Setup bare_current_setup(const Model& model, const Inputs& inputs) {
   uint64_t seed = inputs.seed;
   for (const LoggedCommand& entry : inputs.log) {
     if (const auto* reseed = std::get_if<Reseed>(&entry.command)) seed = reseed->seed;
   }
-  return make_setup(model, seed, current_overrides(inputs));
+  return bare_setup(model, seed, current_overrides(inputs));
 }
 
 const Overrides& loaded_overrides(const Inputs& inputs) {

@@ -83,6 +83,7 @@ struct Inputs {
 /// The overrides, and the setup, that hold once every command in the log has taken effect.
 Overrides current_overrides(const Inputs& inputs);
 Setup current_setup(const Model& model, const Inputs& inputs);
+Setup bare_current_setup(const Model& model, const Inputs& inputs);
 
 /// The overrides with which the current scenario was loaded, and which shaped its state.
 const Overrides& loaded_overrides(const Inputs& inputs);

@@ -34,6 +34,7 @@ Simulation::Simulation(Origin origin, const SimulationOptions& options)
   threads_ = threads_used(choice_.backend, engine_options_.threads);
   scenario_ = std::move(origin.scenario);
   inputs_ = std::move(origin.inputs);
+  warnings_.note(setup_);
   note_warnings();
 }
 
@@ -60,6 +61,7 @@ void Simulation::go_to(Origin origin) {
     choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
     scenario_ = origin.scenario;
     warnings_ = WarningLog(strict_);
+    warnings_.note(setup);
   }
   origin.begin(engine());
   setup_ = std::move(setup);

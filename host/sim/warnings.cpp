@@ -60,6 +60,11 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
   if (!errors.empty()) throw InputError(std::move(errors));
 }
 
+void WarningLog::note(const Setup& setup) {
+  if (setup.ground)
+    fresh_.insert(fresh_.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
+}
+
 std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }
 
 }  // namespace droves

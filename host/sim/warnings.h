@@ -16,6 +16,8 @@ class WarningLog {
 
   /// Keeps those of sites that it has not seen before. Throws an InputError if it is strict.
   void note(const Model& model, std::span<const Warning> warnings);
+  /// Keeps what there is to say of the ground, if there is any.
+  void note(const Setup& setup);
   /// What has been noted since the last call.
   std::vector<Diagnostic> take();
 

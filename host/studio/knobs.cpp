@@ -46,7 +46,7 @@ std::pair<float, float> slider_range(const ParamKnob& knob) {
 
 std::vector<ParamKnob> list_params(const Model& model, const Overrides& overrides,
                                    const Model& file) {
-  const std::vector<float> values = make_setup(model, 0, overrides).params;
+  const std::vector<float> values = bare_setup(model, 0, overrides).params;
   std::vector<ParamKnob> knobs;
   for (size_t i = 0; i < values.size(); ++i) {
     const Param& param = model.params[i];
@@ -79,7 +79,7 @@ std::vector<float> work_out(const Value& document, const Overrides& overrides,
   const Scenario scenario =
       parse_scenario(write_toml(probe) + "[kinds.curve_sampler]\n", "<curves>", overrides);
   const Model& model = *scenario.model;
-  const std::vector<float> params = make_setup(model, 0, overrides).params;
+  const std::vector<float> params = bare_setup(model, 0, overrides).params;
   std::vector<float> values;
   values.reserve(model.metrics.size());
   for (const Metric& metric : model.metrics) {

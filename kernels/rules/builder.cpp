@@ -78,6 +78,12 @@ Long Builder::follow_parts(Code code, ColumnId column, Value ref) {
           graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 1})};
 }
 
+Value Builder::look_up(uint32_t table, Value place) {
+  const TableLayout& where = layout().world.tables[table];
+  return follow(layout().ground,
+                only_if(below(place, of_world(where.size)), plus(of_world(where.first), place)));
+}
+
 Value Builder::search(ColumnId column, Value size, Value value) {
   return graph_.add({.code = Code::Search, .args = {size, value}, .immediate = column});
 }

@@ -131,6 +131,9 @@ Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_ind
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
   add_world(model, *this);
+  if (!model.tables.empty()) ground = add(kGroundTable);
+  world.tables.resize(model.tables.size());
+  for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};
   for (const Kind& kind : model.kinds) {
     KindLayout& own = kinds.emplace_back();
     own.agents = tables++;

@@ -17,7 +17,8 @@ inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
 inline constexpr TableId kLineTable = 2;    ///< A row for each child asked for, of one kind.
 inline constexpr TableId kRosterTable = 3;  ///< As many rows as the longest roster.
-inline constexpr TableId kBidTable = 4;     ///< A row for each bid, in one contest.
+inline constexpr TableId kGroundTable = 4;  ///< A row for each word of every world's tables.
+inline constexpr TableId kBidTable = 5;     ///< A row for each bid, in one contest.
 
 /// A kind or, if empty, the world.
 using Owner = std::optional<KindId>;
@@ -119,6 +120,12 @@ inline bool is_extreme(const Aggregate& aggregate) {
   return aggregate.reducer == Reducer::Lowest || aggregate.reducer == Reducer::Highest;
 }
 
+/// Where in `Layout::ground` each world has one of the model's tables.
+struct TableLayout {
+  ColumnId first = kNoColumn;  ///< A ref.
+  ColumnId size = kNoColumn;
+};
+
 struct WorldLayout {
   LongColumns spread_seed;
   ColumnId width = kNoColumn;
@@ -133,6 +140,7 @@ struct WorldLayout {
   ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
   ColumnId warnings = kNoColumn;  ///< A record for each site.
   ColumnId books = kNoColumn;
+  std::vector<TableLayout> tables;
   std::vector<AggregateLayout> aggregates;
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
 };
@@ -168,6 +176,7 @@ struct Layout {
   WorldLayout world;
   std::vector<KindLayout> kinds;
   BidLayout bids;
+  ColumnId ground = kNoColumn;
   ColumnId line_keys = kNoColumn;
   ColumnId line_places = kNoColumn;  ///< The places in line of the children that are to be born.
 };

@@ -190,6 +190,8 @@ Value Scope::value(ExprId id) const {
     case Form::Found: return nonzero(reach(expr.subject).ref);
     case Form::Same: return are_same(*this, expr);
     case Form::Noise: return noise(*this, expr);
+    case Form::LookUp: return code.look_up(expr.index, compute(Code::ToCount, value(expr.args[0])));
+    case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));
     case Form::Tally: return read_field(Role::Tally, expr.index);
     case Form::Sum: return field(Role::SenseSum, expr.index);

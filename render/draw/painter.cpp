@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "host/scenario/ground.h"
 #include "host/studio/explain.h"
 #include "render/draw/palette.h"
 #include "render/draw/picking.h"
@@ -43,6 +44,7 @@ std::array<float, 3> ground_of(const Board& board) {
 
 Painter::Painter()
     : ground_(shaders::kCamera, shaders::kWorldVertex, shaders::kGroundFragment),
+      land_(shaders::kCamera, shaders::kWorldVertex, shaders::kLandFragment),
       bodies_(with_camera("QUADS"), shaders::kAgentVertex, shaders::kAgentFragment),
       dots_(with_camera("POINTS"), shaders::kAgentVertex, shaders::kAgentFragment),
       density_sum_(with_camera("DENSITY"), shaders::kAgentVertex, shaders::kAgentFragment),
@@ -133,6 +135,12 @@ void Painter::paint_ground(Target& target) {
   glClearColor(red, green, blue, 1);
   glClear(GL_COLOR_BUFFER_BIT);
   glDisable(GL_BLEND);
+  if (board_->setup.ground) {
+    aim(land_);
+    relief_.bind(board_->setup.ground->terrain, board_->model->terrain->drawn != nullptr);
+    land_.set("fade", board_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
+    return cover_world(land_);
+  }
   aim(ground_);
   ground_.set_colors("ground", ground_of(*board_));
   ground_.set("tile",

@@ -9,6 +9,7 @@
 #include "host/sim/backend.h"
 #include "render/draw/agent_buffer.h"
 #include "render/draw/density.h"
+#include "render/draw/relief.h"
 
 namespace droves::render {
 
@@ -59,6 +60,8 @@ class Painter : Pinned {
   void paint_density(Target& target);
 
   Program ground_;
+  Program land_;
+  Relief relief_;
   Program bodies_;
   Program dots_;
   Program density_sum_;

@@ -43,6 +43,20 @@ void main() {
 }
 )";
 
+/// Under tinted agents the land is dark and grey, so that their colours can be read.
+inline constexpr const char* kLandFragment = R"(
+uniform sampler2D relief;
+uniform vec2 world;
+uniform float fade;
+in vec2 place;
+out vec4 result;
+
+void main() {
+  vec3 color = texture(relief, place / world).rgb;
+  result = vec4(mix(color, 0.12 * color + 0.26 * dot(color, vec3(0.3, 0.6, 0.1)), fade), 1);
+}
+)";
+
 inline constexpr const char* kAgentVertex = R"(
 layout(location = 0) in float x;
 layout(location = 1) in float y;

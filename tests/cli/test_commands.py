@@ -5,7 +5,7 @@ import re
 from program import ROOT, ProgramTest
 
 COMMANDS = ["run", "compare", "check", "list", "new", "selftest", "bench"]
-COMMANDS += ["explain", "export", "replay", "diff"]
+COMMANDS += ["explain", "export", "replay", "diff", "map"]
 BUILT_INS = sorted(path.stem for path in (ROOT / "configs").glob("*.toml"))
 
 

@@ -18,6 +18,8 @@ using testing::Gt;
 /// A built-in scenario with about this many agents, at its usual density.
 Origin scaled(const std::string& name, float agents) {
   if (name == "bench") return open_origin(name, 1, {{"n", agents * 0.7F}});
+  if (name == "realms") return open_origin(name, 1, {{"prospectors", agents / 4}});
+  if (name == "patchwork") return open_origin(name, 1, {{"side", 4 * std::sqrt(agents)}});
   const Origin usual = open_origin(name);
   const Setup setup = make_setup(usual.model(), 1);
   const float times = agents / 40;
@@ -31,8 +33,10 @@ TEST(Identity, BuiltInScenariosAsShipped) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
     const std::string name(built_in.name);
-    const Comparison comparison =
-        expect_same_everywhere(name == "bench" ? scaled(name, 300) : open_origin(name), 900);
+    const Comparison comparison = expect_same_everywhere(name == "bench"       ? scaled(name, 300)
+                                                         : name == "patchwork" ? scaled(name, 60)
+                                                                               : open_origin(name),
+                                                         900);
     EXPECT_GT(comparison.results.front().statistics.births, 0);
   }
 }

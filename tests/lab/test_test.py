@@ -127,6 +127,7 @@ class Verdicts(LabTest):
 class BuiltIns(LabTest):
     def test_each_has_expectations_and_meets_them_but_the_desert(self) -> None:
         flags = {"bench": "--set n=500", "camouflage": "--set directed=1", "desert": "--seeds 20"}
+        flags["patchwork"] = "--set side=40"
         for path in (ROOT / "configs").glob("*.toml"):
             with self.subTest(path.stem):
                 is_desert = path.stem == "desert"

@@ -59,6 +59,17 @@ class Headless(ProgramTest):
 
 
 class Render(Headless):
+    def test_terrain_lies_the_right_way_up_under_the_agents(self) -> None:
+        colors = [(200, 0, 0), (0, 200, 0), (0, 0, 200), (200, 200, 0)]
+        rows = [bytes(colors[y // 4 * 2] * 4 + colors[y // 4 * 2 + 1] * 4) for y in range(8)]
+        (self.folder / "paint.png").write_bytes(Picture(8, rows).png())
+        agent = 'kinds.a = { start = 1, place = [4, 4], look = { color = "#ffffff" } }'
+        self.write("map.toml", f'terrain.colors = "paint.png"\n{agent}')
+        picture = self.render("map.toml --ticks 0 --size 200x200")
+        for (x, y), color in zip(((50, 50), (150, 50), (50, 150), (150, 150)), colors, strict=True):
+            self.assert_color(picture.at(x, y), color)
+        self.assert_color(picture.at(100, 100), (255, 255, 255))
+
     def test_a_red_agent_is_red_where_it_stands_as_a_body_and_as_a_dot(self) -> None:
         for width, height in ((260, 200), (64, 50)):
             picture = self.render(f"pond.toml --ticks 0 --size {width}x{height}")

@@ -10,6 +10,7 @@
 #include "host/scenario/compile/links.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/values.h"
 
 namespace droves::loader {
@@ -195,6 +196,8 @@ ExprId unknown_function(const Reading& reading, const Word& name) {
 
 Term lower_call(const Reading& reading, const Syntax& call, ListId expected) {
   const std::string_view name = call.name.text;
+  if (call.owners.size() == 1 && call.owners[0].text == "ground")
+    return lower_ground(reading, call);
   if (!call.owners.empty()) return lower_agent_call(reading, call);
   if (const auto curve = reading.context.outline.curves.index_of(name)) {
     return lower_curve(reading, call, *curve);

@@ -11,6 +11,7 @@
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/suspects.h"
+#include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
 #include "host/scenario/setup.h"
 #include "model/limits.h"
@@ -127,8 +128,8 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   const Outline& outline = context.outline;
   Model& model = context.model;
   outline.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
-                     "metrics", "expect", "labels", "traits", "events"},
-                    {"terrain", "director"});
+                     "metrics", "expect", "labels", "traits", "events", "terrain"},
+                    {"director"});
   model.name = outline.top.text("name");
   model.about = outline.top.text("about");
   model.lists = outline.lists;
@@ -137,6 +138,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   compile_params(context, overrides);
   check_curve_points(context);
   compile_world_shape(context);
+  compile_terrain(context);
   declare_kinds(context);
   compile_world_vars(context);
   compile_world_look(context);

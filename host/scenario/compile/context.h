@@ -87,6 +87,8 @@ struct Context {
   Outline outline;
   Model model = {};
   std::optional<std::vector<float>> param_values = {};  ///< Once they are settled, if they can be.
+  std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
+  std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};

@@ -49,6 +49,8 @@ void compile_numbers(const Section& kind, KindId id) {
         {.type = Statement::Type::Spawn, .index = id, .value = rows, .from_roster = true});
   } else if (const auto start = refuse_negative("start", section.unless("start", 0))) {
     founding.push_back({.type = Statement::Type::Spawn, .index = id, .value = *start});
+  } else if (context.spots.contains(id) && table == nullptr) {
+    founding.push_back({.type = Statement::Type::Spawn, .index = id, .value = context.spots[id]});
   }
 }
 

@@ -11,6 +11,7 @@
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/labels.h"
 #include "host/scenario/compile/links.h"
+#include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/values.h"
 
 namespace droves::loader {
@@ -52,15 +53,6 @@ Term read_world(const Reading& reading, const Syntax& syntax) {
   append(known, {"width", "height"});
   return fail(reading, name.offset,
               fmt::format("the world has no '{}'{}", name.text, suggestion(name.text, known)));
-}
-
-ExprId read_ground(const Reading& reading, const Word& name) {
-  const Words channels = {"red", "green", "blue"};
-  for (size_t i = 0; i < channels.size(); ++i) {
-    if (channels[i] == name.text) return reading.context.model.world.ground[i];
-  }
-  return fail(reading, name.offset,
-              fmt::format("the ground has no '{}'{}", name.text, suggestion(name.text, channels)));
 }
 
 ExprId takes_no_brackets(const Reading& reading, const Word& name) {
@@ -118,7 +110,7 @@ Term lower_dotted(const Reading& reading, const Syntax& syntax) {
   if (!require_running(reading, syntax.offset, first.text)) return kNoExpr;
   if (is_of(syntax, "world")) return read_world(reading, syntax);
   if (is_of(syntax, "ground"))
-    return syntax.args.empty() ? read_ground(reading, syntax.name)
+    return syntax.args.empty() ? lower_ground(reading, syntax)
                                : takes_no_brackets(reading, syntax.name);
   if (first.text == "self")
     return fail(reading, first.offset, "an agent's own values need no 'self.'");

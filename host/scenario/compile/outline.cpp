@@ -9,6 +9,7 @@
 #include "host/scenario/limits.h"
 #include "host/scenario/text/tokens.h"
 #include "model/limits.h"
+#include "model/terrain.h"
 
 namespace droves::loader {
 namespace {
@@ -167,6 +168,9 @@ Outline outline_of(const Expansion& expansion, Report& report) {
                   expansion};
   check_top_names(outline, report);
   outline.lists = read_lists(top.child("labels"), report);
+  // Last, so that a list of the scenario's own can have the same name.
+  if (top.find("terrain") != nullptr)
+    outline.lists.push_back({"biomes", {kBiomeNames.begin(), kBiomeNames.end()}});
   add_stored(outline, outline.world_vars, false, outline.world_stored, report);
   for (const Value& entry : outline.kind_names.entries()) {
     outline.kinds.push_back(outline_kind(entry, outline, report));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
 #include "host/scenario/order.h"
 #include "host/scenario/text/encoding.h"
@@ -34,6 +35,7 @@ std::array<ExprId, 2> on_the_edge(Context& context, ExprId along, ExprId width, 
 }
 
 std::vector<Formula> compile_place(const Section& kind) {
+  if (auto on_ground = place_on_ground(kind)) return std::move(*on_ground);
   const Value* place = kind.table().find("place");
   if (place != nullptr && place->type != Value::Type::Text) {
     return kind.tuple("place", 2, R"("random", "edge" or [x, y])");
@@ -43,7 +45,7 @@ std::vector<Formula> compile_place(const Section& kind) {
   const ExprId height = context.model.exprs.add({.form = Form::Height});
   Streams streams = kind.streams("place");
   const ExprId first = draw(context, streams);
-  if (kind.table().choice("place", {"random", "edge"}, {"starts"}) == 1U) {
+  if (kind.table().choice("place", {"random", "edge", "starts"}) == 1U) {
     const SiteId site = kind.implied_site("place", "edge");
     const auto [x, y] = on_the_edge(context, first, width, height);
     return {{x, site}, {y, site}};

@@ -11,7 +11,7 @@ namespace {
 
 /// Lattices, seams and single points make ties, which only ids can break.
 constexpr std::string_view kPlace =
-    R"-(place = @{"edge"|"edge"|["$spot", "$spot"]|)-"
+    R"-(place = @{"edge"|$on_ground|$on_ground|["$spot", "$spot"]|)-"
     R"-(["unit * (index % 5)", "unit * floor(index / 5)"]|)-"
     R"-(["@{0|world.width|-1e-6}", "world.height * random()"]|[0, 0]|)-"
     R"-(["world.width / 2 + unit * normal()", "unit * $value"]})-";
@@ -53,7 +53,7 @@ class KindWriter {
       world_.add("stock", {"$linked.@{v0|bag[id % 3]}", role.has_turf ? "turf.v0" : "bag[job]"});
     if (!role.pal.empty()) world_.add("claim", {"$stock += $portion"});
     unlinked_ = reading(world_, "own", values_of(role), 6);
-    own_ = reading(world_, "own", reads_of(role), 6);
+    own_ = reading(world_, "own", reads_of(role), 6).add("atom", {"$underfoot"}, 2);
 
     const int senses = role.actions.empty() ? dice_.between(0, 1) : dice_.between(1, 3);
     for (const std::string& name : numbered("s", senses))

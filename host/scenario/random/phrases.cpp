@@ -9,11 +9,32 @@ void append(Patterns& list, const Patterns& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+/// `$ground` needs no agent, as `$underfoot` does.
+void add_ground(Grammar& grammar, bool has_terrain) {
+  if (!has_terrain) {
+    grammar.add("ground", {"(ground.@{red|green|blue} / 100)"})
+        .add("underfoot", {"x"})
+        .add("on_ground", {R"("edge")"});
+    return;
+  }
+  grammar
+      .add("layer", {"height", "slope", "water", "red", "water_distance", "fresh_distance", "start",
+                     "start_distance"})
+      .add("ground", {"ground.$layer(@{wide * random()|wide * normal()|$number}, @{high * "
+                      "luck()|high|$number})"})
+      .add("underfoot", {"ground.$layer", "ground.$layer(x + unit, y)",
+                         "(ground.biome == '@{sea|meadow|forest}')"})
+      .add("on_ground",
+           {R"("starts")", R"({ rings = [1, 2], width = "min(wide, high) / 20" })",
+            R"({ where = "not ground.water" })",
+            R"({ where = "ground.start_distance == 0 or noise(x / unit, y / unit) < p1" })"});
+}
+
 void add_atoms(Grammar& grammar) {
   grammar.add("number", {"0", "1", "2", "3", "7", "0.1", "0.25", "0.5", "1.5", "-1", "-0.3"}, 3)
       .add("number", {"true", "pi", "1e-40", "16777216", "3e38", "inf"})
-      .add("shared", {"p0", "p1", "p2", "tick", "day", "time", "world.width", "world.height",
-                      "(ground.@{red|green|blue} / 100)"})
+      .add("shared",
+           {"p0", "p1", "p2", "tick", "day", "time", "world.width", "world.height", "$ground"})
       .add("draw", {"random()", "random()", "luck()", "normal()"})
       .add("atom", {"$number", "$number", "$shared", "$draw"});
 }
@@ -93,8 +114,9 @@ void add_spawns(Grammar& grammar, const Cast& cast, const Role* caller) {
 
 }  // namespace
 
-Grammar common_phrases() {
+Grammar common_phrases(bool has_terrain) {
   Grammar grammar;
+  add_ground(grammar, has_terrain);
   add_atoms(grammar);
   add_terms(grammar);
   add_tests(grammar);

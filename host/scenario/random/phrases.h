@@ -10,7 +10,7 @@
 namespace droves::generator {
 
 /// What can be read wherever a world is running, less its vars.
-Grammar common_phrases();
+Grammar common_phrases(bool has_terrain);
 
 /// Reads of an agent that depend on none of its slots.
 Patterns traits_of(const Role& role);

@@ -1,0 +1,248 @@
+#include "host/cli/map.h"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "host/cli/console.h"
+#include "host/cli/json.h"
+#include "host/cli/outputs.h"
+#include "host/scenario/ground.h"
+#include "host/sim/memory.h"
+#include "host/sim/text.h"
+#include "host/world/pictures.h"
+#include "model/float_mode.h"
+
+namespace droves::cli {
+namespace {
+
+using world::Share;
+using world::Spot;
+
+/// All that is said and drawn of one map.
+struct Survey {
+  const Model& model;
+  const TerrainSource& source;
+  Setup setup;
+  const Terrain& terrain;
+  std::shared_ptr<const world::Generated> generated = {};  ///< Null for a designer's map.
+  world::Fairness fairness = {};
+
+  world::Extent extent() const { return source.recipe.extent; }
+  float unit() const { return setup.width / static_cast<float>(terrain.columns); }
+  float area(uint32_t tiles) const {
+    return static_cast<float>(tiles) * unit() * setup.height / static_cast<float>(terrain.rows);
+  }
+  Spot place(uint32_t tile) const {
+    const Spot spot = extent().spot(tile);
+    return {middle_of(spot.x, setup.width, static_cast<float>(terrain.columns)),
+            middle_of(spot.y, setup.height, static_cast<float>(terrain.rows))};
+  }
+  /// Where the kind with the nth rings is placed.
+  std::vector<uint32_t> spots(size_t nth) const {
+    const auto table = std::ranges::find_if(model.tables, [&](const TableSource& each) {
+      return each.type == TableSource::Type::Rings && each.index == nth;
+    });
+    std::vector<uint32_t> tiles =
+        *setup.ground->tables[static_cast<size_t>(table - model.tables.begin())];
+    for (uint32_t& tile : tiles) tile = maths::to_count(from_bits(tile));
+    return tiles;
+  }
+  /// The share of the map that each has, if any.
+  std::vector<std::pair<std::string_view, float>> biomes() const {
+    std::vector<std::pair<std::string_view, float>> shares;
+    for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
+      if (const auto tiles = std::ranges::count(terrain.biomes, static_cast<Biome>(biome));
+          tiles > 0)
+        shares.emplace_back(kBiomeNames[biome],
+                            static_cast<float>(tiles) / static_cast<float>(terrain.tiles()));
+    }
+    return shares;
+  }
+};
+
+Survey survey_of(const Origin& origin) {
+  const Model& model = origin.model();
+  const Setup setup = current_setup(model, origin.inputs);
+  Survey survey{model, *model.terrain, setup, *setup.ground->terrain};
+  if (!model.terrain->drawn) {
+    survey.generated = generated_map(model, origin.inputs.seed);
+    survey.fairness = survey.generated->fairness;
+    return survey;
+  }
+  const Terrain& terrain = survey.terrain;
+  const auto land = static_cast<float>(std::ranges::count_if(terrain.biomes, world::is_walkable));
+  const float home = world::home_of(
+      survey.extent(), land / static_cast<float>(std::max<size_t>(terrain.starts.size(), 1)));
+  survey.fairness =
+      world::judge(terrain, {home, true, model.terrain->recipe.rings}, setup.ground->seed);
+  return survey;
+}
+
+/// That of its look, unless that differs from agent to agent.
+Rgb color_of(const Survey& survey, const std::string& kind) {
+  const Model& model = survey.model;
+  const Look& look = std::ranges::find(model.kinds, kind, &Kind::name)->look;
+  Rgb color;
+  std::ranges::transform(look.color, color.begin(), [&](ExprId channel) {
+    const bool fixed = (model.exprs.uses(channel) & ~uses::kParam) == 0;
+    return static_cast<uint8_t>(
+        fixed ? std::min(maths::to_count(model.exprs.evaluate(channel, survey.setup.params)), 255U)
+              : 224);
+  });
+  return color;
+}
+
+world::Picture picture_of(const Survey& survey) {
+  constexpr std::array<Rgb, 8> kPlayers = {{{226, 48, 48},
+                                            {52, 96, 236},
+                                            {250, 140, 24},
+                                            {156, 64, 220},
+                                            {40, 212, 212},
+                                            {244, 112, 184},
+                                            {150, 232, 52},
+                                            {110, 70, 40}}};
+  const world::Extent extent = survey.extent();
+  const int zoom = std::max(1, 1024 / std::max(extent.columns, extent.rows));
+  world::Picture picture = world::shaded(survey.terrain, zoom, !survey.generated);
+  const float dot = picture.extent.span() / 260;
+  const auto mark = [&](uint32_t tile, float radius, Rgb color) {
+    const Spot half{0.5F, 0.5F};
+    world::mark(picture, (extent.spot(tile) + half) * static_cast<float>(zoom) - half, radius,
+                color);
+  };
+  const std::vector<world::Rings>& rings = survey.source.recipe.rings;
+  for (size_t nth = 0; nth < rings.size(); ++nth) {
+    const Rgb color = color_of(survey, rings[nth].name);
+    for (const uint32_t tile : survey.spots(nth)) mark(tile, dot, color);
+  }
+  for (size_t player = 0; player < survey.terrain.starts.size(); ++player) {
+    mark(survey.terrain.starts[player], 2.8F * dot, kPlayers[player % kPlayers.size()]);
+    mark(survey.terrain.starts[player], 0.8F * dot, {255, 255, 255});
+  }
+  return picture;
+}
+
+std::string fairness_table(const Survey& survey) {
+  Table rows = {{"player", "start", "land", "flats", "to fresh water"}};
+  for (const world::Rings& rings : survey.source.recipe.rings)
+    rows[0].insert(rows[0].end(), {rings.name, "walk"});
+  for (size_t player = 0; player < survey.fairness.shares.size(); ++player) {
+    const Share& share = survey.fairness.shares[player];
+    const Spot start = survey.place(survey.terrain.starts[player]);
+    rows.push_back(
+        {std::to_string(player), fmt::format("{:.1f}, {:.1f}", start.x, start.y),
+         fmt::format("{:.0f}", survey.area(share.land)),
+         fmt::format("{:.0f}", survey.area(share.flats)),
+         share.fresh_water ? fmt::format("{:.1f}", *share.fresh_water * survey.unit()) : "none"});
+    for (const Share::Resource& resource : share.resources) {
+      rows.back().push_back(fmt::format("{}", fmt::join(resource.counts, "+")));
+      rows.back().push_back(fmt::format("{:.1f}", resource.mean_walk * survey.unit()));
+    }
+  }
+  return table_text(rows, std::string(rows[0].size(), '>'));
+}
+
+std::string text_of(const Survey& survey) {
+  std::string text =
+      fmt::format("{}: {} by {} tiles over {} by {}", survey.model.name, survey.terrain.columns,
+                  survey.terrain.rows, survey.setup.width, survey.setup.height);
+  if (survey.generated) {
+    text += fmt::format(", from seed {} in {}, with {}", survey.setup.ground->seed,
+                        counted(survey.generated->attempts, "attempt"),
+                        counted(survey.generated->rivers.size(), "river"));
+  }
+  std::vector<std::string> biomes;
+  for (const auto& [name, share] : survey.biomes())
+    biomes.push_back(fmt::format("{} {:.{}f}%", name, 100 * share, share < 0.01F ? 2 : 0));
+  text += fmt::format("\n{}\n", fmt::join(biomes, ", "));
+  if (survey.terrain.starts.empty()) return text;
+  text += "\n" + fairness_table(survey);
+  const std::vector<std::string>& faults = survey.fairness.faults;
+  if (faults.empty())
+    return text + (survey.terrain.starts.size() > 1 ? "\nThe map is fair.\n" : "");
+  return text + fmt::format("\n{}: {}.\n",
+                            survey.generated ? "No attempt was fair. This is the fairest"
+                                             : "The map is not fair",
+                            fmt::join(faults, ", and "));
+}
+
+Json json_of(const Survey& survey) {
+  const auto place = [&](uint32_t tile) {
+    return Json::array({Json::real(survey.place(tile).x), Json::real(survey.place(tile).y)});
+  };
+  const std::vector<world::Rings>& rings = survey.source.recipe.rings;
+  std::vector<Json> players;
+  for (const Share& share : survey.fairness.shares) {
+    Json::Members resources;
+    for (size_t nth = 0; nth < rings.size(); ++nth) {
+      const Share::Resource& resource = share.resources[nth];
+      const std::vector<uint32_t> all = survey.spots(nth);
+      const auto each = static_cast<ptrdiff_t>(all.size() / survey.terrain.starts.size());
+      const auto first = all.begin() + std::ssize(players) * each;
+      resources.emplace_back(
+          rings[nth].name,
+          Json::object({{"rings", Json::array(resource.counts,
+                                              [](uint32_t count) { return Json::number(count); })},
+                        {"mean_walk", Json::real(resource.mean_walk * survey.unit())},
+                        {"places", Json::array(std::vector(first, first + each), place)}}));
+    }
+    players.push_back(
+        Json::object({{"start", place(survey.terrain.starts[players.size()])},
+                      {"land", Json::real(survey.area(share.land))},
+                      {"flats", Json::real(survey.area(share.flats))},
+                      {"fresh_water",
+                       share.fresh_water ? Json::real(*share.fresh_water * survey.unit()) : Json()},
+                      {"resources", Json::object(resources)}}));
+  }
+  Json::Members biomes;
+  for (const auto& [name, share] : survey.biomes()) biomes.emplace_back(name, Json::real(share));
+  return Json::object(
+      {{"scenario", Json::text(survey.model.name)},
+       {"seed", Json::number(survey.setup.ground->seed)},
+       {"size", Json::array({Json::real(survey.setup.width), Json::real(survey.setup.height)})},
+       {"tiles",
+        Json::array({Json::number(survey.terrain.columns), Json::number(survey.terrain.rows)})},
+       {"attempts", survey.generated ? Json::number(survey.generated->attempts) : Json()},
+       {"rivers", survey.generated ? Json::number(survey.generated->rivers.size()) : Json()},
+       {"biomes", Json::object(biomes)},
+       {"players", Json::array(players)},
+       {"fair", Json::boolean(survey.fairness.faults.empty())},
+       {"faults", Json::array(survey.fairness.faults,
+                              [](const std::string& fault) { return Json::text(fault); })}});
+}
+
+}  // namespace
+
+Exit map_command(const MapOptions& options) {
+  const FloatMode mode;
+  const RunSetup& setup = options.setup;
+  const Origin origin =
+      open_origin(setup.scenario, setup.seed, setup.overrides, default_memory_budget());
+  if (!origin.model().terrain)
+    throw InputError({setup.scenario},
+                     "there is no [terrain] table, so there is no map. `generate = {}` under one "
+                     "makes a continent");
+  if (origin.saved && setup.seed)
+    throw InputError({setup.scenario}, "a snapshot keeps its map, whatever the --seed");
+  report("warning", origin.scenario.warnings);
+  OutputSet files;
+  files.spare_json(options.json);
+  files.protect_inputs(setup.scenario, origin.scenario);
+  OutputFile* png = options.png ? &files.open("--png", *options.png) : nullptr;
+  OutputFile* heightmap =
+      options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
+
+  const Survey survey = survey_of(origin);
+  if (png != nullptr) png->write(world::png_of(picture_of(survey)));
+  if (heightmap != nullptr)
+    heightmap->write(
+        world::png_of(world::Image<uint16_t>{survey.extent(), survey.terrain.heights}));
+  for (OutputFile* file : {png, heightmap}) {
+    if (file != nullptr) file->commit();
+  }
+  (files.use_standard_output() && !options.json ? print_aside : print)(
+      options.json ? json_of(survey).line() : text_of(survey));
+  return survey.fairness.faults.empty() ? Exit::Done : Exit::DidNotHold;
+}
+
+}  // namespace droves::cli

@@ -1,0 +1,212 @@
+// Readings of the ground, and places on it, as look-ups in a world's tables.
+#include <fmt/core.h>
+
+#include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/names.h"
+#include "host/scenario/compile/terrain.h"
+#include "host/scenario/ground.h"
+
+namespace droves::loader {
+namespace {
+
+constexpr size_t kMostRings = 32;
+constexpr float kMostInRing = 10'000;
+
+using Place = std::vector<Formula>;
+
+/// Equal tables are made once.
+uint32_t add_table(Context& context, const TableSource& source) {
+  std::vector<TableSource>& tables = context.model.tables;
+  const auto known = std::ranges::find_if(tables, [&](const TableSource& table) {
+    return table.type == source.type && table.index == source.index &&
+           table.condition == source.condition;
+  });
+  if (known != tables.end()) return static_cast<uint32_t>(known - tables.begin());
+  tables.push_back(source);
+  return static_cast<uint32_t>(tables.size() - 1);
+}
+
+/// The same sums as `tile_along`, but that a torus wraps.
+ExprId along(Context& context, ExprId place, float side, int tiles) {
+  const auto count = static_cast<float>(tiles);
+  if (context.model.world.wraps)
+    place = operation(context, Op::Modulo, place, constant(context, side));
+  const ExprId tile = operation(
+      context, Op::Floor, operation(context, Op::Multiply, place, constant(context, count / side)));
+  const ExprId last = constant(context, count - 1);
+  const ExprId zero = constant(context, 0);
+  return operation(context, Op::If, operation(context, Op::Greater, tile, zero),
+                   operation(context, Op::Min, tile, last), zero);
+}
+
+ExprId look_up(Context& context, uint32_t table, ExprId place) {
+  if (place == kNoExpr) return kNoExpr;
+  return context.model.exprs.add(
+      {.form = Form::LookUp, .index = table, .args = {place, kNoExpr, kNoExpr}});
+}
+
+ExprId layer_at(Context& context, uint32_t layer, ExprId x, ExprId y) {
+  const TerrainSource& source = *context.terrain;
+  const world::Extent extent = source.recipe.extent;
+  const ExprId row = along(context, y, source.height, extent.rows);
+  const ExprId first =
+      operation(context, Op::Multiply, row, constant(context, static_cast<float>(extent.columns)));
+  const ExprId tile =
+      operation(context, Op::Add, first, along(context, x, source.width, extent.columns));
+  return look_up(context, add_table(context, {TableSource::Type::Layer, layer}), tile);
+}
+
+/// `across` and `down` say where in the tile, from 0 to 1.
+Place in_tile(Context& context, ExprId tile, ExprId across, ExprId down, SiteId site) {
+  const TerrainSource& source = *context.terrain;
+  const auto columns = static_cast<float>(source.recipe.extent.columns);
+  const ExprId stride = constant(context, columns);
+  const ExprId column = operation(context, Op::Modulo, tile, stride);
+  const ExprId row =
+      operation(context, Op::Divide, operation(context, Op::Subtract, tile, column), stride);
+  const auto scaled = [&](ExprId whole, ExprId part, float size) {
+    return Formula{operation(context, Op::Multiply, operation(context, Op::Add, whole, part),
+                             constant(context, size)),
+                   site};
+  };
+  return {scaled(column, across, source.width / columns),
+          scaled(row, down, source.height / static_cast<float>(source.recipe.extent.rows))};
+}
+
+/// Agents take the spots in turn.
+Place at_spots(const Section& kind, const TableSource& source, uint32_t spots) {
+  Context& context = kind.context();
+  const ExprId count = constant(context, static_cast<float>(spots));
+  const ExprId nth =
+      operation(context, Op::Modulo, context.model.exprs.add({.form = Form::Index}), count);
+  const ExprId half = constant(context, 0.5F);
+  context.spots[kind.scope().kind.value()] = {count, source.site};
+  return in_tile(context, look_up(context, add_table(context, source), nth), half, half,
+                 source.site);
+}
+
+std::optional<Place> anywhere_that(const Section& place) {
+  Context& context = place.context();
+  const Formula where = place.formula("where", 1);
+  if (where.expr == kNoExpr) return std::nullopt;
+  ExprPool& exprs = context.model.exprs;
+  if (!is_fixed_for_tile(exprs, where.expr)) {
+    place.error("where",
+                "a place's 'where' is worked out once for each tile, so it can read only the "
+                "ground, x, y, params and noise()");
+    return std::nullopt;
+  }
+  const uint32_t table = add_table(context, {TableSource::Type::Where, 0, where.expr, where.site});
+  Streams streams = place.streams("tile");
+  const auto draw = [&] { return exprs.add({.form = Form::Random, .stream = streams.next()}); };
+  // Clear of the tile's edges, which rounding might put in the next one.
+  const auto part = [&] {
+    const ExprId spread = operation(context, Op::Multiply, draw(), constant(context, 0.98F));
+    return operation(context, Op::Add, spread, constant(context, 0.01F));
+  };
+  const ExprId size = exprs.add({.form = Form::TableSize, .index = table});
+  const ExprId tile = look_up(context, table, operation(context, Op::Multiply, draw(), size));
+  const ExprId across = part();
+  return in_tile(context, tile, across, part(), where.site);
+}
+
+std::optional<Place> in_rings(const Section& place, const std::string& name, SiteId site) {
+  Context& context = place.context();
+  TerrainSource& source = *context.terrain;
+  const Section section = place.in({.place = "a place's rings", .running = false});
+  const std::vector<Formula> counts = section.formulas("rings");
+  if (counts.empty() || counts.size() > kMostRings || section.table().find("width") == nullptr) {
+    section.error(
+        "rings",
+        fmt::format(
+            "rings need from 1 to {} counts and a width: {{ rings = [1, 2, 4], width = 15 }}",
+            kMostRings));
+    return std::nullopt;
+  }
+  const float tile = source.width / static_cast<float>(source.recipe.extent.columns);
+  const std::optional<float> width =
+      shaping_number(section, "width", 0, tile, source.width + source.height);
+  world::Rings rings{name, {}, width.value_or(tile) / tile};
+  uint32_t spots = 0;
+  for (const Formula& count : counts) {
+    const float value = shaping_value(context, count.expr).value_or(0);
+    if (!(value >= 0 && value <= kMostInRing)) {
+      section.error("rings", fmt::format("a ring holds from 0 to {}, not {}", kMostInRing, value));
+      return std::nullopt;
+    }
+    spots +=
+        rings.counts.emplace_back(maths::to_count(maths::round(value))) * source.recipe.players;
+  }
+  source.recipe.rings.push_back(std::move(rings));
+  return at_spots(place,
+                  {TableSource::Type::Rings, static_cast<uint32_t>(source.recipe.rings.size() - 1),
+                   kNoExpr, site},
+                  spots);
+}
+
+std::optional<Place> placing_of(const Section& kind, const Value& written) {
+  Context& context = kind.context();
+  if (!has_terrain(context)) kind.error("place", "this 'place' needs a [terrain] table");
+  if (!context.terrain) return std::nullopt;
+  const bool is_table = written.type == Value::Type::Table;
+  if (is_table && find(written, "rings") == nullptr) {
+    kind.child("place").table().allow({"where", "rings"});
+    return anywhere_that(kind.child("place"));
+  }
+  const uint32_t players = context.terrain->recipe.players;
+  if (players == 0) {
+    kind.error("place",
+               "this map has no starts: list them in [terrain], as starts = [[x, y], ...]");
+    return std::nullopt;
+  }
+  const SiteId site = kind.implied_site("place", is_table ? "rings" : "starts");
+  if (!is_table) return at_spots(kind, {TableSource::Type::Starts, 0, kNoExpr, site}, players);
+  kind.child("place").table().allow({"rings", "width"});
+  return in_rings(kind.child("place"), context.outline.kinds[kind.scope().kind.value()].name, site);
+}
+
+}  // namespace
+
+Term lower_ground(const Reading& reading, const Syntax& syntax) {
+  Context& context = reading.context;
+  const Word& name = syntax.name;
+  if (!require_running(reading, syntax.offset, "ground")) return kNoExpr;
+  const Words names(kLayerNames.begin(), kLayerNames.end());
+  const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());
+  if (layer == names.size())
+    return fail(reading, name.offset,
+                fmt::format("the ground has no '{}'{}", name.text, suggestion(name.text, names)));
+
+  std::array<ExprId, 2> place = {kNoExpr, kNoExpr};
+  if (syntax.type == Syntax::Type::Call) {
+    if (!check_arity(reading, syntax, 2, 2)) return kNoExpr;
+    place = {lower(reading, syntax.args[0]), lower(reading, syntax.args[1])};
+  } else if (reading.scope.kind) {
+    for (const uint32_t slot : {kX, kY}) {
+      if (has_terrain(context))
+        place[slot] = context.model.exprs.add(
+            {.form = Form::Slot, .subject = reading.scope.subject, .index = slot});
+    }
+  } else if (has_terrain(context)) {
+    return fail(
+        reading, syntax.offset,
+        fmt::format("{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
+                    reading.scope.place, name.text));
+  }
+  if (has_terrain(context)) {
+    const ListId biomes = static_cast<uint32_t>(context.outline.lists.size() - 1);
+    return {context.terrain ? layer_at(context, layer, place[kX], place[kY]) : kNoExpr,
+            static_cast<Layer>(layer) == Layer::Biome ? biomes : std::nullopt};
+  }
+  if (layer < context.model.world.ground.size()) return context.model.world.ground[layer];
+  return fail(reading, name.offset, fmt::format("'ground.{}' needs a [terrain] table", name.text));
+}
+
+std::optional<Place> place_on_ground(const Section& kind) {
+  const Value* place = kind.table().find("place");
+  if (place == nullptr || (place->type != Value::Type::Table && place->text != "starts"))
+    return std::nullopt;
+  return placing_of(kind, *place).value_or(Place(2));
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,264 @@
+#include "host/scenario/compile/terrain.h"
+
+#include <fmt/core.h>
+
+#include "host/scenario/compile/slots.h"
+#include "host/scenario/ground.h"
+#include "host/scenario/order.h"
+#include "host/world/pictures.h"
+#include "model/limits.h"
+
+namespace droves::loader {
+namespace {
+
+constexpr auto kLargestSide = static_cast<float>(world::kLargestSide);
+
+/// Reads the numbers of a table, and remembers whether all were good.
+class Numbers {
+ public:
+  explicit Numbers(const Section& section) : section_(section) {}
+
+  bool good() const { return good_; }
+  void read(std::string_view key, float& value, float least, float most) {
+    const std::optional<float> written = shaping_number(section_, key, value, least, most);
+    good_ = good_ && written;
+    value = written.value_or(value);
+  }
+  void read(std::string_view key, uint32_t& count, float least, float most) {
+    auto value = static_cast<float>(count);
+    read(key, value, least, most);
+    count = maths::to_count(maths::round(value));
+  }
+
+ private:
+  const Section& section_;
+  bool good_ = true;
+};
+
+bool settle_size(Context& context, TerrainSource& source) {
+  const std::optional<float> width = shaping_value(context, context.model.world.width);
+  const std::optional<float> height = shaping_value(context, context.model.world.height);
+  source.width = width.value_or(0);
+  source.height = height.value_or(0);
+  return std::min(source.width, source.height) >= limits::kSmallestSide &&
+         std::max(source.width, source.height) <= limits::kLargestSide;
+}
+
+bool compile_extent(const Section& section, TerrainSource& source) {
+  const float longer = std::max(source.width, source.height);
+  const auto tile = shaping_number(section, "tile", std::clamp(1.0F, longer / 1024, longer / 64),
+                                   1e-6F, limits::kLargestSide);
+  if (!tile) return false;
+  const float columns = maths::round(source.width / *tile);
+  const float rows = maths::round(source.height / *tile);
+  if (std::min(columns, rows) < world::kLeastSide || std::max(columns, rows) > kLargestSide) {
+    section.error("tile", fmt::format("with a 'tile' of {}, a world of {} by {} has {} by {} "
+                                      "tiles; a generated map has from {} to {} along each side",
+                                      *tile, source.width, source.height, columns, rows,
+                                      world::kLeastSide, world::kLargestSide));
+    return false;
+  }
+  source.recipe.extent = {static_cast<int>(columns), static_cast<int>(rows)};
+  return true;
+}
+
+bool compile_recipe(const Section& terrain, TerrainSource& source) {
+  for (const std::string_view key : {"height", "colors", "sea", "legend", "starts"}) {
+    if (terrain.table().find(key) != nullptr)
+      terrain.error(
+          key, fmt::format("'{}' belongs to a map from images, and this one has 'generate'", key));
+  }
+  const Section section = terrain.child("generate");
+  section.table().allow({"layout", "players", "land", "roughness", "ranges", "rivers", "lakes",
+                         "ponds", "islets", "forest", "desert", "patches"});
+  world::Recipe& recipe = source.recipe;
+  const Words layouts(world::kLayoutNames.begin(), world::kLayoutNames.end());
+  recipe.layout = static_cast<world::Layout>(section.table().choice("layout", layouts).value_or(0));
+  if (recipe.layout == world::Layout::Islands) recipe.land = 0.36F;
+  Numbers numbers(section);
+  numbers.read("players", recipe.players, 1, world::kMostPlayers);
+  numbers.read("land", recipe.land, 0.1F, 0.8F);
+  numbers.read("roughness", recipe.roughness, 0, 1);
+  numbers.read("ranges", recipe.ranges, 0, 32);
+  numbers.read("rivers", recipe.rivers, 0, 32);
+  numbers.read("lakes", recipe.lakes, 0, 32);
+  numbers.read("ponds", recipe.ponds, 0, 4);
+  numbers.read("islets", recipe.islets, 0, 64);
+  numbers.read("forest", recipe.forest, 0, 1);
+  numbers.read("desert", recipe.desert, 0, 1);
+  numbers.read("patches", recipe.patches, 1, 200);
+  if (!settle_size(section.context(), source) || !compile_extent(terrain, source) ||
+      !numbers.good())
+    return false;
+  const uint32_t fit = world::players_that_fit(recipe);
+  if (recipe.players <= fit) return true;
+  section.error("players",
+                fmt::format("a map of {} by {} tiles has land for {} players, not {}: each needs "
+                            "{} tiles. Make the world larger, or 'tile' smaller",
+                            recipe.extent.columns, recipe.extent.rows, fit, recipe.players,
+                            world::kLeastPlayerTiles));
+  return false;
+}
+
+/// False if it is named, but cannot be read.
+bool read_picture(const Section& section, std::string_view key,
+                  std::optional<world::DeepPicture>& picture) {
+  const Value* name = section.table().find(key);
+  if (name == nullptr) return true;
+  Context& context = section.context();
+  if (!expect(*name, Value::Type::Text, context.report)) return false;
+  const std::optional<Attachment> file = context.attachments.open(*name, context.report);
+  if (!file) return false;
+  // No output may replace a file that has a site.
+  add_site(context, {{file->name}, name->path, name->text});
+  try {
+    picture = world::read_png(file->bytes);
+  } catch (const world::BadImage& fault) {
+    section.error(key, fmt::format("'{}' {}", name->text, fault.what()));
+  }
+  return picture.has_value();
+}
+
+void compile_legend(const Section& terrain, world::Drawing& drawing) {
+  const Section legend = terrain.child("legend");
+  legend.table().allow({kBiomeNames.begin(), kBiomeNames.end()});
+  if (!legend.table().entries().empty() && terrain.table().find("colors") == nullptr)
+    terrain.error("legend", "a 'legend' needs a 'colors' image");
+  for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
+    if (legend.table().find(kBiomeNames[biome]) == nullptr) continue;
+    Rgb color;
+    std::ranges::transform(legend.color(kBiomeNames[biome], 0), color.begin(), [&](ExprId channel) {
+      return static_cast<uint8_t>(
+          std::min(maths::to_count(shaping_value(legend.context(), channel).value_or(0)), 255U));
+    });
+    drawing.legend.emplace_back(static_cast<Biome>(biome), color);
+  }
+}
+
+void compile_starts(const Section& section, const TerrainSource& source, Terrain& terrain) {
+  Context& context = section.context();
+  const Value* starts = section.table().find("starts");
+  if (starts == nullptr || !expect(*starts, Value::Type::Array, context.report)) return;
+  if (starts->items.size() > world::kMostPlayers)
+    return section.error("starts", fmt::format("there are {} starts; the limit is {}",
+                                               starts->items.size(), world::kMostPlayers));
+  for (const Value& start : starts->items) {
+    const auto refuse = [&](const std::string& cause) {
+      context.report.error(locate(start.at), cause);
+    };
+    if (start.type != Value::Type::Array || start.items.size() != 2)
+      return refuse("'starts' is a list of places, such as [[10, 20], [90, 80]]");
+    Streams none;
+    const auto x = shaping_value(context, lower({context, start.items[0], section.scope(), none}));
+    const auto y = shaping_value(context, lower({context, start.items[1], section.scope(), none}));
+    if (!x || !y) continue;
+    const float column = tile_along(*x, source.width, static_cast<float>(terrain.columns));
+    const float row = tile_along(*y, source.height, static_cast<float>(terrain.rows));
+    const uint32_t tile = maths::to_count(row) * terrain.columns + maths::to_count(column);
+    if (!(*x >= 0 && *x <= source.width && *y >= 0 && *y <= source.height)) {
+      refuse(fmt::format("the start ({}, {}) is outside the world, which is {} by {}", *x, *y,
+                         source.width, source.height));
+    } else if (!world::is_walkable(terrain.biomes[tile])) {
+      refuse(fmt::format("the start ({}, {}) is on {}, where nobody can walk", *x, *y,
+                         kBiomeNames[static_cast<size_t>(terrain.biomes[tile])]));
+    } else if (std::ranges::count(terrain.starts, tile) != 0) {
+      refuse(fmt::format("the start ({}, {}) is on the same tile as an earlier one", *x, *y));
+    }
+    terrain.starts.push_back(tile);
+  }
+}
+
+/// A world with no `size` takes the image's. One that has a size must have the image's shape.
+bool fit_world(const Section& section, std::string_view key, TerrainSource& source) {
+  Context& context = section.context();
+  const auto columns = static_cast<float>(source.recipe.extent.columns);
+  const auto rows = static_cast<float>(source.recipe.extent.rows);
+  if (context.outline.world.find("size") == nullptr) {
+    const auto tile = shaping_number(section, "tile", 1, limits::kSmallestSide,
+                                     limits::kLargestSide / kLargestSide);
+    context.model.world.width = constant(context, columns * tile.value_or(1));
+    context.model.world.height = constant(context, rows * tile.value_or(1));
+  } else if (section.table().find("tile") != nullptr) {
+    section.error("tile",
+                  "an image is stretched over the world's 'size', so give either that or 'tile'");
+  }
+  if (!settle_size(context, source)) return false;
+  // Heightmaps for game engines often have one more pixel along each side.
+  if (maths::abs(columns * source.height - rows * source.width) <=
+      std::max(source.width, source.height))
+    return true;
+  section.error(key,
+                fmt::format("'{}' is {} by {} pixels, which is not the shape of a world of {} by "
+                            "{}. Without a 'size', the world takes the image's",
+                            section.table().text(key), columns, rows, source.width, source.height));
+  return false;
+}
+
+bool compile_drawing(const Section& section, TerrainSource& source) {
+  world::Drawing drawing;
+  const bool heights_read = read_picture(section, "height", drawing.heights);
+  if (!read_picture(section, "colors", drawing.colors) || !heights_read) return false;
+  if (!drawing.heights && !drawing.colors) {
+    section.error("generate",
+                  "terrain needs 'generate = {}', or an image as its 'height' or 'colors'");
+    return false;
+  }
+  const world::Extent extent = source.recipe.extent =
+      (drawing.heights ? drawing.heights : drawing.colors)->extent;
+  if (drawing.colors && (drawing.colors->extent.columns != extent.columns ||
+                         drawing.colors->extent.rows != extent.rows)) {
+    section.error(
+        "colors",
+        fmt::format("'{}' is {} by {} pixels, but '{}' is {} by {}", section.table().text("colors"),
+                    drawing.colors->extent.columns, drawing.colors->extent.rows,
+                    section.table().text("height"), extent.columns, extent.rows));
+    return false;
+  }
+  Numbers(section).read("sea", drawing.sea, 0, 1);
+  compile_legend(section, drawing);
+  if (!fit_world(section, drawing.heights ? "height" : "colors", source)) return false;
+  Terrain terrain = world::terrain_of(drawing);
+  compile_starts(section, source, terrain);
+  source.recipe.players = static_cast<uint32_t>(terrain.starts.size());
+  source.drawn = std::make_shared<const Terrain>(std::move(terrain));
+  return true;
+}
+
+}  // namespace
+
+bool has_terrain(const Context& context) { return context.outline.top.find("terrain") != nullptr; }
+
+void compile_terrain(Context& context) {
+  if (!has_terrain(context)) return;
+  const Section section(context, context.outline.top.child("terrain"),
+                        {.place = "the terrain", .running = false}, "", "terrain.");
+  section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts"},
+                        {"blocked", "pace"});
+  TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
+  source.location = section.table().location();
+  if (section.table().find("seed") != nullptr)
+    source.seed = maths::to_count(shaping_number(section, "seed", 0, 0, 0x1p24F - 1).value_or(0));
+  const bool generated = section.table().find("generate") != nullptr;
+  if (!(generated ? compile_recipe(section, source) : compile_drawing(section, source)))
+    context.terrain = nullptr;
+  context.model.terrain = context.terrain;
+}
+
+std::optional<float> shaping_value(Context& context, ExprId expr) {
+  const std::optional<float> value = settled_value(context, expr);
+  if (!value) return value;
+  mark_shaping_params(context.model, expr);
+  for (const uint32_t param : indices_read(context.model.exprs, {expr}, Form::Param))
+    context.terrain->params.emplace_back(param, context.param_values.value()[param]);
+  return value;
+}
+
+std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,
+                                    float least, float most) {
+  const std::optional<float> value = shaping_value(section.context(), section.expr(key, fallback));
+  if (!value || (*value >= least && *value <= most)) return value;
+  section.error(key, fmt::format("'{}' is {}; it must be from {} to {}", key, *value, least, most));
+  return std::nullopt;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,23 @@
+// The `[terrain]` table, and what reads it: `ground.NAME` and places on the map.
+#pragma once
+
+#include "host/scenario/compile/section.h"
+
+namespace droves::loader {
+
+/// After the world's size. It leaves `context.terrain` null if there is none, or if it has a fault.
+void compile_terrain(Context& context);
+bool has_terrain(const Context& context);
+
+/// A number that the terrain depends on. Empty if it has a fault, which is reported.
+std::optional<float> shaping_value(Context& context, ExprId expr);
+std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,
+                                    float least, float most);
+
+/// `ground.NAME`, or `ground.NAME(x, y)`.
+Term lower_ground(const Reading& reading, const Syntax& syntax);
+
+/// x and y. Empty unless the kind's `place` is "starts" or a table.
+std::optional<std::vector<Formula>> place_on_ground(const Section& kind);
+
+}  // namespace droves::loader

@@ -1,0 +1,31 @@
+#include "render/draw/relief.h"
+
+#include <glad/gl.h>
+
+#include "host/world/pictures.h"
+
+namespace droves::render {
+
+Relief::Relief() { glGenTextures(1, &texture_); }
+
+Relief::~Relief() { glDeleteTextures(1, &texture_); }
+
+void Relief::bind(const std::shared_ptr<const Terrain>& terrain, bool is_drawn) {
+  constexpr uint32_t kPixels = 2048;
+  constexpr uint32_t kMostZoom = 16;
+  glBindTexture(GL_TEXTURE_2D, texture_);
+  if (terrain == terrain_) return;
+  const uint32_t zoom =
+      std::clamp(kPixels / std::max(terrain->columns, terrain->rows), 1U, kMostZoom);
+  const world::Picture picture = world::shaded(*terrain, static_cast<int>(zoom), is_drawn);
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, picture.extent.columns, picture.extent.rows, 0, GL_RGB,
+               GL_UNSIGNED_BYTE, picture.pixels.data());
+  glGenerateMipmap(GL_TEXTURE_2D);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+  terrain_ = terrain;
+}
+
+}  // namespace droves::render

@@ -1,0 +1,248 @@
+"""Terrain in a scenario, designers' images, and `droves map`."""
+
+import json
+import struct
+import zlib
+
+from program import HOST_BACKENDS, ProgramTest
+
+GREY, COLOR, PALETTE, GREY_ALPHA, COLOR_ALPHA = 0, 2, 3, 4, 6
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+def chunk(name, body):
+    return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
+
+
+def png(width, height, depth, form, rows, extra=b"", interlaced=0):
+    header = struct.pack(">IIBBBBB", width, height, depth, form, 0, 0, interlaced)
+    data = zlib.compress(b"".join(b"\0" + bytes(row) for row in rows))
+    parts = (chunk(b"IHDR", header), extra, chunk(b"IDAT", data), chunk(b"IEND", b""))
+    return SIGNATURE + b"".join(parts)
+
+
+# Four tiles by two, each 10 units wide. The left column is sea.
+HEIGHTS = [[0, 85, 85, 255], [0, 85, 170, 255]]
+COLORS = [[(0, 0, 250), (10, 200, 20), (20, 90, 30), (250, 250, 250)]] * 2
+READINGS = ("height", "water", "red", "green", "blue", "water_distance", "start", "start_distance")
+DRAWN = f"""
+[world]
+size = [40, 20]
+[terrain]
+height = "height map.png"
+[kinds.probe]
+start = 8
+place = ["10 * (index % 4) + 1", "10 * floor(index / 4) + 9"]
+[kinds.probe.derived]
+biome = "ground.biome"
+east = "ground.height(x + 10, y)"
+{"".join(f'{name} = "ground.{name}"{chr(10)}' for name in READINGS)}
+"""
+
+ISLANDS = """
+params = { players = 3, shore = 3 }
+[world]
+size = [120, 90]
+[terrain]
+generate = { layout = "islands", players = "players" }
+[kinds.camp]
+place = "starts"
+derived = { owner = "ground.start", walk = "ground.start_distance", slope = "ground.slope" }
+[kinds.gold]
+place = { rings = [1, 2, 4], width = 5 }
+derived = { owner = "ground.start", ring = "floor(ground.start_distance / 5)" }
+[kinds.crab]
+start = 300
+place = { where = "ground.biome == 'beach' and x < 60 and ground.water_distance < shore" }
+speed = "1 - ground.slope"
+vars = { wet = 0 }
+derived = { biome = "ground.biome" }
+actions.roam = { move = "wander", during = "wet += ground.water + ground.height(x + 3, y)" }
+"""
+
+
+def with_terrain(keys):
+    return DRAWN.replace('height = "height map.png"', keys)
+
+
+class Images(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.put("height map.png", png(4, 2, 8, GREY, HEIGHTS))
+        self.put("paint.png", png(4, 2, 8, COLOR, [sum(row, ()) for row in COLORS]))
+        self.write("drawn.toml", DRAWN)
+
+    def put(self, name, data):
+        (self.folder / name).write_bytes(data)
+
+    def probes(self, scenario="drawn.toml", backend="cpu"):
+        self.droves(f"run {scenario} --ticks 0 --backend {backend} --dump probe=probes.csv")
+        return {name: [row[name] for row in self.rows("probes.csv")] for name in (*READINGS, "biome", "east")}
+
+    def assert_numbers(self, texts, expected):
+        self.assertEqual([round(float(text), 5) for text in texts], [round(one, 5) for one in expected])
+
+    def test_every_layer_is_read_on_every_back_end(self):
+        legend = 'legend = { lake = "#0000ff", meadow = "#00ff00", forest = [0, 80, 0], snow = "#ffffff" }'
+        keys = f'height = "height map.png"\ncolors = "paint.png"\n{legend}\nstarts = [[15, 5], [25, 15]]'
+        self.write("drawn.toml", with_terrain(keys))
+        for backend in HOST_BACKENDS:
+            read = self.probes(backend=backend)
+            self.assert_numbers(read["height"], [0, 1 / 3, 1 / 3, 1, 0, 1 / 3, 2 / 3, 1])
+            self.assert_numbers(read["east"], [1 / 3, 1 / 3, 1, 1, 1 / 3, 2 / 3, 1, 1])
+            self.assertEqual(read["biome"], ["lake", "meadow", "forest", "snow"] * 2)
+            self.assert_numbers(read["water"], [1, 0, 0, 0] * 2)
+            self.assert_numbers(read["green"], [0, 200, 90, 250] * 2)
+            self.assert_numbers(read["water_distance"], [0, 10, 20, 30] * 2)
+            self.assert_numbers(read["start_distance"], [60, 0, 10, 60, 60, 10, 0, 60])
+            self.assert_numbers(read["start"][:2] + read["start"][6:], [-1, 0, 1, -1])
+
+    def test_a_torus_wraps_a_reading_and_sea_sets_the_shore(self):
+        text = with_terrain('height = "height map.png"\nsea = 0.5')
+        self.write("drawn.toml", text.replace("[world]", '[world]\nedges = "wrap"'))
+        read = self.probes()
+        self.assert_numbers(read["east"], [1 / 3, 1 / 3, 1, 0, 1 / 3, 2 / 3, 1, 0])
+        self.assert_numbers(read["water"], [1, 1, 1, 0, 1, 1, 0, 0])
+
+    def test_every_kind_of_png_reads_alike(self):
+        expected = self.probes()
+        each = lambda spell: [b"".join(bytes(spell(value)) for value in row) for row in HEIGHTS]  # noqa: E731
+        greys = chunk(b"PLTE", bytes(value for value in (255, 170, 85, 0) for _ in range(3)))
+        top, bottom = HEIGHTS
+        for name, image in {
+            "16 bits": png(4, 2, 16, GREY, each(lambda v: (v, v))),
+            "2 bits": png(4, 2, 2, GREY, [[0b00010111], [0b00011011]]),
+            "gamma": png(4, 2, 8, GREY, HEIGHTS, chunk(b"gAMA", struct.pack(">I", 100000))),
+            "alpha": png(4, 2, 8, GREY_ALPHA, each(lambda v: (v, 7))),
+            "colour": png(4, 2, 8, COLOR, each(lambda v: (v, v, v))),
+            "deep colour": png(4, 2, 16, COLOR_ALPHA, each(lambda v: (v,) * 6 + (0, 0))),
+            "palette": png(4, 2, 8, PALETTE, each(lambda v: (3 - v // 85,)), greys + chunk(b"tRNS", b"\0")),
+            "interlaced": png(4, 2, 8, GREY, [top[:1], top[2:3], top[1::2], bottom], interlaced=1),
+        }.items():
+            with self.subTest(name):
+                self.put("height map.png", image)
+                self.assertEqual(self.probes(), expected)
+
+    def test_sixteen_bits_are_kept_in_order(self):
+        self.put("height map.png", png(2, 1, 16, GREY, [struct.pack(">HH", 258, 40000)]))
+        self.assert_numbers(self.probes()["height"][1:3], [258 / 65535, 40000 / 65535])
+
+    def test_a_snapshot_needs_no_image(self):
+        expected = self.probes()
+        self.droves("run drawn.toml --ticks 1 --save drawn.snap")
+        (self.folder / "height map.png").unlink()
+        self.assertEqual(self.probes("drawn.snap"), expected)
+
+    def test_a_world_with_no_size_takes_the_images(self):
+        self.write("drawn.toml", '[terrain]\nheight = "height map.png"\ntile = 2.5\n[kinds.a]')
+        self.assertEqual(self.result("map drawn.toml")["size"], [10, 5])
+
+    def test_bad_images_are_named_with_the_cause(self):
+        good = png(4, 2, 8, GREY, HEIGHTS)
+        for cause, image in {
+            "is empty": b"",
+            "is not a PNG": b"hello",
+            "is a JPEG": b"\xff\xd8\xff\xe0 and so on",
+            "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",
+            "copied as text": good.replace(b"\r\n", b"\n"),
+            "cut short": good[:50],
+            "damaged": good[:45] + b"\xff\xff" + good[47:],
+            "100000 by 50000 pixels": png(100000, 50000, 8, GREY, []),
+            "not the shape of a world of 40 by 20": png(9, 9, 8, GREY, [[0] * 9] * 9),
+        }.items():
+            self.put("height map.png", image)
+            self.refuses("map drawn.toml", "drawn.toml:5:", "height map.png", cause)
+
+    def test_mistakes_in_the_table(self):
+        self.put("small.png", png(2, 1, 8, GREY, [[0, 0]]))
+        image = 'height = "height map.png"\n'
+        for keys, cause in {
+            'height = "nowhere.png"': "cannot read 'nowhere.png'",
+            image + 'colors = "small.png"': "is 2 by 1 pixels, but 'height map.png' is 4 by 2",
+            image + "starts = [[1, 1]]": "is on sea",
+            image + "starts = [[41, 1]]": "outside the world",
+            image + "starts = [15, 5]": "a list of places",
+            image + 'legend = { forrest = "#000000" }': "did you mean 'forest'",
+            image + "generate = {}": "belongs to a map from images",
+            "": "terrain needs 'generate",
+        }.items():
+            self.write("drawn.toml", with_terrain(keys))
+            self.refuses("check drawn.toml", cause)
+
+    def test_no_output_replaces_an_image(self):
+        self.refuses("map drawn.toml --heightmap 'height map.png'", "an input")
+
+
+class Generated(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("islands.toml", ISLANDS)
+
+    def test_agents_are_placed_as_the_map_says(self):
+        dumps = " ".join(f"--dump {kind}={kind}.csv" for kind in ("camp", "gold", "crab"))
+        self.droves(f"run islands.toml --seed 5 --ticks 0 {dumps}")
+        players = self.result("map islands.toml --seed 5")["players"]
+        place = lambda row: [float(row["x"]), float(row["y"])]  # noqa: E731
+        camps, gold, crabs = (self.rows(f"{kind}.csv") for kind in ("camp", "gold", "crab"))
+        self.assertEqual([place(row) for row in camps], [one["start"] for one in players])
+        self.assertEqual([(row["owner"], row["walk"], row["slope"]) for row in camps], [(owner, "0", "0") for owner in "012"])
+        spots = [spot for one in players for spot in one["resources"]["gold"]["places"]]
+        self.assertEqual([place(row) for row in gold], spots)
+        self.assertEqual([row["owner"] + row["ring"] for row in gold], [owner + ring for owner in "012" for ring in "0112222"])
+        self.assertEqual({row["biome"] for row in crabs}, {"beach"})
+        self.assertLess(max(place(row)[0] for row in crabs), 60)
+        self.assertGreater(len({tuple(map(int, place(row))) for row in crabs}), 100)
+
+    def test_a_heightmap_reads_back_as_the_same_land(self):
+        made = self.result("map islands.toml --heightmap height.png --png map.png")
+        header = lambda name: struct.unpack(">IIBB", (self.folder / name).read_bytes()[16:26])  # noqa: E731
+        self.assertEqual(header("height.png"), (120, 90, 16, GREY))
+        self.assertEqual(header("map.png"), (960, 720, 8, COLOR))
+        self.write("again.toml", '[terrain]\nheight = "height.png"\n[kinds.a]')
+        again = self.result("map again.toml --heightmap again.png")
+        self.assertEqual(again["biomes"]["sea"], made["biomes"]["sea"])
+        self.assertEqual(*((self.folder / name).read_bytes() for name in ("height.png", "again.png")))
+
+    def test_a_snapshot_keeps_its_map(self):
+        whole = self.result("run islands.toml --seed 4 --ticks 20")["hash"]
+        self.droves("run islands.toml --seed 4 --ticks 10 --save half.snap")
+        self.assertEqual(self.result("run half.snap --ticks 10 --backend cuda-on-host")["hash"], whole)
+        self.droves("run half.snap --ticks 1 --seed 9 --set shore=2 --save later.snap")
+        self.droves("replay later.snap")
+        self.assertEqual(self.result("map later.snap"), self.result("map islands.toml --seed 4"))
+        self.refuses("run half.snap --set players=2", "'players' shapes the terrain")
+
+    def test_a_sweep_gives_each_world_its_own_map(self):
+        self.droves("sweep islands.toml --vary players=2,3 --seeds 3 --ticks 10 --csv runs.csv")
+        rows = self.rows("runs.csv")
+        self.assertEqual(len({row["hash"] for row in rows}), 6)
+        for row in rows:
+            alone = f"run islands.toml --ticks 10 --seed {row['seed']} --set players={row['players']}"
+            self.assertEqual(self.result(alone)["hash"], row["hash"])
+
+    def test_a_seed_of_its_own_fixes_the_map(self):
+        self.write("fixed.toml", ISLANDS.replace("[terrain]", "[terrain]\nseed = 4"))
+        self.assertEqual(self.result("map fixed.toml --seed 8")["players"], self.result("map islands.toml --seed 4")["players"])
+
+    def test_it_says_so_if_no_map_is_fair(self):
+        self.write("tight.toml", "world.size = 64\nterrain.generate = { players = 16, land = 0.8, rivers = 32 }\n[kinds.a]")
+        result = json.loads(self.droves("map tight.toml --json", 1)[0])
+        self.assertEqual((result["fair"], result["attempts"]), (False, 12))
+        self.assertIn("none of 12 maps was fair", self.droves("run tight.toml --ticks 1")[1])
+
+    def test_refusals(self):
+        self.refuses("map counters.toml", "no [terrain]")
+        for old, new, cause in (
+            ("[120, 90]", "[30, 30]\n[terrain]\ntile = 1 #", "has land for 2 players, not 3"),
+            ("players = 3", "players = 17", "must be from 1 to 16"),
+            ("[terrain]", "[terrain]\ntile = 0.001", "120000 by 90000 tiles"),
+            ("width = 5", "width = 80", "the rings of 'gold' reach beyond"),
+            ("x < 60", "x < 0", "no tile of the map meets"),
+            ("x < 60", "random() < 0.5", "worked out once for each tile"),
+            ("'beach'", "'beech'", "did you mean 'beach'"),
+            ("[kinds.camp]", '[metrics]\nh = "ground.height"\n[kinds.camp]', "ground.height(x, y)"),
+            ("[terrain]\ngenerate", "[metrics]\n#", "needs a [terrain] table"),
+        ):
+            text = ISLANDS.replace(old, new)
+            self.write("bad.toml", text.replace("#\n[terrain]", ""))
+            self.refuses("check bad.toml", "bad.toml:", cause)
