@@ -21,7 +21,7 @@ struct PlanJob {
   struct Goal {
     Facts want;
     uint32_t steps = 0;
-    ColumnId priority = kNoColumn;  ///< 0 where it is met, or the agent is not thinking.
+    ColumnId priority = kNoColumn;  ///< 0 where it is met.
   };
 
   Step steps[limits::kPlanSteps] = {};
@@ -30,6 +30,7 @@ struct PlanJob {
   uint32_t goal_count = 0;
   bool reads_travel = false;
 
+  ColumnId thinks = kNoColumn;  ///< Where it is 0, the other inputs may hold anything.
   ColumnId beliefs = kNoColumn;
   ColumnId firsts = kNoColumn;  ///< A bit for each step that may come first; `laters` likewise.
   ColumnId laters = kNoColumn;
@@ -50,7 +51,7 @@ class Planner {
   DROVES_INLINE void run() {
     uint32_t goal = 0;
     uint32_t action = 0;
-    for (uint32_t passed = 0; action == 0; passed |= 1U << (goal - 1)) {
+    for (uint32_t passed = 0; action == 0 && at(job_.thinks) != 0; passed |= 1U << (goal - 1)) {
       goal = most_urgent(passed);
       if (goal == 0 || goal == at(job_.current_goal)) break;
       const PlanJob::Goal& wanted = job_.goals[goal - 1];

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <array>
 #include "kernels/bytecode/graph.h"
 #include "model/errors.h"
 
@@ -25,6 +26,53 @@ std::vector<uint32_t> schedule(const std::vector<Node>& nodes) {
   }
   std::stable_partition(order.begin(), order.end(), [&](uint32_t i) { return nodes[i].uniform; });
   return order;
+}
+
+/// Two instructions that one can do. Its inputs are the inner one's, then the outer one's others.
+struct Fusion {
+  Code inner;
+  Code outer;
+  Code both;
+};
+
+constexpr std::array<Fusion, 9> kFusions = {{
+    {Code::BitAnd, Code::BitAnd, Code::AndAnd},
+    {Code::BitOr, Code::BitOr, Code::OrOr},
+    {Code::BitAnd, Code::BitOr, Code::AndOr},
+    {Code::BitOr, Code::BitAnd, Code::OrAnd},
+    {Code::BitXor, Code::BitAnd, Code::XorAnd},
+    {Code::WholeEqual, Code::BitAnd, Code::EqualAnd},
+    {Code::WholeLess, Code::BitAnd, Code::LessAnd},
+    {Code::BitAnd, Code::Select, Code::AndSelect},
+    {Code::WholeEqual, Code::Select, Code::EqualSelect},
+}};
+
+/// Most of a brain is masks, whose instructions cost more to fetch and store than to work out.
+std::vector<Node> fused(std::vector<Node> nodes) {
+  const std::vector<uint32_t> needed = schedule(nodes);
+  std::vector<uint32_t> uses(nodes.size());
+  for (const uint32_t i : needed) {
+    for (const Value arg : nodes[i].args) {
+      if (!arg.is_literal()) ++uses[arg.word];
+    }
+  }
+  for (const uint32_t i : needed) {
+    Node& node = nodes[i];
+    for (size_t side = 0; side < (node.code == Code::Select ? 1 : 2); ++side) {
+      const Value arg = node.args[side];
+      if (arg.is_literal() || uses[arg.word] != 1 || nodes[arg.word].uniform != node.uniform)
+        continue;
+      const Node& inner = nodes[arg.word];
+      const auto fusion = std::ranges::find_if(kFusions, [&](const Fusion& each) {
+        return each.inner == inner.code && each.outer == node.code;
+      });
+      if (fusion == kFusions.end()) continue;
+      node.args = {inner.args[0], inner.args[1], node.args[1 - side], node.args[2]};
+      node.code = fusion->both;
+      break;
+    }
+  }
+  return nodes;
 }
 
 class Assembler {
@@ -94,6 +142,6 @@ class Assembler {
 
 }  // namespace
 
-Program assemble(const Graph& graph) { return Assembler(graph.nodes()).run(); }
+Program assemble(const Graph& graph) { return Assembler(fused(graph.nodes())).run(); }
 
 }  // namespace droves::kernels

@@ -44,8 +44,8 @@ class Graph {
   std::map<Key, uint32_t> made_;
 };
 
-/// Drops what no effect needs, moves what is the same on every row to the head, and hands out
-/// registers. A graph with no effects gives no instructions.
+/// Drops what no effect needs, fuses masks, moves what is the same on every row to the head, and
+/// hands out registers. A graph with no effects gives no instructions.
 Program assemble(const Graph& graph);
 
 }  // namespace droves::kernels

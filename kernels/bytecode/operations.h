@@ -72,6 +72,15 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(BitAnd,        (a & b))                                                                  \
   X(BitOr,         a | b)                                                                    \
   X(BitXor,        a ^ b)                                                                    \
+  X(AndAnd,        (a & b & c))                                                              \
+  X(OrOr,          a | b | c)                                                                \
+  X(AndOr,         (a & b) | c)                                                              \
+  X(OrAnd,         (a | b) & c)                                                              \
+  X(XorAnd,        (a ^ b) & c)                                                              \
+  X(EqualAnd,      truth(a == b) & c)                                                        \
+  X(LessAnd,       truth(a < b) & c)                                                         \
+  X(AndSelect,     (a & b) != 0 ? c : d)                                                     \
+  X(EqualSelect,   a == b ? c : d)                                                           \
   X(ShiftLeft,     a << (b & 31U))                                                           \
   X(ShiftRight,    a >> (b & 31U))                                                           \
   X(WholeAdd,      a + b)                                                                    \

@@ -64,6 +64,9 @@ struct Program {
   /// The registers in which the head leaves values for the rest.
   std::vector<uint16_t> shared;
   uint32_t registers = 0;
+  /// If given, the program changes nothing on a row where this column is 0, so a target may skip
+  /// it.
+  ColumnId only = kNoColumn;
 };
 
 /// What a running program can reach.

@@ -44,7 +44,9 @@ class Gpu final : public Target {
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     const DeviceProgram& resident = on_device(program);
     const Bindings bindings{on_device(columns), {arguments.first, arguments.second}};
-    launch(rows.size(), resident.registers, RunRows{resident, bindings, rows.begin});
+    launch(rows.size(), resident.registers,
+           RunRows{resident, bindings, rows.begin,
+                   program.only != kNoColumn ? columns[program.only] : nullptr});
   }
 
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {

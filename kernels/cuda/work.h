@@ -9,8 +9,10 @@ struct RunRows {
   DeviceProgram program;
   Bindings bindings;
   uint32_t first_row = 0;
+  const uint32_t* only = nullptr;
 
   DROVES_DEVICE void operator()(uint32_t item, Registers registers) const {
+    if (only != nullptr && only[first_row + item] == 0) return;
     Interpreter(program, bindings, registers, first_row + item).run(0, program.size);
   }
 

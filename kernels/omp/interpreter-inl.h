@@ -71,8 +71,60 @@ class Interpreter {
     execute(program_.head, program_.instructions.size());
   }
 
+  /// Runs on the rows whose `marks` are not 0. Where they are few, it gathers a block of them.
+  void run_marked(const uint32_t* marks, Rows rows) {
+    const WordTag tag;
+    uint32_t picked[2 * kBlock + kChunk];
+    uint32_t count = 0;
+    const auto flush = [&](uint32_t some) {
+      picked_ = picked;
+      run(0, some);
+      picked_ = nullptr;
+      std::copy(picked + some, picked + count, picked);
+      count -= some;
+    };
+    for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
+      const uint32_t size = std::min(kBlock, rows.end - first);
+      const uint32_t earlier = count;
+      for (uint32_t i = 0; i < size; i += kLanes) {
+        const auto marked = hn::And(hn::FirstN(tag, size - i),
+                                    hn::Ne(hn::LoadU(tag, marks + first + i), hn::Zero(tag)));
+        hn::StoreU(compress(tag, hn::Iota(tag, first + i), marked), tag, picked + count);
+        count += static_cast<uint32_t>(hn::CountTrue(tag, marked));
+      }
+      if (count - earlier > size * 2 / 5) {
+        count = earlier;
+        run(first, size);
+      } else if (count >= kBlock) {
+        flush(kBlock);
+      }
+    }
+    if (count != 0) flush(count);
+  }
+
  private:
   uint32_t* at(uint32_t number) const { return registers_ + size_t{number} * kBlock; }
+
+  HWY_INLINE uint32_t row_of(size_t lane) const {
+    return picked_ != nullptr ? picked_[lane] : first_row_ + static_cast<uint32_t>(lane);
+  }
+
+  /// What `OwnRef`, `Load` and `Store` do when the rows were picked out.
+  HWY_NOINLINE void touch_picked(const Instruction& now) const {
+    const uint32_t* HWY_RESTRICT picked = picked_;
+    uint32_t* HWY_RESTRICT column = bindings_.columns[now.immediate];
+    uint32_t* HWY_RESTRICT lanes = at(now.code == Code::Store ? now.in[0] : now.out);
+    const uint32_t rows = rows_;
+    if (now.code == Code::OwnRef) {
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i] + 1;
+    } else if (now.code == Code::Load) {
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[picked[i]];
+    } else {
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < rows; ++i) column[picked[i]] = lanes[i];
+    }
+  }
 
   /// This block of a column. A program touches its columns in turn, too briefly for the processor
   /// to learn that it will want the next block of each, so that is asked for here.
@@ -90,6 +142,13 @@ class Interpreter {
     const uint32_t rows = rows_;
     for (uint32_t i = 0; i < rows; i += kLanes)
       hn::Store(hn::Set(WordTag(), word), WordTag(), out + i);
+  }
+
+  HWY_INLINE void number_rows(uint32_t* out) const {
+    for (uint32_t i = 0; i < rows_; i += kLanes) {
+      hn::Store(hn::Add(hn::Iota(WordTag(), 1), hn::Set(WordTag(), first_row_ + i)), WordTag(),
+                out + i);
+    }
   }
 
   HWY_INLINE void load(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT out) const {
@@ -204,7 +263,7 @@ class Interpreter {
     } else if (code == Code::Search) {
       for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
     } else if (code == Code::StoreLong) {
-      for (uint32_t i = 0; i < rows_; ++i) longs(column)[first_row_ + i] = join_words(a[i], b[i]);
+      for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
     } else if (code == Code::Scatter) {
       each_live([&](size_t i) { Atomics::store(column + a[i] - 1, b[i]); });
     } else if (code == Code::Lower) {
@@ -223,7 +282,7 @@ class Interpreter {
     } else {
       each_live([&](size_t i) {
         request<Atomics>(bindings_.columns, now.immediate, d[i], join_words(b[i], c[i]),
-                         first_row_ + static_cast<uint32_t>(i) + 1, a[i]);
+                         row_of(i) + 1, a[i]);
       });
     }
   }
@@ -249,17 +308,12 @@ class Interpreter {
     break;
         DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
-        case Code::OwnRef:
-          for (uint32_t i = 0; i < rows_; i += kLanes) {
-            hn::Store(hn::Add(hn::Iota(WordTag(), 1), hn::Set(WordTag(), first_row_ + i)),
-                      WordTag(), out + i);
-          }
-          break;
+        case Code::OwnRef: picked_ != nullptr ? touch_picked(*now) : number_rows(out); break;
         case Code::Argument: spread(out, bindings_.arguments[now->immediate]); break;
         case Code::Input: load(pairs_->inputs[now->immediate], out); break;
-        case Code::Load: load(own_rows(*now), out); break;
+        case Code::Load: picked_ != nullptr ? touch_picked(*now) : load(own_rows(*now), out); break;
         case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
-        case Code::Store: store(a, own_rows(*now)); break;
+        case Code::Store: picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now)); break;
         case Code::OfWorld: follow_worlds(a, bindings_.columns[now->immediate], out); break;
         case Code::Follow:
         case Code::FollowLong:
@@ -284,6 +338,7 @@ class Interpreter {
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
   const PairColumns* pairs_ = nullptr;
+  const uint32_t* picked_ = nullptr;  ///< The rows, unless they are consecutive.
   uint32_t live_[kBlock + kChunk];
   size_t live_count_ = 0;
   const Instruction* listed_for_ = nullptr;  ///< In this block.

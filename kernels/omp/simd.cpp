@@ -15,6 +15,8 @@ namespace droves::kernels::omp::HWY_NAMESPACE {
 void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
   if (rows.size() == 0) return;
   Interpreter interpreter(program, bindings, registers, rows.size());
+  if (program.only != kNoColumn)
+    return interpreter.run_marked(bindings.columns[program.only], rows);
   for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
     interpreter.run(first, std::min(kBlock, rows.end - first));
   }

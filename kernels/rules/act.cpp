@@ -82,7 +82,7 @@ class ActLowering {
 
   std::vector<Attempt> bid_to_finish(Builder& code) {
     const std::vector<Scope> finishing =
-        Activity(code).running_keys(nonzero(code.get(finishing_[code.owner.value()])));
+        Activity(code).running_keys(code.only_where(finishing_[code.owner.value()]));
     std::vector<Attempt> attempts;
     for (size_t i = 0; i < finishing.size(); ++i) {
       const Action& action = code.kind().actions[i];
@@ -172,7 +172,7 @@ class ActLowering {
 
   void finish(Builder& code) {
     const std::vector<Action>& actions = code.kind().actions;
-    const Value finishes = nonzero(code.get(finishing_[code.owner.value()]));
+    const Value finishes = code.only_where(finishing_[code.owner.value()]);
     const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;

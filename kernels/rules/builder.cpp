@@ -1,5 +1,6 @@
 #include "kernels/rules/builder.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace droves::kernels {
@@ -19,6 +20,15 @@ void Builder::start_blank() {
   blank_ = true;
   for (const ColumnId column : columns().lasting) set(column, {});
   set(columns().column(Field::Role::Dead), {});
+}
+
+ColumnId Builder::add_column(uint32_t words) {
+  return added_.emplace_back(plan.layout.add(layout().table_of(owner), words));
+}
+
+Value Builder::only_where(ColumnId column) {
+  only_ = column;
+  return nonzero(get(column));
 }
 
 Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Code::OwnRef}); }
@@ -122,6 +132,7 @@ Program Builder::finish() {
   }
   Program program = assemble(graph_);
   program.serial = plan.programs++;
+  program.only = only_;
   return program;
 }
 
@@ -131,6 +142,11 @@ void Builder::finish_into(Stage& stage) {
     stage.moves.push_back(*owner);
   }
   Program program = finish();
+  for (const Instruction& instruction : program.instructions) {
+    const bool is_added =
+        instruction.code == Code::Store && std::ranges::count(added_, instruction.immediate) != 0;
+    if (is_added && only_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
+  }
   if (!program.instructions.empty()) {
     stage.steps.emplace_back(Run{layout().table_of(owner), std::move(program)});
   }

@@ -26,9 +26,7 @@ class Builder {
   const Layout& layout() const { return plan.layout; }
   const Kind& kind() const { return model.kinds[owner.value()]; }
   const KindLayout& columns() const { return plan.layout.kinds[owner.value()]; }
-  ColumnId add_column(uint32_t words = 1) {
-    return plan.layout.add(layout().table_of(owner), words);
-  }
+  ColumnId add_column(uint32_t words = 1);
 
   /// For a scan's pair program: the agent is not the row, but is given by this ref.
   void reach_agent_by(Value ref);
@@ -37,6 +35,10 @@ class Builder {
   bool is_blank() const { return blank_; }
   /// For rows that are not yet, or never, marked with their world.
   void set_world(Value ref) { world_ = ref; }
+
+  /// For work that few rows have: returns where this column is not 0, by which the caller must mask
+  /// all that the program changes. On other rows, the columns that it adds may hold 0 instead.
+  Value only_where(ColumnId column);
 
   Value own_ref();
   Value world_ref() const { return world_; }
@@ -100,6 +102,8 @@ class Builder {
   Value world_;
   std::optional<Value> agent_ref_;
   bool blank_ = false;
+  ColumnId only_ = kNoColumn;
+  std::vector<ColumnId> added_;
   std::map<ColumnId, Value> written_;
   std::map<std::pair<bool, uint32_t>, ColumnId> kept_;
 };

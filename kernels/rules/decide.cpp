@@ -46,8 +46,8 @@ void take_orders(Builder& code) {
   }
 }
 
-/// Returns those who are to think.
-Thinker wake(Builder& code) {
+/// Returns where the agent is to think.
+Value wake(Builder& code) {
   drop_failed_actions(code);
   take_orders(code);
   const Activity activity(code);
@@ -55,7 +55,7 @@ Thinker wake(Builder& code) {
   const Value running = activity.running();
   const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
   const Value rethink = agent.where(running).checked(code.kind().brain.rethink);
-  return {agent.where((!running) | compute(Code::IsMultiple, turn.low, turn.high, rethink))};
+  return agent.used & ((!running) | compute(Code::IsMultiple, turn.low, turn.high, rethink));
 }
 
 class DecideLowering {
@@ -71,14 +71,14 @@ class DecideLowering {
         earlier[kind] =
             code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
       }
-      think(wake(code));
+      think_where(code, wake(code), false);
     }
     const auto at_once = [](Builder&, const std::vector<Scope>&) { return kTrue; };
     const Seating seating(model_, plan_, Seat::Decision, at_once, stage_);
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;
       Builder code(model_, plan_, kind);
-      think({{code, seating.settle(code)}, true});
+      think_where(code, seating.settle(code), true);
     }
     for (const auto& [kind, column] : earlier) {
       Builder code(model_, plan_, kind);
@@ -90,6 +90,18 @@ class DecideLowering {
   }
 
  private:
+  /// Finishes the program. Unless everyone thinks, those who do get one of their own.
+  void think_where(Builder& code, Value thinks, bool lost_seat) {
+    const Brain& brain = code.kind().brain;
+    const Expr& rethink = model_.exprs[brain.rethink.expr];
+    if (!lost_seat && rethink.form == Form::Constant && rethink.value == 1)
+      return think({{code, thinks}});
+    const ColumnId thinkers = code.keep(thinks);
+    code.finish_into(stage_);
+    Builder few(model_, plan_, code.owner);
+    think({{few, few.only_where(thinkers)}, lost_seat});
+  }
+
   /// Finishes the thinker's program.
   void think(const Thinker& thinker) {
     switch (thinker.scope.code.kind().brain.type) {
@@ -103,11 +115,13 @@ class DecideLowering {
   void think_by_goal(const Thinker& thinker) {
     const KindId kind = thinker.scope.code.owner.value();
     if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(model_, plan_.layout, kind);
-    prepare_planning(thinker, jobs_[kind]);
+    PlanJob job = jobs_[kind];
+    prepare_planning(thinker, job);
+    job.thinks = thinker.scope.code.keep(thinker.scope.used);
     thinker.scope.code.finish_into(stage_);
-    stage_.steps.emplace_back(Planning{kind, jobs_[kind]});
+    stage_.steps.emplace_back(Planning{kind, job});
     Builder code(model_, plan_, kind);
-    adopt_plans(code, jobs_[kind]);
+    adopt_plans(code, job);
     code.finish_into(stage_);
   }
 

@@ -34,6 +34,16 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
   }
 }
 
+Value lacks_seat(Builder& code, Seat when) {
+  const Activity activity(code);
+  Value takes = kFalse;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    if (code.kind().actions[i].seat == when)
+      takes = takes | same(activity.get(Role::Action), whole(i + 1));
+  }
+  return takes & activity.running() & !activity.seated();
+}
+
 Bid bid_for_seat(Builder& code, Remote target, Value made) {
   const KindLayout& owners = code.layout().kinds[target.kind];
   return {.made = made,
@@ -68,10 +78,13 @@ Seating::Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     if (!takes_seats(model.kinds[kind], when)) continue;
     if (receipts_.empty()) count_held(model, plan, stage);
+    Builder all(model, plan, kind);
+    const ColumnId askers = all.keep(lacks_seat(all, when));
+    all.finish_into(stage);
+
     Builder code(model, plan, kind);
-    const Activity activity(code);
-    const std::vector<Scope> keys = activity.running_keys();
-    const Value asks = (!activity.seated()) & ready(code, keys);
+    const std::vector<Scope> keys = Activity(code).running_keys();
+    const Value asks = code.only_where(askers) & ready(code, keys);
     Bid bid;
     for (size_t i = 0; i < keys.size(); ++i) {
       if (code.kind().actions[i].seat != when) continue;

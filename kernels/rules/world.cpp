@@ -174,6 +174,7 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
   const auto each_kind = [&](auto lower) {
     for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
       Builder code(model, plan, kind);
+      if (moment == Moment::Death) code.only_where(code.columns().column(Field::Role::Dead));
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
       code.finish_into(agents);
     }
