@@ -29,6 +29,9 @@ class Timing:
 
 CASES = (Case(100_000, 1), Case(100_000, 2), Case(1_000_000, 1), Case(1_000_000, 2))
 
+# Each is scaled so that about 50,000 act, and is timed over a whole day once it has settled.
+MINDS = {"village": "villagers=50000", "household": "people=50000", "island": "grazers=50000"}
+
 
 def measure(command: list[str]) -> Timing:
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
@@ -39,6 +42,7 @@ def measure(command: list[str]) -> Timing:
     if process.returncode != 0:
         sys.exit(f"{' '.join(command)} exited with {process.returncode}")
     result = json.loads(output)
+    result = result.get("results", [result])[0]
     return Timing(1e9 * result["seconds"] / result["agent_ticks"], usage.ru_maxrss * 1024 / 1e6)
 
 
@@ -49,6 +53,18 @@ def race(build: Path, case: Case, ticks: int, runs: int) -> tuple[Timing, Timing
     baseline = [str(build / "by_hand"), str(case.creatures), str(ticks), str(case.threads)]
     pairs = [(measure(engine), measure(baseline)) for _ in range(runs)]
     return min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
+
+
+def race_minds(build: Path, names: list[str], ticks: int, runs: int) -> None:
+    print("scenario   threads   cpu ns  by_hand ns  ratio")
+    for name in names:
+        for threads in (1, 2):
+            engine = [str(build / "droves"), "bench", name, f"--set={MINDS[name]}", "--json"]
+            engine += [f"--backends=cpu:{threads}", "--warmup=240", "--ticks=240"]
+            baseline = [str(build / "by_hand"), "50000", str(ticks), str(threads)]
+            pairs = [(measure(engine), measure(baseline)) for _ in range(runs)]
+            ours, theirs = (min(side).nanoseconds for side in zip(*pairs, strict=True))
+            print(f"{name:<9} {threads:>8} {ours:>8.1f} {theirs:>11.1f} {ours / theirs:>6.2f}")
 
 
 def print_row(case: Case, engine: Timing, baseline: Timing) -> None:
@@ -75,6 +91,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=BUILD, help="folder with both programs")
     parser.add_argument("--ticks", type=int, default=100, help="ticks in a run (default 100)")
     parser.add_argument("--runs", type=int, default=5, help="runs of each program (default 5)")
+    parser.add_argument(
+        "--minds", nargs="*", choices=MINDS, help="time these scenarios, or all three, instead"
+    )
     arguments = parser.parse_args()
     if arguments.ticks < 1 or arguments.runs < 1:
         parser.error("--ticks and --runs must be at least 1")
@@ -86,6 +105,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    if arguments.minds is not None:
+        race_minds(arguments.build, arguments.minds or list(MINDS), arguments.ticks, arguments.runs)
+        return
     print(f"ns for one agent-tick, best of {arguments.runs} runs of {arguments.ticks} ticks")
     print("creatures  threads   cpu ns  by_hand ns  ratio  cpu MB  by_hand MB")
     engine: dict[Case, Timing] = {}

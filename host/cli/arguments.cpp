@@ -140,7 +140,9 @@ void add_selftest(CLI::App& program, SelftestOptions& options, Job& job) {
 void add_bench(CLI::App& program, BenchOptions& options, const Viewer& viewer, Job& job) {
   Flags flags(program, "bench", "Measure the speed and memory of each back end",
               "  droves bench\n"
-              "  droves bench --sizes 100000 --backends cpu:1,cpu:2 --json");
+              "  droves bench --sizes 100000 --backends cpu:1,cpu:2 --json\n"
+              "  droves bench village --set villagers=50000 --warmup 240 --ticks 240");
+  add_scenario(flags, options.scenario, options.overrides, false);
   flags.value("--sizes", "A,B,...", "Numbers of founders (default 10000,100000,1000000)",
               [&](Text text) { options.sizes = parse_sizes(text); });
   add_backends(flags, options.backends);
@@ -152,8 +154,15 @@ void add_bench(CLI::App& program, BenchOptions& options, const Viewer& viewer, J
   add_machine(flags, options.simulation);
   flags.toggle("--json", options.json, "Print the results as one JSON object");
   flags.toggle("--frames", options.frames, "Time the parts of a drawn frame (default size 50000)");
-  flags.choose(
-      job, [&] { return options.frames ? viewer.bench_frames(options) : bench_command(options); });
+  flags.choose(job, [&] {
+    const bool has_own_load = !options.sizes.empty() || options.worlds || options.frames;
+    if (options.scenario.empty() ? !options.overrides.empty() : has_own_load) {
+      throw InputError({},
+                       "--sizes, --worlds and --frames are for the bench scenario, and --set for "
+                       "one that is named");
+    }
+    return options.frames ? viewer.bench_frames(options) : bench_command(options);
+  });
 }
 
 void add_color(Flags& flags, std::string& color) {

@@ -35,7 +35,7 @@ std::optional<Ration> ration_of(Backend backend) {
 
 struct Trial {
   Entry entry;
-  uint64_t size = 0;
+  uint64_t size = 0;  ///< For a named scenario: 0 until it has run, then its agents in a tick.
   uint64_t warmup = 0;
   uint64_t ticks = 0;
   Measurement measured = {};
@@ -45,7 +45,8 @@ struct Trial {
   }
   double rate() const { return static_cast<double>(measured.agent_ticks) / measured.seconds(); }
   double bytes_each() const {
-    return static_cast<double>(measured.bytes) / static_cast<double>(measured.agents);
+    return static_cast<double>(measured.bytes) /
+           static_cast<double>(std::max<uint64_t>(measured.agents, 1));
   }
 };
 
@@ -54,6 +55,11 @@ std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
   std::vector<Trial> trials;
   for (const Entry& entry : lineup.entries) {
     const auto ration = options.backends.empty() ? ration_of(entry.backend) : std::nullopt;
+    if (!options.scenario.empty() && ration) {
+      lineup.left_out.push_back(entry.name() +
+                                ": it is for checking. Name it in --backends to run it anyway");
+      continue;
+    }
     for (const uint64_t size : options.sizes) {
       if (!ration) {
         trials.push_back({entry, size, options.warmup, options.ticks});
@@ -74,7 +80,10 @@ void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_
   std::map<uint64_t, Origin> origins;  // All first, so that a bad size is refused at once.
   for (const uint64_t size : options.sizes) {
     const Overrides overrides = {{kBenchSize, static_cast<float>(size)}};
-    origins.emplace(size, built_in_origin(kBenchScenario, options.seed, overrides));
+    origins.emplace(
+        size, options.scenario.empty()
+                  ? built_in_origin(kBenchScenario, options.seed, overrides)
+                  : open_origin(options.scenario, options.seed, options.overrides, memory_budget));
   }
   for (Trial& trial : trials) {
     if (interrupted()) break;
@@ -87,6 +96,12 @@ void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_
                     [&] { return fmt::format("{} at n = {}", trial.entry.name(), trial.size); });
       return !interrupted();
     });
+    if (options.scenario.empty()) continue;
+    // Where nobody acts, as on a grid, everyone counts.
+    Measurement& measured = trial.measured;
+    if (measured.agent_ticks == 0)
+      measured.agent_ticks = std::max<uint64_t>(measured.agents, 1) * measured.ticks;
+    trial.size = measured.agent_ticks / trial.ticks;
   }
   std::erase_if(trials, [](const Trial& trial) { return trial.measured.ticks < trial.ticks; });
 }
@@ -145,11 +160,13 @@ std::string phases_text(const std::vector<Trial>& trials) {
   return table_text(table, "<>>" + std::string(kPhases.size(), '>'));
 }
 
-std::string bench_text(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
-                       const Lineup& lineup) {
+std::string bench_text(const std::string& scenario, const std::vector<Trial>& trials,
+                       std::span<const WorldsTrial> worlds, const Lineup& lineup) {
   std::string text = fmt::format(
-      "The bench scenario with n founders. The cpu back end uses {}.\n\n{}\n"
+      "{} The cpu back end uses {}.\n\n{}\n"
       "Nanoseconds for each agent-tick, by phase:\n\n{}",
+      scenario.empty() ? "The bench scenario with n founders."
+                       : scenario + ", in which n agents act.",
       kernels::cpu_instruction_set(), speeds_text(trials), phases_text(trials));
   text += worlds_text(worlds);
   if (!lineup.left_out.empty()) text += "\nNot measured:\n";
@@ -160,6 +177,7 @@ std::string bench_text(const std::vector<Trial>& trials, std::span<const WorldsT
 }  // namespace
 
 Exit bench_command(BenchOptions options) {
+  if (!options.scenario.empty()) options.sizes = {0};
   if (options.sizes.empty() && !options.worlds) options.worlds = 1000;
   if (options.sizes.empty()) options.sizes = {10'000, 100'000, 1'000'000};
   const EngineOptions machine = options.simulation.for_engine();
@@ -168,7 +186,8 @@ Exit bench_command(BenchOptions options) {
   catch_interrupts();
   run_trials(trials, options, machine.memory_budget);
   const std::vector<WorldsTrial> worlds = time_many_worlds(lineup.entries, options);
-  print(options.json ? bench_json(trials, worlds, lineup) : bench_text(trials, worlds, lineup));
+  print(options.json ? bench_json(trials, worlds, lineup)
+                     : bench_text(options.scenario, trials, worlds, lineup));
   return interrupted() ? Exit::Interrupted : Exit::Done;
 }
 

@@ -87,6 +87,8 @@ struct SelftestOptions {
 Exit selftest_command(const SelftestOptions& options);
 
 struct BenchOptions {
+  std::string scenario;  ///< Empty for the bench scenario, at each of the sizes.
+  Overrides overrides;
   std::vector<uint64_t> sizes;           ///< Empty for the usual ones.
   std::vector<BackendRequest> backends;  ///< Empty for all that can run.
   SimulationOptions simulation;
