@@ -123,6 +123,7 @@ Walks walk(Extent extent, const Mask& tolls, std::span<const uint32_t> sources) 
   std::vector<std::vector<uint32_t>> due(ring);
   size_t waiting = 0;
   const auto offer = [&](uint32_t tile, uint32_t cost, uint32_t source) {
+    if (cost == walks.cost[tile]) walks.source[tile] = std::min(walks.source[tile], source);
     if (cost >= walks.cost[tile]) return;
     walks.cost[tile] = cost;
     walks.source[tile] = source;

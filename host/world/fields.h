@@ -25,7 +25,7 @@ struct Walks {
   static constexpr uint32_t kDiagonal = 17;
 
   std::vector<uint32_t> cost;
-  std::vector<uint32_t> source;  ///< Its place in the list, or `kNever`.
+  std::vector<uint32_t> source;  ///< Its place in the list, the first of equals, or `kNever`.
 
   bool reaches(uint32_t tile) const { return cost[tile] != kNever; }
   float tiles_to(uint32_t tile) const { return static_cast<float>(cost[tile]) / kStraight; }

@@ -50,7 +50,7 @@ class Climate {
       float& wet = wetness_[tile];
       wet += 0.7F * ease(0.04F * draft.span, 0, from_fresh_[tile]) +
              2 * std::min(draft.lift[tile], kHillLift);
-      // Starts are on open meadow.
+      // All starts have the same climate.
       wet *= ease(0.8F * draft.home, 2.2F * draft.home,
                   draft.from_start[tile] * (1 + 0.12F * draft.grain[tile]));
       if (draft.biomes[tile] == Biome::Meadow && draft.lift[tile] < kHillLift)

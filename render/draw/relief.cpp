@@ -2,6 +2,8 @@
 
 #include <glad/gl.h>
 
+#include <utility>
+
 #include "host/world/pictures.h"
 
 namespace droves::render {
@@ -14,7 +16,12 @@ void Relief::bind(const std::shared_ptr<const Terrain>& terrain, bool is_drawn) 
   constexpr uint32_t kPixels = 2048;
   constexpr uint32_t kMostZoom = 16;
   glBindTexture(GL_TEXTURE_2D, texture_);
-  if (terrain == terrain_) return;
+  // Any edit of a scenario makes its terrain afresh, and mostly as it was.
+  const std::shared_ptr<const Terrain> last = std::exchange(terrain_, terrain);
+  if (last == terrain ||
+      (last && last->columns == terrain->columns && last->heights == terrain->heights &&
+       last->biomes == terrain->biomes && last->colors == terrain->colors))
+    return;
   const uint32_t zoom =
       std::clamp(kPixels / std::max(terrain->columns, terrain->rows), 1U, kMostZoom);
   const world::Picture picture = world::shaded(*terrain, static_cast<int>(zoom), is_drawn);
@@ -25,7 +32,6 @@ void Relief::bind(const std::shared_ptr<const Terrain>& terrain, bool is_drawn) 
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-  terrain_ = terrain;
 }
 
 }  // namespace droves::render

@@ -52,7 +52,7 @@ in vec2 place;
 out vec4 result;
 
 void main() {
-  vec3 color = texture(relief, place / world).rgb;
+  vec3 color = texture(relief, place / world, -0.7).rgb;
   result = vec4(mix(color, 0.12 * color + 0.26 * dot(color, vec3(0.3, 0.6, 0.1)), fade), 1);
 }
 )";

@@ -1,20 +1,22 @@
 """Whether blobs on desert and on forest come to differ in colour, with hunters and without."""
 
-import statistics
-
 from runs import Run, averages, run_seeds, spread
 
-DAYS = 400
+DAYS = 150
 SEEDS = range(1, 9)
 
 
 def report(title: str, runs: list[Run]) -> None:
     print(title)
     for channel in ("red", "green"):
-        desert, forest = (averages(runs, f"{biome}_{channel}", DAYS - 49, DAYS) for biome in ("desert", "forest"))
+        desert, forest = (
+            averages(runs, f"{biome}_{channel}", DAYS - 29, DAYS) for biome in ("desert", "forest")
+        )
         gaps = [one - other for one, other in zip(desert, forest, strict=True)]
-        print(f"  {channel}: desert {statistics.fmean(desert):.0f}, forest {statistics.fmean(forest):.0f}")
-        print(f"    gap {spread(gaps, 1)}; above 0 in {sum(gap > 0 for gap in gaps)} of {len(gaps)}")
+        print(f"  {channel}: desert {spread(desert, 0)}, forest {spread(forest, 0)}")
+        print(
+            f"    gap {spread(gaps, 1)}; above 0 in {sum(gap > 0 for gap in gaps)} of {len(gaps)}"
+        )
 
 
 def main() -> None:

@@ -18,8 +18,16 @@ from runs import PROGRAM, ROOT
 GALLERY = {
     "continent": (7, "[512, 512]", "players = 4"),
     "islands": (8, "[512, 512]", 'layout = "islands", players = 5, ranges = 5, islets = 9'),
-    "inland": (6, "[512, 512]", 'layout = "inland", players = 3, ranges = 4, lakes = 4, rivers = 7'),
-    "desert": (3, "[512, 512]", "players = 2, land = 0.55, desert = 0.6, forest = 0.1, roughness = 0.9"),
+    "inland": (
+        6,
+        "[512, 512]",
+        'layout = "inland", players = 3, ranges = 4, lakes = 4, rivers = 7',
+    ),
+    "desert": (
+        3,
+        "[512, 512]",
+        "players = 2, land = 0.55, desert = 0.6, forest = 0.1, roughness = 0.9",
+    ),
 }
 SCENARIO = """
 world.size = {size}
@@ -36,7 +44,11 @@ def draw(folder: Path, size: str, recipe: str, *flags: str) -> None:
 
 def fairness(_: Path) -> None:
     """The tests' own checks, which do not use the generator's judge, on many more seeds."""
-    command = [str(PROGRAM.parent / "tests" / "world_tests"), "--gtest_brief=1", "--gtest_filter=*IsFair*"]
+    command = [
+        str(PROGRAM.parent / "tests" / "world_tests"),
+        "--gtest_brief=1",
+        "--gtest_filter=*IsFair*",
+    ]
     subprocess.run(command, env={**os.environ, "DROVES_MAP_SEEDS": "200"}, check=True)
 
 
@@ -47,7 +59,8 @@ def speed(folder: Path) -> None:
             began = time.perf_counter()
             draw(folder, "1024", f'layout = "{layout}", players = {players}', f"--seed={players}")
             seconds.append(time.perf_counter() - began)
-        print(f"{layout}, 1024 by 1024: median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s")
+        median = statistics.median(seconds)
+        print(f"{layout}, 1024 by 1024: median {median:.2f} s, longest {max(seconds):.2f} s")
 
 
 def gallery(folder: Path) -> None:

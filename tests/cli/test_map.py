@@ -3,18 +3,27 @@
 import json
 import struct
 import zlib
+from collections.abc import Callable, Iterable, Sequence
 
-from program import HOST_BACKENDS, ProgramTest
+from program import HOST_BACKENDS, ROOT, ProgramTest
 
 GREY, COLOR, PALETTE, GREY_ALPHA, COLOR_ALPHA = 0, 2, 3, 4, 6
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
-def chunk(name, body):
+def chunk(name: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
 
 
-def png(width, height, depth, form, rows, extra=b"", interlaced=0):
+def png(
+    width: int,
+    height: int,
+    depth: int,
+    form: int,
+    rows: Sequence[Iterable[int]],
+    extra: bytes = b"",
+    interlaced: int = 0,
+) -> bytes:
     header = struct.pack(">IIBBBBB", width, height, depth, form, 0, 0, interlaced)
     data = zlib.compress(b"".join(b"\0" + bytes(row) for row in rows))
     parts = (chunk(b"IHDR", header), extra, chunk(b"IDAT", data), chunk(b"IEND", b""))
@@ -61,30 +70,44 @@ actions.roam = { move = "wander", during = "wet += ground.water + ground.height(
 """
 
 
-def with_terrain(keys):
+def each(spell: Callable[[int], tuple[int, ...]]) -> list[bytes]:
+    return [b"".join(bytes(spell(value)) for value in row) for row in HEIGHTS]
+
+
+def place(row: dict[str, str]) -> list[float]:
+    return [float(row["x"]), float(row["y"])]
+
+
+def with_terrain(keys: str) -> str:
     return DRAWN.replace('height = "height map.png"', keys)
 
 
 class Images(ProgramTest):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.put("height map.png", png(4, 2, 8, GREY, HEIGHTS))
         self.put("paint.png", png(4, 2, 8, COLOR, [sum(row, ()) for row in COLORS]))
         self.write("drawn.toml", DRAWN)
 
-    def put(self, name, data):
+    def put(self, name: str, data: bytes) -> None:
         (self.folder / name).write_bytes(data)
 
-    def probes(self, scenario="drawn.toml", backend="cpu"):
+    def probes(self, scenario: str = "drawn.toml", backend: str = "cpu") -> dict[str, list[str]]:
         self.droves(f"run {scenario} --ticks 0 --backend {backend} --dump probe=probes.csv")
-        return {name: [row[name] for row in self.rows("probes.csv")] for name in (*READINGS, "biome", "east")}
+        return {
+            name: [row[name] for row in self.rows("probes.csv")]
+            for name in (*READINGS, "biome", "east")
+        }
 
-    def assert_numbers(self, texts, expected):
-        self.assertEqual([round(float(text), 5) for text in texts], [round(one, 5) for one in expected])
+    def assert_numbers(self, texts: list[str], expected: Sequence[float]) -> None:
+        self.assertEqual(
+            [round(float(text), 5) for text in texts], [round(one, 5) for one in expected]
+        )
 
-    def test_every_layer_is_read_on_every_back_end(self):
-        legend = 'legend = { lake = "#0000ff", meadow = "#00ff00", forest = [0, 80, 0], snow = "#ffffff" }'
-        keys = f'height = "height map.png"\ncolors = "paint.png"\n{legend}\nstarts = [[15, 5], [25, 15]]'
+    def test_every_layer_is_read_on_every_back_end(self) -> None:
+        legend = '{ lake = "#0000ff", meadow = "#00ff00", forest = [0, 80, 0], snow = "#ffffff" }'
+        keys = 'height = "height map.png"\ncolors = "paint.png"\n'
+        keys += f"legend = {legend}\nstarts = [[15, 5], [25, 15]]"
         self.write("drawn.toml", with_terrain(keys))
         for backend in HOST_BACKENDS:
             read = self.probes(backend=backend)
@@ -97,16 +120,15 @@ class Images(ProgramTest):
             self.assert_numbers(read["start_distance"], [60, 0, 10, 60, 60, 10, 0, 60])
             self.assert_numbers(read["start"][:2] + read["start"][6:], [-1, 0, 1, -1])
 
-    def test_a_torus_wraps_a_reading_and_sea_sets_the_shore(self):
+    def test_a_torus_wraps_a_reading_and_sea_sets_the_shore(self) -> None:
         text = with_terrain('height = "height map.png"\nsea = 0.5')
         self.write("drawn.toml", text.replace("[world]", '[world]\nedges = "wrap"'))
         read = self.probes()
         self.assert_numbers(read["east"], [1 / 3, 1 / 3, 1, 0, 1 / 3, 2 / 3, 1, 0])
         self.assert_numbers(read["water"], [1, 1, 1, 0, 1, 1, 0, 0])
 
-    def test_every_kind_of_png_reads_alike(self):
+    def test_every_kind_of_png_reads_alike(self) -> None:
         expected = self.probes()
-        each = lambda spell: [b"".join(bytes(spell(value)) for value in row) for row in HEIGHTS]  # noqa: E731
         greys = chunk(b"PLTE", bytes(value for value in (255, 170, 85, 0) for _ in range(3)))
         top, bottom = HEIGHTS
         for name, image in {
@@ -116,28 +138,30 @@ class Images(ProgramTest):
             "alpha": png(4, 2, 8, GREY_ALPHA, each(lambda v: (v, 7))),
             "colour": png(4, 2, 8, COLOR, each(lambda v: (v, v, v))),
             "deep colour": png(4, 2, 16, COLOR_ALPHA, each(lambda v: (v,) * 6 + (0, 0))),
-            "palette": png(4, 2, 8, PALETTE, each(lambda v: (3 - v // 85,)), greys + chunk(b"tRNS", b"\0")),
+            "palette": png(
+                4, 2, 8, PALETTE, each(lambda v: (3 - v // 85,)), greys + chunk(b"tRNS", b"\0")
+            ),
             "interlaced": png(4, 2, 8, GREY, [top[:1], top[2:3], top[1::2], bottom], interlaced=1),
         }.items():
             with self.subTest(name):
                 self.put("height map.png", image)
                 self.assertEqual(self.probes(), expected)
 
-    def test_sixteen_bits_are_kept_in_order(self):
+    def test_sixteen_bits_are_kept_in_order(self) -> None:
         self.put("height map.png", png(2, 1, 16, GREY, [struct.pack(">HH", 258, 40000)]))
         self.assert_numbers(self.probes()["height"][1:3], [258 / 65535, 40000 / 65535])
 
-    def test_a_snapshot_needs_no_image(self):
+    def test_a_snapshot_needs_no_image(self) -> None:
         expected = self.probes()
         self.droves("run drawn.toml --ticks 1 --save drawn.snap")
         (self.folder / "height map.png").unlink()
         self.assertEqual(self.probes("drawn.snap"), expected)
 
-    def test_a_world_with_no_size_takes_the_images(self):
+    def test_a_world_with_no_size_takes_the_images(self) -> None:
         self.write("drawn.toml", '[terrain]\nheight = "height map.png"\ntile = 2.5\n[kinds.a]')
         self.assertEqual(self.result("map drawn.toml")["size"], [10, 5])
 
-    def test_bad_images_are_named_with_the_cause(self):
+    def test_bad_images_are_named_with_the_cause(self) -> None:
         good = png(4, 2, 8, GREY, HEIGHTS)
         for cause, image in {
             "is empty": b"",
@@ -153,7 +177,7 @@ class Images(ProgramTest):
             self.put("height map.png", image)
             self.refuses("map drawn.toml", "drawn.toml:5:", "height map.png", cause)
 
-    def test_mistakes_in_the_table(self):
+    def test_mistakes_in_the_table(self) -> None:
         self.put("small.png", png(2, 1, 8, GREY, [[0, 0]]))
         image = 'height = "height map.png"\n'
         for keys, cause in {
@@ -169,68 +193,102 @@ class Images(ProgramTest):
             self.write("drawn.toml", with_terrain(keys))
             self.refuses("check drawn.toml", cause)
 
-    def test_no_output_replaces_an_image(self):
+    def test_no_output_replaces_an_image(self) -> None:
         self.refuses("map drawn.toml --heightmap 'height map.png'", "an input")
 
 
 class Generated(ProgramTest):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.write("islands.toml", ISLANDS)
 
-    def test_agents_are_placed_as_the_map_says(self):
+    def test_agents_are_placed_as_the_map_says(self) -> None:
         dumps = " ".join(f"--dump {kind}={kind}.csv" for kind in ("camp", "gold", "crab"))
         self.droves(f"run islands.toml --seed 5 --ticks 0 {dumps}")
         players = self.result("map islands.toml --seed 5")["players"]
-        place = lambda row: [float(row["x"]), float(row["y"])]  # noqa: E731
         camps, gold, crabs = (self.rows(f"{kind}.csv") for kind in ("camp", "gold", "crab"))
         self.assertEqual([place(row) for row in camps], [one["start"] for one in players])
-        self.assertEqual([(row["owner"], row["walk"], row["slope"]) for row in camps], [(owner, "0", "0") for owner in "012"])
+        self.assertEqual(
+            [(row["owner"], row["walk"], row["slope"]) for row in camps],
+            [(owner, "0", "0") for owner in "012"],
+        )
         spots = [spot for one in players for spot in one["resources"]["gold"]["places"]]
         self.assertEqual([place(row) for row in gold], spots)
-        self.assertEqual([row["owner"] + row["ring"] for row in gold], [owner + ring for owner in "012" for ring in "0112222"])
+        self.assertEqual(
+            [row["owner"] + row["ring"] for row in gold],
+            [owner + ring for owner in "012" for ring in "0112222"],
+        )
         self.assertEqual({row["biome"] for row in crabs}, {"beach"})
         self.assertLess(max(place(row)[0] for row in crabs), 60)
         self.assertGreater(len({tuple(map(int, place(row))) for row in crabs}), 100)
 
-    def test_a_heightmap_reads_back_as_the_same_land(self):
+    def test_a_heightmap_reads_back_as_the_same_land(self) -> None:
         made = self.result("map islands.toml --heightmap height.png --png map.png")
-        header = lambda name: struct.unpack(">IIBB", (self.folder / name).read_bytes()[16:26])  # noqa: E731
-        self.assertEqual(header("height.png"), (120, 90, 16, GREY))
-        self.assertEqual(header("map.png"), (960, 720, 8, COLOR))
+        for name, header in (
+            ("height.png", (120, 90, 16, GREY)),
+            ("map.png", (960, 720, 8, COLOR)),
+        ):
+            self.assertEqual(
+                struct.unpack(">IIBB", (self.folder / name).read_bytes()[16:26]), header
+            )
         self.write("again.toml", '[terrain]\nheight = "height.png"\n[kinds.a]')
         again = self.result("map again.toml --heightmap again.png")
         self.assertEqual(again["biomes"]["sea"], made["biomes"]["sea"])
-        self.assertEqual(*((self.folder / name).read_bytes() for name in ("height.png", "again.png")))
+        self.assertEqual(
+            *((self.folder / name).read_bytes() for name in ("height.png", "again.png"))
+        )
 
-    def test_a_snapshot_keeps_its_map(self):
+    def test_a_snapshot_keeps_its_map(self) -> None:
         whole = self.result("run islands.toml --seed 4 --ticks 20")["hash"]
         self.droves("run islands.toml --seed 4 --ticks 10 --save half.snap")
-        self.assertEqual(self.result("run half.snap --ticks 10 --backend cuda-on-host")["hash"], whole)
+        self.assertEqual(
+            self.result("run half.snap --ticks 10 --backend cuda-on-host")["hash"], whole
+        )
         self.droves("run half.snap --ticks 1 --seed 9 --set shore=2 --save later.snap")
         self.droves("replay later.snap")
         self.assertEqual(self.result("map later.snap"), self.result("map islands.toml --seed 4"))
         self.refuses("run half.snap --set players=2", "'players' shapes the terrain")
 
-    def test_a_sweep_gives_each_world_its_own_map(self):
+    def test_snapshots_that_users_hold_replay_on_the_same_ground(self) -> None:
+        for name in ("generated1", "drawn1"):
+            self.droves(f"replay '{ROOT}/tests/sim/data/{name}.snap'")
+
+    def test_the_example_in_the_docs_has_a_fair_map(self) -> None:
+        page = (ROOT / "docs" / "terrain.md").read_text(encoding="utf-8")
+        self.write("example.toml", page.split("```toml")[1].split("```")[0])
+        self.assertTrue(self.result("map example.toml")["fair"])
+
+    def test_hunters_make_colour_races(self) -> None:
+        metrics = self.result("run patchwork --days 50 --threads 1")["metrics"]
+        self.assertGreater(metrics["desert_red"] - metrics["forest_red"], 255 / 18 / 2)
+
+    def test_a_sweep_gives_each_world_its_own_map(self) -> None:
         self.droves("sweep islands.toml --vary players=2,3 --seeds 3 --ticks 10 --csv runs.csv")
         rows = self.rows("runs.csv")
         self.assertEqual(len({row["hash"] for row in rows}), 6)
         for row in rows:
-            alone = f"run islands.toml --ticks 10 --seed {row['seed']} --set players={row['players']}"
+            alone = (
+                f"run islands.toml --ticks 10 --seed {row['seed']} --set players={row['players']}"
+            )
             self.assertEqual(self.result(alone)["hash"], row["hash"])
 
-    def test_a_seed_of_its_own_fixes_the_map(self):
+    def test_a_seed_of_its_own_fixes_the_map(self) -> None:
         self.write("fixed.toml", ISLANDS.replace("[terrain]", "[terrain]\nseed = 4"))
-        self.assertEqual(self.result("map fixed.toml --seed 8")["players"], self.result("map islands.toml --seed 4")["players"])
+        self.assertEqual(
+            self.result("map fixed.toml --seed 8")["players"],
+            self.result("map islands.toml --seed 4")["players"],
+        )
 
-    def test_it_says_so_if_no_map_is_fair(self):
-        self.write("tight.toml", "world.size = 64\nterrain.generate = { players = 16, land = 0.8, rivers = 32 }\n[kinds.a]")
+    def test_it_says_so_if_no_map_is_fair(self) -> None:
+        self.write(
+            "tight.toml",
+            "world.size = 64\nterrain.generate = { players = 16, land = 0.8, rivers = 32 }",
+        )
         result = json.loads(self.droves("map tight.toml --json", 1)[0])
         self.assertEqual((result["fair"], result["attempts"]), (False, 12))
         self.assertIn("none of 12 maps was fair", self.droves("run tight.toml --ticks 1")[1])
 
-    def test_refusals(self):
+    def test_refusals(self) -> None:
         self.refuses("map counters.toml", "no [terrain]")
         for old, new, cause in (
             ("[120, 90]", "[30, 30]\n[terrain]\ntile = 1 #", "has land for 2 players, not 3"),

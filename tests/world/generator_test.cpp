@@ -218,9 +218,9 @@ TEST(Generator, GivesTheSameBitsInEveryRelease) {
     }
     return sum;
   };
-  EXPECT_EQ(hash(Layout::Continent, 7, {200, 150}), 8943431137848447986U);
+  EXPECT_EQ(hash(Layout::Continent, 7, {200, 150}), 3539598018783682507U);
   EXPECT_EQ(hash(Layout::Islands, 3, {128, 128}), 6806318409047949533U);
-  EXPECT_EQ(hash(Layout::Inland, 5, {90, 120}), 7863378792872143967U);
+  EXPECT_EQ(hash(Layout::Inland, 5, {90, 120}), 5862091103613548090U);
 }
 
 TEST(Generator, MakesEveryBiomeInTheSharesAskedFor) {
@@ -255,6 +255,13 @@ TEST(Generator, SaysSoIfNoMapIsFair) {
   const Generated made = generate(recipe, 1);
   EXPECT_EQ(made.attempts, kMostAttempts);
   EXPECT_EQ(std::ranges::count(made.fairness.faults, "a ring of gold has no land"), 1);
+}
+
+// On these maps much land is equally far from two starts.
+TEST(Generator, GivesDisputedLandToTheFirstStart) {
+  Worst worst;
+  examine(recipe_for(Layout::Continent, 5), 172, worst);
+  examine(recipe_for(Layout::Continent, 8), 189, worst);
 }
 
 TEST(Fields, DistancesAreExact) {

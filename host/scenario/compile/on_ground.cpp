@@ -130,7 +130,7 @@ std::optional<Place> in_rings(const Section& place, const std::string& name, Sit
   uint32_t spots = 0;
   for (const Formula& count : counts) {
     const float value = shaping_value(context, count.expr).value_or(0);
-    if (!(value >= 0 && value <= kMostInRing)) {
+    if (maths::is_nan(value) || value < 0 || value > kMostInRing) {
       section.error("rings", fmt::format("a ring holds from 0 to {}, not {}", kMostInRing, value));
       return std::nullopt;
     }

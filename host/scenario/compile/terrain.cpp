@@ -155,7 +155,8 @@ void compile_starts(const Section& section, const TerrainSource& source, Terrain
     const float column = tile_along(*x, source.width, static_cast<float>(terrain.columns));
     const float row = tile_along(*y, source.height, static_cast<float>(terrain.rows));
     const uint32_t tile = maths::to_count(row) * terrain.columns + maths::to_count(column);
-    if (!(*x >= 0 && *x <= source.width && *y >= 0 && *y <= source.height)) {
+    const bool inside = *x >= 0 && *x <= source.width && *y >= 0 && *y <= source.height;
+    if (!inside) {
       refuse(fmt::format("the start ({}, {}) is outside the world, which is {} by {}", *x, *y,
                          source.width, source.height));
     } else if (!world::is_walkable(terrain.biomes[tile])) {
