@@ -7,6 +7,7 @@
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 #include "cpu_ref/tree.h"
+#include "model/paths/crowd.h"
 
 namespace droves::ref {
 namespace {
@@ -31,9 +32,11 @@ void end_and_cool(const Scope& keys, const Action& action, Status how) {
 }
 
 void wait(const Scope& keys, const Action& action) {
-  if (!action.patience) return;
-  const auto waited = static_cast<float>(++keys.self->activity.waited);
-  if (waited >= keys.at_choice().checked_bound(*action.patience)) {
+  Activity& activity = keys.self->activity;
+  const bool is_out_of_patience =
+      action.patience &&
+      static_cast<float>(++activity.waited) >= keys.at_choice().checked_bound(*action.patience);
+  if (is_out_of_patience || activity.lag >= paths::kMostLag) {
     note(keys, Deed::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
   }
@@ -45,6 +48,7 @@ bool perform(const Scope& keys, const Action& action) {
   const bool begins = activity.status == Status::Chosen;
   activity.status = Status::Performing;
   activity.waited = 0;
+  activity.lag = 0;
   note(keys, Deed::Performing);
   if (fixes_target(action)) keys.fix_target();
 

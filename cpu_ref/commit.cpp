@@ -5,6 +5,7 @@
 #include "cpu_ref/links.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
+#include "cpu_ref/walk.h"
 #include "model/dna.h"
 
 namespace droves::ref {
@@ -137,8 +138,10 @@ Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<u
     agent.generation = birth.heritage->parent.generation + 1;
     inherit_dna(child, birth, *birth.heritage);
   }
+  int coordinates = 0;
   for (const uint32_t slot : declared.birth_order) {
     agent.slots[slot] = fitted(child, slot, first_value(child, birth, slot));
+    if (slot <= kY && ++coordinates == 2) go_ashore(child);
   }
   run_rules(child, declared.rules, Moment::Birth);
   return agent;
@@ -152,6 +155,7 @@ void commit(World& world) {
     add_newborn(world, kind);
   }
   world.laying_grids = false;
+  each_scope(world, go_ashore);
   for (KindId kind = 0; kind < world.herds.size(); ++kind) house_newborn(world, kind, elders[kind]);
   take_tallies(world);
   world.sensed = false;

@@ -7,6 +7,7 @@
 #include "cpu_ref/seats.h"
 #include "cpu_ref/tree.h"
 #include "cpu_ref/utility.h"
+#include "cpu_ref/walk.h"
 
 namespace droves::ref {
 namespace {
@@ -45,8 +46,9 @@ Obstacle obstacle_to(const Scope& scope, uint32_t index) {
   const bool fixed = is_running(scope, index) && scope.self->activity.has_fixed_target(action);
   if (!keys) return fixed ? Obstacle::TargetGone : Obstacle::NoFind;
   if (scope.world.clock.tick < scope.self->ready_at[index]) return Obstacle::CoolingDown;
-  if (begun) return keys->holds(action.keep) ? Obstacle::None : Obstacle::Keep;
-  return keys->holds(action.when) ? Obstacle::None : Obstacle::When;
+  if (!keys->holds(begun ? action.keep : action.when))
+    return begun ? Obstacle::Keep : Obstacle::When;
+  return can_reach(*keys, action, is_running(scope, index)) ? Obstacle::None : Obstacle::NoWay;
 }
 
 bool is_available(const Scope& scope, uint32_t action) {

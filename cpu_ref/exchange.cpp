@@ -48,6 +48,7 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Status: return static_cast<uint32_t>(agent.activity.status);
     case Field::Role::Performed: return agent.activity.performed;
     case Field::Role::Waited: return agent.activity.waited;
+    case Field::Role::Lag: return agent.activity.lag;
     case Field::Role::ChosenTick: return agent.activity.chosen.tick;
     case Field::Role::ChosenDay: return agent.activity.chosen.day;
     case Field::Role::Leader: return plus_one(agent.activity.leader);
@@ -175,6 +176,7 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::Status: agent.activity.status = static_cast<Status>(bits); break;
     case Field::Role::Performed: agent.activity.performed = bits; break;
     case Field::Role::Waited: agent.activity.waited = bits; break;
+    case Field::Role::Lag: agent.activity.lag = bits; break;
     case Field::Role::ChosenTick: agent.activity.chosen.tick = bits; break;
     case Field::Role::ChosenDay: agent.activity.chosen.day = bits; break;
     case Field::Role::Leader: agent.activity.leader = minus_one(bits); break;

@@ -2,6 +2,7 @@
 
 #include "cpu_ref/phases.h"
 #include "cpu_ref/seats.h"
+#include "cpu_ref/walk.h"
 #include "model/draws.h"
 #include "model/geometry.h"
 
@@ -23,23 +24,26 @@ Point along(Point from, Point direction, float length) {
   return {from.x + direction.x * length, from.y + direction.y * length};
 }
 
-void move_to(const Scope& keys, const Action& action, float speed) {
+/// Notes the goal and the reach, for Act too. False if the agent is to rest where it is.
+bool sets_out(const Scope& keys, const Action& action) {
   Agent& self = *keys.self;
-  const Point goal = goal_of(keys, action);
-  const float reach = maths::max(keys.checked(action.reach), 0);
-  self.goal = goal;
-  self.reach = reach;
+  self.goal = goal_of(keys, action);
+  self.reach = maths::max(keys.checked(action.reach), 0);
+  return self.activity.status != Status::Performing ||
+         keys.world.squared_distance(self.place(), self.goal) > self.reach * self.reach;
+}
 
-  const Point offset = keys.world.offset(self.place(), goal);
-  const float squared = offset.x * offset.x + offset.y * offset.y;
-  if (self.activity.status == Status::Performing && squared <= reach * reach) return;
-  const float distance = maths::sqrt(squared);
-  const float step = maths::min(speed, distance - 0.5F * reach);
+void move_to(const Scope& keys, const Action& action, float speed) {
+  if (!sets_out(keys, action)) return;
+  const Agent& self = *keys.self;
+  const Point offset = keys.world.offset(self.place(), self.goal);
+  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  const float step = maths::min(speed, distance - 0.5F * self.reach);
   if (step <= 0) return;
 
   // A whole step lands on the goal itself, whatever the rounding, so that a reach of 0 can be met.
   const Point direction{offset.x / distance, offset.y / distance};
-  const Point place = step >= distance ? goal : along(self.place(), direction, step);
+  const Point place = step >= distance ? self.goal : along(self.place(), direction, step);
   arrive(keys, place, maths::atan2(offset.y, offset.x), step);
 }
 
@@ -70,11 +74,16 @@ bool mirror(float& v, float side) {
   return true;
 }
 
-void wander(const Scope& keys, float speed) {
+float turned_heading(const Scope& keys) {
   const World& world = keys.world;
   const float turn = keys.checked(world.model.kinds[keys.kind].turn);
   const float swing = 2 * draws::uniform(world.draw(keys.kind, "[wander]", keys.id())) - 1;
-  float heading = geometry::plain_angle(keys.self->slots[kHeading] + swing * turn);
+  return geometry::plain_angle(keys.self->slots[kHeading] + swing * turn);
+}
+
+void wander(const Scope& keys, float speed) {
+  const World& world = keys.world;
+  float heading = turned_heading(keys);
   Point place = along(keys.self->place(), {maths::cos(heading), maths::sin(heading)}, speed);
   if (!world.model.world.wraps) {
     if (mirror(place.x, world.setup.width))
@@ -82,6 +91,15 @@ void wander(const Scope& keys, float speed) {
     if (mirror(place.y, world.setup.height)) heading = -heading;
   }
   arrive(keys, place, heading, speed);
+}
+
+paths::Errand errand_of(const Scope& keys, const Action& action, float speed) {
+  using Way = paths::Errand::Way;
+  const float heading = keys.self->slots[kHeading];
+  if (action.move == Move::Wander) return {Way::Wander, speed, turned_heading(keys)};
+  if (action.move == Move::Away) return {Way::Away, speed, heading, vec(goal_of(keys, action))};
+  if (!sets_out(keys, action)) return {Way::Stay, 0, heading};
+  return {Way::To, speed, heading, vec(keys.self->goal), keys.self->reach};
 }
 
 void seat_arrivals(World& world) {
@@ -107,8 +125,11 @@ Point goal_of(const Scope& keys, const Action& action) {
 }
 
 void move(World& world) {
-  each_running_action(world, [](const Scope& keys, const Action& action) {
+  std::vector<Walker> walkers;
+  each_running_action(world, [&](const Scope& keys, const Action& action) {
     const auto speed = [&] { return maths::max(keys.checked(action.speed), 0); };
+    if (action.move != Move::Stay && picks_its_way(world.model.kinds[keys.kind]))
+      return walkers.push_back({keys, errand_of(keys, action, speed())});
     switch (action.move) {
       case Move::Stay: break;
       case Move::To: move_to(keys, action, speed()); break;
@@ -116,6 +137,7 @@ void move(World& world) {
       case Move::Wander: wander(keys, speed()); break;
     }
   });
+  walk_all(world, walkers);
   seat_arrivals(world);
 }
 

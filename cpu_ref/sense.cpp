@@ -2,6 +2,7 @@
 
 #include "cpu_ref/phases.h"
 #include "cpu_ref/seats.h"
+#include "cpu_ref/walk.h"
 
 namespace droves::ref {
 namespace {
@@ -48,7 +49,11 @@ bool Search::reaches(Point place) const { return squared_distance_to(place) <= w
 void Search::consider(const Agent& other) {
   if (sense_.of == scope_.kind && other.id == scope_.id()) return;
   scope_.other = &other;
-  if (!reaches(other.place()) || !scope_.holds(sense_.where)) return;
+  if (!reaches(other.place())) return;
+  const paths::Ways ways = ways_of(scope_.world, scope_.kind);
+  if (ways.region(vec(other.place())) != ways.region(vec(scope_.self->place())) ||
+      !scope_.holds(sense_.where))
+    return;
 
   ++find_.count;
   for (auto& [index, sum] : sums_) {

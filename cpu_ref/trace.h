@@ -12,7 +12,7 @@
 namespace droves::ref {
 
 /// Why an action is not available.
-enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, When, Keep };
+enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, NoWay, When, Keep };
 
 enum class Verdict : uint8_t {
   Idle,         ///< There was nothing to choose.

@@ -27,6 +27,7 @@ struct Activity {
   Status status = Status::Idle;
   uint32_t performed = 0;
   uint32_t waited = 0;
+  uint32_t lag = 0;
   Clock chosen = {};
   std::optional<uint32_t> leader = {};
   std::optional<uint64_t> fixed_target = {};

@@ -102,6 +102,7 @@ void commit(Machine& machine, const Stage& tallies) {
     bear(machine, kind, counter(requests_counter(kind)));
     homeless = homeless || machine.plan.layout.kinds[kind].newborn != kNoColumn;
   }
+  machine.run(machine.plan.landfall);
   sort_unsorted(machine);
   make_room_for_requests(machine);
   if (homeless) machine.run(machine.plan.housing);

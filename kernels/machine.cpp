@@ -143,6 +143,11 @@ void Machine::run(const Stage& stage, Rows in_worlds) {
                    rows.size());
     } else if (const auto* planning = std::get_if<Planning>(&step)) {
       target->plan(planning->job, storage.columns(), herds[planning->kind].rows);
+    } else if (const auto* walking = std::get_if<Walking>(&step)) {
+      WalkJob job = walking->job;
+      for (uint32_t i = 0; i < job.body_kinds; ++i)
+        job.bodies[i].grid = herds[walking->others[i]].grid;
+      target->walk(job, storage.columns(), herds[walking->kind].rows);
     } else if (const auto* lottery = std::get_if<Lottery>(&step)) {
       hold(*lottery);
     } else {
@@ -166,6 +171,8 @@ void Machine::scan(const Scan& scan) {
               .wraps = model.world.wraps,
               .own_kind = scan.observers == scan.candidates,
               .exhaustive = scan.exhaustive};
+  job.observers.regions = storage[scan.own_regions];
+  job.candidates.regions = storage[scan.their_regions];
   for (const SenseColumns& sense : scan.senses) {
     job.senses[job.sense_count++] = {floats(storage[sense.within]), floats(storage[sense.reach]),
                                      floats(storage[sense.floor]),  floats(storage[sense.key]),

@@ -24,6 +24,7 @@ struct ScanSide {
   const uint32_t* rank = nullptr;
   const uint32_t* starts = nullptr;  ///< Each cell's first row.
   Grid grid;
+  const uint32_t* regions = nullptr;  ///< If both sides have them, only equal ones meet.
 };
 
 /// `SenseColumns`, as addresses.
@@ -93,11 +94,16 @@ struct Axis {
 
 /// One world's candidates.
 struct Territory {
+  DROVES_INLINE Territory(float width, float height, bool wraps, Grid grid,
+                          const uint32_t* cell_starts)
+      : across(width, grid.columns, wraps),
+        down(height, grid.lines, wraps),
+        starts(cell_starts),
+        span(width + height) {}
+
   DROVES_INLINE Territory(const ScanJob& job, uint32_t world)
-      : across(job.widths[world], job.candidates.grid.columns, job.wraps),
-        down(job.heights[world], job.candidates.grid.lines, job.wraps),
-        starts(job.candidates.starts + size_t{world} * job.candidates.grid.cells()),
-        span(across.side + down.side) {
+      : Territory(job.widths[world], job.heights[world], job.wraps, job.candidates.grid,
+                  job.candidates.starts + size_t{world} * job.candidates.grid.cells()) {
     // A search for the nearest begins where some twenty candidates are to be expected.
     const auto population = static_cast<float>(starts[job.candidates.grid.cells()] - starts[0]);
     first_radius =

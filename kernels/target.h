@@ -8,6 +8,7 @@
 #include "kernels/grants.h"
 #include "kernels/planner.h"
 #include "kernels/scan.h"
+#include "kernels/walking.h"
 #include "model/engine.h"
 
 namespace droves::kernels {
@@ -63,6 +64,8 @@ class Target {
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
   /// Runs a `Planner` on each row.
   virtual void plan(const PlanJob& job, Columns columns, uint32_t rows) = 0;
+  /// Runs a `Walker` on each row.
+  virtual void walk(const WalkJob& job, Columns columns, uint32_t rows) = 0;
   virtual void grant(const GrantJob& job) = 0;
 
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where

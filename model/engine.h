@@ -60,6 +60,8 @@ struct Statistics {
   uint64_t later_steps = 0;  ///< Choices made past a sequence's first child.
   uint64_t long_plans = 0;   ///< Of several steps.
   uint64_t seam_crossings = 0;
+  uint64_t detours = 0;  ///< Steps towards a goal that a wall hid.
+  uint64_t bent_steps = 0;
   // The kernels.
   uint64_t buffer_growths = 0;  ///< After the start.
   uint64_t launches = 0;        ///< The GPU pipeline alone, like `waits` and `allocations`.

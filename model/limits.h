@@ -13,6 +13,7 @@ inline constexpr uint32_t kBirthStatements = 512;  ///< `spawn` and `breed`, in 
 
 inline constexpr uint32_t kActions = 128;  ///< In one kind.
 inline constexpr uint32_t kClaims = 512;   ///< In the scenario: a bid's sort key numbers its var.
+inline constexpr uint32_t kKindsWithRadius = 32;  ///< A launch takes them all as its arguments.
 inline constexpr uint32_t kDnaLetters = 1024;
 inline constexpr uint32_t kGoods = 32;             ///< In one bag.
 inline constexpr uint32_t kLinkHops = 4;           ///< That one read passes through.

@@ -4,6 +4,17 @@
 
 namespace droves {
 
+bool walks(const Kind& kind) {
+  return std::ranges::any_of(kind.actions,
+                             [](const Action& action) { return action.move != Move::Stay; });
+}
+
+bool goes_to_goals(const Kind& kind) {
+  return std::ranges::count(kind.actions, Move::To, &Action::move) != 0;
+}
+
+bool picks_its_way(const Kind& kind) { return (kind.ways || kind.radius) && walks(kind); }
+
 bool kills(const Action& action) {
   return std::any_of(action.finish.begin(), action.finish.end(), [](const Statement& statement) {
     return statement.type == Statement::Type::Kill;

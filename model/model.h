@@ -354,9 +354,11 @@ struct Kind {
   std::string name;
   std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
   Formula turn;
-  Formula seats;              ///< Worked out as each tick's Sense begins. May be inf.
-  bool offers_seats = false;  ///< Some action takes one, or some expression reads its `free`.
-  std::vector<Slot> slots;    ///< x, y, heading, the genes, then the vars.
+  Formula seats;  ///< Worked out as each tick's Sense begins. May be inf.
+  std::optional<Formula> radius;
+  std::optional<uint32_t> ways;  ///< The table of where it can walk. Its `pace` is in its speeds.
+  bool offers_seats = false;     ///< Some action takes one, or some expression reads its `free`.
+  std::vector<Slot> slots;       ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
   std::vector<Bag> bags;
@@ -414,9 +416,11 @@ struct Event {
 /// What the host puts in one of each world's tables. To an engine they are all alike.
 struct TableSource {
   enum class Type : uint8_t {
-    Layer,  ///< Number `index`, for each tile.
-    // Lists of tiles.
-    Where,  ///< Those that meet `condition`.
+    Layer,   ///< Number `index`, for each tile.
+    Values,  ///< Of `condition`, for each tile.
+    Ways,    ///< See model/paths/ways.h. `condition` holds on the blocked tiles.
+             // Lists of tiles.
+    Where,   ///< Those that meet `condition`.
     Starts,
     Rings,  ///< The terrain's rings number `index`.
   };
@@ -462,6 +466,11 @@ bool has_links(const Kind& kind, Link::Type type);
 /// How many cells a grid has with these params.
 uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const float> params);
 
+/// Whether some action of the kind moves, and whether one goes to a goal.
+bool walks(const Kind& kind);
+bool goes_to_goals(const Kind& kind);
+/// Whether it walks, and minds walls or other agents as it does.
+bool picks_its_way(const Kind& kind);
 /// Whether the action's `do` kills its target.
 bool kills(const Action& action);
 /// Whether the action holds on to one target once it performs.

@@ -38,6 +38,7 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
     if (action.cooldown)
       fields.push_back({"actions." + action.name + ".ready_at", Role::ReadyAt, i});
   }
+  if (kind.radius && goes_to_goals(kind)) fields.push_back({"action.lag", Role::Lag});
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
   fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});
   if (any_action(kind, [&](const Action& action) {

@@ -86,6 +86,7 @@ struct Ground {
   uint64_t seed = 0;  ///< That made the terrain. A run that is reseeded keeps it.
   std::vector<std::shared_ptr<const Table>> tables;
   std::vector<Diagnostic> warnings;
+  std::shared_ptr<const Table> walls = {};  ///< The terrain's own `blocked`, if it has that key.
 };
 
 /// The column under an x, or the row under a y, where `count` tiles cover `side`. A place beyond

@@ -95,6 +95,19 @@ class Shoot:
             window.point((1, 1))
             self.take(window, "viewer-crowd", in_docs=True)
 
+    def paths(self) -> None:
+        example = (ROOT / "docs" / "paths.md").read_text().split("```toml")[2].split("```")[0]
+        rooms = self.scratch / "rooms.toml"
+        rooms.write_text(example)
+        rows = csv.DictReader(output_of(f"run {rooms} --ticks 45 --dump guest=-").splitlines())
+        eastbound = [(float(row["x"]), float(row["y"])) for row in rows if int(row["id"]) % 2]
+        with self.view(f"{rooms} --ticks 45") as window:
+            window.expect(ticks=45, paused=True)
+            window.click(window.place(*min(eastbound, key=lambda place: place[0] - place[1])))
+            window.widget("inspected")
+            window.point((1, 1))
+            self.take(window, "paths", in_docs=True)
+
     def generations(self) -> None:
         with self.view("camouflage --set directed=1 --stop-every 10 --days 10") as window:
             window.expect(dialog="prompt")
@@ -150,6 +163,7 @@ def main(folder: Path | None) -> None:
             shoot = Shoot(display, Path(scratch), figures, everything=folder is not None)
             shoot.inspector()
             shoot.crowd()
+            shoot.paths()
             shoot.generations()
             if folder:
                 shoot.scenarios()

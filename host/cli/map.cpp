@@ -103,7 +103,7 @@ world::Picture picture_of(const Survey& survey) {
                                             {110, 70, 40}}};
   const world::Extent extent = survey.extent();
   const int zoom = std::max(1, 1024 / std::max(extent.columns, extent.rows));
-  world::Picture picture = world::shaded(survey.terrain, zoom, !survey.generated);
+  world::Picture picture = world::shaded(*survey.setup.ground, zoom, !survey.generated);
   const float dot = picture.extent.span() / 260;
   const auto mark = [&](uint32_t tile, float radius, Rgb color) {
     const Spot half{0.5F, 0.5F};

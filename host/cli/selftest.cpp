@@ -48,6 +48,8 @@ std::string coverage_text(const Coverage& coverage) {
                      {"  later steps of sequences", std::to_string(total.later_steps)},
                      {"  plans of several steps", std::to_string(total.long_plans)},
                      {"  seam crossings", std::to_string(total.seam_crossings)},
+                     {"  steps round walls", std::to_string(total.detours)},
+                     {"  steps round others", std::to_string(total.bent_steps)},
                      {"  buffer growths", std::to_string(total.buffer_growths)}},
                     "<><");
 }

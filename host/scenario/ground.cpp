@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "host/world/paths/build.h"
 #include "model/float_mode.h"
 #include "model/noise.h"
 
@@ -109,12 +110,24 @@ Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource
           rings.name, ground.seed));
 }
 
+Table ways_round(const Model& model, const Setup& setup, const Ground& ground,
+                 const TableSource& source) {
+  const std::vector<float> values = over_tiles(model, setup, ground, source.condition);
+  std::vector<uint8_t> blocked(values.size());
+  std::ranges::transform(values, blocked.begin(), [](float value) { return maths::holds(value); });
+  return paths::build_ways(ground.terrain->columns, ground.terrain->rows, model.world.wraps,
+                           blocked, model.sites[source.site].location);
+}
+
 Table make_table(const Model& model, const Setup& setup, const Ground& ground,
                  const TableSource& source) {
   switch (source.type) {
     case TableSource::Type::Layer:
       return as_table(world::layer_of(*ground.terrain, static_cast<Layer>(source.index),
                                       setup.width, setup.height));
+    case TableSource::Type::Values:
+      return as_table(over_tiles(model, setup, ground, source.condition));
+    case TableSource::Type::Ways: return ways_round(model, setup, ground, source);
     case TableSource::Type::Starts: return as_table(ground.terrain->starts);
     case TableSource::Type::Rings: return tiles_in_rings(model, ground, source);
     case TableSource::Type::Where: break;
@@ -179,6 +192,7 @@ std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
         known ? last->tables[nth]
               : std::make_shared<const Table>(make_table(model, setup, ground, table)));
   }
+  if (source.walls) ground.walls = ground.tables[*source.walls];
   last = std::make_shared<const Ground>(std::move(ground));
   last_inputs = std::move(inputs);
   return last;

@@ -18,7 +18,8 @@ struct TerrainSource {
   std::optional<uint64_t> seed;          ///< In place of the run's.
   float width = 0;                       ///< Of the world.
   float height = 0;
-  /// The params that went into all this, and their values then.
+  std::optional<uint32_t> walls;  ///< The table of its own `blocked`, for pictures.
+                                  /// The params that went into all this, and their values then.
   std::vector<std::pair<uint32_t, float>> params;
 
   uint64_t seed_for(uint64_t first_seed) const { return seed.value_or(first_seed); }

@@ -51,6 +51,8 @@ void write_terrain(Script& script, const Grammar& common) {
 [terrain]
 tile = "min(wide, high) / 32"
 generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness = "p1" })-");
+  script.maybe(85, common, R"-(blocked = "$walls")-");
+  script.maybe(50, common, R"-(pace = "$pace")-");
 }
 
 /// Returns the grammar that reads the vars as `world.NAME`.

@@ -54,7 +54,7 @@ auto shape_of_genome(const Kind& kind) {
 bool ends_with_action(const Field& field) {
   using Role = Field::Role;
   return field.role == Role::Status || field.role == Role::Performed ||
-         field.role == Role::Waited || field.role == Role::ChosenTick ||
+         field.role == Role::Waited || field.role == Role::Lag || field.role == Role::ChosenTick ||
          field.role == Role::ChosenDay || field.role == Role::Leader ||
          field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Place ||
          field.role == Role::TargetPart || field.role == Role::Ordered;

@@ -28,7 +28,8 @@ void Coverage::add(const Comparison& comparison) {
         &Statistics::contested_bags, &Statistics::contested_pairs, &Statistics::contested_homes,
         &Statistics::rival_finds, &Statistics::two_parents, &Statistics::death_rules,
         &Statistics::orders, &Statistics::later_steps, &Statistics::long_plans,
-        &Statistics::seam_crossings, &Statistics::buffer_growths}) {
+        &Statistics::seam_crossings, &Statistics::detours, &Statistics::bent_steps,
+        &Statistics::buffer_growths}) {
     total_.*count += most([&](const Statistics& seen) { return seen.*count; });
   }
 }

@@ -13,6 +13,7 @@
 #include "host/sim/simulation.h"
 #include "host/sim/text.h"
 #include "host/studio/document.h"
+#include "host/world/paths/whole_path.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -66,6 +67,19 @@ void pass_dawn(const Scenario& scenario, WorldState& state) {
   state = {};
   engine->run(Phase::Dawn);
   state = engine->state(0);
+}
+
+std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setup, const Kind& kind,
+                                           const Action& action, const Explanation& agent) {
+  if (!kind.ways || action.move != Move::To) return {};
+  const paths::Ways ways(setup.ground->tables[*kind.ways]->data(), setup.width, setup.height,
+                         model.world.wraps);
+  const auto [x, y] =
+      agent.point ? *agent.point : std::array{agent.target.value().x, agent.target.value().y};
+  std::vector<std::array<float, 2>> route;
+  for (const paths::Vec bend : whole_path(ways, {agent.portrait.x, agent.portrait.y}, {x, y}))
+    route.push_back({bend.x, bend.y});
+  return route;
 }
 
 /// Puts a trace into names and words.
@@ -190,6 +204,9 @@ class Narrator {
       case ref::Obstacle::CoolingDown:
         return "it is cooling down for " +
                counted(trace_.actions[index].ready_at - clock_.tick, "more tick");
+      case ref::Obstacle::NoWay:
+        return fmt::format("there is no way to within reach of its {}",
+                           action.to ? "point" : "target");
       case ref::Obstacle::When: return false_condition(action, "when");
       case ref::Obstacle::Keep: return false_condition(action, "keep");
     }
@@ -298,7 +315,11 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   pass_dawn(scenario, state);
   const std::optional<ref::Trace> trace = ref::trace(model, state, kind, agent.id);
   if (!trace) return std::nullopt;
-  return Narrator(scenario, model.kinds[kind], *trace, state.clock).run(agent.id);
+  const Kind& declared = model.kinds[kind];
+  Explanation all = Narrator(scenario, declared, *trace, state.clock).run(agent.id);
+  if (trace->choice)
+    all.route = route_of(model, state.setup, declared, declared.actions[*trace->choice], all);
+  return all;
 }
 
 std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent) {

@@ -92,7 +92,9 @@ struct Explanation {
   std::string reason;                         ///< Why that one, or why none, as a sentence.
   std::optional<Sighting> target;             ///< Of the choice.
   std::optional<std::array<float, 2>> point;  ///< The choice's `to`.
-  bool asks_for_seat = false;                 ///< So the choice stands only if it gets one.
+  /// The bends of its path there, with both ends. Empty unless it goes there and minds walls.
+  std::vector<std::array<float, 2>> route;
+  bool asks_for_seat = false;  ///< So the choice stands only if it gets one.
   /// Only a utility brain's actions have considerations, a weight, a score and a bucket.
   Brain::Type brain = Brain::Type::Utility;
   std::vector<std::string> path;  ///< A tree's nodes, from the root to the choice.

@@ -143,6 +143,24 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn) {
   return picture;
 }
 
+Picture shaded(const Ground& ground, int zoom, bool is_drawn) {
+  const Terrain& terrain = *ground.terrain;
+  Picture picture = shaded(terrain, zoom, is_drawn);
+  if (!ground.walls) return picture;
+  const auto columns = static_cast<size_t>(picture.extent.columns);
+  const auto side = static_cast<size_t>(zoom);
+  for (size_t pixel = 0; pixel < picture.pixels.size(); ++pixel) {
+    const size_t tile = pixel / columns / side * terrain.columns + pixel % columns / side;
+    if (!maths::holds(from_bits((*ground.walls)[tile])) || !is_walkable(terrain.biomes[tile]))
+      continue;
+    // Ground that is dark already takes pale walls.
+    Rgb& color = picture.pixels[pixel];
+    const int base = color[0] + color[1] + color[2] < 200 ? 120 : 16;
+    for (uint8_t& channel : color) channel = static_cast<uint8_t>(base + channel / 4);
+  }
+  return picture;
+}
+
 void mark(Picture& picture, Spot centre, float radius, Rgb color) {
   const float rim = std::max(1.2F, 0.22F * radius);
   picture.extent.around(centre, radius + rim + 1, [&](uint32_t pixel, Spot spot) {

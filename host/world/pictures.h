@@ -45,6 +45,9 @@ Terrain terrain_of(const Drawing& drawing);
 /// square tiles and its plain colours; any other gets smooth outlines and trees.
 Picture shaded(const Terrain& terrain, int zoom, bool is_drawn);
 
+/// The same, with the blocked tiles darkened where their biome does not show them to be so.
+Picture shaded(const Ground& ground, int zoom, bool is_drawn);
+
 /// Draws a disc with a dark rim. `centre` and `radius` are in pixels.
 void mark(Picture& picture, Spot centre, float radius, Rgb color);
 

@@ -68,6 +68,10 @@ class Gpu final : public Target {
     launch(rows, 0, PlanRows{job, on_device(columns)});
   }
 
+  void walk(const WalkJob& job, Columns columns, uint32_t rows) override {
+    launch(rows, 0, WalkRows{job, on_device(columns)});
+  }
+
   void grant(const GrantJob& job) override { launch(job.rows, 0, GrantRows{job}); }
 
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/interpreter.h"
+#include "kernels/walking.h"
 
 namespace droves::kernels::DROVES_GPU_NAMESPACE {
 
@@ -83,6 +84,9 @@ struct ScanRows {
          runs.next();) {
       for (uint32_t other = runs.begin; other < runs.end; ++other) {
         if (job.own_kind && other == row) continue;
+        if (job.candidates.regions != nullptr &&
+            job.candidates.regions[other] != job.observers.regions[row])
+          continue;
         const float dx = land.across.offset(x, job.candidates.x[other]);
         const float dy = land.down.offset(y, job.candidates.y[other]);
         offer(other, dx * dx + dy * dy, searches, interpreter);
@@ -121,6 +125,20 @@ struct PlanRows {
 
   DROVES_DEVICE void operator()(uint32_t row, Registers /*unused*/) const {
     Planner(job, columns, row).run();
+  }
+
+  template <class Visit>
+  void each_table(Visit visit) const {
+    visit(columns);
+  }
+};
+
+struct WalkRows {
+  WalkJob job;
+  uint32_t* const* columns;
+
+  DROVES_DEVICE void operator()(uint32_t row, Registers /*unused*/) const {
+    Walker(job, columns, row).run();
   }
 
   template <class Visit>

@@ -91,6 +91,10 @@ class Cpu final : public Target {
     each_row(rows, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
   }
 
+  void walk(const WalkJob& job, Columns columns, uint32_t rows) override {
+    each_row(rows, 300, [&](uint32_t row) { Walker(job, columns.data(), row).run(); });
+  }
+
   void grant(const GrantJob& job) override { each_row(job.rows, 100, job); }
 
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,

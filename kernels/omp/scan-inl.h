@@ -33,6 +33,16 @@ HWY_INLINE Floats nearer_way(Floats offset, float side) {
   return hn::Min(hn::Abs(offset), hn::Sub(all(side), hn::Abs(offset)));
 }
 
+HWY_INLINE bool are_all(const uint32_t* column, Rows rows, uint32_t word) {
+  auto others = hn::FirstN(WordTag(), 0);
+  for (uint32_t row = rows.begin; row < rows.end; row += kLanes) {
+    const auto differ = hn::Ne(hn::LoadU(WordTag(), column + row), hn::Set(WordTag(), word));
+    others =
+        hn::Or(others, hn::And(differ, hn::FirstN(WordTag(), std::min(rows.end - row, kLanes))));
+  }
+  return hn::AllFalse(WordTag(), others);
+}
+
 /// The observers in the lanes.
 struct Group {
   HWY_INLINE Group(const ScanJob& job, uint32_t first, uint32_t size)
@@ -41,7 +51,12 @@ struct Group {
         refs(hn::Add(hn::Iota(IntTag(), 1), all(first))),
         live(hn::FirstN(FloatTag(), size)),
         first_row(first),
-        rows(size) {}
+        rows(size) {
+    if (job.observers.regions == nullptr) return;
+    regions = hn::LoadU(WordTag(), job.observers.regions + first);
+    const uint32_t region = job.observers.regions[first];
+    one_region = are_all(job.observers.regions, {first, first + size}, region) ? region : 0;
+  }
 
   HWY_INLINE void store(Ints values, void* column) const {
     int32_t* to = static_cast<int32_t*>(column) + first_row;
@@ -58,6 +73,8 @@ struct Group {
   Mask live;
   uint32_t first_row;
   uint32_t rows;
+  hn::Vec<WordTag> regions = hn::Zero(WordTag());
+  uint32_t one_region = 0;  ///< 0 if they are in several.
 };
 
 /// What one sense asks of a candidate, in each lane.
@@ -208,14 +225,15 @@ struct Paired {
   PairQueue& queue;
 };
 
-/// Offers the senses the candidates in a run of rows. Only `kCareful` code minds seams, and keeps
-/// an agent from finding itself.
+/// Offers the senses the candidates in a run of rows. Only `kCareful` code minds seams and regions,
+/// and keeps an agent from finding itself.
 template <bool kCareful, class... Senses>
 HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group, Rows rows,
                       Senses&... senses) {
   const float* HWY_RESTRICT xs = job.candidates.x;
   const float* HWY_RESTRICT ys = job.candidates.y;
   const uint32_t* HWY_RESTRICT ranks = job.candidates.rank;
+  const uint32_t* HWY_RESTRICT regions = job.candidates.regions;
   const float width = job.wraps ? land.across.side : maths::infinity();
   const float height = job.wraps ? land.down.side : maths::infinity();
   const Ints selves = job.own_kind ? group.refs : all(0U);
@@ -226,7 +244,11 @@ HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& gr
     const Floats dy = hn::Sub(all(ys[row]), group.y);
     if constexpr (kCareful) {
       const Floats squared = hn::Add(square(nearer_way(dx, width)), square(nearer_way(dy, height)));
-      const Mask others = hn::RebindMask(FloatTag(), hn::Ne(ref, selves));
+      Mask others = hn::RebindMask(FloatTag(), hn::Ne(ref, selves));
+      if (regions != nullptr)
+        others = hn::And(
+            others,
+            hn::RebindMask(FloatTag(), hn::Eq(group.regions, hn::Set(WordTag(), regions[row]))));
       (senses.offer(row, ref, all(ranks[row]), squared, others), ...);
     } else {
       (senses.offer(row, ref, all(ranks[row]), hn::Add(square(dx), square(dy)), Everyone()), ...);
@@ -240,7 +262,8 @@ HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& gr
   const bool seam = columns.crosses_seam || lines.crosses_seam;
   for (Runs runs(land, columns, lines); runs.next();) {
     Rows careful = {runs.end, runs.end};
-    if (seam) {
+    if (seam || (job.candidates.regions != nullptr &&
+                 !are_all(job.candidates.regions, {runs.begin, runs.end}, group.one_region))) {
       careful.begin = runs.begin;
     } else if (job.own_kind) {
       careful = {std::clamp(group.first_row, runs.begin, runs.end),

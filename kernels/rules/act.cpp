@@ -107,14 +107,19 @@ class ActLowering {
                                compute(Code::SaturatingAdd, next, ticks), index);
   }
 
-  /// Returns where the action has run out of patience.
+  /// Returns where the action has run out of patience, or is stuck in a crowd.
   static Value wait(const Scope& keys, uint32_t index) {
     const std::optional<Formula>& patience = keys.code.kind().actions[index].patience;
-    if (!patience) return kFalse;
     const Activity activity(keys.code);
-    activity.set_if(keys.used, Role::Waited, plus(activity.get(Role::Waited), whole(1)));
-    const Scope failing = keys.where(to_float(activity.get(Role::Waited)) >=
-                                     keys.at_choice().checked_bound(*patience));
+    Value fails =
+        keys.code.kind().radius ? !below(activity.get(Role::Lag), whole(paths::kMostLag)) : kFalse;
+    if (patience) {
+      activity.set_if(keys.used, Role::Waited, plus(activity.get(Role::Waited), whole(1)));
+      fails = fails |
+              (to_float(activity.get(Role::Waited)) >= keys.at_choice().checked_bound(*patience));
+    }
+    if (fails.is_zero()) return kFalse;
+    const Scope failing = keys.where(fails);
     cool_down(failing, index);
     note(keys.code, failing.used, Deed::OutOfPatience);
     return failing.used;
@@ -144,6 +149,7 @@ class ActLowering {
     const Value performed = plus(activity.get(Role::Performed), whole(1));
     activity.set_if(performs, Role::Status, status_word(Status::Performing));
     activity.set_if(performs, Role::Waited, {});
+    activity.set_if(performs, Role::Lag, {});
     activity.set_if(performs, Role::Performed, performed);
 
     Value dies = kFalse;

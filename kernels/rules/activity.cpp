@@ -1,4 +1,5 @@
 #include "kernels/rules/activity.h"
+#include "kernels/rules/footing.h"
 
 namespace droves::kernels {
 
@@ -15,11 +16,18 @@ std::vector<Scope> Activity::running_keys(Value when) const {
   return all;
 }
 
+Value Activity::has_way(uint32_t action) const {
+  const Action& declared = code_.kind().actions[action];
+  if (declared.move != Move::To || !code_.kind().ways) return kTrue;
+  return can_reach(keys(action, kTrue), declared, runs(action));
+}
+
 Value Activity::is_available(uint32_t action, Value begun) const {
   const Action& declared = code_.kind().actions[action];
   const Scope scope = keys(action, kTrue);
   Value available = select(begun, scope.holds(declared.keep), scope.holds(declared.when));
   if (declared.target) available = available & nonzero(scope.target_ref());
+  available = available & has_way(action);
   if (!declared.cooldown) return available;
   return available &
          !below(code_.of_world(code_.layout().world.tick), get(Field::Role::ReadyAt, action));
@@ -45,7 +53,7 @@ Scope Activity::keys(uint32_t action, Value when) const {
 void Activity::reset(Value when, Value status) const {
   using enum Field::Role;
   set_if(when, Status, status);
-  for (const Field::Role role : {Performed, Waited, ChosenTick, ChosenDay, Leader, Seated,
+  for (const Field::Role role : {Performed, Waited, Lag, ChosenTick, ChosenDay, Leader, Seated,
                                  Field::Role::Goal, TargetPart, Ordered})
     set_if(when, role, {});
   code_.set_if(when, code_.columns().target, {});

@@ -23,6 +23,8 @@ class Activity {
     return running() & same(get(Field::Role::Action), whole(action + 1));
   }
   Value seated() const { return nonzero(get(Field::Role::Seated)); }
+  /// Whether walls leave a way to within reach of its goal.
+  Value has_way(uint32_t action) const;
   /// Whether an action could be taken up, or has begun and could go on.
   Value is_available(uint32_t action, Value begun) const;
 

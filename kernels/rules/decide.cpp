@@ -14,12 +14,20 @@ void drop_failed_actions(Builder& code) {
   const Value begun = activity.has(Status::Performing);
   Value fails = kFalse;
   Value has_no_target = kFalse;
+  Value has_no_way = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     fails = fails | (activity.runs(i) & !activity.is_available(i, begun));
+    if (code.kind().ways) {
+      const Action& action = code.kind().actions[i];
+      const Scope keys = activity.keys(i, kTrue);
+      const Value allowed = select(begun, keys.holds(action.keep), keys.holds(action.when));
+      has_no_way = has_no_way | (activity.runs(i) & allowed & !activity.has_way(i));
+    }
     if (!code.kind().actions[i].target) continue;
     has_no_target =
         has_no_target | (activity.runs(i) & same(activity.keys(i, kTrue).target_ref(), {}));
   }
+  has_no_target = has_no_target | has_no_way;
   note(code, has_no_target, Deed::NoTarget);
   note(code, fails & (!has_no_target) & begun, Deed::Keep);
   note(code, fails & (!has_no_target) & !begun, Deed::When);

@@ -63,6 +63,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   }
   if (layout.shape.many_worlds) own.world = lasting();
   if (holds_targets(model, kind)) own.target = lasting();
+  if (kind.ways && goes_to_goals(kind)) std::ranges::generate(own.memo, lasting);
   if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
   if (kind.grid) own.by_id = layout.add(own.agents);
   if (layout.shape.books) {

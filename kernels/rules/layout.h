@@ -43,6 +43,12 @@ struct Shape {
   std::optional<Bookkeeping> books = {};
 };
 
+/// Where the agents of a kind stand on one table of ways, from Sense up to Move.
+struct Footing {
+  ColumnId region = kNoColumn;
+  ColumnId offshore = kNoColumn;  ///< The square of the distance to the shore. May be missing.
+};
+
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
@@ -70,6 +76,10 @@ struct KindLayout {
   ColumnId former = kNoColumn;  ///< The action that it last gave up for another, plus 1.
   ColumnId changed_at = kNoColumn;
   ColumnId cause = kNoColumn;  ///< 64 bits, all ones for the living.
+
+  std::map<uint32_t, Footing> footings;  ///< By table.
+  /// A `paths::Memo`, in consecutive columns. No result depends on it.
+  std::array<ColumnId, 3> memo = {kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
   ColumnId cell = kNoColumn;

@@ -2,6 +2,7 @@
 #include "kernels/rules/activity.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
+#include "kernels/rules/walkers.h"
 
 namespace droves::kernels {
 namespace {
@@ -73,6 +74,12 @@ Stride select(Value when, const Stride& yes, const Stride& no) {
           select(when, yes.heading, no.heading), select(when, yes.moved, no.moved)};
 }
 
+Value rests(const Scope& agent, const Orders& orders) {
+  const Point offset = agent.offset(agent.place(), {orders.goal_x.get(), orders.goal_y.get()});
+  const Value reach = orders.reach.get();
+  return Activity(agent.code).has(Status::Performing) & (squared(offset) <= reach * reach);
+}
+
 /// Towards the goal or away from it. `facing` is the direction of the heading.
 Stride seek_or_flee(const Scope& agent, const Orders& orders, Point facing) {
   const Point from = agent.place();
@@ -84,11 +91,9 @@ Stride seek_or_flee(const Scope& agent, const Orders& orders, Point facing) {
   const Value reach = orders.reach.get();
   const Value step = select(orders.away, orders.speed.get(),
                             compute(Code::Min, orders.speed.get(), distance - 0.5F * reach));
-  const Value rests =
-      Activity(agent.code).has(Status::Performing) & (squared(offset) <= reach * reach);
 
   Stride stride{
-      .steps = (step > 0.0F) & (orders.away | (orders.to & !rests)),
+      .steps = (step > 0.0F) & (orders.away | (orders.to & !rests(agent, orders))),
       .place = along(from, select(apart, Point{bearing.x / distance, bearing.y / distance}, facing),
                      step),
       .heading = select(apart, compute(Code::Atan2, bearing.y, bearing.x),
@@ -122,7 +127,12 @@ Stride wander(const Scope& agent, Value speed, Value heading, Point facing) {
   return {kTrue, place, heading, speed};
 }
 
-Handover move(Builder& code) {
+Handover hand_over(Builder& code, const Orders& orders) {
+  const Point point = orders.has_points ? Point{orders.goal_x.get(), orders.goal_y.get()} : Point{};
+  return {code.hand_over(point.x), code.hand_over(point.y), code.hand_over(orders.reach.get())};
+}
+
+Handover move(Builder& code, Walkers& walkers) {
   const Scope agent{code};
   const Orders orders = gather_orders(code);
   const Value turn = agent.where(orders.wanders).checked(code.kind().turn);
@@ -130,6 +140,16 @@ Handover move(Builder& code) {
   const Value old_heading = agent.field(Role::Slot, kHeading);
   const Value heading =
       select(orders.wanders, compute(Code::PlainAngle, old_heading + swing * turn), old_heading);
+  if (picks_its_way(code.kind())) {
+    walkers.add_errand(code, {orders.to & !rests(agent, orders),
+                              orders.away,
+                              orders.wanders,
+                              orders.speed.get(),
+                              heading,
+                              {orders.goal_x.get(), orders.goal_y.get()},
+                              orders.reach.get()});
+    return hand_over(code, orders);
+  }
   // An agent that goes to a goal is never on it when it steps, so it needs no sine.
   const Point facing = (orders.wanders | orders.away).is_zero()
                            ? Point{}
@@ -147,8 +167,7 @@ Handover move(Builder& code) {
     code.set_if(stride.steps, own.column(Role::Slot, kHeading), storable(stride.heading));
     code.set_if(stride.steps, own.column(Role::Moved), storable(stride.moved));
   }
-  const Point point = orders.has_points ? Point{orders.goal_x.get(), orders.goal_y.get()} : Point{};
-  return {code.hand_over(point.x), code.hand_over(point.y), code.hand_over(orders.reach.get())};
+  return hand_over(code, orders);
 }
 
 void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
@@ -184,14 +203,16 @@ Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const H
 
 Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers) {
   Stage stage;
+  Walkers walkers;
   handovers.resize(model.kinds.size());
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    if (model.kinds[kind].actions.empty()) continue;
     Builder code(model, plan, kind);
-    handovers[kind] = move(code);
+    if (code.kind().radius) walkers.add_body(code, stage);
+    if (!code.kind().actions.empty()) handovers[kind] = move(code, walkers);
     code.finish_into(stage);
   }
   read_as_begun(plan.layout, stage);
+  walkers.finish_into(stage);
   seat_arrivals(model, plan, handovers, stage);
   return stage;
 }

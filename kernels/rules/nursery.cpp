@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/rules/footing.h"
 #include "kernels/rules/links.h"
 #include "model/limits.h"
 
@@ -252,10 +253,12 @@ Scope Nursery::deliver() {
   for (uint32_t i = 0; i < words.size(); ++i) {
     code_.set(own.column(Role::Dna, i), given_or(own.column(Role::Dna, i), whole(words[i])));
   }
+  int coordinates = 0;
   for (const uint32_t slot : kind.birth_order) {
     const ColumnId column = own.column(Role::Slot, slot);
     const Value start = child.where(!given_[column].when).checked(kind.slots[slot].start);
     code_.set(column, child.fitted(slot, given_or(column, start)));
+    if (slot <= kY && ++coordinates == 2) go_ashore(code_);
   }
   return child;
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/rules/activity.h"
 #include "kernels/rules/books.h"
+#include "kernels/rules/footing.h"
 #include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
 
@@ -79,6 +80,7 @@ Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(mode
   metrics = lower_metrics(model, *this);
   burial = lower_moment(model, *this, Moment::Death, nurseries);
   burial.append(lower_death_notes(model, *this));
+  landfall = for_each_kind(model, *this, go_ashore);
   housing = lower_housing(model, *this);
   tallies = lower_tallies(model, *this, false);
   due_tallies = shape.many_worlds ? lower_tallies(model, *this, true) : tallies;

@@ -8,6 +8,7 @@
 
 #include "kernels/planner.h"
 #include "kernels/rules/layout.h"
+#include "kernels/walking.h"
 
 namespace droves::kernels {
 
@@ -48,12 +49,20 @@ struct Scan {
   std::vector<SenseColumns> senses;
   std::optional<Program> pairs;
   bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
+  ColumnId own_regions = kNoColumn;  ///< Missing unless the observers mind walls, as is the next.
+  ColumnId their_regions = kNoColumn;
 };
 
 /// Finds the plans of one kind.
 struct Planning {
   KindId kind = 0;
   PlanJob job;
+};
+
+struct Walking {
+  KindId kind = 0;
+  WalkJob job;
+  std::vector<KindId> others;  ///< Those of the job's bodies, whose grids it still lacks.
 };
 
 /// Settles the bids that earlier steps have put in line. Each program runs on that line.
@@ -63,7 +72,7 @@ struct Lottery {
   Program answer;
 };
 
-using Step = std::variant<Run, Fill, Copy, Scan, Planning, Lottery>;
+using Step = std::variant<Run, Fill, Copy, Scan, Planning, Walking, Lottery>;
 
 struct Stage {
   std::vector<Step> steps;
@@ -126,7 +135,8 @@ struct Plan {
   Stage end_tick;
   Stage metrics;
   // Parts of every commit.
-  Stage burial;  ///< Death rules, and their entries in the books.
+  Stage burial;    ///< Death rules, and their entries in the books.
+  Stage landfall;  ///< Takes agents off blocked tiles.
   Stage housing;
   Stage tallies;
   Stage due_tallies;                ///< After an event, a dawn or a dusk.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/rules/footing.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
 #include "kernels/scan.h"
@@ -58,6 +59,10 @@ class SenseLowering {
               {},
               sense_.counted || sense_.best || sums};
     if (!rest_.empty() || sense_.best || sums) scan.pairs = pair_program();
+    if (const std::optional<uint32_t>& ways = observer_.code.kind().ways) {
+      scan.own_regions = take_footing(observer_.code, *ways, false).region;
+      scan.their_regions = take_footing(candidate_.code, *ways, false).region;
+    }
     return scan;
   }
 
@@ -196,6 +201,18 @@ void conclude(Builder& code, const Totals& totals) {
   }
 }
 
+/// What Decide will need in order to tell which goals a kind can reach.
+void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
+  const Kind& kind = preparations[id].kind();
+  if (!kind.ways) return;
+  for (const Action& action : kind.actions) {
+    if (action.move != Move::To) continue;
+    take_footing(preparations[id], *kind.ways, false);
+    for (const Sense& aim : aims_of(kind, action))
+      take_footing(preparations[aim.of], *kind.ways, true);
+  }
+}
+
 void add_scan(std::vector<Scan>& scans, Scan scan) {
   const auto plain = [](const Scan& each) { return !each.pairs && !each.exhaustive; };
   const auto host = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
@@ -219,6 +236,7 @@ Stage lower_sense(const Model& model, Plan& plan) {
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    prepare_for_goals(preparations, kind);
     Builder& observer = preparations[kind];
     Totals totals(observer.kind().sums.size());
     for (ColumnId& total : totals) {

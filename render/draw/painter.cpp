@@ -137,7 +137,7 @@ void Painter::paint_ground(Target& target) {
   glDisable(GL_BLEND);
   if (board_->setup.ground) {
     aim(land_);
-    relief_.bind(board_->setup.ground->terrain, board_->model->terrain->drawn != nullptr);
+    relief_.bind(*board_->setup.ground, board_->model->terrain->drawn != nullptr);
     land_.set("fade", board_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
     return cover_world(land_);
   }

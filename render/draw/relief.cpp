@@ -12,19 +12,23 @@ Relief::Relief() { glGenTextures(1, &texture_); }
 
 Relief::~Relief() { glDeleteTextures(1, &texture_); }
 
-void Relief::bind(const std::shared_ptr<const Terrain>& terrain, bool is_drawn) {
+void Relief::bind(const Ground& ground, bool is_drawn) {
+  const std::shared_ptr<const Terrain>& terrain = ground.terrain;
   constexpr uint32_t kPixels = 2048;
   constexpr uint32_t kMostZoom = 16;
   glBindTexture(GL_TEXTURE_2D, texture_);
   // Any edit of a scenario makes its terrain afresh, and mostly as it was.
   const std::shared_ptr<const Terrain> last = std::exchange(terrain_, terrain);
-  if (last == terrain ||
-      (last && last->columns == terrain->columns && last->heights == terrain->heights &&
-       last->biomes == terrain->biomes && last->colors == terrain->colors))
+  const std::shared_ptr<const Table> last_walls = std::exchange(walls_, ground.walls);
+  const bool same_walls = last_walls == walls_ || (last_walls && walls_ && *last_walls == *walls_);
+  if (same_walls &&
+      (last == terrain ||
+       (last && last->columns == terrain->columns && last->heights == terrain->heights &&
+        last->biomes == terrain->biomes && last->colors == terrain->colors)))
     return;
   const uint32_t zoom =
       std::clamp(kPixels / std::max(terrain->columns, terrain->rows), 1U, kMostZoom);
-  const world::Picture picture = world::shaded(*terrain, static_cast<int>(zoom), is_drawn);
+  const world::Picture picture = world::shaded(ground, static_cast<int>(zoom), is_drawn);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, picture.extent.columns, picture.extent.rows, 0, GL_RGB,
                GL_UNSIGNED_BYTE, picture.pixels.data());

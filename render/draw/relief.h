@@ -14,11 +14,12 @@ class Relief : Pinned {
   ~Relief();
 
   /// Shades it first, unless it is the terrain that was bound last.
-  void bind(const std::shared_ptr<const Terrain>& terrain, bool is_drawn);
+  void bind(const Ground& ground, bool is_drawn);
 
  private:
   unsigned texture_ = 0;
   std::shared_ptr<const Terrain> terrain_;
+  std::shared_ptr<const Table> walls_;
 };
 
 }  // namespace droves::render

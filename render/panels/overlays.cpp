@@ -1,4 +1,4 @@
-// What is drawn over the board: the selected agent's senses and target, and the legend.
+// What is drawn over the board: the selected agent's senses, target and path, and the legend.
 #include <cmath>
 #include <map>
 
@@ -56,6 +56,16 @@ void draw_aim(ImVec2 from, float body_radius, ImVec2 to) {
   canvas.AddCircle(to, ring, kChanged, 0, px(2));
   if (length <= body_radius + ring) return;
   canvas.AddLine(from + way * (body_radius / length), to - way * (ring / length), kChanged, px(2));
+}
+
+void draw_route(const Desk& desk, const Box& stage, const Explanation& agent) {
+  std::vector<ImVec2> bends;
+  for (const auto& [x, y] : agent.route) bends.push_back(on_screen(desk, stage, {x, y}));
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  for (const auto& [color, width] : {std::pair{kShade, px(4)}, {kChanged, px(2)}}) {
+    for (size_t i = 1; i < bends.size(); ++i) canvas.AddLine(bends[i - 1], bends[i], color, width);
+  }
+  canvas.AddCircle(bends.back(), px(9), kChanged, 0, px(2));
 }
 
 float ring_radius(const Desk& desk, float size) {
@@ -155,7 +165,11 @@ void draw_selection(const Desk& desk, const Box& stage) {
   if (agent->target) aim = {agent->target->x, agent->target->y};
   if (agent->point) aim = {(*agent->point)[0], (*agent->point)[1]};
   const ImVec2 there = aim ? on_screen(desk, stage, as_seen_by(desk, body, *aim)) : middle;
-  if (aim) draw_aim(middle, radius, there);
+  if (!agent->route.empty()) {
+    draw_route(desk, stage, *agent);
+  } else if (aim) {
+    draw_aim(middle, radius, there);
+  }
   // On the side away from the target, so as to hide neither.
   const float offset = (there.y > middle.y ? -1.0F : 1.0F) * (radius + px(13));
   if (agent->choice) draw_tag(middle + ImVec2(0, offset), *agent->choice, kChanged);

@@ -188,7 +188,7 @@ class Images(ProgramTest):
             image + "starts = [15, 5]": "a list of places",
             image + 'legend = { forrest = "#000000" }': "did you mean 'forest'",
             image + "generate = {}": "belongs to a map from images",
-            "": "terrain needs 'generate",
+            "sea = 0.3": "needs an image",
         }.items():
             self.write("drawn.toml", with_terrain(keys))
             self.refuses("check drawn.toml", cause)

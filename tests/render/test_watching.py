@@ -6,6 +6,12 @@ from pond import BACKDROP, GROUND, POND, RED, YELLOW, WindowTest
 from screen import PATIENCE
 
 WHITE = (0xE8, 0xEC, 0xF2)
+PATH = (0xFF, 0xC9, 0x4D)
+WALLED = """\
+world = { size = 40, ground = "#a0a0a0" }
+terrain = { tile = 1, blocked = "floor(x) == 20 and y < 30" }
+kinds.ant = { start = 1, place = [19.5, 5], actions.go = { to = [21.125, 5] } }
+"""
 
 
 class Board(WindowTest):
@@ -210,6 +216,19 @@ class Inspector(WindowTest):
         window.widget("inspected", "berry 0")
         window.click(window.place(20, 35))
         window.gone("inspected")
+
+    def test_walls_and_the_path_round_them_are_drawn(self) -> None:
+        self.write("walled.toml", WALLED)
+        window = self.view("walled.toml --ticks 0")
+        window.expect(ticks=0)
+        self.shows_at(20.5, 10, (56, 56, 56), 25)
+        self.shows_at(20.5, 35, (160, 160, 160), 25)
+        window.click(window.place(19.5, 5))
+        window.widget("inspected")
+        window.point((1, 1))
+        # Down beside the wall, and up again on its far side.
+        self.shows_at(19.5, 20, PATH, 60)
+        self.shows_at(21.125, 20, PATH, 60)
 
     def test_the_camera_follows_the_selected_agent(self) -> None:
         window = self.view("pond.toml --set pace=0.5 --ticks 0")

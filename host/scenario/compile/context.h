@@ -36,9 +36,16 @@ struct Scope {
   bool travel = false;
   Salt salt = Salt::None;            ///< `ChildIndex` also changes what `index` means.
   std::optional<ExprId> input = {};  ///< A curve's `x`.
+  bool tile = false;                 ///< There is no agent, but `x`, `y` and `ground` are a tile's.
   bool row = false;                  ///< An expectation's condition, which reads a row of metrics.
   std::optional<std::pair<uint32_t, uint32_t>> each = {};  ///< A list and a label, in a `per` var.
   std::string cause = {};                                  ///< Of a death that names none.
+};
+
+/// What the ground does to a walker.
+struct Going {
+  std::optional<Formula> blocked = {};
+  std::optional<Formula> pace = {};
 };
 
 /// An expression, and the list that its value is a label of.
@@ -89,6 +96,7 @@ struct Context {
   std::optional<std::vector<float>> param_values = {};  ///< Once they are settled, if they can be.
   std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
+  Going going = {};                      ///< The terrain's.
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};

@@ -11,6 +11,7 @@
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/vars.h"
+#include "host/scenario/compile/walking.h"
 
 namespace droves::loader {
 namespace {
@@ -73,10 +74,10 @@ void declare_kinds(Context& context) {
 
 void compile_kind(Context& context, KindId id) {
   const Section section = birth_section(context, id);
-  section.table().allow({"start", "limit", "place",   "speed",  "turn",    "look",    "vars",
-                         "genes", "dna",   "derived", "senses", "actions", "brain",   "rules",
-                         "seats", "goals", "nodes",   "is",     "links",   "adverts", "grid"},
-                        {"radius"});
+  section.table().allow({"start", "limit",   "place", "speed",   "turn",    "look",
+                         "vars",  "genes",   "dna",   "derived", "senses",  "actions",
+                         "brain", "rules",   "seats", "goals",   "nodes",   "is",
+                         "links", "adverts", "grid",  "radius",  "blocked", "pace"});
   Kind& kind = context.model.kinds[id];
   kind.derived = compile_derived(context, id);
   kind.slots = compile_slots(section);
@@ -91,6 +92,7 @@ void compile_kind(Context& context, KindId id) {
   kind.actions = compile_actions(section, id);
   kind.brain = compile_brain(section, id);
   aim_adverts(section);
+  compile_walking(section, id);
   kind.rules = compile_rules(context, section.table(), id);
   kind.look = compile_look(section, id);
 }

@@ -150,6 +150,8 @@ std::optional<ExprId> read_local(const Reading& reading, const Word& name) {
   const Scope& scope = reading.scope;
   ExprPool& pool = reading.context.model.exprs;
   if (name.text == "x" && scope.input) return scope.input;
+  if (scope.tile && (name.text == "x" || name.text == "y"))
+    return pool.add({.form = Form::Slot, .index = name.text == "x" ? kX : kY});
   if (name.text == "index" && scope.salt == Salt::ChildIndex)
     return pool.add({.form = Form::ChildIndex});
   if (name.text == "distance" && scope.other) {

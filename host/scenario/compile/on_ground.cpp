@@ -14,18 +14,6 @@ constexpr float kMostInRing = 10'000;
 
 using Place = std::vector<Formula>;
 
-/// Equal tables are made once.
-uint32_t add_table(Context& context, const TableSource& source) {
-  std::vector<TableSource>& tables = context.model.tables;
-  const auto known = std::ranges::find_if(tables, [&](const TableSource& table) {
-    return table.type == source.type && table.index == source.index &&
-           table.condition == source.condition;
-  });
-  if (known != tables.end()) return static_cast<uint32_t>(known - tables.begin());
-  tables.push_back(source);
-  return static_cast<uint32_t>(tables.size() - 1);
-}
-
 /// The same sums as `tile_along`, but that a torus wraps.
 ExprId along(Context& context, ExprId place, float side, int tiles) {
   const auto count = static_cast<float>(tiles);
@@ -45,7 +33,7 @@ ExprId look_up(Context& context, uint32_t table, ExprId place) {
       {.form = Form::LookUp, .index = table, .args = {place, kNoExpr, kNoExpr}});
 }
 
-ExprId layer_at(Context& context, uint32_t layer, ExprId x, ExprId y) {
+ExprId at_tile(Context& context, const TableSource& table, ExprId x, ExprId y) {
   const TerrainSource& source = *context.terrain;
   const world::Extent extent = source.recipe.extent;
   const ExprId row = along(context, y, source.height, extent.rows);
@@ -53,7 +41,7 @@ ExprId layer_at(Context& context, uint32_t layer, ExprId x, ExprId y) {
       operation(context, Op::Multiply, row, constant(context, static_cast<float>(extent.columns)));
   const ExprId tile =
       operation(context, Op::Add, first, along(context, x, source.width, extent.columns));
-  return look_up(context, add_table(context, {TableSource::Type::Layer, layer}), tile);
+  return look_up(context, add_table(context, table), tile);
 }
 
 /// `across` and `down` say where in the tile, from 0 to 1.
@@ -96,18 +84,7 @@ std::optional<Place> anywhere_that(const Section& place) {
                 "ground, x, y, params and noise()");
     return std::nullopt;
   }
-  const uint32_t table = add_table(context, {TableSource::Type::Where, 0, where.expr, where.site});
-  Streams streams = place.streams("tile");
-  const auto draw = [&] { return exprs.add({.form = Form::Random, .stream = streams.next()}); };
-  // Clear of the tile's edges, which rounding might put in the next one.
-  const auto part = [&] {
-    const ExprId spread = operation(context, Op::Multiply, draw(), constant(context, 0.98F));
-    return operation(context, Op::Add, spread, constant(context, 0.01F));
-  };
-  const ExprId size = exprs.add({.form = Form::TableSize, .index = table});
-  const ExprId tile = look_up(context, table, operation(context, Op::Multiply, draw(), size));
-  const ExprId across = part();
-  return in_tile(context, tile, across, part(), where.site);
+  return place_where(place, where);
 }
 
 std::optional<Place> in_rings(const Section& place, const std::string& name, SiteId site) {
@@ -167,6 +144,42 @@ std::optional<Place> placing_of(const Section& kind, const Value& written) {
 
 }  // namespace
 
+uint32_t add_table(Context& context, const TableSource& source) {
+  std::vector<TableSource>& tables = context.model.tables;
+  const auto known = std::ranges::find_if(tables, [&](const TableSource& table) {
+    return table.type == source.type && table.index == source.index &&
+           table.condition == source.condition;
+  });
+  if (known != tables.end()) return static_cast<uint32_t>(known - tables.begin());
+  tables.push_back(source);
+  return static_cast<uint32_t>(tables.size() - 1);
+}
+
+ExprId read_once_for_tile(Context& context, const Formula& formula) {
+  const auto own = [&](uint32_t slot) {
+    return context.model.exprs.add({.form = Form::Slot, .index = slot});
+  };
+  const ExprId x = own(kX);
+  return at_tile(context, {TableSource::Type::Values, 0, formula.expr, formula.site}, x, own(kY));
+}
+
+Place place_where(const Section& place, const Formula& where) {
+  Context& context = place.context();
+  ExprPool& exprs = context.model.exprs;
+  const uint32_t table = add_table(context, {TableSource::Type::Where, 0, where.expr, where.site});
+  Streams streams = place.streams("tile");
+  const auto draw = [&] { return exprs.add({.form = Form::Random, .stream = streams.next()}); };
+  // Clear of the tile's edges, which rounding might put in the next one.
+  const auto part = [&] {
+    const ExprId spread = operation(context, Op::Multiply, draw(), constant(context, 0.98F));
+    return operation(context, Op::Add, spread, constant(context, 0.01F));
+  };
+  const ExprId size = exprs.add({.form = Form::TableSize, .index = table});
+  const ExprId tile = look_up(context, table, operation(context, Op::Multiply, draw(), size));
+  const ExprId across = part();
+  return in_tile(context, tile, across, part(), where.site);
+}
+
 Term lower_ground(const Reading& reading, const Syntax& syntax) {
   Context& context = reading.context;
   const Word& name = syntax.name;
@@ -181,7 +194,7 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
   if (syntax.type == Syntax::Type::Call) {
     if (!check_arity(reading, syntax, 2, 2)) return kNoExpr;
     place = {lower(reading, syntax.args[0]), lower(reading, syntax.args[1])};
-  } else if (reading.scope.kind) {
+  } else if (reading.scope.kind || reading.scope.tile) {
     for (const uint32_t slot : {kX, kY}) {
       if (has_terrain(context))
         place[slot] = context.model.exprs.add(
@@ -195,7 +208,9 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
   }
   if (has_terrain(context)) {
     const ListId biomes = static_cast<uint32_t>(context.outline.lists.size() - 1);
-    return {context.terrain ? layer_at(context, layer, place[kX], place[kY]) : kNoExpr,
+    return {context.terrain
+                ? at_tile(context, {TableSource::Type::Layer, layer}, place[kX], place[kY])
+                : kNoExpr,
             static_cast<Layer>(layer) == Layer::Biome ? biomes : std::nullopt};
   }
   if (layer < context.model.world.ground.size()) return context.model.world.ground[layer];

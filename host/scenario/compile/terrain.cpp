@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/scenario/compile/slots.h"
+#include "host/scenario/compile/walking.h"
 #include "host/scenario/ground.h"
 #include "host/scenario/order.h"
 #include "host/world/pictures.h"
@@ -44,18 +45,19 @@ bool settle_size(Context& context, TerrainSource& source) {
          std::max(source.width, source.height) <= limits::kLargestSide;
 }
 
-bool compile_extent(const Section& section, TerrainSource& source) {
+bool compile_extent(const Section& section, TerrainSource& source, int least) {
   const float longer = std::max(source.width, source.height);
   const auto tile = shaping_number(section, "tile", std::clamp(1.0F, longer / 1024, longer / 64),
                                    1e-6F, limits::kLargestSide);
   if (!tile) return false;
   const float columns = maths::round(source.width / *tile);
   const float rows = maths::round(source.height / *tile);
-  if (std::min(columns, rows) < world::kLeastSide || std::max(columns, rows) > kLargestSide) {
+  if (std::min(columns, rows) < static_cast<float>(least) ||
+      std::max(columns, rows) > kLargestSide) {
     section.error("tile", fmt::format("with a 'tile' of {}, a world of {} by {} has {} by {} "
-                                      "tiles; a generated map has from {} to {} along each side",
-                                      *tile, source.width, source.height, columns, rows,
-                                      world::kLeastSide, world::kLargestSide));
+                                      "tiles; a map has from {} to {} along each side",
+                                      *tile, source.width, source.height, columns, rows, least,
+                                      world::kLargestSide));
     return false;
   }
   source.recipe.extent = {static_cast<int>(columns), static_cast<int>(rows)};
@@ -87,8 +89,8 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   numbers.read("forest", recipe.forest, 0, 1);
   numbers.read("desert", recipe.desert, 0, 1);
   numbers.read("patches", recipe.patches, 1, 200);
-  if (!settle_size(section.context(), source) || !compile_extent(terrain, source) ||
-      !numbers.good())
+  if (!settle_size(section.context(), source) ||
+      !compile_extent(terrain, source, world::kLeastSide) || !numbers.good())
     return false;
   const uint32_t fit = world::players_that_fit(recipe);
   if (recipe.players <= fit) return true;
@@ -195,15 +197,43 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   return false;
 }
 
+void finish_drawing(const Section& section, TerrainSource& source, Terrain terrain) {
+  compile_starts(section, source, terrain);
+  source.recipe.players = static_cast<uint32_t>(terrain.starts.size());
+  source.drawn = std::make_shared<const Terrain>(std::move(terrain));
+}
+
+/// Level meadow, in the colour of the world's `ground`.
+bool compile_flat(const Section& section, TerrainSource& source) {
+  Context& context = section.context();
+  for (const std::string_view key : {"sea", "legend"}) {
+    if (section.table().find(key) != nullptr)
+      section.error(key,
+                    fmt::format("'{}' needs an image as the terrain's 'height' or 'colors'", key));
+  }
+  if (!settle_size(context, source) || !compile_extent(section, source, 1)) return false;
+  Rgb color;
+  std::ranges::transform(context.model.world.ground, color.begin(), [&](ExprId channel) {
+    return static_cast<uint8_t>(
+        std::min(maths::to_count(shaping_value(context, channel).value_or(0)), 255U));
+  });
+  const world::Extent extent = source.recipe.extent;
+  constexpr uint16_t kHalfHeight = 0x8000;
+  finish_drawing(section, source,
+                 {static_cast<uint32_t>(extent.columns),
+                  static_cast<uint32_t>(extent.rows),
+                  std::vector(extent.tiles(), kHalfHeight),
+                  std::vector(extent.tiles(), Biome::Meadow),
+                  std::vector(extent.tiles(), color),
+                  {}});
+  return true;
+}
+
 bool compile_drawing(const Section& section, TerrainSource& source) {
   world::Drawing drawing;
   const bool heights_read = read_picture(section, "height", drawing.heights);
   if (!read_picture(section, "colors", drawing.colors) || !heights_read) return false;
-  if (!drawing.heights && !drawing.colors) {
-    section.error("generate",
-                  "terrain needs 'generate = {}', or an image as its 'height' or 'colors'");
-    return false;
-  }
+  if (!drawing.heights && !drawing.colors) return compile_flat(section, source);
   const world::Extent extent = source.recipe.extent =
       (drawing.heights ? drawing.heights : drawing.colors)->extent;
   if (drawing.colors && (drawing.colors->extent.columns != extent.columns ||
@@ -218,10 +248,7 @@ bool compile_drawing(const Section& section, TerrainSource& source) {
   Numbers(section).read("sea", drawing.sea, 0, 1);
   compile_legend(section, drawing);
   if (!fit_world(section, drawing.heights ? "height" : "colors", source)) return false;
-  Terrain terrain = world::terrain_of(drawing);
-  compile_starts(section, source, terrain);
-  source.recipe.players = static_cast<uint32_t>(terrain.starts.size());
-  source.drawn = std::make_shared<const Terrain>(std::move(terrain));
+  finish_drawing(section, source, world::terrain_of(drawing));
   return true;
 }
 
@@ -233,8 +260,8 @@ void compile_terrain(Context& context) {
   if (!has_terrain(context)) return;
   const Section section(context, context.outline.top.child("terrain"),
                         {.place = "the terrain", .running = false}, "", "terrain.");
-  section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts"},
-                        {"blocked", "pace"});
+  section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts",
+                         "blocked", "pace"});
   TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
   source.location = section.table().location();
   if (section.table().find("seed") != nullptr)
@@ -243,6 +270,7 @@ void compile_terrain(Context& context) {
   if (!(generated ? compile_recipe(section, source) : compile_drawing(section, source)))
     context.terrain = nullptr;
   context.model.terrain = context.terrain;
+  compile_walls(section);
 }
 
 std::optional<float> shaping_value(Context& context, ExprId expr) {

@@ -14,6 +14,13 @@ std::optional<float> shaping_value(Context& context, ExprId expr);
 std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,
                                     float least, float most);
 
+/// Equal tables are made once.
+uint32_t add_table(Context& context, const TableSource& source);
+/// A formula's value on the agent's tile. It must be fixed for a tile, as must `where` below.
+ExprId read_once_for_tile(Context& context, const Formula& formula);
+/// x and y, anywhere on the tiles where this holds.
+std::vector<Formula> place_where(const Section& place, const Formula& where);
+
 /// `ground.NAME`, or `ground.NAME(x, y)`.
 Term lower_ground(const Reading& reading, const Syntax& syntax);
 

@@ -14,7 +14,8 @@ void add_ground(Grammar& grammar, bool has_terrain) {
   if (!has_terrain) {
     grammar.add("ground", {"(ground.@{red|green|blue} / 100)"})
         .add("underfoot", {"x"})
-        .add("on_ground", {R"("edge")"});
+        .add("on_ground", {R"("edge")"})
+        .add("going", {""});
     return;
   }
   grammar
@@ -27,7 +28,17 @@ void add_ground(Grammar& grammar, bool has_terrain) {
       .add("on_ground",
            {R"("starts")", R"({ rings = [1, 2], width = "min(wide, high) / 20" })",
             R"({ where = "not ground.water" })",
-            R"({ where = "ground.start_distance == 0 or noise(x / unit, y / unit) < p1" })"});
+            R"({ where = "ground.start_distance == 0 or noise(x / unit, y / unit) < p1" })"})
+      // A start is always left free.
+      .add("obstacle", {"ground.water", "noise(x / unit, y / unit) > @{0.5|0.7}",
+                        "floor(32 * x / wide) % 6 == 0 and floor(32 * y / high) % 9 != 4",
+                        "(floor(32 * x / wide) + floor(32 * y / high)) % 11 == 0",
+                        "noise(99 * x / wide, 99 * y / high) > 0.65"})
+      .add("walls",
+           {"ground.water", "(@{$obstacle|$obstacle or $obstacle}) and ground.start_distance != 0"})
+      .add("pace", {"1 - 0.5 * ground.slope", "p1", "ground.height",
+                    "if(ground.start_distance == 0, 1, 3 * noise(x / unit, y / unit) - 0.6)"})
+      .add("going", {"", "", "", R"(blocked = @{false|"$walls"})", R"(pace = @{1|"$pace"})"});
 }
 
 void add_atoms(Grammar& grammar) {

@@ -1,0 +1,28 @@
+// Walls and crowds. The paths themselves are in model/paths/.
+#pragma once
+
+#include "cpu_ref/scope.h"
+#include "model/paths/walk.h"
+
+namespace droves::ref {
+
+inline paths::Vec vec(Point point) { return {point.x, point.y}; }
+
+/// Open ground, unless the kind has ways.
+paths::Ways ways_of(const World& world, KindId kind);
+
+/// Whether the action, with these keys, can get within reach of its goal.
+bool can_reach(const Scope& keys, const Action& action, bool running);
+
+/// Moves an agent that is on a blocked tile to its shore.
+void go_ashore(const Scope& scope);
+
+struct Walker {
+  Scope scope;
+  paths::Errand errand;
+};
+
+/// Each takes its step, bent round the others as they stood.
+void walk_all(World& world, const std::vector<Walker>& walkers);
+
+}  // namespace droves::ref

@@ -1,0 +1,164 @@
+// Moves the agents of a kind that minds walls or other agents. Written once for both targets.
+#pragma once
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/scan.h"
+#include "model/limits.h"
+#include "model/paths/crowd.h"
+
+namespace droves::kernels {
+
+/// A kind that has a radius.
+struct BodyColumns {
+  ColumnId x = kNoColumn;
+  ColumnId y = kNoColumn;
+  ColumnId radius = kNoColumn;
+  ColumnId intent_x = kNoColumn;  ///< Missing if the kind never moves.
+  ColumnId intent_y = kNoColumn;
+  ColumnId widest = kNoColumn;  ///< By world, 64 bits: the inverted bits of the largest radius.
+  ColumnId starts = kNoColumn;
+  Grid grid = {};
+};
+
+/// Takes two launches if the kind has a radius: all must have said what they intend, and still
+/// stand where they stood, while each bends its step.
+struct WalkJob {
+  bool bends = false;  ///< This is the second launch.
+  bool wraps = false;
+  ColumnId worlds = kNoColumn;  ///< Refs. Missing if there is one world.
+  ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `ways`.
+  ColumnId heights = kNoColumn;
+  ColumnId ways = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
+  ColumnId tables = kNoColumn;
+
+  // The errand.
+  ColumnId way = kNoColumn;
+  ColumnId speed = kNoColumn;
+  ColumnId turned = kNoColumn;
+  ColumnId goal_x = kNoColumn;
+  ColumnId goal_y = kNoColumn;
+  ColumnId reach = kNoColumn;
+  ColumnId drawn = kNoColumn;
+
+  // The results.
+  ColumnId to_x = kNoColumn;
+  ColumnId to_y = kNoColumn;
+  ColumnId heading = kNoColumn;
+  ColumnId moved = kNoColumn;  ///< May be missing, as may `lag` and `memo`.
+  ColumnId lag = kNoColumn;
+  ColumnId memo = kNoColumn;  ///< The first of three.
+
+  BodyColumns own;
+  uint32_t body_kinds = 0;
+  BodyColumns bodies[limits::kKindsWithRadius];
+};
+
+class Walker {
+ public:
+  DROVES_INLINE Walker(const WalkJob& job, uint32_t* const* columns, uint32_t row)
+      : job_(job), columns_(columns), row_(row) {}
+
+  DROVES_INLINE void run() const {
+    const auto way = static_cast<paths::Errand::Way>(columns_[job_.way][row_]);
+    if (way != paths::Errand::Way::Stay) return job_.bends ? bend(way) : set_out(way);
+    if (job_.bends || job_.own.radius == kNoColumn) return;
+    put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
+    put(job_.own.intent_x, job_.own.intent_y, {});
+  }
+
+ private:
+  DROVES_INLINE float number(ColumnId column, uint32_t row) const {
+    return from_bits(columns_[column][row]);
+  }
+  DROVES_INLINE paths::Vec pair(ColumnId x, ColumnId y, uint32_t row) const {
+    return x != kNoColumn ? paths::Vec{number(x, row), number(y, row)} : paths::Vec{};
+  }
+  DROVES_INLINE void put(ColumnId column, float value) const {
+    if (column != kNoColumn) columns_[column][row_] = to_bits(value);
+  }
+  DROVES_INLINE void put(ColumnId x, ColumnId y, paths::Vec value) const {
+    put(x, value.x);
+    put(y, value.y);
+  }
+  DROVES_INLINE paths::Body body(const BodyColumns& kind, uint32_t row) const {
+    return {pair(kind.x, kind.y, row), pair(kind.intent_x, kind.intent_y, row),
+            number(kind.radius, row)};
+  }
+
+  DROVES_INLINE uint32_t world() const {
+    return job_.worlds != kNoColumn ? columns_[job_.worlds][row_] - 1 : 0;
+  }
+  DROVES_INLINE paths::Ways ways() const {
+    return {job_.ways != kNoColumn ? columns_[job_.tables] + (columns_[job_.ways][world()] - 1)
+                                   : nullptr,
+            number(job_.widths, world()), number(job_.heights, world()), job_.wraps};
+  }
+
+  DROVES_HD void set_out(paths::Errand::Way way) const {
+    const paths::Errand errand{way, number(job_.speed, row_), number(job_.turned, row_),
+                               pair(job_.goal_x, job_.goal_y, row_), number(job_.reach, row_)};
+    const bool remembers = job_.memo != kNoColumn;
+    paths::Memo memo;
+    if (remembers) {
+      // An offset is kept only if it fits sixteen bits each way.
+      const uint32_t ahead = columns_[job_.memo + 2][row_];
+      memo = {columns_[job_.memo][row_],
+              columns_[job_.memo + 1][row_],
+              {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)}};
+    }
+    const paths::Stride stride =
+        paths::walk(ways(), pair(job_.own.x, job_.own.y, row_), errand, memo);
+    if (remembers && memo.ahead.x == static_cast<int16_t>(memo.ahead.x) &&
+        memo.ahead.y == static_cast<int16_t>(memo.ahead.y)) {
+      columns_[job_.memo][row_] = memo.from;
+      columns_[job_.memo + 1][row_] = memo.to;
+      columns_[job_.memo + 2][row_] =
+          static_cast<uint16_t>(memo.ahead.x) | static_cast<uint32_t>(memo.ahead.y) << 16U;
+    }
+    put(job_.to_x, job_.to_y, stride.place);
+    put(job_.heading, stride.heading);
+    put(job_.moved, stride.moved);
+    put(job_.own.intent_x, job_.own.intent_y, stride.intent);
+  }
+
+  DROVES_HD void bend(paths::Errand::Way way) const {
+    const paths::Body self = body(job_.own, row_);
+    if (!paths::gives_way(self)) return;
+    const paths::Ways ground = ways();
+    paths::Jostle jostle(ground, self, way == paths::Errand::Way::To,
+                         pair(job_.goal_x, job_.goal_y, row_));
+    for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, jostle);
+
+    paths::Vec place = pair(job_.to_x, job_.to_y, row_);
+    float moved = job_.moved != kNoColumn ? number(job_.moved, row_) : 0;
+    uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
+    jostle.bend(place, moved, lag, columns_[job_.drawn][row_]);
+    put(job_.to_x, job_.to_y, place);
+    put(job_.moved, moved);
+    if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
+  }
+
+  DROVES_INLINE void meet(const BodyColumns& kind, const paths::Ways& ground,
+                          const paths::Body& self, paths::Jostle& jostle) const {
+    const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
+    const float far =
+        maths::min(paths::kHeedRange * (self.radius + widest), ground.width + ground.height);
+    const Territory land(ground.width, ground.height, job_.wraps, kind.grid,
+                         columns_[kind.starts] + size_t{world()} * kind.grid.cells());
+    const uint32_t own_row = kind.x == job_.own.x ? row_ : 0xffffffffU;
+    for (Runs runs(land, land.across.cover(self.place.x - far, self.place.x + far),
+                   land.down.cover(self.place.y - far, self.place.y + far));
+         runs.next();) {
+      for (uint32_t other = runs.begin; other < runs.end; ++other) {
+        const paths::Vec offset = ground.offset(self.place, pair(kind.x, kind.y, other));
+        if (dot(offset, offset) <= far * far && other != own_row) jostle.heed(body(kind, other));
+      }
+    }
+  }
+
+  const WalkJob& job_;
+  uint32_t* const* columns_;
+  uint32_t row_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,79 @@
+"""What paths and avoidance cost, and how long their tables take to build.
+
+Usage: paths.py [walking | building]   with neither, both
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from runs import PROGRAM
+
+PEOPLE = 50_000
+# People go from one errand to the next, each at a stall within 30 units.
+ERRANDS = """
+world.size = 2200
+[terrain]
+tile = 4
+generate = {{ layout = "inland", lakes = 32, rivers = 32, ranges = 8 }}
+{walls}
+[kinds.stall]
+start = 25000
+place = {{ where = "not ground.water and ground.biome != 'mountain'" }}
+[kinds.person]
+start = {people}
+place = {{ where = "not ground.water and ground.biome != 'mountain'" }}
+radius = {radius}
+vars.errand = "id % 3"
+senses.next = {{ of = "stall", within = 30, where = "other.id % 3 >= errand and other.id % 3 < errand + 1" }}
+actions.visit = {{ target = "next", reach = 1.5, do = "errand = (errand + 1) % 3" }}
+actions.roam = {{ move = "wander", weight = 0.1 }}
+"""
+WALLS = """blocked = "ground.water or ground.biome == 'mountain'"\npace = "1 - 0.5 * ground.slope" """
+MAPS = {
+    "a continent": ("generate = { players = 4 }", "ground.water or ground.biome == 'mountain'"),
+    "a maze": (
+        "",
+        "min(x, y) > 1 and floor(x) % 2 == if(floor(x) % 2 == floor(y) % 2, 1,"
+        " noise(9 * floor((x + 1) / 2), 9 * floor((y + 1) / 2)) < 0.5)",
+    ),
+    "rooms": ("", "(x % 16 < 1 and abs(y % 16 - 8) > 1) or (y % 16 < 1 and abs(x % 16 - 8) > 1)"),
+}
+
+
+def seconds(folder: Path, scenario: str, ticks: int) -> float:
+    file = folder / "walk.toml"
+    file.write_text(scenario)
+    command = [str(PROGRAM), "run", str(file), f"--ticks={ticks}", "--threads=1", "--backend=cpu"]
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def walking(folder: Path) -> None:
+    for name, walls, radius in (("open ground", "", 0), ("paths", WALLS, 0), ("and a radius", WALLS, 0.3)):
+        scenario = ERRANDS.format(walls=walls, radius=radius, people=PEOPLE)
+        spent = seconds(folder, scenario, 200) - seconds(folder, scenario, 0)
+        print(f"{name}: {spent / 200 / PEOPLE * 1e9:.0f} ns for each person and tick")
+
+
+def building(folder: Path) -> None:
+    walker = 'kinds.ant = { start = 1, actions.roam = { move = "wander" } }'
+    for name, (recipe, blocked) in MAPS.items():
+        for side in (128, 1024):
+            flat = f"world.size = {side}\n{walker}\n[terrain]\ntile = 1\n{recipe}\n"
+            spent = seconds(folder, f'{flat}blocked = "{blocked}"', 0) - seconds(folder, flat, 0)
+            print(f"{name}, {side} by {side}: {spent:.3f} s")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (walking, building)}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+droves_test(paths_tests droves_studio)
