@@ -1,0 +1,174 @@
+// Links, grids, orders and rosters, as they are saved, edited and read from files.
+#include "host/sim/hash.h"
+#include "host/sim/replay.h"
+#include "host/sim/state_check.h"
+#include "host/sim/tables.h"
+#include "tests/sim/support.h"
+
+namespace droves::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string kSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
+constexpr KindId kPerson = 0;
+
+std::string dump(Simulation& simulation, KindId kind = kPerson) {
+  std::string text;
+  write_agents(simulation, kind, [&](std::string_view line) { text += line; });
+  return text;
+}
+
+std::vector<std::string> apply(Simulation& simulation, const Command& command) {
+  return simulation.apply({&command, 1});
+}
+
+std::string sample_text(std::string_view from = "", std::string_view to = "") {
+  std::string text = load_scenario(kSample + ".toml").text;
+  return text.replace(text.find(from), from.size(), to);
+}
+
+// The two wed on the first tick and conceive on the second, when an event orders the smith to walk.
+TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
+  const TemporaryFolder elsewhere;
+  const std::string moved = elsewhere.write("a.snap", contents_of(kSample + ".snap")).string();
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(open_origin(moved), {.backend = backend});
+    step(simulation, 1);
+    EXPECT_EQ(dump(simulation),
+              "id,x,y,age,generation,action,bag[ore],bag[wood],goal,job,size,mate\n"
+              "0,3,1,43,0,walk,2,0,9,smith,5,1\n"
+              "1,2,1,3,0,rest,0,0,9,none,5,0\n"
+              "2,2,1,0,1,,0,0,9,none,5,\n");
+    EXPECT_EQ(simulation.hash(), [&] {
+      Simulation again(first_origin(open_origin(moved), "a.snap"));
+      step(again, 3);
+      return again.hash();
+    }());
+  }
+}
+
+TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(origin_of(sample_text("tick == 1\", for", "false\", for")), {.backend = backend});
+    apply(simulation, Order{"person", 1, "walk", {{"goal", 100}}});
+    std::string bytes;
+    encode_snapshot(simulation.snapshot(), [&](std::string_view part) { bytes += part; });
+    const Origin saved = resumed_origin(decode_snapshot(bytes, "a"), "a");
+    EXPECT_EQ(saved.inputs, simulation.inputs());
+    step(simulation, 2);
+    EXPECT_THAT(dump(simulation), HasSubstr("\n1,4,1,2,0,walk,0,0,10,")) << "the goal is held to its max";
+
+    Simulation replay(first_origin(saved, "a"));
+    run_log(replay, saved.inputs.log, 2);
+    EXPECT_EQ(replay.hash(), simulation.hash());
+  }
+}
+
+TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
+  Simulation simulation(origin_of(sample_text()));
+  const auto refusal = [&](const Command& command) { return message_of<InputError>([&] { apply(simulation, command); }); };
+  EXPECT_THAT(refusal(Order{"person", 7, "walk"}), HasSubstr("not alive"));
+  EXPECT_THAT(refusal(Order{"person", 0, "wlak"}), HasSubstr("did you mean 'walk'?"));
+  EXPECT_THAT(refusal(Order{"person", 0, "", {{"size", 1}}}), HasSubstr("cannot set 'size'"));
+  EXPECT_THAT(refusal(RemoveAgent{"turf", 0}), HasSubstr("is a grid"));
+  EXPECT_THAT(refusal(SetParam{"cell", 2}), HasSubstr("change the grid 'turf'"));
+  EXPECT_THAT(simulation.inputs().log, testing::IsEmpty());
+}
+
+TEST(Ties, RemovingAnAgentEmptiesTheLinksToIt) {
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation(open_origin(kSample + ".snap"), {.backend = backend});
+    apply(simulation, RemoveAgent{"person", 0});
+    EXPECT_THAT(dump(simulation), testing::EndsWith(",none,5,\n"));
+  }
+}
+
+TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
+  Simulation simulation(open_origin(kSample + ".snap"));
+  const std::string before = dump(simulation);
+  EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}), ElementsAre(HasSubstr("starts with 25 agents")));
+  EXPECT_EQ(dump(simulation), before);
+  EXPECT_EQ(first_fault(simulation.model(), simulation.state()), std::nullopt);
+  EXPECT_THAT(apply(simulation, ChangeScenario{sample_text("mutual = true", "limit = 1"), {{"cell", 2}}}),
+              ElementsAre(HasSubstr("the link 'mate' of 'person' has changed")));
+}
+
+TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
+  const Origin origin = open_origin(kSample + ".snap");
+  const auto fault = [&](const auto& spoil) {
+    WorldState state = origin.saved.value();
+    spoil(state);
+    return first_fault(origin.model(), state).value_or("");
+  };
+  const size_t mate = field_named(origin.model(), kPerson, "links.mate");
+  for (const uint32_t linked : {0, 1, 99}) {
+    EXPECT_THAT(fault([&](WorldState& state) { state.kinds[kPerson].columns[mate][0] = linked; }), HasSubstr("its link 'mate'"));
+  }
+  EXPECT_THAT(fault([](WorldState& state) { ++state.kinds[1].next_id; }), HasSubstr("must have 4 cells"));
+}
+
+class Rosters : public testing::Test {
+ protected:
+  Scenario load(const std::string& table) {
+    folder_.write("my folk/the people.csv", table);
+    return load_scenario(folder_.write("my folk/a.toml", R"toml(
+      labels = { trades = ["none", "wood, cut"], goods = ["ore"] }
+      [kinds.person]
+      start = { file = "the people.csv" }
+      place = [7, 8]
+      dna.start = "CC"
+      vars = { job = { label = "trades" }, wealth = { start = 3, max = 100 }, bag = { per = "goods" } }
+      derived.rich = "wealth > 2 and job + total(bag) >= 0"
+    )toml").string());
+  }
+  std::string people_from(const std::string& table, Backend backend = Backend::Cpu) {
+    Simulation simulation({load(table)}, {.backend = backend});
+    return dump(simulation);
+  }
+  std::string refusal(const std::string& table) { return message_of<InputError>([&] { load(table); }); }
+
+  TemporaryFolder folder_;
+};
+
+const std::string kPeople =
+    "id,x,y,age,generation,action,dna,bag[ore],job,wealth,rich\n"
+    "0,1.5,8,0,0,,CC,0,\"wood, cut\",-2.25,0\n"
+    "1,7,8,12,0,,AT,1,none,3,1\n";
+
+TEST_F(Rosters, GiveOneAgentForEachRowAndBlankCellsKeepTheirStarts) {
+  for (const Backend backend : kHostBackends) {
+    EXPECT_EQ(people_from("x,job,wealth,age,dna,bag[ore]\n1.5,\"wood, cut\",-2.25\n,,,12,at,1\n", backend), kPeople);
+  }
+}
+
+TEST_F(Rosters, ReadAsSpreadsheetsSaveThem) {
+  const std::string plain = "X; Job ;wealth;age;dna;bag['ore'];\r\n1,5;Wood, cut;-2,25;;;;\r\n;;;;;;\r\n;;;12;AT;TRUE;";
+  std::string wide = "\xff\xfe";
+  for (const char letter : plain) wide += {letter == ';' ? '\t' : letter, '\0'};
+  for (const std::string& table : {plain, "\xef\xbb\xbf" + plain, "sep=;\r\n" + plain, wide}) EXPECT_EQ(people_from(table), kPeople);
+}
+
+TEST_F(Rosters, ADumpReadsBack) {
+  EXPECT_EQ(people_from(kPeople), kPeople);
+  EXPECT_THAT(load(kPeople).warnings, testing::IsEmpty());
+}
+
+TEST_F(Rosters, FaultsAreNamedWithTheirFileAndLine) {
+  EXPECT_THAT(refusal("x,wealth\n1,2\n1,lots\n"), HasSubstr("the people.csv:3:3: 'lots' is not a number"));
+  EXPECT_THAT(refusal("wealth\n\"1,000\"\n"), HasSubstr("do not group thousands"));
+  EXPECT_THAT(refusal("wealth\n1,5\n"), HasSubstr(":2:3: this row has 2 cells"));
+  EXPECT_THAT(refusal("job\nnnoe\n"), HasSubstr("did you mean 'none'?"));
+  EXPECT_THAT(refusal("dna\nACG\n"), HasSubstr("is 2 of the letters"));
+  EXPECT_THAT(refusal("age\n-1\n"), HasSubstr("a whole number"));
+  EXPECT_THAT(refusal("x,X\n"), HasSubstr("two columns"));
+  EXPECT_THAT(refusal("x\n\"1\n"), HasSubstr(":2:1: this quote is never closed"));
+  EXPECT_THAT(refusal("1,2\n3,4\n"), HasSubstr("the first row must name the columns"));
+  EXPECT_THAT(refusal("PK\3\4"), HasSubstr("save it as CSV"));
+  EXPECT_THAT(describe(load("x,welth\n1,2\n").warnings.at(0)), HasSubstr("did you mean 'wealth'?"));
+  EXPECT_THAT(describe(load("wealth\n101\n").warnings.at(0)), HasSubstr("outside the bounds"));
+}
+
+}  // namespace
+}  // namespace droves::test
