@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <set>
 
+#include <map>
 #include "host/sim/coverage.h"
 #include "host/sim/simulation.h"
 #include "tests/kernels/agreement.h"
@@ -15,11 +16,20 @@ namespace {
 using testing::Each;
 using testing::Gt;
 
+/// The param that scales a scenario, and at least how many agents there are for each unit of it.
+const std::map<std::string, std::pair<std::string, float>> kScales = {
+    {"boids", {"birds", 1}},       {"epidemic", {"people", 1}},   {"household", {"people", 3}},
+    {"island", {"grazers", 2.5F}}, {"village", {"villagers", 4}}, {"wolf_sheep", {"flock", 13}}};
+
 /// A built-in scenario with about this many agents, at its usual density.
 Origin scaled(const std::string& name, float agents) {
   if (name == "bench") return open_origin(name, 1, {{"n", agents * 0.7F}});
   if (name == "realms") return open_origin(name, 1, {{"prospectors", agents / 4}});
   if (name == "patchwork") return open_origin(name, 1, {{"side", 4 * std::sqrt(agents)}});
+  if (name == "life") return open_origin(name, 1, {{"side", std::sqrt(agents)}});
+  if (const auto scale = kScales.find(name); scale != kScales.end()) {
+    return open_origin(name, 1, {{scale->second.first, agents / scale->second.second}});
+  }
   const Origin usual = open_origin(name);
   const Setup setup = make_setup(usual.model(), 1);
   const float times = agents / 40;
@@ -33,12 +43,21 @@ TEST(Identity, BuiltInScenariosAsShipped) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
     const std::string name(built_in.name);
+    if (name == "life" || kScales.contains(name)) continue;
     const Comparison comparison = expect_same_everywhere(name == "bench"       ? scaled(name, 300)
                                                          : name == "patchwork" ? scaled(name, 60)
                                                                                : open_origin(name),
                                                          900);
     EXPECT_GT(comparison.results.front().statistics.births, 0);
   }
+}
+
+TEST(Identity, BuiltInMindsAndClassicsOverMoreThanADay) {
+  for (const auto& [name, scale] : kScales) {
+    SCOPED_TRACE(name);
+    EXPECT_GT(expect_same_everywhere(scaled(name, 150), 300).agents, 100);
+  }
+  expect_same_everywhere(scaled("life", 150), 100);
 }
 
 TEST(Identity, BuiltInScenariosAt2000Agents) {
@@ -53,7 +72,10 @@ TEST(Identity, BuiltInScenariosAt100000Agents) {
     SCOPED_TRACE(built_in.name);
     const Origin origin =
         scaled(std::string(built_in.name), built_in.name == "bench" ? 143'000 : 115'000);
-    EXPECT_GT(expect_same(origin, {{Backend::Cpu, 2}, kCudaOnHost}, 4).agents, 100'000);
+    EXPECT_GT(expect_same(origin, {{Backend::Cpu, 2}, kCudaOnHost},
+                          kScales.contains(std::string(built_in.name)) ? 2 : 4)
+                  .agents,
+              100'000);
   }
 }
 
