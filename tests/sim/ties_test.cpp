@@ -49,6 +49,13 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
   }
 }
 
+TEST(Ties, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
+  Simulation simulation(open_origin(DROVES_SOURCE_DIR "/tests/sim/data/order1.snap"));
+  EXPECT_THAT(simulation.inputs().log, ElementsAre(LoggedCommand{2, Order{"person", 1, "walk", {{"goal", 7}}}}));
+  step(simulation, 1);
+  EXPECT_THAT(dump(simulation), HasSubstr("\n1,3,1,3,0,walk,0,0,7,"));
+}
+
 TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
   for (const Backend backend : kHostBackends) {
     Simulation simulation(origin_of(sample_text("tick == 1\", for", "false\", for")), {.backend = backend});
