@@ -125,7 +125,8 @@ class KindWriter {
     script_.line(world_, "$going");
     // The reference looks at every pair of bodies.
     if (role_.most <= 300)
-      script_.maybe(30, own_, R"-(radius = "@{unit * @{0.1|0.3|1}|unit * ($share)|$value}")-");
+      script_.maybe(30, own_,
+                    R"-(radius = "@{unit * @{0.1|0.3|1}|unit * ($share)|min(id, 1) * ($value)}")-");
     script_.maybe(50, sensing_, R"-(turn = @{0|1|4|"$value"})-");
     script_.maybe(60, own_, R"-(seats = @{2|3|2.5|"inf"|"$ticks"})-");
     script_.maybe(20, own_, R"-(look = { size = "$term", color = ["$term", 0, 255] })-");
