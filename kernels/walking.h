@@ -145,16 +145,36 @@ class Walker {
         maths::min(paths::kHeedRange * (self.radius + widest), ground.width + ground.height);
     const Territory land(ground.width, ground.height, job_.wraps, kind.grid,
                          columns_[kind.starts] + size_t{world()} * kind.grid.cells());
+    const uint32_t* xs = columns_[kind.x];
+    const uint32_t* ys = columns_[kind.y];
     const uint32_t own_row = kind.x == job_.own.x ? row_ : 0xffffffffU;
     for (Runs runs(land, land.across.cover(self.place.x - far, self.place.x + far),
                    land.down.cover(self.place.y - far, self.place.y + far));
          runs.next();) {
-      for (uint32_t other = runs.begin; other < runs.end; ++other) {
-        const paths::Vec offset = ground.offset(self.place, pair(kind.x, kind.y, other));
-        if (dot(offset, offset) <= far * far && other != own_row) jostle.heed(body(kind, other));
+      for (uint32_t first = runs.begin; first < runs.end; first += kBatch) {
+        // Few are near, so they are picked out with no branch.
+        const uint32_t end = runs.end - first < kBatch ? runs.end : first + kBatch;
+        uint32_t near[kBatch];
+        uint32_t count = 0;
+        for (uint32_t other = first; other < end; ++other) {
+          const float dx = apart(from_bits(xs[other]) - self.place.x, ground.width);
+          const float dy = apart(from_bits(ys[other]) - self.place.y, ground.height);
+          near[count] = other;
+          count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
+                   static_cast<uint32_t>(other != own_row);
+        }
+        for (uint32_t i = 0; i < count; ++i) jostle.heed(body(kind, near[i]));
       }
     }
   }
+
+  /// The size of `geometry::shortest` on a torus, and of the plain offset elsewhere.
+  DROVES_INLINE float apart(float offset, float side) const {
+    const float round = (job_.wraps ? side : maths::infinity()) - maths::abs(offset);
+    return round < maths::abs(offset) ? round : maths::abs(offset);
+  }
+
+  static constexpr uint32_t kBatch = 16;
 
   const WalkJob& job_;
   uint32_t* const* columns_;

@@ -101,7 +101,7 @@ class Shoot:
         rooms.write_text(example)
         rows = csv.DictReader(output_of(f"run {rooms} --ticks 45 --dump guest=-").splitlines())
         eastbound = [(float(row["x"]), float(row["y"])) for row in rows if int(row["id"]) % 2]
-        with self.view(f"{rooms} --ticks 45") as window:
+        with self.view("rooms.toml --ticks 45") as window:
             window.expect(ticks=45, paused=True)
             window.click(window.place(*min(eastbound, key=lambda place: place[0] - place[1])))
             window.widget("inspected")

@@ -21,20 +21,21 @@ DROVES_HD inline bool in_view(const Ways& ways, Tile from, Tile offset) {
   const bool steep = tall > wide;
   const int32_t run = steep ? tall : wide;
   const int32_t rise = steep ? wide : tall;
-  if (run < ways.clearance(from)) return true;
-  const auto clearance = [&](int32_t ahead, int32_t aside) {
-    return ways.clearance(from + along * (steep ? aside : ahead) + down * (steep ? ahead : aside));
-  };
+  // Two clearings that cover the run between them cover every line.
+  const int32_t first_room = ways.clearance(from);
+  if (run < first_room || run + 2 < first_room + ways.clearance(from + offset)) return true;
+  const Tile ahead = steep ? down : along;
+  const Tile aside = steep ? along : down;
   for (int32_t i = 0; i <= run;) {
     // The lines pass within two tiles of the middle one, so a wide clearing vouches for a stretch.
-    const int32_t room = clearance(i, rise * i / run);
+    const int32_t room = ways.clearance(from + ahead * i + aside * (rise * i / run));
     if (room > 2) {
       i += room - 2;
       continue;
     }
     const int32_t last = (rise * (i < run ? i + 1 : run) + run - 1) / run;
     for (int32_t j = rise * (i > 0 ? i - 1 : 0) / run; j <= last; ++j) {
-      if (clearance(i, j) == 0) return false;
+      if (!ways.is_free(from + ahead * i + aside * j)) return false;
     }
     ++i;
   }

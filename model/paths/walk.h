@@ -64,11 +64,32 @@ struct Track {
   }
 };
 
+DROVES_HD inline Swept sweep_by_tiles(const Ways& ways, Vec from, Vec by, bool bounces) {
+  const Tile start = ways.tile_at(from);
+  Track x{from.x, by.x, start.x, ways.columns, ways.width};
+  Track y{from.y, by.y, start.y, ways.rows, ways.height};
+  float gone = 0;
+  for (int32_t turns = 4 * (ways.columns + ways.rows) + 64; turns > 0; --turns) {
+    const bool across = x.share() <= y.share();
+    const float share = across ? x.share() : y.share();
+    gone += length({x.rest, y.rest}) * share;
+    x.advance(share);
+    y.advance(share);
+    if (share == 1) break;
+    Track& track = across ? x : y;
+    if (ways.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
+      track.cross();
+    } else {
+      track.meet_wall(bounces);
+    }
+  }
+  return {{x.settled(), y.settled()}, gone, x.mirrored, y.mirrored};
+}
+
 }  // namespace detail
 
 /// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
-DROVES_HD inline Swept sweep(const Ways& ways, Vec from, Vec direction, float distance,
-                             bool bounces) {
+DROVES_INLINE Swept sweep(const Ways& ways, Vec from, Vec direction, float distance, bool bounces) {
   distance = maths::min(distance, ways.width + ways.height) + 0.0F;
   const Vec by = direction * distance;
   const Tile start = ways.tile_at(from);
@@ -80,24 +101,7 @@ DROVES_HD inline Swept sweep(const Ways& ways, Vec from, Vec direction, float di
     if (near(end.x - start.x) && near(end.y - start.y)) return {to, distance};
   }
 
-  detail::Track x{from.x, by.x, start.x, ways.columns, ways.width};
-  detail::Track y{from.y, by.y, start.y, ways.rows, ways.height};
-  float gone = 0;
-  for (int32_t turns = 4 * (ways.columns + ways.rows) + 64; turns > 0; --turns) {
-    const bool across = x.share() <= y.share();
-    const float share = across ? x.share() : y.share();
-    gone += length({x.rest, y.rest}) * share;
-    x.advance(share);
-    y.advance(share);
-    if (share == 1) break;
-    detail::Track& track = across ? x : y;
-    if (ways.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
-      track.cross();
-    } else {
-      track.meet_wall(bounces);
-    }
-  }
-  return {{x.settled(), y.settled()}, gone, x.mirrored, y.mirrored};
+  return detail::sweep_by_tiles(ways, from, by, bounces);
 }
 
 /// A straight stretch of a path.
@@ -116,7 +120,7 @@ struct Memo {
 };
 
 /// From one free place towards another in its region.
-DROVES_HD inline Leg leg_towards(const Ways& ways, Vec from, Vec goal, Memo& memo) {
+DROVES_INLINE Leg leg_towards(const Ways& ways, Vec from, Vec goal, Memo& memo) {
   if (ways.is_open()) return {ways.offset(from, goal), goal, true};
   const Tile here = ways.tile_at(from);
   const Tile there = ways.tile_at(goal);
@@ -166,12 +170,14 @@ struct Stride {
 };
 
 /// Follows the path to the goal, or to its shore, and stops half of `reach` short of the goal.
-DROVES_HD inline Stride walk_to(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
+DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
   Stride stride{from, errand.heading};
   if (ways.region(from) != ways.region(errand.goal)) return stride;
   const Vec shore = ways.ashore(errand.goal);
   const float near = 0.5F * errand.reach;
-  const float margin = maths::max(near - length(ways.offset(shore, errand.goal)), 0);
+  const float margin = ways.is_free(ways.tile_at(errand.goal))
+                           ? near
+                           : maths::max(near - length(ways.offset(shore, errand.goal)), 0);
   Vec bearing;
   for (uint32_t legs = 0; legs < kLegsPerStep; ++legs) {
     if (length(ways.offset(stride.place, errand.goal)) <= near) break;
@@ -194,7 +200,7 @@ DROVES_HD inline Stride walk_to(const Ways& ways, Vec from, const Errand& errand
 }
 
 /// The step that a walker would take if it were alone.
-DROVES_HD inline Stride walk(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
+DROVES_INLINE Stride walk(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
   if (errand.way == Errand::Way::Stay) return {from, errand.heading};
   from = ways.ashore(from);
   if (errand.way == Errand::Way::To) return walk_to(ways, from, errand, memo);

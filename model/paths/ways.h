@@ -91,17 +91,25 @@ class Ways {
         columns(words != nullptr ? static_cast<int32_t>(words[table::kColumns]) : 1),
         rows(words != nullptr ? static_cast<int32_t>(words[table::kRows]) : 1),
         tile_size{width / static_cast<float>(columns), height / static_cast<float>(rows)},
-        words_(words) {}
+        words_(words),
+        scale_{static_cast<float>(columns) / width, static_cast<float>(rows) / height} {}
 
   DROVES_INLINE bool is_open() const { return words_ == nullptr; }
 
+  /// The same as `tile_along`, for a place that is not NaN.
   DROVES_INLINE Tile tile_at(Vec place) const {
-    return {static_cast<int32_t>(tile_along(place.x, width, static_cast<float>(columns))),
-            static_cast<int32_t>(tile_along(place.y, height, static_cast<float>(rows)))};
+    const auto along = [](float scaled, int32_t count) {
+      const auto last = static_cast<float>(count - 1);
+      scaled = scaled < last ? scaled : last;
+      const auto tile = static_cast<int32_t>(scaled > -1 ? scaled : -1);
+      return tile > 0 ? tile : 0;
+    };
+    return {along(place.x * scale_.x, columns), along(place.y * scale_.y, rows)};
   }
 
   DROVES_INLINE bool holds(Tile tile) const {
-    return tile.x >= 0 && tile.x < columns && tile.y >= 0 && tile.y < rows;
+    return static_cast<uint32_t>(tile.x) < static_cast<uint32_t>(columns) &&
+           static_cast<uint32_t>(tile.y) < static_cast<uint32_t>(rows);
   }
 
   /// On a torus, the tile of the map that one beyond an edge stands for.
@@ -111,8 +119,10 @@ class Ways {
 
   /// 0 for a blocked tile, and for one beyond an edge. All tiles that are nearer are free.
   DROVES_INLINE int32_t clearance(Tile tile) const {
-    tile = folded(tile);
-    if (!holds(tile)) return 0;
+    if (!holds(tile)) {
+      if (!wraps) return 0;
+      tile = folded(tile);
+    }
     return is_open() ? 1 : static_cast<int32_t>(spot(tile) >> table::kRegionBits);
   }
   DROVES_INLINE bool is_free(Tile tile) const { return clearance(tile) != 0; }
@@ -188,6 +198,7 @@ class Ways {
   }
 
   const uint32_t* words_;
+  Vec scale_;
 };
 
 }  // namespace droves::paths

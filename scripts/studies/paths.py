@@ -3,6 +3,7 @@
 Usage: paths.py [walking | building]   with neither, both
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -43,20 +44,24 @@ MAPS = {
 }
 
 
-def seconds(folder: Path, scenario: str, ticks: int) -> float:
+def droves(folder: Path, command: str, scenario: str, *flags: str) -> str:
     file = folder / "walk.toml"
     file.write_text(scenario)
-    command = [str(PROGRAM), "run", str(file), f"--ticks={ticks}", "--threads=1", "--backend=cpu"]
+    return subprocess.run([PROGRAM, command, file, *flags], check=True, capture_output=True, text=True).stdout
+
+
+def seconds_to_load(folder: Path, scenario: str) -> float:
     began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
+    droves(folder, "check", scenario)
     return time.perf_counter() - began
 
 
 def walking(folder: Path) -> None:
     for name, walls, radius in (("open ground", "", 0), ("paths", WALLS, 0), ("and a radius", WALLS, 0.3)):
         scenario = ERRANDS.format(walls=walls, radius=radius, people=PEOPLE)
-        spent = seconds(folder, scenario, 200) - seconds(folder, scenario, 0)
-        print(f"{name}: {spent / 200 / PEOPLE * 1e9:.0f} ns for each person and tick")
+        report = droves(folder, "bench", scenario, "--backends=cpu:1", "--ticks=100", "--json")
+        spent = json.loads(report)["results"][0]["ns_per_agent_tick"]
+        print(f"{name}: {spent:.0f} ns for each person and tick")
 
 
 def building(folder: Path) -> None:
@@ -64,7 +69,7 @@ def building(folder: Path) -> None:
     for name, (recipe, blocked) in MAPS.items():
         for side in (128, 1024):
             flat = f"world.size = {side}\n{walker}\n[terrain]\ntile = 1\n{recipe}\n"
-            spent = seconds(folder, f'{flat}blocked = "{blocked}"', 0) - seconds(folder, flat, 0)
+            spent = seconds_to_load(folder, f'{flat}blocked = "{blocked}"') - seconds_to_load(folder, flat)
             print(f"{name}, {side} by {side}: {spent:.3f} s")
 
 
