@@ -61,7 +61,7 @@ void Workbench::refresh() {
   // The agent editor says so itself when a saved agent is of no kind here.
   if (desk_.dialog != Dialog::AgentEditor && !has_kind(model, desk_.brush.kind) &&
       !model.kinds.empty()) {
-    desk_.brush = {model.kinds[drawing_order(model).back()].name};
+    desk_.brush = {model.kinds[drawing_order(desk_.board()).back()].name};
   }
 }
 

@@ -108,6 +108,24 @@ class Shoot:
             window.point((1, 1))
             self.take(window, "paths", in_docs=True)
 
+    def minds(self) -> None:
+        """The villager with most needs unmet, on the first rainy night."""
+        for tick in range(180, 10_000, 240):
+            command = f"explain village --tick {tick} --json --agent villager:"
+            if json.loads(output_of(f"{command}0"))["world"]["values"]["rain"]:
+                break
+        villagers = [json.loads(output_of(f"{command}{number}")) for number in range(20)]
+        chosen = max(
+            villagers, key=lambda one: sum(need["unmet"] for need in one["needs"].values())
+        )
+        with self.view(f"village --ticks {tick}") as window:
+            window.expect(ticks=tick, paused=True)
+            window.click(window.place(chosen["x"], chosen["y"]))
+            window.widget("inspected")
+            window.click("board", button=4, times=2)
+            window.point((1, 1))
+            self.take(window, "viewer-minds", in_docs=True)
+
     def generations(self) -> None:
         with self.view("camouflage --set directed=1 --stop-every 10 --days 10") as window:
             window.expect(dialog="prompt")
@@ -164,6 +182,7 @@ def main(folder: Path | None) -> None:
             shoot.inspector()
             shoot.crowd()
             shoot.paths()
+            shoot.minds()
             shoot.generations()
             if folder:
                 shoot.scenarios()

@@ -34,11 +34,6 @@ std::string percent_text(uint64_t part, uint64_t whole) {
 
 std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_string(count); }
 
-/// Nothing if there is only a heading.
-std::string section_text(const Table& table, std::string_view alignment) {
-  return table.size() > 1 ? "\n" + table_text(table, alignment) : "";
-}
-
 }  // namespace
 
 /// One kind's part of the books.

@@ -236,8 +236,15 @@ void add_agent(Flags& flags, AgentOptions& options) {
 void add_explain(CLI::App& program, AgentOptions& options, Job& job) {
   Flags flags(program, "explain", "Show what one agent senses, and why it chooses what it does",
               "  droves explain natural_selection --agent blob:3 --tick 40\n"
-              "  droves explain day30.snap --agent blob:207 --json");
+              "  droves explain day30.snap --agent blob:207 --json\n"
+              "  droves explain natural_selection --agent blob:10 --life");
   add_agent(flags, options);
+  flags.toggle("--life", options.life, "Tell its life instead, up to its death, --tick or --days");
+  flags
+      .value("--days", "N", "With --life: days to run (default 100, or 0 after a snapshot)",
+             [&](Text text) { options.days = parse_whole(text, 0, limits::kTicks); })
+      ->needs("--life")
+      ->excludes("--tick");
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   flags.choose(job, [&] { return explain_command(options); });
 }

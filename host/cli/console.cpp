@@ -54,6 +54,10 @@ std::string table_text(const Table& rows, std::string_view alignment) {
   return text;
 }
 
+std::string section_text(const Table& table, std::string_view alignment) {
+  return table.size() > 1 ? "\n" + table_text(table, alignment) : "";
+}
+
 std::string duration_text(double seconds) {
   if (seconds < 0.1) return fmt::format("{:.1f} ms", seconds * 1000);
   if (seconds < 10) return fmt::format("{:.2f} s", seconds);

@@ -23,6 +23,8 @@ void report(std::string_view severity, std::span<const Diagnostic> diagnostics);
 using Table = std::vector<std::vector<std::string>>;
 /// Lines the cells up. `alignment` has a '<' or a '>' for each column.
 std::string table_text(const Table& rows, std::string_view alignment);
+/// The same after a blank line, or nothing if the table has only its heading.
+std::string section_text(const Table& table, std::string_view alignment);
 
 /// For people, such as "0.25 s", "3 min 20 s" and "12.3 million".
 std::string duration_text(double seconds);

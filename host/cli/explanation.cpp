@@ -10,25 +10,79 @@
 namespace droves::cli {
 namespace {
 
-std::string agent_text(const AgentId& agent) { return fmt::format("{}:{}", agent.kind, agent.id); }
-
-std::string place_text(float x, float y) {
-  return fmt::format("({}, {})", rounded_text(x), rounded_text(y));
-}
-
 std::string sighting_text(const Sighting& seen) {
   return fmt::format("{} at {}, {} away", agent_text(seen.agent), place_text(seen.x, seen.y),
                      rounded_text(seen.distance));
+}
+
+std::string shown_text(const NamedValue& value) {
+  return value.label.value_or(rounded_text(value.value));
 }
 
 std::string values_text(const Portrait& portrait) {
   constexpr std::array kRoles = {"gene", "var", "derived"};
   Table table = {{"value", "", ""}};
   for (const NamedValue& value : portrait.values) {
-    table.push_back(
-        {value.name, rounded_text(value.value), kRoles[static_cast<size_t>(value.role)]});
+    if (value.need || value.in_bag) continue;
+    table.push_back({value.name, shown_text(value), kRoles[static_cast<size_t>(value.role)]});
   }
-  return portrait.values.empty() ? "" : "\n" + table_text(table, "<><");
+  return section_text(table, "<><");
+}
+
+/// The parts of a var with `per`, which are named "VAR[LABEL]", share a line.
+std::string world_text(const std::vector<NamedValue>& vars) {
+  Table table = {{"world", ""}};
+  for (const NamedValue& var : vars) {
+    const std::string name = var.name.substr(0, var.name.find('['));
+    std::string shown = shown_text(var);
+    if (name != var.name) shown = var.name.substr(name.size()) + " " + shown;
+    if (table.size() > 1 && table.back()[0] == name) {
+      table.back()[1] += "  " + shown;
+    } else {
+      table.push_back({name, shown});
+    }
+  }
+  return section_text(table, "<<");
+}
+
+std::string needs_text(const Portrait& portrait) {
+  Table table = {{"need", "", "unmet", ""}};
+  for (const NamedValue& value : portrait.values) {
+    if (!value.need) continue;
+    table.push_back(
+        {value.name, shown_text(value),
+         (value.need->unmet_above ? "above " : "below ") + rounded_text(value.need->threshold),
+         value.need->unmet ? "! unmet now" : ""});
+  }
+  return section_text(table, "<><<");
+}
+
+std::string bags_text(const Portrait& portrait) {
+  Table table = {{"bag", "slots", "holds"}};
+  for (const BagReport& bag : portrait.bags) {
+    std::string goods;
+    for (const BagReport::Good& good : bag.goods) {
+      if (good.amount == 0) continue;
+      goods +=
+          fmt::format("{}{} {}", goods.empty() ? "" : ", ", rounded_text(good.amount), good.name);
+      if (good.slots > 1) goods += fmt::format(" in {} stacks", rounded_text(good.slots));
+    }
+    table.push_back({bag.name, rounded_text(bag.used) + " of " + rounded_text(bag.slots),
+                     goods.empty() ? "nothing" : goods});
+  }
+  return section_text(table, "<<<");
+}
+
+std::string links_text(const Explanation& explanation) {
+  Table table = {{"link", ""}};
+  for (const LinkReport& link : explanation.links) {
+    table.push_back({link.name, link.holds ? sighting_text(*link.holds) : "nobody"});
+  }
+  for (const Holders& holders : explanation.linked_from) {
+    if (holders.count == 0) continue;
+    table.push_back({holders.link + " of", agents_text(holders.first, holders.count)});
+  }
+  return section_text(table, "<<");
 }
 
 std::string senses_text(const std::vector<SenseReport>& senses) {
@@ -103,6 +157,57 @@ Json sense_json(const SenseReport& sense) {
                        {"find", sighting_json(sense.find)}});
 }
 
+Json labels_json(const std::vector<NamedValue>& values) {
+  Json::Members labels;
+  for (const NamedValue& value : values) {
+    if (value.label) labels.emplace_back(value.name, Json::text(*value.label));
+  }
+  return Json::object(labels);
+}
+
+Json needs_json(const std::vector<NamedValue>& values) {
+  Json::Members needs;
+  for (const NamedValue& value : values) {
+    if (!value.need) continue;
+    needs.emplace_back(
+        value.name,
+        Json::object({{"value", Json::real(value.value)},
+                      {"threshold", Json::real(value.need->threshold)},
+                      {"unmet_when", Json::text(value.need->unmet_above ? "above" : "below")},
+                      {"unmet", Json::boolean(value.need->unmet)}}));
+  }
+  return Json::object(needs);
+}
+
+Json bag_json(const BagReport& bag) {
+  Json::Members goods;
+  for (const BagReport::Good& good : bag.goods) {
+    goods.emplace_back(good.name, Json::object({{"amount", Json::real(good.amount)},
+                                                {"stack", Json::real(good.stack)},
+                                                {"slots", Json::real(good.slots)}}));
+  }
+  return Json::object({{"slots", Json::real(bag.slots)},
+                       {"used", Json::real(bag.used)},
+                       {"goods", Json::object(goods)}});
+}
+
+Json holders_json(const std::vector<Holders>& all) {
+  const auto id = [](const AgentId& agent) { return Json::number(agent.id); };
+  Json::Members members;
+  for (const Holders& holders : all) {
+    members.emplace_back(holders.kind + "." + holders.link,
+                         Json::object({{"count", Json::number(holders.count)},
+                                       {"ids", Json::array(holders.first, id)}}));
+  }
+  return Json::object(members);
+}
+
+Json order_json(const std::optional<OrderReport>& order) {
+  if (!order) return {};
+  return Json::object(
+      {{"action", Json::text(order->action)}, {"dropped", text_or_null(order->dropped)}});
+}
+
 Json goal_json(const GoalReport& goal) {
   return Json::object({{"met", Json::boolean(goal.met)},
                        {"priority", goal.met ? Json() : Json::real(goal.priority)},
@@ -155,6 +260,20 @@ Json by_name(const std::vector<Thing>& things, ToJson to_json) {
 
 }  // namespace
 
+std::string agent_text(const AgentId& agent) { return fmt::format("{}:{}", agent.kind, agent.id); }
+
+std::string place_text(float x, float y) {
+  return fmt::format("({}, {})", rounded_text(x), rounded_text(y));
+}
+
+std::string agents_text(std::span<const AgentId> agents, uint64_t count) {
+  constexpr size_t kMostNamed = 8;
+  agents = agents.first(std::min(agents.size(), kMostNamed));
+  std::string text;
+  for (const AgentId& agent : agents) text += (text.empty() ? "" : ", ") + agent_text(agent);
+  return count > agents.size() ? fmt::format("{} and {} more", text, count - agents.size()) : text;
+}
+
 std::string explanation_text(const Explanation& explanation) {
   const Portrait& self = explanation.portrait;
   std::string text =
@@ -163,7 +282,9 @@ std::string explanation_text(const Explanation& explanation) {
                   self.age, self.generation);
   if (!self.dna_hash.empty())
     text += fmt::format("DNA {}, hash {}\n", self.genome.dna, self.dna_hash);
-  text += values_text(self) + senses_text(explanation.senses) + goals_text(explanation) +
+  if (self.conceived) text += "It has conceived, so its next litter has two parents.\n";
+  text += values_text(self) + world_text(explanation.world) + needs_text(self) + bags_text(self) +
+          links_text(explanation) + senses_text(explanation.senses) + goals_text(explanation) +
           actions_text(explanation);
   text += "\n" + explanation.reason + "\n";
   if (explanation.target) text += "Its target is " + sighting_text(*explanation.target) + ".\n";
@@ -176,6 +297,8 @@ std::string explanation_text(const Explanation& explanation) {
 std::string explanation_json(const Explanation& explanation) {
   const Portrait& self = explanation.portrait;
   const auto& point = explanation.point;
+  const auto number = [](const NamedValue& item) { return Json::real(item.value); };
+  const auto held = [](const LinkReport& link) { return sighting_json(link.holds); };
   const auto if_dna = [&](const std::string& text) {
     return text.empty() ? Json() : Json::text(text);
   };
@@ -191,8 +314,15 @@ std::string explanation_json(const Explanation& explanation) {
               {"generation", Json::number(self.generation)},
               {"dna", if_dna(self.genome.dna)},
               {"dna_hash", if_dna(self.dna_hash)},
-              {"values",
-               by_name(self.values, [](const auto& item) { return Json::real(item.value); })},
+              {"values", by_name(self.values, number)},
+              {"labels", labels_json(self.values)},
+              {"needs", needs_json(self.values)},
+              {"bags", by_name(self.bags, bag_json)},
+              {"links", by_name(explanation.links, held)},
+              {"linked_from", holders_json(explanation.linked_from)},
+              {"conceived", Json::boolean(self.conceived)},
+              {"world", Json::object({{"values", by_name(explanation.world, number)},
+                                      {"labels", labels_json(explanation.world)}})},
               {"senses", by_name(explanation.senses, sense_json)},
               {"actions", by_name(explanation.actions,
                                   [&](const ActionReport& action) {
@@ -200,6 +330,8 @@ std::string explanation_json(const Explanation& explanation) {
                                                        explanation.brain == Brain::Type::Utility);
                                   })},
               {"brain", brain_json(explanation, by_name(explanation.goals, goal_json))},
+              {"order", order_json(explanation.order)},
+              {"obeying", Json::boolean(explanation.obeying)},
               {"choice", text_or_null(explanation.choice)},
               {"reason", Json::text(explanation.reason)},
               {"target", sighting_json(explanation.target)},

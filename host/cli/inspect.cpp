@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "host/cli/biography.h"
 #include "host/cli/console.h"
 #include "host/cli/explanation.h"
 #include "host/cli/json.h"
@@ -88,9 +89,44 @@ void require_replaceable(const OutputFile& file, const std::string& path) {
   }
 }
 
+FinishLine end_of_life(const AgentOptions& options, const Origin& origin) {
+  if (options.days) return {origin.clock(), {*options.days, Length::Unit::Days}};
+  if (!options.tick && !origin.saved) return {{}, options.setup.length};
+  return {{}, {options.tick.value_or(origin.clock().tick), Length::Unit::Ticks}};
+}
+
+Life life_of(const AgentOptions& options) {
+  const RunSetup& setup = options.setup;
+  const SimulationOptions settings = with_budget(setup.simulation);
+  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
+  kind_named(origin.model(), options.agent.kind);
+  const FinishLine finish = end_of_life(options, origin);
+  const std::vector<LoggedCommand> log = origin.inputs.log;
+  if (origin.saved) origin = first_origin(origin, setup.scenario);
+  Progress progress;
+  return follow_life(
+      std::move(origin), settings, log, options.agent, finish, [&](const Simulation& simulation) {
+        const Clock now = simulation.clock();
+        progress.show(finish.progress(now, simulation.setup().day_length),
+                      [&] { return fmt::format("day {}, tick {}", now.day, now.tick); });
+      });
+}
+
+Exit tell_life(const AgentOptions& options) {
+  const Life life = life_of(options);
+  if (life.events.empty()) {
+    throw InputError({},
+                     fmt::format("{} was not seen alive up to tick {}, day {}. --days runs further",
+                                 agent_text(options.agent), life.end.tick, life.end.day));
+  }
+  print(options.json ? biography_json(life) : biography_text(life));
+  return Exit::Done;
+}
+
 }  // namespace
 
 Exit explain_command(const AgentOptions& options) {
+  if (options.life) return tell_life(options);
   const Origin world = world_at_tick(options);
   const std::optional<Explanation> why = explain(world.scenario, *world.saved, options.agent);
   if (!why) throw not_alive(world, options.agent);

@@ -12,11 +12,13 @@ namespace droves::cli {
 
 /// One agent of a run, at one tick.
 struct AgentOptions {
-  RunSetup setup;  ///< `length` is not used.
+  RunSetup setup;  ///< `length` is only how far a life is followed by default.
   AgentId agent;
   std::optional<uint32_t> tick;  ///< Empty for a snapshot's own, or 0.
-  bool json = false;             ///< For `explain`.
-  std::string out = "-";         ///< For `export`.
+  bool json = false;             ///< For `explain`, as are `life` and `days`.
+  bool life = false;
+  std::optional<uint64_t> days;
+  std::string out = "-";  ///< For `export`.
 };
 Exit explain_command(const AgentOptions& options);
 Exit export_command(const AgentOptions& options);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu_ref/edits.h"
 #include "host/sim/simulation.h"
 #include "kernels/interop.h"
 #include "model/float_mode.h"
@@ -73,6 +74,13 @@ void tint_by_action(Simulation& simulation, Board& board) {
   }
 }
 
+void take_sky(Simulation& simulation, Board& board) {
+  const Model& model = *board.model;
+  const WorldState world = {board.setup, board.clock, simulation.engine().vars(0), {}};
+  board.light = maths::unit(ref::world_value(model, world, model.world.light));
+  board.rain = maths::unit(ref::world_value(model, world, model.world.rain));
+}
+
 }  // namespace
 
 Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
@@ -85,6 +93,7 @@ Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     board.flocks.push_back(take_flock(simulation, kind, agents));
   }
+  take_sky(simulation, board);
   if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, board);
   if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, board);
   return board;

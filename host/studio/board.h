@@ -52,6 +52,8 @@ struct Board {
   Tint tint;
   float lowest_tint = 0;  ///< Over all kinds, for `Tint::By::Value`.
   float highest_tint = 0;
+  float light = 1;  ///< 0..1, as is `rain`.
+  float rain = 0;
 };
 
 /// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.

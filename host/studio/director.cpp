@@ -132,6 +132,22 @@ void Director::edit(const Command& command, const std::string& knob) {
   if (mode_ == Mode::Playing) finish_.reset();
 }
 
+std::string Director::topic_of(const Order& command) {
+  return fmt::format("order {} {}", command.kind, command.id);
+}
+
+// The inspector would show that an order is dropped for one tick only.
+void Director::order(const Order& command) {
+  edit(command, topic_of(command));
+  const std::optional<Explanation> next =
+      explain_any(simulation(), AgentId{command.kind, command.id});
+  if (!next || !next->order || !next->order->dropped) return;
+  notify(Notice::Level::Warning,
+         {{},
+          fmt::format("{} {} drops the order to '{}', because {}", command.kind, command.id,
+                      next->order->action, *next->order->dropped)});
+}
+
 void Director::populate(const Populate& command) {
   edit(command);
   playback_.start_generation_here();

@@ -46,6 +46,9 @@ class Director {
   void restart(std::optional<uint64_t> seed);
 
   void edit(const Command& command, const std::string& knob = {});
+  void order(const Order& command);
+  /// The same for all orders to one agent.
+  static std::string topic_of(const Order& command);
   void populate(const Populate& command);
   void set_param(const std::string& name, float value);
   void set_curve(const std::string& name, const CurvePoints& points);

@@ -8,8 +8,8 @@
 
 #include "cpu_ref/edits.h"
 #include "cpu_ref/trace.h"
+#include "host/scenario/compile/traits.h"
 #include "host/scenario/text/toml_writer.h"
-#include "host/sim/hash.h"
 #include "host/sim/simulation.h"
 #include "host/sim/text.h"
 #include "host/studio/document.h"
@@ -18,37 +18,6 @@
 
 namespace droves {
 namespace {
-
-constexpr size_t kDnaHashDigits = 8;
-
-Portrait portrait_of(const Kind& kind, uint64_t id, const ref::Body& body) {
-  Portrait portrait;
-  portrait.agent = {kind.name, id};
-  portrait.x = body.slots[kX];
-  portrait.y = body.slots[kY];
-  portrait.heading = body.slots[kHeading];
-  portrait.age = body.age;
-  portrait.generation = body.generation;
-  portrait.genome = {kind.name, {}, dna_text(body.dna)};
-  for (size_t i = kHeading + 1; i < kind.slots.size(); ++i) {
-    const bool is_gene = kind.slots[i].role == Slot::Role::Gene;
-    if (is_gene) portrait.genome.genes[kind.slots[i].name] = body.slots[i];
-    portrait.values.push_back({kind.slots[i].name,
-                               is_gene ? NamedValue::Role::Gene : NamedValue::Role::Var,
-                               body.slots[i], body.mins[i], body.maxes[i]});
-  }
-  for (size_t i = 0; i < kind.derived.size(); ++i) {
-    portrait.values.push_back({kind.derived[i].name, NamedValue::Role::Derived, body.derived[i],
-                               -maths::infinity(), maths::infinity()});
-  }
-  if (!body.dna.empty()) {
-    portrait.dna_hash = hash_text(hash_bytes(portrait.genome.dna)).substr(0, kDnaHashDigits);
-  }
-  portrait.shape = kind.look.shape;
-  portrait.size = body.size;
-  portrait.color = body.color;
-  return portrait;
-}
 
 /// Events and dawn rules reach every agent, so a large world leaves them to the fast back end.
 void pass_dawn(const Scenario& scenario, WorldState& state) {
@@ -82,12 +51,51 @@ std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setu
   return route;
 }
 
+loader::Expansion expansion_of(const Scenario& scenario) {
+  loader::Report unread;  // The scenario has loaded.
+  return loader::expand(document_of(scenario.text), unread);
+}
+
+std::vector<Holders> holders_of(const Model& model, const WorldState& state, KindId of,
+                                uint64_t id) {
+  std::vector<Holders> all;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    const Kind& holder = model.kinds[kind];
+    const Population& agents = state.kinds[kind];
+    for (uint32_t i = 0; i < holder.links.size(); ++i) {
+      const Link& link = holder.links[i];
+      if (link.of != of || !link.is_stored() || link.type == Link::Type::Mutual) continue;
+      const size_t field = field_for(fields_of(model, holder), Field::Role::Link, i);
+      Holders& holders = all.emplace_back(Holders{holder.name, link.name});
+      for (size_t row = 0; row < agents.ids.size(); ++row) {
+        if (linked_in(agents, field, row) == id + 1 && holders.count++ < Holders::kMostListed) {
+          holders.first.push_back({holder.name, agents.ids[row]});
+        }
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<NamedValue> world_vars(const Model& model, const WorldState& state) {
+  std::vector<NamedValue> values;
+  for (uint32_t i = 0; i < state.vars.size(); ++i) {
+    if (std::ranges::count(model.events, i, &Event::var) != 0) continue;
+    const Slot& var = model.world.vars[i];
+    NamedValue& value = values.emplace_back(NamedValue{var.name, NamedValue::Role::Var,
+                                                       static_cast<float>(state.vars[i]),
+                                                       -maths::infinity(), maths::infinity()});
+    if (var.list) value.label = value_text(model, var.list, value.value);
+  }
+  return values;
+}
+
 /// Puts a trace into names and words.
 class Narrator {
  public:
   Narrator(const Scenario& scenario, const Kind& kind, const ref::Trace& trace, Clock clock)
       : model_(*scenario.model),
-        document_(document_of(scenario.text)),
+        expansion_(expansion_of(scenario)),
         kind_(kind),
         trace_(trace),
         clock_(clock) {}
@@ -95,11 +103,24 @@ class Narrator {
   Explanation run(uint64_t id) const {
     Explanation all;
     all.clock = clock_;
-    all.portrait = portrait_of(kind_, id, trace_.body);
-    for (uint32_t i = 0; i < trace_.senses.size(); ++i) all.senses.push_back(sense(i));
+    all.portrait = portrait_of(model_, kind_, id, trace_.body);
+    for (uint32_t i = 0; i < kind_.senses.size(); i += kind_.senses[i].parts) {
+      if (!kind_.senses[i].link) all.senses.push_back(sense(i));
+    }
+    note_links(all);
     for (uint32_t i = 0; i < trace_.actions.size(); ++i) all.actions.push_back(action(i));
     note_mind(all);
-    all.reason = failure() + verdict(all);
+    all.obeying = trace_.verdict == ref::Verdict::Obeying;
+    all.reason = failure();
+    if (const std::optional<uint32_t> order = trace_.order) {
+      const OrderReport& report = all.order.emplace(OrderReport{
+          kind_.actions[*order].name, obstacle(*order, trace_.actions[*order].obstacle)});
+      if (report.dropped) {
+        all.reason +=
+            fmt::format("It drops an order to '{}', because {}. ", report.action, *report.dropped);
+      }
+    }
+    all.reason += verdict(all);
     all.asks_for_seat = trace_.asks_for_seat;
     if (all.asks_for_seat) {
       all.reason +=
@@ -116,6 +137,24 @@ class Narrator {
   }
 
  private:
+  /// A key of one of the kind's senses or actions, wherever it was written. Null if there is none.
+  const loader::Value* written(const char* group, const std::string& name,
+                               const std::string& key) const {
+    return value_at(expansion_.document, {"kinds", kind_.name, group, name, key});
+  }
+
+  bool is_advert(const std::string& name) const {
+    return expansion_.adverts.at(kind_.name).contains(name);
+  }
+
+  void note_links(Explanation& all) const {
+    for (size_t i = 0; i < kind_.links.size(); ++i) {
+      const Link& link = kind_.links[i];
+      const bool is_own_grid = !link.is_stored() && &model_.kinds[link.of] == &kind_;
+      if (!is_own_grid) all.links.push_back({link.name, sighting(trace_.body.links[i])});
+    }
+  }
+
   void note_mind(Explanation& all) const {
     const Brain& brain = kind_.brain;
     all.brain = brain.type;
@@ -140,22 +179,28 @@ class Narrator {
     if (trace_.goal) all.goal = brain.goals[*trace_.goal].name;
   }
 
-  const std::string& kind_sensed(uint32_t sense) const {
-    return model_.kinds[kind_.senses[sense].of].name;
-  }
-
   std::optional<Sighting> sighting(const std::optional<ref::Seen>& seen) const {
     if (!seen) return std::nullopt;
     return Sighting{{model_.kinds[seen->kind].name, seen->id}, seen->x, seen->y, seen->distance};
   }
 
-  SenseReport sense(uint32_t index) const {
-    const ref::SenseTrace& traced = trace_.senses[index];
-    const Sense& declared = kind_.senses[index];
-    const loader::Value* filter =
-        value_at(document_, {"kinds", kind_.name, "senses", declared.name, "where"});
-    return {declared.name, kind_sensed(index),    traced.within,    traced.active,
-            traced.count,  sighting(traced.find), filter != nullptr};
+  /// All the parts of a sense, from its first.
+  SenseReport sense(uint32_t first) const {
+    const Sense& declared = kind_.senses[first];
+    const std::string& name = declared.name;
+    SenseReport report;
+    report.name = name;
+    report.of =
+        declared.parts > 1 ? written("senses", name, "of")->text : model_.kinds[declared.of].name;
+    report.range = trace_.senses[first].within;
+    report.active = trace_.senses[first].active;
+    report.filtered = is_advert(name) ? written("actions", name, "when") != nullptr
+                                      : written("senses", name, "where") != nullptr;
+    for (const ref::SenseTrace& part : std::span(trace_.senses).subspan(first, declared.parts)) {
+      report.count += part.count;
+      if (part.find) report.find = sighting(part.find);
+    }
+    return report;
   }
 
   ActionReport action(uint32_t index) const {
@@ -165,10 +210,14 @@ class Narrator {
     report.name = declared.name;
     report.running = trace_.was_running == index;
     report.unavailable = obstacle(index, traced.obstacle);
-    if (!report.unavailable && !report.running) report.unavailable = unmet_need(index);
+    if (!report.unavailable && !report.running && trace_.choice != index) {
+      report.unavailable = unmet_need(index);
+    }
     for (size_t i = 0; i < traced.considerations.size(); ++i) {
+      const Site& site = model_.sites[declared.considerations[i].site];
       report.considerations.push_back(
-          {model_.sites[declared.considerations[i].site].text, traced.considerations[i]});
+          {(site.key.ends_with(".relief") ? "relief = " : "") + site.text,
+           traced.considerations[i]});
     }
     report.weight = traced.weight;
     report.score = traced.score;
@@ -188,18 +237,33 @@ class Narrator {
   }
 
   std::string false_condition(const Action& action, const std::string& key) const {
-    const loader::Value* written =
-        value_at(document_, {"kinds", kind_.name, "actions", action.name, key});
-    if (written == nullptr) return fmt::format("its '{}' does not hold", key);
-    return fmt::format("{} = {} does not hold", key, write_inline(*written));
+    const loader::Value* condition = written("actions", action.name, key);
+    if (condition == nullptr) return fmt::format("its '{}' does not hold", key);
+    return fmt::format("{} = {} does not hold", key, write_inline(*condition));
+  }
+
+  std::string nothing_found(const Action& action) const {
+    const Sense& sense = kind_.senses[action.target.value()];
+    if (sense.link) return fmt::format("the link '{}' holds nobody", sense.name);
+    const loader::Value* gate = written("senses", sense.name, "when");
+    if (gate != nullptr && !trace_.senses[action.target.value()].active) {
+      return fmt::format("the sense '{}' is off: when = {} does not hold", sense.name,
+                         write_inline(*gate));
+    }
+    if (!is_advert(action.name)) return fmt::format("the sense '{}' found nothing", sense.name);
+    // An advert's sense passes over the offers that could not be taken up.
+    const loader::Value* condition = written("actions", action.name, "when");
+    return fmt::format(
+        "no {} is in range{}{}", model_.kinds[sense.of].name,
+        action.seat == Seat::Decision ? " with a free seat" : "",
+        condition != nullptr ? " for which when = " + write_inline(*condition) + " holds" : "");
   }
 
   std::optional<std::string> obstacle(uint32_t index, ref::Obstacle cause) const {
     const Action& action = kind_.actions[index];
     switch (cause) {
       case ref::Obstacle::None: return std::nullopt;
-      case ref::Obstacle::NoFind:
-        return fmt::format("the sense '{}' found nothing", kind_.senses[*action.target].name);
+      case ref::Obstacle::NoFind: return nothing_found(action);
       case ref::Obstacle::TargetGone: return "its target is gone";
       case ref::Obstacle::CoolingDown:
         return "it is cooling down for " +
@@ -277,9 +341,12 @@ class Narrator {
         return count_actions([](const ref::ActionTrace&) { return true; }) == 0
                    ? "It idles, because no action is available."
                    : "It idles, because no action scores above 0.";
-      case ref::Verdict::Obeying: return fmt::format("It is under orders to '{}'.", name);
+      case ref::Verdict::Obeying:
+        return fmt::format("It is under orders to '{}', so its brain is silent.", name);
       case ref::Verdict::NotThinking:
-        return fmt::format("It goes on with '{}', because it does not rethink on this tick.", name);
+        return fmt::format(
+            "It goes on with '{}', {}because it does not rethink on this tick.", name,
+            all.path.empty() ? "" : fmt::format("by way of {}, ", fmt::join(all.path, " > ")));
       case ref::Verdict::Held:
         return fmt::format(
             "It goes on with '{}', {}.", name,
@@ -290,7 +357,7 @@ class Narrator {
   }
 
   const Model& model_;
-  loader::Value document_;
+  loader::Expansion expansion_;
   const Kind& kind_;
   const ref::Trace& trace_;
   Clock clock_;
@@ -319,28 +386,9 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   Explanation all = Narrator(scenario, declared, *trace, state.clock).run(agent.id);
   if (trace->choice)
     all.route = route_of(model, state.setup, declared, declared.actions[*trace->choice], all);
+  all.world = world_vars(model, state);
+  all.linked_from = holders_of(model, state, kind, agent.id);
   return all;
-}
-
-std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent) {
-  const FloatMode mode;
-  const KindId kind = kind_named(model, agent.kind);
-  const std::optional<ref::Body> body = ref::body_of(model, state, kind, agent.id);
-  if (!body) return std::nullopt;
-  return portrait_of(model.kinds[kind], agent.id, *body);
-}
-
-Portrait preview(const Model& model, const Setup& setup, const Genome& genome) {
-  const FloatMode mode;
-  WorldState state = {setup, {}, std::vector<double>(model.world.vars.size()), {}};
-  for (const Kind& kind : model.kinds) {
-    state.kinds.emplace_back().columns.resize(fields_of(model, kind).size());
-  }
-  std::vector<uint32_t> vars(state.vars.size());
-  for (uint32_t i = 0; i < vars.size(); ++i) vars[i] = i;
-  ref::start_world_vars(model, vars, state);
-  add_newborns(model, genome, 1, std::nullopt, state);
-  return portray(model, state, {genome.kind, 0}).value();
 }
 
 }  // namespace droves

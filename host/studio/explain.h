@@ -8,34 +8,9 @@
 #include <vector>
 
 #include "host/scenario/scenario.h"
-#include "host/sim/genome.h"
-#include "host/studio/board.h"
+#include "host/studio/portrait.h"
 
 namespace droves {
-
-struct NamedValue {
-  enum class Role : uint8_t { Gene, Var, Derived };
-
-  std::string name;
-  Role role = Role::Var;
-  float value = 0;
-  float min = 0;  ///< Infinite where there is no bound, as is `max`.
-  float max = 0;
-};
-
-/// What an agent is, apart from what it does.
-struct Portrait {
-  AgentId agent;
-  float x = 0, y = 0, heading = 0;
-  uint32_t age = 0;
-  uint32_t generation = 0;
-  std::vector<NamedValue> values;  ///< Genes, vars, then derived values.
-  Genome genome;
-  std::string dna_hash;  ///< Eight hexadecimal digits; empty if it has no DNA.
-  Look::Shape shape = Look::Shape::Disc;
-  float size = 0;
-  std::array<float, 3> color = {};
-};
 
 /// Another agent, as this one sees it.
 struct Sighting {
@@ -44,9 +19,30 @@ struct Sighting {
   float distance = 0;
 };
 
+struct LinkReport {
+  std::string name;
+  std::optional<Sighting> holds;
+};
+
+/// The agents of one kind whose link points at this one.
+struct Holders {
+  static constexpr size_t kMostListed = 100;
+
+  std::string kind;
+  std::string link;
+  uint64_t count = 0;
+  std::vector<AgentId> first = {};
+};
+
+/// One that is taken up or dropped on this tick.
+struct OrderReport {
+  std::string action;
+  std::optional<std::string> dropped;  ///< Why, in words.
+};
+
 struct SenseReport {
   std::string name;
-  std::string of;
+  std::string of;      ///< A kind or a trait.
   float range = 0;     ///< May be infinite.
   bool active = true;  ///< Its `when` holds.
   uint32_t count = 0;  ///< How many passed.
@@ -86,6 +82,11 @@ std::string plan_text(const GoalReport& goal);
 struct Explanation {
   Clock clock;  ///< `clock.tick` is the tick that is explained.
   Portrait portrait;
+  std::vector<NamedValue> world;  ///< Its vars.
+  std::vector<LinkReport> links;
+  std::vector<Holders> linked_from;  ///< For each link that could, unless it is mutual.
+  std::optional<OrderReport> order;
+  bool obeying = false;  ///< The choice is an order, from this tick or an earlier one.
   std::vector<SenseReport> senses;
   std::vector<ActionReport> actions;          ///< By the kind's actions.
   std::optional<std::string> choice;          ///< Empty if it idles.
@@ -108,12 +109,5 @@ struct Explanation {
 /// is no such kind.
 std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
                                    const AgentId& agent);
-
-/// The agent as it is now. Empty if it is not alive.
-std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent);
-
-/// The newborn that this genome would give, alone in a world at tick 0. It takes microseconds.
-/// Throws an InputError if the genome does not fit the model.
-Portrait preview(const Model& model, const Setup& setup, const Genome& genome);
 
 }  // namespace droves

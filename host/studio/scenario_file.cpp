@@ -34,6 +34,19 @@ std::string unused_path(const std::string& stem) {
   return path;
 }
 
+/// The files that agents start from.
+void add_rosters(const Value& document, std::vector<std::string>& paths) {
+  for (const char* group : {"kinds", "traits"}) {
+    const Value* owners = find(document, group);
+    if (owners == nullptr) continue;
+    for (const Value& owner : owners->items) {
+      const Value* name = value_at(owner, {"start", "file"});
+      if (name == nullptr || name->type != Value::Type::Text) continue;
+      paths.push_back(loader::path_named(*name));
+    }
+  }
+}
+
 bool agree_at(const Value& a, const Value& b, const KeyPath& path) {
   const Value* in_a = value_at(a, path);
   const Value* in_b = value_at(b, path);
@@ -92,7 +105,7 @@ ScenarioFile::Stamp ScenarioFile::stamp_of(const std::string& path) {
 void ScenarioFile::follow_files() {
   std::vector<std::string> paths = {path_};
   try {
-    loader::read_document(loader::open_scenario(path_), &paths);
+    add_rosters(loader::read_document(loader::open_scenario(path_), &paths), paths);
   } catch (const InputError&) {
     // The fault may be that a file which it extends is missing for a moment.
     for (const Stamp& stamp : read_) paths.push_back(std::get<std::string>(stamp));

@@ -22,8 +22,9 @@ class ScenarioFile {
   /// Why it has not loaded since.
   const std::vector<Diagnostic>& errors() const { return errors_; }
 
-  /// Whether it, or a file that it extends, has been saved since it was read. An editor may be half
-  /// way through that, so with `settled` they must also be as they were at the look before.
+  /// Whether it, or a file that it extends or starts agents from, has been saved since it was read.
+  /// An editor may be half way through that, so with `settled` they must also be as they were at
+  /// the look before.
   bool was_saved(bool settled);
 
   /// Reads it again, and returns the change that takes a run there. Of the run's own params and

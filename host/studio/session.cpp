@@ -54,6 +54,11 @@ void Session::remove(AgentId agent) {
       [gone = RemoveAgent{std::move(agent.kind), agent.id}](Director& it) { it.edit(gone); });
 }
 
+void Session::order(Order order) {
+  const std::string topic = Director::topic_of(order);
+  worker_->ask([order = std::move(order)](Director& it) { it.order(order); }, topic);
+}
+
 void Session::populate(Genome genome, uint32_t copies) {
   worker_->ask([all = Populate{std::move(genome), copies}](Director& it) { it.populate(all); });
 }

@@ -71,6 +71,8 @@ class Session {
   // Changes to the world.
   void drop(Genome genome, float x, float y);
   void remove(AgentId agent);
+  /// It replaces one that the agent was given since the last tick. A notice says if it is dropped.
+  void order(Order order);
   /// Replaces all agents of the genome's kind, and counts the next generation's days from now.
   void populate(Genome genome, uint32_t copies = 10);
   void set_param(std::string name, float value);

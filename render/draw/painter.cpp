@@ -48,7 +48,8 @@ Painter::Painter()
       bodies_(with_camera("QUADS"), shaders::kAgentVertex, shaders::kAgentFragment),
       dots_(with_camera("POINTS"), shaders::kAgentVertex, shaders::kAgentFragment),
       density_sum_(with_camera("DENSITY"), shaders::kAgentVertex, shaders::kAgentFragment),
-      density_map_(shaders::kCamera, shaders::kWorldVertex, shaders::kDensityFragment) {
+      density_map_(shaders::kCamera, shaders::kWorldVertex, shaders::kDensityFragment),
+      sky_(shaders::kCamera, shaders::kPictureVertex, shaders::kSkyFragment) {
   glGenVertexArrays(1, &no_inputs_);
 }
 
@@ -100,6 +101,8 @@ void Painter::fill(KindId kind) {
   const Flock& flock = board_->flocks[kind];
   Layer& layer = layers_[kind];
   layer.detail = detail_for(layer.mean_size * camera_.scale, layer.largest_size * camera_.scale);
+  // Cells would drown the other agents in a density map.
+  if (board_->model->kinds[kind].grid) layer.detail = std::max(layer.detail, Detail::Dots);
   if (layer.detail == Detail::Density && sums_on_host()) return;
   if (layer.detail == Detail::Bodies && !flock.device) {
     layer.buffer.copy_visible(flock, camera_);
@@ -155,6 +158,11 @@ void Painter::draw_kind(const Program& program, KindId kind) const {
   // Everything is born with a random heading, which means nothing for what only lies there.
   const bool turns = !described.actions.empty() || described.look.shape == Look::Shape::Triangle;
   program.set("turns", static_cast<int>(turns));
+  const Setup& world = board_->setup;
+  program.set("world", Point{world.width, world.height});
+  program.set("cell", described.grid
+                          ? board_->model->exprs.evaluate(described.grid->side, world.params)
+                          : 0.0F);
   program.set("paint", static_cast<int>(paint_of(*board_, kind)));
   program.set("tint_range", Point{board_->lowest_tint, board_->highest_tint});
   program.set_colors("ramp", all_channels(kRamp));
@@ -208,15 +216,32 @@ void Painter::paint_density(Target& target) {
   cover_world(density_map_);
 }
 
-void Painter::paint_agents(Target& target) {
-  glEnable(GL_BLEND);
-  paint_density(target);
+void Painter::paint_kinds(bool grids) const {
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   glEnable(GL_PROGRAM_POINT_SIZE);
-  for (const KindId kind : drawing_order(*board_->model)) {
+  for (const KindId kind : drawing_order(*board_)) {
     const Detail detail = layers_[kind].detail;
-    if (detail != Detail::Density) draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
+    if (detail == Detail::Density || board_->model->kinds[kind].grid.has_value() != grids) continue;
+    draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
   }
+}
+
+// Colours that stand for values or actions must stay those of the legend.
+void Painter::paint_sky() const {
+  if (board_->tint.by != Tint::By::Look || (board_->light == 1 && board_->rain == 0)) return;
+  aim(sky_);
+  sky_.set("light", board_->light);
+  sky_.set("rain", board_->rain);
+  sky_.set("fallen", static_cast<float>(board_->clock.tick % 1000 * 12));
+  cover_world(sky_);
+}
+
+void Painter::paint_agents(Target& target) {
+  glEnable(GL_BLEND);
+  paint_kinds(true);
+  paint_density(target);
+  paint_kinds(false);
+  paint_sky();
 }
 
 }  // namespace droves::render

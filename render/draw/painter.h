@@ -1,4 +1,5 @@
-// Draws a board: the ground, then each kind in as much detail as its size on screen can show.
+// Draws a board: the ground, each kind in as much detail as its size on screen can show, then the
+// sky.
 #pragma once
 
 #include <deque>
@@ -58,6 +59,8 @@ class Painter : Pinned {
   bool sums_on_host() const;
   void sum_cells(const std::vector<KindId>& kinds);
   void paint_density(Target& target);
+  void paint_kinds(bool grids) const;
+  void paint_sky() const;
 
   Program ground_;
   Program land_;
@@ -66,6 +69,7 @@ class Painter : Pinned {
   Program dots_;
   Program density_sum_;
   Program density_map_;
+  Program sky_;
   Target cells_{Target::Depth::Floats};
   Cells host_cells_;
   bool in_software_ = draws_in_software();

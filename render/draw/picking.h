@@ -9,8 +9,9 @@
 
 namespace droves::render {
 
-/// From the bottom up: things that only lie there, then kinds that act.
-std::vector<KindId> drawing_order(const Model& model);
+/// From the bottom up: grids, things that only lie there with the larger first, then kinds that
+/// act.
+std::vector<KindId> drawing_order(const Board& board);
 
 struct Hit {
   AgentId agent;
@@ -18,7 +19,8 @@ struct Hit {
   size_t row = 0;  ///< In its flock.
 };
 
-/// The topmost agent that covers the place, or else the nearest whose edge is within `slack`.
+/// The topmost agent that covers the place, or else the nearest whose edge is within `slack`, or
+/// else the cell that is drawn there.
 std::optional<Hit> agent_at(const Board& board, Point place, float slack);
 
 }  // namespace droves::render

@@ -73,6 +73,8 @@ uniform vec3 ramp[5];
 uniform vec3 swatches[10];
 uniform vec3 idle;
 uniform bool turns;
+uniform vec2 world;
+uniform float cell;  // The side of a grid's cells, or 0.
 
 flat out vec3 color;
 flat out vec2 middle;
@@ -94,7 +96,8 @@ vec3 painted() {
 
 void main() {
   color = painted();
-  middle = to_pixel(vec2(x, y));
+  // A cell that the world's edge cuts short is placed as a whole one, and then cut.
+  middle = to_pixel(max(vec2(x, y), 2.0 * vec2(x, y) - world + 0.5 * cell));
   facing = turns ? vec2(cos(heading), -sin(heading)) : vec2(1, 0);
   radius = 0.5 * max(size, 0.0) * scale;
 #ifndef DENSITY
@@ -116,6 +119,8 @@ void main() {
 inline constexpr const char* kAgentFragment = R"(
 uniform int shape;  // A `Look::Shape`.
 uniform bool turns;
+uniform vec2 world;
+uniform float cell;
 
 flat in vec3 color;
 flat in vec2 middle;
@@ -147,6 +152,13 @@ vec3 with_eyes(vec3 skin, vec2 p) {
 }
 #endif
 
+// Flat, and if square with hard edges, so that no ground shows between neighbours.
+vec4 tile(vec2 offset, float body) {
+  if (shape == 1) body = step(max(abs(offset.x), abs(offset.y)), radius + 0.02);
+  vec2 beyond = (gl_FragCoord.xy - to_pixel(world)) * kFlip;
+  return vec4(color, 1) * body * step(max(beyond.x, beyond.y), 0.0);
+}
+
 void main() {
   if (radius <= 0.0) discard;
 #ifdef DENSITY
@@ -156,6 +168,10 @@ void main() {
   vec2 p = to_body(offset);
   float edge = outside(p);
   float body = cover(edge);
+  if (cell > 0.0) {
+    result = tile(offset, body);
+    return;
+  }
 #ifdef POINTS
   result = vec4(color, 1) * body;
 #else
@@ -168,6 +184,39 @@ void main() {
   result = vec4(skin * body, body + shadow * (1.0 - body));
 #endif
 #endif
+}
+)";
+
+inline constexpr const char* kPictureVertex = R"(
+void main() { gl_Position = to_clip(corner(gl_VertexID) * pixels); }
+)";
+
+/// Night covers all of the picture, as agents stick out of the world. Rain falls only inside. Its
+/// streaks move with the tick, so a frame can be drawn again.
+inline constexpr const char* kSkyFragment = R"(
+uniform vec2 world;
+uniform float light;
+uniform float rain;
+uniform float fallen;  // In pixels.
+out vec4 result;
+
+float chance(vec2 at) { return fract(sin(dot(mod(at, 289.0), vec2(12.9898, 78.233))) * 43758.5453); }
+vec4 over(vec4 below, vec3 color, float alpha) { return mix(below, vec4(color, 1), alpha); }
+
+float streak(vec2 pixel) {
+  float across = (pixel.x - 0.25 * pixel.y) / 9.0;
+  float along = (pixel.y + fallen) / 60.0 + 7.0 * chance(vec2(floor(across), 1));
+  float falls = step(chance(floor(vec2(across, along))), 0.6 * rain);
+  float line = clamp(1.0 - 9.0 * abs(fract(across) - 0.5), 0.0, 1.0);
+  return falls * line * clamp(1.0 - fract(along) / 0.35, 0.0, 1.0);
+}
+
+void main() {
+  vec2 place = centre + (gl_FragCoord.xy - 0.5 * pixels) * kFlip / scale;
+  float wet = place == clamp(place, vec2(0), world) ? rain : 0.0;
+  result = over(vec4(0), vec3(0.25, 0.29, 0.36), 0.3 * wet);
+  result = over(result, vec3(0.02, 0.04, 0.16), 0.65 * (1.0 - light));
+  if (wet > 0.0) result = over(result, vec3(0.8, 0.87, 1), 0.6 * streak(gl_FragCoord.xy));
 }
 )";
 

@@ -76,7 +76,7 @@ class AgentEditor : public Panel {
     if (newborn) {
       likeness_.draw(desk, *newborn, {room(), px(220)});
       heading("At birth");
-      values_.draw(*newborn);
+      values_.draw(newborn->agent.kind, newborn->values);
     } else {
       paragraph("This agent does not fit the scenario: " + misfit, kBad);
       mark("misfit", misfit);

@@ -12,13 +12,15 @@ void draw_buttons(Desk& desk, const Portrait& agent) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(4)});
   if (button("Follow", desk.following ? Accent::Lit : Accent::None)) desk.following ^= true;
   hint("Keep it in the middle while you are zoomed in (F)");
-  ImGui::SameLine();
-  if (button("Edit a copy")) {
-    desk.brush = agent.genome;
-    desk.dialog = Dialog::AgentEditor;
+  if (!desk.model().kinds[kind_named(desk.model(), agent.agent.kind)].grid) {
+    ImGui::SameLine();
+    if (button("Edit a copy")) {
+      desk.brush = agent.genome;
+      desk.dialog = Dialog::AgentEditor;
+    }
+    ImGui::SameLine();
+    if (button("Remove it")) desk.session.remove(agent.agent);
   }
-  ImGui::SameLine();
-  if (button("Remove it")) desk.session.remove(agent.agent);
   ImGui::PopStyleVar(2);
   ImGui::PopFont();
 }
@@ -42,12 +44,19 @@ class Inspector : public Panel {
     if (agent == nullptr) return draw_absence(desk);
     const Portrait& portrait = agent->portrait;
     draw_identity(desk, portrait);
-    draw_reasons(desk, *agent);
-    if (!portrait.values.empty()) {
-      heading("Values");
-      values_.survey(desk, portrait);
-      values_.draw(portrait);
+    std::vector<NamedValue> needs;
+    std::vector<NamedValue> others;
+    for (const NamedValue& value : portrait.values) {
+      if (value.need || !value.in_bag) (value.need ? needs : others).push_back(value);
     }
+    values_.survey(desk, portrait);
+    draw_orders(desk, *agent);
+    draw_values("Needs", portrait.agent.kind, needs);
+    draw_bags(portrait);
+    draw_links(desk, *agent);
+    draw_reasons(desk, *agent);
+    draw_values("Values", portrait.agent.kind, others);
+    draw_values("World", "world", agent->world);
     if (!portrait.genome.dna.empty()) {
       heading("DNA");
       text_on_right("hash " + portrait.dna_hash, kMuted);
@@ -57,6 +66,12 @@ class Inspector : public Panel {
   }
 
  private:
+  void draw_values(const char* title, const std::string& kind, std::span<const NamedValue> values) {
+    if (values.empty()) return;
+    heading(title);
+    values_.draw(kind, values);
+  }
+
   void draw_identity(Desk& desk, const Portrait& agent) {
     likeness_.draw(desk, agent, {px(68), px(68)});
     ImGui::SameLine(0, px(12));

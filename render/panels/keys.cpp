@@ -34,7 +34,7 @@ void let_go(Desk& desk) {
 
 /// The first few are always on screen.
 constexpr size_t kKeysInStrip = 10;
-constexpr std::array<Key, 24> kKeys = {{
+constexpr std::array<Key, 26> kKeys = {{
     {"?", "all keys", "?", GLFW_KEY_F1, [](Desk& desk) { desk.dialog = Dialog::Keys; }},
     {"Space", "play or pause", " ", 0, toggle_pause},
     {"Right", "step", ".", GLFW_KEY_RIGHT, [](Desk& desk) { desk.session.step(); }},
@@ -54,6 +54,8 @@ constexpr std::array<Key, 24> kKeys = {{
     {"3", "a click removes one", "3", 0, [](Desk& desk) { desk.tool = Tool::Remove; }},
     {"F", "follow the selected agent", "fF", 0, [](Desk& desk) { desk.following ^= true; }},
     {"Delete", "remove the selected agent", "", GLFW_KEY_DELETE, remove_selected},
+    {"I J K L", "steer the player"},
+    {"R-click", "send the player there"},
     {"Esc", "select nobody, or close", "", GLFW_KEY_ESCAPE, let_go},
     {"A", "agent editor", "aA", 0, [](Desk& desk) { desk.dialog = Dialog::AgentEditor; }},
     {"G", "saved generations", "gG", 0, [](Desk& desk) { desk.dialog = Dialog::Generations; }},
@@ -84,6 +86,7 @@ void obey_keys(Desk& desk) {
   for (const Key& key : kKeys) {
     if (key.act != nullptr && is_pressed(key)) key.act(desk);
   }
+  steer_by_keys(desk);
 }
 
 void draw_key_strip(const Desk& desk) {
@@ -103,7 +106,7 @@ void draw_key_strip(const Desk& desk) {
 
 void draw_key_list(Desk& desk) {
   const DialogBox box("Keys", "Watching changes nothing. Every edit is recorded, and replays.",
-                      {600, 396});
+                      {600, 424});
   if (box.closed()) desk.close_dialog();
   Grid grid(2);
   const size_t rows = kKeys.size() / 2;

@@ -37,6 +37,20 @@ bool look_alike(const Board& a, const Board& b) {
          });
 }
 
+bool is_bounded(const NamedValue& value) {
+  return std::isfinite(value.min) && std::isfinite(value.max);
+}
+
+/// On the last item.
+void draw_notch(float fraction) {
+  const Box bar = {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
+  for (const float up : {0.0F, 0.8F}) {
+    const float across = std::clamp(fraction, 0.0F, 1.0F);
+    ImGui::GetWindowDrawList()->AddLine(bar.at(across, up), bar.at(across, up + 0.2F), kText,
+                                        px(2));
+  }
+}
+
 }  // namespace
 
 void Likeness::draw(Desk& desk, const Portrait& agent, ImVec2 size) {
@@ -58,27 +72,45 @@ void ValueBars::survey(Desk& desk, const Portrait& agent) {
   }
   if (!desk.can_afford_details()) return;
   for (const NamedValue& value : agent.values) {
-    desk.watch.histograms.push_back({agent.agent.kind, value.name});
+    if (!is_bounded(value)) desk.watch.histograms.push_back({agent.agent.kind, value.name});
   }
 }
 
-void ValueBars::draw(const Portrait& agent) {
+void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values) {
   constexpr std::array kColors = {rgb(kSwatches[4]), kGood, kAccent};
   constexpr std::array kRoles = {"A gene", "A var", "A derived value"};
+  constexpr ImU32 kUnmet = rgb(0xff2020);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(6), px(4)});
   Grid grid(2);
-  for (const NamedValue& value : agent.values) {
-    float& largest = largest_[agent.agent.kind + "." + value.name];
-    largest = std::max(largest, std::abs(value.value));
-    const bool bounded = std::isfinite(value.min) && std::isfinite(value.max);
-    const float low = bounded ? value.min : 0;
-    const float high = bounded ? value.max : round_number_above(largest);
-    const float fraction = high > low ? std::abs(value.value - low) / (high - low) : 1;
+  for (const NamedValue& value : values) {
+    const std::optional<NeedReport>& need = value.need;
+    float& largest = largest_[kind + "." + value.name];
+    largest = std::max({largest, std::abs(value.value), need ? need->threshold : 0});
+    const float low = is_bounded(value) ? value.min : 0;
+    const float high = is_bounded(value) ? value.max : round_number_above(largest);
+    const auto fraction = [&](float of) {
+      return high > low ? std::abs(of - low) / (high - low) : 1;
+    };
     const auto role = static_cast<size_t>(value.role);
-    meter(value.name, short_number(value.value), fraction, kColors[role], grid.next(), Font::Small);
-    mark("value/" + value.name, short_number(value.value));
-    hint(std::string(kRoles[role]) + ". The bar runs from " + short_number(low) + " to " +
-         short_number(high) + ".");
+    const bool unmet = need && need->unmet;
+    const std::string shown = value.label.value_or(short_number(value.value));
+    meter(value.name, shown, value.label ? 0 : fraction(value.value),
+          unmet ? kUnmet : kColors[role], grid.next(), Font::Small);
+    mark("value/" + value.name, shown);
+    std::string meaning = value.name + ". " + kRoles[role] + ".";
+    if (!value.label)
+      meaning += " The bar runs from " + short_number(low) + " to " + short_number(high) + ".";
+    if (need) {
+      mark("need/" + value.name, unmet ? "unmet" : "met");
+      draw_notch(fraction(std::max(need->threshold, low)));
+      meaning += std::string(" It is unmet ") + (need->unmet_above ? "above " : "below ") +
+                 short_number(need->threshold) + ".";
+    }
+    // An empty bar has no colour of its own.
+    if (unmet)
+      ImGui::GetWindowDrawList()->AddRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), kBad,
+                                          px(3), 0, px(1));
+    hint(meaning);
   }
   ImGui::PopStyleVar();
 }

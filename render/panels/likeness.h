@@ -19,9 +19,10 @@ class Likeness {
 };
 
 /// Its values as bars. One that has no bounds is measured against the largest seen in its kind.
+/// A need has a notch at its threshold, and is red past it.
 class ValueBars {
  public:
-  void draw(const Portrait& agent);
+  void draw(const std::string& kind, std::span<const NamedValue> values);
   /// Takes in the largest values of the living, and asks for them again.
   void survey(Desk& desk, const Portrait& agent);
 

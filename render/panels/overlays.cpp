@@ -183,6 +183,8 @@ void draw_legend(const Desk& desk, const Box& stage, bool is_density_map) {
     chips.add_ramp(board.tint.value + "   " + short_number(board.lowest_tint),
                    short_number(board.highest_tint));
   }
+  if (board.light < 0.5F) chips.add("night", {}, kMuted);
+  if (board.rain > 0) chips.add("rain", {}, kMuted);
   if (is_density_map) chips.add("density map: zoom in for agents", {}, kMuted);
 }
 

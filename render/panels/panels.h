@@ -33,6 +33,15 @@ void draw_legend(const Desk& desk, const Box& stage, bool is_density_map);
 // reasons.cpp: the inspector's account of a choice.
 void draw_reasons(Desk& desk, const Explanation& agent);
 
+// belongings.cpp: more of the inspector.
+void draw_bags(const Portrait& agent);
+void draw_links(Desk& desk, const Explanation& agent);
+
+// orders.cpp.
+void draw_orders(Desk& desk, const Explanation& agent);
+void steer_to(Desk& desk, Point place);
+void steer_by_keys(Desk& desk);
+
 // generations.cpp.
 void draw_prompt(Desk& desk);
 

@@ -33,7 +33,7 @@ std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed) {
 /// Of a few agents on top, the place of the one that has most others in the picture around it.
 Point busiest_place(const Board& board, const Camera& camera) {
   constexpr size_t kMostTried = 100;
-  const Flock& flock = board.flocks[drawing_order(*board.model).back()];
+  const Flock& flock = board.flocks[drawing_order(board).back()];
   Camera moved = camera;
   Point best = camera.centre;
   size_t most = 0;

@@ -68,7 +68,7 @@ void draw_sense(Desk& desk, const SenseReport& sense) {
   const std::string wanted = (sense.filtered ? "matching " : "") + sense.of;
   std::string remark = sense.active ? "no " + wanted + range : "not in use now";
   if (sense.find) {
-    remark = fmt::format("{} {}, {} away", sense.of, sense.find->agent.id,
+    remark = fmt::format("{} {}, {} away", sense.find->agent.kind, sense.find->agent.id,
                          short_number(sense.find->distance));
     if (sense.count > 1) remark += fmt::format(", and {} more", sense.count - 1);
   }

@@ -49,7 +49,7 @@ void draw_details(const Explanation& agent) {
   if (!agent.actions.empty()) draw_detail("action", agent.choice.value_or("none"));
   draw_detail("age", short_number(agent.portrait.age));
   for (size_t i = 0; i < std::min(values.size(), kMostValues); ++i) {
-    draw_detail(values[i].name, short_number(values[i].value));
+    draw_detail(values[i].name, values[i].label.value_or(short_number(values[i].value)));
   }
   if (values.size() > kMostValues) text("Click for the rest.", kMuted, Font::Small);
 }
@@ -94,6 +94,9 @@ class Stage : public Panel {
     if (ImGui::IsItemActivated()) press(desk, stage);
     if (clicked) click(desk, stage);
     finish_click(desk);
+    if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) {
+      steer_to(desk, desk.camera.to_world(pointer_in(stage)));
+    }
     steer_camera(desk, stage);
 
     ImGui::SetCursorScreenPos(corner);

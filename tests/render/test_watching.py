@@ -66,11 +66,25 @@ class Board(WindowTest):
         window.keys("w")
         self.assertLess(window.status()["frames"] - before, 12)
 
+    def scroll_to_card(self, name: str) -> None:
+        """Until its picture and its middle are in sight: down to the end, then up."""
+        for wheel in [5] * 8 + [4] * 8:
+            widgets = self.window.until(lambda status: "path" in status["widgets"], "the picker")[
+                "widgets"
+            ]
+            card = widgets.get(f"scenario/{name}")
+            if card and 60 < card["box"][1] < widgets["path"]["box"][1] - 150:
+                return
+            self.window.click((500, 300), button=wheel, times=2)
+        self.fail(f"the picker has no card for {name}")
+
     def test_the_picker_opens_a_scenario_and_keys_are_listed(self) -> None:
         window = self.view("")
         window.expect(dialog="picker", run=None)
-        for line in self.droves("list")[0].splitlines():
-            window.widget("scenario/" + line.split()[0])
+        names = [line.split()[0] for line in self.droves("list")[0].splitlines()]
+        for name in sorted(names, key=lambda name: name == "bench"):
+            self.scroll_to_card(name)
+        self.scroll_to_card("desert")
         self.shows(window.spot("picture/desert", 0.02, 0.5), (0xC8, 0xA8, 0x68), 30)
         window.click("scenario/desert")
         window.expect(dialog=None, name="Desert", paused=False)
@@ -80,6 +94,7 @@ class Board(WindowTest):
         window.expect(dialog="keys")
         window.keys("Escape")
         window.click("Scenarios")
+        self.scroll_to_card("speed_race")
         window.click("scenario/speed_race")
         window.expect(name="Speed race")
         window.click("Scenarios")

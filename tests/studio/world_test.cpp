@@ -167,9 +167,13 @@ int expect_explained(const Scenario& scenario, const WorldState& before, const W
   int choices = 0;
   for (size_t row = 0; row < agents.ids.size(); row += 1 + agents.ids.size() / 4) {
     const Explanation why = explain(scenario, before, {declared.name, agents.ids[row]}).value();
-    for (size_t i = 0; i < why.senses.size(); ++i) {
-      const auto& find = why.senses[i].find;
-      EXPECT_EQ(find ? find->agent.id + 1 : 0, agents.finds[i][row]);
+    for (size_t i = 0; i < declared.senses.size(); ++i) {
+      const Sense& part = declared.senses[i];
+      if (part.link) continue;
+      const auto sense = std::ranges::find(why.senses, part.name, &SenseReport::name);
+      const auto& find = why.senses.at(static_cast<size_t>(sense - why.senses.begin())).find;
+      const bool is_its_find = find && find->agent.kind == scenario.model->kinds[part.of].name;
+      EXPECT_EQ(is_its_find ? find->agent.id + 1 : 0, agents.finds[i][row]);
     }
     const bool lost_seat = why.asks_for_seat && column("action.seated")[row] == 0;
     if (lost_seat) continue;

@@ -59,6 +59,10 @@ std::optional<std::string> read_into(const std::filesystem::path& path, std::str
 
 }  // namespace
 
+std::string path_named(const Value& name) {
+  return (std::filesystem::path(name.at.source->file).parent_path() / name.text).string();
+}
+
 std::string_view without_attachments(std::string_view text) {
   return text.substr(0, text.find(kMark));
 }
@@ -80,8 +84,7 @@ Attachments::Attachments(std::string& text, const std::string& file) {
 
 std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
   if (auto given = given_.extract(name.path)) opened_.insert(std::move(given));
-  const std::filesystem::path path =
-      std::filesystem::path(name.at.source->file).parent_path() / name.text;
+  const std::filesystem::path path = path_named(name);
   if (!opened_.contains(name.path)) {
     std::string bytes;
     if (const std::optional<std::string> cause = read_into(path, bytes)) {

@@ -33,6 +33,9 @@ class Attachments {
   std::map<std::string, std::string> opened_;
 };
 
+/// Where on disk a string points: it is relative to its own file.
+std::string path_named(const Value& name);
+
 /// The text less its attachments.
 std::string_view without_attachments(std::string_view text);
 
