@@ -153,7 +153,7 @@ class Activity::Page {
     }
     if (idle() != 0) table.push_back({"  (idle)", percent_text(idle(), ticks_)});
     const std::vector<std::string> never = never_performed();
-    const std::string shares = section_text(table, "<>>>>>>>");
+    std::string shares = section_text(table, "<>>>>>>>");
     if (never.empty()) return shares;
     return fmt::format("{}\n{} never performed: {}\n", shares, kind_.name, fmt::join(never, ", "));
   }
