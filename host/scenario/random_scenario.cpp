@@ -55,6 +55,19 @@ generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness
   script.maybe(50, common, R"-(pace = "$pace")-");
 }
 
+/// A kind that is sure to meet the walls, and its own crowd.
+void write_walkers(Script& script, const Grammar& common, const Cast& cast) {
+  script.line(common, "\n[kinds.walker]\nsenses.any = { within = \"@{inf|wide / 4}\", of = \"" +
+                          cast.front().name + "\" }");
+  script.line(common, R"-(start = 24
+speed = "wide * @{0.01|0.04|id / 30}"
+radius = "wide * @{0.01|0.04|id % 3 / 50}"
+brain = { pick = { top = 3 }, rethink = 9 }
+actions.visit = { target = "any", reach = "wide * @{0|0.05}" }
+actions.shun = { target = "any", move = "away", lasts = 3 }
+actions.cross = { to = ["wide * random()", "high * random()"], reach = "wide / 20" })-");
+}
+
 /// Returns the grammar that reads the vars as `world.NAME`.
 Grammar write_world(Script& script, const Grammar& common) {
   script.line(common, R"-(
@@ -149,6 +162,7 @@ std::string random_scenario(uint64_t seed) {
   for (const Role& role : cast) write_kind(script, world, role, cast);
   write_ties(script, world, cast);
   write_metrics(script, world, cast);
+  if (has_terrain) write_walkers(script, common, cast);
   return script.text() + attach_rosters(script.dice(), cast);
 }
 

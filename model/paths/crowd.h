@@ -46,7 +46,7 @@ class Jostle {
     const Vec offset = ways_.offset(self_.place, other.place);
     const float touch = self_.radius + other.radius;
     const float range = kHeedRange * touch;
-    if (!(other.radius > 0 && dot(offset, offset) < range * range)) return;
+    if (other.radius <= 0 || dot(offset, offset) >= range * range) return;
     // Whoever stands on the goal itself is what the walker has come for.
     if (other.place.x == goal_.x && other.place.y == goal_.y) return;
     const float distance = length(offset);
@@ -102,7 +102,8 @@ class Jostle {
   /// Across the line on which the two close, by enough to miss. Both pick the same side.
   static DROVES_INLINE Vec dodge(Vec there, Vec closing, float touch, float head_on) {
     const float rate = length(closing);
-    if (!(rate > 0 && dot(closing, there) > 0)) return {};
+    const bool closes = rate > 0 && dot(closing, there) > 0;
+    if (!closes) return {};
     const Vec across{-closing.y, closing.x};
     const float miss = dot(across, there) / rate;
     const float side = miss > 0.25F * touch * head_on ? -1 : 1;

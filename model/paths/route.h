@@ -130,30 +130,36 @@ DROVES_HD inline bool diagonal_is_free(const Ways& ways, Tile from, uint32_t way
   return true;
 }
 
+/// How many moves in one direction cover an offset. Negative if none can.
+DROVES_INLINE int32_t moves_for(const Ways& ways, int32_t offset, int32_t side) {
+  return ways.wraps ? within(offset, side) : offset;
+}
+
+/// Offers the free doglegs with these directions that make so many moves along each axis.
+DROVES_INLINE void offer_doglegs(const Ways& ways, Tile from, Dogleg leg, Tile moves,
+                                 Route& route) {
+  const bool level = straight(leg.straight_way).y == 0;
+  const int32_t along = level ? moves.x : moves.y;
+  // On a torus the diagonal may go round any number of times.
+  for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= ways.longest_ray();
+       leg.diagonals += level ? ways.rows : ways.columns) {
+    leg.straights = moves_for(ways, along - leg.diagonals, level ? ways.columns : ways.rows);
+    if (leg.straights < 0 || !diagonal_is_free(ways, from, leg.diagonal_way, leg.diagonals)) return;
+    const Tile turn = ways.folded(from + diagonal(leg.diagonal_way) * leg.diagonals);
+    if (leg.straights <= ways.straight_ray(turn, leg.straight_way).length) route.offer(leg, 0);
+    if (!ways.wraps) return;
+  }
+}
+
 /// The cheapest single dogleg between two tiles whose straight part passes no stop.
 DROVES_HD inline Route direct_route(const Ways& ways, Tile from, Tile to) {
-  const auto moves = [&](int32_t offset, int32_t side) {
-    return ways.wraps ? within(offset, side) : offset;
-  };
   Route route;
   for (uint32_t way = 0; way < 4; ++way) {
-    const int32_t across = moves((to.x - from.x) * diagonal(way).x, ways.columns);
-    const int32_t down = moves((to.y - from.y) * diagonal(way).y, ways.rows);
-    if (across < 0 || down < 0) continue;
-    for (uint32_t then = way; then <= way + 1; ++then) {
-      const bool level = straight(then).y == 0;
-      // On a torus the diagonal may go round any number of times.
-      for (int32_t diagonals = level ? down : across; diagonals <= ways.longest_ray();
-           diagonals += level ? ways.rows : ways.columns) {
-        const int32_t straights =
-            level ? moves(across - diagonals, ways.columns) : moves(down - diagonals, ways.rows);
-        if (straights < 0 || !diagonal_is_free(ways, from, way, diagonals)) break;
-        const Tile turn = ways.folded(from + diagonal(way) * diagonals);
-        if (straights <= ways.straight_ray(turn, then).length)
-          route.offer({way, then, diagonals, straights}, 0);
-        if (!ways.wraps) break;
-      }
-    }
+    const Tile moves{moves_for(ways, (to.x - from.x) * diagonal(way).x, ways.columns),
+                     moves_for(ways, (to.y - from.y) * diagonal(way).y, ways.rows)};
+    if (moves.x < 0 || moves.y < 0) continue;
+    for (uint32_t then = way; then <= way + 1; ++then)
+      offer_doglegs(ways, from, {way, then}, moves, route);
   }
   return route;
 }

@@ -28,11 +28,16 @@ start = {people}
 place = {{ where = "not ground.water and ground.biome != 'mountain'" }}
 radius = {radius}
 vars.errand = "id % 3"
-senses.next = {{ of = "stall", within = 30, where = "other.id % 3 >= errand and other.id % 3 < errand + 1" }}
+senses.next.of = "stall"
+senses.next.within = 30
+senses.next.where = "other.id % 3 >= errand and other.id % 3 < errand + 1"
 actions.visit = {{ target = "next", reach = 1.5, do = "errand = (errand + 1) % 3" }}
 actions.roam = {{ move = "wander", weight = 0.1 }}
 """
-WALLS = """blocked = "ground.water or ground.biome == 'mountain'"\npace = "1 - 0.5 * ground.slope" """
+WALLS = """
+blocked = "ground.water or ground.biome == 'mountain'"
+pace = "1 - 0.5 * ground.slope"
+"""
 MAPS = {
     "a continent": ("generate = { players = 4 }", "ground.water or ground.biome == 'mountain'"),
     "a maze": (
@@ -47,7 +52,9 @@ MAPS = {
 def droves(folder: Path, command: str, scenario: str, *flags: str) -> str:
     file = folder / "walk.toml"
     file.write_text(scenario)
-    return subprocess.run([PROGRAM, command, file, *flags], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [PROGRAM, command, file, *flags], check=True, capture_output=True, text=True
+    ).stdout
 
 
 def seconds_to_load(folder: Path, scenario: str) -> float:
@@ -57,7 +64,11 @@ def seconds_to_load(folder: Path, scenario: str) -> float:
 
 
 def walking(folder: Path) -> None:
-    for name, walls, radius in (("open ground", "", 0), ("paths", WALLS, 0), ("and a radius", WALLS, 0.3)):
+    for name, walls, radius in (
+        ("open ground", "", 0),
+        ("paths", WALLS, 0),
+        ("and a radius", WALLS, 0.3),
+    ):
         scenario = ERRANDS.format(walls=walls, radius=radius, people=PEOPLE)
         report = droves(folder, "bench", scenario, "--backends=cpu:1", "--ticks=100", "--json")
         spent = json.loads(report)["results"][0]["ns_per_agent_tick"]
@@ -69,7 +80,9 @@ def building(folder: Path) -> None:
     for name, (recipe, blocked) in MAPS.items():
         for side in (128, 1024):
             flat = f"world.size = {side}\n{walker}\n[terrain]\ntile = 1\n{recipe}\n"
-            spent = seconds_to_load(folder, f'{flat}blocked = "{blocked}"') - seconds_to_load(folder, flat)
+            spent = seconds_to_load(folder, f'{flat}blocked = "{blocked}"') - seconds_to_load(
+                folder, flat
+            )
             print(f"{name}, {side} by {side}: {spent:.3f} s")
 
 

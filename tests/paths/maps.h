@@ -13,7 +13,7 @@ struct Map {
   Map(int width, int height, bool wrapping, const std::function<bool(int, int)>& is_blocked);
 
   bool is_free(int x, int y) const;
-  size_t number(Tile tile) const { return static_cast<size_t>(tile.y * columns + tile.x); }
+  size_t number(Tile tile) const { return static_cast<uint32_t>(tile.y * columns + tile.x); }
   /// From the middle of each tile to the middle of this one, in tiles, or infinity. A move goes to
   /// one of eight neighbours, and a diagonal one cuts no corner.
   std::vector<double> distances_to(Tile goal) const;

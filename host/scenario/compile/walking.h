@@ -9,6 +9,6 @@ namespace droves::loader {
 void compile_walls(const Section& terrain);
 
 /// After the kind's slots and actions. Slows its moves, and keeps a random place off the walls.
-void compile_walking(const Section& kind, KindId id);
+void compile_walking(const Section& section, KindId id);
 
 }  // namespace droves::loader

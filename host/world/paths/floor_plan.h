@@ -76,7 +76,7 @@ class FloorPlan {
         for (int32_t j = 0; j < columns; ++j) {
           const Tile from{by.x > 0 ? columns - 1 - j : j, by.y > 0 ? rows - 1 - i : i};
           const auto ray = static_cast<uint16_t>(is_free(from) ? cast(from) : 0);
-          uint16_t& known = rays[static_cast<size_t>(from.y * columns + from.x)];
+          uint16_t& known = rays[static_cast<uint32_t>(from.y * columns + from.x)];
           again = again || (wraps && known != ray);
           known = ray;
         }
@@ -91,7 +91,7 @@ class FloorPlan {
 
  private:
   size_t padded(Tile tile) const {
-    return static_cast<size_t>((tile.y + 1) * (columns + 2) + tile.x + 1);
+    return static_cast<uint32_t>((tile.y + 1) * (columns + 2) + tile.x + 1);
   }
 
   std::vector<uint8_t> free_;
