@@ -64,17 +64,30 @@ struct Dogleg {
   }
 };
 
-/// Steps through the doglegs from a tile to where rays stop: `for (Turnings t(...); t.next();)`.
+/// The least that a path between two tiles could cost.
+DROVES_INLINE uint32_t least_cost(const Ways& ways, Tile from, Tile to) {
+  const auto apart = [&](int32_t offset, int32_t side) {
+    const int32_t size = offset < 0 ? -offset : offset;
+    return static_cast<uint32_t>(ways.wraps && side - size < size ? side - size : size);
+  };
+  const uint32_t wide = apart(to.x - from.x, ways.columns);
+  const uint32_t tall = apart(to.y - from.y, ways.rows);
+  const uint32_t diagonals = wide < tall ? wide : tall;
+  return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
+}
+
+/// Steps through the doglegs from a tile to where rays stop: `for (Turnings t(...);
+/// t.next(most);)`. It gives up a diagonal once no path along it could get to `aim` for `most`.
 class Turnings {
  public:
-  DROVES_INLINE Turnings(const Ways& ways, Tile from, uint32_t most_cost)
-      : ways_(ways), from_(from), turn_(from), longest_(ways.longest_ray()) {
-    const auto affordable = static_cast<int32_t>(most_cost / kDiagonalCost);
-    longest_ = affordable < longest_ ? affordable : longest_;
+  DROVES_INLINE Turnings(const Ways& ways, Tile from, Tile aim)
+      : ways_(ways), from_(from), aim_(aim), turn_(from), longest_(ways.longest_ray()) {
+    // The diagonal towards the aim comes first, since it soonest lowers the bound.
+    leg.diagonal_way = aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
   }
 
-  DROVES_HD bool next() {
-    while (leg.diagonal_way < 4) {
+  DROVES_INLINE bool next(uint32_t most) {
+    while (diagonals_left_ > 0) {
       // From the first tile each diagonal tries one straight way, so that none is tried twice.
       if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
         leg.straight_way = leg.diagonal_way + tried_++;
@@ -85,11 +98,16 @@ class Turnings {
         return true;
       }
       const Ray ray = ways_.diagonal_ray(turn_, leg.diagonal_way);
-      const bool goes_on = ray.stops && leg.diagonals + ray.length <= longest_;
-      leg.diagonals = goes_on ? leg.diagonals + ray.length : 0;
-      leg.diagonal_way += goes_on ? 0 : 1;
+      leg.diagonals += ray.length;
       turn_ = ways_.folded(from_ + diagonal(leg.diagonal_way) * leg.diagonals);
       tried_ = 0;
+      const uint32_t spent = kDiagonalCost * static_cast<uint32_t>(leg.diagonals);
+      if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(ways_, turn_, aim_) <= most)
+        continue;
+      leg.diagonals = 0;
+      leg.diagonal_way = (leg.diagonal_way + 1) % 4;
+      turn_ = from_;
+      --diagonals_left_;
     }
     return false;
   }
@@ -100,8 +118,10 @@ class Turnings {
  private:
   const Ways& ways_;
   Tile from_;
+  Tile aim_;
   Tile turn_;
   int32_t longest_;
+  uint32_t diagonals_left_ = 4;
   uint32_t tried_ = 0;
 };
 
@@ -210,18 +230,6 @@ class HubCosts {
   uint32_t hashed_ = 0;
 };
 
-/// The least that a path between two tiles could cost.
-DROVES_INLINE uint32_t least_cost(const Ways& ways, Tile from, Tile to) {
-  const auto apart = [&](int32_t offset, int32_t side) {
-    const int32_t size = offset < 0 ? -offset : offset;
-    return static_cast<uint32_t>(ways.wraps && side - size < size ? side - size : size);
-  };
-  const uint32_t wide = apart(to.x - from.x, ways.columns);
-  const uint32_t tall = apart(to.y - from.y, ways.rows);
-  const uint32_t diagonals = wide < tall ? wide : tall;
-  return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
-}
-
 /// Weighs the turnings round one tile as ways to another.
 class RouteFinder {
  public:
@@ -232,7 +240,7 @@ class RouteFinder {
   DROVES_HD void look_within(uint32_t most) {
     most_ = most < route.cost ? most : route.cost;
     hubs_.clear();
-    for (Turnings far(ways_, to_, most_); far.next();) {
+    for (Turnings far(ways_, to_, from_); far.next(most_);) {
       const uint32_t last_leg = far.leg.cost();
       if (last_leg + least_cost(ways_, from_, far.corner) > most_) continue;
       const uint32_t* label = ways_.label(far.corner);
@@ -252,7 +260,7 @@ class RouteFinder {
 
  private:
   DROVES_HD void weigh_turnings(bool directly_too) {
-    for (Turnings near(ways_, from_, most_); near.next();) {
+    for (Turnings near(ways_, from_, to_); near.next(most_);) {
       const uint32_t first_leg = near.leg.cost();
       const uint32_t least = least_cost(ways_, near.corner, to_);
       if (first_leg + least > most_) continue;
@@ -282,7 +290,7 @@ DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to) {
   // Most detours are short, and are found without a look at anything far off.
   RouteFinder finder(ways, from, to, direct);
   for (uint32_t detour = least / 16 + 12 * kStraightCost; detour < 200 * kStraightCost;
-       detour *= 8) {
+       detour *= 2) {
     finder.look_within(least + detour);
     if (finder.route.cost <= least + detour) return finder.route;
   }
