@@ -31,6 +31,7 @@ MAY_INCLUDE = {
         "kernels/interop.h",
         "host/scenario/",
         "host/sim/",
+        "host/world/paths/whole_path.h",
     ),
     "host/lab/": ("model/", "kernels/engines.h", "host/scenario/", "host/sim/"),
     "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),

@@ -229,73 +229,87 @@ links = { home = { of = "hut", limit = 2 }, mate = { of = "kin", mutual = true }
 senses.near = { of = "beast", within = 1 }
 )-";
 
-Case in_rule(const std::string& statement, const std::string& message, const std::string& on = "tick") {
+Case in_rule(const std::string& statement, const std::string& message,
+             const std::string& on = "tick") {
   return {"rules = [{ on = '" + on + "', do = \"" + statement + "\" }]", message};
 }
 
 TEST(Errors, InLabels) {
-  expect_each(kTies, {
-    in_rule("job = @'ore'", "'ore' is not one of 'trades'"),
-    in_rule("job = @'smyth'", "did you mean 'smith'?"),
-    in_rule("job = @smith", "the label goes in single quotes"),
-    in_rule("job = @'smith", "no closing quote"),
-    in_rule("size = @'none'", "is in both 'goods' and 'trades'"),
-    in_rule("size = bag[@job]", "mixes a label of 'goods' with one of 'trades'"),
-    in_rule("size = bag[@2]", "places 0 to 1"),
-    in_rule("size = @bag", "pick one, as in bag['none']"),
-    in_rule("@size[0] = 1", "takes no square brackets"),
-    in_rule("size = total(@size)", "a var that has a 'per'"),
-    {"genes.g = { label = '@jobs' }", "no list 'jobs'"},
-    {"[kinds.cart]\nvars.load = { slots = @2 }", "a bag needs 'per'"},
-    {"[kinds.cart]\nvars.load = { per = 'goods', slots = 2, stack = @0 }", "more than 0"},
-    {"[kinds.cart]\nvars.load = { per = 'goods', start = { @oer = 1 } }", "did you mean 'ore'?"},
-  });
+  expect_each(
+      kTies,
+      {
+          in_rule("job = @'ore'", "'ore' is not one of 'trades'"),
+          in_rule("job = @'smyth'", "did you mean 'smith'?"),
+          in_rule("job = @smith", "the label goes in single quotes"),
+          in_rule("job = @'smith", "no closing quote"),
+          in_rule("size = @'none'", "is in both 'goods' and 'trades'"),
+          in_rule("size = bag[@job]", "mixes a label of 'goods' with one of 'trades'"),
+          in_rule("size = bag[@2]", "places 0 to 1"),
+          in_rule("size = @bag", "pick one, as in bag['none']"),
+          in_rule("@size[0] = 1", "takes no square brackets"),
+          in_rule("size = total(@size)", "a var that has a 'per'"),
+          {"genes.g = { label = '@jobs' }", "no list 'jobs'"},
+          {"[kinds.cart]\nvars.load = { slots = @2 }", "a bag needs 'per'"},
+          {"[kinds.cart]\nvars.load = { per = 'goods', slots = 2, stack = @0 }", "more than 0"},
+          {"[kinds.cart]\nvars.load = { per = 'goods', start = { @oer = 1 } }",
+           "did you mean 'ore'?"},
+      });
   expect_each("", {{"labels.a = ['x', @'x']", "twice"}, {"labels.a = @[]", "from 1 to 256"}});
 }
 
 TEST(Errors, InLinks) {
-  expect_each(kTies, {
-    in_rule("@home = near", "has a limit, so it is set by a claim"),
-    in_rule("@mate = pal", "is mutual, so it is set by a claim"),
-    in_rule("pal = @home", "must be a 'man', and is a 'hut'"),
-    in_rule("pal = @3", "must be an agent"),
-    in_rule("size = @home == pal", "a 'hut' is never a 'man'"),
-    in_rule("size = home.@folk.size", "is many agents"),
-    in_rule("size = pal.pal.pal.pal.@pal.size", "more than 4 links"),
-    in_rule("pal.@mate = none", "only its own agent can set"),
-    in_rule("breed(@mate = self)", "only a claim can set it"),
-    in_rule("conceive(@home)", "must be a 'man'"),
-    in_rule("size = @home.free", "seats are counted with the senses", "dawn"),
-    in_rule("@pal = self", "only to another agent", "birth"),
-    in_rule("@die()", "dead already", "death"),
-    in_rule("die(@starved)", "single quotes"),
-    {"genes.g = '@pal.size'", "a link cannot be read in a value at birth"},
-    {"[kinds.cart]\nlinks.driver = { of = @'beast' }", "a link holds one kind"},
-    {"[kinds.cart]\nlinks.driver = { of = 'man', mutual = @true }", "between agents of one kind"},
-    {"[kinds.cart]\nlinks.crew = { from = '@man.home' }", "holds a 'hut', not a 'cart'"},
-    {"[kinds.cart]\nlinks = { up = { of = 'kin' }, down = { from = 'cart.up' } }\nderived.@n = 'down.sum(other.n)'", "a cycle"},
-  });
+  expect_each(
+      kTies,
+      {
+          in_rule("@home = near", "has a limit, so it is set by a claim"),
+          in_rule("@mate = pal", "is mutual, so it is set by a claim"),
+          in_rule("pal = @home", "must be a 'man', and is a 'hut'"),
+          in_rule("pal = @3", "must be an agent"),
+          in_rule("size = @home == pal", "a 'hut' is never a 'man'"),
+          in_rule("size = home.@folk.size", "is many agents"),
+          in_rule("size = pal.pal.pal.pal.@pal.size", "more than 4 links"),
+          in_rule("pal.@mate = none", "only its own agent can set"),
+          in_rule("breed(@mate = self)", "only a claim can set it"),
+          in_rule("conceive(@home)", "must be a 'man'"),
+          in_rule("size = @home.free", "seats are counted with the senses", "dawn"),
+          in_rule("@pal = self", "only to another agent", "birth"),
+          in_rule("@die()", "dead already", "death"),
+          in_rule("die(@starved)", "single quotes"),
+          {"genes.g = '@pal.size'", "a link cannot be read in a value at birth"},
+          {"[kinds.cart]\nlinks.driver = { of = @'beast' }", "a link holds one kind"},
+          {"[kinds.cart]\nlinks.driver = { of = 'man', mutual = @true }",
+           "between agents of one kind"},
+          {"[kinds.cart]\nlinks.crew = { from = '@man.home' }", "holds a 'hut', not a 'cart'"},
+          {"[kinds.cart]\nlinks = { up = { of = 'kin' }, down = { from = 'cart.up' } }\nderived.@n "
+           "= 'down.sum(other.n)'",
+           "a cycle"},
+      });
 }
 
 TEST(Errors, InTraitsAdvertsGridsAndEvents) {
-  expect_each(kTies, {
-    in_rule("size = near.@job", "kind 'hut' has no 'job'"),
-    in_rule("spawn(@beast)", "takes one kind"),
-    in_rule("@spawn(turf)", "is a grid"),
-    in_rule("size = @around(size)", "only in a kind that has a 'grid'"),
-    {"[kinds.cart]\nis = '@baest'", "did you mean 'beast'?"},
-    {"[traits.loop]\nis = '@loop'\n[kinds.cart]\nis = 'loop'", "a cycle among traits"},
-    {"[traits.big]\nvars.@size = 2\n[kinds.cart]\nis = ['beast', 'big']", "set the same key"},
-    {"[kinds.well.adverts.draw]\nfor = '@men'\nwithin = 1", "did you mean 'man'?"},
-    {"[kinds.well.adverts.@draw]\nfor = 'man'", "needs 'within'"},
-    {"[kinds.well.adverts.draw]\nfor = 'man'\nwithin = 1\nrelief.@thirst = 1", "has no var 'thirst'"},
-    {"[kinds.well.adverts.draw]\nfor = 'man'\nwithin = 1\nwhen = @'target.x > near.x'", "cannot read a sense"},
-    {"[kinds.dust]\ngrid = @0.001", "it must have from 1 to 16777216"},
-    {"[kinds.dust]\ngrid = 1\nstart = @3", "takes no 'start'"},
-    {"[kinds.dust]\ngrid = 1\nrules = [{ do = '@x += 1' }]", "never move"},
-    {"[events.raid]\nat = 1\nfor = 'man'\norder = @'flee'", "has no action 'flee'"},
-    {"[events.raid]\nat = 1\ndo = 'spawn(man)'\ncount = @2", "needs a 'for'"},
-  });
+  expect_each(
+      kTies,
+      {
+          in_rule("size = near.@job", "kind 'hut' has no 'job'"),
+          in_rule("spawn(@beast)", "takes one kind"),
+          in_rule("@spawn(turf)", "is a grid"),
+          in_rule("size = @around(size)", "only in a kind that has a 'grid'"),
+          {"[kinds.cart]\nis = '@baest'", "did you mean 'beast'?"},
+          {"[traits.loop]\nis = '@loop'\n[kinds.cart]\nis = 'loop'", "a cycle among traits"},
+          {"[traits.big]\nvars.@size = 2\n[kinds.cart]\nis = ['beast', 'big']", "set the same key"},
+          {"[kinds.well.adverts.draw]\nfor = '@men'\nwithin = 1", "did you mean 'man'?"},
+          {"[kinds.well.adverts.@draw]\nfor = 'man'", "needs 'within'"},
+          {"[kinds.well.adverts.draw]\nfor = 'man'\nwithin = 1\nrelief.@thirst = 1",
+           "has no var 'thirst'"},
+          {"[kinds.well.adverts.draw]\nfor = 'man'\nwithin = 1\nwhen = @'target.x > near.x'",
+           "cannot read a sense"},
+          {"[kinds.folk]\nstart = @'my folk.csv'", "write start = { file = \"my folk.csv\" }"},
+          {"[kinds.dust]\ngrid = @0.001", "it must have from 1 to 16777216"},
+          {"[kinds.dust]\ngrid = 1\nstart = @3", "takes no 'start'"},
+          {"[kinds.dust]\ngrid = 1\nrules = [{ do = '@x += 1' }]", "never move"},
+          {"[events.raid]\nat = 1\nfor = 'man'\norder = @'flee'", "has no action 'flee'"},
+          {"[events.raid]\nat = 1\ndo = 'spawn(man)'\ncount = @2", "needs a 'for'"},
+      });
 }
 
 TEST(Names, TwoSensesAreStillComparedAsNumbersAndAFilesOwnNamesHideNewOnes) {
@@ -305,7 +319,8 @@ TEST(Names, TwoSensesAreStillComparedAsNumbersAndAFilesOwnNamesHideNewOnes) {
     [kinds.a]
     senses = { b = { of = "kin", within = 1 }, c = { of = "a", within = 1 } }
     rules = [{ when = "b == c and b == none and b.dx + b.conceived > each", do = "die()" }]
-  )-"), "");
+  )-"),
+            "");
 }
 
 TEST(Errors, InSeatsAndClaims) {
@@ -457,6 +472,7 @@ TEST(Warnings, NameWhatIsSuspect) {
                   {"genes.g = { start = @5, max = 1 }", "will be clamped"},
                   {"rules = [{ every = @0, do = 'die()' }]", "never runs"},
                   {"actions.b.weight = @0", "never chosen"},
+                  {"[events.sale]\nat = @3\ndo = 'spawn(a)'", "a condition, not a time"},
                   {"actions.b.keep = @'x > 1'", "never tested"},
                   {"look.size = 'min(x, 0@,5)'", "a decimal takes a point"},
                   {"actions.b = {}\n[metrics]\nm = @'count(a, doing(b))'", "always false"},
@@ -491,6 +507,21 @@ TEST(Warnings, NameWhatIsSuspectInAMind) {
            "without a claim"},
       },
       true);
+}
+
+TEST(Warnings, AreAbsentForWhatOnlyAnOrderOrANeedUses) {
+  const std::string head =
+      "events.e = { at = true, for = 'a', order = 'c' }\n[kinds.a]\nstart = 1\n";
+  EXPECT_EQ(warnings_in(head + "actions.c.weight = 0\nvars.v = { need = { above = 1 } }"), "");
+  EXPECT_EQ(
+      warnings_in(head + "brain = { type = 'tree', root = 'b' }\nactions = { b = {}, c = {} }"),
+      "");
+}
+
+TEST(Errors, ALabelAfterADotIsShownInBrackets) {
+  EXPECT_THAT(errors_in("labels.goods = ['ore']\n[kinds.a]\nvars.bag.per = 'goods'\nrules = [{ do "
+                        "= 'bag.ore = 1' }]"),
+              HasSubstr("write bag['ore']"));
 }
 
 TEST(Warnings, AreAbsentFromTheBuiltInScenarios) {

@@ -51,21 +51,24 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
 
 TEST(Ties, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
   Simulation simulation(open_origin(DROVES_SOURCE_DIR "/tests/sim/data/order1.snap"));
-  EXPECT_THAT(simulation.inputs().log, ElementsAre(LoggedCommand{2, Order{"person", 1, "walk", {{"goal", 7}}}}));
+  EXPECT_THAT(simulation.inputs().log,
+              ElementsAre(LoggedCommand{2, Order{"person", 1, "walk", {{"goal", 7}}}}));
   step(simulation, 1);
   EXPECT_THAT(dump(simulation), HasSubstr("\n1,3,1,3,0,walk,0,0,7,"));
 }
 
 TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of(sample_text("tick == 1\", for", "false\", for")), {.backend = backend});
+    Simulation simulation(origin_of(sample_text("tick == 1\", for", "false\", for")),
+                          {.backend = backend});
     apply(simulation, Order{"person", 1, "walk", {{"goal", 100}}});
     std::string bytes;
     encode_snapshot(simulation.snapshot(), [&](std::string_view part) { bytes += part; });
     const Origin saved = resumed_origin(decode_snapshot(bytes, "a"), "a");
     EXPECT_EQ(saved.inputs, simulation.inputs());
     step(simulation, 2);
-    EXPECT_THAT(dump(simulation), HasSubstr("\n1,4,1,2,0,walk,0,0,10,")) << "the goal is held to its max";
+    EXPECT_THAT(dump(simulation), HasSubstr("\n1,4,1,2,0,walk,0,0,10,"))
+        << "the goal is held to its max";
 
     Simulation replay(first_origin(saved, "a"));
     run_log(replay, saved.inputs.log, 2);
@@ -75,7 +78,9 @@ TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
 
 TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
   Simulation simulation(origin_of(sample_text()));
-  const auto refusal = [&](const Command& command) { return message_of<InputError>([&] { apply(simulation, command); }); };
+  const auto refusal = [&](const Command& command) {
+    return message_of<InputError>([&] { apply(simulation, command); });
+  };
   EXPECT_THAT(refusal(Order{"person", 7, "walk"}), HasSubstr("not alive"));
   EXPECT_THAT(refusal(Order{"person", 0, "wlak"}), HasSubstr("did you mean 'walk'?"));
   EXPECT_THAT(refusal(Order{"person", 0, "", {{"size", 1}}}), HasSubstr("cannot set 'size'"));
@@ -95,11 +100,13 @@ TEST(Ties, RemovingAnAgentEmptiesTheLinksToIt) {
 TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
   Simulation simulation(open_origin(kSample + ".snap"));
   const std::string before = dump(simulation);
-  EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}), ElementsAre(HasSubstr("starts with 25 agents")));
+  EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}),
+              ElementsAre(HasSubstr("starts with 25 agents")));
   EXPECT_EQ(dump(simulation), before);
   EXPECT_EQ(first_fault(simulation.model(), simulation.state()), std::nullopt);
-  EXPECT_THAT(apply(simulation, ChangeScenario{sample_text("mutual = true", "limit = 1"), {{"cell", 2}}}),
-              ElementsAre(HasSubstr("the link 'mate' of 'person' has changed")));
+  EXPECT_THAT(
+      apply(simulation, ChangeScenario{sample_text("mutual = true", "limit = 1"), {{"cell", 2}}}),
+      ElementsAre(HasSubstr("the link 'mate' of 'person' has changed")));
 }
 
 TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
@@ -111,16 +118,19 @@ TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
   };
   const size_t mate = field_named(origin.model(), kPerson, "links.mate");
   for (const uint32_t linked : {0, 1, 99}) {
-    EXPECT_THAT(fault([&](WorldState& state) { state.kinds[kPerson].columns[mate][0] = linked; }), HasSubstr("its link 'mate'"));
+    EXPECT_THAT(fault([&](WorldState& state) { state.kinds[kPerson].columns[mate][0] = linked; }),
+                HasSubstr("its link 'mate'"));
   }
-  EXPECT_THAT(fault([](WorldState& state) { ++state.kinds[1].next_id; }), HasSubstr("must have 4 cells"));
+  EXPECT_THAT(fault([](WorldState& state) { ++state.kinds[1].next_id; }),
+              HasSubstr("must have 4 cells"));
 }
 
 class Rosters : public testing::Test {
  protected:
   Scenario load(const std::string& table) {
     folder_.write("my folk/the people.csv", table);
-    return load_scenario(folder_.write("my folk/a.toml", R"toml(
+    return load_scenario(folder_
+                             .write("my folk/a.toml", R"toml(
       labels = { trades = ["none", "wood, cut"], goods = ["ore"] }
       [kinds.person]
       start = { file = "the people.csv" }
@@ -128,13 +138,16 @@ class Rosters : public testing::Test {
       dna.start = "CC"
       vars = { job = { label = "trades" }, wealth = { start = 3, max = 100 }, bag = { per = "goods" } }
       derived.rich = "wealth > 2 and job + total(bag) >= 0"
-    )toml").string());
+    )toml")
+                             .string());
   }
   std::string people_from(const std::string& table, Backend backend = Backend::Cpu) {
     Simulation simulation({load(table)}, {.backend = backend});
     return dump(simulation);
   }
-  std::string refusal(const std::string& table) { return message_of<InputError>([&] { load(table); }); }
+  std::string refusal(const std::string& table) {
+    return message_of<InputError>([&] { load(table); });
+  }
 
   TemporaryFolder folder_;
 };
@@ -146,15 +159,28 @@ const std::string kPeople =
 
 TEST_F(Rosters, GiveOneAgentForEachRowAndBlankCellsKeepTheirStarts) {
   for (const Backend backend : kHostBackends) {
-    EXPECT_EQ(people_from("x,job,wealth,age,dna,bag[ore]\n1.5,\"wood, cut\",-2.25\n,,,12,at,1\n", backend), kPeople);
+    EXPECT_EQ(people_from("x,job,wealth,age,dna,bag[ore]\n1.5,\"wood, cut\",-2.25\n,,,12,at,1\n",
+                          backend),
+              kPeople);
   }
 }
 
 TEST_F(Rosters, ReadAsSpreadsheetsSaveThem) {
-  const std::string plain = "X; Job ;wealth;age;dna;bag['ore'];\r\n1,5;Wood, cut;-2,25;;;;\r\n;;;;;;\r\n;;;12;AT;TRUE;";
+  const std::string plain =
+      "X; Job ;wealth;age;dna;bag['ore'];\r\n1,5;Wood, cut;-2,25;;;;\r\n;;;;;;\r\n;;;12;AT;TRUE;";
   std::string wide = "\xff\xfe";
   for (const char letter : plain) wide += {letter == ';' ? '\t' : letter, '\0'};
-  for (const std::string& table : {plain, "\xef\xbb\xbf" + plain, "sep=;\r\n" + plain, wide}) EXPECT_EQ(people_from(table), kPeople);
+  for (const std::string& table : {plain, "\xef\xbb\xbf" + plain, "sep=;\r\n" + plain, wide})
+    EXPECT_EQ(people_from(table), kPeople);
+}
+
+TEST_F(Rosters, GroupedThousandsAreNeverSilentlyDecimals) {
+  EXPECT_THAT(refusal("x;wealth\n3,5;1.200\n"), HasSubstr(":2:5: '1.200' looks like grouped"));
+  EXPECT_THAT(refusal("x\twealth\n3.5\t1,200\n"), HasSubstr("'1,200' looks like grouped"));
+  EXPECT_THAT(describe(load("x;wealth\n3;1.200\n").warnings.at(0)), HasSubstr("read as a decimal"));
+  for (const char* plain :
+       {"x;wealth\n3,5;1,200\n", "x;wealth\n3;0.125\n", "x,wealth\n3,1.200\n", "x,# name\n3,any\n"})
+    EXPECT_THAT(load(plain).warnings, testing::IsEmpty()) << plain;
 }
 
 TEST_F(Rosters, ADumpReadsBack) {
@@ -163,7 +189,8 @@ TEST_F(Rosters, ADumpReadsBack) {
 }
 
 TEST_F(Rosters, FaultsAreNamedWithTheirFileAndLine) {
-  EXPECT_THAT(refusal("x,wealth\n1,2\n1,lots\n"), HasSubstr("the people.csv:3:3: 'lots' is not a number"));
+  EXPECT_THAT(refusal("x,wealth\n1,2\n1,lots\n"),
+              HasSubstr("the people.csv:3:3: 'lots' is not a number"));
   EXPECT_THAT(refusal("wealth\n\"1,000\"\n"), HasSubstr("do not group thousands"));
   EXPECT_THAT(refusal("wealth\n1,5\n"), HasSubstr(":2:3: this row has 2 cells"));
   EXPECT_THAT(refusal("job\nnnoe\n"), HasSubstr("did you mean 'none'?"));

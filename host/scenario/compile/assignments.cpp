@@ -177,6 +177,14 @@ void give_var(const Reading& reading, const Syntax& arg, Statement& statement) {
   statement.arguments.push_back({element->slot, value});
 }
 
+/// Whether a var with a `per` stands before the dot.
+bool is_by_label(const Reading& reading, const Syntax& subject) {
+  if (subject.owners.size() != 1 || !reading.scope.kind) return false;
+  const Stored* var = stored_named(reading.context.outline.kinds[*reading.scope.kind].stored,
+                                   subject.owners[0].text);
+  return var != nullptr && var->per;
+}
+
 }  // namespace
 
 Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
@@ -193,6 +201,10 @@ Statements lower_assignment(const Reading& reading, const Syntax& subject, Assig
   Agents agents;
   if (is_of(subject, "self")) {
     fail(reading, subject.offset, "an agent's own values need no 'self.'");
+  } else if (is_by_label(reading, subject)) {
+    fail(reading, subject.offset,
+         fmt::format("a label goes in brackets: write {}['{}']", subject.owners[0].text,
+                     subject.name.text));
   } else if (subject.owners.size() == 1 && !is_of(subject, "target") &&
              !(reading.scope.kind &&
                link_named(reading.context, *reading.scope.kind, subject.owners[0].text))) {

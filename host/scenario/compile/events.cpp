@@ -43,6 +43,10 @@ Event compile_event(const Section& section, const std::string& name) {
   const ExprId waits = operation(
       context, Op::Not, context.model.exprs.add({.form = Form::WorldVar, .index = event.var}));
   event.at = operation(context, Op::And, waits, section.expr("at", 0));
+  if (const Value* at = table.find("at"); at != nullptr && at->type == Value::Type::Number) {
+    context.report.warn(table.location_of("at"),
+                        "'at' is a condition, not a time; write one like \"day == 3\"");
+  }
 
   if (table.find("for") == nullptr) {
     event.body = compile_statements(section, "do", Powers::Ordinary);

@@ -48,6 +48,10 @@ void compile_numbers(const Section& kind, KindId id) {
                           site_of(context, *table)};
     founding.push_back(
         {.type = Statement::Type::Spawn, .index = id, .value = rows, .from_roster = true});
+  } else if (table != nullptr && table->type == Value::Type::Text &&
+             table->text.ends_with(".csv")) {
+    section.error("start", fmt::format("to start from a table, write start = {{ file = \"{}\" }}",
+                                       table->text));
   } else if (const auto start = refuse_negative("start", section.unless("start", 0))) {
     founding.push_back({.type = Statement::Type::Spawn, .index = id, .value = *start});
   } else if (context.spots.contains(id) && table == nullptr) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/compile/suspects.h"
 
 namespace droves::loader {
 namespace {
@@ -69,7 +70,7 @@ void warn_of_unused_parts(const Context& context, const Kind& kind, const KindOu
   }
   const bool is_tree = brain.type == Brain::Type::Tree;
   for (size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) continue;
+    if (used[i] || is_ordered(context.model, kind, kind.actions[i])) continue;
     warn(outline.actions, i,
          is_tree ? "is never chosen: it is not in the tree"
                  : "is never chosen: it gives nothing that leads to a goal");

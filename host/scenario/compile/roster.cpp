@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "host/scenario/compile/values.h"
@@ -57,12 +58,18 @@ class RosterReader {
         if (const std::optional<size_t> column = columns_[i]) take(*column, row[i]);
       }
     }
+    check_marks();
     return std::move(roster_);
   }
 
  private:
   // Columns are numbered as the kind's slots are, and then these.
   enum Extra : uint8_t { kAge, kGeneration, kDna };
+
+  struct Mark {
+    bool is_decimal = false;       ///< Some number shows that it is.
+    std::optional<Cell> doubtful;  ///< The first in which it could group thousands.
+  };
 
   void error(const Cell& cell, std::string message) {
     context_.report.error(csv_.locate(cell), std::move(message));
@@ -82,9 +89,11 @@ class RosterReader {
     std::erase(name, '\'');
     const size_t column = place_among(known, name);
     if (column == known.size()) {
-      if (!name.empty() && name != "action" && !contains(value_names(outline_), name)) {
+      if (!name.empty() && name[0] != '#' && name != "action" &&
+          !contains(value_names(outline_), name)) {
         context_.report.warn(csv_.locate(cell),
-                             fmt::format("the column '{}' is ignored, as '{}' has no such var{}",
+                             fmt::format("the column '{}' is ignored, as '{}' has no such var "
+                                         "(head a column of notes with '#'){}",
                                          cell.text, kind_.name, suggestion(name, known)));
       }
       return std::nullopt;
@@ -122,9 +131,38 @@ class RosterReader {
     return number;
   }
 
+  /// Where semicolons or tabs part the cells, `1.200` and `1,200` may each mean 1.2 or 1200.
+  void note_mark(const Cell& cell) {
+    const size_t at = cell.text.find_first_of(".,");
+    if (at == std::string::npos || !csv_.has_decimal_commas()) return;
+    const size_t lead = cell.text.find_first_of("0123456789");
+    Mark& mark = marks_[cell.text[at] == ',' ? 1 : 0];
+    if (lead >= at || at - lead > 3 || cell.text[lead] == '0' || cell.text.size() - at != 4) {
+      mark.is_decimal = true;
+    } else if (!mark.doubtful) {
+      mark.doubtful = cell;
+    }
+  }
+
+  void check_marks() {
+    for (size_t i = 0; i < marks_.size(); ++i) {
+      const std::optional<Cell>& cell = marks_[i].doubtful;
+      if (!cell || marks_[i].is_decimal) continue;
+      const std::string doubt = fmt::format("'{}' looks like grouped thousands", cell->text);
+      if (marks_[1 - i].is_decimal) {
+        error(*cell, doubt + ", since decimals here have another mark; do not group thousands");
+      } else {
+        context_.report.warn(csv_.locate(*cell), doubt + ", but is read as a decimal");
+      }
+    }
+  }
+
   double number_in(const Cell& cell) {
     const std::optional<double> number = parse(cell.text);
-    if (number) return *number;
+    if (number) {
+      note_mark(cell);
+      return *number;
+    }
     const bool is_grouped = cell.text.find_first_of(", ") != std::string::npos &&
                             cell.text.find_first_not_of("0123456789,.- ") == std::string::npos;
     error(cell,
@@ -194,6 +232,7 @@ class RosterReader {
   std::string file_;
   std::vector<std::optional<size_t>> columns_;
   std::set<std::string> warned_;
+  std::array<Mark, 2> marks_;  ///< The point and the comma.
   Roster roster_;
 };
 

@@ -78,12 +78,14 @@ void warn_if_negative(const Context& context, const Formula& formula) {
     warn_at(context, formula.site, "this is below 0, and counts as 0");
 }
 
-void check_action(const Context& context, const Action& action, const Table& table) {
+void check_action(const Context& context, const Kind& kind, const Action& action,
+                  const Table& table) {
   const auto warn = [&](std::string_view key, std::string_view message) {
     context.report.warn(table.location_of(key),
                         fmt::format("action '{}' {}", action.name, message));
   };
-  if (constant_value(context, action.weight.expr).value_or(1) <= 0) {
+  if (constant_value(context, action.weight.expr).value_or(1) <= 0 &&
+      !is_ordered(context.model, kind, action)) {
     warn("weight", "is never chosen: its weight is not above 0");
   }
   warn_if_negative(context, action.speed);
@@ -116,7 +118,7 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
     }
   }
   for (const Action& action : kind.actions)
-    check_action(context, action, outline.actions.child(action.name));
+    check_action(context, kind, action, outline.actions.child(action.name));
   if (kind.actions.empty() && outline.table.find("speed") != nullptr) {
     context.report.warn(
         outline.table.location_of("speed"),
@@ -186,6 +188,16 @@ void check_metric(const Context& context, const Metric& metric) {
 }
 
 }  // namespace
+
+bool is_ordered(const Model& model, const Kind& kind, const Action& action) {
+  for (const Event& event : model.events) {
+    for (const Event::Call& call : event.calls) {
+      if (call.order && &model.kinds[call.kind] == &kind && &kind.actions[*call.order] == &action)
+        return true;
+    }
+  }
+  return false;
+}
 
 void warn_of_suspects(const Context& context) {
   const Model& model = context.model;

@@ -102,6 +102,7 @@ Slot compile_slot(Context& context, std::optional<KindId> owner, const Stored& v
     slot.step = section.formula("step", 0);
   } else if (owner) {
     slot.need = compile_need(section);
+    if (slot.need) context.read.insert(var.entry);
   }
   return slot;
 }
