@@ -42,7 +42,9 @@ void note_decision(const Scope& scope, std::optional<uint32_t> earlier) {
   note(scope, Deed::Running);
   if (self.activity.action == earlier) return;
   const uint32_t tick = scope.world.clock.tick;
-  if (earlier && self.former == self.activity.action && tick - self.changed_at <= kFlipTicks) {
+  const Action& action = scope.world.model.kinds[scope.kind].actions[self.activity.action.value()];
+  if ((earlier || action.move == Move::To) && self.former == self.activity.action &&
+      tick - self.changed_at <= kFlipTicks) {
     note(scope, Deed::Flipped);
   }
   self.former = earlier;

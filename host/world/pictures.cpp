@@ -149,14 +149,16 @@ Picture shaded(const Ground& ground, int zoom, bool is_drawn) {
   if (!ground.walls) return picture;
   const auto columns = static_cast<size_t>(picture.extent.columns);
   const auto side = static_cast<size_t>(zoom);
+  // A map that is dark already takes pale walls.
+  size_t light = 0;
+  for (const Rgb& color : picture.pixels) light += size_t{color[0]} + color[1] + color[2];
+  const int base = light < 150 * picture.pixels.size() ? 120 : 16;
   for (size_t pixel = 0; pixel < picture.pixels.size(); ++pixel) {
     const size_t tile = pixel / columns / side * terrain.columns + pixel % columns / side;
     if (!maths::holds(from_bits((*ground.walls)[tile])) || !is_walkable(terrain.biomes[tile]))
       continue;
-    // Ground that is dark already takes pale walls.
-    Rgb& color = picture.pixels[pixel];
-    const int base = color[0] + color[1] + color[2] < 200 ? 120 : 16;
-    for (uint8_t& channel : color) channel = static_cast<uint8_t>(base + channel / 4);
+    for (uint8_t& channel : picture.pixels[pixel])
+      channel = static_cast<uint8_t>(base + channel / 4);
   }
   return picture;
 }

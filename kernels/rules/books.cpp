@@ -51,7 +51,11 @@ void note_decision(Builder& code, Value earlier) {
   const Value changed = activity.running() & !same(action, earlier);
   const Value tick = code.of_world(code.layout().world.tick);
   const Value soon = below(minus(tick, code.get(own.changed_at)), whole(kFlipTicks + 1));
-  note(code, changed & nonzero(earlier) & same(action, code.get(own.former)) & soon, Deed::Flipped);
+  Value counts = nonzero(earlier);
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    if (code.kind().actions[i].move == Move::To) counts = counts | same(action, whole(i + 1));
+  }
+  note(code, changed & counts & same(action, code.get(own.former)) & soon, Deed::Flipped);
   code.set_if(changed, own.former, earlier);
   code.set_if(changed, own.changed_at, tick);
 }

@@ -4,6 +4,7 @@ The program is build/droves, or the one that DROVES names.
 """
 
 import csv
+import json
 import math
 import os
 import statistics
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("DROVES", ROOT / "build" / "droves"))
@@ -23,17 +25,25 @@ Colour = tuple[int, int, int]
 
 
 def run(scenario: str, days: int, seed: int, params: dict[str, float]) -> Run:
+    return run_and_report(scenario, days, seed, params)[0]
+
+
+def run_and_report(
+    scenario: str, days: int, seed: int, params: dict[str, float], *flags: str
+) -> tuple[Run, Any]:
+    """The daily rows, and the JSON result."""
     if not PROGRAM.exists():
         sys.exit(f"{PROGRAM} is missing: scripts/droves --version builds it")
     command = [str(PROGRAM), "run", scenario, f"--days={days}", f"--seed={seed}", "--threads=1"]
-    command += [f"--set={name}={value}" for name, value in params.items()]
+    command += [f"--set={name}={value}" for name, value in params.items()] + ["--json", *flags]
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "days.csv"
         done = subprocess.run([*command, f"--csv={table}"], capture_output=True, text=True)
         if done.returncode != 0:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
         rows = list(csv.DictReader(table.read_text().splitlines()))
-    return {column: [float(row[column] or "nan") for row in rows] for column in rows[0]}
+    series = {column: [float(row[column] or "nan") for row in rows] for column in rows[0]}
+    return series, json.loads(done.stdout)
 
 
 def run_seeds(

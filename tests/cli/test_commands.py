@@ -131,6 +131,10 @@ class Bench(ProgramTest):
         self.assertIn("ref at n = 10001", left_out)
         self.assertIn("cuda: ", left_out)
 
+    def test_any_scenario_can_be_timed(self) -> None:
+        (row,) = self.result("bench boids --set birds=30 --backends cpu:1 --ticks 4")["results"]
+        self.assertEqual((row["n"], row["agent_ticks"]), (30, 30 * 4))
+
     def test_a_size_outside_the_scenarios_range(self) -> None:
         self.refuses("bench --sizes 100,1", "'n'")
         self.refuses("bench --sizes 10k", "--sizes")

@@ -1,0 +1,104 @@
+"""The figures of docs/village.md, household.md, island.md and classics.md, over 20 seeds.
+
+Usage: lives.py [village | household | island | classics | pictures]...   with none, all of them
+"""
+
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from runs import PROGRAM, ROOT, SEEDS, Run, averages, last, run_and_report, run_seeds, spread
+
+PICTURES = {
+    "household": "--ticks=300 --size=900x600",
+    "island": "--ticks=3000 --size=800x800",
+    "boids": "--ticks=300 --size=400x400",
+    "epidemic": "--ticks=120 --size=400x400",
+    "life": "--ticks=100 --size=400x400",
+    "wolf_sheep": "--ticks=200 --size=400x400",
+}
+
+
+@dataclass
+class Study:
+    """Several runs' rows, and their activity added up. Counters are keyed by KIND.NAME."""
+
+    runs: list[Run] = field(default_factory=list)
+    performing: Counter[str] = field(default_factory=Counter)  # Ticks, by action.
+    finished: Counter[str] = field(default_factory=Counter)
+    deaths: Counter[str] = field(default_factory=Counter)
+    idle: Counter[str] = field(default_factory=Counter)  # Ticks, by kind.
+    warnings: list[str] = field(default_factory=list)
+
+    def never_performed(self) -> list[str]:
+        return [name for name, ticks in self.performing.items() if ticks == 0]
+
+
+def study(scenario: str, days: int, seeds: Iterable[int] = SEEDS, /, **params: float) -> Study:
+    found = Study()
+    for seed in seeds:
+        rows, result = run_and_report(scenario, days, seed, params, "--activity")
+        found.runs.append(rows)
+        for kind, activity in result["activity"].items():
+            for name, action in activity["actions"].items():
+                found.performing[f"{kind}.{name}"] += action["performing_ticks"]
+                found.finished[f"{kind}.{name}"] += action["finished"]
+            found.deaths += Counter({f"{kind}.{why}": n for why, n in activity["deaths"].items()})
+            found.idle[kind] += activity["idle_ticks"]
+            found.warnings += activity["warnings"]
+    return found
+
+
+def report(title: str, found: Study, first_day: int, *columns: str) -> None:
+    print(title)
+    for name in columns:
+        print(f"  {name}: {spread(averages(found.runs, name, first_day, len(found.runs[0][name])))}")
+    print(f"  never performed: {found.never_performed()}; warnings: {sorted(set(found.warnings))}")
+    if "neglected" in found.runs[0]:
+        print(f"  needs that were full for a day: {sum(last(found.runs, 'neglected')):.0f}")
+
+
+def village() -> None:
+    report("village, 20 days", study("village", 20), 1, "in_want", "median_money")
+
+
+def household() -> None:
+    report("household, 20 days", study("household", 20), 1, "in_want", "mean_need", "away")
+
+
+def island() -> None:
+    for quota in (0.5, 6):
+        found = study("island", 200, quota=quota)
+        report(f"island, quota {quota}, days 101 to 200", found, 101, "grazer", "hunter", "grass")
+        alive = [one for one in found.runs if one["grazer"][-1] and one["hunter"][-1]]
+        print(f"  both last in {len(alive)} of {len(found.runs)}; deaths: {dict(found.deaths)}")
+        for name in ("grazer_generation", "hunter_generation") if alive else ():
+            print(f"  {name}: {spread(last(alive, name), 0)}")
+
+
+def classics() -> None:
+    print("boids, accord on day 50:", spread(last(run_seeds("boids", 50), "accord")))
+    for vaccinated in (0, 0.7):
+        runs = run_seeds("epidemic", 100, vaccinated=vaccinated)
+        print(f"epidemic, {vaccinated} vaccinated, fell ill:", spread(last(runs, "recovered")))
+    print("life, alive on day 100:", spread(last(run_seeds("life", 100), "alive"), 3))
+    runs = run_seeds("wolf_sheep", 100)
+    alive = sum(one["wolf"][-1] > 0 and one["sheep"][-1] > 0 for one in runs)
+    print(f"wolf_sheep, both last 100 days in {alive} of {len(runs)}")
+
+
+def pictures() -> None:
+    for name, flags in PICTURES.items():
+        file = ROOT / "docs" / "figures" / f"{name.replace('_', '-')}.png"
+        command = [str(PROGRAM), "render", name, *flags.split(), f"--png={file}"]
+        subprocess.run(command, check=True, capture_output=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (village, household, island, classics, pictures)}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"no such part: {', '.join(unknown)}\n{__doc__}")
+    for chosen in sys.argv[1:] or parts:
+        parts[chosen]()
