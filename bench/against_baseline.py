@@ -7,12 +7,15 @@ The two programs run in turn, so that a busy spell slows both, and each keeps it
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ CASES = (Case(100_000, 1), Case(100_000, 2), Case(1_000_000, 1), Case(1_000_000,
 
 # Each is scaled so that about 50,000 act, and is timed over a whole day once it has settled.
 MINDS = {"village": "villagers=50000", "household": "people=50000", "island": "grazers=50000"}
+WALKING = re.compile(r'^(blocked|pace|radius) = (""".*?"""|[^\n]*)\n', re.MULTILINE | re.DOTALL)
 
 
 def measure(command: list[str]) -> Timing:
@@ -55,16 +59,27 @@ def race(build: Path, case: Case, ticks: int, runs: int) -> tuple[Timing, Timing
     return min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
 
 
-def race_minds(build: Path, names: list[str], ticks: int, runs: int) -> None:
-    print("scenario   threads   cpu ns  by_hand ns  ratio")
-    for name in names:
-        for threads in (1, 2):
-            engine = [str(build / "droves"), "bench", name, f"--set={MINDS[name]}", "--json"]
-            engine += [f"--backends=cpu:{threads}", "--warmup=240", "--ticks=240"]
-            baseline = [str(build / "by_hand"), "50000", str(ticks), str(threads)]
-            pairs = [(measure(engine), measure(baseline)) for _ in range(runs)]
-            ours, theirs = (min(side).nanoseconds for side in zip(*pairs, strict=True))
-            print(f"{name:<9} {threads:>8} {ours:>8.1f} {theirs:>11.1f} {ours / theirs:>6.2f}")
+def variants_of(name: str, folder: Path) -> dict[str, str]:
+    """The scenario, and if it has walls, a copy that has no `blocked`, `pace` or `radius`."""
+    text = (ROOT / "configs" / f"{name}.toml").read_text()
+    open_ground, removed = WALKING.subn("", text)
+    if not removed:
+        return {name: name}
+    copy = folder / f"{name}.toml"
+    copy.write_text(open_ground)
+    return {name: name, f"{name}, open ground": str(copy)}
+
+
+def race_minds(build: Path, name: str, threads: int, ticks: int, runs: int) -> None:
+    flags = [f"--set={MINDS[name]}", f"--backends=cpu:{threads}", "--warmup=240", "--ticks=240"]
+    with tempfile.TemporaryDirectory() as folder:
+        variants = variants_of(name, Path(folder))
+        commands = [[str(build / "by_hand"), "50000", str(ticks), str(threads)]]
+        commands += [[str(build / "droves"), "bench", one, *flags, "--json"] for one in variants.values()]
+        rounds = [[measure(command) for command in commands] for _ in range(runs)]
+    theirs, *ours = (min(side).nanoseconds for side in zip(*rounds, strict=True))
+    for label, time in zip(variants, ours, strict=True):
+        print(f"{label:<21} {threads:>7} {time:>8.1f} {theirs:>11.1f} {time / theirs:>6.2f}", flush=True)
 
 
 def print_row(case: Case, engine: Timing, baseline: Timing) -> None:
@@ -106,7 +121,10 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     if arguments.minds is not None:
-        race_minds(arguments.build, arguments.minds or list(MINDS), arguments.ticks, arguments.runs)
+        print("scenario              threads   cpu ns  by_hand ns  ratio")
+        for name in arguments.minds or MINDS:
+            for threads in (1, 2):
+                race_minds(arguments.build, name, threads, arguments.ticks, arguments.runs)
         return
     print(f"ns for one agent-tick, best of {arguments.runs} runs of {arguments.ticks} ticks")
     print("creatures  threads   cpu ns  by_hand ns  ratio  cpu MB  by_hand MB")

@@ -69,7 +69,7 @@ def household() -> None:
 
 
 def island() -> None:
-    for quota in (0.5, 6):
+    for quota in (0.5, 6, 10):
         found = study("island", 200, quota=quota)
         report(f"island, quota {quota}, days 101 to 200", found, 101, "grazer", "hunter", "grass")
         alive = [one for one in found.runs if one["grazer"][-1] and one["hunter"][-1]]
