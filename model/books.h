@@ -30,7 +30,8 @@ enum class Deed : uint8_t {
 };
 inline constexpr uint32_t kDeedCount = static_cast<uint32_t>(Deed::OutOfPatience) + 1;
 
-/// A change of mind is a flip if it is undone within this many ticks, with nothing finished.
+/// A change of mind is a flip if it is undone within this many ticks: with nothing finished, or by
+/// setting out for somewhere again.
 inline constexpr uint32_t kFlipTicks = 5;
 
 struct Bookkeeping {

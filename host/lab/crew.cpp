@@ -79,15 +79,22 @@ void Crew::work() {
     tasks_.pop_front();
     lock.unlock();
     std::string failure;
+    bool is_bad_input = false;
     try {
       carry_out(task);
     } catch (const std::bad_alloc&) {
       failure = "not enough memory";
+    } catch (const InputError& error) {
+      failure = error.what();
+      is_bad_input = true;
     } catch (const std::exception& error) {
       failure = error.what();
     }
     lock.lock();
-    if (!failure.empty()) news_.failure = failure;
+    if (!failure.empty()) {
+      news_.failure = failure;
+      news_.is_bad_input = is_bad_input;
+    }
     --unfinished_;
     ++news_.tasks_done;
     has_news_.notify_one();

@@ -39,8 +39,9 @@ struct Task {
 struct News {
   std::vector<Outcome> outcomes = {};
   uint64_t tasks_done = 0;
-  std::string failure = {};  ///< Why the machine could not go on.
-  uint64_t under_way = 0;    ///< How far its unfinished runs have got, in `kPartsOfRun`.
+  std::string failure = {};   ///< Why the machine could not go on.
+  bool is_bad_input = false;  ///< The failure is the scenario's instead.
+  uint64_t under_way = 0;     ///< How far its unfinished runs have got, in `kPartsOfRun`.
 
   bool empty() const { return outcomes.empty() && tasks_done == 0 && failure.empty(); }
 };

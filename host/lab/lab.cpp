@@ -85,6 +85,7 @@ class Lab::Round {
       ++lab_.runs_;
       lab_.agent_ticks_ += outcome.agent_ticks;
     }
+    if (news.is_bad_input) throw InputError({}, news.failure);
     if (!news.failure.empty()) throw MachineError(news.failure);
     lab_.hands_[rank].busy -= news.tasks_done;
     lab_.hands_[rank].under_way = news.under_way;

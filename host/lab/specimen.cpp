@@ -1,6 +1,9 @@
 #include "host/lab/specimen.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "host/scenario/ground.h"
@@ -47,15 +50,42 @@ const Expectations& Specimen::variant(const Overrides& setting) const {
   if (shape.empty() || origin_.saved) return expectations();
   const std::lock_guard lock(mutex_);
   if (const auto known = variants_.find(shape); known != variants_.end()) return known->second;
-  const Scenario scenario = parse_scenario(origin_.scenario.text, file_, with_fixed(setting));
+  const Scenario scenario = reloaded(with_fixed(setting));
   return variants_.emplace(shape, scenario.expectations).first->second;
 }
 
 Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
   Setup made = bare_setup(seed, setting);
-  made.ground =
-      lay_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
+  try {
+    made.ground =
+        lay_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
+  } catch (const InputError& error) {
+    std::string run = fmt::format("with --seed {}", seed);
+    for (const auto& [name, value] : setting) run += fmt::format(" --set {}={}", name, value);
+    std::vector<Diagnostic> faults = error.faults();
+    for (Diagnostic& fault : faults) fault.message.insert(0, run + ": ");
+    throw InputError(std::move(faults));
+  }
   return made;
+}
+
+/// The carried text decides. The file is read again only because its lines are the user's own.
+Scenario Specimen::reloaded(const Overrides& overrides) const {
+  std::error_code unused;
+  const bool can_reread = !std::filesystem::is_other(file_, unused);
+  try {
+    if (can_reread) {
+      Scenario written = load_scenario(file_, overrides);
+      if (written.text == origin_.scenario.text) return written;
+    }
+  } catch (const InputError& in_file) {
+    try {
+      return parse_scenario(origin_.scenario.text, file_, overrides);
+    } catch (const InputError&) {
+      throw InputError(in_file.faults());
+    }
+  }
+  return parse_scenario(origin_.scenario.text, file_, overrides);
 }
 
 Setup Specimen::bare_setup(uint64_t seed, const Overrides& setting) const {

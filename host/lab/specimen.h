@@ -48,6 +48,7 @@ class Specimen {
   uint64_t expected_agents(const Setup& setup) const;
 
  private:
+  Scenario reloaded(const Overrides& overrides) const;
   std::vector<Command> commands(uint64_t seed, const Overrides& setting) const;
 
   Origin origin_;

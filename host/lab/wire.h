@@ -46,7 +46,7 @@ void for_members(Thing& a, Visit visit) {
   } else if constexpr (std::same_as<Type, Task>) {
     visit(a.terms, a.jobs, a.threads);
   } else if constexpr (std::same_as<Type, News>) {
-    visit(a.outcomes, a.tasks_done, a.failure, a.under_way);
+    visit(a.outcomes, a.tasks_done, a.failure, a.is_bad_input, a.under_way);
   } else if constexpr (std::same_as<Type, Appetite>) {
     visit(a.batches, a.fewest_worlds, a.most_worlds, a.agents);
   } else if constexpr (std::same_as<Type, Briefing>) {

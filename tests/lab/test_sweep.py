@@ -257,6 +257,17 @@ class Resuming(SweepTest):
 
 
 class Refusals(SweepTest):
+    def test_a_setting_that_the_map_cannot_bear_is_named_with_the_files_own_line(self) -> None:
+        self.write(
+            "moat.toml",
+            "params = { tile = 1, wall = 5 }\nworld.size = 20\n"
+            "terrain = { tile = 'tile', blocked = 'x < wall' }\n"
+            "kinds.a = { start = 1, actions.b.move = 'wander' }",
+        )
+        sweep = "sweep moat.toml --ticks 1 --csv s.csv --vary"
+        self.refuses(f"{sweep} tile=1,0.001", "moat.toml:3:", "tiles")
+        self.refuses(f"{sweep} wall=5,30", "moat.toml:3:", "--set wall=30", "every tile is blocked")
+
     def test_mistakes_are_named_before_any_file_is_made(self) -> None:
         billion = " ".join(f"--vary {name}=0.1:100:0.1" for name in ("rise", "lift", "fall"))
         before = self.files()

@@ -34,6 +34,36 @@ TEST_P(Labels, AreTheirPlacesInTheListThatTheirUseCallsFor) {
   EXPECT_EQ(run.tick().first("a", "job"), 2) << "a label stays within its list";
 }
 
+TEST_P(Labels, AStatementThatSetsEachRunsForEveryLabelInTurn) {
+  auto run = start(kLists + R"toml(
+    world.vars.sold = { per = "goods" }
+    [kinds.a]
+    start = 1
+    links.twin.of = "a"
+    vars = { bag = { per = "goods", start = "1 + each" }, luck_in = { per = "goods" } }
+    rules = [{ do = ["twin = self", "bag[each] += total(bag)", "world.sold[each] += each * bag[each]", "luck_in[each] = random()", "twin.luck_in[each] += 10"] }]
+    derived.sold = "total(world.sold)"
+  )toml");
+  run.tick();
+  // 1 + 6, then 2 + 12, then 3 + 24.
+  EXPECT_EQ(run.first("a", "bag[food]"), 7);
+  EXPECT_EQ(run.first("a", "bag[none]"), 27);
+  EXPECT_EQ(run.first("a", "sold"), 14 + 2 * 27);
+  EXPECT_NE(run.first("a", "luck_in[food]"), run.first("a", "luck_in[wood]"));
+  EXPECT_GE(run.tick().first("a", "luck_in[none]"), 10);
+}
+
+TEST_P(Labels, AVarNamedEachIsAnOrdinaryIndex) {
+  auto run = start(kLists + R"toml(
+    [kinds.a]
+    start = 1
+    vars = { bag = { per = "goods" }, each = 1 }
+    rules = [{ do = "bag[each] += 1" }]
+  )toml");
+  EXPECT_EQ(run.tick().first("a", "bag[wood]"), 1);
+  EXPECT_EQ(run.first("a", "bag[food]"), 0);
+}
+
 TEST_P(Labels, EachElementHasItsOwnStartBoundsAndDraws) {
   auto run = start(kLists + R"toml(
     [kinds.a]
@@ -59,7 +89,8 @@ TEST_P(Labels, AnIndexIsRoundedDownWorkedOutOnceAndMayPickNothing) {
   EXPECT_THAT(run.tick().all("a", "seen"), ElementsAre(0, 1, 2, 3, 0));
   EXPECT_THAT(run.all("a", "v[food]"), Each(0));
   EXPECT_THAT(run.all("a", "v[wood]"), Each(2));
-  for (const char* name : {"tally[food]", "tally[wood]", "tally[none]"}) EXPECT_EQ(run.world_var(name), 7);
+  for (const char* name : {"tally[food]", "tally[wood]", "tally[none]"})
+    EXPECT_EQ(run.world_var(name), 7);
 }
 
 TEST_P(Labels, GoodsFillWholeSlotsAndShareThem) {
@@ -87,7 +118,8 @@ std::string chest(const std::string& rest) {
     place = [5, 5]
     vars.won = 0
     senses.box = { of = "chest", within = 1 }
-  )toml" + rest;
+  )toml" +
+         rest;
 }
 
 TEST_P(Labels, ClaimsToAddDifferentGoodsShareOneLottery) {

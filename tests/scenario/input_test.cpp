@@ -510,9 +510,15 @@ TEST(Warnings, AreAbsentForWhatOnlyAnOrderOrANeedUses) {
   const std::string head =
       "events.e = { at = true, for = 'a', order = 'c' }\n[kinds.a]\nstart = 1\n";
   EXPECT_EQ(warnings_in(head + "actions.c.weight = 0\nvars.v = { need = { above = 1 } }"), "");
-  EXPECT_EQ(
-      warnings_in(head + "brain = { type = 'tree', root = 'b' }\nactions = { b = {}, c = {} }"),
-      "");
+  EXPECT_EQ(warnings_in(head + "brain = { type = 'tree', root = 'n' }\nnodes.n.selector = "
+                               "'b'\nactions = { b = {}, c = {} }"),
+            "");
+}
+
+TEST(Errors, AClaimIsOnOneLabel) {
+  EXPECT_THAT(errors_in("labels.goods = ['ore']\n[kinds.a]\nvars.bag.per = 'goods'\nrules = [{ "
+                        "claim = 'bag[each] -= 1' }]"),
+              HasSubstr("is no claim"));
 }
 
 TEST(Errors, ALabelAfterADotIsShownInBrackets) {

@@ -187,6 +187,25 @@ bool is_by_label(const Reading& reading, const Syntax& subject) {
 
 }  // namespace
 
+ListId list_gone_through(const Reading& reading, const Syntax& subject) {
+  if (subject.args.size() != 1 || !is_bare_name(subject.args[0]) ||
+      subject.args[0].name.text != "each")
+    return {};
+  const Outline& outline = reading.context.outline;
+  const std::optional<KindId> own = reading.scope.kind;
+  // A file's own name hides the word.
+  if (outline.params.find("each") != nullptr ||
+      contains(own ? value_names(outline.kinds[*own]) : outline.world_vars.keys(), "each"))
+    return {};
+  const auto list_in = [&](const std::vector<Stored>& stored) {
+    const Stored* var = stored_named(stored, subject.name.text);
+    return var != nullptr ? var->per : ListId{};
+  };
+  if (is_of(subject, "world") || !own) return list_in(outline.world_stored);
+  const Agents agents = agents_named(reading, subject.owners, subject.offset);
+  return agents.empty() ? ListId{} : list_in(outline.kinds[agents.front().kind].stored);
+}
+
 Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
                             const Syntax& value) {
   const Writer writer(reading, subject, assignment, value);

@@ -5,6 +5,9 @@
 
 namespace droves::loader {
 
+/// For a subject such as `bag[each]`, the list whose labels `each` stands for in turn.
+ListId list_gone_through(const Reading& reading, const Syntax& subject);
+
 /// One statement for each kind that it may write to. None if what it writes to is at fault.
 Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
                             const Syntax& value);

@@ -147,7 +147,18 @@ std::optional<Statement> lower_command(const Reading& reading, const Syntax& cal
                 fmt::format("unknown statement '{}'{}", name, suggestion(name, statement_names())));
 }
 
-Statements lower_text(const Reading& reading) {
+Statements lower_for_each_label(Reading reading, const StatementSyntax& syntax,
+                                Assignment assignment, uint32_t list) {
+  Statements all;
+  for (uint32_t label = 0; label < reading.context.outline.lists[list].labels.size(); ++label) {
+    reading.scope.each = {list, label};
+    std::ranges::move(lower_assignment(reading, syntax.subject, assignment, syntax.value),
+                      std::back_inserter(all));
+  }
+  return all;
+}
+
+Statements lower_text(const Reading& reading, bool is_claim = false) {
   if (reading.text.type != Value::Type::Text) {
     fail(reading, 0,
          fmt::format("'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
@@ -156,8 +167,11 @@ Statements lower_text(const Reading& reading) {
   }
   try {
     const StatementSyntax syntax = parse_statement(reading.text.text);
-    if (syntax.assignment)
-      return lower_assignment(reading, syntax.subject, *syntax.assignment, syntax.value);
+    if (const std::optional<Assignment> assignment = syntax.assignment) {
+      const ListId list = is_claim ? ListId{} : list_gone_through(reading, syntax.subject);
+      return list ? lower_for_each_label(reading, syntax, *assignment, *list)
+                  : lower_assignment(reading, syntax.subject, *assignment, syntax.value);
+    }
     if (std::optional<Statement> statement = lower_command(reading, syntax.subject))
       return {std::move(*statement)};
   } catch (const SyntaxError& error) {
@@ -250,7 +264,7 @@ Claim compile_claim(const Section& section) {
   if (text == nullptr || !expect(*text, Value::Type::Text, context.report)) return {};
   Streams streams = section.streams("claim");
   const Reading reading{context, *text, section.scope(), streams};
-  Claim claim = lower_text(reading);
+  Claim claim = lower_text(reading, true);
   const size_t earlier = context.claims;
   for (Statement& statement : claim) {
     if (statement.type == Type::Assign) statement.type = Type::WriteAgent;

@@ -92,7 +92,8 @@ std::optional<Element> element_of(const Reading& reading, const Stored& var, con
   const std::vector<LabelList>& lists = reading.context.outline.lists;
   if (var.per.has_value() == name.args.empty()) {
     fail(reading, name.name.offset,
-         var.per ? fmt::format("'{0}' has a value for each of '{1}': pick one, as in {0}['{2}']",
+         var.per ? fmt::format("'{0}' has a value for each of '{1}': pick one, as in {0}['{2}'], "
+                               "or set them all with {0}[each]",
                                var.name, lists[*var.per].name, lists[*var.per].labels[0])
                  : fmt::format("'{}' has no 'per', so it takes no square brackets", var.name));
     return std::nullopt;

@@ -201,7 +201,7 @@ void add_changes(Grammar& grammar, const Role& role) {
   }
   if (role.has_ties) {
     grammar.add("change", {"job = @{'a'|'c'|$term % 3}",
-                           "@{skill|bag}[@{'b'|job|age % 2 + $term}] @{=|+=|-=} $value"});
+                           "@{skill|bag}[@{'b'|each|job|age % 2 + $term}] @{=|+=|-=} $value"});
   }
   add_lists(grammar, "change");
 }
