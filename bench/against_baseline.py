@@ -75,11 +75,16 @@ def race_minds(build: Path, name: str, threads: int, ticks: int, runs: int) -> N
     with tempfile.TemporaryDirectory() as folder:
         variants = variants_of(name, Path(folder))
         commands = [[str(build / "by_hand"), "50000", str(ticks), str(threads)]]
-        commands += [[str(build / "droves"), "bench", one, *flags, "--json"] for one in variants.values()]
+        commands += [
+            [str(build / "droves"), "bench", one, *flags, "--json"] for one in variants.values()
+        ]
         rounds = [[measure(command) for command in commands] for _ in range(runs)]
     theirs, *ours = (min(side).nanoseconds for side in zip(*rounds, strict=True))
     for label, time in zip(variants, ours, strict=True):
-        print(f"{label:<21} {threads:>7} {time:>8.1f} {theirs:>11.1f} {time / theirs:>6.2f}", flush=True)
+        print(
+            f"{label:<21} {threads:>7} {time:>8.1f} {theirs:>11.1f} {time / theirs:>6.2f}",
+            flush=True,
+        )
 
 
 def print_row(case: Case, engine: Timing, baseline: Timing) -> None:

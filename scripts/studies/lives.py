@@ -54,7 +54,9 @@ def study(scenario: str, days: int, seeds: Iterable[int] = SEEDS, /, **params: f
 def report(title: str, found: Study, first_day: int, *columns: str) -> None:
     print(title)
     for name in columns:
-        print(f"  {name}: {spread(averages(found.runs, name, first_day, len(found.runs[0][name])))}")
+        print(
+            f"  {name}: {spread(averages(found.runs, name, first_day, len(found.runs[0][name])))}"
+        )
     print(f"  never performed: {found.never_performed()}; warnings: {sorted(set(found.warnings))}")
     if "neglected" in found.runs[0]:
         print(f"  needs that were full for a day: {sum(last(found.runs, 'neglected')):.0f}")

@@ -13,7 +13,7 @@ class Explain(ProgramTest):
         self.assertRegex(result.pop("dna_hash"), "^[0-9a-f]{8}$")
         self.assertIsInstance(result.pop("heading"), float)
         count = {"running": False, "unavailable": None, "candidate": True, "weight": 1, "score": 1}
-        expected = {
+        expected: dict[str, object] = {
             "kind": "counter",
             "id": 1,
             "tick": 5,

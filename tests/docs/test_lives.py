@@ -91,7 +91,10 @@ class Household(ScenarioTest):
         order = "events.now = { at = 'tick == 5', for = 'person', order = 'television.watch' }"
         metric = "metrics.watching = 'mean(person, doing(television.watch))'\nworld.day = 8"
         shares = [
-            last(run_seeds(self.saved(f"extends = 'household'\n{metric}\n{event}"), 1, FEW), "watching")
+            last(
+                run_seeds(self.saved(f"extends = 'household'\n{metric}\n{event}"), 1, FEW),
+                "watching",
+            )
             for event in ("", order)
         ]
         self.assertLess(max(shares[0]), 0.3)
@@ -121,7 +124,8 @@ class Classics(ScenarioTest):
 
     def test_vaccination_spares_the_rest(self) -> None:
         open_town, vaccinated = (
-            last(run_seeds("epidemic", 60, FEW, vaccinated=share), "recovered") for share in (0, 0.7)
+            last(run_seeds("epidemic", 60, FEW, vaccinated=share), "recovered")
+            for share in (0, 0.7)
         )
         self.assertLess(max(vaccinated) / 0.3, 0.5 * min(open_town))
 

@@ -6,8 +6,10 @@
 namespace droves::test {
 namespace {
 
-std::unique_ptr<Engine> bookkeeper(const Origin& origin, Entry entry, Bookkeeping books, uint32_t ticks) {
-  std::unique_ptr<Engine> engine = make_engine(entry.backend, origin.scenario.model, {entry.threads, kAnyMemory, 0, books});
+std::unique_ptr<Engine> bookkeeper(const Origin& origin, Entry entry, Bookkeeping books,
+                                   uint32_t ticks) {
+  std::unique_ptr<Engine> engine =
+      make_engine(entry.backend, origin.scenario.model, {entry.threads, kAnyMemory, 0, books});
   origin.begin(*engine);
   tick(*engine, ticks);
   return engine;
@@ -32,7 +34,8 @@ TEST(Books, AreTheSameOnEveryBackEndAndChangeNoResult) {
     const BookIndex index(model);
     for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
       for (uint32_t i = 0; i < model.kinds[kind].actions.size() * kDeedCount; ++i) {
-        seen[i % kDeedCount] += counts[index.deed(kind, i / kDeedCount, static_cast<Deed>(i % kDeedCount))];
+        seen[i % kDeedCount] +=
+            counts[index.deed(kind, i / kDeedCount, static_cast<Deed>(i % kDeedCount))];
       }
     }
   }

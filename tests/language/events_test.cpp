@@ -58,7 +58,8 @@ TEST_P(Grids, AGliderCrossesATorusAndComesHome) {
   )toml");
   const Values first = run.all("cell", "alive");
   const Values moved = run.tick(4).all("cell", "alive");
-  for (size_t i = 0; i < 36; ++i) EXPECT_EQ(moved[(i / 6 + 1) % 6 * 6 + (i + 1) % 6], first[i]) << i;
+  for (size_t i = 0; i < 36; ++i)
+    EXPECT_EQ(moved[(i / 6 + 1) % 6 * 6 + (i + 1) % 6], first[i]) << i;
   EXPECT_EQ(run.tick(20).all("cell", "alive"), first);
 }
 
@@ -97,7 +98,8 @@ TEST_P(Events, ACountIsDrawnFairlyFromThoseWhoPass) {
     EXPECT_EQ(how_many(picked, 0), 7);
     picks.push_back(std::ranges::max(picked));
   }
-  for (const float mark : {1.0F, 3.0F, 5.0F, 7.0F}) EXPECT_THAT(how_many(picks, mark), AsByChance(0.25, 80));
+  for (const float mark : {1.0F, 3.0F, 5.0F, 7.0F})
+    EXPECT_THAT(how_many(picks, mark), AsByChance(0.25, 80));
 }
 
 std::string worker(const std::string& brain) {
@@ -112,7 +114,8 @@ std::string worker(const std::string& brain) {
     actions.chore = { when = "able", lasts = 2, weight = 0.01 }
     actions.fun = { lasts = 3, gives = "done" }
     actions.nap = { weight = 0.1 }
-    brain = { root = "day", type = ")toml" + brain + "\" }";
+    brain = { root = "day", type = ")toml" +
+         brain + "\" }";
 }
 
 TEST_P(Events, AnOrderSilencesAnyBrainUntilItEnds) {
@@ -126,7 +129,8 @@ TEST_P(Events, AnOrderSilencesAnyBrainUntilItEnds) {
 }
 
 TEST_P(Events, AnOrderThatIsNotAvailableIsDropped) {
-  EXPECT_THAT(start(worker("tree"), {{"able", 0}}).choices("a", 4), ElementsAre("fun", "fun", "fun", "nap"));
+  EXPECT_THAT(start(worker("tree"), {{"able", 0}}).choices("a", 4),
+              ElementsAre("fun", "fun", "fun", "nap"));
 }
 
 }  // namespace

@@ -27,13 +27,15 @@ std::string street(const std::string& rest) {
     links = { home = { of = "house", limit = "beds" }, mate = { of = "kin", mutual = true }, pal = { of = "person" } }
     derived = { at = "if(home, home.id, -1)", with = "if(mate, mate.id, -1)", far = "home.distance", likes = "if(pal, pal.id, -1)" }
     senses.house = { of = "house", within = "inf" }
-  )toml" + rest;
+  )toml" +
+         rest;
 }
 
 TEST_P(Links, AnEmptyOneReadsAsZeroEqualsOnlyNoneAndIsFarAway) {
   auto run = start(street(R"toml(
     rules = [{ do = ["home.wood += 1", "won = (mate == pal) + 2 * (mate == none) + 4 * (pal != self) + home.wood"] }]
-  )toml"), {{"people", 1}});
+  )toml"),
+                   {{"people", 1}});
   EXPECT_EQ(run.tick().first("person", "won"), 6);
   EXPECT_EQ(run.first("person", "far"), 150);
   EXPECT_EQ(run.first("house", "wood"), 10);
@@ -42,7 +44,8 @@ TEST_P(Links, AnEmptyOneReadsAsZeroEqualsOnlyNoneAndIsFarAway) {
 TEST_P(Links, ALimitIsKeptByLotteryAndSumsFollowAtTheCommit) {
   auto run = start(street(R"toml(
     rules = [{ when = "not home", claim = "home = house", do = ["won = home.distance", "home.wood += years"] }]
-  )toml"), {{"people", 5}});
+  )toml"),
+                   {{"people", 5}});
   EXPECT_THAT(run.tick(2).all("person", "won"), UnorderedElementsAre(5, 5, 0, 0, 0));
   const float years = run.first("house", "wood") - 10;
   EXPECT_EQ(run.first("house", "living"), 2);
@@ -56,14 +59,16 @@ TEST_P(Links, OneWhoIsThereAlreadyWinsAndOneWhoLeavesMakesRoomInTheNextPhase) {
       { when = "id < 2 or tick > 0", claim = "home = house", do = "won += 1" },
       { when = "id == 0 and tick >= 1", do = "home = none" },
     ]
-  )toml"), {{"people", 3}});
+  )toml"),
+                   {{"people", 3}});
   EXPECT_THAT(run.tick(2).all("person", "won"), ElementsAre(2, 2, 0));
   EXPECT_THAT(run.all("person", "at"), ElementsAre(-1, 0, -1));
 }
 
 TEST_P(Links, NewbornsShareWhatRoomIsLeft) {
   std::string text = street("");
-  text.insert(text.find("[kinds.person]"), "rules = [{ do = 'spawn(person, 1 + 3 * tick, home = self)' }]\n");
+  text.insert(text.find("[kinds.person]"),
+              "rules = [{ do = 'spawn(person, 1 + 3 * tick, home = self)' }]\n");
   auto run = start(text);
   EXPECT_THAT(run.tick(2).all("person", "at"), UnorderedElementsAre(0, 0, -1, -1, -1));
   EXPECT_EQ(run.first("person", "at"), 0);
@@ -71,12 +76,14 @@ TEST_P(Links, NewbornsShareWhatRoomIsLeft) {
 
 /// Each claims the one that `wants` names.
 std::string suitors(const std::string& wants, const std::string& more = "") {
-  return street("senses.love = { of = 'person', within = 1, where = 'other.id == " + wants + "' }\n" +
-                "rules = [{ when = 'tick == 0', claim = 'mate = love', do = 'won = 1' }" + more + "]");
+  return street("senses.love = { of = 'person', within = 1, where = 'other.id == " + wants +
+                "' }\n" + "rules = [{ when = 'tick == 0', claim = 'mate = love', do = 'won = 1' }" +
+                more + "]");
 }
 
 TEST_P(Links, AMutualClaimSetsBothEndsAndNoneClearsBoth) {
-  auto run = start(suitors("id + 1", ", { when = 'tick == 1 and id == 1', do = 'mate = none' }"), {{"people", 2}});
+  auto run = start(suitors("id + 1", ", { when = 'tick == 1 and id == 1', do = 'mate = none' }"),
+                   {{"people", 2}});
   EXPECT_THAT(run.tick().all("person", "with"), ElementsAre(1, 0));
   EXPECT_THAT(run.all("person", "won"), ElementsAre(1, 0));
   EXPECT_THAT(run.tick().all("person", "with"), Each(-1));
@@ -89,11 +96,13 @@ TEST_P(Links, TwoClaimsThatNameEachOtherBothWin) {
 TEST_P(Links, InARingOfThreeOneClaimWinsAndEachHasItsChance) {
   Values alone;
   for (uint64_t seed = 1; seed <= 60; ++seed) {
-    const Values with = start(suitors("(id + 1) % 3"), {{"people", 3}}, seed).tick().all("person", "with");
+    const Values with =
+        start(suitors("(id + 1) % 3"), {{"people", 3}}, seed).tick().all("person", "with");
     EXPECT_THAT(with, AnyOf(ElementsAre(1, 0, -1), ElementsAre(-1, 2, 1), ElementsAre(2, -1, 0)));
     alone.push_back(static_cast<float>(std::ranges::find(with, -1) - with.begin()));
   }
-  for (const float id : {0.0F, 1.0F, 2.0F}) EXPECT_THAT(how_many(alone, id), AsByChance(1.0 / 3, 60));
+  for (const float id : {0.0F, 1.0F, 2.0F})
+    EXPECT_THAT(how_many(alone, id), AsByChance(1.0 / 3, 60));
 }
 
 TEST_P(Links, OneIsATargetAtAnyDistanceAndCanBeSetOnAnother) {
@@ -101,7 +110,8 @@ TEST_P(Links, OneIsATargetAtAnyDistanceAndCanBeSetOnAnother) {
     senses.next = { of = "person", within = "inf", where = "other.id == 1" }
     actions.visit = { target = "pal", speed = 30, do = "target.pal = self" }
     rules = [{ on = "birth", do = "x = 3 + 60 * id" }, { when = "id == 0", do = "pal = next" }]
-  )toml"), {{"people", 2}});
+  )toml"),
+                   {{"people", 2}});
   EXPECT_THAT(run.tick(2).all("person", "likes"), ElementsAre(1, -1));
   EXPECT_EQ(run.first("person", "x"), 33);
   EXPECT_THAT(run.tick().all("person", "likes"), ElementsAre(1, 0));
@@ -116,7 +126,8 @@ TEST_P(Links, ADeathRuleStillHasItsLinksAndThenLinksToItEmpty) {
       { when = "tick == 1 and id == 1", do = "die('fate')" },
       { on = "death", do = ["home.wood += 5", "mate.won = years", "spawn(house, wood = years)"] },
     ]
-  )toml"), {{"people", 2}});
+  )toml"),
+                   {{"people", 2}});
   EXPECT_THAT(run.tick(2).all("house", "wood"), ElementsAre(15, 2));
   EXPECT_THAT(run.all("house", "living"), ElementsAre(1, 0));
   EXPECT_THAT(run.all("person", "won"), ElementsAre(2));
@@ -155,8 +166,10 @@ TEST_P(Links, NoneDanglesOverfillsOrIsOneSidedInACrowdThatComesAndGoes) {
       const Values houses = run.all("house", "id");
       for (size_t i = 0; i < ids.size(); ++i) {
         const auto partner = static_cast<size_t>(std::ranges::find(ids, mates[i]) - ids.begin());
-        ASSERT_TRUE(mates[i] < 0 || (partner < ids.size() && partner != i && mates[partner] == ids[i]));
-        ASSERT_TRUE(homes[i] < 0 || (how_many(houses, homes[i]) == 1 && how_many(homes, homes[i]) <= 3));
+        ASSERT_TRUE(mates[i] < 0 ||
+                    (partner < ids.size() && partner != i && mates[partner] == ids[i]));
+        ASSERT_TRUE(homes[i] < 0 ||
+                    (how_many(houses, homes[i]) == 1 && how_many(homes, homes[i]) <= 3));
       }
       housed += static_cast<double>(ids.size()) - how_many(homes, -1);
       paired += static_cast<double>(ids.size()) - how_many(mates, -1);
@@ -192,7 +205,8 @@ TEST_P(Links, EachGeneAndLetterComesFromEitherParentThoughOneHasDied) {
   for (size_t i = 0; i < g.size(); ++i) both += g[i] * h[i];
   EXPECT_THAT(how_many(g, 1), AsByChance(0.5, 400));
   EXPECT_THAT(both, AsByChance(0.25, 400));
-  for (const float sum : {1.0F, 2.0F, 3.0F}) EXPECT_THAT(how_many(run.all("a", "letters"), sum), AsByChance(0.25, 400));
+  for (const float sum : {1.0F, 2.0F, 3.0F})
+    EXPECT_THAT(how_many(run.all("a", "letters"), sum), AsByChance(0.25, 400));
 
   // The copy is used up, so the second litter has one parent.
   EXPECT_EQ(run.first("a", "expecting"), 0);
@@ -202,7 +216,8 @@ TEST_P(Links, EachGeneAndLetterComesFromEitherParentThoughOneHasDied) {
 
 TEST_P(Links, AGeneMutatesAfterItIsPicked) {
   const Values g = start(kCouple, {{"mutation", 1}}).tick(2).all("a", "g");
-  for (const float value : {-10.0F, -9.0F, 10.0F, 11.0F}) EXPECT_THAT(how_many(g, value), AsByChance(0.25, 400));
+  for (const float value : {-10.0F, -9.0F, 10.0F, 11.0F})
+    EXPECT_THAT(how_many(g, value), AsByChance(0.25, 400));
 }
 
 }  // namespace

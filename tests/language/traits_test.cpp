@@ -36,7 +36,8 @@ std::string game(const std::string& fox) {
     start = 1
     place = [50, 50]
     vars = { seen = 0, far = 0 }
-  )toml" + fox;
+  )toml" +
+         fox;
 }
 
 TEST_P(Traits, ASenseFindsTheNearestOfAnyKindAndTiesGoByKindName) {
@@ -44,7 +45,8 @@ TEST_P(Traits, ASenseFindsTheNearestOfAnyKindAndTiesGoByKindName) {
     senses.meal = { of = "prey", within = 10 }
     rules = [{ do = ["seen = 10 * meal.size + meal.count", "far = meal.distance"] }]
   )toml");
-  for (const auto& [deer_at, seen, far] : {std::array{4.0F, 13.0F, 3.0F}, {3, 93, 3}, {2, 93, 2}, {20, 12, 3}}) {
+  for (const auto& [deer_at, seen, far] :
+       {std::array{4.0F, 13.0F, 3.0F}, {3, 93, 3}, {2, 93, 2}, {20, 12, 3}}) {
     auto run = start(text, {{"deer_at", deer_at}});
     EXPECT_EQ(run.tick().first("fox", "seen"), seen);
     EXPECT_EQ(run.first("fox", "far"), far);
@@ -81,7 +83,8 @@ TEST_P(Traits, AQuantileIsTheLowestValueThatThisShareDoesNotExceed) {
     kinds.a = { start = 200, vars.v = "(id * 77 % 200 - 50) / 8" }
     metrics = { q = "quantile(a, v, share)", none = "quantile(a, v, 0.5, false)" }
   )toml";
-  for (const auto& [share, rank] : {std::pair{0.0F, 1}, {0.25F, 50}, {0.251F, 51}, {0.5F, 100}, {1, 200}}) {
+  for (const auto& [share, rank] :
+       {std::pair{0.0F, 1}, {0.25F, 50}, {0.251F, 51}, {0.5F, 100}, {1, 200}}) {
     EXPECT_EQ(start(text, {{"share", share}}).metric("q"), (rank - 1 - 50) / 8.0) << share;
   }
   EXPECT_EQ(start(text).metric("none"), std::nullopt);
@@ -97,7 +100,8 @@ TEST_P(Traits, SumsOverNeighboursTakeThoseWhoPassAndOffsetsCrossASeam) {
     senses.near = { of = "a", within = 2, where = "other.id != 1" }
     rules = [{ do = ["pull = near.sum(other.dx * (id + 1))", "mean = near.mean(other.id)"] }]
   )toml");
-  EXPECT_THAT(run.tick().all("a", "pull"), ElementsAre(2, 2 * (-1 + 1 + 2), 3 * (-2 + 1), 4 * -1, 0));
+  EXPECT_THAT(run.tick().all("a", "pull"),
+              ElementsAre(2, 2 * (-1 + 1 + 2), 3 * (-2 + 1), 4 * -1, 0));
   EXPECT_THAT(run.all("a", "mean"), ElementsAre(2, 5.0F / 3, 1.5F, 2, 0));
 }
 
@@ -120,7 +124,8 @@ std::string wells(const std::string& advert, const std::string& more = "") {
     within = 30
     reach = 30
     do = "used = target.id"
-  )toml" + advert + "\n" + more;
+  )toml" +
+         advert + "\n" + more;
 }
 
 TEST_P(Traits, AnAdvertScoresWorthTimesReliefAndRelievesAtTheFinish) {
@@ -135,13 +140,20 @@ TEST_P(Traits, AnAdvertScoresWorthTimesReliefAndRelievesAtTheFinish) {
 TEST_P(Traits, TheBestOfferThenTheNearestCompetesAmongThoseThatPassWhen) {
   const std::string relief = "relief.thirst = '0.5 + 0.2 * target.depth'\n";
   EXPECT_EQ(start(wells(relief)).tick().first("person", "used"), 1);
-  EXPECT_EQ(start(wells(relief + "when = 'target.id != 1 and thirst > 0'")).tick().first("person", "used"), 2);
-  EXPECT_EQ(start(wells(relief + "consider = '1 - target.distance / 6'\nweight = 9")).tick().first("person", "used"), 0);
+  EXPECT_EQ(start(wells(relief + "when = 'target.id != 1 and thirst > 0'"))
+                .tick()
+                .first("person", "used"),
+            2);
+  EXPECT_EQ(start(wells(relief + "consider = '1 - target.distance / 6'\nweight = 9"))
+                .tick()
+                .first("person", "used"),
+            0);
 }
 
 TEST_P(Traits, AnOfferWhoseSeatsAreTakenIsPassedOver) {
   auto run = start(wells("relief.thirst = 1\nseat = 'decision'\nlasts = 9"), {{"people", 4}});
-  EXPECT_THAT(run.tick(4).chosen("person"), UnorderedElementsAre("well.draw", "well.draw", "well.draw", "idle"));
+  EXPECT_THAT(run.tick(4).chosen("person"),
+              UnorderedElementsAre("well.draw", "well.draw", "well.draw", "idle"));
   EXPECT_THAT(run.tick(7).all("person", "used"), testing::IsSupersetOf({0, 1, 2}));
 }
 

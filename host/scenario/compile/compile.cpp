@@ -155,7 +155,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
 
   Scenario scenario;
   const size_t metrics = model.metrics.size();
-const size_t aggregates = model.aggregates.size();
+  const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);
   report.throw_if_failed();
   warn_of_suspects(context);
@@ -164,7 +164,7 @@ const size_t aggregates = model.aggregates.size();
   if (!scenario.expectations.list.empty())
     scenario.expectations.model = std::make_shared<const Model>(model);
   model.metrics.resize(metrics);
-model.aggregates.resize(aggregates);
+  model.aggregates.resize(aggregates);
   scenario.model = std::make_shared<const Model>(std::move(model));
   if (!scenario.expectations.model) scenario.expectations.model = scenario.model;
   scenario.warnings = report.warnings();
