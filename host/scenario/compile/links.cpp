@@ -79,14 +79,14 @@ bool is_none(const Reading& reading, const Syntax& syntax) {
   const bool is_column = scope.row && (outline.metrics.find("none") != nullptr ||
                                        outline.kind_names.find("none") != nullptr);
   return !is_own && !is_column && outline.params.find("none") == nullptr &&
-         !(scope.bare_world_vars && outline.world_vars.find("none") != nullptr);
+         (!scope.bare_world_vars || outline.world_vars.find("none") == nullptr);
 }
 
 /// Whom a value names, if it is the name of an agent and of nothing else.
 Agents agents_in(const Reading& reading, const Syntax& syntax) {
   if (syntax.type != Syntax::Type::Name || !syntax.args.empty()) return {};
   const std::vector<Word> words = words_of(syntax);
-  const Agents agents = agents_if_named(reading, words);
+  Agents agents = agents_if_named(reading, words);
   if (agents.empty() || agents.front().subject.hops() == 0) return agents;
   // Any other name hides a grid's.
   const Context& context = reading.context;
