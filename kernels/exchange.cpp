@@ -166,8 +166,8 @@ void upload_population(Machine& machine, const WorldState& state, uint32_t world
       machine.storage.upload(own.columns[i], rows.begin, population.columns[i]);
     }
   }
-  for (const ColumnId column :
-       {own.newborn, own.former, own.changed_at, own.memo[0], own.memo[1], own.memo[2]}) {
+  for (const ColumnId column : {own.newborn, own.former, own.changed_at, own.memo[0], own.memo[1],
+                                own.memo[2], own.memo[3]}) {
     if (column != kNoColumn) machine.storage.fill(column, rows);
   }
   if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });

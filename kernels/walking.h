@@ -46,7 +46,7 @@ struct WalkJob {
   ColumnId heading = kNoColumn;
   ColumnId moved = kNoColumn;  ///< May be missing, as may `lag` and `memo`.
   ColumnId lag = kNoColumn;
-  ColumnId memo = kNoColumn;  ///< The first of three.
+  ColumnId memo = kNoColumn;  ///< The first of four.
 
   BodyColumns own;
   uint32_t body_kinds = 0;
@@ -104,7 +104,8 @@ class Walker {
       const uint32_t ahead = columns_[job_.memo + 2][row_];
       memo = {columns_[job_.memo][row_],
               columns_[job_.memo + 1][row_],
-              {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)}};
+              {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)},
+              columns_[job_.memo + 3][row_]};
     }
     const paths::Stride stride =
         paths::walk(ways(), pair(job_.own.x, job_.own.y, row_), errand, memo);
@@ -114,6 +115,7 @@ class Walker {
       columns_[job_.memo + 1][row_] = memo.to;
       columns_[job_.memo + 2][row_] =
           static_cast<uint16_t>(memo.ahead.x) | static_cast<uint32_t>(memo.ahead.y) << 16U;
+      columns_[job_.memo + 3][row_] = memo.cost;
     }
     put(job_.to_x, job_.to_y, stride.place);
     put(job_.heading, stride.heading);

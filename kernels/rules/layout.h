@@ -79,7 +79,7 @@ struct KindLayout {
 
   std::map<uint32_t, Footing> footings;  ///< By table.
   /// A `paths::Memo`, in consecutive columns. No result depends on it.
-  std::array<ColumnId, 3> memo = {kNoColumn, kNoColumn, kNoColumn};
+  std::array<ColumnId, 4> memo = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
   ColumnId cell = kNoColumn;

@@ -282,13 +282,18 @@ class RouteFinder {
   HubCosts hubs_;
 };
 
-/// A cheapest path between two free tiles. Which of several it is does not depend on the labels.
-DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to) {
+/// A cheapest path between two free tiles. Which of several it is does not depend on the labels,
+/// nor on `guess`: a cost that is a little too high saves time.
+DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to, uint32_t guess = 0) {
   const Route direct = direct_route(ways, from, to);
   const uint32_t least = least_cost(ways, from, to);
   if (direct.cost == least) return direct;
-  // Most detours are short, and are found without a look at anything far off.
   RouteFinder finder(ways, from, to, direct);
+  if (guess >= least && guess < kNoPath) {
+    finder.look_within(guess);
+    if (finder.route.cost <= guess) return finder.route;
+  }
+  // Most detours are short, and are found without a look at anything far off.
   for (uint32_t detour = least / 16 + 12 * kStraightCost; detour < 200 * kStraightCost;
        detour *= 2) {
     finder.look_within(least + detour);
@@ -298,9 +303,8 @@ DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to) {
   return finder.route;
 }
 
-/// The offset of the tile to head for, between free tiles; none if there is no path.
-DROVES_HD inline Tile next_tile(const Ways& ways, Tile from, Tile to) {
-  Dogleg leg = route_between(ways, from, to).first;
+/// The offset of the tile to head for, on a route's first leg; none if there is no path.
+DROVES_HD inline Tile next_tile(const Ways& ways, Tile from, Dogleg leg) {
   if (leg.diagonals == 0 || in_view(ways, from, leg.offset())) return leg.offset();
   // The end of the diagonal is always in view. Look for how far beyond it one can cut across.
   int32_t seen = 0;

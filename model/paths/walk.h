@@ -117,6 +117,7 @@ struct Memo {
   uint32_t from = 0;
   uint32_t to = 0;
   Tile ahead;
+  uint32_t cost = 0;  ///< Of the whole route. It bounds the next search for the same goal.
 };
 
 /// From one free place towards another in its region.
@@ -139,7 +140,9 @@ DROVES_INLINE Leg leg_towards(const Ways& ways, Vec from, Vec goal, Memo& memo) 
   if (here.x == there.x && here.y == there.y) return {offset, goal, true};
   if (memo.from != table::pack(here) || memo.to != table::pack(there)) {
     if (in_view(ways, here, tiles)) return {offset, goal, true};
-    memo = {table::pack(here), table::pack(there), next_tile(ways, here, there)};
+    const Route route =
+        route_between(ways, here, there, memo.to == table::pack(there) ? memo.cost : 0);
+    memo = {table::pack(here), table::pack(there), next_tile(ways, here, route.first), route.cost};
   }
 
   const Tile ahead = memo.ahead;

@@ -67,7 +67,12 @@ class Course {
         if (!std::isfinite(shortest) || shortest == 0) continue;
         ++walks;
         // 99 / 70 is the root of 2 to within 0.006%.
-        EXPECT_NEAR(route_between(ways, start, goal).cost / 70.0, shortest, 6e-5 * shortest);
+        const Route route = route_between(ways, start, goal);
+        EXPECT_NEAR(route.cost / 70.0, shortest, 6e-5 * shortest);
+        const Route guessed = route_between(ways, start, goal, route.cost + 30 * (j % 5) - 30);
+        EXPECT_EQ(guessed.cost, route.cost);
+        EXPECT_FALSE(guessed.first.comes_before(route.first) ||
+                     route.first.comes_before(guessed.first));
         const float speed = std::array{0.3F, 1.0F, 7.0F, 1e30F}[j % 4];
         EXPECT_LE(walked(middle(start), middle(goal), speed, shortest), 1.15 * shortest);
       }
