@@ -1,0 +1,344 @@
+/* Droves in a game: the C interface. docs/library.md is the manual.
+ *
+ * Errors    A call returns DROVES_OK or an error, which `droves_error` puts in words. Unless it
+ *           says otherwise, a call that fails has changed nothing, and the simulation stays usable.
+ * Text      UTF-8, ending in a zero byte.
+ * Pointers  None may be null unless its call says so, or it is an array whose count is 0. Nothing
+ *           that is passed in is kept.
+ * Results   What comes back by pointer belongs to the simulation. Names last until the next load
+ *           or restore; anything else until then, or until the same function is called again.
+ * Threads   Any thread may use a simulation, but only one at a time. Simulations share nothing.
+ * Agents    An agent is its kind and its id. Each kind counts its ids from 0, and never reuses one.
+ * Versions  Later versions only add: functions, constants, and fields at the end of the structs
+ *           that begin with a `size`. Treat an unknown status as an error.
+ */
+#ifndef DROVES_H
+#define DROVES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(DROVES_STATIC)
+#define DROVES_API
+#elif defined(_WIN32) && defined(DROVES_EXPORTS)
+#define DROVES_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define DROVES_API __declspec(dllimport)
+#else
+#define DROVES_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rises whenever something is added here. */
+#define DROVES_API_VERSION 1
+
+DROVES_API uint32_t droves_api_version(void);
+/* Such as "0.1.0". */
+DROVES_API const char* droves_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+typedef int32_t droves_status;
+enum {
+  DROVES_OK = 0,
+  DROVES_BAD_ARGUMENT = 1,  /* A null pointer, an unknown constant, a number that is not finite. */
+  DROVES_UNKNOWN_NAME = 2,  /* The scenario has no such kind, value, param or action. */
+  DROVES_NO_SUCH_AGENT = 3, /* It has died, or is not born yet. */
+  DROVES_BAD_INPUT = 4, /* A bad scenario, snapshot or recording, or an input that is refused. */
+  DROVES_OUT_OF_MEMORY = 5,
+  DROVES_MACHINE_ERROR = 6, /* No GPU, or it failed, or a thread could not be started. */
+  DROVES_NOT_LOADED = 7,
+  DROVES_BUSY = 8,      /* `droves_step_async` has not been followed by `droves_wait`. */
+  DROVES_TOO_SMALL = 9, /* The caller's arrays are. */
+  DROVES_INTERNAL_ERROR = 10
+};
+
+typedef struct droves_sim droves_sim;
+
+/* Such as "no such agent". Never null. */
+DROVES_API const char* droves_status_text(droves_status status);
+/* Why the last call that failed did so. It lasts until the next fails. Never null. */
+DROVES_API const char* droves_error(const droves_sim* sim);
+
+/* ---- Making and loading ---------------------------------------------------------------------- */
+
+/* An empty simulation, to be loaded or restored. */
+DROVES_API droves_status droves_create(droves_sim** sim);
+/* Stops its threads. Null is ignored. */
+DROVES_API void droves_destroy(droves_sim* sim);
+
+/* No option changes a result. The first two hold from the next load or restore, the rest at once.
+ */
+typedef int32_t droves_option;
+enum {
+  DROVES_OPTION_BACKEND = 1,       /* A DROVES_BACKEND_ constant. Default: CPU. */
+  DROVES_OPTION_THREADS = 2,       /* 0 for one on each core. Default: 1. */
+  DROVES_OPTION_MEMORY_LIMIT = 3,  /* In bytes. Default: 0, for most of what is free. */
+  DROVES_OPTION_RECORD_INPUTS = 4, /* 1 keeps inputs for `droves_take_inputs`. Default: 0. */
+  DROVES_OPTION_KEEP_HISTORY = 5,  /* 1 keeps them in snapshots, for `droves replay`. Default: 0. */
+  /* How often a copy of the world is kept, from which a failed tick is undone. Default: 1000. */
+  DROVES_OPTION_CHECKPOINT_TICKS = 6
+};
+enum {
+  DROVES_BACKEND_AUTO = 0,
+  DROVES_BACKEND_CPU = 1,
+  DROVES_BACKEND_CUDA = 2,
+  DROVES_BACKEND_REF = 3,
+  DROVES_BACKEND_CUDA_ON_HOST = 4
+};
+DROVES_API droves_status droves_set_option(droves_sim* sim, droves_option option, uint64_t value);
+
+/* A label is its place in its list. A link is its agent's id, or -1 for nobody. */
+typedef struct droves_value {
+  const char* name;
+  double value;
+} droves_value;
+
+/* Loads a scenario file, a built-in scenario by its name, or a snapshot file. A snapshot keeps its
+ * own seed. On failure, whatever was loaded before stays. */
+DROVES_API droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t seed,
+                                     const droves_value* params, size_t param_count);
+/* The same from the bytes of a scenario file. Messages call it `file`, and the files that it names
+ * are relative to that. `file` may be null. */
+DROVES_API droves_status droves_load_text(droves_sim* sim, const char* text, size_t size,
+                                          const char* file, uint64_t seed,
+                                          const droves_value* params, size_t param_count);
+
+/* A snapshot, as `droves run --save` writes. It holds the scenario too. */
+DROVES_API droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size);
+DROVES_API droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size);
+
+/* ---- Stepping -------------------------------------------------------------------------------- */
+
+/* If a tick fails, it is undone, and those before it stand. */
+DROVES_API droves_status droves_step(droves_sim* sim, uint32_t ticks);
+/* A day that is under way counts as the first. */
+DROVES_API droves_status droves_step_days(droves_sim* sim, uint32_t days);
+
+/* Steps on a worker thread, and returns at once. Until `droves_wait` or `droves_stop`, calls other
+ * than those, `droves_poll`, `droves_error` and `droves_destroy` give DROVES_BUSY. */
+DROVES_API droves_status droves_step_async(droves_sim* sim, uint32_t ticks);
+/* Sets `done` to 1 if `droves_wait` would not block, else to 0. */
+DROVES_API droves_status droves_poll(droves_sim* sim, int32_t* done);
+/* Returns what `droves_step` would have, or DROVES_OK if no step was under way. */
+DROVES_API droves_status droves_wait(droves_sim* sim);
+/* The same, but no further tick is begun. */
+DROVES_API droves_status droves_stop(droves_sim* sim);
+
+/* ---- The scenario and the world -------------------------------------------------------------- */
+
+typedef int32_t droves_list;
+enum {
+  DROVES_LIST_KINDS = 1,
+  DROVES_LIST_PARAMS = 2,
+  DROVES_LIST_VARS = 3, /* The world's. */
+  DROVES_LIST_METRICS = 4,
+  DROVES_LIST_CAUSES = 5,  /* Of death. The last is "killed", for `droves_kill`. */
+  DROVES_LIST_COLUMNS = 6, /* Of one kind, as is the next. */
+  DROVES_LIST_ACTIONS = 7
+};
+/* `kind` is ignored, and may be null, unless the list is of one kind. */
+DROVES_API droves_status droves_names(droves_sim* sim, droves_list list, const char* kind,
+                                      const char* const** names, size_t* count);
+/* Of a kind's column or, if `kind` is null, of a world var. None if it is a plain number. */
+DROVES_API droves_status droves_labels(droves_sim* sim, const char* kind, const char* name,
+                                       const char* const** labels, size_t* count);
+
+enum {
+  DROVES_SHAPE_DISC = 0,
+  DROVES_SHAPE_SQUARE = 1,
+  DROVES_SHAPE_TRIANGLE = 2,
+  DROVES_SHAPE_DIAMOND = 3
+};
+/* The kind's `look.shape`. */
+DROVES_API droves_status droves_shape(droves_sim* sim, const char* kind, int32_t* shape);
+
+typedef struct droves_world {
+  uint32_t size; /* The caller sets this to sizeof(droves_world). */
+  uint32_t tick; /* How many are complete, as with `day`. */
+  uint32_t day;
+  uint32_t since_dawn; /* In ticks, as is `day_length`. */
+  uint32_t day_length;
+  int32_t wraps; /* 1 for a torus. */
+  float width;
+  float height;
+  uint64_t seed;
+  float light; /* 0..1, as is `rain`. */
+  float rain;
+  float ground[3]; /* Its colour, 0..255, where there is no terrain. */
+  int32_t backend; /* The one at work: never AUTO. */
+} droves_world;
+DROVES_API droves_status droves_get_world(droves_sim* sim, droves_world* world);
+
+/* Tiles cover the world exactly, row by row from (0, 0). With no terrain there are none. */
+typedef struct droves_terrain {
+  uint32_t size; /* The caller sets this to sizeof(droves_terrain). */
+  uint32_t columns;
+  uint32_t rows;
+  uint32_t start_count;
+  const uint16_t* heights; /* 65535 is a `ground.height` of 1. */
+  const uint8_t* biomes;   /* As `ground.biome`. */
+  const uint8_t* colors;   /* Red, green and blue for each tile. */
+  const uint32_t* starts;  /* A tile for each player. */
+} droves_terrain;
+DROVES_API droves_status droves_get_terrain(droves_sim* sim, droves_terrain* terrain);
+
+DROVES_API droves_status droves_get_param(droves_sim* sim, const char* name, double* value);
+DROVES_API droves_status droves_get_var(droves_sim* sim, const char* name, double* value);
+/* In the order of DROVES_LIST_METRICS. A mean of nobody, and the like, is NaN. */
+DROVES_API droves_status droves_get_metrics(droves_sim* sim, const double** values, size_t* count);
+/* What `droves run` prints as sixteen hexadecimal digits. It reads the whole world. */
+DROVES_API droves_status droves_hash(droves_sim* sim, uint64_t* hash);
+/* The scenario's and the run's warnings that have not been taken yet, each with a line feed. */
+DROVES_API droves_status droves_take_warnings(droves_sim* sim, const char** text);
+
+/* ---- Reading agents -------------------------------------------------------------------------- */
+
+DROVES_API droves_status droves_count(droves_sim* sim, const char* kind, size_t* count);
+
+/* The columns of a kind:
+ *   FLOAT32  x, y, heading, each gene and var, each derived value that needs no sense or target,
+ *            look.size, look.red, look.green, look.blue
+ *   UINT32   age, generation; action (running, or the last one chosen: its place in
+ *            DROVES_LIST_ACTIONS plus 1, or 0); action.status (0 idle, 1 on its way,
+ *            2 performing); dna.0, dna.1, ... (sixteen letters of two bits, the first lowest)
+ *   UINT64   id; each link (its agent's id, or DROVES_NOBODY) */
+typedef int32_t droves_type;
+enum { DROVES_FLOAT32 = 1, DROVES_UINT32 = 2, DROVES_UINT64 = 3 };
+#define DROVES_NOBODY UINT64_MAX
+
+DROVES_API droves_status droves_column_type(droves_sim* sim, const char* kind, const char* name,
+                                            droves_type* type);
+
+typedef struct droves_column {
+  const char* name;
+  void* data;       /* The caller's array. */
+  droves_type type; /* It must be the column's. */
+} droves_column;
+
+typedef int32_t droves_rows;
+enum {
+  /* The fastest. The order changes from tick to tick, and differs between machines. */
+  DROVES_ANY_ORDER = 0,
+  DROVES_BY_ID = 1
+};
+
+/* Copies a frame: these columns of all of a kind, into arrays that have room for `capacity` values.
+ * Sets `rows` to the number of agents, also when the result is DROVES_TOO_SMALL. */
+DROVES_API droves_status droves_read(droves_sim* sim, const char* kind,
+                                     const droves_column* columns, size_t column_count,
+                                     droves_rows order, size_t capacity, size_t* rows);
+/* On the cuda back end: sets `pointers` to the columns in the card's memory, with no copy. They are
+ * in any order, hold 32 bits a row, and last until the next step, input, watch, load or restore.
+ * `id` gives its low 32 bits. Links are refused. */
+DROVES_API droves_status droves_read_device(droves_sim* sim, const char* kind,
+                                            const char* const* names, size_t column_count,
+                                            const void** pointers, size_t* rows);
+
+/* One column of one agent, as in `droves_value`. */
+DROVES_API droves_status droves_get(droves_sim* sim, const char* kind, uint64_t id,
+                                    const char* name, double* value);
+/* Sets `alive` to 1 or 0. */
+DROVES_API droves_status droves_is_alive(droves_sim* sim, const char* kind, uint64_t id,
+                                         int32_t* alive);
+
+/* The ids of a kind's agents in an area, edges included, ascending. Areas wrap round a torus. */
+DROVES_API droves_status droves_find_in_circle(droves_sim* sim, const char* kind, float x, float y,
+                                               float radius, const uint64_t** ids, size_t* count);
+DROVES_API droves_status droves_find_in_box(droves_sim* sim, const char* kind, float left,
+                                            float top, float right, float bottom,
+                                            const uint64_t** ids, size_t* count);
+
+typedef int32_t droves_format;
+enum { DROVES_TEXT = 0, DROVES_JSON = 1 };
+/* What `droves explain` prints for the tick that comes next. It reads the whole world. */
+DROVES_API droves_status droves_explain(droves_sim* sim, const char* kind, uint64_t id,
+                                        droves_format format, const char** text);
+
+/* ---- Inputs ---------------------------------------------------------------------------------- *
+ * Each takes effect between two ticks, in the order given: reads see it at once, and the next tick
+ * starts from it. Values are held to their `min` and `max`, as a statement's are. */
+
+DROVES_API droves_status droves_set_param(droves_sim* sim, const char* name, double value);
+/* Checked together. */
+DROVES_API droves_status droves_set_params(droves_sim* sim, const droves_value* params,
+                                           size_t count);
+/* One of the world's. */
+DROVES_API droves_status droves_set_var(droves_sim* sim, const char* name, double value);
+/* Changes all later draws. */
+DROVES_API droves_status droves_reseed(droves_sim* sim, uint64_t seed);
+
+/* An agent's var, x, y or heading, or a link that is neither limited nor mutual. */
+DROVES_API droves_status droves_set(droves_sim* sim, const char* kind, uint64_t id,
+                                    const char* name, double value);
+/* Puts an agent there: inside the world, and off ground that is blocked to it. */
+DROVES_API droves_status droves_move(droves_sim* sim, const char* kind, uint64_t id, float x,
+                                     float y);
+/* It takes up the action at the next tick's Decide, if the action is available then. */
+DROVES_API droves_status droves_order(droves_sim* sim, const char* kind, uint64_t id,
+                                      const char* action);
+/* Adds a newborn. `values` are what `droves_set` takes, and genes; the rest have their start
+ * values. `dna` is letters of ACGT. It and `id` may be null. */
+DROVES_API droves_status droves_spawn(droves_sim* sim, const char* kind, const droves_value* values,
+                                      size_t count, const char* dna, uint64_t* id);
+/* They die together, and their death rules run. Many in one call cost about as much as one. */
+DROVES_API droves_status droves_kill(droves_sim* sim, const char* kind, const uint64_t* ids,
+                                     size_t count);
+
+/* The inputs since the last call, each with its tick, as bytes that every later version reads.
+ * There are none unless DROVES_OPTION_RECORD_INPUTS is set. Recordings may be joined end to end. */
+DROVES_API droves_status droves_take_inputs(droves_sim* sim, const void** bytes, size_t* size);
+/* Gives each recorded input again once the clock reaches its tick, which must not have passed. If
+ * one is refused, it is dropped, and the call that reached it stops there with its error. */
+DROVES_API droves_status droves_play_inputs(droves_sim* sim, const void* bytes, size_t size);
+
+/* ---- Events ---------------------------------------------------------------------------------- */
+
+enum {
+  DROVES_BORN = 1,
+  DROVES_DIED = 2, /* Its running action has no DROVES_ACTION_ENDED. */
+  DROVES_ACTION_BEGAN = 4,
+  DROVES_ACTION_ENDED = 8
+};
+/* How an action ended. */
+enum {
+  DROVES_FINISHED = 1,
+  DROVES_INTERRUPTED = 2,
+  DROVES_NO_TARGET = 3,
+  DROVES_WHEN_FAILED = 4,
+  DROVES_KEEP_FAILED = 5,
+  DROVES_NO_SEAT = 6,
+  DROVES_LOST_CLAIM = 7,
+  DROVES_LOST_KILL = 8,
+  DROVES_OUT_OF_PATIENCE = 9
+};
+
+typedef struct droves_event {
+  uint64_t id;
+  uint32_t type;
+  uint32_t tick; /* The one on which it happened, or before which its input was given. */
+  float x;
+  float y;
+  uint32_t outcome;    /* 0 unless an action ended. */
+  uint32_t kind_index; /* In DROVES_LIST_KINDS. */
+  uint32_t name_index; /* In DROVES_LIST_CAUSES or DROVES_LIST_ACTIONS. */
+  uint32_t reserved;
+  const char* kind;
+  const char* name; /* The cause of a death, or the action. Empty for a birth. */
+} droves_event;
+
+/* From now on, keeps these types of event, joined by `|`, for one kind or, if `kind` is null, for
+ * all. It costs as much as a few ticks. A restore keeps the choice, and a load ends it. */
+DROVES_API droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types);
+/* Those kept since the last call, oldest first. One tick's come by kind and id. */
+DROVES_API droves_status droves_take_events(droves_sim* sim, const droves_event** events,
+                                            size_t* count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
