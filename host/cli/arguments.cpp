@@ -65,6 +65,8 @@ void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
                "Also report the time in each action, why actions failed, and causes of death");
   flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
               [&](Text text) { options.csv = text; });
+  flags.value("--director-log", "FILE", "Write what each director found and did each day, as CSV",
+              [&](Text text) { options.director_log = text; });
   flags.value("--every", "N", every_help,
               [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
   flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",

@@ -40,6 +40,7 @@ struct RunOptions {
   bool json = false;
   bool activity = false;  ///< Keep the books, and report on them.
   std::optional<std::string> csv;
+  std::optional<std::string> director_log;
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.
   std::vector<DumpRequest> dumps;
   std::optional<std::string> save;

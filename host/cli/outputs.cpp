@@ -111,6 +111,12 @@ Outputs::Outputs(const RunOptions& options, const Origin& origin)
     csv_ = &files_.open("--csv", *options.csv);
     csv_->write(metrics_header(origin.model()));
   }
+  if (options.director_log) {
+    if (scenario_.directors.empty())
+      throw InputError({options.setup.scenario}, "--director-log: it has no [director.NAME]");
+    director_log_ = &files_.open("--director-log", *options.director_log);
+    director_log_->write(bands_header());
+  }
 }
 
 void Outputs::begin(Simulation& simulation) {
@@ -124,6 +130,14 @@ void Outputs::add(const MetricRow& row) {
   if (csv_->is_stream()) csv_->flush();
 }
 
+void Outputs::after_dusk(Simulation& simulation) {
+  if (director_log_ == nullptr) return;
+  director_log_->write(
+      bands_lines(simulation.clock(),
+                  read_bands(simulation.scenario(), simulation.setup(), simulation.engine())));
+  if (director_log_->is_stream()) director_log_->flush();
+}
+
 // The snapshot goes first, so that the world is safe even if the disk then fills.
 void Outputs::finish(Simulation& simulation) {
   if (save_ != nullptr) {
@@ -131,6 +145,7 @@ void Outputs::finish(Simulation& simulation) {
     save_->commit();
   }
   if (csv_ != nullptr) csv_->commit();
+  if (director_log_ != nullptr) director_log_->commit();
   for (const auto& [kind, file] : dumps_) {
     write_agents(simulation, kind, sink_for(*file));
     file->commit();

@@ -53,6 +53,7 @@ class Outputs {
   /// Once the simulation is ready for its first tick.
   void begin(Simulation& simulation);
   void add(const MetricRow& row);
+  void after_dusk(Simulation& simulation);
   /// Writes the snapshot, the dumps and the report, and gives each file its name.
   void finish(Simulation& simulation);
 
@@ -67,6 +68,7 @@ class Outputs {
   OutputFile* report_ = nullptr;
   OutputFile* save_ = nullptr;
   OutputFile* csv_ = nullptr;
+  OutputFile* director_log_ = nullptr;
   std::vector<std::pair<KindId, OutputFile*>> dumps_;
 };
 

@@ -37,6 +37,7 @@ class Runner {
       clock = simulation_.clock();
       row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
       if (row_taken) take_row();
+      if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
       onlooker.look(simulation_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),

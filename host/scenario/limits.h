@@ -14,6 +14,7 @@ inline constexpr size_t kExpandedValues = 1'000'000;  ///< Copied from traits an
 inline constexpr size_t kNesting = 32;                ///< Tables and arrays, one inside another.
 inline constexpr size_t kNameLength = 100;
 inline constexpr size_t kNames = 1000;  ///< In one table of params, vars, senses and so on.
+inline constexpr size_t kDirectors = 32;
 inline constexpr size_t kCurvePoints = 64;
 /// Nodes and actions in one tree, each counted for every place in which it is used.
 inline constexpr size_t kTreeParts = 512;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/scenario/director.h"
 #include "host/scenario/expectation.h"
 #include "model/model.h"
 #include "model/state.h"
@@ -25,6 +26,7 @@ struct Scenario {
   /// What is legal but suspect.
   std::vector<Diagnostic> warnings;
   Expectations expectations = {};
+  std::vector<Director> directors = {};  ///< In name order.
 };
 
 /// Loads the file at this path or, if there is none, the built-in scenario of this name.
@@ -49,5 +51,7 @@ struct BuiltIn {
 
 /// The files in `configs/`, by name.
 std::span<const BuiltIn> built_in_scenarios();
+/// The files in the folders there, which those scenarios extend. A name is such as "a/b.toml".
+std::span<const BuiltIn> built_in_parts();
 
 }  // namespace droves

@@ -46,6 +46,7 @@ void Simulation::step() {
   engine().tick();
   seconds_ += stopwatch.seconds();
   note_warnings();
+  if (engine().clock(0).since_dawn == 0) warnings_.note(scenario_, setup_, engine());
 }
 
 std::vector<std::string> Simulation::apply(std::span<const Command> commands) {

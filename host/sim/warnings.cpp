@@ -65,6 +65,10 @@ void WarningLog::note(const Setup& setup) {
     fresh_.insert(fresh_.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
 }
 
+void WarningLog::note(const Scenario& scenario, const Setup& setup, Engine& engine) {
+  std::ranges::move(alarm_.look(scenario, setup, engine), std::back_inserter(fresh_));
+}
+
 std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }
 
 }  // namespace droves

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "host/sim/bands.h"
 #include "model/engine.h"
 
 namespace droves {
@@ -18,12 +19,15 @@ class WarningLog {
   void note(const Model& model, std::span<const Warning> warnings);
   /// Keeps what there is to say of the ground, if there is any.
   void note(const Setup& setup);
+  /// After a dusk: keeps what the directors have to say.
+  void note(const Scenario& scenario, const Setup& setup, Engine& engine);
   /// What has been noted since the last call.
   std::vector<Diagnostic> take();
 
  private:
   bool strict_;
   std::set<SiteId> seen_;
+  BandAlarm alarm_;
   std::vector<Diagnostic> fresh_;
 };
 

@@ -9,22 +9,22 @@
 #include <utility>
 
 #include "host/sim/stopwatch.h"
-#include "host/studio/director.h"
+#include "host/studio/conductor.h"
 #include "model/float_mode.h"
 #include "model/maths.h"
 
 namespace droves {
 class Session::Worker {
  public:
-  using Work = std::function<void(Director&)>;
+  using Work = std::function<void(Conductor&)>;
 
   static constexpr const char* kPause = "pause";
   static constexpr const char* kSeek = "seek";
 
   Worker(Origin origin, SessionOptions options)
-      : director_(std::move(origin), options),
+      : conductor_(std::move(origin), options),
         on_view_(std::move(options.on_view)),
-        view_(std::make_shared<const View>(director_.take_view())),
+        view_(std::make_shared<const View>(conductor_.take_view())),
         thread_([this] { run(); }) {}
 
   Worker(const Worker&) = delete;
@@ -35,7 +35,7 @@ class Session::Worker {
     thread_.join();
   }
 
-  const Library& library() const { return director_.library(); }
+  const Library& library() const { return conductor_.library(); }
 
   void ask(Work work, std::string topic = {}) {
     tell([&] {
@@ -66,7 +66,7 @@ class Session::Worker {
   }
 
  private:
-  using Mode = Director::Mode;
+  using Mode = Conductor::Mode;
 
   struct Request {
     Work work;
@@ -112,19 +112,19 @@ class Session::Worker {
 
   double now() const { return stopwatch_.seconds(); }
   bool is_busy() const {
-    return director_.mode() == Mode::Stepping || director_.mode() == Mode::Seeking;
+    return conductor_.mode() == Mode::Stepping || conductor_.mode() == Mode::Seeking;
   }
 
   /// Whether a request in line makes the rest of a step or a seek needless.
   bool is_overtaken() const {
     if (closing_) return true;
-    if (director_.mode() == Mode::Seeking) return !line_.empty() && line_.front().topic == kSeek;
+    if (conductor_.mode() == Mode::Seeking) return !line_.empty() && line_.front().topic == kSeek;
     return std::ranges::find(line_, kPause, &Request::topic) != line_.end();
   }
 
   std::optional<Request> next_request() {
     if (is_busy() && locked([&] { return is_overtaken(); })) {
-      director_.attempt([&] { director_.pause(); });
+      conductor_.attempt([&] { conductor_.pause(); });
     }
     const std::lock_guard lock(mutex_);
     if (is_busy() || line_.empty()) return std::nullopt;
@@ -145,7 +145,7 @@ class Session::Worker {
       count = line_.size();
       closing = closing_;
     });
-    for (const Work& work : urgent) director_.attempt([&] { work(director_); });
+    for (const Work& work : urgent) conductor_.attempt([&] { work(conductor_); });
     for (; count > 0; --count) {
       const std::optional<Request> request = next_request();
       if (!request) break;
@@ -159,8 +159,8 @@ class Session::Worker {
   }
 
   void carry_out(const Request& request) {
-    const bool was_playing = director_.mode() == Mode::Playing;
-    director_.attempt([&] { request.work(director_); });
+    const bool was_playing = conductor_.mode() == Mode::Playing;
+    conductor_.attempt([&] { request.work(conductor_); });
     if (request.topic == kSeek && !std::exchange(is_seek_unseen_, true)) {
       earliest_view_ = now() + kQuietSeek;
     }
@@ -170,7 +170,7 @@ class Session::Worker {
   }
 
   void release_waiter() {
-    if (director_.has_news()) publish();
+    if (conductor_.has_news()) publish();
     const std::lock_guard lock(mutex_);
     *waiting_.front() = true;
     waiting_.pop_front();
@@ -181,18 +181,18 @@ class Session::Worker {
   void look_at_files() {
     if (now() < next_look_) return;
     next_look_ = now() + kBetweenLooks;
-    if (director_.mode() == Mode::Seeking || !director_.file_was_saved(true)) return;
-    director_.attempt([&] { director_.reload(); });
+    if (conductor_.mode() == Mode::Seeking || !conductor_.file_was_saved(true)) return;
+    conductor_.attempt([&] { conductor_.reload(); });
   }
 
   double next_tick() const {
-    if (director_.mode() == Mode::Paused) return maths::infinity();
-    return is_busy() || !director_.speed() ? 0 : beat_ + 1 / *director_.speed();
+    if (conductor_.mode() == Mode::Paused) return maths::infinity();
+    return is_busy() || !conductor_.speed() ? 0 : beat_ + 1 / *conductor_.speed();
   }
 
   void tick() {
     beat_ = std::max(next_tick(), now() - kMostLag);
-    director_.attempt([&] { director_.tick(); });
+    conductor_.attempt([&] { conductor_.tick(); });
     ++rate_ticks_;
     const double window = now() - rate_since_;
     if (window < kRateWindow) return;
@@ -202,8 +202,8 @@ class Session::Worker {
 
   double next_view() {
     const std::lock_guard lock(mutex_);
-    if (!director_.has_news()) return maths::infinity();
-    if (director_.mode() == Mode::Paused) return line_.empty() ? 0 : earliest_view_;
+    if (!conductor_.has_news()) return maths::infinity();
+    if (conductor_.mode() == Mode::Paused) return line_.empty() ? 0 : earliest_view_;
     if (!view_was_read_) return maths::infinity();
     // While the ticks keep to their speed, the time between them is free.
     return now() < next_tick() ? 0 : earliest_view_;
@@ -211,8 +211,8 @@ class Session::Worker {
 
   void publish() {
     const double began = now();
-    View view = director_.take_view();
-    if (director_.mode() == Mode::Paused) rate_ = 0;
+    View view = conductor_.take_view();
+    if (conductor_.mode() == Mode::Paused) rate_ = 0;
     view.ticks_per_second = rate_;
     std::shared_ptr<const View> shared = std::make_shared<const View>(std::move(view));
     locked([&] {
@@ -233,7 +233,7 @@ class Session::Worker {
   }
 
   // The worker's own.
-  Director director_;
+  Conductor conductor_;
   std::function<void()> on_view_;
   Stopwatch stopwatch_;
   double beat_ = 0;  ///< When the last tick was due.

@@ -86,7 +86,6 @@ TEST(Errors, InKeys) {
           {"[@kind.hare]", "unknown key 'kind' at the top level; did you mean 'kinds'?"},
           {"kinds.hare.@Speed = 1", "did you mean 'speed'? Case matters"},
           {"kinds.hare.vars.v = { @strat = 1 }", "did you mean 'start'?"},
-          {"@director = {}", "not supported yet"},
           {"kinds.hare.brain.type = @\"gaop\"", "did you mean 'goap'?"},
           {"kinds.hare.brain.pick = @\"top\"", "{ top = N }"},
           {"kinds.hare.brain.weighted = @1", "must be true or false"},

@@ -78,6 +78,39 @@ Term lower_if(const Reading& reading, const Syntax& call, ListId expected) {
           yes.list ? yes.list : no.list};
 }
 
+/// The highest score and its label. Halving keeps the expression small for a long list.
+std::pair<ExprId, ExprId> winner(Context& context, std::span<const ExprId> scores, size_t first) {
+  if (scores.size() == 1) return {scores[0], constant(context, static_cast<float>(first))};
+  const size_t half = scores.size() / 2;
+  const auto [early, early_label] = winner(context, scores.first(half), first);
+  const auto [late, late_label] = winner(context, scores.subspan(half), first + half);
+  return {operation(context, Op::Max, early, late),
+          operation(context, Op::If, operation(context, Op::Greater, late, early), late_label,
+                    early_label)};
+}
+
+/// The label of a list for which an expression is highest, and of several the first.
+Term lower_best(const Reading& reading, const Syntax& call) {
+  if (!check_arity(reading, call, 2, 2)) return kNoExpr;
+  Context& context = reading.context;
+  const std::vector<LabelList>& lists = context.outline.lists;
+  const auto found = std::ranges::find(lists, call.args[0].name.text, &LabelList::name);
+  if (!is_bare_name(call.args[0]) || found == lists.end()) {
+    return fail(reading, call.args[0].offset,
+                "best() first takes the name of a list under [labels], as in "
+                "best(trades, skill[each])");
+  }
+  const auto list = static_cast<uint32_t>(found - lists.begin());
+  std::vector<ExprId> scores;
+  for (uint32_t label = 0; label < found->labels.size(); ++label) {
+    Reading one = reading;
+    one.scope.each = {list, label};
+    scores.push_back(lower(one, call.args[1]));
+    if (scores.back() == kNoExpr) return kNoExpr;
+  }
+  return {winner(context, scores, 0).second, list};
+}
+
 ExprId lower_noise(const Reading& reading, const Syntax& call) {
   if (!require_running(reading, call.offset, "noise") || !check_arity(reading, call, 2, 2))
     return kNoExpr;
@@ -203,6 +236,7 @@ Term lower_call(const Reading& reading, const Syntax& call, ListId expected) {
     return lower_curve(reading, call, *curve);
   }
   if (name == "if") return lower_if(reading, call, expected);
+  if (name == "best") return lower_best(reading, call);
   if (name == "noise") return lower_noise(reading, call);
   if (name == "around") return lower_around(reading, call);
   if (name == "total" || name == "room") return lower_var_function(reading, call);
@@ -226,7 +260,7 @@ Words function_names(const Outline& outline) {
   }
   for (const auto& [word, form] : kDraws) names.push_back(word);
   for (const auto& [word, reducer] : kReducers) names.push_back(word);
-  names.insert(names.end(), {"doing", "dna", "noise", "around", "total", "room"});
+  names.insert(names.end(), {"doing", "dna", "noise", "around", "total", "room", "best"});
   return names;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/scenario/compile/curves.h"
+#include "host/scenario/compile/directors.h"
 #include "host/scenario/compile/events.h"
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
@@ -123,13 +124,13 @@ void add_plain_readings(Model& model) {
 
 Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides) {
   Report report;
-  const Expansion expansion = expand(document, report);
+  Expansion expansion = expand(document, report);
+  declare_directors(expansion, report);
   Context context{report, attachments, outline_of(expansion, report)};
   const Outline& outline = context.outline;
   Model& model = context.model;
   outline.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
-                     "metrics", "expect", "labels", "traits", "events", "terrain"},
-                    {"director"});
+                     "metrics", "expect", "labels", "traits", "events", "terrain", "director"});
   model.name = outline.top.text("name");
   model.about = outline.top.text("about");
   model.lists = outline.lists;
@@ -149,11 +150,12 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   model.world.rules = compile_rules(context, outline.world, std::nullopt);
   check_birth_statements(model.world, outline.world, report);
   compile_events(context);
+  Scenario scenario;
+  scenario.directors = compile_directors(context);
   if (context.param_values) check_grids(model, *context.param_values, report);
   add_plain_readings(model);
   compile_metrics(context);
 
-  Scenario scenario;
   const size_t metrics = model.metrics.size();
   const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);

@@ -55,15 +55,12 @@ Location Table::location_of(std::string_view key) const {
   return value != nullptr ? locate(value->at) : location();
 }
 
-void Table::allow(const Words& known, const Words& planned) const {
+void Table::allow(const Words& known) const {
   const std::string place = path_.empty() ? "at the top level" : "in " + path_;
   for (const Value& entry : entries_) {
     if (contains(known, entry.key)) continue;
-    report_->error(
-        locate(entry.key_at),
-        contains(planned, entry.key)
-            ? fmt::format("'{}' is not supported yet ({})", entry.key, place)
-            : fmt::format("unknown key '{}' {}{}", entry.key, place, suggestion(entry.key, known)));
+    report_->error(locate(entry.key_at), fmt::format("unknown key '{}' {}{}", entry.key, place,
+                                                     suggestion(entry.key, known)));
   }
 }
 
@@ -78,8 +75,7 @@ bool Table::flag(std::string_view key, bool fallback) const {
   return value->number != 0;
 }
 
-std::optional<size_t> Table::choice(std::string_view key, const Words& words,
-                                    const Words& planned) const {
+std::optional<size_t> Table::choice(std::string_view key, const Words& words) const {
   const Value* value = find(key);
   if (value == nullptr || !expect(*value, Value::Type::Text, *report_)) return std::nullopt;
   const auto found = std::ranges::find(words, value->text);
@@ -90,10 +86,8 @@ std::optional<size_t> Table::choice(std::string_view key, const Words& words,
     options += fmt::format("{}\"{}\"", options.empty() ? "" : ", ", word);
   }
   report_->error(locate(value->at),
-                 contains(planned, value->text)
-                     ? fmt::format("{} = \"{}\" is not supported yet", key, value->text)
-                     : fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
-                                   options, suggestion(value->text, words)));
+                 fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text, options,
+                             suggestion(value->text, words)));
   return std::nullopt;
 }
 

@@ -33,14 +33,13 @@ class Table {
   Location location_of(std::string_view key) const;
   Location location() const { return locate(at_); }
 
-  /// Reports any other key. Those `planned` are part of the language, but not of this version.
-  void allow(const Words& known, const Words& planned = {}) const;
+  /// Reports any other key.
+  void allow(const Words& known) const;
 
   std::string text(std::string_view key) const;
   bool flag(std::string_view key, bool fallback) const;
   /// The place of the key's word among `words`. Empty if it is absent or bad.
-  std::optional<size_t> choice(std::string_view key, const Words& words,
-                               const Words& planned = {}) const;
+  std::optional<size_t> choice(std::string_view key, const Words& words) const;
 
  private:
   std::span<const Value> entries_;

@@ -35,9 +35,11 @@ File read_file(const fs::path& path, const Location& asked_at) {
 }
 
 const BuiltIn* find_built_in(std::string_view name) {
-  const std::span<const BuiltIn> all = built_in_scenarios();
-  const auto found = std::ranges::find(all, name, &BuiltIn::name);
-  return found == all.end() ? nullptr : &*found;
+  for (const std::span<const BuiltIn> all : {built_in_scenarios(), built_in_parts()}) {
+    const auto found = std::ranges::find(all, name, &BuiltIn::name);
+    if (found != all.end()) return &*found;
+  }
+  return nullptr;
 }
 
 InputError not_found(const std::string& name, const fs::path& path, const Location& asked_at) {
@@ -79,7 +81,9 @@ File open_base(const Value& name, const File& from) {
                      "'extends' takes the name of a file or built-in scenario, or a list of them");
   }
   if (!from.is_built_in) return open(name.text, fs::path(from.name).parent_path(), locate(name.at));
-  return open_built_in(fs::path(name.text).stem().string(), name.text, locate(name.at));
+  const bool is_part = find_built_in(name.text) != nullptr;
+  return open_built_in(is_part ? name.text : fs::path(name.text).stem().string(), name.text,
+                       locate(name.at));
 }
 
 bool is_same(const File& a, const File& b) {

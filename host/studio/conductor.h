@@ -16,12 +16,12 @@
 namespace droves {
 
 /// Its functions are those of `Session`, and throw where that leaves a notice.
-class Director {
+class Conductor {
  public:
   /// Why it runs ticks.
   enum class Mode : uint8_t { Paused, Playing, Stepping, Seeking };
 
-  Director(Origin origin, const SessionOptions& options);
+  Conductor(Origin origin, const SessionOptions& options);
 
   Mode mode() const { return mode_; }
   const std::optional<double>& speed() const { return speed_; }

@@ -1,4 +1,4 @@
-#include "host/studio/director.h"
+#include "host/studio/conductor.h"
 
 #include <fmt/core.h>
 #include <fmt/format.h>
@@ -36,7 +36,7 @@ std::optional<Explanation> explain_any(Simulation& simulation,
 
 }  // namespace
 
-Director::Director(Origin origin, const SessionOptions& options)
+Conductor::Conductor(Origin origin, const SessionOptions& options)
     : file_(options.source, origin.scenario),
       library_(options.library_folder),
       playback_(std::move(origin), options.simulation, options.timeline_bytes),
@@ -49,7 +49,7 @@ Director::Director(Origin origin, const SessionOptions& options)
 }
 
 // A notice that repeats the last one takes its place, so that a held slider cannot flood the list.
-void Director::notify(Notice::Level level, const Diagnostic& diagnostic) {
+void Conductor::notify(Notice::Level level, const Diagnostic& diagnostic) {
   std::vector<Notice>& notices = view_.notices;
   if (!notices.empty() && describe(notices.back().diagnostic) == describe(diagnostic)) {
     notices.pop_back();
@@ -58,7 +58,7 @@ void Director::notify(Notice::Level level, const Diagnostic& diagnostic) {
   notices.push_back({++notices_, level, diagnostic});
 }
 
-bool Director::report_failure(const std::function<void()>& work) {
+bool Conductor::report_failure(const std::function<void()>& work) {
   try {
     work();
     return false;
@@ -72,7 +72,7 @@ bool Director::report_failure(const std::function<void()>& work) {
   return true;
 }
 
-void Director::attempt(const std::function<void()>& work) {
+void Conductor::attempt(const std::function<void()>& work) {
   has_news_ = true;
   const auto mend = [&] { playback_.approach(playback_.clock().tick); };
   if (!playback_.is_sound() && report_failure(mend)) return;
@@ -81,7 +81,7 @@ void Director::attempt(const std::function<void()>& work) {
   report_failure([&] { seek(playback_.clock().tick); });
 }
 
-void Director::tick() {
+void Conductor::tick() {
   const bool ends_generation = playback_.step();
   if (ends_generation && stops_ && mode_ != Mode::Seeking) {
     ended_ = true;
@@ -90,54 +90,54 @@ void Director::tick() {
   if (finish_ && finish_->reached(playback_.clock())) pause();
 }
 
-void Director::aim(Mode mode, std::optional<FinishLine> finish) {
+void Conductor::aim(Mode mode, std::optional<FinishLine> finish) {
   finish_ = finish;
   ended_ = false;
   mode_ = finish && finish->reached(playback_.clock()) ? Mode::Paused : mode;
 }
 
 // A replay that was paused on the way still stops at its end.
-void Director::resume() {
+void Conductor::resume() {
   const bool is_ahead = replay_end_ && !replay_end_->reached(playback_.clock());
   aim(Mode::Playing, is_ahead ? replay_end_ : std::nullopt);
 }
 
-void Director::set_speed(std::optional<double> speed) {
+void Conductor::set_speed(std::optional<double> speed) {
   if (speed && (!std::isfinite(*speed) || *speed <= 0)) {
     throw InputError({}, fmt::format("the speed cannot be {} ticks a second", *speed));
   }
   speed_ = speed;
 }
 
-void Director::run_for(Length length) {
+void Conductor::run_for(Length length) {
   aim(Mode::Stepping, FinishLine(playback_.clock(), length));
 }
 
-void Director::seek(uint32_t tick) {
+void Conductor::seek(uint32_t tick) {
   tick = std::clamp(tick, playback_.timeline().first_tick(), playback_.timeline().last_tick());
   playback_.approach(tick);
   aim(Mode::Seeking, FinishLine({}, {tick, Length::Unit::Ticks}));
 }
 
-void Director::restart(std::optional<uint64_t> seed) {
+void Conductor::restart(std::optional<uint64_t> seed) {
   playback_.begin(
       Origin{simulation().scenario(), {seed.value_or(simulation().setup().seed), overrides()}});
   replay_end_.reset();
   aim(mode_, std::nullopt);
 }
 
-void Director::edit(const Command& command, const std::string& knob) {
+void Conductor::edit(const Command& command, const std::string& knob) {
   for (std::string& reset : playback_.edit(command, knob)) inform(std::move(reset));
   replay_end_.reset();
   if (mode_ == Mode::Playing) finish_.reset();
 }
 
-std::string Director::topic_of(const Order& command) {
+std::string Conductor::topic_of(const Order& command) {
   return fmt::format("order {} {}", command.kind, command.id);
 }
 
 // The inspector would show that an order is dropped for one tick only.
-void Director::order(const Order& command) {
+void Conductor::order(const Order& command) {
   edit(command, topic_of(command));
   const std::optional<Explanation> next =
       explain_any(simulation(), AgentId{command.kind, command.id});
@@ -148,13 +148,13 @@ void Director::order(const Order& command) {
                       next->order->action, *next->order->dropped)});
 }
 
-void Director::populate(const Populate& command) {
+void Conductor::populate(const Populate& command) {
   edit(command);
   playback_.start_generation_here();
   ended_ = false;
 }
 
-void Director::set_param(const std::string& name, float value) {
+void Conductor::set_param(const std::string& name, float value) {
   Overrides next = overrides();
   if (next.contains(name) && next[name] == value) return;
   next[name] = value;
@@ -167,13 +167,13 @@ void Director::set_param(const std::string& name, float value) {
   }
 }
 
-void Director::set_curve(const std::string& name, const CurvePoints& points) {
+void Conductor::set_curve(const std::string& name, const CurvePoints& points) {
   const std::string text = with_curve(simulation().scenario().text, name, points);
   if (text == simulation().scenario().text) return;
   edit(ChangeScenario{text, overrides()}, "curve " + name);
 }
 
-void Director::reload() {
+void Conductor::reload() {
   const ChangeScenario change = file().reload(simulation().scenario(), overrides());
   const Scenario& loaded = file().scenario();
   const Overrides before = overrides();
@@ -187,7 +187,7 @@ void Director::reload() {
   inform("reloaded " + file().path());
 }
 
-void Director::write_back(const std::string& path) {
+void Conductor::write_back(const std::string& path) {
   if (file_was_saved(false)) reload();
   const std::vector<std::string> names =
       file().write_back(simulation().scenario(), overrides(), path);
@@ -195,14 +195,14 @@ void Director::write_back(const std::string& path) {
                        : fmt::format("wrote {} to {}", fmt::join(names, ", "), file().path()));
 }
 
-void Director::set_generations(uint32_t days, bool stop) {
+void Conductor::set_generations(uint32_t days, bool stop) {
   if (days == 0) throw InputError({}, "a generation must have at least one day");
   playback_.set_generation_days(days);
   stops_ = stop;
 }
 
 // What was tuned during the generation is kept: only the luck is new.
-void Director::start_over(std::optional<uint64_t> seed) {
+void Conductor::start_over(std::optional<uint64_t> seed) {
   const uint64_t luck = seed.value_or(seed_other_than(simulation().setup().seed));
   const size_t generation = playback_.generation(!ended_);
   playback_.start_over(generation, {simulation().scenario().text, overrides()}, luck);
@@ -211,7 +211,7 @@ void Director::start_over(std::optional<uint64_t> seed) {
   inform(fmt::format("generation {} starts over with seed {}", generation + 1, luck));
 }
 
-void Director::save_generation(const std::string& name) {
+void Conductor::save_generation(const std::string& name) {
   const size_t generation = playback_.generation(false);
   const std::string made_up =
       fmt::format("{}, generation {}", plain_name(simulation().model().name), generation + 1);
@@ -220,13 +220,13 @@ void Director::save_generation(const std::string& name) {
   inform(fmt::format("saved '{}' in {}", used, library_.folder()));
 }
 
-void Director::take_up(const Scenario& scenario) {
+void Conductor::take_up(const Scenario& scenario) {
   stranger_.reset();
   if (scenario.model->name != file_.scenario().model->name) stranger_.emplace("", scenario);
   replay_end_.reset();
 }
 
-void Director::replay(Generation generation) {
+void Conductor::replay(Generation generation) {
   const Scenario scenario = generation.end.scenario;
   playback_.begin(std::move(generation));
   take_up(scenario);
@@ -234,13 +234,13 @@ void Director::replay(Generation generation) {
   aim(Mode::Playing, replay_end_);
 }
 
-void Director::continue_from(Generation generation) {
+void Conductor::continue_from(Generation generation) {
   playback_.begin(std::move(generation.end));
   take_up(simulation().scenario());
   aim(Mode::Paused, std::nullopt);
 }
 
-void Director::save_snapshot(const std::string& path) {
+void Conductor::save_snapshot(const std::string& path) {
   std::error_code absent;
   if (std::filesystem::equivalent(path, file_.path(), absent)) {
     throw InputError({path}, "a snapshot may not replace the scenario");
@@ -249,7 +249,7 @@ void Director::save_snapshot(const std::string& path) {
   inform(fmt::format("saved tick {} to {}", playback_.clock().tick, path));
 }
 
-void Director::read_world() {
+void Conductor::read_world() {
   const bool moved = viewed_revision_ != playback_.revision();
   const Watch& before = view_.watch;
   if (moved || before.agents != watch_.agents || before.tint != watch_.tint) {
@@ -275,7 +275,7 @@ void Director::read_world() {
   viewed_revision_ = playback_.revision();
 }
 
-void Director::read_knobs() {
+void Conductor::read_knobs() {
   std::tuple sources(simulation().scenario().text, overrides(), file().scenario().text);
   if (sources == knobs_of_) return;
   view_.knobs = std::make_shared<const Knobs>(
@@ -283,7 +283,7 @@ void Director::read_knobs() {
   knobs_of_ = std::move(sources);
 }
 
-View Director::take_view() {
+View Conductor::take_view() {
   // Half a reading could pair one model's board with another's row.
   const View last = view_;
   if (playback_.is_sound() && report_failure([&] {

@@ -1,0 +1,282 @@
+#include "host/scenario/compile/directors.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "host/scenario/compile/section.h"
+
+namespace droves::loader {
+namespace {
+
+using Type = Statement::Type;
+
+/// The trend is taken over this share of the lag.
+constexpr float kTrendShare = 0.25F;
+/// Stands in for the half width of a band that has none.
+constexpr float kLeastHalfWidth = 1e-30F;
+
+/// Which director has each lever, by its owner and slot.
+using Hands = std::map<std::pair<std::optional<KindId>, uint32_t>, std::string>;
+
+/// Writes the rule of one director, for the world or for one kind.
+class Steersman {
+ public:
+  Steersman(Context& context, const Value& director, std::optional<KindId> kind)
+      : context_(context),
+        name_(director.key),
+        kind_(kind),
+        section_(
+            context, Table(director, context.report),
+            {.place = "a director", .kind = kind, .aggregates = !kind, .bare_world_vars = !kind},
+            kind ? std::string_view(context.outline.kinds[*kind].name) : "",
+            fmt::format("director.{}.", name_)),
+        site_(add_site(context, {locate(director.key_at), director.path, "the director's sums"})) {}
+
+  Director::Ward write(Hands& hands) {
+    Director::Ward ward = {kind_};
+    measure();
+    ward.value = read("value");
+    ward.low = read("low");
+    ward.high = read("high");
+    ward.push = read("push");
+    ward.active = op(Op::Greater, read("days"), number(0));
+    ward.judged = op(Op::Greater, read("days"), days("grace", number(0)));
+
+    const ExprId lag = days("lag", number(0));
+    const ExprId steers = section_.expr("steers", 1);
+    const ExprId outlook = aim(lag, steers);
+    ExprId spent = op(Op::And, steers, op(Op::Greater, op(Op::Abs, outlook), number(1)));
+    for (const auto& [key, sign] : {std::pair{"raise", 1.0F}, {"lower", -1.0F}}) {
+      const Section levers =
+          section_.child(key).in({.place = "a lever", .kind = kind_, .bare_world_vars = !kind_});
+      for (const Value& entry : levers.table().entries()) {
+        const Stored* var = lever_named(entry, hands);
+        if (var == nullptr) continue;
+        const ExprId push = op(Op::Multiply, number(sign), ward.push);
+        const Director::Lever& lever =
+            ward.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
+        spent = op(Op::And, spent,
+                   op(Op::If, op(Op::Greater, push, number(0)),
+                      op(Op::GreaterEqual, lever.setting, lever.max),
+                      op(Op::LessEqual, lever.setting, lever.min)));
+      }
+    }
+    judge(ward, spent, days("patience", op(Op::Multiply, number(2), lag)));
+    add_rule();
+    return ward;
+  }
+
+  uint32_t total(std::string_view suffix) const { return own_var(std::nullopt, suffix); }
+
+ private:
+  ExprId op(Op code, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr) const {
+    return operation(context_, code, a, b, c);
+  }
+  ExprId number(float value) const { return constant(context_, value); }
+
+  const std::vector<Stored>& vars_of(std::optional<KindId> owner) const {
+    return owner ? context_.outline.kinds[*owner].stored : context_.outline.world_stored;
+  }
+  /// Any slot will do if the var could not be declared, since that has been reported.
+  uint32_t own_var(std::optional<KindId> owner, std::string_view suffix) const {
+    const Stored* var = stored_named(vars_of(owner), fmt::format("{}_{}", name_, suffix));
+    if (var == nullptr) return 0;
+    context_.read.insert(var->entry);
+    return var->first;
+  }
+  ExprId read(uint32_t slot) const {
+    return context_.model.exprs.add({.form = kind_ ? Form::Slot : Form::WorldVar, .index = slot});
+  }
+  ExprId read(std::string_view suffix) const { return read(own_var(kind_, suffix)); }
+  Statement assignment(uint32_t slot, Formula value) const {
+    return {.type = Type::Assign, .index = slot, .value = value, .whose = kind_.value_or(0)};
+  }
+  void set(std::string_view suffix, Formula value) {
+    body_.push_back(assignment(own_var(kind_, suffix), value));
+  }
+  void set(std::string_view suffix, ExprId value) { set(suffix, {value, site_}); }
+  void count(std::string_view suffix, ExprId condition) {
+    body_.push_back({.type = kind_ ? Type::WriteWorld : Type::Assign,
+                     .assignment = Assignment::Add,
+                     .index = total(suffix),
+                     .value = {condition, site_}});
+  }
+
+  void refuse_negative(const Section& section, std::string_view key, ExprId expr) const {
+    if (const float value = constant_value(context_, expr).value_or(0); value < 0)
+      section.error(key, fmt::format("'{}' cannot be {}, which is below 0", key, value));
+  }
+
+  ExprId days(std::string_view key, ExprId fallback) const {
+    if (section_.table().find(key) == nullptr) return fallback;
+    const ExprId expr =
+        section_.in({.place = "a director's 'lag', 'grace' or 'patience'", .running = false})
+            .expr(key, 0);
+    refuse_negative(section_, key, expr);
+    return op(Op::Max, expr, number(0));
+  }
+
+  void measure() {
+    std::vector<Formula> band = section_.tuple("band", 2, "[low, high]");
+    band.resize(2);
+    const std::optional<float> low = constant_value(context_, band[0].expr);
+    const std::optional<float> high = constant_value(context_, band[1].expr);
+    if (!maths::is_finite(low.value_or(0)) || !maths::is_finite(high.value_or(0))) {
+      section_.error("band", "a director aims at the middle of its band, so no end can be inf");
+    } else if (low && high && *low > *high) {
+      section_.error("band", fmt::format("the band runs backwards, from {} to {}", *low, *high));
+    }
+    set("value", section_.formula("value", 0));
+    set("low", band[0]);
+    set("high", band[1]);
+    set("days", op(Op::Add, read("days"), number(1)));
+  }
+
+  /// Sets `push`. Returns where the value is heading: -1 is the band's foot, and 1 its top.
+  ExprId aim(ExprId lag, ExprId steers) {
+    const ExprId half = op(Op::Multiply, op(Op::Subtract, read("high"), read("low")), number(0.5F));
+    const ExprId off = op(Op::Subtract, read("value"), op(Op::Add, read("low"), half));
+    // `trend` is a running mean of `off`. On a steady slope it trails by `span` days.
+    const ExprId span = op(Op::Max, op(Op::Multiply, lag, number(kTrendShare)), number(1));
+    const ExprId is_first = op(Op::Equal, read("days"), number(1));
+    set("trend", op(Op::If, is_first, off, read("trend")));
+    const ExprId slope = op(Op::Divide, op(Op::Subtract, off, read("trend")), span);
+    const ExprId outlook = op(Op::Divide, op(Op::Add, off, op(Op::Multiply, slope, lag)),
+                              op(Op::Max, half, number(kLeastHalfWidth)));
+    set("push", op(Op::If, steers, op(Op::Clamp, op(Op::Negate, outlook), number(-1), number(1)),
+                   number(0)));
+    next_trend_ = op(Op::Add, read("trend"), slope);
+    return outlook;
+  }
+
+  /// Null if it is at fault.
+  const Stored* lever_named(const Value& entry, Hands& hands) const {
+    const Stored* var = stored_named(vars_of(kind_), entry.key);
+    const auto refuse = [&](const std::string& message) {
+      context_.report.error(locate(entry.key_at), message);
+      return nullptr;
+    };
+    if (var == nullptr || var->entry == nullptr || var->is_gene) {
+      const std::string owner =
+          kind_ ? fmt::format("kind '{}'", context_.outline.kinds[*kind_].name) : "the world";
+      const Table& vars = kind_ ? context_.outline.kinds[*kind_].vars : context_.outline.world_vars;
+      return refuse(fmt::format("a lever is a var of whoever is steered, and {} has no var '{}'{}",
+                                owner, entry.key, suggestion(entry.key, vars.keys())));
+    }
+    if (var->per || var->list)
+      return refuse(fmt::format("'{}' has labels, and a lever is one plain number", entry.key));
+    const auto [hand, is_free] = hands.try_emplace({kind_, var->first}, name_);
+    if (is_free) return var;
+    return refuse(fmt::format("'{}' is already a lever of director '{}'", entry.key, hand->second));
+  }
+
+  Director::Lever pull(const Section& lever, const Stored& var, ExprId push, ExprId steers) {
+    const Table& table = lever.table();
+    table.allow({"min", "max", "rate"});
+    if (table.find("min") == nullptr || table.find("max") == nullptr ||
+        table.find("rate") == nullptr) {
+      context_.report.error(table.location(),
+                            "a lever needs a 'min', a 'max' and a 'rate': the "
+                            "most that it may move in a day");
+    }
+    const Slot& slot = kind_ ? context_.model.kinds[*kind_].slots[var.first]
+                             : context_.model.world.vars[var.first];
+    const auto end = [&](std::string_view key) {
+      return op(Op::Clamp, lever.expr(key, 0), slot.min, slot.max);
+    };
+    const Director::Lever made = {std::string(var.name), read(var.first), end("min"), end("max")};
+    if (constant_value(context_, made.min) > constant_value(context_, made.max) &&
+        constant_value(context_, made.max)) {
+      lever.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", var.name));
+    }
+    const Formula written = lever.formula("rate", 0);
+    refuse_negative(lever, "rate", written.expr);
+    const ExprId rate = op(Op::Max, written.expr, number(0));
+    const ExprId wanted =
+        op(Op::Clamp, op(Op::Add, made.setting, op(Op::Multiply, push, rate)), made.min, made.max);
+    // One that stands beyond an end comes back no faster than its rate.
+    const ExprId next = op(Op::Clamp, wanted, op(Op::Subtract, made.setting, rate),
+                           op(Op::Add, made.setting, rate));
+    body_.push_back({.type = Type::When,
+                     .condition = steers,
+                     .body = {assignment(var.first, {next, written.site})}});
+    return made;
+  }
+
+  /// `spent`: every lever is at the end that it is pushed to, and the outlook is outside the band.
+  void judge(Director::Ward& ward, ExprId spent, ExprId patience) {
+    const ExprId below = op(Op::Less, ward.value, ward.low);
+    const ExprId above = op(Op::Greater, ward.value, ward.high);
+    const ExprId pushed_back = op(Op::Or, op(Op::And, below, op(Op::Greater, ward.push, number(0))),
+                                  op(Op::And, above, op(Op::Less, ward.push, number(0))));
+    const ExprId strains =
+        op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back));
+    set("strain", op(Op::If, strains, op(Op::Add, read("strain"), number(1)), number(0)));
+    set("trend", next_trend_);
+    ward.stuck = op(Op::And, ward.judged, op(Op::Greater, read("strain"), patience));
+    count("days_judged", ward.judged);
+    count("days_inside", op(Op::And, ward.judged, op(Op::Not, op(Op::Or, below, above))));
+    count("days_stuck", ward.stuck);
+  }
+
+  void add_rule() {
+    const Statements steering = std::exchange(body_, {});
+    for (const char* suffix : {"days", "push", "strain"}) set(suffix, number(0));
+    // The levers may change what `when` reads, so the rule that forgets comes first.
+    const ExprId when = section_.expr("when", 1);
+    std::vector<Rule>& rules =
+        kind_ ? context_.model.kinds[*kind_].rules : context_.model.world.rules;
+    const auto add = [&](ExprId condition, const Statements& body) {
+      if (constant_value(context_, condition) == 0.0F) return;
+      rules.push_back({"director " + name_, Moment::Dusk, {number(1), site_}, condition, {}, body});
+    };
+    add(op(Op::Not, when), body_);
+    add(when, steering);
+  }
+
+  Context& context_;
+  const std::string& name_;
+  std::optional<KindId> kind_;
+  Section section_;
+  SiteId site_;
+  Statements body_;
+  ExprId next_trend_ = kNoExpr;
+};
+
+Director compile_director(Context& context, const Value& entry, Hands& hands) {
+  const Table table(entry, context.report);
+  table.allow(
+      {"for", "when", "value", "band", "raise", "lower", "lag", "grace", "patience", "steers"});
+  for (const auto& [key, meaning] :
+       {std::pair{"value", "what it measures"}, {"band", "[low, high], for its value"}}) {
+    if (table.find(key) != nullptr) continue;
+    context.report.error(table.location(),
+                         fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
+  }
+  std::vector<std::optional<KindId>> wards = {std::nullopt};
+  if (table.find("for") != nullptr) {
+    const std::vector<KindId> kinds =
+        kinds_under(context.outline, table, "for", {}, {}, context.report);
+    wards.assign(kinds.begin(), kinds.end());
+  }
+  Director director = {entry.key, locate(entry.key_at)};
+  for (const std::optional<KindId> kind : wards) {
+    Steersman steersman(context, entry, kind);
+    director.wards.push_back(steersman.write(hands));
+    director.stuck_days = steersman.total("days_stuck");
+  }
+  return director;
+}
+
+}  // namespace
+
+std::vector<Director> compile_directors(Context& context) {
+  Hands hands;
+  std::vector<Director> directors;
+  for (const Value& entry : context.outline.top.child("director").entries())
+    directors.push_back(compile_director(context, entry, hands));
+  return directors;
+}
+
+}  // namespace droves::loader

@@ -1,0 +1,41 @@
+// Where to read a scenario's directors. The loader has written each out as vars, metrics and a dusk
+// rule, so no engine knows of them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+
+namespace droves {
+
+struct Director {
+  /// Its expressions are read on whoever is steered.
+  struct Lever {
+    std::string name;
+    ExprId setting = kNoExpr;
+    ExprId min = kNoExpr;  ///< The lever's own ends, within the bounds of its var.
+    ExprId max = kNoExpr;
+  };
+
+  /// The world, or each agent of one kind. All but `active` are as of the last dusk.
+  struct Ward {
+    std::optional<KindId> kind;
+    ExprId active = kNoExpr;
+    ExprId value = kNoExpr;
+    ExprId low = kNoExpr;
+    ExprId high = kNoExpr;
+    ExprId push = kNoExpr;
+    ExprId judged = kNoExpr;  ///< Its days of grace are over.
+    ExprId stuck = kNoExpr;
+    std::vector<Lever> levers = {};
+  };
+
+  std::string name;
+  Location location;
+  std::vector<Ward> wards = {};
+  uint32_t stuck_days = 0;  ///< A world var, which grows on each day that some ward is stuck.
+};
+
+}  // namespace droves
