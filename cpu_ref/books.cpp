@@ -13,6 +13,14 @@ void count(const Scope& scope, Place place) {
     ++world.books[place(world.book_index.value())];
 }
 
+void report(const Scope& scope, News::Type type, uint32_t which = 0, Deed deed = Deed::Chosen) {
+  World& world = scope.world;
+  if (!world.watch.wants(scope.kind, type)) return;
+  const Point place = scope.self->place();
+  world.news.push_back(
+      {scope.id(), world.clock.tick, scope.kind, place.x, place.y, which, type, deed});
+}
+
 void note_idling(const Scope& scope) {
   count(scope, [&](const BookIndex& index) { return index.idle(scope.kind); });
   const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
@@ -33,6 +41,8 @@ void note(const Scope& scope, Deed deed, std::optional<uint32_t> action) {
   count(scope, [&](const BookIndex& index) {
     return index.deed(scope.kind, action ? *action : scope.self->activity.action.value(), deed);
   });
+  if (const std::optional<News::Type> type = news_of(deed))
+    report(scope, *type, scope.self->activity.action.value(), deed);
 }
 
 void note_decision(const Scope& scope, std::optional<uint32_t> earlier) {
@@ -53,6 +63,9 @@ void note_decision(const Scope& scope, std::optional<uint32_t> earlier) {
 
 void note_death(const Scope& scope) {
   count(scope, [&](const BookIndex& index) { return index.deaths(scope.kind, scope.self->cause); });
+  report(scope, News::Type::Died, scope.self->cause);
 }
+
+void note_birth(const Scope& scope) { report(scope, News::Type::Born); }
 
 }  // namespace droves::ref

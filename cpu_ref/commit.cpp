@@ -116,6 +116,7 @@ void add_newborn(World& world, KindId kind) {
   if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
   for (const Birth& birth : herd.births) {
     herd.agents.push_back(newborn(world, kind, birth, world.model.kinds[kind].dna.start));
+    note_birth({world, kind, &herd.agents.back()});
   }
   world.statistics.births += herd.births.size();
   herd.births.clear();

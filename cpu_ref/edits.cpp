@@ -6,6 +6,7 @@
 #include "cpu_ref/glimpse.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
+#include "cpu_ref/walk.h"
 
 namespace droves::ref {
 namespace {
@@ -16,15 +17,15 @@ bool has(std::span<const uint32_t> list, uint32_t item) {
 
 }  // namespace
 
-void add_litter(const Model& model, const Litter& litter, WorldState& state) {
-  Glimpse glimpse(model, state);
+void add_litter(const Model& model, const Litter& litter, WorldState& state, const Fetch& fetch) {
+  Glimpse glimpse(model, state, fetch);
   World& world = glimpse.world();
   world.laying_grids = model.kinds[litter.kind].grid.has_value();
   const Rows rows(model, litter.kind);
   const std::vector<uint8_t>& dna =
       litter.dna.empty() ? model.kinds[litter.kind].dna.start : litter.dna;
   Population& population = state.kinds[litter.kind];
-  Birth birth = {.parent_kind = {}, .from_roster = litter.from_roster};
+  Birth birth = {.parent_kind = {}, .links = litter.links, .from_roster = litter.from_roster};
   for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = value;
   for (birth.index = 0; birth.index < litter.count; ++birth.index) {
     Agent agent = newborn(world, litter.kind, birth, dna);
@@ -66,11 +67,28 @@ float world_value(const Model& model, const WorldState& state, ExprId expr) {
 }
 
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
-              WorldState& state) {
-  Glimpse glimpse(model, state);
+              WorldState& state, const Fetch& fetch) {
+  Glimpse glimpse(model, state, fetch);
   Agent agent = Rows(model, kind).at(state.kinds[kind], row);
   state.kinds[kind].columns[slot][row] =
       to_bits(fitted({glimpse.world(), kind, &agent}, slot, value));
+}
+
+void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  const Point inside = world.confined({x, y});
+  Agent agent;
+  agent.slots = {inside.x, inside.y};
+  go_ashore({world, kind, &agent});
+  for (const uint32_t slot : {kX, kY})
+    state.kinds[kind].columns[slot][row] = to_bits(agent.slots[slot]);
+}
+
+void set_world_var(const Model& model, uint32_t var, double value, WorldState& state) {
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  state.vars[var] = fitted_world_var({world}, var, value);
 }
 
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <vector>
@@ -11,18 +12,23 @@
 
 namespace droves::ref {
 
+/// For a state that holds only some of its world's agents: finds another, as `Engine::agent` does.
+using Fetch = std::function<Population(KindId, uint64_t)>;
+
 struct Litter {
   KindId kind = 0;
   uint32_t count = 0;
   std::map<uint32_t, float> slots = {};  ///< In place of their start values.
   std::vector<uint8_t> dna = {};         ///< Empty for the kind's start.
   bool from_roster = false;
+  std::map<uint32_t, Reference> links = {};
 };
 
 /// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`. In the
 /// middle of a day they also get what the dawn rules that they missed would have done to their own
 /// values.
-void add_litter(const Model& model, const Litter& litter, WorldState& state);
+void add_litter(const Model& model, const Litter& litter, WorldState& state,
+                const Fetch& fetch = {});
 
 /// How many of this kind there may be now, and those that a run that began now would start with.
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind);
@@ -32,7 +38,11 @@ Litter founders_of(const Model& model, const WorldState& state, KindId kind);
 float world_value(const Model& model, const WorldState& state, ExprId expr);
 /// As the agent's own statement would, with a finite value.
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
-              WorldState& state);
+              WorldState& state, const Fetch& fetch = {});
+/// Likewise for its place, which is then taken off any blocked tile.
+void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);
+/// As a world rule would, with a finite value.
+void set_world_var(const Model& model, uint32_t var, double value, WorldState& state);
 
 /// These give their start values to some of the world's vars, or of the slots of a whole kind.
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state);

@@ -36,44 +36,6 @@ void write_word(std::vector<uint8_t>& letters, uint32_t index, uint32_t word) {
   });
 }
 
-uint32_t read_field(const Agent& agent, const Field& field) {
-  switch (field.role) {
-    case Field::Role::Slot: return to_bits(agent.slots[field.index]);
-    case Field::Role::Dna: return read_word(agent.dna, field.index);
-    case Field::Role::Age: return agent.age;
-    case Field::Role::Generation: return agent.generation;
-    case Field::Role::Index: return agent.index;
-    case Field::Role::Moved: return to_bits(agent.moved);
-    case Field::Role::Action: return plus_one(agent.activity.action);
-    case Field::Role::Status: return static_cast<uint32_t>(agent.activity.status);
-    case Field::Role::Performed: return agent.activity.performed;
-    case Field::Role::Waited: return agent.activity.waited;
-    case Field::Role::Lag: return agent.activity.lag;
-    case Field::Role::ChosenTick: return agent.activity.chosen.tick;
-    case Field::Role::ChosenDay: return agent.activity.chosen.day;
-    case Field::Role::Leader: return plus_one(agent.activity.leader);
-    case Field::Role::ReadyAt: return agent.ready_at[field.index];
-    case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
-    case Field::Role::Goal: return plus_one(agent.activity.goal);
-    case Field::Role::Place: return agent.places[field.index];
-    case Field::Role::TargetPart: return agent.activity.target_part;
-    case Field::Role::Order: return plus_one(agent.order);
-    case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
-    case Field::Role::Link: return low_word(agent.links[field.index]);
-    case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
-    case Field::Role::Tally: return to_bits(agent.tallies[field.index]);
-    case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
-    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index]);
-    case Field::Role::SireDna: return read_word(agent.sire.dna, field.index);
-    case Field::Role::SenseSum: return to_bits(agent.sums[field.index]);
-    case Field::Role::Free: return to_bits(agent.free);
-    case Field::Role::Dead: return agent.dead ? 1 : 0;
-    case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
-    case Field::Role::SenseCount: return agent.finds[field.index].count;
-  }
-  return 0;
-}
-
 void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Population& population) {
   for (size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].span != Field::Span::MidTick) continue;
@@ -162,6 +124,44 @@ void restore(World& world, const WorldState& state) {
   world.vars = state.vars;
   for (KindId kind = 0; kind < world.herds.size(); ++kind)
     restore_herd(world, kind, state.kinds[kind]);
+}
+
+uint32_t read_field(const Agent& agent, const Field& field) {
+  switch (field.role) {
+    case Field::Role::Slot: return to_bits(agent.slots[field.index]);
+    case Field::Role::Dna: return read_word(agent.dna, field.index);
+    case Field::Role::Age: return agent.age;
+    case Field::Role::Generation: return agent.generation;
+    case Field::Role::Index: return agent.index;
+    case Field::Role::Moved: return to_bits(agent.moved);
+    case Field::Role::Action: return plus_one(agent.activity.action);
+    case Field::Role::Status: return static_cast<uint32_t>(agent.activity.status);
+    case Field::Role::Performed: return agent.activity.performed;
+    case Field::Role::Waited: return agent.activity.waited;
+    case Field::Role::Lag: return agent.activity.lag;
+    case Field::Role::ChosenTick: return agent.activity.chosen.tick;
+    case Field::Role::ChosenDay: return agent.activity.chosen.day;
+    case Field::Role::Leader: return plus_one(agent.activity.leader);
+    case Field::Role::ReadyAt: return agent.ready_at[field.index];
+    case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
+    case Field::Role::Goal: return plus_one(agent.activity.goal);
+    case Field::Role::Place: return agent.places[field.index];
+    case Field::Role::TargetPart: return agent.activity.target_part;
+    case Field::Role::Order: return plus_one(agent.order);
+    case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
+    case Field::Role::Link: return low_word(agent.links[field.index]);
+    case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
+    case Field::Role::Tally: return to_bits(agent.tallies[field.index]);
+    case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
+    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index]);
+    case Field::Role::SireDna: return read_word(agent.sire.dna, field.index);
+    case Field::Role::SenseSum: return to_bits(agent.sums[field.index]);
+    case Field::Role::Free: return to_bits(agent.free);
+    case Field::Role::Dead: return agent.dead ? 1 : 0;
+    case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
+    case Field::Role::SenseCount: return agent.finds[field.index].count;
+  }
+  return 0;
 }
 
 void write_field(Agent& agent, const Field& field, uint32_t bits) {

@@ -11,6 +11,7 @@ Population population_of(const World& world, KindId kind, std::span<const Agent>
 /// The state's clock, vars and next ids, with none of its agents.
 World empty_world(const Model& model, const WorldState& state, Statistics& statistics);
 void restore(World& world, const WorldState& state);
+uint32_t read_field(const Agent& agent, const Field& field);
 void write_field(Agent& agent, const Field& field, uint32_t bits);
 
 /// One kind's columns, an agent at a time, between ticks.

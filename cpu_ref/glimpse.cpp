@@ -1,5 +1,7 @@
 #include "cpu_ref/glimpse.h"
 
+#include <utility>
+
 namespace droves::ref {
 namespace {
 
@@ -20,9 +22,8 @@ Occupancy occupancy_in(const Model& model, const WorldState& state) {
 
 }  // namespace
 
-Glimpse::Glimpse(const Model& model, const WorldState& state)
-    : state_(state), world_(empty_world(model, state, unread_)) {
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) rows_.emplace_back(model, kind);
+Glimpse::Glimpse(const Model& model, const WorldState& state, Fetch fetch)
+    : state_(state), fetch_(std::move(fetch)), world_(empty_world(model, state, unread_)) {
   world_.outside = [this](KindId kind, uint64_t id) { return find(kind, id); };
 }
 
@@ -32,7 +33,7 @@ void Glimpse::begin_tick() {
 }
 
 void Glimpse::read(KindId kind, size_t row, Agent& agent) {
-  rows_[kind].read(state_.kinds[kind], row, agent);
+  rows_of(kind).read(state_.kinds[kind], row, agent);
   if (!occupancy_) return;
   agent.moved = 0;
   if (counting_seats_) return;
@@ -43,13 +44,22 @@ void Glimpse::read(KindId kind, size_t row, Agent& agent) {
 
 const Agent* Glimpse::find(KindId kind, uint64_t id) {
   const std::optional<size_t> row = row_in(state_.kinds[kind], id);
-  if (!row) return nullptr;
+  const Population fetched = !row && fetch_ ? fetch_(kind, id) : Population{};
+  if (!row && fetched.ids.empty()) return nullptr;
   const auto [known, fresh] = known_.try_emplace({{kind, id}, counting_seats_});
   if (fresh) {
     known->second = blank_agent(world_.model.kinds[kind], id);
-    read(kind, *row, known->second);
+    if (row) {
+      read(kind, *row, known->second);
+    } else {
+      rows_of(kind).read(fetched, 0, known->second);
+    }
   }
   return &known->second;
+}
+
+const Rows& Glimpse::rows_of(KindId kind) {
+  return rows_.try_emplace(kind, world_.model, kind).first->second;
 }
 
 }  // namespace droves::ref

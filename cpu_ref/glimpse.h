@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu_ref/edits.h"
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/links.h"
 #include "cpu_ref/seats.h"
@@ -15,7 +16,7 @@ namespace droves::ref {
 class Glimpse {
  public:
   /// The state is one between ticks, and must outlive this.
-  Glimpse(const Model& model, const WorldState& state);
+  Glimpse(const Model& model, const WorldState& state, Fetch fetch = {});
   Glimpse(const Glimpse&) = delete;
   Glimpse& operator=(const Glimpse&) = delete;
 
@@ -27,11 +28,13 @@ class Glimpse {
 
  private:
   const Agent* find(KindId kind, uint64_t id);
+  const Rows& rows_of(KindId kind);
 
   const WorldState& state_;
+  Fetch fetch_;
   Statistics unread_;
   World world_;
-  std::vector<Rows> rows_;
+  std::map<KindId, Rows> rows_;
   std::optional<Occupancy> occupancy_;
   bool counting_seats_ = false;  ///< Those that a kind's `seats` reads need none of their own.
   std::map<std::pair<AgentKey, bool>, Agent> known_;

@@ -1,11 +1,14 @@
 #include "cpu_ref/reference.h"
 
+#include <cstring>
 #include <utility>
 
+#include "cpu_ref/books.h"
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/links.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
+#include "model/live_engine.h"
 
 namespace droves::ref {
 namespace {
@@ -65,8 +68,29 @@ std::optional<double> measure(World& world, const Metric& metric) {
   return Scope{world}.checked(metric.value);
 }
 
+template <class Value>
+void write_on(char*& to, Value value) {
+  std::memcpy(to, &value, sizeof value);
+  to += sizeof value;
+}
+
+void read_column(World& world, KindId kind, Reading reading, char* to) {
+  const std::vector<Field> fields = fields_of(world.model, world.model.kinds[kind]);
+  for (Agent& agent : world.herds[kind].agents) {
+    if (reading.of == Reading::Of::Id) {
+      write_on(to, agent.id);
+    } else if (reading.of == Reading::Of::Expr) {
+      write_on(to, maths::storable(Scope{world, kind, &agent}.value(reading.index)));
+    } else if (const Field& field = fields[reading.index]; field.role == Field::Role::Link) {
+      write_on(to, agent.links[field.index] - 1);
+    } else {
+      write_on(to, read_field(agent, field));
+    }
+  }
+}
+
 /// Worlds have nothing to do with each other, so each is simply run in turn.
-class Reference final : public Engine {
+class Reference final : public LiveEngine {
  public:
   Reference(std::shared_ptr<const Model> model, const EngineOptions& options)
       : model_(std::move(model)),
@@ -151,12 +175,66 @@ class Reference final : public Engine {
     return statistics_;
   }
 
+  void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) override {
+    for (size_t i = 0; i < readings.size(); ++i)
+      read_column(worlds_.front(), kind, readings[i], static_cast<char*>(to[i]));
+  }
+
+  std::optional<std::vector<const void*>> locate(KindId /*kind*/,
+                                                 std::span<const Reading> /*readings*/) override {
+    return std::nullopt;
+  }
+
+  void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
+    World& world = worlds_.front();
+    Herd& herd = world.herds[kind];
+    const bool is_new = id == herd.next_id;
+    if (is_new) {
+      world.require_room_for(kind, 1);
+      herd.agents.push_back(blank_agent(model_->kinds[kind], herd.next_id++));
+    }
+    Agent& agent = *world.find(kind, id);
+    const std::vector<Field> fields = fields_of(*model_, model_->kinds[kind]);
+    for (const auto& [field, value] : changes) {
+      write_field(agent, fields[field], low_word(value));
+      if (fields[field].role == Field::Role::Link) agent.links[fields[field].index] = value;
+    }
+    if (is_new) note_birth({world, kind, &agent});
+  }
+
+  void kill(KindId kind, std::span<const uint64_t> ids) override {
+    World& world = worlds_.front();
+    for (const uint64_t id : ids) {
+      Agent& agent = *world.find(kind, id);
+      agent.dead = true;
+      agent.cause = outside_cause(*model_);
+    }
+    commit(world);
+    world.copied = false;
+  }
+
+  void put_var(uint32_t var, double value) override { worlds_.front().vars[var] = value; }
+  void put_setup(const Setup& setup) override { worlds_.front().setup = setup; }
+
+  void set_memory_budget(uint64_t bytes) override {
+    memory_budget_ = bytes;
+    for (World& world : worlds_) world.memory_budget = bytes;
+  }
+
+  void watch(const Watch& wanted) override {
+    watch_ = wanted;
+    for (World& world : worlds_) world.watch = wanted;
+  }
+
+  std::vector<News> take_news() override { return std::exchange(worlds_.front().news, {}); }
+
  private:
   World& add_world(const Setup& setup, size_t of) {
     World& world = worlds_.emplace_back(World{*model_, statistics_, memory_budget_ / of, setup});
     world.vars.resize(model_->world.vars.size());
     world.herds.resize(model_->kinds.size());
     world.bookkeeping = bookkeeping_;
+    world.watch = watch_;
     if (bookkeeping_) world.books.resize(world.book_index.emplace(*model_).size());
     return world;
   }
@@ -164,6 +242,7 @@ class Reference final : public Engine {
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
   std::optional<Bookkeeping> bookkeeping_;
+  Watch watch_;
   Statistics statistics_;
   std::vector<World> worlds_;
 };

@@ -23,11 +23,6 @@ Real assigned(const Scope& scope, const Statement& statement, Real old) {
   return maths::storable(result);
 }
 
-double fitted_world_var(const Scope& scope, uint32_t index, double value) {
-  const Slot& var = scope.world.model.world.vars[index];
-  return maths::bounded<double>(value, scope.value(var.min), scope.value(var.max));
-}
-
 void assign(const Scope& scope, const Statement& statement) {
   const std::optional<uint32_t> index = slot_of(scope, statement);
   if (!index) return;
@@ -225,6 +220,11 @@ float fitted(const Scope& scope, uint32_t slot, float value) {
   if (slot == kHeading) return value;
   const Slot& declared = scope.world.model.kinds[scope.kind].slots[slot];
   return maths::bounded(value, scope.value(declared.min), scope.value(declared.max));
+}
+
+double fitted_world_var(const Scope& scope, uint32_t index, double value) {
+  const Slot& var = scope.world.model.world.vars[index];
+  return maths::bounded<double>(value, scope.value(var.min), scope.value(var.max));
 }
 
 void settle_writes(World& world) {

@@ -18,6 +18,8 @@ std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement);
 
 /// What a slot of the agent would hold if it were given this value.
 float fitted(const Scope& scope, uint32_t slot, float value);
+/// Likewise for one of the world's vars.
+double fitted_world_var(const Scope& scope, uint32_t index, double value);
 
 /// Ends a phase: applies what agents wrote to each other and to the world.
 void settle_writes(World& world);

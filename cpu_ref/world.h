@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <functional>
-#include "model/books.h"
 #include "model/engine.h"
+#include "model/news.h"
 
 namespace droves::ref {
 
@@ -160,6 +160,8 @@ struct World {
   std::optional<Bookkeeping> bookkeeping = {};
   std::vector<uint64_t> books = {};
   std::optional<BookIndex> book_index = {};
+  Watch watch = {};
+  std::vector<News> news = {};
   /// If given, the herds are empty, and this finds an agent in their place.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
 

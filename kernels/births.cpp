@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/live.h"
 
 namespace droves::kernels {
 namespace {
@@ -106,6 +107,7 @@ void bear(Machine& machine, KindId kind, uint32_t requests) {
     ledger.next_rank += low_word(granted[world]);
     ledger.refused += asked[world] - granted[world];
   }
+  collect_births(machine, kind, low_word(total(granted)));
 }
 
 void make_room_for_requests(Machine& machine) {
@@ -118,6 +120,9 @@ void make_room_for_requests(Machine& machine) {
     }
     machine.make_room(kind, machine.herds[kind].rows, machine.plan.layout.kinds[kind].requests,
                       most, 0);
+    machine.make_room(kind, machine.herds[kind].rows, machine.plan.layout.kinds[kind].reports.table,
+                      uint64_t{machine.herds[kind].rows} * machine.plan.commits[kind].most_reports,
+                      0);
   }
   uint64_t bids = 0;
   for (const auto& [kind, each] : machine.plan.most_bids) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/births.h"
+#include "kernels/live.h"
 
 namespace droves::kernels {
 namespace {
@@ -66,6 +67,7 @@ void sort(Machine& machine, KindId kind) {
     herd.ledgers[world].end_row = ends[world];
   herd.rows = ends.back();
   herd.unsorted = false;
+  herd.index.expire();
   reorder_columns(machine, own, herd.rows);
   storage.fill(own.column(Field::Role::Dead), {0, herd.rows});
   if (own.cause != kNoColumn) storage.fill(own.cause, {0, herd.rows}, 0xff);
@@ -94,6 +96,8 @@ void commit(Machine& machine, const Stage& tallies) {
   if (std::any_of(status.begin(), status.end(), [](uint32_t word) { return word != 0; })) {
     machine.storage.fill(kStatusColumn, {0, 1});
   }
+  for (KindId kind = 0; kind < machine.plan.layout.shape.watch.types.size(); ++kind)
+    collect_reports(machine, kind, counter(reports_counter(machine.herds.size(), kind)));
 
   // Requests name their callers by row, so every birth comes before any sort.
   bool homeless = false;

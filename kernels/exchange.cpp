@@ -1,10 +1,12 @@
 #include "kernels/exchange.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "kernels/births.h"
 #include "kernels/commit.h"
+#include "kernels/live.h"
 
 namespace droves::kernels {
 namespace {
@@ -70,15 +72,18 @@ std::vector<Roll> rolls_of(Machine& machine, uint32_t world) {
   return rolls;
 }
 
+/// The agent that a ref into a kind stands for.
+using Resolve = std::function<Reference(KindId, uint32_t)>;
+
 /// Fills in the fields that have no columns, and turns the refs of links into references.
-void complete(const Kind& kind, const KindLayout& own, const std::vector<Roll>& rolls,
+void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
               Population& population) {
   for (size_t i = 0; i < own.fields.size(); ++i) {
     if (own.columns[i] == kNoColumn) population.columns[i].resize(population.ids.size());
     if (own.fields[i].role != Field::Role::LinkHigh) continue;
-    const Roll& roll = rolls[kind.links[own.fields[i].index].of];
+    const KindId of = kind.links[own.fields[i].index].of;
     for (size_t agent = 0; agent < population.ids.size(); ++agent) {
-      const Reference linked = roll.reference(population.columns[i - 1][agent]);
+      const Reference linked = resolve(of, population.columns[i - 1][agent]);
       population.columns[i - 1][agent] = low_word(linked);
       population.columns[i][agent] = high_word(linked);
     }
@@ -86,7 +91,7 @@ void complete(const Kind& kind, const KindLayout& own, const std::vector<Roll>& 
 }
 
 Population population_of(Machine& machine, uint32_t world, KindId kind, const Roll& agents,
-                         const std::vector<Roll>& rolls) {
+                         const Resolve& resolve) {
   const Kind& declared = machine.model.kinds[kind];
   const KindLayout& own = machine.plan.layout.kinds[kind];
   std::vector<ColumnId> wanted = own.columns;
@@ -100,19 +105,19 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
   population.next_id = machine.herds[kind].ledgers[world].next_id;
   population.refused = machine.herds[kind].ledgers[world].refused;
   population.columns = agents.by_id(machine, wanted, population.ids);
-  complete(declared, own, rolls, population);
+  complete(declared, own, resolve, population);
   const std::span<const Words> refs = std::span(population.columns).subspan(own.columns.size());
   if (own.target != kNoColumn) {
     const TargetKinds kinds(declared, own.fields, population);
     for (size_t agent = 0; agent < refs[0].size(); ++agent) {
       const std::optional<KindId> of = kinds[agent];
-      population.targets.push_back(of ? rolls[*of].reference(refs[0][agent]) : 0);
+      population.targets.push_back(of ? resolve(*of, refs[0][agent]) : 0);
     }
   }
   for (size_t sense = 0; sense + 1 < refs.size(); ++sense) {
     std::vector<Reference>& finds = population.finds.emplace_back();
     for (const uint32_t ref : refs[sense + 1])
-      finds.push_back(rolls[declared.senses[sense].of].reference(ref));
+      finds.push_back(resolve(declared.senses[sense].of, ref));
   }
   population.columns.resize(own.columns.size());
   return population;
@@ -202,15 +207,18 @@ WorldState state_of(Machine& machine, uint32_t world) {
                    download_wide(machine, world, machine.plan.layout.world.vars),
                    {}};
   const std::vector<Roll> rolls = rolls_of(machine, world);
+  const Resolve resolve = [&](KindId of, uint32_t ref) { return rolls[of].reference(ref); };
   for (KindId kind = 0; kind < machine.herds.size(); ++kind)
-    state.kinds.push_back(population_of(machine, world, kind, rolls[kind], rolls));
+    state.kinds.push_back(population_of(machine, world, kind, rolls[kind], resolve));
   return state;
 }
 
 Population agent_of(Machine& machine, uint32_t world, KindId kind, uint64_t id) {
   const std::optional<uint32_t> row = row_of(machine, world, kind, id);
   const Roll agent(machine, kind, row ? Rows{*row, *row + 1} : Rows{});
-  return population_of(machine, world, kind, agent, rolls_of(machine, world));
+  return population_of(machine, world, kind, agent, [&](KindId of, uint32_t ref) -> Reference {
+    return ref != 0 ? Roll(machine, of, Rows{ref - 1, ref}).id(0) + 1 : 0;
+  });
 }
 
 void restore(Machine& machine, std::span<const WorldState> states) {
@@ -240,14 +248,6 @@ Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const Co
     column = Words();
   }
   return frame;
-}
-
-std::optional<uint32_t> row_of(Machine& machine, uint32_t world, KindId kind, uint64_t id) {
-  const Roll roll(machine, world, kind);
-  for (uint32_t nth = 0; nth < roll.rows.size(); ++nth) {
-    if (roll.id(nth) == id) return roll.rows.begin + nth;
-  }
-  return std::nullopt;
 }
 
 }  // namespace droves::kernels

@@ -13,7 +13,6 @@ void restore(Machine& machine, std::span<const WorldState> states);
 
 /// These columns of a kind's agents in one world.
 Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const ColumnId> columns);
-std::optional<uint32_t> row_of(Machine& machine, uint32_t world, KindId kind, uint64_t id);
 /// One world's values in columns of float64.
 std::vector<double> download_wide(Machine& machine, uint32_t world,
                                   std::span<const LongColumns> columns);

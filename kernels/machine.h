@@ -17,12 +17,28 @@ struct Ledger {
   uint32_t end_row = 0;  ///< As of the last sort.
 };
 
+/// Finds a kind's rows by id, from when it is first needed until the kind's next sort.
+struct RowIndex {
+  bool is_current = false;
+  std::vector<uint64_t> ids;    ///< By row.
+  std::vector<uint32_t> table;  ///< Of refs, by a hash of the id. Empty while searches are few.
+  uint32_t searches = 0;
+  uint32_t last_found = 0;
+
+  void expire() {
+    is_current = false;
+    table.clear();
+    searches = 0;
+  }
+};
+
 struct Herd {
   std::vector<Ledger> ledgers;  ///< By world.
   uint32_t rows = 0;
   Grid grid;
   uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
   bool unsorted = false;
+  RowIndex index;
 };
 
 struct Machine {
@@ -41,6 +57,7 @@ struct Machine {
   std::vector<uint8_t> spent;  ///< By event: it has fired in every world.
   bool sensed = false;         ///< From Sense up to Commit.
   uint64_t growths = 0;
+  std::vector<News> news;
 
   uint32_t worlds() const { return static_cast<uint32_t>(setups.size()); }
   Rows all_worlds() const { return {0, worlds()}; }
@@ -70,6 +87,7 @@ struct Machine {
     upload_by_world(columns.high, [&](uint32_t world) { return high_word(value_of(world)); });
   }
   void upload_clocks();
+  void upload_setups();
   /// Before a start.
   void upload_rosters();
 
@@ -77,7 +95,6 @@ struct Machine {
   Rows rows_in(TableId table, Rows in_worlds) const;
   void scan(const Scan& scan);
   void hold(const Lottery& lottery);
-  void upload_setups();
   void upload_tables();
 
   std::vector<uint32_t> staging_;

@@ -8,6 +8,7 @@
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/engines.h"
 #include "kernels/exchange.h"
+#include "kernels/live.h"
 #include "kernels/tick.h"
 #include "model/limits.h"
 
@@ -35,7 +36,7 @@ bool has_orders(const Model& model, const WorldState& state) {
   return false;
 }
 
-class Pipeline final : public Engine {
+class Pipeline final : public LiveEngine {
  public:
   Pipeline(std::shared_ptr<const Model> model, const EngineOptions& options,
            TargetMaker make_target)
@@ -66,13 +67,13 @@ class Pipeline final : public Engine {
         shape.long_ids = shape.long_ids || kind.next_id >= kRankLimit;
       shape.orders = shape.orders || has_orders(*model_, state);
     }
-    renew(std::move(setups), shape);
+    renew(std::move(setups), std::move(shape));
     restore(*machine_, worlds);
     machine_->growths = 0;
   }
 
   void run(Phase phase) override {
-    if (phase == Phase::Dawn && ranks_run_out()) rerank();
+    if (phase == Phase::Dawn && ranks_run_out()) reload();
     run_phase(*machine_, phase);
   }
 
@@ -149,7 +150,76 @@ class Pipeline final : public Engine {
     return statistics;
   }
 
+  void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) override {
+    read_columns(*machine_, kind, readings, columns_for(kind, readings), to);
+  }
+
+  std::optional<std::vector<const void*>> locate(KindId kind,
+                                                 std::span<const Reading> readings) override {
+    if (!machine_->target->own_memory()) return std::nullopt;
+    std::vector<const void*> places;
+    for (const ColumnId column : columns_for(kind, readings))
+      places.push_back(machine_->storage[column]);
+    wait();
+    return places;
+  }
+
+  void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
+    const auto is_order = [&](const Change& change) {
+      return machine_->plan.layout.kinds[kind].fields[change.field].role == Field::Role::Order;
+    };
+    if (!machine_->plan.layout.shape.orders && std::ranges::any_of(changes, is_order)) {
+      takes_orders_ = true;
+      reload();
+    }
+    put_agent(*machine_, kind, id, changes);
+  }
+
+  void kill(KindId kind, std::span<const uint64_t> ids) override {
+    kill_agents(*machine_, kind, ids);
+  }
+
+  void put_var(uint32_t var, double value) override {
+    machine_->upload_by_world(machine_->plan.layout.world.vars[var],
+                              [&](uint32_t) { return bit_cast<uint64_t>(value); });
+  }
+
+  void put_setup(const Setup& setup) override {
+    machine_->setups.front() = setup;
+    machine_->upload_setups();
+  }
+
+  void set_memory_budget(uint64_t bytes) override {
+    memory_budget_ = bytes;
+    if (machine_) machine_->memory_budget = bytes;
+  }
+
+  void watch(const Watch& wanted) override {
+    watch_ = wanted;
+    if (machine_ && machine_->plan.layout.shape.watch != wanted) reload();
+  }
+
+  std::vector<News> take_news() override { return std::exchange(machine_->news, {}); }
+
  private:
+  std::vector<ColumnId> columns_for(KindId kind, std::span<const Reading> readings) {
+    std::vector<ExprId> exprs;
+    for (const Reading& reading : readings) {
+      if (reading.of == Reading::Of::Expr) exprs.push_back(reading.index);
+    }
+    const ColumnId* worked_out = exprs.empty() ? nullptr : work_out(0, kind, exprs).data();
+    const KindLayout& own = machine_->plan.layout.kinds[kind];
+    std::vector<ColumnId> columns;
+    for (const Reading& reading : readings) {
+      switch (reading.of) {
+        case Reading::Of::Id: columns.push_back(own.id.low); break;
+        case Reading::Of::Field: columns.push_back(own.columns[reading.index]); break;
+        case Reading::Of::Expr: columns.push_back(*worked_out++); break;
+      }
+    }
+    return columns;
+  }
+
   /// Returns the columns that hold the values. Each list of expressions is lowered once.
   std::span<const ColumnId> work_out(uint32_t world, KindId kind, std::span<const ExprId> exprs) {
     const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
@@ -162,12 +232,14 @@ class Pipeline final : public Engine {
   }
 
   void renew(std::vector<Setup> setups, Shape shape) {
-    shape.orders = shape.orders || std::ranges::any_of(model_->events, gives_orders);
+    shape.orders =
+        shape.orders || takes_orders_ || std::ranges::any_of(model_->events, gives_orders);
+    shape.watch = watch_;
     shape.books = bookkeeping_;
     frames_.clear();
     machine_.reset();  // First, so that two never share the memory.
-    machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups), shape,
-                                         memory_budget_);
+    machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups),
+                                         std::move(shape), memory_budget_);
   }
 
   bool ranks_run_out() const {
@@ -177,8 +249,9 @@ class Pipeline final : public Engine {
     });
   }
 
-  /// Once in a billion births, so a trip through the host will do.
-  void rerank() {
+  /// For new ranks or another shape. Both are rare, so a trip through the host will do.
+  void reload() {
+    std::vector<News> news = take_news();
     const auto saved = [&](ColumnId column) {
       return column == kNoColumn ? std::vector<uint32_t>()
                                  : machine_->storage.download(column, machine_->all_worlds());
@@ -189,6 +262,7 @@ class Pipeline final : public Engine {
     states.reserve(machine_->worlds());
     for (uint32_t world = 0; world < machine_->worlds(); ++world) states.push_back(state(world));
     load(states);
+    machine_->news = std::move(news);
     machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
     if (bookkeeping_) machine_->storage.upload(machine_->plan.layout.world.books, 0, counted);
   }
@@ -196,6 +270,8 @@ class Pipeline final : public Engine {
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
   std::optional<Bookkeeping> bookkeeping_;
+  Watch watch_;
+  bool takes_orders_ = false;  ///< One has been put, so more are likely.
   TargetMaker make_target_;
   std::unique_ptr<Machine> machine_;
   std::map<std::pair<KindId, std::vector<ExprId>>, std::pair<Stage, std::vector<ColumnId>>> frames_;

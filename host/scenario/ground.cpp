@@ -198,6 +198,13 @@ std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
   return last;
 }
 
+bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next) {
+  return std::ranges::all_of(model.tables, [&](const TableSource& table) {
+    return inputs_of(model, earlier, *earlier.ground, table) ==
+           inputs_of(model, next, *earlier.ground, table);
+  });
+}
+
 bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr) {
   return std::ranges::all_of(nodes_of(exprs, expr), [&](ExprId id) {
     const Expr& node = exprs[id];

@@ -32,6 +32,9 @@ std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64
 std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
                                          uint64_t first_seed);
 
+/// Whether `next` can go on with the ground of `earlier`, a setup of the same run.
+bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next);
+
 /// Whether an expression reads only params, the ground, `noise`, `x` and `y`.
 bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr);
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu_ref/edits.h"
-#include "host/scenario/report.h"
+#include "host/sim/backend.h"
 #include "host/sim/carry_over.h"
+#include "host/sim/in_place.h"
+#include "host/sim/state_editor.h"
 #include "model/float_mode.h"
 #include "model/geometry.h"
 
@@ -24,32 +25,6 @@ void bring_inside(std::vector<uint32_t>& places, float side, bool wraps) {
   }
 }
 
-/// Whoever had one of them as a target or in a link finds it gone when an engine loads the state.
-void erase_rows(Population& agents, ptrdiff_t first, ptrdiff_t end) {
-  const auto erase = [&](auto& column) {
-    if (!column.empty()) column.erase(column.begin() + first, column.begin() + end);
-  };
-  erase(agents.ids);
-  erase(agents.targets);
-  for (std::vector<uint32_t>& column : agents.columns) erase(column);
-}
-
-bool is_setting(const Command& command) {
-  return std::holds_alternative<SetParam>(command) || std::holds_alternative<Reseed>(command);
-}
-
-template <class Thing>
-uint32_t place_of(const Kind& kind, const std::vector<Thing>& things, const std::string& name,
-                  std::string_view what) {
-  loader::Words known;
-  for (const Thing& thing : things) {
-    if (thing.name == name) return static_cast<uint32_t>(known.size());
-    known.emplace_back(thing.name);
-  }
-  throw InputError({}, fmt::format("'{}' has no {} '{}'{}", kind.name, what, name,
-                                   loader::suggestion(name, known)));
-}
-
 class Editor {
  public:
   Editor(Edited& edited, uint64_t memory_budget)
@@ -62,16 +37,15 @@ class Editor {
     for (size_t i = 0; i < commands.size(); ++i) {
       origin_.inputs.log.push_back({state_.clock.tick, commands[i], i > 0});
       const bool more_settings = i + 1 < commands.size() && is_setting(commands[i + 1]);
-      const auto setting = [&] {
+      if (is_setting(commands[i])) {
         if (!more_settings) settle();
-      };
-      std::visit(Match{[&](const SetParam&) { setting(); }, [&](const Reseed&) { setting(); },
-                       [&](const DropAgent& command) { drop(command); },
-                       [&](const RemoveAgent& command) { remove(command); },
-                       [&](const Populate& command) { populate(command); },
-                       [&](const ChangeScenario& command) { change(command); },
-                       [&](const Order& command) { order(command); }},
-                 commands[i]);
+      } else if (const auto* next = std::get_if<ChangeScenario>(&commands[i])) {
+        change(*next);
+      } else if (const auto* doomed = std::get_if<Kill>(&commands[i])) {
+        kill(*doomed);
+      } else {
+        StateEditor(model(), state_, memory_budget_).carry_out(commands[i]);
+      }
     }
   }
 
@@ -94,68 +68,13 @@ class Editor {
     }
   }
 
-  /// For a command that adds or removes agents.
-  KindId kind_to_change(const std::string& name) const {
-    const KindId kind = kind_named(model(), name);
-    if (model().kinds[kind].grid)
-      throw InputError({}, fmt::format("'{}' is a grid, whose cells are fixed", name));
-    return kind;
-  }
-
-  size_t row_of(KindId kind, uint64_t id) const {
-    const std::optional<size_t> row = row_in(state_.kinds[kind], id);
-    if (!row) throw InputError({}, fmt::format("{} {} is not alive", model().kinds[kind].name, id));
-    return *row;
-  }
-
-  void require_place_for(KindId kind, uint64_t more) const {
-    const uint64_t count = state_.kinds[kind].ids.size() + more;
-    const uint64_t limit = ref::limit_of(model(), state_, kind);
-    if (count > limit) {
-      throw InputError({}, fmt::format("that would make {} of '{}', whose limit is {}", count,
-                                       model().kinds[kind].name, limit));
-    }
-    require_room_in_state(model(), kind, count, memory_budget_);
-  }
-
-  void drop(const DropAgent& command) {
-    if (!maths::is_finite(command.x) || !maths::is_finite(command.y)) {
-      throw InputError({}, fmt::format("there is no place ({}, {})", command.x, command.y));
-    }
-    require_place_for(kind_to_change(command.genome.kind), 1);
-    add_newborns(model(), command.genome, 1, {{command.x, command.y}}, state_);
-  }
-
-  void remove(const RemoveAgent& command) {
-    const KindId kind = kind_to_change(command.kind);
-    const auto row = static_cast<ptrdiff_t>(row_of(kind, command.id));
-    erase_rows(state_.kinds[kind], row, row + 1);
-  }
-
-  void order(const Order& command) {
-    const KindId id = kind_named(model(), command.kind);
-    const Kind& kind = model().kinds[id];
-    const size_t row = row_of(id, command.id);
-    for (const auto& [name, value] : command.vars) {
-      const uint32_t slot = place_of(kind, kind.slots, name, "var");
-      if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
-        throw InputError({}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers",
-                                         name, value));
-      }
-      ref::set_slot(model(), id, row, slot, value + 0.0F, state_);
-    }
-    if (command.action.empty()) return;
-    const uint32_t action = place_of(kind, kind.actions, command.action, "action");
-    state_.kinds[id].columns[field_for(fields_of(model(), kind), Field::Role::Order)][row] =
-        action + 1;
-  }
-
-  void populate(const Populate& command) {
-    const KindId kind = kind_to_change(command.genome.kind);
-    erase_rows(state_.kinds[kind], 0, std::ssize(state_.kinds[kind].ids));
-    require_place_for(kind, command.copies);
-    state_.clock.since_dawn = 0;
-    add_newborns(model(), command.genome, command.copies, std::nullopt, state_);
+  /// Death rules can do all that a tick can, so this takes an engine.
+  void kill(const Kill& command) {
+    const std::unique_ptr<Engine> engine =
+        make_engine(Backend::Cpu, origin_.scenario.model, {.memory_budget = memory_budget_});
+    engine->load({&state_, 1});
+    kill_in(model(), dynamic_cast<LiveEngine&>(*engine), command);
+    state_ = engine->state(0);
   }
 
   void change(const ChangeScenario& command) {

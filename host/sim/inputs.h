@@ -61,9 +61,57 @@ struct Order {
   bool operator==(const Order&) const = default;
 };
 
+/// Sets one of the world's vars, as a world rule would.
+struct SetVar {
+  std::string name;
+  double value = 0;
+  bool operator==(const SetVar&) const = default;
+};
+
+/// Sets an agent's var, x, y or heading as its own statement would, or a plain link to an id, with
+/// -1 for nobody.
+struct SetValue {
+  std::string kind;
+  uint64_t id = 0;
+  std::string name;
+  double value = 0;
+  bool operator==(const SetValue&) const = default;
+};
+
+struct MoveAgent {
+  std::string kind;
+  uint64_t id = 0;
+  float x = 0;
+  float y = 0;
+  bool operator==(const MoveAgent&) const = default;
+};
+
+/// As `DropAgent`, with genes and any of what `SetValue` takes in place of their start values.
+struct Spawn {
+  std::string kind;
+  std::map<std::string, double> values = {};
+  std::string dna = {};
+  bool operator==(const Spawn&) const = default;
+};
+
+/// Unlike with `RemoveAgent`, their death rules run, and a commit follows.
+struct Kill {
+  std::string kind;
+  std::vector<uint64_t> ids;
+  bool operator==(const Kill&) const = default;
+};
+
+/// Stands in a log for commands that were not kept. A replay cannot get past it.
+struct Gap {
+  bool operator==(const Gap&) const = default;
+};
+
 /// A change from outside to a world that is already running.
-using Command =
-    std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario, Order>;
+using Command = std::variant<SetParam, Reseed, DropAgent, RemoveAgent, Populate, ChangeScenario,
+                             Order, SetVar, SetValue, MoveAgent, Spawn, Kill, Gap>;
+
+/// Whether it changes the setup, and nothing else.
+bool is_setting(const Command& command);
 
 struct LoggedCommand {
   uint32_t tick = 0;  ///< It took effect as this tick began.
@@ -79,6 +127,9 @@ struct Inputs {
   std::string first_scenario = {};      ///< The text at tick 0, once the log has changed it.
   bool operator==(const Inputs&) const = default;
 };
+
+/// In place of logging a command: leaves a gap, and after it no more than the latest settings.
+void skip_in_log(std::vector<LoggedCommand>& log, uint32_t tick, const Command& command);
 
 /// The overrides, and the setup, that hold once every command in the log has taken effect.
 Overrides current_overrides(const Inputs& inputs);

@@ -20,9 +20,13 @@ void Origin::begin(Engine& engine) const {
 }
 
 Origin resumed_origin(Snapshot snapshot, const std::string& file) {
+  Scenario scenario = parse_scenario(snapshot.scenario, file, loaded_overrides(snapshot.inputs));
+  return resumed_origin(std::move(snapshot), file, std::move(scenario));
+}
+
+Origin resumed_origin(Snapshot snapshot, const std::string& file, Scenario scenario) {
   const FloatMode mode;
-  Origin origin = {parse_scenario(snapshot.scenario, file, loaded_overrides(snapshot.inputs)),
-                   std::move(snapshot.inputs)};
+  Origin origin = {std::move(scenario), std::move(snapshot.inputs)};
   const Model& model = origin.model();
   Restored restored =
       restore_state(model, current_setup(model, origin.inputs), std::move(snapshot.state));

@@ -25,6 +25,8 @@ struct Origin {
 
 /// Throws an InputError that names `file` unless the snapshot is sound and fits its own scenario.
 Origin resumed_origin(Snapshot snapshot, const std::string& file);
+/// The same, given what its scenario loads to.
+Origin resumed_origin(Snapshot snapshot, const std::string& file, Scenario scenario);
 
 /// The reverse, for an origin that has a saved world.
 Snapshot snapshot_of(Origin origin);

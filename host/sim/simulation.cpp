@@ -5,6 +5,7 @@
 #include "host/sim/commands.h"
 #include "host/sim/finish_line.h"
 #include "host/sim/hash.h"
+#include "host/sim/in_place.h"
 #include "host/sim/memory.h"
 #include "host/sim/stopwatch.h"
 #include "host/sim/system.h"
@@ -20,6 +21,7 @@ EngineOptions SimulationOptions::for_engine() const {
 
 Simulation::Simulation(Origin origin, const SimulationOptions& options)
     : setup_(current_setup(origin.model(), origin.inputs)),
+      overrides_(current_overrides(origin.inputs)),
       engine_options_(options.for_engine()),
       strict_(options.strict),
       warnings_(options.strict) {
@@ -50,9 +52,38 @@ void Simulation::step() {
 }
 
 std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
+  const FloatMode mode;
+  if (!engine_options_.books &&
+      apply_in_place({model(), live(), setup_, overrides_, engine_options_.memory_budget},
+                     commands)) {
+    log(commands);
+    return {};
+  }
+  const size_t logged = inputs_.log.size();
   Edited edited = apply_commands(here(), commands, engine_options_.memory_budget);
+  const bool has_same_model = edited.origin.scenario.model == scenario_.model;
   go_to(std::move(edited.origin));
+  if (!keeps_log_ && has_same_model) {
+    inputs_.log.resize(logged);
+    log(commands);
+  }
   return std::move(edited.resets);
+}
+
+void Simulation::log(std::span<const Command> commands) {
+  const uint32_t tick = engine().clock(0).tick;
+  for (size_t i = 0; i < commands.size(); ++i) {
+    if (keeps_log_) {
+      inputs_.log.push_back({tick, commands[i], i > 0});
+    } else {
+      skip_in_log(inputs_.log, tick, commands[i]);
+    }
+  }
+}
+
+void Simulation::set_memory_budget(uint64_t bytes) {
+  engine_options_.memory_budget = bytes;
+  live().set_memory_budget(bytes);
 }
 
 void Simulation::go_to(Origin origin) {
@@ -66,6 +97,7 @@ void Simulation::go_to(Origin origin) {
   }
   origin.begin(engine());
   setup_ = std::move(setup);
+  overrides_ = current_overrides(origin.inputs);
   inputs_ = std::move(origin.inputs);
 }
 

@@ -13,6 +13,7 @@
 #include "host/sim/choice.h"
 #include "host/sim/origin.h"
 #include "host/sim/warnings.h"
+#include "model/live_engine.h"
 
 namespace droves {
 
@@ -40,10 +41,14 @@ class Simulation {
 
   void step();
   /// Carries out the commands together before the next tick, and logs them. After an InputError
-  /// nothing has changed. Returns what a change of scenario has reset, in words.
+  /// nothing has changed. Returns what a change of scenario has reset, in words. It copies the
+  /// whole world unless `apply_in_place` can do the work.
   std::vector<std::string> apply(std::span<const Command> commands);
   /// Leaves this run for another, or for another moment of it, on the same back end.
   void go_to(Origin origin);
+  /// Without its log, a run can be saved and resumed, but not replayed.
+  void keep_log(bool keeps) { keeps_log_ = keeps; }
+  void set_memory_budget(uint64_t bytes);
 
   Clock clock() const;
   MetricRow row();
@@ -70,13 +75,17 @@ class Simulation {
   double seconds() const { return seconds_; }
   /// To read what this class does not pass on. The next `apply` or `go_to` may replace it.
   Engine& engine() const { return *choice_.engine; }
+  LiveEngine& live() const { return dynamic_cast<LiveEngine&>(engine()); }
 
  private:
   void note_warnings();
+  void log(std::span<const Command> commands);
 
   Scenario scenario_;
   Inputs inputs_;
   Setup setup_;
+  Overrides overrides_;  ///< The current ones, which a long log would be slow to give.
+  bool keeps_log_ = true;
   EngineOptions engine_options_;
   bool strict_;
   Choice choice_;

@@ -1,10 +1,9 @@
 // The threads of the `cpu` back end.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 
+#include "kernels/omp/threads.h"
 #include "kernels/target.h"
 #include "model/float_mode.h"
 
@@ -14,6 +13,7 @@ namespace droves::kernels::omp {
 struct Member {
   uint32_t number = 0;
   uint32_t of = 1;
+  const Threads* threads = nullptr;
 
   /// Its even share. Shares meet a multiple of 16 rows from the start, so no vector spans two.
   Rows share(Rows rows) const {
@@ -26,37 +26,40 @@ struct Member {
 
   /// Waits for the rest of the team.
   void meet() const {
-    if (of == 1) return;
-#pragma omp barrier
+    if (of > 1) threads->meet();
   }
 };
 
 class Team {
  public:
   explicit Team(const EngineOptions& options)
-      : threads_(std::max(options.threads, 1)), least_work_(options.least_parallel_work) {}
+      : size_(static_cast<uint32_t>(std::max(options.threads, 1))),
+        threads_(size_),
+        least_work_(options.least_parallel_work) {}
 
-  uint32_t size() const { return static_cast<uint32_t>(threads_); }
+  uint32_t size() const { return size_; }
 
   /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
   /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
   /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
   template <class Work>
   void run(uint64_t rows, uint64_t cost, Work work) const {
-    if (threads_ == 1 || rows <= 16 || rows * cost < least_work_) {
+    if (size_ == 1 || rows <= 16 || rows * cost < least_work_) {
       work(Member{});
       return;
     }
-#pragma omp parallel num_threads(threads_)
-    {
+    const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
-      work(Member{static_cast<uint32_t>(omp_get_thread_num()),
-                  static_cast<uint32_t>(omp_get_num_threads())});
-    }
+      work(Member{number, of, &threads_});
+    };
+    threads_.run([](const void* context, uint32_t number,
+                    uint32_t of) { (*static_cast<decltype(&share)>(context))(number, of); },
+                 &share);
   }
 
  private:
-  int threads_;
+  uint32_t size_;
+  Threads threads_;
   uint64_t least_work_;
 };
 

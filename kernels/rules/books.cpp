@@ -19,6 +19,17 @@ void count(Builder& code, Value when, Value place) {
               only_if(when, plus(plus(page, whole(1)), place)), whole(1));
 }
 
+void report(Builder& code, Value when, News::Type type, Deed deed, Value which) {
+  const KindId kind = code.owner.value();
+  if (!code.layout().shape.watch.wants(kind, type)) return;
+  const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(deed)
+                                                         << kReportDeedShift;
+  const Point place = Scope{code}.place();
+  code.effect(Code::Request, code.columns().reports.places,
+              only_if(when, which << kReportWhichShift | whole(tag)), place.x, place.y,
+              whole(reports_counter(code.model.kinds.size(), kind)));
+}
+
 void note_idling(Builder& code, Value idle) {
   const BookIndex& index = code.layout().book_index;
   const KindId kind = code.owner.value();
@@ -40,6 +51,9 @@ void note(Builder& code, Value when, Deed deed, std::optional<Value> action) {
   const Value number = minus(action ? *action : Activity(code).get(Role::Action), whole(1));
   const uint32_t first = code.layout().book_index.deed(code.owner.value(), 0, deed);
   count(code, when, plus(times(number, whole(kDeedCount)), whole(first)));
+  if (const std::optional<News::Type> type = news_of(deed)) report(code, when, *type, deed, number);
+  // Each choice can begin an action, which ends at most once.
+  if (deed == Deed::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
 }
 
 void note_decision(Builder& code, Value earlier) {
@@ -72,9 +86,26 @@ Stage lower_death_notes(const Model& model, Plan& plan) {
     const Value dead = nonzero(Scope{code}.field(Role::Dead));
     const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
     count(code, dead, plus(cause, whole(plan.layout.book_index.deaths(kind, 0))));
+    report(code, dead, News::Type::Died, Deed::Chosen, cause);
     code.finish_into(stage);
   }
   return stage;
+}
+
+void lower_reports(const Model& model, Plan& plan, KindId kind) {
+  const Watch& watch = plan.layout.shape.watch;
+  CommitPlan& commit = plan.commits[kind];
+  // The action that was running before can end too.
+  const bool acts = watch.wants(kind, News::Type::Began) || watch.wants(kind, News::Type::Ended);
+  commit.most_reports =
+      (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, News::Type::Died) ? 1 : 0);
+  if (commit.most_reports == 0) return;
+  Builder code(model, plan, kind);
+  const KindLayout& own = code.columns();
+  const Value ref = code.follow_long(own.reports.tidings, code.own_ref()).low;
+  code.effect(Code::StoreLong, own.reports.ids, code.follow(own.id.low, ref),
+              code.follow(own.id.high, ref));
+  commit.sign_reports = code.finish();
 }
 
 }  // namespace droves::kernels

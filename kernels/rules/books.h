@@ -1,4 +1,5 @@
-// Entries in the books. Each leaves no instruction unless they are kept.
+// Entries in the books. Each leaves no instruction unless they are kept, or it is news
+// that is watched for.
 #pragma once
 
 #include "kernels/rules/scope.h"
@@ -12,5 +13,7 @@ void note_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void note_cause(Builder& code, Remote dying, uint32_t cause);
 Stage lower_death_notes(const Model& model, Plan& plan);
+/// Once all the notes have been made.
+void lower_reports(const Model& model, Plan& plan, KindId kind);
 
 }  // namespace droves::kernels

@@ -69,7 +69,6 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   if (layout.shape.books) {
     own.former = lasting();
     own.changed_at = lasting();
-    own.cause = layout.add(own.agents, kLongWords);
   }
   for (const auto& [field, values] : roster_columns(kind.roster)) {
     own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
@@ -98,6 +97,14 @@ void add_bookkeeping(Layout& layout, KindLayout& own) {
   }
 }
 
+void add_reports(KindId kind, Layout& layout, KindLayout& own) {
+  if (layout.shape.books || layout.shape.watch.wants(kind, News::Type::Died))
+    own.cause = layout.add(own.agents, kLongWords);
+  if (!layout.shape.watch.wants(kind)) return;
+  for (ColumnId* column : {&own.reports.places, &own.reports.tidings, &own.reports.ids})
+    *column = layout.add(own.reports.table, kLongWords);
+}
+
 }  // namespace
 
 RosterColumns roster_columns(const Roster& roster) {
@@ -119,7 +126,8 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
 
 Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_index(model) {
   static_assert(kStatusColumn == 0);
-  add(kStatusTable, kLongWords * deaths_counter(static_cast<KindId>(model.kinds.size())));
+  add(kStatusTable, kLongWords * reports_counter(model.kinds.size(),
+                                                 static_cast<KindId>(shape.watch.types.size())));
   line_keys = add(kLineTable, kLongWords);
   line_places = add(kLineTable, kLongWords);
   bids = {add(kBidTable, kLongWords),
@@ -140,8 +148,10 @@ Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_ind
     own.agents = tables++;
     own.cells = tables++;
     own.requests = tables++;
+    own.reports.table = tables++;
     add_state(model, kind, *this, own);
     add_bookkeeping(*this, own);
+    add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/bytecode/program.h"
-#include "model/books.h"
+#include "model/news.h"
 #include "model/state.h"
 
 namespace droves::kernels {
@@ -41,6 +41,7 @@ struct Shape {
   bool long_ids = false;
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<Bookkeeping> books = {};
+  Watch watch = {};
 };
 
 /// Where the agents of a kind stand on one table of ways, from Sense up to Move.
@@ -48,6 +49,16 @@ struct Footing {
   ColumnId region = kNoColumn;
   ColumnId offshore = kNoColumn;  ///< The square of the distance to the shore. May be missing.
 };
+
+/// A row for each piece of news since the last commit. `Request` fills the first two columns.
+struct ReportLayout {
+  TableId table = 0;
+  ColumnId places = kNoColumn;
+  ColumnId tidings = kNoColumn;  ///< A ref, and then a `News`'s type, deed and `which` in one word.
+  ColumnId ids = kNoColumn;
+};
+inline constexpr uint32_t kReportDeedShift = 2;
+inline constexpr uint32_t kReportWhichShift = 8;
 
 struct KindLayout {
   TableId agents = 0;
@@ -75,7 +86,9 @@ struct KindLayout {
   // Missing unless books are kept.
   ColumnId former = kNoColumn;  ///< The action that it last gave up for another, plus 1.
   ColumnId changed_at = kNoColumn;
-  ColumnId cause = kNoColumn;  ///< 64 bits, all ones for the living.
+  /// 64 bits, all ones for the living. It is there too if deaths are watched.
+  ColumnId cause = kNoColumn;
+  ReportLayout reports;  ///< Its columns are missing unless the kind is watched.
 
   std::map<uint32_t, Footing> footings;  ///< By table.
   /// A `paths::Memo`, in consecutive columns. No result depends on it.
@@ -170,14 +183,18 @@ struct BidLayout {
 inline constexpr uint32_t kBidsCounter = 0;
 constexpr uint32_t deaths_counter(KindId kind) { return 2 * kind + 1; }
 constexpr uint32_t requests_counter(KindId kind) { return 2 * kind + 2; }
+/// There are these only if something is watched.
+constexpr uint32_t reports_counter(size_t kinds, KindId kind) {
+  return deaths_counter(static_cast<KindId>(kinds)) + kind;
+}
 
 struct Layout {
   Layout(const Model& model, Shape for_shape);
 
   ColumnId add(TableId table, uint32_t words = 1);
   TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }
-  /// Each kind has three tables in a row.
-  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 3; }
+  /// Each kind has four tables in a row.
+  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 4; }
 
   Shape shape;
   BookIndex book_index;

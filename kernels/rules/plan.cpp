@@ -90,6 +90,7 @@ Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(mode
     lower_rules(nurseries[kind].deliver(), Moment::Birth, nothing);
     nurseries[kind].finish();
     lower_sort(model, *this, kind);
+    lower_reports(model, *this, kind);
   }
 }
 

@@ -105,6 +105,9 @@ struct CommitPlan {
   ColumnId new_refs = kNoColumn;  ///< By old row. Missing unless some agent can hold a ref to one.
   Stage follow_rows;              ///< Brings those refs up to date.
   bool spatial = false;           ///< It senses or is sensed, so its rows are kept in cell order.
+
+  Program sign_reports;       ///< Fills in their ids.
+  uint32_t most_reports = 0;  ///< That one agent can make between two commits.
 };
 
 struct EventPlan {

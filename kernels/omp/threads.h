@@ -1,0 +1,28 @@
+// Where the `cpu` back end gets its threads. Which of two files defines this is settled at linking:
+// a program takes threads_openmp.cpp, and a shared library threads_own.cpp.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace droves::kernels::omp {
+
+class Threads {
+ public:
+  using Work = void (*)(const void* context, uint32_t number, uint32_t of);
+
+  /// The caller of `run` counts as one.
+  explicit Threads(uint32_t count);
+  ~Threads();
+
+  /// Calls `work` on every thread at once. There may be fewer than were asked for.
+  void run(Work work, const void* context) const;
+  /// From within `work`: waits for the others.
+  void meet() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace droves::kernels::omp
