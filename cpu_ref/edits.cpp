@@ -66,6 +66,13 @@ float world_value(const Model& model, const WorldState& state, ExprId expr) {
   return maths::storable(Scope{world}.value(expr));
 }
 
+float agent_value(const Model& model, const WorldState& state, KindId kind, size_t row, ExprId expr,
+                  const Fetch& fetch) {
+  Glimpse glimpse(model, state, fetch);
+  Agent agent = Rows(model, kind).at(state.kinds[kind], row);
+  return maths::storable(Scope{glimpse.world(), kind, &agent}.value(expr));
+}
+
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
               WorldState& state, const Fetch& fetch) {
   Glimpse glimpse(model, state, fetch);

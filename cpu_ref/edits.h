@@ -36,6 +36,9 @@ Litter founders_of(const Model& model, const WorldState& state, KindId kind);
 
 /// An expression that reads no agent, so that the state needs none. 0 if it is not finite.
 float world_value(const Model& model, const WorldState& state, ExprId expr);
+/// One that needs no sense or target, likewise.
+float agent_value(const Model& model, const WorldState& state, KindId kind, size_t row, ExprId expr,
+                  const Fetch& fetch = {});
 /// As the agent's own statement would, with a finite value.
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
               WorldState& state, const Fetch& fetch = {});

@@ -44,6 +44,7 @@ struct Trial {
     return seconds * 1e9 / static_cast<double>(measured.agent_ticks);
   }
   double rate() const { return static_cast<double>(measured.agent_ticks) / measured.seconds(); }
+  double read_share() const { return measured.read_seconds / measured.seconds(); }
   double bytes_each() const {
     return static_cast<double>(measured.bytes) /
            static_cast<double>(std::max<uint64_t>(measured.agents, 1));
@@ -123,6 +124,7 @@ Json trial_json(const Trial& trial) {
        {"agent_ticks_per_second", Json::number(trial.rate())},
        {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
        {"ns_by_phase", Json::object(phases)},
+       {"read_positions_share", Json::number(trial.read_share())},
        {"bytes_per_agent", Json::number(trial.bytes_each())}});
 }
 
@@ -136,14 +138,16 @@ std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsT
 }
 
 std::string speeds_text(const std::vector<Trial>& trials) {
-  Table table = {{"back end", "n", "ticks", "agent-ticks/s", "ms/tick", "bytes/agent"}};
+  Table table = {
+      {"back end", "n", "ticks", "agent-ticks/s", "ms/tick", "bytes/agent", "to read positions"}};
   for (const Trial& trial : trials) {
     const double milliseconds = 1000 * trial.measured.seconds() / static_cast<double>(trial.ticks);
     table.push_back({trial.entry.name(), std::to_string(trial.size), std::to_string(trial.ticks),
                      amount_text(trial.rate()), fmt::format("{:.2f}", milliseconds),
-                     fmt::format("{:.0f}", trial.bytes_each())});
+                     fmt::format("{:.0f}", trial.bytes_each()),
+                     fmt::format("+{:.1f}%", 100 * trial.read_share())});
   }
-  return table_text(table, "<>>>>>");
+  return table_text(table, "<>>>>>>");
 }
 
 std::string phases_text(const std::vector<Trial>& trials) {

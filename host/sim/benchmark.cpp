@@ -7,6 +7,7 @@
 #include "host/sim/stopwatch.h"
 #include "kernels/engines.h"
 #include "model/float_mode.h"
+#include "model/live_engine.h"
 
 namespace droves {
 namespace {
@@ -22,6 +23,28 @@ void timed_tick(const Model& model, Engine& engine, Measurement& measurement) {
   }
 }
 
+/// A game's arrays for one kind.
+struct Places {
+  std::vector<uint64_t> ids;
+  std::vector<float> x;
+  std::vector<float> y;
+};
+
+void timed_read(LiveEngine& engine, std::span<Places> kinds, Measurement& measurement) {
+  constexpr std::array<Reading, 3> kReadings = {
+      {{}, {Reading::Of::Field, kX}, {Reading::Of::Field, kY}}};
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
+    auto& [ids, x, y] = kinds[kind];
+    const size_t count = engine.count(0, kind);
+    ids.resize(count);
+    x.resize(count);
+    y.resize(count);
+    const Stopwatch stopwatch;
+    engine.read(kind, kReadings, std::array<void*, 3>{ids.data(), x.data(), y.data()});
+    measurement.read_seconds += stopwatch.seconds();
+  }
+}
+
 }  // namespace
 
 double Measurement::seconds() const {
@@ -34,11 +57,13 @@ Measurement measure(const Origin& origin, Engine& engine, uint64_t warmup, uint6
   require_ticks(origin.clock(), warmup + ticks);
   origin.begin(engine);
   Measurement measurement;
+  std::vector<Places> places(origin.model().kinds.size());
   for (uint64_t done = 0; done < warmup + ticks && (!go_on || go_on(done)); ++done) {
     if (done < warmup) {
       engine.tick();
     } else {
       timed_tick(origin.model(), engine, measurement);
+      timed_read(dynamic_cast<LiveEngine&>(engine), places, measurement);
     }
   }
   measurement.agents = count_agents(origin.model(), engine);

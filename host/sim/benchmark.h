@@ -13,6 +13,8 @@ struct Measurement {
   uint64_t ticks = 0;
   uint64_t agent_ticks = 0;
   std::array<double, kPhases.size()> phase_seconds = {};
+  /// To read the id and place of every agent after each tick, as a game does. No part of `seconds`.
+  double read_seconds = 0;
   uint64_t agents = 0;  ///< Of all kinds, at the end, as is `bytes`.
   uint64_t bytes = 0;
 

@@ -1,0 +1,113 @@
+#include "host/embed/handle.h"
+
+#include <fmt/core.h>
+
+#include <cfenv>
+#include <cmath>
+#include <new>
+#include <system_error>
+
+#include "host/sim/state_editor.h"
+#include "model/float_mode.h"
+
+namespace droves::embed {
+namespace {
+
+/// A `FloatMode` sets only what arithmetic heeds. Reading a number from text heeds the rest.
+class DefaultEnvironment {
+ public:
+  DefaultEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultEnvironment(const DefaultEnvironment&) = delete;
+  DefaultEnvironment& operator=(const DefaultEnvironment&) = delete;
+  ~DefaultEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+droves_status noted(droves_sim& sim, droves_status status, const char* words) noexcept {
+  try {
+    sim.error_text = words;
+    sim.error = sim.error_text.c_str();
+  } catch (const std::bad_alloc&) {
+    sim.error = droves_status_text(status);
+  }
+  return status;
+}
+
+}  // namespace
+
+void in_default_mode(void (*work)(const void*), const void* context) {
+  const DefaultEnvironment environment;
+  const FloatMode mode;
+  work(context);
+}
+
+droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept {
+  const auto harmful = [&](droves_status status, const char* words) {
+    if (may_have_harmed_game && sim.loaded && !sim.worker.has_job()) sim.loaded->game.abandon();
+    return noted(sim, status, words);
+  };
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return noted(sim, refusal.status, refusal.what());
+  } catch (const UnknownName& error) {
+    return noted(sim, DROVES_UNKNOWN_NAME, error.what());
+  } catch (const NoSuchAgent& error) {
+    return noted(sim, DROVES_NO_SUCH_AGENT, error.what());
+  } catch (const InputError& error) {
+    return noted(sim, DROVES_BAD_INPUT, error.what());
+  } catch (const OutOfMemory& error) {
+    return harmful(DROVES_OUT_OF_MEMORY, error.what());
+  } catch (const std::bad_alloc&) {
+    return harmful(DROVES_OUT_OF_MEMORY, "not enough memory");
+  } catch (const std::length_error&) {
+    return harmful(DROVES_OUT_OF_MEMORY, "not enough memory");
+  } catch (const MachineError& error) {
+    return harmful(DROVES_MACHINE_ERROR, error.what());
+  } catch (const std::system_error& error) {
+    return harmful(DROVES_MACHINE_ERROR, error.what());
+  } catch (const std::exception& error) {
+    return harmful(DROVES_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return harmful(DROVES_INTERNAL_ERROR, droves_status_text(DROVES_INTERNAL_ERROR));
+  }
+}
+
+void require(droves_sim& sim, Needs needs) {
+  if (needs != Needs::Nothing && sim.worker.has_job())
+    throw Refusal(DROVES_BUSY, "a step is under way: call droves_wait first");
+  if (needs == Needs::Game && !sim.loaded)
+    throw Refusal(DROVES_NOT_LOADED, "no scenario has been loaded");
+}
+
+void refuse(const std::string& message) { throw Refusal(DROVES_BAD_ARGUMENT, message); }
+
+std::string_view given_bytes(const void* bytes, size_t size, const char* name) {
+  return {given(static_cast<const char*>(bytes), size, name).data(), size};
+}
+
+double finite_number(double number, const char* name) {
+  if (!std::isfinite(number)) refuse(fmt::format("'{}' cannot be {}", name, number));
+  return number;
+}
+
+Overrides overrides_of(const droves_value* params, size_t count) {
+  Overrides overrides;
+  for (const droves_value& param : given(params, count, "params")) {
+    const char* name = given(param.name, "name");
+    if (std::isnan(param.value)) finite_number(param.value, name);
+    overrides[name] = static_cast<float>(param.value);
+  }
+  return overrides;
+}
+
+KindId kind_in(const Game& game, const char* kind) {
+  return game.catalogue().kind(given(kind, "kind"));
+}
+
+}  // namespace droves::embed

@@ -1,0 +1,108 @@
+#include "host/embed/recording.h"
+
+#include <fmt/core.h>
+
+#include "host/sim/hash.h"
+#include "host/sim/stored.h"
+
+namespace droves::embed {
+namespace {
+
+constexpr std::string_view kSignature = "\211DROVIN\n";
+constexpr uint32_t kVersion = 1;
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : left_(bytes) {}
+
+  std::string_view left() const { return left_; }
+
+  std::string_view take(uint64_t size) {
+    if (size > left_.size()) fail("it ends early");
+    const std::string_view taken = left_.substr(0, size);
+    left_.remove_prefix(size);
+    return taken;
+  }
+
+  template <std::unsigned_integral Word>
+  Word word() {
+    return word_at<Word>(take(sizeof(Word)));
+  }
+
+  size_t count(size_t least_item_bytes) {
+    const auto length = word<uint64_t>();
+    if (length > left_.size() / least_item_bytes) fail("a list is longer than the contents");
+    return length;
+  }
+
+  std::string text() { return std::string(take(count(1))); }
+
+  template <std::unsigned_integral Word>
+  std::vector<Word> column() {
+    std::vector<Word> values(count(sizeof(Word)));
+    for (Word& value : values) value = word<Word>();
+    return values;
+  }
+
+  [[noreturn]] static void fail(const std::string& cause) {
+    throw InputError({}, "the recording is not valid: " + cause);
+  }
+
+ private:
+  std::string_view left_;
+};
+
+std::string_view take_contents(Reader& in) {
+  const std::string_view all = in.left();
+  if (!kSignature.starts_with(all.substr(0, kSignature.size())))
+    Reader::fail("it does not begin as a recording does");
+  in.take(kSignature.size());
+  if (const auto version = in.word<uint32_t>(); version != kVersion) {
+    Reader::fail(fmt::format("it has format version {}, and this library reads version {}", version,
+                             kVersion));
+  }
+  const std::string_view contents = in.take(in.word<uint64_t>());
+  const uint64_t checksum = hash_bytes(all.substr(0, all.size() - in.left().size()));
+  if (in.word<uint64_t>() != checksum) Reader::fail("its checksum does not match");
+  return contents;
+}
+
+/// A recording may come from another player, who must not be able to change the scenario.
+bool is_input(const Command& command) {
+  return is_setting(command) || std::holds_alternative<SetVar>(command) ||
+         std::holds_alternative<SetValue>(command) || std::holds_alternative<MoveAgent>(command) ||
+         std::holds_alternative<Order>(command) || std::holds_alternative<Spawn>(command) ||
+         std::holds_alternative<Kill>(command);
+}
+
+}  // namespace
+
+std::string encode_recording(std::span<const LoggedCommand> inputs) {
+  if (inputs.empty()) return {};
+  std::string contents;
+  Encoder out([&](std::string_view bytes) { contents += bytes; });
+  stored::put_log(out, inputs);
+  out.flush();
+
+  std::string bytes(kSignature);
+  append_word(bytes, kVersion);
+  append_word<uint64_t>(bytes, contents.size());
+  bytes += contents;
+  append_word(bytes, hash_bytes(bytes));
+  return bytes;
+}
+
+std::vector<LoggedCommand> decode_recordings(std::string_view bytes) {
+  std::vector<LoggedCommand> inputs;
+  for (Reader in(bytes); !in.left().empty();) {
+    Reader contents(take_contents(in));
+    for (LoggedCommand& input : stored::get_log(contents)) {
+      if (!is_input(input.command)) Reader::fail("it has a command that no game can give");
+      inputs.push_back(std::move(input));
+    }
+    if (!contents.left().empty()) Reader::fail("it goes on past its end");
+  }
+  return inputs;
+}
+
+}  // namespace droves::embed
