@@ -221,7 +221,7 @@ class Reference final : public LiveEngine {
     for (World& world : worlds_) world.memory_budget = bytes;
   }
 
-  void watch(const Watch& wanted) override {
+  void watch(const Interest& wanted) override {
     watch_ = wanted;
     for (World& world : worlds_) world.watch = wanted;
   }
@@ -242,7 +242,7 @@ class Reference final : public LiveEngine {
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
   std::optional<Bookkeeping> bookkeeping_;
-  Watch watch_;
+  Interest watch_;
   Statistics statistics_;
   std::vector<World> worlds_;
 };

@@ -160,7 +160,7 @@ struct World {
   std::optional<Bookkeeping> bookkeeping = {};
   std::vector<uint64_t> books = {};
   std::optional<BookIndex> book_index = {};
-  Watch watch = {};
+  Interest watch = {};
   std::vector<News> news = {};
   /// If given, the herds are empty, and this finds an agent in their place.
   std::function<const Agent*(KindId, uint64_t)> outside = {};

@@ -194,7 +194,7 @@ class Pipeline final : public LiveEngine {
     if (machine_) machine_->memory_budget = bytes;
   }
 
-  void watch(const Watch& wanted) override {
+  void watch(const Interest& wanted) override {
     watch_ = wanted;
     if (machine_ && machine_->plan.layout.shape.watch != wanted) reload();
   }
@@ -270,7 +270,7 @@ class Pipeline final : public LiveEngine {
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
   std::optional<Bookkeeping> bookkeeping_;
-  Watch watch_;
+  Interest watch_;
   bool takes_orders_ = false;  ///< One has been put, so more are likely.
   TargetMaker make_target_;
   std::unique_ptr<Machine> machine_;

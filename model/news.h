@@ -32,14 +32,14 @@ constexpr std::optional<News::Type> news_of(Deed deed) {
 }
 
 /// Which news is wanted.
-struct Watch {
+struct Interest {
   std::vector<uint8_t> types = {};  ///< By kind, or empty: a bit for each `News::Type`.
 
   bool wants(KindId kind) const { return kind < types.size() && types[kind] != 0; }
   bool wants(KindId kind, News::Type type) const {
     return wants(kind) && (types[kind] >> static_cast<uint32_t>(type) & 1U) != 0;
   }
-  bool operator==(const Watch&) const = default;
+  bool operator==(const Interest&) const = default;
 };
 
 /// The cause of a death that was brought about from outside.

@@ -121,7 +121,7 @@ droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types) {
   static_assert(1U << static_cast<uint32_t>(News::Type::Ended) == DROVES_ACTION_ENDED);
   return with_game(sim, [&](Loaded& loaded) {
     if ((types & ~kAll) != 0) refuse(fmt::format("{} has a bit that is no type of event", types));
-    Watch watch = loaded.game.watched();
+    Interest watch = loaded.game.watched();
     watch.types.resize(loaded.game.model().kinds.size());
     if (kind == nullptr) {
       std::ranges::fill(watch.types, static_cast<uint8_t>(types));

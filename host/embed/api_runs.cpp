@@ -50,8 +50,8 @@ Options with_option(Options options, droves_option option, uint64_t value) {
 }
 
 /// By the names of the kinds that both have.
-Watch carried_over(const Game& from, const Model& to) {
-  Watch watch;
+Interest carried_over(const Game& from, const Model& to) {
+  Interest watch;
   for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
     const auto same = std::ranges::find(to.kinds, from.model().kinds[kind].name, &Kind::name);
     if (same == to.kinds.end()) continue;

@@ -177,8 +177,8 @@ void Game::give_due_inputs() {
   }
 }
 
-void Game::watch(const Watch& wanted) {
-  Watch kept = wanted;
+void Game::watch(const Interest& wanted) {
+  Interest kept = wanted;
   try {
     simulation().live().watch(wanted);
   } catch (...) {

@@ -49,8 +49,8 @@ class Game {
   void step(Length length, const std::atomic<bool>& stop);
   void give(std::span<const Command> inputs);
   void play(std::vector<LoggedCommand> inputs);
-  void watch(const Watch& wanted);
-  const Watch& watched() const { return watch_; }
+  void watch(const Interest& wanted);
+  const Interest& watched() const { return watch_; }
 
   // Each holds what has not been taken yet.
   std::vector<LoggedCommand>& recorded() { return recorded_; }
@@ -71,7 +71,7 @@ class Game {
   std::vector<LoggedCommand> journal_;  ///< Since the checkpoint.
   uint32_t tick_;
   uint64_t revision_ = 1;
-  Watch watch_;
+  Interest watch_;
   std::unique_ptr<Simulation> simulation_;
 
   std::deque<LoggedCommand> to_play_;

@@ -93,7 +93,7 @@ Stage lower_death_notes(const Model& model, Plan& plan) {
 }
 
 void lower_reports(const Model& model, Plan& plan, KindId kind) {
-  const Watch& watch = plan.layout.shape.watch;
+  const Interest& watch = plan.layout.shape.watch;
   CommitPlan& commit = plan.commits[kind];
   // The action that was running before can end too.
   const bool acts = watch.wants(kind, News::Type::Began) || watch.wants(kind, News::Type::Ended);

@@ -41,7 +41,7 @@ struct Shape {
   bool long_ids = false;
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<Bookkeeping> books = {};
-  Watch watch = {};
+  Interest watch = {};
 };
 
 /// Where the agents of a kind stand on one table of ways, from Sense up to Move.

@@ -1,0 +1,1 @@
+droves_test(embed_tests libdroves)

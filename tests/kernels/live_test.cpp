@@ -1,0 +1,195 @@
+// Reading, changing and watching an engine in place.
+#include <gmock/gmock.h>
+
+#include <deque>
+#include <random>
+
+#include "host/sim/commands.h"
+#include "host/sim/simulation.h"
+#include "tests/kernels/agreement.h"
+
+namespace droves::test {
+namespace {
+
+Interest everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
+
+std::vector<News> news_by_agent(LiveEngine& engine) {
+  std::vector<News> news = engine.take_news();
+  std::ranges::stable_sort(news, {},
+                           [](const News& each) { return std::pair(each.kind, each.id); });
+  return news;
+}
+
+/// Some are for the dead, for genes or for grids, and so are refused.
+Command random_input(const Model& model, const WorldState& state, std::mt19937& random) {
+  const auto pick = [&](const auto& things) { return things[random() % things.size()]; };
+  const KindId of = random() % model.kinds.size();
+  const Kind& kind = model.kinds[of];
+  const auto someone = [&](KindId whose) {
+    const Population& agents = state.kinds[whose];
+    return agents.ids.empty() || random() % 10 == 0 ? agents.next_id / 2 : pick(agents.ids);
+  };
+  const float number = static_cast<float>(random() % 400) / 8 - 5;
+  std::pair<std::string, double> value = {pick(kind.slots).name, number};
+  if (!kind.links.empty() && random() % 3 == 0) {
+    const Link link = pick(kind.links);
+    value = {link.name, static_cast<double>(someone(link.of))};
+  }
+  switch (random() % 8) {
+    case 0: return Spawn{kind.name, {value}};
+    case 1: return Kill{kind.name, {someone(of), someone(of)}};
+    case 2: return MoveAgent{kind.name, someone(of), number, 1.5F};
+    case 3:
+      return Order{kind.name, someone(of), kind.actions.empty() ? "none" : pick(kind.actions).name};
+    case 4: return SetVar{model.world.vars.empty() ? "none" : pick(model.world.vars).name, number};
+    case 5:
+      if (model.params.empty() || random() % 2 == 0) return Reseed{random()};
+      return SetParam{pick(model.params).name, 1 + static_cast<float>(random() % 3)};
+    default: return SetValue{kind.name, someone(of), value.first, value.second};
+  }
+}
+
+template <class Call>
+std::string refusal_of(Call call) {
+  try {
+    call();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+void expect_reads_as_in_state(Simulation& simulation) {
+  const WorldState state = simulation.state();
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
+    const Population& agents = state.kinds[kind];
+    const std::vector<Field> fields = fields_of(simulation.model(), simulation.model().kinds[kind]);
+    const auto link = static_cast<uint32_t>(field_for(fields, Field::Role::Link));
+    std::vector<Reading> readings = {{}, {Reading::Of::Field, kY}};
+    if (link < fields.size()) readings.push_back({Reading::Of::Field, link});
+    std::vector<uint64_t> ids(agents.ids.size());
+    std::vector<uint32_t> y(ids.size());
+    std::vector<uint64_t> linked(ids.size());
+    simulation.live().read(kind, readings,
+                           std::array<void*, 3>{ids.data(), y.data(), linked.data()});
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const size_t row = row_in(agents, ids[i]).value();
+      ASSERT_EQ(y[i], agents.columns[kY][row]);
+      ASSERT_EQ(linked[i], link < fields.size() ? linked_in(agents, link, row) - 1 : 0);
+    }
+    std::ranges::sort(ids);
+    ASSERT_EQ(ids, agents.ids);
+  }
+}
+
+/// Three engines that take inputs in place, and one that is loaded afresh for each.
+class Quartet {
+ public:
+  explicit Quartet(const Origin& origin) : reloaded_(origin, {Backend::Ref}) {
+    for (const Backend backend : {Backend::Ref, Backend::Cpu, Backend::CudaOnHost})
+      live_.emplace_back(origin, SimulationOptions{backend})
+          .live()
+          .watch(everything(origin.model()));
+  }
+
+  WorldState state() const { return reloaded_.state(); }
+
+  /// False if it is refused.
+  bool give(const Command& input) {
+    const std::string refusal = refusal_of(
+        [&] { reloaded_.go_to(apply_commands(reloaded_.here(), {&input, 1}, kAnyMemory).origin); });
+    for (Simulation& each : live_) EXPECT_EQ(refusal_of([&] { each.apply({&input, 1}); }), refusal);
+    expect_same_news();
+    return refusal.empty();
+  }
+
+  void step_and_compare() {
+    reloaded_.step();
+    for (Simulation& each : live_) {
+      expect_reads_as_in_state(each);
+      each.step();
+      const auto difference = first_difference(each.model(), state(), each.state());
+      EXPECT_EQ(difference ? difference->kind + " " + difference->field : "", "")
+          << name_of(each.backend());
+      EXPECT_EQ(each.inputs(), reloaded_.inputs());
+    }
+    expect_same_news();
+  }
+
+ private:
+  void expect_same_news() {
+    const std::vector<News> news = news_by_agent(live_[0].live());
+    EXPECT_EQ(news_by_agent(live_[1].live()), news);
+    EXPECT_EQ(news_by_agent(live_[2].live()), news);
+  }
+
+  Simulation reloaded_;
+  std::deque<Simulation> live_;
+};
+
+TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
+  std::map<size_t, int> taken;
+  for (uint64_t seed = 1; seed <= 24 && !HasFailure(); ++seed) {
+    SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
+    Origin origin = random_origin(seed);
+    if (seed % 4 == 0) {
+      origin.saved = Simulation(origin, {Backend::Cpu}).state();
+      for (KindId kind = 0; kind < origin.model().kinds.size(); ++kind) {
+        if (!origin.model().kinds[kind].grid) origin.saved->kinds[kind].next_id = 0xfffffffeU;
+      }
+    }
+    Quartet quartet(origin);
+    std::mt19937 random(seed);
+    for (int tick = 0; tick < 8; ++tick) {
+      // So many that rows are found through a table.
+      for (int i = 0; i < (tick == 3 ? 40 : 3); ++i) {
+        const Command input = random_input(origin.model(), quartet.state(), random);
+        if (quartet.give(input)) ++taken[input.index()];
+      }
+      quartet.step_and_compare();
+    }
+  }
+  EXPECT_THAT(taken, testing::SizeIs(8));
+  EXPECT_THAT(taken, testing::Each(testing::Pair(testing::_, testing::Gt(10))));
+}
+
+TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
+  std::set<Deed> seen;
+  for (uint64_t seed = 1; seed <= 40; ++seed) {
+    SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
+    const Origin origin = random_origin(seed);
+    const Model& model = origin.model();
+    Simulation bookkeeper(origin, {.backend = Backend::Ref, .books = Bookkeeping{}});
+    bookkeeper.live().watch(everything(model));
+    const std::unique_ptr<Engine> engine = engine_for(origin, {Backend::Cpu, 2});
+    auto& live = dynamic_cast<LiveEngine&>(*engine);
+    origin.begin(live);
+    live.watch(everything(model));
+    tick(bookkeeper.engine(), 45);
+    tick(live, 45);
+    EXPECT_EQ(hash_state(model, live.state(0)), bookkeeper.hash());
+
+    const std::vector<News> all = news_by_agent(live);
+    EXPECT_EQ(all, news_by_agent(bookkeeper.live()));
+    const BookIndex index(model);
+    std::map<uint32_t, uint64_t> counts;
+    uint64_t births = 0;
+    for (const News& news : all) {
+      if (news.type == News::Type::Born) {
+        ++births;
+      } else if (news.type == News::Type::Died) {
+        ++counts[index.deaths(news.kind, news.which)];
+      } else {
+        ++counts[index.deed(news.kind, news.which, news.deed)];
+        seen.insert(news.deed);
+      }
+    }
+    EXPECT_EQ(births, bookkeeper.engine().statistics().births);
+    const std::vector<uint64_t> books = bookkeeper.engine().books(0);
+    for (const auto& [place, count] : counts) EXPECT_EQ(count, books[place]);
+  }
+  EXPECT_THAT(seen, testing::SizeIs(10));
+}
+
+}  // namespace
+}  // namespace droves::test
