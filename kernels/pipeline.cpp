@@ -156,7 +156,6 @@ class Pipeline final : public LiveEngine {
 
   std::optional<std::vector<const void*>> locate(KindId kind,
                                                  std::span<const Reading> readings) override {
-    if (!machine_->target->own_memory()) return std::nullopt;
     std::vector<const void*> places;
     for (const ColumnId column : columns_for(kind, readings))
       places.push_back(machine_->storage[column]);

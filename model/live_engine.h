@@ -31,8 +31,8 @@ class LiveEngine : public Engine {
  public:
   /// Fills an array for each reading with `count` values, in an order that is the engine's own.
   virtual void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) = 0;
-  /// Where those columns are until the next change, if the engine has a memory of its own. Ids give
-  /// their low words, and links may not be asked for.
+  /// Where those columns are until the next change, in a GPU's memory for a GPU. Ids give
+  /// their low words, and links may not be asked for. Empty if the engine keeps no columns.
   virtual std::optional<std::vector<const void*>> locate(KindId kind,
                                                          std::span<const Reading> readings) = 0;
 

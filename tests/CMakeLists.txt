@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# A library's precompiled header fits a program only if neither asks for its own sort of PIC.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+
 # What the C++ tests share. Their code is not worth optimising, and builds in half the time without.
 file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
 add_library(droves_testing STATIC ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)

@@ -230,9 +230,10 @@ droves_status droves_read_device(droves_sim* sim, const char* kind, const char* 
       readings.push_back(column.reading);
     }
     LiveEngine& engine = loaded.game.simulation().live();
-    const std::optional<std::vector<const void*>> places = engine.locate(id, readings);
-    if (!places) refuse("only the cuda back end has device pointers");
-    std::ranges::copy(*places, to.begin());
+    const Backend backend = loaded.game.simulation().backend();
+    if (backend != Backend::Cuda && backend != Backend::CudaOnHost)
+      refuse("only the cuda back end has device pointers");
+    std::ranges::copy(engine.locate(id, readings).value(), to.begin());
     *rows = engine.count(0, id);
   });
 }

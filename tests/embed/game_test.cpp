@@ -299,7 +299,8 @@ TEST(Library, GivesTheSameBitsOnAnyNumberOfThreads) {
 void play_frontier(Sim& sim, std::vector<uint64_t>& hashes, size_t& deaths) {
   std::mt19937 random(7);
   sim.watch("settler", DROVES_DIED);
-  uint64_t player = sim.spawn("settler", {{"years_old", 20}, {"camp", 0}});
+  sim.step();
+  uint64_t player = DROVES_NOBODY;
   const float side = sim.world().width;
   for (int tick = 1; tick <= 10'000; ++tick) {
     const uint64_t camp = sim.find_in_box("camp", 0, 0, side, side).at(0);

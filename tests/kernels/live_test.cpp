@@ -77,6 +77,12 @@ void expect_reads_as_in_state(Simulation& simulation) {
       ASSERT_EQ(y[i], agents.columns[kY][row]);
       ASSERT_EQ(linked[i], link < fields.size() ? linked_in(agents, link, row) - 1 : 0);
     }
+    if (simulation.backend() == Backend::Cpu) {
+      const auto places = simulation.live().locate(kind, std::span(readings).first(2)).value();
+      ASSERT_TRUE(std::equal(ids.begin(), ids.end(), static_cast<const uint32_t*>(places[0]),
+                             [](uint64_t id, uint32_t low) { return low_word(id) == low; }));
+      ASSERT_TRUE(std::equal(y.begin(), y.end(), static_cast<const uint32_t*>(places[1])));
+    }
     std::ranges::sort(ids);
     ASSERT_EQ(ids, agents.ids);
   }
