@@ -1,1 +1,15 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+enable_language(C)
+
 droves_test(embed_tests libdroves)
+
+add_executable(hash_of hash_of.c)
+target_link_libraries(hash_of PRIVATE libdroves m)
+set_target_properties(hash_of PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# A library that is built with a sanitizer can be loaded only by programs that are too.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=")
+  add_test(NAME embed_hosts COMMAND Python3::Interpreter -B -m unittest test_hosts
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(embed_hosts PROPERTIES ENVIRONMENT DROVES_BUILD=${PROJECT_BINARY_DIR})
+endif()

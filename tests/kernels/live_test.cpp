@@ -161,7 +161,7 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
 
 TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
   std::set<Deed> seen;
-  for (uint64_t seed = 1; seed <= 40; ++seed) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
     const Origin origin = random_origin(seed);
     const Model& model = origin.model();

@@ -1,0 +1,433 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Droves
+{
+    /// <summary>
+    /// One running world. Each method is the function of its name in droves.h, which says what it
+    /// does, and throws a <see cref="DrovesException"/> for an error. Use one thread at a time.
+    /// </summary>
+    public sealed class Simulation : IDisposable
+    {
+        public const ulong Nobody = ulong.MaxValue;
+
+        enum NameList { Kinds = 1, Params, Vars, Metrics, Causes, Columns, Actions }
+
+        readonly Handle sim;
+        // So that the calls of a steady frame leave no garbage.
+        readonly Dictionary<string, byte[]> encoded = new Dictionary<string, byte[]>();
+        readonly Dictionary<long, string> decoded = new Dictionary<long, string>();
+
+        /// <summary>An empty one, to be given options and then loaded or restored.</summary>
+        public Simulation()
+        {
+            IntPtr made;
+            Status status = Native.droves_create(out made);
+            if (status != Status.Ok)
+                throw new DrovesException(status, Utf8.Decode(Native.droves_status_text(status)));
+            sim = new Handle(made);
+        }
+
+        public Simulation(string pathOrName, ulong seed = 1,
+            IDictionary<string, double> parameters = null) : this()
+        {
+            Load(pathOrName, seed, parameters);
+        }
+
+        public static string Version { get { return Utf8.Decode(Native.droves_version()); } }
+
+        public void Dispose() { sim.Dispose(); }
+
+        // ---- Loading ----
+
+        public void SetOption(Option option, ulong value)
+        {
+            Check(Native.droves_set_option(sim, option, value));
+        }
+
+        public void Load(string pathOrName, ulong seed = 1,
+            IDictionary<string, double> parameters = null)
+        {
+            decoded.Clear();
+            using (var values = new PinnedValues(parameters))
+                Check(Native.droves_load(sim, Utf8.Encode(pathOrName), seed, values.Items, values.Count));
+        }
+
+        public void LoadText(string text, ulong seed = 1,
+            IDictionary<string, double> parameters = null, string file = null)
+        {
+            decoded.Clear();
+            byte[] bytes = Encoding.UTF8.GetBytes(text);
+            using (var values = new PinnedValues(parameters))
+            {
+                Check(Native.droves_load_text(sim, bytes, (UIntPtr)bytes.Length, Utf8.Encode(file),
+                    seed, values.Items, values.Count));
+            }
+        }
+
+        public byte[] Save()
+        {
+            IntPtr bytes;
+            UIntPtr size;
+            Check(Native.droves_save(sim, out bytes, out size));
+            return Kept(Utf8.Bytes(bytes, Length(size)));
+        }
+
+        public void Restore(byte[] snapshot)
+        {
+            decoded.Clear();
+            Check(Native.droves_restore(sim, snapshot, (UIntPtr)snapshot.Length));
+        }
+
+        // ---- Stepping ----
+
+        public void Step(int ticks = 1) { Check(Native.droves_step(sim, checked((uint)ticks))); }
+
+        public void StepDays(int days) { Check(Native.droves_step_days(sim, checked((uint)days))); }
+
+        /// <summary>Steps on a worker thread. Call Wait or Stop before anything else.</summary>
+        public void StepAsync(int ticks = 1)
+        {
+            Check(Native.droves_step_async(sim, checked((uint)ticks)));
+        }
+
+        /// <summary>Whether Wait would return at once.</summary>
+        public bool Poll()
+        {
+            int done;
+            Check(Native.droves_poll(sim, out done));
+            return done != 0;
+        }
+
+        public void Wait() { Check(Native.droves_wait(sim)); }
+
+        public void Stop() { Check(Native.droves_stop(sim)); }
+
+        // ---- The scenario and the world ----
+
+        public string[] Kinds() { return Names(NameList.Kinds); }
+
+        public string[] Params() { return Names(NameList.Params); }
+
+        public string[] Vars() { return Names(NameList.Vars); }
+
+        public string[] Causes() { return Names(NameList.Causes); }
+
+        public string[] Columns(string kind) { return Names(NameList.Columns, kind); }
+
+        public string[] Actions(string kind) { return Names(NameList.Actions, kind); }
+
+        /// <summary>Of a world var, if kind is null.</summary>
+        public string[] Labels(string kind, string name)
+        {
+            IntPtr labels;
+            UIntPtr count;
+            Check(Native.droves_labels(sim, Name(kind), Name(name), out labels, out count));
+            return Texts(labels, count);
+        }
+
+        public Shape ShapeOf(string kind)
+        {
+            int shape;
+            Check(Native.droves_shape(sim, Name(kind), out shape));
+            return (Shape)shape;
+        }
+
+        public World GetWorld()
+        {
+            var world = new World { Size = (uint)Marshal.SizeOf(typeof(World)) };
+            Check(Native.droves_get_world(sim, ref world));
+            return world;
+        }
+
+        /// <summary>Null if the scenario has none.</summary>
+        public Terrain GetTerrain()
+        {
+            var map = new Native.Terrain { Size = (uint)Marshal.SizeOf(typeof(Native.Terrain)) };
+            Check(Native.droves_get_terrain(sim, ref map));
+            int tiles = (int)(map.Columns * map.Rows);
+            if (tiles == 0) return null;
+            var heights = new short[tiles];
+            Marshal.Copy(map.Heights, heights, 0, tiles);
+            var starts = new int[map.StartCount];
+            if (starts.Length != 0) Marshal.Copy(map.Starts, starts, 0, starts.Length);
+            return Kept(new Terrain
+            {
+                Columns = (int)map.Columns,
+                Rows = (int)map.Rows,
+                Heights = Array.ConvertAll(heights, height => (height & 0xffff) / 65535f),
+                Biomes = Utf8.Bytes(map.Biomes, tiles),
+                Colors = Utf8.Bytes(map.Colors, 3 * tiles),
+                Starts = starts,
+            });
+        }
+
+        public double GetParam(string name)
+        {
+            double value;
+            Check(Native.droves_get_param(sim, Name(name), out value));
+            return value;
+        }
+
+        public double GetVar(string name)
+        {
+            double value;
+            Check(Native.droves_get_var(sim, Name(name), out value));
+            return value;
+        }
+
+        public Dictionary<string, double> GetMetrics()
+        {
+            string[] names = Names(NameList.Metrics);
+            IntPtr values;
+            UIntPtr count;
+            Check(Native.droves_get_metrics(sim, out values, out count));
+            var metrics = new Dictionary<string, double>();
+            for (int i = 0; i < names.Length; ++i)
+                metrics[names[i]] = BitConverter.Int64BitsToDouble(Marshal.ReadInt64(values, 8 * i));
+            return Kept(metrics);
+        }
+
+        /// <summary>The command prints it as ToString("x16") does.</summary>
+        public ulong Hash()
+        {
+            ulong hash;
+            Check(Native.droves_hash(sim, out hash));
+            return hash;
+        }
+
+        public string TakeWarnings()
+        {
+            IntPtr text;
+            Check(Native.droves_take_warnings(sim, out text));
+            return Kept(Utf8.Decode(text));
+        }
+
+        // ---- Reading agents ----
+
+        public int Count(string kind)
+        {
+            UIntPtr count;
+            Check(Native.droves_count(sim, Name(kind), out count));
+            return Length(count);
+        }
+
+        public ColumnType TypeOf(string kind, string column)
+        {
+            ColumnType type;
+            Check(Native.droves_column_type(sim, Name(kind), Name(column), out type));
+            return type;
+        }
+
+        public void Read(Frame frame) { frame.Fill(this); }
+
+        internal int ReadColumns(string kind, Native.Column[] columns, bool byId, int capacity)
+        {
+            UIntPtr rows;
+            Check(Native.droves_read(sim, Name(kind), columns, (UIntPtr)columns.Length, byId ? 1 : 0,
+                (UIntPtr)capacity, out rows));
+            return Length(rows);
+        }
+
+        public double Get(string kind, ulong id, string name)
+        {
+            double value;
+            Check(Native.droves_get(sim, Name(kind), id, Name(name), out value));
+            return value;
+        }
+
+        public bool IsAlive(string kind, ulong id)
+        {
+            int alive;
+            Check(Native.droves_is_alive(sim, Name(kind), id, out alive));
+            return alive != 0;
+        }
+
+        /// <summary>Fills and returns the list if one is given, as do FindInBox and TakeEvents.</summary>
+        public List<ulong> FindInCircle(string kind, float x, float y, float radius,
+            List<ulong> into = null)
+        {
+            IntPtr ids;
+            UIntPtr count;
+            Check(Native.droves_find_in_circle(sim, Name(kind), x, y, radius, out ids, out count));
+            return Ids(ids, count, into);
+        }
+
+        public List<ulong> FindInBox(string kind, float left, float top, float right, float bottom,
+            List<ulong> into = null)
+        {
+            IntPtr ids;
+            UIntPtr count;
+            Check(Native.droves_find_in_box(sim, Name(kind), left, top, right, bottom, out ids,
+                out count));
+            return Ids(ids, count, into);
+        }
+
+        public string Explain(string kind, ulong id, bool json = false)
+        {
+            IntPtr text;
+            Check(Native.droves_explain(sim, Name(kind), id, json ? 1 : 0, out text));
+            return Kept(Utf8.Decode(text));
+        }
+
+        // ---- Inputs ----
+
+        public void SetParam(string name, double value)
+        {
+            Check(Native.droves_set_param(sim, Name(name), value));
+        }
+
+        public void SetParams(IDictionary<string, double> parameters)
+        {
+            using (var values = new PinnedValues(parameters))
+                Check(Native.droves_set_params(sim, values.Items, values.Count));
+        }
+
+        public void SetVar(string name, double value)
+        {
+            Check(Native.droves_set_var(sim, Name(name), value));
+        }
+
+        public void Reseed(ulong seed) { Check(Native.droves_reseed(sim, seed)); }
+
+        public void Set(string kind, ulong id, string name, double value)
+        {
+            Check(Native.droves_set(sim, Name(kind), id, Name(name), value));
+        }
+
+        public void Move(string kind, ulong id, float x, float y)
+        {
+            Check(Native.droves_move(sim, Name(kind), id, x, y));
+        }
+
+        public void Order(string kind, ulong id, string action)
+        {
+            Check(Native.droves_order(sim, Name(kind), id, Name(action)));
+        }
+
+        public ulong Spawn(string kind, IDictionary<string, double> values = null, string dna = null)
+        {
+            ulong id;
+            using (var given = new PinnedValues(values))
+                Check(Native.droves_spawn(sim, Name(kind), given.Items, given.Count, Utf8.Encode(dna), out id));
+            return id;
+        }
+
+        public void Kill(string kind, params ulong[] ids)
+        {
+            Check(Native.droves_kill(sim, Name(kind), ids, (UIntPtr)ids.Length));
+        }
+
+        public byte[] TakeInputs()
+        {
+            IntPtr bytes;
+            UIntPtr size;
+            Check(Native.droves_take_inputs(sim, out bytes, out size));
+            return Kept(Utf8.Bytes(bytes, Length(size)));
+        }
+
+        public void PlayInputs(byte[] recording)
+        {
+            Check(Native.droves_play_inputs(sim, recording, (UIntPtr)recording.Length));
+        }
+
+        // ---- Events ----
+
+        /// <summary>For all kinds, if kind is null.</summary>
+        public void Watch(string kind, EventTypes types)
+        {
+            Check(Native.droves_watch(sim, Name(kind), (uint)types));
+        }
+
+        public List<AgentEvent> TakeEvents(List<AgentEvent> into = null)
+        {
+            IntPtr events;
+            UIntPtr count;
+            Check(Native.droves_take_events(sim, out events, out count));
+            into = into ?? new List<AgentEvent>();
+            into.Clear();
+            const int names = 40;  // Where a droves_event's two pointers begin.
+            for (int i = 0; i < Length(count); ++i, events += names + 2 * IntPtr.Size)
+            {
+                into.Add(new AgentEvent
+                {
+                    Id = unchecked((ulong)Marshal.ReadInt64(events, 0)),
+                    Type = (EventTypes)Marshal.ReadInt32(events, 8),
+                    Tick = unchecked((uint)Marshal.ReadInt32(events, 12)),
+                    X = new Word { Bits = Marshal.ReadInt32(events, 16) }.Real,
+                    Y = new Word { Bits = Marshal.ReadInt32(events, 20) }.Real,
+                    Outcome = (Outcome)Marshal.ReadInt32(events, 24),
+                    Kind = Text(Marshal.ReadIntPtr(events, names)),
+                    Name = Text(Marshal.ReadIntPtr(events, names + IntPtr.Size)),
+                });
+            }
+            return Kept(into);
+        }
+
+        [StructLayout(LayoutKind.Explicit)]
+        struct Word
+        {
+            [FieldOffset(0)] public int Bits;
+            [FieldOffset(0)] public float Real;
+        }
+
+        void Check(Status status)
+        {
+            if (status != Status.Ok)
+                throw new DrovesException(status, Kept(Utf8.Decode(Native.droves_error(sim))));
+        }
+
+        /// <summary>Keeps the collector from freeing the simulation while a result is copied.</summary>
+        T Kept<T>(T copy)
+        {
+            GC.KeepAlive(sim);
+            return copy;
+        }
+
+        static int Length(UIntPtr size) { return checked((int)size.ToUInt64()); }
+
+        byte[] Name(string name)
+        {
+            byte[] bytes = null;
+            if (name != null && !encoded.TryGetValue(name, out bytes))
+                encoded[name] = bytes = Utf8.Encode(name);
+            return bytes;
+        }
+
+        /// <summary>One of the scenario's names, which stay where they are until a load.</summary>
+        string Text(IntPtr name)
+        {
+            string text;
+            if (!decoded.TryGetValue(name.ToInt64(), out text))
+                decoded[name.ToInt64()] = text = Utf8.Decode(name);
+            return text;
+        }
+
+        string[] Texts(IntPtr first, UIntPtr count)
+        {
+            var texts = new string[Length(count)];
+            for (int i = 0; i < texts.Length; ++i)
+                texts[i] = Text(Marshal.ReadIntPtr(first, i * IntPtr.Size));
+            return Kept(texts);
+        }
+
+        string[] Names(NameList list, string kind = null)
+        {
+            IntPtr names;
+            UIntPtr count;
+            Check(Native.droves_names(sim, (int)list, Name(kind), out names, out count));
+            return Texts(names, count);
+        }
+
+        List<ulong> Ids(IntPtr first, UIntPtr count, List<ulong> into)
+        {
+            into = into ?? new List<ulong>();
+            into.Clear();
+            for (int i = 0; i < Length(count); ++i, first += 8)
+                into.Add(unchecked((ulong)Marshal.ReadInt64(first)));
+            return Kept(into);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+"""libdroves as others' programs get it: from C, installed, from C# and inside Godot."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+HERE = ROOT / "tests" / "embed"
+PASTURE = HERE / "data" / "pasture.toml"
+BUILD = Path(os.environ.get("DROVES_BUILD", ROOT / "build"))
+# Only so that a hang fails. No test measures time.
+PATIENCE = 300
+
+
+class HostTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="droves-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def attempt(self, *command: object, **environment: object) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env={**os.environ, **{name: str(value) for name, value in environment.items()}},
+            encoding="utf-8",
+            capture_output=True,
+            timeout=PATIENCE,
+            check=False,
+        )
+
+    def output(self, *command: object, **environment: object) -> str:
+        done = self.attempt(*command, **environment)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout.strip()
+
+    def hash_by_command(self, scenario: object, seed: int, ticks: int, *flags: str) -> str:
+        run = (BUILD / "droves", "run", scenario, "--seed", seed, "--ticks", ticks)
+        return str(json.loads(self.output(*run, "--backend", "cpu", "--json", *flags))["hash"])
+
+
+class FromC(HostTest):
+    def test_gives_the_hash_of_the_command_in_every_floating_point_mode(self) -> None:
+        runs: list[tuple[object, int, tuple[str, ...]]] = [
+            (PASTURE, 60, ()),
+            ("natural_selection", 500, ()),
+            ("frontier", 120, ()),
+            ("bench", 4, ("n", "20000")),  # Large enough for every thread to work.
+        ]
+        for scenario, ticks, param in runs:
+            flags = ("--set", "=".join(param)) if param else ()
+            expected = self.hash_by_command(scenario, 7, ticks, *flags)
+            for mode in ("nearest", "flush", "up", "down", "zero"):
+                with self.subTest(scenario=scenario, mode=mode):
+                    done = self.attempt(BUILD / "tests/hash_of", scenario, 7, ticks, mode, *param)
+                    self.assertEqual((done.returncode, done.stderr), (0, ""))
+                    self.assertEqual(done.stdout, expected + "\n")
+
+    def test_the_command_replays_a_history_and_resumes_a_gap(self) -> None:
+        droves, data = BUILD / "droves", HERE / "data"
+        self.assertIn("the same as", self.output(droves, "replay", data / "history1.snap"))
+        done = self.attempt(droves, "replay", data / "gap1.snap")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("DROVES_OPTION_KEEP_HISTORY", done.stderr)
+        self.assertEqual(*(self.hash_by_command(data / f"{n}1.snap", 9, 5) for n in ("history", "gap")))
+
+    def test_exports_just_what_its_header_declares(self) -> None:
+        header = (ROOT / "include/droves.h").read_text(encoding="utf-8")
+        symbols = self.output("nm", "-D", "--defined-only", "-j", BUILD / "libdroves.so")
+        self.assertCountEqual(symbols.split(), re.findall(r"DROVES_API [\w *]+ (\w+)\(", header))
+        imported = self.output("nm", "-D", "--undefined-only", "-j", BUILD / "libdroves.so")
+        self.assertNotRegex(imported, r"setenv|GOMP_")
+
+
+class Installed(HostTest):
+    def test_builds_the_examples_with_cmake_and_pkg_config(self) -> None:
+        self.output("cmake", "--install", BUILD, "--component", "library", "--prefix", "first")
+        prefix = (self.folder / "first").rename(self.folder / "moved")
+        examples = shutil.copytree(ROOT / "examples", self.folder / "examples")
+        self.output("cmake", "-S", examples, "-B", "out", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.output("cmake", "--build", "out")
+        self.assertRegex(self.output("out/game_loop"), r"^(drawing [1-9]\d* sheep\s?){5}$")
+
+        packages = next(prefix.glob("**/pkgconfig"))
+        flags = self.output("pkg-config", "--cflags", "--libs", "droves", PKG_CONFIG_PATH=packages)
+        strict = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
+        self.output("cc", *strict, examples / "raid.c", "-o", "raid", *shlex.split(flags))
+        printed = self.output("./raid", LD_LIBRARY_PATH=packages.parent)
+        self.assertEqual(self.output("out/raid"), printed)
+        self.assertLess(len((examples / "raid.c").read_text(encoding="utf-8").splitlines()), 60)
+        self.assert_half_the_camp_died(printed)
+
+    def assert_half_the_camp_died(self, printed: str) -> None:
+        camp = re.findall(r"^raiding camp (\d+) on tick", printed)[0]
+        self.output(BUILD / "droves", "run", "frontier", "--days", 40, "--dump", "settler=all.csv")
+        with (self.folder / "all.csv").open(encoding="utf-8") as file:
+            folk = {row["id"] for row in csv.DictReader(file) if row["camp"] == camp}
+        dead = set(re.findall(r"settler (\d+) died at .*: raid$", printed, re.MULTILINE))
+        self.assertLessEqual(dead, folk)
+        self.assertGreater(len(dead), 2)
+        self.assertAlmostEqual(len(dead), len(folk) / 2, delta=1)
+
+
+@unittest.skipUnless(shutil.which("mcs"), "Mono is not installed")
+class FromCSharp(HostTest):
+    def test_the_binding(self) -> None:
+        sources = [*(ROOT / "bindings/csharp").glob("*.cs"), HERE / "Checks.cs"]
+        self.output("mcs", "-warnaserror", "-langversion:6", "-out:Checks.exe", *sources)
+        self.output("mono", "Checks.exe", "pasture", PASTURE, LD_LIBRARY_PATH=BUILD)
+        for scenario in ("natural_selection", "frontier"):
+            self.assertEqual(
+                self.output("mono", "Checks.exe", "hash", scenario, 7, 300, LD_LIBRARY_PATH=BUILD),
+                self.hash_by_command(scenario, 7, 300),
+            )
+
+
+@unittest.skipUnless(shutil.which("godot3-server"), "Godot 3 is not installed")
+class InGodot(HostTest):
+    def test_the_sample(self) -> None:
+        project = shutil.copytree(BUILD / "godot", self.folder / "a game")
+        done = self.attempt(
+            *("godot3-server", "--path", project, "--script", HERE / "checks.gd"),
+            HOME=self.folder,
+            DROVES_PASTURE=PASTURE,
+            DROVES_TICKS=500,
+        )
+        said = done.stdout + done.stderr
+        self.assertEqual(done.returncode, 0, said)
+        self.assertNotRegex(said, "FAILED|ERROR")
+        self.assertIn(f"hash 500 {self.hash_by_command('frontier', 1, 500)}\ndone\n", done.stdout)
