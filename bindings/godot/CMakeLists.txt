@@ -1,5 +1,6 @@
 # Makes godot/ in the build folder: the sample project, with its libraries, ready to open.
 set(sample ${PROJECT_BINARY_DIR}/godot)
+file(MAKE_DIRECTORY ${sample})
 file(GLOB files CONFIGURE_DEPENDS project/*)
 foreach(file ${files})
   configure_file(${file} ${sample}/ COPYONLY)

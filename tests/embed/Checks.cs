@@ -127,7 +127,7 @@ static class Checks
             other.Restore(sim.Save());
             other.Stop();
             Expect(other.Hash(), sim.Hash());
-            other.Load("desert");
+            other.Load("island");
             Terrain map = other.GetTerrain();
             Expect(map.Colors.Length, 3 * map.Columns * map.Rows);
             Expect(map.Heights.Min() >= 0 && map.Heights.Max() > 0.5 && map.Heights.Max() <= 1, true);

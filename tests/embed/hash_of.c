@@ -1,5 +1,6 @@
 /* hash_of SCENARIO SEED TICKS MODE [PARAM VALUE] prints the hash that the library gives on three
- * threads, in a program that has set that floating-point mode. It fails if the mode is disturbed. */
+ * threads, in a program that has set that floating-point mode. It fails if the library disturbs the
+ * mode or the environment. */
 #include <droves.h>
 #include <fenv.h>
 #include <float.h>
@@ -50,5 +51,6 @@ int main(int count, char** words) {
   }
   droves_destroy(sim);
   printf("%016" PRIx64 "\n", hash);
-  return fegetround() == rounding && flushes() == flushing ? 0 : 2;
+  return getenv("GOMP_SPINCOUNT") == NULL && fegetround() == rounding && flushes() == flushing ? 0
+                                                                                               : 2;
 }
