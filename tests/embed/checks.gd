@@ -3,11 +3,17 @@
 extends SceneTree
 
 const Droves = preload("res://droves.gdns")
+const MOST_FRAMES = 500
 
 
 func expect(actual, expected) -> void:
 	if str(actual) != str(expected):
 		print("FAILED: expected ", expected, ", not ", actual)
+
+
+# An error in a script ends only its function, and would leave Godot running.
+func _idle(_delta: float) -> bool:
+	return Engine.get_idle_frames() > MOST_FRAMES
 
 
 func _initialize() -> void:
@@ -62,7 +68,7 @@ func run_until(scene: Node, tick: int):
 func check_sample():
 	var scene = load("res://frontier.tscn").instance()
 	scene.ticks_per_frame = 250
-	root.size = Vector2(900, 900)
+	get_root().size = Vector2(900, 900)
 	root.add_child(scene)
 	yield(run_until(scene, int(OS.get_environment("DROVES_TICKS"))), "completed")
 	var sim = scene.sim

@@ -127,6 +127,7 @@ class InGodot(HostTest):
         done = self.attempt(
             *("godot3-server", "--path", project, "--script", HERE / "checks.gd"),
             HOME=self.folder,
+            LANG="en_US",
             DROVES_PASTURE=PASTURE,
             DROVES_TICKS=500,
         )
