@@ -3,16 +3,38 @@
 # The same bits everywhere: no fused multiply-add. The other two flags change no value; without
 # them sqrt and floor do not vectorise.
 set(DROVES_EXACT_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(warnings -Wall -Wextra -Wshadow -Werror=switch)
+set(warnings_as_errors -Werror)
+if(MSVC)
+  set(DROVES_EXACT_FLAGS /fp:precise)  # It has fused nothing since Visual Studio 2022.
+  set(warnings /W3 /we4062)
+  set(warnings_as_errors /WX)
+endif()
 
 add_library(droves_options INTERFACE)
 target_include_directories(droves_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(droves_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:${DROVES_EXACT_FLAGS};-Wall;-Wextra;-Wshadow;-Werror=switch>"
-  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${DROVES_WERROR}>>:-Werror>")
+  "$<$<COMPILE_LANGUAGE:CXX>:${DROVES_EXACT_FLAGS};${warnings}>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${DROVES_WERROR}>>:${warnings_as_errors}>")
+if(WIN32)
+  target_compile_definitions(droves_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+endif()
+if(MSVC)
+  target_compile_options(droves_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:/utf-8;/bigobj>")
+elseif(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # There GCC spills AVX registers to a stack that it cannot align for them.
+  target_compile_options(droves_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wa,-muse-unaligned-vector-move>")
+endif()
 
-# Sets OUT to the .cpp files in and below the current folder.
+# Sets OUT to the .cpp files in and below the current folder, less those for another system.
 function(droves_sources OUT)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
   set(${OUT} ${sources} PARENT_SCOPE)
 endfunction()
 

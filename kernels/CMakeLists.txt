@@ -10,21 +10,24 @@ add_library(droves_kernels STATIC ${sources})
 target_link_libraries(droves_kernels PUBLIC droves_model PRIVATE PkgConfig::Highway)
 droves_precompile(droves_kernels)
 
+set(in_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+set(in_guest $<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>)
 # omp/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
-add_library(droves_waiting OBJECT ${waiting})
+if(NOT WIN32)
+  add_library(droves_waiting OBJECT ${waiting})
+  target_sources(droves_kernels INTERFACE $<${in_program}:$<TARGET_OBJECTS:droves_waiting>>)
+  add_dependencies(droves_kernels droves_waiting)
+endif()
 # omp/threads.h says why programs and shared libraries get their threads in different ways.
 foreach(way openmp own)
   add_library(droves_threads_${way} OBJECT omp/threads_${way}.cpp)
   target_link_libraries(droves_threads_${way} PRIVATE droves_options)
 endforeach()
 target_link_libraries(droves_threads_openmp PRIVATE OpenMP::OpenMP_CXX)
-set(in_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
-set(in_guest $<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>)
 target_sources(droves_kernels INTERFACE
-  $<${in_program}:$<TARGET_OBJECTS:droves_waiting>>
   $<${in_program}:$<TARGET_OBJECTS:droves_threads_openmp>>
   $<${in_guest}:$<TARGET_OBJECTS:droves_threads_own>>)
-add_dependencies(droves_kernels droves_waiting droves_threads_openmp droves_threads_own)
+add_dependencies(droves_kernels droves_threads_openmp droves_threads_own)
 if(OpenMP_gomp_LIBRARY)
   find_library(DROVES_STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 endif()

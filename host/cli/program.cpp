@@ -10,7 +10,7 @@
 namespace droves::cli {
 
 int run_program(int argc, const char* const* argv, const Viewer& viewer) {
-  survive_failed_writes();
+  prepare_streams();
   try {
     return static_cast<int>(dispatch(argc, argv, viewer));
   } catch (const InputError& error) {

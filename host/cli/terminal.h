@@ -10,8 +10,9 @@ namespace droves::cli {
 bool is_terminal(std::FILE* stream);
 size_t terminal_width(std::FILE* stream);
 
-/// Makes a closed pipe or stream, or a limit on the size of files, no more than a failed write.
-void survive_failed_writes();
+/// Has the standard streams carry UTF-8 as it is. Makes a closed pipe or stream, or a limit on the
+/// size of files, no more than a failed write.
+void prepare_streams();
 
 /// From now on Ctrl-C only sets `interrupted`, so that the command can stop between ticks.
 /// Another, a second or more later, ends the program at once.

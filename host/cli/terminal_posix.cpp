@@ -49,7 +49,7 @@ size_t terminal_width(std::FILE* stream) {
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
 }
 
-void survive_failed_writes() {
+void prepare_streams() {
   handle(SIGPIPE, SIG_IGN);
   handle(SIGXFSZ, SIG_IGN);
   // An output file would otherwise take a closed stream's number, and get its text.

@@ -21,8 +21,9 @@ size_t number_in(const char* variable) {
 
 void* load_module() {
   std::error_code no_proc;
-  const fs::path module =
-      fs::read_symlink("/proc/self/exe", no_proc).parent_path() / "libdroves-mpi.so";
+  const fs::path folder = fs::read_symlink("/proc/self/exe", no_proc).parent_path();
+  const fs::path installed = folder / "../lib/droves/libdroves-mpi.so";
+  const fs::path module = fs::exists(installed) ? installed : folder / installed.filename();
   if (!fs::exists(module)) {
     throw MachineError("this build cannot share runs between ranks: there is no " +
                        module.string() +

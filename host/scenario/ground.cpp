@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "host/scenario/per_thread.h"
 #include "host/world/paths/build.h"
 #include "model/float_mode.h"
 #include "model/noise.h"
@@ -151,11 +152,12 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
 }  // namespace
 
 std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64_t first_seed) {
-  thread_local struct {
+  struct Last {
     std::shared_ptr<const TerrainSource> source;
     uint64_t seed = 0;
     std::shared_ptr<const world::Generated> map;
-  } last;
+  };
+  Last& last = per_thread<Last>();
   const uint64_t seed = model.terrain->seed_for(first_seed);
   if (last.source != model.terrain || last.seed != seed)
     last = {model.terrain, seed,
@@ -181,8 +183,11 @@ std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
 
   // A slider, or the next run of a sweep, mostly leaves the tables as they were. A terrain belongs
   // to one model, so the same terrain means the same list of tables.
-  thread_local std::shared_ptr<const Ground> last;
-  thread_local std::vector<std::vector<uint64_t>> last_inputs;
+  struct Last {
+    std::shared_ptr<const Ground> ground;
+    std::vector<std::vector<uint64_t>> inputs;
+  };
+  auto& [last, last_inputs] = per_thread<Last>();
   std::vector<std::vector<uint64_t>> inputs;
   for (const TableSource& table : model.tables) {
     const size_t nth = inputs.size();

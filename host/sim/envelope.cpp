@@ -115,7 +115,7 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
 bool is_snapshot_file(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   const auto size = static_cast<std::streamsize>(kSignature.size());
   std::string found(kSignature.size(), '\0');
   const auto got = static_cast<size_t>(file.read(found.data(), size).gcount());

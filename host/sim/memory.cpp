@@ -103,7 +103,7 @@ Bytes free_memory(const fs::path& root) {
 }
 
 uint64_t default_memory_budget() {
-  const Bytes room = least(free_memory(), free_address_space());
+  const Bytes room = least(least(free_memory(), reported_free_memory()), free_address_space());
   if (!room) return std::numeric_limits<uint64_t>::max();
   // The last quarter is for threads' stacks, the allocator's waste, outputs and other programs.
   return *room / 4 * 3;

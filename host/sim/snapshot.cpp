@@ -101,7 +101,7 @@ Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
   if (error) throw InputError({path}, "cannot read the snapshot: " + error.message());
   if (size > memory_budget) throw OutOfMemory("not enough memory to read '" + path + "'");
   std::string bytes(size, '\0');
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw InputError({path}, "cannot read the snapshot");
   }

@@ -15,6 +15,9 @@ int usable_cores();
 /// The least of the process's own limits on its memory, in bytes, if it has any.
 std::optional<uint64_t> address_space_limit();
 
+/// The bytes that are free, on a system that does not tell them in /proc.
+std::optional<uint64_t> reported_free_memory();
+
 /// A file that takes its name only once it is whole, so that an earlier one of that name outlives
 /// any failure. Pipes, devices and the standard streams are written directly.
 /// Every failure is a MachineError.

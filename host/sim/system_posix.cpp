@@ -90,6 +90,8 @@ std::optional<uint64_t> address_space_limit() {
   return least;
 }
 
+std::optional<uint64_t> reported_free_memory() { return std::nullopt; }
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat file = {};
   const bool exists = path_ != "-" && stat(path_.c_str(), &file) == 0;

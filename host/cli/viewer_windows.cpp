@@ -1,0 +1,10 @@
+#include "host/cli/viewer.h"
+
+namespace droves::cli {
+
+void hand_over_to_viewer(char* const* /*argv*/) {
+  throw MachineError(
+      "the viewer does not run on Windows yet. `droves run --report FILE.html` draws charts");
+}
+
+}  // namespace droves::cli
