@@ -16,8 +16,15 @@ add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
 target_link_libraries(droves_cli PUBLIC droves_words droves_studio droves_lab droves_sim CLI11::CLI11
   nlohmann_json::nlohmann_json)
-include(report/Assets.cmake)
-droves_embed_report_assets(droves_cli)
+include(Assets.cmake)
+droves_embed_assets(droves_cli)
+if(MSVC)
+  target_sources(droves PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/droves.manifest)
+  target_link_options(droves PRIVATE /STACK:8388608)
+elseif(WIN32)
+  target_sources(droves PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/droves.rc)
+  target_link_options(droves PRIVATE LINKER:--stack,8388608)  # As much as Linux gives.
+endif()
 # Parsing flags takes no time, and CLI11 builds in half the time when it is not optimised.
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}"

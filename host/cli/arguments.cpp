@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "host/cli/completion.h"
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
 #include "host/cli/inspect.h"
@@ -279,6 +280,34 @@ void add_diff(CLI::App& program, DiffOptions& options, Job& job) {
   flags.choose(job, [&] { return diff_command(options); });
 }
 
+void add_shell_and_editor(CLI::App& program, std::string& shell, Job& job) {
+  Flags flags(program, "completion", "Print the script that has a shell complete these commands",
+              "  droves completion bash > ~/.local/share/bash-completion/completions/droves");
+  flags.positional("SHELL", shell, "bash, zsh or fish");
+  flags.choose(job, [&] { return completion_command(shell); });
+  Flags(program, "schema", "Print the JSON Schema that has an editor complete scenario files",
+        "  droves schema > scenario.schema.json")
+      .choose(job, schema_command);
+}
+
+Usage usage_of(const CLI::App& command) {
+  Usage usage = {command.get_name(), command.get_description(), {}, {}};
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string form = option->get_expected_min() == 0 ? "" : option->get_type_name();
+    (option->get_positional() ? usage.positionals : usage.flags)
+        .push_back({option->get_name(), form, option->get_description()});
+  }
+  return usage;
+}
+
+Exit complete(const CLI::App& program, const std::vector<std::string>& words) {
+  std::vector<Usage> commands;
+  for (const CLI::App* command : program.get_subcommands({}))
+    commands.push_back(usage_of(*command));
+  print(completions(usage_of(program), commands, words));
+  return Exit::Done;
+}
+
 void describe_program(CLI::App& program) {
   program.set_version_flag("--version", "droves " DROVES_VERSION, "Print the version and exit");
   program.require_subcommand(0, 1);
@@ -411,6 +440,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   DiffOptions diff;
   ViewOptions view;
   RenderOptions render;
+  std::string shell;
   add_run(program, run, job);
   add_compare(program, compare, job);
   add_check(program, check, job);
@@ -426,6 +456,10 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_diff(program, diff, job);
   add_view(program, view, viewer, job);
   add_render(program, render, viewer, job);
+  add_shell_and_editor(program, shell, job);
+  // A shell asks this way, with words that need not make a whole command yet.
+  if (argc > 1 && std::string_view(argv[1]) == "--complete")
+    return complete(program, {argv + 2, argv + argc});
   return parse(program, argc, argv) ? job() : Exit::Done;
 }
 
