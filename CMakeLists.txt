@@ -4,6 +4,7 @@ project(droves VERSION 0.1.0 LANGUAGES CXX)
 option(DROVES_TESTS "Build the tests" ON)
 option(DROVES_CUDA "Build the cuda back end, if nvcc is found" ON)
 option(DROVES_VIEWER "Build the viewer, if its libraries are found" ON)
+option(DROVES_PYTHON_MODULE "Build the Python module, if pybind11 is found" ON)
 option(DROVES_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +23,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Python.cmake)
 
 add_subdirectory(model)
 add_subdirectory(cpu_ref)
@@ -32,6 +34,11 @@ add_subdirectory(bench)
 include(cmake/Install.cmake)
 if(DROVES_VIEWER)
   add_subdirectory(render)
+endif()
+
+include(cmake/Packaging.cmake)
+if(DROVES_PYTHON_MODULE)
+  add_subdirectory(python)
 endif()
 
 if(DROVES_TESTS)

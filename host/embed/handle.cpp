@@ -2,31 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <cfenv>
 #include <cmath>
 #include <new>
 #include <system_error>
 
+#include "host/embed/environment.h"
 #include "host/sim/state_editor.h"
 #include "model/float_mode.h"
 
 namespace droves::embed {
 namespace {
-
-/// A `FloatMode` sets only what arithmetic heeds. Reading a number from text heeds the rest.
-class DefaultEnvironment {
- public:
-  DefaultEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultEnvironment(const DefaultEnvironment&) = delete;
-  DefaultEnvironment& operator=(const DefaultEnvironment&) = delete;
-  ~DefaultEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 droves_status noted(droves_sim& sim, droves_status status, const char* words) noexcept {
   try {

@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "kernels/omp/process.h"
 #include "kernels/omp/threads.h"
 
 namespace droves::kernels::omp {
@@ -17,6 +18,7 @@ struct Threads::State {
   uint32_t count = 1;
   std::vector<std::thread> helpers;
   bool started = false;
+  int64_t process = process_id();
   Work work = nullptr;  ///< Null tells the helpers to end.
   const void* context = nullptr;
 
@@ -52,6 +54,13 @@ struct Threads::State {
     }
   }
 
+  /// A forked child has none of the helpers, and must not wait for them, not even to end.
+  void begin_afresh_if_forked() {
+    if (process == process_id()) return;
+    const uint32_t wanted = count;
+    std::construct_at(this)->count = wanted;
+  }
+
   /// Goes on with those that it can get.
   void start() {
     const std::lock_guard lock(mutex);
@@ -71,6 +80,7 @@ struct Threads::State {
 Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) { state_->count = count; }
 
 Threads::~Threads() {
+  state_->begin_afresh_if_forked();
   if (state_->helpers.empty()) return;
   state_->work = nullptr;
   state_->meet();
@@ -78,6 +88,7 @@ Threads::~Threads() {
 }
 
 void Threads::run(Work work, const void* context) const {
+  state_->begin_afresh_if_forked();
   if (!state_->started) state_->start();
   state_->work = work;
   state_->context = context;

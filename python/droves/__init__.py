@@ -1,0 +1,47 @@
+"""Droves simulates populations, with the same result as the `droves` command and in a game.
+
+>>> sim = droves.Simulation("natural_selection", seed=1)
+>>> days = sim.run(days=10)
+>>> speeds = sim.agents("blob")["speed"]
+"""
+
+from droves import _native
+from droves._errors import (
+    DrovesError,
+    InputError,
+    MachineError,
+    NoSuchAgentError,
+    OutOfMemoryError,
+    ScenarioWarning,
+    UnknownNameError,
+)
+from droves._simulation import Simulation
+from droves._sweep import Range, sweep
+
+__all__ = [
+    "NOBODY",
+    "DrovesError",
+    "InputError",
+    "MachineError",
+    "NoSuchAgentError",
+    "OutOfMemoryError",
+    "Range",
+    "ScenarioWarning",
+    "Simulation",
+    "UnknownNameError",
+    "scenarios",
+    "sweep",
+]
+__version__: str = _native.version()
+
+# So that tracebacks and help show the names that are for use.
+for _name in {*__all__} - {"NOBODY", "scenarios"}:
+    globals()[_name].__module__ = __name__
+
+NOBODY = 2**64 - 1
+"""What an empty link holds, in `Simulation.agents`."""
+
+
+def scenarios() -> dict[str, str]:
+    """The text of each built-in scenario, by its name."""
+    return _native.built_ins()
