@@ -1,3 +1,6 @@
+add_executable(library_costs EXCLUDE_FROM_ALL library_costs.cpp)
+target_link_libraries(library_costs PRIVATE droves_options libdroves)
+
 # The hard-coded baseline. It is built for this very processor, and needs AVX2 and OpenMP.
 include(CheckCXXSourceCompiles)
 include(CMakePushCheckState)
@@ -20,6 +23,7 @@ if(CMAKE_CROSSCOMPILING OR NOT DROVES_CAN_BUILD_BY_HAND OR NOT OpenMP_CXX_FOUND)
 endif()
 
 droves_sources(sources)
+list(FILTER sources INCLUDE REGEX "/by_hand/[^/]*$")
 add_executable(by_hand ${sources})
 target_link_libraries(by_hand PRIVATE droves_options OpenMP::OpenMP_CXX)
 target_compile_options(by_hand PRIVATE -O3 -march=native)
