@@ -175,7 +175,7 @@ droves_status droves_step_async(droves_sim* sim, uint32_t ticks) {
   return with_game(sim, [&](Loaded& /*loaded*/) {
     sim->stop = false;
     sim->worker.begin([sim, ticks] {
-      in_default_mode([&] { sim->loaded->game.step({ticks, Length::Unit::Ticks}, sim->stop); });
+      run_for(*sim, [&] { sim->loaded->game.step({ticks, Length::Unit::Ticks}, sim->stop); });
     });
   });
 }

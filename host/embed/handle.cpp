@@ -25,9 +25,10 @@ droves_status noted(droves_sim& sim, droves_status status, const char* words) no
 
 }  // namespace
 
-void in_default_mode(void (*work)(const void*), const void* context) {
+void run_for(droves_sim& sim, void (*work)(const void*), const void* context) {
   const DefaultEnvironment environment;
   const FloatMode mode;
+  const GroundCacheLoan loan(sim.ground_cache);
   work(context);
 }
 

@@ -13,6 +13,7 @@
 #include "host/embed/game.h"
 #include "host/embed/survey.h"
 #include "host/embed/worker.h"
+#include "host/scenario/ground.h"
 
 namespace droves::embed {
 
@@ -40,6 +41,7 @@ struct Loaded {
 struct droves_sim {
   droves::embed::Options options;
   std::unique_ptr<droves::embed::Loaded> loaded;
+  droves::GroundCache ground_cache;
   const char* error = "";
   std::string error_text;
   std::atomic<bool> stop = false;
@@ -64,15 +66,15 @@ inline constexpr std::array<std::optional<Backend>, 5> kBackendsByNumber = {
 /// cannot harm a game that is loaded.
 enum class Needs : uint8_t { Nothing, Rest, Game };
 
-/// Calls `work(context)` in the default floating-point mode.
-void in_default_mode(void (*work)(const void*), const void* context);
+/// Calls `work(context)` in the default floating-point mode, and with the handle's own cache.
+void run_for(droves_sim& sim, void (*work)(const void*), const void* context);
 /// From a handler: notes the exception that is in flight, and returns its code.
 droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept;
 void require(droves_sim& sim, Needs needs);
 
 template <class Work>
-void in_default_mode(const Work& work) {
-  in_default_mode([](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
+void run_for(droves_sim& sim, const Work& work) {
+  run_for(sim, [](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
 }
 
 template <class Work>
@@ -80,7 +82,7 @@ droves_status guarded(droves_sim* sim, Needs needs, const Work& work) noexcept {
   if (sim == nullptr) return DROVES_BAD_ARGUMENT;
   try {
     require(*sim, needs);
-    in_default_mode(work);
+    run_for(*sim, work);
     return DROVES_OK;
   } catch (...) {
     return note_failure(*sim, needs != Needs::Rest);

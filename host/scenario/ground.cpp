@@ -5,6 +5,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "host/scenario/per_thread.h"
 #include "host/world/paths/build.h"
@@ -149,19 +150,28 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
   return inputs;
 }
 
+thread_local GroundCache* lent_cache = nullptr;
+
+GroundCache& cache_in_use() {
+  return lent_cache != nullptr ? *lent_cache : per_thread<GroundCache>();
+}
+
 }  // namespace
 
+GroundCacheLoan::GroundCacheLoan(GroundCache& cache)
+    : earlier_(std::exchange(lent_cache, &cache)) {}
+
+GroundCacheLoan::~GroundCacheLoan() { lent_cache = earlier_; }
+
 std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64_t first_seed) {
-  struct Last {
-    std::shared_ptr<const TerrainSource> source;
-    uint64_t seed = 0;
-    std::shared_ptr<const world::Generated> map;
-  };
-  Last& last = per_thread<Last>();
+  GroundCache& last = cache_in_use();
   const uint64_t seed = model.terrain->seed_for(first_seed);
-  if (last.source != model.terrain || last.seed != seed)
-    last = {model.terrain, seed,
-            std::make_shared<const world::Generated>(world::generate(model.terrain->recipe, seed))};
+  if (last.source != model.terrain || last.seed != seed) {
+    last.map =
+        std::make_shared<const world::Generated>(world::generate(model.terrain->recipe, seed));
+    last.source = model.terrain;
+    last.seed = seed;
+  }
   return last.map;
 }
 
@@ -183,11 +193,8 @@ std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
 
   // A slider, or the next run of a sweep, mostly leaves the tables as they were. A terrain belongs
   // to one model, so the same terrain means the same list of tables.
-  struct Last {
-    std::shared_ptr<const Ground> ground;
-    std::vector<std::vector<uint64_t>> inputs;
-  };
-  auto& [last, last_inputs] = per_thread<Last>();
+  std::shared_ptr<const Ground>& last = cache_in_use().ground;
+  std::vector<std::vector<uint64_t>>& last_inputs = cache_in_use().table_inputs;
   std::vector<std::vector<uint64_t>> inputs;
   for (const TableSource& table : model.tables) {
     const size_t nth = inputs.size();

@@ -25,7 +25,29 @@ struct TerrainSource {
   uint64_t seed_for(uint64_t first_seed) const { return seed.value_or(first_seed); }
 };
 
-/// The generator's work for a run that began with this seed. Each thread keeps its last.
+/// The last map and tables that were made, which are likely to be asked for again. Each thread has
+/// one, unless it is lent another.
+struct GroundCache {
+  std::shared_ptr<const TerrainSource> source;
+  uint64_t seed = 0;
+  std::shared_ptr<const world::Generated> map;
+  std::shared_ptr<const Ground> ground;
+  std::vector<std::vector<uint64_t>> table_inputs;
+};
+
+/// Has this thread use that cache for as long as this lives.
+class GroundCacheLoan {
+ public:
+  explicit GroundCacheLoan(GroundCache& cache);
+  GroundCacheLoan(const GroundCacheLoan&) = delete;
+  GroundCacheLoan& operator=(const GroundCacheLoan&) = delete;
+  ~GroundCacheLoan();
+
+ private:
+  GroundCache* earlier_;
+};
+
+/// The generator's work for a run that began with this seed.
 std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64_t first_seed);
 
 /// Null unless the model has terrain. Throws an InputError if a kind has nowhere to be placed.

@@ -302,9 +302,11 @@ TEST_F(Failures, AnyAllocationMayFail) {
       [&](auto* each) { return droves_save(each, &bytes, &size); },
   };
   for (size_t i = 0; i < steps.size(); ++i) {
+    // Each of the first thousand as a file is parsed, and otherwise ever fewer.
+    const auto after = [&](int64_t n) { return n + 1 + (i == 1 && n < 1000 ? 0 : n / 12); };
     const uint64_t before = sim.hash();
     droves_status status = DROVES_OUT_OF_MEMORY;
-    for (int64_t allowed = 0; status == DROVES_OUT_OF_MEMORY; allowed += 1 + allowed / 12) {
+    for (int64_t allowed = 0; status == DROVES_OUT_OF_MEMORY; allowed = after(allowed)) {
       ASSERT_EQ(sim.hash(), before) << "call " << i << ", before " << allowed << " allocations";
       allocations_left = allowed;
       status = steps[i](sim.handle());

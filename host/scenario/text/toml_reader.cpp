@@ -14,6 +14,8 @@
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 40
+// A stream would hide a lack of memory, and toml++ would then abort as it reported a bad number.
+#define TOML_FLOAT_CHARCONV 1
 #include <toml++/impl/preprocessor.h>
 // Its test for white space also reaches "unreachable" code, on any accented letter.
 #pragma push_macro("TOML_UNREACHABLE")
