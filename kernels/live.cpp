@@ -16,42 +16,20 @@ using Role = Field::Role;
 /// A table of ids costs about as much to make as this many searches without one.
 constexpr uint32_t kSearchesBeforeTable = 8;
 
-/// Calls `take(first_row, words)` with pieces of a column that stay in the processor's cache.
-template <class Take>
-void in_pieces(Machine& machine, ColumnId column, uint32_t rows, Take take) {
-  if (machine.target->own_memory()) return take(0, machine.storage.download(column, {0, rows}));
-  constexpr uint32_t kPiece = 2048;
-  std::array<uint32_t, kPiece> piece;
-  for (uint32_t first = 0; first < rows; first += kPiece) {
-    const Download download{machine.storage.at(column, first),
-                            std::span(piece).first(std::min(kPiece, rows - first))};
-    machine.target->download({&download, 1});
-    take(first, download.to);
-  }
-}
-
 void read_ids(Machine& machine, KindId kind, uint64_t* ids) {
   const LongColumns id = machine.plan.layout.kinds[kind].id;
   const uint32_t rows = machine.herds[kind].rows;
-  in_pieces(machine, id.low, rows, [&](uint32_t first, std::span<const uint32_t> words) {
-    uint64_t* const to = ids + first;
-#pragma omp simd
-    for (size_t i = 0; i < words.size(); ++i) to[i] = words[i];
-  });
+  machine.target->download_widened(machine.storage[id.low], {ids, rows});
   if (id.high == kNoColumn) return;
-  in_pieces(machine, id.high, rows, [&](uint32_t first, std::span<const uint32_t> words) {
-    for (size_t i = 0; i < words.size(); ++i) ids[first + i] |= join_words(0, words[i]);
-  });
+  for (const uint32_t high : machine.storage.download(id.high, {0, rows}))
+    *ids++ |= join_words(0, high);
 }
 
 void read_links(Machine& machine, KindId kind, ColumnId column, KindId of, uint64_t* to) {
   const std::vector<uint64_t>& ids = ids_of(machine, of);
-  in_pieces(machine, column, machine.herds[kind].rows,
-            [&](uint32_t first, std::span<const uint32_t> refs) {
-              std::ranges::transform(refs, to + first, [&](uint32_t ref) {
-                return ref != 0 ? ids[ref - 1] : UINT64_MAX;
-              });
-            });
+  const std::span links(to, machine.herds[kind].rows);
+  machine.target->download_widened(machine.storage[column], links);
+  for (uint64_t& ref : links) ref = ref != 0 ? ids[ref - 1] : UINT64_MAX;
 }
 
 /// The place in the table that has this id's ref, or the empty one where it would go.

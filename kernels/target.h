@@ -2,8 +2,10 @@
 // and a few primitives. Every address here is the target's own, and the host never follows one.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "kernels/grants.h"
 #include "kernels/planner.h"
@@ -58,6 +60,13 @@ class Target {
   virtual void copy(const uint32_t* from, uint32_t* to, size_t words) = 0;
   virtual void upload(std::span<const uint32_t> from, uint32_t* to) = 0;
   virtual void download(std::span<const Download> downloads) = 0;
+  /// The same for one column, each of whose words becomes 64 bits.
+  virtual void download_widened(const uint32_t* from, std::span<uint64_t> to) {
+    std::vector<uint32_t> words(to.size());
+    const Download all{from, words};
+    download({&all, 1});
+    std::copy(words.begin(), words.end(), to.begin());
+  }
 
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// `pairs` may be null.

@@ -50,7 +50,26 @@ class Cpu final : public Target {
   }
 
   void download(std::span<const Download> downloads) override {
-    for (const Download& each : downloads) std::copy_n(each.from, each.to.size(), each.to.begin());
+    uint64_t words = 0;
+    for (const Download& each : downloads) words += each.to.size();
+    team_.run(words, kDownloadCost, [&](Member member) {
+      for (const auto& [from, to] : downloads) {
+        const size_t first = to.size() * member.number / member.of;
+        std::copy(from + first, from + to.size() * (member.number + 1) / member.of,
+                  to.data() + first);
+      }
+    });
+  }
+
+  void download_widened(const uint32_t* from, std::span<uint64_t> to) override {
+    team_.run(to.size(), 2 * kDownloadCost, [&](Member member) {
+      const Rows mine = member.share({0, static_cast<uint32_t>(to.size())});
+      const uint32_t* const words = from + mine.begin;
+      uint64_t* const wide = to.data() + mine.begin;
+      const size_t count = mine.size();
+#pragma omp simd
+      for (size_t i = 0; i < count; ++i) wide[i] = words[i];
+    });
   }
 
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
@@ -122,6 +141,7 @@ class Cpu final : public Target {
 
  private:
   static constexpr size_t kLineWords = 16;
+  static constexpr uint64_t kDownloadCost = 4;  ///< Of a word, in instructions of bytecode.
   static constexpr std::align_val_t kAlignment{64};
 
   struct alignas(64) NextLine {

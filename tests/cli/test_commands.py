@@ -121,6 +121,7 @@ class Bench(ProgramTest):
                 row["agent_ticks_per_second"] * row["ns_per_agent_tick"] / 1e9, 1
             )
             self.assertGreater(row["bytes_per_agent"], 0)
+            self.assertGreater(row["read_positions_share"], 0)
 
     def test_slow_back_ends_sit_out_large_sizes_and_it_says_so(self) -> None:
         out, _ = self.droves("bench --sizes 50,10001 --warmup 0 --ticks 1 --threads 1")

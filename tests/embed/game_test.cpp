@@ -285,14 +285,20 @@ TEST(Library, StepsOnAWorkerThread) {
 
 TEST(Library, GivesTheSameBitsOnAnyNumberOfThreads) {
   std::set<uint64_t> hashes;
+  std::set<std::tuple<std::vector<uint64_t>, std::vector<float>, std::vector<float>>> frames;
   for (const int threads : {1, 2, 5}) {
     Sim sim;
     sim.set_option(DROVES_OPTION_THREADS, threads);
-    sim.load("bench", 1, {{"n", 20'000}});
+    sim.load("bench", 1, {{"n", 70'000}});
     sim.step(3);
     hashes.insert(sim.hash());
+    std::vector<uint64_t> ids;
+    std::vector<float> x, y;
+    sim.read("blob", DROVES_BY_ID, Into("id", ids), Into("x", x), Into("y", y));
+    frames.emplace(ids, x, y);
   }
   EXPECT_EQ(hashes.size(), 1);
+  EXPECT_EQ(frames.size(), 1);
 }
 
 /// A player walks about, gives orders, and now and then raids, recruits and kills.
