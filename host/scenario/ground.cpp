@@ -125,6 +125,8 @@ Table make_table(const Model& model, const Setup& setup, const Ground& ground,
                  const TableSource& source) {
   switch (source.type) {
     case TableSource::Type::Layer:
+      if (source.index >= kLayerNames.size())
+        return as_table(model.terrain->readings[source.index - kLayerNames.size()].values);
       return as_table(world::layer_of(*ground.terrain, static_cast<Layer>(source.index),
                                       setup.width, setup.height));
     case TableSource::Type::Values:

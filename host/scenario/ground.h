@@ -10,6 +10,19 @@
 
 namespace droves {
 
+/// What `ground.NAME` reads on some maps only: a road's shape, or a value that symbols give.
+struct GroundReading {
+  enum class Type : uint8_t {
+    Tile,    ///< A value for each tile.
+    Road,    ///< One for each even step along the road.
+    Number,  ///< Just one.
+  };
+
+  std::string name;
+  Type type = Type::Tile;
+  std::vector<float> values;
+};
+
 /// The `[terrain]` table, with every number worked out.
 struct TerrainSource {
   Location location;
@@ -21,6 +34,10 @@ struct TerrainSource {
   std::optional<uint32_t> walls;  ///< The table of its own `blocked`, for pictures.
                                   /// The params that went into all this, and their values then.
   std::vector<std::pair<uint32_t, float>> params;
+  /// As layers, these are numbered on from the last `Layer`.
+  std::vector<GroundReading> readings;
+  float road_length = 0;  ///< 0 without a road, as is `road_width`.
+  float road_width = 0;
 
   uint64_t seed_for(uint64_t first_seed) const { return seed.value_or(first_seed); }
 };

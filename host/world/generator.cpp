@@ -1,4 +1,5 @@
 #include "host/world/draft.h"
+#include "host/world/refine.h"
 
 namespace droves::world {
 namespace {
@@ -202,15 +203,14 @@ uint32_t players_that_fit(const Recipe& recipe) {
 }
 
 Generated generate(const Recipe& recipe, uint64_t seed) {
-  Generated best = attempt(recipe, seed, 0);
-  uint32_t attempts = 1;
-  for (; attempts < kMostAttempts && !best.fairness.faults.empty(); ++attempts) {
-    Generated next = attempt(recipe, seed, attempts);
-    if (next.fairness.faults.empty() || next.fairness.excess < best.fairness.excess)
-      best = std::move(next);
-  }
-  best.attempts = attempts;
-  return best;
+  Refined<Generated> map = refine(
+      attempt(recipe, seed, 0), kMostAttempts,
+      [](const Generated& made) {
+        return Grade{made.fairness.faults.empty(), made.fairness.excess};
+      },
+      [&](const Generated&, uint32_t nth) { return attempt(recipe, seed, nth); });
+  map.best.attempts = map.attempts;
+  return std::move(map.best);
 }
 
 }  // namespace droves::world

@@ -142,6 +142,39 @@ std::optional<Place> placing_of(const Section& kind, const Value& written) {
   return in_rings(kind.child("place"), context.outline.kinds[kind.scope().kind.value()].name, site);
 }
 
+/// A reading that does not depend on a tile. `layer` is its number.
+ExprId read_road(const Reading& reading, const Syntax& syntax, const GroundReading& wanted,
+                 uint32_t layer) {
+  Context& context = reading.context;
+  const bool is_call = syntax.type == Syntax::Type::Call;
+  if (wanted.type == GroundReading::Type::Number) {
+    return is_call ? fail(reading, syntax.name.offset,
+                          fmt::format("'ground.{}' takes no brackets", wanted.name))
+                   : constant(context, wanted.values[0]);
+  }
+  if (!is_call) {
+    return fail(reading, syntax.name.offset,
+                fmt::format("write ground.{}(d), with a distance along the road", wanted.name));
+  }
+  if (!check_arity(reading, syntax, 1, 1)) return kNoExpr;
+  const auto steps = static_cast<float>(wanted.values.size());
+  const auto with = [&](Op op, ExprId expr, float number) {
+    return operation(context, op, expr, constant(context, number));
+  };
+  const ExprId step =
+      with(Op::Multiply, lower(reading, syntax.args[0]), steps / context.terrain->road_length);
+  const ExprId nearest = operation(context, Op::Floor, with(Op::Add, step, 0.5F));
+  return look_up(context, add_table(context, {TableSource::Type::Layer, layer}),
+                 with(Op::Modulo, nearest, steps));
+}
+
+/// Whether the terrain might have had readings of its own, but for a fault.
+bool has_lost_readings(const Context& context) {
+  const Value* terrain = context.outline.top.find("terrain");
+  return terrain != nullptr && !context.terrain &&
+         (find(*terrain, "road") != nullptr || find(*terrain, "rows") != nullptr);
+}
+
 }  // namespace
 
 uint32_t add_table(Context& context, const TableSource& source) {
@@ -184,11 +217,19 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
   Context& context = reading.context;
   const Word& name = syntax.name;
   if (!require_running(reading, syntax.offset, "ground")) return kNoExpr;
-  const Words names(kLayerNames.begin(), kLayerNames.end());
+  Words names(kLayerNames.begin(), kLayerNames.end());
+  if (context.terrain) {
+    for (const GroundReading& own : context.terrain->readings) names.emplace_back(own.name);
+  }
   const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());
+  if (layer == names.size() && has_lost_readings(context)) return kNoExpr;
   if (layer == names.size())
     return fail(reading, name.offset,
                 fmt::format("the ground has no '{}'{}", name.text, suggestion(name.text, names)));
+  if (layer >= kLayerNames.size()) {
+    const GroundReading& own = context.terrain->readings[layer - kLayerNames.size()];
+    if (own.type != GroundReading::Type::Tile) return read_road(reading, syntax, own, layer);
+  }
 
   std::array<ExprId, 2> place = {kNoExpr, kNoExpr};
   if (syntax.type == Syntax::Type::Call) {
@@ -211,7 +252,7 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
     return {context.terrain
                 ? at_tile(context, {TableSource::Type::Layer, layer}, place[kX], place[kY])
                 : kNoExpr,
-            static_cast<Layer>(layer) == Layer::Biome ? biomes : std::nullopt};
+            layer == static_cast<uint32_t>(Layer::Biome) ? biomes : std::nullopt};
   }
   if (layer < context.model.world.ground.size()) return context.model.world.ground[layer];
   return fail(reading, name.offset, fmt::format("'ground.{}' needs a [terrain] table", name.text));

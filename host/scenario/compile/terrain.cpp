@@ -128,12 +128,9 @@ void compile_legend(const Section& terrain, world::Drawing& drawing) {
     terrain.error("legend", "a 'legend' needs a 'colors' image");
   for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
     if (legend.table().find(kBiomeNames[biome]) == nullptr) continue;
-    Rgb color;
-    std::ranges::transform(legend.color(kBiomeNames[biome], 0), color.begin(), [&](ExprId channel) {
-      return static_cast<uint8_t>(
-          std::min(maths::to_count(shaping_value(legend.context(), channel).value_or(0)), 255U));
-    });
-    drawing.legend.emplace_back(static_cast<Biome>(biome), color);
+    drawing.legend.emplace_back(
+        static_cast<Biome>(biome),
+        shaping_color(legend.context(), legend.color(kBiomeNames[biome], 0)));
   }
 }
 
@@ -190,10 +187,12 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   if (maths::abs(columns * source.height - rows * source.width) <=
       std::max(source.width, source.height))
     return true;
-  section.error(key,
-                fmt::format("'{}' is {} by {} pixels, which is not the shape of a world of {} by "
-                            "{}. Without a 'size', the world takes the image's",
-                            section.table().text(key), columns, rows, source.width, source.height));
+  const bool is_image = key != "rows";
+  section.error(key, fmt::format("'{}' is {} by {} {}, which is not the shape of a world of {} by "
+                                 "{}. Without a 'size', the world takes the {}'s",
+                                 is_image ? section.table().text(key) : "rows", columns, rows,
+                                 is_image ? "pixels" : "symbols", source.width, source.height,
+                                 is_image ? "image" : "map"));
   return false;
 }
 
@@ -203,33 +202,59 @@ void finish_drawing(const Section& section, TerrainSource& source, Terrain terra
   source.drawn = std::make_shared<const Terrain>(std::move(terrain));
 }
 
-/// Level meadow, in the colour of the world's `ground`.
-bool compile_flat(const Section& section, TerrainSource& source) {
-  Context& context = section.context();
+void refuse_image_keys(const Section& section) {
   for (const std::string_view key : {"sea", "legend"}) {
     if (section.table().find(key) != nullptr)
       section.error(key,
                     fmt::format("'{}' needs an image as the terrain's 'height' or 'colors'", key));
   }
+}
+
+/// Level meadow, in the colour of the world's `ground`, and perhaps a road.
+bool compile_flat(const Section& section, TerrainSource& source) {
+  Context& context = section.context();
+  refuse_image_keys(section);
   if (!settle_size(context, source) || !compile_extent(section, source, 1)) return false;
-  Rgb color;
-  std::ranges::transform(context.model.world.ground, color.begin(), [&](ExprId channel) {
-    return static_cast<uint8_t>(
-        std::min(maths::to_count(shaping_value(context, channel).value_or(0)), 255U));
-  });
+  const Rgb color = shaping_color(context, context.model.world.ground);
   const world::Extent extent = source.recipe.extent;
   constexpr uint16_t kHalfHeight = 0x8000;
-  finish_drawing(section, source,
-                 {static_cast<uint32_t>(extent.columns),
-                  static_cast<uint32_t>(extent.rows),
-                  std::vector(extent.tiles(), kHalfHeight),
-                  std::vector(extent.tiles(), Biome::Meadow),
-                  std::vector(extent.tiles(), color),
-                  {}});
+  std::optional<Terrain> terrain =
+      Terrain{static_cast<uint32_t>(extent.columns),    static_cast<uint32_t>(extent.rows),
+              std::vector(extent.tiles(), kHalfHeight), std::vector(extent.tiles(), Biome::Meadow),
+              std::vector(extent.tiles(), color),       {}};
+  if (section.table().find("road") != nullptr)
+    terrain = lay_road(section, source, std::move(*terrain));
+  if (!terrain) return false;
+  finish_drawing(section, source, std::move(*terrain));
+  return true;
+}
+
+bool compile_rows(const Section& section, TerrainSource& source) {
+  refuse_image_keys(section);
+  std::optional<Terrain> terrain = spell_terrain(section, source);
+  if (!terrain) return false;
+  source.recipe.extent = world::Extent::of(*terrain);
+  if (!fit_world(section, "rows", source)) return false;
+  finish_drawing(section, source, std::move(*terrain));
+  return true;
+}
+
+/// A road, or rows, is the whole map.
+bool has_one_source(const Section& section) {
+  const auto has = [&](std::string_view key) { return section.table().find(key) != nullptr; };
+  if (has("symbols") && !has("rows"))
+    section.error("symbols", "'symbols' needs 'rows' to stand in");
+  const std::string_view own = has("road") ? "road" : "rows";
+  for (const std::string_view other : {"generate", "height", "colors", "rows"}) {
+    if (!has(own) || other == own || !has(other)) continue;
+    section.error(own, fmt::format("a map has either '{}' or '{}', not both", own, other));
+    return false;
+  }
   return true;
 }
 
 bool compile_drawing(const Section& section, TerrainSource& source) {
+  if (section.table().find("rows") != nullptr) return compile_rows(section, source);
   world::Drawing drawing;
   const bool heights_read = read_picture(section, "height", drawing.heights);
   if (!read_picture(section, "colors", drawing.colors) || !heights_read) return false;
@@ -261,13 +286,14 @@ void compile_terrain(Context& context) {
   const Section section(context, context.outline.top.child("terrain"),
                         {.place = "the terrain", .running = false}, "", "terrain.");
   section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts",
-                         "blocked", "pace"});
+                         "blocked", "pace", "road", "rows", "symbols"});
   TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
   source.location = section.table().location();
   if (section.table().find("seed") != nullptr)
     source.seed = maths::to_count(shaping_number(section, "seed", 0, 0, 0x1p24F - 1).value_or(0));
   const bool generated = section.table().find("generate") != nullptr;
-  if (!(generated ? compile_recipe(section, source) : compile_drawing(section, source)))
+  if (!has_one_source(section) ||
+      !(generated ? compile_recipe(section, source) : compile_drawing(section, source)))
     context.terrain = nullptr;
   context.model.terrain = context.terrain;
   compile_walls(section);
@@ -280,6 +306,15 @@ std::optional<float> shaping_value(Context& context, ExprId expr) {
   for (const uint32_t param : indices_read(context.model.exprs, {expr}, Form::Param))
     context.terrain->params.emplace_back(param, context.param_values.value()[param]);
   return value;
+}
+
+Rgb shaping_color(Context& context, const std::array<ExprId, 3>& channels) {
+  Rgb color;
+  std::ranges::transform(channels, color.begin(), [&](ExprId channel) {
+    return static_cast<uint8_t>(
+        std::min(maths::to_count(shaping_value(context, channel).value_or(0)), 255U));
+  });
+  return color;
 }
 
 std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/scenario/compile/section.h"
+#include "model/terrain.h"
 
 namespace droves::loader {
 
@@ -13,6 +14,15 @@ bool has_terrain(const Context& context);
 std::optional<float> shaping_value(Context& context, ExprId expr);
 std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,
                                     float least, float most);
+
+/// Three channels that the terrain depends on.
+Rgb shaping_color(Context& context, const std::array<ExprId, 3>& channels);
+
+// In sketches.cpp. Each adds its readings to the source, and is empty if it has a fault.
+/// From `rows` and `symbols`.
+std::optional<Terrain> spell_terrain(const Section& terrain, TerrainSource& source);
+/// Lays the `road` on level ground, which has the source's size.
+std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, Terrain level);
 
 /// Equal tables are made once.
 uint32_t add_table(Context& context, const TableSource& source);
