@@ -42,6 +42,7 @@ MAY_INCLUDE = {
         "host/studio/explain.h",
     ),
     "host/lab/": ("model/", "kernels/engines.h", "host/scenario/", "host/sim/"),
+    "host/courses/": ("model/", "host/scenario/", "host/sim/", "host/world/"),
     "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),
     "render/": ("model/", "kernels/interop.h", "host/"),
 }

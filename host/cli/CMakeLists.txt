@@ -14,8 +14,8 @@ add_library(droves_cli STATIC ${sources})
 droves_precompile(droves_cli)
 add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
-target_link_libraries(droves_cli PUBLIC droves_words droves_studio droves_lab droves_sim CLI11::CLI11
-  nlohmann_json::nlohmann_json)
+target_link_libraries(droves_cli PUBLIC droves_words droves_studio droves_lab droves_courses
+  droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
 include(Assets.cmake)
 droves_embed_assets(droves_cli)
 if(MSVC)

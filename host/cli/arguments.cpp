@@ -445,6 +445,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_compare(program, compare, job);
   add_check(program, check, job);
   add_map(program, map, job);
+  add_generate(program, job);
   add_lab_commands(program, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);

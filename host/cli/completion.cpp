@@ -94,6 +94,10 @@ void offer_positional(Offer& offer, const std::string& name) {
     for (const auto& [shell, script] : scripts()) offer.add(shell);
     return;
   }
+  if (name == "WHAT") {
+    for (const char* what : {"level", "track"}) offer.add(what);
+    return;
+  }
   if (name != "FILE" && name != "SNAPSHOT") offer_built_ins(offer);
   if (name != "NAME") offer.add_files();
 }
@@ -123,6 +127,9 @@ void offer_arguments(Offer& offer, const Usage& command, std::span<const std::st
     open = flag_with_value(command, typed.substr(0, equals));
     if (open != nullptr && equals == typed.rfind('=')) offer.keep_through('=');
   }
+
+  if (command.name == "generate" && !given.empty())
+    given.front() = given.front() == "track" ? "drivers" : "runners";
 
   if (open != nullptr) {
     offer_value(offer, *open, given.empty() ? "" : given.front());

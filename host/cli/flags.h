@@ -48,5 +48,7 @@ void add_report(Flags& flags, std::optional<std::string>& report);
 
 /// In lab/flags.cpp.
 void add_lab_commands(CLI::App& program, Job& job);
+/// In generate.cpp.
+void add_generate(CLI::App& program, Job& job);
 
 }  // namespace droves::cli

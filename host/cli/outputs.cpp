@@ -26,12 +26,12 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return a == b || fs::equivalent(a, b, absent);
 }
 
-/// A TOML file is somebody's work, unless `tune` wrote it and would write it again.
-bool is_written_by_hand(const std::string& flag, const fs::path& file) {
+/// A TOML file is somebody's work, unless this command wrote it and would write it again.
+bool is_written_by_hand(const std::string& flag, const fs::path& file, std::string_view mark) {
   std::ifstream stream(file);
   std::string line;
   if (file.extension() != ".toml" || !std::getline(stream, line)) return false;
-  return flag != "--out" || !line.starts_with(kTunedMark);
+  return flag != "--out" || !line.starts_with(mark);
 }
 
 ByteSink sink_for(OutputFile& file) {
@@ -39,6 +39,15 @@ ByteSink sink_for(OutputFile& file) {
 }
 
 }  // namespace
+
+std::string name_from(const OutputFile& out, const std::string& scenario) {
+  std::error_code ignored;
+  if (!fs::exists(scenario, ignored) || fs::is_directory(scenario, ignored)) return scenario;
+  const fs::path folder = out.is_stream() ? fs::current_path() : out.destination().parent_path();
+  // The file itself may be a link, whose own `extends` are read from where the link is.
+  const fs::path path = fs::absolute(scenario);
+  return (fs::canonical(path.parent_path()) / path.filename()).lexically_proximate(folder).string();
+}
 
 void OutputSet::spare_json(bool given) {
   if (given) printer_ = "--json";
@@ -78,7 +87,7 @@ void OutputSet::check(const std::string& flag, const std::string& path,
     if (!is_same_file(file, other)) continue;
     throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
   }
-  if (is_written_by_hand(flag, file)) {
+  if (is_written_by_hand(flag, file, mark_)) {
     throw InputError({}, fmt::format("{} would overwrite '{}', which may be a scenario: choose "
                                      "another name, or remove it first",
                                      flag, path));

@@ -16,10 +16,17 @@ namespace droves::cli {
 /// How a file that `tune` wrote begins.
 inline constexpr std::string_view kTunedMark = "# Written by droves tune.";
 
+/// The scenario, as a file in that place must name it.
+std::string name_from(const OutputFile& out, const std::string& scenario);
+
 /// None of them may replace an input or any scenario, or share a file or the standard output with
 /// another.
 class OutputSet {
  public:
+  OutputSet() = default;
+  /// `--out` may replace a scenario that begins with this mark, in place of `tune`'s.
+  explicit OutputSet(std::string_view mark) : mark_(mark) {}
+
   /// Keeps the standard output for `--json`, if that was given.
   void spare_json(bool given);
   void protect(const std::string& input);
@@ -38,6 +45,7 @@ class OutputSet {
  private:
   void take(const std::string& flag, const std::string& path, const std::filesystem::path& file);
 
+  std::string_view mark_ = kTunedMark;
   /// Files that must not be written, and what each is.
   std::vector<std::pair<std::filesystem::path, std::string>> taken_;
   std::string printer_;  ///< The flag that has the standard output, if any.

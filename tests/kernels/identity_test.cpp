@@ -18,8 +18,9 @@ using testing::Gt;
 
 /// The param that scales a scenario, and at least how many agents there are for each unit of it.
 const std::map<std::string, std::pair<std::string, float>> kScales = {
-    {"boids", {"birds", 1}},    {"epidemic", {"people", 1}},      {"household", {"people", 3}},
-    {"island", {"grazers", 4}}, {"village", {"villagers", 3.5F}}, {"wolf_sheep", {"flock", 13}}};
+    {"boids", {"birds", 1}},          {"drivers", {"players", 1}},  {"runners", {"players", 1}},
+    {"epidemic", {"people", 1}},      {"household", {"people", 3}}, {"island", {"grazers", 4}},
+    {"village", {"villagers", 3.5F}}, {"wolf_sheep", {"flock", 13}}};
 
 /// A built-in scenario with about this many agents, at its usual density.
 Origin scaled(const std::string& name, float agents) {

@@ -48,6 +48,8 @@ class Offers(ProgramTest):
             "run ''": BUILT_INS | {":files"},
             "run --json ''": BUILT_INS | {":files"},
             "new ''": BUILT_INS,
+            "generate ''": {"level", "track"},
+            "generate track --set gr": {"grip="},
             "new life ''": {":files"},
             "completion ''": {"bash", "zsh", "fish"},
             "run life --csv ''": {":files"},

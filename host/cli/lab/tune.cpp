@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "host/cli/lab/study.h"
@@ -15,20 +14,8 @@
 namespace droves::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// More tries than this are a chart, not a table.
 constexpr size_t kMostListedTries = 12;
-
-/// The scenario, as a file in that place must name it.
-std::string name_from(const OutputFile& out, const std::string& scenario) {
-  std::error_code ignored;
-  if (!fs::exists(scenario, ignored) || fs::is_directory(scenario, ignored)) return scenario;
-  const fs::path folder = out.is_stream() ? fs::current_path() : out.destination().parent_path();
-  // The file itself may be a link, whose own `extends` are read from where the link is.
-  const fs::path path = fs::absolute(scenario);
-  return (fs::canonical(path.parent_path()) / path.filename()).lexically_proximate(folder).string();
-}
 
 std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFile& out) {
   const lab::Specimen& specimen = study.specimen();

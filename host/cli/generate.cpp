@@ -1,0 +1,366 @@
+// `droves generate`.
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "host/cli/console.h"
+#include "host/cli/flags.h"
+#include "host/cli/json.h"
+#include "host/cli/outputs.h"
+#include "host/cli/progress.h"
+#include "host/cli/values.h"
+#include "host/courses/pictures.h"
+#include "host/sim/text.h"
+
+namespace droves::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using courses::Oddity;
+using courses::Request;
+using courses::Result;
+using courses::SectionScore;
+using courses::Spot;
+
+constexpr std::string_view kGeneratedMark = "# Written by droves generate.";
+
+struct GenerateOptions {
+  std::string what;
+  std::optional<std::string> scenario;
+  Overrides overrides;
+  SimulationOptions simulation;
+  float first = 0;  ///< Difficulties.
+  float last = 0;
+  std::optional<float> tolerance;
+  uint64_t count = 1;
+  uint64_t seed = 1;
+  uint64_t sections = Request().sections;
+  uint64_t tries = Request().tries;
+  std::optional<std::string> png;
+  std::optional<std::string> tiled;
+  std::optional<std::string> out;
+  bool json = false;
+
+  bool is_track() const { return what == "track"; }
+};
+
+float parse_share(std::string_view text) {
+  float value = -1;
+  const char* const first = text.data();
+  const char* const last = first + text.size();
+  if (std::from_chars(first, last, value).ptr == last && value >= 0 && value <= 1)
+    return value + 0.0F;
+  throw InputError({}, fmt::format("'{}' is not a share from 0 to 1, such as 0.3", text));
+}
+
+std::vector<Request> requests_of(const GenerateOptions& options) {
+  if (options.count == 1 && options.first != options.last)
+    throw InputError({}, "a range of difficulties makes a series: say how long, with --count");
+  const float step = options.count == 1
+                         ? 0
+                         : (options.last - options.first) / static_cast<float>(options.count - 1);
+  // Under half a step, so that a series whose targets are met rises.
+  float tolerance = Request().tolerance;
+  if (step != 0)
+    tolerance = std::min(tolerance, std::max(maths::floor(490 * maths::abs(step)), 1.0F) / 1000);
+  std::vector<Request> requests;
+  for (uint64_t nth = 0; nth < options.count; ++nth) {
+    const float target =
+        maths::round(1000 * (options.first + step * static_cast<float>(nth))) / 1000;
+    requests.push_back({target, options.tolerance.value_or(tolerance), options.seed + nth,
+                        static_cast<uint32_t>(options.sections),
+                        static_cast<uint32_t>(options.tries)});
+  }
+  return requests;
+}
+
+/// What one flag names: a file, or in a series a numbered one for each result.
+class Destination {
+ public:
+  Destination(OutputSet& files, Text flag, const std::optional<std::string>& path, uint64_t count) {
+    if (!path) return;
+    if (count == 1) {
+      single_ = &files.open(flag, *path);
+      return;
+    }
+    const fs::path whole = *path;
+    if (OutputFile(*path).is_stream())
+      throw InputError({}, flag + ": a series needs the name of a file, to number its files after");
+    for (uint64_t nth = 1; nth <= count; ++nth) {
+      const std::string name = fmt::format("{}-{:0{}}{}", whole.stem().string(), nth,
+                                           count < 100 ? 2 : 3, whole.extension().string());
+      files.reserve(flag, names_.emplace_back(fs::path(whole).replace_filename(name).string()));
+    }
+  }
+
+  /// `bytes` is given the file, and only called if the flag was.
+  void write(size_t nth, const std::function<std::string(const OutputFile&)>& bytes) const {
+    std::optional<OutputFile> numbered;
+    OutputFile* file = names_.empty() ? single_ : &numbered.emplace(names_[nth]);
+    if (file == nullptr) return;
+    file->write(bytes(*file));
+    file->commit();
+  }
+
+ private:
+  OutputFile* single_ = nullptr;
+  std::vector<std::string> names_;
+};
+
+/// The image beside a Tiled map.
+fs::path tileset_path(const GenerateOptions& options) {
+  fs::path path = *options.tiled;
+  if (options.is_track()) throw InputError({}, "--tiled is for levels; --json has a track's line");
+  if (path.extension() != ".tmx")
+    throw InputError({}, "--tiled: the name must end in .tmx, by which Tiled knows the format");
+  return path.replace_filename(path.stem().string() + "-tiles.png");
+}
+
+std::string_view name_of(Oddity oddity) {
+  constexpr std::array<std::string_view, 4> kNames = {"", "spike", "dull", "frustrating"};
+  return kNames[static_cast<size_t>(oddity)];
+}
+
+Json rounded(float value) { return Json::real(maths::round(value * 1000) / 1000 + 0.0F); }
+Json place_json(Spot spot) { return Json::array({rounded(spot.x), rounded(spot.y)}); }
+
+Json shape_json(const courses::Track& track, const Result& /*result*/) {
+  const world::Road road = track.road();
+  return Json::object({{"size", place_json(track.size)},
+                       {"width", Json::real(track.width)},
+                       {"length", rounded(road.length)},
+                       {"points", Json::array(track.points, place_json)},
+                       {"line", Json::array(road.line, place_json)}});
+}
+
+Json shape_json(const courses::Level& level, const Result& result) {
+  const std::vector<std::string> rows = level.rows();
+  const auto input_json = [](const courses::Input& input) {
+    return Json::object({{"ticks", Json::number(input.ticks)},
+                         {"move", Json::number(input.move)},
+                         {"jump", Json::number(input.jump ? 1 : 0)}});
+  };
+  return Json::object(
+      {{"size", Json::array({Json::number(rows[0].size()), Json::number(rows.size())})},
+       {"rows", Json::array(rows, Json::text)},
+       {"proof", Json::array(result.proof.value().inputs, input_json)}});
+}
+
+Json json_of(const GenerateOptions& options, const Request& request, const Result& result) {
+  const courses::Verdict& verdict = result.verdict;
+  std::vector<Json> sections;
+  for (const SectionScore& section : verdict.sections) {
+    const std::string_view oddity = name_of(result.oddities[sections.size()]);
+    sections.push_back(
+        Json::object({{"from", Json::real(section.from)},
+                      {"entered", Json::number(section.entered)},
+                      {"failed", Json::number(section.failed)},
+                      {"seconds", rounded(section.seconds)},
+                      {"speed", rounded(section.speed)},
+                      {"speed_sd", rounded(section.speed_sd)},
+                      {"fun", rounded(section.fun)},
+                      {"frustration", rounded(section.frustration)},
+                      {"stands_out", oddity.empty() ? Json() : Json::text(oddity)}}));
+  }
+  const auto shape = [&](const auto& course) { return shape_json(course, result); };
+  return Json::object(
+      {{"seed", Json::number(request.seed)},
+       {"target", Json::real(request.target)},
+       {"tolerance", Json::real(request.tolerance)},
+       {"met", Json::boolean(result.is_met)},
+       {"tries", Json::number(result.tries)},
+       {"players", Json::number(verdict.players)},
+       {"difficulty", Json::real(verdict.difficulty())},
+       {"fresh_difficulty", Json::real(result.fresh_difficulty)},
+       {"difficulty_by_skill",
+        Json::array(std::vector(verdict.by_skill.begin(), verdict.by_skill.end()), rounded)},
+       {"seconds", rounded(verdict.seconds)},
+       {"fun", rounded(verdict.fun)},
+       {"frustration", rounded(verdict.frustration)},
+       {"sections", Json::array(sections)},
+       {"failures", Json::array(verdict.failures, place_json)},
+       {options.what, std::visit(shape, result.course)}});
+}
+
+std::string cell(float value, int digits) {
+  return maths::is_nan(value) ? "-" : fmt::format("{:.{}f}", value, digits);
+}
+
+std::string tries_text(uint64_t tries) {
+  return tries == 1 ? "1 try" : fmt::format("{} tries", tries);
+}
+
+std::string text_of(const GenerateOptions& options, const Request& request, const Result& result) {
+  const courses::Verdict& verdict = result.verdict;
+  std::string text = fmt::format(
+      "A {} of difficulty {:.3f} from seed {}, after {}. Fresh players make it {:.3f}.\n"
+      "From the least skilled quarter to the most: {}, {}, {}, {}\n"
+      "Time to finish {} s, fun {:.1f}, frustration {:.1f}\n",
+      options.what, verdict.difficulty(), request.seed, tries_text(result.tries),
+      result.fresh_difficulty, cell(verdict.by_skill[0], 2), cell(verdict.by_skill[1], 2),
+      cell(verdict.by_skill[2], 2), cell(verdict.by_skill[3], 2), cell(verdict.seconds, 1),
+      verdict.fun, verdict.frustration);
+  if (!options.is_track()) {
+    text += fmt::format("It can be completed: {} take a runner to the finish.\n",
+                        counted(result.proof.value().inputs.size(), "input"));
+  }
+  Table table = {{"section", "entered", "failed", "seconds", "speed", "sd", "fun", "frustration",
+                  "stands out"}};
+  for (const SectionScore& section : verdict.sections) {
+    table.push_back({std::to_string(table.size()), std::to_string(section.entered),
+                     std::to_string(section.failed), cell(section.seconds, 1),
+                     cell(section.speed, 1), cell(section.speed_sd, 1), cell(section.fun, 2),
+                     cell(section.frustration, 2),
+                     std::string(name_of(result.oddities[table.size() - 1]))});
+  }
+  return text + section_text(table, ">>>>>>>><");
+}
+
+std::vector<std::string> row_of(size_t nth, const Request& request, const Result& result) {
+  const courses::Verdict& verdict = result.verdict;
+  return {
+      std::to_string(nth + 1),       std::to_string(request.seed),     cell(request.target, 3),
+      cell(verdict.difficulty(), 3), cell(result.fresh_difficulty, 3), cell(verdict.seconds, 1),
+      cell(verdict.fun, 1),          cell(verdict.frustration, 1),     std::to_string(result.tries),
+      result.is_met ? "yes" : "no"};
+}
+
+std::string miss_text(const GenerateOptions& options, const Request& request,
+                      const std::optional<Result>& result) {
+  if (!result) {
+    return fmt::format(
+        "no level from seed {} could be completed with this physics, so none was written",
+        request.seed);
+  }
+  return fmt::format(
+      "the target of {} was not met within {} in {}. The nearest {} from seed {} has {:.3f}",
+      request.target, request.tolerance, tries_text(result->tries), options.what, request.seed,
+      result->verdict.difficulty());
+}
+
+std::string scenario_text(const courses::Players& players, const Request& request,
+                          const Result& result, const OutputFile& file) {
+  return fmt::format(
+      "{} Its difficulty is {:.3f}:\n#\n#   droves run THIS_FILE --days 1 --seed {}\n\n{}",
+      kGeneratedMark, result.verdict.difficulty(), request.seed,
+      scenario_toml(players, result.course, name_from(file, players.scenario)));
+}
+
+/// Each warning once, however many results have it.
+void warn_once(const std::vector<Diagnostic>& warnings, std::set<std::string>& said) {
+  for (const Diagnostic& warning : warnings) {
+    if (said.insert(describe(warning)).second) report("warning", {&warning, 1});
+  }
+}
+
+Exit generate_command(const GenerateOptions& options) {
+  if (!options.is_track() && options.what != "level")
+    throw InputError({}, fmt::format("it generates a track or a level, not '{}'", options.what));
+  const std::vector<Request> requests = requests_of(options);
+  const std::string kind = options.is_track() ? "driver" : "runner";
+  const courses::Designer designer(
+      options.is_track() ? courses::Genre::Track : courses::Genre::Level,
+      {options.scenario.value_or(kind + "s"), kind, options.overrides, options.simulation});
+  const courses::Players& players = designer.players();
+  std::set<std::string> said;
+  warn_once(designer.scenario().warnings, said);
+
+  OutputSet files(kGeneratedMark);
+  files.spare_json(options.json);
+  files.protect_inputs(players.scenario, designer.scenario());
+  const fs::path image = options.tiled ? tileset_path(options) : "";
+  OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string()) : nullptr;
+  const Destination png(files, "--png", options.png, options.count);
+  const Destination tiled(files, "--tiled", options.tiled, options.count);
+  const Destination out(files, "--out", options.out, options.count);
+
+  Progress progress;
+  Exit exit = Exit::Done;
+  std::vector<Json> results;
+  std::string text;
+  Table table = {{options.what, "seed", "target", "difficulty", "fresh", "seconds", "fun",
+                  "frustration", "tries", "met"}};
+  for (size_t nth = 0; nth < requests.size(); ++nth) {
+    const Request& request = requests[nth];
+    double tries = 0;
+    const std::optional<Result> result = designer.make(request, [&] {
+      progress.show(
+          (static_cast<double>(nth) + ++tries / request.tries) / static_cast<double>(options.count),
+          [&] { return fmt::format("{} {} of {}", options.what, nth + 1, options.count); });
+    });
+    progress.clear();
+    if (!result || !result->is_met) {
+      note(miss_text(options, request, result));
+      exit = Exit::DidNotHold;
+    }
+    if (!result) continue;
+    warn_once(result->verdict.warnings, said);
+    if (tileset != nullptr) {
+      tileset->write(world::png_of(courses::tileset()));
+      std::exchange(tileset, nullptr)->commit();
+    }
+    png.write(nth, [&](const OutputFile&) { return world::png_of(picture_of(*result)); });
+    tiled.write(nth, [&](const OutputFile&) {
+      return tmx_of(*result, request, image.filename().string());
+    });
+    out.write(nth, [&](const OutputFile& file) {
+      return scenario_text(players, request, *result, file);
+    });
+    results.push_back(json_of(options, request, *result));
+    table.push_back(row_of(nth, request, *result));
+    text =
+        options.count == 1 ? text_of(options, request, *result) : table_text(table, ">>>>>>>>><");
+  }
+  if (options.json) {
+    text = Json::object({{"format", Json::number(1)},
+                         {"type", Json::text(options.what)},
+                         {"scenario", Json::text(players.scenario)},
+                         {"results", Json::array(results)}})
+               .line();
+  }
+  (files.use_standard_output() ? print_aside : print)(text);
+  return exit;
+}
+
+}  // namespace
+
+void add_generate(CLI::App& program, Job& job) {
+  Flags flags(program, "generate",
+              "Make a race track or a platform level, judged by simulated players",
+              "  droves generate track --difficulty 0.5 --png track.png --out track.toml\n"
+              "  droves generate level --difficulty 0.2:0.8 --count 10 --tiled level.tmx");
+  const auto options = std::make_shared<GenerateOptions>();
+  flags.positional("WHAT", options->what, "track or level");
+  flags.required(
+      "--difficulty", "D", "The share of players that should fail, or FIRST:LAST for a series",
+      [options](Text text) {
+        const size_t colon = text.find(':');
+        options->first = parse_share(text.substr(0, colon));
+        options->last = parse_share(colon == std::string::npos ? text : text.substr(colon + 1));
+      });
+  flags.whole("--count", options->count, 1, 999, "How many to make, from --seed upward");
+  flags.whole("--seed", options->seed, 0, UINT64_MAX, "Decides all chance");
+  flags.whole("--sections", options->sections, 4, 100, "How many sections each has");
+  flags.value("--scenario", "FILE", "The players (default: the built-in drivers or runners)",
+              [options](Text text) { options->scenario = text; });
+  flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [options](Text text) {
+    const auto [name, value] = parse_setting(text);
+    options->overrides[name] = value;
+  });
+  flags.value("--tolerance", "D", "How near the target is near enough (default 0.03)",
+              [options](Text text) { options->tolerance = parse_share(text); });
+  flags.whole("--tries", options->tries, 1, 10'000, "The most versions of each to play");
+  flags.value("--png", "FILE", "Write a picture, with a heat map of where players failed",
+              [options](Text text) { options->png = text; });
+  flags.value("--tiled", "FILE", "Write a level as a .tmx map for Tiled, with its tiles beside it",
+              [options](Text text) { options->tiled = text; });
+  flags.value("--out", "FILE", "Write a scenario of the players on it, to view or to edit",
+              [options](Text text) { options->out = text; });
+  flags.toggle("--json", options->json, "Print the result as one JSON object");
+  flags.value("--threads", "N", "Threads for cpu (default: one for each usable core)",
+              [options](Text text) { options->simulation.threads = parse_threads(text); });
+  add_backend(flags, options->simulation);
+  flags.choose(job, [options] { return generate_command(*options); });
+}
+
+}  // namespace droves::cli

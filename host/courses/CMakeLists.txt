@@ -1,0 +1,1 @@
+droves_library(droves_courses droves_sim)

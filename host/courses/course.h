@@ -1,0 +1,73 @@
+// The shapes that `droves generate` makes and changes. Nothing here knows how they are played.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "host/world/road.h"
+
+namespace droves::courses {
+
+using world::Dice;
+using world::Spot;
+
+/// A change to one section. `by` runs from -1, much easier, to 1, much harder; 0 is just different.
+struct Nudge {
+  size_t section = 0;
+  float by = 0;
+};
+
+/// Each point pulls on one section. Every function here returns only sound tracks.
+struct Track {
+  Spot size;  ///< Of the world.
+  float width = 0;
+  std::vector<Spot> points;
+
+  world::Road road() const { return world::trace_road(points, width); }
+};
+
+/// Whether the road keeps inside the world and clear of itself, and has no bend whose radius is
+/// less than its width.
+bool is_sound(const Track& track);
+/// Empty if the world has no room for one.
+std::optional<Track> random_track(Spot size, float width, uint32_t sections, Dice& dice);
+void nudge(Track& track, Nudge change, Dice& dice);
+/// The share of the way at which each section begins.
+std::vector<float> section_starts(const Track& track);
+/// The keys of a scenario that lay it.
+std::string terrain_toml(const Track& track);
+
+namespace symbols {
+inline constexpr char kAir = '.';
+inline constexpr char kGround = '#';
+inline constexpr char kPlatform = '=';
+inline constexpr char kCoin = 'o';
+inline constexpr char kEnemy = 'e';
+inline constexpr char kStart = 'S';
+inline constexpr char kFinish = 'F';
+}  // namespace symbols
+
+struct Level {
+  /// Those before `Pits` are harmless, and have no grades.
+  enum class Theme : uint8_t { Meadow, Ledges, Mound, Pits, Hops, Patrol, Ambush };
+  struct Piece {
+    Theme theme = Theme::Meadow;
+    int grade = 0;
+    int floor = 0;      ///< The first row of the ground.
+    uint32_t seed = 0;  ///< For its details.
+  };
+
+  std::vector<Piece> pieces;  ///< One for each section.
+
+  /// From the top.
+  std::vector<std::string> rows() const;
+};
+
+Level random_level(uint32_t sections, Dice& dice);
+void nudge(Level& level, Nudge change, Dice& dice);
+std::vector<float> section_starts(const Level& level);
+std::string terrain_toml(const Level& level);
+
+using Course = std::variant<Track, Level>;
+
+}  // namespace droves::courses

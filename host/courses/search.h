@@ -1,0 +1,59 @@
+// Changes a random course, section by section, until its players find it as hard as was asked.
+#pragma once
+
+#include <functional>
+
+#include "host/courses/players.h"
+
+namespace droves::courses {
+
+enum class Genre : uint8_t { Track, Level };
+
+struct Request {
+  float target = 0.5F;
+  float tolerance = 0.03F;
+  uint64_t seed = 1;
+  uint32_t sections = 16;
+  uint32_t tries = 60;  ///< With 1, the random course is left as it is.
+};
+
+/// The players that judge a result again have the request's seed plus this.
+inline constexpr uint64_t kFreshSeedOffset = 1'000'000;
+
+/// Why a section stands out from the rest.
+enum class Oddity : uint8_t { None, Spike, Dull, Frustrating };
+
+struct Result {
+  Course course;
+  Verdict verdict;
+  std::vector<Oddity> oddities = {};  ///< By section.
+  std::optional<Proof> proof = {};    ///< Of a level.
+  bool is_met = false;
+  float fresh_difficulty = 0;
+  uint32_t tries = 0;
+};
+
+std::vector<Oddity> oddities_of(const Verdict& verdict);
+
+class Designer {
+ public:
+  /// Throws an InputError unless the scenario has all that this genre needs of it.
+  Designer(Genre genre, Players players);
+
+  /// The nearest to the target, if that cannot be met. Empty if no level could be completed.
+  /// `tried` is called after each course that is played.
+  std::optional<Result> make(const Request& request, const std::function<void()>& tried = {}) const;
+
+  const Players& players() const { return players_; }
+  /// With its own terrain.
+  const Scenario& scenario() const { return scenario_; }
+
+ private:
+  Course random_course(const Request& request) const;
+
+  Genre genre_;
+  Players players_;
+  Scenario scenario_;
+};
+
+}  // namespace droves::courses

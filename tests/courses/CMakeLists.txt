@@ -1,0 +1,1 @@
+droves_test(courses_tests droves_courses)
