@@ -126,6 +126,11 @@ class Shoot:
             window.point((1, 1))
             self.take(window, "viewer-minds", in_docs=True)
 
+    def frontier(self) -> None:
+        with self.view("frontier --days 1400") as window:
+            window.expect(days=1400, paused=True)
+            self.take(window, "viewer-frontier", in_docs=True)
+
     def generations(self) -> None:
         with self.view("camouflage --set directed=1 --stop-every 10 --days 10") as window:
             window.expect(dialog="prompt")
@@ -183,6 +188,7 @@ def main(folder: Path | None) -> None:
             shoot.crowd()
             shoot.paths()
             shoot.minds()
+            shoot.frontier()
             shoot.generations()
             if folder:
                 shoot.scenarios()

@@ -2,6 +2,7 @@
 // rule, so no engine knows of them.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,10 +20,11 @@ struct Director {
     ExprId max = kNoExpr;
   };
 
-  /// The world, or each agent of one kind. All but `active` are as of the last dusk.
+  /// The world, or each agent of one kind. All but `place` are as of the last dusk.
   struct Ward {
     std::optional<KindId> kind;
-    ExprId active = kNoExpr;
+    ExprId active = kNoExpr;  ///< It was measured.
+    std::array<ExprId, 2> place = {kNoExpr, kNoExpr};
     ExprId value = kNoExpr;
     ExprId low = kNoExpr;
     ExprId high = kNoExpr;

@@ -53,14 +53,16 @@ std::string_view name_of(Band::Status status) {
   return kNames[static_cast<size_t>(status)];
 }
 
-std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engine& engine) {
+std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engine& engine,
+                             uint64_t most) {
   const FloatMode mode;
   const Model& model = *scenario.model;
   std::vector<Band> bands;
   for (const Director& director : scenario.directors) {
     for (const Director::Ward& ward : director.wards) {
-      std::vector<ExprId> exprs = {ward.active, ward.value,  ward.low,  ward.high,
-                                   ward.push,   ward.judged, ward.stuck};
+      if (ward.kind && engine.count(0, *ward.kind) > most) continue;
+      std::vector<ExprId> exprs = {ward.active, ward.place[0], ward.place[1], ward.value, ward.low,
+                                   ward.high,   ward.push,     ward.judged,   ward.stuck};
       for (const Director::Lever& lever : ward.levers)
         exprs.insert(exprs.end(), {lever.setting, lever.min, lever.max});
       const Frame frame = frame_of(model, setup, engine, ward.kind, exprs);
@@ -69,6 +71,7 @@ std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engin
         if (next() == 0) continue;
         Band band = {director.name,  ward.kind ? model.kinds[*ward.kind].name : "",
                      frame.ids[row], next(),
+                     next(),         next(),
                      next(),         next(),
                      next()};
         const bool judged = next() != 0;

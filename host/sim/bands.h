@@ -28,6 +28,8 @@ struct Band {
   std::string director;
   std::string kind;  ///< Empty for the world.
   uint64_t id = 0;
+  float x = 0;
+  float y = 0;
   float value = 0;
   float low = 0;
   float high = 0;
@@ -41,8 +43,10 @@ struct Band {
 
 std::string_view name_of(Band::Status status);
 
-/// By director, kind and id. It leaves out whoever was not measured at the last dusk.
-std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engine& engine);
+/// By director, kind and id. It leaves out whoever was not measured at the last dusk, and kinds
+/// that have more than `most` agents.
+std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engine& engine,
+                             uint64_t most = UINT64_MAX);
 
 /// Says when a band cannot be held: once for each director, and each side of its band.
 class BandAlarm {

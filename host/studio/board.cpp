@@ -94,6 +94,7 @@ Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
     board.flocks.push_back(take_flock(simulation, kind, agents));
   }
   take_sky(simulation, board);
+  board.bands = read_bands(simulation.scenario(), board.setup, simulation.engine(), kMostBanded);
   if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, board);
   if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, board);
   return board;

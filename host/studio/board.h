@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "host/sim/bands.h"
 #include "model/engine.h"
 
 namespace droves {
@@ -54,7 +55,11 @@ struct Board {
   float highest_tint = 0;
   float light = 1;  ///< 0..1, as is `rain`.
   float rain = 0;
+  std::vector<Band> bands = {};
 };
+
+/// A kind with more agents than this has its bands left out of boards and charts.
+inline constexpr uint64_t kMostBanded = 5000;
 
 /// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.
 Board take_board(Simulation& simulation, const Tint& tint = {}, bool agents = true);

@@ -36,6 +36,12 @@ void Chronicle::note(Simulation& simulation) {
   for (size_t i = 0; i < model.metrics.size(); ++i) {
     put(model.metrics[i].name, measured.metrics[i].value_or(maths::nan()));
   }
+  std::map<std::string, size_t> taken;
+  for (const Band& band :
+       read_bands(simulation.scenario(), simulation.setup(), simulation.engine(), kMostBanded)) {
+    if (taken[band.director]++ >= kMostCourses) continue;
+    row.bands.push_back({{band.director, band.ward()}, {band.value, band.low, band.high}});
+  }
   rows_.push_back(std::move(row));
   history_.reset();
 
@@ -66,6 +72,20 @@ std::shared_ptr<const History> Chronicle::history(const std::shared_ptr<const Mo
   };
   for (const Kind& kind : model->kinds) add_series(kind.name, true);
   for (const Metric& metric : model->metrics) add_series(metric.name, false);
+  // Only for those who lived lately, so that wards who come and go cannot fill the memory.
+  const std::vector<float> blank(rows_.size(), maths::nan());
+  for (size_t i = rows_.size(); i-- > 0;) {
+    for (const auto& [ward, reading] : rows_[i].bands) {
+      if (!all.courses.contains(ward)) {
+        if (all.courses.size() >= 4 * kMostCourses) continue;
+        all.courses[ward] = {blank, blank, blank};
+      }
+      History::Course& course = all.courses[ward];
+      course.value[i] = reading[0];
+      course.low[i] = reading[1];
+      course.high[i] = reading[2];
+    }
+  }
   history_model_ = model;
   history_ = std::make_shared<const History>(std::move(all));
   return history_;

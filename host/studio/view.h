@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,9 +44,16 @@ struct History {
     std::vector<float> values;  ///< As long as `ticks`. NaN where there is no value.
   };
 
+  /// A directed value between the ends of its band. Each is like `Series::values`.
+  struct Course {
+    std::vector<float> value, low, high;
+  };
+  using Ward = std::pair<std::string, std::string>;  ///< The director, and `Band::ward`.
+
   std::vector<uint32_t> ticks;
   std::vector<uint32_t> days;
-  std::vector<Series> series;  ///< The model's kinds, then its metrics.
+  std::map<Ward, Course> courses;  ///< At each row, of each director's first few dozen wards.
+  std::vector<Series> series;      ///< The model's kinds, then its metrics.
 };
 
 struct TimelineView {

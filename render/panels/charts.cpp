@@ -60,6 +60,7 @@ class Charts : public Panel {
   void draw(Desk& desk) override {
     const View& view = *desk.view;
     const size_t kinds = view.now.counts.size();
+    draw_courses(desk);
     heading("Counts");
     text_on_right("day by day", kMuted);
     const std::vector<size_t> lasting = kinds_that_last(view);

@@ -30,6 +30,10 @@ void draw_ring(const Desk& desk, const Box& stage, Point place, float size, ImU3
 void draw_selection(const Desk& desk, const Box& stage);
 void draw_legend(const Desk& desk, const Box& stage, bool is_density_map);
 
+// bands.cpp: what the directors hold.
+void draw_gauges(const Desk& desk, const Box& stage);
+void draw_courses(Desk& desk);
+
 // reasons.cpp: the inspector's account of a choice.
 void draw_reasons(Desk& desk, const Explanation& agent);
 

@@ -101,6 +101,7 @@ class Stage : public Panel {
 
     ImGui::SetCursorScreenPos(corner);
     show(picture_.of(desk.painter, desk.view->board, desk.camera));
+    draw_gauges(desk, stage);
     draw_selection(desk, stage);
     if (pointed && desk.tool != Tool::Drop) point(desk, stage);
     draw_legend(desk, stage, picture_.is_density_map());

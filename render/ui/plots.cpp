@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace droves::render {
 namespace {
@@ -26,9 +27,11 @@ void write_on_right(ImVec2 end, const std::string& words) {
 std::array<float, 2> range_of(const Trace& trace) {
   float low = trace.from_zero ? 0 : INFINITY;
   float high = -INFINITY;
-  for (const float value : trace.values) {
-    low = std::fmin(low, value);
-    high = std::fmax(high, value);
+  for (const std::vector<float>* values : {&trace.values, &trace.low, &trace.high}) {
+    for (const float value : *values) {
+      low = std::fmin(low, value);
+      high = std::fmax(high, value);
+    }
   }
   return low <= high ? std::array{low, high} : std::array{0.0F, 0.0F};
 }
@@ -57,16 +60,51 @@ void hint_at_pointer(const Box& plot, const std::string& name, const Trace& trac
                    std::isnan(value) ? "none" : short_number(value)));
 }
 
+void shade_band(const Box& box, const Trace& trace, uint32_t first, uint32_t last) {
+  const auto [low, high] = range_of(trace);
+  float right = box.low.x;
+  for (size_t row = 0; row < trace.low.size(); ++row) {
+    const float across = share(trace.ticks[row], first, last);
+    const ImVec2 top = box.at(across, share(trace.high[row], low, high));
+    if (std::floor(top.x) < right + 1) continue;
+    const float left = std::exchange(right, std::floor(top.x));
+    if (std::isnan(trace.low[row])) continue;
+    const ImVec2 foot = box.at(across, share(trace.low[row], low, high));
+    ImGui::GetWindowDrawList()->AddRectFilled({left, top.y}, {right, foot.y}, faded(kText, 50));
+  }
+}
+
+/// Returns where the plot is. Empty if there is none to see.
+std::optional<Box> draw_chart(const std::string& name, const Trace& trace, uint32_t now,
+                              std::optional<double> value, ImU32 color, ImVec2 size) {
+  Box plot = draw_card(size, name, value ? short_number(*value) : "none", color);
+  if (trace.ticks.empty() || !ImGui::IsItemVisible()) return std::nullopt;
+  if (const auto [low, high] = range_of(trace); high > low) {
+    const auto [foot, top] = told_apart(low, high);
+    plot.low.x += std::max(size_of(top, Font::Small).x, size_of(foot, Font::Small).x);
+    write_on_right(plot.low - ImVec2(0, px(3)), top);
+    write_on_right(plot.at(0, 0) - ImVec2(0, px(11)), foot);
+    plot.low.x += px(6);
+  }
+  draw_trace(plot, trace, trace.ticks.front(), trace.ticks.back(), color);
+  if (now < trace.ticks.back()) {
+    const float across = std::max(0.0F, share(now, trace.ticks.front(), trace.ticks.back()));
+    ImGui::GetWindowDrawList()->AddLine(plot.at(across, 0), plot.at(across, 1), kText);
+  }
+  return plot;
+}
+
 }  // namespace
 
 void draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t last, ImU32 color) {
   const auto [low, high] = range_of(trace);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  shade_band(box, trace, first, last);
   std::vector<ImVec2> line;
   const auto finish_line = [&] {
     const ImDrawListFlags flags = canvas.Flags;
     canvas.Flags &= ~ImDrawListFlags_AntiAliasedFill;  // Or the seams between strips would show.
-    for (size_t i = 1; i < line.size(); ++i) {
+    for (size_t i = 1; i < line.size() && trace.low.empty(); ++i) {
       canvas.AddQuadFilled(line[i - 1], line[i], {line[i].x, box.high.y},
                            {line[i - 1].x, box.high.y}, faded(color, 36));
     }
@@ -89,21 +127,13 @@ void draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t las
 
 void line_chart(const std::string& name, const Trace& trace, uint32_t now,
                 std::optional<double> value, ImU32 color, ImVec2 size) {
-  Box plot = draw_card(size, name, value ? short_number(*value) : "none", color);
-  if (trace.ticks.empty() || !ImGui::IsItemVisible()) return;
-  if (const auto [low, high] = range_of(trace); high > low) {
-    const auto [foot, top] = told_apart(low, high);
-    plot.low.x += std::max(size_of(top, Font::Small).x, size_of(foot, Font::Small).x);
-    write_on_right(plot.low - ImVec2(0, px(3)), top);
-    write_on_right(plot.at(0, 0) - ImVec2(0, px(11)), foot);
-    plot.low.x += px(6);
-  }
-  draw_trace(plot, trace, trace.ticks.front(), trace.ticks.back(), color);
-  if (now < trace.ticks.back()) {
-    const float across = std::max(0.0F, share(now, trace.ticks.front(), trace.ticks.back()));
-    ImGui::GetWindowDrawList()->AddLine(plot.at(across, 0), plot.at(across, 1), kText);
-  }
-  hint_at_pointer(plot, name, trace);
+  if (const auto plot = draw_chart(name, trace, now, value, color, size))
+    hint_at_pointer(*plot, name, trace);
+}
+
+void band_chart(const std::string& name, const Trace& trace, uint32_t now, double value,
+                ImU32 color, ImVec2 size) {
+  draw_chart(name, trace, now, value, color, size);
 }
 
 void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size) {

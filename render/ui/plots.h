@@ -11,6 +11,9 @@ struct Trace {
   std::vector<uint32_t> ticks;
   std::vector<float> values;
   bool from_zero = false;
+  std::vector<float> low =
+      {};  ///< With `high`, a band to shade in place of what is under the line.
+  std::vector<float> high = {};
 };
 
 /// Draws it across the box, which spans these ticks.
@@ -19,6 +22,10 @@ void draw_trace(const Box& box, const Trace& trace, uint32_t first, uint32_t las
 /// `value` is the one at tick `now`, which is marked if the trace goes on past it.
 void line_chart(const std::string& name, const Trace& trace, uint32_t now,
                 std::optional<double> value, ImU32 color, ImVec2 size);
+
+/// The same for a trace with a band. It leaves the tooltip to the caller.
+void band_chart(const std::string& name, const Trace& trace, uint32_t now, double value,
+                ImU32 color, ImVec2 size);
 
 struct Bars {
   const Histogram* histogram;

@@ -46,7 +46,7 @@ TEST(Identity, BuiltInScenariosAsShipped) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
     const std::string name(built_in.name);
-    if (name == "life" || kScales.contains(name)) continue;
+    if (name == "life" || name == "frontier" || kScales.contains(name)) continue;
     const Comparison comparison = expect_same_everywhere(name == "bench"       ? scaled(name, 300)
                                                          : name == "patchwork" ? scaled(name, 60)
                                                                                : open_origin(name),
@@ -61,6 +61,18 @@ TEST(Identity, BuiltInMindsAndClassicsOverMoreThanADay) {
     EXPECT_GT(expect_same_everywhere(scaled(name, 150), 300).agents, 100);
   }
   expect_same_everywhere(scaled("life", 150), 100);
+}
+
+// Large camps that are quick to split, and a raid that empties one.
+TEST(Identity, TheFrontierThroughColoniesAndRuins) {
+  const Overrides params = {{"camps", 2}, {"elbow_room", 4}, {"crowded", 12}, {"year", 6}};
+  const Origin origin = from_text(R"toml(
+extends = "frontier"
+events.raid = { at = "day == 5", where = "id == 0", do = "raid = 1" }
+)toml",
+                                  params);
+  const Statistics ran = expect_same_everywhere(origin, 700).results.front().statistics;
+  EXPECT_THAT((std::array{ran.death_rules, ran.two_parents, ran.contested_claims}), Each(Gt(0)));
 }
 
 TEST(Identity, BuiltInScenariosAt2000Agents) {

@@ -4,6 +4,7 @@ from farm import FARM
 from pictures import Picture, alike, read_png
 from pond import BACKDROP, BLUE, GROUND, RED, YELLOW, WindowTest
 from program import ProgramTest
+from test_director import FORTS
 
 GREEN = (0, 255, 0)
 # Green and blue columns. The last is cut short, and the grid's name sorts after the stone's.
@@ -26,6 +27,18 @@ grid = "side"
 derived = { odd = "floor(x / 10) % 2" }
 look = { color = [0, "255 - 255 * odd", "255 * odd"] }
 """
+
+
+class Bands(WindowTest):
+    def test_each_ward_has_a_gauge_and_a_chart_that_selects_it(self) -> None:
+        self.write("forts.toml", FORTS)
+        window = self.view("forts.toml --days 5")
+        window.expect(days=5, paused=True)
+        window.widget("gauge/might/fort 0", "inside")
+        window.widget("gauge/might/fort 1", "stuck")
+        window.widget("chart/fort 0", "10")
+        window.click("chart/fort 1")
+        window.widget("inspected", "fort 1")
 
 
 class Inspector(WindowTest):

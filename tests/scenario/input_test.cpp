@@ -79,6 +79,30 @@ TEST(Errors, InToml) {
                   });
 }
 
+TEST(Errors, InDirectors) {
+  const std::string world = "world.vars = { rain = 0, sky = { per = 'l' } }\nlabels.l = ['a']\n";
+  const std::string lever = "{ min = 0, max = 1, rate = 1 }";
+  expect_each(world + "[director.d]\nvalue = 1\nband = [0, 2]\n",
+              {{"@lags = 1", "did you mean 'lag'?"},
+               {"lag = @-1", "below 0"},
+               {"lag = '@day'", "reads only params"},
+               {"for = '@camp'", "unknown kind 'camp'"},
+               {"raise.@rian = " + lever, "the world has no var 'rian'; did you mean 'rain'?"},
+               {"raise.@sky = " + lever, "one plain number"},
+               {"raise.rain = " + lever + "\nlower.@rain = " + lever, "already a lever"},
+               {"raise.@rain = { min = 0, max = 1 }", "a 'rate'"},
+               {"raise.rain = { min = @2, max = 1, rate = 1 }", "above its 'max'"},
+               {"raise.rain = { min = 0, max = 1, rate = @-1 }", "below 0"},
+               {"[metrics]\n@d_inside = 1", "needs the name 'd_inside'"}});
+  expect_each(world, {{"[director]\n@value = 1", "[director.NAME]"},
+                      {"[director.@d]\nvalue = 1", "needs a 'band'"},
+                      {"[director.@d]\nband = [0, 1]", "needs a 'value'"},
+                      {"director.d = { value = 1, band = @3 }", "[low, high]"},
+                      {"director.d = { value = 1, band = @[2, 1] }", "backwards"},
+                      {"director.d = { value = 1, band = @[2, inf] }", "inf"},
+                      {"metrics.m = 'best(@rain, 1)'", "the name of a list"}});
+}
+
 TEST(Errors, InKeys) {
   expect_each(
       "",

@@ -36,6 +36,7 @@ class Steersman {
   Director::Ward write(Hands& hands) {
     Director::Ward ward = {kind_};
     measure();
+    ward.place = {kind_ ? read(kX) : number(0), kind_ ? read(kY) : number(0)};
     ward.value = read("value");
     ward.low = read("low");
     ward.high = read("high");

@@ -19,7 +19,7 @@ bag = { per = "abc", slots = @{2|3|"1 + id % 4"}, stack = @{1|2|{ a = 3, b = 0.5
 mate = { of = "kin", mutual = true })-");
   script.line(reading(world, "own", values_of(trait), 6), R"-(
 [traits.t.derived]
-kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|mate.mate == self|mate != none}"
+kinship = "@{mate.v0 - v0|mate.distance|room(bag[job])|total(mate.bag)|best(abc, skill[each] - bag[each] * random())|mate.mate == self|mate != none}"
 
 [[traits.t.rules]]
 when = "random() < 0.1"
@@ -60,6 +60,24 @@ at = "@{{tick == @{{0|3|20|41}}|tick > 5 and random() < 0.1|day == 2|count({}) >
     script.maybe(80, grammar, "order = \"" + any_of(role.actions) + '"');
 }
 
+void write_director(Script& script, const Grammar& world, const Role& role) {
+  Grammar grammar = world;
+  script.line(world, "\n[director.d]");
+  if (script.dice().percent(70)) {
+    grammar = reading(world, "own", reads_of(role), 6);
+    script.line(grammar, fmt::format("for = \"{}\"", role.name));
+    grammar.add("lever", {"v0"});
+  } else {
+    grammar.add("atom", {"count(" + role.name + ")"}).add("lever", {"w0"});
+  }
+  script.line(grammar, R"-(value = "@{$value|$lever|$lever + $term}"
+band = ["@{tick / 50|p0|p1 * $term}", "@{p0|4 + p1|tick + $term}"]
+@{raise|lower}.$lever = { min = @{0|"-p0"}, max = @{3|"p0 + tick"}, rate = @{0.1|2|"p1"} })-");
+  script.maybe(60, grammar, "lag = @{1|9}");
+  script.maybe(40, grammar, "grace = 2\npatience = @{0|1}");
+  script.maybe(40, grammar, R"-(@{when|steers} = "$likely")-");
+}
+
 }  // namespace
 
 void write_ties(Script& script, const Grammar& world, const Cast& cast) {
@@ -67,6 +85,7 @@ void write_ties(Script& script, const Grammar& world, const Cast& cast) {
     (extra.is_grid ? write_grid : write_trait)(script, world, extra);
   for (const std::string& name : numbered("e", script.dice().between(-2, 3)))
     write_event(script, world, name, cast);
+  if (script.dice().percent(30)) write_director(script, world, script.dice().pick(cast));
 }
 
 std::string attach_rosters(Dice& dice, const Cast& cast) {
