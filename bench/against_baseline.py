@@ -32,8 +32,14 @@ class Timing:
 
 CASES = (Case(100_000, 1), Case(100_000, 2), Case(1_000_000, 1), Case(1_000_000, 2))
 
-# Each is scaled so that about 50,000 act, and is timed over a whole day once it has settled.
-MINDS = {"village": "villagers=50000", "household": "people=50000", "island": "grazers=50000"}
+# Each is scaled so that about 50,000 act, and is timed over whole days once it has settled.
+DAY = "--warmup=240 --ticks=240"
+MINDS = {
+    "village": f"--set=villagers=50000 {DAY}",
+    "household": f"--set=people=50000 {DAY}",
+    "island": f"--set=grazers=50000 {DAY}",
+    "frontier": "--set=camps=1000 --set=founders=50 --set=elbow_room=1.4 --warmup=1000 --ticks=250",
+}
 WALKING = re.compile(r'^(blocked|pace|radius) = (""".*?"""|[^\n]*)\n', re.MULTILINE | re.DOTALL)
 
 
@@ -71,7 +77,7 @@ def variants_of(name: str, folder: Path) -> dict[str, str]:
 
 
 def race_minds(build: Path, name: str, threads: int, ticks: int, runs: int) -> None:
-    flags = [f"--set={MINDS[name]}", f"--backends=cpu:{threads}", "--warmup=240", "--ticks=240"]
+    flags = [*MINDS[name].split(), f"--backends=cpu:{threads}"]
     with tempfile.TemporaryDirectory() as folder:
         variants = variants_of(name, Path(folder))
         commands = [[str(build / "by_hand"), "50000", str(ticks), str(threads)]]
@@ -112,7 +118,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--ticks", type=int, default=100, help="ticks in a run (default 100)")
     parser.add_argument("--runs", type=int, default=5, help="runs of each program (default 5)")
     parser.add_argument(
-        "--minds", nargs="*", choices=MINDS, help="time these scenarios, or all three, instead"
+        "--minds", nargs="*", choices=MINDS, help="time these scenarios, or all of them, instead"
     )
     arguments = parser.parse_args()
     if arguments.ticks < 1 or arguments.runs < 1:

@@ -51,6 +51,9 @@ class Tutorial(unittest.TestCase):
     def test_the_tutorial(self) -> None:
         self.follow("tutorial.md")
 
+    def test_the_directed_camp(self) -> None:
+        self.follow("directed-camp.md")
+
     def test_minds(self) -> None:
         self.follow("minds.md")
 

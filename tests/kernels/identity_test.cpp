@@ -28,7 +28,7 @@ Origin scaled(const std::string& name, float agents) {
   if (name == "realms") return open_origin(name, 1, {{"prospectors", agents / 4}});
   if (name == "patchwork") return open_origin(name, 1, {{"side", 4 * std::sqrt(agents)}});
   if (name == "frontier")
-    return open_origin(name, 1, {{"camps", agents / 40}, {"elbow_room", 1.6F}});
+    return open_origin(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
   if (name == "life") return open_origin(name, 1, {{"side", std::sqrt(agents)}});
   if (const auto scale = kScales.find(name); scale != kScales.end()) {
     return open_origin(name, 1, {{scale->second.first, agents / scale->second.second}});

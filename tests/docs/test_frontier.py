@@ -1,0 +1,57 @@
+"""The claims of docs/frontier.md, on one small camp and few seeds. frontier.py has them in full."""
+
+import json
+
+from frontier import sweep
+from lives import study
+from runs import last
+from test_lives import ScenarioTest
+
+ALONE = {"camps": 1, "elbow_room": 4, "crowded": 1000}
+
+
+class Frontier(ScenarioTest):
+    def test_a_camp_lasts_and_its_books_balance(self) -> None:
+        found = sweep(45, 1, directed=0, **ALONE)
+        for name in ("survives", "books_balance", "grows", "no_famine", "stays_young"):
+            self.assertEqual(found.held[name], 1, name)
+
+    def test_every_action_is_performed_and_a_crowded_camp_founds_another(self) -> None:
+        found = study("frontier", 100, [1], directed=0, crowded=13)
+        self.assertEqual(found.never_performed(), [])
+        self.assertGreater(found.runs[0]["camp"][-1], found.runs[0]["camp"][0])
+
+    def test_building_fast_brings_famine(self) -> None:
+        self.assertEqual(sweep(45, 1, directed=0, building=0.1, **ALONE).held["no_famine"], 0)
+
+    def test_building_slowly_brings_old_age(self) -> None:
+        found = sweep(60, 1, directed=0, building=0, **ALONE)
+        self.assertEqual(found.held["stays_young"], 0)
+        self.assertGreater(max(found.runs[0]["elderly"]), 0.4)
+
+    def test_a_long_commute_lowers_output(self) -> None:
+        near, far = (last(sweep(3, 2, commute=way).runs, "field_output") for way in (6, 17))
+        self.assertLess(max(far), min(near))
+
+    def test_the_director_brings_a_raided_camp_back(self) -> None:
+        found = sweep(30, 1, raid_year=15, **ALONE)
+        for name in ("raid_hurts", "raid_heals", "no_overshoot", "books_balance"):
+            self.assertEqual(found.held[name], 1, name)
+        self.assertEqual(last(found.runs, "threat_stuck"), [0])
+
+    def test_an_impossible_band_is_stuck(self) -> None:
+        self.assertGreater(last(sweep(15, 1, difficulty=60, **ALONE).runs, "threat_stuck")[0], 0)
+
+    def test_a_wiped_out_camp_leaves_ruins_and_the_books_still_balance(self) -> None:
+        file = self.saved("extends = 'frontier'\nevents.raid = { where = true, do = 'raid = 1' }")
+        run = study(file, 45, [1], raid_year=2, **ALONE).runs[0]
+        buildings = sum(run[kind][39] for kind in ("camp", "house", "farm", "store"))
+        self.assertGreaterEqual(run["ruin"][-1], buildings)
+        self.assertEqual(run["camp"][-1] + run["house"][-1], 0)
+        self.assertEqual(set(run["food_books"] + run["wood_books"] + run["stone_books"]), {0})
+
+    def test_tune_repairs_a_poor_harvest(self) -> None:
+        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 4, camps = 2 }")
+        flags = ("--vary=harvest", "--seeds=2", "--set=directed=0", f"--out={file}.mended.toml")
+        result = json.loads(self.droves("tune", file, *flags, "--json"))
+        self.assertGreater(result["params"]["harvest"], 0.2)
