@@ -127,8 +127,8 @@ class Shoot:
             self.take(window, "viewer-minds", in_docs=True)
 
     def frontier(self) -> None:
-        with self.view("frontier --days 1400") as window:
-            window.expect(days=1400, paused=True)
+        with self.view("frontier --ticks 70420 --threads 1") as window:
+            window.expect(ticks=70420, paused=True)
             self.take(window, "viewer-frontier", in_docs=True)
 
     def generations(self) -> None:

@@ -29,7 +29,8 @@ std::string in_quotes(std::string text) {
 
 /// Copies the parts that `text` extends to a folder named after the file, and points it at them.
 void copy_parts(std::string& text, const fs::path& file) {
-  const std::string name = file.stem().string() + (file.has_extension() ? "" : "-parts");
+  const std::string stem = file.stem().string();
+  const std::string name = file.has_extension() && !stem.ends_with('.') ? stem : stem + "-parts";
   const fs::path folder = file.parent_path() / name;
   std::vector<std::pair<fs::path, std::string_view>> copies;
   for (const BuiltIn& part : built_in_parts()) {

@@ -1,6 +1,7 @@
 """The claims of docs/frontier.md, on one small camp and few seeds. frontier.py has them in full."""
 
 import json
+import statistics
 
 from frontier import sweep
 from lives import study
@@ -20,6 +21,12 @@ class Frontier(ScenarioTest):
         found = study("frontier", 100, [1], directed=0, crowded=13)
         self.assertEqual(found.never_performed(), [])
         self.assertGreater(found.runs[0]["camp"][-1], found.runs[0]["camp"][0])
+
+    def test_families_share_a_house_whatever_the_length_of_the_day(self) -> None:
+        apart = "mean(settler, home != spouse.home, spouse and home)"
+        file = self.saved(f"extends = 'frontier'\nmetrics.apart = '{apart}'")
+        run = study(file, 200, [1], day_ticks=47, **ALONE).runs[0]
+        self.assertLess(statistics.fmean(run["apart"][100:]), 0.1)
 
     def test_building_fast_brings_famine(self) -> None:
         self.assertEqual(sweep(45, 1, directed=0, building=0.1, **ALONE).held["no_famine"], 0)

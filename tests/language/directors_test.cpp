@@ -74,6 +74,12 @@ TEST_P(Directors, ItIsStuckOnlyOnceEveryLeverHasBeenAtItsEndForItsPatience) {
   EXPECT_EQ(trial.tick(3).metric("might_stuck"), 3);
 }
 
+TEST_P(Directors, ALeverThatCannotMoveIsSpentAndABackwardsBandIsStuck) {
+  EXPECT_EQ(start(fort("", "min = 0, max = 20, rate = 0")).tick(3).metric("might_stuck"), 3);
+  Trial trial = start("world.day = 1\ndirector.d = { value = 0, band = ['day', 1] }");
+  EXPECT_EQ(trial.tick(5).metric("d_stuck"), 3);
+}
+
 TEST_P(Directors, AValueThatIsComingBackIsNotStuck) {
   Trial trial = start(fort("value = 'day'\nlag = 4\npatience = 0", "min = 0, max = 0, rate = 1"));
   EXPECT_THAT(trial.history("fort", "might_strain", 6), ElementsAre(1, 2, 3, 4, 0, 0));

@@ -84,7 +84,8 @@ TEST(Errors, InDirectors) {
   const std::string lever = "{ min = 0, max = 1, rate = 1 }";
   expect_each(world + "[director.d]\nvalue = 1\nband = [0, 2]\n",
               {{"@lags = 1", "did you mean 'lag'?"},
-               {"lag = @-1", "below 0"},
+               {"lag = @-1", "below 0"}, {"lag = @inf", "cannot be inf"}, {"for = @'world'", "leave 'for' out"},
+{"raise.@d_push = " + lever, "kept by director 'd'"}, {"raise.@p = " + lever + "\n[params]\np = 1", "is a param"},
                {"lag = '@day'", "reads only params"},
                {"for = '@camp'", "unknown kind 'camp'"},
                {"raise.@rian = " + lever, "the world has no var 'rian'; did you mean 'rain'?"},
@@ -101,6 +102,11 @@ TEST(Errors, InDirectors) {
                       {"director.d = { value = 1, band = @[2, 1] }", "backwards"},
                       {"director.d = { value = 1, band = @[2, inf] }", "inf"},
                       {"metrics.m = 'best(@rain, 1)'", "the name of a list"}});
+}
+
+TEST(Warnings, OfALeverWithNoRoom) {
+  expect_each("world.vars.rain = { max = 1 }\n[director.d]\nvalue = 'rain'\nband = [0, 2]\n",
+              {{"raise.@rain = { min = 5, max = 20, rate = 1 }", "no room"}}, true);
 }
 
 TEST(Errors, InKeys) {

@@ -57,10 +57,11 @@ class Steersman {
         const ExprId push = op(Op::Multiply, number(sign), ward.push);
         const Director::Lever& lever =
             ward.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
-        spent = op(Op::And, spent,
-                   op(Op::If, op(Op::Greater, push, number(0)),
+        const ExprId at_end = op(Op::If, op(Op::Greater, push, number(0)),
                       op(Op::GreaterEqual, lever.setting, lever.max),
-                      op(Op::LessEqual, lever.setting, lever.min)));
+                      op(Op::LessEqual, lever.setting, lever.min));
+const ExprId is_fixed = op(Op::LessEqual, levers.child(entry.key).expr("rate", 0), number(0));
+spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
       }
     }
     judge(ward, spent, days("patience", op(Op::Multiply, number(2), lag)));
@@ -105,7 +106,9 @@ class Steersman {
   }
 
   void refuse_negative(const Section& section, std::string_view key, ExprId expr) const {
-    if (const float value = constant_value(context_, expr).value_or(0); value < 0)
+    const float value = constant_value(context_, expr).value_or(0);
+if (key == "lag" && !maths::is_finite(value)) section.error(key, "'lag' cannot be inf");
+if (value < 0)
       section.error(key, fmt::format("'{}' cannot be {}, which is below 0", key, value));
   }
 
@@ -158,6 +161,10 @@ class Steersman {
       context_.report.error(locate(entry.key_at), message);
       return nullptr;
     };
+    if (context_.outline.params.find(entry.key) != nullptr) {
+      return refuse(fmt::format("'{}' is a param, which is fixed for a run. A lever is a var, and a "
+                                "var can start at a param", entry.key));
+    }
     if (var == nullptr || var->entry == nullptr || var->is_gene) {
       const std::string owner =
           kind_ ? fmt::format("kind '{}'", context_.outline.kinds[*kind_].name) : "the world";
@@ -165,11 +172,29 @@ class Steersman {
       return refuse(fmt::format("a lever is a var of whoever is steered, and {} has no var '{}'{}",
                                 owner, entry.key, suggestion(entry.key, vars.keys())));
     }
+    const Location declared = locate(var->entry->key_at);
+    for (const Value& director : context_.outline.top.child("director").entries()) {
+      const Location at = locate(director.key_at);
+      if (at.file == declared.file && at.line == declared.line && at.column == declared.column)
+        return refuse(fmt::format("'{}' is kept by director '{}', and cannot be a lever", entry.key, director.key));
+    }
     if (var->per || var->list)
       return refuse(fmt::format("'{}' has labels, and a lever is one plain number", entry.key));
     const auto [hand, is_free] = hands.try_emplace({kind_, var->first}, name_);
     if (is_free) return var;
     return refuse(fmt::format("'{}' is already a lever of director '{}'", entry.key, hand->second));
+  }
+
+  void check_ends(const Section& section, const Director::Lever& lever) const {
+    const auto known = [&](ExprId expr) { return settled_value(context_, expr).value_or(maths::nan()); };
+    const float least = known(section.expr("min", 0));
+    const float most = known(section.expr("max", 0));
+    if (least > most) {
+      section.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", lever.name));
+    } else if (least < most && known(lever.min) == known(lever.max)) {
+      context_.report.warn(section.table().location(),
+          fmt::format("the bounds of the var '{}' leave this lever no room to move", lever.name));
+    }
   }
 
   Director::Lever pull(const Section& lever, const Stored& var, ExprId push, ExprId steers) {
@@ -187,10 +212,7 @@ class Steersman {
       return op(Op::Clamp, lever.expr(key, 0), slot.min, slot.max);
     };
     const Director::Lever made = {std::string(var.name), read(var.first), end("min"), end("max")};
-    if (constant_value(context_, made.min) > constant_value(context_, made.max) &&
-        constant_value(context_, made.max)) {
-      lever.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", var.name));
-    }
+    check_ends(lever, made);
     const Formula written = lever.formula("rate", 0);
     refuse_negative(lever, "rate", written.expr);
     const ExprId rate = op(Op::Max, written.expr, number(0));
@@ -211,8 +233,7 @@ class Steersman {
     const ExprId above = op(Op::Greater, ward.value, ward.high);
     const ExprId pushed_back = op(Op::Or, op(Op::And, below, op(Op::Greater, ward.push, number(0))),
                                   op(Op::And, above, op(Op::Less, ward.push, number(0))));
-    const ExprId strains =
-        op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back));
+    const ExprId strains = op(Op::Or, op(Op::Greater, ward.low, ward.high), op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
     set("strain", op(Op::If, strains, op(Op::Add, read("strain"), number(1)), number(0)));
     set("trend", next_trend_);
     ward.stuck = op(Op::And, ward.judged, op(Op::Greater, read("strain"), patience));
@@ -256,7 +277,10 @@ Director compile_director(Context& context, const Value& entry, Hands& hands) {
                          fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
   }
   std::vector<std::optional<KindId>> wards = {std::nullopt};
-  if (table.find("for") != nullptr) {
+  if (table.text("for") == "world") {
+    context.report.error(table.location_of("for"), "to direct the world, leave 'for' out");
+    wards.clear();
+  } else if (table.find("for") != nullptr) {
     const std::vector<KindId> kinds =
         kinds_under(context.outline, table, "for", {}, {}, context.report);
     wards.assign(kinds.begin(), kinds.end());
