@@ -29,7 +29,7 @@ class Frontier(ScenarioTest):
         self.assertLess(statistics.fmean(run["apart"][100:]), 0.1)
 
     def test_building_fast_brings_famine(self) -> None:
-        self.assertEqual(sweep(45, 1, directed=0, building=0.1, **ALONE).held["no_famine"], 0)
+        self.assertEqual(sweep(60, 1, directed=0, building=0.1, **ALONE).held["no_famine"], 0)
 
     def test_building_slowly_brings_old_age(self) -> None:
         found = sweep(60, 1, directed=0, building=0, **ALONE)
@@ -58,7 +58,7 @@ class Frontier(ScenarioTest):
         self.assertEqual(set(run["food_books"] + run["wood_books"] + run["stone_books"]), {0})
 
     def test_tune_repairs_a_poor_harvest(self) -> None:
-        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 4, camps = 2 }")
+        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 4, founders = 24 }")
         flags = ("--vary=harvest", "--seeds=2", "--set=directed=0", f"--out={file}.mended.toml")
         result = json.loads(self.droves("tune", file, *flags, "--json"))
         self.assertGreater(result["params"]["harvest"], 0.2)
