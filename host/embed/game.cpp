@@ -23,7 +23,7 @@ void make_room(std::vector<Item>& items, size_t more) {
 
 /// The inputs at the front that were given together.
 template <class Iterator>
-std::vector<Command> first_group(Iterator first, Iterator end) {
+std::vector<Command> first_group(const Iterator& first, const Iterator& end) {
   std::vector<Command> group = {first->command};
   for (auto next = first + 1; next != end && next->joined && next->tick == first->tick; ++next)
     group.push_back(next->command);

@@ -127,7 +127,7 @@ Reference StateEditor::linked(const Link& link, double id) const {
         fmt::format("the link '{}' cannot be set: it is limited, mutual or to a cell", link.name));
   }
   if (id == -1) return 0;
-  if (!(id >= 0 && id <= 0x1p53) || id != std::floor(id)) {
+  if (id < 0 || id > 0x1p53 || id != std::floor(id)) {
     throw InputError({}, fmt::format("the link '{}' takes an id or -1, not {}", link.name, id));
   }
   const auto whole = static_cast<uint64_t>(id);

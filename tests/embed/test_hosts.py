@@ -70,7 +70,9 @@ class FromC(HostTest):
         done = self.attempt(droves, "replay", data / "gap1.snap")
         self.assertEqual(done.returncode, 2)
         self.assertIn("DROVES_OPTION_KEEP_HISTORY", done.stderr)
-        self.assertEqual(*(self.hash_by_command(data / f"{n}1.snap", 9, 5) for n in ("history", "gap")))
+        self.assertEqual(
+            *(self.hash_by_command(data / f"{n}1.snap", 9, 5) for n in ("history", "gap"))
+        )
 
     def test_exports_just_what_its_header_declares(self) -> None:
         header = (ROOT / "include/droves.h").read_text(encoding="utf-8")
@@ -83,7 +85,9 @@ class Installed(HostTest):
         self.output("cmake", "--install", BUILD, "--component", "library", "--prefix", "first")
         prefix = (self.folder / "first").rename(self.folder / "moved")
         examples = shutil.copytree(ROOT / "examples", self.folder / "examples")
-        self.output("cmake", "-S", examples, "-B", "out", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.output(
+            "cmake", "-S", examples, "-B", "out", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}"
+        )
         self.output("cmake", "--build", "out")
         self.assertRegex(self.output("out/game_loop"), r"^(drawing [1-9]\d* sheep\s?){5}$")
 
