@@ -152,18 +152,18 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
   return inputs;
 }
 
-thread_local GroundCache* lent_cache = nullptr;
+GroundCache*& lent_cache() { return per_thread<GroundCache*>(); }
 
 GroundCache& cache_in_use() {
-  return lent_cache != nullptr ? *lent_cache : per_thread<GroundCache>();
+  return lent_cache() != nullptr ? *lent_cache() : per_thread<GroundCache>();
 }
 
 }  // namespace
 
 GroundCacheLoan::GroundCacheLoan(GroundCache& cache)
-    : earlier_(std::exchange(lent_cache, &cache)) {}
+    : earlier_(std::exchange(lent_cache(), &cache)) {}
 
-GroundCacheLoan::~GroundCacheLoan() { lent_cache = earlier_; }
+GroundCacheLoan::~GroundCacheLoan() { lent_cache() = earlier_; }
 
 std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64_t first_seed) {
   GroundCache& last = cache_in_use();
