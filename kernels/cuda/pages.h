@@ -5,9 +5,10 @@
 
 namespace droves::kernels::on_host {
 
-/// Throws std::bad_alloc. They begin open.
+/// Throws std::bad_alloc. Open them before use.
 char* map_pages(size_t bytes);
 void unmap_pages(char* pages, size_t bytes) noexcept;
+/// This may open or close all other such pages too, and only for this thread.
 void set_open(char* pages, size_t bytes, bool open) noexcept;
 
 }  // namespace droves::kernels::on_host

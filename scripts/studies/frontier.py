@@ -65,7 +65,7 @@ def directed() -> None:
 
 
 def provoked() -> None:
-    report("Building fast, after 60 years", sweep(60, directed=0, building=0.1), "ruin")
+    report("Building fast, after 100 years", sweep(100, directed=0, building=0.1), "ruin")
     found = sweep(100, directed=0, building=0.004)
     report("Building slowly, after 100 years", found, "ruin")
     print(f"  most elderly: {spread([max(one['elderly']) for one in found.runs])}")

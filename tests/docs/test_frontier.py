@@ -28,8 +28,12 @@ class Frontier(ScenarioTest):
         run = study(file, 200, [1], day_ticks=47, **ALONE).runs[0]
         self.assertLess(statistics.fmean(run["apart"][100:]), 0.1)
 
+    def famine_with(self, **params: float) -> bool:
+        return not sweep(50, 1, directed=0, founders=16, **ALONE, **params).held["no_famine"]
+
     def test_building_fast_brings_famine(self) -> None:
-        self.assertEqual(sweep(60, 1, directed=0, building=0.1, **ALONE).held["no_famine"], 0)
+        self.assertEqual(self.famine_with(building=0.1), True)
+        self.assertEqual(self.famine_with(), False)
 
     def test_building_slowly_brings_old_age(self) -> None:
         found = sweep(60, 1, directed=0, building=0, **ALONE)
@@ -58,7 +62,7 @@ class Frontier(ScenarioTest):
         self.assertEqual(set(run["food_books"] + run["wood_books"] + run["stone_books"]), {0})
 
     def test_tune_repairs_a_poor_harvest(self) -> None:
-        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 4, founders = 24 }")
-        flags = ("--vary=harvest", "--seeds=2", "--set=directed=0", f"--out={file}.mended.toml")
+        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 5, founders = 20 }")
+        flags = ("--vary=harvest", "--seeds=2", "--tries=20", "--set=directed=0", f"--out={file}.mended.toml")
         result = json.loads(self.droves("tune", file, *flags, "--json"))
         self.assertGreater(result["params"]["harvest"], 0.2)
