@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <fstream>
 
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
@@ -50,7 +51,7 @@ float parse_share(std::string_view text) {
   const char* const last = first + text.size();
   if (std::from_chars(first, last, value).ptr == last && value >= 0 && value <= 1)
     return value + 0.0F;
-  throw InputError({}, fmt::format("'{}' is not a share from 0 to 1, such as 0.3", text));
+  throw InputError({}, fmt::format("'{}' is not a share from 0 to 1, such as 0.3; a series is 0.2:0.8", text));
 }
 
 std::vector<Request> requests_of(const GenerateOptions& options) {
@@ -253,6 +254,13 @@ void warn_once(const std::vector<Diagnostic>& warnings, std::set<std::string>& s
   }
 }
 
+void warn_of_a_replaced_course(const std::string& scenario) {
+  std::ifstream stream(scenario);
+  if (std::string line; std::getline(stream, line) && line.starts_with(kGeneratedMark)) {
+    note(fmt::format("only the players of '{}' are used, on a new course. To judge its own: droves run FILE --days 1", scenario));
+  }
+}
+
 Exit generate_command(const GenerateOptions& options) {
   if (!options.is_track() && options.what != "level")
     throw InputError({}, fmt::format("it generates a track or a level, not '{}'", options.what));
@@ -264,6 +272,10 @@ Exit generate_command(const GenerateOptions& options) {
   const courses::Players& players = designer.players();
   std::set<std::string> said;
   warn_once(designer.scenario().warnings, said);
+
+  warn_of_a_replaced_course(players.scenario);
+  if (options.out && !is_toml(*options.out) && !OutputFile(*options.out).is_stream())
+    throw InputError({}, "--out writes a scenario, so its name must end in .toml");
 
   OutputSet files(kGeneratedMark);
   files.spare_json(options.json);
@@ -304,7 +316,7 @@ Exit generate_command(const GenerateOptions& options) {
       return tmx_of(*result, request, image.filename().string());
     });
     out.write(nth, [&](const OutputFile& file) {
-      return scenario_text(players, request, *result, file);
+      return sealed(scenario_text(players, request, *result, file));
     });
     results.push_back(json_of(options, request, *result));
     table.push_back(row_of(nth, request, *result));

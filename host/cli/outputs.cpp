@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/cli/console.h"
+#include "host/sim/hash.h"
 #include "host/sim/tables.h"
 
 namespace droves::cli {
@@ -26,12 +27,23 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return a == b || fs::equivalent(a, b, absent);
 }
 
+std::string seal_of(std::string_view text) {
+  return fmt::format("\n# A later `generate` may replace this file until you edit it. {}\n",
+                     hash_text(hash_bytes(text)));
+}
+
 /// A TOML file is somebody's work, unless this command wrote it and would write it again.
 bool is_written_by_hand(const std::string& flag, const fs::path& file, std::string_view mark) {
   std::ifstream stream(file);
-  std::string line;
-  if (file.extension() != ".toml" || !std::getline(stream, line)) return false;
-  return flag != "--out" || !line.starts_with(mark);
+  std::string text;
+  if (!is_toml(file) || !std::getline(stream, text)) return false;
+  if (flag != "--out" || !text.starts_with(mark)) return true;
+  if (mark == kTunedMark) return false;
+  text += '\n';
+  text.append(std::istreambuf_iterator<char>(stream), {});
+  std::erase(text, '\r');
+  const size_t seal = seal_of("").size();
+  return text.size() < seal || text != sealed(text.substr(0, text.size() - seal));
 }
 
 ByteSink sink_for(OutputFile& file) {
@@ -39,6 +51,13 @@ ByteSink sink_for(OutputFile& file) {
 }
 
 }  // namespace
+
+bool is_toml(const fs::path& file) {
+  return std::ranges::equal(file.extension().string(), std::string_view(".toml"),
+                            [](char a, char b) { return (a | ' ') == b; });
+}
+
+std::string sealed(const std::string& text) { return text + seal_of(text); }
 
 std::string name_from(const OutputFile& out, const std::string& scenario) {
   std::error_code ignored;

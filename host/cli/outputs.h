@@ -16,6 +16,11 @@ namespace droves::cli {
 /// How a file that `tune` wrote begins.
 inline constexpr std::string_view kTunedMark = "# Written by droves tune.";
 
+/// By its name, in any case.
+bool is_toml(const std::filesystem::path& file);
+/// With a last line by which an `OutputSet` knows that nobody has edited a generated scenario.
+std::string sealed(const std::string& text);
+
 /// The scenario, as a file in that place must name it.
 std::string name_from(const OutputFile& out, const std::string& scenario);
 

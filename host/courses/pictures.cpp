@@ -57,7 +57,7 @@ void label(Picture& picture, Spot corner, const Verdict& verdict, size_t section
       plate(picture, static_cast<int>(corner.x), top, std::to_string(section + 1), kWhite, kInk);
   const uint64_t failed = verdict.sections[section].failed;
   const uint64_t percent = (100 * failed + verdict.players / 2) / verdict.players;
-  if (percent != 0) plate(picture, right, top, fmt::format("{}%", percent), kAlarm, kWhite);
+  if (percent != 0) plate(picture, right + 4, top, fmt::format("{}%", percent), kAlarm, kWhite);
 }
 
 /// The scale is the same in every picture: it is darkest where a tenth of the players failed.

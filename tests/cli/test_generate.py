@@ -181,6 +181,7 @@ class OwnScenarios(GenerateTest):
             ): "no driver set off",
             ("drivers", "width = 12", "width = 70"): "no room for a track",
             ("runners", "steered", "led"): "needs the param 'steered'",
+            ("runners", "[terrain]\n", "[terrain]\ntile = 2\n"): "a side of 1",
             ("runners", "jump", "hop"): "needs the var 'jump'",
         }
         for (name, old, new), cause in edits.items():
@@ -239,6 +240,12 @@ class Outputs(GenerateTest):
         self.refuses(f"{flags} --out counters.toml", "may be a scenario")
         self.assertIn("A track of difficulty", self.droves(f"{flags} --out track.toml")[0])
         self.assertIn("players = 200", self.read("track.toml"))
+        self.write("track.toml", self.read("track.toml").replace("= 200", "= 201"))
+        self.refuses(f"{flags} --out track.toml", "may be a scenario")
+        self.assertIn("only the players", self.droves(f"{flags} --scenario track.toml")[1])
+        self.write("MINE.TOML", "name = 'mine'")
+        self.refuses(f"{flags} --out MINE.TOML", "may be a scenario")
+        self.refuses(f"{flags} --out notes.txt", "must end in .toml")
         self.assertTrue(self.droves(f"{flags} --out -")[0].startswith("# Written by"))
 
     def test_every_flag_is_in_the_docs(self) -> None:
