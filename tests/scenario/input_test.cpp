@@ -79,13 +79,23 @@ TEST(Errors, InToml) {
                   });
 }
 
+TEST(Numbers, OneTooSmallToHoldIsZero) {
+  const Scenario scenario =
+      load("about = '1e-400'\nparams = { a = 1e-400, b = -2.5E-999, c = 1e-3 }");
+  EXPECT_THAT(make_setup(*scenario.model, 1).params, ElementsAre(0, 0, 0.001F));
+  EXPECT_EQ(scenario.model->about, "1e-400");
+}
+
 TEST(Errors, InDirectors) {
   const std::string world = "world.vars = { rain = 0, sky = { per = 'l' } }\nlabels.l = ['a']\n";
   const std::string lever = "{ min = 0, max = 1, rate = 1 }";
   expect_each(world + "[director.d]\nvalue = 1\nband = [0, 2]\n",
               {{"@lags = 1", "did you mean 'lag'?"},
-               {"lag = @-1", "below 0"}, {"lag = @inf", "cannot be inf"}, {"for = @'world'", "leave 'for' out"},
-{"raise.@d_push = " + lever, "kept by director 'd'"}, {"raise.@p = " + lever + "\n[params]\np = 1", "is a param"},
+               {"lag = @-1", "below 0"},
+               {"lag = @inf", "cannot be inf"},
+               {"for = @'world'", "leave 'for' out"},
+               {"raise.@d_push = " + lever, "kept by director 'd'"},
+               {"raise.@p = " + lever + "\n[params]\np = 1", "is a param"},
                {"lag = '@day'", "reads only params"},
                {"for = '@camp'", "unknown kind 'camp'"},
                {"raise.@rian = " + lever, "the world has no var 'rian'; did you mean 'rain'?"},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <string>
 
 #include "host/scenario/limits.h"
@@ -46,6 +47,27 @@ void check_dotted_keys(const Source& source) {
 }
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// toml++ refuses a number such as 1e-400, which in a scenario is 0. Every column stays in place.
+std::string without_underflows(std::string text) {
+  constexpr std::string_view kOfNumbers = "0123456789.+-eE";
+  for (size_t place = 0; place < text.size();) {
+    const size_t end = std::min(text.find_first_not_of(kOfNumbers, place), text.size());
+    if (end == place) {
+      place += opaque_length(std::string_view(text).substr(place));
+      continue;
+    }
+    const size_t sign = text[place] == '+' ? 1 : 0;
+    double value = 0;
+    const auto [last, fault] = std::from_chars(&text[place + sign], &text[end], value);
+    const bool is_tiny = std::string_view(text).substr(place + 1, end - place - 1).find('-') !=
+                         std::string_view::npos;
+    if (fault == std::errc::result_out_of_range && last == &text[end] && is_tiny)
+      text.replace(place, end - place, "0" + std::string(end - place - 1, ' '));
+    place = end;
+  }
+  return text;
+}
 
 /// Whether the fault is at the comma of something like "0,5", or just after its last digit.
 bool has_decimal_comma(std::string_view text, size_t fault) {
@@ -156,7 +178,7 @@ Value read_toml(const std::shared_ptr<const Source>& source) {
   check_dotted_keys(*source);
   const Converter converter(source);
   try {
-    return converter.convert(toml::parse(source->text), 0);
+    return converter.convert(toml::parse(without_underflows(source->text)), 0);
   } catch (const toml::parse_error& error) {
     const Position at = converter.position(error.source());
     if (error.description().find("nested value depth") != std::string_view::npos) {
