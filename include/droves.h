@@ -260,7 +260,8 @@ DROVES_API droves_status droves_explain(droves_sim* sim, const char* kind, uint6
 
 /* ---- Inputs ---------------------------------------------------------------------------------- *
  * Each takes effect between two ticks, in the order given: reads see it at once, and the next tick
- * starts from it. Values are held to their `min` and `max`, as a statement's are. */
+ * starts from it. Values are held to their `min` and `max`, as a statement's are. The sums of
+ * `from` links follow at the next commit. */
 
 DROVES_API droves_status droves_set_param(droves_sim* sim, const char* name, double value);
 /* Checked together. */
@@ -289,7 +290,8 @@ DROVES_API droves_status droves_kill(droves_sim* sim, const char* kind, const ui
                                      size_t count);
 
 /* The inputs since the last call, each with its tick, as bytes that every later version reads.
- * There are none unless DROVES_OPTION_RECORD_INPUTS is set. Recordings may be joined end to end. */
+ * There are none unless DROVES_OPTION_RECORD_INPUTS is set. Played ones are left out. Recordings
+ * may be joined end to end. */
 DROVES_API droves_status droves_take_inputs(droves_sim* sim, const void** bytes, size_t* size);
 /* Gives each recorded input again once the clock reaches its tick, which must not have passed. If
  * one is refused, it is dropped, and the call that reached it stops there with its error. */

@@ -130,12 +130,12 @@ void Game::step(Length length, const std::atomic<bool>& stop) {
   }
 }
 
-void Game::give(std::span<const Command> inputs) {
+void Game::give(std::span<const Command> inputs, bool is_recorded) {
   if (journal_.size() >= kLongestJournal) keep_checkpoint();
   std::vector<LoggedCommand> entries;
   for (const Command& input : inputs) entries.push_back({tick_, input, !entries.empty()});
   std::vector<LoggedCommand> copies;
-  if (options_.records_inputs) copies = entries;
+  if (is_recorded) copies = entries;
   make_room(journal_, entries.size());
   make_room(recorded_, copies.size());
 
@@ -167,7 +167,7 @@ void Game::give_due_inputs() {
       to_play_.erase(to_play_.begin(), to_play_.begin() + std::ssize(group));
     };
     try {
-      give(group);
+      give(group, false);  // Or peers would send each other's inputs back.
     } catch (const InputError& error) {
       drop();
       throw InputError(
@@ -179,6 +179,7 @@ void Game::give_due_inputs() {
 
 void Game::watch(const Interest& wanted) {
   Interest kept = wanted;
+  ++revision_;
   try {
     simulation().live().watch(wanted);
   } catch (...) {

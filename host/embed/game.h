@@ -37,17 +37,20 @@ class Game {
   const Overrides& overrides() const { return loaded_overrides(checkpoint_.inputs); }
   /// To read from. All changes go through this class.
   Simulation& simulation();
-  /// Rises with every change to the world.
+  /// Rises with every change to the world, or to the order of its rows.
   uint64_t revision() const { return revision_; }
 
   /// Those that can change while it runs.
   void take_up(const Options& options);
   /// Lets go of an engine that may have stopped half-way. The next use makes another, and runs it
   /// from the checkpoint to the last tick or input that succeeded.
-  void abandon() noexcept { simulation_.reset(); }
+  void abandon() noexcept {
+    simulation_.reset();
+    ++revision_;
+  }
 
   void step(Length length, const std::atomic<bool>& stop);
-  void give(std::span<const Command> inputs);
+  void give(std::span<const Command> inputs) { give(inputs, options_.records_inputs); }
   void play(std::vector<LoggedCommand> inputs);
   void watch(const Interest& wanted);
   const Interest& watched() const { return watch_; }
@@ -58,6 +61,7 @@ class Game {
   std::string& warnings();
 
  private:
+  void give(std::span<const Command> inputs, bool is_recorded);
   void rebuild();
   void keep_checkpoint();
   void give_due_inputs();

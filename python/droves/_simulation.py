@@ -363,6 +363,9 @@ class Simulation:
                 return -1
             raise InputError(f"{name} is not a link, so it cannot be None")
         if not isinstance(value, str):
+            # That is NOBODY, which `agents` gives for an empty link.
+            if value == given.MOST_WHOLE and kind is not None and self._handle.is_link(kind, name):
+                return -1
             return given.number(name, value)
         labels = self.labels(kind, name)
         if value not in labels:

@@ -30,6 +30,29 @@ std::vector<std::string> events_in_words(Sim& sim) {
   return lines;
 }
 
+TEST(Library, RowsStayInOrderOfIdAfterAWatch) {
+  Sim sim;
+  sim.load("frontier");
+  sim.step(60);
+  std::vector<uint64_t> before;
+  std::vector<uint64_t> after;
+  sim.read("settler", DROVES_BY_ID, Into("id", before));
+  sim.watch(nullptr, DROVES_DIED | DROVES_ACTION_BEGAN);
+  sim.read("settler", DROVES_BY_ID, Into("id", after));
+  EXPECT_TRUE(std::ranges::is_sorted(before));
+  EXPECT_EQ(after, before);
+}
+
+TEST(Library, PeersDoNotSendEachOthersInputsBack) {
+  Sim one = pasture();
+  Sim other = pasture();
+  for (Sim* sim : {&one, &other}) sim->set_option(DROVES_OPTION_RECORD_INPUTS, 1);
+  one.spawn("cow", {});
+  other.play_inputs(one.take_inputs());
+  one.play_inputs(other.take_inputs());
+  EXPECT_EQ(one.hash(), other.hash());
+}
+
 TEST(Library, DescribesItsScenario) {
   Sim sim = pasture();
   EXPECT_THAT(sim.names(DROVES_LIST_KINDS), ElementsAre("barn", "cow", "fly"));

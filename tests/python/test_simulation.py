@@ -146,6 +146,7 @@ class ByHand(unittest.TestCase):
         sim.kill("person", sim.find("person", 21, 40, 2))
         self.assertEqual(sim.spawn("person", {"job": "farmer", "x": 1, "y": 2}, dna="CG"), 3)
         sim.move("person", np.uint64(0), 7, 8)
+        sim.set("person", 3, "home", droves.NOBODY)
         sim.reseed(5)
         sim.step()
 
