@@ -48,6 +48,13 @@ set_source_files_properties(cuda/primitives.cpp PROPERTIES
   COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP
   COMPILE_OPTIONS -fno-sanitize=null SKIP_PRECOMPILE_HEADERS ON)
 
+# Only the code that nvcc compiles uses some members of interop.h.
+set_source_files_properties(cuda/engines.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-private-field>)
+# A loop that Clang leaves unvectorised is slower, but gives the same result.
+set_source_files_properties(omp/simd.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+
 if(DROVES_HAS_CUDA)
   droves_cuda_library(droves_cuda cuda/gpu.cu cuda/interop.cu cuda/primitives.cu)
   target_link_libraries(droves_kernels PRIVATE droves_cuda)

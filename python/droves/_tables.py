@@ -41,7 +41,8 @@ def labelled(values: NDArray[Any], labels: Sequence[str]) -> Any:
     import pandas as pd
 
     is_label = (values >= 0) & (values < len(labels)) & (values == np.floor(values))
-    return pd.Categorical.from_codes(np.where(is_label, values, -1).astype(np.int64), labels)
+    codes = np.where(is_label, values, -1).astype(np.int64)
+    return pd.Categorical.from_codes(codes, pd.Index(labels))
 
 
 def linked(ids: NDArray[Any]) -> Any:
