@@ -3,7 +3,10 @@
 #include <windows.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
+#include <cwchar>
 #include <random>
 #include <system_error>
 #include <thread>
@@ -132,3 +135,30 @@ void OutputFile::fail(int error) const {
 }
 
 }  // namespace droves
+
+#ifdef __MINGW32__
+// GCC 12 widens the name of a file through `mbrtowc`, which in MinGW knows no UTF-8. The linker
+// sends those calls here. A letter of four bytes takes two calls, one for each surrogate.
+extern "C" size_t __wrap_mbrtowc(wchar_t* wide, const char* text, size_t size,
+                                 std::mbstate_t* state) {
+  constexpr auto kIncomplete = static_cast<size_t>(-2);
+  if (text == nullptr) return 0;
+  if (size == 0) return kIncomplete;
+  std::array<wchar_t, 2> units = {};
+  size_t used = 1;
+  if (state != nullptr) std::memcpy(units.data(), state, sizeof(wchar_t));
+  if (units[0] == 0) {
+    used = static_cast<size_t>(std::clamp(std::countl_one(static_cast<uint8_t>(*text)), 1, 4));
+    if (size < used) return kIncomplete;
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, static_cast<int>(used),
+                            units.data(), 2) == 0) {
+      units = {L'\xfffd', 0};
+      used = 1;
+    }
+    if (units[1] != 0) --used;  // The last byte is left for the second call.
+  }
+  if (state != nullptr) std::memcpy(state, &units[1], sizeof(wchar_t));
+  if (wide != nullptr) *wide = units[0];
+  return units[0] == 0 ? 0 : used;
+}
+#endif

@@ -99,9 +99,11 @@ class Files(PlatformTest):
         self.assertEqual(self.result("run world.snap --days 1")["hash"], expected)
 
     def test_tables_and_names_that_are_not_ascii(self) -> None:
-        self.write("Zoë 世界.toml", 'extends = "natural_selection"')
-        flags = "run 'Zoë 世界.toml' --days 3 --csv 'días 日.csv' --dump blob=blobs.csv"
+        self.write("Zoë 世界 🐇.toml", 'extends = "natural_selection"')
+        flags = "run 'Zoë 世界 🐇.toml' --days 3 --csv 'días 日.csv' --dump blob=blobs.csv"
         self.same_files(flags, "días 日.csv", "blobs.csv")
+        from_c = self.other("'Zoë 世界 🐇.toml' 1 5", program="hashes")[0].split()
+        self.assertEqual(from_c[0], self.result("run natural_selection --ticks 5")["hash"])
         self.assertEqual(self.other("run counters.toml --days 2 --csv -")[0].count("\n"), 3)
         self.assertEqual(self.other("list")[0], self.droves("list")[0])
 
