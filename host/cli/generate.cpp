@@ -51,7 +51,8 @@ float parse_share(std::string_view text) {
   const char* const last = first + text.size();
   if (std::from_chars(first, last, value).ptr == last && value >= 0 && value <= 1)
     return value + 0.0F;
-  throw InputError({}, fmt::format("'{}' is not a share from 0 to 1, such as 0.3; a series is 0.2:0.8", text));
+  throw InputError(
+      {}, fmt::format("'{}' is not a share from 0 to 1, such as 0.3; a series is 0.2:0.8", text));
 }
 
 std::vector<Request> requests_of(const GenerateOptions& options) {
@@ -94,18 +95,18 @@ class Destination {
     }
   }
 
-  /// `bytes` is given the file, and only called if the flag was.
-  void write(size_t nth, const std::function<std::string(const OutputFile&)>& bytes) const {
-    std::optional<OutputFile> numbered;
-    OutputFile* file = names_.empty() ? single_ : &numbered.emplace(names_[nth]);
-    if (file == nullptr) return;
-    file->write(bytes(*file));
-    file->commit();
+  /// The file, to be committed before the next call, or null. `bytes` is given it, and only called
+  /// if the flag was.
+  OutputFile* write(size_t nth, const std::function<std::string(const OutputFile&)>& bytes) {
+    OutputFile* file = names_.empty() ? single_ : &numbered_.emplace(names_[nth]);
+    if (file != nullptr) file->write(bytes(*file));
+    return file;
   }
 
  private:
   OutputFile* single_ = nullptr;
   std::vector<std::string> names_;
+  std::optional<OutputFile> numbered_;
 };
 
 /// The image beside a Tiled map.
@@ -257,7 +258,10 @@ void warn_once(const std::vector<Diagnostic>& warnings, std::set<std::string>& s
 void warn_of_a_replaced_course(const std::string& scenario) {
   std::ifstream stream(scenario);
   if (std::string line; std::getline(stream, line) && line.starts_with(kGeneratedMark)) {
-    note(fmt::format("only the players of '{}' are used, on a new course. To judge its own: droves run FILE --days 1", scenario));
+    note(
+        fmt::format("only the players of '{}' are used, on a new course. To judge its own: droves "
+                    "run FILE --days 1",
+                    scenario));
   }
 }
 
@@ -282,9 +286,9 @@ Exit generate_command(const GenerateOptions& options) {
   files.protect_inputs(players.scenario, designer.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
   OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string()) : nullptr;
-  const Destination png(files, "--png", options.png, options.count);
-  const Destination tiled(files, "--tiled", options.tiled, options.count);
-  const Destination out(files, "--out", options.out, options.count);
+  Destination png(files, "--png", options.png, options.count);
+  Destination tiled(files, "--tiled", options.tiled, options.count);
+  Destination out(files, "--out", options.out, options.count);
 
   Progress progress;
   Exit exit = Exit::Done;
@@ -307,17 +311,16 @@ Exit generate_command(const GenerateOptions& options) {
     }
     if (!result) continue;
     warn_once(result->verdict.warnings, said);
-    if (tileset != nullptr) {
-      tileset->write(world::png_of(courses::tileset()));
-      std::exchange(tileset, nullptr)->commit();
-    }
-    png.write(nth, [&](const OutputFile&) { return world::png_of(picture_of(*result)); });
-    tiled.write(nth, [&](const OutputFile&) {
+    if (tileset != nullptr) tileset->write(world::png_of(courses::tileset()));
+    const auto picture = [&](const OutputFile&) { return world::png_of(picture_of(*result)); };
+    const auto map = [&](const OutputFile&) {
       return tmx_of(*result, request, image.filename().string());
-    });
-    out.write(nth, [&](const OutputFile& file) {
+    };
+    const auto scenario = [&](const OutputFile& file) {
       return sealed(scenario_text(players, request, *result, file));
-    });
+    };
+    OutputFile::commit_together(std::array{std::exchange(tileset, nullptr), png.write(nth, picture),
+                                           tiled.write(nth, map), out.write(nth, scenario)});
     results.push_back(json_of(options, request, *result));
     table.push_back(row_of(nth, request, *result));
     text =

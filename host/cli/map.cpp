@@ -237,9 +237,7 @@ Exit map_command(const MapOptions& options) {
   if (heightmap != nullptr)
     heightmap->write(
         world::png_of(world::Image<uint16_t>{survey.extent(), survey.terrain.heights}));
-  for (OutputFile* file : {png, heightmap}) {
-    if (file != nullptr) file->commit();
-  }
+  OutputFile::commit_together(std::array{png, heightmap});
   (files.use_standard_output() && !options.json ? print_aside : print)(
       options.json ? json_of(survey).line() : text_of(survey));
   return survey.fairness.faults.empty() ? Exit::Done : Exit::DidNotHold;

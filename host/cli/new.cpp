@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
+#include <list>
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
@@ -27,29 +29,61 @@ std::string in_quotes(std::string text) {
   return loader::write_inline({.type = loader::Value::Type::Text, .text = std::move(text)});
 }
 
-/// Copies the parts that `text` extends to a folder named after the file, and points it at them.
-void copy_parts(std::string& text, const fs::path& file) {
+bool holds_just(const fs::path& path, std::string_view text) {
+  std::error_code absent;
+  if (fs::file_size(path, absent) != text.size()) return false;
+  std::ifstream stream(path, std::ios::binary);
+  return std::string(std::istreambuf_iterator<char>(stream), {}) == text;
+}
+
+struct Part {
+  fs::path path;
+  std::string_view text;
+};
+
+/// Points `text` at copies of the parts that it extends, in a folder named after the file. Returns
+/// those that are still to be made: a `new` that was killed may have made some.
+std::vector<Part> point_at_parts(std::string& text, const fs::path& file) {
   const std::string stem = file.stem().string();
   const std::string name = file.has_extension() && !stem.ends_with('.') ? stem : stem + "-parts";
-  const fs::path folder = file.parent_path() / name;
-  std::vector<std::pair<fs::path, std::string_view>> copies;
+  std::vector<Part> parts;
   for (const BuiltIn& part : built_in_parts()) {
     const std::string mention = in_quotes(std::string(part.name));
     const size_t at = text.find(mention);
     if (at == std::string::npos) continue;
     const fs::path leaf = fs::path(part.name).filename();
     text.replace(at, mention.size(), in_quotes(name + "/" + leaf.string()));
-    require_absent(copies.emplace_back(folder / leaf, part.text).first);
+    const fs::path path = file.parent_path() / name / leaf;
+    if (holds_just(path, part.text)) continue;
+    require_absent(path);
+    parts.push_back({path, part.text});
   }
-  if (copies.empty()) return;
-  if (std::error_code fault; !fs::create_directory(folder, fault) && fault) {
+  return parts;
+}
+
+/// False if it was there already.
+bool make_folder(const fs::path& folder) {
+  std::error_code fault;
+  const bool is_new = fs::create_directory(folder, fault);
+  if (!fault) return is_new;
+  if (fault == std::errc::file_exists)
     throw InputError({folder.string()}, "cannot make this folder: " + fault.message());
-  }
-  for (const auto& [path, part] : copies) {
-    OutputFile copy(path.string());
-    copy.write(part);
-    copy.commit();
-    note("wrote " + path.string());
+  throw MachineError(fmt::format("cannot write '{}': {}", folder.string(), fault.message()));
+}
+
+void commit_with_parts(OutputFile& file, const std::vector<Part>& parts) {
+  const bool made_folder = !parts.empty() && make_folder(parts[0].path.parent_path());
+  try {
+    std::list<OutputFile> copies;
+    std::vector<OutputFile*> all;
+    for (const Part& part : parts)
+      all.emplace_back(&copies.emplace_back(part.path.string()))->write(part.text);
+    all.push_back(&file);
+    OutputFile::commit_together(all);
+  } catch (const MachineError&) {
+    std::error_code not_empty;
+    if (made_folder) fs::remove(parts[0].path.parent_path(), not_empty);
+    throw;
   }
 }
 
@@ -58,13 +92,15 @@ void copy_parts(std::string& text, const fs::path& file) {
 Exit new_command(const NewOptions& options) {
   std::string text(built_in_named(options.name).text);
   OutputFile file(options.file);
+  std::vector<Part> parts;
   if (!file.is_stream()) {
     require_absent(options.file);
-    copy_parts(text, options.file);
+    parts = point_at_parts(text, options.file);
   }
   file.write(fmt::format(kPreface, options.name));
   file.write(text);
-  file.commit();
+  commit_with_parts(file, parts);
+  for (const Part& part : parts) note("wrote " + part.path.string());
   if (!file.is_stream()) note("wrote " + options.file);
   return Exit::Done;
 }

@@ -1,16 +1,20 @@
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <random>
 #include <system_error>
 #include <thread>
 #include <utility>
 
+#include "host/sim/hash.h"
 #include "host/sim/system.h"
 #include "model/errors.h"
 
@@ -21,6 +25,11 @@ namespace fs = std::filesystem;
 
 constexpr size_t kBufferBytes = 1U << 16U;
 constexpr mode_t kNewFileMode = 0666;  // Less the umask.
+constexpr mode_t kNewFolderMode = 0777;
+
+[[noreturn]] void fail_to_write(const std::string& path, int error) {
+  throw MachineError("cannot write '" + path + "': " + std::generic_category().message(error));
+}
 
 bool is_open_as(const struct stat& file, int descriptor) {
   struct stat stream = {};
@@ -41,10 +50,54 @@ fs::path follow_links(const fs::path& path) {
   return error ? end : folder / end.filename();
 }
 
-fs::path unused_name_beside(const fs::path& path) {
+// A draft is locked for as long as its maker lives. Its name tells the machine, because on a shared
+// disk one machine may not see another's locks.
+std::string draft_prefix() {
+  std::array<char, 256> host = {};
+  gethostname(host.data(), host.size() - 1);
+  return ".droves-" + hash_text(hash_bytes(host.data())) + "-";
+}
+
+fs::path unused_name_in(const fs::path& folder) {
   std::random_device chance;
-  return path.parent_path() /
-         (".droves-" + std::to_string(getpid()) + "-" + std::to_string(chance()) + ".tmp");
+  return folder /
+         (draft_prefix() + std::to_string(getpid()) + "-" + std::to_string(chance()) + ".tmp");
+}
+
+// Where there are no locks this does nothing, and nor does `remove_abandoned_drafts`.
+void lock(int descriptor) {
+  while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+/// Locks a draft that was just made. False, and closed, if another process has removed it first.
+bool hold(int descriptor, const fs::path& name) {
+  lock(descriptor);
+  if (access(name.c_str(), F_OK) == 0 || errno != ENOENT) return true;
+  if (descriptor >= 0) close(descriptor);
+  return false;
+}
+
+void remove_abandoned_drafts(const fs::path& folder) {
+  const std::string prefix = draft_prefix();
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (!path.filename().native().starts_with(prefix) || path.extension() != ".tmp") continue;
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) continue;
+    std::error_code ignored;
+    if (flock(descriptor, LOCK_SH | LOCK_NB) == 0) fs::remove_all(path, ignored);
+    close(descriptor);
+  }
+}
+
+// Or each of a long series of frames would read the names of all those before it.
+bool is_same_as_last(const fs::path& folder) {
+  static std::atomic<size_t> last;
+  const size_t hash = fs::hash_value(folder);
+  return last.exchange(hash) == hash;
 }
 
 // A file with no name leaves no litter, however the process ends. Not every file system has them.
@@ -118,10 +171,14 @@ OutputFile::~OutputFile() {
 
 void OutputFile::open_temporary() {
   destination_ = follow_links(path_);
-  descriptor_ = open_nameless(destination_.parent_path());
-  if (descriptor_ >= 0) return;
-  temporary_ = unused_name_beside(destination_);
-  descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode);
+  const fs::path folder = destination_.parent_path();
+  if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
+  descriptor_ = open_nameless(folder);
+  if (descriptor_ >= 0) return lock(descriptor_);
+  do {
+    temporary_ = unused_name_in(folder);
+    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode);
+  } while (descriptor_ >= 0 && !hold(descriptor_, temporary_));
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -138,23 +195,52 @@ void OutputFile::flush() {
   buffer_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::commit() { commit_together(std::array{this}); }
+
+void OutputFile::commit_together(std::span<OutputFile* const> files) {
+  for (const auto step : {&OutputFile::put_on_disk, &OutputFile::take_name}) {
+    for (OutputFile* file : files) {
+      if (file != nullptr) (file->*step)();
+    }
+  }
+  for (const OutputFile* file : files) {
+    if (file != nullptr && !file->is_stream()) sync_folder(file->destination_.parent_path());
+  }
+}
+
+void OutputFile::put_on_disk() {
   flush();
   if (is_stream()) return;
   if (fsync(descriptor_) != 0) fail(errno);
-  if (temporary_.empty()) {
-    const fs::path name = unused_name_beside(destination_);
-    if (!give_name(descriptor_, name)) fail(errno);
-    temporary_ = name;
-  }
-  if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  if (rename(temporary_.c_str(), destination_.c_str()) != 0) fail(errno);
-  temporary_.clear();
-  sync_folder(destination_.parent_path());
+  if (!temporary_.empty()) return;
+  const fs::path name = unused_name_in(destination_.parent_path());
+  if (!give_name(descriptor_, name)) fail(errno);
+  temporary_ = name;
 }
 
-void OutputFile::fail(int error) const {
-  throw MachineError("cannot write '" + path_ + "': " + std::generic_category().message(error));
+// It is closed last, since that ends its lock. `fsync` has told of any write that failed.
+void OutputFile::take_name() {
+  if (is_stream()) return;
+  if (rename(temporary_.c_str(), destination_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+  close(std::exchange(descriptor_, -1));
+}
+
+void OutputFile::fail(int error) const { fail_to_write(path_, error); }
+
+DraftFolder::DraftFolder(const fs::path& parent) {
+  remove_abandoned_drafts(parent);
+  do {
+    path_ = unused_name_in(parent);
+    if (mkdir(path_.c_str(), kNewFolderMode) != 0) fail_to_write(parent, errno);
+    lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  } while (!hold(lock_, path_));
+}
+
+DraftFolder::~DraftFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+  if (lock_ >= 0) close(lock_);
 }
 
 }  // namespace droves

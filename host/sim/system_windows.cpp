@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
+#include <chrono>
 #include <cstring>
 #include <cwchar>
 #include <random>
@@ -42,10 +44,35 @@ bool set_to_vanish(int descriptor, bool vanish) {
                                     sizeof fate) != 0;
 }
 
-fs::path unused_name_beside(const fs::path& path) {
+fs::path unused_name_in(const fs::path& folder) {
   std::random_device chance;
-  return path.parent_path() / (".droves-" + std::to_string(GetCurrentProcessId()) + "-" +
-                               std::to_string(chance()) + ".tmp");
+  return folder / (".droves-" + std::to_string(GetCurrentProcessId()) + "-" +
+                   std::to_string(chance()) + ".tmp");
+}
+
+// A file cannot be opened while it is set to vanish. That leaves the moment before its rename, and
+// folders, and neither takes a day.
+void remove_abandoned_drafts(const fs::path& folder) {
+  const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (!path.filename().native().starts_with(L".droves-") || path.extension() != L".tmp") continue;
+    HANDLE alone = CreateFileW(path.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING,
+                               FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    if (alone == INVALID_HANDLE_VALUE) continue;
+    CloseHandle(alone);
+    std::error_code unknown;
+    if (fs::last_write_time(path, unknown) < yesterday && !unknown) fs::remove_all(path, unknown);
+  }
+}
+
+// Or each of a long series of frames would read the names of all those before it.
+bool is_same_as_last(const fs::path& folder) {
+  static std::atomic<size_t> last;
+  const size_t hash = fs::hash_value(folder);
+  return last.exchange(hash) == hash;
 }
 
 }  // namespace
@@ -97,7 +124,9 @@ void OutputFile::open_temporary() {
   std::error_code error;
   destination_ = fs::weakly_canonical(fs::absolute(path_), error);
   if (error) destination_ = fs::absolute(path_);
-  temporary_ = unused_name_beside(destination_);
+  const fs::path folder = destination_.parent_path();
+  if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
+  temporary_ = unused_name_in(folder);
   descriptor_ = open_file(temporary_, GENERIC_WRITE | DELETE, CREATE_NEW);
   if (descriptor_ < 0) fail(last_error());
   set_to_vanish(descriptor_, true);
@@ -119,10 +148,23 @@ void OutputFile::flush() {
   buffer_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::commit() { commit_together(std::array{this}); }
+
+void OutputFile::commit_together(std::span<OutputFile* const> files) {
+  for (const auto step : {&OutputFile::put_on_disk, &OutputFile::take_name}) {
+    for (OutputFile* file : files) {
+      if (file != nullptr) (file->*step)();
+    }
+  }
+}
+
+void OutputFile::put_on_disk() {
   flush();
+  if (!is_stream() && FlushFileBuffers(handle_of(descriptor_)) == 0) fail(last_error());
+}
+
+void OutputFile::take_name() {
   if (is_stream()) return;
-  if (FlushFileBuffers(handle_of(descriptor_)) == 0) fail(last_error());
   set_to_vanish(descriptor_, false);
   if (_close(std::exchange(descriptor_, -1)) != 0) fail(last_error());
   constexpr DWORD kForGood = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
@@ -132,6 +174,18 @@ void OutputFile::commit() {
 
 void OutputFile::fail(int error) const {
   throw MachineError("cannot write '" + path_ + "': " + std::system_category().message(error));
+}
+
+DraftFolder::DraftFolder(const fs::path& parent) : path_(unused_name_in(parent)) {
+  remove_abandoned_drafts(parent);
+  std::error_code error;
+  fs::create_directory(path_, error);
+  if (error) throw MachineError("cannot write '" + parent.string() + "': " + error.message());
+}
+
+DraftFolder::~DraftFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace droves

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <random>
 #include <utility>
 
 #include "host/scenario/text/encoding.h"
@@ -73,26 +72,6 @@ void make_folder(const fs::path& folder) {
   fs::create_directories(folder, error);
   if (error) fail_to_write(folder, error);
 }
-
-/// A hidden folder, which is removed unless it has been renamed.
-class Draft {
- public:
-  explicit Draft(const fs::path& parent)
-      : path_(parent / fmt::format(".droves-{}.tmp", std::random_device()())) {
-    make_folder(path_);
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
 
 Origin read_origin(const fs::path& path) {
   return resumed_origin(read_snapshot(path.string(), default_memory_budget()), path.string());
@@ -177,7 +156,8 @@ Generation Library::load_generation(const std::string& name) const {
 std::string Library::save_generation(const std::string& name, const Generation& generation) const {
   check_name(name);
   const fs::path shelf = fs::path(folder_) / "generations";
-  const Draft draft(shelf);
+  make_folder(shelf);
+  const DraftFolder draft(shelf);
   write_snapshot(snapshot_of(generation.start), (draft.path() / "start.snap").string());
   write_snapshot(snapshot_of(generation.end), (draft.path() / "end.snap").string());
   for (int number = 1;; ++number) {

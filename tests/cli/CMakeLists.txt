@@ -3,6 +3,11 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 # AddressSanitizer reserves terabytes of addresses, so it cannot run under a limit on them.
 string(REGEX MATCH "sanitize=address" sanitized "${CMAKE_CXX_FLAGS}")
 
+# What test_writes.py loads into the program, to make its disk fail.
+enable_language(C)
+add_library(failing_disk MODULE failing_disk.c)
+set_target_properties(failing_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module ${modules})
   get_filename_component(name ${module} NAME_WE)

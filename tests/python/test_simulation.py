@@ -6,6 +6,7 @@ import gc
 import math
 import pickle
 import platform
+import resource
 import unittest
 
 import droves
@@ -214,6 +215,18 @@ class Mistakes(ProgramTest):
             with self.subTest(words), self.assertRaisesRegex(error, words):
                 mistake()
         self.assertEqual((sim.hash, self.read("counters.toml")), (before, COUNTERS))
+
+    def test_a_save_that_is_cut_short_leaves_the_earlier_file(self) -> None:
+        sim = droves.Simulation("life")
+        self.write("a.snap", "earlier")
+        limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (9, limit[1]))
+        try:
+            self.assertRaisesRegex(droves.MachineError, "large", sim.save, self.folder / "a.snap")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+        self.assertEqual(self.read("a.snap"), "earlier")
+        self.assertEqual(self.files(), {"counters.toml", "a.snap"})
 
     def test_a_boom_ends_at_the_budget(self) -> None:
         text = 'kinds.germ = { start = 1, rules = [{ do = "breed()" }] }'

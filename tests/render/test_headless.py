@@ -1,6 +1,7 @@
 """`render` and `bench --frames`, and what happens where something is missing."""
 
 import math
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -184,6 +185,16 @@ class Render(Headless):
         self.refuses("view pond.toml --status pond.toml", "would overwrite")
         self.assertEqual(self.files(), before)
         self.assertEqual(self.read("pond.toml"), POND)
+
+    def test_a_picture_that_is_cut_short_leaves_the_earlier_one(self) -> None:
+        ENVIRONMENT["MESA_SHADER_CACHE_DISABLE"] = "true"  # The limit would cut its files too.
+        for flags, name in (("", "a.png"), ("--every 1", "a-000000.png")):
+            self.write(name, "earlier")
+            before = self.files()
+            command = f"render pond.toml --ticks 1 --size 64x64 --png a.png {flags}"
+            limits = {resource.RLIMIT_FSIZE: 9}
+            self.refuses(command, f"cannot write '{name}'", code=3, limits=limits)
+            self.assertEqual((self.read(name), self.files()), ("earlier", before))
 
     def test_bench_gives_the_cost_of_each_part_of_a_frame(self) -> None:
         results = self.result("bench --frames --sizes 400 --ticks 1 --warmup 0")["results"]

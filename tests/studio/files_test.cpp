@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "host/sim/system.h"
 #include "host/studio/agent_file.h"
 #include "host/studio/scenario_file.h"
 #include "host/studio/toml_edit.h"
@@ -329,6 +330,31 @@ TEST(Library, AFullDiskIsReportedAndLeavesEveryFileAsItWas) {
   EXPECT_THAT(refusal, HasSubstr("cannot write"));
   EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("my ants.toml"), HasSubstr("cannot write")));
   EXPECT_EQ(all_in(studio.folder.path()), before);
+}
+
+TEST(Library, TheNextSaveClearsAwayWhatAKilledOneLeftButNotOneUnderWay) {
+  const TemporaryFolder folder;
+  const Library library(folder.path().string());
+  const Generation generation = sample_generation();
+  library.save_generation("a", generation);
+  const fs::path shelf = folder.path() / "generations";
+  const auto entries = [&] { return std::distance(fs::directory_iterator(shelf), {}); };
+  const DraftFolder under_way(shelf);
+
+  const auto die_in_the_second_file = [&] {
+    const FullDisk full(fs::file_size(shelf / "a/end.snap") - 1);
+    std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+    library.save_generation("b", generation);
+  };
+  for (int kills = 0; kills < 2; ++kills) {
+    EXPECT_EXIT(die_in_the_second_file(), testing::KilledBySignal(SIGKILL), "");
+    EXPECT_THAT(library.generation_names(), ElementsAre("a"));
+    EXPECT_EQ(entries(), 3);
+  }
+  EXPECT_EQ(library.save_generation("b", generation), "b");
+  EXPECT_EQ(entries(), 3);
+  EXPECT_THAT(library.generation_names(), ElementsAre("a", "b"));
+  EXPECT_TRUE(fs::exists(under_way.path()));
 }
 
 }  // namespace

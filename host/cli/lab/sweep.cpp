@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "host/cli/lab/study.h"
@@ -134,8 +135,7 @@ class Sweep {
       write_rows(outcome);
       survey.add(outcome);
     }
-    table_.commit();
-    if (series_ != nullptr) series_->commit();
+    OutputFile::commit_together(std::array{series_, &table_});
     return run;
   }
 
