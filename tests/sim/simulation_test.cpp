@@ -4,6 +4,7 @@
 
 #include "host/sim/benchmark.h"
 #include "host/sim/finish_line.h"
+#include "host/sim/tables.h"
 #include "model/limits.h"
 #include "tests/sim/support.h"
 
@@ -59,6 +60,117 @@ TEST(Simulation, NeitherHeedsNorChangesTheCallersRoundingMode) {
     return hash;
   };
   EXPECT_EQ(hash_under(FE_UPWARD), hash_under(FE_TONEAREST));
+}
+
+constexpr std::string_view kClockwork = R"toml(
+params.eve = 0
+[world]
+day = 7
+vars = { steps = 0, dawns = 0, even_dusks = 0, thirds = 0, fired_after = 0, read = 0, lever = 0 }
+rules = [
+  { do = ["steps += 1", "read = tick"] },
+  { on = "dawn", do = "dawns += 1" },
+  { on = "dusk", every = 2, do = "even_dusks += 1" },
+  { every = 3, do = "thirds += 1" },
+]
+[events.late]
+at = "day == eve"
+do = "fired_after = steps"
+[director.slow]
+value = 0
+band = [10, 20]
+patience = 100
+raise.lever = { min = 0, max = 100, rate = 1 }
+[kinds.worker]
+start = 1
+vars = { worked = 0, drawn = 0, repeats = 0 }
+actions.work = { lasts = 3, cooldown = 5, during = "worked += 1" }
+derived.draw = "random()"
+rules = [{ do = ["repeats += drawn == draw", "drawn = draw"] }]
+[kinds.waverer]
+start = 1
+vars.turns = 0
+brain.rethink = 5
+actions.even = { lasts = inf, weight = "1 - turns % 2", begin = "turns += 1" }
+actions.odd = { lasts = inf, weight = "turns % 2", begin = "turns += 1" }
+[metrics]
+now = "tick"
+)toml";
+
+/// As a snapshot would give it, if the world and all in it had stood still until this dawn.
+Origin aged_to(const Clock& clock, Origin fresh) {
+  Origin origin = Simulation(std::move(fresh)).here();
+  origin.saved->clock = clock;
+  for (KindId kind = 0; kind < origin.model().kinds.size(); ++kind) {
+    auto& ages = origin.saved->kinds[kind].columns[field_named(origin.model(), kind, "age")];
+    std::ranges::fill(ages, clock.tick);
+  }
+  std::string bytes;
+  encode_snapshot(snapshot_of(origin), [&](std::string_view more) { bytes += more; });
+  return resumed_origin(decode_snapshot(bytes, "old.snap"), "old.snap");
+}
+
+/// How many there are from `first` up to, but not at, `end`.
+uint64_t multiples(uint64_t of, uint64_t first, uint64_t end) {
+  return (end + of - 1) / of - (first + of - 1) / of;
+}
+
+TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
+  constexpr uint32_t kSpan = 60;
+  constexpr uint32_t kDay = ((1U << 24U) - 20) / 7;
+  for (const uint32_t first : {7 * kDay, (1U << 31U) - 20, limits::kTicks - kSpan}) {
+    const Origin origin = aged_to({first, kDay, 0}, origin_of(kClockwork, {{"eve", kDay + 5}}));
+    for (const Backend backend : kHostBackends) {
+      Simulation simulation(origin, {backend, 1});
+      const Model& model = simulation.model();
+      for (uint32_t done = 1; done <= kSpan; ++done) {
+        simulation.step();
+        const uint32_t tick = first + done;
+        const uint32_t day = kDay + done / 7;
+        SCOPED_TRACE(std::string(name_of(backend)) + ", tick " + std::to_string(tick));
+        const WorldState state = simulation.state();
+        const auto var = [&](const std::string& name) {
+          const std::vector<Slot>& vars = model.world.vars;
+          return state.vars.at(std::ranges::find(vars, name, &Slot::name) - vars.begin());
+        };
+        const auto bits = [&](const std::string& kind_name, const std::string& field) {
+          const auto kind = static_cast<KindId>(
+              std::ranges::find(model.kinds, kind_name, &Kind::name) - model.kinds.begin());
+          return state.kinds[kind].columns.at(field_named(model, kind, field))[0];
+        };
+        ASSERT_EQ(state.clock, (Clock{tick, day, done % 7}));
+        ASSERT_EQ(var("dawns"), (done + 6) / 7);
+        ASSERT_EQ(var("even_dusks"), multiples(2, kDay, day));
+        ASSERT_EQ(var("thirds"), multiples(3, first, tick));
+        ASSERT_EQ(var("fired_after"), done > 35 ? 35 : 0);
+        ASSERT_EQ(var("lever"), done / 7);
+        ASSERT_EQ(var("read"), static_cast<float>(tick - 1));
+        ASSERT_EQ(bits("worker", "age"), tick);
+        ASSERT_EQ(from_bits(bits("worker", "worked")), 3 * (done / 8) + std::min(done % 8, 3U));
+        ASSERT_EQ(from_bits(bits("worker", "repeats")), 0);
+        ASSERT_EQ(from_bits(bits("waverer", "turns")), 1 + multiples(5, first + 1, tick));
+        const std::string now = std::to_string(tick);
+        ASSERT_THAT(metrics_line(model, simulation.row()),
+                    testing::StartsWith(now + "," + std::to_string(day) + ",1,1," + now + ","));
+      }
+    }
+  }
+}
+
+TEST(Simulation, WarnsOnceWhenAnExpressionCanNoLongerReadTheClockExactly) {
+  constexpr uint32_t kLast = 1U << 24U;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"tick % 2", "'tick' has passed"}, {"day % 2", "'day' has passed"}, {"tick", ""}};
+  for (const auto& [metric, warning] : cases) {
+    const std::string text = "world.day = 1\nkinds.dot = {}\nmetrics.m = '" + metric + "'";
+    Simulation simulation(aged_to({kLast - 2, kLast - 2, 0}, origin_of(text)));
+    step(simulation, 2);
+    EXPECT_THAT(simulation.take_warnings(), IsEmpty());
+    step(simulation, 3);
+    const std::vector<Diagnostic> warnings = simulation.take_warnings();
+    ASSERT_EQ(warnings.size(), warning.empty() ? 0 : 1) << metric;
+    for (const Diagnostic& each : warnings) EXPECT_THAT(each.message, HasSubstr(warning));
+  }
 }
 
 TEST(Commands, TakeEffectAtTheirTickAndAreLogged) {
