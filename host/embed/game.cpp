@@ -48,6 +48,14 @@ uint32_t outcome_of(Deed deed) {
   return 0;
 }
 
+/// Half, because they are copied as their list grows.
+void require_room_for(const std::vector<droves_event>& events, uint64_t budget) {
+  if (events.size() * sizeof(droves_event) <= budget / 2) return;
+  throw OutOfMemory(fmt::format(
+      "{} events have not been taken, and fill half of the memory limit: take them, and step again",
+      events.size()));
+}
+
 void append(std::string& text, std::span<const Diagnostic> warnings) {
   for (const Diagnostic& warning : warnings) text += describe(warning) + "\n";
 }
@@ -120,6 +128,7 @@ void Game::step(Length length, const std::atomic<bool>& stop) {
   const FinishLine line(simulation().clock(), length);
   give_due_inputs();
   while (!line.reached(simulation_->clock()) && !stop) {
+    require_room_for(events_, memory_budget_);
     if (tick_ - checkpoint_.clock().tick >= options_.checkpoint_ticks) keep_checkpoint();
     ++revision_;
     simulation_->step();

@@ -276,6 +276,23 @@ TEST_F(Failures, ATickThatPassesTheMemoryLimitIsUndone) {
   EXPECT_EQ(sim.take_events().size(), control.take_events().size());
 }
 
+TEST_F(Failures, EventsThatNobodyTakesStopAtTheMemoryLimitAndNoneIsLost) {
+  constexpr size_t kLimit = 2'000'000;
+  constexpr size_t kEachTick = 1000;
+  constexpr size_t kTicks = kLimit / 2 / (kEachTick * sizeof(droves_event)) + 1;
+  sim.set_option(DROVES_OPTION_MEMORY_LIMIT, kLimit);
+  for (Sim* each : {&sim, &control})
+    each->load_text("kinds.dot = { start = 1000, actions.blink = {} }");
+  sim.watch("dot", DROVES_ACTION_BEGAN);
+  for (int round = 0; round < 2; ++round) {
+    expect_failure("out of memory: " + std::to_string(kTicks * kEachTick) + " events have not been",
+                   [&] { sim.step(1000); });
+    control.step(kTicks);
+    EXPECT_EQ(sim.hash(), control.hash());
+    EXPECT_EQ(sim.take_events().size(), kTicks * kEachTick);
+  }
+}
+
 TEST_F(Failures, AnyAllocationMayFail) {
   const std::string text = contents_of(data_file("pasture.toml"));
   const std::string snapshot = contents_of(data_file("history1.snap"));
