@@ -71,8 +71,12 @@ Genome read_agent(const std::string& path, const Model* model) {
   if (!std::filesystem::exists(path, absent) || std::filesystem::is_directory(path, absent)) {
     throw InputError({path}, "there is no such agent file");
   }
-  const Value document = document_of(loader::decode(loader::open_scenario(path).bytes, path), path);
-  Genome genome = genome_in(document, path);
+  return parse_agent(loader::open_scenario(path).bytes, path, model);
+}
+
+Genome parse_agent(std::string_view bytes, const std::string& file, const Model* model) {
+  const Value document = document_of(loader::decode(bytes, file), file);
+  Genome genome = genome_in(document, file);
   if (const auto misfit = model != nullptr ? first_misfit(*model, genome) : std::nullopt) {
     throw InputError(locate(value_at(document, misfit->key)->key_at), misfit->message);
   }
