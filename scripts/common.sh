@@ -12,7 +12,7 @@ viewer_packages=(libglfw3-dev libegl-dev libimgui-dev libstb-dev python3-glad li
   fonts-roboto-unhinted)
 test_packages=("${viewer_packages[@]}" libgtest-dev libgmock-dev python3 xvfb xdotool chromium
   libopenmpi-dev openmpi-bin mono-mcs godot3-server python3-dev pybind11-dev python3-pandas
-  python3-tqdm python3-matplotlib python3-jsonschema)
+  python3-tqdm python3-matplotlib python3-jsonschema locales)
 lint_packages=(clang-format-19 clang-tidy-22 python3 python3-venv)
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}

@@ -14,5 +14,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples EXCLUDE_FROM_ALL)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=")
   add_test(NAME embed_hosts COMMAND Python3::Interpreter -B -m unittest test_hosts
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(embed_hosts PROPERTIES ENVIRONMENT DROVES_BUILD=${PROJECT_BINARY_DIR})
+  set(python $<$<TARGET_EXISTS:droves_python>:${DROVES_PYTHON}>)
+  set_tests_properties(embed_hosts PROPERTIES
+    ENVIRONMENT "DROVES_BUILD=${PROJECT_BINARY_DIR};DROVES_PYTHON=${python}")
 endif()

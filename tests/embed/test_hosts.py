@@ -111,6 +111,49 @@ class Installed(HostTest):
         self.assertAlmostEqual(len(dead), len(folk) / 2, delta=1)
 
 
+class InAGermanLocale(HostTest):
+    """A library that is loaded first sets the locale, as a game or a toolkit may."""
+
+    SETTER = """#include <cstdlib>
+        #include <locale>
+        __attribute__((constructor)) static void set() {
+          std::locale::global(std::locale("de_DE"));
+          if (std::strtod("0,5", nullptr) != 0.5) std::abort();
+        }"""
+    PYTHON = """import droves, sys
+sim = droves.Simulation(sys.argv[1], seed=7, params={"gain": 2.5})
+sim.step(60)
+print(sim.hash)"""
+
+    def test_numbers_are_read_and_written_as_anywhere(self) -> None:
+        self.output("localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE")
+        (self.folder / "set.cpp").write_text(self.SETTER, encoding="utf-8")
+        self.output("c++", "-shared", "-fPIC", "set.cpp", "-o", "set.so")
+        german = {"LOCPATH": self.folder, "LC_ALL": "de_DE", "LD_PRELOAD": self.folder / "set.so"}
+
+        def run(**environment: object) -> list[str]:
+            command = (BUILD / "droves", "run", PASTURE, "--seed", 7, "--ticks", 60, "--json")
+            flags = ("--set=gain=2.5", "--set=side=1234.5", "--csv=a.csv", "--dump=barn=b.csv")
+            printed = json.loads(self.output(*command, *flags, **environment))
+            return [printed["hash"], *((self.folder / f"{name}.csv").read_text() for name in "ab")]
+
+        self.assertEqual(run(**german), run())
+        for flag in ("--set=gain=2,5", "--set=side=1.234,5", "--days=1.000", "--memory=0,5"):
+            done = self.attempt(BUILD / "droves", "run", PASTURE, flag, **german)
+            self.assertEqual(done.returncode, 2)
+            self.assertRegex(done.stderr, "with a point|not a whole number")
+
+        expected = self.hash_by_command(PASTURE, 7, 60, "--set=gain=2.5")
+        # This program's own `atof` does follow the locale.
+        in_c = (BUILD / "tests/hash_of", PASTURE, 7, 60, "nearest", "gain", "2,5")
+        self.assertEqual(self.output(*in_c, **german), expected)
+        if python := os.environ.get("DROVES_PYTHON"):
+            in_python = (python, "-c", self.PYTHON, PASTURE)
+            self.assertEqual(
+                self.output(*in_python, PYTHONPATH=BUILD / "python", **german), expected
+            )
+
+
 @unittest.skipUnless(shutil.which("mcs"), "Mono is not installed")
 class FromCSharp(HostTest):
     def test_the_binding(self) -> None:
