@@ -27,10 +27,6 @@ std::vector<Diagnostic> in_text_order(std::vector<Diagnostic> diagnostics) {
   return diagnostics;
 }
 
-char lower_case(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
 /// How many letters must be added, dropped, changed or swapped with the next. Case is free.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) { return lower_case(a[i]) == lower_case(b[j]); };
@@ -56,19 +52,32 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 void Report::error(Location location, std::string message) {
   Diagnostic fault{std::move(location), std::move(message)};
-  if (is_among(errors_, fault)) return;
-  if (errors_.size() == limits::kErrors) {
+  const auto give_up = [&](std::string reason) {
     std::vector<Diagnostic> faults = in_text_order(errors_);
-    faults.push_back(
-        {{fault.location.file}, fmt::format("stopped after {} errors", faults.size())});
+    faults.push_back({{fault.location.file}, std::move(reason)});
     throw InputError(std::move(faults));
+  };
+  if (is_among(errors_, fault)) {
+    if (++repeats_ > limits::kRepeatedErrors)
+      give_up(
+          fmt::format("stopped after meeting the same errors {} times", limits::kRepeatedErrors));
+    return;
   }
+  if (errors_.size() == limits::kErrors)
+    give_up(fmt::format("stopped after {} errors", errors_.size()));
   errors_.push_back(std::move(fault));
 }
 
+void Report::stop(Location location, std::string message) {
+  error(std::move(location), std::move(message));
+  throw InputError(in_text_order(errors_));
+}
+
+bool Report::has_room_to_warn() const { return warnings_.size() < limits::kErrors; }
+
 void Report::warn(Location location, std::string message) {
   Diagnostic warning{std::move(location), std::move(message)};
-  if (warnings_.size() == limits::kErrors || is_among(warnings_, warning)) return;
+  if (!has_room_to_warn() || is_among(warnings_, warning)) return;
   warnings_.push_back(std::move(warning));
 }
 
@@ -78,19 +87,41 @@ void Report::throw_if_failed() const {
 
 std::vector<Diagnostic> Report::warnings() const { return in_text_order(warnings_); }
 
+char lower_case(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 bool contains(const Words& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
 
 std::string suggestion(std::string_view word, const Words& known) {
-  if (known.empty()) return "";
-  const auto distance = [&](std::string_view other) {
-    return edit_distance(word.substr(0, limits::kNameLength), other);
-  };
-  const std::string_view nearest = std::ranges::min(known, {}, distance);
-  if (distance(nearest) == 0) return fmt::format("; did you mean '{}'? Case matters", nearest);
-  if (3 * distance(nearest) <= word.size() + 1) return fmt::format("; did you mean '{}'?", nearest);
+  constexpr size_t kMostLetterPairs = 200'000;
+  const std::string_view start = word.substr(0, limits::kNameLength);
+  std::string_view nearest;
+  size_t least = SIZE_MAX;
+  size_t pairs = 0;
+  for (const std::string_view other : known) {
+    const auto [shorter, longer] = std::minmax({start.size(), other.size()});
+    if (longer - shorter >= least) continue;
+    pairs += (shorter + 1) * (longer + 1);
+    if (pairs > kMostLetterPairs) break;
+    const size_t distance = edit_distance(start, other);
+    if (distance < least) nearest = other;
+    least = std::min(least, distance);
+  }
+  if (least == 0) return fmt::format("; did you mean '{}'? Case matters", nearest);
+  if (least <= (word.size() + 1) / 3) return fmt::format("; did you mean '{}'?", nearest);
+  if (known.empty() || pairs > kMostLetterPairs) return "";
   return fmt::format("; the nearest is '{}'", nearest);
+}
+
+std::string case_advice(std::string_view word, const Words& known) {
+  for (const std::string_view other : known) {
+    if (word != other && std::ranges::equal(word, other, {}, lower_case, lower_case))
+      return suggestion(word, {other});
+  }
+  return "";
 }
 
 }  // namespace droves::loader

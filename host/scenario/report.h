@@ -13,7 +13,11 @@ class Report {
  public:
   /// A fault that is already known is dropped. Throws once there are too many to read.
   void error(Location location, std::string message);
+  /// For a limit, past which going on could take long: throws this fault and those before it.
+  [[noreturn]] void stop(Location location, std::string message);
   void warn(Location location, std::string message);
+  /// False once further warnings would be dropped.
+  bool has_room_to_warn() const;
 
   /// Throws an InputError with every fault, in the order of the text, if there are any.
   void throw_if_failed() const;
@@ -22,14 +26,20 @@ class Report {
  private:
   std::vector<Diagnostic> errors_;
   std::vector<Diagnostic> warnings_;
+  size_t repeats_ = 0;
 };
 
 using Words = std::vector<std::string_view>;
 
+/// Of ASCII, whatever the locale.
+char lower_case(char letter);
+
 bool contains(const Words& words, std::string_view word);
 
 /// The end of a message about an unknown word: "; did you mean 'speed'?" if a known word is close,
-/// else the nearest one. Empty if none is known.
+/// else the nearest one. Empty if none is known, or if there are too many to find it.
 std::string suggestion(std::string_view word, const Words& known);
+/// The same, but empty unless the word differs from a known one in case alone.
+std::string case_advice(std::string_view word, const Words& known);
 
 }  // namespace droves::loader

@@ -82,6 +82,8 @@ DeepPicture read_png(std::string_view bytes) {
   png_structp png = reader.png;
   reader.guarded([&] {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    // Text and colour profiles are compressed too, and a small file can hold gigabytes of them.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png, reader.info);
   });
   const Extent extent{static_cast<int>(png_get_image_width(png, reader.info)),

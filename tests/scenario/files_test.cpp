@@ -3,6 +3,8 @@
 #include <fstream>
 #include <random>
 
+#include "host/scenario/report.h"
+#include "host/scenario/text/toml_reader.h"
 #include "tests/scenario/loading.h"
 
 namespace droves::test {
@@ -40,7 +42,7 @@ class Files : public ::testing::Test {
   std::string write(const std::string& name, const std::string& text) const {
     const std::filesystem::path path = folder_ / name;
     std::filesystem::create_directories(path.parent_path());
-    std::ofstream(path) << text;
+    std::ofstream(path, std::ios::binary) << text;
     return path.string();
   }
   std::string errors_at(const std::string& name) const {
@@ -83,6 +85,14 @@ TEST_F(Files, ErrorsNameTheFileThatHoldsThem) {
   EXPECT_THAT(errors_at(""), HasSubstr("is a directory"));
 }
 
+TEST_F(Files, ANameInAnotherCaseThanInTheBaseIsWarnedOf) {
+  write("base.toml", "world.vars.rain = 1\nmetrics = { wet = 'world.rain', n = 1, N = 2 }");
+  const Scenario scenario =
+      load_scenario(write("top.toml", "extends = 'base.toml'\nmetrics.Wet = 2"));
+  ASSERT_EQ(scenario.warnings.size(), 1);
+  EXPECT_THAT(describe(scenario.warnings[0]), HasSubstr("top.toml:2:9: 'Wet' and 'wet' ("));
+}
+
 TEST_F(Files, ADirectoryDoesNotHideABuiltInScenario) {
   write("bench/notes.txt", "");
   write("top.toml", "extends = 'bench'");
@@ -96,6 +106,153 @@ TEST_F(Files, ExtendsCannotFanOutWithoutEnd) {
           "extends = [" + repeated("'f" + std::to_string(i - 1) + "',", 2) + "]");
   }
   EXPECT_THAT(errors_at("f40"), HasSubstr("more than 64 files"));
+}
+
+/// The files of all built-in scenarios, in the folder.
+class BuiltIns : public Files {
+ protected:
+  struct Copy {
+    std::string name;
+    std::string text;
+    std::string scenario;  ///< The built-in one that it is, or is a part of.
+  };
+
+  void SetUp() override {
+    for (const auto& [name, text] : built_in_scenarios())
+      copies_.push_back({std::string(name) + ".toml", std::string(text), std::string(name)});
+    for (const auto& [name, text] : built_in_parts())
+      copies_.push_back(
+          {std::string(name), std::string(text), std::string(name.substr(0, name.find('/')))});
+    for (const Copy& copy : copies_) paths_[copy.name] = write(copy.name, copy.text);
+  }
+
+  /// The scenario in full, from which its hashes follow.
+  Scenario load_copy(const Copy& copy) const {
+    return load_scenario(paths_.at(copy.scenario + ".toml"));
+  }
+
+  /// Makes slips in each file: in every `stride`th of the places in turn, and then in all of them.
+  /// `slip` gives what is typed in place of a byte, or nothing to leave it.
+  template <class Slip>
+  void expect_named(const std::string& cause, size_t stride, const Slip& slip) const {
+    size_t places = 0;
+    for (const Copy& copy : copies_) {
+      const std::string code = without_prose(copy.text);
+      std::string all = copy.text;
+      for (size_t at = code.size(); at-- > 1;) {
+        const std::string typed = slip(code, at);
+        if (typed.empty()) continue;
+        all.replace(at, 1, typed);
+        if (places++ % stride == 0)
+          expect_said(copy, std::string(copy.text).replace(at, 1, typed), cause, at);
+      }
+      if (all != copy.text) expect_said(copy, all, cause, 0);
+      write(copy.name, copy.text);
+    }
+    EXPECT_GT(places, 300);
+  }
+
+  std::vector<Copy> copies_;
+
+ private:
+  /// With spaces in place of comments, and of the strings that are for people.
+  static std::string without_prose(std::string text) {
+    for (size_t at = 0; at < text.size();) {
+      const size_t length = loader::opaque_length(std::string_view(text).substr(at));
+      const std::string_view before = std::string_view(text).substr(0, at);
+      if (text[at] == '#' ||
+          (length > 1 && (before.ends_with("help = ") || before.ends_with("about = "))))
+        text.replace(at, length, length, ' ');
+      at += length;
+    }
+    return text;
+  }
+
+  void expect_said(const Copy& copy, const std::string& text, const std::string& cause,
+                   size_t at) const {
+    write(copy.name, text);
+    std::string said;
+    try {
+      const Scenario scenario = load_copy(copy);
+      for (const Diagnostic& warning : scenario.warnings) said += describe(warning);
+    } catch (const InputError& error) {
+      said = error.what();
+    }
+    const size_t line = text.rfind('\n', at) + 1;
+    EXPECT_THAT(said, HasSubstr(cause)) << copy.name << ": " << text.substr(line, at + 20 - line);
+  }
+
+  std::map<std::string, std::string> paths_;
+};
+
+std::string as_utf16(std::string_view text, bool is_big_endian) {
+  std::string bytes;
+  for (const char16_t unit :
+       std::filesystem::path(std::u8string(text.begin(), text.end())).u16string()) {
+    const auto high = static_cast<char>(unit >> 8U);
+    const auto low = static_cast<char>(unit & 0xffU);
+    bytes += is_big_endian ? std::string{high, low} : std::string{low, high};
+  }
+  return bytes;
+}
+
+TEST_F(BuiltIns, AreTheSameInEveryEncoding) {
+  std::map<std::string, std::string> clean;
+  for (const BuiltIn& built_in : built_in_scenarios())
+    clean[std::string(built_in.name)] = load_scenario(std::string(built_in.name)).text;
+  for (size_t form = 0; form < 6; ++form) {
+    for (const Copy& copy : copies_) {
+      std::string windows;
+      for (const char letter : copy.text) windows += letter == '\n' ? "\r\n" : std::string{letter};
+      const std::string marked = "\xef\xbb\xbf" + (form % 2 == 0 ? windows : copy.text);
+      const std::array forms = {windows,
+                                marked,
+                                as_utf16(marked, false),
+                                as_utf16(marked, true),
+                                as_utf16(windows, false),
+                                as_utf16(copy.text, true)};
+      write(copy.name, forms[form]);
+    }
+    for (const Copy& copy : std::span(copies_).first(clean.size()))
+      EXPECT_EQ(load_copy(copy).text, clean.at(copy.scenario)) << copy.name << ", form " << form;
+  }
+}
+
+bool is_among(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+TEST_F(BuiltIns, WithADecimalCommaSayThatItIsOne) {
+  expect_named("decimal", 2, [](const std::string& code, size_t at) {
+    return code[at] == '.' && is_among(code[at + 1], "0123456789") ? "," : "";
+  });
+}
+
+TEST_F(BuiltIns, WithACurlyQuoteSayThatItIsOne) {
+  expect_named("curly quote", 29, [](const std::string& code, size_t at) {
+    const bool opens = is_among(code[at - 1], " [(");
+    if (code[at] == '"') return opens ? "“" : "”";
+    return code[at] != '\'' ? "" : opens ? "‘" : "’";
+  });
+}
+
+// A name of the scenario's own may have any case, so these are keys of the language.
+TEST_F(BuiltIns, WithAKeyInAnotherCaseSayThatCaseMatters) {
+  static const loader::Words kKeys = {
+      "extends", "params",   "world",    "kinds",  "metrics",  "traits", "labels", "terrain",
+      "curves",  "expect",   "director", "events", "value",    "min",    "max",    "start",
+      "vars",    "genes",    "derived",  "senses", "actions",  "rules",  "links",  "adverts",
+      "brain",   "of",       "within",   "where",  "when",     "do",     "on",     "is",
+      "for",     "per",      "label",    "look",   "consider", "claim",  "from",   "grid",
+      "edges",   "generate", "selector", "gives"};
+  expect_named("Case matters", 13, [](const std::string& code, size_t at) {
+    const size_t end = code.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at);
+    const bool is_key = end != at && end != std::string::npos && is_among(code[at - 1], "\n [.") &&
+                        is_among(code[end], " .]") &&
+                        loader::contains(kKeys, std::string_view(code).substr(at, end - at)) &&
+                        (code.compare(end, 3, " = ") == 0 || code[code.rfind('\n', at) + 1] == '[');
+    return is_key ? std::string{static_cast<char>(code[at] - 'a' + 'A')} : "";
+  });
 }
 
 }  // namespace

@@ -422,6 +422,12 @@ TEST(Errors, InGoals) {
   expect_each(kHare, {{"brain.type = @'goap'", "needs 'goals'"}, {many, "at most 32 facts"}});
 }
 
+TEST(Errors, ArePlacedFarIntoALongLineOfALongFile) {
+  expect_each(repeated("# größer\n", 300),
+              {{"params.p = { help = '" + repeated("é€", 400) + "', value = '1 + @nope' }",
+                "unknown name"}});
+}
+
 TEST(Errors, ComeAllAtOnceInTheOrderOfTheFile) {
   const std::string text = "metrics.m = \"aa + bb\"\nkinds.hare.sped = 1\nworld.size = [1, -1]";
   try {
@@ -511,6 +517,10 @@ TEST(Warnings, NameWhatIsSuspect) {
                   {"[events.sale]\nat = @3\ndo = 'spawn(a)'", "a condition, not a time"},
                   {"actions.b.keep = @'x > 1'", "never tested"},
                   {"look.size = 'min(x, 0@,5)'", "a decimal takes a point"},
+                  {"look.size = 'max(x * 0@,5, y)'", "a decimal takes a point"},
+                  {"[metrics]\nm = 'sum(a, x * 0@,5)'", "a decimal takes a point"},
+                  {"actions.b.consider = ['x', 0,@5]", "a decimal takes a point"},
+                  {"[terrain]\nrows = ['o']\nsymbols.o.@Height = 1", "Case matters"},
                   {"actions.b = {}\n[metrics]\nm = @'count(a, doing(b))'", "always false"},
               },
               true);

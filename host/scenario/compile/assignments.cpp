@@ -21,7 +21,7 @@ std::optional<Statement> refuse(const Reading& reading, size_t offset, std::stri
 
 std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
                                std::string_view name) {
-  if (contains(value_names(kind), name) || kind.senses.find(name) != nullptr) {
+  if (has_value(kind, name) || kind.senses.find(name) != nullptr) {
     return fmt::format("'{}' is worked out, not stored, so it cannot be set", name);
   }
   if (outline.params.find(name) != nullptr) {
@@ -195,7 +195,7 @@ ListId list_gone_through(const Reading& reading, const Syntax& subject) {
   const std::optional<KindId> own = reading.scope.kind;
   // A file's own name hides the word.
   if (outline.params.find("each") != nullptr ||
-      contains(own ? value_names(outline.kinds[*own]) : outline.world_vars.keys(), "each"))
+      (own ? has_value(outline.kinds[*own], "each") : outline.world_vars.find("each") != nullptr))
     return {};
   const auto list_in = [&](const std::vector<Stored>& stored) {
     const Stored* var = stored_named(stored, subject.name.text);
@@ -248,7 +248,9 @@ void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statem
   reading.scope.salt = Salt::ChildIndex;
   for (const Syntax& arg : args) {
     if (arg.key.text.empty()) {
-      fail(reading, arg.offset, "expected 'NAME = value' here, to set one of the newborn's values");
+      fail(reading, arg.offset,
+           fmt::format("expected 'NAME = value' here, to set one of the newborn's values{}",
+                       follows_decimal_comma(reading.text.text, arg.offset) ? kDecimalAdvice : ""));
     } else if (const auto link = link_to_set(reading.context, statement.index, arg.key);
                link && arg.key_label.offset == 0) {
       give_link(reading, arg, *link, statement);

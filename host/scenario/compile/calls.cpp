@@ -39,17 +39,21 @@ std::vector<ExprId> lower_args(const Reading& reading, const Syntax& call) {
   return args;
 }
 
-/// `min(v, 0,5)` is well formed, but two plain numbers side by side have no use there.
-void warn_of_decimal_comma(const Reading& reading, const Syntax& call) {
-  const auto is_number = [](const Syntax& arg) { return arg.type == Syntax::Type::Number; };
-  for (size_t i = 1; i < call.args.size() && call.args.size() > 2; ++i) {
-    const size_t before = call.args[i].offset - 1;
-    if (is_number(call.args[i - 1]) && is_number(call.args[i]) &&
-        reading.text.text[before] == ',') {
-      reading.context.report.warn(locate(reading.text, before),
-                                  "this comma parts two numbers; a decimal takes a point (0.5)");
-      return;
-    }
+/// The first argument, from this one on, that may be the end of a number such as "0,5".
+const Syntax* after_decimal_comma(const Reading& reading, const Syntax& call, size_t first) {
+  for (size_t i = first; i < call.args.size(); ++i) {
+    if (follows_decimal_comma(reading.text.text, call.args[i].offset)) return &call.args[i];
+  }
+  return nullptr;
+}
+
+/// For a call that is well formed with an argument too many, as `min(v, 0,5)` is.
+void warn_of_decimal_comma(const Reading& reading, const Syntax& call, size_t first) {
+  // A curve is lowered anew at each call.
+  if (reading.scope.input || !reading.context.report.has_room_to_warn()) return;
+  if (const Syntax* arg = after_decimal_comma(reading, call, first)) {
+    reading.context.report.warn(locate(reading.text, arg->offset - 1),
+                                "this comma parts two numbers; a decimal takes a point (0.5)");
   }
 }
 
@@ -62,8 +66,7 @@ ExprId lower_function(const Reading& reading, const Syntax& call, const OpInfo& 
     args.resize(3, kNoExpr);
     return operation(reading.context, function.op, args[0], args[1], args[2]);
   }
-  // A curve is lowered anew at each call, and finding a place in the file takes a scan.
-  if (!reading.scope.input) warn_of_decimal_comma(reading, call);
+  if (args.size() > 2) warn_of_decimal_comma(reading, call, 1);
   ExprId result = args[0];
   for (size_t i = 1; i < args.size(); ++i)
     result = operation(reading.context, function.op, result, args[i]);
@@ -148,6 +151,7 @@ ExprId lower_aggregate(const Reading& reading, const Syntax& call, Reducer reduc
   }
   const size_t needed = reducer == Reducer::Count ? 1 : (reducer == Reducer::Quantile ? 3 : 2);
   if (!check_arity(reading, call, needed, needed + 1)) return kNoExpr;
+  if (call.args.size() > needed) warn_of_decimal_comma(reading, call, 2);
   Aggregate aggregate = {reducer, {}};
   if (reducer == Reducer::Quantile) {
     aggregate.share = lower(
@@ -168,6 +172,7 @@ ExprId lower_aggregate(const Reading& reading, const Syntax& call, Reducer reduc
     const ExprId one = constant(context, 1);
     const ExprId value = reducer == Reducer::Count ? one : lower(member, call.args[1]);
     const ExprId condition = call.args.size() > needed ? lower(member, call.args[needed]) : one;
+    ++context.operations;
     aggregate.members.push_back({kind, {value, site_of(context, reading.text)}, condition});
   }
   if (aggregate.members.empty()) return kNoExpr;
@@ -268,9 +273,11 @@ bool check_arity(const Reading& reading, const Syntax& call, size_t least, size_
   if (call.args.size() >= least && call.args.size() <= most) return true;
   std::string wanted = std::to_string(least);
   if (most != least) wanted += most == kAnyNumber ? " or more" : fmt::format(" or {}", most);
+  const bool has_comma =
+      call.args.size() > most && after_decimal_comma(reading, call, 1) != nullptr;
   fail(reading, call.offset,
-       fmt::format("{}() takes {} argument{}, not {}", call.name.text, wanted, most == 1 ? "" : "s",
-                   call.args.size()));
+       fmt::format("{}() takes {} argument{}, not {}{}", call.name.text, wanted,
+                   most == 1 ? "" : "s", call.args.size(), has_comma ? kDecimalAdvice : ""));
   return false;
 }
 

@@ -7,6 +7,7 @@
 namespace droves::loader {
 
 ExprId operation(Context& context, Op op, ExprId a, ExprId b, ExprId c) {
+  ++context.operations;
   const std::array<ExprId, 3> args = {a, b, c};
   std::array<float, 3> values = {};
   bool folds = true;
@@ -35,6 +36,7 @@ ExprId rewrite(Context& context, ExprId expr, const std::function<ExprId(Expr)>&
   std::map<ExprId, ExprId> done = {{kNoExpr, kNoExpr}};
   const std::function<ExprId(ExprId)> visit = [&](ExprId id) {
     if (const auto known = done.find(id); known != done.end()) return known->second;
+    ++context.operations;
     Expr node = context.model.exprs[id];
     for (ExprId& arg : node.args) {
       if (arg != kNoExpr && (arg = visit(arg)) == kNoExpr) return done[id] = kNoExpr;

@@ -102,7 +102,15 @@ struct Context {
   ReadSet read = {};
   std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.
   std::map<const Value*, SiteId> sites = {};
-  size_t terms = 0;
+  // Where each is in the model's list.
+  std::map<std::string, uint32_t> causes = {};
+  std::map<std::pair<KindId, std::string>, uint32_t> tallies = {};
+  std::map<std::tuple<KindId, uint32_t, ExprId>, uint32_t> sums = {};     ///< By sense and term.
+  std::map<std::string_view, std::vector<uint32_t>> lists_by_label = {};  ///< Filled on first use.
+
+  size_t terms = 0;       ///< That have been read, each time that they were.
+  size_t operations = 0;  ///< That those have been written out to.
+  size_t table_cells = 0;
   size_t claims = 0;
   uint32_t depth = 0;
 };

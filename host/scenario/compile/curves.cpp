@@ -50,7 +50,9 @@ std::vector<Point> read_points(Context& context, const Value& list) {
   std::vector<Point> points;
   for (const Value& point : list.items) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.report.error(locate(point.at), "a curve's point is a pair, such as [0.5, 0.1]");
+      context.report.error(locate(point.at),
+                           fmt::format("a curve's point is a pair, such as [0.5, 0.1]{}",
+                                       point.items.size() > 2 ? kDecimalAdvice : ""));
       return {};
     }
     points.push_back({lower({context, point.items[0], scope, none}),

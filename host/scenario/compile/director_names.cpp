@@ -96,15 +96,13 @@ void declare_directors(Expansion& expansion, Report& report) {
   const Value all = *found;  // The document is about to change.
   const Table table(all, report);
   if (table.entries().size() > limits::kDirectors) {
-    report.error(table.location(), fmt::format("there are {} directors; the limit is {}",
-                                               table.entries().size(), limits::kDirectors));
-    report.throw_if_failed();
+    report.stop(table.location(), fmt::format("there are {} directors; the limit is {}",
+                                              table.entries().size(), limits::kDirectors));
   }
   for (const Value& director : table.entries()) {
     if (director.type != Value::Type::Table) {
-      report.error(locate(director.key_at),
-                   "a director needs a name: put its keys under [director.NAME]");
-      report.throw_if_failed();
+      report.stop(locate(director.key_at),
+                  "a director needs a name: put its keys under [director.NAME]");
     } else if (!is_word(director.key)) {
       report.error(locate(director.key_at),
                    fmt::format("'{}' cannot name a director: use the letters a to z, digits and "

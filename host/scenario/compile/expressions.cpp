@@ -104,11 +104,11 @@ std::optional<Syntax> syntax_of(const Value& value, Report& report) {
 
 Term lower_keyed(const Reading& reading, const Syntax& syntax, ListId expected) {
   Context& context = reading.context;
-  if (++context.terms > limits::kTerms) {
-    fail(reading, syntax.offset,
-         fmt::format("with its curves written out, the scenario has more than {} terms",
-                     limits::kTerms));
-    context.report.throw_if_failed();
+  if (++context.terms > limits::kTerms || context.operations > limits::kTerms) {
+    context.report.stop(locate(reading.text, syntax.offset),
+                        fmt::format("with its curves, traits and each 'per' written out, the "
+                                    "scenario has more than {} terms",
+                                    limits::kTerms));
   }
   if (context.depth == limits::kExprDepth) {
     return too_large(reading, syntax.offset, limits::kExprDepth, "levels");

@@ -20,6 +20,20 @@ bool is_label(std::string_view text) {
          text.back() != ' ' && std::ranges::none_of(text, is_odd);
 }
 
+std::vector<uint32_t> lists_with(Context& context, std::string_view label) {
+  const std::vector<LabelList>& lists = context.outline.lists;
+  if (context.lists_by_label.empty()) {
+    for (uint32_t i = 0; i < lists.size(); ++i) {
+      for (const std::string& each : lists[i].labels) {
+        std::vector<uint32_t>& known = context.lists_by_label[each];
+        if (known.empty() || known.back() != i) known.push_back(i);
+      }
+    }
+  }
+  const auto found = context.lists_by_label.find(label);
+  return found != context.lists_by_label.end() ? found->second : std::vector<uint32_t>();
+}
+
 }  // namespace
 
 std::vector<LabelList> read_lists(const Table& table, Report& report) {
@@ -76,10 +90,8 @@ std::optional<uint32_t> place_of(const Reading& reading, const Word& label, uint
 Term lower_label(const Reading& reading, const Word& label, ListId expected) {
   const std::vector<LabelList>& lists = reading.context.outline.lists;
   ListId list = expected;
-  Words known;
-  for (uint32_t i = 0; i < lists.size() && !expected; ++i) {
-    known.insert(known.end(), lists[i].labels.begin(), lists[i].labels.end());
-    if (std::ranges::count(lists[i].labels, label.text) == 0) continue;
+  for (const uint32_t i :
+       expected ? std::vector<uint32_t>() : lists_with(reading.context, label.text)) {
     if (list) {
       return fail(reading, label.offset,
                   fmt::format("'{0}' is in both '{1}' and '{2}': say which, as in {1}['{0}']",
@@ -88,6 +100,9 @@ Term lower_label(const Reading& reading, const Word& label, ListId expected) {
     list = i;
   }
   if (!list) {
+    Words known;
+    for (const LabelList& each : lists)
+      known.insert(known.end(), each.labels.begin(), each.labels.end());
     return fail(reading, label.offset,
                 fmt::format("no list under [labels] has '{}'{}", label.text,
                             suggestion(label.text, known)));

@@ -48,8 +48,8 @@ std::vector<Tally::Members> members_of(Context& context, KindId owner, const Val
   }
   const std::string name = from.text.substr(dot + 1);
   std::vector<Tally::Members> members;
-  for (const KindId kind : kinds_named(context.outline, from.text.substr(0, dot), owner,
-                                       locate(from, 0), context.report)) {
+  for (const KindId kind :
+       kinds_named(context.outline, from.text.substr(0, dot), owner, from, 0, context.report)) {
     const KindOutline& outline = context.outline.kinds[kind];
     const std::optional<uint32_t> link = link_named(context, kind, name);
     if (!link || outline.links.find(name) == nullptr) {
@@ -74,7 +74,7 @@ bool is_none(const Reading& reading, const Syntax& syntax) {
   if (!is_bare_name(syntax) || syntax.name.text != "none") return false;
   const Outline& outline = reading.context.outline;
   const Scope& scope = reading.scope;
-  const bool is_own = scope.kind && (contains(value_names(outline.kinds[*scope.kind]), "none") ||
+  const bool is_own = scope.kind && (has_value(outline.kinds[*scope.kind], "none") ||
                                      outline.kinds[*scope.kind].senses.find("none") != nullptr);
   const bool is_column = scope.row && (outline.metrics.find("none") != nullptr ||
                                        outline.kind_names.find("none") != nullptr);
@@ -93,7 +93,7 @@ Agents agents_in(const Reading& reading, const Syntax& syntax) {
   const KindOutline& holder =
       context.outline.kinds[agents_if_named(reading, syntax.owners).at(0).kind];
   const bool is_declared = holder.links.find(syntax.name.text) != nullptr;
-  const bool is_hidden = contains(value_names(holder), syntax.name.text) ||
+  const bool is_hidden = has_value(holder, syntax.name.text) ||
                          context.outline.params.find(syntax.name.text) != nullptr;
   return is_declared || !is_hidden ? agents : Agents{};
 }
@@ -185,11 +185,8 @@ ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
       (call != nullptr ? ".sum" + spelling_of_argument(reading, *call) : ".count") +
       (call != nullptr && reading.scope.each ? fmt::format("[{}]", reading.scope.each->second)
                                              : "");
-  const auto place = [&] {
-    const std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
-    return static_cast<uint32_t>(std::ranges::find(tallies, name, &Tally::name) - tallies.begin());
-  };
-  if (place() == context.model.kinds[agent.kind].tallies.size()) {
+  const std::pair key(agent.kind, name);
+  if (!context.tallies.contains(key)) {
     Tally tally = {
         name, members_of(context, agent.kind, *from_link_named(context, agent.kind, link.text))};
     if (tally.members.empty()) return kNoExpr;
@@ -207,10 +204,14 @@ ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
       if (term == kNoExpr) return kNoExpr;
       members.value = {term, site_of(context, reading.text)};
     }
-    context.model.tallies.emplace_back(agent.kind, place());
-    context.model.kinds[agent.kind].tallies.push_back(std::move(tally));
+    std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
+    const auto known =
+        context.tallies.try_emplace(key, static_cast<uint32_t>(tallies.size())).first;
+    context.model.tallies.emplace_back(agent.kind, known->second);
+    tallies.push_back(std::move(tally));
   }
-  return context.model.exprs.add({.form = Form::Tally, .subject = agent.subject, .index = place()});
+  return context.model.exprs.add(
+      {.form = Form::Tally, .subject = agent.subject, .index = context.tallies.at(key)});
 }
 
 ExprId count_sensed(const Reading& reading, const Agents& parts) {
@@ -239,15 +240,12 @@ ExprId sum_sensed(const Reading& reading, const Agents& parts, const Syntax& cal
                           {lower({context, reading.text, scope, reading.streams}, call.args[0]),
                            site_of(context, reading.text)}};
     if (sum.value.expr == kNoExpr) return kNoExpr;
-    std::vector<SenseSum>& sums = context.model.kinds[reading.scope.kind.value()].sums;
-    const auto index =
-        static_cast<uint32_t>(std::ranges::find_if(sums,
-                                                   [&](const SenseSum& known) {
-                                                     return known.sense == sum.sense &&
-                                                            known.value.expr == sum.value.expr;
-                                                   }) -
-                              sums.begin());
-    if (index == sums.size()) sums.push_back(sum);
+    const KindId kind = reading.scope.kind.value();
+    std::vector<SenseSum>& sums = context.model.kinds[kind].sums;
+    const auto next = static_cast<uint32_t>(sums.size());
+    const uint32_t index =
+        context.sums.try_emplace({kind, sum.sense, sum.value.expr}, next).first->second;
+    if (index == next) sums.push_back(sum);
     terms.push_back(
         context.model.exprs.add({.form = Form::Sum, .subject = part.subject, .index = index}));
   }
@@ -358,7 +356,7 @@ std::optional<ExprId> gather(const Reading& reading, const Syntax& syntax) {
   const Agents parts = agents_if_named(reading, syntax.owners);
   if (!is_a_find(parts)) return std::nullopt;
   // A value of its own named `count` hides this one.
-  if (!is_call && contains(value_names(reading.context.outline.kinds[parts.front().kind]), "count"))
+  if (!is_call && has_value(reading.context.outline.kinds[parts.front().kind], "count"))
     return std::nullopt;
   return reduce(
       reading, syntax, [&] { return count_sensed(reading, parts); },

@@ -147,7 +147,7 @@ void check_claims(const Context& context) {
       warn_at(claim, fmt::format("this claim always fits: '{}' has no '{}'", var.name, bound));
     }
     for (const Change& change : changes.plain) {
-      if (!rivals(context, change, claim)) continue;
+      if (!rivals(context, change, claim) || !context.report.has_room_to_warn()) continue;
       warn_at(change, fmt::format("'{}' is claimed in the same phase as this changes it without a "
                                   "claim, so together they can pass its '{}'",
                                   var.name, bound));

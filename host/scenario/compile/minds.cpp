@@ -137,6 +137,16 @@ Section actions_of(const Section& kind, KindId id) {
       {.place = "an action with no target", .kind = id, .senses = true});
 }
 
+void warn_of_decimal_commas(const Value* list, Report& report) {
+  for (const Value& item : one_or_many(list)) {
+    if (item.type != Value::Type::Number) continue;
+    const std::string& text = item.at.source->text;
+    if (follows_decimal_comma(text, text.size() - text_from(item.at).size()))
+      report.warn(locate(item.at),
+                  fmt::format("this is a consideration of its own{}", kDecimalAdvice));
+  }
+}
+
 Action compile_action(const Section& untargeted, const std::string& name, const KindOutline& kind,
                       const Formula& kind_speed) {
   untargeted.table().allow({"target",   "to",       "when",     "keep",   "move",   "speed",
@@ -158,6 +168,7 @@ Action compile_action(const Section& untargeted, const std::string& name, const 
   if (!action.claim.empty() && kills(action))
     section.error("claim", "an action may claim or kill, but not both");
   action.considerations = section.formulas("consider");
+  warn_of_decimal_commas(section.table().find("consider"), section.context().report);
   action.weight = section.formula("weight", 1);
   action.bucket = section.formula("bucket", 0);
   add_relief(section, action);

@@ -221,7 +221,7 @@ std::string explain_unknown(const Reading& reading, std::string_view name) {
   if (outline.kind_names.find(name) != nullptr) {
     return fmt::format("'{0}' is a kind, not a value; count({0}) is how many there are", name);
   }
-  const auto has_it = [&](const KindOutline& kind) { return contains(value_names(kind), name); };
+  const auto has_it = [&](const KindOutline& kind) { return has_value(kind, name); };
   if (!scope.kind && std::ranges::any_of(outline.kinds, has_it)) {
     return fmt::format("'{}' is an agent's value, and {} has no agent{}", name, scope.place,
                        scope.aggregates ? fmt::format("; try mean(KIND, {})", name) : "");
@@ -297,10 +297,8 @@ std::vector<KindId> kinds_named(const Reading& reading, const Syntax& argument) 
     fail(reading, argument.offset, "expected the kind's name here");
     return {};
   }
-  const Outline& outline = reading.context.outline;
-  if (const auto kind = outline.kind_names.index_of(argument.name.text)) return {*kind};
-  return kinds_named(outline, argument.name.text, reading.scope.kind,
-                     locate(reading.text, argument.offset), reading.context.report);
+  return kinds_named(reading.context.outline, argument.name.text, reading.scope.kind, reading.text,
+                     argument.offset, reading.context.report);
 }
 
 }  // namespace droves::loader

@@ -28,16 +28,25 @@ struct Group {
   std::string_view what;
 };
 
+/// A name that was meant to replace one in another file adds to it instead.
+void warn_of_other_case(const Table& table, Report& report) {
+  std::map<std::string, const Value*> seen;
+  for (const Value& entry : table.entries()) {
+    std::string lowered = entry.key;
+    std::ranges::transform(lowered, lowered.begin(), lower_case);
+    const Value& twin = *seen.try_emplace(lowered, &entry).first->second;
+    if (twin.key_at.source == entry.key_at.source) continue;
+    report.warn(locate(twin.key_at),
+                fmt::format("'{}' and '{}' ({}:{}) are two names. Case matters", twin.key,
+                            entry.key, entry.key_at.source->file, entry.key_at.line));
+  }
+}
+
 void check_names(const Group& group, const Words& reserved, Report& report,
                  size_t most = limits::kNames, const std::set<std::string>& adverts = {}) {
-  const std::span<const Value> entries = group.table->entries();
-  // Going on past a limit could take a long time.
-  if (entries.size() > most) {
-    report.error(group.table->location(), fmt::format("'{}' has {} entries; the limit is {}",
-                                                      group.table->path(), entries.size(), most));
-    report.throw_if_failed();
-  }
-  for (const Value& entry : entries) {
+  group.table->require_at_most(most);
+  warn_of_other_case(*group.table, report);
+  for (const Value& entry : group.table->entries()) {
     if (!is_word(entry.key) && !adverts.contains(entry.key)) {
       report.error(locate(entry.key_at),
                    fmt::format("'{}' cannot name {}: use the letters a to z, digits and '_', and "
@@ -92,10 +101,9 @@ void add_stored(const Outline& outline, const Table& table, bool are_genes,
     if (!are_genes) stored.per = list_under(outline.lists, keys, "per", report);
     if (stored.per) stored.slots = static_cast<uint32_t>(outline.lists[*stored.per].labels.size());
     if (stored.first + stored.slots > limits::kSlots) {
-      report.error(locate(entry.key_at),
-                   fmt::format("with each 'per' written out, '{}' has more than {} values",
-                               table.path(), limits::kSlots));
-      report.throw_if_failed();
+      report.stop(locate(entry.key_at),
+                  fmt::format("with each 'per' written out, '{}' has more than {} values",
+                              table.path(), limits::kSlots));
     }
     all.push_back(stored);
   }
@@ -172,15 +180,31 @@ Outline outline_of(const Expansion& expansion, Report& report) {
   if (top.find("terrain") != nullptr)
     outline.lists.push_back({"biomes", {kBiomeNames.begin(), kBiomeNames.end()}});
   add_stored(outline, outline.world_vars, false, outline.world_stored, report);
+  size_t total = 0;
   for (const Value& entry : outline.kind_names.entries()) {
-    outline.kinds.push_back(outline_kind(entry, outline, report));
+    const KindOutline& kind = outline.kinds.emplace_back(outline_kind(entry, outline, report));
+    total += kind.stored.back().first + kind.stored.back().slots;
+    for (const Sensed& sense : kind.sensed) total += sense.kinds.size();
+    if (total <= limits::kSlotsAndSenses) continue;
+    report.stop(locate(entry.key_at),
+                fmt::format("with each 'per' and trait written out, the kinds have more than {} "
+                            "values and senses in all",
+                            limits::kSlotsAndSenses));
   }
   return outline;
 }
 
 const Stored* stored_named(const std::vector<Stored>& stored, std::string_view name) {
-  const auto found = std::ranges::find(stored, name, &Stored::name);
-  return found != stored.end() ? &*found : nullptr;
+  // Places come first, then genes and then vars. The last two are each in name order.
+  const auto genes = std::ranges::find_if(stored, &Stored::entry);
+  const auto vars = std::ranges::partition_point(genes, stored.end(), &Stored::is_gene);
+  const auto place = std::ranges::find(stored.begin(), genes, name, &Stored::name);
+  if (place != genes) return &*place;
+  for (const auto& [first, last] : {std::pair(genes, vars), std::pair(vars, stored.end())}) {
+    const auto found = std::ranges::lower_bound(first, last, name, {}, &Stored::name);
+    if (found != last && found->name == name) return &*found;
+  }
+  return nullptr;
 }
 
 Words names_of(const std::vector<Stored>& stored) {
@@ -190,17 +214,20 @@ Words names_of(const std::vector<Stored>& stored) {
 }
 
 std::vector<KindId> kinds_named(const Outline& outline, std::string_view name,
-                                std::optional<KindId> own, const Location& at, Report& report) {
+                                std::optional<KindId> own, const Value& text, size_t offset,
+                                Report& report) {
   if (const auto kind = outline.kind_names.index_of(name)) return {*kind};
   const auto& traits = outline.expansion.traits;
   if (const auto trait = traits.find(std::string(name)); trait != traits.end()) {
-    if (trait->second.empty()) report.error(at, fmt::format("no kind has the trait '{}'", name));
+    if (trait->second.empty())
+      report.error(locate(text, offset), fmt::format("no kind has the trait '{}'", name));
     return trait->second;
   }
   if (name == "kin" && own) return {*own};
   Words known = outline.kind_names.keys();
   for (const auto& [trait, kinds] : traits) known.emplace_back(trait);
-  report.error(at, fmt::format("unknown kind '{}'{}", name, suggestion(name, known)));
+  report.error(locate(text, offset),
+               fmt::format("unknown kind '{}'{}", name, suggestion(name, known)));
   return {};
 }
 
@@ -213,7 +240,7 @@ std::vector<KindId> kinds_under(const Outline& outline, const Table& table, std:
     return {};
   }
   if (!expect(*name, Value::Type::Text, report)) return {};
-  return kinds_named(outline, name->text, own, locate(*name, 0), report);
+  return kinds_named(outline, name->text, own, *name, 0, report);
 }
 
 }  // namespace droves::loader

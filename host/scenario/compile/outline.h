@@ -72,9 +72,11 @@ const Stored* stored_named(const std::vector<Stored>& stored, std::string_view n
 Words names_of(const std::vector<Stored>& stored);
 inline constexpr uint32_t kFirstGeneSlot = kHeading + 1;
 
-/// The kind of this name, those with this trait or, for "kin", `own`. Otherwise reports the name.
+/// The kind of this name, those with this trait or, for "kin", `own`. Otherwise reports the name,
+/// which is at `offset` in `text`.
 std::vector<KindId> kinds_named(const Outline& outline, std::string_view name,
-                                std::optional<KindId> own, const Location& at, Report& report);
+                                std::optional<KindId> own, const Value& text, size_t offset,
+                                Report& report);
 /// The same for the table's key, which it must have. `meaning` says what that is.
 std::vector<KindId> kinds_under(const Outline& outline, const Table& table, std::string_view key,
                                 std::string_view meaning, std::optional<KindId> own,

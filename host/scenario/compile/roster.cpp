@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "host/scenario/compile/values.h"
+#include "host/scenario/limits.h"
 #include "host/scenario/text/csv.h"
 #include "host/scenario/text/tokens.h"
 #include "model/dna.h"
@@ -14,17 +15,14 @@
 namespace droves::loader {
 namespace {
 
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lowered;
-}
-
 /// An exact match, or else one in another case. The list's size if there is neither.
 size_t place_among(const Words& words, std::string_view word) {
   auto found = std::ranges::find(words, word);
-  if (found == words.end()) found = std::ranges::find(words, lower_case(word), lower_case);
+  if (found == words.end()) {
+    found = std::ranges::find_if(words, [&](std::string_view other) {
+      return std::ranges::equal(word, other, {}, lower_case, lower_case);
+    });
+  }
   return static_cast<size_t>(found - words.begin());
 }
 
@@ -39,7 +37,9 @@ class RosterReader {
 
   Roster read() {
     const std::vector<Cell> header = csv_.next_row();
-    for (const Cell& cell : header) columns_.push_back(column_for(cell));
+    const std::vector<std::string> names = column_names();
+    const Words known(names.begin(), names.end());
+    for (const Cell& cell : header) columns_.push_back(column_for(cell, known));
     if (std::ranges::none_of(
             columns_, [](const std::optional<size_t>& column) { return column.has_value(); })) {
       throw InputError(
@@ -48,6 +48,7 @@ class RosterReader {
                       kind_.name));
     }
     for (std::vector<Cell> row; !(row = csv_.next_row()).empty(); ++roster_.rows) {
+      require_room(row.front());
       if (row.size() > header.size()) {
         error(row[header.size()], fmt::format("this row has {} cells, and the header {}; a decimal "
                                               "takes a point, unless semicolons part the cells",
@@ -75,22 +76,38 @@ class RosterReader {
     context_.report.error(csv_.locate(cell), std::move(message));
   }
 
-  /// Empty for one that is not read.
-  std::optional<size_t> column_for(const Cell& cell) {
-    // As in a dump, where the plain names are taken.
+  /// A short row is filled up, so a small file can make a large table.
+  void require_room(const Cell& first) {
+    context_.table_cells += columns_.size() + roster_.dna.size();
+    // The count goes through a float32.
+    if (roster_.rows == limits::kCells)
+      throw InputError(csv_.locate(first),
+                       fmt::format("the table has more than {} rows", limits::kCells));
+    if (context_.table_cells > limits::kTableCells)
+      throw InputError(
+          csv_.locate(first),
+          fmt::format("the scenario's tables have more than {} cells", limits::kTableCells));
+  }
+
+  /// As in a dump, where the plain names are taken.
+  std::vector<std::string> column_names() const {
     std::vector<std::string> names;
     for (const Slot& slot : kind_.slots)
       names.push_back(slot.name == "action" || slot.name == "dna" ? "values." + slot.name
                                                                   : slot.name);
     names.insert(names.end(), {"age", "generation"});
     if (!kind_.dna.start.empty()) names.emplace_back("dna");
-    const Words known(names.begin(), names.end());
+    return names;
+  }
+
+  /// Empty for one that is not read.
+  std::optional<size_t> column_for(const Cell& cell, const Words& known) {
     std::string name = cell.text;
     std::erase(name, '\'');
     const size_t column = place_among(known, name);
     if (column == known.size()) {
-      if (!name.empty() && name[0] != '#' && name != "action" &&
-          !contains(value_names(outline_), name)) {
+      if (!name.empty() && name[0] != '#' && name != "action" && !has_value(outline_, name) &&
+          context_.report.has_room_to_warn()) {
         context_.report.warn(csv_.locate(cell),
                              fmt::format("the column '{}' is ignored, as '{}' has no such var "
                                          "(head a column of notes with '#'){}",
@@ -246,12 +263,7 @@ Roster read_roster(const Table& start, Context& context, KindId kind) {
   if (name == nullptr || !expect(*name, Value::Type::Text, context.report)) return {};
   const std::optional<Attachment> file = context.attachments.open(*name, context.report);
   if (!file) return {};
-  Roster roster = RosterReader(context, kind, *file).read();
-  // The count goes through a float32.
-  if (roster.rows > limits::kCells)
-    context.report.error({file->name},
-                         fmt::format("the table has more than {} rows", limits::kCells));
-  return roster;
+  return RosterReader(context, kind, *file).read();
 }
 
 }  // namespace droves::loader

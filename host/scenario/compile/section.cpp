@@ -94,8 +94,7 @@ std::vector<Formula> Section::tuple(std::string_view key, size_t count,
   const bool is_list = value->type == Value::Type::Array;
   if (is_list && value->items.size() == count) return formulas(key);
   const bool is_long = is_list && value->items.size() > count;
-  error(key, fmt::format("'{}' must be {}{}", value->path, shape,
-                         is_long ? "; a decimal takes a point, not a comma" : ""));
+  error(key, fmt::format("'{}' must be {}{}", value->path, shape, is_long ? kDecimalAdvice : ""));
   return std::vector<Formula>(count);
 }
 

@@ -42,6 +42,11 @@ Symbol compile_symbol(const Section& section) {
           fmt::format("a symbol cannot set '{}': {}", entry.key,
                       is_word(entry.key) ? "the ground has that already" : "it is not a name"));
     } else {
+      const std::string advice = case_advice(entry.key, {"biome", "color", "height"});
+      if (!advice.empty())
+        context.report.warn(
+            locate(entry.key_at),
+            fmt::format("'{}' is a value of the symbol's own{}", entry.key, advice));
       symbol.values[entry.key] = shaping_number(section, entry.key, 0, -1e30F, 1e30F).value_or(0);
     }
   }
@@ -104,7 +109,9 @@ std::vector<world::Spot> compile_points(const Section& road) {
   std::vector<world::Spot> points;
   for (const Value& point : written) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.report.error(locate(point.at), shape);
+      context.report.error(
+          locate(point.at),
+          fmt::format("{}{}", shape, point.items.size() > 2 ? kDecimalAdvice : ""));
       return {};
     }
     Streams none;

@@ -37,9 +37,10 @@ std::optional<KindId> doer(const Reading& reading, const Syntax& call, std::stri
 
 uint32_t cause_named(Context& context, std::string_view name) {
   std::vector<std::string>& causes = context.model.causes;
-  const auto index = static_cast<uint32_t>(std::ranges::find(causes, name) - causes.begin());
-  if (index == causes.size()) causes.emplace_back(name);
-  return index;
+  const auto [known, fresh] =
+      context.causes.try_emplace(std::string(name), static_cast<uint32_t>(causes.size()));
+  if (fresh) causes.emplace_back(name);
+  return known->second;
 }
 
 /// `args` may begin with a count.

@@ -64,6 +64,12 @@ void Table::allow(const Words& known) const {
   }
 }
 
+void Table::require_at_most(size_t most) const {
+  if (entries_.size() <= most) return;
+  report_->stop(location(),
+                fmt::format("'{}' has {} entries; the limit is {}", path_, entries_.size(), most));
+}
+
 std::string Table::text(std::string_view key) const {
   const Value* value = find(key);
   return value != nullptr && expect(*value, Value::Type::Text, *report_) ? value->text : "";

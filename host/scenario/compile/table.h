@@ -35,6 +35,8 @@ class Table {
 
   /// Reports any other key.
   void allow(const Words& known) const;
+  /// Ends the report if it has more entries.
+  void require_at_most(size_t most) const;
 
   std::string text(std::string_view key) const;
   bool flag(std::string_view key, bool fallback) const;

@@ -146,7 +146,8 @@ void compile_starts(const Section& section, const TerrainSource& source, Terrain
       context.report.error(locate(start.at), cause);
     };
     if (start.type != Value::Type::Array || start.items.size() != 2)
-      return refuse("'starts' is a list of places, such as [[10, 20], [90, 80]]");
+      return refuse(fmt::format("'starts' is a list of places, such as [[10, 20], [90, 80]]{}",
+                                start.items.size() > 2 ? kDecimalAdvice : ""));
     Streams none;
     const auto x = shaping_value(context, lower({context, start.items[0], section.scope(), none}));
     const auto y = shaping_value(context, lower({context, start.items[1], section.scope(), none}));

@@ -8,6 +8,7 @@
 #include "host/scenario/limits.h"
 #include "host/scenario/text/merge.h"
 #include "host/scenario/text/tokens.h"
+#include "model/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -16,7 +17,7 @@ bool is_table(const Value* value) { return value != nullptr && value->type == Va
 bool is_list(const Value* value) { return value != nullptr && value->type == Value::Type::Array; }
 
 size_t size_of(const Value& value) {
-  size_t size = 1 + value.text.size() / 64;
+  size_t size = 1 + (value.text.size() + value.path.size()) / 64;
   for (const Value& item : value.items) size += size_of(item);
   return size;
 }
@@ -45,9 +46,11 @@ class Expander {
       : report_(report), traits_(Table(document, report).child("traits")), expansion_{document} {}
 
   Expansion run() {
+    traits_.require_at_most(limits::kNames);
     for (const Value& trait : traits_.entries()) expansion_.traits[trait.key];
     Value* kinds = find(expansion_.document, "kinds");
     if (!is_table(kinds)) return std::move(expansion_);
+    Table(*kinds, report_).require_at_most(limits::kKinds);
     for (KindId id = 0; id < kinds->items.size(); ++id) {
       expansion_.adverts[kinds->items[id].key];
       if (is_table(&kinds->items[id])) take_on_traits(kinds->items[id], id);
@@ -55,7 +58,9 @@ class Expander {
     for (Value& kind : kinds->items) {
       if (!is_table(&kind) || find(kind, "adverts") == nullptr) continue;
       const Value adverts = take(kind, "adverts");
-      for (const Value& advert : Table(adverts, report_).entries()) offer(kind.key, advert, *kinds);
+      const Table table(adverts, report_);
+      table.require_at_most(limits::kNames);
+      for (const Value& advert : table.entries()) offer(kind.key, advert, *kinds);
     }
     for (const Value& trait : traits_.entries()) {
       if (!expansion_.traits[trait.key].empty()) continue;
@@ -66,21 +71,20 @@ class Expander {
   }
 
  private:
-  Value copy_of(const Value& value) {
+  void count_copy(const Value& value) {
     copied_ += size_of(value);
     if (copied_ > limits::kExpandedValues) {
-      report_.error(
+      report_.stop(
           locate(value.key_at),
           fmt::format(
               "with its traits and adverts written out, the scenario has more than {} values",
               limits::kExpandedValues));
-      report_.throw_if_failed();
     }
-    return value;
   }
 
   /// Lists the traits that `owner` is, each after those that it is in turn.
-  void gather(const Value& owner, std::vector<const Value*>& open,
+  /// `is_done` has each trait that was met, and is false while it is being gathered.
+  void gather(const Value& owner, std::map<const Value*, bool>& is_done,
               std::vector<const Value*>& found) {
     for (const Value& name : one_or_many(find(owner, "is"))) {
       if (!expect(name, Value::Type::Text, report_)) continue;
@@ -88,14 +92,15 @@ class Expander {
       if (trait == nullptr) {
         report_.error(locate(name, 0), fmt::format("unknown trait '{}'{}", name.text,
                                                    suggestion(name.text, traits_.keys())));
-      } else if (std::ranges::count(open, trait) != 0) {
+      } else if (const auto met = is_done.find(trait); met != is_done.end()) {
+        if (met->second) continue;
         report_.error(locate(name, 0),
                       fmt::format("a cycle among traits: '{}' is itself", name.text));
-      } else if (std::ranges::count(found, trait) == 0 &&
-                 expect(*trait, Value::Type::Table, report_)) {
-        open.push_back(trait);
-        gather(*trait, open, found);
-        open.pop_back();
+      } else if (expect(*trait, Value::Type::Table, report_)) {
+        is_done[trait] = false;
+        count_copy(*trait);
+        gather(*trait, is_done, found);
+        is_done[trait] = true;
         found.push_back(trait);
       }
     }
@@ -119,13 +124,13 @@ class Expander {
   }
 
   void take_on_traits(Value& kind, KindId id) {
-    std::vector<const Value*> open;
+    std::map<const Value*, bool> is_done;
     std::vector<const Value*> traits;
-    gather(kind, open, traits);
+    gather(kind, is_done, traits);
     Value gathered = {.at = kind.at, .key = kind.key, .key_at = kind.key_at, .path = kind.path};
     for (const Value* trait : traits) {
       expansion_.traits[trait->key].push_back(id);
-      Value layer = copy_of(*trait);
+      Value layer = *trait;
       take(layer, "is");
       report_clashes(gathered, layer, &kind, true);
       add_layer(gathered, std::move(layer));
@@ -172,6 +177,12 @@ class Expander {
           fmt::format("'{}' cannot name an advert: use the letters a to z, digits and '_'",
                       advert.key));
     }
+    // These two are gone by the time that its other keys are checked.
+    for (const Value& entry : table.entries()) {
+      if (const std::string advice = case_advice(entry.key, {"for", "within"}); !advice.empty())
+        return report_.error(locate(entry.key_at), fmt::format("unknown key '{}' in {}{}",
+                                                               entry.key, advert.path, advice));
+    }
     for (const std::string_view key : {"target", "to"}) {
       if (table.find(key) == nullptr) continue;
       return report_.error(
@@ -188,7 +199,8 @@ class Expander {
     };
     const std::string name = owner + "." + advert.key;
     for (const KindId user : users_of(table, kinds)) {
-      Value action = copy_of(advert);
+      count_copy(advert);
+      Value action = advert;
       Value sense = {.at = advert.at, .key = name, .key_at = advert.key_at, .path = advert.path};
       action.key = name;
       take(action, "for");
@@ -198,6 +210,7 @@ class Expander {
       Value& kind = kinds.items[user];
       if (add_to(kind, "senses", std::move(sense)) && add_to(kind, "actions", std::move(action))) {
         expansion_.adverts[kind.key].insert(name);
+        Table(*find(kind, "actions"), report_).require_at_most(limits::kActions);
       }
     }
   }

@@ -144,6 +144,12 @@ std::optional<Term> read_value(const Reading& reading, const Agent& agent, const
   return name.args.empty() ? read_worked_out(reading, agent, name.name) : std::nullopt;
 }
 
+bool has_value(const KindOutline& kind, std::string_view name) {
+  return stored_named(kind.stored, name) != nullptr || kind.derived.find(name) != nullptr ||
+         kind.links.find(name) != nullptr ||
+         std::ranges::any_of(kBuiltInValues, [&](const auto& each) { return each.first == name; });
+}
+
 Words value_names(const KindOutline& kind) {
   Words names = names_of(kind.stored);
   for (const Table* table : {&kind.derived, &kind.links}) {

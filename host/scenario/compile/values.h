@@ -24,6 +24,8 @@ std::optional<Term> read_world_var(const Reading& reading, const Syntax& name);
 /// A var, gene, derived value, link or built-in value. Empty if its kind has none of this name.
 std::optional<Term> read_value(const Reading& reading, const Agent& agent, const Syntax& name);
 Words value_names(const KindOutline& kind);
+/// Whether it is one of those.
+bool has_value(const KindOutline& kind, std::string_view name);
 
 /// `total(v)` and `room(v)`.
 ExprId lower_var_function(const Reading& reading, const Syntax& call);

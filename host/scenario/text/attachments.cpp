@@ -32,6 +32,7 @@ std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes;
   uint32_t held = 0;
   uint32_t bits = 0;
+  if (text.ends_with('\r')) text.remove_suffix(1);
   for (const char letter : text) {
     const size_t digit = kDigits.find(letter);
     if (digit == std::string_view::npos) return std::nullopt;
@@ -47,17 +48,21 @@ std::optional<std::string> from_base64(std::string_view text) {
 /// Says why, if it cannot. It stops past the limit, so that an endless file is refused too.
 std::optional<std::string> read_into(const std::filesystem::path& path, std::string& bytes) {
   std::ifstream stream(path, std::ios::binary);
-  std::string block(size_t{1} << 16U, '\0');
-  while (stream && bytes.size() <= limits::kAttachmentBytes) {
-    stream.read(block.data(), std::ssize(block));
-    bytes.append(block, 0, static_cast<size_t>(stream.gcount()));
-  }
+  read_past(limits::kAttachmentBytes, stream, bytes);
   if (!stream.is_open() || stream.bad()) return std::generic_category().message(errno);
   if (bytes.size() <= limits::kAttachmentBytes) return std::nullopt;
   return fmt::format("it is larger than the limit of {} bytes", limits::kAttachmentBytes);
 }
 
 }  // namespace
+
+void read_past(size_t limit, std::istream& stream, std::string& bytes) {
+  std::string block(size_t{1} << 16U, '\0');
+  while (stream && bytes.size() <= limit) {
+    stream.read(block.data(), std::ssize(block));
+    bytes.append(block, 0, static_cast<size_t>(stream.gcount()));
+  }
+}
 
 std::string path_named(const Value& name) {
   return (std::filesystem::path(name.at.source->file).parent_path() / name.text).string();
@@ -83,11 +88,22 @@ Attachments::Attachments(std::string& text, const std::string& file) {
 }
 
 std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
-  if (auto given = given_.extract(name.path)) opened_.insert(std::move(given));
   const std::filesystem::path path = path_named(name);
   if (!opened_.contains(name.path)) {
     std::string bytes;
-    if (const std::optional<std::string> cause = read_into(path, bytes)) {
+    std::optional<std::string> cause;
+    if (auto given = given_.extract(name.path)) {
+      bytes = std::move(given.mapped());
+    } else {
+      cause = read_into(path, bytes);
+    }
+    bytes_opened_ += bytes.size();
+    if (bytes_opened_ > limits::kBytesOfAttachments) {
+      report.stop(locate(name.at),
+                  fmt::format("with '{}', the scenario's images and tables have more than {} bytes",
+                              path.string(), limits::kBytesOfAttachments));
+    }
+    if (cause) {
       report.error(locate(name.at), fmt::format("cannot read '{}': {}", path.string(), *cause));
       return std::nullopt;
     }

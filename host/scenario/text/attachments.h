@@ -2,6 +2,7 @@
 // end, so whatever keeps or sends that text has the whole scenario.
 #pragma once
 
+#include <iosfwd>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,7 +32,11 @@ class Attachments {
  private:
   std::map<std::string, std::string> given_;  ///< By the path of the key that names each.
   std::map<std::string, std::string> opened_;
+  size_t bytes_opened_ = 0;
 };
+
+/// Appends the stream's bytes until it ends, or there are more than `limit`.
+void read_past(size_t limit, std::istream& stream, std::string& bytes);
 
 /// Where on disk a string points: it is relative to its own file.
 std::string path_named(const Value& name);

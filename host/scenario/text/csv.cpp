@@ -1,7 +1,10 @@
 #include "host/scenario/text/csv.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "host/scenario/limits.h"
 #include "host/scenario/text/encoding.h"
 
 namespace droves::loader {
@@ -9,8 +12,13 @@ namespace {
 
 void trim(std::string& text) {
   constexpr std::string_view kHardSpace = "\xc2\xa0";
-  for (size_t at = 0; (at = text.find(kHardSpace, at)) != std::string::npos;)
-    text.replace(at, kHardSpace.size(), " ");
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size(); ++kept) {
+    const bool is_hard = text[at] == kHardSpace[0] && text[at + 1] == kHardSpace[1];
+    text[kept] = is_hard ? ' ' : text[at];
+    at += is_hard ? kHardSpace.size() : 1;
+  }
+  text.resize(kept);
   text.erase(text.find_last_not_of(" \t") + 1);
   text.erase(0, text.find_first_not_of(" \t"));
 }
@@ -69,7 +77,13 @@ std::vector<Cell> CsvReader::next_row() {
   std::vector<Cell> row;
   while (row.empty() && next_ < text_.size()) {
     do {
-      row.push_back(next_cell());
+      Cell cell = next_cell();
+      if (row.size() < limits::kTableColumns) {
+        row.push_back(std::move(cell));
+      } else if (!cell.text.empty()) {
+        throw InputError(locate(cell),
+                         fmt::format("a table can have at most {} columns", limits::kTableColumns));
+      }
     } while (take() != '\n');
     while (!row.empty() && row.back().text.empty()) row.pop_back();
   }

@@ -39,7 +39,31 @@ Piece escape_at(std::string_view rest) {
   return next_word > 1 ? Piece{next_word, 0} : Piece{2, 1};
 }
 
+void pass_character(std::string_view text, Source::Mark& mark) {
+  const bool ends_line = text[mark.offset] == '\n';
+  mark.offset += first_character(text.substr(mark.offset)).size();
+  mark.line += ends_line ? 1 : 0;
+  mark.column = ends_line ? 1 : mark.column + 1;
+}
+
+/// The first character of which `is_before` does not hold, or else the end.
+template <class Test>
+Source::Mark seek(const Source& source, const Test& is_before) {
+  const auto next = std::ranges::partition_point(source.marks, is_before);
+  Source::Mark mark = next != source.marks.begin() ? *std::prev(next) : Source::Mark{};
+  while (mark.offset < source.text.size() && is_before(mark)) pass_character(source.text, mark);
+  return mark;
+}
+
 }  // namespace
+
+Source::Source(std::string name, std::string contents)
+    : file(std::move(name)), text(std::move(contents)) {
+  constexpr size_t kInterval = 256;
+  for (Mark mark; mark.offset < text.size(); pass_character(text, mark)) {
+    if (mark.offset >= marks.size() * kInterval) marks.push_back(mark);
+  }
+}
 
 const Value* find(const Value& table, std::string_view key) { return find_in(table, key); }
 Value* find(Value& table, std::string_view key) { return find_in(table, key); }
@@ -82,25 +106,16 @@ Location locate(const Value& string, size_t offset) {
 }
 
 Location locate(const Source& source, size_t offset) {
-  Location location{source.file, 1, 1};
-  for (const char byte : std::string_view(source.text).substr(0, offset)) {
-    if (byte == '\n') {
-      ++location.line;
-      location.column = 1;
-    } else if (!continues_character(byte)) {
-      ++location.column;
-    }
-  }
-  return location;
+  const Source::Mark found =
+      seek(source, [&](const Source::Mark& mark) { return mark.offset < offset; });
+  return {source.file, found.line, found.column};
 }
 
 std::string_view text_from(const Position& position) {
-  std::string_view rest = position.source->text;
-  for (uint32_t line = 1; line < position.line; ++line) rest.remove_prefix(rest.find('\n') + 1);
-  for (uint32_t column = 1; column < position.column; ++column) {
-    rest.remove_prefix(first_character(rest).size());
-  }
-  return rest;
+  const Source::Mark found = seek(*position.source, [&](const Source::Mark& mark) {
+    return std::pair(mark.line, mark.column) < std::pair(position.line, position.column);
+  });
+  return std::string_view(position.source->text).substr(found.offset);
 }
 
 }  // namespace droves::loader

@@ -13,8 +13,18 @@
 namespace droves::loader {
 
 struct Source {
+  /// Where a character is.
+  struct Mark {
+    size_t offset = 0;
+    uint32_t line = 1;
+    uint32_t column = 1;
+  };
+
+  Source(std::string name, std::string contents);
+
   std::string file;
-  std::string text;  ///< UTF-8, with lines that end in LF.
+  std::string text;         ///< UTF-8, with lines that end in LF.
+  std::vector<Mark> marks;  ///< At short intervals, so that finding a place takes no long scan.
 };
 
 /// Columns count characters, not bytes.

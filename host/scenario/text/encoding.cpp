@@ -77,6 +77,12 @@ std::string with_plain_line_ends(std::string_view text) {
   return plain;
 }
 
+/// U+2018, 2019, 201C, 201D and 201E.
+bool starts_with_curly_quote(std::string_view text) {
+  return text.size() > 2 && text.starts_with("\xe2\x80") &&
+         std::string_view("\x98\x99\x9c\x9d\x9e").find(text[2]) != std::string_view::npos;
+}
+
 }  // namespace
 
 std::string decode(std::string_view bytes, const std::string& file) {
@@ -84,7 +90,7 @@ std::string decode(std::string_view bytes, const std::string& file) {
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (std::ranges::any_of(text,
                           [](char byte) { return static_cast<unsigned char>(byte) < '\b'; })) {
-    throw InputError({file}, "this is a binary file, not a scenario: save it as plain text");
+    throw InputError({file}, "this is a binary file: save it as plain text");
   }
   return with_plain_line_ends(text);
 }
@@ -111,14 +117,19 @@ std::string_view first_character(std::string_view text) {
   return text.substr(0, length);
 }
 
+size_t find_curly_quote(std::string_view text, size_t from) {
+  for (size_t at = from; at < text.size(); ++at) {
+    if (starts_with_curly_quote(text.substr(at))) return at;
+  }
+  return std::string_view::npos;
+}
+
 std::string_view look_alike_advice(std::string_view text) {
   const auto is_among = [&](std::initializer_list<uint32_t> codes) {
     return std::ranges::any_of(codes,
                                [&](uint32_t code) { return text.starts_with(to_utf8(code)); });
   };
-  if (is_among({0x2018, 0x2019, 0x201c, 0x201d, 0x201e})) {
-    return "this is a curly quote; type a straight one (\")";
-  }
+  if (starts_with_curly_quote(text)) return "this is a curly quote; type a straight one (\")";
   if (is_among({0x2010, 0x2011, 0x2013, 0x2014, 0x2212})) {
     return "this is a typographic dash; type a plain minus (-)";
   }

@@ -24,6 +24,9 @@ inline bool continues_character(char byte) {
 /// All the bytes of the first character.
 std::string_view first_character(std::string_view text);
 
+/// As `std::string_view::find`.
+size_t find_curly_quote(std::string_view text, size_t from = 0);
+
 /// What to type instead, if the text starts with a character that a word processor puts in place
 /// of a plain one. Otherwise empty.
 std::string_view look_alike_advice(std::string_view text);

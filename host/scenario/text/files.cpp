@@ -12,6 +12,7 @@
 #include "host/scenario/limits.h"
 #include "host/scenario/report.h"
 #include "host/scenario/scenario.h"
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/merge.h"
 #include "host/scenario/text/toml_reader.h"
@@ -21,16 +22,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Stops one byte past the limit, so that an endless file is refused as a large one is.
+InputError too_large(const std::string& file, size_t limit) {
+  return {{file}, fmt::format("the file is larger than the limit of {} bytes", limit)};
+}
+
+/// An endless file is refused as a large one is.
 File read_file(const fs::path& path, const Location& asked_at) {
+  // Base 64 makes 4 bytes of 3, and each attachment has a name.
+  constexpr size_t kWithAttachments = limits::kBytesOfAttachments / 3 * 4 + 2 * limits::kFileBytes;
   std::ifstream stream(path, std::ios::binary);
-  std::string bytes(limits::kFileBytes + 1, '\0');
-  if (stream) stream.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  std::string bytes;
+  size_t limit = limits::kFileBytes;
+  read_past(limit, stream, bytes);
+  if (without_attachments(bytes).size() < bytes.size())
+    read_past(limit = kWithAttachments, stream, bytes);
   if (!stream.is_open() || stream.bad()) {
     throw InputError(asked_at, fmt::format("cannot read '{}': {}", path.string(),
                                            std::generic_category().message(errno)));
   }
-  bytes.resize(static_cast<size_t>(stream.gcount()));
+  if (bytes.size() > limit) throw too_large(path.string(), limit);
   return {.name = path.string(), .bytes = std::move(bytes)};
 }
 
@@ -94,10 +104,7 @@ bool is_same(const File& a, const File& b) {
 
 Value parse(const File& file) {
   const std::string name = file.is_built_in ? fmt::format("<built-in {}>", file.name) : file.name;
-  if (file.bytes.size() > limits::kFileBytes) {
-    throw InputError({name}, fmt::format("the file is larger than a scenario may be ({} bytes)",
-                                         limits::kFileBytes));
-  }
+  if (file.bytes.size() > limits::kFileBytes) throw too_large(name, limits::kFileBytes);
   Value document =
       read_toml(std::make_shared<const Source>(Source{name, decode(file.bytes, name)}));
   const Value* format = find(document, "format");
@@ -108,12 +115,26 @@ Value parse(const File& file) {
   return document;
 }
 
+size_t values_in(const Value& value) {
+  size_t count = 1;
+  for (const Value& item : value.items) count += values_in(item);
+  return count;
+}
+
 class Resolver {
  public:
   explicit Resolver(std::vector<std::string>* bases) : bases_(bases) {}
 
   Value resolve(const File& file) {
     Value document = parse(file);
+    bytes_ += file.bytes.size();
+    values_ += values_in(document);
+    if (values_ > limits::kValues) {
+      throw InputError(
+          {document.at.source->file},
+          fmt::format("the scenario has more than {} numbers, strings, lists and tables",
+                      limits::kValues));
+    }
     const Value* extends = find(document, "extends");
     if (extends == nullptr) return document;
 
@@ -143,11 +164,17 @@ class Resolver {
     if (++files_ > limits::kFiles) {
       throw InputError(asked_at, fmt::format("'extends' reads more than {} files", limits::kFiles));
     }
+    if (bytes_ + base.bytes.size() > limits::kBytesOfFiles) {
+      throw InputError(asked_at, fmt::format("'extends' reads more than {} bytes in all",
+                                             limits::kBytesOfFiles));
+    }
   }
 
   std::vector<std::string>* bases_;
   std::vector<const File*> open_;
   size_t files_ = 1;
+  size_t bytes_ = 0;
+  size_t values_ = 0;
 };
 
 void set_paths(Value& value) {
@@ -157,6 +184,12 @@ void set_paths(Value& value) {
       item.path = fmt::format("{}[{}]", value.path, place);
     } else {
       item.path = value.path.empty() ? item.key : value.path + "." + item.key;
+    }
+    if (item.path.size() > limits::kPathLength) {
+      throw InputError(
+          locate(item.key_at),
+          fmt::format("with the keys that it is inside, a key can have at most {} letters",
+                      limits::kPathLength));
     }
     set_paths(item);
   }

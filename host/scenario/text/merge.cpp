@@ -57,8 +57,9 @@ void lay_over(Value& base, Value top) {
       *below = std::move(item);
     }
   }
-  std::ranges::move(added, std::back_inserter(base.items));
-  std::ranges::sort(base.items, {}, &Value::key);
+  const auto first = base.items.insert(base.items.end(), std::make_move_iterator(added.begin()),
+                                       std::make_move_iterator(added.end()));
+  std::ranges::inplace_merge(base.items, first, {}, &Value::key);
 }
 
 }  // namespace droves::loader

@@ -77,7 +77,11 @@ Token token_at(std::string_view text, size_t offset) {
   }
   if (rest[0] == '\'') {
     const size_t end = rest.find('\'', 1);
-    if (end == std::string_view::npos) throw SyntaxError(offset, "this label has no closing quote");
+    if (end == std::string_view::npos) {
+      if (const size_t curly = find_curly_quote(text); curly != std::string_view::npos)
+        throw SyntaxError(curly, "this is a curly quote; close a label with a straight one (')");
+      throw SyntaxError(offset, "this label has no closing quote");
+    }
     return {Token::Type::Label, rest.substr(0, end + 1), offset};
   }
   if (is_word_letter(rest[0])) return {Token::Type::Word, leading_word(rest), offset};
@@ -100,6 +104,15 @@ std::vector<Token> tokenise(std::string_view text) {
 
 bool is_word(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && leading_word(text) == text;
+}
+
+bool follows_decimal_comma(std::string_view text, size_t offset) {
+  if (offset < 2 || offset >= text.size() || !is_digit(text[offset]) || text[offset - 1] != ',')
+    return false;
+  size_t first = offset - 1;
+  while (first > 0 && is_digit(text[first - 1])) --first;
+  const bool goes_on = first > 0 && (is_word_letter(text[first - 1]) || text[first - 1] == '.');
+  return first < offset - 1 && !goes_on;
 }
 
 bool fits_float(double number) { return std::isinf(number) || std::abs(number) < 0x1.ffffffp127; }

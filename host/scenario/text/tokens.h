@@ -37,4 +37,9 @@ bool is_word(std::string_view text);
 /// Whether a float32 can hold the number, to within rounding.
 bool fits_float(double number);
 
+/// Whether the text at this byte is the "5" of something like "0,5".
+bool follows_decimal_comma(std::string_view text, size_t offset);
+/// For the end of a message about a list that is too long.
+inline constexpr std::string_view kDecimalAdvice = "; a decimal takes a point, not a comma";
+
 }  // namespace droves::loader

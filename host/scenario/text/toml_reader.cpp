@@ -36,11 +36,20 @@ InputError too_deep(const Location& location) {
   return {location, fmt::format("tables and lists are nested more than {} deep", limits::kNesting)};
 }
 
+/// Whether a string opens with a curly quote, or a short one runs past its line. toml++ stops
+/// there.
+bool is_quoted_amiss(std::string_view rest, size_t length) {
+  if (length == 1) return find_curly_quote(rest.substr(0, 3)) == 0;
+  return rest[1] != rest[0] && rest.substr(0, length).find('\n') != std::string_view::npos;
+}
+
 /// toml++ recurses once for each part of a dotted key, with no limit of its own.
 void check_dotted_keys(const Source& source) {
   const std::string_view text = source.text;
   size_t dots = 0;
-  for (size_t place = 0; place < text.size(); place += opaque_length(text.substr(place))) {
+  for (size_t place = 0, length = 0; place < text.size(); place += length) {
+    length = opaque_length(text.substr(place));
+    if (is_quoted_amiss(text.substr(place), length)) return;
     if (text[place] == '\n' || text[place] == ',' || text[place] == '=') dots = 0;
     if (text[place] == '.' && ++dots > limits::kNesting) throw too_deep(locate(source, place));
   }
@@ -71,12 +80,12 @@ std::string without_underflows(std::string text) {
 
 /// Whether the fault is at the comma of something like "0,5", or just after its last digit.
 bool has_decimal_comma(std::string_view text, size_t fault) {
-  size_t comma = fault;
-  if (!text.substr(fault).starts_with(',')) {
-    comma = text.substr(0, fault).find_last_not_of("0123456789 ");
-  }
-  return comma != std::string_view::npos && comma > 0 && comma + 1 < text.size() &&
-         text[comma] == ',' && is_digit(text[comma - 1]) && is_digit(text[comma + 1]);
+  const auto has_digits_round = [&](size_t comma) {
+    return comma > 0 && comma < text.size() - 1 && text[comma] == ',' &&
+           is_digit(text[comma - 1]) && is_digit(text[comma + 1]);
+  };
+  const size_t before = text.substr(0, fault).find_last_not_of("0123456789 ");
+  return has_digits_round(fault) || has_digits_round(before);
 }
 
 /// Whether the fault is in a value that is neither quoted nor bracketed, such as `2 * pace`.
@@ -85,6 +94,20 @@ bool has_bare_value(std::string_view text, size_t fault) {
   if (before == std::string_view::npos || text[before] != '=') return false;
   const size_t first = text.find_first_not_of(" \t", before + 1);
   return first != std::string_view::npos && text.find_first_of("\n#\"'[{},", first) != first;
+}
+
+/// One that may have been meant to end a string: it is on the fault's line, or among three quotes.
+size_t curly_quote_before(std::string_view text, size_t fault) {
+  constexpr size_t kLength = 3;
+  const size_t line = text.substr(0, fault).rfind('\n') + 1;
+  for (size_t at = 0; (at = find_curly_quote(text, at)) < fault; at += kLength) {
+    const std::string_view before = text.substr(0, at);
+    const std::string_view after = text.substr(at + kLength);
+    if (at >= line || before.ends_with(R"("")") || after.starts_with(R"("")") ||
+        (before.ends_with('"') && after.starts_with('"')))
+      return at;
+  }
+  return std::string_view::npos;
 }
 
 /// Names the slip behind the fault where it is a common one.
@@ -98,7 +121,11 @@ std::string explain(const toml::parse_error& error, const Position& at) {
     return "a number cannot hold a comma: write a decimal point (0.5), and no thousands separator";
   }
   std::string message = fmt::format("not valid TOML: {}", error.description());
-  if (has_bare_value(text, fault) && message.find("redefine") == std::string::npos) {
+  if (const size_t curly = curly_quote_before(text, fault); curly != std::string_view::npos) {
+    const Location place = locate(*at.source, curly);
+    message += fmt::format(". The curly quote at {}:{} does not end a string; a straight one does",
+                           place.line, place.column);
+  } else if (has_bare_value(text, fault) && message.find("redefine") == std::string::npos) {
     message += ". An expression or a word goes in quotes, as in \"2 * pace\"";
   }
   return message;
@@ -117,9 +144,11 @@ class Converter {
     value.key_at = value.at;
     if (depth > limits::kNesting) throw too_deep(locate(value.at));
     if (const auto* table = node.as_table()) {
+      value.items.reserve(table->size());
       for (const auto& [key, item] : *table) value.items.push_back(member(key, item, depth + 1));
     } else if (const auto* array = node.as_array()) {
       value.type = Value::Type::Array;
+      value.items.reserve(array->size());
       for (const toml::node& item : *array) value.items.push_back(convert(item, depth + 1));
     } else {
       fill_scalar(node, value);
