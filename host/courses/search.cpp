@@ -228,7 +228,8 @@ Designer::Designer(Genre genre, Players players)
       refuse("there is no [terrain.road], which gives the track its width");
     return;
   }
-  if (model.terrain && model.terrain->width != static_cast<float>(model.terrain->recipe.extent.columns))
+  if (model.terrain &&
+      model.terrain->width != static_cast<float>(model.terrain->recipe.extent.columns))
     refuse("a level's tiles must have a side of 1");
   for (const char* param : {"players", "steered"}) {
     if (std::ranges::count(model.params, param, &Param::name) == 0)

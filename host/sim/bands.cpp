@@ -31,7 +31,9 @@ Band::Status status_of(const Band& band, bool judged, bool stuck) {
 
 std::string complaint(const Band& band, uint32_t day) {
   if (band.low > band.high) {
-    return fmt::format("director '{}' cannot hold its band: on day {}, that of {} runs backwards, from {:.4g} to {:.4g}",
+    return fmt::format(
+        "director '{}' cannot hold its band: on day {}, that of {} runs backwards, from {:.4g} to "
+        "{:.4g}",
         band.director, day, band.ward(), band.low, band.high);
   }
   std::string levers;

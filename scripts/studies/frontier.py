@@ -37,7 +37,9 @@ def sweep(years: int, seeds: int = len(SEEDS), /, **params: float) -> Sweep:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
         for row in csv.DictReader(series.read_text().splitlines()):
             for column, value in row.items():
-                runs.setdefault(row["seed"], {}).setdefault(column, []).append(float(value or "nan"))
+                runs.setdefault(row["seed"], {}).setdefault(column, []).append(
+                    float(value or "nan")
+                )
     verdicts = json.loads(done.stdout)["settings"][0]["expectations"]
     return Sweep(list(runs.values()), {name: one["held"] for name, one in verdicts.items()})
 
@@ -77,7 +79,11 @@ def brief() -> None:
         print(f"Food for a day in the field, at a commute of {commute}: {spread(output)}")
     stuck = last(sweep(15, difficulty=60).runs, "threat_stuck")
     print(f"Camp-days stuck in 15 years, at a difficulty of 60: {spread(stuck, 0)}")
-    idle = {name for seed in SEEDS for name in study("frontier", 100, [seed], directed=0).never_performed()}
+    idle = {
+        name
+        for seed in SEEDS
+        for name in study("frontier", 100, [seed], directed=0).never_performed()
+    }
     print(f"Actions that some seed does not perform in five years: {sorted(idle)}")
 
 

@@ -64,7 +64,8 @@ class Director(ProgramTest):
         self.write("sky.toml", "[director.sky]\nvalue = 'day'\nband = [-1, 0]\nsteers = false\n")
         out, _ = self.droves("run sky.toml --days 2 --director-log -")
         self.assertEqual(
-            out.splitlines()[1:], ["100,1,sky,,,0,-1,0,inside,0,,,", "200,2,sky,,,1,-1,0,above,0,,,"]
+            out.splitlines()[1:],
+            ["100,1,sky,,,0,-1,0,inside,0,,,", "200,2,sky,,,1,-1,0,above,0,,,"],
         )
 
     def test_there_is_no_log_without_a_director(self) -> None:

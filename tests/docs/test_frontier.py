@@ -62,7 +62,15 @@ class Frontier(ScenarioTest):
         self.assertEqual(set(run["food_books"] + run["wood_books"] + run["stone_books"]), {0})
 
     def test_tune_repairs_a_poor_harvest(self) -> None:
-        file = self.saved("extends = 'frontier'\nparams = { harvest = 0.2, years = 5, founders = 20 }")
-        flags = ("--vary=harvest", "--seeds=2", "--tries=20", "--set=directed=0", f"--out={file}.mended.toml")
+        file = self.saved(
+            "extends = 'frontier'\nparams = { harvest = 0.2, years = 5, founders = 20 }"
+        )
+        flags = (
+            "--vary=harvest",
+            "--seeds=2",
+            "--tries=20",
+            "--set=directed=0",
+            f"--out={file}.mended.toml",
+        )
         result = json.loads(self.droves("tune", file, *flags, "--json"))
         self.assertGreater(result["params"]["harvest"], 0.2)

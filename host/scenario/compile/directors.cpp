@@ -58,10 +58,11 @@ class Steersman {
         const Director::Lever& lever =
             ward.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
         const ExprId at_end = op(Op::If, op(Op::Greater, push, number(0)),
-                      op(Op::GreaterEqual, lever.setting, lever.max),
-                      op(Op::LessEqual, lever.setting, lever.min));
-const ExprId is_fixed = op(Op::LessEqual, levers.child(entry.key).expr("rate", 0), number(0));
-spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
+                                 op(Op::GreaterEqual, lever.setting, lever.max),
+                                 op(Op::LessEqual, lever.setting, lever.min));
+        const ExprId is_fixed =
+            op(Op::LessEqual, levers.child(entry.key).expr("rate", 0), number(0));
+        spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
       }
     }
     judge(ward, spent, days("patience", op(Op::Multiply, number(2), lag)));
@@ -107,8 +108,8 @@ spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
 
   void refuse_negative(const Section& section, std::string_view key, ExprId expr) const {
     const float value = constant_value(context_, expr).value_or(0);
-if (key == "lag" && !maths::is_finite(value)) section.error(key, "'lag' cannot be inf");
-if (value < 0)
+    if (key == "lag" && !maths::is_finite(value)) section.error(key, "'lag' cannot be inf");
+    if (value < 0)
       section.error(key, fmt::format("'{}' cannot be {}, which is below 0", key, value));
   }
 
@@ -162,8 +163,10 @@ if (value < 0)
       return nullptr;
     };
     if (context_.outline.params.find(entry.key) != nullptr) {
-      return refuse(fmt::format("'{}' is a param, which is fixed for a run. A lever is a var, and a "
-                                "var can start at a param", entry.key));
+      return refuse(
+          fmt::format("'{}' is a param, which is fixed for a run. A lever is a var, and a "
+                      "var can start at a param",
+                      entry.key));
     }
     if (var == nullptr || var->entry == nullptr || var->is_gene) {
       const std::string owner =
@@ -176,7 +179,8 @@ if (value < 0)
     for (const Value& director : context_.outline.top.child("director").entries()) {
       const Location at = locate(director.key_at);
       if (at.file == declared.file && at.line == declared.line && at.column == declared.column)
-        return refuse(fmt::format("'{}' is kept by director '{}', and cannot be a lever", entry.key, director.key));
+        return refuse(fmt::format("'{}' is kept by director '{}', and cannot be a lever", entry.key,
+                                  director.key));
     }
     if (var->per || var->list)
       return refuse(fmt::format("'{}' has labels, and a lever is one plain number", entry.key));
@@ -186,13 +190,16 @@ if (value < 0)
   }
 
   void check_ends(const Section& section, const Director::Lever& lever) const {
-    const auto known = [&](ExprId expr) { return settled_value(context_, expr).value_or(maths::nan()); };
+    const auto known = [&](ExprId expr) {
+      return settled_value(context_, expr).value_or(maths::nan());
+    };
     const float least = known(section.expr("min", 0));
     const float most = known(section.expr("max", 0));
     if (least > most) {
       section.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", lever.name));
     } else if (least < most && known(lever.min) == known(lever.max)) {
-      context_.report.warn(section.table().location(),
+      context_.report.warn(
+          section.table().location(),
           fmt::format("the bounds of the var '{}' leave this lever no room to move", lever.name));
     }
   }
@@ -233,7 +240,9 @@ if (value < 0)
     const ExprId above = op(Op::Greater, ward.value, ward.high);
     const ExprId pushed_back = op(Op::Or, op(Op::And, below, op(Op::Greater, ward.push, number(0))),
                                   op(Op::And, above, op(Op::Less, ward.push, number(0))));
-    const ExprId strains = op(Op::Or, op(Op::Greater, ward.low, ward.high), op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
+    const ExprId strains =
+        op(Op::Or, op(Op::Greater, ward.low, ward.high),
+           op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
     set("strain", op(Op::If, strains, op(Op::Add, read("strain"), number(1)), number(0)));
     set("trend", next_trend_);
     ward.stuck = op(Op::And, ward.judged, op(Op::Greater, read("strain"), patience));
