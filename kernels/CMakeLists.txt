@@ -55,6 +55,9 @@ set_source_files_properties(cuda/engines.cpp PROPERTIES
 set_source_files_properties(omp/simd.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
+# It takes in the names of all the processor's registers.
+set_source_files_properties(omp/native/x86.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(DROVES_HAS_CUDA)
   droves_cuda_library(droves_cuda cuda/gpu.cu cuda/interop.cu cuda/primitives.cu)
   target_link_libraries(droves_kernels PRIVATE droves_cuda)

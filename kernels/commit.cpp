@@ -1,34 +1,13 @@
 #include "kernels/commit.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "kernels/births.h"
+#include "kernels/grids.h"
 #include "kernels/live.h"
 
 namespace droves::kernels {
 namespace {
-
-/// Cells follow the density alone, so no range has to be known, and one agent's long range costs
-/// the others nothing. Observers have higher lines: sixteen neighbours in one then stand about as
-/// wide as two are high, which is the shape for which a SIMD group has the fewest candidates.
-Grid grid_for(double population, const Setup& world, bool observes) {
-  const double spacing = std::sqrt(double{world.width} * world.height / std::max(population, 1.0));
-  const double height = (observes ? 2.8 : 1.6) * spacing;
-  const double lines = std::clamp(world.height / height, 1.0, std::max(population / 16, 1.0));
-  return {static_cast<uint32_t>(lines),
-          static_cast<uint32_t>(std::max(population / lines / 1.5, 1.0))};
-}
-
-/// A grid is kept while it roughly fits, so that the rows stay nearly sorted from tick to tick.
-void choose_grid(Machine& machine, KindId kind) {
-  Herd& herd = machine.herds[kind];
-  const bool fits = herd.rows <= 1.3 * herd.gridded_for && herd.gridded_for <= 1.3 * herd.rows;
-  if (fits || !machine.plan.commits[kind].spatial) return;
-  herd.grid = grid_for(static_cast<double>(herd.rows) / machine.worlds(), machine.setups.front(),
-                       !machine.model.kinds[kind].senses.empty());
-  herd.gridded_for = herd.rows;
-}
 
 void reorder_columns(Machine& machine, const KindLayout& own, uint32_t rows) {
   static_assert(std::tuple_size_v<decltype(own.spares)> == Permutation::kMost);
@@ -46,26 +25,49 @@ void reorder_columns(Machine& machine, const KindLayout& own, uint32_t rows) {
   }
 }
 
+/// What the host learns from putting rows in order.
+struct Sorted {
+  std::vector<uint32_t> ends;    ///< By world.
+  std::vector<uint32_t> probed;  ///< May be empty.
+};
+
+Sorted find_order(Machine& machine, KindId kind) {
+  const Herd& herd = machine.herds[kind];
+  const Storage& storage = machine.storage;
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const CommitPlan& plan = machine.plan.commits[kind];
+  const Arguments grid{herd.grid.lines, herd.grid.columns};
+  const uint32_t cells = herd.grid.cells() * machine.worlds();
+  machine.make_room(kind, herd.rows, own.cells, cells + 1, 0);
+
+  machine.run(herd.grid.even ? plan.find_cells : plan.find_uneven_cells, {0, herd.rows}, grid);
+  machine.target->sort_by_cell(storage[own.cell], herd.rows, cells, storage[own.order],
+                               storage[own.starts]);
+  machine.run(plan.find_world_ends, machine.all_worlds(), grid);
+  const uint32_t probes = is_probed(machine, kind) ? kProbes : 0;
+  machine.run(plan.probe_cells, {0, probes}, {herd.rows / kProbes, cells});
+
+  Sorted sorted{std::vector<uint32_t>(machine.worlds()), std::vector<uint32_t>(probes)};
+  const std::array downloads = {Download{storage[own.end_row], sorted.ends},
+                                Download{storage[own.cell], sorted.probed}};
+  machine.target->download(std::span(downloads).first(probes != 0 ? 2 : 1));
+  return sorted;
+}
+
 void sort(Machine& machine, KindId kind) {
   Herd& herd = machine.herds[kind];
   Storage& storage = machine.storage;
   const KindLayout& own = machine.plan.layout.kinds[kind];
   const CommitPlan& plan = machine.plan.commits[kind];
   choose_grid(machine, kind);
-  const Arguments grid{herd.grid.lines, herd.grid.columns};
-  const uint32_t cells = herd.grid.cells() * machine.worlds();
-  machine.make_room(kind, herd.rows, own.cells, cells + 1, 0);
-
-  machine.run(plan.find_cells, {0, herd.rows}, grid);
-  machine.target->sort_by_cell(storage[own.cell], herd.rows, cells, storage[own.order],
-                               storage[own.starts]);
-  machine.run(plan.find_world_ends, machine.all_worlds(), grid);
+  const Sorted sorted = find_order(machine, kind);
+  if (!sorted.probed.empty() && fit_to_crowds(machine, kind, sorted.probed))
+    find_order(machine, kind);
   if (plan.new_refs != kNoColumn) storage.fill(plan.new_refs, {0, herd.rows});
 
-  const std::vector<uint32_t> ends = storage.download(own.end_row, machine.all_worlds());
   for (uint32_t world = 0; world < machine.worlds(); ++world)
-    herd.ledgers[world].end_row = ends[world];
-  herd.rows = ends.back();
+    herd.ledgers[world].end_row = sorted.ends[world];
+  herd.rows = sorted.ends.back();
   herd.unsorted = false;
   herd.index.expire();
   reorder_columns(machine, own, herd.rows);

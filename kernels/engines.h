@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "model/engine.h"
 
@@ -27,6 +28,15 @@ GpuProbe probe_gpu();
 /// Throws a MachineError if there is no usable GPU.
 std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options);
+
+/// The pairs that a sense has looked at, counting only observers with over a thousand candidates.
+struct Toil {
+  KindId kind = 0;
+  uint32_t sense = 0;
+  uint64_t pairs = 0;
+};
+/// Since the last call. Empty for the reference, which looks at all pairs whatever the sense.
+std::vector<Toil> take_toils(Engine& engine);
 
 /// Returns once the engine has done all that it was asked. Only a GPU runs behind its caller.
 void wait_for(Engine& engine);

@@ -5,19 +5,11 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/sensing.h"
 #include "model/limits.h"
 
 namespace droves::kernels {
 namespace {
-
-float* floats(uint32_t* column) { return reinterpret_cast<float*>(column); }
-
-ScanSide side_of(const Machine& machine, KindId kind) {
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const Storage& storage = machine.storage;
-  return {floats(storage[own.columns[kX]]), floats(storage[own.columns[kY]]), storage[own.rank],
-          storage[own.starts], machine.herds[kind].grid};
-}
 
 /// What a `WorldState` of these agents takes, with the work of putting it in order.
 uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
@@ -57,6 +49,7 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     herds[kind].unsorted = true;
     storage.fill(plan.layout.kinds[kind].asked, all_worlds());
     storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
+    for (const ColumnId toil : plan.layout.kinds[kind].toils) storage.fill(toil, {0, 1});
   }
   upload_setups();
   upload_tables();
@@ -152,35 +145,12 @@ void Machine::run(const Stage& stage, Rows in_worlds) {
     } else if (const auto* lottery = std::get_if<Lottery>(&step)) {
       hold(*lottery);
     } else {
-      scan(std::get<Scan>(step));
+      take_senses(*this, std::get<Scan>(step));
     }
   }
   for (const KindId kind : stage.moves) {
     if (plan.commits[kind].spatial) herds[kind].unsorted = true;
   }
-}
-
-void Machine::scan(const Scan& scan) {
-  ScanJob job{.observers = side_of(*this, scan.observers),
-              .candidates = side_of(*this, scan.candidates),
-              .senses = {},
-              .rows = herds[scan.observers].rows,
-              .worlds = worlds(),
-              .world_refs = storage[plan.layout.kinds[scan.observers].world],
-              .widths = floats(storage[plan.layout.world.width]),
-              .heights = floats(storage[plan.layout.world.height]),
-              .wraps = model.world.wraps,
-              .own_kind = scan.observers == scan.candidates,
-              .exhaustive = scan.exhaustive};
-  job.observers.regions = storage[scan.own_regions];
-  job.candidates.regions = storage[scan.their_regions];
-  for (const SenseColumns& sense : scan.senses) {
-    job.senses[job.sense_count++] = {floats(storage[sense.within]), floats(storage[sense.reach]),
-                                     floats(storage[sense.floor]),  floats(storage[sense.key]),
-                                     storage[sense.find],           floats(storage[sense.distance]),
-                                     storage[sense.count]};
-  }
-  target->scan(job, scan.pairs ? &*scan.pairs : nullptr, storage.columns());
 }
 
 void Machine::hold(const Lottery& lottery) {

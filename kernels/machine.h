@@ -37,6 +37,7 @@ struct Herd {
   uint32_t rows = 0;
   Grid grid;
   uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
+  float tolerated = 0;       ///< The crowding at which the grid is fitted to the agents anew.
   bool unsorted = false;
   RowIndex index;
 };
@@ -93,7 +94,6 @@ struct Machine {
 
  private:
   Rows rows_in(TableId table, Rows in_worlds) const;
-  void scan(const Scan& scan);
   void hold(const Lottery& lottery);
   void upload_tables();
 

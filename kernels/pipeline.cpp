@@ -9,6 +9,7 @@
 #include "kernels/engines.h"
 #include "kernels/exchange.h"
 #include "kernels/live.h"
+#include "kernels/sensing.h"
 #include "kernels/tick.h"
 #include "model/limits.h"
 
@@ -127,6 +128,7 @@ class Pipeline final : public LiveEngine {
     return frame;
   }
 
+  std::vector<Toil> take_toils() { return kernels::take_toils(*machine_); }
   void wait() { machine_->target->download({}); }
 
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
@@ -281,6 +283,11 @@ class Pipeline final : public LiveEngine {
 std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
                                       const EngineOptions& options, TargetMaker make_target) {
   return std::make_unique<Pipeline>(std::move(model), options, std::move(make_target));
+}
+
+std::vector<Toil> take_toils(Engine& engine) {
+  auto* pipeline = dynamic_cast<Pipeline*>(&engine);
+  return pipeline != nullptr ? pipeline->take_toils() : std::vector<Toil>();
 }
 
 void wait_for(Engine& engine) {

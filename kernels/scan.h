@@ -4,18 +4,26 @@
 // one line are consecutive rows, and the surroundings of a point are a few such runs.
 #pragma once
 
-#include "kernels/bytecode/program.h"
+#include "kernels/bytecode/memory_ops.h"
 
 namespace droves::kernels {
 
 inline constexpr uint32_t kSensesPerScan = 3;
+inline constexpr uint32_t kManyCandidates = 1000;
 
 /// The cells of one world. Every world of a kind has the same number.
 struct Grid {
   uint32_t lines = 1;
   uint32_t columns = 1;
+  bool even = true;  ///< If not, `Edges` say where its cells meet.
 
   DROVES_INLINE uint32_t cells() const { return lines * columns; }
+};
+
+/// The bits of floats that ascend between 0 and the world's side. Null for an even grid.
+struct Edges {
+  const uint32_t* across = nullptr;
+  const uint32_t* down = nullptr;
 };
 
 struct ScanSide {
@@ -24,7 +32,10 @@ struct ScanSide {
   const uint32_t* rank = nullptr;
   const uint32_t* starts = nullptr;  ///< Each cell's first row.
   Grid grid;
+  Edges edges;
   const uint32_t* regions = nullptr;  ///< If both sides have them, only equal ones meet.
+  /// The only candidates that could pass. If it is given, `starts` are places in this list of rows.
+  const uint32_t* shortlist = nullptr;
 };
 
 /// `SenseColumns`, as addresses.
@@ -36,6 +47,8 @@ struct ScanSense {
   uint32_t* find = nullptr;
   float* distance = nullptr;
   uint32_t* count = nullptr;
+  uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
+  bool filters = true;       ///< If not, every key passes.
 };
 
 struct ScanJob {
@@ -61,8 +74,9 @@ struct Stretch {
 };
 
 struct Axis {
-  DROVES_INLINE Axis(float length, uint32_t cell_count, bool wrapping)
-      : side(length),
+  DROVES_INLINE Axis(float length, uint32_t cell_count, const uint32_t* inner_edges, bool wrapping)
+      : edges(inner_edges),
+        side(length),
         scale(static_cast<float>(cell_count) / length),
         cells(cell_count),
         wraps(wrapping) {}
@@ -71,9 +85,13 @@ struct Axis {
   /// than the rounding of any offset, square or comparison can come to.
   DROVES_INLINE Stretch cover(float low, float high) const {
     const float slack = (side + (high - low)) * 0x1p-19F;
+    if (!wraps || (low >= slack && high + slack < side)) {
+      // Away from the seam, the size of the world adds no rounding.
+      const float little = high * 0x1p-21F + (high - low) * 0x1p-19F + 0x1p-60F;
+      return {cell(low - little), cell(high + little) + 1, false};
+    }
     low -= slack;
     high += slack;
-    if (!wraps || (low >= 0 && high < side)) return {cell(low), cell(high) + 1, false};
     const uint32_t first = cell(low < 0 ? low + side : low);
     const uint32_t last = cell(high >= side ? high - side : high);
     if (high - low >= side || last >= first) return {0, cells, true};
@@ -84,8 +102,25 @@ struct Axis {
     return wraps ? geometry::shortest(to - from, side) : to - from;
   }
 
-  DROVES_INLINE uint32_t cell(float place) const { return words::cell_at(place * scale, cells); }
+  DROVES_INLINE uint32_t cell(float place) const {
+    if (edges == nullptr) return words::cell_at(place * scale, cells);
+    return count_up_to(edges, cells - 1, place > 0 ? to_bits(place) : 0);
+  }
 
+  /// The side, were all cells as narrow as those near a place. The cell at the rim of a crowd
+  /// reaches far out, so its neighbours are asked too.
+  DROVES_INLINE float side_as_at(float place) const {
+    const uint32_t own = cell(place);
+    float least = side;
+    for (uint32_t i = own > 0 ? own - 1 : 0; i <= own + 1 && i < cells; ++i) {
+      const float width =
+          (i + 1 < cells ? from_bits(edges[i]) : side) - (i > 0 ? from_bits(edges[i - 1]) : 0);
+      least = width < least ? width : least;
+    }
+    return maths::max(least * static_cast<float>(cells), side * 0x1p-30F);
+  }
+
+  const uint32_t* edges;
   float side;
   float scale;
   uint32_t cells;
@@ -94,20 +129,25 @@ struct Axis {
 
 /// One world's candidates.
 struct Territory {
-  DROVES_INLINE Territory(float width, float height, bool wraps, Grid grid,
+  DROVES_INLINE Territory(float width, float height, bool wraps, Grid grid, Edges edges,
                           const uint32_t* cell_starts)
-      : across(width, grid.columns, wraps),
-        down(height, grid.lines, wraps),
+      : across(width, grid.columns, edges.across, wraps),
+        down(height, grid.lines, edges.down, wraps),
         starts(cell_starts),
         span(width + height) {}
 
   DROVES_INLINE Territory(const ScanJob& job, uint32_t world)
       : Territory(job.widths[world], job.heights[world], job.wraps, job.candidates.grid,
+                  job.candidates.edges,
                   job.candidates.starts + size_t{world} * job.candidates.grid.cells()) {
-    // A search for the nearest begins where some twenty candidates are to be expected.
-    const auto population = static_cast<float>(starts[job.candidates.grid.cells()] - starts[0]);
-    first_radius =
-        job.exhaustive ? span : 2.5F * maths::sqrt(across.side * down.side / (population + 1));
+    population = starts[job.candidates.grid.cells()] - starts[0];
+    even_radius_ = radius_in(across.side * down.side);
+  }
+
+  /// Within this, some twenty candidates are to be expected. A search for the nearest begins there.
+  DROVES_INLINE float near_radius(float x, float y) const {
+    return across.edges == nullptr ? even_radius_
+                                   : radius_in(across.side_as_at(x) * down.side_as_at(y));
   }
 
   /// The longest reach that a round of this radius covers in full. Rounds double their radius, and
@@ -120,7 +160,14 @@ struct Territory {
   Axis down;
   const uint32_t* starts;
   float span;  ///< Further than any two places are apart.
-  float first_radius = 0;
+  uint32_t population = 0;
+
+ private:
+  DROVES_INLINE float radius_in(float area) const {
+    return 2.5F * maths::sqrt(area / (static_cast<float>(population) + 1));
+  }
+
+  float even_radius_ = 0;
 };
 
 /// Steps through the runs of rows in some cells: `for (Runs runs(...); runs.next();)`.

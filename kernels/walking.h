@@ -17,6 +17,7 @@ struct BodyColumns {
   ColumnId intent_y = kNoColumn;
   ColumnId widest = kNoColumn;  ///< By world, 64 bits: the inverted bits of the largest radius.
   ColumnId starts = kNoColumn;
+  ColumnId edges = kNoColumn;  ///< The first of two.
   Grid grid = {};
 };
 
@@ -145,7 +146,9 @@ class Walker {
     const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
     const float far =
         maths::min(paths::kHeedRange * (self.radius + widest), ground.width + ground.height);
-    const Territory land(ground.width, ground.height, job_.wraps, kind.grid,
+    const Edges edges =
+        kind.grid.even ? Edges{} : Edges{columns_[kind.edges], columns_[kind.edges + 1]};
+    const Territory land(ground.width, ground.height, job_.wraps, kind.grid, edges,
                          columns_[kind.starts] + size_t{world()} * kind.grid.cells());
     const uint32_t* xs = columns_[kind.x];
     const uint32_t* ys = columns_[kind.y];

@@ -9,6 +9,7 @@
 #include "host/cli/onlooker.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
+#include "host/cli/slow_senses.h"
 #include "host/cli/summary.h"
 #include "host/cli/terminal.h"
 #include "host/studio/agent_file.h"
@@ -39,6 +40,7 @@ class Runner {
       if (row_taken) take_row();
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
+      warn(slow_senses_.look(simulation_));
       onlooker.look(simulation_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),
                      [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
@@ -55,8 +57,9 @@ class Runner {
     summary_.add(std::move(row));
   }
 
-  void pass_on_warnings() {
-    const std::vector<Diagnostic> warnings = simulation_.take_warnings();
+  void pass_on_warnings() { warn(simulation_.take_warnings()); }
+
+  void warn(const std::vector<Diagnostic>& warnings) {
     if (!warnings.empty()) progress_.clear();
     report("warning", warnings);
   }
@@ -66,6 +69,7 @@ class Runner {
   Outputs& outputs_;
   Summary& summary_;
   Progress progress_;
+  SlowSenses slow_senses_;
 };
 
 void print_summary(const Summary& summary, const std::optional<Activity>& activity,

@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <array>
+
 #include "kernels/bytecode/graph.h"
 #include "model/errors.h"
 
@@ -95,6 +95,7 @@ class Assembler {
   void survey() {
     for (size_t place = 0; place < order_.size(); ++place) {
       const Node& node = nodes_[order_[place]];
+      if (is_effect(node.code)) first_write_.try_emplace(node.immediate, place);
       for (const Value arg : node.args) {
         if (!arg.is_literal()) {
           // The head runs once, and the rest once for each block of rows.
@@ -113,10 +114,16 @@ class Assembler {
     return taken;
   }
 
+  bool can_lend(uint32_t load) const {
+    const auto written = first_write_.find(nodes_[load].immediate);
+    return written == first_write_.end() || written->second > last_use_[load];
+  }
+
   void emit(size_t place) {
     const uint32_t number = order_[place];
     const Node& node = nodes_[number];
     Instruction instruction{.code = node.code, .part = node.part, .immediate = node.immediate};
+    if (node.code == Code::Load && can_lend(number)) instruction.part = 1;
     if (!is_effect(node.code)) instruction.out = homes_[number] = take_register();
     for (size_t i = 0; i < node.args.size(); ++i) {
       const Value arg = node.args[i];
@@ -137,6 +144,7 @@ class Assembler {
   std::vector<uint16_t> homes_;
   std::vector<uint16_t> free_;
   std::map<uint32_t, size_t> constants_;
+  std::map<uint32_t, size_t> first_write_;  ///< By column.
   Program program_;
 };
 

@@ -75,12 +75,23 @@ std::optional<Value> simplify_select(Value when, Value yes, Value no) {
   return std::nullopt;
 }
 
+/// As `maths::pow` would, without its logarithm.
+std::optional<Value> small_power(Value base, Value power) {
+  const float times = maths::abs(from_bits(power.word));
+  if (!power.is_literal() || times != maths::floor(times) || times > maths::kSmallPower)
+    return std::nullopt;
+  Value product = 1.0F;
+  for (int i = 0; i < static_cast<int>(times); ++i) product = product * base;
+  return from_bits(power.word) < 0 ? 1.0F / product : product;
+}
+
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
 std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
   using enum Code;
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
   if (code == Multiply) return beside(1.0F, a, b);
+  if (code == Power) return small_power(a, b);
   if (code == WholeAdd) return beside({}, a, b);
   if (code == WholeSubtract && b.is_zero()) return a;
   if (code == Holds && is_truth(a)) return a;

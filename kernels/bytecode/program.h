@@ -48,6 +48,8 @@ constexpr Code code_of(Op op) { return static_cast<Code>(op); }
 
 struct alignas(16) Instruction {
   Code code = Code::OwnRef;
+  /// Of a 64-bit value. In a `Load`, 1 says that the column stays as it is for as long as the value
+  /// is needed, so a target may read it where it lies.
   uint8_t part = 0;
   uint16_t out = 0;  ///< Never one of the inputs.
   uint16_t in[4] = {};

@@ -45,8 +45,9 @@ struct ScanRows {
       searches[i].reach = sense.reach[row];
       searches[i].floor = sense.floor != nullptr ? sense.floor[row] : -maths::infinity();
     }
-    for (float radius = land.first_radius; look(land, row, radius, searches, interpreter);)
-      radius *= 2;
+    float radius =
+        job.exhaustive ? land.span : land.near_radius(job.observers.x[row], job.observers.y[row]);
+    while (land.population != 0 && look(land, row, radius, searches, interpreter)) radius *= 2;
     for (uint32_t i = 0; i < kSenses; ++i)
       searches[i].finding.report(job.senses[i], row, land.span);
   }
@@ -80,9 +81,13 @@ struct ScanRows {
 
     const float x = job.observers.x[row];
     const float y = job.observers.y[row];
+    const uint32_t* shortlist = job.candidates.shortlist;
+    uint32_t seen = 0;
     for (Runs runs(land, land.across.cover(x - far, x + far), land.down.cover(y - far, y + far));
          runs.next();) {
-      for (uint32_t other = runs.begin; other < runs.end; ++other) {
+      seen += runs.end - runs.begin;
+      for (uint32_t place = runs.begin; place < runs.end; ++place) {
+        const uint32_t other = shortlist != nullptr ? shortlist[place] : place;
         if (job.own_kind && other == row) continue;
         if (job.candidates.regions != nullptr &&
             job.candidates.regions[other] != job.observers.regions[row])
@@ -94,7 +99,9 @@ struct ScanRows {
     }
 
     bool more = false;
-    for (Search& search : searches) {
+    for (uint32_t i = 0; i < kSenses; ++i) {
+      Search& search = searches[i];
+      if (seen > kManyCandidates && search.reach >= 0) Atomics::add(job.senses[i].toil, seen);
       const bool sure = search.finding.ref != 0 && search.finding.squared <= radius * radius;
       if (sure || search.reach <= most) search.reach = -1;
       more = more || search.reach >= 0;

@@ -1,5 +1,6 @@
 // The `cpu` back end's target.
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <tuple>
@@ -7,6 +8,7 @@
 
 #include "kernels/engines.h"
 #include "kernels/omp/cell_sort.h"
+#include "kernels/omp/native/native.h"
 #include "kernels/omp/simd.h"
 #include "kernels/pipeline.h"
 
@@ -14,13 +16,10 @@ namespace droves::kernels {
 namespace omp {
 namespace {
 
-struct alignas(64) Register {
-  uint32_t lanes[kBlock];
-};
-
 class Cpu final : public Target {
  public:
-  explicit Cpu(const EngineOptions& options) : team_(options) {}
+  explicit Cpu(const EngineOptions& options)
+      : team_(options), least_native_rows_(options.least_parallel_work / 4) {}
 
   // Large blocks all begin at the same place in a page. Columns that did would share cache sets,
   // and evict each other as a program walks them side by side; so each is set off a little further.
@@ -75,16 +74,17 @@ class Cpu final : public Target {
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
-    reserve_registers(program);
+    const Routine routine = prepare(program, rows.size());
     team_.run(rows.size(), program.instructions.size() - program.head + 8, [&](Member member) {
-      run_rows(program, bindings, member.share(rows), registers_of(member));
+      run_rows(routine, bindings, member.share(rows), registers_of(member));
     });
   }
 
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
     if (job.rows == 0) return;
     const Bindings bindings{columns.data(), {}};
-    if (pairs != nullptr) reserve_registers(*pairs);
+    std::optional<Routine> routine;
+    if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
     // Crowds make some lines far dearer than others. A thread begins with its own share, whose rows
     // are in its cache, and then helps the others.
     const uint32_t lines = job.observers.grid.lines * job.worlds;
@@ -99,8 +99,8 @@ class Cpu final : public Target {
         const uint32_t share = (member.number + turn) % member.of;
         const uint32_t end = edge(share + 1);
         for (uint32_t first = 0; (first = next_lines_[share].line.fetch_add(batch)) < end;) {
-          scan_lines(job, pairs, bindings, {first, std::min(first + batch, end)},
-                     registers_of(member));
+          scan_lines(job, routine ? &*routine : nullptr, bindings,
+                     {first, std::min(first + batch, end)}, registers_of(member));
         }
       }
     });
@@ -144,6 +144,16 @@ class Cpu final : public Target {
   static constexpr uint64_t kDownloadCost = 4;  ///< Of a word, in instructions of bytecode.
   static constexpr std::align_val_t kAlignment{64};
 
+  static constexpr uint64_t kRowsPerRun = 32;  ///< What the interpreter's dispatch costs.
+
+  /// A program's runs so far.
+  struct Career {
+    uint64_t runs = 0;
+    uint64_t rows = 0;
+    bool is_settled = false;
+    std::unique_ptr<NativeProgram> native;
+  };
+
   struct alignas(64) NextLine {
     std::atomic<uint32_t> line = 0;
   };
@@ -165,20 +175,41 @@ class Cpu final : public Target {
     });
   }
 
+  /// Machine code takes as long to write as it saves on some 100,000 rows. A program's first runs
+  /// are always interpreted, so a comparison of back ends tries both ways.
+  Routine prepare(const Program& program, uint32_t rows) {
+    if (program.serial >= careers_.size()) careers_.resize(program.serial + 1);
+    Career& career = careers_[program.serial];
+    if (!career.is_settled) {
+      career.rows += rows + kRowsPerRun;
+      career.is_settled = ++career.runs > 2 && career.rows >= least_native_rows_;
+      if (career.is_settled && allows_native_) career.native = compile(program);
+    }
+    const Routine routine = career.native ? career.native->routine() : Routine{program};
+    reserve_registers(routine.program);
+    return routine;
+  }
+
   void reserve_registers(const Program& program) {
     registers_each_ = std::max<size_t>(registers_each_, program.registers);
     registers_.resize(registers_each_ * team_.size());
+    sources_.resize((registers_each_ + kLineWords) * team_.size());
   }
 
-  uint32_t* registers_of(Member member) {
-    return registers_[member.number * registers_each_].lanes;
+  Registers registers_of(Member member) {
+    return {&registers_[member.number * registers_each_],
+            &sources_[member.number * (registers_each_ + kLineWords)]};
   }
 
   Team team_;
+  uint64_t least_native_rows_;
+  bool allows_native_ = std::getenv("DROVES_INTERPRET") == nullptr;
+  std::vector<Career> careers_;  ///< By serial.
   CellSort cell_sort_;
   size_t allocations_ = 0;
   size_t registers_each_ = 1;
   std::vector<Register> registers_ = std::vector<Register>(team_.size());
+  std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * team_.size());
   std::vector<NextLine> next_lines_ = std::vector<NextLine>(team_.size());
   std::vector<std::pair<uint64_t, uint64_t>> pairs_;
 };

@@ -52,15 +52,23 @@ struct PairColumns {
 class Interpreter {
  public:
   /// Runs the program's head, for blocks of up to `widest` rows.
-  Interpreter(const Program& program, const Bindings& bindings, uint32_t* registers,
+  Interpreter(const Routine& routine, const Bindings& bindings, Registers registers,
               uint32_t widest)
-      : program_(program), bindings_(bindings), registers_(registers) {
+      : program_(routine.program),
+        loops_(routine.loops),
+        bindings_(bindings),
+        registers_(registers) {
+    const Program& program = program_;
     rows_ = std::min(widest, kBlock);
-    for (uint32_t i = 0; i < program.constants.size(); ++i) spread(at(i), program.constants[i]);
+    const auto hold = [&](uint32_t number, uint32_t word) {
+      spread(to(number), word);
+      registers_.sources[number].step = 0;
+    };
+    for (uint32_t i = 0; i < program.constants.size(); ++i) hold(i, program.constants[i]);
     const uint32_t width = std::exchange(rows_, 1);
     execute(0, program.head);
     rows_ = width;
-    for (const uint16_t shared : program.shared) spread(at(shared), *at(shared));
+    for (const uint16_t shared : program.shared) hold(shared, *at(shared));
   }
 
   void run(uint32_t first_row, uint32_t rows, const PairColumns* pairs = nullptr) {
@@ -68,7 +76,14 @@ class Interpreter {
     rows_ = rows;
     pairs_ = pairs;
     listed_for_ = nullptr;
-    execute(program_.head, program_.instructions.size());
+    size_t next = program_.head;
+    for (const NativeLoop& loop : loops_) {
+      execute(std::exchange(next, loop.before), loop.before);
+      for (const uint16_t output : loop.outputs) to(output);
+      loop.run(registers_.own, registers_.sources, rows * sizeof(uint32_t));
+      listed_for_ = nullptr;
+    }
+    execute(next, program_.instructions.size());
   }
 
   /// Runs on the rows whose `marks` are not 0. Where they are few, it gathers a block of them.
@@ -103,7 +118,13 @@ class Interpreter {
   }
 
  private:
-  uint32_t* at(uint32_t number) const { return registers_ + size_t{number} * kBlock; }
+  HWY_INLINE const uint32_t* at(uint32_t number) const { return registers_.sources[number].lanes; }
+
+  /// For writing.
+  HWY_INLINE uint32_t* to(uint32_t number) const {
+    registers_.sources[number] = {registers_.own[number].lanes, kChunk};
+    return registers_.own[number].lanes;
+  }
 
   HWY_INLINE uint32_t row_of(size_t lane) const {
     return picked_ != nullptr ? picked_[lane] : first_row_ + static_cast<uint32_t>(lane);
@@ -113,24 +134,27 @@ class Interpreter {
   HWY_NOINLINE void touch_picked(const Instruction& now) const {
     const uint32_t* HWY_RESTRICT picked = picked_;
     uint32_t* HWY_RESTRICT column = bindings_.columns[now.immediate];
-    uint32_t* HWY_RESTRICT lanes = at(now.code == Code::Store ? now.in[0] : now.out);
     const uint32_t rows = rows_;
     if (now.code == Code::OwnRef) {
+      uint32_t* HWY_RESTRICT lanes = to(now.out);
       for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i] + 1;
     } else if (now.code == Code::Load) {
+      uint32_t* HWY_RESTRICT lanes = to(now.out);
 #pragma GCC unroll 4
       for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[picked[i]];
     } else {
+      const uint32_t* HWY_RESTRICT lanes = at(now.in[0]);
 #pragma GCC unroll 4
       for (uint32_t i = 0; i < rows; ++i) column[picked[i]] = lanes[i];
     }
   }
 
   /// This block of a column. A program touches its columns in turn, too briefly for the processor
-  /// to learn that it will want the next block of each, so that is asked for here.
+  /// to learn that it will want the next block of each, so that is asked for here. A native
+  /// loop asks as it goes.
   HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
     uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
-    if (rows_ == kBlock) {
+    if ((loops_.empty() || now.code == Code::Store) && rows_ == kBlock) {
       for (uint32_t i = 0; i < kBlock; i += kChunk) hwy::Prefetch(rows + kBlock + i);
     }
     return rows;
@@ -157,18 +181,35 @@ class Interpreter {
       hn::Store(hn::LoadU(WordTag(), from + i), WordTag(), out + i);
   }
 
+  HWY_INLINE void load_own_rows(const Instruction& now) const {
+    if (now.part == 0) return load(own_rows(now), to(now.out));
+    registers_.sources[now.out] = {own_rows(now), kChunk};
+  }
+
   template <class Operation>
-  HWY_INLINE void map(const uint32_t* HWY_RESTRICT a, const uint32_t* HWY_RESTRICT b,
-                      const uint32_t* HWY_RESTRICT c, const uint32_t* HWY_RESTRICT d, uint32_t part,
-                      uint32_t* HWY_RESTRICT out) const {
-    const size_t rows = rows_;
-    for (size_t first = 0; first < rows; first += kChunk) {
-#pragma omp simd simdlen(kChunk)
-      for (size_t lane = 0; lane < kChunk; ++lane) {
-        const size_t i = first + lane;
-        out[i] = Operation::of(a[i], b[i], c[i], d[i], part);
-      }
+  HWY_INLINE void map(const Instruction& now) const {
+    const Source* sources = registers_.sources;
+    Source a = sources[now.in[0]];
+    Source b = sources[now.in[1]];
+    Source c = sources[now.in[2]];
+    Source d = sources[now.in[3]];
+    const uint32_t part = now.part;
+    uint32_t* out = to(now.out);
+    for (const uint32_t* const end = out + rows_; out < end; out += kChunk) {
+      map_chunk<Operation>(a.lanes, b.lanes, c.lanes, d.lanes, part, out);
+      a.lanes += a.step;
+      b.lanes += b.step;
+      c.lanes += c.step;
+      d.lanes += d.step;
     }
+  }
+
+  template <class Operation>
+  static HWY_INLINE void map_chunk(const uint32_t* HWY_RESTRICT a, const uint32_t* HWY_RESTRICT b,
+                                   const uint32_t* HWY_RESTRICT c, const uint32_t* HWY_RESTRICT d,
+                                   uint32_t part, uint32_t* HWY_RESTRICT out) {
+#pragma omp simd simdlen(kChunk)
+    for (size_t i = 0; i < kChunk; ++i) out[i] = Operation::of(a[i], b[i], c[i], d[i], part);
   }
 
   /// The next rows may be another thread's, or another world's.
@@ -176,7 +217,7 @@ class Interpreter {
     const uint32_t rows = rows_;
     uint32_t i = 0;
     for (; i + kLanes <= rows; i += kLanes)
-      hn::StoreU(hn::Load(WordTag(), from + i), WordTag(), to + i);
+      hn::StoreU(hn::LoadU(WordTag(), from + i), WordTag(), to + i);
     if (i < rows) hn::SafeCopyN(rows - i, WordTag(), from + i, to + i);
   }
 
@@ -187,7 +228,7 @@ class Interpreter {
     size_t live = 0;
     auto numbers = hn::Iota(tag, 0);
     for (uint32_t i = 0; i < rows; i += kLanes, numbers = hn::Add(numbers, hn::Set(tag, kLanes))) {
-      const auto wanted = hn::Ne(hn::Load(tag, refs + i), hn::Zero(tag));
+      const auto wanted = hn::Ne(hn::LoadU(tag, refs + i), hn::Zero(tag));
       hn::StoreU(compress(tag, numbers, wanted), tag, live_ + live);
       live += hn::CountTrue(tag, wanted);
     }
@@ -216,7 +257,7 @@ class Interpreter {
     for (uint32_t i = 0; i < rows; i += kLanes) {
       const uint32_t end = std::min(i + kLanes, rows);
       const auto steps = hn::IfThenElseZero(
-          hn::FirstN(tag, end - i), hn::Sub(hn::Load(tag, refs + i), hn::Set(tag, refs[i])));
+          hn::FirstN(tag, end - i), hn::Sub(hn::LoadU(tag, refs + i), hn::Set(tag, refs[i])));
       if (hn::AllTrue(tag, hn::Lt(steps, hn::Set(tag, kLanes)))) {
         const auto nearby = hn::LoadU(tag, column + refs[i] - 1);
         hn::Store(hn::TableLookupLanes(nearby, hn::IndicesFromVec(tag, steps)), tag, out + i);
@@ -244,7 +285,7 @@ class Interpreter {
     const uint32_t* b = at(now.in[1]);
     const uint32_t* c = at(now.in[2]);
     const uint32_t* d = at(now.in[3]);
-    uint32_t* out = at(now.out);
+    uint32_t* out = is_effect(now.code) ? nullptr : to(now.out);
     uint32_t* column = bindings_.columns[now.immediate];
     const Code code = now.code;
     // Reads of one agent, such as its x and y, come in a row and can share the list.
@@ -292,7 +333,7 @@ class Interpreter {
     const WordTag tag;
     const uint32_t rows = rows_;
     auto any = hn::Zero(tag);
-    for (uint32_t i = 0; i < rows; i += kLanes) any = hn::Or(any, hn::Load(tag, refs + i));
+    for (uint32_t i = 0; i < rows; i += kLanes) any = hn::Or(any, hn::LoadU(tag, refs + i));
     return !hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)));
   }
 
@@ -300,21 +341,24 @@ class Interpreter {
     const Instruction* const last = program_.instructions.data() + end;
     for (const Instruction* now = program_.instructions.data() + begin; now != last; ++now) {
       const uint32_t* a = at(now->in[0]);
-      uint32_t* out = at(now->out);
       switch (now->code) {
-#define DROVES_X(name, ...)                                                             \
-  case Code::name:                                                                      \
-    map<pure::name>(a, at(now->in[1]), at(now->in[2]), at(now->in[3]), now->part, out); \
-    break;
+#define DROVES_X(name, ...) \
+  case Code::name: map<pure::name>(*now); break;
         DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
-        case Code::OwnRef: picked_ != nullptr ? touch_picked(*now) : number_rows(out); break;
-        case Code::Argument: spread(out, bindings_.arguments[now->immediate]); break;
-        case Code::Input: load(pairs_->inputs[now->immediate], out); break;
-        case Code::Load: picked_ != nullptr ? touch_picked(*now) : load(own_rows(*now), out); break;
+        case Code::OwnRef:
+          picked_ != nullptr ? touch_picked(*now) : number_rows(to(now->out));
+          break;
+        case Code::Argument: spread(to(now->out), bindings_.arguments[now->immediate]); break;
+        case Code::Input:
+          registers_.sources[now->out] = {pairs_->inputs[now->immediate], kChunk};
+          break;
+        case Code::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
         case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
         case Code::Store: picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now)); break;
-        case Code::OfWorld: follow_worlds(a, bindings_.columns[now->immediate], out); break;
+        case Code::OfWorld:
+          follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
+          break;
         case Code::Follow:
         case Code::FollowLong:
         case Code::FollowSum:
@@ -333,8 +377,9 @@ class Interpreter {
   }
 
   const Program& program_;
+  std::span<const NativeLoop> loops_;
   const Bindings& bindings_;
-  uint32_t* registers_;
+  Registers registers_;
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
   const PairColumns* pairs_ = nullptr;

@@ -12,28 +12,25 @@
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::omp::HWY_NAMESPACE {
 
-void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
+void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
   if (rows.size() == 0) return;
-  Interpreter interpreter(program, bindings, registers, rows.size());
-  if (program.only != kNoColumn)
-    return interpreter.run_marked(bindings.columns[program.only], rows);
+  Interpreter interpreter(routine, bindings, registers, rows.size());
+  if (routine.program.only != kNoColumn)
+    return interpreter.run_marked(bindings.columns[routine.program.only], rows);
   for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
     interpreter.run(first, std::min(kBlock, rows.end - first));
   }
 }
 
-void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindings, Rows lines,
-                uint32_t* registers) {
+void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
+                Registers registers) {
   std::optional<PairQueue> queue;
   if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
   const Grid grid = job.observers.grid;
   for (uint32_t line = lines.begin; line < lines.end; ++line) {
     const Territory land(job, line / grid.lines);
     const uint32_t* cells = job.observers.starts + size_t{line} * grid.columns;
-    const uint32_t end = cells[grid.columns];
-    for (uint32_t first = cells[0]; first < end; first += kLanes) {
-      scan_group(job, land, {first, std::min(first + kLanes, end)}, queue ? &*queue : nullptr);
-    }
+    scan_line(job, land, {cells[0], cells[grid.columns]}, queue ? &*queue : nullptr);
   }
 }
 
@@ -70,12 +67,12 @@ HWY_EXPORT(instruction_set);
 
 }  // namespace
 
-void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers) {
-  HWY_DYNAMIC_DISPATCH(run_rows)(program, bindings, rows, registers);
+void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
+  HWY_DYNAMIC_DISPATCH(run_rows)(routine, bindings, rows, registers);
 }
 
-void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindings, Rows lines,
-                uint32_t* registers) {
+void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
+                Registers registers) {
   HWY_DYNAMIC_DISPATCH(scan_lines)(job, pairs, bindings, lines, registers);
 }
 

@@ -23,12 +23,43 @@ inline constexpr auto kSetBits = [] {
   return places;
 }();
 
-/// `registers` is aligned to 64 bytes, and has `kBlock` words for each of the program's.
-void run_rows(const Program& program, const Bindings& bindings, Rows rows, uint32_t* registers);
+struct alignas(64) Register {
+  uint32_t lanes[kBlock];
+};
+
+/// Where a register's value is for now: in its own lanes, or still in a column.
+struct Source {
+  const uint32_t* lanes = nullptr;
+  size_t step = 0;  ///< From chunk to chunk. 0 keeps a constant to one line of the cache.
+};
+
+/// One thread's, with an entry for each of a program's registers.
+struct Registers {
+  Register* own = nullptr;
+  Source* sources = nullptr;
+};
+
+/// Machine code for a stretch of pure instructions.
+struct NativeLoop {
+  /// `bytes` is how much of each register is in use.
+  using Function = void (*)(Register* own, const Source* sources, size_t bytes);
+
+  uint32_t before = 0;  ///< The instruction that it comes before.
+  std::vector<uint16_t> outputs;
+  Function run = nullptr;
+};
+
+/// A program, and the loops that stand in for any parts that were taken out of it.
+struct Routine {
+  const Program& program;
+  std::span<const NativeLoop> loops = {};
+};
+
+void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers);
 
 /// Takes the senses of the observers in these lines of cells, which count on from world to world.
-void scan_lines(const ScanJob& job, const Program* pairs, const Bindings& bindings, Rows lines,
-                uint32_t* registers);
+void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
+                Registers registers);
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation);
 

@@ -19,6 +19,13 @@ bool claims_to_finish(const Action& action) {
   return !action.claim.empty() && action.begin.empty();
 }
 
+/// Its end touches nothing but its own status, so it need not wait for the second program, which
+/// then has few rows to run on.
+bool ends_quietly(const Kind& kind, const Action& action) {
+  return action.finish.empty() && !claims_to_finish(action) && !action.cooldown &&
+         kind.brain.type != Brain::Type::Tree;
+}
+
 class ActLowering {
  public:
   ActLowering(const Model& model, Plan& plan, std::deque<Nursery>& nurseries)
@@ -154,6 +161,7 @@ class ActLowering {
 
     Value dies = kFalse;
     Value finishes = kFalse;
+    Value is_over = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
       if (claims_to_begin(actions[i])) {
@@ -163,7 +171,8 @@ class ActLowering {
       dies = dies | lower_statements(keys, actions[i].during, pending_);
       const Value over = to_float(performed) >= keys.at_choice().checked_bound(actions[i].lasts);
       const Value finishing = keys.used & (over | keys.holds(actions[i].until));
-      finishes = finishes | finishing;
+      Value& ends = ends_quietly(code.kind(), actions[i]) ? is_over : finishes;
+      ends = ends | finishing;
       if (!kills(actions[i])) continue;
       const Long ticket = keys.ticket("[kill]");
       for (const auto& [kind, ref] : keys.targets) {
@@ -171,7 +180,8 @@ class ActLowering {
                     ticket.high);
       }
     }
-    activity.reset(gives_up, status_word(Status::Idle));
+    note(code, is_over, Deed::Finished);
+    activity.reset(gives_up | is_over, only_if(is_over, status_word(Status::Finished)));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     finishing_[code.owner.value()] = code.keep(finishes);
   }
@@ -186,6 +196,7 @@ class ActLowering {
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
+      if (ends_quietly(code.kind(), actions[i])) continue;
       const Scope& keys = finishing[i];
       Value wins = claims_to_finish(actions[i]) ? receipt.won(code) : kTrue;
       if (kills(actions[i])) {

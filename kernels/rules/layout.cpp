@@ -1,6 +1,8 @@
 #include "kernels/rules/layout.h"
 
 #include <algorithm>
+#include <utility>
+
 #include "kernels/bytecode/memory_ops.h"
 
 namespace droves::kernels {
@@ -85,6 +87,9 @@ void add_bookkeeping(Layout& layout, KindLayout& own) {
   own.order = layout.add(own.agents);
   for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
   own.starts = layout.add(own.cells);
+  for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
+  own.toils.resize(own.finds.size());
+  for (ColumnId& toil : own.toils) toil = layout.add(kStatusTable, kLongWords);
   own.request_keys = layout.add(own.requests, kLongWords);
   own.request_values = layout.add(own.requests, kLongWords);
   own.request_firsts = layout.add(own.requests);
@@ -124,7 +129,8 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
   return found == by_role.end() ? kNoColumn : found->second;
 }
 
-Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_index(model) {
+Layout::Layout(const Model& model, Shape for_shape)
+    : shape(std::move(for_shape)), book_index(model) {
   static_assert(kStatusColumn == 0);
   add(kStatusTable, kLongWords * reports_counter(model.kinds.size(),
                                                  static_cast<KindId>(shape.watch.types.size())));
@@ -147,6 +153,7 @@ Layout::Layout(const Model& model, Shape for_shape) : shape(for_shape), book_ind
     KindLayout& own = kinds.emplace_back();
     own.agents = tables++;
     own.cells = tables++;
+    own.lines = tables++;
     own.requests = tables++;
     own.reports.table = tables++;
     add_state(model, kind, *this, own);

@@ -63,6 +63,7 @@ inline constexpr uint32_t kReportWhichShift = 8;
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
+  TableId lines = 0;     ///< A row for each line or column of cells, while they are uneven.
   TableId requests = 0;  ///< A row for each run of a statement that asks for some of this kind.
 
   // The state, in `agents`.
@@ -99,6 +100,11 @@ struct KindLayout {
   ColumnId order = kNoColumn;  ///< The old row of each new one.
   std::array<ColumnId, 4> spares = {};
   ColumnId starts = kNoColumn;  ///< In `cells`: each one's first row.
+  /// In `cells`: each one's first place in a shortlist. Missing unless some sense may draw one up.
+  ColumnId shortlist_starts = kNoColumn;
+  std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
+
+  std::vector<ColumnId> toils;  ///< By sense: a 64-bit counter in the status table.
 
   // In `requests`.
   ColumnId request_keys = kNoColumn;
@@ -193,8 +199,8 @@ struct Layout {
 
   ColumnId add(TableId table, uint32_t words = 1);
   TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }
-  /// Each kind has four tables in a row.
-  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 4; }
+  /// Each kind has five tables in a row.
+  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 5; }
 
   Shape shape;
   BookIndex book_index;

@@ -1,4 +1,6 @@
 // Move. The running action's keys are gathered first, so each way of moving is lowered just once.
+#include <algorithm>
+
 #include "kernels/rules/activity.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
@@ -26,6 +28,11 @@ struct Orders {
   Gathered goal_x;
   Gathered goal_y;
   bool has_points = false;  ///< Some action goes to a point, which Act will need again.
+
+  void add_goal(Value running, Point goal) {
+    goal_x.add(running, goal.x);
+    goal_y.add(running, goal.y);
+  }
 };
 
 struct Stride {
@@ -35,15 +42,28 @@ struct Stride {
   Value moved;
 };
 
-Point goal_of(const Scope& keys, const Action& action) {
-  if (!action.to) return keys.target_place();
-  return keys.confined(
-      {keys.at_choice().checked((*action.to)[0]), keys.at_choice().checked((*action.to)[1])});
+Point point_of(const Scope& keys, const std::array<Formula, 2>& to) {
+  return keys.confined({keys.at_choice().checked(to[0]), keys.at_choice().checked(to[1])});
+}
+
+/// Adds an action's target to those of others that never run with it, so that the places of each
+/// kind are fetched once.
+void add_target(Scope& aims, const Scope& keys) {
+  aims.used = aims.used | keys.used;
+  for (const Remote& target : keys.targets) {
+    const auto known = std::ranges::find(aims.targets, target.kind, &Remote::kind);
+    if (known == aims.targets.end()) {
+      aims.targets.push_back(target);
+    } else {
+      known->ref = known->ref | target.ref;
+    }
+  }
 }
 
 Orders gather_orders(Builder& code) {
   const Activity activity(code);
   Orders orders;
+  Scope aims{code, kFalse};
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
     if (action.move == Move::Stay) continue;
@@ -55,13 +75,16 @@ Orders gather_orders(Builder& code) {
                      : (action.move == Move::Away ? orders.away : orders.wanders);
     way = way | runs;
     if (action.move == Move::Wander) continue;
-    const Point goal = goal_of(keys, action);
-    orders.goal_x.add(runs, goal.x);
-    orders.goal_y.add(runs, goal.y);
+    if (action.to) {
+      orders.add_goal(runs, point_of(keys, *action.to));
+    } else {
+      add_target(aims, keys);
+    }
     if (action.move != Move::To) continue;
     orders.reach.add(runs, at_least_zero(keys.checked(action.reach)));
     orders.has_points = orders.has_points || action.to;
   }
+  if (!aims.targets.empty()) orders.add_goal(aims.used, aims.target_place());
   return orders;
 }
 
@@ -191,11 +214,12 @@ void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& 
 }  // namespace
 
 Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const Handover& handover) {
-  Point goal{code.get(handover.goal_x), code.get(handover.goal_y)};
+  Scope aims{code, kFalse};
   for (size_t i = 0; i < running_keys.size(); ++i) {
-    const Scope& keys = running_keys[i];
-    if (fixes_target(code.kind().actions[i])) goal = select(keys.used, keys.target_place(), goal);
+    if (fixes_target(code.kind().actions[i])) add_target(aims, running_keys[i]);
   }
+  const Point goal = select(aims.used, aims.target_place(),
+                            Point{code.get(handover.goal_x), code.get(handover.goal_y)});
   const Scope agent{code};
   const Value reach = code.get(handover.reach);
   return squared(agent.offset(agent.place(), goal)) <= reach * reach;

@@ -28,6 +28,8 @@ EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
                       std::deque<Nursery>& nurseries);
 Stage lower_metrics(const Model& model, Plan& plan);
 
+/// The row that this one of the `kProbes` looks at.
+Value probed_row(Builder& code);
 /// Writes the programs that keep a kind's rows in order into the plan.
 void lower_sort(const Model& model, Plan& plan, KindId kind);
 

@@ -50,7 +50,8 @@ void read_as_begun(Layout& layout, Stage& stage) {
   for (const auto& [from, to] : copies) stage.steps.insert(stage.steps.begin(), Copy{from, to});
 }
 
-Plan::Plan(const Model& model, Shape shape) : layout(model, shape), commits(model.kinds.size()) {
+Plan::Plan(const Model& model, const Shape& shape)
+    : layout(model, shape), commits(model.kinds.size()) {
   std::deque<Nursery> nurseries;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
     nurseries.emplace_back(model, *this, kind);

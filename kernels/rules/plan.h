@@ -29,6 +29,20 @@ struct Copy {
   ColumnId to = kNoColumn;
 };
 
+/// How many rows a probe looks at. It takes their spacing as its first argument, and leaves what it
+/// finds in the kind's `cell` column.
+inline constexpr uint32_t kProbes = 32;
+/// Among fewer agents, even all pairs cost little more than probing would.
+inline constexpr uint32_t kLeastProbed = 512;
+
+/// Lists in `order` the candidates whose key is a number, for a filter that few of them pass.
+struct Shortlisting {
+  Program probe;
+  Program mark;  ///< In `cell`, which is then summed.
+  Program list;
+  Program find_starts;  ///< On the cells.
+};
+
 /// One sense, as a scan sees it. A candidate passes if it is within `reach`, its `key` is at least
 /// the observer's `floor`, and the scan's pair program, if there is one, agrees.
 struct SenseColumns {
@@ -39,6 +53,9 @@ struct SenseColumns {
   ColumnId find = kNoColumn;
   ColumnId distance = kNoColumn;
   ColumnId count = kNoColumn;  ///< May be missing.
+  ColumnId toil = kNoColumn;
+  std::optional<Shortlisting> shortlisting =
+      {};  ///< If part of the filter reads only the candidate.
 };
 
 /// Takes senses of one kind on another. Only those that want just the nearest, by columns alone,
@@ -101,7 +118,9 @@ struct CommitPlan {
 
   // Sorting. Arguments: the grid's rows and columns.
   Program find_cells;
+  Program find_uneven_cells;
   Program find_world_ends;
+  Program probe_cells;  ///< How many share each probed row's cell. Second argument: the cells.
   ColumnId new_refs = kNoColumn;  ///< By old row. Missing unless some agent can hold a ref to one.
   Stage follow_rows;              ///< Brings those refs up to date.
   bool spatial = false;           ///< It senses or is sensed, so its rows are kept in cell order.
@@ -116,7 +135,7 @@ struct EventPlan {
 };
 
 struct Plan {
-  Plan(const Model& model, Shape shape);
+  Plan(const Model& model, const Shape& shape);
 
   /// A stage that leaves the values of these expressions in the returned columns.
   std::pair<Stage, std::vector<ColumnId>> add_frame(const Model& model, KindId kind,

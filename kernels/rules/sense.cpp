@@ -33,6 +33,27 @@ ColumnId column_for(Builder& code, Value value) {
   return source ? *source : code.keep(value);
 }
 
+Shortlisting lower_shortlisting(const Model& model, Plan& plan, KindId kind, ColumnId keys) {
+  KindLayout& own = plan.layout.kinds[kind];
+  if (own.shortlist_starts == kNoColumn) own.shortlist_starts = plan.layout.add(own.cells);
+  const auto counted = [](Value key) { return only_if(equal(key, key), whole(1)); };
+
+  Builder probe(model, plan, kind);
+  probe.set(own.cell, counted(probe.follow(keys, plus(probed_row(probe), whole(1)))));
+  Builder mark(model, plan, kind);
+  mark.set(own.cell, counted(mark.get(keys)));
+
+  Builder list(model, plan, kind);
+  const Value listed = counted(list.get(keys));
+  const Value so_far = plus(list.get(own.cell), listed);
+  list.effect(Code::Scatter, own.order, only_if(listed, so_far), minus(list.own_ref(), whole(1)));
+  list.set(own.cell, so_far);
+
+  Builder starts(model, plan, kind);
+  starts.set(own.shortlist_starts, starts.follow(own.cell, starts.get(own.starts)));
+  return {probe.finish(), mark.finish(), list.finish(), starts.finish()};
+}
+
 /// The exact sums of one kind's senses.
 using Totals = std::vector<ColumnId>;
 
@@ -103,13 +124,17 @@ class SenseLowering {
     const Value within = observer_.checked_bound(sense_.within);
     // With nothing to compare, any column of numbers will do for the key.
     const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
-    return {.within = column_for(code, within),
-            .reach = column_for(code, select(looks_, within, -1.0F)),
-            .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
-            .key = column_for(candidate_.code, key),
-            .find = own.finds[index_],
-            .distance = own.column(Field::Role::SenseDistance, index_),
-            .count = own.column(Field::Role::SenseCount, index_)};
+    SenseColumns columns{.within = column_for(code, within),
+                         .reach = column_for(code, select(looks_, within, -1.0F)),
+                         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
+                         .key = column_for(candidate_.code, key),
+                         .find = own.finds[index_],
+                         .distance = own.column(Field::Role::SenseDistance, index_),
+                         .count = own.column(Field::Role::SenseCount, index_),
+                         .toil = own.toils[index_]};
+    if (!eligible_.is(kTrue))
+      columns.shortlisting = lower_shortlisting(code.model, code.plan, sense_.of, columns.key);
+    return columns;
   }
 
   Program pair_program() {

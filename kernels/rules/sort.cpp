@@ -8,15 +8,17 @@ namespace {
 using Role = Field::Role;
 
 /// Must agree with `Axis` in scan.h. The dead get a cell past any real one.
-Program find_cells(Builder&& code) {
+Program find_cells(Builder&& code, bool even) {
   const Scope agent{code};
   const WorldLayout& world = code.layout().world;
   const Value rows = code.argument(0);
   const Value columns = code.argument(1);
-  const Value row =
-      compute(Code::CellAt, agent.place().y * (to_float(rows) / code.of_world(world.height)), rows);
-  const Value column = compute(
-      Code::CellAt, agent.place().x * (to_float(columns) / code.of_world(world.width)), columns);
+  const auto cell_of = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
+    return even ? compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells)
+                : code.search(edges, minus(cells, whole(1)), at_least_zero(place));
+  };
+  const Value row = cell_of(agent.place().y, world.height, code.columns().edges[kY], rows);
+  const Value column = cell_of(agent.place().x, world.width, code.columns().edges[kX], columns);
   const Value line = plus(times(minus(code.world_ref(), whole(1)), rows), row);
   code.set(code.columns().cell,
            select(agent.field(Role::Dead), whole(0xffffffffU), plus(times(line, columns), column)));
@@ -26,6 +28,16 @@ Program find_cells(Builder&& code) {
 Program find_world_ends(Builder&& code, const KindLayout& own) {
   const Value next_cell = times(code.own_ref(), times(code.argument(0), code.argument(1)));
   code.set(own.end_row, code.follow(own.starts, plus(next_cell, whole(1))));
+  return code.finish();
+}
+
+Program probe_cells(Builder&& code) {
+  const ColumnId starts = code.columns().starts;
+  const Value entries = plus(code.argument(1), whole(1));
+  const Value cell = code.search(starts, entries, probed_row(code));
+  const Value lives = below(cell, entries);
+  code.set(code.columns().cell, minus(code.follow(starts, only_if(lives, plus(cell, whole(1)))),
+                                      code.follow(starts, only_if(lives, cell))));
   return code.finish();
 }
 
@@ -64,10 +76,16 @@ void follow_refs(Builder& code, KindId moved) {
 
 }  // namespace
 
+Value probed_row(Builder& code) {
+  return plus(times(minus(code.own_ref(), whole(1)), code.argument(0)), code.argument(0) >> 1);
+}
+
 void lower_sort(const Model& model, Plan& plan, KindId kind) {
   CommitPlan& commit = plan.commits[kind];
   const KindLayout& own = plan.layout.kinds[kind];
-  commit.find_cells = find_cells({model, plan, kind});
+  commit.find_cells = find_cells({model, plan, kind}, true);
+  commit.find_uneven_cells = find_cells({model, plan, kind}, false);
+  commit.probe_cells = probe_cells({model, plan, kind});
   commit.find_world_ends = find_world_ends({model, plan, std::nullopt}, own);
 
   if (model.kinds[kind].grid) index_cells(model, plan, kind, commit.follow_rows);

@@ -7,7 +7,10 @@ using Role = Field::Role;
 using Way = paths::Errand::Way;
 
 BodyColumns places_of(const KindLayout& own) {
-  return {.x = own.column(Role::Slot, kX), .y = own.column(Role::Slot, kY), .starts = own.starts};
+  return {.x = own.column(Role::Slot, kX),
+          .y = own.column(Role::Slot, kY),
+          .starts = own.starts,
+          .edges = own.edges[kX]};
 }
 
 Value word_of(Value when, Way way) { return only_if(when, whole(static_cast<uint32_t>(way))); }

@@ -3,9 +3,9 @@
 #include <hwy/targets.h>
 
 #include <cfenv>
+#include <map>
 #include <set>
 
-#include <map>
 #include "host/sim/coverage.h"
 #include "host/sim/simulation.h"
 #include "tests/kernels/agreement.h"
@@ -157,6 +157,75 @@ TEST(Identity, WideSearchesInWorldsOfEveryShape) {
          {std::pair{300.0F, 300.0F}, {0.5F, 4000}, {4000, 0.5F}, {1e7F, 1e7F}}) {
       SCOPED_TRACE(edges + " " + std::to_string(wide));
       expect_same_everywhere(searches(edges, wide, high), 3);
+    }
+  }
+}
+
+// A tight crowd across the seam or in the open, among strays. It bursts, and gathers elsewhere.
+constexpr std::string_view kCrowds = R"toml(
+params = { side = 1, middle = 0, share = 1 }
+[world]
+size = ["side", "side"]
+edges = "EDGES"
+[kinds.dot]
+start = 800
+place = ["if(random() < share, middle + random() - 0.5, side * random())", "if(random() < share, middle + random() - 0.5, side * random())"]
+speed = 0.01
+radius = 0.004
+vars = { rare = "random() < 0.02", sum = 0 }
+actions.roam = { move = "wander" }
+rules = [
+  { do = "sum += any.distance + odd.distance + none.distance + close.count + top.distance" },
+  { when = "tick == 2", do = ["x = side * random()", "y = side * random()"] },
+  { when = "tick == 4", do = ["x = side / 3 + random()", "y = round(4 * random())"] },
+  { when = "random() < 0.05", do = "breed()" },
+]
+[kinds.dot.senses]
+any = { of = "dot", within = "inf" }
+odd = { of = "dot", within = "inf", where = "other.rare" }
+none = { of = "dot", within = "inf", where = "other.rare > 1" }
+close = { of = "dot", within = 0.1 }
+top = { of = "dot", within = 0.5, where = "other.rare", best = "other.x - x" }
+)toml";
+
+Origin crowds(const std::string& edges, float side, float middle, float share) {
+  std::string text(kCrowds);
+  return from_text(text.replace(text.find("EDGES"), 5, edges),
+                   {{"side", side}, {"middle", middle}, {"share", share}});
+}
+
+TEST(Identity, CrowdsThatGetCellsOfTheirOwn) {
+  for (const std::string edges : {"wall", "wrap"}) {
+    SCOPED_TRACE(edges);
+    expect_same_everywhere(crowds(edges, 200, 0, 0.8F), 7);
+    expect_same_everywhere(crowds(edges, 1e7F, 300, 1), 7);
+  }
+}
+
+// Work is counted here, where a benchmark would time it.
+TEST(Cliffs, NoSearchLooksAtAWholeCrowdOrAtAllWhoAreNotEligible) {
+  constexpr std::string_view kText = R"toml(
+    params = { patch = 1, share = 1 }
+    world.size = [1000, 1000]
+    [kinds.dot]
+    start = 4000
+    place = ["500 * patch * random()", "500 * patch * random()"]
+    vars = { rare = "random() < share", sum = 0 }
+    senses.next = { of = "dot", within = "inf", where = "other.rare" }
+    senses.all = { of = "dot", within = "inf", when = "index < 3" }
+    rules = [{ do = "sum += next.distance + all.count" }]
+  )toml";
+  for (const Entry entry : {kCpu, kCudaOnHost}) {
+    for (const Overrides& params :
+         {Overrides{{"patch", 0.001F}}, Overrides{{"share", 0}}, Overrides{{"share", 0.0005F}}}) {
+      const Origin origin = from_text(kText, params);
+      const std::unique_ptr<Engine> engine = engine_for(origin, entry);
+      origin.begin(*engine);
+      tick(*engine, 2);
+      const std::vector<kernels::Toil> toils = kernels::take_toils(*engine);
+      ASSERT_EQ(toils.size(), 1);
+      EXPECT_EQ(origin.model().kinds[0].senses[toils[0].sense].name, "all");
+      EXPECT_EQ(toils[0].pairs, 2 * 3 * 4000);
     }
   }
 }

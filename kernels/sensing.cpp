@@ -1,0 +1,105 @@
+#include "kernels/sensing.h"
+
+#include <numeric>
+
+namespace droves::kernels {
+namespace {
+
+float* floats(uint32_t* column) { return reinterpret_cast<float*>(column); }
+
+ScanSide side_of(const Machine& machine, KindId kind, ColumnId regions) {
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const Storage& storage = machine.storage;
+  const Grid grid = machine.herds[kind].grid;
+  return {floats(storage[own.columns[kX]]),
+          floats(storage[own.columns[kY]]),
+          storage[own.rank],
+          storage[own.starts],
+          grid,
+          grid.even ? Edges{} : Edges{storage[own.edges[kX]], storage[own.edges[kY]]},
+          storage[regions]};
+}
+
+ScanSense addresses_of(const Storage& storage, const SenseColumns& sense) {
+  return {floats(storage[sense.within]),
+          floats(storage[sense.reach]),
+          floats(storage[sense.floor]),
+          floats(storage[sense.key]),
+          storage[sense.find],
+          floats(storage[sense.distance]),
+          storage[sense.count],
+          longs(storage[sense.toil]),
+          sense.floor != kNoColumn || sense.shortlisting};
+}
+
+/// A shortlist costs a few passes over all candidates. It pays if few of them are eligible, and
+/// enough observers would wade through the rest.
+bool shortlist_pays(Machine& machine, const Scan& scan, const Shortlisting& programs) {
+  const uint32_t rows = machine.herds[scan.candidates].rows;
+  if (rows < kLeastProbed) return false;
+  machine.run(programs.probe, {0, kProbes}, {rows / kProbes});
+  const std::vector<uint32_t> probed =
+      machine.storage.download(machine.plan.layout.kinds[scan.candidates].cell, {0, kProbes});
+  const double share = std::accumulate(probed.begin(), probed.end(), 0.0) / kProbes;
+  return share <= 0.25 && 4.0 * machine.herds[scan.observers].rows > share * rows;
+}
+
+void draw_up_shortlist(Machine& machine, KindId kind, const Shortlisting& programs,
+                       ScanSide& side) {
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const Rows rows{0, machine.herds[kind].rows};
+  machine.run(programs.mark, rows);
+  machine.target->exclusive_scan(machine.storage[own.cell], rows.end);
+  machine.run(programs.list, rows);
+  machine.run(programs.find_starts, {0, side.grid.cells() * machine.worlds() + 1});
+  side.shortlist = machine.storage[own.order];
+  side.starts = machine.storage[own.shortlist_starts];
+}
+
+}  // namespace
+
+void take_senses(Machine& machine, const Scan& scan) {
+  const Storage& storage = machine.storage;
+  const Layout& layout = machine.plan.layout;
+  const ScanJob blank{.observers = side_of(machine, scan.observers, scan.own_regions),
+                      .candidates = side_of(machine, scan.candidates, scan.their_regions),
+                      .senses = {},
+                      .rows = machine.herds[scan.observers].rows,
+                      .worlds = machine.worlds(),
+                      .world_refs = storage[layout.kinds[scan.observers].world],
+                      .widths = floats(storage[layout.world.width]),
+                      .heights = floats(storage[layout.world.height]),
+                      .wraps = machine.model.world.wraps,
+                      .own_kind = scan.observers == scan.candidates,
+                      .exhaustive = scan.exhaustive};
+  if (blank.rows == 0) return;
+  const Program* pairs = scan.pairs ? &*scan.pairs : nullptr;
+  ScanJob shared = blank;
+  for (const SenseColumns& sense : scan.senses) {
+    if (!sense.shortlisting || !shortlist_pays(machine, scan, *sense.shortlisting)) {
+      shared.senses[shared.sense_count++] = addresses_of(storage, sense);
+      continue;
+    }
+    ScanJob alone = blank;
+    alone.senses[alone.sense_count++] = addresses_of(storage, sense);
+    draw_up_shortlist(machine, scan.candidates, *sense.shortlisting, alone.candidates);
+    machine.target->scan(alone, pairs, storage.columns());
+  }
+  if (shared.sense_count != 0) machine.target->scan(shared, pairs, storage.columns());
+}
+
+std::vector<Toil> take_toils(Machine& machine) {
+  std::vector<Toil> toils;
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    const std::vector<ColumnId>& columns = machine.plan.layout.kinds[kind].toils;
+    for (uint32_t sense = 0; sense < columns.size(); ++sense) {
+      const uint64_t pairs = machine.storage.download_longs(columns[sense], {0, 1}).front();
+      if (pairs == 0) continue;
+      toils.push_back({kind, sense, pairs});
+      machine.storage.fill(columns[sense], {0, 1});
+    }
+  }
+  return toils;
+}
+
+}  // namespace droves::kernels

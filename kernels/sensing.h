@@ -1,0 +1,14 @@
+// Hands a scan to the target, and keeps track of which senses are dear.
+#pragma once
+
+#include "kernels/engines.h"
+#include "kernels/machine.h"
+
+namespace droves::kernels {
+
+void take_senses(Machine& machine, const Scan& scan);
+
+/// Since the last call.
+std::vector<Toil> take_toils(Machine& machine);
+
+}  // namespace droves::kernels

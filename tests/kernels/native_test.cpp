@@ -1,0 +1,111 @@
+// Machine code against the formulas that it stands for.
+#include <gtest/gtest.h>
+
+#include "kernels/bytecode/graph.h"
+#include "kernels/omp/native/lanes.h"
+#include "kernels/omp/native/native.h"
+
+namespace droves::kernels::omp {
+namespace {
+
+using Column = std::vector<uint32_t>;
+
+/// Words on both sides of every edge that some formula has, as floats and as whole numbers.
+Column awkward_words() {
+  Column words = {1, 2, 31, 32, 0xffffU, 0x1000001U, 0x7fffffffU, 0x80000081U, 0xffffffffU};
+  for (const float value : {0.0F, 1e-30F, 0.5F, 1.0F, 2.75F, maths::kPi, 1024.0F, 0x1p30F, 0x1p31F,
+                            0x1.8p31F, 0x1p32F, 3e38F, maths::infinity()}) {
+    words.insert(words.end(), {to_bits(value), to_bits(-value)});
+  }
+  return words;
+}
+
+/// Runs a program, as machine code, with the inputs in the first columns and its result in the
+/// next.
+Column run_natively(const NativeProgram& native, std::vector<Column> columns) {
+  const auto rows = static_cast<uint32_t>(columns.front().size());
+  columns.emplace_back();
+  std::vector<uint32_t*> addresses;
+  for (Column& column : columns) {
+    column.resize(rows + 16);
+    addresses.push_back(column.data());
+  }
+  std::vector<Register> own(native.rest.registers);
+  std::vector<Source> sources(native.rest.registers);
+  run_rows(native.routine(), {addresses.data(), {}}, {0, rows}, {own.data(), sources.data()});
+  columns.back().resize(rows);
+  return columns.back();
+}
+
+Value load(Graph& graph, uint32_t column) {
+  return graph.add({.code = Code::Load, .immediate = column});
+}
+
+class NativeCode : public testing::Test {
+  void SetUp() override {
+    Graph graph;
+    graph.effect(Code::Store, 1, -load(graph, 0));
+    if (!compile(assemble(graph))) GTEST_SKIP() << "this build or processor only interprets";
+  }
+};
+
+TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
+  const Column words = awkward_words();
+  const size_t count = words.size();
+  std::vector<Column> inputs(4);
+  for (size_t i = 0; i < count * count * count; ++i) {
+    inputs[0].push_back(words[i % count]);
+    inputs[1].push_back(words[i / count % count]);
+    inputs[2].push_back(words[i / count / count]);
+    inputs[3].push_back(words[i * 7 / 3 % count]);
+  }
+  int tried = 0;
+  for (auto code = Code{}; code < Code::OwnRef;
+       code = static_cast<Code>(static_cast<int>(code) + 1)) {
+    if (!Loop::can_compute(code)) continue;
+    ++tried;
+    Graph graph;
+    graph.effect(
+        Code::Store, 4,
+        graph.add({.code = code,
+                   .args = {load(graph, 0), load(graph, 1), load(graph, 2), load(graph, 3)}}));
+    const Column results = run_natively(*compile(assemble(graph)), inputs);
+    // Only arithmetic on floats may give another NaN.
+    const bool makes_floats = code <= code_of(Op::Unit) || code == Code::Shortest;
+    for (size_t i = 0; i < results.size(); ++i) {
+      const uint32_t expected = compute(code, whole(inputs[0][i]), whole(inputs[1][i]),
+                                        whole(inputs[2][i]), whole(inputs[3][i]))
+                                    .word;
+      if (makes_floats && maths::is_nan(from_bits(expected)) &&
+          maths::is_nan(from_bits(results[i])))
+        continue;
+      ASSERT_EQ(results[i], expected)
+          << "instruction " << static_cast<int>(code) << " of " << std::hex << inputs[0][i] << " "
+          << inputs[1][i] << " " << inputs[2][i];
+    }
+  }
+  EXPECT_GE(tried, 50);
+}
+
+TEST_F(NativeCode, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
+  constexpr uint32_t kTerms = 300;
+  Graph graph;
+  std::vector<Value> terms;
+  for (uint32_t i = 1; i <= kTerms; ++i) terms.push_back(times(load(graph, 0), whole(i)));
+  Value sum;
+  for (const Value term : terms) sum = plus(sum, term);
+  // The interpreter has to do this one.
+  sum = compute(Code::SaturatingAdd, sum, whole(1));
+  for (const Value term : terms) sum = plus(sum, term);
+  graph.effect(Code::Store, 1, sum);
+
+  Column inputs(1000);
+  for (uint32_t i = 0; i < inputs.size(); ++i) inputs[i] = i;
+  const std::unique_ptr<NativeProgram> native = compile(assemble(graph));
+  EXPECT_GE(native->loops.size(), 3);
+  const Column results = run_natively(*native, {inputs});
+  for (uint32_t i = 0; i < inputs.size(); ++i) ASSERT_EQ(results[i], i * kTerms * (kTerms + 1) + 1);
+}
+
+}  // namespace
+}  // namespace droves::kernels::omp
