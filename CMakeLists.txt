@@ -6,11 +6,21 @@ option(DROVES_CUDA "Build the cuda back end, if nvcc is found" ON)
 option(DROVES_VIEWER "Build the viewer, if its libraries are found" ON)
 option(DROVES_PYTHON_MODULE "Build the Python module, if pybind11 is found" ON)
 option(DROVES_WERROR "Treat compiler warnings as errors" OFF)
+option(DROVES_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+# Files that are compiled together share the work on their headers, which halves a first build. So
+# two files of one library may not give the same name to different things, even privately.
+option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(DROVES_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined,float-cast-overflow"
+    " -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

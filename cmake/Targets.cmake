@@ -38,11 +38,11 @@ function(droves_sources OUT)
   set(${OUT} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Precompiling costs as much as it saves on four files.
+# Precompiling costs as much as it saves on four runs of the compiler.
 function(droves_precompile NAME)
   get_target_property(sources ${NAME} SOURCES)
   list(LENGTH sources count)
-  if(count GREATER 5)
+  if(count GREATER 5 AND NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(${NAME} PRIVATE <cmake/standard_headers.h>)
   endif()
 endfunction()

@@ -90,9 +90,9 @@ void read_column(World& world, KindId kind, Reading reading, char* to) {
 }
 
 /// Worlds have nothing to do with each other, so each is simply run in turn.
-class Reference final : public LiveEngine {
+class ReferenceEngine final : public LiveEngine {
  public:
-  Reference(std::shared_ptr<const Model> model, const EngineOptions& options)
+  ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options)
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
         bookkeeping_(options.books) {}
@@ -251,7 +251,7 @@ class Reference final : public LiveEngine {
 
 std::unique_ptr<Engine> make_engine(std::shared_ptr<const Model> model,
                                     const EngineOptions& options) {
-  return std::make_unique<Reference>(std::move(model), options);
+  return std::make_unique<ReferenceEngine>(std::move(model), options);
 }
 
 }  // namespace droves::ref

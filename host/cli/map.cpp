@@ -19,7 +19,7 @@ using world::Share;
 using world::Spot;
 
 /// All that is said and drawn of one map.
-struct Survey {
+struct Map {
   const Model& model;
   const TerrainSource& source;
   Setup setup;
@@ -60,10 +60,10 @@ struct Survey {
   }
 };
 
-Survey survey_of(const Origin& origin) {
+Map map_of(const Origin& origin) {
   const Model& model = origin.model();
   const Setup setup = current_setup(model, origin.inputs);
-  Survey survey{model, *model.terrain, setup, *setup.ground->terrain};
+  Map survey{model, *model.terrain, setup, *setup.ground->terrain};
   if (!model.terrain->drawn) {
     survey.generated = generated_map(model, origin.inputs.seed);
     survey.fairness = survey.generated->fairness;
@@ -79,7 +79,7 @@ Survey survey_of(const Origin& origin) {
 }
 
 /// That of its look, unless that differs from agent to agent.
-Rgb color_of(const Survey& survey, const std::string& kind) {
+Rgb color_of(const Map& survey, const std::string& kind) {
   const Model& model = survey.model;
   const Look& look = std::ranges::find(model.kinds, kind, &Kind::name)->look;
   Rgb color;
@@ -92,7 +92,7 @@ Rgb color_of(const Survey& survey, const std::string& kind) {
   return color;
 }
 
-world::Picture picture_of(const Survey& survey) {
+world::Picture picture_of(const Map& survey) {
   constexpr std::array<Rgb, 8> kPlayers = {{{226, 48, 48},
                                             {52, 96, 236},
                                             {250, 140, 24},
@@ -122,7 +122,7 @@ world::Picture picture_of(const Survey& survey) {
   return picture;
 }
 
-std::string fairness_table(const Survey& survey) {
+std::string fairness_table(const Map& survey) {
   Table rows = {{"player", "start", "land", "flats", "to fresh water"}};
   for (const world::Rings& rings : survey.source.recipe.rings)
     rows[0].insert(rows[0].end(), {rings.name, "walk"});
@@ -142,7 +142,7 @@ std::string fairness_table(const Survey& survey) {
   return table_text(rows, std::string(rows[0].size(), '>'));
 }
 
-std::string text_of(const Survey& survey) {
+std::string text_of(const Map& survey) {
   std::string text =
       fmt::format("{}: {} by {} tiles over {} by {}", survey.model.name, survey.terrain.columns,
                   survey.terrain.rows, survey.setup.width, survey.setup.height);
@@ -166,7 +166,7 @@ std::string text_of(const Survey& survey) {
                             fmt::join(faults, ", and "));
 }
 
-Json json_of(const Survey& survey) {
+Json json_of(const Map& survey) {
   const auto place = [&](uint32_t tile) {
     return Json::array({Json::real(survey.place(tile).x), Json::real(survey.place(tile).y)});
   };
@@ -232,7 +232,7 @@ Exit map_command(const MapOptions& options) {
   OutputFile* heightmap =
       options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
 
-  const Survey survey = survey_of(origin);
+  const Map survey = map_of(origin);
   if (png != nullptr) png->write(world::png_of(picture_of(survey)));
   if (heightmap != nullptr)
     heightmap->write(

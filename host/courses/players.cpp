@@ -10,10 +10,6 @@ namespace {
 /// Ticks between two looks at the players.
 constexpr uint32_t kLookEvery = 3;
 
-enum Column : uint8_t { X, Y, Progress, Finished, Failed, Seconds, Speed, Fun, Frustration, Skill };
-constexpr std::array kColumnNames = {"x",       "y",     "progress", "finished",    "failed",
-                                     "seconds", "speed", "fun",      "frustration", "skill"};
-
 struct Mean {
   double sum = 0;
   uint64_t count = 0;

@@ -2,10 +2,17 @@
 // scenario's: this only reads the values that docs/generate.md lists.
 #pragma once
 
+#include <array>
+
 #include "host/courses/course.h"
 #include "host/sim/simulation.h"
 
 namespace droves::courses {
+
+/// What is read of each player.
+enum Column : uint8_t { X, Y, Progress, Finished, Failed, Seconds, Speed, Fun, Frustration, Skill };
+inline constexpr std::array kColumnNames = {"x",       "y",     "progress", "finished",    "failed",
+                                            "seconds", "speed", "fun",      "frustration", "skill"};
 
 /// Who plays, and on what machine.
 struct Players {

@@ -20,8 +20,6 @@ constexpr uint32_t kPatience = 60;
 constexpr std::array<Input, 6> kControls = {
     {{0, 1, false}, {0, 1, true}, {0, 0, false}, {0, 0, true}, {0, -1, false}, {0, -1, true}}};
 
-enum Column : uint8_t { X, Y, Progress, Finished, Failed };
-
 /// How a state was reached.
 struct Node {
   size_t parent = 0;
@@ -29,15 +27,15 @@ struct Node {
   Spot place = {};
 };
 
-class Search {
+class Prover {
  public:
-  Search(const Players& players, Origin origin)
+  Prover(const Players& players, Origin origin)
       : origin_(std::move(origin)),
         names_(origin_.model(), players),
         move_(names_.field("move")),
         jump_(names_.field("jump")),
         engine_(make_engine(Backend::Cpu, origin_.scenario.model, {})) {
-    for (const char* name : {"x", "y", "progress", "finished", "failed"})
+    for (const char* name : std::span(kColumnNames).first(Failed + 1))
       columns_.push_back(names_.value(name));
   }
 
@@ -175,7 +173,7 @@ Proof prove(const Players& players, const Level& level, uint64_t seed) {
   Players alone = players;
   alone.overrides["players"] = 1;
   alone.overrides["steered"] = 1;
-  Search search(alone, origin_on(alone, level, seed));
+  Prover search(alone, origin_on(alone, level, seed));
   Proof proof;
   for (const Effort effort : kEfforts) {
     proof = search.run(effort);

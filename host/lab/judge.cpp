@@ -14,7 +14,7 @@ namespace {
 using Result = Verdict::Result;
 using Test = Expectation::Test;
 
-constexpr float kEmpty = std::numeric_limits<float>::quiet_NaN();
+constexpr float kNoValue = std::numeric_limits<float>::quiet_NaN();
 
 std::vector<uint32_t> places_read(const Model& model, const Expectation& expectation) {
   return loader::indices_read(model.exprs, {expectation.condition}, Form::Param);
@@ -108,7 +108,7 @@ void Judge::see(const MetricRow& row) {
   values_.resize(model_->params.size());
   for (const uint64_t count : row.counts) values_.push_back(static_cast<float>(count));
   for (const std::optional<double>& value : row.metrics)
-    values_.push_back(value ? static_cast<float>(*value) : kEmpty);
+    values_.push_back(value ? static_cast<float>(*value) : kNoValue);
   for (Case& item : cases_) {
     if (item.covers(row.clock.day)) weigh(item, row.clock);
   }

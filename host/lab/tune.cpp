@@ -18,7 +18,7 @@ constexpr uint64_t kRounds = 3;
 constexpr uint64_t kCheckFactor = 2;
 // Along an axis, where 0.7 is a doubling. They shrink with an axis shorter than 1.
 constexpr double kFirstStep = 0.35;
-constexpr double kPrecision = 0.004;
+constexpr double kFinestStep = 0.004;
 constexpr double kRoundingSlack = 0.05;
 
 /// The best of many tries is partly luck, so the search aims halfway from what is asked to 100%.
@@ -168,7 +168,7 @@ class Search {
   static double low_place(const Axis& axis) { return axis.place_of(axis.low()); }
   static double high_place(const Axis& axis) { return axis.place_of(axis.high()); }
   static double first_step(const Axis& axis) { return kFirstStep * std::min(axis.length(), 1.0); }
-  static double precision(const Axis& axis) { return kPrecision * std::min(axis.length(), 1.0); }
+  static double precision(const Axis& axis) { return kFinestStep * std::min(axis.length(), 1.0); }
 
   Lab& lab_;
   std::span<const Axis> axes_;

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "tests/language/fixture.h"
 
 namespace droves::language {
@@ -26,8 +24,6 @@ std::string barn(const std::string& actions) {
     )toml" +
          actions;
 }
-
-float total(const Values& values) { return std::accumulate(values.begin(), values.end(), 0.0F); }
 
 TEST_P(Claims, TenCannotEatOneLoaf) {
   auto run = start(barn(R"toml(

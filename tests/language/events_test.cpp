@@ -102,7 +102,7 @@ TEST_P(Events, ACountIsDrawnFairlyFromThoseWhoPass) {
     EXPECT_THAT(how_many(picks, mark), AsByChance(0.25, 80));
 }
 
-std::string worker(const std::string& brain) {
+std::string hand(const std::string& brain) {
   return R"toml(
     params.able = 1
     events.go = { at = "tick == 1", for = "a", order = "chore" }
@@ -121,7 +121,7 @@ std::string worker(const std::string& brain) {
 TEST_P(Events, AnOrderSilencesAnyBrainUntilItEnds) {
   for (const std::string brain : {"utility", "goap", "tree"}) {
     SCOPED_TRACE(brain);
-    auto run = start(worker(brain));
+    auto run = start(hand(brain));
     EXPECT_THAT(run.choices("a", 2), ElementsAre("fun", "chore"));
     // A sequence neither moves on for the order, nor remembers its place.
     EXPECT_THAT(run.save_and_resume().choices("a", 4), ElementsAre("chore", "fun", "fun", "fun"));
@@ -129,7 +129,7 @@ TEST_P(Events, AnOrderSilencesAnyBrainUntilItEnds) {
 }
 
 TEST_P(Events, AnOrderThatIsNotAvailableIsDropped) {
-  EXPECT_THAT(start(worker("tree"), {{"able", 0}}).choices("a", 4),
+  EXPECT_THAT(start(hand("tree"), {{"able", 0}}).choices("a", 4),
               ElementsAre("fun", "fun", "fun", "nap"));
 }
 

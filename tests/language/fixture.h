@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -27,6 +28,10 @@ using testing::IsEmpty;
 using testing::SizeIs;
 
 using Values = std::vector<float>;
+
+inline float total(const Values& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0F);
+}
 using Names = std::vector<std::string>;
 
 struct BackEnd {

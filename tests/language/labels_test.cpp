@@ -1,6 +1,4 @@
 // Labels, vars with a `per`, and bags.
-#include <numeric>
-
 #include "tests/language/fixture.h"
 
 namespace droves::language {
@@ -14,8 +12,6 @@ const std::string kLists = R"toml(
   labels.trades = ["none", "farmer", "wood cutter"]
   labels.goods = ["food", "wood", "none"]
 )toml";
-
-float total(const Values& values) { return std::accumulate(values.begin(), values.end(), 0.0F); }
 
 TEST_P(Labels, AreTheirPlacesInTheListThatTheirUseCallsFor) {
   auto run = start(kLists + R"toml(

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string kSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
+const std::string kTiesSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
 constexpr KindId kPerson = 0;
 
 std::string dump(Simulation& simulation, KindId kind = kPerson) {
@@ -25,14 +25,14 @@ std::vector<std::string> apply(Simulation& simulation, const Command& command) {
 }
 
 std::string sample_text(std::string_view from = "", std::string_view to = "") {
-  std::string text = load_scenario(kSample + ".toml").text;
+  std::string text = load_scenario(kTiesSample + ".toml").text;
   return text.replace(text.find(from), from.size(), to);
 }
 
 // The two wed on the first tick and conceive on the second, when an event orders the smith to walk.
 TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
   const TemporaryFolder elsewhere;
-  const std::string moved = elsewhere.write("a.snap", contents_of(kSample + ".snap")).string();
+  const std::string moved = elsewhere.write("a.snap", contents_of(kTiesSample + ".snap")).string();
   for (const Backend backend : kHostBackends) {
     Simulation simulation(open_origin(moved), {.backend = backend});
     step(simulation, 1);
@@ -91,14 +91,14 @@ TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
 
 TEST(Ties, RemovingAnAgentEmptiesTheLinksToIt) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(open_origin(kSample + ".snap"), {.backend = backend});
+    Simulation simulation(open_origin(kTiesSample + ".snap"), {.backend = backend});
     apply(simulation, RemoveAgent{"person", 0});
     EXPECT_THAT(dump(simulation), testing::EndsWith(",none,5,\n"));
   }
 }
 
 TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
-  Simulation simulation(open_origin(kSample + ".snap"));
+  Simulation simulation(open_origin(kTiesSample + ".snap"));
   const std::string before = dump(simulation);
   EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}),
               ElementsAre(HasSubstr("starts with 25 agents")));
@@ -110,7 +110,7 @@ TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
 }
 
 TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
-  const Origin origin = open_origin(kSample + ".snap");
+  const Origin origin = open_origin(kTiesSample + ".snap");
   const auto fault = [&](const auto& spoil) {
     WorldState state = origin.saved.value();
     spoil(state);

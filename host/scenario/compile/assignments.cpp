@@ -14,11 +14,6 @@ namespace {
 
 using Type = Statement::Type;
 
-std::optional<Statement> refuse(const Reading& reading, size_t offset, std::string message) {
-  fail(reading, offset, std::move(message));
-  return std::nullopt;
-}
-
 std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
                                std::string_view name) {
   if (has_value(kind, name) || kind.senses.find(name) != nullptr) {

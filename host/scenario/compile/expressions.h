@@ -33,6 +33,11 @@ struct Reading {
 
 /// Reports a fault at this byte of the string, and returns `kNoExpr`.
 ExprId fail(const Reading& reading, size_t offset, std::string message);
+/// The same, for a statement.
+inline std::optional<Statement> refuse(const Reading& reading, size_t offset, std::string message) {
+  fail(reading, offset, std::move(message));
+  return std::nullopt;
+}
 
 /// Reports a value that is neither a number nor a well-formed expression.
 std::optional<Syntax> syntax_of(const Value& value, Report& report);

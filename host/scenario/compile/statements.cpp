@@ -18,11 +18,6 @@ namespace {
 
 using Type = Statement::Type;
 
-std::optional<Statement> refuse(const Reading& reading, size_t offset, std::string message) {
-  fail(reading, offset, std::move(message));
-  return std::nullopt;
-}
-
 Formula formula_of(const Reading& reading, ExprId expr) {
   return {expr, site_of(reading.context, reading.text)};
 }

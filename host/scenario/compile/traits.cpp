@@ -13,7 +13,6 @@
 namespace droves::loader {
 namespace {
 
-bool is_table(const Value* value) { return value != nullptr && value->type == Value::Type::Table; }
 bool is_list(const Value* value) { return value != nullptr && value->type == Value::Type::Array; }
 
 size_t size_of(const Value& value) {

@@ -49,6 +49,9 @@ struct Value {
 
 /// Null if the table has no such key.
 const Value* find(const Value& table, std::string_view key);
+inline bool is_table(const Value* value) {
+  return value != nullptr && value->type == Value::Type::Table;
+}
 Value* find(Value& table, std::string_view key);
 /// Adds the value under its key, which the table must not have yet.
 void insert(Value& table, Value value);

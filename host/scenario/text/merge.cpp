@@ -7,8 +7,6 @@
 namespace droves::loader {
 namespace {
 
-bool is_table(const Value* value) { return value != nullptr && value->type == Value::Type::Table; }
-
 void expand_entries(Value& parent, std::string_view group, const std::string& main_key) {
   Value* entries = find(parent, group);
   if (!is_table(entries)) return;

@@ -30,8 +30,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForeignS
     {"\"", "a label takes single quotes"},
 }};
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 bool is_word_letter(char letter) {
   return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
          (letter >= 'A' && letter <= 'Z');

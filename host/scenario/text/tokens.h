@@ -9,6 +9,8 @@
 
 namespace droves::loader {
 
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 class SyntaxError : public std::runtime_error {
  public:
   SyntaxError(size_t offset, const std::string& message)

@@ -8,6 +8,7 @@
 
 #include "host/scenario/limits.h"
 #include "host/scenario/text/encoding.h"
+#include "host/scenario/text/tokens.h"
 
 // Some malformed files, such as "a=[1,}", break assertions of toml++ 3.3 on the way to a proper
 // error. It would abort on them or, under NDEBUG, let the optimiser assume them.
@@ -54,8 +55,6 @@ void check_dotted_keys(const Source& source) {
     if (text[place] == '.' && ++dots > limits::kNesting) throw too_deep(locate(source, place));
   }
 }
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// toml++ refuses a number such as 1e-400, which in a scenario is 0. Every column stays in place.
 std::string without_underflows(std::string text) {

@@ -8,7 +8,7 @@
 namespace droves::loader {
 namespace {
 
-bool is_table(const Value& value) { return value.type == Value::Type::Table; }
+bool is_section(const Value& value) { return value.type == Value::Type::Table; }
 
 std::string in_quotes(std::string_view text) {
   std::string out = "\"";
@@ -30,7 +30,7 @@ std::string joined_items(const Value& value, std::string_view separator) {
   std::string out;
   for (const Value& item : value.items) {
     if (!out.empty()) out += separator;
-    if (is_table(value)) out += key_of(item) + " = ";
+    if (is_section(value)) out += key_of(item) + " = ";
     out += write_inline(item);
   }
   return out;
@@ -38,14 +38,14 @@ std::string joined_items(const Value& value, std::string_view separator) {
 
 /// A table of tables gets a header. So does any at the top, where that is the habit.
 bool has_header(const Value& value, bool at_top) {
-  return is_table(value) && (at_top || std::ranges::any_of(value.items, is_table));
+  return is_section(value) && (at_top || std::ranges::any_of(value.items, is_section));
 }
 
 void write_table(const Value& table, const std::string& path, std::string& out) {
   if (!path.empty()) out += fmt::format("\n[{}]\n", path);
   for (const Value& item : table.items) {
     if (has_header(item, path.empty())) continue;
-    const bool is_long = !is_table(item) && std::ranges::any_of(item.items, is_table);
+    const bool is_long = !is_section(item) && std::ranges::any_of(item.items, is_section);
     out += is_long ? fmt::format("{} = [\n  {},\n]\n", key_of(item), joined_items(item, ",\n  "))
                    : fmt::format("{} = {}\n", key_of(item), write_inline(item));
   }
