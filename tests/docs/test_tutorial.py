@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("DROVES", ROOT / "build" / "droves")).resolve()
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FOLLOWED = ("tutorial.md", "directed-camp.md", "minds.md")
 
 
 def pattern_of(shown: str) -> re.Pattern[str]:
@@ -48,14 +49,13 @@ class Tutorial(unittest.TestCase):
         if not pattern_of(shown).fullmatch(done.stdout):
             self.fail(f"the page shows\n{shown}but it prints\n{done.stdout}")
 
-    def test_the_tutorial(self) -> None:
-        self.follow("tutorial.md")
-
-    def test_the_directed_camp(self) -> None:
-        self.follow("directed-camp.md")
-
-    def test_minds(self) -> None:
-        self.follow("minds.md")
+    def test_each_page(self) -> None:
+        top = self.folder
+        for page in FOLLOWED:
+            with self.subTest(page):
+                self.folder = top / page
+                self.folder.mkdir()
+                self.follow(page)
 
     def test_the_readmes_scenario_keeps_its_hares(self) -> None:
         blocks = dict(BLOCK.findall((ROOT / "README.md").read_text(encoding="utf-8")))
