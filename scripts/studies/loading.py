@@ -2,7 +2,7 @@
 
 Usage: loading.py [AXIS...]   with none, all
 
-Each time is the least CPU time of nine runs, less that for an empty scenario.
+Each time is the least CPU time of 21 runs, less that with a size of 0. The sizes take turns.
 """
 
 import os
@@ -29,7 +29,7 @@ links = { boss.of = "kin", staff.from = "a.boss" }
 # What is repeated, with its number in place of @, and how often in the larger scenario.
 AXES = {
     "kinds": (KIND, 250),
-    "actions": ('actions.a@ = { target = "near", consider = "v * @", do = "v += @" }', 120),
+    "actions": ('traits.t.actions.a@ = { consider = "x * @", lasts = 2, do = "x += @" }', 120),
     "vars": ('vars.v@ = { start = "v + @", min = 0 }\nderived.d@ = "v@ + v@ * v@"', 990),
     "derived": ('derived.d@ = "v * @ + min(x, y)"', 1000),
     "senses": ('senses.s@ = { of = "kin", within = 1, where = "other.v > @" }', 990),
@@ -45,36 +45,35 @@ AXES = {
 
 def scenario(axis: str, count: int) -> str:
     body = "".join(AXES[axis][0].replace("@", str(i)) + "\n" for i in range(count))
+    if axis == "actions":  # One kind's take too little time to measure.
+        return body + "traits.t.start = 1\n" + "".join(f"kinds.k{i}.is = 't'\n" for i in range(20))
     if axis == "traits":
         return body + HEAD + f"is = {[f'u{i}' for i in range(count)]}"
     return body + HEAD if axis in ("metrics", "labels") else HEAD + body
 
 
-def seconds(path: Path, text: str) -> float:
-    path.write_text(text)
-    times = []
-    for _ in range(9):
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen([PROGRAM, "check", path], stdout=quiet, stderr=quiet) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"this does not check:\n{text[:1000]}")
-        times.append(usage.ru_utime + usage.ru_stime)
-    return min(times)
+def milliseconds(path: Path) -> float:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([PROGRAM, "check", path], stdout=quiet, stderr=quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"this does not check:\n{path.read_text()[:1000]}")
+    return 1e3 * (usage.ru_utime + usage.ru_stime)
 
 
 def main() -> None:
+    print("| axis | sizes | ms | ratio |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "a.toml"
-        empty = seconds(path, HEAD)
-        print("| axis | sizes | ms | ratio |\n| --- | --- | --- | --- |")
         for axis in sys.argv[1:] or AXES:
             most = AXES[axis][1]
-            small, large = (seconds(path, scenario(axis, n)) - empty for n in (most // 10, most))
-            print(
-                f"| {axis} | {most // 10}, {most} | {small * 1e3:.1f}, {large * 1e3:.1f} "
-                f"| {large / small:.1f} |"
-            )
+            paths = [Path(folder) / f"{count}.toml" for count in (0, most // 10, most)]
+            for path in paths:
+                path.write_text(scenario(axis, int(path.stem)))
+            turns = [[milliseconds(path) for path in paths] for _ in range(21)]
+            empty, small, large = map(min, zip(*turns, strict=True))
+            small, large = small - empty, large - empty
+            sizes = f"{most // 10}, {most}"
+            print(f"| {axis} | {sizes} | {small:.1f}, {large:.1f} | {large / small:.1f} |")
 
 
 if __name__ == "__main__":

@@ -100,6 +100,8 @@ struct Context {
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};
+  /// The kinds and actions that events give as orders, by name.
+  std::set<std::pair<std::string_view, std::string_view>> ordered = {};
   std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.
   std::map<const Value*, SiteId> sites = {};
   // Where each is in the model's list.

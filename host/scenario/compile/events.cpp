@@ -18,6 +18,7 @@ Event::Call compile_call(const Section& event, const std::string& name, KindId i
   const Value* order = section.table().find("order");
   if (order == nullptr || !expect(*order, Value::Type::Text, context.report)) return call;
   call.order = kind.actions.index_of(order->text);
+  context.ordered.emplace(kind.name, order->text);
   if (!call.order) {
     section.error("order", fmt::format("kind '{}' has no action '{}'{}", kind.name, order->text,
                                        suggestion(order->text, kind.actions.keys())));

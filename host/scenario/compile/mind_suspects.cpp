@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "host/scenario/compile/statements.h"
-#include "host/scenario/compile/suspects.h"
 
 namespace droves::loader {
 namespace {
@@ -70,7 +69,7 @@ void warn_of_unused_parts(const Context& context, const Kind& kind, const KindOu
   }
   const bool is_tree = brain.type == Brain::Type::Tree;
   for (size_t i = 0; i < used.size(); ++i) {
-    if (used[i] || is_ordered(context.model, kind, kind.actions[i])) continue;
+    if (used[i] || context.ordered.contains({kind.name, kind.actions[i].name})) continue;
     warn(outline.actions, i,
          is_tree ? "is never chosen: it is not in the tree"
                  : "is never chosen: it gives nothing that leads to a goal");

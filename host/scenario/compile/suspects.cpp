@@ -85,7 +85,7 @@ void check_action(const Context& context, const Kind& kind, const Action& action
                         fmt::format("action '{}' {}", action.name, message));
   };
   if (constant_value(context, action.weight.expr).value_or(1) <= 0 &&
-      !is_ordered(context.model, kind, action)) {
+      !context.ordered.contains({kind.name, action.name})) {
     warn("weight", "is never chosen: its weight is not above 0");
   }
   warn_if_negative(context, action.speed);
@@ -188,16 +188,6 @@ void check_metric(const Context& context, const Metric& metric) {
 }
 
 }  // namespace
-
-bool is_ordered(const Model& model, const Kind& kind, const Action& action) {
-  for (const Event& event : model.events) {
-    for (const Event::Call& call : event.calls) {
-      if (call.order && &model.kinds[call.kind] == &kind && &kind.actions[*call.order] == &action)
-        return true;
-    }
-  }
-  return false;
-}
 
 void warn_of_suspects(const Context& context) {
   const Model& model = context.model;
