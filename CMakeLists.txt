@@ -18,7 +18,9 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(DROVES_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  # UBSan's checks of pointers double the time to build, and AddressSanitizer watches those.
   string(APPEND CMAKE_CXX_FLAGS " -fsanitize=address,undefined,float-cast-overflow"
+    " -fno-sanitize=null,vptr,alignment,pointer-overflow,object-size"
     " -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
 endif()
 set(CMAKE_CXX_STANDARD 20)

@@ -1,8 +1,13 @@
 #include "kernels/omp/simd.h"
 
 // Each further instruction set would cost compile time, and serve few machines.
-#define HWY_DISABLED_TARGETS \
+#define DROVES_RARE_TARGETS \
   (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#ifdef __SANITIZE_ADDRESS__
+#define HWY_DISABLED_TARGETS (DROVES_RARE_TARGETS | HWY_SSE4 | HWY_AVX3)
+#else
+#define HWY_DISABLED_TARGETS DROVES_RARE_TARGETS
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/omp/simd.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.

@@ -2,9 +2,13 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 
 droves_test(kernel_tests droves_sim PkgConfig::Highway)
-# Other tests run beside this one, and a thread that spins would hold up the one it waits for. It is
-# the longest, so it starts first.
-set_tests_properties(kernel_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive COST 1000)
+# The long cases are a test of their own, which starts first.
+set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:Books.*)
+add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${long})
+set_tests_properties(kernel_long PROPERTIES COST 1000)
+# Other tests run beside these, and a thread that spins would hold up the one it waits for.
+set_tests_properties(kernel_long PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(kernel_tests PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;GTEST_FILTER=-${long}")
 
 if(DROVES_HAS_CUDA)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
