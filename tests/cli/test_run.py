@@ -101,6 +101,26 @@ class Results(ProgramTest):
         self.write("a.toml", "[kinds.dot]\nstart = 2\nlimit = 3\nrules = [{do = 'breed()'}]")
         self.assertIn("the limit of dot refused 4 births", self.droves("run a.toml --ticks 2")[0])
 
+    def test_a_sense_that_looks_at_all_pairs_is_named_once(self) -> None:
+        def warnings(keys: str, reads: str) -> list[str]:
+            self.write(
+                "a.toml",
+                "[kinds.dot]\nstart = 3000\nvars.seen = 0\n"
+                f"senses.look = {{ of = 'dot', within = 'inf', {keys} }}\n"
+                f"rules = [{{ do = 'seen = look.{reads}' }}]\n",
+            )
+            err = self.droves("run a.toml --ticks 4")[1]
+            return [line for line in err.splitlines() if "slow" in line]
+
+        for keys, reads, cause in (
+            ("when = 'true'", "count", "a count"),
+            ("best = 'other.x'", "distance", "'best'"),
+            ("where = 'other.x > x + 1000'", "distance", "until someone passes"),
+        ):
+            (line,) = warnings(keys, reads)
+            self.assertRegex(line, rf"a.toml:4:\d+: warning: the sense 'look' of 'dot' .*{cause}")
+        self.assertEqual(warnings("where = 'other.x < 0'", "distance"), [])
+
     def test_a_terminal_gets_a_bar_and_sparklines(self) -> None:
         ours, theirs = pty.openpty()
         process = self.start("run counters.toml --days 8", stdout=theirs, stderr=theirs)
