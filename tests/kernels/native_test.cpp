@@ -87,6 +87,19 @@ TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
   EXPECT_GE(tried, 50);
 }
 
+// Protection goes by pages, and on Windows the code lies in the heap among other objects.
+TEST_F(NativeCode, SharesNoPageWithOtherObjects) {
+  for (uint32_t steps = 1; steps <= 40; ++steps) {
+    Graph graph;
+    Value value = load(graph, 0);
+    for (uint32_t i = 0; i < steps; ++i) value = value * value;
+    graph.effect(Code::Store, 1, value);
+    const size_t bytes = compile(assemble(graph))->read_only_bytes;
+    EXPECT_GT(bytes, 0);
+    EXPECT_EQ(bytes % 4096, 0) << steps << " steps";
+  }
+}
+
 TEST_F(NativeCode, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
   constexpr uint32_t kTerms = 300;
   Graph graph;

@@ -12,6 +12,7 @@ struct NativeProgram {
   Program rest;
   std::vector<NativeLoop> loops;
   std::shared_ptr<const void> code;
+  size_t read_only_bytes = 0;  ///< Those set aside for the code.
 
   Routine routine() const { return {rest, loops}; }
 };

@@ -22,6 +22,7 @@ using L = LaneOp;
 constexpr int kVectors = 16;
 constexpr size_t kVectorBytes = 32;
 constexpr size_t kMostBytesPerStep = 128;
+constexpr size_t kPageBytes = 4096;
 
 // The arguments of a `NativeLoop`, and the vectors that it must leave as they were.
 #ifdef _WIN32
@@ -232,9 +233,12 @@ std::unique_ptr<NativeProgram> write_loops(Split& parts) {
   size_t room = 0;
   for (const Passage& passage : parts.passages)
     room += (passage.loop.steps().size() + 4) * kMostBytesPerStep;
+  // On Windows it comes from the heap, where the rest of a last page would turn read-only too.
+  room = (room + kPageBytes - 1) / kPageBytes * kPageBytes;
   // The memory is never writable and executable at once.
   const auto code = std::make_shared<Xbyak::CodeGenerator>(room, Xbyak::DontSetProtectRWE);
-  auto native = std::make_unique<NativeProgram>(NativeProgram{std::move(parts.rest), {}, code});
+  auto native =
+      std::make_unique<NativeProgram>(NativeProgram{std::move(parts.rest), {}, code, room});
   size_t spare_bytes = 0;
   for (Passage& passage : parts.passages) {
     LoopWriter writer(*code, passage.loop.steps(), native->rest.registers * sizeof(Register));
