@@ -5,7 +5,7 @@ droves_sources(sources)
 # All but the entry is a library, because the viewer's program reads the same command line.
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 # The words of an explanation, which libdroves gives too.
-set(words console.cpp explanation.cpp json.cpp trend.cpp)
+set(words console.cpp explanation.cpp explanation_json.cpp json.cpp trend.cpp)
 list(TRANSFORM words PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM sources ${words})
 add_library(droves_words STATIC ${words})
