@@ -1,7 +1,7 @@
 #include "render/status.h"
 
 #include "host/cli/json.h"
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 
 namespace droves::render {
 namespace {

@@ -9,7 +9,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/scenario/text/toml_writer.h"
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 
 namespace droves::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "host/sim/envelope.h"
+#include "host/sim/output_file.h"
 #include "host/sim/stored.h"
-#include "host/sim/system.h"
 #include "model/limits.h"
 
 namespace droves {

@@ -9,7 +9,7 @@
 
 #include "host/scenario/text/encoding.h"
 #include "host/sim/memory.h"
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 #include "host/studio/agent_file.h"
 
 namespace droves {

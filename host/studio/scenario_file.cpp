@@ -12,7 +12,7 @@
 #include "host/scenario/text/toml_writer.h"
 #include "host/sim/envelope.h"
 #include "host/sim/hash.h"
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 #include "host/studio/knobs.h"
 #include "host/studio/library.h"
 #include "host/studio/toml_edit.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 #include "python/native/handle.h"
 #include "python/native/sweep.h"
 

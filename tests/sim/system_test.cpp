@@ -1,8 +1,7 @@
-#include "host/sim/system.h"
-
 #include <map>
 
 #include "host/sim/memory.h"
+#include "host/sim/output_file.h"
 #include "host/sim/text.h"
 #include "tests/sim/support.h"
 

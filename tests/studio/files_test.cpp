@@ -4,7 +4,7 @@
 #include <csignal>
 #include <thread>
 
-#include "host/sim/system.h"
+#include "host/sim/output_file.h"
 #include "host/studio/agent_file.h"
 #include "host/studio/scenario_file.h"
 #include "host/studio/toml_edit.h"

@@ -1,0 +1,80 @@
+// Files and folders that are written whole or not at all.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace droves {
+
+/// A file that takes its name only once it is whole, so that an earlier one of that name outlives
+/// any failure. Pipes, devices and the standard streams are written directly. It clears its folder
+/// of the drafts that killed processes have left. Every failure is a MachineError.
+class OutputFile {
+ public:
+  /// Fails now if the file could not be written later. "-" is the standard output.
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) {
+    buffer_ += bytes;
+    if (buffer_.size() >= kBufferBytes) flush();
+  }
+  /// Passes on what is buffered, for a reader at the other end of a pipe.
+  void flush();
+  /// Puts the file on disk under its name. Without this, it is thrown away.
+  void commit() { commit_together(std::array{this}); }
+  /// For files that belong together: none takes its name until all are on disk. They take them in
+  /// this order, so one that refers to others goes last. Nulls are skipped.
+  static void commit_together(std::span<OutputFile* const> files);
+
+  /// The file that `commit` will replace, with links followed. Empty for a stream.
+  const std::filesystem::path& destination() const { return destination_; }
+  bool is_stream() const { return destination_.empty(); }
+  bool is_standard_output() const { return is_standard_output_; }
+
+ private:
+  static constexpr size_t kBufferBytes = 1U << 16U;
+
+  /// Or each of a long series of frames would read the names of all those before it.
+  static bool is_same_as_last(const std::filesystem::path& folder) {
+    static std::atomic<size_t> last;
+    const size_t hash = std::filesystem::hash_value(folder);
+    return last.exchange(hash) == hash;
+  }
+
+  void open_temporary();
+  void put_on_disk();
+  void take_name();
+  [[noreturn]] void fail(int error) const;
+
+  std::string path_;
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;  ///< Empty while the file has no name.
+  int descriptor_ = -1;
+  bool is_standard_output_ = false;
+  std::string buffer_;
+};
+
+/// A hidden folder to fill, which is removed unless it has been renamed. It clears its parent as an
+/// `OutputFile` does.
+class DraftFolder {
+ public:
+  explicit DraftFolder(const std::filesystem::path& parent);
+  DraftFolder(const DraftFolder&) = delete;
+  DraftFolder& operator=(const DraftFolder&) = delete;
+  ~DraftFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  [[maybe_unused]] int lock_ = -1;  ///< On a system that can lock a folder.
+};
+
+}  // namespace droves
