@@ -16,12 +16,13 @@ uint64_t actors_in(Simulation& simulation) {
 }
 
 /// The most crowded of the first mornings. A large world stops sooner.
-std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed) {
+std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed,
+                                     const std::atomic<bool>& closing) {
   constexpr uint64_t kMostAgentTicks = 400'000;
   Simulation simulation(cli::built_in_origin(name, seed), for_a_glance({}));
   std::shared_ptr<const Board> best;
   uint64_t most = 0;
-  while (simulation.agent_ticks() < kMostAgentTicks && simulation.clock().tick < 5000) {
+  while (!closing && simulation.agent_ticks() < kMostAgentTicks && simulation.clock().tick < 5000) {
     simulation.step();
     if (simulation.clock().since_dawn != 5 || actors_in(simulation) < most) continue;
     most = actors_in(simulation);
@@ -74,7 +75,8 @@ Picker::Picker(const std::function<void()>& wake) {
     Card& card = cards_.emplace_back();
     card.name = name;
     // Variations of one scenario would begin alike from one seed.
-    card.board.start([name, seed = cards_.size()] { return glimpse(name, seed); }, wake);
+    card.board.start([this, name, seed = cards_.size()] { return glimpse(name, seed, closing_); },
+                     wake);
   }
 }
 

@@ -12,6 +12,7 @@ class Picker {
  public:
   /// `wake` asks for a frame, from any thread.
   explicit Picker(const std::function<void()>& wake);
+  ~Picker() { closing_ = true; }
 
   /// The name that was clicked or the path that was typed, or an empty name if the picker was
   /// closed.
@@ -27,6 +28,7 @@ class Picker {
 
   static bool draw_card(Card& card, Painter& painter, float width);
 
+  std::atomic<bool> closing_ = false;  ///< Tells the cards' threads to stop.
   std::deque<Card> cards_;
   std::string path_;
 };
