@@ -11,6 +11,12 @@ target_compile_definitions(droves_testing PUBLIC DROVES_SOURCE_DIR="${PROJECT_SO
 target_compile_options(droves_testing PUBLIC -O0)
 target_precompile_headers(droves_testing PRIVATE <cmake/test_headers.h>)
 
+# CI builds most GoogleTest programs only once, with the sanitizers. These test what an optimiser
+# or a sanitizer could change.
+option(DROVES_UNIT_TESTS "Build and run all the GoogleTest programs" ON)
+set(DROVES_ALWAYS_TESTED embed_tests kernel_tests model_tests)
+add_custom_target(units)
+
 # Each folder here is one test program.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})

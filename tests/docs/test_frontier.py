@@ -7,6 +7,7 @@ from frontier import sweep
 from lives import study
 from runs import last
 from test_lives import ScenarioTest
+from test_pages import RUN_IN_FULL, blocks_of, commands_of
 
 ALONE = {"camps": 1, "elbow_room": 4, "crowded": 1000}
 
@@ -62,15 +63,9 @@ class Frontier(ScenarioTest):
         self.assertEqual(set(run["food_books"] + run["wood_books"] + run["stone_books"]), {0})
 
     def test_tune_repairs_a_poor_harvest(self) -> None:
-        file = self.saved(
-            "extends = 'frontier'\nparams = { harvest = 0.2, years = 5, founders = 20 }"
-        )
-        flags = (
-            "--vary=harvest",
-            "--seeds=2",
-            "--tries=20",
-            "--set=directed=0",
-            f"--out={file}.mended.toml",
-        )
-        result = json.loads(self.droves("tune", file, *flags, "--json"))
+        (text,) = (block for block in blocks_of("frontier.md", "toml") if "# lean.toml" in block)
+        (line,) = (one for one, _ in commands_of("frontier.md") if one.startswith(RUN_IN_FULL))
+        file = self.saved(text)
+        flags = line.removeprefix(RUN_IN_FULL).replace("--out mended.toml", "")
+        result = json.loads(self.droves("tune", file, *flags.split(), f"--out={file}.2.toml", "--json"))
         self.assertGreater(result["params"]["harvest"], 0.2)

@@ -45,6 +45,8 @@ NOT_RUN = (
     r"(python3 )?(scripts|bench|\.ci)/",  # The tests themselves, studies and benchmarks.
     r"build[\w-]*/",  # What a build has just made.
 )
+# Cut short, this would fail. docs_frontier runs it.
+RUN_IN_FULL = "droves tune lean.toml"
 # The command is run without its launcher, and on the host in place of a GPU.
 CALL = re.compile(r"(?:(?:mpirun|compute-sanitizer) .*?)?(?<!\S)(?:scripts/|build/)?droves (.*)")
 
@@ -185,6 +187,8 @@ class Commands(ProgramTest):
             self.assertEqual(text_of(page).count("```"), 2 * len(blocks), page)
 
     def follow(self, command: str, shown: str | None) -> None:
+        if command.startswith(RUN_IN_FULL):
+            return
         if call := CALL.match(command):
             code = re.search(r"# exits (\d+)", command)
             self.call(shlex.split(call[1], comments=True), int(code[1]) if code else 0, shown)
