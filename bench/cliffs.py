@@ -28,7 +28,7 @@ def seekers(
         world.size = [{side}, {side}]
         [kinds.dot]
         start = {count}
-        place = ["world.width / 2 + room * (random() - 0.5)", "world.height / 2 + room * (random() - 0.5)"]
+        place = ["{side / 2} + room * (random() - 0.5)", "{side / 2} + room * (random() - 0.5)"]
         speed = "room / {2 * SIDE}"
         vars = {{ seen = 0, luck = "random()" }}
         derived.room = "{patch}"
@@ -84,7 +84,7 @@ class Case:
     ticks: int = 30
 
 
-BOOM = """{ when = "tick < 10", do = "breed(x = world.width * random(), y = world.height * random())" },"""
+BOOM = """{ when = "tick < 10", do = "breed(x = room * random(), y = room * random())" },"""
 CRASH = """{ when = "tick == 15 and random() < 0.999", do = "die()" }"""
 CASES = (
     Case("All in one cell's area", seekers(patch="5")),

@@ -33,7 +33,7 @@ class Sample {
   Sample(Machine& machine, KindId kind, uint32_t axis, float side) : side_(side) {
     const std::vector<uint32_t> all = machine.storage.download(
         machine.plan.layout.kinds[kind].columns[axis], {0, machine.herds[kind].rows});
-    // At the start the rows are as the scenario made them, in which a fixed stride could find a pattern.
+    // At the start the rows are in order of birth, where a fixed stride could meet a pattern.
     for (size_t row = 0; row + kRowsPerSample <= all.size(); row += kRowsPerSample)
       places.push_back(from_bits(all[row + draws::mix(row) % kRowsPerSample]));
     sorted_ = places;

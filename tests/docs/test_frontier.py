@@ -67,5 +67,7 @@ class Frontier(ScenarioTest):
         (line,) = (one for one, _ in commands_of("frontier.md") if one.startswith(RUN_IN_FULL))
         file = self.saved(text)
         flags = line.removeprefix(RUN_IN_FULL).replace("--out mended.toml", "")
-        result = json.loads(self.droves("tune", file, *flags.split(), f"--out={file}.2.toml", "--json"))
+        result = json.loads(
+            self.droves("tune", file, *flags.split(), f"--out={file}.2.toml", "--json")
+        )
         self.assertGreater(result["params"]["harvest"], 0.2)
