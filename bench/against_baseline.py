@@ -120,6 +120,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--minds", nargs="*", choices=MINDS, help="time these scenarios, or all of them, instead"
     )
+    parser.add_argument("--threads", type=int, choices=(1, 2), help="with --minds: only so many")
     arguments = parser.parse_args()
     if arguments.ticks < 1 or arguments.runs < 1:
         parser.error("--ticks and --runs must be at least 1")
@@ -134,7 +135,7 @@ def main() -> None:
     if arguments.minds is not None:
         print("scenario              threads   cpu ns  by_hand ns  ratio")
         for name in arguments.minds or MINDS:
-            for threads in (1, 2):
+            for threads in [arguments.threads] if arguments.threads else [1, 2]:
                 race_minds(arguments.build, name, threads, arguments.ticks, arguments.runs)
         return
     print(f"ns for one agent-tick, best of {arguments.runs} runs of {arguments.ticks} ticks")
