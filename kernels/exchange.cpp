@@ -90,6 +90,22 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
   }
 }
 
+/// `columns` are the refs and the finders of each sense, which its parts share.
+std::vector<std::vector<Reference>> finds_of(const Kind& kind, const KindLayout& own,
+                                             const Resolve& resolve,
+                                             std::span<const Words> columns) {
+  std::vector<std::vector<Reference>> finds(own.finds.size());
+  for (size_t sense = 0; sense < finds.size(); ++sense) {
+    const uint32_t part = own.finds[sense].part;
+    if (sense != 0 && part == 0) columns = columns.subspan(2);
+    for (size_t agent = 0; agent < columns[0].size(); ++agent) {
+      const bool is_its_own = columns[1].empty() || columns[1][agent] == part;
+      finds[sense].push_back(is_its_own ? resolve(kind.senses[sense].of, columns[0][agent]) : 0);
+    }
+  }
+  return finds;
+}
+
 Population population_of(Machine& machine, uint32_t world, KindId kind, const Roll& agents,
                          const Resolve& resolve) {
   const Kind& declared = machine.model.kinds[kind];
@@ -99,7 +115,9 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
     if (own.fields[i].span == Field::Span::MidTick && !machine.sensed) wanted[i] = kNoColumn;
   }
   wanted.push_back(own.target);
-  if (machine.sensed) wanted.insert(wanted.end(), own.finds.begin(), own.finds.end());
+  for (const FindLayout& find : machine.sensed ? own.finds : std::vector<FindLayout>()) {
+    if (find.part == 0) wanted.insert(wanted.end(), {find.ref, find.finder});
+  }
 
   Population population;
   population.next_id = machine.herds[kind].ledgers[world].next_id;
@@ -114,11 +132,7 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
       population.targets.push_back(of ? resolve(*of, refs[0][agent]) : 0);
     }
   }
-  for (size_t sense = 0; sense + 1 < refs.size(); ++sense) {
-    std::vector<Reference>& finds = population.finds.emplace_back();
-    for (const uint32_t ref : refs[sense + 1])
-      finds.push_back(resolve(declared.senses[sense].of, ref));
-  }
+  if (machine.sensed) population.finds = finds_of(declared, own, resolve, refs.subspan(1));
   population.columns.resize(own.columns.size());
   return population;
 }

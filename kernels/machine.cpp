@@ -51,6 +51,7 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
     for (const ColumnId toil : plan.layout.kinds[kind].toils) storage.fill(toil, {0, 1});
   }
+  for (const auto& [column, listed] : plan.layout.directories) storage.upload(column, 0, listed);
   upload_setups();
   upload_tables();
   upload_clocks();

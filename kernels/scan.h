@@ -38,6 +38,14 @@ struct ScanSide {
   const uint32_t* shortlist = nullptr;
 };
 
+/// For one of several parts of a sense: what is known of the best find so far.
+struct Rivalry {
+  uint32_t* finder = nullptr;  ///< Null if the sense has one part.
+  float* squared = nullptr;
+  float* score = nullptr;
+  uint32_t part = 0;
+};
+
 /// `SenseColumns`, as addresses.
 struct ScanSense {
   const float* within = nullptr;
@@ -48,6 +56,7 @@ struct ScanSense {
   float* distance = nullptr;
   uint32_t* count = nullptr;
   uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
+  Rivalry rivalry;
   bool filters = true;       ///< If not, every key passes.
 };
 
@@ -218,10 +227,24 @@ struct Finding {
   }
 
   DROVES_INLINE void report(const ScanSense& sense, uint32_t row, float span) const {
-    const float unfound = maths::is_finite(sense.within[row]) ? sense.within[row] : span;
-    sense.find[row] = ref;
-    sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
     if (sense.count != nullptr) sense.count[row] = count;
+    const Rivalry& rivalry = sense.rivalry;
+    if (rivalry.finder != nullptr) {
+      if (ref == 0 || (sense.find[row] != 0 && !beats(rivalry, row))) return;
+      rivalry.finder[row] = rivalry.part;
+      rivalry.squared[row] = squared;
+      if (rivalry.score != nullptr) rivalry.score[row] = score;
+    }
+    sense.find[row] = ref;
+    if (sense.distance == nullptr) return;
+    const float unfound = maths::is_finite(sense.within[row]) ? sense.within[row] : span;
+    sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
+  }
+
+  DROVES_INLINE bool beats(const Rivalry& rivalry, uint32_t row) const {
+    if (rivalry.score != nullptr && score != rivalry.score[row]) return score > rivalry.score[row];
+    return squared < rivalry.squared[row] ||
+           (squared == rivalry.squared[row] && rivalry.part < rivalry.finder[row]);
   }
 };
 

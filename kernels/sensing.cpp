@@ -25,10 +25,12 @@ ScanSense addresses_of(const Storage& storage, const SenseColumns& sense) {
           floats(storage[sense.reach]),
           floats(storage[sense.floor]),
           floats(storage[sense.key]),
-          storage[sense.find],
-          floats(storage[sense.distance]),
+          storage[sense.find.ref],
+          floats(storage[sense.find.distance]),
           storage[sense.count],
           longs(storage[sense.toil]),
+          {storage[sense.find.finder], floats(storage[sense.find.squared]),
+           floats(storage[sense.find.score]), sense.find.part},
           sense.floor != kNoColumn || sense.shortlisting};
 }
 

@@ -109,6 +109,14 @@ ExprId ExprPool::operation(Op op, ExprId a, ExprId b, ExprId c) {
   return add({.form = Form::Operation, .op = op, .args = {a, b, c}});
 }
 
+std::vector<ExprId> ExprPool::terms(ExprId id) const {
+  const Expr& expr = (*this)[id];
+  if (expr.form != Form::Operation || expr.op != Op::And) return {id};
+  std::vector<ExprId> all = terms(expr.args[0]);
+  for (const ExprId term : terms(expr.args[1])) all.push_back(term);
+  return all;
+}
+
 float ExprPool::evaluate(ExprId id, std::span<const float> params) const {
   if (id == kNoExpr) return 0;
   const Expr& expr = (*this)[id];

@@ -136,6 +136,8 @@ class ExprPool {
   uint32_t tree_size(ExprId id) const { return nodes_[id].tree_size; }
   uint32_t depth(ExprId id) const { return nodes_[id].depth; }
 
+  /// What its outermost `and`s join, in order. That is itself, if it has none.
+  std::vector<ExprId> terms(ExprId id) const;
   /// The value of an expression that uses nothing but params.
   float evaluate(ExprId id, std::span<const float> params) const;
 

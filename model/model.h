@@ -207,7 +207,7 @@ struct Rule {
 };
 
 /// None of a sense's expressions reads a sense. One that looks at a trait is a part for each kind.
-/// Only the part with the best find keeps it, and all take its distance.
+/// Only the part with the best find keeps it, and the first takes its distance.
 struct Sense {
   std::string name;
   KindId of = 0;
@@ -216,6 +216,7 @@ struct Sense {
   ExprId where = kNoExpr;
   std::optional<Formula> best;
   bool counted = false;  ///< Some expression reads its `count`.
+  bool measured = false;  ///< Likewise its `distance`, which is read on the first part.
   uint32_t parts = 1;    ///< How many follow on from this, itself included. 0 in all but the first.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
 };

@@ -90,7 +90,10 @@ void add_mid_tick_fields(const Model& model, const Kind& kind, std::vector<Field
     const Sense& sense = kind.senses[i];
     const std::string key =
         "senses." + sense.name + (sense.parts == 1 ? "" : "." + model.kinds[sense.of].name);
-    fields.push_back({key + ".distance", Role::SenseDistance, i, Type::Float, Span::MidTick});
+    if (sense.measured || (kind.brain.reads_travel && sense.parts != 0)) {
+      fields.push_back({"senses." + sense.name + ".distance", Role::SenseDistance, i, Type::Float,
+                        Span::MidTick});
+    }
     if (sense.counted) {
       fields.push_back({key + ".count", Role::SenseCount, i, Type::Whole, Span::MidTick});
     }

@@ -14,6 +14,10 @@ inline constexpr uint32_t kLongWords = 2;
 inline constexpr uint32_t kSumWords = 6;
 inline constexpr uint32_t kWarningWords = 4;
 
+DROVES_INLINE uint32_t follow_among(uint32_t* const* columns, ColumnId column, uint32_t ref) {
+  return column != kNoColumn ? columns[column][ref - 1] : 0;
+}
+
 DROVES_INLINE uint32_t follow_long(uint32_t* column, uint32_t ref, uint32_t part) {
   return words::half(part, longs(column)[ref - 1]);
 }

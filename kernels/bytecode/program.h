@@ -26,6 +26,7 @@ enum class Code : uint8_t {
   OfWorld,     ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,      ///< How many of the first a rows, which ascend, are at most b.
   Follow,      ///< At ref a.
+  FollowAmong,  ///< At ref a, in the column that this one lists at place b. If that is missing, 0.
   FollowLong,  ///< One part of a 64-bit column, at ref a.
   FollowSum,   ///< One part of the float64 value of an `ExactSum`, at ref a.
   // Effects.

@@ -69,6 +69,7 @@ class Interpreter {
       case Code::Search: return count_up_to(column(), a, b());
       case Code::OfWorld:
       case Code::Follow: return column()[a - 1];
+      case Code::FollowAmong: return follow_among(bindings_.columns, column()[b()], a);
       case Code::FollowLong: return follow_long(column(), a, now.part);
       case Code::FollowSum: return follow_sum(column(), a, now.part);
       case Code::Scatter: Atomics::store(column() + a - 1, b()); break;

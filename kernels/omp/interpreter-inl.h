@@ -297,6 +297,10 @@ class Interpreter {
     }
     if (code == Code::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
+    } else if (code == Code::FollowAmong) {
+      uint32_t* const* columns = bindings_.columns;
+      spread(out, 0);
+      each_live([&](size_t i) { out[i] = follow_among(columns, column[b[i]], a[i]); });
     } else if (code == Code::FollowLong) {
       follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
     } else if (code == Code::FollowSum) {
@@ -360,6 +364,7 @@ class Interpreter {
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
         case Code::Follow:
+        case Code::FollowAmong:
         case Code::FollowLong:
         case Code::FollowSum:
         case Code::Search:

@@ -11,6 +11,33 @@
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::omp::HWY_NAMESPACE {
 
+/// The distance of a sense that finds nobody.
+HWY_INLINE Floats unfound(Floats within, float span) {
+  return hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
+}
+
+/// As `Finding::report` does for one part of a sense that has no `best`.
+HWY_NOINLINE inline void report_if_better(const ScanSense& sense, Rows rows, Words ref,
+                                          Floats squared) {
+  const Rivalry& rivalry = sense.rivalry;
+  const auto held = [&](const void* column) HWY_ATTR {
+    return hn::LoadU(WordTag(), static_cast<const uint32_t*>(column) + rows.begin);
+  };
+  const auto is_less = [](Words a, Words b) HWY_ATTR { return hn::Ne(hn::Max(a, b), a); };
+  const Mask beats = hn::Or(is_less(bits_of(squared), held(rivalry.squared)),
+                            hn::And(hn::Eq(bits_of(squared), held(rivalry.squared)),
+                                    is_less(all(rivalry.part), held(rivalry.finder))));
+  const Mask better =
+      hn::And(hn::Ne(ref, all(0U)), hn::Or(hn::Eq(held(sense.find), all(0U)), beats));
+  const auto keep = [&](Words values, void* column) HWY_ATTR {
+    store_rows(hn::IfThenElse(better, values, held(column)), column, rows);
+  };
+  keep(ref, sense.find);
+  keep(all(rivalry.part), rivalry.finder);
+  keep(bits_of(squared), rivalry.squared);
+  if (sense.distance != nullptr) keep(bits_of(hn::Sqrt(squared)), sense.distance);
+}
+
 /// What one sense asks of a candidate, in each lane.
 struct Filter {
   HWY_INLINE Filter(const ScanSense& of_sense, const Group& group)
@@ -28,12 +55,13 @@ struct Filter {
   }
 
   HWY_INLINE void report(const Group& group, Words ref, Words nearness, float span) const {
-    const Floats within = group.load(sense.within);
-    const Floats unfound =
-        hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
-    const Floats distance = choose(hn::Eq(ref, all(0U)), unfound, hn::Sqrt(squared_of(nearness)));
+    if (sense.rivalry.finder != nullptr)
+      return report_if_better(sense, group.rows, ref, squared_of(nearness));
     group.store(ref, sense.find);
-    group.store(hn::BitCast(WordTag(), distance), sense.distance);
+    if (sense.distance == nullptr) return;
+    const Floats distance = choose(hn::Eq(ref, all(0U)), unfound(group.load(sense.within), span),
+                                   hn::Sqrt(squared_of(nearness)));
+    group.store(bits_of(distance), sense.distance);
   }
 
   Floats reach;  ///< Negative in a lane that is not looking, or has looked far enough.
@@ -168,7 +196,7 @@ class PairQueue {
     };
     append(kObserverRef, compress(WordTag(), observers, lanes));
     append(kCandidateRef, candidate);
-    append(kSquaredDistance, compress(WordTag(), hn::BitCast(WordTag(), squared), lanes));
+    append(kSquaredDistance, compress(WordTag(), bits_of(squared), lanes));
     size_ += static_cast<uint32_t>(hn::CountTrue(WordTag(), lanes));
     if (size_ + kLanes > kBlock) settle();
   }

@@ -12,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "kernels/omp/simd.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
-#include "kernels/omp/scan-inl.h"
+#include "kernels/omp/sparse-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::omp::HWY_NAMESPACE {
@@ -31,11 +31,11 @@ void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindin
                 Registers registers) {
   std::optional<PairQueue> queue;
   if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
-  const Grid grid = job.observers.grid;
-  for (uint32_t line = lines.begin; line < lines.end; ++line) {
-    const Territory land(job, line / grid.lines);
-    const uint32_t* cells = job.observers.starts + size_t{line} * grid.columns;
-    scan_line(job, land, {cells[0], cells[grid.columns]}, queue ? &*queue : nullptr);
+  const uint32_t each = job.observers.grid.lines;
+  for (uint32_t world = lines.begin / each; world * each < lines.end; ++world) {
+    const uint32_t first = world * each;
+    scan_world(job, world, {std::max(lines.begin, first) - first, std::min(lines.end - first, each)},
+               queue ? &*queue : nullptr);
   }
 }
 

@@ -25,11 +25,12 @@ HWY_INLINE Floats choose(Mask mask, Floats yes, Floats no) {
 }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(WordTag(), mask); }
 
+HWY_INLINE Words bits_of(Floats values) { return hn::BitCast(WordTag(), values); }
 HWY_INLINE Floats square(Floats v) { return hn::Mul(v, v); }
 
 /// Nearness is the inverted bits of a squared distance: whole numbers compare sooner than floats,
 /// and 0 stands for no offer.
-HWY_INLINE Words nearness_of(Floats squared) { return hn::Not(hn::BitCast(WordTag(), squared)); }
+HWY_INLINE Words nearness_of(Floats squared) { return hn::Not(bits_of(squared)); }
 HWY_INLINE Floats squared_of(Words nearness) { return hn::BitCast(FloatTag(), hn::Not(nearness)); }
 
 /// The size of `geometry::shortest`, to the bit: the way round is exact whenever it is the shorter.
@@ -45,6 +46,16 @@ HWY_INLINE bool are_all(const uint32_t* column, Rows rows, uint32_t word) {
         hn::Or(others, hn::And(differ, hn::FirstN(WordTag(), std::min(rows.end - row, kLanes))));
   }
   return hn::AllFalse(WordTag(), others);
+}
+
+/// In as many rows as there are lanes, or fewer.
+HWY_INLINE void store_rows(Words values, void* column, Rows rows) {
+  uint32_t* to = static_cast<uint32_t*>(column) + rows.begin;
+  if (rows.size() == kLanes) {
+    hn::StoreU(values, WordTag(), to);
+  } else {
+    hn::BlendedStore(values, hn::FirstN(WordTag(), rows.size()), WordTag(), to);
+  }
 }
 
 /// The observers in the lanes.
@@ -65,14 +76,7 @@ struct Group {
     return hn::LoadU(FloatTag(), column + rows.begin);
   }
 
-  HWY_INLINE void store(Words values, void* column) const {
-    uint32_t* to = static_cast<uint32_t*>(column) + rows.begin;
-    if (rows.size() == kLanes) {
-      hn::StoreU(values, WordTag(), to);
-    } else {
-      hn::BlendedStore(values, live, WordTag(), to);
-    }
-  }
+  HWY_INLINE void store(Words values, void* column) const { store_rows(values, column, rows); }
 
   Floats x;
   Floats y;

@@ -76,7 +76,7 @@ class ActLowering {
   static std::vector<Attempt> bid_to_begin(Builder& code, const Handover& handover) {
     const Activity activity(code);
     const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
-    const Value in_reach = is_in_reach(code, chosen, handover);
+    const Value in_reach = is_in_reach(code, handover, activity.has(Status::Chosen));
     std::vector<Attempt> attempts;
     for (size_t i = 0; i < chosen.size(); ++i) {
       const Action& action = code.kind().actions[i];
@@ -139,7 +139,7 @@ class ActLowering {
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
     note(code, receipt.lost(code), Deed::LostClaim);
-    const Value in_reach = is_in_reach(code, running, handover);
+    const Value in_reach = is_in_reach(code, handover);
     const Value begins = activity.has(Status::Chosen);
 
     std::vector<Scope> performing;

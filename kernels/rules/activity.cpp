@@ -1,53 +1,147 @@
 #include "kernels/rules/activity.h"
+
+#include <set>
+
 #include "kernels/rules/footing.h"
 
 namespace droves::kernels {
+namespace {
 
-void Activity::fix_target(const Scope& keys) const {
-  code_.set_if(keys.used, code_.columns().target, keys.target_ref());
-  for (uint32_t part = 1; part < keys.targets.size(); ++part) {
-    set_if(keys.used & nonzero(keys.targets[part].ref), Field::Role::TargetPart, whole(part));
+using Role = Field::Role;
+
+/// Up to so many columns, it is quicker to read them all than to look up which one to read.
+constexpr size_t kFewFinds = 4;
+constexpr size_t kFewKinds = 2;
+
+}  // namespace
+
+Value Activity::runs_any(const Filter& counts) const {
+  const std::vector<Action>& actions = code_.kind().actions;
+  Value any = kFalse;
+  for (uint32_t first = 0; first < actions.size(); ++first) {
+    uint32_t size = 0;
+    while (first + size < actions.size() && counts(actions[first + size])) ++size;
+    if (size == 1) any = any | runs(first);
+    if (size > 1) any = any | below(minus(current(), whole(first + 1)), whole(size));
+    first += size;
   }
+  return any;
 }
 
-std::vector<Scope> Activity::running_keys(Value when) const {
-  std::vector<Scope> all;
-  for (uint32_t i = 0; i < code_.kind().actions.size(); ++i) all.push_back(keys(i, when & runs(i)));
-  return all;
+void Activity::fix_target(const Scope& keys) const {
+  code_.set_if(keys.used, code_.columns().target, keys.target.ref);
+  if (keys.targets.size() > 1)
+    set_if(keys.used & nonzero(keys.target.ref), Role::TargetPart, keys.target.part);
 }
 
 Value Activity::has_way(uint32_t action) const {
   const Action& declared = code_.kind().actions[action];
   if (declared.move != Move::To || !code_.kind().ways) return kTrue;
-  return can_reach(keys(action, kTrue), declared, runs(action));
+  return can_reach(keys(action), declared, runs(action));
 }
 
 Value Activity::is_available(uint32_t action, Value begun) const {
   const Action& declared = code_.kind().actions[action];
-  const Scope scope = keys(action, kTrue);
+  const Scope scope = keys(action);
   Value available = select(begun, scope.holds(declared.keep), scope.holds(declared.when));
-  if (declared.target) available = available & nonzero(scope.target_ref());
+  if (declared.target) available = available & nonzero(scope.target.ref);
   available = available & has_way(action);
   if (!declared.cooldown) return available;
   return available &
-         !below(code_.of_world(code_.layout().world.tick), get(Field::Role::ReadyAt, action));
+         !below(code_.of_world(code_.layout().world.tick), get(Role::ReadyAt, action));
 }
 
-Scope Activity::keys(uint32_t action, Value when) const {
-  Scope scope{code_, when};
+Value Activity::has_fixed_target(const Action& action) const {
+  if (!keeps_target(code_.model, action)) return kFalse;
+  // An action that takes a seat has it by the time that it performs.
+  return action.seat != Seat::None ? seated() : has(Status::Performing);
+}
+
+Value Activity::target_part(uint32_t action) const {
   const Action& declared = code_.kind().actions[action];
-  const std::span<const Sense> aims = aims_of(code_.kind(), declared);
-  for (uint32_t part = 0; part < aims.size(); ++part) {
-    Value ref = code_.get(code_.columns().finds[declared.target.value() + part]);
-    if (keeps_target(code_.model, declared)) {
-      // An action that takes a seat has it by the time that it performs.
-      const Value fixed = declared.seat != Seat::None ? seated() : has(Status::Performing);
-      const Value here = aims.size() > 1 ? same(get(Field::Role::TargetPart), whole(part)) : kTrue;
-      ref = select(runs(action) & fixed, only_if(here, code_.get(code_.columns().target)), ref);
-    }
-    scope.targets.push_back({aims[part].of, only_if(when, ref)});
+  if (aims_of(code_.kind(), declared).size() < 2) return {};
+  return select(runs(action) & has_fixed_target(declared), get(Role::TargetPart),
+                find_of(code_, declared.target.value()).part);
+}
+
+Value Activity::target_ref(uint32_t action) const {
+  const Action& declared = code_.kind().actions[action];
+  if (!declared.target) return {};
+  return select(runs(action) & has_fixed_target(declared), code_.get(code_.columns().target),
+                find_of(code_, *declared.target).ref);
+}
+
+std::optional<Value> Activity::running_target() const {
+  std::vector<ColumnId> finds;
+  for (const Action& action : code_.kind().actions)
+    finds.push_back(action.target ? code_.columns().finds[*action.target].ref : kNoColumn);
+  if (std::set(finds.begin(), finds.end()).size() <= kFewFinds) return std::nullopt;
+  Value fixed = kFalse;
+  for (const Value when : {seated(), has(Status::Performing)}) {
+    if (when.is_zero()) continue;
+    fixed = fixed | (when & runs_any([&](const Action& each) {
+                       return has_fixed_target(each).is(when);
+                     }));
   }
+  return select(fixed, code_.get(code_.columns().target),
+                code_.follow_among(finds, minus(current(), whole(1)),
+                                   only_if(current(), code_.own_ref())));
+}
+
+Scope Activity::scope_of(uint32_t action, Value when, Value target) const {
+  const std::span<const Sense> aims = aims_of(code_.kind(), code_.kind().actions[action]);
+  Scope scope{code_, when};
+  if (aims.empty()) return scope;
+  scope.target = {only_if(when, target), target_part(action)};
+  for (uint32_t part = 0; part < aims.size(); ++part)
+    scope.targets.push_back({aims[part].of, scope.target.ref_in(part)});
   return scope;
+}
+
+std::vector<Scope> Activity::running_keys(Value when) const {
+  const std::optional<Value> target = running_target();
+  std::vector<Scope> all;
+  for (uint32_t i = 0; i < code_.kind().actions.size(); ++i)
+    all.push_back(scope_of(i, when & runs(i), target ? *target : target_ref(i)));
+  return all;
+}
+
+Point Activity::target_place(const Filter& counts, Value when) const {
+  const std::vector<Action>& actions = code_.kind().actions;
+  const std::vector<Scope> keys = running_keys(when);
+  std::map<KindId, Value> by_kind;
+  Value ref;
+  // A kind is listed for each action and, after those, for each part of a sense that has several.
+  std::vector<std::optional<KindId>> listed(actions.size());
+  Value which = minus(current(), whole(1));
+  for (uint32_t i = 0; i < actions.size(); ++i) {
+    if (!actions[i].target || !counts(actions[i])) continue;
+    const std::vector<Remote>& targets = keys[i].targets;
+    ref = ref | keys[i].target.ref;
+    listed[i] = targets.front().kind;
+    if (targets.size() > 1) {
+      const auto first = static_cast<uint32_t>(listed.size());
+      which = select(runs(i), plus(keys[i].target.part, whole(first)), which);
+      for (const Remote& target : targets) listed.emplace_back(target.kind);
+    }
+    for (const Remote& target : targets) by_kind[target.kind] = by_kind[target.kind] | target.ref;
+  }
+  if (const std::optional<Value> target = running_target())
+    ref = only_if(when & runs_any(counts), *target);
+
+  const auto coordinate = [&](uint32_t axis) {
+    const auto column_of = [&](KindId kind) { return code_.layout().kinds[kind].columns[axis]; };
+    if (by_kind.size() <= kFewKinds) {
+      Value any;
+      for (const auto& [kind, its] : by_kind) any = any | code_.follow(column_of(kind), its);
+      return any;
+    }
+    std::vector<ColumnId> columns;
+    for (const std::optional<KindId>& kind : listed)
+      columns.push_back(kind ? column_of(*kind) : kNoColumn);
+    return code_.follow_among(columns, which, ref);
+  };
+  return {coordinate(kX), coordinate(kY)};
 }
 
 void Activity::reset(Value when, Value status) const {

@@ -9,6 +9,8 @@ inline Value status_word(Status status) { return whole(static_cast<uint32_t>(sta
 
 class Activity {
  public:
+  using Filter = std::function<bool(const Action&)>;
+
   explicit Activity(Builder& code) : code_(code) {}
 
   Value get(Field::Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
@@ -19,20 +21,21 @@ class Activity {
   Value has(Status status) const { return same(get(Field::Role::Status), status_word(status)); }
   /// No action is `Finished` when Decide begins, nor is one asked about once it is.
   Value running() const { return nonzero(get(Field::Role::Status)); }
-  Value runs(uint32_t action) const {
-    return running() & same(get(Field::Role::Action), whole(action + 1));
-  }
+  Value runs(uint32_t action) const { return same(current(), whole(action + 1)); }
+  Value runs_any(const Filter& counts) const;
   Value seated() const { return nonzero(get(Field::Role::Seated)); }
   /// Whether walls leave a way to within reach of its goal.
   Value has_way(uint32_t action) const;
   /// Whether an action could be taken up, or has begun and could go on.
   Value is_available(uint32_t action, Value begun) const;
 
-  /// The scope of an action's keys, used where `when` holds. Elsewhere it has no target.
-  Scope keys(uint32_t action, Value when) const;
-  /// Those of all actions, each used where it is running and `when` holds. Make them before any
-  /// statement can change what they depend on.
+  /// The scope of an action's keys.
+  Scope keys(uint32_t action) const { return scope_of(action, kTrue, target_ref(action)); }
+  /// Those of all actions, each used where it is running and `when` holds. Elsewhere it has no
+  /// target. Make them before any statement can change what they depend on.
   std::vector<Scope> running_keys(Value when = kTrue) const;
+  /// Of the running action's target, if that action counts and `when` holds. Otherwise 0.
+  Point target_place(const Filter& counts, Value when = kTrue) const;
   /// Holds on to the target of the running action, whose keys these are, where they are used.
   void fix_target(const Scope& keys) const;
 
@@ -43,6 +46,15 @@ class Activity {
   ColumnId column(Field::Role role, uint32_t index) const {
     return code_.columns().column(role, index);
   }
+  /// The running action plus 1, or 0.
+  Value current() const { return only_if(get(Field::Role::Status), get(Field::Role::Action)); }
+  /// If it is running.
+  Value has_fixed_target(const Action& action) const;
+  Value target_ref(uint32_t action) const;
+  Value target_part(uint32_t action) const;
+  /// The ref of whichever action is running. Empty if the actions aim at few senses.
+  std::optional<Value> running_target() const;
+  Scope scope_of(uint32_t action, Value when, Value target) const;
 
   Builder& code_;
 };

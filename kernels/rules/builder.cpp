@@ -77,6 +77,18 @@ Value Builder::follow(ColumnId column, Value ref) {
   return graph_.add({.code = Code::Follow, .args = {ref}, .immediate = column});
 }
 
+Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, Value ref) {
+  if (ref.is_zero()) return {};
+  if (which.is_literal()) return follow(columns[which.word], ref);
+  const auto [directory, fresh] = directories_.try_emplace(columns);
+  if (fresh) {
+    directory->second = plan.layout.add(kStatusTable, static_cast<uint32_t>(columns.size()));
+    plan.layout.directories[directory->second] = columns;
+  }
+  return graph_.add(
+      {.code = Code::FollowAmong, .args = {ref, which}, .immediate = directory->second});
+}
+
 Value Builder::of_world(ColumnId column) {
   if (!owner) return get(column);
   return graph_.add({.code = Code::OfWorld, .args = {world_}, .immediate = column});

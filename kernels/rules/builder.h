@@ -58,6 +58,8 @@ class Builder {
   void set(LongColumns columns, Long value);
 
   Value follow(ColumnId column, Value ref);
+  /// In the column at place `which`, which may be anything where the ref is 0.
+  Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {
     return follow_parts(Code::FollowLong, column, ref);
   }
@@ -106,6 +108,7 @@ class Builder {
   std::vector<ColumnId> added_;
   std::map<ColumnId, Value> written_;
   std::map<std::pair<bool, uint32_t>, ColumnId> kept_;
+  std::map<std::vector<ColumnId>, ColumnId> directories_;
 };
 
 }  // namespace droves::kernels

@@ -19,13 +19,13 @@ void drop_failed_actions(Builder& code) {
     fails = fails | (activity.runs(i) & !activity.is_available(i, begun));
     if (code.kind().ways) {
       const Action& action = code.kind().actions[i];
-      const Scope keys = activity.keys(i, kTrue);
+      const Scope keys = activity.keys(i);
       const Value allowed = select(begun, keys.holds(action.keep), keys.holds(action.when));
       has_no_way = has_no_way | (activity.runs(i) & allowed & !activity.has_way(i));
     }
     if (!code.kind().actions[i].target) continue;
     has_no_target =
-        has_no_target | (activity.runs(i) & same(activity.keys(i, kTrue).target_ref(), {}));
+        has_no_target | (activity.runs(i) & same(activity.keys(i).target.ref, {}));
   }
   has_no_target = has_no_target | has_no_way;
   note(code, has_no_target, Deed::NoTarget);
@@ -81,7 +81,7 @@ class DecideLowering {
       }
       think_where(code, wake(code), false);
     }
-    const auto at_once = [](Builder&, const std::vector<Scope>&) { return kTrue; };
+    const auto at_once = [](Builder&) { return kTrue; };
     const Seating seating(model_, plan_, Seat::Decision, at_once, stage_);
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;

@@ -82,11 +82,8 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
     region = goal.region();
     offshore = goal.offshore();
   } else {
-    for (const Remote& target : keys.targets) {
-      const Footing& footing = code.layout().kinds[target.kind].footings.at(ways);
-      region = region | code.follow(footing.region, target.ref);
-      offshore = offshore | code.follow(footing.offshore, target.ref);
-    }
+    region = keys.of_target([&](const KindLayout& of) { return of.footings.at(ways).region; });
+    offshore = keys.of_target([&](const KindLayout& of) { return of.footings.at(ways).offshore; });
   }
   const Value reach = at_least_zero(storable(keys.value(action.reach.expr)));
   return same(code.get(code.columns().footings.at(ways).region), region) &

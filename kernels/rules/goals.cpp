@@ -19,7 +19,7 @@ struct Origin {
 };
 
 Origin place_of(const Scope& keys, const Action& action) {
-  if (action.target) return {nonzero(keys.target_ref()), keys.target_place()};
+  if (action.target) return {nonzero(keys.target.ref), keys.target_place()};
   if (!action.to) return {};
   const Value x = keys.checked((*action.to)[0]);
   return {kTrue, keys.confined({x, keys.checked((*action.to)[1])})};
@@ -102,7 +102,7 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
     const PlanStep& step = brain.steps[i];
     const Action& action = code.kind().actions[step.action];
     const Scope keys =
-        Activity(code).keys(step.action, kTrue).where(nonzero(useful & whole(1U << i)));
+        Activity(code).keys(step.action).where(nonzero(useful & whole(1U << i)));
     const Origin origin = place_of(keys, action);
     if (job.steps[i].origin != 0) origins.push_back({origin.known & keys.used, origin.place});
     const Value later = action.target ? origin.known | !hold_in(step.needs, beliefs) : kTrue;

@@ -47,6 +47,19 @@ bool has_column(const Field& field, const Shape& shape) {
   return field.role != Field::Role::LinkHigh;
 }
 
+void add_finds(const Kind& kind, Layout& layout, KindLayout& own) {
+  const auto column_if = [&](bool needed) { return needed ? layout.add(own.agents) : kNoColumn; };
+  for (uint32_t first = 0; first < kind.senses.size(); first += kind.senses[first].parts) {
+    const Sense& sense = kind.senses[first];
+    FindLayout find{.ref = layout.add(own.agents),
+                    .distance = own.column(Field::Role::SenseDistance, first),
+                    .finder = column_if(sense.parts > 1),
+                    .squared = column_if(sense.parts > 1),
+                    .score = column_if(sense.parts > 1 && sense.best)};
+    for (; find.part < sense.parts; ++find.part) own.finds.push_back(find);
+  }
+}
+
 void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout& own) {
   const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
   own.fields = fields_of(model, kind);
@@ -75,8 +88,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   for (const auto& [field, values] : roster_columns(kind.roster)) {
     own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
   }
-  own.finds.resize(kind.senses.size());
-  for (ColumnId& find : own.finds) find = layout.add(own.agents);
+  add_finds(kind, layout, own);
   if (!kind.offers_seats) return;
   own.seats = layout.add(own.agents);
   own.held = layout.add(own.agents, kLongWords);

@@ -60,6 +60,17 @@ struct ReportLayout {
 inline constexpr uint32_t kReportDeedShift = 2;
 inline constexpr uint32_t kReportWhichShift = 8;
 
+/// What one sense found. The parts of a sense on a trait share the columns, which hold the best find.
+struct FindLayout {
+  ColumnId ref = kNoColumn;
+  ColumnId distance = kNoColumn;  ///< Missing unless it is read.
+  uint32_t part = 0;              ///< This one's number.
+  // Missing unless there are several parts. They may hold anything while nobody is found.
+  ColumnId finder = kNoColumn;  ///< The part that made the find.
+  ColumnId squared = kNoColumn;
+  ColumnId score = kNoColumn;  ///< Missing unless there is a `best`.
+};
+
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
@@ -73,7 +84,7 @@ struct KindLayout {
   ColumnId rank = kNoColumn;
   ColumnId world = kNoColumn;     ///< A ref.
   ColumnId target = kNoColumn;    ///< A ref, in the kind that the running action's sense looks at.
-  std::vector<ColumnId> finds;    ///< Refs, by sense.
+  std::vector<FindLayout> finds;  ///< By sense.
   std::vector<ColumnId> lasting;  ///< All that a sort must carry along.
 
   // Missing unless the kind offers seats.
@@ -209,6 +220,8 @@ struct Layout {
   WorldLayout world;
   std::vector<KindLayout> kinds;
   BidLayout bids;
+  /// Lists of columns for `FollowAmong`, by the column of the status table that holds each.
+  std::map<ColumnId, std::vector<ColumnId>> directories;
   ColumnId ground = kNoColumn;
   ColumnId line_keys = kNoColumn;
   ColumnId line_places = kNoColumn;  ///< The places in line of the children that are to be born.

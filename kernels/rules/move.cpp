@@ -1,6 +1,4 @@
 // Move. The running action's keys are gathered first, so each way of moving is lowered just once.
-#include <algorithm>
-
 #include "kernels/rules/activity.h"
 #include "kernels/rules/phases.h"
 #include "kernels/rules/seats.h"
@@ -23,10 +21,10 @@ struct Orders {
   Value to = kFalse;
   Value away = kFalse;
   Value wanders = kFalse;
-  Gathered speed;
-  Gathered reach;
-  Gathered goal_x;
-  Gathered goal_y;
+  Gathered speed = {};
+  Gathered reach = {};
+  Gathered goal_x = {};
+  Gathered goal_y = {};
   bool has_points = false;  ///< Some action goes to a point, which Act will need again.
 
   void add_goal(Value running, Point goal) {
@@ -46,45 +44,30 @@ Point point_of(const Scope& keys, const std::array<Formula, 2>& to) {
   return keys.confined({keys.at_choice().checked(to[0]), keys.at_choice().checked(to[1])});
 }
 
-/// Adds an action's target to those of others that never run with it, so that the places of each
-/// kind are fetched once.
-void add_target(Scope& aims, const Scope& keys) {
-  aims.used = aims.used | keys.used;
-  for (const Remote& target : keys.targets) {
-    const auto known = std::ranges::find(aims.targets, target.kind, &Remote::kind);
-    if (known == aims.targets.end()) {
-      aims.targets.push_back(target);
-    } else {
-      known->ref = known->ref | target.ref;
-    }
-  }
+bool aims_at_target(const Action& action) {
+  return action.target && !action.to && (action.move == Move::To || action.move == Move::Away);
 }
 
 Orders gather_orders(Builder& code) {
   const Activity activity(code);
-  Orders orders;
-  Scope aims{code, kFalse};
-  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+  const auto moves = [&](Move way) {
+    return activity.runs_any([&](const Action& action) { return action.move == way; });
+  };
+  Orders orders{.to = moves(Move::To), .away = moves(Move::Away), .wanders = moves(Move::Wander)};
+  const std::vector<Scope> running = activity.running_keys();
+  for (uint32_t i = 0; i < running.size(); ++i) {
     const Action& action = code.kind().actions[i];
     if (action.move == Move::Stay) continue;
-    const Value runs = activity.runs(i);
-    const Scope keys = activity.keys(i, runs);
-    orders.speed.add(runs, at_least_zero(keys.checked(action.speed)));
-    Value& way = action.move == Move::To
-                     ? orders.to
-                     : (action.move == Move::Away ? orders.away : orders.wanders);
-    way = way | runs;
+    const Scope& keys = running[i];
+    orders.speed.add(keys.used, at_least_zero(keys.checked(action.speed)));
     if (action.move == Move::Wander) continue;
-    if (action.to) {
-      orders.add_goal(runs, point_of(keys, *action.to));
-    } else {
-      add_target(aims, keys);
-    }
+    if (action.to) orders.add_goal(keys.used, point_of(keys, *action.to));
     if (action.move != Move::To) continue;
-    orders.reach.add(runs, at_least_zero(keys.checked(action.reach)));
+    orders.reach.add(keys.used, at_least_zero(keys.checked(action.reach)));
     orders.has_points = orders.has_points || action.to;
   }
-  if (!aims.targets.empty()) orders.add_goal(aims.used, aims.target_place());
+  const Value aims = activity.runs_any(aims_at_target);
+  if (!aims.is_zero()) orders.add_goal(aims, activity.target_place(aims_at_target));
   return orders;
 }
 
@@ -195,12 +178,10 @@ Handover move(Builder& code, Walkers& walkers) {
 
 void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
                    Stage& stage) {
-  const auto has_arrived = [&](Builder& code, const std::vector<Scope>& keys) {
-    Value travels = kFalse;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (code.kind().actions[i].move == Move::To) travels = travels | keys[i].used;
-    }
-    return (!travels) | is_in_reach(code, keys, handovers[code.owner.value()]);
+  const auto has_arrived = [&](Builder& code) {
+    const Value travels =
+        Activity(code).runs_any([](const Action& action) { return action.move == Move::To; });
+    return (!travels) | is_in_reach(code, handovers[code.owner.value()]);
   };
   const Seating seating(model, plan, Seat::Arrival, has_arrived, stage);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
@@ -213,12 +194,9 @@ void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& 
 
 }  // namespace
 
-Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const Handover& handover) {
-  Scope aims{code, kFalse};
-  for (size_t i = 0; i < running_keys.size(); ++i) {
-    if (fixes_target(code.kind().actions[i])) add_target(aims, running_keys[i]);
-  }
-  const Point goal = select(aims.used, aims.target_place(),
+Value is_in_reach(Builder& code, const Handover& handover, Value when) {
+  const Activity activity(code);
+  const Point goal = select(activity.runs_any(fixes_target), activity.target_place(fixes_target, when),
                             Point{code.get(handover.goal_x), code.get(handover.goal_y)});
   const Scope agent{code};
   const Value reach = code.get(handover.reach);

@@ -14,8 +14,9 @@ struct Handover {
   Kept goal_y;
   Kept reach;
 };
-/// Whether the running action, if it is one that goes somewhere, is near enough to perform.
-Value is_in_reach(Builder& code, const std::vector<Scope>& running_keys, const Handover& handover);
+/// Whether the running action, if it is one that goes somewhere, is near enough to perform. It may
+/// be anything unless `when` holds.
+Value is_in_reach(Builder& code, const Handover& handover, Value when = kTrue);
 Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers);
 Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
                 std::deque<Nursery>& nurseries);

@@ -1,5 +1,6 @@
 #include "kernels/rules/plan.h"
 
+#include <algorithm>
 #include <set>
 
 #include "kernels/rules/activity.h"
@@ -41,11 +42,16 @@ void read_as_begun(Layout& layout, Stage& stage) {
     if (instruction.code == Code::Store) stored.insert(instruction.immediate);
   });
   std::map<ColumnId, ColumnId> copies;
+  const auto divert = [&](ColumnId& column) {
+    if (!stored.contains(column)) return;
+    const auto [copy, fresh] = copies.try_emplace(column);
+    if (fresh) copy->second = layout.add(layout.columns[column].table);
+    column = copy->second;
+  };
   each_instruction(stage, [&](Instruction& instruction) {
-    if (instruction.code != Code::Follow || !stored.contains(instruction.immediate)) return;
-    const auto [copy, fresh] = copies.try_emplace(instruction.immediate);
-    if (fresh) copy->second = layout.add(layout.columns[instruction.immediate].table);
-    instruction.immediate = copy->second;
+    if (instruction.code == Code::Follow) divert(instruction.immediate);
+    if (instruction.code == Code::FollowAmong)
+      std::ranges::for_each(layout.directories.at(instruction.immediate), divert);
   });
   for (const auto& [from, to] : copies) stage.steps.insert(stage.steps.begin(), Copy{from, to});
 }

@@ -50,8 +50,7 @@ struct SenseColumns {
   ColumnId reach = kNoColumn;  ///< `within`, or negative while the sense is off.
   ColumnId floor = kNoColumn;  ///< If missing, -inf.
   ColumnId key = kNoColumn;
-  ColumnId find = kNoColumn;
-  ColumnId distance = kNoColumn;
+  FindLayout find;
   ColumnId count = kNoColumn;  ///< May be missing.
   ColumnId toil = kNoColumn;
   std::optional<Shortlisting> shortlisting =

@@ -22,7 +22,7 @@ Remote first_of(const Scope& scope, Subject subject) {
   if (subject.who == Who::Other) return scope.other;
   if (subject.who == Who::Find) {
     return {scope.code.kind().senses[subject.which].of,
-            scope.code.get(scope.code.columns().finds[subject.which])};
+            find_of(scope.code, subject.which).ref_in(scope.code.columns().finds[subject.which].part)};
   }
   const auto target = std::ranges::find(scope.targets, subject.which, &Remote::kind);
   return target != scope.targets.end() ? *target : Remote{subject.which, {}};
@@ -41,7 +41,38 @@ Value read(const Scope& scope, Subject subject, ColumnId column) {
   return scope.code.follow(column, scope.reach(subject).ref);
 }
 
+/// The loader writes a var that is read through a trait as `if(a, a.var, if(b, b.var, ... 0))`, over
+/// the kinds that the find could be. That is one read, however many they are.
+std::optional<Value> var_of_any_kind(const Scope& scope, const Expr& chain) {
+  Builder& code = scope.code;
+  const ExprPool& exprs = code.model.exprs;
+  const Subject first = exprs[chain.args[0]].subject;
+  const bool is_find = first.who == Who::Find;
+  if (scope.caller != nullptr || (!is_find && first.who != Who::Target)) return std::nullopt;
+  const uint32_t parts = is_find ? code.columns().finds[first.which].part + 1
+                                 : static_cast<uint32_t>(scope.targets.size());
+  if (parts < 2) return std::nullopt;
+
+  const uint32_t sense = first.which + 1 - parts;
+  std::vector<ColumnId> columns(is_find ? code.kind().senses[sense].parts : parts, kNoColumn);
+  const Expr* link = &chain;
+  for (uint32_t part = parts; part-- > 0; link = &exprs[link->args[2]]) {
+    if (link->form != Form::Operation || link->op != Op::If) return std::nullopt;
+    const Subject whom{first.who, is_find ? sense + part : scope.targets[part].kind};
+    const Expr& test = exprs[link->args[0]];
+    const Expr& var = exprs[link->args[1]];
+    if (test.form != Form::Found || test.subject != whom || var.form != Form::Slot ||
+        var.subject != whom)
+      return std::nullopt;
+    columns[part] = code.layout().kinds[kind_of(scope, whom)].column(Role::Slot, var.index);
+  }
+  if (link->form != Form::Constant || to_bits(link->value) != 0) return std::nullopt;
+  const Find find = is_find ? find_of(code, sense) : scope.target;
+  return code.follow_among(columns, find.part, find.ref);
+}
+
 Value operation(const Scope& scope, const Expr& expr) {
+  if (const auto var = expr.op == Op::If ? var_of_any_kind(scope, expr) : std::nullopt) return *var;
   const Value a = scope.value(expr.args[0]);
   // Only an aggregate is checked inside an expression, so only one needs to know if it is used.
   const auto arm = [&](size_t which, Value taken) {
@@ -133,6 +164,11 @@ Value written_draw(const Scope& scope, const Expr& expr) {
 }
 
 }  // namespace
+
+Find find_of(Builder& code, uint32_t sense) {
+  const FindLayout& find = code.columns().finds[sense];
+  return {code.get(find.ref), code.get(find.finder)};
+}
 
 Scope Scope::where(Value condition) const {
   Scope scope = *this;
@@ -243,19 +279,15 @@ Remote Scope::reach(Subject subject) const {
   return reached;
 }
 
-Value Scope::target_ref() const {
-  Value ref;
-  for (const Remote& target : targets) ref = ref | target.ref;
-  return ref;
+Value Scope::of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const {
+  std::vector<ColumnId> columns;
+  for (const Remote& each : targets) columns.push_back(column_of(code.layout().kinds[each.kind]));
+  return code.follow_among(columns, target.part, target.ref);
 }
 
 Point Scope::target_place() const {
-  Point found;
-  for (const Remote& target : targets) {
-    const Point its = place({Who::Target, target.kind});
-    found = {found.x | its.x, found.y | its.y};
-  }
-  return found;
+  return {of_target([](const KindLayout& kind) { return kind.columns[kX]; }),
+          of_target([](const KindLayout& kind) { return kind.columns[kY]; })};
 }
 
 void Scope::each_slot(const Statement& statement,

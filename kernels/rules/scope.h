@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-
 #include <vector>
+
 #include "kernels/rules/builder.h"
 
 namespace droves::kernels {
@@ -13,6 +13,17 @@ struct Remote {
   KindId kind = 0;
   Value ref;
 };
+
+/// What a sense has found, of whichever kind.
+struct Find {
+  Value ref;
+  Value part;  ///< Of the sense. It may be anything where the ref is 0.
+
+  Value ref_in(uint32_t one_part) const { return only_if(same(part, whole(one_part)), ref); }
+};
+
+/// For any part of a sense.
+Find find_of(Builder& code, uint32_t sense);
 
 struct Point {
   Value x;
@@ -24,7 +35,8 @@ struct Scope {
   Builder& code;
   /// Where this holds, the expression is really used, and so is checked.
   Value used = kTrue;
-  std::vector<Remote> targets = {};  ///< By the parts of its sense. At most one is somebody.
+  Find target = {};
+  std::vector<Remote> targets = {};  ///< The same, by the parts of its sense.
   Remote other = {};
   std::optional<Value> squared_to_other = {};  ///< Outside a scan's pair program.
   /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
@@ -56,8 +68,8 @@ struct Scope {
   Point place(Subject subject = {}) const;
   Remote reach(Subject subject) const;
   Value ref_of(const Linked& linked) const { return linked ? reach(*linked).ref : Value{}; }
-  /// Of whichever kind the target is.
-  Value target_ref() const;
+  /// In the column that `column_of` gives for whichever kind the target is.
+  Value of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const;
   Point target_place() const;
   /// Calls `visit` with each var that the statement may write, and this scope where it does.
   void each_slot(const Statement& statement,

@@ -84,7 +84,7 @@ Seating::Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, 
 
     Builder code(model, plan, kind);
     const std::vector<Scope> keys = Activity(code).running_keys();
-    const Value asks = code.only_where(askers) & ready(code, keys);
+    const Value asks = code.only_where(askers) & ready(code);
     Bid bid;
     for (size_t i = 0; i < keys.size(); ++i) {
       if (code.kind().actions[i].seat != when) continue;

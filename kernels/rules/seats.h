@@ -14,8 +14,8 @@ Stage lower_free_seats(const Model& model, Plan& plan);
 /// One lottery, for the actions that take their seats in one way.
 class Seating {
  public:
-  /// Says where a running action, whose keys are given with all the others', is ready to ask.
-  using Ready = std::function<Value(Builder&, const std::vector<Scope>&)>;
+  /// Says where a running action is ready to ask.
+  using Ready = std::function<Value(Builder&)>;
 
   /// Adds the lottery to the stage.
   Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, Stage& stage);

@@ -12,20 +12,16 @@
 namespace droves::kernels {
 namespace {
 
-void split_terms(const ExprPool& exprs, ExprId id, std::vector<ExprId>& terms) {
-  if (exprs[id].form == Form::Operation && exprs[id].op == Op::And) {
-    split_terms(exprs, exprs[id].args[0], terms);
-    split_terms(exprs, exprs[id].args[1], terms);
-  } else {
-    terms.push_back(id);
-  }
-}
-
 /// The least float above `v`; NaN if there is none.
 Value next_up(Value v) {
   const Value bits = v + 0.0F;
   const Value next = select(bits < 0.0F, minus(bits, whole(1)), plus(bits, whole(1)));
   return select(v < maths::infinity(), next, maths::nan());
+}
+
+/// Further than any two places are apart.
+Value span_of(Builder& code) {
+  return code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
 }
 
 ColumnId column_for(Builder& code, Value value) {
@@ -69,9 +65,7 @@ class SenseLowering {
 
   Scan lower() {
     looks_ = observer_.holds(sense_.when);
-    std::vector<ExprId> terms;
-    split_terms(exprs_, sense_.where, terms);
-    for (const ExprId term : terms) sort_out(term);
+    for (const ExprId term : exprs_.terms(sense_.where)) sort_out(term);
 
     const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
     Scan scan{observer_.code.owner.value(),
@@ -129,9 +123,13 @@ class SenseLowering {
                          .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
                          .key = column_for(candidate_.code, key),
                          .find = own.finds[index_],
-                         .distance = own.column(Field::Role::SenseDistance, index_),
                          .count = own.column(Field::Role::SenseCount, index_),
                          .toil = own.toils[index_]};
+    if (sense_.parts > 1) {
+      // The scan of each part then only improves on what it finds there.
+      code.set(columns.find.ref, {});
+      code.set(columns.find.distance, select(compute(Code::NotFinite, within), span_of(code), within));
+    }
     if (!eligible_.is(kTrue))
       columns.shortlisting = lower_shortlisting(code.model, code.plan, sense_.of, columns.key);
     return columns;
@@ -177,42 +175,10 @@ class SenseLowering {
 void take_link(Builder& code, uint32_t sense, Subject link) {
   const Scope agent{code};
   const Value ref = agent.reach(link).ref;
-  const Value span =
-      code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
-  code.set(code.columns().finds[sense], ref);
-  code.set(code.columns().column(Field::Role::SenseDistance, sense),
-           select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))), span));
-}
-
-/// Leaves a find only with the best of the parts that begin at `first`.
-void settle_rivals(Builder& code, uint32_t first) {
-  const KindLayout& own = code.columns();
-  const uint32_t end = first + code.kind().senses[first].parts;
-  const auto distance_of = [&](uint32_t part) {
-    return own.column(Field::Role::SenseDistance, part);
-  };
-  Value winner;  // Plus 1.
-  Value best_score;
-  Value best_squared;
-  Value distance = code.get(distance_of(first));
-  for (uint32_t part = first; part < end; ++part) {
-    const Sense& sense = code.kind().senses[part];
-    Scope pair{.code = code, .other = {sense.of, code.get(own.finds[part])}};
-    const Value apart = squared(pair.offset(pair.place(), pair.place({Who::Other})));
-    pair.squared_to_other = apart;
-    const Value score = sense.best ? storable(pair.value(sense.best->expr)) : Value{};
-    const Value better =
-        nonzero(pair.other.ref) & (same(winner, {}) | (score > best_score) |
-                                   (equal(score, best_score) & (apart < best_squared)));
-    winner = select(better, whole(part + 1), winner);
-    best_score = select(better, score, best_score);
-    best_squared = select(better, apart, best_squared);
-    distance = select(better, code.get(distance_of(part)), distance);
-  }
-  for (uint32_t part = first; part < end; ++part) {
-    code.set_if(!same(winner, whole(part + 1)), own.finds[part], {});
-    code.set(distance_of(part), distance);
-  }
+  const FindLayout& find = code.columns().finds[sense];
+  code.set(find.ref, ref);
+  code.set(find.distance, select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))),
+                                 span_of(code)));
 }
 
 /// What is left to do once the scans are over.
@@ -220,9 +186,6 @@ void conclude(Builder& code, const Totals& totals) {
   for (uint32_t i = 0; i < totals.size(); ++i) {
     code.set(code.columns().column(Field::Role::SenseSum, i),
              narrow(code.follow_sum(totals[i], code.own_ref())));
-  }
-  for (uint32_t i = 0; i < code.kind().senses.size(); ++i) {
-    if (code.kind().senses[i].parts > 1) settle_rivals(code, i);
   }
 }
 

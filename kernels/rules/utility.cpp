@@ -37,7 +37,7 @@ std::vector<Option> score_options(const Thinker& agent) {
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
     const Value running = activity.runs(i);
-    const Scope keys = activity.keys(i, kTrue).where(thinker.used & agent.may_choose(i));
+    const Scope keys = activity.keys(i).where(thinker.used & agent.may_choose(i));
     const Value plain = utility(keys, action);
     const Value score = select(running, plain * boost, plain);
     const Option& option = options.emplace_back(

@@ -108,8 +108,14 @@ class Scripts(ProgramTest):
     def test_test_shares_its_arguments_between_cmake_and_ctest(self) -> None:
         done = self.script("test", "-DA=1", "-R", "sim", DROVES_CMAKE_OPTIONS="-DB=2")
         self.assertEqual(done.returncode, 0)
-        self.assertIn("-DDROVES_TESTS=ON -DA=1 -DB=2\n", self.read("log"))
+        self.assertIn("-DDROVES_TESTS=ON -DDROVES_UNIT_TESTS=ON -DA=1 -DB=2\n", self.read("log"))
+        self.assertIn("--target all", self.read("log"))
         self.assertRegex(self.read("log"), "ctest .* -R sim\n")
+
+    def test_test_can_build_and_run_the_units_alone(self) -> None:
+        self.assertEqual(self.script("test", "--units").returncode, 0)
+        self.assertIn("--target units", self.read("log"))
+        self.assertRegex(self.read("log"), "ctest .* -L unit\n")
 
 
 class Includes(ProgramTest):

@@ -38,12 +38,6 @@ std::map<uint32_t, Formula> worths_of(Context& context, KindId kind) {
                      .in({.place = "a brain", .kind = kind, .senses = true}));
 }
 
-void split_terms(const ExprPool& pool, ExprId id, std::vector<ExprId>& terms) {
-  if (pool[id].form != Form::Operation || pool[id].op != Op::And) return terms.push_back(id);
-  split_terms(pool, pool[id].args[0], terms);
-  split_terms(pool, pool[id].args[1], terms);
-}
-
 class Aimer {
  public:
   Aimer(const Section& section, const Kind& kind, const Action& action)
@@ -52,7 +46,7 @@ class Aimer {
   /// What reads a sense waits for the decision, where all of `when` is tested anyway.
   ExprId filter() const {
     std::vector<ExprId> terms;
-    if (action_.when != kNoExpr) split_terms(context_.model.exprs, action_.when, terms);
+    if (action_.when != kNoExpr) terms = context_.model.exprs.terms(action_.when);
     ExprId all = constant(context_, 1);
     for (const ExprId term : terms) {
       if (!reads(term, uses::kSense) || reads(term, uses::kTarget))

@@ -96,9 +96,11 @@ ExprId read_distance(const Reading& reading, const Agents& agents) {
     return pool.add({.form = Form::Distance, .subject = agent.subject});
   };
   const Subject first = agents.front().subject;
-  if (first.hops() == 0)
-    return first.who == Who::Find ? distance(agents.front())
-                                  : read_agents(reading, agents, distance).expr;
+  if (first.hops() == 0 && first.who == Who::Find) {
+    context.model.kinds[reading.scope.kind.value()].senses[first.which].measured = true;
+    return distance(agents.front());
+  }
+  if (first.hops() == 0) return read_agents(reading, agents, distance).expr;
   const ExprId width = pool.add({.form = Form::Width});
   return read_agents(reading, agents, distance,
                      operation(context, Op::Add, width, pool.add({.form = Form::Height})))
