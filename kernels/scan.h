@@ -38,12 +38,13 @@ struct ScanSide {
   const uint32_t* shortlist = nullptr;
 };
 
-/// For one of several parts of a sense: what is known of the best find so far.
-struct Rivalry {
+/// What is known of each observer's best find so far. Unless the sense has several parts, these are
+/// spare columns, which a scan may use as it likes.
+struct Standing {
   uint32_t* finder = nullptr;  ///< Null if the sense has one part.
   float* squared = nullptr;
-  float* score = nullptr;
-  uint32_t part = 0;
+  float* score = nullptr;  ///< May be null if all scores are 0.
+  uint32_t part = 0;       ///< The one that this scan takes.
 };
 
 /// `SenseColumns`, as addresses.
@@ -56,7 +57,7 @@ struct ScanSense {
   float* distance = nullptr;
   uint32_t* count = nullptr;
   uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
-  Rivalry rivalry;
+  Standing standing;
   bool filters = true;       ///< If not, every key passes.
 };
 
@@ -226,25 +227,33 @@ struct Finding {
     }
   }
 
-  DROVES_INLINE void report(const ScanSense& sense, uint32_t row, float span) const {
+  DROVES_INLINE void report(const ScanJob& job, const ScanSense& sense, uint32_t row, float span) const {
     if (sense.count != nullptr) sense.count[row] = count;
-    const Rivalry& rivalry = sense.rivalry;
-    if (rivalry.finder != nullptr) {
-      if (ref == 0 || (sense.find[row] != 0 && !beats(rivalry, row))) return;
-      rivalry.finder[row] = rivalry.part;
-      rivalry.squared[row] = squared;
-      if (rivalry.score != nullptr) rivalry.score[row] = score;
-    }
+    if (sense.standing.finder != nullptr) return keep_if_better(job, sense, row);
     sense.find[row] = ref;
     if (sense.distance == nullptr) return;
     const float unfound = maths::is_finite(sense.within[row]) ? sense.within[row] : span;
     sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
   }
 
-  DROVES_INLINE bool beats(const Rivalry& rivalry, uint32_t row) const {
-    if (rivalry.score != nullptr && score != rivalry.score[row]) return score > rivalry.score[row];
-    return squared < rivalry.squared[row] ||
-           (squared == rivalry.squared[row] && rivalry.part < rivalry.finder[row]);
+  /// Than the find that stands in the columns.
+  DROVES_INLINE void keep_if_better(const ScanJob& job, const ScanSense& sense, uint32_t row) const {
+    if (ref == 0 || (sense.find[row] != 0 && !is_better(job, sense, row))) return;
+    const Standing& standing = sense.standing;
+    sense.find[row] = ref;
+    standing.squared[row] = squared;
+    if (standing.finder != nullptr) standing.finder[row] = standing.part;
+    if (standing.score != nullptr) standing.score[row] = score;
+    if (sense.distance != nullptr) sense.distance[row] = maths::sqrt(squared);
+  }
+
+ private:
+  DROVES_INLINE bool is_better(const ScanJob& job, const ScanSense& sense, uint32_t row) const {
+    const Standing& held = sense.standing;
+    if (held.score != nullptr && score != held.score[row]) return score > held.score[row];
+    if (squared != held.squared[row]) return squared < held.squared[row];
+    if (held.finder != nullptr && held.part != held.finder[row]) return held.part < held.finder[row];
+    return rank < job.candidates.rank[sense.find[row] - 1];
   }
 };
 

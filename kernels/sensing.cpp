@@ -20,7 +20,16 @@ ScanSide side_of(const Machine& machine, KindId kind, ColumnId regions) {
           storage[regions]};
 }
 
-ScanSense addresses_of(const Storage& storage, const SenseColumns& sense) {
+Standing standing_of(const Machine& machine, const Scan& scan, const FindLayout& find) {
+  const Storage& storage = machine.storage;
+  if (find.finder != kNoColumn)
+    return {storage[find.finder], floats(storage[find.squared]), floats(storage[find.score]), find.part};
+  const auto& spares = machine.plan.layout.kinds[scan.observers].spares;
+  return {nullptr, floats(storage[spares[0]]), scan.pairs ? floats(storage[spares[1]]) : nullptr};
+}
+
+ScanSense addresses_of(const Machine& machine, const Scan& scan, const SenseColumns& sense) {
+  const Storage& storage = machine.storage;
   return {floats(storage[sense.within]),
           floats(storage[sense.reach]),
           floats(storage[sense.floor]),
@@ -29,8 +38,7 @@ ScanSense addresses_of(const Storage& storage, const SenseColumns& sense) {
           floats(storage[sense.find.distance]),
           storage[sense.count],
           longs(storage[sense.toil]),
-          {storage[sense.find.finder], floats(storage[sense.find.squared]),
-           floats(storage[sense.find.score]), sense.find.part},
+          standing_of(machine, scan, sense.find),
           sense.floor != kNoColumn || sense.shortlisting};
 }
 
@@ -79,11 +87,11 @@ void take_senses(Machine& machine, const Scan& scan) {
   ScanJob shared = blank;
   for (const SenseColumns& sense : scan.senses) {
     if (!sense.shortlisting || !shortlist_pays(machine, scan, *sense.shortlisting)) {
-      shared.senses[shared.sense_count++] = addresses_of(storage, sense);
+      shared.senses[shared.sense_count++] = addresses_of(machine, scan, sense);
       continue;
     }
     ScanJob alone = blank;
-    alone.senses[alone.sense_count++] = addresses_of(storage, sense);
+    alone.senses[alone.sense_count++] = addresses_of(machine, scan, sense);
     draw_up_shortlist(machine, scan.candidates, *sense.shortlisting, alone.candidates);
     machine.target->scan(alone, pairs, storage.columns());
   }

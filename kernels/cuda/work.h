@@ -49,7 +49,7 @@ struct ScanRows {
         job.exhaustive ? land.span : land.near_radius(job.observers.x[row], job.observers.y[row]);
     while (land.population != 0 && look(land, row, radius, searches, interpreter)) radius *= 2;
     for (uint32_t i = 0; i < kSenses; ++i)
-      searches[i].finding.report(job.senses[i], row, land.span);
+      searches[i].finding.report(job, job.senses[i], row, land.span);
   }
 
   template <class Visit>

@@ -84,7 +84,7 @@ HWY_INLINE void search(const ScanJob& job, const Territory& land, const Group& g
     ((far = hn::Max(far, sight(land, radius, senses.filter.reach))), ...);
     box = box_for(land, group.x, group.y, far);
   }
-  (senses.report(group, land.span), ...);
+  (senses.report(job, group, land.span), ...);
 }
 
 template <class Sense, size_t... kWhich>

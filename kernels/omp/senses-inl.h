@@ -16,26 +16,43 @@ HWY_INLINE Floats unfound(Floats within, float span) {
   return hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
 }
 
-/// As `Finding::report` does for one part of a sense that has no `best`.
-HWY_NOINLINE inline void report_if_better(const ScanSense& sense, Rows rows, Words ref,
-                                          Floats squared) {
-  const Rivalry& rivalry = sense.rivalry;
+HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sense, uint32_t first_row,
+                                        Words refs, Floats squared) {
+  uint32_t each_ref[kLanes];
+  float each_squared[kLanes];
+  hn::StoreU(refs, WordTag(), each_ref);
+  hn::StoreU(squared, FloatTag(), each_squared);
+  for (uint32_t i = 0; i < kLanes; ++i) {
+    if (each_ref[i] == 0) continue;
+    const Finding finding{each_ref[i], job.candidates.rank[each_ref[i] - 1], 0, each_squared[i]};
+    finding.keep_if_better(job, sense, first_row + i);
+  }
+}
+
+/// `Finding::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the rows.
+HWY_INLINE void keep_if_nearer(const ScanJob& job, const ScanSense& sense, Rows rows, Words refs,
+                               Floats squared) {
+  const Standing& standing = sense.standing;
   const auto held = [&](const void* column) HWY_ATTR {
     return hn::LoadU(WordTag(), static_cast<const uint32_t*>(column) + rows.begin);
   };
-  const auto is_less = [](Words a, Words b) HWY_ATTR { return hn::Ne(hn::Max(a, b), a); };
-  const Mask beats = hn::Or(is_less(bits_of(squared), held(rivalry.squared)),
-                            hn::And(hn::Eq(bits_of(squared), held(rivalry.squared)),
-                                    is_less(all(rivalry.part), held(rivalry.finder))));
-  const Mask better =
-      hn::And(hn::Ne(ref, all(0U)), hn::Or(hn::Eq(held(sense.find), all(0U)), beats));
+  const Floats to_beat = choose(hn::Eq(held(sense.find), all(0U)), all(maths::infinity()),
+                                hn::BitCast(FloatTag(), held(standing.squared)));
+  const Mask better = hn::And(hn::Ne(refs, all(0U)), at_most(squared, to_beat));
+  if (HWY_UNLIKELY(any(hn::And(better, at_most(to_beat, squared)))))
+    return keep_if_better(job, sense, rows.begin, refs, squared);
   const auto keep = [&](Words values, void* column) HWY_ATTR {
     store_rows(hn::IfThenElse(better, values, held(column)), column, rows);
   };
-  keep(ref, sense.find);
-  keep(all(rivalry.part), rivalry.finder);
-  keep(bits_of(squared), rivalry.squared);
+  keep(refs, sense.find);
+  keep(bits_of(squared), standing.squared);
+  if (standing.finder != nullptr) keep(all(standing.part), standing.finder);
   if (sense.distance != nullptr) keep(bits_of(hn::Sqrt(squared)), sense.distance);
+}
+
+HWY_NOINLINE inline void report_part(const ScanJob& job, const ScanSense& sense, Rows rows,
+                                     Words refs, Floats squared) {
+  keep_if_nearer(job, sense, rows, refs, squared);
 }
 
 /// What one sense asks of a candidate, in each lane.
@@ -54,9 +71,9 @@ struct Filter {
     return hn::IfThenElse(looks(), hn::Sub(nearness_of(bound), all(1U)), all(0xffffffffU));
   }
 
-  HWY_INLINE void report(const Group& group, Words ref, Words nearness, float span) const {
-    if (sense.rivalry.finder != nullptr)
-      return report_if_better(sense, group.rows, ref, squared_of(nearness));
+  HWY_INLINE void report(const ScanJob& job, const Group& group, Words ref, Words nearness, float span) const {
+    if (sense.standing.finder != nullptr)
+      return report_part(job, sense, group.rows, ref, squared_of(nearness));
     group.store(ref, sense.find);
     if (sense.distance == nullptr) return;
     const Floats distance = choose(hn::Eq(ref, all(0U)), unfound(group.load(sense.within), span),
@@ -96,8 +113,8 @@ struct Ranked {
                             const Group& /*group*/) {}
   HWY_INLINE Floats closest() const { return squared_of(best); }
 
-  HWY_INLINE void report(const Group& group, float span) const {
-    filter.report(group, hn::IfThenZeroElse(hn::Eq(best, limit), ref), best, span);
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+    filter.report(job, group, hn::IfThenZeroElse(hn::Eq(best, limit), ref), best, span);
     if (filter.sense.count != nullptr) group.store(count, filter.sense.count);
   }
 
@@ -166,8 +183,8 @@ struct Nearest {
   }
 
   HWY_INLINE Floats closest() const { return squared_of(found_nearness); }
-  HWY_INLINE void report(const Group& group, float span) const {
-    filter.report(group, found, found_nearness, span);
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+    filter.report(job, group, found, found_nearness, span);
   }
 
   Filter filter;
@@ -183,11 +200,19 @@ class PairQueue {
  public:
   PairQueue(const ScanJob& job, const Routine& routine, const Bindings& bindings,
             Registers registers)
-      : ranks_(job.candidates.rank), interpreter_(routine, bindings, registers, kBlock) {}
+      : job_(job), interpreter_(routine, bindings, registers, kBlock) {}
 
+  /// For one group of observers, whose `findings` it keeps.
   void begin(uint32_t first_row) {
+    in_columns_ = nullptr;
     first_ref_ = first_row + 1;
     std::fill(std::begin(findings_), std::end(findings_), Finding{});
+  }
+
+  /// For any observers, whose findings stand in the sense's columns once it is finished.
+  void begin(const ScanSense& sense) { in_columns_ = &sense; }
+  void finish() {
+    if (size_ != 0) settle();
   }
 
   HWY_INLINE void push(Mask lanes, Words observers, Words candidate, Floats squared) {
@@ -203,7 +228,7 @@ class PairQueue {
 
   /// By lane.
   const Finding* findings() {
-    if (size_ != 0) settle();
+    finish();
     return findings_;
   }
 
@@ -214,14 +239,21 @@ class PairQueue {
     for (uint32_t i = 0; i < size_; ++i) {
       if (outputs_[kPasses][i] == 0) continue;
       const uint32_t candidate = inputs_[kCandidateRef][i];
-      findings_[inputs_[kObserverRef][i] - first_ref_].offer(
-          candidate, ranks_[candidate - 1], from_bits(inputs_[kSquaredDistance][i]),
-          from_bits(outputs_[kScore][i]));
+      const uint32_t observer = inputs_[kObserverRef][i];
+      const Finding pair{candidate, job_.candidates.rank[candidate - 1], 1,
+                         from_bits(inputs_[kSquaredDistance][i]), from_bits(outputs_[kScore][i])};
+      if (in_columns_ == nullptr) {
+        findings_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
+        continue;
+      }
+      if (in_columns_->count != nullptr) ++in_columns_->count[observer - 1];
+      pair.keep_if_better(job_, *in_columns_, observer - 1);
     }
     size_ = 0;
   }
 
-  const uint32_t* ranks_;
+  const ScanJob& job_;
+  const ScanSense* in_columns_ = nullptr;
   Interpreter interpreter_;
   uint32_t inputs_[kPairInputs][kBlock] = {};
   uint32_t outputs_[kPairOutputs][kBlock] = {};
@@ -255,10 +287,10 @@ struct Paired {
     return hn::LoadU(FloatTag(), squared);
   }
 
-  HWY_INLINE void report(const Group& group, float span) const {
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
     const Finding* findings = queue.findings();
     for (uint32_t i = 0; i < group.rows.size(); ++i)
-      findings[i].report(filter.sense, group.rows.begin + i, span);
+      findings[i].report(job, filter.sense, group.rows.begin + i, span);
   }
 
   Filter filter;

@@ -1,13 +1,11 @@
 // The scan for candidates so few, and ranges so short, that most observers see nobody. It turns the
-// search round: each candidate near a line of observers is handed to the groups that might see it.
+// search round: each candidate offers itself to the observers near it, who keep their best in columns.
 #if defined(DROVES_OMP_SPARSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_OMP_SPARSE_INL_H
 #undef DROVES_OMP_SPARSE_INL_H
 #else
 #define DROVES_OMP_SPARSE_INL_H
 #endif
-
-#include <bit>
 
 #include "kernels/omp/scan-inl.h"
 
@@ -36,140 +34,148 @@ struct Extent {
   float high;  ///< Negative if there are none.
 };
 
-/// Up to 64 groups of observers in one line of cells.
-class Parade {
+/// Some whole lines of one world's observers.
+struct Audience {
+  const Territory& home;  ///< Their cells.
+  Rows lines;
+  Rows rows;
+};
+
+/// Takes one sense.
+class Canvass {
  public:
-  static constexpr uint32_t kMostRows = 64 * kLanes;
+  /// No observer's reach is longer than `reach`. `queue` is null unless there is a pair program.
+  Canvass(const ScanJob& job, const ScanSense& sense, const Audience& audience, float reach,
+          PairQueue* queue)
+      : job_(job), sense_(sense), audience_(audience), reach_(reach), queue_(queue) {}
 
-  /// `home` has the observers' cells.
-  Parade(const ScanJob& job, const Territory& land, const Territory& home, uint32_t line, Rows rows)
-      : job_(job), land_(land), home_(home), line_{line, line + 1}, rows_(rows) {}
-
-  /// False, with nothing done, if the observers are too few or see too far.
-  HWY_INLINE bool scan(PairQueue* queue) {
-    constexpr float kShortRange = 0.3F;  // Of one that holds some twenty.
-    if (rows_.size() < kLanes) return false;
-    for (uint32_t i = 0; i < job_.sense_count; ++i)
-      reach_ = std::max(reach_, Extent(job_.senses[i].reach, rows_).high);
-    if (reach_ > kShortRange * land_.near_radius(job_.observers.x[rows_.begin],
-                                                 job_.observers.y[rows_.begin]))
-      return false;
-
-    hand_out_candidates();
-    for (uint32_t i = 0; i < job_.sense_count; ++i) report_nobody(job_.senses[i]);
-    if (queue != nullptr) {
-      look<Paired>(queue);
-    } else {
-      look<Ranked<true>>(queue);
+  HWY_NOINLINE void run(const Territory& land, const Stretch& candidate_lines) const {
+    find_nobody(land.span);
+    if (reach_ < 0) return;
+    if (queue_ != nullptr) queue_->begin(sense_);
+    const uint32_t* shortlist = job_.candidates.shortlist;
+    uint64_t pairs = 0;
+    for (Runs runs(land, {0, land.across.cells}, candidate_lines); runs.next();) {
+      for (uint32_t place = runs.begin; place < runs.end; ++place)
+        pairs += visit_those_near(shortlist != nullptr ? shortlist[place] : place);
     }
-    return true;
+    if (queue_ != nullptr) queue_->finish();
+    if (pairs > uint64_t{kManyCandidates} * audience_.rows.size()) Atomics::add(sense_.toil, pairs);
   }
 
  private:
-  static constexpr uint32_t kMostHanded = 15;
-
-  /// The rows of the candidates that one group might see. With more, it searches as usual.
-  using Handed = std::array<uint32_t, kMostHanded + 1>;
-
-  HWY_INLINE void hand_out_candidates() {
-    const Extent xs(job_.observers.x, rows_);
-    const Extent ys(job_.observers.y, rows_);
-    const float middle = (ys.low + ys.high) / 2;
-    const float half = (ys.high - ys.low) / 2 + reach_;
-    const float near = half + (land_.down.side + half) * 0x1p-19F + 0x1p-60F;
-    const float round = job_.wraps ? land_.down.side : maths::infinity();
-    const uint32_t* shortlist = job_.candidates.shortlist;
-    const auto row_at = [&](uint32_t place) {
-      return shortlist != nullptr ? shortlist[place] : place;
-    };
-    for (Runs runs(land_, land_.across.cover(xs.low - reach_, xs.high + reach_),
-                   land_.down.cover(ys.low - reach_, ys.high + reach_));
-         runs.next();) {
-      for (uint32_t first = runs.begin; first < runs.end; first += 64) {
-        uint64_t in_band = 0;
-        for (uint32_t place = std::min(first + 64, runs.end); place-- > first;) {
-          const float apart = maths::abs(job_.candidates.y[row_at(place)] - middle);
-          in_band = 2 * in_band + (std::min(apart, round - apart) <= near ? 1 : 0);
-        }
-        for (; in_band != 0; in_band &= in_band - 1)
-          hand_out(row_at(first + std::countr_zero(in_band)));
-      }
+  HWY_INLINE void find_nobody(float span) const {
+    const Rows rows = audience_.rows;
+    if (sense_.count != nullptr) std::fill_n(sense_.count + rows.begin, rows.size(), 0);
+    if (sense_.standing.finder != nullptr) return;
+    std::fill_n(sense_.find + rows.begin, rows.size(), 0);
+    if (sense_.distance == nullptr) return;
+    for (uint32_t row = rows.begin; row < rows.end; row += kLanes) {
+      store_rows(bits_of(unfound(hn::LoadU(FloatTag(), sense_.within + row), span)),
+                 sense_.distance, {row, std::min(row + kLanes, rows.end)});
     }
   }
 
-  HWY_INLINE void hand_out(uint32_t candidate) {
+  /// Returns how many there were.
+  HWY_INLINE uint32_t visit_those_near(uint32_t candidate) const {
+    const Territory& home = audience_.home;
     const float x = job_.candidates.x[candidate];
-    uint64_t groups = 0;
-    for (Runs runs(home_, home_.across.cover(x - reach_, x + reach_), line_); runs.next();) {
-      const Rows seers{std::max(runs.begin, rows_.begin), std::min(runs.end, rows_.end)};
-      if (seers.begin >= seers.end) continue;
-      groups |= (uint64_t{2} << (seers.end - 1 - rows_.begin) / kLanes) -
-                (uint64_t{1} << (seers.begin - rows_.begin) / kLanes);
+    const float y = job_.candidates.y[candidate];
+    Stretch lines = home.down.cover(y - reach_, y + reach_);
+    if (lines.end <= home.down.cells) {
+      lines = {std::max(lines.begin, audience_.lines.begin), std::min(lines.end, audience_.lines.end)};
+      if (lines.begin >= lines.end) return 0;
     }
-    busy_ |= groups;
-    for (; groups != 0; groups &= groups - 1) {
-      const int group = std::countr_zero(groups);
-      handed_[group][std::min(counts_[group]++, kMostHanded)] = candidate;
+    uint32_t visited = 0;
+    for (Runs runs(home, home.across.cover(x - reach_, x + reach_), lines); runs.next();) {
+      if (runs.begin < audience_.rows.begin || runs.end > audience_.rows.end) continue;
+      visited += runs.end - runs.begin;
+      for (uint32_t row = runs.begin; row < runs.end; row += kLanes)
+        visit(candidate, {row, std::min(row + kLanes, runs.end)});
     }
+    return visited;
   }
 
-  HWY_INLINE void report_nobody(const ScanSense& sense) const {
-    if (sense.count != nullptr) std::fill_n(sense.count + rows_.begin, rows_.size(), 0);
-    if (sense.rivalry.finder != nullptr) return;
-    std::fill_n(sense.find + rows_.begin, rows_.size(), 0);
-    if (sense.distance == nullptr) return;
-    for (uint32_t row = rows_.begin; row < rows_.end; row += kLanes) {
-      store_rows(bits_of(unfound(hn::LoadU(FloatTag(), sense.within + row), land_.span)),
-                 sense.distance, {row, std::min(row + kLanes, rows_.end)});
-    }
-  }
+  HWY_INLINE void visit(uint32_t candidate, Rows rows) const {
+    const auto of_rows = [&](const float* column)
+                             HWY_ATTR { return hn::LoadU(FloatTag(), column + rows.begin); };
+    const float width = job_.wraps ? audience_.home.across.side : maths::infinity();
+    const float height = job_.wraps ? audience_.home.down.side : maths::infinity();
+    const Floats dx = hn::Sub(all(job_.candidates.x[candidate]), of_rows(job_.observers.x));
+    const Floats dy = hn::Sub(all(job_.candidates.y[candidate]), of_rows(job_.observers.y));
+    const Floats squared = hn::Add(square(nearer_way(dx, width)), square(nearer_way(dy, height)));
+    const Floats reach = of_rows(sense_.reach);
+    const Words refs = hn::Add(hn::Iota(WordTag(), 1), all(rows.begin));
+    const Words its_ref = all(candidate + 1);
 
-  template <class Sense>
-  HWY_NOINLINE void look(PairQueue* queue) const {
-    for (uint64_t busy = busy_; busy != 0; busy &= busy - 1) {
-      const int number = std::countr_zero(busy);
-      const uint32_t first = rows_.begin + number * kLanes;
-      const Rows rows{first, std::min(first + kLanes, rows_.end)};
-      if (counts_[number] > kMostHanded) {
-        scan_line(job_, land_, rows, queue);
-        continue;
-      }
-      const Group group(job_, rows);
-      for (uint32_t i = 0; i < job_.sense_count; ++i) {
-        Sense sense(job_, job_.senses[i], group, queue);
-        sweep<Care::All>(job_, land_, group, {0, counts_[number]}, handed_[number].data(), sense);
-        sense.report(group, land_.span);
-      }
+    Mask sees = hn::And(hn::FirstN(WordTag(), rows.size()),
+                        hn::And(at_most(all(0.0F), reach), at_most(squared, square(reach))));
+    if (sense_.filters) {
+      const Floats floor = sense_.floor != nullptr ? of_rows(sense_.floor) : all(-maths::infinity());
+      sees = hn::And(sees, at_most(floor, all(sense_.key[candidate])));
     }
+    if (job_.own_kind) sees = hn::And(sees, hn::Ne(refs, its_ref));
+    if (job_.candidates.regions != nullptr) {
+      sees = hn::And(sees, hn::Eq(hn::LoadU(WordTag(), job_.observers.regions + rows.begin),
+                                  all(job_.candidates.regions[candidate])));
+    }
+    if (queue_ != nullptr) return queue_->push(sees, refs, its_ref, squared);
+
+    // Whole vectors are quicker to store, but the rows past the audience may be another thread's.
+    const Rows whole{rows.begin, std::min(rows.begin + kLanes, audience_.rows.end)};
+    if (sense_.count != nullptr) {
+      const Words count = hn::LoadU(WordTag(), sense_.count + rows.begin);
+      store_rows(hn::Add(count, hn::IfThenElseZero(sees, all(1U))), sense_.count, whole);
+    }
+    keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);
   }
 
   const ScanJob& job_;
-  const Territory& land_;
-  const Territory& home_;
-  Stretch line_;
-  Rows rows_;
-  float reach_ = 0;
-  uint64_t busy_ = 0;  ///< A bit for each group that was handed any.
-  std::array<uint32_t, 64> counts_ = {};
-  std::array<Handed, 64> handed_;
+  const ScanSense& sense_;
+  const Audience& audience_;
+  float reach_;
+  PairQueue* queue_;
 };
+
+/// False, with nothing done, if the observers are too few or see too far.
+HWY_INLINE bool scan_sparsely(const ScanJob& job, const Territory& land, const Audience& audience,
+                              PairQueue* queue) {
+  constexpr float kShortRange = 0.3F;  // Of one that holds some twenty.
+  if (audience.rows.size() < kLanes) return false;
+  std::array<float, kSensesPerScan> reaches = {};
+  for (uint32_t i = 0; i < job.sense_count; ++i) {
+    reaches[i] = Extent(job.senses[i].reach, audience.rows).high;
+    if (reaches[i] > kShortRange * land.near_radius(0, 0)) return false;
+  }
+  const Extent ys(job.observers.y, audience.rows);
+  for (uint32_t i = 0; i < job.sense_count; ++i) {
+    const float reach = std::max(reaches[i], 0.0F);
+    Canvass(job, job.senses[i], audience, reaches[i], queue)
+        .run(land, land.down.cover(ys.low - reach, ys.high + reach));
+  }
+  return true;
+}
 
 /// Takes the senses of the observers in some lines of one world's cells.
 HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows lines, PairQueue* queue) {
+  constexpr uint32_t kAudience = 8192;
   const Grid grid = job.observers.grid;
   const Territory land(job, world);
   const Territory home(land.across.side, land.down.side, job.wraps, grid, job.observers.edges,
                        job.observers.starts + size_t{world} * grid.cells());
-  const bool are_few = land.population <= (home.starts[grid.cells()] - home.starts[0]) / 4;
-  for (uint32_t line = lines.begin; line < lines.end; ++line) {
-    const uint32_t* cells = home.starts + size_t{line} * grid.columns;
-    Rows rows{cells[0], cells[grid.columns]};
-    while (are_few && rows.size() != 0) {
-      const Rows some{rows.begin, std::min(rows.begin + Parade::kMostRows, rows.end)};
-      if (!Parade(job, land, home, line, some).scan(queue)) break;
-      rows.begin = some.end;
-    }
-    scan_line(job, land, rows, queue);
+  const auto first_row = [&](uint32_t line) { return home.starts[size_t{line} * grid.columns]; };
+  // In a crowd of candidates, the usual search stops at the nearest few.
+  const bool are_sparse =
+      job.candidates.grid.even && land.population <= (first_row(grid.lines) - first_row(0)) / 4;
+  while (lines.size() != 0) {
+    Rows some{lines.begin, lines.begin + 1};
+    while (some.end < lines.end && first_row(some.end) - first_row(some.begin) < kAudience)
+      ++some.end;
+    lines.begin = some.end;
+    const Audience audience{home, some, {first_row(some.begin), first_row(some.end)}};
+    if (are_sparse && scan_sparsely(job, land, audience, queue)) continue;
+    for (uint32_t line = some.begin; line < some.end; ++line)
+      scan_line(job, land, {first_row(line), first_row(line + 1)}, queue);
   }
 }
 

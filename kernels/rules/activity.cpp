@@ -40,15 +40,27 @@ Value Activity::has_way(uint32_t action) const {
   return can_reach(keys(action), declared, runs(action));
 }
 
-Value Activity::is_available(uint32_t action, Value begun) const {
+Value Activity::is_allowed(uint32_t action, Value begun) const {
   const Action& declared = code_.kind().actions[action];
   const Scope scope = keys(action);
-  Value available = select(begun, scope.holds(declared.keep), scope.holds(declared.when));
-  if (declared.target) available = available & nonzero(scope.target.ref);
-  available = available & has_way(action);
-  if (!declared.cooldown) return available;
-  return available &
-         !below(code_.of_world(code_.layout().world.tick), get(Role::ReadyAt, action));
+  return select(begun, scope.holds(declared.keep), scope.holds(declared.when));
+}
+
+Value Activity::is_ready(uint32_t action) const {
+  if (!code_.kind().actions[action].cooldown) return kTrue;
+  return !below(code_.of_world(code_.layout().world.tick), get(Role::ReadyAt, action));
+}
+
+Value Activity::is_available(uint32_t action) const {
+  const Value aimed = code_.kind().actions[action].target ? nonzero(target_ref(action)) : kTrue;
+  return is_allowed(action, kFalse) & aimed & has_way(action) & is_ready(action);
+}
+
+Value Activity::lacks_target() const {
+  Value ref;
+  for (const Scope& keys : running_keys()) ref = ref | keys.target.ref;
+  return runs_any([](const Action& action) { return action.target.has_value(); }) &
+         same(running_target().value_or(ref), {});
 }
 
 Value Activity::has_fixed_target(const Action& action) const {

@@ -26,8 +26,14 @@ class Activity {
   Value seated() const { return nonzero(get(Field::Role::Seated)); }
   /// Whether walls leave a way to within reach of its goal.
   Value has_way(uint32_t action) const;
-  /// Whether an action could be taken up, or has begun and could go on.
-  Value is_available(uint32_t action, Value begun) const;
+  /// By its `keep` where it has begun, and elsewhere by its `when`.
+  Value is_allowed(uint32_t action, Value begun) const;
+  /// Whether it has cooled down.
+  Value is_ready(uint32_t action) const;
+  /// Whether it could be taken up.
+  Value is_available(uint32_t action) const;
+  /// Whether the running action needs a target, and has none.
+  Value lacks_target() const;
 
   /// The scope of an action's keys.
   Scope keys(uint32_t action) const { return scope_of(action, kTrue, target_ref(action)); }

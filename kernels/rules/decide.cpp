@@ -12,22 +12,13 @@ using Role = Field::Role;
 void drop_failed_actions(Builder& code) {
   const Activity activity(code);
   const Value begun = activity.has(Status::Performing);
-  Value fails = kFalse;
-  Value has_no_target = kFalse;
-  Value has_no_way = kFalse;
+  Value has_no_target = activity.lacks_target();
+  Value fails = has_no_target;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
-    fails = fails | (activity.runs(i) & !activity.is_available(i, begun));
-    if (code.kind().ways) {
-      const Action& action = code.kind().actions[i];
-      const Scope keys = activity.keys(i);
-      const Value allowed = select(begun, keys.holds(action.keep), keys.holds(action.when));
-      has_no_way = has_no_way | (activity.runs(i) & allowed & !activity.has_way(i));
-    }
-    if (!code.kind().actions[i].target) continue;
-    has_no_target =
-        has_no_target | (activity.runs(i) & same(activity.keys(i).target.ref, {}));
+    const Value has_way = activity.has_way(i);
+    fails = fails | (activity.runs(i) & !(activity.is_allowed(i, begun) & has_way & activity.is_ready(i)));
+    has_no_target = has_no_target | (activity.runs(i) & activity.is_allowed(i, begun) & !has_way);
   }
-  has_no_target = has_no_target | has_no_way;
   note(code, has_no_target, Deed::NoTarget);
   note(code, fails & (!has_no_target) & begun, Deed::Keep);
   note(code, fails & (!has_no_target) & !begun, Deed::When);
@@ -144,7 +135,7 @@ class DecideLowering {
 Value Thinker::may_choose(uint32_t action) const {
   if (lost_seat && scope.code.kind().actions[action].seat == Seat::Decision) return kFalse;
   const Activity activity(scope.code);
-  return activity.runs(action) | activity.is_available(action, kFalse);
+  return activity.runs(action) | activity.is_available(action);
 }
 
 void Thinker::take_up(Value when, Value choice) const {

@@ -1,6 +1,4 @@
 // The utility brain.
-#include <algorithm>
-
 #include "kernels/rules/brains.h"
 
 namespace droves::kernels {
@@ -27,13 +25,26 @@ Value utility(const Scope& keys, const Action& action) {
   return keys.checked(action.weight) * product;
 }
 
-std::vector<Option> score_options(const Thinker& agent) {
+/// Whether `later`, which comes after `earlier` by name, ranks above it.
+Value outranks(const Option& later, Value earlier_score) {
+  return (later.score > earlier_score) | (later.running & equal(later.score, earlier_score));
+}
+
+struct First {
+  Value action;  ///< Plus 1; 0 if nothing counts.
+  Value score;
+  Value bucket = -maths::infinity();
+};
+
+/// Each is held against the first as soon as it is scored, so that few values are needed at once.
+std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
   const Scope& thinker = agent.scope;
   Builder& code = thinker.code;
   const Activity activity(code);
   const Value boost = 1.0F + thinker.where(activity.running()).checked(code.kind().brain.inertia);
   std::vector<Option> options;
-  Value top_bucket = -maths::infinity();
+  First first;
+  bool one_bucket = true;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
     const Value running = activity.runs(i);
@@ -42,35 +53,18 @@ std::vector<Option> score_options(const Thinker& agent) {
     const Value score = select(running, plain * boost, plain);
     const Option& option = options.emplace_back(
         Option{running, score, keys.checked(action.bucket), keys.used & (score > 0.0F)});
-    top_bucket = select(option.counts & (option.bucket > top_bucket), option.bucket, top_bucket);
+    one_bucket = one_bucket && option.bucket.is(options.front().bucket);
+    Value better = outranks(option, first.score);
+    if (!one_bucket)
+      better = (option.bucket > first.bucket) | (equal(option.bucket, first.bucket) & better);
+    better = option.counts & better;
+    first = {select(better, whole(i + 1), first.action), select(better, score, first.score),
+             select(better, option.bucket, first.bucket)};
   }
-  const bool one_bucket = std::all_of(options.begin(), options.end(), [&](const Option& option) {
-    return option.bucket.is(options.front().bucket);
-  });
   for (Option& option : options) {
-    if (!one_bucket) option.counts = option.counts & equal(option.bucket, top_bucket);
+    if (!one_bucket) option.counts = option.counts & equal(option.bucket, first.bucket);
   }
-  return options;
-}
-
-/// Whether `later`, which comes after `earlier` by name, ranks above it.
-Value outranks(const Option& later, Value earlier_score) {
-  return select(later.running, later.score >= earlier_score, later.score > earlier_score);
-}
-
-struct First {
-  Value action;  ///< Plus 1; 0 if nothing counts.
-  Value score;
-};
-
-First first_of(const std::vector<Option>& options) {
-  First first;
-  for (uint32_t i = 0; i < options.size(); ++i) {
-    const Value better = options[i].counts & outranks(options[i], first.score);
-    first = {select(better, whole(i + 1), first.action),
-             select(better, options[i].score, first.score)};
-  }
-  return first;
+  return {options, first};
 }
 
 /// Counting from 1.
@@ -133,8 +127,7 @@ std::pair<Value, Value> choose(const Scope& thinker, const std::vector<Option>& 
 }  // namespace
 
 void think_by_score(const Thinker& thinker) {
-  const std::vector<Option> options = score_options(thinker);
-  const First first = first_of(options);
+  const auto [options, first] = score_options(thinker);
   const auto [choice, drawn] = choose(thinker.scope, options, first);
   thinker.take_up(thinker.scope.used, choice);
   Activity(thinker.scope.code).set_if(thinker.scope.used & drawn, Role::Leader, first.action);
