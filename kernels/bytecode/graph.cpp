@@ -1,6 +1,7 @@
 #include "kernels/bytecode/graph.h"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 
@@ -34,6 +35,33 @@ Known known_result(Code code, Value a, Value b, Value c) {
   return code == Select ? std::min(known(b), known(c)) : Known::Nothing;
 }
 
+float most_of(Value value) {
+  if (value.is_literal()) {
+    const float literal = from_bits(value.word);
+    return maths::is_finite(literal) ? maths::abs(literal) : maths::infinity();
+  }
+  const Node& node = value.graph->nodes()[value.word];
+  if (node.known == Known::Nothing) return node.most;
+  return std::min(node.most, node.known == Known::Truth ? 1 : std::numeric_limits<float>::max());
+}
+
+bool is_finite(Value value) { return maths::is_finite(most_of(value)); }
+
+/// Rounding keeps numbers in order, so a result is bounded by the same sum on the bounds.
+float most_of_result(Code code, Value a, Value b, Value c) {
+  using enum Code;
+  if (code == Select) return std::max(most_of(b), most_of(c));
+  if (is_one_of(code, {Storable, Negate, Abs})) return most_of(a);
+  if (code == Uniform) return 1;
+  if (code == WholeToFloat) return 0x1p32F;
+  if (!is_finite(a) || !is_finite(b)) return maths::infinity();
+  if (code == Unit) return 1;
+  if (code == Add || code == Subtract) return most_of(a) + most_of(b);
+  if (code == Multiply) return most_of(a) * most_of(b);
+  if (code == Divide && b.is_literal() && most_of(b) != 0) return most_of(a) / most_of(b);
+  return code == Min || code == Max ? std::max(most_of(a), most_of(b)) : maths::infinity();
+}
+
 uint32_t fold(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
   using Function = uint32_t (*)(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
 #define DROVES_X(name, ...) &pure::name::of,
@@ -49,13 +77,61 @@ std::optional<Value> beside(Value literal, Value a, Value b) {
   return std::nullopt;
 }
 
+const Node* node_if(Code code, Value value) {
+  const bool is = !value.is_literal() && value.graph->nodes()[value.word].code == code;
+  return is ? &value.graph->nodes()[value.word] : nullptr;
+}
+
+/// A truth that says that a whole number is one of `size`, from `first` on.
+struct Among {
+  Value number;
+  uint32_t first = 0;
+  uint32_t size = 0;
+};
+
+std::optional<Among> as_among(Value truth) {
+  if (const Node* same = node_if(Code::WholeEqual, truth); same && same->args[1].is_literal())
+    return Among{same->args[0], same->args[1].word, 1};
+  const Node* below = node_if(Code::WholeLess, truth);
+  const Node* minus = below ? node_if(Code::WholeSubtract, below->args[0]) : nullptr;
+  if (!minus || !below->args[1].is_literal() || !minus->args[1].is_literal()) return std::nullopt;
+  return Among{minus->args[0], minus->args[1].word, below->args[1].word};
+}
+
+/// `a | b` as one test, where they ask alike of neighbouring numbers. So "one of these hundred
+/// actions is running" costs no more than "one of these two".
+std::optional<Value> joined(Value a, Value b) {
+  const std::optional<Among> low = as_among(a);
+  const std::optional<Among> high = as_among(b);
+  if (low && high && low->number.is(high->number) && low->first + low->size == high->first &&
+      low->size < ~high->size)
+    return below(minus(low->number, whole(low->first)), whole(low->size + high->size));
+  if (!node_if(Code::BitAnd, a) || !node_if(Code::BitAnd, b)) return std::nullopt;
+  const std::array left = node_if(Code::BitAnd, a)->args;
+  const std::array right = node_if(Code::BitAnd, b)->args;
+  for (const size_t shared : {0, 1}) {
+    if (!left[shared].is(right[shared])) continue;
+    const std::optional<Value> rest = joined(left[1 - shared], right[1 - shared]);
+    if (rest) return shared == 0 ? left[0] & *rest : *rest & left[1];
+  }
+  return std::nullopt;
+}
+
+std::optional<Value> simplify_or(Value a, Value b) {
+  if (const std::optional<Value> both = joined(a, b)) return both;
+  if (!node_if(Code::BitOr, a)) return std::nullopt;
+  const std::array earlier = node_if(Code::BitOr, a)->args;
+  const std::optional<Value> last = joined(earlier[1], b);
+  return last ? std::optional(earlier[0] | *last) : std::nullopt;
+}
+
 std::optional<Value> simplify_bits(Code code, Value a, Value b) {
   if (const auto rest = beside({}, a, b)) return code == Code::BitAnd ? Value{} : *rest;
   if (code == Code::BitXor) return std::nullopt;
   if (a.is(b)) return a;
   const auto rest = beside(kTrue, a, b);
   if (rest && is_truth(*rest)) return code == Code::BitAnd ? *rest : kTrue;
-  return std::nullopt;
+  return code == Code::BitOr ? simplify_or(a, b) : std::nullopt;
 }
 
 /// Whether `read` follows a ref, and `when` says that this ref is not 0. Nobody reads as 0 anyway.
@@ -96,7 +172,8 @@ std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
   if (code == WholeSubtract && b.is_zero()) return a;
   if (code == Holds && is_truth(a)) return a;
   if (code == Storable && known(a) != Known::Nothing) return a;
-  if (is_one_of(code, {NotFinite, IfNotFinite}) && known(a) != Known::Nothing) return kFalse;
+  if (code == Storable && is_finite(a)) return a + 0.0F;
+  if (is_one_of(code, {NotFinite, IfNotFinite}) && is_finite(a)) return kFalse;
   if (code == IfNotFinite && b.is_zero()) return kFalse;
   if (code == Bounded && b.is(-maths::infinity()) && c.is(maths::infinity())) return storable(a);
   if (code == LongToFloat && b.is_zero()) return to_float(a);
@@ -113,8 +190,9 @@ Value compute(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
   for (const Value arg : {a, b, c, d}) graph = arg.is_literal() ? graph : arg.graph;
   if (graph == nullptr) return whole(fold(code, a, b, c, d, part));
   if (const std::optional<Value> simpler = simplify(code, a, b, c)) return *simpler;
-  return graph->add(
-      {.code = code, .args = {a, b, c, d}, .part = part, .known = known_result(code, a, b, c)});
+  Node node{.code = code, .args = {a, b, c, d}, .part = part, .known = known_result(code, a, b, c), .most = most_of_result(code, a, b, c)};
+  if (code == Code::Add && b.is_zero() && is_finite(a)) node.known = Known::Storable;
+  return graph->add(node);
 }
 
 Value Graph::add(Node node) {

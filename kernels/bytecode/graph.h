@@ -19,6 +19,8 @@ struct Node {
   uint32_t immediate = 0;
   uint8_t part = 0;
   Known known = Known::Nothing;
+  /// As a float it is no larger than this, either way. If this is infinite, it may be NaN too.
+  float most = maths::infinity();
   bool uniform = false;  ///< The same on every row.
 };
 

@@ -49,18 +49,18 @@ class Canvass {
           PairQueue* queue)
       : job_(job), sense_(sense), audience_(audience), reach_(reach), queue_(queue) {}
 
-  HWY_NOINLINE void run(const Territory& land, const Stretch& candidate_lines) const {
+  HWY_NOINLINE void run(const Territory& land, const Stretch& candidate_lines) {
     find_nobody(land.span);
     if (reach_ < 0) return;
     if (queue_ != nullptr) queue_->begin(sense_);
     const uint32_t* shortlist = job_.candidates.shortlist;
-    uint64_t pairs = 0;
     for (Runs runs(land, {0, land.across.cells}, candidate_lines); runs.next();) {
       for (uint32_t place = runs.begin; place < runs.end; ++place)
-        pairs += visit_those_near(shortlist != nullptr ? shortlist[place] : place);
+        plan_visits(shortlist != nullptr ? shortlist[place] : place);
     }
+    pay_visits();
     if (queue_ != nullptr) queue_->finish();
-    if (pairs > uint64_t{kManyCandidates} * audience_.rows.size()) Atomics::add(sense_.toil, pairs);
+    if (pairs_ > uint64_t{kManyCandidates} * audience_.rows.size()) Atomics::add(sense_.toil, pairs_);
   }
 
  private:
@@ -76,24 +76,29 @@ class Canvass {
     }
   }
 
-  /// Returns how many there were.
-  HWY_INLINE uint32_t visit_those_near(uint32_t candidate) const {
+  HWY_INLINE void plan_visits(uint32_t candidate) {
     const Territory& home = audience_.home;
     const float x = job_.candidates.x[candidate];
     const float y = job_.candidates.y[candidate];
     Stretch lines = home.down.cover(y - reach_, y + reach_);
     if (lines.end <= home.down.cells) {
       lines = {std::max(lines.begin, audience_.lines.begin), std::min(lines.end, audience_.lines.end)};
-      if (lines.begin >= lines.end) return 0;
+      if (lines.begin >= lines.end) return;
     }
-    uint32_t visited = 0;
     for (Runs runs(home, home.across.cover(x - reach_, x + reach_), lines); runs.next();) {
       if (runs.begin < audience_.rows.begin || runs.end > audience_.rows.end) continue;
-      visited += runs.end - runs.begin;
-      for (uint32_t row = runs.begin; row < runs.end; row += kLanes)
-        visit(candidate, {row, std::min(row + kLanes, runs.end)});
+      visits_[planned_++] = {candidate, {runs.begin, runs.end}};
+      if (planned_ == visits_.size()) pay_visits();
     }
-    return visited;
+  }
+
+  /// Many at a time, so that they wait for memory together.
+  HWY_NOINLINE void pay_visits() {
+    for (const auto& [candidate, rows] : std::span(visits_).first(std::exchange(planned_, 0))) {
+      pairs_ += rows.size();
+      for (uint32_t row = rows.begin; row < rows.end; row += kLanes)
+        visit(candidate, {row, std::min(row + kLanes, rows.end)});
+    }
   }
 
   HWY_INLINE void visit(uint32_t candidate, Rows rows) const {
@@ -135,6 +140,9 @@ class Canvass {
   const Audience& audience_;
   float reach_;
   PairQueue* queue_;
+  std::array<std::pair<uint32_t, Rows>, 128> visits_;  ///< A candidate, and a run of observers.
+  size_t planned_ = 0;
+  uint64_t pairs_ = 0;
 };
 
 /// False, with nothing done, if the observers are too few or see too far.

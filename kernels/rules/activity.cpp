@@ -18,12 +18,8 @@ constexpr size_t kFewKinds = 2;
 Value Activity::runs_any(const Filter& counts) const {
   const std::vector<Action>& actions = code_.kind().actions;
   Value any = kFalse;
-  for (uint32_t first = 0; first < actions.size(); ++first) {
-    uint32_t size = 0;
-    while (first + size < actions.size() && counts(actions[first + size])) ++size;
-    if (size == 1) any = any | runs(first);
-    if (size > 1) any = any | below(minus(current(), whole(first + 1)), whole(size));
-    first += size;
+  for (uint32_t i = 0; i < actions.size(); ++i) {
+    if (counts(actions[i])) any = any | runs(i);
   }
   return any;
 }
