@@ -133,6 +133,10 @@ void Machine::run(const Stage& stage, Rows in_worlds) {
     } else if (const auto* fill = std::get_if<Fill>(&step)) {
       storage.fill(fill->column, rows_of_column(fill->column), fill->byte);
     } else if (const auto* copy = std::get_if<Copy>(&step)) {
+      if (copy->is_draft && in_worlds.size() == worlds()) {
+        storage.swap(copy->from, copy->to);
+        continue;
+      }
       const Rows rows = rows_of_column(copy->from);
       target->copy(storage.at(copy->from, rows.begin), storage.at(copy->to, rows.begin),
                    rows.size());

@@ -75,7 +75,7 @@ class Pipeline final : public LiveEngine {
 
   void run(Phase phase) override {
     if (phase == Phase::Dawn && ranks_run_out()) reload();
-    run_phase(*machine_, phase);
+    machine_->target->run_phase([&] { run_phase(*machine_, phase); });
   }
 
   Clock clock(uint32_t world) override { return machine_->clocks[world]; }

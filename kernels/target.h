@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -68,6 +69,8 @@ class Target {
     std::copy(words.begin(), words.end(), to.begin());
   }
 
+  /// Calls `phase`, which makes many of the calls below in quick succession.
+  virtual void run_phase(const std::function<void()>& phase) { phase(); }
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// `pairs` may be null.
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;

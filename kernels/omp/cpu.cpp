@@ -71,6 +71,8 @@ class Cpu final : public Target {
     });
   }
 
+  void run_phase(const std::function<void()>& phase) override { team_.run_phase(phase); }
+
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), {arguments.first, arguments.second}};

@@ -39,6 +39,13 @@ class Team {
 
   uint32_t size() const { return size_; }
 
+  /// Calls `phase`. If the threads had work in the last tick, they stay at hand meanwhile.
+  void run_phase(const std::function<void()>& phase) const {
+    if (idle_phases_ >= kPhases.size()) return phase();
+    ++idle_phases_;
+    threads_.hold_session(phase);
+  }
+
   /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
   /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
   /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
@@ -48,6 +55,7 @@ class Team {
       work(Member{});
       return;
     }
+    idle_phases_ = 0;
     const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
       work(Member{number, of, &threads_});
@@ -61,6 +69,7 @@ class Team {
   uint32_t size_;
   Threads threads_;
   uint64_t least_work_;
+  mutable size_t idle_phases_ = kPhases.size();
 };
 
 }  // namespace droves::kernels::omp

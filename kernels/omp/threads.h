@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 namespace droves::kernels::omp {
@@ -15,6 +16,8 @@ class Threads {
   explicit Threads(uint32_t count);
   ~Threads();
 
+  /// Calls `lead` on this thread, with the others at hand for its calls of `run`.
+  void hold_session(const std::function<void()>& lead) const;
   /// Calls `work` on every thread at once. There may be fewer than were asked for.
   void run(Work work, const void* context) const;
   /// From within `work`: waits for the others.

@@ -34,6 +34,29 @@ void each_instruction(Stage& stage, Visit visit) {
   }
 }
 
+/// The stage's one write to a column, if that stores all its rows and nothing loads them afterwards.
+/// It can then write a draft, and leave the column as it was for those who follow it.
+Instruction* only_store(Stage& stage, ColumnId column) {
+  Instruction* store = nullptr;
+  for (Step& step : stage.steps) {
+    auto* run = std::get_if<Run>(&step);
+    if (run == nullptr) {
+      const auto* fill = std::get_if<Fill>(&step);
+      if (fill == nullptr || fill->column == column) return nullptr;
+      continue;
+    }
+    for (Instruction& instruction : run->program.instructions) {
+      const bool loads = instruction.code == Code::Load;
+      if (instruction.immediate != column || !(loads || is_effect(instruction.code))) continue;
+      if (store != nullptr) return nullptr;
+      if (loads) continue;
+      if (instruction.code != Code::Store || run->program.only != kNoColumn) return nullptr;
+      store = &instruction;
+    }
+  }
+  return store;
+}
+
 }  // namespace
 
 void read_as_begun(Layout& layout, Stage& stage) {
@@ -41,19 +64,32 @@ void read_as_begun(Layout& layout, Stage& stage) {
   each_instruction(stage, [&](const Instruction& instruction) {
     if (instruction.code == Code::Store) stored.insert(instruction.immediate);
   });
-  std::map<ColumnId, ColumnId> copies;
+  std::map<ColumnId, ColumnId> sources;
+  Stage copies;
+  Stage drafts;
+  const auto source_for = [&](ColumnId column) {
+    const ColumnId second = layout.add(layout.columns[column].table);
+    Instruction* store = only_store(stage, column);
+    if (store == nullptr) {
+      copies.steps.emplace_back(Copy{column, second});
+      return second;
+    }
+    store->immediate = second;
+    drafts.steps.emplace_back(Copy{second, column, true});
+    return column;
+  };
   const auto divert = [&](ColumnId& column) {
     if (!stored.contains(column)) return;
-    const auto [copy, fresh] = copies.try_emplace(column);
-    if (fresh) copy->second = layout.add(layout.columns[column].table);
-    column = copy->second;
+    if (!sources.contains(column)) sources[column] = source_for(column);
+    column = sources[column];
   };
   each_instruction(stage, [&](Instruction& instruction) {
     if (instruction.code == Code::Follow) divert(instruction.immediate);
     if (instruction.code == Code::FollowAmong)
       std::ranges::for_each(layout.directories.at(instruction.immediate), divert);
   });
-  for (const auto& [from, to] : copies) stage.steps.insert(stage.steps.begin(), Copy{from, to});
+  stage.prepend(copies);
+  stage.append(drafts);
 }
 
 Plan::Plan(const Model& model, const Shape& shape)

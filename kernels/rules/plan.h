@@ -27,6 +27,7 @@ struct Fill {
 struct Copy {
   ColumnId from = kNoColumn;
   ColumnId to = kNoColumn;
+  bool is_draft = false;  ///< `from` is not needed afterwards, so the two may change places.
 };
 
 /// How many rows a probe looks at. It takes their spacing as its first argument, and leaves what it
