@@ -58,6 +58,7 @@ struct ScanSense {
   uint32_t* count = nullptr;
   uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
   Standing standing;
+  float longest = maths::infinity();  ///< No reach is longer.
   bool filters = true;       ///< If not, every key passes.
 };
 
@@ -117,14 +118,19 @@ struct Axis {
     return count_up_to(edges, cells - 1, place > 0 ? to_bits(place) : 0);
   }
 
+  /// Where a cell begins, or the last one ends, to within a few roundings.
+  DROVES_INLINE float edge(uint32_t number) const {
+    if (edges == nullptr) return static_cast<float>(number) / scale;
+    return number == 0 ? 0 : (number < cells ? from_bits(edges[number - 1]) : side);
+  }
+
   /// The side, were all cells as narrow as those near a place. The cell at the rim of a crowd
   /// reaches far out, so its neighbours are asked too.
   DROVES_INLINE float side_as_at(float place) const {
     const uint32_t own = cell(place);
     float least = side;
     for (uint32_t i = own > 0 ? own - 1 : 0; i <= own + 1 && i < cells; ++i) {
-      const float width =
-          (i + 1 < cells ? from_bits(edges[i]) : side) - (i > 0 ? from_bits(edges[i - 1]) : 0);
+      const float width = edge(i + 1) - edge(i);
       least = width < least ? width : least;
     }
     return maths::max(least * static_cast<float>(cells), side * 0x1p-30F);

@@ -57,12 +57,11 @@ void Crew::meet() {
 }
 
 bool Crew::spin_through(uint32_t round) {
-  const Clock::time_point start = Clock::now();
-  const bool is_crowded = start.time_since_epoch().count() < crowded_until_;
-  const Clock::time_point end = start + (is_crowded ? kShortSpin : kLongSpin);
+  const bool is_brief = is_crowded();
+  const Clock::time_point end = Clock::now() + (is_brief ? kShortSpin : kLongSpin);
   while (round_ == round && Clock::now() < end) hwy::Pause();
   const bool ended = round_ != round;
-  if (is_crowded) return ended;
+  if (is_brief) return ended;
   const int misses = std::clamp(misses_ + (ended ? -1 : kMiss), 0, kMostMisses);
   if (misses != misses_) misses_ = misses;
   if (misses == kMostMisses) crowded_until_ = (end + kCrowdedFor).time_since_epoch().count();

@@ -26,6 +26,8 @@ class Crew {
   void help(uint32_t number);
 
   void meet();
+  /// Whether they are likely to be asleep when next they are wanted.
+  bool is_crowded() const { return Clock::now().time_since_epoch().count() < crowded_until_; }
 
  private:
   using Clock = std::chrono::steady_clock;

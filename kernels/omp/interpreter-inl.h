@@ -80,6 +80,10 @@ class Interpreter {
     for (const NativeLoop& loop : loops_) {
       execute(std::exchange(next, loop.before), loop.before);
       for (const uint16_t output : loop.outputs) to(output);
+      for (const auto& [output, column] : loop.stores) {
+        if (picked_ == nullptr && rows == kBlock)
+          registers_.sources[output].lanes = bindings_.columns[column] + first_row;
+      }
       loop.run(registers_.own, registers_.sources, rows * sizeof(uint32_t));
       listed_for_ = nullptr;
     }
@@ -184,6 +188,12 @@ class Interpreter {
   HWY_INLINE void load_own_rows(const Instruction& now) const {
     if (now.part == 0) return load(own_rows(now), to(now.out));
     registers_.sources[now.out] = {own_rows(now), kChunk};
+  }
+
+  /// A native loop may have put them there already.
+  HWY_INLINE void store_own_rows(const Instruction& now) const {
+    const uint32_t* values = at(now.in[0]);
+    if (values != bindings_.columns[now.immediate] + first_row_) store(values, own_rows(now));
   }
 
   template <class Operation>
@@ -359,7 +369,7 @@ class Interpreter {
           break;
         case Code::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
         case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
-        case Code::Store: picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now)); break;
+        case Code::Store: picked_ != nullptr ? touch_picked(*now) : store_own_rows(*now); break;
         case Code::OfWorld:
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;

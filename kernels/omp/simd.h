@@ -46,6 +46,8 @@ struct NativeLoop {
 
   uint32_t before = 0;  ///< The instruction that it comes before.
   std::vector<uint16_t> outputs;
+  /// Outputs that it writes wherever their `Source` says, and the columns that they are bound for.
+  std::vector<std::pair<uint16_t, ColumnId>> stores;
   Function run = nullptr;
 };
 

@@ -12,27 +12,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::omp::HWY_NAMESPACE {
 
-/// Of the numbers in a column that are not negative.
-struct Extent {
-  /// For at least a vector's worth of rows. Such floats are in the order of their bits.
-  HWY_INLINE Extent(const float* column, Rows rows) {
-    const hn::Rebind<int32_t, WordTag> tag;
-    const auto at = [&](uint32_t row) HWY_ATTR {
-      return hn::BitCast(tag, hn::LoadU(FloatTag(), column + row));
-    };
-    auto least = at(rows.end - kLanes);
-    auto most = least;
-    for (uint32_t row = rows.begin; row + kLanes < rows.end; row += kLanes) {
-      least = hn::Min(least, at(row));
-      most = hn::Max(most, at(row));
-    }
-    low = bit_cast<float>(hn::GetLane(hn::MinOfLanes(tag, least)));
-    high = bit_cast<float>(hn::GetLane(hn::MaxOfLanes(tag, most)));
-  }
-
-  float low;
-  float high;  ///< Negative if there are none.
-};
+/// Among at least a vector's worth of observers. Negative if none of them looks.
+HWY_INLINE float longest_reach(const ScanSense& sense, Rows rows) {
+  if (maths::is_finite(sense.longest)) return sense.longest;
+  // Floats that are not negative are in the order of their bits, which compare sooner.
+  const hn::Rebind<int32_t, WordTag> tag;
+  const auto at = [&](uint32_t row) HWY_ATTR {
+    return hn::BitCast(tag, hn::LoadU(FloatTag(), sense.reach + row));
+  };
+  auto most = at(rows.end - kLanes);
+  for (uint32_t row = rows.begin; row + kLanes < rows.end; row += kLanes) most = hn::Max(most, at(row));
+  return bit_cast<float>(hn::GetLane(hn::MaxOfLanes(tag, most)));
+}
 
 /// Some whole lines of one world's observers.
 struct Audience {
@@ -49,12 +40,15 @@ class Canvass {
           PairQueue* queue)
       : job_(job), sense_(sense), audience_(audience), reach_(reach), queue_(queue) {}
 
-  HWY_NOINLINE void run(const Territory& land, const Stretch& candidate_lines) {
+  HWY_NOINLINE void run(const Territory& land) {
     find_nobody(land.span);
     if (reach_ < 0) return;
     if (queue_ != nullptr) queue_->begin(sense_);
     const uint32_t* shortlist = job_.candidates.shortlist;
-    for (Runs runs(land, {0, land.across.cells}, candidate_lines); runs.next();) {
+    const Axis& down = audience_.home.down;
+    const Stretch lines = land.down.cover(down.edge(audience_.lines.begin) * (1 - 0x1p-20F) - reach_,
+                                          down.edge(audience_.lines.end) * (1 + 0x1p-20F) + reach_);
+    for (Runs runs(land, {0, land.across.cells}, lines); runs.next();) {
       for (uint32_t place = runs.begin; place < runs.end; ++place)
         plan_visits(shortlist != nullptr ? shortlist[place] : place);
     }
@@ -152,21 +146,17 @@ HWY_INLINE bool scan_sparsely(const ScanJob& job, const Territory& land, const A
   if (audience.rows.size() < kLanes) return false;
   std::array<float, kSensesPerScan> reaches = {};
   for (uint32_t i = 0; i < job.sense_count; ++i) {
-    reaches[i] = Extent(job.senses[i].reach, audience.rows).high;
+    reaches[i] = longest_reach(job.senses[i], audience.rows);
     if (reaches[i] > kShortRange * land.near_radius(0, 0)) return false;
   }
-  const Extent ys(job.observers.y, audience.rows);
-  for (uint32_t i = 0; i < job.sense_count; ++i) {
-    const float reach = std::max(reaches[i], 0.0F);
-    Canvass(job, job.senses[i], audience, reaches[i], queue)
-        .run(land, land.down.cover(ys.low - reach, ys.high + reach));
-  }
+  for (uint32_t i = 0; i < job.sense_count; ++i)
+    Canvass(job, job.senses[i], audience, reaches[i], queue).run(land);
   return true;
 }
 
 /// Takes the senses of the observers in some lines of one world's cells.
 HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows lines, PairQueue* queue) {
-  constexpr uint32_t kAudience = 8192;
+  constexpr uint32_t kAudience = 16384;
   const Grid grid = job.observers.grid;
   const Territory land(job, world);
   const Territory home(land.across.side, land.down.side, job.wraps, grid, job.observers.edges,

@@ -43,7 +43,9 @@ class Team {
   void run_phase(const std::function<void()>& phase) const {
     if (idle_phases_ >= kPhases.size()) return phase();
     ++idle_phases_;
+    at_hand_ = true;
     threads_.hold_session(phase);
+    at_hand_ = false;
   }
 
   /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
@@ -51,11 +53,11 @@ class Team {
   /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
   template <class Work>
   void run(uint64_t rows, uint64_t cost, Work work) const {
-    if (size_ == 1 || rows <= 16 || rows * cost < least_work_) {
+    if (size_ == 1 || rows <= 16 || !is_worth_sharing(rows * cost)) {
       work(Member{});
       return;
     }
-    idle_phases_ = 0;
+    if (rows * cost >= least_work_) idle_phases_ = 0;
     const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
       work(Member{number, of, &threads_});
@@ -66,9 +68,15 @@ class Team {
   }
 
  private:
+  /// Threads that are awake are quick to start, and have their share of the rows in their caches.
+  bool is_worth_sharing(uint64_t work) const {
+    return work >= least_work_ || (at_hand_ && work >= least_work_ / 16 && !threads_.are_crowded());
+  }
+
   uint32_t size_;
   Threads threads_;
   uint64_t least_work_;
+  mutable bool at_hand_ = false;
   mutable size_t idle_phases_ = kPhases.size();
 };
 

@@ -22,6 +22,8 @@ class Threads {
   void run(Work work, const void* context) const;
   /// From within `work`: waits for the others.
   void meet() const;
+  /// Whether other programs want the cores, so that idle threads sleep at once.
+  bool are_crowded() const;
 
  private:
   struct State;

@@ -66,4 +66,6 @@ void Threads::run(Work work, const void* context) const {
 
 void Threads::meet() const { state_->crew.meet(); }
 
+bool Threads::are_crowded() const { return state_->crew.is_crowded(); }
+
 }  // namespace droves::kernels::omp

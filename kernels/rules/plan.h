@@ -49,6 +49,7 @@ struct Shortlisting {
 struct SenseColumns {
   ColumnId within = kNoColumn;
   ColumnId reach = kNoColumn;  ///< `within`, or negative while the sense is off.
+  std::optional<float> longest = {};  ///< `within`, if it is a literal.
   ColumnId floor = kNoColumn;  ///< If missing, -inf.
   ColumnId key = kNoColumn;
   FindLayout find;

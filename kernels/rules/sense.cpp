@@ -125,6 +125,7 @@ class SenseLowering {
                          .find = own.finds[index_],
                          .count = own.column(Field::Role::SenseCount, index_),
                          .toil = own.toils[index_]};
+    if (within.is_literal()) columns.longest = from_bits(within.word);
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
       code.set(columns.find.ref, {});

@@ -120,5 +120,31 @@ TEST_F(NativeCode, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
   for (uint32_t i = 0; i < inputs.size(); ++i) ASSERT_EQ(results[i], i * kTerms * (kTerms + 1) + 1);
 }
 
+TEST_F(NativeCode, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
+  Graph graph;
+  const Value a = load(graph, 0);
+  const Value b = load(graph, 1);
+  const Value c = load(graph, 2);
+  graph.effect(Code::Store, 0, plus(a, b));
+  graph.effect(Code::Store, 1, minus(a, b));
+  graph.effect(Code::Store, 2, plus(c, whole(1)));
+  graph.effect(Code::Store, 3, c);
+  const std::unique_ptr<NativeProgram> native = compile(assemble(graph));
+  EXPECT_EQ(native->loops.back().stores.size(), 2);
+
+  constexpr uint32_t kRows = kBlock + 3;
+  std::vector<Column> columns;
+  for (const uint32_t word : {7, 2, 10, 0}) columns.emplace_back(kRows + 16, word);
+  const std::array addresses = {columns[0].data(), columns[1].data(), columns[2].data(),
+                                columns[3].data()};
+  std::vector<Register> own(native->rest.registers);
+  std::vector<Source> sources(native->rest.registers);
+  run_rows(native->routine(), {addresses.data(), {}}, {0, kRows}, {own.data(), sources.data()});
+  for (uint32_t row = 0; row <= kRows; ++row) {
+    ASSERT_EQ((Column{columns[0][row], columns[1][row], columns[2][row], columns[3][row]}),
+              (row < kRows ? Column{9, 5, 11, 10} : Column{7, 2, 10, 0}));
+  }
+}
+
 }  // namespace
 }  // namespace droves::kernels::omp

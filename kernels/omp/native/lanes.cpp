@@ -23,8 +23,8 @@ LaneValue Loop::read(LaneOp place, uint32_t word, bool is_truth) {
   return {add({.op = place, .word = word}), is_truth ? Form::TruthWord : Form::Word};
 }
 
-void Loop::put(uint32_t number, LaneValue value) {
-  add({L::Put, {word_of(value), kNoStep, kNoStep}, number});
+void Loop::put(uint32_t number, LaneValue value, LaneOp how) {
+  add({how, {word_of(value), kNoStep, kNoStep}, number});
 }
 
 bool Loop::is(V value, uint32_t word) const {

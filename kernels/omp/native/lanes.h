@@ -46,6 +46,7 @@ enum class LaneOp : uint8_t {
   SignedToFloat,
   Truncate,
   Put,  ///< a, in the register that `word` numbers.
+  PutLent,  ///< The same for one that may be in a column.
 };
 
 inline constexpr uint32_t kNoStep = 0xffffffffU;
@@ -56,6 +57,7 @@ struct LaneStep {
   uint32_t word = 0;
 
   bool is_in_memory() const { return op <= LaneOp::Lent; }
+  bool is_put() const { return op >= LaneOp::Put; }
 };
 
 /// A register's value. A truth stays the comparison that made it until its word is asked for.
@@ -73,7 +75,7 @@ class Loop {
   /// What the instruction computes, to the bit, but for the payload of a NaN. Empty if it is one
   /// that is left to the interpreter.
   std::optional<LaneValue> compute(Code code, const std::array<LaneValue, 4>& in);
-  void put(uint32_t number, LaneValue value);
+  void put(uint32_t number, LaneValue value, LaneOp how = LaneOp::Put);
 
   static bool can_compute(Code code);
   const std::vector<LaneStep>& steps() const { return steps_; }

@@ -22,6 +22,7 @@ struct Task {
   uint32_t last_use = 0;
   uint32_t home = 0;
   bool is_truth = false;
+  ColumnId bound_for = kNoColumn;  ///< If its loop can store it.
 };
 
 std::vector<Task> tasks_of(const Program& program) {
@@ -70,6 +71,7 @@ class Splitter {
     result_.rest.instructions.resize(program.head);
     assign_rounds(tasks_);
     assign_turns();
+    hand_stores_to_last_loop();
   }
 
   Split run() {
@@ -101,6 +103,24 @@ class Splitter {
         first_write_.try_emplace(task.instruction.immediate, task.turn);
     }
     dying_.resize(turns_.size());
+  }
+
+  /// That saves a copy. It needs a column that nothing else writes, and nothing reads afterwards.
+  void hand_stores_to_last_loop() {
+    uint32_t last = 0;
+    for (const Task& task : tasks_) last = std::max(last, task.native ? task.turn : 0);
+    std::map<ColumnId, uint32_t> later_uses;
+    for (const Task& task : tasks_) {
+      const Code code = task.instruction.code;
+      if (is_effect(code) || (code == Code::Load && task.last_use > last))
+        ++later_uses[task.instruction.immediate];
+    }
+    for (const Task& task : tasks_) {
+      if (task.instruction.code != Code::Store || task.args[0] == kUniform) continue;
+      Task& value = tasks_[task.args[0]];
+      if (value.native && value.turn == last && later_uses[task.instruction.immediate] == 1)
+        value.bound_for = task.instruction.immediate;
+    }
   }
 
   uint16_t house(Task& task) {
@@ -148,8 +168,15 @@ class Splitter {
         in[which] = read(passage.loop, task, which);
       values_[i] = passage.loop.compute(task.instruction.code, in).value();
       task.is_truth = values_[i].is_truth();
-      if (task.last_use != turn)
+      if (task.last_use != turn && task.bound_for == kNoColumn)
         passage.loop.put(passage.outputs.emplace_back(house(task)), values_[i]);
+    }
+    // Last, for until then the loop may read the columns' old values.
+    for (const uint32_t i : turns_[turn]) {
+      if (tasks_[i].bound_for == kNoColumn) continue;
+      const uint16_t home = passage.outputs.emplace_back(house(tasks_[i]));
+      passage.stores.emplace_back(home, tasks_[i].bound_for);
+      passage.loop.put(home, values_[i], LaneOp::PutLent);
     }
   }
 

@@ -8,6 +8,7 @@ namespace droves::kernels::omp {
 struct Passage {
   uint32_t before = 0;  ///< The instruction of the rest that it comes before.
   std::vector<uint16_t> outputs;
+  std::vector<std::pair<uint16_t, ColumnId>> stores;
   Loop loop;
 };
 

@@ -89,7 +89,7 @@ class LoopWriter {
     const uint8_t* literal = nullptr;
   };
 
-  bool is_needed(uint32_t i) const { return steps_[i].op == L::Put || !states_[i].uses.empty(); }
+  bool is_needed(uint32_t i) const { return steps_[i].is_put() || !states_[i].uses.empty(); }
   Xbyak::Address slot(size_t number) const { return ptr[kOwn + (spare_ + number * kVectorBytes)]; }
 
   void write_literals() {
@@ -169,6 +169,12 @@ class LoopWriter {
       code_.vmovups(ptr[kOwn + kOffset + step.word * sizeof(Register)], first);
       return use_up(step);
     }
+    if (step.op == L::PutLent) {
+      code_.mov(rax, ptr[kSources + step.word * sizeof(Source)]);
+      code_.prefetcht0(ptr[rax + kOffset + sizeof(Register)]);
+      code_.vmovups(ptr[rax + kOffset], first);
+      return use_up(step);
+    }
     const Ymm third = c != kNoStep ? fetch(c) : first;
     if (b == kNoStep) b = a;
     // An input that is put aside for the result's sake is still there when the instruction reads
@@ -217,7 +223,8 @@ class LoopWriter {
       case L::Uniform:
       case L::Own:
       case L::Lent:
-      case L::Put: break;
+      case L::Put:
+      case L::PutLent: break;
     }
   }
 
@@ -243,7 +250,7 @@ std::unique_ptr<NativeProgram> write_loops(Split& parts) {
   for (Passage& passage : parts.passages) {
     LoopWriter writer(*code, passage.loop.steps(), native->rest.registers * sizeof(Register));
     const auto run = std::bit_cast<NativeLoop::Function>(writer.write());
-    native->loops.push_back({passage.before, std::move(passage.outputs), run});
+    native->loops.push_back({passage.before, std::move(passage.outputs), std::move(passage.stores), run});
     spare_bytes = std::max(spare_bytes, writer.spare_bytes());
   }
   native->rest.registers += static_cast<uint32_t>(spare_bytes / sizeof(Register) + 1);
