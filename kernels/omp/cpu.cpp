@@ -1,5 +1,4 @@
 // The `cpu` back end's target.
-#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -77,8 +76,8 @@ class Cpu final : public Target {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
     const Routine routine = prepare(program, rows.size());
-    team_.run(rows.size(), program.instructions.size() - program.head + 8, [&](Member member) {
-      run_rows(routine, bindings, member.share(rows), registers_of(member));
+    team_.share_out(rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8, [&](Member member, Rows some) {
+      run_rows(routine, bindings, some, registers_of(member));
     });
   }
 
@@ -87,24 +86,8 @@ class Cpu final : public Target {
     const Bindings bindings{columns.data(), {}};
     std::optional<Routine> routine;
     if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
-    // Crowds make some lines far dearer than others. A thread begins with its own share, whose rows
-    // are in its cache, and then helps the others.
-    const uint32_t lines = job.observers.grid.lines * job.worlds;
-    team_.run(job.rows, 300, [&](Member member) {
-      const auto edge = [&](uint32_t nth) {
-        return static_cast<uint32_t>(uint64_t{lines} * nth / member.of);
-      };
-      const uint32_t batch = member.of == 1 ? lines : std::max(1U, lines / (16 * member.of));
-      next_lines_[member.number].line = edge(member.number);
-      member.meet();
-      for (uint32_t turn = 0; turn < member.of; ++turn) {
-        const uint32_t share = (member.number + turn) % member.of;
-        const uint32_t end = edge(share + 1);
-        for (uint32_t first = 0; (first = next_lines_[share].line.fetch_add(batch)) < end;) {
-          scan_lines(job, routine ? &*routine : nullptr, bindings,
-                     {first, std::min(first + batch, end)}, registers_of(member));
-        }
-      }
+    team_.share_out({0, job.observers.grid.lines * job.worlds}, 1, job.rows, 300, [&](Member member, Rows lines) {
+      scan_lines(job, routine ? &*routine : nullptr, bindings, lines, registers_of(member));
     });
   }
 
@@ -124,8 +107,8 @@ class Cpu final : public Target {
   }
 
   void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
-    team_.run(rows, uint64_t{permutation.columns} * 8,
-              [&](Member member) { permute_rows(order, member.share({0, rows}), permutation); });
+    team_.share_out({0, rows}, grain_for(rows), rows, uint64_t{permutation.columns} * 8,
+              [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
   }
 
   void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) override {
@@ -156,15 +139,16 @@ class Cpu final : public Target {
     std::unique_ptr<NativeProgram> native;
   };
 
-  struct alignas(64) NextLine {
-    std::atomic<uint32_t> line = 0;
-  };
+  /// Whole blocks, if there are enough to go round. Otherwise whole vectors, as in `Member::share`.
+  uint32_t grain_for(uint32_t rows) const {
+    constexpr uint32_t kMany = 4 * kBlock;
+    return rows >= 2 * kMany * team_.size() ? kMany : (rows / team_.size() / 16 + 1) * 16;
+  }
 
   template <class Work>
   void each_row(uint32_t rows, uint64_t cost, const Work& work) {
-    team_.run(rows, cost, [&](Member member) {
-      const Rows mine = member.share({0, rows});
-      for (uint32_t row = mine.begin; row < mine.end; ++row) work(row);
+    team_.share_out({0, rows}, 16, rows, cost, [&](Member /*member*/, Rows some) {
+      for (uint32_t row = some.begin; row < some.end; ++row) work(row);
     });
   }
 
@@ -212,7 +196,6 @@ class Cpu final : public Target {
   size_t registers_each_ = 1;
   std::vector<Register> registers_ = std::vector<Register>(team_.size());
   std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * team_.size());
-  std::vector<NextLine> next_lines_ = std::vector<NextLine>(team_.size());
   std::vector<std::pair<uint64_t, uint64_t>> pairs_;
 };
 

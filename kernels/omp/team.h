@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 
 #include "kernels/omp/threads.h"
 #include "kernels/target.h"
@@ -67,7 +68,35 @@ class Team {
                  &share);
   }
 
+  /// Calls `work(member, some)` until all the items are done, in multiples of `grain`. Some are
+  /// dearer than others, and some cores slower. So a thread begins with its own share, which is in
+  /// its cache, and then helps the others.
+  template <class Work>
+  void share_out(Rows items, uint32_t grain, uint64_t rows, uint64_t cost, Work work) const {
+    const uint64_t grains = (uint64_t{items.size()} + grain - 1) / grain;
+    const uint64_t batch = std::max<uint64_t>(1, grains / (uint64_t{16} * size_));
+    const auto item_at = [&](uint64_t nth) {
+      return static_cast<uint32_t>(std::min<uint64_t>(items.begin + nth * grain, items.end));
+    };
+    for (uint32_t share = 0; share < size_; ++share)
+      next_[share].grain.store(grains * share / size_, std::memory_order_relaxed);
+    run(rows, cost, [&](Member member) {
+      if (member.of == 1) return work(member, items);
+      for (uint32_t turn = 0; turn < size_; ++turn) {
+        const uint32_t share = (member.number + turn) % size_;
+        const uint64_t end = grains * (share + 1) / size_;
+        std::atomic<uint64_t>& next = next_[share].grain;
+        for (uint64_t first = 0; next < end && (first = next.fetch_add(batch)) < end;)
+          work(member, Rows{item_at(first), item_at(std::min(first + batch, end))});
+      }
+    });
+  }
+
  private:
+  struct alignas(64) Next {
+    std::atomic<uint64_t> grain = 0;
+  };
+
   /// Threads that are awake are quick to start, and have their share of the rows in their caches.
   bool is_worth_sharing(uint64_t work) const {
     return work >= least_work_ || (at_hand_ && work >= least_work_ / 16 && !threads_.are_crowded());
@@ -76,6 +105,7 @@ class Team {
   uint32_t size_;
   Threads threads_;
   uint64_t least_work_;
+  mutable std::vector<Next> next_ = std::vector<Next>(size_);  ///< By share.
   mutable bool at_hand_ = false;
   mutable size_t idle_phases_ = kPhases.size();
 };
