@@ -246,6 +246,13 @@ class Interpreter {
     live_count_ = live;
   }
 
+  /// Instructions that come in a row, with the same refs, share the list.
+  HWY_INLINE void list_live_for(const Instruction& now) {
+    if (listed_for_ == nullptr || &now != listed_for_ + 1 || now.in[0] != listed_for_->in[0])
+      list_live(at(now.in[0]));
+    listed_for_ = &now;
+  }
+
   template <class Visit>
   HWY_INLINE void each_live(Visit visit) const {
     const size_t live = live_count_;
@@ -257,6 +264,24 @@ class Interpreter {
                          Read read) const {
     spread(out, 0);
     each_live([&](size_t i) { out[i] = read(refs[i]); });
+  }
+
+  /// Two reads of one agent, such as its x and y, which then wait for memory together.
+  HWY_NOINLINE void follow_both(const Instruction& first, const Instruction& second) {
+    const uint32_t* HWY_RESTRICT refs = at(first.in[0]);
+    const uint32_t* HWY_RESTRICT column = bindings_.columns[first.immediate];
+    const uint32_t* HWY_RESTRICT other_column = bindings_.columns[second.immediate];
+    uint32_t* HWY_RESTRICT out = to(first.out);
+    uint32_t* HWY_RESTRICT other_out = to(second.out);
+    list_live_for(first);
+    listed_for_ = &second;
+    spread(out, 0);
+    spread(other_out, 0);
+    each_live([&](size_t i) {
+      const size_t row = size_t{refs[i]} - 1;
+      out[i] = column[row];
+      other_out[i] = other_column[row];
+    });
   }
 
   /// Neighbouring rows are mostly of neighbouring worlds, whose values one load can fetch.
@@ -298,13 +323,7 @@ class Interpreter {
     uint32_t* out = is_effect(now.code) ? nullptr : to(now.out);
     uint32_t* column = bindings_.columns[now.immediate];
     const Code code = now.code;
-    // Reads of one agent, such as its x and y, come in a row and can share the list.
-    const bool listed =
-        listed_for_ != nullptr && &now == listed_for_ + 1 && now.in[0] == listed_for_->in[0];
-    if (is_switched(code)) {
-      if (!listed) list_live(a);
-      listed_for_ = &now;
-    }
+    if (is_switched(code)) list_live_for(now);
     if (code == Code::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
     } else if (code == Code::FollowAmong) {
@@ -374,6 +393,12 @@ class Interpreter {
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
         case Code::Follow:
+          if (now + 1 != last && now[1].code == Code::Follow && now[1].in[0] == now->in[0]) {
+            follow_both(now[0], now[1]);
+            ++now;
+            break;
+          }
+          [[fallthrough]];
         case Code::FollowAmong:
         case Code::FollowLong:
         case Code::FollowSum:

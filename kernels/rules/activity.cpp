@@ -137,16 +137,19 @@ Point Activity::target_place(const Filter& counts, Value when) const {
   if (const std::optional<Value> target = running_target())
     ref = only_if(when & runs_any(counts), *target);
 
-  const auto coordinate = [&](uint32_t axis) {
-    const auto column_of = [&](KindId kind) { return code_.layout().kinds[kind].columns[axis]; };
-    if (by_kind.size() <= kFewKinds) {
-      Value any;
-      for (const auto& [kind, its] : by_kind) any = any | code_.follow(column_of(kind), its);
-      return any;
+  if (by_kind.size() <= kFewKinds) {
+    Point any;
+    for (const auto& [kind, its] : by_kind) {
+      const std::vector<ColumnId>& columns = code_.layout().kinds[kind].columns;
+      const Point place{code_.follow(columns[kX], its), code_.follow(columns[kY], its)};
+      any = {any.x | place.x, any.y | place.y};
     }
+    return any;
+  }
+  const auto coordinate = [&](uint32_t axis) {
     std::vector<ColumnId> columns;
     for (const std::optional<KindId>& kind : listed)
-      columns.push_back(kind ? column_of(*kind) : kNoColumn);
+      columns.push_back(kind ? code_.layout().kinds[*kind].columns[axis] : kNoColumn);
     return code_.follow_among(columns, which, ref);
   };
   return {coordinate(kX), coordinate(kY)};
