@@ -59,7 +59,7 @@ struct ScanSense {
   uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
   Standing standing;
   float longest = maths::infinity();  ///< No reach is longer.
-  bool filters = true;       ///< If not, every key passes.
+  bool filters = true;                ///< If not, every key passes.
 };
 
 struct ScanJob {
@@ -233,7 +233,8 @@ struct Finding {
     }
   }
 
-  DROVES_INLINE void report(const ScanJob& job, const ScanSense& sense, uint32_t row, float span) const {
+  DROVES_INLINE void report(const ScanJob& job, const ScanSense& sense, uint32_t row,
+                            float span) const {
     if (sense.count != nullptr) sense.count[row] = count;
     if (sense.standing.finder != nullptr) return keep_if_better(job, sense, row);
     sense.find[row] = ref;
@@ -243,7 +244,8 @@ struct Finding {
   }
 
   /// Than the find that stands in the columns.
-  DROVES_INLINE void keep_if_better(const ScanJob& job, const ScanSense& sense, uint32_t row) const {
+  DROVES_INLINE void keep_if_better(const ScanJob& job, const ScanSense& sense,
+                                    uint32_t row) const {
     if (ref == 0 || (sense.find[row] != 0 && !is_better(job, sense, row))) return;
     const Standing& standing = sense.standing;
     sense.find[row] = ref;
@@ -258,7 +260,8 @@ struct Finding {
     const Standing& held = sense.standing;
     if (held.score != nullptr && score != held.score[row]) return score > held.score[row];
     if (squared != held.squared[row]) return squared < held.squared[row];
-    if (held.finder != nullptr && held.part != held.finder[row]) return held.part < held.finder[row];
+    if (held.finder != nullptr && held.part != held.finder[row])
+      return held.part < held.finder[row];
     return rank < job.candidates.rank[sense.find[row] - 1];
   }
 };

@@ -23,7 +23,8 @@ ScanSide side_of(const Machine& machine, KindId kind, ColumnId regions) {
 Standing standing_of(const Machine& machine, const Scan& scan, const FindLayout& find) {
   const Storage& storage = machine.storage;
   if (find.finder != kNoColumn)
-    return {storage[find.finder], floats(storage[find.squared]), floats(storage[find.score]), find.part};
+    return {storage[find.finder], floats(storage[find.squared]), floats(storage[find.score]),
+            find.part};
   const auto& spares = machine.plan.layout.kinds[scan.observers].spares;
   return {nullptr, floats(storage[spares[0]]), scan.pairs ? floats(storage[spares[1]]) : nullptr};
 }

@@ -215,9 +215,9 @@ struct Sense {
   Formula within;  ///< May be inf.
   ExprId where = kNoExpr;
   std::optional<Formula> best;
-  bool counted = false;  ///< Some expression reads its `count`.
+  bool counted = false;   ///< Some expression reads its `count`.
   bool measured = false;  ///< Likewise its `distance`, which is read on the first part.
-  uint32_t parts = 1;    ///< How many follow on from this, itself included. 0 in all but the first.
+  uint32_t parts = 1;  ///< How many follow on from this, itself included. 0 in all but the first.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
 };
 

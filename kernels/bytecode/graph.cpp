@@ -190,7 +190,11 @@ Value compute(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
   for (const Value arg : {a, b, c, d}) graph = arg.is_literal() ? graph : arg.graph;
   if (graph == nullptr) return whole(fold(code, a, b, c, d, part));
   if (const std::optional<Value> simpler = simplify(code, a, b, c)) return *simpler;
-  Node node{.code = code, .args = {a, b, c, d}, .part = part, .known = known_result(code, a, b, c), .most = most_of_result(code, a, b, c)};
+  Node node{.code = code,
+            .args = {a, b, c, d},
+            .part = part,
+            .known = known_result(code, a, b, c),
+            .most = most_of_result(code, a, b, c)};
   if (code == Code::Add && b.is_zero() && is_finite(a)) node.known = Known::Storable;
   return graph->add(node);
 }

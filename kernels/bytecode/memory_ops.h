@@ -56,10 +56,14 @@ DROVES_DEVICE void warn(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t 
   if (Atomics::lower(record, tick) >= tick) Atomics::lower(record + 1, id);
 }
 
+/// Returns the first of so many places in line.
 template <class Atomics>
-DROVES_DEVICE void request(uint32_t* const* columns, ColumnId keys, uint32_t counter, uint64_t key,
+DROVES_DEVICE uint64_t take_places(uint32_t* const* columns, uint32_t counter, uint64_t places) {
+  return Atomics::add(longs(columns[kStatusColumn]) + counter, places);
+}
+
+DROVES_INLINE void request(uint32_t* const* columns, ColumnId keys, uint64_t place, uint64_t key,
                            uint32_t own_ref, uint32_t count) {
-  const uint64_t place = Atomics::add(longs(columns[kStatusColumn]) + counter, 1);
   longs(columns[keys])[place] = key;
   longs(columns[keys + 1])[place] = join_words(own_ref, count);
 }

@@ -20,15 +20,15 @@ enum class Code : uint8_t {
 #undef DROVES_X
   // Reads.
   OwnRef,
-  Argument,    ///< The launch's, numbered by the immediate.
-  Input,       ///< Likewise, of the pair that a scan is asking about.
-  Load,        ///< The own row.
-  OfWorld,     ///< At ref a, which is never 0, and mostly close to the last row's.
-  Search,      ///< How many of the first a rows, which ascend, are at most b.
-  Follow,      ///< At ref a.
+  Argument,     ///< The launch's, numbered by the immediate.
+  Input,        ///< Likewise, of the pair that a scan is asking about.
+  Load,         ///< The own row.
+  OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
+  Search,       ///< How many of the first a rows, which ascend, are at most b.
+  Follow,       ///< At ref a.
   FollowAmong,  ///< At ref a, in the column that this one lists at place b. If that is missing, 0.
-  FollowLong,  ///< One part of a 64-bit column, at ref a.
-  FollowSum,   ///< One part of the float64 value of an `ExactSum`, at ref a.
+  FollowLong,   ///< One part of a 64-bit column, at ref a.
+  FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
   // Effects.
   Scatter,    ///< b, at ref a.
   Lower,      ///< The 64-bit minimum with (b, c), at ref a.
@@ -36,7 +36,7 @@ enum class Code : uint8_t {
   Sum,        ///< Adds the float b to the `ExactSum` at ref a.
   Warn,       ///< Keeps the first tick b, and that tick's lowest id (c, d), at ref a.
   Request,    ///< Unless a is 0, appends the key (b, c) to the column and (own ref, a) to the next
-              ///< one, at the place that status counter d gives.
+              ///< one, at the place that status counter d, a literal, gives.
   Output,     ///< Answers a scan with a, numbered by the immediate.
   Store,      ///< a, in the own row.
   StoreLong,  ///< (a, b), in the own row.

@@ -78,7 +78,8 @@ class Interpreter {
       case Code::Sum: add_sum<Atomics>(column(), a, ExactSum::of(from_bits(b()))); break;
       case Code::Warn: warn<Atomics>(column(), a, b(), join_words(c(), d())); break;
       case Code::Request:
-        request<Atomics>(bindings_.columns, now.immediate, d(), join_words(b(), c()), row_ + 1, a);
+        request(bindings_.columns, now.immediate, take_places<Atomics>(bindings_.columns, d(), 1),
+                join_words(b(), c()), row_ + 1, a);
         break;
       case Code::Output:
         passes = now.immediate == kPasses ? a != 0 : passes;

@@ -76,9 +76,9 @@ class Cpu final : public Target {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
     const Routine routine = prepare(program, rows.size());
-    team_.share_out(rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8, [&](Member member, Rows some) {
-      run_rows(routine, bindings, some, registers_of(member));
-    });
+    team_.share_out(
+        rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8,
+        [&](Member member, Rows some) { run_rows(routine, bindings, some, registers_of(member)); });
   }
 
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
@@ -86,9 +86,11 @@ class Cpu final : public Target {
     const Bindings bindings{columns.data(), {}};
     std::optional<Routine> routine;
     if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
-    team_.share_out({0, job.observers.grid.lines * job.worlds}, 1, job.rows, 300, [&](Member member, Rows lines) {
-      scan_lines(job, routine ? &*routine : nullptr, bindings, lines, registers_of(member));
-    });
+    team_.share_out({0, job.observers.grid.lines * job.worlds}, 1, job.rows, 300,
+                    [&](Member member, Rows lines) {
+                      scan_lines(job, routine ? &*routine : nullptr, bindings, lines,
+                                 registers_of(member));
+                    });
   }
 
   void plan(const PlanJob& job, Columns columns, uint32_t rows) override {
@@ -108,7 +110,7 @@ class Cpu final : public Target {
 
   void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
     team_.share_out({0, rows}, grain_for(rows), rows, uint64_t{permutation.columns} * 8,
-              [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
+                    [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
   }
 
   void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) override {

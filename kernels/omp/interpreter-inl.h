@@ -354,9 +354,10 @@ class Interpreter {
     } else if (code == Code::Warn) {
       each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
     } else {
+      uint64_t place = take_places<Atomics>(bindings_.columns, *d, live_count_);
       each_live([&](size_t i) {
-        request<Atomics>(bindings_.columns, now.immediate, d[i], join_words(b[i], c[i]),
-                         row_of(i) + 1, a[i]);
+        request(bindings_.columns, now.immediate, place++, join_words(b[i], c[i]), row_of(i) + 1,
+                a[i]);
       });
     }
   }

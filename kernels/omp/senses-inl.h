@@ -16,8 +16,8 @@ HWY_INLINE Floats unfound(Floats within, float span) {
   return hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
 }
 
-HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sense, uint32_t first_row,
-                                        Words refs, Floats squared) {
+HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sense,
+                                        uint32_t first_row, Words refs, Floats squared) {
   uint32_t each_ref[kLanes];
   float each_squared[kLanes];
   hn::StoreU(refs, WordTag(), each_ref);
@@ -29,7 +29,8 @@ HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sen
   }
 }
 
-/// `Finding::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the rows.
+/// `Finding::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the
+/// rows.
 HWY_INLINE void keep_if_nearer(const ScanJob& job, const ScanSense& sense, Rows rows, Words refs,
                                Floats squared) {
   const Standing& standing = sense.standing;
@@ -71,7 +72,8 @@ struct Filter {
     return hn::IfThenElse(looks(), hn::Sub(nearness_of(bound), all(1U)), all(0xffffffffU));
   }
 
-  HWY_INLINE void report(const ScanJob& job, const Group& group, Words ref, Words nearness, float span) const {
+  HWY_INLINE void report(const ScanJob& job, const Group& group, Words ref, Words nearness,
+                         float span) const {
     if (sense.standing.finder != nullptr)
       return report_part(job, sense, group.rows, ref, squared_of(nearness));
     group.store(ref, sense.find);

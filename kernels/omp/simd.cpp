@@ -34,7 +34,8 @@ void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindin
   const uint32_t each = job.observers.grid.lines;
   for (uint32_t world = lines.begin / each; world * each < lines.end; ++world) {
     const uint32_t first = world * each;
-    scan_world(job, world, {std::max(lines.begin, first) - first, std::min(lines.end - first, each)},
+    scan_world(job, world,
+               {std::max(lines.begin, first) - first, std::min(lines.end - first, each)},
                queue ? &*queue : nullptr);
   }
 }

@@ -1,5 +1,6 @@
 // The scan for candidates so few, and ranges so short, that most observers see nobody. It turns the
-// search round: each candidate offers itself to the observers near it, who keep their best in columns.
+// search round: each candidate offers itself to the observers near it, who keep their best in
+// columns.
 #if defined(DROVES_OMP_SPARSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_OMP_SPARSE_INL_H
 #undef DROVES_OMP_SPARSE_INL_H
@@ -21,7 +22,8 @@ HWY_INLINE float longest_reach(const ScanSense& sense, Rows rows) {
     return hn::BitCast(tag, hn::LoadU(FloatTag(), sense.reach + row));
   };
   auto most = at(rows.end - kLanes);
-  for (uint32_t row = rows.begin; row + kLanes < rows.end; row += kLanes) most = hn::Max(most, at(row));
+  for (uint32_t row = rows.begin; row + kLanes < rows.end; row += kLanes)
+    most = hn::Max(most, at(row));
   return bit_cast<float>(hn::GetLane(hn::MaxOfLanes(tag, most)));
 }
 
@@ -46,15 +48,17 @@ class Canvass {
     if (queue_ != nullptr) queue_->begin(sense_);
     const uint32_t* shortlist = job_.candidates.shortlist;
     const Axis& down = audience_.home.down;
-    const Stretch lines = land.down.cover(down.edge(audience_.lines.begin) * (1 - 0x1p-20F) - reach_,
-                                          down.edge(audience_.lines.end) * (1 + 0x1p-20F) + reach_);
+    const Stretch lines =
+        land.down.cover(down.edge(audience_.lines.begin) * (1 - 0x1p-20F) - reach_,
+                        down.edge(audience_.lines.end) * (1 + 0x1p-20F) + reach_);
     for (Runs runs(land, {0, land.across.cells}, lines); runs.next();) {
       for (uint32_t place = runs.begin; place < runs.end; ++place)
         plan_visits(shortlist != nullptr ? shortlist[place] : place);
     }
     pay_visits();
     if (queue_ != nullptr) queue_->finish();
-    if (pairs_ > uint64_t{kManyCandidates} * audience_.rows.size()) Atomics::add(sense_.toil, pairs_);
+    if (pairs_ > uint64_t{kManyCandidates} * audience_.rows.size())
+      Atomics::add(sense_.toil, pairs_);
   }
 
  private:
@@ -76,7 +80,8 @@ class Canvass {
     const float y = job_.candidates.y[candidate];
     Stretch lines = home.down.cover(y - reach_, y + reach_);
     if (lines.end <= home.down.cells) {
-      lines = {std::max(lines.begin, audience_.lines.begin), std::min(lines.end, audience_.lines.end)};
+      lines = {std::max(lines.begin, audience_.lines.begin),
+               std::min(lines.end, audience_.lines.end)};
       if (lines.begin >= lines.end) return;
     }
     for (Runs runs(home, home.across.cover(x - reach_, x + reach_), lines); runs.next();) {
@@ -110,7 +115,8 @@ class Canvass {
     Mask sees = hn::And(hn::FirstN(WordTag(), rows.size()),
                         hn::And(at_most(all(0.0F), reach), at_most(squared, square(reach))));
     if (sense_.filters) {
-      const Floats floor = sense_.floor != nullptr ? of_rows(sense_.floor) : all(-maths::infinity());
+      const Floats floor =
+          sense_.floor != nullptr ? of_rows(sense_.floor) : all(-maths::infinity());
       sees = hn::And(sees, at_most(floor, all(sense_.key[candidate])));
     }
     if (job_.own_kind) sees = hn::And(sees, hn::Ne(refs, its_ref));

@@ -1,4 +1,5 @@
-// Has OpenMP's threads sleep after a short spin between sessions, unless the user has chosen otherwise.
+// Has OpenMP's threads sleep after a short spin between sessions, unless the user has chosen
+// otherwise.
 //
 // By default they spin for milliseconds. While any other program wants a core, a spinning thread
 // keeps the one that it waits for from running, and small steps take hundreds of times longer.

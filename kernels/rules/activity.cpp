@@ -87,13 +87,12 @@ std::optional<Value> Activity::running_target() const {
   Value fixed = kFalse;
   for (const Value when : {seated(), has(Status::Performing)}) {
     if (when.is_zero()) continue;
-    fixed = fixed | (when & runs_any([&](const Action& each) {
-                       return has_fixed_target(each).is(when);
-                     }));
+    fixed = fixed |
+            (when & runs_any([&](const Action& each) { return has_fixed_target(each).is(when); }));
   }
-  return select(fixed, code_.get(code_.columns().target),
-                code_.follow_among(finds, minus(current(), whole(1)),
-                                   only_if(current(), code_.own_ref())));
+  return select(
+      fixed, code_.get(code_.columns().target),
+      code_.follow_among(finds, minus(current(), whole(1)), only_if(current(), code_.own_ref())));
 }
 
 Scope Activity::scope_of(uint32_t action, Value when, Value target) const {

@@ -16,7 +16,8 @@ void drop_failed_actions(Builder& code) {
   Value fails = has_no_target;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Value has_way = activity.has_way(i);
-    fails = fails | (activity.runs(i) & !(activity.is_allowed(i, begun) & has_way & activity.is_ready(i)));
+    fails = fails |
+            (activity.runs(i) & !(activity.is_allowed(i, begun) & has_way & activity.is_ready(i)));
     has_no_target = has_no_target | (activity.runs(i) & activity.is_allowed(i, begun) & !has_way);
   }
   note(code, has_no_target, Deed::NoTarget);

@@ -101,8 +101,7 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
   for (size_t i = 0; i < brain.steps.size(); ++i) {
     const PlanStep& step = brain.steps[i];
     const Action& action = code.kind().actions[step.action];
-    const Scope keys =
-        Activity(code).keys(step.action).where(nonzero(useful & whole(1U << i)));
+    const Scope keys = Activity(code).keys(step.action).where(nonzero(useful & whole(1U << i)));
     const Origin origin = place_of(keys, action);
     if (job.steps[i].origin != 0) origins.push_back({origin.known & keys.used, origin.place});
     const Value later = action.target ? origin.known | !hold_in(step.needs, beliefs) : kTrue;

@@ -60,7 +60,8 @@ struct ReportLayout {
 inline constexpr uint32_t kReportDeedShift = 2;
 inline constexpr uint32_t kReportWhichShift = 8;
 
-/// What one sense found. The parts of a sense on a trait share the columns, which hold the best find.
+/// What one sense found. The parts of a sense on a trait share the columns, which hold the best
+/// find.
 struct FindLayout {
   ColumnId ref = kNoColumn;
   ColumnId distance = kNoColumn;  ///< Missing unless it is read.

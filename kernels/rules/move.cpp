@@ -196,8 +196,9 @@ void seat_arrivals(const Model& model, Plan& plan, const std::vector<Handover>& 
 
 Value is_in_reach(Builder& code, const Handover& handover, Value when) {
   const Activity activity(code);
-  const Point goal = select(activity.runs_any(fixes_target), activity.target_place(fixes_target, when),
-                            Point{code.get(handover.goal_x), code.get(handover.goal_y)});
+  const Point goal =
+      select(activity.runs_any(fixes_target), activity.target_place(fixes_target, when),
+             Point{code.get(handover.goal_x), code.get(handover.goal_y)});
   const Scope agent{code};
   const Value reach = code.get(handover.reach);
   return squared(agent.offset(agent.place(), goal)) <= reach * reach;

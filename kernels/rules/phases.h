@@ -35,7 +35,8 @@ Value probed_row(Builder& code);
 void lower_sort(const Model& model, Plan& plan, KindId kind);
 
 /// Lets the agents of a stage read each other as they were when it began: a column that the stage
-/// both stores and follows is copied first, or else stored in a draft that takes its place at the end.
+/// both stores and follows is copied first, or else stored in a draft that takes its place at the
+/// end.
 void read_as_begun(Layout& layout, Stage& stage);
 
 }  // namespace droves::kernels

@@ -21,8 +21,9 @@ Remote first_of(const Scope& scope, Subject subject) {
   if (is_self(scope, {subject.who})) return {scope.code.owner.value(), scope.code.own_ref()};
   if (subject.who == Who::Other) return scope.other;
   if (subject.who == Who::Find) {
-    return {scope.code.kind().senses[subject.which].of,
-            find_of(scope.code, subject.which).ref_in(scope.code.columns().finds[subject.which].part)};
+    return {
+        scope.code.kind().senses[subject.which].of,
+        find_of(scope.code, subject.which).ref_in(scope.code.columns().finds[subject.which].part)};
   }
   const auto target = std::ranges::find(scope.targets, subject.which, &Remote::kind);
   return target != scope.targets.end() ? *target : Remote{subject.which, {}};
@@ -41,8 +42,8 @@ Value read(const Scope& scope, Subject subject, ColumnId column) {
   return scope.code.follow(column, scope.reach(subject).ref);
 }
 
-/// The loader writes a var that is read through a trait as `if(a, a.var, if(b, b.var, ... 0))`, over
-/// the kinds that the find could be. That is one read, however many they are.
+/// The loader writes a var that is read through a trait as `if(a, a.var, if(b, b.var, ... 0))`,
+/// over the kinds that the find could be. That is one read, however many they are.
 std::optional<Value> var_of_any_kind(const Scope& scope, const Expr& chain) {
   Builder& code = scope.code;
   const ExprPool& exprs = code.model.exprs;

@@ -129,7 +129,8 @@ class SenseLowering {
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
       code.set(columns.find.ref, {});
-      code.set(columns.find.distance, select(compute(Code::NotFinite, within), span_of(code), within));
+      code.set(columns.find.distance,
+               select(compute(Code::NotFinite, within), span_of(code), within));
     }
     if (!eligible_.is(kTrue))
       columns.shortlisting = lower_shortlisting(code.model, code.plan, sense_.of, columns.key);

@@ -45,7 +45,7 @@ enum class LaneOp : uint8_t {
   ShiftRight,
   SignedToFloat,
   Truncate,
-  Put,  ///< a, in the register that `word` numbers.
+  Put,      ///< a, in the register that `word` numbers.
   PutLent,  ///< The same for one that may be in a column.
 };
 

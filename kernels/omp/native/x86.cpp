@@ -250,7 +250,8 @@ std::unique_ptr<NativeProgram> write_loops(Split& parts) {
   for (Passage& passage : parts.passages) {
     LoopWriter writer(*code, passage.loop.steps(), native->rest.registers * sizeof(Register));
     const auto run = std::bit_cast<NativeLoop::Function>(writer.write());
-    native->loops.push_back({passage.before, std::move(passage.outputs), std::move(passage.stores), run});
+    native->loops.push_back(
+        {passage.before, std::move(passage.outputs), std::move(passage.stores), run});
     spare_bytes = std::max(spare_bytes, writer.spare_bytes());
   }
   native->rest.registers += static_cast<uint32_t>(spare_bytes / sizeof(Register) + 1);
