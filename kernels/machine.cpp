@@ -34,9 +34,9 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     throw InputError({},
                      "a simulation holds from 1 to " + std::to_string(limits::kWorlds) + " worlds");
   }
-  storage.adopt_new_columns();
   storage.set_capacity(kStatusTable, 1, 0);
   storage.set_capacity(kWorldTable, worlds(), 0);
+  storage.adopt_new_columns();
   storage.fill(kStatusColumn, {0, 1});
   storage.fill(plan.layout.world.warnings, all_worlds(), 0xff);
   storage.fill(plan.layout.world.day_ends, all_worlds());
@@ -51,7 +51,6 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
     storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
     for (const ColumnId toil : plan.layout.kinds[kind].toils) storage.fill(toil, {0, 1});
   }
-  for (const auto& [column, listed] : plan.layout.directories) storage.upload(column, 0, listed);
   upload_setups();
   upload_tables();
   upload_clocks();

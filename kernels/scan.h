@@ -56,10 +56,11 @@ struct ScanSense {
   uint32_t* find = nullptr;
   float* distance = nullptr;
   uint32_t* count = nullptr;
-  uint64_t* toil = nullptr;  ///< Counts the pairs of those who look at more than `kManyCandidates`.
+  /// Counts the pairs of those who look at more than `kManyCandidates`, each or on average.
+  uint64_t* toil = nullptr;
   Standing standing;
-  float longest = maths::infinity();  ///< No reach is longer.
-  bool filters = true;                ///< If not, every key passes.
+  bool has_one_reach = false;  ///< The same for every observer.
+  bool filters = true;         ///< If not, every key passes.
 };
 
 struct ScanJob {

@@ -40,7 +40,7 @@ ScanSense addresses_of(const Machine& machine, const Scan& scan, const SenseColu
           storage[sense.count],
           longs(storage[sense.toil]),
           standing_of(machine, scan, sense.find),
-          sense.longest.value_or(maths::infinity()),
+          sense.has_one_reach,
           sense.floor != kNoColumn || sense.shortlisting};
 }
 

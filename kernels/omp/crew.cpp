@@ -21,14 +21,14 @@ constexpr int kMostMisses = 4 * kMiss;
 void Crew::run(Threads::Work work, const void* context) {
   work_ = work;
   context_ = context;
-  meet();
+  meet_as_leader();
   work(context, 0, size_);
-  meet();
+  meet_as_leader();
 }
 
 void Crew::dismiss() {
   work_ = nullptr;
-  meet();
+  meet_as_leader();
 }
 
 void Crew::help(uint32_t number) {
@@ -38,34 +38,35 @@ void Crew::help(uint32_t number) {
   }
 }
 
-void Crew::meet() {
+bool Crew::meet() {
   const uint32_t round = round_;
   if (++arrived_ == size_) {
     arrived_ = 0;
     ++round_;
-    if (sleepers_ == 0) return;
+    if (sleepers_ == 0) return true;
     {
       const std::lock_guard they_are_asleep(mutex_);
     }
-    return next_round_.notify_all();
+    next_round_.notify_all();
+    return true;
   }
-  if (spin_through(round)) return;
+  const Clock::time_point end = Clock::now() + (is_crowded() ? kShortSpin : kLongSpin);
+  while (round_ == round && Clock::now() < end) hwy::Pause();
+  if (round_ != round) return true;
   std::unique_lock lock(mutex_);
   ++sleepers_;
   next_round_.wait(lock, [&] { return round_ != round; });
   --sleepers_;
+  return false;
 }
 
-bool Crew::spin_through(uint32_t round) {
-  const bool is_brief = is_crowded();
-  const Clock::time_point end = Clock::now() + (is_brief ? kShortSpin : kLongSpin);
-  while (round_ == round && Clock::now() < end) hwy::Pause();
-  const bool ended = round_ != round;
-  if (is_brief) return ended;
-  const int misses = std::clamp(misses_ + (ended ? -1 : kMiss), 0, kMostMisses);
-  if (misses != misses_) misses_ = misses;
-  if (misses == kMostMisses) crowded_until_ = (end + kCrowdedFor).time_since_epoch().count();
-  return ended;
+void Crew::meet_as_leader() {
+  const bool spins_long = !is_crowded();
+  const bool in_time = meet();
+  if (!spins_long) return;
+  misses_ = std::clamp(misses_ + (in_time ? -1 : kMiss), 0, kMostMisses);
+  if (misses_ == kMostMisses)
+    crowded_until_ = (Clock::now() + kCrowdedFor).time_since_epoch().count();
 }
 
 }  // namespace droves::kernels::omp

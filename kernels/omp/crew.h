@@ -12,7 +12,7 @@ namespace droves::kernels::omp {
 
 /// Waking a thread can take as long as a step, so one that waits spins at first. But where the
 /// cores are wanted by others, a spinner keeps the very thread that it waits for from running. So
-/// once its spins keep running out, the whole crew goes straight to sleep for a while.
+/// once the leader's spins keep running out, the whole crew goes straight to sleep for a while.
 class Crew {
  public:
   /// Only while nobody waits, or to the size that it has.
@@ -25,15 +25,16 @@ class Crew {
   /// For each of the others. It returns when they are dismissed.
   void help(uint32_t number);
 
-  void meet();
+  /// False if it had to sleep.
+  bool meet();
   /// Whether they are likely to be asleep when next they are wanted.
   bool is_crowded() const { return Clock::now().time_since_epoch().count() < crowded_until_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Whether the round ended.
-  bool spin_through(uint32_t round);
+  /// The others wait long whenever the leader works alone, so only its own waits say anything.
+  void meet_as_leader();
 
   std::atomic<uint32_t> size_ = 1;
   Threads::Work work_ = nullptr;  ///< Null dismisses them.
@@ -42,7 +43,7 @@ class Crew {
   std::atomic<uint32_t> arrived_ = 0;
   alignas(64) std::atomic<uint32_t> round_ = 0;
   alignas(64) std::atomic<uint32_t> sleepers_ = 0;
-  std::atomic<int> misses_ = 0;
+  int misses_ = 0;
   std::atomic<Clock::rep> crowded_until_ = 0;
   std::mutex mutex_;
   std::condition_variable next_round_;

@@ -15,7 +15,7 @@ namespace droves::kernels::omp::HWY_NAMESPACE {
 
 /// Among at least a vector's worth of observers. Negative if none of them looks.
 HWY_INLINE float longest_reach(const ScanSense& sense, Rows rows) {
-  if (maths::is_finite(sense.longest)) return sense.longest;
+  if (sense.has_one_reach) return sense.reach[rows.begin];
   // Floats that are not negative are in the order of their bits, which compare sooner.
   const hn::Rebind<int32_t, WordTag> tag;
   const auto at = [&](uint32_t row) HWY_ATTR {
@@ -78,23 +78,29 @@ class Canvass {
     const Territory& home = audience_.home;
     const float x = job_.candidates.x[candidate];
     const float y = job_.candidates.y[candidate];
-    Stretch lines = home.down.cover(y - reach_, y + reach_);
-    if (lines.end <= home.down.cells) {
-      lines = {std::max(lines.begin, audience_.lines.begin),
-               std::min(lines.end, audience_.lines.end)};
-      if (lines.begin >= lines.end) return;
-    }
-    for (Runs runs(home, home.across.cover(x - reach_, x + reach_), lines); runs.next();) {
-      if (runs.begin < audience_.rows.begin || runs.end > audience_.rows.end) continue;
-      visits_[planned_++] = {candidate, {runs.begin, runs.end}};
-      if (planned_ == visits_.size()) pay_visits();
+    const Stretch lines = home.down.cover(y - reach_, y + reach_);
+    const Stretch columns = home.across.cover(x - reach_, x + reach_);
+    const uint32_t width = home.across.cells;
+    for (uint32_t nth = lines.begin; nth < lines.end; ++nth) {
+      const uint32_t line = nth < home.down.cells ? nth : nth - home.down.cells;
+      if (line - audience_.lines.begin >= audience_.lines.size()) continue;
+      const uint32_t first = line * width;
+      visits_[planned_++] = {candidate,
+                             {first + columns.begin, first + std::min(columns.end, width)}};
+      if (columns.end > width)
+        visits_[planned_++] = {candidate, {first, first + columns.end - width}};
+      if (planned_ + 2 > visits_.size()) pay_visits();
     }
   }
 
   /// Many at a time, so that they wait for memory together.
   HWY_NOINLINE void pay_visits() {
-    for (const auto& [candidate, rows] : std::span(visits_).first(std::exchange(planned_, 0))) {
-      pairs_ += rows.size();
+    const std::span visits = std::span(visits_).first(std::exchange(planned_, 0));
+    for (auto& [candidate, run] : visits) {
+      run = {audience_.home.starts[run.begin], audience_.home.starts[run.end]};
+      pairs_ += run.size();
+    }
+    for (const auto& [candidate, rows] : visits) {
       for (uint32_t row = rows.begin; row < rows.end; row += kLanes)
         visit(candidate, {row, std::min(row + kLanes, rows.end)});
     }
@@ -108,7 +114,7 @@ class Canvass {
     const Floats dx = hn::Sub(all(job_.candidates.x[candidate]), of_rows(job_.observers.x));
     const Floats dy = hn::Sub(all(job_.candidates.y[candidate]), of_rows(job_.observers.y));
     const Floats squared = hn::Add(square(nearer_way(dx, width)), square(nearer_way(dy, height)));
-    const Floats reach = of_rows(sense_.reach);
+    const Floats reach = sense_.has_one_reach ? all(reach_) : of_rows(sense_.reach);
     const Words refs = hn::Add(hn::Iota(WordTag(), 1), all(rows.begin));
     const Words its_ref = all(candidate + 1);
 
@@ -140,7 +146,7 @@ class Canvass {
   const Audience& audience_;
   float reach_;
   PairQueue* queue_;
-  std::array<std::pair<uint32_t, Rows>, 128> visits_;  ///< A candidate, and a run of observers.
+  std::array<std::pair<uint32_t, Rows>, 128> visits_;  ///< A candidate, and a run of cells.
   size_t planned_ = 0;
   uint64_t pairs_ = 0;
 };

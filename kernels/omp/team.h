@@ -42,9 +42,9 @@ class Team {
 
   /// Calls `phase`. If the threads had work in the last tick, they stay at hand meanwhile.
   void run_phase(const std::function<void()>& phase) const {
-    if (idle_phases_ >= kPhases.size()) return phase();
+    at_hand_ = idle_phases_ < kPhases.size();
+    if (!at_hand_) return phase();
     ++idle_phases_;
-    at_hand_ = true;
     threads_.hold_session(phase);
     at_hand_ = false;
   }

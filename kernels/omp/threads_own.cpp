@@ -1,4 +1,4 @@
-// Threads for a guest in another's program. OpenMP's would spin while the game wants the cores,
+// Threads for a guest in another's program. OpenMP's would spin for milliseconds after each tick,
 // unless the environment of the whole process were changed, and would outlive the simulation.
 #include <system_error>
 #include <thread>

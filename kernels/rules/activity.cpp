@@ -47,9 +47,12 @@ Value Activity::is_ready(uint32_t action) const {
   return !below(code_.of_world(code_.layout().world.tick), get(Role::ReadyAt, action));
 }
 
-Value Activity::is_available(uint32_t action) const {
-  const Value aimed = code_.kind().actions[action].target ? nonzero(target_ref(action)) : kTrue;
-  return is_allowed(action, kFalse) & aimed & has_way(action) & is_ready(action);
+Value Activity::is_open(uint32_t action, Value begun) const {
+  return is_allowed(action, begun) & has_way(action) & is_ready(action);
+}
+
+Value Activity::has_aim(uint32_t action) const {
+  return code_.kind().actions[action].target ? nonzero(target_ref(action)) : kTrue;
 }
 
 Value Activity::lacks_target() const {

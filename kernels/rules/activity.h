@@ -28,10 +28,10 @@ class Activity {
   Value has_way(uint32_t action) const;
   /// By its `keep` where it has begun, and elsewhere by its `when`.
   Value is_allowed(uint32_t action, Value begun) const;
-  /// Whether it has cooled down.
-  Value is_ready(uint32_t action) const;
-  /// Whether it could be taken up.
-  Value is_available(uint32_t action) const;
+  /// Whether it is allowed, has a way and has cooled down.
+  Value is_open(uint32_t action, Value begun) const;
+  /// Whether it has a target, if it needs one.
+  Value has_aim(uint32_t action) const;
   /// Whether the running action needs a target, and has none.
   Value lacks_target() const;
 
@@ -54,6 +54,7 @@ class Activity {
   }
   /// The running action plus 1, or 0.
   Value current() const { return only_if(get(Field::Role::Status), get(Field::Role::Action)); }
+  Value is_ready(uint32_t action) const;
   /// If it is running.
   Value has_fixed_target(const Action& action) const;
   Value target_ref(uint32_t action) const;

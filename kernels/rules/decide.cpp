@@ -15,10 +15,9 @@ void drop_failed_actions(Builder& code) {
   Value has_no_target = activity.lacks_target();
   Value fails = has_no_target;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
-    const Value has_way = activity.has_way(i);
-    fails = fails |
-            (activity.runs(i) & !(activity.is_allowed(i, begun) & has_way & activity.is_ready(i)));
-    has_no_target = has_no_target | (activity.runs(i) & activity.is_allowed(i, begun) & !has_way);
+    fails = fails | (activity.runs(i) & !activity.is_open(i, begun));
+    const Value has_no_way = activity.is_allowed(i, begun) & !activity.has_way(i);
+    has_no_target = has_no_target | (activity.runs(i) & has_no_way);
   }
   note(code, has_no_target, Deed::NoTarget);
   note(code, fails & (!has_no_target) & begun, Deed::Keep);
@@ -136,7 +135,8 @@ class DecideLowering {
 Value Thinker::may_choose(uint32_t action) const {
   if (lost_seat && scope.code.kind().actions[action].seat == Seat::Decision) return kFalse;
   const Activity activity(scope.code);
-  return activity.runs(action) | activity.is_available(action);
+  // The running action has its target, or it would have been dropped.
+  return activity.has_aim(action) & (activity.runs(action) | activity.is_open(action, kFalse));
 }
 
 void Thinker::take_up(Value when, Value choice) const {

@@ -64,7 +64,7 @@ inline constexpr uint32_t kReportWhichShift = 8;
 /// find.
 struct FindLayout {
   ColumnId ref = kNoColumn;
-  ColumnId distance = kNoColumn;  ///< Missing unless it is read.
+  ColumnId distance = kNoColumn;  ///< Missing unless an expression or the planner may read it.
   uint32_t part = 0;              ///< This one's number.
   // Missing unless there are several parts. They may hold anything while nobody is found.
   ColumnId finder = kNoColumn;  ///< The part that made the find.

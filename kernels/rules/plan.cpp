@@ -46,11 +46,11 @@ Instruction* only_store(Stage& stage, ColumnId column) {
       continue;
     }
     for (Instruction& instruction : run->program.instructions) {
-      const bool loads = instruction.code == Code::Load;
-      if (instruction.immediate != column || !(loads || is_effect(instruction.code))) continue;
+      const Code code = instruction.code;
+      if (code < Code::Load || code == Code::Follow || instruction.immediate != column) continue;
       if (store != nullptr) return nullptr;
-      if (loads) continue;
-      if (instruction.code != Code::Store || run->program.only != kNoColumn) return nullptr;
+      if (!is_effect(code)) continue;
+      if (code != Code::Store || run->program.only != kNoColumn) return nullptr;
       store = &instruction;
     }
   }

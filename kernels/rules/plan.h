@@ -48,9 +48,9 @@ struct Shortlisting {
 /// the observer's `floor`, and the scan's pair program, if there is one, agrees.
 struct SenseColumns {
   ColumnId within = kNoColumn;
-  ColumnId reach = kNoColumn;         ///< `within`, or negative while the sense is off.
-  std::optional<float> longest = {};  ///< `within`, if it is a literal.
-  ColumnId floor = kNoColumn;         ///< If missing, -inf.
+  ColumnId reach = kNoColumn;  ///< `within`, or negative while the sense is off.
+  bool has_one_reach = false;
+  ColumnId floor = kNoColumn;  ///< If missing, -inf.
   ColumnId key = kNoColumn;
   FindLayout find;
   ColumnId count = kNoColumn;  ///< May be missing.

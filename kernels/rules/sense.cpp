@@ -116,16 +116,18 @@ class SenseLowering {
     Builder& code = observer_.code;
     const KindLayout& own = code.columns();
     const Value within = observer_.checked_bound(sense_.within);
+    const Value reach = select(looks_, within, -1.0F);
     // With nothing to compare, any column of numbers will do for the key.
     const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
-    SenseColumns columns{.within = column_for(code, within),
-                         .reach = column_for(code, select(looks_, within, -1.0F)),
-                         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
-                         .key = column_for(candidate_.code, key),
-                         .find = own.finds[index_],
-                         .count = own.column(Field::Role::SenseCount, index_),
-                         .toil = own.toils[index_]};
-    if (within.is_literal()) columns.longest = from_bits(within.word);
+    SenseColumns columns{
+        .within = column_for(code, within),
+        .reach = column_for(code, reach),
+        .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
+        .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
+        .key = column_for(candidate_.code, key),
+        .find = own.finds[index_],
+        .count = own.column(Field::Role::SenseCount, index_),
+        .toil = own.toils[index_]};
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
       code.set(columns.find.ref, {});

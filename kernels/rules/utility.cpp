@@ -25,11 +25,6 @@ Value utility(const Scope& keys, const Action& action) {
   return keys.checked(action.weight) * product;
 }
 
-/// Whether `later`, which comes after `earlier` by name, ranks above it.
-Value outranks(const Option& later, Value earlier_score) {
-  return (later.score > earlier_score) | (later.running & equal(later.score, earlier_score));
-}
-
 struct First {
   Value action;  ///< Plus 1; 0 if nothing counts.
   Value score;
@@ -44,6 +39,7 @@ std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
   const Value boost = 1.0F + thinker.where(activity.running()).checked(code.kind().brain.inertia);
   std::vector<Option> options;
   First first;
+  First incumbent{activity.get(Role::Action), {}};  // It wins a tie.
   bool one_bucket = true;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
@@ -54,17 +50,29 @@ std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
     const Option& option = options.emplace_back(
         Option{running, score, keys.checked(action.bucket), keys.used & (score > 0.0F)});
     one_bucket = one_bucket && option.bucket.is(options.front().bucket);
-    Value better = outranks(option, first.score);
-    if (!one_bucket)
-      better = (option.bucket > first.bucket) | (equal(option.bucket, first.bucket) & better);
-    better = option.counts & better;
-    first = {select(better, whole(i + 1), first.action), select(better, score, first.score),
+    const Value bid = only_if(keys.used, score);
+    const Value beats = bid > first.score;
+    const Value better = one_bucket
+                             ? beats
+                             : option.counts & ((option.bucket > first.bucket) |
+                                                (equal(option.bucket, first.bucket) & beats));
+    first = {select(better, whole(i + 1), first.action), select(better, bid, first.score),
              select(better, option.bucket, first.bucket)};
+    incumbent.score = incumbent.score | only_if(running, bid);
+    incumbent.bucket = i == 0 ? option.bucket : select(running, option.bucket, incumbent.bucket);
   }
+  const Value ties = (first.score > 0.0F) & equal(incumbent.score, first.score) &
+                     (one_bucket ? kTrue : equal(incumbent.bucket, first.bucket));
+  first.action = select(ties, incumbent.action, first.action);
   for (Option& option : options) {
     if (!one_bucket) option.counts = option.counts & equal(option.bucket, first.bucket);
   }
   return {options, first};
+}
+
+/// Whether `later`, which comes after `earlier` by name, ranks above it.
+Value outranks(const Option& later, Value earlier_score) {
+  return (later.score > earlier_score) | (later.running & equal(later.score, earlier_score));
 }
 
 /// Counting from 1.

@@ -1,6 +1,7 @@
 // Many kinds of object, each too rare for most observers to see one.
 #include <fmt/format.h>
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include "kernels/rules/plan.h"
 #include "tests/kernels/agreement.h"
@@ -85,6 +86,41 @@ TEST(ManyKinds, GiveTheSameBitsInWorldsOfEveryShape) {
       EXPECT_GT(comparison.results.front().statistics.rival_finds, 0);
     }
   }
+}
+
+TEST(ManyKinds, GiveTheSameBitsWithEveryInstructionSet) {
+  const Origin origin = market("wrap", 7);
+  const uint64_t expected = hash_after(origin, kRef, 4);
+  for (int64_t sets = hwy::SupportedTargets(); sets != 0; sets &= sets - 1) {
+    hwy::SetSupportedTargetsForTest(sets);
+    EXPECT_EQ(hash_after(origin, {Backend::Cpu, 3}, 4), expected) << kernels::cpu_instruction_set();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+// Work is counted here, where a benchmark would time it.
+TEST(ManyKinds, CostAnObserverNoColumnsAndNoReadsWhenTheyShareATrait) {
+  const auto costs = [](int kinds) {
+    std::string text = R"toml(
+      world.size = [100, 100]
+      traits.ware.vars.price = 1
+      kinds.guest.senses.next = { of = "ware", within = 10 }
+      kinds.guest.actions.visit = { target = "next", weight = "target.price + next.price" }
+    )toml";
+    for (int i = 0; i < kinds; ++i) text += fmt::format("kinds.ware{}.is = 'ware'\n", i);
+    const Origin origin = from_text(text);
+    const kernels::Plan plan(origin.model(), {});
+    std::vector<size_t> counts = {static_cast<size_t>(std::ranges::count(
+        plan.layout.columns, plan.layout.kinds[0].agents, &kernels::Column::table))};
+    for (const kernels::Stage* stage : {&plan.decide, &plan.move, &plan.act}) {
+      for (const kernels::Step& step : stage->steps) {
+        if (const auto* run = std::get_if<kernels::Run>(&step))
+          counts.push_back(run->program.instructions.size());
+      }
+    }
+    return counts;
+  };
+  EXPECT_EQ(costs(100), costs(3));
 }
 
 }  // namespace

@@ -87,6 +87,22 @@ TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
   EXPECT_GE(tried, 50);
 }
 
+TEST_F(NativeCode, PicksTheGreaterAsAComparisonWould) {
+  const Column words = awkward_words();
+  std::vector<Column> inputs(2);
+  for (size_t i = 0; i < words.size() * words.size(); ++i) {
+    inputs[0].push_back(words[i % words.size()]);
+    inputs[1].push_back(words[i / words.size()]);
+  }
+  Graph graph;
+  const Value a = load(graph, 0);
+  const Value b = load(graph, 1);
+  graph.effect(Code::Store, 2, select(a > b, a, b));
+  const Column results = run_natively(*compile(assemble(graph)), inputs);
+  for (size_t i = 0; i < results.size(); ++i)
+    ASSERT_EQ(results[i], inputs[from_bits(inputs[0][i]) > from_bits(inputs[1][i]) ? 0 : 1][i]);
+}
+
 // Protection goes by pages, and on Windows the code lies in the heap among other objects.
 TEST_F(NativeCode, SharesNoPageWithOtherObjects) {
   for (uint32_t steps = 1; steps <= 40; ++steps) {

@@ -83,6 +83,9 @@ LaneValue Loop::pick(V when, V yes, V no) {
   }
   if (is(no, 0)) return {add({L::And, {when.step, word_of(yes), kNoStep}})};
   if (is(yes, 0)) return {add({L::AndNot, {when.step, word_of(no), kNoStep}})};
+  const LaneStep test = steps_[when.step];
+  if (test.op == L::IsLess && test.args[0] == word_of(no) && test.args[1] == word_of(yes))
+    return apply(L::Greater, yes, no);
   return {add({L::Blend, {word_of(no), word_of(yes), when.step}})};
 }
 

@@ -112,7 +112,8 @@ class Splitter {
     std::map<ColumnId, uint32_t> later_uses;
     for (const Task& task : tasks_) {
       const Code code = task.instruction.code;
-      if (is_effect(code) || (code == Code::Load && task.last_use > last))
+      const uint32_t read_until = code == Code::Load ? task.last_use : task.turn;
+      if (is_effect(code) || (code >= Code::Load && read_until > last))
         ++later_uses[task.instruction.immediate];
     }
     for (const Task& task : tasks_) {
