@@ -16,7 +16,10 @@ params = {{ wide = 160, high = 160, guests = 1500, huddle = 0 }}
 world = {{ size = ["wide", "high"], edges = "{edges}" }}
 [traits.ware]
 start = 12
-place = ["wide * round(40 * random()) / 40", "high * round(40 * random()) / 40"]
+place = [
+  "if(index < 3 * huddle, round(8 * random()), wide * round(40 * random()) / 40)",
+  "if(index < 3 * huddle, high - round(8 * random()), high * round(40 * random()) / 40)",
+]
 vars = {{ price = "floor(3 * random())", stock = 5 }}
 seats = 2
 [kinds.heap]
