@@ -6,3 +6,10 @@ add_subdirectory(lab)
 add_subdirectory(courses)
 add_subdirectory(cli)
 add_subdirectory(embed)
+
+# Under the sanitizers, optimising these takes longer than their tests do.
+if(DROVES_SANITIZE)
+  foreach(target droves_studio droves_lab droves_courses droves_embed_objects)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endif()

@@ -10,43 +10,61 @@
 
 namespace droves::kernels::omp {
 
+/// A count that threads can wait for to go up.
+class alignas(64) Signal {
+ public:
+  uint32_t count() const { return count_; }
+  void raise();
+  /// Until the count is not `seen`. False if it had to sleep, after spinning for so long.
+  bool await(uint32_t seen, std::chrono::microseconds spin);
+
+ private:
+  std::atomic<uint32_t> count_ = 0;
+  std::atomic<uint32_t> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable raised_;
+};
+
 /// Waking a thread can take as long as a step, so one that waits spins at first. But where the
 /// cores are wanted by others, a spinner keeps the very thread that it waits for from running. So
 /// once the leader's spins keep running out, the whole crew goes straight to sleep for a while.
 class Crew {
  public:
-  /// Only while nobody waits, or to the size that it has.
+  Crew();
+
+  /// Only while nobody works, or to the size that it has.
   void resize(uint32_t size) { size_ = size; }
   uint32_t size() const { return size_; }
+  /// So far, counting dismissals.
+  uint32_t jobs() const { return posted_.count(); }
 
   /// For the leader, who is number 0.
   void run(Threads::Work work, const void* context);
   void dismiss();
-  /// For each of the others. It returns when they are dismissed.
-  void help(uint32_t number);
+  /// For each of the others: does the jobs after the first so many, until they are dismissed.
+  void help(uint32_t number, uint32_t jobs);
 
-  /// False if it had to sleep.
-  bool meet();
+  /// From within a job.
+  void meet();
   /// Whether they are likely to be asleep when next they are wanted.
-  bool is_crowded() const { return Clock::now().time_since_epoch().count() < crowded_until_; }
+  bool is_crowded() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// The others wait long whenever the leader works alone, so only its own waits say anything.
-  void meet_as_leader();
+  std::chrono::microseconds spin() const;
 
-  std::atomic<uint32_t> size_ = 1;
+  Signal posted_;
+  Signal done_;
+  Signal met_;
   Threads::Work work_ = nullptr;  ///< Null dismisses them.
   const void* context_ = nullptr;
-
-  std::atomic<uint32_t> arrived_ = 0;
-  alignas(64) std::atomic<uint32_t> round_ = 0;
-  alignas(64) std::atomic<uint32_t> sleepers_ = 0;
-  int misses_ = 0;
   std::atomic<Clock::rep> crowded_until_ = 0;
-  std::mutex mutex_;
-  std::condition_variable next_round_;
+  std::atomic<uint32_t> size_ = 1;
+  std::atomic<uint32_t> working_ = 0;
+  std::atomic<uint32_t> arrived_ = 0;
+  uint32_t cores_;
+  int misses_ = 0;
 };
 
 }  // namespace droves::kernels::omp

@@ -23,12 +23,13 @@ Threads::~Threads() = default;
 void Threads::hold_session(const std::function<void()>& lead) const {
   State& state = *state_;
   std::exception_ptr failure;
+  const uint32_t jobs = state.crew.jobs();
   state.in_session = true;
 #pragma omp parallel num_threads(state.count)
   {
     state.crew.resize(static_cast<uint32_t>(omp_get_num_threads()));
     if (const int number = omp_get_thread_num(); number != 0) {
-      state.crew.help(static_cast<uint32_t>(number));
+      state.crew.help(static_cast<uint32_t>(number), jobs);
     } else {
       try {
         lead();

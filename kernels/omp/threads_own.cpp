@@ -21,7 +21,7 @@ struct Threads::State {
     {
       const std::lock_guard size_is_settled(starting);
     }
-    crew.help(number);
+    crew.help(number, 0);
   }
 
   /// A forked child has none of the helpers, and must not wait for them, not even to end.
