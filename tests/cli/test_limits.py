@@ -60,6 +60,17 @@ class Limits(ProgramTest):
             "images and tables have more than 134217728 bytes",
         )
 
+    def test_the_rows_of_a_table_are_counted_before_any_is_read(self) -> None:
+        self.write("a.toml", "kinds.a.start.file = 'a.csv'")
+        # Were they read, the limit on errors would end it first.
+        self.write("a.csv", "x\n" + "?\n" * (2**24 + 1))
+        self.refuses("check a.toml", "a.csv:1", "more than 16777216 rows", limits=CAP)
+        header = "x" + ",#" * (2**14 - 1) + "\n"
+        self.write("a.csv", header + "?\n" * (2**12 + 1))
+        self.refuses("check a.toml", "a.csv:1", "more than 67108864 cells", limits=CAP)
+        self.write("a.csv", header + "1\n" + "\n , ,\n" * 2**13)
+        self.droves("check a.toml", limits=CAP)
+
     def test_a_long_attachment_is_not_cut_short(self) -> None:
         rows = 1000
         table = "x,#\n" + ("1," + "n" * 1000 + "\n") * rows

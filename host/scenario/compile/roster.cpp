@@ -47,8 +47,8 @@ class RosterReader {
           fmt::format("the first row must name the columns: x, y, dna, or vars and genes of '{}'",
                       kind_.name));
     }
+    require_room(header.front());
     for (std::vector<Cell> row; !(row = csv_.next_row()).empty(); ++roster_.rows) {
-      require_room(row.front());
       if (row.size() > header.size()) {
         error(row[header.size()], fmt::format("this row has {} cells, and the header {}; a decimal "
                                               "takes a point, unless semicolons part the cells",
@@ -77,15 +77,18 @@ class RosterReader {
   }
 
   /// A short row is filled up, so a small file can make a large table.
-  void require_room(const Cell& first) {
-    context_.table_cells += columns_.size() + roster_.dna.size();
+  void require_room(const Cell& header) {
+    const uint64_t lines = csv_.filled_lines_left();
+    const bool has_dna = std::ranges::count(columns_, kind_.slots.size() + kDna) != 0;
+    context_.table_cells +=
+        lines * (columns_.size() + (has_dna ? dna::words_for(kind_.dna.start.size()) : 0));
     // The count goes through a float32.
-    if (roster_.rows == limits::kCells)
-      throw InputError(csv_.locate(first),
+    if (lines > limits::kCells)
+      throw InputError(csv_.locate(header),
                        fmt::format("the table has more than {} rows", limits::kCells));
     if (context_.table_cells > limits::kTableCells)
       throw InputError(
-          csv_.locate(first),
+          csv_.locate(header),
           fmt::format("the scenario's tables have more than {} cells", limits::kTableCells));
   }
 

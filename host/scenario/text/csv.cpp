@@ -73,6 +73,16 @@ Cell CsvReader::next_cell() {
   return cell;
 }
 
+uint64_t CsvReader::filled_lines_left() const {
+  uint64_t lines = 0;
+  bool is_filled = false;
+  for (const char letter : std::string_view(text_).substr(next_)) {
+    lines += letter == '\n' && is_filled ? 1 : 0;
+    is_filled = letter != '\n' && (is_filled || (letter != separator_ && letter != ' '));
+  }
+  return lines;
+}
+
 std::vector<Cell> CsvReader::next_row() {
   std::vector<Cell> row;
   while (row.empty() && next_ < text_.size()) {

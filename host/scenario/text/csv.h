@@ -23,6 +23,8 @@ class CsvReader {
   CsvReader(std::string_view bytes, std::string file);
   /// The next row that has anything in it. Empty at the end.
   std::vector<Cell> next_row();
+  /// A quick bound on the rows still to come: a quoted cell may have several lines.
+  uint64_t filled_lines_left() const;
 
   /// Whether a comma in a number is its decimal point.
   bool has_decimal_commas() const { return separator_ != ','; }

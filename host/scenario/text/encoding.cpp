@@ -15,6 +15,8 @@ uint32_t byte_at(std::string_view bytes, size_t place) {
 }
 
 bool is_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; }))
+    return true;
   while (!text.empty()) {
     const uint32_t lead = byte_at(text, 0);
     if ((lead >= 0x80 && lead < 0xc2) || lead > 0xf4) return false;
@@ -68,13 +70,14 @@ std::string as_utf8(std::string_view bytes) {
   return valid_utf8(bytes);
 }
 
-std::string with_plain_line_ends(std::string_view text) {
-  std::string plain;
-  for (size_t place = 0; place < text.size(); ++place) {
-    if (text.substr(place).starts_with("\r\n")) continue;
-    plain += text[place] == '\r' ? '\n' : text[place];
+std::string with_plain_line_ends(std::string text) {
+  size_t kept = std::min(text.find('\r'), text.size());
+  for (size_t place = kept; place < text.size(); ++place) {
+    if (text[place] == '\r' && text[place + 1] == '\n') continue;
+    text[kept++] = text[place] == '\r' ? '\n' : text[place];
   }
-  return plain;
+  text.resize(kept);
+  return text;
 }
 
 /// U+2018, 2019, 201C, 201D and 201E.
@@ -92,7 +95,7 @@ std::string decode(std::string_view bytes, const std::string& file) {
                           [](char byte) { return static_cast<unsigned char>(byte) < '\b'; })) {
     throw InputError({file}, "this is a binary file: save it as plain text");
   }
-  return with_plain_line_ends(text);
+  return with_plain_line_ends(std::move(text));
 }
 
 std::string valid_utf8(std::string_view bytes) {
