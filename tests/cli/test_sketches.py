@@ -1,6 +1,7 @@
 """Maps that a scenario holds in its own text: rows of symbols, and a road."""
 
 import math
+import re
 import shutil
 
 from program import ROOT, ProgramTest
@@ -95,6 +96,7 @@ class Sketches(ProgramTest):
             road("[[5, 5], [5, 5], [5, 5]]"): "longer than it is wide",
             road("[[5, 5], [300, 5], [5, 50]]"): "leaves the world",
             road("[[5, 5], [inf, 5], [5, 50]]"): "leaves the world",
+            road("[[10, 10], [90, 0], [50, 3e38], [50, 40], [11, 50]]"): "towards (50, 3e+38)",
             RING + reads("road_x"): "with a distance along the road",
             RING + reads("road_length(1)"): "takes no brackets",
             "[terrain]\n" + reads("road_length"): "the ground has no 'road_length'",
@@ -103,6 +105,21 @@ class Sketches(ProgramTest):
             with self.subTest(cause):
                 self.write("a.toml", text)
                 self.refuses("check a.toml", "a.toml:", cause)
+
+    def test_nan_is_refused_in_each_number_that_shapes_a_map(self) -> None:
+        for terrain in (
+            "tile = 1",
+            "generate = { players = 2, land = 0.5, rivers = 1 }",
+            "road = { width = 6, points = [[10, 10], [90, 0], [90, 50], [50, 40], [11, 50]] }",
+            "symbols.o = { height = 1, own = 2 }, rows = ['o'], starts = [[1, 1]]",
+        ):
+            text = f"world.size = [100, 100]\nterrain = {{ {terrain} }}"
+            self.write("a.toml", text)
+            self.droves("check a.toml")
+            for number in re.finditer(r"\d[\d.]*", text):
+                with self.subTest(text[: number.end()]):
+                    self.write("a.toml", f"{text[: number.start()]}'0/0'{text[number.end() :]}")
+                    self.refuses("check a.toml", "a.toml:", "nan")
 
     def test_a_fault_in_the_map_is_not_blamed_on_what_reads_it(self) -> None:
         self.write("a.toml", MAZE.replace(".~#g", "?") + '[metrics]\nm = "ground.wall(1, 1)"')

@@ -6,6 +6,7 @@
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
 #include "host/world/road.h"
+#include "model/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -95,6 +96,11 @@ bool check_rows(const Value& rows, const std::map<char, Symbol>& symbols, Report
                             columns, rows.items.size(), world::kLargestSide));
 }
 
+/// A point may lie outside the world, but not so far that the road's length could overflow.
+bool is_near_enough(float coordinate) {
+  return maths::abs(coordinate) <= 100 * limits::kLargestSide;
+}
+
 /// Empty if they have a fault.
 std::vector<world::Spot> compile_points(const Section& road) {
   Context& context = road.context();
@@ -118,6 +124,11 @@ std::vector<world::Spot> compile_points(const Section& road) {
     const auto x = shaping_value(context, lower({context, point.items[0], road.scope(), none}));
     const auto y = shaping_value(context, lower({context, point.items[1], road.scope(), none}));
     if (!x || !y) return {};
+    if (!is_near_enough(*x) || !is_near_enough(*y)) {
+      context.report.error(locate(point.at),
+                           fmt::format("the road leaves the world, towards ({}, {})", *x, *y));
+      return {};
+    }
     points.push_back({*x, *y});
   }
   return points;

@@ -41,8 +41,10 @@ bool settle_size(Context& context, TerrainSource& source) {
   const std::optional<float> height = shaping_value(context, context.model.world.height);
   source.width = width.value_or(0);
   source.height = height.value_or(0);
-  return std::min(source.width, source.height) >= limits::kSmallestSide &&
-         std::max(source.width, source.height) <= limits::kLargestSide;
+  const auto fits = [](float side) {
+    return side >= limits::kSmallestSide && side <= limits::kLargestSide;
+  };
+  return fits(source.width) && fits(source.height);
 }
 
 bool compile_extent(const Section& section, TerrainSource& source, int least) {
