@@ -31,6 +31,8 @@ inline constexpr uint32_t kPlanTries = 4096;
 // Squared distances must neither overflow nor vanish in float32.
 inline constexpr float kSmallestSide = 1e-3F;
 inline constexpr float kLargestSide = 1e7F;
+/// False for NaN.
+constexpr bool allows_side(float side) { return side >= kSmallestSide && side <= kLargestSide; }
 
 // Of one expression, with derived values and curves written out: the reference walks that tree.
 inline constexpr uint32_t kExprNodes = 100'000;

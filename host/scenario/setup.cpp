@@ -43,7 +43,7 @@ float settle_side(const Model& model, ExprId side, std::string_view name,
                   std::span<const float> params, Report& report) {
   if (side == kNoExpr) return 0;
   const float value = model.exprs.evaluate(side, params);
-  if (value >= limits::kSmallestSide && value <= limits::kLargestSide) return value;
+  if (limits::allows_side(value)) return value;
   report.error(model.sites[model.world.size_site].location,
                fmt::format("the world's {} is {}; its size must be positive, from {} to {}", name,
                            value, limits::kSmallestSide, limits::kLargestSide));

@@ -41,10 +41,7 @@ bool settle_size(Context& context, TerrainSource& source) {
   const std::optional<float> height = shaping_value(context, context.model.world.height);
   source.width = width.value_or(0);
   source.height = height.value_or(0);
-  const auto fits = [](float side) {
-    return side >= limits::kSmallestSide && side <= limits::kLargestSide;
-  };
-  return fits(source.width) && fits(source.height);
+  return limits::allows_side(source.width) && limits::allows_side(source.height);
 }
 
 bool compile_extent(const Section& section, TerrainSource& source, int least) {

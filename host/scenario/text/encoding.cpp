@@ -15,11 +15,13 @@ uint32_t byte_at(std::string_view bytes, size_t place) {
 }
 
 bool is_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; }))
-    return true;
   while (!text.empty()) {
     const uint32_t lead = byte_at(text, 0);
-    if ((lead >= 0x80 && lead < 0xc2) || lead > 0xf4) return false;
+    if (lead < 0x80) {
+      text.remove_prefix(1);
+      continue;
+    }
+    if (lead < 0xc2 || lead > 0xf4) return false;
     size_t length = 1;
     for (const uint32_t longer_from : {0xc2U, 0xe0U, 0xf0U}) length += lead >= longer_from ? 1 : 0;
     if (first_character(text).size() != length) return false;
