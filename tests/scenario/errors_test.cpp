@@ -1,55 +1,12 @@
-// What the loader says of scenarios that are wrong or odd.
+// What the loader says of scenarios that are wrong.
 
-#include "tests/scenario/loading.h"
+#include "tests/scenario/messages.h"
 
 namespace droves::test {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
-using ::testing::Not;
-
-/// A text, and part of the one message that it must bring. A `@` marks where that must point.
-struct Case {
-  std::string text;
-  std::string message;
-};
-
-/// Takes the mark out, and returns "t.toml:LINE:COLUMN: " for it.
-std::string take_mark(std::string& text) {
-  const size_t mark = text.find('@');
-  if (mark == std::string::npos) return "";
-  text.erase(mark, 1);
-  int line = 1;
-  int column = 1;
-  for (const char byte : text.substr(0, mark)) {
-    const bool starts_character = (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U;
-    line += byte == '\n' ? 1 : 0;
-    column = byte == '\n' ? 1 : column + (starts_character ? 1 : 0);
-  }
-  return "t.toml:" + std::to_string(line) + ":" + std::to_string(column) + ": ";
-}
-
-std::string warnings_in(const std::string& text) {
-  std::string all;
-  for (const Diagnostic& warning : load(text).warnings)
-    all += (all.empty() ? "" : "\n") + describe(warning);
-  return all;
-}
-
-void expect_each(const std::string& head, const std::vector<Case>& cases,
-                 bool are_warnings = false) {
-  for (const Case& one : cases) {
-    SCOPED_TRACE(one.text.substr(0, 200));
-    std::string text = head + one.text;
-    const std::string place = take_mark(text);
-    const std::string said = are_warnings ? warnings_in(text) : errors_in(text);
-    EXPECT_THAT(said, ::testing::StartsWith(place));
-    EXPECT_THAT(said, HasSubstr(one.message));
-    EXPECT_THAT(said, Not(HasSubstr("\n")));
-  }
-}
 
 constexpr const char* kHare = R"-(
 params.burn = 1
@@ -112,11 +69,6 @@ TEST(Errors, InDirectors) {
                       {"director.d = { value = 1, band = @[2, 1] }", "backwards"},
                       {"director.d = { value = 1, band = @[2, inf] }", "inf"},
                       {"metrics.m = 'best(@rain, 1)'", "the name of a list"}});
-}
-
-TEST(Warnings, OfALeverWithNoRoom) {
-  expect_each("world.vars.rain = { max = 1 }\n[director.d]\nvalue = 'rain'\nband = [0, 2]\n",
-              {{"raise.@rain = { min = 5, max = 20, rate = 1 }", "no room"}}, true);
 }
 
 TEST(Errors, InKeys) {
@@ -498,72 +450,6 @@ TEST(Params, AreWorkedOutAndChecked) {
   EXPECT_THAT(refusal([&] { make_setup(model, 1); }), HasSubstr("6 letters long"));
 }
 
-TEST(Warnings, NameWhatIsSuspect) {
-  expect_each("[kinds.a]\nstart = 9\n",
-              {
-                  {"vars.@v = 1\nrules = [{ do = 'v += 1' }]", "nothing reads the var 'v'"},
-                  {"senses.@s = { of = 'a', within = 1 }", "nothing reads the sense 's'"},
-                  {"derived.@d = 'other.x'", "nothing reads the derived value 'd'"},
-                  {"[params]\n@p = 1", "nothing reads the param 'p'"},
-                  {"limit = 5", "its limit lets in only 5"},
-                  {"speed = @2", "no actions"},
-                  {"[kinds.@b]", "there will never be a 'b'"},
-                  {"genes.@g = { chance = 0.1 }", "never mutates"},
-                  {"genes.g = { chance = @5, step = 1 }", "5% is 0.05"},
-                  {"genes.@g = { min = 2, max = 1 }", "above its max"},
-                  {"genes.g = { start = @5, max = 1 }", "will be clamped"},
-                  {"rules = [{ every = @0, do = 'die()' }]", "never runs"},
-                  {"actions.b.weight = @0", "never chosen"},
-                  {"[events.sale]\nat = @3\ndo = 'spawn(a)'", "a condition, not a time"},
-                  {"actions.b.keep = @'x > 1'", "never tested"},
-                  {"look.size = 'min(x, 0@,5)'", "a decimal takes a point"},
-                  {"look.size = 'max(x * 0@,5, y)'", "a decimal takes a point"},
-                  {"[metrics]\nm = 'sum(a, x * 0@,5)'", "a decimal takes a point"},
-                  {"actions.b.consider = ['x', 0,@5]", "a decimal takes a point"},
-                  {"[terrain]\nrows = ['o']\nsymbols.o.@Height = 1", "Case matters"},
-                  {"actions.b = {}\n[metrics]\nm = @'count(a, doing(b))'", "always false"},
-              },
-              true);
-}
-
-TEST(Warnings, NameWhatIsSuspectInAMind) {
-  const std::string tree = "brain = { type = 'tree', root = 'n' }\nnodes.n.selector = 'b'\n";
-  const std::string goap =
-      "brain.type = 'goap'\nvars.v = 0\ngoals.g.want = 'v'\nactions.b.gives = 'v'\n";
-  const std::string gold = "[world.vars]\ngold = { min = 0 }";
-  expect_each(
-      "[kinds.a]\nstart = 9\n",
-      {
-          {"seats = @2", "no action takes a 'seat'"},
-          {"actions.b.@cost = 1", "is for a brain of type \"goap\""},
-          {tree + "actions.b.@weight = 2", "is for a brain of type \"utility\""},
-          {tree + "actions = { b = {}, @c = {} }", "not in the tree"},
-          {tree + "actions.b = {}\nnodes.@m.selector = 'b'", "not in the tree"},
-          {goap + "goals.@h.want = 'not v'", "no action gives"},
-          {goap + "actions.@c.gives = 'not v'", "leads to a goal"},
-          {"actions.b.claim = @'world.gold += 1'\n" + gold, "always fits"},
-          {"actions.b = { claim = 'world.gold -= 1', do = @'world.gold = 0' }\n" + gold,
-           "without a claim"},
-          {"actions.b = { claim = 'world.gold -= 1', do = [@'world.gold += -1', 'world.gold += 1'] "
-           "}\n" +
-               gold,
-           "without a claim"},
-          {"actions.b = { move = 'wander', speed = @-1 }", "counts as 0"},
-          {"actions.b.claim = 'world.gold -= 1'\nactions.c.do = @'world.gold -= 1'\n" + gold,
-           "without a claim"},
-      },
-      true);
-}
-
-TEST(Warnings, AreAbsentForWhatOnlyAnOrderOrANeedUses) {
-  const std::string head =
-      "events.e = { at = true, for = 'a', order = 'c' }\n[kinds.a]\nstart = 1\n";
-  EXPECT_EQ(warnings_in(head + "actions.c.weight = 0\nvars.v = { need = { above = 1 } }"), "");
-  EXPECT_EQ(warnings_in(head + "brain = { type = 'tree', root = 'n' }\nnodes.n.selector = "
-                               "'b'\nactions = { b = {}, c = {} }"),
-            "");
-}
-
 TEST(Errors, AClaimIsOnOneLabel) {
   EXPECT_THAT(errors_in("labels.goods = ['ore']\n[kinds.a]\nvars.bag.per = 'goods'\nrules = [{ "
                         "claim = 'bag[each] -= 1' }]"),
@@ -574,13 +460,6 @@ TEST(Errors, ALabelAfterADotIsShownInBrackets) {
   EXPECT_THAT(errors_in("labels.goods = ['ore']\n[kinds.a]\nvars.bag.per = 'goods'\nrules = [{ do "
                         "= 'bag.ore = 1' }]"),
               HasSubstr("write bag['ore']"));
-}
-
-TEST(Warnings, AreAbsentFromTheBuiltInScenarios) {
-  ASSERT_THAT(built_in_scenarios().size(), ::testing::Ge(2));
-  for (const BuiltIn& built_in : built_in_scenarios()) {
-    EXPECT_EQ(warnings_in("extends = '" + std::string(built_in.name) + "'"), "") << built_in.name;
-  }
 }
 
 }  // namespace
