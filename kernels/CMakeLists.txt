@@ -6,6 +6,11 @@ droves_sources(sources)
 set(waiting ${CMAKE_CURRENT_SOURCE_DIR}/omp/waiting_posix.cpp)
 list(REMOVE_ITEM sources ${waiting})
 list(FILTER sources EXCLUDE REGEX "/omp/threads_[a-z]+\\.cpp$")
+if(DROVES_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/cuda/without_cuda\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/cuda/(driver|ptx)/")
+endif()
 add_library(droves_kernels STATIC ${sources})
 target_link_libraries(droves_kernels PUBLIC droves_model PRIVATE PkgConfig::Highway)
 droves_precompile(droves_kernels)
@@ -39,18 +44,6 @@ else()
   target_link_libraries(droves_kernels PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
-# cuda-on-host takes Thrust from the CUDA Toolkit if there is one, else from the system.
-find_path(DROVES_THRUST_INCLUDE_DIR thrust/version.h
-  HINTS ${DROVES_TOOLKIT_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
-target_include_directories(droves_kernels SYSTEM PRIVATE ${DROVES_THRUST_INCLUDE_DIR})
-# Thrust finds its system by following a null pointer to an empty class, which UBSan would report.
-set_source_files_properties(cuda/primitives.cpp PROPERTIES
-  COMPILE_DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP
-  COMPILE_OPTIONS -fno-sanitize=null SKIP_PRECOMPILE_HEADERS ON)
-
-# Only the code that nvcc compiles uses some members of interop.h.
-set_source_files_properties(cuda/engines.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-private-field>)
 # A loop that Clang leaves unvectorised is slower, but gives the same result.
 set_source_files_properties(omp/simd.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
@@ -59,8 +52,14 @@ set_source_files_properties(omp/simd.cpp PROPERTIES
 set_source_files_properties(omp/native/x86.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(DROVES_HAS_CUDA)
-  droves_cuda_library(droves_cuda cuda/gpu.cu cuda/interop.cu cuda/primitives.cu)
-  target_link_libraries(droves_kernels PRIVATE droves_cuda)
-  target_link_libraries(droves_cuda PRIVATE droves_kernels)
-  set_source_files_properties(cuda/engines.cpp PROPERTIES COMPILE_DEFINITIONS DROVES_HAS_CUDA)
+  droves_embed_cuda(built_in_kernels cuda/kernels.cu longlong -fatbin --no-compress ${DROVES_CUDA_CODE})
+  droves_embed_cuda(snippets cuda/snippets.cu char -ptx -arch=compute_75)
+  configure_file(cuda/embedded.cpp.in embedded.cpp COPYONLY)
+  set(made ${CMAKE_CURRENT_BINARY_DIR})
+  add_library(droves_embedded_cuda STATIC
+    ${made}/embedded.cpp ${made}/built_in_kernels.inc ${made}/snippets.inc)
+  target_link_libraries(droves_embedded_cuda PRIVATE droves_options)
+  find_package(fmt REQUIRED)
+  target_link_libraries(droves_kernels PRIVATE droves_embedded_cuda fmt::fmt ${CMAKE_DL_LIBS})
+  target_include_directories(droves_kernels SYSTEM PRIVATE ${DROVES_TOOLKIT_INCLUDE_DIRS})
 endif()

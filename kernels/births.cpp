@@ -1,113 +1,36 @@
 #include "kernels/births.h"
 
-#include <algorithm>
-#include <numeric>
-#include <utility>
-
-#include "kernels/bytecode/memory_ops.h"
-#include "kernels/live.h"
-
 namespace droves::kernels {
-namespace {
 
-using ByWorld = std::vector<uint64_t>;
-
-ByWorld download_counters(Machine& machine, ColumnId column) {
-  return machine.storage.download_longs(column, machine.all_worlds());
-}
-
-uint64_t total(const ByWorld& counts) {
-  return std::accumulate(counts.begin(), counts.end(), uint64_t{0});
-}
-
-/// Where each world's stretch of a list begins.
-void upload_firsts(Machine& machine, ColumnId column, const ByWorld& counts) {
-  uint64_t first = 0;
-  machine.upload_by_world(column, [&](uint32_t world) {
-    return low_word(std::exchange(first, first + counts[world]));
-  });
-}
-
-ByWorld within_limit(Machine& machine, KindId kind, ByWorld asked) {
-  if (!machine.model.kinds[kind].limit) return asked;
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  machine.run(machine.plan.commits[kind].measure_room);
-  const ByWorld living = download_counters(machine, own.living);
-  const std::vector<uint32_t> limits = machine.storage.download(own.limit, machine.all_worlds());
-  for (size_t world = 0; world < asked.size(); ++world) {
-    const uint64_t room = limits[world] - std::min<uint64_t>(limits[world], living[world]);
-    asked[world] = std::min(asked[world], room);
-  }
-  return asked;
-}
-
-/// Sorts the requests, and finds each one's first place in line.
-void form_line(Machine& machine, KindId kind, uint32_t requests) {
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const Storage& storage = machine.storage;
-  machine.target->sort_pairs(longs(storage[own.request_keys]), longs(storage[own.request_values]),
-                             requests);
-  machine.run(machine.plan.commits[kind].count_requested, {0, requests});
-  machine.target->exclusive_scan(storage[own.request_firsts], requests);
-}
-
-/// Leaves the winners' places at the head of the line, in their old order.
-void hold_lottery(Machine& machine, KindId kind, uint32_t requests, const ByWorld& asked,
-                  const ByWorld& granted) {
-  const Layout& layout = machine.plan.layout;
-  const CommitPlan& plan = machine.plan.commits[kind];
-  const Rows line{0, low_word(total(asked))};
-  upload_firsts(machine, layout.kinds[kind].first_asked, asked);
-  machine.upload_by_world(layout.kinds[kind].granted,
-                          [&](uint32_t world) { return low_word(granted[world]); });
-  for (const Program* keying : {&plan.draw_lots, &plan.keep_winners}) {
-    machine.run(*keying, line, {requests});
-    machine.target->sort_pairs(longs(machine.storage[layout.line_keys]),
-                               longs(machine.storage[layout.line_places]), line.end);
-  }
-}
-
-void create(Machine& machine, KindId kind, uint32_t requests, const ByWorld& asked,
-            const ByWorld& granted) {
+void enter_in_ledgers(Machine& machine, KindId kind, const Census& census) {
   Herd& herd = machine.herds[kind];
   const KindLayout& own = machine.plan.layout.kinds[kind];
-  const uint64_t rows = herd.rows + total(granted);
-  machine.make_room(kind, herd.rows + total(asked), kLineTable, total(asked), 0);
-  machine.make_room(kind, rows, own.agents, rows, herd.rows);
-  machine.upload_by_world(own.next_id, [&](uint32_t world) { return herd.ledgers[world].next_id; });
-  machine.upload_by_world(own.next_rank,
-                          [&](uint32_t world) { return herd.ledgers[world].next_rank; });
-  upload_firsts(machine, own.first_granted, granted);
-
-  form_line(machine, kind, requests);
-  if (granted == asked) {
-    machine.run(machine.plan.commits[kind].keep_all, {0, low_word(total(asked))});
-  } else {
-    hold_lottery(machine, kind, requests, asked, granted);
+  uint64_t all_asked = 0;
+  uint64_t born = 0;
+  for (uint32_t world = 0; world < machine.worlds(); ++world) {
+    const uint32_t deaths = census.at(world, own.census.deaths);
+    const uint32_t granted = census.at(world, own.census.granted);
+    const uint64_t asked =
+        join_words(census.at(world, own.census.asked), census.at(world, own.census.asked + 1));
+    if (deaths == 0 && asked == 0) continue;
+    Ledger& ledger = herd.ledgers[world];
+    ledger.next_id += granted;
+    ledger.next_rank += granted;
+    ledger.refused += asked - granted;
+    ledger.growth += int64_t{granted} - deaths;
+    herd.unsorted = herd.unsorted || deaths != 0 || granted != 0;
+    all_asked += asked;
+    born += granted;
   }
-  machine.run(machine.plan.commits[kind].create, {herd.rows, low_word(rows)},
-              {requests, herd.rows});
-  herd.rows = low_word(rows);
-  herd.unsorted = true;
-}
-
-}  // namespace
-
-void bear(Machine& machine, KindId kind, uint32_t requests) {
-  const ColumnId asked_column = machine.plan.layout.kinds[kind].asked;
-  const ByWorld asked = download_counters(machine, asked_column);
-  require_room(machine.model.kinds[kind].name, machine.herds[kind].rows + total(asked), 0, 0);
-  const ByWorld granted = within_limit(machine, kind, asked);
-  machine.storage.fill(asked_column, machine.all_worlds());
-  if (total(granted) != 0) create(machine, kind, requests, asked, granted);
-
-  for (size_t world = 0; world < asked.size(); ++world) {
-    Ledger& ledger = machine.herds[kind].ledgers[world];
-    ledger.next_id += granted[world];
-    ledger.next_rank += low_word(granted[world]);
-    ledger.refused += asked[world] - granted[world];
-  }
-  collect_births(machine, kind, low_word(total(granted)));
+  if (all_asked == 0) return;
+  const Kind& declared = machine.model.kinds[kind];
+  require_room(declared.name, herd.rows + all_asked, 0, 0);
+  if (born == 0) return;
+  if (born != all_asked) machine.make_room(kind, herd.rows + all_asked, own.queue, all_asked, 0);
+  machine.make_room(kind, herd.rows + born, own.agents, herd.rows + born, herd.rows);
+  herd.asked = low_word(all_asked);
+  herd.born = low_word(born);
+  herd.rows += herd.born;
 }
 
 void make_room_for_requests(Machine& machine) {
@@ -129,6 +52,7 @@ void make_room_for_requests(Machine& machine) {
     bids += uint64_t{machine.herds[kind].rows} * each;
     machine.make_room(kind, machine.herds[kind].rows, kBidTable, bids, 0);
   }
+  machine.most_bids = low_word(bids);
 }
 
 }  // namespace droves::kernels

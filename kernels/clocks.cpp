@@ -5,34 +5,21 @@
 namespace droves::kernels {
 namespace {
 
-bool any(const Due& due) { return std::find(due.begin(), due.end(), 1) != due.end(); }
+bool is_last_tick(const Machine& machine, uint32_t world) {
+  return machine.clocks[world].since_dawn + 1 >= machine.setups[world].day_length ||
+         machine.days_end[world] != 0;
+}
 
 }  // namespace
 
-Due first_ticks(const Machine& machine) {
-  Due due(machine.worlds());
-  for (size_t world = 0; world < due.size(); ++world)
-    due[world] = machine.clocks[world].since_dawn == 0 ? 1 : 0;
-  return due;
+bool is_any_dawn(const Machine& machine) {
+  return std::ranges::count(machine.clocks, 0, &Clock::since_dawn) != 0;
 }
 
-Due last_ticks(Machine& machine) {
-  std::vector<uint32_t> ended;
-  if (machine.plan.ends_days)
-    ended = machine.storage.download(machine.plan.layout.world.day_ends, machine.all_worlds());
+Due last_ticks(const Machine& machine) {
   Due due(machine.worlds());
-  for (size_t world = 0; world < due.size(); ++world) {
-    const bool full = machine.clocks[world].since_dawn + 1 >= machine.setups[world].day_length;
-    due[world] = full || (!ended.empty() && ended[world] != 0) ? 1 : 0;
-  }
+  for (uint32_t world = 0; world < due.size(); ++world) due[world] = is_last_tick(machine, world) ? 1 : 0;
   return due;
-}
-
-bool announce(Machine& machine, const Due& due) {
-  if (!any(due)) return false;
-  machine.upload_by_world(machine.plan.layout.world.due,
-                          [&](uint32_t world) { return words::truth(due[world] != 0); });
-  return true;
 }
 
 bool fires(Machine& machine, size_t event) {
@@ -54,9 +41,8 @@ void advance_clocks(Machine& machine, const Due& last) {
     Clock& clock = machine.clocks[world];
     clock = {clock.tick + 1, clock.day + last[world], last[world] != 0 ? 0 : clock.since_dawn + 1};
   }
-  machine.upload_clocks();
-  if (machine.plan.ends_days && any(last))
-    machine.storage.fill(machine.plan.layout.world.day_ends, machine.all_worlds());
+  std::ranges::fill(machine.days_end, 0);
+  ++machine.ticks_run;
 }
 
 }  // namespace droves::kernels

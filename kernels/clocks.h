@@ -7,16 +7,14 @@ namespace droves::kernels {
 
 using Due = std::vector<uint8_t>;  ///< By world.
 
-/// The worlds that are on the first, or the last, tick of a day.
-Due first_ticks(const Machine& machine);
-Due last_ticks(Machine& machine);
-
-/// Tells the programs which worlds a dawn or dusk is for. False if it is for none.
-bool announce(Machine& machine, const Due& due);
+bool is_any_dawn(const Machine& machine);
+/// The worlds that are on the last tick of a day.
+Due last_ticks(const Machine& machine);
 
 /// Has the programs work out which worlds an event is due in. False if it is due in none.
 bool fires(Machine& machine, size_t event);
 
+/// The host's copies. `Plan::end_tick` moves those that programs read.
 void advance_clocks(Machine& machine, const Due& last);
 
 }  // namespace droves::kernels

@@ -1,6 +1,7 @@
 #include "kernels/commit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/births.h"
 #include "kernels/grids.h"
@@ -9,109 +10,126 @@
 namespace droves::kernels {
 namespace {
 
-void reorder_columns(Machine& machine, const KindLayout& own, uint32_t rows) {
-  static_assert(std::tuple_size_v<decltype(own.spares)> == Permutation::kMost);
-  Storage& storage = machine.storage;
-  for (size_t first = 0; first < own.lasting.size(); first += Permutation::kMost) {
-    Permutation batch;
-    batch.columns =
-        static_cast<uint32_t>(std::min<size_t>(Permutation::kMost, own.lasting.size() - first));
-    for (uint32_t i = 0; i < batch.columns; ++i) {
-      batch.from[i] = storage[own.lasting[first + i]];
-      batch.to[i] = storage[own.spares[i]];
-      storage.swap(own.lasting[first + i], own.spares[i]);
-    }
-    machine.target->permute(storage[own.order], rows, batch);
-  }
+bool has_dead(Machine& machine) {
+  return std::ranges::any_of(machine.plan.layout.kinds, [&](const KindLayout& kind) {
+    const std::vector<uint32_t> deaths = machine.storage.download(kind.deaths, machine.all_worlds());
+    return std::ranges::count(deaths, 0) != std::ssize(deaths);
+  });
 }
 
-/// What the host learns from putting rows in order.
-struct Sorted {
-  std::vector<uint32_t> ends;    ///< By world.
-  std::vector<uint32_t> probed;  ///< May be empty.
-};
-
-Sorted find_order(Machine& machine, KindId kind) {
-  const Herd& herd = machine.herds[kind];
+/// A lone world's warnings are asked for on every tick, so on a device they come along.
+Census read_census(Machine& machine) {
   const Storage& storage = machine.storage;
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const CommitPlan& plan = machine.plan.commits[kind];
-  const Arguments grid{herd.grid.lines, herd.grid.columns};
-  const uint32_t cells = herd.grid.cells() * machine.worlds();
-  machine.make_room(kind, herd.rows, own.cells, cells + 1, 0);
-
-  machine.run(herd.grid.even ? plan.find_cells : plan.find_uneven_cells, {0, herd.rows}, grid);
-  machine.target->sort_by_cell(storage[own.cell], herd.rows, cells, storage[own.order],
-                               storage[own.starts]);
-  machine.run(plan.find_world_ends, machine.all_worlds(), grid);
-  const uint32_t probes = is_probed(machine, kind) ? kProbes : 0;
-  machine.run(plan.probe_cells, {0, probes}, {herd.rows / kProbes, cells});
-
-  Sorted sorted{std::vector<uint32_t>(machine.worlds()), std::vector<uint32_t>(probes)};
-  const std::array downloads = {Download{storage[own.end_row], sorted.ends},
-                                Download{storage[own.cell], sorted.probed}};
-  machine.target->download(std::span(downloads).first(probes != 0 ? 2 : 1));
-  return sorted;
+  const WorldLayout& world = machine.plan.layout.world;
+  Census census{std::vector<uint32_t>(storage.words(world.census, machine.worlds())),
+                storage.words(world.census, 1)};
+  std::array<Download, 2> downloads = {{{storage[world.census], census.words}}};
+  if (machine.plan.layout.shape.on_device && machine.worlds() == 1 && !machine.known_warnings) {
+    downloads[1] = {storage[world.warnings],
+                    machine.known_warnings.emplace(storage.words(world.warnings, 1))};
+  }
+  machine.target->download(downloads);
+  return census;
 }
 
-void sort(Machine& machine, KindId kind) {
-  Herd& herd = machine.herds[kind];
-  Storage& storage = machine.storage;
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const CommitPlan& plan = machine.plan.commits[kind];
-  choose_grid(machine, kind);
-  const Sorted sorted = find_order(machine, kind);
-  if (!sorted.probed.empty() && fit_to_crowds(machine, kind, sorted.probed))
-    find_order(machine, kind);
-  if (plan.new_refs != kNoColumn) storage.fill(plan.new_refs, {0, herd.rows});
+/// Of a herd that has just been sorted.
+void work_out_end_rows(Herd& herd) {
+  int64_t growth = 0;
+  for (Ledger& ledger : herd.ledgers) {
+    growth += std::exchange(ledger.growth, 0);
+    ledger.end_row = static_cast<uint32_t>(ledger.end_row + growth);
+  }
+  herd.rows = herd.ledgers.back().end_row;
+}
 
-  for (uint32_t world = 0; world < machine.worlds(); ++world)
-    herd.ledgers[world].end_row = sorted.ends[world];
-  herd.rows = sorted.ends.back();
-  herd.unsorted = false;
-  herd.index.expire();
-  reorder_columns(machine, own, herd.rows);
-  storage.fill(own.column(Field::Role::Dead), {0, herd.rows});
-  if (own.cause != kNoColumn) storage.fill(own.cause, {0, herd.rows}, 0xff);
-  machine.run(plan.follow_rows);
+/// Reads what a sort has left. Returns whether the kind must be sorted again, into better cells.
+bool check_sort(Machine& machine, KindId kind, bool was_probed) {
+  Herd& herd = machine.herds[kind];
+  const KindLayout& own = machine.plan.layout.kinds[kind];
+  std::vector<uint32_t> ends(machine.worlds());
+  uint32_t crowding = 0;
+  machine.target->download(std::array{Download{machine.storage[own.end_row], ends},
+                                      Download{machine.storage[own.crowding], {&crowding, 1}}});
+  for (uint32_t world = 0; world < machine.worlds(); ++world) {
+    herd.ledgers[world].end_row = ends[world];
+    herd.ledgers[world].growth = 0;
+  }
+  herd.rows = ends.back();
+  herd.is_unfamiliar = herd.awaits_crowding = false;
+  if (crowding != 0) machine.storage.fill(own.crowding, {0, 1});
+  return was_probed && fit_to_crowds(machine, kind, crowding);
+}
+
+/// A host learns of a crowd at once. So does a device after anything unusual, but otherwise it is
+/// not stopped to be asked, and the cells are fitted one sort later.
+void sort(Machine& machine, bool may_fit) {
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    Herd& herd = machine.herds[kind];
+    if (!herd.unsorted) continue;
+    if (may_fit) choose_grid(machine, kind);
+    machine.make_room(kind, herd.rows, machine.plan.layout.kinds[kind].cells,
+                      uint64_t{herd.grid.cells()} * machine.worlds() + 1, 0);
+  }
+  machine.run(machine.plan.sorting);
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    Herd& herd = machine.herds[kind];
+    if (!std::exchange(herd.unsorted, false)) continue;
+    herd.index.expire();
+    const bool was_probed = is_probed(machine, kind);
+    if (herd.is_unfamiliar || !machine.plan.layout.shape.on_device) {
+      herd.unsorted = check_sort(machine, kind, was_probed && may_fit);
+      herd.is_unfamiliar = herd.unsorted;
+    } else {
+      work_out_end_rows(herd);
+      herd.awaits_crowding = was_probed;
+    }
+  }
 }
 
 }  // namespace
 
 void sort_unsorted(Machine& machine) {
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    if (machine.herds[kind].unsorted) sort(machine, kind);
+  for (const bool may_fit : {true, false}) {
+    if (std::ranges::any_of(machine.herds, &Herd::unsorted)) sort(machine, may_fit);
   }
 }
 
 void commit(Machine& machine, const Stage& tallies) {
-  std::vector<uint32_t> status = machine.storage.download(kStatusColumn, {0, 1});
-  const auto counter = [&](size_t which) { return status[2 * which]; };
-  bool deaths = false;
+  const Plan& plan = machine.plan;
+  if (plan.layout.shape.on_device || (!plan.burial.steps.empty() && has_dead(machine)))
+    machine.run(plan.burial);
+  machine.run(plan.census);
+  follow_census(machine, tallies);
+}
+
+void follow_census(Machine& machine, const Stage& tallies) {
+  const Plan& plan = machine.plan;
+  const Census census = read_census(machine);
+  for (uint32_t world = 0; world < machine.worlds(); ++world)
+    machine.days_end[world] = census.at(world, 0) != 0 ? 1 : 0;
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    if (counter(deaths_counter(kind)) != 0) deaths = machine.herds[kind].unsorted = true;
+    const CensusPlaces& places = plan.layout.kinds[kind].census;
+    Herd& herd = machine.herds[kind];
+    if (plan.layout.shape.watch.wants(kind))
+      collect_reports(machine, kind, census.at(0, places.reports));
+    if (std::exchange(herd.awaits_crowding, false) &&
+        fit_to_crowds(machine, kind, census.at(0, places.crowding)))
+      herd.unsorted = true;
+    enter_in_ledgers(machine, kind, census);
   }
-  if (deaths && !machine.plan.burial.steps.empty()) {
-    machine.run(machine.plan.burial);
-    status = machine.storage.download(kStatusColumn, {0, 1});
-  }
-  if (std::any_of(status.begin(), status.end(), [](uint32_t word) { return word != 0; })) {
-    machine.storage.fill(kStatusColumn, {0, 1});
-  }
-  for (KindId kind = 0; kind < machine.plan.layout.shape.watch.types.size(); ++kind)
-    collect_reports(machine, kind, counter(reports_counter(machine.herds.size(), kind)));
 
   // Requests name their callers by row, so every birth comes before any sort.
   bool homeless = false;
+  if (std::ranges::any_of(machine.herds, &Herd::born)) machine.run(plan.births);
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    if (counter(requests_counter(kind)) == 0) continue;
-    bear(machine, kind, counter(requests_counter(kind)));
-    homeless = homeless || machine.plan.layout.kinds[kind].newborn != kNoColumn;
+    const uint32_t born = std::exchange(machine.herds[kind].born, 0);
+    collect_births(machine, kind, born);
+    homeless = homeless || (born != 0 && plan.layout.kinds[kind].newborn != kNoColumn);
   }
-  machine.run(machine.plan.landfall);
+  machine.run(plan.landfall);
   sort_unsorted(machine);
   make_room_for_requests(machine);
-  if (homeless) machine.run(machine.plan.housing);
+  if (homeless) machine.run(plan.housing);
   machine.run(tallies);
   machine.sensed = false;
 }

@@ -1,12 +1,14 @@
+// A commit: death rules, the census, births, and the sort that drops the dead.
 #pragma once
 
 #include "kernels/machine.h"
 
 namespace droves::kernels {
 
-/// Runs the death rules, adds the newborn, removes the dead, puts the kinds that changed back in
-/// order, and then runs `tallies`: one of the plan's two.
+/// It ends with `tallies`: one of the plan's two.
 void commit(Machine& machine, const Stage& tallies);
+/// The part of a commit that comes after the census. It waits for the target once.
+void follow_census(Machine& machine, const Stage& tallies);
 /// Only removes the dead and puts the kinds in order.
 void sort_unsorted(Machine& machine);
 

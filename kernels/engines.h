@@ -22,12 +22,29 @@ std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> mo
 struct GpuProbe {
   bool usable = false;
   std::string description;  ///< The card's name, or why there is none to use.
+  int card = 0;
 };
-GpuProbe probe_gpu();
+/// `card` is as in `EngineOptions`. The first call for a card wakes it, which can take a second.
+GpuProbe probe_gpu(std::optional<int> card = {});
+/// As much of that answer as can be had without waking a card.
+std::optional<std::string> why_no_driver();
+/// For threads that have no current device: the nth card, counting round those that are visible.
+void prefer_gpu(uint32_t nth);
+/// What the driver has refused to do since the last call, and what is done instead. Each comes once
+/// in a process.
+std::vector<std::string> take_gpu_notices();
 
 /// Throws a MachineError if there is no usable GPU.
 std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options);
+
+struct PtxModule {
+  std::string stage;
+  std::string text;
+};
+/// The kernels that the `cuda` back end would compile for one world of this model, with a module for
+/// each stage. It needs no GPU, but throws a MachineError in a build without CUDA.
+std::vector<PtxModule> generate_ptx(const Model& model);
 
 /// The pairs that a sense has looked at, counting only observers with over a thousand candidates.
 struct Toil {

@@ -22,7 +22,7 @@ std::vector<Words> download(Machine& machine, std::span<const ColumnId> columns,
     values[i].resize(rows.size());
     downloads.push_back({machine.storage.at(columns[i], rows.begin), values[i]});
   }
-  machine.target->download(downloads);
+  if (!downloads.empty()) machine.target->download(downloads);
   return values;
 }
 
@@ -159,6 +159,7 @@ void lay_out_rows(Machine& machine, std::span<const WorldState> states, KindId k
   }
   machine.make_room(kind, rows, machine.plan.layout.kinds[kind].agents, rows, 0);
   herd.rows = low_word(rows);
+  machine.upload_ledgers(kind);
 }
 
 void upload_population(Machine& machine, const WorldState& state, uint32_t world, KindId kind) {
@@ -204,21 +205,24 @@ void upload_population(Machine& machine, const WorldState& state, uint32_t world
 
 }  // namespace
 
-std::vector<double> download_wide(Machine& machine, uint32_t world,
+std::vector<double> download_wide(Machine& machine, Rows worlds,
                                   std::span<const LongColumns> columns) {
   std::vector<ColumnId> wanted;
   for (const LongColumns pair : columns) wanted.insert(wanted.end(), {pair.low, pair.high});
-  const std::vector<Words> halves = download(machine, wanted, {world, world + 1});
-  std::vector<double> values(columns.size());
-  for (size_t i = 0; i < values.size(); ++i)
-    values[i] = words::wide(halves[2 * i][0], halves[2 * i + 1][0]);
+  const std::vector<Words> halves = download(machine, wanted, worlds);
+  std::vector<double> values;
+  values.reserve(worlds.size() * columns.size());
+  for (uint32_t world = 0; world < worlds.size(); ++world) {
+    for (size_t i = 0; i < columns.size(); ++i)
+      values.push_back(words::wide(halves[2 * i][world], halves[2 * i + 1][world]));
+  }
   return values;
 }
 
 WorldState state_of(Machine& machine, uint32_t world) {
   WorldState state{machine.setups[world],
                    machine.clocks[world],
-                   download_wide(machine, world, machine.plan.layout.world.vars),
+                   download_wide(machine, {world, world + 1}, machine.plan.layout.world.vars),
                    {}};
   const std::vector<Roll> rolls = rolls_of(machine, world);
   const Resolve resolve = [&](KindId of, uint32_t ref) { return rolls[of].reference(ref); };

@@ -14,6 +14,7 @@ inline constexpr uint32_t kAddsBit = 54;
 inline constexpr uint32_t kStockShift = 55;
 
 struct GrantJob {
+  const uint32_t* order = nullptr;  ///< The bids' refs, by key.
   const uint64_t* keys = nullptr;
   const uint32_t* amounts = nullptr;
   const uint64_t* bases = nullptr;
@@ -23,24 +24,22 @@ struct GrantJob {
   const uint32_t* stacks = nullptr;
   const uint32_t* spares = nullptr;  ///< The bag's empty slots.
   uint32_t* granted = nullptr;       ///< All 0 to begin with.
-  uint32_t rows = 0;
 
-  /// The first row of each pool does all of its work: a bid's fate depends on all before it.
-  DROVES_INLINE void operator()(uint32_t first) const {
-    const uint64_t key = keys[first];
-    if (first != 0 && keys[first - 1] >> kLotBits == key >> kLotBits) return;
-    if (goods != nullptr && goods[first] != 0) return fill_bag(first);
+  /// The first place of each pool does all of its work: a bid's fate depends on all before it.
+  DROVES_INLINE void operator()(uint32_t first, uint32_t bids) const {
+    const uint64_t pool = pool_at(first);
+    if (first != 0 && pool_at(first - 1) == pool) return;
+    if (goods != nullptr && goods[order[first] - 1] != 0) return fill_bag(first, bids);
     ExactSum change;
-    for (uint32_t row = first; is_in_pool(row, key); ++row) {
+    for (uint32_t place = first; place < bids && pool_at(place) == pool; ++place) {
+      const uint32_t row = order[place] - 1;
       change += ExactSum::of(from_bits(amounts[row]));
       if (!fits(row, total(row, change))) return;
       granted[row] = kTrueBits;
     }
   }
 
-  DROVES_INLINE bool is_in_pool(uint32_t row, uint64_t key) const {
-    return row < rows && keys[row] >> kLotBits == key >> kLotBits;
-  }
+  DROVES_INLINE uint64_t pool_at(uint32_t place) const { return keys[order[place] - 1] >> kLotBits; }
 
   DROVES_INLINE double total(uint32_t row, const ExactSum& change) const {
     const double sum = bit_cast<double>(bases[row]) + change.value();
@@ -53,10 +52,11 @@ struct GrantJob {
     return !passes;
   }
 
-  DROVES_INLINE void fill_bag(uint32_t first) const {
+  DROVES_INLINE void fill_bag(uint32_t first, uint32_t bids) const {
     ExactSum changes[limits::kGoods];
     float slots_taken = 0;
-    for (uint32_t row = first; is_in_pool(row, keys[first]); ++row) {
+    for (uint32_t place = first; place < bids && pool_at(place) == pool_at(first); ++place) {
+      const uint32_t row = order[place] - 1;
       ExactSum& change = changes[goods[row] - 1];
       const auto filled = [&] {
         return maths::ceil(static_cast<float>(total(row, change)) / from_bits(stacks[row]));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace droves::kernels {
 namespace {
@@ -88,18 +87,18 @@ void choose_grid(Machine& machine, KindId kind) {
   herd.grid = even_grid(machine, kind);
   herd.gridded_for = herd.rows;
   herd.tolerated = kAlwaysTolerated;
+  herd.is_unfamiliar = true;
 }
 
-// The worlds of a batch share one grid, and each would need its own edges.
 bool is_probed(const Machine& machine, KindId kind) {
   return machine.plan.commits[kind].spatial && machine.worlds() == 1 &&
          machine.herds[kind].rows >= kLeastProbed;
 }
 
-bool fit_to_crowds(Machine& machine, KindId kind, std::span<const uint32_t> probed) {
+bool fit_to_crowds(Machine& machine, KindId kind, uint32_t probed) {
   Herd& herd = machine.herds[kind];
-  const float found = std::accumulate(probed.begin(), probed.end(), 0.0F) / kProbes;
-  if (found <= herd.tolerated) {
+  const float found = static_cast<float>(probed) / kProbes;
+  if (found <= herd.tolerated || herd.rows < kLeastProbed) {
     // Slowly, since a probe that happens to miss the crowds says little.
     if (4 * found < herd.tolerated)
       herd.tolerated = std::max(kAlwaysTolerated, 0.98F * herd.tolerated);
@@ -112,7 +111,7 @@ bool fit_to_crowds(Machine& machine, KindId kind, std::span<const uint32_t> prob
   const Grid wanted = grid_for(machine, kind, xs.spread(), ys.spread());
   const std::array edges = {xs.edges(wanted.columns), ys.edges(wanted.lines)};
   const Grid uneven{static_cast<uint32_t>(edges[kY].size() + 1),
-                    static_cast<uint32_t>(edges[kX].size() + 1), false};
+                    static_cast<uint32_t>(edges[kX].size() + 1), 0};
   const Grid even = even_grid(machine, kind);
   const auto crowding_in = [&](const Grid& grid) {
     return crowding(xs, ys,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 
 #include "kernels/births.h"
 #include "kernels/bytecode/memory_ops.h"
@@ -70,7 +71,8 @@ uint32_t add_blank(Machine& machine, KindId kind) {
   if (!index.table.empty()) entry_for(index, ledger.next_id) = row + 1;
   ++ledger.next_id;
   ledger.end_row = ++herd.rows;
-  herd.unsorted = true;
+  herd.note_edit();
+  machine.upload_ledgers(kind);
   make_room_for_requests(machine);
   return row;
 }
@@ -136,7 +138,7 @@ void put_agent(Machine& machine, KindId kind, uint64_t id, std::span<const Chang
       word = row_of(machine, 0, of, value - 1).value() + 1;
     }
     put_word(machine, own.columns[field], row, word);
-    if (field <= kY && machine.plan.commits[kind].spatial) machine.herds[kind].unsorted = true;
+    if (field <= kY && machine.plan.commits[kind].spatial) machine.herds[kind].note_edit();
   }
   if (is_new) collect_births(machine, kind, 1);
 }
@@ -144,27 +146,28 @@ void put_agent(Machine& machine, KindId kind, uint64_t id, std::span<const Chang
 void kill_agents(Machine& machine, KindId kind, std::span<const uint64_t> ids) {
   const KindLayout& own = machine.plan.layout.kinds[kind];
   const std::array<uint32_t, kLongWords> cause = {outside_cause(machine.model), 0};
-  for (const uint64_t id : ids) {
-    const uint32_t row = row_of(machine, 0, kind, id).value();
+  std::set<uint32_t> rows;
+  for (const uint64_t id : ids) rows.insert(row_of(machine, 0, kind, id).value());
+  for (const uint32_t row : rows) {
     put_word(machine, own.column(Role::Dead), row, 1);
     if (own.cause != kNoColumn) machine.storage.upload(own.cause, row, cause);
   }
-  const uint32_t some = 1;
-  machine.target->upload(
-      {&some, 1}, machine.storage[kStatusColumn] + size_t{kLongWords} * deaths_counter(kind));
+  put_word(machine, own.deaths, 0, static_cast<uint32_t>(rows.size()));
   commit(machine, machine.plan.tallies);
 }
 
 void collect_reports(Machine& machine, KindId kind, uint32_t count) {
   if (count == 0) return;
   const ReportLayout& reports = machine.plan.layout.kinds[kind].reports;
-  const Rows rows{0, count};
-  machine.run(machine.plan.commits[kind].sign_reports, rows);
-  const std::vector<uint32_t> places = machine.storage.download(reports.places, rows);
-  const std::vector<uint32_t> tidings = machine.storage.download(reports.tidings, rows);
-  const std::vector<uint32_t> ids = machine.storage.download(reports.ids, rows);
+  std::vector<uint32_t> places(size_t{kLongWords} * count);
+  std::vector<uint32_t> tidings(count);
+  std::vector<uint32_t> ids(size_t{kLongWords} * count);
+  const Storage& storage = machine.storage;
+  machine.target->download(std::array{Download{storage[reports.places], places},
+                                      Download{storage[reports.tidings], tidings},
+                                      Download{storage[reports.ids], ids}});
   for (size_t i = 0; i < places.size(); i += kLongWords) {
-    const uint32_t word = tidings[i + 1];
+    const uint32_t word = tidings[i / kLongWords];
     machine.news.push_back({.id = join_words(ids[i], ids[i + 1]),
                             .tick = machine.clocks.front().tick,
                             .kind = kind,
@@ -177,7 +180,7 @@ void collect_reports(Machine& machine, KindId kind, uint32_t count) {
 }
 
 void collect_births(Machine& machine, KindId kind, uint32_t count) {
-  if (!machine.plan.layout.shape.watch.wants(kind, News::Type::Born)) return;
+  if (count == 0 || !machine.plan.layout.shape.watch.wants(kind, News::Type::Born)) return;
   const Herd& herd = machine.herds[kind];
   const KindLayout& own = machine.plan.layout.kinds[kind];
   const Rows rows{herd.rows - count, herd.rows};

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "kernels/bytecode/memory_ops.h"
-#include "kernels/sensing.h"
+#include "kernels/grids.h"
+#include "kernels/steps.h"
 #include "model/limits.h"
 
 namespace droves::kernels {
@@ -14,6 +14,12 @@ namespace {
 /// What a `WorldState` of these agents takes, with the work of putting it in order.
 uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
   return count * (kind.lasting.size() * sizeof(uint32_t) + 4 * sizeof(uint64_t));
+}
+
+Shape completed(Shape shape, size_t worlds, Target& target) {
+  shape.many_worlds = worlds > 1;
+  shape.on_device = target.as_device() != nullptr;
+  return shape;
 }
 
 }  // namespace
@@ -25,11 +31,11 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
       setups(std::move(of_worlds)),
       clocks(setups.size()),
       memory_budget(budget),
-      plan(model,
-           {setups.size() > 1, shape.long_ids, shape.orders, shape.books, std::move(shape.watch)}),
+      plan(model, completed(std::move(shape), setups.size(), *target)),
       storage(plan.layout, *target),
       herds(model.kinds.size()),
-      spent(model.events.size()) {
+      spent(model.events.size()),
+      days_end(setups.size()) {
   if (setups.empty() || setups.size() > limits::kWorlds) {
     throw InputError({},
                      "a simulation holds from 1 to " + std::to_string(limits::kWorlds) + " worlds");
@@ -37,23 +43,15 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
   storage.set_capacity(kStatusTable, 1, 0);
   storage.set_capacity(kWorldTable, worlds(), 0);
   storage.adopt_new_columns();
-  storage.fill(kStatusColumn, {0, 1});
+  for (const ColumnId counter : plan.layout.counters)
+    storage.fill(counter, {0, storage.capacity(plan.layout.columns[counter].table)});
   storage.fill(plan.layout.world.warnings, all_worlds(), 0xff);
-  storage.fill(plan.layout.world.day_ends, all_worlds());
-  if (shape.books) storage.fill(plan.layout.world.books, all_worlds());
-  for (const LongColumns var : plan.layout.world.vars) {
-    upload_by_world(var, [](uint32_t) { return uint64_t{0}; });
-  }
-  for (KindId kind = 0; kind < herds.size(); ++kind) {
-    herds[kind].ledgers.resize(worlds());
-    herds[kind].unsorted = true;
-    storage.fill(plan.layout.kinds[kind].asked, all_worlds());
-    storage.fill(plan.layout.kinds[kind].end_row, all_worlds());
-    for (const ColumnId toil : plan.layout.kinds[kind].toils) storage.fill(toil, {0, 1});
+  for (Herd& herd : herds) {
+    herd.ledgers.resize(worlds());
+    herd.note_edit();
   }
   upload_setups();
   upload_tables();
-  upload_clocks();
 }
 
 void Machine::upload_setups() {
@@ -101,6 +99,15 @@ void Machine::upload_clocks() {
   upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
 }
 
+void Machine::upload_ledgers(KindId kind) {
+  const KindLayout& own = plan.layout.kinds[kind];
+  const Herd& herd = herds[kind];
+  upload_by_world(own.next_id, [&](uint32_t w) { return herd.ledgers[w].next_id; });
+  upload_by_world(own.next_rank, [&](uint32_t w) { return herd.ledgers[w].next_rank; });
+  upload_by_world(own.end_row, [&](uint32_t w) { return herd.ledgers[w].end_row; });
+  for (const ColumnId count : {own.size, own.settled}) storage.upload(count, 0, {&herd.rows, 1});
+}
+
 void Machine::upload_rosters() {
   for (KindId kind = 0; kind < herds.size(); ++kind) {
     const Roster& roster = model.kinds[kind].roster;
@@ -118,60 +125,57 @@ Rows Machine::rows_of(KindId kind, Rows in_worlds) const {
           in_worlds.end == worlds() ? herd.rows : herd.ledgers[in_worlds.end - 1].end_row};
 }
 
-Rows Machine::rows_in(TableId table, Rows in_worlds) const {
-  return table == kWorldTable ? in_worlds : rows_of(Layout::kind_of(table), in_worlds);
+Extent Machine::extent_of(const Domain& domain, Rows in_worlds) const {
+  const TableId table = domain.table;
+  if (table == kWorldTable) return {in_worlds};
+  if (table == kBidTable) return {{0, most_bids}, nullptr, storage[domain.size]};
+  if (table < kBidTable) return {{0, storage.capacity(table)}};
+
+  const KindId kind = Layout::kind_of(table);
+  const KindLayout& own = plan.layout.kinds[kind];
+  const Herd& herd = herds[kind];
+  const uint32_t* size = storage[plan.layout.sizes[table]];
+  if (table == own.cells) return {{0, herd.grid.cells() * worlds() + 1}};
+  if (table == own.requests) return {{0, std::min(herd.asked, storage.capacity(table))}, nullptr, size};
+  if (table == own.queue) return {{0, herd.asked}, nullptr, size};
+  if (table != own.agents) return {{0, storage.capacity(table)}};
+  if (domain.part == Domain::Part::Probes) return {{0, kProbes}};
+  if (domain.part == Domain::Part::Newborn)
+    return {{herd.rows - herd.born, herd.rows}, storage[own.settled], size};
+  return {rows_of(kind, in_worlds), nullptr, in_worlds.size() == worlds() ? size : nullptr};
+}
+
+Arguments Machine::arguments_for(KindId kind) const {
+  const Grid& grid = herds[kind].grid;
+  return {{grid.lines, grid.columns, grid.cells() * worlds(), grid.even}};
+}
+
+bool Machine::holds(Guard guard) const {
+  using enum Guard::If;
+  if (guard.condition == Always) return true;
+  const Herd& herd = herds[guard.kind];
+  switch (guard.condition) {
+    case Always:
+    case Bearing: break;
+    case Rationing: return herd.born != 0 && herd.born != herd.asked;
+    case Sorting: return herd.unsorted;
+    case SortingEvenly: return herd.unsorted && herd.grid.even;
+    case SortingUnevenly: return herd.unsorted && !herd.grid.even;
+    case Probing: return herd.unsorted && is_probed(*this, guard.kind);
+  }
+  return herd.born != 0;
 }
 
 void Machine::run(const Stage& stage, Rows in_worlds) {
-  const auto rows_of_column = [&](ColumnId column) {
-    return rows_in(plan.layout.columns[column].table, in_worlds);
-  };
-  for (const Step& step : stage.steps) {
-    if (const auto* each = std::get_if<Run>(&step)) {
-      run(each->program, rows_in(each->table, in_worlds));
-    } else if (const auto* fill = std::get_if<Fill>(&step)) {
-      storage.fill(fill->column, rows_of_column(fill->column), fill->byte);
-    } else if (const auto* copy = std::get_if<Copy>(&step)) {
-      if (copy->is_draft && in_worlds.size() == worlds()) {
-        storage.swap(copy->from, copy->to);
-        continue;
-      }
-      const Rows rows = rows_of_column(copy->from);
-      target->copy(storage.at(copy->from, rows.begin), storage.at(copy->to, rows.begin),
-                   rows.size());
-    } else if (const auto* planning = std::get_if<Planning>(&step)) {
-      target->plan(planning->job, storage.columns(), herds[planning->kind].rows);
-    } else if (const auto* walking = std::get_if<Walking>(&step)) {
-      WalkJob job = walking->job;
-      for (uint32_t i = 0; i < job.body_kinds; ++i)
-        job.bodies[i].grid = herds[walking->others[i]].grid;
-      target->walk(job, storage.columns(), herds[walking->kind].rows);
-    } else if (const auto* lottery = std::get_if<Lottery>(&step)) {
-      hold(*lottery);
-    } else {
-      take_senses(*this, std::get<Scan>(step));
-    }
+  if (stage.steps.empty()) return;
+  if (HostTarget* host = target->as_host()) {
+    run_steps(*this, *host, stage, in_worlds);
+  } else {
+    run_schedule(*this, *target->as_device(), stage, in_worlds);
   }
   for (const KindId kind : stage.moves) {
     if (plan.commits[kind].spatial) herds[kind].unsorted = true;
   }
-}
-
-void Machine::hold(const Lottery& lottery) {
-  static_assert(kBidsCounter == 0);
-  const uint32_t bids = storage.download(kStatusColumn, {0, 1}).front();
-  if (bids == 0) return;
-  target->fill(storage[kStatusColumn], kLongWords, 0);
-  const BidLayout& line = plan.layout.bids;
-  // By who bids, then by pool and lot: the second sort keeps the order of the first among ties.
-  for (const Program* next : {&lottery.key_by_pool, &lottery.fetch_terms}) {
-    target->sort_pairs(longs(storage[line.keys]), longs(storage[line.bidders]), bids);
-    run(*next, {0, bids});
-  }
-  target->grant({longs(storage[line.keys]), storage[line.amounts], longs(storage[line.bases]),
-                 storage[line.bounds], storage[line.bags[0]], storage[line.bags[1]],
-                 storage[line.bags[2]], storage[line.granted], bids});
-  run(lottery.answer, {0, bids});
 }
 
 void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep) {
@@ -194,6 +198,8 @@ void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t row
   require_room(name, rows > kMostRows ? rows : count, needed(rows), budget);
   storage.set_capacity(table, static_cast<uint32_t>(capacity), keep);
   ++growths;
+  const KindLayout& own = plan.layout.kinds[kind];
+  if (table == own.cells && own.tally != kNoColumn) storage.fill(own.tally, {0, storage.capacity(table)});
 }
 
 }  // namespace droves::kernels

@@ -1,7 +1,6 @@
 #include "kernels/pipeline.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "kernels/births.h"
@@ -9,6 +8,7 @@
 #include "kernels/engines.h"
 #include "kernels/exchange.h"
 #include "kernels/live.h"
+#include "kernels/metrics.h"
 #include "kernels/sensing.h"
 #include "kernels/tick.h"
 #include "model/limits.h"
@@ -19,11 +19,6 @@ namespace {
 /// Ranks have 31 bits, and a tick has three commits. Past this they are handed out afresh.
 constexpr uint32_t kRankLimit = 1U << 30U;
 static_assert(uint64_t{kRankLimit} + 3 * uint64_t{limits::kAgents} < 1U << 31U);
-
-bool gives_orders(const Event& event) {
-  return std::ranges::any_of(event.calls,
-                             [](const Event::Call& call) { return call.order.has_value(); });
-}
 
 bool has_orders(const Model& model, const WorldState& state) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
@@ -44,6 +39,7 @@ class Pipeline final : public LiveEngine {
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
         bookkeeping_(options.books),
+        card_(options.card),
         make_target_(std::move(make_target)) {}
 
   void start(std::span<const Setup> worlds) override {
@@ -55,7 +51,9 @@ class Pipeline final : public LiveEngine {
       commit(*machine_, machine_->plan.tallies);
     }
     machine_->storage.set_capacity(kRosterTable, 0, 0);
-    machine_->storage.set_capacity(kLineTable, 0, 0);  // No later line is likely to be as long.
+    // No later queue is likely to be as long.
+    for (const KindLayout& kind : machine_->plan.layout.kinds)
+      machine_->storage.set_capacity(kind.queue, 0, 0);
     machine_->growths = 0;
   }
 
@@ -78,25 +76,27 @@ class Pipeline final : public LiveEngine {
     machine_->target->run_phase([&] { run_phase(*machine_, phase); });
   }
 
+  void tick() override {
+    if (!fuses_phases()) return Engine::tick();
+    if (ranks_run_out()) reload();
+    run_tick(*machine_);
+  }
+
+  bool fuses_phases() const override { return machine_->plan.layout.shape.on_device; }
+
   Clock clock(uint32_t world) override { return machine_->clocks[world]; }
 
   uint64_t count(uint32_t world, KindId kind) override {
     return machine_->rows_of(kind, {world, world + 1}).size();
   }
 
-  std::vector<std::optional<double>> metrics(uint32_t world) override {
-    machine_->run(machine_->plan.metrics, {world, world + 1});
-    std::vector<std::optional<double>> values;
-    for (const double value :
-         download_wide(*machine_, world, machine_->plan.layout.world.metrics)) {
-      values.push_back(std::isnan(value) ? std::nullopt : std::optional(value));
-    }
-    return values;
+  Metrics metrics(uint32_t world) override { return std::move(metrics_of({&world, 1}).front()); }
+  std::vector<Metrics> metrics_of(std::span<const uint32_t> worlds) override {
+    return take_metrics(*machine_, worlds);
   }
 
   std::vector<Warning> warnings(uint32_t world) override {
-    const std::vector<uint32_t> records =
-        machine_->storage.download(machine_->plan.layout.world.warnings, {world, world + 1});
+    const std::vector<uint32_t> records = records_of_warnings(*machine_, world);
     std::vector<Warning> raised;
     for (SiteId site = 0; site < model_->sites.size(); ++site) {
       const uint32_t* record = &records[size_t{site} * kWarningWords];
@@ -111,7 +111,7 @@ class Pipeline final : public LiveEngine {
   }
 
   std::vector<double> vars(uint32_t world) override {
-    return download_wide(*machine_, world, machine_->plan.layout.world.vars);
+    return download_wide(*machine_, {world, world + 1}, machine_->plan.layout.world.vars);
   }
 
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
@@ -122,7 +122,7 @@ class Pipeline final : public LiveEngine {
                                         std::span<const ExprId> exprs) {
     if (!machine_->target->own_memory()) return std::nullopt;
     const Rows rows = machine_->rows_of(kind, {world, world + 1});
-    ResidentFrame frame{rows.size(), {}};
+    ResidentFrame frame{machine_->target.get(), card_.value(), rows.size(), {}};
     for (const ColumnId column : work_out(world, kind, exprs))
       frame.columns.push_back(machine_->storage.at(column, rows.begin));
     return frame;
@@ -140,7 +140,7 @@ class Pipeline final : public LiveEngine {
     const std::optional<uint32_t> row = row_of(*machine_, world, kind, id);
     if (!row) return false;
     machine_->storage.upload(machine_->plan.layout.kinds[kind].columns[field], *row, {&bits, 1});
-    machine_->herds[kind].unsorted = true;
+    machine_->herds[kind].note_edit();
     return true;
   }
 
@@ -148,6 +148,7 @@ class Pipeline final : public LiveEngine {
     Statistics statistics;
     statistics.buffer_growths = machine_->growths;
     statistics.bytes = machine_->storage.bytes();
+    statistics.bytes_moved = machine_->bytes_moved;
     machine_->target->add_statistics(statistics);
     return statistics;
   }
@@ -234,11 +235,11 @@ class Pipeline final : public LiveEngine {
 
   void renew(std::vector<Setup> setups, Shape shape) {
     shape.orders =
-        shape.orders || takes_orders_ || std::ranges::any_of(model_->events, gives_orders);
+        shape.orders || takes_orders_ || gives_orders(*model_);
     shape.watch = watch_;
     shape.books = bookkeeping_;
-    frames_.clear();
     machine_.reset();  // First, so that two never share the memory.
+    frames_.clear();
     machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups),
                                          std::move(shape), memory_budget_);
   }
@@ -265,12 +266,14 @@ class Pipeline final : public LiveEngine {
     load(states);
     machine_->news = std::move(news);
     machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
+    machine_->known_warnings.reset();
     if (bookkeeping_) machine_->storage.upload(machine_->plan.layout.world.books, 0, counted);
   }
 
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
   std::optional<Bookkeeping> bookkeeping_;
+  std::optional<int> card_;
   Interest watch_;
   bool takes_orders_ = false;  ///< One has been put, so more are likely.
   TargetMaker make_target_;
@@ -283,6 +286,12 @@ class Pipeline final : public LiveEngine {
 std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
                                       const EngineOptions& options, TargetMaker make_target) {
   return std::make_unique<Pipeline>(std::move(model), options, std::move(make_target));
+}
+
+bool gives_orders(const Model& model) {
+  return std::ranges::any_of(model.events, [](const Event& event) {
+    return std::ranges::any_of(event.calls, [](const Event::Call& call) { return call.order.has_value(); });
+  });
 }
 
 std::vector<Toil> take_toils(Engine& engine) {

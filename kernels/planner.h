@@ -16,7 +16,7 @@ struct PlanJob {
     ColumnId cost = kNoColumn;
     uint8_t origin = 0;  ///< The number of its own place, from 1; 0 if it never has one.
     bool travels = false;
-    uint8_t action = 0;
+    uint16_t action = 0;
   };
   struct Goal {
     Facts want;
@@ -28,7 +28,7 @@ struct PlanJob {
   Goal goals[limits::kGoals] = {};
   uint32_t step_count = 0;
   uint32_t goal_count = 0;
-  bool reads_travel = false;
+  uint32_t reads_travel = 0;
 
   ColumnId thinks = kNoColumn;  ///< Where it is 0, the other inputs may hold anything.
   ColumnId beliefs = kNoColumn;

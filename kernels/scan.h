@@ -15,7 +15,7 @@ inline constexpr uint32_t kManyCandidates = 1000;
 struct Grid {
   uint32_t lines = 1;
   uint32_t columns = 1;
-  bool even = true;  ///< If not, `Edges` say where its cells meet.
+  uint32_t even = 1;  ///< If 0, `Edges` say where its cells meet.
 
   DROVES_INLINE uint32_t cells() const { return lines * columns; }
 };
@@ -114,6 +114,17 @@ struct Axis {
     return wraps ? geometry::shortest(to - from, side) : to - from;
   }
 
+  /// The size of `offset`, to the bit.
+  DROVES_INLINE float apart(float from, float to) const {
+    const float direct = maths::abs(to - from);
+    const float round = (wraps ? side : maths::infinity()) - direct;
+#ifdef __CUDA_ARCH__
+    return fminf(round, direct);  // One instruction there, and neither is NaN.
+#else
+    return round < direct ? round : direct;
+#endif
+  }
+
   DROVES_INLINE uint32_t cell(float place) const {
     if (edges == nullptr) return words::cell_at(place * scale, cells);
     return count_up_to(edges, cells - 1, place > 0 ? to_bits(place) : 0);
@@ -157,7 +168,12 @@ struct Territory {
       : Territory(job.widths[world], job.heights[world], job.wraps, job.candidates.grid,
                   job.candidates.edges,
                   job.candidates.starts + size_t{world} * job.candidates.grid.cells()) {
-    population = starts[job.candidates.grid.cells()] - starts[0];
+    count_population();
+  }
+
+  /// Before `near_radius`.
+  DROVES_INLINE void count_population() {
+    population = starts[size_t{across.cells} * down.cells] - starts[0];
     even_radius_ = radius_in(across.side * down.side);
   }
 

@@ -41,36 +41,23 @@ ScanSense addresses_of(const Machine& machine, const Scan& scan, const SenseColu
           longs(storage[sense.toil]),
           standing_of(machine, scan, sense.find),
           sense.has_one_reach,
-          sense.floor != kNoColumn || sense.shortlisting};
+          sense.floor != kNoColumn || sense.shortlist};
 }
 
 /// A shortlist costs a few passes over all candidates. It pays if few of them are eligible, and
 /// enough observers would wade through the rest.
-bool shortlist_pays(Machine& machine, const Scan& scan, const Shortlisting& programs) {
+bool shortlist_pays(Machine& machine, const Scan& scan, const Shortlist& list) {
   const uint32_t rows = machine.herds[scan.candidates].rows;
   if (rows < kLeastProbed) return false;
-  machine.run(programs.probe, {0, kProbes}, {rows / kProbes});
-  const std::vector<uint32_t> probed =
-      machine.storage.download(machine.plan.layout.kinds[scan.candidates].cell, {0, kProbes});
+  machine.run(list.probe);
+  const std::vector<uint32_t> probed = machine.storage.download(list.rows, {0, kProbes});
   const double share = std::accumulate(probed.begin(), probed.end(), 0.0) / kProbes;
   return share <= 0.25 && 4.0 * machine.herds[scan.observers].rows > share * rows;
 }
 
-void draw_up_shortlist(Machine& machine, KindId kind, const Shortlisting& programs,
-                       ScanSide& side) {
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const Rows rows{0, machine.herds[kind].rows};
-  machine.run(programs.mark, rows);
-  machine.target->exclusive_scan(machine.storage[own.cell], rows.end);
-  machine.run(programs.list, rows);
-  machine.run(programs.find_starts, {0, side.grid.cells() * machine.worlds() + 1});
-  side.shortlist = machine.storage[own.order];
-  side.starts = machine.storage[own.shortlist_starts];
-}
-
 }  // namespace
 
-void take_senses(Machine& machine, const Scan& scan) {
+void take_senses(Machine& machine, HostTarget& host, const Scan& scan) {
   const Storage& storage = machine.storage;
   const Layout& layout = machine.plan.layout;
   const ScanJob blank{.observers = side_of(machine, scan.observers, scan.own_regions),
@@ -81,23 +68,26 @@ void take_senses(Machine& machine, const Scan& scan) {
                       .world_refs = storage[layout.kinds[scan.observers].world],
                       .widths = floats(storage[layout.world.width]),
                       .heights = floats(storage[layout.world.height]),
-                      .wraps = machine.model.world.wraps,
+                      .wraps = scan.wraps,
                       .own_kind = scan.observers == scan.candidates,
                       .exhaustive = scan.exhaustive};
   if (blank.rows == 0) return;
   const Program* pairs = scan.pairs ? &*scan.pairs : nullptr;
   ScanJob shared = blank;
   for (const SenseColumns& sense : scan.senses) {
-    if (!sense.shortlisting || !shortlist_pays(machine, scan, *sense.shortlisting)) {
+    const Shortlist* list = sense.shortlist ? &machine.plan.shortlists[*sense.shortlist] : nullptr;
+    if (list == nullptr || !shortlist_pays(machine, scan, *list)) {
       shared.senses[shared.sense_count++] = addresses_of(machine, scan, sense);
       continue;
     }
     ScanJob alone = blank;
     alone.senses[alone.sense_count++] = addresses_of(machine, scan, sense);
-    draw_up_shortlist(machine, scan.candidates, *sense.shortlisting, alone.candidates);
-    machine.target->scan(alone, pairs, storage.columns());
+    machine.run(list->listing);
+    alone.candidates.shortlist = storage[list->rows];
+    alone.candidates.starts = storage[list->starts];
+    host.scan(alone, pairs, storage.columns());
   }
-  if (shared.sense_count != 0) machine.target->scan(shared, pairs, storage.columns());
+  if (shared.sense_count != 0) host.scan(shared, pairs, storage.columns());
 }
 
 std::vector<Toil> take_toils(Machine& machine) {

@@ -6,7 +6,7 @@
 
 namespace droves::kernels {
 
-void take_senses(Machine& machine, const Scan& scan);
+void take_senses(Machine& machine, HostTarget& host, const Scan& scan);
 
 /// Since the last call.
 std::vector<Toil> take_toils(Machine& machine);

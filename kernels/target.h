@@ -1,5 +1,5 @@
-// All that is written once for each kind of processor: memory, the interpreter, the neighbour scan
-// and a few primitives. Every address here is the target's own, and the host never follows one.
+// All that is written once for each kind of processor: memory, a way to run programs and scans, and
+// a few primitives. Every address here is the target's own, and the host never follows one.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/extent.h"
+#include "kernels/fusion/arguments.h"
 #include "kernels/grants.h"
 #include "kernels/planner.h"
 #include "kernels/scan.h"
@@ -16,19 +18,7 @@
 
 namespace droves::kernels {
 
-struct Rows {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-
-  uint32_t size() const { return end - begin; }
-};
-
 using Columns = std::span<uint32_t* const>;
-
-struct Arguments {
-  uint32_t first = 0;
-  uint32_t second = 0;
-};
 
 struct Download {
   const uint32_t* from = nullptr;
@@ -43,6 +33,9 @@ struct Permutation {
   uint32_t columns = 0;
 };
 
+class HostTarget;
+class DeviceTarget;
+
 /// Calls take effect in order. Only `download` need wait for them. Any size may be 0.
 class Target {
  public:
@@ -51,10 +44,14 @@ class Target {
   Target& operator=(const Target&) = delete;
   virtual ~Target() = default;
 
-  /// Aligned to 64 bytes, and holding anything.
+  // Every target is one of these two.
+  virtual HostTarget* as_host() { return nullptr; }
+  virtual DeviceTarget* as_device() { return nullptr; }
+
+  /// Throws an OutOfMemory or std::bad_alloc. Aligned to 64 bytes, and holding anything.
   virtual uint32_t* allocate(size_t words) = 0;
   virtual void release(uint32_t* memory) noexcept = 0;
-  /// The bytes that it can allocate, if it has a memory of its own.
+  /// The bytes that it can hold in all, as things stand now, if it has a memory of its own.
   virtual std::optional<uint64_t> own_memory() const { return std::nullopt; }
 
   virtual void fill(uint32_t* memory, size_t words, uint8_t byte) = 0;
@@ -71,26 +68,46 @@ class Target {
 
   /// Calls `phase`, which makes many of the calls below in quick succession.
   virtual void run_phase(const std::function<void()>& phase) { phase(); }
+  /// Runs a `Planner` on each row.
+  virtual void plan(const PlanJob& job, Columns columns, Extent rows) = 0;
+  /// Runs a `Walker` on each row.
+  virtual void walk(const WalkJob& job, Columns columns, Extent rows) = 0;
+  virtual void grant(const GrantJob& job, Extent rows) = 0;
+  // The jobs of one call have nothing to do with each other.
+  virtual void sort(std::span<const SortJob> jobs) = 0;
+  virtual void prefix_sum(std::span<const PrefixSumJob> jobs) = 0;
+
+  virtual void add_statistics(Statistics& /*statistics*/) const {}
+};
+
+/// A processor that shares the host's memory, and so takes a stage one step at a time.
+class HostTarget : public Target {
+ public:
+  HostTarget* as_host() final { return this; }
+
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// `pairs` may be null.
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
-  /// Runs a `Planner` on each row.
-  virtual void plan(const PlanJob& job, Columns columns, uint32_t rows) = 0;
-  /// Runs a `Walker` on each row.
-  virtual void walk(const WalkJob& job, Columns columns, uint32_t rows) = 0;
-  virtual void grant(const GrantJob& job) = 0;
-
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where
   /// each cell begins in that list, and lastly the list's length. `cell` is left holding anything.
   virtual void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                             uint32_t* starts) = 0;
   virtual void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) = 0;
-  /// Stable.
-  virtual void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) = 0;
-  /// Replaces each value by the sum of those before it.
-  virtual void exclusive_scan(uint32_t* values, uint32_t size) = 0;
+};
 
-  virtual void add_statistics(Statistics& /*statistics*/) const {}
+struct Kernel;
+
+/// A processor that runs behind the host, and pays for each launch. Its programs and scans come
+/// fused into kernels.
+class DeviceTarget : public Target {
+ public:
+  DeviceTarget* as_device() final { return this; }
+
+  /// These will be launched often enough to repay compiling them.
+  virtual void compile(std::span<const Kernel> kernels) = 0;
+  /// Takes an extent for each of the kernel's chains, and `Kernel::passes_with_arguments` arguments.
+  virtual void launch(const Kernel& kernel, std::span<const Extent> extents,
+                      std::span<const PassArguments> arguments, Columns columns) = 0;
 };
 
 }  // namespace droves::kernels

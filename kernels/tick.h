@@ -1,6 +1,8 @@
 // The tick. Each stage was lowered from the scenario by the file of its name in rules/.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/clocks.h"
 #include "kernels/commit.h"
 
@@ -16,7 +18,7 @@ inline void run_phase(Machine& machine, Phase phase) {
         machine.run(plan.events[event].fire);
         commit(machine, plan.due_tallies);
       }
-      if (announce(machine, first_ticks(machine))) {
+      if (is_any_dawn(machine)) {
         machine.run(plan.dawn);
         commit(machine, plan.due_tallies);
       }
@@ -36,7 +38,7 @@ inline void run_phase(Machine& machine, Phase phase) {
       break;
     case Phase::Dusk: {
       const Due last = last_ticks(machine);
-      if (announce(machine, last)) {
+      if (std::ranges::count(last, 1) != 0) {
         machine.run(plan.dusk);
         commit(machine, plan.due_tallies);
       }
@@ -45,6 +47,16 @@ inline void run_phase(Machine& machine, Phase phase) {
       break;
     }
   }
+}
+
+/// All the phases, on a device, where those from Sense to the census are one stage.
+inline void run_tick(Machine& machine) {
+  if (is_any_dawn(machine) || std::ranges::count(machine.spent, 0) != 0)
+    run_phase(machine, Phase::Dawn);
+  sort_unsorted(machine);
+  machine.run(machine.plan.whole_tick);
+  follow_census(machine, machine.plan.tallies);
+  run_phase(machine, Phase::Dusk);
 }
 
 }  // namespace droves::kernels

@@ -24,8 +24,8 @@ struct BodyColumns {
 /// Takes two launches if the kind has a radius: all must have said what they intend, and still
 /// stand where they stood, while each bends its step.
 struct WalkJob {
-  bool bends = false;  ///< This is the second launch.
-  bool wraps = false;
+  uint32_t bends = 0;  ///< This is the second launch.
+  uint32_t wraps = 0;
   ColumnId worlds = kNoColumn;  ///< Refs. Missing if there is one world.
   ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `ways`.
   ColumnId heights = kNoColumn;
@@ -92,7 +92,7 @@ class Walker {
   DROVES_INLINE paths::Ways ways() const {
     return {job_.ways != kNoColumn ? columns_[job_.tables] + (columns_[job_.ways][world()] - 1)
                                    : nullptr,
-            number(job_.widths, world()), number(job_.heights, world()), job_.wraps};
+            number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
   }
 
   DROVES_HD void set_out(paths::Errand::Way way) const {
@@ -162,8 +162,8 @@ class Walker {
         uint32_t near[kBatch];
         uint32_t count = 0;
         for (uint32_t other = first; other < end; ++other) {
-          const float dx = apart(from_bits(xs[other]) - self.place.x, ground.width);
-          const float dy = apart(from_bits(ys[other]) - self.place.y, ground.height);
+          const float dx = land.across.apart(self.place.x, from_bits(xs[other]));
+          const float dy = land.down.apart(self.place.y, from_bits(ys[other]));
           near[count] = other;
           count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
                    static_cast<uint32_t>(other != own_row);
@@ -171,12 +171,6 @@ class Walker {
         for (uint32_t i = 0; i < count; ++i) jostle.heed(body(kind, near[i]));
       }
     }
-  }
-
-  /// The size of `geometry::shortest` on a torus, and of the plain offset elsewhere.
-  DROVES_INLINE float apart(float offset, float side) const {
-    const float round = (job_.wraps ? side : maths::infinity()) - maths::abs(offset);
-    return round < maths::abs(offset) ? round : maths::abs(offset);
   }
 
   static constexpr uint32_t kBatch = 16;

@@ -64,8 +64,12 @@ struct Statistics {
   uint64_t bent_steps = 0;
   // The kernels.
   uint64_t buffer_growths = 0;  ///< After the start.
-  uint64_t launches = 0;        ///< The GPU pipeline alone, like `waits` and `allocations`.
+  // The GPU pipeline alone.
+  uint64_t device_ops = 0;  ///< Kernels, fills and copies, to and from the host too.
+  uint64_t generated_launches = 0;  ///< Those of the kernels that were compiled for the scenario.
+  uint64_t uploads = 0;
   uint64_t waits = 0;
+  uint64_t bytes_moved = 0;  ///< See `Traffic` in kernels/fusion/schedule.h.
   uint64_t allocations = 0;
   // All.
   uint64_t bytes = 0;  ///< Held now for state and working space.
@@ -79,6 +83,8 @@ struct EngineOptions {
   /// thread. Comparisons set 0, so that small worlds use their threads too.
   uint64_t least_parallel_work = 500'000;
   std::optional<Bookkeeping> books = {};
+  /// The GPU's ordinal. If it is empty, the engine takes the calling thread's current device.
+  std::optional<int> card = {};
 };
 
 /// Some values of one kind's agents, by ascending id.
@@ -86,6 +92,9 @@ struct Frame {
   std::vector<uint64_t> ids;
   std::vector<std::vector<float>> columns;
 };
+
+/// By the model's metrics.
+using Metrics = std::vector<std::optional<double>>;
 
 /// Call `start` or `load` first; either may be called again. After a MachineError, only they may
 /// be called. The caller holds a `FloatMode` around every call.
@@ -104,16 +113,24 @@ class Engine {
 
   /// Runs one phase in every world. Phases must come in the order of `kPhases`.
   virtual void run(Phase phase) = 0;
-  void tick() {
+  virtual void tick() {
     for (const Phase phase : kPhases) run(phase);
   }
+  /// Whether `tick` runs other code than `run` does. It holds from `start` or `load` on.
+  virtual bool fuses_phases() const { return false; }
 
   // Between ticks. All but `state` and `frame` are cheap enough for every tick.
   virtual Clock clock(uint32_t world) = 0;
   virtual uint64_t count(uint32_t world, KindId kind) = 0;
-  /// By the model's metrics. Empty for a plain mean, sd, lowest or highest of nobody. A metric that
+  /// A value is empty for a plain mean, sd, lowest or highest of nobody. A metric that
   /// is just a world var, an aggregate, `tick` or `day` is a float64; any other is a float32.
-  virtual std::vector<std::optional<double>> metrics(uint32_t world) = 0;
+  virtual Metrics metrics(uint32_t world) = 0;
+  /// The same for several worlds, which ascend. A GPU reads them all back at once.
+  virtual std::vector<Metrics> metrics_of(std::span<const uint32_t> worlds) {
+    std::vector<Metrics> all;
+    for (const uint32_t world : worlds) all.push_back(metrics(world));
+    return all;
+  }
   /// By site, since `start` or `load`. Metrics add theirs when they are taken.
   virtual std::vector<Warning> warnings(uint32_t world) = 0;
   /// By `BookIndex`, since `start` or `load`. Empty unless the options asked for them.

@@ -14,10 +14,13 @@ struct ExactSum {
 
   /// Holds the term to +-2^62 and rounds it, halves away from zero. It must not be NaN.
   static DROVES_INLINE ExactSum of(float term) {
-    const double size = maths::abs(term) < 0x1p62F ? maths::abs(term) : 0x1p62F;
-    const auto whole = static_cast<int64_t>(size);
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): exact for a float32 that is not negative.
-    const auto part = static_cast<int64_t>((size - static_cast<double>(whole)) * 0x1p32 + 0.5);
+    const float size = maths::abs(term) < 0x1p62F ? maths::abs(term) : 0x1p62F;
+    // A small term is counted in halves of the unit, exactly. A large one is a whole number.
+    const bool is_small = size < 0x1p30F;
+    const auto scaled = static_cast<int64_t>(is_small ? size * 0x1p33F : size);
+    const int64_t units = (scaled + 1) >> 1;
+    const int64_t whole = is_small ? units >> 32 : scaled;
+    const int64_t part = is_small ? units & 0xffffffff : 0;
     const int64_t sign = term < 0 ? -1 : 1;
     return {sign * part, sign * (whole & 0xffffffff), sign * (whole >> 32)};
   }

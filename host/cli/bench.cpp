@@ -20,13 +20,14 @@ namespace {
 /// How much a back end that is built for checking, not for speed, can do in a few seconds.
 struct Ration {
   uint64_t size;
+  uint64_t warmup;
   uint64_t ticks;
 };
 
 std::optional<Ration> ration_of(Backend backend) {
   switch (backend) {
-    case Backend::Ref: return Ration{10'000, 1};
-    case Backend::CudaOnHost: return Ration{100'000, 3};
+    case Backend::Ref: return Ration{10'000, 0, 1};
+    case Backend::CudaOnHost: return Ration{100'000, 5, 3};
     case Backend::Cpu:
     case Backend::Cuda: break;
   }
@@ -45,6 +46,13 @@ struct Trial {
   }
   double rate() const { return static_cast<double>(measured.agent_ticks) / measured.seconds(); }
   double read_share() const { return measured.read_seconds / measured.seconds(); }
+  double per_tick(uint64_t count) const {
+    return static_cast<double>(count) / static_cast<double>(measured.ticks);
+  }
+  double bytes_moved_each() const {
+    return static_cast<double>(measured.device.value().bytes_moved) /
+           static_cast<double>(measured.agent_ticks);
+  }
   double bytes_each() const {
     return static_cast<double>(measured.bytes) /
            static_cast<double>(std::max<uint64_t>(measured.agents, 1));
@@ -65,7 +73,7 @@ std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
       if (!ration) {
         trials.push_back({entry, size, options.warmup, options.ticks});
       } else if (size <= ration->size) {
-        trials.push_back({entry, size, 0, std::min(options.ticks, ration->ticks)});
+        trials.push_back({entry, size, std::min(options.warmup, ration->warmup), std::min(options.ticks, ration->ticks)});
       } else {
         lineup.left_out.push_back(fmt::format(
             "{} at n = {}: it would take too long. Name it in --backends to run it anyway",
@@ -114,7 +122,7 @@ Json trial_json(const Trial& trial) {
     phases.emplace_back(name_of(kPhases[i]),
                         Json::number(trial.nanoseconds_each(measured.phase_seconds[i])));
   }
-  return Json::object(
+  Json::Members members =
       {{"backend", Json::text(name_of(trial.entry.backend))},
        {"threads", Json::number(trial.entry.threads)},
        {"n", Json::number(trial.size)},
@@ -125,7 +133,15 @@ Json trial_json(const Trial& trial) {
        {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
        {"ns_by_phase", Json::object(phases)},
        {"read_positions_share", Json::number(trial.read_share())},
-       {"bytes_per_agent", Json::number(trial.bytes_each())}});
+       {"bytes_per_agent", Json::number(trial.bytes_each())}};
+  if (const std::optional<DeviceWork>& work = measured.device) {
+    members.insert(members.end(),
+                   {{"device_ops_per_tick", Json::number(trial.per_tick(work->operations))},
+                    {"waits_per_tick", Json::number(trial.per_tick(work->waits))},
+                    {"uploads_per_tick", Json::number(trial.per_tick(work->uploads))},
+                    {"bytes_moved_per_agent", Json::number(trial.bytes_moved_each())}});
+  }
+  return Json::object(members);
 }
 
 std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
@@ -164,6 +180,20 @@ std::string phases_text(const std::vector<Trial>& trials) {
   return table_text(table, "<>>" + std::string(kPhases.size(), '>'));
 }
 
+std::string device_text(const std::vector<Trial>& trials) {
+  Table table = {{"back end", "n", "operations", "waits", "uploads", "bytes moved/agent"}};
+  for (const Trial& trial : trials) {
+    const std::optional<DeviceWork>& work = trial.measured.device;
+    if (!work) continue;
+    const auto cell = [&](uint64_t count) { return fmt::format("{:.1f}", trial.per_tick(count)); };
+    table.push_back({trial.entry.name(), std::to_string(trial.size), cell(work->operations),
+                     cell(work->waits), cell(work->uploads),
+                     fmt::format("{:.0f}", trial.bytes_moved_each())});
+  }
+  if (table.size() == 1) return "";
+  return "\nWhat the GPU is asked to do in each tick:\n\n" + table_text(table, "<>>>>>");
+}
+
 std::string bench_text(const std::string& scenario, const std::vector<Trial>& trials,
                        std::span<const WorldsTrial> worlds, const Lineup& lineup) {
   std::string text = fmt::format(
@@ -172,7 +202,7 @@ std::string bench_text(const std::string& scenario, const std::vector<Trial>& tr
       scenario.empty() ? "The bench scenario with n founders."
                        : scenario + ", in which n agents act.",
       kernels::cpu_instruction_set(), speeds_text(trials), phases_text(trials));
-  text += worlds_text(worlds);
+  text += device_text(trials) + worlds_text(worlds);
   if (!lineup.left_out.empty()) text += "\nNot measured:\n";
   for (const std::string& reason : lineup.left_out) text += "  " + reason + "\n";
   return text;

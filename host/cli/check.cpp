@@ -3,10 +3,36 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
+#include "host/cli/outputs.h"
 #include "host/sim/memory.h"
 #include "host/sim/text.h"
+#include "kernels/engines.h"
+#include "model/float_mode.h"
 
 namespace droves::cli {
+namespace {
+
+void emit_ptx(const CheckOptions& options, const Origin& origin) {
+  const std::filesystem::path folder = options.emit_ptx.value();
+  if (folder.empty()) throw InputError({}, "--emit-ptx needs the name of a folder");
+  const FloatMode mode;
+  const std::vector<kernels::PtxModule> modules = kernels::generate_ptx(origin.model());
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw MachineError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  OutputSet outputs;
+  outputs.protect_inputs(options.scenario, origin.scenario);
+  std::vector<OutputFile*> files;
+  for (const auto& [stage, text] : modules) {
+    files.push_back(&outputs.open("--emit-ptx", (folder / (stage + ".ptx")).string()));
+    files.back()->write(text);
+  }
+  OutputFile::commit_together(files);
+  print(fmt::format("Wrote {} of PTX to {}\n", counted(modules.size(), "module"), folder.string()));
+}
+
+}  // namespace
 
 Exit check_command(const CheckOptions& options) {
   const Origin origin =
@@ -26,6 +52,7 @@ Exit check_command(const CheckOptions& options) {
                       origin.clock().tick, origin.clock().day, setup.seed,
                       counted(origin.inputs.log.size(), "command")));
   }
+  if (options.emit_ptx) emit_ptx(options, origin);
   return Exit::Done;
 }
 

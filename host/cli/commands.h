@@ -67,6 +67,7 @@ Exit compare_command(const CompareOptions& options);
 struct CheckOptions {
   std::string scenario;
   Overrides overrides;
+  std::optional<std::string> emit_ptx;
 };
 Exit check_command(const CheckOptions& options);
 

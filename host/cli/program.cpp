@@ -6,13 +6,17 @@
 #include "host/cli/arguments.h"
 #include "host/cli/console.h"
 #include "host/cli/terminal.h"
+#include "kernels/engines.h"
 
 namespace droves::cli {
 
 int run_program(int argc, const char* const* argv, const Viewer& viewer) {
   prepare_streams();
   try {
-    return static_cast<int>(dispatch(argc, argv, viewer));
+    const Exit exit = dispatch(argc, argv, viewer);
+    // A `Simulation` passes these on as they come, but other users of a GPU do not.
+    for (const std::string& notice : kernels::take_gpu_notices()) note("warning: " + notice);
+    return static_cast<int>(exit);
   } catch (const InputError& error) {
     report("error", error.faults());
     return static_cast<int>(Exit::BadInput);

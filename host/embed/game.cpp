@@ -75,6 +75,7 @@ Game::Game(Origin origin, const Options& options)
       simulation_(std::make_unique<Simulation>(
           checkpoint_, SimulationOptions{options.backend, options.threads, memory_budget_})) {
   options_.backend = simulation_->backend();
+  card_ = simulation_->card();
   simulation_->keep_log(options_.keeps_history);
   append(warnings_, checkpoint_.scenario.warnings);
 }
@@ -88,7 +89,7 @@ Simulation& Game::simulation() {
 // steps this time.
 void Game::rebuild() {
   auto again = std::make_unique<Simulation>(
-      checkpoint_, SimulationOptions{options_.backend, options_.threads, UINT64_MAX});
+      checkpoint_, SimulationOptions{.backend = options_.backend, .threads = options_.threads, .memory_budget = UINT64_MAX, .card = card_});
   again->keep_log(options_.keeps_history);
   for (auto next = journal_.begin(); next != journal_.end() || again->clock().tick < tick_;) {
     if (next == journal_.end() || next->tick > again->clock().tick) {

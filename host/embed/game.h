@@ -76,6 +76,7 @@ class Game {
   uint32_t tick_;
   uint64_t revision_ = 1;
   Interest watch_;
+  std::optional<int> card_;
   std::unique_ptr<Simulation> simulation_;
 
   std::deque<LoggedCommand> to_play_;

@@ -105,9 +105,18 @@ class Batch {
   }
 
   void follow(Group& group, Engine& engine) {
+    std::vector<uint32_t> measured;
     for (uint32_t place = 0; place < group.size(); ++place) {
       if (!is_running(group[place])) continue;
-      group[place].follow(engine, place);
+      if (group[place].follow(engine, place)) measured.push_back(place);
+      deliver_if_finished(group[place]);
+    }
+    std::vector<Metrics> metrics = engine.metrics_of(measured);
+    size_t next = 0;
+    for (uint32_t place = 0; place < group.size(); ++place) {
+      if (!is_running(group[place])) continue;
+      const bool has_metrics = next < measured.size() && measured[next] == place;
+      group[place].record(engine, place, has_metrics ? std::move(metrics[next++]) : Metrics());
       deliver_if_finished(group[place]);
     }
   }

@@ -16,13 +16,12 @@ constexpr Appetite kCard = {.fewest_worlds = 8192, .most_worlds = 8192, .agents 
 /// A batch is split when it has grown to this many times the agents that it should begin with.
 constexpr uint64_t kGrowthAllowed = 8;
 
-Choice choose_for_study(const Specimen& specimen, const EngineOptions& machine, uint64_t agents) {
-  if (agents < kFewestAgentsForGpu) {
-    return {Backend::Cpu, "a GPU would not gain on so few agents", nullptr};
-  }
-  const kernels::GpuProbe probe = kernels::probe_gpu();
-  if (!probe.usable) return {Backend::Cpu, probe.description, nullptr};
-  return choose_backend(specimen.origin(), machine, {.fewest_agents = 0});
+/// As many as a GPU's batch would hold, of runs that have this many agents in all.
+uint32_t worlds_for_trial(const Specimen& specimen, uint64_t agents) {
+  const Setup setup = specimen.bare_setup(specimen.own_seed(), {});
+  const uint64_t each = std::max<uint64_t>(specimen.expected_agents(setup), 1);
+  return static_cast<uint32_t>(
+      std::clamp<uint64_t>(std::min(agents, kCard.agents) / each, 1, kCard.most_worlds));
 }
 
 }  // namespace
@@ -33,10 +32,12 @@ Crew::Crew(const Specimen& specimen, const Resources& resources, uint64_t agents
     backend_ = *resources.simulation.backend;
     if (const auto reason = why_unavailable(backend_)) throw MachineError(*reason);
   } else {
-    const Choice choice = choose_for_study(specimen, machine_, agents);
+    const Choice choice =
+        choose_for_batch(specimen.origin(), machine_, worlds_for_trial(specimen, agents));
     backend_ = choice.backend;
     reason_ = choice.reason;
   }
+  stay_on_card(backend_, machine_);
   const bool is_gpu = backend_ == Backend::Cuda || backend_ == Backend::CudaOnHost;
   appetite_ = is_gpu ? kCard : kCore;
   appetite_.batches = is_gpu ? 1 : static_cast<uint64_t>(machine_.threads);
@@ -114,6 +115,7 @@ void Crew::carry_out(const Task& task) {
                           kGrowthAllowed * appetite_.agents,
                           is_alone,
                           &under_way_};
+  options.engine.card = machine_.card;
   std::vector<Job> too_large;
   {
     const std::shared_lock beside_others(memory_);

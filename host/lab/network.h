@@ -33,14 +33,11 @@ class Network {
   virtual std::optional<Letter> receive() = 0;
 };
 
-/// Null unless mpirun started this process and others. Also hides all GPUs but this rank's own.
+/// Null unless mpirun started this process and others. A machine's ranks take its GPUs in turn.
 std::unique_ptr<Network> join_network();
 
 /// How many copies of this command some other launcher has started, which cannot share runs.
 size_t unjoined_copies();
-
-/// The card for the nth rank of a machine, given CUDA_VISIBLE_DEVICES or null if that is not set.
-std::string card_for_rank(const char* visible, size_t nth);
 
 }  // namespace droves::lab
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
-#include <vector>
 
 #include "host/lab/network.h"
+#include "kernels/engines.h"
 #include "model/errors.h"
 
 namespace droves::lab {
@@ -38,14 +37,6 @@ void* load_module() {
 
 }  // namespace
 
-std::string card_for_rank(const char* visible, size_t nth) {
-  if (visible == nullptr) return std::to_string(nth);
-  std::vector<std::string> cards;
-  std::istringstream list(visible);
-  for (std::string card; std::getline(list, card, ',');) cards.push_back(card);
-  return cards.empty() ? "" : cards[nth % cards.size()];
-}
-
 size_t unjoined_copies() {
   if (number_in("OMPI_COMM_WORLD_SIZE") != 0) return 0;
   return std::max(number_in("PMI_SIZE"), number_in("SLURM_STEP_NUM_TASKS"));
@@ -53,10 +44,7 @@ size_t unjoined_copies() {
 
 std::unique_ptr<Network> join_network() {
   if (number_in("OMPI_COMM_WORLD_SIZE") < 2) return nullptr;
-  // First, because MPI may wake CUDA, which reads this only once.
-  constexpr const char* kCards = "CUDA_VISIBLE_DEVICES";
-  const size_t nth = number_in("OMPI_COMM_WORLD_LOCAL_RANK");
-  setenv(kCards, card_for_rank(std::getenv(kCards), nth).c_str(), 1);
+  kernels::prefer_gpu(static_cast<uint32_t>(number_in("OMPI_COMM_WORLD_LOCAL_RANK")));
   return std::unique_ptr<Network>(reinterpret_cast<decltype(&droves_open_mpi)>(load_module())());
 }
 

@@ -17,7 +17,7 @@ World::World(const Specimen& specimen, const Terms& terms, Job job)
       judge_(*variant_, setup_.params, !terms.every),
       outcome_{job_.run, job_.seed} {}
 
-void World::follow(Engine& engine, uint32_t place) {
+bool World::follow(Engine& engine, uint32_t place) {
   const std::vector<Kind>& kinds = variant_->model->kinds;
   uint64_t agents = 0;
   uint64_t actors = 0;
@@ -32,7 +32,7 @@ void World::follow(Engine& engine, uint32_t place) {
   }
   if (agents > most_agents_) {
     explode();
-    return;
+    return false;
   }
   outcome_.agent_ticks += std::exchange(actors_, actors);
   outcome_.peak = std::max(outcome_.peak, agents);
@@ -41,27 +41,29 @@ void World::follow(Engine& engine, uint32_t place) {
   const bool is_due =
       has_ticked && (terms_->every ? clock.tick % *terms_->every == 0 : clock.since_dawn == 0);
   const bool is_finished = finish_line_.reached(clock);
-  const bool is_last = is_finished || clock.tick == explodes_after_;
-  if (is_due || is_last) take_row(engine, place, is_due || is_finished, is_last);
-  if (!is_last) return;
-  if (terms_->hashes) outcome_.hash = hash_state(*variant_->model, engine.state(place));
-  note_warnings(engine, place);
-  finish(!is_finished);
+  is_judged_ = is_due || is_finished;
+  is_last_ = is_finished || clock.tick == explodes_after_;
+  return (is_judged_ || is_last_) && ((is_last_ && terms_->hashes) || job_.detail != Detail::None ||
+                                      judge_.needs_metrics(clock.day));
 }
 
-void World::take_row(Engine& engine, uint32_t place, bool is_judged, bool is_last) {
-  MetricRow row = {engine.clock(place), {}, {}};
+void World::record(Engine& engine, uint32_t place, Metrics metrics) {
+  if (is_judged_ || is_last_) take_row(engine, place, std::move(metrics));
+  if (!is_last_) return;
+  if (terms_->hashes) outcome_.hash = hash_state(*variant_->model, engine.state(place));
+  note_warnings(engine, place);
+  finish(!finish_line_.reached(clock_.value()));
+}
+
+void World::take_row(Engine& engine, uint32_t place, Metrics metrics) {
+  MetricRow row = {engine.clock(place), {}, std::move(metrics)};
   for (KindId kind = 0; kind < variant_->model->kinds.size(); ++kind)
     row.counts.push_back(engine.count(place, kind));
-  const bool ends_table = is_last && terms_->hashes;
-  if (ends_table || job_.detail != Detail::None || judge_.needs_metrics(row.clock.day)) {
-    row.metrics = engine.metrics(place);
-  }
-  if (is_judged) judge_.see(row);
+  if (is_judged_) judge_.see(row);
 
   row.metrics.resize(specimen_->model().metrics.size());
-  if (ends_table) outcome_.last = row;
-  if (job_.detail == Detail::Sketch && is_judged) sketch_.add(row);
+  if (is_last_ && terms_->hashes) outcome_.last = row;
+  if (job_.detail == Detail::Sketch && is_judged_) sketch_.add(row);
   if (job_.detail == Detail::Full) outcome_.series.push_back(std::move(row));
 }
 

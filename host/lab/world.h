@@ -20,8 +20,11 @@ class World {
   /// `specimen` and `terms` must outlive it.
   World(const Specimen& specimen, const Terms& terms, Job job);
 
-  /// Call it after the engine has begun this world, and after each tick.
-  void follow(Engine& engine, uint32_t place);
+  /// Call it after the engine has begun this world, and after each tick. It returns whether `record`
+  /// will need the world's metrics, so that those of a whole batch can be taken at once.
+  bool follow(Engine& engine, uint32_t place);
+  /// Call it next, if the world is still running.
+  void record(Engine& engine, uint32_t place, Metrics metrics);
   /// Takes its state out of an engine, for another to go on from.
   void park(Engine& engine, uint32_t place);
   /// Its next tick, or its start, is too large.
@@ -41,7 +44,7 @@ class World {
   Outcome take_outcome() { return std::move(outcome_); }
 
  private:
-  void take_row(Engine& engine, uint32_t place, bool is_judged, bool is_last);
+  void take_row(Engine& engine, uint32_t place, Metrics metrics);
   void note_warnings(Engine& engine, uint32_t place);
   void finish(bool exploded);
 
@@ -56,6 +59,8 @@ class World {
   Outcome outcome_;
   Sketch sketch_;
   std::optional<Clock> clock_;  ///< Once it has begun.
+  bool is_judged_ = false;      ///< On this tick, as is the next.
+  bool is_last_ = false;
   uint64_t most_agents_ = 0;
   uint64_t actors_ = 0;
   std::optional<uint32_t> explodes_after_;  ///< A tick.

@@ -34,6 +34,10 @@ std::optional<std::string> why_unavailable(Backend backend) {
 
 int threads_used(Backend backend, int offered) { return backend == Backend::Cpu ? offered : 1; }
 
+void stay_on_card(Backend backend, EngineOptions& options) {
+  if (backend == Backend::Cuda) options.card = kernels::probe_gpu(options.card).card;
+}
+
 std::unique_ptr<Engine> make_engine(Backend backend, std::shared_ptr<const Model> model,
                                     const EngineOptions& options) {
   const FloatMode mode;

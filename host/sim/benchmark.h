@@ -4,10 +4,19 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "host/sim/origin.h"
 
 namespace droves {
+
+/// What a GPU, or its stand-in, was asked to do.
+struct DeviceWork {
+  uint64_t operations = 0;
+  uint64_t waits = 0;
+  uint64_t uploads = 0;
+  uint64_t bytes_moved = 0;
+};
 
 struct Measurement {
   uint64_t ticks = 0;
@@ -17,12 +26,14 @@ struct Measurement {
   double read_seconds = 0;
   uint64_t agents = 0;  ///< Of all kinds, at the end, as is `bytes`.
   uint64_t bytes = 0;
+  std::optional<DeviceWork> device;
 
   double seconds() const;
 };
 
 /// Begins at the origin, runs `warmup` ticks, and times the next `ticks`. `go_on` is told how many
-/// ticks of both sorts are done, and may stop it early.
+/// ticks of both sorts are done, and may stop it early. An engine that fuses its phases is timed by
+/// whole ticks, and a few more ticks then say how that time is shared between the phases.
 Measurement measure(const Origin& origin, Engine& engine, uint64_t warmup, uint64_t ticks,
                     const std::function<bool(uint64_t)>& go_on = {});
 

@@ -12,16 +12,16 @@
 
 namespace droves {
 
-/// The fewest agents for which a GPU is expected to repay its launches. An estimate: it has not
-/// been measured on a card.
-inline constexpr uint64_t kFewestAgentsForGpu = 50'000;
-
 /// The GPU, as `auto` sees it. Tests put a stand-in here.
 struct GpuOffer {
-  uint64_t fewest_agents = kFewestAgentsForGpu;
-  std::function<kernels::GpuProbe()> probe = kernels::probe_gpu;
+  std::function<std::optional<std::string>()> why_no_driver = kernels::why_no_driver;
+  std::function<kernels::GpuProbe(std::optional<int>)> probe = kernels::probe_gpu;
   std::function<std::unique_ptr<Engine>(std::shared_ptr<const Model>, const EngineOptions&)> make =
       kernels::make_cuda_engine;
+  /// Runs a tick on this back end's engine, and gives the seconds that it took.
+  std::function<double(Backend, Engine&)> time_tick = timed_tick;
+
+  static double timed_tick(Backend backend, Engine& engine);
 };
 
 struct Choice {
@@ -30,8 +30,11 @@ struct Choice {
   std::unique_ptr<Engine> engine;  ///< At the origin.
 };
 
-/// Takes the GPU if there are agents enough to gain by it, it is usable, and a short run on it
-/// ends with the CPU's hash. Otherwise takes the CPU.
+/// Takes the GPU if it is usable, and a short trial on it is faster than on the CPU and ends with
+/// the same hash. Otherwise takes the CPU.
 Choice choose_backend(const Origin& origin, const EngineOptions& options, const GpuOffer& gpu = {});
+/// The same by a trial of so many copies of the world, stepped together. It gives no engine.
+Choice choose_for_batch(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+                        const GpuOffer& gpu = {});
 
 }  // namespace droves

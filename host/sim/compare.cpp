@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "host/sim/hash.h"
@@ -45,13 +47,30 @@ class Lockstep {
            check_warnings("metrics");
   }
 
-  Comparison finish() {
+  /// An engine that fuses its phases runs other code for a whole tick, so it goes over the run again.
+  void check_whole_ticks(const Origin& origin, const std::function<bool(const Clock&)>& go_on) {
+    const auto fuses = [](const Contender& each) { return each.engine->fuses_phases(); };
+    if (std::ranges::none_of(contenders_, fuses)) return;
+    const WorldState expected = leader().state(0);
+    for (const Contender& contender : contenders_ | std::views::filter(fuses)) {
+      Engine& engine = *contender.engine;
+      origin.begin(engine);
+      while (engine.clock(0).tick < clock().tick) {
+        engine.tick();
+        if (go_on && !go_on(engine.clock(0))) return;
+      }
+      if (!agree("whole ticks", contender, expected, engine.state(0))) return;
+    }
+  }
+
+  Comparison finish() { return std::move(comparison_); }
+
+  void take_results() {
     for (size_t i = 0; i < contenders_.size(); ++i) {
       Engine& engine = *contenders_[i].engine;
       comparison_.results[i].hash = hash_state(model_, engine.state(0));
       comparison_.results[i].statistics = engine.statistics();
     }
-    return std::move(comparison_);
   }
 
  private:
@@ -82,16 +101,18 @@ class Lockstep {
   template <class Read>
   bool check(std::string_view phase, Read read) {
     const auto expected = read(leader());
-    for (const Contender& other : contenders_.subspan(1)) {
-      std::optional<Difference> found = first_difference(model_, expected, read(*other.engine));
-      if (!found) continue;
-      comparison_.divergence = {clock().tick,
-                                std::string(phase),
-                                {contenders_.front().name, other.name},
-                                std::move(*found)};
-      return false;
-    }
-    return true;
+    return std::ranges::all_of(contenders_.subspan(1), [&](const Contender& other) {
+      return agree(phase, other, expected, read(*other.engine));
+    });
+  }
+
+  template <class Value>
+  bool agree(std::string_view phase, const Contender& other, const Value& expected, const Value& got) {
+    std::optional<Difference> found = first_difference(model_, expected, got);
+    if (!found) return true;
+    comparison_.divergence = {
+        clock().tick, std::string(phase), {contenders_.front().name, other.name}, std::move(*found)};
+    return false;
   }
 
   const Model& model_;
@@ -136,7 +157,9 @@ Comparison compare(const Origin& origin, std::span<const Contender> contenders, 
     agree = lockstep.tick();
     if (agree && go_on && !go_on(lockstep.clock())) break;
   }
-  if (agree) lockstep.check_metrics();
+  agree = agree && lockstep.check_metrics();
+  lockstep.take_results();
+  if (agree && finish.reached(lockstep.clock())) lockstep.check_whole_ticks(origin, go_on);
   return lockstep.finish();
 }
 

@@ -37,7 +37,8 @@ std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model
 
 struct Divergence {
   uint32_t tick = 0;
-  /// A phase's name; or "start" before the first, and "warnings" or "metrics" after the last.
+  /// A phase's name; or "start" before the first, and "warnings", "metrics" or "whole ticks" after
+  /// the last.
   std::string phase;
   std::array<std::string, 2> contenders;
   Difference difference;
@@ -62,7 +63,8 @@ struct Comparison {
 };
 
 /// Begins each contender at the origin, and holds the others to the first: the state after every
-/// phase, the warnings after every tick, and the metrics after each day and at the end.
+/// phase, the warnings after every tick, and the metrics after each day and at the end. Those that fuse
+/// their phases then run again by whole ticks, and must end in the same state.
 /// `go_on` is asked after each tick, and may stop the comparison early.
 Comparison compare(const Origin& origin, std::span<const Contender> contenders, Length length,
                    const std::function<bool(const Clock&)>& go_on = {});

@@ -16,7 +16,8 @@ namespace droves {
 EngineOptions SimulationOptions::for_engine() const {
   return {.threads = threads ? *threads : usable_cores(),
           .memory_budget = memory_budget ? *memory_budget : default_memory_budget(),
-          .books = books};
+          .books = books,
+          .card = card};
 }
 
 Simulation::Simulation(Origin origin, const SimulationOptions& options)
@@ -33,6 +34,7 @@ Simulation::Simulation(Origin origin, const SimulationOptions& options)
   } else {
     choice_ = choose_backend(origin, engine_options_);
   }
+  stay_on_card(choice_.backend, engine_options_);
   threads_ = threads_used(choice_.backend, engine_options_.threads);
   scenario_ = std::move(origin.scenario);
   inputs_ = std::move(origin.inputs);
@@ -135,6 +137,9 @@ Origin Simulation::here() const { return {scenario_, inputs_, state()}; }
 
 Snapshot Simulation::snapshot() const { return snapshot_of(here()); }
 
-void Simulation::note_warnings() { warnings_.note(model(), engine().warnings(0)); }
+void Simulation::note_warnings() {
+  warnings_.note(model(), engine().warnings(0));
+  if (backend() == Backend::Cuda) warnings_.note_gpu();
+}
 
 }  // namespace droves

@@ -23,6 +23,7 @@ struct SimulationOptions {
   std::optional<uint64_t> memory_budget = {};  ///< In bytes. Empty for most of what is free.
   bool strict = false;                         ///< A NaN or an infinity is an error.
   std::optional<Bookkeeping> books = {};       ///< They begin afresh at each `apply` and `go_to`.
+  std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
 
   /// With the blanks filled in from this machine.
   EngineOptions for_engine() const;
@@ -69,6 +70,8 @@ class Simulation {
   Backend backend() const { return choice_.backend; }
   /// Why `auto` took this back end. Empty if it was asked for by name.
   const std::string& backend_reason() const { return choice_.reason; }
+  /// Empty unless it runs on a GPU.
+  std::optional<int> card() const { return engine_options_.card; }
   int threads() const { return threads_; }
   /// Since this object was made, as is `seconds`, which is the time spent in ticks.
   uint64_t agent_ticks() const { return agent_ticks_; }

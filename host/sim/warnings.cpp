@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "kernels/engines.h"
 #include "model/limits.h"
 
 namespace droves {
@@ -102,6 +103,10 @@ void WarningLog::note(const Scenario& scenario, const Setup& setup, Engine& engi
                      "\"{0} % 10 == 5\" go wrong. A rule's 'every' stays exact",
                      counter.name, kLastExact)});
   }
+}
+
+void WarningLog::note_gpu() {
+  for (std::string& notice : kernels::take_gpu_notices()) fresh_.push_back({{}, std::move(notice)});
 }
 
 std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }

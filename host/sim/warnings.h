@@ -21,6 +21,8 @@ class WarningLog {
   void note(const Setup& setup);
   /// After a dusk: keeps what the directors have to say.
   void note(const Scenario& scenario, const Setup& setup, Engine& engine);
+  /// Keeps what a GPU's driver has refused to do.
+  void note_gpu();
   /// What has been noted since the last call.
   std::vector<Diagnostic> take();
 

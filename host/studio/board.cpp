@@ -35,7 +35,7 @@ Flock take_flock(Simulation& simulation, KindId kind, bool agents) {
   Flock flock;
   if (!agents) {
     flock.device = kernels::DeviceFrame::take(simulation.engine(), 0, kind, exprs);
-    return flock;
+    if (flock.device || simulation.backend() != Backend::Cuda) return flock;
   }
   Frame frame = simulation.frame(kind, exprs);
   flock.ids = std::move(frame.ids);

@@ -62,6 +62,7 @@ struct Board {
 inline constexpr uint64_t kMostBanded = 5000;
 
 /// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.
+/// There, a flock for which the card has no room is copied instead.
 Board take_board(Simulation& simulation, const Tint& tint = {}, bool agents = true);
 
 /// The names that a kind can be coloured or counted by: its genes, vars and derived values, then

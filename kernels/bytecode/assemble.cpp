@@ -95,7 +95,7 @@ class Assembler {
   void survey() {
     for (size_t place = 0; place < order_.size(); ++place) {
       const Node& node = nodes_[order_[place]];
-      if (is_effect(node.code)) first_write_.try_emplace(node.immediate, place);
+      if (writes_column(node.code)) first_write_.try_emplace(node.immediate, place);
       for (const Value arg : node.args) {
         if (!arg.is_literal()) {
           // The head runs once, and the rest once for each block of rows.

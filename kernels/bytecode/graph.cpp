@@ -215,6 +215,15 @@ Value Graph::add(Node node) {
   return {this, found->second};
 }
 
+Value Graph::update(Code code, ColumnId column, Value ref) {
+  if (ref.is_zero()) return {};
+  nodes_.push_back({.code = code,
+                    .args = {ref},
+                    .immediate = column,
+                    .known = code == Code::Mark ? Known::Truth : Known::Nothing});
+  return {this, static_cast<uint32_t>(nodes_.size() - 1)};
+}
+
 void Graph::effect(Code code, uint32_t immediate, Value a, Value b, Value c, Value d) {
   if (a.is_zero() && is_switched(code)) return;
   nodes_.push_back({.code = code, .args = {a, b, c, d}, .immediate = immediate});

@@ -34,6 +34,8 @@ class Graph {
   /// A read, or a pure instruction. The program must not write what it reads, except by a `Store`
   /// made after the `Load`.
   Value add(Node node);
+  /// `Reserve` or `Mark`. Two of them are never merged.
+  Value update(Code code, ColumnId column, Value ref);
   /// Dropped if its first input, which switches it on, is a literal 0.
   void effect(Code code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {});
 

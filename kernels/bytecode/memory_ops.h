@@ -1,7 +1,6 @@
 // What the instructions that touch other rows do for one row, on either target.
 //
-// `Atomics` supplies `add` and `lower`, which return the old value, and `store`. The instructions
-// whose results depend on order at all are settled by a later sort.
+// `Atomics` supplies `add` and `lower`, which return the old value.
 #pragma once
 
 #include "kernels/bytecode/program.h"
@@ -13,10 +12,6 @@ DROVES_INLINE uint64_t* longs(uint32_t* column) { return reinterpret_cast<uint64
 inline constexpr uint32_t kLongWords = 2;
 inline constexpr uint32_t kSumWords = 6;
 inline constexpr uint32_t kWarningWords = 4;
-
-DROVES_INLINE uint32_t follow_among(uint32_t* const* columns, ColumnId column, uint32_t ref) {
-  return column != kNoColumn ? columns[column][ref - 1] : 0;
-}
 
 DROVES_INLINE uint32_t follow_long(uint32_t* column, uint32_t ref, uint32_t part) {
   return words::half(part, longs(column)[ref - 1]);
@@ -54,18 +49,6 @@ template <class Atomics>
 DROVES_DEVICE void warn(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t id) {
   uint64_t* record = longs(column) + size_t{ref - 1} * 2;
   if (Atomics::lower(record, tick) >= tick) Atomics::lower(record + 1, id);
-}
-
-/// Returns the first of so many places in line.
-template <class Atomics>
-DROVES_DEVICE uint64_t take_places(uint32_t* const* columns, uint32_t counter, uint64_t places) {
-  return Atomics::add(longs(columns[kStatusColumn]) + counter, places);
-}
-
-DROVES_INLINE void request(uint32_t* const* columns, ColumnId keys, uint64_t place, uint64_t key,
-                           uint32_t own_ref, uint32_t count) {
-  longs(columns[keys])[place] = key;
-  longs(columns[keys + 1])[place] = join_words(own_ref, count);
 }
 
 }  // namespace droves::kernels

@@ -9,8 +9,6 @@ namespace droves::kernels {
 
 using ColumnId = uint32_t;
 inline constexpr ColumnId kNoColumn = 0xffffffffU;
-/// The 64-bit counters that the host reads at each commit. `Request` takes its places from them.
-inline constexpr ColumnId kStatusColumn = 0;
 
 /// A "ref" is a row plus 1. An instruction given the ref 0 reads 0, or does nothing: that is how a
 /// condition switches it off. `a`, `b`, `c` and `d` are the inputs, and `column` is the immediate.
@@ -20,7 +18,7 @@ enum class Code : uint8_t {
 #undef DROVES_X
   // Reads.
   OwnRef,
-  Argument,     ///< The launch's, numbered by the immediate.
+  Argument,     ///< One of the launch's `Arguments`, numbered by the immediate.
   Input,        ///< Likewise, of the pair that a scan is asking about.
   Load,         ///< The own row.
   OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
@@ -29,22 +27,33 @@ enum class Code : uint8_t {
   FollowAmong,  ///< At ref a, in the column that this one lists at place b. If that is missing, 0.
   FollowLong,   ///< One part of a 64-bit column, at ref a.
   FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
+  // Atomic updates that give a value.
+  Reserve,  ///< Adds 1 to the word at ref a. The new value is a ref that nobody else is given.
+  Mark,     ///< Sets the word at ref a to 1. True for the one who found it 0.
   // Effects.
-  Scatter,    ///< b, at ref a.
-  Lower,      ///< The 64-bit minimum with (b, c), at ref a.
-  Count,      ///< Adds b to the 64-bit counter at ref a.
-  Sum,        ///< Adds the float b to the `ExactSum` at ref a.
-  Warn,       ///< Keeps the first tick b, and that tick's lowest id (c, d), at ref a.
-  Request,    ///< Unless a is 0, appends the key (b, c) to the column and (own ref, a) to the next
-              ///< one, at the place that status counter d, a literal, gives.
+  Scatter,      ///< b, at ref a, which nobody else writes.
+  ScatterLong,  ///< Likewise (b, c).
+  Lower,        ///< The 64-bit minimum with (b, c), at ref a.
+  Count,        ///< Adds b to the 64-bit counter at ref a.
+  Sum,          ///< Adds the float b to the `ExactSum` at ref a.
+  Warn,         ///< Keeps the first tick b, and that tick's lowest id (c, d), at ref a.
   Output,     ///< Answers a scan with a, numbered by the immediate.
   Store,      ///< a, in the own row.
   StoreLong,  ///< (a, b), in the own row.
 };
 
+// Those whose immediate is a column.
+// clang-format off
+#define DROVES_COLUMN_OPS(X)                                                                   \
+  X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
+  X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store) X(StoreLong)
+// clang-format on
+
 DROVES_INLINE bool is_effect(Code code) { return code >= Code::Scatter; }
 /// Whether an `a` of 0 switches it off.
-DROVES_INLINE bool is_switched(Code code) { return code >= Code::Follow && code <= Code::Request; }
+DROVES_INLINE bool is_switched(Code code) { return code >= Code::Follow && code <= Code::Warn; }
+DROVES_INLINE bool has_column(Code code) { return code >= Code::Load && code != Code::Output; }
+DROVES_INLINE bool writes_column(Code code) { return code >= Code::Reserve && has_column(code); }
 constexpr Code code_of(Op op) { return static_cast<Code>(op); }
 
 struct alignas(16) Instruction {
@@ -58,7 +67,7 @@ struct alignas(16) Instruction {
 };
 
 struct Program {
-  uint32_t serial = 0;  ///< Unique in its plan, so that a GPU can keep its copy.
+  uint32_t serial = 0;  ///< Unique in its plan, so that a target can keep what it has compiled.
   /// The first registers hold these.
   std::vector<uint32_t> constants;
   /// The first `head` instructions give the same result on every row.
@@ -72,13 +81,21 @@ struct Program {
   ColumnId only = kNoColumn;
 };
 
+/// What a program may be told of one kind's grid of cells.
+enum GridArgument : uint8_t { kLines, kColumns, kCellsOfAllWorlds, kIsEven, kGridArguments };
+
+struct Arguments {
+  uint32_t words[kGridArguments] = {};
+};
+
 /// What a running program can reach.
 struct Bindings {
   uint32_t* const* columns = nullptr;
-  uint32_t arguments[2] = {};
+  Arguments arguments = {};
 };
 
-/// A program that a scan runs for pairs of agents has these inputs and outputs.
+/// A program that a scan runs for pairs of agents has these inputs and outputs. Each `Sum` in it
+/// adds to the observer's own row, so a target may keep the total in registers.
 enum PairInput : uint8_t { kObserverRef, kCandidateRef, kSquaredDistance, kPairInputs };
 enum PairOutput : uint8_t { kPasses, kScore, kPairOutputs };
 

@@ -1,175 +1,248 @@
-// The target of `cuda` and of `cuda-on-host`: this file is compiled once for each.
 #include "kernels/cuda/gpu.h"
 
 #include <bit>
-#include <map>
+#include <cstring>
 
-#include "kernels/cuda/primitives.h"
-#include "kernels/cuda/work.h"
+#include "kernels/cuda/queue.h"
+#include "kernels/fusion/kernel.h"
 
-namespace droves::kernels::DROVES_GPU_NAMESPACE {
+namespace droves::kernels::gpu {
 namespace {
 
-class Gpu final : public Target {
+uint32_t blocks_for(uint32_t items, uint32_t each) { return items / each + (items % each != 0 ? 1 : 0); }
+
+/// Gathers tasks into as few launches as hold them.
+template <class Task>
+class Batcher {
  public:
-  ~Gpu() override {
-    for (void* memory : owned_) card_.release(memory);
+  Batcher(Queue& queue, BuiltInKernel kernel) : queue_(queue), kernel_(kernel) {}
+
+  void add(const Task& task, uint32_t blocks) {
+    if (blocks == 0) return;
+    batch_.tasks[size_] = task;
+    batch_.end_blocks[size_] = blocks_ += blocks;
+    if (++size_ == TaskBatch<Task>::kMost) launch();
   }
 
-  uint32_t* allocate(size_t words) override {
-    ++allocations_;
-    return static_cast<uint32_t*>(card_.allocate(words * sizeof(uint32_t)));
-  }
-
-  void release(uint32_t* memory) noexcept override { card_.release(memory); }
-  std::optional<uint64_t> own_memory() const override { return card_.memory(); }
-
-  void fill(uint32_t* memory, size_t words, uint8_t byte) override {
-    if (counted(words)) card_.fill(memory, byte, words * sizeof(uint32_t));
-  }
-
-  void copy(const uint32_t* from, uint32_t* to, size_t words) override {
-    if (counted(words)) card_.copy(from, to, words * sizeof(uint32_t));
-  }
-
-  void upload(std::span<const uint32_t> from, uint32_t* to) override {
-    if (counted(from.size())) card_.upload(from.data(), to, from.size_bytes());
-  }
-
-  void download(std::span<const Download> downloads) override {
-    ++waits_;
-    card_.download(downloads);
-  }
-
-  void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
-    const DeviceProgram& resident = on_device(program);
-    const Bindings bindings{on_device(columns), {arguments.first, arguments.second}};
-    launch(rows.size(), resident.registers,
-           RunRows{resident, bindings, rows.begin,
-                   program.only != kNoColumn ? columns[program.only] : nullptr});
-  }
-
-  void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
-    static_assert(kSensesPerScan == 3);
-    if (pairs != nullptr) {
-      const DeviceProgram& resident = on_device(*pairs);
-      launch(job.rows, resident.registers,
-             ScanRows<1, true>{job, resident, {on_device(columns), {}}});
-    } else if (job.sense_count == 1) {
-      launch(job.rows, 0, ScanRows<1, false>{job, {}, {}});
-    } else if (job.sense_count == 2) {
-      launch(job.rows, 0, ScanRows<2, false>{job, {}, {}});
-    } else {
-      launch(job.rows, 0, ScanRows<3, false>{job, {}, {}});
-    }
-  }
-
-  void plan(const PlanJob& job, Columns columns, uint32_t rows) override {
-    launch(rows, 0, PlanRows{job, on_device(columns)});
-  }
-
-  void walk(const WalkJob& job, Columns columns, uint32_t rows) override {
-    launch(rows, 0, WalkRows{job, on_device(columns)});
-  }
-
-  void grant(const GrantJob& job) override { launch(job.rows, 0, GrantRows{job}); }
-
-  void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
-                    uint32_t* starts) override {
-    const Workspace::Loan numbers(workspace_, rows);
-    const Workspace::Loan sorted(workspace_, rows);
-    launch(rows, 0, NumberRows{numbers.words()});
-    // In this many bits a dead row's cell, which is all ones, is still above every real one.
-    const auto bits = static_cast<int>(std::bit_width(cells));
-    if (counted(rows)) {
-      card_.library([&] {
-        sort_by_low_bits(workspace_, cell, numbers.words(), rows, bits, sorted.words(), order);
-      });
-    }
-    launch(cells + 1, 0, FindCellStarts{sorted.words(), rows, starts});
-  }
-
-  void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
-    launch(rows, 0, PermuteRows{order, permutation});
-  }
-
-  void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) override {
-    if (size > 1 && counted(size))
-      card_.library([&] { stable_sort_pairs(workspace_, keys, values, size); });
-  }
-
-  void exclusive_scan(uint32_t* values, uint32_t size) override {
-    if (counted(size)) card_.library([&] { scan_in_place(workspace_, values, size); });
-  }
-
-  void add_statistics(Statistics& statistics) const override {
-    statistics.launches = launches_;
-    statistics.waits = waits_;
-    statistics.allocations = allocations_ + workspace_.allocations();
+  void launch() {
+    queue_.launch(kernel_, {blocks_, Task::kThreads, Task::kSharedBytes}, batch_);
+    batch_ = {};
+    size_ = blocks_ = 0;
   }
 
  private:
-  /// False for no work at all, which a card would refuse.
-  bool counted(size_t items) {
-    launches_ += items != 0 ? 1 : 0;
-    return items != 0;
+  Queue& queue_;
+  BuiltInKernel kernel_;
+  TaskBatch<Task> batch_;
+  uint32_t size_ = 0;
+  uint32_t blocks_ = 0;
+};
+
+/// How one list's tiles are merged: in as few passes as may be, with about the same fan-in.
+struct MergePlan {
+  explicit MergePlan(SortJob for_job) : job(for_job) {
+    constexpr auto kMostBits = static_cast<uint32_t>(std::countr_zero(MergeRuns::kMostFanIn));
+    const auto bits = static_cast<uint32_t>(std::bit_width(std::max(tiles(), 1U) - 1));
+    passes = blocks_for(bits, kMostBits);
+    fan_in = passes != 0 ? 1U << blocks_for(bits, passes) : 1;
+  }
+
+  uint32_t rows() const { return job.rows.rows.end; }
+  uint32_t tiles() const { return blocks_for(rows(), SortTiles::kTile); }
+  size_t items_of_space() const { return size_t{rows()} * std::min(passes, 2U); }
+  /// Where the items are after so many merges.
+  SortItem* space_after(uint32_t merges) const {
+    return merges < passes ? space + size_t{rows()} * (merges % 2) : nullptr;
+  }
+
+  SortJob job;
+  uint32_t passes = 0;
+  uint32_t fan_in = 1;
+  uint32_t length = SortTiles::kTile;
+  SortItem* space = nullptr;
+};
+
+class Gpu final : public DeviceTarget {
+ public:
+  explicit Gpu(std::unique_ptr<Card> card) : queue_(std::move(card)) {}
+
+  uint32_t* allocate(size_t words) override {
+    return static_cast<uint32_t*>(queue_.allocate(words * sizeof(uint32_t)));
+  }
+  void release(uint32_t* memory) noexcept override { queue_.release(memory); }
+  std::optional<uint64_t> own_memory() const override { return queue_.card().memory(); }
+
+  void fill(uint32_t* memory, size_t words, uint8_t byte) override {
+    queue_.fill(memory, byte, words * sizeof(uint32_t));
+  }
+  void copy(const uint32_t* from, uint32_t* to, size_t words) override {
+    queue_.copy(from, to, words * sizeof(uint32_t));
+  }
+  void upload(std::span<const uint32_t> from, uint32_t* to) override {
+    queue_.upload(std::as_bytes(from), to);
+  }
+  void download(std::span<const Download> downloads) override { queue_.download(downloads); }
+
+  void compile(std::span<const Kernel> kernels) override {
+    const std::vector<CompiledKernel> compiled = queue_.card().compile(kernels);
+    for (size_t i = 0; i < kernels.size(); ++i) kernels_[&kernels[i]].compiled = compiled[i];
+  }
+
+  void launch(const Kernel& kernel, std::span<const Extent> extents,
+              std::span<const PassArguments> arguments, Columns columns) override {
+    parameter_.clear();
+    uint32_t blocks = 0;
+    for (const Extent& given : extents) {
+      const Extent extent = queue_.steadied(given);
+      const uint32_t first = blocks;
+      blocks += blocks_for(extent.rows.size(), kRowsPerBlock);
+      append(ChainArguments{extent, first, blocks});
+    }
+    if (blocks == 0) return;
+    for (const PassArguments& each : arguments) append(each);
+    for (const KernelSlot& slot : kernel.slots)
+      append(slot.column != kNoColumn ? columns[slot.column] : nullptr);
+
+    Resident& resident = kernels_[&kernel];
+    if (resident.compiled != nullptr)
+      return queue_.launch(resident.compiled, {blocks, kRowsPerBlock}, parameter_);
+    interpret(kernel, resident, blocks);
+  }
+
+  void plan(const PlanJob& job, Columns columns, Extent rows) override {
+    if (rows.rows.size() != 0)
+      launch_on_rows(BuiltInKernel::plan, PlanRows{queue_.steadied(rows), table_of(columns), job});
+  }
+  void walk(const WalkJob& job, Columns columns, Extent rows) override {
+    if (rows.rows.size() != 0)
+      launch_on_rows(BuiltInKernel::walk, WalkRows{queue_.steadied(rows), table_of(columns), job});
+  }
+  void grant(const GrantJob& job, Extent rows) override {
+    launch_on_rows(BuiltInKernel::grant, GrantRows{queue_.steadied(rows), job});
+  }
+
+  void sort(std::span<const SortJob> jobs) override {
+    std::vector<MergePlan> plans;
+    size_t items = 0;
+    uint32_t passes = 0;
+    for (SortJob job : jobs) {
+      job.rows = queue_.steadied(job.rows);
+      items += plans.emplace_back(job).items_of_space();
+      passes = std::max(passes, plans.back().passes);
+    }
+    auto* space = static_cast<SortItem*>(queue_.scratch(items * sizeof(SortItem)));
+    Batcher<SortTiles> tiles(queue_, BuiltInKernel::sort_tiles);
+    for (MergePlan& plan : plans) {
+      plan.space = std::exchange(space, space + plan.items_of_space());
+      tiles.add({{plan.job, plan.space_after(0)}}, plan.tiles());
+    }
+    tiles.launch();
+    Batcher<MergeRuns> merges(queue_, BuiltInKernel::merge_runs);
+    for (uint32_t pass = 0; pass < passes; ++pass) {
+      for (MergePlan& plan : plans) {
+        if (pass >= plan.passes) continue;
+        merges.add({{plan.job, plan.space_after(pass + 1)}, plan.space_after(pass), plan.length, plan.fan_in},
+                   blocks_for(plan.rows(), MergeRuns::kThreads));
+        plan.length *= plan.fan_in;
+      }
+      merges.launch();
+    }
+  }
+
+  void prefix_sum(std::span<const PrefixSumJob> jobs) override {
+    // One block goes through this many chunks sooner than a second launch could help it.
+    constexpr uint32_t kChunksForOneBlock = 4;
+    constexpr uint32_t kMost = ScanStretches::kMostStretches;
+    auto* totals = static_cast<uint32_t*>(queue_.scratch(jobs.size() * kMost * sizeof(uint32_t)));
+    Batcher<ScanStretches> batch(queue_, BuiltInKernel::prefix_sum);
+    for (const uint32_t only_totals : {1, 0}) {
+      for (size_t i = 0; i < jobs.size(); ++i) {
+        const PrefixSumJob job = {jobs[i].from, jobs[i].to, queue_.steadied(jobs[i].rows)};
+        const uint32_t chunks = blocks_for(job.rows.rows.end, ScanStretches::kChunk);
+        const uint32_t each = chunks <= kChunksForOneBlock ? kChunksForOneBlock : blocks_for(chunks, kMost);
+        const uint32_t stretches = blocks_for(chunks, each);
+        if (only_totals == 0 || stretches > 1)
+          batch.add({job, totals + i * kMost, each * ScanStretches::kChunk, only_totals}, stretches);
+      }
+      batch.launch();
+    }
+  }
+
+  void add_statistics(Statistics& statistics) const override {
+    for (const auto count : {&Statistics::device_ops, &Statistics::generated_launches,
+                             &Statistics::uploads, &Statistics::waits, &Statistics::allocations})
+      statistics.*count = queue_.counts().*count;
+  }
+
+ private:
+  struct Resident {
+    CompiledKernel compiled = nullptr;
+    std::optional<KernelCode> code;
+    uint32_t registers = 0;
+  };
+
+  template <class T>
+  void append(const T& value) {
+    const Bytes bytes = bytes_of(std::span(&value, 1));
+    parameter_.insert(parameter_.end(), bytes.begin(), bytes.end());
+  }
+
+  uint32_t* const* table_of(Columns columns) {
+    return reinterpret_cast<uint32_t* const*>(queue_.table(std::as_bytes(columns)));
   }
 
   template <class Work>
-  void launch(uint32_t items, uint32_t registers, const Work& work) {
-    if (!counted(items)) return;
-    Launch shape(items, registers);
-    std::optional<Workspace::Loan> spill;
-    if (shape.spill_words != 0) shape.spill = spill.emplace(workspace_, shape.spill_words).words();
-    card_.launch(shape, work);
+  void launch_on_rows(BuiltInKernel kernel, const Work& work) {
+    queue_.launch(kernel, {blocks_for(work.rows.rows.size(), kRowsPerBlock), kRowsPerBlock}, work);
   }
 
-  /// A copy that lasts as long as this target.
-  template <class T>
-  T* resident_copy(std::span<const T> values) {
-    owned_.reserve(owned_.size() + 1);
-    void* memory = owned_.emplace_back(allocate(values.size_bytes() / sizeof(uint32_t) + 1));
-    if (!values.empty()) card_.upload(values.data(), memory, values.size_bytes());
-    return static_cast<T*>(memory);
-  }
-
-  const DeviceProgram& on_device(const Program& program) {
-    const auto known = programs_.find(program.serial);
-    if (known != programs_.end()) return known->second;
-    const auto constants = static_cast<uint32_t>(program.constants.size());
-    return programs_[program.serial] = {resident_copy<Instruction>(program.instructions),
-                                        resident_copy<uint32_t>(program.constants),
-                                        static_cast<uint32_t>(program.instructions.size()),
-                                        program.head,
-                                        constants,
-                                        program.registers - constants};
-  }
-
-  /// The table of columns changes when a sort swaps them or they grow.
-  uint32_t* const* on_device(Columns columns) {
-    if (columns.size() != columns_.size()) {
-      device_columns_ = resident_copy(columns);
-    } else if (!std::equal(columns.begin(), columns.end(), columns_.begin()) &&
-               counted(columns.size())) {
-      card_.upload(columns.data(), device_columns_, columns.size_bytes());
+  void upload_code(const Kernel& kernel, Resident& resident) {
+    std::vector<uint32_t> first_passes = {0};
+    std::vector<PassCode> passes;
+    std::vector<Instruction> instructions;
+    std::vector<uint32_t> constants;
+    const auto size_of = [](const auto& list) { return static_cast<uint32_t>(list.size()); };
+    uint32_t told = 0;
+    for (const Chain& chain : kernel.chains) {
+      for (const Pass& pass : chain.passes) {
+        const Program& program = pass.program;
+        passes.push_back({size_of(instructions), size_of(program.instructions), program.head,
+                          size_of(constants), size_of(program.constants), program.only,
+                          pass.takes_arguments() ? told++ : kNoArguments,
+                          pass.scan && pass.judges() ? 1U : 0U, pass.scan.value_or(ScanCode{})});
+        instructions.insert(instructions.end(), program.instructions.begin(), program.instructions.end());
+        constants.insert(constants.end(), program.constants.begin(), program.constants.end());
+        resident.registers =
+            std::max(resident.registers, program.registers - size_of(program.constants));
+      }
+      first_passes.push_back(size_of(passes));
     }
-    columns_.assign(columns.begin(), columns.end());
-    return device_columns_;
+    resident.code = {queue_.keep<uint32_t>(first_passes), queue_.keep<PassCode>(passes),
+                     queue_.keep<Instruction>(instructions), queue_.keep<uint32_t>(constants)};
   }
 
-  Card card_;
-  Workspace workspace_{card_};
-  std::vector<void*> owned_;
-  std::map<uint32_t, DeviceProgram> programs_;
-  std::vector<uint32_t*> columns_;  ///< What `device_columns_` holds.
-  uint32_t** device_columns_ = nullptr;
-  uint64_t launches_ = 0;
-  uint64_t waits_ = 0;
-  uint64_t allocations_ = 0;
+  void interpret(const Kernel& kernel, Resident& resident, uint32_t blocks) {
+    if (!resident.code) upload_code(kernel, resident);
+    ThreadLayout layout(blocks * kRowsPerBlock, resident.registers);
+    if (layout.spill_words != 0)
+      layout.spill = static_cast<uint32_t*>(queue_.scratch(layout.spill_words * sizeof(uint32_t)));
+    const std::byte* table = queue_.table(parameter_);
+    queue_.launch(BuiltInKernel::interpret,
+                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}},
+                  Interpret{layout, *resident.code, reinterpret_cast<const ChainArguments*>(table),
+                            reinterpret_cast<const PassArguments*>(table + kernel.offset_of_pass(0)),
+                            reinterpret_cast<uint32_t* const*>(table + kernel.offset_of_slot(0))});
+  }
+
+  Queue queue_;
+  std::unordered_map<const Kernel*, Resident> kernels_;
+  std::vector<std::byte> parameter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Target> make_target() { return std::make_unique<Gpu>(); }
+std::unique_ptr<Target> make_target(std::unique_ptr<Card> card) {
+  return std::make_unique<Gpu>(std::move(card));
+}
 
-}  // namespace droves::kernels::DROVES_GPU_NAMESPACE
+}  // namespace droves::kernels::gpu

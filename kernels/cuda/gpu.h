@@ -1,16 +1,12 @@
+// The target of the `cuda` and `cuda-on-host` back ends.
 #pragma once
 
 #include <memory>
 
-#include "kernels/target.h"
+#include "kernels/cuda/card.h"
 
-namespace droves::kernels {
+namespace droves::kernels::gpu {
 
-namespace on_card {
-std::unique_ptr<Target> make_target();
-}
-namespace on_host {
-std::unique_ptr<Target> make_target();
-}
+std::unique_ptr<Target> make_target(std::unique_ptr<Card> card);
 
-}  // namespace droves::kernels
+}  // namespace droves::kernels::gpu

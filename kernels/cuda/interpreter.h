@@ -1,100 +1,171 @@
-// Runs bytecode for one row, in one thread. Programs have no branches, so a warp never diverges
-// but to skip an effect.
+// Runs a fused kernel's bytecode with one row to a thread. It serves whatever is not compiled: stages
+// that seldom run, the first runs of the others, and all of `cuda-on-host`.
 #pragma once
 
-#include "kernels/bytecode/memory_ops.h"
-#include "kernels/cuda/platform.h"
+#include "kernels/cuda/neighbours.h"
+#include "kernels/cuda/thread_layout.h"
+#include "kernels/fusion/arguments.h"
 
-namespace droves::kernels::DROVES_GPU_NAMESPACE {
+namespace droves::kernels::gpu {
 
-/// A `Program`, in device memory. Its constants stay there, and take no registers.
-struct DeviceProgram {
-  const Instruction* instructions = nullptr;
-  const uint32_t* constants = nullptr;
+inline constexpr uint32_t kNoArguments = 0xffffffffU;
+
+/// A `Pass`, in device memory. Its constants stay there, and take no registers.
+struct PassCode {
+  uint32_t first_instruction = 0;
   uint32_t size = 0;
   uint32_t head = 0;
-  uint32_t constant_count = 0;
-  uint32_t registers = 0;
+  uint32_t first_constant = 0;
+  uint32_t constants = 0;
+  ColumnId only = kNoColumn;
+  uint32_t arguments = kNoArguments;  ///< Its place among the passes that take some.
+  uint32_t judges = 0;
+  ScanCode scan;  ///< It has no senses unless this is a scan.
 };
 
-class Interpreter {
- public:
-  DROVES_INLINE Interpreter(const DeviceProgram& program, const Bindings& bindings,
-                            Registers registers, uint32_t row)
-      : program_(program), bindings_(bindings), registers_(registers), row_(row) {}
+/// A `Kernel`, in device memory.
+struct KernelCode {
+  const uint32_t* first_passes = nullptr;  ///< By chain, and lastly their number.
+  const PassCode* passes = nullptr;
+  const Instruction* instructions = nullptr;
+  const uint32_t* constants = nullptr;
+};
 
-  DROVES_DEVICE void run(uint32_t begin, uint32_t end) {
+/// One pass on one row. It is also the `Observer` of that pass's scan.
+class PassRunner {
+ public:
+  DROVES_DEVICE PassRunner(const KernelCode& code, const PassCode& pass, const Arguments* arguments,
+                           uint32_t* const* columns, Registers registers, uint32_t row)
+      : pass_(pass),
+        instructions_(code.instructions + pass.first_instruction),
+        constants_(code.constants + pass.first_constant),
+        arguments_(arguments),
+        columns_(columns),
+        registers_(registers),
+        row_(row) {}
+
+  DROVES_DEVICE void run() {
+    if (pass_.only != kNoColumn && columns_[pass_.only][row_] == 0) return;
+    const uint32_t senses = pass_.scan.senses;
+    execute(0, senses == 0 ? pass_.size : pass_.head);
+    if (senses == 0) return;
+    static_assert(kSensesPerScan == 3);
+    if (pass_.judges != 0) return NeighbourSearch<1, true, PassRunner>(*this).run();
+    if (senses == 1) return NeighbourSearch<1, false, PassRunner>(*this).run();
+    if (senses == 2) return NeighbourSearch<2, false, PassRunner>(*this).run();
+    NeighbourSearch<3, false, PassRunner>(*this).run();
+  }
+
+  template <uint32_t kField>
+  DROVES_DEVICE bool has() const {
+    return pass_.scan.columns[kField] != kNoColumn;
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE uint32_t* column() const {
+    return has<kField>() ? columns_[pass_.scan.columns[kField]] : nullptr;
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE uint32_t own() const {
+    return columns_[pass_.scan.columns[kField]][row_];
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE void set(uint32_t word) const {
+    if (has<kField>()) columns_[pass_.scan.columns[kField]][row_] = word;
+  }
+  template <uint32_t kNumber>
+  DROVES_DEVICE uint32_t number() const {
+    return pass_.scan.numbers[kNumber];
+  }
+  template <uint32_t kNumber>
+  DROVES_DEVICE uint32_t argument() const {
+    return arguments_->words[kNumber];
+  }
+  DROVES_DEVICE uint32_t row() const { return row_; }
+
+  DROVES_DEVICE Verdict judge(uint32_t other, float squared) {
+    candidate_ref_ = other + 1;
+    squared_ = squared;
+    execute(pass_.head, pass_.size);
+    return verdict_;
+  }
+
+ private:
+  DROVES_DEVICE void execute(uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; ++i) {
-      const Instruction now = program_.instructions[i];
-      const uint32_t result = execute(now);
-      if (!is_effect(now.code)) registers_[now.out - program_.constant_count] = result;
+      const Instruction now = instructions_[i];
+      const uint32_t result = result_of(now);
+      if (!is_effect(now.code)) registers_[now.out - pass_.constants] = result;
     }
   }
 
-  // A pair program's.
-  uint32_t observer_ref = 0;
-  uint32_t candidate_ref = 0;
-  float squared_distance = 0;
-  bool passes = false;
-  float score = 0;
-
- private:
-  DROVES_INLINE uint32_t read(uint32_t number) const {
-    return number < program_.constant_count ? program_.constants[number]
-                                            : registers_[number - program_.constant_count];
+  DROVES_DEVICE uint32_t read(uint32_t number) const {
+    return number < pass_.constants ? constants_[number] : registers_[number - pass_.constants];
   }
 
-  DROVES_INLINE uint32_t input(uint32_t number) const {
-    if (number == kSquaredDistance) return to_bits(squared_distance);
-    return number == kObserverRef ? observer_ref : candidate_ref;
-  }
-
-  DROVES_DEVICE uint32_t execute(const Instruction now) {
+  DROVES_DEVICE uint32_t result_of(const Instruction now) {
     const uint32_t a = read(now.in[0]);
     const auto b = [&] { return read(now.in[1]); };
     const auto c = [&] { return read(now.in[2]); };
     const auto d = [&] { return read(now.in[3]); };
-    const auto column = [&] { return bindings_.columns[now.immediate]; };
-    if (a == 0 && is_switched(now.code)) return 0;
     switch (now.code) {
 #define DROVES_X(name, ...) \
   case Code::name: return pure::name::of(a, b(), c(), d(), now.part);
       DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
       case Code::OwnRef: return row_ + 1;
-      case Code::Argument:
-        return now.immediate == 0 ? bindings_.arguments[0] : bindings_.arguments[1];
-      case Code::Input: return input(now.immediate);
-      case Code::Load: return column()[row_];
-      case Code::Search: return count_up_to(column(), a, b());
-      case Code::OfWorld:
-      case Code::Follow: return column()[a - 1];
-      case Code::FollowAmong: return follow_among(bindings_.columns, column()[b()], a);
-      case Code::FollowLong: return follow_long(column(), a, now.part);
-      case Code::FollowSum: return follow_sum(column(), a, now.part);
-      case Code::Scatter: Atomics::store(column() + a - 1, b()); break;
-      case Code::Lower: Atomics::lower(longs(column()) + a - 1, join_words(b(), c())); break;
-      case Code::Count: Atomics::add(longs(column()) + a - 1, b()); break;
-      case Code::Sum: add_sum<Atomics>(column(), a, ExactSum::of(from_bits(b()))); break;
-      case Code::Warn: warn<Atomics>(column(), a, b(), join_words(c(), d())); break;
-      case Code::Request:
-        request(bindings_.columns, now.immediate, take_places<Atomics>(bindings_.columns, d(), 1),
-                join_words(b(), c()), row_ + 1, a);
-        break;
+      case Code::Argument: return arguments_->words[now.immediate];
+      case Code::Input:
+        if (now.immediate == kSquaredDistance) return to_bits(squared_);
+        return now.immediate == kObserverRef ? row_ + 1 : candidate_ref_;
       case Code::Output:
-        passes = now.immediate == kPasses ? a != 0 : passes;
-        score = now.immediate == kScore ? from_bits(a) : score;
-        break;
-      case Code::Store: column()[row_] = a; break;
-      case Code::StoreLong: longs(column())[row_] = join_words(a, b()); break;
+        if (now.immediate == kPasses) verdict_.passes = a != 0;
+        if (now.immediate == kScore) verdict_.score = from_bits(a);
+        return 0;
+      default: break;
     }
-    return 0;
+    const uint32_t choice = now.code == Code::FollowAmong && a != 0 ? b() : 0;
+    return touch_column(now.code, columns_[now.immediate + choice], row_,
+                        {a, b(), c(), d(), now.part});
   }
 
-  const DeviceProgram& program_;
-  const Bindings& bindings_;
+  const PassCode& pass_;
+  const Instruction* instructions_;
+  const uint32_t* constants_;
+  const Arguments* arguments_;
+  uint32_t* const* columns_;
   Registers registers_;
   uint32_t row_;
+  uint32_t candidate_ref_ = 0;
+  float squared_ = 0;
+  Verdict verdict_;
 };
 
-}  // namespace droves::kernels::DROVES_GPU_NAMESPACE
+struct Interpret {
+  static constexpr uint32_t kThreads = kRowsPerBlock;
+
+  ThreadLayout layout;
+  KernelCode code;
+  const ChainArguments* chains;
+  const PassArguments* passes;
+  uint32_t* const* columns;
+
+  DROVES_DEVICE void operator()(const Block& block) const {
+    layout.each_item(block, [&](uint32_t item, Registers registers) {
+      uint32_t chain = 0;
+      while (item / kRowsPerBlock >= chains[chain].end_block) ++chain;
+      const uint32_t ref =
+          ref_of_item(chains[chain].extent, item - chains[chain].first_block * kRowsPerBlock);
+      if (ref == 0) return;
+      for (uint32_t i = code.first_passes[chain]; i < code.first_passes[chain + 1]; ++i) {
+        const PassCode& pass = code.passes[i];
+        const bool is_told = pass.arguments != kNoArguments;
+        if (is_told && passes[pass.arguments].is_on == 0) continue;
+        PassRunner(code, pass, is_told ? &passes[pass.arguments].grid : nullptr, columns, registers,
+                   ref - 1)
+            .run();
+      }
+    });
+  }
+};
+
+}  // namespace droves::kernels::gpu

@@ -1,34 +1,40 @@
 #include "kernels/cuda/mock_card.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <stdexcept>
 
+#include "kernels/cuda/gpu.h"
 #include "kernels/cuda/pages.h"
+#include "kernels/engines.h"
+#include "kernels/fusion/kernel.h"
+#include "kernels/pipeline.h"
 
-namespace droves::kernels::on_host {
+namespace droves::kernels::gpu {
 namespace {
 
+constexpr uint32_t kLargestBlock = 1024;
 constexpr size_t kAlignment = 64;
 constexpr size_t kSharedChunk = size_t{1} << 20U;
 
 }  // namespace
 
-Card::Access::Access(Card& card) : card_(card) {
+MockCard::Access::Access(MockCard& card) : card_(card) {
   if (card_.accesses_++ != 0) return;
   for (const auto& [pages, chunk] : card_.chunks_) set_open(pages, chunk.size, true);
 }
 
-Card::Access::~Access() {
+MockCard::Access::~Access() {
   if (--card_.accesses_ != 0) return;
   for (const auto& [pages, chunk] : card_.chunks_) set_open(pages, chunk.size, false);
 }
 
-Card::~Card() {
+MockCard::~MockCard() {
   for (const auto& [pages, chunk] : chunks_) unmap_pages(pages, chunk.size);
 }
 
-void* Card::allocate(size_t bytes) {
+void* MockCard::allocate(size_t bytes) {
   const size_t size = (bytes / kAlignment + 1) * kAlignment;
   const bool alone = size > kSharedChunk / 8;
   char* pages = filling_;
@@ -49,7 +55,7 @@ void* Card::allocate(size_t bytes) {
   return memory;
 }
 
-void Card::release(void* memory) noexcept {
+void MockCard::release(void* memory) noexcept {
   const auto allocation = allocations_.find(static_cast<char*>(memory));
   const auto home = std::prev(chunks_.upper_bound(static_cast<char*>(memory)));
   auto& [pages, chunk] = *home;
@@ -64,7 +70,7 @@ void Card::release(void* memory) noexcept {
   allocations_.erase(allocation);
 }
 
-void Card::require_inside(const void* memory, size_t bytes) const {
+void MockCard::require_inside(const void* memory, size_t bytes) const {
   const auto* first = static_cast<const char*>(memory);
   const auto after = allocations_.upper_bound(first);
   if (after == allocations_.begin() ||
@@ -73,39 +79,64 @@ void Card::require_inside(const void* memory, size_t bytes) const {
   }
 }
 
-void Card::fill(void* memory, uint8_t byte, size_t bytes) {
+void MockCard::fill(void* memory, uint8_t byte, size_t bytes) {
   require_inside(memory, bytes);
   const Access access(*this);
   std::memset(memory, byte, bytes);
 }
 
-void Card::copy(const void* from, void* to, size_t bytes) {
+void MockCard::copy(const void* from, void* to, size_t bytes) {
   require_inside(from, bytes);
-  upload(from, to, bytes);
+  upload({static_cast<const std::byte*>(from), bytes}, to);
 }
 
-void Card::upload(const void* from, void* to, size_t bytes) {
-  require_inside(to, bytes);
+void MockCard::upload(Bytes from, void* to) {
+  require_inside(to, from.size());
   const Access access(*this);
-  std::memcpy(to, from, bytes);
+  std::memcpy(to, from.data(), from.size());
 }
 
-void Card::download(std::span<const Download> downloads) {
+void MockCard::download(std::span<const Download> downloads) {
   const Access access(*this);
   for (const Download& each : downloads) {
+    if (each.to.empty()) continue;
     require_inside(each.from, each.to.size_bytes());
     std::copy_n(each.from, each.to.size(), each.to.begin());
   }
 }
 
-void Card::check_shape(const Launch& shape) {
-  if (shape.blocks == 0 || shape.threads == 0 || shape.threads > Launch::kLargestBlock ||
-      shape.shared_words > Launch::kSharedWords) {
+void MockCard::run_blocks(LaunchShape shape, const std::function<void(const Block&)>& work) {
+  if (shape.blocks == 0 || shape.threads == 0 || shape.threads > kLargestBlock ||
+      shape.shared_bytes > kSharedWords * sizeof(uint32_t)) {
     throw std::logic_error("the GPU pipeline asked for a launch that a card would refuse");
+  }
+  const Access access(*this);
+  std::vector<uint64_t> shared(shape.shared_bytes / sizeof(uint64_t) + shape.threads);
+  const std::vector<uint32_t> threads = shuffled(shape.threads);
+  for (const uint32_t block : shuffled(shape.blocks)) {
+    std::memset(shared.data(), kPoison, shape.shared_bytes);
+    work({block, shape.threads, shared.data(), threads});
   }
 }
 
-std::vector<uint32_t> Card::shuffled(uint32_t size) {
+void MockCard::launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) {
+  switch (kernel) {
+#define DROVES_X(name, Work) \
+  case BuiltInKernel::name: return run_blocks(shape, std::cref(*reinterpret_cast<const Work*>(parameter.data())));
+    DROVES_BUILT_IN_KERNELS(DROVES_X)
+#undef DROVES_X
+  }
+}
+
+std::vector<CompiledKernel> MockCard::compile(std::span<const Kernel> kernels) {
+  return std::vector<CompiledKernel>(kernels.size());
+}
+
+void MockCard::launch(CompiledKernel /*kernel*/, LaunchShape /*shape*/, Bytes /*parameter*/) {
+  throw std::logic_error("the mock card has compiled nothing");
+}
+
+std::vector<uint32_t> MockCard::shuffled(uint32_t size) {
   std::vector<uint32_t> order(size);
   std::iota(order.begin(), order.end(), 0);
   for (uint32_t left = size; left > 1; --left)
@@ -113,4 +144,14 @@ std::vector<uint32_t> Card::shuffled(uint32_t size) {
   return order;
 }
 
-}  // namespace droves::kernels::on_host
+}  // namespace droves::kernels::gpu
+
+namespace droves::kernels {
+
+std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> model,
+                                                 const EngineOptions& options) {
+  return make_pipeline(std::move(model), options,
+                       [] { return gpu::make_target(std::make_unique<gpu::MockCard>()); });
+}
+
+}  // namespace droves::kernels

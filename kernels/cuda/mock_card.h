@@ -1,78 +1,51 @@
-// A stand-in for card.cuh that runs on this processor, and makes fail here what would fail there.
+// The card of `cuda-on-host`. It runs the built-in kernels on this processor, and compiles nothing.
 //
 // Its memory is unreadable except during a launch or a copy, so host code that follows a device
 // address crashes. Fresh memory and registers hold poison, so reading them changes the result.
-// Threads run one by one in a shuffled order, so a race changes the result too. Copies and the
-// tables of a launch must lie inside its allocations.
+// Blocks and threads run in a shuffled order, so a result that depends on their order changes too.
+// But each thread runs alone up to the next barrier, so a missing atomic goes unseen here.
 #pragma once
 
-#include <algorithm>
 #include <map>
-#include <utility>
 #include <vector>
 
-#include "kernels/cuda/launch.h"
-#include "kernels/target.h"
+#include "kernels/cuda/card.h"
 
-namespace droves::kernels::on_host {
+namespace droves::kernels::gpu {
 
-struct Atomics {
-  static uint64_t add(uint64_t* at, uint64_t amount) { return std::exchange(*at, *at + amount); }
-  static uint64_t lower(uint64_t* at, uint64_t value) {
-    return std::exchange(*at, std::min(*at, value));
-  }
-  static void store(uint32_t* at, uint32_t value) { *at = value; }
-};
-
-class Card {
+class MockCard final : public Card {
  public:
   static constexpr uint8_t kPoison = 0xcd;
 
-  Card() = default;
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
-  ~Card();
+  ~MockCard() override;
 
   /// It has none of its own.
-  static std::optional<uint64_t> memory() { return std::nullopt; }
+  std::optional<uint64_t> memory() const override { return std::nullopt; }
+  void* allocate(size_t bytes) override;
+  void release(void* memory) noexcept override;
+  void fill(void* memory, uint8_t byte, size_t bytes) override;
+  void copy(const void* from, void* to, size_t bytes) override;
+  void upload(Bytes from, void* to) override;
+  void download(std::span<const Download> downloads) override;
 
-  void* allocate(size_t bytes);
-  void release(void* memory) noexcept;
-  void fill(void* memory, uint8_t byte, size_t bytes);
-  void copy(const void* from, void* to, size_t bytes);
-  void upload(const void* from, void* to, size_t bytes);
-  void download(std::span<const Download> downloads);
+  void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) override;
+  std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) override;
+  void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) override;
 
-  template <class Work>
-  void launch(const Launch& shape, const Work& work) {
-    check_shape(shape);
-    work.each_table([&](const void* table) { require_inside(table, 1); });
-    const Access access(*this);
-    std::vector<uint32_t> shared(shape.shared_words + shape.threads);
-    const std::vector<uint32_t> threads = shuffled(shape.threads);
-    for (const uint32_t block : shuffled(shape.blocks)) {
-      std::fill(shared.begin(), shared.end(), kPoison * 0x01010101U);
-      for (const uint32_t thread : threads) shape.run_thread(block, thread, shared.data(), work);
-    }
-  }
-
-  template <class Call>
-  void library(Call call) {
-    const Access access(*this);
-    call();
-  }
+  /// Calls `work` for each block.
+  void run_blocks(LaunchShape shape, const std::function<void(const Block&)>& work);
 
  private:
   /// Opens the memory for as long as it lives.
   class Access {
    public:
-    explicit Access(Card& card);
+    explicit Access(MockCard& card);
     Access(const Access&) = delete;
     Access& operator=(const Access&) = delete;
     ~Access();
 
    private:
-    Card& card_;
+    MockCard& card_;
   };
 
   /// Pages that are protected together. Small allocations share one, to spare system calls.
@@ -82,7 +55,6 @@ class Card {
     size_t allocations = 0;
   };
 
-  static void check_shape(const Launch& shape);
   void require_inside(const void* memory, size_t bytes) const;
   std::vector<uint32_t> shuffled(uint32_t size);
 
@@ -93,4 +65,4 @@ class Card {
   uint64_t shuffles_ = 0;
 };
 
-}  // namespace droves::kernels::on_host
+}  // namespace droves::kernels::gpu

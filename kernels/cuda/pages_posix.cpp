@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/pages.h"
 
-namespace droves::kernels::on_host {
+namespace droves::kernels::gpu {
 #ifdef PKEY_DISABLE_ACCESS
 namespace {
 
@@ -39,4 +39,4 @@ void set_open(char* pages, size_t bytes, bool open) noexcept {
   mprotect(pages, bytes, open ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
-}  // namespace droves::kernels::on_host
+}  // namespace droves::kernels::gpu

@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/pages.h"
 
-namespace droves::kernels::on_host {
+namespace droves::kernels::gpu {
 
 char* map_pages(size_t bytes) {
   void* pages = VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
@@ -19,4 +19,4 @@ void set_open(char* pages, size_t bytes, bool open) noexcept {
   VirtualProtect(pages, bytes, open ? PAGE_READWRITE : PAGE_NOACCESS, &before);
 }
 
-}  // namespace droves::kernels::on_host
+}  // namespace droves::kernels::gpu

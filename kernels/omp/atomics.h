@@ -7,7 +7,8 @@ namespace droves::kernels::omp {
 
 /// Relaxed, since nothing reads a result before the threads have met.
 struct Atomics {
-  static uint64_t add(uint64_t* at, uint64_t amount) {
+  template <class Word>
+  static Word add(Word* at, Word amount) {
     return std::atomic_ref(*at).fetch_add(amount, std::memory_order_relaxed);
   }
 
@@ -19,8 +20,8 @@ struct Atomics {
     return old;
   }
 
-  static void store(uint32_t* at, uint32_t value) {
-    std::atomic_ref(*at).store(value, std::memory_order_relaxed);
+  static uint32_t exchange(uint32_t* at, uint32_t value) {
+    return std::atomic_ref(*at).exchange(value, std::memory_order_relaxed);
   }
 };
 

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
-#include <tuple>
+#include <numeric>
 #include <utility>
 
 #include "kernels/engines.h"
@@ -15,7 +15,7 @@ namespace droves::kernels {
 namespace omp {
 namespace {
 
-class Cpu final : public Target {
+class Cpu final : public HostTarget {
  public:
   explicit Cpu(const EngineOptions& options)
       : team_(options), least_native_rows_(options.least_parallel_work / 4) {}
@@ -74,7 +74,7 @@ class Cpu final : public Target {
 
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
-    const Bindings bindings{columns.data(), {arguments.first, arguments.second}};
+    const Bindings bindings{columns.data(), arguments};
     const Routine routine = prepare(program, rows.size());
     team_.share_out(
         rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8,
@@ -93,15 +93,18 @@ class Cpu final : public Target {
                     });
   }
 
-  void plan(const PlanJob& job, Columns columns, uint32_t rows) override {
-    each_row(rows, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
+  void plan(const PlanJob& job, Columns columns, Extent rows) override {
+    each_row(rows.get().end, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
   }
 
-  void walk(const WalkJob& job, Columns columns, uint32_t rows) override {
-    each_row(rows, 300, [&](uint32_t row) { Walker(job, columns.data(), row).run(); });
+  void walk(const WalkJob& job, Columns columns, Extent rows) override {
+    each_row(rows.get().end, 300, [&](uint32_t row) { Walker(job, columns.data(), row).run(); });
   }
 
-  void grant(const GrantJob& job) override { each_row(job.rows, 100, job); }
+  void grant(const GrantJob& job, Extent rows) override {
+    const uint32_t bids = rows.get().end;
+    each_row(bids, 100, [&](uint32_t place) { job(place, bids); });
+  }
 
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                     uint32_t* starts) override {
@@ -113,17 +116,18 @@ class Cpu final : public Target {
                     [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
   }
 
-  void sort_pairs(uint64_t* keys, uint64_t* values, uint32_t size) override {
-    pairs_.resize(size);
-    for (uint32_t i = 0; i < size; ++i) pairs_[i] = {keys[i], values[i]};
-    std::stable_sort(pairs_.begin(), pairs_.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
-    for (uint32_t i = 0; i < size; ++i) std::tie(keys[i], values[i]) = pairs_[i];
+  void sort(std::span<const SortJob> jobs) override {
+    for (const SortJob& job : jobs) {
+      items_.resize(job.rows.get().end);
+      for (uint32_t row = 0; row < items_.size(); ++row) items_[row] = {job.keys[row], row};
+      std::ranges::sort(items_, [&](SortItem a, SortItem b) { return job.is_before(a, b); });
+      for (size_t i = 0; i < items_.size(); ++i) job.order[i] = items_[i].row + 1;
+    }
   }
 
-  void exclusive_scan(uint32_t* values, uint32_t size) override {
-    uint32_t sum = 0;
-    for (uint32_t i = 0; i < size; ++i) sum += std::exchange(values[i], sum);
+  void prefix_sum(std::span<const PrefixSumJob> jobs) override {
+    for (const auto& [from, to, rows] : jobs)
+      std::exclusive_scan(from, from + rows.get().end, to, uint32_t{0});
   }
 
  private:
@@ -198,7 +202,7 @@ class Cpu final : public Target {
   size_t registers_each_ = 1;
   std::vector<Register> registers_ = std::vector<Register>(team_.size());
   std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * team_.size());
-  std::vector<std::pair<uint64_t, uint64_t>> pairs_;
+  std::vector<SortItem> items_;
 };
 
 }  // namespace

@@ -315,6 +315,18 @@ class Interpreter {
     if (ref != 0) flush(ref, term);
   }
 
+  /// Takes the places of each run of equal refs at once.
+  HWY_INLINE void reserve(const uint32_t* refs, uint32_t* column, uint32_t* out) const {
+    spread(out, 0);
+    const uint32_t* lane = live_;
+    each_run(
+        refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; },
+        [&](uint32_t ref, uint32_t places) {
+          const uint32_t taken = Atomics::add(column + ref - 1, places);
+          for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
+        });
+  }
+
   HWY_NOINLINE void touch_memory(const Instruction& now) {
     const uint32_t* a = at(now.in[0]);
     const uint32_t* b = at(now.in[1]);
@@ -329,7 +341,9 @@ class Interpreter {
     } else if (code == Code::FollowAmong) {
       uint32_t* const* columns = bindings_.columns;
       spread(out, 0);
-      each_live([&](size_t i) { out[i] = follow_among(columns, column[b[i]], a[i]); });
+      each_live([&](size_t i) {
+        if (column[b[i]] != kNoColumn) out[i] = columns[column[b[i]]][a[i] - 1];
+      });
     } else if (code == Code::FollowLong) {
       follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
     } else if (code == Code::FollowSum) {
@@ -338,8 +352,16 @@ class Interpreter {
       for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
     } else if (code == Code::StoreLong) {
       for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
+    } else if (code == Code::Reserve) {
+      reserve(a, column, out);
+    } else if (code == Code::Mark) {
+      follow(a, out, [&](uint32_t ref) {
+        return words::truth(Atomics::exchange(column + ref - 1, 1) == 0);
+      });
     } else if (code == Code::Scatter) {
-      each_live([&](size_t i) { Atomics::store(column + a[i] - 1, b[i]); });
+      each_live([&](size_t i) { column[a[i] - 1] = b[i]; });
+    } else if (code == Code::ScatterLong) {
+      each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
     } else if (code == Code::Lower) {
       each_live(
           [&](size_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
@@ -351,14 +373,8 @@ class Interpreter {
       each_run(
           a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
           [&](uint32_t ref, const ExactSum& sum) { add_sum<Atomics>(column, ref, sum); });
-    } else if (code == Code::Warn) {
-      each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
     } else {
-      uint64_t place = take_places<Atomics>(bindings_.columns, *d, live_count_);
-      each_live([&](size_t i) {
-        request(bindings_.columns, now.immediate, place++, join_words(b[i], c[i]), row_of(i) + 1,
-                a[i]);
-      });
+      each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
     }
   }
 
@@ -383,7 +399,7 @@ class Interpreter {
         case Code::OwnRef:
           picked_ != nullptr ? touch_picked(*now) : number_rows(to(now->out));
           break;
-        case Code::Argument: spread(to(now->out), bindings_.arguments[now->immediate]); break;
+        case Code::Argument: spread(to(now->out), bindings_.arguments.words[now->immediate]); break;
         case Code::Input:
           registers_.sources[now->out] = {pairs_->inputs[now->immediate], kChunk};
           break;
@@ -404,13 +420,15 @@ class Interpreter {
         case Code::FollowLong:
         case Code::FollowSum:
         case Code::Search:
+        case Code::Reserve:
+        case Code::Mark:
         case Code::StoreLong: touch_memory(*now); break;
         case Code::Scatter:
+        case Code::ScatterLong:
         case Code::Lower:
         case Code::Count:
         case Code::Sum:
         case Code::Warn:
-        case Code::Request:
           if (any_live(a)) touch_memory(*now);
           break;
       }

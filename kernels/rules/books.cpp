@@ -25,9 +25,11 @@ void report(Builder& code, Value when, News::Type type, Deed deed, Value which) 
   const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(deed)
                                                          << kReportDeedShift;
   const Point place = Scope{code}.place();
-  code.effect(Code::Request, code.columns().reports.places,
-              only_if(when, which << kReportWhichShift | whole(tag)), place.x, place.y,
-              whole(reports_counter(code.model.kinds.size(), kind)));
+  const ReportLayout& reports = code.columns().reports;
+  const Value row = code.append(reports.count, when);
+  code.scatter(reports.places, row, Long{place.x, place.y});
+  code.scatter(reports.tidings, row, which << kReportWhichShift | whole(tag));
+  code.scatter(reports.ids, row, Scope{code}.id());
 }
 
 void note_idling(Builder& code, Value idle) {
@@ -92,20 +94,13 @@ Stage lower_death_notes(const Model& model, Plan& plan) {
   return stage;
 }
 
-void lower_reports(const Model& model, Plan& plan, KindId kind) {
+void limit_reports(Plan& plan, KindId kind) {
   const Interest& watch = plan.layout.shape.watch;
   CommitPlan& commit = plan.commits[kind];
   // The action that was running before can end too.
   const bool acts = watch.wants(kind, News::Type::Began) || watch.wants(kind, News::Type::Ended);
   commit.most_reports =
       (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, News::Type::Died) ? 1 : 0);
-  if (commit.most_reports == 0) return;
-  Builder code(model, plan, kind);
-  const KindLayout& own = code.columns();
-  const Value ref = code.follow_long(own.reports.tidings, code.own_ref()).low;
-  code.effect(Code::StoreLong, own.reports.ids, code.follow(own.id.low, ref),
-              code.follow(own.id.high, ref));
-  commit.sign_reports = code.finish();
 }
 
 }  // namespace droves::kernels

@@ -13,7 +13,7 @@ void note_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void note_cause(Builder& code, Remote dying, uint32_t cause);
 Stage lower_death_notes(const Model& model, Plan& plan);
-/// Once all the notes have been made.
-void lower_reports(const Model& model, Plan& plan, KindId kind);
+/// Works out `CommitPlan::most_reports`, once all the notes have been made.
+void limit_reports(Plan& plan, KindId kind);
 
 }  // namespace droves::kernels

@@ -33,7 +33,7 @@ Value Builder::only_where(ColumnId column) {
 
 Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Code::OwnRef}); }
 
-Value Builder::argument(uint32_t number) {
+Value Builder::argument(GridArgument number) {
   return graph_.add({.code = Code::Argument, .immediate = number});
 }
 
@@ -153,6 +153,10 @@ void Builder::finish_into(Stage& stage) {
                 written_.contains(columns().column(Field::Role::Slot, kY)))) {
     stage.moves.push_back(*owner);
   }
+  finish_into(stage, {layout().table_of(owner)});
+}
+
+void Builder::finish_into(Stage& stage, Domain domain, std::optional<KindId> grid) {
   Program program = finish();
   for (const Instruction& instruction : program.instructions) {
     const bool is_added =
@@ -160,7 +164,7 @@ void Builder::finish_into(Stage& stage) {
     if (is_added && only_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
   }
   if (!program.instructions.empty()) {
-    stage.steps.emplace_back(Run{layout().table_of(owner), std::move(program)});
+    stage.steps.emplace_back(Run{domain, std::move(program), grid});
   }
 }
 

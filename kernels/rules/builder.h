@@ -42,7 +42,7 @@ class Builder {
 
   Value own_ref();
   Value world_ref() const { return world_; }
-  Value argument(uint32_t number);
+  Value argument(GridArgument number);
   Value input(PairInput number);
 
   /// The row's value, with this program's own writes. A missing column reads as 0.
@@ -83,6 +83,20 @@ class Builder {
   void effect(Code code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {}) {
     graph_.effect(code, immediate, a, b, c, d);
   }
+  /// The first word of a column of the status table.
+  Value status(ColumnId column) { return follow(column, whole(1)); }
+  /// `Code::Reserve` or `Code::Mark`.
+  Value update(Code code, ColumnId column, Value ref) { return graph_.update(code, column, ref); }
+  /// The ref of a new row in the list whose rows this status column counts. 0 unless `when` holds.
+  Value append(ColumnId counter, Value when) {
+    return update(Code::Reserve, counter, only_if(when, whole(1)));
+  }
+  void scatter(ColumnId column, Value ref, Value value) {
+    if (column != kNoColumn) effect(Code::Scatter, column, ref, value);
+  }
+  void scatter(ColumnId column, Value ref, Long value) {
+    effect(Code::ScatterLong, column, ref, value.low, value.high);
+  }
   /// Adds to the world's counter in this column.
   void count(ColumnId column, Value amount);
   /// The ref of this world's record of warnings at a site.
@@ -94,6 +108,8 @@ class Builder {
   Program finish();
   /// The same, as a step at the end of the stage, unless the program does nothing.
   void finish_into(Stage& stage);
+  /// The same, on other rows than all of its owner's, or with the arguments of a kind's grid.
+  void finish_into(Stage& stage, Domain domain, std::optional<KindId> grid = {});
 
  private:
   Value load(ColumnId column);

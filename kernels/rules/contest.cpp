@@ -54,70 +54,43 @@ Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) 
   const Value adds = bid.amount > 0.0F;
   const Value bound = select(adds, bid.high, bid.low);
   const Long ticket = Scope{code}.ticket(lottery);
-  const Long key = pool_key(bid, adds, ticket.high);
-  Entry& entry = entries_.emplace_back(Entry{kind,
-                                             {code.keep(key.low), code.keep(key.high)},
-                                             {code.keep(bid.base.low), code.keep(bid.base.high)},
-                                             code.keep(bound),
-                                             {code.add_column(), code.keep(bid.amount)}});
-  if (!bid.good.is_zero())
-    entry.bag = {code.keep(bid.good), code.keep(bid.stack), code.keep(bid.spare)};
-  code.set(entry.receipt.outcome, only_if(bid.made, kLost));
+  const Receipt receipt = {code.add_column(), code.keep(bid.amount)};
+  entries_.push_back({kind, receipt});
+  code.set(receipt.outcome, only_if(bid.made, kLost));
 
-  // The first sort is by kind, rank and entry. Those that are sure to lose stay out of the line.
+  // Those that are sure to lose stay out of the line. Equal lots go by kind, rank and entry.
+  if (bids_ == kNoColumn) bids_ = plan_.layout.add_counter(kStatusTable);
+  const BidLayout& line = plan_.layout.bids;
   const Value number = whole(static_cast<uint32_t>(entries_.size()));
-  const Value in_line = bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound);
-  code.effect(Code::Request, plan_.layout.bids.keys, only_if(in_line, number),
-              ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16,
-              whole(kBidsCounter));
+  const Value row = code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
+  code.scatter(line.keys, row, pool_key(bid, adds, ticket.high));
+  code.scatter(line.ties, row, Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
+  code.scatter(line.bidders, row, Long{code.own_ref(), number});
+  code.scatter(line.bases, row, bid.base);
+  for (const auto& [column, value] : {std::pair{line.amounts, bid.amount}, {line.bounds, bound},
+        {line.granted, kFalse}, {line.bags[0], bid.good}, {line.bags[1], bid.stack}, {line.bags[2], bid.spare}})
+    code.scatter(column, row, value);
+
   const auto bids = static_cast<uint32_t>(std::ranges::count(entries_, kind, &Entry::kind));
   plan_.most_bids[kind] = std::max(plan_.most_bids[kind], bids);
-  return entry.receipt;
-}
-
-template <class Visit>
-void Contest::each_entry(Builder& line, Visit visit) const {
-  const Long bidder = line.follow_long(plan_.layout.bids.bidders, line.own_ref());
-  for (uint32_t i = 0; i < entries_.size(); ++i) {
-    visit(entries_[i], only_if(same(bidder.high, whole(i + 1)), bidder.low));
-  }
+  return receipt;
 }
 
 void Contest::hold(Stage& stage) {
   if (entries_.empty()) return;
   const BidLayout& line = plan_.layout.bids;
-  // A row is one entry's, and the others read 0 there.
-  const auto fetch = [&](Builder& code, auto column_of) {
-    Value value;
-    each_entry(code, [&](const Entry& entry, Value ref) {
-      value = value | code.follow(column_of(entry), ref);
-    });
-    return value;
-  };
-  const auto fetch_long = [&](Builder& code, ColumnId into, LongColumns Entry::* columns) {
-    const Value low = fetch(code, [&](const Entry& entry) { return (entry.*columns).low; });
-    const Value high = fetch(code, [&](const Entry& entry) { return (entry.*columns).high; });
-    code.effect(Code::StoreLong, into, low, high);
-  };
-
-  Builder keying(model_, plan_, std::nullopt);
-  fetch_long(keying, line.keys, &Entry::key);
-
-  Builder terms(model_, plan_, std::nullopt);
-  fetch_long(terms, line.bases, &Entry::base);
-  terms.set(line.amounts, fetch(terms, [](const Entry& entry) { return entry.receipt.amount; }));
-  terms.set(line.bounds, fetch(terms, [](const Entry& entry) { return entry.bound; }));
-  terms.set(line.granted, {});
-  for (size_t i = 0; i < line.bags.size(); ++i) {
-    terms.set(line.bags[i], fetch(terms, [&](const Entry& entry) { return entry.bag[i]; }));
-  }
+  const Domain bids = {.table = kBidTable, .size = bids_};
+  stage.steps.emplace_back(Sort{bids, line.keys, line.ties, line.order});
+  stage.steps.emplace_back(Granting{bids});
 
   Builder answer(model_, plan_, std::nullopt);
-  each_entry(answer, [&](const Entry& entry, Value ref) {
-    answer.effect(Code::Scatter, entry.receipt.outcome, only_if(answer.get(line.granted), ref),
-                  kWon);
-  });
-  stage.steps.emplace_back(Lottery{keying.finish(), terms.finish(), answer.finish()});
+  const Long bidder = answer.follow_long(line.bidders, answer.own_ref());
+  for (uint32_t i = 0; i < entries_.size(); ++i) {
+    const Value won = answer.get(line.granted) & same(bidder.high, whole(i + 1));
+    answer.scatter(entries_[i].receipt.outcome, only_if(won, bidder.low), kWon);
+  }
+  answer.finish_into(stage, bids);
+  stage.steps.emplace_back(Fill{bids_, 0});
 }
 
 }  // namespace droves::kernels

@@ -49,23 +49,15 @@ class Contest {
   void hold(Stage& stage);
 
  private:
-  /// In the bidders' table.
   struct Entry {
     KindId kind = 0;
-    LongColumns key;
-    LongColumns base;
-    ColumnId bound = kNoColumn;
     Receipt receipt;
-    std::array<ColumnId, 3> bag = {kNoColumn, kNoColumn, kNoColumn};
   };
-
-  /// Calls `visit` with each entry, and the ref of the row's bidder where the bid is that entry's.
-  template <class Visit>
-  void each_entry(Builder& line, Visit visit) const;
 
   const Model& model_;
   Plan& plan_;
   std::vector<Entry> entries_;
+  ColumnId bids_ = kNoColumn;  ///< How many are in line. It is 0 between contests.
 };
 
 }  // namespace droves::kernels

@@ -56,7 +56,7 @@ PlanJob lay_out_planning(const Model& model, Layout& layout, KindId kind) {
         .gives = step.gives,
         .origin = has_place ? ++origins : uint8_t{0},
         .travels = has_place && (model.exprs.uses(step.cost.expr) & uses::kTravel) != 0,
-        .action = static_cast<uint8_t>(step.action)};
+        .action = static_cast<uint16_t>(step.action)};
   }
   for (PlanJob::Step& step : std::span(job.steps, job.step_count)) {
     step.cost = add();

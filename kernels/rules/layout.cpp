@@ -12,12 +12,18 @@ LongColumns add_long(Layout& layout, TableId table) {
   return {layout.add(table), layout.add(table)};
 }
 
+LongColumns add_long_counter(Layout& layout, TableId table) {
+  return {layout.add_counter(table), layout.add_counter(table)};
+}
+
 void add_world(const Model& model, Layout& layout) {
   WorldLayout& world = layout.world;
-  for (ColumnId* column : {&world.width, &world.height, &world.day_length, &world.tick, &world.day,
+  for (ColumnId* column : {&world.tick, &world.day,
                            &world.since_dawn, &world.due, &world.day_ends}) {
-    *column = layout.add(kWorldTable);
+    *column = layout.add_counter(kWorldTable);
   }
+  for (ColumnId* column : {&world.width, &world.height, &world.day_length})
+    *column = layout.add(kWorldTable);
   world.spread_seed = add_long(layout, kWorldTable);
   world.warnings =
       layout.add(kWorldTable, kWarningWords * static_cast<uint32_t>(model.sites.size()));
@@ -25,7 +31,7 @@ void add_world(const Model& model, Layout& layout) {
   world.vars.resize(model.world.vars.size());
   world.metrics.resize(model.metrics.size());
   for (ColumnId& param : world.params) param = layout.add(kWorldTable);
-  for (LongColumns& var : world.vars) var = add_long(layout, kWorldTable);
+  for (LongColumns& var : world.vars) var = add_long_counter(layout, kWorldTable);
   for (LongColumns& metric : world.metrics) metric = add_long(layout, kWorldTable);
   for (const Aggregate& aggregate : model.aggregates) {
     world.aggregates.push_back(
@@ -39,10 +45,10 @@ void add_world(const Model& model, Layout& layout) {
     quantile.rank = layout.add(kWorldTable);
   }
   if (layout.shape.books)
-    world.books = layout.add(kWorldTable, kLongWords * layout.book_index.size());
+    world.books = layout.add_counter(kWorldTable, kLongWords * layout.book_index.size());
 }
 
-bool has_column(const Field& field, const Shape& shape) {
+bool is_stored(const Field& field, const Shape& shape) {
   if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return shape.orders;
   return field.role != Field::Role::LinkHigh;
 }
@@ -64,7 +70,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
   own.fields = fields_of(model, kind);
   for (const Field& field : own.fields) {
-    if (!has_column(field, layout.shape)) {
+    if (!is_stored(field, layout.shape)) {
       own.columns.push_back(kNoColumn);
       continue;
     }
@@ -94,32 +100,68 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   own.held = layout.add(own.agents, kLongWords);
 }
 
-void add_bookkeeping(Layout& layout, KindLayout& own) {
+void add_sorting(Layout& layout, KindLayout& own) {
   own.cell = layout.add(own.agents);
   own.order = layout.add(own.agents);
+  own.spares.resize(layout.shape.on_device ? own.lasting.size() : kColumnsPerPermutation);
   for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
   own.starts = layout.add(own.cells);
+  if (layout.shape.on_device) own.tally = layout.add(own.cells);
   for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
   own.toils.resize(own.finds.size());
-  for (ColumnId& toil : own.toils) toil = layout.add(kStatusTable, kLongWords);
+  for (ColumnId& toil : own.toils) toil = layout.add_counter(kStatusTable, kLongWords);
+  for (ColumnId* column : {&own.size, &own.next_size, &own.crowding})
+    *column = layout.add_counter(kStatusTable, kLongWords);
+  own.settled = layout.add_counter(kStatusTable);
+  layout.sizes[own.agents] = own.size;
+  own.end_row = layout.add_counter(kWorldTable);
+  own.deaths = layout.add_counter(kWorldTable, kLongWords);
+}
+
+void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
   own.request_keys = layout.add(own.requests, kLongWords);
   own.request_values = layout.add(own.requests, kLongWords);
+  own.request_order = layout.add(own.requests);
   own.request_firsts = layout.add(own.requests);
-  own.asked = layout.add(kWorldTable, kLongWords);
-  own.living = layout.add(kWorldTable, kLongWords);
-  own.next_id = add_long(layout, kWorldTable);
-  for (ColumnId* column : {&own.end_row, &own.limit, &own.first_asked, &own.granted,
-                           &own.first_granted, &own.next_rank}) {
-    *column = layout.add(kWorldTable);
+  own.requested = layout.add_counter(kStatusTable);
+  layout.sizes[own.requests] = layout.add(kStatusTable);
+  own.asked = layout.add_counter(kWorldTable, kLongWords);
+  own.next_id = add_long_counter(layout, kWorldTable);
+  own.next_rank = layout.add_counter(kWorldTable);
+  own.first_id = add_long(layout, kWorldTable);
+  if (layout.shape.long_ids) own.first_rank = layout.add(kWorldTable);
+  if (layout.shape.many_worlds) own.first_granted = layout.add(kWorldTable);
+  if (!kind.limit) return;
+  own.granted = layout.add(kWorldTable);
+  if (layout.shape.many_worlds) own.first_asked = layout.add(kWorldTable);
+  own.queue_lots = layout.add(own.queue, kLongWords);
+  own.queue_order = layout.add(own.queue);
+  own.queue_winners = layout.add(own.queue);
+  layout.sizes[own.queue] = layout.add(kStatusTable, kLongWords);
+}
+
+void add_census(const Model& model, Layout& layout) {
+  uint32_t words = 1;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    CensusPlaces& places = layout.kinds[kind].census;
+    places.deaths = words++;
+    places.asked = std::exchange(words, words + kLongWords);
+    places.granted = model.kinds[kind].limit ? words++ : places.asked;
+    if (layout.shape.many_worlds) continue;
+    places.crowding = words++;
+    places.reports = words++;
   }
+  layout.world.census = layout.add(kWorldTable, words);
 }
 
 void add_reports(KindId kind, Layout& layout, KindLayout& own) {
   if (layout.shape.books || layout.shape.watch.wants(kind, News::Type::Died))
     own.cause = layout.add(own.agents, kLongWords);
   if (!layout.shape.watch.wants(kind)) return;
-  for (ColumnId* column : {&own.reports.places, &own.reports.tidings, &own.reports.ids})
-    *column = layout.add(own.reports.table, kLongWords);
+  own.reports.count = layout.add_counter(kStatusTable);
+  own.reports.places = layout.add(own.reports.table, kLongWords);
+  own.reports.tidings = layout.add(own.reports.table);
+  own.reports.ids = layout.add(own.reports.table, kLongWords);
 }
 
 }  // namespace
@@ -143,17 +185,10 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
 
 Layout::Layout(const Model& model, Shape for_shape)
     : shape(std::move(for_shape)), book_index(model) {
-  static_assert(kStatusColumn == 0);
-  add(kStatusTable, kLongWords * reports_counter(model.kinds.size(),
-                                                 static_cast<KindId>(shape.watch.types.size())));
-  line_keys = add(kLineTable, kLongWords);
-  line_places = add(kLineTable, kLongWords);
-  bids = {add(kBidTable, kLongWords),
-          add(kBidTable, kLongWords),
-          add(kBidTable),
-          add(kBidTable, kLongWords),
-          add(kBidTable),
-          add(kBidTable)};
+  for (ColumnId* column : {&bids.keys, &bids.ties, &bids.bidders, &bids.bases})
+    *column = add(kBidTable, kLongWords);
+  for (ColumnId* column : {&bids.order, &bids.amounts, &bids.bounds, &bids.granted})
+    *column = add(kBidTable);
   if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
@@ -167,16 +202,25 @@ Layout::Layout(const Model& model, Shape for_shape)
     own.cells = tables++;
     own.lines = tables++;
     own.requests = tables++;
+    own.queue = tables++;
     own.reports.table = tables++;
+    sizes.resize(tables, kNoColumn);
     add_state(model, kind, *this, own);
-    add_bookkeeping(*this, own);
+    add_sorting(*this, own);
+    add_births(kind, *this, own);
     add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);
   }
+  sizes.resize(tables, kNoColumn);
+  add_census(model, *this);
 }
 
 ColumnId Layout::add(TableId table, uint32_t words) {
   columns.push_back({table, words});
   return static_cast<ColumnId>(columns.size() - 1);
+}
+
+ColumnId Layout::add_counter(TableId table, uint32_t words) {
+  return counters.emplace_back(add(table, words));
 }
 
 }  // namespace droves::kernels

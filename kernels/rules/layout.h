@@ -15,10 +15,11 @@ namespace droves::kernels {
 using TableId = uint32_t;
 inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
-inline constexpr TableId kLineTable = 2;    ///< A row for each child asked for, of one kind.
-inline constexpr TableId kRosterTable = 3;  ///< As many rows as the longest roster.
-inline constexpr TableId kGroundTable = 4;  ///< A row for each word of every world's tables.
-inline constexpr TableId kBidTable = 5;     ///< A row for each bid, in one contest.
+inline constexpr TableId kRosterTable = 2;  ///< As many rows as the longest roster.
+inline constexpr TableId kGroundTable = 3;  ///< A row for each word of every world's tables.
+inline constexpr TableId kBidTable = 4;     ///< A row for each bid, in one contest.
+
+inline constexpr uint32_t kColumnsPerPermutation = 4;
 
 /// A kind or, if empty, the world.
 using Owner = std::optional<KindId>;
@@ -42,6 +43,8 @@ struct Shape {
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<Bookkeeping> books = {};
   Interest watch = {};
+  /// It is for a `DeviceTarget`, on which reading a value back costs more than a pass over the rows.
+  bool on_device = false;
 };
 
 /// Where the agents of a kind stand on one table of ways, from Sense up to Move.
@@ -50,11 +53,12 @@ struct Footing {
   ColumnId offshore = kNoColumn;  ///< The square of the distance to the shore. May be missing.
 };
 
-/// A row for each piece of news since the last commit. `Request` fills the first two columns.
+/// A row for each piece of news since the last commit.
 struct ReportLayout {
   TableId table = 0;
+  ColumnId count = kNoColumn;  ///< In the status table.
   ColumnId places = kNoColumn;
-  ColumnId tidings = kNoColumn;  ///< A ref, and then a `News`'s type, deed and `which` in one word.
+  ColumnId tidings = kNoColumn;  ///< A `News`'s type, deed and `which`, in one word.
   ColumnId ids = kNoColumn;
 };
 inline constexpr uint32_t kReportDeedShift = 2;
@@ -72,11 +76,22 @@ struct FindLayout {
   ColumnId score = kNoColumn;  ///< Missing unless there is a `best`.
 };
 
+/// Where one kind's numbers are among a world's words in `WorldLayout::census`.
+struct CensusPlaces {
+  uint32_t deaths = 0;
+  uint32_t asked = 0;    ///< The first of two.
+  uint32_t granted = 0;  ///< Where the kind has no limit, this is `asked`.
+  // For a lone world.
+  uint32_t crowding = 0;
+  uint32_t reports = 0;
+};
+
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
   TableId lines = 0;     ///< A row for each line or column of cells, while they are uneven.
   TableId requests = 0;  ///< A row for each run of a statement that asks for some of this kind.
+  TableId queue = 0;     ///< A row for each child that is asked for, if there is a limit.
 
   // The state, in `agents`.
   std::vector<Field> fields;
@@ -109,30 +124,46 @@ struct KindLayout {
 
   // For sorting.
   ColumnId cell = kNoColumn;
-  ColumnId order = kNoColumn;  ///< The old row of each new one.
-  std::array<ColumnId, 4> spares = {};
+  /// On a host, the old row of each new one. On a device, each row's place in its cell, from 1.
+  ColumnId order = kNoColumn;
+  /// What the lasting columns are put in order in: four at a time on a host, and on a device all.
+  std::vector<ColumnId> spares;
+  ColumnId tally = kNoColumn;  ///< In `cells`, on a device. It is all 0 between sorts.
   ColumnId starts = kNoColumn;  ///< In `cells`: each one's first row.
-  /// In `cells`: each one's first place in a shortlist. Missing unless some sense may draw one up.
-  ColumnId shortlist_starts = kNoColumn;
   std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
 
   std::vector<ColumnId> toils;  ///< By sense: a 64-bit counter in the status table.
 
   // In `requests`.
   ColumnId request_keys = kNoColumn;
-  ColumnId request_values = kNoColumn;
-  ColumnId request_firsts = kNoColumn;  ///< The place in line of each one's first child.
+  ColumnId request_values = kNoColumn;  ///< The caller's ref, and how many children it asks for.
+  ColumnId request_order = kNoColumn;   ///< Their refs, by key.
+  ColumnId request_firsts = kNoColumn;  ///< In that order: the place in the queue of the first child.
 
-  // In the world table. The host reads the first four and writes the rest.
+  // In `queue`.
+  ColumnId queue_lots = kNoColumn;
+  ColumnId queue_order = kNoColumn;
+  ColumnId queue_winners = kNoColumn;  ///< How many of those before it are to be born.
+
+  // In the status table.
+  ColumnId size = kNoColumn;       ///< The rows of `agents`, with the dead and the newborn.
+  ColumnId next_size = kNoColumn;  ///< What a sort will leave.
+  ColumnId settled = kNoColumn;    ///< The rows that come before the newborn.
+  ColumnId requested = kNoColumn;  ///< The rows of `requests` that have been taken since the census.
+  ColumnId crowding = kNoColumn;   ///< How many share their cells with the probed rows, in all.
+
+  // In the world table.
   ColumnId end_row = kNoColumn;
+  ColumnId deaths = kNoColumn;  ///< A 64-bit counter since the census, as is `asked`.
   ColumnId asked = kNoColumn;
-  ColumnId living = kNoColumn;
-  ColumnId limit = kNoColumn;
-  ColumnId first_asked = kNoColumn;
   ColumnId granted = kNoColumn;
+  ColumnId first_asked = kNoColumn;  ///< A place in the queue. Missing for a lone world, as is the next.
   ColumnId first_granted = kNoColumn;
   LongColumns next_id;
   ColumnId next_rank = kNoColumn;
+  LongColumns first_id;  ///< Of this commit's children.
+  ColumnId first_rank = kNoColumn;
+  CensusPlaces census;
 
   /// kNoColumn if the kind has no such field.
   ColumnId column(Field::Role role, uint32_t index = 0) const;
@@ -180,16 +211,20 @@ struct WorldLayout {
   ColumnId due = kNoColumn;       ///< Whether this event, dawn or dusk is this world's.
   ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
   ColumnId warnings = kNoColumn;  ///< A record for each site.
+  /// All that the host needs to know at a commit: `day_ends`, and then each kind's numbers.
+  ColumnId census = kNoColumn;
   ColumnId books = kNoColumn;
   std::vector<TableLayout> tables;
   std::vector<AggregateLayout> aggregates;
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
 };
 
-/// The line of a contest. `Request` fills the first two.
+/// The line of a contest.
 struct BidLayout {
   ColumnId keys = kNoColumn;
-  ColumnId bidders = kNoColumn;
+  ColumnId ties = kNoColumn;     ///< Puts equal keys in order.
+  ColumnId order = kNoColumn;    ///< The bids' refs, by key.
+  ColumnId bidders = kNoColumn;  ///< A ref, and the number of the entry.
   ColumnId amounts = kNoColumn;
   ColumnId bases = kNoColumn;
   ColumnId bounds = kNoColumn;
@@ -197,35 +232,29 @@ struct BidLayout {
   std::array<ColumnId, 3> bags = {kNoColumn, kNoColumn, kNoColumn};  ///< Goods, stacks and spares.
 };
 
-// Places among the counters of `kStatusColumn`.
-inline constexpr uint32_t kBidsCounter = 0;
-constexpr uint32_t deaths_counter(KindId kind) { return 2 * kind + 1; }
-constexpr uint32_t requests_counter(KindId kind) { return 2 * kind + 2; }
-/// There are these only if something is watched.
-constexpr uint32_t reports_counter(size_t kinds, KindId kind) {
-  return deaths_counter(static_cast<KindId>(kinds)) + kind;
-}
-
 struct Layout {
   Layout(const Model& model, Shape for_shape);
 
   ColumnId add(TableId table, uint32_t words = 1);
+  /// A column that is all 0 when the worlds are made.
+  ColumnId add_counter(TableId table, uint32_t words = 1);
   TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }
-  /// Each kind has five tables in a row.
-  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 5; }
+  /// Each kind has six tables in a row.
+  static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 6; }
 
   Shape shape;
   BookIndex book_index;
   uint32_t tables = kBidTable + 1;
   std::vector<Column> columns;
+  std::vector<ColumnId> counters;
+  /// By table: the column of the status table that says how many rows are in use, if one does.
+  std::vector<ColumnId> sizes;
   WorldLayout world;
   std::vector<KindLayout> kinds;
   BidLayout bids;
   /// Lists of columns for `FollowAmong`, by the column of the status table that holds each.
   std::map<ColumnId, std::vector<ColumnId>> directories;
   ColumnId ground = kNoColumn;
-  ColumnId line_keys = kNoColumn;
-  ColumnId line_places = kNoColumn;  ///< The places in line of the children that are to be born.
 };
 
 }  // namespace droves::kernels

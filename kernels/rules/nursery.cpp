@@ -32,14 +32,25 @@ Value tag_of(Long key) {
          (key.low & whole(limits::kBirthStatements - 1));
 }
 
-/// Finds the request that a place in line belongs to, and tells the builder its world.
-Value request_at(Builder& code, Value place) {
-  const Value request = code.search(code.columns().request_firsts, code.argument(0), place);
-  if (code.layout().shape.many_worlds) {
-    const Long key = code.follow_long(code.columns().request_keys, request);
-    code.set_world(plus(key.high >> kWorldShift, whole(1)));
-  }
-  return request;
+struct Request {
+  Value ref;
+  Value first_place;  ///< In the queue.
+};
+
+/// Finds the request that a place in the queue belongs to, and tells the builder its world.
+Request request_at(Builder& code, Value place) {
+  const KindLayout& own = code.columns();
+  const Value nth =
+      code.search(own.request_firsts, code.status(code.layout().sizes[own.requests]), place);
+  const Value ref = code.follow(own.request_order, nth);
+  if (code.layout().shape.many_worlds)
+    code.set_world(plus(code.follow_long(own.request_keys, ref).high >> kWorldShift, whole(1)));
+  return {ref, code.follow(own.request_firsts, nth)};
+}
+
+/// Of a column that a lone world does without, since it would hold 0.
+Value first_of_world(Builder& code, ColumnId firsts) {
+  return firsts != kNoColumn ? code.of_world(firsts) : Value{};
 }
 
 Value own_row(Builder& code) { return minus(code.own_ref(), whole(1)); }
@@ -55,54 +66,54 @@ bool never_changes(const Builder& caller, ColumnId column) {
   return column == own.id.low || column == own.id.high || column == own.column(Role::Generation);
 }
 
-Program count_requested(Builder&& code) {
-  code.set(code.columns().request_firsts,
-           code.follow_long(code.columns().request_values, code.own_ref()).high);
-  return code.finish();
+/// Sorts the requests, and finds where each one's children, and each world's, begin in the queue.
+void form_queue(Builder&& code, Stage& stage) {
+  const KindLayout& own = code.columns();
+  const Domain requests = {own.requests};
+  stage.steps.emplace_back(Sort{requests, own.request_keys, kNoColumn, own.request_order});
+  code.set(own.request_firsts,
+           code.follow_long(own.request_values, code.get(own.request_order)).high);
+  code.finish_into(stage, requests);
+  stage.steps.emplace_back(PrefixSum{requests, own.request_firsts, own.request_firsts});
+  for (const ColumnId firsts : {own.first_asked, own.first_granted}) {
+    if (firsts != kNoColumn) stage.steps.emplace_back(PrefixSum{{kWorldTable}, firsts, firsts});
+  }
 }
 
-Stage measure_room(const Model& model, Plan& plan, KindId kind, const Formula& limit) {
+/// The lottery among more children than the limit has room for.
+Stage ration(const Model& model, Plan& plan, KindId kind) {
+  const KindLayout& own = plan.layout.kinds[kind];
+  const Domain queue = {own.queue};
+  const auto place_in_world = [&](Builder& code) {
+    request_at(code, own_row(code));
+    return minus(own_row(code), first_of_world(code, own.first_asked));
+  };
   Stage stage;
-  Builder member(model, plan, kind);
-  const KindLayout& own = member.columns();
-  stage.steps.emplace_back(Fill{own.living, 0});
-  member.count(own.living, only_if(same(Scope{member}.field(Role::Dead), {}), whole(1)));
-  member.finish_into(stage);
+  Builder lots(model, plan, kind);
+  const Value nth = place_in_world(lots);
+  const Value lot = Scope{lots}.draw_for("[limit]", plus(lots.of_world(own.first_id), nth));
+  lots.effect(Code::StoreLong, own.queue_lots, lot, lots.world_ref());
+  lots.finish_into(stage, queue);
+  stage.steps.emplace_back(Sort{queue, own.queue_lots, kNoColumn, own.queue_order});
 
-  Builder world(model, plan, std::nullopt);
-  const Long asked = world.follow_long(own.asked, world.own_ref());
-  world.set(own.limit, compute(Code::ToCount,
-                               Scope{world, nonzero(asked.low | asked.high)}.checked_bound(limit)));
-  world.finish_into(stage);
+  // In the order of lots, each world still has the same stretch of the queue.
+  Builder winners(model, plan, kind);
+  const Value rank = place_in_world(winners);
+  winners.scatter(own.queue_winners, winners.get(own.queue_order),
+                  only_if(below(rank, winners.of_world(own.granted)), whole(1)));
+  winners.finish_into(stage, queue);
+  stage.steps.emplace_back(PrefixSum{queue, own.queue_winners, own.queue_winners});
   return stage;
 }
 
-Program keep_all(Builder&& code) {
-  code.effect(Code::StoreLong, code.layout().line_places, own_row(code));
-  return code.finish();
-}
-
-/// Keys the line by world and lot.
-Program draw_lots(Builder&& code) {
-  const Value place = own_row(code);
-  request_at(code, place);
+/// The place in the queue of the nth child that is born.
+Value place_of(Builder& code, Value nth) {
+  if (!code.kind().limit) return nth;
   const KindLayout& own = code.columns();
-  const Long would_be =
-      plus(code.of_world(own.next_id), minus(place, code.of_world(own.first_asked)));
-  code.effect(Code::StoreLong, code.layout().line_keys, Scope{code}.draw_for("[limit]", would_be),
-              code.world_ref());
-  return keep_all(std::move(code));
-}
-
-/// Once the line is sorted by lot: keys each world's winners by their old place, and the rest last.
-Program keep_winners(Builder&& code) {
-  const Value row = own_row(code);
-  request_at(code, row);  // Each world still has the same stretch of the line.
-  const KindLayout& own = code.columns();
-  const Value won = below(minus(row, code.of_world(own.first_asked)), code.of_world(own.granted));
-  const Value place = code.follow_long(code.layout().line_places, code.own_ref()).low;
-  code.effect(Code::StoreLong, code.layout().line_keys, select(won, place, whole(0xffffffffU)));
-  return code.finish();
+  const Value asked = code.status(code.layout().sizes[own.queue]);
+  const Value rationed = below(minus(code.status(own.size), code.status(own.settled)), asked);
+  const Value ref = code.search(own.queue_winners, only_if(rationed, asked), nth);
+  return select(rationed, minus(ref, whole(1)), nth);
 }
 
 }  // namespace
@@ -110,18 +121,19 @@ Program keep_winners(Builder&& code) {
 Nursery::Nursery(const Model& model, Plan& plan, KindId kind) : code_(model, plan, kind) {
   const KindLayout& own = code_.columns();
   code_.start_blank();
-  const Value nth = minus(own_row(code_), code_.argument(1));
-  const Value place = code_.follow_long(plan.layout.line_places, plus(nth, whole(1))).low;
-  const Value request = request_at(code_, place);
-  tag_ = tag_of(code_.follow_long(own.request_keys, request));
-  caller_ref_ = code_.follow_long(own.request_values, request).low;
+  const Value nth = minus(own_row(code_), code_.status(own.settled));
+  const Value place = place_of(code_, nth);
+  const Request request = request_at(code_, place);
+  tag_ = tag_of(code_.follow_long(own.request_keys, request.ref));
+  caller_ref_ = code_.follow_long(own.request_values, request.ref).low;
 
-  const Value nth_of_world = minus(nth, code_.of_world(own.first_granted));
+  const Value nth_of_world = minus(nth, first_of_world(code_, own.first_granted));
   code_.set(own.world, code_.world_ref());
   code_.set(own.newborn, whole(1));
-  code_.set(own.rank, plus(code_.of_world(own.next_rank), nth_of_world));
-  code_.set(own.id, plus(code_.of_world(own.next_id), nth_of_world));
-  code_.set(own.column(Role::Index), minus(place, code_.follow(own.request_firsts, request)));
+  if (own.first_rank != kNoColumn)
+    code_.set(own.rank, plus(code_.of_world(own.first_rank), nth_of_world));
+  code_.set(own.id, plus(code_.of_world(own.first_id), nth_of_world));
+  code_.set(own.column(Role::Index), minus(place, request.first_place));
 }
 
 void Nursery::give(ColumnId column, Value when, Value value) {
@@ -140,9 +152,9 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
 
   const bool breeds = statement.type == Statement::Type::Breed;
   const Value count = only_if(caller.used, compute(Code::ToCount, caller.checked(statement.value)));
-  const Long key = request_key(from, number);
-  from.effect(Code::Request, own.request_keys, count, key.low, key.high,
-              whole(requests_counter(kind)));
+  const Value request = from.append(own.requested, count);
+  from.scatter(own.request_keys, request, request_key(from, number));
+  from.scatter(own.request_values, request, Long{from.own_ref(), count});
   from.count(own.asked, count);
 
   const Value mine =
@@ -263,19 +275,14 @@ Scope Nursery::deliver() {
   return child;
 }
 
-void Nursery::finish() {
-  const Model& model = code_.model;
-  Plan& plan = code_.plan;
+Stage Nursery::finish() {
   const KindId kind = code_.owner.value();
-  CommitPlan& commit = plan.commits[kind];
-  commit.create = code_.finish();
-  commit.count_requested = count_requested({model, plan, kind});
-  commit.keep_all = keep_all({model, plan, kind});
-  if (const std::optional<Formula>& limit = code_.kind().limit) {
-    commit.measure_room = measure_room(model, plan, kind, *limit);
-    commit.draw_lots = draw_lots({model, plan, kind});
-    commit.keep_winners = keep_winners({model, plan, kind});
-  }
+  Stage stage;
+  form_queue({code_.model, code_.plan, kind}, stage);
+  if (code_.kind().limit)
+    stage.append(ration(code_.model, code_.plan, kind), {Guard::If::Rationing, kind});
+  code_.finish_into(stage, {code_.columns().agents, Domain::Part::Newborn});
+  return stage;
 }
 
 }  // namespace droves::kernels

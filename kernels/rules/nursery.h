@@ -19,8 +19,8 @@ class Nursery {
 
   /// Gives the children their first values, and returns the scope for their birth rules.
   Scope deliver();
-  /// Writes the programs that a commit needs into the plan.
-  void finish();
+  /// All that a commit does for this kind's births, after the census.
+  Stage finish();
 
  private:
   /// A value that replaces a start value, for some children.

@@ -29,10 +29,14 @@ EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
                       std::deque<Nursery>& nurseries);
 Stage lower_metrics(const Model& model, Plan& plan);
 
-/// The row that this one of the `kProbes` looks at.
-Value probed_row(Builder& code);
-/// Writes the programs that keep a kind's rows in order into the plan.
-void lower_sort(const Model& model, Plan& plan, KindId kind);
+Stage lower_clocks(const Model& model, Plan& plan);
+/// Once every statement has been lowered.
+Stage lower_census(const Model& model, Plan& plan);
+
+/// The one of so many rows that this one of the `kProbes` looks at.
+Value probed_row(Builder& code, Value rows);
+/// Drops the dead and puts the rest in cell order, in each kind that needs it.
+Stage lower_sorting(const Model& model, Plan& plan);
 
 /// Lets the agents of a stage read each other as they were when it began: a column that the stage
 /// both stores and follows is copied first, or else stored in a draft that takes its place at the

@@ -47,9 +47,9 @@ Instruction* only_store(Stage& stage, ColumnId column) {
     }
     for (Instruction& instruction : run->program.instructions) {
       const Code code = instruction.code;
-      if (code < Code::Load || code == Code::Follow || instruction.immediate != column) continue;
+      if (!has_column(code) || code == Code::Follow || instruction.immediate != column) continue;
       if (store != nullptr) return nullptr;
-      if (!is_effect(code)) continue;
+      if (!writes_column(code)) continue;
       if (code != Code::Store || run->program.only != kNoColumn) return nullptr;
       store = &instruction;
     }
@@ -75,7 +75,7 @@ void read_as_begun(Layout& layout, Stage& stage) {
       return second;
     }
     store->immediate = second;
-    drafts.steps.emplace_back(Copy{second, column, true});
+    drafts.steps.emplace_back(Swap{second, column});
     return column;
   };
   const auto divert = [&](ColumnId& column) {
@@ -120,6 +120,7 @@ Plan::Plan(const Model& model, const Shape& shape)
     const Activity activity(code);
     activity.set_if(activity.has(Status::Finished), Role::Status, status_word(Status::Idle));
   });
+  end_tick.append(lower_clocks(model, *this));
   metrics = lower_metrics(model, *this);
   burial = lower_moment(model, *this, Moment::Death, nurseries);
   burial.append(lower_death_notes(model, *this));
@@ -131,10 +132,31 @@ Plan::Plan(const Model& model, const Shape& shape)
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     Pending nothing(model, *this, nurseries);
     lower_rules(nurseries[kind].deliver(), Moment::Birth, nothing);
-    nurseries[kind].finish();
-    lower_sort(model, *this, kind);
-    lower_reports(model, *this, kind);
+    births.append(nurseries[kind].finish(), {Guard::If::Bearing, kind});
+    limit_reports(*this, kind);
   }
+  census = lower_census(model, *this);
+  sorting = lower_sorting(model, *this);
+  if (!shape.on_device) return;
+  for (const Stage* part : parts_of_tick())
+    whole_tick.append(*part);
+}
+
+std::vector<std::pair<std::string, const Stage*>> Plan::stages() const {
+  std::vector<std::pair<std::string, const Stage*>> all = {
+      {"start", &start},     {"founding", &founding}, {"begin_tick", &begin_tick},
+      {"dawn", &dawn},       {"sense", &sense},       {"decide", &decide},
+      {"move", &move},       {"act", &act},           {"rules", &rules},
+      {"ageing", &ageing},   {"dusk", &dusk},         {"end_tick", &end_tick},
+      {"metrics", &metrics}, {"burial", &burial},     {"census", &census},
+      {"births", &births},   {"landfall", &landfall}, {"sorting", &sorting},
+      {"housing", &housing}, {"tallies", &tallies},   {"due_tallies", &due_tallies},
+      {"tick", &whole_tick}};
+  for (size_t i = 0; i < events.size(); ++i) {
+    all.emplace_back("event" + std::to_string(i) + "_test", &events[i].test);
+    all.emplace_back("event" + std::to_string(i), &events[i].fire);
+  }
+  return all;
 }
 
 std::pair<Stage, std::vector<ColumnId>> Plan::add_frame(const Model& model, KindId kind,

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -12,10 +13,22 @@
 
 namespace droves::kernels {
 
+/// The rows that a step runs on.
+struct Domain {
+  enum class Part : uint8_t { All, Newborn, Probes };
+
+  TableId table = 0;
+  Part part = Part::All;
+  ColumnId size = kNoColumn;  ///< Counts the rows, in place of the table's entry in `Layout::sizes`.
+
+  auto operator<=>(const Domain&) const = default;
+};
+
 /// Runs a program on each row.
 struct Run {
-  TableId table = 0;
+  Domain domain;
   Program program;
+  std::optional<KindId> grid = {};  ///< Whose grid its `Arguments` describe.
 };
 
 /// Sets every byte of a column.
@@ -27,22 +40,18 @@ struct Fill {
 struct Copy {
   ColumnId from = kNoColumn;
   ColumnId to = kNoColumn;
-  bool is_draft = false;  ///< `from` is not needed afterwards, so the two may change places.
 };
 
-/// How many rows a probe looks at. It takes their spacing as its first argument, and leaves what it
-/// finds in the kind's `cell` column.
+/// Two columns change places, which moves nothing. It needs all worlds.
+struct Swap {
+  ColumnId first = kNoColumn;
+  ColumnId second = kNoColumn;
+};
+
+/// How many rows a probe looks at.
 inline constexpr uint32_t kProbes = 32;
 /// Among fewer agents, even all pairs cost little more than probing would.
 inline constexpr uint32_t kLeastProbed = 512;
-
-/// Lists in `order` the candidates whose key is a number, for a filter that few of them pass.
-struct Shortlisting {
-  Program probe;
-  Program mark;  ///< In `cell`, which is then summed.
-  Program list;
-  Program find_starts;  ///< On the cells.
-};
 
 /// One sense, as a scan sees it. A candidate passes if it is within `reach`, its `key` is at least
 /// the observer's `floor`, and the scan's pair program, if there is one, agrees.
@@ -55,8 +64,8 @@ struct SenseColumns {
   FindLayout find;
   ColumnId count = kNoColumn;  ///< May be missing.
   ColumnId toil = kNoColumn;
-  std::optional<Shortlisting> shortlisting =
-      {};  ///< If part of the filter reads only the candidate.
+  /// In `Plan::shortlists`, if part of the filter reads only the candidate.
+  std::optional<uint32_t> shortlist = {};
 };
 
 /// Takes senses of one kind on another. Only those that want just the nearest, by columns alone,
@@ -67,6 +76,7 @@ struct Scan {
   std::vector<SenseColumns> senses;
   std::optional<Program> pairs;
   bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
+  bool wraps = false;
   ColumnId own_regions = kNoColumn;  ///< Missing unless the observers mind walls, as is the next.
   ColumnId their_regions = kNoColumn;
 };
@@ -83,21 +93,67 @@ struct Walking {
   std::vector<KindId> others;  ///< Those of the job's bodies, whose grids it still lacks.
 };
 
-/// Settles the bids that earlier steps have put in line. Each program runs on that line.
-struct Lottery {
-  Program key_by_pool;
-  Program fetch_terms;
-  Program answer;
+/// Lists the rows' refs by key, then by tie, then by row. Keys and ties have 64 bits.
+struct Sort {
+  Domain domain;
+  ColumnId keys = kNoColumn;
+  ColumnId ties = kNoColumn;  ///< May be missing.
+  ColumnId order = kNoColumn;
 };
 
-using Step = std::variant<Run, Fill, Copy, Scan, Planning, Walking, Lottery>;
+/// Gives each row the sum of those before it. The two columns may be one.
+struct PrefixSum {
+  Domain domain;
+  ColumnId from = kNoColumn;
+  ColumnId to = kNoColumn;
+};
 
+/// Runs a `GrantJob` on a contest's sorted line.
+struct Granting {
+  Domain domain;
+};
+
+/// On a host: puts a kind's lasting columns in the order of `cell`, and fills in `starts`.
+struct Reordering {
+  KindId kind = 0;
+};
+
+/// Says when the host skips a step.
+struct Guard {
+  enum class If : uint8_t {
+    Always,
+    Bearing,        ///< The kind has children at this commit.
+    Rationing,      ///< Its limit lets only some be born.
+    Sorting,        ///< It is out of order, or has dead.
+    SortingEvenly,  ///< And its cells are even.
+    SortingUnevenly,
+    Probing,  ///< It is being sorted, and has rows enough for crowds to matter.
+  };
+
+  If condition = If::Always;
+  KindId kind = 0;
+
+  bool operator==(const Guard&) const = default;
+};
+
+struct Step : std::variant<Run, Fill, Copy, Swap, Scan, Planning, Walking, Sort, PrefixSum, Granting,
+                           Reordering> {
+  using variant::variant;
+
+  Guard guard = {};
+};
+
+/// Steps that take effect in order. Each reads what the earlier ones wrote.
 struct Stage {
   std::vector<Step> steps;
   std::vector<KindId> moves;  ///< The kinds whose places it writes.
 
-  void append(const Stage& more) {
-    steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+  /// The guard is for those steps that have none.
+  void append(const Stage& more, Guard guard = {}) {
+    for (const Step& step : more.steps) {
+      Step& added = steps.emplace_back(step);
+      if (added.guard.condition == Guard::If::Always) added.guard = guard;
+    }
     moves.insert(moves.end(), more.moves.begin(), more.moves.end());
   }
   void prepend(const Stage& more) {
@@ -105,28 +161,20 @@ struct Stage {
   }
 };
 
-/// The programs of a commit. The host gives each its rows and arguments.
+/// The candidates whose key is a number, for a filter that few of them may pass. A host draws the
+/// list up only if a probe says that it will pay. A device always does, since that needs no wait.
+struct Shortlist {
+  ColumnId rows = kNoColumn;
+  ColumnId starts = kNoColumn;  ///< By cell: its first place in `rows`.
+  Stage probe;                  ///< Leaves 1 or 0 in `rows` for each of the `kProbes`.
+  Stage listing;
+};
+
+/// What the host must know of one kind at a commit.
 struct CommitPlan {
-  // Births. Arguments: the number of requests, and the first new row.
-  Program count_requested;
-  Stage measure_room;  ///< Empty if the kind has no limit.
-  Program draw_lots;
-  Program keep_winners;
-  Program keep_all;
-  Program create;
   /// How many statements ask for this kind, by the table that they run on.
   std::map<TableId, uint32_t> askers;
-
-  // Sorting. Arguments: the grid's rows and columns.
-  Program find_cells;
-  Program find_uneven_cells;
-  Program find_world_ends;
-  Program probe_cells;  ///< How many share each probed row's cell. Second argument: the cells.
-  ColumnId new_refs = kNoColumn;  ///< By old row. Missing unless some agent can hold a ref to one.
-  Stage follow_rows;              ///< Brings those refs up to date.
-  bool spatial = false;           ///< It senses or is sensed, so its rows are kept in cell order.
-
-  Program sign_reports;       ///< Fills in their ids.
+  bool spatial = false;       ///< It senses or is sensed, so its rows are kept in cell order.
   uint32_t most_reports = 0;  ///< That one agent can make between two commits.
 };
 
@@ -142,6 +190,12 @@ struct Plan {
   std::pair<Stage, std::vector<ColumnId>> add_frame(const Model& model, KindId kind,
                                                     std::span<const ExprId> exprs);
 
+  /// Every stage that can be run, with a name for it.
+  std::vector<std::pair<std::string, const Stage*>> stages() const;
+  std::array<const Stage*, 9> parts_of_tick() const {
+    return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &burial, &census};
+  }
+
   Layout layout;
   Stage start;
   Stage founding;
@@ -155,18 +209,24 @@ struct Plan {
   Stage rules;
   Stage ageing;
   Stage dusk;
-  Stage end_tick;
-  Stage metrics;
-  // Parts of every commit.
+  Stage end_tick;  ///< It moves the clocks on too.
+  Stage metrics;   ///< Of the worlds that are due.
+  // The parts of every commit, in order.
   Stage burial;    ///< Death rules, and their entries in the books.
+  Stage census;    ///< Grants births, and leaves `WorldLayout::census` for the host.
+  Stage births;
   Stage landfall;  ///< Takes agents off blocked tiles.
+  Stage sorting;
   Stage housing;
   Stage tallies;
   Stage due_tallies;                ///< After an event, a dawn or a dusk.
+  /// On a device: all from `begin_tick` to the tick's census, but for events and dawn. Phases that
+  /// are in one stage can share kernels.
+  Stage whole_tick;
+  std::vector<Shortlist> shortlists;
   std::vector<CommitPlan> commits;  ///< By kind.
   /// By kind: the most bids that one agent can make in one lottery.
   std::map<KindId, uint32_t> most_bids;
-  bool ends_days = false;  ///< Some rule calls `end_day`.
   uint32_t programs = 0;
 };
 

@@ -29,25 +29,39 @@ ColumnId column_for(Builder& code, Value value) {
   return source ? *source : code.keep(value);
 }
 
-Shortlisting lower_shortlisting(const Model& model, Plan& plan, KindId kind, ColumnId keys) {
-  KindLayout& own = plan.layout.kinds[kind];
-  if (own.shortlist_starts == kNoColumn) own.shortlist_starts = plan.layout.add(own.cells);
+/// Returns its place in `Plan::shortlists`.
+uint32_t add_shortlist(const Model& model, Plan& plan, KindId kind, ColumnId keys) {
+  Layout& layout = plan.layout;
+  const KindLayout& own = layout.kinds[kind];
+  // A host uses each list before it draws up the next, so it can borrow the sort's columns.
+  const bool borrows = !layout.shape.on_device;
+  const ColumnId before = borrows ? own.cell : layout.add(own.agents);
+  Shortlist list{borrows ? own.order : layout.add(own.agents), layout.add(own.cells), {}, {}};
   const auto counted = [](Value key) { return only_if(equal(key, key), whole(1)); };
 
   Builder probe(model, plan, kind);
-  probe.set(own.cell, counted(probe.follow(keys, plus(probed_row(probe), whole(1)))));
+  const Value probed = plus(probed_row(probe, probe.status(own.size)), whole(1));
+  probe.set(list.rows, counted(probe.follow(keys, probed)));
+  probe.finish_into(list.probe, {own.agents, Domain::Part::Probes});
+
   Builder mark(model, plan, kind);
-  mark.set(own.cell, counted(mark.get(keys)));
+  mark.set(before, counted(mark.get(keys)));
+  mark.finish_into(list.listing);
+  list.listing.steps.emplace_back(PrefixSum{{own.agents}, before, before});
 
-  Builder list(model, plan, kind);
-  const Value listed = counted(list.get(keys));
-  const Value so_far = plus(list.get(own.cell), listed);
-  list.effect(Code::Scatter, own.order, only_if(listed, so_far), minus(list.own_ref(), whole(1)));
-  list.set(own.cell, so_far);
+  Builder rows(model, plan, kind);
+  rows.scatter(list.rows, only_if(counted(rows.get(keys)), plus(rows.get(before), whole(1))),
+               minus(rows.own_ref(), whole(1)));
+  rows.finish_into(list.listing);
 
+  // A cell's first row is the ref of the last row before the cell.
   Builder starts(model, plan, kind);
-  starts.set(own.shortlist_starts, starts.follow(own.cell, starts.get(own.starts)));
-  return {probe.finish(), mark.finish(), list.finish(), starts.finish()};
+  const Value last = starts.get(own.starts);
+  starts.set(list.starts, only_if(last, plus(starts.follow(before, last),
+                                             counted(starts.follow(keys, last)))));
+  starts.finish_into(list.listing, {own.cells});
+  plan.shortlists.push_back(std::move(list));
+  return static_cast<uint32_t>(plan.shortlists.size() - 1);
 }
 
 /// The exact sums of one kind's senses.
@@ -67,17 +81,11 @@ class SenseLowering {
     looks_ = observer_.holds(sense_.when);
     for (const ExprId term : exprs_.terms(sense_.where)) sort_out(term);
 
+    Scan scan{observer_.code.owner.value(), sense_.of, {columns()}, {}};
     const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
-    Scan scan{observer_.code.owner.value(),
-              sense_.of,
-              {columns()},
-              {},
-              sense_.counted || sense_.best || sums};
+    scan.wraps = observer_.code.model.world.wraps;
+    scan.exhaustive = sense_.counted || sense_.best || sums;
     if (!rest_.empty() || sense_.best || sums) scan.pairs = pair_program();
-    if (const std::optional<uint32_t>& ways = observer_.code.kind().ways) {
-      scan.own_regions = take_footing(observer_.code, *ways, false).region;
-      scan.their_regions = take_footing(candidate_.code, *ways, false).region;
-    }
     return scan;
   }
 
@@ -135,7 +143,7 @@ class SenseLowering {
                select(compute(Code::NotFinite, within), span_of(code), within));
     }
     if (!eligible_.is(kTrue))
-      columns.shortlisting = lower_shortlisting(code.model, code.plan, sense_.of, columns.key);
+      columns.shortlist = add_shortlist(code.model, code.plan, sense_.of, columns.key);
     return columns;
   }
 
@@ -205,14 +213,23 @@ void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
   }
 }
 
-void add_scan(std::vector<Scan>& scans, Scan scan) {
-  const auto plain = [](const Scan& each) { return !each.pairs && !each.exhaustive; };
-  const auto host = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
+void mind_walls(std::deque<Builder>& preparations, Scan& scan) {
+  const std::optional<uint32_t>& ways = preparations[scan.observers].kind().ways;
+  if (!ways) return;
+  scan.own_regions = take_footing(preparations[scan.observers], *ways, false).region;
+  scan.their_regions = take_footing(preparations[scan.candidates], *ways, false).region;
+}
+
+void add_scan(std::vector<Scan>& scans, Scan scan, const Shape& shape) {
+  const auto plain = [&](const Scan& each) {
+    return !each.pairs && !each.exhaustive && !(shape.on_device && each.senses.front().shortlist);
+  };
+  const auto shared = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
     return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
            each.senses.size() < kSensesPerScan;
   });
-  if (plain(scan) && host != scans.end()) {
-    host->senses.push_back(scan.senses.front());
+  if (plain(scan) && shared != scans.end()) {
+    shared->senses.push_back(scan.senses.front());
   } else {
     scans.push_back(std::move(scan));
   }
@@ -221,15 +238,20 @@ void add_scan(std::vector<Scan>& scans, Scan scan) {
 }  // namespace
 
 Stage lower_sense(const Model& model, Plan& plan) {
+  const Shape& shape = plan.layout.shape;
+  // On a device, what only the observer reads has a program of its own, which can then run in the
+  // same thread as its scans.
   std::deque<Builder> preparations;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
     preparations.emplace_back(model, plan, kind);
+  std::deque<Builder> observers;
   Stage stage = lower_free_seats(model, plan);
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     prepare_for_goals(preparations, kind);
-    Builder& observer = preparations[kind];
+    Builder& observer =
+        shape.on_device ? observers.emplace_back(model, plan, kind) : preparations[kind];
     Totals totals(observer.kind().sums.size());
     for (ColumnId& total : totals) {
       total = observer.add_column(kSumWords);
@@ -241,7 +263,9 @@ Stage lower_sense(const Model& model, Plan& plan) {
         take_link(observer, i, *link);
         continue;
       }
-      add_scan(scans, SenseLowering(observer, preparations[senses[i].of], i, totals).lower());
+      Scan scan = SenseLowering(observer, preparations[senses[i].of], i, totals).lower();
+      mind_walls(preparations, scan);
+      add_scan(scans, std::move(scan), shape);
       plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
     }
     Builder code(model, plan, kind);
@@ -249,6 +273,10 @@ Stage lower_sense(const Model& model, Plan& plan) {
     code.finish_into(conclusions);
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);
+  if (shape.on_device) {
+    for (const Shortlist& list : plan.shortlists) stage.append(list.listing);
+    for (Builder& observer : observers) observer.finish_into(stage);
+  }
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
   stage.append(conclusions);
   return stage;

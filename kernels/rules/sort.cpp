@@ -1,4 +1,7 @@
-// The programs around the sort that drops the dead and puts a kind's rows in cell order.
+// The counting sort that drops the dead and puts each kind's rows in cell order.
+//
+// A host has a sort of its own, which keeps to its caches. On a device the sort is programs around
+// one prefix sum: each row takes a place in its cell, and then moves all its columns there at once.
 #include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
 
@@ -6,39 +9,23 @@ namespace droves::kernels {
 namespace {
 
 using Role = Field::Role;
+using If = Guard::If;
 
-/// Must agree with `Axis` in scan.h. The dead get a cell past any real one.
-Program find_cells(Builder&& code, bool even) {
-  const Scope agent{code};
+/// Must agree with `Axis` in scan.h.
+Value cell_of(Builder& code, bool even) {
   const WorldLayout& world = code.layout().world;
-  const Value rows = code.argument(0);
-  const Value columns = code.argument(1);
-  const auto cell_of = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
+  const Value lines = code.argument(kLines);
+  const Value columns = code.argument(kColumns);
+  const auto along = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
     return even ? compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells)
                 : code.search(edges, minus(cells, whole(1)), at_least_zero(place));
   };
-  const Value row = cell_of(agent.place().y, world.height, code.columns().edges[kY], rows);
-  const Value column = cell_of(agent.place().x, world.width, code.columns().edges[kX], columns);
-  const Value line = plus(times(minus(code.world_ref(), whole(1)), rows), row);
-  code.set(code.columns().cell,
-           select(agent.field(Role::Dead), whole(0xffffffffU), plus(times(line, columns), column)));
-  return code.finish();
-}
-
-Program find_world_ends(Builder&& code, const KindLayout& own) {
-  const Value next_cell = times(code.own_ref(), times(code.argument(0), code.argument(1)));
-  code.set(own.end_row, code.follow(own.starts, plus(next_cell, whole(1))));
-  return code.finish();
-}
-
-Program probe_cells(Builder&& code) {
-  const ColumnId starts = code.columns().starts;
-  const Value entries = plus(code.argument(1), whole(1));
-  const Value cell = code.search(starts, entries, probed_row(code));
-  const Value lives = below(cell, entries);
-  code.set(code.columns().cell, minus(code.follow(starts, only_if(lives, plus(cell, whole(1)))),
-                                      code.follow(starts, only_if(lives, cell))));
-  return code.finish();
+  const Value first_line = times(minus(code.world_ref(), whole(1)), lines);
+  if (!code.plan.commits[code.owner.value()].spatial) return first_line;
+  const Point place = Scope{code}.place();
+  const Value line = along(place.y, world.height, code.columns().edges[kY], lines);
+  const Value column = along(place.x, world.width, code.columns().edges[kX], columns);
+  return plus(times(plus(first_line, line), columns), column);
 }
 
 /// Where the fixed target is of this kind.
@@ -58,48 +45,178 @@ Value aims_at(Builder& code, KindId moved) {
   return there;
 }
 
-/// Brings up to date the fixed targets and links that point into `moved`.
-void follow_refs(Builder& code, KindId moved) {
-  const auto follow = [&](Value when, ColumnId column) {
-    if (when.is_zero()) return;
-    ColumnId& new_refs = code.plan.commits[moved].new_refs;
-    if (new_refs == kNoColumn) new_refs = code.plan.layout.add(code.layout().table_of(moved));
-    code.set_if(when, column, code.follow(new_refs, only_if(when, code.get(column))));
-  };
-  follow(aims_at(code, moved), code.columns().target);
-  const std::vector<Link>& links = code.kind().links;
-  for (uint32_t i = 0; i < links.size(); ++i) {
-    if (links[i].of == moved && links[i].is_stored())
-      follow(kTrue, code.columns().column(Role::Link, i));
+/// The parts of one kind's sort.
+class SortLowering {
+ public:
+  SortLowering(const Model& model, Plan& plan, KindId kind)
+      : model_(model), plan_(plan), kind_(kind), own_(plan.layout.kinds[kind]) {}
+
+  Stage on_host() {
+    Stage stage = find_cells();
+    stage.steps.emplace_back(Reordering{kind_});
+    ColumnId new_refs = kNoColumn;
+    const Stage holders = follow_refs([&](Builder& code, Value ref) {
+      if (new_refs == kNoColumn) new_refs = plan_.layout.add(own_.agents);
+      return code.follow(new_refs, ref);
+    });
+    if (new_refs != kNoColumn) stage.steps.emplace_back(Fill{new_refs, 0});
+    stage.append(take_stock());
+    stage.steps.emplace_back(Fill{own_.column(Role::Dead), 0});
+    if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
+    if (new_refs == kNoColumn) return stage;
+
+    Builder code = on_agents();
+    code.scatter(new_refs, plus(code.get(own_.order), whole(1)), code.own_ref());
+    code.finish_into(stage);
+    stage.append(holders);
+    return stage;
   }
-}
+
+  /// On a device every kind must do this, then `redirect`, and only then `move`.
+  Stage bin() {
+    Stage stage = find_cells();
+    stage.steps.emplace_back(PrefixSum{{own_.cells}, own_.tally, own_.starts});
+    return stage;
+  }
+
+  Stage redirect() {
+    return follow_refs([&](Builder& code, Value ref) {
+      return new_ref(code, code.follow(own_.cell, ref), code.follow(own_.order, ref));
+    });
+  }
+
+  Stage move() {
+    Stage stage;
+    Builder code = on_agents();
+    const Value place = code.get(own_.order);
+    const Value to = new_ref(code, code.get(own_.cell), place);
+    for (size_t i = 0; i < own_.lasting.size(); ++i)
+      code.scatter(own_.spares[i], to, code.get(own_.lasting[i]));
+    code.scatter(own_.column(Role::Dead), only_if(same(place, {}), code.own_ref()), Value{});
+    code.finish_into(stage);
+    if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
+    stage.steps.emplace_back(Fill{own_.tally, 0});
+    for (size_t i = 0; i < own_.lasting.size(); ++i)
+      stage.steps.emplace_back(Swap{own_.lasting[i], own_.spares[i]});
+    stage.append(take_stock());
+    return stage;
+  }
+
+ private:
+  Builder on_agents() const { return {model_, plan_, kind_}; }
+
+  /// On a host the dead get a cell past any real one, and on a device no place in theirs.
+  Stage find_cells() const {
+    Stage either;
+    for (const bool even : {true, false}) {
+      if (!even && !is_probed()) continue;
+      Builder code = on_agents();
+      const Value cell = cell_of(code, even);
+      const Value dead = Scope{code}.field(Role::Dead);
+      if (plan_.layout.shape.on_device) {
+        code.set(own_.cell, cell);
+        code.set(own_.order,
+                 code.update(Code::Reserve, own_.tally, select(dead, {}, plus(cell, whole(1)))));
+      } else {
+        code.set(own_.cell, select(dead, whole(0xffffffffU), cell));
+      }
+      Stage stage;
+      code.finish_into(stage, {own_.agents}, kind_);
+      either.append(stage, {even ? If::SortingEvenly : If::SortingUnevenly, kind_});
+    }
+    return either;
+  }
+
+  Value new_ref(Builder& code, Value cell, Value place) const {
+    return plus(code.follow(own_.starts, only_if(place, plus(cell, whole(1)))), place);
+  }
+
+  /// Brings up to date the fixed targets and links that point into this kind.
+  template <class NewRef>
+  Stage follow_refs(NewRef new_ref_of) const {
+    Stage stage;
+    for (KindId holder = 0; holder < model_.kinds.size(); ++holder) {
+      Builder code(model_, plan_, holder);
+      const auto follow = [&](Value when, ColumnId column) {
+        if (!when.is_zero())
+          code.set_if(when, column, new_ref_of(code, only_if(when, code.get(column))));
+      };
+      follow(aims_at(code, kind_), code.columns().target);
+      const std::vector<Link>& links = code.kind().links;
+      for (uint32_t i = 0; i < links.size(); ++i) {
+        if (links[i].of == kind_ && links[i].is_stored())
+          follow(kTrue, code.columns().column(Role::Link, i));
+      }
+      code.finish_into(stage);
+    }
+    return stage;
+  }
+
+  /// The worlds of a batch share one grid, and each would need its own edges.
+  bool is_probed() const { return plan_.commits[kind_].spatial && !plan_.layout.shape.many_worlds; }
+
+  Value rows_left(Builder& code) const {
+    return code.follow(own_.starts, plus(code.argument(kCellsOfAllWorlds), whole(1)));
+  }
+
+  /// All that follows from `starts`.
+  Stage take_stock() const {
+    Stage stage;
+    Builder world(model_, plan_, std::nullopt);
+    const Value next_cell =
+        times(world.own_ref(), times(world.argument(kLines), world.argument(kColumns)));
+    world.set(own_.end_row, world.follow(own_.starts, plus(next_cell, whole(1))));
+    world.finish_into(stage, {kWorldTable}, kind_);
+
+    Builder status(model_, plan_, std::nullopt);
+    status.effect(Code::StoreLong, own_.next_size, rows_left(status));
+    status.set(own_.settled, rows_left(status));
+    status.finish_into(stage, {kStatusTable}, kind_);
+    stage.steps.emplace_back(Swap{own_.size, own_.next_size});
+
+    if (is_probed()) stage.append(probe(), {If::Probing, kind_});
+    if (model_.kinds[kind_].grid) index_cells(model_, plan_, kind_, stage);
+    return stage;
+  }
+
+  Stage probe() const {
+    Builder code = on_agents();
+    const Value cell = code.search(own_.starts, code.argument(kCellsOfAllWorlds),
+                                   probed_row(code, rows_left(code)));
+    code.effect(Code::Count, own_.crowding, whole(1),
+                minus(code.follow(own_.starts, plus(cell, whole(1))), code.follow(own_.starts, cell)));
+    Stage stage;
+    code.finish_into(stage, {own_.agents, Domain::Part::Probes}, kind_);
+    return stage;
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  KindId kind_;
+  const KindLayout& own_;
+};
 
 }  // namespace
 
-Value probed_row(Builder& code) {
-  return plus(times(minus(code.own_ref(), whole(1)), code.argument(0)), code.argument(0) >> 1);
+Value probed_row(Builder& code, Value rows) {
+  static_assert(kProbes == 1U << 5U);
+  const Value spacing = rows >> 5;
+  return plus(times(minus(code.own_ref(), whole(1)), spacing), spacing >> 1);
 }
 
-void lower_sort(const Model& model, Plan& plan, KindId kind) {
-  CommitPlan& commit = plan.commits[kind];
-  const KindLayout& own = plan.layout.kinds[kind];
-  commit.find_cells = find_cells({model, plan, kind}, true);
-  commit.find_uneven_cells = find_cells({model, plan, kind}, false);
-  commit.probe_cells = probe_cells({model, plan, kind});
-  commit.find_world_ends = find_world_ends({model, plan, std::nullopt}, own);
-
-  if (model.kinds[kind].grid) index_cells(model, plan, kind, commit.follow_rows);
-  Stage holders;
-  for (KindId holder = 0; holder < model.kinds.size(); ++holder) {
-    Builder code(model, plan, holder);
-    follow_refs(code, kind);
-    code.finish_into(holders);
+Stage lower_sorting(const Model& model, Plan& plan) {
+  Stage stage;
+  const auto for_all_kinds = [&](Stage (SortLowering::*part)()) {
+    for (KindId kind = 0; kind < model.kinds.size(); ++kind)
+      stage.append((SortLowering(model, plan, kind).*part)(), {If::Sorting, kind});
+  };
+  if (plan.layout.shape.on_device) {
+    for (const auto part : {&SortLowering::bin, &SortLowering::redirect, &SortLowering::move})
+      for_all_kinds(part);
+  } else {
+    for_all_kinds(&SortLowering::on_host);
   }
-  if (commit.new_refs == kNoColumn) return;
-  Builder code(model, plan, kind);
-  code.effect(Code::Scatter, commit.new_refs, plus(code.get(own.order), whole(1)), code.own_ref());
-  code.finish_into(commit.follow_rows);
-  commit.follow_rows.append(holders);
+  return stage;
 }
 
 }  // namespace droves::kernels

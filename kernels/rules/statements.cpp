@@ -77,15 +77,11 @@ void shift_dna(const Scope& scope, const Statement& statement) {
   }
 }
 
-void count_deaths(Builder& code, KindId kind, Value when) {
-  code.effect(Code::Count, kStatusColumn, only_if(when, whole(deaths_counter(kind) + 1)), whole(1));
-}
-
 }  // namespace
 
 void mark_dead(Builder& code, KindId kind, Value ref) {
-  code.effect(Code::Scatter, code.layout().kinds[kind].column(Role::Dead), ref, whole(1));
-  count_deaths(code, kind, ref);
+  const KindLayout& dying = code.layout().kinds[kind];
+  code.count(dying.deaths, only_if(code.update(Code::Mark, dying.column(Role::Dead), ref), whole(1)));
 }
 
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {
@@ -109,10 +105,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::Breed: pending.nurseries[code.owner.value()].ask(scope, statement); break;
     case Statement::Type::Spawn: pending.nurseries[statement.index].ask(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
-    case Statement::Type::EndDay:
-      code.set_if(scope.used, code.layout().world.day_ends, kTrue);
-      code.plan.ends_days = true;
-      break;
+    case Statement::Type::EndDay: code.set_if(scope.used, code.layout().world.day_ends, kTrue); break;
     case Statement::Type::When:
       return lower_statements(scope.where(scope.holds(statement.condition)), statement.body,
                               pending);

@@ -71,7 +71,7 @@ void Walkers::finish_into(Stage& stage) const {
     stage.moves.push_back(kind);
     if (!bodies_.contains(kind)) continue;
     Walking bend{kind, job, {}};
-    bend.job.bends = true;
+    bend.job.bends = 1;
     for (const auto& [other, body] : bodies_) {
       bend.job.bodies[bend.job.body_kinds++] = body;
       bend.others.push_back(other);

@@ -109,6 +109,22 @@ Long measure(const Scope& scope, const Metric& metric) {
   return widen(scope.checked(metric.value));
 }
 
+Value is_last_tick(Builder& code) {
+  const WorldLayout& world = code.layout().world;
+  const Value since_dawn = plus(code.get(world.since_dawn), whole(1));
+  return (!below(since_dawn, code.get(world.day_length))) | nonzero(code.get(world.day_ends));
+}
+
+/// Says which worlds are at their dawn, or their dusk.
+Stage mark_due(Builder&& code, Moment moment) {
+  const WorldLayout& world = code.layout().world;
+  code.set(world.due,
+           moment == Moment::Dawn ? same(code.get(world.since_dawn), {}) : is_last_tick(code));
+  Stage stage;
+  code.finish_into(stage);
+  return stage;
+}
+
 }  // namespace
 
 Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
@@ -169,6 +185,7 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
     if (rule.on == moment) world.lower(due, rule);
   }
   Stage stage = world.finish();
+  if (masked) stage.prepend(mark_due({model, plan, std::nullopt}, moment));
 
   Stage agents;
   const auto each_kind = [&](auto lower) {
@@ -197,10 +214,24 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
 Stage lower_metrics(const Model& model, Plan& plan) {
   Stage stage;
   Builder code(model, plan, std::nullopt);
+  const Value due = plan.layout.shape.many_worlds ? holds(code.get(plan.layout.world.due)) : kTrue;
   for (size_t i = 0; i < model.metrics.size(); ++i) {
     take_aggregates(model, plan, model.metrics[i].value.expr, stage);
-    code.set(plan.layout.world.metrics[i], measure({code}, model.metrics[i]));
+    code.set(plan.layout.world.metrics[i], measure({code, due}, model.metrics[i]));
   }
+  code.finish_into(stage);
+  return stage;
+}
+
+Stage lower_clocks(const Model& model, Plan& plan) {
+  Builder code(model, plan, std::nullopt);
+  const WorldLayout& world = plan.layout.world;
+  const Value is_last = is_last_tick(code);
+  code.set(world.tick, plus(code.get(world.tick), whole(1)));
+  code.set(world.day, plus(code.get(world.day), only_if(is_last, whole(1))));
+  code.set(world.since_dawn, select(is_last, {}, plus(code.get(world.since_dawn), whole(1))));
+  code.set(world.day_ends, {});
+  Stage stage;
   code.finish_into(stage);
   return stage;
 }

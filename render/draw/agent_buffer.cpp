@@ -69,12 +69,12 @@ void AgentBuffer::copy_visible(const Flock& flock, const Camera& camera) {
 }
 
 void AgentBuffer::share(const kernels::DeviceFrame& frame) {
-  make_room(frame.rows());
+  make_room(frame.rows);
   if (rows_ == 0) return;
   rows_ = 0;
-  if (!shared_) shared_ = std::make_unique<kernels::GlBuffer>(buffer_);
+  if (!shared_) shared_ = std::make_unique<kernels::GlBuffer>(buffer_, frame.card);
   shared_->write(frame, 0, stride_);
-  rows_ = frame.rows();
+  rows_ = frame.rows;
 }
 
 void AgentBuffer::bind(unsigned divisor) const {

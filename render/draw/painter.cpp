@@ -80,7 +80,7 @@ void Painter::measure(KindId kind) {
   if (flock.device) {
     // The sizes are on the card, so a newborn's stands for them all.
     const Model& model = *board_->model;
-    layer.count = flock.device->rows();
+    layer.count = flock.device->rows;
     layer.mean_size = preview(model, board_->setup, {model.kinds[kind].name}).size;
     layer.largest_size = layer.mean_size;
     return;

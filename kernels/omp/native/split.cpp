@@ -48,9 +48,13 @@ void each_arg(std::vector<Task>& tasks, const Task& task, Visit visit) {
 /// late as it can, so that few values have to wait in memory.
 void assign_rounds(std::vector<Task>& tasks) {
   uint32_t last = 0;
+  uint32_t last_reserve = 0;
   for (Task& task : tasks) {
+    // One row's places in a list keep their order.
+    if (task.instruction.code == Code::Reserve) task.round = last_reserve;
     each_arg(tasks, task, [&](const Task& arg) { task.round = std::max(task.round, arg.round); });
     if (task.round % 2 != static_cast<uint32_t>(task.native)) ++task.round;
+    if (task.instruction.code == Code::Reserve) last_reserve = task.round;
     last = std::max(last, task.round | 1U);
   }
   for (Task& task : tasks) {
@@ -99,7 +103,7 @@ class Splitter {
       turns_.back().push_back(i);
       task.last_use = task.turn = static_cast<uint32_t>(turns_.size() - 1);
       each_arg(tasks_, task, [&](Task& arg) { arg.last_use = task.turn; });
-      if (is_effect(task.instruction.code))
+      if (writes_column(task.instruction.code))
         first_write_.try_emplace(task.instruction.immediate, task.turn);
     }
     dying_.resize(turns_.size());
@@ -113,7 +117,7 @@ class Splitter {
     for (const Task& task : tasks_) {
       const Code code = task.instruction.code;
       const uint32_t read_until = code == Code::Load ? task.last_use : task.turn;
-      if (is_effect(code) || (code >= Code::Load && read_until > last))
+      if (writes_column(code) || (has_column(code) && read_until > last))
         ++later_uses[task.instruction.immediate];
     }
     for (const Task& task : tasks_) {

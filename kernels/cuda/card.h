@@ -1,0 +1,59 @@
+// What the GPU pipeline needs of a card: memory, and one stream of work that is done in order. There
+// are two of them: a real one behind the CUDA driver, and the mock that is `cuda-on-host`.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/cuda/work.h"
+#include "kernels/target.h"
+
+namespace droves::kernels::gpu {
+
+enum class BuiltInKernel : uint8_t {
+#define DROVES_X(name, Work) name,
+  DROVES_BUILT_IN_KERNELS(DROVES_X)
+#undef DROVES_X
+};
+
+/// A generated kernel that a card has compiled.
+using CompiledKernel = void*;
+
+struct LaunchShape {
+  uint32_t blocks = 0;
+  uint32_t threads = 0;
+  uint32_t shared_bytes = 0;
+};
+
+using Bytes = std::span<const std::byte>;
+
+/// No size may be 0. Every failure is a MachineError.
+class Card {
+ public:
+  Card() = default;
+  Card(const Card&) = delete;
+  Card& operator=(const Card&) = delete;
+  virtual ~Card() = default;
+
+  /// As `Target::own_memory`.
+  virtual std::optional<uint64_t> memory() const = 0;
+  virtual void* allocate(size_t bytes) = 0;
+  /// It waits for the work that may still use the memory.
+  virtual void release(void* memory) noexcept = 0;
+
+  virtual void fill(void* memory, uint8_t byte, size_t bytes) = 0;
+  virtual void copy(const void* from, void* to, size_t bytes) = 0;
+  /// It has read `from` by the time that it returns.
+  virtual void upload(Bytes from, void* to) = 0;
+  /// Waits once, for these and for all earlier work. Empty ones are skipped.
+  virtual void download(std::span<const Download> downloads) = 0;
+
+  virtual void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) = 0;
+  /// One for each kernel, and null for those that must stay interpreted.
+  virtual std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) = 0;
+  virtual void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) = 0;
+};
+
+}  // namespace droves::kernels::gpu

@@ -1,0 +1,97 @@
+// What each instruction that touches a column does in one GPU thread. The interpreter calls this, and
+// so do the snippets from which kernels are generated.
+//
+// Atomics are aggregated over the warp, so that no word takes one from every agent.
+#pragma once
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/cuda/platform.h"
+
+namespace droves::kernels::gpu {
+
+// A subroutine may be reached from several places at once, so its peers are found by address.
+
+DROVES_DEVICE Peers peers_at(const void* address) {
+  return Peers(static_cast<unsigned long long>(reinterpret_cast<uintptr_t>(address)));
+}
+
+DROVES_DEVICE uint64_t sum_over(const Peers& peers, uint64_t value) {
+  return peers.reduce(value, [](uint64_t a, uint64_t b) { return a + b; });
+}
+
+DROVES_DEVICE uint64_t lowest_of(const Peers& peers, uint64_t value) {
+  return peers.reduce(value, [](uint64_t a, uint64_t b) { return a < b ? a : b; });
+}
+
+DROVES_SUBROUTINE void add_to_counter(uint64_t* counter, uint64_t amount) {
+  const Peers peers = peers_at(counter);
+  const uint64_t total = sum_over(peers, amount);
+  if (peers.rank() == 0 && total != 0) Atomics::add(counter, total);
+}
+
+DROVES_SUBROUTINE void keep_lowest(uint64_t* lowest, uint64_t value) {
+  const Peers peers = peers_at(lowest);
+  const uint64_t least = lowest_of(peers, value);
+  if (peers.rank() == 0) Atomics::lower(lowest, least);
+}
+
+DROVES_SUBROUTINE void add_to_sum(uint32_t* column, uint32_t ref, float value) {
+  const Peers peers = peers_at(column + size_t{ref - 1} * kSumWords);
+  const ExactSum term = ExactSum::of(value);
+  const auto limb = [&](int64_t own) {
+    return static_cast<int64_t>(sum_over(peers, static_cast<uint64_t>(own)));
+  };
+  const ExactSum total = {limb(term.low), limb(term.middle), limb(term.high)};
+  if (peers.rank() == 0) add_sum<Atomics>(column, ref, total);
+}
+
+/// Those who share a record share a world, and so a tick.
+DROVES_SUBROUTINE void raise_warning(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t id) {
+  const Peers peers = peers_at(column + size_t{ref - 1} * kWarningWords);
+  const uint64_t least = lowest_of(peers, id);
+  if (peers.rank() == 0) warn<Atomics>(column, ref, tick, least);
+}
+
+DROVES_DEVICE uint32_t reserve(uint32_t* column, uint32_t ref) {
+  const Peers peers(ref);
+  const uint32_t taken = peers.rank() == 0 ? Atomics::add(column + (ref - 1), peers.size()) : 0;
+  return peers.from_leader(taken) + peers.rank() + 1;
+}
+
+struct Operands {
+  uint32_t a;
+  uint32_t b;
+  uint32_t c;
+  uint32_t d;
+  uint32_t part;
+};
+
+/// For a `FollowAmong` the caller picks the column, which may be null.
+DROVES_DEVICE uint32_t touch_column(Code code, uint32_t* column, uint32_t row, Operands in) {
+  const auto [a, b, c, d, part] = in;
+  if (a == 0 && is_switched(code)) return 0;
+  const uint32_t at = a - 1;
+  switch (code) {
+    case Code::Load: return column[row];
+    case Code::Search: return count_up_to(column, a, b);
+    case Code::OfWorld:
+    case Code::Follow: return column[at];
+    case Code::FollowAmong: return column != nullptr ? column[at] : 0;
+    case Code::FollowLong: return follow_long(column, a, part);
+    case Code::FollowSum: return follow_sum(column, a, part);
+    case Code::Reserve: return reserve(column, a);
+    case Code::Mark: return words::truth(Atomics::exchange(column + at, 1) == 0);
+    case Code::Scatter: column[at] = b; break;
+    case Code::ScatterLong: longs(column)[at] = join_words(b, c); break;
+    case Code::Lower: keep_lowest(longs(column) + at, join_words(b, c)); break;
+    case Code::Count: add_to_counter(longs(column) + at, b); break;
+    case Code::Sum: add_to_sum(column, a, from_bits(b)); break;
+    case Code::Warn: raise_warning(column, a, b, join_words(c, d)); break;
+    case Code::Store: column[row] = a; break;
+    case Code::StoreLong: longs(column)[row] = join_words(a, b); break;
+    default: break;
+  }
+  return 0;
+}
+
+}  // namespace droves::kernels::gpu

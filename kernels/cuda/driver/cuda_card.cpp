@@ -1,0 +1,169 @@
+#include "kernels/cuda/driver/cuda_card.h"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "kernels/cuda/driver/stream.h"
+#include "kernels/cuda/ptx/kernel_writer.h"
+
+namespace droves::kernels::gpu {
+namespace {
+
+/// Pinned memory, through which transfers can be part of a graph. One that does not fit goes
+/// straight to the driver, which is as fast for a large one.
+class Staging {
+ public:
+  explicit Staging(const Device& device) : device_(device) {
+    const Device::Scope scope(device);
+    check(driver().cuMemAllocHost(&memory_, kBytes), "starting");
+  }
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging() {
+    const Device::Scope scope(device_);
+    driver().cuMemFreeHost(memory_);
+  }
+
+  /// Null if there is no room.
+  std::byte* take(size_t bytes) {
+    if (bytes > kBytes - used_) return nullptr;
+    return static_cast<std::byte*>(memory_) + std::exchange(used_, used_ + bytes);
+  }
+  void clear() { used_ = 0; }
+
+ private:
+  static constexpr size_t kBytes = size_t{2} << 20U;
+
+  const Device& device_;
+  void* memory_ = nullptr;
+  size_t used_ = 0;
+};
+
+class CudaCard final : public Card {
+ public:
+  explicit CudaCard(Device& device) : device_(device) {}
+
+  /// Other programs come and go, so the driver is asked each time. Some is left for the sorts'
+  /// working space, and for the driver itself.
+  std::optional<uint64_t> memory() const override {
+    const Device::Scope scope(device_);
+    size_t free = 0;
+    size_t total = 0;
+    check(driver().cuMemGetInfo(&free, &total), "measuring its memory");
+    return (held_ + free) / 4 * 3;
+  }
+
+  void* allocate(size_t bytes) override {
+    const Device::Scope scope(device_);
+    CUdeviceptr memory = 0;
+    check(driver().cuMemAlloc(&memory, bytes), "allocating memory");
+    held_ += sizes_[memory] = bytes;
+    return from_card(memory);
+  }
+
+  void release(void* memory) noexcept override {
+    const Device::Scope scope(device_);
+    try {
+      finish();
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    stream_.forget_graphs();
+    held_ -= sizes_.extract(on_card(memory)).mapped();
+    driver().cuMemFree(on_card(memory));
+  }
+
+  void fill(void* memory, uint8_t byte, size_t bytes) override {
+    add(transfer(Command::Type::Fill, from_card(byte), memory, bytes));
+  }
+
+  void copy(const void* from, void* to, size_t bytes) override {
+    add(transfer(Command::Type::Copy, from, to, bytes));
+  }
+
+  void upload(Bytes from, void* to) override {
+    if (std::byte* staged = staging_.take(from.size())) {
+      std::ranges::copy(from, staged);
+      return add(transfer(Command::Type::Upload, staged, to, from.size()));
+    }
+    const Device::Scope scope(device_);
+    is_busy_ = true;
+    stream_.issue_now(transfer(Command::Type::Upload, from.data(), to, from.size()));
+  }
+
+  void download(std::span<const Download> downloads) override {
+    if (failure_) std::rethrow_exception(failure_);
+    const Device::Scope scope(device_);
+    std::vector<std::pair<const std::byte*, std::span<uint32_t>>> staged;
+    for (const auto& [from, to] : downloads) {
+      if (to.empty()) continue;
+      if (std::byte* place = staging_.take(to.size_bytes())) {
+        add(transfer(Command::Type::Download, from, place, to.size_bytes()));
+        staged.emplace_back(place, to);
+      } else {
+        is_busy_ = true;
+        stream_.issue_now(transfer(Command::Type::Download, from, to.data(), to.size_bytes()));
+      }
+    }
+    finish();
+    for (const auto& [place, to] : staged) std::memcpy(to.data(), place, to.size_bytes());
+  }
+
+  void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) override {
+    launch(device_.function(kernel), shape, parameter);
+  }
+
+  std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) override {
+    std::vector<CompiledKernel> compiled(kernels.size());
+    if (std::ranges::none_of(kernels, can_generate)) return compiled;
+    const std::shared_ptr<CUmod_st> module = device_.module_of(ptx_module(kernels));
+    if (!module) return compiled;
+    modules_.push_back(module);
+    const Device::Scope scope(device_);
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      if (!can_generate(kernels[i])) continue;
+      CUfunction function = nullptr;
+      check(driver().cuModuleGetFunction(&function, module.get(), kernels[i].name.c_str()),
+            "compiling kernels");
+      compiled[i] = function;
+    }
+    return compiled;
+  }
+
+  void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) override {
+    add({.shape = shape, .function = static_cast<CUfunction>(kernel), .bytes = parameter.size()},
+        parameter);
+  }
+
+ private:
+  static Command transfer(Command::Type type, const void* from, const void* to, size_t bytes) {
+    return {.type = type, .to = on_card(to), .from = on_card(from), .bytes = bytes};
+  }
+
+  void add(const Command& command, Bytes parameter = {}) {
+    is_busy_ = true;
+    stream_.add(command, parameter);
+  }
+
+  void finish() {
+    if (std::exchange(is_busy_, false)) stream_.wait();
+    staging_.clear();
+  }
+
+  // The stream comes last, so that it has finished before what it uses goes.
+  Device& device_;
+  std::vector<std::shared_ptr<CUmod_st>> modules_;
+  Staging staging_{device_};
+  Stream stream_{device_};
+  bool is_busy_ = false;
+  std::exception_ptr failure_;  ///< One that `release` met, for the next wait to report.
+  std::unordered_map<CUdeviceptr, size_t> sizes_;
+  size_t held_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Card> make_cuda_card(Device& device) { return std::make_unique<CudaCard>(device); }
+
+}  // namespace droves::kernels::gpu

@@ -1,0 +1,160 @@
+#include "kernels/interop.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/cuda/driver/stream.h"
+#include "kernels/pipeline.h"
+
+namespace droves::kernels {
+namespace {
+
+using gpu::check;
+using gpu::Device;
+using gpu::driver;
+
+constexpr int kAllOfTheContext = 1;  // CU_GL_DEVICE_LIST_ALL
+
+struct FrameMemory {
+  const Device* device = nullptr;
+  CUdeviceptr memory = 0;
+  size_t bytes = 0;
+};
+
+/// Keeps the memory of a few old frames for new ones, since freeing any makes the whole card wait.
+class FramePool {
+ public:
+  FrameMemory take(const Device& device, size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    const auto fitting = std::ranges::find_if(spare_, [&](const FrameMemory& each) {
+      return each.device == &device && each.bytes >= bytes && each.bytes / 2 <= bytes + kSlack;
+    });
+    if (fitting != spare_.end()) {
+      const FrameMemory found = *fitting;
+      spare_.erase(fitting);
+      return found;
+    }
+    const Device::Scope scope(device);
+    FrameMemory fresh{&device, 0, bytes + bytes / 4 + kSlack};
+    check(driver().cuMemAlloc(&fresh.memory, fresh.bytes), "allocating a frame");
+    return fresh;
+  }
+
+  void give_back(const FrameMemory& memory) {
+    const std::lock_guard lock(mutex_);
+    spare_.push_back(memory);
+    if (spare_.size() <= kMostSpare) return;
+    const Device::Scope scope(*spare_.front().device);
+    driver().cuMemFree(spare_.front().memory);
+    spare_.erase(spare_.begin());
+  }
+
+ private:
+  static constexpr size_t kSlack = 4096;
+  static constexpr size_t kMostSpare = 32;
+
+  std::mutex mutex_;
+  std::vector<FrameMemory> spare_;
+};
+
+FramePool& frame_pool() {
+  static FramePool pool;
+  return pool;
+}
+
+class Mapping {
+ public:
+  Mapping(CUgraphicsResource resource, CUstream stream) : resource_(resource), stream_(stream) {
+    check(driver().cuGraphicsMapResources(1, &resource_, stream_), "mapping an OpenGL buffer");
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  /// A failure here fails the next mapping too, and is reported then.
+  ~Mapping() { driver().cuGraphicsUnmapResources(1, &resource_, stream_); }
+
+  /// The address may differ at each mapping.
+  std::span<uint32_t> words() const {
+    CUdeviceptr memory = 0;
+    size_t bytes = 0;
+    check(driver().cuGraphicsResourceGetMappedPointer(&memory, &bytes, resource_),
+          "mapping an OpenGL buffer");
+    return {static_cast<uint32_t*>(gpu::from_card(memory)), bytes / sizeof(uint32_t)};
+  }
+
+ private:
+  CUgraphicsResource resource_;
+  CUstream stream_;
+};
+
+}  // namespace
+
+std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, uint32_t world, KindId kind,
+                                                     std::span<const ExprId> exprs) {
+  const std::optional<ResidentFrame> resident = resident_frame(engine, world, kind, exprs);
+  if (!resident) return nullptr;
+  const auto frame = std::make_shared<DeviceFrame>();
+  frame->card = resident->card;
+  frame->rows = resident->rows;
+  frame->columns = static_cast<uint32_t>(exprs.size());
+  if (frame->rows == 0 || exprs.empty()) return frame;
+
+  FrameMemory memory;
+  try {
+    memory = frame_pool().take(Device::open(frame->card),
+                               size_t{frame->rows} * exprs.size() * sizeof(uint32_t));
+  } catch (const OutOfMemory&) {
+    return nullptr;
+  }
+  auto* values = static_cast<uint32_t*>(gpu::from_card(memory.memory));
+  frame->values = {values, [memory](const uint32_t*) { frame_pool().give_back(memory); }};
+  for (size_t i = 0; i < exprs.size(); ++i)
+    resident->target->copy(resident->columns[i], values + i * frame->rows, frame->rows);
+  resident->target->download({});  // Another thread reads it, on another stream.
+  return frame;
+}
+
+struct GlBuffer::Registration {
+  explicit Registration(Device& on_device) : device(on_device) {}
+
+  Device& device;
+  gpu::Stream stream{device};
+  CUgraphicsResource resource = nullptr;
+};
+
+GlBuffer::GlBuffer(unsigned name, int card)
+    : registration_(std::make_unique<Registration>(Device::open(card))) {
+  const Device::Scope scope(registration_->device);
+  unsigned count = 0;
+  std::array<CUdevice, 16> cards = {};
+  check(driver().cuGLGetDevices_v2(&count, cards.data(), cards.size(), kAllOfTheContext),
+        "looking for the card that draws");
+  if (std::ranges::count(std::span(cards).first(count), registration_->device.handle()) == 0)
+    throw MachineError("OpenGL draws on another card than the one that simulates");
+  check(driver().cuGraphicsGLRegisterBuffer(&registration_->resource, name,
+                                            CU_GRAPHICS_REGISTER_FLAGS_NONE),
+        "registering an OpenGL buffer");
+}
+
+GlBuffer::~GlBuffer() {
+  const Device::Scope scope(registration_->device);
+  driver().cuGraphicsUnregisterResource(registration_->resource);
+}
+
+void GlBuffer::write(const DeviceFrame& frame, size_t first, size_t stride) {
+  if (!frame.values) return;
+  const Device::Scope scope(registration_->device);
+  gpu::Stream& stream = registration_->stream;
+  const Mapping mapping(registration_->resource, stream.handle());
+  const std::span<uint32_t> buffer = mapping.words();
+  if (first + (frame.columns - 1) * stride + frame.rows > buffer.size())
+    throw MachineError("the OpenGL buffer is too small for the frame");
+  for (size_t column = 0; column < frame.columns; ++column) {
+    stream.issue_now({.type = gpu::Command::Type::Copy,
+                      .to = gpu::on_card(buffer.data() + first + column * stride),
+                      .from = gpu::on_card(frame.values.get() + column * frame.rows),
+                      .bytes = frame.rows * sizeof(uint32_t)});
+  }
+  stream.wait();  // The frame's memory may be used again as soon as this returns.
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,209 @@
+// The neighbour search of one observer, in one GPU thread. Rows are in cell order, so a warp reads
+// much the same candidates.
+//
+// It is written against an `Observer`, which stands for a `ScanCode` and one row:
+//   has<field>(), own<field>(), set<field>(word), column<field>(), number<n>(), argument<n>(),
+//   row(), and judge(candidate's row, squared distance), which runs the pair program.
+// The interpreter answers from memory. In a snippet each answer is a placeholder, so that generated
+// code knows the scenario's constants and keeps the row's values in registers.
+#pragma once
+
+#include "kernels/cuda/column_ops.h"
+#include "kernels/fusion/scan_code.h"
+
+namespace droves::kernels::gpu {
+
+struct Verdict {
+  bool passes = true;
+  float score = 0;
+};
+
+template <uint32_t kCount, class Visit>
+DROVES_DEVICE void unrolled(Visit visit) {
+  if constexpr (kCount != 0) {
+    unrolled<kCount - 1>(visit);
+    visit.template operator()<kCount - 1>();
+  }
+}
+
+/// With `kJudges` there is one sense, which may have a pair program or need every candidate.
+/// Without, each sense wants just the nearest that passes its floor.
+template <uint32_t kSenses, bool kJudges, class Observer>
+class NeighbourSearch {
+ public:
+  DROVES_DEVICE explicit NeighbourSearch(Observer& observer)
+      : observer_(observer), land_(territory()), x_(own_float<kOwnX>()), y_(own_float<kOwnY>()) {
+    if (has<kOwnRegion>()) region_ = observer.template own<kOwnRegion>();
+    unrolled<kSenses>([&]<uint32_t kSense>() {
+      Search& search = searches_[kSense];
+      search.reach = own_float<kOfSense<kReach, kSense>>();
+      if (has<kOfSense<kFloor, kSense>>()) search.floor = own_float<kOfSense<kFloor, kSense>>();
+      search.keys = floats<kOfSense<kKeys, kSense>>();
+      if (!kJudges && search.reach >= 0)
+        search.nearest = join_words(0xffffffffU, to_bits(search.reach * search.reach));
+    });
+  }
+
+  DROVES_DEVICE void run() {
+    float radius = is_exhaustive() ? land_.span : land_.near_radius(x_, y_);
+    while (land_.population != 0 && look(radius)) radius *= 2;
+    unrolled<kSenses>([&]<uint32_t kSense>() { report<kSense>(); });
+  }
+
+ private:
+  struct Search {
+    float reach = 0;  ///< Negative once it has looked far enough.
+    float floor = 0;
+    const float* keys = nullptr;
+    /// Without `kJudges`: the squared distance's bits over the rank, which one comparison orders.
+    /// It begins as the furthest that is in reach.
+    uint64_t nearest = 0;
+    Finding finding;
+  };
+
+  template <uint32_t kField>
+  DROVES_DEVICE bool has() const {
+    return observer_.template has<kField>();
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE uint32_t own_or_zero() const {
+    return has<kField>() ? observer_.template own<kField>() : 0;
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE float own_float() const {
+    return from_bits(observer_.template own<kField>());
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE uint32_t* column() const {
+    return observer_.template column<kField>();
+  }
+  template <uint32_t kField>
+  DROVES_DEVICE const float* floats() const {
+    return reinterpret_cast<const float*>(column<kField>());
+  }
+  DROVES_DEVICE bool is_exhaustive() const {
+    return kJudges && observer_.template number<kIsExhaustive>() != 0;
+  }
+
+  DROVES_DEVICE Territory territory() const {
+    const uint32_t world = has<kOwnWorld>() ? observer_.template own<kOwnWorld>() - 1 : 0;
+    const Grid grid = {observer_.template argument<kLines>(),
+                       observer_.template argument<kColumns>()};
+    const bool is_even = !has<kEdgesAcross>() || observer_.template argument<kIsEven>() != 0;
+    Territory land(floats<kWidths>()[world], floats<kHeights>()[world],
+                   observer_.template number<kWraps>() != 0, grid,
+                   is_even ? Edges{} : Edges{column<kEdgesAcross>(), column<kEdgesDown>()},
+                   column<kCellStarts>() + size_t{world} * grid.cells());
+    land.count_population();
+    return land;
+  }
+
+  /// One round. True if some sense must look further.
+  DROVES_DEVICE bool look(float radius) {
+    const float most = land_.finished_by(radius);
+    float far = -1;
+    for (const Search& search : searches_)
+      far = maths::max(far, search.reach <= most ? maths::min(search.reach, land_.span) : radius);
+    if (far < 0) return false;
+
+    uint32_t seen = 0;
+    for (Runs runs(land_, land_.across.cover(x_ - far, x_ + far),
+                   land_.down.cover(y_ - far, y_ + far));
+         runs.next();) {
+      seen += runs.end - runs.begin;
+      DROVES_DO_NOT_UNROLL
+      for (uint32_t place = runs.begin; place < runs.end; ++place)
+        meet(has<kShortlist>() ? shortlist_[place] : place);
+    }
+
+    bool more = false;
+    unrolled<kSenses>([&]<uint32_t kSense>() {
+      Search& search = searches_[kSense];
+      if (seen > kManyCandidates && search.reach >= 0)
+        add_to_counter(longs(column<kOfSense<kToil, kSense>>()), seen);
+      const Finding found = finding_of(search);
+      if (search.reach <= most || (found.ref != 0 && found.squared <= radius * radius))
+        search.reach = -1;
+      more = more || search.reach >= 0;
+    });
+    return more && !is_exhaustive();
+  }
+
+  DROVES_DEVICE void meet(uint32_t other) {
+    const float dx = land_.across.apart(x_, their_x_[other]);
+    const float dy = land_.down.apart(y_, their_y_[other]);
+    const float squared = dx * dx + dy * dy;
+    bool may_meet = other != own_row_;
+    if (has<kTheirRegions>()) may_meet = may_meet & (their_regions_[other] == region_);
+    unrolled<kSenses>([&]<uint32_t kSense>() {
+      Search& search = searches_[kSense];
+      bool passes = may_meet;
+      if (has<kOfSense<kFloor, kSense>>()) passes = passes & (search.floor <= search.keys[other]);
+      if constexpr (kJudges) {
+        if (!(passes & (squared <= search.reach * search.reach))) return;
+        const Verdict verdict = observer_.judge(other, squared);
+        if (verdict.passes) search.finding.offer(other + 1, ranks_[other], squared, verdict.score);
+      } else {
+        // With no branch, since some thread of the warp would take it nearly every time.
+        const uint64_t order = join_words(ranks_[other], to_bits(squared));
+        const bool is_nearer = passes & (order < search.nearest);
+        search.nearest = is_nearer ? order : search.nearest;
+        search.finding.ref = is_nearer ? other + 1 : search.finding.ref;
+      }
+    });
+  }
+
+  static DROVES_DEVICE Finding finding_of(const Search& search) {
+    if constexpr (kJudges) return search.finding;
+    return {search.finding.ref, low_word(search.nearest), 0, from_bits(high_word(search.nearest))};
+  }
+
+  /// `Finding::report` works on columns, and here each of them is one word long.
+  template <uint32_t kSense>
+  DROVES_DEVICE void report() {
+    const Finding finding = finding_of(searches_[kSense]);
+    ScanJob job;
+    job.candidates.rank = ranks_;
+    const float within = from_bits(own_or_zero<kOfSense<kWithin, kSense>>());
+    uint32_t find = 0;
+    uint32_t count = 0;
+    float distance = 0;
+    ScanSense sense;
+    sense.within = &within;
+    sense.find = &find;
+    sense.distance = &distance;
+    sense.count = &count;
+    if (has<kOfSense<kFinder, kSense>>()) {
+      find = own_or_zero<kOfSense<kFind, kSense>>();
+      distance = from_bits(own_or_zero<kOfSense<kDistance, kSense>>());
+      uint32_t finder = own_or_zero<kOfSense<kFinder, kSense>>();
+      float squared = from_bits(own_or_zero<kOfSense<kBestSquared, kSense>>());
+      float score = from_bits(own_or_zero<kOfSense<kBestScore, kSense>>());
+      sense.standing = {&finder, &squared, &score, observer_.template number<kPart + kSense>()};
+      finding.report(job, sense, 0, land_.span);
+      observer_.template set<kOfSense<kFinder, kSense>>(finder);
+      observer_.template set<kOfSense<kBestSquared, kSense>>(to_bits(squared));
+      observer_.template set<kOfSense<kBestScore, kSense>>(to_bits(score));
+    } else {
+      finding.report(job, sense, 0, land_.span);
+    }
+    observer_.template set<kOfSense<kFind, kSense>>(find);
+    observer_.template set<kOfSense<kDistance, kSense>>(to_bits(distance));
+    observer_.template set<kOfSense<kCount, kSense>>(count);
+  }
+
+  Observer& observer_;
+  Territory land_;
+  float x_;
+  float y_;
+  uint32_t region_ = 0;
+  uint32_t own_row_ = observer_.template number<kIsOwnKind>() != 0 ? observer_.row() : 0xffffffffU;
+  const float* their_x_ = floats<kTheirX>();
+  const float* their_y_ = floats<kTheirY>();
+  const uint32_t* ranks_ = column<kTheirRanks>();
+  const uint32_t* their_regions_ = column<kTheirRegions>();
+  const uint32_t* shortlist_ = column<kShortlist>();
+  Search searches_[kSenses];
+};
+
+}  // namespace droves::kernels::gpu

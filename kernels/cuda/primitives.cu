@@ -1,1 +1,0 @@
-#include "kernels/cuda/primitives.cpp"

@@ -1,0 +1,104 @@
+#include "kernels/cuda/queue.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace droves::kernels::gpu {
+namespace {
+
+constexpr size_t kTableSpace = size_t{1} << 20U;
+constexpr size_t kTableAlignment = 16;
+/// Threads that find no row cost next to nothing, so a bound has this much to spare at the least.
+constexpr uint32_t kLeastSlack = 512;
+
+}  // namespace
+
+Queue::~Queue() {
+  for (void* memory : kept_) release(memory);
+  release(scratch_.memory);
+  release(tables_.memory);
+}
+
+bool Queue::counted(size_t items) {
+  if (items == 0) return false;
+  ++counts_.device_ops;
+  is_busy_ = true;
+  return true;
+}
+
+void* Queue::allocate(size_t bytes) {
+  ++counts_.allocations;
+  return card_->allocate(std::max<size_t>(bytes, 1));
+}
+
+void Queue::release(void* memory) noexcept {
+  if (memory == nullptr) return;
+  if (std::exchange(is_busy_, false)) ++counts_.waits;
+  card_->release(memory);
+}
+
+void Queue::fill(void* memory, uint8_t byte, size_t bytes) {
+  if (counted(bytes)) card_->fill(memory, byte, bytes);
+}
+
+void Queue::copy(const void* from, void* to, size_t bytes) {
+  if (counted(bytes)) card_->copy(from, to, bytes);
+}
+
+void Queue::upload(Bytes from, void* to) {
+  if (!counted(from.size())) return;
+  ++counts_.uploads;
+  card_->upload(from, to);
+}
+
+void Queue::download(std::span<const Download> downloads) {
+  for (const Download& each : downloads) counted(each.to.size());
+  if (!std::exchange(is_busy_, false)) return;
+  ++counts_.waits;
+  card_->download(downloads);
+}
+
+void Queue::launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) {
+  if (!counted(shape.blocks)) return;
+  ++counts_.generated_launches;
+  card_->launch(kernel, shape, parameter);
+}
+
+void Queue::grow(Buffer& buffer, size_t bytes) {
+  release(std::exchange(buffer, {}).memory);
+  buffer = {static_cast<std::byte*>(allocate(bytes)), bytes};
+}
+
+void* Queue::scratch(size_t bytes) {
+  if (bytes > scratch_.bytes) grow(scratch_, bytes + bytes / 2);
+  return scratch_.memory;
+}
+
+const std::byte* Queue::table(Bytes bytes) {
+  std::string key(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (const auto known = table_places_.find(key); known != table_places_.end())
+    return tables_.memory + known->second;
+  if (tables_used_ + bytes.size() > tables_.bytes) {
+    table_places_.clear();
+    tables_used_ = 0;
+    if (16 * bytes.size() > tables_.bytes) grow(tables_, std::max(kTableSpace, 32 * bytes.size()));
+  }
+  std::byte* copy = tables_.memory + tables_used_;
+  upload(bytes, copy);
+  table_places_.emplace(std::move(key), tables_used_);
+  tables_used_ += (bytes.size() / kTableAlignment + 1) * kTableAlignment;
+  return copy;
+}
+
+Extent Queue::steadied(Extent extent) {
+  const uint32_t most = extent.rows.size();
+  if (most == 0) return {};
+  if (extent.end == nullptr) return extent;
+  uint32_t& bound = bounds_[{extent.begin, extent.end}];
+  const uint32_t roomy = most + most / 8 + kLeastSlack;
+  if (most > bound || bound > 2 * roomy) bound = roomy;
+  extent.rows = {0, bound};
+  return extent;
+}
+
+}  // namespace droves::kernels::gpu

@@ -1,0 +1,82 @@
+// A card's stream of work as the target uses it: counted, and with the device memory that launches
+// need beside the columns.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+
+#include "kernels/cuda/card.h"
+
+namespace droves::kernels::gpu {
+
+/// Work is recognised by its bytes, for graphs and for tables, so none of them may be padding.
+template <class T>
+Bytes bytes_of(std::span<const T> values) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  return std::as_bytes(values);
+}
+
+class Queue {
+ public:
+  explicit Queue(std::unique_ptr<Card> card) : card_(std::move(card)) {}
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  Card& card() const { return *card_; }
+  const Statistics& counts() const { return counts_; }
+
+  // Any size may be 0.
+  void* allocate(size_t bytes);
+  void release(void* memory) noexcept;
+  void fill(void* memory, uint8_t byte, size_t bytes);
+  void copy(const void* from, void* to, size_t bytes);
+  void upload(Bytes from, void* to);
+  void download(std::span<const Download> downloads);
+  template <class Work>
+  void launch(BuiltInKernel kernel, LaunchShape shape, const Work& work) {
+    if (counted(shape.blocks)) card_->launch(kernel, shape, bytes_of(std::span(&work, 1)));
+  }
+  void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter);
+
+  /// Working space until the next call. The card's work is in order, so earlier users are done.
+  void* scratch(size_t bytes);
+  /// A copy that lasts as long as this object.
+  template <class T>
+  const T* keep(std::span<const T> values) {
+    kept_.reserve(kept_.size() + 1);
+    void* memory = kept_.emplace_back(allocate(values.size_bytes()));
+    upload(std::as_bytes(values), memory);
+    return static_cast<const T*>(memory);
+  }
+  /// A copy for the next launch. A steady tick brings the same ones round again, and uploads none.
+  const std::byte* table(Bytes bytes);
+  /// The same rows, but if the card knows their number, with a bound that seldom changes. That
+  /// keeps a launch the same from tick to tick.
+  Extent steadied(Extent extent);
+
+ private:
+  struct Buffer {
+    std::byte* memory = nullptr;
+    size_t bytes = 0;
+  };
+
+  /// False for no work at all, which a card would refuse.
+  bool counted(size_t items);
+  void grow(Buffer& buffer, size_t bytes);
+
+  std::unique_ptr<Card> card_;
+  Statistics counts_;
+  bool is_busy_ = false;  ///< It has been given work since the last wait.
+  std::vector<void*> kept_;
+  Buffer scratch_;
+  Buffer tables_;
+  size_t tables_used_ = 0;
+  std::unordered_map<std::string, size_t> table_places_;
+  std::map<std::pair<const uint32_t*, const uint32_t*>, uint32_t> bounds_;
+};
+
+}  // namespace droves::kernels::gpu

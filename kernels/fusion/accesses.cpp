@@ -1,0 +1,205 @@
+#include "kernels/fusion/accesses.h"
+
+#include "kernels/fusion/kernel.h"
+
+namespace droves::kernels {
+namespace {
+
+using Mode = Access::Mode;
+using Reach = Access::Reach;
+
+Mode mode_of(Code code) {
+  switch (code) {
+    case Code::Reserve: return Mode::Reserve;
+    case Code::Mark: return Mode::Mark;
+    case Code::Scatter:
+    case Code::ScatterLong: return Mode::Scatter;
+    case Code::Lower: return Mode::Lower;
+    case Code::Count:
+    case Code::Sum: return Mode::Add;
+    case Code::Warn: return Mode::Warn;
+    default: return writes_column(code) ? Mode::Write : Mode::Read;
+  }
+}
+
+/// What is known of a register that is used as a ref.
+struct Referent {
+  Reach reach = Reach::Anywhere;
+  bool is_mostly_zero = false;
+};
+
+class AccessList {
+ public:
+  AccessList(const Plan& plan, Domain domain) : plan_(plan), layout_(plan.layout), domain_(domain) {
+    if (domain.part == Domain::Part::Probes) return;
+    anywhere(domain.size != kNoColumn ? domain.size : layout_.sizes[domain.table], Mode::Read);
+    if (domain.part == Domain::Part::Newborn)
+      anywhere(layout_.kinds[Layout::kind_of(domain.table)].settled, Mode::Read);
+  }
+
+  std::vector<Access> take() { return std::move(list_); }
+
+  void operator()(const Run& run) { add_program(run.program); }
+  void operator()(const Fill& fill) { own(fill.column, Mode::Write); }
+  void operator()(const Copy& copy) {
+    own(copy.from, Mode::Read);
+    own(copy.to, Mode::Write);
+  }
+  void operator()(const Swap& swap) {
+    for (const ColumnId column : {swap.first, swap.second}) list_.push_back({column, Mode::Write});
+  }
+  void operator()(const Sort& sort) {
+    for (const ColumnId column : {sort.keys, sort.ties}) anywhere(column, Mode::Read);
+    anywhere(sort.order, Mode::Write);
+  }
+  void operator()(const PrefixSum& sum) {
+    anywhere(sum.from, Mode::Read);
+    anywhere(sum.to, Mode::Write);
+  }
+  void operator()(const Granting& /*granting*/) {
+    const BidLayout& line = layout_.bids;
+    for (const ColumnId column : {line.order, line.keys, line.amounts, line.bases, line.bounds,
+                                  line.bags[0], line.bags[1], line.bags[2]})
+      anywhere(column, Mode::Read);
+    anywhere(line.granted, Mode::Write);
+  }
+  void operator()(const Reordering& /*reordering*/) {
+    throw std::logic_error("a host's step has strayed into a device's plan");
+  }
+
+  void operator()(const Scan& scan) {
+    const ScanCode code = code_of(plan_, scan);
+    for (uint32_t field = 0; field < kScanFields; ++field) {
+      const ColumnId column = code.columns[field];
+      const ScanUse use = use_of(field);
+      if (column == kNoColumn) continue;
+      const bool has_parts = code.columns[same_sense(field, kFinder)] != kNoColumn;
+      if (use == ScanUse::Own || (use == ScanUse::Result && has_parts)) own(column, Mode::Read);
+      if (use == ScanUse::Result) own(column, Mode::Write);
+      if (use == ScanUse::Counter) list_.push_back({column, Mode::Add});
+      if (use == ScanUse::Whole) whole(column);
+    }
+    if (scan.pairs) add_program(*scan.pairs);
+  }
+
+  void operator()(const Planning& planning) {
+    const PlanJob& job = planning.job;
+    anywhere(job.thinks, Mode::Read);
+    for (const ColumnId column : {job.new_goal, job.action, job.cut_short})
+      anywhere(column, Mode::Write);
+    // The steps' costs and the goals' priorities lie between the first cost and the beliefs.
+    const ColumnId first = job.step_count != 0 ? job.steps[0].cost : job.goals[0].priority;
+    for (ColumnId column = first; column < job.beliefs; ++column) list_.push_back({column});
+    for (const ColumnId column :
+         {job.beliefs, job.firsts, job.laters, job.placed, job.depth, job.current_goal}) {
+      if (column != kNoColumn) list_.push_back({column});
+    }
+  }
+
+  void operator()(const Walking& walking) {
+    const WalkJob& job = walking.job;
+    for (const ColumnId column : {job.worlds, job.widths, job.heights, job.ways, job.tables,
+                                  job.way, job.speed, job.turned, job.goal_x, job.goal_y, job.reach,
+                                  job.drawn, job.own.x, job.own.y, job.own.radius})
+      anywhere(column, Mode::Read);
+    for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
+      for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
+                                    body.widest, body.starts, body.edges, body.edges + 1})
+        whole(column);
+    }
+    for (const ColumnId column : {job.to_x, job.to_y, job.moved, job.lag})
+      anywhere(column, Mode::Write);
+    if (job.bends) return;
+    for (const ColumnId column : {job.heading, job.own.intent_x, job.own.intent_y})
+      anywhere(column, Mode::Write);
+    for (uint32_t i = 0; job.memo != kNoColumn && i < 4; ++i) {
+      anywhere(job.memo + i, Mode::Read);
+      anywhere(job.memo + i, Mode::Write);
+    }
+  }
+
+ private:
+  void own(ColumnId column, Mode mode) {
+    list_.push_back(
+        {column, mode, layout_.columns[column].words == 1 ? Reach::Row : Reach::WithinRow, domain_});
+  }
+  void anywhere(ColumnId column, Mode mode) {
+    if (column != kNoColumn) list_.push_back({column, mode, Reach::Anywhere, domain_});
+  }
+  /// Reads every row of a column, however few its own are.
+  void whole(ColumnId column) {
+    if (column != kNoColumn)
+      list_.push_back({column, Mode::Read, Reach::Anywhere, Domain{layout_.columns[column].table}});
+  }
+
+  void add_program(const Program& program) {
+    if (program.only != kNoColumn) own(program.only, Mode::Read);
+    std::vector<Referent> referents(program.registers);
+    const auto unless_zero = [&](uint16_t yes, uint16_t no) {
+      if (no >= program.constants.size() || program.constants[no] != 0) return Referent{};
+      return Referent{std::max(referents[yes].reach, Reach::WithinRow), true};
+    };
+    for (const Instruction& each : program.instructions) {
+      const Code code = each.code;
+      if (has_column(code)) add_instruction(each, referents[each.in[0]], program.only != kNoColumn);
+      if (is_effect(code)) continue;
+      Referent made;
+      if (code == Code::OwnRef || (code == Code::Input && each.immediate == kObserverRef))
+        made.reach = Reach::Row;
+      if (code == Code::Select) made = unless_zero(each.in[1], each.in[2]);
+      if (code == Code::AndSelect || code == Code::EqualSelect)
+        made = unless_zero(each.in[2], each.in[3]);
+      if (code == Code::Reserve) made.is_mostly_zero = true;
+      referents[each.out] = made;
+    }
+  }
+
+  void add_instruction(const Instruction& each, Referent ref, bool is_masked) {
+    const Code code = each.code;
+    Mode mode = mode_of(code);
+    Reach reach = code == Code::Follow ? ref.reach : std::max(ref.reach, Reach::WithinRow);
+    if (code == Code::Load || code >= Code::Store) {
+      ref = {};
+      reach = code == Code::StoreLong ? Reach::WithinRow : Reach::Row;
+    }
+    const bool is_dense = !is_masked && (mode == Mode::Read || !ref.is_mostly_zero);
+    const std::vector<ColumnId> one = {each.immediate};
+    const bool is_among = code == Code::FollowAmong;
+    for (const ColumnId column : is_among ? layout_.directories.at(each.immediate) : one) {
+      if (column == kNoColumn) continue;
+      const bool is_own = reach != Reach::Anywhere && code != Code::Search &&
+                          layout_.columns[column].table == domain_.table;
+      if (is_own && mode != Mode::Read) mode = Mode::Write;
+      list_.push_back({column, mode, is_own ? reach : Reach::Anywhere,
+                       is_dense ? std::optional(domain_) : std::nullopt});
+    }
+  }
+
+  const Plan& plan_;
+  const Layout& layout_;
+  Domain domain_;
+  std::vector<Access> list_;
+};
+
+}  // namespace
+
+Domain domain_of(const Layout& layout, const Step& step) {
+  return std::visit(
+      [&]<class Work>(const Work& work) -> Domain {
+        if constexpr (requires { work.domain; }) return work.domain;
+        else if constexpr (requires { work.kind; }) return {layout.table_of(work.kind)};
+        else if constexpr (std::is_same_v<Work, Scan>) return {layout.table_of(work.observers)};
+        else if constexpr (std::is_same_v<Work, Fill>) return {layout.columns[work.column].table};
+        else if constexpr (std::is_same_v<Work, Copy>) return {layout.columns[work.to].table};
+        else return {kStatusTable};
+      },
+      step);
+}
+
+std::vector<Access> accesses_of(const Plan& plan, const Step& step) {
+  AccessList list(plan, domain_of(plan.layout, step));
+  std::visit(list, step);
+  return list.take();
+}
+
+}  // namespace droves::kernels

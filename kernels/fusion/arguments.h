@@ -1,0 +1,31 @@
+// What a fused kernel is told at each launch. Generated code takes these as its parameter, and the
+// interpreter reads the same bytes from device memory: first the chains' arguments, then the
+// passes', and then an address for each of the kernel's slots.
+#pragma once
+
+#include "kernels/bytecode/program.h"
+#include "kernels/extent.h"
+
+namespace droves::kernels {
+
+/// Each chain has whole blocks of this many threads, and each thread has one row.
+inline constexpr uint32_t kRowsPerBlock = 128;
+
+struct ChainArguments {
+  Extent extent;
+  uint32_t first_block = 0;
+  uint32_t end_block = 0;
+};
+
+struct alignas(8) PassArguments {
+  Arguments grid;
+  uint64_t is_on = 0;  ///< Whether its guard holds.
+};
+
+/// The ref of a thread's row, or 0 if it has none.
+DROVES_INLINE uint32_t ref_of_item(const Extent& extent, uint32_t item) {
+  const Rows rows = extent.get();
+  return item < rows.size() ? rows.begin + item + 1 : 0;
+}
+
+}  // namespace droves::kernels

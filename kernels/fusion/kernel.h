@@ -1,0 +1,85 @@
+// A fused kernel: programs and scans that a device runs in one launch.
+//
+// Its chains run side by side. Within a chain, one thread takes its row through each pass in turn.
+// A kernel names columns by slots of its own, so it says all that is needed to compile it, and holds
+// no address, size or param.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/fusion/arguments.h"
+#include "kernels/fusion/scan_code.h"
+#include "kernels/rules/plan.h"
+
+namespace droves::kernels {
+
+struct Pass {
+  /// Its columns are slots, and the choices of a `FollowAmong` are the slots from its immediate on.
+  /// For a scan this is the pair program, which may be empty.
+  Program program;
+  std::optional<ScanCode> scan = {};
+  Guard guard = {};
+  std::optional<KindId> grid = {};
+
+  /// Whether its scan needs more than the nearest candidate that passes a floor.
+  bool judges() const { return !program.instructions.empty() || scan->numbers[kIsExhaustive] != 0; }
+  bool takes_arguments() const { return grid || guard.condition != Guard::If::Always; }
+};
+
+struct Chain {
+  Domain domain;
+  std::vector<Pass> passes;
+};
+
+struct KernelSlot {
+  ColumnId column = kNoColumn;  ///< It is missing only among the choices of a `FollowAmong`.
+  bool is_written = false;
+  /// One chain writes it and then reads it, and nothing else does. Registers may stand in for it.
+  bool is_local = false;
+};
+
+struct Kernel {
+  std::string name;
+  std::vector<Chain> chains;
+  std::vector<KernelSlot> slots;
+  uint32_t passes_with_arguments = 0;
+
+  // In bytes, among its arguments.
+  static size_t offset_of_chain(size_t chain) { return chain * sizeof(ChainArguments); }
+  size_t offset_of_pass(size_t nth) const {
+    return offset_of_chain(chains.size()) + nth * sizeof(PassArguments);
+  }
+  size_t offset_of_slot(size_t slot) const {
+    return offset_of_pass(passes_with_arguments) + slot * sizeof(uint64_t);
+  }
+  size_t argument_bytes() const { return offset_of_slot(slots.size()); }
+};
+
+/// Adds steps to a kernel, giving their columns slots. Fills and copies become programs.
+class KernelLinker {
+ public:
+  KernelLinker(const Plan& plan, Kernel& kernel) : plan_(plan), kernel_(kernel) {}
+
+  void add(Chain& chain, const Step& step);
+  /// Of a column that has one.
+  KernelSlot& slot(ColumnId column) { return kernel_.slots[slots_.at(column)]; }
+
+ private:
+  uint32_t slot_for(ColumnId column);
+  uint32_t slots_for_directory(ColumnId directory);
+
+  const Plan& plan_;
+  Kernel& kernel_;
+  std::map<ColumnId, uint32_t> slots_;
+};
+
+/// With the plan's own columns, not slots.
+ScanCode code_of(const Plan& plan, const Scan& scan);
+
+enum class ScanUse : uint8_t { Own, Whole, Counter, Result };
+ScanUse use_of(uint32_t field);
+/// Another field of the sense that this one belongs to, or of the first sense.
+uint32_t same_sense(uint32_t field, ScanField other);
+
+}  // namespace droves::kernels

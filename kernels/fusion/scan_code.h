@@ -1,0 +1,59 @@
+// A neighbour scan as a device takes it: a table of the columns that play each part, and a few
+// numbers that are fixed for the scenario.
+#pragma once
+
+#include "kernels/scan.h"
+
+namespace droves::kernels {
+
+/// Those from `kWithin` on are there once for each sense.
+enum ScanField : uint8_t {
+  // The observer's own row.
+  kOwnX,
+  kOwnY,
+  kOwnRegion,
+  kOwnWorld,
+  // Whole columns.
+  kWidths,
+  kHeights,
+  kTheirX,
+  kTheirY,
+  kTheirRanks,
+  kTheirRegions,
+  kCellStarts,
+  kEdgesAcross,
+  kEdgesDown,
+  kShortlist,
+  // The observer's own row.
+  kWithin,
+  kReach,
+  kFloor,
+  // A whole column, and a counter.
+  kKeys,
+  kToil,
+  // Results in the observer's row, which the later parts of a sense read too.
+  kFind,
+  kDistance,
+  kCount,
+  kFinder,
+  kBestSquared,
+  kBestScore,
+  kEndOfSense,
+};
+
+inline constexpr uint32_t kSenseFields = kEndOfSense - kWithin;
+inline constexpr uint32_t kScanFields = kWithin + kSensesPerScan * kSenseFields;
+
+template <ScanField kField, uint32_t kSense>
+inline constexpr uint32_t kOfSense = kField + kSense * kSenseFields;
+
+/// Those from `kPart` on are there once for each sense.
+enum ScanNumber : uint8_t { kWraps, kIsOwnKind, kIsExhaustive, kPart };
+
+struct ScanCode {
+  ColumnId columns[kScanFields] = {};  ///< Any may be missing.
+  uint32_t numbers[kPart + kSensesPerScan] = {};
+  uint32_t senses = 0;
+};
+
+}  // namespace droves::kernels
