@@ -116,11 +116,13 @@ struct Axis {
 
   /// The size of `offset`, to the bit.
   DROVES_INLINE float apart(float from, float to) const {
+#ifdef __CUDA_ARCH__
+    // Nothing here is NaN, so a GPU's own instructions serve, which take fewer.
+    const float direct = fabsf(to - from);
+    return wraps ? fminf(side - direct, direct) : direct;
+#else
     const float direct = maths::abs(to - from);
     const float round = (wraps ? side : maths::infinity()) - direct;
-#ifdef __CUDA_ARCH__
-    return fminf(round, direct);  // One instruction there, and neither is NaN.
-#else
     return round < direct ? round : direct;
 #endif
   }

@@ -48,7 +48,8 @@ class Target {
   virtual HostTarget* as_host() { return nullptr; }
   virtual DeviceTarget* as_device() { return nullptr; }
 
-  /// Throws an OutOfMemory or std::bad_alloc. Aligned to 64 bytes, and holding anything.
+  /// Throws an OutOfMemory or std::bad_alloc. It is aligned as this target's code needs, and holds
+  /// anything.
   virtual uint32_t* allocate(size_t words) = 0;
   virtual void release(uint32_t* memory) noexcept = 0;
   /// The bytes that it can hold in all, as things stand now, if it has a memory of its own.

@@ -226,12 +226,15 @@ class Gpu final : public DeviceTarget {
     ThreadLayout layout(blocks * kRowsPerBlock, resident.registers);
     if (layout.spill_words != 0)
       layout.spill = static_cast<uint32_t*>(queue_.scratch(layout.spill_words * sizeof(uint32_t)));
-    const std::byte* table = queue_.table(parameter_);
+    Interpret work{layout, *resident.code, static_cast<uint32_t>(kernel.offset_of_pass(0)),
+                   static_cast<uint32_t>(kernel.offset_of_slot(0))};
+    if (parameter_.size() <= sizeof work.arguments) {
+      std::memcpy(work.arguments, parameter_.data(), parameter_.size());
+    } else {
+      work.table = queue_.table(parameter_);
+    }
     queue_.launch(BuiltInKernel::interpret,
-                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}},
-                  Interpret{layout, *resident.code, reinterpret_cast<const ChainArguments*>(table),
-                            reinterpret_cast<const PassArguments*>(table + kernel.offset_of_pass(0)),
-                            reinterpret_cast<uint32_t* const*>(table + kernel.offset_of_slot(0))});
+                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}}, work);
   }
 
   Queue queue_;

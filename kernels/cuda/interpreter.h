@@ -143,13 +143,20 @@ class PassRunner {
 struct Interpret {
   static constexpr uint32_t kThreads = kRowsPerBlock;
 
+  static constexpr size_t kMostInlineWords = 480;
+
   ThreadLayout layout;
   KernelCode code;
-  const ChainArguments* chains;
-  const PassArguments* passes;
-  uint32_t* const* columns;
+  uint32_t passes_at = 0;  ///< In bytes, among the arguments, as is the next.
+  uint32_t columns_at = 0;
+  const void* table = nullptr;  ///< The arguments, if they are too many to be given here.
+  uint64_t arguments[kMostInlineWords] = {};
 
   DROVES_DEVICE void operator()(const Block& block) const {
+    const auto* bytes = static_cast<const char*>(table != nullptr ? table : arguments);
+    const auto* chains = reinterpret_cast<const ChainArguments*>(bytes);
+    const auto* passes = reinterpret_cast<const PassArguments*>(bytes + passes_at);
+    const auto* columns = reinterpret_cast<uint32_t* const*>(bytes + columns_at);
     layout.each_item(block, [&](uint32_t item, Registers registers) {
       uint32_t chain = 0;
       while (item / kRowsPerBlock >= chains[chain].end_block) ++chain;

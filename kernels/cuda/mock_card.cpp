@@ -6,7 +6,6 @@
 #include <stdexcept>
 
 #include "kernels/cuda/gpu.h"
-#include "kernels/cuda/pages.h"
 #include "kernels/engines.h"
 #include "kernels/fusion/kernel.h"
 #include "kernels/pipeline.h"
@@ -15,73 +14,28 @@ namespace droves::kernels::gpu {
 namespace {
 
 constexpr uint32_t kLargestBlock = 1024;
-constexpr size_t kAlignment = 64;
-constexpr size_t kSharedChunk = size_t{1} << 20U;
 
 }  // namespace
 
-MockCard::Access::Access(MockCard& card) : card_(card) {
-  if (card_.accesses_++ != 0) return;
-  for (const auto& [pages, chunk] : card_.chunks_) set_open(pages, chunk.size, true);
-}
-
-MockCard::Access::~Access() {
-  if (--card_.accesses_ != 0) return;
-  for (const auto& [pages, chunk] : card_.chunks_) set_open(pages, chunk.size, false);
-}
-
-MockCard::~MockCard() {
-  for (const auto& [pages, chunk] : chunks_) unmap_pages(pages, chunk.size);
-}
-
 void* MockCard::allocate(size_t bytes) {
-  const size_t size = (bytes / kAlignment + 1) * kAlignment;
-  const bool alone = size > kSharedChunk / 8;
-  char* pages = filling_;
-  if (alone || pages == nullptr || chunks_[pages].used + size > kSharedChunk) {
-    const Chunk fresh{.size = alone ? size : kSharedChunk};
-    pages = map_pages(fresh.size);
-    chunks_[pages] = fresh;
-    if (!alone) filling_ = pages;
-  }
-  Chunk& chunk = chunks_[pages];
-  char* memory = pages + std::exchange(chunk.used, chunk.used + size);
-  ++chunk.allocations;
-  allocations_[memory] = bytes;
-
-  set_open(pages, chunk.size, true);
-  std::memset(memory, kPoison, size);
-  set_open(pages, chunk.size, accesses_ != 0);
-  return memory;
+  std::vector<std::byte> memory(bytes, std::byte{kPoison});
+  void* address = memory.data();
+  allocations_[address] = std::move(memory);
+  return address;
 }
 
-void MockCard::release(void* memory) noexcept {
-  const auto allocation = allocations_.find(static_cast<char*>(memory));
-  const auto home = std::prev(chunks_.upper_bound(static_cast<char*>(memory)));
-  auto& [pages, chunk] = *home;
-  if (--chunk.allocations == 0 && pages != filling_) {
-    unmap_pages(pages, chunk.size);
-    chunks_.erase(home);
-  } else {
-    set_open(pages, chunk.size, true);
-    std::memset(memory, kPoison, allocation->second);
-    set_open(pages, chunk.size, accesses_ != 0);
-  }
-  allocations_.erase(allocation);
-}
+void MockCard::release(void* memory) noexcept { allocations_.erase(memory); }
 
 void MockCard::require_inside(const void* memory, size_t bytes) const {
-  const auto* first = static_cast<const char*>(memory);
-  const auto after = allocations_.upper_bound(first);
-  if (after == allocations_.begin() ||
-      first + bytes > std::prev(after)->first + std::prev(after)->second) {
+  const auto after = allocations_.upper_bound(memory);
+  if (after == allocations_.begin() || static_cast<const std::byte*>(memory) + bytes >
+                                           std::to_address(std::prev(after)->second.end())) {
     throw std::logic_error("the GPU pipeline used memory that is not inside a device allocation");
   }
 }
 
 void MockCard::fill(void* memory, uint8_t byte, size_t bytes) {
   require_inside(memory, bytes);
-  const Access access(*this);
   std::memset(memory, byte, bytes);
 }
 
@@ -92,12 +46,10 @@ void MockCard::copy(const void* from, void* to, size_t bytes) {
 
 void MockCard::upload(Bytes from, void* to) {
   require_inside(to, from.size());
-  const Access access(*this);
   std::memcpy(to, from.data(), from.size());
 }
 
 void MockCard::download(std::span<const Download> downloads) {
-  const Access access(*this);
   for (const Download& each : downloads) {
     if (each.to.empty()) continue;
     require_inside(each.from, each.to.size_bytes());
@@ -110,7 +62,6 @@ void MockCard::run_blocks(LaunchShape shape, const std::function<void(const Bloc
       shape.shared_bytes > kSharedWords * sizeof(uint32_t)) {
     throw std::logic_error("the GPU pipeline asked for a launch that a card would refuse");
   }
-  const Access access(*this);
   std::vector<uint64_t> shared(shape.shared_bytes / sizeof(uint64_t) + shape.threads);
   const std::vector<uint32_t> threads = shuffled(shape.threads);
   for (const uint32_t block : shuffled(shape.blocks)) {

@@ -1,9 +1,10 @@
 // The card of `cuda-on-host`. It runs the built-in kernels on this processor, and compiles nothing.
 //
-// Its memory is unreadable except during a launch or a copy, so host code that follows a device
-// address crashes. Fresh memory and registers hold poison, so reading them changes the result.
+// Fresh memory and registers hold poison, so reading them changes the result, and copies must lie
+// inside its allocations.
 // Blocks and threads run in a shuffled order, so a result that depends on their order changes too.
-// But each thread runs alone up to the next barrier, so a missing atomic goes unseen here.
+// But each thread runs alone up to the next barrier, so a missing atomic goes unseen here. That,
+// and stray addresses, are for tests/cuda_emulator/ to find.
 #pragma once
 
 #include <map>
@@ -16,8 +17,6 @@ namespace droves::kernels::gpu {
 class MockCard final : public Card {
  public:
   static constexpr uint8_t kPoison = 0xcd;
-
-  ~MockCard() override;
 
   /// It has none of its own.
   std::optional<uint64_t> memory() const override { return std::nullopt; }
@@ -36,32 +35,10 @@ class MockCard final : public Card {
   void run_blocks(LaunchShape shape, const std::function<void(const Block&)>& work);
 
  private:
-  /// Opens the memory for as long as it lives.
-  class Access {
-   public:
-    explicit Access(MockCard& card);
-    Access(const Access&) = delete;
-    Access& operator=(const Access&) = delete;
-    ~Access();
-
-   private:
-    MockCard& card_;
-  };
-
-  /// Pages that are protected together. Small allocations share one, to spare system calls.
-  struct Chunk {
-    size_t size = 0;
-    size_t used = 0;
-    size_t allocations = 0;
-  };
-
   void require_inside(const void* memory, size_t bytes) const;
   std::vector<uint32_t> shuffled(uint32_t size);
 
-  std::map<char*, Chunk> chunks_;
-  char* filling_ = nullptr;  ///< The chunk that small allocations come from.
-  std::map<const char*, size_t> allocations_;
-  int accesses_ = 0;
+  std::map<const void*, std::vector<std::byte>> allocations_;
   uint64_t shuffles_ = 0;
 };
 

@@ -1,5 +1,5 @@
-// What a fused kernel is told at each launch. Generated code takes these as its parameter, and the
-// interpreter reads the same bytes from device memory: first the chains' arguments, then the
+// What a fused kernel is told at each launch. Generated code and the interpreter take the same
+// bytes: first the chains' arguments, then the
 // passes', and then an address for each of the kernel's slots.
 #pragma once
 

@@ -29,6 +29,7 @@ struct Pass {
 
 struct Chain {
   Domain domain;
+  std::string label;  ///< For a profiler, such as "agents of kind 2".
   std::vector<Pass> passes;
 };
 

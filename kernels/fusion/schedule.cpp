@@ -23,6 +23,8 @@ struct Task {
   std::vector<Access> accesses;
   std::optional<ChainKey> key;  ///< Empty unless it can be part of a kernel.
   size_t launch = 0;            ///< Counted from the last.
+
+  bool is_swap() const { return std::holds_alternative<Swap>(*step); }
 };
 
 std::optional<ChainKey> key_of(const Plan& plan, const Stage& stage, const Step& step) {
@@ -42,6 +44,7 @@ std::optional<ChainKey> key_of(const Plan& plan, const Stage& stage, const Step&
 std::optional<size_t> gap_between(const Task& task, const Access& access, const Task& later_task,
                                   const Access& later) {
   using enum Access::Mode;
+  if (later_task.is_swap()) return 0;
   const bool can_chain = task.key && task.key == later_task.key;
   if (access.mode == later.mode && access.mode != Write)
     return access.mode == Reserve && can_chain ? std::optional<size_t>(0) : std::nullopt;
@@ -49,14 +52,20 @@ std::optional<size_t> gap_between(const Task& task, const Access& access, const 
   return can_chain && stays_in_row ? 0 : 1;
 }
 
-bool can_share_launch(const Task& a, const Task& b) {
-  return a.key ? b.key.has_value() : a.step->index() == b.step->index();
-}
+struct Members {
+  std::vector<const Task*> tasks;
+  std::vector<const Task*> swaps;
+
+  bool can_take(const Task& task) const {
+    if (tasks.empty() || task.is_swap()) return true;
+    return task.key ? tasks.front()->key.has_value() : task.step->index() == tasks.front()->step->index();
+  }
+};
 
 /// List scheduling, from the last step back: each joins the latest launch that it can. So a value is
-/// made close to its use, and often in the same thread. Returns the tasks of each launch.
-std::vector<std::vector<const Task*>> assign_launches(std::vector<Task>& tasks) {
-  std::vector<std::vector<const Task*>> launches;
+/// made close to its use, and often in the same thread.
+std::vector<Members> assign_launches(std::vector<Task>& tasks) {
+  std::vector<Members> launches;
   std::map<ColumnId, std::vector<std::pair<const Task*, const Access*>>> later_accesses;
   for (Task& task : std::views::reverse(tasks)) {
     for (const Access& access : task.accesses) {
@@ -65,10 +74,10 @@ std::vector<std::vector<const Task*>> assign_launches(std::vector<Task>& tasks) 
           task.launch = std::max(task.launch, later_task->launch + *gap);
       }
     }
-    while (task.launch < launches.size() && !can_share_launch(task, *launches[task.launch].front()))
+    while (task.launch < launches.size() && !launches[task.launch].can_take(task))
       ++task.launch;
     if (task.launch == launches.size()) launches.emplace_back();
-    launches[task.launch].push_back(&task);
+    (task.is_swap() ? launches[task.launch].swaps : launches[task.launch].tasks).push_back(&task);
     for (const Access& access : task.accesses) {
       auto& known = later_accesses[access.column];
       const bool is_repeat = !known.empty() && known.back().first == &task &&
@@ -78,7 +87,10 @@ std::vector<std::vector<const Task*>> assign_launches(std::vector<Task>& tasks) 
     }
   }
   std::ranges::reverse(launches);
-  for (std::vector<const Task*>& launch : launches) std::ranges::reverse(launch);
+  for (Members& launch : launches) {
+    std::ranges::reverse(launch.tasks);
+    std::ranges::reverse(launch.swaps);
+  }
   return launches;
 }
 
@@ -124,6 +136,18 @@ std::set<ColumnId> local_columns(const Plan& plan, const std::vector<Task>& task
   return locals;
 }
 
+std::string label_of(const Layout& layout, const Domain& domain) {
+  if (domain.table <= kBidTable) return domain.table == kBidTable ? "bids" : "worlds";
+  const KindId kind = Layout::kind_of(domain.table);
+  const KindLayout& own = layout.kinds[kind];
+  const bool is_whole = domain.part == Domain::Part::All;
+  const char* rows = domain.table == own.cells                ? "cells"
+                     : domain.part == Domain::Part::Probes    ? "probes"
+                     : domain.table == own.agents && is_whole ? "agents"
+                                                              : "children";
+  return std::string(rows) + " of kind " + std::to_string(kind);
+}
+
 Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
                  const std::set<ColumnId>& locals, std::string name) {
   std::map<ChainKey, std::vector<const Task*>> chains;
@@ -131,7 +155,7 @@ Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
   Kernel kernel{std::move(name), {}, {}};
   KernelLinker linker(plan, kernel);
   for (const auto& [key, members] : chains) {
-    Chain& chain = kernel.chains.emplace_back(Chain{key.first, {}});
+    Chain& chain = kernel.chains.emplace_back(Chain{key.first, label_of(plan.layout, key.first), {}});
     for (const Task* task : members) linker.add(chain, *task->step);
   }
   for (const Task* task : tasks) {
@@ -188,19 +212,20 @@ Schedule schedule_of(const Plan& plan, const Stage& stage) {
     if (std::ranges::count(task.accesses, plan.layout.world.warnings, &Access::column) != 0)
       schedule.may_warn = true;
   }
-  const std::vector<std::vector<const Task*>> launches = assign_launches(tasks);
+  const std::vector<Members> launches = assign_launches(tasks);
   const std::set<ColumnId> locals =
       &stage == &plan.whole_tick ? local_columns(plan, tasks) : std::set<ColumnId>();
   const std::string name = name_of(plan, stage) + "_";
-  for (const std::vector<const Task*>& members : launches) {
+  for (const auto& [members, swaps] : launches) {
     Launch& launch = schedule.launches.emplace_back(Launch{{}, {}, traffic_of(members, locals)});
-    if (members.front()->key) {
+    if (!members.empty() && members.front()->key) {
       launch.kernel = schedule.kernels.size();
       schedule.kernels.push_back(
           kernel_of(plan, members, locals, name + std::to_string(*launch.kernel + 1)));
     } else {
       for (const Task* task : members) launch.steps.push_back(task->step);
     }
+    for (const Task* task : swaps) launch.steps.push_back(task->step);
   }
   return schedule;
 }

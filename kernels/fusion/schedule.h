@@ -17,10 +17,11 @@ struct Traffic {
   std::vector<std::pair<Guard, Domain>> users;
 };
 
-/// A kernel, or else steps that are all of one other type.
+/// A kernel, or else steps that are all of one other type, or else nothing. Then any swaps, which
+/// cost the device nothing.
 struct Launch {
   std::optional<size_t> kernel;
-  std::vector<const Step*> steps;
+  std::vector<const Step*> steps;  ///< With the swaps.
   std::vector<Traffic> traffic;
 };
 

@@ -101,7 +101,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
 }
 
 void add_sorting(Layout& layout, KindLayout& own) {
-  own.cell = layout.add(own.agents);
+  if (!layout.shape.on_device) own.cell = layout.add(own.agents);
   own.order = layout.add(own.agents);
   own.spares.resize(layout.shape.on_device ? own.lasting.size() : kColumnsPerPermutation);
   for (ColumnId& spare : own.spares) spare = layout.add(own.agents);

@@ -123,7 +123,7 @@ struct KindLayout {
   std::array<ColumnId, 4> memo = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
-  ColumnId cell = kNoColumn;
+  ColumnId cell = kNoColumn;  ///< On a host.
   /// On a host, the old row of each new one. On a device, each row's place in its cell, from 1.
   ColumnId order = kNoColumn;
   /// What the lasting columns are put in order in: four at a time on a host, and on a device all.

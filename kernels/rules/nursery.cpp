@@ -5,6 +5,7 @@
 #include "kernels/rules/footing.h"
 #include "kernels/rules/links.h"
 #include "model/limits.h"
+#include "model/statements.h"
 
 namespace droves::kernels {
 namespace {
@@ -55,13 +56,30 @@ Value first_of_world(Builder& code, ColumnId firsts) {
 
 Value own_row(Builder& code) { return minus(code.own_ref(), whole(1)); }
 
-/// Genes and the like never change, so a child can read them where they are.
-bool never_changes(const Builder& caller, ColumnId column) {
+/// If none does, only Move changes places, and that never comes between a request and its commit.
+bool any_statement_moves(const Model& model, KindId kind) {
+  bool moves = false;
+  const auto note_assignment = [&](const Statement& each) {
+    moves = moves || (each.type == Statement::Type::Assign && each.index <= kY);
+  };
+  for_each_statement(model.kinds[kind], note_assignment);
+  for (const Event& event : model.events) {
+    for (const Event::Call& call : event.calls) for_each_statement(call.body, note_assignment);
+  }
+  for_each_statement(model, [&](const Statement& each) {
+    moves = moves || (each.type == Statement::Type::WriteAgent && each.index <= kY);
+  });
+  return moves;
+}
+
+/// Genes and the like stay as they are until the commit, so a child can read them where they lie.
+bool stays_until_commit(const Builder& caller, ColumnId column) {
   if (!caller.owner) return false;
   const KindLayout& own = caller.columns();
   for (uint32_t slot = 0; slot < caller.kind().slots.size(); ++slot) {
-    if (own.column(Role::Slot, slot) == column)
-      return caller.kind().slots[slot].role == Slot::Role::Gene;
+    if (own.column(Role::Slot, slot) != column) continue;
+    return slot <= kY ? !any_statement_moves(caller.model, *caller.owner)
+                      : caller.kind().slots[slot].role == Slot::Role::Gene;
   }
   return column == own.id.low || column == own.id.high || column == own.column(Role::Generation);
 }
@@ -166,7 +184,7 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   child.carry = [&](Value value) {
     if (value.is_literal()) return value;
     const std::optional<ColumnId> source = from.source_of(value);
-    const ColumnId column = source && never_changes(from, *source) ? *source : from.keep(value);
+    const ColumnId column = source && stays_until_commit(from, *source) ? *source : from.keep(value);
     return code_.follow(column, only_if(mine, caller_ref_));
   };
   child.elsewhere = [&](ExprId expr) -> std::optional<Value> {

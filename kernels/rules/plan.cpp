@@ -117,8 +117,12 @@ Plan::Plan(const Model& model, const Shape& shape)
   });
   dusk = lower_moment(model, *this, Moment::Dusk, nurseries);
   end_tick = for_each_kind(model, *this, [](Builder& code) {
-    const Activity activity(code);
-    activity.set_if(activity.has(Status::Finished), Role::Status, status_word(Status::Idle));
+    const Value finished = Activity(code).has(Status::Finished);
+    const ColumnId status = code.columns().column(Role::Status);
+    // Few finish on any one tick. A GPU gains by writing only those, and SIMD by writing all.
+    if (code.layout().shape.on_device)
+      return code.scatter(status, only_if(finished, code.own_ref()), status_word(Status::Idle));
+    code.set_if(finished, status, status_word(Status::Idle));
   });
   end_tick.append(lower_clocks(model, *this));
   metrics = lower_metrics(model, *this);

@@ -125,7 +125,7 @@ struct Guard {
     Bearing,        ///< The kind has children at this commit.
     Rationing,      ///< Its limit lets only some be born.
     Sorting,        ///< It is out of order, or has dead.
-    SortingEvenly,  ///< And its cells are even.
+    SortingEvenly,  ///< And its cells are even, or are not.
     SortingUnevenly,
     Probing,  ///< It is being sorted, and has rows enough for crowds to matter.
   };

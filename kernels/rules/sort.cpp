@@ -11,23 +11,6 @@ namespace {
 using Role = Field::Role;
 using If = Guard::If;
 
-/// Must agree with `Axis` in scan.h.
-Value cell_of(Builder& code, bool even) {
-  const WorldLayout& world = code.layout().world;
-  const Value lines = code.argument(kLines);
-  const Value columns = code.argument(kColumns);
-  const auto along = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
-    return even ? compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells)
-                : code.search(edges, minus(cells, whole(1)), at_least_zero(place));
-  };
-  const Value first_line = times(minus(code.world_ref(), whole(1)), lines);
-  if (!code.plan.commits[code.owner.value()].spatial) return first_line;
-  const Point place = Scope{code}.place();
-  const Value line = along(place.y, world.height, code.columns().edges[kY], lines);
-  const Value column = along(place.x, world.width, code.columns().edges[kX], columns);
-  return plus(times(plus(first_line, line), columns), column);
-}
-
 /// Where the fixed target is of this kind.
 Value aims_at(Builder& code, KindId moved) {
   const Kind& kind = code.kind();
@@ -52,7 +35,11 @@ class SortLowering {
       : model_(model), plan_(plan), kind_(kind), own_(plan.layout.kinds[kind]) {}
 
   Stage on_host() {
-    Stage stage = find_cells();
+    Stage stage;
+    for (const bool even : {true, false}) {
+      if (even || is_probed())
+        stage.append(find_cells(even), {even ? If::SortingEvenly : If::SortingUnevenly, kind_});
+    }
     stage.steps.emplace_back(Reordering{kind_});
     ColumnId new_refs = kNoColumn;
     const Stage holders = follow_refs([&](Builder& code, Value ref) {
@@ -74,14 +61,20 @@ class SortLowering {
 
   /// On a device every kind must do this, then `redirect`, and only then `move`.
   Stage bin() {
-    Stage stage = find_cells();
+    Stage stage;
+    Builder code = on_agents();
+    const Value cell = plus(cell_on_device(code, Scope{code}.place()), whole(1));
+    const Value dead = Scope{code}.field(Role::Dead);
+    code.set(own_.order, code.update(Code::Reserve, own_.tally, select(dead, {}, cell)));
+    code.finish_into(stage, {own_.agents}, kind_);
     stage.steps.emplace_back(PrefixSum{{own_.cells}, own_.tally, own_.starts});
     return stage;
   }
 
   Stage redirect() {
     return follow_refs([&](Builder& code, Value ref) {
-      return new_ref(code, code.follow(own_.cell, ref), code.follow(own_.order, ref));
+      return new_ref(code, {code.follow(own_.columns[kX], ref), code.follow(own_.columns[kY], ref)},
+                     code.follow(own_.order, ref));
     });
   }
 
@@ -89,11 +82,11 @@ class SortLowering {
     Stage stage;
     Builder code = on_agents();
     const Value place = code.get(own_.order);
-    const Value to = new_ref(code, code.get(own_.cell), place);
+    const Value to = new_ref(code, Scope{code}.place(), place);
     for (size_t i = 0; i < own_.lasting.size(); ++i)
       code.scatter(own_.spares[i], to, code.get(own_.lasting[i]));
     code.scatter(own_.column(Role::Dead), only_if(same(place, {}), code.own_ref()), Value{});
-    code.finish_into(stage);
+    code.finish_into(stage, {own_.agents}, kind_);
     if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
     stage.steps.emplace_back(Fill{own_.tally, 0});
     for (size_t i = 0; i < own_.lasting.size(); ++i)
@@ -105,30 +98,43 @@ class SortLowering {
  private:
   Builder on_agents() const { return {model_, plan_, kind_}; }
 
-  /// On a host the dead get a cell past any real one, and on a device no place in theirs.
-  Stage find_cells() const {
-    Stage either;
-    for (const bool even : {true, false}) {
-      if (!even && !is_probed()) continue;
-      Builder code = on_agents();
-      const Value cell = cell_of(code, even);
-      const Value dead = Scope{code}.field(Role::Dead);
-      if (plan_.layout.shape.on_device) {
-        code.set(own_.cell, cell);
-        code.set(own_.order,
-                 code.update(Code::Reserve, own_.tally, select(dead, {}, plus(cell, whole(1)))));
-      } else {
-        code.set(own_.cell, select(dead, whole(0xffffffffU), cell));
-      }
-      Stage stage;
-      code.finish_into(stage, {own_.agents}, kind_);
-      either.append(stage, {even ? If::SortingEvenly : If::SortingUnevenly, kind_});
-    }
-    return either;
+  /// Must agree with `Axis` in scan.h.
+  Value cell_at(Builder& code, Point point, Value is_even) const {
+    const WorldLayout& world = plan_.layout.world;
+    const auto along = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
+      const Value evenly =
+          compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells);
+      return select(is_even, evenly,
+                    code.search(edges, select(is_even, {}, minus(cells, whole(1))), at_least_zero(place)));
+    };
+    const Value lines = code.argument(kLines);
+    const Value columns = code.argument(kColumns);
+    const Value world_number = minus(code.world_ref(), whole(1));
+    if (!plan_.commits[kind_].spatial) return world_number;
+    const Value line = along(point.y, world.height, own_.edges[kY], lines);
+    const Value column = along(point.x, world.width, own_.edges[kX], columns);
+    return plus(times(plus(times(world_number, lines), line), columns), column);
   }
 
-  Value new_ref(Builder& code, Value cell, Value place) const {
-    return plus(code.follow(own_.starts, only_if(place, plus(cell, whole(1)))), place);
+  /// The dead get a cell past any real one.
+  Stage find_cells(bool even) const {
+    Stage stage;
+    Builder code = on_agents();
+    code.set(own_.cell, select(Scope{code}.field(Role::Dead), whole(0xffffffffU),
+                               cell_at(code, Scope{code}.place(), even ? kTrue : kFalse)));
+    code.finish_into(stage, {own_.agents}, kind_);
+    return stage;
+  }
+
+  /// A device works a cell out each time that it needs it, which costs less than storing it.
+  Value cell_on_device(Builder& code, Point point) const {
+    return cell_at(code, point, is_probed() ? code.argument(kIsEven) : kTrue);
+  }
+
+  /// 0 for the dead, who have no place in their cell.
+  Value new_ref(Builder& code, Point point, Value place) const {
+    const Value cell = plus(cell_on_device(code, point), whole(1));
+    return plus(code.follow(own_.starts, only_if(place, cell)), place);
   }
 
   /// Brings up to date the fixed targets and links that point into this kind.
@@ -147,7 +153,7 @@ class SortLowering {
         if (links[i].of == kind_ && links[i].is_stored())
           follow(kTrue, code.columns().column(Role::Link, i));
       }
-      code.finish_into(stage);
+      code.finish_into(stage, {code.columns().agents}, kind_);
     }
     return stage;
   }

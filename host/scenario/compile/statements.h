@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/scenario/compile/section.h"
+#include "model/statements.h"
 
 namespace droves::loader {
 
@@ -20,31 +21,5 @@ Claim compile_claim(const Section& section);
 
 /// Those that are written as calls.
 Words statement_names();
-
-/// Calls `visit` on each statement, those in `when` blocks included.
-template <class Visit>
-void for_each_statement(const Statements& statements, const Visit& visit) {
-  for (const Statement& statement : statements) {
-    visit(statement);
-    for_each_statement(statement.body, visit);
-  }
-}
-
-template <class Visit>
-void for_each_statement(const Kind& kind, const Visit& visit) {
-  for (const Rule& rule : kind.rules) for_each_statement(rule.body, visit);
-  for (const Action& action : kind.actions) {
-    for (const Statements* list : {&action.begin, &action.during, &action.finish}) {
-      for_each_statement(*list, visit);
-    }
-  }
-}
-
-template <class Visit>
-void for_each_statement(const World& world, const Visit& visit) {
-  for_each_statement(world.start, visit);
-  for_each_statement(world.founding, visit);
-  for (const Rule& rule : world.rules) for_each_statement(rule.body, visit);
-}
 
 }  // namespace droves::loader

@@ -147,12 +147,7 @@ void warn_of_absent_kinds(const Context& context) {
   const auto note = [&](const Statement& statement) {
     if (statement.type == Statement::Type::Spawn) arrives[statement.index] = true;
   };
-  for_each_statement(model.world, note);
-  for (const Kind& kind : model.kinds) for_each_statement(kind, note);
-  for (const Event& event : model.events) {
-    for_each_statement(event.body, note);
-    for (const Event::Call& call : event.calls) for_each_statement(call.body, note);
-  }
+  for_each_statement(model, note);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const KindOutline& outline = context.outline.kinds[kind];
     if (arrives[kind] || outline.table.find("start") != nullptr) continue;

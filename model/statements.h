@@ -1,0 +1,44 @@
+// Walks the statements of a model.
+#pragma once
+
+#include "model/model.h"
+
+namespace droves {
+
+/// Calls `visit` on each statement, those in `when` blocks included.
+template <class Visit>
+void for_each_statement(const Statements& statements, const Visit& visit) {
+  for (const Statement& statement : statements) {
+    visit(statement);
+    for_each_statement(statement.body, visit);
+  }
+}
+
+template <class Visit>
+void for_each_statement(const Kind& kind, const Visit& visit) {
+  for (const Rule& rule : kind.rules) for_each_statement(rule.body, visit);
+  for (const Action& action : kind.actions) {
+    for (const Statements* list : {&action.begin, &action.during, &action.finish}) {
+      for_each_statement(*list, visit);
+    }
+  }
+}
+
+template <class Visit>
+void for_each_statement(const World& world, const Visit& visit) {
+  for_each_statement(world.start, visit);
+  for_each_statement(world.founding, visit);
+  for (const Rule& rule : world.rules) for_each_statement(rule.body, visit);
+}
+
+template <class Visit>
+void for_each_statement(const Model& model, const Visit& visit) {
+  for_each_statement(model.world, visit);
+  for (const Kind& kind : model.kinds) for_each_statement(kind, visit);
+  for (const Event& event : model.events) {
+    for_each_statement(event.body, visit);
+    for (const Event::Call& call : event.calls) for_each_statement(call.body, visit);
+  }
+}
+
+}  // namespace droves
