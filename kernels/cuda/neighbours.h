@@ -51,6 +51,8 @@ class NeighbourSearch {
   }
 
  private:
+  static constexpr uint32_t kAbreast = 4;
+
   struct Search {
     float reach = 0;  ///< Negative once it has looked far enough.
     float floor = 0;
@@ -111,9 +113,7 @@ class NeighbourSearch {
                    land_.down.cover(y_ - far, y_ + far));
          runs.next();) {
       seen += runs.end - runs.begin;
-      DROVES_DO_NOT_UNROLL
-      for (uint32_t place = runs.begin; place < runs.end; ++place)
-        meet(has<kShortlist>() ? shortlist_[place] : place);
+      meet_run(runs.begin, runs.end);
     }
 
     bool more = false;
@@ -129,23 +129,38 @@ class NeighbourSearch {
     return more && !is_exhaustive();
   }
 
-  DROVES_DEVICE void meet(uint32_t other) {
-    const float dx = land_.across.apart(x_, their_x_[other]);
-    const float dy = land_.down.apart(y_, their_y_[other]);
+  /// Candidates that are taken together share the work on their addresses, and wait for memory
+  /// together. Those past the end are still inside the columns, which are padded.
+  DROVES_DEVICE void meet_run(uint32_t begin, uint32_t end) {
+    if constexpr (!kJudges) {
+      DROVES_DO_NOT_UNROLL
+      for (; !has<kShortlist>() && begin < end; begin += kAbreast)
+        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(size_t{begin} + kNth, kNth == 0 || begin + kNth < end); });
+    }
+    DROVES_DO_NOT_UNROLL
+    for (; (kJudges || has<kShortlist>()) && begin < end; ++begin)
+      meet(has<kShortlist>() ? shortlist_[begin] : begin, true);
+  }
+
+  /// What the scan lacks reads as 0 on both sides, and so passes.
+  DROVES_DEVICE void meet(size_t at, bool is_inside) {
+    const auto other = static_cast<uint32_t>(at);
+    const float dx = land_.across.apart(x_, their_x_[at]);
+    const float dy = land_.down.apart(y_, their_y_[at]);
     const float squared = dx * dx + dy * dy;
-    bool may_meet = other != own_row_;
-    if (has<kTheirRegions>()) may_meet = may_meet & (their_regions_[other] == region_);
+    const uint32_t region = has<kTheirRegions>() ? their_regions_[at] : 0;
+    const bool may_meet = is_inside & (other != own_row_) & (region == region_);
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
-      bool passes = may_meet;
-      if (has<kOfSense<kFloor, kSense>>()) passes = passes & (search.floor <= search.keys[other]);
+      const float key = has<kOfSense<kFloor, kSense>>() ? search.keys[at] : 0;
+      const bool passes = may_meet & (search.floor <= key);
       if constexpr (kJudges) {
         if (!(passes & (squared <= search.reach * search.reach))) return;
         const Verdict verdict = observer_.judge(other, squared);
-        if (verdict.passes) search.finding.offer(other + 1, ranks_[other], squared, verdict.score);
+        if (verdict.passes) search.finding.offer(other + 1, ranks_[at], squared, verdict.score);
       } else {
         // With no branch, since some thread of the warp would take it nearly every time.
-        const uint64_t order = join_words(ranks_[other], to_bits(squared));
+        const uint64_t order = join_words(ranks_[at], to_bits(squared));
         const bool is_nearer = passes & (order < search.nearest);
         search.nearest = is_nearer ? order : search.nearest;
         search.finding.ref = is_nearer ? other + 1 : search.finding.ref;
