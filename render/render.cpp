@@ -3,6 +3,7 @@
 #include <stb_image_write.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "host/cli/console.h"
 #include "host/cli/onlooker.h"
@@ -37,12 +38,16 @@ fs::path frame_path(fs::path path, uint64_t number) {
 /// OpenGL, and a picture of the whole world.
 class Darkroom {
  public:
+  explicit Darkroom(bool interop) : interop_(interop) {}
+
   std::string png(Simulation& simulation, const Tint& tint, cli::PictureSize size) {
-    const bool shares = painter_.can_share(simulation.backend(), tint);
+    const bool shares = interop_ && painter_.can_share(simulation.backend(), tint);
     paint(take_board(simulation, tint, !shares), size);
     if (const auto& failure = painter_.interop_failure(); shares && failure) {
       cli::note(copying_note(*failure));
       paint(take_board(simulation, tint), size);
+    } else if (shares && !std::exchange(told_of_interop_, true)) {
+      cli::note("drawing through interop, on " + renderer_name());
     }
     return png_of(picture_);
   }
@@ -54,6 +59,8 @@ class Darkroom {
     painter_.paint(std::make_shared<const Board>(std::move(board)), camera, picture_);
   }
 
+  bool interop_;
+  bool told_of_interop_ = false;
   HeadlessContext context_;
   Painter painter_;
   Target picture_;
@@ -67,7 +74,7 @@ class Photographer : public cli::Onlooker {
     tint_ = tint_named(model, options_.color);
     files_ = &files;
     file_ = &files.open("--png", options_.png);
-    darkroom_ = std::make_unique<Darkroom>();
+    darkroom_ = std::make_unique<Darkroom>(!options_.no_interop);
   }
 
   void look(Simulation& simulation) override {

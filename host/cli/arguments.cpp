@@ -220,6 +220,7 @@ void add_render(CLI::App& program, RenderOptions& options, const Viewer& viewer,
   flags.value("--size", "WxH", "The picture's size in pixels (default 1280x720)",
               [&](Text text) { options.size = parse_picture_size(text); });
   add_color(flags, options.color);
+  flags.toggle("--no-interop", options.no_interop, "On cuda, copy the agents through the host");
   add_run_flags(flags, options.run, "Write a numbered frame, and take a row, every N ticks");
   flags.choose(job, [&] { return viewer.render(options); });
 }

@@ -15,6 +15,7 @@
 #include "host/sim/hash.h"
 #include "host/sim/memory.h"
 #include "host/sim/text.h"
+#include "kernels/engines.h"
 
 namespace droves::cli {
 namespace {
@@ -62,6 +63,9 @@ class Selftest {
     std::string names;
     for (const Entry& entry : lineup_.entries) names += (names.empty() ? "" : ", ") + entry.name();
     print(fmt::format("Comparing {} after every phase.\n", names));
+    if (const kernels::GpuProbe gpu = kernels::probe_gpu(); gpu.usable) {
+      print(fmt::format("The GPU is {}.\n", gpu.description));
+    }
     for (const std::string& reason : lineup_.left_out) print("Not compared: " + reason + "\n");
     if (options_.built_in_ticks != 0) test_built_ins();
     if (options_.random != 0) test_random_scenarios();

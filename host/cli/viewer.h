@@ -35,6 +35,7 @@ struct RenderOptions {
   std::string png;
   std::string color;
   PictureSize size;
+  bool no_interop = false;
 };
 
 struct Viewer {

@@ -165,6 +165,8 @@ class Render(Headless):
         complaint = process.communicate()[1]
         if process.returncode == 3 or "copying frames" in complaint:
             self.skipTest(complaint)
+        self.assertIn("drawing through interop", complaint)
+        self.assertEqual(self.picture("card.png"), self.render(f"{flags} cuda --no-interop"))
         self.assertEqual(self.picture("card.png"), self.render(f"{flags} cpu"))
 
     def test_mistakes_are_refused_before_anything_is_written(self) -> None:
