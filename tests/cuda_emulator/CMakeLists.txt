@@ -20,3 +20,5 @@ target_link_options(droves_cuda_emulator PRIVATE
 set_target_properties(droves_cuda_emulator PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 POSITION_INDEPENDENT_CODE ON LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cuda-emulator)
+
+add_subdirectory(tests)

@@ -70,6 +70,7 @@ int attribute_value(CUdevice_attribute attribute) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 CUresult cuInit(unsigned) {
@@ -173,4 +174,5 @@ void droves_emulator_counters(int card, Counters* counters) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace droves::emulator

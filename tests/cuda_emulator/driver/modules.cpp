@@ -94,6 +94,7 @@ std::vector<std::byte> copy_parameters(const Kernel& kernel, void** values) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned numOptions,
@@ -164,4 +165,5 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace droves::emulator

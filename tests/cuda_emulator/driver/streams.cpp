@@ -66,6 +66,7 @@ void forbid_any_capture(const char* action) {
   }
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 CUresult cuStreamCreate(CUstream* phStream, unsigned) {
@@ -147,4 +148,5 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace droves::emulator

@@ -70,6 +70,7 @@ void require_still_pinned(const std::weak_ptr<void>& block) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
@@ -202,4 +203,5 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, std::si
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace droves::emulator
