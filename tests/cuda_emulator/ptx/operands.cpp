@@ -3,7 +3,8 @@
 namespace droves::emulator {
 
 Operand OperandReader::checked(const Operand& operand, Type type, bool may_be_wider) {
-  if (operand.width != width_of(type) && !(may_be_wider && operand.width == Width::Wide)) {
+  const bool wider = may_be_wider && operand.width == Width::Wide;
+  if (operand.width != width_of(type) && !wider) {
     lexer_.fail("a register does not fit its instruction's type");
   }
   lexer_.next();
