@@ -9,7 +9,7 @@ endif()
 # Those of the libraries that a package may carry or have compiled in, as Debian keeps them.
 function(droves_install_licences FOLDER COMPONENT)
   foreach(package libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev libjs-chart.js
-      libnlopt-dev libpng-dev libstb-dev libthrust-dev libtomlplusplus-dev libxbyak-dev
+      libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libxbyak-dev
       libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev)
     string(REGEX REPLACE "-dev$" "" name ${package})
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${FOLDER} RENAME ${name}.txt

@@ -3,13 +3,15 @@
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
 add_link_options(-static-libstdc++ -static-libgcc -Wl,--as-needed)
 
-# Debian has no static fmt or NLopt. The first is used as headers, and the second is put beside the
-# programs.
+# Debian has no static fmt, Highway or NLopt. The first is used as headers, and the others are put
+# beside the programs.
 add_compile_definitions(FMT_HEADER_ONLY)
-find_file(DROVES_SHARED_NLOPT libnlopt.so.0 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
-if(DROVES_SHARED_NLOPT)
-  configure_file(${DROVES_SHARED_NLOPT} ${PROJECT_BINARY_DIR}/libnlopt.so.0 COPYONLY)
-endif()
+foreach(library libhwy.so.1 libnlopt.so.0)
+  find_file(DROVES_SHARED_${library} ${library} PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  if(DROVES_SHARED_${library})
+    configure_file(${DROVES_SHARED_${library}} ${PROJECT_BINARY_DIR}/${library} COPYONLY)
+  endif()
+endforeach()
 
 # Unlike a RUNPATH, an RPATH also finds the libraries that other libraries need.
 add_link_options(-Wl,--disable-new-dtags)

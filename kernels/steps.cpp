@@ -156,10 +156,6 @@ void run_schedule(Machine& machine, DeviceTarget& device, const Stage& stage, Ro
 
   Primitives primitives(machine);
   for (const Launch& launch : schedule.launches) {
-    if (getenv("DUMP") && schedule.runs == 9) { //DUMP
-      fprintf(stderr, "%s %zu bytes %lu:", launch.kernel ? schedule.kernels[*launch.kernel].name.c_str() : "prim", launch.kernel ? 0 : launch.steps[0]->index(), bytes_moved_by(machine, launch, in_worlds)); //DUMP
-      if (launch.kernel) for (auto& c : schedule.kernels[*launch.kernel].chains) { fprintf(stderr, " [t%u:", c.domain.table); for (auto& p : c.passes) fprintf(stderr, " %s%zu%s", p.scan ? "S" : "", p.program.instructions.size(), p.program.only != kNoColumn ? "m" : ""); fprintf(stderr, "]"); } //DUMP
-      fprintf(stderr, "\n     "); for (auto& t : launch.traffic) if (machine.plan.layout.columns[t.column].table > kBidTable && getenv("DUMP")[0]=='2') { const char* n=""; for (auto& k : machine.plan.layout.kinds) for (size_t i=0;i<k.fields.size();++i) if (k.columns[i]==t.column) n=k.fields[i].name.c_str(); fprintf(stderr, " %u:%u%s", machine.plan.layout.columns[t.column].table, t.column, n);} fprintf(stderr, "\n"); } //DUMP
     machine.bytes_moved += bytes_moved_by(machine, launch, in_worlds);
     if (launch.kernel) launch_kernel(machine, device, schedule.kernels[*launch.kernel], in_worlds);
     for (const Step* step : launch.steps) {

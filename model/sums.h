@@ -14,15 +14,14 @@ struct ExactSum {
 
   /// Holds the term to +-2^62 and rounds it, halves away from zero. It must not be NaN.
   static DROVES_INLINE ExactSum of(float term) {
-    const float size = maths::abs(term) < 0x1p62F ? maths::abs(term) : 0x1p62F;
-    // A small term is counted in halves of the unit, exactly. A large one is a whole number.
-    const bool is_small = size < 0x1p30F;
-    const auto scaled = static_cast<int64_t>(is_small ? size * 0x1p33F : size);
-    const int64_t units = (scaled + 1) >> 1;
-    const int64_t whole = is_small ? units >> 32 : scaled;
-    const int64_t part = is_small ? units & 0xffffffff : 0;
-    const int64_t sign = term < 0 ? -1 : 1;
-    return {sign * part, sign * (whole & 0xffffffff), sign * (whole >> 32)};
+    if (maths::abs(term) < 0x1p30F) {
+      // It is counted in halves of the unit, which is exact. The shift rounds down.
+      const auto halves = static_cast<int64_t>(term * 0x1p33F);
+      const int64_t units = (halves + (halves > 0 ? 1 : 0)) >> 1;
+      return {units & 0xffffffff, units >> 32, 0};
+    }
+    const auto whole = static_cast<int64_t>(maths::max(maths::min(term, 0x1p62F), -0x1p62F));
+    return {0, whole & 0xffffffff, whole >> 32};
   }
 
   DROVES_INLINE ExactSum& operator+=(const ExactSum& other) {

@@ -47,15 +47,15 @@ MAY_INCLUDE = {
     "render/": ("model/", "kernels/interop.h", "host/"),
 }
 PROJECT = (*MAY_INCLUDE, "tests/", "bench/")
-CUDA_FOLDER = "kernels/cuda/"
+CUDA_FOLDERS = ("kernels/cuda/", "tests/cuda_emulator/", "tests/gpu/")
 CUDA_HEADER = re.compile(r"(thrust|cub|cuda|nv)/|(cuda|curand|nvrtc)\w*\.h$|cooperative_groups")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 
 def objection(file: str, header: str) -> str | None:
     """Why this file may not include this header, if it may not."""
-    if CUDA_HEADER.match(header) and not file.startswith(CUDA_FOLDER):
-        return f"only {CUDA_FOLDER} may include CUDA or Thrust"
+    if CUDA_HEADER.match(header) and not file.startswith(CUDA_FOLDERS):
+        return f"only {CUDA_FOLDERS[0]} and its tests may include CUDA"
     if header.startswith("."):
         header = posixpath.normpath(posixpath.join(posixpath.dirname(file), header))
     folder = next((folder for folder in MAY_INCLUDE if file.startswith(folder)), None)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/cuda/work.h"
+#include "kernels/fusion/kernel.h"
 #include "kernels/target.h"
 
 namespace droves::kernels::gpu {

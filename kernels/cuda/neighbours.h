@@ -135,7 +135,7 @@ class NeighbourSearch {
     if constexpr (!kJudges) {
       DROVES_DO_NOT_UNROLL
       for (; !has<kShortlist>() && begin < end; begin += kAbreast)
-        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(size_t{begin} + kNth, kNth == 0 || begin + kNth < end); });
+        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(size_t{begin} + kNth, kNth == 0 || begin + kNth + 1 <= end); });
     }
     DROVES_DO_NOT_UNROLL
     for (; (kJudges || has<kShortlist>()) && begin < end; ++begin)
@@ -144,26 +144,31 @@ class NeighbourSearch {
 
   /// What the scan lacks reads as 0 on both sides, and so passes.
   DROVES_DEVICE void meet(size_t at, bool is_inside) {
-    const auto other = static_cast<uint32_t>(at);
+    const uint32_t other = static_cast<uint32_t>(at) + 1;
     const float dx = land_.across.apart(x_, their_x_[at]);
     const float dy = land_.down.apart(y_, their_y_[at]);
     const float squared = dx * dx + dy * dy;
     const uint32_t region = has<kTheirRegions>() ? their_regions_[at] : 0;
-    const bool may_meet = is_inside & (other != own_row_) & (region == region_);
+    const bool may_meet = is_inside & (other != own_ref_) & (region == region_);
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
       const float key = has<kOfSense<kFloor, kSense>>() ? search.keys[at] : 0;
       const bool passes = may_meet & (search.floor <= key);
       if constexpr (kJudges) {
         if (!(passes & (squared <= search.reach * search.reach))) return;
-        const Verdict verdict = observer_.judge(other, squared);
-        if (verdict.passes) search.finding.offer(other + 1, ranks_[at], squared, verdict.score);
+        const Verdict verdict = observer_.judge(other - 1, squared);
+        if (!verdict.passes) return;
+        if (has<kFind>() || has<kDistance>() || !is_exhaustive()) {
+          search.finding.offer(other, ranks_[at], squared, verdict.score);
+        } else {
+          ++search.finding.count;
+        }
       } else {
         // With no branch, since some thread of the warp would take it nearly every time.
         const uint64_t order = join_words(ranks_[at], to_bits(squared));
         const bool is_nearer = passes & (order < search.nearest);
         search.nearest = is_nearer ? order : search.nearest;
-        search.finding.ref = is_nearer ? other + 1 : search.finding.ref;
+        search.finding.ref = is_nearer ? other : search.finding.ref;
       }
     });
   }
@@ -212,7 +217,7 @@ class NeighbourSearch {
   float x_;
   float y_;
   uint32_t region_ = 0;
-  uint32_t own_row_ = observer_.template number<kIsOwnKind>() != 0 ? observer_.row() : 0xffffffffU;
+  uint32_t own_ref_ = observer_.template number<kIsOwnKind>() != 0 ? observer_.row() + 1 : 0;
   const float* their_x_ = floats<kTheirX>();
   const float* their_y_ = floats<kTheirY>();
   const uint32_t* ranks_ = column<kTheirRanks>();

@@ -35,6 +35,7 @@ struct Chain {
 
 struct KernelSlot {
   ColumnId column = kNoColumn;  ///< It is missing only among the choices of a `FollowAmong`.
+  bool is_read = false;
   bool is_written = false;
   /// One chain writes it and then reads it, and nothing else does. Registers may stand in for it.
   bool is_local = false;
@@ -63,8 +64,10 @@ class KernelLinker {
   KernelLinker(const Plan& plan, Kernel& kernel) : plan_(plan), kernel_(kernel) {}
 
   void add(Chain& chain, const Step& step);
-  /// Of a column that has one.
-  KernelSlot& slot(ColumnId column) { return kernel_.slots[slots_.at(column)]; }
+  /// Null for one that only counts rows, or is only among the choices of a `FollowAmong`.
+  KernelSlot* slot(ColumnId column) {
+    return slots_.contains(column) ? &kernel_.slots[slots_.at(column)] : nullptr;
+  }
 
  private:
   uint32_t slot_for(ColumnId column);

@@ -160,8 +160,10 @@ Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
   }
   for (const Task* task : tasks) {
     for (const Access& access : task->accesses) {
-      if (access.mode == Access::Mode::Read) continue;
-      linker.slot(access.column) = {access.column, true, locals.contains(access.column)};
+      KernelSlot* slot = linker.slot(access.column);
+      if (slot == nullptr) continue;
+      (access.mode == Access::Mode::Read ? slot->is_read : slot->is_written) = true;
+      slot->is_local = locals.contains(access.column);
     }
   }
   return kernel;

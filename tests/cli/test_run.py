@@ -32,7 +32,7 @@ class Results(ProgramTest):
         out, err = self.droves("run counters.toml")
         self.assertIn("Counters: 100 days, 400 ticks, seed 1", out)
         self.assertRegex(out, r"all +800 +8 to 800\n")
-        self.assertIn("using cpu: a GPU would not gain on 2 agents", err)
+        self.assertRegex(err, "using cpu: .*(NVIDIA driver|without CUDA|a GPU would not gain)")
         self.assertTrue((out + err).isascii())
         self.assertNotIn("\x1b", out + err)
 

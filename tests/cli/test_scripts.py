@@ -88,11 +88,6 @@ class Scripts(ProgramTest):
             if draws:  # The folder was configured before the libraries were there.
                 self.assertIn("cmake -S", self.read("log"))
 
-    def test_thrust_is_installed_only_where_there_is_no_nvcc(self) -> None:
-        self.assertIn("libthrust-dev", self.script("droves", absent="libthrust-dev").stderr)
-        self.add_stand_in("nvcc", "")
-        self.assertEqual(self.script("droves", absent="libthrust-dev").stderr, "")
-
     def test_without_sudo_it_says_what_to_install(self) -> None:
         (self.tools / "sudo").unlink()
         done = self.script("droves", absent="cmake", user="1000")
@@ -122,7 +117,7 @@ class Includes(ProgramTest):
     def test_they_point_one_way(self) -> None:
         cases = (
             ("kernels/a.h", '"model/ops.h"', True),
-            ("kernels/cuda/a.cu", "<thrust/sort.h>", True),
+            ("kernels/cuda/a.cpp", "<cuda.h>", True),
             ("host/sim/a.h", '"kernels/engines.h"', True),
             ("tests/a.cpp", '"cpu_ref/world.h"', True),
             ("kernels/a.h", '"cpu_ref/reference.h"', False),

@@ -13,5 +13,14 @@ set_tests_properties(kernel_tests PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passiv
 if(DROVES_HAS_CUDA)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
   add_test(NAME exact_ptx COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/exact_ptx.py
-    ${PROJECT_SOURCE_DIR} ${CMAKE_CUDA_COMPILER} ${DROVES_NVCC_FLAGS})
+    ${PROJECT_SOURCE_DIR} ${DROVES_NVCC} ${DROVES_NVCC_FLAGS})
+endif()
+
+# These compare the GPU too where there is one, so they are run again on the emulated driver.
+if(TARGET droves_cuda_emulator)
+  add_dependencies(kernel_tests droves_cuda_emulator)
+  add_test(NAME kernel_emulated COMMAND kernel_tests --gtest_brief=1
+    --gtest_filter=GpuPipeline.*:Worlds.*:LongIds.*:Live.*:Books.*:ManyKinds.*Shape:Identity.Wide*:Identity.Crowds*)
+  set_tests_properties(kernel_emulated PROPERTIES COST 900 ENVIRONMENT
+    "OMP_WAIT_POLICY=passive;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:droves_cuda_emulator>")
 endif()

@@ -40,11 +40,16 @@ inline uint64_t hash_after(const Origin& origin, Entry entry, uint32_t ticks) {
   return hash_state(origin.model(), engine->state(0));
 }
 
+/// With the GPU too, if there is one.
+inline std::vector<Entry> and_gpu(std::vector<Entry> entries) {
+  if (kernels::probe_gpu().usable) entries.push_back({Backend::Cuda});
+  return entries;
+}
+
 /// Compares after every phase, with the GPU too if there is one.
 inline Comparison expect_same(const Origin& origin, std::vector<Entry> entries, uint32_t ticks) {
-  if (kernels::probe_gpu().usable) entries.push_back({Backend::Cuda});
   Comparison comparison =
-      compare(origin, make_contenders(origin.scenario.model, entries, kAnyMemory),
+      compare(origin, make_contenders(origin.scenario.model, and_gpu(std::move(entries)), kAnyMemory),
               {ticks, Length::Unit::Ticks});
   EXPECT_EQ(comparison.divergence ? describe(*comparison.divergence) : "", "");
   return comparison;

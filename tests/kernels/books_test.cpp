@@ -23,7 +23,7 @@ TEST(Books, AreTheSameOnEveryBackEndAndChangeNoResult) {
     const Model& model = origin.model();
     const Bookkeeping books = seed % 4 == 0 ? Bookkeeping{0, 1} : Bookkeeping{};
     const auto reference = bookkeeper(origin, kRef, books, 45);
-    for (const Entry entry : {Entry{Backend::Cpu, 2}, kCudaOnHost}) {
+    for (const Entry entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
       const auto engine = bookkeeper(origin, entry, books, 45);
       EXPECT_EQ(engine->books(0), reference->books(0)) << entry.name();
       EXPECT_EQ(engine->agent(0, 0, 1).columns, reference->agent(0, 0, 1).columns);

@@ -48,11 +48,14 @@ def main(source_dir: str, nvcc: str, *flags: str) -> str | None:
     if missed:
         return f"the check does not see careless code that is: {missed}"
 
-    ptx = ptx_of(Path(source_dir, "kernels/cuda/gpu.cu"), [nvcc, *flags, f"-I{source_dir}"])
+    ptx = ""
     # A kernel that calls a host function compiles to nothing, which would pass.
-    for needed in ("RunRows", "ScanRows", "sqrt.rn.f32", "div.rn.f64", "atom."):
-        if needed not in ptx:
-            return f"the PTX lacks {needed}"
+    for source, kernel in (("kernels.cu", "interpret"), ("snippets.cu", "snippet_Judged")):
+        own = ptx_of(Path(source_dir, "kernels/cuda", source), [nvcc, *flags, f"-I{source_dir}"])
+        for needed in (kernel, "sqrt.rn.f32", "div.rn.f64", "atom."):
+            if needed not in own:
+                return f"the PTX of {source} lacks {needed}"
+        ptx += own
     faults = faults_in(ptx)
     return f"inexact instructions: {faults}" if faults else None
 

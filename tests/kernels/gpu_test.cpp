@@ -1,14 +1,21 @@
 // What the GPU pipeline must get right before it meets a card, and the mock card's own checks.
 #include <gmock/gmock.h>
 
+#include "host/sim/benchmark.h"
+#include "host/sim/simulation.h"
 #include "kernels/cuda/mock_card.h"
 #include "tests/kernels/agreement.h"
+#include "tests/kernels/scaled.h"
 
 namespace droves::test {
 namespace {
 
-using kernels::Launch;
-using kernels::on_host::Card;
+using kernels::gpu::MockCard;
+using kernels::gpu::ThreadLayout;
+
+Measurement steady_ticks(const Origin& origin, uint64_t warmup) {
+  return measure(origin, *engine_for(origin, kCudaOnHost), warmup, 4);
+}
 
 TEST(GpuPipeline, SizesAroundAWarpAndABlock) {
   constexpr std::string_view kText = R"toml(
@@ -39,51 +46,92 @@ TEST(GpuPipeline, ProgramsWithMoreValuesThanSharedMemoryHolds) {
     }
     expect_same(from_text(text + rule + "]"), {kRef, kCpu, kCudaOnHost}, 2);
   }
-  EXPECT_EQ(Launch(200, 96).threads, 128);
-  EXPECT_EQ(Launch(200, 120).threads, 64);
-  EXPECT_EQ(Launch(200, 250).threads, 32);
-  EXPECT_EQ(Launch(200, 384).spill_words, 0);
-  EXPECT_EQ(Launch(200, 500).spill_words, 500 * 256);
+  EXPECT_EQ(ThreadLayout(200, 96).threads, 128);
+  EXPECT_EQ(ThreadLayout(200, 120).threads, 64);
+  EXPECT_EQ(ThreadLayout(200, 250).threads, 32);
+  EXPECT_EQ(ThreadLayout(200, 384).spill_words, 0);
+  EXPECT_EQ(ThreadLayout(200, 500).spill_words, 500 * 256);
 }
 
-TEST(GpuPipeline, ASteadyTickAllocatesNothingAndSeldomWaits) {
-  const Origin origin = open_origin("bench", 1, {{"n", 2000}});
-  const std::unique_ptr<Engine> engine = engine_for(origin, kCudaOnHost);
-  origin.begin(*engine);
-  tick(*engine, 60);
-  const Statistics before = engine->statistics();
-  constexpr uint64_t kTicks = 20;
-  tick(*engine, kTicks);
-  const Statistics after = engine->statistics();
+TEST(GpuPipeline, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
+  const Measurement measured = steady_ticks(open_origin("bench", 1, {{"n", 20'000}}), 30);
+  const DeviceWork work = measured.device.value();
+  EXPECT_LE(work.operations, 25 * measured.ticks);
+  EXPECT_EQ(work.waits, measured.ticks);
+  EXPECT_EQ(work.uploads, 0);
+  EXPECT_LE(work.bytes_moved, 350 * measured.agent_ticks);
+}
+
+TEST(GpuPipeline, ASteadyTickOfVillageWaitsOnceForAllItsLotteries) {
+  const Measurement measured = steady_ticks(scaled("village", 7000), 6);
+  EXPECT_LE(measured.device.value().operations, 70 * measured.ticks);
+  EXPECT_EQ(measured.device.value().waits, measured.ticks);
+}
+
+TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
+  Simulation simulation(open_origin("bench", 1, {{"n", 2000}}), {Backend::CudaOnHost});
+  for (int i = 0; i < 60; ++i) simulation.step();
+  const Statistics before = simulation.engine().statistics();
+  for (int i = 0; i < 20; ++i) simulation.step();
+  const Statistics after = simulation.engine().statistics();
   EXPECT_EQ(after.allocations, before.allocations);
-  // The status; then for each of two kinds, the births asked for and the rows left after the sort.
-  EXPECT_EQ(after.waits - before.waits, kTicks * 5);
-  EXPECT_LE(after.launches - before.launches, kTicks * 80);
+  EXPECT_EQ(after.waits - before.waits, 20);
 }
 
-template <class Body>
-struct Work {
-  Body body;
-  const void* table;
-
-  void operator()(uint32_t item, kernels::Registers registers) const { body(item, registers); }
-  template <class Visit>
-  void each_table(Visit visit) const {
-    visit(table);
+TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
+  const Origin origin = from_text(R"toml(
+    params = { gain = 0 }
+    kinds.dot = { start = 3, vars = { worth = "gain * (index + 1)" } }
+    metrics = { total = "sum(dot, worth)", share = "1 / gain" }
+  )toml");
+  std::vector<droves::Setup> setups;
+  std::vector<uint32_t> asked;
+  for (uint32_t world = 0; world < 1000; ++world) {
+    setups.push_back(make_setup(origin.model(), world, {{"gain", static_cast<float>(world % 5)}}));
+    if (world != 5) asked.push_back(world);
   }
-};
-template <class Body>
-Work(Body, const void*) -> Work<Body>;
+  for (const Entry entry : and_gpu({kCpu, kCudaOnHost})) {
+    const std::unique_ptr<Engine> engine = engine_for(origin, entry);
+    engine->start(setups);
+    engine->tick();
+    const uint64_t waits = engine->statistics().waits;
+    const std::vector<Metrics> all = engine->metrics_of(asked);
+    for (size_t i = 0; i < asked.size(); ++i) EXPECT_EQ(all[i][0], 6 * (asked[i] % 5));
+    // A division by 0 warns only in a world whose metrics were taken.
+    for (uint32_t world = 0; world < 1000; ++world)
+      EXPECT_EQ(engine->warnings(world).size(), world % 5 == 0 && world != 5 ? 1 : 0) << world;
+    EXPECT_LE(engine->statistics().waits - waits, 2);
+  }
+}
+
+// Lists that take several tiles, merges and stretches, with ties and a limit that rations.
+TEST(GpuPipeline, LongQueuesOfBirthsAndBids) {
+  constexpr std::string_view kText = R"toml(
+    params = { n = 1 }
+    world.vars = { stock = { start = "n / 3", min = 0 } }
+    [kinds.dot]
+    start = "n"
+    limit = "2 * n"
+    vars = { got = 0 }
+    rules = [{ claim = "world.stock -= 1", do = "got += 1" },
+             { when = "tick == 0", do = "breed(1 + id % 2)" }]
+  )toml";
+  for (const float n : {2049.0F, 9000.0F, 140'000.0F}) {
+    SCOPED_TRACE(n);
+    EXPECT_EQ(expect_same(from_text(kText, {{"n", n}}), {kCpu, kCudaOnHost}, 1).agents, 2 * n);
+  }
+}
 
 TEST(MockCard, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
-  Card card;
   std::vector<uint32_t> order;
   std::vector<uint32_t> found;
-  card.launch(Launch(300, 1), Work{[&](uint32_t item, kernels::Registers registers) {
-                                     order.push_back(item);
-                                     found.push_back(std::exchange(registers[0], item));
-                                   },
-                                   card.allocate(4)});
+  const ThreadLayout layout(300, 1);
+  MockCard().run_blocks({layout.blocks, layout.threads, layout.shared_words * 4}, [&](const auto& block) {
+    layout.each_item(block, [&](uint32_t item, kernels::gpu::Registers registers) {
+      order.push_back(item);
+      found.push_back(std::exchange(registers[0], item));
+    });
+  });
   EXPECT_THAT(found, testing::Each(0xcdcdcdcdU));
   EXPECT_FALSE(std::is_sorted(order.begin(), order.end()));
   std::sort(order.begin(), order.end());
@@ -92,22 +140,13 @@ TEST(MockCard, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
 }
 
 TEST(MockCard, PoisonsFreshMemoryAndRefusesWhatIsNotItsOwn) {
-  Card card;
+  MockCard card;
   auto* memory = static_cast<uint32_t*>(card.allocate(8));
   std::array<uint32_t, 2> words = {};
   card.download(std::array{kernels::Download{memory, words}});
   EXPECT_THAT(words, testing::Each(0xcdcdcdcdU));
   EXPECT_THROW(card.fill(memory, 0, 12), std::logic_error);
-  EXPECT_THROW(card.upload(memory, words.data(), 4), std::logic_error);
-  EXPECT_THROW(card.launch(Launch(1, 0), Work{[](uint32_t, kernels::Registers) {}, words.data()}),
-               std::logic_error);
-}
-
-TEST(MockCardDeathTest, TheHostCannotReadItsMemory) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  Card card;
-  const volatile uint32_t* memory = static_cast<uint32_t*>(card.allocate(4));
-  EXPECT_DEATH(static_cast<void>(*memory), "");
+  EXPECT_THROW(card.copy(memory, words.data(), 4), std::logic_error);
 }
 
 }  // namespace

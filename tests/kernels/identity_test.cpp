@@ -3,44 +3,18 @@
 #include <hwy/targets.h>
 
 #include <cfenv>
-#include <map>
 #include <set>
 
 #include "host/sim/coverage.h"
 #include "host/sim/simulation.h"
 #include "tests/kernels/agreement.h"
+#include "tests/kernels/scaled.h"
 
 namespace droves::test {
 namespace {
 
 using testing::Each;
 using testing::Gt;
-
-/// The param that scales a scenario, and at least how many agents there are for each unit of it.
-const std::map<std::string, std::pair<std::string, float>> kScales = {
-    {"boids", {"birds", 1}},          {"drivers", {"players", 1}},  {"runners", {"players", 1}},
-    {"epidemic", {"people", 1}},      {"household", {"people", 3}}, {"island", {"grazers", 4}},
-    {"village", {"villagers", 3.5F}}, {"wolf_sheep", {"flock", 13}}};
-
-/// A built-in scenario with about this many agents, at its usual density.
-Origin scaled(const std::string& name, float agents) {
-  if (name == "bench") return open_origin(name, 1, {{"n", agents * 0.7F}});
-  if (name == "realms") return open_origin(name, 1, {{"prospectors", agents / 4}});
-  if (name == "patchwork") return open_origin(name, 1, {{"side", 4 * std::sqrt(agents)}});
-  if (name == "frontier")
-    return open_origin(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
-  if (name == "life") return open_origin(name, 1, {{"side", std::sqrt(agents)}});
-  if (const auto scale = kScales.find(name); scale != kScales.end()) {
-    return open_origin(name, 1, {{scale->second.first, agents / scale->second.second}});
-  }
-  const Origin usual = open_origin(name);
-  const Setup setup = make_setup(usual.model(), 1);
-  const float times = agents / 40;
-  return open_origin(name, 1,
-                     {{"founders", 10 * times},
-                      {"food_per_day", 30 * times},
-                      {"side", setup.width * std::sqrt(times)}});
-}
 
 TEST(Identity, BuiltInScenariosAsShipped) {
   for (const BuiltIn& built_in : built_in_scenarios()) {

@@ -20,7 +20,7 @@ void expect_batch_equals_lone_runs(const Origin& origin, const std::vector<Setup
     lone.back()->start({&setup, 1});
     tick(*lone.back(), ticks);
   }
-  for (const Entry entry : {Entry{Backend::Cpu, 2}, kCudaOnHost}) {
+  for (const Entry entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
     SCOPED_TRACE(entry.name());
     const std::unique_ptr<Engine> batch = engine_for(origin, entry);
     batch->start(setups);

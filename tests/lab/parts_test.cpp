@@ -169,18 +169,11 @@ TEST(Batch, TakesAboutAsManyLaunchesForManyWorldsAsForOne) {
     const auto engine = make_engine(Backend::CudaOnHost, specimen.origin().scenario.model, {});
     engine->start(std::vector(worlds, specimen.setup(1, {})));
     for (int tick = 0; tick < 10; ++tick) engine->tick();
-    return engine->statistics().launches;
+    return engine->statistics().device_ops;
   };
   EXPECT_GT(launches(1), 0U);
   // A batch has a few more, to mask the worlds whose day has not begun or ended.
   EXPECT_LE(launches(200), launches(1) * 11 / 10);
-}
-
-TEST(Ranks, EachGetsOneCardOfThoseThatItMaySee) {
-  EXPECT_EQ(card_for_rank(nullptr, 2), "2");
-  EXPECT_EQ(card_for_rank("4,GPU-7f,6", 1), "GPU-7f");
-  EXPECT_EQ(card_for_rank("5", 3), "5");
-  EXPECT_EQ(card_for_rank("", 1), "");
 }
 
 }  // namespace

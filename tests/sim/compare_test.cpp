@@ -158,32 +158,84 @@ TEST(Coverage, CountsAnEventOnceHoweverManyContendersSawIt) {
   EXPECT_THAT(coverage.unused_ops(), testing::AllOf(Contains("exp"), Not(Contains("sqrt"))));
 }
 
-GpuOffer pretend_gpu(uint64_t fewest_agents, bool usable, const Spoil& spoil) {
-  return {fewest_agents, [=] { return kernels::GpuProbe{usable, usable ? "Card" : "no driver"}; },
-          [=](std::shared_ptr<const Model> model, const EngineOptions& options) {
-            auto engine = std::make_unique<FaultyEngine>(
-                make_engine(Backend::CudaOnHost, std::move(model), options));
-            spoil(*engine);
-            return engine;
-          }};
-}
+struct PretendGpu {
+  bool has_driver = true;
+  bool usable = true;
+  double cpu_seconds = 0.004;
+  double gpu_seconds = 0.001;
+  Spoil spoil = [](FaultyEngine&) {};
 
-TEST(Auto, TakesAGpuOnlyIfItGainsIsUsableAndMatches) {
-  const Spoil sound = [](FaultyEngine&) {};
+  GpuOffer offer() const {
+    return {[this] { return has_driver ? std::nullopt : std::optional<std::string>("no driver"); },
+            [this](std::optional<int>) {
+              EXPECT_GT(cpu_seconds, 0.001) << "a card must not be woken for a small world";
+              return kernels::GpuProbe{usable, usable ? "Card" : "no card"};
+            },
+            [this](std::shared_ptr<const Model> model, const EngineOptions& options) {
+              auto engine = std::make_unique<FaultyEngine>(
+                  make_engine(Backend::CudaOnHost, std::move(model), options));
+              spoil(*engine);
+              return engine;
+            },
+            [this](Backend backend, Engine& engine) {
+              // The first ticks are slow on a GPU, since they compile.
+              const double extra = engine.clock(0).tick < 7 ? 1 : 0;
+              engine.tick();
+              return backend == Backend::Cuda ? gpu_seconds + extra : cpu_seconds;
+            }};
+  }
+};
+
+TEST(Auto, TakesAGpuOnlyIfItIsUsableMatchesAndIsFasterInATrial) {
   const Spoil full = [](FaultyEngine&) { throw MachineError("it is full"); };
-  const std::vector<std::tuple<GpuOffer, Backend, std::string>> cases = {
-      {pretend_gpu(4, true, sound), Backend::Cuda, "Card matched the CPU"},
-      {pretend_gpu(5, true, sound), Backend::Cpu, "would not gain on 4 agents"},
-      {pretend_gpu(4, false, sound), Backend::Cpu, "no driver"},
-      {pretend_gpu(4, true, flip_after(Phase::Act, "mark")), Backend::Cpu, "did not match"},
-      {pretend_gpu(4, true, full), Backend::Cpu, "a trial of Card failed: it is full"},
+  const std::vector<std::tuple<PretendGpu, Backend, std::string>> cases = {
+      {{}, Backend::Cuda, "Card matched the CPU in a short trial, and took 1 ms a tick against 4"},
+      {{.gpu_seconds = 0.005}, Backend::Cpu, "took 5 ms a tick against 4"},
+      {{.cpu_seconds = 1e-5}, Backend::Cpu, "would not gain on a tick of 0.01 ms"},
+      {{.has_driver = false}, Backend::Cpu, "no driver"},
+      {{.usable = false}, Backend::Cpu, "no card"},
+      {{.spoil = flip_after(Phase::Act, "mark")}, Backend::Cpu, "did not match"},
+      {{.spoil = full}, Backend::Cpu, "the trial of a GPU failed: it is full"},
   };
-  for (const auto& [offer, backend, reason] : cases) {
-    const Choice choice = choose_backend(origin_of(kRow), {}, offer);
+  for (const auto& [gpu, backend, reason] : cases) {
+    const Choice choice = choose_backend(origin_of(kRow), {}, gpu.offer());
     EXPECT_EQ(choice.backend, backend) << reason;
     EXPECT_THAT(choice.reason, HasSubstr(reason));
     EXPECT_EQ(choice.engine->clock(0).tick, 0) << "the trial must leave no trace";
   }
+}
+
+TEST(Auto, TriesAStudyOnAWholeBatch) {
+  PretendGpu gpu;
+  GpuOffer offer = gpu.offer();
+  offer.time_tick = [](Backend backend, Engine& engine) {
+    EXPECT_EQ(engine.count(49, 0), 4);
+    engine.tick();
+    return backend == Backend::Cuda ? 0.001 : 0.004;
+  };
+  EXPECT_EQ(choose_for_batch(origin_of(kRow), {}, 50, offer).backend, Backend::Cuda);
+}
+
+/// One whose whole ticks leave out a phase.
+class HastyEngine : public FaultyEngine {
+ public:
+  using FaultyEngine::FaultyEngine;
+
+  bool fuses_phases() const override { return true; }
+  void tick() override {
+    for (const Phase phase : kPhases) {
+      if (phase != Phase::Act) run(phase);
+    }
+  }
+};
+
+TEST(Compare, RunsAnEngineThatFusesItsPhasesByWholeTicksToo) {
+  const Origin origin = origin_of(kRow);
+  std::vector<Contender> contenders;
+  contenders.push_back({"sound", make_engine(Backend::Ref, origin.scenario.model, {})});
+  contenders.push_back({"hasty", std::make_unique<HastyEngine>(
+                                     make_engine(Backend::Cpu, origin.scenario.model, {}))});
+  EXPECT_THAT(verdict(compare(origin, contenders, kTenTicks)), HasSubstr("tick 10, phase whole ticks"));
 }
 
 }  // namespace

@@ -130,7 +130,8 @@ class KernelWriter {
       line("add.u32 %candidate, %other, 1;\nmov.b32 %passes, 1;\nmov.b32 %score, 0;");
       for (const SsaInstruction& each : code) {
         if (each.code == Code::Sum) {
-          paste(snippets_.named("AddTerm"), false, each);
+          paste(snippets_.named("AddTerm"), false,
+                {.in = {each.in[0] == "%ref" ? "1" : each.in[0], each.in[1]}, .out = each.out});
         } else if (each.is_for_each_pair) {
           write(each);
         }
@@ -142,6 +143,10 @@ class KernelWriter {
     }
   }
 
+  bool is_needed(uint32_t slot) const {
+    return slot != kNoColumn && (kernel_.slots[slot].is_read || !kernel_.slots[slot].is_local);
+  }
+
   void fill_in_scan(const ScanCode& scan, const Placeholder& placeholder) {
     const auto& [name, number] = placeholder;
     if (name == "row") {
@@ -151,8 +156,8 @@ class KernelWriter {
     } else if (name == "argument") {
       write({.code = Code::Argument, .immediate = number, .out = "%value"});
     } else if (name == "has") {
-      text_ += scan.columns[number] != kNoColumn ? '1' : '0';
-    } else if (scan.columns[number] == kNoColumn) {
+      text_ += is_needed(scan.columns[number]) ? '1' : '0';
+    } else if (!is_needed(scan.columns[number])) {
       line("mov.b32 %value, 0;\nmov.b64 %column, 0;");
     } else if (name == "address") {
       fetch("u64", "%column", kernel_.offset_of_slot(scan.columns[number]));

@@ -1,6 +1,8 @@
 #include "tests/cuda_emulator/driver/settings.h"
 
 #include <cstdlib>
+#include <regex>
+#include <sstream>
 
 #include "tests/cuda_emulator/error.h"
 
@@ -33,6 +35,18 @@ bool refuses(std::string_view feature) {
   const char* list = std::getenv("DROVES_EMULATOR_REFUSE");
   return list != nullptr &&
          fmt::format(",{},", list).find(fmt::format(",{},", feature)) != std::string::npos;
+}
+
+std::string with_planted_fault(std::string ptx) {
+  const char* pattern = std::getenv("DROVES_EMULATOR_REPLACE");
+  const char* replacement = std::getenv("DROVES_EMULATOR_WITH");
+  if (pattern == nullptr || replacement == nullptr) return ptx;
+  const std::regex fault(pattern);
+  std::string changed;
+  std::istringstream lines(ptx);
+  for (std::string line; std::getline(lines, line);)
+    changed += std::regex_replace(line, fault, replacement) + "\n";
+  return changed;
 }
 
 }  // namespace droves::emulator::settings

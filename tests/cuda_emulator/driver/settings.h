@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace droves::emulator::settings {
@@ -13,5 +14,8 @@ std::uint64_t hidden_memory();  ///< DROVES_EMULATOR_HIDDEN_MEMORY, which only s
 int driver_version();           ///< DROVES_EMULATOR_DRIVER
 /// Whether the list in DROVES_EMULATOR_REFUSE has this word: `ptx`, `capture` or `interop`.
 bool refuses(std::string_view feature);
+/// For planting a fault in a module that is given as text: each line, with whatever matches the
+/// regular expression DROVES_EMULATOR_REPLACE put as DROVES_EMULATOR_WITH says.
+std::string with_planted_fault(std::string ptx);
 
 }  // namespace droves::emulator::settings

@@ -1,0 +1,33 @@
+"""`droves check --emit-ptx`, and what NVIDIA's assembler makes of its modules."""
+
+import os
+import re
+import subprocess
+
+from program import ROOT, ProgramTest
+
+
+class EmittedPtx(ProgramTest):
+    def test_no_kernel_spills_or_takes_over_96_registers(self) -> None:
+        scenarios = [*sorted((ROOT / "configs").glob("*.toml")), ROOT / "bench" / "repulsion.toml"]
+        for scenario in scenarios:
+            self.droves(f"check '{scenario}' --emit-ptx {scenario.stem}")
+            modules = sorted((self.folder / scenario.stem).iterdir())
+            self.assertIn("tick.ptx", [module.name for module in modules])
+            for module in modules:
+                with self.subTest(f"{scenario.stem}/{module.name}"):
+                    command = [os.environ["PTXAS"], "-arch=sm_90", "-v", "-Werror", module]
+                    report = subprocess.check_output(
+                        command, cwd=self.folder, stderr=subprocess.STDOUT, text=True
+                    )
+                    self.assertLessEqual(max(map(int, re.findall(r"(\d+) registers", report))), 96)
+                    self.assertEqual(set(re.findall(r"(\d+) bytes (?:spill|stack)", report)), {"0"})
+
+    def test_the_modules_do_not_depend_on_params(self) -> None:
+        self.droves("check bench --emit-ptx 'deep/er/a b'")
+        self.droves("check bench --set n=77 --emit-ptx other")
+        self.assertEqual(self.read("deep/er/a b/tick.ptx"), self.read("other/tick.ptx"))
+
+    def test_a_folder_that_cannot_be_made_is_an_error(self) -> None:
+        err = self.droves("check bench --emit-ptx counters.toml", code=3)[1]
+        self.assertIn("cannot make the folder counters.toml", err)
