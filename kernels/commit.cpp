@@ -24,9 +24,9 @@ Census read_census(Machine& machine) {
   Census census{std::vector<uint32_t>(storage.words(world.census, machine.worlds())),
                 storage.words(world.census, 1)};
   std::array<Download, 2> downloads = {{{storage[world.census], census.words}}};
-  if (machine.plan.layout.shape.on_device && machine.worlds() == 1 && !machine.known_warnings) {
-    downloads[1] = {storage[world.warnings],
-                    machine.known_warnings.emplace(storage.words(world.warnings, 1))};
+  if (machine.worlds() == 1 && std::exchange(machine.may_have_warned, false)) {
+    machine.known_warnings.resize(storage.words(world.warnings, 1));
+    downloads[1] = {storage[world.warnings], machine.known_warnings};
   }
   machine.target->download(downloads);
   return census;

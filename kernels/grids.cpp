@@ -2,24 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace droves::kernels {
 namespace {
 
-/// Crowding is how many share an agent's cell, on average. It is 2.5 where they are spread evenly.
+/// Crowding is how many share an agent's cell, on average. It is 2.5 to 4 where they are spread evenly.
 constexpr float kAlwaysTolerated = 24;
 constexpr uint32_t kRowsPerSample = 8;
 
 /// Cells follow the density alone, so no range has to be known, and one agent's long range costs
-/// the others nothing. Observers have higher lines: a SIMD group of them is then about square, and
-/// a search's first round reaches just one line up and one down.
+/// the others nothing. On a host, observers have higher lines: a SIMD group of them is then about
+/// square, and a search's first round reaches just one line up and one down. On a device each
+/// observer searches alone, so fewer and squarer cells serve it as well, and cost the sort less.
 Grid grid_for(const Machine& machine, KindId kind, double width, double height) {
+  const bool on_device = machine.plan.layout.shape.on_device;
   const double population = static_cast<double>(machine.herds[kind].rows) / machine.worlds();
   const double spacing = std::sqrt(width * height / std::max(population, 1.0));
-  const double line = (machine.model.kinds[kind].senses.empty() ? 1.6 : 2.55) * spacing;
+  const double line = (on_device ? 2 : machine.model.kinds[kind].senses.empty() ? 1.6 : 2.55) * spacing;
   const double lines = std::clamp(height / line, 1.0, std::max(population / 16, 1.0));
   return {static_cast<uint32_t>(lines),
-          static_cast<uint32_t>(std::max(population / lines / 1.5, 1.0))};
+          static_cast<uint32_t>(std::max(population / lines / (on_device ? 3 : 1.5), 1.0))};
 }
 
 Grid even_grid(const Machine& machine, KindId kind) {
@@ -84,10 +87,11 @@ void choose_grid(Machine& machine, KindId kind) {
   Herd& herd = machine.herds[kind];
   const bool fits = herd.rows <= 1.3 * herd.gridded_for && herd.gridded_for <= 1.3 * herd.rows;
   if (fits || !machine.plan.commits[kind].spatial) return;
-  herd.grid = even_grid(machine, kind);
+  const bool was_even = std::exchange(herd.grid, even_grid(machine, kind)).even != 0;
+  // So many newcomers may all be in one place, and so may a crowd that had cells of its own.
+  herd.is_unfamiliar = herd.is_unfamiliar || herd.rows > 2 * herd.gridded_for || !was_even;
   herd.gridded_for = herd.rows;
   herd.tolerated = kAlwaysTolerated;
-  herd.is_unfamiliar = true;
 }
 
 bool is_probed(const Machine& machine, KindId kind) {

@@ -46,7 +46,7 @@ struct Herd {
   uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
   float tolerated = 0;       ///< The crowding at which the grid is fitted to the agents anew.
   bool unsorted = false;
-  /// The host has changed it, or it has a new grid, so its next sort is checked at once.
+  /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
   bool is_unfamiliar = false;
   bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
   RowIndex index;
@@ -79,8 +79,8 @@ struct Machine {
   std::map<const Stage*, Schedule> schedules;
   uint64_t ticks_run = 0;
   uint64_t bytes_moved = 0;
-  /// A copy of every world's records of warnings, until a stage runs that could add to them.
-  std::optional<std::vector<uint32_t>> known_warnings;
+  std::vector<uint32_t> known_warnings;  ///< Every world's records, as they were last read.
+  bool may_have_warned = false;          ///< Since then.
 
   uint32_t worlds() const { return static_cast<uint32_t>(setups.size()); }
   Rows all_worlds() const { return {0, worlds()}; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/bytecode/memory_ops.h"
 #include "kernels/exchange.h"
 
 namespace droves::kernels {
@@ -22,6 +23,19 @@ void work_out_metrics(Machine& machine, std::span<const uint32_t> worlds, Rows s
   }
 }
 
+/// A device gives those of all worlds at once.
+std::vector<uint32_t> records_of(Machine& machine, uint32_t world, bool afresh) {
+  Storage& storage = machine.storage;
+  const ColumnId column = machine.plan.layout.world.warnings;
+  if (!machine.plan.layout.shape.on_device) return storage.download(column, {world, world + 1});
+  if (afresh || machine.known_warnings.empty()) {
+    machine.known_warnings = storage.download(column, machine.all_worlds());
+    machine.may_have_warned = false;
+  }
+  const uint32_t* all = machine.known_warnings.data();
+  return {all + storage.words(column, world), all + storage.words(column, world + 1)};
+}
+
 }  // namespace
 
 std::vector<Metrics> take_metrics(Machine& machine, std::span<const uint32_t> worlds) {
@@ -39,14 +53,14 @@ std::vector<Metrics> take_metrics(Machine& machine, std::span<const uint32_t> wo
   return all;
 }
 
-std::vector<uint32_t> records_of_warnings(Machine& machine, uint32_t world) {
-  Storage& storage = machine.storage;
-  const ColumnId column = machine.plan.layout.world.warnings;
-  if (!machine.plan.layout.shape.on_device) return storage.download(column, {world, world + 1});
-  if (!machine.known_warnings)
-    machine.known_warnings = storage.download(column, machine.all_worlds());
-  const uint32_t* all = machine.known_warnings->data();
-  return {all + storage.words(column, world), all + storage.words(column, world + 1)};
+std::vector<Warning> read_warnings(Machine& machine, uint32_t world, bool afresh) {
+  const std::vector<uint32_t> records = records_of(machine, world, afresh);
+  std::vector<Warning> raised;
+  for (SiteId site = 0; site < machine.model.sites.size(); ++site) {
+    const uint32_t* record = &records[size_t{site} * kWarningWords];
+    if (record[1] == 0) raised.push_back({site, record[0], join_words(record[2], record[3])});
+  }
+  return raised;
 }
 
 }  // namespace droves::kernels

@@ -7,7 +7,7 @@ namespace droves::kernels {
 
 /// As `Engine::metrics_of`.
 std::vector<Metrics> take_metrics(Machine& machine, std::span<const uint32_t> worlds);
-/// One world's row of `WorldLayout::warnings`.
-std::vector<uint32_t> records_of_warnings(Machine& machine, uint32_t world);
+/// A device is asked only if its records have never been read, or if `afresh`.
+std::vector<Warning> read_warnings(Machine& machine, uint32_t world, bool afresh);
 
 }  // namespace droves::kernels

@@ -96,13 +96,10 @@ class Pipeline final : public LiveEngine {
   }
 
   std::vector<Warning> warnings(uint32_t world) override {
-    const std::vector<uint32_t> records = records_of_warnings(*machine_, world);
-    std::vector<Warning> raised;
-    for (SiteId site = 0; site < model_->sites.size(); ++site) {
-      const uint32_t* record = &records[size_t{site} * kWarningWords];
-      if (record[1] == 0) raised.push_back({site, record[0], join_words(record[2], record[3])});
-    }
-    return raised;
+    return read_warnings(*machine_, world, machine_->may_have_warned);
+  }
+  std::vector<Warning> recent_warnings(uint32_t world) override {
+    return read_warnings(*machine_, world, false);
   }
 
   std::vector<uint64_t> books(uint32_t world) override {
@@ -266,7 +263,7 @@ class Pipeline final : public LiveEngine {
     load(states);
     machine_->news = std::move(news);
     machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
-    machine_->known_warnings.reset();
+    machine_->known_warnings.clear();
     if (bookkeeping_) machine_->storage.upload(machine_->plan.layout.world.books, 0, counted);
   }
 

@@ -152,7 +152,7 @@ void run_schedule(Machine& machine, DeviceTarget& device, const Stage& stage, Ro
     schedule.is_compiled = true;
     device.compile(schedule.kernels);
   }
-  if (schedule.may_warn) machine.known_warnings.reset();
+  machine.may_have_warned = machine.may_have_warned || schedule.may_warn;
 
   Primitives primitives(machine);
   for (const Launch& launch : schedule.launches) {

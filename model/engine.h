@@ -133,6 +133,8 @@ class Engine {
   }
   /// By site, since `start` or `load`. Metrics add theirs when they are taken.
   virtual std::vector<Warning> warnings(uint32_t world) = 0;
+  /// The same, but a GPU is not stopped for them, so those raised late in the last tick may be missing.
+  virtual std::vector<Warning> recent_warnings(uint32_t world) { return warnings(world); }
   /// By `BookIndex`, since `start` or `load`. Empty unless the options asked for them.
   virtual std::vector<uint64_t> books(uint32_t world) = 0;
   virtual std::vector<double> vars(uint32_t world) = 0;

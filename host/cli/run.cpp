@@ -57,7 +57,7 @@ class Runner {
     summary_.add(std::move(row));
   }
 
-  void pass_on_warnings() { warn(simulation_.take_warnings()); }
+  void pass_on_warnings() { warn(simulation_.take_recent_warnings()); }
 
   void warn(const std::vector<Diagnostic>& warnings) {
     if (!warnings.empty()) progress_.clear();

@@ -47,14 +47,16 @@ void Simulation::step() {
   require_ticks(engine().clock(0), 1);
   agent_ticks_ += count_actors(model(), engine());
   const Stopwatch stopwatch;
+  warnings_lag_ = false;
   engine().tick();
   seconds_ += stopwatch.seconds();
-  note_warnings();
+  note_warnings(!strict_ && engine().fuses_phases());
   if (engine().clock(0).since_dawn == 0) warnings_.note(scenario_, setup_, engine());
 }
 
 std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
   const FloatMode mode;
+  if (warnings_lag_) note_warnings();
   if (!engine_options_.books &&
       apply_in_place({model(), live(), setup_, overrides_, engine_options_.memory_budget},
                      commands)) {
@@ -90,6 +92,7 @@ void Simulation::set_memory_budget(uint64_t bytes) {
 
 void Simulation::go_to(Origin origin) {
   const FloatMode mode;
+  if (warnings_lag_) note_warnings();
   Setup setup = current_setup(origin.model(), origin.inputs);
   if (origin.scenario.model != scenario_.model) {
     choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
@@ -137,8 +140,14 @@ Origin Simulation::here() const { return {scenario_, inputs_, state()}; }
 
 Snapshot Simulation::snapshot() const { return snapshot_of(here()); }
 
-void Simulation::note_warnings() {
-  warnings_.note(model(), engine().warnings(0));
+std::vector<Diagnostic> Simulation::take_warnings() {
+  if (warnings_lag_) note_warnings();
+  return warnings_.take();
+}
+
+void Simulation::note_warnings(bool only_recent) {
+  warnings_lag_ = only_recent;
+  warnings_.note(model(), only_recent ? engine().recent_warnings(0) : engine().warnings(0));
   if (backend() == Backend::Cuda) warnings_.note_gpu();
 }
 

@@ -55,7 +55,9 @@ class Simulation {
   MetricRow row();
   Frame frame(KindId kind, std::span<const ExprId> exprs) const;
   /// The warnings that have not been taken yet. Each site warns once.
-  std::vector<Diagnostic> take_warnings() { return warnings_.take(); }
+  std::vector<Diagnostic> take_warnings();
+  /// The same without stopping a GPU, so one from the end of a tick may come after the next.
+  std::vector<Diagnostic> take_recent_warnings() { return warnings_.take(); }
 
   // Each of these copies the whole world.
   WorldState state() const;
@@ -81,7 +83,7 @@ class Simulation {
   LiveEngine& live() const { return dynamic_cast<LiveEngine&>(engine()); }
 
  private:
-  void note_warnings();
+  void note_warnings(bool only_recent = false);
   void log(std::span<const Command> commands);
 
   Scenario scenario_;
@@ -93,6 +95,7 @@ class Simulation {
   bool strict_;
   Choice choice_;
   WarningLog warnings_;
+  bool warnings_lag_ = false;
   int threads_ = 1;
   uint64_t agent_ticks_ = 0;
   double seconds_ = 0;

@@ -8,6 +8,8 @@ namespace {
 
 constexpr size_t kTableSpace = size_t{1} << 20U;
 constexpr size_t kTableAlignment = 16;
+/// How much is allocated at most while old memory waits to be freed.
+constexpr size_t kMostBesideRetired = size_t{256} << 20U;
 /// Threads that find no row cost next to nothing, so a bound has this much to spare at the least.
 constexpr uint32_t kLeastSlack = 512;
 
@@ -17,6 +19,7 @@ Queue::~Queue() {
   for (void* memory : kept_) release(memory);
   release(scratch_.memory);
   release(tables_.memory);
+  free_retired();
 }
 
 bool Queue::counted(size_t items) {
@@ -27,14 +30,32 @@ bool Queue::counted(size_t items) {
 }
 
 void* Queue::allocate(size_t bytes) {
+  bytes = std::max<size_t>(bytes, 1);
+  if (!retired_.empty() && (bytes_since_freeing_ += bytes) > kMostBesideRetired) free_retired();
+  if (retired_.capacity() <= live_allocations_) retired_.reserve(2 * live_allocations_ + 1);
+  void* memory = nullptr;
+  try {
+    memory = card_->allocate(bytes);
+  } catch (const OutOfMemory&) {
+    free_retired();
+    memory = card_->allocate(bytes);
+  }
   ++counts_.allocations;
-  return card_->allocate(std::max<size_t>(bytes, 1));
+  ++live_allocations_;
+  return memory;
 }
 
 void Queue::release(void* memory) noexcept {
-  if (memory == nullptr) return;
+  if (memory != nullptr) retired_.push_back(memory);
+}
+
+void Queue::free_retired() noexcept {
+  if (retired_.empty()) return;
   if (std::exchange(is_busy_, false)) ++counts_.waits;
-  card_->release(memory);
+  for (void* memory : retired_) card_->release(memory);
+  live_allocations_ -= retired_.size();
+  retired_.clear();
+  bytes_since_freeing_ = 0;
 }
 
 void Queue::fill(void* memory, uint8_t byte, size_t bytes) {
@@ -56,6 +77,7 @@ void Queue::download(std::span<const Download> downloads) {
   if (!std::exchange(is_busy_, false)) return;
   ++counts_.waits;
   card_->download(downloads);
+  free_retired();
 }
 
 void Queue::launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) {

@@ -31,6 +31,7 @@ class Queue {
 
   // Any size may be 0.
   void* allocate(size_t bytes);
+  /// Freeing memory takes a wait, so it is put off until the next one, or until the room is needed.
   void release(void* memory) noexcept;
   void fill(void* memory, uint8_t byte, size_t bytes);
   void copy(const void* from, void* to, size_t bytes);
@@ -66,12 +67,16 @@ class Queue {
 
   /// False for no work at all, which a card would refuse.
   bool counted(size_t items);
+  void free_retired() noexcept;
   void grow(Buffer& buffer, size_t bytes);
 
   std::unique_ptr<Card> card_;
   Statistics counts_;
   bool is_busy_ = false;  ///< It has been given work since the last wait.
   std::vector<void*> kept_;
+  std::vector<void*> retired_;  ///< It has room for every allocation.
+  size_t live_allocations_ = 0;
+  size_t bytes_since_freeing_ = 0;
   Buffer scratch_;
   Buffer tables_;
   size_t tables_used_ = 0;

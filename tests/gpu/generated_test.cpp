@@ -83,7 +83,7 @@ TEST(Generated, NoWordTakesAnAtomicFromEveryAgent) {
     engine->tick();
     engine->metrics(0);
   }
-  EXPECT_EQ(engine->vars(0)[0] + engine->vars(0)[1] > 4 * kAgents, true);
+  EXPECT_EQ(engine->vars(0)[1], 4 * kAgents);  // The till.
   // One for each warp, from each of a few instructions.
   EXPECT_LE(counters_of().most_atomics_on_a_word, 3 * kAgents / 32);
 }
@@ -124,7 +124,6 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
   EXPECT_LE(touched, 350.0 * static_cast<double>(agent_ticks));
   for (const auto count : {&Statistics::device_ops, &Statistics::waits, &Statistics::bytes_moved})
     EXPECT_EQ(mock->statistics().*count - mock_before.*count, after.*count - before.*count);
-  std::cout << "TOUCHED " << touched / agent_ticks << " " << (after.bytes_moved - before.bytes_moved) / agent_ticks << "\n";
 }
 
 TEST(Generated, ASteadyTickIsOneLaunchOfAGraph) {
@@ -132,7 +131,7 @@ TEST(Generated, ASteadyTickIsOneLaunchOfAGraph) {
     const Origin origin = scaled(name, 1500);
     const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
     origin.begin(*engine);
-    tick(*engine, 40);
+    tick(*engine, 150);  // Until the population has settled.
     const emulator::Counters before = counters_of();
     tick(*engine, 20);
     const emulator::Counters after = counters_of();

@@ -4,7 +4,7 @@ from unittest import mock
 
 from program import ENVIRONMENT, ProgramTest
 
-RUN = "run bench --set n=300 --ticks 14 --hash"
+RUN = "run bench --set n=300 --ticks 14"
 
 
 class Driver(ProgramTest):
@@ -22,7 +22,7 @@ class Driver(ProgramTest):
 
     def test_a_planted_overrun_is_caught(self) -> None:
         self.emulate(replace=r"sub\.u32 %row, %ref, 1;", **{"with": "add.u32 %row, %ref, 400;"})
-        self.refuses(f"{RUN} --backend cuda", "outside", code=3)
+        self.refuses(f"{RUN} --backend cuda", "out of bounds", code=3)
 
     def test_a_refused_module_or_capture_is_told_once_and_changes_no_result(self) -> None:
         expected = self.result(f"{RUN} --backend ref")["hash"]

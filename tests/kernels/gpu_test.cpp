@@ -54,7 +54,8 @@ TEST(GpuPipeline, ProgramsWithMoreValuesThanSharedMemoryHolds) {
 }
 
 TEST(GpuPipeline, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
-  const Measurement measured = steady_ticks(open_origin("bench", 1, {{"n", 20'000}}), 30);
+  // By then there is as much food as there will be.
+  const Measurement measured = steady_ticks(open_origin("bench", 1, {{"n", 4000}}), 200);
   const DeviceWork work = measured.device.value();
   EXPECT_LE(work.operations, 25 * measured.ticks);
   EXPECT_EQ(work.waits, measured.ticks);
@@ -78,11 +79,23 @@ TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
   EXPECT_EQ(after.waits - before.waits, 20);
 }
 
+TEST(GpuPipeline, AWarningFromTheEndOfTheLastTickIsNotLost) {
+  const Origin origin = from_text(R"toml(
+    world.rules = [{ when = "tick == 2", do = "spawn(dot)" }]
+    kinds.dot.vars = { bad = "1 / x / 0" }
+  )toml");
+  Simulation simulation(origin, {Backend::CudaOnHost});
+  for (int i = 0; i < 3; ++i) simulation.step();
+  const std::vector<Diagnostic> warnings = simulation.take_warnings();
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_THAT(warnings[0].message, testing::HasSubstr("first on tick 2"));
+}
+
 TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
   const Origin origin = from_text(R"toml(
     params = { gain = 0 }
     kinds.dot = { start = 3, vars = { worth = "gain * (index + 1)" } }
-    metrics = { total = "sum(dot, worth)", share = "1 / gain" }
+    metrics = { all = "sum(dot, worth)", share = "1 / gain" }
   )toml");
   std::vector<droves::Setup> setups;
   std::vector<uint32_t> asked;

@@ -88,12 +88,12 @@ void expect_reads_as_in_state(Simulation& simulation) {
   }
 }
 
-/// Three engines that take inputs in place, and one that is loaded afresh for each.
-class Quartet {
+/// An engine of each back end that takes inputs in place, and one that is loaded afresh for each.
+class SideBySide {
  public:
-  explicit Quartet(const Origin& origin) : reloaded_(origin, {Backend::Ref}) {
-    for (const Backend backend : {Backend::Ref, Backend::Cpu, Backend::CudaOnHost})
-      live_.emplace_back(origin, SimulationOptions{backend})
+  explicit SideBySide(const Origin& origin) : reloaded_(origin, {Backend::Ref}) {
+    for (const Entry entry : and_gpu({kRef, kCpu, kCudaOnHost}))
+      live_.emplace_back(origin, SimulationOptions{entry.backend})
           .live()
           .watch(everything(origin.model()));
   }
@@ -125,8 +125,7 @@ class Quartet {
  private:
   void expect_same_news() {
     const std::vector<News> news = news_by_agent(live_[0].live());
-    EXPECT_EQ(news_by_agent(live_[1].live()), news);
-    EXPECT_EQ(news_by_agent(live_[2].live()), news);
+    for (size_t i = 1; i < live_.size(); ++i) EXPECT_EQ(news_by_agent(live_[i].live()), news);
   }
 
   Simulation reloaded_;
@@ -144,15 +143,15 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
         if (!origin.model().kinds[kind].grid) origin.saved->kinds[kind].next_id = 0xfffffffeU;
       }
     }
-    Quartet quartet(origin);
+    SideBySide engines(origin);
     std::mt19937 random(seed);
     for (int tick = 0; tick < 8; ++tick) {
       // So many that rows are found through a table.
       for (int i = 0; i < (tick == 3 ? 40 : 3); ++i) {
-        const Command input = random_input(origin.model(), quartet.state(), random);
-        if (quartet.give(input)) ++taken[input.index()];
+        const Command input = random_input(origin.model(), engines.state(), random);
+        if (engines.give(input)) ++taken[input.index()];
       }
-      quartet.step_and_compare();
+      engines.step_and_compare();
     }
   }
   EXPECT_THAT(taken, testing::SizeIs(8));
