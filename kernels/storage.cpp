@@ -5,7 +5,7 @@
 namespace droves::kernels {
 namespace {
 
-/// SIMD code reads whole vectors, and a GPU's scan several rows at once, so either may read this many words past a column's last row.
+/// SIMD code reads whole vectors, so it may read this many words past a column's last row.
 constexpr size_t kPadding = 16;
 
 }  // namespace

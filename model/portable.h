@@ -17,6 +17,13 @@
 #define DROVES_INLINE DROVES_HD inline __attribute__((always_inline))
 #endif
 
+// For what a GPU seldom runs, and would otherwise have many copies of.
+#ifdef __CUDACC__
+#define DROVES_CALLED_ON_GPU DROVES_HD __noinline__ inline
+#else
+#define DROVES_CALLED_ON_GPU DROVES_INLINE
+#endif
+
 // For what, in a file that nvcc compiles, only the GPU may call.
 #ifdef __CUDACC__
 #define DROVES_DEVICE __device__ __forceinline__

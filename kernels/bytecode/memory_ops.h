@@ -25,7 +25,7 @@ DROVES_INLINE uint32_t follow_sum(uint32_t* column, uint32_t ref, uint32_t part)
 }
 
 /// How many of the ascending values are at most `value`.
-DROVES_INLINE uint32_t count_up_to(const uint32_t* values, uint32_t size, uint32_t value) {
+DROVES_CALLED_ON_GPU uint32_t count_up_to(const uint32_t* values, uint32_t size, uint32_t value) {
   uint32_t first = 0;
   while (size > 0) {
     const uint32_t step = size / 2;

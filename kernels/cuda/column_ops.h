@@ -73,7 +73,7 @@ DROVES_DEVICE uint32_t touch_column(Code code, uint32_t* column, uint32_t row, O
   const uint32_t at = a - 1;
   switch (code) {
     case Code::Load: return column[row];
-    case Code::Search: return count_up_to(column, a, b);
+    case Code::Search: return a != 0 ? count_up_to(column, a, b) : 0;
     case Code::OfWorld:
     case Code::Follow: return column[at];
     case Code::FollowAmong: return column != nullptr ? column[at] : 0;

@@ -130,42 +130,44 @@ class NeighbourSearch {
   }
 
   /// Candidates that are taken together share the work on their addresses, and wait for memory
-  /// together. Those past the end are still inside the columns, which are padded.
+  /// together. A group may overshoot its run, since the nearest is the nearest whoever else is met,
+  /// and however often. It must only stay within its world.
   DROVES_DEVICE void meet_run(uint32_t begin, uint32_t end) {
     if constexpr (!kJudges) {
+      const uint32_t last_group = land_.starts[0] + land_.population - kAbreast;
       DROVES_DO_NOT_UNROLL
-      for (; !has<kShortlist>() && begin < end; begin += kAbreast)
-        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(size_t{begin} + kNth, kNth == 0 || begin + kNth + 1 <= end); });
+      for (; !has<kShortlist>() && land_.population >= kAbreast && begin < end; begin += kAbreast)
+        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(begin < last_group ? begin : last_group, kNth); });
     }
     DROVES_DO_NOT_UNROLL
-    for (; (kJudges || has<kShortlist>()) && begin < end; ++begin)
-      meet(has<kShortlist>() ? shortlist_[begin] : begin, true);
+    for (; begin < end; ++begin) meet(has<kShortlist>() ? shortlist_[begin] : begin, 0);
   }
 
   /// What the scan lacks reads as 0 on both sides, and so passes.
-  DROVES_DEVICE void meet(size_t at, bool is_inside) {
-    const uint32_t other = static_cast<uint32_t>(at) + 1;
-    const float dx = land_.across.apart(x_, their_x_[at]);
-    const float dy = land_.down.apart(y_, their_y_[at]);
+  DROVES_DEVICE void meet(uint32_t first, uint32_t nth) {
+    const auto word_in = [&](const auto* column) { return column[size_t{first} + nth]; };
+    const uint32_t other = first + nth + 1;
+    const float dx = land_.across.apart(x_, word_in(their_x_));
+    const float dy = land_.down.apart(y_, word_in(their_y_));
     const float squared = dx * dx + dy * dy;
-    const uint32_t region = has<kTheirRegions>() ? their_regions_[at] : 0;
-    const bool may_meet = is_inside & (other != own_ref_) & (region == region_);
+    const uint32_t region = has<kTheirRegions>() ? word_in(their_regions_) : 0;
+    const bool may_meet = (other != own_ref_) & (region == region_);
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
-      const float key = has<kOfSense<kFloor, kSense>>() ? search.keys[at] : 0;
+      const float key = has<kOfSense<kFloor, kSense>>() ? word_in(search.keys) : 0;
       const bool passes = may_meet & (search.floor <= key);
       if constexpr (kJudges) {
         if (!(passes & (squared <= search.reach * search.reach))) return;
         const Verdict verdict = observer_.judge(other - 1, squared);
         if (!verdict.passes) return;
         if (has<kFind>() || has<kDistance>() || !is_exhaustive()) {
-          search.finding.offer(other, ranks_[at], squared, verdict.score);
+          search.finding.offer(other, word_in(ranks_), squared, verdict.score);
         } else {
           ++search.finding.count;
         }
       } else {
         // With no branch, since some thread of the warp would take it nearly every time.
-        const uint64_t order = join_words(ranks_[at], to_bits(squared));
+        const uint64_t order = join_words(word_in(ranks_), to_bits(squared));
         const bool is_nearer = passes & (order < search.nearest);
         search.nearest = is_nearer ? order : search.nearest;
         search.finding.ref = is_nearer ? other : search.finding.ref;

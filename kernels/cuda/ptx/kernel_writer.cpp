@@ -186,9 +186,19 @@ class KernelWriter {
       return is_own ? line("mov.b32 {}, %local{};", each.out, each.immediate)
                     : line("mov.b32 %local{}, {};", each.immediate, each.in[0]);
     }
+    if (op == Code::Scatter && each.in[0].starts_with("%v")) return write_scatter(each);
     fetch("u64", "%column", kernel_.offset_of_slot(each.immediate));
     paste(snippets_.of(is_own || is_candidates ? Code::Load : op), !slot.is_written, each,
           is_candidates ? "%other" : "%row");
+  }
+
+  /// Scatters come many to a ref, and the assembler shares the row between them only if it is worked
+  /// out before the branch.
+  void write_scatter(const SsaInstruction& each) {
+    line("{{\nsub.u32 %value, {0}, 1;\nsetp.eq.u32 %skip, {0}, 0;\n@%skip bra $nobody;", each.in[0]);
+    fetch("u64", "%column", kernel_.offset_of_slot(each.immediate));
+    paste(snippets_.of(Code::Store), false, {.in = {each.in[1]}}, "%value");
+    line("$nobody:\n}}");
   }
 
   /// The choice may be anything where the ref is 0.
