@@ -106,7 +106,7 @@ class DeviceTarget : public Target {
 
   /// These will be launched often enough to repay compiling them.
   virtual void compile(std::span<const Kernel> kernels) = 0;
-  /// Takes an extent for each of the kernel's chains, and `Kernel::passes_with_arguments` arguments.
+  /// Takes an extent for each of the kernel's chains, and arguments for each pass that takes any.
   virtual void launch(const Kernel& kernel, std::span<const Extent> extents,
                       std::span<const PassArguments> arguments, Columns columns) = 0;
 };

@@ -92,16 +92,18 @@ class Gpu final : public DeviceTarget {
               std::span<const PassArguments> arguments, Columns columns) override {
     parameter_.clear();
     uint32_t blocks = 0;
-    for (const Extent& given : extents) {
-      const Extent extent = queue_.steadied(given);
+    const PassArguments* next = arguments.data();
+    for (size_t i = 0; i < extents.size(); ++i) {
+      const Chain& chain = kernel.chains[i];
+      const Extent extent = queue_.steadied(extents[i]);
       const uint32_t first = blocks;
       blocks += blocks_for(extent.rows.size(), kRowsPerBlock);
       append(ChainArguments{extent, first, blocks});
+      for (uint32_t pass = 0; pass < chain.passes_with_arguments; ++pass) append(*next++);
+      for (const ColumnSlot& slot : chain.slots)
+        append(slot.column != kNoColumn ? columns[slot.column] : nullptr);
     }
     if (blocks == 0) return;
-    for (const PassArguments& each : arguments) append(each);
-    for (const KernelSlot& slot : kernel.slots)
-      append(slot.column != kNoColumn ? columns[slot.column] : nullptr);
 
     Resident& resident = kernels_[&kernel];
     if (resident.compiled != nullptr)
@@ -197,13 +199,17 @@ class Gpu final : public DeviceTarget {
   }
 
   void upload_code(const Kernel& kernel, Resident& resident) {
-    std::vector<uint32_t> first_passes = {0};
+    std::vector<ChainCode> chains;
     std::vector<PassCode> passes;
     std::vector<Instruction> instructions;
     std::vector<uint32_t> constants;
     const auto size_of = [](const auto& list) { return static_cast<uint32_t>(list.size()); };
-    uint32_t told = 0;
+    size_t at = 0;
     for (const Chain& chain : kernel.chains) {
+      chains.push_back({{size_of(passes), size_of(passes) + size_of(chain.passes)},
+                        static_cast<uint32_t>(at), static_cast<uint32_t>(at + chain.offset_of_slot(0))});
+      at += chain.argument_bytes();
+      uint32_t told = 0;
       for (const Pass& pass : chain.passes) {
         const Program& program = pass.program;
         passes.push_back({size_of(instructions), size_of(program.instructions), program.head,
@@ -215,9 +221,8 @@ class Gpu final : public DeviceTarget {
         resident.registers =
             std::max(resident.registers, program.registers - size_of(program.constants));
       }
-      first_passes.push_back(size_of(passes));
     }
-    resident.code = {queue_.keep<uint32_t>(first_passes), queue_.keep<PassCode>(passes),
+    resident.code = {queue_.keep<ChainCode>(chains), queue_.keep<PassCode>(passes),
                      queue_.keep<Instruction>(instructions), queue_.keep<uint32_t>(constants)};
   }
 
@@ -226,8 +231,7 @@ class Gpu final : public DeviceTarget {
     ThreadLayout layout(blocks * kRowsPerBlock, resident.registers);
     if (layout.spill_words != 0)
       layout.spill = static_cast<uint32_t*>(queue_.scratch(layout.spill_words * sizeof(uint32_t)));
-    Interpret work{layout, *resident.code, static_cast<uint32_t>(kernel.offset_of_pass(0)),
-                   static_cast<uint32_t>(kernel.offset_of_slot(0))};
+    Interpret work{layout, *resident.code};
     if (parameter_.size() <= sizeof work.arguments) {
       std::memcpy(work.arguments, parameter_.data(), parameter_.size());
     } else {

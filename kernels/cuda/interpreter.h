@@ -18,14 +18,21 @@ struct PassCode {
   uint32_t first_constant = 0;
   uint32_t constants = 0;
   ColumnId only = kNoColumn;
-  uint32_t arguments = kNoArguments;  ///< Its place among the passes that take some.
+  uint32_t arguments = kNoArguments;  ///< Its place among the chain's passes that take some.
   uint32_t judges = 0;
   ScanCode scan;  ///< It has no senses unless this is a scan.
 };
 
+/// A `Chain`, in device memory.
+struct ChainCode {
+  Rows passes;
+  uint32_t arguments_at = 0;  ///< In bytes, among the kernel's arguments, as is the next.
+  uint32_t columns_at = 0;
+};
+
 /// A `Kernel`, in device memory.
 struct KernelCode {
-  const uint32_t* first_passes = nullptr;  ///< By chain, and lastly their number.
+  const ChainCode* chains = nullptr;
   const PassCode* passes = nullptr;
   const Instruction* instructions = nullptr;
   const uint32_t* constants = nullptr;
@@ -72,14 +79,15 @@ class PassRunner {
   DROVES_DEVICE void set(uint32_t word) const {
     if (has<kField>()) columns_[pass_.scan.columns[kField]][row_] = word;
   }
-  template <uint32_t kNumber>
-  DROVES_DEVICE uint32_t number() const {
-    return pass_.scan.numbers[kNumber];
+  template <uint32_t kFlag>
+  DROVES_DEVICE bool flag() const {
+    return pass_.scan.flags[kFlag] != 0;
   }
   template <uint32_t kNumber>
   DROVES_DEVICE uint32_t argument() const {
     return arguments_->words[kNumber];
   }
+  DROVES_DEVICE uint32_t parts() const { return pass_.scan.parts; }
   DROVES_DEVICE uint32_t row() const { return row_; }
 
   DROVES_DEVICE Verdict judge(uint32_t other, float squared) {
@@ -147,23 +155,23 @@ struct Interpret {
 
   ThreadLayout layout;
   KernelCode code;
-  uint32_t passes_at = 0;  ///< In bytes, among the arguments, as is the next.
-  uint32_t columns_at = 0;
   const void* table = nullptr;  ///< The arguments, if they are too many to be given here.
   uint64_t arguments[kMostInlineWords] = {};
 
   DROVES_DEVICE void operator()(const Block& block) const {
     const auto* bytes = static_cast<const char*>(table != nullptr ? table : arguments);
-    const auto* chains = reinterpret_cast<const ChainArguments*>(bytes);
-    const auto* passes = reinterpret_cast<const PassArguments*>(bytes + passes_at);
-    const auto* columns = reinterpret_cast<uint32_t* const*>(bytes + columns_at);
     layout.each_item(block, [&](uint32_t item, Registers registers) {
-      uint32_t chain = 0;
-      while (item / kRowsPerBlock >= chains[chain].end_block) ++chain;
-      const uint32_t ref =
-          ref_of_item(chains[chain].extent, item - chains[chain].first_block * kRowsPerBlock);
+      const auto arguments_of = [&](const ChainCode* each) {
+        return reinterpret_cast<const ChainArguments*>(bytes + each->arguments_at);
+      };
+      const ChainCode* chain = code.chains;
+      while (item / kRowsPerBlock >= arguments_of(chain)->end_block) ++chain;
+      const ChainArguments* own = arguments_of(chain);
+      const uint32_t ref = ref_of_item(own->extent, item - own->first_block * kRowsPerBlock);
       if (ref == 0) return;
-      for (uint32_t i = code.first_passes[chain]; i < code.first_passes[chain + 1]; ++i) {
+      const auto* passes = reinterpret_cast<const PassArguments*>(own + 1);
+      const auto* columns = reinterpret_cast<uint32_t* const*>(bytes + chain->columns_at);
+      for (uint32_t i = chain->passes.begin; i < chain->passes.end; ++i) {
         const PassCode& pass = code.passes[i];
         const bool is_told = pass.arguments != kNoArguments;
         if (is_told && passes[pass.arguments].is_on == 0) continue;

@@ -2,8 +2,8 @@
 // much the same candidates.
 //
 // It is written against an `Observer`, which stands for a `ScanCode` and one row:
-//   has<field>(), own<field>(), set<field>(word), column<field>(), number<n>(), argument<n>(),
-//   row(), and judge(candidate's row, squared distance), which runs the pair program.
+//   has<field>(), own<field>(), set<field>(word), column<field>(), flag<n>(), argument<n>(),
+//   parts(), row(), and judge(candidate's row, squared distance), which runs the pair program.
 // The interpreter answers from memory. In a snippet each answer is a placeholder, so that generated
 // code knows the scenario's constants and keeps the row's values in registers.
 #pragma once
@@ -84,7 +84,7 @@ class NeighbourSearch {
     return reinterpret_cast<const float*>(column<kField>());
   }
   DROVES_DEVICE bool is_exhaustive() const {
-    return kJudges && observer_.template number<kIsExhaustive>() != 0;
+    return kJudges && observer_.template flag<kIsExhaustive>();
   }
 
   DROVES_DEVICE Territory territory() const {
@@ -93,7 +93,7 @@ class NeighbourSearch {
                        observer_.template argument<kColumns>()};
     const bool is_even = !has<kEdgesAcross>() || observer_.template argument<kIsEven>() != 0;
     Territory land(floats<kWidths>()[world], floats<kHeights>()[world],
-                   observer_.template number<kWraps>() != 0, grid,
+                   observer_.template flag<kWraps>(), grid,
                    is_even ? Edges{} : Edges{column<kEdgesAcross>(), column<kEdgesDown>()},
                    column<kCellStarts>() + size_t{world} * grid.cells());
     land.count_population();
@@ -201,7 +201,7 @@ class NeighbourSearch {
       uint32_t finder = own_or_zero<kOfSense<kFinder, kSense>>();
       float squared = from_bits(own_or_zero<kOfSense<kBestSquared, kSense>>());
       float score = from_bits(own_or_zero<kOfSense<kBestScore, kSense>>());
-      sense.standing = {&finder, &squared, &score, observer_.template number<kPart + kSense>()};
+      sense.standing = {&finder, &squared, &score, observer_.parts() >> 8 * kSense & 0xffU};
       finding.report(job, sense, 0, land_.span);
       observer_.template set<kOfSense<kFinder, kSense>>(finder);
       observer_.template set<kOfSense<kBestSquared, kSense>>(to_bits(squared));
@@ -219,7 +219,7 @@ class NeighbourSearch {
   float x_;
   float y_;
   uint32_t region_ = 0;
-  uint32_t own_ref_ = observer_.template number<kIsOwnKind>() != 0 ? observer_.row() + 1 : 0;
+  uint32_t own_ref_ = observer_.template flag<kIsOwnKind>() ? observer_.row() + 1 : 0;
   const float* their_x_ = floats<kTheirX>();
   const float* their_y_ = floats<kTheirY>();
   const uint32_t* ranks_ = column<kTheirRanks>();

@@ -2,7 +2,7 @@
 // neighbour search. nvcc compiles them to PTX when the program is built, from the same source that
 // the interpreters run. The engine pastes their bodies together, and the driver compiles the result.
 //
-// Whatever stands between backquotes is a placeholder, which ptx/kernel_writer.cpp fills in. Most
+// Whatever stands between backquotes is a placeholder, which ptx/chain_writer.cpp fills in. Most
 // become an operand. Those that stand alone become statements, which use %value or %column.
 #include "kernels/cuda/neighbours.h"
 #include "kernels/fusion/arguments.h"
@@ -77,11 +77,11 @@ struct Placeholders {
   static DROVES_DEVICE void set(uint32_t word) {
     asm volatile("mov.b32 %%value, %0; `set %1`" ::"r"(word), "n"(kField));
   }
-  template <uint32_t kNumber>
-  static DROVES_DEVICE uint32_t number() {
+  template <uint32_t kFlag>
+  static DROVES_DEVICE bool flag() {
     uint32_t word;
-    asm("mov.b32 %0, `number %1`;" : "=r"(word) : "n"(kNumber));
-    return word;
+    asm("mov.b32 %0, `flag %1`;" : "=r"(word) : "n"(kFlag));
+    return word != 0;
   }
   template <uint32_t kNumber>
   static DROVES_DEVICE uint32_t argument() {
@@ -89,6 +89,7 @@ struct Placeholders {
     asm("`argument %1` mov.b32 %0, %%value;" : "=r"(word) : "n"(kNumber));
     return word;
   }
+  static DROVES_DEVICE uint32_t parts() { return DROVES_WORD("parts"); }
   static DROVES_DEVICE uint32_t row() { return DROVES_WORD("row"); }
 
   static DROVES_DEVICE Verdict judge(uint32_t other, float squared) {

@@ -1,6 +1,6 @@
 // What a fused kernel is told at each launch. Generated code and the interpreter take the same
-// bytes: first the chains' arguments, then the
-// passes', and then an address for each of the kernel's slots.
+// bytes. For each chain in turn they are its `ChainArguments`, the `PassArguments` of those passes
+// that take any, and an address for each of its slots.
 #pragma once
 
 #include "kernels/bytecode/program.h"
@@ -17,9 +17,10 @@ struct ChainArguments {
   uint32_t end_block = 0;
 };
 
-struct alignas(8) PassArguments {
+struct PassArguments {
   Arguments grid;
-  uint64_t is_on = 0;  ///< Whether its guard holds.
+  uint32_t is_on = 0;  ///< Whether its guard holds.
+  uint32_t parts = 0;  ///< As in `ScanCode`. Scans that differ only in these can share their code.
 };
 
 /// The ref of a thread's row, or 0 if it has none.

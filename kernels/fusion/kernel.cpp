@@ -39,7 +39,7 @@ void add_sense(const SenseColumns& sense, bool filters, ScanCode& code) {
   columns[kFinder] = sense.find.finder;
   columns[kBestSquared] = sense.find.squared;
   columns[kBestScore] = sense.find.score;
-  code.numbers[kPart + code.senses++] = sense.find.part;
+  code.parts |= sense.find.part << 8 * code.senses++;
 }
 
 uint32_t sense_of(uint32_t field) { return field < kWithin ? 0 : (field - kWithin) / kSenseFields; }
@@ -73,9 +73,9 @@ ScanCode code_of(const Plan& plan, const Scan& scan) {
     code.columns[kCellStarts] = plan.shortlists[*list].starts;
   }
   for (const SenseColumns& sense : scan.senses) add_sense(sense, sense.floor != kNoColumn, code);
-  code.numbers[kWraps] = scan.wraps ? 1 : 0;
-  code.numbers[kIsOwnKind] = scan.observers == scan.candidates ? 1 : 0;
-  code.numbers[kIsExhaustive] = scan.exhaustive ? 1 : 0;
+  code.flags[kWraps] = scan.wraps ? 1 : 0;
+  code.flags[kIsOwnKind] = scan.observers == scan.candidates ? 1 : 0;
+  code.flags[kIsExhaustive] = scan.exhaustive ? 1 : 0;
   return code;
 }
 
@@ -91,8 +91,8 @@ uint32_t same_sense(uint32_t field, ScanField other) {
   return other + sense_of(field) * kSenseFields;
 }
 
-void KernelLinker::add(Chain& chain, const Step& step) {
-  Pass& pass = chain.passes.emplace_back(Pass{.program = {}, .guard = step.guard});
+void ChainLinker::add(const Step& step) {
+  Pass& pass = chain_.passes.emplace_back(Pass{.program = {}, .guard = step.guard});
   if (const auto* run = std::get_if<Run>(&step)) {
     pass.program = run->program;
     pass.grid = run->grid;
@@ -112,21 +112,21 @@ void KernelLinker::add(Chain& chain, const Step& step) {
     each.immediate = each.code == Code::FollowAmong ? slots_for_directory(each.immediate)
                                                     : slot_for(each.immediate);
   }
-  if (pass.takes_arguments()) ++kernel_.passes_with_arguments;
+  if (pass.takes_arguments()) ++chain_.passes_with_arguments;
 }
 
-uint32_t KernelLinker::slot_for(ColumnId column) {
+uint32_t ChainLinker::slot_for(ColumnId column) {
   if (column == kNoColumn) return kNoColumn;
-  const auto [found, fresh] = slots_.try_emplace(column, kernel_.slots.size());
-  if (fresh) kernel_.slots.push_back({column});
+  const auto [found, fresh] = slots_.try_emplace(column, chain_.slots.size());
+  if (fresh) chain_.slots.push_back({column});
   return found->second;
 }
 
-uint32_t KernelLinker::slots_for_directory(ColumnId directory) {
-  const auto [found, fresh] = slots_.try_emplace(directory, kernel_.slots.size());
+uint32_t ChainLinker::slots_for_directory(ColumnId directory) {
+  const auto [found, fresh] = slots_.try_emplace(directory, chain_.slots.size());
   if (fresh) {
     for (const ColumnId column : plan_.layout.directories.at(directory))
-      kernel_.slots.push_back({column});
+      chain_.slots.push_back({column});
   }
   return found->second;
 }

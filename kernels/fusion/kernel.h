@@ -1,7 +1,7 @@
 // A fused kernel: programs and scans that a device runs in one launch.
 //
 // Its chains run side by side. Within a chain, one thread takes its row through each pass in turn.
-// A kernel names columns by slots of its own, so it says all that is needed to compile it, and holds
+// A chain names columns by slots of its own, so it says all that is needed to compile it, and holds
 // no address, size or param.
 #pragma once
 
@@ -23,50 +23,47 @@ struct Pass {
   std::optional<KindId> grid = {};
 
   /// Whether its scan needs more than the nearest candidate that passes a floor.
-  bool judges() const { return !program.instructions.empty() || scan->numbers[kIsExhaustive] != 0; }
+  bool judges() const { return !program.instructions.empty() || scan->flags[kIsExhaustive] != 0; }
   bool takes_arguments() const { return grid || guard.condition != Guard::If::Always; }
+};
+
+struct ColumnSlot {
+  ColumnId column = kNoColumn;  ///< It is missing only among the choices of a `FollowAmong`.
+  bool is_read = false;
+  bool is_written = false;
+  /// The chain writes it and then reads it, and nothing else does. Registers may stand in for it.
+  bool is_local = false;
 };
 
 struct Chain {
   Domain domain;
   std::string label;  ///< For a profiler, such as "agents of kind 2".
-  std::vector<Pass> passes;
-};
-
-struct KernelSlot {
-  ColumnId column = kNoColumn;  ///< It is missing only among the choices of a `FollowAmong`.
-  bool is_read = false;
-  bool is_written = false;
-  /// One chain writes it and then reads it, and nothing else does. Registers may stand in for it.
-  bool is_local = false;
-};
-
-struct Kernel {
-  std::string name;
-  std::vector<Chain> chains;
-  std::vector<KernelSlot> slots;
+  std::vector<Pass> passes = {};
+  std::vector<ColumnSlot> slots = {};
   uint32_t passes_with_arguments = 0;
 
   // In bytes, among its arguments.
-  static size_t offset_of_chain(size_t chain) { return chain * sizeof(ChainArguments); }
-  size_t offset_of_pass(size_t nth) const {
-    return offset_of_chain(chains.size()) + nth * sizeof(PassArguments);
-  }
+  static size_t offset_of_pass(size_t nth) { return sizeof(ChainArguments) + nth * sizeof(PassArguments); }
   size_t offset_of_slot(size_t slot) const {
     return offset_of_pass(passes_with_arguments) + slot * sizeof(uint64_t);
   }
   size_t argument_bytes() const { return offset_of_slot(slots.size()); }
 };
 
-/// Adds steps to a kernel, giving their columns slots. Fills and copies become programs.
-class KernelLinker {
- public:
-  KernelLinker(const Plan& plan, Kernel& kernel) : plan_(plan), kernel_(kernel) {}
+struct Kernel {
+  std::string name;
+  std::vector<Chain> chains;
+};
 
-  void add(Chain& chain, const Step& step);
+/// Adds steps to a chain, giving their columns slots. Fills and copies become programs.
+class ChainLinker {
+ public:
+  ChainLinker(const Plan& plan, Chain& chain) : plan_(plan), chain_(chain) {}
+
+  void add(const Step& step);
   /// Null for one that only counts rows, or is only among the choices of a `FollowAmong`.
-  KernelSlot* slot(ColumnId column) {
-    return slots_.contains(column) ? &kernel_.slots[slots_.at(column)] : nullptr;
+  ColumnSlot* slot(ColumnId column) {
+    return slots_.contains(column) ? &chain_.slots[slots_.at(column)] : nullptr;
   }
 
  private:
@@ -74,7 +71,7 @@ class KernelLinker {
   uint32_t slots_for_directory(ColumnId directory);
 
   const Plan& plan_;
-  Kernel& kernel_;
+  Chain& chain_;
   std::map<ColumnId, uint32_t> slots_;
 };
 

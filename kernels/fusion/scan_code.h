@@ -1,5 +1,5 @@
 // A neighbour scan as a device takes it: a table of the columns that play each part, and a few
-// numbers that are fixed for the scenario.
+// flags that are fixed for the scenario.
 #pragma once
 
 #include "kernels/scan.h"
@@ -47,12 +47,12 @@ inline constexpr uint32_t kScanFields = kWithin + kSensesPerScan * kSenseFields;
 template <ScanField kField, uint32_t kSense>
 inline constexpr uint32_t kOfSense = kField + kSense * kSenseFields;
 
-/// Those from `kPart` on are there once for each sense.
-enum ScanNumber : uint8_t { kWraps, kIsOwnKind, kIsExhaustive, kPart };
+enum ScanFlag : uint8_t { kWraps, kIsOwnKind, kIsExhaustive, kScanFlags };
 
 struct ScanCode {
   ColumnId columns[kScanFields] = {};  ///< Any may be missing.
-  uint32_t numbers[kPart + kSensesPerScan] = {};
+  uint32_t flags[kScanFlags] = {};
+  uint32_t parts = 0;  ///< A byte for each sense: which part of a sense on a trait it is.
   uint32_t senses = 0;
 };
 

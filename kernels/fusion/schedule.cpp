@@ -111,7 +111,7 @@ std::set<ColumnId> columns_that_outlive_tick(const Plan& plan) {
   return columns;
 }
 
-/// See `KernelSlot::is_local`.
+/// See `ColumnSlot::is_local`.
 std::set<ColumnId> local_columns(const Plan& plan, const std::vector<Task>& tasks) {
   std::set<ColumnId> refused = columns_that_outlive_tick(plan);
   std::map<ColumnId, const Task*> makers;
@@ -148,24 +148,29 @@ std::string label_of(const Layout& layout, const Domain& domain) {
   return std::string(rows) + " of kind " + std::to_string(kind);
 }
 
-Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
-                 const std::set<ColumnId>& locals, std::string name) {
-  std::map<ChainKey, std::vector<const Task*>> chains;
-  for (const Task* task : tasks) chains[*task->key].push_back(task);
-  Kernel kernel{std::move(name), {}, {}};
-  KernelLinker linker(plan, kernel);
-  for (const auto& [key, members] : chains) {
-    Chain& chain = kernel.chains.emplace_back(Chain{key.first, label_of(plan.layout, key.first), {}});
-    for (const Task* task : members) linker.add(chain, *task->step);
-  }
+Chain chain_of(const Plan& plan, const Domain& domain, std::span<const Task* const> tasks,
+               const std::set<ColumnId>& locals) {
+  Chain chain{domain, label_of(plan.layout, domain)};
+  ChainLinker linker(plan, chain);
   for (const Task* task : tasks) {
+    linker.add(*task->step);
     for (const Access& access : task->accesses) {
-      KernelSlot* slot = linker.slot(access.column);
+      ColumnSlot* slot = linker.slot(access.column);
       if (slot == nullptr) continue;
       (access.mode == Access::Mode::Read ? slot->is_read : slot->is_written) = true;
       slot->is_local = locals.contains(access.column);
     }
   }
+  return chain;
+}
+
+Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
+                 const std::set<ColumnId>& locals, std::string name) {
+  std::map<ChainKey, std::vector<const Task*>> chains;
+  for (const Task* task : tasks) chains[*task->key].push_back(task);
+  Kernel kernel{std::move(name), {}};
+  for (const auto& [key, members] : chains)
+    kernel.chains.push_back(chain_of(plan, key.first, members, locals));
   return kernel;
 }
 

@@ -47,6 +47,9 @@ std::vector<PtxModule> generate_ptx(const Model& model) {
   const Plan plan(model, {.orders = gives_orders(model), .on_device = true});
   std::vector<PtxModule> modules;
   for (const auto& [name, stage] : plan.stages()) {
+    // A run takes the phases as one stage. Only a comparison takes them apart.
+    const bool is_in_commits = stage == &plan.burial || stage == &plan.census;
+    if (!is_in_commits && std::ranges::count(plan.parts_of_tick(), stage) != 0) continue;
     const std::vector<Kernel> kernels = schedule_of(plan, *stage).kernels;
     if (std::ranges::any_of(kernels, gpu::can_generate))
       modules.push_back({name, gpu::ptx_module(kernels)});
