@@ -4,17 +4,27 @@
 #include <utility>
 
 #include "kernels/births.h"
+#include "kernels/bytecode/memory_ops.h"
 #include "kernels/grids.h"
 #include "kernels/live.h"
 
 namespace droves::kernels {
 namespace {
 
-bool has_dead(Machine& machine) {
-  return std::ranges::any_of(machine.plan.layout.kinds, [&](const KindLayout& kind) {
-    const std::vector<uint32_t> deaths = machine.storage.download(kind.deaths, machine.all_worlds());
-    return std::ranges::count(deaths, 0) != std::ssize(deaths);
-  });
+// A host can look at its counters as they stand, and so skip most of a quiet commit.
+
+bool has_dead(const Machine& machine, const KindLayout& kind) {
+  const std::span deaths(longs(machine.storage[kind.deaths]), machine.worlds());
+  return std::ranges::any_of(deaths, [](uint64_t count) { return count != 0; });
+}
+
+void note_eventful_kinds(Machine& machine) {
+  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
+    const KindLayout& own = machine.plan.layout.kinds[kind];
+    const uint32_t* reports = machine.storage[own.reports.count];
+    machine.herds[kind].is_eventful = has_dead(machine, own) || *machine.storage[own.requested] != 0 ||
+                                      (reports != nullptr && *reports != 0);
+  }
 }
 
 /// A lone world's warnings are asked for on every tick, so on a device they come along.
@@ -76,7 +86,7 @@ void sort(Machine& machine, bool may_fit) {
     if (!std::exchange(herd.unsorted, false)) continue;
     herd.index.expire();
     const bool was_probed = is_probed(machine, kind);
-    if (herd.is_unfamiliar || !machine.plan.layout.shape.on_device) {
+    if (herd.is_unfamiliar || (was_probed && !machine.plan.layout.shape.on_device)) {
       herd.unsorted = check_sort(machine, kind, was_probed && may_fit);
       herd.is_unfamiliar = herd.unsorted;
     } else {
@@ -96,8 +106,10 @@ void sort_unsorted(Machine& machine) {
 
 void commit(Machine& machine, const Stage& tallies) {
   const Plan& plan = machine.plan;
-  if (plan.layout.shape.on_device || (!plan.burial.steps.empty() && has_dead(machine)))
-    machine.run(plan.burial);
+  const bool on_host = !plan.layout.shape.on_device;
+  const auto has_any_dead = [&](const KindLayout& kind) { return has_dead(machine, kind); };
+  if (!on_host || std::ranges::any_of(plan.layout.kinds, has_any_dead)) machine.run(plan.burial);
+  if (on_host) note_eventful_kinds(machine);
   machine.run(plan.census);
   follow_census(machine, tallies);
 }
@@ -105,11 +117,12 @@ void commit(Machine& machine, const Stage& tallies) {
 void follow_census(Machine& machine, const Stage& tallies) {
   const Plan& plan = machine.plan;
   const Census census = read_census(machine);
-  for (uint32_t world = 0; world < machine.worlds(); ++world)
+  for (uint32_t world = 0; plan.ends_days && world < machine.worlds(); ++world)
     machine.days_end[world] = census.at(world, 0) != 0 ? 1 : 0;
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
     const CensusPlaces& places = plan.layout.kinds[kind].census;
     Herd& herd = machine.herds[kind];
+    if (!herd.is_eventful) continue;
     if (plan.layout.shape.watch.wants(kind))
       collect_reports(machine, kind, census.at(0, places.reports));
     if (std::exchange(herd.awaits_crowding, false) &&

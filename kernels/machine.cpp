@@ -157,6 +157,7 @@ bool Machine::holds(Guard guard) const {
   switch (guard.condition) {
     case Always:
     case Bearing: break;
+    case Eventful: return herd.is_eventful;
     case Rationing: return herd.born != 0 && herd.born != herd.asked;
     case Sorting: return herd.unsorted;
     case SortingEvenly: return herd.unsorted && herd.grid.even;

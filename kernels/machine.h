@@ -39,6 +39,7 @@ struct Herd {
   std::vector<Ledger> ledgers;  ///< By world.
   uint32_t rows = 0;
   // Of the commit under way.
+  bool is_eventful = true;
   uint32_t asked = 0;
   uint32_t born = 0;  ///< They are the last rows.
 

@@ -8,6 +8,8 @@ namespace droves {
 /// Three limbs, worth 2^-32, 1 and 2^32. A term puts under 2^32 in each, so 2^31 terms can be added
 /// limb by limb, by atomic operations too, with no carry.
 struct ExactSum {
+  static constexpr int64_t kLimb = int64_t{1} << 32;
+
   int64_t low = 0;
   int64_t middle = 0;
   int64_t high = 0;
@@ -18,10 +20,10 @@ struct ExactSum {
       // It is counted in halves of the unit, which is exact. The shift rounds down.
       const auto halves = static_cast<int64_t>(term * 0x1p33F);
       const int64_t units = (halves + (halves > 0 ? 1 : 0)) >> 1;
-      return {units & 0xffffffff, units >> 32, 0};
+      return {units % kLimb, units / kLimb, 0};
     }
     const auto whole = static_cast<int64_t>(maths::max(maths::min(term, 0x1p62F), -0x1p62F));
-    return {0, whole & 0xffffffff, whole >> 32};
+    return {0, whole % kLimb, whole / kLimb};
   }
 
   DROVES_INLINE ExactSum& operator+=(const ExactSum& other) {

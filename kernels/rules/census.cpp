@@ -73,15 +73,21 @@ void count_lists(Builder& status, const KindLayout& own) {
 
 Stage lower_census(const Model& model, Plan& plan) {
   Stage stage;
-  Builder world(model, plan, std::nullopt);
-  Builder status(model, plan, std::nullopt);
-  publish(world, world.world_ref(), 0, world.get(plan.layout.world.day_ends));
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    count_kind(world, kind, stage);
-    count_lists(status, plan.layout.kinds[kind]);
+  if (plan.ends_days) {
+    Builder world(model, plan, std::nullopt);
+    publish(world, world.world_ref(), 0, world.get(plan.layout.world.day_ends));
+    world.finish_into(stage);
   }
-  world.finish_into(stage);
-  status.finish_into(stage, {kStatusTable});
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Stage own;
+    Builder world(model, plan, std::nullopt);
+    count_kind(world, kind, own);
+    world.finish_into(own);
+    Builder status(model, plan, std::nullopt);
+    count_lists(status, plan.layout.kinds[kind]);
+    status.finish_into(own, {kStatusTable});
+    stage.append(own, plan.layout.shape.on_device ? Guard{} : Guard{Guard::If::Eventful, kind});
+  }
   return stage;
 }
 

@@ -211,7 +211,7 @@ struct WorldLayout {
   ColumnId due = kNoColumn;       ///< Whether this event, dawn or dusk is this world's.
   ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
   ColumnId warnings = kNoColumn;  ///< A record for each site.
-  /// All that the host needs to know at a commit: `day_ends`, and then each kind's numbers.
+  /// All that the host needs to know at a commit: `day_ends` if any rule sets it, and then each kind's numbers.
   ColumnId census = kNoColumn;
   ColumnId books = kNoColumn;
   std::vector<TableLayout> tables;

@@ -122,7 +122,8 @@ struct Reordering {
 struct Guard {
   enum class If : uint8_t {
     Always,
-    Bearing,        ///< The kind has children at this commit.
+    Eventful,  ///< The kind has deaths, requests or reports for the census. Only a host can tell.
+    Bearing,        ///< It has children at this commit.
     Rationing,      ///< Its limit lets only some be born.
     Sorting,        ///< It is out of order, or has dead.
     SortingEvenly,  ///< And its cells are even, or are not.
@@ -227,6 +228,7 @@ struct Plan {
   std::vector<CommitPlan> commits;  ///< By kind.
   /// By kind: the most bids that one agent can make in one lottery.
   std::map<KindId, uint32_t> most_bids;
+  bool ends_days = false;  ///< Some rule calls `end_day`.
   uint32_t programs = 0;
 };
 

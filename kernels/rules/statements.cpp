@@ -105,7 +105,10 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::Breed: pending.nurseries[code.owner.value()].ask(scope, statement); break;
     case Statement::Type::Spawn: pending.nurseries[statement.index].ask(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
-    case Statement::Type::EndDay: code.set_if(scope.used, code.layout().world.day_ends, kTrue); break;
+    case Statement::Type::EndDay:
+      code.set_if(scope.used, code.layout().world.day_ends, kTrue);
+      code.plan.ends_days = true;
+      break;
     case Statement::Type::When:
       return lower_statements(scope.where(scope.holds(statement.condition)), statement.body,
                               pending);

@@ -9,6 +9,16 @@
 #include "kernels/pipeline.h"
 
 namespace droves::kernels {
+namespace {
+
+/// The start runs once, and only a comparison of back ends takes the tick's phases apart.
+bool is_ever_compiled(const Plan& plan, const Stage* stage) {
+  if (stage == &plan.start || stage == &plan.founding) return false;
+  const bool is_in_every_commit = stage == &plan.burial || stage == &plan.census;
+  return is_in_every_commit || std::ranges::count(plan.parts_of_tick(), stage) == 0;
+}
+
+}  // namespace
 
 GpuProbe probe_gpu(std::optional<int> card) {
   try {
@@ -47,9 +57,7 @@ std::vector<PtxModule> generate_ptx(const Model& model) {
   const Plan plan(model, {.orders = gives_orders(model), .on_device = true});
   std::vector<PtxModule> modules;
   for (const auto& [name, stage] : plan.stages()) {
-    // A run takes the phases as one stage. Only a comparison takes them apart.
-    const bool is_in_commits = stage == &plan.burial || stage == &plan.census;
-    if (!is_in_commits && std::ranges::count(plan.parts_of_tick(), stage) != 0) continue;
+    if (!is_ever_compiled(plan, stage)) continue;
     const std::vector<Kernel> kernels = schedule_of(plan, *stage).kernels;
     if (std::ranges::any_of(kernels, gpu::can_generate))
       modules.push_back({name, gpu::ptx_module(kernels)});
