@@ -18,7 +18,8 @@ bool is_any_dawn(const Machine& machine) {
 
 Due last_ticks(const Machine& machine) {
   Due due(machine.worlds());
-  for (uint32_t world = 0; world < due.size(); ++world) due[world] = is_last_tick(machine, world) ? 1 : 0;
+  for (uint32_t world = 0; world < due.size(); ++world)
+    due[world] = is_last_tick(machine, world) ? 1 : 0;
   return due;
 }
 

@@ -22,7 +22,8 @@ void note_eventful_kinds(Machine& machine) {
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
     const KindLayout& own = machine.plan.layout.kinds[kind];
     const uint32_t* reports = machine.storage[own.reports.count];
-    machine.herds[kind].is_eventful = has_dead(machine, own) || *machine.storage[own.requested] != 0 ||
+    machine.herds[kind].is_eventful = has_dead(machine, own) ||
+                                      *machine.storage[own.requested] != 0 ||
                                       (reports != nullptr && *reports != 0);
   }
 }

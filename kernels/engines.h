@@ -42,8 +42,8 @@ struct PtxModule {
   std::string stage;
   std::string text;
 };
-/// The kernels that the `cuda` back end would compile for one world of this model, with a module for
-/// each stage. It needs no GPU, but throws a MachineError in a build without CUDA.
+/// The kernels that the `cuda` back end would compile for one world of this model, with a module
+/// for each stage. It needs no GPU, but throws a MachineError in a build without CUDA.
 std::vector<PtxModule> generate_ptx(const Model& model);
 
 /// The pairs that a sense has looked at, counting only observers with over a thousand candidates.

@@ -39,7 +39,9 @@ struct GrantJob {
     }
   }
 
-  DROVES_INLINE uint64_t pool_at(uint32_t place) const { return keys[order[place] - 1] >> kLotBits; }
+  DROVES_INLINE uint64_t pool_at(uint32_t place) const {
+    return keys[order[place] - 1] >> kLotBits;
+  }
 
   DROVES_INLINE double total(uint32_t row, const ExactSum& change) const {
     const double sum = bit_cast<double>(bases[row]) + change.value();

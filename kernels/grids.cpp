@@ -7,7 +7,8 @@
 namespace droves::kernels {
 namespace {
 
-/// Crowding is how many share an agent's cell, on average. It is 2.5 to 4 where they are spread evenly.
+/// Crowding is how many share an agent's cell, on average. It is 2.5 to 4 where they are spread
+/// evenly.
 constexpr float kAlwaysTolerated = 24;
 constexpr uint32_t kRowsPerSample = 8;
 
@@ -19,7 +20,10 @@ Grid grid_for(const Machine& machine, KindId kind, double width, double height) 
   const bool on_device = machine.plan.layout.shape.on_device;
   const double population = static_cast<double>(machine.herds[kind].rows) / machine.worlds();
   const double spacing = std::sqrt(width * height / std::max(population, 1.0));
-  const double line = (on_device ? 2 : machine.model.kinds[kind].senses.empty() ? 1.6 : 2.55) * spacing;
+  const double line = (on_device                                  ? 2
+                       : machine.model.kinds[kind].senses.empty() ? 1.6
+                                                                  : 2.55) *
+                      spacing;
   const double lines = std::clamp(height / line, 1.0, std::max(population / 16, 1.0));
   return {static_cast<uint32_t>(lines),
           static_cast<uint32_t>(std::max(population / lines / (on_device ? 3 : 1.5), 1.0))};

@@ -11,8 +11,8 @@ void choose_grid(Machine& machine, KindId kind);
 /// Whether it is worth asking after a sort how crowded the cells are.
 bool is_probed(const Machine& machine, KindId kind);
 
-/// Given how many in all share the cells of the probed rows, fits the grid to where the agents are if that would
-/// help. True if the grid has changed.
+/// Given how many in all share the cells of the probed rows, fits the grid to where the agents are
+/// if that would help. True if the grid has changed.
 bool fit_to_crowds(Machine& machine, KindId kind, uint32_t probed);
 
 }  // namespace droves::kernels

@@ -136,7 +136,8 @@ Extent Machine::extent_of(const Domain& domain, Rows in_worlds) const {
   const Herd& herd = herds[kind];
   const uint32_t* size = storage[plan.layout.sizes[table]];
   if (table == own.cells) return {{0, herd.grid.cells() * worlds() + 1}};
-  if (table == own.requests) return {{0, std::min(herd.asked, storage.capacity(table))}, nullptr, size};
+  if (table == own.requests)
+    return {{0, std::min(herd.asked, storage.capacity(table))}, nullptr, size};
   if (table == own.queue) return {{0, herd.asked}, nullptr, size};
   if (table != own.agents) return {{0, storage.capacity(table)}};
   if (domain.part == Domain::Part::Probes) return {{0, kProbes}};
@@ -200,7 +201,8 @@ void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t row
   storage.set_capacity(table, static_cast<uint32_t>(capacity), keep);
   ++growths;
   const KindLayout& own = plan.layout.kinds[kind];
-  if (table == own.cells && own.tally != kNoColumn) storage.fill(own.tally, {0, storage.capacity(table)});
+  if (table == own.cells && own.tally != kNoColumn)
+    storage.fill(own.tally, {0, storage.capacity(table)});
 }
 
 }  // namespace droves::kernels

@@ -68,11 +68,11 @@ struct Machine {
   uint64_t memory_budget;
   Plan plan;
   Storage storage;
-  std::vector<Herd> herds;     ///< By kind.
-  std::vector<uint8_t> spent;  ///< By event: it has fired in every world.
+  std::vector<Herd> herds;        ///< By kind.
+  std::vector<uint8_t> spent;     ///< By event: it has fired in every world.
   std::vector<uint8_t> days_end;  ///< By world, as of the last census: `end_day` has run.
   uint32_t most_bids = 0;
-  bool sensed = false;         ///< From Sense up to Commit.
+  bool sensed = false;  ///< From Sense up to Commit.
   uint64_t growths = 0;
   std::vector<News> news;
 

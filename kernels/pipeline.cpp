@@ -231,8 +231,7 @@ class Pipeline final : public LiveEngine {
   }
 
   void renew(std::vector<Setup> setups, Shape shape) {
-    shape.orders =
-        shape.orders || takes_orders_ || gives_orders(*model_);
+    shape.orders = shape.orders || takes_orders_ || gives_orders(*model_);
     shape.watch = watch_;
     shape.books = bookkeeping_;
     machine_.reset();  // First, so that two never share the memory.
@@ -287,7 +286,8 @@ std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
 
 bool gives_orders(const Model& model) {
   return std::ranges::any_of(model.events, [](const Event& event) {
-    return std::ranges::any_of(event.calls, [](const Event::Call& call) { return call.order.has_value(); });
+    return std::ranges::any_of(event.calls,
+                               [](const Event::Call& call) { return call.order.has_value(); });
   });
 }
 

@@ -91,7 +91,8 @@ void launch_kernel(Machine& machine, DeviceTarget& device, const Kernel& kernel,
       const bool holds = machine.holds(pass.guard);
       is_on = is_on || holds;
       if (pass.takes_arguments())
-        arguments.push_back({pass.grid ? machine.arguments_for(*pass.grid) : Arguments{}, holds, pass.scan ? pass.scan->parts : 0});
+        arguments.push_back({pass.grid ? machine.arguments_for(*pass.grid) : Arguments{}, holds,
+                             pass.scan ? pass.scan->parts : 0});
     }
     extents.push_back(is_on ? machine.extent_of(chain.domain, in_worlds) : Extent{});
   }

@@ -27,7 +27,8 @@ void Storage::adopt_new_columns() {
     const Column& column = layout_.columns[id];
     columns_.push_back(allocate(id, capacities_[column.table]));
     row_bytes_[column.table] += column.words * sizeof(uint32_t);
-    if (!layout_.shape.on_device && layout_.directories.contains(id)) upload(id, 0, layout_.directories.at(id));
+    if (!layout_.shape.on_device && layout_.directories.contains(id))
+      upload(id, 0, layout_.directories.at(id));
   }
 }
 

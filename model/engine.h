@@ -65,7 +65,7 @@ struct Statistics {
   // The kernels.
   uint64_t buffer_growths = 0;  ///< After the start.
   // The GPU pipeline alone.
-  uint64_t device_ops = 0;  ///< Kernels, fills and copies, to and from the host too.
+  uint64_t device_ops = 0;          ///< Kernels, fills and copies, to and from the host too.
   uint64_t generated_launches = 0;  ///< Those of the kernels that were compiled for the scenario.
   uint64_t uploads = 0;
   uint64_t waits = 0;
@@ -133,7 +133,8 @@ class Engine {
   }
   /// By site, since `start` or `load`. Metrics add theirs when they are taken.
   virtual std::vector<Warning> warnings(uint32_t world) = 0;
-  /// The same, but a GPU is not stopped for them, so those raised late in the last tick may be missing.
+  /// The same, but a GPU is not stopped for them, so those raised late in the last tick may be
+  /// missing.
   virtual std::vector<Warning> recent_warnings(uint32_t world) { return warnings(world); }
   /// By `BookIndex`, since `start` or `load`. Empty unless the options asked for them.
   virtual std::vector<uint64_t> books(uint32_t world) = 0;

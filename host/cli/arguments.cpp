@@ -101,7 +101,8 @@ void add_check(CLI::App& program, CheckOptions& options, Job& job) {
   Flags flags(program, "check", "Report every error in a scenario, and what is suspect",
               "  droves check mine.toml");
   add_scenario(flags, options.scenario, options.overrides);
-  flags.value("--emit-ptx", "DIR", "Write the GPU kernels that it compiles to, as a module for each stage",
+  flags.value("--emit-ptx", "DIR",
+              "Write the GPU kernels that it compiles to, as a module for each stage",
               [&](Text text) { options.emit_ptx = text; });
   flags.choose(job, [&] { return check_command(options); });
 }

@@ -73,7 +73,8 @@ std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
       if (!ration) {
         trials.push_back({entry, size, options.warmup, options.ticks});
       } else if (size <= ration->size) {
-        trials.push_back({entry, size, std::min(options.warmup, ration->warmup), std::min(options.ticks, ration->ticks)});
+        trials.push_back({entry, size, std::min(options.warmup, ration->warmup),
+                          std::min(options.ticks, ration->ticks)});
       } else {
         lineup.left_out.push_back(fmt::format(
             "{} at n = {}: it would take too long. Name it in --backends to run it anyway",
@@ -122,18 +123,18 @@ Json trial_json(const Trial& trial) {
     phases.emplace_back(name_of(kPhases[i]),
                         Json::number(trial.nanoseconds_each(measured.phase_seconds[i])));
   }
-  Json::Members members =
-      {{"backend", Json::text(name_of(trial.entry.backend))},
-       {"threads", Json::number(trial.entry.threads)},
-       {"n", Json::number(trial.size)},
-       {"ticks", Json::number(measured.ticks)},
-       {"agent_ticks", Json::number(measured.agent_ticks)},
-       {"seconds", Json::number(measured.seconds())},
-       {"agent_ticks_per_second", Json::number(trial.rate())},
-       {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
-       {"ns_by_phase", Json::object(phases)},
-       {"read_positions_share", Json::number(trial.read_share())},
-       {"bytes_per_agent", Json::number(trial.bytes_each())}};
+  Json::Members members = {
+      {"backend", Json::text(name_of(trial.entry.backend))},
+      {"threads", Json::number(trial.entry.threads)},
+      {"n", Json::number(trial.size)},
+      {"ticks", Json::number(measured.ticks)},
+      {"agent_ticks", Json::number(measured.agent_ticks)},
+      {"seconds", Json::number(measured.seconds())},
+      {"agent_ticks_per_second", Json::number(trial.rate())},
+      {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
+      {"ns_by_phase", Json::object(phases)},
+      {"read_positions_share", Json::number(trial.read_share())},
+      {"bytes_per_agent", Json::number(trial.bytes_each())}};
   if (const std::optional<DeviceWork>& work = measured.device) {
     members.insert(members.end(),
                    {{"device_ops_per_tick", Json::number(trial.per_tick(work->operations))},

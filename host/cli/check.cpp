@@ -20,7 +20,8 @@ void emit_ptx(const CheckOptions& options, const Origin& origin) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error)
-    throw MachineError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+    throw MachineError(
+        fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   OutputSet outputs;
   outputs.protect_inputs(options.scenario, origin.scenario);
   std::vector<OutputFile*> files;

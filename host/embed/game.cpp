@@ -88,8 +88,11 @@ Simulation& Game::simulation() {
 // It is run with no limit on memory: these worlds fitted before, but their tables may grow in other
 // steps this time.
 void Game::rebuild() {
-  auto again = std::make_unique<Simulation>(
-      checkpoint_, SimulationOptions{.backend = options_.backend, .threads = options_.threads, .memory_budget = UINT64_MAX, .card = card_});
+  auto again =
+      std::make_unique<Simulation>(checkpoint_, SimulationOptions{.backend = options_.backend,
+                                                                  .threads = options_.threads,
+                                                                  .memory_budget = UINT64_MAX,
+                                                                  .card = card_});
   again->keep_log(options_.keeps_history);
   for (auto next = journal_.begin(); next != journal_.end() || again->clock().tick < tick_;) {
     if (next == journal_.end() || next->tick > again->clock().tick) {

@@ -20,8 +20,8 @@ class World {
   /// `specimen` and `terms` must outlive it.
   World(const Specimen& specimen, const Terms& terms, Job job);
 
-  /// Call it after the engine has begun this world, and after each tick. It returns whether `record`
-  /// will need the world's metrics, so that those of a whole batch can be taken at once.
+  /// Call it after the engine has begun this world, and after each tick. It returns whether
+  /// `record` will need the world's metrics, so that those of a whole batch can be taken at once.
   bool follow(Engine& engine, uint32_t place);
   /// Call it next, if the world is still running.
   void record(Engine& engine, uint32_t place, Metrics metrics);

@@ -27,7 +27,8 @@ std::optional<std::string> why_unavailable(Backend backend);
 
 /// How many threads the back end uses when it is offered this many.
 int threads_used(Backend backend, int offered);
-/// For `cuda`: notes the card that this thread would get, so that later engines get it on any thread.
+/// For `cuda`: notes the card that this thread would get, so that later engines get it on any
+/// thread.
 void stay_on_card(Backend backend, EngineOptions& options);
 
 /// Throws a MachineError if the back end cannot run here.

@@ -27,7 +27,8 @@ struct Lap {
 
 class BackendTrial {
  public:
-  BackendTrial(const Origin& origin, const EngineOptions& options, uint32_t worlds, const GpuOffer& gpu)
+  BackendTrial(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+               const GpuOffer& gpu)
       : origin_(origin), options_(options), worlds_(worlds), gpu_(gpu) {}
 
   /// The engine is left wherever the trial took it.
@@ -65,8 +66,9 @@ class BackendTrial {
       reason += " did not match the CPU in a short trial; `droves compare` shows where";
       return nullptr;
     }
-    reason += fmt::format(" matched the CPU in a short trial, and took {:.3g} ms a tick against {:.3g}",
-                          1000 * on_gpu.seconds, 1000 * on_cpu.seconds);
+    reason +=
+        fmt::format(" matched the CPU in a short trial, and took {:.3g} ms a tick against {:.3g}",
+                    1000 * on_gpu.seconds, 1000 * on_cpu.seconds);
     return on_gpu.seconds < on_cpu.seconds ? std::move(engine) : nullptr;
   }
 

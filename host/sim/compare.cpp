@@ -47,7 +47,8 @@ class Lockstep {
            check_warnings("metrics");
   }
 
-  /// An engine that fuses its phases runs other code for a whole tick, so it goes over the run again.
+  /// An engine that fuses its phases runs other code for a whole tick, so it goes over the run
+  /// again.
   void check_whole_ticks(const Origin& origin, const std::function<bool(const Clock&)>& go_on) {
     const auto fuses = [](const Contender& each) { return each.engine->fuses_phases(); };
     if (std::ranges::none_of(contenders_, fuses)) return;
@@ -107,11 +108,14 @@ class Lockstep {
   }
 
   template <class Value>
-  bool agree(std::string_view phase, const Contender& other, const Value& expected, const Value& got) {
+  bool agree(std::string_view phase, const Contender& other, const Value& expected,
+             const Value& got) {
     std::optional<Difference> found = first_difference(model_, expected, got);
     if (!found) return true;
-    comparison_.divergence = {
-        clock().tick, std::string(phase), {contenders_.front().name, other.name}, std::move(*found)};
+    comparison_.divergence = {clock().tick,
+                              std::string(phase),
+                              {contenders_.front().name, other.name},
+                              std::move(*found)};
     return false;
   }
 

@@ -37,9 +37,9 @@ enum class Code : uint8_t {
   Count,        ///< Adds b to the 64-bit counter at ref a.
   Sum,          ///< Adds the float b to the `ExactSum` at ref a.
   Warn,         ///< Keeps the first tick b, and that tick's lowest id (c, d), at ref a.
-  Output,     ///< Answers a scan with a, numbered by the immediate.
-  Store,      ///< a, in the own row.
-  StoreLong,  ///< (a, b), in the own row.
+  Output,       ///< Answers a scan with a, numbered by the immediate.
+  Store,        ///< a, in the own row.
+  StoreLong,    ///< (a, b), in the own row.
 };
 
 // Those whose immediate is a column.

@@ -1,5 +1,5 @@
-// What the GPU pipeline needs of a card: memory, and one stream of work that is done in order. There
-// are two of them: a real one behind the CUDA driver, and the mock that is `cuda-on-host`.
+// What the GPU pipeline needs of a card: memory, and one stream of work that is done in order.
+// There are two of them: a real one behind the CUDA driver, and the mock that is `cuda-on-host`.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
-// What each instruction that touches a column does in one GPU thread. The interpreter calls this, and
-// so do the snippets from which kernels are generated.
+// What each instruction that touches a column does in one GPU thread. The interpreter calls this,
+// and so do the snippets from which kernels are generated.
 //
 // Atomics are aggregated over the warp, so that no word takes one from every agent.
 #pragma once

@@ -9,7 +9,9 @@
 namespace droves::kernels::gpu {
 namespace {
 
-uint32_t blocks_for(uint32_t items, uint32_t each) { return items / each + (items % each != 0 ? 1 : 0); }
+uint32_t blocks_for(uint32_t items, uint32_t each) {
+  return items / each + (items % each != 0 ? 1 : 0);
+}
 
 /// Gathers tasks into as few launches as hold them.
 template <class Task>
@@ -143,7 +145,10 @@ class Gpu final : public DeviceTarget {
     for (uint32_t pass = 0; pass < passes; ++pass) {
       for (MergePlan& plan : plans) {
         if (pass >= plan.passes) continue;
-        merges.add({{plan.job, plan.space_after(pass + 1)}, plan.space_after(pass), plan.length, plan.fan_in},
+        merges.add({{plan.job, plan.space_after(pass + 1)},
+                    plan.space_after(pass),
+                    plan.length,
+                    plan.fan_in},
                    blocks_for(plan.rows(), MergeRuns::kThreads));
         plan.length *= plan.fan_in;
       }
@@ -161,10 +166,12 @@ class Gpu final : public DeviceTarget {
       for (size_t i = 0; i < jobs.size(); ++i) {
         const PrefixSumJob job = {jobs[i].from, jobs[i].to, queue_.steadied(jobs[i].rows)};
         const uint32_t chunks = blocks_for(job.rows.rows.end, ScanStretches::kChunk);
-        const uint32_t each = chunks <= kChunksForOneBlock ? kChunksForOneBlock : blocks_for(chunks, kMost);
+        const uint32_t each =
+            chunks <= kChunksForOneBlock ? kChunksForOneBlock : blocks_for(chunks, kMost);
         const uint32_t stretches = blocks_for(chunks, each);
         if (only_totals == 0 || stretches > 1)
-          batch.add({job, totals + i * kMost, each * ScanStretches::kChunk, only_totals}, stretches);
+          batch.add({job, totals + i * kMost, each * ScanStretches::kChunk, only_totals},
+                    stretches);
       }
       batch.launch();
     }
@@ -207,7 +214,8 @@ class Gpu final : public DeviceTarget {
     size_t at = 0;
     for (const Chain& chain : kernel.chains) {
       chains.push_back({{size_of(passes), size_of(passes) + size_of(chain.passes)},
-                        static_cast<uint32_t>(at), static_cast<uint32_t>(at + chain.offset_of_slot(0))});
+                        static_cast<uint32_t>(at),
+                        static_cast<uint32_t>(at + chain.offset_of_slot(0))});
       at += chain.argument_bytes();
       uint32_t told = 0;
       for (const Pass& pass : chain.passes) {
@@ -216,7 +224,8 @@ class Gpu final : public DeviceTarget {
                           size_of(constants), size_of(program.constants), program.only,
                           pass.takes_arguments() ? told++ : kNoArguments,
                           pass.scan && pass.judges() ? 1U : 0U, pass.scan.value_or(ScanCode{})});
-        instructions.insert(instructions.end(), program.instructions.begin(), program.instructions.end());
+        instructions.insert(instructions.end(), program.instructions.begin(),
+                            program.instructions.end());
         constants.insert(constants.end(), program.constants.begin(), program.constants.end());
         resident.registers =
             std::max(resident.registers, program.registers - size_of(program.constants));
@@ -238,7 +247,8 @@ class Gpu final : public DeviceTarget {
       work.table = queue_.table(parameter_);
     }
     queue_.launch(BuiltInKernel::interpret,
-                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}}, work);
+                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}},
+                  work);
   }
 
   Queue queue_;

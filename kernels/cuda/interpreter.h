@@ -1,5 +1,5 @@
-// Runs a fused kernel's bytecode with one row to a thread. It serves whatever is not compiled: stages
-// that seldom run, the first runs of the others, and all of `cuda-on-host`.
+// Runs a fused kernel's bytecode with one row to a thread. It serves whatever is not compiled:
+// stages that seldom run, the first runs of the others, and all of `cuda-on-host`.
 #pragma once
 
 #include "kernels/cuda/neighbours.h"

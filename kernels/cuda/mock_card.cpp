@@ -73,7 +73,8 @@ void MockCard::run_blocks(LaunchShape shape, const std::function<void(const Bloc
 void MockCard::launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) {
   switch (kernel) {
 #define DROVES_X(name, Work) \
-  case BuiltInKernel::name: return run_blocks(shape, std::cref(*reinterpret_cast<const Work*>(parameter.data())));
+  case BuiltInKernel::name:  \
+    return run_blocks(shape, std::cref(*reinterpret_cast<const Work*>(parameter.data())));
     DROVES_BUILT_IN_KERNELS(DROVES_X)
 #undef DROVES_X
   }

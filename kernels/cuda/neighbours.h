@@ -137,7 +137,8 @@ class NeighbourSearch {
       const uint32_t last_group = land_.starts[0] + land_.population - kAbreast;
       DROVES_DO_NOT_UNROLL
       for (; !has<kShortlist>() && land_.population >= kAbreast && begin < end; begin += kAbreast)
-        unrolled<kAbreast>([&]<uint32_t kNth>() { meet(begin < last_group ? begin : last_group, kNth); });
+        unrolled<kAbreast>(
+            [&]<uint32_t kNth>() { meet(begin < last_group ? begin : last_group, kNth); });
     }
     DROVES_DO_NOT_UNROLL
     for (; begin < end; ++begin) meet(has<kShortlist>() ? shortlist_[begin] : begin, 0);

@@ -1,5 +1,5 @@
-// The one place where the two builds of the GPU's kernels part. nvcc builds them for a card, and the
-// C++ compiler builds the same source for `cuda-on-host`, where threads run one after another.
+// The one place where the two builds of the GPU's kernels part. nvcc builds them for a card, and
+// the C++ compiler builds the same source for `cuda-on-host`, where threads run one after another.
 #pragma once
 
 #include <algorithm>

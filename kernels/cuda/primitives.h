@@ -25,7 +25,9 @@ struct TaskBatch {
   }
 };
 
-DROVES_INLINE uint32_t lesser(uint64_t a, uint64_t b) { return static_cast<uint32_t>(a < b ? a : b); }
+DROVES_INLINE uint32_t lesser(uint64_t a, uint64_t b) {
+  return static_cast<uint32_t>(a < b ? a : b);
+}
 
 /// Where a pass of the sort leaves its items: in working space or, at the last, as the job's order.
 struct SortOutput {

@@ -1,23 +1,24 @@
 // The snippets from which kernels are generated: one for each instruction, and the skeletons of the
 // neighbour search. nvcc compiles them to PTX when the program is built, from the same source that
-// the interpreters run. The engine pastes their bodies together, and the driver compiles the result.
+// the interpreters run. The engine pastes their bodies together, and the driver compiles the
+// result.
 //
 // Whatever stands between backquotes is a placeholder, which ptx/chain_writer.cpp fills in. Most
 // become an operand. Those that stand alone become statements, which use %value or %column.
 #include "kernels/cuda/neighbours.h"
 #include "kernels/fusion/arguments.h"
 
-#define DROVES_WORD(name)                         \
-  [] {                                            \
-    uint32_t word;                                \
-    asm("mov.b32 %0, `" name "`;" : "=r"(word));  \
-    return word;                                  \
+#define DROVES_WORD(name)                        \
+  [] {                                           \
+    uint32_t word;                               \
+    asm("mov.b32 %0, `" name "`;" : "=r"(word)); \
+    return word;                                 \
   }()
-#define DROVES_LONG(name)                         \
-  [] {                                            \
-    uint64_t word;                                \
-    asm("mov.b64 %0, `" name "`;" : "=l"(word));  \
-    return word;                                  \
+#define DROVES_LONG(name)                        \
+  [] {                                           \
+    uint64_t word;                               \
+    asm("mov.b64 %0, `" name "`;" : "=l"(word)); \
+    return word;                                 \
   }()
 #define DROVES_SNIPPET(name) extern "C" __global__ void snippet_##name()
 
@@ -96,7 +97,8 @@ struct Placeholders {
     uint32_t passes;
     float score;
     asm volatile(
-        "mov.b32 %%other, %2; mov.b32 %%squared, %3; `pairs` mov.b32 %0, %%passes; mov.b32 %1, %%score;"
+        "mov.b32 %%other, %2; mov.b32 %%squared, %3; `pairs` mov.b32 %0, %%passes; mov.b32 %1, "
+        "%%score;"
         : "=r"(passes), "=f"(score)
         : "r"(other), "f"(squared));
     return {passes != 0, score};

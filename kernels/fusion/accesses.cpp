@@ -98,9 +98,9 @@ class AccessList {
 
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
-    for (const ColumnId column : {job.worlds, job.widths, job.heights, job.ways, job.tables,
-                                  job.way, job.speed, job.turned, job.goal_x, job.goal_y, job.reach,
-                                  job.drawn, job.own.x, job.own.y, job.own.radius})
+    for (const ColumnId column :
+         {job.worlds, job.widths, job.heights, job.ways, job.tables, job.way, job.speed, job.turned,
+          job.goal_x, job.goal_y, job.reach, job.drawn, job.own.x, job.own.y, job.own.radius})
       anywhere(column, Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
       for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
@@ -120,8 +120,8 @@ class AccessList {
 
  private:
   void own(ColumnId column, Mode mode) {
-    list_.push_back(
-        {column, mode, layout_.columns[column].words == 1 ? Reach::Row : Reach::WithinRow, domain_});
+    list_.push_back({column, mode,
+                     layout_.columns[column].words == 1 ? Reach::Row : Reach::WithinRow, domain_});
   }
   void anywhere(ColumnId column, Mode mode) {
     if (column != kNoColumn) list_.push_back({column, mode, Reach::Anywhere, domain_});
@@ -186,12 +186,18 @@ class AccessList {
 Domain domain_of(const Layout& layout, const Step& step) {
   return std::visit(
       [&]<class Work>(const Work& work) -> Domain {
-        if constexpr (requires { work.domain; }) return work.domain;
-        else if constexpr (requires { work.kind; }) return {layout.table_of(work.kind)};
-        else if constexpr (std::is_same_v<Work, Scan>) return {layout.table_of(work.observers)};
-        else if constexpr (std::is_same_v<Work, Fill>) return {layout.columns[work.column].table};
-        else if constexpr (std::is_same_v<Work, Copy>) return {layout.columns[work.to].table};
-        else return {kStatusTable};
+        if constexpr (requires { work.domain; })
+          return work.domain;
+        else if constexpr (requires { work.kind; })
+          return {layout.table_of(work.kind)};
+        else if constexpr (std::is_same_v<Work, Scan>)
+          return {layout.table_of(work.observers)};
+        else if constexpr (std::is_same_v<Work, Fill>)
+          return {layout.columns[work.column].table};
+        else if constexpr (std::is_same_v<Work, Copy>)
+          return {layout.columns[work.to].table};
+        else
+          return {kStatusTable};
       },
       step);
 }

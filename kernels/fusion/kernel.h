@@ -43,7 +43,9 @@ struct Chain {
   uint32_t passes_with_arguments = 0;
 
   // In bytes, among its arguments.
-  static size_t offset_of_pass(size_t nth) { return sizeof(ChainArguments) + nth * sizeof(PassArguments); }
+  static size_t offset_of_pass(size_t nth) {
+    return sizeof(ChainArguments) + nth * sizeof(PassArguments);
+  }
   size_t offset_of_slot(size_t slot) const {
     return offset_of_pass(passes_with_arguments) + slot * sizeof(uint64_t);
   }

@@ -31,7 +31,8 @@ std::optional<ChainKey> key_of(const Plan& plan, const Stage& stage, const Step&
   const Domain domain = domain_of(plan.layout, step);
   if (const auto* scan = std::get_if<Scan>(&step)) {
     const ptrdiff_t scans = std::ranges::count_if(stage.steps, [&](const Step& each) {
-      return std::holds_alternative<Scan>(each) && std::get<Scan>(each).observers == scan->observers;
+      return std::holds_alternative<Scan>(each) &&
+             std::get<Scan>(each).observers == scan->observers;
     });
     return ChainKey{domain, scans > kMostChainedScans ? scan->senses.front().find.ref : kNoColumn};
   }
@@ -58,12 +59,13 @@ struct Members {
 
   bool can_take(const Task& task) const {
     if (tasks.empty() || task.is_swap()) return true;
-    return task.key ? tasks.front()->key.has_value() : task.step->index() == tasks.front()->step->index();
+    return task.key ? tasks.front()->key.has_value()
+                    : task.step->index() == tasks.front()->step->index();
   }
 };
 
-/// List scheduling, from the last step back: each joins the latest launch that it can. So a value is
-/// made close to its use, and often in the same thread.
+/// List scheduling, from the last step back: each joins the latest launch that it can. So a value
+/// is made close to its use, and often in the same thread.
 std::vector<Members> assign_launches(std::vector<Task>& tasks) {
   std::vector<Members> launches;
   std::map<ColumnId, std::vector<std::pair<const Task*, const Access*>>> later_accesses;
@@ -74,8 +76,7 @@ std::vector<Members> assign_launches(std::vector<Task>& tasks) {
           task.launch = std::max(task.launch, later_task->launch + *gap);
       }
     }
-    while (task.launch < launches.size() && !launches[task.launch].can_take(task))
-      ++task.launch;
+    while (task.launch < launches.size() && !launches[task.launch].can_take(task)) ++task.launch;
     if (task.launch == launches.size()) launches.emplace_back();
     (task.is_swap() ? launches[task.launch].swaps : launches[task.launch].tasks).push_back(&task);
     for (const Access& access : task.accesses) {
@@ -189,7 +190,8 @@ std::vector<Traffic> traffic_of(std::span<const Task* const> tasks,
         const std::pair user(task->step->guard, *access.dense_over);
         if (std::ranges::count(traffic.users, user) == 0) traffic.users.push_back(user);
       };
-      const bool is_blind = access.mode == Access::Mode::Write || access.mode == Access::Mode::Scatter;
+      const bool is_blind =
+          access.mode == Access::Mode::Write || access.mode == Access::Mode::Scatter;
       if (!is_blind && !writes.contains(access.column)) note(reads);
       if (access.mode != Access::Mode::Read) note(writes);
     }

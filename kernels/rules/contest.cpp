@@ -62,13 +62,19 @@ Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) 
   if (bids_ == kNoColumn) bids_ = plan_.layout.add_counter(kStatusTable);
   const BidLayout& line = plan_.layout.bids;
   const Value number = whole(static_cast<uint32_t>(entries_.size()));
-  const Value row = code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
+  const Value row =
+      code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
   code.scatter(line.keys, row, pool_key(bid, adds, ticket.high));
-  code.scatter(line.ties, row, Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
+  code.scatter(line.ties, row,
+               Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
   code.scatter(line.bidders, row, Long{code.own_ref(), number});
   code.scatter(line.bases, row, bid.base);
-  for (const auto& [column, value] : {std::pair{line.amounts, bid.amount}, {line.bounds, bound},
-        {line.granted, kFalse}, {line.bags[0], bid.good}, {line.bags[1], bid.stack}, {line.bags[2], bid.spare}})
+  for (const auto& [column, value] : {std::pair{line.amounts, bid.amount},
+                                      {line.bounds, bound},
+                                      {line.granted, kFalse},
+                                      {line.bags[0], bid.good},
+                                      {line.bags[1], bid.stack},
+                                      {line.bags[2], bid.spare}})
     code.scatter(column, row, value);
 
   const auto bids = static_cast<uint32_t>(std::ranges::count(entries_, kind, &Entry::kind));

@@ -18,8 +18,8 @@ LongColumns add_long_counter(Layout& layout, TableId table) {
 
 void add_world(const Model& model, Layout& layout) {
   WorldLayout& world = layout.world;
-  for (ColumnId* column : {&world.tick, &world.day,
-                           &world.since_dawn, &world.due, &world.day_ends}) {
+  for (ColumnId* column :
+       {&world.tick, &world.day, &world.since_dawn, &world.due, &world.day_ends}) {
     *column = layout.add_counter(kWorldTable);
   }
   for (ColumnId* column : {&world.width, &world.height, &world.day_length})

@@ -43,7 +43,8 @@ struct Shape {
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<Bookkeeping> books = {};
   Interest watch = {};
-  /// It is for a `DeviceTarget`, on which reading a value back costs more than a pass over the rows.
+  /// It is for a `DeviceTarget`, on which reading a value back costs more than a pass over the
+  /// rows.
   bool on_device = false;
 };
 
@@ -128,8 +129,8 @@ struct KindLayout {
   ColumnId order = kNoColumn;
   /// What the lasting columns are put in order in: four at a time on a host, and on a device all.
   std::vector<ColumnId> spares;
-  ColumnId tally = kNoColumn;  ///< In `cells`, on a device. It is all 0 between sorts.
-  ColumnId starts = kNoColumn;  ///< In `cells`: each one's first row.
+  ColumnId tally = kNoColumn;          ///< In `cells`, on a device. It is all 0 between sorts.
+  ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
 
   std::vector<ColumnId> toils;  ///< By sense: a 64-bit counter in the status table.
@@ -138,7 +139,8 @@ struct KindLayout {
   ColumnId request_keys = kNoColumn;
   ColumnId request_values = kNoColumn;  ///< The caller's ref, and how many children it asks for.
   ColumnId request_order = kNoColumn;   ///< Their refs, by key.
-  ColumnId request_firsts = kNoColumn;  ///< In that order: the place in the queue of the first child.
+  ColumnId request_firsts =
+      kNoColumn;  ///< In that order: the place in the queue of the first child.
 
   // In `queue`.
   ColumnId queue_lots = kNoColumn;
@@ -149,15 +151,17 @@ struct KindLayout {
   ColumnId size = kNoColumn;       ///< The rows of `agents`, with the dead and the newborn.
   ColumnId next_size = kNoColumn;  ///< What a sort will leave.
   ColumnId settled = kNoColumn;    ///< The rows that come before the newborn.
-  ColumnId requested = kNoColumn;  ///< The rows of `requests` that have been taken since the census.
-  ColumnId crowding = kNoColumn;   ///< How many share their cells with the probed rows, in all.
+  ColumnId requested =
+      kNoColumn;                  ///< The rows of `requests` that have been taken since the census.
+  ColumnId crowding = kNoColumn;  ///< How many share their cells with the probed rows, in all.
 
   // In the world table.
   ColumnId end_row = kNoColumn;
   ColumnId deaths = kNoColumn;  ///< A 64-bit counter since the census, as is `asked`.
   ColumnId asked = kNoColumn;
   ColumnId granted = kNoColumn;
-  ColumnId first_asked = kNoColumn;  ///< A place in the queue. Missing for a lone world, as is the next.
+  ColumnId first_asked =
+      kNoColumn;  ///< A place in the queue. Missing for a lone world, as is the next.
   ColumnId first_granted = kNoColumn;
   LongColumns next_id;
   ColumnId next_rank = kNoColumn;
@@ -211,7 +215,8 @@ struct WorldLayout {
   ColumnId due = kNoColumn;       ///< Whether this event, dawn or dusk is this world's.
   ColumnId day_ends = kNoColumn;  ///< `end_day` has run.
   ColumnId warnings = kNoColumn;  ///< A record for each site.
-  /// All that the host needs to know at a commit: `day_ends` if any rule sets it, and then each kind's numbers.
+  /// All that the host needs to know at a commit: `day_ends` if any rule sets it, and then each
+  /// kind's numbers.
   ColumnId census = kNoColumn;
   ColumnId books = kNoColumn;
   std::vector<TableLayout> tables;

@@ -184,7 +184,8 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   child.carry = [&](Value value) {
     if (value.is_literal()) return value;
     const std::optional<ColumnId> source = from.source_of(value);
-    const ColumnId column = source && stays_until_commit(from, *source) ? *source : from.keep(value);
+    const ColumnId column =
+        source && stays_until_commit(from, *source) ? *source : from.keep(value);
     return code_.follow(column, only_if(mine, caller_ref_));
   };
   child.elsewhere = [&](ExprId expr) -> std::optional<Value> {

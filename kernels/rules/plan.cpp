@@ -142,8 +142,7 @@ Plan::Plan(const Model& model, const Shape& shape)
   census = lower_census(model, *this);
   sorting = lower_sorting(model, *this);
   if (!shape.on_device) return;
-  for (const Stage* part : parts_of_tick())
-    whole_tick.append(*part);
+  for (const Stage* part : parts_of_tick()) whole_tick.append(*part);
 }
 
 std::vector<std::pair<std::string, const Stage*>> Plan::stages() const {

@@ -19,7 +19,8 @@ struct Domain {
 
   TableId table = 0;
   Part part = Part::All;
-  ColumnId size = kNoColumn;  ///< Counts the rows, in place of the table's entry in `Layout::sizes`.
+  ColumnId size =
+      kNoColumn;  ///< Counts the rows, in place of the table's entry in `Layout::sizes`.
 
   auto operator<=>(const Domain&) const = default;
 };
@@ -122,10 +123,10 @@ struct Reordering {
 struct Guard {
   enum class If : uint8_t {
     Always,
-    Eventful,  ///< The kind has deaths, requests or reports for the census. Only a host can tell.
-    Bearing,        ///< It has children at this commit.
-    Rationing,      ///< Its limit lets only some be born.
-    Sorting,        ///< It is out of order, or has dead.
+    Eventful,   ///< The kind has deaths, requests or reports for the census. Only a host can tell.
+    Bearing,    ///< It has children at this commit.
+    Rationing,  ///< Its limit lets only some be born.
+    Sorting,    ///< It is out of order, or has dead.
     SortingEvenly,  ///< And its cells are even, or are not.
     SortingUnevenly,
     Probing,  ///< It is being sorted, and has rows enough for crowds to matter.
@@ -137,8 +138,8 @@ struct Guard {
   bool operator==(const Guard&) const = default;
 };
 
-struct Step : std::variant<Run, Fill, Copy, Swap, Scan, Planning, Walking, Sort, PrefixSum, Granting,
-                           Reordering> {
+struct Step : std::variant<Run, Fill, Copy, Swap, Scan, Planning, Walking, Sort, PrefixSum,
+                           Granting, Reordering> {
   using variant::variant;
 
   Guard guard = {};
@@ -213,14 +214,14 @@ struct Plan {
   Stage end_tick;  ///< It moves the clocks on too.
   Stage metrics;   ///< Of the worlds that are due.
   // The parts of every commit, in order.
-  Stage burial;    ///< Death rules, and their entries in the books.
-  Stage census;    ///< Grants births, and leaves `WorldLayout::census` for the host.
+  Stage burial;  ///< Death rules, and their entries in the books.
+  Stage census;  ///< Grants births, and leaves `WorldLayout::census` for the host.
   Stage births;
   Stage landfall;  ///< Takes agents off blocked tiles.
   Stage sorting;
   Stage housing;
   Stage tallies;
-  Stage due_tallies;                ///< After an event, a dawn or a dusk.
+  Stage due_tallies;  ///< After an event, a dawn or a dusk.
   /// On a device: all from `begin_tick` to the tick's census, but for events and dawn. Phases that
   /// are in one stage can share kernels.
   Stage whole_tick;

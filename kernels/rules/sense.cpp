@@ -57,8 +57,8 @@ uint32_t add_shortlist(const Model& model, Plan& plan, KindId kind, ColumnId key
   // A cell's first row is the ref of the last row before the cell.
   Builder starts(model, plan, kind);
   const Value last = starts.get(own.starts);
-  starts.set(list.starts, only_if(last, plus(starts.follow(before, last),
-                                             counted(starts.follow(keys, last)))));
+  starts.set(list.starts,
+             only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, last)))));
   starts.finish_into(list.listing, {own.cells});
   plan.shortlists.push_back(std::move(list));
   return static_cast<uint32_t>(plan.shortlists.size() - 1);

@@ -104,8 +104,9 @@ class SortLowering {
     const auto along = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
       const Value evenly =
           compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells);
-      return select(is_even, evenly,
-                    code.search(edges, select(is_even, {}, minus(cells, whole(1))), at_least_zero(place)));
+      return select(
+          is_even, evenly,
+          code.search(edges, select(is_even, {}, minus(cells, whole(1))), at_least_zero(place)));
     };
     const Value lines = code.argument(kLines);
     const Value columns = code.argument(kColumns);
@@ -189,8 +190,9 @@ class SortLowering {
     Builder code = on_agents();
     const Value cell = code.search(own_.starts, code.argument(kCellsOfAllWorlds),
                                    probed_row(code, rows_left(code)));
-    code.effect(Code::Count, own_.crowding, whole(1),
-                minus(code.follow(own_.starts, plus(cell, whole(1))), code.follow(own_.starts, cell)));
+    code.effect(
+        Code::Count, own_.crowding, whole(1),
+        minus(code.follow(own_.starts, plus(cell, whole(1))), code.follow(own_.starts, cell)));
     Stage stage;
     code.finish_into(stage, {own_.agents, Domain::Part::Probes}, kind_);
     return stage;

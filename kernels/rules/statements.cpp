@@ -81,7 +81,8 @@ void shift_dna(const Scope& scope, const Statement& statement) {
 
 void mark_dead(Builder& code, KindId kind, Value ref) {
   const KindLayout& dying = code.layout().kinds[kind];
-  code.count(dying.deaths, only_if(code.update(Code::Mark, dying.column(Role::Dead), ref), whole(1)));
+  code.count(dying.deaths,
+             only_if(code.update(Code::Mark, dying.column(Role::Dead), ref), whole(1)));
 }
 
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {

@@ -15,7 +15,8 @@ Function* in_emulator(const char* name) {
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   void* function = library != nullptr ? dlsym(library, name) : nullptr;
   if (function == nullptr)
-    throw std::runtime_error(std::string(name) + " is missing. Is cuda-emulator/ in LD_LIBRARY_PATH?");
+    throw std::runtime_error(std::string(name) +
+                             " is missing. Is cuda-emulator/ in LD_LIBRARY_PATH?");
   return reinterpret_cast<Function*>(function);
 }
 

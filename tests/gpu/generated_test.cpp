@@ -27,7 +27,8 @@ Comparison expect_generated_code_agrees(const Origin& origin, uint32_t ticks) {
 TEST(Generated, BuiltInScenarios) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
-    EXPECT_GT(expect_generated_code_agrees(scaled(std::string(built_in.name), 400), 120).agents, 100);
+    EXPECT_GT(expect_generated_code_agrees(scaled(std::string(built_in.name), 400), 120).agents,
+              100);
   }
 }
 
@@ -75,8 +76,8 @@ TEST(Generated, NoWordTakesAnAtomicFromEveryAgent) {
     most_x = "highest(bee, x)"
     middle = "quantile(bee, x, 0.5)"
   )toml");
-  const std::unique_ptr<Engine> engine = make_engine(
-      Backend::Cuda, origin.scenario.model, {.books = Bookkeeping{}});
+  const std::unique_ptr<Engine> engine =
+      make_engine(Backend::Cuda, origin.scenario.model, {.books = Bookkeeping{}});
   counters_of();
   origin.begin(*engine);
   for (int i = 0; i < 4; ++i) {
@@ -117,7 +118,8 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
   };
   EXPECT_EQ(after.device_ops - before.device_ops, operations(last) - operations(first));
   EXPECT_EQ(after.waits - before.waits, last.waits - first.waits);
-  EXPECT_EQ(after.generated_launches - before.generated_launches, last.ptx_kernels - first.ptx_kernels);
+  EXPECT_EQ(after.generated_launches - before.generated_launches,
+            last.ptx_kernels - first.ptx_kernels);
   EXPECT_EQ(last.uploads, first.uploads);
   const auto touched = static_cast<double>(last.bytes_touched - first.bytes_touched);
   EXPECT_NEAR(static_cast<double>(after.bytes_moved - before.bytes_moved), touched, 0.05 * touched);

@@ -48,9 +48,9 @@ inline std::vector<Entry> and_gpu(std::vector<Entry> entries) {
 
 /// Compares after every phase, with the GPU too if there is one.
 inline Comparison expect_same(const Origin& origin, std::vector<Entry> entries, uint32_t ticks) {
-  Comparison comparison =
-      compare(origin, make_contenders(origin.scenario.model, and_gpu(std::move(entries)), kAnyMemory),
-              {ticks, Length::Unit::Ticks});
+  Comparison comparison = compare(
+      origin, make_contenders(origin.scenario.model, and_gpu(std::move(entries)), kAnyMemory),
+      {ticks, Length::Unit::Ticks});
   EXPECT_EQ(comparison.divergence ? describe(*comparison.divergence) : "", "");
   return comparison;
 }

@@ -139,12 +139,13 @@ TEST(MockCard, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
   std::vector<uint32_t> order;
   std::vector<uint32_t> found;
   const ThreadLayout layout(300, 1);
-  MockCard().run_blocks({layout.blocks, layout.threads, layout.shared_words * 4}, [&](const auto& block) {
-    layout.each_item(block, [&](uint32_t item, kernels::gpu::Registers registers) {
-      order.push_back(item);
-      found.push_back(std::exchange(registers[0], item));
-    });
-  });
+  MockCard().run_blocks(
+      {layout.blocks, layout.threads, layout.shared_words * 4}, [&](const auto& block) {
+        layout.each_item(block, [&](uint32_t item, kernels::gpu::Registers registers) {
+          order.push_back(item);
+          found.push_back(std::exchange(registers[0], item));
+        });
+      });
   EXPECT_THAT(found, testing::Each(0xcdcdcdcdU));
   EXPECT_FALSE(std::is_sorted(order.begin(), order.end()));
   std::sort(order.begin(), order.end());

@@ -235,7 +235,8 @@ TEST(Compare, RunsAnEngineThatFusesItsPhasesByWholeTicksToo) {
   contenders.push_back({"sound", make_engine(Backend::Ref, origin.scenario.model, {})});
   contenders.push_back({"hasty", std::make_unique<HastyEngine>(
                                      make_engine(Backend::Cpu, origin.scenario.model, {}))});
-  EXPECT_THAT(verdict(compare(origin, contenders, kTenTicks)), HasSubstr("tick 10, phase whole ticks"));
+  EXPECT_THAT(verdict(compare(origin, contenders, kTenTicks)),
+              HasSubstr("tick 10, phase whole ticks"));
 }
 
 }  // namespace

@@ -34,8 +34,9 @@ void require_driver() {
   if (get_version == nullptr || get_version(&version) != CUDA_SUCCESS || version == 0)
     throw MachineError("there is no NVIDIA driver");
   if (version < kLeastVersion) {
-    const char* release = kLeastVersion == 12'010 ? " (driver 530)"
-                          : kLeastVersion == 13'000 ? " (driver 580)" : "";
+    const char* release = kLeastVersion == 12'010   ? " (driver 530)"
+                          : kLeastVersion == 13'000 ? " (driver 580)"
+                                                    : "";
     throw MachineError(fmt::format(
         "the NVIDIA driver is too old: it is for CUDA {}, and this build needs {}{} or later",
         version_text(version), version_text(kLeastVersion), release));

@@ -1,4 +1,5 @@
-// One card, as all the simulations in a process share it: its primary context, and its compiled code.
+// One card, as all the simulations in a process share it: its primary context, and its compiled
+// code.
 #pragma once
 
 #include <atomic>
@@ -39,7 +40,8 @@ class Device {
   const std::string& name() const { return name_; }
   CUfunction function(BuiltInKernel kernel) const { return built_in_[static_cast<size_t>(kernel)]; }
 
-  /// Compiles PTX, unless it has lately done so. Null if the driver refuses this or any earlier one.
+  /// Compiles PTX, unless it has lately done so. Null if the driver refuses this or any earlier
+  /// one.
   std::shared_ptr<CUmod_st> module_of(const std::string& ptx);
 
   bool takes_graphs() const { return takes_graphs_; }

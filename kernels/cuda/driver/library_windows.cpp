@@ -5,8 +5,10 @@
 namespace droves::kernels::gpu {
 
 void* find_in_driver(const char* function) {
-  static const HMODULE kLibrary = LoadLibraryExA("nvcuda.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
-  return kLibrary != nullptr ? reinterpret_cast<void*>(GetProcAddress(kLibrary, function)) : nullptr;
+  static const HMODULE kLibrary =
+      LoadLibraryExA("nvcuda.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+  return kLibrary != nullptr ? reinterpret_cast<void*>(GetProcAddress(kLibrary, function))
+                             : nullptr;
 }
 
 }  // namespace droves::kernels::gpu

@@ -68,7 +68,8 @@ CUresult Stream::issue(const Command& command, char* parameter) const {
       return cuda.cuMemsetD8Async(to, static_cast<uint8_t>(from), bytes, stream_);
     case Command::Type::Copy: return cuda.cuMemcpyDtoDAsync(to, from, bytes, stream_);
     case Command::Type::Upload: return cuda.cuMemcpyHtoDAsync(to, from_card(from), bytes, stream_);
-    case Command::Type::Download: return cuda.cuMemcpyDtoHAsync(from_card(to), from, bytes, stream_);
+    case Command::Type::Download:
+      return cuda.cuMemcpyDtoHAsync(from_card(to), from, bytes, stream_);
   }
   return cuda.cuLaunchKernel(function, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
                              stream_, &parameters, nullptr);

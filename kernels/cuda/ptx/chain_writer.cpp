@@ -47,7 +47,8 @@ class ChainWriter {
     fetch("u32", "%low", offsetof(Rows, begin));
     fetch("u32", "%high", offsetof(Rows, end));
     line("mov.u64 %begin, 0;");
-    if (chain_.domain.part == Domain::Part::Newborn) fetch("u64", "%begin", offsetof(Extent, begin));
+    if (chain_.domain.part == Domain::Part::Newborn)
+      fetch("u64", "%begin", offsetof(Extent, begin));
     fetch("u64", "%end", offsetof(Extent, end));
     paste(snippets_.named("RefOfItem"), false, {.in = {"%item", "%low", "%high"}, .out = "%ref"});
     line("setp.eq.u32 %skip, %ref, 0;\n@%skip ret;\nsub.u32 %row, %ref, 1;");
@@ -78,8 +79,8 @@ class ChainWriter {
     line("setp.eq.u32 %skip, %value, 0;\n@%skip bra $after_pass{};", pass);
   }
 
-  /// What the pair program needs of the observer alone is worked out before the search, and its sums
-  /// stay in registers until after it.
+  /// What the pair program needs of the observer alone is worked out before the search, and its
+  /// sums stay in registers until after it.
   void write_scan(const Pass& pass, const std::vector<SsaInstruction>& code) {
     line(".reg .b32 %other, %candidate, %squared, %passes, %score, %parts;");
     fetch("u32", "%parts", arguments_at_ + offsetof(PassArguments, parts));
@@ -159,10 +160,11 @@ class ChainWriter {
           is_candidates ? "%other" : "%row");
   }
 
-  /// Scatters come many to a ref, and the assembler shares the row between them only if it is worked
-  /// out before the branch.
+  /// Scatters come many to a ref, and the assembler shares the row between them only if it is
+  /// worked out before the branch.
   void write_scatter(const SsaInstruction& each) {
-    line("{{\nsub.u32 %value, {0}, 1;\nsetp.eq.u32 %skip, {0}, 0;\n@%skip bra $nobody;", each.in[0]);
+    line("{{\nsub.u32 %value, {0}, 1;\nsetp.eq.u32 %skip, {0}, 0;\n@%skip bra $nobody;",
+         each.in[0]);
     fetch("u64", "%column", chain_.offset_of_slot(each.immediate));
     paste(snippets_.of(Code::Store), false, {.in = {each.in[1]}}, "%value");
     line("$nobody:\n}}");

@@ -11,9 +11,9 @@ namespace droves::kernels::gpu {
 inline constexpr std::string_view kProgramMark = "// program\n";
 inline constexpr std::string_view kScanMark = "// scan\n";
 
-/// All that a thread does once it knows its chain, up to its `ret`. It expects the block's number in
-/// %block, and in %arguments the parameter address of the chain's arguments. So two chains that do
-/// the same to different columns have the same text.
+/// All that a thread does once it knows its chain, up to its `ret`. It expects the block's number
+/// in %block, and in %arguments the parameter address of the chain's arguments. So two chains that
+/// do the same to different columns have the same text.
 std::string ptx_of(const Chain& chain);
 
 }  // namespace droves::kernels::gpu

@@ -38,34 +38,41 @@ class ModuleWriter {
         ".maxntid {2}, 1, 1\n.minnctapersm {3}\n{{\n"
         ".reg .b32 %block, %end_block;\n.reg .b64 %arguments;\n.reg .pred %is_mine;\n"
         "{4}mov.u32 %block, %ctaid.x;\n",
-        kernel.name, argument_bytes_of(kernel), kRowsPerBlock, kFewestResidentBlocks, location("dispatch"));
+        kernel.name, argument_bytes_of(kernel), kRowsPerBlock, kFewestResidentBlocks,
+        location("dispatch"));
     std::map<std::string, size_t> numbers;
     std::string bodies;
     size_t offset = 0;
     for (const Chain& chain : kernel.chains) {
       const auto [body, is_new] = numbers.try_emplace(ptx_of(chain), numbers.size());
-      if (is_new) bodies += fmt::format("$chain{}:\n{}", body->second, located(body->first, chain.label));
-      text_ += fmt::format("mov.u64 %arguments, {}_arguments;\nadd.u64 %arguments, %arguments, {};\n", kernel.name, offset);
+      if (is_new)
+        bodies += fmt::format("$chain{}:\n{}", body->second, located(body->first, chain.label));
+      text_ +=
+          fmt::format("mov.u64 %arguments, {}_arguments;\nadd.u64 %arguments, %arguments, {};\n",
+                      kernel.name, offset);
       if (&chain != &kernel.chains.back()) {
         text_ += fmt::format(
-            "ld.param.u32 %end_block, [%arguments+{}];\nsetp.lt.u32 %is_mine, %block, %end_block;\n@%is_mine ",
+            "ld.param.u32 %end_block, [%arguments+{}];\nsetp.lt.u32 %is_mine, %block, "
+            "%end_block;\n@%is_mine ",
             offsetof(ChainArguments, end_block));
       }
-      text_ += fmt::format("bra $chain{};\n", body->second);
+      text_ += fmt::format("bra $chain{};  // {}\n", body->second, chain.label);
       offset += chain.argument_bytes();
     }
     text_ += bodies + "}\n";
   }
 
   std::string finish() {
-    for (const auto& [label, number] : labels_) text_ += fmt::format(".file {} \"{}\"\n", number, label);
+    for (const auto& [label, number] : labels_)
+      text_ += fmt::format(".file {} \"{}\"\n", number, label);
     return std::move(text_);
   }
 
  private:
   /// The line table's "files" are labels, by which a profiler tells a kernel's passes apart.
   std::string location(const std::string& label) {
-    return fmt::format(".loc {} {} 0\n", labels_.try_emplace(label, labels_.size() + 1).first->second, ++places_);
+    return fmt::format(".loc {} {} 0\n",
+                       labels_.try_emplace(label, labels_.size() + 1).first->second, ++places_);
   }
 
   std::string located(const std::string& body, const std::string& label) {
@@ -73,7 +80,9 @@ class ModuleWriter {
     std::istringstream lines(body);
     for (std::string line; std::getline(lines, line);) {
       line += '\n';
-      text += line == kProgramMark ? location(label) : line == kScanMark ? location("scan by " + label) : line;
+      text += line == kProgramMark ? location(label)
+              : line == kScanMark  ? location("scan by " + label)
+                                   : line;
     }
     return text;
   }

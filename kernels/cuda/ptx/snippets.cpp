@@ -39,7 +39,8 @@ std::string without_returns(std::string body) {
 Snippet::Snippet(std::string_view body) {
   std::istringstream parts("{\n" + without_returns(trimmed(body)) + "}\n");
   for (std::string text; std::getline(parts, text, '`');) {
-    Piece& piece = pieces_.emplace_back(Piece{text, replaced(text, "ld.global.", "ld.global.nc."), {}});
+    Piece& piece =
+        pieces_.emplace_back(Piece{text, replaced(text, "ld.global.", "ld.global.nc."), {}});
     if (std::string placeholder; std::getline(parts, placeholder, '`'))
       std::istringstream(placeholder) >> piece.then.name >> piece.then.number;
   }

@@ -21,8 +21,8 @@ std::vector<SsaInstruction> named(const Program& program) {
   std::ranges::transform(program.constants, names.begin(),
                          [](uint32_t word) { return fmt::format("{:#x}", word); });
   for (const Instruction& each : program.instructions) {
-    SsaInstruction made{each.code, each.immediate, {}, fmt::format("%v{}", code.size()), each.part,
-                        is_effect(each.code)};
+    SsaInstruction made{each.code, each.immediate,      {}, fmt::format("%v{}", code.size()),
+                        each.part, is_effect(each.code)};
     for (size_t i = 0; i < made.in.size(); ++i) {
       made.in[i] = names[each.in[i]];
       made.is_for_each_pair = made.is_for_each_pair || varies[each.in[i]];

@@ -59,9 +59,9 @@ CUmodule load_module(Card& card, const char* image) {
   if (from_text && settings::refuses("ptx")) {
     refuse(CUDA_ERROR_INVALID_PTX, "a PTX JIT compilation failed");
   }
-  const auto module =
-      std::make_shared<Module>(from_text ? settings::with_planted_fault(image) : ptx_in_fatbin(image), driver().memory,
-                               card.index, settings::driver_version());
+  const auto module = std::make_shared<Module>(
+      from_text ? settings::with_planted_fault(image) : ptx_in_fatbin(image), driver().memory,
+      card.index, settings::driver_version());
   card.counters.ptx_modules += from_text;
   return driver().modules.add(card, {module, from_text, {}});
 }
