@@ -180,7 +180,19 @@ void Machine::run(const Stage& stage, Rows in_worlds) {
   }
 }
 
+// Or whether a world fits would depend on the steps by which its tables grew, and one that was
+// reached by ticking might not load.
+void Machine::give_up_slack() {
+  for (const KindLayout& kind : plan.layout.kinds) {
+    for (const TableId table : {kind.agents, kind.requests, kind.reports.table}) {
+      const uint32_t rows = low_word(rows_wanted_[table]);
+      if (rows_wanted_[table] < storage.capacity(table)) storage.set_capacity(table, rows, rows);
+    }
+  }
+}
+
 void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep) {
+  rows_wanted_[table] = rows;
   if (rows <= storage.capacity(table)) return;
   uint64_t on_host = 0;
   for (KindId each = 0; each < herds.size(); ++each) {
@@ -194,6 +206,7 @@ void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t row
   const auto needed = [&](uint64_t capacity) {
     return storage.bytes_if(table, capacity) + (own_memory ? 0 : on_host);
   };
+  if (needed(rows) > budget) give_up_slack();
   constexpr uint64_t kMostRows = 0xffffffffU;
   const uint64_t roomy = std::min(rows + rows / 4 + 16, kMostRows);
   const uint64_t capacity = needed(roomy) <= budget ? roomy : rows;

@@ -120,7 +120,9 @@ struct Machine {
 
  private:
   void upload_tables();
+  void give_up_slack();
 
+  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(plan.layout.tables);  ///< By table.
   std::vector<uint32_t> staging_;
 };
 

@@ -67,6 +67,8 @@ class Target {
     std::copy(words.begin(), words.end(), to.begin());
   }
 
+  /// Sets it going on the calls so far, if it has been holding them back.
+  virtual void submit() {}
   /// Calls `phase`, which makes many of the calls below in quick succession.
   virtual void run_phase(const std::function<void()>& phase) { phase(); }
   /// Runs a `Planner` on each row.

@@ -8,6 +8,11 @@
 
 namespace droves::kernels {
 
+/// Whether a dawn or a dusk, with its commit, could change anything.
+inline bool has_work(const Plan& plan, const Stage& rules) {
+  return !rules.steps.empty() || !plan.landfall.steps.empty() || !plan.tallies.steps.empty();
+}
+
 inline void run_phase(Machine& machine, Phase phase) {
   const Plan& plan = machine.plan;
   switch (phase) {
@@ -18,7 +23,7 @@ inline void run_phase(Machine& machine, Phase phase) {
         machine.run(plan.events[event].fire);
         commit(machine, plan.due_tallies);
       }
-      if (is_any_dawn(machine)) {
+      if (has_work(plan, plan.dawn) && is_any_dawn(machine)) {
         machine.run(plan.dawn);
         commit(machine, plan.due_tallies);
       }
@@ -38,12 +43,13 @@ inline void run_phase(Machine& machine, Phase phase) {
       break;
     case Phase::Dusk: {
       const Due last = last_ticks(machine);
-      if (std::ranges::count(last, 1) != 0) {
+      if (has_work(plan, plan.dusk) && std::ranges::count(last, 1) != 0) {
         machine.run(plan.dusk);
         commit(machine, plan.due_tallies);
       }
       machine.run(plan.end_tick);
       advance_clocks(machine, last);
+      machine.target->submit();
       break;
     }
   }

@@ -13,12 +13,13 @@
 namespace droves {
 namespace {
 
-/// By the last few, both back ends have compiled their code and a GPU has captured its graphs.
+/// By the last few, both back ends have compiled their code and a GPU has made its graphs.
 constexpr size_t kTrialTicks = 12;
 constexpr size_t kTimedTicks = 5;
 /// Waking a card and compiling for it take about a second. Against a shorter tick than this, even a
 /// GPU that took no time would need thousands of them to win that back, so it is left asleep.
 constexpr double kShortestTickForTrial = 250e-6;
+constexpr double kLongTick = 8 * kShortestTickForTrial;
 
 struct Lap {
   double seconds = 0;  ///< The median of the timed ticks.
@@ -51,7 +52,10 @@ class BackendTrial {
       reason = *missing;
       return nullptr;
     }
-    const Lap on_cpu = run(Backend::Cpu, cpu);
+    // A long trial is not finished for a card that is not there.
+    const Lap on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
+      return seconds < kLongTick || gpu_.probe(options_.card).usable;
+    });
     if (on_cpu.seconds < kShortestTickForTrial) {
       reason = fmt::format("a GPU would not gain on a tick of {:.2g} ms", 1000 * on_cpu.seconds);
       return nullptr;
@@ -61,7 +65,7 @@ class BackendTrial {
     if (!probe.usable) return nullptr;
 
     std::unique_ptr<Engine> engine = gpu_.make(origin_.scenario.model, options_);
-    const Lap on_gpu = run(Backend::Cuda, *engine);
+    const Lap on_gpu = run(Backend::Cuda, *engine, [](double) { return true; });
     if (on_gpu.hash != on_cpu.hash) {
       reason += " did not match the CPU in a short trial; `droves compare` shows where";
       return nullptr;
@@ -72,11 +76,15 @@ class BackendTrial {
     return on_gpu.seconds < on_cpu.seconds ? std::move(engine) : nullptr;
   }
 
-  Lap run(Backend backend, Engine& engine) const {
+  /// `go_on` is told how long the second tick took.
+  Lap run(Backend backend, Engine& engine, const std::function<bool(double)>& go_on) const {
     origin_.begin(engine);
     if (worlds_ > 1) engine.load(std::vector<WorldState>(worlds_, engine.state(0)));
     std::array<double, kTrialTicks> seconds = {};
-    for (double& tick : seconds) tick = gpu_.time_tick(backend, engine);
+    for (size_t tick = 0; tick < kTrialTicks; ++tick) {
+      seconds[tick] = gpu_.time_tick(backend, engine);
+      if (tick == 1 && !go_on(seconds[tick])) return {seconds[tick]};
+    }
     const auto timed = std::span(seconds).last(kTimedTicks);
     std::ranges::sort(timed);
     return {timed[kTimedTicks / 2], hash_state(origin_.model(), engine.state(worlds_ - 1))};

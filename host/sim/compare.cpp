@@ -52,15 +52,22 @@ class Lockstep {
   void check_whole_ticks(const Origin& origin, const std::function<bool(const Clock&)>& go_on) {
     const auto fuses = [](const Contender& each) { return each.engine->fuses_phases(); };
     if (std::ranges::none_of(contenders_, fuses)) return;
-    const WorldState expected = leader().state(0);
+    const WorldState state = leader().state(0);
+    const Metrics metrics = leader().metrics(0);
+    const std::vector<Warning> warnings = leader().warnings(0);
     for (const Contender& contender : contenders_ | std::views::filter(fuses)) {
       Engine& engine = *contender.engine;
       origin.begin(engine);
       while (engine.clock(0).tick < clock().tick) {
         engine.tick();
+        if (engine.clock(0).since_dawn == 0) engine.metrics(0);  // For the warnings that they add.
         if (go_on && !go_on(engine.clock(0))) return;
       }
-      if (!agree("whole ticks", contender, expected, engine.state(0))) return;
+      constexpr std::string_view kPhase = "whole ticks";
+      if (!agree(kPhase, contender, state, engine.state(0)) ||
+          !agree(kPhase, contender, metrics, engine.metrics(0)) ||
+          !agree(kPhase, contender, warnings, engine.warnings(0)))
+        return;
     }
   }
 

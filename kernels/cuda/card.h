@@ -51,6 +51,8 @@ class Card {
   /// Waits once, for these and for all earlier work. Empty ones are skipped.
   virtual void download(std::span<const Download> downloads) = 0;
 
+  /// Work may be held back until this, or the next wait.
+  virtual void submit() {}
   virtual void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) = 0;
   /// One for each kernel, and null for those that must stay interpreted.
   virtual std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) = 0;

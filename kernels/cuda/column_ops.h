@@ -9,12 +9,6 @@
 
 namespace droves::kernels::gpu {
 
-// A subroutine may be reached from several places at once, so its peers are found by address.
-
-DROVES_DEVICE Peers peers_at(const void* address) {
-  return Peers(static_cast<unsigned long long>(reinterpret_cast<uintptr_t>(address)));
-}
-
 DROVES_DEVICE uint64_t sum_over(const Peers& peers, uint64_t value) {
   return peers.reduce(value, [](uint64_t a, uint64_t b) { return a + b; });
 }
@@ -24,19 +18,19 @@ DROVES_DEVICE uint64_t lowest_of(const Peers& peers, uint64_t value) {
 }
 
 DROVES_SUBROUTINE void add_to_counter(uint64_t* counter, uint64_t amount) {
-  const Peers peers = peers_at(counter);
+  const Peers peers(counter);
   const uint64_t total = sum_over(peers, amount);
   if (peers.rank() == 0 && total != 0) Atomics::add(counter, total);
 }
 
 DROVES_SUBROUTINE void keep_lowest(uint64_t* lowest, uint64_t value) {
-  const Peers peers = peers_at(lowest);
+  const Peers peers(lowest);
   const uint64_t least = lowest_of(peers, value);
   if (peers.rank() == 0) Atomics::lower(lowest, least);
 }
 
 DROVES_SUBROUTINE void add_to_sum(uint32_t* column, uint32_t ref, float value) {
-  const Peers peers = peers_at(column + size_t{ref - 1} * kSumWords);
+  const Peers peers(column + size_t{ref - 1} * kSumWords);
   const ExactSum term = ExactSum::of(value);
   const auto limb = [&](int64_t own) {
     return static_cast<int64_t>(sum_over(peers, static_cast<uint64_t>(own)));
@@ -47,14 +41,15 @@ DROVES_SUBROUTINE void add_to_sum(uint32_t* column, uint32_t ref, float value) {
 
 /// Those who share a record share a world, and so a tick.
 DROVES_SUBROUTINE void raise_warning(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t id) {
-  const Peers peers = peers_at(column + size_t{ref - 1} * kWarningWords);
+  const Peers peers(column + size_t{ref - 1} * kWarningWords);
   const uint64_t least = lowest_of(peers, id);
   if (peers.rank() == 0) warn<Atomics>(column, ref, tick, least);
 }
 
 DROVES_DEVICE uint32_t reserve(uint32_t* column, uint32_t ref) {
-  const Peers peers(ref);
-  const uint32_t taken = peers.rank() == 0 ? Atomics::add(column + (ref - 1), peers.size()) : 0;
+  uint32_t* counter = column + (ref - 1);
+  const Peers peers(counter);
+  const uint32_t taken = peers.rank() == 0 ? Atomics::add(counter, peers.size()) : 0;
   return peers.from_leader(taken) + peers.rank() + 1;
 }
 

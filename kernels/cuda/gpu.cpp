@@ -85,6 +85,8 @@ class Gpu final : public DeviceTarget {
   }
   void download(std::span<const Download> downloads) override { queue_.download(downloads); }
 
+  void submit() override { queue_.card().submit(); }
+
   void compile(std::span<const Kernel> kernels) override {
     const std::vector<CompiledKernel> compiled = queue_.card().compile(kernels);
     for (size_t i = 0; i < kernels.size(); ++i) kernels_[&kernels[i]].compiled = compiled[i];

@@ -35,8 +35,8 @@ struct Atomics {
 /// The threads of a warp that are here together, for the same word. One atomic serves them all.
 class Peers {
  public:
-  template <class Key>
-  DROVES_DEVICE explicit Peers(Key word) : mask_(__match_any_sync(__activemask(), word)) {}
+  DROVES_DEVICE explicit Peers(const void* word)
+      : mask_(__match_any_sync(__activemask(), reinterpret_cast<Atomics::Long>(word))) {}
 
   DROVES_DEVICE uint32_t size() const { return __popc(mask_); }
   /// The leader's is 0.
@@ -94,8 +94,7 @@ struct Atomics {
 
 class Peers {
  public:
-  template <class Key>
-  explicit Peers(Key /*word*/) {}
+  explicit Peers(const void* /*word*/) {}
 
   static uint32_t size() { return 1; }
   static uint32_t rank() { return 0; }

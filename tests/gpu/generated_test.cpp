@@ -128,7 +128,8 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
     EXPECT_EQ(mock->statistics().*count - mock_before.*count, after.*count - before.*count);
 }
 
-TEST(Generated, ASteadyTickIsOneLaunchOfAGraph) {
+// One goes up to the census, and one from there to the end of the tick.
+TEST(Generated, ASteadyTickIsTwoLaunchesOfGraphs) {
   for (const char* name : {"bench", "village"}) {
     const Origin origin = scaled(name, 1500);
     const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
@@ -137,9 +138,29 @@ TEST(Generated, ASteadyTickIsOneLaunchOfAGraph) {
     const emulator::Counters before = counters_of();
     tick(*engine, 20);
     const emulator::Counters after = counters_of();
-    EXPECT_EQ(after.graph_launches - before.graph_launches, 20) << name;
+    EXPECT_EQ(after.graph_launches - before.graph_launches, 40) << name;
     EXPECT_EQ(after.graphs_made, before.graphs_made) << name;
   }
+}
+
+TEST(Generated, TicksThatSeldomRepeatMakeFewGraphs) {
+  // Each kind has a birth or a death on about every other tick.
+  std::string text;
+  for (const char* kind : {"a", "b", "c", "d"}) {
+    text += std::string("[kinds.") + kind + R"toml(]
+      start = 30
+      rules = [{ when = "random() < 0.01", do = "breed()" }, { when = "random() < 0.01", do = "die()" }]
+    )toml";
+  }
+  const Origin origin = from_text(text);
+  const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
+  origin.begin(*engine);
+  const emulator::Counters before = counters_of();
+  tick(*engine, 1000);
+  const emulator::Counters after = counters_of();
+  const uint64_t made = after.graphs_made - before.graphs_made;
+  EXPECT_LE(made, 16 + 2000 / 256 + (after.graph_launches - before.graph_launches) / 32);
+  EXPECT_EQ(hash_state(origin.model(), engine->state(0)), hash_after(origin, kRef, 1000));
 }
 
 TEST(Generated, NoParamSeedOrSizeIsCompiledIn) {

@@ -24,15 +24,15 @@ class Driver(ProgramTest):
         self.emulate(replace=r"sub\.u32 %row, %ref, 1;", **{"with": "add.u32 %row, %ref, 400;"})
         self.refuses(f"{RUN} --backend cuda", "out of bounds", code=3)
 
-    def test_a_refused_module_or_capture_is_told_once_and_changes_no_result(self) -> None:
+    def test_a_refused_module_or_graph_is_told_once_and_changes_no_result(self) -> None:
         expected = self.result(f"{RUN} --backend ref")["hash"]
-        for refused, remedy in (("ptx", "are interpreted"), ("capture", "launched one by one")):
+        for refused, remedy in (("ptx", "are interpreted"), ("graph", "launched one by one")):
             self.emulate(refuse=refused)
             out, err = self.droves(f"{RUN} --backend cuda --strict --json")
             self.assertIn(expected, out)
             self.assertEqual(err.count("warning"), 1, err)
             self.assertIn(remedy, err)
-            err = self.droves("sweep bench --set n=100 --seeds 3 --ticks 14 --backend cuda")[1]
+            err = self.droves("sweep bench --set n=100 --seeds 3 --ticks 14 --backend cuda --csv -")[1]
             self.assertEqual(err.count(remedy), 1, err)
 
     def test_an_old_driver_and_a_missing_card_each_get_their_own_message(self) -> None:

@@ -20,7 +20,8 @@ CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, unsign
   X(cuCtxPopCurrent) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost)                \
   X(cuMemFreeHost) X(cuMemsetD8Async) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)                  \
   X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize)               \
-  X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)  \
+  X(cuGraphCreate) X(cuGraphAddKernelNode) X(cuGraphAddMemcpyNode) X(cuGraphAddMemsetNode)       \
+  X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)                                                \
   X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuModuleLoadDataEx) X(cuModuleUnload)                \
   X(cuModuleGetFunction) X(cuLaunchKernel) X(cuGLGetDevices_v2) X(cuGraphicsGLRegisterBuffer)    \
   X(cuGraphicsMapResources) X(cuGraphicsResourceGetMappedPointer) X(cuGraphicsUnmapResources)    \

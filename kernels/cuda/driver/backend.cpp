@@ -58,9 +58,8 @@ std::vector<PtxModule> generate_ptx(const Model& model) {
   std::vector<PtxModule> modules;
   for (const auto& [name, stage] : plan.stages()) {
     if (!is_ever_compiled(plan, stage)) continue;
-    const std::vector<Kernel> kernels = schedule_of(plan, *stage).kernels;
-    if (std::ranges::any_of(kernels, gpu::can_generate))
-      modules.push_back({name, gpu::ptx_module(kernels)});
+    gpu::GeneratedModule module = gpu::ptx_module(schedule_of(plan, *stage).kernels);
+    if (!module.entries.empty()) modules.push_back({name, std::move(module.text)});
   }
   return modules;
 }

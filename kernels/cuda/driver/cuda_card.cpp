@@ -110,19 +110,24 @@ class CudaCard final : public Card {
     for (const auto& [place, to] : staged) std::memcpy(to.data(), place, to.size_bytes());
   }
 
+  void submit() override {
+    const Device::Scope scope(device_);
+    stream_.submit();
+  }
+
   void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) override {
     launch(device_.function(kernel), shape, parameter);
   }
 
   std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) override {
     std::vector<CompiledKernel> compiled(kernels.size());
-    if (std::ranges::none_of(kernels, can_generate)) return compiled;
-    const std::shared_ptr<CUmod_st> module = device_.module_of(ptx_module(kernels));
+    const GeneratedModule generated = ptx_module(kernels);
+    if (generated.entries.empty()) return compiled;
+    const std::shared_ptr<CUmod_st> module = device_.module_of(generated.text);
     if (!module) return compiled;
     modules_.push_back(module);
     const Device::Scope scope(device_);
-    for (size_t i = 0; i < kernels.size(); ++i) {
-      if (!can_generate(kernels[i])) continue;
+    for (const size_t i : generated.entries) {
       CUfunction function = nullptr;
       check(driver().cuModuleGetFunction(&function, module.get(), kernels[i].name.c_str()),
             "compiling kernels");

@@ -92,10 +92,9 @@ Device::Device(int ordinal) : ordinal_(ordinal) {
 
 std::shared_ptr<CUmod_st> Device::module_of(const std::string& ptx) {
   const std::lock_guard lock(modules_mutex_);
-  if (!takes_ptx_) return nullptr;
   if (const auto known = modules_.find(ptx); known != modules_.end()) return known->second;
   if (modules_.size() >= kMostKeptModules)
-    std::erase_if(modules_, [](const auto& each) { return each.second.use_count() == 1; });
+    std::erase_if(modules_, [](const auto& each) { return each.second.use_count() <= 1; });
 
   const Scope scope(*this);
   std::array<char, 400> log = {};
@@ -106,7 +105,8 @@ std::shared_ptr<CUmod_st> Device::module_of(const std::string& ptx) {
                                                       options.data(), values.data());
   if (result == CUDA_ERROR_OUT_OF_MEMORY) check(result, "compiling kernels");
   if (result != CUDA_SUCCESS) {
-    takes_ptx_ = false;
+    modules_[ptx] = nullptr;
+    if (std::exchange(has_refused_ptx_, true)) return nullptr;
     const std::string said(log.data());
     give_notice(fmt::format(
         "the GPU's driver refused the scenario's kernels, so they are interpreted, which is slower "
@@ -123,7 +123,7 @@ std::shared_ptr<CUmod_st> Device::module_of(const std::string& ptx) {
 void Device::give_up_graphs(CUresult why) {
   if (!takes_graphs_.exchange(false)) return;
   give_notice(fmt::format(
-      "the GPU's driver refused to capture a tick as a graph, so its kernels are launched one by "
+      "the GPU's driver refused to make a graph of a tick, so its kernels are launched one by "
       "one, which is slower and gives the same results ({})",
       text_of(why)));
 }

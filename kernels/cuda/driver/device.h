@@ -36,12 +36,12 @@ class Device {
   static void prefer(uint32_t nth);
 
   int ordinal() const { return ordinal_; }
+  CUcontext context() const { return context_; }
   CUdevice handle() const { return handle_; }
   const std::string& name() const { return name_; }
   CUfunction function(BuiltInKernel kernel) const { return built_in_[static_cast<size_t>(kernel)]; }
 
-  /// Compiles PTX, unless it has lately done so. Null if the driver refuses this or any earlier
-  /// one.
+  /// Compiles PTX, unless it has lately done so. Null if the driver refuses it.
   std::shared_ptr<CUmod_st> module_of(const std::string& ptx);
 
   bool takes_graphs() const { return takes_graphs_; }
@@ -60,7 +60,7 @@ class Device {
   std::atomic<bool> takes_graphs_ = true;
 
   std::mutex modules_mutex_;
-  bool takes_ptx_ = true;
+  bool has_refused_ptx_ = false;
   std::map<std::string, std::shared_ptr<CUmod_st>> modules_;
 };
 

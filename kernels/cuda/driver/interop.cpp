@@ -57,9 +57,10 @@ class FramePool {
   std::vector<FrameMemory> spare_;
 };
 
+/// It is never destroyed, since a frame may last until the process ends.
 FramePool& frame_pool() {
-  static FramePool pool;
-  return pool;
+  static auto* const kPool = new FramePool;
+  return *kPool;
 }
 
 class Mapping {

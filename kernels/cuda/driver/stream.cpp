@@ -1,7 +1,6 @@
 #include "kernels/cuda/driver/stream.h"
 
-#include <cstring>
-#include <utility>
+#include <algorithm>
 
 namespace droves::kernels::gpu {
 namespace {
@@ -10,11 +9,19 @@ namespace {
 constexpr uint32_t kFewestForGraph = 4;
 /// A card is not kept waiting for a longer one.
 constexpr uint32_t kMostInBatch = 1000;
-constexpr size_t kMostKnownBatches = 256;
+constexpr size_t kMostSeen = 4096;
+constexpr size_t kMostGraphs = 128;
+
+// Making a graph costs as much as many launches. Where kinds change only now and then, batches come
+// in endless variety, and few graphs would be used again. So they must be earned: mostly by
+// replays, and a little by any batch, in case the run has settled.
+constexpr double kMostAllowed = 16;
+constexpr double kEarnedByReplay = 1.0 / 32;
+constexpr double kEarnedByBatch = 1.0 / 256;
 
 }  // namespace
 
-Stream::Stream(Device& device) : device_(device) {
+Stream::Stream(Device& device) : device_(device), graphs_allowed_(kMostAllowed) {
   const Device::Scope scope(device);
   check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "starting");
 }
@@ -27,17 +34,23 @@ Stream::~Stream() {
 }
 
 void Stream::add(const Command& command, Bytes parameter) {
-  static_assert(std::has_unique_object_representations_v<Command>);
-  batch_.append(reinterpret_cast<const char*>(&command), sizeof command);
-  batch_.append(reinterpret_cast<const char*>(parameter.data()), parameter.size());
-  if (++commands_ < kMostInBatch) return;
+  batch_.add(command, parameter);
+  if (batch_.size() < kMostInBatch) return;
   const Device::Scope scope(device_);
   submit();
 }
 
 void Stream::issue_now(const Command& command) {
   submit();
-  check(issue(command, nullptr), "copying memory");
+  check(issue(command, nullptr, stream_), "copying memory");
+}
+
+void Stream::submit() {
+  CUgraphExec graph = graph_for_batch();
+  const CUresult result =
+      graph != nullptr ? driver().cuGraphLaunch(graph, stream_) : batch_.issue(stream_);
+  batch_.clear();
+  check(result, "launching");
 }
 
 void Stream::wait() {
@@ -45,64 +58,37 @@ void Stream::wait() {
   check(driver().cuStreamSynchronize(stream_), "running");
 }
 
-void Stream::submit() {
-  std::string batch = std::exchange(batch_, {});
-  batch_.reserve(batch.size());
-  if (std::exchange(commands_, 0) >= kFewestForGraph && device_.takes_graphs()) {
-    if (graphs_.size() >= kMostKnownBatches) forget_graphs();
-    const auto [known, is_new] = graphs_.try_emplace(batch);
-    Graph& graph = known->second;
-    if (!is_new && !graph) graph = capture(batch);
-    if (graph) return check(driver().cuGraphLaunch(graph.get(), stream_), "launching");
-  }
-  check(issue_all(batch), "launching");
+// Those that are lost had no chance to earn their keep, so they may be made again.
+void Stream::forget_graphs() {
+  graphs_allowed_ += static_cast<double>(replays_.size());
+  replays_.clear();
 }
 
-CUresult Stream::issue(const Command& command, char* parameter) const {
-  const Driver& cuda = driver();
-  const auto& [type, shape, function, to, from, bytes] = command;
-  void* parameters = parameter;
-  switch (type) {
-    case Command::Type::Launch: break;
-    case Command::Type::Fill:
-      return cuda.cuMemsetD8Async(to, static_cast<uint8_t>(from), bytes, stream_);
-    case Command::Type::Copy: return cuda.cuMemcpyDtoDAsync(to, from, bytes, stream_);
-    case Command::Type::Upload: return cuda.cuMemcpyHtoDAsync(to, from_card(from), bytes, stream_);
-    case Command::Type::Download:
-      return cuda.cuMemcpyDtoHAsync(from_card(to), from, bytes, stream_);
+CUgraphExec Stream::graph_for_batch() {
+  if (batch_.size() < kFewestForGraph || !device_.takes_graphs()) return nullptr;
+  ++batches_;
+  graphs_allowed_ = std::min(graphs_allowed_ + kEarnedByBatch, kMostAllowed);
+  if (const auto known = replays_.find(batch_.bytes()); known != replays_.end()) {
+    graphs_allowed_ += kEarnedByReplay;
+    known->second.last_used = batches_;
+    return known->second.graph.get();
   }
-  return cuda.cuLaunchKernel(function, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
-                             stream_, &parameters, nullptr);
-}
+  if (seen_.size() >= kMostSeen) seen_.clear();
+  const bool is_new = seen_.insert(std::hash<std::string>()(batch_.bytes())).second;
+  if (is_new || graphs_allowed_ < 1) return nullptr;
 
-CUresult Stream::issue_all(std::string& batch) const {
-  CUresult result = CUDA_SUCCESS;
-  for (size_t at = 0; at < batch.size() && result == CUDA_SUCCESS;) {
-    Command command;
-    std::memcpy(&command, &batch[at], sizeof command);
-    at += sizeof command;
-    result = issue(command, &batch[at]);
-    if (command.type == Command::Type::Launch) at += command.bytes;
+  --graphs_allowed_;
+  Replay replay{nullptr, batches_};
+  if (const CUresult result = batch_.make_graph(device_.context(), replay.graph);
+      result != CUDA_SUCCESS) {
+    device_.give_up_graphs(result);
+    return nullptr;
   }
-  return result;
-}
-
-// Nothing runs during a capture, so after a refusal the batch can still be launched directly.
-Stream::Graph Stream::capture(std::string& batch) {
-  const Driver& cuda = driver();
-  CUgraph graph = nullptr;
-  CUgraphExec executable = nullptr;
-  CUresult result = cuda.cuStreamBeginCapture(stream_, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-  if (result == CUDA_SUCCESS) {
-    const CUresult issued = issue_all(batch);
-    const CUresult ended = cuda.cuStreamEndCapture(stream_, &graph);
-    result = issued != CUDA_SUCCESS ? issued : ended;
+  if (replays_.size() >= kMostGraphs) {
+    replays_.erase(std::ranges::min_element(
+        replays_, {}, [](const auto& each) { return each.second.last_used; }));
   }
-  if (result == CUDA_SUCCESS) result = cuda.cuGraphInstantiateWithFlags(&executable, graph, 0);
-  if (graph != nullptr) cuda.cuGraphDestroy(graph);
-  if (result == CUDA_SUCCESS) return Graph(executable);
-  device_.give_up_graphs(result);
-  return nullptr;
+  return replays_.emplace(batch_.bytes(), std::move(replay)).first->second.graph.get();
 }
 
 }  // namespace droves::kernels::gpu

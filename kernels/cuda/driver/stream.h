@@ -1,28 +1,17 @@
-// A CUDA stream that holds its commands back until someone waits for them, and replays as a graph
-// any batch of them that it has seen before.
+// A CUDA stream that holds its commands back until they are submitted, and replays as a graph any
+// batch of them that keeps coming round.
 //
-// A steady tick is such a batch: its row counts are in device memory, so its launches are the same
-// to the byte. Columns that change places at each sort only make it one of a few.
+// A steady tick is two such batches: its row counts are in device memory, so its launches are the
+// same to the byte. Columns that change places at each sort only make each one of a few.
 #pragma once
 
-#include <memory>
-#include <string>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "kernels/cuda/driver/batch.h"
 #include "kernels/cuda/driver/device.h"
 
 namespace droves::kernels::gpu {
-
-struct Command {
-  enum class Type : uint32_t { Launch, Fill, Copy, Upload, Download };
-
-  Type type = Type::Launch;
-  LaunchShape shape = {};
-  CUfunction function = nullptr;
-  CUdeviceptr to = 0;    ///< For a download, the host's address.
-  CUdeviceptr from = 0;  ///< For an upload, the host's address. For a fill, the byte.
-  uint64_t bytes = 0;    ///< For a launch, those of its parameter.
-};
 
 /// Each call but `add` needs the device's `Scope`.
 class Stream {
@@ -36,28 +25,29 @@ class Stream {
 
   /// The host's memory must be pinned, and left alone until the next wait.
   void add(const Command& command, Bytes parameter = {});
-  /// Hands the driver a command at once, after those before it. The host's memory may be any.
+  /// Hands the driver a copy at once, after the commands before it. The host's memory may be any.
   void issue_now(const Command& command);
+  void submit();
   void wait();
   /// They hold addresses, so they must not outlast any memory.
-  void forget_graphs() { graphs_.clear(); }
+  void forget_graphs();
 
  private:
-  struct GraphDeleter {
-    void operator()(CUgraphExec graph) const { driver().cuGraphExecDestroy(graph); }
+  struct Replay {
+    ExecutableGraph graph;
+    uint64_t last_used = 0;
   };
-  using Graph = std::unique_ptr<CUgraphExec_st, GraphDeleter>;
 
-  void submit();
-  CUresult issue(const Command& command, char* parameter) const;
-  CUresult issue_all(std::string& batch) const;
-  Graph capture(std::string& batch);
+  /// Null if the batch is to be issued command by command.
+  CUgraphExec graph_for_batch();
 
   Device& device_;
   CUstream stream_ = nullptr;
-  std::string batch_;  ///< Commands, each followed by its parameter.
-  uint32_t commands_ = 0;
-  std::unordered_map<std::string, Graph> graphs_;  ///< By batch. Null if it was seen only once.
+  CommandBatch batch_;
+  std::unordered_set<size_t> seen_;                  ///< Hashes of batches.
+  std::unordered_map<std::string, Replay> replays_;  ///< By their batches' bytes.
+  uint64_t batches_ = 0;
+  double graphs_allowed_ = 0;
 };
 
 }  // namespace droves::kernels::gpu

@@ -18,7 +18,8 @@ constexpr std::string_view kPreamble = R"(.version 8.1
 .address_size 64
 )";
 constexpr size_t kMostParameterBytes = 32'764;
-constexpr size_t kMostInstructions = 20'000;
+/// Of one kernel's text. That is some 25,000 instructions of bytecode.
+constexpr size_t kMostCodeBytes = 5'000'000;
 /// This leaves each thread 96 registers.
 constexpr uint32_t kFewestResidentBlocks = 5;
 
@@ -32,8 +33,9 @@ class ModuleWriter {
  public:
   /// Each block finds its chain, and goes to that chain's code. Chains that are alike share it,
   /// which is most of them where there are many kinds, and saves most of the time to compile.
-  void add(const Kernel& kernel) {
-    text_ += fmt::format(
+  bool add(const Kernel& kernel) {
+    if (argument_bytes_of(kernel) > kMostParameterBytes) return false;
+    std::string dispatch = fmt::format(
         ".visible .entry {0}(.param .align 8 .b8 {0}_arguments[{1}])\n"
         ".maxntid {2}, 1, 1\n.minnctapersm {3}\n{{\n"
         ".reg .b32 %block, %end_block;\n.reg .b64 %arguments;\n.reg .pred %is_mine;\n"
@@ -47,19 +49,21 @@ class ModuleWriter {
       const auto [body, is_new] = numbers.try_emplace(ptx_of(chain), numbers.size());
       if (is_new)
         bodies += fmt::format("$chain{}:\n{}", body->second, located(body->first, chain.label));
-      text_ +=
+      dispatch +=
           fmt::format("mov.u64 %arguments, {}_arguments;\nadd.u64 %arguments, %arguments, {};\n",
                       kernel.name, offset);
       if (&chain != &kernel.chains.back()) {
-        text_ += fmt::format(
+        dispatch += fmt::format(
             "ld.param.u32 %end_block, [%arguments+{}];\nsetp.lt.u32 %is_mine, %block, "
             "%end_block;\n@%is_mine ",
             offsetof(ChainArguments, end_block));
       }
-      text_ += fmt::format("bra $chain{};  // {}\n", body->second, chain.label);
+      dispatch += fmt::format("bra $chain{};  // {}\n", body->second, chain.label);
       offset += chain.argument_bytes();
     }
-    text_ += bodies + "}\n";
+    if (bodies.size() > kMostCodeBytes) return false;
+    text_ += dispatch + bodies + "}\n";
+    return true;
   }
 
   std::string finish() {
@@ -94,20 +98,13 @@ class ModuleWriter {
 
 }  // namespace
 
-bool can_generate(const Kernel& kernel) {
-  size_t instructions = 0;
-  for (const Chain& chain : kernel.chains) {
-    for (const Pass& pass : chain.passes) instructions += pass.program.instructions.size();
+GeneratedModule ptx_module(std::span<const Kernel> kernels) {
+  ModuleWriter writer;
+  std::vector<size_t> entries;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (writer.add(kernels[i])) entries.push_back(i);
   }
-  return instructions <= kMostInstructions && argument_bytes_of(kernel) <= kMostParameterBytes;
-}
-
-std::string ptx_module(std::span<const Kernel> kernels) {
-  ModuleWriter module;
-  for (const Kernel& kernel : kernels) {
-    if (can_generate(kernel)) module.add(kernel);
-  }
-  return module.finish();
+  return {writer.finish(), std::move(entries)};
 }
 
 }  // namespace droves::kernels::gpu

@@ -8,11 +8,14 @@
 
 namespace droves::kernels::gpu {
 
-/// False for one whose arguments no launch could take, or that would take too long to compile.
-bool can_generate(const Kernel& kernel);
+struct GeneratedModule {
+  std::string text;
+  /// The places of the kernels that it has an entry for, under their names. It leaves out any whose
+  /// arguments no launch could take, or that would take many seconds to compile.
+  std::vector<size_t> entries;
+};
 
-/// A complete module, with an entry for each of these that can be generated, by the kernel's name.
 /// An entry's one parameter is the bytes that fusion/arguments.h describes.
-std::string ptx_module(std::span<const Kernel> kernels);
+GeneratedModule ptx_module(std::span<const Kernel> kernels);
 
 }  // namespace droves::kernels::gpu

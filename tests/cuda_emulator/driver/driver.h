@@ -7,7 +7,6 @@
 #include <mutex>
 #include <optional>
 #include <set>
-#include <thread>
 #include <vector>
 
 #include "tests/cuda_emulator/card/executor.h"
@@ -29,14 +28,8 @@ struct Card {
 
 /// A kernel, a fill or a copy. Its second argument seeds the order of a kernel's blocks.
 using Operation = std::function<void(const Origin&, std::uint32_t)>;
-using Graph = std::shared_ptr<const std::vector<Operation>>;
-
-struct Capture {
-  CUstreamCaptureMode mode;
-  std::thread::id thread;
-  bool invalidated = false;
-  std::vector<Operation> operations;
-};
+/// Each of its nodes comes after the one before.
+using Graph = std::vector<Operation>;
 
 struct Stream {
   struct Pending {
@@ -47,7 +40,6 @@ struct Stream {
   std::uint64_t id = 0;
   std::uint32_t operations_run = 0;
   std::vector<Pending> pending;
-  std::optional<Capture> capture;
 };
 
 struct LoadedModule {
@@ -129,7 +121,7 @@ struct Driver {
   std::map<const std::byte*, PinnedBlock> pinned;
   Registry<CUstream, Stream> streams{"stream"};
   Registry<CUgraph, Graph> graphs{"graph"};
-  Registry<CUgraphExec, Graph> executable_graphs{"executable graph"};
+  Registry<CUgraphExec, std::shared_ptr<const Graph>> executable_graphs{"executable graph"};
   Registry<CUmodule, LoadedModule> modules{"module"};
   Registry<CUfunction, LoadedKernel> kernels{"function"};
   Registry<CUgraphicsResource, GraphicsBuffer> graphics_buffers{"graphics resource"};

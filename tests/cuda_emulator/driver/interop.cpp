@@ -115,7 +115,7 @@ CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, unsigned buffe
 
 CUresult cuGraphicsMapResources(unsigned count, CUgraphicsResource* resources, CUstream hStream) {
   return enter_context(__func__, [&](Card& card) {
-    forbid_capture(find_stream(card, hStream), "mapping a resource");
+    find_stream(card, hStream);
     for (unsigned i = 0; i < count; ++i) {
       map_buffer(card, driver().graphics_buffers.get(card, resources[i]));
     }
@@ -134,7 +134,6 @@ CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr* pDevPtr, std::size_t* p
 CUresult cuGraphicsUnmapResources(unsigned count, CUgraphicsResource* resources, CUstream hStream) {
   return enter_context(__func__, [&](Card& card) {
     Stream& stream = find_stream(card, hStream);
-    forbid_capture(stream, "unmapping a resource");
     drain(stream);
     for (unsigned i = 0; i < count; ++i) {
       GraphicsBuffer& buffer = driver().graphics_buffers.get(card, resources[i]);

@@ -92,6 +92,26 @@ std::vector<std::byte> copy_parameters(const Kernel& kernel, void** values) {
   return bytes;
 }
 
+Operation launch_of(Card& card, const CUDA_KERNEL_NODE_PARAMS& given) {
+  const LoadedKernel& loaded = driver().kernels.get(card, given.func);
+  if (given.gridDimY != 1 || given.gridDimZ != 1 || given.blockDimY != 1 || given.blockDimZ != 1 ||
+      given.extra != nullptr) {
+    violation(CUDA_ERROR_INVALID_VALUE, "kernel {} needs one dimension, and kernelParams",
+              loaded.kernel->name);
+  }
+  Launch made{loaded.kernel, given.gridDimX, given.blockDimX, given.sharedMemBytes,
+              copy_parameters(*loaded.kernel, given.kernelParams)};
+  check_shape(made);
+  return [&card, loaded, name = loaded.kernel->name, launch = std::move(made)](const Origin& origin,
+                                                                               std::uint32_t seed) {
+    if (loaded.module.expired()) {
+      violation(CUDA_ERROR_INVALID_HANDLE, "kernel {} is run after its module was unloaded", name);
+    }
+    driver().executor.run(launch, origin, seed, card.counters);
+    card.counters.ptx_kernels += loaded.from_text;
+  };
+}
+
 }  // namespace
 
 #pragma GCC visibility push(default)
@@ -119,7 +139,6 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned numOpt
 CUresult cuModuleUnload(CUmodule hmod) {
   return enter_context(__func__, [&](Card& card) {
     const LoadedModule& loaded = driver().modules.get(card, hmod);
-    forbid_any_capture("unloading a module");
     wait_for_card(card);
     for (const auto& [kernel, handle] : loaded.functions) driver().kernels.remove(card, handle);
     driver().modules.remove(card, hmod);
@@ -143,24 +162,18 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         unsigned sharedMemBytes, CUstream hStream, void** kernelParams,
                         void** extra) {
   return enter_context(__func__, [&](Card& card) {
-    const LoadedKernel& loaded = driver().kernels.get(card, f);
-    Stream& stream = find_stream(card, hStream);
-    if (gridDimY != 1 || gridDimZ != 1 || blockDimY != 1 || blockDimZ != 1 || extra != nullptr) {
-      violation(CUDA_ERROR_INVALID_VALUE, "kernel {} needs one dimension, and kernelParams",
-                loaded.kernel->name);
-    }
-    Launch made{loaded.kernel, gridDimX, blockDimX, sharedMemBytes,
-                copy_parameters(*loaded.kernel, kernelParams)};
-    check_shape(made);
-    enqueue(stream, [&card, loaded, name = loaded.kernel->name, launch = std::move(made)](
-                        const Origin& origin, std::uint32_t seed) {
-      if (loaded.module.expired()) {
-        violation(CUDA_ERROR_INVALID_HANDLE, "kernel {} is run after its module was unloaded",
-                  name);
-      }
-      driver().executor.run(launch, origin, seed, card.counters);
-      card.counters.ptx_kernels += loaded.from_text;
-    });
+    enqueue(find_stream(card, hStream),
+            launch_of(card, {f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+                             sharedMemBytes, kernelParams, extra, nullptr, nullptr}));
+  });
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                              const CUgraphNode* dependencies, std::size_t numDependencies,
+                              const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  return enter_context(__func__, [&](Card& card) {
+    add_node(card, hGraph, {dependencies, numDependencies}, phGraphNode,
+             launch_of(card, required(nodeParams)));
   });
 }
 

@@ -3,14 +3,6 @@
 #include "tests/cuda_emulator/driver/settings.h"
 
 namespace droves::emulator {
-namespace {
-
-[[noreturn]] void report_invalidated_capture() {
-  refuse(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED,
-         "operation failed due to a previous error during capture");
-}
-
-}  // namespace
 
 Stream& find_stream(const Card& card, CUstream handle) {
   if (handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
@@ -20,12 +12,7 @@ Stream& find_stream(const Card& card, CUstream handle) {
 }
 
 void enqueue(Stream& stream, Operation operation) {
-  if (!stream.capture) {
-    stream.pending.push_back({std::move(operation), ++driver().clock});
-    return;
-  }
-  if (stream.capture->invalidated) report_invalidated_capture();
-  stream.capture->operations.push_back(std::move(operation));
+  stream.pending.push_back({std::move(operation), ++driver().clock});
 }
 
 void drain(Stream& stream) {
@@ -48,22 +35,16 @@ void wait_for_card(Card& card) {
   }
 }
 
-void forbid_capture(Stream& stream, const char* action) {
-  if (!stream.capture) return;
-  stream.capture->invalidated = true;
-  refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
-         fmt::format("{} is not permitted when a stream is capturing", action));
-}
-
-void forbid_any_capture(const char* action) {
-  for (auto& [handle, entry] : driver().streams.entries) {
-    const std::optional<Capture>& capture = entry.object.capture;
-    if (!capture || capture->mode == CU_STREAM_CAPTURE_MODE_RELAXED) continue;
-    if (capture->mode == CU_STREAM_CAPTURE_MODE_GLOBAL ||
-        capture->thread == std::this_thread::get_id()) {
-      forbid_capture(entry.object, action);
-    }
-  }
+// A node's handle is its number in its graph, from 1.
+void add_node(Card& card, CUgraph graph, std::span<const CUgraphNode> dependencies,
+              CUgraphNode* node, Operation operation) {
+  Graph& nodes = driver().graphs.get(card, graph);
+  const bool follows_last =
+      dependencies.size() == 1 && reinterpret_cast<std::uintptr_t>(dependencies[0]) == nodes.size();
+  if (nodes.empty() ? !dependencies.empty() : !follows_last)
+    violation(CUDA_ERROR_INVALID_VALUE, "a node does not depend on just the one before it");
+  nodes.push_back(std::move(operation));
+  required(node) = reinterpret_cast<CUgraphNode>(nodes.size());
 }
 
 #pragma GCC visibility push(default)
@@ -88,47 +69,29 @@ CUresult cuStreamDestroy(CUstream hStream) {
 CUresult cuStreamSynchronize(CUstream hStream) {
   return enter_context(__func__, [&](Card& card) {
     Stream& stream = find_stream(card, hStream);
-    forbid_capture(stream, "synchronising");
     ++card.counters.waits;
     drain(stream);
   });
 }
 
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) {
-  return enter_context(__func__, [&](Card& card) {
-    Stream& stream = find_stream(card, hStream);
-    if (stream.capture) violation(CUDA_ERROR_ILLEGAL_STATE, "the stream is already capturing");
-    stream.capture = Capture{mode, std::this_thread::get_id(), false, {}};
-  });
-}
-
-CUresult cuStreamEndCapture(CUstream hStream, CUgraph* phGraph) {
-  return enter_context(__func__, [&](Card& card) {
-    required(phGraph) = nullptr;
-    std::optional<Capture> capture = std::exchange(find_stream(card, hStream).capture, {});
-    if (!capture) violation(CUDA_ERROR_ILLEGAL_STATE, "the stream is not capturing");
-    if (capture->mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
-        capture->thread != std::this_thread::get_id()) {
-      violation(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, "another thread began the capture");
-    }
-    if (capture->invalidated || settings::refuses("capture")) report_invalidated_capture();
-    *phGraph = driver().graphs.add(
-        card, std::make_shared<std::vector<Operation>>(std::move(capture->operations)));
-  });
+CUresult cuGraphCreate(CUgraph* phGraph, unsigned) {
+  return enter_context(__func__,
+                       [&](Card& card) { required(phGraph) = driver().graphs.add(card, {}); });
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* phGraphExec, CUgraph hGraph, unsigned long long) {
   return enter_context(__func__, [&](Card& card) {
-    required(phGraphExec) = driver().executable_graphs.add(card, driver().graphs.get(card, hGraph));
+    if (settings::refuses("graph")) refuse(CUDA_ERROR_NOT_SUPPORTED, "operation not supported");
+    required(phGraphExec) = driver().executable_graphs.add(
+        card, std::make_shared<const Graph>(driver().graphs.get(card, hGraph)));
     ++card.counters.graphs_made;
   });
 }
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
   return enter_context(__func__, [&](Card& card) {
-    const Graph& graph = driver().executable_graphs.get(card, hGraphExec);
+    const auto& graph = driver().executable_graphs.get(card, hGraphExec);
     Stream& stream = find_stream(card, hStream);
-    forbid_capture(stream, "launching a graph");
     for (const Operation& operation : *graph) {
       enqueue(stream, [graph, &operation](const Origin& origin, std::uint32_t seed) {
         operation(origin, seed);

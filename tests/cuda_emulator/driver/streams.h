@@ -1,5 +1,7 @@
-// Work on a stream is put off until something waits for it, or is recorded if it is being captured.
+// Work on a stream is put off until something waits for it.
 #pragma once
+
+#include <span>
 
 #include "tests/cuda_emulator/driver/driver.h"
 
@@ -13,9 +15,8 @@ void drain(Stream& stream);
 /// Does the same for every stream of the card, and counts a wait.
 void wait_for_card(Card& card);
 
-/// Fails, and invalidates the capture, if this stream is being captured.
-void forbid_capture(Stream& stream, const char* action);
-/// Does the same for any capture whose mode forbids this thread to allocate or free.
-void forbid_any_capture(const char* action);
+/// Adds a node, which must depend on just the last one, to a graph.
+void add_node(Card& card, CUgraph graph, std::span<const CUgraphNode> dependencies,
+              CUgraphNode* node, Operation operation);
 
 }  // namespace droves::emulator

@@ -15,12 +15,20 @@ class Calls : public CardTest {
     succeed(cuMemAllocHost(&memory, 4));
     return static_cast<int*>(memory);
   }
-  CUgraphExec capture_increment(CUdeviceptr value) {
+  CUgraph increment_graph(CUdeviceptr value) {
+    int count = 1;
+    std::array<void*, 2> parameters = {&value, &count};
+    CUDA_KERNEL_NODE_PARAMS node = {nullptr,           1,       1,       1,      1, 1, 1, 0,
+                                    parameters.data(), nullptr, nullptr, nullptr};
+    succeed(cuModuleGetFunction(&node.func, module, "increment"));
     CUgraph graph = nullptr;
+    CUgraphNode added = nullptr;
+    succeed(cuGraphCreate(&graph, 0));
+    succeed(cuGraphAddKernelNode(&added, graph, nullptr, 0, &node));
+    return graph;
+  }
+  static CUgraphExec instantiated(CUgraph graph) {
     CUgraphExec executable = nullptr;
-    succeed(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
-    succeed(launch("increment", {}, value, 1));
-    succeed(cuStreamEndCapture(stream, &graph));
     succeed(cuGraphInstantiateWithFlags(&executable, graph, 0));
     succeed(cuGraphDestroy(graph));
     return executable;
@@ -86,7 +94,7 @@ TEST_F(Calls, EachThreadNeedsAContext) {
 
 TEST_F(Calls, AGraphReplaysUntilItsMemoryIsFreed) {
   const CUdeviceptr value = zeros(4);
-  CUgraphExec graph = capture_increment(value);
+  CUgraphExec graph = instantiated(increment_graph(value));
   succeed(cuGraphLaunch(graph, stream));
   succeed(cuGraphLaunch(graph, stream));
   EXPECT_EQ(download(value, 1)[0], 2);
@@ -96,26 +104,21 @@ TEST_F(Calls, AGraphReplaysUntilItsMemoryIsFreed) {
 }
 
 TEST_F(Calls, AGraphNeedsItsModule) {
-  CUgraphExec graph = capture_increment(zeros(4));
+  CUgraphExec graph = instantiated(increment_graph(zeros(4)));
   succeed(cuModuleUnload(module));
   succeed(cuGraphLaunch(graph, stream));
   EXPECT_THAT(wait(), HasSubstr("unloaded"));
 }
 
-TEST_F(Calls, WaitingOrAllocatingInvalidatesACapture) {
-  CUdeviceptr value = zeros(4);
-  int pageable = 0;
-  const std::function<CUresult()> calls[] = {
-      [&] { return cuStreamSynchronize(stream); }, [&] { return cuMemAlloc(&value, 4); },
-      [&] { return cuMemFree(value); },
-      [&] { return cuMemcpyHtoDAsync(value, &pageable, 4, stream); }};
-  for (const auto& call : calls) {
-    CUgraph graph = nullptr;
-    succeed(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
-    EXPECT_EQ(call(), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    EXPECT_EQ(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
-    EXPECT_EQ(wait(), "");
-  }
+TEST_F(Calls, AGraphsNodesMustBeInOrder) {
+  const CUdeviceptr value = zeros(4);
+  const CUDA_MEMSET_NODE_PARAMS fill = {value, 0, 0, 1, 4, 1};
+  CUcontext current = nullptr;
+  CUgraphNode added = nullptr;
+  succeed(cuCtxGetCurrent(&current));
+  EXPECT_NE(cuGraphAddMemsetNode(&added, increment_graph(value), nullptr, 0, &fill, current),
+            CUDA_SUCCESS);
+  EXPECT_THAT(wait(), HasSubstr("does not depend on just the one before it"));
 }
 
 TEST_F(Calls, RunningOutOfMemoryIsNotSticky) {
@@ -131,14 +134,12 @@ TEST_F(Calls, RunningOutOfMemoryIsNotSticky) {
 }
 
 TEST_F(Calls, FeaturesCanBeRefused) {
-  set("REFUSE", "capture,ptx");
+  set("REFUSE", "graph,ptx");
   EXPECT_NE(load(kernel_image("ptx")), "");
   EXPECT_EQ(load(kernel_image("fatbin")), "");
   const CUdeviceptr value = zeros(4);
-  CUgraph graph = nullptr;
-  succeed(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-  succeed(launch("increment", {}, value, 1));
-  EXPECT_NE(cuStreamEndCapture(stream, &graph), CUDA_SUCCESS);
+  CUgraphExec graph = nullptr;
+  EXPECT_NE(cuGraphInstantiateWithFlags(&graph, increment_graph(value), 0), CUDA_SUCCESS);
   succeed(launch("increment", {}, value, 1));
   EXPECT_EQ(download(value, 1)[0], 1);
   set("DRIVER", "11080");
