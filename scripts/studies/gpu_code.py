@@ -44,7 +44,7 @@ def machine_code(module: Path) -> dict[str, list[str]]:
 
 
 def instructions_by_rows(module: Path) -> Counter[str]:
-    """For each label, such as "agents of kind 0": the instructions of the programs on those rows."""
+    """The instructions of the programs on each sort of row, such as "agents of kind 0"."""
     totals: Counter[str] = Counter()
     entries = module.read_text().split(".entry ")[1:]
     code = machine_code(module)
@@ -95,7 +95,9 @@ def rows_for_each_creature() -> dict[str, float]:
 
 def main(folder: Path) -> None:
     bench = emit("bench", folder)
-    totals = sum((instructions_by_rows(bench / f"{stage}.ptx") for stage in STEADY_TICK), Counter[str]())
+    totals = sum(
+        (instructions_by_rows(bench / f"{stage}.ptx") for stage in STEADY_TICK), Counter[str]()
+    )
     shares = rows_for_each_creature()
     each = sum(totals[label] * share for label, share in shares.items())
     print(f"bench's programs, for each creature: {each:.0f} instructions")

@@ -32,7 +32,9 @@ class Driver(ProgramTest):
             self.assertIn(expected, out)
             self.assertEqual(err.count("warning"), 1, err)
             self.assertIn(remedy, err)
-            err = self.droves("sweep bench --set n=100 --seeds 3 --ticks 14 --backend cuda --csv -")[1]
+            err = self.droves(
+                "sweep bench --set n=100 --seeds 3 --ticks 14 --backend cuda --csv -"
+            )[1]
             self.assertEqual(err.count(remedy), 1, err)
 
     def test_an_old_driver_and_a_missing_card_each_get_their_own_message(self) -> None:
@@ -53,7 +55,9 @@ class Driver(ProgramTest):
 
     def test_auto_times_a_trial(self) -> None:
         err = self.droves("run bench --set n=40000 --ticks 1 --threads 1")[1]
-        self.assertRegex(err, "using cpu: Emulated GPU 0 matched the CPU in a short trial, and took")
+        self.assertRegex(
+            err, "using cpu: Emulated GPU 0 matched the CPU in a short trial, and took"
+        )
 
     def test_bench_gives_the_same_counts_on_the_card_and_on_the_host(self) -> None:
         flags = "--sizes 2000 --warmup 8 --ticks 4 --backends cuda,cuda-on-host,cpu"

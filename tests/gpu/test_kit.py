@@ -13,7 +13,14 @@ BUILD = Path(PROGRAM).parent
 @unittest.skipUnless((BUILD / "droves-viewer").exists(), "the viewer was not built")
 class Kit(ProgramTest):
     def test_every_step_passes_and_the_report_claims_no_time(self) -> None:
-        command = [ROOT / "packaging/gpu-kit/run", "--small", "--programs", BUILD, "--out", "out"]
+        command = [
+            f"{ROOT}/packaging/gpu-kit/run",
+            "--small",
+            "--programs",
+            str(BUILD),
+            "--out",
+            "out",
+        ]
         done = subprocess.run(command, cwd=self.folder, env=ENVIRONMENT, check=False)
         report = self.read("out/report.md")
         self.assertEqual(done.returncode, 0, report)

@@ -10,13 +10,16 @@ from program import ROOT, ProgramTest
 class EmittedPtx(ProgramTest):
     def test_no_kernel_spills_or_takes_over_96_registers(self) -> None:
         scenarios = [*sorted((ROOT / "configs").glob("*.toml")), ROOT / "bench" / "repulsion.toml"]
+        for seed in range(1, 6):
+            scenarios.append(self.folder / f"random{seed}.toml")
+            self.write(scenarios[-1].name, self.droves(f"selftest --show --seed {seed}")[0])
         for scenario in scenarios:
             self.droves(f"check '{scenario}' --emit-ptx {scenario.stem}")
             modules = sorted((self.folder / scenario.stem).iterdir())
             self.assertIn("tick.ptx", [module.name for module in modules])
             for module in modules:
                 with self.subTest(f"{scenario.stem}/{module.name}"):
-                    command = [os.environ["PTXAS"], "-arch=sm_90", "-v", "-Werror", module]
+                    command = [os.environ["PTXAS"], "-arch=sm_90", "-v", "-Werror", str(module)]
                     report = subprocess.check_output(
                         command, cwd=self.folder, stderr=subprocess.STDOUT, text=True
                     )
