@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <set>
 
 #include "host/cli/console.h"
 #include "host/sim/hash.h"
@@ -77,11 +76,8 @@ void OutputSet::protect(const std::string& input) {
 }
 
 void OutputSet::protect_inputs(const std::string& file, const Scenario& scenario) {
-  const Model& model = *scenario.expectations.model;
-  std::set<std::string> files = {file};
-  for (const Site& site : model.sites) files.insert(site.location.file);
-  for (const Param& param : model.params) files.insert(param.location.file);
-  for (const std::string& input : files) protect(input);
+  protect(file);
+  for (const std::string& input : scenario.dependencies) protect(input);
 }
 
 OutputFile& OutputSet::open(const std::string& flag, const std::string& path) {

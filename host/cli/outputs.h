@@ -35,7 +35,7 @@ class OutputSet {
   /// Keeps the standard output for `--json`, if that was given.
   void spare_json(bool given);
   void protect(const std::string& input);
-  /// The scenario's own file, and those that it takes anything from by `extends`.
+  /// The scenario's own file, and all others that it reads.
   void protect_inputs(const std::string& file, const Scenario& scenario);
   /// `flag` is for messages.
   OutputFile& open(const std::string& flag, const std::string& path);

@@ -15,8 +15,11 @@ namespace {
 Scenario load(loader::File file, const Overrides& overrides) {
   const FloatMode mode;
   loader::Attachments attachments(file.bytes, file.name);
-  const loader::Value document = loader::read_document(file);
+  std::vector<std::string> bases;
+  const loader::Value document = loader::read_document(file, &bases);
   Scenario scenario = loader::compile(document, attachments, overrides);
+  scenario.dependencies = attachments.paths_read();
+  scenario.dependencies.insert(scenario.dependencies.end(), bases.begin(), bases.end());
   scenario.text = loader::write_toml(document);
   // A snapshot holds this text, and must be able to load it again.
   if (scenario.text.size() > limits::kFileBytes) {

@@ -27,6 +27,8 @@ struct Scenario {
   std::vector<Diagnostic> warnings;
   Expectations expectations = {};
   std::vector<Director> directors = {};  ///< In name order.
+  /// The paths of the files that it extends, and of the tables and images that it read from disk.
+  std::vector<std::string> dependencies = {};
 };
 
 /// Loads the file at this path or, if there is none, the built-in scenario of this name.

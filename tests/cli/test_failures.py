@@ -108,6 +108,31 @@ class BadInput(ProgramTest):
         self.assertEqual(self.read("counters.toml"), COUNTERS)
         self.assertEqual(self.files(), {"counters.toml", "child.toml", "link", "a.snap"})
 
+    def test_outputs_may_not_overwrite_any_file_that_the_scenario_reads(self) -> None:
+        (self.folder / "town").mkdir()
+        inputs = {
+            "town/people.csv": "x,y\n1,2\n",
+            "town/base.toml": "kinds.person.start.file = 'people.csv'",
+            "town/title.txt": "name = 'Town'",
+            "a.toml": "extends = ['town/base.toml', 'town/title.txt']\nexpect.e = 'person == 1'",
+        }
+        for name, text in inputs.items():
+            self.write(name, text)
+        (self.folder / "link").symlink_to("town/people.csv")
+        for command in (
+            "run a.toml --csv ",
+            "run a.toml --dump person=",
+            "run a.toml --save ",
+            "run a.toml --report ",
+            "compare a.toml --report ",
+            "sweep a.toml --csv ",
+            "test a.toml --junit ",
+        ):
+            for name in ("town/people.csv", "link", "town/title.txt"):
+                with self.subTest(command + name):
+                    self.refuses(command + name, "would overwrite", "an input")
+        self.assertEqual({name: self.read(name) for name in inputs}, inputs)
+
 
 class MachineCannot(ProgramTest):
     def test_cuda_without_a_gpu(self) -> None:

@@ -96,6 +96,7 @@ std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
       bytes = std::move(given.mapped());
     } else {
       cause = read_into(path, bytes);
+      paths_read_.push_back(path.string());
     }
     bytes_opened_ += bytes.size();
     if (bytes_opened_ > limits::kBytesOfAttachments) {

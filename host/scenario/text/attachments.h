@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/scenario/report.h"
 #include "host/scenario/text/document.h"
@@ -28,10 +29,13 @@ class Attachments {
   std::optional<Attachment> open(const Value& name, Report& report);
   /// To follow the text: those that were opened.
   std::string appendix() const;
+  /// The paths of those that came from disk.
+  const std::vector<std::string>& paths_read() const { return paths_read_; }
 
  private:
   std::map<std::string, std::string> given_;  ///< By the path of the key that names each.
   std::map<std::string, std::string> opened_;
+  std::vector<std::string> paths_read_;
   size_t bytes_opened_ = 0;
 };
 
