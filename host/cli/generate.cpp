@@ -9,6 +9,7 @@
 #include "host/cli/json.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
+#include "host/cli/seal.h"
 #include "host/cli/values.h"
 #include "host/courses/pictures.h"
 #include "host/sim/text.h"
@@ -24,6 +25,8 @@ using courses::SectionScore;
 using courses::Spot;
 
 constexpr std::string_view kGeneratedMark = "# Written by droves generate.";
+constexpr Seal kScenarioSeal = {"generate"};
+constexpr Seal kMapSeal = {"generate", Seal::Syntax::Xml};
 
 struct GenerateOptions {
   std::string what;
@@ -79,10 +82,11 @@ std::vector<Request> requests_of(const GenerateOptions& options) {
 /// What one flag names: a file, or in a series a numbered one for each result.
 class Destination {
  public:
-  Destination(OutputSet& files, Text flag, const std::optional<std::string>& path, uint64_t count) {
+  Destination(OutputSet& files, Text flag, const std::optional<std::string>& path, uint64_t count,
+              const IsUnedited& is_unedited = {}) {
     if (!path) return;
     if (count == 1) {
-      single_ = &files.open(flag, *path);
+      single_ = &files.open(flag, *path, is_unedited);
       return;
     }
     const fs::path whole = *path;
@@ -91,7 +95,8 @@ class Destination {
     for (uint64_t nth = 1; nth <= count; ++nth) {
       const std::string name = fmt::format("{}-{:0{}}{}", whole.stem().string(), nth,
                                            count < 100 ? 2 : 3, whole.extension().string());
-      files.reserve(flag, names_.emplace_back(fs::path(whole).replace_filename(name).string()));
+      files.reserve(flag, names_.emplace_back(fs::path(whole).replace_filename(name).string()),
+                    is_unedited);
     }
   }
 
@@ -281,14 +286,19 @@ Exit generate_command(const GenerateOptions& options) {
   if (options.out && !is_toml(*options.out) && !OutputFile(*options.out).is_stream())
     throw InputError({}, "--out writes a scenario, so its name must end in .toml");
 
-  OutputSet files(kGeneratedMark);
+  OutputSet files;
   files.spare_json(options.json);
   files.protect_inputs(players.scenario, designer.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
-  OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string()) : nullptr;
+  const std::string tiles = options.tiled ? world::png_of(courses::tileset()) : "";
+  OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string(),
+                                                    std::bind_front(std::equal_to(), tiles))
+                                      : nullptr;
   Destination png(files, "--png", options.png, options.count);
-  Destination tiled(files, "--tiled", options.tiled, options.count);
-  Destination out(files, "--out", options.out, options.count);
+  Destination tiled(files, "--tiled", options.tiled, options.count,
+                    std::bind_front(&Seal::is_intact, kMapSeal));
+  Destination out(files, "--out", options.out, options.count,
+                  std::bind_front(&Seal::is_intact, kScenarioSeal));
 
   Progress progress;
   Exit exit = Exit::Done;
@@ -311,13 +321,13 @@ Exit generate_command(const GenerateOptions& options) {
     }
     if (!result) continue;
     warn_once(result->verdict.warnings, said);
-    if (tileset != nullptr) tileset->write(world::png_of(courses::tileset()));
+    if (tileset != nullptr) tileset->write(tiles);
     const auto picture = [&](const OutputFile&) { return world::png_of(picture_of(*result)); };
     const auto map = [&](const OutputFile&) {
-      return tmx_of(*result, request, image.filename().string());
+      return kMapSeal.on(tmx_of(*result, request, image.filename().string()));
     };
     const auto scenario = [&](const OutputFile& file) {
-      return sealed(scenario_text(players, request, *result, file));
+      return kScenarioSeal.on(scenario_text(players, request, *result, file));
     };
     OutputFile::commit_together(std::array{std::exchange(tileset, nullptr), png.write(nth, picture),
                                            tiled.write(nth, map), out.write(nth, scenario)});

@@ -6,7 +6,8 @@
 #include <fstream>
 
 #include "host/cli/console.h"
-#include "host/sim/hash.h"
+#include "host/scenario/limits.h"
+#include "host/scenario/text/attachments.h"
 #include "host/sim/tables.h"
 
 namespace droves::cli {
@@ -26,23 +27,16 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return a == b || fs::equivalent(a, b, absent);
 }
 
-std::string seal_of(std::string_view text) {
-  return fmt::format("\n# A later `generate` may replace this file until you edit it. {}\n",
-                     hash_text(hash_bytes(text)));
-}
-
-/// A TOML file is somebody's work, unless this command wrote it and would write it again.
-bool is_written_by_hand(const std::string& flag, const fs::path& file, std::string_view mark) {
-  std::ifstream stream(file);
-  std::string text;
-  if (!is_toml(file) || !std::getline(stream, text)) return false;
-  if (flag != "--out" || !text.starts_with(mark)) return true;
-  if (mark == kTunedMark) return false;
-  text += '\n';
-  text.append(std::istreambuf_iterator<char>(stream), {});
-  std::erase(text, '\r');
-  const size_t seal = seal_of("").size();
-  return text.size() < seal || text != sealed(text.substr(0, text.size() - seal));
+/// Why what is in the file may be somebody's work, if so.
+std::optional<std::string_view> why_to_keep(const fs::path& file, const IsUnedited& is_unedited) {
+  if (!is_unedited && !is_toml(file)) return std::nullopt;
+  std::ifstream stream(file, std::ios::binary);
+  std::string bytes;
+  loader::read_past(limits::kAttachmentBytes, stream, bytes);
+  if (bytes.empty() || (is_unedited && is_unedited(bytes))) return std::nullopt;
+  if (!is_unedited) return "may be a scenario";
+  return is_toml(file) ? "may be a scenario, and is not as this command wrote it"
+                       : "is not as this command wrote it";
 }
 
 ByteSink sink_for(OutputFile& file) {
@@ -55,8 +49,6 @@ bool is_toml(const fs::path& file) {
   return std::ranges::equal(file.extension().string(), std::string_view(".toml"),
                             [](char a, char b) { return (a | ' ') == b; });
 }
-
-std::string sealed(const std::string& text) { return text + seal_of(text); }
 
 std::string name_from(const OutputFile& out, const std::string& scenario) {
   std::error_code ignored;
@@ -80,9 +72,10 @@ void OutputSet::protect_inputs(const std::string& file, const Scenario& scenario
   for (const std::string& input : scenario.dependencies) protect(input);
 }
 
-OutputFile& OutputSet::open(const std::string& flag, const std::string& path) {
+OutputFile& OutputSet::open(const std::string& flag, const std::string& path,
+                            const IsUnedited& is_unedited) {
   OutputFile& file = files_.emplace_back(path);
-  if (!file.is_stream()) take(flag, path, file.destination());
+  if (!file.is_stream()) take(flag, path, file.destination(), is_unedited);
   if (!file.is_standard_output()) return file;
   if (!printer_.empty()) {
     throw InputError({},
@@ -92,25 +85,27 @@ OutputFile& OutputSet::open(const std::string& flag, const std::string& path) {
   return file;
 }
 
-void OutputSet::reserve(const std::string& flag, const std::string& path) {
-  take(flag, path, OutputFile(path).destination());
+void OutputSet::reserve(const std::string& flag, const std::string& path,
+                        const IsUnedited& is_unedited) {
+  take(flag, path, OutputFile(path).destination(), is_unedited);
 }
 
-void OutputSet::check(const std::string& flag, const std::string& path,
-                      const fs::path& file) const {
+void OutputSet::check(const std::string& flag, const std::string& path, const fs::path& file,
+                      const IsUnedited& is_unedited) const {
   for (const auto& [other, role] : taken_) {
     if (!is_same_file(file, other)) continue;
     throw InputError({}, fmt::format("{} would overwrite '{}', which is {}", flag, path, role));
   }
-  if (is_written_by_hand(flag, file, mark_)) {
-    throw InputError({}, fmt::format("{} would overwrite '{}', which may be a scenario: choose "
-                                     "another name, or remove it first",
-                                     flag, path));
+  if (const auto reason = why_to_keep(file, is_unedited)) {
+    throw InputError({}, fmt::format("{} would overwrite '{}', which {}: choose another name, or "
+                                     "remove it first",
+                                     flag, path, *reason));
   }
 }
 
-void OutputSet::take(const std::string& flag, const std::string& path, const fs::path& file) {
-  check(flag, path, file);
+void OutputSet::take(const std::string& flag, const std::string& path, const fs::path& file,
+                     const IsUnedited& is_unedited) {
+  check(flag, path, file, is_unedited);
   taken_.emplace_back(file, "written by " + flag);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <string>
 #include <utility>
@@ -13,44 +14,41 @@
 
 namespace droves::cli {
 
-/// How a file that `tune` wrote begins.
-inline constexpr std::string_view kTunedMark = "# Written by droves tune.";
+/// Whether a file with these bytes is still as the command wrote it, and so may be replaced.
+using IsUnedited = std::function<bool(const std::string& bytes)>;
 
 /// By its name, in any case.
 bool is_toml(const std::filesystem::path& file);
-/// With a last line by which an `OutputSet` knows that nobody has edited a generated scenario.
-std::string sealed(const std::string& text);
 
 /// The scenario, as a file in that place must name it.
 std::string name_from(const OutputFile& out, const std::string& scenario);
 
 /// None of them may replace an input or any scenario, or share a file or the standard output with
-/// another.
+/// another. One that users may go on to edit comes with an `IsUnedited`, and replaces only what
+/// that allows, be it a scenario or not.
 class OutputSet {
  public:
-  OutputSet() = default;
-  /// `--out` may replace a scenario that begins with this mark, in place of `tune`'s.
-  explicit OutputSet(std::string_view mark) : mark_(mark) {}
-
   /// Keeps the standard output for `--json`, if that was given.
   void spare_json(bool given);
   void protect(const std::string& input);
   /// The scenario's own file, and all others that it reads.
   void protect_inputs(const std::string& file, const Scenario& scenario);
   /// `flag` is for messages.
-  OutputFile& open(const std::string& flag, const std::string& path);
+  OutputFile& open(const std::string& flag, const std::string& path,
+                   const IsUnedited& is_unedited = {});
   /// For a file that the caller writes by other means.
-  void reserve(const std::string& flag, const std::string& path);
+  void reserve(const std::string& flag, const std::string& path,
+               const IsUnedited& is_unedited = {});
   /// Throws as `open` would, but takes nothing.
-  void check(const std::string& flag, const std::string& path,
-             const std::filesystem::path& file) const;
+  void check(const std::string& flag, const std::string& path, const std::filesystem::path& file,
+             const IsUnedited& is_unedited = {}) const;
 
   bool use_standard_output() const;
 
  private:
-  void take(const std::string& flag, const std::string& path, const std::filesystem::path& file);
+  void take(const std::string& flag, const std::string& path, const std::filesystem::path& file,
+            const IsUnedited& is_unedited);
 
-  std::string_view mark_ = kTunedMark;
   /// Files that must not be written, and what each is.
   std::vector<std::pair<std::filesystem::path, std::string>> taken_;
   std::string printer_;  ///< The flag that has the standard output, if any.

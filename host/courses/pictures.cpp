@@ -267,7 +267,7 @@ std::string tmx_of(const Result& result, const Request& request, std::string_vie
   using fmt::arg;
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
-<map version="1.8" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{side}" tileheight="{side}" infinite="0" backgroundcolor="#{sky}" nextlayerid="3" nextobjectid="{next}">
+<map version="1.8" tiledversion="1.8.0" orientation="orthogonal" renderorder="right-down" width="{columns}" height="{rows}" tilewidth="{side}" tileheight="{side}" infinite="0" backgroundcolor="#{sky}" nextlayerid="3" nextobjectid="{next}">
  <properties>
   <property name="droves_format" type="int" value="1"/>
   <property name="difficulty" type="float" value="{difficulty}"/>

@@ -230,8 +230,27 @@ class Outputs(GenerateTest):
         for what, more in (("track", "--backend ref"), ("level", "--threads 3 --tiled level.tmx")):
             out, _ = self.droves(f"generate {what} {SAMPLE_FLAGS} {more} --out {what}.toml --json")
             self.write(f"{what}.json", out)
-        for name in ("track.json", "track.toml", "level.json", "level.toml", "level.tmx"):
+        for name in ("track.json", "track.toml", "level.json", "level.toml"):
             self.assertEqual(self.read(name), (SAMPLES / name).read_text(), name)
+        stored = ElementTree.parse(SAMPLES / "level.tmx").getroot()
+        stored.set("tiledversion", "1.8.0")
+        self.assertEqual(
+            ElementTree.canonicalize(self.read("level.tmx")),
+            ElementTree.canonicalize(ElementTree.tostring(stored, "unicode")),
+        )
+
+    def test_an_edited_map_or_tileset_is_not_replaced(self) -> None:
+        flags = f"generate level --difficulty 0.5 --tolerance 1 --tries 1 {SMALL} --tiled a.tmx"
+        for more, name in (("", "a.tmx"), ("", "a-tiles.png"), ("--count 2", "a-02.tmx")):
+            with self.subTest(name):
+                self.droves(f"{flags} {more}")
+                self.droves(f"{flags} {more} --seed 2")
+                file = self.folder / name
+                edited = file.read_bytes().replace(b"ground", b"grass").replace(b"IEND", b"iEND")
+                file.write_bytes(edited)
+                self.refuses(f"{flags} {more}", name, "is not as this command wrote it")
+                self.assertEqual(file.read_bytes(), edited)
+                file.unlink()
 
     def test_only_a_generated_scenario_is_replaced(self) -> None:
         shutil.copy(SAMPLES / "track.toml", self.folder)

@@ -107,9 +107,10 @@ class Tune(LabTest):
         )
 
     def test_if_there_is_none_it_says_so_and_writes_nothing(self) -> None:
+        self.expect(TANK, "high = { finally = 'level > 3', until = 1 }")
+        self.droves("tune a.toml --seeds 1 --out b.toml")
+        earlier = self.read("b.toml")
         self.expect(TANK, "high = { finally = 'level > 500', until = 1 }")
-        earlier = "# Written by droves tune. Earlier."
-        self.write("b.toml", earlier)
         out, _ = self.droves("tune a.toml --seeds 1 --out b.toml", 1)
         self.assertIn("No setting was found", out)
         self.assertEqual(self.read("b.toml"), earlier)
@@ -130,6 +131,19 @@ class Tune(LabTest):
         self.assertEqual((tuned["extends"], tuned["params"]["fall"]), ('../a "b".toml', 5))
         self.assertTrue(7 <= tuned["params"]["rise"] <= 9)
         self.droves("test 'out put/c.toml'")
+
+    def test_it_replaces_its_own_file_only_until_that_is_edited(self) -> None:
+        self.expect(TANK, "deep = { finally = 'level > 3', until = 1 }")
+        for name in ("b.toml", "b.txt"):
+            command = f"tune a.toml --seeds 1 --out {name}"
+            self.droves(command)
+            written = self.read(name)
+            self.write(name, written.replace("\n", "\r\n"))
+            self.droves(command)
+            for edited in (written + "fall = 2\n", written.replace("[params]", "[params] # Mine")):
+                self.write(name, edited)
+                self.refuses(command, name, "is not as this command wrote it")
+                self.assertEqual(self.read(name), edited)
 
     def test_it_overwrites_no_input_and_takes_no_snapshot(self) -> None:
         self.write("b.toml", "extends = 'bugs.toml'")

@@ -8,6 +8,7 @@
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
+#include "host/cli/seal.h"
 #include "host/scenario/text/toml_writer.h"
 #include "host/sim/text.h"
 
@@ -16,13 +17,14 @@ namespace {
 
 /// More tries than this are a chart, not a table.
 constexpr size_t kMostListedTries = 12;
+constexpr Seal kTunedSeal = {"tune"};
 
 std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFile& out) {
   const lab::Specimen& specimen = study.specimen();
   std::string text = fmt::format(
-      "{} It met every expectation on seeds that the search had not seen:\n"
+      "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"
       "#\n#   droves test THIS_FILE {}\n\nextends = {}\n\n[params]\n",
-      kTunedMark, study.test_flags(check.seeds),
+      study.test_flags(check.seeds),
       loader::write_inline(
           {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
   const std::vector<float>& before = specimen.params();
@@ -169,7 +171,8 @@ Exit tune(Study& study, const TuneOptions& options) {
   }
   const std::vector<lab::Axis> axes = lab::search_axes(study.specimen(), options.study.variations);
   lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
-  OutputFile& out = study.files().open("--out", options.out);
+  OutputFile& out =
+      study.files().open("--out", options.out, std::bind_front(&Seal::is_intact, kTunedSeal));
 
   const lab::Tally baseline = lab::assess(study.lab(), Overrides{}, study.seeds(), study.terms());
   study.limit_agents(baseline);
@@ -178,7 +181,7 @@ Exit tune(Study& study, const TuneOptions& options) {
   const lab::Try& shown = final_try(tuning);
   const std::string toml = tuned_toml(study, shown, out);
   if (tuning.confirmed) {
-    out.write(toml);
+    out.write(kTunedSeal.on(toml));
     out.commit();
   }
   if (study.wants_report()) write_report(study, axes, tuning, toml);
