@@ -157,14 +157,18 @@ void Outputs::after_dusk(Simulation& simulation) {
   if (director_log_->is_stream()) director_log_->flush();
 }
 
+void Outputs::keep_rows() {
+  if (csv_ != nullptr) csv_->commit();
+  if (director_log_ != nullptr) director_log_->commit();
+}
+
 // The snapshot goes first, so that the world is safe even if the disk then fills.
 void Outputs::finish(Simulation& simulation) {
   if (save_ != nullptr) {
     encode_snapshot(simulation.snapshot(), sink_for(*save_));
     save_->commit();
   }
-  if (csv_ != nullptr) csv_->commit();
-  if (director_log_ != nullptr) director_log_->commit();
+  keep_rows();
   for (const auto& [kind, file] : dumps_) {
     write_agents(simulation, kind, sink_for(*file));
     file->commit();

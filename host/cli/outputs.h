@@ -65,6 +65,8 @@ class Outputs {
   void begin(Simulation& simulation);
   void add(const MetricRow& row);
   void after_dusk(Simulation& simulation);
+  /// Gives the tables that grow with the run their names.
+  void keep_rows();
   /// Writes the snapshot, the dumps and the report, and gives each file its name.
   void finish(Simulation& simulation);
 

@@ -34,7 +34,7 @@ class Runner {
     pass_on_warnings();
     onlooker.look(simulation_);
     while (!finish.reached(clock) && !interrupted()) {
-      simulation_.step();
+      keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
       row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
       if (row_taken) take_row();
@@ -51,9 +51,21 @@ class Runner {
   }
 
  private:
+  /// If the simulation fails, the rows before that are still results.
+  template <class Work>
+  auto keeping_rows(const Work& work) -> decltype(work()) {
+    try {
+      return work();
+    } catch (...) {
+      if (has_rows_) outputs_.keep_rows();
+      throw;
+    }
+  }
+
   void take_row() {
-    MetricRow row = simulation_.row();
+    MetricRow row = keeping_rows([&] { return simulation_.row(); });
     outputs_.add(row);
+    has_rows_ = true;
     summary_.add(std::move(row));
   }
 
@@ -70,6 +82,7 @@ class Runner {
   Summary& summary_;
   Progress progress_;
   SlowSenses slow_senses_;
+  bool has_rows_ = false;
 };
 
 void print_summary(const Summary& summary, const std::optional<Activity>& activity,

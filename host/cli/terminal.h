@@ -14,8 +14,8 @@ size_t terminal_width(std::FILE* stream);
 /// size of files, no more than a failed write.
 void prepare_streams();
 
-/// From now on Ctrl-C only sets `interrupted`, so that the command can stop between ticks.
-/// Another, a second or more later, ends the program at once.
+/// From now on Ctrl-C, SIGTERM and SIGHUP only set `interrupted`, so that the command can stop
+/// between ticks. Either of the first two, a second or more later, ends the program at once.
 void catch_interrupts();
 bool interrupted();
 

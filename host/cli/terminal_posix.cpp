@@ -20,14 +20,15 @@ constexpr int64_t kPatienceMilliseconds = 1000;
 std::atomic<int64_t> first_interrupt = kNever;
 static_assert(std::atomic<int64_t>::is_always_lock_free, "a signal handler may take no lock");
 
-// One key press can arrive twice, from the terminal and from a parent such as `timeout`.
+// One key press can arrive twice, from the terminal and from a parent such as `timeout`. A hang-up
+// never means that somebody has lost patience.
 void on_interrupt(int signal) {
   timespec time = {};
   clock_gettime(CLOCK_MONOTONIC, &time);
   const int64_t now = int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1'000'000;
   int64_t first = kNever;
   if (first_interrupt.compare_exchange_strong(first, now)) return;
-  if (now - first >= kPatienceMilliseconds) _exit(128 + signal);
+  if (signal != SIGHUP && now - first >= kPatienceMilliseconds) _exit(128 + signal);
 }
 
 void handle(int signal, void (*handler)(int)) {
@@ -58,7 +59,14 @@ void prepare_streams() {
   }
 }
 
-void catch_interrupts() { handle(SIGINT, on_interrupt); }
+void catch_interrupts() {
+  handle(SIGINT, on_interrupt);
+  handle(SIGTERM, on_interrupt);
+  struct sigaction inherited = {};
+  sigaction(SIGHUP, nullptr, &inherited);
+  const bool is_under_nohup = inherited.sa_handler == SIG_IGN;
+  if (!is_under_nohup) handle(SIGHUP, on_interrupt);
+}
 
 bool interrupted() { return first_interrupt != kNever; }
 

@@ -146,6 +146,17 @@ class MachineCannot(ProgramTest):
         self.refuses("run boom.toml --ticks 23 --memory 30 --csv a.csv", "'weed'", "30 MB", code=3)
         self.assertEqual(self.read("a.csv"), "earlier")
 
+    def test_a_run_that_fails_keeps_the_rows_before_that(self) -> None:
+        self.write("boom.toml", BOOM)
+        self.refuses("run boom.toml --memory 30 --every 1 --csv a.csv", "30 MB", code=3)
+        counts = [int(row["weed"]) for row in self.rows("a.csv")]
+        self.assertGreater(len(counts), 10)
+        self.assertEqual(counts, [2 ** (tick + 1) for tick in range(len(counts))])
+
+        self.write("a.toml", COUNTERS + "[[world.rules]]\ndo = 'spawn(ghost, 0 / (tick - 10))'")
+        self.refuses("run a.toml --strict --csv a.csv", "NaN")
+        self.assertEqual([row["tick"] for row in self.rows("a.csv")], ["4", "8"])
+
     @unittest.skipIf(os.environ.get("DROVES_SANITIZED"), "the sanitizer needs all addresses")
     def test_a_boom_stops_before_the_systems_own_limit(self) -> None:
         self.write("boom.toml", BOOM)
@@ -215,12 +226,28 @@ class Interruptions(ProgramTest):
         self.assertTrue(any(sign in line for line in process.stderr))
         return process
 
-    def test_ctrl_c_leaves_whole_files_and_a_snapshot_that_resumes(self) -> None:
+    def test_a_signal_leaves_whole_files_and_a_snapshot_that_resumes(self) -> None:
+        self.inherit_hang_ups(signal.SIG_DFL)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            with self.subTest(number.name):
+                self.assert_resumes_after(number)
+
+    def test_a_run_under_nohup_outlives_a_hang_up(self) -> None:
+        self.inherit_hang_ups(signal.SIG_IGN)
+        # Its rows overfill the pipe, so it cannot end before the signal.
+        process = self.start_and_await("run counters.toml --days 20000 --csv -", "using cpu")
+        process.send_signal(signal.SIGHUP)
+        self.assertEqual(len(self.finish(process, 0)[0].splitlines()), 1 + 20000)
+
+    def inherit_hang_ups(self, action: signal.Handlers) -> None:
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, action))
+
+    def assert_resumes_after(self, number: signal.Signals) -> None:
         # The warning on tick 10 shows that the run is under way.
         self.write("a.toml", COUNTERS + "[[world.rules]]\ndo = 'spawn(ghost, 0 / (tick - 10))'")
         outputs = "--csv a.csv --dump counter=c.csv --save a.snap"
         process = self.start_and_await(f"run a.toml --ticks 4000000000 {outputs}", "on tick 10")
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         self.finish(process, 130)
 
         ticks = int(self.rows("a.csv")[-1]["tick"])
