@@ -7,7 +7,8 @@
  *           that is passed in is kept.
  * Results   What comes back by pointer belongs to the simulation. Names last until the next load
  *           or restore; anything else until then, or until the same function is called again.
- * Threads   Any thread may use a simulation, but only one at a time. Simulations share nothing.
+ * Threads   Any thread may use a simulation, but only one at a time: a call that overlaps
+ *           another gives DROVES_BUSY. Simulations share nothing.
  * Agents    An agent is its kind and its id. Each kind counts its ids from 0, and never reuses one.
  * Versions  Later versions only add: functions, constants, and fields at the end of the structs
  *           that begin with a `size`. Treat an unknown status as an error.
@@ -51,7 +52,7 @@ enum {
   DROVES_OUT_OF_MEMORY = 5,
   DROVES_MACHINE_ERROR = 6, /* No GPU, or it failed, or a thread could not be started. */
   DROVES_NOT_LOADED = 7,
-  DROVES_BUSY = 8,      /* `droves_step_async` has not been followed by `droves_wait`. */
+  DROVES_BUSY = 8,      /* Another thread is in a call, or `droves_step_async` awaits its wait. */
   DROVES_TOO_SMALL = 9, /* The caller's arrays are. */
   DROVES_INTERNAL_ERROR = 10
 };

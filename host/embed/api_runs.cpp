@@ -97,7 +97,7 @@ const char* droves_status_text(droves_status status) {
 }
 
 const char* droves_error(const droves_sim* sim) {
-  return sim != nullptr ? sim->error : "the simulation is null";
+  return sim != nullptr ? error_of(*sim) : "the simulation is null";
 }
 
 droves_status droves_create(droves_sim** sim) {
@@ -107,7 +107,9 @@ droves_status droves_create(droves_sim** sim) {
 }
 
 void droves_destroy(droves_sim* sim) {
-  if (sim != nullptr) sim->stop = true;
+  if (sim == nullptr) return;
+  drop_game_torn_by_fork(*sim);
+  sim->stop = true;
   delete sim;
 }
 
@@ -190,6 +192,8 @@ droves_status droves_wait(droves_sim* sim) {
 }
 
 droves_status droves_stop(droves_sim* sim) {
-  if (sim != nullptr) sim->stop = true;
-  return droves_wait(sim);
+  return guarded(sim, Needs::Nothing, [&] {
+    sim->stop = true;
+    sim->worker.finish();
+  });
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <new>
 #include <system_error>
+#include <tuple>
 
 #include "host/embed/environment.h"
 #include "host/sim/state_editor.h"
@@ -12,6 +13,9 @@
 
 namespace droves::embed {
 namespace {
+
+/// The handle that another thread had when this one last called. Its own error is that thread's.
+thread_local const droves_sim* found_in_use = nullptr;
 
 droves_status noted(droves_sim& sim, droves_status status, const char* words) noexcept {
   try {
@@ -24,6 +28,28 @@ droves_status noted(droves_sim& sim, droves_status status, const char* words) no
 }
 
 }  // namespace
+
+Entry::Entry(droves_sim& sim) noexcept
+    : sim_(sim.in_call.exchange(true, std::memory_order_acquire) ? nullptr : &sim) {
+  found_in_use = is_refused() ? &sim : nullptr;
+}
+
+Entry::~Entry() {
+  if (!is_refused()) sim_->in_call.store(false, std::memory_order_release);
+}
+
+const char* error_of(const droves_sim& sim) noexcept {
+  return found_in_use == &sim ? "another thread is in a call on this simulation" : sim.error;
+}
+
+bool drop_game_torn_by_fork(droves_sim& sim) noexcept {
+  if (!sim.worker.has_job()) return false;
+  sim.worker.begin_afresh_if_forked();
+  if (sim.worker.has_job()) return false;
+  // It may be halfway through any change, so not even its destructor can run.
+  std::ignore = sim.loaded.release();
+  return true;
+}
 
 void run_for(droves_sim& sim, void (*work)(const void*), const void* context) {
   const DefaultEnvironment environment;
@@ -65,6 +91,8 @@ droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept 
 }
 
 void require(droves_sim& sim, Needs needs) {
+  if (drop_game_torn_by_fork(sim) && needs != Needs::Rest)
+    throw Refusal(DROVES_NOT_LOADED, "the process forked during a step: load or restore again");
   if (needs != Needs::Nothing && sim.worker.has_job())
     throw Refusal(DROVES_BUSY, "a step is under way: call droves_wait first");
   if (needs == Needs::Game && !sim.loaded)

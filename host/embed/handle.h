@@ -45,6 +45,7 @@ struct droves_sim {
   const char* error = "";
   std::string error_text;
   std::atomic<bool> stop = false;
+  std::atomic<bool> in_call = false;
   droves::embed::Worker worker;  ///< Last, so that it ends before all that it uses.
 };
 
@@ -66,6 +67,26 @@ inline constexpr std::array<std::optional<Backend>, 5> kBackendsByNumber = {
 /// cannot harm a game that is loaded.
 enum class Needs : uint8_t { Nothing, Rest, Game };
 
+/// Keeps other threads out of a handle for the length of one call.
+class Entry {
+ public:
+  explicit Entry(droves_sim& sim) noexcept;
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry();
+
+  /// If so, the handle must not be touched.
+  bool is_refused() const { return sim_ == nullptr; }
+
+ private:
+  droves_sim* sim_;
+};
+
+/// Why the last call that failed did so.
+const char* error_of(const droves_sim& sim) noexcept;
+/// In a child that was forked while a step was under way, lets go of the game. True if it did.
+bool drop_game_torn_by_fork(droves_sim& sim) noexcept;
+
 /// Calls `work(context)` in the default floating-point mode, and with the handle's own cache.
 void run_for(droves_sim& sim, void (*work)(const void*), const void* context);
 /// From a handler: notes the exception that is in flight, and returns its code.
@@ -80,6 +101,8 @@ void run_for(droves_sim& sim, const Work& work) {
 template <class Work>
 droves_status guarded(droves_sim* sim, Needs needs, const Work& work) noexcept {
   if (sim == nullptr) return DROVES_BAD_ARGUMENT;
+  const Entry entry(*sim);
+  if (entry.is_refused()) return DROVES_BUSY;
   try {
     require(*sim, needs);
     run_for(*sim, work);

@@ -4,9 +4,12 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
+
+#include "model/process.h"
 
 namespace droves::embed {
 
@@ -18,6 +21,7 @@ class Worker {
 
   /// A job that is under way is finished first.
   ~Worker() {
+    begin_afresh_if_forked();
     if (!thread_.joinable()) return;
     change([&] { closing_ = true; });
     thread_.join();
@@ -26,19 +30,27 @@ class Worker {
   /// From `begin` until `finish`.
   bool has_job() const { return has_job_; }
 
+  /// A forked child has no such thread, and must not wait for it. Any job is forgotten.
+  void begin_afresh_if_forked() {
+    if (process_ != process_id()) std::construct_at(this);
+  }
+
   void begin(std::function<void()> job) {
+    begin_afresh_if_forked();
     if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
     change([&] { job_ = std::move(job); });
     has_job_ = true;
   }
 
   bool is_done() {
+    if (!has_job_) return true;
     const std::lock_guard lock(mutex_);
     return !job_;
   }
 
   /// Waits for the job, and throws what it threw.
   void finish() {
+    if (!has_job_) return;
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !job_; });
     has_job_ = false;
@@ -71,6 +83,7 @@ class Worker {
   }
 
   bool has_job_ = false;  ///< Only the owner reads it.
+  int64_t process_ = process_id();
   std::mutex mutex_;
   std::condition_variable changed_;
   std::function<void()> job_;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/omp/crew.h"
-#include "kernels/omp/process.h"
+#include "model/process.h"
 
 namespace droves::kernels::omp {
 
