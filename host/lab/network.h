@@ -27,6 +27,8 @@ class Network {
   virtual int ranks() const = 0;
   /// How many of them share this machine.
   virtual int ranks_here() const = 0;
+  /// How many cores those may run on between them.
+  virtual int cores_here() const = 0;
 
   // Neither waits. Letters from one rank arrive in order.
   virtual void send(Letter letter) = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/lab/wire.h"
+#include "host/sim/cgroups.h"
 #include "host/sim/memory.h"
 #include "host/sim/stopwatch.h"
 #include "host/sim/system.h"
@@ -53,8 +54,9 @@ void work_until_dismissed(Network& network, const Resources& resources, const Br
 Resources share_of_machine(Resources resources, const Network& network) {
   SimulationOptions& options = resources.simulation;
   const int sharers = network.ranks_here();
-  const int cores = static_cast<int>(std::thread::hardware_concurrency()) / sharers;
-  if (!options.threads) options.threads = std::clamp(cores, 1, usable_cores());
+  const auto allowed = static_cast<uint64_t>(network.cores_here());
+  const auto cores = static_cast<int>(std::min(allowed, cgroup_cores().value_or(allowed)));
+  if (!options.threads) options.threads = std::clamp(cores / sharers, 1, usable_cores());
   if (!options.memory_budget)
     options.memory_budget = default_memory_budget() / static_cast<uint64_t>(sharers);
   return resources;

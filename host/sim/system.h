@@ -6,7 +6,7 @@
 
 namespace droves {
 
-/// How many processors this process may run on.
+/// How many processors this process may run on, and has the quota to keep busy.
 int usable_cores();
 
 /// The least of the process's own limits on its memory, in bytes, if it has any.

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "host/sim/cgroups.h"
 #include "host/sim/memory.h"
 #include "host/sim/output_file.h"
 #include "host/sim/text.h"
@@ -41,6 +42,32 @@ TEST(Memory, IsTheLeastThatTheMachineAndEachGroupHasFree) {
     const TemporaryFolder root;
     for (const auto& [name, text] : files) root.write(name, text);
     EXPECT_EQ(free_memory(root.path()), expected);
+  }
+}
+
+TEST(Cores, AreTheLeastQuotaOfAnyGroupRoundedUp) {
+  using Files = std::map<std::string, std::string>;
+  const auto version1 = [](const std::string& controllers, const std::string& quota) {
+    return Files{{"proc/self/cgroup", "4:" + controllers + ":/a\n"},
+                 {"sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", quota},
+                 {"sys/fs/cgroup/cpu/a/cpu.cfs_period_us", "100000\n"}};
+  };
+  const std::vector<std::pair<Files, std::optional<uint64_t>>> cases = {
+      {{}, std::nullopt},
+      {{{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}, std::nullopt},
+      {{{"proc/self/cgroup", "0::/a/b\n"},
+        {"sys/fs/cgroup/a/b/cpu.max", "800000 100000\n"},
+        {"sys/fs/cgroup/a/cpu.max", "125000 50000\n"}},
+       3},
+      {version1("cpu,cpuacct", "400000\n"), 4},
+      {version1("cpu", "1000\n"), 1},
+      {version1("cpu", "-1\n"), std::nullopt},
+      {version1("cpuset", "400000\n"), std::nullopt},
+  };
+  for (const auto& [files, expected] : cases) {
+    const TemporaryFolder root;
+    for (const auto& [name, text] : files) root.write(name, text);
+    EXPECT_EQ(cgroup_cores(root.path()), expected);
   }
 }
 

@@ -1,5 +1,6 @@
 // The only file that includes MPI. An error in any call ends the whole job, as is MPI's default.
 #include <mpi.h>
+#include <sched.h>
 
 #include <limits>
 #include <list>
@@ -16,11 +17,19 @@ class OpenMpi final : public Network {
   OpenMpi() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    if (provided < MPI_THREAD_FUNNELED) {
+      MPI_Finalize();
+      throw std::runtime_error("this MPI allows no threads: Droves needs MPI_THREAD_FUNNELED");
+    }
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_size(machine, &ranks_here_);
+    cpu_set_t allowed = {};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    MPI_Allreduce(MPI_IN_PLACE, &allowed, sizeof allowed, MPI_BYTE, MPI_BOR, machine);
+    cores_here_ = CPU_COUNT(&allowed);
     MPI_Comm_free(&machine);
   }
 
@@ -32,6 +41,7 @@ class OpenMpi final : public Network {
   int rank() const override { return rank_; }
   int ranks() const override { return ranks_; }
   int ranks_here() const override { return ranks_here_; }
+  int cores_here() const override { return cores_here_; }
 
   void send(Letter letter) override {
     if (letter.bytes.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
@@ -71,6 +81,7 @@ class OpenMpi final : public Network {
   int rank_ = 0;
   int ranks_ = 1;
   int ranks_here_ = 1;
+  int cores_here_ = 1;
   std::list<Posted> posted_;
 };
 
