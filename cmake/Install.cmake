@@ -9,11 +9,17 @@ install(TARGETS libdroves EXPORT droves
   ARCHIVE COMPONENT library
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE COMPONENT library)
-install(EXPORT droves NAMESPACE droves:: FILE droves-config.cmake
+# That file includes every droves-targets-*.cmake. Under the config's own name, it would take in the
+# version file too, which sets the caller's PACKAGE_VERSION.
+install(EXPORT droves NAMESPACE droves:: FILE droves-targets.cmake
   DESTINATION ${config_folder} COMPONENT library)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/package/droves-config.cmake @ONLY CONTENT [[
+include("${CMAKE_CURRENT_LIST_DIR}/droves-targets.cmake")
+]])
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/droves-config-version.cmake
   COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/package/droves-config-version.cmake
+install(FILES ${PROJECT_BINARY_DIR}/package/droves-config.cmake
+  ${PROJECT_BINARY_DIR}/package/droves-config-version.cmake
   DESTINATION ${config_folder} COMPONENT library)
 
 # Its paths lead from the file itself, so that an installed folder can be moved.

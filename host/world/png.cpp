@@ -115,8 +115,20 @@ std::string png_of(const Picture& picture) {
   return encode(picture.extent, PNG_FORMAT_RGB, picture.pixels.data());
 }
 
+// libpng marks 16 bits as linear light, with a gAMA chunk that Godot would apply to the heights.
 std::string png_of(const Image<uint16_t>& heights) {
-  return encode(heights.extent, PNG_FORMAT_LINEAR_Y, heights.pixels.data());
+  constexpr size_t kSignatureBytes = 8;
+  constexpr size_t kChunkFrameBytes = 12;  // Its length, its name and its checksum.
+  const std::string marked = encode(heights.extent, PNG_FORMAT_LINEAR_Y, heights.pixels.data());
+  std::string bytes = marked.substr(0, kSignatureBytes);
+  for (std::string_view rest = std::string_view(marked).substr(kSignatureBytes); !rest.empty();) {
+    const std::string_view chunk = rest.substr(
+        0, kChunkFrameBytes + png_get_uint_32(reinterpret_cast<png_const_bytep>(rest.data())));
+    if (const std::string_view name = chunk.substr(4, 4); name != "gAMA" && name != "cHRM")
+      bytes += chunk;
+    rest.remove_prefix(chunk.size());
+  }
+  return bytes;
 }
 
 }  // namespace droves::world

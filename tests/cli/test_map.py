@@ -231,6 +231,7 @@ class Generated(ProgramTest):
             self.assertEqual(
                 struct.unpack(">IIBB", (self.folder / name).read_bytes()[16:26]), header
             )
+        self.assertNotRegex((self.folder / "height.png").read_bytes(), b"gAMA|cHRM|sRGB|iCCP")
         self.write("again.toml", '[terrain]\nheight = "height.png"\n[kinds.a]')
         again = self.result("map again.toml --heightmap again.png")
         self.assertEqual(again["biomes"]["sea"], made["biomes"]["sea"])

@@ -100,6 +100,15 @@ class Installed(HostTest):
         self.assertLess(len((examples / "raid.c").read_text(encoding="utf-8").splitlines()), 60)
         self.assert_half_the_camp_died(printed)
 
+    def test_find_package_leaves_the_callers_variables(self) -> None:
+        self.output("cmake", "--install", BUILD, "--component", "library", "--prefix", "prefix")
+        (self.folder / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.20)\nproject(game C)\nset(PACKAGE_VERSION 7.7)\n"
+            'find_package(droves REQUIRED)\nmessage(STATUS "game ${PACKAGE_VERSION}")\n'
+        )
+        prefix = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
+        self.assertIn("-- game 7.7", self.output("cmake", "-S.", "-Bout", "-GNinja", prefix))
+
     def assert_half_the_camp_died(self, printed: str) -> None:
         camp = re.findall(r"^raiding camp (\d+) on tick", printed)[0]
         self.output(BUILD / "droves", "run", "frontier", "--days", 40, "--dump", "settler=all.csv")

@@ -104,10 +104,17 @@ class Verdicts(LabTest):
         suite = xml.fromstring(self.read("r.xml"))[0]
         self.assertEqual(suite.get("name"), '<b> & "]]> ')
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], list("311"))
+        for case in suite:
+            self.assertEqual(set(case.attrib), {"classname", "name", "time"})
+            self.assertRegex(case.attrib["time"], r"^\d+\.\d{3}$")
+        shares = sum(float(case.attrib["time"]) for case in suite)
+        self.assertAlmostEqual(shares, float(suite.attrib["time"]), delta=0.0021)
         cases = {case.get("name"): case[0] for case in suite}
         self.assertEqual(
             [case.tag for case in cases.values()], ["failure", "system-out", "skipped"]
         )
+        line = self.read("a.toml").splitlines().index("bad = 'level < 3'") + 1
+        self.assertIn(f"a.toml:{line}: ", cases["bad"].attrib["message"])
         self.assertIn("droves view a.toml --seed 1 --days 3", cases["bad"].text or "")
 
     def test_a_nan_warns_once_with_its_seed_and_is_an_error_if_strict(self) -> None:

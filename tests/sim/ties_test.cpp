@@ -174,6 +174,14 @@ TEST_F(Rosters, ReadAsSpreadsheetsSaveThem) {
     EXPECT_EQ(people_from(table), kPeople);
 }
 
+TEST_F(Rosters, SignsInsideQuotesDoNotPartCells) {
+  const std::string plain = people_from("x,wealth\n3,4\n");
+  for (const char* table :
+       {"x;wealth;\"# who, what, where, why\"\n3;4;a\n",
+        "\"# a \"\"b\"\"; c; d;\ne\",x,wealth\na,3,4\n", "# 3\" nails\tx\twealth\na\t3\t4\n"})
+    EXPECT_EQ(people_from(table), plain) << table;
+}
+
 TEST_F(Rosters, GroupedThousandsAreNeverSilentlyDecimals) {
   EXPECT_THAT(refusal("x;wealth\n3,5;1.200\n"), HasSubstr(":2:5: '1.200' looks like grouped"));
   EXPECT_THAT(refusal("x\twealth\n3.5\t1,200\n"), HasSubstr("'1,200' looks like grouped"));

@@ -20,11 +20,12 @@ std::string verdict_text(const Expectations& all, const lab::Tally& tally) {
 }
 
 std::string junit_case(const Study& study, const lab::Tally& tally, size_t index,
-                       const std::vector<std::string>& row) {
+                       const std::vector<std::string>& row, double seconds) {
   const Expectations& all = study.expectations();
   const Expectation& expectation = all.list[index];
   const std::string score = markup_text(fmt::format(
-      "{}: held on {} seeds, 95% interval {}; needs {}", row[2], row[3], row[4], row[5]));
+      "{}:{}: {}: held on {} seeds, 95% interval {}; needs {}", expectation.location.file,
+      expectation.location.line, row[2], row[3], row[4], row[5]));
   const std::optional<Lapse> lapse = lapse_of(study, {}, tally, index);
   const std::string detail = lapse ? markup_text(lapse->text + "\n" + lapse->replay) : "";
   std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
@@ -32,35 +33,38 @@ std::string junit_case(const Study& study, const lab::Tally& tally, size_t index
   if (!tally.meets(all, index))
     inside = fmt::format("<failure message=\"{}\">{}</failure>", score, detail);
   return fmt::format(
-      "    <testcase classname=\"{}\" name=\"{}\" file=\"{}\" line=\"{}\">\n      {}\n"
+      "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n      {}\n"
       "    </testcase>\n",
-      markup_text(all.model->name), expectation.name, markup_text(expectation.location.file),
-      expectation.location.line, inside);
+      markup_text(all.model->name), expectation.name, seconds, inside);
 }
 
-std::string junit_xml(const Study& study, const lab::Tally& tally) {
+/// The expectations are judged on the same runs, so each is given an equal share of the time.
+std::string junit_xml(const Study& study, const lab::Tally& tally, double seconds) {
   const Expectations& all = study.expectations();
   const Table scores = scores_table(all, tally);
   std::string cases;
-  for (size_t i = 0; i < all.list.size(); ++i) cases += junit_case(study, tally, i, scores[i + 1]);
+  for (size_t i = 0; i < all.list.size(); ++i)
+    cases +=
+        junit_case(study, tally, i, scores[i + 1], seconds / static_cast<double>(all.list.size()));
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"{}\" "
-      "tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  "
+      "tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\" time=\"{:.3f}\">\n{}  "
       "</testsuite>\n</testsuites>\n",
       markup_text(all.model->name), all.list.size(), tally.unmet(all).size(),
-      std::ranges::count(all.list, 0.0F, &Expectation::share), cases);
+      std::ranges::count(all.list, 0.0F, &Expectation::share), seconds, cases);
 }
 
 Exit test(Study& study, const TestOptions& options) {
   study.require_expectations();
   OutputFile* junit = options.junit ? &study.files().open("--junit", *options.junit) : nullptr;
   Trace trace = study.trace("");
+  const Stopwatch stopwatch;
   const lab::Tally tally = study.assess({}, study.seeds(), trace);
   const bool passed = tally.unmet(study.expectations()).empty();
   const std::string verdict = verdict_text(study.expectations(), tally);
 
   if (junit != nullptr) {
-    junit->write(junit_xml(study, tally));
+    junit->write(junit_xml(study, tally, stopwatch.seconds()));
     junit->commit();
   }
   if (study.wants_report()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "host/scenario/limits.h"
 #include "host/scenario/text/encoding.h"
@@ -23,6 +24,23 @@ void trim(std::string& text) {
   text.erase(0, text.find_first_not_of(" \t"));
 }
 
+/// The commonest of the three in the first row, outside quoted cells.
+char separator_of(std::string_view text) {
+  constexpr std::string_view kSigns = ",;\t";
+  std::array<size_t, kSigns.size()> counts = {};
+  bool is_quoted = false;
+  bool may_open = true;  // Elsewhere than at a cell's start, a quote is just a letter.
+  for (const char letter : text.substr(std::min(text.find_first_not_of(" \n"), text.size()))) {
+    if (letter == '"' && may_open) is_quoted = !is_quoted;
+    if (is_quoted) continue;
+    if (letter == '\n') break;
+    const size_t sign = kSigns.find(letter);
+    if (sign != std::string_view::npos) ++counts[sign];
+    if (letter != ' ' && letter != '"') may_open = sign != std::string_view::npos;
+  }
+  return kSigns[std::ranges::max_element(counts) - counts.begin()];
+}
+
 }  // namespace
 
 CsvReader::CsvReader(std::string_view bytes, std::string file) : file_(std::move(file)) {
@@ -35,11 +53,7 @@ CsvReader::CsvReader(std::string_view bytes, std::string file) : file_(std::move
     while (line_ == 1) take();
     return;
   }
-  const std::string_view rest =
-      std::string_view(text_).substr(std::min(text_.find_first_not_of(" \n"), text_.size()));
-  const std::string_view header = rest.substr(0, rest.find('\n'));
-  separator_ = std::ranges::max({',', ';', '\t'}, {},
-                                [&](char sign) { return std::ranges::count(header, sign); });
+  separator_ = separator_of(text_);
 }
 
 char CsvReader::take() {
