@@ -58,9 +58,11 @@ void Stream::wait() {
   check(driver().cuStreamSynchronize(stream_), "running");
 }
 
-// Those that are lost had no chance to earn their keep, so they may be made again.
+// Those that were of use may be made again. Were all allowed, a caller that frees memory on every
+// tick would have graphs made on every tick.
 void Stream::forget_graphs() {
-  graphs_allowed_ += static_cast<double>(replays_.size());
+  graphs_allowed_ += static_cast<double>(
+      std::ranges::count_if(replays_, [](const auto& each) { return each.second.was_replayed; }));
   replays_.clear();
 }
 
@@ -71,6 +73,7 @@ CUgraphExec Stream::graph_for_batch() {
   if (const auto known = replays_.find(batch_.bytes()); known != replays_.end()) {
     graphs_allowed_ += kEarnedByReplay;
     known->second.last_used = batches_;
+    known->second.was_replayed = true;
     return known->second.graph.get();
   }
   if (seen_.size() >= kMostSeen) seen_.clear();

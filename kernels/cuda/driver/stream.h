@@ -36,6 +36,7 @@ class Stream {
   struct Replay {
     ExecutableGraph graph;
     uint64_t last_used = 0;
+    bool was_replayed = false;
   };
 
   /// Null if the batch is to be issued command by command.
