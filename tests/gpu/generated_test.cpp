@@ -144,23 +144,25 @@ TEST(Generated, ASteadyTickIsTwoLaunchesOfGraphs) {
 }
 
 TEST(Generated, TicksThatSeldomRepeatMakeFewGraphs) {
-  // Each kind has a birth or a death on about every other tick.
+  // Each kind has a birth or a death on about every other tick, and falls from 300 to about 30.
   std::string text;
-  for (const char* kind : {"a", "b", "c", "d"}) {
-    text += std::string("[kinds.") + kind + R"toml(]
-      start = 30
-      rules = [{ when = "random() < 0.01", do = "breed()" }, { when = "random() < 0.01", do = "die()" }]
-    )toml";
+  std::string births;
+  for (const std::string kind : {"a", "b", "c", "d"}) {
+    births += "[[world.rules]]\nwhen = 'random() < 0.3'\ndo = 'spawn(" + kind + ")'\n";
+    text +=
+        "[kinds." + kind + "]\nstart = 300\nrules = [{ when = 'random() < 0.01', do = 'die()' }]\n";
   }
-  const Origin origin = from_text(text);
+  const Origin origin = from_text(text + births);
   const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
   origin.begin(*engine);
+  tick(*engine, 400);  // Graphs that are lost while memory grows are outside the ration.
   const emulator::Counters before = counters_of();
   tick(*engine, 1000);
   const emulator::Counters after = counters_of();
+  ASSERT_EQ(after.allocations, before.allocations);
   const uint64_t made = after.graphs_made - before.graphs_made;
   EXPECT_LE(made, 16 + 2000 / 256 + (after.graph_launches - before.graph_launches) / 32);
-  EXPECT_EQ(hash_state(origin.model(), engine->state(0)), hash_after(origin, kRef, 1000));
+  EXPECT_EQ(hash_state(origin.model(), engine->state(0)), hash_after(origin, kRef, 1400));
 }
 
 TEST(Generated, NoParamSeedOrSizeIsCompiledIn) {
