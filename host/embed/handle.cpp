@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "host/embed/environment.h"
+#include "host/scenario/per_thread.h"
 #include "host/sim/state_editor.h"
 #include "model/float_mode.h"
 
@@ -15,7 +16,7 @@ namespace droves::embed {
 namespace {
 
 /// The handle that another thread had when this one last called. Its own error is that thread's.
-thread_local const droves_sim* found_in_use = nullptr;
+const droves_sim*& found_in_use() { return per_thread<const droves_sim*>(); }
 
 droves_status noted(droves_sim& sim, droves_status status, const char* words) noexcept {
   try {
@@ -31,7 +32,7 @@ droves_status noted(droves_sim& sim, droves_status status, const char* words) no
 
 Entry::Entry(droves_sim& sim) noexcept
     : sim_(sim.in_call.exchange(true, std::memory_order_acquire) ? nullptr : &sim) {
-  found_in_use = is_refused() ? &sim : nullptr;
+  found_in_use() = is_refused() ? &sim : nullptr;
 }
 
 Entry::~Entry() {
@@ -39,7 +40,7 @@ Entry::~Entry() {
 }
 
 const char* error_of(const droves_sim& sim) noexcept {
-  return found_in_use == &sim ? "another thread is in a call on this simulation" : sim.error;
+  return found_in_use() == &sim ? "another thread is in a call on this simulation" : sim.error;
 }
 
 bool drop_game_torn_by_fork(droves_sim& sim) noexcept {

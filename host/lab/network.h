@@ -43,5 +43,6 @@ size_t unjoined_copies();
 
 }  // namespace droves::lab
 
-/// The module's one entry. The caller owns the result.
-extern "C" droves::lab::Network* droves_open_mpi();
+/// The module's one entry. It is given this rank's affinity mask, which it overwrites. The caller
+/// owns the result.
+extern "C" droves::lab::Network* droves_open_mpi(unsigned char* cores, int bytes);

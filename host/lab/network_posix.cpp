@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -45,7 +46,10 @@ size_t unjoined_copies() {
 std::unique_ptr<Network> join_network() {
   if (number_in("OMPI_COMM_WORLD_SIZE") < 2) return nullptr;
   kernels::prefer_gpu(static_cast<uint32_t>(number_in("OMPI_COMM_WORLD_LOCAL_RANK")));
-  return std::unique_ptr<Network>(reinterpret_cast<decltype(&droves_open_mpi)>(load_module())());
+  const auto open = reinterpret_cast<decltype(&droves_open_mpi)>(load_module());
+  cpu_set_t cores = {};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return std::unique_ptr<Network>(open(reinterpret_cast<unsigned char*>(&cores), sizeof cores));
 }
 
 }  // namespace droves::lab

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -64,7 +65,7 @@ WRITERS = [
     Writer(
         f"generate level {COURSE} --png a.png --tiled a.tmx --out b.toml",
         "a.png a.tmx a-tiles.png b.toml",
-        {"b.toml": b""},
+        {"a.tmx": b"", "a-tiles.png": b"", "b.toml": b""},
     ),
     Writer(f"sweep {LAB} --csv a.csv --series b.csv", "a.csv b.csv | a.html"),
     Writer(f"test {LAB} --set bar=4 --junit a.xml", "a.xml | a.html"),
@@ -72,7 +73,7 @@ WRITERS = [
     Writer(
         f"tune {LAB} --vary gain --tries 8 --out b.toml",
         "b.toml | a.html",
-        {"b.toml": b"# Written by droves tune.\n"},
+        {"b.toml": b""},
     ),
 ]
 
@@ -93,11 +94,11 @@ class Writes(ProgramTest):
         return set(self.folder.rglob(".*"))
 
     def contents(self) -> dict[str, bytes]:
-        """A report tells how long its run took, so only its end is known."""
+        """A report tells how long its run took, so only its end is known. JUnit XML does too."""
         return {
-            str(path.relative_to(self.folder)): path.read_bytes()[
-                -9 if path.suffix == ".html" else 0 :
-            ]
+            str(path.relative_to(self.folder)): re.sub(
+                rb' time="[\d.]+"', b"", path.read_bytes()[-9 if path.suffix == ".html" else 0 :]
+            )
             for path in self.folder.rglob("[!.]*")
             if path.is_file() and path.name not in ("a.toml", "a.csv.journal")
         }

@@ -1,7 +1,7 @@
 // The only file that includes MPI. An error in any call ends the whole job, as is MPI's default.
 #include <mpi.h>
-#include <sched.h>
 
+#include <bit>
 #include <limits>
 #include <list>
 #include <stdexcept>
@@ -14,7 +14,7 @@ namespace {
 
 class OpenMpi final : public Network {
  public:
-  OpenMpi() {
+  OpenMpi(unsigned char* cores, int bytes) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     if (provided < MPI_THREAD_FUNNELED) {
@@ -26,10 +26,8 @@ class OpenMpi final : public Network {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_size(machine, &ranks_here_);
-    cpu_set_t allowed = {};
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    MPI_Allreduce(MPI_IN_PLACE, &allowed, sizeof allowed, MPI_BYTE, MPI_BOR, machine);
-    cores_here_ = CPU_COUNT(&allowed);
+    MPI_Allreduce(MPI_IN_PLACE, cores, bytes, MPI_BYTE, MPI_BOR, machine);
+    for (int i = 0; i < bytes; ++i) cores_here_ += std::popcount(cores[i]);
     MPI_Comm_free(&machine);
   }
 
@@ -81,11 +79,13 @@ class OpenMpi final : public Network {
   int rank_ = 0;
   int ranks_ = 1;
   int ranks_here_ = 1;
-  int cores_here_ = 1;
+  int cores_here_ = 0;
   std::list<Posted> posted_;
 };
 
 }  // namespace
 }  // namespace droves::lab
 
-droves::lab::Network* droves_open_mpi() { return new droves::lab::OpenMpi(); }
+droves::lab::Network* droves_open_mpi(unsigned char* cores, int bytes) {
+  return new droves::lab::OpenMpi(cores, bytes);
+}
