@@ -1,5 +1,5 @@
 // `droves bench --frames`: what a frame of the window costs, part by part.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

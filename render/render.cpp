@@ -1,5 +1,5 @@
 // `droves render`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <stb_image_write.h>
 
 #include <filesystem>

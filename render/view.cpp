@@ -1,5 +1,5 @@
 // `droves view`: the window's life, and when it draws.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <utility>
@@ -11,6 +11,7 @@
 #include "render/draw/tints.h"
 #include "render/panels/picker.h"
 #include "render/status.h"
+#include "render/ui/input.h"
 #include "render/ui/window.h"
 #include "render/workbench.h"
 
@@ -153,9 +154,7 @@ class Application {
     }
     notices_.draw(workbench_ ? workbench_->desk().view->file_errors : std::vector<Diagnostic>());
     // GLFW's codes for letters are their capitals.
-    const auto with_control = [](int key) {
-      return ImGui::GetIO().KeyCtrl && ImGui::IsKeyPressed(key, false);
-    };
+    const auto with_control = [](int key) { return ImGui::GetIO().KeyCtrl && is_key_pressed(key); };
     quitting_ = with_control('Q');
     if (workbench_ && with_control('S')) {
       Desk& desk = workbench_->desk();

@@ -1,5 +1,5 @@
 // `droves bench`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/cli/built_in.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // `droves check`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"

@@ -1,7 +1,7 @@
 // `droves compare`.
 #include "host/sim/compare.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"

@@ -1,5 +1,5 @@
 // `droves diff`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "host/cli/explanation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/cli/console.h"
 #include "host/cli/trend.h"

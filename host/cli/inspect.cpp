@@ -1,7 +1,7 @@
 // `droves explain`, `droves export` and `droves replay`: each runs a world to some tick.
 #include "host/cli/inspect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "host/cli/lineup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/float_mode.h"
 

@@ -1,7 +1,7 @@
 #include "host/cli/map.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/cli/console.h"
 #include "host/cli/json.h"

@@ -1,5 +1,5 @@
 // `droves new`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "host/cli/outputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

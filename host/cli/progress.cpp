@@ -1,6 +1,6 @@
 #include "host/cli/progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,5 +1,5 @@
 // `droves run`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // `droves selftest`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

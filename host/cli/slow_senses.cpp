@@ -1,6 +1,6 @@
 #include "host/cli/slow_senses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

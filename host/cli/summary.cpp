@@ -1,6 +1,6 @@
 #include "host/cli/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "host/courses/pictures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace droves::courses {
 namespace {

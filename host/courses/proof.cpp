@@ -1,6 +1,6 @@
 // A beam search over a level's controls. Each state is one player, and all are loaded into one
 // world to take a step together.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/courses/players.h"
 #include "model/float_mode.h"

@@ -1,6 +1,6 @@
 #include "host/courses/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

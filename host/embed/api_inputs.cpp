@@ -1,5 +1,5 @@
 // droves.h: inputs and events.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

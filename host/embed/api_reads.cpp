@@ -1,5 +1,5 @@
 // droves.h: the scenario, the world and its agents.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

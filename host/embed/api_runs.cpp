@@ -1,5 +1,5 @@
 // droves.h: making, loading and stepping.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

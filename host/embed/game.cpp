@@ -1,6 +1,6 @@
 #include "host/embed/game.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "host/embed/handle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <new>

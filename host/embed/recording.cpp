@@ -1,6 +1,6 @@
 #include "host/embed/recording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/sim/hash.h"
 #include "host/sim/stored.h"

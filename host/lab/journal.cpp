@@ -1,6 +1,6 @@
 #include "host/lab/journal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/lab/wire.h"
 #include "host/sim/hash.h"

@@ -1,7 +1,7 @@
 #include "host/scenario/ground.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "host/scenario/random_scenario.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <span>

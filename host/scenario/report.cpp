@@ -1,6 +1,6 @@
 #include "host/scenario/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

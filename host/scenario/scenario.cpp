@@ -1,6 +1,6 @@
 #include "host/scenario/scenario.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/limits.h"

@@ -1,6 +1,6 @@
 #include "host/scenario/setup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "host/sim/bands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

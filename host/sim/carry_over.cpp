@@ -1,6 +1,6 @@
 #include "host/sim/carry_over.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

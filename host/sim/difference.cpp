@@ -1,6 +1,6 @@
 #include "host/sim/difference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/sim/envelope.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "host/sim/genome.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "host/sim/state_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

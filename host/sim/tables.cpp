@@ -1,6 +1,6 @@
 #include "host/sim/tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <span>

@@ -1,6 +1,6 @@
 #include "host/sim/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "host/studio/agent_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "host/studio/explain.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

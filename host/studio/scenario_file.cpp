@@ -1,6 +1,6 @@
 #include "host/studio/scenario_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

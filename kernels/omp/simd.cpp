@@ -1,12 +1,12 @@
 #include "kernels/omp/simd.h"
 
-// Each further instruction set would cost compile time, and serve few machines.
-#define DROVES_RARE_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+// Each further instruction set would cost compile time, and serve few machines. Those that are
+// wanted are listed, since each release of Highway adds others.
+#define DROVES_BASIC_TARGETS (HWY_SCALAR | HWY_EMU128 | HWY_NEON | HWY_AVX2)
 #ifdef __SANITIZE_ADDRESS__
-#define HWY_DISABLED_TARGETS (DROVES_RARE_TARGETS | HWY_SSE4 | HWY_AVX3)
+#define HWY_DISABLED_TARGETS (~DROVES_BASIC_TARGETS)
 #else
-#define HWY_DISABLED_TARGETS DROVES_RARE_TARGETS
+#define HWY_DISABLED_TARGETS (~(DROVES_BASIC_TARGETS | HWY_SSE4 | HWY_AVX3))
 #endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/omp/simd.cpp"

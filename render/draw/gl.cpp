@@ -1,6 +1,6 @@
 #include "render/draw/gl.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glad/gl.h>
 
 #include <array>

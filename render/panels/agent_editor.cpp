@@ -1,5 +1,6 @@
 // Designing an agent, and the library of saved ones.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

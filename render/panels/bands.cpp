@@ -1,5 +1,5 @@
 // What the directors hold: a gauge over each ward on the board, and a chart of its course.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // What the selected agent carries, and whom it is linked with.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

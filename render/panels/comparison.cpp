@@ -1,5 +1,5 @@
 // Two saved generations side by side: both boards, what differs, and their traits.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,8 +1,10 @@
 // Generations: their tab, and the prompt at the end of each.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <GLFW/glfw3.h>
 #include "host/sim/text.h"
 #include "render/panels/panels.h"
+#include "render/ui/input.h"
 
 namespace droves::render {
 namespace {
@@ -69,7 +71,7 @@ void draw_prompt(Desk& desk) {
   if (box.closed()) desk.close_dialog();
   const std::string days = counted(view.generation.days, "day");
   if (offer("Continue", "The survivors go on for another " + days + ".", Accent::Lit) ||
-      ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false)) {
+      is_key_pressed(GLFW_KEY_ENTER)) {
     desk.session.resume();
     desk.dialog = Dialog::None;
   }

@@ -1,5 +1,5 @@
 // The selected agent: who it is, why it acts as it does, and its values.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "render/panels/likeness.h"
 

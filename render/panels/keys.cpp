@@ -3,6 +3,7 @@
 
 #include "render/draw/tints.h"
 #include "render/panels/panels.h"
+#include "render/ui/input.h"
 
 namespace droves::render {
 namespace {
@@ -65,7 +66,7 @@ constexpr std::array<Key, 26> kKeys = {{
 }};
 
 bool is_pressed(const Key& key) {
-  if (key.code != 0 && ImGui::IsKeyPressed(key.code)) return true;
+  if (key.code != 0 && is_key_pressed(key.code, true)) return true;
   return std::ranges::any_of(ImGui::GetIO().InputQueueCharacters, [&](ImWchar typed) {
     return typed < 0x80 && key.characters.find(static_cast<char>(typed)) != std::string_view::npos;
   });

@@ -1,5 +1,5 @@
 // What the selected agent senses, and how its brain weighs its goals and actions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // The library of generations: saving one, paging through them, and going on from one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

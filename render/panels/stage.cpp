@@ -1,5 +1,5 @@
 // The board, and what the mouse does on it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

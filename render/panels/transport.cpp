@@ -1,5 +1,5 @@
 // Play, pause, speed and the timeline.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "render/ui/plots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,9 +1,11 @@
 #include "render/ui/widgets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui_stdlib.h>
 
+#include <GLFW/glfw3.h>
 #include <cmath>
+#include "render/ui/input.h"
 
 namespace droves::render {
 namespace {
@@ -195,8 +197,7 @@ bool text_field(const std::string& name, const std::string& empty_text, std::str
   ImGui::InputTextWithHint(("##" + name).c_str(), empty_text.c_str(), &value,
                            ImGuiInputTextFlags_AutoSelectAll);
   mark(name, value);
-  return ImGui::IsItemDeactivated() &&
-         ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter), false);
+  return ImGui::IsItemDeactivated() && is_key_pressed(GLFW_KEY_ENTER);
 }
 
 bool slider(const std::string& name, float& value, const SliderRange& range, ImU32 color) {
@@ -275,8 +276,7 @@ DialogBox::DialogBox(const std::string& title, const std::string& subtitle, ImVe
   text(title, kText, Font::Title);
   if (closable) {
     ImGui::SameLine(ImGui::GetContentRegionMax().x - px(60));
-    closed_ = button("Close", Accent::None, px(60)) ||
-              (!typing && ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape), false));
+    closed_ = button("Close", Accent::None, px(60)) || (!typing && is_key_pressed(GLFW_KEY_ESCAPE));
   }
   paragraph(subtitle);
   ImGui::Dummy({0, px(4)});

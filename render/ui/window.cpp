@@ -3,9 +3,9 @@
 #include <GLFW/glfw3.h>
 #include <imgui.h>
 
-#include <array>
 #include <cfloat>
-#include <utility>
+
+#include "render/ui/input.h"
 
 namespace droves::render {
 namespace {
@@ -34,29 +34,12 @@ cli::PictureSize usual_size(std::optional<float> scale) {
   return {side(kSize.x, width), side(kSize.y, height)};
 }
 
-void connect_to_imgui(ImGuiIO& io) {
-  constexpr std::array<std::array<int, 2>, 17> kKeys = {{
-      {ImGuiKey_Tab, GLFW_KEY_TAB},
-      {ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
-      {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
-      {ImGuiKey_UpArrow, GLFW_KEY_UP},
-      {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
-      {ImGuiKey_Home, GLFW_KEY_HOME},
-      {ImGuiKey_End, GLFW_KEY_END},
-      {ImGuiKey_Delete, GLFW_KEY_DELETE},
-      {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
-      {ImGuiKey_Enter, GLFW_KEY_ENTER},
-      {ImGuiKey_KeyPadEnter, GLFW_KEY_KP_ENTER},
-      {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
-      {ImGuiKey_A, GLFW_KEY_A},
-      {ImGuiKey_C, GLFW_KEY_C},
-      {ImGuiKey_V, GLFW_KEY_V},
-      {ImGuiKey_X, GLFW_KEY_X},
-      {ImGuiKey_Z, GLFW_KEY_Z},
-  }};
-  for (const auto& [role, key] : kKeys) io.KeyMap[role] = key;
-  io.GetClipboardTextFn = [](void*) { return glfwGetClipboardString(nullptr); };
-  io.SetClipboardTextFn = [](void*, const char* text) { glfwSetClipboardString(nullptr, text); };
+/// GLFW's codes are places on a US keyboard. A shortcut goes by the letter on the key, where the
+/// layout has Latin ones.
+int key_in_layout(int key, int scancode) {
+  const char* name = key < GLFW_KEY_ESCAPE ? glfwGetKeyName(key, scancode) : nullptr;
+  if (name == nullptr || name[0] <= ' ' || name[0] > '~') return key;
+  return name[0] >= 'a' && name[0] <= 'z' ? GLFW_KEY_A + (name[0] - 'a') : name[0];
 }
 
 }  // namespace
@@ -115,9 +98,9 @@ void Window::listen() {
     if (button >= ImGuiMouseButton_COUNT) return;
     push(to, {Type::Button, {}, button, action == GLFW_PRESS, modifiers});
   });
-  glfwSetKeyCallback(window_, [](GLFWwindow* to, int key, int, int action, int modifiers) {
+  glfwSetKeyCallback(window_, [](GLFWwindow* to, int key, int scancode, int action, int modifiers) {
     if (key == GLFW_KEY_UNKNOWN || action == GLFW_REPEAT) return;
-    push(to, {Type::Key, {}, key, action == GLFW_PRESS, modifiers});
+    push(to, {Type::Key, {}, key_in_layout(key, scancode), action == GLFW_PRESS, modifiers});
   });
   glfwSetCharCallback(window_, [](GLFWwindow* to, unsigned character) {
     push(to, {Type::Character, {}, static_cast<int>(character)});
@@ -135,44 +118,42 @@ void Window::wait(double seconds) {
   glfwWaitEventsTimeout(seconds);
 }
 
-bool Window::wants_frame() const {
-  return !events_.empty() || std::ranges::any_of(ImGui::GetIO().KeysDown, std::identity());
-}
+bool Window::wants_frame() const { return !events_.empty() || !keys_down_.empty(); }
 
 bool Window::apply(const Event& event) {
-  ImGuiIO& io = ImGui::GetIO();
   switch (event.type) {
     case Event::Type::Move: {
       int width = 0;
       glfwGetWindowSize(window_, &width, nullptr);
       const float density = event.at.x == -FLT_MAX ? 1 : pixels().x / static_cast<float>(width);
-      io.MousePos = {event.at.x * density, event.at.y * density};
+      give_pointer({event.at.x * density, event.at.y * density});
       return false;
     }
     case Event::Type::Wheel:
       ++strokes_;
-      io.MouseWheel += event.at.y;
+      give_wheel(event.at.y);
       return events_.empty() || events_.front().type != Event::Type::Wheel;
-    case Event::Type::Character: io.AddInputCharacter(event.code); return true;
+    case Event::Type::Character: ImGui::GetIO().AddInputCharacter(event.code); return true;
     case Event::Type::Exposure: return false;
     case Event::Type::Button:
     case Event::Type::Key: break;
   }
   strokes_ += event.down ? 0 : 1;
-  io.KeyCtrl = (event.modifiers & GLFW_MOD_CONTROL) != 0;
-  io.KeyShift = (event.modifiers & GLFW_MOD_SHIFT) != 0;
+  const bool control = (event.modifiers & GLFW_MOD_CONTROL) != 0;
+  give_modifiers(control, (event.modifiers & GLFW_MOD_SHIFT) != 0);
   if (event.type == Event::Type::Button) {
-    io.MouseDown[event.code] = event.down;
+    give_button(event.code, event.down);
     return true;
   }
   // A key that types comes again as a character, and a modifier comes with the key it modifies.
-  const bool counts = event.code < GLFW_KEY_ESCAPE ? io.KeyCtrl : event.code < GLFW_KEY_LEFT_SHIFT;
+  const bool counts = event.code < GLFW_KEY_ESCAPE ? control : event.code < GLFW_KEY_LEFT_SHIFT;
   const bool down = event.down && counts;
-  return std::exchange(io.KeysDown[event.code], down) != down;
+  give_key(event.code, down);
+  return down ? keys_down_.insert(event.code).second : keys_down_.erase(event.code) != 0;
 }
 
 void Window::pass_input() {
-  connect_to_imgui(ImGui::GetIO());
+  connect_input();
   bool moved = false;
   while (!events_.empty()) {
     const Event event = events_.front();

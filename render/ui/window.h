@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 
 #include "host/cli/viewer.h"
 #include "render/draw/gl.h"
@@ -56,6 +57,7 @@ class Window : Pinned {
   GLFWwindow* window_ = nullptr;
   std::optional<float> scale_;
   std::deque<Event> events_ = {Event{}};
+  std::set<int> keys_down_;
   uint64_t strokes_ = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>

@@ -1,6 +1,7 @@
 """The board, time and the inspector, in the real window."""
 
 import signal
+import subprocess
 
 from pond import BACKDROP, GROUND, POND, RED, YELLOW, WindowTest
 from screen import PATIENCE
@@ -177,6 +178,17 @@ class Time(WindowTest):
         self.assertEqual(window.process.wait(PATIENCE), 130)
         saved = self.result("run now.snap --ticks 0")
         self.assertEqual(saved["hash"], self.hash_of(f"natural_selection --ticks {saved['ticks']}"))
+
+
+class FrenchKeyboard(WindowTest):
+    def test_shortcuts_go_by_the_letter_on_the_key(self) -> None:
+        subprocess.run(["setxkbmap", "-display", self.display.name, "fr"], check=True)
+        key_a, key_q = 24, 38  # X's codes for where a US keyboard has Q and A.
+        window = self.view()
+        window.keys(f"ctrl+{key_a}", "F1")
+        window.expect(dialog="keys")
+        self.display.send("key", f"ctrl+{key_q}")
+        self.assertEqual(window.process.wait(PATIENCE), 0)
 
 
 class Inspector(WindowTest):

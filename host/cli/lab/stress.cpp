@@ -1,7 +1,7 @@
 // `droves stress`.
 #include "host/lab/stress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // `droves test`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,7 +1,7 @@
 // `droves tune`.
 #include "host/lab/tune.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

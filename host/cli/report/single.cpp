@@ -1,6 +1,6 @@
 #include "host/cli/report/single.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

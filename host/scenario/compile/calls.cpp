@@ -1,6 +1,6 @@
 #include "host/scenario/compile/calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

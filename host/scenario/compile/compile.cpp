@@ -1,6 +1,6 @@
 #include "host/scenario/compile/compile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/curves.h"
 #include "host/scenario/compile/directors.h"

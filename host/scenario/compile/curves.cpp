@@ -1,6 +1,6 @@
 #include "host/scenario/compile/curves.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"

@@ -1,5 +1,5 @@
 // The names that a director adds to a scenario.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "host/scenario/compile/directors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -176,7 +176,8 @@ class Steersman {
                                 owner, entry.key, suggestion(entry.key, vars.keys())));
     }
     const Location declared = locate(var->entry->key_at);
-    for (const Value& director : context_.outline.top.child("director").entries()) {
+    const Table directors = context_.outline.top.child("director");
+    for (const Value& director : directors.entries()) {
       const Location at = locate(director.key_at);
       if (at.file == declared.file && at.line == declared.line && at.column == declared.column)
         return refuse(fmt::format("'{}' is kept by director '{}', and cannot be a lever", entry.key,
@@ -308,7 +309,8 @@ Director compile_director(Context& context, const Value& entry, Hands& hands) {
 std::vector<Director> compile_directors(Context& context) {
   Hands hands;
   std::vector<Director> directors;
-  for (const Value& entry : context.outline.top.child("director").entries())
+  const Table table = context.outline.top.child("director");
+  for (const Value& entry : table.entries())
     directors.push_back(compile_director(context, entry, hands));
   return directors;
 }

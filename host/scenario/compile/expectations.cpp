@@ -1,6 +1,6 @@
 #include "host/scenario/compile/expectations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "host/scenario/compile/expressions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/expectations.h"

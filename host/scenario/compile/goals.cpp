@@ -1,6 +1,6 @@
 #include "host/scenario/compile/goals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/scenario/compile/kinds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/adverts.h"
 #include "host/scenario/compile/derived.h"

@@ -1,6 +1,6 @@
 #include "host/scenario/compile/minds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Readings of the ground, and places on it, as look-ups in a world's tables.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/names.h"

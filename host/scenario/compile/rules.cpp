@@ -1,6 +1,6 @@
 #include "host/scenario/compile/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

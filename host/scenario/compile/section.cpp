@@ -1,6 +1,6 @@
 #include "host/scenario/compile/section.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <utility>

@@ -1,5 +1,5 @@
 // Maps that a scenario holds in its own text: rows of symbols, and a road.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/ground.h"

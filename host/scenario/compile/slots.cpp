@@ -1,6 +1,6 @@
 #include "host/scenario/compile/slots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include "host/scenario/compile/grids.h"

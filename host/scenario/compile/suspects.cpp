@@ -1,6 +1,6 @@
 #include "host/scenario/compile/suspects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/order.h"

@@ -1,6 +1,6 @@
 #include "host/scenario/compile/walking.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/ground.h"

@@ -1,6 +1,6 @@
 #include "host/scenario/random/kind_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ranges>
 

@@ -1,6 +1,6 @@
 #include "host/scenario/random/phrases.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace droves::generator {
 namespace {

@@ -1,6 +1,6 @@
 #include "host/scenario/text/toml_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include "host/scenario/text/tokens.h"
