@@ -189,5 +189,7 @@ class InGodot(HostTest):
         )
         said = done.stdout + done.stderr
         self.assertEqual(done.returncode, 0, said)
+        # With no display, Godot 3.6 says this of any MultiMesh, even in an empty project.
+        said = said.replace("ERROR: VisualServer attempted to free a NULL RID.", "")
         self.assertNotRegex(said, "FAILED|ERROR")
         self.assertIn(f"hash 500 {self.hash_by_command('frontier', 1, 500)}\ndone\n", done.stdout)

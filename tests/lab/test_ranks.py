@@ -9,7 +9,7 @@ from program import ENVIRONMENT, PATIENCE, PROGRAM
 
 # A container may have no ssh, and may not let one process read another's memory.
 MPIRUN = (
-    "mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 --mca plm isolated "
+    "mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 --mca plm_rsh_agent false "
     "--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none "
     "--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0"
 )
