@@ -15,7 +15,7 @@ namespace droves {
 
 class Simulation;
 namespace kernels {
-class DeviceFrame;
+struct DeviceFrame;
 }
 
 struct AgentId {
