@@ -13,8 +13,7 @@ void restore(Machine& machine, std::span<const WorldState> states);
 
 /// These columns of a kind's agents in one world.
 Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const ColumnId> columns);
-/// One world's values in columns of float64.
-/// By world, and then by column.
+/// The values in columns of float64: by world, and then by column.
 std::vector<double> download_wide(Machine& machine, Rows worlds,
                                   std::span<const LongColumns> columns);
 

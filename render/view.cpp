@@ -29,9 +29,9 @@ struct Start {
 /// Reads all that the flags name, so that a mistake shows before any window does.
 Start checked_start(const cli::ViewOptions& options) {
   const cli::RunSetup& setup = options.run.setup;
-  Start start = {open_origin(setup.scenario, setup.seed, setup.overrides,
-                             setup.simulation.for_engine().memory_budget),
-                 std::nullopt};
+  Start start = {
+      open_origin(setup.scenario, setup.seed, setup.overrides, setup.simulation.settled_budget()),
+      std::nullopt};
   const Model& model = start.origin.model();
   tint_named(model, options.color);
   if (options.pause_at) FinishLine(start.origin.clock(), *options.pause_at);

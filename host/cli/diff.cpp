@@ -158,7 +158,7 @@ Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
 }  // namespace
 
 Exit diff_command(const DiffOptions& options) {
-  const uint64_t budget = SimulationOptions{}.for_engine().memory_budget / 2;
+  const uint64_t budget = SimulationOptions{}.settled_budget() / 2;
   Side a(options.a, budget);
   Side b(options.b, budget);
   const Contrast all = contrast(a.simulation, b.simulation);

@@ -24,7 +24,7 @@ namespace {
 
 /// Measured once, before a snapshot takes its share of what is free.
 SimulationOptions with_budget(SimulationOptions options) {
-  options.memory_budget = options.for_engine().memory_budget;
+  options.memory_budget = options.settled_budget();
   return options;
 }
 

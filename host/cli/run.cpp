@@ -110,7 +110,7 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   const RunSetup& setup = options.setup;
   // Measured once, before a snapshot takes its share of what is free.
   SimulationOptions settings = setup.simulation;
-  settings.memory_budget = settings.for_engine().memory_budget;
+  settings.memory_budget = settings.settled_budget();
   if (options.activity) settings.books.emplace();
 
   Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);

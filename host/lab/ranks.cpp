@@ -54,8 +54,7 @@ void work_until_dismissed(Network& network, const Resources& resources, const Br
 Resources share_of_machine(Resources resources, const Network& network) {
   SimulationOptions& options = resources.simulation;
   const int sharers = network.ranks_here();
-  const auto allowed = static_cast<uint64_t>(network.cores_here());
-  const auto cores = static_cast<int>(std::min(allowed, cgroup_cores().value_or(allowed)));
+  const int cores = within_cpu_quota(network.cores_here());
   if (!options.threads) options.threads = std::clamp(cores / sharers, 1, usable_cores());
   if (!options.memory_budget)
     options.memory_budget = default_memory_budget() / static_cast<uint64_t>(sharers);

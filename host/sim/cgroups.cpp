@@ -76,6 +76,10 @@ Limit cgroup_free_memory(const fs::path& root) {
 
 Limit cgroup_cores(const fs::path& root) { return least_in_groups(root, "cpu", cores_in_group); }
 
+int within_cpu_quota(int cores) {
+  return static_cast<int>(std::min<uint64_t>(cores, cgroup_cores().value_or(cores)));
+}
+
 Limit number_after(const std::string& key, const fs::path& file) {
   std::ifstream stream(file);
   for (std::string word; stream >> word;) {

@@ -13,6 +13,8 @@ namespace droves {
 std::optional<uint64_t> cgroup_free_memory(const std::filesystem::path& root = "/");
 /// The quota of processor time, in cores, rounded up.
 std::optional<uint64_t> cgroup_cores(const std::filesystem::path& root = "/");
+/// So many cores, or fewer if the quota would not keep them busy.
+int within_cpu_quota(int cores);
 
 /// From one of the kernel's files of "key number" lines.
 std::optional<uint64_t> number_after(const std::string& key, const std::filesystem::path& file);

@@ -13,9 +13,13 @@
 
 namespace droves {
 
+uint64_t SimulationOptions::settled_budget() const {
+  return memory_budget ? *memory_budget : default_memory_budget();
+}
+
 EngineOptions SimulationOptions::for_engine() const {
   return {.threads = threads ? *threads : usable_cores(),
-          .memory_budget = memory_budget ? *memory_budget : default_memory_budget(),
+          .memory_budget = settled_budget(),
           .books = books,
           .card = card};
 }

@@ -27,6 +27,8 @@ struct SimulationOptions {
 
   /// With the blanks filled in from this machine.
   EngineOptions for_engine() const;
+  /// Its `memory_budget` alone, which spares a look at the processors.
+  uint64_t settled_budget() const;
 };
 
 struct MetricRow {

@@ -10,12 +10,12 @@
 namespace droves {
 
 int usable_cores() {
-  uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
+  int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
-  return static_cast<int>(std::min(cores, cgroup_cores().value_or(cores)));
+  return within_cpu_quota(cores);
 }
 
 std::optional<uint64_t> address_space_limit() {

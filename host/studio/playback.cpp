@@ -16,7 +16,7 @@ Playback::Playback(Origin origin, const SimulationOptions& options, uint64_t tim
       clock_(simulation_.clock()),
       starts_({clock_}) {
   options_.backend = simulation_.backend();
-  options_.memory_budget = options.for_engine().memory_budget;
+  options_.memory_budget = options.settled_budget();
   chronicle_.note(simulation_);
 }
 
