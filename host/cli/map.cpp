@@ -64,17 +64,8 @@ Map map_of(const Origin& origin) {
   const Model& model = origin.model();
   const Setup setup = current_setup(model, origin.inputs);
   Map survey{model, *model.terrain, setup, *setup.ground->terrain};
-  if (!model.terrain->drawn) {
-    survey.generated = generated_map(model, origin.inputs.seed);
-    survey.fairness = survey.generated->fairness;
-    return survey;
-  }
-  const Terrain& terrain = survey.terrain;
-  const auto land = static_cast<float>(std::ranges::count_if(terrain.biomes, world::is_walkable));
-  const float home = world::home_of(
-      survey.extent(), land / static_cast<float>(std::max<size_t>(terrain.starts.size(), 1)));
-  survey.fairness =
-      world::judge(terrain, {home, true, model.terrain->recipe.rings}, setup.ground->seed);
+  if (!model.terrain->drawn) survey.generated = generated_map(model, origin.inputs.seed);
+  survey.fairness = fairness_of(model, *setup.ground);
   return survey;
 }
 

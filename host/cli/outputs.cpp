@@ -114,7 +114,7 @@ bool OutputSet::use_standard_output() const {
 }
 
 Outputs::Outputs(const RunOptions& options, const Origin& origin)
-    : scenario_(origin.scenario), daily_(!options.every) {
+    : scenario_(origin.scenario), every_(options.every) {
   files_.spare_json(options.json);
   if (options.from_agent) files_.protect(*options.from_agent);
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
@@ -139,7 +139,7 @@ Outputs::Outputs(const RunOptions& options, const Origin& origin)
 }
 
 void Outputs::begin(Simulation& simulation) {
-  if (report_ != nullptr) page_.emplace(scenario_, simulation, daily_);
+  if (report_ != nullptr) page_.emplace(scenario_, simulation, every_);
 }
 
 void Outputs::add(const MetricRow& row) {

@@ -64,6 +64,9 @@ class Outputs {
   /// Once the simulation is ready for its first tick.
   void begin(Simulation& simulation);
   void add(const MetricRow& row);
+  void after_tick_without_row() {
+    if (page_) page_->look_between_rows();
+  }
   void after_dusk(Simulation& simulation);
   /// Gives the tables that grow with the run their names.
   void keep_rows();
@@ -75,7 +78,7 @@ class Outputs {
 
  private:
   Scenario scenario_;
-  bool daily_;
+  std::optional<uint64_t> every_;
   OutputSet files_;
   std::optional<RunReport> page_;
   OutputFile* report_ = nullptr;

@@ -38,6 +38,7 @@ class Runner {
       clock = simulation_.clock();
       row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
       if (row_taken) take_row();
+      if (!row_taken) outputs_.after_tick_without_row();
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
       warn(slow_senses_.look(simulation_));

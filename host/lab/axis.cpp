@@ -96,10 +96,14 @@ double Axis::place_of(double value) const {
   return std::asinh(value / unit_) - std::asinh(value_ / unit_);
 }
 
+double Axis::exactly_at(double place) const {
+  return unit_ * std::sinh(place + std::asinh(value_ / unit_));
+}
+
 float Axis::value_at(double place, double slack) const {
   if (place - slack <= place_of(low_)) return low_;
   if (place + slack >= place_of(high_)) return high_;
-  const double exact = unit_ * std::sinh(place + std::asinh(value_ / unit_));
+  const double exact = exactly_at(place);
   if (std::abs(place_of(0) - place) <= slack) return 0;
   for (int digits = 1; digits < 9; ++digits) {
     const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(exact))));

@@ -45,6 +45,7 @@ class Axis {
   /// The scenario's own value is at 0.
   double place_of(double value) const;
   double length() const { return place_of(high_) - place_of(low_); }
+  double exactly_at(double place) const;
   /// Within the range, and with the fewest digits that keep it within `slack` of the place.
   float value_at(double place, double slack) const;
 

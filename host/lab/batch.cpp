@@ -147,7 +147,7 @@ class Batch {
         if (is_running(world)) world.restart();
       }
     } else if (options_.has_all_memory) {
-      group.front().explode();
+      group.front().run_out_of_memory();
       deliver_if_finished(group.front());
     } else {
       too_large_.push_back(group.front().job());
@@ -194,8 +194,12 @@ std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
   const FloatMode mode;
   std::map<const Expectations*, Group> by_model;
   for (const Job& job : jobs) {
-    World world(specimen, terms, job);
-    by_model[&world.variant()].push_back(std::move(world));
+    try {
+      World world(specimen, terms, job);
+      by_model[&world.variant()].push_back(std::move(world));
+    } catch (const MapError& error) {
+      deliver(outcome_without_map(specimen, job, error));
+    }
   }
   Batch batch(options, stop, deliver);
   for (auto& [variant, group] : by_model) batch.add(std::move(group));

@@ -24,6 +24,14 @@ uint32_t worlds_for_trial(const Specimen& specimen, uint64_t agents) {
       std::clamp<uint64_t>(std::min(agents, kCard.agents) / each, 1, kCard.most_worlds));
 }
 
+Choice choose_for_study(const Specimen& specimen, const EngineOptions& machine, uint64_t agents) {
+  try {
+    return choose_for_batch(specimen.origin(), machine, worlds_for_trial(specimen, agents));
+  } catch (const InputError&) {
+    return {Backend::Cpu, "the scenario's own seed has no map on which to try a GPU", nullptr};
+  }
+}
+
 }  // namespace
 
 Crew::Crew(const Specimen& specimen, const Resources& resources, uint64_t agents)
@@ -32,8 +40,7 @@ Crew::Crew(const Specimen& specimen, const Resources& resources, uint64_t agents
     backend_ = *resources.simulation.backend;
     if (const auto reason = why_unavailable(backend_)) throw MachineError(*reason);
   } else {
-    const Choice choice =
-        choose_for_batch(specimen.origin(), machine_, worlds_for_trial(specimen, agents));
+    const Choice choice = choose_for_study(specimen, machine_, agents);
     backend_ = choice.backend;
     reason_ = choice.reason;
   }

@@ -1,12 +1,16 @@
 // One run of a study: what is asked for, and what comes back.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
+#include "host/lab/incidents.h"
 #include "host/sim/finish_line.h"
 #include "host/sim/simulation.h"
+#include "model/revision.h"
 
 namespace droves::lab {
 
@@ -15,12 +19,17 @@ namespace droves::lab {
 inline constexpr uint64_t kUsualMostAgents = 1'000'000;
 inline constexpr uint64_t kUsualGrowth = 10;
 
+inline constexpr Length kUsualLength = {100, Length::Unit::Days};
+
 /// What all runs of a study share.
 struct Terms {
-  Length length = {100, Length::Unit::Days};
+  Length length = kUsualLength;
   std::optional<uint64_t> every = {};        ///< Ticks between rows. Empty for a row each day.
   std::optional<uint64_t> most_agents = {};  ///< A tick that ends with more explodes the run.
   bool hashes = false;                       ///< Whether outcomes have `hash` and `last`.
+  /// Whether each run is as long as its own setting's expectations need. `length` is then that of
+  /// the scenario's own setting.
+  bool fits_expectations = false;
 };
 
 /// How many of its rows a run keeps.
@@ -35,13 +44,29 @@ struct Job {
 
 /// How one expectation fared in one run.
 struct Verdict {
-  enum class Result : uint8_t { Held, Failed, SawNoRow, Exploded };
+  /// Journals hold these numbers, so none may change.
+  enum class Result : uint8_t {
+    Held,
+    Failed,
+    SawNoRow,
+    Exploded,
+    ConditionNotFinite,  ///< The condition's own arithmetic gave NaN or infinity.
+    RunNotFinite,
+    NoMap,
+  };
 
   Result result = Result::Held;
   Clock clock = {};                ///< Of the row that shows a failure, or before the explosion.
   std::vector<float> values = {};  ///< In that row, by `values_read`. NaN is an empty cell.
   float shortfall = 0;             ///< How far it was from holding: 0 if it held, and at most 1.
 };
+
+enum class RunStatus : uint8_t { Ok, Exploded, NotFinite, NoMap };
+
+constexpr std::string_view status_name(RunStatus status) {
+  constexpr std::array<std::string_view, 4> kNames = {"ok", "exploded", "not_finite", "no_map"};
+  return kNames[static_cast<size_t>(status)];
+}
 
 /// A run that exploded is described as it was before the tick that did it.
 struct Outcome {
@@ -55,6 +80,15 @@ struct Outcome {
   std::vector<Warning> warnings = {};
   uint64_t agent_ticks = 0;
   uint64_t peak = 0;  ///< The most agents at the end of a tick.
+  uint32_t revision = kRulesRevision;
+  Incidents incidents = {};
+  uint64_t digest = 0;  ///< Of all that the expectations read.
+
+  RunStatus status() const {
+    if (incidents.contains(Incident::NoMap)) return RunStatus::NoMap;
+    if (exploded) return RunStatus::Exploded;
+    return incidents.contains(Incident::NotFinite) ? RunStatus::NotFinite : RunStatus::Ok;
+  }
 };
 
 /// Evenly spaced rows of a run, in a fixed amount of memory however long the run is.

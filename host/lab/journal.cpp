@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/lab/wire.h"
 #include "host/sim/hash.h"
 #include "host/sim/text.h"
@@ -16,9 +18,8 @@ constexpr double kSecondsBetweenSyncs = 10;
 
 }  // namespace
 
-Journal::Journal(const std::optional<std::string>& path, const Identity& identity, uint64_t runs,
-                 bool resume)
-    : path_(path.value_or("")), file_(path), places_(runs) {
+Journal::Journal(const std::optional<std::string>& path, const Identity& identity, bool resume)
+    : path_(path.value_or("")), file_(path) {
   check_signature();
   const uint64_t end = scan(identity, resume);
   if (resume && end > kFirstRecord) {
@@ -37,9 +38,9 @@ void Journal::check_signature() const {
   }
   if (head.size() < kFirstRecord) return;
   const auto version = unpacked<uint32_t>(head.substr(kSignature.size()));
-  if (version == kJournalVersion) return;
+  if (version >= 1 && version <= kJournalVersion) return;
   throw InputError({path_}, fmt::format("the journal has format {}, and this version of Droves "
-                                        "reads only format {}",
+                                        "reads formats 1 to {}",
                                         version, kJournalVersion));
 }
 
@@ -50,12 +51,10 @@ uint64_t Journal::scan(const Identity& identity, bool resume) {
   while (const std::optional<std::string> record = record_at(place)) {
     std::string_view body = *record;
     const auto type = unpack<Record>(body);
-    is_open = type == Record::Run;
+    is_open = type == Record::Run || type == Record::RunOfFormat1;
     outcomes += is_open ? 1 : 0;
     if (resume && type == Record::Opening) check_identity(unpack<Identity>(body), identity);
-    if (resume && type == Record::Run) {
-      if (const auto run = unpack<uint64_t>(body); run < places_.size()) places_[run] = place;
-    }
+    if (resume && is_open) note_entry(outcome_in(*record).value(), place);
     place += kFrameBytes + record->size();
   }
   if (resume || !is_open) return place;
@@ -96,16 +95,49 @@ void Journal::append(Record type, const std::string& body) {
 void Journal::add(const Outcome& outcome) {
   const uint64_t place = file_.size();
   append(Record::Run, packed(outcome));
-  places_[outcome.run] = place;
+  note_entry(outcome, place);
   if (since_sync_.seconds() < kSecondsBetweenSyncs) return;
   file_.sync();
   since_sync_ = {};
 }
 
-Outcome Journal::read(uint64_t run) const {
-  const std::optional<std::string> record = record_at(places_[run]);
-  if (!record) throw MachineError(fmt::format("'{}' changed while the sweep ran", path_));
-  return unpacked<Outcome>(std::string_view(*record).substr(1));
+void Journal::note_entry(const Outcome& outcome, uint64_t place) {
+  entries_.push_back(
+      {outcome.run, place, outcome.revision, outcome.incidents.contains(Incident::OutOfMemory)});
+}
+
+std::optional<Journal::Entry> Journal::find(uint64_t run) {
+  if (sorted_ != entries_.size()) {
+    const auto added = entries_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+    const auto by_run = [](const Entry& a, const Entry& b) { return a.run < b.run; };
+    std::stable_sort(added, entries_.end(), by_run);
+    std::inplace_merge(entries_.begin(), added, entries_.end(), by_run);
+    sorted_ = entries_.size();
+  }
+  const auto found = std::ranges::equal_range(entries_, run, {}, &Entry::run);
+  return found.empty() ? std::nullopt : std::optional(found.back());
+}
+
+bool Journal::is_done(uint64_t run) {
+  const std::optional<Entry> entry = find(run);
+  return entry && !entry->lacked_memory;
+}
+
+Outcome Journal::read(uint64_t run) {
+  const std::optional<std::string> record = record_at(find(run).value().place);
+  std::optional<Outcome> outcome = record ? outcome_in(*record) : std::nullopt;
+  if (!outcome) throw MachineError(fmt::format("'{}' changed while the study ran", path_));
+  outcome->warnings.clear();
+  return std::move(*outcome);
+}
+
+std::optional<Outcome> Journal::outcome_in(std::string_view record) {
+  const auto type = unpack<Record>(record);
+  if (type == Record::Run) return unpacked<Outcome>(record);
+  if (type != Record::RunOfFormat1) return std::nullopt;
+  // Format 1 ends before the revision, the incidents and the digest.
+  return unpacked<Outcome>(std::string(record) + packed(uint32_t{1}) + packed(Incidents{}) +
+                           packed(uint64_t{0}));
 }
 
 void Journal::close_sweep() { append(Record::End, ""); }

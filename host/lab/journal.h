@@ -1,10 +1,11 @@
-// A sweep's outcomes on disk as they come, so that no finished run is lost. docs/lab.md gives the
+// A study's outcomes on disk as they come, so that no finished run is lost. docs/lab.md gives the
 // format.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,31 +15,46 @@
 
 namespace droves::lab {
 
-inline constexpr uint32_t kJournalVersion = 1;
+inline constexpr uint32_t kJournalVersion = 2;
 
-/// What must stay the same for a sweep to go on, each under the name that a user knows it by.
+/// What must stay the same for a study to go on, each under the name that a user knows it by.
 /// Journals hold these names, so none may change.
 using Identity = std::map<std::string, std::string>;
 
 class Journal {
  public:
-  /// With no path it lasts only as long as this object. Throws an InputError, and changes nothing,
-  /// if going on would mix two sweeps or starting afresh would lose part of one.
-  Journal(const std::optional<std::string>& path, const Identity& identity, uint64_t runs,
-          bool resume);
+  struct Entry {
+    uint64_t run = 0;
+    uint64_t place = 0;  ///< In the file.
+    uint32_t revision = 0;
+    bool lacked_memory = false;
+  };
 
-  bool has(uint64_t run) const { return places_[run] != 0; }
+  /// With no path it lasts only as long as this object. Throws an InputError, and changes nothing,
+  /// if going on would mix two studies or starting afresh would lose part of one.
+  Journal(const std::optional<std::string>& path, const Identity& identity, bool resume);
+
+  /// A run that was done again has more than one.
+  std::span<const Entry> entries() const { return entries_; }
+  /// The latest for this run.
+  std::optional<Entry> find(uint64_t run);
+  /// Not if it ran out of memory, since there may be more now.
+  bool is_done(uint64_t run);
   void add(const Outcome& outcome);
-  Outcome read(uint64_t run) const;
+  /// Without its warnings, whose sites only the build that ran it can name.
+  Outcome read(uint64_t run);
   /// Says that the sweep's outputs are whole, so that another may take this journal's place.
   void close_sweep();
 
  private:
-  enum class Record : uint8_t { Opening, Run, End };
+  enum class Record : uint8_t { Opening, RunOfFormat1, End, Run };
 
+  /// Empty if the record is not of a run.
+  static std::optional<Outcome> outcome_in(std::string_view record);
   /// Empty if there is none at this place that is whole.
   std::optional<std::string> record_at(uint64_t place) const;
   void append(Record type, const std::string& body);
+  void note_entry(const Outcome& outcome, uint64_t place);
   void check_signature() const;
   /// Returns where the whole records end.
   uint64_t scan(const Identity& identity, bool resume);
@@ -46,7 +62,8 @@ class Journal {
 
   std::string path_;
   LogFile file_;
-  std::vector<uint64_t> places_;  ///< By run.
+  std::vector<Entry> entries_;
+  size_t sorted_ = 0;  ///< So many entries are in the order of their runs.
   Stopwatch since_sync_;
 };
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "host/scenario/order.h"
+#include "model/draws.h"
 #include "model/float_mode.h"
+#include "model/limits.h"
 
 namespace droves::lab {
 namespace {
@@ -66,6 +68,26 @@ float distance(const ExprPool& pool, ExprId id, std::span<const float> values, b
   return std::isfinite(gap) ? gap : 1;
 }
 
+/// Whether the value rests on arithmetic that made NaN or infinity from numbers, such as a division
+/// by zero. A branch or a side of `and` or `or` that does not decide the value does not count.
+bool is_undefined(const ExprPool& pool, ExprId id, std::span<const float> values) {
+  if (id == kNoExpr || pool[id].form != Form::Operation) return false;
+  const Expr& expr = pool[id];
+  const auto holds = [&](ExprId arg) { return maths::holds(pool.evaluate(arg, values)); };
+  const auto undefined = [&](ExprId arg) { return is_undefined(pool, arg, values); };
+  const auto is_finite = [&](ExprId arg) { return std::isfinite(pool.evaluate(arg, values)); };
+  if (expr.op == Op::If)
+    return undefined(expr.args[0]) || undefined(expr.args[holds(expr.args[0]) ? 1 : 2]);
+  if (expr.op == Op::And || expr.op == Op::Or) {
+    const bool first = undefined(expr.args[0]);
+    const bool second = undefined(expr.args[1]);
+    if (first == second) return first;
+    return holds(expr.args[first ? 1 : 0]) != (expr.op == Op::Or);
+  }
+  return std::ranges::any_of(expr.args, undefined) ||
+         (!is_finite(id) && std::ranges::all_of(expr.args, is_finite));
+}
+
 }  // namespace
 
 std::vector<std::string> values_read(const Expectations& all, const Expectation& expectation) {
@@ -88,6 +110,20 @@ std::vector<Threshold> thresholds(const Expectations& all, std::span<const float
   return found;
 }
 
+Length length_needed(const Expectations& all, std::span<const float> params, const Clock& start) {
+  const ExprPool& pool = all.model->exprs;
+  const double today = start.day;
+  double days = 1;
+  for (const Expectation& expectation : all.list) {
+    if (expectation.share == 0) continue;
+    const double from = std::ceil(pool.evaluate(expectation.from, params)) - today;
+    const double until = std::floor(pool.evaluate(expectation.until, params)) - today;
+    const auto usual = static_cast<double>(kUsualLength.amount);
+    days = std::fmax(days, std::isfinite(until) ? until : std::fmax(from, usual));
+  }
+  return {static_cast<uint64_t>(std::min<double>(days, limits::kTicks)), Length::Unit::Days};
+}
+
 Judge::Judge(const Expectations& all, std::vector<float> params, bool daily)
     : model_(all.model.get()), daily_(daily), values_(std::move(params)) {
   for (const Expectation& expectation : all.list) {
@@ -97,6 +133,12 @@ Judge::Judge(const Expectations& all, std::vector<float> params, bool daily)
   }
 }
 
+bool Judge::looks_between_rows(const Clock& clock) const {
+  return std::ranges::any_of(cases_, [&](const Case& item) {
+    return item.is_own_tick(clock.tick) && item.covers(clock.day) && item.expectation->share > 0;
+  });
+}
+
 bool Judge::needs_metrics(uint32_t day) const {
   const size_t first_metric = model_->params.size() + model_->kinds.size();
   return std::ranges::any_of(cases_, [&](const Case& item) {
@@ -104,36 +146,47 @@ bool Judge::needs_metrics(uint32_t day) const {
   });
 }
 
-void Judge::see(const MetricRow& row) {
+void Judge::see(const MetricRow& row, Moment moment) {
   values_.resize(model_->params.size());
   for (const uint64_t count : row.counts) values_.push_back(static_cast<float>(count));
   for (const std::optional<double>& value : row.metrics)
     values_.push_back(value ? static_cast<float>(*value) : kNoValue);
   for (Case& item : cases_) {
-    if (item.covers(row.clock.day)) weigh(item, row.clock);
+    const bool is_due =
+        item.expectation->every ? item.is_own_tick(row.clock.tick) : moment == Moment::Row;
+    if ((is_due || moment == Moment::End) && item.covers(row.clock.day)) weigh(item, row.clock);
   }
   last_ = row.clock;
 }
 
-void Judge::weigh(Case& item, const Clock& clock) const {
+void Judge::weigh(Case& item, const Clock& clock) {
   const ExprId condition = item.expectation->condition;
-  const bool holds = maths::holds(model_->exprs.evaluate(condition, values_));
+  Result result = Result::ConditionNotFinite;
+  if (!is_undefined(model_->exprs, condition, values_))
+    result =
+        maths::holds(model_->exprs.evaluate(condition, values_)) ? Result::Held : Result::Failed;
+  const bool holds = result == Result::Held;
   // A near miss still counts for something, so that fewer rows that fail is better too.
-  const float shortfall =
-      holds ? 0 : 0.1F + 0.9F * distance(model_->exprs, condition, values_, true);
+  float shortfall = holds ? 0 : 1;
+  if (result == Result::Failed)
+    shortfall = 0.1F + 0.9F * distance(model_->exprs, condition, values_, true);
   ++item.rows;
   item.missed += shortfall;
+  if (item.expectation->share > 0) {
+    for (const uint32_t place : item.reads)
+      digest_ = draws::mix(digest_ + to_bits(values_[place]) + 1);
+  }
 
   // The row that is kept is the first to fail, the nearest to hold, or the last.
   Verdict& kept = item.verdict;
   bool replaces = true;
   switch (item.expectation->test) {
-    case Test::Always: replaces = kept.result != Result::Failed; break;
+    case Test::Always: replaces = item.rows == 1 || kept.result == Result::Held; break;
     case Test::Ever: replaces = item.rows == 1 || shortfall < kept.shortfall; break;
     case Test::Finally: break;
   }
   if (!replaces) return;
-  kept = {holds ? Result::Held : Result::Failed, clock, {}, shortfall};
+  kept = {result, clock, {}, shortfall};
   if (holds) return;
   for (const uint32_t place : item.reads) kept.values.push_back(values_[place]);
 }
@@ -153,9 +206,10 @@ std::vector<Verdict> Judge::verdicts() const {
 
 bool Judge::is_settled(const Case& item) const {
   const Test test = item.expectation->test;
-  if (test == Test::Always && item.verdict.result == Result::Failed) return true;
+  if (test == Test::Always && item.rows != 0 && item.verdict.result != Result::Held) return true;
   if (test == Test::Ever && item.verdict.result == Result::Held) return true;
-  return item.rows != 0 && static_cast<float>(last_.day + (daily_ ? 1 : 0)) > item.until;
+  const bool is_daily = daily_ && !item.expectation->every;
+  return item.rows != 0 && static_cast<float>(last_.day + (is_daily ? 1 : 0)) > item.until;
 }
 
 std::vector<Verdict> Judge::verdicts_cut_short(const Clock& clock) const {

@@ -23,19 +23,29 @@ struct Threshold {
 /// Of the expectations that are switched on. With no `params`, only those that read none.
 std::vector<Threshold> thresholds(const Expectations& all, std::span<const float> params);
 
+/// From this clock up to the last day that any expectation looks at. One with no `until` needs the
+/// usual length.
+Length length_needed(const Expectations& all, std::span<const float> params, const Clock& start);
+
 class Judge {
  public:
+  enum class Moment : uint8_t { BetweenRows, Row, End };
+
   /// `daily` says that no two rows share a day. `all` must outlive the judge.
   Judge(const Expectations& all, std::vector<float> params, bool daily);
 
+  /// Whether an expectation with an `every` of its own looks at this tick.
+  bool looks_between_rows(const Clock& clock) const;
   /// Whether a row of this day needs its metrics, or will do with its counts.
   bool needs_metrics(uint32_t day) const;
   /// Its metrics are those of `Expectations::model`, or none if they are not needed.
-  void see(const MetricRow& row);
+  void see(const MetricRow& row, Moment moment);
 
   std::vector<Verdict> verdicts() const;
   /// For a run that could not go on from here: whatever was still open fails.
   std::vector<Verdict> verdicts_cut_short(const Clock& clock) const;
+  /// It differs between two runs if any value that an expectation read did.
+  uint64_t digest() const { return digest_; }
 
  private:
   struct Case {
@@ -50,9 +60,12 @@ class Judge {
     bool covers(uint32_t day) const {
       return static_cast<float>(day) >= from && static_cast<float>(day) <= until;
     }
+    bool is_own_tick(uint32_t tick) const {
+      return expectation->every && tick % *expectation->every == 0;
+    }
   };
 
-  void weigh(Case& item, const Clock& clock) const;
+  void weigh(Case& item, const Clock& clock);
   bool is_settled(const Case& item) const;
 
   const Model* model_;
@@ -60,6 +73,7 @@ class Judge {
   std::vector<float> values_;
   std::vector<Case> cases_;
   Clock last_ = {};
+  uint64_t digest_ = 0;
 };
 
 }  // namespace droves::lab

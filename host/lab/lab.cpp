@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/lab/journal.h"
 #include "host/lab/ranks.h"
+#include "host/lab/wire.h"
+#include "host/sim/hash.h"
 
 namespace droves::lab {
 namespace {
@@ -12,6 +15,11 @@ constexpr std::chrono::milliseconds kPatienceAlone{50};
 constexpr std::chrono::milliseconds kPatienceWithRanks{2};
 
 uint64_t divided_up(uint64_t amount, uint64_t parts) { return (amount + parts - 1) / parts; }
+
+uint64_t journal_key(Job job, const Terms& terms) {
+  job.run = 0;
+  return hash_bytes(packed(kRulesRevision) + packed(terms) + packed(job));
+}
 
 }  // namespace
 
@@ -108,6 +116,39 @@ Lab::Lab(const Specimen& specimen, const Resources& resources, Watcher watcher, 
 
 void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
               const std::function<void(const Outcome&)>& take) {
+  if (journal_ == nullptr) {
+    run_afresh(count, job, terms, take);
+    return;
+  }
+  std::vector<uint64_t> missing;
+  for (uint64_t nth = 0; nth < count; ++nth) {
+    const Job wanted = job(nth);
+    const uint64_t key = journal_key(wanted, terms);
+    if (!journal_->is_done(key)) {
+      missing.push_back(nth);
+      continue;
+    }
+    Outcome outcome = journal_->read(key);
+    outcome.run = wanted.run;
+    if (watcher_.on_outcome) watcher_.on_outcome(outcome);
+    take(outcome);
+  }
+  const auto renumbered = [&](uint64_t nth) {
+    Job wanted = job(missing[nth]);
+    wanted.run = nth;
+    return wanted;
+  };
+  run_afresh(missing.size(), renumbered, terms, [&](Outcome outcome) {
+    const Job wanted = job(missing[outcome.run]);
+    outcome.run = journal_key(wanted, terms);
+    journal_->add(outcome);
+    outcome.run = wanted.run;
+    take(outcome);
+  });
+}
+
+void Lab::run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+                     const std::function<void(const Outcome&)>& take) {
   if (count == 0) return;
   require_ticks(specimen_.origin().clock(), terms.length.amount);
   if (!crew_) muster(count * agents_in(job(0)));

@@ -10,6 +10,7 @@
 
 namespace droves::lab {
 
+class Journal;
 class Ranks;
 
 /// Each is called on the thread that called `Lab::run`, and may throw to end it.
@@ -31,8 +32,12 @@ class Lab {
   void run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
            const std::function<void(const Outcome&)>& take);
 
+  /// From now on each run goes into the journal, and one that is done there is not run again. It
+  /// is known by its seed, its setting, its terms and the rules' revision. Null ends this.
+  void keep_runs_in(Journal* journal) { journal_ = journal; }
+
   const Specimen& specimen() const { return specimen_; }
-  /// So far.
+  /// So far, less those that came from the journal.
   uint64_t runs() const { return runs_; }
   uint64_t agent_ticks() const { return agent_ticks_; }
 
@@ -45,6 +50,8 @@ class Lab {
   };
   class Round;
 
+  void run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+                  const std::function<void(const Outcome&)>& take);
   void muster(uint64_t agents);
   uint64_t agents_in(const Job& job) const;
 
@@ -52,6 +59,7 @@ class Lab {
   Resources resources_;
   Watcher watcher_;
   Ranks* ranks_;
+  Journal* journal_ = nullptr;
   std::unique_ptr<Crew> crew_;
   std::vector<Hand> hands_;  ///< By rank.
   uint64_t runs_ = 0;

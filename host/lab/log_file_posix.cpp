@@ -16,7 +16,7 @@ LogFile::LogFile(const std::optional<std::string>& path)
   if (!file_) fail();
   // Not every cluster's file system has locks, so only one that is taken is an error.
   if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw MachineError(name_ + " is in use by a sweep that is still running");
+    throw MachineError(name_ + " is in use by a study that is still running");
   }
   const off_t end = lseek(fileno(file_.get()), 0, SEEK_END);
   if (end < 0) fail();

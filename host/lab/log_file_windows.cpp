@@ -32,7 +32,7 @@ LogFile::LogFile(const std::optional<std::string>& path)
     : name_(path ? "'" + *path + "'" : "a temporary file"), file_(nullptr, std::fclose) {
   file_.reset(open_alone(path));
   if (!file_ && GetLastError() == ERROR_SHARING_VIOLATION) {
-    throw MachineError(name_ + " is in use by a sweep that is still running");
+    throw MachineError(name_ + " is in use by a study that is still running");
   }
   if (!file_) fail();
   const int64_t end = _filelengthi64(_fileno(file_.get()));

@@ -1,6 +1,7 @@
 #include "host/lab/specimen.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -60,13 +61,23 @@ Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
     made.ground =
         lay_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
   } catch (const InputError& error) {
-    std::string run = fmt::format("with --seed {}", seed);
-    for (const auto& [name, value] : setting) run += fmt::format(" --set {}={}", name, value);
-    std::vector<Diagnostic> faults = error.faults();
-    for (Diagnostic& fault : faults) fault.message.insert(0, run + ": ");
-    throw InputError(std::move(faults));
+    throw MapError(error.faults());
   }
   return made;
+}
+
+std::optional<std::string> Specimen::unfairness(const Model& model, const Setup& setup) const {
+  if (!setup.ground) return std::nullopt;
+  const auto judged = [&]() -> std::optional<std::string> {
+    const std::vector<std::string> faults = fairness_of(model, *setup.ground).faults;
+    if (faults.empty()) return std::nullopt;
+    return fmt::format("{}", fmt::join(faults, ", and "));
+  };
+  const TerrainSource& source = *model.terrain;
+  if (!source.drawn || !source.recipe.rings.empty()) return judged();
+  const std::lock_guard lock(mutex_);
+  const auto known = unfairness_.find(source.drawn.get());
+  return known != unfairness_.end() ? known->second : unfairness_[source.drawn.get()] = judged();
 }
 
 /// The carried text decides. The file is read again only because its lines are the user's own.
@@ -105,11 +116,14 @@ WorldState Specimen::saved_state(uint64_t seed, const Overrides& setting) const 
 }
 
 uint64_t Specimen::expected_agents(const Setup& setup) const {
-  // A world's own map takes as much memory as this many agents would.
   constexpr uint32_t kTilesToAgent = 8;
   const TerrainSource* terrain = model().terrain.get();
   const bool has_own_map = terrain != nullptr && !terrain->drawn && !origin_.saved;
-  uint64_t agents = has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0;
+  return founders(setup) + (has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0);
+}
+
+uint64_t Specimen::founders(const Setup& setup) const {
+  uint64_t agents = 0;
   if (origin_.saved) {
     for (const Population& kind : origin_.saved->kinds) agents += kind.ids.size();
     return agents;

@@ -5,12 +5,19 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "host/sim/origin.h"
 
 namespace droves::lab {
+
+/// The map that a seed and a setting give cannot take the scenario, though another's might.
+class MapError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// Any thread may use it.
 class Specimen {
@@ -38,13 +45,17 @@ class Specimen {
 
   /// The model to run for this setting. It differs only if a param that shapes the state does.
   const Expectations& variant(const Overrides& setting) const;
-  /// Throws an InputError if the scenario refuses the setting.
+  /// Throws an InputError if the scenario refuses the setting, and a MapError if its map does.
   Setup setup(uint64_t seed, const Overrides& setting) const;
   /// The same without the ground, which takes time to make.
   Setup bare_setup(uint64_t seed, const Overrides& setting) const;
+  /// Why `droves map` would call the map of this setup unfair, if it would.
+  std::optional<std::string> unfairness(const Model& model, const Setup& setup) const;
   /// Where a run from a snapshot begins, in the terms of its variant's model.
   WorldState saved_state(uint64_t seed, const Overrides& setting) const;
   /// About how many agents such a run begins with.
+  uint64_t founders(const Setup& setup) const;
+  /// The same, with the run's own map counted as the agents that would take as much memory.
   uint64_t expected_agents(const Setup& setup) const;
 
  private:
@@ -57,6 +68,8 @@ class Specimen {
   std::vector<float> params_;
   mutable std::mutex mutex_;
   mutable std::map<Overrides, Expectations> variants_;
+  /// Of designers' maps that are judged alike on every seed.
+  mutable std::map<const Terrain*, std::optional<std::string>> unfairness_;
 };
 
 }  // namespace droves::lab

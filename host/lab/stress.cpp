@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <set>
 #include <utility>
 
 #include "host/lab/judge.h"
@@ -12,115 +12,66 @@
 namespace droves::lab {
 namespace {
 
-// Along an axis, where 0.7 is a doubling. They shrink with an axis shorter than 1.
-constexpr double kFirstStride = 0.35;
-constexpr double kLongestStride = 0.7;
-constexpr double kPrecision = 0.02;
+using Leg = EdgeSearch::Leg;
 
 constexpr uint64_t kSearchGrowth = 10;
 constexpr uint64_t kLeastSearchLimit = 1000;
 
-struct Leg {
-  const Axis* axis;
-  double weight;  ///< The squares add up to 1.
-};
+/// How often a combination may show a failing band that a param's own scan stepped over.
+constexpr int kMostRescans = 8;
 
-/// A search in one direction: outward in strides until it breaks, then by halves.
-class Ray {
- public:
-  Ray(std::vector<Leg> legs, double length, const Tally& baseline)
-      : legs_(std::move(legs)), length_(length) {
-    edge_.safe = {setting_at(0, 0), 0, baseline};
-    for (const Leg& leg : legs_) scale_ = std::min(scale_, leg.axis->length());
+EdgeSearch along(const Axis& axis, double sign, const Probe& baseline,
+                 const std::optional<Probe>& broken = {}) {
+  return {
+      {{&axis, sign}}, sign * axis.place_of(sign < 0 ? axis.low() : axis.high()), baseline, broken};
+}
+
+Edge edge_of(Examiner& examiner, EdgeSearch search) {
+  EdgeSearch::run(examiner, {&search, 1});
+  return search.edge();
+}
+
+std::vector<Tolerance> move_each_alone(Examiner& examiner, std::span<const Axis> axes) {
+  std::vector<EdgeSearch> searches;
+  for (const Axis& axis : axes) {
+    for (const double sign : {-1, 1}) searches.push_back(along(axis, sign, examiner.baseline()));
   }
+  EdgeSearch::run(examiner, searches);
+  std::vector<Tolerance> all;
+  for (size_t i = 0; i < axes.size(); ++i)
+    all.push_back({axes[i], searches[2 * i].edge(), searches[2 * i + 1].edge()});
+  return all;
+}
 
-  /// Empty once the search is over.
-  std::optional<Probe> next(const Specimen& specimen) {
-    while (!is_over()) {
-      const double gap = far_ ? *far_ - near_ : stride();
-      const double distance = std::min(near_ + (far_ ? gap / 2 : gap), length_);
-      Probe probe = {setting_at(distance, distance == length_ ? 0 : gap / 4)};
-      // Rounding has moved a lone param, and the search goes on from where it really is.
-      probe.distance = legs_.size() == 1 ? distance_to(probe.setting) : distance;
-      if (probe.distance <= near_ || (far_ && probe.distance >= *far_)) break;
-      if (is_allowed(specimen, probe.setting)) return probe;
-      far_ = probe.distance;
+/// Narrows a combination that breaks down to the nearest that does so in its direction.
+Probe nearest_towards(Examiner& examiner, const std::vector<Tolerance>& all, const Probe& broken) {
+  std::vector<Leg> legs;
+  for (const Tolerance& each : all) {
+    if (!broken.setting.contains(each.axis.name())) continue;
+    legs.push_back({&each.axis, each.axis.place_of(each.value_at(broken)) / broken.distance});
+  }
+  return edge_of(examiner, {legs, broken.distance, examiner.baseline(), broken}).furthest();
+}
+
+/// If one param turns out to break it alone, its safe range is cut back and the box is tried again.
+Combinations move_together(Examiner& examiner, std::vector<Tolerance>& all) {
+  for (int rescans = 0;; ++rescans) {
+    std::vector<BoxSide> box;
+    for (const Tolerance& each : all)
+      box.push_back({&each.axis, each.value_at(each.below.safe), each.value_at(each.above.safe)});
+    Combinations found = try_combinations(examiner, box);
+    if (!found.broken) return found;
+    if (found.broken->setting.size() > 1) {
+      found.broken = nearest_towards(examiner, all, *found.broken);
+      return found;
     }
-    return std::nullopt;
-  }
-
-  void learn(const Probe& probe, const Expectations& all) {
-    edge_.probes.push_back(probe);
-    if (probe.tally.unmet(all).empty()) {
-      near_ = probe.distance;
-      edge_.safe = probe;
-      return;
-    }
-    far_ = probe.distance;
-    edge_.beyond = probe;
-    edge_.end = is_broken(probe.tally, all) ? Edge::End::Breaks : Edge::End::Outgrew;
-  }
-
-  const Edge& edge() const { return edge_; }
-
- private:
-  /// Whether it would fail even if every run that exploded had gone on to hold.
-  static bool is_broken(const Tally& tally, const Expectations& all) {
-    return std::ranges::any_of(tally.unmet(all), [&](size_t i) {
-      const Score& score = tally.scores[i];
-      return !reaches(score.held + score.cut_short, tally.runs, all.list[i].share);
-    });
-  }
-
-  double stride() const { return std::clamp(near_, kFirstStride * scale_, kLongestStride); }
-
-  // Worlds just short of exploding are the dearest of all, so that edge is not narrowed down.
-  bool is_over() const {
-    if (edge_.end == Edge::End::Outgrew) return true;
-    return far_ ? *far_ - near_ <= kPrecision * scale_ : near_ >= length_;
-  }
-
-  Overrides setting_at(double distance, double slack) const {
-    Overrides setting;
-    for (const auto& [axis, weight] : legs_) {
-      setting[axis->name()] =
-          distance == 0 ? axis->value()
-                        : axis->value_at(distance * weight, slack * std::abs(weight) + 1e-9);
-    }
-    return setting;
-  }
-
-  double distance_to(const Overrides& setting) const {
-    const Axis& axis = *legs_.front().axis;
-    return std::abs(axis.place_of(setting.at(axis.name())));
-  }
-
-  std::vector<Leg> legs_;
-  double length_;
-  double scale_ = 1;
-  double near_ = 0;
-  std::optional<double> far_;
-  Edge edge_;
-};
-
-/// All rays take each step together, so that their runs fill the machine.
-void search(Lab& lab, std::span<Ray> rays, Seeds seeds, const Terms& terms) {
-  while (true) {
-    std::vector<std::pair<Ray*, Probe>> probes;
-    std::vector<Overrides> settings;
-    for (Ray& ray : rays) {
-      if (const std::optional<Probe> probe = ray.next(lab.specimen())) {
-        probes.emplace_back(&ray, *probe);
-        settings.push_back(probe->setting);
-      }
-    }
-    if (probes.empty()) return;
-    const std::vector<Tally> tallies = assess(lab, settings, seeds, terms);
-    for (size_t i = 0; i < probes.size(); ++i) {
-      auto& [ray, probe] = probes[i];
-      probe.tally = tallies[i];
-      ray->learn(probe, lab.specimen().expectations());
-    }
+    const auto& [name, value] = *found.broken->setting.begin();
+    Tolerance& alone =
+        *std::ranges::find(all, name, [](const Tolerance& each) { return each.axis.name(); });
+    const bool is_below = value < alone.axis.value();
+    (is_below ? alone.below : alone.above) =
+        edge_of(examiner, along(alone.axis, is_below ? -1 : 1, examiner.baseline(), found.broken));
+    if (rescans == kMostRescans) return found;
   }
 }
 
@@ -138,10 +89,44 @@ std::vector<Leg> all_together(const std::vector<Tolerance>& ranking) {
   return legs;
 }
 
+std::optional<Probe> nearest_break(Examiner& examiner, const Stress& found) {
+  std::optional<Probe> nearest;
+  const auto consider = [&](const Probe& broken) {
+    if (!nearest || broken.distance < nearest->distance) nearest = broken;
+  };
+  const Edge& alone = found.ranking.front().nearer();
+  if (alone.end == Edge::End::Breaks) consider(alone.furthest());
+  if (const std::vector<Leg> legs = all_together(found.ranking); legs.size() > 1) {
+    const Edge edge = edge_of(examiner, {legs, alone.distance(), examiner.baseline()});
+    if (edge.end == Edge::End::Breaks) consider(edge.furthest());
+  }
+  if (found.combinations.broken) consider(*found.combinations.broken);
+  return nearest;
+}
+
 }  // namespace
 
-double Edge::distance() const {
-  return end == End::Breaks && beyond ? beyond->distance : std::numeric_limits<double>::infinity();
+bool Tolerance::has_no_effect() const {
+  return below.probes.size() + above.probes.size() > 2 && !below.changed_results &&
+         !above.changed_results;
+}
+
+std::vector<float> Tolerance::safe_values() const {
+  std::set<float> values;
+  for (const Edge* edge : {&below, &above}) {
+    for (const Probe& probe : edge->probes) {
+      if (probe.distance <= edge->safe.distance) values.insert(value_at(probe));
+    }
+  }
+  return {values.begin(), values.end()};
+}
+
+double Tolerance::widest_gap() const {
+  const std::vector<float> values = safe_values();
+  double widest = 0;
+  for (size_t i = 1; i < values.size(); ++i)
+    widest = std::max(widest, double{values[i]} - values[i - 1]);
+  return widest;
 }
 
 void require_inside(std::span<const Axis> axes) {
@@ -163,29 +148,26 @@ uint64_t search_limit(const Specimen& specimen, const Tally& baseline) {
   return std::max(kLeastSearchLimit, kSearchGrowth * agents);
 }
 
-Stress stress(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,
-              const Tally& baseline) {
-  std::vector<Ray> rays;
-  for (const Axis& axis : axes) {
-    rays.emplace_back(std::vector<Leg>{{&axis, -1}}, -axis.place_of(axis.low()), baseline);
-    rays.emplace_back(std::vector<Leg>{{&axis, 1}}, axis.place_of(axis.high()), baseline);
+Stress stress(const Expectations& all, const Oracle& oracle, std::span<const Axis> axes,
+              Seeds seeds, const Tally& baseline) {
+  Examiner examiner(all, oracle, seeds, baseline);
+  Stress found = {examiner.baseline(), examiner.fewest_fresh_seeds()};
+  if (found.baseline.finding == Finding::Broken) return found;
+
+  found.ranking = move_each_alone(examiner, axes);
+  if (found.has_safe_ranges()) found.combinations = move_together(examiner, found.ranking);
+  std::ranges::stable_sort(found.ranking, {}, [](const Tolerance& each) {
+    return std::pair(each.nearer().distance(), each.has_no_effect());
+  });
+  found.nearest = nearest_break(examiner, found);
+
+  for (const Tolerance& each : found.ranking) {
+    for (const Edge* edge : {&each.below, &each.above}) {
+      if (edge->end == Edge::End::Breaks) examiner.check_baseline_against(edge->furthest());
+    }
   }
-  search(lab, rays, seeds, terms);
-
-  Stress found;
-  for (size_t i = 0; i < axes.size(); ++i)
-    found.ranking.push_back({axes[i], rays[2 * i].edge(), rays[2 * i + 1].edge()});
-  std::ranges::stable_sort(found.ranking, {},
-                           [](const Tolerance& each) { return each.nearer().distance(); });
-  const Edge& alone = found.ranking.front().nearer();
-  if (alone.end != Edge::End::Breaks) return found;
-  found.nearest = alone.beyond;
-
-  const std::vector<Leg> legs = all_together(found.ranking);
-  if (legs.size() == 1) return found;
-  Ray together(legs, alone.distance(), baseline);
-  search(lab, {&together, 1}, seeds, terms);
-  if (together.edge().distance() < alone.distance()) found.nearest = together.edge().beyond;
+  if (found.combinations.broken) examiner.check_baseline_against(*found.combinations.broken);
+  if (examiner.baseline().finding == Finding::Broken) return {examiner.baseline()};
   return found;
 }
 

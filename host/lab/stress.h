@@ -1,37 +1,14 @@
-// Walks away from a setting that holds until an expectation breaks.
+// Finds how far each param can move from a setting that holds, alone and with others.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "host/lab/axis.h"
-#include "host/lab/tally.h"
+#include "host/lab/combinations.h"
+#include "host/lab/edge_search.h"
 
 namespace droves::lab {
-
-struct Probe {
-  Overrides setting;
-  double distance = 0;  ///< From the scenario's own setting, along the axes.
-  Tally tally = {};
-};
-
-/// How far one direction is safe.
-struct Edge {
-  enum class End : uint8_t {
-    Bound,    ///< It held as far as the range goes.
-    Breaks,   ///< At `beyond`.
-    Outgrew,  ///< At `beyond`, too many runs exploded to tell.
-  };
-
-  End end = End::Bound;
-  Probe safe = {};                   ///< The furthest that held.
-  std::optional<Probe> beyond = {};  ///< The nearest that did not.
-  std::vector<Probe> probes = {};    ///< All that were tried.
-
-  /// Infinite unless it breaks.
-  double distance() const;
-};
 
 struct Tolerance {
   Axis axis;
@@ -39,11 +16,25 @@ struct Tolerance {
   Edge above;
 
   const Edge& nearer() const { return above.distance() < below.distance() ? above : below; }
+  float value_at(const Probe& probe) const { return probe.setting.at(axis.name()); }
+  /// Whether other values were tried, and none changed anything that an expectation reads.
+  bool has_no_effect() const;
+  /// Those that were tried from one end of the safe range to the other, in order.
+  std::vector<float> safe_values() const;
+  /// Between two of those.
+  double widest_gap() const;
 };
 
 struct Stress {
-  std::vector<Tolerance> ranking;  ///< The param that breaks soonest is first.
-  std::optional<Probe> nearest;    ///< That breaks, by one param or by several together.
+  /// The scenario's own setting on fresh seeds. If it is doubtful, no range is safe. If it is
+  /// broken, the rest is empty.
+  Probe baseline;
+  uint64_t fewest_fresh_seeds = 0;      ///< On which a setting was called safe.
+  std::vector<Tolerance> ranking = {};  ///< The param that breaks soonest is first.
+  Combinations combinations = {};       ///< Within the safe ranges.
+  std::optional<Probe> nearest = {};    ///< That breaks, by one param or by several together.
+
+  bool has_safe_ranges() const { return baseline.finding == Finding::Safe; }
 };
 
 /// Throws an InputError unless each axis has the scenario's own value in its range.
@@ -54,7 +45,7 @@ void require_inside(std::span<const Axis> axes);
 uint64_t search_limit(const Specimen& specimen, const Tally& baseline);
 
 /// `baseline` is the scenario's own setting on these seeds, which must meet every expectation.
-Stress stress(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,
-              const Tally& baseline);
+Stress stress(const Expectations& all, const Oracle& oracle, std::span<const Axis> axes,
+              Seeds seeds, const Tally& baseline);
 
 }  // namespace droves::lab

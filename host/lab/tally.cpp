@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
+
+#include "model/draws.h"
 
 namespace droves::lab {
 
@@ -24,22 +27,55 @@ bool reaches(uint64_t successes, uint64_t trials, float share) {
 }
 
 void Tally::add(const Outcome& outcome) {
-  ++runs;
-  exploded += outcome.exploded ? 1 : 0;
-  peak = std::max(peak, outcome.peak);
-  scores.resize(outcome.verdicts.size());
-  for (size_t i = 0; i < scores.size(); ++i) {
-    const Verdict& verdict = outcome.verdicts[i];
-    Score& score = scores[i];
+  Tally one = {1, outcome.exploded ? 1U : 0U, outcome.peak};
+  one.digest = draws::mix(outcome.digest + outcome.seed);
+  for (const auto& [incident, words] : outcome.incidents)
+    one.incidents[incident] = {1, outcome.seed, words.message};
+  for (const Verdict& verdict : outcome.verdicts) {
+    Score& score = one.scores.emplace_back();
     if (verdict.result == Verdict::Result::Held) {
-      ++score.held;
+      score.held = 1;
       continue;
     }
-    score.cut_short += verdict.result == Verdict::Result::Exploded ? 1 : 0;
-    score.shortfall += static_cast<uint64_t>(verdict.shortfall * 1e6);
-    if (!score.first_failure || outcome.seed < score.first_failure->seed)
-      score.first_failure = {outcome.seed, verdict};
+    score.cut_short = verdict.result == Verdict::Result::Exploded ? 1 : 0;
+    score.shortfall = static_cast<uint64_t>(verdict.shortfall * 1e6);
+    Score::Failure& failure = score.first_failure.emplace(Score::Failure{outcome.seed, verdict});
+    if (verdict.result == Verdict::Result::RunNotFinite)
+      failure.cause = one.incidents[Incident::NotFinite].message;
+    if (verdict.result == Verdict::Result::NoMap)
+      failure.cause = one.incidents[Incident::NoMap].message;
   }
+  merge(one);
+}
+
+void Tally::merge(const Tally& other) {
+  runs += other.runs;
+  exploded += other.exploded;
+  peak = std::max(peak, other.peak);
+  digest += other.digest;
+  for (const auto& [incident, more] : other.incidents) {
+    IncidentCount& count = incidents[incident];
+    if (count.runs == 0 ||
+        std::tie(more.first_seed, more.message) < std::tie(count.first_seed, count.message))
+      count = {count.runs, more.first_seed, more.message};
+    count.runs += more.runs;
+  }
+  scores.resize(std::max(scores.size(), other.scores.size()));
+  for (size_t i = 0; i < other.scores.size(); ++i) {
+    const Score& more = other.scores[i];
+    Score& score = scores[i];
+    score.held += more.held;
+    score.cut_short += more.cut_short;
+    score.shortfall += more.shortfall;
+    if (more.first_failure &&
+        (!score.first_failure || more.first_failure->seed < score.first_failure->seed))
+      score.first_failure = more.first_failure;
+  }
+}
+
+uint64_t Tally::runs_with(Incident incident) const {
+  const auto found = incidents.find(incident);
+  return found == incidents.end() ? 0 : found->second.runs;
 }
 
 double Tally::share(size_t expectation) const {

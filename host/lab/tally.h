@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "host/lab/history.h"
@@ -28,6 +29,7 @@ struct Score {
   struct Failure {
     uint64_t seed = 0;
     Verdict verdict;
+    std::string cause = {};  ///< The words of the incident that failed it, if one did.
   };
 
   uint64_t held = 0;
@@ -36,14 +38,25 @@ struct Score {
   std::optional<Failure> first_failure = {};  ///< On the lowest seed.
 };
 
+/// The runs that had one kind of incident.
+struct IncidentCount {
+  uint64_t runs = 0;
+  uint64_t first_seed = 0;   ///< The lowest.
+  std::string message = {};  ///< Of that seed's run.
+};
+
 struct Tally {
   uint64_t runs = 0;
   uint64_t exploded = 0;
   uint64_t peak = 0;
   std::vector<Score> scores = {};  ///< By expectation.
+  std::map<Incident, IncidentCount> incidents = {};
+  uint64_t digest = 0;  ///< Of all that the expectations read.
 
   void add(const Outcome& outcome);
+  void merge(const Tally& other);
 
+  uint64_t runs_with(Incident incident) const;
   double share(size_t expectation) const;
   Interval interval(size_t expectation) const;
   bool meets(const Expectations& all, size_t expectation) const;

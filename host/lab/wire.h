@@ -38,9 +38,11 @@ void for_members(Thing& a, Visit visit) {
     visit(a.result, a.clock, a.values, a.shortfall);
   } else if constexpr (std::same_as<Type, Outcome>) {
     visit(a.run, a.seed, a.exploded, a.hash, a.last, a.verdicts, a.series, a.warnings,
-          a.agent_ticks, a.peak);
+          a.agent_ticks, a.peak, a.revision, a.incidents, a.digest);
+  } else if constexpr (std::same_as<Type, Diagnostic>) {
+    visit(a.location.file, a.location.line, a.location.column, a.message);
   } else if constexpr (std::same_as<Type, Terms>) {
-    visit(a.length.amount, a.length.unit, a.every, a.most_agents, a.hashes);
+    visit(a.length.amount, a.length.unit, a.every, a.most_agents, a.hashes, a.fits_expectations);
   } else if constexpr (std::same_as<Type, Job>) {
     visit(a.run, a.seed, a.setting, a.detail);
   } else if constexpr (std::same_as<Type, Task>) {

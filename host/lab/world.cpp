@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/scenario/ground.h"
 #include "host/sim/hash.h"
+#include "model/draws.h"
 
 namespace droves::lab {
 
@@ -13,9 +15,17 @@ World::World(const Specimen& specimen, const Terms& terms, Job job)
       job_(std::move(job)),
       variant_(&specimen.variant(job_.setting)),
       setup_(specimen.setup(job_.seed, job_.setting)),
-      finish_line_(specimen.origin().clock(), terms.length),
+      finish_line_(specimen.origin().clock(),
+                   terms.fits_expectations
+                       ? length_needed(*variant_, setup_.params, specimen.origin().clock())
+                       : terms.length),
       judge_(*variant_, setup_.params, !terms.every),
-      outcome_{job_.run, job_.seed} {}
+      outcome_{job_.run, job_.seed},
+      calendar_(specimen.origin().clock()) {
+  const Model& model = *variant_->model;
+  if (const std::optional<std::string> reason = specimen.unfairness(model, setup_))
+    outcome_.incidents[Incident::UnfairMap] = {model.terrain->location, *reason};
+}
 
 bool World::follow(Engine& engine, uint32_t place) {
   const std::vector<Kind>& kinds = variant_->model->kinds;
@@ -31,24 +41,33 @@ bool World::follow(Engine& engine, uint32_t place) {
     most_agents_ = terms_->most_agents.value_or(std::max(kUsualMostAgents, kUsualGrowth * agents));
   }
   if (agents > most_agents_) {
+    note_warnings(engine, place);
     explode();
     return false;
   }
   outcome_.agent_ticks += std::exchange(actors_, actors);
   outcome_.peak = std::max(outcome_.peak, agents);
   const Clock clock = clock_.emplace(engine.clock(place));
+  calendar_.follow(clock);
 
   const bool is_due =
       has_ticked && (terms_->every ? clock.tick % *terms_->every == 0 : clock.since_dawn == 0);
   const bool is_finished = finish_line_.reached(clock);
-  is_judged_ = is_due || is_finished;
   is_last_ = is_finished || clock.tick == explodes_after_;
-  return (is_judged_ || is_last_) && ((is_last_ && terms_->hashes) || job_.detail != Detail::None ||
-                                      judge_.needs_metrics(clock.day));
+  moment_.reset();
+  if (is_finished || is_due) {
+    moment_ = is_finished ? Judge::Moment::End : Judge::Moment::Row;
+  } else if (has_ticked && judge_.looks_between_rows(clock)) {
+    moment_ = Judge::Moment::BetweenRows;
+  }
+  // Every row has its metrics taken, kept or not, since one that is not finite changes the
+  // verdicts.
+  if (is_last_ || is_due) return !variant_->model->metrics.empty();
+  return moment_ && judge_.needs_metrics(clock.day);
 }
 
 void World::record(Engine& engine, uint32_t place, Metrics metrics) {
-  if (is_judged_ || is_last_) take_row(engine, place, std::move(metrics));
+  if (moment_ || is_last_) take_row(engine, place, std::move(metrics));
   if (!is_last_) return;
   if (terms_->hashes) outcome_.hash = hash_state(*variant_->model, engine.state(place));
   note_warnings(engine, place);
@@ -59,11 +78,13 @@ void World::take_row(Engine& engine, uint32_t place, Metrics metrics) {
   MetricRow row = {engine.clock(place), {}, std::move(metrics)};
   for (KindId kind = 0; kind < variant_->model->kinds.size(); ++kind)
     row.counts.push_back(engine.count(place, kind));
-  if (is_judged_) judge_.see(row);
+  if (moment_) judge_.see(row, *moment_);
+  const bool is_row = moment_ && *moment_ != Judge::Moment::BetweenRows;
+  if (!is_row && !is_last_) return;
 
   row.metrics.resize(specimen_->model().metrics.size());
   if (is_last_ && terms_->hashes) outcome_.last = row;
-  if (job_.detail == Detail::Sketch && is_judged_) sketch_.add(row);
+  if (job_.detail == Detail::Sketch && is_row) sketch_.add(row);
   if (job_.detail == Detail::Full) outcome_.series.push_back(std::move(row));
 }
 
@@ -82,6 +103,28 @@ void World::finish(bool exploded) {
                           ? judge_.verdicts_cut_short(clock_.value_or(specimen_->origin().clock()))
                           : judge_.verdicts();
   if (job_.detail == Detail::Sketch) outcome_.series = sketch_.rows();
+  note_incidents();
+  outcome_.digest = judge_.digest();
+  for (const Verdict& verdict : outcome_.verdicts)
+    outcome_.digest = draws::mix(outcome_.digest + static_cast<uint64_t>(verdict.result));
+}
+
+void World::note_incidents() {
+  const Model& model = *variant_->model;
+  outcome_.incidents.merge(incidents_in(model, outcome_.warnings));
+  if (lacked_memory_)
+    outcome_.incidents[Incident::OutOfMemory] = {{}, "it did not fit in the memory budget"};
+  const std::optional<uint32_t> tick = first_tick_not_finite(model, outcome_.warnings);
+  if (!tick) return;
+  for (Verdict& verdict : outcome_.verdicts)
+    verdict = {Verdict::Result::RunNotFinite, calendar_.at(*tick), {}, 1};
+}
+
+void World::run_out_of_memory() {
+  // No amount of memory would save a run that begins with more agents than it may have.
+  lacked_memory_ =
+      clock_ || !terms_->most_agents || specimen_->founders(setup_) <= *terms_->most_agents;
+  explode();
 }
 
 void World::explode() {
@@ -97,7 +140,9 @@ void World::explode() {
 
 void World::restart() {
   const std::optional<uint32_t> explodes_after = explodes_after_;
+  const bool lacked_memory = lacked_memory_;
   *this = World(*specimen_, *terms_, job_);
+  lacked_memory_ = lacked_memory;
   explodes_after_ = explodes_after;
 }
 
@@ -110,6 +155,14 @@ std::optional<WorldState> World::take_state() {
   if (parked_) return std::exchange(parked_, std::nullopt);
   if (!specimen_->origin().saved) return std::nullopt;
   return specimen_->saved_state(job_.seed, job_.setting);
+}
+
+Outcome outcome_without_map(const Specimen& specimen, const Job& job, const MapError& error) {
+  Outcome outcome = {job.run, job.seed};
+  outcome.incidents[Incident::NoMap] = error.faults().front();
+  outcome.verdicts.assign(specimen.expectations().list.size(),
+                          {Verdict::Result::NoMap, specimen.origin().clock(), {}, 1});
+  return outcome;
 }
 
 }  // namespace droves::lab

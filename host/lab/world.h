@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "host/lab/calendar.h"
 #include "host/lab/judge.h"
 #include "host/lab/specimen.h"
 
@@ -17,7 +18,7 @@ class World {
     Overshot,
   };
 
-  /// `specimen` and `terms` must outlive it.
+  /// `specimen` and `terms` must outlive it. Throws a MapError if the run has no map to begin on.
   World(const Specimen& specimen, const Terms& terms, Job job);
 
   /// Call it after the engine has begun this world, and after each tick. It returns whether
@@ -27,8 +28,8 @@ class World {
   void record(Engine& engine, uint32_t place, Metrics metrics);
   /// Takes its state out of an engine, for another to go on from.
   void park(Engine& engine, uint32_t place);
-  /// Its next tick, or its start, is too large.
-  void explode();
+  /// Its next tick, or its start, does not fit in all the memory that there is.
+  void run_out_of_memory();
   /// Forgets all but where it exploded, if it did.
   void restart();
 
@@ -46,7 +47,10 @@ class World {
  private:
   void take_row(Engine& engine, uint32_t place, Metrics metrics);
   void note_warnings(Engine& engine, uint32_t place);
+  /// Its next tick, or its start, is too large.
+  void explode();
   void finish(bool exploded);
+  void note_incidents();
 
   const Specimen* specimen_;
   const Terms* terms_;
@@ -58,13 +62,18 @@ class World {
   Stage stage_ = Stage::Running;
   Outcome outcome_;
   Sketch sketch_;
-  std::optional<Clock> clock_;  ///< Once it has begun.
-  bool is_judged_ = false;      ///< On this tick, as is the next.
+  Calendar calendar_;
+  std::optional<Clock> clock_;           ///< Once it has begun.
+  std::optional<Judge::Moment> moment_;  ///< If this tick is judged.
   bool is_last_ = false;
+  bool lacked_memory_ = false;
   uint64_t most_agents_ = 0;
   uint64_t actors_ = 0;
   std::optional<uint32_t> explodes_after_;  ///< A tick.
   std::optional<WorldState> parked_;
 };
+
+/// Of a run that could not begin for this reason.
+Outcome outcome_without_map(const Specimen& specimen, const Job& job, const MapError& error);
 
 }  // namespace droves::lab

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Expectation {
   ExprId from = kNoExpr;  ///< Days, both included. They read params alone.
   ExprId until = kNoExpr;
   float share = 1;  ///< Of the seeds, that must pass.
+  /// Ticks between its looks at the run. If it is empty, it looks at the rows of metrics.
+  std::optional<uint32_t> every;
 };
 
 struct Expectations {

@@ -212,6 +212,16 @@ std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
   return last;
 }
 
+world::Fairness fairness_of(const Model& model, const Ground& ground) {
+  const TerrainSource& source = *model.terrain;
+  if (!source.drawn) return generated_map(model, ground.seed)->fairness;
+  const Terrain& terrain = *ground.terrain;
+  const auto land = static_cast<float>(std::ranges::count_if(terrain.biomes, world::is_walkable));
+  const float home = world::home_of(
+      source.recipe.extent, land / static_cast<float>(std::max<size_t>(terrain.starts.size(), 1)));
+  return world::judge(terrain, {home, true, source.recipe.rings}, ground.seed);
+}
+
 bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next) {
   return std::ranges::all_of(model.tables, [&](const TableSource& table) {
     return inputs_of(model, earlier, *earlier.ground, table) ==

@@ -71,6 +71,9 @@ std::shared_ptr<const world::Generated> generated_map(const Model& model, uint64
 std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
                                          uint64_t first_seed);
 
+/// How evenly this ground treats its players, whether the map was generated or drawn.
+world::Fairness fairness_of(const Model& model, const Ground& ground);
+
 /// Whether `next` can go on with the ground of `earlier`, a setup of the same run.
 bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next);
 

@@ -111,4 +111,9 @@ void WarningLog::note_gpu() {
 
 std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }
 
+WarningKind kind_of(const Model& model, const Warning& warning) {
+  if (is_cut_sum(model, warning.site)) return WarningKind::CutSum;
+  return is_cut_search(model, warning.site) ? WarningKind::CutSearch : WarningKind::NotFinite;
+}
+
 }  // namespace droves

@@ -10,6 +10,9 @@
 
 namespace droves {
 
+enum class WarningKind : uint8_t { NotFinite, CutSum, CutSearch };
+WarningKind kind_of(const Model& model, const Warning& warning);
+
 class WarningLog {
  public:
   /// `strict` makes a value that is NaN or infinite an error.

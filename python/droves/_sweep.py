@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MOST_SETTINGS = 1_000_000
 MOST_RUNS = 10_000_000
 MOST_AGENTS = 2**28
+STATUSES = ("ok", "exploded", "not_finite", "no_map")  # As host/lab/job.h numbers them.
 
 
 @dataclass(frozen=True)
@@ -85,14 +86,14 @@ def sweep(
         warnings.warn(line, ScenarioWarning, stacklevel=2)
 
     rows = _tables.metric_columns(cells, kinds, metrics)
-    seed_column, hashes, exploded, *held = (
+    seed_column, hashes, statuses, *held = (
         _tables.array_of(runs).reshape(-1, 3 + len(expectations)).T
     )
     table: dict[str, Any] = {"seed": seed_column}
     if not series:
         began = ~np.isnan(rows["tick"])
         table["hash"] = [f"{h:016x}" if ok else None for h, ok in zip(hashes, began, strict=True)]
-        table["status"] = np.where(exploded, "exploded", "ok")
+        table["status"] = np.array(STATUSES)[statuses.astype(int)]
     # A name that would come twice gets a prefix, as in the command's tables.
     for name, values in rows.items():
         prefix = "kinds." if name in kinds else "metrics."

@@ -27,7 +27,8 @@ class Lines {
   void add(const lab::Outcome& outcome, const MetricRow* row) {
     for (const lab::Design::Factor& factor : design_.factors())
       settings_.push_back(factor.values[factor.level(design_.setting_of(outcome.run))]);
-    runs_.insert(runs_.end(), {outcome.seed, outcome.hash, outcome.exploded ? 1U : 0U});
+    runs_.insert(runs_.end(),
+                 {outcome.seed, outcome.hash, static_cast<uint64_t>(outcome.status())});
     for (const lab::Verdict& verdict : outcome.verdicts)
       runs_.push_back(verdict.result == lab::Verdict::Result::Held ? 1 : 0);
     if (row == nullptr) {
@@ -80,9 +81,12 @@ SweepResult sweep(const SweepRequest& request,
 
   Lines lines(design, specimen.model());
   WarningLog log;
+  std::vector<Diagnostic> map_faults;
   for (lab::Outcome& kept : outcomes) {
     const lab::Outcome outcome = std::move(kept);
     log.note(*specimen.expectations().model, outcome.warnings);
+    const auto no_map = outcome.incidents.find(lab::Incident::NoMap);
+    if (no_map != outcome.incidents.end() && map_faults.empty()) map_faults = {no_map->second};
     if (!request.series) lines.add(outcome, outcome.last ? &*outcome.last : nullptr);
     for (const MetricRow& row : outcome.series) lines.add(outcome, &row);
   }
@@ -91,7 +95,7 @@ SweepResult sweep(const SweepRequest& request,
   result.kinds = names_of(specimen.model().kinds);
   result.metrics = names_of(specimen.model().metrics);
   result.expectations = names_of(specimen.expectations().list);
-  for (const auto& warnings : {specimen.origin().scenario.warnings, log.take()}) {
+  for (const auto& warnings : {specimen.origin().scenario.warnings, log.take(), map_faults}) {
     for (const Diagnostic& warning : warnings) result.warnings.push_back(describe(warning));
   }
   lines.copy_to(result);

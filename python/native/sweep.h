@@ -31,7 +31,7 @@ struct SweepResult {
   std::vector<std::string> expectations;
   std::vector<std::string> warnings;
   Column settings;  ///< A line has a number for each variation.
-  Column runs;      ///< The seed, the hash, whether it exploded, and whether each expectation held.
+  Column runs;      ///< The seed, the hash, the status, and whether each expectation held.
   Column rows;      ///< The tick, the day, the counts and the metrics. NaN is an empty cell.
 };
 

@@ -100,12 +100,12 @@ class Writes(ProgramTest):
                 rb' time="[\d.]+"', b"", path.read_bytes()[-9 if path.suffix == ".html" else 0 :]
             )
             for path in self.folder.rglob("[!.]*")
-            if path.is_file() and path.name not in ("a.toml", "a.csv.journal")
+            if path.is_file() and path.name != "a.toml" and path.suffix != ".journal"
         }
 
     def reset(self, writer: Writer) -> None:
         """All but the drafts."""
-        for name in [*self.contents(), *writer.names, "a.csv.journal"]:
+        for name in [*self.contents(), *writer.names, *self.folder.glob("*.journal")]:
             (self.folder / name).unlink(missing_ok=True)
         if (self.folder / "camp").exists() and not self.drafts():
             (self.folder / "camp").rmdir()

@@ -2,7 +2,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 droves_test(lab_tests droves_lab)
 
-set(suites test sweep search report)
+set(suites test sweep search incidents checkpoints report)
 if(TARGET droves-mpi)
   list(APPEND suites ranks)
 endif()

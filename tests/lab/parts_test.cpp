@@ -6,6 +6,7 @@
 #include <set>
 
 #include "host/lab/batch.h"
+#include "host/lab/calendar.h"
 #include "host/lab/design.h"
 #include "host/lab/judge.h"
 #include "host/lab/network.h"
@@ -71,6 +72,20 @@ TEST(Axis, HalvingIsAsFarAsDoublingAndValuesAreRound) {
   EXPECT_EQ(axis.value_at(axis.place_of(41.234), 0.001), 41.2F);
   EXPECT_EQ(axis.value_at(-100, 0), 0);
   EXPECT_EQ(axis.value_at(100, 0), 1000);
+}
+
+TEST(Calendar, GivesTheClockOfAnyPastTick) {
+  Clock clock = {13, 4, 1};
+  Calendar calendar(clock);
+  std::vector<Clock> past = {clock};
+  for (const uint32_t length : {3U, 3U, 1U, 5U, 5U, 2U}) {
+    do {
+      ++clock.tick;
+      if (++clock.since_dawn == length) clock = {clock.tick, clock.day + 1, 0};
+      calendar.follow(past.emplace_back(clock));
+    } while (clock.since_dawn != 0);
+  }
+  for (const Clock& each : past) EXPECT_EQ(calendar.at(each.tick), each) << each.tick;
 }
 
 Outcome run_of(uint32_t days, uint64_t count) {

@@ -37,6 +37,66 @@ class Stress(LabTest):
         self.assertLessEqual(nearest["rise"] + nearest["lift"], nearest["fall"])
         self.assertAlmostEqual(result["nearest"]["distance"], 0.235, delta=0.025)
 
+    def test_it_finds_a_band_inside_the_range_and_says_how_finely_it_looked(self) -> None:
+        band = "params.a = { value = 10, min = 0, max = 1000 }\nworld.day = 1"
+        self.expect(band, "e = { always = 'a <= 45 or a >= 75', until = 1 }")
+        (found,) = self.result("stress a.toml")["ranking"]
+        self.assertTrue(44 <= found["safe"][1] <= 45, found["safe"])
+        self.assertEqual(found["doubtful"], [[found["safe"][1], found["above"]["at"]["params"]["a"]]])
+        self.expect(band, "e = { always = 'a < 2000', until = 1 }")
+        (found,) = self.result("stress a.toml")["ranking"]
+        self.assertEqual((found["safe"], found["doubtful"]), ([0, 1000], []))
+        self.assertTrue(1000 / found["probes"] < found["widest_gap"] < 50)
+        out, _ = self.droves("stress a.toml")
+        self.assertRegex(out, rf"{found['probes']} values were probed .*, at most 4[.\d]*% of")
+
+    def test_it_finds_a_corner_that_no_param_reaches_alone(self) -> None:
+        box = "".join(f"params.{name} = {{ value = 1, min = 0, max = 2 }}\n" for name in "ab")
+        self.expect(box + "world.day = 1", "e = { always = 'a * b < 2.1', until = 1 }")
+        result = self.result("stress a.toml")
+        self.assertEqual([each["safe"] for each in result["ranking"]], [[0, 2]] * 2)
+        nearest = result["nearest"]["params"]
+        self.assertTrue(2.1 <= nearest["a"] * nearest["b"] < 2.2, nearest)
+        self.assertRegex(self.droves("stress a.toml")[0], "'e' fails with a = .*, b = .* together")
+
+    def test_an_edge_is_confirmed_on_fresh_seeds_and_lies_in_the_doubtful_stretch(self) -> None:
+        coin = "params.p = { value = 0, min = 0, max = 1 }\nworld.day = 1"
+        self.expect(coin, "e = { always = 'random() >= p', until = 1, seeds = 0.95 }")
+        for seed in (1, 100_001, 200_001):
+            (found,) = self.result(f"stress a.toml --seed {seed}")["ranking"]
+            ((low, high),) = found["doubtful"]
+            self.assertTrue(0 < found["safe"][1] == low < 0.05 < high < 0.2, found)
+            self.assertGreaterEqual(found["above"]["at"]["judged_on"]["seed"], seed + 40)
+
+    def test_luck_on_its_first_seeds_does_not_make_a_scenario_safe(self) -> None:
+        coin = "params.p = { value = 0.2, min = 0, max = 1 }\nworld.day = 1"
+        self.expect(coin, "e = { always = 'random() >= p', until = 1, seeds = 0.95 }")
+        rows = self.result("sweep a.toml --days 1 --csv s.csv")["settings"]
+        self.assertTrue(rows[0]["passed"])
+        self.assertIn("'e' fails already", self.droves("stress a.toml --seeds 1", 1)[0])
+        self.expect(coin, "e = { always = 'random() >= p', until = 1, seeds = 0.8 }")
+        self.assertIsNone(self.result("stress a.toml --seeds 1")["ranking"][0]["safe"])
+        self.assertIn("No range is called safe", self.droves("stress a.toml --seeds 1")[0])
+
+    def test_it_says_when_a_param_changed_no_result(self) -> None:
+        self.expect(TANK, "shallow = { always = 'level < 500', until = 1 }")
+        ranking = self.result("stress a.toml --seeds 1 --vary paint --vary rise")["ranking"]
+        self.assertEqual(
+            [(each["param"], each["changed_results"]) for each in ranking],
+            [("rise", True), ("paint", False)],
+        )
+        out, _ = self.droves("stress a.toml --seeds 1 --vary paint")
+        self.assertIn("It holds, and no result changed with paint.", out)
+
+    def test_a_param_that_sets_the_last_day_lengthens_the_runs(self) -> None:
+        text = "params.last = { value = 3, min = 1, max = 20 }\nworld.day = 1"
+        self.expect(text, "early = { always = 'day < 10', until = 'last' }")
+        (found,) = self.result("stress a.toml --seeds 1")["ranking"]
+        self.assertTrue(9.7 < found["safe"][1] < 10, found["safe"])
+        self.expect(text, "late = { finally = 'day >= 10', until = 'last' }")
+        last = self.result("tune a.toml --seeds 1 --out b.toml")["params"]["last"]
+        self.assertIn(f"--days {int(last)} ", self.read("b.toml"))
+
     def test_an_explosion_ends_the_search_and_is_not_called_a_break(self) -> None:
         result = self.result("stress bugs.toml --vary brood=0:3 --seeds 1")
         self.assertEqual(result["ranking"][0]["above"]["end"], "explodes")

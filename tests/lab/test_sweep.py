@@ -1,5 +1,6 @@
 """`droves sweep`."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,10 @@ from models import CELLS, MIXED, TANK, LabTest
 from program import ENVIRONMENT, PATIENCE
 
 DATA = Path(__file__).parent / "data"
-SAMPLE = "version1.toml --vary pace=1,2 --seeds 2 --days 3 --csv s.csv --series t.csv"
+SAMPLES = {
+    1: "version1.toml --vary pace=1,2 --days 3 --csv s.csv --series t.csv",
+    2: "version2.toml --vary fate=0,1,2,3 --days 3 --max-agents 9 --csv s.csv --series t.csv",
+}
 
 
 class SweepTest(LabTest):
@@ -234,26 +238,46 @@ class Resuming(SweepTest):
     def test_a_file_that_is_not_a_journal_of_this_version_is_left_alone(self) -> None:
         for text, cause in (
             ("my diary", "not a sweep's"),
-            ("droves journal\r\n\2\0\0\0", "format 2"),
+            ("droves journal\r\n\3\0\0\0", "format 3"),
         ):
             self.write("s.csv.journal", text)
             self.refuses("sweep tank.toml --csv s.csv", cause)
             self.assertEqual((self.folder / "s.csv.journal").read_bytes(), text.encode())
 
-    def test_format_1_still_resumes_and_its_tables_keep_their_bytes(self) -> None:
-        shutil.copy(DATA / "version1.toml", self.folder)
-        tables = [(DATA / name).read_text() for name in ("version1.csv", "version1-series.csv")]
-        summary = self.droves(f"sweep {SAMPLE} --json")[0]
+    def lay_out_sample(self, version: int) -> list[str]:
+        """Copies its scenario and its journal here, and returns its two tables."""
+        shutil.copy(DATA / f"version{version}.toml", self.folder)
+        shutil.copy(DATA / f"version{version}.journal", self.folder / "s.csv.journal")
+        return [(DATA / f"version{version}{end}.csv").read_text() for end in ("", "-series")]
+
+    def test_each_format_opens_whole_and_its_tables_keep_their_bytes(self) -> None:
+        for version, sample in SAMPLES.items():
+            tables = self.lay_out_sample(version)
+            runs = tables[0].count("\n") - 1
+            out, err = self.droves(f"sweep {sample} --seeds 2 --resume --json")
+            self.assertIn(f"resuming: {runs} of {runs}", err)
+            self.assertEqual([self.read("s.csv"), self.read("t.csv")], tables)
+            self.assertEqual(json.loads(out)["revisions"], {str(version): runs})
+
+    def test_the_sample_of_this_revision_is_what_a_fresh_sweep_gives(self) -> None:
+        tables = self.lay_out_sample(2)
+        summary, err = self.droves(f"sweep {SAMPLES[2]} --seeds 2 --resume --json")
+        self.assertNotIn("revision", err)
+        self.assertEqual(self.droves(f"sweep {SAMPLES[2]} --seeds 2 --json")[0], summary)
         self.assertEqual([self.read("s.csv"), self.read("t.csv")], tables)
-        for seeds in (2, 3):
-            shutil.copy(DATA / "version1.journal", self.folder / "s.csv.journal")
-            more = SAMPLE.replace("--seeds 2", f"--seeds {seeds}")
-            out, err = self.droves(f"sweep {more} --resume --json")
-            self.assertIn(f"resuming: 4 of {2 * seeds}", err)
-            self.assertEqual(out == summary, seeds == 2)
-            self.assertEqual(len(self.rows("s.csv")), 2 * seeds)
+
+    def test_runs_of_two_revisions_are_marked_in_both_tables(self) -> None:
+        tables = self.lay_out_sample(1)
+        for _ in range(2):
+            out, err = self.droves(f"sweep {SAMPLES[1]} --seeds 3 --resume")
+            self.assertIn("4 runs by revision 1 of the rules", err)
+            self.assertIn("4 of 6 runs followed revision 1", out)
             for name, table in zip(("s.csv", "t.csv"), tables, strict=True):
-                self.assertTrue(self.read(name).startswith(table))
+                rows = self.rows(name)
+                marks = {(row["seed"], row.pop("revision")) for row in rows}
+                self.assertEqual(marks, {("1", "1"), ("2", "1"), ("3", "2")})
+                kept = [",".join(row.values()) for row in rows if row["seed"] != "3"]
+                self.assertEqual(kept, table.splitlines()[1:])
 
 
 class Refusals(SweepTest):
@@ -266,7 +290,9 @@ class Refusals(SweepTest):
         )
         sweep = "sweep moat.toml --ticks 1 --csv s.csv --vary"
         self.refuses(f"{sweep} tile=1,0.001", "moat.toml:3:", "tiles")
-        self.refuses(f"{sweep} wall=5,30", "moat.toml:3:", "--set wall=30", "every tile is blocked")
+        _, err = self.droves(f"{sweep} wall=5,30")
+        self.assertRegex(err, "moat.toml:3:.*every tile is blocked")
+        self.assertEqual([row["status"] for row in self.rows("s.csv")], ["ok", "no_map"])
 
     def test_mistakes_are_named_before_any_file_is_made(self) -> None:
         billion = " ".join(f"--vary {name}=0.1:100:0.1" for name in ("rise", "lift", "fall"))

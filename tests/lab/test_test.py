@@ -48,6 +48,34 @@ class Verdicts(LabTest):
         failure = self.judge("--seeds 1 --every 1", 1)["odd"]["failure"]
         self.assertEqual(failure["replay"], "droves view a.toml --seed 1 --ticks 5")
 
+    def test_an_expectation_can_look_at_every_tick_and_the_verdict_says_which_did(self) -> None:
+        cases = {
+            "always = 'tick % 2 == 0'": ("each dusk", None),
+            "always = 'tick % 2 == 0', every = 1": ("every tick", 1),
+            "always = 'tick % 2 == 0', every = 1, from = 2": ("every tick", 5),
+            "always = 'tick % 2 == 0', every = 3": ("every 3 ticks", 3),
+            "always = 'tick != 8', every = 3": ("every 3 ticks", 8),
+            "always = 'tick != 4', every = 3": ("every 3 ticks", None),
+            "ever = 'tick == 5', every = 1": ("every tick", None),
+        }
+        self.expect(TANK, *(f"e{i} = {{ {case} }}" for i, case in enumerate(cases)))
+        for backend in HOST_BACKENDS:
+            found = self.judge(f"--days 4 --seeds 2 --backend {backend}", 1).values()
+            self.assertEqual(
+                [(each["looked_at"], each["failure"] and each["failure"]["tick"]) for each in found],
+                list(cases.values()),
+            )
+        out, _ = self.droves("test a.toml --days 4 --junit r.xml --report r.html", 1)
+        swept, _ = self.droves("sweep a.toml --days 4 --csv s.csv --series t.csv")
+        self.droves("run a.toml --days 4 --report run.html")
+        for text in (out, swept, *map(self.read, ("r.xml", "r.html", "run.html"))):
+            self.assertTrue("each dusk" in text and "every 3 ticks" in text)
+        self.assertEqual(self.read("run.html").count("failed: "), 4)
+        self.assertEqual([row["tick"] for row in self.rows("t.csv")], list("2468"))
+        for ticks in (0, 1.5):
+            self.expect(TANK, f"e = {{ always = 'duck > 0', every = {ticks} }}")
+            self.refuses("test a.toml", "a whole number of ticks")
+
     def test_runs_are_as_long_as_the_expectations_need(self) -> None:
         for window, days in (("until = 7", 7), ("from = 150", 150), ("from = 5", 100)):
             self.expect(TANK, f"e = {{ always = 'duck > 0', {window} }}")
@@ -119,7 +147,7 @@ class Verdicts(LabTest):
 
     def test_a_nan_warns_once_with_its_seed_and_is_an_error_if_strict(self) -> None:
         self.expect(TANK.replace("rise + lift", "1 / (rise - lift)"), "e = 'duck > 0'")
-        self.assertEqual(self.droves("test a.toml --seeds 9")[1].count("gave NaN"), 1)
+        self.assertEqual(self.droves("test a.toml --seeds 9", 1)[1].count("gave NaN"), 1)
         self.refuses("test a.toml --seeds 1 --seed 8 --strict", "a.toml:12", "seed 8: ")
 
     def test_mistakes_are_refused(self) -> None:

@@ -21,6 +21,7 @@ struct StudyOptions {
   std::optional<uint64_t> most_agents;
   std::optional<uint64_t> batch;
   std::vector<lab::Variation> variations;
+  bool resume = false;
   bool json = false;
   std::optional<std::string> report;
 };
@@ -36,7 +37,6 @@ struct SweepOptions {
   lab::Sampling sampling;
   std::string csv;
   std::optional<std::string> series;
-  bool resume = false;
 };
 Exit sweep_command(const SweepOptions& options);
 

@@ -79,9 +79,15 @@ void add_sweep(CLI::App& program, Job& job) {
                  [options](Text text) { options->csv = text; });
   flags.value("--series", "FILE", "Write every row of every run too, as CSV",
               [options](Text text) { options->series = text; });
-  flags.toggle("--resume", options->resume, "Keep the runs that an earlier sweep finished");
+  flags.toggle("--resume", options->study.resume, "Keep the runs that an earlier sweep finished");
   add_study(flags, options->study, 1);
   flags.choose(job, [options] { return sweep_command(*options); });
+}
+
+/// A search always resumes. It takes the flag so that a job script can give it to any study.
+void allow_resume(Flags& flags, StudyOptions& options) {
+  flags.toggle("--resume", options.resume,
+               "Keep the runs that the same search finished earlier, as it always does");
 }
 
 void add_stress(CLI::App& program, Job& job) {
@@ -91,6 +97,7 @@ void add_stress(CLI::App& program, Job& job) {
   const auto options = std::make_shared<StressOptions>();
   add_vary(flags, options->study, "PARAM[=LOW:HIGH]",
            "A param to search (default: all that have a min and a max)");
+  allow_resume(flags, options->study);
   add_study(flags, options->study, kSearchSeeds);
   choose_judging(flags, job, options, stress_command);
 }
@@ -104,6 +111,7 @@ void add_tune(CLI::App& program, Job& job) {
   flags.required("--out", "FILE", "Write a scenario that extends this one with those settings",
                  [options](Text text) { options->out = text; });
   flags.whole("--tries", options->tries, 1, lab::kMostSettings, "About how many settings to try");
+  allow_resume(flags, options->study);
   add_study(flags, options->study, kSearchSeeds);
   choose_judging(flags, job, options, tune_command);
 }

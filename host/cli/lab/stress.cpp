@@ -5,120 +5,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
+#include "host/cli/lab/checkpoint.h"
 #include "host/cli/lab/study.h"
+#include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
 namespace {
 
-using End = lab::Edge::End;
-
-constexpr std::string_view kRankingAlignment = "<>><<";
 constexpr size_t kMapCells = 7;
 constexpr uint64_t kMapSeeds = 10;
 
-float safe_value(const lab::Tolerance& each, const lab::Edge& edge) {
-  return edge.safe.setting.at(each.axis.name());
-}
-
-/// "-40%", or the difference if there is no ratio to take.
-std::string change_text(float from, float to) {
-  if (from == 0) return fmt::format("{:+}", to);
-  const double percent = 100 * (double{to} - from) / std::abs(from);
-  return std::abs(percent) < 10 ? fmt::format("{:+.2g}%", percent)
-                                : fmt::format("{:+.0f}%", percent);
-}
-
-std::string edge_text(const Study& study, const lab::Axis& axis, const lab::Edge& edge) {
-  if (!edge.beyond) return "nothing fails";
-  const float value = edge.beyond->setting.at(axis.name());
-  if (edge.end == End::Outgrew) return fmt::format("runs explode at {}", value);
-  return fmt::format("{} at {} ({})", unmet_text(study.expectations(), edge.beyond->tally), value,
-                     change_text(axis.value(), value));
-}
-
-Table ranking_table(const Study& study, const lab::Stress& found) {
-  Table table = {{"param", "now", "safe range", "below that", "above that"}};
-  for (const lab::Tolerance& each : found.ranking) {
-    table.push_back(
-        {each.axis.name(), number_text(each.axis.value()),
-         fmt::format("{} to {}", safe_value(each, each.below), safe_value(each, each.above)),
-         edge_text(study, each.axis, each.below), edge_text(study, each.axis, each.above)});
-  }
-  return table;
-}
-
-std::string verdict_text(const Study& study, const lab::Stress& found) {
-  const lab::Tolerance& first = found.ranking.front();
-  const lab::Edge& edge = first.nearer();
-  if (edge.end != End::Breaks) return "It holds, and nothing that was tried breaks it.";
-  return fmt::format("It holds, but {} when {} {} from {} to {}.",
-                     unmet_text(study.expectations(), edge.beyond.value().tally), first.axis.name(),
-                     &edge == &first.below ? "falls" : "rises", first.axis.value(),
-                     edge.beyond.value().setting.at(first.axis.name()));
-}
-
-std::string explosion_note(const Study& study, const lab::Stress& found) {
-  const bool outgrew = std::ranges::any_of(found.ranking, [](const lab::Tolerance& each) {
-    return each.below.end == End::Outgrew || each.above.end == End::Outgrew;
-  });
-  if (!outgrew) return "";
-  return fmt::format(
-      "Where runs explode they passed {} agents, and the search went no further. "
-      "--max-agents allows more.",
-      study.terms().most_agents.value_or(lab::kUsualMostAgents));
-}
-
-std::string nearest_text(const lab::Probe& nearest) {
-  return fmt::format("The nearest break{}: {}",
-                     nearest.setting.size() > 1 ? " moves several params at once" : "",
-                     setting_text(nearest.setting));
-}
-
-std::string stress_text(const Study& study, const lab::Stress& found) {
-  std::string text = fmt::format("{}\n\n{}", verdict_text(study, found),
+std::string stress_text(const Study& study, const lab::Stress& found,
+                        std::span<const std::string> notes) {
+  std::string text = fmt::format("{}\n\n{}\n", stress_verdict(study, found),
                                  table_text(ranking_table(study, found), kRankingAlignment));
-  if (const std::string note = explosion_note(study, found); !note.empty())
-    text += "\n" + note + "\n";
+  for (const std::string& note : notes) text += note + "\n";
   if (!found.nearest) return text;
-  return fmt::format("{}\n{}\n\n{}", text, nearest_text(*found.nearest),
+  return fmt::format("{}\n{}, on {}\n\n{}", text, nearest_text(*found.nearest),
+                     seeds_text(found.nearest->seeds),
                      scores_text(study, found.nearest->setting, found.nearest->tally));
 }
 
-Json probe_json(const Study& study, const lab::Probe& probe) {
-  return Json::object({{"params", setting_json(probe.setting)},
-                       {"distance", Json::number(probe.distance)},
-                       {"expectations", scores_json(study, probe.setting, probe.tally)}});
-}
-
-Json edge_json(const Study& study, const lab::Edge& edge) {
-  const std::string_view end = edge.end == End::Bound    ? "bound"
-                               : edge.end == End::Breaks ? "breaks"
-                                                         : "explodes";
-  return Json::object(
-      {{"end", Json::text(end)}, {"at", edge.beyond ? probe_json(study, *edge.beyond) : Json()}});
-}
-
-Json ranking_json(const Study& study, const lab::Stress& found) {
-  const auto number = [](float value) { return Json::digits(number_text(value)); };
-  std::vector<Json> items;
-  for (const lab::Tolerance& each : found.ranking) {
-    items.push_back(Json::object({{"param", Json::text(each.axis.name())},
-                                  {"value", number(each.axis.value())},
-                                  {"safe", Json::array({number(safe_value(each, each.below)),
-                                                        number(safe_value(each, each.above))})},
-                                  {"below", edge_json(study, each.below)},
-                                  {"above", edge_json(study, each.above)}}));
-  }
-  return Json::array(items);
-}
-
-Chart probes_chart(const Study& study, const lab::Tolerance& each, const lab::Tally& baseline) {
+Chart probes_chart(const Study& study, const lab::Stress& found, const lab::Tolerance& each) {
   const std::string& name = each.axis.name();
-  std::map<float, const lab::Tally*> tried = {{each.axis.value(), &baseline}};
+  std::map<float, const lab::Tally*> tried;
   for (const lab::Edge* edge : {&each.below, &each.above}) {
     for (const lab::Probe& probe : edge->probes) tried[probe.setting.at(name)] = &probe.tally;
   }
@@ -133,14 +48,16 @@ Chart probes_chart(const Study& study, const lab::Tolerance& each, const lab::Ta
   }
   chart.guides = needed_shares(study.expectations());
   chart.guides.push_back({"now", each.axis.value(), true});
-  chart.zone = {safe_value(each, each.below), safe_value(each, each.above)};
+  if (found.has_safe_ranges())
+    chart.zone = {each.value_at(each.below.safe), each.value_at(each.above.safe)};
   return chart;
 }
 
 /// From a little beyond one edge to a little beyond the other.
 std::vector<float> map_values(const lab::Tolerance& each) {
   const auto reach = [](const lab::Edge& edge) {
-    return edge.end == End::Breaks ? 1.4 * edge.distance() : std::min(edge.safe.distance, 0.7);
+    return edge.end == lab::Edge::End::Breaks ? 1.4 * edge.distance()
+                                              : std::min(edge.safe.distance, 0.7);
   };
   const double low = std::max(-reach(each.below), each.axis.place_of(each.axis.low()));
   const double high = std::min(reach(each.above), each.axis.place_of(each.axis.high()));
@@ -179,9 +96,10 @@ void add_map(Page& page, Study& study, const lab::Tolerance& across, const lab::
   add_verdict_maps(page, study.expectations(), blank, tallies, cells);
 }
 
-Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& baseline) {
+Page stress_page(Study& study, const lab::Stress& found, std::span<const std::string> notes) {
+  const Tone tone = found.has_safe_ranges() ? Tone::Good : Tone::Plain;
   const bool together = found.nearest && found.nearest->setting.size() > 1;
-  Page page = study.page("stress", Tone::Good, verdict_text(study, found),
+  Page page = study.page("stress", tone, stress_verdict(study, found),
                          together ? nearest_text(*found.nearest) + "." : "");
   page.section(
       "Safe ranges",
@@ -192,10 +110,10 @@ Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& basel
     const double whole = 2 * std::log(10.0);
     trimmings.gauges.push_back({0.5 - each.below.safe.distance / whole,
                                 0.5 + each.above.safe.distance / whole, std::nullopt, 0.5});
-    trimmings.tones.push_back(Tone::Good);
+    trimmings.tones.push_back(tone);
   }
   page.table(ranking_table(study, found), kRankingAlignment, trimmings);
-  page.paragraph(explosion_note(study, found));
+  for (const std::string& note : notes) page.paragraph(note);
   if (found.nearest) {
     page.section("At the nearest break: " + setting_text(found.nearest->setting), kScoresNote);
     add_scores_and_lapses(page, study, found.nearest->setting, found.nearest->tally);
@@ -204,29 +122,81 @@ Page stress_page(Study& study, const lab::Stress& found, const lab::Tally& basel
   page.section(
       "One param at a time",
       "Each mark is a setting that was tried, in its 95% interval. The safe range is shaded.");
-  for (const lab::Tolerance& each : found.ranking) page.chart(probes_chart(study, each, baseline));
+  for (const lab::Tolerance& each : found.ranking) page.chart(probes_chart(study, found, each));
   return page;
 }
 
-Exit refuse_unbalanced(Study& study, const lab::Tally& baseline, const Trace& trace,
-                       const std::string& heading) {
+std::string heading_of(const Study& study, lab::Seeds seeds) {
+  return fmt::format("{}: {}\n", study.specimen().model().name, study.extent_text(seeds));
+}
+
+/// `all_runs` is the tally of the search.
+void conclude_stress(Study& study, const std::string& text, const lab::Tally& own,
+                     const lab::Stress& found, const lab::Tally& all_runs) {
+  Json::Members members = {{"passed", Json::boolean(!found.ranking.empty())},
+                           {"expectations", scores_json(study, {}, own)}};
+  for (const Json::Members& more : {stress_json(study, found), incidents_json(all_runs)})
+    members.insert(members.end(), more.begin(), more.end());
+  study.conclude(text, members);
+}
+
+Exit refuse_unbalanced(Study& study, const lab::Probe& own) {
+  const lab::Tally all_runs = study.all_runs();
   const std::string verdict =
-      fmt::format("{} already.", unmet_text(study.expectations(), baseline));
+      fmt::format("{} already.", unmet_text(study.expectations(), own.tally));
   const std::string advice = "There is no safe range to measure: droves tune looks for one.";
   if (study.wants_report()) {
+    Trace trace = study.trace("as it is");
+    study.assess({}, own.seeds, trace);
     Page page = study.page("stress", Tone::Bad, verdict, advice);
-    page.section("Expectations", kScoresNote);
-    add_scores_and_lapses(page, study, {}, baseline);
+    page.section("Expectations, on " + seeds_text(own.seeds), kScoresNote);
+    add_scores_and_lapses(page, study, {}, own.tally);
     add_histories(page, study.scenario(), {&trace, 1}, study.params());
     study.write_report(std::move(page));
   }
-  study.conclude(
-      fmt::format("{}{} {}\n\n{}", heading, verdict, advice, scores_text(study, {}, baseline)),
-      {{"passed", Json::boolean(false)},
-       {"expectations", scores_json(study, {}, baseline)},
-       {"ranking", Json::array({})},
-       {"nearest", Json()}});
+  conclude_stress(study,
+                  fmt::format("{}{} {}\n\n{}", heading_of(study, own.seeds), verdict, advice,
+                              scores_text(study, {}, own.tally)),
+                  own.tally, {own}, all_runs);
   return Exit::DidNotHold;
+}
+
+void write_stress_report(Study& study, const lab::Stress& found,
+                         std::span<const std::string> notes) {
+  Page page = stress_page(study, found, notes);
+  std::vector<Trace> traces = {study.trace("as it is")};
+  study.assess({}, study.seeds(), traces.front());
+  if (found.nearest) {
+    study.assess(found.nearest->setting, study.seeds(),
+                 traces.emplace_back(study.trace("at the nearest break")));
+  }
+  add_histories(page, study.scenario(), traces, {});
+  study.write_report(std::move(page));
+}
+
+Exit search_for_breaks(Study& study, std::span<const lab::Axis> axes) {
+  const lab::Seeds seeds = study.seeds();
+  const lab::Tally own = lab::assess(study.lab(), Overrides{}, seeds, study.terms());
+  if (!own.unmet(study.expectations()).empty())
+    return refuse_unbalanced(study, {{}, 0, lab::Finding::Failed, seeds, own});
+
+  study.limit_agents(own);
+  const lab::Oracle oracle = {
+      [&](std::span<const Overrides> settings, lab::Seeds on) {
+        return lab::assess(study.lab(), settings, on, study.terms());
+      },
+      [&](const Overrides& setting) { return lab::is_allowed(study.specimen(), setting); }};
+  const lab::Stress found = lab::stress(study.expectations(), oracle, axes, seeds, own);
+  if (found.baseline.finding == lab::Finding::Broken)
+    return refuse_unbalanced(study, found.baseline);
+
+  const lab::Tally all_runs = study.all_runs();
+  std::vector<std::string> notes = evidence_notes(study, found);
+  std::ranges::move(incident_notes(all_runs), std::back_inserter(notes));
+  if (study.wants_report()) write_stress_report(study, found, notes);
+  conclude_stress(study, heading_of(study, seeds) + stress_text(study, found, notes), own, found,
+                  all_runs);
+  return Exit::Done;
 }
 
 Exit stress(Study& study) {
@@ -234,30 +204,7 @@ Exit stress(Study& study) {
   const std::vector<lab::Axis> axes =
       lab::search_axes(study.specimen(), study.options().variations);
   lab::require_inside(axes);
-  const std::string heading =
-      fmt::format("{}: {}\n", study.specimen().model().name, study.extent_text(study.seeds()));
-  std::vector<Trace> traces = {study.trace("as it is")};
-  const lab::Tally baseline = study.assess({}, study.seeds(), traces.front());
-  if (!baseline.unmet(study.expectations()).empty())
-    return refuse_unbalanced(study, baseline, traces.front(), heading);
-
-  study.limit_agents(baseline);
-  const lab::Stress found = lab::stress(study.lab(), axes, study.seeds(), study.terms(), baseline);
-  if (study.wants_report()) {
-    Page page = stress_page(study, found, baseline);
-    if (found.nearest) {
-      study.assess(found.nearest->setting, study.seeds(),
-                   traces.emplace_back(study.trace("at the nearest break")));
-    }
-    add_histories(page, study.scenario(), traces, {});
-    study.write_report(std::move(page));
-  }
-  study.conclude(heading + stress_text(study, found),
-                 {{"passed", Json::boolean(true)},
-                  {"expectations", scores_json(study, {}, baseline)},
-                  {"ranking", ranking_json(study, found)},
-                  {"nearest", found.nearest ? probe_json(study, *found.nearest) : Json()}});
-  return Exit::Done;
+  return with_checkpoints(study, "stress", axes, [&] { return search_for_breaks(study, axes); });
 }
 
 }  // namespace

@@ -8,34 +8,27 @@
 
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/terminal.h"
+#include "host/lab/judge.h"
 #include "host/lab/ranks.h"
 #include "host/lab/stress.h"
+#include "host/lab/wire.h"
+#include "host/sim/hash.h"
 #include "host/sim/text.h"
-#include "model/limits.h"
 
 namespace droves::cli {
 namespace {
 
-/// Up to the last day that any expectation looks at. One with no `until` takes the usual length.
-Length length_for_expectations(const lab::Specimen& specimen, Length usual) {
-  const Expectations& all = specimen.expectations();
-  const std::vector<float>& params = specimen.params();
-  const double today = specimen.origin().clock().day;
-  double days = 1;
-  for (const Expectation& expectation : all.list) {
-    if (expectation.share == 0) continue;
-    const double from = std::ceil(all.model->exprs.evaluate(expectation.from, params)) - today;
-    const double until = std::floor(all.model->exprs.evaluate(expectation.until, params)) - today;
-    days = std::fmax(
-        days, std::isfinite(until) ? until : std::fmax(from, static_cast<double>(usual.amount)));
-  }
-  return {static_cast<uint64_t>(std::min<double>(days, limits::kTicks)), Length::Unit::Days};
+lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) {
+  const Length length = options.fits_expectations
+                            ? lab::length_needed(specimen.expectations(), specimen.params(),
+                                                 specimen.origin().clock())
+                            : options.setup.length;
+  return {length, options.every, options.most_agents, false, options.fits_expectations};
 }
 
-lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) {
-  const Length length = options.setup.length;
-  return {options.fits_expectations ? length_for_expectations(specimen, length) : length,
-          options.every, options.most_agents};
+Diagnostic with_seed(Diagnostic diagnostic, uint64_t seed) {
+  diagnostic.message.insert(0, fmt::format("seed {}: ", seed));
+  return diagnostic;
 }
 
 /// Those that look at days which a shortened run never reaches.
@@ -67,7 +60,6 @@ Study::Study(const StudyOptions& options, const lab::Resources& resources, lab::
       specimen_(lab::Specimen::open(options.setup.scenario, options.setup.overrides)),
       terms_(terms_of(options, specimen_)),
       seeds_{options.setup.seed.value_or(specimen_.own_seed()), options.seeds},
-      warnings_(options.setup.simulation.strict),
       machines_(ranks != nullptr ? " and " + counted(ranks->count(), "rank") : ""),
       lab_(specimen_, resources, watcher(), ranks) {
   if (!specimen_.origin().saved) report("warning", scenario().warnings);
@@ -103,18 +95,35 @@ lab::Watcher Study::watcher() {
 }
 
 void Study::pass_on_warnings(const lab::Outcome& outcome) {
-  const auto with_seed = [&](std::vector<Diagnostic> all) {
-    for (Diagnostic& each : all) each.message.insert(0, fmt::format("seed {}: ", outcome.seed));
-    return all;
-  };
-  try {
-    warnings_.note(*expectations().model, outcome.warnings);
-  } catch (const InputError& error) {
-    throw InputError(with_seed(error.faults()));
-  }
-  const std::vector<Diagnostic> fresh = with_seed(warnings_.take());
+  enforce_strictness(outcome);
+  warnings_.note(*expectations().model, outcome.warnings);
+  std::vector<Diagnostic> fresh = warnings_.take();
+  const auto no_map = outcome.incidents.find(lab::Incident::NoMap);
+  if (no_map != outcome.incidents.end() && all_runs_.runs_with(lab::Incident::NoMap) == 0)
+    fresh.push_back(no_map->second);
+  all_runs_.add(outcome);
+  for (Diagnostic& each : fresh) each = with_seed(each, outcome.seed);
   if (!fresh.empty() && progress_) progress_->clear();
   report("warning", fresh);
+}
+
+void Study::enforce_strictness(const lab::Outcome& outcome) const {
+  if (!options_.setup.simulation.strict) return;
+  std::vector<Diagnostic> faults;
+  for (const auto& [incident, words] : outcome.incidents) {
+    if (incident == lab::Incident::NotFinite || incident == lab::Incident::Overdraft)
+      faults.push_back(with_seed(words, outcome.seed));
+  }
+  if (!faults.empty()) throw InputError(std::move(faults));
+}
+
+lab::Identity Study::identity() const {
+  return {{"the scenario", hash_text(hash_bytes(specimen_.bytes()))},
+          {"--set", lab::packed(specimen_.fixed())},
+          {"--seed", lab::packed(seeds_.first)},
+          {"the runs' length", lab::packed(std::pair(terms_.length.amount, terms_.length.unit))},
+          {"--every", lab::packed(terms_.every)},
+          {"--max-agents", lab::packed(terms_.most_agents)}};
 }
 
 void Study::require_expectations() const {
@@ -154,10 +163,15 @@ std::string Study::settings_text(const Overrides& setting) const {
   return text;
 }
 
-std::string Study::test_flags(lab::Seeds seeds) const {
-  return fmt::format(
-      "--{}s {}{} --seed {} --seeds {}", length_unit(terms_.length), terms_.length.amount,
-      terms_.every ? fmt::format(" --every {}", *terms_.every) : "", seeds.first, seeds.count);
+std::string Study::test_flags(const Overrides& setting, lab::Seeds seeds) const {
+  const Length length = terms_.fits_expectations
+                            ? lab::length_needed(specimen_.variant(setting),
+                                                 specimen_.bare_setup(seeds.first, setting).params,
+                                                 specimen_.origin().clock())
+                            : terms_.length;
+  return fmt::format("--{}s {}{} --seed {} --seeds {}", length_unit(length), length.amount,
+                     terms_.every ? fmt::format(" --every {}", *terms_.every) : "", seeds.first,
+                     seeds.count);
 }
 
 std::string Study::replay_command(uint64_t seed, const Overrides& setting,

@@ -9,11 +9,12 @@
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/report/figures.h"
+#include "host/lab/journal.h"
 #include "host/lab/lab.h"
 
 namespace droves::cli {
 
-/// Thrown out of the lab by Ctrl-C.
+/// Thrown out of the lab by Ctrl-C, SIGTERM or SIGHUP.
 struct Interruption {};
 
 class Study {
@@ -28,6 +29,13 @@ class Study {
   lab::Seeds seeds() const { return seeds_; }
   lab::Lab& lab() { return lab_; }
   OutputSet& files() { return files_; }
+  /// Of every outcome that the lab has given so far.
+  const lab::Tally& all_runs() const { return all_runs_; }
+  /// What decides the outcome of a run, apart from its setting.
+  lab::Identity identity() const;
+  /// Under `--strict`, throws an InputError if the run was not finite or overdrew a bound.
+  void enforce_strictness(const lab::Outcome& outcome) const;
+  void end_progress() { progress_.reset(); }
 
   void require_expectations() const;
   bool wants_report() const { return report_ != nullptr; }
@@ -39,8 +47,8 @@ class Study {
 
   /// Such as "100 days, on seeds 1 to 40".
   std::string extent_text(lab::Seeds seeds) const;
-  /// The flags that have `test` make the same runs of a scenario.
-  std::string test_flags(lab::Seeds seeds) const;
+  /// The flags that have `test` make the same runs of a scenario with this setting.
+  std::string test_flags(const Overrides& setting, lab::Seeds seeds) const;
   /// The command that shows one run in the viewer, and pauses it there.
   std::string replay_command(uint64_t seed, const Overrides& setting, const Clock& clock) const;
 
@@ -66,6 +74,7 @@ class Study {
   OutputSet files_;
   OutputFile* report_ = nullptr;
   WarningLog warnings_;
+  lab::Tally all_runs_;
   std::optional<Progress> progress_;
   uint64_t rounds_ = 0;  ///< That have ended.
   Stopwatch stopwatch_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -77,13 +78,13 @@ void Survey::add(const lab::Outcome& outcome) {
     means_.resize(means_.size() + measures());
   }
   tallies_[setting].add(outcome);
-  ++runs_;
-  exploded_ += outcome.exploded ? 1 : 0;
+  total_.add(outcome);
+  ++runs_by_revision_[outcome.revision];
 
   std::vector<double> values;
   for (const lab::Verdict& verdict : outcome.verdicts)
     values.push_back(verdict.result == lab::Verdict::Result::Held ? 1 : 0);
-  if (outcome.last && !outcome.exploded) {
+  if (outcome.last && outcome.status() == lab::RunStatus::Ok) {
     for (const double cell : lab::cells_of(*outcome.last)) values.push_back(cell);
   }
   for (size_t i = 0; i < values.size(); ++i) {
@@ -115,8 +116,9 @@ bool Survey::is_telling(size_t measure) const {
 std::string Survey::title(size_t measure) const { return names_[measure] + ": mean at the end"; }
 
 bool Survey::is_judged() const {
-  return runs_ != 0 && std::ranges::any_of(study_.expectations().list,
-                                           [](const Expectation& each) { return each.share > 0; });
+  return total_.runs != 0 &&
+         std::ranges::any_of(study_.expectations().list,
+                             [](const Expectation& each) { return each.share > 0; });
 }
 
 bool Survey::is_balanced(size_t setting) const {
@@ -131,7 +133,7 @@ uint64_t Survey::balanced_settings() const {
 
 std::string Survey::verdict() const {
   const std::string settings = counted(tallies_.size(), "setting");
-  if (!is_judged()) return fmt::format("{} of {}.", counted(runs_, "run"), settings);
+  if (!is_judged()) return fmt::format("{} of {}.", counted(total_.runs, "run"), settings);
   const uint64_t balanced = balanced_settings();
   if (tallies_.size() == 1 && balanced == 0)
     return unmet_text(study_.expectations(), tallies_.front()) + ".";
@@ -179,14 +181,22 @@ std::string Survey::nearest_text() const {
 std::string Survey::detail() const {
   std::string text;
   const auto say = [&](const std::string& sentence) {
-    text += (text.empty() ? "" : " ") + sentence;
+    text += (text.empty() ? "" : "\n") + sentence;
   };
   if (is_judged() && tallies_.size() > 1 && balanced_settings() < tallies_.size())
     say(balanced_settings() == 0 ? nearest_text() : balance_text());
-  if (exploded_ != 0) say(fmt::format("{} of {} exploded.", exploded_, counted(runs_, "run")));
-  if (runs_ != design_.runs())
+  if (is_judged()) say(looks_note(study_));
+  if (total_.exploded != 0)
+    say(fmt::format("{} of {} exploded.", total_.exploded, counted(total_.runs, "run")));
+  for (const std::string& note : incident_notes(total_)) say(note);
+  for (const auto& [revision, runs] : runs_by_revision_) {
+    if (revision == kRulesRevision) continue;
+    say(fmt::format("{} of {} followed revision {} of the rules, and not this build's revision {}.",
+                    runs, counted(total_.runs, "run"), revision, kRulesRevision));
+  }
+  if (total_.runs != design_.runs())
     say(fmt::format("The sweep was stopped, with {} still to do.",
-                    counted(design_.runs() - runs_, "run")));
+                    counted(design_.runs() - total_.runs, "run")));
   return text;
 }
 
@@ -235,14 +245,20 @@ Json::Members Survey::json() const {
   std::vector<Json> settings;
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const Overrides setting = design_.setting(i);
-    settings.push_back(Json::object({{"params", setting_json(setting)},
-                                     {"passed", Json::boolean(is_balanced(i))},
-                                     {"exploded", Json::number(tallies_[i].exploded)},
-                                     {"expectations", scores_json(study_, setting, tallies_[i])}}));
+    Json::Members members = {{"params", setting_json(setting)},
+                             {"passed", Json::boolean(is_balanced(i))}};
+    std::ranges::move(incidents_json(tallies_[i]), std::back_inserter(members));
+    members.emplace_back("expectations", scores_json(study_, setting, tallies_[i]));
+    settings.push_back(Json::object(members));
   }
-  return {{"runs", Json::number(runs_)},
-          {"exploded", Json::number(exploded_)},
-          {"settings", Json::array(settings)}};
+  Json::Members revisions;
+  for (const auto& [revision, runs] : runs_by_revision_)
+    revisions.emplace_back(std::to_string(revision), Json::number(runs));
+  Json::Members members = {{"runs", Json::number(total_.runs)},
+                           {"revisions", Json::object(revisions)}};
+  std::ranges::move(incidents_json(total_), std::back_inserter(members));
+  members.emplace_back("settings", Json::array(settings));
+  return members;
 }
 
 void Survey::add_heat_maps(Page& page, size_t across, size_t up) const {

@@ -1,6 +1,7 @@
 // What a sweep found, setting by setting.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -71,8 +72,8 @@ class Survey {
   std::vector<Mean> means_;          ///< By setting, then measure.
   std::optional<Bins> trace_bins_;
   std::vector<Trace> traces_;
-  uint64_t runs_ = 0;
-  uint64_t exploded_ = 0;
+  lab::Tally total_;
+  std::map<uint32_t, uint64_t> runs_by_revision_;
 };
 
 }  // namespace droves::cli

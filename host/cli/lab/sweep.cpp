@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/survey.h"
@@ -40,27 +42,23 @@ lab::Identity identity_of(const Study& study, const lab::Design& design, bool ha
   std::string factors;
   for (const lab::Design::Factor& factor : design.factors())
     factors += lab::packed(factor.name) + lab::packed(factor.values) + lab::packed(factor.stride);
-  const lab::Terms& terms = study.terms();
-  return {{"the scenario", hash_text(hash_bytes(study.specimen().bytes()))},
-          {"--set", lab::packed(study.specimen().fixed())},
-          {"the values of --vary", hash_text(hash_bytes(factors))},
-          {"--seed", lab::packed(study.seeds().first)},
-          {"the runs' length", lab::packed(std::pair(terms.length.amount, terms.length.unit))},
-          {"--every", lab::packed(terms.every)},
-          {"--max-agents", lab::packed(terms.most_agents)},
-          {"--series", lab::packed(has_series)}};
+  lab::Identity identity = study.identity();
+  identity["the values of --vary"] = hash_text(hash_bytes(factors));
+  identity["--series"] = lab::packed(has_series);
+  return identity;
 }
 
 /// Empty if the table goes to a stream.
 std::optional<std::string> journal_path(Study& study, const SweepOptions& options,
                                         const OutputFile& table) {
   if (table.is_stream()) {
-    if (options.resume) throw InputError({}, "--resume needs --csv to name a file");
+    if (options.study.resume) throw InputError({}, "--resume needs --csv to name a file");
     return std::nullopt;
   }
   std::string path = options.csv + ".journal";
   study.files().reserve("the journal", path);
-  if (options.resume && !std::filesystem::exists(path) && std::filesystem::exists(options.csv)) {
+  if (options.study.resume && !std::filesystem::exists(path) &&
+      std::filesystem::exists(options.csv)) {
     throw InputError({}, fmt::format("cannot resume: '{}' has no '{}' beside it. Without --resume, "
                                      "the sweep starts afresh and replaces it",
                                      options.csv, path));
@@ -76,7 +74,7 @@ class Sweep {
         table_(study.files().open("--csv", options.csv)),
         series_(options.series ? &study.files().open("--series", *options.series) : nullptr),
         journal_(journal_path(study, options, table_),
-                 identity_of(study, design_, series_ != nullptr), design_.runs(), options.resume) {}
+                 identity_of(study, design_, series_ != nullptr), options.study.resume) {}
 
   Exit run() {
     const bool finished = run_what_is_missing();
@@ -85,6 +83,8 @@ class Sweep {
     if (study_.wants_report() && rows != 0) survey.write_report();
     if (finished) {
       journal_.close_sweep();
+      if (!table_.is_stream() && study_.all_runs().runs_with(lab::Incident::OutOfMemory) != 0)
+        note("--resume with more --memory does those runs again that did not fit");
     } else {
       note(fmt::format("interrupted. The table has the first {} of {}{}", rows,
                        counted(design_.runs(), "run"),
@@ -97,12 +97,25 @@ class Sweep {
  private:
   bool run_what_is_missing() {
     std::vector<uint64_t> missing;
+    std::map<uint32_t, uint64_t> by_revision;
     for (uint64_t run = 0; run < design_.runs(); ++run) {
-      if (!journal_.has(run)) missing.push_back(run);
+      if (journal_.is_done(run)) {
+        ++by_revision[journal_.find(run).value().revision];
+      } else {
+        missing.push_back(run);
+      }
     }
     if (missing.size() != design_.runs()) {
       note(fmt::format("resuming: {} of {} are done", design_.runs() - missing.size(),
                        counted(design_.runs(), "run")));
+    }
+    by_revision.erase(kRulesRevision);
+    for (const auto& [revision, runs] : by_revision) {
+      note(
+          fmt::format("the journal has {} by revision {} of the rules, and this is revision {}. "
+                      "They are kept, though `run` may not replay them to the same hash; without "
+                      "--resume the sweep starts afresh",
+                      counted(runs, "run"), revision, kRulesRevision));
     }
     lab::Terms terms = study_.terms();
     terms.hashes = true;
@@ -127,27 +140,39 @@ class Sweep {
   // sample.
   uint64_t write_tables(Survey& survey) {
     const Model& model = study_.specimen().model();
-    table_.write(header(design_, model, {"seed", "hash", "status"}));
-    if (series_ != nullptr) series_->write(header(design_, model, {"seed"}));
-    uint64_t run = 0;
-    for (; run < design_.runs() && journal_.has(run); ++run) {
+    std::set<uint32_t> revisions;
+    uint64_t rows = 0;
+    for (; rows < design_.runs(); ++rows) {
+      const std::optional<lab::Journal::Entry> entry = journal_.find(rows);
+      if (!entry) break;
+      revisions.insert(entry->revision);
+    }
+    const bool is_mixed = revisions.size() > 1;
+    std::vector<std::string> own = {"seed"};
+    if (is_mixed) own.emplace_back("revision");
+    if (series_ != nullptr) series_->write(header(design_, model, own));
+    own.insert(own.end(), {"hash", "status"});
+    table_.write(header(design_, model, own));
+    for (uint64_t run = 0; run < rows; ++run) {
       const lab::Outcome outcome = journal_.read(run);
-      write_rows(outcome);
+      study_.enforce_strictness(outcome);
+      write_rows(outcome, is_mixed);
       survey.add(outcome);
     }
     OutputFile::commit_together(std::array{series_, &table_});
-    return run;
+    return rows;
   }
 
-  void write_rows(const lab::Outcome& outcome) {
+  void write_rows(const lab::Outcome& outcome, bool marks_revision) {
     const Model& model = study_.specimen().model();
     std::string key;
     for (const lab::Design::Factor& factor : design_.factors())
       key += number_text(factor.values[factor.level(design_.setting_of(outcome.run))]) + ",";
     key += std::to_string(outcome.seed) + ",";
+    if (marks_revision) key += std::to_string(outcome.revision) + ",";
     const std::string no_row = std::string(1 + model.kinds.size() + model.metrics.size(), ',');
     table_.write(fmt::format("{}{},{},{}", key, outcome.last ? hash_text(outcome.hash) : "",
-                             outcome.exploded ? "exploded" : "ok",
+                             lab::status_name(outcome.status()),
                              outcome.last ? metrics_line(model, *outcome.last) : no_row + "\n"));
     if (series_ == nullptr) return;
     for (const MetricRow& row : outcome.series) series_->write(key + metrics_line(model, row));

@@ -23,11 +23,13 @@ std::string junit_case(const Study& study, const lab::Tally& tally, size_t index
                        const std::vector<std::string>& row, double seconds) {
   const Expectations& all = study.expectations();
   const Expectation& expectation = all.list[index];
-  const std::string score = markup_text(fmt::format(
-      "{}:{}: {}: held on {} seeds, 95% interval {}; needs {}", expectation.location.file,
-      expectation.location.line, row[2], row[3], row[4], row[5]));
+  const std::string score = markup_text(
+      fmt::format("{}:{}: {}, looked at {}: held on {} seeds, 95% interval {}; needs {}",
+                  expectation.location.file, expectation.location.line, row[2], row[3], row[4],
+                  row[5], row[6]));
   const std::optional<Lapse> lapse = lapse_of(study, {}, tally, index);
-  const std::string detail = lapse ? markup_text(lapse->text + "\n" + lapse->replay) : "";
+  std::string detail = lapse ? markup_text(lapse->text + "\n" + lapse->replay) : "";
+  for (const std::string& note : incident_notes(tally)) detail += "\n" + markup_text(note);
   std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
   if (expectation.share == 0) inside = "<skipped/>";
   if (!tally.meets(all, index))
@@ -41,7 +43,7 @@ std::string junit_case(const Study& study, const lab::Tally& tally, size_t index
 /// The expectations are judged on the same runs, so each is given an equal share of the time.
 std::string junit_xml(const Study& study, const lab::Tally& tally, double seconds) {
   const Expectations& all = study.expectations();
-  const Table scores = scores_table(all, tally);
+  const Table scores = scores_table(all, tally, study.terms().every);
   std::string cases;
   for (size_t i = 0; i < all.list.size(); ++i)
     cases +=
@@ -74,12 +76,13 @@ Exit test(Study& study, const TestOptions& options) {
     add_histories(page, study.scenario(), {&trace, 1}, study.params());
     study.write_report(std::move(page));
   }
+  Json::Members members = incidents_json(tally);
+  members.emplace(members.begin(), "passed", Json::boolean(passed));
+  members.emplace_back("expectations", scores_json(study, {}, tally));
   study.conclude(
       fmt::format("{}: {}\n{}\n\n{}", study.specimen().model().name,
                   study.extent_text(study.seeds()), verdict, scores_text(study, {}, tally)),
-      {{"passed", Json::boolean(passed)},
-       {"exploded", Json::number(tally.exploded)},
-       {"expectations", scores_json(study, {}, tally)}});
+      members);
   return passed ? Exit::Done : Exit::DidNotHold;
 }
 

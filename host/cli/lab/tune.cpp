@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "host/cli/lab/checkpoint.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/seal.h"
@@ -24,7 +26,7 @@ std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFi
   std::string text = fmt::format(
       "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"
       "#\n#   droves test THIS_FILE {}\n\nextends = {}\n\n[params]\n",
-      study.test_flags(check.seeds),
+      study.test_flags(check.changes, check.seeds),
       loader::write_inline(
           {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
   const std::vector<float>& before = specimen.params();
@@ -79,9 +81,11 @@ std::string advice_text(const Study& study, const lab::Tuning& tuning) {
   const auto exploded = static_cast<uint64_t>(std::ranges::count_if(
       tuning.tries, [](const lab::Try& each) { return each.tally.exploded != 0; }));
   if (exploded == 0) return text;
-  return fmt::format("{} At {}, runs passed {} agents and were ended: --max-agents allows more.",
-                     text, counted(exploded, "setting"),
-                     study.terms().most_agents.value_or(lab::kUsualMostAgents));
+  return fmt::format(
+      "{} At {}, runs passed {} agents or the memory budget, and were ended: --max-agents and "
+      "--memory allow more.",
+      text, counted(exploded, "setting"),
+      study.terms().most_agents.value_or(lab::kUsualMostAgents));
 }
 
 Table changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
@@ -149,7 +153,7 @@ void write_report(Study& study, std::span<const lab::Axis> axes, const lab::Tuni
   }
   if (!shown.changes.empty()) {
     page.section("Before", kScoresNote);
-    add_scores(page, study.expectations(), before);
+    add_scores(page, study.expectations(), before, study.terms().every);
     page.section("After", "On the same seeds.");
   } else {
     page.section("Expectations", kScoresNote);
@@ -163,17 +167,8 @@ void write_report(Study& study, std::span<const lab::Axis> axes, const lab::Tuni
   study.write_report(std::move(page), changed);
 }
 
-Exit tune(Study& study, const TuneOptions& options) {
-  study.require_expectations();
-  if (study.specimen().origin().saved) {
-    throw InputError({study.specimen().file()},
-                     "tune writes a file that extends a scenario, and this is a snapshot");
-  }
-  const std::vector<lab::Axis> axes = lab::search_axes(study.specimen(), options.study.variations);
-  lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
-  OutputFile& out =
-      study.files().open("--out", options.out, std::bind_front(&Seal::is_intact, kTunedSeal));
-
+Exit search_for_setting(Study& study, const TuneOptions& options, std::span<const lab::Axis> axes,
+                        OutputFile& out) {
   const lab::Tally baseline = lab::assess(study.lab(), Overrides{}, study.seeds(), study.terms());
   study.limit_agents(baseline);
   const lab::Tuning tuning =
@@ -188,19 +183,34 @@ Exit tune(Study& study, const TuneOptions& options) {
 
   const std::string ending =
       tuning.confirmed ? fmt::format("Wrote {}.", options.out) : advice_text(study, tuning);
+  Json::Members members = {{"found", Json::boolean(tuning.confirmed)},
+                           {"params", setting_json(shown.changes)},
+                           {"tries", Json::number(tuning.tries.size())},
+                           {"checks", Json::number(tuning.checks.size())},
+                           {"judged_on", seeds_json(shown.seeds)},
+                           {"expectations", scores_json(study, shown.changes, shown.tally)}};
+  std::ranges::move(incidents_json(shown.tally), std::back_inserter(members));
   study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.specimen().model().name,
                              study.extent_text(study.seeds()), verdict_text(tuning),
                              detail_text(study, tuning),
                              table_text(changes_table(axes, shown.changes), "<>>>"),
                              scores_text(study, shown.changes, shown.tally), ending),
-                 {{"found", Json::boolean(tuning.confirmed)},
-                  {"params", setting_json(shown.changes)},
-                  {"tries", Json::number(tuning.tries.size())},
-                  {"checks", Json::number(tuning.checks.size())},
-                  {"judged_on", Json::object({{"seed", Json::number(shown.seeds.first)},
-                                              {"seeds", Json::number(shown.seeds.count)}})},
-                  {"expectations", scores_json(study, shown.changes, shown.tally)}});
+                 members);
   return tuning.confirmed ? Exit::Done : Exit::DidNotHold;
+}
+
+Exit tune(Study& study, const TuneOptions& options) {
+  study.require_expectations();
+  if (study.specimen().origin().saved) {
+    throw InputError({study.specimen().file()},
+                     "tune writes a file that extends a scenario, and this is a snapshot");
+  }
+  const std::vector<lab::Axis> axes = lab::search_axes(study.specimen(), options.study.variations);
+  lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
+  OutputFile& out =
+      study.files().open("--out", options.out, std::bind_front(&Seal::is_intact, kTunedSeal));
+  return with_checkpoints(study, "tune", axes,
+                          [&] { return search_for_setting(study, options, axes, out); });
 }
 
 }  // namespace

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
+#include <map>
 
 #include "host/cli/lab/study.h"
 #include "host/lab/judge.h"
@@ -13,6 +16,20 @@ namespace droves::cli {
 namespace {
 
 using Result = lab::Verdict::Result;
+
+struct IncidentWords {
+  lab::Incident incident;
+  std::string_view key;
+  std::string_view what;  ///< It follows "3 of 40 runs".
+};
+constexpr std::array<IncidentWords, 5> kIncidentWords = {{
+    {lab::Incident::NotFinite, "not_finite", "gave NaN or infinity, which fails every expectation"},
+    {lab::Incident::NoMap, "no_map", "had no map to begin on, which fails every expectation"},
+    {lab::Incident::OutOfMemory, "out_of_memory",
+     "exploded for want of memory, which --memory sets"},
+    {lab::Incident::Overdraft, "overdrafts", "overdrew a bound, which --strict makes an error"},
+    {lab::Incident::UnfairMap, "unfair_maps", "had an unfair map"},
+}};
 
 std::string_view name_of(Expectation::Test test) {
   switch (test) {
@@ -29,6 +46,9 @@ std::string_view name_of(Result result) {
     case Result::Failed: return "failed";
     case Result::SawNoRow: return "no_row";
     case Result::Exploded: return "exploded";
+    case Result::ConditionNotFinite:
+    case Result::RunNotFinite: return "not_finite";
+    case Result::NoMap: return "no_map";
   }
   return {};
 }
@@ -67,19 +87,21 @@ std::vector<std::string> caveats(const Expectations& all, const lab::Tally& tall
                     "the result.",
                     listed(close)));
   }
-  if (tally.exploded != 0) {
+  if (const uint64_t crowded = tally.exploded - tally.runs_with(lab::Incident::OutOfMemory);
+      crowded != 0) {
     notes.push_back(
         fmt::format("{} exploded, which fails whatever was still open. --max-agents "
                     "sets how large a run may grow.",
-                    counted(tally.exploded, "run")));
+                    counted(crowded, "run")));
   }
+  std::ranges::move(incident_notes(tally), std::back_inserter(notes));
   return notes;
 }
 
 Json failure_json(const Study& study, const Overrides& setting, size_t expectation,
                   const lab::Score::Failure& failure) {
   const Expectations& all = study.expectations();
-  const auto& [seed, verdict] = failure;
+  const auto& [seed, verdict, cause] = failure;
   const std::vector<std::string> names = lab::values_read(all, all.list[expectation]);
   Json::Members values;
   for (size_t i = 0; i < verdict.values.size(); ++i) {
@@ -88,6 +110,7 @@ Json failure_json(const Study& study, const Overrides& setting, size_t expectati
   }
   return Json::object({{"seed", Json::number(seed)},
                        {"cause", Json::text(name_of(verdict.result))},
+                       {"message", Json::text(failure_text(all, expectation, failure))},
                        {"day", Json::number(verdict.clock.day)},
                        {"tick", Json::number(verdict.clock.tick)},
                        {"values", Json::object(values)},
@@ -121,6 +144,10 @@ std::string setting_text(const Overrides& setting) {
   return text;
 }
 
+Json seeds_json(lab::Seeds seeds) {
+  return Json::object({{"seed", Json::number(seeds.first)}, {"seeds", Json::number(seeds.count)}});
+}
+
 Json setting_json(const Overrides& setting) {
   Json::Members members;
   for (const auto& [name, value] : setting) members.emplace_back(name, Json::real(value));
@@ -147,20 +174,47 @@ std::string test_text(const Expectations& all, size_t expectation) {
   return text;
 }
 
-std::string failure_text(const Expectations& all, size_t expectation, const lab::Verdict& verdict) {
+std::string looks_text(const Expectation& expectation, std::optional<uint64_t> every) {
+  if (expectation.every) every = *expectation.every;
+  if (!every) return "each dusk";
+  return *every == 1 ? "every tick" : fmt::format("every {} ticks", *every);
+}
+
+std::string looks_note(const Study& study) {
+  const Expectations& all = study.expectations();
+  std::map<std::string, std::vector<std::string>> names_by_looks;
+  for (size_t i = 0; i < all.list.size(); ++i) {
+    if (all.list[i].share > 0)
+      names_by_looks[looks_text(all.list[i], study.terms().every)].push_back(quoted_name(all, i));
+  }
+  std::string text;
+  for (const auto& [looks, names] : names_by_looks)
+    text += fmt::format("{}{} looked at {}.", text.empty() ? "" : " ", listed(names), looks);
+  return text;
+}
+
+std::string failure_text(const Expectations& all, size_t expectation,
+                         const lab::Score::Failure& failure) {
+  const lab::Verdict& verdict = failure.verdict;
   const Clock& clock = verdict.clock;
   switch (verdict.result) {
     case Result::SawNoRow:
       return fmt::format("no row fell in its days, and the run ended on day {}", clock.day);
     case Result::Exploded:
       return fmt::format("the run exploded after day {}, tick {}", clock.day, clock.tick);
+    case Result::RunNotFinite:
+    case Result::NoMap: return failure.cause;
     case Result::Held:
-    case Result::Failed: break;
+    case Result::Failed:
+    case Result::ConditionNotFinite: break;
   }
   const bool is_ever = all.list[expectation].test == Expectation::Test::Ever;
-  return fmt::format("{}on day {}{}{}", is_ever ? "it came nearest " : "", clock.day,
+  return fmt::format("{}on day {}{}{}{}", is_ever ? "it came nearest " : "", clock.day,
                      clock.since_dawn == 0 ? "" : fmt::format(" (tick {})", clock.tick),
-                     values_text(all, expectation, verdict));
+                     values_text(all, expectation, verdict),
+                     verdict.result == Result::ConditionNotFinite
+                         ? ", and the condition gave NaN or infinity"
+                         : "");
 }
 
 std::string quoted_name(const Expectations& all, size_t expectation) {
@@ -173,15 +227,16 @@ std::string unmet_text(const Expectations& all, const lab::Tally& tally) {
   return listed(names) + (names.size() == 1 ? " fails" : " fail");
 }
 
-Table scores_table(const Expectations& all, const lab::Tally& tally) {
-  Table table = {{"", "expectation", "test", "held", "95% interval", "needed"}};
+Table scores_table(const Expectations& all, const lab::Tally& tally,
+                   std::optional<uint64_t> every) {
+  Table table = {{"", "expectation", "test", "looked at", "held", "95% interval", "needed"}};
   for (size_t i = 0; i < all.list.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
     const float needed = all.list[i].share;
     table.push_back({needed == 0           ? "off"
                      : tally.meets(all, i) ? "ok"
                                            : "FAILED",
-                     all.list[i].name, test_text(all, i),
+                     all.list[i].name, test_text(all, i), looks_text(all.list[i], every),
                      fmt::format("{} of {} ({})", tally.scores[i].held, tally.runs,
                                  percent_text(tally.share(i))),
                      percent_text(interval.low) + " to " + percent_text(interval.high),
@@ -190,19 +245,39 @@ Table scores_table(const Expectations& all, const lab::Tally& tally) {
   return table;
 }
 
+std::vector<std::string> incident_notes(const lab::Tally& tally) {
+  std::vector<std::string> notes;
+  for (const IncidentWords& words : kIncidentWords) {
+    const auto found = tally.incidents.find(words.incident);
+    if (found == tally.incidents.end()) continue;
+    const lab::IncidentCount& count = found->second;
+    notes.push_back(fmt::format("{} of {} {}. With seed {}, {}.", count.runs,
+                                counted(tally.runs, "run"), words.what, count.first_seed,
+                                count.message));
+  }
+  return notes;
+}
+
+Json::Members incidents_json(const lab::Tally& tally) {
+  Json::Members members = {{"exploded", Json::number(tally.exploded)}};
+  for (const IncidentWords& words : kIncidentWords)
+    members.emplace_back(words.key, Json::number(tally.runs_with(words.incident)));
+  return members;
+}
+
 std::optional<Lapse> lapse_of(const Study& study, const Overrides& setting, const lab::Tally& tally,
                               size_t expectation) {
   const Expectations& all = study.expectations();
   const std::optional<lab::Score::Failure>& failure = tally.scores[expectation].first_failure;
   if (!failure || all.list[expectation].share == 0) return std::nullopt;
   return Lapse{fmt::format("{} first fails with seed {}: {}.", quoted_name(all, expectation),
-                           failure->seed, failure_text(all, expectation, failure->verdict)),
+                           failure->seed, failure_text(all, expectation, *failure)),
                study.replay_command(failure->seed, setting, failure->verdict.clock)};
 }
 
 std::string scores_text(const Study& study, const Overrides& setting, const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  std::string text = table_text(scores_table(all, tally), "<<<>>>");
+  std::string text = table_text(scores_table(all, tally, study.terms().every), "<<<<>>>");
   for (size_t i = 0; i < all.list.size(); ++i) {
     if (const auto lapse = lapse_of(study, setting, tally, i))
       text += fmt::format("\n{} To watch it:\n  {}\n", lapse->text, lapse->replay);
@@ -214,7 +289,7 @@ std::string scores_text(const Study& study, const Overrides& setting, const lab:
 void add_scores_and_lapses(Page& page, const Study& study, const Overrides& setting,
                            const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  add_scores(page, all, tally);
+  add_scores(page, all, tally, study.terms().every);
   for (size_t i = 0; i < all.list.size(); ++i) {
     const std::optional<Lapse> lapse = lapse_of(study, setting, tally, i);
     if (!lapse) continue;
@@ -239,6 +314,7 @@ Json scores_json(const Study& study, const Overrides& setting, const lab::Tally&
              {"share", Json::number(tally.share(i))},
              {"interval", Json::array({Json::number(interval.low), Json::number(interval.high)})},
              {"needed", Json::real(all.list[i].share)},
+             {"looked_at", Json::text(looks_text(all.list[i], study.terms().every))},
              {"failure", failure ? failure_json(study, setting, i, *failure) : Json()}}));
   }
   return Json::object(members);

@@ -22,20 +22,32 @@ std::string listed(std::span<const std::string> words);
 std::string seeds_text(lab::Seeds seeds);
 /// "side = 40, founders = 12".
 std::string setting_text(const Overrides& setting);
+Json seeds_json(lab::Seeds seeds);
 Json setting_json(const Overrides& setting);
 /// A path as one argument of a POSIX shell's command, which is not taken for a flag.
 std::string path_word(const std::string& path);
 
 /// "always blob > 0, from day 3".
 std::string test_text(const Expectations& all, size_t expectation);
+/// When an expectation looks at a run: "each dusk", "every tick" or "every 5 ticks". `every` is the
+/// ticks between rows, if they do not come daily.
+std::string looks_text(const Expectation& expectation, std::optional<uint64_t> every);
+/// The same for all of them, in sentences.
+std::string looks_note(const Study& study);
 /// "on day 3, blob = 0".
-std::string failure_text(const Expectations& all, size_t expectation, const lab::Verdict& verdict);
+std::string failure_text(const Expectations& all, size_t expectation,
+                         const lab::Score::Failure& failure);
 /// In quotes, since names such as `survives` read as part of a sentence.
 std::string quoted_name(const Expectations& all, size_t expectation);
 /// "'a' fails", or "'a' and 'b' fail".
 std::string unmet_text(const Expectations& all, const lab::Tally& tally);
 
-Table scores_table(const Expectations& all, const lab::Tally& tally);
+Table scores_table(const Expectations& all, const lab::Tally& tally, std::optional<uint64_t> every);
+
+/// For each kind of incident that the runs had, how many had it and which was first.
+std::vector<std::string> incident_notes(const lab::Tally& tally);
+/// The counts of explosions and of each kind of incident.
+Json::Members incidents_json(const lab::Tally& tally);
 
 /// An expectation that failed on some seed, and how to see it.
 struct Lapse {

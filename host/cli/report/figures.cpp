@@ -240,7 +240,8 @@ void add_params(Page& page, const Model& model, std::span<const float> values,
   page.table(table, "<><");
 }
 
-void add_scores(Page& page, const Expectations& all, const lab::Tally& tally) {
+void add_scores(Page& page, const Expectations& all, const lab::Tally& tally,
+                std::optional<uint64_t> every) {
   Trimmings trimmings = {.scale = {"0%", "50%", "100%"}};
   for (size_t i = 0; i < all.list.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
@@ -249,7 +250,7 @@ void add_scores(Page& page, const Expectations& all, const lab::Tally& tally) {
                               : tally.meets(all, i)  ? Tone::Good
                                                      : Tone::Bad);
   }
-  page.table(scores_table(all, tally), "<<=>>>", trimmings);
+  page.table(scores_table(all, tally, every), "<<=<>>>", trimmings);
 }
 
 std::vector<Guide> needed_shares(const Expectations& all) {

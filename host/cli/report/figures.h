@@ -41,7 +41,8 @@ inline constexpr std::string_view kMapsNote =
     "Teal is met. Orange is not, and is darker the further it falls short.";
 
 /// A row for each expectation, with its share, its interval and the share that it needs.
-void add_scores(Page& page, const Expectations& all, const lab::Tally& tally);
+void add_scores(Page& page, const Expectations& all, const lab::Tally& tally,
+                std::optional<uint64_t> every);
 
 /// A line for each share that is needed, short of all.
 std::vector<Guide> needed_shares(const Expectations& all);

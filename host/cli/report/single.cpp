@@ -35,17 +35,23 @@ Table ending_table(const Model& model, const MetricRow& row) {
 
 }  // namespace
 
-RunReport::RunReport(Scenario scenario, Simulation& simulation, bool daily)
+RunReport::RunReport(Scenario scenario, Simulation& simulation, std::optional<uint64_t> every)
     : scenario_(std::move(scenario)),
       simulation_(simulation),
-      daily_(daily),
-      judge_(scenario_.expectations, simulation.setup().params, daily) {}
+      every_(every),
+      judge_(scenario_.expectations, simulation.setup().params, !every) {}
 
 void RunReport::add(const MetricRow& row) {
   const FloatMode mode;
-  judge_.see(with_watched_columns(row));
+  judge_.see(with_watched_columns(row), lab::Judge::Moment::Row);
   sketch_.add(row);
   last_ = row;
+}
+
+void RunReport::look_between_rows() {
+  const FloatMode mode;
+  if (judge_.looks_between_rows(simulation_.clock()))
+    judge_.see(with_watched_columns(simulation_.row()), lab::Judge::Moment::BetweenRows);
 }
 
 // The run's own model lacks the columns that only expectations read, so a copy works them out.
@@ -64,8 +70,14 @@ MetricRow RunReport::with_watched_columns(MetricRow row) {
 std::string RunReport::html() {
   const Model& model = *scenario_.model;
   const Expectations& all = scenario_.expectations;
-  const std::vector<lab::Verdict> verdicts = judge_.verdicts();
-  Table table = {{"expectation", "test", "in this run"}};
+  const FloatMode mode;
+  judge_.see(with_watched_columns(last_), lab::Judge::Moment::End);
+  std::vector<lab::Verdict> verdicts = judge_.verdicts();
+  lab::Incidents incidents = lab::incidents_in(model, simulation_.engine().warnings(0));
+  if (incidents.contains(lab::Incident::NotFinite))
+    std::ranges::fill(verdicts, lab::Verdict{lab::Verdict::Result::RunNotFinite});
+  const std::string& cause = incidents[lab::Incident::NotFinite].message;
+  Table table = {{"expectation", "test", "looked at", "in this run"}};
   std::vector<std::string> failed;
   std::vector<Tone> tones;
   for (size_t i = 0; i < verdicts.size(); ++i) {
@@ -73,8 +85,8 @@ std::string RunReport::html() {
     const bool held = verdicts[i].result == lab::Verdict::Result::Held;
     if (!held) failed.push_back(quoted_name(all, i));
     tones.push_back(held ? Tone::Good : Tone::Bad);
-    table.push_back({all.list[i].name, test_text(all, i),
-                     held ? "held" : "failed: " + failure_text(all, i, verdicts[i])});
+    table.push_back({all.list[i].name, test_text(all, i), looks_text(all.list[i], every_),
+                     held ? "held" : "failed: " + failure_text(all, i, {0, verdicts[i], cause})});
   }
   const std::string ending = ending_text(model, last_);
   const bool is_judged = table.size() > 1;
@@ -87,9 +99,9 @@ std::string RunReport::html() {
             is_judged ? (failed.empty() ? Tone::Good : Tone::Bad) : Tone::Plain,
             is_judged ? verdict : ending, is_judged ? ending : "");
   page.section("Expectations", "One run is one roll of the dice: droves test tries many seeds.");
-  if (is_judged) page.table(table, "<=<", {tones});
+  if (is_judged) page.table(table, "<=<<", {tones});
 
-  Trace trace = {"", lab::History(!daily_)};
+  Trace trace = {"", lab::History(every_.has_value())};
   trace.history.add({.series = sketch_.rows()});
   add_histories(page, scenario_, {&trace, 1}, simulation_.setup().params);
   page.section("At the end");

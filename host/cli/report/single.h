@@ -13,10 +13,12 @@ namespace droves::cli {
 
 class RunReport {
  public:
-  RunReport(Scenario scenario, Simulation& simulation, bool daily);
+  RunReport(Scenario scenario, Simulation& simulation, std::optional<uint64_t> every);
 
   /// The row that the simulation has just given.
   void add(const MetricRow& row);
+  /// After a tick that gave no row.
+  void look_between_rows();
   /// Needs at least one row.
   std::string html();
 
@@ -25,7 +27,7 @@ class RunReport {
 
   Scenario scenario_;
   Simulation& simulation_;
-  bool daily_;
+  std::optional<uint64_t> every_;  ///< Ticks between rows, unless they come daily.
   lab::Judge judge_;
   lab::Sketch sketch_;
   MetricRow last_;

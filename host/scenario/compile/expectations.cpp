@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "host/scenario/compile/section.h"
+#include "model/limits.h"
 
 namespace droves::loader {
 namespace {
@@ -61,22 +63,34 @@ float compile_share(const Section& section) {
   return 1;
 }
 
+std::optional<uint32_t> compile_ticks_between_looks(const Section& section) {
+  if (section.table().find("every") == nullptr) return std::nullopt;
+  const double ticks = settled_value(section.context(), section.expr("every", 1)).value_or(1);
+  if (ticks >= 1 && ticks <= limits::kTicks && ticks == std::floor(ticks))
+    return static_cast<uint32_t>(ticks);
+  section.error("every", fmt::format("'every' is a whole number of ticks, from 1 to {}, not {:g}",
+                                     limits::kTicks, ticks));
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Expectation> compile_expectations(Context& context) {
-  const Section all(context, context.outline.expectations,
-                    {.place = "an expectation's 'from', 'until' or 'seeds'", .running = false}, "",
-                    "expect.");
+  const Section all(
+      context, context.outline.expectations,
+      {.place = "an expectation's 'every', 'from', 'until' or 'seeds'", .running = false}, "",
+      "expect.");
   std::vector<Expectation> list;
   for (const Value& entry : all.table().entries()) {
     const Section section = all.child(entry.key);
-    section.table().allow({"always", "ever", "finally", "from", "until", "seeds"});
+    section.table().allow({"always", "ever", "finally", "from", "until", "every", "seeds"});
     Expectation& expectation = list.emplace_back();
     expectation.name = entry.key;
     expectation.location = locate(entry.key_at);
     compile_condition(section, expectation);
     compile_days(section, expectation);
     expectation.share = compile_share(section);
+    expectation.every = compile_ticks_between_looks(section);
   }
   return list;
 }
