@@ -53,7 +53,8 @@ def measure(command: list[str]) -> Timing:
         sys.exit(f"{' '.join(command)} exited with {process.returncode}")
     result = json.loads(output)
     result = result.get("results", [result])[0]
-    return Timing(1e9 * result["seconds"] / result["agent_ticks"], usage.ru_maxrss * 1024 / 1e6)
+    creature_ticks = result.get("actor_ticks", result["agent_ticks"])  # `run` counts food too.
+    return Timing(1e9 * result["seconds"] / creature_ticks, usage.ru_maxrss * 1024 / 1e6)
 
 
 def race(build: Path, case: Case, ticks: int, runs: int) -> tuple[Timing, Timing]:

@@ -110,7 +110,7 @@ def nanoseconds(program: Path, text: str, ticks: int) -> float:
         file.write_text(text)
         flags = [f"--ticks={ticks}", "--backend=cpu", "--threads=1", "--json"]
         result = json.loads(subprocess.check_output([program, "run", file, *flags]))
-    return float(1e9 * result["seconds"] / result["agent_ticks"])
+    return float(1e9 * result["seconds"] / result["actor_ticks"])
 
 
 def main() -> None:

@@ -34,11 +34,14 @@ extern "C" {
 #endif
 
 /* Rises whenever something is added here. */
-#define DROVES_API_VERSION 1
+#define DROVES_API_VERSION 2
 
 DROVES_API uint32_t droves_api_version(void);
 /* Such as "0.1.0". */
 DROVES_API const char* droves_version(void);
+/* The revision of the simulation's rules. Libraries that have the same one give the same bits, so
+ * peers in lockstep compare it before they start. */
+DROVES_API uint32_t droves_rules_revision(void);
 
 /* ---- Errors ---------------------------------------------------------------------------------- */
 
@@ -111,6 +114,10 @@ DROVES_API droves_status droves_load_text(droves_sim* sim, const char* text, siz
 /* A snapshot, as `droves run --save` writes. It holds the scenario too. */
 DROVES_API droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size);
 DROVES_API droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size);
+/* Snapshots and recordings from another revision of the rules are accepted with a warning, and run
+ * under this library's. Sets `revision` to that other one, or to 0 if the last load or restore and
+ * the recordings played since had none. Unless it is 0, the sender's hash may rightly differ. */
+DROVES_API droves_status droves_other_revision(droves_sim* sim, uint32_t* revision);
 
 /* ---- Stepping -------------------------------------------------------------------------------- */
 

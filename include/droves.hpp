@@ -61,6 +61,7 @@ class Sim {
   }
   std::string save() { return bytes(droves_save); }
   void restore(std::string_view saved) { call(droves_restore, saved.data(), saved.size()); }
+  uint32_t other_revision() { return result<uint32_t>(droves_other_revision); }
 
   void step(uint32_t ticks = 1) { call(droves_step, ticks); }
   void step_days(uint32_t days) { call(droves_step_days, days); }

@@ -48,6 +48,10 @@ namespace Droves
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr droves_version();
         [DllImport(Library, CallingConvention = C)]
+        public static extern uint droves_rules_revision();
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status droves_other_revision(Handle sim, out uint revision);
+        [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr droves_status_text(Status status);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr droves_error(Handle sim);

@@ -38,6 +38,8 @@ namespace Droves
 
         public static string Version { get { return Utf8.Decode(Native.droves_version()); } }
 
+        public static uint RulesRevision { get { return Native.droves_rules_revision(); } }
+
         public void Dispose() { sim.Dispose(); }
 
         // ---- Loading ----
@@ -196,6 +198,13 @@ namespace Droves
             ulong hash;
             Check(Native.droves_hash(sim, out hash));
             return hash;
+        }
+
+        public uint OtherRevision()
+        {
+            uint revision;
+            Check(Native.droves_other_revision(sim, out revision));
+            return revision;
         }
 
         public string TakeWarnings()

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "host/cli/console.h"
 #include "host/sim/text.h"
 #include "host/studio/failures.h"
-#include "model/float_mode.h"
 
 namespace droves::cli {
 namespace {
@@ -201,10 +201,8 @@ class Activity::Page {
   uint64_t ticks_;  ///< On which one of them decided, added up.
 };
 
-Activity::Activity(const Simulation& simulation) : model_(simulation.model()), index_(model_) {
-  const FloatMode mode;
-  books_ = simulation.engine().books(0);
-}
+Activity::Activity(const Model& model, std::vector<uint64_t> books)
+    : model_(model), index_(model), books_(std::move(books)) {}
 
 Json Activity::json() const {
   Json::Members kinds;

@@ -12,8 +12,8 @@ namespace droves::cli {
 
 class Activity {
  public:
-  /// The simulation must have kept books, and must outlive this.
-  explicit Activity(const Simulation& simulation);
+  /// `books` are as `Engine::books` gives them. The model must outlive this.
+  Activity(const Model& model, std::vector<uint64_t> books);
 
   Json json() const;
   std::string text() const;

@@ -83,6 +83,12 @@ void add_run(CLI::App& program, RunOptions& options, Job& job) {
               "  droves run natural_selection --days 30 --csv days.csv --save day30.snap\n"
               "  droves run day30.snap --days 20 --set food_per_day=10 --json");
   add_run_flags(flags, options, "Take a row every N ticks instead");
+  CheckpointOptions& checkpoints = options.checkpoints.emplace();
+  flags.toggle("--resume", checkpoints.resume,
+               "Finish the run that this command began, even if it has replaced its own snapshot");
+  flags.value("--checkpoint-every", "SECONDS",
+              "Time between checkpoints (default: 10, or more for a large world)",
+              [&](Text text) { checkpoints.seconds = parse_whole(text, 0, UINT32_MAX); });
   flags.choose(job, [&] { return run_command(options); });
 }
 
@@ -313,7 +319,10 @@ Exit complete(const CLI::App& program, const std::vector<std::string>& words) {
 }
 
 void describe_program(CLI::App& program) {
-  program.set_version_flag("--version", "droves " DROVES_VERSION, "Print the version and exit");
+  program.set_version_flag(
+      "--version",
+      "droves " DROVES_VERSION " (rules revision " + std::to_string(kRulesRevision) + ")",
+      "Print the version and exit");
   program.require_subcommand(0, 1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   program.group("Commands");

@@ -5,6 +5,7 @@
 #include "host/cli/console.h"
 #include "host/cli/outputs.h"
 #include "host/sim/memory.h"
+#include "host/sim/revisions.h"
 #include "host/sim/text.h"
 #include "kernels/engines.h"
 #include "model/float_mode.h"
@@ -52,6 +53,8 @@ Exit check_command(const CheckOptions& options) {
     print(fmt::format("It is a snapshot at tick {} (day {}) with seed {}, and its log has {}\n",
                       origin.clock().tick, origin.clock().day, setup.seed,
                       counted(origin.inputs.log.size(), "command")));
+    print(fmt::format("It was run under {}\n",
+                      against_current(revisions_behind(origin.inputs, origin.clock().tick))));
   }
   if (options.emit_ptx) emit_ptx(options, origin);
   return Exit::Done;

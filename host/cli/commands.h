@@ -35,6 +35,11 @@ struct DumpRequest {
   std::string file;
 };
 
+struct CheckpointOptions {
+  std::optional<uint64_t> seconds;  ///< Between checkpoints. Empty to go by how long each takes.
+  bool resume = false;
+};
+
 struct RunOptions {
   RunSetup setup;
   bool json = false;
@@ -47,6 +52,7 @@ struct RunOptions {
   std::optional<std::string> report;
   std::optional<std::string> from_agent;  ///< A file, whose copies replace all of its kind.
   uint64_t copies = 10;
+  std::optional<CheckpointOptions> checkpoints;  ///< Empty for a command that keeps none.
 };
 Exit run_command(const RunOptions& options);
 

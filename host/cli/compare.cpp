@@ -43,6 +43,7 @@ std::string comparison_json(const Comparison& comparison) {
   return Json::object({{"same", Json::boolean(!divergence)},
                        {"ticks", Json::number(comparison.clock.tick)},
                        {"days", Json::number(comparison.clock.day)},
+                       {"revision", Json::number(kRulesRevision)},
                        {"backends", Json::array(backends)},
                        {"difference", divergence ? divergence_json(*divergence) : Json()}})
       .line();

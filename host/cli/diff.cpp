@@ -80,10 +80,11 @@ std::string contrast_text(const Side& a, const Side& b, const Contrast& all) {
   add_numbers("param", all.params, numbers);
   add_numbers("count", all.counts, numbers);
   add_numbers("metric", all.metrics, numbers);
-  return fmt::format("{}{}The worlds {}, and the scenarios {}.\n{}{}", side_text('A', a),
-                     side_text('B', b), all.same_state ? "are the same" : "differ",
-                     all.same_scenario ? "are the same" : "differ", table_text(numbers, "<>>>"),
-                     traits_text(all.traits));
+  const std::string caveat = revisions_caveat(all);
+  return fmt::format(
+      "{}{}The worlds {}, and the scenarios {}.\n{}{}{}", side_text('A', a), side_text('B', b),
+      all.same_state ? "are the same" : "differ", all.same_scenario ? "are the same" : "differ",
+      caveat.empty() ? "" : caveat + "\n", table_text(numbers, "<>>>"), traits_text(all.traits));
 }
 
 Json number_json(Number value) { return value ? Json::number(*value) : Json(); }
@@ -126,11 +127,12 @@ Json spread_json(const Histogram& spread) {
                        {"bins", Json::array(bins)}});
 }
 
-Json side_json(const Side& side) {
+Json side_json(const Side& side, const std::vector<uint32_t>& revisions) {
   return Json::object({{"seed", Json::number(side.simulation.setup().seed)},
                        {"ticks", Json::number(side.clock.tick)},
                        {"days", Json::number(side.clock.day)},
-                       {"hash", Json::text(side.hash)}});
+                       {"hash", Json::text(side.hash)},
+                       {"revisions", Json::numbers(revisions)}});
 }
 
 Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
@@ -147,8 +149,9 @@ Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
   };
   return Json::object({{"same", Json::boolean(all.same_state)},
                        {"same_scenario", Json::boolean(all.same_scenario)},
-                       {"a", side_json(a)},
-                       {"b", side_json(b)},
+                       {"same_revisions", Json::boolean(all.revisions[0] == all.revisions[1])},
+                       {"a", side_json(a, all.revisions[0])},
+                       {"b", side_json(b, all.revisions[1])},
                        {"params", numbers_json(all.params, float_json)},
                        {"counts", numbers_json(all.counts, count_json)},
                        {"metrics", metrics_json(a, b, all.metrics)},

@@ -15,6 +15,7 @@
 #include "host/sim/hash.h"
 #include "host/sim/output_file.h"
 #include "host/sim/replay.h"
+#include "host/sim/revisions.h"
 #include "host/sim/text.h"
 #include "host/studio/agent_file.h"
 #include "model/float_mode.h"
@@ -38,6 +39,45 @@ void run_with_progress(Simulation& simulation, std::span<const LoggedCommand> lo
   });
 }
 
+struct Replayed {
+  std::string hash;
+  std::string saved_hash;
+  Backend backend;
+};
+
+/// Runs a snapshot again from tick 0. If it comes from another revision of the rules, a different
+/// end is no fault of the snapshot's, so that is an InputError and not a result.
+Replayed replay(Origin saved, const std::string& file, const SimulationOptions& settings) {
+  const FloatMode mode;
+  const uint32_t end = saved.clock().tick;
+  const std::vector<uint32_t> revisions = revisions_behind(saved.inputs, end);
+  const std::string wanted = hash_text(hash_state(saved.model(), saved.saved.value()));
+  saved.saved.reset();
+  const auto out_of_reach = [&](const std::string& cause) {
+    return InputError({file}, fmt::format("its past cannot be replayed: it was run under {}, where "
+                                          "{}. It can still be read and carried on from tick {}",
+                                          against_current(revisions), cause, end));
+  };
+
+  Simulation simulation(first_origin(saved, file), settings);
+  try {
+    run_with_progress(simulation, saved.inputs.log, end);
+  } catch (const InputError& error) {
+    if (are_current(revisions)) throw;
+    throw out_of_reach(error.what());
+  }
+  const std::string reached = hash_text(simulation.hash());
+  if (reached != wanted && !are_current(revisions)) throw out_of_reach("it goes differently");
+  return {reached, wanted, simulation.backend()};
+}
+
+/// Tick 0 of a snapshot's run. Other rules may have given it another past, so that is checked.
+Origin rewound(const Origin& saved, const std::string& file, const SimulationOptions& settings) {
+  if (!are_current(revisions_behind(saved.inputs, saved.clock().tick)))
+    replay(saved, file, settings);
+  return first_origin(saved, file);
+}
+
 /// A tick before a snapshot's own is reached by running it again from its start.
 Origin world_at_tick(const AgentOptions& options) {
   const RunSetup& setup = options.setup;
@@ -48,11 +88,12 @@ Origin world_at_tick(const AgentOptions& options) {
 
   const std::vector<LoggedCommand> log = origin.inputs.log;
   if (tick < origin.clock().tick) {
-    origin = first_origin(origin, setup.scenario);
+    origin = rewound(origin, setup.scenario, settings);
   } else {
     kind_named(origin.model(), options.agent.kind);  // A misspelling need not wait for the run.
   }
   Simulation simulation(std::move(origin), settings);
+  if (const auto warning = simulation.take_revision_warning()) report("warning", {&*warning, 1});
   run_with_progress(simulation, log, tick);
   return simulation.here();
 }
@@ -102,7 +143,7 @@ Life life_of(const AgentOptions& options) {
   kind_named(origin.model(), options.agent.kind);
   const FinishLine finish = end_of_life(options, origin);
   const std::vector<LoggedCommand> log = origin.inputs.log;
-  if (origin.saved) origin = first_origin(origin, setup.scenario);
+  if (origin.saved) origin = rewound(origin, setup.scenario, settings);
   Progress progress;
   return follow_life(
       std::move(origin), settings, log, options.agent, finish, [&](const Simulation& simulation) {
@@ -147,33 +188,34 @@ Exit export_command(const AgentOptions& options) {
 }
 
 Exit replay_command(const ReplayOptions& options) {
-  const FloatMode mode;
   const SimulationOptions settings = with_budget(options.simulation);
   Origin saved = open_origin(options.snapshot, {}, {}, *settings.memory_budget);
   if (!saved.saved) {
     throw InputError({options.snapshot}, "this is a scenario; `replay` takes what --save writes");
   }
   const Clock end = saved.clock();
-  const std::string wanted = hash_text(hash_state(saved.model(), *saved.saved));
-  saved.saved.reset();
-
-  const std::vector<LoggedCommand>& log = saved.inputs.log;
-  Simulation simulation(first_origin(saved, options.snapshot), settings);
-  run_with_progress(simulation, log, end.tick);
-  const std::string reached = hash_text(simulation.hash());
+  const size_t commands = saved.inputs.log.size();
+  const std::vector<uint32_t> revisions = revisions_behind(saved.inputs, end.tick);
+  const auto [reached, wanted, backend] = replay(std::move(saved), options.snapshot, settings);
+  if (!are_current(revisions)) {
+    note(fmt::format("the snapshot was run under {}, which gives the same result",
+                     against_current(revisions)));
+  }
   const bool same = reached == wanted;
   if (options.json) {
     print(Json::object({{"same", Json::boolean(same)},
-                        {"backend", Json::text(name_of(simulation.backend()))},
+                        {"backend", Json::text(name_of(backend))},
                         {"ticks", Json::number(end.tick)},
                         {"days", Json::number(end.day)},
-                        {"commands", Json::number(log.size())},
+                        {"commands", Json::number(commands)},
                         {"hash", Json::text(reached)},
-                        {"saved_hash", Json::text(wanted)}})
+                        {"saved_hash", Json::text(wanted)},
+                        {"revision", Json::number(kRulesRevision)},
+                        {"saved_revisions", Json::numbers(revisions)}})
               .line());
   } else {
     print(fmt::format("replayed {} and {} on {}\nhash {}, {}\n", counted(end.tick, "tick"),
-                      counted(log.size(), "command"), name_of(simulation.backend()), reached,
+                      counted(commands, "command"), name_of(backend), reached,
                       same ? "the same as the snapshot's" : "but the snapshot's is " + wanted));
   }
   return same ? Exit::Done : Exit::DidNotHold;

@@ -32,6 +32,10 @@ class Json {
     std::ranges::transform(items, written.begin(), write);
     return array(written);
   }
+  template <std::integral Whole>
+  static Json numbers(const std::vector<Whole>& values) {
+    return array(values, [](Whole value) { return number(value); });
+  }
   static Json object(const Members& members);
 
   std::string line() const { return source_ + "\n"; }

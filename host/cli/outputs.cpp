@@ -113,6 +113,11 @@ bool OutputSet::use_standard_output() const {
   return std::ranges::any_of(files_, &OutputFile::is_standard_output);
 }
 
+fs::path OutputSet::first_file() const {
+  const auto found = std::ranges::find(files_, false, &OutputFile::is_stream);
+  return found != files_.end() ? found->destination() : fs::path();
+}
+
 Outputs::Outputs(const RunOptions& options, const Origin& origin)
     : scenario_(origin.scenario), daily_(!options.every) {
   files_.spare_json(options.json);
@@ -126,35 +131,48 @@ Outputs::Outputs(const RunOptions& options, const Origin& origin)
     dumps_.emplace_back(kind, &files_.open("--dump " + dump.kind, dump.file));
   }
   if (options.report) report_ = &files_.open("--report", *options.report);
-  if (options.csv) {
-    csv_ = &files_.open("--csv", *options.csv);
-    csv_->write(metrics_header(origin.model()));
-  }
+  if (options.csv) csv_ = &files_.open("--csv", *options.csv);
   if (options.director_log) {
     if (scenario_.directors.empty())
       throw InputError({options.setup.scenario}, "--director-log: it has no [director.NAME]");
     director_log_ = &files_.open("--director-log", *options.director_log);
-    director_log_->write(bands_header());
   }
 }
 
-void Outputs::begin(Simulation& simulation) {
-  if (report_ != nullptr) page_.emplace(scenario_, simulation, daily_);
+void Outputs::begin(Simulation& simulation, Checkpoint& checkpoint) {
+  checkpoint_ = &checkpoint;
+  begin_table(csv_, Checkpoint::Log::Rows, metrics_header(*scenario_.model));
+  begin_table(director_log_, Checkpoint::Log::Directors, bands_header());
+  if (report_ == nullptr) return;
+  RunReport& page = page_.emplace(scenario_, simulation, daily_);
+  std::string rows;
+  checkpoint.replay(Checkpoint::Log::Report,
+                    [&](std::string_view bytes) { page.restore(rows.append(bytes)); });
+}
+
+void Outputs::begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header) {
+  if (table == nullptr) return;
+  checkpoint_->replay(log, sink_for(*table));
+  if (!checkpoint_->is_resumed()) extend_table(*table, log, header);
+}
+
+void Outputs::extend_table(OutputFile& table, Checkpoint::Log log, std::string_view lines) {
+  checkpoint_->append(log, lines);
+  table.write(lines);
+  if (table.is_stream()) table.flush();
 }
 
 void Outputs::add(const MetricRow& row) {
-  if (page_) page_->add(row);
+  if (page_) checkpoint_->append(Checkpoint::Log::Report, page_->add(row));
   if (csv_ == nullptr) return;
-  csv_->write(metrics_line(*scenario_.model, row));
-  if (csv_->is_stream()) csv_->flush();
+  extend_table(*csv_, Checkpoint::Log::Rows, metrics_line(*scenario_.model, row));
 }
 
 void Outputs::after_dusk(Simulation& simulation) {
   if (director_log_ == nullptr) return;
-  director_log_->write(
-      bands_lines(simulation.clock(),
-                  read_bands(simulation.scenario(), simulation.setup(), simulation.engine())));
-  if (director_log_->is_stream()) director_log_->flush();
+  extend_table(*director_log_, Checkpoint::Log::Directors,
+               bands_lines(simulation.clock(), read_bands(simulation.scenario(), simulation.setup(),
+                                                          simulation.engine())));
 }
 
 void Outputs::keep_rows() {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "host/cli/checkpoint.h"
 #include "host/cli/commands.h"
 #include "host/cli/report/single.h"
 #include "host/sim/output_file.h"
@@ -44,6 +45,8 @@ class OutputSet {
              const IsUnedited& is_unedited = {}) const;
 
   bool use_standard_output() const;
+  /// Of those that were opened and are not streams. Empty if there is none.
+  std::filesystem::path first_file() const;
 
  private:
   void take(const std::string& flag, const std::string& path, const std::filesystem::path& file,
@@ -61,8 +64,9 @@ class Outputs {
   /// Opens them all, so that a mistake shows before the run and not after it.
   Outputs(const RunOptions& options, const Origin& origin);
 
-  /// Once the simulation is ready for its first tick.
-  void begin(Simulation& simulation);
+  /// Once the simulation is ready for its first tick. The tables begin with what the checkpoint
+  /// holds, and all that they gain is appended to it too.
+  void begin(Simulation& simulation, Checkpoint& checkpoint);
   void add(const MetricRow& row);
   void after_dusk(Simulation& simulation);
   /// Gives the tables that grow with the run their names.
@@ -74,8 +78,12 @@ class Outputs {
   bool use_standard_output() const { return files_.use_standard_output(); }
 
  private:
+  void begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header);
+  void extend_table(OutputFile& table, Checkpoint::Log log, std::string_view lines);
+
   Scenario scenario_;
   bool daily_;
+  Checkpoint* checkpoint_ = nullptr;
   OutputSet files_;
   std::optional<RunReport> page_;
   OutputFile* report_ = nullptr;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/cli/activity.h"
+#include "host/cli/checkpoint.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/onlooker.h"
@@ -20,30 +21,41 @@ namespace {
 /// Steps a simulation, and passes on its rows and warnings as they come.
 class Runner {
  public:
-  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs, Summary& summary)
+  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs, Summary& summary,
+         Checkpoint& checkpoint)
       : every_(options.every),
         simulation_(simulation),
         outputs_(outputs),
         summary_(summary),
-        progress_(!(outputs.use_standard_output() && is_terminal(stdout))) {}
+        checkpoint_(checkpoint),
+        progress_(!(outputs.use_standard_output() && is_terminal(stdout))),
+        has_rows_(checkpoint.is_resumed()) {}
 
   /// False if it was interrupted on the way.
   bool run_to(const FinishLine& finish, Onlooker& onlooker) {
     Clock clock = simulation_.clock();
-    bool row_taken = false;
+    bool row_taken = checkpoint_.is_resumed() && is_row_due(clock);
     pass_on_warnings();
     onlooker.look(simulation_);
     while (!finish.reached(clock) && !interrupted()) {
       keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
-      row_taken = every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
+      row_taken = is_row_due(clock);
       if (row_taken) take_row();
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
       warn(slow_senses_.look(simulation_));
       onlooker.look(simulation_);
+      if (!finish.reached(clock)) checkpoint_.after_tick(simulation_, summary_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),
                      [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+    }
+    if (!finish.reached(clock)) {
+      progress_.clear();
+      note(fmt::format("interrupted at tick {}", clock.tick));
+      // The row that ends these outputs is no part of a run that goes on.
+      if (clock.tick != checkpoint_.first_clock().tick)
+        checkpoint_.on_interruption(simulation_, summary_);
     }
     if (!row_taken) take_row();
     pass_on_warnings();
@@ -51,6 +63,10 @@ class Runner {
   }
 
  private:
+  bool is_row_due(const Clock& clock) const {
+    return every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
+  }
+
   /// If the simulation fails, the rows before that are still results.
   template <class Work>
   auto keeping_rows(const Work& work) -> decltype(work()) {
@@ -80,9 +96,10 @@ class Runner {
   Simulation& simulation_;
   Outputs& outputs_;
   Summary& summary_;
+  Checkpoint& checkpoint_;
   Progress progress_;
   SlowSenses slow_senses_;
-  bool has_rows_ = false;
+  bool has_rows_;
 };
 
 void print_summary(const Summary& summary, const std::optional<Activity>& activity,
@@ -115,7 +132,6 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
 
   Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
   if (!origin.saved) report("warning", origin.scenario.warnings);
-  const FinishLine finish(origin.clock(), setup.length);
   std::vector<Command> commands;
   if (options.from_agent) {
     commands.emplace_back(Populate{read_agent(*options.from_agent, &origin.model()),
@@ -123,6 +139,10 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   }
   Outputs outputs(options, origin);
   onlooker.prepare(origin.model(), outputs.files());
+  const std::filesystem::path first_file = outputs.files().first_file();
+  Checkpoint checkpoint(options, origin, commands, first_file.empty() ? "droves" : first_file);
+  const FinishLine finish(checkpoint.first_clock(), setup.length);
+  if (checkpoint.restore_world(origin, *settings.memory_budget)) commands.clear();
 
   catch_interrupts();
   Simulation simulation(std::move(origin), settings);
@@ -130,15 +150,17 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
   if (!commands.empty()) simulation.apply(commands);
-  outputs.begin(simulation);
   Summary summary(simulation);
-  const bool finished = Runner(options, simulation, outputs, summary).run_to(finish, onlooker);
-  if (!finished) note(fmt::format("interrupted at tick {}", simulation.clock().tick));
+  checkpoint.catch_up(simulation, summary);
+  outputs.begin(simulation, checkpoint);
+  const bool finished =
+      Runner(options, simulation, outputs, summary, checkpoint).run_to(finish, onlooker);
   outputs.finish(simulation);
   onlooker.finish(simulation);
   std::optional<Activity> activity;
-  if (options.activity) activity.emplace(simulation);
+  if (options.activity) activity.emplace(simulation.model(), checkpoint.books(simulation));
   print_summary(summary, activity, options, outputs);
+  if (finished) checkpoint.remove();
   return finished ? Exit::Done : Exit::Interrupted;
 }
 

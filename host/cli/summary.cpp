@@ -6,7 +6,9 @@
 
 #include "host/cli/console.h"
 #include "host/cli/json.h"
+#include "host/lab/wire.h"
 #include "host/sim/hash.h"
+#include "host/sim/revisions.h"
 #include "host/sim/tables.h"
 #include "host/sim/text.h"
 
@@ -21,6 +23,12 @@ std::string refusals_text(const Model& model, const WorldState& state) {
                         counted(state.kinds[i].refused, "birth"));
   }
   return text;
+}
+
+std::string revisions_remark(const Simulation& simulation) {
+  const auto revisions = revisions_behind(simulation.inputs(), simulation.clock().tick);
+  return are_current(revisions) ? ""
+                                : fmt::format(", under {} of the rules", revisions_text(revisions));
 }
 
 std::string speed_text(const Simulation& simulation) {
@@ -45,6 +53,17 @@ void Summary::add(MetricRow row) {
   last_ = std::move(row);
 }
 
+std::string Summary::saved() const {
+  std::string bytes = lab::packed(last_);
+  for (const Trend& trend : trends_) trend.save(bytes);
+  return bytes;
+}
+
+void Summary::restore(std::string_view bytes) {
+  last_ = lab::unpack<MetricRow>(bytes);
+  for (Trend& trend : trends_) trend.restore(bytes);
+}
+
 Json::Members Summary::json() const {
   const Model& model = simulation_.model();
   Json::Members counts;
@@ -63,20 +82,23 @@ Json::Members Summary::json() const {
           {"ticks", Json::number(last_.clock.tick)},
           {"days", Json::number(last_.clock.day)},
           {"hash", Json::text(hash_text(simulation_.hash()))},
+          {"revision", Json::number(kRulesRevision)},
+          {"revisions", Json::numbers(revisions_behind(simulation_.inputs(), last_.clock.tick))},
           {"counts", Json::object(counts)},
           {"metrics", Json::object(metrics)},
           {"agent_ticks", Json::number(simulation_.agent_ticks())},
+          {"actor_ticks", Json::number(simulation_.totals().actor_ticks)},
           {"seconds", Json::number(simulation_.seconds())}};
 }
 
 std::string Summary::text(bool with_sparklines) const {
   const Model& model = simulation_.model();
   const WorldState state = simulation_.state();
-  return fmt::format("{}{}{}, {}, seed {}\n\n{}\n{}hash {}\n{}\n", model.name,
-                     model.name.empty() ? "" : ": ", counted(last_.clock.day, "day"),
-                     counted(last_.clock.tick, "tick"), state.setup.seed,
-                     figures_text(with_sparklines), refusals_text(model, state),
-                     hash_text(hash_state(model, state)), speed_text(simulation_));
+  return fmt::format(
+      "{}{}{}, {}, seed {}{}\n\n{}\n{}hash {}\n{}\n", model.name, model.name.empty() ? "" : ": ",
+      counted(last_.clock.day, "day"), counted(last_.clock.tick, "tick"), state.setup.seed,
+      revisions_remark(simulation_), figures_text(with_sparklines), refusals_text(model, state),
+      hash_text(hash_state(model, state)), speed_text(simulation_));
 }
 
 std::string Summary::figures_text(bool with_sparklines) const {

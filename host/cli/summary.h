@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "host/cli/json.h"
@@ -16,6 +17,9 @@ class Summary {
   explicit Summary(Simulation& simulation);
 
   void add(MetricRow row);
+  /// What it has made of the rows so far, for a checkpoint.
+  std::string saved() const;
+  void restore(std::string_view bytes);
 
   // Both need at least one row, and read the simulation as it is now.
   Json::Members json() const;

@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "host/lab/wire.h"
+
 namespace droves::cli {
 namespace {
 
@@ -22,6 +24,21 @@ void Trend::add(std::optional<double> value) {
   ++stretches_.back().values;
   lowest_ = std::min(lowest_.value_or(*value), *value);
   highest_ = std::max(highest_.value_or(*value), *value);
+}
+
+void Trend::save(std::string& bytes) const {
+  const auto put = [&](const auto&... values) { (lab::pack(bytes, values), ...); };
+  put(added_, per_stretch_, lowest_, highest_);
+  for (const Stretch& stretch : stretches_) put(stretch.sum, stretch.values);
+}
+
+void Trend::restore(std::string_view& bytes) {
+  const auto take = [&]<class... Values>(Values&... values) {
+    ((values = lab::unpack<Values>(bytes)), ...);
+  };
+  take(added_, per_stretch_, lowest_, highest_);
+  stretches_.resize((added_ + per_stretch_ - 1) / per_stretch_);
+  for (Stretch& stretch : stretches_) take(stretch.sum, stretch.values);
 }
 
 void Trend::merge_pairs() {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace droves::cli {
@@ -13,6 +14,10 @@ class Trend {
  public:
   /// An empty value is a gap.
   void add(std::optional<double> value);
+
+  /// For a checkpoint. `restore` takes its part off the front of the bytes.
+  void save(std::string& bytes) const;
+  void restore(std::string_view& bytes);
 
   /// One block for each stretch of the run, as high as the stretch's mean.
   std::string sparkline() const;

@@ -88,6 +88,8 @@ uint32_t droves_api_version(void) { return DROVES_API_VERSION; }
 
 const char* droves_version(void) { return DROVES_VERSION; }
 
+uint32_t droves_rules_revision(void) { return kRulesRevision; }
+
 const char* droves_status_text(droves_status status) {
   constexpr std::array kTexts = {"ok",        "bad argument",  "unknown name",  "no such agent",
                                  "bad input", "out of memory", "machine error", "not loaded",
@@ -163,6 +165,11 @@ droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
     if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
     sim->loaded = std::move(next);
   });
+}
+
+droves_status droves_other_revision(droves_sim* sim, uint32_t* revision) {
+  return with_game(
+      sim, [&](Loaded& loaded) { *given(revision, "revision") = loaded.game.other_rules(); });
 }
 
 droves_status droves_step(droves_sim* sim, uint32_t ticks) {

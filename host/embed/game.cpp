@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/sim/memory.h"
+#include "host/sim/revisions.h"
 
 namespace droves::embed {
 namespace {
@@ -78,6 +79,9 @@ Game::Game(Origin origin, const Options& options)
   card_ = simulation_->card();
   simulation_->keep_log(options_.keeps_history);
   append(warnings_, checkpoint_.scenario.warnings);
+  const uint32_t saved_under = checkpoint_.inputs.revisions.back().revision;
+  if (saved_under != kRulesRevision) other_rules_ = saved_under;
+  warnings();  // Or an engine that failed before they were taken would lose them.
 }
 
 Simulation& Game::simulation() {
@@ -159,13 +163,27 @@ void Game::give(std::span<const Command> inputs, bool is_recorded) {
   std::ranges::move(copies, std::back_inserter(recorded_));
 }
 
-void Game::play(std::vector<LoggedCommand> inputs) {
+void Game::note_recorded_under(uint32_t rules) {
+  if (recorded_under_.contains(rules)) return;
+  const Diagnostic warning = {
+      {},
+      fmt::format("these inputs were recorded under {}. They are given on the same ticks, but the "
+                  "world and its hash may differ from those of the game that recorded them",
+                  against_current({rules}))};
+  append(warnings_, {&warning, 1});
+  recorded_under_.insert(rules);
+  other_rules_ = rules;
+}
+
+void Game::play(Recordings recordings) {
+  std::vector<LoggedCommand>& inputs = recordings.inputs;
   std::ranges::stable_sort(inputs, {}, &LoggedCommand::tick);
   if (!inputs.empty() && inputs.front().tick < tick_) {
     throw InputError({},
                      fmt::format("the recording has an input for tick {}, and the clock is at {}",
                                  inputs.front().tick, tick_));
   }
+  for (const uint32_t rules : recordings.revisions) note_recorded_under(rules);
   const ptrdiff_t earlier = std::ssize(to_play_);
   to_play_.insert(to_play_.end(), std::make_move_iterator(inputs.begin()),
                   std::make_move_iterator(inputs.end()));
@@ -183,8 +201,11 @@ void Game::give_due_inputs() {
       give(group, false);  // Or peers would send each other's inputs back.
     } catch (const InputError& error) {
       drop();
-      throw InputError(
-          {}, fmt::format("a recorded input for tick {} is refused: {}", tick_, error.what()));
+      const std::string cause = other_rules_ == 0 ? ""
+                                                  : ". The game has inputs or a snapshot from " +
+                                                        against_current({other_rules_});
+      throw InputError({}, fmt::format("a recorded input for tick {} is refused: {}{}", tick_,
+                                       error.what(), cause));
     }
     drop();
   }

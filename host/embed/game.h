@@ -4,11 +4,13 @@
 #include <atomic>
 #include <deque>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "host/embed/catalogue.h"
+#include "host/embed/recording.h"
 #include "host/sim/finish_line.h"
 #include "host/sim/simulation.h"
 
@@ -39,6 +41,9 @@ class Game {
   Simulation& simulation();
   /// Rises with every change to the world, or to the order of its rows.
   uint64_t revision() const { return revision_; }
+  /// The revision of the rules in its snapshot, or in a recording that it has played, if that was
+  /// not this library's. Otherwise 0.
+  uint32_t other_rules() const { return other_rules_; }
 
   /// Those that can change while it runs.
   void take_up(const Options& options);
@@ -51,7 +56,7 @@ class Game {
 
   void step(Length length, const std::atomic<bool>& stop);
   void give(std::span<const Command> inputs) { give(inputs, options_.records_inputs); }
-  void play(std::vector<LoggedCommand> inputs);
+  void play(Recordings recordings);
   void watch(const Interest& wanted);
   const Interest& watched() const { return watch_; }
 
@@ -63,6 +68,7 @@ class Game {
  private:
   void give(std::span<const Command> inputs, bool is_recorded);
   void rebuild();
+  void note_recorded_under(uint32_t rules);
   void keep_checkpoint();
   void give_due_inputs();
   void collect_events();
@@ -75,6 +81,8 @@ class Game {
   std::vector<LoggedCommand> journal_;  ///< Since the checkpoint.
   uint32_t tick_;
   uint64_t revision_ = 1;
+  uint32_t other_rules_ = 0;
+  std::set<uint32_t> recorded_under_ = {kRulesRevision};
   Interest watch_;
   std::optional<int> card_;
   std::unique_ptr<Simulation> simulation_;

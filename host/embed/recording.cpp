@@ -9,12 +9,14 @@ namespace droves::embed {
 namespace {
 
 constexpr std::string_view kSignature = "\211DROVIN\n";
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes) : left_(bytes) {}
+  explicit Reader(std::string_view bytes, uint32_t version = kVersion)
+      : left_(bytes), version_(version) {}
 
+  uint32_t version() const { return version_; }
   std::string_view left() const { return left_; }
 
   std::string_view take(uint64_t size) {
@@ -50,21 +52,23 @@ class Reader {
 
  private:
   std::string_view left_;
+  uint32_t version_;
 };
 
-std::string_view take_contents(Reader& in) {
+Reader take_contents(Reader& in) {
   const std::string_view all = in.left();
   if (!kSignature.starts_with(all.substr(0, kSignature.size())))
     Reader::fail("it does not begin as a recording does");
   in.take(kSignature.size());
-  if (const auto version = in.word<uint32_t>(); version != kVersion) {
-    Reader::fail(fmt::format("it has format version {}, and this library reads version {}", version,
-                             kVersion));
+  const auto version = in.word<uint32_t>();
+  if (version == 0 || version > kVersion) {
+    Reader::fail(fmt::format("it has format version {}, and this library reads versions 1 to {}",
+                             version, kVersion));
   }
   const std::string_view contents = in.take(in.word<uint64_t>());
   const uint64_t checksum = hash_bytes(all.substr(0, all.size() - in.left().size()));
   if (in.word<uint64_t>() != checksum) Reader::fail("its checksum does not match");
-  return contents;
+  return Reader(contents, version);
 }
 
 /// A recording may come from another player, who must not be able to change the scenario.
@@ -81,6 +85,7 @@ std::string encode_recording(std::span<const LoggedCommand> inputs) {
   if (inputs.empty()) return {};
   std::string contents;
   Encoder out([&](std::string_view bytes) { contents += bytes; });
+  out.word(kRulesRevision);
   stored::put_log(out, inputs);
   out.flush();
 
@@ -92,17 +97,20 @@ std::string encode_recording(std::span<const LoggedCommand> inputs) {
   return bytes;
 }
 
-std::vector<LoggedCommand> decode_recordings(std::string_view bytes) {
-  std::vector<LoggedCommand> inputs;
+Recordings decode_recordings(std::string_view bytes) {
+  Recordings all;
   for (Reader in(bytes); !in.left().empty();) {
-    Reader contents(take_contents(in));
+    Reader contents = take_contents(in);
+    const uint32_t revision = contents.version() == 1 ? 1 : contents.word<uint32_t>();
+    if (revision == 0) Reader::fail("it has no revision of the rules");
+    all.revisions.insert(revision);
     for (LoggedCommand& input : stored::get_log(contents)) {
       if (!is_input(input.command)) Reader::fail("it has a command that no game can give");
-      inputs.push_back(std::move(input));
+      all.inputs.push_back(std::move(input));
     }
     if (!contents.left().empty()) Reader::fail("it goes on past its end");
   }
-  return inputs;
+  return all;
 }
 
 }  // namespace droves::embed

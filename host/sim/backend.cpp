@@ -56,6 +56,15 @@ uint64_t count_agents(const Model& model, Engine& engine) {
   return total;
 }
 
+uint64_t count_active(const Model& model, Engine& engine) {
+  uint64_t total = 0;
+  for (KindId id = 0; id < model.kinds.size(); ++id) {
+    const Kind& kind = model.kinds[id];
+    if (!kind.actions.empty() || !kind.rules.empty()) total += engine.count(0, id);
+  }
+  return total;
+}
+
 uint64_t count_actors(const Model& model, Engine& engine) {
   uint64_t total = 0;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {

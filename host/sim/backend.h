@@ -37,7 +37,10 @@ std::unique_ptr<Engine> make_engine(Backend backend, std::shared_ptr<const Model
 
 /// The agents of all kinds in the engine's first world.
 uint64_t count_agents(const Model& model, Engine& engine);
-/// Only those of kinds that have actions: what a tick adds to the count of agent-ticks.
+/// Only those of kinds that have actions or rules. Others, such as plain food, do nothing in a
+/// tick.
+uint64_t count_active(const Model& model, Engine& engine);
+/// Only those of kinds that have actions, by which benchmarks measure a tick.
 uint64_t count_actors(const Model& model, Engine& engine);
 
 }  // namespace droves

@@ -67,10 +67,10 @@ void check_outside(std::string_view bytes, const std::string& file) {
   }
   if (bytes.size() >= kHeadBytes) {
     const auto version = word_at<uint32_t>(bytes.substr(kSignature.size()));
-    if (version != kSnapshotVersion) {
+    if (version == 0 || version > kSnapshotVersion) {
       refuse(fmt::format(
-          "the snapshot has format version {}, and this program reads version {}: it is from a "
-          "newer Droves, or has been altered",
+          "the snapshot has format version {}, and this program reads versions 1 to {}: it is "
+          "from a newer Droves, or has been altered",
           version, kSnapshotVersion));
     }
   }
@@ -127,6 +127,7 @@ EnvelopeReader::EnvelopeReader(std::string_view bytes, std::string file, uint64_
     : file_(std::move(file)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
   check_outside(bytes, file_);
+  version_ = word_at<uint32_t>(bytes.substr(kSignature.size()));
   packed_ = bytes.substr(kHeadBytes, bytes.size() - kHeadBytes - kTailBytes);
   left_ = word_at<uint64_t>(bytes.substr(bytes.size() - kTailBytes));
   if (left_ / kBestRatio > packed_.size()) fail("it claims more contents than it can hold");

@@ -16,7 +16,8 @@ struct ZSTD_DCtx_s;
 
 namespace droves {
 
-inline constexpr uint32_t kSnapshotVersion = 1;
+/// The format that is written. Every earlier one is read.
+inline constexpr uint32_t kSnapshotVersion = 2;
 
 /// Compresses what `fill` encodes as it comes, and sends the whole file to `sink`.
 void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill);
@@ -30,6 +31,8 @@ class EnvelopeReader {
   /// Checks the signature, version and checksum. `bytes` must outlive the reader. Throws a
   /// MachineError if the contents would not fit in `memory_budget`.
   EnvelopeReader(std::string_view bytes, std::string file, uint64_t memory_budget);
+
+  uint32_t version() const { return version_; }
 
   template <std::unsigned_integral Word>
   Word word() {
@@ -58,6 +61,7 @@ class EnvelopeReader {
   bool unpack_more();
 
   std::string file_;
+  uint32_t version_ = 0;
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;
   std::string_view packed_;
   std::string unpacked_;

@@ -8,12 +8,13 @@
 
 #include "host/scenario/scenario.h"
 #include "host/sim/genome.h"
+#include "model/revision.h"
 
 namespace droves {
 
 struct SetParam {
   std::string name;
-  float value = 0;
+  double value = 0;
   bool operator==(const SetParam&) const = default;
 };
 
@@ -56,7 +57,7 @@ struct Order {
   std::string kind;
   uint64_t id = 0;
   std::string action;  ///< Empty to give none.
-  std::map<std::string, float> vars = {};
+  std::map<std::string, double> vars = {};
 
   bool operator==(const Order&) const = default;
 };
@@ -120,11 +121,20 @@ struct LoggedCommand {
   bool operator==(const LoggedCommand&) const = default;
 };
 
+/// A program with this revision of the rules began the run, or took it over on this tick.
+struct RevisionChange {
+  uint32_t tick = 0;
+  uint32_t revision = kRulesRevision;
+  bool operator==(const RevisionChange&) const = default;
+};
+
 struct Inputs {
   uint64_t seed = 1;  ///< At tick 0, as are the overrides.
   Overrides overrides = {};
   std::vector<LoggedCommand> log = {};  ///< Oldest first.
   std::string first_scenario = {};      ///< The text at tick 0, once the log has changed it.
+  /// Oldest first, and never empty.
+  std::vector<RevisionChange> revisions = {RevisionChange{}};
   bool operator==(const Inputs&) const = default;
 };
 

@@ -7,6 +7,7 @@
 #include "host/sim/hash.h"
 #include "host/sim/in_place.h"
 #include "host/sim/memory.h"
+#include "host/sim/revisions.h"
 #include "host/sim/stopwatch.h"
 #include "host/sim/system.h"
 #include "model/float_mode.h"
@@ -41,7 +42,7 @@ Simulation::Simulation(Origin origin, const SimulationOptions& options)
   stay_on_card(choice_.backend, engine_options_);
   threads_ = threads_used(choice_.backend, engine_options_.threads);
   scenario_ = std::move(origin.scenario);
-  inputs_ = std::move(origin.inputs);
+  take_inputs_of(origin);
   warnings_.note(setup_);
   note_warnings();
 }
@@ -49,11 +50,12 @@ Simulation::Simulation(Origin origin, const SimulationOptions& options)
 void Simulation::step() {
   const FloatMode mode;
   require_ticks(engine().clock(0), 1);
-  agent_ticks_ += count_actors(model(), engine());
+  totals_.agent_ticks += count_active(model(), engine());
+  totals_.actor_ticks += count_actors(model(), engine());
   const Stopwatch stopwatch;
   warnings_lag_ = false;
   engine().tick();
-  seconds_ += stopwatch.seconds();
+  totals_.seconds += stopwatch.seconds();
   note_warnings(!strict_ && engine().fuses_phases());
   if (engine().clock(0).since_dawn == 0) warnings_.note(scenario_, setup_, engine());
 }
@@ -107,7 +109,13 @@ void Simulation::go_to(Origin origin) {
   origin.begin(engine());
   setup_ = std::move(setup);
   overrides_ = current_overrides(origin.inputs);
+  take_inputs_of(origin);
+}
+
+void Simulation::take_inputs_of(Origin& origin) {
   inputs_ = std::move(origin.inputs);
+  if (auto warning = take_over(inputs_, origin.clock().tick))
+    revision_warning_ = std::move(warning);
 }
 
 Clock Simulation::clock() const {
@@ -146,7 +154,13 @@ Snapshot Simulation::snapshot() const { return snapshot_of(here()); }
 
 std::vector<Diagnostic> Simulation::take_warnings() {
   if (warnings_lag_) note_warnings();
-  return warnings_.take();
+  return take_recent_warnings();
+}
+
+std::vector<Diagnostic> Simulation::take_recent_warnings() {
+  std::vector<Diagnostic> warnings = warnings_.take();
+  if (auto first = take_revision_warning()) warnings.insert(warnings.begin(), *first);
+  return warnings;
 }
 
 void Simulation::note_warnings(bool only_recent) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/sim/backend.h"
@@ -37,6 +38,13 @@ struct MetricRow {
   std::vector<std::optional<double>> metrics;  ///< By its metrics: see `Engine::metrics`.
 };
 
+/// What some ticks took. Agents are counted as each tick begins.
+struct TickTotals {
+  uint64_t agent_ticks = 0;  ///< See `count_active`.
+  uint64_t actor_ticks = 0;  ///< See `count_actors`.
+  double seconds = 0;
+};
+
 /// After a MachineError from `step`, `apply` or `go_to`, only `go_to` may be called.
 class Simulation {
  public:
@@ -59,7 +67,9 @@ class Simulation {
   /// The warnings that have not been taken yet. Each site warns once.
   std::vector<Diagnostic> take_warnings();
   /// The same without stopping a GPU, so one from the end of a tick may come after the next.
-  std::vector<Diagnostic> take_recent_warnings() { return warnings_.take(); }
+  std::vector<Diagnostic> take_recent_warnings();
+  /// Only the one that says that another revision of the rules saved this world.
+  std::optional<Diagnostic> take_revision_warning() { return std::exchange(revision_warning_, {}); }
 
   // Each of these copies the whole world.
   WorldState state() const;
@@ -77,14 +87,17 @@ class Simulation {
   /// Empty unless it runs on a GPU.
   std::optional<int> card() const { return engine_options_.card; }
   int threads() const { return threads_; }
-  /// Since this object was made, as is `seconds`, which is the time spent in ticks.
-  uint64_t agent_ticks() const { return agent_ticks_; }
-  double seconds() const { return seconds_; }
+  /// Since this object was made, unless `set_totals` has put in that of an earlier process.
+  const TickTotals& totals() const { return totals_; }
+  void set_totals(const TickTotals& totals) { totals_ = totals; }
+  uint64_t agent_ticks() const { return totals_.agent_ticks; }
+  double seconds() const { return totals_.seconds; }
   /// To read what this class does not pass on. The next `apply` or `go_to` may replace it.
   Engine& engine() const { return *choice_.engine; }
   LiveEngine& live() const { return dynamic_cast<LiveEngine&>(engine()); }
 
  private:
+  void take_inputs_of(Origin& origin);
   void note_warnings(bool only_recent = false);
   void log(std::span<const Command> commands);
 
@@ -97,10 +110,10 @@ class Simulation {
   bool strict_;
   Choice choice_;
   WarningLog warnings_;
+  std::optional<Diagnostic> revision_warning_;
   bool warnings_lag_ = false;
   int threads_ = 1;
-  uint64_t agent_ticks_ = 0;
-  double seconds_ = 0;
+  TickTotals totals_;
 };
 
 }  // namespace droves

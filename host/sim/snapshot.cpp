@@ -1,5 +1,6 @@
 #include "host/sim/snapshot.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <utility>
@@ -16,17 +17,36 @@ using namespace stored;
 
 void put_inputs(Encoder& out, const Inputs& inputs) {
   out.word(inputs.seed);
-  put_reals(out, inputs.overrides);
+  put_settings(out, inputs.overrides);
   out.text(inputs.first_scenario);
   put_log(out, inputs.log);
+  out.count(inputs.revisions.size());
+  for (const RevisionChange& change : inputs.revisions) {
+    out.word(change.tick);
+    out.word(change.revision);
+  }
+}
+
+std::vector<RevisionChange> get_revisions(EnvelopeReader& in) {
+  if (in.version() == 1) return {{.revision = 1}};
+  std::vector<RevisionChange> revisions(in.count(2 * sizeof(uint32_t)));
+  for (RevisionChange& change : revisions) change = {in.word<uint32_t>(), in.word<uint32_t>()};
+  return revisions;
+}
+
+bool could_lead_to(const std::vector<RevisionChange>& revisions, const Clock& clock) {
+  return !revisions.empty() && revisions.front().tick == 0 && revisions.back().tick <= clock.tick &&
+         std::ranges::is_sorted(revisions, {}, &RevisionChange::tick) &&
+         std::ranges::count(revisions, 0U, &RevisionChange::revision) == 0;
 }
 
 Inputs get_inputs(EnvelopeReader& in) {
   Inputs inputs;
   inputs.seed = in.word<uint64_t>();
-  inputs.overrides = get_reals(in);
+  inputs.overrides = get_overrides(in);
   inputs.first_scenario = in.text();
   inputs.log = get_log(in);
+  inputs.revisions = get_revisions(in);
   return inputs;
 }
 
@@ -91,6 +111,9 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file, uint64
   const std::vector<LoggedCommand>& log = snapshot.inputs.log;
   if (!log.empty() && log.back().tick > snapshot.state.clock.tick) {
     in.fail("its log runs ahead of its clock");
+  }
+  if (!could_lead_to(snapshot.inputs.revisions, snapshot.state.clock)) {
+    in.fail("no run could have left its list of revisions");
   }
   return snapshot;
 }

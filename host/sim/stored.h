@@ -1,5 +1,6 @@
 // The parts that snapshots and recordings share. docs/snapshots.md gives their form.
-// A `Reader` has the `word`, `count`, `text`, `column` and `fail` of an `EnvelopeReader`.
+// A `Reader` has the `version`, `word`, `count`, `text`, `column` and `fail` of an
+// `EnvelopeReader`.
 #pragma once
 
 #include <map>
@@ -11,6 +12,7 @@
 
 #include "host/sim/encoder.h"
 #include "host/sim/inputs.h"
+#include "host/sim/text.h"
 
 namespace droves::stored {
 
@@ -61,24 +63,31 @@ double get_wide(Reader& in) {
   return bit_cast<double>(in.template word<uint64_t>());
 }
 
-inline void put_reals(Encoder& out, const std::map<std::string, float>& values) {
-  put_map(out, values, [&](float value) { out.real(value); });
+/// The value of a param, or of a var in an order. Version 1 has these as float32.
+template <class Reader>
+double get_setting(Reader& in) {
+  return in.version() == 1 ? as_written(get_real(in)) : get_wide(in);
+}
+
+template <class Value>
+void put_settings(Encoder& out, const std::map<std::string, Value>& values) {
+  put_map(out, values, [&](double value) { out.real(value); });
 }
 
 template <class Reader>
-std::map<std::string, float> get_reals(Reader& in) {
-  return get_map(in, [&] { return get_real(in); });
+Overrides get_overrides(Reader& in) {
+  return get_map(in, [&] { return static_cast<Overrides::mapped_type>(get_setting(in)); });
 }
 
 inline void put_genome(Encoder& out, const Genome& genome) {
   out.text(genome.kind);
-  put_reals(out, genome.genes);
+  put_map(out, genome.genes, [&](float value) { out.real(value); });
   out.text(genome.dna);
 }
 
 template <class Reader>
 Genome get_genome(Reader& in) {
-  return {in.text(), get_reals(in), in.text()};
+  return {in.text(), get_map(in, [&] { return get_real(in); }), in.text()};
 }
 
 inline void put_command(Encoder& out, const Command& command) {
@@ -110,14 +119,14 @@ inline void put_command(Encoder& out, const Command& command) {
                    [&](const ChangeScenario& change) {
                      out.text(kChangeScenario);
                      out.text(change.text);
-                     put_reals(out, change.overrides);
+                     put_settings(out, change.overrides);
                    },
                    [&](const Order& order) {
                      out.text(kOrder);
                      out.text(order.kind);
                      out.word(order.id);
                      out.text(order.action);
-                     put_reals(out, order.vars);
+                     put_settings(out, order.vars);
                    },
                    [&](const SetVar& set) {
                      out.text(kSetVar);
@@ -141,7 +150,7 @@ inline void put_command(Encoder& out, const Command& command) {
                    [&](const Spawn& spawn) {
                      out.text(kSpawn);
                      out.text(spawn.kind);
-                     put_map(out, spawn.values, [&](double value) { out.real(value); });
+                     put_settings(out, spawn.values);
                      out.text(spawn.dna);
                    },
                    [&](const Kill& kill) {
@@ -158,13 +167,15 @@ template <class Reader>
 Command get_command(Reader& in) {
   const std::string type = in.text();
   const auto id = [&] { return in.template word<uint64_t>(); };
-  if (type == kSetParam) return SetParam{in.text(), get_real(in)};
+  if (type == kSetParam) return SetParam{in.text(), get_setting(in)};
   if (type == kReseed) return Reseed{in.template word<uint64_t>()};
   if (type == kDropAgent) return DropAgent{get_genome(in), get_real(in), get_real(in)};
   if (type == kRemoveAgent) return RemoveAgent{in.text(), id()};
   if (type == kPopulate) return Populate{get_genome(in), in.template word<uint32_t>()};
-  if (type == kChangeScenario) return ChangeScenario{in.text(), get_reals(in)};
-  if (type == kOrder) return Order{in.text(), id(), in.text(), get_reals(in)};
+  if (type == kChangeScenario) return ChangeScenario{in.text(), get_overrides(in)};
+  if (type == kOrder) {
+    return Order{in.text(), id(), in.text(), get_map(in, [&] { return get_setting(in); })};
+  }
   if (type == kSetVar) return SetVar{in.text(), get_wide(in)};
   if (type == kSetValue) return SetValue{in.text(), id(), in.text(), get_wide(in)};
   if (type == kMoveAgent) return MoveAgent{in.text(), id(), get_real(in), get_real(in)};

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "model/dna.h"
 
@@ -29,6 +31,14 @@ std::string letters_text(uint32_t word) {
 
 std::string number_text(float value) { return fmt::format("{}", value); }
 std::string number_text(double value) { return fmt::format("{}", value); }
+
+double as_written(float value) {
+  if (std::trunc(value) == value) return value;
+  const std::string text = number_text(value);
+  double written = value;
+  std::from_chars(text.data(), text.data() + text.size(), written);
+  return static_cast<float>(written) == value ? written : value;
+}
 
 std::string value_text(const Model& model, ListId list, float value) {
   const uint32_t place = maths::to_count(value);

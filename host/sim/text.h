@@ -12,6 +12,9 @@ namespace droves {
 /// The shortest text that reads back to the same value of the same type.
 std::string number_text(float value);
 std::string number_text(double value);
+/// The number that someone wrote to get this float32, such as 0.1 for the float32 nearest to 0.1.
+/// A whole number stays as it is. The result always rounds back to `value`.
+double as_written(float value);
 
 /// A label's name, or else the number.
 std::string value_text(const Model& model, ListId list, float value);

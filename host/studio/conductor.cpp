@@ -10,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "host/sim/revisions.h"
 #include "host/sim/text.h"
 
 namespace droves {
@@ -228,6 +229,13 @@ void Conductor::take_up(const Scenario& scenario) {
 
 void Conductor::replay(Generation generation) {
   const Scenario scenario = generation.end.scenario;
+  const uint32_t rules = generation.end.inputs.revisions.back().revision;
+  if (rules != kRulesRevision) {
+    notify(Notice::Level::Warning,
+           {{},
+            fmt::format("this generation was run under {}, so its replay may end differently",
+                        against_current({rules}))});
+  }
   playback_.begin(std::move(generation));
   take_up(scenario);
   replay_end_ = FinishLine({}, {playback_.timeline().last_tick(), Length::Unit::Ticks});

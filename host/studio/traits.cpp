@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "host/sim/revisions.h"
 #include "host/sim/simulation.h"
 #include "host/studio/board.h"
 
@@ -99,6 +100,8 @@ Contrast contrast(Simulation& a, Simulation& b) {
   Contrast all;
   all.same_state = a.hash() == b.hash();
   all.same_scenario = a.scenario().text == b.scenario().text;
+  all.revisions = {revisions_behind(a.inputs(), row_a.clock.tick),
+                   revisions_behind(b.inputs(), row_b.clock.tick)};
   all.params = pair_up(by_name(a.model().params, a.setup().params),
                        by_name(b.model().params, b.setup().params));
   std::erase_if(all.params, [](const NumberPair& param) { return param.a == param.b; });
@@ -108,6 +111,13 @@ Contrast contrast(Simulation& a, Simulation& b) {
       pair_up(by_name(a.model().metrics, row_a.metrics), by_name(b.model().metrics, row_b.metrics));
   all.traits = pair_traits(a, b);
   return all;
+}
+
+std::string revisions_caveat(const Contrast& found) {
+  const auto& [a, b] = found.revisions;
+  if (a == b) return "";
+  return "The first was run under " + revisions_text(a) + " of the rules and the second under " +
+         revisions_text(b) + ", which alone can make them differ.";
 }
 
 }  // namespace droves

@@ -1,6 +1,7 @@
 // How values are spread over a population, and how two populations differ.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -48,8 +49,10 @@ struct TraitPair {
 
 /// All but `traits` are in name order.
 struct Contrast {
-  bool same_state = false;         ///< The hashes are equal.
-  bool same_scenario = false;      ///< So are the scenarios, comments and layout aside.
+  bool same_state = false;     ///< The hashes are equal.
+  bool same_scenario = false;  ///< So are the scenarios, comments and layout aside.
+  /// Of the rules that led to each world: see `revisions_behind`.
+  std::array<std::vector<uint32_t>, 2> revisions;
   std::vector<NumberPair> params;  ///< Only those that differ.
   std::vector<NumberPair> counts;
   std::vector<NumberPair> metrics;
@@ -57,5 +60,8 @@ struct Contrast {
 };
 
 Contrast contrast(Simulation& a, Simulation& b);
+
+/// A sentence if the two worlds were run under different revisions of the rules, or else nothing.
+std::string revisions_caveat(const Contrast& found);
 
 }  // namespace droves

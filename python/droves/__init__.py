@@ -20,6 +20,7 @@ from droves._sweep import Range, sweep
 
 __all__ = [
     "NOBODY",
+    "RULES_REVISION",
     "DrovesError",
     "InputError",
     "MachineError",
@@ -35,11 +36,14 @@ __all__ = [
 __version__: str = _native.version()
 
 # So that tracebacks and help show the names that are for use.
-for _name in {*__all__} - {"NOBODY", "scenarios"}:
+for _name in {*__all__} - {"NOBODY", "RULES_REVISION", "scenarios"}:
     globals()[_name].__module__ = __name__
 
 NOBODY = 2**64 - 1
 """What an empty link holds, in `Simulation.agents`."""
+
+RULES_REVISION: int = _native.rules_revision()
+"""The revision of the simulation's rules. Releases that share one give the same results."""
 
 
 def scenarios() -> dict[str, str]:

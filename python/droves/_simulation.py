@@ -169,6 +169,11 @@ class Simulation:
         return f"{self._handle.hash():016x}"
 
     @property
+    def other_revision(self) -> int | None:
+        """The revision of the rules in its snapshot or a played recording, if that is not ours."""
+        return self._handle.other_revision() or None
+
+    @property
     def kinds(self) -> list[str]:
         return self._handle.names(KINDS, None)
 
@@ -284,6 +289,7 @@ class Simulation:
     def play_inputs(self, recording: bytes) -> None:
         """Gives each input again at its tick. The recording may come from a game."""
         self._handle.play_inputs(bytes(memoryview(recording)))
+        self._pass_on_warnings()
 
     # Events
 

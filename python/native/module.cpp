@@ -111,6 +111,8 @@ void bind_reading(py::class_<Handle>& type) {
   type.def("world", method(+[](Handle& sim) { return sim.world(); }));
   type.def("row", method(+[](Handle& sim) { return sim.row(); }));
   type.def("hash", method(+[](Handle& sim) { return sim.get<uint64_t>(droves_hash); }));
+  type.def("other_revision",
+           method(+[](Handle& sim) { return sim.get<uint32_t>(droves_other_revision); }));
   type.def("param",
            method(+[](Handle& sim, Name name) { return sim.get<double>(droves_get_param, name); }));
   type.def("var",
@@ -241,6 +243,7 @@ void bind(py::module_& module) {
   bind_inputs(handle);
   module.def("sweep", run_sweep);
   module.def("version", droves_version);
+  module.def("rules_revision", droves_rules_revision);
   module.def("built_ins", [] {
     std::map<std::string_view, std::string_view> texts;
     for (const BuiltIn& built_in : built_in_scenarios()) texts[built_in.name] = built_in.text;

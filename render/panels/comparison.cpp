@@ -57,6 +57,7 @@ void draw_differences(const Contrast& found) {
   if (found.same_state) verdict = "They end in exactly the same state.";
   paragraph(verdict);
   mark("verdict", verdict);
+  if (const std::string caveat = revisions_caveat(found); !caveat.empty()) paragraph(caveat);
   draw_group("Counts", found.counts);
   draw_group("Metrics", found.metrics);
   draw_group("Params that differ", found.params);

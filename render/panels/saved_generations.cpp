@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "host/sim/revisions.h"
 #include "render/panels/still.h"
 #include "render/ui/background.h"
 
@@ -30,6 +31,8 @@ void draw_facts(const Page& page) {
   const Model& model = *page.board->model;
   draw_fact("scenario", model.name);
   draw_fact("days", fmt::format("{} to {}", page.generation.start.clock().day, page.row.clock.day));
+  const auto revisions = revisions_behind(page.generation.end.inputs, page.row.clock.tick);
+  if (!are_current(revisions)) draw_fact("rules", revisions_text(revisions));
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     draw_fact(model.kinds[kind].name, short_number(static_cast<double>(page.row.counts[kind])));
   }

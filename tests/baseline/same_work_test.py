@@ -20,7 +20,8 @@ Result = dict[str, float]
 
 def result_of(command: list[str]) -> Result:
     output = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    return {"agent_ticks": output["agent_ticks"], **output["counts"], **output["metrics"]}
+    creature_ticks = output.get("actor_ticks", output["agent_ticks"])  # `run` counts food too.
+    return {"agent_ticks": creature_ticks, **output["counts"], **output["metrics"]}
 
 
 def engine(ticks: int, seed: int) -> Result:

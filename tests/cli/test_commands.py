@@ -2,7 +2,7 @@
 
 import re
 
-from program import ROOT, ProgramTest
+from program import REVISION, ROOT, ProgramTest
 
 COMMANDS = ["run", "compare", "check", "list", "new", "selftest", "bench"]
 COMMANDS += ["explain", "export", "replay", "diff", "map"]
@@ -21,7 +21,8 @@ class Help(ProgramTest):
                 self.assertIn(f"`{flag}", docs)
 
     def test_version(self) -> None:
-        self.assertRegex(self.droves("--version")[0], r"^droves \d+\.\d+\.\d+\n$")
+        version = rf"^droves \d+\.\d+\.\d+ \(rules revision {REVISION}\)\n$"
+        self.assertRegex(self.droves("--version")[0], version)
 
     def test_no_command_or_an_unknown_one_lists_them(self) -> None:
         self.refuses("", *COMMANDS)
@@ -113,7 +114,7 @@ class Bench(ProgramTest):
         )
         up_to = [self.result(f"run bench --set n=400 --seed 2 --ticks {n}") for n in (1, 4)]
         self.assertEqual(
-            results[1]["agent_ticks"], up_to[1]["agent_ticks"] - up_to[0]["agent_ticks"]
+            results[1]["agent_ticks"], up_to[1]["actor_ticks"] - up_to[0]["actor_ticks"]
         )
         for row in results:
             self.assertAlmostEqual(sum(row["ns_by_phase"].values()) / row["ns_per_agent_tick"], 1)

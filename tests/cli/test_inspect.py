@@ -112,9 +112,9 @@ class SavedRuns(ProgramTest):
             self.assertEqual((result["hash"], result["ticks"]), (end["hash"], end["ticks"]))
         self.refuses("replay counters.toml", "--save")
 
-    def test_replay_fails_on_a_world_that_its_log_does_not_lead_to(self) -> None:
-        out, _ = self.droves(f"replay '{ROOT}/tests/studio/data/unlogged.snap'", code=1)
-        self.assertIn("but the snapshot's is", out)
+    def test_replay_blames_no_snapshot_for_what_the_first_revision_did(self) -> None:
+        sample = ROOT / "tests/studio/data/unlogged.snap"  # Its log lacks its last command.
+        self.refuses(f"replay '{sample}'", "revision 1 of the rules", "carried on from tick")
 
     def test_diff_sets_two_worlds_side_by_side(self) -> None:
         self.droves("run counters.toml --ticks 2 --save a.snap")

@@ -7,7 +7,7 @@ import os
 import pty
 import struct
 
-from program import HOST_BACKENDS, ProgramTest
+from program import HOST_BACKENDS, REVISION, ProgramTest
 
 
 class Results(ProgramTest):
@@ -25,8 +25,23 @@ class Results(ProgramTest):
             "counts": {"counter": 2, "ghost": 0},
             "metrics": {"all": 24, "chill": None, "tenth": 0.1},
             "agent_ticks": 24,
+            "actor_ticks": 24,
+            "revision": REVISION,
+            "revisions": [REVISION],
         }
         self.assertEqual(result, expected)
+
+    def test_agent_ticks_count_every_kind_that_has_actions_or_rules(self) -> None:
+        self.write(
+            "a.toml",
+            """
+            kinds.rock = { start = 100 }
+            kinds.cell = { start = 3, vars.n = 0, rules = [{ do = "n += 1" }] }
+            kinds.hare = { start = 2, actions.rest = {} }
+            """,
+        )
+        result = self.result("run a.toml --ticks 7")
+        self.assertEqual((result["agent_ticks"], result["actor_ticks"]), ((3 + 2) * 7, 2 * 7))
 
     def test_defaults_are_100_days_seed_1_and_a_back_end_with_its_reason(self) -> None:
         out, err = self.droves("run counters.toml")

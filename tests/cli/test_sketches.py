@@ -125,7 +125,12 @@ class Sketches(ProgramTest):
         self.write("a.toml", MAZE.replace(".~#g", "?") + '[metrics]\nm = "ground.wall(1, 1)"')
         self.assertEqual(self.droves("check a.toml", 2)[1].count("error:"), 1)
 
-    def test_saved_worlds_carry_on_as_they_did(self) -> None:
-        for name, pinned in {"track": "9886f262208e14bb", "level": "259e0cbc18106c95"}.items():
+    def test_saved_worlds_open_with_their_maps_and_carry_on(self) -> None:
+        for name, players in {"track": "driver", "level": "runner"}.items():
             shutil.copy(ROOT / "tests/cli/data/generated1" / f"{name}.snap", self.folder)
-            self.assertEqual(self.result(f"run {name}.snap --ticks 200")["hash"], pinned)
+            scenario = ROOT / "tests/cli/data/generated1" / f"{name}.toml"
+            self.droves(f"map {name}.snap --png saved.png")
+            self.droves(f"map '{scenario}' --seed 1 --png fresh.png")
+            self.assertEqual(*((self.folder / f"{n}.png").read_bytes() for n in ("saved", "fresh")))
+            result = self.result(f"run {name}.snap --ticks 200")
+            self.assertEqual((result["ticks"], result["counts"][players]), (20 + 200, 12))

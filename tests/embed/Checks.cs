@@ -41,6 +41,8 @@ static class Checks
         Expect(sim.ShapeOf("cow"), Shape.Square);
         Expect(sim.GetTerrain() == null, true);
         Expect(sim.TakeWarnings() != null, true);
+        Expect(Simulation.RulesRevision > 1, true);
+        Expect(sim.OtherRevision(), 0);
     }
 
     static void TakesInputs(Simulation sim)

@@ -48,6 +48,8 @@ func check_methods() -> void:
 
 	expect(other.play_inputs(sim.take_inputs()) and other.step(2), true)
 	expect(other.get_hash(), sim.get_hash())
+	expect([other.get_other_revision(), other.get_rules_revision() > 1], [0, true])
+	expect("revision" in other.take_warnings(), false)
 	expect(sim.step() and other.restore(sim.save()), true)
 	expect(other.get_hash(), sim.get_hash())
 

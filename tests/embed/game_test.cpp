@@ -264,24 +264,47 @@ TEST_P(OnEachBackend, PlaysARecordingAgain) {
               HasSubstr("bad input: the recording has an input for tick 0, and the clock is at 5"));
 }
 
+// Once a release writes this format, never run this again.
 TEST(Library, DISABLED_WritesTheSamples) {
   Sim sim = pasture();
   sim.set_option(DROVES_OPTION_RECORD_INPUTS, 1);
   sim.set_option(DROVES_OPTION_KEEP_HISTORY, 1);
   give_every_input(sim);
-  std::ofstream(data_file("version1.inputs"), std::ios::binary) << sim.take_inputs();
-  std::ofstream(data_file("history1.snap"), std::ios::binary) << sim.save();
-  sim = pasture();
-  give_every_input(sim);
-  std::ofstream(data_file("gap1.snap"), std::ios::binary) << sim.save();
+  std::ofstream(data_file("version2.inputs"), std::ios::binary) << sim.take_inputs();
+  std::ofstream(data_file("history2.snap"), std::ios::binary) << sim.save();
 }
 
-TEST(Library, ReadsWhatVersionOneWrote) {
+TEST(Library, SaysWhenAPeerHasAnotherRevisionOfTheRules) {
+  Sim peer = pasture();
+  peer.set_option(DROVES_OPTION_RECORD_INPUTS, 1);
+  peer.set_var("gold", 1);
   Sim sim = pasture();
+  sim.restore(peer.save());
+  sim.play_inputs(peer.take_inputs());
+  EXPECT_EQ(sim.other_revision(), 0);
+  EXPECT_THAT(sim.take_warnings(), testing::Not(HasSubstr("revision")));
+
+  const std::string cause = "revision 1 of the rules, and this Droves has revision " +
+                            std::to_string(droves_rules_revision());
   sim.play_inputs(contents_of(data_file("version1.inputs")));
-  sim.step(5);
-  expect_every_input_was_taken(sim);
-  for (const char* name : {"history1.snap", "gap1.snap"}) {
+  EXPECT_EQ(sim.other_revision(), 1);
+  EXPECT_THAT(sim.take_warnings(), HasSubstr("recorded under " + cause));
+  sim.restore(contents_of(data_file("history1.snap")));
+  EXPECT_EQ(sim.other_revision(), 1);
+  EXPECT_THAT(sim.take_warnings(), HasSubstr("saved under " + cause));
+  sim.restore(sim.save());
+  EXPECT_EQ(sim.other_revision(), 0) << "whoever restores it now goes on as this one does";
+}
+
+TEST(Library, ReadsWhatEachVersionWrote) {
+  for (const char* name : {"version1.inputs", "version2.inputs"}) {
+    Sim player = pasture();
+    player.play_inputs(contents_of(data_file(name)));
+    player.step(5);
+    expect_every_input_was_taken(player);
+  }
+  Sim sim = pasture();
+  for (const char* name : {"history1.snap", "gap1.snap", "history2.snap"}) {
     sim.load(data_file(name).c_str());
     expect_every_input_was_taken(sim);
     EXPECT_EQ(sim.param("gain"), 2);

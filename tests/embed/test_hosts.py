@@ -66,7 +66,7 @@ class FromC(HostTest):
 
     def test_the_command_replays_a_history_and_resumes_a_gap(self) -> None:
         droves, data = BUILD / "droves", HERE / "data"
-        self.assertIn("the same as", self.output(droves, "replay", data / "history1.snap"))
+        self.assertIn("the same as", self.output(droves, "replay", data / "history2.snap"))
         done = self.attempt(droves, "replay", data / "gap1.snap")
         self.assertEqual(done.returncode, 2)
         self.assertIn("DROVES_OPTION_KEEP_HISTORY", done.stderr)

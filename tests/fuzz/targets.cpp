@@ -275,7 +275,8 @@ const Origin& plain_world() {
 Outcome read_stored(std::string_view input) {
   return unless_refused([&] {
     if (input.starts_with(kRecordingMark))
-      return run_after(plain_world(), embed::decode_recordings(with_checksum(input, kWordBytes)));
+      return run_after(plain_world(),
+                       embed::decode_recordings(with_checksum(input, kWordBytes)).inputs);
     Snapshot snapshot = decode_snapshot(
         input.starts_with(kSnapshotMark) ? with_checksum(input, 2 * kWordBytes) : packed(input),
         kFile, kBudget / 8);
@@ -316,7 +317,11 @@ Texts stored_seeds() {
     save(random);
   }
   Texts all = {files.front(), recording};
-  for (const std::string& bytes : files) all.push_back(unpacked(bytes));
+  for (const std::string& bytes : files) {
+    // `packed` would give the contents of an earlier format today's number.
+    const bool is_current = EnvelopeReader(bytes, kFile, UINT64_MAX).version() == kSnapshotVersion;
+    all.push_back(is_current ? unpacked(bytes) : bytes);
+  }
   return all;
 }
 

@@ -12,7 +12,7 @@ import unittest
 import droves
 import numpy as np
 import pandas as pd
-from program import COUNTERS, ROOT, ProgramTest
+from program import COUNTERS, REVISION, ROOT, ProgramTest
 
 HAMLET = """\
 labels.trades = ["none", "farmer", "smith"]
@@ -169,6 +169,16 @@ class ByHand(unittest.TestCase):
         twin.play_inputs(sim.take_inputs())
         twin.step(4)
         self.assertEqual(twin.hash, sim.hash)
+
+    def test_a_snapshot_or_recording_from_another_revision_is_told_of(self) -> None:
+        data = ROOT / "tests/embed/data"
+        sim = droves.Simulation(data / "pasture.toml")
+        self.assertEqual((droves.RULES_REVISION, sim.other_revision), (REVISION, None))
+        with self.assertWarnsRegex(droves.ScenarioWarning, "recorded under revision 1"):
+            sim.play_inputs((data / "version1.inputs").read_bytes())
+        with self.assertWarnsRegex(droves.ScenarioWarning, "saved under revision 1"):
+            saved = droves.Simulation(data / "history1.snap")
+        self.assertEqual((sim.other_revision, saved.other_revision), (1, 1))
 
     def test_copies_go_their_own_way(self) -> None:
         sim = droves.Simulation("natural_selection", seed=2**64 - 1)

@@ -2,6 +2,7 @@
 
 #include "host/scenario/random_scenario.h"
 #include "host/sim/envelope.h"
+#include "host/sim/text.h"
 #include "model/limits.h"
 #include "tests/sim/support.h"
 
@@ -34,8 +35,9 @@ std::string refusal_of(const std::string& bytes) {
 TEST(Snapshot, ReadsWhatVersionOneWrote) {
   const Snapshot snapshot = read_snapshot(kSample);
   EXPECT_THAT(snapshot.scenario, HasSubstr("total += gain"));
-  EXPECT_EQ(snapshot.inputs,
-            (Inputs{7, {{"gain", 2}}, {{3, Reseed{8}}, {3, SetParam{"gain", 5}, true}}}));
+  EXPECT_EQ(
+      snapshot.inputs,
+      (Inputs{7, {{"gain", 2}}, {{3, Reseed{8}}, {3, SetParam{"gain", 5}, true}}, "", {{0, 1}}}));
   EXPECT_EQ(snapshot.state.clock, (Clock{6, 1, 2}));
   EXPECT_EQ(snapshot.state.vars.at("total"), 3 * 2 + 3 * 5);
 
@@ -53,6 +55,31 @@ TEST(Snapshot, ReadsWhatVersionOneWrote) {
   resumed.step();
   EXPECT_EQ(resumed.setup().seed, 8);
   EXPECT_THAT(resumed.state().vars, ElementsAre(26));
+}
+
+// The sample of version 1, which revision 2 carried on for two ticks with gain = 0.25.
+TEST(Snapshot, ReadsWhatVersionTwoWrote) {
+  const std::string file = DROVES_SOURCE_DIR "/tests/sim/data/version2.snap";
+  const Snapshot snapshot = read_snapshot(file);
+  EXPECT_THAT(snapshot.inputs.revisions, ElementsAre(RevisionChange{0, 1}, RevisionChange{6, 2}));
+  EXPECT_EQ(snapshot.inputs.log.back(), (LoggedCommand{6, SetParam{"gain", 0.25}}));
+  EXPECT_EQ(snapshot.state.clock, (Clock{8, 2, 0}));
+
+  Simulation resumed(open_origin(file));
+  resumed.step();
+  EXPECT_THAT(resumed.state().vars, ElementsAre(21 + 3 * 0.25));
+}
+
+TEST(Snapshot, KeepsEveryDigitOfALoggedNumber) {
+  Snapshot snapshot = read_snapshot(kSample);
+  snapshot.inputs.log = {{1, SetParam{"gain", 0x1p40 + 1}},
+                         {2, Order{"walker", 0, "", {{"steps", 20'000'001}}}}};
+  EXPECT_EQ(decode_snapshot(encoded(snapshot), "a.snap").inputs, snapshot.inputs);
+}
+
+TEST(Snapshot, AFloat32OfVersionOneBecomesTheNumberThatWasWritten) {
+  EXPECT_EQ(as_written(0.1F), 0.1);
+  EXPECT_EQ(as_written(0x1p40F), 0x1p40);
 }
 
 TEST(Snapshot, ResumesInTheMiddleOfADayOnEveryOtherBackEnd) {
@@ -132,8 +159,8 @@ TEST(Snapshot, RefusesEveryTruncationAndEveryAlteredByte) {
 
 TEST(Snapshot, NamesAVersionThatItCannotRead) {
   std::string bytes = contents_of(kSample);
-  bytes[8] = 2;
-  EXPECT_THAT(refusal_of(bytes), StartsWith("a.snap: the snapshot has format version 2"));
+  bytes[8] = 3;
+  EXPECT_THAT(refusal_of(bytes), StartsWith("a.snap: the snapshot has format version 3"));
 }
 
 // These all have a good checksum, as if a faulty program had written them.
@@ -158,6 +185,9 @@ TEST(Snapshot, RefusesAStateThatNoRunCouldReach) {
       {[](Snapshot& s) { s.inputs.log[0].tick = 4; }, "out of order"},
       {[](Snapshot& s) { s.inputs.log[1].tick = 7; }, "ahead of its clock"},
       {[](Snapshot& s) { s.inputs.log[1].command = SetParam{"grain", 1}; }, "grain"},
+      {[](Snapshot& s) { s.inputs.revisions.clear(); }, "list of revisions"},
+      {[](Snapshot& s) { s.inputs.revisions.push_back({7, 2}); }, "list of revisions"},
+      {[](Snapshot& s) { s.inputs.revisions[0].revision = 0; }, "list of revisions"},
       {[](Snapshot& s) { s.scenario = "[kinds"; }, "a.snap:1"},
       {walkers([](auto& w) { w.ids[0] = 1; }), "the ids of 'walker' do not ascend"},
       {walkers([](auto& w) { w.next_id = 1; }), "the next id of 'walker' cannot be 1"},

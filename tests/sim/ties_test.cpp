@@ -41,10 +41,10 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
               "0,3,1,43,0,walk,2,0,9,smith,5,1\n"
               "1,2,1,3,0,rest,0,0,9,none,5,0\n"
               "2,2,1,0,1,,0,0,9,none,5,\n");
-    EXPECT_EQ(simulation.hash(), [&] {
+    EXPECT_EQ(dump(simulation), [&] {
       Simulation again(first_origin(open_origin(moved), "a.snap"));
       step(again, 3);
-      return again.hash();
+      return dump(again);
     }());
   }
 }

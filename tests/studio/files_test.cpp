@@ -226,24 +226,18 @@ Generation sample_generation() {
   return {std::move(start), simulation.here()};
 }
 
-// The sample stands for libraries that users hold: once there is a later format, never run this.
-TEST(Library, DISABLED_WritesTheSample) {
-  Library(kSampleLibrary).save_agent("queen", kQueen);
-  EXPECT_EQ(Library(kSampleLibrary).save_generation("ants", sample_generation()), "ants");
-  Snapshot unlogged = snapshot_of(sample_generation().end);
-  unlogged.inputs.log.pop_back();
-  write_snapshot(unlogged, kSampleLibrary + "/../unlogged.snap");
-}
-
+// The sample holds `kQueen` and `sample_generation`, as revision 1 of the rules saved them.
 TEST(Library, ReadsWhatVersionOneWrote) {
   const Library library(kSampleLibrary);
   EXPECT_EQ(library.agents().agents.at(0).genome, kQueen);
   const Generation saved = library.load_generation("ants");
-  EXPECT_EQ(saved.end.inputs, sample_generation().end.inputs);
+  Inputs inputs = sample_generation().end.inputs;
+  inputs.revisions = {{0, 1}};
+  EXPECT_EQ(saved.end.inputs, inputs);
   Simulation end(saved.end);
   EXPECT_THAT(end.state().kinds[0].ids, ElementsAre(3, 4));
   EXPECT_THAT(values_of(end, "total"), Each(4 * 8 * 0.25));
-  EXPECT_EQ(replayed_hash(saved.end), end.hash());
+  EXPECT_EQ(replayed_hash(saved.end), Simulation(sample_generation().end).hash());
 }
 
 TEST(Library, KeepsNamesInOrderAndReplacesNoGeneration) {

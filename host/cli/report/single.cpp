@@ -9,6 +9,7 @@
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/report/figures.h"
 #include "host/cli/trend.h"
+#include "host/lab/wire.h"
 #include "host/sim/hash.h"
 #include "host/sim/text.h"
 #include "model/float_mode.h"
@@ -41,9 +42,27 @@ RunReport::RunReport(Scenario scenario, Simulation& simulation, bool daily)
       daily_(daily),
       judge_(scenario_.expectations, simulation.setup().params, daily) {}
 
-void RunReport::add(const MetricRow& row) {
+std::string RunReport::add(const MetricRow& row) {
   const FloatMode mode;
-  judge_.see(with_watched_columns(row));
+  const MetricRow watched = with_watched_columns(row);
+  take(row, watched);
+  return lab::packed(lab::packed(row) + lab::packed(watched));
+}
+
+void RunReport::restore(std::string& bytes) {
+  const FloatMode mode;
+  std::string_view left = bytes;
+  while (left.size() >= sizeof(uint64_t) &&
+         left.size() - sizeof(uint64_t) >= word_at<uint64_t>(left)) {
+    left.remove_prefix(sizeof(uint64_t));
+    const auto row = lab::unpack<MetricRow>(left);
+    take(row, lab::unpack<MetricRow>(left));
+  }
+  bytes.erase(0, bytes.size() - left.size());
+}
+
+void RunReport::take(const MetricRow& row, const MetricRow& watched) {
+  judge_.see(watched);
   sketch_.add(row);
   last_ = row;
 }

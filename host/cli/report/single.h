@@ -15,12 +15,15 @@ class RunReport {
  public:
   RunReport(Scenario scenario, Simulation& simulation, bool daily);
 
-  /// The row that the simulation has just given.
-  void add(const MetricRow& row);
+  /// The row that the simulation has just given. Returns it as bytes for `restore`.
+  std::string add(const MetricRow& row);
+  /// Takes the rows of an earlier process, as far as they are whole, off the front of `bytes`.
+  void restore(std::string& bytes);
   /// Needs at least one row.
   std::string html();
 
  private:
+  void take(const MetricRow& row, const MetricRow& watched);
   MetricRow with_watched_columns(MetricRow row);
 
   Scenario scenario_;
