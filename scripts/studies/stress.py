@@ -1,4 +1,4 @@
-"""How often the safe ranges of `droves stress` pass an edge that is known, over 60 sets of seeds."""
+"""How often the safe ranges of `droves stress` pass an edge that is known, on 60 sets of seeds."""
 
 import json
 import statistics

@@ -42,7 +42,9 @@ class Stress(LabTest):
         self.expect(band, "e = { always = 'a <= 45 or a >= 75', until = 1 }")
         (found,) = self.result("stress a.toml")["ranking"]
         self.assertTrue(44 <= found["safe"][1] <= 45, found["safe"])
-        self.assertEqual(found["doubtful"], [[found["safe"][1], found["above"]["at"]["params"]["a"]]])
+        self.assertEqual(
+            found["doubtful"], [[found["safe"][1], found["above"]["at"]["params"]["a"]]]
+        )
         self.expect(band, "e = { always = 'a < 2000', until = 1 }")
         (found,) = self.result("stress a.toml")["ranking"]
         self.assertEqual((found["safe"], found["doubtful"]), ([0, 1000], []))

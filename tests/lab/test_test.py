@@ -62,7 +62,10 @@ class Verdicts(LabTest):
         for backend in HOST_BACKENDS:
             found = self.judge(f"--days 4 --seeds 2 --backend {backend}", 1).values()
             self.assertEqual(
-                [(each["looked_at"], each["failure"] and each["failure"]["tick"]) for each in found],
+                [
+                    (each["looked_at"], each["failure"] and each["failure"]["tick"])
+                    for each in found
+                ],
                 list(cases.values()),
             )
         out, _ = self.droves("test a.toml --days 4 --junit r.xml --report r.html", 1)

@@ -8,7 +8,7 @@
 #include <iterator>
 #include <utility>
 
-#include "host/cli/lab/checkpoint.h"
+#include "host/cli/lab/search_journal.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
@@ -204,7 +204,7 @@ Exit stress(Study& study) {
   const std::vector<lab::Axis> axes =
       lab::search_axes(study.specimen(), study.options().variations);
   lab::require_inside(axes);
-  return with_checkpoints(study, "stress", axes, [&] { return search_for_breaks(study, axes); });
+  return with_journal(study, "stress", axes, [&] { return search_for_breaks(study, axes); });
 }
 
 }  // namespace

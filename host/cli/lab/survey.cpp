@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/sim/revisions.h"
 #include "host/sim/text.h"
 #include "model/draws.h"
 
@@ -191,8 +192,8 @@ std::string Survey::detail() const {
   for (const std::string& note : incident_notes(total_)) say(note);
   for (const auto& [revision, runs] : runs_by_revision_) {
     if (revision == kRulesRevision) continue;
-    say(fmt::format("{} of {} followed revision {} of the rules, and not this build's revision {}.",
-                    runs, counted(total_.runs, "run"), revision, kRulesRevision));
+    say(fmt::format("{} of {} followed {}.", runs, counted(total_.runs, "run"),
+                    against_current({revision})));
   }
   if (total_.runs != design_.runs())
     say(fmt::format("The sweep was stopped, with {} still to do.",

@@ -12,6 +12,7 @@
 #include "host/lab/journal.h"
 #include "host/lab/wire.h"
 #include "host/sim/hash.h"
+#include "host/sim/revisions.h"
 #include "host/sim/tables.h"
 #include "host/sim/text.h"
 
@@ -112,10 +113,9 @@ class Sweep {
     by_revision.erase(kRulesRevision);
     for (const auto& [revision, runs] : by_revision) {
       note(
-          fmt::format("the journal has {} by revision {} of the rules, and this is revision {}. "
-                      "They are kept, though `run` may not replay them to the same hash; without "
-                      "--resume the sweep starts afresh",
-                      counted(runs, "run"), revision, kRulesRevision));
+          fmt::format("the journal has {} by {}. They are kept, though `run` may not replay them "
+                      "to the same hash; without --resume the sweep starts afresh",
+                      counted(runs, "run"), against_current({revision})));
     }
     lab::Terms terms = study_.terms();
     terms.hashes = true;

@@ -7,7 +7,7 @@
 #include <iterator>
 #include <utility>
 
-#include "host/cli/lab/checkpoint.h"
+#include "host/cli/lab/search_journal.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/seal.h"
@@ -209,8 +209,8 @@ Exit tune(Study& study, const TuneOptions& options) {
   lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
   OutputFile& out =
       study.files().open("--out", options.out, std::bind_front(&Seal::is_intact, kTunedSeal));
-  return with_checkpoints(study, "tune", axes,
-                          [&] { return search_for_setting(study, options, axes, out); });
+  return with_journal(study, "tune", axes,
+                      [&] { return search_for_setting(study, options, axes, out); });
 }
 
 }  // namespace

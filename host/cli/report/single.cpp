@@ -9,6 +9,7 @@
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/report/figures.h"
 #include "host/cli/trend.h"
+#include "host/lab/wire.h"
 #include "host/sim/hash.h"
 #include "host/sim/text.h"
 #include "model/float_mode.h"
@@ -41,17 +42,51 @@ RunReport::RunReport(Scenario scenario, Simulation& simulation, std::optional<ui
       every_(every),
       judge_(scenario_.expectations, simulation.setup().params, !every) {}
 
-void RunReport::add(const MetricRow& row) {
+std::string RunReport::add(const MetricRow& row) {
   const FloatMode mode;
-  judge_.see(with_watched_columns(row), lab::Judge::Moment::Row);
+  note_not_finite(simulation_.engine().warnings(0));
+  return look(row, lab::Judge::Moment::Row);
+}
+
+std::string RunReport::look_between_rows() {
+  const FloatMode mode;
+  const bool has_news = note_not_finite(simulation_.engine().recent_warnings(0));
+  if (!has_news && !judge_.looks_between_rows(simulation_.clock())) return "";
+  return look(simulation_.row(), lab::Judge::Moment::BetweenRows);
+}
+
+std::string RunReport::look(const MetricRow& row, lab::Judge::Moment moment) {
+  const MetricRow watched = with_watched_columns(row);
+  take(row, watched, moment);
+  return lab::packed(lab::packed(row) + lab::packed(watched) + lab::packed(moment) +
+                     lab::packed(not_finite_));
+}
+
+void RunReport::restore(std::string& bytes) {
+  const FloatMode mode;
+  std::string_view left = bytes;
+  while (left.size() >= sizeof(uint64_t) &&
+         left.size() - sizeof(uint64_t) >= word_at<uint64_t>(left)) {
+    left.remove_prefix(sizeof(uint64_t));
+    const auto row = lab::unpack<MetricRow>(left);
+    const auto watched = lab::unpack<MetricRow>(left);
+    take(row, watched, lab::unpack<lab::Judge::Moment>(left));
+    not_finite_ = lab::unpack<std::string>(left);
+  }
+  bytes.erase(0, bytes.size() - left.size());
+}
+
+void RunReport::take(const MetricRow& row, const MetricRow& watched, lab::Judge::Moment moment) {
+  judge_.see(watched, moment);
+  if (moment == lab::Judge::Moment::BetweenRows) return;
   sketch_.add(row);
   last_ = row;
 }
 
-void RunReport::look_between_rows() {
-  const FloatMode mode;
-  if (judge_.looks_between_rows(simulation_.clock()))
-    judge_.see(with_watched_columns(simulation_.row()), lab::Judge::Moment::BetweenRows);
+bool RunReport::note_not_finite(std::span<const Warning> warnings) {
+  if (!not_finite_.empty() || warnings.empty()) return false;
+  not_finite_ = lab::incidents_in(*scenario_.model, warnings)[lab::Incident::NotFinite].message;
+  return !not_finite_.empty();
 }
 
 // The run's own model lacks the columns that only expectations read, so a copy works them out.
@@ -73,10 +108,8 @@ std::string RunReport::html() {
   const FloatMode mode;
   judge_.see(with_watched_columns(last_), lab::Judge::Moment::End);
   std::vector<lab::Verdict> verdicts = judge_.verdicts();
-  lab::Incidents incidents = lab::incidents_in(model, simulation_.engine().warnings(0));
-  if (incidents.contains(lab::Incident::NotFinite))
+  if (!not_finite_.empty())
     std::ranges::fill(verdicts, lab::Verdict{lab::Verdict::Result::RunNotFinite});
-  const std::string& cause = incidents[lab::Incident::NotFinite].message;
   Table table = {{"expectation", "test", "looked at", "in this run"}};
   std::vector<std::string> failed;
   std::vector<Tone> tones;
@@ -85,8 +118,9 @@ std::string RunReport::html() {
     const bool held = verdicts[i].result == lab::Verdict::Result::Held;
     if (!held) failed.push_back(quoted_name(all, i));
     tones.push_back(held ? Tone::Good : Tone::Bad);
-    table.push_back({all.list[i].name, test_text(all, i), looks_text(all.list[i], every_),
-                     held ? "held" : "failed: " + failure_text(all, i, {0, verdicts[i], cause})});
+    table.push_back(
+        {all.list[i].name, test_text(all, i), looks_text(all.list[i], every_),
+         held ? "held" : "failed: " + failure_text(all, i, {0, verdicts[i], not_finite_})});
   }
   const std::string ending = ending_text(model, last_);
   const bool is_judged = table.size() > 1;

@@ -15,19 +15,26 @@ class RunReport {
  public:
   RunReport(Scenario scenario, Simulation& simulation, std::optional<uint64_t> every);
 
-  /// The row that the simulation has just given.
-  void add(const MetricRow& row);
-  /// After a tick that gave no row.
-  void look_between_rows();
+  /// The row that the simulation has just given. Returns it as bytes for `restore`.
+  std::string add(const MetricRow& row);
+  /// Likewise, after a tick that gave no row. Most give no bytes.
+  std::string look_between_rows();
+  /// Takes the rows of an earlier process, as far as they are whole, off the front of `bytes`.
+  void restore(std::string& bytes);
   /// Needs at least one row.
   std::string html();
 
  private:
+  std::string look(const MetricRow& row, lab::Judge::Moment moment);
+  void take(const MetricRow& row, const MetricRow& watched, lab::Judge::Moment moment);
+  /// True if these are the first to tell of a value that was not finite.
+  bool note_not_finite(std::span<const Warning> warnings);
   MetricRow with_watched_columns(MetricRow row);
 
   Scenario scenario_;
   Simulation& simulation_;
   std::optional<uint64_t> every_;  ///< Ticks between rows, unless they come daily.
+  std::string not_finite_;         ///< The words for the first such value, if there was one.
   lab::Judge judge_;
   lab::Sketch sketch_;
   MetricRow last_;

@@ -20,7 +20,7 @@ kinds.bug = { start = 4, rules = [{ when = "tick == 0", do = "spawn(bug, brood)"
 """
 
 
-class Checkpoints(LabTest):
+class Resuming(LabTest):
     def journal_bytes(self) -> int:
         return sum(path.stat().st_size for path in self.folder.glob("*.journal"))
 

@@ -1,13 +1,14 @@
-#include "host/cli/lab/checkpoint.h"
+#include "host/cli/lab/search_journal.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "host/lab/wire.h"
 #include "host/sim/hash.h"
+#include "host/sim/revisions.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -21,9 +22,9 @@ lab::Identity search_identity(const Study& study, std::span<const lab::Axis> axe
   return identity;
 }
 
-class Checkpoints {
+class SearchJournal {
  public:
-  Checkpoints(Study& study, std::string_view command, const lab::Identity& identity)
+  SearchJournal(Study& study, std::string_view command, const lab::Identity& identity)
       : study_(study),
         path_(fmt::format("droves-{}-{}.journal", command,
                           hash_text(hash_bytes(lab::packed(identity))))) {
@@ -34,9 +35,9 @@ class Checkpoints {
       note(fmt::format("{}, so this search cannot be resumed if it is cut short", error.what()));
     }
   }
-  Checkpoints(const Checkpoints&) = delete;
-  Checkpoints& operator=(const Checkpoints&) = delete;
-  ~Checkpoints() { study_.lab().keep_runs_in(nullptr); }
+  SearchJournal(const SearchJournal&) = delete;
+  SearchJournal& operator=(const SearchJournal&) = delete;
+  ~SearchJournal() { study_.lab().keep_runs_in(nullptr); }
 
   /// `when` ends the advice on how to go on.
   void keep(std::string_view when) {
@@ -58,15 +59,16 @@ class Checkpoints {
 
  private:
   void say_what_is_there() const {
-    const auto entries = journal_.value().entries();
-    const auto usable = static_cast<uint64_t>(
-        std::ranges::count(entries, kRulesRevision, &lab::Journal::Entry::revision));
-    if (usable != 0) note(fmt::format("resuming: {} has {}", path_, counted(usable, "run")));
-    if (usable == entries.size()) return;
-    note(
-        fmt::format("{} has {} by another revision of the rules than this one, {}. A search "
-                    "cannot mix revisions, so those are not used",
-                    path_, counted(entries.size() - usable, "run"), kRulesRevision));
+    std::map<uint32_t, uint64_t> by_revision;
+    for (const lab::Journal::Entry& entry : journal_.value().entries())
+      ++by_revision[entry.revision];
+    for (const auto& [revision, runs] : by_revision) {
+      note(
+          revision == kRulesRevision
+              ? fmt::format("resuming: {} has {}", path_, counted(runs, "run"))
+              : fmt::format("{} has {} by {}. A search cannot mix revisions, so it does them again",
+                            path_, counted(runs, "run"), against_current({revision})));
+    }
   }
 
   Study& study_;
@@ -76,23 +78,23 @@ class Checkpoints {
 
 }  // namespace
 
-Exit with_checkpoints(Study& study, std::string_view command, std::span<const lab::Axis> axes,
-                      const std::function<Exit()>& search) {
-  Checkpoints checkpoints(study, command, search_identity(study, axes));
+Exit with_journal(Study& study, std::string_view command, std::span<const lab::Axis> axes,
+                  const std::function<Exit()>& search) {
+  SearchJournal journal(study, command, search_identity(study, axes));
   try {
     const Exit exit = search();
     if (study.all_runs().runs_with(lab::Incident::OutOfMemory) == 0) {
-      checkpoints.discard();
+      journal.discard();
     } else {
-      checkpoints.keep(", and with more --memory it does those again that did not fit");
+      journal.keep(", and with more --memory it does those again that did not fit");
     }
     return exit;
   } catch (const InputError&) {
-    checkpoints.discard();
+    journal.discard();
     throw;
   } catch (...) {
     study.end_progress();
-    checkpoints.keep("");
+    journal.keep("");
     throw;
   }
 }
