@@ -1,10 +1,9 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui stb)
+pkg_check_modules(Graphics QUIET IMPORTED_TARGET glfw3>=3.3 egl imgui>=1.86 stb)
 find_program(DROVES_GLAD glad)
 find_path(DROVES_FONT_FOLDER Roboto-Regular.ttf
   PATHS /usr/share/fonts/truetype/roboto/unhinted/RobotoTTF)
 if(NOT Graphics_FOUND OR NOT DROVES_GLAD)
-  message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui, stb and GLAD 2")
+  message(STATUS "The viewer is left out: it needs GLFW 3.3, EGL, Dear ImGui 1.86, stb and GLAD 2")
   return()
 endif()
 

@@ -73,7 +73,7 @@ bool is_pressed(const Key& key) {
 }
 
 void draw_key(const Key& key, Font face, float cap_width, float width) {
-  const Box box = reserve({width, font(face)->FontSize + px(4)});
+  const Box box = reserve({width, font_size(face) + px(4)});
   const Box cap = {box.low, {box.low.x + cap_width, box.high.y}};
   ImGui::GetWindowDrawList()->AddRectFilled(cap.low, cap.high, kControl, px(4));
   write_at(cap.at(0.5F, 0.5F) - size_of(key.label, face) * 0.5F, key.label, kText, face);

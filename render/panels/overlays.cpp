@@ -103,7 +103,7 @@ class Chips {
  private:
   Box place(float width) {
     const ImVec2 margin = {px(9), px(5)};
-    const ImVec2 size = ImVec2(width, font(Font::Small)->FontSize) + margin * 2;
+    const ImVec2 size = ImVec2(width, font_size(Font::Small)) + margin * 2;
     if (at_.x + size.x > stage_.high.x) at_ = {stage_.low.x + px(10), at_.y + size.y + px(5)};
     const Box box = {at_ + margin, at_ + size - margin};
     canvas_.AddRectFilled(at_, at_ + size, faded(kCard, 240), size.y);

@@ -36,7 +36,7 @@ void steer_camera(Desk& desk, const Box& stage) {
 }
 
 void draw_detail(const std::string& name, const std::string& value) {
-  const Box line = reserve({px(170), font(Font::Small)->FontSize});
+  const Box line = reserve({px(170), font_size(Font::Small)});
   const float width = size_of(value, Font::Small).x;
   write_at(line.low, name, kMuted, Font::Small, line.size().x - width - px(8));
   write_at({line.high.x - width, line.low.y}, value, kText, Font::Small);

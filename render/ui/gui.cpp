@@ -76,7 +76,15 @@ void set_style(float scale) {
 
 ImFont* font(Font which) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(which)]; }
 
-float px(float length) { return std::round(length * font(Font::Body)->FontSize / kBodySize); }
+float font_size(Font which) {
+#if IMGUI_VERSION_NUM >= 19200
+  return font(which)->LegacySize;
+#else
+  return font(which)->FontSize;
+#endif
+}
+
+float px(float length) { return std::round(length * font_size(Font::Body) / kBodySize); }
 
 void mark(std::string name, std::string text) {
   if (!ImGui::IsItemVisible()) return;

@@ -31,6 +31,8 @@ inline constexpr ImU32 kBad = rgb(0xff7b7b);
 /// In the order in which they are loaded.
 enum class Font : uint8_t { Body, Small, Strong, Title };
 ImFont* font(Font which);
+/// In pixels.
+float font_size(Font which);
 
 /// A length as it would be on an ordinary display, in this display's pixels.
 float px(float length);

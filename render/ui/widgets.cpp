@@ -4,6 +4,8 @@
 #include <imgui_stdlib.h>
 
 #include <GLFW/glfw3.h>
+#include <bit>
+#include <charconv>
 #include <cmath>
 #include "render/ui/input.h"
 
@@ -45,11 +47,18 @@ bool number_field(const std::string& name, float& value) {
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + room() - width);
   ImGui::SetNextItemWidth(width);
   ImGui::PushStyleColor(ImGuiCol_FrameBg, kCard);
-  const bool entered = ImGui::InputFloat(("##field" + name).c_str(), &value, 0, 0, "%.7g",
-                                         ImGuiInputTextFlags_EnterReturnsTrue);
+  // In later versions of ImGui, only a field of text can wait for Enter.
+  const std::string shown = fmt::format("{:.7g}", value);
+  std::string typed = shown;
+  const bool entered =
+      ImGui::InputText(("##field" + name).c_str(), &typed,
+                       ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CharsScientific |
+                           ImGuiInputTextFlags_AutoSelectAll);
   ImGui::PopStyleColor();
   mark(name + "/field", short_number(value));
-  return entered;
+  if (!entered || typed == shown) return false;
+  const char* digits = typed.data() + (typed.starts_with('+') ? 1 : 0);
+  return std::from_chars(digits, typed.data() + typed.size(), value).ec == std::errc();
 }
 
 }  // namespace
@@ -71,7 +80,7 @@ ImU32 color_of(const std::array<float, 3>& channels) {
 float room() { return std::max(ImGui::GetContentRegionAvail().x, 1.0F); }
 
 ImVec2 size_of(const std::string& words, Font face) {
-  return font(face)->CalcTextSizeA(font(face)->FontSize, FLT_MAX, 0, words.c_str());
+  return font(face)->CalcTextSizeA(font_size(face), FLT_MAX, 0, words.c_str());
 }
 
 void text(const std::string& words, ImU32 color, Font face) {
@@ -114,15 +123,15 @@ void hint(const std::string& words) {
 }
 
 void write_at(ImVec2 at, const std::string& words, ImU32 color, Font face, float width) {
-  const ImFont& letters = *font(face);
+  ImFont& letters = *font(face);
   std::string shown = words;
   if (size_of(words, face).x > width) {
     const char* end = nullptr;
-    letters.CalcTextSizeA(letters.FontSize, width - size_of("…", face).x, 0, words.c_str(), nullptr,
+    letters.CalcTextSizeA(font_size(face), width - size_of("…", face).x, 0, words.c_str(), nullptr,
                           &end);
     shown = std::string(words.c_str(), end) + "…";
   }
-  ImGui::GetWindowDrawList()->AddText(&letters, letters.FontSize, at, color, shown.c_str());
+  ImGui::GetWindowDrawList()->AddText(&letters, font_size(face), at, color, shown.c_str());
 }
 
 Box reserve(ImVec2 size) {
@@ -226,7 +235,7 @@ bool slider(const std::string& name, float& value, const SliderRange& range, ImU
 
 void meter(const std::string& label, const std::string& value, float fraction, ImU32 color,
            float width, Font face) {
-  const Box box = reserve({width, font(face)->FontSize + px(5)});
+  const Box box = reserve({width, font_size(face) + px(5)});
   const float value_width = size_of(value, face).x;
   const ImVec2 inset = {px(6), px(2)};
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
@@ -241,9 +250,10 @@ void meter(const std::string& label, const std::string& value, float fraction, I
 void show(const Target& picture, float rounding) {
   const Box box =
       reserve({static_cast<float>(picture.width()), static_cast<float>(picture.height())});
-  ImGui::GetWindowDrawList()->AddImageRounded(
-      reinterpret_cast<ImTextureID>(uintptr_t{picture.texture()}), box.low, box.high, {0, 1},
-      {1, 0}, IM_COL32_WHITE, rounding);
+  // It is a pointer in some versions of ImGui, and an integer in others.
+  const auto texture = std::bit_cast<ImTextureID>(uintptr_t{picture.texture()});
+  ImGui::GetWindowDrawList()->AddImageRounded(texture, box.low, box.high, {0, 1}, {1, 0},
+                                              IM_COL32_WHITE, rounding);
 }
 
 Grid::Grid(int columns) : columns_(std::max(columns, 1)) {
