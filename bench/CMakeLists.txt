@@ -1,10 +1,9 @@
 add_executable(library_costs EXCLUDE_FROM_ALL library_costs.cpp)
 target_link_libraries(library_costs PRIVATE droves_options libdroves)
 
-# The hard-coded baseline. It is built for this very processor, and needs AVX2 and OpenMP.
+# The hard-coded baseline. It is built for this very processor, and needs AVX2.
 include(CheckCXXSourceCompiles)
 include(CMakePushCheckState)
-find_package(OpenMP QUIET)
 
 cmake_push_check_state(RESET)
 set(CMAKE_REQUIRED_FLAGS -march=native)
@@ -17,8 +16,8 @@ check_cxx_source_compiles([[
 ]] DROVES_CAN_BUILD_BY_HAND)
 cmake_pop_check_state()
 
-if(CMAKE_CROSSCOMPILING OR NOT DROVES_CAN_BUILD_BY_HAND OR NOT OpenMP_CXX_FOUND)
-  message(STATUS "Skipping by_hand: it needs AVX2, OpenMP, and GCC 12 or Clang")
+if(CMAKE_CROSSCOMPILING OR NOT DROVES_CAN_BUILD_BY_HAND)
+  message(STATUS "Skipping by_hand: it needs AVX2")
   return()
 endif()
 

@@ -9,7 +9,7 @@ if(Python_FOUND)
   find_package(pybind11 2.10 ${need} CONFIG)
 endif()
 if(NOT pybind11_FOUND)
-  message(STATUS "The Python module is left out: it needs Python 3.11, its headers and pybind11")
+  message(STATUS "The Python module is left out: it needs Python 3.11, its headers and pybind11 2.10")
   return()
 endif()
 

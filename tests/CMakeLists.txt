@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # A library's precompiled header fits a program only if neither asks for its own sort of PIC.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 

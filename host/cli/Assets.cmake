@@ -1,7 +1,5 @@
 # Embeds in the library TARGET what every report carries, and the files that commands print.
 function(droves_embed_assets TARGET)
-  find_file(DROVES_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
-    NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3, as one script")
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(script ${PROJECT_SOURCE_DIR}/packaging/completion/droves)
   set(symbols kPageStyle kPageScript kChartLibrary kBashScript kZshScript kFishScript

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 droves_sources(sources)
 # All but the entry is a library, because the viewer's program reads the same command line.
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")

@@ -1,8 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
-
 droves_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/host/lab/mpi/")
 add_library(droves_lab STATIC ${sources})

@@ -1,7 +1,3 @@
-find_package(fmt REQUIRED)
-# toml++ is used as headers alone, so the program needs no shared library for it.
-find_path(DROVES_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-
 # Each file in configs/ becomes an array of bytes: MSVC limits the length of a string literal.
 # Those in its folders are parts, which scenarios extend.
 set(folder ${PROJECT_SOURCE_DIR}/configs)

@@ -1,3 +1,1 @@
-find_package(Threads REQUIRED)
-
 droves_library(droves_studio droves_sim Threads::Threads)

@@ -254,7 +254,9 @@ class Generated(ProgramTest):
         # The second holds a picture of the heights that the first was saved on.
         for name in ("generated1", "drawn1"):
             self.droves(f"map '{ROOT}/tests/sim/data/{name}.snap' --heightmap {name}.png")
-        self.assertEqual(*((self.folder / f"{n}1.png").read_bytes() for n in ("generated", "drawn")))
+        self.assertEqual(
+            *((self.folder / f"{n}1.png").read_bytes() for n in ("generated", "drawn"))
+        )
         land = self.result(f"map '{ROOT}/tests/sim/data/generated1.snap'")
         player = land["players"][0]
         self.assertEqual((land["rivers"], player["start"], player["land"]), (5, [55.5, 30.5], 958))

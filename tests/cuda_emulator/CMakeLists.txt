@@ -4,8 +4,6 @@ if(NOT DROVES_HAS_CUDA OR WIN32)
   return()
 endif()
 
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS card/*.cpp driver/*.cpp instructions/*.cpp ptx/*.cpp)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-
 droves_test(kernel_tests droves_sim PkgConfig::Highway)
 # The long cases are a test of their own, which starts first.
 set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:Books.*)
