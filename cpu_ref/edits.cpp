@@ -4,6 +4,7 @@
 
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/glimpse.h"
+#include "cpu_ref/links.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 #include "cpu_ref/walk.h"
@@ -58,6 +59,15 @@ Litter founders_of(const Model& model, const WorldState& state, KindId kind) {
             .from_roster = statement.from_roster};
   }
   return {kind};
+}
+
+void link_founders(const Model& model, KindId kind, WorldState& state) {
+  if (model.kinds[kind].roster.links.empty()) return;
+  Statistics unread;
+  World world = empty_world(model, state, unread);
+  restore(world, state);
+  link_founders(world, kind);
+  state.kinds[kind] = population_of(world, kind, world.herds[kind].agents);
 }
 
 float world_value(const Model& model, const WorldState& state, ExprId expr) {

@@ -33,6 +33,8 @@ void add_litter(const Model& model, const Litter& litter, WorldState& state,
 /// How many of this kind there may be now, and those that a run that began now would start with.
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind);
 Litter founders_of(const Model& model, const WorldState& state, KindId kind);
+/// Gives a kind that has just been founded the links that its roster lists.
+void link_founders(const Model& model, KindId kind, WorldState& state);
 
 /// An expression that reads no agent, so that the state needs none. 0 if it is not finite.
 float world_value(const Model& model, const WorldState& state, ExprId expr);

@@ -71,6 +71,22 @@ void house_newborn(World& world, KindId kind, size_t first_row) {
   }
 }
 
+void link_founders(World& world, KindId kind) {
+  const Kind& declared = world.model.kinds[kind];
+  if (declared.roster.links.empty()) return;
+  for (const auto& [link, listed] : declared.roster.links) {
+    // A founder's id is its index, or less if a limit refused some before it.
+    std::map<uint32_t, Reference> founders;
+    for (const Agent& other : world.herds[declared.links[link].of].agents) {
+      if (other.id <= other.index) founders.try_emplace(other.index + 1, other.id + 1);
+    }
+    for (Agent& agent : world.herds[kind].agents) {
+      if (listed[agent.index] != 0) agent.links[link] = founders[listed[agent.index]];
+    }
+  }
+  house_newborn(world, kind, 0);
+}
+
 void take_tallies(World& world) {
   for (const auto& [kind, index] : world.model.tallies) {
     std::map<Reference, ExactSum> sums;

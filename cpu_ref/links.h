@@ -23,6 +23,8 @@ void part_the_forsaken(World& world);
 void forget_the_gone(World& world);
 /// Holds the lottery for the limited links of a kind's agents from this row on.
 void house_newborn(World& world, KindId kind, size_t first_row);
+/// Sets the links that the kind's roster lists, once the founders of every kind are there.
+void link_founders(World& world, KindId kind);
 void take_tallies(World& world);
 
 }  // namespace droves::ref

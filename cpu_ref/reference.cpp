@@ -106,6 +106,8 @@ class ReferenceEngine final : public LiveEngine {
         run_statements({world}, *step);
         commit(world);
       }
+      for (KindId kind = 0; kind < world.herds.size(); ++kind) link_founders(world, kind);
+      take_tallies(world);
     }
     statistics_.births = 0;
   }

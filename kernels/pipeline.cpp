@@ -50,6 +50,7 @@ class Pipeline final : public LiveEngine {
       machine_->run(*step);
       commit(*machine_, machine_->plan.tallies);
     }
+    machine_->run(machine_->plan.linking);
     machine_->storage.set_capacity(kRosterTable, 0, 0);
     // No later queue is likely to be as long.
     for (const KindLayout& kind : machine_->plan.layout.kinds)

@@ -341,6 +341,8 @@ struct Roster {
   std::vector<uint32_t> ages;
   std::vector<uint32_t> generations;
   std::vector<std::vector<uint32_t>> dna;  ///< By word.
+  /// By link: 1 more than the `index` of the founder that it holds, or 0 for a blank cell.
+  std::map<uint32_t, std::vector<uint32_t>> links;
 };
 
 struct Look {

@@ -23,7 +23,7 @@ struct Column {
   bool is_link() const { return type == DROVES_UINT64 && reading.of == Reading::Of::Field; }
 };
 
-/// Each lookup throws an UnknownName, with the nearest that there is.
+/// Each lookup throws an UnknownName, with a close name if there is one.
 class Catalogue {
  public:
   explicit Catalogue(std::shared_ptr<const Model> model);

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "host/lab/log_file.h"
+#include "host/scenario/text/paths.h"
 #include "model/errors.h"
 
 namespace droves::lab {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 
 // Others may read it, but not write. `tmpfile` would put a temporary one at the root of the drive.
 std::FILE* open_alone(const std::optional<std::string>& path) {
-  if (path) return _wfsopen(fs::path(*path).c_str(), L"a+bN", _SH_DENYWR);
+  if (path) return _wfsopen(path_from_utf8(*path).c_str(), L"a+bN", _SH_DENYWR);
   std::random_device chance;
   const fs::path name =
       fs::temp_directory_path() /

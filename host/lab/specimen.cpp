@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/scenario/ground.h"
+#include "host/scenario/text/paths.h"
 #include "host/sim/commands.h"
 #include "host/sim/envelope.h"
 #include "model/float_mode.h"
@@ -72,7 +73,7 @@ Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
 /// The carried text decides. The file is read again only because its lines are the user's own.
 Scenario Specimen::reloaded(const Overrides& overrides) const {
   std::error_code unused;
-  const bool can_reread = !std::filesystem::is_other(file_, unused);
+  const bool can_reread = !std::filesystem::is_other(path_from_utf8(file_), unused);
   try {
     if (can_reread) {
       Scenario written = load_scenario(file_, overrides);

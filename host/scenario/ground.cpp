@@ -99,8 +99,14 @@ Table tiles_where(const Model& model, const Setup& setup, const Ground& ground,
 Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource& source) {
   const Terrain& terrain = *ground.terrain;
   const world::Rings& rings = model.terrain->recipe.rings[source.index];
-  const std::vector<uint32_t> tiles =
-      world::place_rings(terrain, world::walks_from_starts(terrain), rings, ground.seed);
+  const world::Walks walks = world::walks_from_starts(terrain);
+  std::vector<uint32_t> tiles = world::place_rings(terrain, walks, rings, ground.seed);
+  world::Mask taken(terrain.tiles());
+  for (size_t earlier = 0; earlier < ground.tables.size(); ++earlier) {
+    if (model.tables[earlier].type != TableSource::Type::Rings) continue;
+    for (const uint32_t spot : *ground.tables[earlier]) taken[maths::to_count(from_bits(spot))] = 1;
+  }
+  world::keep_apart(terrain, walks, rings, tiles, taken);
   size_t wanted = 0;
   for (const uint32_t count : rings.counts) wanted += count * terrain.starts.size();
   if (tiles.size() == wanted) return as_table(tiles);
@@ -128,7 +134,7 @@ Table make_table(const Model& model, const Setup& setup, const Ground& ground,
       if (source.index >= kLayerNames.size())
         return as_table(model.terrain->readings[source.index - kLayerNames.size()].values);
       return as_table(world::layer_of(*ground.terrain, static_cast<Layer>(source.index),
-                                      setup.width, setup.height));
+                                      setup.width, setup.height, model.world.wraps));
     case TableSource::Type::Values:
       return as_table(over_tiles(model, setup, ground, source.condition));
     case TableSource::Type::Ways: return ways_round(model, setup, ground, source);

@@ -103,17 +103,18 @@ std::string suggestion(std::string_view word, const Words& known) {
   size_t pairs = 0;
   for (const std::string_view other : known) {
     const auto [shorter, longer] = std::minmax({start.size(), other.size()});
-    if (longer - shorter >= least) continue;
+    // A word is close if about a third of its letters are wrong, at most. One in two is too many.
+    const size_t too_far = std::min(least, longer < 3 ? 1 : (start.size() + 1) / 3 + 1);
+    if (longer - shorter >= too_far) continue;
     pairs += (shorter + 1) * (longer + 1);
     if (pairs > kMostLetterPairs) break;
     const size_t distance = edit_distance(start, other);
-    if (distance < least) nearest = other;
-    least = std::min(least, distance);
+    if (distance >= too_far) continue;
+    nearest = other;
+    least = distance;
   }
-  if (least == 0) return fmt::format("; did you mean '{}'? Case matters", nearest);
-  if (least <= (word.size() + 1) / 3) return fmt::format("; did you mean '{}'?", nearest);
-  if (known.empty() || pairs > kMostLetterPairs) return "";
-  return fmt::format("; the nearest is '{}'", nearest);
+  if (least == SIZE_MAX) return "";
+  return fmt::format("; did you mean '{}'?{}", nearest, least == 0 ? " Case matters" : "");
 }
 
 std::string case_advice(std::string_view word, const Words& known) {

@@ -36,8 +36,8 @@ char lower_case(char letter);
 
 bool contains(const Words& words, std::string_view word);
 
-/// The end of a message about an unknown word: "; did you mean 'speed'?" if a known word is close,
-/// else the nearest one. Empty if none is known, or if there are too many to find it.
+/// The end of a message about an unknown word: "; did you mean 'speed'?" if a known word is close.
+/// Empty if none is, or if there are too many to find it.
 std::string suggestion(std::string_view word, const Words& known);
 /// The same, but empty unless the word differs from a known one in case alone.
 std::string case_advice(std::string_view word, const Words& known);

@@ -16,8 +16,11 @@ Scenario load(loader::File file, const Overrides& overrides) {
   const FloatMode mode;
   loader::Attachments attachments(file.bytes, file.name);
   std::vector<std::string> bases;
-  const loader::Value document = loader::read_document(file, &bases);
+  loader::Report merging;
+  const loader::Value document = loader::read_document(file, &bases, &merging);
   Scenario scenario = loader::compile(document, attachments, overrides);
+  const std::vector<Diagnostic> dropped = merging.warnings();
+  scenario.warnings.insert(scenario.warnings.begin(), dropped.begin(), dropped.end());
   scenario.dependencies = attachments.paths_read();
   scenario.dependencies.insert(scenario.dependencies.end(), bases.begin(), bases.end());
   scenario.text = loader::write_toml(document);

@@ -103,6 +103,7 @@ class Mender {
     std::ranges::stable_partition(fresh,
                                   [&](KindId kind) { return to_.kinds[kind].grid.has_value(); });
     for (const KindId kind : fresh) found_kind(kind, memory_budget);
+    for (const KindId kind : fresh) ref::link_founders(to_, kind, state_);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "host/scenario/text/paths.h"
 #include "host/sim/hash.h"
 #include "host/sim/memory.h"
 #include "model/errors.h"
@@ -114,8 +115,8 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
 
 bool is_snapshot_file(const std::string& path) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::ifstream file(std::filesystem::path(path), std::ios::binary);
+  if (!std::filesystem::is_regular_file(path_from_utf8(path), error)) return false;
+  std::ifstream file(path_from_utf8(path), std::ios::binary);
   const auto size = static_cast<std::streamsize>(kSignature.size());
   std::string found(kSignature.size(), '\0');
   const auto got = static_cast<size_t>(file.read(found.data(), size).gcount());

@@ -20,7 +20,7 @@ struct Genome {
   bool operator==(const Genome&) const = default;
 };
 
-/// Throws an InputError, with the nearest name, if the model has no such kind.
+/// Throws an InputError, with any close name, if the model has no such kind.
 KindId kind_named(const Model& model, const std::string& name);
 
 struct Misfit {

@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "host/scenario/text/paths.h"
 #include "host/sim/output_file.h"
 #include "model/errors.h"
 
@@ -73,7 +74,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) fail(ERROR_PATH_NOT_FOUND);
 
   // This also fails at once for a file that another program, such as a spreadsheet, holds.
-  descriptor_ = open_file(path_, GENERIC_WRITE, OPEN_EXISTING);
+  descriptor_ = open_file(path_from_utf8(path_), GENERIC_WRITE, OPEN_EXISTING);
   if (descriptor_ < 0 && GetLastError() != ERROR_FILE_NOT_FOUND) fail(last_error());
   if (descriptor_ >= 0) {
     if (GetFileType(handle_of(descriptor_)) != FILE_TYPE_DISK) return;
@@ -89,8 +90,8 @@ OutputFile::~OutputFile() {
 
 void OutputFile::open_temporary() {
   std::error_code error;
-  destination_ = fs::weakly_canonical(fs::absolute(path_), error);
-  if (error) destination_ = fs::absolute(path_);
+  destination_ = fs::weakly_canonical(fs::absolute(path_from_utf8(path_)), error);
+  if (error) destination_ = fs::absolute(path_from_utf8(path_));
   const fs::path folder = destination_.parent_path();
   if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
   temporary_ = unused_name_in(folder);
@@ -140,7 +141,7 @@ DraftFolder::DraftFolder(const fs::path& parent) : path_(unused_name_in(parent))
   remove_abandoned_drafts(parent);
   std::error_code error;
   fs::create_directory(path_, error);
-  if (error) throw MachineError("cannot write '" + parent.string() + "': " + error.message());
+  if (error) throw MachineError("cannot write '" + utf8_of(parent) + "': " + error.message());
 }
 
 DraftFolder::~DraftFolder() {

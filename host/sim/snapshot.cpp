@@ -4,6 +4,7 @@
 #include <fstream>
 #include <utility>
 
+#include "host/scenario/text/paths.h"
 #include "host/sim/envelope.h"
 #include "host/sim/output_file.h"
 #include "host/sim/stored.h"
@@ -97,11 +98,11 @@ Snapshot decode_snapshot(std::string_view bytes, const std::string& file, uint64
 
 Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
   std::error_code error;
-  const uint64_t size = std::filesystem::file_size(path, error);
+  const uint64_t size = std::filesystem::file_size(path_from_utf8(path), error);
   if (error) throw InputError({path}, "cannot read the snapshot: " + error.message());
   if (size > memory_budget) throw OutOfMemory("not enough memory to read '" + path + "'");
   std::string bytes(size, '\0');
-  std::ifstream file(std::filesystem::path(path), std::ios::binary);
+  std::ifstream file(path_from_utf8(path), std::ios::binary);
   if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw InputError({path}, "cannot read the snapshot");
   }

@@ -33,6 +33,14 @@ uint32_t place_of(const Kind& kind, const std::vector<Thing>& things, const std:
   throw UnknownName("'" + kind.name + "'", what, name, known);
 }
 
+uint32_t slot_to_set(const Kind& kind, const std::string& name, std::string_view what) {
+  if (loader::contains({"age", "generation", "id", "index", "moved", "performing"}, name))
+    throw UnknownName(fmt::format("'{}' is kept by the engine, so it cannot be set", name));
+  if (std::ranges::count(kind.derived, name, &Derived::name) != 0)
+    throw UnknownName(fmt::format("'{}' is worked out, not stored, so it cannot be set", name));
+  return place_of(kind, kind.slots, name, what);
+}
+
 std::optional<uint32_t> link_named(const Kind& kind, const std::string& name) {
   const auto link = std::ranges::find(kind.links, name, &Link::name);
   if (link == kind.links.end()) return std::nullopt;
@@ -152,7 +160,7 @@ void StateEditor::order(const Order& command) {
   const Kind& kind = model_.kinds[id];
   const size_t row = row_of(id, command.id);
   for (const auto& [name, value] : command.vars) {
-    const uint32_t slot = place_of(kind, kind.slots, name, "var");
+    const uint32_t slot = slot_to_set(kind, name, "var");
     if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
       throw InputError(
           {}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers", name, value));
@@ -191,7 +199,7 @@ void StateEditor::set_value(const SetValue& command) {
     columns[field + 1][row] = high_word(other);
     return;
   }
-  const uint32_t slot = place_of(kind, kind.slots, command.name, "var");
+  const uint32_t slot = slot_to_set(kind, command.name, "var");
   const float value = storable_as(command.name, command.value);
   if (kind.slots[slot].role == Slot::Role::Gene)
     throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", command.name));
@@ -216,7 +224,7 @@ void StateEditor::spawn(const Spawn& command) {
     if (const std::optional<uint32_t> link = link_named(kind, name)) {
       litter.links[*link] = linked(kind.links[*link], value);
     } else {
-      const uint32_t slot = place_of(kind, kind.slots, name, "var or gene");
+      const uint32_t slot = slot_to_set(kind, name, "var or gene");
       litter.slots[slot] = storable_as(name, value);
     }
   }

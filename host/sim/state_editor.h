@@ -13,9 +13,10 @@ namespace droves {
 
 class UnknownName : public InputError {
  public:
-  /// "OWNER has no WHAT 'NAME'", and the nearest that it has.
+  /// "OWNER has no WHAT 'NAME'", and a close name if it has one.
   UnknownName(const std::string& owner, std::string_view what, std::string_view name,
               const loader::Words& known);
+  explicit UnknownName(const std::string& message) : InputError({}, message) {}
 };
 
 class NoSuchAgent : public InputError {

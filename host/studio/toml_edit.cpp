@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "host/scenario/text/ascii_toml.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/toml_writer.h"
 
@@ -107,8 +108,8 @@ void replace_whole(const Value& old, const Value& value, Splices& splices) {
   for (int depth = 0; end < text.size(); end += loader::opaque_length(text.substr(end))) {
     if (depth == 0 && std::string_view(" \t\n,]}#").find(text[end]) != std::string_view::npos)
       break;
-    if (text[end] == '[') ++depth;
-    if (text[end] == ']') --depth;
+    if (text[end] == '[' || text[end] == '{') ++depth;
+    if (text[end] == ']' || text[end] == '}') --depth;
     if (text[end] != '#') continue;
     splices.push_back({start + done, end - done, std::exchange(lead, "\n  ")});
     done = end + loader::opaque_length(text.substr(end));
@@ -132,6 +133,18 @@ std::string assignment(std::span<const std::string> path, const Value& value) {
   return key + " = " + write_inline(value);
 }
 
+/// Puts an entry first in an inline table, on a line of its own if the brace ends its line.
+Splice first_in_braces(const Value& table, const std::string& entry) {
+  const std::string& text = table.at.source->text;
+  const size_t inside = offset_of(table.at) + 1;
+  const char next = text[text.find_first_not_of(" \t", inside)];
+  if (next != '\n' && next != '#')
+    return {inside, 0, " " + entry + (table.items.empty() ? " " : ",")};
+  const size_t line = text.find('\n', inside) + 1;
+  const std::string indent = text.substr(line, text.find_first_not_of(" \t", line) - line);
+  return {line, 0, indent + entry + ",\n"};
+}
+
 /// Places where a new key may go, best first. Which is right depends on whether its table was
 /// written inline, with a header or with dotted keys, and the parser is the judge of that.
 Splices places_for(const Value& document, const KeyPath& path, const Value& value) {
@@ -146,7 +159,7 @@ Splices places_for(const Value& document, const KeyPath& path, const Value& valu
     const std::string entry = assignment(keys.subspan(depth), value);
     const size_t at = offset_of(table->at);
     if (text[at] == '{') {
-      places.insert(places.begin(), {at + 1, 0, " " + entry + (table->items.empty() ? " " : ",")});
+      places.insert(places.begin(), first_in_braces(*table, entry));
     } else {
       places.insert(places.begin(), {std::min(text.find('\n', at), text.size()), 0, "\n" + entry});
     }

@@ -40,7 +40,8 @@ void measure_land(const Terrain& terrain, const Walks& walks, float home,
     if (walks.reaches(tile)) {
       Share& share = shares[walks.source[tile]];
       ++share.land;
-      share.flats += walks.tiles_to(tile) <= home && slope_at(terrain, tile) < kFlatSlope;
+      share.flats +=
+          walks.tiles_to(tile) <= home && gradient_at(terrain, tile).length() < kFlatSlope;
     }
     if (!is_fresh_water(terrain.biomes[tile])) continue;
     extent.beside(tile, [&](uint32_t bank) {
@@ -112,6 +113,27 @@ std::vector<uint32_t> place_rings(const Terrain& terrain, const Walks& walks, co
     }
   }
   return placed;
+}
+
+void keep_apart(const Terrain& terrain, const Walks& walks, const Rings& rings,
+                std::vector<uint32_t>& spots, Mask& taken) {
+  constexpr float kFurthestShift = 3;
+  const Extent extent = Extent::of(terrain);
+  for (uint32_t& spot : spots) {
+    const uint32_t wanted = spot;
+    uint32_t least = taken[wanted] != 0 ? Walks::kNever : 0;
+    extent.around(extent.spot(wanted), kFurthestShift, [&](uint32_t tile, Spot) {
+      if (taken[tile] != 0 || walks.source[tile] != walks.source[wanted] ||
+          terrain.biomes[tile] == Biome::Ford ||
+          ring_of(walks, tile, rings) != ring_of(walks, wanted, rings))
+        return;
+      const auto [shorter, longer] = std::minmax(walks.cost[tile], walks.cost[wanted]);
+      if (longer - shorter >= least) return;
+      least = longer - shorter;
+      spot = tile;
+    });
+    taken[spot] = 1;
+  }
 }
 
 float home_of(Extent extent, float tiles_each) {

@@ -19,6 +19,10 @@ struct Rings {
 /// A ring that has no such land gets nothing.
 std::vector<uint32_t> place_rings(const Terrain& terrain, const Walks& walks, const Rings& rings,
                                   uint64_t seed);
+/// Moves each spot whose tile is taken to a free one nearby, in the same ring and with as nearly
+/// the same walk as can be, and marks its tile as taken. A spot stays if there is no room.
+void keep_apart(const Terrain& terrain, const Walks& walks, const Rings& rings,
+                std::vector<uint32_t>& spots, Mask& taken);
 
 /// What one player has. Lengths and areas are in tiles.
 struct Share {

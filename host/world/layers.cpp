@@ -1,19 +1,48 @@
 #include "host/world/layers.h"
 
 namespace droves::world {
+namespace {
 
-Spot gradient_at(const Terrain& terrain, uint32_t tile) {
+/// The difference in height between the tiles on either side of one.
+struct Rise {
+  float steps = 0;
+  int run = 0;  ///< In tiles. The tile itself stands in for a side that has no land.
+};
+
+Rise rise_across(const Terrain& terrain, uint32_t tile, int dx, int dy, bool wraps) {
   if (terrain.biomes[tile] == Biome::Sea) return {};
   const Extent extent = Extent::of(terrain);
-  const int x = extent.x(tile);
-  const int y = extent.y(tile);
-  const auto height = [&](int dx, int dy) -> int {
-    const uint32_t at = extent.nearest(x + dx, y + dy);
-    return terrain.heights[terrain.biomes[at] == Biome::Sea ? tile : at];
+  Rise rise;
+  for (const int side : {-1, 1}) {
+    const int x = extent.x(tile) + side * dx;
+    const int y = extent.y(tile) + side * dy;
+    const uint32_t other =
+        extent.tile((x + extent.columns) % extent.columns, (y + extent.rows) % extent.rows);
+    if ((!wraps && !extent.holds(x, y)) || terrain.biomes[other] == Biome::Sea) continue;
+    rise.steps += static_cast<float>(side * (terrain.heights[other] - terrain.heights[tile]));
+    ++rise.run;
+  }
+  return rise;
+}
+
+/// From the steps of height that are gained in two tiles.
+Spot as_gradient(const Terrain& terrain, Spot steps) {
+  return steps * (kRelief * Extent::of(terrain).span() / (2 * kHeightSteps));
+}
+
+}  // namespace
+
+Spot gradient_at(const Terrain& terrain, uint32_t tile) {
+  return as_gradient(terrain, {rise_across(terrain, tile, 1, 0, false).steps,
+                               rise_across(terrain, tile, 0, 1, false).steps});
+}
+
+float slope_at(const Terrain& terrain, uint32_t tile, bool wraps) {
+  const auto in_two_tiles = [&](int dx, int dy) {
+    const Rise rise = rise_across(terrain, tile, dx, dy, wraps);
+    return rise.run == 1 ? 2 * rise.steps : rise.steps;
   };
-  return Spot{static_cast<float>(height(1, 0) - height(-1, 0)),
-              static_cast<float>(height(0, 1) - height(0, -1))} *
-         (kRelief * extent.span() / (2 * kHeightSteps));
+  return std::min(as_gradient(terrain, {in_two_tiles(1, 0), in_two_tiles(0, 1)}).length(), 1.0F);
 }
 
 Walks walks_from_starts(const Terrain& terrain) {
@@ -23,7 +52,7 @@ Walks walks_from_starts(const Terrain& terrain) {
               terrain.starts);
 }
 
-Field layer_of(const Terrain& terrain, Layer layer, float width, float height) {
+Field layer_of(const Terrain& terrain, Layer layer, float width, float height, bool wraps) {
   const Extent extent = Extent::of(terrain);
   const float unit = width / static_cast<float>(terrain.columns);
   const auto each = [&](auto value) {
@@ -45,7 +74,7 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height) {
     case Layer::Height:
       return each(
           [&](uint32_t tile) { return static_cast<float>(terrain.heights[tile]) / kHeightSteps; });
-    case Layer::Slope: return each([&](uint32_t tile) { return slope_at(terrain, tile); });
+    case Layer::Slope: return each([&](uint32_t tile) { return slope_at(terrain, tile, wraps); });
     case Layer::Water: return each([&](uint32_t tile) { return is_water(terrain.biomes[tile]); });
     case Layer::Biome:
       return each([&](uint32_t tile) { return static_cast<int>(terrain.biomes[tile]); });

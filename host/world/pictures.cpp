@@ -3,15 +3,9 @@
 namespace droves::world {
 namespace {
 
-Biome nearest_in(const std::vector<std::pair<Biome, Rgb>>& legend, Rgb color) {
-  const auto difference = [&](const std::pair<Biome, Rgb>& entry) {
-    int sum = 0;
-    for (size_t nth = 0; nth < 3; ++nth)
-      sum += (entry.second[nth] - color[nth]) * (entry.second[nth] - color[nth]);
-    return sum;
-  };
-  return std::ranges::min_element(legend, {}, difference)->first;
-}
+constexpr size_t kAlpha = 3;
+
+uint8_t to_8_bits(uint16_t channel) { return static_cast<uint8_t>((channel + 128) / 257); }
 
 Biome by_height(float height, float sea) {
   if (height < sea) return Biome::Sea;
@@ -86,25 +80,37 @@ Terrain terrain_of(const Drawing& drawing) {
   Terrain terrain;
   terrain.columns = static_cast<uint32_t>(extent.columns);
   terrain.rows = static_cast<uint32_t>(extent.rows);
+  const Mask painted = mask_of(extent, [&](uint32_t tile) {
+    return drawing.colors && drawing.colors->pixels[tile][kAlpha] > UINT16_MAX / 2;
+  });
   for (uint32_t tile = 0; tile < extent.tiles(); ++tile) {
     uint16_t height = 0;
     Biome biome = Biome::Meadow;
     if (drawing.heights) {
-      const auto [red, green, blue] = drawing.heights->pixels[tile];
+      const auto [red, green, blue, alpha] = drawing.heights->pixels[tile];
       height = static_cast<uint16_t>((red + green + blue) / 3);
       biome = by_height(static_cast<float>(height) / kHeightSteps, drawing.sea);
     }
     Rgb color = color_of(biome);
-    if (drawing.colors) {
+    if (painted[tile] != 0) {
       for (size_t nth = 0; nth < 3; ++nth)
-        color[nth] = static_cast<uint8_t>((drawing.colors->pixels[tile][nth] + 128) / 257);
-      if (!drawing.legend.empty()) biome = nearest_in(drawing.legend, color);
+        color[nth] = to_8_bits(drawing.colors->pixels[tile][nth]);
     }
     terrain.heights.push_back(height);
     terrain.biomes.push_back(biome);
     terrain.colors.push_back(color);
   }
+  if (!drawing.legend.empty()) apply_legend(drawing.legend, painted, terrain);
   return terrain;
+}
+
+Field alpha_of(const Drawing& drawing) {
+  const auto& pixels = (drawing.colors ? drawing.colors : drawing.heights)->pixels;
+  const auto alpha = [](const std::array<uint16_t, 4>& pixel) { return to_8_bits(pixel[kAlpha]); };
+  if (std::ranges::count(pixels, kOpaque, alpha) == std::ssize(pixels)) return {};
+  Field field(pixels.size());
+  std::ranges::transform(pixels, field.begin(), alpha);
+  return field;
 }
 
 Picture shaded(const Terrain& terrain, int zoom, bool is_drawn) {

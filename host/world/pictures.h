@@ -6,10 +6,12 @@
 #include <string>
 
 #include "host/world/layers.h"
+#include "host/world/legend.h"
 
 namespace droves::world {
 
 inline constexpr int kLargestSide = 4096;  ///< In tiles. A float32 then numbers every tile.
+inline constexpr uint8_t kOpaque = 255;
 
 template <class Pixel>
 struct Image {
@@ -17,7 +19,7 @@ struct Image {
   std::vector<Pixel> pixels;  ///< By rows, from the top.
 };
 using Picture = Image<Rgb>;
-using DeepPicture = Image<std::array<uint16_t, 3>>;
+using DeepPicture = Image<std::array<uint16_t, 4>>;  ///< Red, green, blue and alpha.
 
 /// `what()` is the cause, to follow the file's name.
 class BadImage : public std::runtime_error {
@@ -25,7 +27,7 @@ class BadImage : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Any kind of PNG. Values are taken as they are stored: gamma and transparency are ignored.
+/// Any kind of PNG. Values are taken as they are stored: gamma is ignored.
 DeepPicture read_png(std::string_view bytes);
 std::string png_of(const Picture& picture);
 /// Grey, with 16 bits.
@@ -36,10 +38,12 @@ struct Drawing {
   std::optional<DeepPicture> heights;
   std::optional<DeepPicture> colors;
   float sea = kSeaLevel;
-  /// A tile has the biome whose colour is nearest to its own. With none, heights decide.
-  std::vector<std::pair<Biome, Rgb>> legend;
+  Legend legend;  ///< With none, heights decide the biomes.
 };
+/// A pixel of `colors` that is less than half opaque counts as unpainted.
 Terrain terrain_of(const Drawing& drawing);
+/// Of `colors`, or else of `heights`, from 0 to `kOpaque`. Empty if the picture is wholly opaque.
+Field alpha_of(const Drawing& drawing);
 
 /// Lit from the top left, with `zoom` pixels along each side of a tile. A designer's map keeps its
 /// square tiles and its plain colours; any other gets smooth outlines and trees.

@@ -92,14 +92,14 @@ DeepPicture read_png(std::string_view bytes) {
     throw BadImage("is " + std::to_string(extent.columns) + " by " + std::to_string(extent.rows) +
                    " pixels, and a side may have at most " + std::to_string(kLargestSide));
   }
-  DeepPicture picture{extent, std::vector<std::array<uint16_t, 3>>(extent.tiles())};
+  DeepPicture picture{extent, std::vector<std::array<uint16_t, 4>>(extent.tiles())};
   std::vector<png_bytep> rows;
   for (int row = 0; row < extent.rows; ++row)
     rows.push_back(reinterpret_cast<png_bytep>(&picture.pixels[extent.tile(0, row)]));
   reader.guarded([&] {
     png_set_expand_16(png);
     png_set_gray_to_rgb(png);
-    png_set_strip_alpha(png);
+    png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
     if (std::endian::native == std::endian::little) png_set_swap(png);
     png_set_interlace_handling(png);
     png_read_update_info(png, reader.info);

@@ -175,6 +175,7 @@ RosterColumns roster_columns(const Roster& roster) {
   if (!roster.ages.empty()) columns[{Field::Role::Age, 0}] = roster.ages;
   if (!roster.generations.empty()) columns[{Field::Role::Generation, 0}] = roster.generations;
   for (uint32_t i = 0; i < roster.dna.size(); ++i) columns[{Field::Role::Dna, i}] = roster.dna[i];
+  for (const auto& [link, listed] : roster.links) columns[{Field::Role::Link, link}] = listed;
   return columns;
 }
 

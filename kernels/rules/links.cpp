@@ -1,5 +1,8 @@
 #include "kernels/rules/links.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/rules/contest.h"
 #include "kernels/rules/phases.h"
@@ -88,6 +91,34 @@ void take_tally(const Model& model, Plan& plan, KindId kind, uint32_t index, boo
   code.finish_into(stage);
 }
 
+/// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
+void list_by_id(const Model& model, Plan& plan, KindId kind, ColumnId by_id, Stage& stage) {
+  Builder code(model, plan, kind);
+  const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
+  code.effect(Code::Scatter, by_id, plus(row, whole(1)), code.own_ref());
+  code.finish_into(stage);
+}
+
+/// The founder with this index, which is at most `most`. A limit may have refused some, but indices
+/// still ascend with ids, so this is a binary search.
+Value founder_with(Builder& code, KindId kind, ColumnId by_id, Value index, uint32_t most) {
+  const KindLayout& own = code.layout().kinds[kind];
+  const Value first = first_row(code, kind);
+  const Value count = minus(code.of_world(own.end_row), first);
+  const auto ref_of = [&](Value id) {
+    return code.follow(by_id, only_if(below(id, count), plus(plus(first, whole(1)), id)));
+  };
+  const auto index_at = [&](Value ref) { return code.follow(own.column(Role::Index), ref); };
+  Value id = whole(0);
+  for (uint32_t step = std::bit_floor(most); step != 0; step /= 2) {
+    const Value next = plus(id, whole(step));
+    const Value ref = ref_of(next);
+    id = select(nonzero(ref) & !below(index, index_at(ref)), next, id);
+  }
+  const Value ref = ref_of(id);
+  return only_if(same(index_at(ref), index), ref);
+}
+
 }  // namespace
 
 Remote follow_link(Builder& code, Remote from, bool is_own, uint32_t link) {
@@ -157,11 +188,32 @@ Stage lower_tallies(const Model& model, Plan& plan, bool masked) {
   return stage;
 }
 
+Stage lower_linking(const Model& model, Plan& plan) {
+  Stage stage;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    for (const auto& [link, listed] : model.kinds[kind].roster.links) {
+      const KindId of = model.kinds[kind].links[link].of;
+      const ColumnId by_id = plan.layout.add(plan.layout.table_of(of));
+      list_by_id(model, plan, of, by_id, stage);
+      Builder code(model, plan, kind);
+      const KindLayout& own = code.columns();
+      const ColumnId column = own.column(Role::Link, link);
+      const Value cell =
+          code.follow(own.roster.at(column), plus(code.get(own.column(Role::Index)), whole(1)));
+      code.set_if(nonzero(cell), column,
+                  founder_with(code, of, by_id, minus(cell, whole(1)), std::ranges::max(listed)));
+      code.set(own.newborn, whole(1));
+      code.finish_into(stage);
+    }
+  }
+  if (stage.steps.empty()) return stage;
+  stage.append(plan.housing);
+  stage.append(plan.tallies);
+  return stage;
+}
+
 void index_cells(const Model& model, Plan& plan, KindId kind, Stage& stage) {
-  Builder code(model, plan, kind);
-  const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
-  code.effect(Code::Scatter, code.columns().by_id, plus(row, whole(1)), code.own_ref());
-  code.finish_into(stage);
+  list_by_id(model, plan, kind, plan.layout.kinds[kind].by_id, stage);
 }
 
 }  // namespace droves::kernels

@@ -22,6 +22,9 @@ void part_the_forsaken(const Model& model, Plan& plan, KindId kind, uint32_t lin
 Stage lower_housing(const Model& model, Plan& plan);
 /// If `masked`, only in the worlds that are due.
 Stage lower_tallies(const Model& model, Plan& plan, bool masked);
+/// Sets the links that rosters list, once the founders of every kind are there. The plan must have
+/// its `housing` and `tallies`, which this runs again.
+Stage lower_linking(const Model& model, Plan& plan);
 /// Lists the cells of a grid by id.
 void index_cells(const Model& model, Plan& plan, KindId kind, Stage& stage);
 

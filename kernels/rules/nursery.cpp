@@ -213,7 +213,7 @@ void Nursery::enrol(Value when) {
   const Value ref = only_if(when, plus(code_.get(own.column(Role::Index)), whole(1)));
   for (size_t i = 0; i < own.fields.size(); ++i) {
     const auto listed = own.roster.find(own.columns[i]);
-    if (listed == own.roster.end()) continue;
+    if (listed == own.roster.end() || own.fields[i].role == Role::Link) continue;
     const Value value = code_.follow(listed->second, ref);
     give(own.columns[i], when & (own.fields[i].role == Role::Slot ? equal(value, value) : kTrue),
          value);

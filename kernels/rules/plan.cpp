@@ -132,6 +132,7 @@ Plan::Plan(const Model& model, const Shape& shape)
   housing = lower_housing(model, *this);
   tallies = lower_tallies(model, *this, false);
   due_tallies = shape.many_worlds ? lower_tallies(model, *this, true) : tallies;
+  linking = lower_linking(model, *this);
 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     Pending nothing(model, *this, nurseries);
@@ -154,7 +155,7 @@ std::vector<std::pair<std::string, const Stage*>> Plan::stages() const {
       {"metrics", &metrics}, {"burial", &burial},     {"census", &census},
       {"births", &births},   {"landfall", &landfall}, {"sorting", &sorting},
       {"housing", &housing}, {"tallies", &tallies},   {"due_tallies", &due_tallies},
-      {"tick", &whole_tick}};
+      {"linking", &linking}, {"tick", &whole_tick}};
   for (size_t i = 0; i < events.size(); ++i) {
     all.emplace_back("event" + std::to_string(i) + "_test", &events[i].test);
     all.emplace_back("event" + std::to_string(i), &events[i].fire);

@@ -201,6 +201,7 @@ struct Plan {
   Layout layout;
   Stage start;
   Stage founding;
+  Stage linking;  ///< After the commit of `founding`: the links that rosters list.
   Stage begin_tick;
   std::vector<EventPlan> events;
   Stage dawn;

@@ -197,6 +197,130 @@ class Images(ProgramTest):
         self.refuses("map drawn.toml --heightmap 'height map.png'", "an input")
 
 
+PAINTS = {
+    "sea": (32, 80, 160),
+    "meadow": (112, 176, 64),
+    "beach": (232, 216, 164),
+    "river": (40, 60, 220),
+    "mountain": (96, 96, 96),
+    "forest": (16, 64, 16),
+}
+LEGEND = "legend = { " + ", ".join(f"{name} = {list(rgb)}" for name, rgb in PAINTS.items()) + " }"
+SIDE = 30
+TILES = [(x, y) for y in range(SIDE) for x in range(SIDE)]
+
+
+def blend(shares: dict[str, float], gamma: float = 1) -> tuple[int, ...]:
+    return tuple(
+        round(
+            sum(share * PAINTS[name][i] ** gamma for name, share in shares.items()) ** (1 / gamma)
+        )
+        for i in range(3)
+    )
+
+
+class Tiles(ProgramTest):
+    def draw(self, form: int, pixel: Callable[[int, int], Iterable[int]], depth: int = 8) -> None:
+        rows = [[byte for x in range(SIDE) for byte in pixel(x, y)] for y in range(SIDE)]
+        (self.folder / "map.png").write_bytes(png(SIDE, SIDE, depth, form, rows))
+
+    def ground(self, name: str, terrain: str, world: str = "") -> list[str]:
+        probes = f'[kinds.tile]\ngrid = 1\nderived.read = "ground.{name}"'
+        self.write("map.toml", f"{world}\n[terrain]\n{terrain}\n{probes}")
+        self.droves("run map.toml --ticks 0 --dump tile=tiles.csv")
+        return [row["read"] for row in self.rows("tiles.csv")]
+
+    def biomes(self) -> list[str]:
+        return self.ground("biome", f'colors = "map.png"\n{LEGEND}')
+
+    def assert_chief_shares(self, shares: Callable[[int, int], dict[str, float]]) -> None:
+        self.draw(COLOR, lambda x, y: blend(shares(x, y)))
+        for (x, y), biome in zip(TILES, self.biomes(), strict=True):
+            here = shares(x, y)
+            self.assertGreater(here.get(biome, 0), max(here.values()) - 0.02, (x, y, biome))
+
+    def test_a_soft_coast_has_no_mountains_but_a_real_one_stays(self) -> None:
+        for width in (1, 3, 12):
+
+            def shares(x: int, y: int, width: int = width) -> dict[str, float]:
+                if (x, y) == (28, 1) or (12 <= x < 20 and 12 <= y < 16):
+                    return {"mountain": 1}
+                land = min(max((x - 11 - 0.23 * y) / width + 0.5, 0), 1)
+                return {"sea": 1 - land, "meadow": land}
+
+            self.assert_chief_shares(shares)
+
+    def test_three_paints_may_meet(self) -> None:
+        def shares(x: int, y: int) -> dict[str, float]:
+            land, dry = (min(max((place - 12.4) / 5, 0), 1) for place in (x, y))
+            return {"sea": 1 - land, "meadow": land * (1 - dry), "beach": land * dry}
+
+        self.assert_chief_shares(shares)
+
+    def test_a_thin_line_keeps_its_biome_where_it_covers_most(self) -> None:
+        def shares(x: int, y: int) -> dict[str, float]:
+            wet = 0.9 * max(1 - abs(y - 5 - 0.37 * x), 0)
+            return {"river": wet, "meadow": 1 - wet}
+
+        self.assert_chief_shares(shares)
+
+    def test_a_coast_that_was_blended_as_light_has_no_mountains(self) -> None:
+        land = [min(max((x - 12) / 6, 0), 1) for x in range(SIDE)]
+        self.draw(COLOR, lambda x, _: blend({"sea": 1 - land[x], "meadow": land[x]}, 2.2))
+        self.assertEqual(set(self.biomes()), {"sea", "meadow"})
+
+    def test_an_area_in_a_colour_between_two_others_is_no_blend(self) -> None:
+        between = blend({"sea": 0.5, "meadow": 0.5})
+        self.draw(COLOR, lambda x, _: (PAINTS["sea"], between, PAINTS["meadow"])[x // 10])
+        self.assertEqual(self.biomes(), [("sea", "mountain", "meadow")[x // 10] for x, _ in TILES])
+
+    def test_what_is_transparent_is_unpainted_whatever_colour_it_hides(self) -> None:
+        alphas = [(255, 0, 100, 200)[x % 4] for x, _ in TILES]
+        for hidden in ((0, 0, 0), (255, 255, 255), PAINTS["sea"]):
+            pixels = [(*(PAINTS["mountain"] if a > 127 else hidden), a) for a in alphas]
+            self.draw(COLOR_ALPHA, lambda x, y, pixels=pixels: pixels[y * SIDE + x])
+            self.assertEqual(self.biomes(), ["mountain" if a > 127 else "meadow" for a in alphas])
+            self.assertEqual(self.ground("alpha", 'colors = "map.png"'), list(map(str, alphas)))
+            self.assertEqual(
+                self.ground("green", 'colors = "map.png"'),
+                ["96" if a > 127 else "168" for a in alphas],
+            )
+
+    def test_every_kind_of_transparency_is_read_and_other_maps_are_opaque(self) -> None:
+        palette = chunk(b"PLTE", bytes(6)) + chunk(b"tRNS", b"\0")
+        for image in (
+            png(2, 1, 8, PALETTE, [[0, 1]], palette),
+            png(2, 1, 8, GREY, [[7, 8]], chunk(b"tRNS", b"\0\7")),
+            png(2, 1, 16, GREY_ALPHA, [[9, 9, 0, 0, 9, 9, 255, 255]]),
+        ):
+            (self.folder / "map.png").write_bytes(image)
+            for key in ("colors", "height"):
+                self.assertEqual(self.ground("alpha", f'{key} = "map.png"'), ["0", "255"])
+        self.assertEqual(self.ground("alpha(0, 0)", "", "world.size = 1"), ["255"])
+        self.assertEqual(self.ground("alpha", 'rows = ["a"]\nsymbols.a.alpha = 3'), ["3"])
+
+    def assert_slopes(self, read: list[str], expected: Callable[[int, int], float]) -> None:
+        for (x, y), slope in zip(TILES, read, strict=True):
+            self.assertAlmostEqual(float(slope), expected(x, y), 5, (x, y))
+
+    # A height of 1 is 65,535 steps, and a tenth of the side: 3 tiles.
+    def test_a_plane_is_as_steep_at_its_edges_and_its_shore_as_elsewhere(self) -> None:
+        self.draw(GREY, lambda x, y: struct.pack(">H", 600 * x + 800 * y), 16)
+        slope = 1000 * 3 / 65535
+        self.assert_slopes(self.ground("slope", 'height = "map.png"\nsea = 0'), lambda *_: slope)
+        self.assert_slopes(
+            self.ground("slope", 'height = "map.png"\nsea = 0.1'),
+            lambda x, y: slope * (600 * x + 800 * y > 6553.5),
+        )
+
+    def test_on_a_torus_a_slope_is_measured_across_the_seam(self) -> None:
+        self.draw(GREY, lambda x, _: struct.pack(">H", 1000 * abs(x - 15)), 16)
+        self.assert_slopes(
+            self.ground("slope", 'height = "map.png"\nsea = 0', 'world.edges = "wrap"'),
+            lambda x, _: 0 if x % 15 == 0 else 1000 * 3 / 65535,
+        )
+
+
 class Generated(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
@@ -221,6 +345,25 @@ class Generated(ProgramTest):
         self.assertEqual({row["biome"] for row in crabs}, {"beach"})
         self.assertLess(max(place(row)[0] for row in crabs), 60)
         self.assertGreater(len({tuple(map(int, place(row))) for row in crabs}), 100)
+
+    def test_no_two_spots_share_a_tile_while_there_is_room(self) -> None:
+        kinds = ("gold", "iron", "salt", "tin")
+        rings = "place = { rings = [4, 8], width = 6 }"
+        self.write(
+            "rich.toml",
+            "world.size = 60\nterrain.starts = [[15, 30], [45, 30]]\n"
+            + "".join(
+                f"[kinds.{kind}]\n{rings}\n"
+                "derived.ring = '2 * ground.start + floor(ground.start_distance / 6)'\n"
+                for kind in kinds
+            ),
+        )
+        self.droves("run rich.toml --ticks 0 " + " ".join(f"--dump {k}={k}.csv" for k in kinds))
+        spots = [row for kind in kinds for row in self.rows(f"{kind}.csv")]
+        self.assertEqual(len({tuple(place(row)) for row in spots}), 4 * 2 * 12)
+        self.assertEqual(
+            "".join(row["ring"] for row in spots), 4 * ("0" * 4 + "1" * 8 + "2" * 4 + "3" * 8)
+        )
 
     def test_a_heightmap_reads_back_as_the_same_land(self) -> None:
         made = self.result("map islands.toml --heightmap height.png --png map.png")
@@ -250,9 +393,24 @@ class Generated(ProgramTest):
         self.assertEqual(self.result("map later.snap"), self.result("map islands.toml --seed 4"))
         self.refuses("run half.snap --set players=2", "'players' shapes the terrain")
 
-    def test_snapshots_that_users_hold_replay_on_the_same_ground(self) -> None:
+    def test_snapshots_that_users_hold_have_the_same_ground(self) -> None:
+        """Their probes summed the ground, when `slope` took the sea to be level with its shore."""
+        data = ROOT / "tests" / "sim" / "data"
+        self.droves(f"map '{data}/generated1.snap' --heightmap drawn1.png")
+        east, west, south, north = (
+            f"if(ground.biome({at}) == 'sea', ground.height, ground.height({at}))"
+            for at in ("x + 1, y", "x - 1, y", "x, y + 1", "x, y - 1")
+        )
+        rise = f"hypot({east} - {west}, {south} - {north}) * 0.1 * sqrt(80 * 64) / 2"
         for name in ("generated1", "drawn1"):
-            self.droves(f"replay '{ROOT}/tests/sim/data/{name}.snap'")
+            text = (data / f"{name}.toml").read_text(encoding="utf-8")
+            slope = f"if(ground.biome == 'sea', 0, min({rise}, 1))"
+            self.write("again.toml", text.replace("ground.slope", slope))
+            self.droves("run again.toml --ticks 20 --dump probe=again.csv")
+            self.droves(f"run '{data}/{name}.snap' --ticks 0 --dump probe=stored.csv")
+            for again, stored in zip(self.rows("again.csv"), self.rows("stored.csv"), strict=True):
+                for column in ("x", "y", "sum"):
+                    self.assertAlmostEqual(float(again[column]), float(stored[column]), delta=0.01)
 
     def test_the_example_in_the_docs_has_a_fair_map(self) -> None:
         page = (ROOT / "docs" / "terrain.md").read_text(encoding="utf-8")

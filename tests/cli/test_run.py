@@ -74,6 +74,22 @@ class Results(ProgramTest):
         row = self.rows("b.csv")[0]
         self.assertEqual((row["dna"], row["values.action"], row["values.dna"]), ("AA", "3", "4"))
 
+    def test_a_batch_of_worlds_reads_a_tables_links_as_lone_runs_do(self) -> None:
+        self.write("folk.csv", "home\n" + "".join(f"{row % 9}\n" for row in range(30)))
+        self.write(
+            "town.toml",
+            """params.room = 9
+            kinds.house = { start = 9, limit = "room" }
+            kinds.folk = { start.file = "folk.csv", links.home = { of = "house", limit = "id" } }
+            """,
+        )
+        self.droves("sweep town.toml --vary room=0,4,9 --seeds 3 --ticks 1 --csv runs.csv")
+        rows = self.rows("runs.csv")
+        self.assertEqual(len(rows), 9)
+        for row in rows:
+            alone = f"--backend ref --ticks 1 --seed {row['seed']} --set room={row['room']}"
+            self.assertEqual(self.result(f"run town.toml {alone}")["hash"], row["hash"])
+
     def test_dump_lists_agents_by_id_and_an_empty_kind_has_its_header(self) -> None:
         for backend in HOST_BACKENDS:
             dumps = "--dump counter=c.csv --dump ghost=g=1.csv"

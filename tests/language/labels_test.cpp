@@ -169,5 +169,19 @@ TEST_P(Labels, ItemsAreConservedAndBagsNeverOverflowInACrowd) {
   }
 }
 
+TEST_P(Labels, AnArgumentCanSetEveryLabel) {
+  auto run = start(R"toml(
+    labels.goods = ["food", "wood", "axe"]
+    kinds.corpse.vars.bag = { per = "goods", start = 9 }
+    [kinds.person]
+    start = 1
+    vars.bag = { per = "goods", start = "2 + each" }
+    rules = [{ do = ["spawn(corpse, 2, bag[each] = bag[each] + 10 * index)", "breed(bag[1] = 7)"] }]
+  )toml");
+  EXPECT_THAT(run.tick().all("corpse", "bag[food]"), ElementsAre(2, 12));
+  EXPECT_THAT(run.all("corpse", "bag[axe]"), ElementsAre(4, 14));
+  EXPECT_THAT(run.all("person", "bag[wood]"), ElementsAre(3, 7));
+}
+
 }  // namespace
 }  // namespace droves::language

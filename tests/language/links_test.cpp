@@ -220,5 +220,40 @@ TEST_P(Links, AGeneMutatesAfterItIsPicked) {
     EXPECT_THAT(how_many(g, value), AsByChance(0.25, 400));
 }
 
+// The ant stands at x = 1, and the bees at 2 and 3.
+TEST_P(Links, TwoSensesAreEqualOnlyIfTheyFoundTheSameAgent) {
+  for (const auto& [test, holds] :
+       std::vector<std::pair<std::string, float>>{{"near == far", 0},
+                                                  {"near != far", 1},
+                                                  {"far == far_bug", 1},
+                                                  {"near == far_bug", 0},
+                                                  {"bug == ant", 1},
+                                                  {"bug == near", 0},
+                                                  {"bug == far_bug", 0},
+                                                  {"ant == near", 0},
+                                                  {"blind == blind", 0},
+                                                  {"blind == none", 1},
+                                                  {"near == 1", 1},
+                                                  {"(not near) == (not far)", 1}}) {
+    auto run = start(R"toml(
+      traits.insect = {}
+      kinds.ant = { is = "insect", start = 1, place = [1, 0] }
+      kinds.bee = { is = "insect", start = 2, place = ["2 + id", 0] }
+      [kinds.watcher]
+      start = 1
+      place = [0, 0]
+      vars.said = -1
+      senses.near = { of = "bee", within = 9 }
+      senses.far = { of = "bee", within = 9, best = "distance" }
+      senses.blind = { of = "bee", within = 1 }
+      senses.ant = { of = "ant", within = 9 }
+      senses.bug = { of = "insect", within = 9 }
+      senses.far_bug = { of = "insect", within = 9, best = "distance" }
+      rules = [{ do = "said = )toml" +
+                     test + "\" }]");
+    EXPECT_EQ(run.tick().first("watcher", "said"), holds) << test;
+  }
+}
+
 }  // namespace
 }  // namespace droves::language

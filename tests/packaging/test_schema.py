@@ -10,8 +10,21 @@ from jsonschema import Draft7Validator
 from program import ROOT, ProgramTest
 
 SCHEMA = json.loads((ROOT / "packaging" / "scenario.schema.json").read_text(encoding="utf-8"))
-TABLES = {"": SCHEMA} | {
-    name: part for name, part in SCHEMA["definitions"].items() if "properties" in part
+
+
+def parts_of(part: Any, path: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object in the schema, under the keys that lead to it."""
+    if isinstance(part, dict):
+        yield path.removeprefix("/definitions/"), part
+    if isinstance(part, dict | list):
+        for key, inner in part.items() if isinstance(part, dict) else enumerate(part):
+            yield from parts_of(inner, f"{path}/{key}")
+
+
+PARTS = dict(parts_of(SCHEMA))
+# A symbol of the terrain may have keys of its own.
+TABLES = {
+    path: part for path, part in PARTS.items() if "properties" in part and "/symbols/" not in path
 }
 SOURCES = [*(ROOT / "host" / "scenario").rglob("*.cpp"), ROOT / "model" / "terrain.h"]
 SOURCES += [ROOT / "host" / "world" / "generator.h"]
@@ -33,14 +46,6 @@ def keys_of(table: str) -> frozenset[str]:
     return frozenset(TABLES[table]["properties"])
 
 
-def choices_in(part: Any) -> Iterator[frozenset[str]]:
-    if isinstance(part, dict) and "enum" in part:
-        yield frozenset(part["enum"])
-    if isinstance(part, dict | list):
-        for inner in part.values() if isinstance(part, dict) else part:
-            yield from choices_in(inner)
-
-
 def faults(text: str) -> list[str]:
     errors = Draft7Validator(SCHEMA).iter_errors(tomllib.loads(text))
     return [f"{'.'.join(map(str, error.path))}: {error.message}" for error in errors]
@@ -54,6 +59,14 @@ class Schema(ProgramTest):
             self.assertIs(table["additionalProperties"], False, name)
             for key, part in table["properties"].items():
                 self.assertTrue(part.get("description"), f"{name}.{key}")
+
+    def test_editors_can_show_each_description(self) -> None:
+        # Draft 7 ignores whatever stands beside a $ref, and Taplo times out on allOf.
+        for path, part in PARTS.items():
+            self.assertNotIn("allOf", part, path)
+            if "$ref" in part:
+                self.assertEqual(list(part), ["$ref"], path)
+                self.assertIn(part["$ref"].removeprefix("#/definitions/"), PARTS)
 
     def test_it_has_each_list_of_keys_that_the_loader_allows_and_no_other(self) -> None:
         allowed = {words_in(found) for found in re.findall(rf"\.allow\(\s*{WORDS}", LOADER)}
@@ -70,7 +83,8 @@ class Schema(ProgramTest):
         for written, name in re.findall(rf'\.choice\(\s*"\w+",\s*(?:{WORDS}|(\w+))', LOADER):
             offered.add(words_in(written) if written else words_named(name))
         not_by_choice: list[set[Any]] = [{1}, {"best"}, {"dawn", "tick", "dusk"}]
-        self.assertEqual(set(choices_in(SCHEMA)), offered | set(map(frozenset, not_by_choice)))
+        choices = {frozenset(part["enum"]) for part in PARTS.values() if "enum" in part}
+        self.assertEqual(choices, offered | set(map(frozenset, not_by_choice)))
 
     def test_it_takes_every_built_in_scenario_and_every_example_in_the_docs(self) -> None:
         texts = [path.read_text(encoding="utf-8") for path in (ROOT / "configs").rglob("*.toml")]

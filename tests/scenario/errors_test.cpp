@@ -136,6 +136,33 @@ TEST(Errors, InNames) {
                     "a -> b -> c -> a"}});
 }
 
+TEST(Errors, SuggestANameOnlyIfItIsClose) {
+  const auto said = [](const std::string& key) { return errors_in(kHare + key); };
+  EXPECT_THAT(said("speed = 'sigmoid(1)'"), testing::EndsWith("unknown function 'sigmoid'"));
+  EXPECT_THAT(said("speed = 'vx'"), testing::EndsWith("unknown name 'vx'"));
+  EXPECT_THAT(said("speed = 'ground.black'"), testing::EndsWith("the ground has no 'black'"));
+  EXPECT_THAT(said("colour = 1"), testing::EndsWith("unknown key 'colour' in kinds.hare"));
+}
+
+TEST(Errors, GiveTheCauseWhenANameIsNoSlip) {
+  expect_each(kHare, {{"speed = '@tanh(1)'", "write '1 - 2 / (exp(2 * v) + 1)'"},
+                      {"speed = 'ground.@blocked'", "a key of [terrain]"},
+                      {"speed = 'ground.@road_x(1)'", "has no 'road'"},
+                      {"rules = [{ do = '@age = 1' }]", "counted by the engine"},
+                      {"rules = [{ do = 'breed(@age = 1)' }]", "counted by the engine"},
+                      {"rules = [{ do = '@day += 1' }]", "kept by the clock"},
+                      {"rules = [{ do = 'world.@width = 1' }]", "the world's 'size'"}});
+}
+
+TEST(Errors, InArgumentsWithBrackets) {
+  expect_each("labels.l = ['a', 'b']\n[kinds.k]\nvars = { v = 0, bag.per = 'l' }\n",
+              {{"rules = [{ do = 'breed(@v[each] = bag[each])' }]", "has no 'per'"},
+               {"rules = [{ do = 'breed(@bga[each] = bag[each])' }]", "did you mean 'bag'?"},
+               {"rules = [{ do = 'breed(bag[@v] = 1)' }]", "a label or 'each'"},
+               {"rules = [{ do = 'breed(bag[each] = 1, @bag[1] = 2)' }]", "set twice"},
+               {"speed = 'if(@bag[0] = 1, 2, 3)'", "write '=='"}});
+}
+
 TEST(Errors, InSyntax) {
   expect_each(std::string(kHare) + "speed = ",
               {

@@ -4,7 +4,8 @@
 #include <random>
 
 #include "host/scenario/report.h"
-#include "host/scenario/text/toml_reader.h"
+#include "host/scenario/text/ascii_toml.h"
+#include "host/scenario/text/paths.h"
 #include "tests/scenario/loading.h"
 
 namespace droves::test {
@@ -40,10 +41,10 @@ class Files : public ::testing::Test {
   void TearDown() override { std::filesystem::remove_all(folder_); }
 
   std::string write(const std::string& name, const std::string& text) const {
-    const std::filesystem::path path = folder_ / name;
+    const std::filesystem::path path = folder_ / path_from_utf8(name);
     std::filesystem::create_directories(path.parent_path());
     std::ofstream(path, std::ios::binary) << text;
-    return path.string();
+    return utf8_of(path);
   }
   std::string errors_at(const std::string& name) const {
     return refusal([&] { load_scenario((folder_ / name).string()); });
@@ -68,6 +69,83 @@ TEST_F(Files, AreLaidOverWhatTheyExtend) {
   EXPECT_EQ(scenario.model->kinds[0].brain.pick, Brain::Pick::Within);
   EXPECT_THAT(scenario.text, Not(HasSubstr("extends")));
   EXPECT_THAT(refusal([&] { load_scenario(path, {{"a", 6}}); }), HasSubstr("max of 5"));
+}
+
+TEST_F(Files, MayHaveAnyLettersInTheirNames) {
+  write("地図/öl.csv", "x\n1\n2\n");
+  write("地図/база.toml", "kinds.k.start.file = 'öl.csv'");
+  const Scenario scenario = load_scenario(write("Été.toml", "extends = '地図/база.toml'"));
+  EXPECT_EQ(scenario.model->name, "Été");
+  EXPECT_EQ(scenario.model->kinds[0].roster.rows, 2);
+}
+
+class InheritedRules : public Files {
+ protected:
+  void SetUp() override {
+    write("base.toml", R"-(kinds.k = { start = 1, vars.v = 0, is = "t", rules = [
+      { name = "a", do = "v += 1" },
+      { do = ["v *= 2", "x = v"] },
+    ] }
+    traits = { t = {}, u = {} })-");
+  }
+
+  Scenario extending(const std::string& bases, const std::string& text) const {
+    return load_scenario(write("top.toml", "name = 'n'\nextends = " + bases + "\n" + text));
+  }
+  /// The scenario is the same as one whose list is written out, and brings no warning.
+  void expect_rules(const Scenario& scenario, const std::string& rules) const {
+    EXPECT_EQ(scenario.text, extending("'base.toml'", "kinds.k.rules = [" + rules + "]").text);
+    for (const Diagnostic& warning : scenario.warnings)
+      EXPECT_THAT(warning.message, Not(HasSubstr("drop")));
+  }
+
+  const std::string first_ = "{ name = 'a', do = 'v += 1' },";
+  const std::string second_ = "{ do = ['v *= 2', 'x = v'] },";
+};
+
+TEST_F(InheritedRules, OneCanBeAddedOrReplacedInItsPlace) {
+  const auto with = [&](const std::string& rule) {
+    return extending("'base.toml'", "kinds.k.more_rules = [" + rule + "]");
+  };
+  expect_rules(with("{ do = 'y = v' }"), first_ + second_ + "{ do = 'y = v' }");
+  expect_rules(with("{ name = 'a', do = 'v += 5' }"), "{ name = 'a', do = 'v += 5' }," + second_);
+  expect_rules(with("{ replaces = 1, do = [] }"), first_ + "{ do = [] }");
+  expect_rules(extending("'base.toml'", "kinds.k.rules = [" + second_ + first_ + "]"),
+               second_ + first_);
+  EXPECT_THAT(refusal([&] { with("{ replaces = 2, do = [] }"); }),
+              HasSubstr("top.toml:3:36: 'replaces'"));
+  EXPECT_THAT(refusal([&] { with("{ name = 'b', do = [] }, { name = 'b', do = [] }"); }),
+              HasSubstr("two rules are named 'b'"));
+}
+
+TEST_F(InheritedRules, ThoseOfSeveralFilesAddUpAndEachCountsOnce) {
+  write("part.toml", "kinds.k.more_rules = [{ do = 'v += 3' }]");
+  write("left.toml",
+        "extends = ['base.toml', 'part.toml']\nkinds.k.more_rules = [{ do = 'v += 4' }]");
+  write("right.toml",
+        "extends = ['base.toml', './part.toml']\nkinds.k.more_rules = [{ do = 'v += 4' }]");
+  expect_rules(extending("['left.toml', 'right.toml']", ""),
+               first_ + second_ + "{ do = 'v += 3' }, { do = 'v += 4' }, { do = 'v += 4' }");
+}
+
+TEST_F(InheritedRules, TheWorldAndTraitsCanHaveMoreToo) {
+  const Scenario scenario = extending(
+      "'base.toml'",
+      "world.more_rules = [{ do = 'end_day()' }]\ntraits.t.more_rules = [{ do = 'v = 0' }]");
+  EXPECT_EQ(scenario.model->world.rules.size(), 1);
+  EXPECT_EQ(scenario.model->kinds[0].rules.size(), 3);
+}
+
+TEST_F(InheritedRules, AListThatDropsSomeNamesThem) {
+  write("part.toml", "kinds.k.more_rules = [{ name = 'extra', do = 'v += 3' }]");
+  const Scenario scenario =
+      extending("['base.toml', 'part.toml']", "kinds.k.rules = [{ do = 'y = v' }]");
+  EXPECT_EQ(scenario.model->kinds[0].rules.size(), 1);
+  EXPECT_THAT(describe(scenario.warnings.at(0)),
+              testing::ContainsRegex("top.toml:3:9: .*drop 'a' .*base.toml:2.*'v .= 2' "
+                                     ".*base.toml:3.*'extra' .*part.toml:1.*'more_rules'"));
+  EXPECT_THAT(describe(extending("'base.toml'", "kinds.k.is = 'u'").warnings.at(0)),
+              HasSubstr("drops 't'"));
 }
 
 TEST_F(Files, ErrorsNameTheFileThatHoldsThem) {

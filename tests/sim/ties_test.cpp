@@ -1,4 +1,7 @@
 // Links, grids, orders and rosters, as they are saved, edited and read from files.
+#include <sstream>
+
+#include "host/scenario/text/attachments.h"
 #include "host/sim/hash.h"
 #include "host/sim/replay.h"
 #include "host/sim/state_check.h"
@@ -210,6 +213,131 @@ TEST_F(Rosters, FaultsAreNamedWithTheirFileAndLine) {
   EXPECT_THAT(refusal("PK\3\4"), HasSubstr("save it as CSV"));
   EXPECT_THAT(describe(load("x,welth\n1,2\n").warnings.at(0)), HasSubstr("did you mean 'wealth'?"));
   EXPECT_THAT(describe(load("wealth\n101\n").warnings.at(0)), HasSubstr("outside the bounds"));
+}
+
+TEST_F(Rosters, AColumnOfWordsBringsOneErrorWithTheWayOut) {
+  std::string table = "x,age\n";
+  for (int row = 0; row < 150; ++row) table += "1,adult\n";
+  EXPECT_THAT(refusal(table),
+              testing::AllOf(HasSubstr(":2:3: 'adult'"), HasSubstr("'age' has 150 such cells"),
+                             testing::EndsWith("head it '# age'"), testing::Not(HasSubstr("\n"))));
+  EXPECT_EQ(load(table.replace(2, 0, "# ")).model->kinds[kPerson].roster.rows, 150);
+}
+
+TEST_F(Rosters, NothingIsMisreadOrDroppedInSilence) {
+  EXPECT_THAT(refusal("id,wealth\n1,2\n2,3\nTotal,5\n"),
+              HasSubstr(":4:1: each row starts an agent"));
+  EXPECT_THAT(refusal("job\nno\xcc\x88ne\n"), HasSubstr("NFD"));
+  EXPECT_THAT(describe(load("x,rich\n1,1\n").warnings.at(0)), HasSubstr("'rich' is ignored"));
+}
+
+class LinkColumns : public testing::Test {
+ protected:
+  /// `house` has more keys of that kind. People come first by name, so they name agents to come.
+  Scenario load(const std::string& people, const std::string& house = "start = 3") {
+    folder_.write("people.csv", people);
+    return load_scenario(folder_
+                             .write("a.toml", R"toml(
+      [kinds.folk]
+      start.file = "people.csv"
+      links.home = { of = "house", limit = "beds" }
+      links.mate = { of = "kin", mutual = true }
+      links.boss = { of = "kin" }
+      links.shed = { of = "house", limit = 1 }
+      [kinds.house]
+      vars.beds = 2
+      links.tenants.from = "folk.home"
+      derived = { living = "tenants.count", row = "index" }
+    )toml" + house)
+                             .string());
+  }
+  std::string refusal(const std::string& people, const std::string& house = "start = 3") {
+    return message_of<InputError>([&] { load(people, house); });
+  }
+  /// The last cells of each row of a dump, with a space after each row.
+  static std::string last_cells(Simulation& simulation, KindId kind, int cells) {
+    std::istringstream lines(dump(simulation, kind));
+    std::string all;
+    std::string line;
+    for (std::getline(lines, line); std::getline(lines, line);) {
+      size_t start = line.size();
+      for (int cell = 0; cell < cells; ++cell) start = line.rfind(',', start - 1);
+      all += line.substr(start + 1) + " ";
+    }
+    return all;
+  }
+
+  static constexpr KindId kHouse = 1;
+  TemporaryFolder folder_;
+};
+
+// A dump ends with boss, home, mate and shed, or with living and row.
+TEST_F(LinkColumns, NameAgentsByTheirIdColumnOrElseByNumber) {
+  const Scenario scenario = load("id,boss,home,mate\nann,cy,2,bo\nbo,cy,2.0,\ncy,none,0,\n");
+  EXPECT_THAT(scenario.warnings, testing::IsEmpty());
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation({scenario}, {.backend = backend});
+    EXPECT_EQ(last_cells(simulation, kPerson, 4), "2,2,1, 2,2,0, ,0,, ");
+    EXPECT_EQ(last_cells(simulation, kHouse, 2), "1,0 0,1 2,2 ");
+  }
+  folder_.write("houses.csv", "id\n70\n050\n");
+  Simulation simulation({load("home\n50\n70\n", "start.file = 'houses.csv'")});
+  EXPECT_EQ(last_cells(simulation, kPerson, 3), "1,, 0,, ");
+}
+
+TEST_F(LinkColumns, KeepToLimitsAlikeOnEveryBackEnd) {
+  std::string people = "home\n";
+  for (int row = 0; row < 60; ++row) people += std::to_string(row % 20) + "\n";
+  const Scenario scenario = load(people,
+                                 "start = 20\nlimit = 11\n[metrics]\n"
+                                 "housed = 'count(folk, home)'\n"
+                                 "right = 'count(folk, home and home.index == id % 20)'");
+  const uint64_t hash = Simulation({scenario}, {.backend = Backend::Ref}).hash();
+  for (const Backend backend : kHostBackends) {
+    Simulation simulation({scenario}, {.backend = backend});
+    EXPECT_THAT(simulation.row().metrics, ElementsAre(2 * 11, 2 * 11));
+    EXPECT_EQ(simulation.hash(), hash);
+  }
+}
+
+TEST_F(LinkColumns, AreReadForAKindThatAReloadBrings) {
+  Simulation simulation(origin_of("kinds.house = { start = 3, vars.beds = 2 }"));
+  step(simulation, 2);
+  apply(simulation, ChangeScenario{load("home,mate\n2,1\n0,\n").text, {}});
+  EXPECT_EQ(last_cells(simulation, kPerson, 3), "2,1, 0,0, ");
+}
+
+TEST_F(LinkColumns, ADumpWithGapsInItsIdsReadsBackAndMayNameTheAbsent) {
+  const Scenario scenario = load("id,action,boss,home\n4,,9,57\n9,,,1\n");
+  EXPECT_THAT(describe(scenario.warnings.at(0)), HasSubstr(":2:6: no 'house' starts with the id"));
+  Simulation simulation({scenario});
+  EXPECT_EQ(last_cells(simulation, kPerson, 4), "1,,, ,1,, ");
+}
+
+TEST_F(LinkColumns, AStoredTableOpensWhateverItsLinksName) {
+  const std::string text = "kinds.k = { start.file = 't.csv', links.boss.of = 'kin' }\n" +
+                           loader::attached("kinds.k.start.file", "x,boss\n1,the king\n");
+  Simulation simulation(origin_of(text));
+  EXPECT_EQ(last_cells(simulation, 0, 1), " ");
+}
+
+TEST_F(LinkColumns, FaultsAreNamedWithTheirLine) {
+  EXPECT_THAT(refusal("home\n0\n3\n"),
+              HasSubstr("people.csv:3:1: no 'house' starts with the id '3'"));
+  EXPECT_THAT(refusal("id,boss\n1,0\n"), HasSubstr(":2:3: no row of"));
+  EXPECT_THAT(refusal("id,boss\na,\na,\nb,a\n"), HasSubstr(":4:3: more than one row"));
+  EXPECT_THAT(refusal("mate\n0\n"), HasSubstr("names itself"));
+  EXPECT_THAT(refusal("mate\n1\n2\n1\n"), HasSubstr(":3:1: the link is mutual"));
+  EXPECT_THAT(refusal("shed\n1\n1\n"), HasSubstr(":3:1: more rows name '1'"));
+}
+
+TEST(Ties, WhatTheEngineKeepsCannotBeSetAndSaysWhy) {
+  Simulation simulation(origin_of("kinds.k = { start = 1, derived.d = 1 }"));
+  const auto setting = [&](const std::string& name) {
+    return message_of<InputError>([&] { apply(simulation, SetValue{"k", 0, name, 1}); });
+  };
+  EXPECT_THAT(setting("age"), HasSubstr("'age' is kept by the engine"));
+  EXPECT_THAT(setting("d"), HasSubstr("'d' is worked out"));
 }
 
 }  // namespace

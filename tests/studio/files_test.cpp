@@ -63,6 +63,13 @@ TEST(TomlEdit, FindsThePlaceHoweverTheTableIsWritten) {
   }
 }
 
+TEST(TomlEdit, KeepsTheLinesOfAnInlineTable) {
+  const std::string before = "p = { # top\n  a = 1, # stays\n}\n";
+  EXPECT_EQ(with_value(before, "f", {"p", "a"}, number_value(2)), replaced(before, "1", "2"));
+  EXPECT_EQ(with_value(before, "f", {"p", "b"}, number_value(2)),
+            "p = { # top\n  b = 2,\n  a = 1, # stays\n}\n");
+}
+
 TEST(TomlEdit, KeepsCommentsInsideAList) {
   const std::string before = "c = [\n  [0, 0.0], # low ]\n  [1, 1], # high\n] # end\n";
   const auto with = [&](const std::string& list) {

@@ -140,8 +140,8 @@ void examine(const Recipe& recipe, uint64_t seed, Worst& worst) {
   for (uint32_t tile = 0; tile < map.tiles(); ++tile) {
     if (reach[tile].player < 0) continue;
     ++land[reach[tile].player];
-    flats[reach[tile].player] +=
-        static_cast<float>(reach[tile].twelfths) <= 12 * home && slope_at(map, tile) < kFlatSlope;
+    flats[reach[tile].player] += static_cast<float>(reach[tile].twelfths) <= 12 * home &&
+                                 gradient_at(map, tile).length() < kFlatSlope;
   }
   worst = {std::max(worst.land, spread_of(land)), std::max(worst.flats, spread_of(flats)),
            worst.rivers + made.rivers.size(), worst.attempts + made.attempts};
@@ -243,7 +243,7 @@ TEST(Generator, RoughnessSteepensTheLand) {
             {.extent = {96, 96}, .layout = Layout::Inland, .roughness = roughness, .ranges = 0}, 1)
             .terrain;
     double total = 0;
-    for (uint32_t tile = 0; tile < map.tiles(); ++tile) total += slope_at(map, tile);
+    for (uint32_t tile = 0; tile < map.tiles(); ++tile) total += slope_at(map, tile, false);
     return total;
   };
   EXPECT_GT(total_slope(1), 3 * total_slope(0));

@@ -14,8 +14,18 @@ namespace {
 
 using Type = Statement::Type;
 
+/// Empty unless the name is one of the clock's.
+std::string explain_clock(std::string_view name) {
+  if (!contains({"tick", "day", "time"}, name)) return "";
+  return fmt::format("'{}' is kept by the clock, so it cannot be set", name);
+}
+
 std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
                                std::string_view name) {
+  if (std::string cause = explain_clock(name); !cause.empty()) return cause;
+  if (contains({"age", "generation", "id", "index"}, name)) {
+    return fmt::format("'{}' is counted by the engine, so it cannot be set; use a var", name);
+  }
   if (has_value(kind, name) || kind.senses.find(name) != nullptr) {
     return fmt::format("'{}' is worked out, not stored, so it cannot be set", name);
   }
@@ -61,6 +71,11 @@ class Writer {
     if (outline_.params.find(name_.text) != nullptr) {
       return fault(fmt::format("'{}' is a param, which a run cannot change", name_.text));
     }
+    if (std::string cause = explain_clock(name_.text); !cause.empty())
+      return fault(std::move(cause));
+    if (contains({"width", "height"}, name_.text))
+      return fault(
+          fmt::format("'{}' follows from the world's 'size', so it cannot be set", name_.text));
     return fault(fmt::format("the world has no var '{}'{}", name_.text,
                              suggestion(name_.text, outline_.world_vars.keys())));
   }
@@ -155,21 +170,49 @@ void give_link(const Reading& reading, const Syntax& arg, uint32_t index, Statem
   }
 }
 
-void give_var(const Reading& reading, const Syntax& arg, Statement& statement) {
-  const Stored* var = var_to_set(reading, statement.index, arg.key);
+/// Whether the brackets hold just `each`. A file's own name hides the word.
+bool is_each(const Reading& reading, const std::vector<Syntax>& index) {
+  if (index.size() != 1 || !is_bare_name(index[0]) || index[0].name.text != "each") return false;
+  const Outline& outline = reading.context.outline;
+  const std::optional<KindId> own = reading.scope.kind;
+  return outline.params.find("each") == nullptr &&
+         !(own ? has_value(outline.kinds[*own], "each")
+               : outline.world_vars.find("each") != nullptr);
+}
+
+void give_element(const Reading& reading, const Syntax& arg, const Stored* var,
+                  Statement& statement) {
   const Formula value = {lower_keyed(reading, arg, var != nullptr ? var->list : ListId{}).expr,
                          site_of(reading.context, reading.text)};
   if (var == nullptr) return;
-  Syntax name = {.type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key};
-  if (arg.key_label.offset != 0)
-    name.args.push_back(
-        {.type = Syntax::Type::Label, .offset = arg.key_label.offset, .name = arg.key_label});
+  const Syntax name = {
+      .type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key, .args = arg.key_index};
   const std::optional<Element> element = element_of(reading, *var, name);
   if (!element) return;
-  if (std::ranges::count(statement.arguments, element->slot, &Argument::slot) != 0) {
+  if (element->which != kNoExpr) {
+    fail(reading, arg.key_index[0].offset,
+         fmt::format("an argument's brackets hold a label or 'each'; to pick one during the run, "
+                     "write {}[each] = if(each == ..., ..., ...)",
+                     arg.key.text));
+  } else if (std::ranges::count(statement.arguments, element->slot, &Argument::slot) != 0) {
     fail(reading, arg.key.offset, fmt::format("'{}' is set twice", arg.key.text));
   }
   statement.arguments.push_back({element->slot, value});
+}
+
+void give_var(Reading reading, const Syntax& arg, Statement& statement) {
+  const Stored* var = var_to_set(reading, statement.index, arg.key);
+  if (!is_each(reading, arg.key_index)) return give_element(reading, arg, var, statement);
+  // With no list to go through, `each` in the value would only bring a second message.
+  if (var == nullptr) return;
+  if (!var->per) {
+    element_of(reading, *var, {.name = arg.key, .args = arg.key_index});
+    return;
+  }
+  for (uint32_t label = 0; label < var->slots; ++label) {
+    reading.scope.each = {*var->per, label};
+    give_element(reading, arg, var, statement);
+  }
 }
 
 /// Whether a var with a `per` stands before the dot.
@@ -183,15 +226,9 @@ bool is_by_label(const Reading& reading, const Syntax& subject) {
 }  // namespace
 
 ListId list_gone_through(const Reading& reading, const Syntax& subject) {
-  if (subject.args.size() != 1 || !is_bare_name(subject.args[0]) ||
-      subject.args[0].name.text != "each")
-    return {};
+  if (!is_each(reading, subject.args)) return {};
   const Outline& outline = reading.context.outline;
   const std::optional<KindId> own = reading.scope.kind;
-  // A file's own name hides the word.
-  if (outline.params.find("each") != nullptr ||
-      (own ? has_value(outline.kinds[*own], "each") : outline.world_vars.find("each") != nullptr))
-    return {};
   const auto list_in = [&](const std::vector<Stored>& stored) {
     const Stored* var = stored_named(stored, subject.name.text);
     return var != nullptr ? var->per : ListId{};
@@ -247,7 +284,7 @@ void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statem
            fmt::format("expected 'NAME = value' here, to set one of the newborn's values{}",
                        follows_decimal_comma(reading.text.text, arg.offset) ? kDecimalAdvice : ""));
     } else if (const auto link = link_to_set(reading.context, statement.index, arg.key);
-               link && arg.key_label.offset == 0) {
+               link && arg.key_index.empty()) {
       give_link(reading, arg, *link, statement);
     } else {
       give_var(reading, arg, statement);

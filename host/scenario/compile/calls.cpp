@@ -32,6 +32,24 @@ constexpr std::array<std::pair<std::string_view, Reducer>, kReducerCount> kReduc
     {"quantile", Reducer::Quantile},
 }};
 
+/// Functions of other languages, and how each is written here.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kRewordings = {{
+    {"acos", "atan2(sqrt(1 - v * v), v)"},
+    {"asin", "atan2(v, sqrt(1 - v * v))"},
+    {"atan", "atan2(v, 1)"},
+    {"ceil", "-floor(-v)"},
+    {"cosh", "(exp(v) + exp(-v)) / 2"},
+    {"ln", "log(v)"},
+    {"log10", "log(v) / log(10)"},
+    {"log2", "log(v) / log(2)"},
+    {"mod", "a % b"},
+    {"pow", "a ^ b"},
+    {"sign", "(v > 0) - (v < 0)"},
+    {"sinh", "(exp(v) - exp(-v)) / 2"},
+    {"tan", "sin(v) / cos(v)"},
+    {"tanh", "1 - 2 / (exp(2 * v) + 1)"},
+}};
+
 std::vector<ExprId> lower_args(const Reading& reading, const Syntax& call) {
   std::vector<ExprId> args;
   args.reserve(call.args.size());
@@ -224,7 +242,11 @@ ExprId unknown_function(const Reading& reading, const Word& name) {
         reading, name.offset,
         fmt::format("{}() is a statement, and has no value: it belongs in a 'do'", name.text));
   }
-  if (name.text == "pow") return fail(reading, name.offset, "there is no pow(): write 'a ^ b'");
+  for (const auto& [word, formula] : kRewordings) {
+    if (word == name.text)
+      return fail(reading, name.offset,
+                  fmt::format("unknown function '{}': write '{}'", word, formula));
+  }
   return fail(reading, name.offset,
               fmt::format("unknown function '{}'{}", name.text,
                           suggestion(name.text, function_names(reading.context.outline))));

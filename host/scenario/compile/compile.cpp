@@ -8,6 +8,7 @@
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/mind_suspects.h"
+#include "host/scenario/compile/roster_links.h"
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/statements.h"
@@ -59,7 +60,7 @@ void compile_size(const Section& section, World& world) {
 void compile_world_shape(Context& context) {
   const Section section(context, context.outline.world,
                         {.place = "the world's size, day or ground", .running = false}, "", "");
-  section.table().allow({"size", "edges", "day", "ground", "vars", "rules", "look"});
+  section.table().allow({"size", "edges", "day", "ground", "vars", "rules", "more_rules", "look"});
   World& world = context.model.world;
   compile_size(section, world);
   const Formula day = section.formula("day", kDefaultDay);
@@ -147,6 +148,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
     compile_kind(context, kind);
     check_birth_statements(model.kinds[kind], outline.kinds[kind].table, report);
   }
+  link_rosters(context);
   model.world.rules = compile_rules(context, outline.world, std::nullopt);
   check_birth_statements(model.world, outline.world, report);
   compile_events(context);

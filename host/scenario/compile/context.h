@@ -13,6 +13,7 @@
 
 #include <functional>
 #include "host/scenario/compile/outline.h"
+#include "host/scenario/compile/roster_links.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "model/model.h"
@@ -97,6 +98,7 @@ struct Context {
   std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
   Going going = {};                      ///< The terrain's.
+  std::map<KindId, RosterNames> roster_names = {};
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};

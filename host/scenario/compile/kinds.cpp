@@ -78,10 +78,10 @@ void declare_kinds(Context& context) {
 
 void compile_kind(Context& context, KindId id) {
   const Section section = birth_section(context, id);
-  section.table().allow({"start", "limit",   "place", "speed",   "turn",    "look",
-                         "vars",  "genes",   "dna",   "derived", "senses",  "actions",
-                         "brain", "rules",   "seats", "goals",   "nodes",   "is",
-                         "links", "adverts", "grid",  "radius",  "blocked", "pace"});
+  section.table().allow({"start",  "limit",   "place",   "speed",     "turn",    "look",    "vars",
+                         "genes",  "dna",     "derived", "senses",    "actions", "brain",   "rules",
+                         "seats",  "goals",   "nodes",   "is",        "links",   "adverts", "grid",
+                         "radius", "blocked", "pace",    "more_rules"});
   Kind& kind = context.model.kinds[id];
   kind.derived = compile_derived(context, id);
   kind.slots = compile_slots(section);

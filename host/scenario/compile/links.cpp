@@ -142,8 +142,14 @@ ExprId are_same(const Reading& reading, size_t offset, const Agents& left, const
   if (any || left.front().subject.who == Who::Other || right.front().subject.who == Who::Other) {
     return any.value_or(constant(context, 0));
   }
-  return fail(reading, offset,
-              fmt::format("a {} is never a {}", names_of(context, left), names_of(context, right)));
+  const std::string never =
+      fmt::format("a {} is never a {}", names_of(context, left), names_of(context, right));
+  if (!is_a_find(left) || !is_a_find(right)) return fail(reading, offset, never);
+  context.report.warn(locate(reading.text, offset),
+                      never +
+                          "; to ask whether both or neither found one, compare (not A) with "
+                          "(not B)");
+  return constant(context, 0);
 }
 
 /// Restates a sum's term, which was read on the owner with the member as `other`, on the member.
@@ -302,7 +308,8 @@ std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& compa
   };
   const Syntax& a = comparison.args[0];
   const Syntax& b = comparison.args[1];
-  if (!is_agent(a) && !is_agent(b)) return std::nullopt;
+  const bool are_finds = is_a_find(agents_in(reading, a)) && is_a_find(agents_in(reading, b));
+  if (!are_finds && !is_agent(a) && !is_agent(b)) return std::nullopt;
   Context& context = reading.context;
   ExprId same = kNoExpr;
   if (is_none(reading, a) || is_none(reading, b)) {

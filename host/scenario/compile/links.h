@@ -10,7 +10,7 @@ void declare_links(Context& context);
 /// Their limits, and the faults in `from` links that nothing reads.
 void compile_links(Context& context, KindId kind);
 
-/// Empty unless this is an `==` or `!=` of agents. Two senses are compared as numbers.
+/// Empty unless this is an `==` or `!=` of agents. A sense beside a number is a number.
 std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& comparison);
 /// The agent of this kind that the value names, or `none`. Empty after a fault.
 std::optional<Linked> linked_by(const Reading& reading, const Syntax& value, KindId of);

@@ -232,8 +232,7 @@ std::string explain_unknown(const Reading& reading, std::string_view name) {
     return "'none' stands only where a link is set or compared; a label goes in single quotes";
   if (name == "each")
     return "'each' stands only in the keys of a var that has a 'per', in best(), and in a "
-           "statement that sets "
-           "NAME[each] and is no claim";
+           "statement or an argument that sets NAME[each] and is no claim";
   if (name == "travel") return "'travel' stands only directly in an action's 'cost'";
   if (name == "free") return "'free' is read on another agent: 'other.free' or 'target.free'";
   const std::optional<KindId> target =

@@ -5,6 +5,7 @@
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/ground.h"
+#include "host/world/pictures.h"
 
 namespace droves::loader {
 namespace {
@@ -175,6 +176,16 @@ bool has_lost_readings(const Context& context) {
          (find(*terrain, "road") != nullptr || find(*terrain, "rows") != nullptr);
 }
 
+std::string explain_no_reading(std::string_view name, const Words& known) {
+  const std::string fault = fmt::format("the ground has no '{}'", name);
+  if (contains({"blocked", "pace"}, name)) {
+    return fault + " to read: that is a key of [terrain] or of a kind, so repeat its formula here";
+  }
+  if (name.starts_with("road_") && !contains(known, "road_x"))
+    return fault + ", since the terrain has no 'road'";
+  return fault + suggestion(name, known);
+}
+
 }  // namespace
 
 uint32_t add_table(Context& context, const TableSource& source) {
@@ -221,12 +232,14 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
   if (context.terrain) {
     for (const GroundReading& own : context.terrain->readings) names.emplace_back(own.name);
   }
+  // Only a picture with some transparency has a reading of this name. Any other ground is opaque.
+  const bool is_opaque = name.text == "alpha" && !contains(names, "alpha");
+  names.emplace_back("alpha");
   const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());
   if (layer == names.size() && has_lost_readings(context)) return kNoExpr;
   if (layer == names.size())
-    return fail(reading, name.offset,
-                fmt::format("the ground has no '{}'{}", name.text, suggestion(name.text, names)));
-  if (layer >= kLayerNames.size()) {
+    return fail(reading, name.offset, explain_no_reading(name.text, names));
+  if (layer >= kLayerNames.size() && !is_opaque) {
     const GroundReading& own = context.terrain->readings[layer - kLayerNames.size()];
     if (own.type != GroundReading::Type::Tile) return read_road(reading, syntax, own, layer);
   }
@@ -247,6 +260,7 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
         fmt::format("{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
                     reading.scope.place, name.text));
   }
+  if (is_opaque) return constant(context, world::kOpaque);
   if (has_terrain(context)) {
     const ListId biomes = static_cast<uint32_t>(context.outline.lists.size() - 1);
     return {context.terrain

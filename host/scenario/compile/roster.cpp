@@ -6,9 +6,11 @@
 #include <array>
 #include <charconv>
 
+#include "host/scenario/compile/column_faults.h"
 #include "host/scenario/compile/values.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/csv.h"
+#include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
 #include "model/dna.h"
 
@@ -26,6 +28,11 @@ size_t place_among(const Words& words, std::string_view word) {
   return static_cast<size_t>(found - words.begin());
 }
 
+/// Two texts that look alike differ if only one has an accent as a character of its own.
+bool has_combining_accent(std::string_view text) {
+  return text.find_first_of("\xcc\xcd") != std::string_view::npos;
+}
+
 class RosterReader {
  public:
   RosterReader(Context& context, KindId kind, const Attachment& file)
@@ -33,39 +40,41 @@ class RosterReader {
         kind_(context.model.kinds[kind]),
         outline_(context.outline.kinds[kind]),
         csv_(file.bytes, file.name),
-        file_(file.name) {}
+        file_(file.name),
+        names_(context.roster_names[kind] = {file.name, file.is_stored}) {
+    for (uint32_t link = 0; link < kind_.links.size(); ++link) {
+      if (kind_.links[link].is_stored()) links_.push_back(link);
+    }
+    for (const Kind& holder : context.model.kinds)
+      is_linked_to_ = is_linked_to_ || std::ranges::count(holder.links, kind, &Link::of) != 0;
+  }
 
   Roster read() {
-    const std::vector<Cell> header = csv_.next_row();
-    const std::vector<std::string> names = column_names();
-    const Words known(names.begin(), names.end());
-    for (const Cell& cell : header) columns_.push_back(column_for(cell, known));
-    if (std::ranges::none_of(
-            columns_, [](const std::optional<size_t>& column) { return column.has_value(); })) {
-      throw InputError(
-          {file_, header.empty() ? 0 : header[0].line},
-          fmt::format("the first row must name the columns: x, y, dna, or vars and genes of '{}'",
-                      kind_.name));
-    }
-    require_room(header.front());
+    read_header();
     for (std::vector<Cell> row; !(row = csv_.next_row()).empty(); ++roster_.rows) {
-      if (row.size() > header.size()) {
-        error(row[header.size()], fmt::format("this row has {} cells, and the header {}; a decimal "
-                                              "takes a point, unless semicolons part the cells",
-                                              row.size(), header.size()));
+      if (row.size() > header_.size()) {
+        faults_.add("", row[header_.size()], [&] {
+          return fmt::format(
+              "this row has {} cells, and the header {}; a decimal takes a point, "
+              "unless semicolons part the cells",
+              row.size(), header_.size());
+        });
       }
-      row.resize(header.size());
-      for (size_t i = 0; i < row.size(); ++i) {
-        if (const std::optional<size_t> column = columns_[i]) take(*column, row[i]);
+      row.resize(header_.size());
+      check_not_a_total(row[0]);
+      for (place_ = 0; place_ < row.size(); ++place_) {
+        if (const std::optional<size_t> column = columns_[place_]) take(*column, row[place_]);
       }
     }
+    for (const auto& [location, message] : faults_.diagnostics(file_))
+      context_.report.error(location, message);
     check_marks();
     return std::move(roster_);
   }
 
  private:
-  // Columns are numbered as the kind's slots are, and then these.
-  enum Extra : uint8_t { kAge, kGeneration, kDna };
+  // Columns are numbered as the kind's slots are, then these, and then its stored links.
+  enum Extra : uint8_t { kAge, kGeneration, kId, kDna, kFirstLink };
 
   struct Mark {
     bool is_decimal = false;       ///< Some number shows that it is.
@@ -74,6 +83,41 @@ class RosterReader {
 
   void error(const Cell& cell, std::string message) {
     context_.report.error(csv_.locate(cell), std::move(message));
+  }
+
+  /// Of a cell in the column that is being read.
+  template <class Explain>
+  void refuse(const Cell& cell, const Explain& explain) {
+    faults_.add(header_[place_].text, cell, explain);
+  }
+
+  void read_header() {
+    header_ = csv_.next_row();
+    is_dump_ = std::ranges::count(header_, "action", &Cell::text) != 0 && header_[0].text == "id";
+    names_.is_saved = names_.is_saved || is_dump_;
+    const std::vector<std::string> names = column_names();
+    const Words known(names.begin(), names.end());
+    for (const Cell& cell : header_) columns_.push_back(column_for(cell, known));
+    if (std::ranges::count(columns_, std::optional<size_t>()) == std::ssize(columns_)) {
+      throw InputError({file_, header_.empty() ? 0 : header_[0].line},
+                       fmt::format("the first row must name the columns, with no title above it: "
+                                   "x, y, dna, or vars, genes and links of '{}'",
+                                   kind_.name));
+    }
+    require_room(header_.front());
+    if (is_linked_to_ && std::ranges::count(columns_, kind_.slots.size() + kId) != 0)
+      names_.ids.emplace();
+  }
+
+  /// A spreadsheet's row of sums would start one more agent, if its caption were not read.
+  void check_not_a_total(const Cell& first) {
+    const Words captions = {"total", "totals", "subtotal", "grand total"};
+    const bool is_read = columns_[0] && *columns_[0] != kind_.slots.size() + kId;
+    if (is_read || names_.is_saved || place_among(captions, first.text) == captions.size()) return;
+    faults_.add("", first, [&] {
+      return fmt::format("each row starts an agent, and this one is headed '{}': delete it",
+                         first.text);
+    });
   }
 
   /// A short row is filled up, so a small file can make a large table.
@@ -95,27 +139,34 @@ class RosterReader {
   /// As in a dump, where the plain names are taken.
   std::vector<std::string> column_names() const {
     std::vector<std::string> names;
-    for (const Slot& slot : kind_.slots)
-      names.push_back(slot.name == "action" || slot.name == "dna" ? "values." + slot.name
-                                                                  : slot.name);
-    names.insert(names.end(), {"age", "generation"});
-    if (!kind_.dna.start.empty()) names.emplace_back("dna");
+    const auto add = [&](const std::string& name) {
+      names.push_back(name == "action" || name == "dna" ? "values." + name : name);
+    };
+    for (const Slot& slot : kind_.slots) add(slot.name);
+    names.insert(names.end(), {"age", "generation", "id", kind_.dna.start.empty() ? "" : "dna"});
+    for (const uint32_t link : links_) add(kind_.links[link].name);
     return names;
+  }
+
+  void warn_of_unread(const Cell& cell, const std::string& name, const Words& known) {
+    if (name[0] == '#' || !context_.report.has_room_to_warn()) return;
+    const bool is_worked_out = name == "action" || has_value(outline_, name);
+    if (is_worked_out && is_dump_) return;
+    context_.report.warn(
+        csv_.locate(cell),
+        fmt::format("the column '{}' is ignored, as '{}' {} (head a column of notes with '#'){}",
+                    cell.text, kind_.name, is_worked_out ? "works that out" : "has no such var",
+                    is_worked_out ? "" : suggestion(name, known)));
   }
 
   /// Empty for one that is not read.
   std::optional<size_t> column_for(const Cell& cell, const Words& known) {
     std::string name = cell.text;
     std::erase(name, '\'');
+    if (name.empty()) return std::nullopt;
     const size_t column = place_among(known, name);
     if (column == known.size()) {
-      if (!name.empty() && name[0] != '#' && name != "action" && !has_value(outline_, name) &&
-          context_.report.has_room_to_warn()) {
-        context_.report.warn(csv_.locate(cell),
-                             fmt::format("the column '{}' is ignored, as '{}' has no such var "
-                                         "(head a column of notes with '#'){}",
-                                         cell.text, kind_.name, suggestion(name, known)));
-      }
+      warn_of_unread(cell, name, known);
       return std::nullopt;
     }
     if (std::ranges::count(columns_, column) == 0) return column;
@@ -127,14 +178,24 @@ class RosterReader {
     if (column < kind_.slots.size())
       return roster_.slots[static_cast<uint32_t>(column)].push_back(
           value_of(kind_.slots[column], cell));
-    if (column - kind_.slots.size() == kDna) return take_dna(cell);
-    const double count = cell.text.empty() ? 0 : number_in(cell);
-    const bool fits = count >= 0 && count <= UINT32_MAX && count == std::floor(count);
-    if (!fits)
-      error(cell,
-            fmt::format("an age or a generation is a whole number from 0 up, not {}", cell.text));
-    (column - kind_.slots.size() == kAge ? roster_.ages : roster_.generations)
-        .push_back(fits ? static_cast<uint32_t>(count) : 0);
+    const size_t extra = column - kind_.slots.size();
+    if (extra >= kFirstLink) return names_.links[links_[extra - kFirstLink]].push_back(cell);
+    if (extra == kId) {
+      if (names_.ids) names_.ids->push_back(cell);
+      return;
+    }
+    if (extra == kDna) return take_dna(cell);
+    const std::optional<double> count = cell.text.empty() ? 0 : parse(cell.text);
+    const bool fits = count && *count >= 0 && *count <= UINT32_MAX && *count == std::floor(*count);
+    if (count) note_mark(cell);
+    if (!fits) {
+      refuse(cell, [&] {
+        return fmt::format("'{}' is not a number of {}, which is a whole number from 0 up",
+                           cell.text, extra == kAge ? "ticks lived" : "generations");
+      });
+    }
+    (extra == kAge ? roster_.ages : roster_.generations)
+        .push_back(fits ? static_cast<uint32_t>(*count) : 0);
   }
 
   std::optional<double> parse(std::string text) const {
@@ -183,11 +244,13 @@ class RosterReader {
       note_mark(cell);
       return *number;
     }
-    const bool is_grouped = cell.text.find_first_of(", ") != std::string::npos &&
-                            cell.text.find_first_not_of("0123456789,.- ") == std::string::npos;
-    error(cell,
-          fmt::format("'{}' is not a number that a var can hold{}", cell.text,
-                      is_grouped ? "; write a decimal point, and do not group thousands" : ""));
+    refuse(cell, [&] {
+      const bool is_grouped = cell.text.find_first_of(", ") != std::string::npos &&
+                              cell.text.find_first_not_of("0123456789,.- ") == std::string::npos;
+      return fmt::format("'{}' is not a number that a var can hold; {}", cell.text,
+                         is_grouped ? "write a decimal point, and do not group thousands"
+                                    : "a blank cell keeps the start, and words need a 'label'");
+    });
     return 0;
   }
 
@@ -201,8 +264,15 @@ class RosterReader {
           place_among(labels, std::string_view(cell.text).substr(cell.text[0] == '\'' ? 1 : 0));
       if (place < labels.size()) return static_cast<float>(place);
       if (!parse(cell.text)) {
-        error(cell, fmt::format("'{}' is not one of '{}'{}", cell.text, list.name,
-                                suggestion(cell.text, labels)));
+        refuse(cell, [&] {
+          const bool mixes_accents =
+              has_combining_accent(cell.text) != std::ranges::any_of(labels, has_combining_accent);
+          return fmt::format("'{}' is not one of '{}'{}", cell.text, list.name,
+                             mixes_accents && !is_ascii(cell.text)
+                                 ? "; one file stores accents apart from their letters (NFD), and "
+                                   "the other does not"
+                                 : suggestion(cell.text, labels));
+        });
         return 0;
       }
     }
@@ -230,8 +300,10 @@ class RosterReader {
     std::vector<uint8_t> letters = kind_.dna.start;
     if (cell.text.find_first_not_of("ACGTacgt") != std::string::npos ||
         (!cell.text.empty() && cell.text.size() != letters.size())) {
-      error(cell, fmt::format("the DNA of '{}' is {} of the letters A, C, G and T", kind_.name,
-                              letters.size()));
+      refuse(cell, [&] {
+        return fmt::format("the DNA of '{}' is {} of the letters A, C, G and T", kind_.name,
+                           letters.size());
+      });
     } else {
       std::ranges::transform(cell.text, letters.begin(), [](char letter) {
         return static_cast<uint8_t>(std::string_view("ACGTacgt").find(letter) % 4);
@@ -250,7 +322,14 @@ class RosterReader {
   const KindOutline& outline_;
   CsvReader csv_;
   std::string file_;
+  RosterNames& names_;
+  std::vector<uint32_t> links_;  ///< Those that are stored.
+  std::vector<Cell> header_;
+  bool is_dump_ = false;
+  bool is_linked_to_ = false;
   std::vector<std::optional<size_t>> columns_;
+  size_t place_ = 0;  ///< In the row, of the cell that is being read.
+  ColumnFaults faults_;
   std::set<std::string> warned_;
   std::array<Mark, 2> marks_;  ///< The point and the comma.
   Roster roster_;

@@ -5,7 +5,8 @@
 
 namespace droves::loader {
 
-/// `start` is that table. The kind's slots and DNA must be compiled.
+/// `start` is that table. The kind's slots and DNA must be compiled. Its links are left to
+/// `link_rosters`.
 Roster read_roster(const Table& start, Context& context, KindId kind);
 
 }  // namespace droves::loader

@@ -84,7 +84,13 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
   for (const Value& entry : list->items) {
     if (!expect(entry, Value::Type::Table, context.report)) continue;
     const Table table(entry, context.report);
-    table.allow({"name", "on", "every", "when", "claim", "do"});
+    table.allow({"name", "on", "every", "when", "claim", "do", "replaces"});
+    if (table.find("replaces") != nullptr) {
+      context.report.error(
+          table.location_of("replaces"),
+          "'replaces' stands in 'more_rules', and is the place of an earlier rule, "
+          "counting from 0");
+    }
     Rule& rule = rules.emplace_back();
     rule.name = table.text("name");
     rule.on = moment_of(table, !kind);

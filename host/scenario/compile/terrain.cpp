@@ -273,6 +273,8 @@ bool compile_drawing(const Section& section, TerrainSource& source) {
   Numbers(section).read("sea", drawing.sea, 0, 1);
   compile_legend(section, drawing);
   if (!fit_world(section, drawing.heights ? "height" : "colors", source)) return false;
+  if (world::Field alpha = world::alpha_of(drawing); !alpha.empty())
+    source.readings.push_back({"alpha", GroundReading::Type::Tile, std::move(alpha)});
   finish_drawing(section, source, world::terrain_of(drawing));
   return true;
 }

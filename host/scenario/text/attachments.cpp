@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <fstream>
 #include <system_error>
 
 #include "host/scenario/limits.h"
+#include "host/scenario/text/paths.h"
 
 namespace droves::loader {
 namespace {
@@ -46,8 +47,8 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 /// Says why, if it cannot. It stops past the limit, so that an endless file is refused too.
-std::optional<std::string> read_into(const std::filesystem::path& path, std::string& bytes) {
-  std::ifstream stream(path, std::ios::binary);
+std::optional<std::string> read_into(const std::string& path, std::string& bytes) {
+  std::ifstream stream(path_from_utf8(path), std::ios::binary);
   read_past(limits::kAttachmentBytes, stream, bytes);
   if (!stream.is_open() || stream.bad()) return std::generic_category().message(errno);
   if (bytes.size() <= limits::kAttachmentBytes) return std::nullopt;
@@ -65,7 +66,7 @@ void read_past(size_t limit, std::istream& stream, std::string& bytes) {
 }
 
 std::string path_named(const Value& name) {
-  return (std::filesystem::path(name.at.source->file).parent_path() / name.text).string();
+  return utf8_of(path_from_utf8(name.at.source->file).parent_path() / path_from_utf8(name.text));
 }
 
 std::string_view without_attachments(std::string_view text) {
@@ -88,7 +89,7 @@ Attachments::Attachments(std::string& text, const std::string& file) {
 }
 
 std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
-  const std::filesystem::path path = path_named(name);
+  const std::string path = path_named(name);
   if (!opened_.contains(name.path)) {
     std::string bytes;
     std::optional<std::string> cause;
@@ -96,21 +97,21 @@ std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
       bytes = std::move(given.mapped());
     } else {
       cause = read_into(path, bytes);
-      paths_read_.push_back(path.string());
+      paths_read_.push_back(path);
     }
     bytes_opened_ += bytes.size();
     if (bytes_opened_ > limits::kBytesOfAttachments) {
       report.stop(locate(name.at),
                   fmt::format("with '{}', the scenario's images and tables have more than {} bytes",
-                              path.string(), limits::kBytesOfAttachments));
+                              path, limits::kBytesOfAttachments));
     }
     if (cause) {
-      report.error(locate(name.at), fmt::format("cannot read '{}': {}", path.string(), *cause));
+      report.error(locate(name.at), fmt::format("cannot read '{}': {}", path, *cause));
       return std::nullopt;
     }
     opened_[name.path] = std::move(bytes);
   }
-  return Attachment{path.string(), opened_[name.path]};
+  return Attachment{path, opened_[name.path], std::ranges::count(paths_read_, path) == 0};
 }
 
 std::string Attachments::appendix() const {

@@ -17,6 +17,7 @@ namespace droves::loader {
 struct Attachment {
   std::string name;  ///< For messages.
   std::string_view bytes;
+  bool is_stored = false;  ///< It came with the text, as in a snapshot, so nobody can mend it.
 };
 
 class Attachments {

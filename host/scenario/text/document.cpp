@@ -28,8 +28,8 @@ struct Piece {
 };
 
 Piece escape_at(std::string_view rest) {
-  if (rest[1] == 'u' || rest[1] == 'U') {
-    const size_t digits = rest[1] == 'u' ? 4 : 8;
+  if (const size_t width = std::string_view("xuU").find(rest[1]); width != std::string_view::npos) {
+    const size_t digits = size_t{2} << width;
     uint32_t code = 0;
     std::from_chars(&rest[2], &rest[2] + digits, code, 16);
     return {2 + digits, to_utf8(code).size()};

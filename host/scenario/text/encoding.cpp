@@ -116,6 +116,18 @@ std::string to_utf8(uint32_t code) {
   return static_cast<char>(lead | code) + bytes;
 }
 
+uint32_t code_point(std::string_view character) {
+  uint32_t code = byte_at(character, 0) & (0x7fU >> std::min<size_t>(character.size(), 4));
+  for (size_t place = 1; place < character.size(); ++place)
+    code = code << 6U | (byte_at(character, place) & 0x3fU);
+  return code;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text,
+                             [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+}
+
 std::string_view first_character(std::string_view text) {
   size_t length = 1;
   while (length < text.size() && continues_character(text[length])) ++length;

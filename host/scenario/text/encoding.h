@@ -15,6 +15,10 @@ std::string decode(std::string_view bytes, const std::string& file);
 std::string valid_utf8(std::string_view bytes);
 
 std::string to_utf8(uint32_t code);
+/// The inverse, for one character that is not ASCII.
+uint32_t code_point(std::string_view character);
+
+bool is_ascii(std::string_view text);
 
 /// Whether a byte of UTF-8 belongs to the character before it.
 inline bool continues_character(char byte) {

@@ -14,7 +14,9 @@
 #include "host/scenario/scenario.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/encoding.h"
+#include "host/scenario/text/inherited_rules.h"
 #include "host/scenario/text/merge.h"
+#include "host/scenario/text/paths.h"
 #include "host/scenario/text/toml_reader.h"
 
 namespace droves::loader {
@@ -37,11 +39,11 @@ File read_file(const fs::path& path, const Location& asked_at) {
   if (without_attachments(bytes).size() < bytes.size())
     read_past(limit = kWithAttachments, stream, bytes);
   if (!stream.is_open() || stream.bad()) {
-    throw InputError(asked_at, fmt::format("cannot read '{}': {}", path.string(),
+    throw InputError(asked_at, fmt::format("cannot read '{}': {}", utf8_of(path),
                                            std::generic_category().message(errno)));
   }
-  if (bytes.size() > limit) throw too_large(path.string(), limit);
-  return {.name = path.string(), .bytes = std::move(bytes)};
+  if (bytes.size() > limit) throw too_large(utf8_of(path), limit);
+  return {.name = utf8_of(path), .bytes = std::move(bytes)};
 }
 
 const BuiltIn* find_built_in(std::string_view name) {
@@ -55,18 +57,18 @@ const BuiltIn* find_built_in(std::string_view name) {
 InputError not_found(const std::string& name, const fs::path& path, const Location& asked_at) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
-    return {asked_at, fmt::format("'{}' is a directory, not a scenario file", path.string())};
+    return {asked_at, fmt::format("'{}' is a directory, not a scenario file", utf8_of(path))};
   }
   std::string message = fmt::format("there is no file or built-in scenario '{}'", name);
-  if (fs::exists(path.string() + ".toml", ignored)) {
+  if (fs::exists(fs::path(path) += ".toml", ignored)) {
     return {asked_at, fmt::format("{}; did you mean '{}.toml'?", message, name)};
   }
   Words known;
   for (const BuiltIn& built_in : built_in_scenarios()) known.push_back(built_in.name);
-  const std::string advice = suggestion(path.stem().string(), known);
-  const bool is_bare = !fs::path(name).has_extension() && !fs::path(name).has_parent_path();
-  if (is_bare) message += advice;
-  if (path != name) message += fmt::format(" (looked for '{}')", path.string());
+  const std::string advice = suggestion(utf8_of(path.stem()), known);
+  const fs::path written = path_from_utf8(name);
+  if (!written.has_extension() && !written.has_parent_path()) message += advice;
+  if (path != written) message += fmt::format(" (looked for '{}')", utf8_of(path));
   return {asked_at, message};
 }
 
@@ -78,7 +80,7 @@ File open_built_in(const std::string& name, const fs::path& path, const Location
 
 /// A directory does not hide a built-in scenario of its name.
 File open(const std::string& name, const fs::path& folder, const Location& asked_at) {
-  const fs::path path = folder / name;
+  const fs::path path = folder / path_from_utf8(name);
   std::error_code ignored;
   const bool is_file = fs::exists(path, ignored) && !fs::is_directory(path, ignored);
   return is_file ? read_file(path, asked_at) : open_built_in(name, path, asked_at);
@@ -90,16 +92,17 @@ File open_base(const Value& name, const File& from) {
     throw InputError(locate(name.at),
                      "'extends' takes the name of a file or built-in scenario, or a list of them");
   }
-  if (!from.is_built_in) return open(name.text, fs::path(from.name).parent_path(), locate(name.at));
+  if (!from.is_built_in)
+    return open(name.text, path_from_utf8(from.name).parent_path(), locate(name.at));
   const bool is_part = find_built_in(name.text) != nullptr;
-  return open_built_in(is_part ? name.text : fs::path(name.text).stem().string(), name.text,
-                       locate(name.at));
+  const fs::path path = path_from_utf8(name.text);
+  return open_built_in(is_part ? name.text : utf8_of(path.stem()), path, locate(name.at));
 }
 
 bool is_same(const File& a, const File& b) {
   if (a.is_built_in || b.is_built_in) return a.is_built_in == b.is_built_in && a.name == b.name;
   std::error_code ignored;
-  return fs::equivalent(a.name, b.name, ignored);
+  return fs::equivalent(path_from_utf8(a.name), path_from_utf8(b.name), ignored);
 }
 
 Value parse(const File& file) {
@@ -147,14 +150,21 @@ class Resolver {
       const File base = open_base(name, file);
       check_may_open(base, locate(name.at));
       if (bases_ != nullptr && !base.is_built_in) bases_->push_back(base.name);
-      lay_over(merged, resolve(base));
+      extend(merged, resolve(base));
     }
     open_.pop_back();
-    lay_over(merged, std::move(document));
+    extend(merged, std::move(document));
     return merged;
   }
 
+  std::vector<Diagnostic> warnings;
+
  private:
+  void extend(Value& base, Value top) {
+    inherit_rules(base, top, warnings);
+    lay_over(base, std::move(top));
+  }
+
   void check_may_open(const File& base, const Location& asked_at) {
     std::string chain;
     for (const File* file : open_) {
@@ -199,11 +209,16 @@ void set_paths(Value& value) {
 
 File open_scenario(const std::string& path_or_name) { return open(path_or_name, {}, {}); }
 
-Value read_document(const File& file, std::vector<std::string>* bases) {
-  Value document = Resolver(bases).resolve(file);
+Value read_document(const File& file, std::vector<std::string>* bases, Report* report) {
+  Resolver resolver(bases);
+  Value document = resolver.resolve(file);
+  apply_more_rules(document);
+  for (const auto& [location, message] : resolver.warnings) {
+    if (report != nullptr) report->warn(location, message);
+  }
   if (find(document, "name") == nullptr) {
     insert(document, {.type = Value::Type::Text,
-                      .text = decode(fs::path(file.name).stem().string(), file.name),
+                      .text = decode(utf8_of(path_from_utf8(file.name).stem()), file.name),
                       .at = document.at,
                       .key = "name",
                       .key_at = document.at});

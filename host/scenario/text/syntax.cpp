@@ -192,18 +192,15 @@ class Parser {
   }
 
   Syntax argument() {
-    Word key;
-    Word key_label;
-    const bool is_element =
-        peek(1).text == "[" && peek(2).type == Token::Type::Label && peek(3).text == "]";
-    if (peek().type == Token::Type::Word && peek(is_element ? 4 : 1).text == "=") {
-      key = word();
-      if (take("[")) key_label = label();
-      next_ += is_element ? 2 : 1;
-    }
+    const bool starts_with_word = peek().type == Token::Type::Word;
+    Syntax first = expression(Level::Or);
+    const bool is_key =
+        starts_with_word && first.type == Syntax::Type::Name && first.owners.empty();
+    if (!is_key || !take("=")) return first;
     Syntax syntax = expression(Level::Or);
-    syntax.key = key;
-    syntax.key_label = key_label;
+    syntax.key = first.name;
+    syntax.key_index = std::move(first.args);
+    syntax.depth = std::max(syntax.depth, first.depth);
     return syntax;
   }
 

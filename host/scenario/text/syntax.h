@@ -24,11 +24,11 @@ struct Syntax {
   size_t offset = 0;  ///< Where it starts.
   float number = 0;
   Op op = {};
-  std::vector<Word> owners = {};  ///< What stands before each dot of a name or call.
-  Word name = {};                 ///< For a label, what is between its quotes.
-  Word key = {};                  ///< In an argument `KEY = e`, or `KEY['KEY_LABEL'] = e`.
-  Word key_label = {};
-  std::vector<Syntax> args = {};  ///< A name has one if it is followed by square brackets.
+  std::vector<Word> owners = {};       ///< What stands before each dot of a name or call.
+  Word name = {};                      ///< For a label, what is between its quotes.
+  Word key = {};                       ///< In an argument `KEY = e`, or `KEY[INDEX] = e`.
+  std::vector<Syntax> key_index = {};  ///< That index, if there is one.
+  std::vector<Syntax> args = {};       ///< A name has one if it is followed by square brackets.
   uint32_t depth = 1;
 };
 

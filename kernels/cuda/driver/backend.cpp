@@ -13,7 +13,7 @@ namespace {
 
 /// The start runs once, and only a comparison of back ends takes the tick's phases apart.
 bool is_ever_compiled(const Plan& plan, const Stage* stage) {
-  if (stage == &plan.start || stage == &plan.founding) return false;
+  if (stage == &plan.start || stage == &plan.founding || stage == &plan.linking) return false;
   const bool is_in_every_commit = stage == &plan.burial || stage == &plan.census;
   return is_in_every_commit || std::ranges::count(plan.parts_of_tick(), stage) == 0;
 }
