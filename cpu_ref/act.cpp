@@ -4,6 +4,7 @@
 #include <set>
 #include "cpu_ref/books.h"
 #include "cpu_ref/claims.h"
+#include "cpu_ref/decide.h"
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 #include "cpu_ref/tree.h"
@@ -22,8 +23,7 @@ struct Performer {
 
 void end_and_cool(const Scope& keys, const Action& action, Status how) {
   Agent& self = *keys.self;
-  const uint32_t ticks =
-      action.cooldown ? maths::to_count(keys.checked_bound(*action.cooldown)) : 0;
+  const uint32_t ticks = action.cooldown ? keys.count_bound(*action.cooldown) : 0;
   if (ticks > 0) {
     self.ready_at[self.activity.action.value()] =
         maths::saturating_add(keys.world.clock.tick + 1, ticks);
@@ -34,8 +34,7 @@ void end_and_cool(const Scope& keys, const Action& action, Status how) {
 void wait(const Scope& keys, const Action& action) {
   Activity& activity = keys.self->activity;
   const bool is_out_of_patience =
-      action.patience &&
-      static_cast<float>(++activity.waited) >= keys.at_choice().checked_bound(*action.patience);
+      action.patience && ++activity.waited >= keys.at_choice().duration(*action.patience);
   if (is_out_of_patience || activity.lag >= paths::kMostLag) {
     note(keys, Deed::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
@@ -54,8 +53,8 @@ bool perform(const Scope& keys, const Action& action) {
 
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
-  const float lasts = keys.at_choice().checked_bound(action.lasts);
-  return static_cast<float>(++activity.performed) >= lasts || keys.holds(action.until);
+  const uint32_t lasts = keys.at_choice().duration(action.lasts);
+  return ++activity.performed >= lasts || keys.holds(action.until);
 }
 
 bool is_still_on(const Performer& performer) { return performer.keys.self->activity.running(); }
@@ -77,6 +76,7 @@ void settle_claims(Claims& claims, const std::vector<Performer>& performers,
   }
   const std::vector<std::optional<Grant>> grants = claims.settle();
   for (size_t i = 0; i < entrants.size(); ++i) {
+    note_refusal(entrants[i]->keys, !grants[i]);
     if (const std::optional<Grant>& grant = grants[i]) {
       Claims::honour(entrants[i]->keys, *grant);
     } else {
@@ -105,13 +105,6 @@ std::set<AgentKey> settle_kills(World& world, const std::vector<Performer>& fini
 
 }  // namespace
 
-bool is_in_reach(const Scope& keys, const Action& action) {
-  if (action.move != Move::To) return true;
-  const Agent& self = *keys.self;
-  const Point goal = action.to ? self.goal : keys.target->place();
-  return keys.world.squared_distance(self.place(), goal) <= self.reach * self.reach;
-}
-
 void act(World& world) {
   std::vector<Performer> performers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {
@@ -135,12 +128,13 @@ void act(World& world) {
   }
   settle_claims(claims, finishers, settle_kills(world, finishers),
                 [](const Performer& finisher) { return finisher.action.begin.empty(); });
+  const Status finished = status_at_finish(world.model);
   for (const Performer& finisher : finishers) {
     if (!is_still_on(finisher)) continue;
     run_statements(finisher.keys, finisher.action.finish);
     note(finisher.keys, Deed::Finished);
     if (!finisher.keys.self->activity.ordered) advance_tree(finisher.keys);
-    end_and_cool(finisher.keys, finisher.action, Status::Finished);
+    end_and_cool(finisher.keys, finisher.action, finished);
   }
   claims.finish();
   settle_writes(world);

@@ -27,7 +27,7 @@ void note_idling(const Scope& scope) {
   for (uint32_t i = 0; i < slots.size(); ++i) {
     const std::optional<Need>& need = slots[i].need;
     if (!need) continue;
-    const float value = scope.self->slots[i];
+    const float value = scope.self->slots[i].high;
     const float threshold = scope.value(need->threshold);
     if (need->unmet_above ? value > threshold : value < threshold) {
       count(scope, [&](const BookIndex& index) { return index.idle_in_need(scope.kind, i); });

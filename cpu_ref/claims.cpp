@@ -22,16 +22,17 @@ void Claims::enter(const Scope& claimant, const Claim& claim, const std::set<Age
 void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& entry) {
   const std::optional<uint32_t> slot = slot_of(claimant, claim);
   if (!slot) return;
-  const float value = claimant.checked(claim.value);
+  const DoubleFloat value = claimant.exact(claim.value.expr);
+  if (!claimant.is_writable(value.high, claim.value.site)) return;
   Bid& bid = entry.bid.emplace(Bid{.pool = {}, .ticket = entry.ticket});
   entry.slot = *slot;
-  bid.amount = claim.assignment == Assignment::Add ? value : -value;
-  const bool adds = bid.amount > 0;
+  bid.amount = claim.assignment == Assignment::Add ? value : extended::negated(value);
+  const bool adds = bid.amount.high > 0;
   if (claim.type == Statement::Type::WriteWorld) {
     const Slot& var = world_.model.world.vars[*slot];
     bid.pool = {std::nullopt, 0, *slot, adds};
     bid.base = world_.vars[*slot] + granted_[bid.pool].value();
-    bid.bound = Scope{world_}.value(adds ? var.max : var.min);
+    bid.bound = to_double(Scope{world_}.exact(adds ? var.max : var.min));
     return;
   }
   const Kind& kind = world_.model.kinds[claim.whose];
@@ -39,9 +40,9 @@ void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& e
   Agent as_begun = world_.before(claim.whose, claimant.agent(claim.whom)->id);
   const Scope owner{world_, claim.whose, &as_begun};
   bid.pool = {claim.whose, owner.id(), *slot, adds};
-  bid.base = as_begun.slots[*slot] + granted_[bid.pool].value();
-  bid.bound = owner.value(adds ? var.max : var.min);
-  bid.is_float32 = true;
+  bid.base = to_double(as_begun.slots[*slot]) + granted_[bid.pool].value();
+  bid.bound = to_double(owner.value_for(var.type, adds ? var.max : var.min));
+  bid.is_rounded = true;
   if (!adds || !var.bag) return;
   bid.bag = in_bag(owner, kind.bags[*var.bag], *slot);
   bid.pool = {claim.whose, owner.id(), kind.bags[*var.bag].first, adds};
@@ -50,7 +51,7 @@ void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& e
 Bid::InBag Claims::in_bag(const Scope& owner, const Bag& bag, uint32_t slot) {
   float spare = owner.value(bag.slots);
   for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
-    const double held = owner.self->slots[bag.first + good] +
+    const double held = owner.self->slots[bag.first + good].high +
                         granted_[{owner.kind, owner.id(), bag.first + good, true}].value();
     spare -= maths::ceil(static_cast<float>(held) / owner.value(bag.stacks[good]));
   }

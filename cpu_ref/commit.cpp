@@ -6,6 +6,7 @@
 #include "cpu_ref/phases.h"
 #include "cpu_ref/statements.h"
 #include "cpu_ref/walk.h"
+#include "model/assignment.h"
 #include "model/dna.h"
 
 namespace droves::ref {
@@ -30,7 +31,7 @@ void bury(World& world) {
 /// Refuses, by lottery, the births for which the kind's limit leaves no room.
 void enforce_limit(World& world, KindId kind, const Formula& limit) {
   Herd& herd = world.herds[kind];
-  const size_t most = maths::to_count(Scope{world}.checked_bound(limit));
+  const size_t most = Scope{world}.count_bound(limit);
   const size_t room = most - std::min(most, herd.agents.size());
   if (herd.births.size() <= room) return;
   if (room > 0) ++world.statistics.contested_births;
@@ -50,8 +51,8 @@ void enforce_limit(World& world, KindId kind, const Formula& limit) {
 }
 
 float accept(World& world, const Birth& birth, Gift gift) {
-  if (!maths::is_finite(gift.value)) world.warn(gift.site, birth.parent_id);
-  return maths::storable(gift.value);
+  if (!maths::is_finite(gift.value.high)) world.warn(gift.site, birth.parent_id);
+  return maths::storable(gift.value.high);
 }
 
 void inherit_dna(const Scope& child, const Birth& birth, const Birth::Heritage& heritage) {
@@ -68,33 +69,40 @@ void inherit_dna(const Scope& child, const Birth& birth, const Birth::Heritage& 
   }
 }
 
-float inherit_gene(const Scope& child, const Birth& birth, const Birth::Heritage& heritage,
-                   uint32_t slot) {
-  const std::string& name = child.world.model.kinds[child.kind].slots[slot].name;
+DoubleFloat inherit_gene(const Scope& child, const Birth& birth, const Birth::Heritage& heritage,
+                         uint32_t slot) {
+  const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
+  const std::string& name = declared.name;
   const float chance = accept(child.world, birth, heritage.chance_and_step.at(slot).first);
   const float step = accept(child.world, birth, heritage.chance_and_step.at(slot).second);
   const float luck = draws::uniform(child.world.draw(child.kind, "[gene]" + name, child.id()));
   const Sire& sire = heritage.parent.sire;
   const bool sires =
       sire.present && (child.world.draw(child.kind, "[parent]" + name, child.id()) & 1U) != 0;
-  const float gene = sires ? sire.slots[slot] : heritage.parent.slots[slot];
-  if (luck < 0.5F * chance) return gene + step;
-  return luck < chance ? gene - step : gene;
+  const DoubleFloat gene = sires ? sire.slots[slot] : heritage.parent.slots[slot];
+  if (luck < 0.5F * chance)
+    return assigned<float>(Assignment::Add, slot, declared.type, gene, {step});
+  if (luck < chance)
+    return assigned<float>(Assignment::Subtract, slot, declared.type, gene, {step});
+  return gene;
 }
 
-float first_value(const Scope& child, const Birth& birth, uint32_t slot) {
+DoubleFloat first_value(const Scope& child, const Birth& birth, uint32_t slot) {
   const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
-  if (birth.arguments.contains(slot)) return accept(child.world, birth, birth.arguments.at(slot));
+  if (const auto given = birth.arguments.find(slot); given != birth.arguments.end()) {
+    if (maths::is_finite(given->second.value.high)) return given->second.value;
+    child.world.warn(given->second.site, birth.parent_id);
+  }
   const Roster& roster = child.world.model.kinds[child.kind].roster;
   if (birth.from_roster && roster.slots.contains(slot) &&
-      !maths::is_nan(roster.slots.at(slot)[birth.index])) {
-    return roster.slots.at(slot)[birth.index];
+      !std::isnan(roster.slots.at(slot)[birth.index])) {
+    return from_double(roster.slots.at(slot)[birth.index]);
   }
   if (birth.heritage && (slot == kX || slot == kY)) return birth.heritage->parent.slots[slot];
   if (birth.heritage && declared.role == Slot::Role::Gene) {
     return inherit_gene(child, birth, *birth.heritage, slot);
   }
-  return child.checked(declared.start);
+  return child.checked(child.value_for(declared.type, declared.start.expr), declared.start.site);
 }
 
 void enrol(const Roster& roster, uint32_t row, Agent& agent) {

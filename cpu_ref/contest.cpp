@@ -8,8 +8,9 @@ namespace droves::ref {
 namespace {
 
 bool passes_bound(const Bid& bid, double change) {
-  const double total = bid.is_float32 ? static_cast<float>(bid.base + change) : bid.base + change;
-  return bid.amount > 0 ? total > bid.bound : total < bid.bound;
+  const double sum = bid.base + change;
+  const double total = bid.is_rounded ? to_double(from_double(sum)) : sum;
+  return bid.amount.high > 0 ? total > bid.bound : total < bid.bound;
 }
 
 float slots_filled(const Bid& bid, const ExactSum& change) {
@@ -21,13 +22,14 @@ float slots_filled(const Bid& bid, const ExactSum& change) {
 std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out) {
   std::map<Bid::Pool, std::vector<size_t>> lines;
   for (size_t i = 0; i < bids.size(); ++i) {
-    if (!passes_bound(bids[i], bids[i].amount)) lines[bids[i].pool].push_back(i);
+    if (!passes_bound(bids[i], to_double(bids[i].amount))) lines[bids[i].pool].push_back(i);
   }
   std::vector<bool> won(bids.size());
   for (auto& [pool, line] : lines) {
     // One agent's bids have the same ticket, and keep the order of its rules.
-    std::stable_sort(line.begin(), line.end(),
-                     [&](size_t a, size_t b) { return bids[a].ticket < bids[b].ticket; });
+    std::stable_sort(line.begin(), line.end(), [&](size_t a, size_t b) {
+      return std::tie(bids[b].waited, bids[a].ticket) < std::tie(bids[a].waited, bids[b].ticket);
+    });
     std::map<uint32_t, ExactSum> granted;  // By good.
     float slots_taken = 0;
     crowded_out += line.size();

@@ -15,10 +15,11 @@ struct Bid {
 
   Pool pool;
   Ticket ticket;
-  float amount = 0;
+  DoubleFloat amount = {};
   double base = 0;          ///< What the pool holds.
-  float bound = 0;          ///< The most that it may hold or, for a taking, the least.
-  bool is_float32 = false;  ///< So it is rounded before it is held to the bound.
+  double bound = 0;         ///< The most that it may hold or, for a taking, the least.
+  bool is_rounded = false;  ///< To a `DoubleFloat`, before it is held to the bound.
+  uint32_t waited = 0;      ///< For a seat.
 
   /// Additions to all the goods of a bag are one pool, in which each good has its own base and
   /// bound.
@@ -30,8 +31,9 @@ struct Bid {
   std::optional<InBag> bag = {};
 };
 
-/// Says which bids win. One that cannot fit alone loses. The rest of each pool's are granted in the
-/// order of their tickets until one does not fit; `crowded_out` counts that one and those after it.
+/// Says which bids win. One that cannot fit alone loses. The rest of each pool's are granted,
+/// by the longest wait and then by ticket, until one does not fit; `crowded_out` counts that one
+/// and those after it.
 std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out);
 
 }  // namespace droves::ref

@@ -33,7 +33,44 @@ void take_order(const Scope& scope, uint32_t action) {
   }
 }
 
+/// Whether it was refused last time, and would be again.
+bool is_held_back(const Scope& scope, uint32_t action) {
+  if (!scope.self->refused[action]) return false;
+  const std::optional<Scope> keys = scope.for_action(action);
+  return !keys || !keys->holds(kind_of(scope).actions[action].fits);
+}
+
+/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
+/// idle for lack of anywhere to sit is to wait for one too.
+void review_queueing(const Scope& scope) {
+  const std::vector<Action>& actions = kind_of(scope).actions;
+  bool waits = false;
+  for (uint32_t i = 0; i < actions.size(); ++i) {
+    if (actions[i].seat == Seat::None) continue;
+    const bool stands_by = !scope.self->activity.running() && !scope.for_action(i);
+    if (stands_by && scope.self->queued_at == 0) scope.self->queued_at = scope.world.clock.tick + 1;
+    waits = waits || stands_by || is_running(scope, i) ||
+            (actions[i].seat == Seat::Decision && is_held_back(scope, i));
+  }
+  if (!waits) scope.self->queued_at = 0;
+}
+
+/// One that waits for a seat does not miss its turn by being busy with something else.
+bool sees_its_chance(const Scope& scope) {
+  const std::vector<Action>& actions = kind_of(scope).actions;
+  for (uint32_t i = 0; i < actions.size() && scope.self->queued_at != 0; ++i) {
+    if (actions[i].seat == Seat::Decision && scope.self->refused[i] && !is_held_back(scope, i))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+void note_refusal(const Scope& scope, bool refused) {
+  const uint32_t action = scope.self->activity.action.value();
+  scope.self->refused[action] = refused && kind_of(scope).actions[action].fits != kNoExpr;
+}
 
 bool is_running(const Scope& scope, uint32_t action) {
   return scope.self->activity.running() && scope.self->activity.action == action;
@@ -48,6 +85,10 @@ Obstacle obstacle_to(const Scope& scope, uint32_t index) {
   if (scope.world.clock.tick < scope.self->ready_at[index]) return Obstacle::CoolingDown;
   if (!keys->holds(begun ? action.keep : action.when))
     return begun ? Obstacle::Keep : Obstacle::When;
+  if (!is_running(scope, index) && is_held_back(scope, index)) {
+    ++scope.world.statistics.held_back;
+    return Obstacle::Refused;
+  }
   return can_reach(*keys, action, is_running(scope, index)) ? Obstacle::None : Obstacle::NoWay;
 }
 
@@ -89,9 +130,13 @@ Verdict decide_for(const Scope& scope) {
   if (scope.self->activity.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {
     return maths::is_multiple(scope.world.clock.tick + scope.id(),
-                              scope.checked(kind_of(scope).brain.rethink));
+                              scope.count(kind_of(scope).brain.rethink));
   };
-  return !scope.self->activity.running() || rethinks() ? think(scope) : Verdict::NotThinking;
+  if (scope.self->activity.running() && !rethinks() && !sees_its_chance(scope))
+    return Verdict::NotThinking;
+  const Verdict verdict = think(scope);
+  review_queueing(scope);
+  return verdict;
 }
 
 void decide(World& world) {

@@ -27,7 +27,7 @@ void add_litter(const Model& model, const Litter& litter, WorldState& state, con
       litter.dna.empty() ? model.kinds[litter.kind].dna.start : litter.dna;
   Population& population = state.kinds[litter.kind];
   Birth birth = {.parent_kind = {}, .links = litter.links, .from_roster = litter.from_roster};
-  for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = value;
+  for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = from_double(value);
   for (birth.index = 0; birth.index < litter.count; ++birth.index) {
     Agent agent = newborn(world, litter.kind, birth, dna);
     if (state.clock.since_dawn != 0) {
@@ -45,7 +45,7 @@ uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
   if (!limit) return UINT64_MAX;
   Statistics unread;
   World world = empty_world(model, state, unread);
-  return maths::to_count(Scope{world}.checked_bound(*limit));
+  return Scope{world}.count_bound(*limit);
 }
 
 Litter founders_of(const Model& model, const WorldState& state, KindId kind) {
@@ -55,7 +55,7 @@ Litter founders_of(const Model& model, const WorldState& state, KindId kind) {
        model.kinds[kind].grid ? model.world.start : model.world.founding) {
     if (statement.type != Statement::Type::Spawn || statement.index != kind) continue;
     return {.kind = kind,
-            .count = maths::to_count(Scope{world}.checked(statement.value)),
+            .count = Scope{world}.count(statement.value),
             .from_roster = statement.from_roster};
   }
   return {kind};
@@ -76,19 +76,19 @@ float world_value(const Model& model, const WorldState& state, ExprId expr) {
   return maths::storable(Scope{world}.value(expr));
 }
 
-float agent_value(const Model& model, const WorldState& state, KindId kind, size_t row, ExprId expr,
-                  const Fetch& fetch) {
+double agent_value(const Model& model, const WorldState& state, KindId kind, size_t row,
+                   ExprId expr, const Fetch& fetch) {
   Glimpse glimpse(model, state, fetch);
   Agent agent = Rows(model, kind).at(state.kinds[kind], row);
-  return maths::storable(Scope{glimpse.world(), kind, &agent}.value(expr));
+  return maths::storable(to_double(Scope{glimpse.world(), kind, &agent}.exact(expr)));
 }
 
-void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
+void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
               WorldState& state, const Fetch& fetch) {
   Glimpse glimpse(model, state, fetch);
   Agent agent = Rows(model, kind).at(state.kinds[kind], row);
-  state.kinds[kind].columns[slot][row] =
-      to_bits(fitted({glimpse.world(), kind, &agent}, slot, value));
+  set_slot_in(fields_of(model, model.kinds[kind]), state.kinds[kind], slot, row,
+              fitted({glimpse.world(), kind, &agent}, slot, from_double(value)));
 }
 
 void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state) {
@@ -96,10 +96,11 @@ void set_place(const Model& model, KindId kind, size_t row, float x, float y, Wo
   World world = empty_world(model, state, unread);
   const Point inside = world.confined({x, y});
   Agent agent;
-  agent.slots = {inside.x, inside.y};
+  agent.slots = {{inside.x}, {inside.y}};
   go_ashore({world, kind, &agent});
+  const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
   for (const uint32_t slot : {kX, kY})
-    state.kinds[kind].columns[slot][row] = to_bits(agent.slots[slot]);
+    set_slot_in(fields, state.kinds[kind], slot, row, agent.slots[slot]);
 }
 
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state) {
@@ -125,14 +126,17 @@ void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slot
   const Kind& declared = model.kinds[kind];
   const Rows rows(model, kind);
   Population& population = state.kinds[kind];
+  const std::vector<Field> fields = fields_of(model, declared);
   Agent agent = blank_agent(declared, 0);
   const Scope scope = {world, kind, &agent};
   for (size_t row = 0; row < population.ids.size(); ++row) {
     rows.read(population, row, agent);
     for (const uint32_t slot : declared.birth_order) {
       if (!has(slots, slot)) continue;
-      agent.slots[slot] = fitted(scope, slot, scope.checked(declared.slots[slot].start));
-      population.columns[slot][row] = to_bits(agent.slots[slot]);
+      const auto [start, site] = declared.slots[slot].start;
+      agent.slots[slot] = fitted(
+          scope, slot, scope.checked(scope.value_for(declared.slots[slot].type, start), site));
+      set_slot_in(fields, population, slot, row, agent.slots[slot]);
     }
   }
 }

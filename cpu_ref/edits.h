@@ -18,8 +18,8 @@ using Fetch = std::function<Population(KindId, uint64_t)>;
 struct Litter {
   KindId kind = 0;
   uint32_t count = 0;
-  std::map<uint32_t, float> slots = {};  ///< In place of their start values.
-  std::vector<uint8_t> dna = {};         ///< Empty for the kind's start.
+  std::map<uint32_t, double> slots = {};  ///< In place of their start values.
+  std::vector<uint8_t> dna = {};          ///< Empty for the kind's start.
   bool from_roster = false;
   std::map<uint32_t, Reference> links = {};
 };
@@ -39,10 +39,10 @@ void link_founders(const Model& model, KindId kind, WorldState& state);
 /// An expression that reads no agent, so that the state needs none. 0 if it is not finite.
 float world_value(const Model& model, const WorldState& state, ExprId expr);
 /// One that needs no sense or target, likewise.
-float agent_value(const Model& model, const WorldState& state, KindId kind, size_t row, ExprId expr,
-                  const Fetch& fetch = {});
+double agent_value(const Model& model, const WorldState& state, KindId kind, size_t row,
+                   ExprId expr, const Fetch& fetch = {});
 /// As the agent's own statement would, with a finite value.
-void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, float value,
+void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
               WorldState& state, const Fetch& fetch = {});
 /// Likewise for its place, which is then taken off any blocked tile.
 void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);

@@ -128,7 +128,8 @@ void restore(World& world, const WorldState& state) {
 
 uint32_t read_field(const Agent& agent, const Field& field) {
   switch (field.role) {
-    case Field::Role::Slot: return to_bits(agent.slots[field.index]);
+    case Field::Role::Slot: return to_bits(agent.slots[field.index].high);
+    case Field::Role::SlotLow: return to_bits(agent.slots[field.index].low);
     case Field::Role::Dna: return read_word(agent.dna, field.index);
     case Field::Role::Age: return agent.age;
     case Field::Role::Generation: return agent.generation;
@@ -144,6 +145,8 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Leader: return plus_one(agent.activity.leader);
     case Field::Role::ReadyAt: return agent.ready_at[field.index];
     case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
+    case Field::Role::QueuedAt: return agent.queued_at;
+    case Field::Role::Refused: return agent.refused[field.index] ? 1 : 0;
     case Field::Role::Goal: return plus_one(agent.activity.goal);
     case Field::Role::Place: return agent.places[field.index];
     case Field::Role::TargetPart: return agent.activity.target_part;
@@ -151,11 +154,14 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
     case Field::Role::Link: return low_word(agent.links[field.index]);
     case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
-    case Field::Role::Tally: return to_bits(agent.tallies[field.index]);
+    case Field::Role::Tally: return to_bits(agent.tallies[field.index].high);
+    case Field::Role::TallyLow: return to_bits(agent.tallies[field.index].low);
     case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
-    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index]);
+    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index].high);
+    case Field::Role::SireGeneLow: return to_bits(agent.sire.slots[field.index].low);
     case Field::Role::SireDna: return read_word(agent.sire.dna, field.index);
-    case Field::Role::SenseSum: return to_bits(agent.sums[field.index]);
+    case Field::Role::SenseSum: return to_bits(agent.sums[field.index].high);
+    case Field::Role::SenseSumLow: return to_bits(agent.sums[field.index].low);
     case Field::Role::Free: return to_bits(agent.free);
     case Field::Role::Dead: return agent.dead ? 1 : 0;
     case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
@@ -166,7 +172,8 @@ uint32_t read_field(const Agent& agent, const Field& field) {
 
 void write_field(Agent& agent, const Field& field, uint32_t bits) {
   switch (field.role) {
-    case Field::Role::Slot: agent.slots[field.index] = from_bits(bits); break;
+    case Field::Role::Slot: agent.slots[field.index].high = from_bits(bits); break;
+    case Field::Role::SlotLow: agent.slots[field.index].low = from_bits(bits); break;
     case Field::Role::Dna: write_word(agent.dna, field.index, bits); break;
     case Field::Role::Age: agent.age = bits; break;
     case Field::Role::Generation: agent.generation = bits; break;
@@ -182,6 +189,8 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::Leader: agent.activity.leader = minus_one(bits); break;
     case Field::Role::ReadyAt: agent.ready_at[field.index] = bits; break;
     case Field::Role::Seated: agent.activity.seated = bits != 0; break;
+    case Field::Role::QueuedAt: agent.queued_at = bits; break;
+    case Field::Role::Refused: agent.refused[field.index] = bits != 0; break;
     case Field::Role::Goal: agent.activity.goal = minus_one(bits); break;
     case Field::Role::Place: agent.places[field.index] = bits; break;
     case Field::Role::TargetPart: agent.activity.target_part = bits; break;
@@ -193,11 +202,14 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::LinkHigh:
       agent.links[field.index] = join_words(low_word(agent.links[field.index]), bits);
       break;
-    case Field::Role::Tally: agent.tallies[field.index] = from_bits(bits); break;
+    case Field::Role::Tally: agent.tallies[field.index].high = from_bits(bits); break;
+    case Field::Role::TallyLow: agent.tallies[field.index].low = from_bits(bits); break;
     case Field::Role::Conceived: agent.sire.present = bits != 0; break;
-    case Field::Role::SireGene: agent.sire.slots[field.index] = from_bits(bits); break;
+    case Field::Role::SireGene: agent.sire.slots[field.index].high = from_bits(bits); break;
+    case Field::Role::SireGeneLow: agent.sire.slots[field.index].low = from_bits(bits); break;
     case Field::Role::SireDna: write_word(agent.sire.dna, field.index, bits); break;
-    case Field::Role::SenseSum: agent.sums[field.index] = from_bits(bits); break;
+    case Field::Role::SenseSum: agent.sums[field.index].high = from_bits(bits); break;
+    case Field::Role::SenseSumLow: agent.sums[field.index].low = from_bits(bits); break;
     case Field::Role::Free: agent.free = from_bits(bits); break;
     case Field::Role::Dead: agent.dead = bits != 0; break;
     case Field::Role::SenseDistance: agent.finds[field.index].distance = from_bits(bits); break;

@@ -1,5 +1,6 @@
 #include "cpu_ref/links.h"
 
+#include "cpu_ref/statements.h"
 #include "model/sums.h"
 
 namespace droves::ref {
@@ -17,7 +18,7 @@ Bid bid_to_link(World& world, KindId kind, uint32_t link, Reference to, const Ho
   const uint32_t stock = 1U << 31U | kind << 16U | link;
   return {.pool = {declared.of, owner.id, stock, true},
           .ticket = {},
-          .amount = 1,
+          .amount = {1},
           .base = holders.contains(to) ? static_cast<double>(holders.at(to)) : 0,
           .bound = Scope{world, declared.of, &owner}.value(declared.limit)};
 }
@@ -89,16 +90,19 @@ void link_founders(World& world, KindId kind) {
 
 void take_tallies(World& world) {
   for (const auto& [kind, index] : world.model.tallies) {
+    const NumberType& type = world.model.kinds[kind].tallies[index].type;
     std::map<Reference, ExactSum> sums;
     for (const auto& [of, link, value] : world.model.kinds[kind].tallies[index].members) {
       for (Agent& agent : world.herds[of].agents) {
         if (agent.links[link] == 0) continue;
+        const Scope member{world, of, &agent};
         sums[agent.links[link]] +=
-            ExactSum::of(value ? Scope{world, of, &agent}.checked(*value) : 1);
+            ExactSum::of(value ? member.checked(member.value_for(type, value->expr), value->site)
+                               : DoubleFloat{1});
       }
     }
     for (Agent& agent : world.herds[kind].agents) {
-      agent.tallies[index] = static_cast<float>(sums[agent.id + 1].value());
+      agent.tallies[index] = rounded_for(type, sums[agent.id + 1].value());
     }
   }
 }

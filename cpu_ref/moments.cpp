@@ -34,7 +34,7 @@ Grants settle_claims(World& world, Claims& claims, Moment moment) {
 }
 
 void call_on_agents(World& world, const Event& event) {
-  const float most = event.count ? Scope{world}.checked_bound(*event.count) : maths::infinity();
+  const double most = event.count ? Scope{world}.count_bound(*event.count) : UINT32_MAX;
   world.begin_phase();
   std::vector<std::pair<Scope, const Event::Call*>> called;
   std::vector<Bid> bids;
@@ -45,7 +45,7 @@ void call_on_agents(World& world, const Event& event) {
       called.emplace_back(scope, &call);
       bids.push_back({.pool = {},
                       .ticket = world.ticket(call.kind, "[event]" + event.name, agent.id),
-                      .amount = 1,
+                      .amount = {1},
                       .bound = most});
     }
   }

@@ -17,7 +17,9 @@ void run_events(World& world);
 /// Where a running action's target stood, or its point.
 Point goal_of(const Scope& keys, const Action& action);
 /// Whether a running action is near enough to perform, once all have moved.
-bool is_in_reach(const Scope& keys, const Action& action);
+inline bool is_in_reach(const Scope& keys, const Action& action) {
+  return action.move != Move::To || keys.self->in_reach;
+}
 /// Takes the kind's next id, and has run its birth rules. `dna` counts unless it has a heritage.
 Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
 

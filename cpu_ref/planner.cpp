@@ -112,8 +112,7 @@ Planner::Step Planner::survey(const PlanStep& step) const {
   Step known = {.may_be_first = is_available(scope_, step.action),
                 .may_be_later = keys || !step.needs.hold_in(beliefs_)};
   if (action.to) {
-    const float x = scope_.checked((*action.to)[0]);
-    known.place = scope_.world.confined({x, scope_.checked((*action.to)[1])});
+    known.place = scope_.point(*action.to);
   } else if (action.target && keys) {
     known.place = keys->target->place();
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "cpu_ref/aggregates.h"
 #include "cpu_ref/books.h"
 #include "cpu_ref/exchange.h"
 #include "cpu_ref/links.h"
@@ -61,11 +62,20 @@ void run_phase(World& world, Phase phase) {
 
 std::optional<double> measure(World& world, const Metric& metric) {
   const Expr& expr = world.model.exprs[metric.value.expr];
-  if (expr.form == Form::Aggregate) return Scope{world}.aggregate(expr.index);
+  if (expr.form == Form::Aggregate) return take_aggregate(world, expr.index);
   if (expr.form == Form::WorldVar) return world.vars[expr.index];
-  if (expr.form == Form::Tick) return world.clock.tick;
-  if (expr.form == Form::Day) return world.clock.day;
-  return Scope{world}.checked(metric.value);
+  bool met_empty = false;
+  const double value =
+      to_double(Scope{.world = world, .met_empty = &met_empty}.exact(metric.value.expr));
+  if (met_empty) return std::nullopt;
+  if (maths::is_finite(value)) return value + 0.0;
+  world.warn(metric.value.site, 0);
+  return std::nullopt;
+}
+
+float frame_value(const Scope& scope, ExprId marked) {
+  const DoubleFloat value = scope.exact(marked & ~kLowPart);
+  return (marked & kLowPart) != 0 ? value.low : maths::storable(value.high);
 }
 
 template <class Value>
@@ -80,7 +90,7 @@ void read_column(World& world, KindId kind, Reading reading, char* to) {
     if (reading.of == Reading::Of::Id) {
       write_on(to, agent.id);
     } else if (reading.of == Reading::Of::Expr) {
-      write_on(to, maths::storable(Scope{world, kind, &agent}.value(reading.index)));
+      write_on(to, frame_value({world, kind, &agent}, reading.index));
     } else if (const Field& field = fields[reading.index]; field.role == Field::Role::Link) {
       write_on(to, agent.links[field.index] - 1);
     } else {
@@ -150,7 +160,7 @@ class ReferenceEngine final : public LiveEngine {
       const Scope scope{worlds_[world], kind, &agent};
       frame.ids.push_back(agent.id);
       for (size_t i = 0; i < exprs.size(); ++i) {
-        frame.columns[i].push_back(maths::storable(scope.value(exprs[i])));
+        frame.columns[i].push_back(frame_value(scope, exprs[i]));
       }
     }
     return frame;

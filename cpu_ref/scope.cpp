@@ -1,11 +1,12 @@
 #include "cpu_ref/scope.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "cpu_ref/aggregates.h"
 #include "model/draws.h"
 #include "model/geometry.h"
 #include "model/noise.h"
-#include "model/sums.h"
 
 namespace droves::ref {
 namespace {
@@ -45,8 +46,33 @@ const Agent& agent_of(const Scope& scope, Subject subject) {
   return agent != nullptr ? *agent : *scope.target;
 }
 
+Cast cast_of(const Scope& scope) { return {scope.kind, scope.other_kind}; }
+
+DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
+  Statistics& statistics = scope.world.statistics;
+  ++statistics.ops[static_cast<size_t>(expr.op)];
+  if (expr.op == Op::If) return scope.exact(expr.args[scope.holds(expr.args[0]) ? 1 : 2]);
+  std::array<DoubleFloat, 3> args;
+  for (size_t i = 0; i < static_cast<size_t>(info(expr.op).arity); ++i)
+    args[i] = scope.exact(expr.args[i]);
+  const DoubleFloat result = extended::apply(expr.op, args[0], args[1], args[2]);
+  if (result.low != 0) ++statistics.low_parts;
+  return result;
+}
+
+DoubleFloat whole_number(uint32_t whole) { return from_double(whole); }
+
+DoubleFloat whole_number(uint64_t whole) {
+  const DoubleFloat low = whole_number(low_word(whole));
+  if (high_word(whole) == 0) return low;
+  return extended::sum(low, {static_cast<float>(high_word(whole)) * 0x1p32F});
+}
+
 /// What a condition leaves unused is not worked out, and so is not warned of.
-float operation(const Scope& scope, const Expr& expr) {
+float operation(const Scope& scope, ExprId id) {
+  const Expr& expr = scope.world.model.exprs[id];
+  if (scope.world.precision.reads_low_parts(id, cast_of(scope)))
+    return extended_operation(scope, expr).high;
   ++scope.world.statistics.ops[static_cast<size_t>(expr.op)];
   const float a = scope.value(expr.args[0]);
   if (expr.op == Op::If) return scope.value(expr.args[maths::holds(a) ? 1 : 2]);
@@ -107,58 +133,12 @@ uint32_t draw(const Scope& scope, const Expr& expr, uint32_t time) {
   return drawn;
 }
 
-double aggregate_or_zero(const Scope& scope, uint32_t index) {
+double read_aggregate(const Scope& scope, uint32_t index) {
   if (scope.inner_aggregates != nullptr) return scope.inner_aggregates->at(index);
-  return scope.aggregate(index).value_or(0);
-}
-
-void take_aggregates_in(const Scope& scope, ExprId id, std::map<uint32_t, double>& taken) {
-  if (id == kNoExpr) return;
-  const Expr& expr = scope.world.model.exprs[id];
-  if (expr.form == Form::Aggregate) taken[expr.index] = scope.aggregate(expr.index).value_or(0);
-  for (const ExprId arg : expr.args) take_aggregates_in(scope, arg, taken);
-}
-
-double exact_sum(const std::vector<float>& terms) {
-  ExactSum sum;
-  for (const float term : terms) sum += ExactSum::of(term);
-  return sum.value();
-}
-
-double exact_mean(const std::vector<float>& terms) {
-  return exact_sum(terms) / static_cast<double>(terms.size());
-}
-
-double deviation_of(std::vector<float> terms) {
-  const double mean = exact_mean(terms);
-  for (float& term : terms) {
-    const float offset = term - static_cast<float>(mean);
-    term = offset * offset;
-  }
-  return deviation(exact_mean(terms), mean);
-}
-
-/// The lowest that at least this share of them do not exceed.
-float quantile_of(std::vector<float> terms, float share) {
-  const size_t rank = maths::to_count(maths::ceil(share * static_cast<float>(terms.size())));
-  std::sort(terms.begin(), terms.end());
-  return terms[std::clamp<size_t>(rank, 1, terms.size()) - 1];
-}
-
-std::optional<double> reduce(const Scope& scope, const Aggregate& aggregate,
-                             const std::vector<float>& terms) {
-  const Reducer reducer = aggregate.reducer;
-  if (terms.empty() && reducer != Reducer::Count && reducer != Reducer::Sum) return std::nullopt;
-  switch (reducer) {
-    case Reducer::Count: return static_cast<double>(terms.size());
-    case Reducer::Sum: return exact_sum(terms);
-    case Reducer::Mean: return exact_mean(terms);
-    case Reducer::Deviation: return deviation_of(terms);
-    case Reducer::Lowest: return *std::min_element(terms.begin(), terms.end());
-    case Reducer::Highest: return *std::max_element(terms.begin(), terms.end());
-    case Reducer::Quantile: return quantile_of(terms, scope.value(aggregate.share));
-  }
-  return std::nullopt;
+  const std::optional<double> taken = take_aggregate(scope.world, index);
+  if (taken || scope.met_empty == nullptr) return taken.value_or(0);
+  *scope.met_empty = true;
+  return maths::nan();
 }
 
 }  // namespace
@@ -188,8 +168,8 @@ float Scope::value(ExprId id) const {
   ++world.statistics.forms[static_cast<size_t>(expr.form)];
   switch (expr.form) {
     case Form::Constant: return expr.value;
-    case Form::Param: return world.setup.params[expr.index];
-    case Form::Operation: return operation(*this, expr);
+    case Form::Param: return static_cast<float>(world.setup.params[expr.index]);
+    case Form::Operation: return operation(*this, id);
     case Form::Width: return world.setup.width;
     case Form::Height: return world.setup.height;
     case Form::Tick: return static_cast<float>(world.clock.tick);
@@ -198,8 +178,8 @@ float Scope::value(ExprId id) const {
       return static_cast<float>(world.clock.since_dawn) /
              static_cast<float>(world.setup.day_length);
     case Form::WorldVar: return static_cast<float>(world.vars[expr.index]);
-    case Form::Aggregate: return static_cast<float>(aggregate_or_zero(*this, expr.index));
-    case Form::Slot: return whose().slots[expr.index];
+    case Form::Aggregate: return static_cast<float>(read_aggregate(*this, expr.index));
+    case Form::Slot: return whose().slots[expr.index].high;
     case Form::Id: return static_cast<float>(whose().id);
     case Form::Age: return static_cast<float>(whose().age);
     case Form::Generation: return static_cast<float>(whose().generation);
@@ -221,9 +201,10 @@ float Scope::value(ExprId id) const {
     case Form::LookUp:
       return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
+    case Form::Refused: return maths::number(whose().refused[expr.index]);
     case Form::Conceived: return maths::number(whose().sire.present);
-    case Form::Tally: return whose().tallies[expr.index];
-    case Form::Sum: return self->sums[expr.index];
+    case Form::Tally: return whose().tallies[expr.index].high;
+    case Form::Sum: return self->sums[expr.index].high;
     case Form::Count: return static_cast<float>(self->finds[expr.subject.which].count);
     case Form::Free: return whose().free;
     case Form::Travel: return travel;
@@ -235,33 +216,78 @@ float Scope::value(ExprId id) const {
   return 0;
 }
 
-float Scope::checked(const Formula& formula) const {
-  const float result = value(formula.expr);
-  if (!maths::is_finite(result)) world.warn(formula.site, id());
-  return maths::storable(result);
-}
-
-float Scope::checked_bound(const Formula& formula) const {
-  const float result = value(formula.expr);
-  if (!maths::is_nan(result)) return result + 0.0F;
-  world.warn(formula.site, id());
-  return 0;
-}
-
-std::optional<double> Scope::aggregate(uint32_t index) const {
-  const Aggregate& wanted = world.model.aggregates[index];
-  ++world.statistics.reducers[static_cast<size_t>(wanted.reducer)];
-  std::map<uint32_t, double> inner;
-  std::vector<float> terms;
-  for (const auto& [of, term, condition] : wanted.members) {
-    take_aggregates_in(*this, term.expr, inner);
-    take_aggregates_in(*this, condition, inner);
-    for (Agent& each : world.herds[of].agents) {
-      const Scope member{.world = world, .kind = of, .self = &each, .inner_aggregates = &inner};
-      if (!each.dead && member.holds(condition)) terms.push_back(member.checked(term));
-    }
+DoubleFloat Scope::exact(ExprId id) const {
+  if (!world.precision.is_extended(id, cast_of(*this))) return {value(id)};
+  const Expr& expr = world.model.exprs[id];
+  const auto whose = [&]() -> const Agent& { return agent_of(*this, expr.subject); };
+  ++world.statistics.forms[static_cast<size_t>(expr.form)];
+  switch (expr.form) {
+    case Form::Constant: return {expr.value, expr.low};
+    case Form::Param: return from_double(world.setup.params[expr.index]);
+    case Form::Operation: return extended_operation(*this, expr);
+    case Form::Tick: return whole_number(world.clock.tick);
+    case Form::Day: return whole_number(world.clock.day);
+    case Form::WorldVar: return from_double(world.vars[expr.index]);
+    case Form::Aggregate: return from_double(read_aggregate(*this, expr.index));
+    case Form::Slot:
+      return expr.index <= kY ? extended::trimmed(whose().slots[expr.index])
+                              : whose().slots[expr.index];
+    case Form::Id: return whole_number(whose().id);
+    case Form::Age: return whole_number(whose().age);
+    case Form::Generation: return whole_number(whose().generation);
+    case Form::Index: return whole_number(whose().index);
+    case Form::Tally: return whose().tallies[expr.index];
+    case Form::Sum: return self->sums[expr.index];
+    case Form::ChildIndex: return whole_number(child_index);
+    default: return {value(id)};
   }
-  return reduce(*this, wanted, terms);
+}
+
+float Scope::checked(const Formula& formula) const {
+  return checked({value(formula.expr)}, formula.site).high;
+}
+
+DoubleFloat Scope::checked(DoubleFloat raw, SiteId site) const {
+  if (maths::is_finite(raw.high)) return {raw.high + 0.0F, raw.low};
+  world.warn(site, id());
+  return {};
+}
+
+bool Scope::is_writable(double raw, SiteId site) const {
+  if (maths::is_finite(raw)) return true;
+  world.warn(site, id());
+  ++world.statistics.skipped_writes;
+  return false;
+}
+
+DoubleFloat Scope::checked_bound(const Formula& formula) const {
+  const DoubleFloat result = exact(formula.expr);
+  if (!maths::is_nan(result.high)) return {result.high + 0.0F, result.low};
+  world.warn(formula.site, id());
+  return {};
+}
+
+uint32_t Scope::count(const Formula& formula) const {
+  return to_count(to_double(checked_exact(formula)));
+}
+
+uint32_t Scope::count_bound(const Formula& formula) const {
+  return to_count(to_double(checked_bound(formula)));
+}
+
+uint32_t Scope::duration(const Formula& formula) const {
+  return to_count(std::ceil(to_double(checked_bound(formula))));
+}
+
+Point Scope::point(const std::array<Formula, 2>& to, bool warns) const {
+  const auto coordinate = [&](uint32_t axis) {
+    const float raw = value(to[axis].expr);
+    if (maths::is_finite(raw)) return raw;
+    if (warns) world.warn(to[axis].site, id());
+    return self->slots[axis].high;
+  };
+  const float x = coordinate(kX);
+  return world.confined({x, coordinate(kY)});
 }
 
 std::optional<Scope> Scope::for_action(uint32_t action) const {

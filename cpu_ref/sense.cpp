@@ -2,6 +2,7 @@
 
 #include "cpu_ref/phases.h"
 #include "cpu_ref/seats.h"
+#include "cpu_ref/statements.h"
 #include "cpu_ref/walk.h"
 
 namespace droves::ref {
@@ -17,7 +18,8 @@ void look(const Scope& scope, uint32_t sense) {
 }
 
 bool is_better(const Find& find, const Find& than) {
-  return !than.id || std::pair(-find.score, find.squared) < std::pair(-than.score, than.squared);
+  return !than.id || std::tuple(than.score.high, than.score.low, find.squared) <
+                         std::tuple(find.score.high, find.score.low, than.squared);
 }
 
 }  // namespace
@@ -26,7 +28,7 @@ Search::Search(const Scope& scope, uint32_t sense)
     : scope_(scope),
       index_(sense),
       sense_(scope.world.model.kinds[scope.kind].senses[sense]),
-      within_(sense_.link ? maths::infinity() : scope.checked_bound(sense_.within)),
+      within_(sense_.link ? maths::infinity() : scope.checked_bound(sense_.within).high),
       is_active_(!sense_.link && scope.holds(sense_.when) && within_ >= 0) {
   const Setup& setup = scope.world.setup;
   scope_.other_kind = sense_.of;
@@ -57,17 +59,21 @@ void Search::consider(const Agent& other) {
 
   ++find_.count;
   for (auto& [index, sum] : sums_) {
-    sum += ExactSum::of(scope_.checked(scope_.world.model.kinds[scope_.kind].sums[index].value));
+    const auto& [sense, term, type] = scope_.world.model.kinds[scope_.kind].sums[index];
+    sum += ExactSum::of(scope_.checked(scope_.value_for(type, term.expr), term.site));
   }
   const float squared = squared_distance_to(other.place());
   const Find offer = {other.id, maths::sqrt(squared), find_.count, squared,
-                      sense_.best ? scope_.checked(*sense_.best) : 0};
+                      sense_.best ? scope_.checked_exact(*sense_.best) : DoubleFloat{}};
   if (is_better(offer, find_)) find_ = offer;
 }
 
 void Search::finish() const {
   scope_.self->finds[index_] = find_;
-  for (const auto& [index, sum] : sums_) scope_.self->sums[index] = static_cast<float>(sum.value());
+  for (const auto& [index, sum] : sums_) {
+    scope_.self->sums[index] =
+        rounded_for(scope_.world.model.kinds[scope_.kind].sums[index].type, sum.value());
+  }
 }
 
 void settle_rivals(const Scope& scope) {

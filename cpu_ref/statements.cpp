@@ -3,36 +3,37 @@
 #include <utility>
 
 #include "cpu_ref/links.h"
+#include "model/assignment.h"
 #include "model/dna.h"
+#include "model/geometry.h"
 #include "model/sums.h"
 
 namespace droves::ref {
 namespace {
 
-template <class Real>
-Real assigned(const Scope& scope, const Statement& statement, Real old) {
-  const Real operand = scope.checked(statement.value);
-  Real result = operand;
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t index) {
+  double& var = scope.world.vars[index];
+  double result = to_double(scope.exact(statement.value.expr));
   switch (statement.assignment) {
     case Assignment::Set: break;
-    case Assignment::Add: result = old + operand; break;
-    case Assignment::Subtract: result = old - operand; break;
-    case Assignment::Multiply: result = old * operand; break;
+    case Assignment::Add: result = var + result; break;
+    case Assignment::Subtract: result = var - result; break;
+    case Assignment::Multiply: result = var * result; break;
   }
-  if (!maths::is_finite(result)) scope.world.warn(statement.value.site, scope.id());
-  return maths::storable(result);
+  if (scope.is_writable(result, statement.value.site)) var = fitted_world_var(scope, index, result);
+}
+
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t index) {
+  const NumberType& type = scope.world.model.kinds[scope.kind].slots[index].type;
+  DoubleFloat& slot = scope.self->slots[index];
+  const DoubleFloat result = assigned(statement.assignment, index, type, slot,
+                                      scope.value_for(type, statement.value.expr));
+  if (scope.is_writable(result.high, statement.value.site)) slot = fitted(scope, index, result);
 }
 
 void assign(const Scope& scope, const Statement& statement) {
-  const std::optional<uint32_t> index = slot_of(scope, statement);
-  if (!index) return;
-  if (scope.self == nullptr) {
-    double& var = scope.world.vars[*index];
-    var = fitted_world_var(scope, *index, assigned(scope, statement, var));
-  } else {
-    float& slot = scope.self->slots[*index];
-    slot = fitted(scope, *index, assigned(scope, statement, slot));
-  }
+  if (const std::optional<uint32_t> index = slot_of(scope, statement))
+    (scope.self != nullptr ? assign_slot : assign_world_var)(scope, statement, *index);
 }
 
 void write_later(const Scope& scope, const Statement& statement) {
@@ -51,8 +52,9 @@ void write_later(const Scope& scope, const Statement& statement) {
   if (statement.type == Statement::Type::WriteLink) {
     write.link = scope.reference(statement.to);
   } else {
-    const float value = scope.checked(statement.value);
-    write.value = statement.assignment == Assignment::Subtract ? -value : value;
+    const DoubleFloat value = scope.exact(statement.value.expr);
+    if (!scope.is_writable(value.high, statement.value.site)) return;
+    write.value = statement.assignment == Assignment::Subtract ? extended::negated(value) : value;
   }
   scope.world.writes.push_back(write);
 }
@@ -73,8 +75,8 @@ void conceive(const Scope& scope, const Agent* partner) {
   }
 }
 
-Gift gift(const Scope& scope, const Formula& formula) {
-  return {scope.value(formula.expr), formula.site};
+Gift gift(const Scope& scope, const Formula& formula, const NumberType& type = {}) {
+  return {scope.value_for(type, formula.expr), formula.site};
 }
 
 Birth child_of(Scope scope, const Statement& statement, uint32_t index) {
@@ -82,16 +84,17 @@ Birth child_of(Scope scope, const Statement& statement, uint32_t index) {
               .parent_id = scope.id(),
               .index = index};
   scope.child_index = index;
-  for (const Argument& argument : statement.arguments) {
-    birth.arguments[argument.slot] = gift(scope, argument.value);
-  }
+  const bool breeds = statement.type == Statement::Type::Breed;
+  const Kind& kind = scope.world.model.kinds[breeds ? scope.kind : statement.index];
+  for (const auto& [slot, value] : statement.arguments)
+    birth.arguments[slot] = gift(scope, value, kind.slots[slot].type);
   for (const auto& [link, to] : statement.links) birth.links[link] = scope.reference(to);
   birth.from_roster = statement.from_roster;
   return birth;
 }
 
 void spawn(const Scope& scope, const Statement& statement) {
-  const uint32_t count = maths::to_count(scope.checked(statement.value));
+  const uint32_t count = scope.count(statement.value);
   scope.world.require_room_for(statement.index, count);
   for (uint32_t i = 0; i < count; ++i) {
     scope.world.herds[statement.index].births.push_back(child_of(scope, statement, i));
@@ -99,7 +102,7 @@ void spawn(const Scope& scope, const Statement& statement) {
 }
 
 void breed(const Scope& scope, const Statement& statement) {
-  const uint32_t count = maths::to_count(scope.checked(statement.value));
+  const uint32_t count = scope.count(statement.value);
   scope.world.require_room_for(scope.kind, count);
   const Kind& kind = scope.world.model.kinds[scope.kind];
   Birth::Heritage heritage = {*scope.self, {}, {}};
@@ -166,18 +169,24 @@ struct Mailbox {
   }
 };
 
+double exact_value(double value) { return value; }
+double exact_value(DoubleFloat value) { return to_double(value); }
+
 /// All of an owner's bounds are read before any of its vars changes.
-template <class Real, class Fit>
+template <class Stored, class Round, class Fit>
 void settle(const Scope& owner, const std::vector<Slot>& slots,
-            const std::map<uint32_t, Mailbox>& boxes, std::vector<Real>& values, Fit fit) {
-  std::vector<Real> settled = values;
+            const std::map<uint32_t, Mailbox>& boxes, std::vector<Stored>& values, Round round,
+            Fit fit) {
+  std::vector<Stored> settled = values;
   for (const auto& [slot, box] : boxes) {
     const double sum = box.sum.value();
     if (box.winner == nullptr && sum == 0) continue;
-    const double base = box.winner != nullptr ? box.winner->value : values[slot];
-    const auto total = static_cast<Real>(base + sum);
+    const double base =
+        box.winner != nullptr ? to_double(box.winner->value) : exact_value(values[slot]);
+    const Stored total = round(slots[slot].type, base + sum);
     settled[slot] = fit(owner, slot, total);
-    if (sum != 0 && settled[slot] != total) owner.world.warn(slots[slot].site, owner.id());
+    if (sum != 0 && exact_value(settled[slot]) != exact_value(total))
+      owner.world.warn(slots[slot].site, owner.id());
   }
   values = settled;
 }
@@ -193,7 +202,7 @@ bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
   const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
   return rule.on == moment &&
          (scope.self != nullptr && scope.self->dead) == (moment == Moment::Death) &&
-         maths::is_multiple(now, scope.checked(rule.every)) && scope.holds(rule.when);
+         maths::is_multiple(now, scope.count(rule.every)) && scope.holds(rule.when);
 }
 
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
@@ -214,17 +223,31 @@ std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement) 
   return std::nullopt;
 }
 
-float fitted(const Scope& scope, uint32_t slot, float value) {
-  if (slot == kX) return scope.world.confined({value, 0}).x;
-  if (slot == kY) return scope.world.confined({0, value}).y;
-  if (slot == kHeading) return value;
-  const Slot& declared = scope.world.model.kinds[scope.kind].slots[slot];
-  return maths::bounded(value, scope.value(declared.min), scope.value(declared.max));
+DoubleFloat rounded_for(const NumberType& type, double value) {
+  return type.extended ? from_double(value) : DoubleFloat{static_cast<float>(value)};
+}
+
+DoubleFloat fitted(const Scope& scope, uint32_t slot, DoubleFloat value) {
+  const World& world = scope.world;
+  const Slot& declared = world.model.kinds[scope.kind].slots[slot];
+  if (!declared.type.extended) value.low = 0;
+  if (slot == kHeading) return {maths::storable(value.high)};
+  if (slot <= kY) {
+    const Point both = world.confined({value.high, value.high});
+    const float inside = slot == kX ? both.x : both.y;
+    const float low = geometry::low_part_after(value, inside, world.model.world.wraps);
+    return {inside, declared.type.extended ? low : 0};
+  }
+  const DoubleFloat least = scope.value_for(declared.type, declared.min);
+  const DoubleFloat most = scope.value_for(declared.type, declared.max);
+  if (extended::is_less(most, value)) value = most;
+  if (extended::is_less(value, least)) value = least;
+  return {maths::storable(value.high), value.low};
 }
 
 double fitted_world_var(const Scope& scope, uint32_t index, double value) {
   const Slot& var = scope.world.model.world.vars[index];
-  return maths::bounded<double>(value, scope.value(var.min), scope.value(var.max));
+  return maths::bounded(value, to_double(scope.exact(var.min)), to_double(scope.exact(var.max)));
 }
 
 void settle_writes(World& world) {
@@ -243,9 +266,11 @@ void settle_writes(World& world) {
   for (const auto& [owner, boxes] : on_agents) {
     Agent* agent = world.find(owner.first, owner.second);
     settle({world, owner.first, agent}, world.model.kinds[owner.first].slots, boxes, agent->slots,
-           fitted);
+           rounded_for, fitted);
   }
-  settle({world}, world.model.world.vars, on_world, world.vars, fitted_world_var);
+  settle(
+      {world}, world.model.world.vars, on_world, world.vars,
+      [](const NumberType&, double total) { return total; }, fitted_world_var);
   for (const auto& [end, box] : on_links) {
     world.find(end.first.first, end.first.second)->links[end.second] = box.winner->link.value();
   }

@@ -16,8 +16,10 @@ void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment
 /// The var that a statement writes. Empty if its `which` picks none.
 std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement);
 
+/// The nearest that a number of this type can hold.
+DoubleFloat rounded_for(const NumberType& type, double value);
 /// What a slot of the agent would hold if it were given this value.
-float fitted(const Scope& scope, uint32_t slot, float value);
+DoubleFloat fitted(const Scope& scope, uint32_t slot, DoubleFloat value);
 /// Likewise for one of the world's vars.
 double fitted_world_var(const Scope& scope, uint32_t index, double value);
 

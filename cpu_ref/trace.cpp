@@ -46,7 +46,10 @@ Body measure(const Scope& scope) {
                                            : std::nullopt);
   }
   body.conceived = scope.self->sire.present;
-  for (const Derived& derived : kind.derived) body.derived.push_back(shown(derived.expr));
+  for (const Derived& derived : kind.derived) {
+    const DoubleFloat value = scope.exact(derived.expr);
+    body.derived.push_back({maths::storable(value.high), value.low});
+  }
   body.dna = scope.self->dna;
   body.age = scope.self->age;
   body.generation = scope.self->generation;

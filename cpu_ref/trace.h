@@ -12,7 +12,7 @@
 namespace droves::ref {
 
 /// Why an action is not available.
-enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, NoWay, When, Keep };
+enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, NoWay, When, Keep, Refused };
 
 enum class Verdict : uint8_t {
   Idle,         ///< There was nothing to choose.
@@ -36,8 +36,9 @@ struct Body {
     std::vector<float> stacks;
   };
 
-  std::vector<float> slots, mins, maxes, thresholds;  ///< By the kind's slots.
-  std::vector<float> derived;
+  std::vector<DoubleFloat> slots;
+  std::vector<float> mins, maxes, thresholds;  ///< By the kind's slots.
+  std::vector<DoubleFloat> derived;
   std::vector<Packing> bags;
   std::vector<std::optional<Seen>> links;
   bool conceived = false;

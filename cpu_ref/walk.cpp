@@ -6,9 +6,21 @@
 namespace droves::ref {
 namespace {
 
-void put(Agent& agent, paths::Vec place) {
-  agent.slots[kX] = place.x;
-  agent.slots[kY] = place.y;
+paths::Vec low_parts(const Agent& agent) { return {agent.slots[kX].low, agent.slots[kY].low}; }
+
+void put(const Scope& scope, paths::Vec place, paths::Vec low) {
+  if (!scope.world.model.kinds[scope.kind].slots[kX].type.extended) low = {};
+  scope.self->slots[kX] = {place.x, low.x};
+  scope.self->slots[kY] = {place.y, low.y};
+}
+
+paths::Stride stride_of(const Scope& scope, paths::Errand errand) {
+  errand.low = low_parts(*scope.self);
+  paths::Memo memo;
+  const paths::Stride stride =
+      walk(ways_of(scope.world, scope.kind), vec(scope.self->place()), errand, memo);
+  if (memo.from != memo.to) ++scope.world.statistics.detours;
+  return stride;
 }
 
 }  // namespace
@@ -21,17 +33,23 @@ paths::Ways ways_of(const World& world, KindId kind) {
 
 bool can_reach(const Scope& keys, const Action& action, bool running) {
   if (action.move != Move::To || !keys.world.model.kinds[keys.kind].ways) return true;
-  const auto coordinate = [&](size_t axis) {
-    return maths::storable((running ? keys.at_choice() : keys).value((*action.to)[axis].expr));
-  };
-  const Point goal =
-      action.to ? keys.world.confined({coordinate(0), coordinate(1)}) : keys.target->place();
+  const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
+                               : keys.target->place();
   const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
   return ways_of(keys.world, keys.kind).can_reach(vec(keys.self->place()), vec(goal), reach);
 }
 
 void go_ashore(const Scope& scope) {
-  put(*scope.self, ways_of(scope.world, scope.kind).ashore(vec(scope.self->place())));
+  const paths::Vec shore = ways_of(scope.world, scope.kind).ashore(vec(scope.self->place()));
+  std::vector<DoubleFloat>& slots = scope.self->slots;
+  if (shore.x != slots[kX].high) slots[kX] = {shore.x};
+  if (shore.y != slots[kY].high) slots[kY] = {shore.y};
+}
+
+void walk_further(const Scope& scope, const paths::Errand& errand) {
+  const paths::Stride stride = stride_of(scope, errand);
+  put(scope, stride.place, stride.low);
+  scope.self->moved += stride.moved;
 }
 
 void walk_all(World& world, const std::vector<Walker>& walkers) {
@@ -45,12 +63,9 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   });
 
   for (const auto& [scope, errand] : walkers) {
-    paths::Memo memo;
-    const paths::Stride stride =
-        walk(ways_of(world, scope.kind), vec(scope.self->place()), errand, memo);
-    if (memo.from != memo.to) ++world.statistics.detours;
-    put(*scope.self, stride.place);
-    scope.self->slots[kHeading] = stride.heading;
+    const paths::Stride stride = stride_of(scope, errand);
+    put(scope, stride.place, stride.low);
+    scope.self->slots[kHeading] = {stride.heading};
     scope.self->moved = stride.moved;
     if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = stride.intent;
   }
@@ -65,10 +80,12 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
       if (&other != &own) jostle.heed(other);
     }
     if (jostle.bends()) ++world.statistics.bent_steps;
-    paths::Vec place = vec(scope.self->place());
-    jostle.bend(place, scope.self->moved, scope.self->activity.lag,
-                world.draw(scope.kind, "[jostle]", scope.id()));
-    put(*scope.self, place);
+    Agent& self = *scope.self;
+    paths::Stride stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
+    jostle.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,
+                world.draw(scope.kind, "[jostle]", self.id));
+    put(scope, stride.place, stride.low);
+    self.moved = stride.moved;
   }
 }
 

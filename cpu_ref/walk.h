@@ -24,5 +24,7 @@ struct Walker {
 
 /// Each takes its step, bent round the others as they stood.
 void walk_all(World& world, const std::vector<Walker>& walkers);
+/// A second step, which minds only walls and leaves the heading as it is.
+void walk_further(const Scope& scope, const paths::Errand& errand);
 
 }  // namespace droves::ref

@@ -16,7 +16,7 @@ auto first_from(Agents& agents, uint64_t id) {
 
 /// For an agent, its copy, its birth, and slack in the arrays that hold them.
 uint64_t bytes_each(const Kind& kind) {
-  return 4 * (sizeof(Birth) + kind.slots.size() * sizeof(float) + kind.dna.start.size() +
+  return 4 * (sizeof(Birth) + kind.slots.size() * sizeof(DoubleFloat) + kind.dna.start.size() +
               (kind.actions.size() + kind.brain.nodes.size()) * sizeof(uint32_t) +
               kind.senses.size() * sizeof(Find) + kind.links.size() * sizeof(Reference));
 }
@@ -29,6 +29,7 @@ Agent blank_agent(const Kind& kind, uint64_t id) {
   agent.slots.resize(kind.slots.size());
   agent.dna.resize(kind.dna.start.size());
   agent.ready_at.resize(kind.actions.size());
+  agent.refused.resize(kind.actions.size());
   agent.places.resize(kind.brain.nodes.size());
   agent.finds.resize(kind.senses.size());
   agent.sums.resize(kind.sums.size());

@@ -10,6 +10,7 @@
 #include <functional>
 #include "model/engine.h"
 #include "model/news.h"
+#include "model/precision.h"
 
 namespace droves::ref {
 
@@ -18,7 +19,7 @@ struct Find {
   float distance = 0;
   uint32_t count = 0;
   float squared = 0;  ///< With `score`, what the parts of a sense are ranked by.
-  float score = 0;
+  DoubleFloat score = {};
 };
 
 /// The running action. All but `action` goes back to its default when that ends.
@@ -52,13 +53,13 @@ struct Point {
 /// What `conceive` keeps of the other parent.
 struct Sire {
   bool present = false;
-  std::vector<float> slots;  ///< Only the genes are filled in.
+  std::vector<DoubleFloat> slots;  ///< Only the genes are filled in.
   std::vector<uint8_t> dna;
 };
 
 struct Agent {
   uint64_t id = 0;
-  std::vector<float> slots;
+  std::vector<DoubleFloat> slots;
   std::vector<uint8_t> dna;
   uint32_t age = 0;
   uint32_t generation = 0;
@@ -66,10 +67,12 @@ struct Agent {
   float moved = 0;
   Activity activity;
   std::vector<uint32_t> ready_at;  ///< By action.
-  std::vector<uint32_t> places;    ///< By tree node, as `Field::Role::Place` says.
+  std::vector<bool> refused;       ///< Likewise.
+  uint32_t queued_at = 0;
+  std::vector<uint32_t> places;  ///< By tree node, as `Field::Role::Place` says.
   std::optional<uint32_t> order;
   std::vector<Reference> links;
-  std::vector<float> tallies;
+  std::vector<DoubleFloat> tallies;
   Sire sire;
 
   // For the books: the action that it last gave up for another, and when.
@@ -80,14 +83,17 @@ struct Agent {
   bool dead = false;
   uint32_t cause = UINT32_MAX;
   std::vector<Find> finds;
-  std::vector<float> sums;
-  Point goal;  ///< The action's `to` and `reach`, as Move worked them out.
+  std::vector<DoubleFloat> sums;
+  Point goal;                      ///< The action's goal, `reach` and `speed`, as Move began.
+  std::optional<Point> goal_rest;  ///< What `goal` lacks of a fine point.
   float reach = 0;
+  float speed = 0;
+  bool in_reach = false;  ///< As Move ended.
   float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
   float free = 0;
   bool lost_seat = false;  ///< While it decides once more.
 
-  Point place() const { return {slots[kX], slots[kY]}; }
+  Point place() const { return {slots[kX].high, slots[kY].high}; }
 };
 
 /// An agent with every value at zero.
@@ -107,14 +113,14 @@ struct Write {
   uint64_t id = 0;
   uint32_t slot = 0;
   bool sets = false;
-  float value = 0;
+  DoubleFloat value = {};
   Ticket ticket;
   std::optional<Reference> link = {};  ///< If given, `slot` is a link, and this is set in it.
 };
 
 /// A value that is checked only if the child that it is meant for is born.
 struct Gift {
-  float value = 0;
+  DoubleFloat value = {};
   SiteId site = 0;
 };
 
@@ -164,6 +170,7 @@ struct World {
   std::vector<News> news = {};
   /// If given, the herds are empty, and this finds an agent in their place.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
+  Precision precision{model};
 
   /// Takes the copy of every agent that the others will read.
   void begin_phase();

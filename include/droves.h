@@ -213,9 +213,10 @@ DROVES_API droves_status droves_count(droves_sim* sim, const char* kind, size_t*
  *   UINT32   age, generation; action (running, or the last one chosen: its place in
  *            DROVES_LIST_ACTIONS plus 1, or 0); action.status (0 idle, 1 on its way,
  *            2 performing); dna.0, dna.1, ... (sixteen letters of two bits, the first lowest)
- *   UINT64   id; each link (its agent's id, or DROVES_NOBODY) */
+ *   UINT64   id; each link (its agent's id, or DROVES_NOBODY)
+ * A FLOAT32 column can also be read as FLOAT64, which keeps every digit of a large number. */
 typedef int32_t droves_type;
-enum { DROVES_FLOAT32 = 1, DROVES_UINT32 = 2, DROVES_UINT64 = 3 };
+enum { DROVES_FLOAT32 = 1, DROVES_UINT32 = 2, DROVES_UINT64 = 3, DROVES_FLOAT64 = 4 };
 #define DROVES_NOBODY UINT64_MAX
 
 DROVES_API droves_status droves_column_type(droves_sim* sim, const char* kind, const char* name,
@@ -224,7 +225,7 @@ DROVES_API droves_status droves_column_type(droves_sim* sim, const char* kind, c
 typedef struct droves_column {
   const char* name;
   void* data;       /* The caller's array. */
-  droves_type type; /* It must be the column's. */
+  droves_type type; /* The column's, or FLOAT64 for a FLOAT32. */
 } droves_column;
 
 typedef int32_t droves_rows;

@@ -139,9 +139,10 @@ class Sim {
  private:
   template <class Value>
   static constexpr droves_type type_of() {
-    static_assert(std::is_same_v<Value, float> || std::is_same_v<Value, uint32_t> ||
-                  std::is_same_v<Value, uint64_t>);
+    static_assert(std::is_same_v<Value, float> || std::is_same_v<Value, double> ||
+                  std::is_same_v<Value, uint32_t> || std::is_same_v<Value, uint64_t>);
     if (std::is_same_v<Value, float>) return DROVES_FLOAT32;
+    if (std::is_same_v<Value, double>) return DROVES_FLOAT64;
     return std::is_same_v<Value, uint32_t> ? DROVES_UINT32 : DROVES_UINT64;
   }
 

@@ -7,18 +7,19 @@
 namespace droves::kernels {
 
 /// A bid's sort key, from the top: which var or whose seats (9 bits), whether it adds, whether the
-/// total is a float32, the owner's ref (29), and the lot (24). All but the lot name its pool.
+/// total is rounded to a `DoubleFloat`, the owner's ref (29), and its place in line (24), which is
+/// by lot or, for a seat, by the wait. All but the last name its pool.
 inline constexpr uint32_t kLotBits = 24;
-inline constexpr uint32_t kFloat32Bit = 53;
+inline constexpr uint32_t kRoundedBit = 53;
 inline constexpr uint32_t kAddsBit = 54;
 inline constexpr uint32_t kStockShift = 55;
 
 struct GrantJob {
   const uint32_t* order = nullptr;  ///< The bids' refs, by key.
   const uint64_t* keys = nullptr;
-  const uint32_t* amounts = nullptr;
+  const uint64_t* amounts = nullptr;  ///< The high part of each is its first word.
   const uint64_t* bases = nullptr;
-  const uint32_t* bounds = nullptr;
+  const uint64_t* bounds = nullptr;
   // For additions to bags, and otherwise null. A good is given plus 1, and is 0 outside a bag.
   const uint32_t* goods = nullptr;
   const uint32_t* stacks = nullptr;
@@ -33,7 +34,7 @@ struct GrantJob {
     ExactSum change;
     for (uint32_t place = first; place < bids && pool_at(place) == pool; ++place) {
       const uint32_t row = order[place] - 1;
-      change += ExactSum::of(from_bits(amounts[row]));
+      change += amount(row);
       if (!fits(row, total(row, change))) return;
       granted[row] = kTrueBits;
     }
@@ -43,13 +44,17 @@ struct GrantJob {
     return keys[order[place] - 1] >> kLotBits;
   }
 
+  DROVES_INLINE ExactSum amount(uint32_t row) const {
+    return ExactSum::of(words::pair(low_word(amounts[row]), high_word(amounts[row])));
+  }
+
   DROVES_INLINE double total(uint32_t row, const ExactSum& change) const {
     const double sum = bit_cast<double>(bases[row]) + change.value();
-    return (keys[row] >> kFloat32Bit & 1U) != 0 ? static_cast<float>(sum) : sum;
+    return (keys[row] >> kRoundedBit & 1U) != 0 ? to_double(from_double(sum)) : sum;
   }
 
   DROVES_INLINE bool fits(uint32_t row, double sum) const {
-    const double bound = from_bits(bounds[row]);
+    const auto bound = bit_cast<double>(bounds[row]);
     const bool passes = (keys[row] >> kAddsBit & 1U) != 0 ? sum > bound : sum < bound;
     return !passes;
   }
@@ -64,7 +69,7 @@ struct GrantJob {
         return maths::ceil(static_cast<float>(total(row, change)) / from_bits(stacks[row]));
       };
       const float before = filled();
-      change += ExactSum::of(from_bits(amounts[row]));
+      change += amount(row);
       slots_taken += filled() - before;
       if (!fits(row, total(row, change)) || slots_taken > from_bits(spares[row])) return;
       granted[row] = kTrueBits;

@@ -62,7 +62,11 @@ void Machine::upload_setups() {
   upload_by_world(columns.height, [&](uint32_t w) { return to_bits(setups[w].height); });
   upload_by_world(columns.day_length, [&](uint32_t w) { return setups[w].day_length; });
   for (size_t i = 0; i < columns.params.size(); ++i) {
-    upload_by_world(columns.params[i], [&](uint32_t w) { return to_bits(setups[w].params[i]); });
+    const auto [high, low] = columns.params[i];
+    upload_by_world(high,
+                    [&](uint32_t w) { return to_bits(from_double(setups[w].params[i]).high); });
+    if (low == kNoColumn) continue;
+    upload_by_world(low, [&](uint32_t w) { return to_bits(from_double(setups[w].params[i]).low); });
   }
 }
 
@@ -113,7 +117,7 @@ void Machine::upload_rosters() {
     const Roster& roster = model.kinds[kind].roster;
     const KindLayout& own = plan.layout.kinds[kind];
     make_room(kind, roster.rows, kRosterTable, roster.rows, storage.capacity(kRosterTable));
-    for (const auto& [field, values] : roster_columns(roster)) {
+    for (const auto& [field, values] : roster_columns(model.kinds[kind])) {
       storage.upload(own.roster.at(own.by_role.at(field)), 0, values);
     }
   }
@@ -213,9 +217,6 @@ void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t row
   require_room(name, rows > kMostRows ? rows : count, needed(rows), budget);
   storage.set_capacity(table, static_cast<uint32_t>(capacity), keep);
   ++growths;
-  const KindLayout& own = plan.layout.kinds[kind];
-  if (table == own.cells && own.tally != kNoColumn)
-    storage.fill(own.tally, {0, storage.capacity(table)});
 }
 
 }  // namespace droves::kernels

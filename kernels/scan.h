@@ -43,8 +43,9 @@ struct ScanSide {
 struct Standing {
   uint32_t* finder = nullptr;  ///< Null if the sense has one part.
   float* squared = nullptr;
-  float* score = nullptr;  ///< May be null if all scores are 0.
-  uint32_t part = 0;       ///< The one that this scan takes.
+  float* score = nullptr;      ///< May be null if all scores are 0.
+  uint32_t part = 0;           ///< The one that this scan takes.
+  float* score_low = nullptr;  ///< Null if `score` is.
 };
 
 /// `SenseColumns`, as addresses.
@@ -241,13 +242,14 @@ struct Finding {
   uint32_t rank = 0;
   uint32_t count = 0;
   float squared = 0;
-  float score = 0;
+  DoubleFloat score = {};
 
   DROVES_INLINE void offer(uint32_t other_ref, uint32_t other_rank, float other_squared,
-                           float other_score) {
+                           DoubleFloat other_score) {
     ++count;
     const bool closer = other_squared < squared || (other_squared == squared && other_rank < rank);
-    if (ref == 0 || other_score > score || (other_score == score && closer)) {
+    const bool wins_tie = other_score.low > score.low || (other_score.low == score.low && closer);
+    if (ref == 0 || other_score.high > score.high || (other_score.high == score.high && wins_tie)) {
       *this = {other_ref, other_rank, count, other_squared, other_score};
     }
   }
@@ -270,14 +272,18 @@ struct Finding {
     sense.find[row] = ref;
     standing.squared[row] = squared;
     if (standing.finder != nullptr) standing.finder[row] = standing.part;
-    if (standing.score != nullptr) standing.score[row] = score;
+    if (standing.score != nullptr) standing.score[row] = score.high;
+    if (standing.score != nullptr) standing.score_low[row] = score.low;
     if (sense.distance != nullptr) sense.distance[row] = maths::sqrt(squared);
   }
 
  private:
   DROVES_INLINE bool is_better(const ScanJob& job, const ScanSense& sense, uint32_t row) const {
     const Standing& held = sense.standing;
-    if (held.score != nullptr && score != held.score[row]) return score > held.score[row];
+    if (held.score != nullptr) {
+      if (score.high != held.score[row]) return score.high > held.score[row];
+      if (score.low != held.score_low[row]) return score.low > held.score_low[row];
+    }
     if (squared != held.squared[row]) return squared < held.squared[row];
     if (held.finder != nullptr && held.part != held.finder[row])
       return held.part < held.finder[row];

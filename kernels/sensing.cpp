@@ -24,9 +24,10 @@ Standing standing_of(const Machine& machine, const Scan& scan, const FindLayout&
   const Storage& storage = machine.storage;
   if (find.finder != kNoColumn)
     return {storage[find.finder], floats(storage[find.squared]), floats(storage[find.score]),
-            find.part};
+            find.part, floats(storage[find.score_low])};
   const auto& spares = machine.plan.layout.kinds[scan.observers].spares;
-  return {nullptr, floats(storage[spares[0]]), scan.pairs ? floats(storage[spares[1]]) : nullptr};
+  return {nullptr, floats(storage[spares[0]]), scan.pairs ? floats(storage[spares[1]]) : nullptr, 0,
+          scan.pairs ? floats(storage[spares[2]]) : nullptr};
 }
 
 ScanSense addresses_of(const Machine& machine, const Scan& scan, const SenseColumns& sense) {

@@ -36,10 +36,11 @@ class Primitives {
       target.walk(job, storage_.columns(), agents_of(walking->kind));
     } else {
       const BidLayout& line = machine_.plan.layout.bids;
-      target.grant({storage_[line.order], longs(storage_[line.keys]), storage_[line.amounts],
-                    longs(storage_[line.bases]), storage_[line.bounds], storage_[line.bags[0]],
-                    storage_[line.bags[1]], storage_[line.bags[2]], storage_[line.granted]},
-                   extent_of(std::get<Granting>(step).domain));
+      target.grant(
+          {storage_[line.order], longs(storage_[line.keys]), longs(storage_[line.amounts]),
+           longs(storage_[line.bases]), longs(storage_[line.bounds]), storage_[line.bags[0]],
+           storage_[line.bags[1]], storage_[line.bags[2]], storage_[line.granted]},
+          extent_of(std::get<Granting>(step).domain));
     }
   }
 

@@ -18,7 +18,10 @@ Storage::~Storage() {
 }
 
 uint32_t* Storage::allocate(ColumnId column, uint32_t capacity) {
-  return target_.allocate(words(column, capacity) + kPadding);
+  const size_t size = words(column, capacity) + kPadding;
+  uint32_t* memory = target_.allocate(size);
+  if (const auto blank = layout_.columns[column].blank) target_.fill(memory, size, *blank);
+  return memory;
 }
 
 void Storage::adopt_new_columns() {

@@ -40,12 +40,17 @@ struct WalkJob {
   ColumnId goal_y = kNoColumn;
   ColumnId reach = kNoColumn;
   ColumnId drawn = kNoColumn;
+  ColumnId low_x =
+      kNoColumn;  ///< Of its place. Missing, with those below, unless that is extended.
+  ColumnId low_y = kNoColumn;
 
   // The results.
   ColumnId to_x = kNoColumn;
   ColumnId to_y = kNoColumn;
-  ColumnId heading = kNoColumn;
-  ColumnId moved = kNoColumn;  ///< May be missing, as may `lag` and `memo`.
+  ColumnId to_low_x = kNoColumn;
+  ColumnId to_low_y = kNoColumn;
+  ColumnId heading = kNoColumn;  ///< May be missing, as may the next three.
+  ColumnId moved = kNoColumn;
   ColumnId lag = kNoColumn;
   ColumnId memo = kNoColumn;  ///< The first of four.
 
@@ -64,6 +69,7 @@ class Walker {
     if (way != paths::Errand::Way::Stay) return job_.bends ? bend(way) : set_out(way);
     if (job_.bends || job_.own.radius == kNoColumn) return;
     put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
+    put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
     put(job_.own.intent_x, job_.own.intent_y, {});
   }
 
@@ -96,8 +102,12 @@ class Walker {
   }
 
   DROVES_HD void set_out(paths::Errand::Way way) const {
-    const paths::Errand errand{way, number(job_.speed, row_), number(job_.turned, row_),
-                               pair(job_.goal_x, job_.goal_y, row_), number(job_.reach, row_)};
+    const paths::Errand errand{way,
+                               number(job_.speed, row_),
+                               number(job_.turned, row_),
+                               pair(job_.goal_x, job_.goal_y, row_),
+                               number(job_.reach, row_),
+                               pair(job_.low_x, job_.low_y, row_)};
     const bool remembers = job_.memo != kNoColumn;
     paths::Memo memo;
     if (remembers) {
@@ -119,6 +129,7 @@ class Walker {
       columns_[job_.memo + 3][row_] = memo.cost;
     }
     put(job_.to_x, job_.to_y, stride.place);
+    put(job_.to_low_x, job_.to_low_y, stride.low);
     put(job_.heading, stride.heading);
     put(job_.moved, stride.moved);
     put(job_.own.intent_x, job_.own.intent_y, stride.intent);
@@ -132,12 +143,16 @@ class Walker {
                          pair(job_.goal_x, job_.goal_y, row_));
     for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, jostle);
 
-    paths::Vec place = pair(job_.to_x, job_.to_y, row_);
-    float moved = job_.moved != kNoColumn ? number(job_.moved, row_) : 0;
+    paths::Stride stride = {pair(job_.to_x, job_.to_y, row_),
+                            0,
+                            job_.moved != kNoColumn ? number(job_.moved, row_) : 0,
+                            {},
+                            pair(job_.to_low_x, job_.to_low_y, row_)};
     uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
-    jostle.bend(place, moved, lag, columns_[job_.drawn][row_]);
-    put(job_.to_x, job_.to_y, place);
-    put(job_.moved, moved);
+    jostle.bend(stride, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
+    put(job_.to_x, job_.to_y, stride.place);
+    put(job_.to_low_x, job_.to_low_y, stride.low);
+    put(job_.moved, stride.moved);
     if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
   }
 

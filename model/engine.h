@@ -62,6 +62,11 @@ struct Statistics {
   uint64_t seam_crossings = 0;
   uint64_t detours = 0;  ///< Steps towards a goal that a wall hid.
   uint64_t bent_steps = 0;
+  uint64_t second_steps = 0;    ///< Of chasers.
+  uint64_t low_parts = 0;       ///< Results of operations that a float32 could not have held.
+  uint64_t skipped_writes = 0;  ///< Of NaN or infinity.
+  uint64_t held_back = 0;       ///< Actions that were not available, for a refusal.
+  uint64_t seats_by_turn = 0;   ///< Won by those who had waited.
   // The kernels.
   uint64_t buffer_growths = 0;  ///< After the start.
   // The GPU pipeline alone.
@@ -93,6 +98,9 @@ struct Frame {
   std::vector<std::vector<float>> columns;
 };
 
+/// Added to an `ExprId` in a frame, it asks for the value's low part.
+inline constexpr ExprId kLowPart = 1U << 31U;
+
 /// By the model's metrics.
 using Metrics = std::vector<std::optional<double>>;
 
@@ -122,8 +130,8 @@ class Engine {
   // Between ticks. All but `state` and `frame` are cheap enough for every tick.
   virtual Clock clock(uint32_t world) = 0;
   virtual uint64_t count(uint32_t world, KindId kind) = 0;
-  /// A value is empty for a plain mean, sd, lowest or highest of nobody. A metric that
-  /// is just a world var, an aggregate, `tick` or `day` is a float64; any other is a float32.
+  /// A value is empty if it is not finite, as when it is worked out from a mean of nobody. A metric
+  /// that is just a world var or an aggregate is a float64; any other is a `DoubleFloat`.
   virtual Metrics metrics(uint32_t world) = 0;
   /// The same for several worlds, which ascend. A GPU reads them all back at once.
   virtual std::vector<Metrics> metrics_of(std::span<const uint32_t> worlds) {
@@ -140,6 +148,7 @@ class Engine {
   virtual std::vector<uint64_t> books(uint32_t world) = 0;
   virtual std::vector<double> vars(uint32_t world) = 0;
   /// The expressions need no sense, `other` or target. A value that is not finite is given as 0.
+  /// Each gives its high part, unless it is marked with `kLowPart`.
   virtual Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) = 0;
 
   // Between any two phases.

@@ -56,6 +56,7 @@ uint32_t own_uses(const Expr& expr) {
     case Form::Dna:
     case Form::Found:
     case Form::Conceived:
+    case Form::Refused:
     case Form::Tally:
     case Form::Sum:
     case Form::Count: return uses_of(expr.subject);
@@ -87,8 +88,9 @@ Subject Subject::holder() const {
 }
 
 ExprId ExprPool::add(const Expr& expr) {
-  const Key key{expr.form,           expr.op,     expr.salt, expr.subject, expr.index,
-                to_bits(expr.value), expr.stream, expr.args};
+  const Key key{expr.form,    expr.op,    expr.salt,
+                expr.subject, expr.index, join_words(to_bits(expr.value), to_bits(expr.low)),
+                expr.stream,  expr.args};
   const auto [found, fresh] = known_.try_emplace(key, static_cast<ExprId>(nodes_.size()));
   if (!fresh) return found->second;
 
@@ -103,7 +105,10 @@ ExprId ExprPool::add(const Expr& expr) {
   return found->second;
 }
 
-ExprId ExprPool::constant(float value) { return add({.value = value}); }
+ExprId ExprPool::constant(double value) {
+  const auto [high, low] = from_double(as_given(value));
+  return add({.value = high, .low = low});
+}
 
 ExprId ExprPool::operation(Op op, ExprId a, ExprId b, ExprId c) {
   return add({.form = Form::Operation, .op = op, .args = {a, b, c}});
@@ -117,14 +122,18 @@ std::vector<ExprId> ExprPool::terms(ExprId id) const {
   return all;
 }
 
-float ExprPool::evaluate(ExprId id, std::span<const float> params) const {
-  if (id == kNoExpr) return 0;
+double ExprPool::evaluate(ExprId id, std::span<const double> params) const {
+  return to_double(work_out(id, params));
+}
+
+DoubleFloat ExprPool::work_out(ExprId id, std::span<const double> params) const {
+  if (id == kNoExpr) return {};
   const Expr& expr = (*this)[id];
-  if (expr.form == Form::Constant) return expr.value;
-  if (expr.form == Form::Param) return params[expr.index];
+  if (expr.form == Form::Constant) return {expr.value, expr.low};
+  if (expr.form == Form::Param) return from_double(params[expr.index]);
   if (expr.form != Form::Operation) throw std::logic_error("the expression needs a running world");
-  return apply(expr.op, evaluate(expr.args[0], params), evaluate(expr.args[1], params),
-               evaluate(expr.args[2], params));
+  return extended::evaluate(expr.op, work_out(expr.args[0], params), work_out(expr.args[1], params),
+                            work_out(expr.args[2], params));
 }
 
 }  // namespace droves

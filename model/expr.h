@@ -12,8 +12,8 @@
 #include <vector>
 
 #include <algorithm>
+#include "model/extended.h"
 #include "model/limits.h"
-#include "model/ops.h"
 
 namespace droves {
 
@@ -49,7 +49,7 @@ struct Subject {
 };
 
 enum class Form : uint8_t {
-  Constant,   ///< `value`.
+  Constant,   ///< `value` plus `low`.
   Param,      ///< `index` into the model's params.
   Operation,  ///< `op` of `args`.
   Width,
@@ -74,6 +74,7 @@ enum class Form : uint8_t {
   Performing,
   Dna,  ///< The sum of `args[1]` letters from `args[0]`. Letters off either end count 0.
   Conceived,
+  Refused,   ///< Whether action `index` lost its last claim or seat. Only the loader writes this.
   Tally,     ///< `index` into its kind's tallies.
   Distance,  ///< From its `holder`, as the phase began. A plain `Find`: as sensed.
   Offset,    ///< Likewise, along axis `index`, but always as the phase began.
@@ -100,6 +101,7 @@ struct Expr {
   Subject subject = {};
   uint32_t index = 0;
   float value = 0;
+  float low = 0;
   uint64_t stream = 0;  ///< Where a draw is written: see `stream_named`.
   std::array<ExprId, 3> args = {kNoExpr, kNoExpr, kNoExpr};
 };
@@ -125,7 +127,8 @@ class ExprPool {
  public:
   /// The arguments must be in the pool already.
   ExprId add(const Expr& expr);
-  ExprId constant(float value);
+  /// Keeps what `as_given` keeps.
+  ExprId constant(double value);
   ExprId operation(Op op, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
 
   const Expr& operator[](ExprId id) const { return nodes_[id].expr; }
@@ -138,10 +141,12 @@ class ExprPool {
 
   /// What its outermost `and`s join, in order. That is itself, if it has none.
   std::vector<ExprId> terms(ExprId id) const;
-  /// The value of an expression that uses nothing but params.
-  float evaluate(ExprId id, std::span<const float> params) const;
+  /// The value of an expression that uses nothing but params, in extended precision.
+  double evaluate(ExprId id, std::span<const double> params) const;
 
  private:
+  DoubleFloat work_out(ExprId id, std::span<const double> params) const;
+
   struct Node {
     Expr expr;
     uint32_t uses;
@@ -149,7 +154,7 @@ class ExprPool {
     uint32_t depth;
   };
   using Key =
-      std::tuple<Form, Op, Salt, Subject, uint32_t, uint32_t, uint64_t, std::array<ExprId, 3>>;
+      std::tuple<Form, Op, Salt, Subject, uint32_t, uint64_t, uint64_t, std::array<ExprId, 3>>;
 
   std::vector<Node> nodes_;
   std::map<Key, ExprId> known_;

@@ -1,7 +1,7 @@
 // Places and distances along one side of the world.
 #pragma once
 
-#include "model/maths.h"
+#include "model/extended.h"
 
 namespace droves::geometry {
 
@@ -14,6 +14,16 @@ DROVES_INLINE float wrapped(float v, float side) {
 
 /// Between walls: in [0, side].
 DROVES_INLINE float walled(float v, float side) { return v > 0 ? (v < side ? v : side) : 0; }
+
+/// The low part that is left to a coordinate once its high part is `confined`. On a torus, a place
+/// so little below 0 that it wraps to 0 keeps the difference, or small steps would never cross.
+template <class Real>
+Real low_part_after(Extended<Real> wanted, Real confined, bool wraps) {
+  using namespace extended;  // NOLINT(google-build-using-namespace): the operations on a `Real`.
+  const Real below = only_if(wanted.high < 0.0F, only_if(wanted.high > -1.0F, wanted.high));
+  return select(equal(confined, wanted.high), wanted.low,
+                wraps ? only_if(equal(confined, 0.0F), below) : Real{});
+}
 
 /// The shorter way round a torus, given the plain difference of two places on it.
 DROVES_INLINE float shortest(float offset, float side) {

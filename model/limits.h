@@ -19,6 +19,8 @@ inline constexpr uint32_t kGoods = 32;             ///< In one bag.
 inline constexpr uint32_t kLinkHops = 4;           ///< That one read passes through.
 inline constexpr uint32_t kCells = 1U << 24U;      ///< Of one grid: `index` must be exact.
 inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
+/// Those who have waited longer for a seat draw lots: a bid's sort key holds no more.
+inline constexpr uint32_t kLongestWait = (1U << 24U) - 1;
 
 // Of one kind's planner. Facts, steps and goals are each a bit of one word.
 inline constexpr uint32_t kFacts = 32;

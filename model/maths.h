@@ -53,10 +53,9 @@ DROVES_INLINE uint32_t saturating_add(uint32_t a, uint32_t b) {
   return a + b < a ? 0xffffffffU : a + b;
 }
 
-/// Whether `count` is a multiple of `period` rounded down. Nothing is, for a period below 1.
-DROVES_INLINE bool is_multiple(uint64_t count, float period) {
-  const uint32_t whole = to_count(period);
-  return whole != 0 && count % whole == 0;
+/// Nothing is a multiple of 0.
+DROVES_INLINE bool is_multiple(uint64_t count, uint32_t period) {
+  return period != 0 && count % period == 0;
 }
 
 DROVES_INLINE float with_sign(float magnitude, float sign) {

@@ -15,6 +15,21 @@ bool goes_to_goals(const Kind& kind) {
 
 bool picks_its_way(const Kind& kind) { return (kind.ways || kind.radius) && walks(kind); }
 
+bool chases(const Model& model, const Kind& kind, const Action& action) {
+  return fixes_target(action) && std::ranges::any_of(aims_of(kind, action), [&](const Sense& aim) {
+           return walks(model.kinds[aim.of]);
+         });
+}
+
+bool faces_goal(const Kind& kind, const Action& action) {
+  return action.move == Move::To ||
+         (action.move == Move::Stay && (action.target || action.to) && !kind.steers);
+}
+
+bool has_fine_point(const Kind& kind, const Action& action) {
+  return action.to && kind.slots[kX].type.extended && !picks_its_way(kind);
+}
+
 bool kills(const Action& action) {
   return std::any_of(action.finish.begin(), action.finish.end(), [](const Statement& statement) {
     return statement.type == Statement::Type::Kill;
@@ -35,6 +50,10 @@ bool keeps_target(const Model& model, const Action& action) {
 bool takes_seats(const Kind& kind, Seat when) {
   return std::any_of(kind.actions.begin(), kind.actions.end(),
                      [&](const Action& action) { return action.seat == when; });
+}
+
+bool takes_seats(const Kind& kind) {
+  return takes_seats(kind, Seat::Arrival) || takes_seats(kind, Seat::Decision);
 }
 
 bool draws_at_choice(const Model& model, const Action& action) {
@@ -72,9 +91,9 @@ bool has_links(const Kind& kind, Link::Type type) {
   return std::ranges::count(kind.links, type, &Link::type) != 0;
 }
 
-uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const float> params) {
-  return uint64_t{maths::to_count(model.exprs.evaluate(grid.columns, params))} *
-         maths::to_count(model.exprs.evaluate(grid.lines, params));
+uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const double> params) {
+  return uint64_t{to_count(model.exprs.evaluate(grid.columns, params))} *
+         to_count(model.exprs.evaluate(grid.lines, params));
 }
 
 }  // namespace droves

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,12 +32,28 @@ struct Site {
   std::string text;  ///< The expression or statement as written.
 };
 
-/// An expression whose value is stored, scored or moved by. If the value is NaN or infinite, 0
-/// stands in for it and `site` is warned of. One marked "may be inf" lets infinity through.
-/// Conditions and bounds are plain `ExprId`s, and are never checked.
+/// An expression whose value is stored, scored or moved by. If the value is NaN or infinite,
+/// `site` is warned of, and a write is skipped. Elsewhere 0 stands in. One marked "may be inf" lets
+/// infinity through. Conditions and bounds are plain `ExprId`s, and are never checked.
 struct Formula {
   ExprId expr = kNoExpr;
   SiteId site = 0;
+};
+
+/// What is known of a number on every run. The loader infers it: see model/precision.h.
+struct NumberType {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  bool whole = false;
+  bool inexact = false;   ///< It comes of a draw, a position or the like, and is rounded anyway.
+  bool extended = false;  ///< It has a low part: see model/extended.h.
+
+  constexpr double size() const { return std::max(-least, most); }
+  /// Whether a low part would always be 0.
+  constexpr bool fits_float() const {
+    return size() < kExtendedFrom || (whole && size() <= kLastWholeFloat);
+  }
+  bool operator==(const NumberType&) const = default;
 };
 
 struct Param {
@@ -48,6 +65,7 @@ struct Param {
   ExprId max = kNoExpr;
   bool shapes_state = false;  ///< A DNA length, a grid or the terrain reads it, so another value
                               ///< needs another model.
+  NumberType type = {};
 };
 
 /// A label is its place in its list.
@@ -80,7 +98,7 @@ struct Need {
   bool unmet_above = true;
 };
 
-/// One float32 of an agent, or one float64 of the world.
+/// One number of an agent, or one float64 of the world.
 struct Slot {
   enum class Role : uint8_t { X, Y, Heading, Gene, Var };
 
@@ -95,6 +113,7 @@ struct Slot {
   ListId list = {};
   std::optional<Need> need = {};
   std::optional<uint32_t> bag = {};  ///< Into its kind's bags.
+  NumberType type = {};
 };
 
 /// Consecutive vars that share some slots, which their `max`es allow for.
@@ -133,7 +152,9 @@ struct Tally {
 
   std::string name;
   std::vector<Members> members;
+  NumberType type = {};
 };
+
 inline constexpr uint32_t kX = 0;
 inline constexpr uint32_t kY = 1;
 inline constexpr uint32_t kHeading = 2;
@@ -225,6 +246,7 @@ struct Sense {
 struct SenseSum {
   uint32_t sense = 0;
   Formula value;
+  NumberType type = {};
 };
 
 enum class Move : uint8_t { Stay, To, Away, Wander };
@@ -247,6 +269,9 @@ struct Action {
   std::optional<Formula> cooldown;
   Seat seat = Seat::None;  ///< Only with a target.
   Claim claim;             ///< Settled before `begin` if there is one, else before `finish`.
+  /// Whether its claim, and a seat that it takes at the decision, could be had now. Once either has
+  /// been refused, it is chosen only while this holds. May be missing.
+  ExprId fits = kNoExpr;
   Statements begin;
   Statements during;
   Statements finish;  ///< `do`.
@@ -337,7 +362,7 @@ struct Lattice {
 /// The founders that a file lists. Each list is empty, or has a value for every row.
 struct Roster {
   uint32_t rows = 0;
-  std::map<uint32_t, std::vector<float>> slots;  ///< NaN leaves the start value.
+  std::map<uint32_t, std::vector<double>> slots;  ///< NaN leaves the start value.
   std::vector<uint32_t> ages;
   std::vector<uint32_t> generations;
   std::vector<std::vector<uint32_t>> dna;  ///< By word.
@@ -379,6 +404,7 @@ struct Kind {
   Look look;
   bool reads_moved = false;  ///< Some expression reads the `moved` of this kind.
   bool conceives = false;
+  bool steers = false;  ///< One of its statements assigns its `heading`, after birth.
 };
 
 struct World {
@@ -467,13 +493,21 @@ KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
 bool has_rules(const Model& model, Moment moment);
 bool has_links(const Kind& kind, Link::Type type);
 /// How many cells a grid has with these params.
-uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const float> params);
+uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const double> params);
 
 /// Whether some action of the kind moves, and whether one goes to a goal.
 bool walks(const Kind& kind);
 bool goes_to_goals(const Kind& kind);
 /// Whether it walks, and minds walls or other agents as it does.
 bool picks_its_way(const Kind& kind);
+/// Whether the action's point has a low part, as in a world too large for its steps. One that picks
+/// its way goes to the nearest float32.
+bool has_fine_point(const Kind& kind, const Action& action);
+/// Whether the action goes to a target that can walk, and so may need a second step to catch up.
+bool chases(const Model& model, const Kind& kind, const Action& action);
+/// Whether the agent turns to the action's target or point even when it takes no step. One that
+/// stays does so unless its kind's own statements steer it.
+bool faces_goal(const Kind& kind, const Action& action);
 /// Whether the action's `do` kills its target.
 bool kills(const Action& action);
 /// Whether the action holds on to one target once it performs.
@@ -484,6 +518,7 @@ bool can_last(const Model& model, const Action& action);
 bool keeps_target(const Model& model, const Action& action);
 /// Whether any of the kind's actions takes a seat in this way.
 bool takes_seats(const Kind& kind, Seat when);
+bool takes_seats(const Kind& kind);
 /// Whether `to`, `lasts` or `patience` has a draw, for which the tick of the choice is kept.
 bool draws_at_choice(const Model& model, const Action& action);
 

@@ -37,6 +37,10 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
     const Action& action = kind.actions[i];
     if (action.cooldown)
       fields.push_back({"actions." + action.name + ".ready_at", Role::ReadyAt, i});
+    if (action.fits != kNoExpr) {
+      fields.push_back(
+          {"actions." + action.name + ".refused", Role::Refused, i, Type::Whole, Span::Lasting, 1});
+    }
   }
   if (kind.radius && goes_to_goals(kind)) fields.push_back({"action.lag", Role::Lag});
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
@@ -73,8 +77,9 @@ void add_mind_fields(const Kind& kind, std::vector<Field>& fields) {
   const auto add = [&](const std::string& name, Role role, uint32_t index, size_t most) {
     fields.push_back({name, role, index, Type::Whole, Span::Lasting, static_cast<uint32_t>(most)});
   };
-  if (takes_seats(kind, Seat::Arrival) || takes_seats(kind, Seat::Decision)) {
+  if (takes_seats(kind)) {
     add("action.seated", Role::Seated, 0, 1);
+    fields.push_back({"action.queued_at", Role::QueuedAt});
   }
   const Brain& brain = kind.brain;
   if (!brain.goals.empty()) add("action.goal", Role::Goal, 0, brain.goals.size());
@@ -104,7 +109,43 @@ void add_mid_tick_fields(const Model& model, const Kind& kind, std::vector<Field
   }
 }
 
+bool is_extended(const Kind& kind, const Field& field) {
+  if (field.role == Role::Tally) return kind.tallies[field.index].type.extended;
+  if (field.role == Role::SenseSum) return kind.sums[field.index].type.extended;
+  return (field.role == Role::Slot || field.role == Role::SireGene) &&
+         kind.slots[field.index].type.extended;
+}
+
+void add_low_parts(const Kind& kind, std::vector<Field>& fields) {
+  for (size_t i = 0, highs = fields.size(); i < highs; ++i) {
+    if (!is_extended(kind, fields[i])) continue;
+    Field low = fields[i];
+    low.name.insert(0, kLowPrefix);
+    low.role = low_role(low.role);
+    fields.push_back(std::move(low));
+  }
+}
+
 }  // namespace
+
+Status status_at_finish(const Model& model) {
+  for (ExprId id = 0; id < model.exprs.size(); ++id) {
+    const Form form = model.exprs[id].form;
+    if (form == Form::Doing || form == Form::Performing) return Status::Finished;
+  }
+  return Status::Idle;
+}
+
+Role low_role(Role role) {
+  if (role == Role::Tally) return Role::TallyLow;
+  if (role == Role::SenseSum) return Role::SenseSumLow;
+  return role == Role::SireGene ? Role::SireGeneLow : Role::SlotLow;
+}
+
+bool is_of_sire(Role role) {
+  return role == Role::Conceived || role == Role::SireGene || role == Role::SireGeneLow ||
+         role == Role::SireDna;
+}
 
 std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   std::vector<Field> fields;
@@ -123,6 +164,7 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   add_mind_fields(kind, fields);
   add_family_fields(kind, fields);
   add_mid_tick_fields(model, kind, fields);
+  add_low_parts(kind, fields);
   return fields;
 }
 
@@ -130,6 +172,20 @@ size_t field_for(const std::vector<Field>& fields, Role role, uint32_t index) {
   const auto found = std::ranges::find_if(
       fields, [&](const Field& field) { return field.role == role && field.index == index; });
   return static_cast<size_t>(found - fields.begin());
+}
+
+DoubleFloat slot_in(const std::vector<Field>& fields, const Population& agents, uint32_t slot,
+                    size_t row) {
+  const size_t low = field_for(fields, Role::SlotLow, slot);
+  return {from_bits(agents.columns[slot][row]),
+          low < fields.size() ? from_bits(agents.columns[low][row]) : 0};
+}
+
+void set_slot_in(const std::vector<Field>& fields, Population& agents, uint32_t slot, size_t row,
+                 DoubleFloat value) {
+  agents.columns[slot][row] = to_bits(value.high);
+  if (const size_t low = field_for(fields, Role::SlotLow, slot); low < fields.size())
+    agents.columns[low][row] = to_bits(value.low);
 }
 
 Reference linked_in(const Population& agents, size_t field, size_t row) {

@@ -14,7 +14,7 @@ namespace droves {
 /// What sets one world apart from others of the same model.
 struct Setup {
   uint64_t seed = 1;
-  std::vector<float> params;
+  std::vector<double> params;  ///< Each as `as_given` leaves it.
   // These follow from the params.
   float width = 0;
   float height = 0;
@@ -31,13 +31,16 @@ struct Clock {
 
 /// How far the last chosen action has got. `Finished` lasts until the tick ends.
 enum class Status : uint8_t { Idle, Chosen, Performing, Finished };
+/// `Finished` if an expression could tell that from `Idle`. If none could, no pass has to clear it.
+Status status_at_finish(const Model& model);
 
 /// One 32-bit value that every agent of a kind has. Zero is always what a newborn has, or what a
 /// feature that is not in use leaves behind.
 struct Field {
   enum class Role : uint8_t {
-    Slot,  ///< Number `index`.
-    Dna,   ///< Word `index`: sixteen letters of two bits, the first lowest.
+    Slot,     ///< Number `index`.
+    SlotLow,  ///< Its low part, if its type is extended. So are the other roles that end in `Low`.
+    Dna,      ///< Word `index`: sixteen letters of two bits, the first lowest.
     Age,
     Generation,
     Index,
@@ -52,6 +55,8 @@ struct Field {
     Leader,      ///< The action that ranked first at that choice, unless the pick is "best".
     ReadyAt,     ///< The tick on which action `index` has cooled down.
     Seated,      ///< 1 while the running action holds one of its target's seats.
+    QueuedAt,    ///< The tick on which it was first refused the seat that it waits for, plus 1.
+    Refused,     ///< 1 if action `index` lost its last claim, or its last seat at a decision.
     Goal,        ///< The one that the running action was planned for, plus 1.
     Place,       ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
     TargetPart,  ///< Which part of its sense found the fixed target.
@@ -60,14 +65,17 @@ struct Field {
     Link,        ///< The low word of the `Reference` in link `index`.
     LinkHigh,
     Tally,  ///< Number `index`.
+    TallyLow,
     Conceived,
     SireGene,  ///< What `conceive` has kept of slot `index`, or of DNA word `index`.
     SireDna,
+    SireGeneLow,
     Dead,
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
     SenseCount,
     SenseSum,  ///< Number `index`.
+    SenseSumLow,
   };
   enum class Type : uint8_t {
     Float,
@@ -90,6 +98,13 @@ struct Field {
   uint32_t most = 0xffffffffU;  ///< Of a `Whole`.
 };
 
+/// Begins the name of a field that holds a low part.
+inline constexpr std::string_view kLowPrefix = "self.low.";
+/// For `Slot`, `Tally`, `SireGene` and `SenseSum`.
+Field::Role low_role(Field::Role role);
+/// Whether `conceive` sets it.
+bool is_of_sire(Field::Role role);
+
 /// The fields that this kind needs. This is the one list of them.
 std::vector<Field> fields_of(const Model& model, const Kind& kind);
 /// The place in such a list of a field, or the list's size if it has none.
@@ -111,6 +126,11 @@ struct Population {
   std::vector<std::vector<Reference>> finds;
 };
 
+/// One agent's slot, with its low part if it has one.
+DoubleFloat slot_in(const std::vector<Field>& fields, const Population& agents, uint32_t slot,
+                    size_t row);
+void set_slot_in(const std::vector<Field>& fields, Population& agents, uint32_t slot, size_t row,
+                 DoubleFloat value);
 /// What one agent's stored link holds. `field` is that link's `Role::Link`.
 Reference linked_in(const Population& agents, size_t field, size_t row);
 /// The kind that each agent's fixed target, if it has one, is of.

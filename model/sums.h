@@ -1,7 +1,7 @@
 // Sums that have no order: terms are added as integers, in units of 2^-32.
 #pragma once
 
-#include "model/maths.h"
+#include "model/extended.h"
 
 namespace droves {
 
@@ -26,6 +26,8 @@ struct ExactSum {
     return {0, whole % kLimb, whole / kLimb};
   }
 
+  static DROVES_INLINE ExactSum of(DoubleFloat term) { return of(term.high) += of(term.low); }
+
   DROVES_INLINE ExactSum& operator+=(const ExactSum& other) {
     low += other.low;
     middle += other.middle;
@@ -41,10 +43,38 @@ struct ExactSum {
   }
 };
 
+/// An aggregate's terms may be of any size. So it keeps an `ExactSum` for each band of 32 binary
+/// exponents, in which terms are scaled to between 2^-6 and 2^26. There they are exact, and their
+/// squares are in range.
+namespace bands {
+
+inline constexpr uint32_t kCount = 9;
+
+/// Everyday numbers, from 2^-12 to 2^20, share the middle band.
+DROVES_INLINE uint32_t shifted_exponent(float term) { return (to_bits(term) >> 23U & 0xffU) + 13; }
+DROVES_INLINE uint32_t band_of(float term) { return shifted_exponent(term) / 32; }
+/// For any term but 0.
+DROVES_INLINE float scaled(float term) {
+  return from_bits((to_bits(term) & 0x807fffffU) | (shifted_exponent(term) % 32 + 121) << 23U);
+}
+
+/// `sum_of` gives a band's sum of scaled terms, or for a `power` of 2 that of their squares.
+template <class SumOf>
+DROVES_INLINE double total(uint32_t power, SumOf sum_of) {
+  double sum = 0;
+  for (uint32_t band = 0; band < kCount; ++band) {
+    const uint64_t exponent = 1023 + power * 32 * band - power * 134;
+    sum += sum_of(band) * bit_cast<double>(exponent << 52U);
+  }
+  return sum;
+}
+
+}  // namespace bands
+
 /// The standard deviation, from the mean square of the members' offsets from the mean. Those are
-/// float32 offsets from the rounded mean, so the rounding's own share is taken off again.
+/// offsets from the rounded mean, so the rounding's own share is taken off again.
 DROVES_INLINE double deviation(double mean_square, double mean) {
-  const double rounding = mean - static_cast<float>(mean);
+  const double rounding = mean - to_double(from_double(mean));
   const double variance = mean_square - rounding * rounding;
   return variance > 0 ? ::sqrt(variance) : 0;
 }

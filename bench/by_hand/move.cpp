@@ -80,12 +80,14 @@ Pair free_heading(const Herd& blobs, int row, Ints wanders, const Chance& turn) 
 }
 
 /// `gap` is from where each blob now is to where its target stood, and prey may come closer.
-void list_bites(const Choice& choice, Ints chases, Floats gap, int row, std::vector<Bite>& bites) {
+void list_bites(const Choice& choice, Ints chases, Floats gap, Floats speed_left, int row,
+                std::vector<Bite>& bites) {
   constexpr float kNear = kReach + 0.01F;
   const Ints eats = choice.action == kEat;
   const Floats near = eats ? all(kNear) : all(kNear + kSpeedPerPace * kTopPace);
   for_each_lane(chases & (gap <= near), [&](int lane) {
-    bites.push_back({row + lane, choice.target[lane], choice.action[lane] == kEat});
+    bites.push_back(
+        {row + lane, choice.target[lane], choice.action[lane] == kEat, speed_left[lane]});
   });
 }
 
@@ -109,7 +111,7 @@ void move(const World& world, int row, const Chance& turn, std::vector<Bite>& bi
   store(blobs[kFacingY].from(row), facing.y);
   store(blobs.draft(kX).from(row), world.torus.wrapped(place.x + facing.x * step));
   store(blobs.draft(kY).from(row), world.torus.wrapped(place.y + facing.y * step));
-  list_bites(choice, chases, distance - step, row, bites);
+  list_bites(choice, chases, distance - step, speed - step, row, bites);
 }
 
 }  // namespace

@@ -19,8 +19,9 @@ struct Torus {
         cells_per_unit(static_cast<float>(cells) / side) {}
 
   /// For places less than one side outside the world.
-  Floats wrapped(Floats place) const {
-    const Floats raised = place < 0 ? place + side : place;
+  template <class Real>
+  Real wrapped(Real place) const {
+    const Real raised = place < 0 ? place + side : place;
     return raised < side ? raised : raised - side;
   }
 

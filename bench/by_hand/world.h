@@ -38,6 +38,9 @@ struct Bite {
   int biter;
   int target;
   bool at_food;
+  float speed_left;
+  float x = 0;  ///< Where the biter is once it has caught up.
+  float y = 0;
   int32_t ticket = kAlive;
 };
 

@@ -89,7 +89,7 @@ std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
 void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_t memory_budget) {
   std::map<uint64_t, Origin> origins;  // All first, so that a bad size is refused at once.
   for (const uint64_t size : options.sizes) {
-    const Overrides overrides = {{kBenchSize, static_cast<float>(size)}};
+    const Overrides overrides = {{kBenchSize, static_cast<double>(size)}};
     origins.emplace(
         size, options.scenario.empty()
                   ? built_in_origin(kBenchScenario, options.seed, overrides)

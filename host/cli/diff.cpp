@@ -89,10 +89,7 @@ std::string contrast_text(const Side& a, const Side& b, const Contrast& all) {
 
 Json number_json(Number value) { return value ? Json::number(*value) : Json(); }
 
-Json float_json(Number value) {
-  return value && std::isfinite(*value) ? Json::digits(number_text(static_cast<float>(*value)))
-                                        : Json();
-}
+Json float_json(Number value) { return value ? Json::exact(*value) : Json(); }
 
 Json numbers_json(const std::vector<NumberPair>& pairs, Json (*to_json)(Number)) {
   Json::Members members;

@@ -41,7 +41,7 @@ Json needs_json(const std::vector<NamedValue>& values) {
     if (!value.need) continue;
     needs.emplace_back(
         value.name,
-        Json::object({{"value", Json::real(value.value)},
+        Json::object({{"value", Json::exact(value.value)},
                       {"threshold", Json::real(value.need->threshold)},
                       {"unmet_when", Json::text(value.need->unmet_above ? "above" : "below")},
                       {"unmet", Json::boolean(value.need->unmet)}}));
@@ -133,7 +133,7 @@ Json by_name(const std::vector<Thing>& things, ToJson to_json) {
 std::string explanation_json(const Explanation& explanation) {
   const Portrait& self = explanation.portrait;
   const auto& point = explanation.point;
-  const auto number = [](const NamedValue& item) { return Json::real(item.value); };
+  const auto number = [](const NamedValue& item) { return Json::exact(item.value); };
   const auto held = [](const LinkReport& link) { return sighting_json(link.holds); };
   const auto if_dna = [&](const std::string& text) {
     return text.empty() ? Json() : Json::text(text);

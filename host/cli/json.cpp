@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "host/scenario/text/numbers.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -12,6 +13,8 @@ Json Json::text(std::string_view value) {
 }
 
 Json Json::number(double value) { return std::isfinite(value) ? Json(number_text(value)) : Json(); }
+
+Json Json::exact(double value) { return std::isfinite(value) ? Json(exact_text(value)) : Json(); }
 
 Json Json::real(float value) { return std::isfinite(value) ? Json(number_text(value)) : Json(); }
 

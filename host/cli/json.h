@@ -23,6 +23,8 @@ class Json {
   static Json number(double value);
   /// Likewise, with the digits of a float32.
   static Json real(float value);
+  /// Likewise, with the digits that a var or a param holds.
+  static Json exact(double value);
   /// A finite number that is in its final form.
   static Json digits(std::string value) { return Json(std::move(value)); }
   static Json array(const std::vector<Json>& items);

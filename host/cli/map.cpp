@@ -77,8 +77,7 @@ Rgb color_of(const Map& survey, const std::string& kind) {
   std::ranges::transform(look.color, color.begin(), [&](ExprId channel) {
     const bool fixed = (model.exprs.uses(channel) & ~uses::kParam) == 0;
     return static_cast<uint8_t>(
-        fixed ? std::min(maths::to_count(model.exprs.evaluate(channel, survey.setup.params)), 255U)
-              : 224);
+        fixed ? std::min(to_count(model.exprs.evaluate(channel, survey.setup.params)), 255U) : 224);
   });
   return color;
 }

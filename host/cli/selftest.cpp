@@ -51,6 +51,8 @@ std::string coverage_text(const Coverage& coverage) {
                      {"  seam crossings", std::to_string(total.seam_crossings)},
                      {"  steps round walls", std::to_string(total.detours)},
                      {"  steps round others", std::to_string(total.bent_steps)},
+                     {"  second steps of chasers", std::to_string(total.second_steps)},
+                     {"  results beyond float32", std::to_string(total.low_parts)},
                      {"  buffer growths", std::to_string(total.buffer_growths)}},
                     "<><");
 }

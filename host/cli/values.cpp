@@ -26,22 +26,23 @@ std::optional<Number> read_all(std::string_view text) {
   return value;
 }
 
-float parse_real(std::string_view text) {
+/// With all the digits that were written, so that steps of 0.1 do not drift.
+double parse_real(std::string_view text) {
   if (text == "true") return 1;
   if (text == "false") return 0;
   const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
-  const std::optional<float> value = read_all<float>(text.substr(has_plus ? 1 : 0));
-  if (value && !std::isnan(*value)) return *value;
+  const std::string_view digits = text.substr(has_plus ? 1 : 0);
+  const std::optional<double> value = read_all<double>(digits);
+  if (value && !std::isnan(*value) && read_all<float>(digits)) return *value;
   const bool has_comma = text.find(',') != std::string_view::npos;
   refuse(text, has_comma ? "a number: write decimals with a point, and use no commas"
                          : "a number that fits a float32");
 }
 
-/// With all the digits that were written, so that steps of 0.1 do not drift.
 double parse_finite(std::string_view text) {
-  const float rounded = parse_real(text);
-  if (!std::isfinite(rounded)) refuse(text, "a finite number");
-  return read_all<double>(text.substr(text.starts_with('+') ? 1 : 0)).value_or(rounded);
+  const double value = parse_real(text);
+  if (!std::isfinite(value)) refuse(text, "a finite number");
+  return value;
 }
 
 std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view form) {
@@ -91,7 +92,7 @@ int parse_threads(std::string_view text) {
   return static_cast<int>(parse_whole(text, 1, kMostThreads));
 }
 
-std::pair<std::string, float> parse_setting(std::string_view text) {
+std::pair<std::string, double> parse_setting(std::string_view text) {
   const auto [name, value] = split_at_equals(text, "PARAM=VALUE");
   return {name, parse_real(value)};
 }

@@ -19,7 +19,7 @@ uint64_t parse_whole(std::string_view text, uint64_t least, uint64_t most);
 int parse_threads(std::string_view text);
 
 /// PARAM=VALUE.
-std::pair<std::string, float> parse_setting(std::string_view text);
+std::pair<std::string, double> parse_setting(std::string_view text);
 /// PARAM, PARAM=LOW:HIGH, PARAM=LOW:HIGH:STEP or PARAM=A,B,C.
 lab::Variation parse_variation(std::string_view text);
 /// KIND=FILE.

@@ -198,21 +198,20 @@ droves_status droves_read(droves_sim* sim, const char* kind, const droves_column
     const KindId id = kind_in(loaded.game, kind);
     if (order != DROVES_ANY_ORDER && order != DROVES_BY_ID)
       refuse(fmt::format("there is no order {}", order));
-    std::vector<const Column*> wanted;
-    std::vector<void*> to;
+    std::vector<Survey::Request> requests;
     for (const droves_column& asked : given(columns, column_count, "columns")) {
       const Column& column = loaded.game.catalogue().column(id, given(asked.name, "name"));
-      if (asked.type != column.type)
+      const bool widens = asked.type == DROVES_FLOAT64 && column.type == DROVES_FLOAT32;
+      if (asked.type != column.type && !widens)
         refuse(fmt::format("the type of '{}' is {}", column.name, type_text(column.type)));
-      wanted.push_back(&column);
-      to.push_back(capacity != 0 ? given(asked.data, "data") : nullptr);
+      requests.push_back({&column, capacity != 0 ? given(asked.data, "data") : nullptr, widens});
     }
     *given(rows, "rows") = loaded.game.simulation().engine().count(0, id);
     if (*rows > capacity) {
       throw Refusal(DROVES_TOO_SMALL, fmt::format("there are {} of '{}', and the arrays hold {}",
                                                   *rows, kind, capacity));
     }
-    loaded.survey.read(id, wanted, to, order == DROVES_BY_ID);
+    loaded.survey.read(id, requests, order == DROVES_BY_ID);
   });
 }
 

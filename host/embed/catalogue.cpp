@@ -34,6 +34,8 @@ std::vector<Column> columns_of(const Model& model, const Kind& kind) {
     const Reading reading = {Reading::Of::Field, i};
     if (field.role == Role::Slot) {
       columns.push_back({own_name(field.name), reading, DROVES_FLOAT32, kind.slots[i].list});
+      if (const size_t low = field_for(fields, Role::SlotLow, i); low < fields.size())
+        columns.back().low = {Reading::Of::Field, static_cast<uint32_t>(low)};
     } else if (field.role == Role::Link) {
       columns.push_back({own_name(kind.links[field.index].name), reading, DROVES_UINT64});
     } else if (field.role == Role::Action) {
@@ -44,7 +46,11 @@ std::vector<Column> columns_of(const Model& model, const Kind& kind) {
     }
   }
   const auto add = [&](std::string name, ExprId expr, ListId list = {}) {
-    columns.push_back({std::move(name), {Reading::Of::Expr, expr}, DROVES_FLOAT32, list});
+    columns.push_back({std::move(name),
+                       {Reading::Of::Expr, expr},
+                       DROVES_FLOAT32,
+                       list,
+                       Reading{Reading::Of::Expr, expr | kLowPart}});
   };
   for (const Derived& derived : kind.derived)
     add(own_name(derived.name), derived.expr, derived.list);

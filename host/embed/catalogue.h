@@ -19,6 +19,7 @@ struct Column {
   Reading reading;
   droves_type type = DROVES_FLOAT32;
   ListId list = {};
+  std::optional<Reading> low = {};  ///< Of a number that may have a low part.
 
   bool is_link() const { return type == DROVES_UINT64 && reading.of == Reading::Of::Field; }
 };

@@ -116,7 +116,7 @@ Overrides overrides_of(const droves_value* params, size_t count) {
   for (const droves_value& param : given(params, count, "params")) {
     const char* name = given(param.name, "name");
     if (std::isnan(param.value)) finite_number(param.value, name);
-    overrides[name] = static_cast<float>(param.value);
+    overrides[name] = param.value;
   }
   return overrides;
 }

@@ -36,20 +36,38 @@ class Stretch {
 
 }  // namespace
 
-void Survey::read(KindId kind, std::span<const Column* const> columns, std::span<void* const> to,
-                  bool by_id) {
+void Survey::read(KindId kind, std::span<const Request> requests, bool by_id) {
   std::vector<Reading> readings;
-  for (const Column* column : columns) readings.push_back(column->reading);
+  std::vector<void*> to;
+  for (const Request& request : requests) {
+    readings.push_back(request.column->reading);
+    to.push_back(request.to);
+  }
   LiveEngine& engine = game_.simulation().live();
-  if (engine.count(0, kind) == 0) return;
+  const size_t rows = engine.count(0, kind);
+  if (rows == 0) return;
   if (by_id) sort_rows(places_of(kind).ids);
   engine.read(kind, readings, to);
-  for (size_t i = 0; by_id && i < columns.size(); ++i) {
-    if (columns[i]->type == DROVES_UINT64) {
-      put_in_order<uint64_t>(to[i]);
+  for (const Request& request : requests) {
+    if (request.as_float64) widen(kind, request, rows);
+    if (!by_id) continue;
+    if (request.as_float64 || request.column->type == DROVES_UINT64) {
+      put_in_order<uint64_t>(request.to);
     } else {
-      put_in_order<uint32_t>(to[i]);
+      put_in_order<uint32_t>(request.to);
     }
+  }
+}
+
+/// Turns the high parts at the start of the array into whole float64 values.
+void Survey::widen(KindId kind, const Request& request, size_t rows) {
+  parts_.assign(2 * rows, 0);
+  std::memcpy(parts_.data(), request.to, rows * sizeof(float));
+  if (const std::optional<Reading>& low = request.column->low)
+    game_.simulation().live().read(kind, {&*low, 1}, std::array<void*, 1>{&parts_[rows]});
+  for (size_t row = 0; row < rows; ++row) {
+    const double value = to_double(extended::trimmed(DoubleFloat{parts_[row], parts_[rows + row]}));
+    std::memcpy(static_cast<char*>(request.to) + row * sizeof value, &value, sizeof value);
   }
 }
 
@@ -94,7 +112,9 @@ double Survey::value(KindId kind, uint64_t id, const Column& column) {
   if (column.is_link()) return static_cast<double>(linked_in(agent, index, 0)) - 1;
   if (of == Reading::Of::Field) {
     const uint32_t bits = agent.columns[index][0];
-    return column.type == DROVES_FLOAT32 ? double{from_bits(bits)} : static_cast<double>(bits);
+    if (column.type != DROVES_FLOAT32) return bits;
+    const float low = column.low ? from_bits(agent.columns[column.low->index][0]) : 0;
+    return to_double(extended::trimmed(DoubleFloat{from_bits(bits), low}));
   }
   WorldState state = {simulation.setup(), simulation.clock(), engine.vars(0),
                       std::vector<Population>(game_.model().kinds.size())};

@@ -22,9 +22,13 @@ class Survey {
  public:
   explicit Survey(Game& game) : game_(game) {}
 
-  /// Each array has room for all of the kind.
-  void read(KindId kind, std::span<const Column* const> columns, std::span<void* const> to,
-            bool by_id);
+  struct Request {
+    const Column* column = nullptr;
+    void* to = nullptr;  ///< It has room for all of the kind.
+    bool as_float64 = false;
+  };
+
+  void read(KindId kind, std::span<const Request> requests, bool by_id);
   /// Throws a NoSuchAgent.
   double value(KindId kind, uint64_t id, const Column& column);
 
@@ -43,6 +47,7 @@ class Survey {
   const Places& places_of(KindId kind);
   template <class Test>
   void find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found);
+  void widen(KindId kind, const Request& request, size_t rows);
   void sort_rows(std::span<const uint64_t> ids);
   template <class Value>
   void put_in_order(void* column);
@@ -52,6 +57,7 @@ class Survey {
   std::vector<uint32_t> order_;
   std::vector<uint32_t> spare_order_;
   std::vector<char> spare_column_;
+  std::vector<float> parts_;
 };
 
 }  // namespace droves::embed

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "host/scenario/report.h"
+#include "host/scenario/text/numbers.h"
+#include "host/sim/text.h"
 #include "model/float_mode.h"
 
 namespace droves::lab {
@@ -29,7 +31,7 @@ size_t index_of(const Model& model, const Variation& variation) {
 
 Variation::Range declared_range(const Specimen& specimen, const Param& param) {
   const FloatMode mode;
-  const std::vector<float>& values = specimen.params();
+  const std::vector<double>& values = specimen.params();
   const ExprPool& pool = specimen.model().exprs;
   return {pool.evaluate(param.min, values), pool.evaluate(param.max, values)};
 }
@@ -56,6 +58,8 @@ std::vector<Variation> all_that_can_vary(const Specimen& specimen) {
 
 }  // namespace
 
+double param_value(double value) { return as_given(as_written(value)); }
+
 void check_variations(const Specimen& specimen, std::span<const Variation> variations) {
   std::set<std::string> seen;
   for (const Variation& variation : variations) {
@@ -79,18 +83,17 @@ Variation::Range range_of(const Specimen& specimen, const Variation& variation) 
                                   variation.param));
   }
   const Variation::Range given = *variation.range;
-  if (static_cast<float>(given.low) >= own.low && static_cast<float>(given.high) <= own.high)
-    return given;
+  if (as_given(given.low) >= own.low && as_given(given.high) <= own.high) return given;
   refuse(variation, fmt::format("{} to {} is outside its bounds, {} to {}", given.low, given.high,
-                                static_cast<float>(own.low), static_cast<float>(own.high)));
+                                exact_text(own.low), exact_text(own.high)));
 }
 
-Axis::Axis(std::string name, float value, float low, float high)
+Axis::Axis(std::string name, double value, double low, double high)
     : name_(std::move(name)),
       value_(value),
       low_(low),
       high_(high),
-      unit_(value != 0 ? std::abs(double{value}) / 10 : (double{high} - low) / 100) {}
+      unit_(value != 0 ? std::abs(value) / 10 : (high - low) / 100) {}
 
 double Axis::place_of(double value) const {
   return std::asinh(value / unit_) - std::asinh(value_ / unit_);
@@ -100,31 +103,31 @@ double Axis::exactly_at(double place) const {
   return unit_ * std::sinh(place + std::asinh(value_ / unit_));
 }
 
-float Axis::value_at(double place, double slack) const {
+double Axis::value_at(double place, double slack) const {
   if (place - slack <= place_of(low_)) return low_;
   if (place + slack >= place_of(high_)) return high_;
   const double exact = exactly_at(place);
   if (std::abs(place_of(0) - place) <= slack) return 0;
-  for (int digits = 1; digits < 9; ++digits) {
+  for (int digits = 1; digits < 15; ++digits) {
     const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(exact))));
     const double rounded = std::round(exact * scale) / scale;
-    if (std::abs(place_of(rounded) - place) <= slack) return static_cast<float>(rounded);
+    if (std::abs(place_of(rounded) - place) <= slack) return param_value(rounded);
   }
-  return static_cast<float>(exact);
+  return param_value(exact);
 }
 
 std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations) {
   if (variations.empty()) return search_axes(specimen, all_that_can_vary(specimen));
   check_variations(specimen, variations);
-  const std::vector<float>& values = specimen.params();
+  const std::vector<double>& values = specimen.params();
   std::vector<Axis> axes;
   for (const Variation& variation : variations) {
     if (variation.step || !variation.list.empty())
       refuse(variation, "a search chooses its own values; give PARAM or PARAM=LOW:HIGH");
     const Variation::Range range = range_of(specimen, variation);
-    const auto low = static_cast<float>(range.low);
-    const auto high = static_cast<float>(range.high);
-    const float value = values[index_of(specimen.model(), variation)];
+    const auto low = param_value(range.low);
+    const auto high = param_value(range.high);
+    const double value = values[index_of(specimen.model(), variation)];
     if (low == high) refuse(variation, "its range is only one value");
     if (!std::isfinite(value)) refuse(variation, "a search cannot begin from an infinite value");
     axes.emplace_back(variation.param, value, low, high);

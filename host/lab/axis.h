@@ -20,8 +20,11 @@ struct Variation {
   std::string param;
   std::optional<Range> range = {};
   std::optional<double> step = {};
-  std::vector<float> list = {};
+  std::vector<double> list = {};
 };
+
+/// The nearest that a param can hold and that `--set` gives back from its printed digits.
+double param_value(double value);
 
 /// Throws an InputError for a param that is unknown, fixed or varied twice, or a range that runs
 /// backwards.
@@ -34,26 +37,26 @@ Variation::Range range_of(const Specimen& specimen, const Variation& variation);
 /// unit. Near zero, where ratios run out, it measures in differences.
 class Axis {
  public:
-  Axis(std::string name, float value, float low, float high);
+  Axis(std::string name, double value, double low, double high);
 
   const std::string& name() const { return name_; }
   /// In the scenario, which may be outside the range.
-  float value() const { return value_; }
-  float low() const { return low_; }
-  float high() const { return high_; }
+  double value() const { return value_; }
+  double low() const { return low_; }
+  double high() const { return high_; }
 
   /// The scenario's own value is at 0.
   double place_of(double value) const;
   double length() const { return place_of(high_) - place_of(low_); }
   double exactly_at(double place) const;
   /// Within the range, and with the fewest digits that keep it within `slack` of the place.
-  float value_at(double place, double slack) const;
+  double value_at(double place, double slack) const;
 
  private:
   std::string name_;
-  float value_;
-  float low_;
-  float high_;
+  double value_;
+  double low_;
+  double high_;
   double unit_;
 };
 

@@ -19,7 +19,7 @@ constexpr uint64_t kInnerPoints = 64;
 constexpr double kInnerSlack = 0.01;  ///< For rounding, as a share of a side.
 constexpr size_t kSettingsInRound = 8;
 
-void move_to(Overrides& setting, const Axis& axis, float value) {
+void move_to(Overrides& setting, const Axis& axis, double value) {
   if (value != axis.value()) setting[axis.name()] = value;
 }
 

@@ -12,8 +12,8 @@ namespace droves::lab {
 /// One side of the box that is searched.
 struct BoxSide {
   const Axis* axis;
-  float low = 0;
-  float high = 0;
+  double low = 0;
+  double high = 0;
 };
 
 struct Combinations {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "host/scenario/text/numbers.h"
 #include "model/draws.h"
 
 namespace droves::lab {
@@ -55,37 +56,44 @@ double steps_in(const Variation& variation) {
   return std::ceil(steps * (1 - 1e-9));
 }
 
-std::vector<float> grid_values(const Variation& variation) {
+std::vector<double> grid_values(const Variation& variation) {
   const auto [low, high] = variation.range.value();
   const double step = variation.step.value();
-  std::vector<float> values;
+  std::vector<double> values;
   for (uint64_t i = 0; i < static_cast<uint64_t>(steps_in(variation)); ++i) {
     const double value = low + static_cast<double>(i) * step;
     // -0.3 + 3 * 0.1 is not quite 0.
-    values.push_back(i > 0 && std::abs(value) < 1e-9 * step ? 0 : static_cast<float>(value));
+    values.push_back(i > 0 && std::abs(value) < 1e-9 * step ? 0 : value);
   }
-  values.push_back(static_cast<float>(high));
+  values.push_back(high);
   return values;
 }
 
-std::vector<float> listed_values(const Variation& variation) {
-  std::vector<float> values = variation.step ? grid_values(variation) : variation.list;
-  std::vector<float> sorted = values;
+std::vector<double> listed_values(const Variation& variation) {
+  std::vector<double> values = variation.step ? grid_values(variation) : variation.list;
+  std::ranges::transform(values, values.begin(), param_value);
+  std::vector<double> sorted = values;
   std::ranges::sort(sorted);
   const auto twin = std::ranges::adjacent_find(sorted);
   if (twin == sorted.end()) return values;
-  throw InputError({}, fmt::format("--vary {}: {} comes twice{}", variation.param, *twin,
-                                   variation.step ? ", as a param has only seven digits" : ""));
+  throw InputError({},
+                   fmt::format("--vary {}: {} comes twice{}", variation.param, exact_text(*twin),
+                               variation.step ? ", as the step is too fine for a param" : ""));
 }
 
-std::vector<float> sampled_values(Variation::Range range, size_t dimension, Sampling sampling,
-                                  uint64_t seed) {
+std::vector<double> sampled_values(Variation::Range range, size_t dimension, Sampling sampling,
+                                   uint64_t seed) {
   const std::vector<double> units = sampling.method == Method::Sobol
                                         ? sobol(dimension, sampling.samples)
                                         : latin_hypercube(dimension, sampling.samples, seed);
-  std::vector<float> values;
-  for (const double unit : units)
-    values.push_back(static_cast<float>(range.low + unit * (range.high - range.low)));
+  std::vector<double> values;
+  const double width = range.high - range.low;
+  for (const double unit : units) {
+    // A float32's digits are enough to read, unless the range is narrow and far from zero.
+    const double exact = range.low + unit * width;
+    const double brief = static_cast<float>(exact);
+    values.push_back(param_value(std::abs(brief - exact) <= 1e-6 * width ? brief : exact));
+  }
   return values;
 }
 

@@ -31,7 +31,7 @@ class Design {
  public:
   struct Factor {
     std::string name;
-    std::vector<float> values;
+    std::vector<double> values;
     bool is_sampled = false;
     uint64_t stride = 1;  ///< Settings from one of its values to the next.
 

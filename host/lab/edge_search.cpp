@@ -17,7 +17,7 @@ constexpr double kScanSlack = 0.1;
 
 constexpr double kBisectionPrecision = 0.02;  ///< It shrinks with an axis shorter than 1.
 /// Tests on fresh seeds are dearest near the edge, so they stop at this many times that.
-constexpr double kCoarserOnFreshSeeds = 3;
+constexpr double kCoarserOnFreshSeeds = 2;
 constexpr int kMostTestsForSafeEnd = 6;
 constexpr int kMostTestsForBreak = 3;
 // The scan stops trusting at its first setting that is not confirmed, so its tests count as one.
@@ -176,7 +176,7 @@ std::optional<EdgeSearch::Question> EdgeSearch::bisect(double from, double to,
 Probe EdgeSearch::probe_at(double distance, double slack) const {
   Probe probe = {{}, distance};
   for (const auto& [axis, weight] : legs_) {
-    const float value = axis->value_at(distance * weight, slack * std::abs(weight) + 1e-9);
+    const double value = axis->value_at(distance * weight, slack * std::abs(weight) + 1e-9);
     probe.setting[axis->name()] = value;
     // Rounding has moved a lone param, and the search goes on from where it really is.
     if (legs_.size() == 1) probe.distance = std::abs(axis->place_of(value));

@@ -56,9 +56,9 @@ struct Verdict {
   };
 
   Result result = Result::Held;
-  Clock clock = {};                ///< Of the row that shows a failure, or before the explosion.
-  std::vector<float> values = {};  ///< In that row, by `values_read`. NaN is an empty cell.
-  float shortfall = 0;             ///< How far it was from holding: 0 if it held, and at most 1.
+  Clock clock = {};                 ///< Of the row that shows a failure, or before the explosion.
+  std::vector<double> values = {};  ///< In that row, by `values_read`. NaN is an empty cell.
+  float shortfall = 0;              ///< How far it was from holding: 0 if it held, and at most 1.
 };
 
 enum class RunStatus : uint8_t { Ok, Exploded, NotFinite, NoMap };

@@ -16,6 +16,23 @@ constexpr uint64_t kFirstRecord = kSignature.size() + sizeof kJournalVersion;
 constexpr uint64_t kFrameBytes = 2 * sizeof(uint64_t);  ///< A record's length and checksum.
 constexpr double kSecondsBetweenSyncs = 10;
 
+/// Its verdicts hold float32 values, and it ends before the revision, the incidents and the digest.
+Outcome outcome_of_format1(std::string_view bytes) {
+  const auto take = [&]<class... Members>(Members&... members) {
+    ((members = unpack<Members>(bytes)), ...);
+  };
+  Outcome run = {.revision = 1};
+  take(run.run, run.seed, run.exploded, run.hash, run.last);
+  for (auto left = unpack<uint64_t>(bytes); left > 0; --left) {
+    Verdict& verdict = run.verdicts.emplace_back();
+    std::vector<float> values;
+    take(verdict.result, verdict.clock, values, verdict.shortfall);
+    verdict.values.assign(values.begin(), values.end());
+  }
+  take(run.series, run.warnings, run.agent_ticks, run.peak);
+  return run;
+}
+
 }  // namespace
 
 Journal::Journal(const std::optional<std::string>& path, const Identity& identity, bool resume)
@@ -67,7 +84,7 @@ void Journal::check_identity(const Identity& old, const Identity& now) const {
   std::string changed;
   for (const auto& [name, value] : now) {
     const auto before = old.find(name);
-    if (before != old.end() && before->second == value) continue;
+    if (before != old.end() && value.starts_with(before->second)) continue;
     changed += (changed.empty() ? "" : " and ") + name;
   }
   if (changed.empty()) return;
@@ -134,10 +151,7 @@ Outcome Journal::read(uint64_t run) {
 std::optional<Outcome> Journal::outcome_in(std::string_view record) {
   const auto type = unpack<Record>(record);
   if (type == Record::Run) return unpacked<Outcome>(record);
-  if (type != Record::RunOfFormat1) return std::nullopt;
-  // Format 1 ends before the revision, the incidents and the digest.
-  return unpacked<Outcome>(std::string(record) + packed(uint32_t{1}) + packed(Incidents{}) +
-                           packed(uint64_t{0}));
+  return type == Record::RunOfFormat1 ? std::optional(outcome_of_format1(record)) : std::nullopt;
 }
 
 void Journal::close_sweep() { append(Record::End, ""); }

@@ -16,10 +16,14 @@ namespace {
 using Result = Verdict::Result;
 using Test = Expectation::Test;
 
-constexpr float kNoValue = std::numeric_limits<float>::quiet_NaN();
+constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<uint32_t> places_read(const Model& model, const Expectation& expectation) {
   return loader::indices_read(model.exprs, {expectation.condition}, Form::Param);
+}
+
+bool is_true(const ExprPool& pool, ExprId id, std::span<const double> values) {
+  return maths::holds(static_cast<float>(pool.evaluate(id, values)));
 }
 
 bool is_comparison(const Expr& expr) {
@@ -29,7 +33,7 @@ bool is_comparison(const Expr& expr) {
          std::ranges::find(kComparisons, expr.op) != kComparisons.end();
 }
 
-void add_thresholds(const Model& model, ExprId id, std::span<const float> params,
+void add_thresholds(const Model& model, ExprId id, std::span<const double> params,
                     size_t expectation, std::vector<Threshold>& found) {
   const Expr& expr = model.exprs[id];
   if (expr.form == Form::Operation && (expr.op == Op::And || expr.op == Op::Or)) {
@@ -43,7 +47,7 @@ void add_thresholds(const Model& model, ExprId id, std::span<const float> params
     const ExprId other = expr.args[1 - side];
     const std::vector<uint32_t> reads = loader::indices_read(model.exprs, {other}, Form::Param);
     if (!reads.empty() && reads.back() >= params.size()) continue;
-    const float value = model.exprs.evaluate(other, params);
+    const double value = model.exprs.evaluate(other, params);
     if (std::isfinite(value))
       found.push_back({expectation, column.index - model.params.size(), value});
   }
@@ -51,8 +55,8 @@ void add_thresholds(const Model& model, ExprId id, std::span<const float> params
 
 /// How far a condition is from being `wanted`, from 0 to 1. It gives a search a slope to follow
 /// where every run fails.
-float distance(const ExprPool& pool, ExprId id, std::span<const float> values, bool wanted) {
-  if (maths::holds(pool.evaluate(id, values)) == wanted) return 0;
+float distance(const ExprPool& pool, ExprId id, std::span<const double> values, bool wanted) {
+  if (is_true(pool, id, values) == wanted) return 0;
   const Expr& expr = pool[id];
   if (expr.form != Form::Operation) return 1;
   if (expr.op == Op::Not) return distance(pool, expr.args[0], values, !wanted);
@@ -62,30 +66,46 @@ float distance(const ExprPool& pool, ExprId id, std::span<const float> values, b
     return (expr.op == Op::And) == wanted ? std::max(a, b) : std::min(a, b);
   }
   if (!is_comparison(expr)) return 1;
-  const float a = pool.evaluate(expr.args[0], values);
-  const float b = pool.evaluate(expr.args[1], values);
-  const float gap = std::abs(a - b) / (std::abs(a) + std::abs(b));
+  const double a = pool.evaluate(expr.args[0], values);
+  const double b = pool.evaluate(expr.args[1], values);
+  const auto gap = static_cast<float>(std::abs(a - b) / (std::abs(a) + std::abs(b)));
   return std::isfinite(gap) ? gap : 1;
 }
 
-/// Whether the value rests on arithmetic that made NaN or infinity from numbers, such as a division
-/// by zero. A branch or a side of `and` or `or` that does not decide the value does not count.
-bool is_undefined(const ExprPool& pool, ExprId id, std::span<const float> values) {
-  if (id == kNoExpr || pool[id].form != Form::Operation) return false;
+/// Whether the value rests on a part that meets the test. A branch or a side of `and` or `or` that
+/// does not decide the value does not count.
+template <class Test>
+bool rests_on(const ExprPool& pool, ExprId id, std::span<const double> values, const Test& test) {
+  if (id == kNoExpr) return false;
   const Expr& expr = pool[id];
-  const auto holds = [&](ExprId arg) { return maths::holds(pool.evaluate(arg, values)); };
-  const auto undefined = [&](ExprId arg) { return is_undefined(pool, arg, values); };
-  const auto is_finite = [&](ExprId arg) { return std::isfinite(pool.evaluate(arg, values)); };
+  if (expr.form != Form::Operation) return test(id);
+  const auto holds = [&](ExprId arg) { return is_true(pool, arg, values); };
+  const auto rests = [&](ExprId arg) { return rests_on(pool, arg, values, test); };
   if (expr.op == Op::If)
-    return undefined(expr.args[0]) || undefined(expr.args[holds(expr.args[0]) ? 1 : 2]);
+    return rests(expr.args[0]) || rests(expr.args[holds(expr.args[0]) ? 1 : 2]);
   if (expr.op == Op::And || expr.op == Op::Or) {
-    const bool first = undefined(expr.args[0]);
-    const bool second = undefined(expr.args[1]);
+    const bool first = rests(expr.args[0]);
+    const bool second = rests(expr.args[1]);
     if (first == second) return first;
     return holds(expr.args[first ? 1 : 0]) != (expr.op == Op::Or);
   }
-  return std::ranges::any_of(expr.args, undefined) ||
-         (!is_finite(id) && std::ranges::all_of(expr.args, is_finite));
+  return std::ranges::any_of(expr.args, rests) || test(id);
+}
+
+Result result_of(const ExprPool& pool, ExprId condition, std::span<const double> values) {
+  const auto is_finite = [&](ExprId id) {
+    return id == kNoExpr || std::isfinite(pool.evaluate(id, values));
+  };
+  // Such as a division by zero.
+  const auto makes_non_number = [&](ExprId id) {
+    return pool[id].form == Form::Operation && !is_finite(id) &&
+           std::ranges::all_of(pool[id].args, is_finite);
+  };
+  const auto is_empty = [&](ExprId id) { return std::isnan(pool.evaluate(id, values)); };
+  if (rests_on(pool, condition, values, makes_non_number)) return Result::ConditionNotFinite;
+  const bool holds =
+      is_true(pool, condition, values) && !rests_on(pool, condition, values, is_empty);
+  return holds ? Result::Held : Result::Failed;
 }
 
 }  // namespace
@@ -101,7 +121,7 @@ std::vector<std::string> values_read(const Expectations& all, const Expectation&
   return read;
 }
 
-std::vector<Threshold> thresholds(const Expectations& all, std::span<const float> params) {
+std::vector<Threshold> thresholds(const Expectations& all, std::span<const double> params) {
   const FloatMode mode;
   std::vector<Threshold> found;
   for (size_t i = 0; i < all.list.size(); ++i) {
@@ -110,7 +130,7 @@ std::vector<Threshold> thresholds(const Expectations& all, std::span<const float
   return found;
 }
 
-Length length_needed(const Expectations& all, std::span<const float> params, const Clock& start) {
+Length length_needed(const Expectations& all, std::span<const double> params, const Clock& start) {
   const ExprPool& pool = all.model->exprs;
   const double today = start.day;
   double days = 1;
@@ -124,7 +144,7 @@ Length length_needed(const Expectations& all, std::span<const float> params, con
   return {static_cast<uint64_t>(std::min<double>(days, limits::kTicks)), Length::Unit::Days};
 }
 
-Judge::Judge(const Expectations& all, std::vector<float> params, bool daily)
+Judge::Judge(const Expectations& all, std::vector<double> params, bool daily)
     : model_(all.model.get()), daily_(daily), values_(std::move(params)) {
   for (const Expectation& expectation : all.list) {
     cases_.push_back({&expectation, model_->exprs.evaluate(expectation.from, values_),
@@ -148,9 +168,9 @@ bool Judge::needs_metrics(uint32_t day) const {
 
 void Judge::see(const MetricRow& row, Moment moment) {
   values_.resize(model_->params.size());
-  for (const uint64_t count : row.counts) values_.push_back(static_cast<float>(count));
+  for (const uint64_t count : row.counts) values_.push_back(static_cast<double>(count));
   for (const std::optional<double>& value : row.metrics)
-    values_.push_back(value ? static_cast<float>(*value) : kNoValue);
+    values_.push_back(as_given(value.value_or(kNoValue)));
   for (Case& item : cases_) {
     const bool is_due =
         item.expectation->every ? item.is_own_tick(row.clock.tick) : moment == Moment::Row;
@@ -161,10 +181,7 @@ void Judge::see(const MetricRow& row, Moment moment) {
 
 void Judge::weigh(Case& item, const Clock& clock) {
   const ExprId condition = item.expectation->condition;
-  Result result = Result::ConditionNotFinite;
-  if (!is_undefined(model_->exprs, condition, values_))
-    result =
-        maths::holds(model_->exprs.evaluate(condition, values_)) ? Result::Held : Result::Failed;
+  const Result result = result_of(model_->exprs, condition, values_);
   const bool holds = result == Result::Held;
   // A near miss still counts for something, so that fewer rows that fail is better too.
   float shortfall = holds ? 0 : 1;
@@ -174,7 +191,7 @@ void Judge::weigh(Case& item, const Clock& clock) {
   item.missed += shortfall;
   if (item.expectation->share > 0) {
     for (const uint32_t place : item.reads)
-      digest_ = draws::mix(digest_ + to_bits(values_[place]) + 1);
+      digest_ = draws::mix(digest_ + bit_cast<uint64_t>(values_[place]) + 1);
   }
 
   // The row that is kept is the first to fail, the nearest to hold, or the last.
@@ -209,7 +226,7 @@ bool Judge::is_settled(const Case& item) const {
   if (test == Test::Always && item.rows != 0 && item.verdict.result != Result::Held) return true;
   if (test == Test::Ever && item.verdict.result == Result::Held) return true;
   const bool is_daily = daily_ && !item.expectation->every;
-  return item.rows != 0 && static_cast<float>(last_.day + (is_daily ? 1 : 0)) > item.until;
+  return item.rows != 0 && last_.day + (is_daily ? 1 : 0) > item.until;
 }
 
 std::vector<Verdict> Judge::verdicts_cut_short(const Clock& clock) const {

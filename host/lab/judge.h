@@ -17,22 +17,22 @@ std::vector<std::string> values_read(const Expectations& all, const Expectation&
 struct Threshold {
   size_t expectation = 0;
   size_t column = 0;  ///< The kinds' counts, then the metrics.
-  float value = 0;
+  double value = 0;
 };
 
 /// Of the expectations that are switched on. With no `params`, only those that read none.
-std::vector<Threshold> thresholds(const Expectations& all, std::span<const float> params);
+std::vector<Threshold> thresholds(const Expectations& all, std::span<const double> params);
 
 /// From this clock up to the last day that any expectation looks at. One with no `until` needs the
 /// usual length.
-Length length_needed(const Expectations& all, std::span<const float> params, const Clock& start);
+Length length_needed(const Expectations& all, std::span<const double> params, const Clock& start);
 
 class Judge {
  public:
   enum class Moment : uint8_t { BetweenRows, Row, End };
 
   /// `daily` says that no two rows share a day. `all` must outlive the judge.
-  Judge(const Expectations& all, std::vector<float> params, bool daily);
+  Judge(const Expectations& all, std::vector<double> params, bool daily);
 
   /// Whether an expectation with an `every` of its own looks at this tick.
   bool looks_between_rows(const Clock& clock) const;
@@ -50,16 +50,14 @@ class Judge {
  private:
   struct Case {
     const Expectation* expectation = nullptr;
-    float from = 0;
-    float until = 0;
+    double from = 0;
+    double until = 0;
     std::vector<uint32_t> reads = {};  ///< Places in `values_`.
     Verdict verdict = {.result = Verdict::Result::SawNoRow};
     uint64_t rows = 0;
     double missed = 0;  ///< The shortfalls of all rows.
 
-    bool covers(uint32_t day) const {
-      return static_cast<float>(day) >= from && static_cast<float>(day) <= until;
-    }
+    bool covers(uint32_t day) const { return day >= from && day <= until; }
     bool is_own_tick(uint32_t tick) const {
       return expectation->every && tick % *expectation->every == 0;
     }
@@ -70,7 +68,7 @@ class Judge {
 
   const Model* model_;
   bool daily_;
-  std::vector<float> values_;
+  std::vector<double> values_;
   std::vector<Case> cases_;
   Clock last_ = {};
   uint64_t digest_ = 0;

@@ -35,7 +35,7 @@ class Specimen {
   const std::string& file() const { return file_; }
   const Overrides& fixed() const { return fixed_; }
   /// Their values where nothing is varied.
-  const std::vector<float>& params() const { return params_; }
+  const std::vector<double>& params() const { return params_; }
   /// The setting, and what is fixed where that is silent.
   Overrides with_fixed(const Overrides& setting) const;
   /// The scenario's text or the snapshot: with `fixed`, all that its runs depend on.
@@ -65,7 +65,7 @@ class Specimen {
   Origin origin_;
   std::string file_;
   Overrides fixed_;
-  std::vector<float> params_;
+  std::vector<double> params_;
   mutable std::mutex mutex_;
   mutable std::map<Overrides, Expectations> variants_;
   /// Of designers' maps that are judged alike on every seed.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/lab/judge.h"
+#include "host/scenario/text/numbers.h"
 
 namespace droves::lab {
 namespace {
@@ -111,8 +112,8 @@ bool Tolerance::has_no_effect() const {
          !above.changed_results;
 }
 
-std::vector<float> Tolerance::safe_values() const {
-  std::set<float> values;
+std::vector<double> Tolerance::safe_values() const {
+  std::set<double> values;
   for (const Edge* edge : {&below, &above}) {
     for (const Probe& probe : edge->probes) {
       if (probe.distance <= edge->safe.distance) values.insert(value_at(probe));
@@ -122,10 +123,9 @@ std::vector<float> Tolerance::safe_values() const {
 }
 
 double Tolerance::widest_gap() const {
-  const std::vector<float> values = safe_values();
+  const std::vector<double> values = safe_values();
   double widest = 0;
-  for (size_t i = 1; i < values.size(); ++i)
-    widest = std::max(widest, double{values[i]} - values[i - 1]);
+  for (size_t i = 1; i < values.size(); ++i) widest = std::max(widest, values[i] - values[i - 1]);
   return widest;
 }
 
@@ -134,7 +134,8 @@ void require_inside(std::span<const Axis> axes) {
     if (axis.value() >= axis.low() && axis.value() <= axis.high()) continue;
     throw InputError({}, fmt::format("--vary {}: the search begins at its value, {}, which is not "
                                      "between {} and {}",
-                                     axis.name(), axis.value(), axis.low(), axis.high()));
+                                     axis.name(), exact_text(axis.value()), exact_text(axis.low()),
+                                     exact_text(axis.high())));
   }
 }
 

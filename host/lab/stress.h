@@ -16,11 +16,11 @@ struct Tolerance {
   Edge above;
 
   const Edge& nearer() const { return above.distance() < below.distance() ? above : below; }
-  float value_at(const Probe& probe) const { return probe.setting.at(axis.name()); }
+  double value_at(const Probe& probe) const { return probe.setting.at(axis.name()); }
   /// Whether other values were tried, and none changed anything that an expectation reads.
   bool has_no_effect() const;
   /// Those that were tried from one end of the safe range to the other, in order.
-  std::vector<float> safe_values() const;
+  std::vector<double> safe_values() const;
   /// Between two of those.
   double widest_gap() const;
 };

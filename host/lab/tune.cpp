@@ -145,7 +145,7 @@ class Search {
   Overrides changes_at(std::span<const double> places) const {
     Overrides changes;
     for (size_t i = 0; i < axes_.size(); ++i) {
-      const float value = axes_[i].value_at(places[i], precision(axes_[i]));
+      const double value = axes_[i].value_at(places[i], precision(axes_[i]));
       if (places[i] != 0 && value != axes_[i].value()) changes[axes_[i].name()] = value;
     }
     return changes;

@@ -33,7 +33,7 @@ struct TerrainSource {
   float height = 0;
   std::optional<uint32_t> walls;  ///< The table of its own `blocked`, for pictures.
                                   /// The params that went into all this, and their values then.
-  std::vector<std::pair<uint32_t, float>> params;
+  std::vector<std::pair<uint32_t, double>> params;
   /// As layers, these are numbered on from the last `Layer`.
   std::vector<GroundReading> readings;
   float road_length = 0;  ///< 0 without a road, as is `road_width`.

@@ -16,7 +16,7 @@
 namespace droves {
 
 /// Params that are given a value from outside the file, by name.
-using Overrides = std::map<std::string, float>;
+using Overrides = std::map<std::string, double>;
 
 struct Scenario {
   std::shared_ptr<const Model> model;

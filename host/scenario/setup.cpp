@@ -7,6 +7,7 @@
 
 #include "host/scenario/ground.h"
 #include "host/scenario/order.h"
+#include "host/scenario/text/numbers.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
 
@@ -25,24 +26,24 @@ void check_names(const Model& model, const Overrides& overrides, Report& report)
   }
 }
 
-void check_bounds(const Model& model, size_t index, bool is_set, std::span<const float> values,
+void check_bounds(const Model& model, size_t index, bool is_set, std::span<const double> values,
                   Report& report) {
   const Param& param = model.params[index];
-  const float value = values[index];
-  const float low = model.exprs.evaluate(param.min, values);
-  const float high = model.exprs.evaluate(param.max, values);
+  const double value = to_double(from_double(values[index]));
+  const double low = model.exprs.evaluate(param.min, values);
+  const double high = model.exprs.evaluate(param.max, values);
   if (value >= low && value <= high) return;
-  const std::string cause = value < low    ? fmt::format("below its min of {}", low)
-                            : value > high ? fmt::format("above its max of {}", high)
+  const std::string cause = value < low    ? fmt::format("below its min of {}", exact_text(low))
+                            : value > high ? fmt::format("above its max of {}", exact_text(high))
                                            : "but its min or max is not a number";
   report.error(param.location, fmt::format("param '{}' is {}{}, {}", param.name,
-                                           is_set ? "set to " : "", value, cause));
+                                           is_set ? "set to " : "", exact_text(value), cause));
 }
 
 float settle_side(const Model& model, ExprId side, std::string_view name,
-                  std::span<const float> params, Report& report) {
+                  std::span<const double> params, Report& report) {
   if (side == kNoExpr) return 0;
-  const float value = model.exprs.evaluate(side, params);
+  const auto value = static_cast<float>(model.exprs.evaluate(side, params));
   if (limits::allows_side(value)) return value;
   report.error(model.sites[model.world.size_site].location,
                fmt::format("the world's {} is {}; its size must be positive, from {} to {}", name,
@@ -50,18 +51,18 @@ float settle_side(const Model& model, ExprId side, std::string_view name,
   return 0;
 }
 
-uint32_t settle_day(const Model& model, std::span<const float> params, Report& report) {
+uint32_t settle_day(const Model& model, std::span<const double> params, Report& report) {
   if (model.world.day_length == kNoExpr) return 0;
-  const float value = model.exprs.evaluate(model.world.day_length, params);
-  const uint32_t ticks = maths::to_count(value);
+  const double value = model.exprs.evaluate(model.world.day_length, params);
+  const uint32_t ticks = to_count(value);
   if (ticks >= 1 && ticks <= limits::kTicks) return ticks;
-  report.error(
-      model.sites[model.world.day_site].location,
-      fmt::format("a day is {} ticks long; it must be from 1 to {}", value, limits::kTicks));
+  report.error(model.sites[model.world.day_site].location,
+               fmt::format("a day is {} ticks long; it must be from 1 to {}", exact_text(value),
+                           limits::kTicks));
   return 0;
 }
 
-void check_terrain_params(const Model& model, std::span<const float> params, Report& report) {
+void check_terrain_params(const Model& model, std::span<const double> params, Report& report) {
   if (!model.terrain) return;
   for (const auto& [index, value] : model.terrain->params) {
     if (params[index] == value) continue;
@@ -69,37 +70,38 @@ void check_terrain_params(const Model& model, std::span<const float> params, Rep
     report.error(
         param.location,
         fmt::format("param '{}' shapes the terrain, which was made with {}; {} takes a fresh start",
-                    param.name, value, params[index]));
+                    param.name, exact_text(value), exact_text(params[index])));
   }
 }
 
-void check_dna_lengths(const Model& model, std::span<const float> params, Report& report) {
+void check_dna_lengths(const Model& model, std::span<const double> params, Report& report) {
   for (const Kind& kind : model.kinds) {
     if (kind.dna.start.empty()) continue;
-    const float length = model.exprs.evaluate(kind.dna.length.expr, params);
-    if (maths::to_count(length) == kind.dna.start.size()) continue;
+    const double length = model.exprs.evaluate(kind.dna.length.expr, params);
+    if (to_count(length) == kind.dna.start.size()) continue;
     report.error(model.sites[kind.dna.length.site].location,
                  fmt::format("these params make the DNA of '{}' {} letters long, but the scenario "
                              "was loaded with {}; that takes a fresh start",
-                             kind.name, length, kind.dna.start.size()));
+                             kind.name, exact_text(length), kind.dna.start.size()));
   }
 }
 
 }  // namespace
 
-void check_grids(const Model& model, std::span<const float> params, Report& report) {
+void check_grids(const Model& model, std::span<const double> params, Report& report) {
   for (const Kind& kind : model.kinds) {
     if (!kind.grid || kind.grid->columns == kNoExpr || kind.grid->lines == kNoExpr) continue;
     const uint64_t cells = cells_of(model, *kind.grid, params);
     if (cells >= 1 && cells <= limits::kCells) continue;
     report.error(model.sites[kind.slots[kX].start.site].location,
                  fmt::format("cells of side {} make a grid of {}; it must have from 1 to {}",
-                             model.exprs.evaluate(kind.grid->side, params), cells, limits::kCells));
+                             exact_text(model.exprs.evaluate(kind.grid->side, params)), cells,
+                             limits::kCells));
   }
 }
 
-std::optional<std::vector<float>> settle_params(const Model& model, const Overrides& overrides,
-                                                Report& report) {
+std::optional<std::vector<double>> settle_params(const Model& model, const Overrides& overrides,
+                                                 Report& report) {
   check_names(model, overrides, report);
   std::vector<Dependent> list;
   bool whole = true;
@@ -111,13 +113,14 @@ std::optional<std::vector<float>> settle_params(const Model& model, const Overri
   const std::vector<uint32_t> order = dependency_order(list, "params", report);
   if (!whole || order.size() != list.size()) return std::nullopt;
 
-  std::vector<float> values(list.size());
+  std::vector<double> values(list.size());
   for (const uint32_t index : order) {
     const Param& param = model.params[index];
     const auto set = overrides.find(param.name);
     const bool is_set = set != overrides.end();
     // Adding zero turns -0 into 0, so that equal settings hash alike.
-    values[index] = (is_set ? set->second : model.exprs.evaluate(param.value, values)) + 0.0F;
+    values[index] =
+        as_given(is_set ? set->second : model.exprs.evaluate(param.value, values)) + 0.0;
     if (std::isnan(values[index])) {
       report.error(param.location, fmt::format("param '{}' {} NaN, which is not a number",
                                                param.name, is_set ? "is set to" : "works out as"));
@@ -130,7 +133,7 @@ std::optional<std::vector<float>> settle_params(const Model& model, const Overri
   return values;
 }
 
-Setup settle_world(const Model& model, std::vector<float> params, Report& report) {
+Setup settle_world(const Model& model, std::vector<double> params, Report& report) {
   Setup setup;
   setup.width = settle_side(model, model.world.width, "width", params, report);
   setup.height = settle_side(model, model.world.height, "height", params, report);

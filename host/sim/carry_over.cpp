@@ -142,10 +142,7 @@ class Mender {
   }
 
   void forget_sires(KindId kind) {
-    clear_fields(kind, [](const Field& field) {
-      return field.role == Field::Role::Conceived || field.role == Field::Role::SireGene ||
-             field.role == Field::Role::SireDna;
-    });
+    clear_fields(kind, [](const Field& field) { return is_of_sire(field.role); });
     resets_.push_back(
         fmt::format("the genes of '{}' have changed, so the next litters have one parent",
                     to_.kinds[kind].name));
@@ -242,7 +239,8 @@ void require_room_in_state(const Model& model, KindId kind, uint64_t count,
 std::optional<std::array<float, 3>> grid_shape(const Model& model, const Kind& kind,
                                                const Setup& setup) {
   if (!kind.grid) return std::nullopt;
-  return std::array{model.exprs.evaluate(kind.grid->side, setup.params), setup.width, setup.height};
+  return std::array{static_cast<float>(model.exprs.evaluate(kind.grid->side, setup.params)),
+                    setup.width, setup.height};
 }
 
 }  // namespace droves

@@ -23,13 +23,14 @@ void Coverage::add(const Comparison& comparison) {
   add_each(&Statistics::reducers);
   add_each(&Statistics::statements);
   for (const auto count :
-       {&Statistics::births, &Statistics::contested_kills, &Statistics::contested_writes,
+       {&Statistics::births,           &Statistics::contested_kills, &Statistics::contested_writes,
         &Statistics::contested_births, &Statistics::contested_seats, &Statistics::contested_claims,
-        &Statistics::contested_bags, &Statistics::contested_pairs, &Statistics::contested_homes,
-        &Statistics::rival_finds, &Statistics::two_parents, &Statistics::death_rules,
-        &Statistics::orders, &Statistics::later_steps, &Statistics::long_plans,
-        &Statistics::seam_crossings, &Statistics::detours, &Statistics::bent_steps,
-        &Statistics::buffer_growths}) {
+        &Statistics::contested_bags,   &Statistics::contested_pairs, &Statistics::contested_homes,
+        &Statistics::rival_finds,      &Statistics::two_parents,     &Statistics::death_rules,
+        &Statistics::orders,           &Statistics::later_steps,     &Statistics::long_plans,
+        &Statistics::seam_crossings,   &Statistics::detours,         &Statistics::bent_steps,
+        &Statistics::second_steps,     &Statistics::low_parts,       &Statistics::skipped_writes,
+        &Statistics::held_back,        &Statistics::seats_by_turn,   &Statistics::buffer_growths}) {
     total_.*count += most([&](const Statistics& seen) { return seen.*count; });
   }
 }

@@ -71,6 +71,8 @@ Population restore_population(const Model& model, const Kind& kind, NamedPopulat
     if (field.type == Field::Type::Action) renumber(agents.columns.back(), numbers);
   }
   for (const auto& [name, column] : named.columns) {
+    // Another version, or an edited scenario, may find that a number needs no low part.
+    if (name.starts_with(kLowPrefix)) continue;
     mismatches.push_back(fmt::format("'{}' has no value '{}'", kind.name, name));
   }
   if (holds_targets(model, kind)) {

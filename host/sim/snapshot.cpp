@@ -44,7 +44,7 @@ bool could_lead_to(const std::vector<RevisionChange>& revisions, const Clock& cl
 Inputs get_inputs(EnvelopeReader& in) {
   Inputs inputs;
   inputs.seed = in.word<uint64_t>();
-  inputs.overrides = get_overrides(in);
+  inputs.overrides = get_settings(in);
   inputs.first_scenario = in.text();
   inputs.log = get_log(in);
   inputs.revisions = get_revisions(in);

@@ -61,7 +61,7 @@ class PopulationCheck {
     if (field.span == Field::Span::MidTick) return std::nullopt;
     if (column.size() != agents_.ids.size()) return wrong_length(field.name, column.size());
     for (size_t row = 0; row < column.size(); ++row) {
-      if (allows(field, column[row])) continue;
+      if (allows(field, column[row]) && fits_high_part(field, column[row], row)) continue;
       return at(
           row, fmt::format("'{}' cannot be {}", field.name, field_text(kind_, field, column[row])));
     }
@@ -83,6 +83,19 @@ class PopulationCheck {
     if (field.role != Field::Role::Slot || field.index > kY) return maths::is_finite(value);
     const float side = field.index == kX ? state_.setup.width : state_.setup.height;
     return value >= 0 && (model_.world.wraps ? value < side : value <= side);
+  }
+
+  /// A low part is no more than a rounding error. Only a position or a var has one while it is
+  /// small.
+  bool fits_high_part(const Field& field, uint32_t bits, size_t row) const {
+    if (bits == 0 || !field.name.starts_with(kLowPrefix)) return true;
+    const float size = maths::abs(from_bits(bits));
+    if (field.role == Field::Role::SlotLow && field.index <= kY) return size > 0 && size <= 1;
+    const auto own = std::ranges::find(fields_, field.name.substr(kLowPrefix.size()), &Field::name);
+    const float high =
+        maths::abs(from_bits(agents_.columns[static_cast<size_t>(own - fields_.begin())][row]));
+    return size > 0 && (high >= kExtendedFrom || field.role == Field::Role::SlotLow) &&
+           size <= high * 0x1p-20F;
   }
 
   size_t letters_in(const Field& field) const {

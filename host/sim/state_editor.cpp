@@ -47,10 +47,10 @@ std::optional<uint32_t> link_named(const Kind& kind, const std::string& name) {
   return static_cast<uint32_t>(link - kind.links.begin());
 }
 
-float storable_as(const std::string& name, double value) {
+double storable_as(const std::string& name, double value) {
   if (!(std::abs(value) <= std::numeric_limits<float>::max()))
     throw InputError({}, fmt::format("'{}' cannot be {}", name, value));
-  return static_cast<float>(value) + 0.0F;
+  return as_given(value) + 0.0;
 }
 
 void require_finite(float x, float y) {
@@ -165,7 +165,7 @@ void StateEditor::order(const Order& command) {
       throw InputError(
           {}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers", name, value));
     }
-    ref::set_slot(model_, id, row, slot, value + 0.0F, state_, others_.fetch);
+    ref::set_slot(model_, id, row, slot, storable_as(name, value), state_, others_.fetch);
   }
   if (command.action.empty()) return;
   const uint32_t action = place_of(kind, kind.actions, command.action, "action");
@@ -200,12 +200,13 @@ void StateEditor::set_value(const SetValue& command) {
     return;
   }
   const uint32_t slot = slot_to_set(kind, command.name, "var");
-  const float value = storable_as(command.name, command.value);
+  const double value = storable_as(command.name, command.value);
   if (kind.slots[slot].role == Slot::Role::Gene)
     throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", command.name));
   if (slot > kY) return ref::set_slot(model_, id, row, slot, value, state_, others_.fetch);
-  move({command.kind, command.id, slot == kX ? value : from_bits(columns[kX][row]),
-        slot == kY ? value : from_bits(columns[kY][row])});
+  move({command.kind, command.id,
+        slot == kX ? static_cast<float>(value) : from_bits(columns[kX][row]),
+        slot == kY ? static_cast<float>(value) : from_bits(columns[kY][row])});
 }
 
 void StateEditor::move(const MoveAgent& command) {

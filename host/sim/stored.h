@@ -69,14 +69,13 @@ double get_setting(Reader& in) {
   return in.version() == 1 ? as_written(get_real(in)) : get_wide(in);
 }
 
-template <class Value>
-void put_settings(Encoder& out, const std::map<std::string, Value>& values) {
+inline void put_settings(Encoder& out, const std::map<std::string, double>& values) {
   put_map(out, values, [&](double value) { out.real(value); });
 }
 
 template <class Reader>
-Overrides get_overrides(Reader& in) {
-  return get_map(in, [&] { return static_cast<Overrides::mapped_type>(get_setting(in)); });
+std::map<std::string, double> get_settings(Reader& in) {
+  return get_map(in, [&] { return get_setting(in); });
 }
 
 inline void put_genome(Encoder& out, const Genome& genome) {
@@ -172,10 +171,8 @@ Command get_command(Reader& in) {
   if (type == kDropAgent) return DropAgent{get_genome(in), get_real(in), get_real(in)};
   if (type == kRemoveAgent) return RemoveAgent{in.text(), id()};
   if (type == kPopulate) return Populate{get_genome(in), in.template word<uint32_t>()};
-  if (type == kChangeScenario) return ChangeScenario{in.text(), get_overrides(in)};
-  if (type == kOrder) {
-    return Order{in.text(), id(), in.text(), get_map(in, [&] { return get_setting(in); })};
-  }
+  if (type == kChangeScenario) return ChangeScenario{in.text(), get_settings(in)};
+  if (type == kOrder) return Order{in.text(), id(), in.text(), get_settings(in)};
   if (type == kSetVar) return SetVar{in.text(), get_wide(in)};
   if (type == kSetValue) return SetValue{in.text(), id(), in.text(), get_wide(in)};
   if (type == kMoveAgent) return MoveAgent{in.text(), id(), get_real(in), get_real(in)};

@@ -26,8 +26,8 @@ class AgentTable {
         fields_(fields_of(simulation.model(), kind_)),
         agents_(std::move(simulation.state().kinds[kind])) {
     std::vector<ExprId> exprs;
-    exprs.reserve(kind_.derived.size());
-    for (const Derived& derived : kind_.derived) exprs.push_back(derived.expr);
+    for (const Derived& derived : kind_.derived)
+      exprs.insert(exprs.end(), {derived.expr, derived.expr | kLowPart});
     if (!exprs.empty()) derived_ = simulation.frame(kind, exprs).columns;
   }
 
@@ -36,24 +36,22 @@ class AgentTable {
   std::vector<AgentColumn> columns() const {
     std::vector<AgentColumn> all = {
         {"id", [this](size_t row) { return std::to_string(agents_.ids[row]); }},
-        stored(kX),
-        stored(kY),
+        slot(kX),
+        slot(kY),
         stored(first_field(Field::Role::Age)),
         stored(first_field(Field::Role::Generation)),
         action()};
     if (!kind_.dna.start.empty()) all.push_back(dna());
     const size_t own = all.size();
     for (const Slot::Role role : {Slot::Role::Var, Slot::Role::Gene}) {
-      for (size_t slot = 0; slot < kind_.slots.size(); ++slot) {
-        if (kind_.slots[slot].role != role) continue;
-        all.push_back({kind_.slots[slot].name, [this, slot](size_t row) {
-                         return cell(kind_.slots[slot].list, from_bits(agents_.columns[slot][row]));
-                       }});
+      for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
+        if (kind_.slots[i].role == role) all.push_back(slot(i));
       }
     }
-    for (size_t i = 0; i < derived_.size(); ++i) {
+    for (size_t i = 0; i < kind_.derived.size(); ++i) {
       all.push_back({kind_.derived[i].name, [this, i](size_t row) {
-                       return cell(kind_.derived[i].list, derived_[i][row]);
+                       return cell(kind_.derived[i].list,
+                                   {derived_[2 * i][row], derived_[2 * i + 1][row]});
                      }});
     }
     for (size_t i = 0; i < fields_.size(); ++i) {
@@ -69,9 +67,18 @@ class AgentTable {
  private:
   size_t first_field(Field::Role role) const { return field_for(fields_, role); }
 
-  std::string cell(ListId list, float value) const {
-    const std::string text = value_text(model_, list, value);
-    return list && text != number_text(value) ? csv_text(text) : text;
+  std::string cell(ListId list, DoubleFloat value) const {
+    const std::string text = value_text(model_, list, to_double(value));
+    return list && text != exact_text(to_double(value)) ? csv_text(text) : text;
+  }
+
+  AgentColumn slot(uint32_t index) const {
+    const size_t low = field_for(fields_, Field::Role::SlotLow, index);
+    return {kind_.slots[index].name, [this, index, low](size_t row) {
+              return cell(kind_.slots[index].list,
+                          {from_bits(agents_.columns[index][row]),
+                           low < fields_.size() ? from_bits(agents_.columns[low][row]) : 0});
+            }};
   }
 
   AgentColumn link(size_t field) const {
@@ -111,20 +118,18 @@ class AgentTable {
   const Kind& kind_;
   std::vector<Field> fields_;
   Population agents_;
-  std::vector<std::vector<float>> derived_;
+  std::vector<std::vector<float>> derived_;  ///< The high part of each, then its low.
 };
 
 bool is_float64(const Model& model, const Metric& metric) {
   const Form form = model.exprs[metric.value.expr].form;
-  return form == Form::WorldVar || form == Form::Aggregate || form == Form::Tick ||
-         form == Form::Day;
+  return form == Form::WorldVar || form == Form::Aggregate;
 }
 
 }  // namespace
 
 std::string metric_text(const Model& model, size_t metric, double value) {
-  return is_float64(model, model.metrics[metric]) ? number_text(value)
-                                                  : number_text(static_cast<float>(value));
+  return is_float64(model, model.metrics[metric]) ? number_text(value) : exact_text(value);
 }
 
 std::string metrics_header(const Model& model) {

@@ -32,19 +32,17 @@ std::string letters_text(uint32_t word) {
 std::string number_text(float value) { return fmt::format("{}", value); }
 std::string number_text(double value) { return fmt::format("{}", value); }
 
-double as_written(float value) {
-  if (std::trunc(value) == value) return value;
-  const std::string text = number_text(value);
+double as_written(double value) {
+  const std::string text = exact_text(value);
   double written = value;
   std::from_chars(text.data(), text.data() + text.size(), written);
-  return static_cast<float>(written) == value ? written : value;
+  return written;
 }
 
-std::string value_text(const Model& model, ListId list, float value) {
-  const uint32_t place = maths::to_count(value);
-  const bool is_label =
-      list && static_cast<float>(place) == value && place < model.lists[*list].labels.size();
-  return is_label ? model.lists[*list].labels[place] : number_text(value);
+std::string value_text(const Model& model, ListId list, double value) {
+  const uint32_t place = to_count(value);
+  const bool is_label = list && place == value && place < model.lists[*list].labels.size();
+  return is_label ? model.lists[*list].labels[place] : exact_text(value);
 }
 
 std::string field_text(const Kind& kind, const Field& field, uint32_t bits) {

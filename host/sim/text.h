@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "host/scenario/text/numbers.h"
 #include "model/state.h"
 
 namespace droves {
@@ -12,12 +13,11 @@ namespace droves {
 /// The shortest text that reads back to the same value of the same type.
 std::string number_text(float value);
 std::string number_text(double value);
-/// The number that someone wrote to get this float32, such as 0.1 for the float32 nearest to 0.1.
-/// A whole number stays as it is. The result always rounds back to `value`.
-double as_written(float value);
+/// The number that `exact_text` shows, such as 0.1 for the float32 nearest to 0.1.
+double as_written(double value);
 
 /// A label's name, or else the number.
-std::string value_text(const Model& model, ListId list, float value);
+std::string value_text(const Model& model, ListId list, double value);
 /// One value of a column: a number, the name of an action or a status, or letters of DNA.
 std::string field_text(const Kind& kind, const Field& field, uint32_t bits);
 

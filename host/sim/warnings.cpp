@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "kernels/engines.h"
@@ -11,30 +10,6 @@
 
 namespace droves {
 namespace {
-
-/// Up to here, a float32 holds every whole number.
-constexpr uint32_t kLastExact = 1U << 24U;
-
-/// A counter of the clock, and a site that no model has, under which it warns once.
-struct Counter {
-  std::string_view name;
-  Form form;
-  uint32_t Clock::* reading;
-  SiteId site;
-};
-constexpr std::array<Counter, 2> kCounters = {{
-    {"tick", Form::Tick, &Clock::tick, UINT32_MAX},
-    {"day", Form::Day, &Clock::day, UINT32_MAX - 1},
-}};
-
-bool computes_with(const ExprPool& exprs, Form form) {
-  for (ExprId id = 0; id < exprs.size(); ++id) {
-    for (const ExprId arg : exprs[id].args) {
-      if (arg != kNoExpr && exprs[arg].form == form) return true;
-    }
-  }
-  return false;
-}
 
 bool has_var_at(const std::vector<Slot>& slots, SiteId site) {
   return std::ranges::any_of(
@@ -80,7 +55,8 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
     if (strict_) {
       errors.push_back({site.location, message});
     } else {
-      fresh_.push_back({site.location, message + "; 0 stands in for it"});
+      fresh_.push_back(
+          {site.location, message + "; a write of it is skipped, and a score or speed is 0"});
     }
   }
   if (!errors.empty()) throw InputError(std::move(errors));
@@ -93,16 +69,6 @@ void WarningLog::note(const Setup& setup) {
 
 void WarningLog::note(const Scenario& scenario, const Setup& setup, Engine& engine) {
   std::ranges::move(alarm_.look(scenario, setup, engine), std::back_inserter(fresh_));
-  const Clock clock = engine.clock(0);
-  for (const Counter& counter : kCounters) {
-    if (clock.*counter.reading <= kLastExact || !seen_.insert(counter.site).second) continue;
-    if (!computes_with(scenario.model->exprs, counter.form)) continue;
-    fresh_.push_back(
-        {{},
-         fmt::format("'{0}' has passed {1}, so expressions now read it rounded, and tests like "
-                     "\"{0} % 10 == 5\" go wrong. A rule's 'every' stays exact",
-                     counter.name, kLastExact)});
-  }
 }
 
 void WarningLog::note_gpu() {

@@ -88,7 +88,8 @@ Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
   const Model& model = simulation.model();
   Board board = {simulation.scenario().model, simulation.setup(), simulation.clock(), {}, {}, tint};
   for (size_t i = 0; i < board.ground.size(); ++i) {
-    board.ground[i] = model.exprs.evaluate(model.world.ground[i], board.setup.params);
+    board.ground[i] =
+        static_cast<float>(model.exprs.evaluate(model.world.ground[i], board.setup.params));
   }
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     board.flocks.push_back(take_flock(simulation, kind, agents));

@@ -155,7 +155,7 @@ void Conductor::populate(const Populate& command) {
   ended_ = false;
 }
 
-void Conductor::set_param(const std::string& name, float value) {
+void Conductor::set_param(const std::string& name, double value) {
   Overrides next = overrides();
   if (next.contains(name) && next[name] == value) return;
   next[name] = value;

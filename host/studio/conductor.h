@@ -50,7 +50,7 @@ class Conductor {
   /// The same for all orders to one agent.
   static std::string topic_of(const Order& command);
   void populate(const Populate& command);
-  void set_param(const std::string& name, float value);
+  void set_param(const std::string& name, double value);
   void set_curve(const std::string& name, const CurvePoints& points);
 
   bool file_was_saved(bool settled) { return file().was_saved(settled); }

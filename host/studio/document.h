@@ -26,10 +26,10 @@ inline std::string text_of(const loader::Value& document, const std::string& ori
   return write_toml(document) + original.substr(loader::without_attachments(original).size());
 }
 
-/// With the fewest digits that read back to the same float.
-inline loader::Value number_value(float number) {
+/// With the fewest digits that read back to the same number in a run.
+inline loader::Value number_value(double number) {
   loader::Value value = {.type = loader::Value::Type::Number};
-  const std::string text = number_text(number + 0.0F);
+  const std::string text = exact_text(number + 0.0);
   std::from_chars(text.data(), text.data() + text.size(), value.number);
   return value;
 }

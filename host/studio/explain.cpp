@@ -83,9 +83,8 @@ std::vector<NamedValue> world_vars(const Model& model, const WorldState& state) 
   for (uint32_t i = 0; i < state.vars.size(); ++i) {
     if (std::ranges::count(model.events, i, &Event::var) != 0) continue;
     const Slot& var = model.world.vars[i];
-    NamedValue& value = values.emplace_back(NamedValue{var.name, NamedValue::Role::Var,
-                                                       static_cast<float>(state.vars[i]),
-                                                       -maths::infinity(), maths::infinity()});
+    NamedValue& value = values.emplace_back(NamedValue{
+        var.name, NamedValue::Role::Var, state.vars[i], -maths::infinity(), maths::infinity()});
     if (var.list) value.label = value_text(model, var.list, value.value);
   }
   return values;
@@ -272,6 +271,9 @@ class Narrator {
       case ref::Obstacle::NoWay:
         return fmt::format("there is no way to within reach of its {}",
                            action.to ? "point" : "target");
+      case ref::Obstacle::Refused:
+        return action.claim.empty() ? "it was refused a seat, and none is free yet"
+                                    : "it was refused, and its claim would not fit yet";
       case ref::Obstacle::When: return false_condition(action, "when");
       case ref::Obstacle::Keep: return false_condition(action, "keep");
     }

@@ -21,8 +21,8 @@ constexpr size_t kSamples = 65;
 constexpr size_t kSamplesPerPoint = 8;
 
 /// Whatever its bounds say. Empty if the model has no such param.
-std::optional<float> param_in(const Model& model, const Overrides& overrides,
-                              const std::string& name) {
+std::optional<double> param_in(const Model& model, const Overrides& overrides,
+                               const std::string& name) {
   const auto param = std::ranges::find(model.params, name, &Param::name);
   loader::Report unread;
   const auto values = loader::settle_params(model, overrides, unread);
@@ -34,7 +34,9 @@ std::optional<float> param_in(const Model& model, const Overrides& overrides,
 std::pair<float, float> slider_range(const ParamKnob& knob) {
   constexpr float kReach = 4;
   constexpr float kFarthest = 1e30F;
-  const auto finite = [](float value) { return std::isfinite(value) ? value : 0; };
+  const auto finite = [](double value) {
+    return std::isfinite(value) ? static_cast<float>(value) : 0;
+  };
   const float size = std::max(
       {std::abs(finite(knob.in_file)), std::abs(finite(knob.min)), std::abs(finite(knob.max))});
   float reach = size > 0 ? kReach * std::min(size, kFarthest) : 1;
@@ -46,12 +48,13 @@ std::pair<float, float> slider_range(const ParamKnob& knob) {
 
 std::vector<ParamKnob> list_params(const Model& model, const Overrides& overrides,
                                    const Model& file) {
-  const std::vector<float> values = bare_setup(model, 0, overrides).params;
+  const std::vector<double> values = bare_setup(model, 0, overrides).params;
   std::vector<ParamKnob> knobs;
   for (size_t i = 0; i < values.size(); ++i) {
     const Param& param = model.params[i];
-    ParamKnob knob = {param.name, param.help, values[i], model.exprs.evaluate(param.min, values),
-                      model.exprs.evaluate(param.max, values)};
+    ParamKnob knob = {param.name, param.help, values[i],
+                      static_cast<float>(model.exprs.evaluate(param.min, values)),
+                      static_cast<float>(model.exprs.evaluate(param.max, values))};
     knob.in_file = param_in(file, {}, param.name).value_or(knob.value);
     std::tie(knob.slider_min, knob.slider_max) = slider_range(knob);
     // One that follows from other params is changed if it is held back from following them.
@@ -79,11 +82,12 @@ std::vector<float> work_out(const Value& document, const Overrides& overrides,
   const Scenario scenario =
       parse_scenario(write_toml(probe) + "[kinds.curve_sampler]\n", "<curves>", overrides);
   const Model& model = *scenario.model;
-  const std::vector<float> params = bare_setup(model, 0, overrides).params;
+  const std::vector<double> params = bare_setup(model, 0, overrides).params;
   std::vector<float> values;
   values.reserve(model.metrics.size());
   for (const Metric& metric : model.metrics) {
-    values.push_back(maths::storable(model.exprs.evaluate(metric.value.expr, params)));
+    values.push_back(
+        maths::storable(static_cast<float>(model.exprs.evaluate(metric.value.expr, params))));
   }
   return values;
 }

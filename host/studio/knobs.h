@@ -12,12 +12,12 @@ namespace droves {
 struct ParamKnob {
   std::string name;
   std::string help;
-  float value = 0;
+  double value = 0;
   float min = 0;  ///< As declared, and infinite where it is not; so is `max`.
   float max = 0;
   float slider_min = 0;  ///< A finite range, which stays put as `value` moves within it.
   float slider_max = 0;
-  float in_file = 0;       ///< What the file alone gives.
+  double in_file = 0;      ///< What the file alone gives.
   bool is_switch = false;  ///< It is written as `true` or `false`.
   bool changed = false;    ///< It is set to another value than that.
 };

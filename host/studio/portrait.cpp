@@ -16,7 +16,7 @@ constexpr size_t kDnaHashDigits = 8;
 NamedValue stored_value(const Model& model, const Slot& slot, size_t index, const ref::Body& body) {
   NamedValue value = {
       slot.name, slot.role == Slot::Role::Gene ? NamedValue::Role::Gene : NamedValue::Role::Var,
-      body.slots[index], body.mins[index], body.maxes[index]};
+      to_double(body.slots[index]), body.mins[index], body.maxes[index]};
   if (slot.list) value.label = value_text(model, slot.list, value.value);
   value.in_bag = slot.bag.has_value();
   if (!slot.need) return value;
@@ -32,7 +32,7 @@ BagReport bag_of(const Kind& kind, size_t index, const ref::Body& body) {
   BagReport report = {bag.name, packing.slots};
   for (size_t good = 0; good < packing.stacks.size(); ++good) {
     const std::string& var = kind.slots[bag.first + good].name;  // "BAG[GOOD]".
-    const float amount = body.slots[bag.first + good];
+    const float amount = body.slots[bag.first + good].high;
     const float slots = amount > 0 ? std::ceil(amount / packing.stacks[good]) : 0;
     report.goods.push_back({var.substr(bag.name.size() + 1, var.size() - bag.name.size() - 2),
                             amount, packing.stacks[good], slots});
@@ -46,22 +46,22 @@ BagReport bag_of(const Kind& kind, size_t index, const ref::Body& body) {
 Portrait portrait_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body) {
   Portrait portrait;
   portrait.agent = {kind.name, id};
-  portrait.x = body.slots[kX];
-  portrait.y = body.slots[kY];
-  portrait.heading = body.slots[kHeading];
+  portrait.x = body.slots[kX].high;
+  portrait.y = body.slots[kY].high;
+  portrait.heading = body.slots[kHeading].high;
   portrait.age = body.age;
   portrait.generation = body.generation;
   portrait.genome = {kind.name, {}, dna_text(body.dna)};
   for (size_t i = kHeading + 1; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
-    if (slot.role == Slot::Role::Gene) portrait.genome.genes[slot.name] = body.slots[i];
+    if (slot.role == Slot::Role::Gene) portrait.genome.genes[slot.name] = body.slots[i].high;
     portrait.values.push_back(stored_value(model, slot, i, body));
   }
   for (size_t i = 0; i < kind.derived.size(); ++i) {
     const Derived& derived = kind.derived[i];
     NamedValue& value = portrait.values.emplace_back(
-        NamedValue{derived.name, NamedValue::Role::Derived, body.derived[i], -maths::infinity(),
-                   maths::infinity()});
+        NamedValue{derived.name, NamedValue::Role::Derived, to_double(body.derived[i]),
+                   -maths::infinity(), maths::infinity()});
     if (derived.list) value.label = value_text(model, derived.list, value.value);
   }
   for (size_t i = 0; i < kind.bags.size(); ++i) portrait.bags.push_back(bag_of(kind, i, body));

@@ -26,7 +26,7 @@ struct NamedValue {
 
   std::string name;
   Role role = Role::Var;
-  float value = 0;
+  double value = 0;
   float min = 0;  ///< Infinite where there is no bound, as is `max`.
   float max = 0;
   std::optional<std::string> label = {};  ///< If its values are labels.

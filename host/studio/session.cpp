@@ -63,7 +63,7 @@ void Session::populate(Genome genome, uint32_t copies) {
   worker_->ask([all = Populate{std::move(genome), copies}](Conductor& it) { it.populate(all); });
 }
 
-void Session::set_param(std::string name, float value) {
+void Session::set_param(std::string name, double value) {
   const std::string topic = "param " + name;
   worker_->ask([name = std::move(name), value](Conductor& it) { it.set_param(name, value); },
                topic);

@@ -75,7 +75,7 @@ class Session {
   void order(Order order);
   /// Replaces all agents of the genome's kind, and counts the next generation's days from now.
   void populate(Genome genome, uint32_t copies = 10);
-  void set_param(std::string name, float value);
+  void set_param(std::string name, double value);
   void set_curve(std::string name, CurvePoints points);
 
   // The scenario's file, and those that it extends. They are looked at a few times a second.

@@ -12,7 +12,7 @@
 namespace droves {
 namespace {
 
-using Values = std::vector<float>;
+using Values = std::vector<double>;
 using Numbers = std::map<std::string, std::optional<double>>;
 
 std::optional<Values> values_of(Simulation& simulation, const Trait& trait) {
@@ -22,10 +22,14 @@ std::optional<Values> values_of(Simulation& simulation, const Trait& trait) {
   const std::optional<ExprId> expr = value_expr(model, *kind, trait.name);
   if (!expr) return std::nullopt;
   const auto id = static_cast<KindId>(kind - model.kinds.begin());
-  return std::move(simulation.frame(id, {&*expr, 1}).columns[0]);
+  const auto parts = simulation.frame(id, std::array{*expr, *expr | kLowPart}).columns;
+  Values values(parts[0].size());
+  std::ranges::transform(parts[0], parts[1], values.begin(),
+                         [](float high, float low) { return to_double({high, low}); });
+  return values;
 }
 
-std::pair<float, float> range_of(const Values& a, const Values& b) {
+std::pair<double, double> range_of(const Values& a, const Values& b) {
   if (a.empty() && b.empty()) return {0, 0};
   const auto [low_a, high_a] = std::ranges::minmax(a.empty() ? b : a);
   const auto [low_b, high_b] = std::ranges::minmax(b.empty() ? a : b);
@@ -33,11 +37,12 @@ std::pair<float, float> range_of(const Values& a, const Values& b) {
 }
 
 /// If the range is a single value, all go in the middle bin.
-Histogram sort_into_bins(const Trait& trait, const Values& values, std::pair<float, float> range) {
+Histogram sort_into_bins(const Trait& trait, const Values& values,
+                         std::pair<double, double> range) {
   const auto [low, high] = range;
   Histogram histogram = {trait, values.size(), 0, 0, low, high, std::vector<uint64_t>(kBins)};
   if (values.empty()) return histogram;
-  const double width = static_cast<double>(high) - low;
+  const double width = high - low;
   for (const double value : values) {
     const double share = width > 0 ? (value - low) / width : 0.5;
     ++histogram.bins[std::min(static_cast<size_t>(share * kBins), kBins - 1)];
@@ -72,7 +77,7 @@ std::vector<TraitPair> pair_traits(Simulation& a, Simulation& b) {
     const std::optional<Values> in_b = values_of(b, trait);
     if (!in_b) continue;
     const Values in_a = values_of(a, trait).value();
-    const std::pair<float, float> range = range_of(in_a, *in_b);
+    const std::pair<double, double> range = range_of(in_a, *in_b);
     pairs.push_back({sort_into_bins(trait, in_a, range), sort_into_bins(trait, *in_b, range)});
   }
   return pairs;

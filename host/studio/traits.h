@@ -26,8 +26,8 @@ struct Histogram {
   uint64_t count = 0;
   double mean = 0;  ///< 0 for nobody, as is `deviation`.
   double deviation = 0;
-  float low = 0;  ///< The bins are equally wide, and run from `low` to `high`.
-  float high = 0;
+  double low = 0;  ///< The bins are equally wide, and run from `low` to `high`.
+  double high = 0;
   std::vector<uint64_t> bins = {};
 };
 

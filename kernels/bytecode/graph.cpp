@@ -177,9 +177,8 @@ std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
   if (code == IfNotFinite && b.is_zero()) return kFalse;
   if (code == Bounded && b.is(-maths::infinity()) && c.is(maths::infinity())) return storable(a);
   if (code == LongToFloat && b.is_zero()) return to_float(a);
-  if (code == IsMultiple && c.is_literal() && maths::to_count(from_bits(c.word)) <= 1) {
-    return from_bits(c.word) >= 1 ? kTrue : kFalse;
-  }
+  if (code == IsMultiple && c.is_literal() && c.word <= 1) return c.is_zero() ? kFalse : kTrue;
+  if (code == ExactToCount && b.is_zero()) return compute(ToCount, a);
   return std::nullopt;
 }
 

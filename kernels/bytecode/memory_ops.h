@@ -17,11 +17,22 @@ DROVES_INLINE uint32_t follow_long(uint32_t* column, uint32_t ref, uint32_t part
   return words::half(part, longs(column)[ref - 1]);
 }
 
+DROVES_INLINE double sum_at(uint32_t* column, size_t row) {
+  const uint64_t* limbs = longs(column) + row * 3;
+  return ExactSum{static_cast<int64_t>(limbs[0]), static_cast<int64_t>(limbs[1]),
+                  static_cast<int64_t>(limbs[2])}
+      .value();
+}
+
 DROVES_INLINE uint32_t follow_sum(uint32_t* column, uint32_t ref, uint32_t part) {
-  const uint64_t* limbs = longs(column) + size_t{ref - 1} * 3;
-  const ExactSum sum{static_cast<int64_t>(limbs[0]), static_cast<int64_t>(limbs[1]),
-                     static_cast<int64_t>(limbs[2])};
-  return words::half(part, sum.value());
+  return words::half(part, sum_at(column, ref - 1));
+}
+
+DROVES_CALLED_ON_GPU uint32_t follow_bands(uint32_t* column, uint32_t ref, uint32_t power,
+                                           uint32_t part) {
+  return words::half(part, bands::total(power, [&](uint32_t band) {
+                       return sum_at(column, size_t{ref - 1} * bands::kCount + band);
+                     }));
 }
 
 /// How many of the ascending values are at most `value`.

@@ -30,6 +30,12 @@ DROVES_INLINE uint32_t half(uint32_t part, double value) {
   return half(part, bit_cast<uint64_t>(value));
 }
 
+DROVES_INLINE DoubleFloat pair(uint32_t high, uint32_t low) { return {f(high), f(low)}; }
+/// Part 0 is the high one.
+DROVES_INLINE uint32_t half(uint32_t part, DoubleFloat value) {
+  return part != 0 ? w(value.low) : w(value.high);
+}
+
 using geometry::cell_at;
 
 /// The bits of a word of DNA that hold its first `count` letters.
@@ -89,7 +95,7 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(WholeEqual,    truth(a == b))                                                            \
   X(WholeLess,     truth(a < b))                                                             \
   X(SaturatingAdd, maths::saturating_add(a, b))                                              \
-  X(IsMultiple,    truth(maths::is_multiple(join_words(a, b), f(c))))                        \
+  X(IsMultiple,    truth(maths::is_multiple(join_words(a, b), c)))                           \
   X(Holds,         truth(maths::holds(f(a))))                                                \
   X(NotFinite,     truth(!maths::is_finite(f(a))))                                           \
   X(IfNotFinite,   maths::is_finite(f(a)) ? 0 : (b != 0 ? c : 0))                            \
@@ -115,6 +121,16 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(Widen,         half(part, static_cast<double>(f(a))))                                    \
   X(WholeToWide,   half(part, static_cast<double>(a)))                                       \
   X(Narrow,        w(static_cast<float>(wide(a, b))))                                        \
+  X(LowPart,       w(from_double(wide(a, b)).low))                                           \
+  X(ExactMultiply, half(part, extended::product(pair(a, b), pair(c, d))))                    \
+  X(ExactDivide,   half(part, extended::quotient(pair(a, b), pair(c, d))))                   \
+  X(ExactModulo,   half(part, extended::remainder(pair(a, b), pair(c, d))))                  \
+  X(ExactPower,    half(part, extended::power(pair(a, b), pair(c, d))))                      \
+  X(ExactFloor,    half(part, extended::rounded_down(pair(a, b))))                           \
+  X(ExactRound,    half(part, extended::rounded_off(pair(a, b))))                            \
+  X(ExactToCount,  to_count(to_double(pair(a, b))))                                          \
+  X(Band,          bands::band_of(f(a)))                                                     \
+  X(ScaledInBand,  w(bands::scaled(f(a))))                                                   \
   X(WideAdd,       half(part, wide(a, b) + wide(c, d)))                                      \
   X(WideMultiply,  half(part, wide(a, b) * wide(c, d)))                                      \
   X(WideDivide,    half(part, wide(a, b) / wide(c, d)))                                      \

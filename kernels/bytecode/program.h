@@ -27,6 +27,7 @@ enum class Code : uint8_t {
   FollowAmong,  ///< At ref a, in the column that this one lists at place b. If that is missing, 0.
   FollowLong,   ///< One part of a 64-bit column, at ref a.
   FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
+  FollowBands,  ///< Likewise of an aggregate's bands of sums, whose terms are to the power b.
   // Atomic updates that give a value.
   Reserve,  ///< Adds 1 to the word at ref a. The new value is a ref that nobody else is given.
   Mark,     ///< Sets the word at ref a to 1. True for the one who found it 0.
@@ -46,7 +47,8 @@ enum class Code : uint8_t {
 // clang-format off
 #define DROVES_COLUMN_OPS(X)                                                                   \
   X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
-  X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store) X(StoreLong)
+  X(FollowBands) X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store)   \
+  X(StoreLong)
 // clang-format on
 
 DROVES_INLINE bool is_effect(Code code) { return code >= Code::Scatter; }
@@ -97,6 +99,6 @@ struct Bindings {
 /// A program that a scan runs for pairs of agents has these inputs and outputs. Each `Sum` in it
 /// adds to the observer's own row, so a target may keep the total in registers.
 enum PairInput : uint8_t { kObserverRef, kCandidateRef, kSquaredDistance, kPairInputs };
-enum PairOutput : uint8_t { kPasses, kScore, kPairOutputs };
+enum PairOutput : uint8_t { kPasses, kScore, kScoreLow, kPairOutputs };
 
 }  // namespace droves::kernels

@@ -43,6 +43,7 @@ inline Value equal(Value a, Value b) { return compute(Code::Equal, a, b); }
 inline Value storable(Value a) { return compute(Code::Storable, a); }
 inline Value at_least_zero(Value a) { return compute(Code::Max, a, 0.0F); }
 inline Value ceil(Value a) { return -compute(Code::Floor, -a); }
+inline Value magnitude(Value a) { return compute(Code::Abs, a); }
 inline Value root(Value a) { return compute(Code::Sqrt, a); }
 
 // Truths, and bits.
@@ -60,6 +61,7 @@ inline Value operator>>(Value a, uint32_t bits) {
 inline Value select(Value when, Value yes, Value no) {
   return compute(Code::Select, when, yes, no);
 }
+inline Value is_number(Value a) { return !compute(Code::NotFinite, a); }
 inline Value only_if(Value when, Value yes) { return select(when, yes, {}); }
 
 // Unsigned whole numbers.
@@ -99,5 +101,32 @@ inline Value wide_less(Long a, Long b) {
   return compute(Code::WideLess, a.low, a.high, b.low, b.high);
 }
 inline Value wide_differ(Long a, Long b) { return wide_less(a, b) | wide_less(b, a); }
+
+/// A number in extended precision. The templates of model/extended.h work on it.
+using Number = Extended<Value>;
+
+inline Number select(Value when, Number yes, Number no) { return extended::choose(when, yes, no); }
+inline Value to_count(Number a) { return compute(Code::ExactToCount, a.high, a.low); }
+inline Long widen(Number a) {
+  return a.low.is_zero() ? widen(a.high) : compute_long(Code::WideAdd, widen(a.high), widen(a.low));
+}
+inline Number split(Long a) { return {narrow(a), compute(Code::LowPart, a.low, a.high)}; }
+
+inline Number in_float64(Op op, Number a, Number b) {
+  Code code = Code::ExactMultiply;
+  if (op == Op::Divide) code = Code::ExactDivide;
+  if (op == Op::Modulo) code = Code::ExactModulo;
+  if (op == Op::Power) code = Code::ExactPower;
+  if (op == Op::Floor) code = Code::ExactFloor;
+  if (op == Op::Round) code = Code::ExactRound;
+  const Value high = compute(code, a.high, a.low, b.high, b.low, 0);
+  return {high, compute(code, a.high, a.low, b.high, b.low, 1)};
+}
+
+/// An unsigned whole number. Both halves are exact as floats, so only their sum is rounded.
+inline Number whole_number(Value a) {
+  const Value high = to_float(a);
+  return {high, to_float(a & whole(0xffffU)) - (high - to_float(a & whole(0xffff0000U)))};
+}
 
 }  // namespace droves::kernels

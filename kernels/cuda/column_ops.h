@@ -74,6 +74,7 @@ DROVES_DEVICE uint32_t touch_column(Code code, uint32_t* column, uint32_t row, O
     case Code::FollowAmong: return column != nullptr ? column[at] : 0;
     case Code::FollowLong: return follow_long(column, a, part);
     case Code::FollowSum: return follow_sum(column, a, part);
+    case Code::FollowBands: return follow_bands(column, a, b, part);
     case Code::Reserve: return reserve(column, a);
     case Code::Mark: return words::truth(Atomics::exchange(column + at, 1) == 0);
     case Code::Scatter: column[at] = b; break;

@@ -127,7 +127,8 @@ class PassRunner {
         return now.immediate == kObserverRef ? row_ + 1 : candidate_ref_;
       case Code::Output:
         if (now.immediate == kPasses) verdict_.passes = a != 0;
-        if (now.immediate == kScore) verdict_.score = from_bits(a);
+        if (now.immediate == kScore) verdict_.score.high = from_bits(a);
+        if (now.immediate == kScoreLow) verdict_.score.low = from_bits(a);
         return 0;
       default: break;
     }

@@ -15,7 +15,7 @@ namespace droves::kernels::gpu {
 
 struct Verdict {
   bool passes = true;
-  float score = 0;
+  DoubleFloat score = {};
 };
 
 template <uint32_t kCount, class Visit>
@@ -202,11 +202,13 @@ class NeighbourSearch {
       uint32_t finder = own_or_zero<kOfSense<kFinder, kSense>>();
       float squared = from_bits(own_or_zero<kOfSense<kBestSquared, kSense>>());
       float score = from_bits(own_or_zero<kOfSense<kBestScore, kSense>>());
-      sense.standing = {&finder, &squared, &score, observer_.parts() >> 8 * kSense & 0xffU};
+      float low = from_bits(own_or_zero<kOfSense<kBestScoreLow, kSense>>());
+      sense.standing = {&finder, &squared, &score, observer_.parts() >> 8 * kSense & 0xffU, &low};
       finding.report(job, sense, 0, land_.span);
       observer_.template set<kOfSense<kFinder, kSense>>(finder);
       observer_.template set<kOfSense<kBestSquared, kSense>>(to_bits(squared));
       observer_.template set<kOfSense<kBestScore, kSense>>(to_bits(score));
+      observer_.template set<kOfSense<kBestScoreLow, kSense>>(to_bits(low));
     } else {
       finding.report(job, sense, 0, land_.span);
     }

@@ -95,11 +95,11 @@ struct Placeholders {
 
   static DROVES_DEVICE Verdict judge(uint32_t other, float squared) {
     uint32_t passes;
-    float score;
+    DoubleFloat score;
     asm volatile(
-        "mov.b32 %%other, %2; mov.b32 %%squared, %3; `pairs` mov.b32 %0, %%passes; mov.b32 %1, "
-        "%%score;"
-        : "=r"(passes), "=f"(score)
+        "mov.b32 %%other, %3; mov.b32 %%squared, %4; `pairs` mov.b32 %0, %%passes; mov.b32 %1, "
+        "%%score; mov.b32 %2, %%score_low;"
+        : "=r"(passes), "=f"(score.high), "=f"(score.low)
         : "r"(other), "f"(squared));
     return {passes != 0, score};
   }

@@ -100,14 +100,16 @@ class AccessList {
     const WalkJob& job = walking.job;
     for (const ColumnId column :
          {job.worlds, job.widths, job.heights, job.ways, job.tables, job.way, job.speed, job.turned,
-          job.goal_x, job.goal_y, job.reach, job.drawn, job.own.x, job.own.y, job.own.radius})
+          job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y, job.own.x, job.own.y,
+          job.own.radius})
       anywhere(column, Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
       for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
                                     body.widest, body.starts, body.edges, body.edges + 1})
         whole(column);
     }
-    for (const ColumnId column : {job.to_x, job.to_y, job.moved, job.lag})
+    for (const ColumnId column :
+         {job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved, job.lag})
       anywhere(column, Mode::Write);
     if (job.bends) return;
     for (const ColumnId column : {job.heading, job.own.intent_x, job.own.intent_y})

@@ -39,6 +39,7 @@ void add_sense(const SenseColumns& sense, bool filters, ScanCode& code) {
   columns[kFinder] = sense.find.finder;
   columns[kBestSquared] = sense.find.squared;
   columns[kBestScore] = sense.find.score;
+  columns[kBestScoreLow] = sense.find.score_low;
   code.parts |= sense.find.part << 8 * code.senses++;
 }
 

@@ -38,6 +38,7 @@ enum ScanField : uint8_t {
   kFinder,
   kBestSquared,
   kBestScore,
+  kBestScoreLow,
   kEndOfSense,
 };
 

@@ -348,6 +348,9 @@ class Interpreter {
       follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
     } else if (code == Code::FollowSum) {
       follow(a, out, [&](uint32_t ref) { return follow_sum(column, ref, now.part); });
+    } else if (code == Code::FollowBands) {
+      spread(out, 0);
+      each_live([&](size_t i) { out[i] = follow_bands(column, a[i], b[i], now.part); });
     } else if (code == Code::Search) {
       for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
     } else if (code == Code::StoreLong) {
@@ -419,6 +422,7 @@ class Interpreter {
         case Code::FollowAmong:
         case Code::FollowLong:
         case Code::FollowSum:
+        case Code::FollowBands:
         case Code::Search:
         case Code::Reserve:
         case Code::Mark:

@@ -236,14 +236,16 @@ class PairQueue {
 
  private:
   HWY_NOINLINE void settle() {
-    const PairColumns columns{{inputs_[0], inputs_[1], inputs_[2]}, {outputs_[0], outputs_[1]}};
+    const PairColumns columns{{inputs_[0], inputs_[1], inputs_[2]},
+                              {outputs_[0], outputs_[1], outputs_[2]}};
     interpreter_.run(0, size_, &columns);
     for (uint32_t i = 0; i < size_; ++i) {
       if (outputs_[kPasses][i] == 0) continue;
       const uint32_t candidate = inputs_[kCandidateRef][i];
       const uint32_t observer = inputs_[kObserverRef][i];
       const Finding pair{candidate, job_.candidates.rank[candidate - 1], 1,
-                         from_bits(inputs_[kSquaredDistance][i]), from_bits(outputs_[kScore][i])};
+                         from_bits(inputs_[kSquaredDistance][i]),
+                         words::pair(outputs_[kScore][i], outputs_[kScoreLow][i])};
       if (in_columns_ == nullptr) {
         findings_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
         continue;

@@ -35,13 +35,14 @@ class ActLowering {
         finishing_(model.kinds.size()),
         stakes_(model.kinds.size()) {}
 
-  Stage lower(const std::vector<Handover>& handovers) {
-    settle_claims([&](Builder& code) { return bid_to_begin(code, handovers[code.owner.value()]); });
-    each_acting_kind([&](Builder& code) { perform(code, handovers[code.owner.value()]); });
+  Stage lower(const std::vector<Kept>& in_reach) {
+    settle_claims(
+        [&](Builder& code) { return bid_to_begin(code, code.get(in_reach[code.owner.value()])); });
+    each_acting_kind([&](Builder& code) { perform(code, code.get(in_reach[code.owner.value()])); });
+    each_acting_kind([&](Builder& code) { enter_kill_lottery(code); });
     settle_claims([&](Builder& code) { return bid_to_finish(code); });
     each_acting_kind([&](Builder& code) { finish(code); });
-    for (const auto& [kind, tickets] : tickets_)
-      stage_.steps.insert(stage_.steps.begin(), Fill{tickets, 0xff});
+    for (const auto& [kind, tickets] : tickets_) clear_tickets({model_, plan_, kind}, tickets);
     pending_.settle(stage_);
     return stage_;
   }
@@ -60,8 +61,15 @@ class ActLowering {
   /// The lowest ticket of those who would kill each agent of a kind.
   ColumnId tickets_on(KindId kind) {
     const auto [found, fresh] = tickets_.try_emplace(kind);
-    if (fresh) found->second = plan_.layout.add(plan_.layout.table_of(kind), kLongWords);
+    if (fresh) found->second = plan_.layout.add(plan_.layout.table_of(kind), kLongWords, 0xff);
     return found->second;
+  }
+
+  /// Each lottery had a winner, so only the dead have a ticket on them.
+  void clear_tickets(Builder&& code, ColumnId tickets) {
+    const Value dead = code.only_where(code.columns().column(Role::Dead));
+    code.scatter(tickets, only_if(dead, code.own_ref()), Long{whole(~0U), whole(~0U)});
+    code.finish_into(stage_);
   }
 
   template <class MakeAttempts>
@@ -73,10 +81,9 @@ class ActLowering {
     pending_.claims.hold(stage_);
   }
 
-  static std::vector<Attempt> bid_to_begin(Builder& code, const Handover& handover) {
+  static std::vector<Attempt> bid_to_begin(Builder& code, Value in_reach) {
     const Activity activity(code);
     const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
-    const Value in_reach = is_in_reach(code, handover, activity.has(Status::Chosen));
     std::vector<Attempt> attempts;
     for (size_t i = 0; i < chosen.size(); ++i) {
       const Action& action = code.kind().actions[i];
@@ -108,7 +115,7 @@ class ActLowering {
   static void cool_down(const Scope& keys, uint32_t index) {
     const std::optional<Formula>& cooldown = keys.code.kind().actions[index].cooldown;
     if (!cooldown) return;
-    const Value ticks = compute(Code::ToCount, keys.checked_bound(*cooldown));
+    const Value ticks = keys.count_bound(*cooldown);
     const Value next = plus(keys.code.of_world(keys.code.layout().world.tick), whole(1));
     Activity(keys.code).set_if(keys.used & nonzero(ticks), Role::ReadyAt,
                                compute(Code::SaturatingAdd, next, ticks), index);
@@ -122,8 +129,7 @@ class ActLowering {
         keys.code.kind().radius ? !below(activity.get(Role::Lag), whole(paths::kMostLag)) : kFalse;
     if (patience) {
       activity.set_if(keys.used, Role::Waited, plus(activity.get(Role::Waited), whole(1)));
-      fails = fails |
-              (to_float(activity.get(Role::Waited)) >= keys.at_choice().checked_bound(*patience));
+      fails = fails | !below(activity.get(Role::Waited), keys.at_choice().duration(*patience));
     }
     if (fails.is_zero()) return kFalse;
     const Scope failing = keys.where(fails);
@@ -132,14 +138,13 @@ class ActLowering {
     return failing.used;
   }
 
-  void perform(Builder& code, const Handover& handover) {
+  void perform(Builder& code, Value in_reach) {
     const Activity activity(code);
     const std::vector<Action>& actions = code.kind().actions;
     const std::vector<Scope> running = activity.running_keys();
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
     note(code, receipt.lost(code), Deed::LostClaim);
-    const Value in_reach = is_in_reach(code, handover);
     const Value begins = activity.has(Status::Chosen);
 
     std::vector<Scope> performing;
@@ -147,6 +152,8 @@ class ActLowering {
     Value gives_up = receipt.lost(code);
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Value arrived = actions[i].move == Move::To ? in_reach : kTrue;
+      if (claims_to_begin(actions[i]))
+        activity.note_refusal(i, receipt.won(code), receipt.lost(code));
       gives_up = gives_up | wait(running[i].where(!arrived), i);
       const Scope& keys = performing.emplace_back(running[i].where(arrived & !receipt.lost(code)));
       performs = performs | keys.used;
@@ -161,6 +168,7 @@ class ActLowering {
 
     Value dies = kFalse;
     Value finishes = kFalse;
+    Value strikes = kFalse;
     Value is_over = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
@@ -169,21 +177,34 @@ class ActLowering {
       }
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
       dies = dies | lower_statements(keys, actions[i].during, pending_);
-      const Value over = to_float(performed) >= keys.at_choice().checked_bound(actions[i].lasts);
+      const Value over = !below(performed, keys.at_choice().duration(actions[i].lasts));
       const Value finishing = keys.used & (over | keys.holds(actions[i].until));
       Value& ends = ends_quietly(code.kind(), actions[i]) ? is_over : finishes;
       ends = ends | finishing;
-      if (!kills(actions[i])) continue;
-      const Long ticket = keys.ticket("[kill]");
-      for (const auto& [kind, ref] : keys.targets) {
-        code.effect(Code::Lower, tickets_on(kind), only_if(finishing, ref), ticket.low,
+      if (kills(actions[i])) strikes = strikes | finishing;
+    }
+    note(code, is_over, Deed::Finished);
+    activity.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
+    mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
+    // Without a lottery between the two programs, a device keeps this in a register.
+    const KindId kind = code.owner.value();
+    finishing_[kind] = strikes.is_zero() ? code.keep(finishes) : code.keep_sparse(finishes);
+    if (!strikes.is_zero()) striking_[kind] = code.keep(strikes);
+  }
+
+  void enter_kill_lottery(Builder& code) {
+    const auto striking = striking_.find(code.owner.value());
+    if (striking == striking_.end()) return;
+    const std::vector<Scope> killers =
+        Activity(code).running_keys(code.only_where(striking->second));
+    for (size_t i = 0; i < killers.size(); ++i) {
+      if (!kills(code.kind().actions[i])) continue;
+      const Long ticket = killers[i].ticket("[kill]");
+      for (const auto& [kind, ref] : killers[i].targets) {
+        code.effect(Code::Lower, tickets_on(kind), only_if(killers[i].used, ref), ticket.low,
                     ticket.high);
       }
     }
-    note(code, is_over, Deed::Finished);
-    activity.reset(gives_up | is_over, only_if(is_over, status_word(Status::Finished)));
-    mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
-    finishing_[code.owner.value()] = code.keep(finishes);
   }
 
   void finish(Builder& code) {
@@ -210,6 +231,7 @@ class ActLowering {
       }
       const Scope winner = keys.where(wins);
       if (claims_to_finish(actions[i])) {
+        Activity(code).note_refusal(i, receipt.won(code), receipt.lost(code));
         pending_.claims.honour(winner, actions[i].claim, stake, pending_.mail);
       }
       dies = dies | lower_statements(winner, actions[i].finish, pending_);
@@ -218,8 +240,9 @@ class ActLowering {
     }
     note(code, succeeds, Deed::Finished);
     advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
-    Activity(code).reset(finishes, only_if(succeeds, status_word(Status::Finished)));
+    Activity(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
+    code.clear_sparse(finishing_[code.owner.value()]);
   }
 
   const Model& model_;
@@ -228,15 +251,16 @@ class ActLowering {
 
   Stage stage_;
   std::map<KindId, ColumnId> tickets_;
+  std::map<KindId, ColumnId> striking_;  ///< Who finishes an action that kills.
   std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
   std::vector<Stake> stakes_;        ///< By kind, of the latest contest.
 };
 
 }  // namespace
 
-Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
+Stage lower_act(const Model& model, Plan& plan, const std::vector<Kept>& in_reach,
                 std::deque<Nursery>& nurseries) {
-  return ActLowering(model, plan, nurseries).lower(handovers);
+  return ActLowering(model, plan, nurseries).lower(in_reach);
 }
 
 }  // namespace droves::kernels

@@ -51,6 +51,16 @@ Value Activity::is_open(uint32_t action, Value begun) const {
   return is_allowed(action, begun) & has_way(action) & is_ready(action);
 }
 
+Value Activity::is_held_back(uint32_t action) const {
+  const ExprId fits = code_.kind().actions[action].fits;
+  if (fits == kNoExpr) return kFalse;
+  return nonzero(get(Role::Refused, action)) & !(has_aim(action) & keys(action).holds(fits));
+}
+
+void Activity::note_refusal(uint32_t action, Value won, Value lost) const {
+  set_if(runs(action) & (won | lost), Role::Refused, only_if(lost, whole(1)), action);
+}
+
 Value Activity::has_aim(uint32_t action) const {
   return code_.kind().actions[action].target ? nonzero(target_ref(action)) : kTrue;
 }
@@ -116,9 +126,9 @@ std::vector<Scope> Activity::running_keys(Value when) const {
   return all;
 }
 
-Point Activity::target_place(const Filter& counts, Value when) const {
+Point Activity::target_place(const Filter& counts) const {
   const std::vector<Action>& actions = code_.kind().actions;
-  const std::vector<Scope> keys = running_keys(when);
+  const std::vector<Scope> keys = running_keys();
   std::map<KindId, Value> by_kind;
   Value ref;
   // A kind is listed for each action and, after those, for each part of a sense that has several.
@@ -137,7 +147,7 @@ Point Activity::target_place(const Filter& counts, Value when) const {
     for (const Remote& target : targets) by_kind[target.kind] = by_kind[target.kind] | target.ref;
   }
   if (const std::optional<Value> target = running_target())
-    ref = only_if(when & runs_any(counts), *target);
+    ref = only_if(runs_any(counts), *target);
 
   if (by_kind.size() <= kFewKinds) {
     Point any;

@@ -30,6 +30,10 @@ class Activity {
   Value is_allowed(uint32_t action, Value begun) const;
   /// Whether it is allowed, has a way and has cooled down.
   Value is_open(uint32_t action, Value begun) const;
+  /// Whether it was refused last time, and would be again.
+  Value is_held_back(uint32_t action) const;
+  /// Where it is running: remembers whether it got its claim, or its seat at the decision.
+  void note_refusal(uint32_t action, Value won, Value lost) const;
   /// Whether it has a target, if it needs one.
   Value has_aim(uint32_t action) const;
   /// Whether the running action needs a target, and has none.
@@ -40,8 +44,8 @@ class Activity {
   /// Those of all actions, each used where it is running and `when` holds. Elsewhere it has no
   /// target. Make them before any statement can change what they depend on.
   std::vector<Scope> running_keys(Value when = kTrue) const;
-  /// Of the running action's target, if that action counts and `when` holds. Otherwise 0.
-  Point target_place(const Filter& counts, Value when = kTrue) const;
+  /// Of the running action's target, if that action counts. Otherwise 0.
+  Point target_place(const Filter& counts) const;
   /// Holds on to the target of the running action, whose keys these are, where they are used.
   void fix_target(const Scope& keys) const;
 

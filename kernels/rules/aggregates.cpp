@@ -45,13 +45,24 @@ Value value_of(const Aggregate& aggregate, Value key) {
   return select(rising & kSignBit, rising ^ kSignBit, ~rising);
 }
 
+Long value_of(const Aggregate& aggregate, Long key) {
+  return widen(Number{value_of(aggregate, key.high), value_of(aggregate, key.low)});
+}
+
 Long members(Builder& code, const AggregateLayout& columns) {
   return compute_long(Code::WholeToWide, code.follow_long(columns.count, code.world_ref()).low);
 }
 
-Long mean_of(Builder& code, const AggregateLayout& columns, ColumnId sum) {
-  return compute_long(Code::WideDivide, code.follow_sum(sum, code.world_ref()),
-                      members(code, columns));
+Long mean_of(Builder& code, const AggregateLayout& columns, ColumnId sum, uint32_t power = 1) {
+  return compute_long(Code::WideDivide, code.follow_bands(sum, power), members(code, columns));
+}
+
+void add_to_band(Builder& code, ColumnId sums, Value world, Value term, uint32_t power = 1) {
+  const Value band = plus(times(minus(code.world_ref(), whole(1)), whole(bands::kCount)),
+                          plus(compute(Code::Band, term), whole(1)));
+  const Value scaled = compute(Code::ScaledInBand, term);
+  code.effect(Code::Sum, sums, only_if(holds(term), only_if(world, band)),
+              power == 2 ? scaled * scaled : scaled);
 }
 
 /// What every pass needs of a member.
@@ -60,14 +71,15 @@ struct Member {
     const Scope scope{code};
     counts = same(scope.field(Field::Role::Dead), {}) & scope.holds(members.condition);
     world = only_if(counts, code.world_ref());
-    raw = scope.value(members.value.expr);
-    value = storable(raw);
+    const Number exact = scope.exact(members.value.expr);
+    raw = exact.high;
+    value = {storable(raw), exact.low};
   }
 
   Value counts;
   Value world;  ///< 0 for one that does not count.
   Value raw;
-  Value value;
+  Number value;
 };
 
 bool can_be_bad(const Model& model, const Aggregate& aggregate) {
@@ -114,9 +126,14 @@ class AggregateLowering {
     if (checks) fill(columns_.bad_id, 0xff);
     pass([&](Builder& code, const Member& member) {
       code.count(columns_.count, only_if(member.counts, whole(1)));
-      if (extreme)
-        code.effect(Code::Lower, columns_.total, member.world, key_of(aggregate_, member.value));
-      if (sums) code.effect(Code::Sum, columns_.total, member.world, member.value);
+      if (extreme) {
+        code.effect(Code::Lower, columns_.total, member.world, key_of(aggregate_, member.value.low),
+                    key_of(aggregate_, member.value.high));
+      }
+      if (sums) {
+        for (const Value part : {member.value.high, member.value.low})
+          add_to_band(code, columns_.total, member.world, part);
+      }
       if (!checks) return;
       const Long id = Scope{code}.id();
       code.effect(Code::Lower, columns_.bad_id,
@@ -127,8 +144,9 @@ class AggregateLowering {
   void add_squares() {
     fill(columns_.squares, 0);
     pass([&](Builder& code, const Member& member) {
-      const Value offset = member.value - narrow(mean_of(code, columns_, columns_.total));
-      code.effect(Code::Sum, columns_.squares, member.world, offset * offset);
+      const Number mean = split(mean_of(code, columns_, columns_.total));
+      const Value offset = (member.value.high - mean.high) + (member.value.low - mean.low);
+      add_to_band(code, columns_.squares, member.world, offset, 2);
     });
   }
 
@@ -143,24 +161,34 @@ class AggregateLowering {
     const Value rank =
         compute(Code::ToCount, ceil(Scope{world}.value(aggregate_.share) * to_float(count)));
     world.set(columns_.rank, select(rank, select(below(count, rank), count, rank), whole(1)));
-    world.set(columns_.key, {});
+    const bool is_extended = plan_.precision.has_extended_terms(aggregate_);
+    world.set(columns_.key, Long{is_extended ? Value{} : key_of(aggregate_, {}), {}});
     world.finish_into(stage_);
+    find_key(false);
+    if (is_extended) find_key(true);
+  }
+
+  /// That of the high part or, among those who share it, of the low part.
+  void find_key(bool of_low_part) {
+    const ColumnId key = of_low_part ? columns_.key.low : columns_.key.high;
     for (uint32_t shift = 32; shift != 0;) {
       shift -= 4;
       fill(columns_.digits, 0);
       pass([&](Builder& code, const Member& member) {
-        const Value head = key_of(aggregate_, member.value) >> shift;
-        const Value agrees = same(head >> 4, code.of_world(columns_.key));
+        const Value high = key_of(aggregate_, member.value.high);
+        const Value head = (of_low_part ? key_of(aggregate_, member.value.low) : high) >> shift;
+        const Value agrees = same(head >> 4, code.of_world(key)) &
+                             (of_low_part ? same(high, code.of_world(columns_.key.high)) : kTrue);
         code.effect(
             Code::Count, columns_.digits,
             only_if(member.counts & agrees, counter_of(code, head & whole(kQuantileDigits - 1))),
             whole(1));
       });
-      take_digit();
+      take_digit(key);
     }
   }
 
-  void take_digit() {
+  void take_digit(ColumnId key) {
     Builder world(model_, plan_, std::nullopt);
     Value rank = world.get(columns_.rank);
     Value digit;
@@ -172,7 +200,7 @@ class AggregateLowering {
       digit = select(further, whole(i + 1), digit);
     }
     world.set(columns_.rank, rank);
-    world.set(columns_.key, world.get(columns_.key) << 4 | digit);
+    world.set(key, world.get(key) << 4 | digit);
     world.finish_into(stage_);
   }
 
@@ -186,15 +214,15 @@ class AggregateLowering {
 Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& columns) {
   switch (aggregate.reducer) {
     case Reducer::Count: return members(code, columns);
-    case Reducer::Sum: return code.follow_sum(columns.total, code.world_ref());
+    case Reducer::Sum: return code.follow_bands(columns.total, 1);
     case Reducer::Mean: return mean_of(code, columns, columns.total);
     case Reducer::Deviation:
-      return compute_long(Code::WideDeviation, mean_of(code, columns, columns.squares),
+      return compute_long(Code::WideDeviation, mean_of(code, columns, columns.squares, 2),
                           mean_of(code, columns, columns.total));
-    case Reducer::Quantile: return widen(value_of(aggregate, code.of_world(columns.key)));
+    case Reducer::Quantile: return value_of(aggregate, code.of_world(columns.key));
     case Reducer::Lowest:
     case Reducer::Highest:
-      return widen(value_of(aggregate, code.follow_long(columns.total, code.world_ref()).low));
+      return value_of(aggregate, code.follow_long(columns.total, code.world_ref()));
   }
   return {};
 }

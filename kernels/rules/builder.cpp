@@ -90,14 +90,14 @@ Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, V
 }
 
 Value Builder::of_world(ColumnId column) {
-  if (!owner) return get(column);
+  if (!owner || column == kNoColumn) return get(column);
   return graph_.add({.code = Code::OfWorld, .args = {world_}, .immediate = column});
 }
 
-Long Builder::follow_parts(Code code, ColumnId column, Value ref) {
+Long Builder::follow_parts(Code code, ColumnId column, Value ref, Value power) {
   if (column == kNoColumn || ref.is_zero()) return {};
-  return {graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 0}),
-          graph_.add({.code = code, .args = {ref}, .immediate = column, .part = 1})};
+  return {graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 0}),
+          graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 1})};
 }
 
 Value Builder::look_up(uint32_t table, Value place) {
@@ -110,6 +110,12 @@ Value Builder::search(ColumnId column, Value size, Value value) {
   return graph_.add({.code = Code::Search, .args = {size, value}, .immediate = column});
 }
 
+Value Builder::take_back(ColumnId column) {
+  const Value value = get(column);
+  written_.erase(column);
+  return value;
+}
+
 ColumnId Builder::keep(Value value) {
   const auto [kept, fresh] = kept_.try_emplace({value.is_literal(), value.word});
   if (fresh) {
@@ -117,6 +123,17 @@ ColumnId Builder::keep(Value value) {
     effect(Code::Store, kept->second, value);
   }
   return kept->second;
+}
+
+ColumnId Builder::keep_sparse(Value value) {
+  if (!layout().shape.on_device) return keep(value);
+  const ColumnId column = plan.layout.add(layout().table_of(owner), 1, 0);
+  scatter(column, only_if(nonzero(value), own_ref()), value);
+  return column;
+}
+
+void Builder::clear_sparse(ColumnId column) {
+  if (layout().columns[column].blank) set(column, {});
 }
 
 std::optional<ColumnId> Builder::source_of(Value value) const {

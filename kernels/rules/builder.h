@@ -14,6 +14,8 @@ struct Kept {
   ColumnId column = kNoColumn;
 };
 
+using KeptNumber = Extended<Kept>;
+
 class Builder {
  public:
   /// On the rows of a kind, or of the worlds.
@@ -48,22 +50,36 @@ class Builder {
   /// The row's value, with this program's own writes. A missing column reads as 0.
   Value get(ColumnId column);
   Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
+  Number get(NumberColumns columns) { return {get(columns.high), get(columns.low)}; }
   /// The row's value as others read it: as the phase began. It may be anything unless `when` holds.
   Value as_begun(ColumnId column, Value when);
   /// A write to a missing column is dropped.
   void set(ColumnId column, Value value);
+  /// Returns what was set, which is then not stored.
+  Value take_back(ColumnId column);
   void set_if(Value when, ColumnId column, Value value) {
     set(column, select(when, value, get(column)));
   }
   void set(LongColumns columns, Long value);
+  void set_if(Value when, NumberColumns columns, Number value) {
+    set_if(when, columns.high, value.high);
+    set_if(when, columns.low, value.low);
+  }
 
   Value follow(ColumnId column, Value ref);
+  Number follow(NumberColumns columns, Value ref) {
+    return {follow(columns.high, ref), follow(columns.low, ref)};
+  }
   /// In the column at place `which`, which may be anything where the ref is 0.
   Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {
     return follow_parts(Code::FollowLong, column, ref);
   }
   Long follow_sum(ColumnId column, Value ref) { return follow_parts(Code::FollowSum, column, ref); }
+  /// The total of an aggregate's bands in this row's world.
+  Long follow_bands(ColumnId column, uint32_t power) {
+    return follow_parts(Code::FollowBands, column, world_, whole(power));
+  }
   Value search(ColumnId column, Value size, Value value);
   /// A word of one of the model's tables, in this row's world. 0 past its end.
   Value look_up(uint32_t table, Value place);
@@ -72,10 +88,19 @@ class Builder {
 
   /// A column that holds this value once the program has run, until it runs again.
   ColumnId keep(Value value);
+  /// The same for a value that is 0 on most rows. A device then writes only the others, so the last
+  /// program to read it must call `clear_sparse`. SIMD gains by writing all.
+  ColumnId keep_sparse(Value value);
+  void clear_sparse(ColumnId column);
   Kept hand_over(Value value) { return value.is_literal() ? Kept{value} : Kept{{}, keep(value)}; }
   Value get(Kept kept) { return kept.column == kNoColumn ? kept.literal : get(kept.column); }
   Value follow(Kept kept, Value ref) {
     return kept.column == kNoColumn ? kept.literal : follow(kept.column, ref);
+  }
+  KeptNumber hand_over(Number value) { return {hand_over(value.high), hand_over(value.low)}; }
+  Number get(KeptNumber kept) { return {get(kept.high), get(kept.low)}; }
+  Number follow(KeptNumber kept, Value ref) {
+    return {follow(kept.high, ref), follow(kept.low, ref)};
   }
   /// The column of state that this value was loaded from, if that is all it is.
   std::optional<ColumnId> source_of(Value value) const;
@@ -97,6 +122,11 @@ class Builder {
   void scatter(ColumnId column, Value ref, Long value) {
     effect(Code::ScatterLong, column, ref, value.low, value.high);
   }
+  /// To the `ExactSum` at the ref.
+  void add_to_sum(ColumnId column, Value ref, Number term) {
+    effect(Code::Sum, column, ref, term.high);
+    effect(Code::Sum, column, only_if(term.low, ref), term.low);
+  }
   /// Adds to the world's counter in this column.
   void count(ColumnId column, Value amount);
   /// The ref of this world's record of warnings at a site.
@@ -113,7 +143,7 @@ class Builder {
 
  private:
   Value load(ColumnId column);
-  Long follow_parts(Code code, ColumnId column, Value ref);
+  Long follow_parts(Code code, ColumnId column, Value ref, Value power = {});
   Known known_of(ColumnId column) const;
 
   Graph graph_;

@@ -24,8 +24,7 @@ Value within_limit(Builder& world, KindId kind, Long asked, Value deaths) {
   const Value first_row = world.follow(own.end_row, minus(world.world_ref(), whole(1)));
   const Value living = minus(minus(world.get(own.end_row), first_row), deaths);
   const Scope asking{world, nonzero(asked.low | asked.high)};
-  const Value limit =
-      compute(Code::ToCount, asking.checked_bound(world.model.kinds[kind].limit.value()));
+  const Value limit = asking.count_bound(world.model.kinds[kind].limit.value());
   const Value room = only_if(below(living, limit), minus(limit, living));
   return select(below(asked.low, room), asked.low, room);
 }

@@ -38,8 +38,8 @@ Claims::Stock& Claims::var_stock(Owner owner, uint32_t slot) {
   if (fresh) {
     Builder code(model_, plan_, owner);
     const Slot& var = (owner ? code.kind().slots : model_.world.vars)[slot];
-    found->second.low = code.hand_over(Scope{code}.value(var.min));
-    found->second.high = code.hand_over(Scope{code}.value(var.max));
+    found->second.least = code.hand_over(Scope{code}.number(var.min, !owner || var.type.extended));
+    found->second.most = code.hand_over(Scope{code}.number(var.max, !owner || var.type.extended));
     if (var.bag)
       found->second.slots = code.hand_over(Scope{code}.value(code.kind().bags[*var.bag].slots));
     code.finish_into(opening_);
@@ -53,7 +53,7 @@ Claims::Stock& Claims::link_stock(KindId kind, uint32_t link) {
   if (fresh) {
     const Link& declared = model_.kinds[kind].links[link];
     Builder code(model_, plan_, declared.of);
-    found->second.high = code.hand_over(Scope{code}.value(declared.limit));
+    found->second.most.high = code.hand_over(Scope{code}.value(declared.limit));
     code.finish_into(opening_);
     found->second.holders =
         count_holders(model_, plan_, kind, link, [](Builder&) { return kTrue; }, opening_);
@@ -77,35 +77,38 @@ Value Claims::spare_slots(Builder& code, Remote owner, const Bag& bag) {
 Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& stock) {
   Builder& code = claimant.code;
   const Owner owner = owner_of(claim);
-  const Value value = claimant.where(nonzero(ref)).checked(claim.value);
-  const Value amount = claim.assignment == Assignment::Add ? value : -value;
-  const Value adds = amount > 0.0F;
+  const Scope asking = claimant.where(nonzero(ref));
+  const Number value = asking.exact(claim.value.expr);
+  const Number amount = claim.assignment == Assignment::Add ? value : extended::negated(value);
+  const Value adds = amount.high > 0.0F;
   Bid all;
-  claimant.where(nonzero(ref)).each_slot(claim, [&](uint32_t slot, const Scope& picked) {
-    const Stock& var = var_stock(owner, slot);
-    const Value at = only_if(picked.used, ref);
-    const Long held = owner ? widen(code.follow(code.layout().kinds[*owner].columns[slot], at))
-                            : code.of_world(code.layout().world.vars[slot]);
-    const Long earlier =
-        select(adds, code.follow_sum(var.added, at), code.follow_sum(var.taken, at));
-    Bid bid = {.made = picked.used,
-               .stock = whole(var.number),
-               .owner = ref,
-               .amount = amount,
-               .base = with_earlier(held, earlier),
-               .low = code.follow(var.low, at),
-               .high = code.follow(var.high, at),
-               .is_float32 = owner ? kTrue : kFalse};
-    stock = select(picked.used, bid.stock, stock);
-    if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
-      const Bag& bag = model_.kinds[*owner].bags[*in];
-      bid.stock = select(adds, whole(var_stock(owner, bag.first).number), bid.stock);
-      bid.good = only_if(adds, whole(slot - bag.first + 1));
-      bid.stack = claimant.value(bag.stacks[slot - bag.first]);
-      bid.spare = spare_slots(code, {*owner, ref}, bag);
-    }
-    all.merge(bid);
-  });
+  asking.if_writable(value.high, claim.value.site)
+      .each_slot(claim, [&](uint32_t slot, const Scope& picked) {
+        const Stock& var = var_stock(owner, slot);
+        const Value at = only_if(picked.used, ref);
+        const Long held =
+            owner ? widen(code.follow(code.layout().kinds[*owner].number(Role::Slot, slot), at))
+                  : code.of_world(code.layout().world.vars[slot]);
+        const Long earlier =
+            select(adds, code.follow_sum(var.added, at), code.follow_sum(var.taken, at));
+        Bid bid = {.made = picked.used,
+                   .stock = whole(var.number),
+                   .owner = ref,
+                   .amount = amount,
+                   .base = with_earlier(held, earlier),
+                   .least = code.follow(var.least, at),
+                   .most = code.follow(var.most, at),
+                   .is_rounded = owner ? kTrue : kFalse};
+        stock = select(picked.used, bid.stock, stock);
+        if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
+          const Bag& bag = model_.kinds[*owner].bags[*in];
+          bid.stock = select(adds, whole(var_stock(owner, bag.first).number), bid.stock);
+          bid.good = only_if(adds, whole(slot - bag.first + 1));
+          bid.stack = claimant.value(bag.stacks[slot - bag.first]);
+          bid.spare = spare_slots(code, {*owner, ref}, bag);
+        }
+        all.merge(bid);
+      });
   return all;
 }
 
@@ -119,10 +122,10 @@ Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value re
   return {.made = nonzero(ref),
           .stock = whole(stock.number),
           .owner = ref,
-          .amount = moves,
+          .amount = {moves},
           .base = with_earlier(holders, code.follow_sum(stock.added, ref)),
-          .low = -maths::infinity(),
-          .high = code.follow(stock.high, ref)};
+          .least = {-maths::infinity()},
+          .most = code.follow(stock.most, ref)};
 }
 
 Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doomed& doomed) {
@@ -158,21 +161,21 @@ void Claims::hold(Stage& stage) {
   pairing_.decide(stage);
 }
 
-void Claims::remember(Builder& code, Owner owner, Stock& stock, Value ref, Value amount) {
+void Claims::remember(Builder& code, Owner owner, Stock& stock, Value ref, Number amount) {
   for (ColumnId* sum : {&stock.taken, &stock.added}) {
     if (*sum != kNoColumn) continue;
     *sum = plan_.layout.add(plan_.layout.table_of(owner), kSumWords);
     opening_.steps.emplace_back(Fill{*sum, 0});
   }
-  code.effect(Code::Sum, stock.added, only_if(amount > 0.0F, ref), amount);
-  code.effect(Code::Sum, stock.taken, only_if(amount <= 0.0F, ref), amount);
+  code.add_to_sum(stock.added, only_if(amount.high > 0.0F, ref), amount);
+  code.add_to_sum(stock.taken, only_if(amount.high <= 0.0F, ref), amount);
 }
 
 void Claims::honour(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
                     bool early) {
   Builder& code = winner.code;
   const Value ref = only_if(winner.used, code.get(stake.owner));
-  const Value amount = code.get(stake.receipt.amount);
+  const Number amount = code.get(stake.receipt.amount);
   for (const Statement& statement : claim) {
     const Owner owner = owner_of(statement);
     if (statement.type == Type::SetLink) {

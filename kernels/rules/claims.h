@@ -49,8 +49,8 @@ class Claims {
   /// A var or a link that is claimed. The columns are in the table of whoever is claimed on.
   struct Stock {
     uint32_t number = 0;
-    Kept low = {};
-    Kept high = {};
+    KeptNumber least = {};
+    KeptNumber most = {};
     Kept slots = {};               ///< Of the bag that a var is in.
     ColumnId holders = kNoColumn;  ///< Of a link.
     ColumnId taken = kNoColumn;    ///< Exact sums of what was granted early.
@@ -62,7 +62,7 @@ class Claims {
   Bid bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& stock);
   Bid bid_for_link(const Scope& claimant, const Statement& claim, Value ref);
   Value spare_slots(Builder& code, Remote owner, const Bag& bag);
-  void remember(Builder& code, Owner owner, Stock& stock, Value ref, Value amount);
+  void remember(Builder& code, Owner owner, Stock& stock, Value ref, Number amount);
 
   const Model& model_;
   Plan& plan_;

@@ -9,15 +9,16 @@ namespace droves::kernels {
 namespace {
 
 static_assert(limits::kClaims <= 1U << (64 - kStockShift) && limits::kKinds <= limits::kClaims);
-static_assert(limits::kAgents < 1U << (kFloat32Bit - kLotBits));
+static_assert(limits::kLongestWait < 1U << kLotBits);
+static_assert(limits::kAgents < 1U << (kRoundedBit - kLotBits));
 
 const Value kLost = whole(1);
 const Value kWon = whole(2);
 
-Value fits_alone(const Bid& bid, Value adds, Value bound) {
+Value fits_alone(const Bid& bid, Value adds, Long bound) {
   const Long wide = compute_long(Code::WideAdd, bid.base, widen(bid.amount));
-  const Long total = select(bid.is_float32, widen(narrow(wide)), wide);
-  return !select(adds, wide_less(widen(bound), total), wide_less(total, widen(bound)));
+  const Long total = select(bid.is_rounded, widen(split(wide)), wide);
+  return !select(adds, wide_less(bound, total), wide_less(total, bound));
 }
 
 Long pool_key(const Bid& bid, Value adds, Value lot) {
@@ -26,7 +27,7 @@ Long pool_key(const Bid& bid, Value adds, Value lot) {
   };
   return {bid.owner << kLotBits | lot >> (32 - kLotBits),
           bid.stock << (kStockShift - 32) | flag(adds, kAddsBit) |
-              flag(bid.is_float32, kFloat32Bit) | bid.owner >> (32 - kLotBits)};
+              flag(bid.is_rounded, kRoundedBit) | bid.owner >> (32 - kLotBits)};
 }
 
 }  // namespace
@@ -36,10 +37,12 @@ void Bid::merge(const Bid& other) {
     *this = other;
     return;
   }
-  for (const auto part : {&Bid::stock, &Bid::owner, &Bid::amount, &Bid::low, &Bid::high,
-                          &Bid::is_float32, &Bid::good, &Bid::stack, &Bid::spare}) {
+  for (const auto part :
+       {&Bid::stock, &Bid::owner, &Bid::is_rounded, &Bid::good, &Bid::stack, &Bid::spare}) {
     this->*part = select(other.made, other.*part, this->*part);
   }
+  for (const auto part : {&Bid::amount, &Bid::least, &Bid::most})
+    this->*part = select(other.made, other.*part, this->*part);
   base = select(other.made, other.base, base);
   made = made | other.made;
 }
@@ -48,13 +51,14 @@ Value Receipt::won(Builder& code) const { return same(code.get(outcome), kWon); 
 Value Receipt::lost(Builder& code) const { return same(code.get(outcome), kLost); }
 void Receipt::grant(Builder& code, Value when) const { code.set_if(when, outcome, kWon); }
 
-Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) {
+Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid,
+                       std::optional<Value> waited) {
   if (bid.made.is_zero()) return {};
   const KindId kind = code.owner.value();
-  const Value adds = bid.amount > 0.0F;
-  const Value bound = select(adds, bid.high, bid.low);
+  const Value adds = bid.amount.high > 0.0F;
+  const Long bound = widen(select(adds, bid.most, bid.least));
   const Long ticket = Scope{code}.ticket(lottery);
-  const Receipt receipt = {code.add_column(), code.keep(bid.amount)};
+  const Receipt receipt = {code.add_column(), code.hand_over(bid.amount)};
   entries_.push_back({kind, receipt});
   code.set(receipt.outcome, only_if(bid.made, kLost));
 
@@ -64,14 +68,16 @@ Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid) 
   const Value number = whole(static_cast<uint32_t>(entries_.size()));
   const Value row =
       code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
-  code.scatter(line.keys, row, pool_key(bid, adds, ticket.high));
-  code.scatter(line.ties, row,
-               Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
+  code.scatter(line.keys, row,
+               pool_key(bid, adds, waited ? ~*waited << (32 - kLotBits) : ticket.high));
+  code.scatter(
+      line.ties, row,
+      waited ? ticket : Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
   code.scatter(line.bidders, row, Long{code.own_ref(), number});
   code.scatter(line.bases, row, bid.base);
-  for (const auto& [column, value] : {std::pair{line.amounts, bid.amount},
-                                      {line.bounds, bound},
-                                      {line.granted, kFalse},
+  code.scatter(line.amounts, row, Long{bid.amount.high, bid.amount.low});
+  code.scatter(line.bounds, row, bound);
+  for (const auto& [column, value] : {std::pair{line.granted, kFalse},
                                       {line.bags[0], bid.good},
                                       {line.bags[1], bid.stack},
                                       {line.bags[2], bid.spare}})

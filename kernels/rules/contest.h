@@ -10,14 +10,14 @@ namespace droves::kernels {
 
 struct Bid {
   Value made = {};  ///< A truth. Where it is false, the rest may be anything.
-  Value stock =
-      {};  ///< Which var or link, or which kind's seats: a whole number below `limits::kClaims`.
+  /// Which var or link, or which kind's seats: a whole number below `limits::kClaims`.
+  Value stock = {};
   Value owner = {};  ///< A ref. A bid for nobody's loses.
-  Value amount = {};
+  Number amount = {};
   Long base = {};  ///< What the pool holds, as a float64.
-  Value low = {};
-  Value high = {};
-  Value is_float32 = {};  ///< A truth: the total is rounded before it is held to the bounds.
+  Number least = {};
+  Number most = {};
+  Value is_rounded = {};  ///< A truth: the total is rounded before it is held to the bounds.
 
   // For an addition to a bag, as in `GrantJob`.
   Value good = {};
@@ -31,7 +31,7 @@ struct Bid {
 /// Where a bidder finds its answer, once the lottery is over.
 struct Receipt {
   ColumnId outcome = kNoColumn;  ///< Missing if no bid can be made.
-  ColumnId amount = kNoColumn;
+  KeptNumber amount = {};
 
   Value won(Builder& code) const;
   Value lost(Builder& code) const;
@@ -43,8 +43,10 @@ class Contest {
  public:
   Contest(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
 
-  /// One agent's bids rank in the order in which they are entered.
-  Receipt enter(Builder& code, std::string_view lottery, const Bid& bid);
+  /// One agent's bids rank in the order in which they are entered. If all have a number of ticks
+  /// that they have `waited`, the longest wait comes first, and each makes just one bid.
+  Receipt enter(Builder& code, std::string_view lottery, const Bid& bid,
+                std::optional<Value> waited = {});
   /// After the programs that entered. It adds nothing to the stage if there were none.
   void hold(Stage& stage);
 

@@ -53,8 +53,9 @@ Value wake(Builder& code) {
   const Scope agent{code, same(activity.get(Role::Ordered), {})};
   const Value running = activity.running();
   const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
-  const Value rethink = agent.where(running).checked(code.kind().brain.rethink);
-  return agent.used & ((!running) | compute(Code::IsMultiple, turn.low, turn.high, rethink));
+  const Value rethink = agent.where(running).count(code.kind().brain.rethink);
+  return agent.used & ((!running) | sees_its_chance(code) |
+                       compute(Code::IsMultiple, turn.low, turn.high, rethink));
 }
 
 class DecideLowering {
@@ -70,7 +71,13 @@ class DecideLowering {
         earlier[kind] =
             code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
       }
-      think_where(code, wake(code), false);
+      const Value thinks = wake(code);
+      const Kept thinkers = takes_seats(code.kind()) ? code.hand_over(thinks) : Kept{};
+      think_where(code, thinks, false);
+      if (!takes_seats(code.kind())) continue;
+      Builder review(model_, plan_, kind);
+      review_queueing(review, review.get(thinkers));
+      review.finish_into(stage_);
     }
     const auto at_once = [](Builder&) { return kTrue; };
     const Seating seating(model_, plan_, Seat::Decision, at_once, stage_);
@@ -136,7 +143,8 @@ Value Thinker::may_choose(uint32_t action) const {
   if (lost_seat && scope.code.kind().actions[action].seat == Seat::Decision) return kFalse;
   const Activity activity(scope.code);
   // The running action has its target, or it would have been dropped.
-  return activity.has_aim(action) & (activity.runs(action) | activity.is_open(action, kFalse));
+  return activity.has_aim(action) & (activity.runs(action) | (activity.is_open(action, kFalse) &
+                                                              !activity.is_held_back(action)));
 }
 
 void Thinker::take_up(Value when, Value choice) const {

@@ -74,11 +74,9 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
   Value region;
   Value offshore;
   if (action.to) {
-    const auto coordinate = [&](const Formula& key) {
-      return storable(select(running, keys.at_choice().value(key.expr), keys.value(key.expr)));
-    };
-    const Spot goal(code, ways,
-                    keys.confined({coordinate((*action.to)[0]), coordinate((*action.to)[1])}));
+    const Scope quiet = keys.where(kFalse);
+    const Point chosen = quiet.at_choice().point(*action.to);
+    const Spot goal(code, ways, select(running, chosen, quiet.point(*action.to)));
     region = goal.region();
     offshore = goal.offshore();
   } else {
@@ -93,8 +91,11 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
 void go_ashore(Builder& code) {
   if (!code.kind().ways) return;
   const Point shore = Spot(code, *code.kind().ways, Scope{code}.place()).ashore();
-  code.set(code.columns().column(Field::Role::Slot, kX), shore.x);
-  code.set(code.columns().column(Field::Role::Slot, kY), shore.y);
+  for (const auto& [axis, place] : {std::pair{kX, shore.x}, {kY, shore.y}}) {
+    const NumberColumns columns = code.columns().number(Field::Role::Slot, axis);
+    code.set_if(!equal(place, code.get(columns.high)), columns.low, {});
+    code.set(columns.high, place);
+  }
 }
 
 }  // namespace droves::kernels

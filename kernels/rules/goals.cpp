@@ -21,8 +21,7 @@ struct Origin {
 Origin place_of(const Scope& keys, const Action& action) {
   if (action.target) return {nonzero(keys.target.ref), keys.target_place()};
   if (!action.to) return {};
-  const Value x = keys.checked((*action.to)[0]);
-  return {kTrue, keys.confined({x, keys.checked((*action.to)[1])})};
+  return {kTrue, keys.point(*action.to)};
 }
 
 void store_costs(const Scope& keys, const PlanStep& declared, const PlanJob::Step& step,

@@ -27,21 +27,25 @@ void add_world(const Model& model, Layout& layout) {
   world.spread_seed = add_long(layout, kWorldTable);
   world.warnings =
       layout.add(kWorldTable, kWarningWords * static_cast<uint32_t>(model.sites.size()));
-  world.params.resize(model.params.size());
   world.vars.resize(model.world.vars.size());
   world.metrics.resize(model.metrics.size());
-  for (ColumnId& param : world.params) param = layout.add(kWorldTable);
+  for (const Param& param : model.params) {
+    world.params.push_back(
+        {layout.add(kWorldTable), param.type.extended ? layout.add(kWorldTable) : kNoColumn});
+  }
   for (LongColumns& var : world.vars) var = add_long_counter(layout, kWorldTable);
   for (LongColumns& metric : world.metrics) metric = add_long(layout, kWorldTable);
   for (const Aggregate& aggregate : model.aggregates) {
+    constexpr uint32_t kBandWords = bands::kCount * kSumWords;
     world.aggregates.push_back(
         {layout.add(kWorldTable, kLongWords),
-         layout.add(kWorldTable, is_extreme(aggregate) ? kLongWords : kSumWords),
-         layout.add(kWorldTable, kSumWords), layout.add(kWorldTable, kLongWords)});
+         layout.add(kWorldTable, is_extreme(aggregate) ? kLongWords : kBandWords),
+         aggregate.reducer == Reducer::Deviation ? layout.add(kWorldTable, kBandWords) : kNoColumn,
+         layout.add(kWorldTable, kLongWords)});
     if (aggregate.reducer != Reducer::Quantile) continue;
     AggregateLayout& quantile = world.aggregates.back();
     quantile.digits = layout.add(kWorldTable, kLongWords * kQuantileDigits);
-    quantile.key = layout.add(kWorldTable);
+    quantile.key = add_long(layout, kWorldTable);
     quantile.rank = layout.add(kWorldTable);
   }
   if (layout.shape.books)
@@ -61,7 +65,8 @@ void add_finds(const Kind& kind, Layout& layout, KindLayout& own) {
                     .distance = own.column(Field::Role::SenseDistance, first),
                     .finder = column_if(sense.parts > 1),
                     .squared = column_if(sense.parts > 1),
-                    .score = column_if(sense.parts > 1 && sense.best)};
+                    .score = column_if(sense.parts > 1 && sense.best),
+                    .score_low = column_if(sense.parts > 1 && sense.best)};
     for (; find.part < sense.parts; ++find.part) own.finds.push_back(find);
   }
 }
@@ -91,7 +96,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
     own.former = lasting();
     own.changed_at = lasting();
   }
-  for (const auto& [field, values] : roster_columns(kind.roster)) {
+  for (const auto& [field, values] : roster_columns(kind)) {
     own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
   }
   add_finds(kind, layout, own);
@@ -106,7 +111,7 @@ void add_sorting(Layout& layout, KindLayout& own) {
   own.spares.resize(layout.shape.on_device ? own.lasting.size() : kColumnsPerPermutation);
   for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
   own.starts = layout.add(own.cells);
-  if (layout.shape.on_device) own.tally = layout.add(own.cells);
+  if (layout.shape.on_device) own.tally = layout.add(own.cells, 1, 0);
   for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
   own.toils.resize(own.finds.size());
   for (ColumnId& toil : own.toils) toil = layout.add_counter(kStatusTable, kLongWords);
@@ -166,11 +171,15 @@ void add_reports(KindId kind, Layout& layout, KindLayout& own) {
 
 }  // namespace
 
-RosterColumns roster_columns(const Roster& roster) {
+RosterColumns roster_columns(const Kind& kind) {
+  const Roster& roster = kind.roster;
   RosterColumns columns;
   for (const auto& [slot, values] : roster.slots) {
-    std::ranges::transform(values, std::back_inserter(columns[{Field::Role::Slot, slot}]),
-                           [](float value) { return to_bits(value); });
+    std::vector<uint32_t>& highs = columns[{Field::Role::Slot, slot}];
+    for (const double value : values) highs.push_back(to_bits(from_double(value).high));
+    if (!kind.slots[slot].type.extended) continue;
+    std::vector<uint32_t>& lows = columns[{Field::Role::SlotLow, slot}];
+    for (const double value : values) lows.push_back(to_bits(from_double(value).low));
   }
   if (!roster.ages.empty()) columns[{Field::Role::Age, 0}] = roster.ages;
   if (!roster.generations.empty()) columns[{Field::Role::Generation, 0}] = roster.generations;
@@ -186,10 +195,10 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
 
 Layout::Layout(const Model& model, Shape for_shape)
     : shape(std::move(for_shape)), book_index(model) {
-  for (ColumnId* column : {&bids.keys, &bids.ties, &bids.bidders, &bids.bases})
+  for (ColumnId* column :
+       {&bids.keys, &bids.ties, &bids.bidders, &bids.amounts, &bids.bases, &bids.bounds})
     *column = add(kBidTable, kLongWords);
-  for (ColumnId* column : {&bids.order, &bids.amounts, &bids.bounds, &bids.granted})
-    *column = add(kBidTable);
+  for (ColumnId* column : {&bids.order, &bids.granted}) *column = add(kBidTable);
   if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
@@ -215,8 +224,8 @@ Layout::Layout(const Model& model, Shape for_shape)
   add_census(model, *this);
 }
 
-ColumnId Layout::add(TableId table, uint32_t words) {
-  columns.push_back({table, words});
+ColumnId Layout::add(TableId table, uint32_t words, std::optional<uint8_t> blank) {
+  columns.push_back({table, words, blank});
   return static_cast<ColumnId>(columns.size() - 1);
 }
 

@@ -27,12 +27,18 @@ using Owner = std::optional<KindId>;
 struct Column {
   TableId table = 0;
   uint32_t words = 1;  ///< In each row.
+  /// If it has one, its new rows are filled with this byte, and whoever writes a row restores that
+  /// before the next sort. This saves filling all of it on every tick.
+  std::optional<uint8_t> blank;
 };
 
 struct LongColumns {
   ColumnId low = kNoColumn;
   ColumnId high = kNoColumn;
 };
+
+/// The low column is missing unless the number is extended.
+using NumberColumns = Extended<ColumnId>;
 
 /// What a plan is specialised for.
 struct Shape {
@@ -74,7 +80,8 @@ struct FindLayout {
   // Missing unless there are several parts. They may hold anything while nobody is found.
   ColumnId finder = kNoColumn;  ///< The part that made the find.
   ColumnId squared = kNoColumn;
-  ColumnId score = kNoColumn;  ///< Missing unless there is a `best`.
+  ColumnId score = kNoColumn;  ///< Missing unless there is a `best`, as is the next.
+  ColumnId score_low = kNoColumn;
 };
 
 /// Where one kind's numbers are among a world's words in `WorldLayout::census`.
@@ -129,7 +136,7 @@ struct KindLayout {
   ColumnId order = kNoColumn;
   /// What the lasting columns are put in order in: four at a time on a host, and on a device all.
   std::vector<ColumnId> spares;
-  ColumnId tally = kNoColumn;          ///< In `cells`, on a device. It is all 0 between sorts.
+  ColumnId tally = kNoColumn;          ///< In `cells`, on a device.
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
 
@@ -139,8 +146,8 @@ struct KindLayout {
   ColumnId request_keys = kNoColumn;
   ColumnId request_values = kNoColumn;  ///< The caller's ref, and how many children it asks for.
   ColumnId request_order = kNoColumn;   ///< Their refs, by key.
-  ColumnId request_firsts =
-      kNoColumn;  ///< In that order: the place in the queue of the first child.
+  /// In that order: the place in the queue of the first child.
+  ColumnId request_firsts = kNoColumn;
 
   // In `queue`.
   ColumnId queue_lots = kNoColumn;
@@ -151,17 +158,16 @@ struct KindLayout {
   ColumnId size = kNoColumn;       ///< The rows of `agents`, with the dead and the newborn.
   ColumnId next_size = kNoColumn;  ///< What a sort will leave.
   ColumnId settled = kNoColumn;    ///< The rows that come before the newborn.
-  ColumnId requested =
-      kNoColumn;                  ///< The rows of `requests` that have been taken since the census.
-  ColumnId crowding = kNoColumn;  ///< How many share their cells with the probed rows, in all.
+  ColumnId requested = kNoColumn;  ///< The rows of `requests` taken since the census.
+  ColumnId crowding = kNoColumn;   ///< How many share their cells with the probed rows, in all.
 
   // In the world table.
   ColumnId end_row = kNoColumn;
   ColumnId deaths = kNoColumn;  ///< A 64-bit counter since the census, as is `asked`.
   ColumnId asked = kNoColumn;
   ColumnId granted = kNoColumn;
-  ColumnId first_asked =
-      kNoColumn;  ///< A place in the queue. Missing for a lone world, as is the next.
+  /// A place in the queue. Missing for a lone world, as is the next.
+  ColumnId first_asked = kNoColumn;
   ColumnId first_granted = kNoColumn;
   LongColumns next_id;
   ColumnId next_rank = kNoColumn;
@@ -171,22 +177,25 @@ struct KindLayout {
 
   /// kNoColumn if the kind has no such field.
   ColumnId column(Field::Role role, uint32_t index = 0) const;
+  NumberColumns number(Field::Role role, uint32_t index) const {
+    return {column(role, index), column(low_role(role), index)};
+  }
 
   std::map<std::pair<Field::Role, uint32_t>, ColumnId> by_role;
 };
 
 using RosterColumns = std::map<std::pair<Field::Role, uint32_t>, std::vector<uint32_t>>;
-RosterColumns roster_columns(const Roster& roster);
+RosterColumns roster_columns(const Kind& kind);
 
 /// Where one aggregate's members add up, in the world table.
 struct AggregateLayout {
   ColumnId count = kNoColumn;
-  ColumnId total = kNoColumn;    ///< An exact sum, or the key of the lowest or highest.
+  ColumnId total = kNoColumn;    ///< Bands of exact sums, or the key of the lowest or highest.
   ColumnId squares = kNoColumn;  ///< For `sd`.
   ColumnId bad_id = kNoColumn;   ///< The lowest member whose value was not finite.
   // A quantile is found four bits of its key at a time.
   ColumnId digits = kNoColumn;  ///< A counter for each value of those bits.
-  ColumnId key = kNoColumn;
+  LongColumns key = {};
   ColumnId rank = kNoColumn;  ///< Among the members whose keys begin as it does, from 1.
 };
 
@@ -207,7 +216,7 @@ struct WorldLayout {
   ColumnId width = kNoColumn;
   ColumnId height = kNoColumn;
   ColumnId day_length = kNoColumn;
-  std::vector<ColumnId> params;
+  std::vector<NumberColumns> params;
   std::vector<LongColumns> vars;
   ColumnId tick = kNoColumn;
   ColumnId day = kNoColumn;
@@ -240,7 +249,7 @@ struct BidLayout {
 struct Layout {
   Layout(const Model& model, Shape for_shape);
 
-  ColumnId add(TableId table, uint32_t words = 1);
+  ColumnId add(TableId table, uint32_t words = 1, std::optional<uint8_t> blank = {});
   /// A column that is all 0 when the worlds are made.
   ColumnId add_counter(TableId table, uint32_t words = 1);
   TableId table_of(Owner owner) const { return owner ? kinds[*owner].agents : kWorldTable; }

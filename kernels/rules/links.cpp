@@ -61,9 +61,9 @@ Receipt bid_for_housing(const Model& model, Plan& plan, KindId kind, uint32_t in
       contest.enter(code, "[link]" + link.name,
                     {.made = nonzero(ref),
                      .owner = ref,
-                     .amount = 1.0F,
+                     .amount = {1.0F},
                      .base = compute_long(Code::WholeToWide, code.follow_long(holders, ref).low),
-                     .high = code.follow(limit, ref)});
+                     .most = {code.follow(limit, ref)}});
   code.finish_into(stage);
   return receipt;
 }
@@ -80,14 +80,19 @@ void take_tally(const Model& model, Plan& plan, KindId kind, uint32_t index, boo
   for (const auto& [of, link, value] : tally.members) {
     Builder code(model, plan, of);
     const Value ref = code.get(code.columns().column(Role::Link, link));
-    code.effect(value ? Code::Sum : Code::Count, total, ref,
-                value ? Scope{code, due(code) & nonzero(ref)}.checked(*value) : whole(1));
+    if (value) {
+      const Scope member{code, due(code) & nonzero(ref)};
+      code.add_to_sum(total, ref,
+                      member.checked(member.number(value->expr, tally.type.extended), value->site));
+    } else {
+      code.effect(Code::Count, total, ref, whole(1));
+    }
     code.finish_into(stage);
   }
   Builder code(model, plan, kind);
-  code.set_if(due(code), code.columns().column(Role::Tally, index),
-              sums ? narrow(code.follow_sum(total, code.own_ref()))
-                   : to_float(code.follow_long(total, code.own_ref()).low));
+  code.set_if(due(code), code.columns().number(Role::Tally, index),
+              sums ? rounded_for(tally.type, code.follow_sum(total, code.own_ref()))
+                   : whole_number(code.follow_long(total, code.own_ref()).low));
   code.finish_into(stage);
 }
 

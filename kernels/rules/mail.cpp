@@ -13,27 +13,31 @@ void Mail::post(const Scope& scope, const Statement& statement) {
   const Value ref = to_world ? code.world_ref() : scope.reach(statement.whom).ref;
   if (statement.type == Statement::Type::WriteLink) {
     return set(code, owner, links_[statement.whose][statement.index], only_if(scope.used, ref),
-               scope.ref_of(statement.to));
+               {scope.ref_of(statement.to)});
   }
-  const Value value =
-      scope.where(nonzero(ref) & scope.picks_a_slot(statement)).checked(statement.value);
-  scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
-    const Value to = only_if(picked.used, ref);
-    if (statement.assignment == Assignment::Set)
-      return set(code, owner, boxes_[owner][slot], to, value);
-    add(code, owner, slot, to, statement.assignment == Assignment::Add ? value : -value);
-  });
+  const Scope writing = scope.where(nonzero(ref) & scope.picks_a_slot(statement));
+  const Number value = writing.exact(statement.value.expr);
+  writing.if_writable(value.high, statement.value.site)
+      .each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+        const Value to = only_if(picked.used, ref);
+        if (statement.assignment == Assignment::Set)
+          return set(code, owner, boxes_[owner][slot], to, value);
+        add(code, owner, slot, to,
+            statement.assignment == Assignment::Add ? value : extended::negated(value));
+      });
 }
 
-void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Value value) {
+void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Number value) {
   Layout& layout = code.plan.layout;
   if (box.ticket == kNoColumn) {
     box.ticket = layout.add(layout.table_of(owner), kLongWords);
-    box.winning_value = layout.add(layout.table_of(owner));
+    box.winning_value.high = layout.add(layout.table_of(owner));
   }
+  if (box.winning_value.low == kNoColumn && !value.low.is_zero())
+    box.winning_value.low = layout.add(layout.table_of(owner));
   const Long ticket = Scope{code}.ticket("[write]");
   code.effect(Code::Lower, box.ticket, ref, ticket.low, ticket.high);
-  box.setters[code.owner.value()].push_back({code.keep(ref), code.keep(value)});
+  box.setters[code.owner.value()].push_back({code.keep(ref), code.hand_over(value)});
 }
 
 Value Mail::was_set(Builder& code, const Box& box) {
@@ -41,11 +45,11 @@ Value Mail::was_set(Builder& code, const Box& box) {
   return below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
 }
 
-void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Value amount) {
+void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount) {
   Layout& layout = code.plan.layout;
   ColumnId& sum = boxes_[owner][slot].sum;
   if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords);
-  code.effect(Code::Sum, sum, ref, amount);
+  code.add_to_sum(sum, ref, amount);
 }
 
 void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage) {
@@ -57,7 +61,8 @@ void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage)
     for (const Outbox& outbox : outboxes) {
       const Value ref = code.get(outbox.ref);
       const Value won = same(code.follow_long(box.ticket, ref), Scope{code}.ticket("[write]"));
-      code.effect(Code::Scatter, box.winning_value, only_if(won, ref), code.get(outbox.value));
+      code.scatter(box.winning_value.high, only_if(won, ref), code.get(outbox.value.high));
+      code.scatter(box.winning_value.low, only_if(won, ref), code.get(outbox.value.low));
     }
     code.finish_into(stage);
   }
@@ -72,17 +77,20 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
     const Long sum = code.follow_sum(box.sum, code.own_ref());
     const Value summed = wide_differ(sum, {});
     const Value is_set = was_set(code, box);
-    const Long old = owner ? widen(scope.field(Field::Role::Slot, slot))
+    const Long old = owner ? widen(scope.number_field(Field::Role::Slot, slot))
                            : code.get(plan.layout.world.vars[slot]);
     const Long total =
         compute_long(Code::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
 
     Value cut;
     if (owner) {
-      const ColumnId column = code.columns().column(Field::Role::Slot, slot);
-      const Value fitted = scope.fitted(slot, narrow(total));
-      cut = !equal(fitted, narrow(total));
-      settled[column] = select(is_set | summed, fitted, code.get(column));
+      const NumberColumns columns = code.columns().number(Field::Role::Slot, slot);
+      const Number rounded = rounded_for(code.kind().slots[slot].type, total);
+      const Number fitted = scope.fitted(slot, rounded);
+      const Number kept = select(is_set | summed, fitted, code.get(columns));
+      cut = !extended::is_equal(fitted, rounded);
+      settled[columns.high] = kept.high;
+      settled[columns.low] = kept.low;
     } else {
       const Long fitted = scope.fitted_world_var(slot, total);
       const Long kept = select(is_set | summed, fitted, old);
@@ -107,7 +115,7 @@ void Mail::settle(const Model& model, Plan& plan, Stage& stage) const {
     for (const auto& [link, box] : boxes) {
       deliver(model, plan, box, stage);
       code.set_if(was_set(code, box), code.columns().column(Field::Role::Link, link),
-                  code.get(box.winning_value));
+                  code.get(box.winning_value.high));
     }
     code.finish_into(stage);
   }

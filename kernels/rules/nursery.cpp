@@ -4,6 +4,7 @@
 
 #include "kernels/rules/footing.h"
 #include "kernels/rules/links.h"
+#include "model/assignment.h"
 #include "model/limits.h"
 #include "model/statements.h"
 
@@ -159,6 +160,12 @@ void Nursery::give(ColumnId column, Value when, Value value) {
   given = {given.when | when, select(when, value, given.value)};
 }
 
+void Nursery::give_slot(uint32_t slot, Value when, Number value) {
+  const NumberColumns columns = code_.columns().number(Role::Slot, slot);
+  give(columns.high, when, value.high);
+  if (columns.low != kNoColumn) give(columns.low, when, value.low);
+}
+
 void Nursery::ask(const Scope& caller, const Statement& statement) {
   Builder& from = caller.code;
   const KindId kind = code_.owner.value();
@@ -169,7 +176,7 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   }
 
   const bool breeds = statement.type == Statement::Type::Breed;
-  const Value count = only_if(caller.used, compute(Code::ToCount, caller.checked(statement.value)));
+  const Value count = only_if(caller.used, caller.count(statement.value));
   const Value request = from.append(own.requested, count);
   from.scatter(own.request_keys, request, request_key(from, number));
   from.scatter(own.request_values, request, Long{from.own_ref(), count});
@@ -188,23 +195,26 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
         source && stays_until_commit(from, *source) ? *source : from.keep(value);
     return code_.follow(column, only_if(mine, caller_ref_));
   };
-  child.elsewhere = [&](ExprId expr) -> std::optional<Value> {
+  child.elsewhere = [&](ExprId expr, bool with_low_part) -> std::optional<Number> {
     if ((code_.model.exprs.uses(expr) & uses::kChild) != 0) return std::nullopt;
-    return child.carry(caller.where(nonzero(count)).value(expr));
+    const auto [high, low] = caller.where(nonzero(count)).number(expr, with_low_part);
+    return Number{child.carry(high), child.carry(low)};
   };
-  if (breeds) bequeath(child, statement);
-  for (const Argument& argument : statement.arguments) {
-    give(own.column(Role::Slot, argument.slot), mine, child.checked(argument.value));
+  std::map<uint32_t, Value> replaced;
+  for (const auto& [slot, formula] : statement.arguments) {
+    const Number value = child.number(formula.expr, code_.kind().slots[slot].type.extended);
+    replaced[slot] = is_number(value.high);
+    give_slot(slot, child.if_writable(value.high, formula.site).used, value);
   }
+  if (breeds) bequeath(child, replaced);
   for (const auto& [link, to] : statement.links) {
     const Remote linked = {code_.kind().links[link].of, child.carry(caller.ref_of(to))};
     give(own.column(Role::Link, link), mine, if_living(code_, linked));
   }
   if (statement.from_roster) enrol(mine);
   for (const Field& field : own.fields) {
-    const bool is_sire = field.role == Role::Conceived || field.role == Role::SireGene ||
-                         field.role == Role::SireDna;
-    if (breeds && is_sire) from.set_if(caller.used, own.column(field.role, field.index), {});
+    if (breeds && is_of_sire(field.role))
+      from.set_if(caller.used, own.column(field.role, field.index), {});
   }
 }
 
@@ -214,13 +224,16 @@ void Nursery::enrol(Value when) {
   for (size_t i = 0; i < own.fields.size(); ++i) {
     const auto listed = own.roster.find(own.columns[i]);
     if (listed == own.roster.end() || own.fields[i].role == Role::Link) continue;
-    const Value value = code_.follow(listed->second, ref);
-    give(own.columns[i], when & (own.fields[i].role == Role::Slot ? equal(value, value) : kTrue),
-         value);
+    Value is_given = when;
+    if (const Field& field = own.fields[i]; field.type == Field::Type::Float) {
+      const Value high = code_.follow(own.roster.at(own.column(Role::Slot, field.index)), ref);
+      is_given = when & equal(high, high);
+    }
+    give(own.columns[i], is_given, code_.follow(listed->second, ref));
   }
 }
 
-void Nursery::bequeath(const Scope& parent, const Statement& statement) {
+void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced) {
   const Kind& kind = code_.kind();
   const Scope child{code_};
   const auto pass_on = [&](Role role, uint32_t index, Value value) {
@@ -231,19 +244,20 @@ void Nursery::bequeath(const Scope& parent, const Statement& statement) {
 
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
-    if (std::any_of(statement.arguments.begin(), statement.arguments.end(),
-                    [&](const Argument& argument) { return argument.slot == i; })) {
-      continue;
-    }
-    if (i == kX || i == kY) pass_on(Role::Slot, i, parent.field(Role::Slot, i));
+    const Scope giver = replaced.contains(i) ? parent.where(!replaced.at(i)) : parent;
+    if (giver.used.is_zero()) continue;
+    if (i == kX || i == kY) give_slot(i, giver.used, parent.number_field(Role::Slot, i));
     if (slot.role != Slot::Role::Gene) continue;
     const Value sires = conceived & child.draw("[parent]" + slot.name);
-    const Value gene = select(sires, parent.field(Role::SireGene, i), parent.field(Role::Slot, i));
-    const Value chance = parent.checked(slot.chance);
-    const Value step = parent.checked(slot.step);
+    const Number gene =
+        select(sires, parent.number_field(Role::SireGene, i), parent.number_field(Role::Slot, i));
+    const Value chance = giver.checked(slot.chance);
+    const Number step = {giver.checked(slot.step)};
     const Value luck = compute(Code::Uniform, child.draw("[gene]" + slot.name));
-    pass_on(Role::Slot, i,
-            select(luck < 0.5F * chance, gene + step, select(luck < chance, gene - step, gene)));
+    const Number raised = assigned(Assignment::Add, i, slot.type, gene, step);
+    const Number lowered = assigned(Assignment::Subtract, i, slot.type, gene, step);
+    give_slot(i, giver.used,
+              select(luck < 0.5F * chance, raised, select(luck < chance, lowered, gene)));
   }
 
   const auto length = static_cast<uint32_t>(kind.dna.start.size());
@@ -286,9 +300,13 @@ Scope Nursery::deliver() {
   }
   int coordinates = 0;
   for (const uint32_t slot : kind.birth_order) {
-    const ColumnId column = own.column(Role::Slot, slot);
-    const Value start = child.where(!given_[column].when).checked(kind.slots[slot].start);
-    code_.set(column, child.fitted(slot, given_or(column, start)));
+    const auto [high, low] = own.number(Role::Slot, slot);
+    const Slot& declared = kind.slots[slot];
+    const Number start = child.where(!given_[high].when)
+                             .checked(child.number(declared.start.expr, declared.type.extended),
+                                      declared.start.site);
+    code_.set_if(kTrue, NumberColumns{high, low},
+                 child.fitted(slot, {given_or(high, start.high), given_or(low, start.low)}));
     if (slot <= kY && ++coordinates == 2) go_ashore(code_);
   }
   return child;

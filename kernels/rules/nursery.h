@@ -30,7 +30,9 @@ class Nursery {
   };
 
   void give(ColumnId column, Value when, Value value);
-  void bequeath(const Scope& parent, const Statement& statement);
+  void give_slot(uint32_t slot, Value when, Number value);
+  /// `replaced` says, by slot, where an argument stands in for what would be inherited.
+  void bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced);
   void enrol(Value when);
 
   Builder code_;

@@ -8,17 +8,10 @@ namespace droves::kernels {
 Stage lower_sense(const Model& model, Plan& plan);
 Stage lower_decide(const Model& model, Plan& plan);
 
-/// What Move leaves for Act, by kind: the action's point and its reach, each a literal or a column.
-struct Handover {
-  Kept goal_x;
-  Kept goal_y;
-  Kept reach;
-};
-/// Whether the running action, if it is one that goes somewhere, is near enough to perform. It may
-/// be anything unless `when` holds.
-Value is_in_reach(Builder& code, const Handover& handover, Value when = kTrue);
-Stage lower_move(const Model& model, Plan& plan, std::vector<Handover>& handovers);
-Stage lower_act(const Model& model, Plan& plan, const std::vector<Handover>& handovers,
+/// Leaves `in_reach` for Act, by kind: whether a running action that goes somewhere is near enough
+/// to perform.
+Stage lower_move(const Model& model, Plan& plan, std::vector<Kept>& in_reach);
+Stage lower_act(const Model& model, Plan& plan, const std::vector<Kept>& in_reach,
                 std::deque<Nursery>& nurseries);
 
 /// Dawn, tick, dusk or death: the world's rules, then the agents'.

@@ -8,6 +8,7 @@
 #include "kernels/rules/footing.h"
 #include "kernels/rules/links.h"
 #include "kernels/rules/phases.h"
+#include "model/engine.h"
 
 namespace droves::kernels {
 namespace {
@@ -93,11 +94,11 @@ void read_as_begun(Layout& layout, Stage& stage) {
 }
 
 Plan::Plan(const Model& model, const Shape& shape)
-    : layout(model, shape), commits(model.kinds.size()) {
+    : layout(model, shape), precision(model), commits(model.kinds.size()) {
   std::deque<Nursery> nurseries;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
     nurseries.emplace_back(model, *this, kind);
-  std::vector<Handover> handovers;
+  std::vector<Kept> in_reach;
 
   start = lower_start(model, *this, model.world.start, nurseries);
   founding = lower_start(model, *this, model.world.founding, nurseries);
@@ -108,15 +109,17 @@ Plan::Plan(const Model& model, const Shape& shape)
   dawn = lower_moment(model, *this, Moment::Dawn, nurseries);
   sense = lower_sense(model, *this);
   decide = lower_decide(model, *this);
-  move = lower_move(model, *this, handovers);
-  act = lower_act(model, *this, handovers, nurseries);
+  move = lower_move(model, *this, in_reach);
+  act = lower_act(model, *this, in_reach, nurseries);
   rules = lower_moment(model, *this, Moment::Tick, nurseries);
   ageing = for_each_kind(model, *this, [](Builder& code) {
     const ColumnId age = code.columns().column(Role::Age);
     code.set(age, plus(code.get(age), whole(1)));
   });
   dusk = lower_moment(model, *this, Moment::Dusk, nurseries);
-  end_tick = for_each_kind(model, *this, [](Builder& code) {
+  const bool shows_finish = status_at_finish(model) == Status::Finished;
+  end_tick = for_each_kind(model, *this, [&](Builder& code) {
+    if (!shows_finish) return;
     const Value finished = Activity(code).has(Status::Finished);
     const ColumnId status = code.columns().column(Role::Status);
     // Few finish on any one tick. A GPU gains by writing only those, and SIMD by writing all.
@@ -168,7 +171,8 @@ std::pair<Stage, std::vector<ColumnId>> Plan::add_frame(const Model& model, Kind
   Builder code(model, *this, kind);
   std::vector<ColumnId> columns;
   for (const ExprId expr : exprs) {
-    const Value value = storable(Scope{code}.value(expr));
+    const Number number = Scope{code}.exact(expr & ~kLowPart);
+    const Value value = (expr & kLowPart) != 0 ? number.low : storable(number.high);
     const std::optional<ColumnId> source = code.source_of(value);
     columns.push_back(source ? *source : code.keep(value));
   }

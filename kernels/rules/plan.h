@@ -10,6 +10,7 @@
 #include "kernels/planner.h"
 #include "kernels/rules/layout.h"
 #include "kernels/walking.h"
+#include "model/precision.h"
 
 namespace droves::kernels {
 
@@ -19,8 +20,8 @@ struct Domain {
 
   TableId table = 0;
   Part part = Part::All;
-  ColumnId size =
-      kNoColumn;  ///< Counts the rows, in place of the table's entry in `Layout::sizes`.
+  /// Counts the rows, in place of the table's entry in `Layout::sizes`.
+  ColumnId size = kNoColumn;
 
   auto operator<=>(const Domain&) const = default;
 };
@@ -199,6 +200,7 @@ struct Plan {
   }
 
   Layout layout;
+  Precision precision;
   Stage start;
   Stage founding;
   Stage linking;  ///< After the commit of `founding`: the links that rosters list.

@@ -30,10 +30,8 @@ Remote first_of(const Scope& scope, Subject subject) {
 }
 
 KindId kind_of(const Scope& scope, Subject subject) {
-  const Scope& home = *at_home(scope);
-  const KindId self = home.code.owner.value();
-  return droves::kind_of(home.code.model, self, home.other_is_self ? self : home.other.kind,
-                         subject);
+  const auto [self, other] = scope.cast();
+  return droves::kind_of(scope.code.model, self, other, subject);
 }
 
 Value read(const Scope& scope, Subject subject, ColumnId column) {
@@ -44,7 +42,7 @@ Value read(const Scope& scope, Subject subject, ColumnId column) {
 
 /// The loader writes a var that is read through a trait as `if(a, a.var, if(b, b.var, ... 0))`,
 /// over the kinds that the find could be. That is one read, however many they are.
-std::optional<Value> var_of_any_kind(const Scope& scope, const Expr& chain) {
+std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, bool with_low_part) {
   Builder& code = scope.code;
   const ExprPool& exprs = code.model.exprs;
   const Subject first = exprs[chain.args[0]].subject;
@@ -56,6 +54,7 @@ std::optional<Value> var_of_any_kind(const Scope& scope, const Expr& chain) {
 
   const uint32_t sense = first.which + 1 - parts;
   std::vector<ColumnId> columns(is_find ? code.kind().senses[sense].parts : parts, kNoColumn);
+  std::vector<ColumnId> lows = columns;
   const Expr* link = &chain;
   for (uint32_t part = parts; part-- > 0; link = &exprs[link->args[2]]) {
     if (link->form != Form::Operation || link->op != Op::If) return std::nullopt;
@@ -65,28 +64,61 @@ std::optional<Value> var_of_any_kind(const Scope& scope, const Expr& chain) {
     if (test.form != Form::Found || test.subject != whom || var.form != Form::Slot ||
         var.subject != whom)
       return std::nullopt;
-    columns[part] = code.layout().kinds[kind_of(scope, whom)].column(Role::Slot, var.index);
+    const KindLayout& its = code.layout().kinds[kind_of(scope, whom)];
+    columns[part] = its.column(Role::Slot, var.index);
+    lows[part] = its.column(Role::SlotLow, var.index);
   }
   if (link->form != Form::Constant || to_bits(link->value) != 0) return std::nullopt;
   const Find find = is_find ? find_of(code, sense) : scope.target;
-  return code.follow_among(columns, find.part, find.ref);
+  const Value high = code.follow_among(columns, find.part, find.ref);
+  if (!with_low_part) return Number{high};
+  return extended::trimmed(Number{high, code.follow_among(lows, find.part, find.ref)});
 }
 
-Value operation(const Scope& scope, const Expr& expr) {
-  if (const auto var = expr.op == Op::If ? var_of_any_kind(scope, expr) : std::nullopt) return *var;
+/// An argument that is used only where `taken` holds. Only an aggregate is checked inside an
+/// expression, so only one needs to know that.
+Number arm_of(const Scope& scope, ExprId arm, Value taken, bool with_low_part) {
+  const bool checks = (scope.code.model.exprs.uses(arm) & uses::kAggregate) != 0;
+  return checks ? scope.where(taken).number(arm, with_low_part) : scope.number(arm, with_low_part);
+}
+
+Number conditional(const Scope& scope, const Expr& expr, bool with_low_part) {
+  if (const auto var = var_of_any_kind(scope, expr, with_low_part)) return *var;
+  const Value condition = scope.holds(expr.args[0]);
+  const Number yes = arm_of(scope, expr.args[1], condition, with_low_part);
+  return select(condition, yes, arm_of(scope, expr.args[2], !condition, with_low_part));
+}
+
+Number extended_operation(const Scope& scope, const Expr& expr) {
+  if (expr.op == Op::If) return conditional(scope, expr, true);
+  std::array<Number, 3> args;
+  for (size_t i = 0; i < static_cast<size_t>(info(expr.op).arity); ++i)
+    args[i] = scope.exact(expr.args[i]);
+  return extended::apply(expr.op, args[0], args[1], args[2]);
+}
+
+Number long_whole_number(Long whole) {
+  const Number low = whole_number(whole.low);
+  return select(whole.high, extended::sum(low, {to_float(whole.high) * 0x1p32F}), low);
+}
+
+Long aggregate_value(const Scope& scope, uint32_t index) {
+  const Taken taken = read_aggregate(scope, index);
+  if (scope.met_empty == nullptr) return taken.value;
+  *scope.met_empty = *scope.met_empty | (scope.used & taken.empty);
+  return select(taken.empty, widen(maths::nan()), taken.value);
+}
+
+Value operation(const Scope& scope, ExprId id) {
+  const Expr& expr = scope.code.model.exprs[id];
+  if (expr.op == Op::If) return conditional(scope, expr, false).high;
+  if (scope.code.plan.precision.reads_low_parts(id, scope.cast()))
+    return extended_operation(scope, expr).high;
   const Value a = scope.value(expr.args[0]);
-  // Only an aggregate is checked inside an expression, so only one needs to know if it is used.
-  const auto arm = [&](size_t which, Value taken) {
-    const bool checks = (scope.code.model.exprs.uses(expr.args[which]) & uses::kAggregate) != 0;
-    return checks ? scope.where(taken).value(expr.args[which]) : scope.value(expr.args[which]);
-  };
+  const auto arm = [&](Value taken) { return arm_of(scope, expr.args[1], taken, false).high; };
   if (expr.op == Op::Not) return !holds(a);
-  if (expr.op == Op::And) return holds(a) & holds(arm(1, holds(a)));
-  if (expr.op == Op::Or) return holds(a) | holds(arm(1, !holds(a)));
-  if (expr.op == Op::If) {
-    const Value yes = arm(1, holds(a));
-    return select(holds(a), yes, arm(2, !holds(a)));
-  }
+  if (expr.op == Op::And) return holds(a) & holds(arm(holds(a)));
+  if (expr.op == Op::Or) return holds(a) | holds(arm(!holds(a)));
   const Value b = info(expr.op).arity > 1 ? scope.value(expr.args[1]) : Value{};
   const Value c = info(expr.op).arity > 2 ? scope.value(expr.args[2]) : Value{};
   return compute(code_of(expr.op), a, b, c);
@@ -183,9 +215,15 @@ Scope Scope::at_choice() const {
   return scope;
 }
 
+Cast Scope::cast() const {
+  const Scope& home = *at_home(*this);
+  const KindId self = home.code.owner.value_or(0);
+  return {self, home.other_is_self ? self : home.other.kind};
+}
+
 Value Scope::value(ExprId id) const {
   if (elsewhere) {
-    if (const std::optional<Value> answer = elsewhere(id)) return *answer;
+    if (const std::optional<Number> answer = elsewhere(id, false)) return answer->high;
   }
   const Expr& expr = code.model.exprs[id];
   const WorldLayout& world = code.layout().world;
@@ -194,8 +232,8 @@ Value Scope::value(ExprId id) const {
   };
   switch (expr.form) {
     case Form::Constant: return expr.value;
-    case Form::Param: return code.of_world(world.params[expr.index]);
-    case Form::Operation: return operation(*this, expr);
+    case Form::Param: return code.of_world(world.params[expr.index].high);
+    case Form::Operation: return operation(*this, id);
     case Form::Width: return code.of_world(world.width);
     case Form::Height: return code.of_world(world.height);
     case Form::Tick: return to_float(code.of_world(world.tick));
@@ -203,7 +241,7 @@ Value Scope::value(ExprId id) const {
     case Form::Time:
       return to_float(code.of_world(world.since_dawn)) / to_float(code.of_world(world.day_length));
     case Form::WorldVar: return narrow(code.of_world(world.vars[expr.index]));
-    case Form::Aggregate: return narrow(read_aggregate(*this, expr.index).value);
+    case Form::Aggregate: return narrow(aggregate_value(*this, expr.index));
     case Form::Slot: return read_field(Role::Slot, expr.index);
     case Form::Id: {
       const Long whose = this->id(expr.subject);
@@ -229,6 +267,7 @@ Value Scope::value(ExprId id) const {
     case Form::Noise: return noise(*this, expr);
     case Form::LookUp: return code.look_up(expr.index, compute(Code::ToCount, value(expr.args[0])));
     case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
+    case Form::Refused: return nonzero(read_field(Role::Refused, expr.index));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));
     case Form::Tally: return read_field(Role::Tally, expr.index);
     case Form::Sum: return field(Role::SenseSum, expr.index);
@@ -243,18 +282,73 @@ Value Scope::value(ExprId id) const {
   return {};
 }
 
+Number Scope::exact(ExprId id) const {
+  if (!code.plan.precision.is_extended(id, cast())) return {value(id)};
+  if (elsewhere) {
+    if (const std::optional<Number> answer = elsewhere(id, true)) return *answer;
+  }
+  const Expr& expr = code.model.exprs[id];
+  const WorldLayout& world = code.layout().world;
+  switch (expr.form) {
+    case Form::Constant: return {expr.value, expr.low};
+    case Form::Param: return {value(id), code.of_world(world.params[expr.index].low)};
+    case Form::Operation: return extended_operation(*this, expr);
+    case Form::Tick: return whole_number(code.of_world(world.tick));
+    case Form::Day: return whole_number(code.of_world(world.day));
+    case Form::WorldVar: return split(code.of_world(world.vars[expr.index]));
+    case Form::Aggregate: return split(aggregate_value(*this, expr.index));
+    case Form::Slot: {
+      const Number stored = number_field(Role::Slot, expr.index, expr.subject);
+      return expr.index <= kY ? extended::trimmed(stored) : stored;
+    }
+    case Form::Id: return long_whole_number(this->id(expr.subject));
+    case Form::Age: return whole_number(field(Role::Age, 0, expr.subject));
+    case Form::Generation: return whole_number(field(Role::Generation, 0, expr.subject));
+    case Form::Index: return whole_number(field(Role::Index, 0, expr.subject));
+    case Form::Tally: return number_field(Role::Tally, expr.index, expr.subject);
+    case Form::Sum: return number_field(Role::SenseSum, expr.index);
+    case Form::ChildIndex: return whole_number(child_index);
+    default: return {value(id)};
+  }
+}
+
 Value Scope::checked(Value raw, SiteId site) const {
   const Value record = compute(Code::IfNotFinite, raw, used, code.record_of(site));
   if (!record.is_zero()) code.warn_at(record, id());
   return storable(raw);
 }
 
-Value Scope::checked_bound(const Formula& formula) const {
-  const Value raw = value(formula.expr);
-  if (storable(raw).is(raw)) return raw;
+Scope Scope::if_writable(Value raw, SiteId site) const {
+  checked(raw, site);
+  return where(is_number(raw));
+}
+
+Number Scope::checked_bound(const Formula& formula) const {
+  const auto [raw, low] = exact(formula.expr);
+  if (storable(raw).is(raw)) return {raw, low};
   const Value is_nan = compute(Code::NotEqual, raw, raw);
   code.warn(used & is_nan, formula.site, id());
-  return select(is_nan, 0.0F, raw + 0.0F);
+  return {select(is_nan, 0.0F, raw + 0.0F), low};
+}
+
+Value Scope::duration(const Formula& formula) const {
+  const Number ticks = checked_bound(formula);
+  if (ticks.low.is_zero()) return to_count({ceil(ticks.high)});
+  return to_count(extended::negated(in_float64(Op::Floor, extended::negated(ticks), {})));
+}
+
+Point Scope::point(const std::array<Formula, 2>& to) const {
+  const auto coordinate = [&](uint32_t axis) {
+    const Value raw = value(to[axis].expr);
+    checked(raw, to[axis].site);
+    return select(is_number(raw), raw, field(Role::Slot, axis));
+  };
+  const Value x = coordinate(kX);
+  return confined({x, coordinate(kY)});
+}
+
+Number Scope::number_field(Role role, uint32_t index, Subject subject) const {
+  return {field(role, index, subject), field(low_role(role), index, subject)};
 }
 
 Value Scope::field(Role role, uint32_t index, Subject subject) const {
@@ -329,18 +423,27 @@ Point Scope::confined(Point point) const {
           compute(confine, point.y, code.of_world(code.layout().world.height))};
 }
 
-Value Scope::fitted(uint32_t slot, Value value) const {
-  if (slot == kX) return confined({value, {}}).x;
-  if (slot == kY) return confined({{}, value}).y;
-  if (slot == kHeading) return value;
+Number Scope::fitted(uint32_t slot, Number value) const {
   const Slot& declared = code.kind().slots[slot];
-  return compute(Code::Bounded, value, this->value(declared.min), this->value(declared.max));
+  if (slot == kHeading) return {storable(value.high)};
+  if (slot <= kY) {
+    const Point both = confined({value.high, value.high});
+    const Value inside = slot == kX ? both.x : both.y;
+    return {inside, geometry::low_part_after(value, inside, code.model.world.wraps)};
+  }
+  const Number least = number(declared.min, declared.type.extended);
+  const Number most = number(declared.max, declared.type.extended);
+  if (!declared.type.extended) return {compute(Code::Bounded, value.high, least.high, most.high)};
+  if (!most.high.is(maths::infinity())) value = select(extended::is_less(most, value), most, value);
+  if (!least.high.is(-maths::infinity()))
+    value = select(extended::is_less(value, least), least, value);
+  return {storable(value.high), value.low};
 }
 
 Long Scope::fitted_world_var(uint32_t index, Long value) const {
   const Slot& var = code.model.world.vars[index];
-  const Long low = widen(this->value(var.min));
-  const Long high = widen(this->value(var.max));
+  const Long low = widen(exact(var.min));
+  const Long high = widen(exact(var.max));
   value = select(wide_less(high, value), high, value);
   return compute_long(Code::WideStorable, select(wide_less(value, low), low, value));
 }

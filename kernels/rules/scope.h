@@ -44,26 +44,50 @@ struct Scope {
   Value child_index = {};
   Value travel = {};
   bool draws_at_choice = false;
-  /// May answer for a whole expression, by having another program work it out.
-  std::function<std::optional<Value>(ExprId)> elsewhere = {};
+  /// May answer for a whole expression, by having another program work it out, with its low part if
+  /// that is asked for.
+  std::function<std::optional<Number>(ExprId, bool)> elsewhere = {};
   /// In a child's program: the scope of the caller, on whom the names are read, and what brings a
   /// value across from there.
   const Scope* caller = nullptr;
   std::function<Value(Value)> carry = {};
+  /// In a metric, an empty aggregate reads as NaN, and this gathers where one was used.
+  Value* met_empty = nullptr;
 
   /// This scope, used only where the condition holds as well.
   Scope where(Value condition) const;
   Scope at_choice() const;
 
+  Cast cast() const;
+  /// As a float32.
   Value value(ExprId id) const;
+  /// With its low part, if its type is extended.
+  Number exact(ExprId id) const;
+  Number number(ExprId id, bool with_low_part) const {
+    return with_low_part ? exact(id) : Number{value(id)};
+  }
   Value holds(ExprId expr) const { return kernels::holds(value(expr)); }
   /// 0 and a warning in place of NaN or infinity.
   Value checked(const Formula& formula) const { return checked(value(formula.expr), formula.site); }
   Value checked(Value raw, SiteId site) const;
+  Number checked(Number raw, SiteId site) const { return {checked(raw.high, site), raw.low}; }
+  Number checked_exact(const Formula& formula) const {
+    return checked(exact(formula.expr), formula.site);
+  }
+  /// This scope, used only where the value is finite. Elsewhere it warns.
+  Scope if_writable(Value raw, SiteId site) const;
   /// 0 and a warning in place of NaN.
-  Value checked_bound(const Formula& formula) const;
+  Number checked_bound(const Formula& formula) const;
+  /// Whole numbers, rounded down but for `duration`. The last two may be inf.
+  Value count(const Formula& formula) const { return to_count(checked_exact(formula)); }
+  Value count_bound(const Formula& formula) const { return to_count(checked_bound(formula)); }
+  Value duration(const Formula& formula) const;
+  /// A point in the world. The agent's own coordinate stands in for one that is not finite.
+  Point point(const std::array<Formula, 2>& to) const;
 
   Value field(Field::Role role, uint32_t index = 0, Subject subject = {}) const;
+  /// A field that may have a low part.
+  Number number_field(Field::Role role, uint32_t index, Subject subject = {}) const;
   Long id(Subject subject = {}) const;
   Point place(Subject subject = {}) const;
   Remote reach(Subject subject) const;
@@ -86,10 +110,14 @@ struct Scope {
   Point offset(Point from, Point to) const;
   Point confined(Point point) const;
   /// What a slot of this agent would hold if it were given this value.
-  Value fitted(uint32_t slot, Value value) const;
+  Number fitted(uint32_t slot, Number value) const;
   Long fitted_world_var(uint32_t index, Long value) const;
 };
 
+/// The nearest that a number of this type can hold.
+inline Number rounded_for(const NumberType& type, Long value) {
+  return type.extended ? split(value) : Number{narrow(value)};
+}
 inline Value squared(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
 inline Point select(Value when, Point yes, Point no) {
   return {select(when, yes.x, no.x), select(when, yes.y, no.y)};

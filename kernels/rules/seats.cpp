@@ -49,12 +49,45 @@ Bid bid_for_seat(Builder& code, Remote target, Value made) {
   return {.made = made,
           .stock = whole(target.kind),
           .owner = target.ref,
-          .amount = 1.0F,
+          .amount = {1.0F},
           .base = compute_long(Code::WholeToWide, code.follow_long(owners.held, target.ref).low),
-          .high = code.follow(owners.seats, target.ref)};
+          .most = {code.follow(owners.seats, target.ref)}};
+}
+
+Value next_tick(Builder& code) { return plus(code.of_world(code.layout().world.tick), whole(1)); }
+
+Value ticks_waited(Builder& code) {
+  const Value since = Activity(code).get(Role::QueuedAt);
+  const Value ticks = only_if(since, minus(next_tick(code), since));
+  return select(below(ticks, whole(limits::kLongestWait)), ticks, whole(limits::kLongestWait));
 }
 
 }  // namespace
+
+void review_queueing(Builder& code, Value has_thought) {
+  const Activity activity(code);
+  const std::vector<Action>& actions = code.kind().actions;
+  Value waits = activity.runs_any([](const Action& action) { return action.seat != Seat::None; });
+  Value stands_by = kFalse;
+  for (uint32_t i = 0; i < actions.size(); ++i) {
+    if (actions[i].seat != Seat::None) stands_by = stands_by | !activity.has_aim(i);
+    if (actions[i].seat == Seat::Decision) waits = waits | activity.is_held_back(i);
+  }
+  stands_by = stands_by & !activity.running();
+  const Value since = activity.get(Role::QueuedAt);
+  activity.set_if(has_thought, Role::QueuedAt,
+                  select(stands_by, select(since, since, next_tick(code)), only_if(waits, since)));
+}
+
+Value sees_its_chance(Builder& code) {
+  const Activity activity(code);
+  Value sees = kFalse;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    if (code.kind().actions[i].seat != Seat::Decision) continue;
+    sees = sees | (nonzero(activity.get(Role::Refused, i)) & !activity.is_held_back(i));
+  }
+  return sees & nonzero(activity.get(Role::QueuedAt));
+}
 
 Stage lower_free_seats(const Model& model, Plan& plan) {
   Stage stage;
@@ -63,7 +96,7 @@ Stage lower_free_seats(const Model& model, Plan& plan) {
     if (!model.kinds[kind].offers_seats) continue;
     Builder code(model, plan, kind);
     const KindLayout& own = code.columns();
-    const Value seats = compute(Code::Floor, Scope{code}.checked_bound(code.kind().seats));
+    const Value seats = compute(Code::Floor, Scope{code}.checked_bound(code.kind().seats).high);
     const Value held = to_float(code.follow_long(own.held, code.own_ref()).low);
     code.set(own.seats, seats);
     code.set(own.column(Role::Free), at_least_zero(seats - held));
@@ -92,7 +125,7 @@ Seating::Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, 
         bid.merge(bid_for_seat(code, target, asks & nonzero(target.ref)));
       }
     }
-    receipts_[kind] = contest.enter(code, "[seat]", bid);
+    receipts_[kind] = contest.enter(code, "[seat]", bid, ticks_waited(code));
     code.finish_into(stage);
   }
   contest.hold(stage);
@@ -102,9 +135,18 @@ Value Seating::settle(Builder& code) const {
   const Activity activity(code);
   const Receipt& receipt = receipts_.at(code.owner.value());
   const std::vector<Scope> winners = activity.running_keys(receipt.won(code));
-  for (size_t i = 0; i < winners.size(); ++i) {
-    if (code.kind().actions[i].seat == when_) activity.fix_target(winners[i]);
+  for (uint32_t i = 0; i < winners.size(); ++i) {
+    const Action& action = code.kind().actions[i];
+    if (action.seat != when_) continue;
+    activity.fix_target(winners[i]);
+    // If it claims as well, only winning that makes up for a refusal.
+    if (when_ == Seat::Decision)
+      activity.note_refusal(i, action.claim.empty() ? receipt.won(code) : kFalse,
+                            receipt.lost(code));
   }
+  const Value since = activity.get(Role::QueuedAt);
+  activity.set_if(receipt.lost(code), Role::QueuedAt, select(since, since, next_tick(code)));
+  activity.set_if(receipt.won(code), Role::QueuedAt, {});
   activity.set_if(receipt.won(code), Role::Seated, whole(1));
   note(code, receipt.lost(code), Deed::NoSeat);
   activity.reset(receipt.lost(code), status_word(Status::Idle));

@@ -11,6 +11,12 @@ namespace droves::kernels {
 /// Works out each owner's seats, and how many are free.
 Stage lower_free_seats(const Model& model, Plan& plan);
 
+/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
+/// idle for lack of anywhere to sit is to wait for one too.
+void review_queueing(Builder& code, Value has_thought);
+/// Where one that waits could now have a seat, and so thinks even if it is busy.
+Value sees_its_chance(Builder& code);
+
 /// One lottery, for the actions that take their seats in one way.
 class Seating {
  public:

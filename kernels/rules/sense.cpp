@@ -98,13 +98,15 @@ class SenseLowering {
       looks_ = looks_ & observer_.holds(term);
     } else if (reads_only_candidate(term)) {
       eligible_ = eligible_ & candidate_.holds(term);
-    } else if (floor_ || !take_comparison(exprs_[term])) {
+    } else if (floor_ || !take_comparison(term)) {
       rest_.push_back(term);
     }
   }
 
-  /// Restates `own < other's` and its like as `floor <= key`.
-  bool take_comparison(const Expr& term) {
+  /// Restates `own < other's` and its like as `floor <= key`. False unless that is all there is to
+  /// it: the low parts of extended numbers are left to the pair program.
+  bool take_comparison(ExprId id) {
+    const Expr& term = exprs_[id];
     const bool less = term.op == Op::Less || term.op == Op::LessEqual;
     const bool greater = term.op == Op::Greater || term.op == Op::GreaterEqual;
     if (term.form != Form::Operation || !(less || greater)) return false;
@@ -114,16 +116,19 @@ class SenseLowering {
     if (!reads_only_observer(own) || !reads_only_candidate(others)) return false;
 
     const auto turned = [&](Value value) { return less == own_first ? value : -value; };
-    const Value floor = turned(observer_.value(own));
-    floor_ = term.op == Op::Less || term.op == Op::Greater ? next_up(floor) : floor;
-    key_ = turned(candidate_.value(others));
-    return true;
+    const bool is_exact = observer_.code.plan.precision.reads_low_parts(
+        id, {observer_.code.owner.value(), sense_.of});
+    const bool is_strict = !is_exact && (term.op == Op::Less || term.op == Op::Greater);
+    const Value floor = turned(observer_.number(own, is_exact).high);
+    floor_ = is_strict ? next_up(floor) : floor;
+    key_ = turned(candidate_.number(others, is_exact).high);
+    return !is_exact;
   }
 
   SenseColumns columns() {
     Builder& code = observer_.code;
     const KindLayout& own = code.columns();
-    const Value within = observer_.checked_bound(sense_.within);
+    const Value within = observer_.checked_bound(sense_.within).high;
     const Value reach = select(looks_, within, -1.0F);
     // With nothing to compare, any column of numbers will do for the key.
     const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
@@ -151,22 +156,27 @@ class SenseLowering {
     Builder code(observer_.code.model, observer_.code.plan, observer_.code.owner);
     code.reach_agent_by(code.input(kObserverRef));
     Scope pair{.code = code, .other = {sense_.of, code.input(kCandidateRef)}};
-    pair.elsewhere = [&](ExprId id) -> std::optional<Value> {
+    pair.elsewhere = [&](ExprId id, bool with_low_part) -> std::optional<Number> {
       if (reads_only_observer(id) == reads_only_candidate(id)) return std::nullopt;
       const Scope& side = reads_only_observer(id) ? observer_ : candidate_;
       const Value ref = reads_only_observer(id) ? code.own_ref() : pair.other.ref;
-      return code.follow(column_for(side.code, side.value(id)), ref);
+      const auto [high, low] = side.number(id, with_low_part);
+      return code.follow(NumberColumns{column_for(side.code, high),
+                                       low.is_zero() ? kNoColumn : column_for(side.code, low)},
+                         ref);
     };
     Value passes = kTrue;
     for (const ExprId term : rest_) passes = passes & pair.holds(term);
     code.effect(Code::Output, kPasses, passes);
-    code.effect(Code::Output, kScore,
-                sense_.best ? pair.where(passes).checked(*sense_.best) : Value{});
+    const Number score = sense_.best ? pair.where(passes).checked_exact(*sense_.best) : Number{};
+    code.effect(Code::Output, kScore, score.high);
+    code.effect(Code::Output, kScoreLow, score.low);
     for (size_t i = 0; i < totals_.size(); ++i) {
       const SenseSum& sum = code.kind().sums[i];
       if (sum.sense != index_) continue;
-      code.effect(Code::Sum, totals_[i], only_if(passes, code.own_ref()),
-                  pair.where(passes).checked(sum.value));
+      const Number term = pair.number(sum.value.expr, sum.type.extended);
+      code.add_to_sum(totals_[i], only_if(passes, code.own_ref()),
+                      pair.where(passes).checked(term, sum.value.site));
     }
     return code.finish();
   }
@@ -196,8 +206,8 @@ void take_link(Builder& code, uint32_t sense, Subject link) {
 /// What is left to do once the scans are over.
 void conclude(Builder& code, const Totals& totals) {
   for (uint32_t i = 0; i < totals.size(); ++i) {
-    code.set(code.columns().column(Field::Role::SenseSum, i),
-             narrow(code.follow_sum(totals[i], code.own_ref())));
+    code.set_if(kTrue, code.columns().number(Field::Role::SenseSum, i),
+                rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
   }
 }
 

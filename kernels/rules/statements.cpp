@@ -1,43 +1,44 @@
 #include "kernels/rules/statements.h"
 #include "kernels/rules/books.h"
 #include "kernels/rules/phases.h"
+#include "model/assignment.h"
 
 namespace droves::kernels {
 namespace {
 
 using Role = Field::Role;
 
-void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Value value) {
-  const ColumnId column = scope.code.columns().column(Role::Slot, slot);
-  const Value old = scope.code.get(column);
-  switch (statement.assignment) {
-    case Assignment::Set: break;
-    case Assignment::Add: value = old + value; break;
-    case Assignment::Subtract: value = old - value; break;
-    case Assignment::Multiply: value = old * value; break;
-  }
-  value = scope.checked(value, statement.value.site);
-  scope.code.set_if(scope.used, column, scope.fitted(slot, value));
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Number operand) {
+  const NumberColumns columns = scope.code.columns().number(Role::Slot, slot);
+  const Number result = assigned(statement.assignment, slot, scope.code.kind().slots[slot].type,
+                                 scope.code.get(columns), operand);
+  scope.code.set_if(scope.if_writable(result.high, statement.value.site).used, columns,
+                    scope.fitted(slot, result));
 }
 
-void assign_world_var(const Scope& scope, const Statement& statement, uint32_t var, Value operand) {
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t var,
+                      Number operand) {
   const LongColumns columns = scope.code.layout().world.vars[var];
   const Long old = scope.code.get(columns);
-  Long value = widen(statement.assignment == Assignment::Subtract ? -operand : operand);
+  Long value =
+      widen(statement.assignment == Assignment::Subtract ? extended::negated(operand) : operand);
   if (statement.assignment != Assignment::Set) {
     const bool multiplies = statement.assignment == Assignment::Multiply;
     value = compute_long(multiplies ? Code::WideMultiply : Code::WideAdd, old, value);
-    scope.code.warn(scope.used & compute(Code::WideNotFinite, value.low, value.high),
-                    statement.value.site, {});
-    value = compute_long(Code::WideStorable, value);
   }
-  scope.code.set(columns, select(scope.used, scope.fitted_world_var(var, value), old));
+  const Value is_bad = compute(Code::WideNotFinite, value.low, value.high);
+  scope.code.warn(scope.used & is_bad, statement.value.site, {});
+  scope.code.set(columns, select(scope.used & !is_bad, scope.fitted_world_var(var, value), old));
 }
 
 void assign(const Scope& scope, const Statement& statement) {
-  const Value operand = scope.where(scope.picks_a_slot(statement)).checked(statement.value);
+  const Scope writing = scope.where(scope.picks_a_slot(statement));
+  const Number exact = writing.exact(statement.value.expr);
+  const Value rough = scope.code.owner ? writing.value(statement.value.expr) : Value{};
   scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
-    (scope.code.owner ? assign_slot : assign_world_var)(picked, statement, slot, operand);
+    if (!scope.code.owner) return assign_world_var(picked, statement, slot, exact);
+    assign_slot(picked, statement, slot,
+                scope.code.kind().slots[slot].type.extended ? exact : Number{rough});
   });
 }
 
@@ -56,10 +57,13 @@ void conceive(const Scope& scope, Subject partner) {
   const Value ref = only_if(scope.used, scope.reach(partner).ref);
   code.set_if(ref, own.column(Role::Conceived), whole(1));
   for (const Field& field : own.fields) {
-    if (field.role != Role::SireGene && field.role != Role::SireDna) continue;
-    const Role from = field.role == Role::SireGene ? Role::Slot : Role::Dna;
-    code.set_if(ref, own.column(field.role, field.index),
-                code.follow(own.column(from, field.index), ref));
+    if (field.role == Role::SireGene) {
+      code.set_if(ref, own.number(field.role, field.index),
+                  code.follow(own.number(Role::Slot, field.index), ref));
+    } else if (field.role == Role::SireDna) {
+      code.set_if(ref, own.column(field.role, field.index),
+                  code.follow(own.column(Role::Dna, field.index), ref));
+    }
   }
 }
 
@@ -128,7 +132,7 @@ Value is_due(const Scope& scope, const Rule& rule) {
   const WorldLayout& world = scope.code.layout().world;
   const bool daily = rule.on == Moment::Dawn || rule.on == Moment::Dusk;
   return compute(Code::IsMultiple, scope.code.of_world(daily ? world.day : world.tick), {},
-                 scope.checked(rule.every));
+                 scope.count(rule.every));
 }
 
 Scope rule_scope(const Scope& scope, const Rule& rule) {

@@ -27,7 +27,7 @@ void Walkers::add_body(Builder& code, Stage& stage) {
   code.plan.commits[code.owner.value()].spatial = true;
 }
 
-void Walkers::add_errand(Builder& code, const Errand& errand) {
+void Walkers::add_errand(Builder& code, const Errand& errand, ColumnId heading, ColumnId moved) {
   const KindId kind = code.owner.value();
   const KindLayout& own = code.columns();
   const Layout& layout = code.layout();
@@ -51,14 +51,20 @@ void Walkers::add_errand(Builder& code, const Errand& errand) {
   job.own = places_of(own);
   job.to_x = job.own.x;
   job.to_y = job.own.y;
-  job.heading = own.column(Role::Slot, kHeading);
-  job.moved = own.column(Role::Moved);
+  job.to_low_x = job.low_x = own.column(Role::SlotLow, kX);
+  job.to_low_y = job.low_y = own.column(Role::SlotLow, kY);
+  job.heading = heading;
+  job.moved = moved;
   job.lag = own.column(Role::Lag);
   job.memo = own.memo[0];
-  if (!code.kind().radius) return;
+  if (!bodies_.contains(kind)) return;
   BodyColumns& body = bodies_.at(kind);
   for (ColumnId* column : {&body.intent_x, &body.intent_y, &job.to_x, &job.to_y})
     *column = code.add_column();
+  if (job.low_x != kNoColumn) {
+    job.to_low_x = code.add_column();
+    job.to_low_y = code.add_column();
+  }
   job.own = body;
   job.drawn = code.keep(Scope{code}.draw("[jostle]"));
 }
@@ -79,6 +85,9 @@ void Walkers::finish_into(Stage& stage) const {
     bends.steps.emplace_back(bend);
     arrivals.steps.insert(arrivals.steps.end(),
                           {Copy{job.to_x, job.own.x}, Copy{job.to_y, job.own.y}});
+    if (job.low_x == kNoColumn) continue;
+    arrivals.steps.insert(arrivals.steps.end(),
+                          {Copy{job.to_low_x, job.low_x}, Copy{job.to_low_y, job.low_y}});
   }
   stage.append(bends);
   stage.append(arrivals);

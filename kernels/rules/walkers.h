@@ -21,8 +21,9 @@ class Walkers {
  public:
   /// For each kind that has a radius, whether or not it moves.
   void add_body(Builder& code, Stage& stage);
-  /// After the kind's body, if it has one.
-  void add_errand(Builder& code, const Errand& errand);
+  /// After the kind's body, if it has one. The length of the step goes to `moved`, which may be
+  /// missing, and so may `heading`.
+  void add_errand(Builder& code, const Errand& errand, ColumnId heading, ColumnId moved);
   /// Once all programs have read the places as they were.
   void finish_into(Stage& stage) const;
 

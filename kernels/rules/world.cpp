@@ -40,10 +40,10 @@ class WorldLowering {
     code_->set(plan_.layout.world.due, scope(kNoColumn).holds(condition));
   }
 
-  /// Returns a column that holds the bound.
+  /// Returns a column that holds the bound, as a whole number.
   ColumnId keep_bound(ColumnId condition, const Formula& bound) {
     take(bound.expr);
-    return code_->keep(scope(condition).checked_bound(bound));
+    return code_->keep(scope(condition).count_bound(bound));
   }
 
   Stage finish() {
@@ -104,9 +104,12 @@ Long measure(const Scope& scope, const Metric& metric) {
     return select(taken.empty, widen(maths::nan()), taken.value);
   }
   if (expr.form == Form::WorldVar) return code.get(world.vars[expr.index]);
-  if (expr.form == Form::Tick) return compute_long(Code::WholeToWide, code.get(world.tick));
-  if (expr.form == Form::Day) return compute_long(Code::WholeToWide, code.get(world.day));
-  return widen(scope.checked(metric.value));
+  Value met_empty = kFalse;
+  Scope reading = scope;
+  reading.met_empty = &met_empty;
+  const Number value = reading.exact(metric.value.expr);
+  const Long finite = widen(scope.where(!met_empty).checked(value, metric.value.site));
+  return select(is_number(value.high) & !met_empty, finite, widen(maths::nan()));
 }
 
 Value is_last_tick(Builder& code) {
@@ -158,8 +161,8 @@ EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
     receipts.push_back(contest.enter(code, "[event]" + event.name,
                                      {.made = eligible(code, call),
                                       .owner = code.world_ref(),
-                                      .amount = 1.0F,
-                                      .high = code.of_world(most)}));
+                                      .amount = {1.0F},
+                                      .most = whole_number(code.of_world(most))}));
     code.finish_into(agents);
   }
   contest.hold(agents);

@@ -73,7 +73,8 @@ class Jostle {
   DROVES_INLINE bool bends() const { return forward_ != 0 || rightward_ != 0 || on_the_spot_ != 0; }
 
   /// Bends the step, and makes it no longer. `drawn` parts those who are on one spot.
-  DROVES_INLINE void bend(Vec& place, float& moved, uint32_t& lag, uint32_t drawn) const {
+  /// `low` is the low part of the place that it set out from.
+  DROVES_INLINE void bend(Stride& stride, Vec low, uint32_t& lag, uint32_t drawn) const {
     float headway = 1;
     if (bends()) {
       Vec bent = ahead_ * (1 + static_cast<float>(forward_) / kUnits) +
@@ -85,10 +86,13 @@ class Jostle {
       const float size = length(bent);
       const Vec direction = size > 0 ? Vec{bent.x / size, bent.y / size} : ahead_;
       const Vec from = ways_.ashore(self_.place);
-      const Swept swept = sweep(ways_, from, direction, step_ * maths::min(size, 1), false);
-      place = swept.place;
-      moved = swept.length;
-      headway = maths::bounded(dot(ways_.offset(from, place), ahead_) / step_, -1.0F, 1.0F);
+      const Swept swept = sweep(ways_, from, direction, step_ * maths::min(size, 1), false, low);
+      stride.place = swept.place;
+      stride.low = swept.low;
+      stride.moved = swept.length;
+      const Vec gone =
+          ways_.offset(from, swept.place) + Vec{swept.low.x - low.x, swept.low.y - low.y};
+      headway = maths::bounded(dot(gone, ahead_) / step_, -1.0F, 1.0F);
     }
     if (!maths::is_finite(goal_distance_)) return;
     const uint32_t behind = maths::saturating_add(lag, maths::to_count(120 - 100 * headway));

@@ -13,6 +13,7 @@ struct Swept {
   float length = 0;
   bool mirrored_x = false;  ///< It bounced off an odd number of walls that run north to south.
   bool mirrored_y = false;
+  Vec low = {};  ///< What rounding took off `place`: see model/extended.h.
 };
 
 namespace detail {
@@ -89,19 +90,24 @@ DROVES_HD inline Swept sweep_by_tiles(const Ways& ways, Vec from, Vec by, bool b
 }  // namespace detail
 
 /// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
-DROVES_INLINE Swept sweep(const Ways& ways, Vec from, Vec direction, float distance, bool bounces) {
+/// `low` is what rounding took off `from`. It is dropped at a wall.
+DROVES_INLINE Swept sweep(const Ways& ways, Vec from, Vec direction, float distance, bool bounces,
+                          Vec low = {}) {
   distance = maths::min(distance, ways.width + ways.height) + 0.0F;
   const Vec by = direction * distance;
   const Tile start = ways.tile_at(from);
-  const Vec to = from + by;
+  const DoubleFloat x = extended::compensated_sum<float>({from.x, low.x}, {by.x});
+  const DoubleFloat y = extended::compensated_sum<float>({from.y, low.y}, {by.y});
+  const Vec to{x.high, y.high};
   if (to.x > 0 && to.x < ways.width && to.y > 0 && to.y < ways.height) {
     const Tile end = ways.tile_at(to);
     const int32_t room = ways.clearance(start);
     const auto near = [&](int32_t offset) { return offset < room && -offset < room; };
-    if (near(end.x - start.x) && near(end.y - start.y)) return {to, distance};
+    if (near(end.x - start.x) && near(end.y - start.y))
+      return {to, distance, false, false, {x.low, y.low}};
   }
 
-  return detail::sweep_by_tiles(ways, from, by, bounces);
+  return detail::sweep_by_tiles(ways, from, by + low, bounces);
 }
 
 /// A straight stretch of a path.
@@ -163,6 +169,7 @@ struct Errand {
   float heading = 0;  ///< For `Wander`, once it has turned.
   Vec goal = {};
   float reach = 0;
+  Vec low = {};  ///< Of the place that it sets out from.
 };
 
 struct Stride {
@@ -170,11 +177,12 @@ struct Stride {
   float heading = 0;
   float moved = 0;
   Vec intent = {};  ///< A straight step that would begin it.
+  Vec low = {};
 };
 
 /// Follows the path to the goal, or to its shore, and stops half of `reach` short of the goal.
 DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
-  Stride stride{from, errand.heading};
+  Stride stride{from, errand.heading, 0, {}, errand.low};
   if (ways.region(from) != ways.region(errand.goal)) return stride;
   const Vec shore = ways.ashore(errand.goal);
   const float near = 0.5F * errand.reach;
@@ -191,7 +199,10 @@ DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, M
     if (!(step > 0)) break;
     const Vec direction{leg.offset.x / distance, leg.offset.y / distance};
     const bool whole = step >= distance;
-    stride.place = whole ? leg.end : sweep(ways, stride.place, direction, step, false).place;
+    const Swept swept =
+        whole ? Swept{leg.end} : sweep(ways, stride.place, direction, step, false, stride.low);
+    stride.place = swept.place;
+    stride.low = swept.low;
     stride.moved += step;
     bearing = leg.offset;
     if (legs == 0)
@@ -204,22 +215,22 @@ DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, M
 
 /// The step that a walker would take if it were alone.
 DROVES_INLINE Stride walk(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
-  if (errand.way == Errand::Way::Stay) return {from, errand.heading};
+  if (errand.way == Errand::Way::Stay) return {from, errand.heading, 0, {}, errand.low};
   from = ways.ashore(from);
   if (errand.way == Errand::Way::To) return walk_to(ways, from, errand, memo);
 
   const bool wanders = errand.way == Errand::Way::Wander;
-  if (!wanders && errand.speed <= 0) return {from, errand.heading};
+  if (!wanders && errand.speed <= 0) return {from, errand.heading, 0, {}, errand.low};
   const Vec offset = wanders ? Vec{} : ways.offset(errand.goal, from);
   const float distance = length(offset);
   float heading = distance > 0 ? maths::atan2(offset.y, offset.x) : errand.heading;
   const Vec direction = distance > 0 ? Vec{offset.x / distance, offset.y / distance}
                                      : Vec{maths::cos(heading), maths::sin(heading)};
-  const Swept swept = sweep(ways, from, direction, errand.speed, wanders);
+  const Swept swept = sweep(ways, from, direction, errand.speed, wanders, errand.low);
   if (swept.mirrored_x) heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
   if (swept.mirrored_y) heading = -heading;
   return {swept.place, maths::storable(heading), swept.length,
-          direction * maths::min(errand.speed, ways.width + ways.height)};
+          direction * maths::min(errand.speed, ways.width + ways.height), swept.low};
 }
 
 }  // namespace droves::paths

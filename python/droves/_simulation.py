@@ -220,7 +220,8 @@ class Simulation:
         The arrays are the caller's own: no step changes them, and writing to them changes no agent.
         """
         names = self.columns(kind) if columns is None else one_or_many(columns)
-        return dict(zip(names, map(_tables.array_of, self._handle.read(kind, names)), strict=True))
+        arrays = map(_tables.array_of, self._handle.read(kind, names))
+        return dict(zip(names, map(_tables.narrowed, arrays), strict=True))
 
     def frame(self, kind: str, columns: Iterable[str] | None = None) -> pd.DataFrame:
         """The same as a table, with labels and actions by name, and empty links missing."""

@@ -100,7 +100,7 @@ def sweep(
         table[prefix + name if name in table else name] = values
     if not series:
         table |= {f"expect.{name}": held[place] == 1 for place, name in enumerate(expectations)}
-    levels = as_written(_tables.array_of(settings)).reshape(len(seed_column), len(varied)).T
+    levels = _tables.array_of(settings).reshape(len(seed_column), len(varied)).T
     names = [f"params.{name}" if name in table else name for name, _, _ in varied]
     return _tables.frame_of(dict(zip(names, levels, strict=True)) | table)
 
@@ -123,9 +123,3 @@ def variation(
     if not 0 < len(listed) <= MOST_SETTINGS:
         raise InputError(f"{name} must have from 1 to {MOST_SETTINGS} values")
     return name, None, listed
-
-
-def as_written(values: Any) -> Any:
-    """A param has 32 bits. This widens its 0.1 to Python's 0.1, so that `==` finds it."""
-    distinct, places = np.unique(values, return_inverse=True)
-    return np.array([float(str(value)) for value in distinct])[places]

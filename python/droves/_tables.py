@@ -36,6 +36,14 @@ def metric_columns(
     }
 
 
+def narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """A float64 array as float32, unless that would change a value."""
+    if values.dtype != np.float64:
+        return values
+    narrow = values.astype(np.float32)
+    return narrow if np.array_equal(narrow, values) else values
+
+
 def labelled(values: NDArray[Any], labels: Sequence[str]) -> Any:
     """A value that is no label's number is missing."""
     import pandas as pd

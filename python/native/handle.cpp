@@ -16,7 +16,12 @@ droves_sim* create() {
 
 Column blank_column(droves_type type, size_t rows) {
   if (type == DROVES_UINT64) return {"uint64", std::vector<std::byte>(rows * 8)};
+  if (type == DROVES_FLOAT64) return {"float64", std::vector<std::byte>(rows * 8)};
   return {type == DROVES_FLOAT32 ? "float32" : "uint32", std::vector<std::byte>(rows * 4)};
+}
+
+bool is_only_drawn(std::string_view name) {
+  return name == "x" || name == "y" || name == "heading" || name.starts_with("look.");
 }
 
 }  // namespace
@@ -35,7 +40,8 @@ std::vector<Column> Handle::read(const char* kind, const std::vector<std::string
   std::vector<Column> columns(names.size());
   std::vector<droves_column> places;
   for (size_t i = 0; i < names.size(); ++i) {
-    const auto type = get<droves_type>(droves_column_type, kind, names[i].c_str());
+    auto type = get<droves_type>(droves_column_type, kind, names[i].c_str());
+    if (type == DROVES_FLOAT32 && !is_only_drawn(names[i])) type = DROVES_FLOAT64;
     columns[i] = blank_column(type, rows);
     places.push_back({names[i].c_str(), columns[i].bytes.data(), type});
   }

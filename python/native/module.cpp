@@ -173,7 +173,7 @@ void bind_inputs(py::class_<Handle>& type) {
 }
 
 using Varied =
-    std::tuple<std::string, std::optional<std::pair<double, double>>, std::vector<float>>;
+    std::tuple<std::string, std::optional<std::pair<double, double>>, std::vector<double>>;
 using Maybe = std::optional<uint64_t>;
 
 /// The arguments are droves/_sweep.py's, by name.

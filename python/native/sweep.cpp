@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/embed/environment.h"
+#include "host/sim/text.h"
 #include "model/float_mode.h"
 
 namespace droves::python {
@@ -26,7 +27,7 @@ class Lines {
 
   void add(const lab::Outcome& outcome, const MetricRow* row) {
     for (const lab::Design::Factor& factor : design_.factors())
-      settings_.push_back(factor.values[factor.level(design_.setting_of(outcome.run))]);
+      settings_.push_back(as_written(factor.values[factor.level(design_.setting_of(outcome.run))]));
     runs_.insert(runs_.end(),
                  {outcome.seed, outcome.hash, static_cast<uint64_t>(outcome.status())});
     for (const lab::Verdict& verdict : outcome.verdicts)
@@ -43,7 +44,7 @@ class Lines {
   }
 
   void copy_to(SweepResult& result) const {
-    result.settings = column_of<float>("float32", settings_);
+    result.settings = column_of<double>("float64", settings_);
     result.runs = column_of<uint64_t>("uint64", runs_);
     result.rows = column_of<double>("float64", rows_);
   }
@@ -51,7 +52,7 @@ class Lines {
  private:
   const lab::Design& design_;
   size_t width_;
-  std::vector<float> settings_;
+  std::vector<double> settings_;
   std::vector<uint64_t> runs_;
   std::vector<double> rows_;
 };

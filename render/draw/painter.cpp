@@ -160,9 +160,9 @@ void Painter::draw_kind(const Program& program, KindId kind) const {
   program.set("turns", static_cast<int>(turns));
   const Setup& world = board_->setup;
   program.set("world", Point{world.width, world.height});
-  program.set("cell", described.grid
-                          ? board_->model->exprs.evaluate(described.grid->side, world.params)
-                          : 0.0F);
+  program.set("cell", described.grid ? static_cast<float>(board_->model->exprs.evaluate(
+                                           described.grid->side, world.params))
+                                     : 0.0F);
   program.set("paint", static_cast<int>(paint_of(*board_, kind)));
   program.set("tint_range", Point{board_->lowest_tint, board_->highest_tint});
   program.set_colors("ramp", all_channels(kRamp));

@@ -12,7 +12,8 @@ std::vector<KindId> drawing_order(const Board& board) {
     const Kind& kind = model.kinds[id];
     if (kind.grid || !kind.actions.empty()) return std::pair(kind.grid ? 0 : 2, 0.0F);
     const bool is_fixed = (model.exprs.uses(kind.look.size) & ~uses::kParam) == 0;
-    const float size = is_fixed ? model.exprs.evaluate(kind.look.size, board.setup.params) : 0;
+    const float size =
+        is_fixed ? static_cast<float>(model.exprs.evaluate(kind.look.size, board.setup.params)) : 0;
     return std::pair(1, -maths::storable(size));
   };
   std::vector<KindId> order(model.kinds.size());

@@ -50,7 +50,7 @@ void edit_genes(Desk& desk, const Portrait& newborn) {
   const Genome plain = preview(desk.model(), desk.board().setup, {desk.brush.kind}).genome;
   for (const NamedValue& gene : newborn.values) {
     if (gene.role != NamedValue::Role::Gene) continue;
-    float value = gene.value;
+    auto value = static_cast<float>(gene.value);
     if (!slider(gene.name, value, range_of(gene, plain.genes.at(gene.name)))) continue;
     // All of them, so that the copies are like the preview even where a start is left to chance.
     desk.brush.genes = newborn.genome.genes;
@@ -184,7 +184,7 @@ class AgentEditor : public Panel {
   ValueBars values_;
   std::vector<Stretch> stretches_;
   /// The model, params and kind that `stretches_` is for.
-  std::tuple<std::shared_ptr<const Model>, std::vector<float>, std::string> mapped_;
+  std::tuple<std::shared_ptr<const Model>, std::vector<double>, std::string> mapped_;
   std::vector<SavedAgent> saved_;
   size_t page_ = 0;
   std::string name_;

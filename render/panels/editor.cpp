@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "host/sim/text.h"
 #include "render/panels/panels.h"
 
 namespace droves::render {
@@ -32,7 +33,7 @@ class Editor : public Panel {
  private:
   void draw_param(Desk& desk, const ParamKnob& knob) {
     Draft<float>& draft = drafts_[knob.name];
-    float value = draft.shown(knob.value);
+    float value = draft.shown(static_cast<float>(knob.value));
     if (slider(knob.name, value,
                {knob.slider_min, knob.slider_max, knob.is_switch || is_count(knob)},
                knob.changed ? kChanged : kAccent)) {
@@ -40,7 +41,7 @@ class Editor : public Panel {
     }
     if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) draft.change(knob.in_file);
     if (const auto due = draft.due(ImGui::IsItemActive(), desk.view->serial)) {
-      desk.session.set_param(knob.name, *due);
+      desk.session.set_param(knob.name, as_written(*due));
     }
     if (knob.changed) hint("Right-click for the file's value, " + short_number(knob.in_file) + ".");
     if (knob.help.empty()) return;

@@ -68,7 +68,8 @@ void Likeness::draw(Desk& desk, const Portrait& agent, ImVec2 size) {
 void ValueBars::survey(Desk& desk, const Portrait& agent) {
   for (const Histogram& kin : desk.view->histograms) {
     float& largest = largest_[kin.trait.kind + "." + kin.trait.name];
-    largest = std::max({largest, std::abs(kin.low), std::abs(kin.high)});
+    largest =
+        std::max(largest, static_cast<float>(std::max(std::abs(kin.low), std::abs(kin.high))));
   }
   if (!desk.can_afford_details()) return;
   for (const NamedValue& value : agent.values) {
@@ -85,7 +86,8 @@ void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values
   for (const NamedValue& value : values) {
     const std::optional<NeedReport>& need = value.need;
     float& largest = largest_[kind + "." + value.name];
-    largest = std::max({largest, std::abs(value.value), need ? need->threshold : 0});
+    largest =
+        std::max({largest, static_cast<float>(std::abs(value.value)), need ? need->threshold : 0});
     const float low = is_bounded(value) ? value.min : 0;
     const float high = is_bounded(value) ? value.max : round_number_above(largest);
     const auto fraction = [&](float of) {
@@ -94,7 +96,7 @@ void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values
     const auto role = static_cast<size_t>(value.role);
     const bool unmet = need && need->unmet;
     const std::string shown = value.label.value_or(short_number(value.value));
-    meter(value.name, shown, value.label ? 0 : fraction(value.value),
+    meter(value.name, shown, value.label ? 0 : fraction(static_cast<float>(value.value)),
           unmet ? kUnmet : kColors[role], grid.next(), Font::Small);
     mark("value/" + value.name, shown);
     std::string meaning = value.name + ". " + kRoles[role] + ".";

@@ -151,7 +151,8 @@ void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size) {
   }
   Box plot = draw_card(size, first.trait.kind + " " + first.trait.name, means, kMuted);
   plot.high.y -= px(14);
-  const auto [least, most] = told_apart(first.low, first.high);
+  const auto [least, most] =
+      told_apart(static_cast<float>(first.low), static_cast<float>(first.high));
   write_at(plot.at(0, 0) + ImVec2(0, px(3)), least, kMuted, Font::Small);
   write_on_right(plot.at(1, 0) + ImVec2(0, px(3)), most);
 

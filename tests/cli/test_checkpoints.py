@@ -94,7 +94,7 @@ class Checkpoints(ProgramTest):
     def test_the_report_remembers_a_division_by_zero_from_before_the_stop(self) -> None:
         self.write(
             "a.toml",
-            "world.rules = [{ when = 'tick == 2', do = 'v /= v' }]\nworld.vars.v = 0\n" + WORLD,
+            "world.rules = [{ when = 'tick == 2', do = 'v = v / v' }]\nworld.vars.v = 0\n" + WORLD,
         )
         command = f"run a.toml {RUN} --report r.html"
         self.stop(f"{command} --checkpoint-every 0")

@@ -42,7 +42,9 @@ class Compare(ProgramTest):
         self.droves("run counters.toml --ticks 3 --save a.snap")
         result = self.result("compare a.snap --ticks 6 --backends cpu:1,cpu:7 --memory 100")
         backends = result.pop("backends")
-        self.assertEqual(result, {"same": True, "ticks": 9, "days": 2, "difference": None})
+        self.assertEqual(
+            result, {"same": True, "ticks": 9, "days": 2, "revision": REVISION, "difference": None}
+        )
         expected = self.result("run counters.toml --ticks 9")["hash"]
         self.assertEqual(
             [(entry["backend"], entry["hash"]) for entry in backends],

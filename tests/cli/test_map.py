@@ -393,6 +393,17 @@ class Generated(ProgramTest):
         self.assertEqual(self.result("map later.snap"), self.result("map islands.toml --seed 4"))
         self.refuses("run half.snap --set players=2", "'players' shapes the terrain")
 
+    def test_snapshots_that_users_hold_open_on_the_same_ground(self) -> None:
+        # The second holds a picture of the heights that the first was saved on.
+        for name in ("generated1", "drawn1"):
+            self.droves(f"map '{ROOT}/tests/sim/data/{name}.snap' --heightmap {name}.png")
+        self.assertEqual(
+            *((self.folder / f"{n}1.png").read_bytes() for n in ("generated", "drawn"))
+        )
+        land = self.result(f"map '{ROOT}/tests/sim/data/generated1.snap'")
+        player = land["players"][0]
+        self.assertEqual((land["rivers"], player["start"], player["land"]), (5, [55.5, 30.5], 958))
+
     def test_snapshots_that_users_hold_have_the_same_ground(self) -> None:
         """Their probes summed the ground, when `slope` took the sea to be level with its shore."""
         data = ROOT / "tests" / "sim" / "data"

@@ -183,7 +183,8 @@ TEST_F(Failures, WrongNames) {
                  [&] { sim.set_params({{"gain", 2}, {"z", 1}}); });
   expect_failure("unknown name: the world has no var 'god'", [&] { sim.set_var("god", 1); });
   expect_failure("unknown name: 'cow' has no column 'mlik'", [&] { sim.get("cow", 0, "mlik"); });
-  expect_failure("unknown name: 'cow' has no var 'feed'", [&] { sim.set("cow", 0, "feed", 1); });
+  expect_failure("unknown name: 'feed' is worked out, not stored",
+                 [&] { sim.set("cow", 0, "feed", 1); });
   expect_failure("unknown name: 'cow' has no var or gene",
                  [&] { sim.spawn("cow", {{"\xff", 1}}); });
   expect_failure("unknown name: 'cow' has no action ''", [&] { sim.order("cow", 0, ""); });

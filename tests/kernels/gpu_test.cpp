@@ -71,7 +71,8 @@ TEST(GpuPipeline, ASteadyTickOfVillageWaitsOnceForAllItsLotteries) {
 
 TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
   Simulation simulation(open_origin("bench", 1, {{"n", 2000}}), {Backend::CudaOnHost});
-  for (int i = 0; i < 60; ++i) simulation.step();
+  // Until the food has built up, its table grows.
+  for (int i = 0; i < 200; ++i) simulation.step();
   const Statistics before = simulation.engine().statistics();
   for (int i = 0; i < 20; ++i) simulation.step();
   const Statistics after = simulation.engine().statistics();

@@ -85,11 +85,13 @@ TEST(Identity, RandomScenarios) {
   EXPECT_THAT(ran.reducers, Each(Gt(0)));
   EXPECT_THAT(ran.statements, Each(Gt(0)));
   EXPECT_THAT(
-      (std::array{ran.births, ran.contested_kills, ran.contested_writes, ran.contested_births,
-                  ran.contested_seats, ran.contested_claims, ran.contested_bags,
-                  ran.contested_pairs, ran.contested_homes, ran.rival_finds, ran.two_parents,
-                  ran.death_rules, ran.orders, ran.later_steps, ran.long_plans, ran.seam_crossings,
-                  ran.detours, ran.bent_steps, ran.buffer_growths}),
+      (std::array{
+          ran.births,          ran.contested_kills,  ran.contested_writes, ran.contested_births,
+          ran.contested_seats, ran.contested_claims, ran.contested_bags,   ran.contested_pairs,
+          ran.contested_homes, ran.rival_finds,      ran.two_parents,      ran.death_rules,
+          ran.orders,          ran.later_steps,      ran.long_plans,       ran.seam_crossings,
+          ran.detours,         ran.bent_steps,       ran.second_steps,     ran.low_parts,
+          ran.skipped_writes,  ran.held_back,        ran.seats_by_turn,    ran.buffer_growths}),
       Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
@@ -245,11 +247,11 @@ TEST(Identity, TheHostsRoundingModeChangesNothing) {
   EXPECT_EQ(mode, FE_UPWARD);
 }
 
-// What users have saved or published depends on these. They change only with a corrected result.
+// What users have saved or published depends on these. They change only with `kRulesRevision`.
 TEST(Identity, PinnedHashes) {
-  EXPECT_EQ(hash_text(bench_hash()), "5cbac372a803f4de");
+  EXPECT_EQ(hash_text(bench_hash()), "c40af1a6d4d55a99");
   EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)),
-            "08bda00e3d4d5ec9");
+            "20155d76afccb861");
 }
 
 }  // namespace

@@ -126,8 +126,8 @@ TEST(Thresholds, AreTheNumbersThatAColumnIsComparedWith) {
     a = "bee > 2 and (3 * room >= ant or ant < bee) and room > 1"
     b = { always = "ant < 9", seeds = 0 })",
                                                  false, "a.toml", {});
-  const auto found = [&](std::span<const float> params) {
-    std::vector<std::pair<size_t, float>> pairs;
+  const auto found = [&](std::span<const double> params) {
+    std::vector<std::pair<size_t, double>> pairs;
     for (const Threshold& each : thresholds(specimen.expectations(), params))
       pairs.emplace_back(each.column, each.value);
     return pairs;

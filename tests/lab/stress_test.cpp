@@ -28,7 +28,7 @@ struct KnownModel {
   Tally tally(Overrides setting, Seeds seeds) const {
     uint64_t salt = 0;
     for (const Axis& axis : axes) {
-      const float value = setting.emplace(axis.name(), axis.value()).first->second;
+      const double value = setting.emplace(axis.name(), axis.value()).first->second;
       if (is_chaotic) salt = draws::mix(salt + to_bits(value) + 1);
     }
     const double chance = failure_chance(setting);
@@ -112,7 +112,7 @@ TEST(StressSearch, FindsABandOfFivePercentOfTheRangeWhereverItLies) {
       const Tolerance found = model.search().ranking.at(0);
       SCOPED_TRACE(testing::Message() << "from " << own << ", a band above " << low);
       ASSERT_EQ(found.nearer().end, Edge::End::Breaks);
-      const std::vector<float> safe = found.safe_values();
+      const std::vector<double> safe = found.safe_values();
       EXPECT_TRUE(own < low ? safe.back() <= low : safe.front() >= low + 50);
       EXPECT_LT(found.widest_gap(), 50);
     }
@@ -150,15 +150,15 @@ TEST(StressSearch, FindsAFailingPatchThatTouchesNoCornerAndNoAxis) {
 
 TEST(StressSearch, ABandThatOnlyACombinationHitsCutsThatParamsSafeRange) {
   // The band is made to fit between two values of the scan, round one that a combination has.
-  std::set<float> alone;
-  std::set<float> together;
+  std::set<double> alone;
+  std::set<double> together;
   KnownModel model = {{{"a", 1, 0, 10}, {"b", 1, 0, 10}}, [&](const Overrides& at) {
                         (at.at("b") == 1 ? alone : together).insert(at.at("a"));
                         return 0;
                       }};
   model.search();
-  const float hidden =
-      *std::ranges::find_if(together, [&](float a) { return a > 5 && !alone.contains(a); });
+  const double hidden =
+      *std::ranges::find_if(together, [&](double a) { return a > 5 && !alone.contains(a); });
   model.failure_chance = [&](const Overrides& at) { return at.at("a") == hidden ? 1 : 0; };
   const Tolerance found = model.search().ranking.at(0);
   EXPECT_EQ(found.value_at(found.above.furthest()), hidden);

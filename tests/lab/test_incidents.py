@@ -148,3 +148,18 @@ class Overdrafts(LabTest):
         self.assertIn("1 of 2 runs overdrew a bound", out)
         # 5, 3, 1, and then the third tick takes 2.
         self.refuses("test a.toml --strict", "a.toml:2", "overdrew its min or max on tick 2")
+
+
+class EmptyValues(LabTest):
+    def test_no_comparison_with_the_mean_of_nobody_holds(self) -> None:
+        self.write(
+            "a.toml",
+            "kinds.ghost.vars.chill = 1\n[expect]\n"
+            "negated = 'not (mean(ghost, chill) > 50)'\nunequal = 'mean(ghost, chill) != 5'\n"
+            "guarded = 'ghost == 0 or mean(ghost, chill) < 50'\n",
+        )
+        out, _ = self.droves("test a.toml --days 1 --seeds 1 --json", 1)
+        self.assertEqual(
+            {name: each["passed"] for name, each in json.loads(out)["expectations"].items()},
+            {"guarded": True, "negated": False, "unequal": False},
+        )

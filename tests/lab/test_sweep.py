@@ -311,7 +311,7 @@ class Refusals(SweepTest):
             "--vary rise=1,2 --sobol 4": "need a range",
             "--vary rise --lhs 4 --sobol 4": "only one of",
             "--vary rise=1,1": "1 comes twice",
-            "--vary rise=99:99.00001:1e-7": "only seven digits",
+            "--vary rise=99:99.00001:1e-7": "the step is too fine",
             "--vary rise=1 --vary rise=2": "varied twice",
             "--vary rise=1 --set rise=2": "already fixes",
             "--vary rise=1,,2": "is not a number",

@@ -42,13 +42,13 @@ TEST_P(Aggregates, MayHoldOtherAggregates) {
   EXPECT_EQ(over_eight(GetParam(), "count(dot, mass > mean(dot, mass))"), 2);
 }
 
-TEST_P(Aggregates, OfNobodyAreZeroButLeaveAPlainMetricEmpty) {
+TEST_P(Aggregates, OfNobodyAreZeroOrLeaveAMetricEmpty) {
   EXPECT_EQ(over_eight(GetParam(), "count(dot, mass > 9)"), 0);
   EXPECT_EQ(over_eight(GetParam(), "sum(dot, mass, mass > 9)"), 0);
   for (const std::string reducer : {"mean", "sd", "lowest", "highest"}) {
     const std::string of_nobody = reducer + "(dot, mass, mass > 9)";
     EXPECT_EQ(over_eight(GetParam(), of_nobody), std::nullopt) << reducer;
-    EXPECT_EQ(over_eight(GetParam(), of_nobody + " + 1"), 1) << reducer;
+    EXPECT_EQ(over_eight(GetParam(), of_nobody + " + 1"), std::nullopt) << reducer;
   }
 }
 
@@ -56,30 +56,29 @@ TEST_P(Aggregates, LoseNoSmallTermAmongHugeOnes) {
   EXPECT_EQ(over_eight(GetParam(), "sum(dot, if(id == 0, 1e18, if(id == 7, -1e18, 0.25)))"), 1.5);
 }
 
-TEST_P(Aggregates, HoldEachTermAndRoundIt) {
-  EXPECT_EQ(over_eight(GetParam(), "sum(dot, -1e30)"), -8 * 0x1p62);
-  EXPECT_EQ(over_eight(GetParam(), "sum(dot, 0.25 * 2 ^ -32)"), 0);
-  EXPECT_EQ(over_eight(GetParam(), "sum(dot, 0.75 * 2 ^ -32)"), 8 * 0x1p-32);
+TEST_P(Aggregates, NeitherCapNorRoundATerm) {
+  EXPECT_EQ(over_eight(GetParam(), "sum(dot, -2 ^ 100)"), -8 * 0x1p100);
+  EXPECT_EQ(over_eight(GetParam(), "sum(dot, 0.75 * 2 ^ -32)"), 6 * 0x1p-32);
 }
 
 TEST_P(Aggregates, KeepASmallDeviationAroundALargeMean) {
   EXPECT_EQ(over_eight(GetParam(), "sd(dot, 1e7 + mass)"), 2);
 }
 
-TEST_P(Aggregates, AreFloat64UntilAnExpressionReadsThem) {
+TEST_P(Aggregates, KeepTheirDigitsWhenAnExpressionReadsThem) {
   const std::string odd_total = "sum(dot, if(id == 0, 16777210, 1))";
   EXPECT_EQ(over_eight(GetParam(), odd_total), 16'777'217);
-  EXPECT_EQ(over_eight(GetParam(), odd_total + " - 16777216"), 0);
+  EXPECT_EQ(over_eight(GetParam(), odd_total + " - 16777216"), 1);
 }
 
-TEST_P(Aggregates, AWorldVarIsFloat64UntilAnExpressionReadsIt) {
+TEST_P(Aggregates, AWorldVarKeepsItsDigitsWhenAnExpressionReadsIt) {
   auto run = start(R"toml(
     world = { vars.tally = 16777216, rules = [{ do = "tally += 1" }] }
     metrics = { plain = "world.tally", read = "world.tally - 16777216" }
     [kinds.dot]
   )toml");
   EXPECT_EQ(run.tick().metric("plain"), 16'777'217);
-  EXPECT_EQ(run.metric("read"), 0);
+  EXPECT_EQ(run.metric("read"), 1);
   EXPECT_EQ(run.tick(2).metric("plain"), 16'777'219);
 }
 

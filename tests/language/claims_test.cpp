@@ -30,7 +30,8 @@ TEST_P(Claims, TenCannotEatOneLoaf) {
     eat = { target = "store", claim = "target.food -= 1", during = "tried += 1", do = "got += 1" }
   )toml"));
   EXPECT_EQ(total(run.tick(3).all("hand", "got")), 1);
-  EXPECT_THAT(run.all("hand", "tried"), Each(3));
+  // Each tries until it is refused, which the winner is on its second try.
+  EXPECT_EQ(total(run.all("hand", "tried")), 10 + 1);
   EXPECT_EQ(run.first("barn", "food"), 0);
   EXPECT_THAT(run.warnings(), IsEmpty());
 }

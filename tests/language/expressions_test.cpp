@@ -90,10 +90,10 @@ TEST_P(Expressions, ARemainderHasTheSignOfTheDivisor) {
                              {"1.75 % c", 0.25F}});
 }
 
-TEST_P(Expressions, EveryOperationRoundsToFloat32) {
-  // 4097^2 = 2^24 + 8193 is odd, so it rounds down to even. A fused multiply-add would leave 1.
-  expect_values(GetParam(), {{"16777216 + a / 2 - 16777216", 0},
-                             {"(4095 + a) * (4095 + a) - 16785408", 0},
+TEST_P(Expressions, EveryOperationOnSmallNumbersRoundsToFloat32) {
+  // (1 + 2^-12)^2 ends in 2^-24, so it rounds down to even. A fused multiply-add would leave that.
+  expect_values(GetParam(), {{"1 + a / 33554432 - 1", 0},
+                             {"(1 + a / 8192) * (1 + a / 8192) - 1.00048828125", 0},
                              {"5 / b", 5.0F / 3},
                              {"(a + b) / 3", 5.0F / 3}});
 }

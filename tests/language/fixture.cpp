@@ -56,8 +56,9 @@ Trial& Trial::tick(int ticks) {
   return *this;
 }
 
-Trial& Trial::save_and_resume() {
-  const WorldState saved = engine_->state(0);
+Trial& Trial::save_and_resume(const std::function<void(WorldState&)>& edit) {
+  WorldState saved = engine_->state(0);
+  if (edit) edit(saved);
   engine_ = back_end_.make(model_, {});
   engine_->load({&saved, 1});
   return *this;

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -57,7 +58,7 @@ class Trial {
 
   Trial& tick(int ticks = 1);
   /// Goes on in a new engine, from this one's state.
-  Trial& save_and_resume();
+  Trial& save_and_resume(const std::function<void(WorldState&)>& edit = {});
 
   /// Of each agent, by id.
   Values all(const std::string& kind, const std::string& value);

@@ -50,7 +50,7 @@ TEST_P(Movement, ToStopsHalfItsReachShort) {
 TEST_P(Movement, ToNeverStepsBackwards) {
   auto run = start(walker("to = [10, 10.125]"));
   expect_at(run.tick(), 10, 10);
-  EXPECT_EQ(run.first("walker", "heading"), 0);
+  EXPECT_FLOAT_EQ(run.first("walker", "heading"), maths::kPi / 2);
   EXPECT_EQ(run.first("walker", "acts"), 1);
 }
 
@@ -60,7 +60,7 @@ TEST_P(Movement, ToPerformsOnlyInReachAndThenStandsStill) {
   EXPECT_THAT(start(text).history("walker", "acts", 4), ElementsAre(0, 1, 2, 3));
 }
 
-TEST_P(Movement, ToAimsAtWhereTheTargetStoodAndReachesForWhereItIs) {
+TEST_P(Movement, ToAimsAtWhereTheTargetStoodAndThenAtWhereItIs) {
   auto run = start(R"toml(
     kinds.hare = { start = 1, place = [11, 10], actions.run.to = [11, 90] }
     [kinds.walker]
@@ -70,7 +70,9 @@ TEST_P(Movement, ToAimsAtWhereTheTargetStoodAndReachesForWhereItIs) {
     senses.prey = { of = "hare", within = 50 }
     actions.chase = { target = "prey", do = "acts += 1" }
   )toml");
-  expect_at(run.tick(), 10.75F, 10);
+  // From (10.75, 10), a quarter of a step is left for the way to (11, 11).
+  const float share = 0.25F / std::hypot(0.25F, 1.0F);
+  expect_at(run.tick(), 10.75F + 0.25F * share, 10 + share);
   EXPECT_EQ(run.first("walker", "acts"), 0);
 }
 

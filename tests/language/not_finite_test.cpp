@@ -1,4 +1,4 @@
-// NaN and infinity: 0 stands in for them, and the run warns.
+// NaN and infinity: they are never written, 0 stands in for them elsewhere, and the run warns.
 #include "tests/language/fixture.h"
 
 namespace droves::language {
@@ -10,16 +10,16 @@ testing::Matcher<Warned> WarningOf(const std::string& text, uint32_t tick, uint6
   return testing::FieldsAre(testing::HasSubstr(text), tick, id);
 }
 
-TEST_P(NotFinite, IsStoredAsZeroWithOneWarningOfTheFirstTickAndLowestId) {
+TEST_P(NotFinite, IsNotStoredAndGivesOneWarningOfTheFirstTickAndLowestId) {
   auto run = start(R"toml(
     [kinds.dot]
     start = 6
     vars.v = 7
-    rules = [{ do = "v = 1 / (tick + id < 6)" }]
+    rules = [{ do = "v = tick / (tick + id < 6)" }]
   )toml");
   EXPECT_THAT(run.tick().warnings(), IsEmpty());
-  EXPECT_THAT(run.tick(3).all("dot", "v"), ElementsAre(1, 1, 1, 0, 0, 0));
-  EXPECT_THAT(run.warnings(), ElementsAre(WarningOf("1 / (tick + id < 6)", 1, 5)));
+  EXPECT_THAT(run.tick(3).all("dot", "v"), ElementsAre(3, 3, 3, 2, 1, 0));
+  EXPECT_THAT(run.warnings(), ElementsAre(WarningOf("tick / (tick + id < 6)", 1, 5)));
 }
 
 TEST_P(NotFinite, TheLowestOfSeveralIdsIsNamed) {
@@ -28,7 +28,7 @@ TEST_P(NotFinite, TheLowestOfSeveralIdsIsNamed) {
   EXPECT_THAT(run.tick().warnings(), ElementsAre(WarningOf("sqrt(40 - id)", 0, 41)));
 }
 
-TEST_P(NotFinite, ZeroStandsInForTheExpressionNotTheVar) {
+TEST_P(NotFinite, LeavesTheVarAsItWas) {
   auto run = start(R"toml(
     [kinds.dot]
     start = 1
@@ -37,15 +37,78 @@ TEST_P(NotFinite, ZeroStandsInForTheExpressionNotTheVar) {
   )toml");
   run.tick();
   EXPECT_EQ(run.first("dot", "added"), 7);
-  EXPECT_EQ(run.first("dot", "scaled"), 0);
-  EXPECT_EQ(run.first("dot", "floored"), 2);
+  EXPECT_EQ(run.first("dot", "scaled"), 7);
+  EXPECT_EQ(run.first("dot", "floored"), 7);
   EXPECT_THAT(run.warnings(), SizeIs(3));
 }
 
 TEST_P(NotFinite, AWriteThatOverflowsIsNotStored) {
   auto run = start("kinds.dot = { start = 1, vars.v = 3e38, rules = [{ do = 'v *= 2' }] }");
-  EXPECT_EQ(run.tick().first("dot", "v"), 0);
+  EXPECT_EQ(run.tick().first("dot", "v"), 3e38F);
   EXPECT_THAT(run.warnings(), SizeIs(1));
+}
+
+TEST_P(NotFinite, LeavesSharedVarsAndPlacesAsTheyWere) {
+  auto run = start(R"toml(
+    world = { vars = { set = 7, scaled = 7 }, rules = [{ do = "scaled *= 1 / tick" }] }
+    kinds.post = { start = 1, vars.v = 7 }
+    [kinds.dot]
+    start = 1
+    place = [5, 6]
+    senses.it = { of = "post", within = "inf" }
+    actions.poke = { target = "it", move = "stay", do = ["target.v = 0 / id", "world.set = 1 / id"] }
+    rules = [{ do = "x = log(id)" }]
+  )toml");
+  EXPECT_EQ(run.tick().first("post", "v"), 7);
+  EXPECT_EQ(run.world_var("set"), 7);
+  EXPECT_EQ(run.world_var("scaled"), 7);
+  EXPECT_EQ(run.first("dot", "x"), 5);
+  EXPECT_THAT(run.warnings(), SizeIs(4));
+}
+
+TEST_P(NotFinite, AsAnArgumentLeavesTheChildWhatItWouldHaveHad) {
+  auto run = start(R"toml(
+    [kinds.dot]
+    start = 1
+    vars.v = 7
+    genes.g = "3 + id"
+    rules = [{ when = "tick == 0", do = "breed(v = 1 / id, g = 0 / id)" }]
+  )toml");
+  EXPECT_THAT(run.tick().all("dot", "v"), ElementsAre(7, 7));
+  EXPECT_THAT(run.all("dot", "g"), ElementsAre(3, 3));
+}
+
+TEST_P(NotFinite, AsAClaimLoses) {
+  auto run = start(R"toml(
+    world.vars.stock = { start = 5, min = 0 }
+    kinds.dot = { start = 1, vars.fed = 0, rules = [{ claim = "world.stock -= 0 / id", do = "fed = 1" }] }
+  )toml");
+  EXPECT_EQ(run.tick().first("dot", "fed"), 0);
+  EXPECT_EQ(run.world_var("stock"), 5);
+}
+
+TEST_P(NotFinite, AsAGoalSendsNobodyToTheOrigin) {
+  auto run = start(R"toml(
+    kinds.dot = { start = 1, place = [5, 5], actions.go.to = ["0 / id", 50] }
+  )toml");
+  EXPECT_EQ(run.tick().first("dot", "x"), 5);
+  EXPECT_EQ(run.first("dot", "y"), 6);
+}
+
+TEST_P(NotFinite, AMetricOfAMeanOfNobodyIsEmptyWithNoWarning) {
+  auto run = start(R"toml(
+    kinds.dot.vars.v = 1
+    [metrics]
+    scaled = "100 * mean(dot, v)"
+    capped = "min(5, highest(dot, v))"
+    guarded = "if(count(dot) > 0, mean(dot, v), 9)"
+    total = "1 + sum(dot, v)"
+  )toml");
+  EXPECT_EQ(run.metric("scaled"), std::nullopt);
+  EXPECT_EQ(run.metric("capped"), std::nullopt);
+  EXPECT_EQ(run.metric("guarded"), 9);
+  EXPECT_EQ(run.metric("total"), 1);
+  EXPECT_THAT(run.warnings(), IsEmpty());
 }
 
 TEST_P(NotFinite, AValueThatIsNotUsedIsNotChecked) {
@@ -128,7 +191,7 @@ TEST_P(NotFinite, IsCaughtInMetricsAndTheirTerms) {
     metrics = { terms = "sum(dot, 2 / id)", whole = "1 / (count(dot) - 3)" }
   )toml");
   EXPECT_EQ(run.tick().metric("terms"), 3);
-  EXPECT_EQ(run.metric("whole"), 0);
+  EXPECT_EQ(run.metric("whole"), std::nullopt);
   EXPECT_THAT(run.warnings(), SizeIs(2));
 }
 

@@ -98,8 +98,8 @@ TEST_P(Trees, WithNothingToRunItEndsItsActionAndIdles) {
   EXPECT_THAT(run.history("dot", "worked", 4), ElementsAre(1, 2, 2, 2));
 }
 
-TEST_P(Trees, ASequenceWaitsForASeatOnArrivalAndStartsAfreshForOneAtTheDecision) {
-  for (const auto& [seat, paid] : {std::pair{"arrival", 1}, {"decision", 4}}) {
+TEST_P(Trees, ASequenceDoesNotRepeatItsFirstStepsWhileItLacksASeat) {
+  for (const char* seat : {"arrival", "decision"}) {
     auto run = start(R"toml(
       kinds.tap = { start = 1, seats = 0, place = [5, 5] }
       [kinds.dot]
@@ -113,7 +113,7 @@ TEST_P(Trees, ASequenceWaitsForASeatOnArrivalAndStartsAfreshForOneAtTheDecision)
       actions.drink.target = "spot"
       actions.drink.seat = ')toml" +
                      std::string(seat) + "'");
-    EXPECT_EQ(run.tick(4).first("dot", "paid"), paid) << seat;
+    EXPECT_EQ(run.tick(4).first("dot", "paid"), 1) << seat;
   }
 }
 

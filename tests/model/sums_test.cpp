@@ -88,8 +88,10 @@ TEST(ExactSum, HoldsEachTermButNotTheTotal) {
 }
 
 TEST(Deviation, TakesOffWhatRoundingTheMeanAdded) {
-  // Members 2^24 and 2^24 + 2: their mean rounds down to the first, so the offsets are 0 and 2.
-  EXPECT_EQ(deviation((0.0 + 4.0) / 2, 0x1p24 + 1), 1);
+  // Members 1 and 1 + 2^-23: their mean rounds down to the first, so the offsets are 0 and 2^-23.
+  EXPECT_EQ(deviation((0.0 + 0x1p-46) / 2, 1 + 0x1p-24), 0x1p-24);
+  // A large mean keeps its digits, so the offsets of 2^24 and 2^24 + 2 are -1 and 1.
+  EXPECT_EQ(deviation(1, 0x1p24 + 1), 1);
 }
 
 }  // namespace

@@ -65,6 +65,21 @@ class SameAsTheCommand(ProgramTest):
         for name, dtype in table.dtypes.items():
             pd.testing.assert_series_equal(table[name], expected[name].astype(dtype))
 
+    def test_a_column_is_float64_only_where_float32_would_lose_digits(self) -> None:
+        self.write(
+            "bank.toml",
+            "params.opening = 0\n[kinds.shop]\nstart = 2\nvars.till = 'opening + index'\n"
+            "derived.owed = '-till'\nrules = [{ do = 'till += 2' }]",
+        )
+        for opening, dtype in ((7, np.float32), (2**40 + 1, np.float64)):
+            sim = droves.Simulation(self.folder / "bank.toml", params={"opening": opening})
+            sim.step(1)
+            shops = sim.agents("shop", ["till", "owed"])
+            self.assertEqual(sim.params["opening"], opening)
+            self.assertEqual(shops["till"].dtype, dtype)
+            self.assertEqual(shops["till"].tolist(), [opening + 2, opening + 3])
+            self.assertEqual(shops["owed"].tolist(), [-opening - 2, -opening - 3])
+
     def test_snapshots_go_both_ways_and_replay(self) -> None:
         self.droves("run natural_selection --days 1 --save a.snap")
         flags = "--days 1 --seed 9 --set food_per_day=50"

@@ -25,7 +25,7 @@ TEST(Expectations, ReadParamsThenCountsThenMetrics) {
       load(kWorld + "a = { ever = '100 * most + 10 * hare + girth', from = 2, until = 'most' }")
           .expectations;
   const Expectation& only = loaded.list.at(0);
-  const std::vector<float> row = {7, 3, 5};
+  const std::vector<double> row = {7, 3, 5};
   EXPECT_EQ(only.test, Expectation::Test::Ever);
   EXPECT_EQ(loaded.model->exprs.evaluate(only.condition, row), 735);
   EXPECT_EQ(loaded.model->exprs.evaluate(only.from, row), 2);

@@ -144,7 +144,7 @@ TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
         ASSERT_EQ(var("thirds"), multiples(3, first, tick));
         ASSERT_EQ(var("fired_after"), done > 35 ? 35 : 0);
         ASSERT_EQ(var("lever"), done / 7);
-        ASSERT_EQ(var("read"), static_cast<float>(tick - 1));
+        ASSERT_EQ(var("read"), tick - 1);
         ASSERT_EQ(bits("worker", "age"), tick);
         ASSERT_EQ(from_bits(bits("worker", "worked")), 3 * (done / 8) + std::min(done % 8, 3U));
         ASSERT_EQ(from_bits(bits("worker", "repeats")), 0);
@@ -154,22 +154,6 @@ TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
                     testing::StartsWith(now + "," + std::to_string(day) + ",1,1," + now + ","));
       }
     }
-  }
-}
-
-TEST(Simulation, WarnsOnceWhenAnExpressionCanNoLongerReadTheClockExactly) {
-  constexpr uint32_t kLast = 1U << 24U;
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"tick % 2", "'tick' has passed"}, {"day % 2", "'day' has passed"}, {"tick", ""}};
-  for (const auto& [metric, warning] : cases) {
-    const std::string text = "world.day = 1\nkinds.dot = {}\nmetrics.m = '" + metric + "'";
-    Simulation simulation(aged_to({kLast - 2, kLast - 2, 0}, origin_of(text)));
-    step(simulation, 2);
-    EXPECT_THAT(simulation.take_warnings(), IsEmpty());
-    step(simulation, 3);
-    const std::vector<Diagnostic> warnings = simulation.take_warnings();
-    ASSERT_EQ(warnings.size(), warning.empty() ? 0 : 1) << metric;
-    for (const Diagnostic& each : warnings) EXPECT_THAT(each.message, HasSubstr(warning));
   }
 }
 

@@ -28,7 +28,7 @@ TEST(Knobs, ListParamsAndCurvesAsTheyRun) {
   const ParamKnob& knee = knobs.params[0];
   EXPECT_EQ(std::tuple(knee.value, knee.in_file, knee.changed), std::tuple(0.5F, 0.25F, true));
   EXPECT_EQ(std::pair(knee.slider_min, knee.slider_max), std::pair(0.0F, 1.0F));
-  EXPECT_EQ(std::pair(knobs.params[1].value, knobs.params[1].changed), std::pair(1.0F, false));
+  EXPECT_EQ(std::pair(knobs.params[1].value, knobs.params[1].changed), std::pair(1.0, false));
   EXPECT_EQ(knobs.curves[0].points, (CurvePoints{{0, 0}, {0.5F, 1}}));
   EXPECT_EQ(knobs.curves[0].samples[16], 0.5F);
   EXPECT_EQ(knobs.curves[1].formula, "x * x");

@@ -20,8 +20,8 @@ constexpr int kTurns = 3;
 
 /// The same density, with so many times the land, the founders and the food.
 Overrides enlarged(const lab::Specimen& specimen, uint64_t times) {
-  const auto factor = static_cast<float>(times);
-  const std::vector<float>& values = specimen.params();
+  const auto factor = static_cast<double>(times);
+  const std::vector<double>& values = specimen.params();
   Overrides setting = {{"founders", factor}, {"food_per_day", factor}, {"side", std::sqrt(factor)}};
   for (size_t i = 0; i < values.size(); ++i) {
     const auto found = setting.find(specimen.model().params[i].name);

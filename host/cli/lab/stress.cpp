@@ -12,6 +12,7 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -33,7 +34,7 @@ std::string stress_text(const Study& study, const lab::Stress& found,
 
 Chart probes_chart(const Study& study, const lab::Stress& found, const lab::Tolerance& each) {
   const std::string& name = each.axis.name();
-  std::map<float, const lab::Tally*> tried;
+  std::map<double, const lab::Tally*> tried;
   for (const lab::Edge* edge : {&each.below, &each.above}) {
     for (const lab::Probe& probe : edge->probes) tried[probe.setting.at(name)] = &probe.tally;
   }
@@ -54,7 +55,7 @@ Chart probes_chart(const Study& study, const lab::Stress& found, const lab::Tole
 }
 
 /// From a little beyond one edge to a little beyond the other.
-std::vector<float> map_values(const lab::Tolerance& each) {
+std::vector<double> map_values(const lab::Tolerance& each) {
   const auto reach = [](const lab::Edge& edge) {
     return edge.end == lab::Edge::End::Breaks ? 1.4 * edge.distance()
                                               : std::min(edge.safe.distance, 0.7);
@@ -62,7 +63,7 @@ std::vector<float> map_values(const lab::Tolerance& each) {
   const double low = std::max(-reach(each.below), each.axis.place_of(each.axis.low()));
   const double high = std::min(reach(each.above), each.axis.place_of(each.axis.high()));
   const double step = (high - low) / (kMapCells - 1);
-  std::vector<float> values;
+  std::vector<double> values;
   for (size_t i = 0; i < kMapCells; ++i)
     values.push_back(each.axis.value_at(low + step * static_cast<double>(i), step / 8));
   return values;
@@ -71,14 +72,14 @@ std::vector<float> map_values(const lab::Tolerance& each) {
 /// This takes runs of its own.
 void add_map(Page& page, Study& study, const lab::Tolerance& across, const lab::Tolerance& up) {
   HeatMap blank = {"", {across.axis.name(), {}}, {up.axis.name(), {}}};
-  const std::vector<float> columns = map_values(across);
-  for (const float x : columns) blank.across.labels.push_back(number_text(x));
+  const std::vector<double> columns = map_values(across);
+  for (const double x : columns) blank.across.labels.push_back(exact_text(x));
   std::vector<Overrides> settings;
   std::vector<size_t> cells;
   size_t cell = 0;
-  for (const float y : map_values(up)) {
-    blank.up.labels.push_back(number_text(y));
-    for (const float x : columns) {
+  for (const double y : map_values(up)) {
+    blank.up.labels.push_back(exact_text(y));
+    for (const double x : columns) {
       const Overrides setting = {{across.axis.name(), x}, {up.axis.name(), y}};
       ++cell;
       if (!lab::is_allowed(study.specimen(), setting)) continue;

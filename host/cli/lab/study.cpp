@@ -12,6 +12,7 @@
 #include "host/lab/ranks.h"
 #include "host/lab/stress.h"
 #include "host/lab/wire.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/hash.h"
 #include "host/sim/text.h"
 
@@ -34,7 +35,7 @@ Diagnostic with_seed(Diagnostic diagnostic, uint64_t seed) {
 /// Those that look at days which a shortened run never reaches.
 std::vector<Diagnostic> cut_off_expectations(const lab::Specimen& specimen, Length length) {
   const Expectations& all = specimen.expectations();
-  const std::vector<float>& params = specimen.params();
+  const std::vector<double>& params = specimen.params();
   const double last = specimen.origin().clock().day + static_cast<double>(length.amount);
   std::vector<Diagnostic> warnings;
   for (const Expectation& expectation : all.list) {
@@ -118,8 +119,10 @@ void Study::enforce_strictness(const lab::Outcome& outcome) const {
 }
 
 lab::Identity Study::identity() const {
+  const Overrides& fixed = specimen_.fixed();
+  const std::map<std::string, float> rounded(fixed.begin(), fixed.end());
   return {{"the scenario", hash_text(hash_bytes(specimen_.bytes()))},
-          {"--set", lab::packed(specimen_.fixed())},
+          {"--set", lab::packed(rounded) + lab::packed(fixed)},
           {"--seed", lab::packed(seeds_.first)},
           {"the runs' length", lab::packed(std::pair(terms_.length.amount, terms_.length.unit))},
           {"--every", lab::packed(terms_.every)},
@@ -159,7 +162,7 @@ std::string Study::extent_text(lab::Seeds seeds) const {
 std::string Study::settings_text(const Overrides& setting) const {
   std::string text;
   for (const auto& [name, value] : specimen_.with_fixed(setting))
-    text += fmt::format(" --set {}={}", name, value);
+    text += fmt::format(" --set {}={}", name, exact_text(value));
   return text;
 }
 

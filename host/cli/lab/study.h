@@ -57,7 +57,7 @@ class Study {
   /// Ends the page with the params, of which these had many values.
   void write_report(Page page, std::span<const std::string> varied = {});
   /// The scenario's own, with `--set`.
-  const std::vector<float>& params() const { return specimen_.params(); }
+  const std::vector<double>& params() const { return specimen_.params(); }
   /// Prints whichever was asked for.
   void conclude(const std::string& text, const Json::Members& members);
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/revisions.h"
 #include "host/sim/text.h"
 #include "model/draws.h"
@@ -52,7 +53,7 @@ Bins::Bins(const lab::Design::Factor& of, size_t most) : factor(&of), by_level(o
     for (size_t i = begin; i < end; ++i) by_level[order[i]] = bin;
     const double low = of.values[order[begin]];
     const double high = of.values[order[end - 1]];
-    labels.push_back(low == high ? number_text(of.values[order[begin]])
+    labels.push_back(low == high ? exact_text(of.values[order[begin]])
                                  : brief(low) + " to " + brief(high));
     middles.push_back((low + high) / 2);
   }
@@ -148,18 +149,18 @@ std::string Survey::verdict() const {
 std::string Survey::balance_text() const {
   std::vector<std::string> spans;
   for (const lab::Design::Factor& factor : design_.factors()) {
-    float low = maths::infinity();
-    float high = -low;
+    double low = maths::infinity();
+    double high = -low;
     for (size_t i = 0; i < tallies_.size(); ++i) {
       if (!is_balanced(i)) continue;
       low = std::min(low, factor.values[factor.level(i)]);
       high = std::max(high, factor.values[factor.level(i)]);
     }
-    const auto text = [&](float value) {
-      return factor.is_sampled ? brief(value) : number_text(value);
+    const auto text = [&](double value) {
+      return factor.is_sampled ? brief(value) : exact_text(value);
     };
     spans.push_back(low == high
-                        ? fmt::format("{} = {}", factor.name, low)
+                        ? fmt::format("{} = {}", factor.name, exact_text(low))
                         : fmt::format("{} from {} to {}", factor.name, text(low), text(high)));
   }
   return fmt::format("{} {}.", balanced_settings() == 1 ? "It has" : "They are among those with",
@@ -211,7 +212,7 @@ Table Survey::table() const {
   for (const lab::Design::Factor& factor : design_.factors()) {
     rows[0].push_back(factor.name);
     for (size_t i = 0; i < tallies_.size(); ++i)
-      rows[i + 1].push_back(number_text(factor.values[factor.level(i)]));
+      rows[i + 1].push_back(exact_text(factor.values[factor.level(i)]));
   }
   for (size_t measure = 0; measure < counts_end(); ++measure) {
     if (!is_telling(measure)) continue;
@@ -353,7 +354,7 @@ void Survey::write_report() const {
   std::vector<std::string> varied;
   for (const lab::Design::Factor& factor : design_.factors()) varied.push_back(factor.name);
   add_histories(page, study_.scenario(), traces_,
-                factors == 0 ? study_.params() : std::vector<float>{},
+                factors == 0 ? study_.params() : std::vector<double>{},
                 traces_.size() > 1 ? Legend{varied.front(), "ordered"} : Legend{});
   add_table(page);
   study_.write_report(std::move(page), varied);

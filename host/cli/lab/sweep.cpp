@@ -11,6 +11,7 @@
 #include "host/cli/lab/survey.h"
 #include "host/lab/journal.h"
 #include "host/lab/wire.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/hash.h"
 #include "host/sim/revisions.h"
 #include "host/sim/tables.h"
@@ -41,10 +42,15 @@ std::string header(const lab::Design& design, const Model& model,
 
 lab::Identity identity_of(const Study& study, const lab::Design& design, bool has_series) {
   std::string factors;
-  for (const lab::Design::Factor& factor : design.factors())
-    factors += lab::packed(factor.name) + lab::packed(factor.values) + lab::packed(factor.stride);
+  std::string in_full;
+  for (const lab::Design::Factor& factor : design.factors()) {
+    const std::vector<float> rounded(factor.values.begin(), factor.values.end());
+    factors += lab::packed(factor.name) + lab::packed(rounded) + lab::packed(factor.stride);
+    in_full += lab::packed(factor.values);
+  }
   lab::Identity identity = study.identity();
-  identity["the values of --vary"] = hash_text(hash_bytes(factors));
+  identity["the values of --vary"] =
+      hash_text(hash_bytes(factors)) + hash_text(hash_bytes(in_full));
   identity["--series"] = lab::packed(has_series);
   return identity;
 }
@@ -167,7 +173,7 @@ class Sweep {
     const Model& model = study_.specimen().model();
     std::string key;
     for (const lab::Design::Factor& factor : design_.factors())
-      key += number_text(factor.values[factor.level(design_.setting_of(outcome.run))]) + ",";
+      key += exact_text(factor.values[factor.level(design_.setting_of(outcome.run))]) + ",";
     key += std::to_string(outcome.seed) + ",";
     if (marks_revision) key += std::to_string(outcome.revision) + ",";
     const std::string no_row = std::string(1 + model.kinds.size() + model.metrics.size(), ',');

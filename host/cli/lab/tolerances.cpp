@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -16,9 +17,9 @@ namespace {
 using End = lab::Edge::End;
 
 /// "-40%", or the difference if there is no ratio to take.
-std::string change_text(float from, float to) {
-  if (from == 0) return fmt::format("{:+}", to);
-  const double percent = 100 * (double{to} - from) / std::abs(from);
+std::string change_text(double from, double to) {
+  if (from == 0) return (to < 0 ? "" : "+") + exact_text(to);
+  const double percent = 100 * (to - from) / std::abs(from);
   return std::abs(percent) < 10 ? fmt::format("{:+.2g}%", percent)
                                 : fmt::format("{:+.0f}%", percent);
 }
@@ -26,33 +27,33 @@ std::string change_text(float from, float to) {
 std::string edge_text(const Study& study, const lab::Tolerance& each, const lab::Edge& edge) {
   if (each.has_no_effect()) return "no result changed";
   if (!edge.beyond) return edge.has_doubt() ? "no break is confirmed" : "nothing fails";
-  const float value = each.value_at(*edge.beyond);
-  if (edge.end == End::Outgrew) return fmt::format("runs explode at {}", value);
-  return fmt::format("{} at {} ({})", unmet_text(study.expectations(), edge.beyond->tally), value,
-                     change_text(each.axis.value(), value));
+  const double value = each.value_at(*edge.beyond);
+  if (edge.end == End::Outgrew) return fmt::format("runs explode at {}", exact_text(value));
+  return fmt::format("{} at {} ({})", unmet_text(study.expectations(), edge.beyond->tally),
+                     exact_text(value), change_text(each.axis.value(), value));
 }
 
 /// The lower end is first.
-std::pair<float, float> span_of(const lab::Tolerance& each, const lab::Probe& a,
-                                const lab::Probe& b) {
-  const float first = each.value_at(a);
-  const float second = each.value_at(b);
+std::pair<double, double> span_of(const lab::Tolerance& each, const lab::Probe& a,
+                                  const lab::Probe& b) {
+  const double first = each.value_at(a);
+  const double second = each.value_at(b);
   return {std::min(first, second), std::max(first, second)};
 }
 
-std::string span_text(std::pair<float, float> span) {
-  return fmt::format("{} to {}", span.first, span.second);
+std::string span_text(std::pair<double, double> span) {
+  return fmt::format("{} to {}", exact_text(span.first), exact_text(span.second));
 }
 
-Json span_json(std::pair<float, float> span) {
-  return Json::array({Json::real(span.first), Json::real(span.second)});
+Json span_json(std::pair<double, double> span) {
+  return Json::array({Json::exact(span.first), Json::exact(span.second)});
 }
 
-std::vector<std::pair<float, float>> doubtful_spans(const lab::Stress& found,
-                                                    const lab::Tolerance& each) {
+std::vector<std::pair<double, double>> doubtful_spans(const lab::Stress& found,
+                                                      const lab::Tolerance& each) {
   if (!found.has_safe_ranges())
     return {span_of(each, each.below.furthest(), each.above.furthest())};
-  std::vector<std::pair<float, float>> spans;
+  std::vector<std::pair<double, double>> spans;
   for (const lab::Edge* edge : {&each.below, &each.above}) {
     if (edge->has_doubt()) spans.push_back(span_of(each, edge->safe, edge->furthest()));
   }
@@ -97,7 +98,7 @@ std::string fineness_note(const Study& study, const lab::Stress& found) {
   double widest = 0;
   uint64_t values = 0;
   for (const lab::Tolerance& each : found.ranking) {
-    widest = std::max(widest, each.widest_gap() / (double{each.axis.high()} - each.axis.low()));
+    widest = std::max(widest, each.widest_gap() / (each.axis.high() - each.axis.low()));
     values += each.safe_values().size();
   }
   if (widest == 0) return "";
@@ -151,7 +152,7 @@ Json tolerance_json(const Study& study, const lab::Stress& found, const lab::Tol
   for (const auto& span : doubtful_spans(found, each)) doubtful.push_back(span_json(span));
   return Json::object(
       {{"param", Json::text(each.axis.name())},
-       {"value", Json::real(each.axis.value())},
+       {"value", Json::exact(each.axis.value())},
        {"safe", found.has_safe_ranges() ? span_json(span_of(each, each.below.safe, each.above.safe))
                                         : Json()},
        {"doubtful", Json::array(doubtful)},
@@ -171,8 +172,8 @@ std::string stress_verdict(const Study& study, const lab::Stress& found) {
   if (edge.end == End::Breaks) {
     return fmt::format("{}, but {} when {} {} from {} to {}.", holds,
                        unmet_text(study.expectations(), edge.furthest().tally), first.axis.name(),
-                       &edge == &first.below ? "falls" : "rises", first.axis.value(),
-                       first.value_at(edge.furthest()));
+                       &edge == &first.below ? "falls" : "rises", exact_text(first.axis.value()),
+                       exact_text(first.value_at(edge.furthest())));
   }
   if (found.nearest) {
     return fmt::format("{}, but {} with {} together.", holds,
@@ -191,7 +192,7 @@ Table ranking_table(const Study& study, const lab::Stress& found) {
   for (const lab::Tolerance& each : found.ranking) {
     std::vector<std::string> doubtful;
     for (const auto& span : doubtful_spans(found, each)) doubtful.push_back(span_text(span));
-    table.push_back({each.axis.name(), number_text(each.axis.value()),
+    table.push_back({each.axis.name(), exact_text(each.axis.value()),
                      found.has_safe_ranges()
                          ? span_text(span_of(each, each.below.safe, each.above.safe))
                          : "none",

@@ -11,6 +11,7 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/seal.h"
+#include "host/scenario/text/numbers.h"
 #include "host/scenario/text/toml_writer.h"
 #include "host/sim/text.h"
 
@@ -29,13 +30,14 @@ std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFi
       study.test_flags(check.changes, check.seeds),
       loader::write_inline(
           {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
-  const std::vector<float>& before = specimen.params();
+  const std::vector<double>& before = specimen.params();
   for (size_t i = 0; i < before.size(); ++i) {
     const std::string& name = specimen.model().params[i].name;
     if (check.changes.contains(name))
-      text += fmt::format("{} = {} # was {}\n", name, check.changes.at(name), before[i]);
+      text += fmt::format("{} = {} # was {}\n", name, exact_text(check.changes.at(name)),
+                          exact_text(before[i]));
     if (specimen.fixed().contains(name))
-      text += fmt::format("{} = {} # from --set\n", name, before[i]);
+      text += fmt::format("{} = {} # from --set\n", name, exact_text(before[i]));
   }
   return text;
 }
@@ -92,9 +94,9 @@ Table changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
   Table table = {{"param", "was", "now", "searched"}};
   for (const lab::Axis& axis : axes) {
     const auto changed = changes.find(axis.name());
-    table.push_back({axis.name(), number_text(axis.value()),
-                     changed == changes.end() ? "the same" : number_text(changed->second),
-                     fmt::format("{} to {}", axis.low(), axis.high())});
+    table.push_back({axis.name(), exact_text(axis.value()),
+                     changed == changes.end() ? "the same" : exact_text(changed->second),
+                     fmt::format("{} to {}", exact_text(axis.low()), exact_text(axis.high()))});
   }
   return table;
 }

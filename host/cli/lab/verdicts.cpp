@@ -10,6 +10,7 @@
 
 #include "host/cli/lab/study.h"
 #include "host/lab/judge.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -65,9 +66,9 @@ std::string values_text(const Expectations& all, size_t expectation, const lab::
   const std::vector<std::string> names = lab::values_read(all, all.list[expectation]);
   std::string text;
   for (size_t i = 0; i < verdict.values.size(); ++i) {
-    const float value = verdict.values[i];
+    const double value = verdict.values[i];
     text += std::isnan(value) ? fmt::format(", {} is empty", names[i])
-                              : fmt::format(", {} = {}", names[i], value);
+                              : fmt::format(", {} = {}", names[i], exact_text(value));
   }
   return text;
 }
@@ -105,8 +106,8 @@ Json failure_json(const Study& study, const Overrides& setting, size_t expectati
   const std::vector<std::string> names = lab::values_read(all, all.list[expectation]);
   Json::Members values;
   for (size_t i = 0; i < verdict.values.size(); ++i) {
-    const float value = verdict.values[i];
-    values.emplace_back(names[i], Json::real(value));
+    const double value = verdict.values[i];
+    values.emplace_back(names[i], Json::exact(value));
   }
   return Json::object({{"seed", Json::number(seed)},
                        {"cause", Json::text(name_of(verdict.result))},
@@ -140,7 +141,7 @@ std::string seeds_text(lab::Seeds seeds) {
 std::string setting_text(const Overrides& setting) {
   std::string text;
   for (const auto& [name, value] : setting)
-    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, value);
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, exact_text(value));
   return text;
 }
 
@@ -150,7 +151,7 @@ Json seeds_json(lab::Seeds seeds) {
 
 Json setting_json(const Overrides& setting) {
   Json::Members members;
-  for (const auto& [name, value] : setting) members.emplace_back(name, Json::real(value));
+  for (const auto& [name, value] : setting) members.emplace_back(name, Json::exact(value));
   return Json::object(members);
 }
 

@@ -10,6 +10,7 @@
 #include "host/cli/lab/verdicts.h"
 #include "host/lab/judge.h"
 #include "host/scenario/order.h"
+#include "host/scenario/text/numbers.h"
 #include "host/sim/text.h"
 
 namespace droves::cli {
@@ -161,7 +162,7 @@ void add_balance_map(Page& page, HeatMap map, std::span<const Count> settings) {
 }  // namespace
 
 void add_histories(Page& page, const Scenario& scenario, std::span<const Trace> traces,
-                   std::span<const float> params, const Legend& legend) {
+                   std::span<const double> params, const Legend& legend) {
   const Model& model = *scenario.model;
   const Histories charts = {page, scenario, traces, lab::thresholds(scenario.expectations, params),
                             legend};
@@ -227,14 +228,14 @@ void add_amount_map(Page& page, HeatMap map, std::span<const double> amounts) {
   page.heat_map(map);
 }
 
-void add_params(Page& page, const Model& model, std::span<const float> values,
+void add_params(Page& page, const Model& model, std::span<const double> values,
                 std::span<const std::string> varied) {
   if (model.params.empty()) return;
   Table table = {{"param", "value", ""}};
   for (size_t i = 0; i < model.params.size(); ++i) {
     const Param& param = model.params[i];
     const bool is_varied = std::ranges::find(varied, param.name) != varied.end();
-    table.push_back({param.name, is_varied ? "varied" : number_text(values[i]), param.help});
+    table.push_back({param.name, is_varied ? "varied" : exact_text(values[i]), param.help});
   }
   page.section("Params");
   page.table(table, "<><");

@@ -20,7 +20,7 @@ struct Trace {
 /// Survival curves, then the kinds, the traits and the other metrics over time. `params` are those
 /// of every trace, or none if they differ.
 void add_histories(Page& page, const Scenario& scenario, std::span<const Trace> traces,
-                   std::span<const float> params, const Legend& legend = {});
+                   std::span<const double> params, const Legend& legend = {});
 
 /// Where every expectation is met, then how each fares. `cells` has the place on the map of each
 /// tally, and several may share one.
@@ -30,7 +30,7 @@ void add_verdict_maps(Page& page, const Expectations& all, const HeatMap& blank,
 void add_amount_map(Page& page, HeatMap map, std::span<const double> amounts);
 
 /// The scenario's params, with what each is for. Those that a study varied have no one value.
-void add_params(Page& page, const Model& model, std::span<const float> values,
+void add_params(Page& page, const Model& model, std::span<const double> values,
                 std::span<const std::string> varied = {});
 
 inline constexpr std::string_view kScoresNote =

@@ -8,6 +8,8 @@
 #include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/mind_suspects.h"
+#include "host/scenario/compile/number_types.h"
+#include "host/scenario/compile/refusals.h"
 #include "host/scenario/compile/roster_links.h"
 #include "host/scenario/compile/rules.h"
 #include "host/scenario/compile/slots.h"
@@ -110,6 +112,21 @@ void check_birth_statements(const Owner& owner, const Table& table, Report& repo
                            count, limits::kBirthStatements));
 }
 
+bool assigns_heading(const Kind& kind) {
+  bool does = false;
+  const auto look = [&](const Statement& statement) {
+    does = does || (statement.type == Statement::Type::Assign && statement.index == kHeading);
+  };
+  for (const Rule& rule : kind.rules) {
+    if (rule.on != Moment::Birth) for_each_statement(rule.body, look);
+  }
+  for (const Action& action : kind.actions) {
+    for (const Statements* list : {&action.begin, &action.during, &action.finish})
+      for_each_statement(*list, look);
+  }
+  return does;
+}
+
 /// Whoever watches a run may ask for a frame of any of these, though the scenario never reads it.
 void add_plain_readings(Model& model) {
   for (const Kind& kind : model.kinds) {
@@ -164,6 +181,9 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   report.throw_if_failed();
   warn_of_suspects(context);
   warn_of_suspect_minds(context);
+  for (Kind& kind : model.kinds) kind.steers = assigns_heading(kind);
+  write_refusal_tests(context);
+  infer_number_types(model);
   // An expectation may add a field, and both models must have the same.
   if (!scenario.expectations.list.empty())
     scenario.expectations.model = std::make_shared<const Model>(model);

@@ -9,15 +9,16 @@ namespace droves::loader {
 ExprId operation(Context& context, Op op, ExprId a, ExprId b, ExprId c) {
   ++context.operations;
   const std::array<ExprId, 3> args = {a, b, c};
-  std::array<float, 3> values = {};
+  std::array<DoubleFloat, 3> values = {};
   bool folds = true;
   for (size_t i = 0; i < static_cast<size_t>(info(op).arity); ++i) {
     if (args[i] == kNoExpr) return kNoExpr;
-    const std::optional<float> value = constant_value(context, args[i]);
-    folds = folds && value.has_value();
-    values[i] = value.value_or(0);
+    const Expr& arg = context.model.exprs[args[i]];
+    folds = folds && arg.form == Form::Constant;
+    values[i] = {arg.value, arg.low};
   }
-  if (folds) return constant(context, apply(op, values[0], values[1], values[2]));
+  if (folds)
+    return constant(context, to_double(extended::evaluate(op, values[0], values[1], values[2])));
   return context.model.exprs.operation(op, a, b, c);
 }
 
@@ -57,7 +58,7 @@ std::optional<float> settled_value(const Context& context, ExprId expr) {
   if (expr == kNoExpr || !context.param_values || pool.uses(expr) != uses::kParam) {
     return constant_value(context, expr);
   }
-  return pool.evaluate(expr, *context.param_values);
+  return static_cast<float>(pool.evaluate(expr, *context.param_values));
 }
 
 SiteId add_site(Context& context, Site site) {

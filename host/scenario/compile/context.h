@@ -94,7 +94,7 @@ struct Context {
   Attachments& attachments;
   Outline outline;
   Model model = {};
-  std::optional<std::vector<float>> param_values = {};  ///< Once they are settled, if they can be.
+  std::optional<std::vector<double>> param_values = {};  ///< Once they are settled, if they can be.
   std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
   Going going = {};                      ///< The terrain's.
@@ -121,7 +121,7 @@ struct Context {
 
 /// Folds an operation whose arguments are all constants.
 ExprId operation(Context& context, Op op, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
-inline ExprId constant(Context& context, float value) {
+inline ExprId constant(Context& context, double value) {
   return context.model.exprs.constant(value);
 }
 

@@ -89,7 +89,7 @@ std::optional<Syntax> syntax_of(const Value& value, Report& report) {
     return std::nullopt;
   }
   if (value.type != Value::Type::Text) {
-    if (fits_float(value.number)) return Syntax{.number = static_cast<float>(value.number)};
+    if (fits_float(value.number)) return Syntax{.number = value.number};
     report.error(locate(value.at),
                  fmt::format("{} is not a number that a 32-bit float can hold", value.number));
     return std::nullopt;

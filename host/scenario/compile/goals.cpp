@@ -9,8 +9,6 @@
 namespace droves::loader {
 namespace {
 
-constexpr float kDefaultDepth = 12;
-
 /// Numbers the facts as it meets them.
 class FactReader {
  public:
@@ -112,7 +110,7 @@ uint32_t steps_towards(Facts wanted, const std::vector<PlanStep>& steps) {
 }
 
 void compile_depth(const Section& section, Brain& brain) {
-  brain.depth = section.formula("depth", kDefaultDepth);
+  brain.depth = section.formula("depth", limits::kPlanDepth);
   const float depth = constant_value(section.context(), brain.depth.expr).value_or(1);
   if (depth < 1 || depth > limits::kPlanDepth) {
     section.error("depth", fmt::format("'depth' is the most steps in a plan, from 1 to {}",

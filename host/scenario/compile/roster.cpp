@@ -126,7 +126,6 @@ class RosterReader {
     const bool has_dna = std::ranges::count(columns_, kind_.slots.size() + kDna) != 0;
     context_.table_cells +=
         lines * (columns_.size() + (has_dna ? dna::words_for(kind_.dna.start.size()) : 0));
-    // The count goes through a float32.
     if (lines > limits::kCells)
       throw InputError(csv_.locate(header),
                        fmt::format("the table has more than {} rows", limits::kCells));
@@ -254,7 +253,7 @@ class RosterReader {
     return 0;
   }
 
-  float value_of(const Slot& slot, const Cell& cell) {
+  double value_of(const Slot& slot, const Cell& cell) {
     if (cell.text.empty()) return maths::nan();
     if (slot.list) {
       const LabelList& list = context_.outline.lists[*slot.list];
@@ -262,7 +261,7 @@ class RosterReader {
       // A dump puts a quote before what a spreadsheet would take for a formula.
       const size_t place =
           place_among(labels, std::string_view(cell.text).substr(cell.text[0] == '\'' ? 1 : 0));
-      if (place < labels.size()) return static_cast<float>(place);
+      if (place < labels.size()) return static_cast<double>(place);
       if (!parse(cell.text)) {
         refuse(cell, [&] {
           const bool mixes_accents =
@@ -276,9 +275,9 @@ class RosterReader {
         return 0;
       }
     }
-    const auto value = static_cast<float>(number_in(cell));
-    warn_if_outside(slot, cell, value);
-    return value + 0.0F;
+    const double value = as_given(number_in(cell));
+    warn_if_outside(slot, cell, static_cast<float>(value));
+    return value + 0.0;
   }
 
   void warn_if_outside(const Slot& slot, const Cell& cell, float value) {

@@ -44,6 +44,7 @@ void add_ground(Grammar& grammar, bool has_terrain) {
 void add_atoms(Grammar& grammar) {
   grammar.add("number", {"0", "1", "2", "3", "7", "0.1", "0.25", "0.5", "1.5", "-1", "-0.3"}, 3)
       .add("number", {"true", "pi", "1e-40", "16777216", "3e38", "inf"})
+      .add("number", {"4095", "5000.1", "16777217", "-20000003", "1099511627777"})
       .add("shared",
            {"p0", "p1", "p2", "tick", "day", "time", "world.width", "world.height", "$ground"})
       .add("draw", {"random()", "random()", "luck()", "normal()"})

@@ -22,7 +22,7 @@ struct Syntax {
 
   Type type = Type::Number;
   size_t offset = 0;  ///< Where it starts.
-  float number = 0;
+  double number = 0;
   Op op = {};
   std::vector<Word> owners = {};       ///< What stands before each dot of a name or call.
   Word name = {};                      ///< For a label, what is between its quotes.

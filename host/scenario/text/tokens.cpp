@@ -52,7 +52,7 @@ Token number_token(std::string_view rest, size_t offset) {
   if (error != std::errc() || !fits_float(number)) {
     throw SyntaxError(offset, fmt::format("{} is out of range for a 32-bit float", text));
   }
-  return {Token::Type::Number, text, offset, static_cast<float>(number)};
+  return {Token::Type::Number, text, offset, number};
 }
 
 Token sign_token(std::string_view rest, size_t offset) {

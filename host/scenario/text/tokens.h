@@ -27,7 +27,7 @@ struct Token {
   Type type = Type::End;
   std::string_view text = {};
   size_t offset = 0;
-  float number = 0;
+  double number = 0;
 };
 
 /// The last token is an `End`. Throws a SyntaxError.

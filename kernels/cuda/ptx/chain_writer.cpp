@@ -82,7 +82,7 @@ class ChainWriter {
   /// What the pair program needs of the observer alone is worked out before the search, and its
   /// sums stay in registers until after it.
   void write_scan(const Pass& pass, const std::vector<SsaInstruction>& code) {
-    line(".reg .b32 %other, %candidate, %squared, %passes, %score, %parts;");
+    line(".reg .b32 %other, %candidate, %squared, %passes, %score, %score_low, %parts;");
     fetch("u32", "%parts", arguments_at_ + offsetof(PassArguments, parts));
     std::vector<SsaInstruction> sums;
     for (const SsaInstruction& each : code) {
@@ -95,7 +95,8 @@ class ChainWriter {
     const std::string name = pass.judges() ? "Judged" : fmt::format("Nearest{}", pass.scan->senses);
     snippets_.named(name).paste(text_, true, [&](const Placeholder& placeholder) {
       if (placeholder.name != "pairs") return fill_in_scan(*pass.scan, placeholder);
-      line("add.u32 %candidate, %other, 1;\nmov.b32 %passes, 1;\nmov.b32 %score, 0;");
+      line("add.u32 %candidate, %other, 1;\nmov.b32 %passes, 1;");
+      line("mov.b32 %score, 0;\nmov.b32 %score_low, 0;");
       for (const SsaInstruction& each : code) {
         if (each.code == Code::Sum) {
           paste(snippets_.named("AddTerm"), false,
@@ -141,8 +142,8 @@ class ChainWriter {
     const Code op = each.code;
     if (op == Code::Argument)
       return fetch("u32", each.out, arguments_at_ + each.immediate * sizeof(uint32_t));
-    if (op == Code::Output)
-      return line("mov.b32 {}, {};", each.immediate == kPasses ? "%passes" : "%score", each.in[0]);
+    constexpr std::array<const char*, kPairOutputs> kOutputs = {"%passes", "%score", "%score_low"};
+    if (op == Code::Output) return line("mov.b32 {}, {};", kOutputs[each.immediate], each.in[0]);
     if (!has_column(op)) return paste(snippets_.of(op), false, each);
     if (op == Code::FollowAmong) return write_choice(each);
 

@@ -1,0 +1,216 @@
+// Extended precision: a number as the sum of two floats ("double-float" arithmetic).
+//
+// Below `kExtendedFrom` the low part is dropped, so a small number is just its float32, and gives
+// the results that float32 arithmetic gives. Above, whole numbers are exact up to 2^44.
+// model/precision.h says which expressions need this.
+//
+// Sums and comparisons take only float32 operations, which every GPU does quickly. They are
+// templates, so that the reference runs on floats the very steps that the kernels compile.
+#pragma once
+
+#include "model/ops.h"
+
+namespace droves {
+
+inline constexpr float kExtendedFrom = 4096;
+/// Up to here, a float32 holds every whole number.
+inline constexpr float kLastWholeFloat = 0x1p24F;
+
+template <class Real>
+struct Extended {
+  Real high = {};  ///< The nearest float32.
+  Real low = {};
+};
+using DoubleFloat = Extended<float>;
+
+/// Written as a difference, which keeps the sign of a zero.
+DROVES_INLINE double to_double(DoubleFloat v) { return static_cast<double>(v.high) - (0 - v.low); }
+
+DROVES_INLINE DoubleFloat from_double(double v) {
+  const auto high = static_cast<float>(v);
+  const auto low = static_cast<float>(v - high);
+  const float size = maths::abs(high);
+  return {high, size >= kExtendedFrom ? (maths::is_finite(size) ? low + 0.0F : 0) : 0};
+}
+
+/// Rounds down into 0..2^32-1. NaN is 0.
+DROVES_INLINE uint32_t to_count(double v) {
+  return static_cast<uint32_t>(v >= 1 ? (v < 0xffffffff ? v : 0xffffffff) : 0);
+}
+
+/// What is kept of a number that a user gives. One that is small, or far too large for its last
+/// digit to count, is a float32.
+inline double as_given(double v) {
+  const bool is_extended = ::fabs(v) >= kExtendedFrom && ::fabs(v) < 0x1p48;
+  return is_extended ? v : static_cast<float>(v);
+}
+
+namespace extended {
+
+/// Whether it is a fraction such as 0.1, which has only seven digits. So has a product with it:
+/// more would show the rounding, and make 0.7 * 10000 less than 7000.
+DROVES_INLINE bool is_decimal(DoubleFloat v) {
+  return (maths::abs(v.high) < kExtendedFrom ? to_bits(v.high) & 0xffU : 0) != 0;
+}
+
+DROVES_INLINE DoubleFloat product(DoubleFloat a, DoubleFloat b) {
+  // Rounding to 44 bits hides a quotient's own error, so that 100000 / 3 * 3 is whole.
+  const uint64_t bits = bit_cast<uint64_t>(to_double(a) * to_double(b));
+  const DoubleFloat result = from_double(bit_cast<double>((bits + 0x100U) & ~uint64_t{0x1ff}));
+  return {result.high, is_decimal(a) ? 0 : (is_decimal(b) ? 0 : result.low)};
+}
+
+DROVES_INLINE DoubleFloat quotient(DoubleFloat a, DoubleFloat b) {
+  const double exact = to_double(a) / to_double(b);
+  const DoubleFloat result = from_double(exact);
+  // A small quotient of a large number must not round to a whole one, or `floor` would be off.
+  const float size = maths::abs(result.high);
+  const uint32_t step = ::fabs(exact) > size ? 1 : (::fabs(exact) < size ? 0xffffffffU : 0);
+  const uint32_t if_whole = size < kExtendedFrom ? (maths::floor(size) == size ? step : 0) : 0;
+  const uint32_t nudge = maths::abs(a.high) >= kLastWholeFloat ? if_whole : 0;
+  return {from_bits(to_bits(result.high) + (is_decimal(b) ? 0 : nudge)),
+          is_decimal(a) ? 0 : (is_decimal(b) ? 0 : result.low)};
+}
+
+/// As `maths::modulo`.
+DROVES_INLINE DoubleFloat remainder(DoubleFloat a, DoubleFloat b) {
+  const double x = to_double(a);
+  const double y = to_double(b);
+  const double rest = to_double(from_double(x - y * ::floor(x / y)));
+  const double along = y < 0 ? -rest : rest;
+  return from_double(along <= 0 ? 0 : (along >= ::fabs(y) ? 0 : rest));
+}
+
+/// A whole power, below 64, of a whole number is repeated squaring.
+DROVES_INLINE DoubleFloat power(DoubleFloat a, DoubleFloat b) {
+  const uint32_t times = maths::to_count(b.high) & 63U;
+  const double first = to_double(a);
+  const double second = first * first;
+  const double fourth = second * second;
+  const double eighth = fourth * fourth;
+  const double sixteenth = eighth * eighth;
+  const auto factor = [&](uint32_t bit, double square) { return (times & bit) != 0 ? square : 1; };
+  const DoubleFloat whole =
+      from_double(factor(1, first) * factor(2, second) * factor(4, fourth) * factor(8, eighth) *
+                  factor(16, sixteenth) * factor(32, sixteenth * sixteenth));
+  const float wanted = ::floor(first) == first ? b.high : -1;
+  const bool is_whole = wanted == static_cast<float>(static_cast<int32_t>(times));
+  const float other = maths::pow(a.high, b.high);
+  return {is_whole ? whole.high : other, is_whole ? whole.low : 0};
+}
+
+DROVES_INLINE DoubleFloat rounded_down(DoubleFloat a) { return from_double(::floor(to_double(a))); }
+
+DROVES_INLINE DoubleFloat rounded_off(DoubleFloat a) {
+  const double size = ::floor(::fabs(to_double(a)) + 0.5);
+  return from_double(a.high < 0 ? -size : size);
+}
+
+// What the templates need of a `Real`. kernels/bytecode/value.h has the same for its values.
+using maths::holds;
+DROVES_INLINE float select(bool when, float yes, float no) { return when ? yes : no; }
+DROVES_INLINE float only_if(bool when, float yes) { return when ? yes : 0; }
+DROVES_INLINE float magnitude(float v) { return maths::abs(v); }
+DROVES_INLINE bool equal(float a, float b) { return a == b; }
+
+inline DoubleFloat in_float64(Op op, DoubleFloat a, DoubleFloat b) {
+  switch (op) {
+    case Op::Multiply: return product(a, b);
+    case Op::Divide: return quotient(a, b);
+    case Op::Modulo: return remainder(a, b);
+    case Op::Power: return power(a, b);
+    case Op::Floor: return rounded_down(a);
+    case Op::Round: return rounded_off(a);
+    default: return {};
+  }
+}
+
+template <class Truth, class Real>
+DROVES_INLINE Extended<Real> choose(Truth when, Extended<Real> yes, Extended<Real> no) {
+  return {select(when, yes.high, no.high), select(when, yes.low, no.low)};
+}
+
+/// Drops the low part of a small number.
+template <class Real>
+DROVES_INLINE Extended<Real> trimmed(Extended<Real> v) {
+  return {v.high, only_if(magnitude(v.high) >= kExtendedFrom, v.low)};
+}
+
+/// Keeps its low part however small it is, as a position must. The error of the sum of the high
+/// parts is found by Knuth's TwoSum. It is NaN if that sum is not finite.
+template <class Real>
+DROVES_INLINE Extended<Real> compensated_sum(Extended<Real> a, Extended<Real> b) {
+  const Real rough = a.high + b.high;
+  const Real share = rough - a.high;
+  const Real error = ((a.high - (rough - share)) + (b.high - share)) + (a.low + b.low);
+  const Real high = rough + only_if(holds(error), error);
+  const Real low = error - (high - rough);
+  return {high, only_if(holds(low), low)};
+}
+
+template <class Real>
+DROVES_INLINE Extended<Real> sum(Extended<Real> a, Extended<Real> b) {
+  return trimmed(compensated_sum(a, b));
+}
+
+template <class Real>
+DROVES_INLINE Extended<Real> negated(Extended<Real> v) {
+  return {-v.high, Real(0.0F) - v.low};
+}
+
+// These three give a truth: a bool, or a kernel's value.
+template <class Real>
+DROVES_INLINE auto is_less(Extended<Real> a, Extended<Real> b) {
+  return holds(select(equal(a.high, b.high), Real(a.low < b.low), Real(a.high < b.high)));
+}
+template <class Real>
+DROVES_INLINE auto is_at_most(Extended<Real> a, Extended<Real> b) {
+  return holds(select(equal(a.high, b.high), Real(a.low <= b.low), Real(a.high < b.high)));
+}
+template <class Real>
+DROVES_INLINE auto is_equal(Extended<Real> a, Extended<Real> b) {
+  return holds(only_if(equal(a.high, b.high), Real(equal(a.low, b.low))));
+}
+
+/// As `maths::min` and `maths::max`, which let a NaN through.
+template <class Real>
+Extended<Real> lesser(Extended<Real> a, Extended<Real> b) {
+  return choose(equal(a.high, a.high), choose(is_less(a, b), a, b), a);
+}
+template <class Real>
+Extended<Real> greater(Extended<Real> a, Extended<Real> b) {
+  return choose(equal(a.high, a.high), choose(is_less(b, a), a, b), a);
+}
+
+/// Whether `apply` has a case for it. Any other operation reads only high parts.
+constexpr bool supports(Op op) { return op >= Op::Less && op <= Op::Round && op != Op::If; }
+
+template <class Real>
+Extended<Real> apply(Op op, Extended<Real> a, Extended<Real> b, Extended<Real> c) {
+  switch (op) {
+    case Op::Less: return {Real(is_less(a, b))};
+    case Op::LessEqual: return {Real(is_at_most(a, b))};
+    case Op::Greater: return {Real(is_less(b, a))};
+    case Op::GreaterEqual: return {Real(is_at_most(b, a))};
+    case Op::Equal: return {Real(is_equal(a, b))};
+    case Op::NotEqual: return {Real(!is_equal(a, b))};
+    case Op::Add: return sum(a, b);
+    case Op::Subtract: return sum(a, negated(b));
+    case Op::Negate: return negated(a);
+    case Op::Abs: return choose(a.high < 0.0F, negated(a), {magnitude(a.high), a.low});
+    case Op::Min: return lesser(a, b);
+    case Op::Max: return greater(a, b);
+    case Op::Clamp: return greater(lesser(a, c), b);
+    case Op::Lerp: return sum(a, in_float64(Op::Multiply, sum(b, negated(a)), c));
+    default: return in_float64(op, a, b);
+  }
+}
+
+/// Any operation, as the loader and the lab work it out.
+inline DoubleFloat evaluate(Op op, DoubleFloat a, DoubleFloat b, DoubleFloat c) {
+  if (op == Op::If) return holds(a.high) ? b : c;
+  return supports(op) ? apply(op, a, b, c) : DoubleFloat{droves::apply(op, a.high, b.high, c.high)};
+}
+
+}  // namespace extended
+}  // namespace droves
