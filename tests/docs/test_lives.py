@@ -103,13 +103,13 @@ class Household(ScenarioTest):
 
 class Island(ScenarioTest):
     def test_both_breed_die_in_every_way_and_feel_the_biologists_bow(self) -> None:
-        usual, hunted = (study("island", 100, [1], quota=quota) for quota in (0.5, 10))
+        usual, hunted = (study("island", 100, [1, 2, 3], quota=quota) for quota in (0.5, 10))
         self.assertEqual((usual.never_performed(), usual.warnings), ([], []))
         for cause in ("grazer.hunger", "grazer.hunted", "grazer.old age", "hunter.old age"):
             self.assertGreater(usual.deaths[cause], 0, cause)
         self.assertGreaterEqual(last(usual.runs, "grazer_generation")[0], 5)
         for kind in ("grazer", "hunter"):
-            means = [averages(found.runs, kind, 51, 100)[0] for found in (usual, hunted)]
+            means = [sum(averages(found.runs, kind, 51, 100)) for found in (usual, hunted)]
             self.assertLess(means[1], 0.9 * means[0], kind)
         for books in ("animal_books", "item_books"):
             self.assertEqual(set(usual.runs[0][books] + hunted.runs[0][books]), {0})

@@ -58,7 +58,7 @@ class Claims(unittest.TestCase):
         self.assertGreater(max(shifts), 0)
 
     def test_in_a_large_population_predation_selects_for_camouflage(self) -> None:
-        hunted = final_shifts(scale=16, predation=1.05, seeds=range(1, 4))
-        left_alone = final_shifts(scale=16, predation=10, seeds=range(1, 3))
+        hunted = final_shifts(scale=64, predation=1.05, seeds=range(1, 4))
+        left_alone = final_shifts(scale=64, predation=10, seeds=range(1, 3))
         self.assertGreater(min(hunted), 0)
         self.assertGreater(statistics.fmean(hunted), 2 * max(map(abs, left_alone)))

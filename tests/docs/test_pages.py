@@ -57,7 +57,7 @@ MOST: dict[str, dict[str, int]] = {
     "compare": {"--days": 2},
     "render": {"--days": 1},
     "view": {"--ticks": 2},
-    "test": {"--days": 20, "--seeds": 10},
+    "test": {"--days": 30, "--seeds": 10},
     "sweep": STUDY,
     "stress": STUDY,
     "tune": STUDY,
