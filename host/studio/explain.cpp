@@ -254,9 +254,11 @@ class Narrator {
     // An advert's sense passes over the offers that could not be taken up.
     const loader::Value* condition = written("actions", action.name, "when");
     return fmt::format(
-        "no {} is in range{}{}", model_.kinds[sense.of].name,
+        "no {} is in range{}{}{}", model_.kinds[sense.of].name,
         action.seat == Seat::Decision ? " with a free seat" : "",
-        condition != nullptr ? " for which when = " + write_inline(*condition) + " holds" : "");
+        condition != nullptr ? " for which when = " + write_inline(*condition) + " holds" : "",
+        action.claim.empty() ? ""
+                             : ", leaving out after a refusal those where its claim would not fit");
   }
 
   std::optional<std::string> obstacle(uint32_t index, ref::Obstacle cause) const {

@@ -191,6 +191,8 @@ class KindWriter {
     script_.maybe(40, keys, R"-(consider = "$share")-");
     script_.maybe(50, keys, R"-(seat = "@{arrival|decision}")-");
     script_.maybe(50, keys, R"-(lasts = "$ticks")-");
+    script_.maybe(50, keys,
+                  "claim = \"target." + any_of(stocks_of(owner)) + " @{-=|+=} $portion\"");
   }
 
   void write_derived() {
