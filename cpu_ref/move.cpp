@@ -205,6 +205,10 @@ Point goal_of(const Scope& keys, const Action& action) {
 }
 
 void move(World& world) {
+  each_scope(world, [&](const Scope& scope) {
+    if (const std::optional<Formula>& radius = world.model.kinds[scope.kind].radius)
+      scope.self->radius = maths::max(scope.checked(*radius), 0);
+  });
   std::vector<Walker> walkers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {
     take_first_step(keys, action, walkers);

@@ -56,10 +56,9 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   std::vector<paths::Body> bodies;
   std::map<const Agent*, size_t> body_of;
   each_scope(world, [&](const Scope& scope) {
-    const std::optional<Formula>& radius = world.model.kinds[scope.kind].radius;
-    if (!radius) return;
+    if (!world.model.kinds[scope.kind].radius) return;
     body_of[scope.self] = bodies.size();
-    bodies.push_back({vec(scope.self->place()), {}, maths::max(scope.checked(*radius), 0)});
+    bodies.push_back({vec(scope.self->place()), {}, scope.self->radius});
   });
 
   for (const auto& [scope, errand] : walkers) {

@@ -88,6 +88,7 @@ struct Agent {
   std::optional<Point> goal_rest;  ///< What `goal` lacks of a fine point.
   float reach = 0;
   float speed = 0;
+  float radius = 0;       ///< As Move began.
   bool in_reach = false;  ///< As Move ended.
   float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
   float free = 0;

@@ -18,7 +18,7 @@ class Dependencies(ProgramTest):
             "DROVES_CHART_JS": self.folder / "chart.js",
         }
         done = subprocess.run(
-            ["cmake", "-S", str(ROOT), "-B", "out", *(f"-D{k}={v}" for k, v in options.items())],
+            ["cmake", "-GNinja", f"-S{ROOT}", "-Bout", *(f"-D{k}={v}" for k, v in options.items())],
             cwd=self.folder,
             env={**os.environ, "PKG_CONFIG_LIBDIR": str(self.folder), "PKG_CONFIG_PATH": ""},
             capture_output=True,
