@@ -11,8 +11,11 @@ from program import ENVIRONMENT, PATIENCE, PROGRAM
 MPIRUN = (
     "mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 --mca plm_rsh_agent false "
     "--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none "
-    "--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0"
+    "--mca odls_base_sigkill_timeout 0"
 )
+# Open MPI 5 refuses to start with only the loopback interface while there are others.
+if "(Open MPI) 4" in subprocess.getoutput("mpirun --version"):
+    MPIRUN += " --mca oob_tcp_if_include lo"
 
 
 class Ranks(LabTest):
