@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "cpu_ref/exchange.h"
-#include "cpu_ref/glimpse.h"
-#include "cpu_ref/links.h"
-#include "cpu_ref/phases.h"
-#include "cpu_ref/statements.h"
-#include "cpu_ref/walk.h"
+#include "cpu_ref/tick/exchange.h"
+#include "cpu_ref/tick/lazy_world.h"
+#include "cpu_ref/tick/links.h"
+#include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/statements.h"
+#include "cpu_ref/tick/walk.h"
 
 namespace droves::ref {
 namespace {

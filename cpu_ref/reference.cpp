@@ -3,12 +3,12 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu_ref/aggregates.h"
-#include "cpu_ref/books.h"
-#include "cpu_ref/exchange.h"
-#include "cpu_ref/links.h"
-#include "cpu_ref/phases.h"
-#include "cpu_ref/statements.h"
+#include "cpu_ref/tick/activity.h"
+#include "cpu_ref/tick/aggregates.h"
+#include "cpu_ref/tick/exchange.h"
+#include "cpu_ref/tick/links.h"
+#include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/statements.h"
 #include "model/live_engine.h"
 
 namespace droves::ref {

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "cpu_ref/decide.h"
-#include "cpu_ref/exchange.h"
-#include "cpu_ref/glimpse.h"
-#include "cpu_ref/phases.h"
-#include "cpu_ref/planner.h"
-#include "cpu_ref/seats.h"
-#include "cpu_ref/sense.h"
-#include "cpu_ref/tree.h"
-#include "cpu_ref/utility.h"
+#include "cpu_ref/tick/behaviour_tree.h"
+#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/exchange.h"
+#include "cpu_ref/tick/lazy_world.h"
+#include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/planner.h"
+#include "cpu_ref/tick/seats.h"
+#include "cpu_ref/tick/sense.h"
+#include "cpu_ref/tick/utility.h"
 
 namespace droves::ref {
 namespace {

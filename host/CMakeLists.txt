@@ -1,15 +1,4 @@
-add_subdirectory(world)
-add_subdirectory(scenario)
-add_subdirectory(sim)
-add_subdirectory(studio)
-add_subdirectory(lab)
-add_subdirectory(courses)
-add_subdirectory(cli)
-add_subdirectory(embed)
-
-# Under the sanitizers, optimising these takes longer than their tests do.
-if(DROVES_SANITIZE)
-  foreach(target droves_studio droves_lab droves_courses droves_embed_objects)
-    target_compile_options(${target} PRIVATE -O0)
-  endforeach()
-endif()
+# From the bottom up: each folder uses only those before it.
+foreach(folder platform format terrain scenario save sim inspect verify lab courses capi cli)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,7 +1,7 @@
 droves_sources(sources)
-set(waiting ${CMAKE_CURRENT_SOURCE_DIR}/omp/waiting_posix.cpp)
+set(waiting ${CMAKE_CURRENT_SOURCE_DIR}/cpu/waiting_posix.cpp)
 list(REMOVE_ITEM sources ${waiting})
-list(FILTER sources EXCLUDE REGEX "/omp/threads_[a-z]+\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/cpu/threads_[a-z]+\\.cpp$")
 if(DROVES_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/cuda/without_cuda\\.cpp$")
 else()
@@ -13,15 +13,15 @@ droves_precompile(droves_kernels)
 
 set(in_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
 set(in_guest $<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>)
-# omp/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
+# cpu/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
 if(NOT WIN32)
   add_library(droves_waiting OBJECT ${waiting})
   target_sources(droves_kernels INTERFACE $<${in_program}:$<TARGET_OBJECTS:droves_waiting>>)
   add_dependencies(droves_kernels droves_waiting)
 endif()
-# omp/threads.h says why programs and shared libraries get their threads in different ways.
+# cpu/threads.h says why programs and shared libraries get their threads in different ways.
 foreach(way openmp own)
-  add_library(droves_threads_${way} OBJECT omp/threads_${way}.cpp)
+  add_library(droves_threads_${way} OBJECT cpu/threads_${way}.cpp)
   target_link_libraries(droves_threads_${way} PRIVATE droves_options)
 endforeach()
 target_link_libraries(droves_threads_openmp PRIVATE OpenMP::OpenMP_CXX)
@@ -40,11 +40,11 @@ else()
 endif()
 
 # A loop that Clang leaves unvectorised is slower, but gives the same result.
-set_source_files_properties(omp/simd.cpp PROPERTIES
+set_source_files_properties(cpu/simd.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
 # It takes in the names of all the processor's registers.
-set_source_files_properties(omp/native/x86.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(cpu/jit/x86.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(DROVES_HAS_CUDA)
   droves_embed_cuda(built_in_kernels cuda/kernels.cu longlong -fatbin --no-compress ${DROVES_CUDA_CODE})

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::dna {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/books.h"
+#include "model/activity.h"
 #include "model/model.h"
 #include "model/state.h"
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "model/agent_events.h"
 #include "model/engine.h"
-#include "model/news.h"
 
 namespace droves {
 

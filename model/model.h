@@ -447,7 +447,7 @@ struct TableSource {
   enum class Type : uint8_t {
     Layer,   ///< Number `index`, for each tile.
     Values,  ///< Of `condition`, for each tile.
-    Ways,    ///< See model/paths/ways.h. `condition` holds on the blocked tiles.
+    Ways,    ///< See model/pathfinding/nav_grid.h. `condition` holds on the blocked tiles.
              // Lists of tiles.
     Where,   ///< Those that meet `condition`.
     Starts,

@@ -1,7 +1,7 @@
 // `noise(x, y)`: a draw at each whole point, blended smoothly in between.
 #pragma once
 
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::draws {
 

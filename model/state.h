@@ -49,7 +49,7 @@ struct Field {
     Status,
     Performed,   ///< Ticks on which the running action has performed.
     Waited,      ///< Ticks in a row on which it has not, if it has `patience`.
-    Lag,         ///< How far a crowd has held it back: see `paths::kMostLag`.
+    Lag,         ///< How far a crowd has held it back: see `pathfinding::kMostLag`.
     ChosenTick,  ///< When it was chosen, if it has draws that are held from then.
     ChosenDay,
     Leader,      ///< The action that ranked first at that choice, unless the pick is "best".

@@ -16,12 +16,13 @@ endif()
 set_source_files_properties(${glad}/src/gl.c PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -w)
 
 droves_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/render/session/")
 add_executable(droves-viewer ${sources} ${glad}/src/gl.c)
 target_include_directories(droves-viewer SYSTEM PRIVATE ${glad}/include)
 target_compile_definitions(droves-viewer PRIVATE
   GLFW_INCLUDE_NONE EGL_NO_X11 DROVES_FONT_FOLDER="${DROVES_FONT_FOLDER}")
 target_link_libraries(droves-viewer PRIVATE
-  droves_cli droves_studio PkgConfig::Graphics ${CMAKE_DL_LIBS})
+  droves_cli droves_session PkgConfig::Graphics ${CMAKE_DL_LIBS})
 # Panels spend their time inside ImGui, and build in half the time when they are not optimised.
 target_compile_options(droves-viewer PRIVATE -O0)
 droves_precompile(droves-viewer)

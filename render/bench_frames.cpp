@@ -4,16 +4,14 @@
 #include <numeric>
 
 #include "host/cli/built_in.h"
-#include "host/cli/console.h"
-#include "host/cli/json.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
 #include "render/workbench.h"
 
 namespace droves::render {
 namespace {
-
-using cli::Json;
 
 constexpr Point kWindow = {1360, 820};
 constexpr std::array kParts = {"board", "upload", "ground", "agents", "panels"};
@@ -114,7 +112,7 @@ std::string frames_json(const std::vector<Trial>& trials) {
 }
 
 std::string frames_text(const std::vector<Trial>& trials) {
-  cli::Table table = {{"back end", "agents", "zoom", "frames/s", "all"}};
+  TextTable table = {{"back end", "agents", "zoom", "frames/s", "all"}};
   table[0].insert(table[0].end(), kParts.begin(), kParts.end());
   for (const Trial& trial : trials) {
     table.push_back({trial.backend + (trial.interop ? ", interop" : ""),
@@ -128,7 +126,7 @@ std::string frames_text(const std::vector<Trial>& trials) {
       "The bench scenario in a window of {}x{}, drawn by {}.\n"
       "Milliseconds for each frame, by part. Ticks are not counted.\n\n{}",
       kWindow.x, kWindow.y, renderer_name(),
-      cli::table_text(table, "<><>>" + std::string(kParts.size(), '>')));
+      table_text(table, "<><>>" + std::string(kParts.size(), '>')));
 }
 
 std::vector<SimulationOptions> machines_of(const cli::BenchOptions& options) {
@@ -160,7 +158,7 @@ cli::Exit bench_frames_command(const cli::BenchOptions& options) {
       }
     }
   }
-  cli::print(options.json ? frames_json(trials) : frames_text(trials));
+  print(options.json ? frames_json(trials) : frames_text(trials));
   return cli::Exit::Done;
 }
 

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/cli/console.h"
-#include "host/cli/onlooker.h"
+#include "host/cli/run_observer.h"
+#include "host/format/console.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
 #include "render/draw/painter.h"
@@ -44,10 +44,10 @@ class Darkroom {
     const bool shares = interop_ && painter_.can_share(simulation.backend(), tint);
     paint(take_board(simulation, tint, !shares), size);
     if (const auto& failure = painter_.interop_failure(); shares && failure) {
-      cli::note(copying_note(*failure));
+      note(copying_note(*failure));
       paint(take_board(simulation, tint), size);
     } else if (shares && !std::exchange(told_of_interop_, true)) {
-      cli::note("drawing through interop, on " + renderer_name());
+      note("drawing through interop, on " + renderer_name());
     }
     return png_of(picture_);
   }
@@ -99,7 +99,7 @@ class Photographer : public cli::Onlooker {
     }
     const fs::path next = frame_path(options_.png, frames_);
     if (std::error_code absent; !file_->is_stream() && fs::exists(next, absent)) {
-      cli::note(fmt::format("the frames from '{}' on are an earlier run's", next.string()));
+      note(fmt::format("the frames from '{}' on are an earlier run's", next.string()));
     }
   }
 

@@ -1,12 +1,10 @@
 #include "render/status.h"
 
-#include "host/cli/json.h"
-#include "host/sim/output_file.h"
+#include "host/format/json.h"
+#include "host/platform/output_file.h"
 
 namespace droves::render {
 namespace {
-
-using cli::Json;
 
 Json numbers(std::initializer_list<float> values) {
   std::vector<Json> items;

@@ -1,8 +1,8 @@
 // `--status`: what the window shows, for the scripts that drive it. docs/viewer.md has the keys.
 #pragma once
 
-#include "render/panels/desk.h"
 #include "render/panels/notices.h"
+#include "render/panels/ui_context.h"
 
 namespace droves::render {
 

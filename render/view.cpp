@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "host/cli/outputs.h"
-#include "host/cli/terminal.h"
-#include "host/studio/agent_file.h"
+#include "host/platform/terminal.h"
+#include "host/save/agent_file.h"
 #include "render/commands.h"
 #include "render/draw/tints.h"
 #include "render/panels/picker.h"
@@ -85,7 +85,7 @@ class Application {
   }
 
   void run() {
-    while (!quitting_ && !window_.closed() && !cli::interrupted()) {
+    while (!quitting_ && !window_.closed() && !interrupted()) {
       window_.wait(seconds_to_sleep());
       if (window_.wants_frame()) frames_owed_ = kFramesToSettle;
       if (notices_.expire()) news_ = true;
@@ -95,7 +95,7 @@ class Application {
 
   cli::Exit finish() {
     if (!save()) return cli::Exit::MachineCouldNot;
-    return cli::interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
+    return interrupted() ? cli::Exit::Interrupted : cli::Exit::Done;
   }
 
  private:
@@ -222,7 +222,7 @@ cli::Exit view_command(const cli::ViewOptions& options) {
   std::optional<Start> start;
   if (!options.run.setup.scenario.empty()) start = checked_start(options);
   if (!start && options.status) cli::OutputSet().reserve("--status", *options.status);
-  cli::catch_interrupts();
+  catch_interrupts();
   Application application(options);
   if (start) application.open(std::move(*start));
   try {

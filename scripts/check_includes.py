@@ -15,8 +15,8 @@ MAY_INCLUDE = {
     "model/": (),
     "cpu_ref/": ("model/",),
     "kernels/": ("model/",),
-    "host/world/": ("model/",),
-    "host/scenario/": ("model/", "host/world/"),
+    "host/terrain/": ("model/",),
+    "host/scenario/": ("model/", "host/terrain/"),
     "host/sim/": (
         "model/",
         "cpu_ref/reference.h",
@@ -24,25 +24,25 @@ MAY_INCLUDE = {
         "kernels/engines.h",
         "host/scenario/",
     ),
-    "host/studio/": (
+    "render/session/": (
         "model/",
         "cpu_ref/edits.h",
         "cpu_ref/trace.h",
         "kernels/interop.h",
         "host/scenario/",
         "host/sim/",
-        "host/world/paths/whole_path.h",
+        "host/terrain/pathfinding/whole_path.h",
     ),
-    "host/embed/": (
+    "host/capi/": (
         "model/",
         "cpu_ref/edits.h",
-        "host/cli/explanation.h",
+        "host/inspect/explain_text.h",
         "host/scenario/",
         "host/sim/",
-        "host/studio/explain.h",
+        "host/inspect/explain.h",
     ),
     "host/lab/": ("model/", "kernels/engines.h", "host/scenario/", "host/sim/"),
-    "host/courses/": ("model/", "host/scenario/", "host/sim/", "host/world/"),
+    "host/courses/": ("model/", "host/scenario/", "host/sim/", "host/terrain/"),
     "host/": ("model/", "cpu_ref/reference.h", "kernels/engines.h"),
     "render/": ("model/", "kernels/interop.h", "host/"),
 }

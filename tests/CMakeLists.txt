@@ -12,7 +12,7 @@ target_precompile_headers(droves_testing PRIVATE <cmake/test_headers.h>)
 # CI builds most GoogleTest programs only once, with the sanitizers. These test what an optimiser
 # or a sanitizer could change.
 option(DROVES_UNIT_TESTS "Build and run all the GoogleTest programs" ON)
-set(DROVES_ALWAYS_TESTED cuda_emulator_tests embed_tests gpu_tests kernel_tests model_tests)
+set(DROVES_ALWAYS_TESTED cuda_emulator_tests capi_tests gpu_tests kernel_tests model_tests)
 add_custom_target(units)
 
 # Each folder here is one test program.

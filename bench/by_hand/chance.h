@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/by_hand/lanes.h"
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace by_hand {
 

@@ -1,18 +1,12 @@
 droves_sources(sources)
 # All but the entry is a library, because the viewer's program reads the same command line.
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-# The words of an explanation, which libdroves gives too.
-set(words console.cpp explanation.cpp explanation_json.cpp json.cpp trend.cpp)
-list(TRANSFORM words PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-list(REMOVE_ITEM sources ${words})
-add_library(droves_words STATIC ${words})
-target_link_libraries(droves_words PUBLIC droves_studio nlohmann_json::nlohmann_json)
 add_library(droves_cli STATIC ${sources})
 droves_precompile(droves_cli)
 add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
-target_link_libraries(droves_cli PUBLIC droves_words droves_studio droves_lab droves_courses
-  droves_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(droves_cli PUBLIC droves_inspect droves_verify droves_lab droves_courses
+  CLI11::CLI11)
 include(Assets.cmake)
 droves_embed_assets(droves_cli)
 if(MSVC)

@@ -6,12 +6,12 @@
 #include <limits>
 
 #include "host/cli/completion.h"
-#include "host/cli/console.h"
 #include "host/cli/flags.h"
 #include "host/cli/inspect.h"
 #include "host/cli/map.h"
 #include "host/cli/values.h"
-#include "host/sim/memory.h"
+#include "host/format/console.h"
+#include "host/platform/memory.h"
 #include "model/limits.h"
 
 namespace droves::cli {

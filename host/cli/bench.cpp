@@ -5,13 +5,13 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
-#include "host/cli/json.h"
 #include "host/cli/lab/bench.h"
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
-#include "host/cli/terminal.h"
-#include "host/sim/benchmark.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/platform/terminal.h"
+#include "host/verify/benchmark.h"
 #include "kernels/engines.h"
 
 namespace droves::cli {
@@ -155,7 +155,7 @@ std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsT
 }
 
 std::string speeds_text(const std::vector<Trial>& trials) {
-  Table table = {
+  TextTable table = {
       {"back end", "n", "ticks", "agent-ticks/s", "ms/tick", "bytes/agent", "to read positions"}};
   for (const Trial& trial : trials) {
     const double milliseconds = 1000 * trial.measured.seconds() / static_cast<double>(trial.ticks);
@@ -168,7 +168,7 @@ std::string speeds_text(const std::vector<Trial>& trials) {
 }
 
 std::string phases_text(const std::vector<Trial>& trials) {
-  Table table = {{"back end", "n", "all"}};
+  TextTable table = {{"back end", "n", "all"}};
   for (const Phase phase : kPhases) table[0].emplace_back(name_of(phase));
   for (const Trial& trial : trials) {
     const auto cell = [&](double seconds) {
@@ -182,7 +182,7 @@ std::string phases_text(const std::vector<Trial>& trials) {
 }
 
 std::string device_text(const std::vector<Trial>& trials) {
-  Table table = {{"back end", "n", "operations", "waits", "uploads", "bytes moved/agent"}};
+  TextTable table = {{"back end", "n", "operations", "waits", "uploads", "bytes moved/agent"}};
   for (const Trial& trial : trials) {
     const std::optional<DeviceWork>& work = trial.measured.device;
     if (!work) continue;

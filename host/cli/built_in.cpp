@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 
 namespace droves::cli {
 

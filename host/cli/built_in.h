@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "host/sim/origin.h"
+#include "host/sim/initial_state.h"
 
 namespace droves::cli {
 

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
 #include "host/cli/outputs.h"
-#include "host/sim/memory.h"
-#include "host/sim/revisions.h"
-#include "host/sim/text.h"
+#include "host/format/console.h"
+#include "host/format/text.h"
+#include "host/platform/memory.h"
+#include "host/save/revisions.h"
 #include "kernels/engines.h"
 #include "model/float_mode.h"
 

@@ -8,10 +8,10 @@
 #include <iterator>
 #include <system_error>
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 #include "host/lab/wire.h"
-#include "host/sim/output_file.h"
-#include "host/sim/stored.h"
+#include "host/platform/output_file.h"
+#include "host/save/stored.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {
@@ -56,7 +56,7 @@ uint64_t world_fingerprint(const Model& model, const WorldState& state) {
                     lab::packed(state.setup.params));
 }
 
-void read_in_blocks(const lab::LogFile& file, const ByteSink& sink) {
+void read_in_blocks(const LogFile& file, const ByteSink& sink) {
   for (uint64_t place = 0; place < file.size(); place += kLogBlockBytes)
     sink(file.read(place, kLogBlockBytes));
 }
@@ -105,7 +105,7 @@ void Checkpoint::take_up_earlier_run() {
   record_ = std::move(found);
   for (size_t i = 0; i < logs_.size(); ++i) {
     const auto [length, checksum] = record_.logs[i];
-    lab::LogFile& file = logs_[i].file.value();
+    LogFile& file = logs_[i].file.value();
     if (file.size() < length) refuse_as_damaged();
     file.cut(length);
     read_in_blocks(file, [&](std::string_view bytes) { logs_[i].checksum.add(bytes); });
@@ -262,7 +262,7 @@ void Checkpoint::write_record(const Simulation& simulation, const Summary& summa
   write_logs();
   record_.logs.clear();
   for (GrowingFile& log : logs_) {
-    const lab::LogFile& file = log.file.value();
+    const LogFile& file = log.file.value();
     if (file.size() != 0) file.sync();
     record_.logs.emplace_back(file.size(), log.checksum.value());
   }

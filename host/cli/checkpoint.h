@@ -15,9 +15,9 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/summary.h"
-#include "host/lab/log_file.h"
-#include "host/sim/hash.h"
-#include "host/sim/stopwatch.h"
+#include "host/platform/log_file.h"
+#include "host/platform/stopwatch.h"
+#include "host/save/hash.h"
 
 namespace droves::cli {
 
@@ -79,7 +79,7 @@ class Checkpoint {
   };
 
   struct GrowingFile {
-    std::optional<lab::LogFile> file;
+    std::optional<LogFile> file;
     std::string unwritten;
     Hasher checksum;  ///< Of what is in the file.
   };

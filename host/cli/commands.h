@@ -8,8 +8,8 @@
 
 #include "host/scenario/scenario.h"
 #include "host/sim/backend.h"
-#include "host/sim/finish_line.h"
 #include "host/sim/simulation.h"
+#include "host/sim/stop_condition.h"
 
 namespace droves::cli {
 

@@ -1,17 +1,17 @@
 // `droves compare`.
-#include "host/sim/compare.h"
+#include "host/verify/compare.h"
 
 #include <fmt/format.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
-#include "host/cli/json.h"
 #include "host/cli/lineup.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
-#include "host/cli/terminal.h"
-#include "host/sim/hash.h"
-#include "host/sim/text.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
+#include "host/platform/terminal.h"
+#include "host/save/hash.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {
@@ -50,7 +50,7 @@ std::string comparison_json(const Comparison& comparison) {
 }
 
 std::string comparison_text(const Comparison& comparison) {
-  Table table = {{"back end", "hash", "time"}};
+  TextTable table = {{"back end", "hash", "time"}};
   for (const Comparison::Result& result : comparison.results) {
     table.push_back({result.name, hash_text(result.hash), duration_text(result.seconds)});
   }

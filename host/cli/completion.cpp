@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 
 namespace droves::cli {
 namespace {

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/cli/console.h"
 #include "host/cli/inspect.h"
-#include "host/cli/json.h"
-#include "host/cli/trend.h"
-#include "host/sim/hash.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
+#include "host/inspect/distributions.h"
+#include "host/inspect/trend.h"
+#include "host/save/hash.h"
 #include "host/sim/tables.h"
-#include "host/sim/text.h"
-#include "host/studio/traits.h"
 
 namespace droves::cli {
 namespace {
@@ -42,7 +42,7 @@ std::vector<std::string> cells(const std::string& name, Number a, Number b) {
   return {name, cell(a), cell(b), changed ? sign + rounded_text(*b - *a) : ""};
 }
 
-void add_numbers(const std::string& title, const std::vector<NumberPair>& pairs, Table& table) {
+void add_numbers(const std::string& title, const std::vector<NumberPair>& pairs, TextTable& table) {
   if (pairs.empty()) return;
   table.insert(table.end(), {{}, {title, "A", "B", "change"}});
   for (const NumberPair& pair : pairs) table.push_back(cells(pair.name, pair.a, pair.b));
@@ -59,7 +59,7 @@ std::string bars(const Histogram& spread) {
 }
 
 std::string traits_text(const std::vector<TraitPair>& traits) {
-  Table table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
+  TextTable table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
   for (const auto& [a, b] : traits) {
     if (a.count == 0 && b.count == 0) continue;
     auto& row =
@@ -76,7 +76,7 @@ std::string side_text(char letter, const Side& side) {
 }
 
 std::string contrast_text(const Side& a, const Side& b, const Contrast& all) {
-  Table numbers;
+  TextTable numbers;
   add_numbers("param", all.params, numbers);
   add_numbers("count", all.counts, numbers);
   add_numbers("metric", all.metrics, numbers);

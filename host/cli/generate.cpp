@@ -4,15 +4,15 @@
 #include <charconv>
 #include <fstream>
 
-#include "host/cli/console.h"
 #include "host/cli/flags.h"
-#include "host/cli/json.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/seal.h"
 #include "host/cli/values.h"
 #include "host/courses/pictures.h"
-#include "host/sim/text.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
 
 namespace droves::cli {
 namespace {
@@ -132,7 +132,7 @@ Json rounded(float value) { return Json::real(maths::round(value * 1000) / 1000 
 Json place_json(Spot spot) { return Json::array({rounded(spot.x), rounded(spot.y)}); }
 
 Json shape_json(const courses::Track& track, const Result& /*result*/) {
-  const world::Road road = track.road();
+  const terrain::Road road = track.road();
   return Json::object({{"size", place_json(track.size)},
                        {"width", Json::real(track.width)},
                        {"length", rounded(road.length)},
@@ -211,8 +211,8 @@ std::string text_of(const GenerateOptions& options, const Request& request, cons
     text += fmt::format("It can be completed: {} take a runner to the finish.\n",
                         counted(result.proof.value().inputs.size(), "input"));
   }
-  Table table = {{"section", "entered", "failed", "seconds", "speed", "sd", "fun", "frustration",
-                  "stands out"}};
+  TextTable table = {{"section", "entered", "failed", "seconds", "speed", "sd", "fun",
+                      "frustration", "stands out"}};
   for (const SectionScore& section : verdict.sections) {
     table.push_back({std::to_string(table.size()), std::to_string(section.entered),
                      std::to_string(section.failed), cell(section.seconds, 1),
@@ -290,7 +290,7 @@ Exit generate_command(const GenerateOptions& options) {
   files.spare_json(options.json);
   files.protect_inputs(players.scenario, designer.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
-  const std::string tiles = options.tiled ? world::png_of(courses::tileset()) : "";
+  const std::string tiles = options.tiled ? terrain::png_of(courses::tileset()) : "";
   OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string(),
                                                     std::bind_front(std::equal_to(), tiles))
                                       : nullptr;
@@ -304,8 +304,8 @@ Exit generate_command(const GenerateOptions& options) {
   Exit exit = Exit::Done;
   std::vector<Json> results;
   std::string text;
-  Table table = {{options.what, "seed", "target", "difficulty", "fresh", "seconds", "fun",
-                  "frustration", "tries", "met"}};
+  TextTable table = {{options.what, "seed", "target", "difficulty", "fresh", "seconds", "fun",
+                      "frustration", "tries", "met"}};
   for (size_t nth = 0; nth < requests.size(); ++nth) {
     const Request& request = requests[nth];
     double tries = 0;
@@ -322,7 +322,7 @@ Exit generate_command(const GenerateOptions& options) {
     if (!result) continue;
     warn_once(result->verdict.warnings, said);
     if (tileset != nullptr) tileset->write(tiles);
-    const auto picture = [&](const OutputFile&) { return world::png_of(picture_of(*result)); };
+    const auto picture = [&](const OutputFile&) { return terrain::png_of(picture_of(*result)); };
     const auto map = [&](const OutputFile&) {
       return kMapSeal.on(tmx_of(*result, request, image.filename().string()));
     };

@@ -7,17 +7,17 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/cli/biography.h"
-#include "host/cli/console.h"
-#include "host/cli/explanation.h"
-#include "host/cli/json.h"
 #include "host/cli/progress.h"
-#include "host/sim/hash.h"
-#include "host/sim/output_file.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
+#include "host/inspect/explain_text.h"
+#include "host/inspect/life_text.h"
+#include "host/platform/output_file.h"
+#include "host/save/agent_file.h"
+#include "host/save/hash.h"
+#include "host/save/revisions.h"
 #include "host/sim/replay.h"
-#include "host/sim/revisions.h"
-#include "host/sim/text.h"
-#include "host/studio/agent_file.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "host/cli/commands.h"
-#include "host/studio/board.h"
+#include "host/inspect/render_state.h"
 
 namespace droves::cli {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/cli/commands.h"
-#include "host/sim/compare.h"
+#include "host/verify/compare.h"
 
 namespace droves::cli {
 

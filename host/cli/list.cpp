@@ -1,12 +1,12 @@
 // `droves list`.
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
+#include "host/format/console.h"
 
 namespace droves::cli {
 
 Exit list_command() {
-  Table table;
+  TextTable table;
   for (const BuiltIn& built_in : built_in_scenarios()) {
     table.push_back({std::string(built_in.name), built_in_origin(built_in.name).model().about});
   }

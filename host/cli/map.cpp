@@ -3,20 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/cli/console.h"
-#include "host/cli/json.h"
 #include "host/cli/outputs.h"
-#include "host/scenario/ground.h"
-#include "host/sim/memory.h"
-#include "host/sim/text.h"
-#include "host/world/pictures.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
+#include "host/platform/memory.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/pictures.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {
 namespace {
 
-using world::Share;
-using world::Spot;
+using terrain::Share;
+using terrain::Spot;
 
 /// All that is said and drawn of one map.
 struct Map {
@@ -24,10 +24,10 @@ struct Map {
   const TerrainSource& source;
   Setup setup;
   const Terrain& terrain;
-  std::shared_ptr<const world::Generated> generated = {};  ///< Null for a designer's map.
-  world::Fairness fairness = {};
+  std::shared_ptr<const terrain::Generated> generated = {};  ///< Null for a designer's map.
+  terrain::Fairness fairness = {};
 
-  world::Extent extent() const { return source.recipe.extent; }
+  terrain::Extent extent() const { return source.recipe.extent; }
   float unit() const { return setup.width / static_cast<float>(terrain.columns); }
   float area(uint32_t tiles) const {
     return static_cast<float>(tiles) * unit() * setup.height / static_cast<float>(terrain.rows);
@@ -82,7 +82,7 @@ Rgb color_of(const Map& survey, const std::string& kind) {
   return color;
 }
 
-world::Picture picture_of(const Map& survey) {
+terrain::Picture picture_of(const Map& survey) {
   constexpr std::array<Rgb, 8> kPlayers = {{{226, 48, 48},
                                             {52, 96, 236},
                                             {250, 140, 24},
@@ -91,16 +91,16 @@ world::Picture picture_of(const Map& survey) {
                                             {244, 112, 184},
                                             {150, 232, 52},
                                             {110, 70, 40}}};
-  const world::Extent extent = survey.extent();
+  const terrain::Extent extent = survey.extent();
   const int zoom = std::max(1, 1024 / std::max(extent.columns, extent.rows));
-  world::Picture picture = world::shaded(*survey.setup.ground, zoom, !survey.generated);
+  terrain::Picture picture = terrain::shaded(*survey.setup.ground, zoom, !survey.generated);
   const float dot = picture.extent.span() / 260;
   const auto mark = [&](uint32_t tile, float radius, Rgb color) {
     const Spot half{0.5F, 0.5F};
-    world::mark(picture, (extent.spot(tile) + half) * static_cast<float>(zoom) - half, radius,
-                color);
+    terrain::mark(picture, (extent.spot(tile) + half) * static_cast<float>(zoom) - half, radius,
+                  color);
   };
-  const std::vector<world::Rings>& rings = survey.source.recipe.rings;
+  const std::vector<terrain::Rings>& rings = survey.source.recipe.rings;
   for (size_t nth = 0; nth < rings.size(); ++nth) {
     const Rgb color = color_of(survey, rings[nth].name);
     for (const uint32_t tile : survey.spots(nth)) mark(tile, dot, color);
@@ -113,8 +113,8 @@ world::Picture picture_of(const Map& survey) {
 }
 
 std::string fairness_table(const Map& survey) {
-  Table rows = {{"player", "start", "land", "flats", "to fresh water"}};
-  for (const world::Rings& rings : survey.source.recipe.rings)
+  TextTable rows = {{"player", "start", "land", "flats", "to fresh water"}};
+  for (const terrain::Rings& rings : survey.source.recipe.rings)
     rows[0].insert(rows[0].end(), {rings.name, "walk"});
   for (size_t player = 0; player < survey.fairness.shares.size(); ++player) {
     const Share& share = survey.fairness.shares[player];
@@ -160,7 +160,7 @@ Json json_of(const Map& survey) {
   const auto place = [&](uint32_t tile) {
     return Json::array({Json::real(survey.place(tile).x), Json::real(survey.place(tile).y)});
   };
-  const std::vector<world::Rings>& rings = survey.source.recipe.rings;
+  const std::vector<terrain::Rings>& rings = survey.source.recipe.rings;
   std::vector<Json> players;
   for (const Share& share : survey.fairness.shares) {
     Json::Members resources;
@@ -223,10 +223,10 @@ Exit map_command(const MapOptions& options) {
       options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
 
   const Map survey = map_of(origin);
-  if (png != nullptr) png->write(world::png_of(picture_of(survey)));
+  if (png != nullptr) png->write(terrain::png_of(picture_of(survey)));
   if (heightmap != nullptr)
     heightmap->write(
-        world::png_of(world::Image<uint16_t>{survey.extent(), survey.terrain.heights}));
+        terrain::png_of(terrain::Image<uint16_t>{survey.extent(), survey.terrain.heights}));
   OutputFile::commit_together(std::array{png, heightmap});
   (files.use_standard_output() && !options.json ? print_aside : print)(
       options.json ? json_of(survey).line() : text_of(survey));

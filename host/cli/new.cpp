@@ -7,9 +7,9 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
+#include "host/format/console.h"
+#include "host/platform/output_file.h"
 #include "host/scenario/text/toml_writer.h"
-#include "host/sim/output_file.h"
 
 namespace droves::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/attachments.h"
 #include "host/sim/tables.h"

@@ -11,7 +11,7 @@
 #include "host/cli/checkpoint.h"
 #include "host/cli/commands.h"
 #include "host/cli/report/single.h"
-#include "host/sim/output_file.h"
+#include "host/platform/output_file.h"
 
 namespace droves::cli {
 

@@ -4,8 +4,8 @@
 #include <new>
 
 #include "host/cli/arguments.h"
-#include "host/cli/console.h"
-#include "host/cli/terminal.h"
+#include "host/format/console.h"
+#include "host/platform/terminal.h"
 #include "kernels/engines.h"
 
 namespace droves::cli {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "host/cli/console.h"
-#include "host/cli/terminal.h"
+#include "host/format/console.h"
+#include "host/platform/terminal.h"
 
 namespace droves::cli {
 namespace {

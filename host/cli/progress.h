@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "host/sim/stopwatch.h"
+#include "host/platform/stopwatch.h"
 
 namespace droves::cli {
 

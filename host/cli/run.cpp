@@ -3,17 +3,17 @@
 
 #include <utility>
 
-#include "host/cli/activity.h"
 #include "host/cli/checkpoint.h"
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
-#include "host/cli/onlooker.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
+#include "host/cli/run_observer.h"
 #include "host/cli/slow_senses.h"
 #include "host/cli/summary.h"
-#include "host/cli/terminal.h"
-#include "host/studio/agent_file.h"
+#include "host/format/console.h"
+#include "host/inspect/activity.h"
+#include "host/platform/terminal.h"
+#include "host/save/agent_file.h"
 
 namespace droves::cli {
 namespace {

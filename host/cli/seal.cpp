@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/sim/hash.h"
+#include "host/save/hash.h"
 
 namespace droves::cli {
 

@@ -6,15 +6,15 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
-#include "host/cli/console.h"
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
-#include "host/cli/terminal.h"
-#include "host/scenario/random_scenario.h"
-#include "host/sim/coverage.h"
-#include "host/sim/hash.h"
-#include "host/sim/memory.h"
-#include "host/sim/text.h"
+#include "host/format/console.h"
+#include "host/format/text.h"
+#include "host/platform/memory.h"
+#include "host/platform/terminal.h"
+#include "host/save/hash.h"
+#include "host/verify/coverage.h"
+#include "host/verify/random_scenario.h"
 #include "kernels/engines.h"
 
 namespace droves::cli {

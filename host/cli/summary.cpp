@@ -4,13 +4,13 @@
 
 #include <utility>
 
-#include "host/cli/console.h"
-#include "host/cli/json.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
+#include "host/format/text.h"
 #include "host/lab/wire.h"
-#include "host/sim/hash.h"
-#include "host/sim/revisions.h"
+#include "host/save/hash.h"
+#include "host/save/revisions.h"
 #include "host/sim/tables.h"
-#include "host/sim/text.h"
 
 namespace droves::cli {
 namespace {
@@ -103,7 +103,7 @@ std::string Summary::text(bool with_sparklines) const {
 
 std::string Summary::figures_text(bool with_sparklines) const {
   const Model& model = simulation_.model();
-  Table table = {{"", "at the end", "range"}};
+  TextTable table = {{"", "at the end", "range"}};
   auto trend = trends_.begin();
   const auto add_line = [&](const std::string& name, const std::string& value) {
     table.push_back({name, value, trend->range_text(), with_sparklines ? trend->sparkline() : ""});

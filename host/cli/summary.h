@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "host/cli/json.h"
-#include "host/cli/trend.h"
+#include "host/format/json.h"
+#include "host/inspect/trend.h"
 #include "host/sim/simulation.h"
 
 namespace droves::cli {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "host/cli/viewer.h"
+#include "host/inspect/render_state.h"
 #include "host/lab/axis.h"
-#include "host/studio/board.h"
 
 namespace droves::cli {
 

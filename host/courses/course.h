@@ -4,12 +4,12 @@
 #include <string>
 #include <variant>
 
-#include "host/world/road.h"
+#include "host/terrain/road.h"
 
 namespace droves::courses {
 
-using world::Dice;
-using world::Spot;
+using terrain::Dice;
+using terrain::Spot;
 
 /// A change to one section. `by` runs from -1, much easier, to 1, much harder; 0 is just different.
 struct Nudge {
@@ -23,7 +23,7 @@ struct Track {
   float width = 0;
   std::vector<Spot> points;
 
-  world::Road road() const { return world::trace_road(points, width); }
+  terrain::Road road() const { return terrain::trace_road(points, width); }
 };
 
 /// Whether the road keeps inside the world and clear of itself, and has no bend whose radius is

@@ -6,9 +6,9 @@
 namespace droves::courses {
 namespace {
 
-using world::blend;
-using world::Extent;
-using world::Picture;
+using terrain::blend;
+using terrain::Extent;
+using terrain::Picture;
 
 constexpr Rgb kSky = {178, 220, 245};
 constexpr Rgb kInk = {28, 30, 36};
@@ -63,11 +63,11 @@ void label(Picture& picture, Spot corner, const Verdict& verdict, size_t section
 
 /// The scale is the same in every picture: it is darkest where a tenth of the players failed.
 void add_heat(Picture& picture, const Verdict& verdict, float zoom, float radius) {
-  world::Field heat(picture.extent.tiles());
+  terrain::Field heat(picture.extent.tiles());
   for (const Spot failure : verdict.failures) {
     const Spot centre = failure * zoom;
     picture.extent.around(centre, radius, [&](uint32_t pixel, Spot spot) {
-      heat[pixel] += world::ease(radius, 0, apart(spot, centre));
+      heat[pixel] += terrain::ease(radius, 0, apart(spot, centre));
     });
   }
   constexpr std::array<Rgb, 4> kRamp = {
@@ -85,8 +85,8 @@ Picture draw(const Track& track, const Verdict& verdict) {
   const float zoom = 1200 / std::max(track.size.x, track.size.y);
   const Extent extent{static_cast<int>(maths::round(track.size.x * zoom)),
                       static_cast<int>(maths::round(track.size.y * zoom))};
-  const world::Road road = track.road();
-  Picture picture = world::pave(road, extent, {1 / zoom, 1 / zoom}, {112, 150, 98}).picture;
+  const terrain::Road road = track.road();
+  Picture picture = terrain::pave(road, extent, {1 / zoom, 1 / zoom}, {112, 150, 98}).picture;
   // Where it is, and a step to its right.
   const auto at = [&](float along) {
     const size_t nth = maths::to_count(along / road.step()) % road.line.size();

@@ -6,10 +6,10 @@
 namespace droves::courses {
 
 /// With a heat map of where players failed, and each section's number and share of failures.
-world::Picture picture_of(const Result& result);
+terrain::Picture picture_of(const Result& result);
 
 /// The image that `tmx_of` takes its tiles from.
-world::Picture tileset();
+terrain::Picture tileset();
 /// `image` is the tileset's file, as the map must name it.
 std::string tmx_of(const Result& result, const Request& request, std::string_view image);
 

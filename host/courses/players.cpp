@@ -93,7 +93,7 @@ class Scorer {
     while (player.section + 1 < starts_.size() && now[Progress] >= starts_[player.section + 1]) {
       const float part =
           (starts_[player.section + 1] - last[Progress]) / (now[Progress] - last[Progress]);
-      const float crossed = world::mix(last[Seconds], now[Seconds], part);
+      const float crossed = terrain::mix(last[Seconds], now[Seconds], part);
       sections_[player.section++].seconds.add(crossed - player.entered_at);
       player.entered_at = crossed;
     }

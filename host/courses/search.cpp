@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "host/scenario/ground.h"
-#include "host/world/refine.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/refine.h"
 #include "model/float_mode.h"
 
 namespace droves::courses {
@@ -64,7 +64,7 @@ class Search {
       : players_(players), request_(request), tried_(tried), dice_(request.seed, "nudges") {}
 
   std::optional<Result> run(Course first) {
-    world::Refined<Result> refined = world::refine(
+    terrain::Refined<Result> refined = terrain::refine(
         judged(std::move(first)), request_.tries, [&](const Result& made) { return grade(made); },
         [&](const Result& best, uint32_t attempts) { return modified(best, attempts); });
     std::optional<Result> result = std::move(refined.best);
@@ -101,7 +101,7 @@ class Search {
     return result;
   }
 
-  world::Grade grade(const Result& result) const {
+  terrain::Grade grade(const Result& result) const {
     if (result.is_met) {
       const float unevenness = unevenness_of(result.verdict);
       return {unevenness == 0, unevenness};

@@ -33,7 +33,7 @@ Spot anywhere_within(float reach, Dice& dice) {
 
 /// All its turning, in which a tight bend counts for more than a wide one.
 float curviness(const Track& track) {
-  const world::Road road = track.road();
+  const terrain::Road road = track.road();
   float sum = 0;
   for (const float bend : road.bends) sum += maths::abs(bend) * maths::sqrt(maths::abs(bend));
   return sum * road.step();
@@ -41,7 +41,7 @@ float curviness(const Track& track) {
 
 /// Cars start from rest, so the start goes where that wastes no bend.
 void start_on_a_straight(Track& track) {
-  const world::Road road = track.road();
+  const terrain::Road road = track.road();
   const auto bent = [&](float mark) {
     const size_t first = maths::to_count(mark / road.step());
     float most = 0;
@@ -58,7 +58,7 @@ void start_on_a_straight(Track& track) {
 }  // namespace
 
 bool is_sound(const Track& track) {
-  const world::Road road = track.road();
+  const terrain::Road road = track.road();
   const float margin = kMargin * road.width;
   const bool is_inside = std::ranges::all_of(road.line, [&](Spot spot) {
     return std::min({spot.x, spot.y, track.size.x - spot.x, track.size.y - spot.y}) >= margin;
@@ -126,7 +126,7 @@ void nudge(Track& track, Nudge change, Dice& dice) {
 }
 
 std::vector<float> section_starts(const Track& track) {
-  world::Road road = track.road();
+  terrain::Road road = track.road();
   for (float& mark : road.marks) mark /= road.length;
   return std::move(road.marks);
 }

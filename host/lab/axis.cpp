@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "host/scenario/report.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/text.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
+#include "host/scenario/diagnostics.h"
 #include "model/float_mode.h"
 
 namespace droves::lab {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/lab/specimen.h"
+#include "host/lab/base_scenario.h"
 
 namespace droves::lab {
 

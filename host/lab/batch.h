@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "host/lab/base_scenario.h"
 #include "host/lab/job.h"
-#include "host/lab/specimen.h"
 #include "host/sim/backend.h"
 
 namespace droves::lab {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/lab/design.h"
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::lab {
 namespace {

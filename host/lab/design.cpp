@@ -8,8 +8,8 @@
 #include <cmath>
 #include <ranges>
 
-#include "host/scenario/text/numbers.h"
-#include "model/draws.h"
+#include "host/format/numbers.h"
+#include "model/random.h"
 
 namespace droves::lab {
 namespace {

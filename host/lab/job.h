@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "host/lab/incidents.h"
-#include "host/sim/finish_line.h"
 #include "host/sim/simulation.h"
+#include "host/sim/stop_condition.h"
 #include "model/revision.h"
 
 namespace droves::lab {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "host/format/text.h"
 #include "host/lab/wire.h"
-#include "host/sim/hash.h"
-#include "host/sim/text.h"
+#include "host/save/hash.h"
 
 namespace droves::lab {
 namespace {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "host/lab/job.h"
-#include "host/lab/log_file.h"
-#include "host/sim/stopwatch.h"
+#include "host/platform/log_file.h"
+#include "host/platform/stopwatch.h"
 
 namespace droves::lab {
 

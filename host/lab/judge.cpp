@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
-#include "host/scenario/order.h"
-#include "model/draws.h"
+#include "host/scenario/topological_sort.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
+#include "model/random.h"
 
 namespace droves::lab {
 namespace {

@@ -6,7 +6,7 @@
 #include "host/lab/journal.h"
 #include "host/lab/ranks.h"
 #include "host/lab/wire.h"
-#include "host/sim/hash.h"
+#include "host/save/hash.h"
 
 namespace droves::lab {
 namespace {

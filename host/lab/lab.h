@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/lab/crew.h"
+#include "host/lab/batch_workers.h"
 
 namespace droves::lab {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "host/lab/wire.h"
-#include "host/sim/cgroups.h"
-#include "host/sim/memory.h"
-#include "host/sim/stopwatch.h"
-#include "host/sim/system.h"
+#include "host/platform/cgroups.h"
+#include "host/platform/memory.h"
+#include "host/platform/stopwatch.h"
+#include "host/platform/system.h"
 
 namespace droves::lab {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/lab/crew.h"
+#include "host/lab/batch_workers.h"
 #include "host/lab/network.h"
 
 namespace droves::lab {

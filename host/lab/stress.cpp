@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "host/format/numbers.h"
 #include "host/lab/judge.h"
-#include "host/scenario/text/numbers.h"
 
 namespace droves::lab {
 namespace {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <tuple>
 
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::lab {
 

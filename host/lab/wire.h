@@ -10,8 +10,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "host/lab/crew.h"
-#include "host/sim/encoder.h"
+#include "host/lab/batch_workers.h"
+#include "host/save/encoder.h"
 
 namespace droves::lab {
 

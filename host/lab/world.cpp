@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/scenario/ground.h"
-#include "host/sim/hash.h"
-#include "model/draws.h"
+#include "host/save/hash.h"
+#include "host/terrain/ground.h"
+#include "model/random.h"
 
 namespace droves::lab {
 

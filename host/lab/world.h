@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "host/lab/base_scenario.h"
 #include "host/lab/calendar.h"
 #include "host/lab/judge.h"
-#include "host/lab/specimen.h"
 
 namespace droves::lab {
 

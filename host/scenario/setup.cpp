@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "host/scenario/ground.h"
-#include "host/scenario/order.h"
-#include "host/scenario/text/numbers.h"
+#include "host/format/numbers.h"
+#include "host/scenario/topological_sort.h"
+#include "host/terrain/ground.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/scenario.h"
 
 namespace droves::loader {

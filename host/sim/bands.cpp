@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cpu_ref/edits.h"
-#include "host/sim/text.h"
+#include "host/format/text.h"
 #include "model/float_mode.h"
 
 namespace droves {

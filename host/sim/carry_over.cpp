@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "cpu_ref/edits.h"
-#include "host/sim/named_state.h"
-#include "host/sim/text.h"
+#include "host/format/text.h"
+#include "host/save/named_state.h"
 #include "model/dna.h"
 
 namespace droves {

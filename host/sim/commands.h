@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/sim/origin.h"
+#include "host/sim/initial_state.h"
 
 namespace droves {
 

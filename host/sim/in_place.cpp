@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/scenario/ground.h"
 #include "host/sim/carry_over.h"
 #include "host/sim/state_editor.h"
+#include "host/terrain/ground.h"
 
 namespace droves {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "host/sim/inputs.h"
+#include "host/save/inputs.h"
 #include "model/live_engine.h"
 
 namespace droves {

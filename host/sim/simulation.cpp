@@ -2,14 +2,14 @@
 
 #include <utility>
 
+#include "host/platform/memory.h"
+#include "host/platform/stopwatch.h"
+#include "host/platform/system.h"
+#include "host/save/hash.h"
+#include "host/save/revisions.h"
 #include "host/sim/commands.h"
-#include "host/sim/finish_line.h"
-#include "host/sim/hash.h"
 #include "host/sim/in_place.h"
-#include "host/sim/memory.h"
-#include "host/sim/revisions.h"
-#include "host/sim/stopwatch.h"
-#include "host/sim/system.h"
+#include "host/sim/stop_condition.h"
 #include "model/float_mode.h"
 
 namespace droves {

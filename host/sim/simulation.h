@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "host/sim/auto_backend.h"
 #include "host/sim/backend.h"
-#include "host/sim/choice.h"
-#include "host/sim/origin.h"
+#include "host/sim/initial_state.h"
 #include "host/sim/warnings.h"
 #include "model/live_engine.h"
 

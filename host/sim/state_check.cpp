@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "host/sim/text.h"
+#include "host/format/text.h"
 #include "model/dna.h"
 #include "model/limits.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cpu_ref/edits.h"
-#include "host/scenario/report.h"
-#include "host/sim/inputs.h"
+#include "host/save/inputs.h"
+#include "host/scenario/diagnostics.h"
 
 namespace droves {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "host/sim/text.h"
+#include "host/format/text.h"
 
 namespace droves {
 namespace {

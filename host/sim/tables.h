@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "host/sim/encoder.h"
+#include "host/save/encoder.h"
 #include "host/sim/simulation.h"
 
 namespace droves {

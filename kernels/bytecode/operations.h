@@ -5,10 +5,10 @@
 #pragma once
 
 #include "model/dna.h"
-#include "model/draws.h"
 #include "model/geometry.h"
 #include "model/noise.h"
 #include "model/ops.h"
+#include "model/random.h"
 #include "model/sums.h"
 
 namespace droves::kernels {

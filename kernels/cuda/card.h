@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "kernels/cuda/work.h"
+#include "kernels/device/device.h"
 #include "kernels/fusion/kernel.h"
-#include "kernels/target.h"
 
 namespace droves::kernels::gpu {
 

@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/neighbours.h"
 #include "kernels/cuda/thread_layout.h"
-#include "kernels/fusion/arguments.h"
+#include "kernels/device/arguments.h"
 
 namespace droves::kernels::gpu {
 

@@ -8,7 +8,7 @@
 #include "kernels/cuda/gpu.h"
 #include "kernels/engines.h"
 #include "kernels/fusion/kernel.h"
-#include "kernels/pipeline.h"
+#include "kernels/runtime/fast_engine.h"
 
 namespace droves::kernels::gpu {
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/cuda/platform.h"
-#include "kernels/extent.h"
+#include "kernels/device/extent.h"
 
 namespace droves::kernels::gpu {
 

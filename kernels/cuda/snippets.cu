@@ -6,7 +6,7 @@
 // Whatever stands between backquotes is a placeholder, which ptx/chain_writer.cpp fills in. Most
 // become an operand. Those that stand alone become statements, which use %value or %column.
 #include "kernels/cuda/neighbours.h"
-#include "kernels/fusion/arguments.h"
+#include "kernels/device/arguments.h"
 
 #define DROVES_WORD(name)                        \
   [] {                                           \

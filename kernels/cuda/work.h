@@ -4,9 +4,9 @@
 
 #include "kernels/cuda/interpreter.h"
 #include "kernels/cuda/primitives.h"
-#include "kernels/grants.h"
-#include "kernels/planner.h"
-#include "kernels/walking.h"
+#include "kernels/device/grants.h"
+#include "kernels/device/planner.h"
+#include "kernels/device/walking.h"
 
 namespace droves::kernels::gpu {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels/rules/plan.h"
+#include "kernels/lower/lowered_model.h"
 
 namespace droves::kernels {
 

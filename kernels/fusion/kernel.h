@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/fusion/arguments.h"
+#include "kernels/device/arguments.h"
 #include "kernels/fusion/scan_code.h"
-#include "kernels/rules/plan.h"
+#include "kernels/lower/lowered_model.h"
 
 namespace droves::kernels {
 

@@ -2,7 +2,7 @@
 // flags that are fixed for the scenario.
 #pragma once
 
-#include "kernels/scan.h"
+#include "kernels/device/scan.h"
 
 namespace droves::kernels {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "host/studio/board.h"
+#include "host/inspect/render_state.h"
 #include "kernels/interop.h"
 #include "render/draw/gl.h"
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "host/studio/board.h"
+#include "host/inspect/render_state.h"
 #include "render/draw/camera.h"
 
 namespace droves::render {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "host/scenario/ground.h"
-#include "host/studio/explain.h"
+#include "host/inspect/explain.h"
+#include "host/terrain/ground.h"
 #include "render/draw/palette.h"
 #include "render/draw/picking.h"
 #include "render/draw/shaders.h"

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "host/world/pictures.h"
+#include "host/terrain/pictures.h"
 
 namespace droves::render {
 
@@ -28,7 +28,7 @@ void Relief::bind(const Ground& ground, bool is_drawn) {
     return;
   const uint32_t zoom =
       std::clamp(kPixels / std::max(terrain->columns, terrain->rows), 1U, kMostZoom);
-  const world::Picture picture = world::shaded(ground, static_cast<int>(zoom), is_drawn);
+  const terrain::Picture picture = terrain::shaded(ground, static_cast<int>(zoom), is_drawn);
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, picture.extent.columns, picture.extent.rows, 0, GL_RGB,
                GL_UNSIGNED_BYTE, picture.pixels.data());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/studio/board.h"
+#include "host/inspect/render_state.h"
 
 namespace droves::render {
 

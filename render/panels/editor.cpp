@@ -2,7 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "host/sim/text.h"
+#include "host/format/text.h"
 #include "render/panels/panels.h"
 
 namespace droves::render {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <GLFW/glfw3.h>
-#include "host/sim/text.h"
+#include "host/format/text.h"
 #include "render/panels/panels.h"
 #include "render/ui/input.h"
 

@@ -1,6 +1,6 @@
 #include "render/panels/notices.h"
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 
 namespace droves::render {
 namespace {
@@ -28,9 +28,9 @@ void Notices::add(Notice::Level level, const Diagnostic& diagnostic) {
   last_ = describe(diagnostic);
   errors_ += level == Notice::Level::Error ? 1 : 0;
   if (level == Notice::Level::Info) {
-    cli::note(last_);
+    note(last_);
   } else {
-    cli::report(level == Notice::Level::Error ? "error" : "warning", {&diagnostic, 1});
+    report(level == Notice::Level::Error ? "error" : "warning", {&diagnostic, 1});
   }
   std::erase_if(shown_, [&](const Entry& entry) { return entry.text == last_; });
   shown_.push_back({level, last_});

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "host/sim/stopwatch.h"
-#include "host/studio/view.h"
+#include "host/platform/stopwatch.h"
+#include "render/session/view.h"
 #include "render/ui/widgets.h"
 
 namespace droves::render {

@@ -1,8 +1,8 @@
 // Telling an agent what to do, and steering the player.
 #include <cctype>
 
-#include "host/studio/steering.h"
 #include "render/panels/panels.h"
+#include "render/session/steering.h"
 
 namespace droves::render {
 namespace {

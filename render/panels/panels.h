@@ -1,7 +1,7 @@
 // The parts of the window, each in a file of its name. workbench.cpp lays them out.
 #pragma once
 
-#include "render/panels/desk.h"
+#include "render/panels/ui_context.h"
 #include "render/ui/widgets.h"
 
 namespace droves::render {

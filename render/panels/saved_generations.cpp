@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "host/sim/revisions.h"
+#include "host/save/revisions.h"
 #include "render/panels/still.h"
 #include "render/ui/background.h"
 

@@ -1,7 +1,7 @@
 // Small charts, each on a card with its name.
 #pragma once
 
-#include "host/studio/traits.h"
+#include "host/inspect/distributions.h"
 #include "render/ui/widgets.h"
 
 namespace droves::render {

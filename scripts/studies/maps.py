@@ -45,7 +45,7 @@ def draw(folder: Path, size: str, recipe: str, *flags: str) -> None:
 def fairness(_: Path) -> None:
     """The tests' own checks, which do not use the generator's judge, on many more seeds."""
     command = [
-        str(PROGRAM.parent / "tests" / "world_tests"),
+        str(PROGRAM.parent / "tests" / "terrain_tests"),
         "--gtest_brief=1",
         "--gtest_filter=*IsFair*",
     ]

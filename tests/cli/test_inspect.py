@@ -113,7 +113,7 @@ class SavedRuns(ProgramTest):
         self.refuses("replay counters.toml", "--save")
 
     def test_replay_blames_no_snapshot_for_what_the_first_revision_did(self) -> None:
-        sample = ROOT / "tests/studio/data/unlogged.snap"  # Its log lacks its last command.
+        sample = ROOT / "tests/session/data/unlogged.snap"  # Its log lacks its last command.
         self.refuses(f"replay '{sample}'", "revision 1 of the rules", "carried on from tick")
 
     def test_diff_sets_two_worlds_side_by_side(self) -> None:

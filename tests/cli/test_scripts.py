@@ -119,13 +119,13 @@ class Includes(ProgramTest):
             ("kernels/a.h", '"model/ops.h"', True),
             ("kernels/cuda/a.cpp", "<cuda.h>", True),
             ("host/sim/a.h", '"kernels/engines.h"', True),
-            ("tests/a.cpp", '"cpu_ref/world.h"', True),
+            ("tests/a.cpp", '"cpu_ref/tick/world.h"', True),
             ("kernels/a.h", '"cpu_ref/reference.h"', False),
             ("cpu_ref/a.h", '"../kernels/engines.h"', False),
-            ("model/a.h", '"host/sim/hash.h"', False),
-            ("host/sim/a.h", '"host/cli/console.h"', False),
-            ("host/cli/a.h", '"kernels/tick.h"', False),
-            ("kernels/omp/a.h", "<cuda_runtime.h>", False),
+            ("model/a.h", '"host/save/hash.h"', False),
+            ("host/sim/a.h", '"host/format/console.h"', False),
+            ("host/cli/a.h", '"kernels/runtime/tick.h"', False),
+            ("kernels/cpu/a.h", "<cuda_runtime.h>", False),
         )
         for name, header, allowed in cases:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)

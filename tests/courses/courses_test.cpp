@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "host/courses/search.h"
-#include "host/world/refine.h"
+#include "host/terrain/refine.h"
 
 namespace droves::courses {
 namespace {
@@ -15,16 +15,19 @@ using testing::FloatNear;
 using testing::Not;
 
 /// The candidates are their own shortfalls, and 0 passes.
-world::Refined<int> refined(const std::vector<int>& line, uint32_t most) {
-  return world::refine(
-      line[0], most, [](int value) { return world::Grade{value == 0, static_cast<float>(value)}; },
+terrain::Refined<int> refined(const std::vector<int>& line, uint32_t most) {
+  return terrain::refine(
+      line[0], most,
+      [](int value) { return terrain::Grade{value == 0, static_cast<float>(value)}; },
       [&](int, uint32_t nth) {
         return nth < line.size() ? std::optional(line[nth]) : std::nullopt;
       });
 }
 
 TEST(Refine, StopsAtTheFirstThatPassesAndElseKeepsTheNearest) {
-  const auto outcome = [](world::Refined<int> made) { return std::pair(made.best, made.attempts); };
+  const auto outcome = [](terrain::Refined<int> made) {
+    return std::pair(made.best, made.attempts);
+  };
   EXPECT_EQ(outcome(refined({5, 7, 0, 1}, 9)), std::pair(0, 3U));
   EXPECT_EQ(outcome(refined({5, 2, 4, 0}, 3)), std::pair(2, 3U));
   EXPECT_EQ(outcome(refined({5, 6}, 9)), std::pair(5, 2U));
@@ -43,7 +46,7 @@ std::vector<Spot> ring(int count, Spot centre, float radius) {
 TEST(Road, OfARegularPolygonIsNearlyACircle) {
   // A B-spline's knot is (a + 4 b + c) / 6.
   const float radius = 100 * (2 + std::cos(2 * std::numbers::pi_v<float> / 24)) / 3;
-  const world::Road road = world::trace_road(ring(24, {150, 150}, 100), 12);
+  const terrain::Road road = terrain::trace_road(ring(24, {150, 150}, 100), 12);
   EXPECT_NEAR(road.length, 2 * std::numbers::pi * radius, 0.1);
   EXPECT_THAT(road.bends, Each(FloatNear(1 / radius, 0.03F / radius)));
   for (size_t nth = 0; nth < road.line.size(); ++nth) {
@@ -54,7 +57,7 @@ TEST(Road, OfARegularPolygonIsNearlyACircle) {
 }
 
 /// Whether two chords of the middle cross, by their orientations.
-bool crosses_itself(const world::Road& road) {
+bool crosses_itself(const terrain::Road& road) {
   std::vector<std::array<double, 2>> line;
   for (size_t nth = 0; nth < road.line.size(); nth += 8)
     line.push_back({road.line[nth].x, road.line[nth].y});
@@ -101,7 +104,7 @@ TEST(Track, IsUnsoundIfItCrossesTouchesKinksOrLeaves) {
 }
 
 float turning_of(const Track& track) {
-  const world::Road road = track.road();
+  const terrain::Road road = track.road();
   float sum = 0;
   for (const float bend : road.bends) sum += std::abs(bend) * road.step();
   return sum;

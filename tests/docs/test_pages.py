@@ -20,7 +20,7 @@ from test_tutorial import BLOCK, FOLLOWED, pattern_of
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
-# Code in other languages. python_manual runs the first, and embed_hosts programs like the rest.
+# Code in other languages. python_manual runs the first, and capi_hosts programs like the rest.
 OTHER_CODE = {
     "python.md": {"python"},
     "library.md": {"c", "cpp", "cmake"},

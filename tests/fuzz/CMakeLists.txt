@@ -1,14 +1,13 @@
 find_package(ZLIB REQUIRED)
 
-# scripts/fuzz builds with libFuzzer. It takes two readers without the libraries that hold them.
+# scripts/fuzz builds with libFuzzer.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=fuzzer")
-  add_executable(fuzzer libfuzzer.cpp targets.cpp
-    ${PROJECT_SOURCE_DIR}/host/embed/recording.cpp ${PROJECT_SOURCE_DIR}/host/studio/agent_file.cpp)
+  add_executable(fuzzer libfuzzer.cpp targets.cpp)
   target_compile_definitions(fuzzer PRIVATE DROVES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(fuzzer PRIVATE droves_sim ZLIB::ZLIB)
+  target_link_libraries(fuzzer PRIVATE droves_verify ZLIB::ZLIB)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
   return()
 endif()
 
-droves_test(fuzz_tests droves_embed ZLIB::ZLIB)
+droves_test(fuzz_tests droves_verify ZLIB::ZLIB)
 set_source_files_properties(libfuzzer.cpp PROPERTIES HEADER_FILE_ONLY ON)

@@ -10,18 +10,18 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "host/embed/recording.h"
-#include "host/scenario/ground.h"
-#include "host/scenario/random_scenario.h"
+#include "host/save/agent_file.h"
+#include "host/save/envelope.h"
+#include "host/save/hash.h"
+#include "host/save/recording.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "host/scenario/text/toml_writer.h"
-#include "host/sim/compare.h"
-#include "host/sim/envelope.h"
-#include "host/sim/hash.h"
 #include "host/sim/simulation.h"
-#include "host/studio/agent_file.h"
-#include "host/world/pictures.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/pictures.h"
+#include "host/verify/compare.h"
+#include "host/verify/random_scenario.h"
 
 namespace droves::fuzz {
 namespace {
@@ -275,8 +275,7 @@ const Origin& plain_world() {
 Outcome read_stored(std::string_view input) {
   return unless_refused([&] {
     if (input.starts_with(kRecordingMark))
-      return run_after(plain_world(),
-                       embed::decode_recordings(with_checksum(input, kWordBytes)).inputs);
+      return run_after(plain_world(), decode_recordings(with_checksum(input, kWordBytes)).inputs);
     Snapshot snapshot = decode_snapshot(
         input.starts_with(kSnapshotMark) ? with_checksum(input, 2 * kWordBytes) : packed(input),
         kFile, kBudget / 8);
@@ -305,7 +304,7 @@ Texts stored_seeds() {
   Simulation simulation(plain_world(), {Backend::Cpu, 1, kBudget});
   simulation.step();
   simulation.apply(commands);
-  const std::string recording = embed::encode_recording(simulation.inputs().log);
+  const std::string recording = encode_recording(simulation.inputs().log);
   save(simulation);
   simulation.apply(std::vector<Command>{DropAgent{genome, 1, 1}, RemoveAgent{"hut", 0},
                                         Populate{genome, 3},
@@ -349,7 +348,7 @@ Texts agent_seeds() {
                            "1\0\t\0"
                            "2\0",
                            16)};
-  for (const std::string& text : samples("tests/studio", ".toml")) all.push_back(text);
+  for (const std::string& text : samples("tests/session", ".toml")) all.push_back(text);
   for (const std::string& text : samples("tests/sim", ".csv")) all.push_back(text);
   return all;
 }
@@ -426,8 +425,8 @@ Outcome read_map(std::string_view input) {
   const std::string png = is_whole ? with_chunk_sums(input) : png_from(input);
   const std::string_view use = kUses[static_cast<unsigned char>(input[3]) % kUses.size()];
   try {
-    if (world::read_png(png).extent.tiles() > kMostTiles) return Outcome::Read;
-  } catch (const world::BadImage&) {
+    if (terrain::read_png(png).extent.tiles() > kMostTiles) return Outcome::Read;
+  } catch (const terrain::BadImage&) {
     return Outcome::Refused;
   }
   return unless_refused([&] {

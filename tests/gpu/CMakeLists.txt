@@ -5,7 +5,7 @@ endif()
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(emulated "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:droves_cuda_emulator>;OMP_WAIT_POLICY=passive")
 
-droves_test(gpu_tests droves_sim libdroves ${CMAKE_DL_LIBS})
+droves_test(gpu_tests droves_verify libdroves ${CMAKE_DL_LIBS})
 add_dependencies(gpu_tests droves_cuda_emulator)
 target_include_directories(gpu_tests SYSTEM PRIVATE ${DROVES_TOOLKIT_INCLUDE_DIRS})
 set_tests_properties(gpu_tests PROPERTIES ENVIRONMENT "${emulated}" COST 1000)

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "kernels/engines.h"
-#include "tests/embed/support.h"
+#include "tests/capi/support.h"
 #include "tests/gpu/emulator.h"
 
 namespace droves::test {

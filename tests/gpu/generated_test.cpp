@@ -1,8 +1,8 @@
 // Generated kernels against the reference. The emulator fails a run on any race or stray access.
 #include <gmock/gmock.h>
 
-#include "host/sim/benchmark.h"
-#include "host/sim/coverage.h"
+#include "host/verify/benchmark.h"
+#include "host/verify/coverage.h"
 #include "tests/gpu/emulator.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"

@@ -1,4 +1,4 @@
-droves_test(kernel_tests droves_sim PkgConfig::Highway)
+droves_test(kernel_tests droves_verify PkgConfig::Highway)
 # The long cases are a test of their own, which starts first.
 set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:Books.*)
 add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${long})

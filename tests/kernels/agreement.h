@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "host/scenario/random_scenario.h"
-#include "host/sim/compare.h"
-#include "host/sim/hash.h"
+#include "host/save/hash.h"
+#include "host/verify/compare.h"
+#include "host/verify/random_scenario.h"
 #include "kernels/engines.h"
 
 namespace droves::test {

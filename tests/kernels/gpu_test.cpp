@@ -1,8 +1,8 @@
 // What the GPU pipeline must get right before it meets a card, and the mock card's own checks.
 #include <gmock/gmock.h>
 
-#include "host/sim/benchmark.h"
 #include "host/sim/simulation.h"
+#include "host/verify/benchmark.h"
 #include "kernels/cuda/mock_card.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"

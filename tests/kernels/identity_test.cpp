@@ -5,8 +5,8 @@
 #include <cfenv>
 #include <set>
 
-#include "host/sim/coverage.h"
 #include "host/sim/simulation.h"
+#include "host/verify/coverage.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"
 

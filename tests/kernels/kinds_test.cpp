@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
-#include "kernels/rules/plan.h"
+#include "kernels/lower/lowered_model.h"
 #include "tests/kernels/agreement.h"
 
 namespace droves::test {

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "host/sim/origin.h"
+#include "host/sim/initial_state.h"
 
 namespace droves::test {
 

@@ -10,7 +10,7 @@
 #include "host/lab/design.h"
 #include "host/lab/judge.h"
 #include "host/lab/network.h"
-#include "host/sim/hash.h"
+#include "host/save/hash.h"
 
 namespace droves::lab {
 namespace {

@@ -9,7 +9,7 @@
 #include <functional>
 #include <set>
 
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::lab {
 namespace {

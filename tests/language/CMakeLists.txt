@@ -1,1 +1,1 @@
-droves_test(language_tests droves_scenario droves_ref droves_kernels)
+droves_test(language_tests droves_verify)

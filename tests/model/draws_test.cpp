@@ -1,6 +1,6 @@
 // The statistics of draws. Every input is fixed, so no test here fails by chance; the bounds are
 // those that true randomness would pass all but about once in a million times.
-#include "model/draws.h"
+#include "model/random.h"
 
 #include <gtest/gtest.h>
 

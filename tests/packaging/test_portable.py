@@ -5,7 +5,7 @@ import unittest
 
 from program import ROOT
 
-FOLDERS = ("model", "cpu_ref", "kernels", "host", "python")
+FOLDERS = ("model", "cpu_ref", "kernels", "host", "bindings/python")
 SOURCES = [
     path
     for folder in FOLDERS

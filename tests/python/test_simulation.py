@@ -186,7 +186,7 @@ class ByHand(unittest.TestCase):
         self.assertEqual(twin.hash, sim.hash)
 
     def test_a_snapshot_or_recording_from_another_revision_is_told_of(self) -> None:
-        data = ROOT / "tests/embed/data"
+        data = ROOT / "tests/capi/data"
         sim = droves.Simulation(data / "pasture.toml")
         self.assertEqual((droves.RULES_REVISION, sim.other_revision), (REVISION, None))
         with self.assertWarnsRegex(droves.ScenarioWarning, "recorded under revision 1"):

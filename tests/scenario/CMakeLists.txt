@@ -1,1 +1,1 @@
-droves_test(scenario_tests droves_scenario droves_ref)
+droves_test(scenario_tests droves_verify)

@@ -3,9 +3,9 @@
 #include <fstream>
 #include <random>
 
-#include "host/scenario/report.h"
+#include "host/platform/utf8_path.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/ascii_toml.h"
-#include "host/scenario/text/paths.h"
 #include "tests/scenario/loading.h"
 
 namespace droves::test {

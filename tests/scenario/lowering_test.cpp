@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "cpu_ref/reference.h"
-#include "host/scenario/random_scenario.h"
+#include "host/verify/random_scenario.h"
 #include "tests/scenario/loading.h"
 
 namespace droves::test {

@@ -1,1 +1,1 @@
-droves_test(sim_tests droves_sim)
+droves_test(sim_tests droves_verify)

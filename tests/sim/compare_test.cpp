@@ -1,7 +1,7 @@
-#include "host/sim/compare.h"
+#include "host/verify/compare.h"
 
-#include "host/sim/choice.h"
-#include "host/sim/coverage.h"
+#include "host/sim/auto_backend.h"
+#include "host/verify/coverage.h"
 #include "tests/sim/support.h"
 
 namespace droves::test {

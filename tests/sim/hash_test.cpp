@@ -1,4 +1,4 @@
-#include "host/sim/hash.h"
+#include "host/save/hash.h"
 
 #include <set>
 

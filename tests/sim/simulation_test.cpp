@@ -2,9 +2,9 @@
 
 #include <cfenv>
 
-#include "host/sim/benchmark.h"
-#include "host/sim/finish_line.h"
+#include "host/sim/stop_condition.h"
 #include "host/sim/tables.h"
+#include "host/verify/benchmark.h"
 #include "model/limits.h"
 #include "tests/sim/support.h"
 

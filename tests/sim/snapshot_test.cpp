@@ -1,8 +1,8 @@
-#include "host/sim/snapshot.h"
+#include "host/save/snapshot.h"
 
-#include "host/scenario/random_scenario.h"
-#include "host/sim/envelope.h"
-#include "host/sim/text.h"
+#include "host/format/text.h"
+#include "host/save/envelope.h"
+#include "host/verify/random_scenario.h"
 #include "model/limits.h"
 #include "tests/sim/support.h"
 

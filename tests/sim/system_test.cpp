@@ -1,9 +1,9 @@
 #include <map>
 
-#include "host/sim/cgroups.h"
-#include "host/sim/memory.h"
-#include "host/sim/output_file.h"
-#include "host/sim/text.h"
+#include "host/format/text.h"
+#include "host/platform/cgroups.h"
+#include "host/platform/memory.h"
+#include "host/platform/output_file.h"
 #include "tests/sim/support.h"
 
 namespace droves::test {

@@ -1,8 +1,8 @@
 // Links, grids, orders and rosters, as they are saved, edited and read from files.
 #include <sstream>
 
+#include "host/save/hash.h"
 #include "host/scenario/text/attachments.h"
-#include "host/sim/hash.h"
 #include "host/sim/replay.h"
 #include "host/sim/state_check.h"
 #include "host/sim/tables.h"

@@ -7,7 +7,7 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/lab/study.h"
-#include "host/cli/terminal.h"
+#include "host/platform/terminal.h"
 
 namespace droves::cli {
 namespace {
@@ -78,7 +78,7 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
 
 std::string worlds_text(std::span<const WorldsTrial> trials) {
   if (trials.empty()) return "";
-  Table table = {{"back end", "worlds", "ticks", "many small", "one large", "ratio"}};
+  TextTable table = {{"back end", "worlds", "ticks", "many small", "one large", "ratio"}};
   for (const WorldsTrial& trial : trials) {
     table.push_back({trial.entry.name(), std::to_string(trial.worlds), std::to_string(trial.ticks),
                      fmt::format("{:.1f}", trial.many_ns), fmt::format("{:.1f}", trial.one_ns),

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "host/cli/commands.h"
-#include "host/cli/json.h"
-#include "host/sim/compare.h"
+#include "host/format/json.h"
+#include "host/verify/compare.h"
 
 namespace droves::cli {
 

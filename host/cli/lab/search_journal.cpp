@@ -6,10 +6,10 @@
 #include <map>
 #include <optional>
 
+#include "host/format/text.h"
 #include "host/lab/wire.h"
-#include "host/sim/hash.h"
-#include "host/sim/revisions.h"
-#include "host/sim/text.h"
+#include "host/save/hash.h"
+#include "host/save/revisions.h"
 
 namespace droves::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/text.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 
 namespace droves::cli {
 namespace {

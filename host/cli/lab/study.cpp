@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
-#include "host/cli/terminal.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/lab/judge.h"
 #include "host/lab/ranks.h"
 #include "host/lab/stress.h"
 #include "host/lab/wire.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/hash.h"
-#include "host/sim/text.h"
+#include "host/platform/terminal.h"
+#include "host/save/hash.h"
 
 namespace droves::cli {
 namespace {

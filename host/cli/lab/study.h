@@ -4,11 +4,11 @@
 #include <functional>
 #include <string>
 
-#include "host/cli/json.h"
 #include "host/cli/lab/commands.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/report/figures.h"
+#include "host/format/json.h"
 #include "host/lab/journal.h"
 #include "host/lab/lab.h"
 

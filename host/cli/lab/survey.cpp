@@ -9,10 +9,10 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/revisions.h"
-#include "host/sim/text.h"
-#include "model/draws.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
+#include "host/save/revisions.h"
+#include "model/random.h"
 
 namespace droves::cli {
 namespace {
@@ -202,8 +202,8 @@ std::string Survey::detail() const {
   return text;
 }
 
-Table Survey::table() const {
-  Table rows(tallies_.size() + 1);
+TextTable Survey::table() const {
+  TextTable rows(tallies_.size() + 1);
   if (is_judged()) {
     rows[0].emplace_back("");
     for (size_t i = 0; i < tallies_.size(); ++i)
@@ -227,7 +227,7 @@ Table Survey::table() const {
   return rows;
 }
 
-std::string Survey::alignment(const Table& rows) const {
+std::string Survey::alignment(const TextTable& rows) const {
   std::string letters(rows[0].size(), '>');
   if (is_judged()) letters[0] = '<';
   return letters;
@@ -239,7 +239,7 @@ std::string Survey::text() const {
       fmt::format("{}: {}\n{}\n{}", study_.specimen().model().name,
                   study_.extent_text(study_.seeds()), verdict(), more.empty() ? "" : more + "\n");
   if (tallies_.empty() || tallies_.size() > kMostListed) return text;
-  const Table rows = table();
+  const TextTable rows = table();
   return text + "\n" + table_text(rows, alignment(rows));
 }
 
@@ -329,7 +329,7 @@ void Survey::add_table(Page& page) const {
   std::vector<Tone> tones;
   for (size_t i = 0; i < tallies_.size() && is_judged(); ++i)
     tones.push_back(is_balanced(i) ? Tone::Good : Tone::Bad);
-  const Table rows = table();
+  const TextTable rows = table();
   page.section("Every setting");
   page.table(rows, alignment(rows), {tones});
 }

@@ -59,8 +59,8 @@ class Survey {
   std::string balance_text() const;
   std::string nearest_text() const;
   std::string detail() const;
-  Table table() const;
-  std::string alignment(const Table& rows) const;
+  TextTable table() const;
+  std::string alignment(const TextTable& rows) const;
   void add_table(Page& page) const;
   void add_heat_maps(Page& page, size_t across, size_t up) const;
   void add_effects(Page& page, const lab::Design::Factor& factor) const;

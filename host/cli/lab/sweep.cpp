@@ -9,13 +9,13 @@
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/survey.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/lab/journal.h"
 #include "host/lab/wire.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/hash.h"
-#include "host/sim/revisions.h"
+#include "host/save/hash.h"
+#include "host/save/revisions.h"
 #include "host/sim/tables.h"
-#include "host/sim/text.h"
 
 namespace droves::cli {
 namespace {

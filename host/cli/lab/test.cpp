@@ -43,7 +43,7 @@ std::string junit_case(const Study& study, const lab::Tally& tally, size_t index
 /// The expectations are judged on the same runs, so each is given an equal share of the time.
 std::string junit_xml(const Study& study, const lab::Tally& tally, double seconds) {
   const Expectations& all = study.expectations();
-  const Table scores = scores_table(all, tally, study.terms().every);
+  const TextTable scores = scores_table(all, tally, study.terms().every);
   std::string cases;
   for (size_t i = 0; i < all.list.size(); ++i)
     cases +=

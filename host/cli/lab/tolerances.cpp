@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/text.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 
 namespace droves::cli {
 namespace {
@@ -187,8 +187,8 @@ std::string stress_verdict(const Study& study, const lab::Stress& found) {
   return holds + ", and nothing that was tried breaks it.";
 }
 
-Table ranking_table(const Study& study, const lab::Stress& found) {
-  Table table = {{"param", "now", "safe range", "doubtful", "below that", "above that"}};
+TextTable ranking_table(const Study& study, const lab::Stress& found) {
+  TextTable table = {{"param", "now", "safe range", "doubtful", "below that", "above that"}};
   for (const lab::Tolerance& each : found.ranking) {
     std::vector<std::string> doubtful;
     for (const auto& span : doubtful_spans(found, each)) doubtful.push_back(span_text(span));

@@ -12,7 +12,7 @@ namespace droves::cli {
 inline constexpr std::string_view kRankingAlignment = "<>>><<";
 
 std::string stress_verdict(const Study& study, const lab::Stress& found);
-Table ranking_table(const Study& study, const lab::Stress& found);
+TextTable ranking_table(const Study& study, const lab::Stress& found);
 /// Paragraphs on what the table rests on: the seeds, how finely it was probed, and combinations.
 std::vector<std::string> evidence_notes(const Study& study, const lab::Stress& found);
 /// "The nearest break: side = 40".

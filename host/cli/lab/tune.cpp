@@ -11,9 +11,9 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/seal.h"
-#include "host/scenario/text/numbers.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/scenario/text/toml_writer.h"
-#include "host/sim/text.h"
 
 namespace droves::cli {
 namespace {
@@ -90,8 +90,8 @@ std::string advice_text(const Study& study, const lab::Tuning& tuning) {
       study.terms().most_agents.value_or(lab::kUsualMostAgents));
 }
 
-Table changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
-  Table table = {{"param", "was", "now", "searched"}};
+TextTable changes_table(std::span<const lab::Axis> axes, const Overrides& changes) {
+  TextTable table = {{"param", "was", "now", "searched"}};
   for (const lab::Axis& axis : axes) {
     const auto changed = changes.find(axis.name());
     table.push_back({axis.name(), exact_text(axis.value()),
@@ -121,7 +121,7 @@ void add_search(Page& page, const Expectations& all, const lab::Tuning& tuning) 
     page.chart(search_chart(all, tuning));
     return;
   }
-  Table table = {{"", "setting"}};
+  TextTable table = {{"", "setting"}};
   for (const Expectation& each : all.list) table[0].push_back(each.name);
   std::vector<Tone> tones;
   for (const auto& [changes, seeds, tally] : tuning.tries) {

@@ -9,9 +9,9 @@
 #include <map>
 
 #include "host/cli/lab/study.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/lab/judge.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/text.h"
 
 namespace droves::cli {
 namespace {
@@ -228,9 +228,9 @@ std::string unmet_text(const Expectations& all, const lab::Tally& tally) {
   return listed(names) + (names.size() == 1 ? " fails" : " fail");
 }
 
-Table scores_table(const Expectations& all, const lab::Tally& tally,
-                   std::optional<uint64_t> every) {
-  Table table = {{"", "expectation", "test", "looked at", "held", "95% interval", "needed"}};
+TextTable scores_table(const Expectations& all, const lab::Tally& tally,
+                       std::optional<uint64_t> every) {
+  TextTable table = {{"", "expectation", "test", "looked at", "held", "95% interval", "needed"}};
   for (size_t i = 0; i < all.list.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
     const float needed = all.list[i].share;

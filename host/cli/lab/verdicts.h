@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "host/cli/console.h"
-#include "host/cli/json.h"
+#include "host/format/console.h"
+#include "host/format/json.h"
 #include "host/lab/tally.h"
 
 namespace droves::cli {
@@ -42,7 +42,8 @@ std::string quoted_name(const Expectations& all, size_t expectation);
 /// "'a' fails", or "'a' and 'b' fail".
 std::string unmet_text(const Expectations& all, const lab::Tally& tally);
 
-Table scores_table(const Expectations& all, const lab::Tally& tally, std::optional<uint64_t> every);
+TextTable scores_table(const Expectations& all, const lab::Tally& tally,
+                       std::optional<uint64_t> every);
 
 /// For each kind of incident that the runs had, how many had it and which was first.
 std::vector<std::string> incident_notes(const lab::Tally& tally);

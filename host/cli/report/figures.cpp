@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/lab/judge.h"
-#include "host/scenario/order.h"
-#include "host/scenario/text/numbers.h"
-#include "host/sim/text.h"
+#include "host/scenario/topological_sort.h"
 
 namespace droves::cli {
 namespace {
@@ -231,7 +231,7 @@ void add_amount_map(Page& page, HeatMap map, std::span<const double> amounts) {
 void add_params(Page& page, const Model& model, std::span<const double> values,
                 std::span<const std::string> varied) {
   if (model.params.empty()) return;
-  Table table = {{"param", "value", ""}};
+  TextTable table = {{"param", "value", ""}};
   for (size_t i = 0; i < model.params.size(); ++i) {
     const Param& param = model.params[i];
     const bool is_varied = std::ranges::find(varied, param.name) != varied.end();

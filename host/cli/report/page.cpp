@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/cli/json.h"
+#include "host/format/json.h"
 #include "host/scenario/text/encoding.h"
 
 namespace droves::cli {
@@ -135,7 +135,7 @@ void Page::paragraph(std::string_view text) { block(element("p", text)); }
 
 void Page::code(std::string_view text) { block(element("pre", text)); }
 
-void Page::table(const Table& rows, std::string_view alignment, const Trimmings& trimmings) {
+void Page::table(const TextTable& rows, std::string_view alignment, const Trimmings& trimmings) {
   const auto& [tones, gauges, scale] = trimmings;
   std::string html = "<div class=\"sheet\"><table>\n";
   for (size_t row = 0; row < rows.size(); ++row) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/cli/console.h"
+#include "host/format/console.h"
 
 namespace droves::cli {
 
@@ -101,7 +101,7 @@ class Page {
   void paragraph(std::string_view text);
   void code(std::string_view text);
   /// The first row is the header. A column is aligned by '<' or '>', or is code if it has '='.
-  void table(const Table& rows, std::string_view alignment, const Trimmings& trimmings = {});
+  void table(const TextTable& rows, std::string_view alignment, const Trimmings& trimmings = {});
   void chart(const Chart& chart);
   void heat_map(const HeatMap& map);
 

@@ -8,10 +8,10 @@
 
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/report/figures.h"
-#include "host/cli/trend.h"
+#include "host/format/text.h"
+#include "host/inspect/trend.h"
 #include "host/lab/wire.h"
-#include "host/sim/hash.h"
-#include "host/sim/text.h"
+#include "host/save/hash.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {
@@ -25,8 +25,8 @@ std::string ending_text(const Model& model, const MetricRow& row) {
                      counted(row.clock.tick, "tick"), counts.empty() ? "" : ": ", counts);
 }
 
-Table ending_table(const Model& model, const MetricRow& row) {
-  Table table = {{}, {}};
+TextTable ending_table(const Model& model, const MetricRow& row) {
+  TextTable table = {{}, {}};
   for (const Kind& kind : model.kinds) table[0].push_back(kind.name);
   for (const Metric& metric : model.metrics) table[0].push_back(metric.name);
   for (const double cell : lab::cells_of(row))
@@ -110,7 +110,7 @@ std::string RunReport::html() {
   std::vector<lab::Verdict> verdicts = judge_.verdicts();
   if (!not_finite_.empty())
     std::ranges::fill(verdicts, lab::Verdict{lab::Verdict::Result::RunNotFinite});
-  Table table = {{"expectation", "test", "looked at", "in this run"}};
+  TextTable table = {{"expectation", "test", "looked at", "in this run"}};
   std::vector<std::string> failed;
   std::vector<Tone> tones;
   for (size_t i = 0; i < verdicts.size(); ++i) {
@@ -139,7 +139,7 @@ std::string RunReport::html() {
   trace.history.add({.series = sketch_.rows()});
   add_histories(page, scenario_, {&trace, 1}, simulation_.setup().params);
   page.section("At the end");
-  const Table ends = ending_table(model, last_);
+  const TextTable ends = ending_table(model, last_);
   page.table(ends, std::string(ends[0].size(), '>'));
   add_params(page, model, simulation_.setup().params);
   return page.html();
@@ -158,7 +158,7 @@ std::string comparison_html(const Origin& origin, const Comparison& comparison,
       divergence ? fmt::format("First at {}.", describe(*divergence))
                  : fmt::format("After every phase, up to tick {} (day {}).", comparison.clock.tick,
                                comparison.clock.day));
-  Table table = {{"back end", "runs on", "hash", "time"}};
+  TextTable table = {{"back end", "runs on", "hash", "time"}};
   Chart times = {"Time spent stepping", "seconds"};
   std::vector<Tone> tones;
   times.series.push_back({"seconds", "bars"});

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "host/lab/judge.h"
-#include "host/sim/compare.h"
 #include "host/sim/simulation.h"
+#include "host/verify/compare.h"
 
 namespace droves::cli {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/csv.h"
 
 namespace droves::loader {

@@ -4,7 +4,7 @@
 
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
-#include "host/scenario/order.h"
+#include "host/scenario/topological_sort.h"
 
 namespace droves::loader {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/order.h"
+#include "host/scenario/topological_sort.h"
 
 namespace droves::loader {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/scenario/compile/context.h"
-#include "model/draws.h"
+#include "model/random.h"
 
 namespace droves::loader {
 

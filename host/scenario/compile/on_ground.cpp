@@ -4,8 +4,8 @@
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/ground.h"
-#include "host/world/pictures.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/pictures.h"
 
 namespace droves::loader {
 namespace {
@@ -36,7 +36,7 @@ ExprId look_up(Context& context, uint32_t table, ExprId place) {
 
 ExprId at_tile(Context& context, const TableSource& table, ExprId x, ExprId y) {
   const TerrainSource& source = *context.terrain;
-  const world::Extent extent = source.recipe.extent;
+  const terrain::Extent extent = source.recipe.extent;
   const ExprId row = along(context, y, source.height, extent.rows);
   const ExprId first =
       operation(context, Op::Multiply, row, constant(context, static_cast<float>(extent.columns)));
@@ -104,7 +104,7 @@ std::optional<Place> in_rings(const Section& place, const std::string& name, Sit
   const float tile = source.width / static_cast<float>(source.recipe.extent.columns);
   const std::optional<float> width =
       shaping_number(section, "width", 0, tile, source.width + source.height);
-  world::Rings rings{name, {}, width.value_or(tile) / tile};
+  terrain::Rings rings{name, {}, width.value_or(tile) / tile};
   uint32_t spots = 0;
   for (const Formula& count : counts) {
     const float value = shaping_value(context, count.expr).value_or(0);
@@ -260,7 +260,7 @@ Term lower_ground(const Reading& reading, const Syntax& syntax) {
         fmt::format("{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
                     reading.scope.place, name.text));
   }
-  if (is_opaque) return constant(context, world::kOpaque);
+  if (is_opaque) return constant(context, terrain::kOpaque);
   if (has_terrain(context)) {
     const ListId biomes = static_cast<uint32_t>(context.outline.lists.size() - 1);
     return {context.terrain

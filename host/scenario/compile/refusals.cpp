@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/scenario/compile/agents.h"
-#include "host/scenario/order.h"
+#include "host/scenario/topological_sort.h"
 #include "model/statements.h"
 
 namespace droves::loader {

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/ground.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
-#include "host/world/road.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/road.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -29,9 +29,9 @@ Symbol compile_symbol(const Section& section) {
   symbol.biome = static_cast<Biome>(
       table.choice("biome", biome_words).value_or(static_cast<size_t>(Biome::Meadow)));
   symbol.color = table.find("color") != nullptr ? shaping_color(context, section.color("color", 0))
-                                                : world::color_of(symbol.biome);
+                                                : terrain::color_of(symbol.biome);
   symbol.height = static_cast<uint16_t>(
-      maths::round(shaping_number(section, "height", 0, 0, 1).value_or(0) * world::kHeightSteps));
+      maths::round(shaping_number(section, "height", 0, 0, 1).value_or(0) * terrain::kHeightSteps));
   for (const Value& entry : table.entries()) {
     if (contains({"biome", "color", "height"}, entry.key)) continue;
     if (entry.key == "colour") {
@@ -90,10 +90,10 @@ bool check_rows(const Value& rows, const std::map<char, Symbol>& symbols, Report
                                                 row.text.size(), columns));
     }
   }
-  if (columns > 0 && std::max(columns, rows.items.size()) <= world::kLargestSide) return true;
+  if (columns > 0 && std::max(columns, rows.items.size()) <= terrain::kLargestSide) return true;
   return refuse(locate(rows.at),
                 fmt::format("the map is {} by {} symbols; it has from 1 to {} along each side",
-                            columns, rows.items.size(), world::kLargestSide));
+                            columns, rows.items.size(), terrain::kLargestSide));
 }
 
 /// A point may lie outside the world, but not so far that the road's length could overflow.
@@ -102,7 +102,7 @@ bool is_near_enough(float coordinate) {
 }
 
 /// Empty if they have a fault.
-std::vector<world::Spot> compile_points(const Section& road) {
+std::vector<terrain::Spot> compile_points(const Section& road) {
   Context& context = road.context();
   const std::string shape = fmt::format(
       "a road's 'points' are from 3 to {} places, such as [[10, 10], [90, 20], [50, 80]]",
@@ -112,7 +112,7 @@ std::vector<world::Spot> compile_points(const Section& road) {
     road.error("points", shape);
     return {};
   }
-  std::vector<world::Spot> points;
+  std::vector<terrain::Spot> points;
   for (const Value& point : written) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
       context.report.error(
@@ -174,12 +174,13 @@ std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, T
   const Section section = terrain.child("road");
   section.table().allow({"points", "width"});
   const float side = std::min(source.width, source.height);
-  const auto width = shaping_number(section, "width", side / 25, side / world::kLargestSide, side);
-  const std::vector<world::Spot> points = compile_points(section);
+  const auto width =
+      shaping_number(section, "width", side / 25, side / terrain::kLargestSide, side);
+  const std::vector<terrain::Spot> points = compile_points(section);
   if (!width || points.empty()) return std::nullopt;
 
-  const world::Road road = world::trace_road(points, *width);
-  const auto outside = std::ranges::find_if_not(road.line, [&](world::Spot spot) {
+  const terrain::Road road = terrain::trace_road(points, *width);
+  const auto outside = std::ranges::find_if_not(road.line, [&](terrain::Spot spot) {
     return spot.x >= 0 && spot.x <= source.width && spot.y >= 0 && spot.y <= source.height;
   });
   std::string fault;
@@ -197,13 +198,13 @@ std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, T
     return std::nullopt;
   }
 
-  const world::Spot tile{source.width / static_cast<float>(level.columns),
-                         source.height / static_cast<float>(level.rows)};
-  world::Paving paving = world::pave(road, world::Extent::of(level), tile, level.colors[0]);
+  const terrain::Spot tile{source.width / static_cast<float>(level.columns),
+                           source.height / static_cast<float>(level.rows)};
+  terrain::Paving paving = terrain::pave(road, terrain::Extent::of(level), tile, level.colors[0]);
   level.colors = std::move(paving.picture.pixels);
   std::vector<float> xs;
   std::vector<float> ys;
-  for (const world::Spot spot : road.line) {
+  for (const terrain::Spot spot : road.line) {
     xs.push_back(spot.x);
     ys.push_back(spot.y);
   }

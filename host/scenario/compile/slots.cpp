@@ -6,8 +6,8 @@
 #include "host/scenario/compile/grids.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
-#include "host/scenario/order.h"
 #include "host/scenario/text/encoding.h"
+#include "host/scenario/topological_sort.h"
 #include "model/limits.h"
 
 namespace droves::loader {

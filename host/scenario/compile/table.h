@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/document.h"
 
 namespace droves::loader {

@@ -4,15 +4,15 @@
 
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/walking.h"
-#include "host/scenario/ground.h"
-#include "host/scenario/order.h"
-#include "host/world/pictures.h"
+#include "host/scenario/topological_sort.h"
+#include "host/terrain/ground.h"
+#include "host/terrain/pictures.h"
 #include "model/limits.h"
 
 namespace droves::loader {
 namespace {
 
-constexpr auto kLargestSide = static_cast<float>(world::kLargestSide);
+constexpr auto kLargestSide = static_cast<float>(terrain::kLargestSide);
 
 /// Reads the numbers of a table, and remembers whether all were good.
 class Numbers {
@@ -56,7 +56,7 @@ bool compile_extent(const Section& section, TerrainSource& source, int least) {
     section.error("tile", fmt::format("with a 'tile' of {}, a world of {} by {} has {} by {} "
                                       "tiles; a map has from {} to {} along each side",
                                       *tile, source.width, source.height, columns, rows, least,
-                                      world::kLargestSide));
+                                      terrain::kLargestSide));
     return false;
   }
   source.recipe.extent = {static_cast<int>(columns), static_cast<int>(rows)};
@@ -72,12 +72,13 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   const Section section = terrain.child("generate");
   section.table().allow({"layout", "players", "land", "roughness", "ranges", "rivers", "lakes",
                          "ponds", "islets", "forest", "desert", "patches"});
-  world::Recipe& recipe = source.recipe;
-  const Words layouts(world::kLayoutNames.begin(), world::kLayoutNames.end());
-  recipe.layout = static_cast<world::Layout>(section.table().choice("layout", layouts).value_or(0));
-  if (recipe.layout == world::Layout::Islands) recipe.land = 0.36F;
+  terrain::Recipe& recipe = source.recipe;
+  const Words layouts(terrain::kLayoutNames.begin(), terrain::kLayoutNames.end());
+  recipe.layout =
+      static_cast<terrain::Layout>(section.table().choice("layout", layouts).value_or(0));
+  if (recipe.layout == terrain::Layout::Islands) recipe.land = 0.36F;
   Numbers numbers(section);
-  numbers.read("players", recipe.players, 1, world::kMostPlayers);
+  numbers.read("players", recipe.players, 1, terrain::kMostPlayers);
   numbers.read("land", recipe.land, 0.1F, 0.8F);
   numbers.read("roughness", recipe.roughness, 0, 1);
   numbers.read("ranges", recipe.ranges, 0, 32);
@@ -89,21 +90,21 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   numbers.read("desert", recipe.desert, 0, 1);
   numbers.read("patches", recipe.patches, 1, 200);
   if (!settle_size(section.context(), source) ||
-      !compile_extent(terrain, source, world::kLeastSide) || !numbers.good())
+      !compile_extent(terrain, source, terrain::kLeastSide) || !numbers.good())
     return false;
-  const uint32_t fit = world::players_that_fit(recipe);
+  const uint32_t fit = terrain::players_that_fit(recipe);
   if (recipe.players <= fit) return true;
   section.error("players",
                 fmt::format("a map of {} by {} tiles has land for {} players, not {}: each needs "
                             "{} tiles. Make the world larger, or 'tile' smaller",
                             recipe.extent.columns, recipe.extent.rows, fit, recipe.players,
-                            world::kLeastPlayerTiles));
+                            terrain::kLeastPlayerTiles));
   return false;
 }
 
 /// False if it is named, but cannot be read.
 bool read_picture(const Section& section, std::string_view key,
-                  std::optional<world::DeepPicture>& picture) {
+                  std::optional<terrain::DeepPicture>& picture) {
   const Value* name = section.table().find(key);
   if (name == nullptr) return true;
   Context& context = section.context();
@@ -113,14 +114,14 @@ bool read_picture(const Section& section, std::string_view key,
   // No output may replace a file that has a site.
   add_site(context, {{file->name}, name->path, name->text});
   try {
-    picture = world::read_png(file->bytes);
-  } catch (const world::BadImage& fault) {
+    picture = terrain::read_png(file->bytes);
+  } catch (const terrain::BadImage& fault) {
     section.error(key, fmt::format("'{}' {}", name->text, fault.what()));
   }
   return picture.has_value();
 }
 
-void compile_legend(const Section& terrain, world::Drawing& drawing) {
+void compile_legend(const Section& terrain, terrain::Drawing& drawing) {
   const Section legend = terrain.child("legend");
   legend.table().allow({kBiomeNames.begin(), kBiomeNames.end()});
   if (!legend.table().entries().empty() && terrain.table().find("colors") == nullptr)
@@ -137,9 +138,9 @@ void compile_starts(const Section& section, const TerrainSource& source, Terrain
   Context& context = section.context();
   const Value* starts = section.table().find("starts");
   if (starts == nullptr || !expect(*starts, Value::Type::Array, context.report)) return;
-  if (starts->items.size() > world::kMostPlayers)
+  if (starts->items.size() > terrain::kMostPlayers)
     return section.error("starts", fmt::format("there are {} starts; the limit is {}",
-                                               starts->items.size(), world::kMostPlayers));
+                                               starts->items.size(), terrain::kMostPlayers));
   for (const Value& start : starts->items) {
     const auto refuse = [&](const std::string& cause) {
       context.report.error(locate(start.at), cause);
@@ -158,7 +159,7 @@ void compile_starts(const Section& section, const TerrainSource& source, Terrain
     if (!inside) {
       refuse(fmt::format("the start ({}, {}) is outside the world, which is {} by {}", *x, *y,
                          source.width, source.height));
-    } else if (!world::is_walkable(terrain.biomes[tile])) {
+    } else if (!terrain::is_walkable(terrain.biomes[tile])) {
       refuse(fmt::format("the start ({}, {}) is on {}, where nobody can walk", *x, *y,
                          kBiomeNames[static_cast<size_t>(terrain.biomes[tile])]));
     } else if (std::ranges::count(terrain.starts, tile) != 0) {
@@ -216,7 +217,7 @@ bool compile_flat(const Section& section, TerrainSource& source) {
   refuse_image_keys(section);
   if (!settle_size(context, source) || !compile_extent(section, source, 1)) return false;
   const Rgb color = shaping_color(context, context.model.world.ground);
-  const world::Extent extent = source.recipe.extent;
+  const terrain::Extent extent = source.recipe.extent;
   constexpr uint16_t kHalfHeight = 0x8000;
   std::optional<Terrain> terrain =
       Terrain{static_cast<uint32_t>(extent.columns),    static_cast<uint32_t>(extent.rows),
@@ -233,7 +234,7 @@ bool compile_rows(const Section& section, TerrainSource& source) {
   refuse_image_keys(section);
   std::optional<Terrain> terrain = spell_terrain(section, source);
   if (!terrain) return false;
-  source.recipe.extent = world::Extent::of(*terrain);
+  source.recipe.extent = terrain::Extent::of(*terrain);
   if (!fit_world(section, "rows", source)) return false;
   finish_drawing(section, source, std::move(*terrain));
   return true;
@@ -255,11 +256,11 @@ bool has_one_source(const Section& section) {
 
 bool compile_drawing(const Section& section, TerrainSource& source) {
   if (section.table().find("rows") != nullptr) return compile_rows(section, source);
-  world::Drawing drawing;
+  terrain::Drawing drawing;
   const bool heights_read = read_picture(section, "height", drawing.heights);
   if (!read_picture(section, "colors", drawing.colors) || !heights_read) return false;
   if (!drawing.heights && !drawing.colors) return compile_flat(section, source);
-  const world::Extent extent = source.recipe.extent =
+  const terrain::Extent extent = source.recipe.extent =
       (drawing.heights ? drawing.heights : drawing.colors)->extent;
   if (drawing.colors && (drawing.colors->extent.columns != extent.columns ||
                          drawing.colors->extent.rows != extent.rows)) {
@@ -273,9 +274,9 @@ bool compile_drawing(const Section& section, TerrainSource& source) {
   Numbers(section).read("sea", drawing.sea, 0, 1);
   compile_legend(section, drawing);
   if (!fit_world(section, drawing.heights ? "height" : "colors", source)) return false;
-  if (world::Field alpha = world::alpha_of(drawing); !alpha.empty())
+  if (terrain::Field alpha = terrain::alpha_of(drawing); !alpha.empty())
     source.readings.push_back({"alpha", GroundReading::Type::Tile, std::move(alpha)});
-  finish_drawing(section, source, world::terrain_of(drawing));
+  finish_drawing(section, source, terrain::terrain_of(drawing));
   return true;
 }
 

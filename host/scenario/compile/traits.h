@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/document.h"
 #include "model/model.h"
 

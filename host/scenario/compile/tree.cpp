@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/scenario/limits.h"
-#include "host/scenario/order.h"
+#include "host/scenario/topological_sort.h"
 
 namespace droves::loader {
 namespace {

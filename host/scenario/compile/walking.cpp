@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/ground.h"
-#include "host/scenario/order.h"
+#include "host/scenario/topological_sort.h"
+#include "host/terrain/ground.h"
 #include "model/limits.h"
 
 namespace droves::loader {

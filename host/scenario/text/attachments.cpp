@@ -7,8 +7,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "host/platform/utf8_path.h"
 #include "host/scenario/limits.h"
-#include "host/scenario/text/paths.h"
 
 namespace droves::loader {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/document.h"
 
 namespace droves::loader {

@@ -9,14 +9,14 @@
 #include <system_error>
 #include <utility>
 
+#include "host/platform/utf8_path.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/limits.h"
-#include "host/scenario/report.h"
 #include "host/scenario/scenario.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/inherited_rules.h"
 #include "host/scenario/text/merge.h"
-#include "host/scenario/text/paths.h"
 #include "host/scenario/text/toml_reader.h"
 
 namespace droves::loader {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/scenario/report.h"
+#include "host/scenario/diagnostics.h"
 #include "host/scenario/text/document.h"
 
 namespace droves::loader {

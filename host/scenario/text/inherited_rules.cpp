@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-#include "host/scenario/text/paths.h"
+#include "host/platform/utf8_path.h"
 #include "host/scenario/text/toml_writer.h"
 
 namespace droves::loader {

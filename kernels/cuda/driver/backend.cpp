@@ -6,7 +6,7 @@
 #include "kernels/cuda/ptx/kernel_writer.h"
 #include "kernels/engines.h"
 #include "kernels/fusion/schedule.h"
-#include "kernels/pipeline.h"
+#include "kernels/runtime/fast_engine.h"
 
 namespace droves::kernels {
 namespace {

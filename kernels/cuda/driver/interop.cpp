@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/cuda/driver/stream.h"
-#include "kernels/pipeline.h"
+#include "kernels/runtime/fast_engine.h"
 
 namespace droves::kernels {
 namespace {

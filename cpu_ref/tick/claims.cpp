@@ -1,0 +1,153 @@
+#include "cpu_ref/tick/claims.h"
+
+#include <algorithm>
+
+#include "cpu_ref/tick/statements.h"
+
+namespace droves::ref {
+
+void Claims::enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& doomed) {
+  Entry& entry = entries_.emplace_back(Entry{{claimant.kind, claimant.id()}});
+  entry.ticket = world_.ticket(claimant.kind, "[claim]", claimant.id());
+  for (const Statement& statement : claim) {
+    const bool sets_link = statement.type == Statement::Type::SetLink;
+    if (statement.type != Statement::Type::WriteWorld) {
+      const Agent* owner = claimant.agent(sets_link ? statement.to.value() : statement.whom);
+      if (owner == nullptr || doomed.contains({statement.whose, owner->id})) continue;
+    }
+    sets_link ? bid_for_link(claimant, statement, entry) : bid_for_var(claimant, statement, entry);
+  }
+}
+
+void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& entry) {
+  const std::optional<uint32_t> slot = slot_of(claimant, claim);
+  if (!slot) return;
+  const DoubleFloat value = claimant.exact(claim.value.expr);
+  if (!claimant.is_writable(value.high, claim.value.site)) return;
+  Bid& bid = entry.bid.emplace(Bid{.pool = {}, .ticket = entry.ticket});
+  entry.slot = *slot;
+  bid.amount = claim.assignment == Assignment::Add ? value : extended::negated(value);
+  const bool adds = bid.amount.high > 0;
+  if (claim.type == Statement::Type::WriteWorld) {
+    const Slot& var = world_.model.world.vars[*slot];
+    bid.pool = {std::nullopt, 0, *slot, adds};
+    bid.base = world_.vars[*slot] + granted_[bid.pool].value();
+    bid.bound = to_double(Scope{world_}.exact(adds ? var.max : var.min));
+    return;
+  }
+  const Kind& kind = world_.model.kinds[claim.whose];
+  const Slot& var = kind.slots[*slot];
+  Agent as_begun = world_.before(claim.whose, claimant.agent(claim.whom)->id);
+  const Scope owner{world_, claim.whose, &as_begun};
+  bid.pool = {claim.whose, owner.id(), *slot, adds};
+  bid.base = to_double(as_begun.slots[*slot]) + granted_[bid.pool].value();
+  bid.bound = to_double(owner.value_for(var.type, adds ? var.max : var.min));
+  bid.is_rounded = true;
+  if (!adds || !var.bag) return;
+  bid.bag = in_bag(owner, kind.bags[*var.bag], *slot);
+  bid.pool = {claim.whose, owner.id(), kind.bags[*var.bag].first, adds};
+}
+
+Bid::InBag Claims::in_bag(const Scope& owner, const Bag& bag, uint32_t slot) {
+  float spare = owner.value(bag.slots);
+  for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
+    const double held = owner.self->slots[bag.first + good].high +
+                        granted_[{owner.kind, owner.id(), bag.first + good, true}].value();
+    spare -= maths::ceil(static_cast<float>(held) / owner.value(bag.stacks[good]));
+  }
+  return {slot - bag.first, owner.value(bag.stacks[slot - bag.first]), spare};
+}
+
+void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& entry) {
+  const Link& link = world_.model.kinds[claimant.kind].links[claim.index];
+  const Reference to = claimant.reference(claim.to);
+  entry.grant = {claim.index, to};
+  if (link.type == Link::Type::Mutual) {
+    const auto is_free = [&](uint64_t id) {
+      const End end = {{claimant.kind, id}, claim.index};
+      return world_.before(claimant.kind, id).links[claim.index] == 0 && !suitors_.contains(end) &&
+             !accepted_.contains(end);
+    };
+    entry.is_proposal = to - 1 != claimant.id() && is_free(claimant.id()) && is_free(to - 1) &&
+                        proposed_.insert({entry.claimant, claim.index}).second;
+    return;
+  }
+  const auto [holders, fresh] = holders_.try_emplace({claimant.kind, claim.index});
+  if (fresh) holders->second = count_holders(world_.herds[claimant.kind].before, claim.index);
+  Bid& bid =
+      entry.bid.emplace(bid_to_link(world_, claimant.kind, claim.index, to, holders->second));
+  bid.ticket = entry.ticket;
+  bid.base += granted_[bid.pool].value();
+  // One who points there already takes no more room.
+  if (world_.before(claimant.kind, claimant.id()).links[claim.index] != to) return;
+  bid = {.pool = bid.pool, .ticket = entry.ticket, .bound = -maths::infinity()};
+  std::get<bool>(bid.pool) = false;
+}
+
+void Claims::settle_proposals(std::vector<std::optional<Grant>>& grants) {
+  const auto ends_of = [](const Entry& entry) {
+    const uint32_t link = entry.grant.link.value();
+    return std::array<End, 2>{
+        {{entry.claimant, link}, {{entry.claimant.first, entry.grant.to - 1}, link}}};
+  };
+  std::map<End, Ticket> earliest;
+  for (const Entry& entry : entries_) {
+    if (!entry.is_proposal) continue;
+    for (const End& end : ends_of(entry)) {
+      Ticket& ticket = earliest.try_emplace(end, entry.ticket).first->second;
+      ticket = std::min(ticket, entry.ticket);
+    }
+  }
+  // If one claim is the earliest to name both, it is this one or its mirror image.
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    if (!entries_[i].is_proposal) continue;
+    const auto [own, theirs] = ends_of(entries_[i]);
+    if (earliest.at(own) != earliest.at(theirs)) {
+      ++world_.statistics.contested_pairs;
+      continue;
+    }
+    grants[i] = entries_[i].grant;
+    suitors_.insert(own);
+    accepted_[theirs] = entries_[i].claimant.second;
+  }
+}
+
+std::vector<std::optional<Grant>> Claims::settle() {
+  std::vector<Bid> bids;
+  for (const Entry& entry : entries_) {
+    if (entry.bid) bids.push_back(*entry.bid);
+  }
+  const std::vector<bool> won = hold_contest(bids, world_.statistics.contested_claims);
+  std::vector<std::optional<Grant>> grants(entries_.size());
+  for (size_t i = 0, place = 0; i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
+    if (!entry.bid) continue;
+    if (!won[place++]) {
+      if (entry.bid->bag) ++world_.statistics.contested_bags;
+      continue;
+    }
+    const auto& [kind, id, stock, adds] = entry.bid->pool;
+    grants[i] = entry.grant;
+    granted_[{kind, id, entry.grant.link ? stock : entry.slot, adds}] +=
+        ExactSum::of(entry.bid->amount);
+    if (entry.grant.link) continue;
+    world_.writes.push_back({kind, id, entry.slot, false, entry.bid->amount, entry.ticket});
+  }
+  settle_proposals(grants);
+  entries_.clear();
+  proposed_.clear();
+  return grants;
+}
+
+void Claims::honour(const Scope& winner, const Grant& grant) {
+  if (grant.link) winner.self->links[*grant.link] = grant.to;
+}
+
+void Claims::finish() {
+  for (const auto& [end, suitor] : accepted_) {
+    const auto& [agent, link] = end;
+    if (!suitors_.contains(end)) world_.find(agent.first, agent.second)->links[link] = suitor + 1;
+  }
+}
+
+}  // namespace droves::ref

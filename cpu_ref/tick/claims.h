@@ -1,0 +1,59 @@
+// The claims of one phase, which may be settled in several rounds.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "cpu_ref/tick/links.h"
+#include "cpu_ref/tick/lottery.h"
+#include "cpu_ref/tick/scope.h"
+#include "model/sums.h"
+
+namespace droves::ref {
+
+/// What a claim has won.
+struct Grant {
+  std::optional<uint32_t> link = {};  ///< To be set just before the winner's statements run.
+  Reference to = 0;
+};
+
+class Claims {
+ public:
+  explicit Claims(World& world) : world_(world) {}
+
+  /// A claim on any of the `doomed` loses.
+  void enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& doomed = {});
+  /// Says what those entered since the last round have won, and leaves writes with the world.
+  std::vector<std::optional<Grant>> settle();
+  static void honour(const Scope& winner, const Grant& grant);
+  /// After the phase: sets the other end of each mutual link that was won.
+  void finish();
+
+ private:
+  struct Entry {
+    AgentKey claimant;
+    Grant grant = {};
+    Ticket ticket = {};
+    std::optional<Bid> bid = {};
+    uint32_t slot = 0;
+    bool is_proposal = false;  ///< A mutual claim that could win.
+  };
+  /// An agent, and one of its links.
+  using End = std::pair<AgentKey, uint32_t>;
+
+  void bid_for_var(const Scope& claimant, const Statement& claim, Entry& entry);
+  void bid_for_link(const Scope& claimant, const Statement& claim, Entry& entry);
+  Bid::InBag in_bag(const Scope& owner, const Bag& bag, uint32_t slot);
+  void settle_proposals(std::vector<std::optional<Grant>>& grants);
+
+  World& world_;
+  std::vector<Entry> entries_;
+  std::map<Bid::Pool, ExactSum> granted_;
+  std::map<std::pair<KindId, uint32_t>, Holders> holders_;  ///< By kind and link.
+  std::set<End> proposed_;                                  ///< In this round.
+  std::set<End> suitors_;                                   ///< Whose claims have won.
+  std::map<End, uint64_t> accepted_;                        ///< Whom they won, and by whom.
+};
+
+}  // namespace droves::ref

@@ -1,0 +1,166 @@
+#include "cpu_ref/tick/decide.h"
+
+#include <utility>
+#include "cpu_ref/tick/activity.h"
+#include "cpu_ref/tick/behaviour_tree.h"
+#include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/planner.h"
+#include "cpu_ref/tick/seats.h"
+#include "cpu_ref/tick/utility.h"
+#include "cpu_ref/tick/walk.h"
+
+namespace droves::ref {
+namespace {
+
+Verdict think(const Scope& scope) {
+  switch (kind_of(scope).brain.type) {
+    case Brain::Type::Utility: return think_by_score(scope);
+    case Brain::Type::Goap: return think_by_goal(scope);
+    case Brain::Type::Tree: return think_by_tree(scope);
+  }
+  return Verdict::Idle;
+}
+
+void take_order(const Scope& scope, uint32_t action) {
+  if (!is_available(scope, action)) return note(scope, Deed::OrderDropped, action);
+  take_up(scope, action);
+  scope.self->activity.ordered = true;
+  note(scope, Deed::Ordered);
+  ++scope.world.statistics.orders;
+  const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].resumes) scope.self->places[i] = 0;
+  }
+}
+
+/// Whether it was refused last time, and would be again.
+bool is_held_back(const Scope& scope, uint32_t action) {
+  if (!scope.self->refused[action]) return false;
+  const std::optional<Scope> keys = scope.for_action(action);
+  return !keys || !keys->holds(kind_of(scope).actions[action].fits);
+}
+
+/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
+/// idle for lack of anywhere to sit is to wait for one too.
+void review_queueing(const Scope& scope) {
+  const std::vector<Action>& actions = kind_of(scope).actions;
+  bool waits = false;
+  for (uint32_t i = 0; i < actions.size(); ++i) {
+    if (actions[i].seat == Seat::None) continue;
+    const bool stands_by = !scope.self->activity.running() && !scope.for_action(i);
+    if (stands_by && scope.self->queued_at == 0) scope.self->queued_at = scope.world.clock.tick + 1;
+    waits = waits || stands_by || is_running(scope, i) ||
+            (actions[i].seat == Seat::Decision && is_held_back(scope, i));
+  }
+  if (!waits) scope.self->queued_at = 0;
+}
+
+/// One that waits for a seat does not miss its turn by being busy with something else.
+bool sees_its_chance(const Scope& scope) {
+  const std::vector<Action>& actions = kind_of(scope).actions;
+  for (uint32_t i = 0; i < actions.size() && scope.self->queued_at != 0; ++i) {
+    if (actions[i].seat == Seat::Decision && scope.self->refused[i] && !is_held_back(scope, i))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void note_refusal(const Scope& scope, bool refused) {
+  const uint32_t action = scope.self->activity.action.value();
+  scope.self->refused[action] = refused && kind_of(scope).actions[action].fits != kNoExpr;
+}
+
+bool is_running(const Scope& scope, uint32_t action) {
+  return scope.self->activity.running() && scope.self->activity.action == action;
+}
+
+Obstacle obstacle_to(const Scope& scope, uint32_t index) {
+  const Action& action = kind_of(scope).actions[index];
+  const bool begun = is_running(scope, index) && scope.self->activity.status == Status::Performing;
+  const std::optional<Scope> keys = scope.for_action(index);
+  const bool fixed = is_running(scope, index) && scope.self->activity.has_fixed_target(action);
+  if (!keys) return fixed ? Obstacle::TargetGone : Obstacle::NoFind;
+  if (scope.world.clock.tick < scope.self->ready_at[index]) return Obstacle::CoolingDown;
+  if (!keys->holds(begun ? action.keep : action.when))
+    return begun ? Obstacle::Keep : Obstacle::When;
+  if (!is_running(scope, index) && is_held_back(scope, index)) {
+    ++scope.world.statistics.held_back;
+    return Obstacle::Refused;
+  }
+  return can_reach(*keys, action, is_running(scope, index)) ? Obstacle::None : Obstacle::NoWay;
+}
+
+bool is_available(const Scope& scope, uint32_t action) {
+  if (scope.self->lost_seat && kind_of(scope).actions[action].seat == Seat::Decision) return false;
+  return is_running(scope, action) || obstacle_to(scope, action) == Obstacle::None;
+}
+
+void take_up(const Scope& scope, uint32_t action) {
+  if (is_running(scope, action)) return;
+  go_idle(scope);
+  scope.self->activity = {.action = action, .status = Status::Chosen};
+  note(scope, Deed::Chosen);
+  if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
+    scope.self->activity.chosen = scope.world.clock;
+  }
+}
+
+Verdict go_idle(const Scope& scope) {
+  if (scope.self->activity.running()) note(scope, Deed::Interrupted);
+  scope.self->activity.end();
+  return Verdict::Idle;
+}
+
+Obstacle drop_failed_action(const Scope& scope) {
+  Activity& activity = scope.self->activity;
+  if (!activity.running()) return Obstacle::None;
+  const Obstacle obstacle = obstacle_to(scope, activity.action.value());
+  if (obstacle == Obstacle::None) return obstacle;
+  note(scope, obstacle == Obstacle::When
+                  ? Deed::When
+                  : (obstacle == Obstacle::Keep ? Deed::Keep : Deed::NoTarget));
+  activity.end();
+  return obstacle;
+}
+
+Verdict decide_for(const Scope& scope) {
+  if (const auto order = std::exchange(scope.self->order, std::nullopt)) take_order(scope, *order);
+  if (scope.self->activity.ordered) return Verdict::Obeying;
+  const auto rethinks = [&] {
+    return maths::is_multiple(scope.world.clock.tick + scope.id(),
+                              scope.count(kind_of(scope).brain.rethink));
+  };
+  if (scope.self->activity.running() && !rethinks() && !sees_its_chance(scope))
+    return Verdict::NotThinking;
+  const Verdict verdict = think(scope);
+  review_queueing(scope);
+  return verdict;
+}
+
+void decide(World& world) {
+  std::vector<Scope> askers;
+  each_agent(world, [&](const Scope& scope) {
+    if (kind_of(scope).actions.empty()) return;
+    drop_failed_action(scope);
+    decide_for(scope);
+    const Activity& activity = scope.self->activity;
+    if (activity.running() && !activity.seated &&
+        kind_of(scope).actions[activity.action.value()].seat == Seat::Decision) {
+      askers.push_back(scope.for_action(activity.action.value()).value());
+    }
+  });
+  for (const Scope& loser : share_out_seats(world, askers)) {
+    loser.self->lost_seat = true;
+    think(loser);
+    loser.self->lost_seat = false;
+  }
+  each_scope(world, [&](const Scope& scope) {
+    if (kind_of(scope).actions.empty()) return;
+    const Activity& earlier = world.before(scope.kind, scope.id()).activity;
+    note_decision(scope, earlier.running() ? earlier.action : std::nullopt);
+  });
+}
+
+}  // namespace droves::ref

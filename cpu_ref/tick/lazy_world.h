@@ -1,0 +1,43 @@
+// A world that reads its agents from a state as they are asked for, so that work on one agent of a
+// large state costs no copy of the rest.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "cpu_ref/edits.h"
+#include "cpu_ref/tick/exchange.h"
+#include "cpu_ref/tick/links.h"
+#include "cpu_ref/tick/seats.h"
+
+namespace droves::ref {
+
+class Glimpse {
+ public:
+  /// The state is one between ticks, and must outlive this.
+  Glimpse(const Model& model, const WorldState& state, Fetch fetch = {});
+  Glimpse(const Glimpse&) = delete;
+  Glimpse& operator=(const Glimpse&) = delete;
+
+  World& world() { return world_; }
+  /// From now on, agents are read as Sense would find them.
+  void begin_tick();
+  /// The agent in a row of the state.
+  void read(KindId kind, size_t row, Agent& agent);
+
+ private:
+  const Agent* find(KindId kind, uint64_t id);
+  const Rows& rows_of(KindId kind);
+
+  const WorldState& state_;
+  Fetch fetch_;
+  Statistics unread_;
+  World world_;
+  std::map<KindId, Rows> rows_;
+  std::optional<Occupancy> occupancy_;
+  bool counting_seats_ = false;  ///< Those that a kind's `seats` reads need none of their own.
+  std::map<std::pair<AgentKey, bool>, Agent> known_;
+};
+
+}  // namespace droves::ref

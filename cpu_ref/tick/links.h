@@ -1,0 +1,30 @@
+// What keeps links true: none dangles, passes its limit, or is mutual at one end only.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "cpu_ref/tick/lottery.h"
+#include "cpu_ref/tick/scope.h"
+
+namespace droves::ref {
+
+using AgentKey = std::pair<KindId, uint64_t>;
+/// How many point at each agent.
+using Holders = std::map<Reference, uint32_t>;
+
+Holders count_holders(std::span<const Agent> agents, uint32_t link);
+/// For one more to point at `to`. It has no ticket yet.
+Bid bid_to_link(World& world, KindId kind, uint32_t link, Reference to, const Holders& holders);
+
+/// Empties each mutual link whose other end does not point back.
+void part_the_forsaken(World& world);
+/// Empties the links and fixed targets whose agents have left.
+void forget_the_gone(World& world);
+/// Holds the lottery for the limited links of a kind's agents from this row on.
+void house_newborn(World& world, KindId kind, size_t first_row);
+/// Sets the links that the kind's roster lists, once the founders of every kind are there.
+void link_founders(World& world, KindId kind);
+void take_tallies(World& world);
+
+}  // namespace droves::ref

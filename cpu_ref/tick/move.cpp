@@ -1,0 +1,221 @@
+#include <algorithm>
+
+#include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/seats.h"
+#include "cpu_ref/tick/statements.h"
+#include "cpu_ref/tick/walk.h"
+#include "model/geometry.h"
+#include "model/random.h"
+
+namespace droves::ref {
+namespace {
+
+/// A place with its low parts, which may be outside the world.
+struct Destination {
+  DoubleFloat x;
+  DoubleFloat y;
+};
+
+void arrive(const Scope& scope, Destination wanted, float moved) {
+  std::vector<DoubleFloat>& slots = scope.self->slots;
+  slots[kX] = fitted(scope, kX, wanted.x);
+  slots[kY] = fitted(scope, kY, wanted.y);
+  if (scope.world.model.world.wraps &&
+      (slots[kX].high != wanted.x.high || slots[kY].high != wanted.y.high)) {
+    ++scope.world.statistics.seam_crossings;
+  }
+  scope.self->moved = maths::storable(scope.self->moved + moved);
+}
+
+void turn_to(Agent& agent, float heading) { agent.slots[kHeading] = {maths::storable(heading)}; }
+
+Destination along(const Agent& from, Point direction, float length) {
+  return {extended::compensated_sum(from.slots[kX], {direction.x * length}),
+          extended::compensated_sum(from.slots[kY], {direction.y * length})};
+}
+
+Point offset_to(const Scope& keys, Point goal) {
+  const Agent& self = *keys.self;
+  const Point offset = keys.world.offset(self.place(), goal);
+  if (!self.goal_rest) return offset;
+  return {offset.x + (self.goal_rest->x - self.slots[kX].low),
+          offset.y + (self.goal_rest->y - self.slots[kY].low)};
+}
+
+/// Nothing along an axis on which the point was outside the world.
+Point rest_of_point(const Scope& keys, const Action& action) {
+  const Scope chosen = keys.at_choice();
+  const auto rest = [&](uint32_t axis, float rounded, float side) {
+    const DoubleFloat exact = chosen.exact(action.to.value()[axis].expr);
+    const float lack = (exact.high - rounded) + exact.low;
+    return exact.high > 0 && exact.high < side && maths::abs(lack) <= 1 ? lack : 0;
+  };
+  return {rest(kX, keys.self->goal.x, keys.world.setup.width),
+          rest(kY, keys.self->goal.y, keys.world.setup.height)};
+}
+
+Destination landing_on(const Agent& self, Point goal) {
+  if (!self.goal_rest) return {{goal.x}, {goal.y}};
+  return {extended::compensated_sum<float>({goal.x}, {self.goal_rest->x}),
+          extended::compensated_sum<float>({goal.y}, {self.goal_rest->y})};
+}
+
+bool is_within_reach(const Scope& keys, Point goal) {
+  const Point offset = offset_to(keys, goal);
+  return offset.x * offset.x + offset.y * offset.y <= keys.self->reach * keys.self->reach;
+}
+
+/// Whether one that goes to a goal is to stay where it is.
+bool rests(const Scope& keys) {
+  return keys.self->activity.status == Status::Performing && is_within_reach(keys, keys.self->goal);
+}
+
+void face_goal(const Scope& keys) {
+  const Point offset = offset_to(keys, keys.self->goal);
+  if (offset.x * offset.x + offset.y * offset.y > 0)
+    turn_to(*keys.self, maths::atan2(offset.y, offset.x));
+}
+
+void step_towards(const Scope& keys, Point goal, float speed) {
+  const Agent& self = *keys.self;
+  const Point offset = offset_to(keys, goal);
+  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  const float step = maths::min(speed, distance - 0.5F * self.reach);
+  if (step <= 0) return;
+
+  // A whole step lands on the goal itself, whatever the rounding, so that a reach of 0 can be met.
+  const Point direction{offset.x / distance, offset.y / distance};
+  arrive(keys, step >= distance ? landing_on(self, goal) : along(self, direction, step), step);
+}
+
+void move_away(const Scope& keys) {
+  Agent& self = *keys.self;
+  const Point from = self.place();
+  const Point offset = offset_to(keys, self.goal);
+  if (self.speed <= 0) return;
+
+  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  const float heading = self.slots[kHeading].high;
+  Point direction{maths::cos(heading), maths::sin(heading)};
+  if (distance > 0) {
+    turn_to(self, maths::atan2(-offset.y, -offset.x));
+    direction = {-offset.x / distance, -offset.y / distance};
+  }
+  const Destination wanted = along(self, direction, self.speed);
+  const Point place = keys.world.confined({wanted.x.high, wanted.y.high});
+  const bool stopped =
+      !keys.world.model.world.wraps && (place.x != wanted.x.high || place.y != wanted.y.high);
+  arrive(keys, wanted,
+         stopped ? maths::sqrt(keys.world.squared_distance(from, place)) : self.speed);
+}
+
+/// Reflects a coordinate in the wall that it has passed, if it has passed one.
+bool mirror(DoubleFloat& place, float side) {
+  const float v = place.high;
+  if (v >= 0 && v <= side) return false;
+  place = {v < 0 ? -v : side - (v - side)};
+  return true;
+}
+
+float turned_heading(const Scope& keys) {
+  const World& world = keys.world;
+  const float turn = keys.checked(world.model.kinds[keys.kind].turn);
+  const float swing = 2 * draws::uniform(world.draw(keys.kind, "[wander]", keys.id())) - 1;
+  return geometry::plain_angle(keys.self->slots[kHeading].high + swing * turn);
+}
+
+void wander(const Scope& keys) {
+  const World& world = keys.world;
+  float heading = turned_heading(keys);
+  const float speed = keys.self->speed;
+  Destination place = along(*keys.self, {maths::cos(heading), maths::sin(heading)}, speed);
+  if (!world.model.world.wraps) {
+    if (mirror(place.x, world.setup.width))
+      heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
+    if (mirror(place.y, world.setup.height)) heading = -heading;
+  }
+  turn_to(*keys.self, heading);
+  arrive(keys, place, speed);
+}
+
+pathfinding::Errand errand_of(const Scope& keys, const Action& action) {
+  using Way = pathfinding::Errand::Way;
+  const Agent& self = *keys.self;
+  const float heading = self.slots[kHeading].high;
+  if (action.move == Move::Wander) return {Way::Wander, self.speed, turned_heading(keys)};
+  if (action.move == Move::Away) return {Way::Away, self.speed, heading, vec(self.goal)};
+  if (rests(keys)) return {Way::Stay, 0, heading};
+  return {Way::To, self.speed, heading, vec(self.goal), self.reach};
+}
+
+void take_first_step(const Scope& keys, const Action& action, std::vector<Walker>& walkers) {
+  const Kind& kind = keys.world.model.kinds[keys.kind];
+  Agent& self = *keys.self;
+  const bool faces = faces_goal(kind, action);
+  self.goal_rest.reset();
+  if (faces || action.move == Move::Away) {
+    self.goal = goal_of(keys, action);
+    if (has_fine_point(kind, action)) self.goal_rest = rest_of_point(keys, action);
+  }
+  if (action.move != Move::Stay) self.speed = maths::max(keys.checked(action.speed), 0);
+  if (action.move == Move::To) self.reach = maths::max(keys.checked(action.reach), 0);
+  if (faces) face_goal(keys);
+  if (action.move == Move::Stay) return;
+  if (picks_its_way(kind)) return walkers.push_back({keys, errand_of(keys, action)});
+  if (action.move == Move::Away) return move_away(keys);
+  if (action.move == Move::Wander) return wander(keys);
+  if (!rests(keys)) step_towards(keys, self.goal, self.speed);
+}
+
+/// A chaser whose target has stepped out of reach goes after it, with what is left of its speed.
+void catch_up(const Scope& keys, Point target) {
+  const Agent& self = *keys.self;
+  const float left = self.speed - self.moved;
+  if (!(left > 0) || is_within_reach(keys, target)) return;
+  ++keys.world.statistics.second_steps;
+  if (!picks_its_way(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
+  // One that a crowd held back has speed left too, but must not push on through it.
+  if (is_within_reach(keys, self.goal))
+    walk_further(keys, {pathfinding::Errand::Way::To, left, 0, vec(target), self.reach});
+}
+
+void close_in(const Scope& keys, const Action& action) {
+  if (action.move != Move::To) return;
+  const Point goal = action.to ? keys.self->goal : keys.target->place();
+  if (chases(keys.world.model, keys.world.model.kinds[keys.kind], action)) catch_up(keys, goal);
+  keys.self->in_reach = is_within_reach(keys, goal);
+}
+
+void seat_arrivals(World& world) {
+  const auto arrives = [](const Kind& kind) { return takes_seats(kind, Seat::Arrival); };
+  if (std::ranges::none_of(world.model.kinds, arrives)) return;
+  std::vector<Scope> askers;
+  each_running_action(world, [&](const Scope& keys, const Action& action) {
+    if (action.seat == Seat::Arrival && !keys.self->activity.seated && is_in_reach(keys, action)) {
+      askers.push_back(keys);
+    }
+  });
+  share_out_seats(world, askers);
+}
+
+}  // namespace
+
+Point goal_of(const Scope& keys, const Action& action) {
+  return action.to ? keys.at_choice().point(*action.to) : keys.target->place();
+}
+
+void move(World& world) {
+  each_scope(world, [&](const Scope& scope) {
+    if (const std::optional<Formula>& radius = world.model.kinds[scope.kind].radius)
+      scope.self->radius = maths::max(scope.checked(*radius), 0);
+  });
+  std::vector<Walker> walkers;
+  each_running_action(world, [&](const Scope& keys, const Action& action) {
+    take_first_step(keys, action, walkers);
+  });
+  walk_all(world, walkers);
+  if (std::ranges::any_of(world.model.kinds, goes_to_goals)) each_running_action(world, close_in);
+  seat_arrivals(world);
+}
+
+}  // namespace droves::ref

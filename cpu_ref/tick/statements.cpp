@@ -1,0 +1,282 @@
+#include "cpu_ref/tick/statements.h"
+
+#include <utility>
+
+#include "cpu_ref/tick/links.h"
+#include "model/assignment.h"
+#include "model/dna.h"
+#include "model/geometry.h"
+#include "model/sums.h"
+
+namespace droves::ref {
+namespace {
+
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t index) {
+  double& var = scope.world.vars[index];
+  double result = to_double(scope.exact(statement.value.expr));
+  switch (statement.assignment) {
+    case Assignment::Set: break;
+    case Assignment::Add: result = var + result; break;
+    case Assignment::Subtract: result = var - result; break;
+    case Assignment::Multiply: result = var * result; break;
+  }
+  if (scope.is_writable(result, statement.value.site)) var = fitted_world_var(scope, index, result);
+}
+
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t index) {
+  const NumberType& type = scope.world.model.kinds[scope.kind].slots[index].type;
+  DoubleFloat& slot = scope.self->slots[index];
+  const DoubleFloat result = assigned(statement.assignment, index, type, slot,
+                                      scope.value_for(type, statement.value.expr));
+  if (scope.is_writable(result.high, statement.value.site)) slot = fitted(scope, index, result);
+}
+
+void assign(const Scope& scope, const Statement& statement) {
+  if (const std::optional<uint32_t> index = slot_of(scope, statement))
+    (scope.self != nullptr ? assign_slot : assign_world_var)(scope, statement, *index);
+}
+
+void write_later(const Scope& scope, const Statement& statement) {
+  Write write = {.kind = {},
+                 .sets = statement.assignment == Assignment::Set,
+                 .ticket = scope.world.ticket(scope.kind, "[write]", scope.id())};
+  if (statement.type != Statement::Type::WriteWorld) {
+    const Agent* owner = scope.agent(statement.whom);
+    if (owner == nullptr) return;
+    write.kind = statement.whose;
+    write.id = owner->id;
+  }
+  const std::optional<uint32_t> slot = slot_of(scope, statement);
+  if (!slot) return;
+  write.slot = *slot;
+  if (statement.type == Statement::Type::WriteLink) {
+    write.link = scope.reference(statement.to);
+  } else {
+    const DoubleFloat value = scope.exact(statement.value.expr);
+    if (!scope.is_writable(value.high, statement.value.site)) return;
+    write.value = statement.assignment == Assignment::Subtract ? extended::negated(value) : value;
+  }
+  scope.world.writes.push_back(write);
+}
+
+void mark_dead(Agent& agent, uint32_t cause) {
+  agent.dead = true;
+  agent.cause = std::min(agent.cause, cause);
+}
+
+void conceive(const Scope& scope, const Agent* partner) {
+  if (partner == nullptr) return;
+  Sire& sire = scope.self->sire;
+  sire.present = true;
+  sire.dna = partner->dna;
+  const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    if (slots[i].role == Slot::Role::Gene) sire.slots[i] = partner->slots[i];
+  }
+}
+
+Gift gift(const Scope& scope, const Formula& formula, const NumberType& type = {}) {
+  return {scope.value_for(type, formula.expr), formula.site};
+}
+
+Birth child_of(Scope scope, const Statement& statement, uint32_t index) {
+  Birth birth{.parent_kind = scope.self != nullptr ? std::optional(scope.kind) : std::nullopt,
+              .parent_id = scope.id(),
+              .index = index};
+  scope.child_index = index;
+  const bool breeds = statement.type == Statement::Type::Breed;
+  const Kind& kind = scope.world.model.kinds[breeds ? scope.kind : statement.index];
+  for (const auto& [slot, value] : statement.arguments)
+    birth.arguments[slot] = gift(scope, value, kind.slots[slot].type);
+  for (const auto& [link, to] : statement.links) birth.links[link] = scope.reference(to);
+  birth.from_roster = statement.from_roster;
+  return birth;
+}
+
+void spawn(const Scope& scope, const Statement& statement) {
+  const uint32_t count = scope.count(statement.value);
+  scope.world.require_room_for(statement.index, count);
+  for (uint32_t i = 0; i < count; ++i) {
+    scope.world.herds[statement.index].births.push_back(child_of(scope, statement, i));
+  }
+}
+
+void breed(const Scope& scope, const Statement& statement) {
+  const uint32_t count = scope.count(statement.value);
+  scope.world.require_room_for(scope.kind, count);
+  const Kind& kind = scope.world.model.kinds[scope.kind];
+  Birth::Heritage heritage = {*scope.self, {}, {}};
+  for (uint32_t i = 0; i < kind.slots.size(); ++i) {
+    const Slot& slot = kind.slots[i];
+    if (slot.role != Slot::Role::Gene) continue;
+    heritage.chance_and_step[i] = {gift(scope, slot.chance), gift(scope, slot.step)};
+  }
+  if (!kind.dna.start.empty()) heritage.mutation = gift(scope, kind.dna.mutation);
+  for (uint32_t i = 0; i < count; ++i) {
+    scope.world.herds[scope.kind].births.emplace_back(child_of(scope, statement, i)).heritage =
+        heritage;
+  }
+  if (kind.conceives) scope.self->sire = blank_agent(kind, 0).sire;
+}
+
+void shift_dna(const Scope& scope, const Statement& statement) {
+  const float place = maths::floor(scope.checked(statement.letter));
+  const float by = scope.checked(statement.value);
+  std::vector<uint8_t>& letters = scope.self->dna;
+  if (place < 0 || place >= static_cast<float>(letters.size())) return;
+  uint8_t& letter = letters[static_cast<size_t>(place)];
+  letter = static_cast<uint8_t>(dna::shift(letter, by));
+}
+
+void run_statement(const Scope& scope, const Statement& statement) {
+  ++scope.world.statistics.statements[static_cast<size_t>(statement.type)];
+  switch (statement.type) {
+    case Statement::Type::Assign: assign(scope, statement); break;
+    case Statement::Type::WriteAgent:
+    case Statement::Type::WriteLink:
+    case Statement::Type::WriteWorld: write_later(scope, statement); break;
+    case Statement::Type::SetLink:
+      scope.self->links[statement.index] = scope.reference(statement.to);
+      break;
+    case Statement::Type::Die: mark_dead(*scope.self, statement.index); break;
+    case Statement::Type::Kill:
+      mark_dead(*scope.world.find(scope.target_kind, scope.target->id), statement.index);
+      break;
+    case Statement::Type::Conceive: conceive(scope, scope.agent(statement.whom)); break;
+    case Statement::Type::Breed: breed(scope, statement); break;
+    case Statement::Type::Spawn: spawn(scope, statement); break;
+    case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
+    case Statement::Type::EndDay: scope.world.day_ends = true; break;
+    case Statement::Type::When:
+      if (scope.holds(statement.condition)) run_statements(scope, statement.body);
+      break;
+  }
+}
+
+/// Everything that was written to one var in one phase.
+struct Mailbox {
+  const Write* winner = nullptr;
+  ExactSum sum;
+
+  void add(const Write& write, Statistics& statistics) {
+    if (!write.sets) {
+      sum += ExactSum::of(write.value);
+      return;
+    }
+    if (winner != nullptr && winner->ticket != write.ticket) ++statistics.contested_writes;
+    // An equal ticket is the same agent's, whose later word stands.
+    if (winner == nullptr || write.ticket <= winner->ticket) winner = &write;
+  }
+};
+
+double exact_value(double value) { return value; }
+double exact_value(DoubleFloat value) { return to_double(value); }
+
+/// All of an owner's bounds are read before any of its vars changes.
+template <class Stored, class Round, class Fit>
+void settle(const Scope& owner, const std::vector<Slot>& slots,
+            const std::map<uint32_t, Mailbox>& boxes, std::vector<Stored>& values, Round round,
+            Fit fit) {
+  std::vector<Stored> settled = values;
+  for (const auto& [slot, box] : boxes) {
+    const double sum = box.sum.value();
+    if (box.winner == nullptr && sum == 0) continue;
+    const double base =
+        box.winner != nullptr ? to_double(box.winner->value) : exact_value(values[slot]);
+    const Stored total = round(slots[slot].type, base + sum);
+    settled[slot] = fit(owner, slot, total);
+    if (sum != 0 && exact_value(settled[slot]) != exact_value(total))
+      owner.world.warn(slots[slot].site, owner.id());
+  }
+  values = settled;
+}
+
+}  // namespace
+
+void run_statements(const Scope& scope, const Statements& statements) {
+  for (const Statement& statement : statements) run_statement(scope, statement);
+}
+
+bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
+  const bool daily = moment == Moment::Dawn || moment == Moment::Dusk;
+  const uint32_t now = daily ? scope.world.clock.day : scope.world.clock.tick;
+  return rule.on == moment &&
+         (scope.self != nullptr && scope.self->dead) == (moment == Moment::Death) &&
+         maths::is_multiple(now, scope.count(rule.every)) && scope.holds(rule.when);
+}
+
+void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
+               const std::function<bool(size_t)>& honour) {
+  for (size_t i = 0; i < rules.size(); ++i) {
+    const bool runs =
+        rules[i].claim.empty() ? is_due(scope, rules[i], moment) : honour && honour(i);
+    if (runs && moment == Moment::Death) ++scope.world.statistics.death_rules;
+    if (runs) run_statements(scope, rules[i].body);
+  }
+}
+
+std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement) {
+  if (statement.which == kNoExpr) return statement.index;
+  const float which = scope.value(statement.which);
+  if (which >= 0 && which < static_cast<float>(statement.span))
+    return statement.index + maths::to_count(which);
+  return std::nullopt;
+}
+
+DoubleFloat rounded_for(const NumberType& type, double value) {
+  return type.extended ? from_double(value) : DoubleFloat{static_cast<float>(value)};
+}
+
+DoubleFloat fitted(const Scope& scope, uint32_t slot, DoubleFloat value) {
+  const World& world = scope.world;
+  const Slot& declared = world.model.kinds[scope.kind].slots[slot];
+  if (!declared.type.extended) value.low = 0;
+  if (slot == kHeading) return {maths::storable(value.high)};
+  if (slot <= kY) {
+    const Point both = world.confined({value.high, value.high});
+    const float inside = slot == kX ? both.x : both.y;
+    const float low = geometry::low_part_after(value, inside, world.model.world.wraps);
+    return {inside, declared.type.extended ? low : 0};
+  }
+  const DoubleFloat least = scope.value_for(declared.type, declared.min);
+  const DoubleFloat most = scope.value_for(declared.type, declared.max);
+  if (extended::is_less(most, value)) value = most;
+  if (extended::is_less(value, least)) value = least;
+  return {maths::storable(value.high), value.low};
+}
+
+double fitted_world_var(const Scope& scope, uint32_t index, double value) {
+  const Slot& var = scope.world.model.world.vars[index];
+  return maths::bounded(value, to_double(scope.exact(var.min)), to_double(scope.exact(var.max)));
+}
+
+void settle_writes(World& world) {
+  std::map<std::pair<KindId, uint64_t>, std::map<uint32_t, Mailbox>> on_agents;
+  std::map<uint32_t, Mailbox> on_world;
+  std::map<std::pair<AgentKey, uint32_t>, Mailbox> on_links;
+  for (const Write& write : world.writes) {
+    if (write.link) {
+      on_links[{{write.kind.value(), write.id}, write.slot}].add(write, world.statistics);
+      continue;
+    }
+    auto& boxes = write.kind ? on_agents[{*write.kind, write.id}] : on_world;
+    boxes[write.slot].add(write, world.statistics);
+  }
+  // Agents go first, so that their bounds read the world as the phase began.
+  for (const auto& [owner, boxes] : on_agents) {
+    Agent* agent = world.find(owner.first, owner.second);
+    settle({world, owner.first, agent}, world.model.kinds[owner.first].slots, boxes, agent->slots,
+           rounded_for, fitted);
+  }
+  settle(
+      {world}, world.model.world.vars, on_world, world.vars,
+      [](const NumberType&, double total) { return total; }, fitted_world_var);
+  for (const auto& [end, box] : on_links) {
+    world.find(end.first.first, end.first.second)->links[end.second] = box.winner->link.value();
+  }
+  part_the_forsaken(world);
+  world.writes.clear();
+  world.copied = false;
+}
+
+}  // namespace droves::ref

@@ -1,0 +1,96 @@
+#include "cpu_ref/tick/utility.h"
+
+#include <algorithm>
+
+#include "cpu_ref/tick/decide.h"
+#include "model/random.h"
+
+namespace droves::ref {
+namespace {
+
+float utility(const Scope& keys, const Action& action) {
+  float product = 1;
+  for (const Formula& consideration : action.considerations) {
+    product *= maths::unit(keys.checked(consideration));
+  }
+  if (kind_of(keys).brain.compensate && !action.considerations.empty()) {
+    const float make_up = 1 - 1 / static_cast<float>(action.considerations.size());
+    product += (1 - product) * make_up * product;
+  }
+  return keys.checked(action.weight) * product;
+}
+
+uint32_t draw_candidate(const Scope& scope, const std::vector<Option>& candidates) {
+  const bool weighted = kind_of(scope).brain.weighted;
+  float total = 0;
+  for (const Option& option : candidates) total += weighted ? option.score : 1;
+  const float mark = draws::uniform(scope.world.draw(scope.kind, "[pick]", scope.id())) * total;
+  float passed = 0;
+  for (const Option& option : candidates) {
+    passed += weighted ? option.score : 1;
+    if (mark < passed) return option.action;
+  }
+  return candidates.back().action;
+}
+
+}  // namespace
+
+Option weigh(const Scope& scope, uint32_t index) {
+  const Kind& kind = kind_of(scope);
+  const bool running = is_running(scope, index);
+  const Scope keys = scope.for_action(index).value();
+  float score = utility(keys, kind.actions[index]);
+  if (running) score *= 1 + scope.checked(kind.brain.inertia);
+  return {index, score, keys.checked(kind.actions[index].bucket), running};
+}
+
+std::vector<Option> ranked_options(const Scope& scope) {
+  std::vector<Option> options;
+  for (uint32_t i = 0; i < kind_of(scope).actions.size(); ++i) {
+    if (!is_available(scope, i)) continue;
+    const Option option = weigh(scope, i);
+    if (option.score > 0) options.push_back(option);
+  }
+  std::stable_sort(options.begin(), options.end(), [](const Option& a, const Option& b) {
+    return std::tie(a.bucket, a.score, a.running) > std::tie(b.bucket, b.score, b.running);
+  });
+  while (!options.empty() && options.back().bucket < options.front().bucket) options.pop_back();
+  return options;
+}
+
+void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options) {
+  const float best = options.front().score;
+  const auto too_many = [&] {
+    switch (brain.pick) {
+      case Brain::Pick::Best: return true;
+      case Brain::Pick::Top: return static_cast<float>(options.size()) > amount;
+      case Brain::Pick::Within: return options.back().score < best - amount;
+    }
+    return false;
+  };
+  while (options.size() > 1 && too_many()) options.pop_back();
+  std::sort(options.begin(), options.end(),
+            [](const Option& a, const Option& b) { return a.action < b.action; });
+}
+
+Verdict think_by_score(const Scope& scope) {
+  const Kind& kind = kind_of(scope);
+  const bool picks_best = kind.brain.pick == Brain::Pick::Best;
+  const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
+  Activity& activity = scope.self->activity;
+  std::vector<Option> options = ranked_options(scope);
+  if (options.empty()) return go_idle(scope);
+
+  const Option first = options.front();
+  keep_candidates(kind.brain, amount, options);
+  const bool still_candidate =
+      std::any_of(options.begin(), options.end(), [](const Option& o) { return o.running; });
+  if (still_candidate && (first.running || activity.leader == first.action)) return Verdict::Held;
+
+  const uint32_t choice = draw_candidate(scope, options);
+  take_up(scope, choice);
+  if (!picks_best) activity.leader = first.action;
+  return Verdict::Picked;
+}
+
+}  // namespace droves::ref

@@ -1,0 +1,199 @@
+// The reference's state: an array of structs for each kind, in order of id.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <functional>
+#include "model/agent_events.h"
+#include "model/engine.h"
+#include "model/precision.h"
+
+namespace droves::ref {
+
+struct Find {
+  std::optional<uint64_t> id;
+  float distance = 0;
+  uint32_t count = 0;
+  float squared = 0;  ///< With `score`, what the parts of a sense are ranked by.
+  DoubleFloat score = {};
+};
+
+/// The running action. All but `action` goes back to its default when that ends.
+struct Activity {
+  std::optional<uint32_t> action;
+  Status status = Status::Idle;
+  uint32_t performed = 0;
+  uint32_t waited = 0;
+  uint32_t lag = 0;
+  Clock chosen = {};
+  std::optional<uint32_t> leader = {};
+  std::optional<uint64_t> fixed_target = {};
+  bool seated = false;
+  std::optional<uint32_t> goal = {};
+  uint32_t target_part = 0;
+  bool ordered = false;
+
+  bool running() const { return status == Status::Chosen || status == Status::Performing; }
+  /// Even if that target has died since.
+  bool has_fixed_target(const Action& declared) const {
+    return seated || (status == Status::Performing && fixes_target(declared));
+  }
+  void end(Status how = Status::Idle) { *this = {.action = action, .status = how}; }
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+/// What `conceive` keeps of the other parent.
+struct Sire {
+  bool present = false;
+  std::vector<DoubleFloat> slots;  ///< Only the genes are filled in.
+  std::vector<uint8_t> dna;
+};
+
+struct Agent {
+  uint64_t id = 0;
+  std::vector<DoubleFloat> slots;
+  std::vector<uint8_t> dna;
+  uint32_t age = 0;
+  uint32_t generation = 0;
+  uint32_t index = 0;
+  float moved = 0;
+  Activity activity;
+  std::vector<uint32_t> ready_at;  ///< By action.
+  std::vector<bool> refused;       ///< Likewise.
+  uint32_t queued_at = 0;
+  std::vector<uint32_t> places;  ///< By tree node, as `Field::Role::Place` says.
+  std::optional<uint32_t> order;
+  std::vector<Reference> links;
+  std::vector<DoubleFloat> tallies;
+  Sire sire;
+
+  // For the books: the action that it last gave up for another, and when.
+  std::optional<uint32_t> former;
+  uint32_t changed_at = 0;
+
+  // These last for one tick.
+  bool dead = false;
+  uint32_t cause = UINT32_MAX;
+  std::vector<Find> finds;
+  std::vector<DoubleFloat> sums;
+  Point goal;                      ///< The action's goal, `reach` and `speed`, as Move began.
+  std::optional<Point> goal_rest;  ///< What `goal` lacks of a fine point.
+  float reach = 0;
+  float speed = 0;
+  float radius = 0;       ///< As Move began.
+  bool in_reach = false;  ///< As Move ended.
+  float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
+  float free = 0;
+  bool lost_seat = false;  ///< While it decides once more.
+
+  Point place() const { return {slots[kX].high, slots[kY].high}; }
+};
+
+/// An agent with every value at zero.
+Agent blank_agent(const Kind& kind, uint64_t id);
+
+/// The lowest wins.
+struct Ticket {
+  uint32_t lot = 0;
+  KindId kind = 0;
+  uint64_t id = 0;
+  auto operator<=>(const Ticket&) const = default;
+};
+
+/// A write to another agent or to the world, which is settled after the phase.
+struct Write {
+  std::optional<KindId> kind;  ///< None for the world.
+  uint64_t id = 0;
+  uint32_t slot = 0;
+  bool sets = false;
+  DoubleFloat value = {};
+  Ticket ticket;
+  std::optional<Reference> link = {};  ///< If given, `slot` is a link, and this is set in it.
+};
+
+/// A value that is checked only if the child that it is meant for is born.
+struct Gift {
+  DoubleFloat value = {};
+  SiteId site = 0;
+};
+
+/// One child, asked for and waiting for the commit.
+struct Birth {
+  std::optional<KindId> parent_kind;  ///< None for the world.
+  uint64_t parent_id = 0;
+  uint32_t index = 0;
+  std::map<uint32_t, Gift> arguments = {};  ///< By slot.
+  std::map<uint32_t, Reference> links = {};
+  bool from_roster = false;
+
+  struct Heritage {
+    Agent parent;
+    std::map<uint32_t, std::pair<Gift, Gift>> chance_and_step;  ///< By slot.
+    Gift mutation;
+  };
+  std::optional<Heritage> heritage = {};  ///< For `breed`.
+};
+
+struct Herd {
+  uint64_t next_id = 0;
+  uint64_t refused = 0;
+  std::vector<Agent> agents;
+  std::vector<Agent> before;  ///< The agents as the phase began.
+  std::vector<Birth> births;
+};
+
+struct World {
+  const Model& model;
+  Statistics& statistics;
+  uint64_t memory_budget = 0;
+  Setup setup = {};
+  Clock clock = {};
+  std::vector<double> vars = {};
+  std::vector<Herd> herds = {};  ///< By kind.
+  std::vector<Write> writes = {};
+  std::map<SiteId, Warning> warnings = {};
+  bool day_ends = false;
+  bool sensed = false;  ///< From Sense up to Commit.
+  bool copied = false;  ///< While agents act at once, and so read each other's copies.
+  bool laying_grids = false;
+  std::optional<Bookkeeping> bookkeeping = {};
+  std::vector<uint64_t> books = {};
+  std::optional<BookIndex> book_index = {};
+  Interest watch = {};
+  std::vector<News> news = {};
+  /// If given, the herds are empty, and this finds an agent in their place.
+  std::function<const Agent*(KindId, uint64_t)> outside = {};
+  Precision precision{model};
+
+  /// Takes the copy of every agent that the others will read.
+  void begin_phase();
+  /// An agent as others see it. Null if there is none.
+  const Agent* seen(KindId kind, uint64_t id) const;
+  const Agent& before(KindId kind, uint64_t id) const { return *seen(kind, id); }
+  /// Null if there is no such agent.
+  Agent* find(KindId kind, uint64_t id);
+
+  void warn(SiteId site, uint64_t id);
+  /// One of the engine's own draws, on this tick.
+  uint32_t draw(KindId kind, std::string_view purpose, uint64_t id) const;
+  Ticket ticket(KindId kind, std::string_view lottery, uint64_t id) const;
+
+  Point offset(Point from, Point to) const;
+  float squared_distance(Point from, Point to) const;
+  Point confined(Point point) const;
+
+  /// Roughly what the agents and the births in line take.
+  uint64_t bytes() const;
+  /// Stops the run unless `more` births of this kind can be put in line.
+  void require_room_for(KindId kind, uint64_t more) const;
+};
+
+}  // namespace droves::ref

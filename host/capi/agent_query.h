@@ -1,0 +1,63 @@
+// What a game reads of its agents: frames, single values, and who is in an area.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "host/capi/game.h"
+
+namespace droves::capi {
+
+struct Circle {
+  float x, y, radius;
+};
+
+struct Box {
+  float left, top, right, bottom;
+};
+
+/// Of one game. It keeps its working space, so that a steady read allocates next to nothing.
+class Survey {
+ public:
+  explicit Survey(Game& game) : game_(game) {}
+
+  struct Request {
+    const Column* column = nullptr;
+    void* to = nullptr;  ///< It has room for all of the kind.
+    bool as_float64 = false;
+  };
+
+  void read(KindId kind, std::span<const Request> requests, bool by_id);
+  /// Throws a NoSuchAgent.
+  double value(KindId kind, uint64_t id, const Column& column);
+
+  /// These leave ascending ids in `found`.
+  void find(KindId kind, Circle circle, std::vector<uint64_t>& found);
+  void find(KindId kind, Box box, std::vector<uint64_t>& found);
+
+ private:
+  struct Places {
+    uint64_t revision = 0;
+    std::vector<uint64_t> ids;
+    std::vector<float> x;
+    std::vector<float> y;
+  };
+
+  const Places& places_of(KindId kind);
+  template <class Test>
+  void find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found);
+  void widen(KindId kind, const Request& request, size_t rows);
+  void sort_rows(std::span<const uint64_t> ids);
+  template <class Value>
+  void put_in_order(void* column);
+
+  Game& game_;
+  std::map<KindId, Places> places_;
+  std::vector<uint32_t> order_;
+  std::vector<uint32_t> spare_order_;
+  std::vector<char> spare_column_;
+  std::vector<float> parts_;
+};
+
+}  // namespace droves::capi

@@ -1,0 +1,206 @@
+// droves.h: making, loading and stepping.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+#include "host/capi/handle.h"
+#include "host/save/envelope.h"
+
+using namespace droves;
+using namespace droves::capi;
+
+namespace {
+
+uint64_t within(uint64_t value, uint64_t low, uint64_t high, const char* what) {
+  if (value < low || value > high)
+    refuse(fmt::format("{} must be from {} to {}, not {}", what, low, high, value));
+  return value;
+}
+
+Options with_option(Options options, droves_option option, uint64_t value) {
+  constexpr uint64_t kMostThreads = 1024;
+  switch (option) {
+    case DROVES_OPTION_BACKEND:
+      options.backend =
+          kBackendsByNumber[within(value, 0, kBackendsByNumber.size() - 1, "the back end")];
+      break;
+    case DROVES_OPTION_THREADS:
+      options.threads = static_cast<int>(within(value, 0, kMostThreads, "the number of threads"));
+      if (value == 0) options.threads.reset();
+      break;
+    case DROVES_OPTION_MEMORY_LIMIT:
+      options.memory_limit = value;
+      if (value == 0) options.memory_limit.reset();
+      break;
+    case DROVES_OPTION_RECORD_INPUTS:
+      options.records_inputs = within(value, 0, 1, "a switch") != 0;
+      break;
+    case DROVES_OPTION_KEEP_HISTORY:
+      options.keeps_history = within(value, 0, 1, "a switch") != 0;
+      break;
+    case DROVES_OPTION_CHECKPOINT_TICKS:
+      options.checkpoint_ticks =
+          static_cast<uint32_t>(within(value, 1, UINT32_MAX, "the ticks between checkpoints"));
+      break;
+    default: refuse(fmt::format("there is no option {}", option));
+  }
+  return options;
+}
+
+/// By the names of the kinds that both have.
+Interest carried_over(const Game& from, const Model& to) {
+  Interest watch;
+  for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
+    const auto same = std::ranges::find(to.kinds, from.model().kinds[kind].name, &Kind::name);
+    if (same == to.kinds.end()) continue;
+    watch.types.resize(to.kinds.size());
+    watch.types[same - to.kinds.begin()] = from.watched().types[kind];
+  }
+  return watch;
+}
+
+/// A game that goes back to its own past keeps its scenario, and so its terrain.
+Origin restored(const droves_sim& sim, std::string_view bytes) {
+  const std::string file = "<snapshot>";
+  Snapshot snapshot = decode_snapshot(bytes, file, sim.options.memory_budget());
+  const Game* game = sim.loaded ? &sim.loaded->game : nullptr;
+  if (game == nullptr || game->scenario().text != snapshot.scenario ||
+      game->overrides() != loaded_overrides(snapshot.inputs)) {
+    return resumed_origin(std::move(snapshot), file);
+  }
+  Scenario known = game->scenario();
+  known.warnings.clear();
+  return resumed_origin(std::move(snapshot), file, std::move(known));
+}
+
+droves_status step(droves_sim* sim, Length length) {
+  return with_game(sim, [&](Loaded& loaded) {
+    sim->stop = false;
+    loaded.game.step(length, sim->stop);
+  });
+}
+
+}  // namespace
+
+uint32_t droves_api_version(void) { return DROVES_API_VERSION; }
+
+const char* droves_version(void) { return DROVES_VERSION; }
+
+uint32_t droves_rules_revision(void) { return kRulesRevision; }
+
+const char* droves_status_text(droves_status status) {
+  constexpr std::array kTexts = {"ok",        "bad argument",  "unknown name",  "no such agent",
+                                 "bad input", "out of memory", "machine error", "not loaded",
+                                 "busy",      "too small",     "internal error"};
+  static_assert(kTexts.size() == DROVES_INTERNAL_ERROR + 1);
+  return status >= 0 && status < std::ssize(kTexts) ? kTexts[status] : "unknown error";
+}
+
+const char* droves_error(const droves_sim* sim) {
+  return sim != nullptr ? error_of(*sim) : "the simulation is null";
+}
+
+droves_status droves_create(droves_sim** sim) {
+  if (sim == nullptr) return DROVES_BAD_ARGUMENT;
+  *sim = new (std::nothrow) droves_sim;
+  return *sim != nullptr ? DROVES_OK : DROVES_OUT_OF_MEMORY;
+}
+
+void droves_destroy(droves_sim* sim) {
+  if (sim == nullptr) return;
+  drop_game_torn_by_fork(*sim);
+  sim->stop = true;
+  delete sim;
+}
+
+droves_status droves_set_option(droves_sim* sim, droves_option option, uint64_t value) {
+  return guarded(sim, Needs::Rest, [&] {
+    const Options options = with_option(sim->options, option, value);
+    if (sim->loaded) sim->loaded->game.take_up(options);
+    sim->options = options;
+  });
+}
+
+droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t seed,
+                          const droves_value* params, size_t param_count) {
+  return guarded(sim, Needs::Rest, [&] {
+    const std::string source = given(path_or_name, "path_or_name");
+    sim->loaded = std::make_unique<Loaded>(
+        open_origin(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
+                    overrides_of(params, param_count), sim->options.memory_budget()),
+        sim->options);
+  });
+}
+
+droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, const char* file,
+                               uint64_t seed, const droves_value* params, size_t param_count) {
+  return guarded(sim, Needs::Rest, [&] {
+    const Overrides overrides = overrides_of(params, param_count);
+    Scenario scenario = parse_scenario(given_bytes(text, size, "text"),
+                                       file != nullptr ? file : "<text>", overrides);
+    sim->loaded =
+        std::make_unique<Loaded>(Origin{std::move(scenario), {seed, overrides}}, sim->options);
+  });
+}
+
+droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
+  return with_game(sim, [&](Loaded& loaded) {
+    given(bytes, "bytes");
+    given(size, "size");
+    std::string saved;
+    encode_snapshot(loaded.game.simulation().snapshot(),
+                    [&](std::string_view part) { saved += part; });
+    loaded.snapshot = std::move(saved);
+    *bytes = loaded.snapshot.data();
+    *size = loaded.snapshot.size();
+  });
+}
+
+droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
+  return guarded(sim, Needs::Rest, [&] {
+    auto next =
+        std::make_unique<Loaded>(restored(*sim, given_bytes(bytes, size, "bytes")), sim->options);
+    if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
+    sim->loaded = std::move(next);
+  });
+}
+
+droves_status droves_other_revision(droves_sim* sim, uint32_t* revision) {
+  return with_game(
+      sim, [&](Loaded& loaded) { *given(revision, "revision") = loaded.game.other_rules(); });
+}
+
+droves_status droves_step(droves_sim* sim, uint32_t ticks) {
+  return step(sim, {ticks, Length::Unit::Ticks});
+}
+
+droves_status droves_step_days(droves_sim* sim, uint32_t days) {
+  return step(sim, {days, Length::Unit::Days});
+}
+
+droves_status droves_step_async(droves_sim* sim, uint32_t ticks) {
+  return with_game(sim, [&](Loaded& /*loaded*/) {
+    sim->stop = false;
+    sim->worker.begin([sim, ticks] {
+      run_for(*sim, [&] { sim->loaded->game.step({ticks, Length::Unit::Ticks}, sim->stop); });
+    });
+  });
+}
+
+droves_status droves_poll(droves_sim* sim, int32_t* done) {
+  return guarded(sim, Needs::Nothing,
+                 [&] { *given(done, "done") = sim->worker.is_done() ? 1 : 0; });
+}
+
+droves_status droves_wait(droves_sim* sim) {
+  return guarded(sim, Needs::Nothing, [&] { sim->worker.finish(); });
+}
+
+droves_status droves_stop(droves_sim* sim) {
+  return guarded(sim, Needs::Nothing, [&] {
+    sim->stop = true;
+    sim->worker.finish();
+  });
+}

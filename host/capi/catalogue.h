@@ -1,0 +1,68 @@
+// A model's names, as a game asks for them and is given them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "droves.h"
+#include "model/live_engine.h"
+
+namespace droves::capi {
+
+using Names = std::vector<const char*>;
+
+struct Column {
+  std::string name;
+  Reading reading;
+  droves_type type = DROVES_FLOAT32;
+  ListId list = {};
+  std::optional<Reading> low = {};  ///< Of a number that may have a low part.
+
+  bool is_link() const { return type == DROVES_UINT64 && reading.of == Reading::Of::Field; }
+};
+
+/// Each lookup throws an UnknownName, with a close name if there is one.
+class Catalogue {
+ public:
+  explicit Catalogue(std::shared_ptr<const Model> model);
+  Catalogue(const Catalogue&) = delete;
+  Catalogue& operator=(const Catalogue&) = delete;
+
+  KindId kind(std::string_view name) const;
+  uint32_t param(std::string_view name) const;
+  uint32_t action(KindId kind, std::string_view name) const;
+  const Column& column(KindId kind, std::string_view name) const;
+
+  const Names& kinds() const { return kinds_; }
+  const Names& params() const { return params_; }
+  const Names& vars() const { return vars_; }
+  const Names& metrics() const { return metrics_; }
+  const Names& causes() const { return causes_; }
+  const Names& columns(KindId kind) const { return pages_[kind].column_names; }
+  const Names& actions(KindId kind) const { return pages_[kind].actions; }
+  std::span<const char* const> labels(ListId list) const;
+
+ private:
+  struct Page {
+    std::vector<Column> columns;
+    Names column_names;
+    Names actions;
+  };
+
+  uint32_t place_in(const Names& names, std::string_view name, std::string_view what,
+                    std::optional<KindId> owner = {}) const;
+
+  std::shared_ptr<const Model> model_;
+  Names kinds_;
+  Names params_;
+  Names vars_;
+  Names metrics_;
+  Names causes_;
+  std::vector<Page> pages_;
+  std::vector<Names> lists_;
+};
+
+}  // namespace droves::capi

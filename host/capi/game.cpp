@@ -1,0 +1,261 @@
+#include "host/capi/game.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "host/platform/memory.h"
+#include "host/save/revisions.h"
+
+namespace droves::capi {
+namespace {
+
+/// So many inputs bring the next checkpoint forward.
+constexpr size_t kLongestJournal = 1U << 16U;
+
+/// So that adding to it cannot fail.
+template <class Item>
+void make_room(std::vector<Item>& items, size_t more) {
+  if (items.size() + more > items.capacity()) items.reserve(2 * items.size() + more);
+}
+
+/// The inputs at the front that were given together.
+template <class Iterator>
+std::vector<Command> first_group(const Iterator& first, const Iterator& end) {
+  std::vector<Command> group = {first->command};
+  for (auto next = first + 1; next != end && next->joined && next->tick == first->tick; ++next)
+    group.push_back(next->command);
+  return group;
+}
+
+uint32_t outcome_of(Deed deed) {
+  constexpr std::array<std::pair<Deed, uint32_t>, 9> kOutcomes = {{
+      {Deed::Finished, DROVES_FINISHED},
+      {Deed::Interrupted, DROVES_INTERRUPTED},
+      {Deed::NoTarget, DROVES_NO_TARGET},
+      {Deed::When, DROVES_WHEN_FAILED},
+      {Deed::Keep, DROVES_KEEP_FAILED},
+      {Deed::NoSeat, DROVES_NO_SEAT},
+      {Deed::LostClaim, DROVES_LOST_CLAIM},
+      {Deed::LostKill, DROVES_LOST_KILL},
+      {Deed::OutOfPatience, DROVES_OUT_OF_PATIENCE},
+  }};
+  for (const auto& [each, outcome] : kOutcomes) {
+    if (each == deed) return outcome;
+  }
+  return 0;
+}
+
+/// Half, because they are copied as their list grows.
+void require_room_for(const std::vector<droves_event>& events, uint64_t budget) {
+  if (events.size() * sizeof(droves_event) <= budget / 2) return;
+  throw OutOfMemory(fmt::format(
+      "{} events have not been taken, and fill half of the memory limit: take them, and step again",
+      events.size()));
+}
+
+void append(std::string& text, std::span<const Diagnostic> warnings) {
+  for (const Diagnostic& warning : warnings) text += describe(warning) + "\n";
+}
+
+}  // namespace
+
+uint64_t Options::memory_budget() const {
+  return memory_limit ? *memory_limit : default_memory_budget();
+}
+
+Game::Game(Origin origin, const Options& options)
+    : options_(options),
+      memory_budget_(options.memory_budget()),
+      checkpoint_(std::move(origin)),
+      catalogue_(checkpoint_.scenario.model),
+      tick_(checkpoint_.clock().tick),
+      simulation_(std::make_unique<Simulation>(
+          checkpoint_, SimulationOptions{options.backend, options.threads, memory_budget_})) {
+  options_.backend = simulation_->backend();
+  card_ = simulation_->card();
+  simulation_->keep_log(options_.keeps_history);
+  append(warnings_, checkpoint_.scenario.warnings);
+  const uint32_t saved_under = checkpoint_.inputs.revisions.back().revision;
+  if (saved_under != kRulesRevision) other_rules_ = saved_under;
+  warnings();  // Or an engine that failed before they were taken would lose them.
+}
+
+Simulation& Game::simulation() {
+  if (!simulation_) rebuild();
+  return *simulation_;
+}
+
+// It is run with no limit on memory: these worlds fitted before, but their tables may grow in other
+// steps this time.
+void Game::rebuild() {
+  auto again =
+      std::make_unique<Simulation>(checkpoint_, SimulationOptions{.backend = options_.backend,
+                                                                  .threads = options_.threads,
+                                                                  .memory_budget = UINT64_MAX,
+                                                                  .card = card_});
+  again->keep_log(options_.keeps_history);
+  for (auto next = journal_.begin(); next != journal_.end() || again->clock().tick < tick_;) {
+    if (next == journal_.end() || next->tick > again->clock().tick) {
+      again->step();
+      continue;
+    }
+    const std::vector<Command> group = first_group(next, journal_.end());
+    again->apply(group);
+    next += std::ssize(group);
+  }
+  again->take_warnings();
+  again->live().watch(watch_);
+  again->set_memory_budget(memory_budget_);
+  simulation_ = std::move(again);
+  keep_checkpoint();
+}
+
+void Game::keep_checkpoint() {
+  checkpoint_ = simulation().here();
+  journal_.clear();
+}
+
+void Game::take_up(const Options& options) {
+  const uint64_t budget =
+      options.memory_limit != options_.memory_limit ? options.memory_budget() : memory_budget_;
+  // The journal must be run again as it was run first.
+  if (options.keeps_history != options_.keeps_history && !journal_.empty()) keep_checkpoint();
+  memory_budget_ = budget;
+  options_ = {options_.backend,       options_.threads,      options.memory_limit,
+              options.records_inputs, options.keeps_history, options.checkpoint_ticks};
+  if (!simulation_) return;
+  simulation_->set_memory_budget(memory_budget_);
+  simulation_->keep_log(options_.keeps_history);
+}
+
+void Game::step(Length length, const std::atomic<bool>& stop) {
+  const FinishLine line(simulation().clock(), length);
+  give_due_inputs();
+  while (!line.reached(simulation_->clock()) && !stop) {
+    require_room_for(events_, memory_budget_);
+    if (tick_ - checkpoint_.clock().tick >= options_.checkpoint_ticks) keep_checkpoint();
+    ++revision_;
+    simulation_->step();
+    warnings();
+    collect_events();
+    ++tick_;
+    give_due_inputs();
+  }
+}
+
+void Game::give(std::span<const Command> inputs, bool is_recorded) {
+  if (journal_.size() >= kLongestJournal) keep_checkpoint();
+  std::vector<LoggedCommand> entries;
+  for (const Command& input : inputs) entries.push_back({tick_, input, !entries.empty()});
+  std::vector<LoggedCommand> copies;
+  if (is_recorded) copies = entries;
+  make_room(journal_, entries.size());
+  make_room(recorded_, copies.size());
+
+  ++revision_;
+  simulation().apply(inputs);
+  collect_events();
+  std::ranges::move(entries, std::back_inserter(journal_));
+  std::ranges::move(copies, std::back_inserter(recorded_));
+}
+
+void Game::note_recorded_under(uint32_t rules) {
+  if (recorded_under_.contains(rules)) return;
+  const Diagnostic warning = {
+      {},
+      fmt::format("these inputs were recorded under {}. They are given on the same ticks, but the "
+                  "world and its hash may differ from those of the game that recorded them",
+                  against_current({rules}))};
+  append(warnings_, {&warning, 1});
+  recorded_under_.insert(rules);
+  other_rules_ = rules;
+}
+
+void Game::play(Recordings recordings) {
+  std::vector<LoggedCommand>& inputs = recordings.inputs;
+  std::ranges::stable_sort(inputs, {}, &LoggedCommand::tick);
+  if (!inputs.empty() && inputs.front().tick < tick_) {
+    throw InputError({},
+                     fmt::format("the recording has an input for tick {}, and the clock is at {}",
+                                 inputs.front().tick, tick_));
+  }
+  for (const uint32_t rules : recordings.revisions) note_recorded_under(rules);
+  const ptrdiff_t earlier = std::ssize(to_play_);
+  to_play_.insert(to_play_.end(), std::make_move_iterator(inputs.begin()),
+                  std::make_move_iterator(inputs.end()));
+  std::ranges::inplace_merge(to_play_, to_play_.begin() + earlier, {}, &LoggedCommand::tick);
+  give_due_inputs();
+}
+
+void Game::give_due_inputs() {
+  while (!to_play_.empty() && to_play_.front().tick == tick_) {
+    const std::vector<Command> group = first_group(to_play_.begin(), to_play_.end());
+    const auto drop = [&] {
+      to_play_.erase(to_play_.begin(), to_play_.begin() + std::ssize(group));
+    };
+    try {
+      give(group, false);  // Or peers would send each other's inputs back.
+    } catch (const InputError& error) {
+      drop();
+      const std::string cause = other_rules_ == 0 ? ""
+                                                  : ". The game has inputs or a snapshot from " +
+                                                        against_current({other_rules_});
+      throw InputError({}, fmt::format("a recorded input for tick {} is refused: {}{}", tick_,
+                                       error.what(), cause));
+    }
+    drop();
+  }
+}
+
+void Game::watch(const Interest& wanted) {
+  Interest kept = wanted;
+  ++revision_;
+  try {
+    simulation().live().watch(wanted);
+  } catch (...) {
+    abandon();
+    throw;
+  }
+  watch_ = std::move(kept);
+}
+
+std::string& Game::warnings() {
+  append(warnings_, simulation().take_warnings());
+  return warnings_;
+}
+
+void Game::collect_events() {
+  if (watch_.types.empty()) return;
+  std::vector<News> all = simulation_->live().take_news();
+  std::ranges::stable_sort(all, [](const News& a, const News& b) {
+    return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
+  });
+  make_room(events_, all.size());
+  for (const News& news : all) events_.push_back(event_of(news));
+}
+
+droves_event Game::event_of(const News& news) const {
+  const char* name = "";
+  if (news.type == News::Type::Died) {
+    name = catalogue_.causes()[news.which];
+  } else if (news.type != News::Type::Born) {
+    name = catalogue_.actions(news.kind)[news.which];
+  }
+  return {.id = news.id,
+          .type = 1U << static_cast<uint32_t>(news.type),
+          .tick = news.tick,
+          .x = news.x,
+          .y = news.y,
+          .outcome = outcome_of(news.deed),
+          .kind_index = news.kind,
+          .name_index = news.which,
+          .reserved = 0,
+          .kind = catalogue_.kinds()[news.kind],
+          .name = name};
+}
+
+}  // namespace droves::capi

@@ -1,0 +1,140 @@
+// What a `droves_sim` is, and the border at which exceptions become codes.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "droves.h"
+#include "host/capi/agent_query.h"
+#include "host/capi/game.h"
+#include "host/capi/worker.h"
+#include "host/terrain/ground.h"
+
+namespace droves::capi {
+
+/// All that a load or a restore replaces.
+struct Loaded {
+  Loaded(Origin origin, const Options& options) : game(std::move(origin), options) {}
+
+  Game game;
+  Survey survey{game};
+
+  // What the caller has been given pointers to.
+  std::string snapshot;
+  std::string recording;
+  std::string explanation;
+  std::string warnings;
+  std::vector<double> metrics;
+  std::vector<uint64_t> in_circle;
+  std::vector<uint64_t> in_box;
+  std::vector<droves_event> events;
+  std::shared_ptr<const Terrain> terrain;
+};
+
+}  // namespace droves::capi
+
+struct droves_sim {
+  droves::capi::Options options;
+  std::unique_ptr<droves::capi::Loaded> loaded;
+  droves::GroundCache ground_cache;
+  const char* error = "";
+  std::string error_text;
+  std::atomic<bool> stop = false;
+  std::atomic<bool> in_call = false;
+  droves::capi::Worker worker;  ///< Last, so that it ends before all that it uses.
+};
+
+namespace droves::capi {
+
+/// The caller's mistake, which has changed nothing.
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(droves_status code, const std::string& message)
+      : std::runtime_error(message), status(code) {}
+  droves_status status;
+};
+
+/// By the DROVES_BACKEND_ constants.
+inline constexpr std::array<std::optional<Backend>, 5> kBackendsByNumber = {
+    std::nullopt, Backend::Cpu, Backend::Cuda, Backend::Ref, Backend::CudaOnHost};
+
+/// What a call needs of its handle. One that needs only `Rest` builds aside, so that its failure
+/// cannot harm a game that is loaded.
+enum class Needs : uint8_t { Nothing, Rest, Game };
+
+/// Keeps other threads out of a handle for the length of one call.
+class Entry {
+ public:
+  explicit Entry(droves_sim& sim) noexcept;
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry();
+
+  /// If so, the handle must not be touched.
+  bool is_refused() const { return sim_ == nullptr; }
+
+ private:
+  droves_sim* sim_;
+};
+
+/// Why the last call that failed did so.
+const char* error_of(const droves_sim& sim) noexcept;
+/// In a child that was forked while a step was under way, lets go of the game. True if it did.
+bool drop_game_torn_by_fork(droves_sim& sim) noexcept;
+
+/// Calls `work(context)` in the default floating-point mode, and with the handle's own cache.
+void run_for(droves_sim& sim, void (*work)(const void*), const void* context);
+/// From a handler: notes the exception that is in flight, and returns its code.
+droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept;
+void require(droves_sim& sim, Needs needs);
+
+template <class Work>
+void run_for(droves_sim& sim, const Work& work) {
+  run_for(sim, [](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
+}
+
+template <class Work>
+droves_status guarded(droves_sim* sim, Needs needs, const Work& work) noexcept {
+  if (sim == nullptr) return DROVES_BAD_ARGUMENT;
+  const Entry entry(*sim);
+  if (entry.is_refused()) return DROVES_BUSY;
+  try {
+    require(*sim, needs);
+    run_for(*sim, work);
+    return DROVES_OK;
+  } catch (...) {
+    return note_failure(*sim, needs != Needs::Rest);
+  }
+}
+
+/// For most calls: `work` is given what is loaded.
+template <class Work>
+droves_status with_game(droves_sim* sim, const Work& work) noexcept {
+  return guarded(sim, Needs::Game, [&] { work(*sim->loaded); });
+}
+
+[[noreturn]] void refuse(const std::string& message);
+
+/// Each returns its argument, or throws a Refusal that calls it `name`.
+template <class Thing>
+Thing* given(Thing* pointer, const char* name) {
+  if (pointer == nullptr) refuse(std::string("'") + name + "' is null");
+  return pointer;
+}
+template <class Item>
+std::span<Item> given(Item* items, size_t count, const char* name) {
+  return {count == 0 ? items : given(items, name), count};
+}
+std::string_view given_bytes(const void* bytes, size_t size, const char* name);
+double finite_number(double number, const char* name);
+
+/// Params may be infinite.
+Overrides overrides_of(const droves_value* params, size_t count);
+KindId kind_in(const Game& game, const char* kind);
+
+}  // namespace droves::capi

@@ -1,0 +1,1 @@
+droves_library(droves_format droves_platform nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+droves_library(droves_inspect droves_sim)

@@ -1,0 +1,229 @@
+#include "host/inspect/activity.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "host/format/console.h"
+#include "host/format/text.h"
+#include "host/inspect/failures.h"
+
+namespace droves {
+namespace {
+
+// A habit is warned of if it shows this often, and in one of so many choices or ticks.
+constexpr uint64_t kFewestCases = 10;
+constexpr uint64_t kChoicesPerFlip = 10;
+constexpr uint64_t kTicksPerNeedyIdle = 1000;
+
+bool is_habit(uint64_t cases, uint64_t chances, uint64_t chances_per_case) {
+  return cases >= kFewestCases && cases >= (chances + chances_per_case - 1) / chances_per_case;
+}
+
+double share_of(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string percent_text(uint64_t part, uint64_t whole) {
+  if (part == 0) return "-";
+  const double percent = 100 * share_of(part, whole);
+  return percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);
+}
+
+std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_string(count); }
+
+}  // namespace
+
+/// One kind's part of the books.
+class Activity::Page {
+ public:
+  Page(const Activity& all, KindId id)
+      : all_(all),
+        id_(id),
+        kind_(all.model_.kinds[id]),
+        actions_(static_cast<uint32_t>(kind_.actions.size())),
+        ticks_(idle()) {
+    for (uint32_t i = 0; i < actions_; ++i) ticks_ += count(i, Deed::Running);
+  }
+
+  Json json() const {
+    Json::Members actions;
+    for (uint32_t i = 0; i < actions_; ++i) actions.emplace_back(name(i), action_json(i));
+    Json::Members needy;
+    for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
+      if (kind_.slots[i].need) needy.emplace_back(kind_.slots[i].name, Json::number(in_need(i)));
+    }
+    Json::Members causes;
+    for (uint32_t i = 0; i < all_.model_.causes.size(); ++i) {
+      causes.emplace_back(all_.model_.causes[i], Json::number(deaths(i)));
+    }
+    const auto message = [](const Diagnostic& warning) { return Json::text(warning.message); };
+    return Json::object({{"agent_ticks", Json::number(ticks_)},
+                         {"actions", Json::object(actions)},
+                         {"never_performed", Json::array(never_performed(), Json::text)},
+                         {"idle_ticks", Json::number(idle())},
+                         {"idle_share", Json::number(share_of(idle(), ticks_))},
+                         {"idle_in_need", Json::object(needy)},
+                         {"deaths", Json::object(causes)},
+                         {"warnings", Json::array(warnings(), message)}});
+  }
+
+  std::string text() const {
+    const std::string lives = actions_ == 0 ? "" : time_text() + failures_text() + orders_text();
+    return lives + deaths_text();
+  }
+
+  std::vector<Diagnostic> warnings() const {
+    const std::vector<Site>& sites = all_.model_.sites;
+    std::vector<Diagnostic> found;
+    for (uint32_t i = 0; i < actions_; ++i) {
+      const uint64_t flips = count(i, Deed::Flipped);
+      if (!is_habit(flips, count(i, Deed::Chosen), kChoicesPerFlip)) continue;
+      found.push_back({sites[kind_.actions[i].lasts.site].location,
+                       fmt::format("'{}' flips between '{}' and another action: in {} of {}, it "
+                                   "had left it at most {} ticks before",
+                                   kind_.name, name(i), flips,
+                                   counted(count(i, Deed::Chosen), "choice"), kFlipTicks)});
+    }
+    for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
+      if (!is_habit(in_need(i), ticks_, kTicksPerNeedyIdle)) continue;
+      found.push_back(
+          {sites[kind_.slots[i].site].location,
+           fmt::format("'{}' stands idle for {} of its time with the need '{}' unmet", kind_.name,
+                       percent_text(in_need(i), ticks_), kind_.slots[i].name)});
+    }
+    return found;
+  }
+
+ private:
+  const std::string& name(uint32_t action) const { return kind_.actions[action].name; }
+  uint64_t count(uint32_t action, Deed deed) const {
+    return all_.books_[all_.index_.deed(id_, action, deed)];
+  }
+  uint64_t going(uint32_t action) const {
+    return count(action, Deed::Running) - count(action, Deed::Performing);
+  }
+  uint64_t idle() const { return all_.books_[all_.index_.idle(id_)]; }
+  uint64_t in_need(uint32_t slot) const { return all_.books_[all_.index_.idle_in_need(id_, slot)]; }
+  uint64_t deaths(uint32_t cause) const { return all_.books_[all_.index_.deaths(id_, cause)]; }
+
+  std::vector<std::string> never_performed() const {
+    std::vector<std::string> names;
+    for (uint32_t i = 0; i < actions_; ++i) {
+      if (count(i, Deed::Performing) == 0) names.push_back(name(i));
+    }
+    return names;
+  }
+
+  Json action_json(uint32_t action) const {
+    const auto number = [&](Deed deed) { return Json::number(count(action, deed)); };
+    Json::Members failed;
+    for (const Failure& failure : kFailures) failed.emplace_back(failure.key, number(failure.deed));
+    return Json::object({{"share", Json::number(share_of(count(action, Deed::Running), ticks_))},
+                         {"going_ticks", Json::number(going(action))},
+                         {"performing_ticks", number(Deed::Performing)},
+                         {"chosen", number(Deed::Chosen)},
+                         {"finished", number(Deed::Finished)},
+                         {"interrupted", number(Deed::Interrupted)},
+                         {"flips", number(Deed::Flipped)},
+                         {"failed", Json::object(failed)},
+                         {"orders_taken", number(Deed::Ordered)},
+                         {"orders_dropped", number(Deed::OrderDropped)}});
+  }
+
+  std::string time_text() const {
+    std::vector<uint32_t> order;
+    for (uint32_t i = 0; i < actions_; ++i) {
+      if (count(i, Deed::Running) + count(i, Deed::Chosen) != 0) order.push_back(i);
+    }
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](uint32_t action) { return count(action, Deed::Running); });
+    TextTable table = {
+        {kind_.name, "time", "going", "performing", "chosen", "finished", "interrupted", "failed"}};
+    for (const uint32_t i : order) {
+      uint64_t failed = 0;
+      for (const Failure& failure : kFailures) failed += count(i, failure.deed);
+      table.push_back({"  " + name(i), percent_text(count(i, Deed::Running), ticks_),
+                       percent_text(going(i), ticks_),
+                       percent_text(count(i, Deed::Performing), ticks_),
+                       count_text(count(i, Deed::Chosen)), count_text(count(i, Deed::Finished)),
+                       count_text(count(i, Deed::Interrupted)), count_text(failed)});
+    }
+    if (idle() != 0) table.push_back({"  (idle)", percent_text(idle(), ticks_)});
+    const std::vector<std::string> never = never_performed();
+    std::string shares = section_text(table, "<>>>>>>>");
+    if (never.empty()) return shares;
+    return fmt::format("{}\n{} never performed: {}\n", shares, kind_.name, fmt::join(never, ", "));
+  }
+
+  std::string failures_text() const {
+    TextTable table = {{kind_.name + " failed to", "times", "because"}};
+    for (uint32_t i = 0; i < actions_; ++i) {
+      for (const Failure& failure : kFailures) {
+        const uint64_t times = count(i, failure.deed);
+        if (times == 0) continue;
+        table.push_back({"  " + name(i), count_text(times), std::string(failure.words)});
+      }
+    }
+    return section_text(table, "<><");
+  }
+
+  std::string orders_text() const {
+    TextTable table = {{kind_.name + " was ordered to", "taken", "dropped"}};
+    for (uint32_t i = 0; i < actions_; ++i) {
+      const uint64_t taken = count(i, Deed::Ordered);
+      const uint64_t dropped = count(i, Deed::OrderDropped);
+      if (taken + dropped == 0) continue;
+      table.push_back({"  " + name(i), count_text(taken), count_text(dropped)});
+    }
+    return section_text(table, "<>>");
+  }
+
+  std::string deaths_text() const {
+    const std::vector<std::string>& causes = all_.model_.causes;
+    uint64_t all = 0;
+    for (uint32_t i = 0; i < causes.size(); ++i) all += deaths(i);
+    TextTable table = {{kind_.name + " died of", "times", "share"}};
+    for (uint32_t i = 0; i < causes.size(); ++i) {
+      if (deaths(i) == 0) continue;
+      table.push_back({"  " + causes[i], count_text(deaths(i)), percent_text(deaths(i), all)});
+    }
+    return section_text(table, "<>>");
+  }
+
+  const Activity& all_;
+  KindId id_;
+  const Kind& kind_;
+  uint32_t actions_;
+  uint64_t ticks_;  ///< On which one of them decided, added up.
+};
+
+Activity::Activity(const Model& model, std::vector<uint64_t> books)
+    : model_(model), index_(model), books_(std::move(books)) {}
+
+Json Activity::json() const {
+  Json::Members kinds;
+  for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+    kinds.emplace_back(model_.kinds[kind].name, Page(*this, kind).json());
+  }
+  return Json::object(kinds);
+}
+
+std::string Activity::text() const {
+  std::string text;
+  for (KindId kind = 0; kind < model_.kinds.size(); ++kind) text += Page(*this, kind).text();
+  return text;
+}
+
+std::vector<Diagnostic> Activity::warnings() const {
+  std::vector<Diagnostic> all;
+  for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+    std::ranges::move(Page(*this, kind).warnings(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace droves

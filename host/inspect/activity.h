@@ -1,0 +1,31 @@
+// What `run --activity` makes of a run's books: how agents spent their time, failed and died.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/format/json.h"
+#include "host/sim/simulation.h"
+
+namespace droves {
+
+class Activity {
+ public:
+  /// `books` are as `Engine::books` gives them. The model must outlive this.
+  Activity(const Model& model, std::vector<uint64_t> books);
+
+  Json json() const;
+  std::string text() const;
+  /// Of agents that flip between actions, or stand idle with an unmet need.
+  std::vector<Diagnostic> warnings() const;
+
+ private:
+  class Page;
+
+  const Model& model_;
+  BookIndex index_;
+  std::vector<uint64_t> books_;
+};
+
+}  // namespace droves

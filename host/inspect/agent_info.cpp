@@ -1,0 +1,99 @@
+#include "host/inspect/agent_info.h"
+
+#include <cmath>
+
+#include "cpu_ref/edits.h"
+#include "cpu_ref/trace.h"
+#include "host/format/text.h"
+#include "host/save/hash.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+constexpr size_t kDnaHashDigits = 8;
+
+NamedValue stored_value(const Model& model, const Slot& slot, size_t index, const ref::Body& body) {
+  NamedValue value = {
+      slot.name, slot.role == Slot::Role::Gene ? NamedValue::Role::Gene : NamedValue::Role::Var,
+      to_double(body.slots[index]), body.mins[index], body.maxes[index]};
+  if (slot.list) value.label = value_text(model, slot.list, value.value);
+  value.in_bag = slot.bag.has_value();
+  if (!slot.need) return value;
+  const float threshold = body.thresholds[index];
+  const bool above = slot.need->unmet_above;
+  value.need = {threshold, above, above ? value.value > threshold : value.value < threshold};
+  return value;
+}
+
+BagReport bag_of(const Kind& kind, size_t index, const ref::Body& body) {
+  const Bag& bag = kind.bags[index];
+  const ref::Body::Packing& packing = body.bags[index];
+  BagReport report = {bag.name, packing.slots};
+  for (size_t good = 0; good < packing.stacks.size(); ++good) {
+    const std::string& var = kind.slots[bag.first + good].name;  // "BAG[GOOD]".
+    const float amount = body.slots[bag.first + good].high;
+    const float slots = amount > 0 ? std::ceil(amount / packing.stacks[good]) : 0;
+    report.goods.push_back({var.substr(bag.name.size() + 1, var.size() - bag.name.size() - 2),
+                            amount, packing.stacks[good], slots});
+    report.used += slots;
+  }
+  return report;
+}
+
+}  // namespace
+
+Portrait portrait_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body) {
+  Portrait portrait;
+  portrait.agent = {kind.name, id};
+  portrait.x = body.slots[kX].high;
+  portrait.y = body.slots[kY].high;
+  portrait.heading = body.slots[kHeading].high;
+  portrait.age = body.age;
+  portrait.generation = body.generation;
+  portrait.genome = {kind.name, {}, dna_text(body.dna)};
+  for (size_t i = kHeading + 1; i < kind.slots.size(); ++i) {
+    const Slot& slot = kind.slots[i];
+    if (slot.role == Slot::Role::Gene) portrait.genome.genes[slot.name] = body.slots[i].high;
+    portrait.values.push_back(stored_value(model, slot, i, body));
+  }
+  for (size_t i = 0; i < kind.derived.size(); ++i) {
+    const Derived& derived = kind.derived[i];
+    NamedValue& value = portrait.values.emplace_back(
+        NamedValue{derived.name, NamedValue::Role::Derived, to_double(body.derived[i]),
+                   -maths::infinity(), maths::infinity()});
+    if (derived.list) value.label = value_text(model, derived.list, value.value);
+  }
+  for (size_t i = 0; i < kind.bags.size(); ++i) portrait.bags.push_back(bag_of(kind, i, body));
+  portrait.conceived = body.conceived;
+  if (!body.dna.empty()) {
+    portrait.dna_hash = hash_text(hash_bytes(portrait.genome.dna)).substr(0, kDnaHashDigits);
+  }
+  portrait.shape = kind.look.shape;
+  portrait.size = body.size;
+  portrait.color = body.color;
+  return portrait;
+}
+
+std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent) {
+  const FloatMode mode;
+  const KindId kind = kind_named(model, agent.kind);
+  const std::optional<ref::Body> body = ref::body_of(model, state, kind, agent.id);
+  if (!body) return std::nullopt;
+  return portrait_of(model, model.kinds[kind], agent.id, *body);
+}
+
+Portrait preview(const Model& model, const Setup& setup, const Genome& genome) {
+  const FloatMode mode;
+  WorldState state = {setup, {}, std::vector<double>(model.world.vars.size()), {}};
+  for (const Kind& kind : model.kinds) {
+    state.kinds.emplace_back().columns.resize(fields_of(model, kind).size());
+  }
+  std::vector<uint32_t> vars(state.vars.size());
+  for (uint32_t i = 0; i < vars.size(); ++i) vars[i] = i;
+  ref::start_world_vars(model, vars, state);
+  add_newborns(model, genome, 1, std::nullopt, state);
+  return portray(model, state, {genome.kind, 0}).value();
+}
+
+}  // namespace droves

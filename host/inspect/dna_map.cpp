@@ -1,0 +1,48 @@
+#include "host/inspect/dna_map.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/inspect/explain.h"
+
+namespace droves {
+namespace {
+
+std::vector<std::string> changes_of(const Model& model, const Setup& setup, const Portrait& founder,
+                                    size_t place) {
+  std::vector<Portrait> mutants;
+  Genome genome = founder.genome;
+  for (const char letter : {'A', 'C', 'G', 'T'}) {
+    genome.dna[place] = letter;
+    mutants.push_back(preview(model, setup, genome));
+  }
+  const auto varies = [&](const auto& part) {
+    return std::ranges::any_of(
+        mutants, [&](const Portrait& mutant) { return part(mutant) != part(mutants.front()); });
+  };
+  std::vector<std::string> changes;
+  for (size_t i = 0; i < founder.values.size(); ++i) {
+    if (!varies([i](const Portrait& agent) { return agent.values[i].value; })) continue;
+    changes.push_back(founder.values[i].name);
+  }
+  const auto look = [](const Portrait& agent) { return std::pair(agent.size, agent.color); };
+  if (changes.empty() && varies(look)) changes.emplace_back("look");
+  return changes;
+}
+
+}  // namespace
+
+std::vector<Stretch> map_dna(const Model& model, const Setup& setup, const std::string& kind) {
+  const Portrait founder = preview(model, setup, {kind});
+  std::vector<Stretch> stretches;
+  for (size_t place = 0; place < founder.genome.dna.size(); ++place) {
+    std::vector<std::string> changes = changes_of(model, setup, founder, place);
+    if (stretches.empty() || stretches.back().changes != changes) {
+      stretches.push_back({place, 0, std::move(changes)});
+    }
+    ++stretches.back().count;
+  }
+  return stretches;
+}
+
+}  // namespace droves

@@ -1,0 +1,308 @@
+#include "host/inspect/life.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "host/sim/replay.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+using Type = LifeEvent::Type;
+using Links = std::map<std::string, AgentId>;
+
+/// Reads the rows of one kind's agents.
+class Reader {
+ public:
+  Reader(const Model& model, KindId kind)
+      : model_(model), kind_(model.kinds[kind]), fields_(fields_of(model, kind_)) {}
+
+  /// 0 if the kind has no such field.
+  uint32_t get(const Population& agents, size_t row, Field::Role role) const {
+    const size_t field = field_for(fields_, role);
+    return field < fields_.size() ? agents.columns[field][row] : 0;
+  }
+
+  /// Those that hold somebody.
+  Links links(const Population& agents, size_t row) const {
+    Links held;
+    for (size_t field = 0; field < fields_.size(); ++field) {
+      if (fields_[field].role != Field::Role::Link) continue;
+      const Link& link = kind_.links[fields_[field].index];
+      const Reference other = linked_in(agents, field, row);
+      if (other != 0) held[link.name] = {model_.kinds[link.of].name, other - 1};
+    }
+    return held;
+  }
+
+  /// As `Life::parents` says. The first `elders` rows were there before this one's birth.
+  std::vector<AgentId> parents(const Population& agents, size_t row, size_t elders) const {
+    const uint32_t generation = get(agents, row, Field::Role::Generation);
+    std::vector<AgentId> found;
+    if (generation == 0) return found;
+    for (const auto& [name, other] : links(agents, row)) {
+      if (other.kind == kind_.name && std::ranges::count(found, other) == 0) found.push_back(other);
+    }
+    if (!found.empty()) return found;
+    for (size_t elder = 0; elder < elders; ++elder) {
+      if (share_a_spot(agents, row, elder) &&
+          get(agents, elder, Field::Role::Generation) + 1 == generation) {
+        found.push_back({kind_.name, agents.ids[elder]});
+      }
+    }
+    if (found.size() > 1) found.clear();
+    return found;
+  }
+
+  static bool share_a_spot(const Population& agents, size_t a, size_t b) {
+    const auto& columns = agents.columns;
+    return columns[kX][a] == columns[kX][b] && columns[kY][a] == columns[kY][b];
+  }
+
+ private:
+  const Model& model_;
+  const Kind& kind_;
+  std::vector<Field> fields_;
+};
+
+size_t rows_before(const Population& agents, uint64_t id) {
+  return static_cast<size_t>(std::ranges::lower_bound(agents.ids, id) - agents.ids.begin());
+}
+
+/// Folds each event into the like one of its day, if there is one.
+class Diary {
+ public:
+  explicit Diary(std::vector<LifeEvent>& events) : events_(events) {}
+
+  void add(LifeEvent event, const Clock& now) {
+    if (!events_.empty() && events_.back().day != now.day) today_.clear();
+    const bool gathers = event.type == Type::Newborn;
+    const uint64_t other = gathers || event.others.empty() ? 0 : event.others[0].id;
+    const auto [known, is_new] =
+        today_.try_emplace({event.type, event.name, event.failure, other}, events_.size());
+    if (is_new) {
+      event.day = now.day;
+      event.first_tick = event.last_tick = now.tick;
+      return events_.push_back(std::move(event));
+    }
+    LifeEvent& like = events_[known->second];
+    like.last_tick = now.tick;
+    like.times += event.times;
+    like.finished += event.finished;
+    like.interrupted += event.interrupted;
+    if (gathers) like.others.push_back(event.others[0]);
+  }
+
+ private:
+  std::vector<LifeEvent>& events_;
+  std::map<std::tuple<Type, std::string, const Failure*, uint64_t>, size_t> today_;
+};
+
+class Biographer {
+ public:
+  Biographer(Origin first, const SimulationOptions& options, Life& life)
+      : options_(options), life_(life), diary_(life.events) {
+    take_up(std::move(first));
+    look();
+    write_down(simulation().clock());
+  }
+
+  Simulation& simulation() { return *simulation_; }
+  bool is_done() const { return is_gone_; }
+
+  void carry_out(std::span<const LoggedCommand> log) {
+    const size_t done = simulation().inputs().log.size();
+    catch_up(simulation(), log);
+    if (simulation().inputs().log.size() == done) return;
+    books_.clear();
+    if (simulation().scenario().model != model_) take_up(simulation().here());
+    look();
+    write_down(simulation().clock());
+  }
+
+  /// Looks after each phase that ends with a commit, so that a newborn is seen before it moves.
+  void tick() {
+    const Clock now = simulation().clock();
+    require_ticks(now, 1);
+    for (const Phase phase : kPhases) {
+      engine().run(phase);
+      if (phase == Phase::Dawn || phase == Phase::Commit || phase == Phase::Dusk) look();
+      if (phase == Phase::Dawn && !is_gone_) write_down(now);
+    }
+    if (is_born_) read_books(now);
+    write_down(now);
+  }
+
+ private:
+  Engine& engine() { return simulation().engine(); }
+
+  /// The books name the agent by its kind's place, which a change of scenario may move.
+  void take_up(Origin origin) {
+    model_ = origin.scenario.model;
+    const std::vector<Kind>& kinds = model_->kinds;
+    kind_ = static_cast<KindId>(std::ranges::find(kinds, life_.agent.kind, &Kind::name) -
+                                kinds.begin());
+    options_.books = {kind_, life_.agent.id};
+    simulation_.reset();
+    simulation_ = std::make_unique<Simulation>(std::move(origin), options_);
+    readers_.clear();
+    next_ids_.clear();
+    for (KindId kind = 0; kind < kinds.size(); ++kind) {
+      readers_.emplace_back(*model_, kind);
+      const auto may_hold_it = [&](const Link& link) {
+        return link.is_stored() && link.of == kind_;
+      };
+      if (kind == kind_ || std::ranges::any_of(kinds[kind].links, may_hold_it)) {
+        next_ids_[kind] = engine().agent(0, kind, 0).next_id;
+      }
+    }
+  }
+
+  void write_down(const Clock& now) {
+    for (LifeEvent& event : std::exchange(news_, {})) diary_.add(std::move(event), now);
+  }
+
+  void look() {
+    if (is_gone_) return;
+    const bool has_kind = kind_ < model_->kinds.size();
+    const Population self = has_kind ? engine().agent(0, kind_, life_.agent.id) : Population{};
+    if (self.ids.empty()) {
+      is_gone_ = is_born_ || life_.agent.id < self.next_id;
+      if (is_born_) news_.push_back({Type::Death});
+      if (has_kind) next_ids_[kind_] = self.next_id;
+      return;
+    }
+    const bool was_born = std::exchange(is_born_, true);
+    if (!was_born) note_birth(self);
+    note_links(readers_[kind_].links(self, 0));
+    const bool conceived = readers_[kind_].get(self, 0, Field::Role::Conceived) != 0;
+    if (!std::exchange(conceived_, conceived) && conceived) news_.push_back({Type::Conception});
+    for (auto& [kind, next_id] : next_ids_) {
+      const uint64_t next = kind == kind_ ? self.next_id : engine().agent(0, kind, 0).next_id;
+      if (was_born && next > next_id) note_newborn(kind, next_id);
+      next_id = next;
+    }
+  }
+
+  void note_birth(const Population& self) {
+    life_.generation = readers_[kind_].get(self, 0, Field::Role::Generation);
+    life_.x = from_bits(self.columns[kX][0]);
+    life_.y = from_bits(self.columns[kY][0]);
+    news_.push_back({Type::Birth});
+    // Those that a run starts with may have a generation from a file, but have no parents.
+    if (life_.agent.id < next_ids_[kind_]) return;
+    const Population kin = std::move(engine().state(0).kinds[kind_]);
+    life_.parents = readers_[kind_].parents(kin, rows_before(kin, life_.agent.id),
+                                            rows_before(kin, next_ids_[kind_]));
+  }
+
+  void note_links(Links now) {
+    for (const auto& [name, other] : links_) {
+      if (now.contains(name) && now[name] == other) continue;
+      const auto kind = std::ranges::find(model_->kinds, other.kind, &Kind::name);
+      const bool lives = kind != model_->kinds.end() &&
+                         !engine().agent(0, kind_named(*model_, other.kind), other.id).ids.empty();
+      news_.push_back({lives ? Type::LinkLost : Type::Bereaved, name, {other}});
+    }
+    for (const auto& [name, other] : now) {
+      if (links_.contains(name) && links_[name] == other) continue;
+      news_.push_back({Type::LinkMade, name, {other}});
+    }
+    links_ = std::move(now);
+  }
+
+  void note_newborn(KindId kind, uint64_t first_id) {
+    const Population agents = std::move(engine().state(0).kinds[kind]);
+    const Reader& reader = readers_[kind];
+    const size_t elders = rows_before(agents, first_id);
+    for (size_t row = elders; row < agents.ids.size(); ++row) {
+      const AgentId newborn = {model_->kinds[kind].name, agents.ids[row]};
+      bool links_to_it = false;
+      for (const auto& [name, other] : reader.links(agents, row)) {
+        if (other != life_.agent) continue;
+        links_to_it = true;
+        news_.push_back({Type::Newborn, name, {newborn}});
+      }
+      // The search for a parent costs a pass over the kind, so it is made only where it may
+      // succeed.
+      if (kind != kind_ ||
+          !(links_to_it ||
+            Reader::share_a_spot(agents, row, rows_before(agents, life_.agent.id))) ||
+          std::ranges::count(reader.parents(agents, row, elders), life_.agent) == 0) {
+        continue;
+      }
+      life_.children.push_back(newborn);
+      if (!links_to_it) news_.push_back({Type::Newborn, "", {newborn}});
+    }
+  }
+
+  void read_books(const Clock& now) {
+    std::vector<uint64_t> gained = engine().books(0);
+    const std::vector<uint64_t> before = std::exchange(books_, gained);
+    for (size_t i = 0; i < before.size(); ++i) gained[i] -= before[i];
+    const BookIndex index(*model_);
+    const Kind& kind = model_->kinds[kind_];
+    const auto note = [&](uint32_t place, LifeEvent event) {
+      event.times = gained[place];
+      if (event.times + event.interrupted != 0) diary_.add(std::move(event), now);
+    };
+    for (uint32_t i = 0; i < kind.actions.size(); ++i) {
+      const std::string& name = kind.actions[i].name;
+      const auto place = [&](Deed deed) { return index.deed(kind_, i, deed); };
+      note(place(Deed::Ordered), {Type::Order, name});
+      note(place(Deed::OrderDropped), {Type::OrderDropped, name});
+      note(place(Deed::Running), {.type = Type::Action,
+                                  .name = name,
+                                  .finished = gained[place(Deed::Finished)],
+                                  .interrupted = gained[place(Deed::Interrupted)]});
+      for (const Failure& failure : kFailures) {
+        note(place(failure.deed), {Type::Failure, name, {}, &failure});
+      }
+    }
+    note(index.idle(kind_), {Type::Idle});
+    for (uint32_t i = 0; i < kind.slots.size(); ++i) {
+      note(index.idle_in_need(kind_, i), {Type::Idle, kind.slots[i].name});
+    }
+    for (uint32_t i = 0; i < model_->causes.size(); ++i) {
+      if (gained[index.deaths(kind_, i)] != 0) news_.back().name = model_->causes[i];
+    }
+  }
+
+  SimulationOptions options_;
+  Life& life_;
+  Diary diary_;
+  std::unique_ptr<Simulation> simulation_;
+  std::shared_ptr<const Model> model_;
+  KindId kind_ = 0;  ///< Past the model's kinds while it has none of that name.
+  std::vector<Reader> readers_;
+  std::map<KindId, uint64_t> next_ids_;  ///< Of the kinds whose newborns may concern it.
+  std::vector<uint64_t> books_;          ///< As last read.
+  std::vector<LifeEvent> news_;          ///< They wait for the deeds of their tick.
+  Links links_;
+  bool conceived_ = false;
+  bool is_born_ = false;
+  bool is_gone_ = false;
+};
+
+}  // namespace
+
+Life follow_life(Origin first, const SimulationOptions& options, std::span<const LoggedCommand> log,
+                 const AgentId& agent, const FinishLine& finish,
+                 const std::function<void(const Simulation&)>& before_tick) {
+  const FloatMode mode;
+  Life life = {agent};
+  Biographer biographer(std::move(first), options, life);
+  biographer.carry_out(log);
+  while (!biographer.is_done() && !finish.reached(biographer.simulation().clock())) {
+    if (before_tick) before_tick(biographer.simulation());
+    biographer.tick();
+    biographer.carry_out(log);
+  }
+  life.end = biographer.simulation().clock();
+  return life;
+}
+
+}  // namespace droves

@@ -1,0 +1,69 @@
+// One agent's story, gathered by running its world from the start.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/inspect/failures.h"
+#include "host/inspect/render_state.h"
+#include "host/sim/simulation.h"
+#include "host/sim/stop_condition.h"
+
+namespace droves {
+
+/// All that was alike on one day.
+struct LifeEvent {
+  enum class Type : uint8_t {
+    Birth,
+    Action,  ///< `times` counts its ticks, as it does for `Idle`.
+    Idle,    ///< With a `name`, those idle ticks on which that need was unmet.
+    Failure,
+    Order,
+    OrderDropped,
+    LinkMade,
+    LinkLost,
+    Bereaved,  ///< Its link emptied because the other agent left the world.
+    Conception,
+    Newborn,  ///< `others` were born with their link `name` pointing at it. With none, it bred
+              ///< them.
+    Death,    ///< With no `name`, an edit removed it.
+  };
+
+  Type type = Type::Birth;
+  std::string name = {};  ///< The action, the need, the link or the cause.
+  std::vector<AgentId> others = {};
+  const Failure* failure = nullptr;
+  uint64_t times = 1;
+  uint64_t finished = 0;  ///< For `Action`, as is `interrupted`.
+  uint64_t interrupted = 0;
+  uint32_t day = 0;
+  uint32_t first_tick = 0;
+  uint32_t last_tick = 0;
+};
+
+struct Life {
+  AgentId agent;
+  uint32_t generation = 0;
+  float x = 0, y = 0;  ///< Where it was born.
+  /// Parents are those of its own kind that a bred newborn links to or, if there are none, the only
+  /// one of the generation before on whose very spot it appears. Children go by the same rule.
+  std::vector<AgentId> parents = {};
+  std::vector<AgentId> children = {};
+  /// By their first ticks. None if it was never seen alive; else the first is its birth.
+  std::vector<LifeEvent> events = {};
+  Clock end = {};  ///< How far the world was run.
+
+  bool has_died() const { return !events.empty() && events.back().type == LifeEvent::Type::Death; }
+};
+
+/// Runs from an origin at tick 0, with the commands of `log`, until the agent dies or the finish
+/// line is reached.
+Life follow_life(Origin first, const SimulationOptions& options, std::span<const LoggedCommand> log,
+                 const AgentId& agent, const FinishLine& finish,
+                 const std::function<void(const Simulation&)>& before_tick = {});
+
+}  // namespace droves

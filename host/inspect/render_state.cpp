@@ -1,0 +1,125 @@
+#include "host/inspect/render_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu_ref/edits.h"
+#include "host/sim/simulation.h"
+#include "kernels/interop.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+/// The loader puts every plain reading in the pool.
+ExprId reading(const Model& model, Form form, uint32_t index = 0) {
+  for (ExprId id = 0; id < model.exprs.size(); ++id) {
+    const Expr& expr = model.exprs[id];
+    if (expr.form == form && expr.index == index && expr.subject == Subject{}) return id;
+  }
+  return kNoExpr;
+}
+
+std::array<ExprId, 7> look_exprs(const Model& model, const Look& look) {
+  return {reading(model, Form::Slot, kX),
+          reading(model, Form::Slot, kY),
+          reading(model, Form::Slot, kHeading),
+          look.size,
+          look.color[0],
+          look.color[1],
+          look.color[2]};
+}
+
+Flock take_flock(Simulation& simulation, KindId kind, bool agents) {
+  const auto exprs = look_exprs(simulation.model(), simulation.model().kinds[kind].look);
+  Flock flock;
+  if (!agents) {
+    flock.device = kernels::DeviceFrame::take(simulation.engine(), 0, kind, exprs);
+    if (flock.device || simulation.backend() != Backend::Cuda) return flock;
+  }
+  Frame frame = simulation.frame(kind, exprs);
+  flock.ids = std::move(frame.ids);
+  auto column = frame.columns.begin();
+  for (auto* values : {&flock.x, &flock.y, &flock.heading, &flock.size}) values->swap(*column++);
+  for (std::vector<float>& channel : flock.color) channel.swap(*column++);
+  return flock;
+}
+
+void tint_by_value(Simulation& simulation, Board& board) {
+  const Model& model = *board.model;
+  bool first = true;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    const std::optional<ExprId> expr = value_expr(model, model.kinds[kind], board.tint.value);
+    std::vector<float>& values = board.flocks[kind].tint;
+    if (expr) values = std::move(simulation.frame(kind, {&*expr, 1}).columns[0]);
+    if (values.empty()) continue;
+    const auto [low, high] = std::ranges::minmax(values);
+    board.lowest_tint = first ? low : std::min(low, board.lowest_tint);
+    board.highest_tint = first ? high : std::max(high, board.highest_tint);
+    first = false;
+  }
+}
+
+// No expression gives an action that has finished, so this reads the state.
+void tint_by_action(Simulation& simulation, Board& board) {
+  const Model& model = *board.model;
+  const WorldState state = simulation.state();
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].role != Field::Role::Action) continue;
+      const std::vector<uint32_t>& actions = state.kinds[kind].columns[i];
+      board.flocks[kind].tint.assign(actions.begin(), actions.end());
+    }
+  }
+}
+
+void take_sky(Simulation& simulation, Board& board) {
+  const Model& model = *board.model;
+  const WorldState world = {board.setup, board.clock, simulation.engine().vars(0), {}};
+  board.light = maths::unit(ref::world_value(model, world, model.world.light));
+  board.rain = maths::unit(ref::world_value(model, world, model.world.rain));
+}
+
+}  // namespace
+
+Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
+  const FloatMode mode;
+  const Model& model = simulation.model();
+  Board board = {simulation.scenario().model, simulation.setup(), simulation.clock(), {}, {}, tint};
+  for (size_t i = 0; i < board.ground.size(); ++i) {
+    board.ground[i] =
+        static_cast<float>(model.exprs.evaluate(model.world.ground[i], board.setup.params));
+  }
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    board.flocks.push_back(take_flock(simulation, kind, agents));
+  }
+  take_sky(simulation, board);
+  board.bands = read_bands(simulation.scenario(), board.setup, simulation.engine(), kMostBanded);
+  if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, board);
+  if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, board);
+  return board;
+}
+
+std::vector<std::string> value_names(const Kind& kind) {
+  std::vector<std::string> names;
+  for (size_t slot = kHeading + 1; slot < kind.slots.size(); ++slot) {
+    names.push_back(kind.slots[slot].name);
+  }
+  for (const Derived& derived : kind.derived) names.push_back(derived.name);
+  names.insert(names.end(), {"age", "generation"});
+  return names;
+}
+
+std::optional<ExprId> value_expr(const Model& model, const Kind& kind, const std::string& name) {
+  for (uint32_t slot = 0; slot < kind.slots.size(); ++slot) {
+    if (kind.slots[slot].name == name) return reading(model, Form::Slot, slot);
+  }
+  const auto derived = std::ranges::find(kind.derived, name, &Derived::name);
+  if (derived != kind.derived.end()) return derived->expr;
+  if (name == "age") return reading(model, Form::Age);
+  if (name == "generation") return reading(model, Form::Generation);
+  return std::nullopt;
+}
+
+}  // namespace droves

@@ -1,0 +1,152 @@
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "host/platform/output_file.h"
+#include "host/platform/utf8_path.h"
+#include "model/errors.h"
+
+namespace droves {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+int last_error() { return static_cast<int>(GetLastError()); }
+
+HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
+
+/// -1 if it cannot, and `last_error` then says why.
+int open_file(const fs::path& path, DWORD access, DWORD creation) {
+  HANDLE file = CreateFileW(path.c_str(), access, kShareAll, nullptr, creation,
+                            FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (file == INVALID_HANDLE_VALUE) return -1;
+  return _open_osfhandle(reinterpret_cast<intptr_t>(file), _O_WRONLY);
+}
+
+// A file that is to go when it is closed leaves no litter, however the process ends.
+bool set_to_vanish(int descriptor, bool vanish) {
+  FILE_DISPOSITION_INFO fate = {vanish};
+  return SetFileInformationByHandle(handle_of(descriptor), FileDispositionInfo, &fate,
+                                    sizeof fate) != 0;
+}
+
+fs::path unused_name_in(const fs::path& folder) {
+  std::random_device chance;
+  return folder / (".droves-" + std::to_string(GetCurrentProcessId()) + "-" +
+                   std::to_string(chance()) + ".tmp");
+}
+
+// A file cannot be opened while it is set to vanish. That leaves the moment before its rename, and
+// folders, and neither takes a day.
+void remove_abandoned_drafts(const fs::path& folder) {
+  const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    if (!path.filename().native().starts_with(L".droves-") || path.extension() != L".tmp") continue;
+    HANDLE alone = CreateFileW(path.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING,
+                               FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    if (alone == INVALID_HANDLE_VALUE) continue;
+    CloseHandle(alone);
+    std::error_code unknown;
+    if (fs::last_write_time(path, unknown) < yesterday && !unknown) fs::remove_all(path, unknown);
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  is_standard_output_ = path_ == "-" || path_ == "/dev/stdout";
+  if (is_standard_output_) {
+    descriptor_ = _dup(1);
+    if (descriptor_ < 0) fail(ERROR_INVALID_HANDLE);
+    return;
+  }
+  if (path_.empty()) fail(ERROR_PATH_NOT_FOUND);
+
+  // This also fails at once for a file that another program, such as a spreadsheet, holds.
+  descriptor_ = open_file(path_from_utf8(path_), GENERIC_WRITE, OPEN_EXISTING);
+  if (descriptor_ < 0 && GetLastError() != ERROR_FILE_NOT_FOUND) fail(last_error());
+  if (descriptor_ >= 0) {
+    if (GetFileType(handle_of(descriptor_)) != FILE_TYPE_DISK) return;
+    _close(std::exchange(descriptor_, -1));
+  }
+  open_temporary();
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) _close(descriptor_);
+  if (!temporary_.empty()) DeleteFileW(temporary_.c_str());
+}
+
+void OutputFile::open_temporary() {
+  std::error_code error;
+  destination_ = fs::weakly_canonical(fs::absolute(path_from_utf8(path_)), error);
+  if (error) destination_ = fs::absolute(path_from_utf8(path_));
+  const fs::path folder = destination_.parent_path();
+  if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
+  temporary_ = unused_name_in(folder);
+  descriptor_ = open_file(temporary_, GENERIC_WRITE | DELETE, CREATE_NEW);
+  if (descriptor_ < 0) fail(last_error());
+  set_to_vanish(descriptor_, true);
+}
+
+void OutputFile::flush() {
+  for (std::string_view rest = buffer_; !rest.empty();) {
+    const auto size = static_cast<DWORD>(std::min(rest.size(), kBufferBytes));
+    DWORD written = 0;
+    if (WriteFile(handle_of(descriptor_), rest.data(), size, &written, nullptr) == 0)
+      fail(last_error());
+    rest.remove_prefix(written);
+  }
+  buffer_.clear();
+}
+
+void OutputFile::commit_together(std::span<OutputFile* const> files) {
+  for (const auto step : {&OutputFile::put_on_disk, &OutputFile::take_name}) {
+    for (OutputFile* file : files) {
+      if (file != nullptr) (file->*step)();
+    }
+  }
+}
+
+void OutputFile::put_on_disk() {
+  flush();
+  if (!is_stream() && FlushFileBuffers(handle_of(descriptor_)) == 0) fail(last_error());
+}
+
+void OutputFile::take_name() {
+  if (is_stream()) return;
+  set_to_vanish(descriptor_, false);
+  if (_close(std::exchange(descriptor_, -1)) != 0) fail(last_error());
+  constexpr DWORD kForGood = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  if (MoveFileExW(temporary_.c_str(), destination_.c_str(), kForGood) == 0) fail(last_error());
+  temporary_.clear();
+}
+
+void OutputFile::fail(int error) const {
+  throw MachineError("cannot write '" + path_ + "': " + std::system_category().message(error));
+}
+
+DraftFolder::DraftFolder(const fs::path& parent) : path_(unused_name_in(parent)) {
+  remove_abandoned_drafts(parent);
+  std::error_code error;
+  fs::create_directory(path_, error);
+  if (error) throw MachineError("cannot write '" + utf8_of(parent) + "': " + error.message());
+}
+
+DraftFolder::~DraftFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace droves

@@ -1,0 +1,184 @@
+#include "host/save/envelope.h"
+
+#include <fmt/format.h>
+#include <zstd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <new>
+#include <utility>
+
+#include "host/platform/memory.h"
+#include "host/platform/utf8_path.h"
+#include "host/save/hash.h"
+#include "model/errors.h"
+
+namespace droves {
+namespace {
+
+// No UTF-8 text starts with this byte, so no scenario is taken for a snapshot. The signature ends
+// the file as well, which tells a file that was cut short from one that was altered.
+constexpr std::string_view kSignature = "\211DROVES\n";
+constexpr size_t kHeadBytes = kSignature.size() + sizeof kSnapshotVersion;
+constexpr size_t kUncheckedBytes = sizeof(uint64_t) + kSignature.size();  // From the checksum on.
+constexpr size_t kTailBytes = sizeof(uint64_t) + kUncheckedBytes;
+
+// Zstandard packs a block of 128 KiB into no fewer than four bytes.
+constexpr uint64_t kBestRatio = 1U << 15U;
+
+class Compressor {
+ public:
+  explicit Compressor(ByteSink sink)
+      : sink_(std::move(sink)),
+        context_(ZSTD_createCCtx(), ZSTD_freeCCtx),
+        block_(ZSTD_CStreamOutSize(), '\0') {
+    if (!context_) throw std::bad_alloc();
+  }
+
+  void add(std::string_view bytes) {
+    ZSTD_inBuffer in = {bytes.data(), bytes.size(), 0};
+    while (in.pos < in.size) pump(in, ZSTD_e_continue);
+  }
+
+  void finish() {
+    ZSTD_inBuffer in = {nullptr, 0, 0};
+    for (size_t pending = 1; pending != 0;) pending = pump(in, ZSTD_e_end);
+  }
+
+ private:
+  size_t pump(ZSTD_inBuffer& in, ZSTD_EndDirective directive) {
+    ZSTD_outBuffer out = {block_.data(), block_.size(), 0};
+    const size_t pending = ZSTD_compressStream2(context_.get(), &out, &in, directive);
+    if (ZSTD_isError(pending) != 0) {
+      throw MachineError(std::string("cannot compress a snapshot: ") + ZSTD_getErrorName(pending));
+    }
+    sink_({block_.data(), out.pos});
+    return pending;
+  }
+
+  ByteSink sink_;
+  std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
+  std::string block_;
+};
+
+void check_outside(std::string_view bytes, const std::string& file) {
+  const auto refuse = [&](const std::string& cause) { throw InputError({file}, cause); };
+  if (!kSignature.starts_with(bytes.substr(0, kSignature.size()))) {
+    refuse("this does not begin as a snapshot does: it has been altered, or is another file");
+  }
+  if (bytes.size() >= kHeadBytes) {
+    const auto version = word_at<uint32_t>(bytes.substr(kSignature.size()));
+    if (version == 0 || version > kSnapshotVersion) {
+      refuse(fmt::format(
+          "the snapshot has format version {}, and this program reads versions 1 to {}: it is "
+          "from a newer Droves, or has been altered",
+          version, kSnapshotVersion));
+    }
+  }
+  if (bytes.size() < kHeadBytes + kTailBytes || !bytes.ends_with(kSignature)) {
+    refuse("the snapshot's end is missing: it is truncated, or has been altered");
+  }
+  const size_t checked = bytes.size() - kUncheckedBytes;
+  if (hash_bytes(bytes.substr(0, checked)) != word_at<uint64_t>(bytes.substr(checked))) {
+    refuse("the snapshot's checksum does not match: it has been altered or damaged");
+  }
+}
+
+}  // namespace
+
+void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill) {
+  Hasher checksum;
+  const ByteSink checked = [&](std::string_view bytes) {
+    checksum.add(bytes);
+    sink(bytes);
+  };
+  std::string head(kSignature);
+  append_word(head, kSnapshotVersion);
+  checked(head);
+
+  Compressor compressor(checked);
+  uint64_t length = 0;
+  Encoder contents([&](std::string_view bytes) {
+    length += bytes.size();
+    compressor.add(bytes);
+  });
+  fill(contents);
+  contents.flush();
+  compressor.finish();
+
+  std::string tail;
+  append_word(tail, length);
+  checksum.add(tail);
+  append_word(tail, checksum.value());
+  sink(tail.append(kSignature));
+}
+
+bool is_snapshot_file(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path_from_utf8(path), error)) return false;
+  std::ifstream file(path_from_utf8(path), std::ios::binary);
+  const auto size = static_cast<std::streamsize>(kSignature.size());
+  std::string found(kSignature.size(), '\0');
+  const auto got = static_cast<size_t>(file.read(found.data(), size).gcount());
+  if (got != 0 && kSignature.starts_with(found.substr(0, got))) return true;
+  return file.seekg(-size, std::ios::end).read(found.data(), size) && found == kSignature;
+}
+
+EnvelopeReader::EnvelopeReader(std::string_view bytes, std::string file, uint64_t memory_budget)
+    : file_(std::move(file)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (!context_) throw std::bad_alloc();
+  check_outside(bytes, file_);
+  version_ = word_at<uint32_t>(bytes.substr(kSignature.size()));
+  packed_ = bytes.substr(kHeadBytes, bytes.size() - kHeadBytes - kTailBytes);
+  left_ = word_at<uint64_t>(bytes.substr(bytes.size() - kTailBytes));
+  if (left_ / kBestRatio > packed_.size()) fail("it claims more contents than it can hold");
+  if (left_ > memory_budget) {
+    throw OutOfMemory(fmt::format("not enough memory for '{}': it holds {} MB, and may use {} MB",
+                                  file_, left_ / kMegabyte, memory_budget / kMegabyte));
+  }
+}
+
+size_t EnvelopeReader::count(size_t least_item_bytes) {
+  const auto length = word<uint64_t>();
+  if (length > left_ / least_item_bytes) fail("a list is longer than the contents");
+  return length;
+}
+
+std::string EnvelopeReader::text() { return std::string(take(count(1))); }
+
+void EnvelopeReader::finish() {
+  if (left_ != 0 || taken_ != unpacked_.size() || unpack_more()) fail("it goes on past its end");
+}
+
+void EnvelopeReader::fail(const std::string& cause) const {
+  throw InputError({file_}, "the snapshot is not valid: " + cause);
+}
+
+std::string_view EnvelopeReader::take(size_t size) {
+  if (size > left_) fail("its contents end early");
+  while (unpacked_.size() - taken_ < size) {
+    if (!unpack_more()) fail("its contents end early");
+  }
+  left_ -= size;
+  taken_ += size;
+  return std::string_view(unpacked_).substr(taken_ - size, size);
+}
+
+bool EnvelopeReader::unpack_more() {
+  unpacked_.erase(0, std::exchange(taken_, 0));
+  const size_t kept = unpacked_.size();
+  unpacked_.resize(kept + ZSTD_DStreamOutSize());
+  ZSTD_inBuffer in = {packed_.data(), packed_.size(), 0};
+  ZSTD_outBuffer out = {unpacked_.data(), unpacked_.size(), kept};
+  do {
+    const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_isError(result) != 0) {
+      fail(std::string("it cannot be unpacked: ") + ZSTD_getErrorName(result));
+    }
+  } while (out.pos == kept && in.pos < in.size);
+  packed_.remove_prefix(in.pos);
+  unpacked_.resize(out.pos);
+  return out.pos > kept;
+}
+
+}  // namespace droves

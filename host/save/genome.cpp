@@ -1,0 +1,89 @@
+#include "host/save/genome.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "cpu_ref/edits.h"
+#include "host/format/text.h"
+#include "host/scenario/diagnostics.h"
+#include "model/maths.h"
+
+namespace droves {
+namespace {
+
+constexpr std::string_view kLetters = "ACGT";
+
+std::string no_such_kind(const Model& model, const std::string& name) {
+  loader::Words known;
+  for (const Kind& kind : model.kinds) known.emplace_back(kind.name);
+  return fmt::format("there is no kind '{}'{}", name, loader::suggestion(name, known));
+}
+
+std::optional<std::string> gene_misfit(const Kind& kind, const std::string& name, float value) {
+  loader::Words known;
+  for (const Slot& slot : kind.slots) {
+    if (slot.role == Slot::Role::Gene) known.emplace_back(slot.name);
+  }
+  if (!loader::contains(known, name)) {
+    return fmt::format("'{}' has no gene '{}'{}", kind.name, name, loader::suggestion(name, known));
+  }
+  if (!maths::is_finite(value)) return fmt::format("the gene '{}' cannot be {}", name, value);
+  return std::nullopt;
+}
+
+std::optional<std::string> dna_misfit(const Kind& kind, const std::string& dna) {
+  if (dna.find_first_not_of(kLetters) != std::string::npos) {
+    return "DNA has only the letters A, C, G and T";
+  }
+  if (dna.empty() || dna.size() == kind.dna.start.size()) return std::nullopt;
+  return fmt::format("the DNA has {}, but that of '{}' has {}", counted(dna.size(), "letter"),
+                     kind.name, kind.dna.start.size());
+}
+
+}  // namespace
+
+KindId kind_named(const Model& model, const std::string& name) {
+  const auto found = std::ranges::find(model.kinds, name, &Kind::name);
+  if (found == model.kinds.end()) throw InputError({}, no_such_kind(model, name));
+  return static_cast<KindId>(found - model.kinds.begin());
+}
+
+std::optional<Misfit> first_misfit(const Model& model, const Genome& genome) {
+  const auto kind = std::ranges::find(model.kinds, genome.kind, &Kind::name);
+  if (kind == model.kinds.end()) return Misfit{{"kind"}, no_such_kind(model, genome.kind)};
+  for (const auto& [name, value] : genome.genes) {
+    if (auto message = gene_misfit(*kind, name, value)) return Misfit{{"genes", name}, *message};
+  }
+  if (auto message = dna_misfit(*kind, genome.dna)) return Misfit{{"dna"}, *message};
+  return std::nullopt;
+}
+
+void add_newborns(const Model& model, const Genome& genome, uint32_t count,
+                  std::optional<std::array<float, 2>> place, WorldState& state) {
+  if (const auto misfit = first_misfit(model, genome)) throw InputError({}, misfit->message);
+  ref::Litter litter = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
+  if (place) litter.slots = {{kX, (*place)[0]}, {kY, (*place)[1]}};
+  const std::vector<Slot>& slots = model.kinds[litter.kind].slots;
+  for (uint32_t i = 0; i < slots.size(); ++i) {
+    const auto gene = genome.genes.find(slots[i].name);
+    if (gene != genome.genes.end()) litter.slots[i] = gene->second;
+  }
+  ref::add_litter(model, litter, state);
+}
+
+std::string dna_text(std::span<const uint8_t> letters) {
+  std::string text;
+  for (const uint8_t letter : letters) text += kLetters[letter];
+  return text;
+}
+
+std::vector<uint8_t> dna_letters(const std::string& text) {
+  std::vector<uint8_t> letters(text.size());
+  std::ranges::transform(text, letters.begin(),
+                         [](char letter) { return static_cast<uint8_t>(kLetters.find(letter)); });
+  return letters;
+}
+
+}  // namespace droves

@@ -1,0 +1,123 @@
+#include "host/sim/auto_backend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "host/platform/stopwatch.h"
+#include "host/save/hash.h"
+#include "model/float_mode.h"
+
+namespace droves {
+namespace {
+
+/// By the last few, both back ends have compiled their code and a GPU has made its graphs.
+constexpr size_t kTrialTicks = 12;
+constexpr size_t kTimedTicks = 5;
+/// Waking a card and compiling for it take about a second. Against a shorter tick than this, even a
+/// GPU that took no time would need thousands of them to win that back, so it is left asleep.
+constexpr double kShortestTickForTrial = 250e-6;
+constexpr double kLongTick = 8 * kShortestTickForTrial;
+
+struct Lap {
+  double seconds = 0;  ///< The median of the timed ticks.
+  uint64_t hash = 0;
+};
+
+class BackendTrial {
+ public:
+  BackendTrial(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+               const GpuOffer& gpu)
+      : origin_(origin), options_(options), worlds_(worlds), gpu_(gpu) {}
+
+  /// The engine is left wherever the trial took it.
+  Choice hold() const {
+    std::unique_ptr<Engine> cpu = make_engine(Backend::Cpu, origin_.scenario.model, options_);
+    std::string reason;
+    try {
+      std::unique_ptr<Engine> winner = challenge(*cpu, reason);
+      if (winner) return {Backend::Cuda, std::move(reason), std::move(winner)};
+    } catch (const MachineError& error) {
+      reason = fmt::format("the trial of a GPU failed: {}", error.what());
+    }
+    return {Backend::Cpu, std::move(reason), std::move(cpu)};
+  }
+
+ private:
+  /// Returns the GPU's engine if it has won.
+  std::unique_ptr<Engine> challenge(Engine& cpu, std::string& reason) const {
+    if (const std::optional<std::string> missing = gpu_.why_no_driver()) {
+      reason = *missing;
+      return nullptr;
+    }
+    // A long trial is not finished for a card that is not there.
+    const Lap on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
+      return seconds < kLongTick || gpu_.probe(options_.card).usable;
+    });
+    if (on_cpu.seconds < kShortestTickForTrial) {
+      reason = fmt::format("a GPU would not gain on a tick of {:.2g} ms", 1000 * on_cpu.seconds);
+      return nullptr;
+    }
+    const kernels::GpuProbe probe = gpu_.probe(options_.card);
+    reason = probe.description;
+    if (!probe.usable) return nullptr;
+
+    std::unique_ptr<Engine> engine = gpu_.make(origin_.scenario.model, options_);
+    const Lap on_gpu = run(Backend::Cuda, *engine, [](double) { return true; });
+    if (on_gpu.hash != on_cpu.hash) {
+      reason += " did not match the CPU in a short trial; `droves compare` shows where";
+      return nullptr;
+    }
+    reason +=
+        fmt::format(" matched the CPU in a short trial, and took {:.3g} ms a tick against {:.3g}",
+                    1000 * on_gpu.seconds, 1000 * on_cpu.seconds);
+    return on_gpu.seconds < on_cpu.seconds ? std::move(engine) : nullptr;
+  }
+
+  /// `go_on` is told how long the second tick took.
+  Lap run(Backend backend, Engine& engine, const std::function<bool(double)>& go_on) const {
+    origin_.begin(engine);
+    if (worlds_ > 1) engine.load(std::vector<WorldState>(worlds_, engine.state(0)));
+    std::array<double, kTrialTicks> seconds = {};
+    for (size_t tick = 0; tick < kTrialTicks; ++tick) {
+      seconds[tick] = gpu_.time_tick(backend, engine);
+      if (tick == 1 && !go_on(seconds[tick])) return {seconds[tick]};
+    }
+    const auto timed = std::span(seconds).last(kTimedTicks);
+    std::ranges::sort(timed);
+    return {timed[kTimedTicks / 2], hash_state(origin_.model(), engine.state(worlds_ - 1))};
+  }
+
+  const Origin& origin_;
+  const EngineOptions& options_;
+  uint32_t worlds_;
+  const GpuOffer& gpu_;
+};
+
+}  // namespace
+
+// A GPU finishes each tick while the next begins, so over several ticks none of its work is missed.
+double GpuOffer::timed_tick(Backend /*backend*/, Engine& engine) {
+  const Stopwatch stopwatch;
+  engine.tick();
+  return stopwatch.seconds();
+}
+
+Choice choose_backend(const Origin& origin, const EngineOptions& options, const GpuOffer& gpu) {
+  const FloatMode mode;
+  Choice choice = BackendTrial(origin, options, 1, gpu).hold();
+  origin.begin(*choice.engine);
+  return choice;
+}
+
+Choice choose_for_batch(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+                        const GpuOffer& gpu) {
+  const FloatMode mode;
+  Choice choice = BackendTrial(origin, options, worlds, gpu).hold();
+  choice.engine.reset();
+  return choice;
+}
+
+}  // namespace droves

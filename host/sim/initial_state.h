@@ -1,0 +1,40 @@
+// What a run begins from: a scenario at tick 0, or a saved world.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "host/save/snapshot.h"
+#include "host/scenario/scenario.h"
+#include "model/engine.h"
+
+namespace droves {
+
+struct Origin {
+  Scenario scenario;
+  Inputs inputs = {};
+  std::optional<WorldState> saved = {};  ///< Checked, with every logged command carried out.
+
+  const Model& model() const { return *scenario.model; }
+  Clock clock() const { return saved ? saved->clock : Clock{}; }
+  /// Puts the engine here, with one world. It may have run before.
+  void begin(Engine& engine) const;
+};
+
+/// Throws an InputError that names `file` unless the snapshot is sound and fits its own scenario.
+Origin resumed_origin(Snapshot snapshot, const std::string& file);
+/// The same, given what its scenario loads to.
+Origin resumed_origin(Snapshot snapshot, const std::string& file, Scenario scenario);
+
+/// The reverse, for an origin that has a saved world.
+Snapshot snapshot_of(Origin origin);
+
+/// From a snapshot, a scenario file or the name of a built-in scenario. For a snapshot, the seed
+/// and the overrides become commands at its tick.
+Origin open_origin(const std::string& path_or_name, std::optional<uint64_t> seed = {},
+                   const Overrides& overrides = {},
+                   uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
+
+}  // namespace droves

@@ -1,1 +1,0 @@
-droves_library(droves_studio droves_sim Threads::Threads)

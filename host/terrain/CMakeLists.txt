@@ -1,0 +1,1 @@
+droves_library(droves_terrain droves_platform PNG::PNG)

@@ -1,0 +1,87 @@
+// Makes a world's terrain, and the tables that its engine reads.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "host/terrain/generator.h"
+#include "model/state.h"
+
+namespace droves {
+
+/// What `ground.NAME` reads on some maps only: a road's shape, or a value that symbols give.
+struct GroundReading {
+  enum class Type : uint8_t {
+    Tile,    ///< A value for each tile.
+    Road,    ///< One for each even step along the road.
+    Number,  ///< Just one.
+  };
+
+  std::string name;
+  Type type = Type::Tile;
+  std::vector<float> values;
+};
+
+/// The `[terrain]` table, with every number worked out.
+struct TerrainSource {
+  Location location;
+  terrain::Recipe recipe;  ///< Of a designer's map, only `extent`, `players` and `rings` count.
+  std::shared_ptr<const Terrain> drawn;  ///< A designer's map.
+  std::optional<uint64_t> seed;          ///< In place of the run's.
+  float width = 0;                       ///< Of the world.
+  float height = 0;
+  std::optional<uint32_t> walls;  ///< The table of its own `blocked`, for pictures.
+                                  /// The params that went into all this, and their values then.
+  std::vector<std::pair<uint32_t, double>> params;
+  /// As layers, these are numbered on from the last `Layer`.
+  std::vector<GroundReading> readings;
+  float road_length = 0;  ///< 0 without a road, as is `road_width`.
+  float road_width = 0;
+
+  uint64_t seed_for(uint64_t first_seed) const { return seed.value_or(first_seed); }
+};
+
+/// The last map and tables that were made, which are likely to be asked for again. Each thread has
+/// one, unless it is lent another.
+struct GroundCache {
+  std::shared_ptr<const TerrainSource> source;
+  uint64_t seed = 0;
+  std::shared_ptr<const terrain::Generated> map;
+  std::shared_ptr<const Ground> ground;
+  std::vector<std::vector<uint64_t>> table_inputs;
+};
+
+/// Has this thread use that cache for as long as this lives.
+class GroundCacheLoan {
+ public:
+  explicit GroundCacheLoan(GroundCache& cache);
+  GroundCacheLoan(const GroundCacheLoan&) = delete;
+  GroundCacheLoan& operator=(const GroundCacheLoan&) = delete;
+  ~GroundCacheLoan();
+
+ private:
+  GroundCache* earlier_;
+};
+
+/// The generator's work for a run that began with this seed.
+std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed);
+
+/// Null unless the model has terrain. Throws an InputError if a kind has nowhere to be placed.
+std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
+                                         uint64_t first_seed);
+
+/// How evenly this ground treats its players, whether the map was generated or drawn.
+terrain::Fairness fairness_of(const Model& model, const Ground& ground);
+
+/// Whether `next` can go on with the ground of `earlier`, a setup of the same run.
+bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next);
+
+/// Whether an expression reads only params, the ground, `noise`, `x` and `y`.
+bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr);
+
+/// Its value in the middle of every tile. `ground` must have the tables that it reads.
+std::vector<float> over_tiles(const Model& model, const Setup& setup, const Ground& ground,
+                              ExprId expr);
+
+}  // namespace droves

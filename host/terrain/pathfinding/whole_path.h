@@ -1,0 +1,25 @@
+// A walker's whole path, for showing.
+#pragma once
+
+#include <vector>
+
+#include "model/pathfinding/walk.h"
+
+namespace droves::pathfinding {
+
+/// The bends from a place to a goal or its shore, with both ends; empty if there is no way there.
+/// On a torus they run on past the edges. A walker looks ahead afresh on each tile, so it may cut
+/// a bend a little finer.
+inline std::vector<Vec> whole_path(const Ways& ways, Vec from, Vec goal) {
+  constexpr size_t kMostBends = 20'000;
+  if (ways.region(from) != ways.region(goal)) return {};
+  Leg leg{{}, ways.ashore(from)};
+  std::vector<Vec> bends = {leg.end};
+  for (Memo memo; !leg.is_last && bends.size() < kMostBends;) {
+    leg = leg_towards(ways, leg.end, ways.ashore(goal), memo);
+    bends.push_back(bends.back() + leg.offset);
+  }
+  return bends;
+}
+
+}  // namespace droves::pathfinding

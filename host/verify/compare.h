@@ -1,0 +1,72 @@
+// Steps engines side by side, and finds the first phase after which they disagree.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/sim/backend.h"
+#include "host/sim/initial_state.h"
+#include "host/sim/stop_condition.h"
+#include "host/verify/difference.h"
+
+namespace droves {
+
+struct Contender {
+  std::string name;
+  std::unique_ptr<Engine> engine;
+};
+
+/// A back end and the threads that it is offered.
+struct Entry {
+  Backend backend = Backend::Cpu;
+  int threads = 1;
+
+  /// Such as "ref" or "cpu:2".
+  std::string name() const;
+};
+
+/// One for each entry. They share the budget evenly.
+std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model,
+                                       std::span<const Entry> entries, uint64_t memory_budget);
+
+struct Divergence {
+  uint32_t tick = 0;
+  /// A phase's name; or "start" before the first, and "warnings", "metrics" or "whole ticks" after
+  /// the last.
+  std::string phase;
+  std::array<std::string, 2> contenders;
+  Difference difference;
+};
+
+/// "tick 3, phase move: hare 17, field x: ref has 1.5 ..., cpu:2 has ...".
+std::string describe(const Divergence& divergence);
+
+struct Comparison {
+  /// One contender, where the comparison stopped.
+  struct Result {
+    std::string name;
+    uint64_t hash = 0;
+    double seconds = 0;  ///< In its phases alone.
+    Statistics statistics = {};
+  };
+
+  std::optional<Divergence> divergence;
+  Clock clock;          ///< After the last whole tick on which all agreed.
+  uint64_t agents = 0;  ///< Alive then.
+  std::vector<Result> results;
+};
+
+/// Begins each contender at the origin, and holds the others to the first: the state after every
+/// phase, the warnings after every tick, and the metrics after each day and at the end. Those that
+/// fuse their phases then run again by whole ticks, and must end with the same of all three.
+/// `go_on` is asked after each tick, and may stop the comparison early.
+Comparison compare(const Origin& origin, std::span<const Contender> contenders, Length length,
+                   const std::function<bool(const Clock&)>& go_on = {});
+
+}  // namespace droves

@@ -1,0 +1,46 @@
+// The kinds of a random scenario. They are settled before any text, so that each can name the
+// others.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/verify/random/grammar.h"
+
+namespace droves::grammar {
+
+struct Role {
+  std::string name;
+  int start = 0;
+  int most = 0;
+  bool is_open = true;  ///< Has births after the start, and so a limit.
+  int letters = 0;
+  Patterns genes = {};
+  Patterns vars = {};  ///< Never empty.
+  Patterns derived = {};
+  Patterns actions = {};
+  std::string brain = {};
+  bool has_roster = false;
+  bool is_grid = false;
+
+  // For a kind of a cast with ties. It has the trait "t": `job`, `skill`, `bag` and the link
+  // `mate`.
+  bool has_ties = false;
+  std::string pal = {};  ///< The kinds of its plain link of this name, and of its limited one.
+  std::string home = {};
+  Patterns crowds =
+      {};  ///< The links that point at it, each of which it gathers as `from0` and so on.
+  bool has_turf = false;
+};
+
+/// The first is open, and has actions.
+using Cast = std::vector<Role>;
+
+Cast random_cast(Dice& dice);
+/// What else a sense or an aggregate may name: the trait and the grid, where the cast has them.
+Cast extras_of(const Cast& cast);
+
+/// `prefix` followed by 0, 1, and so on.
+Patterns numbered(const std::string& prefix, int count);
+
+}  // namespace droves::grammar

@@ -1,0 +1,39 @@
+// The expressions and statements of random scenarios.
+//
+// Expressions are built in layers, so their size is bounded: a `$value` joins `$term`s, which join
+// `$atom`s. What may be read in a given place is settled by adding to `$atom`. A `$test` is a
+// condition, and `$likely` and `$rarely` are ones that mostly hold and mostly do not.
+#pragma once
+
+#include "host/verify/random/cast.h"
+
+namespace droves::grammar {
+
+/// What can be read wherever a world is running, less its vars.
+Grammar common_phrases(bool has_terrain);
+
+/// Reads of an agent that depend on none of its slots.
+Patterns traits_of(const Role& role);
+/// Those, and its place, genes and vars.
+Patterns stored_values_of(const Role& role);
+/// Those, and its derived values.
+Patterns values_of(const Role& role);
+/// Those, and what it reads through links: all that another agent can read.
+Patterns reads_of(const Role& role);
+/// What another agent can write or claim.
+Patterns stocks_of(const Role& role);
+
+/// Adds the reads as `$symbol`, and makes that an `$atom` of this weight.
+Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& reads, int weight);
+
+/// `$change` is a statement that a birth rule may hold, and `$changes` a list of them.
+void add_changes(Grammar& grammar, const Role& role);
+/// `$deed` is a statement of a rule or an action, and `$deeds` a list of them.
+void add_deeds(Grammar& grammar, const Role& role, const Cast& cast);
+/// The same for a world rule.
+void add_world_deeds(Grammar& grammar, const Cast& cast);
+
+/// Any one of the patterns, as a pattern.
+std::string any_of(const Patterns& patterns);
+
+}  // namespace droves::grammar

@@ -1,0 +1,13 @@
+// The parts of a random scenario that stand outside its kinds' own tables.
+#pragma once
+
+#include "host/verify/random/cast.h"
+
+namespace droves::grammar {
+
+/// The trait, the grid and the events. `world` has what can be read with no agent.
+void write_ties(Script& script, const Grammar& world, const Cast& cast);
+/// The files that kinds with a roster name, to end the text with.
+std::string attach_rosters(Dice& dice, const Cast& cast);
+
+}  // namespace droves::grammar

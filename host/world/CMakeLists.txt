@@ -1,1 +1,0 @@
-droves_library(droves_world droves_model PNG::PNG)

@@ -1,0 +1,219 @@
+// The `cpu` back end's target.
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <numeric>
+#include <utility>
+
+#include "kernels/cpu/cell_sort.h"
+#include "kernels/cpu/jit/jit.h"
+#include "kernels/cpu/simd.h"
+#include "kernels/engines.h"
+#include "kernels/runtime/fast_engine.h"
+
+namespace droves::kernels {
+namespace cpu {
+namespace {
+
+class Cpu final : public HostTarget {
+ public:
+  explicit Cpu(const EngineOptions& options)
+      : team_(options), least_native_rows_(options.least_parallel_work / 4) {}
+
+  // Large blocks all begin at the same place in a page. Columns that did would share cache sets,
+  // and evict each other as a program walks them side by side; so each is set off a little further.
+  uint32_t* allocate(size_t words) override {
+    const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
+    auto* block =
+        static_cast<uint32_t*>(::operator new((words + offset) * sizeof(uint32_t), kAlignment));
+    block[offset - 1] = static_cast<uint32_t>(offset);
+    return block + offset;
+  }
+
+  void release(uint32_t* memory) noexcept override {
+    ::operator delete(memory - memory[-1], kAlignment);
+  }
+
+  void fill(uint32_t* memory, size_t words, uint8_t byte) override {
+    in_shares(words, [&](size_t first, size_t bytes) { std::memset(memory + first, byte, bytes); });
+  }
+
+  void copy(const uint32_t* from, uint32_t* to, size_t words) override {
+    in_shares(words,
+              [&](size_t first, size_t bytes) { std::memcpy(to + first, from + first, bytes); });
+  }
+
+  void upload(std::span<const uint32_t> from, uint32_t* to) override {
+    std::copy(from.begin(), from.end(), to);
+  }
+
+  void download(std::span<const Download> downloads) override {
+    uint64_t words = 0;
+    for (const Download& each : downloads) words += each.to.size();
+    team_.run(words, kDownloadCost, [&](Member member) {
+      for (const auto& [from, to] : downloads) {
+        const size_t first = to.size() * member.number / member.of;
+        std::copy(from + first, from + to.size() * (member.number + 1) / member.of,
+                  to.data() + first);
+      }
+    });
+  }
+
+  void download_widened(const uint32_t* from, std::span<uint64_t> to) override {
+    team_.run(to.size(), 2 * kDownloadCost, [&](Member member) {
+      const Rows mine = member.share({0, static_cast<uint32_t>(to.size())});
+      const uint32_t* const words = from + mine.begin;
+      uint64_t* const wide = to.data() + mine.begin;
+      const size_t count = mine.size();
+#pragma omp simd
+      for (size_t i = 0; i < count; ++i) wide[i] = words[i];
+    });
+  }
+
+  void run_phase(const std::function<void()>& phase) override { team_.run_phase(phase); }
+
+  void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
+    if (rows.size() == 0) return;
+    const Bindings bindings{columns.data(), arguments};
+    const Routine routine = prepare(program, rows.size());
+    team_.share_out(
+        rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8,
+        [&](Member member, Rows some) { run_rows(routine, bindings, some, registers_of(member)); });
+  }
+
+  void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
+    if (job.rows == 0) return;
+    const Bindings bindings{columns.data(), {}};
+    std::optional<Routine> routine;
+    if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
+    team_.share_out({0, job.observers.grid.lines * job.worlds}, 1, job.rows, 300,
+                    [&](Member member, Rows lines) {
+                      scan_lines(job, routine ? &*routine : nullptr, bindings, lines,
+                                 registers_of(member));
+                    });
+  }
+
+  void plan(const PlanJob& job, Columns columns, Extent rows) override {
+    each_row(rows.get().end, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
+  }
+
+  void walk(const WalkJob& job, Columns columns, Extent rows) override {
+    each_row(rows.get().end, 300, [&](uint32_t row) { Walker(job, columns.data(), row).run(); });
+  }
+
+  void grant(const GrantJob& job, Extent rows) override {
+    const uint32_t bids = rows.get().end;
+    each_row(bids, 100, [&](uint32_t place) { job(place, bids); });
+  }
+
+  void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
+                    uint32_t* starts) override {
+    cell_sort_.run(team_, cell, rows, cells, order, starts);
+  }
+
+  void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
+    team_.share_out({0, rows}, grain_for(rows), rows, uint64_t{permutation.columns} * 8,
+                    [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
+  }
+
+  void sort(std::span<const SortJob> jobs) override {
+    for (const SortJob& job : jobs) {
+      items_.resize(job.rows.get().end);
+      for (uint32_t row = 0; row < items_.size(); ++row) items_[row] = {job.keys[row], row};
+      std::ranges::sort(items_, [&](SortItem a, SortItem b) { return job.is_before(a, b); });
+      for (size_t i = 0; i < items_.size(); ++i) job.order[i] = items_[i].row + 1;
+    }
+  }
+
+  void prefix_sum(std::span<const PrefixSumJob> jobs) override {
+    for (const auto& [from, to, rows] : jobs)
+      std::exclusive_scan(from, from + rows.get().end, to, uint32_t{0});
+  }
+
+ private:
+  static constexpr size_t kLineWords = 16;
+  static constexpr uint64_t kDownloadCost = 4;  ///< Of a word, in instructions of bytecode.
+  static constexpr std::align_val_t kAlignment{64};
+
+  static constexpr uint64_t kRowsPerRun = 32;  ///< What the interpreter's dispatch costs.
+
+  /// A program's runs so far.
+  struct Career {
+    uint64_t runs = 0;
+    uint64_t rows = 0;
+    bool is_settled = false;
+    std::unique_ptr<NativeProgram> native;
+  };
+
+  /// Whole blocks, if there are enough to go round. Otherwise whole vectors, as in `Member::share`.
+  uint32_t grain_for(uint32_t rows) const {
+    constexpr uint32_t kMany = 4 * kBlock;
+    return rows >= 2 * kMany * team_.size() ? kMany : (rows / team_.size() / 16 + 1) * 16;
+  }
+
+  template <class Work>
+  void each_row(uint32_t rows, uint64_t cost, const Work& work) {
+    team_.share_out({0, rows}, 16, rows, cost, [&](Member /*member*/, Rows some) {
+      for (uint32_t row = some.begin; row < some.end; ++row) work(row);
+    });
+  }
+
+  template <class Work>
+  void in_shares(size_t words, Work work) {
+    constexpr size_t kPageWords = 1024;
+    team_.run(words / kPageWords, kPageWords * 4, [&](Member member) {
+      const size_t first = words * member.number / member.of;
+      work(first, (words * (member.number + 1) / member.of - first) * sizeof(uint32_t));
+    });
+  }
+
+  /// Machine code takes as long to write as it saves on some 100,000 rows. A program's first runs
+  /// are always interpreted, so a comparison of back ends tries both ways.
+  Routine prepare(const Program& program, uint32_t rows) {
+    if (program.serial >= careers_.size()) careers_.resize(program.serial + 1);
+    Career& career = careers_[program.serial];
+    if (!career.is_settled) {
+      career.rows += rows + kRowsPerRun;
+      career.is_settled = ++career.runs > 2 && career.rows >= least_native_rows_;
+      if (career.is_settled && allows_native_) career.native = compile(program);
+    }
+    const Routine routine = career.native ? career.native->routine() : Routine{program};
+    reserve_registers(routine.program);
+    return routine;
+  }
+
+  void reserve_registers(const Program& program) {
+    registers_each_ = std::max<size_t>(registers_each_, program.registers);
+    registers_.resize(registers_each_ * team_.size());
+    sources_.resize((registers_each_ + kLineWords) * team_.size());
+  }
+
+  Registers registers_of(Member member) {
+    return {&registers_[member.number * registers_each_],
+            &sources_[member.number * (registers_each_ + kLineWords)]};
+  }
+
+  Team team_;
+  uint64_t least_native_rows_;
+  bool allows_native_ = std::getenv("DROVES_INTERPRET") == nullptr;
+  std::vector<Career> careers_;  ///< By serial.
+  CellSort cell_sort_;
+  size_t allocations_ = 0;
+  size_t registers_each_ = 1;
+  std::vector<Register> registers_ = std::vector<Register>(team_.size());
+  std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * team_.size());
+  std::vector<SortItem> items_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Model> model,
+                                        const EngineOptions& options) {
+  return make_pipeline(std::move(model), options,
+                       [options] { return std::make_unique<cpu::Cpu>(options); });
+}
+
+std::string cpu_instruction_set() { return cpu::instruction_set(); }
+
+}  // namespace droves::kernels

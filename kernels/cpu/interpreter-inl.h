@@ -1,0 +1,458 @@
+// Runs bytecode over blocks of rows. simd.cpp includes this once for each instruction set.
+#if defined(DROVES_OMP_INTERPRETER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_OMP_INTERPRETER_INL_H
+#undef DROVES_OMP_INTERPRETER_INL_H
+#else
+#define DROVES_OMP_INTERPRETER_INL_H
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/cpu/atomics.h"
+#include "kernels/cpu/simd.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace droves::kernels::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Registers are worked on in chunks of this many words, whatever the vectors hold.
+inline constexpr uint32_t kChunk = 16;
+using WordTag = hn::CappedTag<uint32_t, kChunk>;
+inline constexpr uint32_t kLanes = hn::MaxLanes(WordTag());
+
+/// Moves the lanes of the mask to the front. Short of AVX-512, Highway's own `Compress` copies a
+/// table of a kilobyte to the stack at every call when GCC builds it.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, hn::Mask<Tag> mask) {
+#if HWY_TARGET == HWY_AVX3
+  static_cast<void>(tag);
+  return hn::Compress(values, mask);
+#else
+  static_assert(kLanes <= 8);
+  uint8_t bits[8];
+  hn::StoreMaskBits(tag, mask, bits);
+  const auto lanes =
+      hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<uint8_t, WordTag>(), kSetBits[bits[0]].data()));
+  return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, lanes));
+#endif
+}
+
+/// The columns of a pair program's inputs and outputs.
+struct PairColumns {
+  const uint32_t* inputs[kPairInputs] = {};
+  uint32_t* outputs[kPairOutputs] = {};
+};
+
+class Interpreter {
+ public:
+  /// Runs the program's head, for blocks of up to `widest` rows.
+  Interpreter(const Routine& routine, const Bindings& bindings, Registers registers,
+              uint32_t widest)
+      : program_(routine.program),
+        loops_(routine.loops),
+        bindings_(bindings),
+        registers_(registers) {
+    const Program& program = program_;
+    rows_ = std::min(widest, kBlock);
+    const auto hold = [&](uint32_t number, uint32_t word) {
+      spread(to(number), word);
+      registers_.sources[number].step = 0;
+    };
+    for (uint32_t i = 0; i < program.constants.size(); ++i) hold(i, program.constants[i]);
+    const uint32_t width = std::exchange(rows_, 1);
+    execute(0, program.head);
+    rows_ = width;
+    for (const uint16_t shared : program.shared) hold(shared, *at(shared));
+  }
+
+  void run(uint32_t first_row, uint32_t rows, const PairColumns* pairs = nullptr) {
+    first_row_ = first_row;
+    rows_ = rows;
+    pairs_ = pairs;
+    listed_for_ = nullptr;
+    size_t next = program_.head;
+    for (const NativeLoop& loop : loops_) {
+      execute(std::exchange(next, loop.before), loop.before);
+      for (const uint16_t output : loop.outputs) to(output);
+      for (const auto& [output, column] : loop.stores) {
+        if (picked_ == nullptr && rows == kBlock)
+          registers_.sources[output].lanes = bindings_.columns[column] + first_row;
+      }
+      loop.run(registers_.own, registers_.sources, rows * sizeof(uint32_t));
+      listed_for_ = nullptr;
+    }
+    execute(next, program_.instructions.size());
+  }
+
+  /// Runs on the rows whose `marks` are not 0. Where they are few, it gathers a block of them.
+  void run_marked(const uint32_t* marks, Rows rows) {
+    const WordTag tag;
+    uint32_t picked[2 * kBlock + kChunk];
+    uint32_t count = 0;
+    const auto flush = [&](uint32_t some) {
+      picked_ = picked;
+      run(0, some);
+      picked_ = nullptr;
+      std::copy(picked + some, picked + count, picked);
+      count -= some;
+    };
+    for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
+      const uint32_t size = std::min(kBlock, rows.end - first);
+      const uint32_t earlier = count;
+      for (uint32_t i = 0; i < size; i += kLanes) {
+        const auto marked = hn::And(hn::FirstN(tag, size - i),
+                                    hn::Ne(hn::LoadU(tag, marks + first + i), hn::Zero(tag)));
+        hn::StoreU(compress(tag, hn::Iota(tag, first + i), marked), tag, picked + count);
+        count += static_cast<uint32_t>(hn::CountTrue(tag, marked));
+      }
+      if (count - earlier > size * 2 / 5) {
+        count = earlier;
+        run(first, size);
+      } else if (count >= kBlock) {
+        flush(kBlock);
+      }
+    }
+    if (count != 0) flush(count);
+  }
+
+ private:
+  HWY_INLINE const uint32_t* at(uint32_t number) const { return registers_.sources[number].lanes; }
+
+  /// For writing.
+  HWY_INLINE uint32_t* to(uint32_t number) const {
+    registers_.sources[number] = {registers_.own[number].lanes, kChunk};
+    return registers_.own[number].lanes;
+  }
+
+  HWY_INLINE uint32_t row_of(size_t lane) const {
+    return picked_ != nullptr ? picked_[lane] : first_row_ + static_cast<uint32_t>(lane);
+  }
+
+  /// What `OwnRef`, `Load` and `Store` do when the rows were picked out.
+  HWY_NOINLINE void touch_picked(const Instruction& now) const {
+    const uint32_t* HWY_RESTRICT picked = picked_;
+    uint32_t* HWY_RESTRICT column = bindings_.columns[now.immediate];
+    const uint32_t rows = rows_;
+    if (now.code == Code::OwnRef) {
+      uint32_t* HWY_RESTRICT lanes = to(now.out);
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i] + 1;
+    } else if (now.code == Code::Load) {
+      uint32_t* HWY_RESTRICT lanes = to(now.out);
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[picked[i]];
+    } else {
+      const uint32_t* HWY_RESTRICT lanes = at(now.in[0]);
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < rows; ++i) column[picked[i]] = lanes[i];
+    }
+  }
+
+  /// This block of a column. A program touches its columns in turn, too briefly for the processor
+  /// to learn that it will want the next block of each, so that is asked for here. A native
+  /// loop asks as it goes.
+  HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
+    uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
+    if ((loops_.empty() || now.code == Code::Store) && rows_ == kBlock) {
+      for (uint32_t i = 0; i < kBlock; i += kChunk) hwy::Prefetch(rows + kBlock + i);
+    }
+    return rows;
+  }
+
+  // These work in whole vectors, so lanes past the last row hold anything.
+
+  HWY_INLINE void spread(uint32_t* out, uint32_t word) const {
+    const uint32_t rows = rows_;
+    for (uint32_t i = 0; i < rows; i += kLanes)
+      hn::Store(hn::Set(WordTag(), word), WordTag(), out + i);
+  }
+
+  HWY_INLINE void number_rows(uint32_t* out) const {
+    for (uint32_t i = 0; i < rows_; i += kLanes) {
+      hn::Store(hn::Add(hn::Iota(WordTag(), 1), hn::Set(WordTag(), first_row_ + i)), WordTag(),
+                out + i);
+    }
+  }
+
+  HWY_INLINE void load(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT out) const {
+    const uint32_t rows = rows_;
+    for (uint32_t i = 0; i < rows; i += kLanes)
+      hn::Store(hn::LoadU(WordTag(), from + i), WordTag(), out + i);
+  }
+
+  HWY_INLINE void load_own_rows(const Instruction& now) const {
+    if (now.part == 0) return load(own_rows(now), to(now.out));
+    registers_.sources[now.out] = {own_rows(now), kChunk};
+  }
+
+  /// A native loop may have put them there already.
+  HWY_INLINE void store_own_rows(const Instruction& now) const {
+    const uint32_t* values = at(now.in[0]);
+    if (values != bindings_.columns[now.immediate] + first_row_) store(values, own_rows(now));
+  }
+
+  template <class Operation>
+  HWY_INLINE void map(const Instruction& now) const {
+    const Source* sources = registers_.sources;
+    Source a = sources[now.in[0]];
+    Source b = sources[now.in[1]];
+    Source c = sources[now.in[2]];
+    Source d = sources[now.in[3]];
+    const uint32_t part = now.part;
+    uint32_t* out = to(now.out);
+    for (const uint32_t* const end = out + rows_; out < end; out += kChunk) {
+      map_chunk<Operation>(a.lanes, b.lanes, c.lanes, d.lanes, part, out);
+      a.lanes += a.step;
+      b.lanes += b.step;
+      c.lanes += c.step;
+      d.lanes += d.step;
+    }
+  }
+
+  template <class Operation>
+  static HWY_INLINE void map_chunk(const uint32_t* HWY_RESTRICT a, const uint32_t* HWY_RESTRICT b,
+                                   const uint32_t* HWY_RESTRICT c, const uint32_t* HWY_RESTRICT d,
+                                   uint32_t part, uint32_t* HWY_RESTRICT out) {
+#pragma omp simd simdlen(kChunk)
+    for (size_t i = 0; i < kChunk; ++i) out[i] = Operation::of(a[i], b[i], c[i], d[i], part);
+  }
+
+  /// The next rows may be another thread's, or another world's.
+  HWY_INLINE void store(const uint32_t* HWY_RESTRICT from, uint32_t* HWY_RESTRICT to) const {
+    const uint32_t rows = rows_;
+    uint32_t i = 0;
+    for (; i + kLanes <= rows; i += kLanes)
+      hn::StoreU(hn::LoadU(WordTag(), from + i), WordTag(), to + i);
+    if (i < rows) hn::SafeCopyN(rows - i, WordTag(), from + i, to + i);
+  }
+
+  /// Lists the lanes in which `refs` is not 0, which spares a mispredicted branch for each.
+  HWY_INLINE void list_live(const uint32_t* refs) {
+    const WordTag tag;
+    const uint32_t rows = rows_;
+    size_t live = 0;
+    auto numbers = hn::Iota(tag, 0);
+    for (uint32_t i = 0; i < rows; i += kLanes, numbers = hn::Add(numbers, hn::Set(tag, kLanes))) {
+      const auto wanted = hn::Ne(hn::LoadU(tag, refs + i), hn::Zero(tag));
+      hn::StoreU(compress(tag, numbers, wanted), tag, live_ + live);
+      live += hn::CountTrue(tag, wanted);
+    }
+    while (rows % kLanes != 0 && live != 0 && live_[live - 1] >= rows) --live;
+    live_count_ = live;
+  }
+
+  /// Instructions that come in a row, with the same refs, share the list.
+  HWY_INLINE void list_live_for(const Instruction& now) {
+    if (listed_for_ == nullptr || &now != listed_for_ + 1 || now.in[0] != listed_for_->in[0])
+      list_live(at(now.in[0]));
+    listed_for_ = &now;
+  }
+
+  template <class Visit>
+  HWY_INLINE void each_live(Visit visit) const {
+    const size_t live = live_count_;
+    for (size_t i = 0; i < live; ++i) visit(size_t{live_[i]});
+  }
+
+  template <class Read>
+  HWY_INLINE void follow(const uint32_t* HWY_RESTRICT refs, uint32_t* HWY_RESTRICT out,
+                         Read read) const {
+    spread(out, 0);
+    each_live([&](size_t i) { out[i] = read(refs[i]); });
+  }
+
+  /// Two reads of one agent, such as its x and y, which then wait for memory together.
+  HWY_NOINLINE void follow_both(const Instruction& first, const Instruction& second) {
+    const uint32_t* HWY_RESTRICT refs = at(first.in[0]);
+    const uint32_t* HWY_RESTRICT column = bindings_.columns[first.immediate];
+    const uint32_t* HWY_RESTRICT other_column = bindings_.columns[second.immediate];
+    uint32_t* HWY_RESTRICT out = to(first.out);
+    uint32_t* HWY_RESTRICT other_out = to(second.out);
+    list_live_for(first);
+    listed_for_ = &second;
+    spread(out, 0);
+    spread(other_out, 0);
+    each_live([&](size_t i) {
+      const size_t row = size_t{refs[i]} - 1;
+      out[i] = column[row];
+      other_out[i] = other_column[row];
+    });
+  }
+
+  /// Neighbouring rows are mostly of neighbouring worlds, whose values one load can fetch.
+  HWY_NOINLINE void follow_worlds(const uint32_t* refs, const uint32_t* column,
+                                  uint32_t* out) const {
+    const WordTag tag;
+    const uint32_t rows = rows_;
+    for (uint32_t i = 0; i < rows; i += kLanes) {
+      const uint32_t end = std::min(i + kLanes, rows);
+      const auto steps = hn::IfThenElseZero(
+          hn::FirstN(tag, end - i), hn::Sub(hn::LoadU(tag, refs + i), hn::Set(tag, refs[i])));
+      if (hn::AllTrue(tag, hn::Lt(steps, hn::Set(tag, kLanes)))) {
+        const auto nearby = hn::LoadU(tag, column + refs[i] - 1);
+        hn::Store(hn::TableLookupLanes(nearby, hn::IndicesFromVec(tag, steps)), tag, out + i);
+      } else {
+        for (uint32_t lane = i; lane < end; ++lane) out[lane] = column[refs[lane] - 1];
+      }
+    }
+  }
+
+  /// Folds each run of equal refs into one term, so that a world's agents do not queue at its cell.
+  template <class Term, class Fold, class Flush>
+  HWY_INLINE void each_run(const uint32_t* refs, Term nothing, Fold fold, Flush flush) const {
+    uint32_t ref = 0;
+    Term term = nothing;
+    each_live([&](size_t i) {
+      if (refs[i] != ref && ref != 0) flush(ref, std::exchange(term, nothing));
+      ref = refs[i];
+      fold(term, i);
+    });
+    if (ref != 0) flush(ref, term);
+  }
+
+  /// Takes the places of each run of equal refs at once.
+  HWY_INLINE void reserve(const uint32_t* refs, uint32_t* column, uint32_t* out) const {
+    spread(out, 0);
+    const uint32_t* lane = live_;
+    each_run(
+        refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; },
+        [&](uint32_t ref, uint32_t places) {
+          const uint32_t taken = Atomics::add(column + ref - 1, places);
+          for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
+        });
+  }
+
+  HWY_NOINLINE void touch_memory(const Instruction& now) {
+    const uint32_t* a = at(now.in[0]);
+    const uint32_t* b = at(now.in[1]);
+    const uint32_t* c = at(now.in[2]);
+    const uint32_t* d = at(now.in[3]);
+    uint32_t* out = is_effect(now.code) ? nullptr : to(now.out);
+    uint32_t* column = bindings_.columns[now.immediate];
+    const Code code = now.code;
+    if (is_switched(code)) list_live_for(now);
+    if (code == Code::Follow) {
+      follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
+    } else if (code == Code::FollowAmong) {
+      uint32_t* const* columns = bindings_.columns;
+      spread(out, 0);
+      each_live([&](size_t i) {
+        if (column[b[i]] != kNoColumn) out[i] = columns[column[b[i]]][a[i] - 1];
+      });
+    } else if (code == Code::FollowLong) {
+      follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
+    } else if (code == Code::FollowSum) {
+      follow(a, out, [&](uint32_t ref) { return follow_sum(column, ref, now.part); });
+    } else if (code == Code::FollowBands) {
+      spread(out, 0);
+      each_live([&](size_t i) { out[i] = follow_bands(column, a[i], b[i], now.part); });
+    } else if (code == Code::Search) {
+      for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
+    } else if (code == Code::StoreLong) {
+      for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
+    } else if (code == Code::Reserve) {
+      reserve(a, column, out);
+    } else if (code == Code::Mark) {
+      follow(a, out, [&](uint32_t ref) {
+        return words::truth(Atomics::exchange(column + ref - 1, 1) == 0);
+      });
+    } else if (code == Code::Scatter) {
+      each_live([&](size_t i) { column[a[i] - 1] = b[i]; });
+    } else if (code == Code::ScatterLong) {
+      each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
+    } else if (code == Code::Lower) {
+      each_live(
+          [&](size_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
+    } else if (code == Code::Count) {
+      each_run(
+          a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
+          [&](uint32_t ref, uint64_t total) { Atomics::add(longs(column) + ref - 1, total); });
+    } else if (code == Code::Sum) {
+      each_run(
+          a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
+          [&](uint32_t ref, const ExactSum& sum) { add_sum<Atomics>(column, ref, sum); });
+    } else {
+      each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
+    }
+  }
+
+  /// Most effects are rare, so it pays to ask first whether any lane wants one.
+  HWY_INLINE bool any_live(const uint32_t* refs) const {
+    const WordTag tag;
+    const uint32_t rows = rows_;
+    auto any = hn::Zero(tag);
+    for (uint32_t i = 0; i < rows; i += kLanes) any = hn::Or(any, hn::LoadU(tag, refs + i));
+    return !hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)));
+  }
+
+  HWY_NOINLINE void execute(size_t begin, size_t end) {
+    const Instruction* const last = program_.instructions.data() + end;
+    for (const Instruction* now = program_.instructions.data() + begin; now != last; ++now) {
+      const uint32_t* a = at(now->in[0]);
+      switch (now->code) {
+#define DROVES_X(name, ...) \
+  case Code::name: map<pure::name>(*now); break;
+        DROVES_PURE_OPS(DROVES_X)
+#undef DROVES_X
+        case Code::OwnRef:
+          picked_ != nullptr ? touch_picked(*now) : number_rows(to(now->out));
+          break;
+        case Code::Argument: spread(to(now->out), bindings_.arguments.words[now->immediate]); break;
+        case Code::Input:
+          registers_.sources[now->out] = {pairs_->inputs[now->immediate], kChunk};
+          break;
+        case Code::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
+        case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
+        case Code::Store: picked_ != nullptr ? touch_picked(*now) : store_own_rows(*now); break;
+        case Code::OfWorld:
+          follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
+          break;
+        case Code::Follow:
+          if (now + 1 != last && now[1].code == Code::Follow && now[1].in[0] == now->in[0]) {
+            follow_both(now[0], now[1]);
+            ++now;
+            break;
+          }
+          [[fallthrough]];
+        case Code::FollowAmong:
+        case Code::FollowLong:
+        case Code::FollowSum:
+        case Code::FollowBands:
+        case Code::Search:
+        case Code::Reserve:
+        case Code::Mark:
+        case Code::StoreLong: touch_memory(*now); break;
+        case Code::Scatter:
+        case Code::ScatterLong:
+        case Code::Lower:
+        case Code::Count:
+        case Code::Sum:
+        case Code::Warn:
+          if (any_live(a)) touch_memory(*now);
+          break;
+      }
+    }
+  }
+
+  const Program& program_;
+  std::span<const NativeLoop> loops_;
+  const Bindings& bindings_;
+  Registers registers_;
+  uint32_t first_row_ = 0;
+  uint32_t rows_ = 0;
+  const PairColumns* pairs_ = nullptr;
+  const uint32_t* picked_ = nullptr;  ///< The rows, unless they are consecutive.
+  uint32_t live_[kBlock + kChunk];
+  size_t live_count_ = 0;
+  const Instruction* listed_for_ = nullptr;  ///< In this block.
+};
+
+}  // namespace droves::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

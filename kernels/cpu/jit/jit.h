@@ -1,0 +1,23 @@
+// Turns most of a program into machine code. The interpreter takes each value through memory, and
+// this keeps it in the processor's registers.
+#pragma once
+
+#include <memory>
+
+#include "kernels/cpu/simd.h"
+
+namespace droves::kernels::cpu {
+
+struct NativeProgram {
+  Program rest;
+  std::vector<NativeLoop> loops;
+  std::shared_ptr<const void> code;
+  size_t read_only_bytes = 0;  ///< Those set aside for the code.
+
+  Routine routine() const { return {rest, loops}; }
+};
+
+/// Null unless this is x86-64 with AVX2, and the system lets a program run code that it wrote.
+std::unique_ptr<NativeProgram> compile(const Program& program);
+
+}  // namespace droves::kernels::cpu

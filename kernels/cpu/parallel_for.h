@@ -1,0 +1,113 @@
+// The threads of the `cpu` back end.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "kernels/cpu/threads.h"
+#include "kernels/device/device.h"
+#include "model/float_mode.h"
+
+namespace droves::kernels::cpu {
+
+/// One thread's place in the team.
+struct Member {
+  uint32_t number = 0;
+  uint32_t of = 1;
+  const Threads* threads = nullptr;
+
+  /// Its even share. Shares meet a multiple of 16 rows from the start, so no vector spans two.
+  Rows share(Rows rows) const {
+    const auto edge = [&](uint32_t nth) {
+      const uint64_t vectors = (uint64_t{rows.size()} + 15) / 16 * nth / of;
+      return static_cast<uint32_t>(std::min<uint64_t>(rows.begin + vectors * 16, rows.end));
+    };
+    return {edge(number), edge(number + 1)};
+  }
+
+  /// Waits for the rest of the team.
+  void meet() const {
+    if (of > 1) threads->meet();
+  }
+};
+
+class Team {
+ public:
+  explicit Team(const EngineOptions& options)
+      : size_(static_cast<uint32_t>(std::max(options.threads, 1))),
+        threads_(size_),
+        least_work_(options.least_parallel_work) {}
+
+  uint32_t size() const { return size_; }
+
+  /// Calls `phase`. If the threads had work in the last tick, they stay at hand meanwhile.
+  void run_phase(const std::function<void()>& phase) const {
+    at_hand_ = idle_phases_ < kPhases.size();
+    if (!at_hand_) return phase();
+    ++idle_phases_;
+    threads_.hold_session(phase);
+    at_hand_ = false;
+  }
+
+  /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
+  /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
+  /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
+  template <class Work>
+  void run(uint64_t rows, uint64_t cost, Work work) const {
+    if (size_ == 1 || rows <= 16 || !is_worth_sharing(rows * cost)) {
+      work(Member{});
+      return;
+    }
+    if (rows * cost >= least_work_) idle_phases_ = 0;
+    const auto share = [&](uint32_t number, uint32_t of) {
+      const FloatMode mode;
+      work(Member{number, of, &threads_});
+    };
+    threads_.run([](const void* context, uint32_t number,
+                    uint32_t of) { (*static_cast<decltype(&share)>(context))(number, of); },
+                 &share);
+  }
+
+  /// Calls `work(member, some)` until all the items are done, in multiples of `grain`. Some are
+  /// dearer than others, and some cores slower. So a thread begins with its own share, which is in
+  /// its cache, and then helps the others.
+  template <class Work>
+  void share_out(Rows items, uint32_t grain, uint64_t rows, uint64_t cost, Work work) const {
+    const uint64_t grains = (uint64_t{items.size()} + grain - 1) / grain;
+    const uint64_t batch = std::max<uint64_t>(1, grains / (uint64_t{16} * size_));
+    const auto item_at = [&](uint64_t nth) {
+      return static_cast<uint32_t>(std::min<uint64_t>(items.begin + nth * grain, items.end));
+    };
+    for (uint32_t share = 0; share < size_; ++share)
+      next_[share].grain.store(grains * share / size_, std::memory_order_relaxed);
+    run(rows, cost, [&](Member member) {
+      if (member.of == 1) return work(member, items);
+      for (uint32_t turn = 0; turn < size_; ++turn) {
+        const uint32_t share = (member.number + turn) % size_;
+        const uint64_t end = grains * (share + 1) / size_;
+        std::atomic<uint64_t>& next = next_[share].grain;
+        for (uint64_t first = 0; next < end && (first = next.fetch_add(batch)) < end;)
+          work(member, Rows{item_at(first), item_at(std::min(first + batch, end))});
+      }
+    });
+  }
+
+ private:
+  struct alignas(64) Next {
+    std::atomic<uint64_t> grain = 0;
+  };
+
+  /// Threads that are awake are quick to start, and have their share of the rows in their caches.
+  bool is_worth_sharing(uint64_t work) const {
+    return work >= least_work_ || (at_hand_ && work >= least_work_ / 16 && !threads_.are_crowded());
+  }
+
+  uint32_t size_;
+  Threads threads_;
+  uint64_t least_work_;
+  mutable std::vector<Next> next_ = std::vector<Next>(size_);  ///< By share.
+  mutable bool at_hand_ = false;
+  mutable size_t idle_phases_ = kPhases.size();
+};
+
+}  // namespace droves::kernels::cpu

@@ -1,0 +1,308 @@
+// What each sort of sense keeps, in every lane, of the candidates that a sweep offers it.
+#if defined(DROVES_OMP_SENSES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_OMP_SENSES_INL_H
+#undef DROVES_OMP_SENSES_INL_H
+#else
+#define DROVES_OMP_SENSES_INL_H
+#endif
+
+#include "kernels/cpu/sweep-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace droves::kernels::cpu::HWY_NAMESPACE {
+
+/// The distance of a sense that finds nobody.
+HWY_INLINE Floats unfound(Floats within, float span) {
+  return hn::IfThenElse(hn::Lt(hn::Abs(within), all(maths::infinity())), within, all(span));
+}
+
+HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sense,
+                                        uint32_t first_row, Words refs, Floats squared) {
+  uint32_t each_ref[kLanes];
+  float each_squared[kLanes];
+  hn::StoreU(refs, WordTag(), each_ref);
+  hn::StoreU(squared, FloatTag(), each_squared);
+  for (uint32_t i = 0; i < kLanes; ++i) {
+    if (each_ref[i] == 0) continue;
+    const Finding finding{each_ref[i], job.candidates.rank[each_ref[i] - 1], 0, each_squared[i]};
+    finding.keep_if_better(job, sense, first_row + i);
+  }
+}
+
+/// `Finding::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the
+/// rows.
+HWY_INLINE void keep_if_nearer(const ScanJob& job, const ScanSense& sense, Rows rows, Words refs,
+                               Floats squared) {
+  const Standing& standing = sense.standing;
+  const auto held = [&](const void* column) HWY_ATTR {
+    return hn::LoadU(WordTag(), static_cast<const uint32_t*>(column) + rows.begin);
+  };
+  const Floats to_beat = choose(hn::Eq(held(sense.find), all(0U)), all(maths::infinity()),
+                                hn::BitCast(FloatTag(), held(standing.squared)));
+  const Mask better = hn::And(hn::Ne(refs, all(0U)), at_most(squared, to_beat));
+  if (HWY_UNLIKELY(any(hn::And(better, at_most(to_beat, squared)))))
+    return keep_if_better(job, sense, rows.begin, refs, squared);
+  const auto keep = [&](Words values, void* column) HWY_ATTR {
+    store_rows(hn::IfThenElse(better, values, held(column)), column, rows);
+  };
+  keep(refs, sense.find);
+  keep(bits_of(squared), standing.squared);
+  if (standing.finder != nullptr) keep(all(standing.part), standing.finder);
+  if (sense.distance != nullptr) keep(bits_of(hn::Sqrt(squared)), sense.distance);
+}
+
+HWY_NOINLINE inline void report_part(const ScanJob& job, const ScanSense& sense, Rows rows,
+                                     Words refs, Floats squared) {
+  keep_if_nearer(job, sense, rows, refs, squared);
+}
+
+/// What one sense asks of a candidate, in each lane.
+struct Filter {
+  HWY_INLINE Filter(const ScanSense& of_sense, const Group& group)
+      : reach(choose(group.live, group.load(of_sense.reach), all(-1.0F))),
+        bound(choose(looks(), hn::Min(square(reach), all(0x1p127F)), all(-1.0F))),
+        floor(of_sense.floor != nullptr ? group.load(of_sense.floor) : all(-maths::infinity())),
+        key(of_sense.key),
+        sense(of_sense) {}
+
+  HWY_INLINE Mask looks() const { return at_most(all(0.0F), reach); }
+  HWY_INLINE Mask passes(size_t row) const { return at_most(floor, all(key[row])); }
+  /// The nearness that is just too far. A lane that is not looking gets one that nothing beats.
+  HWY_INLINE Words too_far() const {
+    return hn::IfThenElse(looks(), hn::Sub(nearness_of(bound), all(1U)), all(0xffffffffU));
+  }
+
+  HWY_INLINE void report(const ScanJob& job, const Group& group, Words ref, Words nearness,
+                         float span) const {
+    if (sense.standing.finder != nullptr)
+      return report_part(job, sense, group.rows, ref, squared_of(nearness));
+    group.store(ref, sense.find);
+    if (sense.distance == nullptr) return;
+    const Floats distance = choose(hn::Eq(ref, all(0U)), unfound(group.load(sense.within), span),
+                                   hn::Sqrt(squared_of(nearness)));
+    group.store(bits_of(distance), sense.distance);
+  }
+
+  Floats reach;  ///< Negative in a lane that is not looking, or has looked far enough.
+  Floats bound;  ///< On squared distances.
+  Floats floor;
+  const float* key;
+  const ScanSense& sense;
+};
+
+class PairQueue;
+
+/// A sense that needs no pair program. It breaks ties as it goes, and can count.
+template <bool kCounts>
+struct Ranked {
+  HWY_INLINE Ranked(const ScanJob& job, const ScanSense& sense, const Group& group,
+                    PairQueue* /*queue*/)
+      : filter(sense, group), ranks(job.candidates.rank), limit(filter.too_far()), best(limit) {}
+
+  HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
+    const Words offered = hn::IfThenElseZero(filter.passes(row), nearness);
+    const Words its_rank = all(ranks[row]);
+    if constexpr (kCounts)
+      count = hn::Add(count, hn::IfThenZeroElse(hn::Eq(hn::Max(offered, limit), limit), all(1U)));
+    const Words next = hn::Max(best, offered);
+    const Words tied = hn::IfThenElse(hn::Eq(offered, best), hn::Min(rank, its_rank), rank);
+    rank = hn::IfThenElse(hn::Eq(next, best), tied, its_rank);
+    best = next;
+    ref = hn::IfThenElse(hn::Eq(rank, its_rank), its_ref, ref);
+  }
+
+  HWY_INLINE void end_round(const ScanJob& /*job*/, const Territory& /*land*/, const Box& /*box*/,
+                            const Group& /*group*/) {}
+  HWY_INLINE Floats closest() const { return squared_of(best); }
+
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+    filter.report(job, group, hn::IfThenZeroElse(hn::Eq(best, limit), ref), best, span);
+    if (filter.sense.count != nullptr) group.store(count, filter.sense.count);
+  }
+
+  Filter filter;
+  const uint32_t* ranks;
+  Words limit;
+  Words best;
+  Words rank = all(0xffffffffU);
+  Words ref = all(0U);
+  Words count = all(0U);
+};
+
+/// The lowest in rank of each lane's nearest, among some rows or, if there are none, in the box.
+HWY_NOINLINE inline void break_ties(const ScanJob& job, const Territory& land, const Box& box,
+                                    Rows observers, const ScanSense& sense, Rows rows,
+                                    uint32_t* refs) {
+  const Group group(job, observers);
+  Ranked<false> ranked(job, sense, group, nullptr);
+  if (rows.size() != 0) {
+    sweep<Care::All>(job, land, group, rows, nullptr, ranked);
+  } else {
+    sweep(job, land, group, box, ranked);
+  }
+  hn::StoreU(ranked.ref, WordTag(), refs);
+}
+
+/// A sense that wants just the nearest. It keeps the first and the last of those who are as near,
+/// and reads no rank unless they differ. Each round begins afresh.
+template <bool kFilters>
+struct Nearest {
+  static constexpr uint32_t kTiedRows = 8;
+
+  HWY_INLINE Nearest(const ScanJob& /*job*/, const ScanSense& sense, const Group& group,
+                     PairQueue* /*queue*/)
+      : filter(sense, group), best(filter.too_far()), found_nearness(best) {}
+
+  HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
+    const Words offered = kFilters ? hn::IfThenElseZero(filter.passes(row), nearness) : nearness;
+    const Words next = hn::Max(best, offered);
+    first = hn::IfThenElse(hn::Eq(next, best), first, its_ref);
+    last = hn::IfThenElse(hn::Eq(next, offered), its_ref, last);
+    best = next;
+  }
+
+  HWY_INLINE void end_round(const ScanJob& job, const Territory& land, const Box& box,
+                            const Group& group) {
+    for (Mask tied = hn::And(hn::Ne(first, all(0U)), hn::Ne(first, last)); any(tied);) {
+      // Most ties are of a parent and its newborn, whose rows are close.
+      const uint32_t lowest =
+          hn::GetLane(hn::MinOfLanes(WordTag(), hn::IfThenElse(tied, first, all(0xffffffffU))));
+      const Words end = all(lowest + kTiedRows);
+      const Mask close = hn::And(tied, hn::Eq(hn::Max(last, end), end));
+      const bool are_close = !box.crosses_seam() && any(close);
+      const Rows between{lowest - 1,
+                         hn::GetLane(hn::MaxOfLanes(WordTag(), hn::IfThenElseZero(close, last)))};
+      uint32_t refs[kLanes];
+      break_ties(job, land, box, group.rows, filter.sense, are_close ? between : Rows{}, refs);
+      const Mask broken = are_close ? close : tied;
+      first = hn::IfThenElse(broken, hn::LoadU(WordTag(), refs), first);
+      tied = hn::AndNot(broken, tied);
+    }
+    found = hn::IfThenElse(filter.looks(), first, found);
+    found_nearness = hn::IfThenElse(filter.looks(), best, found_nearness);
+    best = filter.too_far();
+    first = all(0U);
+  }
+
+  HWY_INLINE Floats closest() const { return squared_of(found_nearness); }
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+    filter.report(job, group, found, found_nearness, span);
+  }
+
+  Filter filter;
+  Words best;
+  Words first = all(0U);
+  Words last = all(0U);
+  Words found = all(0U);
+  Words found_nearness;
+};
+
+/// The pairs that have passed a sense's columns, and wait for its pair program.
+class PairQueue {
+ public:
+  PairQueue(const ScanJob& job, const Routine& routine, const Bindings& bindings,
+            Registers registers)
+      : job_(job), interpreter_(routine, bindings, registers, kBlock) {}
+
+  /// For one group of observers, whose `findings` it keeps.
+  void begin(uint32_t first_row) {
+    in_columns_ = nullptr;
+    first_ref_ = first_row + 1;
+    std::fill(std::begin(findings_), std::end(findings_), Finding{});
+  }
+
+  /// For any observers, whose findings stand in the sense's columns once it is finished.
+  void begin(const ScanSense& sense) { in_columns_ = &sense; }
+  void finish() {
+    if (size_ != 0) settle();
+  }
+
+  HWY_INLINE void push(Mask lanes, Words observers, Words candidate, Floats squared) {
+    const auto append = [&](PairInput input, Words values) {
+      hn::StoreU(values, WordTag(), inputs_[input] + size_);
+    };
+    append(kObserverRef, compress(WordTag(), observers, lanes));
+    append(kCandidateRef, candidate);
+    append(kSquaredDistance, compress(WordTag(), bits_of(squared), lanes));
+    size_ += static_cast<uint32_t>(hn::CountTrue(WordTag(), lanes));
+    if (size_ + kLanes > kBlock) settle();
+  }
+
+  /// By lane.
+  const Finding* findings() {
+    finish();
+    return findings_;
+  }
+
+ private:
+  HWY_NOINLINE void settle() {
+    const PairColumns columns{{inputs_[0], inputs_[1], inputs_[2]},
+                              {outputs_[0], outputs_[1], outputs_[2]}};
+    interpreter_.run(0, size_, &columns);
+    for (uint32_t i = 0; i < size_; ++i) {
+      if (outputs_[kPasses][i] == 0) continue;
+      const uint32_t candidate = inputs_[kCandidateRef][i];
+      const uint32_t observer = inputs_[kObserverRef][i];
+      const Finding pair{candidate, job_.candidates.rank[candidate - 1], 1,
+                         from_bits(inputs_[kSquaredDistance][i]),
+                         words::pair(outputs_[kScore][i], outputs_[kScoreLow][i])};
+      if (in_columns_ == nullptr) {
+        findings_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
+        continue;
+      }
+      if (in_columns_->count != nullptr) ++in_columns_->count[observer - 1];
+      pair.keep_if_better(job_, *in_columns_, observer - 1);
+    }
+    size_ = 0;
+  }
+
+  const ScanJob& job_;
+  const ScanSense* in_columns_ = nullptr;
+  Interpreter interpreter_;
+  uint32_t inputs_[kPairInputs][kBlock] = {};
+  uint32_t outputs_[kPairOutputs][kBlock] = {};
+  uint32_t size_ = 0;
+  uint32_t first_ref_ = 0;
+  Finding findings_[kLanes];
+};
+
+/// A sense that has a pair program.
+struct Paired {
+  HWY_INLINE Paired(const ScanJob& /*job*/, const ScanSense& sense, const Group& group,
+                    PairQueue* into)
+      : filter(sense, group), observers(group.refs), queue(*into) {
+    queue.begin(group.rows.begin);
+  }
+
+  /// No offer is a NaN, which is within no bound.
+  HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
+    const Mask passes = hn::And(filter.passes(row), at_most(squared_of(nearness), filter.bound));
+    if (any(passes)) queue.push(passes, observers, its_ref, squared_of(nearness));
+  }
+
+  HWY_INLINE void end_round(const ScanJob& /*job*/, const Territory& /*land*/, const Box& /*box*/,
+                            const Group& /*group*/) {}
+
+  HWY_INLINE Floats closest() const {
+    const Finding* findings = queue.findings();
+    float squared[kLanes];
+    for (uint32_t i = 0; i < kLanes; ++i)
+      squared[i] = findings[i].ref != 0 ? findings[i].squared : maths::infinity();
+    return hn::LoadU(FloatTag(), squared);
+  }
+
+  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+    const Finding* findings = queue.findings();
+    for (uint32_t i = 0; i < group.rows.size(); ++i)
+      findings[i].report(job, filter.sense, group.rows.begin + i, span);
+  }
+
+  Filter filter;
+  Words observers;
+  PairQueue& queue;
+};
+
+}  // namespace droves::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

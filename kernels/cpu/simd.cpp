@@ -1,0 +1,92 @@
+#include "kernels/cpu/simd.h"
+
+// Each further instruction set would cost compile time, and serve few machines. Those that are
+// wanted are listed, since each release of Highway adds others.
+#define DROVES_BASIC_TARGETS (HWY_SCALAR | HWY_EMU128 | HWY_NEON | HWY_AVX2)
+#ifdef __SANITIZE_ADDRESS__
+#define HWY_DISABLED_TARGETS (~DROVES_BASIC_TARGETS)
+#else
+#define HWY_DISABLED_TARGETS (~(DROVES_BASIC_TARGETS | HWY_SSE4 | HWY_AVX3))
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+
+#include "kernels/cpu/sparse-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace droves::kernels::cpu::HWY_NAMESPACE {
+
+void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
+  if (rows.size() == 0) return;
+  Interpreter interpreter(routine, bindings, registers, rows.size());
+  if (routine.program.only != kNoColumn)
+    return interpreter.run_marked(bindings.columns[routine.program.only], rows);
+  for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
+    interpreter.run(first, std::min(kBlock, rows.end - first));
+  }
+}
+
+void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
+                Registers registers) {
+  std::optional<PairQueue> queue;
+  if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
+  const uint32_t each = job.observers.grid.lines;
+  for (uint32_t world = lines.begin / each; world * each < lines.end; ++world) {
+    const uint32_t first = world * each;
+    scan_world(job, world,
+               {std::max(lines.begin, first) - first, std::min(lines.end - first, each)},
+               queue ? &*queue : nullptr);
+  }
+}
+
+void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
+  constexpr size_t kLookAhead = 16 * kBlock;
+  for (uint32_t first = rows.begin; first < rows.end; first += 4 * kBlock) {
+    const uint32_t end = std::min(first + 4 * kBlock, rows.end);
+    for (uint32_t column = 0; column < permutation.columns; ++column) {
+      const uint32_t* HWY_RESTRICT from = permutation.from[column];
+      uint32_t* HWY_RESTRICT to = permutation.to[column];
+      // Rows move too irregularly for the processor to see that the whole column is being read.
+      for (size_t row = first; row < end; row += kChunk) hwy::Prefetch(from + row + kLookAhead);
+#pragma GCC unroll 4
+      for (size_t row = first; row < end; ++row) to[row] = from[order[row]];
+    }
+  }
+}
+
+const char* instruction_set() {
+  return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace droves::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace droves::kernels::cpu {
+namespace {
+
+HWY_EXPORT(run_rows);
+HWY_EXPORT(scan_lines);
+HWY_EXPORT(permute_rows);
+HWY_EXPORT(instruction_set);
+
+}  // namespace
+
+void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
+  HWY_DYNAMIC_DISPATCH(run_rows)(routine, bindings, rows, registers);
+}
+
+void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
+                Registers registers) {
+  HWY_DYNAMIC_DISPATCH(scan_lines)(job, pairs, bindings, lines, registers);
+}
+
+void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
+  HWY_DYNAMIC_DISPATCH(permute_rows)(order, rows, permutation);
+}
+
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+
+}  // namespace droves::kernels::cpu
+#endif

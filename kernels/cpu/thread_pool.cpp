@@ -1,0 +1,87 @@
+#include "kernels/cpu/thread_pool.h"
+
+#include <hwy/cache_control.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace droves::kernels::cpu {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr microseconds kSpin{400};
+constexpr microseconds kCrowdedFor{50'000};
+/// A spin that runs out counts so much, and one that does not takes 1 away.
+constexpr int kMiss = 4;
+constexpr int kMostMisses = 4 * kMiss;
+
+}  // namespace
+
+void Signal::raise() {
+  ++count_;
+  if (sleepers_ == 0) return;
+  {
+    const std::lock_guard they_are_asleep(mutex_);
+  }
+  raised_.notify_all();
+}
+
+bool Signal::await(uint32_t seen, microseconds spin) {
+  const auto end = std::chrono::steady_clock::now() + spin;
+  while (count_ == seen && std::chrono::steady_clock::now() < end) hwy::Pause();
+  if (count_ != seen) return true;
+  std::unique_lock lock(mutex_);
+  ++sleepers_;
+  raised_.wait(lock, [&] { return count_ != seen; });
+  --sleepers_;
+  return false;
+}
+
+Crew::Crew() : cores_(std::thread::hardware_concurrency()) {}
+
+void Crew::run(Threads::Work work, const void* context) {
+  const uint32_t done = done_.count();
+  work_ = work;
+  context_ = context;
+  working_ = size_.load();
+  posted_.raise();
+  work(context, 0, size_);
+  // The others wait long whenever the leader works alone, so only its own waits say anything.
+  const microseconds patience = spin();
+  const bool in_time = --working_ == 0 || done_.await(done, patience);
+  if (patience != kSpin) return;
+  misses_ = std::clamp(misses_ + (in_time ? -1 : kMiss), 0, kMostMisses);
+  if (misses_ == kMostMisses)
+    crowded_until_ = (Clock::now() + kCrowdedFor).time_since_epoch().count();
+}
+
+void Crew::dismiss() {
+  work_ = nullptr;
+  posted_.raise();
+}
+
+void Crew::help(uint32_t number, uint32_t jobs) {
+  for (posted_.await(jobs, spin()); work_ != nullptr; posted_.await(++jobs, spin())) {
+    work_(context_, number, size_);
+    if (--working_ == 0) done_.raise();
+  }
+}
+
+void Crew::meet() {
+  const uint32_t met = met_.count();
+  if (++arrived_ != size_) {
+    met_.await(met, spin());
+    return;
+  }
+  arrived_ = 0;
+  met_.raise();
+}
+
+bool Crew::is_crowded() const {
+  return size_ > cores_ || Clock::now().time_since_epoch().count() < crowded_until_;
+}
+
+microseconds Crew::spin() const { return is_crowded() ? microseconds{0} : kSpin; }
+
+}  // namespace droves::kernels::cpu

@@ -1,0 +1,70 @@
+// Threads that one of them leads from job to job, and how they wait in between.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+#include "kernels/cpu/threads.h"
+
+namespace droves::kernels::cpu {
+
+/// A count that threads can wait for to go up.
+class alignas(64) Signal {
+ public:
+  uint32_t count() const { return count_; }
+  void raise();
+  /// Until the count is not `seen`. False if it had to sleep, after spinning for so long.
+  bool await(uint32_t seen, std::chrono::microseconds spin);
+
+ private:
+  std::atomic<uint32_t> count_ = 0;
+  std::atomic<uint32_t> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable raised_;
+};
+
+/// Waking a thread can take as long as a step, so one that waits spins at first. But where the
+/// cores are wanted by others, a spinner keeps the very thread that it waits for from running. So
+/// once the leader's spins keep running out, the whole crew goes straight to sleep for a while.
+class Crew {
+ public:
+  Crew();
+
+  /// Only while nobody works, or to the size that it has.
+  void resize(uint32_t size) { size_ = size; }
+  uint32_t size() const { return size_; }
+  /// So far, counting dismissals.
+  uint32_t jobs() const { return posted_.count(); }
+
+  /// For the leader, who is number 0.
+  void run(Threads::Work work, const void* context);
+  void dismiss();
+  /// For each of the others: does the jobs after the first so many, until they are dismissed.
+  void help(uint32_t number, uint32_t jobs);
+
+  /// From within a job.
+  void meet();
+  /// Whether they are likely to be asleep when next they are wanted.
+  bool is_crowded() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::chrono::microseconds spin() const;
+
+  Signal posted_;
+  Signal done_;
+  Signal met_;
+  Threads::Work work_ = nullptr;  ///< Null dismisses them.
+  const void* context_ = nullptr;
+  std::atomic<Clock::rep> crowded_until_ = 0;
+  std::atomic<uint32_t> size_ = 1;
+  std::atomic<uint32_t> working_ = 0;
+  std::atomic<uint32_t> arrived_ = 0;
+  uint32_t cores_;
+  int misses_ = 0;
+};
+
+}  // namespace droves::kernels::cpu

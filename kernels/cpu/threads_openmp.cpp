@@ -1,0 +1,55 @@
+// OpenMP supplies the threads. How long they spin is fixed for a whole process, so within a session
+// they wait as a crew instead.
+#include <omp.h>
+
+#include <exception>
+
+#include "kernels/cpu/thread_pool.h"
+
+namespace droves::kernels::cpu {
+
+struct Threads::State {
+  int count = 1;
+  bool in_session = false;
+  Crew crew;
+};
+
+Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) {
+  state_->count = static_cast<int>(count);
+}
+
+Threads::~Threads() = default;
+
+void Threads::hold_session(const std::function<void()>& lead) const {
+  State& state = *state_;
+  std::exception_ptr failure;
+  const uint32_t jobs = state.crew.jobs();
+  state.in_session = true;
+#pragma omp parallel num_threads(state.count)
+  {
+    state.crew.resize(static_cast<uint32_t>(omp_get_num_threads()));
+    if (const int number = omp_get_thread_num(); number != 0) {
+      state.crew.help(static_cast<uint32_t>(number), jobs);
+    } else {
+      try {
+        lead();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      state.crew.dismiss();
+    }
+  }
+  state.in_session = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Threads::run(Work work, const void* context) const {
+  if (state_->in_session) return state_->crew.run(work, context);
+  hold_session([&] { state_->crew.run(work, context); });
+}
+
+void Threads::meet() const { state_->crew.meet(); }
+
+bool Threads::are_crowded() const { return state_->crew.is_crowded(); }
+
+}  // namespace droves::kernels::cpu

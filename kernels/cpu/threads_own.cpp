@@ -1,0 +1,71 @@
+// Threads for a guest in another's program. OpenMP's would spin for milliseconds after each tick,
+// unless the environment of the whole process were changed, and would outlive the simulation.
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "kernels/cpu/thread_pool.h"
+#include "model/process.h"
+
+namespace droves::kernels::cpu {
+
+struct Threads::State {
+  uint32_t wanted = 1;
+  std::vector<std::thread> helpers;
+  bool started = false;
+  int64_t process = process_id();
+  std::mutex starting;
+  Crew crew;
+
+  void help(uint32_t number) {
+    {
+      const std::lock_guard size_is_settled(starting);
+    }
+    crew.help(number, 0);
+  }
+
+  /// A forked child has none of the helpers, and must not wait for them, not even to end.
+  void begin_afresh_if_forked() {
+    if (process == process_id()) return;
+    const uint32_t count = wanted;
+    std::construct_at(this)->wanted = count;
+  }
+
+  /// Goes on with those that it can get.
+  void start() {
+    const std::lock_guard lock(starting);
+    helpers.reserve(wanted - 1);
+    started = true;
+    while (crew.size() < wanted) {
+      try {
+        helpers.emplace_back(&State::help, this, crew.size());
+      } catch (const std::system_error&) {
+        break;
+      }
+      crew.resize(crew.size() + 1);
+    }
+  }
+};
+
+Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) { state_->wanted = count; }
+
+Threads::~Threads() {
+  state_->begin_afresh_if_forked();
+  if (state_->helpers.empty()) return;
+  state_->crew.dismiss();
+  for (std::thread& helper : state_->helpers) helper.join();
+}
+
+void Threads::hold_session(const std::function<void()>& lead) const { lead(); }
+
+void Threads::run(Work work, const void* context) const {
+  state_->begin_afresh_if_forked();
+  if (!state_->started) state_->start();
+  state_->crew.run(work, context);
+}
+
+void Threads::meet() const { state_->crew.meet(); }
+
+bool Threads::are_crowded() const { return state_->crew.is_crowded(); }
+
+}  // namespace droves::kernels::cpu

@@ -1,0 +1,116 @@
+// All that is written once for each kind of processor: memory, a way to run programs and scans, and
+// a few primitives. Every address here is the target's own, and the host never follows one.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/device/arguments.h"
+#include "kernels/device/extent.h"
+#include "kernels/device/grants.h"
+#include "kernels/device/planner.h"
+#include "kernels/device/scan.h"
+#include "kernels/device/walking.h"
+#include "model/engine.h"
+
+namespace droves::kernels {
+
+using Columns = std::span<uint32_t* const>;
+
+struct Download {
+  const uint32_t* from = nullptr;
+  std::span<uint32_t> to;
+};
+
+/// Columns to be put in a new order together.
+struct Permutation {
+  static constexpr uint32_t kMost = 4;
+  const uint32_t* from[kMost] = {};
+  uint32_t* to[kMost] = {};
+  uint32_t columns = 0;
+};
+
+class HostTarget;
+class DeviceTarget;
+
+/// Calls take effect in order. Only `download` need wait for them. Any size may be 0.
+class Target {
+ public:
+  Target() = default;
+  Target(const Target&) = delete;
+  Target& operator=(const Target&) = delete;
+  virtual ~Target() = default;
+
+  // Every target is one of these two.
+  virtual HostTarget* as_host() { return nullptr; }
+  virtual DeviceTarget* as_device() { return nullptr; }
+
+  /// Throws an OutOfMemory or std::bad_alloc. It is aligned as this target's code needs, and holds
+  /// anything.
+  virtual uint32_t* allocate(size_t words) = 0;
+  virtual void release(uint32_t* memory) noexcept = 0;
+  /// The bytes that it can hold in all, as things stand now, if it has a memory of its own.
+  virtual std::optional<uint64_t> own_memory() const { return std::nullopt; }
+
+  virtual void fill(uint32_t* memory, size_t words, uint8_t byte) = 0;
+  virtual void copy(const uint32_t* from, uint32_t* to, size_t words) = 0;
+  virtual void upload(std::span<const uint32_t> from, uint32_t* to) = 0;
+  virtual void download(std::span<const Download> downloads) = 0;
+  /// The same for one column, each of whose words becomes 64 bits.
+  virtual void download_widened(const uint32_t* from, std::span<uint64_t> to) {
+    std::vector<uint32_t> words(to.size());
+    const Download all{from, words};
+    download({&all, 1});
+    std::copy(words.begin(), words.end(), to.begin());
+  }
+
+  /// Sets it going on the calls so far, if it has been holding them back.
+  virtual void submit() {}
+  /// Calls `phase`, which makes many of the calls below in quick succession.
+  virtual void run_phase(const std::function<void()>& phase) { phase(); }
+  /// Runs a `Planner` on each row.
+  virtual void plan(const PlanJob& job, Columns columns, Extent rows) = 0;
+  /// Runs a `Walker` on each row.
+  virtual void walk(const WalkJob& job, Columns columns, Extent rows) = 0;
+  virtual void grant(const GrantJob& job, Extent rows) = 0;
+  // The jobs of one call have nothing to do with each other.
+  virtual void sort(std::span<const SortJob> jobs) = 0;
+  virtual void prefix_sum(std::span<const PrefixSumJob> jobs) = 0;
+
+  virtual void add_statistics(Statistics& /*statistics*/) const {}
+};
+
+/// A processor that shares the host's memory, and so takes a stage one step at a time.
+class HostTarget : public Target {
+ public:
+  HostTarget* as_host() final { return this; }
+
+  virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
+  /// `pairs` may be null.
+  virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
+  /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where
+  /// each cell begins in that list, and lastly the list's length. `cell` is left holding anything.
+  virtual void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
+                            uint32_t* starts) = 0;
+  virtual void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) = 0;
+};
+
+struct Kernel;
+
+/// A processor that runs behind the host, and pays for each launch. Its programs and scans come
+/// fused into kernels.
+class DeviceTarget : public Target {
+ public:
+  DeviceTarget* as_device() final { return this; }
+
+  /// These will be launched often enough to repay compiling them.
+  virtual void compile(std::span<const Kernel> kernels) = 0;
+  /// Takes an extent for each of the kernel's chains, and arguments for each pass that takes any.
+  virtual void launch(const Kernel& kernel, std::span<const Extent> extents,
+                      std::span<const PassArguments> arguments, Columns columns) = 0;
+};
+
+}  // namespace droves::kernels

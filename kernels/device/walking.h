@@ -1,0 +1,198 @@
+// Moves the agents of a kind that minds walls or other agents. Written once for both targets.
+#pragma once
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/device/scan.h"
+#include "model/limits.h"
+#include "model/pathfinding/avoidance.h"
+
+namespace droves::kernels {
+
+/// A kind that has a radius.
+struct BodyColumns {
+  ColumnId x = kNoColumn;
+  ColumnId y = kNoColumn;
+  ColumnId radius = kNoColumn;
+  ColumnId intent_x = kNoColumn;  ///< Missing if the kind never moves.
+  ColumnId intent_y = kNoColumn;
+  ColumnId widest = kNoColumn;  ///< By world, 64 bits: the inverted bits of the largest radius.
+  ColumnId starts = kNoColumn;
+  ColumnId edges = kNoColumn;  ///< The first of two.
+  Grid grid = {};
+};
+
+/// Takes two launches if the kind has a radius: all must have said what they intend, and still
+/// stand where they stood, while each bends its step.
+struct WalkJob {
+  uint32_t bends = 0;  ///< This is the second launch.
+  uint32_t wraps = 0;
+  ColumnId worlds = kNoColumn;  ///< Refs. Missing if there is one world.
+  ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `ways`.
+  ColumnId heights = kNoColumn;
+  ColumnId ways = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
+  ColumnId tables = kNoColumn;
+
+  // The errand.
+  ColumnId way = kNoColumn;
+  ColumnId speed = kNoColumn;
+  ColumnId turned = kNoColumn;
+  ColumnId goal_x = kNoColumn;
+  ColumnId goal_y = kNoColumn;
+  ColumnId reach = kNoColumn;
+  ColumnId drawn = kNoColumn;
+  ColumnId low_x =
+      kNoColumn;  ///< Of its place. Missing, with those below, unless that is extended.
+  ColumnId low_y = kNoColumn;
+
+  // The results.
+  ColumnId to_x = kNoColumn;
+  ColumnId to_y = kNoColumn;
+  ColumnId to_low_x = kNoColumn;
+  ColumnId to_low_y = kNoColumn;
+  ColumnId heading = kNoColumn;  ///< May be missing, as may the next three.
+  ColumnId moved = kNoColumn;
+  ColumnId lag = kNoColumn;
+  ColumnId memo = kNoColumn;  ///< The first of four.
+
+  BodyColumns own;
+  uint32_t body_kinds = 0;
+  BodyColumns bodies[limits::kKindsWithRadius];
+};
+
+class Walker {
+ public:
+  DROVES_INLINE Walker(const WalkJob& job, uint32_t* const* columns, uint32_t row)
+      : job_(job), columns_(columns), row_(row) {}
+
+  DROVES_INLINE void run() const {
+    const auto way = static_cast<pathfinding::Errand::Way>(columns_[job_.way][row_]);
+    if (way != pathfinding::Errand::Way::Stay) return job_.bends ? bend(way) : set_out(way);
+    if (job_.bends || job_.own.radius == kNoColumn) return;
+    put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
+    put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
+    put(job_.own.intent_x, job_.own.intent_y, {});
+  }
+
+ private:
+  DROVES_INLINE float number(ColumnId column, uint32_t row) const {
+    return from_bits(columns_[column][row]);
+  }
+  DROVES_INLINE pathfinding::Vec pair(ColumnId x, ColumnId y, uint32_t row) const {
+    return x != kNoColumn ? pathfinding::Vec{number(x, row), number(y, row)} : pathfinding::Vec{};
+  }
+  DROVES_INLINE void put(ColumnId column, float value) const {
+    if (column != kNoColumn) columns_[column][row_] = to_bits(value);
+  }
+  DROVES_INLINE void put(ColumnId x, ColumnId y, pathfinding::Vec value) const {
+    put(x, value.x);
+    put(y, value.y);
+  }
+  DROVES_INLINE pathfinding::Body body(const BodyColumns& kind, uint32_t row) const {
+    return {pair(kind.x, kind.y, row), pair(kind.intent_x, kind.intent_y, row),
+            number(kind.radius, row)};
+  }
+
+  DROVES_INLINE uint32_t world() const {
+    return job_.worlds != kNoColumn ? columns_[job_.worlds][row_] - 1 : 0;
+  }
+  DROVES_INLINE pathfinding::Ways ways() const {
+    return {job_.ways != kNoColumn ? columns_[job_.tables] + (columns_[job_.ways][world()] - 1)
+                                   : nullptr,
+            number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
+  }
+
+  DROVES_HD void set_out(pathfinding::Errand::Way way) const {
+    const pathfinding::Errand errand{way,
+                                     number(job_.speed, row_),
+                                     number(job_.turned, row_),
+                                     pair(job_.goal_x, job_.goal_y, row_),
+                                     number(job_.reach, row_),
+                                     pair(job_.low_x, job_.low_y, row_)};
+    const bool remembers = job_.memo != kNoColumn;
+    pathfinding::Memo memo;
+    if (remembers) {
+      // An offset is kept only if it fits sixteen bits each way.
+      const uint32_t ahead = columns_[job_.memo + 2][row_];
+      memo = {columns_[job_.memo][row_],
+              columns_[job_.memo + 1][row_],
+              {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)},
+              columns_[job_.memo + 3][row_]};
+    }
+    const pathfinding::Stride stride =
+        pathfinding::walk(ways(), pair(job_.own.x, job_.own.y, row_), errand, memo);
+    if (remembers && memo.ahead.x == static_cast<int16_t>(memo.ahead.x) &&
+        memo.ahead.y == static_cast<int16_t>(memo.ahead.y)) {
+      columns_[job_.memo][row_] = memo.from;
+      columns_[job_.memo + 1][row_] = memo.to;
+      columns_[job_.memo + 2][row_] =
+          static_cast<uint16_t>(memo.ahead.x) | static_cast<uint32_t>(memo.ahead.y) << 16U;
+      columns_[job_.memo + 3][row_] = memo.cost;
+    }
+    put(job_.to_x, job_.to_y, stride.place);
+    put(job_.to_low_x, job_.to_low_y, stride.low);
+    put(job_.heading, stride.heading);
+    put(job_.moved, stride.moved);
+    put(job_.own.intent_x, job_.own.intent_y, stride.intent);
+  }
+
+  DROVES_HD void bend(pathfinding::Errand::Way way) const {
+    const pathfinding::Body self = body(job_.own, row_);
+    if (!pathfinding::gives_way(self)) return;
+    const pathfinding::Ways ground = ways();
+    pathfinding::Jostle jostle(ground, self, way == pathfinding::Errand::Way::To,
+                               pair(job_.goal_x, job_.goal_y, row_));
+    for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, jostle);
+
+    pathfinding::Stride stride = {pair(job_.to_x, job_.to_y, row_),
+                                  0,
+                                  job_.moved != kNoColumn ? number(job_.moved, row_) : 0,
+                                  {},
+                                  pair(job_.to_low_x, job_.to_low_y, row_)};
+    uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
+    jostle.bend(stride, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
+    put(job_.to_x, job_.to_y, stride.place);
+    put(job_.to_low_x, job_.to_low_y, stride.low);
+    put(job_.moved, stride.moved);
+    if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
+  }
+
+  DROVES_INLINE void meet(const BodyColumns& kind, const pathfinding::Ways& ground,
+                          const pathfinding::Body& self, pathfinding::Jostle& jostle) const {
+    const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
+    const float far =
+        maths::min(pathfinding::kHeedRange * (self.radius + widest), ground.width + ground.height);
+    const Edges edges =
+        kind.grid.even ? Edges{} : Edges{columns_[kind.edges], columns_[kind.edges + 1]};
+    const Territory land(ground.width, ground.height, job_.wraps, kind.grid, edges,
+                         columns_[kind.starts] + size_t{world()} * kind.grid.cells());
+    const uint32_t* xs = columns_[kind.x];
+    const uint32_t* ys = columns_[kind.y];
+    const uint32_t own_row = kind.x == job_.own.x ? row_ : 0xffffffffU;
+    for (Runs runs(land, land.across.cover(self.place.x - far, self.place.x + far),
+                   land.down.cover(self.place.y - far, self.place.y + far));
+         runs.next();) {
+      for (uint32_t first = runs.begin; first < runs.end; first += kBatch) {
+        // Few are near, so they are picked out with no branch.
+        const uint32_t end = runs.end - first < kBatch ? runs.end : first + kBatch;
+        uint32_t near[kBatch];
+        uint32_t count = 0;
+        for (uint32_t other = first; other < end; ++other) {
+          const float dx = land.across.apart(self.place.x, from_bits(xs[other]));
+          const float dy = land.down.apart(self.place.y, from_bits(ys[other]));
+          near[count] = other;
+          count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
+                   static_cast<uint32_t>(other != own_row);
+        }
+        for (uint32_t i = 0; i < count; ++i) jostle.heed(body(kind, near[i]));
+      }
+    }
+  }
+
+  static constexpr uint32_t kBatch = 16;
+
+  const WalkJob& job_;
+  uint32_t* const* columns_;
+  uint32_t row_;
+};
+
+}  // namespace droves::kernels

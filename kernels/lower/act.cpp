@@ -1,0 +1,267 @@
+// Act, in two programs for each kind: the kill lottery can be read only once everyone has entered.
+// Before each comes a contest, if there are claims to settle then.
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/activity.h"
+#include "kernels/lower/brains.h"
+#include "kernels/lower/claims.h"
+#include "kernels/lower/phases.h"
+#include "kernels/lower/running_action.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+bool claims_to_begin(const Action& action) {
+  return !action.claim.empty() && !action.begin.empty();
+}
+bool claims_to_finish(const Action& action) {
+  return !action.claim.empty() && action.begin.empty();
+}
+
+/// Its end touches nothing but its own status, so it need not wait for the second program, which
+/// then has few rows to run on.
+bool ends_quietly(const Kind& kind, const Action& action) {
+  return action.finish.empty() && !claims_to_finish(action) && !action.cooldown &&
+         kind.brain.type != Brain::Type::Tree;
+}
+
+class ActLowering {
+ public:
+  ActLowering(const Model& model, Plan& plan, std::deque<Nursery>& nurseries)
+      : model_(model),
+        plan_(plan),
+        pending_(model, plan, nurseries),
+        finishing_(model.kinds.size()),
+        stakes_(model.kinds.size()) {}
+
+  Stage lower(const std::vector<Kept>& in_reach) {
+    settle_claims(
+        [&](Builder& code) { return bid_to_begin(code, code.get(in_reach[code.owner.value()])); });
+    each_acting_kind([&](Builder& code) { perform(code, code.get(in_reach[code.owner.value()])); });
+    each_acting_kind([&](Builder& code) { enter_kill_lottery(code); });
+    settle_claims([&](Builder& code) { return bid_to_finish(code); });
+    each_acting_kind([&](Builder& code) { finish(code); });
+    for (const auto& [kind, tickets] : tickets_) clear_tickets({model_, plan_, kind}, tickets);
+    pending_.settle(stage_);
+    return stage_;
+  }
+
+ private:
+  template <class Lower>
+  void each_acting_kind(Lower lower) {
+    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+      if (model_.kinds[kind].actions.empty()) continue;
+      Builder code(model_, plan_, kind);
+      lower(code);
+      code.finish_into(stage_);
+    }
+  }
+
+  /// The lowest ticket of those who would kill each agent of a kind.
+  ColumnId tickets_on(KindId kind) {
+    const auto [found, fresh] = tickets_.try_emplace(kind);
+    if (fresh) found->second = plan_.layout.add(plan_.layout.table_of(kind), kLongWords, 0xff);
+    return found->second;
+  }
+
+  /// Each lottery had a winner, so only the dead have a ticket on them.
+  void clear_tickets(Builder&& code, ColumnId tickets) {
+    const Value dead = code.only_where(code.columns().column(Role::Dead));
+    code.scatter(tickets, only_if(dead, code.own_ref()), Long{whole(~0U), whole(~0U)});
+    code.finish_into(stage_);
+  }
+
+  template <class MakeAttempts>
+  void settle_claims(MakeAttempts make_attempts) {
+    const auto doomed = [&](Builder& code, Remote agent) { return is_killed(code, agent); };
+    each_acting_kind([&](Builder& code) {
+      stakes_[code.owner.value()] = pending_.claims.enter(code, make_attempts(code), doomed);
+    });
+    pending_.claims.hold(stage_);
+  }
+
+  static std::vector<Attempt> bid_to_begin(Builder& code, Value in_reach) {
+    const Activity activity(code);
+    const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
+    std::vector<Attempt> attempts;
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      const Action& action = code.kind().actions[i];
+      if (!claims_to_begin(action)) continue;
+      attempts.push_back(
+          {chosen[i].where(action.move == Move::To ? in_reach : kTrue), &action.claim});
+    }
+    return attempts;
+  }
+
+  std::vector<Attempt> bid_to_finish(Builder& code) {
+    const std::vector<Scope> finishing =
+        Activity(code).running_keys(code.only_where(finishing_[code.owner.value()]));
+    std::vector<Attempt> attempts;
+    for (size_t i = 0; i < finishing.size(); ++i) {
+      const Action& action = code.kind().actions[i];
+      if (claims_to_finish(action)) attempts.push_back({finishing[i], &action.claim});
+    }
+    return attempts;
+  }
+
+  /// Whether anyone has yet entered the lottery to kill the agent.
+  Value is_killed(Builder& code, Remote agent) const {
+    const auto tickets = tickets_.find(agent.kind);
+    if (tickets == tickets_.end()) return kFalse;
+    return below(code.follow_long(tickets->second, agent.ref).low, whole(0xffffffffU));
+  }
+
+  static void cool_down(const Scope& keys, uint32_t index) {
+    const std::optional<Formula>& cooldown = keys.code.kind().actions[index].cooldown;
+    if (!cooldown) return;
+    const Value ticks = keys.count_bound(*cooldown);
+    const Value next = plus(keys.code.of_world(keys.code.layout().world.tick), whole(1));
+    Activity(keys.code).set_if(keys.used & nonzero(ticks), Role::ReadyAt,
+                               compute(Code::SaturatingAdd, next, ticks), index);
+  }
+
+  /// Returns where the action has run out of patience, or is stuck in a crowd.
+  static Value wait(const Scope& keys, uint32_t index) {
+    const std::optional<Formula>& patience = keys.code.kind().actions[index].patience;
+    const Activity activity(keys.code);
+    Value fails = keys.code.kind().radius
+                      ? !below(activity.get(Role::Lag), whole(pathfinding::kMostLag))
+                      : kFalse;
+    if (patience) {
+      activity.set_if(keys.used, Role::Waited, plus(activity.get(Role::Waited), whole(1)));
+      fails = fails | !below(activity.get(Role::Waited), keys.at_choice().duration(*patience));
+    }
+    if (fails.is_zero()) return kFalse;
+    const Scope failing = keys.where(fails);
+    cool_down(failing, index);
+    note(keys.code, failing.used, Deed::OutOfPatience);
+    return failing.used;
+  }
+
+  void perform(Builder& code, Value in_reach) {
+    const Activity activity(code);
+    const std::vector<Action>& actions = code.kind().actions;
+    const std::vector<Scope> running = activity.running_keys();
+    const Stake& stake = stakes_[code.owner.value()];
+    const Receipt& receipt = stake.receipt;
+    note(code, receipt.lost(code), Deed::LostClaim);
+    const Value begins = activity.has(Status::Chosen);
+
+    std::vector<Scope> performing;
+    Value performs = kFalse;
+    Value gives_up = receipt.lost(code);
+    for (uint32_t i = 0; i < actions.size(); ++i) {
+      const Value arrived = actions[i].move == Move::To ? in_reach : kTrue;
+      if (claims_to_begin(actions[i]))
+        activity.note_refusal(i, receipt.won(code), receipt.lost(code));
+      gives_up = gives_up | wait(running[i].where(!arrived), i);
+      const Scope& keys = performing.emplace_back(running[i].where(arrived & !receipt.lost(code)));
+      performs = performs | keys.used;
+      if (fixes_target(actions[i])) activity.fix_target(keys);
+    }
+    note(code, performs, Deed::Performing);
+    const Value performed = plus(activity.get(Role::Performed), whole(1));
+    activity.set_if(performs, Role::Status, status_word(Status::Performing));
+    activity.set_if(performs, Role::Waited, {});
+    activity.set_if(performs, Role::Lag, {});
+    activity.set_if(performs, Role::Performed, performed);
+
+    Value dies = kFalse;
+    Value finishes = kFalse;
+    Value strikes = kFalse;
+    Value is_over = kFalse;
+    for (uint32_t i = 0; i < actions.size(); ++i) {
+      const Scope& keys = performing[i];
+      if (claims_to_begin(actions[i])) {
+        pending_.claims.honour(keys.where(begins), actions[i].claim, stake, pending_.mail, true);
+      }
+      dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
+      dies = dies | lower_statements(keys, actions[i].during, pending_);
+      const Value over = !below(performed, keys.at_choice().duration(actions[i].lasts));
+      const Value finishing = keys.used & (over | keys.holds(actions[i].until));
+      Value& ends = ends_quietly(code.kind(), actions[i]) ? is_over : finishes;
+      ends = ends | finishing;
+      if (kills(actions[i])) strikes = strikes | finishing;
+    }
+    note(code, is_over, Deed::Finished);
+    activity.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
+    mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
+    // Without a lottery between the two programs, a device keeps this in a register.
+    const KindId kind = code.owner.value();
+    finishing_[kind] = strikes.is_zero() ? code.keep(finishes) : code.keep_sparse(finishes);
+    if (!strikes.is_zero()) striking_[kind] = code.keep(strikes);
+  }
+
+  void enter_kill_lottery(Builder& code) {
+    const auto striking = striking_.find(code.owner.value());
+    if (striking == striking_.end()) return;
+    const std::vector<Scope> killers =
+        Activity(code).running_keys(code.only_where(striking->second));
+    for (size_t i = 0; i < killers.size(); ++i) {
+      if (!kills(code.kind().actions[i])) continue;
+      const Long ticket = killers[i].ticket("[kill]");
+      for (const auto& [kind, ref] : killers[i].targets) {
+        code.effect(Code::Lower, tickets_on(kind), only_if(killers[i].used, ref), ticket.low,
+                    ticket.high);
+      }
+    }
+  }
+
+  void finish(Builder& code) {
+    const std::vector<Action>& actions = code.kind().actions;
+    const Value finishes = code.only_where(finishing_[code.owner.value()]);
+    const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
+    const Stake& stake = stakes_[code.owner.value()];
+    const Receipt& receipt = stake.receipt;
+    note(code, receipt.lost(code), Deed::LostClaim);
+    Value dies = kFalse;
+    Value succeeds = kFalse;
+    for (uint32_t i = 0; i < actions.size(); ++i) {
+      if (ends_quietly(code.kind(), actions[i])) continue;
+      const Scope& keys = finishing[i];
+      Value wins = claims_to_finish(actions[i]) ? receipt.won(code) : kTrue;
+      if (kills(actions[i])) {
+        Long lowest;
+        for (const auto& [kind, ref] : keys.targets) {
+          const Long ticket = code.follow_long(tickets_on(kind), ref);
+          lowest = {lowest.low | ticket.low, lowest.high | ticket.high};
+        }
+        wins = same(lowest, keys.ticket("[kill]"));
+        note(code, keys.used & !wins, Deed::LostKill);
+      }
+      const Scope winner = keys.where(wins);
+      if (claims_to_finish(actions[i])) {
+        Activity(code).note_refusal(i, receipt.won(code), receipt.lost(code));
+        pending_.claims.honour(winner, actions[i].claim, stake, pending_.mail);
+      }
+      dies = dies | lower_statements(winner, actions[i].finish, pending_);
+      cool_down(winner, i);
+      succeeds = succeeds | winner.used;
+    }
+    note(code, succeeds, Deed::Finished);
+    advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
+    Activity(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
+    mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
+    code.clear_sparse(finishing_[code.owner.value()]);
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  Pending pending_;
+
+  Stage stage_;
+  std::map<KindId, ColumnId> tickets_;
+  std::map<KindId, ColumnId> striking_;  ///< Who finishes an action that kills.
+  std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
+  std::vector<Stake> stakes_;        ///< By kind, of the latest contest.
+};
+
+}  // namespace
+
+Stage lower_act(const Model& model, Plan& plan, const std::vector<Kept>& in_reach,
+                std::deque<Nursery>& nurseries) {
+  return ActLowering(model, plan, nurseries).lower(in_reach);
+}
+
+}  // namespace droves::kernels

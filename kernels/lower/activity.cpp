@@ -1,0 +1,106 @@
+#include "kernels/lower/activity.h"
+
+#include "kernels/lower/running_action.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+void count(Builder& code, Value when, Value place) {
+  const std::optional<Bookkeeping>& books = code.layout().shape.books;
+  if (!books || books->kind.value_or(code.owner.value()) != code.owner) return;
+  if (books->kind) {
+    when = when & same(Scope{code}.id(), {whole(low_word(books->id)), whole(high_word(books->id))});
+  }
+  const Value page =
+      times(minus(code.world_ref(), whole(1)), whole(code.layout().book_index.size()));
+  code.effect(Code::Count, code.layout().world.books,
+              only_if(when, plus(plus(page, whole(1)), place)), whole(1));
+}
+
+void report(Builder& code, Value when, News::Type type, Deed deed, Value which) {
+  const KindId kind = code.owner.value();
+  if (!code.layout().shape.watch.wants(kind, type)) return;
+  const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(deed)
+                                                         << kReportDeedShift;
+  const Point place = Scope{code}.place();
+  const ReportLayout& reports = code.columns().reports;
+  const Value row = code.append(reports.count, when);
+  code.scatter(reports.places, row, Long{place.x, place.y});
+  code.scatter(reports.tidings, row, which << kReportWhichShift | whole(tag));
+  code.scatter(reports.ids, row, Scope{code}.id());
+}
+
+void note_idling(Builder& code, Value idle) {
+  const BookIndex& index = code.layout().book_index;
+  const KindId kind = code.owner.value();
+  count(code, idle, whole(index.idle(kind)));
+  const Scope agent{code};
+  for (uint32_t i = 0; i < code.kind().slots.size(); ++i) {
+    const std::optional<Need>& need = code.kind().slots[i].need;
+    if (!need) continue;
+    const Value value = agent.field(Role::Slot, i);
+    const Value threshold = agent.value(need->threshold);
+    count(code, idle & (need->unmet_above ? value > threshold : value < threshold),
+          whole(index.idle_in_need(kind, i)));
+  }
+}
+
+}  // namespace
+
+void note(Builder& code, Value when, Deed deed, std::optional<Value> action) {
+  const Value number = minus(action ? *action : Activity(code).get(Role::Action), whole(1));
+  const uint32_t first = code.layout().book_index.deed(code.owner.value(), 0, deed);
+  count(code, when, plus(times(number, whole(kDeedCount)), whole(first)));
+  if (const std::optional<News::Type> type = news_of(deed)) report(code, when, *type, deed, number);
+  // Each choice can begin an action, which ends at most once.
+  if (deed == Deed::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
+}
+
+void note_decision(Builder& code, Value earlier) {
+  const Activity activity(code);
+  const KindLayout& own = code.columns();
+  note_idling(code, !activity.running());
+  note(code, activity.running(), Deed::Running);
+  const Value action = activity.get(Role::Action);
+  const Value changed = activity.running() & !same(action, earlier);
+  const Value tick = code.of_world(code.layout().world.tick);
+  const Value soon = below(minus(tick, code.get(own.changed_at)), whole(kFlipTicks + 1));
+  Value counts = nonzero(earlier);
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    if (code.kind().actions[i].move == Move::To) counts = counts | same(action, whole(i + 1));
+  }
+  note(code, changed & counts & same(action, code.get(own.former)) & soon, Deed::Flipped);
+  code.set_if(changed, own.former, earlier);
+  code.set_if(changed, own.changed_at, tick);
+}
+
+void note_cause(Builder& code, Remote dying, uint32_t cause) {
+  const ColumnId column = code.layout().kinds[dying.kind].cause;
+  if (column != kNoColumn) code.effect(Code::Lower, column, dying.ref, whole(cause));
+}
+
+Stage lower_death_notes(const Model& model, Plan& plan) {
+  Stage stage;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Builder code(model, plan, kind);
+    const Value dead = nonzero(Scope{code}.field(Role::Dead));
+    const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
+    count(code, dead, plus(cause, whole(plan.layout.book_index.deaths(kind, 0))));
+    report(code, dead, News::Type::Died, Deed::Chosen, cause);
+    code.finish_into(stage);
+  }
+  return stage;
+}
+
+void limit_reports(Plan& plan, KindId kind) {
+  const Interest& watch = plan.layout.shape.watch;
+  CommitPlan& commit = plan.commits[kind];
+  // The action that was running before can end too.
+  const bool acts = watch.wants(kind, News::Type::Began) || watch.wants(kind, News::Type::Ended);
+  commit.most_reports =
+      (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, News::Type::Died) ? 1 : 0);
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,19 @@
+// Entries in the books. Each leaves no instruction unless they are kept, or it is news
+// that is watched for.
+#pragma once
+
+#include "kernels/lower/scope.h"
+
+namespace droves::kernels {
+
+/// Of this action, given plus 1, or of the last one chosen.
+void note(Builder& code, Value when, Deed deed, std::optional<Value> action = {});
+/// How Decide has left each agent, given the action that was running before it, plus 1.
+void note_decision(Builder& code, Value earlier);
+/// Any number of agents may do so at once.
+void note_cause(Builder& code, Remote dying, uint32_t cause);
+Stage lower_death_notes(const Model& model, Plan& plan);
+/// Works out `CommitPlan::most_reports`, once all the notes have been made.
+void limit_reports(Plan& plan, KindId kind);
+
+}  // namespace droves::kernels

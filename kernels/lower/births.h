@@ -1,0 +1,44 @@
+// Births of one kind.
+//
+// A `spawn` or `breed` appends a request, and keeps in columns of the caller whatever its children
+// will need. At the commit the requests are sorted into line, and one program makes every child.
+#pragma once
+
+#include <map>
+
+#include "kernels/lower/scope.h"
+
+namespace droves::kernels {
+
+class Nursery {
+ public:
+  Nursery(const Model& model, Plan& plan, KindId kind);
+
+  /// Lowers a `spawn` or a `breed`. One caller's statements must come in the order they run in.
+  void ask(const Scope& caller, const Statement& statement);
+
+  /// Gives the children their first values, and returns the scope for their birth rules.
+  Scope deliver();
+  /// All that a commit does for this kind's births, after the census.
+  Stage finish();
+
+ private:
+  /// A value that replaces a start value, for some children.
+  struct Given {
+    Value when;
+    Value value;
+  };
+
+  void give(ColumnId column, Value when, Value value);
+  void give_slot(uint32_t slot, Value when, Number value);
+  /// `replaced` says, by slot, where an argument stands in for what would be inherited.
+  void bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced);
+  void enrol(Value when);
+
+  Builder code_;
+  Value tag_;  ///< Of the statement that asked for this child.
+  Value caller_ref_;
+  std::map<ColumnId, Given> given_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,188 @@
+#include "kernels/lower/builder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace droves::kernels {
+
+Builder::Builder(const Model& for_model, Plan& in_plan, Owner for_owner)
+    : model(for_model), plan(in_plan), owner(for_owner), world_(whole(1)) {
+  // With one world its ref is a literal, so all that is read from it moves to the program's head.
+  if (layout().shape.many_worlds) world_ = owner ? get(columns().world) : own_ref();
+}
+
+void Builder::reach_agent_by(Value ref) {
+  agent_ref_ = ref;
+  if (layout().shape.many_worlds) world_ = get(columns().world);
+}
+
+void Builder::start_blank() {
+  blank_ = true;
+  for (const ColumnId column : columns().lasting) set(column, {});
+  set(columns().column(Field::Role::Dead), {});
+}
+
+ColumnId Builder::add_column(uint32_t words) {
+  return added_.emplace_back(plan.layout.add(layout().table_of(owner), words));
+}
+
+Value Builder::only_where(ColumnId column) {
+  only_ = column;
+  return nonzero(get(column));
+}
+
+Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Code::OwnRef}); }
+
+Value Builder::argument(GridArgument number) {
+  return graph_.add({.code = Code::Argument, .immediate = number});
+}
+
+Value Builder::input(PairInput number) {
+  return graph_.add({.code = Code::Input, .immediate = number});
+}
+
+/// Slots are only ever stored with storable values, which spares checking them again.
+Known Builder::known_of(ColumnId column) const {
+  if (!owner) return Known::Nothing;
+  const ColumnId first = columns().columns.front();
+  return column >= first && column - first < kind().slots.size() ? Known::Storable : Known::Nothing;
+}
+
+Value Builder::load(ColumnId column) {
+  if (agent_ref_) return follow(column, *agent_ref_);
+  return graph_.add({.code = Code::Load, .immediate = column, .known = known_of(column)});
+}
+
+Value Builder::get(ColumnId column) {
+  if (column == kNoColumn) return {};
+  const auto written = written_.find(column);
+  return written != written_.end() ? written->second : load(column);
+}
+
+Value Builder::as_begun(ColumnId column, Value when) {
+  return blank_ || agent_ref_ ? get(column) : follow(column, only_if(when, own_ref()));
+}
+
+void Builder::set(ColumnId column, Value value) {
+  if (column != kNoColumn) written_[column] = value;
+}
+
+void Builder::set(LongColumns columns, Long value) {
+  set(columns.low, value.low);
+  set(columns.high, value.high);
+}
+
+Value Builder::follow(ColumnId column, Value ref) {
+  if (column == kNoColumn || ref.is_zero()) return {};
+  return graph_.add({.code = Code::Follow, .args = {ref}, .immediate = column});
+}
+
+Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, Value ref) {
+  if (ref.is_zero()) return {};
+  if (which.is_literal()) return follow(columns[which.word], ref);
+  const auto [directory, fresh] = directories_.try_emplace(columns);
+  if (fresh) {
+    directory->second = plan.layout.add(kStatusTable, static_cast<uint32_t>(columns.size()));
+    plan.layout.directories[directory->second] = columns;
+  }
+  return graph_.add(
+      {.code = Code::FollowAmong, .args = {ref, which}, .immediate = directory->second});
+}
+
+Value Builder::of_world(ColumnId column) {
+  if (!owner || column == kNoColumn) return get(column);
+  return graph_.add({.code = Code::OfWorld, .args = {world_}, .immediate = column});
+}
+
+Long Builder::follow_parts(Code code, ColumnId column, Value ref, Value power) {
+  if (column == kNoColumn || ref.is_zero()) return {};
+  return {graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 0}),
+          graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 1})};
+}
+
+Value Builder::look_up(uint32_t table, Value place) {
+  const TableLayout& where = layout().world.tables[table];
+  return follow(layout().ground,
+                only_if(below(place, of_world(where.size)), plus(of_world(where.first), place)));
+}
+
+Value Builder::search(ColumnId column, Value size, Value value) {
+  return graph_.add({.code = Code::Search, .args = {size, value}, .immediate = column});
+}
+
+Value Builder::take_back(ColumnId column) {
+  const Value value = get(column);
+  written_.erase(column);
+  return value;
+}
+
+ColumnId Builder::keep(Value value) {
+  const auto [kept, fresh] = kept_.try_emplace({value.is_literal(), value.word});
+  if (fresh) {
+    kept->second = add_column();
+    effect(Code::Store, kept->second, value);
+  }
+  return kept->second;
+}
+
+ColumnId Builder::keep_sparse(Value value) {
+  if (!layout().shape.on_device) return keep(value);
+  const ColumnId column = plan.layout.add(layout().table_of(owner), 1, 0);
+  scatter(column, only_if(nonzero(value), own_ref()), value);
+  return column;
+}
+
+void Builder::clear_sparse(ColumnId column) {
+  if (layout().columns[column].blank) set(column, {});
+}
+
+std::optional<ColumnId> Builder::source_of(Value value) const {
+  if (value.is_literal() || graph_.nodes()[value.word].code != Code::Load) return std::nullopt;
+  return graph_.nodes()[value.word].immediate;
+}
+
+void Builder::count(ColumnId column, Value amount) {
+  effect(Code::Count, column, only_if(amount, world_), amount);
+}
+
+Value Builder::record_of(SiteId site) const {
+  const Value sites = whole(static_cast<uint32_t>(model.sites.size()));
+  return plus(times(minus(world_, whole(1)), sites), whole(site + 1));
+}
+
+void Builder::warn_at(Value record, Long id) {
+  effect(Code::Warn, layout().world.warnings, record, of_world(layout().world.tick), id.low,
+         id.high);
+}
+
+Program Builder::finish() {
+  for (const auto& [column, value] : written_) {
+    if (blank_ || source_of(value) != column) effect(Code::Store, column, value);
+  }
+  Program program = assemble(graph_);
+  program.serial = plan.programs++;
+  program.only = only_;
+  return program;
+}
+
+void Builder::finish_into(Stage& stage) {
+  if (owner && (written_.contains(columns().column(Field::Role::Slot, kX)) ||
+                written_.contains(columns().column(Field::Role::Slot, kY)))) {
+    stage.moves.push_back(*owner);
+  }
+  finish_into(stage, {layout().table_of(owner)});
+}
+
+void Builder::finish_into(Stage& stage, Domain domain, std::optional<KindId> grid) {
+  Program program = finish();
+  for (const Instruction& instruction : program.instructions) {
+    const bool is_added =
+        instruction.code == Code::Store && std::ranges::count(added_, instruction.immediate) != 0;
+    if (is_added && only_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
+  }
+  if (!program.instructions.empty()) {
+    stage.steps.emplace_back(Run{domain, std::move(program), grid});
+  }
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,93 @@
+// The census, with which a commit begins. It grants each world's births and hands out their ids,
+// and it sums up for the host all that has happened since the last one. The host reads nothing else
+// in a steady tick: from this it knows how many rows each kind will have after the sort.
+#include "kernels/lower/phases.h"
+
+namespace droves::kernels {
+namespace {
+
+void publish(Builder& code, Value world, uint32_t place, Value value) {
+  const ColumnId census = code.layout().world.census;
+  const Value first = times(minus(world, whole(1)), whole(code.layout().columns[census].words));
+  code.scatter(census, plus(first, whole(place + 1)), value);
+}
+
+/// Reads a 64-bit counter of the own row, and sets it to 0.
+Long drain(Builder& code, ColumnId counter) {
+  const Long count = code.follow_long(counter, code.own_ref());
+  code.effect(Code::StoreLong, counter, {}, {});
+  return count;
+}
+
+Value within_limit(Builder& world, KindId kind, Long asked, Value deaths) {
+  const KindLayout& own = world.layout().kinds[kind];
+  const Value first_row = world.follow(own.end_row, minus(world.world_ref(), whole(1)));
+  const Value living = minus(minus(world.get(own.end_row), first_row), deaths);
+  const Scope asking{world, nonzero(asked.low | asked.high)};
+  const Value limit = asking.count_bound(world.model.kinds[kind].limit.value());
+  const Value room = only_if(below(living, limit), minus(limit, living));
+  return select(below(asked.low, room), asked.low, room);
+}
+
+void count_kind(Builder& world, KindId kind, Stage& stage) {
+  const KindLayout& own = world.layout().kinds[kind];
+  const Value ref = world.world_ref();
+  const Value deaths = drain(world, own.deaths).low;
+  const Long asked = drain(world, own.asked);
+  publish(world, ref, own.census.deaths, deaths);
+  publish(world, ref, own.census.asked, asked.low);
+  publish(world, ref, own.census.asked + 1, asked.high);
+
+  // The host refuses to go on if more are asked for than one word holds.
+  Value granted = asked.low;
+  if (world.model.kinds[kind].limit) {
+    granted = within_limit(world, kind, asked, deaths);
+    publish(world, ref, own.census.granted, granted);
+    const ColumnId queued = world.layout().sizes[own.queue];
+    stage.steps.emplace_back(Fill{queued, 0});
+    world.effect(Code::Count, queued, only_if(asked.low, whole(1)), asked.low);
+  }
+  world.effect(Code::Count, own.size, only_if(granted, whole(1)), granted);
+  world.set(own.granted, granted);
+  world.set(own.first_granted, granted);
+  world.set(own.first_asked, asked.low);
+  world.set(own.first_id, world.get(own.next_id));
+  world.set(own.next_id, plus(world.get(own.next_id), granted));
+  if (own.first_rank == kNoColumn) return;
+  world.set(own.first_rank, world.get(own.next_rank));
+  world.set(own.next_rank, plus(world.get(own.next_rank), granted));
+}
+
+/// The counters that all worlds share.
+void count_lists(Builder& status, const KindLayout& own) {
+  status.set(status.layout().sizes[own.requests], status.get(own.requested));
+  status.set(own.requested, {});
+  if (status.layout().shape.many_worlds) return;
+  publish(status, whole(1), own.census.crowding, drain(status, own.crowding).low);
+  publish(status, whole(1), own.census.reports, status.get(own.reports.count));
+  status.set(own.reports.count, {});
+}
+
+}  // namespace
+
+Stage lower_census(const Model& model, Plan& plan) {
+  Stage stage;
+  if (plan.ends_days) {
+    Builder world(model, plan, std::nullopt);
+    publish(world, world.world_ref(), 0, world.get(plan.layout.world.day_ends));
+    world.finish_into(stage);
+  }
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Stage own;
+    Builder world(model, plan, std::nullopt);
+    count_kind(world, kind, own);
+    world.finish_into(own);
+    Builder status(model, plan, std::nullopt);
+    count_lists(status, plan.layout.kinds[kind]);
+    status.finish_into(own, {kStatusTable});
+    stage.append(own, plan.layout.shape.on_device ? Guard{} : Guard{Guard::If::Eventful, kind});
+  }
+  return stage;
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,197 @@
+#include "kernels/lower/claims.h"
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/links.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+using Type = Statement::Type;
+
+Owner owner_of(const Statement& claim) {
+  return claim.type == Type::WriteWorld ? std::nullopt : Owner(claim.whose);
+}
+
+bool is_mutual(const Builder& code, const Statement& claim) {
+  return claim.type == Type::SetLink && code.kind().links[claim.index].type == Link::Type::Mutual;
+}
+
+Long with_earlier(Long held, Long earlier) {
+  return earlier.low.is_zero() ? held : compute_long(Code::WideAdd, held, earlier);
+}
+
+/// Whom the claim is on. 0 wherever it is not made, or is bound to lose.
+Value ref_of(const Scope& claimant, const Statement& claim, const Claims::Doomed& doomed) {
+  const Value made = claimant.used & claimant.picks_a_slot(claim);
+  if (claim.type == Type::WriteWorld) return only_if(made, claimant.code.world_ref());
+  const Value ref =
+      only_if(made, claimant.ref_of(claim.type == Type::SetLink ? claim.to : claim.whom));
+  return only_if(!doomed(claimant.code, {claim.whose, ref}), ref);
+}
+
+}  // namespace
+
+Claims::Stock& Claims::var_stock(Owner owner, uint32_t slot) {
+  const auto [found, fresh] =
+      vars_.try_emplace({owner, slot}, Stock{static_cast<uint32_t>(vars_.size() + links_.size())});
+  if (fresh) {
+    Builder code(model_, plan_, owner);
+    const Slot& var = (owner ? code.kind().slots : model_.world.vars)[slot];
+    found->second.least = code.hand_over(Scope{code}.number(var.min, !owner || var.type.extended));
+    found->second.most = code.hand_over(Scope{code}.number(var.max, !owner || var.type.extended));
+    if (var.bag)
+      found->second.slots = code.hand_over(Scope{code}.value(code.kind().bags[*var.bag].slots));
+    code.finish_into(opening_);
+  }
+  return found->second;
+}
+
+Claims::Stock& Claims::link_stock(KindId kind, uint32_t link) {
+  const auto [found, fresh] =
+      links_.try_emplace({kind, link}, Stock{static_cast<uint32_t>(vars_.size() + links_.size())});
+  if (fresh) {
+    const Link& declared = model_.kinds[kind].links[link];
+    Builder code(model_, plan_, declared.of);
+    found->second.most.high = code.hand_over(Scope{code}.value(declared.limit));
+    code.finish_into(opening_);
+    found->second.holders =
+        count_holders(model_, plan_, kind, link, [](Builder&) { return kTrue; }, opening_);
+  }
+  return found->second;
+}
+
+Value Claims::spare_slots(Builder& code, Remote owner, const Bag& bag) {
+  Value spare = code.follow(var_stock(owner.kind, bag.first).slots, owner.ref);
+  for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
+    const uint32_t slot = bag.first + good;
+    Value held = code.follow(code.layout().kinds[owner.kind].columns[slot], owner.ref);
+    if (const auto stock = vars_.find({owner.kind, slot}); stock != vars_.end()) {
+      held = narrow(with_earlier(widen(held), code.follow_sum(stock->second.added, owner.ref)));
+    }
+    spare = spare - ceil(held / Scope{code}.value(bag.stacks[good]));
+  }
+  return spare;
+}
+
+Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& stock) {
+  Builder& code = claimant.code;
+  const Owner owner = owner_of(claim);
+  const Scope asking = claimant.where(nonzero(ref));
+  const Number value = asking.exact(claim.value.expr);
+  const Number amount = claim.assignment == Assignment::Add ? value : extended::negated(value);
+  const Value adds = amount.high > 0.0F;
+  Bid all;
+  asking.if_writable(value.high, claim.value.site)
+      .each_slot(claim, [&](uint32_t slot, const Scope& picked) {
+        const Stock& var = var_stock(owner, slot);
+        const Value at = only_if(picked.used, ref);
+        const Long held =
+            owner ? widen(code.follow(code.layout().kinds[*owner].number(Role::Slot, slot), at))
+                  : code.of_world(code.layout().world.vars[slot]);
+        const Long earlier =
+            select(adds, code.follow_sum(var.added, at), code.follow_sum(var.taken, at));
+        Bid bid = {.made = picked.used,
+                   .stock = whole(var.number),
+                   .owner = ref,
+                   .amount = amount,
+                   .base = with_earlier(held, earlier),
+                   .least = code.follow(var.least, at),
+                   .most = code.follow(var.most, at),
+                   .is_rounded = owner ? kTrue : kFalse};
+        stock = select(picked.used, bid.stock, stock);
+        if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
+          const Bag& bag = model_.kinds[*owner].bags[*in];
+          bid.stock = select(adds, whole(var_stock(owner, bag.first).number), bid.stock);
+          bid.good = only_if(adds, whole(slot - bag.first + 1));
+          bid.stack = claimant.value(bag.stacks[slot - bag.first]);
+          bid.spare = spare_slots(code, {*owner, ref}, bag);
+        }
+        all.merge(bid);
+      });
+  return all;
+}
+
+Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref) {
+  Builder& code = claimant.code;
+  const Stock& stock = link_stock(code.owner.value(), claim.index);
+  const Long holders = compute_long(Code::WholeToWide, code.follow_long(stock.holders, ref).low);
+  // One who points there already takes no more room.
+  const Value moves =
+      !same(code.as_begun(code.columns().column(Role::Link, claim.index), ref), ref);
+  return {.made = nonzero(ref),
+          .stock = whole(stock.number),
+          .owner = ref,
+          .amount = {moves},
+          .base = with_earlier(holders, code.follow_sum(stock.added, ref)),
+          .least = {-maths::infinity()},
+          .most = code.follow(stock.most, ref)};
+}
+
+Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doomed& doomed) {
+  Bid all;
+  Value made = kFalse;
+  Value stock;
+  Value owner;
+  std::map<uint32_t, Value> proposals;  // By link.
+  for (const auto& [claimant, claim] : attempts) {
+    made = made | claimant.used;
+    for (const Statement& statement : *claim) {
+      const Value ref = ref_of(claimant, statement, doomed);
+      owner = owner | ref;
+      if (is_mutual(code, statement)) {
+        proposals[statement.index] = proposals[statement.index] | ref;
+      } else {
+        all.merge(statement.type == Type::SetLink ? bid_for_link(claimant, statement, ref)
+                                                  : bid_for_var(claimant, statement, ref, stock));
+      }
+    }
+  }
+  all.owner = only_if(all.made, all.owner);
+  all.made = made;
+  if (!contest_) contest_.emplace(model_, plan_);
+  const Receipt receipt = contest_->enter(code, "[claim]", all);
+  for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, receipt, opening_);
+  return {receipt, code.hand_over(stock), code.hand_over(owner)};
+}
+
+void Claims::hold(Stage& stage) {
+  if (contest_) contest_->hold(stage);
+  contest_.reset();
+  pairing_.decide(stage);
+}
+
+void Claims::remember(Builder& code, Owner owner, Stock& stock, Value ref, Number amount) {
+  for (ColumnId* sum : {&stock.taken, &stock.added}) {
+    if (*sum != kNoColumn) continue;
+    *sum = plan_.layout.add(plan_.layout.table_of(owner), kSumWords);
+    opening_.steps.emplace_back(Fill{*sum, 0});
+  }
+  code.add_to_sum(stock.added, only_if(amount.high > 0.0F, ref), amount);
+  code.add_to_sum(stock.taken, only_if(amount.high <= 0.0F, ref), amount);
+}
+
+void Claims::honour(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
+                    bool early) {
+  Builder& code = winner.code;
+  const Value ref = only_if(winner.used, code.get(stake.owner));
+  const Number amount = code.get(stake.receipt.amount);
+  for (const Statement& statement : claim) {
+    const Owner owner = owner_of(statement);
+    if (statement.type == Type::SetLink) {
+      code.set_if(winner.used, code.columns().column(Role::Link, statement.index), ref);
+      if (early && !is_mutual(code, statement)) {
+        remember(code, owner, link_stock(code.owner.value(), statement.index), ref, amount);
+      }
+      continue;
+    }
+    for (uint32_t slot = statement.index; slot < statement.index + statement.span; ++slot) {
+      Stock& stock = var_stock(owner, slot);
+      const Value at = only_if(same(code.get(stake.stock), whole(stock.number)), ref);
+      mail.add(code, owner, slot, at, amount);
+      if (early) remember(code, owner, stock, at, amount);
+    }
+  }
+}
+
+}  // namespace droves::kernels

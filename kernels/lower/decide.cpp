@@ -1,0 +1,168 @@
+// Decide: who thinks on this tick, and the lottery for the seats that are taken at a decision.
+#include "kernels/lower/activity.h"
+#include "kernels/lower/brains.h"
+#include "kernels/lower/phases.h"
+#include "kernels/lower/seats.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+void drop_failed_actions(Builder& code) {
+  const Activity activity(code);
+  const Value begun = activity.has(Status::Performing);
+  Value has_no_target = activity.lacks_target();
+  Value fails = has_no_target;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    fails = fails | (activity.runs(i) & !activity.is_open(i, begun));
+    const Value has_no_way = activity.is_allowed(i, begun) & !activity.has_way(i);
+    has_no_target = has_no_target | (activity.runs(i) & has_no_way);
+  }
+  note(code, has_no_target, Deed::NoTarget);
+  note(code, fails & (!has_no_target) & begun, Deed::Keep);
+  note(code, fails & (!has_no_target) & !begun, Deed::When);
+  activity.reset(fails, status_word(Status::Idle));
+}
+
+void take_orders(Builder& code) {
+  const Activity activity(code);
+  const Thinker agent{{code}};
+  const Value order = activity.get(Role::Order);
+  if (order.is_zero()) return;
+  Value obeys = kFalse;
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    obeys = obeys | (same(order, whole(i + 1)) & agent.may_choose(i));
+  }
+  agent.take_up(obeys, order);
+  activity.set_if(obeys, Role::Ordered, whole(1));
+  activity.set_if(kTrue, Role::Order, {});
+  note(code, obeys, Deed::Ordered);
+  note(code, nonzero(order) & !obeys, Deed::OrderDropped, order);
+  const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
+  for (uint32_t i = 0; i < nodes.size(); ++i) {
+    if (!nodes[i].resumes) activity.set_if(obeys, Role::Place, {}, i);
+  }
+}
+
+/// Returns where the agent is to think.
+Value wake(Builder& code) {
+  drop_failed_actions(code);
+  take_orders(code);
+  const Activity activity(code);
+  const Scope agent{code, same(activity.get(Role::Ordered), {})};
+  const Value running = activity.running();
+  const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
+  const Value rethink = agent.where(running).count(code.kind().brain.rethink);
+  return agent.used & ((!running) | sees_its_chance(code) |
+                       compute(Code::IsMultiple, turn.low, turn.high, rethink));
+}
+
+class DecideLowering {
+ public:
+  DecideLowering(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+
+  Stage lower() {
+    std::map<KindId, ColumnId> earlier;  // For the books.
+    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+      if (model_.kinds[kind].actions.empty()) continue;
+      Builder code(model_, plan_, kind);
+      if (plan_.layout.shape.books) {
+        earlier[kind] =
+            code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
+      }
+      const Value thinks = wake(code);
+      const Kept thinkers = takes_seats(code.kind()) ? code.hand_over(thinks) : Kept{};
+      think_where(code, thinks, false);
+      if (!takes_seats(code.kind())) continue;
+      Builder review(model_, plan_, kind);
+      review_queueing(review, review.get(thinkers));
+      review.finish_into(stage_);
+    }
+    const auto at_once = [](Builder&) { return kTrue; };
+    const Seating seating(model_, plan_, Seat::Decision, at_once, stage_);
+    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+      if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;
+      Builder code(model_, plan_, kind);
+      think_where(code, seating.settle(code), true);
+    }
+    for (const auto& [kind, column] : earlier) {
+      Builder code(model_, plan_, kind);
+      note_decision(code, code.get(column));
+      code.finish_into(stage_);
+    }
+    read_as_begun(plan_.layout, stage_);
+    return stage_;
+  }
+
+ private:
+  /// Finishes the program. Unless everyone thinks, those who do get one of their own.
+  void think_where(Builder& code, Value thinks, bool lost_seat) {
+    const Brain& brain = code.kind().brain;
+    const Expr& rethink = model_.exprs[brain.rethink.expr];
+    if (!lost_seat && rethink.form == Form::Constant && rethink.value == 1)
+      return think({{code, thinks}});
+    const ColumnId thinkers = code.keep(thinks);
+    code.finish_into(stage_);
+    Builder few(model_, plan_, code.owner);
+    think({{few, few.only_where(thinkers)}, lost_seat});
+  }
+
+  /// Finishes the thinker's program.
+  void think(const Thinker& thinker) {
+    switch (thinker.scope.code.kind().brain.type) {
+      case Brain::Type::Utility: think_by_score(thinker); break;
+      case Brain::Type::Tree: think_by_tree(thinker); break;
+      case Brain::Type::Goap: think_by_goal(thinker); return;
+    }
+    thinker.scope.code.finish_into(stage_);
+  }
+
+  void think_by_goal(const Thinker& thinker) {
+    const KindId kind = thinker.scope.code.owner.value();
+    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(model_, plan_.layout, kind);
+    PlanJob job = jobs_[kind];
+    prepare_planning(thinker, job);
+    job.thinks = thinker.scope.code.keep(thinker.scope.used);
+    thinker.scope.code.finish_into(stage_);
+    stage_.steps.emplace_back(Planning{kind, job});
+    Builder code(model_, plan_, kind);
+    adopt_plans(code, job);
+    code.finish_into(stage_);
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  Stage stage_;
+  std::map<KindId, PlanJob> jobs_;
+};
+
+}  // namespace
+
+Value Thinker::may_choose(uint32_t action) const {
+  if (lost_seat && scope.code.kind().actions[action].seat == Seat::Decision) return kFalse;
+  const Activity activity(scope.code);
+  // The running action has its target, or it would have been dropped.
+  return activity.has_aim(action) & (activity.runs(action) | (activity.is_open(action, kFalse) &
+                                                              !activity.is_held_back(action)));
+}
+
+void Thinker::take_up(Value when, Value choice) const {
+  Builder& code = scope.code;
+  const Activity activity(code);
+  const Value changes = when & !(activity.running() & same(choice, activity.get(Role::Action)));
+  note(code, changes & activity.running(), Deed::Interrupted);
+  note(code, changes & nonzero(choice), Deed::Chosen, choice);
+  activity.reset(changes, only_if(choice, status_word(Status::Chosen)));
+  activity.set_if(changes & nonzero(choice), Role::Action, choice);
+  for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
+    if (!draws_at_choice(code.model, code.kind().actions[i])) continue;
+    const Value chosen = changes & same(choice, whole(i + 1));
+    activity.set_if(chosen, Role::ChosenTick, code.of_world(code.layout().world.tick));
+    activity.set_if(chosen, Role::ChosenDay, code.of_world(code.layout().world.day));
+  }
+}
+
+Stage lower_decide(const Model& model, Plan& plan) { return DecideLowering(model, plan).lower(); }
+
+}  // namespace droves::kernels

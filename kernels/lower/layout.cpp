@@ -1,0 +1,236 @@
+#include "kernels/lower/layout.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/bytecode/memory_ops.h"
+
+namespace droves::kernels {
+namespace {
+
+LongColumns add_long(Layout& layout, TableId table) {
+  return {layout.add(table), layout.add(table)};
+}
+
+LongColumns add_long_counter(Layout& layout, TableId table) {
+  return {layout.add_counter(table), layout.add_counter(table)};
+}
+
+void add_world(const Model& model, Layout& layout) {
+  WorldLayout& world = layout.world;
+  for (ColumnId* column :
+       {&world.tick, &world.day, &world.since_dawn, &world.due, &world.day_ends}) {
+    *column = layout.add_counter(kWorldTable);
+  }
+  for (ColumnId* column : {&world.width, &world.height, &world.day_length})
+    *column = layout.add(kWorldTable);
+  world.spread_seed = add_long(layout, kWorldTable);
+  world.warnings =
+      layout.add(kWorldTable, kWarningWords * static_cast<uint32_t>(model.sites.size()));
+  world.vars.resize(model.world.vars.size());
+  world.metrics.resize(model.metrics.size());
+  for (const Param& param : model.params) {
+    world.params.push_back(
+        {layout.add(kWorldTable), param.type.extended ? layout.add(kWorldTable) : kNoColumn});
+  }
+  for (LongColumns& var : world.vars) var = add_long_counter(layout, kWorldTable);
+  for (LongColumns& metric : world.metrics) metric = add_long(layout, kWorldTable);
+  for (const Aggregate& aggregate : model.aggregates) {
+    constexpr uint32_t kBandWords = bands::kCount * kSumWords;
+    world.aggregates.push_back(
+        {layout.add(kWorldTable, kLongWords),
+         layout.add(kWorldTable, is_extreme(aggregate) ? kLongWords : kBandWords),
+         aggregate.reducer == Reducer::Deviation ? layout.add(kWorldTable, kBandWords) : kNoColumn,
+         layout.add(kWorldTable, kLongWords)});
+    if (aggregate.reducer != Reducer::Quantile) continue;
+    AggregateLayout& quantile = world.aggregates.back();
+    quantile.digits = layout.add(kWorldTable, kLongWords * kQuantileDigits);
+    quantile.key = add_long(layout, kWorldTable);
+    quantile.rank = layout.add(kWorldTable);
+  }
+  if (layout.shape.books)
+    world.books = layout.add_counter(kWorldTable, kLongWords * layout.book_index.size());
+}
+
+bool is_stored(const Field& field, const Shape& shape) {
+  if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return shape.orders;
+  return field.role != Field::Role::LinkHigh;
+}
+
+void add_finds(const Kind& kind, Layout& layout, KindLayout& own) {
+  const auto column_if = [&](bool needed) { return needed ? layout.add(own.agents) : kNoColumn; };
+  for (uint32_t first = 0; first < kind.senses.size(); first += kind.senses[first].parts) {
+    const Sense& sense = kind.senses[first];
+    FindLayout find{.ref = layout.add(own.agents),
+                    .distance = own.column(Field::Role::SenseDistance, first),
+                    .finder = column_if(sense.parts > 1),
+                    .squared = column_if(sense.parts > 1),
+                    .score = column_if(sense.parts > 1 && sense.best),
+                    .score_low = column_if(sense.parts > 1 && sense.best)};
+    for (; find.part < sense.parts; ++find.part) own.finds.push_back(find);
+  }
+}
+
+void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout& own) {
+  const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
+  own.fields = fields_of(model, kind);
+  for (const Field& field : own.fields) {
+    if (!is_stored(field, layout.shape)) {
+      own.columns.push_back(kNoColumn);
+      continue;
+    }
+    own.columns.push_back(field.span == Field::Span::MidTick ? layout.add(own.agents) : lasting());
+    own.by_role[{field.role, field.index}] = own.columns.back();
+  }
+  own.rank = own.id.low = lasting();
+  if (layout.shape.long_ids) {
+    own.id.high = lasting();
+    own.rank = lasting();
+  }
+  if (layout.shape.many_worlds) own.world = lasting();
+  if (holds_targets(model, kind)) own.target = lasting();
+  if (kind.ways && goes_to_goals(kind)) std::ranges::generate(own.memo, lasting);
+  if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
+  if (kind.grid) own.by_id = layout.add(own.agents);
+  if (layout.shape.books) {
+    own.former = lasting();
+    own.changed_at = lasting();
+  }
+  for (const auto& [field, values] : roster_columns(kind)) {
+    own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
+  }
+  add_finds(kind, layout, own);
+  if (!kind.offers_seats) return;
+  own.seats = layout.add(own.agents);
+  own.held = layout.add(own.agents, kLongWords);
+}
+
+void add_sorting(Layout& layout, KindLayout& own) {
+  if (!layout.shape.on_device) own.cell = layout.add(own.agents);
+  own.order = layout.add(own.agents);
+  own.spares.resize(layout.shape.on_device ? own.lasting.size() : kColumnsPerPermutation);
+  for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
+  own.starts = layout.add(own.cells);
+  if (layout.shape.on_device) own.tally = layout.add(own.cells, 1, 0);
+  for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
+  own.toils.resize(own.finds.size());
+  for (ColumnId& toil : own.toils) toil = layout.add_counter(kStatusTable, kLongWords);
+  for (ColumnId* column : {&own.size, &own.next_size, &own.crowding})
+    *column = layout.add_counter(kStatusTable, kLongWords);
+  own.settled = layout.add_counter(kStatusTable);
+  layout.sizes[own.agents] = own.size;
+  own.end_row = layout.add_counter(kWorldTable);
+  own.deaths = layout.add_counter(kWorldTable, kLongWords);
+}
+
+void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
+  own.request_keys = layout.add(own.requests, kLongWords);
+  own.request_values = layout.add(own.requests, kLongWords);
+  own.request_order = layout.add(own.requests);
+  own.request_firsts = layout.add(own.requests);
+  own.requested = layout.add_counter(kStatusTable);
+  layout.sizes[own.requests] = layout.add(kStatusTable);
+  own.asked = layout.add_counter(kWorldTable, kLongWords);
+  own.next_id = add_long_counter(layout, kWorldTable);
+  own.next_rank = layout.add_counter(kWorldTable);
+  own.first_id = add_long(layout, kWorldTable);
+  if (layout.shape.long_ids) own.first_rank = layout.add(kWorldTable);
+  if (layout.shape.many_worlds) own.first_granted = layout.add(kWorldTable);
+  if (!kind.limit) return;
+  own.granted = layout.add(kWorldTable);
+  if (layout.shape.many_worlds) own.first_asked = layout.add(kWorldTable);
+  own.queue_lots = layout.add(own.queue, kLongWords);
+  own.queue_order = layout.add(own.queue);
+  own.queue_winners = layout.add(own.queue);
+  layout.sizes[own.queue] = layout.add(kStatusTable, kLongWords);
+}
+
+void add_census(const Model& model, Layout& layout) {
+  uint32_t words = 1;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    CensusPlaces& places = layout.kinds[kind].census;
+    places.deaths = words++;
+    places.asked = std::exchange(words, words + kLongWords);
+    places.granted = model.kinds[kind].limit ? words++ : places.asked;
+    if (layout.shape.many_worlds) continue;
+    places.crowding = words++;
+    places.reports = words++;
+  }
+  layout.world.census = layout.add(kWorldTable, words);
+}
+
+void add_reports(KindId kind, Layout& layout, KindLayout& own) {
+  if (layout.shape.books || layout.shape.watch.wants(kind, News::Type::Died))
+    own.cause = layout.add(own.agents, kLongWords);
+  if (!layout.shape.watch.wants(kind)) return;
+  own.reports.count = layout.add_counter(kStatusTable);
+  own.reports.places = layout.add(own.reports.table, kLongWords);
+  own.reports.tidings = layout.add(own.reports.table);
+  own.reports.ids = layout.add(own.reports.table, kLongWords);
+}
+
+}  // namespace
+
+RosterColumns roster_columns(const Kind& kind) {
+  const Roster& roster = kind.roster;
+  RosterColumns columns;
+  for (const auto& [slot, values] : roster.slots) {
+    std::vector<uint32_t>& highs = columns[{Field::Role::Slot, slot}];
+    for (const double value : values) highs.push_back(to_bits(from_double(value).high));
+    if (!kind.slots[slot].type.extended) continue;
+    std::vector<uint32_t>& lows = columns[{Field::Role::SlotLow, slot}];
+    for (const double value : values) lows.push_back(to_bits(from_double(value).low));
+  }
+  if (!roster.ages.empty()) columns[{Field::Role::Age, 0}] = roster.ages;
+  if (!roster.generations.empty()) columns[{Field::Role::Generation, 0}] = roster.generations;
+  for (uint32_t i = 0; i < roster.dna.size(); ++i) columns[{Field::Role::Dna, i}] = roster.dna[i];
+  for (const auto& [link, listed] : roster.links) columns[{Field::Role::Link, link}] = listed;
+  return columns;
+}
+
+ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
+  const auto found = by_role.find({role, index});
+  return found == by_role.end() ? kNoColumn : found->second;
+}
+
+Layout::Layout(const Model& model, Shape for_shape)
+    : shape(std::move(for_shape)), book_index(model) {
+  for (ColumnId* column :
+       {&bids.keys, &bids.ties, &bids.bidders, &bids.amounts, &bids.bases, &bids.bounds})
+    *column = add(kBidTable, kLongWords);
+  for (ColumnId* column : {&bids.order, &bids.granted}) *column = add(kBidTable);
+  if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
+    for (ColumnId& column : bids.bags) column = add(kBidTable);
+  }
+  add_world(model, *this);
+  if (!model.tables.empty()) ground = add(kGroundTable);
+  world.tables.resize(model.tables.size());
+  for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};
+  for (const Kind& kind : model.kinds) {
+    KindLayout& own = kinds.emplace_back();
+    own.agents = tables++;
+    own.cells = tables++;
+    own.lines = tables++;
+    own.requests = tables++;
+    own.queue = tables++;
+    own.reports.table = tables++;
+    sizes.resize(tables, kNoColumn);
+    add_state(model, kind, *this, own);
+    add_sorting(*this, own);
+    add_births(kind, *this, own);
+    add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);
+  }
+  sizes.resize(tables, kNoColumn);
+  add_census(model, *this);
+}
+
+ColumnId Layout::add(TableId table, uint32_t words, std::optional<uint8_t> blank) {
+  columns.push_back({table, words, blank});
+  return static_cast<ColumnId>(columns.size() - 1);
+}
+
+ColumnId Layout::add_counter(TableId table, uint32_t words) {
+  return counters.emplace_back(add(table, words));
+}
+
+}  // namespace droves::kernels

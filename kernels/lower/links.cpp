@@ -1,0 +1,224 @@
+#include "kernels/lower/links.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/lottery.h"
+#include "kernels/lower/phases.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+/// Of the kind's agents in this world, as of the last sort.
+Value first_row(Builder& code, KindId kind) {
+  return code.follow(code.layout().kinds[kind].end_row, minus(code.world_ref(), whole(1)));
+}
+
+/// The column or line that is `step` from the one at `scaled`. Past a wall, `inside` becomes false.
+Value step_along(Builder& code, Value scaled, Value cells, int32_t step, Value& inside) {
+  const Value cell = compute(Code::CellAt, scaled, cells);
+  if (step == 0) return cell;
+  const Value next = plus(cell, whole(static_cast<uint32_t>(step)));
+  if (code.model.world.wraps)
+    return select(below(next, cells), next, step > 0 ? Value{} : minus(cells, whole(1)));
+  inside = inside & below(next, cells);
+  return next;
+}
+
+Value cell_by(Builder& code, const Link& link, Point place, Value inside) {
+  const Lattice& grid = code.model.kinds[link.of].grid.value();
+  const KindLayout& cells = code.layout().kinds[link.of];
+  const Scope world{code};
+  const Value side = world.value(grid.side);
+  const Value columns = compute(Code::ToCount, world.value(grid.columns));
+  const Value lines = compute(Code::ToCount, world.value(grid.lines));
+  const Value column = step_along(code, place.x / side, columns, link.step[0], inside);
+  const Value line = step_along(code, place.y / side, lines, link.step[1], inside);
+  const Value first = first_row(code, link.of);
+  // While a grid is being laid, it has no rows yet.
+  if (code.is_blank()) inside = inside & below(first, code.of_world(cells.end_row));
+  const Value row = plus(plus(first, whole(1)), plus(times(line, columns), column));
+  return code.follow(cells.by_id, only_if(inside, row));
+}
+
+Receipt bid_for_housing(const Model& model, Plan& plan, KindId kind, uint32_t index,
+                        Contest& contest, Stage& stage) {
+  const Link& link = model.kinds[kind].links[index];
+  const ColumnId holders = count_holders(
+      model, plan, kind, index,
+      [](Builder& code) { return same(code.get(code.columns().newborn), {}); }, stage);
+  Builder owner(model, plan, link.of);
+  const Kept limit = owner.hand_over(Scope{owner}.value(link.limit));
+  owner.finish_into(stage);
+
+  Builder code(model, plan, kind);
+  const Value ref =
+      only_if(code.get(code.columns().newborn), code.get(code.columns().column(Role::Link, index)));
+  const Receipt receipt =
+      contest.enter(code, "[link]" + link.name,
+                    {.made = nonzero(ref),
+                     .owner = ref,
+                     .amount = {1.0F},
+                     .base = compute_long(Code::WholeToWide, code.follow_long(holders, ref).low),
+                     .most = {code.follow(limit, ref)}});
+  code.finish_into(stage);
+  return receipt;
+}
+
+void take_tally(const Model& model, Plan& plan, KindId kind, uint32_t index, bool masked,
+                Stage& stage) {
+  const Tally& tally = model.kinds[kind].tallies[index];
+  const bool sums = tally.members.front().value.has_value();
+  const ColumnId total = plan.layout.add(plan.layout.table_of(kind), sums ? kSumWords : kLongWords);
+  const auto due = [&](Builder& code) {
+    return masked ? holds(code.of_world(plan.layout.world.due)) : kTrue;
+  };
+  stage.steps.emplace_back(Fill{total, 0});
+  for (const auto& [of, link, value] : tally.members) {
+    Builder code(model, plan, of);
+    const Value ref = code.get(code.columns().column(Role::Link, link));
+    if (value) {
+      const Scope member{code, due(code) & nonzero(ref)};
+      code.add_to_sum(total, ref,
+                      member.checked(member.number(value->expr, tally.type.extended), value->site));
+    } else {
+      code.effect(Code::Count, total, ref, whole(1));
+    }
+    code.finish_into(stage);
+  }
+  Builder code(model, plan, kind);
+  code.set_if(due(code), code.columns().number(Role::Tally, index),
+              sums ? rounded_for(tally.type, code.follow_sum(total, code.own_ref()))
+                   : whole_number(code.follow_long(total, code.own_ref()).low));
+  code.finish_into(stage);
+}
+
+/// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
+void list_by_id(const Model& model, Plan& plan, KindId kind, ColumnId by_id, Stage& stage) {
+  Builder code(model, plan, kind);
+  const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
+  code.effect(Code::Scatter, by_id, plus(row, whole(1)), code.own_ref());
+  code.finish_into(stage);
+}
+
+/// The founder with this index, which is at most `most`. A limit may have refused some, but indices
+/// still ascend with ids, so this is a binary search.
+Value founder_with(Builder& code, KindId kind, ColumnId by_id, Value index, uint32_t most) {
+  const KindLayout& own = code.layout().kinds[kind];
+  const Value first = first_row(code, kind);
+  const Value count = minus(code.of_world(own.end_row), first);
+  const auto ref_of = [&](Value id) {
+    return code.follow(by_id, only_if(below(id, count), plus(plus(first, whole(1)), id)));
+  };
+  const auto index_at = [&](Value ref) { return code.follow(own.column(Role::Index), ref); };
+  Value id = whole(0);
+  for (uint32_t step = std::bit_floor(most); step != 0; step /= 2) {
+    const Value next = plus(id, whole(step));
+    const Value ref = ref_of(next);
+    id = select(nonzero(ref) & !below(index, index_at(ref)), next, id);
+  }
+  const Value ref = ref_of(id);
+  return only_if(same(index_at(ref), index), ref);
+}
+
+}  // namespace
+
+Remote follow_link(Builder& code, Remote from, bool is_own, uint32_t link) {
+  const Link& declared = code.model.kinds[from.kind].links[link];
+  const auto read = [&](Role role, uint32_t index) {
+    const ColumnId column = code.layout().kinds[from.kind].column(role, index);
+    return is_own ? code.get(column) : code.follow(column, from.ref);
+  };
+  if (!declared.is_stored()) {
+    const Point place = {read(Role::Slot, kX), read(Role::Slot, kY)};
+    return {declared.of, cell_by(code, declared, place, is_own ? kTrue : nonzero(from.ref))};
+  }
+  const Remote linked = {declared.of, read(Role::Link, link)};
+  // Children are made before the sort that drops the dead.
+  return code.is_blank() && !is_own ? Remote{linked.kind, if_living(code, linked)} : linked;
+}
+
+Value if_living(Builder& code, Remote agent) {
+  const ColumnId dead = code.layout().kinds[agent.kind].column(Role::Dead);
+  return select(code.follow(dead, agent.ref), {}, agent.ref);
+}
+
+ColumnId count_holders(const Model& model, Plan& plan, KindId kind, uint32_t link,
+                       const std::function<Value(Builder&)>& counts, Stage& stage) {
+  const ColumnId holders =
+      plan.layout.add(plan.layout.table_of(model.kinds[kind].links[link].of), kLongWords);
+  stage.steps.emplace_back(Fill{holders, 0});
+  Builder code(model, plan, kind);
+  code.effect(Code::Count, holders,
+              only_if(counts(code), code.get(code.columns().column(Role::Link, link))), whole(1));
+  code.finish_into(stage);
+  return holders;
+}
+
+void part_the_forsaken(const Model& model, Plan& plan, KindId kind, uint32_t link, Stage& stage) {
+  Builder code(model, plan, kind);
+  const ColumnId column = code.columns().column(Role::Link, link);
+  code.set(column,
+           only_if(same(code.follow(column, code.get(column)), code.own_ref()), code.get(column)));
+  Stage parting;
+  code.finish_into(parting);
+  read_as_begun(plan.layout, parting);
+  stage.append(parting);
+}
+
+Stage lower_housing(const Model& model, Plan& plan) {
+  Stage stage;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    Builder code(model, plan, kind);
+    for (uint32_t i = 0; i < code.kind().links.size(); ++i) {
+      if (code.kind().links[i].type != Link::Type::Limited) continue;
+      Contest contest(model, plan);
+      const Receipt receipt = bid_for_housing(model, plan, kind, i, contest, stage);
+      contest.hold(stage);
+      code.set_if(receipt.lost(code), code.columns().column(Role::Link, i), {});
+    }
+    code.set(code.columns().newborn, {});
+    code.finish_into(stage);
+  }
+  return stage;
+}
+
+Stage lower_tallies(const Model& model, Plan& plan, bool masked) {
+  Stage stage;
+  for (const auto& [kind, index] : model.tallies)
+    take_tally(model, plan, kind, index, masked, stage);
+  return stage;
+}
+
+Stage lower_linking(const Model& model, Plan& plan) {
+  Stage stage;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    for (const auto& [link, listed] : model.kinds[kind].roster.links) {
+      const KindId of = model.kinds[kind].links[link].of;
+      const ColumnId by_id = plan.layout.add(plan.layout.table_of(of));
+      list_by_id(model, plan, of, by_id, stage);
+      Builder code(model, plan, kind);
+      const KindLayout& own = code.columns();
+      const ColumnId column = own.column(Role::Link, link);
+      const Value cell =
+          code.follow(own.roster.at(column), plus(code.get(own.column(Role::Index)), whole(1)));
+      code.set_if(nonzero(cell), column,
+                  founder_with(code, of, by_id, minus(cell, whole(1)), std::ranges::max(listed)));
+      code.set(own.newborn, whole(1));
+      code.finish_into(stage);
+    }
+  }
+  if (stage.steps.empty()) return stage;
+  stage.append(plan.housing);
+  stage.append(plan.tallies);
+  return stage;
+}
+
+void index_cells(const Model& model, Plan& plan, KindId kind, Stage& stage) {
+  list_by_id(model, plan, kind, plan.layout.kinds[kind].by_id, stage);
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,65 @@
+// The lottery for a share of something: seats, or a var's room to rise or fall.
+//
+// Agents append their bids to one line. It is sorted by pool and ticket, each pool's stretch is
+// walked, and the answers go back to the bidders.
+#pragma once
+
+#include "kernels/lower/scope.h"
+
+namespace droves::kernels {
+
+struct Bid {
+  Value made = {};  ///< A truth. Where it is false, the rest may be anything.
+  /// Which var or link, or which kind's seats: a whole number below `limits::kClaims`.
+  Value stock = {};
+  Value owner = {};  ///< A ref. A bid for nobody's loses.
+  Number amount = {};
+  Long base = {};  ///< What the pool holds, as a float64.
+  Number least = {};
+  Number most = {};
+  Value is_rounded = {};  ///< A truth: the total is rounded before it is held to the bounds.
+
+  // For an addition to a bag, as in `GrantJob`.
+  Value good = {};
+  Value stack = {};
+  Value spare = {};
+
+  /// Takes in another of the same agent's. At most one of them may be made on any row.
+  void merge(const Bid& other);
+};
+
+/// Where a bidder finds its answer, once the lottery is over.
+struct Receipt {
+  ColumnId outcome = kNoColumn;  ///< Missing if no bid can be made.
+  KeptNumber amount = {};
+
+  Value won(Builder& code) const;
+  Value lost(Builder& code) const;
+  /// For a bid that is settled in some other way.
+  void grant(Builder& code, Value when) const;
+};
+
+class Contest {
+ public:
+  Contest(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+
+  /// One agent's bids rank in the order in which they are entered. If all have a number of ticks
+  /// that they have `waited`, the longest wait comes first, and each makes just one bid.
+  Receipt enter(Builder& code, std::string_view lottery, const Bid& bid,
+                std::optional<Value> waited = {});
+  /// After the programs that entered. It adds nothing to the stage if there were none.
+  void hold(Stage& stage);
+
+ private:
+  struct Entry {
+    KindId kind = 0;
+    Receipt receipt;
+  };
+
+  const Model& model_;
+  Plan& plan_;
+  std::vector<Entry> entries_;
+  ColumnId bids_ = kNoColumn;  ///< How many are in line. It is 0 between contests.
+};
+
+}  // namespace droves::kernels

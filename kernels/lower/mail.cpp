@@ -1,0 +1,124 @@
+#include "kernels/lower/mail.h"
+
+#include <ranges>
+
+#include "kernels/bytecode/memory_ops.h"
+
+namespace droves::kernels {
+
+void Mail::post(const Scope& scope, const Statement& statement) {
+  Builder& code = scope.code;
+  const bool to_world = statement.type == Statement::Type::WriteWorld;
+  const Owner owner = to_world ? std::nullopt : Owner(statement.whose);
+  const Value ref = to_world ? code.world_ref() : scope.reach(statement.whom).ref;
+  if (statement.type == Statement::Type::WriteLink) {
+    return set(code, owner, links_[statement.whose][statement.index], only_if(scope.used, ref),
+               {scope.ref_of(statement.to)});
+  }
+  const Scope writing = scope.where(nonzero(ref) & scope.picks_a_slot(statement));
+  const Number value = writing.exact(statement.value.expr);
+  writing.if_writable(value.high, statement.value.site)
+      .each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+        const Value to = only_if(picked.used, ref);
+        if (statement.assignment == Assignment::Set)
+          return set(code, owner, boxes_[owner][slot], to, value);
+        add(code, owner, slot, to,
+            statement.assignment == Assignment::Add ? value : extended::negated(value));
+      });
+}
+
+void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Number value) {
+  Layout& layout = code.plan.layout;
+  if (box.ticket == kNoColumn) {
+    box.ticket = layout.add(layout.table_of(owner), kLongWords);
+    box.winning_value.high = layout.add(layout.table_of(owner));
+  }
+  if (box.winning_value.low == kNoColumn && !value.low.is_zero())
+    box.winning_value.low = layout.add(layout.table_of(owner));
+  const Long ticket = Scope{code}.ticket("[write]");
+  code.effect(Code::Lower, box.ticket, ref, ticket.low, ticket.high);
+  box.setters[code.owner.value()].push_back({code.keep(ref), code.hand_over(value)});
+}
+
+Value Mail::was_set(Builder& code, const Box& box) {
+  if (box.ticket == kNoColumn) return kFalse;
+  return below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
+}
+
+void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount) {
+  Layout& layout = code.plan.layout;
+  ColumnId& sum = boxes_[owner][slot].sum;
+  if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords);
+  code.add_to_sum(sum, ref, amount);
+}
+
+void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage) {
+  if (box.sum != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.sum, 0});
+  if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
+  for (const auto& [kind, outboxes] : box.setters) {
+    Builder code(model, plan, kind);
+    // Only one agent wins a box, so its later word simply replaces its earlier.
+    for (const Outbox& outbox : outboxes) {
+      const Value ref = code.get(outbox.ref);
+      const Value won = same(code.follow_long(box.ticket, ref), Scope{code}.ticket("[write]"));
+      code.scatter(box.winning_value.high, only_if(won, ref), code.get(outbox.value.high));
+      code.scatter(box.winning_value.low, only_if(won, ref), code.get(outbox.value.low));
+    }
+    code.finish_into(stage);
+  }
+}
+
+void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes, Stage& stage) {
+  Builder code(model, plan, owner);
+  const Scope scope{code};
+  // All bounds are read before any var changes.
+  std::map<ColumnId, Value> settled;
+  for (const auto& [slot, box] : boxes) {
+    const Long sum = code.follow_sum(box.sum, code.own_ref());
+    const Value summed = wide_differ(sum, {});
+    const Value is_set = was_set(code, box);
+    const Long old = owner ? widen(scope.number_field(Field::Role::Slot, slot))
+                           : code.get(plan.layout.world.vars[slot]);
+    const Long total =
+        compute_long(Code::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
+
+    Value cut;
+    if (owner) {
+      const NumberColumns columns = code.columns().number(Field::Role::Slot, slot);
+      const Number rounded = rounded_for(code.kind().slots[slot].type, total);
+      const Number fitted = scope.fitted(slot, rounded);
+      const Number kept = select(is_set | summed, fitted, code.get(columns));
+      cut = !extended::is_equal(fitted, rounded);
+      settled[columns.high] = kept.high;
+      settled[columns.low] = kept.low;
+    } else {
+      const Long fitted = scope.fitted_world_var(slot, total);
+      const Long kept = select(is_set | summed, fitted, old);
+      cut = wide_differ(fitted, total);
+      settled[plan.layout.world.vars[slot].low] = kept.low;
+      settled[plan.layout.world.vars[slot].high] = kept.high;
+    }
+    code.warn(summed & cut, (owner ? code.kind().slots : model.world.vars)[slot].site, scope.id());
+  }
+  for (const auto& [column, value] : settled) code.set(column, value);
+  code.finish_into(stage);
+}
+
+void Mail::settle(const Model& model, Plan& plan, Stage& stage) const {
+  // The world sorts first but must go last: agents' bounds read it as the phase began.
+  for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
+    for (const auto& [slot, box] : boxes) deliver(model, plan, box, stage);
+    open(model, plan, owner, boxes, stage);
+  }
+  for (const auto& [kind, boxes] : links_) {
+    Builder code(model, plan, kind);
+    for (const auto& [link, box] : boxes) {
+      deliver(model, plan, box, stage);
+      code.set_if(was_set(code, box), code.columns().column(Field::Role::Link, link),
+                  code.get(box.winning_value.high));
+    }
+    code.finish_into(stage);
+  }
+}
+
+}  // namespace droves::kernels

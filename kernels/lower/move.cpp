@@ -1,0 +1,447 @@
+// Move. The running action's keys are gathered first, so each way of moving is lowered just once.
+// Once all have stepped, a second program lets chasers catch up, and finds who is in reach.
+#include "kernels/lower/phases.h"
+#include "kernels/lower/running_action.h"
+#include "kernels/lower/seats.h"
+#include "kernels/lower/walkers.h"
+#include "model/assignment.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+/// One key of whichever action is running. Rows that run none of those that have it get any value.
+struct Gathered {
+  std::optional<Value> value;
+
+  void add(Value running, Value own) { value = value ? select(running, own, *value) : own; }
+  Value get() const { return value.value_or(0.0F); }
+};
+
+struct MoveGoal {
+  Point place;
+  Value is_fine = kFalse;  ///< See `has_fine_point`.
+  Point rest = {};         ///< What `place` then lacks.
+};
+
+struct Orders {
+  Value to = kFalse;
+  Value away = kFalse;
+  Value wanders = kFalse;
+  Value faces = kFalse;
+  Gathered speed = {};
+  Gathered reach = {};
+  Gathered goal_x = {};
+  Gathered goal_y = {};
+  Value is_fine = kFalse;
+  Gathered rest_x = {};
+  Gathered rest_y = {};
+  bool has_points = false;  ///< Some action goes to a point, which will be needed again.
+
+  void add_goal(Value running, Point goal) {
+    goal_x.add(running, goal.x);
+    goal_y.add(running, goal.y);
+  }
+  MoveGoal goal() const {
+    return {{goal_x.get(), goal_y.get()}, is_fine, {rest_x.get(), rest_y.get()}};
+  }
+};
+
+/// A place with its low parts, which may be outside the world.
+struct Destination {
+  Number x;
+  Number y;
+
+  Point high_parts() const { return {x.high, y.high}; }
+};
+
+struct Stride {
+  Value steps;
+  Destination place;
+  Value moved;
+};
+
+/// What a kind's first program leaves for its second.
+struct Handover {
+  Kept goal_x;  ///< Of an action that goes to a point, or of a walker that chases.
+  Kept goal_y;
+  Kept rest_x;
+  Kept rest_y;
+  Kept reach;
+  /// For a kind that chases. For a walker it is the whole speed, of which `walked` is spent.
+  Kept speed_left;
+  ColumnId walked = kNoColumn;
+};
+
+bool has_goal(const Kind& kind, const Action& action) {
+  return action.move == Move::Away || faces_goal(kind, action);
+}
+
+Value runs_chase(Builder& code) {
+  return Activity(code).runs_any(
+      [&](const Action& action) { return chases(code.model, code.kind(), action); });
+}
+
+Value runs_fine_point(Builder& code) {
+  return Activity(code).runs_any([&](const Action& action) {
+    return has_fine_point(code.kind(), action) && has_goal(code.kind(), action);
+  });
+}
+
+/// Nothing along an axis on which the point was outside the world.
+Value rest_of(const Scope& keys, const Formula& coordinate, Value rounded, ColumnId side) {
+  const Number exact = keys.exact(coordinate.expr);
+  const Value lack = (exact.high - rounded) + exact.low;
+  return only_if(
+      (exact.high > 0.0F) & (exact.high < keys.code.of_world(side)) & (magnitude(lack) <= 1.0F),
+      lack);
+}
+
+void add_point(const Scope& keys, const Action& action, Orders& orders) {
+  const std::array<Formula, 2>& to = action.to.value();
+  const Point point = keys.point(to);
+  orders.add_goal(keys.used, point);
+  if (!has_fine_point(keys.code.kind(), action)) return;
+  const WorldLayout& world = keys.code.layout().world;
+  orders.rest_x.add(keys.used, rest_of(keys, to[kX], point.x, world.width));
+  orders.rest_y.add(keys.used, rest_of(keys, to[kY], point.y, world.height));
+}
+
+Orders gather_orders(Builder& code) {
+  const Activity activity(code);
+  const auto moves = [&](Move way) {
+    return activity.runs_any([&](const Action& action) { return action.move == way; });
+  };
+  Orders orders{.to = moves(Move::To),
+                .away = moves(Move::Away),
+                .wanders = moves(Move::Wander),
+                .faces = activity.runs_any(
+                    [&](const Action& action) { return faces_goal(code.kind(), action); })};
+  orders.is_fine = runs_fine_point(code);
+  const std::vector<Scope> running = activity.running_keys();
+  for (uint32_t i = 0; i < running.size(); ++i) {
+    const Action& action = code.kind().actions[i];
+    const Scope& keys = running[i];
+    if (action.to && has_goal(code.kind(), action)) add_point(keys.at_choice(), action, orders);
+    if (action.move == Move::Stay) continue;
+    orders.speed.add(keys.used, at_least_zero(keys.checked(action.speed)));
+    if (action.move != Move::To) continue;
+    orders.reach.add(keys.used, at_least_zero(keys.checked(action.reach)));
+    orders.has_points = orders.has_points || action.to;
+  }
+  const auto aims_at_target = [&](const Action& action) {
+    return action.target && !action.to && has_goal(code.kind(), action);
+  };
+  const Value aims = activity.runs_any(aims_at_target);
+  if (!aims.is_zero()) orders.add_goal(aims, activity.target_place(aims_at_target));
+  return orders;
+}
+
+Destination along(const Scope& agent, Point direction, Value length) {
+  const auto moved = [&](uint32_t axis, Value by) {
+    return assigned(Assignment::Add, axis, agent.code.kind().slots[axis].type,
+                    agent.number_field(Role::Slot, axis), {by * length});
+  };
+  return {moved(kX, direction.x), moved(kY, direction.y)};
+}
+
+Destination select(Value when, const Destination& yes, const Destination& no) {
+  return {select(when, yes.x, no.x), select(when, yes.y, no.y)};
+}
+
+Stride select(Value when, const Stride& yes, const Stride& no) {
+  return {select(when, yes.steps, no.steps), select(when, yes.place, no.place),
+          select(when, yes.moved, no.moved)};
+}
+
+void arrive(const Scope& agent, Value when, const Destination& place) {
+  if (when.is_zero()) return;
+  for (const auto& [axis, wanted] : {std::pair{kX, place.x}, {kY, place.y}})
+    agent.code.set_if(when, agent.code.columns().number(Role::Slot, axis),
+                      agent.fitted(axis, wanted));
+}
+
+Point offset_to(const Scope& agent, const MoveGoal& goal) {
+  const Point offset = agent.offset(agent.place(), goal.place);
+  const auto low = [&](uint32_t axis) { return agent.number_field(Role::Slot, axis).low; };
+  return select(goal.is_fine,
+                Point{offset.x + (goal.rest.x - low(kX)), offset.y + (goal.rest.y - low(kY))},
+                offset);
+}
+
+Destination landing_on(const MoveGoal& goal) {
+  const auto [x, y] = goal.place;
+  return select(goal.is_fine,
+                Destination{extended::compensated_sum<Value>({x}, {goal.rest.x}),
+                            extended::compensated_sum<Value>({y}, {goal.rest.y})},
+                Destination{{x}, {y}});
+}
+
+Value is_within(const Scope& agent, const MoveGoal& goal, Value reach) {
+  return squared(offset_to(agent, goal)) <= reach * reach;
+}
+
+/// Whether one that goes to a goal is to take a step.
+Value sets_out(const Scope& agent, const Orders& orders) {
+  return orders.to & !(Activity(agent.code).has(Status::Performing) &
+                       is_within(agent, orders.goal(), orders.reach.get()));
+}
+
+/// The heading of one that faces its goal or flees from it, and the old one of any other.
+Value aimed_heading(const Scope& agent, const Orders& orders) {
+  const Point offset = offset_to(agent, orders.goal());
+  const Point bearing = select(orders.away, Point{-offset.x, -offset.y}, offset);
+  // A walker that flees turns as it steps.
+  const Value flees =
+      picks_its_way(agent.code.kind()) ? kFalse : orders.away & (orders.speed.get() > 0.0F);
+  return select((orders.faces | flees) & (squared(offset) > 0.0F),
+                storable(compute(Code::Atan2, bearing.y, bearing.x)),
+                agent.field(Role::Slot, kHeading));
+}
+
+/// Towards the goal or, where `away` holds, from it. `facing` is the direction of the heading.
+Stride seek_or_flee(const Scope& agent, const MoveGoal& goal, Value speed, Value reach,
+                    Value away = kFalse, Point facing = {}) {
+  const Point from = agent.place();
+  const Point offset = offset_to(agent, goal);
+  const Point bearing = select(away, Point{-offset.x, -offset.y}, offset);
+  const Value distance = root(squared(offset));
+  const Value step = select(away, speed, compute(Code::Min, speed, distance - 0.5F * reach));
+  // One that goes to a goal is never on it when it steps.
+  const Value has_bearing = away.is_zero() ? kTrue : distance > 0.0F;
+  const Point direction =
+      select(has_bearing, Point{bearing.x / distance, bearing.y / distance}, facing);
+
+  Stride stride{.steps = step > 0.0F, .place = along(agent, direction, step), .moved = step};
+  if (!agent.code.model.world.wraps) {
+    const Point wanted = stride.place.high_parts();
+    const Point inside = agent.confined(wanted);
+    const Value stopped = away & !(equal(inside.x, wanted.x) & equal(inside.y, wanted.y));
+    stride.moved = select(stopped, root(squared(agent.offset(from, inside))), step);
+  }
+  stride.place = select((!away) & (step >= distance), landing_on(goal), stride.place);
+  return stride;
+}
+
+/// Reflects a coordinate in the wall that it has passed. Returns whether it had passed one.
+Value mirror(Number& place, Value side) {
+  const Value v = place.high;
+  const Value inside = (v >= 0.0F) & (v <= side);
+  place = select(inside, place, Number{select(v < 0.0F, -v, side - (v - side))});
+  return !inside;
+}
+
+/// A wall turns the heading.
+Stride wander(const Scope& agent, Value speed, Value& heading, Point facing) {
+  Builder& code = agent.code;
+  Destination place = along(agent, facing, speed);
+  if (!code.model.world.wraps) {
+    const Value across = select(heading < 0.0F, -maths::kPi, maths::kPi) - heading;
+    heading = select(mirror(place.x, code.of_world(code.layout().world.width)), across, heading);
+    heading = select(mirror(place.y, code.of_world(code.layout().world.height)), -heading, heading);
+  }
+  return {kTrue, place, speed};
+}
+
+/// Over open ground. `heading` is that of a wanderer once it has turned. Returns the step's length.
+Value take_step(const Scope& agent, const Orders& orders, Value heading) {
+  Builder& code = agent.code;
+  const Value aimed = aimed_heading(agent, orders);
+  const Point facing = {compute(Code::Cos, heading), compute(Code::Sin, heading)};
+  Stride stride = seek_or_flee(agent, orders.goal(), orders.speed.get(), orders.reach.get(),
+                               orders.away, facing);
+  stride.steps = stride.steps & (orders.away | sets_out(agent, orders));
+  stride = select(orders.wanders, wander(agent, orders.speed.get(), heading, facing), stride);
+
+  const Value moved = only_if(stride.steps, storable(stride.moved));
+  arrive(agent, stride.steps, stride.place);
+  code.set(code.columns().column(Role::Slot, kHeading),
+           select(orders.wanders, storable(heading), aimed));
+  code.set(code.columns().column(Role::Moved), moved);
+  return moved;
+}
+
+Handover set_out(Builder& code, Walkers& walkers) {
+  const Scope agent{code};
+  const Orders orders = gather_orders(code);
+  const Value turn = agent.where(orders.wanders).checked(code.kind().turn);
+  const Value swing = 2.0F * compute(Code::Uniform, agent.draw("[wander]")) - 1.0F;
+  const Value old_heading = agent.field(Role::Slot, kHeading);
+  const Value turned = compute(Code::PlainAngle, old_heading + swing * turn);
+  const Value chasing = runs_chase(code);
+  const bool is_walker = picks_its_way(code.kind());
+
+  Handover handover;
+  Value speed_left = orders.speed.get();
+  if (is_walker) {
+    const ColumnId heading = code.columns().column(Role::Slot, kHeading);
+    code.set(heading, aimed_heading(agent, orders));
+    handover.walked = code.columns().column(Role::Moved);
+    if (handover.walked == kNoColumn && !chasing.is_zero()) {
+      handover.walked = code.add_column();
+      code.set(handover.walked, {});
+    }
+    walkers.add_errand(code,
+                       {sets_out(agent, orders), orders.away, orders.wanders, orders.speed.get(),
+                        select(orders.wanders, turned, code.get(heading)), orders.goal().place,
+                        orders.reach.get()},
+                       heading, handover.walked);
+  } else {
+    speed_left = speed_left - take_step(agent, orders, select(orders.wanders, turned, old_heading));
+  }
+  if (orders.has_points || (is_walker && !chasing.is_zero())) {
+    const MoveGoal goal = orders.goal();
+    handover.goal_x = code.hand_over(goal.place.x);
+    handover.goal_y = code.hand_over(goal.place.y);
+    handover.rest_x = code.hand_over(goal.rest.x);
+    handover.rest_y = code.hand_over(goal.rest.y);
+  }
+  handover.reach = code.hand_over(orders.reach.get());
+  if (is_walker || chasing.is_zero()) {
+    handover.speed_left = code.hand_over(only_if(chasing, speed_left));
+  } else {
+    handover.speed_left.column =
+        code.keep_sparse(only_if(chasing & (speed_left > 0.0F), speed_left));
+  }
+  return handover;
+}
+
+/// The second step of a walker, and what a third program needs in order to conclude it.
+struct Pursuit {
+  Kept goal_x;
+  Kept goal_y;
+  ColumnId walked = kNoColumn;
+};
+
+class MoveLowering {
+ public:
+  MoveLowering(const Model& model, Plan& plan, std::vector<Kept>& in_reach)
+      : model_(model), plan_(plan), in_reach_(in_reach), handovers_(model.kinds.size()) {
+    in_reach.resize(model.kinds.size());
+  }
+
+  Stage lower() {
+    take_steps([&](Builder& code, Walkers& walkers, Stage& stage) {
+      if (code.kind().radius) walkers.add_body(code, stage);
+      if (!code.kind().actions.empty()) handovers_[code.owner.value()] = set_out(code, walkers);
+    });
+    take_steps([&](Builder& code, Walkers& walkers, Stage& /*stage*/) {
+      if (goes_to_goals(code.kind())) close_in(code, walkers);
+    });
+    stage_.append(second_steps_);
+    for (const auto& [kind, pursuit] : pursuits_) conclude({model_, plan_, kind}, pursuit);
+    seat_arrivals();
+    return stage_;
+  }
+
+ private:
+  /// A program for each kind, in which all read each other's places as they were.
+  template <class Lower>
+  void take_steps(Lower lower) {
+    Stage stage;
+    Walkers walkers;
+    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+      Builder code(model_, plan_, kind);
+      lower(code, walkers, stage);
+      code.finish_into(stage);
+    }
+    read_as_begun(plan_.layout, stage);
+    walkers.finish_into(stage);
+    stage_.append(stage);
+  }
+
+  /// A chaser whose target has stepped out of reach goes after it, with what is left of its speed.
+  void close_in(Builder& code, Walkers& walkers) {
+    const KindId kind = code.owner.value();
+    const Handover& handover = handovers_[kind];
+    const Activity activity(code);
+    const Scope agent{code};
+    const Point first_goal = {code.get(handover.goal_x), code.get(handover.goal_y)};
+    const Point goal =
+        select(activity.runs_any(fixes_target), activity.target_place(fixes_target), first_goal);
+    const Value reach = code.get(handover.reach);
+    if (!code.get(handover.speed_left).is_zero()) {
+      Value left = code.get(handover.speed_left);
+      if (handover.walked != kNoColumn) left = left - code.get(handover.walked);
+      const Value lags = (left > 0.0F) & !is_within(agent, {goal}, reach);
+      const ColumnId moved = code.columns().column(Role::Moved);
+      if (picks_its_way(code.kind())) {
+        // One that a crowd held back has speed left too, but must not push on through it.
+        const Value goes_on = lags & is_within(agent, {first_goal}, reach);
+        Pursuit& pursuit = pursuits_[kind] = {code.hand_over(goal.x), code.hand_over(goal.y),
+                                              moved != kNoColumn ? code.add_column() : kNoColumn};
+        code.set(pursuit.walked, {});
+        return walkers.add_errand(code, {goes_on, kFalse, kFalse, left, {}, goal, reach}, kNoColumn,
+                                  pursuit.walked);
+      }
+      const Stride stride = seek_or_flee(agent, {goal}, left, reach);
+      arrive(agent, lags & stride.steps, stride.place);
+      code.set_if(lags & stride.steps, moved, storable(code.get(moved) + stride.moved));
+    }
+    const Point rest = {code.get(handover.rest_x), code.get(handover.rest_y)};
+    in_reach_[kind] = code.hand_over(is_within(agent, {goal, runs_fine_point(code), rest}, reach));
+    const ColumnId spare = handover.speed_left.column;
+    if (spare != kNoColumn && code.layout().columns[spare].blank) put_step_aside(code, spare);
+  }
+
+  /// Others are still reading the places, so a second step goes to a second set of columns. Few
+  /// take one, and a device saves traffic by writing only those there, and then copying them back.
+  void put_step_aside(Builder& code, ColumnId speed_left) {
+    Builder later(model_, plan_, code.owner);
+    const Value stepped = later.only_where(speed_left);
+    for (const uint32_t axis : {kX, kY}) {
+      const NumberColumns place = code.columns().number(Role::Slot, axis);
+      for (const ColumnId column : {place.high, place.low}) {
+        if (column == kNoColumn) continue;
+        const ColumnId aside = code.add_column();
+        code.scatter(aside, only_if(nonzero(code.get(speed_left)), code.own_ref()),
+                     code.take_back(column));
+        later.set_if(stepped, column, later.get(aside));
+      }
+    }
+    later.clear_sparse(speed_left);
+    later.finish_into(second_steps_);
+  }
+
+  void conclude(Builder&& code, const Pursuit& pursuit) {
+    const KindId kind = code.owner.value();
+    const ColumnId moved = code.columns().column(Role::Moved);
+    code.set(moved, code.get(moved) + code.get(pursuit.walked));
+    in_reach_[kind] =
+        code.hand_over(is_within({code}, {{code.get(pursuit.goal_x), code.get(pursuit.goal_y)}},
+                                 code.get(handovers_[kind].reach)));
+    code.finish_into(stage_);
+  }
+
+  void seat_arrivals() {
+    const auto has_arrived = [&](Builder& code) {
+      const Value travels =
+          Activity(code).runs_any([](const Action& action) { return action.move == Move::To; });
+      return (!travels) | code.get(in_reach_[code.owner.value()]);
+    };
+    const Seating seating(model_, plan_, Seat::Arrival, has_arrived, stage_);
+    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
+      if (!takes_seats(model_.kinds[kind], Seat::Arrival)) continue;
+      Builder code(model_, plan_, kind);
+      seating.settle(code);
+      code.finish_into(stage_);
+    }
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  std::vector<Kept>& in_reach_;
+  std::vector<Handover> handovers_;  ///< By kind.
+  std::map<KindId, Pursuit> pursuits_;
+  Stage second_steps_;
+  Stage stage_;
+};
+
+}  // namespace
+
+Stage lower_move(const Model& model, Plan& plan, std::vector<Kept>& in_reach) {
+  return MoveLowering(model, plan, in_reach).lower();
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,73 @@
+// An agent's running action, as Decide, Move and Act all see it.
+#pragma once
+
+#include "kernels/lower/scope.h"
+
+namespace droves::kernels {
+
+inline Value status_word(Status status) { return whole(static_cast<uint32_t>(status)); }
+
+class Activity {
+ public:
+  using Filter = std::function<bool(const Action&)>;
+
+  explicit Activity(Builder& code) : code_(code) {}
+
+  Value get(Field::Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
+  void set_if(Value when, Field::Role role, Value value, uint32_t index = 0) const {
+    code_.set_if(when, column(role, index), value);
+  }
+
+  Value has(Status status) const { return same(get(Field::Role::Status), status_word(status)); }
+  /// No action is `Finished` when Decide begins, nor is one asked about once it is.
+  Value running() const { return nonzero(get(Field::Role::Status)); }
+  Value runs(uint32_t action) const { return same(current(), whole(action + 1)); }
+  Value runs_any(const Filter& counts) const;
+  Value seated() const { return nonzero(get(Field::Role::Seated)); }
+  /// Whether walls leave a way to within reach of its goal.
+  Value has_way(uint32_t action) const;
+  /// By its `keep` where it has begun, and elsewhere by its `when`.
+  Value is_allowed(uint32_t action, Value begun) const;
+  /// Whether it is allowed, has a way and has cooled down.
+  Value is_open(uint32_t action, Value begun) const;
+  /// Whether it was refused last time, and would be again.
+  Value is_held_back(uint32_t action) const;
+  /// Where it is running: remembers whether it got its claim, or its seat at the decision.
+  void note_refusal(uint32_t action, Value won, Value lost) const;
+  /// Whether it has a target, if it needs one.
+  Value has_aim(uint32_t action) const;
+  /// Whether the running action needs a target, and has none.
+  Value lacks_target() const;
+
+  /// The scope of an action's keys.
+  Scope keys(uint32_t action) const { return scope_of(action, kTrue, target_ref(action)); }
+  /// Those of all actions, each used where it is running and `when` holds. Elsewhere it has no
+  /// target. Make them before any statement can change what they depend on.
+  std::vector<Scope> running_keys(Value when = kTrue) const;
+  /// Of the running action's target, if that action counts. Otherwise 0.
+  Point target_place(const Filter& counts) const;
+  /// Holds on to the target of the running action, whose keys these are, where they are used.
+  void fix_target(const Scope& keys) const;
+
+  /// Where `when` holds, sets the status and forgets all but the action's name.
+  void reset(Value when, Value status) const;
+
+ private:
+  ColumnId column(Field::Role role, uint32_t index) const {
+    return code_.columns().column(role, index);
+  }
+  /// The running action plus 1, or 0.
+  Value current() const { return only_if(get(Field::Role::Status), get(Field::Role::Action)); }
+  Value is_ready(uint32_t action) const;
+  /// If it is running.
+  Value has_fixed_target(const Action& action) const;
+  Value target_ref(uint32_t action) const;
+  Value target_part(uint32_t action) const;
+  /// The ref of whichever action is running. Empty if the actions aim at few senses.
+  std::optional<Value> running_target() const;
+  Scope scope_of(uint32_t action, Value when, Value target) const;
+
+  Builder& code_;
+};
+
+}  // namespace droves::kernels

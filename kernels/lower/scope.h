@@ -1,0 +1,126 @@
+// Lowers expressions to values.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernels/lower/builder.h"
+
+namespace droves::kernels {
+
+/// Another agent. A ref of 0 is nobody, all of whose values are 0.
+struct Remote {
+  KindId kind = 0;
+  Value ref;
+};
+
+/// What a sense has found, of whichever kind.
+struct Find {
+  Value ref;
+  Value part;  ///< Of the sense. It may be anything where the ref is 0.
+
+  Value ref_in(uint32_t one_part) const { return only_if(same(part, whole(one_part)), ref); }
+};
+
+/// For any part of a sense.
+Find find_of(Builder& code, uint32_t sense);
+
+struct Point {
+  Value x;
+  Value y;
+};
+
+/// Whom the names in an expression stand for. It is cheap to copy and adjust.
+struct Scope {
+  Builder& code;
+  /// Where this holds, the expression is really used, and so is checked.
+  Value used = kTrue;
+  Find target = {};
+  std::vector<Remote> targets = {};  ///< The same, by the parts of its sense.
+  Remote other = {};
+  std::optional<Value> squared_to_other = {};  ///< Outside a scan's pair program.
+  /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
+  bool other_is_self = false;
+  Value child_index = {};
+  Value travel = {};
+  bool draws_at_choice = false;
+  /// May answer for a whole expression, by having another program work it out, with its low part if
+  /// that is asked for.
+  std::function<std::optional<Number>(ExprId, bool)> elsewhere = {};
+  /// In a child's program: the scope of the caller, on whom the names are read, and what brings a
+  /// value across from there.
+  const Scope* caller = nullptr;
+  std::function<Value(Value)> carry = {};
+  /// In a metric, an empty aggregate reads as NaN, and this gathers where one was used.
+  Value* met_empty = nullptr;
+
+  /// This scope, used only where the condition holds as well.
+  Scope where(Value condition) const;
+  Scope at_choice() const;
+
+  Cast cast() const;
+  /// As a float32.
+  Value value(ExprId id) const;
+  /// With its low part, if its type is extended.
+  Number exact(ExprId id) const;
+  Number number(ExprId id, bool with_low_part) const {
+    return with_low_part ? exact(id) : Number{value(id)};
+  }
+  Value holds(ExprId expr) const { return kernels::holds(value(expr)); }
+  /// 0 and a warning in place of NaN or infinity.
+  Value checked(const Formula& formula) const { return checked(value(formula.expr), formula.site); }
+  Value checked(Value raw, SiteId site) const;
+  Number checked(Number raw, SiteId site) const { return {checked(raw.high, site), raw.low}; }
+  Number checked_exact(const Formula& formula) const {
+    return checked(exact(formula.expr), formula.site);
+  }
+  /// This scope, used only where the value is finite. Elsewhere it warns.
+  Scope if_writable(Value raw, SiteId site) const;
+  /// 0 and a warning in place of NaN.
+  Number checked_bound(const Formula& formula) const;
+  /// Whole numbers, rounded down but for `duration`. The last two may be inf.
+  Value count(const Formula& formula) const { return to_count(checked_exact(formula)); }
+  Value count_bound(const Formula& formula) const { return to_count(checked_bound(formula)); }
+  Value duration(const Formula& formula) const;
+  /// A point in the world. The agent's own coordinate stands in for one that is not finite.
+  Point point(const std::array<Formula, 2>& to) const;
+
+  Value field(Field::Role role, uint32_t index = 0, Subject subject = {}) const;
+  /// A field that may have a low part.
+  Number number_field(Field::Role role, uint32_t index, Subject subject = {}) const;
+  Long id(Subject subject = {}) const;
+  Point place(Subject subject = {}) const;
+  Remote reach(Subject subject) const;
+  Value ref_of(const Linked& linked) const { return linked ? reach(*linked).ref : Value{}; }
+  /// In the column that `column_of` gives for whichever kind the target is.
+  Value of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const;
+  Point target_place() const;
+  /// Calls `visit` with each var that the statement may write, and this scope where it does.
+  void each_slot(const Statement& statement,
+                 const std::function<void(uint32_t, const Scope&)>& visit) const;
+  /// Whether it writes any.
+  Value picks_a_slot(const Statement& statement) const;
+
+  /// One of the engine's own draws for this agent, on this tick.
+  Value draw(std::string_view purpose) const { return draw_for(purpose, id()); }
+  Value draw_for(std::string_view purpose, Long id) const;
+  /// The lowest wins.
+  Long ticket(std::string_view lottery) const;
+
+  Point offset(Point from, Point to) const;
+  Point confined(Point point) const;
+  /// What a slot of this agent would hold if it were given this value.
+  Number fitted(uint32_t slot, Number value) const;
+  Long fitted_world_var(uint32_t index, Long value) const;
+};
+
+/// The nearest that a number of this type can hold.
+inline Number rounded_for(const NumberType& type, Long value) {
+  return type.extended ? split(value) : Number{narrow(value)};
+}
+inline Value squared(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
+inline Point select(Value when, Point yes, Point no) {
+  return {select(when, yes.x, no.x), select(when, yes.y, no.y)};
+}
+
+}  // namespace droves::kernels

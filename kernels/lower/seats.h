@@ -1,0 +1,37 @@
+// Seats. Those that are held are counted afresh from the sitters whenever the number is needed, so
+// none can be leaked.
+#pragma once
+
+#include <functional>
+
+#include "kernels/lower/lottery.h"
+
+namespace droves::kernels {
+
+/// Works out each owner's seats, and how many are free.
+Stage lower_free_seats(const Model& model, Plan& plan);
+
+/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
+/// idle for lack of anywhere to sit is to wait for one too.
+void review_queueing(Builder& code, Value has_thought);
+/// Where one that waits could now have a seat, and so thinks even if it is busy.
+Value sees_its_chance(Builder& code);
+
+/// One lottery, for the actions that take their seats in one way.
+class Seating {
+ public:
+  /// Says where a running action is ready to ask.
+  using Ready = std::function<Value(Builder&)>;
+
+  /// Adds the lottery to the stage.
+  Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, Stage& stage);
+
+  /// In a later program: seats the winners, ends the losers' actions, and returns where they lost.
+  Value settle(Builder& code) const;
+
+ private:
+  Seat when_;
+  std::map<KindId, Receipt> receipts_;
+};
+
+}  // namespace droves::kernels

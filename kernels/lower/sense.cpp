@@ -1,0 +1,295 @@
+// Sense. Each filter is taken apart, so that as little as possible is left to do for each pair:
+// what reads one side only becomes a column, and one comparison across the sides is done by the
+// scan.
+#include <algorithm>
+
+#include "kernels/bytecode/memory_ops.h"
+#include "kernels/device/scan.h"
+#include "kernels/lower/phases.h"
+#include "kernels/lower/reachability.h"
+#include "kernels/lower/seats.h"
+
+namespace droves::kernels {
+namespace {
+
+/// The least float above `v`; NaN if there is none.
+Value next_up(Value v) {
+  const Value bits = v + 0.0F;
+  const Value next = select(bits < 0.0F, minus(bits, whole(1)), plus(bits, whole(1)));
+  return select(v < maths::infinity(), next, maths::nan());
+}
+
+/// Further than any two places are apart.
+Value span_of(Builder& code) {
+  return code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
+}
+
+ColumnId column_for(Builder& code, Value value) {
+  const std::optional<ColumnId> source = code.source_of(value);
+  return source ? *source : code.keep(value);
+}
+
+/// Returns its place in `Plan::shortlists`.
+uint32_t add_shortlist(const Model& model, Plan& plan, KindId kind, ColumnId keys) {
+  Layout& layout = plan.layout;
+  const KindLayout& own = layout.kinds[kind];
+  // A host uses each list before it draws up the next, so it can borrow the sort's columns.
+  const bool borrows = !layout.shape.on_device;
+  const ColumnId before = borrows ? own.cell : layout.add(own.agents);
+  Shortlist list{borrows ? own.order : layout.add(own.agents), layout.add(own.cells), {}, {}};
+  const auto counted = [](Value key) { return only_if(equal(key, key), whole(1)); };
+
+  Builder probe(model, plan, kind);
+  const Value probed = plus(probed_row(probe, probe.status(own.size)), whole(1));
+  probe.set(list.rows, counted(probe.follow(keys, probed)));
+  probe.finish_into(list.probe, {own.agents, Domain::Part::Probes});
+
+  Builder mark(model, plan, kind);
+  mark.set(before, counted(mark.get(keys)));
+  mark.finish_into(list.listing);
+  list.listing.steps.emplace_back(PrefixSum{{own.agents}, before, before});
+
+  Builder rows(model, plan, kind);
+  rows.scatter(list.rows, only_if(counted(rows.get(keys)), plus(rows.get(before), whole(1))),
+               minus(rows.own_ref(), whole(1)));
+  rows.finish_into(list.listing);
+
+  // A cell's first row is the ref of the last row before the cell.
+  Builder starts(model, plan, kind);
+  const Value last = starts.get(own.starts);
+  starts.set(list.starts,
+             only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, last)))));
+  starts.finish_into(list.listing, {own.cells});
+  plan.shortlists.push_back(std::move(list));
+  return static_cast<uint32_t>(plan.shortlists.size() - 1);
+}
+
+/// The exact sums of one kind's senses.
+using Totals = std::vector<ColumnId>;
+
+class SenseLowering {
+ public:
+  SenseLowering(Builder& observer, Builder& candidate, uint32_t index, const Totals& totals)
+      : sense_(observer.kind().senses[index]),
+        index_(index),
+        totals_(totals),
+        exprs_(observer.model.exprs),
+        observer_{observer},
+        candidate_{.code = candidate, .other_is_self = true} {}
+
+  Scan lower() {
+    looks_ = observer_.holds(sense_.when);
+    for (const ExprId term : exprs_.terms(sense_.where)) sort_out(term);
+
+    Scan scan{observer_.code.owner.value(), sense_.of, {columns()}, {}};
+    const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
+    scan.wraps = observer_.code.model.world.wraps;
+    scan.exhaustive = sense_.counted || sense_.best || sums;
+    if (!rest_.empty() || sense_.best || sums) scan.pairs = pair_program();
+    return scan;
+  }
+
+ private:
+  bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
+  bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & uses::kSelf) == 0; }
+
+  void sort_out(ExprId term) {
+    if (reads_only_observer(term)) {
+      looks_ = looks_ & observer_.holds(term);
+    } else if (reads_only_candidate(term)) {
+      eligible_ = eligible_ & candidate_.holds(term);
+    } else if (floor_ || !take_comparison(term)) {
+      rest_.push_back(term);
+    }
+  }
+
+  /// Restates `own < other's` and its like as `floor <= key`. False unless that is all there is to
+  /// it: the low parts of extended numbers are left to the pair program.
+  bool take_comparison(ExprId id) {
+    const Expr& term = exprs_[id];
+    const bool less = term.op == Op::Less || term.op == Op::LessEqual;
+    const bool greater = term.op == Op::Greater || term.op == Op::GreaterEqual;
+    if (term.form != Form::Operation || !(less || greater)) return false;
+    const bool own_first = reads_only_observer(term.args[0]);
+    const ExprId own = term.args[own_first ? 0 : 1];
+    const ExprId others = term.args[own_first ? 1 : 0];
+    if (!reads_only_observer(own) || !reads_only_candidate(others)) return false;
+
+    const auto turned = [&](Value value) { return less == own_first ? value : -value; };
+    const bool is_exact = observer_.code.plan.precision.reads_low_parts(
+        id, {observer_.code.owner.value(), sense_.of});
+    const bool is_strict = !is_exact && (term.op == Op::Less || term.op == Op::Greater);
+    const Value floor = turned(observer_.number(own, is_exact).high);
+    floor_ = is_strict ? next_up(floor) : floor;
+    key_ = turned(candidate_.number(others, is_exact).high);
+    return !is_exact;
+  }
+
+  SenseColumns columns() {
+    Builder& code = observer_.code;
+    const KindLayout& own = code.columns();
+    const Value within = observer_.checked_bound(sense_.within).high;
+    const Value reach = select(looks_, within, -1.0F);
+    // With nothing to compare, any column of numbers will do for the key.
+    const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
+    SenseColumns columns{
+        .within = column_for(code, within),
+        .reach = column_for(code, reach),
+        .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
+        .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
+        .key = column_for(candidate_.code, key),
+        .find = own.finds[index_],
+        .count = own.column(Field::Role::SenseCount, index_),
+        .toil = own.toils[index_]};
+    if (sense_.parts > 1) {
+      // The scan of each part then only improves on what it finds there.
+      code.set(columns.find.ref, {});
+      code.set(columns.find.distance,
+               select(compute(Code::NotFinite, within), span_of(code), within));
+    }
+    if (!eligible_.is(kTrue))
+      columns.shortlist = add_shortlist(code.model, code.plan, sense_.of, columns.key);
+    return columns;
+  }
+
+  Program pair_program() {
+    Builder code(observer_.code.model, observer_.code.plan, observer_.code.owner);
+    code.reach_agent_by(code.input(kObserverRef));
+    Scope pair{.code = code, .other = {sense_.of, code.input(kCandidateRef)}};
+    pair.elsewhere = [&](ExprId id, bool with_low_part) -> std::optional<Number> {
+      if (reads_only_observer(id) == reads_only_candidate(id)) return std::nullopt;
+      const Scope& side = reads_only_observer(id) ? observer_ : candidate_;
+      const Value ref = reads_only_observer(id) ? code.own_ref() : pair.other.ref;
+      const auto [high, low] = side.number(id, with_low_part);
+      return code.follow(NumberColumns{column_for(side.code, high),
+                                       low.is_zero() ? kNoColumn : column_for(side.code, low)},
+                         ref);
+    };
+    Value passes = kTrue;
+    for (const ExprId term : rest_) passes = passes & pair.holds(term);
+    code.effect(Code::Output, kPasses, passes);
+    const Number score = sense_.best ? pair.where(passes).checked_exact(*sense_.best) : Number{};
+    code.effect(Code::Output, kScore, score.high);
+    code.effect(Code::Output, kScoreLow, score.low);
+    for (size_t i = 0; i < totals_.size(); ++i) {
+      const SenseSum& sum = code.kind().sums[i];
+      if (sum.sense != index_) continue;
+      const Number term = pair.number(sum.value.expr, sum.type.extended);
+      code.add_to_sum(totals_[i], only_if(passes, code.own_ref()),
+                      pair.where(passes).checked(term, sum.value.site));
+    }
+    return code.finish();
+  }
+
+  const Sense& sense_;
+  uint32_t index_;
+  const Totals& totals_;
+  const ExprPool& exprs_;
+  Scope observer_;
+  Scope candidate_;
+  Value looks_;
+  Value eligible_ = kTrue;
+  std::optional<Value> floor_;
+  std::optional<Value> key_;
+  std::vector<ExprId> rest_;
+};
+
+void take_link(Builder& code, uint32_t sense, Subject link) {
+  const Scope agent{code};
+  const Value ref = agent.reach(link).ref;
+  const FindLayout& find = code.columns().finds[sense];
+  code.set(find.ref, ref);
+  code.set(find.distance, select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))),
+                                 span_of(code)));
+}
+
+/// What is left to do once the scans are over.
+void conclude(Builder& code, const Totals& totals) {
+  for (uint32_t i = 0; i < totals.size(); ++i) {
+    code.set_if(kTrue, code.columns().number(Field::Role::SenseSum, i),
+                rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
+  }
+}
+
+/// What Decide will need in order to tell which goals a kind can reach.
+void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
+  const Kind& kind = preparations[id].kind();
+  if (!kind.ways) return;
+  for (const Action& action : kind.actions) {
+    if (action.move != Move::To) continue;
+    take_footing(preparations[id], *kind.ways, false);
+    for (const Sense& aim : aims_of(kind, action))
+      take_footing(preparations[aim.of], *kind.ways, true);
+  }
+}
+
+void mind_walls(std::deque<Builder>& preparations, Scan& scan) {
+  const std::optional<uint32_t>& ways = preparations[scan.observers].kind().ways;
+  if (!ways) return;
+  scan.own_regions = take_footing(preparations[scan.observers], *ways, false).region;
+  scan.their_regions = take_footing(preparations[scan.candidates], *ways, false).region;
+}
+
+void add_scan(std::vector<Scan>& scans, Scan scan, const Shape& shape) {
+  const auto plain = [&](const Scan& each) {
+    return !each.pairs && !each.exhaustive && !(shape.on_device && each.senses.front().shortlist);
+  };
+  const auto shared = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
+    return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
+           each.senses.size() < kSensesPerScan;
+  });
+  if (plain(scan) && shared != scans.end()) {
+    shared->senses.push_back(scan.senses.front());
+  } else {
+    scans.push_back(std::move(scan));
+  }
+}
+
+}  // namespace
+
+Stage lower_sense(const Model& model, Plan& plan) {
+  const Shape& shape = plan.layout.shape;
+  // On a device, what only the observer reads has a program of its own, which can then run in the
+  // same thread as its scans.
+  std::deque<Builder> preparations;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind)
+    preparations.emplace_back(model, plan, kind);
+  std::deque<Builder> observers;
+  Stage stage = lower_free_seats(model, plan);
+  Stage conclusions;
+  std::vector<Scan> scans;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    prepare_for_goals(preparations, kind);
+    Builder& observer =
+        shape.on_device ? observers.emplace_back(model, plan, kind) : preparations[kind];
+    Totals totals(observer.kind().sums.size());
+    for (ColumnId& total : totals) {
+      total = observer.add_column(kSumWords);
+      stage.steps.emplace_back(Fill{total, 0});
+    }
+    const std::vector<Sense>& senses = observer.kind().senses;
+    for (uint32_t i = 0; i < senses.size(); ++i) {
+      if (const std::optional<Subject>& link = senses[i].link) {
+        take_link(observer, i, *link);
+        continue;
+      }
+      Scan scan = SenseLowering(observer, preparations[senses[i].of], i, totals).lower();
+      mind_walls(preparations, scan);
+      add_scan(scans, std::move(scan), shape);
+      plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
+    }
+    Builder code(model, plan, kind);
+    conclude(code, totals);
+    code.finish_into(conclusions);
+  }
+  for (Builder& preparation : preparations) preparation.finish_into(stage);
+  if (shape.on_device) {
+    for (const Shortlist& list : plan.shortlists) stage.append(list.listing);
+    for (Builder& observer : observers) observer.finish_into(stage);
+  }
+  stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
+  stage.append(conclusions);
+  return stage;
+}
+
+}  // namespace droves::kernels

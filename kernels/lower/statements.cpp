@@ -1,0 +1,170 @@
+#include "kernels/lower/statements.h"
+#include "kernels/lower/activity.h"
+#include "kernels/lower/phases.h"
+#include "model/assignment.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+
+void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Number operand) {
+  const NumberColumns columns = scope.code.columns().number(Role::Slot, slot);
+  const Number result = assigned(statement.assignment, slot, scope.code.kind().slots[slot].type,
+                                 scope.code.get(columns), operand);
+  scope.code.set_if(scope.if_writable(result.high, statement.value.site).used, columns,
+                    scope.fitted(slot, result));
+}
+
+void assign_world_var(const Scope& scope, const Statement& statement, uint32_t var,
+                      Number operand) {
+  const LongColumns columns = scope.code.layout().world.vars[var];
+  const Long old = scope.code.get(columns);
+  Long value =
+      widen(statement.assignment == Assignment::Subtract ? extended::negated(operand) : operand);
+  if (statement.assignment != Assignment::Set) {
+    const bool multiplies = statement.assignment == Assignment::Multiply;
+    value = compute_long(multiplies ? Code::WideMultiply : Code::WideAdd, old, value);
+  }
+  const Value is_bad = compute(Code::WideNotFinite, value.low, value.high);
+  scope.code.warn(scope.used & is_bad, statement.value.site, {});
+  scope.code.set(columns, select(scope.used & !is_bad, scope.fitted_world_var(var, value), old));
+}
+
+void assign(const Scope& scope, const Statement& statement) {
+  const Scope writing = scope.where(scope.picks_a_slot(statement));
+  const Number exact = writing.exact(statement.value.expr);
+  const Value rough = scope.code.owner ? writing.value(statement.value.expr) : Value{};
+  scope.each_slot(statement, [&](uint32_t slot, const Scope& picked) {
+    if (!scope.code.owner) return assign_world_var(picked, statement, slot, exact);
+    assign_slot(picked, statement, slot,
+                scope.code.kind().slots[slot].type.extended ? exact : Number{rough});
+  });
+}
+
+void set_link(const Scope& scope, const Statement& statement, Pending& pending) {
+  Builder& code = scope.code;
+  code.set_if(scope.used, code.columns().column(Role::Link, statement.index),
+              scope.ref_of(statement.to));
+  if (code.kind().links[statement.index].type == Link::Type::Mutual) {
+    pending.claims.pairing().may_part(code.owner.value(), statement.index);
+  }
+}
+
+void conceive(const Scope& scope, Subject partner) {
+  Builder& code = scope.code;
+  const KindLayout& own = code.columns();
+  const Value ref = only_if(scope.used, scope.reach(partner).ref);
+  code.set_if(ref, own.column(Role::Conceived), whole(1));
+  for (const Field& field : own.fields) {
+    if (field.role == Role::SireGene) {
+      code.set_if(ref, own.number(field.role, field.index),
+                  code.follow(own.number(Role::Slot, field.index), ref));
+    } else if (field.role == Role::SireDna) {
+      code.set_if(ref, own.column(field.role, field.index),
+                  code.follow(own.column(Role::Dna, field.index), ref));
+    }
+  }
+}
+
+void shift_dna(const Scope& scope, const Statement& statement) {
+  const size_t length = scope.code.kind().dna.start.size();
+  const Value place = compute(Code::Floor, scope.checked(statement.letter));
+  const Value by = scope.checked(statement.value);
+  const Value inside = scope.used & (place < static_cast<float>(length));
+  for (uint32_t word = 0; word < dna::words_for(length); ++word) {
+    const ColumnId column = scope.code.columns().column(Role::Dna, word);
+    const Value in_word = place - static_cast<float>(word * dna::kLettersPerWord);
+    const Value here = (in_word >= 0.0F) & (in_word < static_cast<float>(dna::kLettersPerWord));
+    scope.code.set_if(inside & here, column,
+                      compute(Code::ShiftLetter, scope.code.get(column), in_word, by));
+  }
+}
+
+}  // namespace
+
+void mark_dead(Builder& code, KindId kind, Value ref) {
+  const KindLayout& dying = code.layout().kinds[kind];
+  code.count(dying.deaths,
+             only_if(code.update(Code::Mark, dying.column(Role::Dead), ref), whole(1)));
+}
+
+Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {
+  Builder& code = scope.code;
+  switch (statement.type) {
+    case Statement::Type::Assign: assign(scope, statement); break;
+    case Statement::Type::WriteAgent:
+    case Statement::Type::WriteLink:
+    case Statement::Type::WriteWorld: pending.mail.post(scope, statement); break;
+    case Statement::Type::SetLink: set_link(scope, statement, pending); break;
+    case Statement::Type::Die:
+      note_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())}, statement.index);
+      return scope.used;
+    case Statement::Type::Kill:
+      for (const auto& [kind, ref] : scope.targets) {
+        mark_dead(code, kind, only_if(scope.used, ref));
+        note_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
+      }
+      break;
+    case Statement::Type::Conceive: conceive(scope, statement.whom); break;
+    case Statement::Type::Breed: pending.nurseries[code.owner.value()].ask(scope, statement); break;
+    case Statement::Type::Spawn: pending.nurseries[statement.index].ask(scope, statement); break;
+    case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
+    case Statement::Type::EndDay:
+      code.set_if(scope.used, code.layout().world.day_ends, kTrue);
+      code.plan.ends_days = true;
+      break;
+    case Statement::Type::When:
+      return lower_statements(scope.where(scope.holds(statement.condition)), statement.body,
+                              pending);
+  }
+  return kFalse;
+}
+
+Value lower_statements(const Scope& scope, const Statements& statements, Pending& pending) {
+  Value dies = kFalse;
+  for (const Statement& statement : statements)
+    dies = dies | lower_statement(scope, statement, pending);
+  return dies;
+}
+
+Value is_due(const Scope& scope, const Rule& rule) {
+  const WorldLayout& world = scope.code.layout().world;
+  const bool daily = rule.on == Moment::Dawn || rule.on == Moment::Dusk;
+  return compute(Code::IsMultiple, scope.code.of_world(daily ? world.day : world.tick), {},
+                 scope.count(rule.every));
+}
+
+Scope rule_scope(const Scope& scope, const Rule& rule) {
+  // Only Act leaves dead agents for any other phase of rules to meet.
+  const Value dead = nonzero(scope.field(Role::Dead));
+  const Scope fit =
+      scope.where(rule.on == Moment::Death ? dead : (rule.on == Moment::Tick ? !dead : kTrue));
+  const Scope due = fit.where(is_due(fit, rule));
+  return due.where(due.holds(rule.when));
+}
+
+void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
+  Value died = kFalse;
+  for (const Rule& rule : scope.code.kind().rules) {
+    if (rule.on != moment) continue;
+    if (rule.claim.empty()) {
+      died = died | lower_statements(rule_scope(scope.where(!died), rule), rule.body, pending);
+      continue;
+    }
+    const Stake& stake = pending.stakes.at(&rule);
+    const Scope winner = scope.where(stake.receipt.won(scope.code));
+    pending.claims.honour(winner, rule.claim, stake, pending.mail);
+    died = died | lower_statements(winner, rule.body, pending);
+  }
+  mark_dead(scope.code, scope.code.owner.value(), only_if(died, scope.code.own_ref()));
+}
+
+void Pending::settle(Stage& stage) {
+  read_as_begun(plan.layout, stage);
+  stage.prepend(claims.opening());
+  mail.settle(model, plan, stage);
+  claims.pairing().settle(stage);
+}
+
+}  // namespace droves::kernels

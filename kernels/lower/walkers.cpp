@@ -1,0 +1,96 @@
+#include "kernels/lower/walkers.h"
+
+namespace droves::kernels {
+namespace {
+
+using Role = Field::Role;
+using Way = pathfinding::Errand::Way;
+
+BodyColumns places_of(const KindLayout& own) {
+  return {.x = own.column(Role::Slot, kX),
+          .y = own.column(Role::Slot, kY),
+          .starts = own.starts,
+          .edges = own.edges[kX]};
+}
+
+Value word_of(Value when, Way way) { return only_if(when, whole(static_cast<uint32_t>(way))); }
+
+}  // namespace
+
+void Walkers::add_body(Builder& code, Stage& stage) {
+  BodyColumns& body = bodies_[code.owner.value()] = places_of(code.columns());
+  const Value radius = storable(at_least_zero(Scope{code}.checked(code.kind().radius.value())));
+  body.radius = code.keep(radius);
+  body.widest = code.plan.layout.add(kWorldTable, kLongWords);
+  stage.steps.emplace_back(Fill{body.widest, 0xff});
+  code.effect(Code::Lower, body.widest, code.world_ref(), ~radius);
+  code.plan.commits[code.owner.value()].spatial = true;
+}
+
+void Walkers::add_errand(Builder& code, const Errand& errand, ColumnId heading, ColumnId moved) {
+  const KindId kind = code.owner.value();
+  const KindLayout& own = code.columns();
+  const Layout& layout = code.layout();
+  WalkJob& job = jobs_[kind];
+  job.wraps = code.model.world.wraps;
+  job.worlds = own.world;
+  job.widths = layout.world.width;
+  job.heights = layout.world.height;
+  if (const std::optional<uint32_t>& ways = code.kind().ways)
+    job.ways = layout.world.tables[*ways].first;
+  job.tables = layout.ground;
+
+  job.way = code.keep(word_of(errand.to, Way::To) | word_of(errand.away, Way::Away) |
+                      word_of(errand.wanders, Way::Wander));
+  job.speed = code.keep(errand.speed);
+  job.turned = code.keep(errand.heading);
+  job.goal_x = code.keep(errand.goal.x);
+  job.goal_y = code.keep(errand.goal.y);
+  job.reach = code.keep(errand.reach);
+
+  job.own = places_of(own);
+  job.to_x = job.own.x;
+  job.to_y = job.own.y;
+  job.to_low_x = job.low_x = own.column(Role::SlotLow, kX);
+  job.to_low_y = job.low_y = own.column(Role::SlotLow, kY);
+  job.heading = heading;
+  job.moved = moved;
+  job.lag = own.column(Role::Lag);
+  job.memo = own.memo[0];
+  if (!bodies_.contains(kind)) return;
+  BodyColumns& body = bodies_.at(kind);
+  for (ColumnId* column : {&body.intent_x, &body.intent_y, &job.to_x, &job.to_y})
+    *column = code.add_column();
+  if (job.low_x != kNoColumn) {
+    job.to_low_x = code.add_column();
+    job.to_low_y = code.add_column();
+  }
+  job.own = body;
+  job.drawn = code.keep(Scope{code}.draw("[jostle]"));
+}
+
+void Walkers::finish_into(Stage& stage) const {
+  Stage bends;
+  Stage arrivals;
+  for (const auto& [kind, job] : jobs_) {
+    stage.steps.emplace_back(Walking{kind, job, {}});
+    stage.moves.push_back(kind);
+    if (!bodies_.contains(kind)) continue;
+    Walking bend{kind, job, {}};
+    bend.job.bends = 1;
+    for (const auto& [other, body] : bodies_) {
+      bend.job.bodies[bend.job.body_kinds++] = body;
+      bend.others.push_back(other);
+    }
+    bends.steps.emplace_back(bend);
+    arrivals.steps.insert(arrivals.steps.end(),
+                          {Copy{job.to_x, job.own.x}, Copy{job.to_y, job.own.y}});
+    if (job.low_x == kNoColumn) continue;
+    arrivals.steps.insert(arrivals.steps.end(),
+                          {Copy{job.to_low_x, job.low_x}, Copy{job.to_low_y, job.low_y}});
+  }
+  stage.append(bends);
+  stage.append(arrivals);
+}
+
+}  // namespace droves::kernels

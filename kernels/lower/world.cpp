@@ -1,0 +1,242 @@
+// The world's own work: its start, its rules, its events and the metrics. It runs as programs too,
+// on a table with a row for each world, so that nothing has to leave the device.
+#include <memory>
+
+#include "kernels/lower/aggregates.h"
+#include "kernels/lower/links.h"
+#include "kernels/lower/phases.h"
+
+namespace droves::kernels {
+namespace {
+
+/// An aggregate may read vars that earlier statements wrote, so it ends one program and begins
+/// another. Conditions are kept in columns, which outlive that.
+class WorldLowering {
+ public:
+  WorldLowering(const Model& model, Plan& plan, Pending& pending)
+      : model_(model), plan_(plan), pending_(pending), code_(fresh_builder()) {}
+
+  void lower(ColumnId condition, const Statements& statements) {
+    for (const Statement& statement : statements) {
+      if (statement.type == Statement::Type::When) {
+        lower(narrowed(condition, statement.condition), statement.body);
+        continue;
+      }
+      take(statement.value.expr);
+      take(statement.which);
+      for (const Argument& argument : statement.arguments) take(argument.value.expr);
+      lower_statement(scope(condition), statement, pending_);
+    }
+  }
+
+  void lower(ColumnId condition, const Rule& rule) {
+    take(rule.every.expr);
+    lower(narrowed(keep(condition, is_due(scope(condition), rule)), rule.when), rule.body);
+  }
+
+  /// Leaves a condition in the column that says which worlds are due.
+  void announce(ExprId condition) {
+    take(condition);
+    code_->set(plan_.layout.world.due, scope(kNoColumn).holds(condition));
+  }
+
+  /// Returns a column that holds the bound, as a whole number.
+  ColumnId keep_bound(ColumnId condition, const Formula& bound) {
+    take(bound.expr);
+    return code_->keep(scope(condition).count_bound(bound));
+  }
+
+  Stage finish() {
+    code_->finish_into(stage_);
+    return stage_;
+  }
+
+ private:
+  std::unique_ptr<Builder> fresh_builder() const {
+    return std::make_unique<Builder>(model_, plan_, std::nullopt);
+  }
+
+  /// No column is no condition.
+  Scope scope(ColumnId condition) const {
+    return {*code_, condition == kNoColumn ? kTrue : holds(code_->get(condition))};
+  }
+
+  void take(ExprId expr) {
+    if (expr == kNoExpr || (model_.exprs.uses(expr) & uses::kAggregate) == 0) return;
+    code_->finish_into(stage_);
+    take_aggregates(model_, plan_, expr, stage_);
+    code_ = fresh_builder();
+  }
+
+  ColumnId keep(ColumnId condition, Value also) {
+    if (also.is(kTrue)) return condition;
+    const ColumnId both = code_->add_column();
+    code_->set(both, scope(condition).used & also);
+    return both;
+  }
+
+  ColumnId narrowed(ColumnId condition, ExprId also) {
+    take(also);
+    return keep(condition, scope(condition).holds(also));
+  }
+
+  const Model& model_;
+  Plan& plan_;
+  Pending& pending_;
+  std::unique_ptr<Builder> code_;
+  Stage stage_;
+};
+
+void run_call(const Scope& called, const Event::Call& call, Pending& pending) {
+  Builder& code = called.code;
+  const Value dies = lower_statements(called, call.body, pending);
+  if (call.order)
+    code.set_if(called.used, code.columns().column(Field::Role::Order), whole(*call.order + 1));
+  mark_dead(code, call.kind, only_if(dies, code.own_ref()));
+}
+
+Long measure(const Scope& scope, const Metric& metric) {
+  Builder& code = scope.code;
+  const WorldLayout& world = code.layout().world;
+  const Expr& expr = code.model.exprs[metric.value.expr];
+  if (expr.form == Form::Aggregate) {
+    const Taken taken = read_aggregate(scope, expr.index);
+    return select(taken.empty, widen(maths::nan()), taken.value);
+  }
+  if (expr.form == Form::WorldVar) return code.get(world.vars[expr.index]);
+  Value met_empty = kFalse;
+  Scope reading = scope;
+  reading.met_empty = &met_empty;
+  const Number value = reading.exact(metric.value.expr);
+  const Long finite = widen(scope.where(!met_empty).checked(value, metric.value.site));
+  return select(is_number(value.high) & !met_empty, finite, widen(maths::nan()));
+}
+
+Value is_last_tick(Builder& code) {
+  const WorldLayout& world = code.layout().world;
+  const Value since_dawn = plus(code.get(world.since_dawn), whole(1));
+  return (!below(since_dawn, code.get(world.day_length))) | nonzero(code.get(world.day_ends));
+}
+
+/// Says which worlds are at their dawn, or their dusk.
+Stage mark_due(Builder&& code, Moment moment) {
+  const WorldLayout& world = code.layout().world;
+  code.set(world.due,
+           moment == Moment::Dawn ? same(code.get(world.since_dawn), {}) : is_last_tick(code));
+  Stage stage;
+  code.finish_into(stage);
+  return stage;
+}
+
+}  // namespace
+
+Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
+                  std::deque<Nursery>& nurseries) {
+  Pending pending(model, plan, nurseries);
+  WorldLowering world(model, plan, pending);
+  world.lower(kNoColumn, statements);
+  return world.finish();
+}
+
+EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
+                      std::deque<Nursery>& nurseries) {
+  const ColumnId due = plan.layout.world.due;
+  Pending pending(model, plan, nurseries);
+  WorldLowering test(model, plan, pending);
+  test.announce(event.at);
+  WorldLowering world(model, plan, pending);
+  world.lower(due, event.body);
+  const ColumnId most = event.count ? world.keep_bound(due, *event.count) : kNoColumn;
+  EventPlan lowered = {test.finish(), world.finish()};
+
+  const auto eligible = [&](Builder& code, const Event::Call& call) {
+    return holds(code.of_world(due)) & Scope{code}.holds(call.where);
+  };
+  Stage agents;
+  Contest contest(model, plan);
+  std::vector<Receipt> receipts;
+  for (const Event::Call& call :
+       event.count ? std::span(event.calls) : std::span<const Event::Call>()) {
+    Builder code(model, plan, call.kind);
+    receipts.push_back(contest.enter(code, "[event]" + event.name,
+                                     {.made = eligible(code, call),
+                                      .owner = code.world_ref(),
+                                      .amount = {1.0F},
+                                      .most = whole_number(code.of_world(most))}));
+    code.finish_into(agents);
+  }
+  contest.hold(agents);
+  for (size_t i = 0; i < event.calls.size(); ++i) {
+    Builder code(model, plan, event.calls[i].kind);
+    run_call({code, event.count ? receipts[i].won(code) : eligible(code, event.calls[i])},
+             event.calls[i], pending);
+    code.finish_into(agents);
+  }
+  pending.settle(agents);
+  lowered.fire.append(agents);
+  return lowered;
+}
+
+Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries) {
+  // A lone world skips the whole stage when it is not due.
+  const bool masked =
+      (moment == Moment::Dawn || moment == Moment::Dusk) && plan.layout.shape.many_worlds;
+  const ColumnId due = masked ? plan.layout.world.due : kNoColumn;
+  Pending pending(model, plan, nurseries);
+  WorldLowering world(model, plan, pending);
+  for (const Rule& rule : model.world.rules) {
+    if (rule.on == moment) world.lower(due, rule);
+  }
+  Stage stage = world.finish();
+  if (masked) stage.prepend(mark_due({model, plan, std::nullopt}, moment));
+
+  Stage agents;
+  const auto each_kind = [&](auto lower) {
+    for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+      Builder code(model, plan, kind);
+      if (moment == Moment::Death) code.only_where(code.columns().column(Field::Role::Dead));
+      lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
+      code.finish_into(agents);
+    }
+  };
+  const auto is_dead = [](Builder& code, Remote agent) { return same(if_living(code, agent), {}); };
+  each_kind([&](const Scope& scope) {
+    for (const Rule& rule : scope.code.kind().rules) {
+      if (rule.on != moment || rule.claim.empty()) continue;
+      const Attempt attempt = {rule_scope(scope, rule), &rule.claim};
+      pending.stakes[&rule] = pending.claims.enter(scope.code, {&attempt, 1}, is_dead);
+    }
+  });
+  pending.claims.hold(agents);
+  each_kind([&](const Scope& scope) { lower_rules(scope, moment, pending); });
+  pending.settle(agents);
+  stage.append(agents);
+  return stage;
+}
+
+Stage lower_metrics(const Model& model, Plan& plan) {
+  Stage stage;
+  Builder code(model, plan, std::nullopt);
+  const Value due = plan.layout.shape.many_worlds ? holds(code.get(plan.layout.world.due)) : kTrue;
+  for (size_t i = 0; i < model.metrics.size(); ++i) {
+    take_aggregates(model, plan, model.metrics[i].value.expr, stage);
+    code.set(plan.layout.world.metrics[i], measure({code, due}, model.metrics[i]));
+  }
+  code.finish_into(stage);
+  return stage;
+}
+
+Stage lower_clocks(const Model& model, Plan& plan) {
+  Builder code(model, plan, std::nullopt);
+  const WorldLayout& world = plan.layout.world;
+  const Value is_last = is_last_tick(code);
+  code.set(world.tick, plus(code.get(world.tick), whole(1)));
+  code.set(world.day, plus(code.get(world.day), only_if(is_last, whole(1))));
+  code.set(world.since_dawn, select(is_last, {}, plus(code.get(world.since_dawn), whole(1))));
+  code.set(world.day_ends, {});
+  Stage stage;
+  code.finish_into(stage);
+  return stage;
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,129 @@
+// Some worlds of one model, on a target. The agents and the worlds' vars live in the target's
+// columns; the host keeps only what it needs to size and schedule the work. Row counts, clocks and
+// ids move on in the target's columns too, and the host works out its copies from the census.
+#pragma once
+
+#include <memory>
+
+#include "kernels/fusion/schedule.h"
+#include "kernels/lower/lowered_model.h"
+#include "kernels/runtime/storage.h"
+
+namespace droves::kernels {
+
+/// What the host knows of one kind in one world.
+struct Ledger {
+  uint64_t next_id = 0;
+  uint32_t next_rank = 0;
+  uint64_t refused = 0;
+  uint32_t end_row = 0;  ///< As of the last sort.
+  int64_t growth = 0;    ///< Births less deaths, since then.
+};
+
+/// Finds a kind's rows by id, from when it is first needed until the kind's next sort.
+struct RowIndex {
+  bool is_current = false;
+  std::vector<uint64_t> ids;    ///< By row.
+  std::vector<uint32_t> table;  ///< Of refs, by a hash of the id. Empty while searches are few.
+  uint32_t searches = 0;
+  uint32_t last_found = 0;
+
+  void expire() {
+    is_current = false;
+    table.clear();
+    searches = 0;
+  }
+};
+
+struct Herd {
+  std::vector<Ledger> ledgers;  ///< By world.
+  uint32_t rows = 0;
+  // Of the commit under way.
+  bool is_eventful = true;
+  uint32_t asked = 0;
+  uint32_t born = 0;  ///< They are the last rows.
+
+  Grid grid;
+  uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
+  float tolerated = 0;       ///< The crowding at which the grid is fitted to the agents anew.
+  bool unsorted = false;
+  /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
+  bool is_unfamiliar = false;
+  bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
+  RowIndex index;
+
+  void note_edit() { unsorted = is_unfamiliar = true; }
+};
+
+struct Machine {
+  /// Makes empty worlds, with their vars at zero. The shape's `many_worlds` and `on_device` are
+  /// filled in.
+  Machine(const Model& for_model, std::unique_ptr<Target> on_target, std::vector<Setup> of_worlds,
+          Shape shape, uint64_t budget);
+
+  const Model& model;
+  std::unique_ptr<Target> target;
+  std::vector<Setup> setups;  ///< By world, as are `clocks`.
+  std::vector<Clock> clocks;
+  uint64_t memory_budget;
+  Plan plan;
+  Storage storage;
+  std::vector<Herd> herds;        ///< By kind.
+  std::vector<uint8_t> spent;     ///< By event: it has fired in every world.
+  std::vector<uint8_t> days_end;  ///< By world, as of the last census: `end_day` has run.
+  uint32_t most_bids = 0;
+  bool sensed = false;  ///< From Sense up to Commit.
+  uint64_t growths = 0;
+  std::vector<News> news;
+
+  // For a device.
+  std::map<const Stage*, Schedule> schedules;
+  uint64_t ticks_run = 0;
+  uint64_t bytes_moved = 0;
+  std::vector<uint32_t> known_warnings;  ///< Every world's records, as they were last read.
+  bool may_have_warned = false;          ///< Since then.
+
+  uint32_t worlds() const { return static_cast<uint32_t>(setups.size()); }
+  Rows all_worlds() const { return {0, worlds()}; }
+  /// The rows of a kind that are in these worlds.
+  Rows rows_of(KindId kind, Rows in_worlds) const;
+
+  Extent extent_of(const Domain& domain, Rows in_worlds) const;
+  Arguments arguments_for(KindId kind) const;
+  bool holds(Guard guard) const;
+
+  void run(const Stage& stage) { run(stage, all_worlds()); }
+  /// A stage with anything but programs and fills needs all worlds.
+  void run(const Stage& stage, Rows in_worlds);
+
+  /// Grows a table that serves `count` agents of this kind to `rows`, or throws a MachineError.
+  void make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep);
+
+  /// Sets a column of the world table to `value_of(world)`.
+  template <class ValueOf>
+  void upload_by_world(ColumnId column, ValueOf value_of) {
+    staging_.resize(worlds());
+    for (uint32_t world = 0; world < worlds(); ++world) staging_[world] = value_of(world);
+    storage.upload(column, 0, staging_);
+  }
+  template <class ValueOf>
+  void upload_by_world(LongColumns columns, ValueOf value_of) {
+    upload_by_world(columns.low, [&](uint32_t world) { return low_word(value_of(world)); });
+    upload_by_world(columns.high, [&](uint32_t world) { return high_word(value_of(world)); });
+  }
+  void upload_clocks();
+  void upload_setups();
+  /// After the host has added rows.
+  void upload_ledgers(KindId kind);
+  /// Before a start.
+  void upload_rosters();
+
+ private:
+  void upload_tables();
+  void give_up_slack();
+
+  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(plan.layout.tables);  ///< By table.
+  std::vector<uint32_t> staging_;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,14 @@
+// Hands a scan to the target, and keeps track of which senses are dear.
+#pragma once
+
+#include "kernels/engines.h"
+#include "kernels/runtime/engine_state.h"
+
+namespace droves::kernels {
+
+void take_senses(Machine& machine, HostTarget& host, const Scan& scan);
+
+/// Since the last call.
+std::vector<Toil> take_toils(Machine& machine);
+
+}  // namespace droves::kernels

@@ -1,0 +1,205 @@
+// Where one kind can walk in one world: a reader of the table that host/terrain/pathfinding/
+// builds.
+#pragma once
+
+#include "model/geometry.h"
+#include "model/terrain.h"
+
+namespace droves::pathfinding {
+
+/// A place or an offset, in world units.
+struct Vec {
+  float x = 0;
+  float y = 0;
+};
+
+DROVES_INLINE Vec operator+(Vec a, Vec b) { return {a.x + b.x, a.y + b.y}; }
+DROVES_INLINE Vec operator*(Vec a, float by) { return {a.x * by, a.y * by}; }
+DROVES_INLINE float dot(Vec a, Vec b) { return a.x * b.x + a.y * b.y; }
+DROVES_INLINE float length(Vec a) { return maths::sqrt(dot(a, a)); }
+
+/// A column and a row, or an offset in tiles.
+struct Tile {
+  int32_t x = 0;
+  int32_t y = 0;
+};
+
+DROVES_INLINE Tile operator+(Tile a, Tile b) { return {a.x + b.x, a.y + b.y}; }
+DROVES_INLINE Tile operator*(Tile a, int32_t by) { return {a.x * by, a.y * by}; }
+
+/// A column or a row of a torus, from one that may be any number of laps off.
+DROVES_INLINE int32_t within(int32_t number, int32_t count) {
+  if (number < -count || number >= count) number %= count;
+  return number < 0 ? number + count : number;
+}
+
+/// East, south, west and north are 0 to 3. Diagonal `way` lies between `way` and `way + 1`.
+DROVES_INLINE Tile straight(uint32_t way) {
+  const int32_t sign = (way & 2U) != 0 ? -1 : 1;
+  return (way & 1U) != 0 ? Tile{0, sign} : Tile{sign, 0};
+}
+DROVES_INLINE Tile diagonal(uint32_t way) { return straight(way) + straight(way + 1); }
+
+// What a move to the next tile costs. A diagonal one needs both tiles beside it to be free.
+inline constexpr uint32_t kStraightCost = 70;
+inline constexpr uint32_t kDiagonalCost = 99;
+
+/// A walker aims this share of a tile's side inside it.
+inline constexpr float kInset = 0.125F;
+
+/// The table: a header, a spot for each tile, a link for each tile, four rays for each tile, and
+/// then the corners' labels. A corner is a free tile that has a blocked one on a diagonal, with
+/// free ones on both sides of that.
+namespace table {
+inline constexpr uint32_t kColumns = 0;
+inline constexpr uint32_t kRows = 1;
+inline constexpr uint32_t kLongestRay = 2;  ///< A ray round a torus may never end.
+inline constexpr uint32_t kHeader = 4;
+inline constexpr uint32_t kWordsPerTile = 6;
+
+// A spot is a region, from 1, and above it how many king's moves away the nearest blocked tile or
+// edge is. A blocked tile has the region of its shore, which is the nearest free tile.
+inline constexpr uint32_t kRegionBits = 24;
+inline constexpr uint32_t kRegionMask = (1U << kRegionBits) - 1;
+
+// A link is a blocked tile's shore, or the place in the table of a corner's label. A label is a
+// count, and then as many pairs of a hub and the cost of getting there, cheapest first. Any two
+// corners of a region have a hub in common that is on a cheapest path between them.
+DROVES_INLINE uint32_t pack(Tile tile) { return static_cast<uint32_t>(tile.y << 16 | tile.x); }
+DROVES_INLINE Tile unpack(uint32_t word) {
+  return {static_cast<int32_t>(word & 0xffffU), static_cast<int32_t>(word >> 16U)};
+}
+
+// A word of rays has the straight one in its low half and the diagonal one in its high half.
+inline constexpr uint32_t kRayStops = 0x8000;
+inline constexpr uint32_t kRayLength = 0x7fff;
+}  // namespace table
+
+/// How far one can go from a tile in one direction. A straight ray stops just past the end of a
+/// wall beside it, on a corner. A diagonal one stops where a straight one that stops sets out.
+struct Ray {
+  int32_t length = 0;
+  bool stops = false;  ///< Else it runs into a wall or an edge.
+};
+
+class Ways {
+ public:
+  /// With no table, the world is one free tile.
+  DROVES_INLINE Ways(const uint32_t* words, float world_width, float world_height, bool wrapping)
+      : width(world_width),
+        height(world_height),
+        wraps(wrapping),
+        columns(words != nullptr ? static_cast<int32_t>(words[table::kColumns]) : 1),
+        rows(words != nullptr ? static_cast<int32_t>(words[table::kRows]) : 1),
+        tile_size{width / static_cast<float>(columns), height / static_cast<float>(rows)},
+        words_(words),
+        scale_{static_cast<float>(columns) / width, static_cast<float>(rows) / height} {}
+
+  DROVES_INLINE bool is_open() const { return words_ == nullptr; }
+
+  /// The same as `tile_along`, for a place that is not NaN.
+  DROVES_INLINE Tile tile_at(Vec place) const {
+    const auto along = [](float scaled, int32_t count) {
+      const auto last = static_cast<float>(count - 1);
+      scaled = scaled < last ? scaled : last;
+      const auto tile = static_cast<int32_t>(scaled > -1 ? scaled : -1);
+      return tile > 0 ? tile : 0;
+    };
+    return {along(place.x * scale_.x, columns), along(place.y * scale_.y, rows)};
+  }
+
+  DROVES_INLINE bool holds(Tile tile) const {
+    return static_cast<uint32_t>(tile.x) < static_cast<uint32_t>(columns) &&
+           static_cast<uint32_t>(tile.y) < static_cast<uint32_t>(rows);
+  }
+
+  /// On a torus, the tile of the map that one beyond an edge stands for.
+  DROVES_INLINE Tile folded(Tile tile) const {
+    return wraps ? Tile{within(tile.x, columns), within(tile.y, rows)} : tile;
+  }
+
+  /// 0 for a blocked tile, and for one beyond an edge. All tiles that are nearer are free.
+  DROVES_INLINE int32_t clearance(Tile tile) const {
+    if (!holds(tile)) {
+      if (!wraps) return 0;
+      tile = folded(tile);
+    }
+    return is_open() ? 1 : static_cast<int32_t>(spot(tile) >> table::kRegionBits);
+  }
+  DROVES_INLINE bool is_free(Tile tile) const { return clearance(tile) != 0; }
+
+  /// Two places have the same region if one can walk between their shores.
+  DROVES_INLINE uint32_t region(Vec place) const {
+    return is_open() ? 1 : spot(tile_at(place)) & table::kRegionMask;
+  }
+
+  DROVES_INLINE Vec offset(Vec from, Vec to) const {
+    const Vec plain{to.x - from.x, to.y - from.y};
+    return wraps ? Vec{geometry::shortest(plain.x, width), geometry::shortest(plain.y, height)}
+                 : plain;
+  }
+
+  /// The point of a tile, a little inside it, that is nearest to a place. Neither is wrapped.
+  DROVES_INLINE Vec nearest_in(Tile tile, Vec place) const {
+    const auto held = [](float v, int32_t number, float size) {
+      const float low = (static_cast<float>(number) + kInset) * size;
+      const float high = (static_cast<float>(number) + (1 - kInset)) * size;
+      return v < low ? low : (v > high ? high : v);
+    };
+    return {held(place.x, tile.x, tile_size.x), held(place.y, tile.y, tile_size.y)};
+  }
+
+  /// The place itself if it is free, and else the nearest point of its tile's shore.
+  DROVES_INLINE Vec ashore(Vec place) const {
+    const Tile tile = tile_at(place);
+    if (is_free(tile)) return place;
+    const Tile shore = table::unpack(link(tile));
+    const Vec middle{(static_cast<float>(shore.x) + 0.5F) * tile_size.x,
+                     (static_cast<float>(shore.y) + 0.5F) * tile_size.y};
+    return nearest_in(shore, middle + offset(middle, place));
+  }
+
+  /// Whether a walker can get within `reach` of a goal, which may be on a blocked tile.
+  DROVES_INLINE bool can_reach(Vec from, Vec goal, float reach) const {
+    const Vec rest = offset(ashore(goal), goal);
+    return region(from) == region(goal) && dot(rest, rest) <= reach * reach;
+  }
+
+  // These need a table, and a tile that is on the map.
+  DROVES_INLINE Ray straight_ray(Tile from, uint32_t way) const { return ray(rays(from)[way % 4]); }
+  DROVES_INLINE Ray diagonal_ray(Tile from, uint32_t way) const {
+    return ray(rays(from)[way] >> 16U);
+  }
+  DROVES_INLINE const uint32_t* label(Tile corner) const { return words_ + link(corner); }
+  DROVES_INLINE int32_t longest_ray() const {
+    return static_cast<int32_t>(words_[table::kLongestRay]);
+  }
+
+  float width;
+  float height;
+  bool wraps;
+  int32_t columns;
+  int32_t rows;
+  Vec tile_size;
+
+ private:
+  static DROVES_INLINE Ray ray(uint32_t half) {
+    return {static_cast<int32_t>(half & table::kRayLength), (half & table::kRayStops) != 0};
+  }
+  DROVES_INLINE uint32_t tiles() const { return static_cast<uint32_t>(columns * rows); }
+  DROVES_INLINE uint32_t number(Tile tile) const {
+    return static_cast<uint32_t>(tile.y * columns + tile.x);
+  }
+  DROVES_INLINE uint32_t spot(Tile tile) const { return words_[table::kHeader + number(tile)]; }
+  DROVES_INLINE uint32_t link(Tile tile) const {
+    return words_[table::kHeader + tiles() + number(tile)];
+  }
+  DROVES_INLINE const uint32_t* rays(Tile tile) const {
+    return words_ + (table::kHeader + 2 * tiles() + 4 * number(tile));
+  }
+
+  const uint32_t* words_;
+  Vec scale_;
+};
+
+}  // namespace droves::pathfinding

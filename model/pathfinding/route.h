@@ -1,0 +1,320 @@
+// Which tile to head for next: a pure function of two tiles and the table.
+//
+// Some cheapest path over the grid begins with a diagonal run and then a straight one, which ends
+// at the goal or where a straight ray stops. The rays list those few corners round the walker and
+// round the goal, and the labels give the cost between them. The answer is a tile on a cheapest
+// path that is in plain view, so each tile that a walker enters is nearer its goal than the last.
+#pragma once
+
+#include "model/pathfinding/nav_grid.h"
+
+namespace droves::pathfinding {
+
+inline constexpr uint32_t kNoPath = 0x7fffffffU;
+
+/// Whether every line from a point of one tile to a point of the tile at `offset` is free.
+DROVES_HD inline bool in_view(const Ways& ways, Tile from, Tile offset) {
+  const Tile along{offset.x < 0 ? -1 : 1, 0};
+  const Tile down{0, offset.y < 0 ? -1 : 1};
+  const int32_t wide = offset.x * along.x;
+  const int32_t tall = offset.y * down.y;
+  const bool steep = tall > wide;
+  const int32_t run = steep ? tall : wide;
+  const int32_t rise = steep ? wide : tall;
+  // Two clearings that cover the run between them cover every line.
+  const int32_t first_room = ways.clearance(from);
+  if (run < first_room || run + 2 < first_room + ways.clearance(from + offset)) return true;
+  const Tile ahead = steep ? down : along;
+  const Tile aside = steep ? along : down;
+  for (int32_t i = 0; i <= run;) {
+    // The lines pass within two tiles of the middle one, so a wide clearing vouches for a stretch.
+    const int32_t room = ways.clearance(from + ahead * i + aside * (rise * i / run));
+    if (room > 2) {
+      i += room - 2;
+      continue;
+    }
+    const int32_t last = (rise * (i < run ? i + 1 : run) + run - 1) / run;
+    for (int32_t j = rise * (i > 0 ? i - 1 : 0) / run; j <= last; ++j) {
+      if (!ways.is_free(from + ahead * i + aside * j)) return false;
+    }
+    ++i;
+  }
+  return true;
+}
+
+/// Some moves along a diagonal, and then some along one of the two straight ways beside it.
+struct Dogleg {
+  uint32_t diagonal_way = 0;
+  uint32_t straight_way = 0;
+  int32_t diagonals = 0;
+  int32_t straights = 0;
+
+  DROVES_INLINE Tile offset() const {
+    return diagonal(diagonal_way) * diagonals + straight(straight_way) * straights;
+  }
+  DROVES_INLINE uint32_t cost() const {
+    return kDiagonalCost * static_cast<uint32_t>(diagonals) +
+           kStraightCost * static_cast<uint32_t>(straights);
+  }
+  DROVES_INLINE bool comes_before(const Dogleg& other) const {
+    if (cost() != other.cost()) return cost() > other.cost();
+    if (diagonal_way != other.diagonal_way) return diagonal_way < other.diagonal_way;
+    return straight_way != other.straight_way ? straight_way < other.straight_way
+                                              : diagonals < other.diagonals;
+  }
+};
+
+/// The least that a path between two tiles could cost.
+DROVES_INLINE uint32_t least_cost(const Ways& ways, Tile from, Tile to) {
+  const auto apart = [&](int32_t offset, int32_t side) {
+    const int32_t size = offset < 0 ? -offset : offset;
+    return static_cast<uint32_t>(ways.wraps && side - size < size ? side - size : size);
+  };
+  const uint32_t wide = apart(to.x - from.x, ways.columns);
+  const uint32_t tall = apart(to.y - from.y, ways.rows);
+  const uint32_t diagonals = wide < tall ? wide : tall;
+  return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
+}
+
+/// Steps through the doglegs from a tile to where rays stop: `for (Turnings t(...);
+/// t.next(most);)`. It gives up a diagonal once no path along it could get to `aim` for `most`.
+class Turnings {
+ public:
+  DROVES_INLINE Turnings(const Ways& ways, Tile from, Tile aim)
+      : ways_(ways), from_(from), aim_(aim), turn_(from), longest_(ways.longest_ray()) {
+    // The diagonal towards the aim comes first, since it soonest lowers the bound.
+    leg.diagonal_way = aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
+  }
+
+  DROVES_INLINE bool next(uint32_t most) {
+    while (diagonals_left_ > 0) {
+      // From the first tile each diagonal tries one straight way, so that none is tried twice.
+      if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
+        leg.straight_way = leg.diagonal_way + tried_++;
+        const Ray ray = ways_.straight_ray(turn_, leg.straight_way);
+        if (!ray.stops) continue;
+        leg.straights = ray.length;
+        corner = ways_.folded(from_ + leg.offset());
+        return true;
+      }
+      const Ray ray = ways_.diagonal_ray(turn_, leg.diagonal_way);
+      leg.diagonals += ray.length;
+      turn_ = ways_.folded(from_ + diagonal(leg.diagonal_way) * leg.diagonals);
+      tried_ = 0;
+      const uint32_t spent = kDiagonalCost * static_cast<uint32_t>(leg.diagonals);
+      if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(ways_, turn_, aim_) <= most)
+        continue;
+      leg.diagonals = 0;
+      leg.diagonal_way = (leg.diagonal_way + 1) % 4;
+      turn_ = from_;
+      --diagonals_left_;
+    }
+    return false;
+  }
+
+  Dogleg leg;
+  Tile corner;
+
+ private:
+  const Ways& ways_;
+  Tile from_;
+  Tile aim_;
+  Tile turn_;
+  int32_t longest_;
+  uint32_t diagonals_left_ = 4;
+  uint32_t tried_ = 0;
+};
+
+/// The cheapest of the first legs on offer. Of equals, the longest; then by its directions, and
+/// then the one that turns first.
+struct Route {
+  Dogleg first;
+  uint32_t cost = kNoPath;
+
+  DROVES_INLINE void offer(const Dogleg& leg, uint32_t rest) {
+    const uint32_t total = leg.cost() + rest;
+    if (total > cost || (total == cost && !leg.comes_before(first))) return;
+    first = leg;
+    cost = total;
+  }
+};
+
+DROVES_HD inline bool diagonal_is_free(const Ways& ways, Tile from, uint32_t way, int32_t moves) {
+  while (moves > 0) {
+    const Ray ray = ways.diagonal_ray(from, way);
+    if (ray.length >= moves) break;
+    if (!ray.stops) return false;
+    moves -= ray.length;
+    from = ways.folded(from + diagonal(way) * ray.length);
+  }
+  return true;
+}
+
+/// How many moves in one direction cover an offset. Negative if none can.
+DROVES_INLINE int32_t moves_for(const Ways& ways, int32_t offset, int32_t side) {
+  return ways.wraps ? within(offset, side) : offset;
+}
+
+/// Offers the free doglegs with these directions that make so many moves along each axis.
+DROVES_INLINE void offer_doglegs(const Ways& ways, Tile from, Dogleg leg, Tile moves,
+                                 Route& route) {
+  const bool level = straight(leg.straight_way).y == 0;
+  const int32_t along = level ? moves.x : moves.y;
+  // On a torus the diagonal may go round any number of times.
+  for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= ways.longest_ray();
+       leg.diagonals += level ? ways.rows : ways.columns) {
+    leg.straights = moves_for(ways, along - leg.diagonals, level ? ways.columns : ways.rows);
+    if (leg.straights < 0 || !diagonal_is_free(ways, from, leg.diagonal_way, leg.diagonals)) return;
+    const Tile turn = ways.folded(from + diagonal(leg.diagonal_way) * leg.diagonals);
+    if (leg.straights <= ways.straight_ray(turn, leg.straight_way).length) route.offer(leg, 0);
+    if (!ways.wraps) return;
+  }
+}
+
+/// The cheapest single dogleg between two tiles whose straight part passes no stop.
+DROVES_HD inline Route direct_route(const Ways& ways, Tile from, Tile to) {
+  Route route;
+  for (uint32_t way = 0; way < 4; ++way) {
+    const Tile moves{moves_for(ways, (to.x - from.x) * diagonal(way).x, ways.columns),
+                     moves_for(ways, (to.y - from.y) * diagonal(way).y, ways.rows)};
+    if (moves.x < 0 || moves.y < 0) continue;
+    for (uint32_t then = way; then <= way + 1; ++then)
+      offer_doglegs(ways, from, {way, then}, moves, route);
+  }
+  return route;
+}
+
+/// Some hubs, each with the least known cost from it to the goal. Clear it first. The first hubs
+/// are in most labels, so each has a place of its own; the others share a hash table.
+// NOLINTNEXTLINE(*-member-init)
+class HubCosts {
+ public:
+  DROVES_INLINE void clear() {
+    for (uint32_t& cost : costs_) cost = kNoPath;
+    hashed_ = 0;
+  }
+  DROVES_INLINE bool is_full() const { return hashed_ >= kSlots / 2; }
+
+  DROVES_INLINE void lower(uint32_t hub, uint32_t cost) {
+    const uint32_t place = place_of(hub);
+    if (hub >= kFirst) {
+      hashed_ += costs_[place] == kNoPath ? 1 : 0;
+      hubs_[place - kFirst] = hub;
+    }
+    costs_[place] = cost < costs_[place] ? cost : costs_[place];
+  }
+
+  /// From a corner with this label to the goal, by way of those hubs that are within `most`.
+  DROVES_INLINE uint32_t cost_from(const uint32_t* label, uint32_t most) const {
+    uint32_t least = kNoPath;
+    for (uint32_t i = 0; i < label[0] && label[2 * i + 2] <= most; ++i) {
+      const uint32_t cost = costs_[place_of(label[2 * i + 1])] + label[2 * i + 2];
+      least = cost < least ? cost : least;
+    }
+    return least;
+  }
+
+ private:
+  static constexpr uint32_t kFirst = 512;
+  static constexpr uint32_t kSlots = 256;
+
+  DROVES_INLINE uint32_t place_of(uint32_t hub) const {
+    if (hub < kFirst) return hub;
+    uint32_t slot = hub * 0x9e3779b9U / (0xffffffffU / kSlots + 1);
+    while (costs_[kFirst + slot] != kNoPath && hubs_[slot] != hub) slot = (slot + 1) % kSlots;
+    return kFirst + slot;
+  }
+
+  uint32_t costs_[kFirst + kSlots];
+  uint32_t hubs_[kSlots];
+  uint32_t hashed_ = 0;
+};
+
+/// Weighs the turnings round one tile as ways to another.
+class RouteFinder {
+ public:
+  DROVES_INLINE RouteFinder(const Ways& ways, Tile from, Tile to, const Route& direct)
+      : route(direct), ways_(ways), from_(from), to_(to) {}
+
+  /// Finds the cheapest path if it costs no more than `most`.
+  DROVES_HD void look_within(uint32_t most) {
+    most_ = most < route.cost ? most : route.cost;
+    hubs_.clear();
+    for (Turnings far(ways_, to_, from_); far.next(most_);) {
+      const uint32_t last_leg = far.leg.cost();
+      if (last_leg + least_cost(ways_, from_, far.corner) > most_) continue;
+      const uint32_t* label = ways_.label(far.corner);
+      for (uint32_t i = 0; i < label[0] && last_leg + label[2 * i + 2] <= most_; ++i) {
+        // The hubs are taken a tableful at a time. Nearly always, one is enough.
+        if (hubs_.is_full()) {
+          weigh_turnings(false);
+          hubs_.clear();
+        }
+        hubs_.lower(label[2 * i + 1], last_leg + label[2 * i + 2]);
+      }
+    }
+    weigh_turnings(true);
+  }
+
+  Route route;
+
+ private:
+  DROVES_HD void weigh_turnings(bool directly_too) {
+    for (Turnings near(ways_, from_, to_); near.next(most_);) {
+      const uint32_t first_leg = near.leg.cost();
+      const uint32_t least = least_cost(ways_, near.corner, to_);
+      if (first_leg + least > most_) continue;
+      uint32_t rest = hubs_.cost_from(ways_.label(near.corner), most_ - first_leg);
+      if (directly_too && least < rest) {
+        const uint32_t direct = direct_route(ways_, to_, near.corner).cost;
+        rest = direct < rest ? direct : rest;
+      }
+      if (first_leg + rest > most_) continue;
+      route.offer(near.leg, rest);
+      most_ = route.cost;
+    }
+  }
+
+  const Ways& ways_;
+  Tile from_;
+  Tile to_;
+  uint32_t most_ = 0;
+  HubCosts hubs_;
+};
+
+/// A cheapest path between two free tiles. Which of several it is does not depend on the labels,
+/// nor on `guess`: a cost that is a little too high saves time.
+DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to, uint32_t guess = 0) {
+  const Route direct = direct_route(ways, from, to);
+  const uint32_t least = least_cost(ways, from, to);
+  if (direct.cost == least) return direct;
+  RouteFinder finder(ways, from, to, direct);
+  if (guess >= least && guess < kNoPath) {
+    finder.look_within(guess);
+    if (finder.route.cost <= guess) return finder.route;
+  }
+  // Most detours are short, and are found without a look at anything far off.
+  for (uint32_t detour = least / 16 + 12 * kStraightCost; detour < 200 * kStraightCost;
+       detour *= 2) {
+    finder.look_within(least + detour);
+    if (finder.route.cost <= least + detour) return finder.route;
+  }
+  finder.look_within(kNoPath - 1);
+  return finder.route;
+}
+
+/// The offset of the tile to head for, on a route's first leg; none if there is no path.
+DROVES_HD inline Tile next_tile(const Ways& ways, Tile from, Dogleg leg) {
+  if (leg.diagonals == 0 || in_view(ways, from, leg.offset())) return leg.offset();
+  // The end of the diagonal is always in view. Look for how far beyond it one can cut across.
+  int32_t seen = 0;
+  int32_t hidden = leg.straights;
+  for (int tries = 0; tries < 4 && hidden - seen > 1; ++tries) {
+    leg.straights = (seen + hidden) / 2;
+    (in_view(ways, from, leg.offset()) ? seen : hidden) = leg.straights;
+  }
+  leg.straights = seen;
+  return leg.offset();
+}
+
+}  // namespace droves::pathfinding

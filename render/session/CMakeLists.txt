@@ -1,0 +1,1 @@
+droves_library(droves_session droves_inspect Threads::Threads)

@@ -1,0 +1,321 @@
+#include "render/session/controller.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <new>
+#include <random>
+#include <utility>
+
+#include "host/format/text.h"
+#include "host/save/revisions.h"
+
+namespace droves {
+namespace {
+
+constexpr size_t kMostNotices = 48;
+
+/// Short enough to read off the screen and type again.
+uint64_t seed_other_than(uint64_t old) {
+  constexpr uint64_t kSeeds = 1'000'000;
+  return (old % kSeeds + 1 + std::random_device()() % (kSeeds - 1)) % kSeeds;
+}
+
+template <class Thing>
+bool has_named(const std::vector<Thing>& things, const std::string& name) {
+  return std::ranges::find(things, name, &Thing::name) != things.end();
+}
+
+std::optional<Explanation> explain_any(Simulation& simulation,
+                                       const std::optional<AgentId>& agent) {
+  if (!agent || !has_named(simulation.model().kinds, agent->kind)) return std::nullopt;
+  return explain(simulation.scenario(), simulation.state(), *agent);
+}
+
+}  // namespace
+
+Conductor::Conductor(Origin origin, const SessionOptions& options)
+    : file_(options.source, origin.scenario),
+      library_(options.library_folder),
+      playback_(std::move(origin), options.simulation, options.timeline_bytes),
+      mode_(options.paused ? Mode::Paused : Mode::Playing),
+      watch_(options.watch) {
+  set_speed(options.speed);
+  set_generations(options.generation_days, options.stop_at_generations);
+  read_world();
+  read_knobs();
+}
+
+// A notice that repeats the last one takes its place, so that a held slider cannot flood the list.
+void Conductor::notify(Notice::Level level, const Diagnostic& diagnostic) {
+  std::vector<Notice>& notices = view_.notices;
+  if (!notices.empty() && describe(notices.back().diagnostic) == describe(diagnostic)) {
+    notices.pop_back();
+  }
+  if (notices.size() == kMostNotices) notices.erase(notices.begin());
+  notices.push_back({++notices_, level, diagnostic});
+}
+
+bool Conductor::report_failure(const std::function<void()>& work) {
+  try {
+    work();
+    return false;
+  } catch (const InputError& error) {
+    for (const Diagnostic& fault : error.faults()) notify(Notice::Level::Error, fault);
+  } catch (const std::bad_alloc&) {
+    notify(Notice::Level::Error, {{}, "not enough memory"});
+  } catch (const std::exception& error) {
+    notify(Notice::Level::Error, {{}, error.what()});
+  }
+  return true;
+}
+
+void Conductor::attempt(const std::function<void()>& work) {
+  has_news_ = true;
+  const auto mend = [&] { playback_.approach(playback_.clock().tick); };
+  if (!playback_.is_sound() && report_failure(mend)) return;
+  if (!report_failure(work) || playback_.is_sound()) return;
+  pause();
+  report_failure([&] { seek(playback_.clock().tick); });
+}
+
+void Conductor::tick() {
+  const bool ends_generation = playback_.step();
+  if (ends_generation && stops_ && mode_ != Mode::Seeking) {
+    ended_ = true;
+    pause();
+  }
+  if (finish_ && finish_->reached(playback_.clock())) pause();
+}
+
+void Conductor::aim(Mode mode, std::optional<FinishLine> finish) {
+  finish_ = finish;
+  ended_ = false;
+  mode_ = finish && finish->reached(playback_.clock()) ? Mode::Paused : mode;
+}
+
+// A replay that was paused on the way still stops at its end.
+void Conductor::resume() {
+  const bool is_ahead = replay_end_ && !replay_end_->reached(playback_.clock());
+  aim(Mode::Playing, is_ahead ? replay_end_ : std::nullopt);
+}
+
+void Conductor::set_speed(std::optional<double> speed) {
+  if (speed && (!std::isfinite(*speed) || *speed <= 0)) {
+    throw InputError({}, fmt::format("the speed cannot be {} ticks a second", *speed));
+  }
+  speed_ = speed;
+}
+
+void Conductor::run_for(Length length) {
+  aim(Mode::Stepping, FinishLine(playback_.clock(), length));
+}
+
+void Conductor::seek(uint32_t tick) {
+  tick = std::clamp(tick, playback_.timeline().first_tick(), playback_.timeline().last_tick());
+  playback_.approach(tick);
+  aim(Mode::Seeking, FinishLine({}, {tick, Length::Unit::Ticks}));
+}
+
+void Conductor::restart(std::optional<uint64_t> seed) {
+  playback_.begin(
+      Origin{simulation().scenario(), {seed.value_or(simulation().setup().seed), overrides()}});
+  replay_end_.reset();
+  aim(mode_, std::nullopt);
+}
+
+void Conductor::edit(const Command& command, const std::string& knob) {
+  for (std::string& reset : playback_.edit(command, knob)) inform(std::move(reset));
+  replay_end_.reset();
+  if (mode_ == Mode::Playing) finish_.reset();
+}
+
+std::string Conductor::topic_of(const Order& command) {
+  return fmt::format("order {} {}", command.kind, command.id);
+}
+
+// The inspector would show that an order is dropped for one tick only.
+void Conductor::order(const Order& command) {
+  edit(command, topic_of(command));
+  const std::optional<Explanation> next =
+      explain_any(simulation(), AgentId{command.kind, command.id});
+  if (!next || !next->order || !next->order->dropped) return;
+  notify(Notice::Level::Warning,
+         {{},
+          fmt::format("{} {} drops the order to '{}', because {}", command.kind, command.id,
+                      next->order->action, *next->order->dropped)});
+}
+
+void Conductor::populate(const Populate& command) {
+  edit(command);
+  playback_.start_generation_here();
+  ended_ = false;
+}
+
+void Conductor::set_param(const std::string& name, double value) {
+  Overrides next = overrides();
+  if (next.contains(name) && next[name] == value) return;
+  next[name] = value;
+  const std::vector<Param>& params = simulation().model().params;
+  const auto param = std::ranges::find(params, name, &Param::name);
+  if (param != params.end() && param->shapes_state) {
+    edit(ChangeScenario{simulation().scenario().text, next}, "param " + name);
+  } else {
+    edit(SetParam{name, value}, "param " + name);
+  }
+}
+
+void Conductor::set_curve(const std::string& name, const CurvePoints& points) {
+  const std::string text = with_curve(simulation().scenario().text, name, points);
+  if (text == simulation().scenario().text) return;
+  edit(ChangeScenario{text, overrides()}, "curve " + name);
+}
+
+void Conductor::reload() {
+  const ChangeScenario change = file().reload(simulation().scenario(), overrides());
+  const Scenario& loaded = file().scenario();
+  const Overrides before = overrides();
+  if (change.text != simulation().scenario().text || change.overrides != before) edit(change);
+  for (const auto& [name, value] : before) {
+    if (change.overrides.contains(name) || !has_named(loaded.model->params, name)) continue;
+    inform(fmt::format("the param '{}' has the file's value again", name));
+  }
+  if (change.text == loaded.text) playback_.rename_scenario(loaded);
+  for (const Diagnostic& warning : loaded.warnings) notify(Notice::Level::Warning, warning);
+  inform("reloaded " + file().path());
+}
+
+void Conductor::write_back(const std::string& path) {
+  if (file_was_saved(false)) reload();
+  const std::vector<std::string> names =
+      file().write_back(simulation().scenario(), overrides(), path);
+  inform(names.empty() ? fmt::format("{} has every param and curve as it is here", file().path())
+                       : fmt::format("wrote {} to {}", fmt::join(names, ", "), file().path()));
+}
+
+void Conductor::set_generations(uint32_t days, bool stop) {
+  if (days == 0) throw InputError({}, "a generation must have at least one day");
+  playback_.set_generation_days(days);
+  stops_ = stop;
+}
+
+// What was tuned during the generation is kept: only the luck is new.
+void Conductor::start_over(std::optional<uint64_t> seed) {
+  const uint64_t luck = seed.value_or(seed_other_than(simulation().setup().seed));
+  const size_t generation = playback_.generation(!ended_);
+  playback_.start_over(generation, {simulation().scenario().text, overrides()}, luck);
+  replay_end_.reset();
+  aim(mode_, std::nullopt);
+  inform(fmt::format("generation {} starts over with seed {}", generation + 1, luck));
+}
+
+void Conductor::save_generation(const std::string& name) {
+  const size_t generation = playback_.generation(false);
+  const std::string made_up =
+      fmt::format("{}, generation {}", plain_name(simulation().model().name), generation + 1);
+  const std::string used = library_.save_generation(
+      name.empty() ? made_up : name, {playback_.start_of(generation), simulation().here()});
+  inform(fmt::format("saved '{}' in {}", used, library_.folder()));
+}
+
+void Conductor::take_up(const Scenario& scenario) {
+  stranger_.reset();
+  if (scenario.model->name != file_.scenario().model->name) stranger_.emplace("", scenario);
+  replay_end_.reset();
+}
+
+void Conductor::replay(Generation generation) {
+  const Scenario scenario = generation.end.scenario;
+  const uint32_t rules = generation.end.inputs.revisions.back().revision;
+  if (rules != kRulesRevision) {
+    notify(Notice::Level::Warning,
+           {{},
+            fmt::format("this generation was run under {}, so its replay may end differently",
+                        against_current({rules}))});
+  }
+  playback_.begin(std::move(generation));
+  take_up(scenario);
+  replay_end_ = FinishLine({}, {playback_.timeline().last_tick(), Length::Unit::Ticks});
+  aim(Mode::Playing, replay_end_);
+}
+
+void Conductor::continue_from(Generation generation) {
+  playback_.begin(std::move(generation.end));
+  take_up(simulation().scenario());
+  aim(Mode::Paused, std::nullopt);
+}
+
+void Conductor::save_snapshot(const std::string& path) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(path, file_.path(), absent)) {
+    throw InputError({path}, "a snapshot may not replace the scenario");
+  }
+  write_snapshot(simulation().snapshot(), path);
+  inform(fmt::format("saved tick {} to {}", playback_.clock().tick, path));
+}
+
+void Conductor::read_world() {
+  const bool moved = viewed_revision_ != playback_.revision();
+  const Watch& before = view_.watch;
+  if (moved || before.agents != watch_.agents || before.tint != watch_.tint) {
+    view_.board =
+        std::make_shared<const Board>(take_board(simulation(), watch_.tint, watch_.agents));
+  }
+  if (moved) view_.now = simulation().row();
+  view_.history = playback_.history();
+  if (moved || before.histograms != watch_.histograms) {
+    view_.histograms.clear();
+    for (const Trait& trait : watch_.histograms) {
+      if (auto taken = take_histogram(simulation(), trait)) view_.histograms.push_back(*taken);
+    }
+  }
+  if (moved || before.selected != watch_.selected) {
+    view_.selected = explain_any(simulation(), watch_.selected);
+  }
+  if (moved || before.pointed != watch_.pointed) {
+    view_.pointed = watch_.pointed == watch_.selected ? view_.selected
+                                                      : explain_any(simulation(), watch_.pointed);
+  }
+  view_.watch = watch_;
+  viewed_revision_ = playback_.revision();
+}
+
+void Conductor::read_knobs() {
+  std::tuple sources(simulation().scenario().text, overrides(), file().scenario().text);
+  if (sources == knobs_of_) return;
+  view_.knobs = std::make_shared<const Knobs>(
+      list_knobs(simulation().scenario(), overrides(), file().scenario()));
+  knobs_of_ = std::move(sources);
+}
+
+View Conductor::take_view() {
+  // Half a reading could pair one model's board with another's row.
+  const View last = view_;
+  if (playback_.is_sound() && report_failure([&] {
+        read_world();
+        read_knobs();
+      })) {
+    view_.notices = std::exchange(view_, last).notices;
+    viewed_revision_.reset();
+    pause();
+  }
+  for (const Diagnostic& warning : simulation().take_warnings()) {
+    notify(Notice::Level::Warning, warning);
+  }
+  ++view_.serial;
+  view_.paused = mode_ == Mode::Paused || mode_ == Mode::Seeking;
+  view_.speed = speed_;
+  view_.timeline = playback_.timeline().view();
+  view_.generation = {playback_.generation_days(), stops_,
+                      static_cast<uint32_t>(playback_.generation(!ended_) + 1), ended_};
+  view_.backend = simulation().backend();
+  view_.file = file().path();
+  view_.file_errors = file().errors();
+  has_news_ = false;
+  return view_;
+}
+
+}  // namespace droves

@@ -1,0 +1,1 @@
+droves_test(pathfinding_tests droves_session droves_verify)

@@ -1,1 +1,0 @@
-droves_test(paths_tests droves_studio)

@@ -1,0 +1,1 @@
+droves_test(session_tests droves_session droves_verify)

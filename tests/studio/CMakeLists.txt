@@ -1,1 +1,0 @@
-droves_test(studio_tests droves_studio)
