@@ -105,7 +105,7 @@ class ReferenceEngine final : public LiveEngine {
   ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options)
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
-        bookkeeping_(options.books) {}
+        activity_options_(options.activity_counts) {}
 
   void start(std::span<const Setup> setups) override {
     worlds_.clear();
@@ -167,7 +167,9 @@ class ReferenceEngine final : public LiveEngine {
   }
 
   WorldState state(uint32_t world) override { return state_of(worlds_[world]); }
-  std::vector<uint64_t> books(uint32_t world) override { return worlds_[world].books; }
+  std::vector<uint64_t> activity_counts(uint32_t world) override {
+    return worlds_[world].activity_counts;
+  }
   std::vector<double> vars(uint32_t world) override { return worlds_[world].vars; }
 
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
@@ -233,28 +235,31 @@ class ReferenceEngine final : public LiveEngine {
     for (World& world : worlds_) world.memory_budget = bytes;
   }
 
-  void watch(const Interest& wanted) override {
+  void watch(const EventMask& wanted) override {
     watch_ = wanted;
     for (World& world : worlds_) world.watch = wanted;
   }
 
-  std::vector<News> take_news() override { return std::exchange(worlds_.front().news, {}); }
+  std::vector<AgentEvent> take_events() override {
+    return std::exchange(worlds_.front().agent_events, {});
+  }
 
  private:
   World& add_world(const Setup& setup, size_t of) {
     World& world = worlds_.emplace_back(World{*model_, statistics_, memory_budget_ / of, setup});
     world.vars.resize(model_->world.vars.size());
     world.herds.resize(model_->kinds.size());
-    world.bookkeeping = bookkeeping_;
+    world.activity_options = activity_options_;
     world.watch = watch_;
-    if (bookkeeping_) world.books.resize(world.book_index.emplace(*model_).size());
+    if (activity_options_)
+      world.activity_counts.resize(world.activity_index.emplace(*model_).size());
     return world;
   }
 
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
-  std::optional<Bookkeeping> bookkeeping_;
-  Interest watch_;
+  std::optional<ActivityOptions> activity_options_;
+  EventMask watch_;
   Statistics statistics_;
   std::vector<World> worlds_;
 };

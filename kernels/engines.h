@@ -47,13 +47,13 @@ struct PtxModule {
 std::vector<PtxModule> generate_ptx(const Model& model);
 
 /// The pairs that a sense has looked at, counting only observers with over a thousand candidates.
-struct Toil {
+struct SenseCost {
   KindId kind = 0;
   uint32_t sense = 0;
   uint64_t pairs = 0;
 };
 /// Since the last call. Empty for the reference, which looks at all pairs whatever the sense.
-std::vector<Toil> take_toils(Engine& engine);
+std::vector<SenseCost> take_sense_costs(Engine& engine);
 
 /// Returns once the engine has done all that it was asked. Only a GPU runs behind its caller.
 void wait_for(Engine& engine);

@@ -10,7 +10,7 @@
 namespace droves {
 
 /// What is counted for each action.
-enum class Deed : uint8_t {
+enum class ActionCounter : uint8_t {
   Chosen,
   Running,     ///< Ticks on which it was the running action as Decide ended.
   Performing,  ///< Those of them on which it performed.
@@ -28,33 +28,34 @@ enum class Deed : uint8_t {
   LostKill,
   OutOfPatience,
 };
-inline constexpr uint32_t kDeedCount = static_cast<uint32_t>(Deed::OutOfPatience) + 1;
+inline constexpr uint32_t kActionCounterCount =
+    static_cast<uint32_t>(ActionCounter::OutOfPatience) + 1;
 
 /// A change of mind is a flip if it is undone within this many ticks: with nothing finished, or by
 /// setting out for somewhere again.
 inline constexpr uint32_t kFlipTicks = 5;
 
-struct Bookkeeping {
+struct ActivityOptions {
   /// If given, no other agent is counted.
   std::optional<KindId> kind = {};
   uint64_t id = 0;
 };
 
-/// Where each count is in the list that `Engine::books` gives.
-class BookIndex {
+/// Where each count is in the list that `Engine::activity_counts` gives.
+class ActivityIndex {
  public:
-  explicit BookIndex(const Model& model) {
+  explicit ActivityIndex(const Model& model) {
     for (const Kind& kind : model.kinds) {
       Page& page = pages_.emplace_back();
-      page.deeds = take(kind.actions.size() * kDeedCount);
+      page.counters = take(kind.actions.size() * kActionCounterCount);
       page.idle = take(1 + kind.slots.size());
       page.deaths = take(model.causes.size());
     }
   }
 
   uint32_t size() const { return size_; }
-  uint32_t deed(KindId kind, uint32_t action, Deed what) const {
-    return pages_[kind].deeds + action * kDeedCount + static_cast<uint32_t>(what);
+  uint32_t counter(KindId kind, uint32_t action, ActionCounter what) const {
+    return pages_[kind].counters + action * kActionCounterCount + static_cast<uint32_t>(what);
   }
   /// Ticks on which Decide left an agent with no action, and those on which a need was unmet too.
   uint32_t idle(KindId kind) const { return pages_[kind].idle; }
@@ -63,7 +64,7 @@ class BookIndex {
 
  private:
   struct Page {
-    uint32_t deeds = 0;
+    uint32_t counters = 0;
     uint32_t idle = 0;
     uint32_t deaths = 0;
   };

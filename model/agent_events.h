@@ -9,7 +9,7 @@
 
 namespace droves {
 
-struct News {
+struct AgentEvent {
   enum class Type : uint8_t { Born, Died, Began, Ended };
 
   uint64_t id = 0;
@@ -19,27 +19,28 @@ struct News {
   float y = 0;
   uint32_t which = 0;  ///< The cause of a death, or the action.
   Type type = Type::Born;
-  Deed deed = Deed::Chosen;  ///< How an action ended.
+  ActionCounter counter = ActionCounter::Chosen;  ///< How an action ended.
 
-  bool operator==(const News&) const = default;
+  bool operator==(const AgentEvent&) const = default;
 };
 
 /// What an entry in the books is news of, if anything.
-constexpr std::optional<News::Type> news_of(Deed deed) {
-  if (deed == Deed::Chosen) return News::Type::Began;
-  const bool ends = deed == Deed::Finished || deed == Deed::Interrupted || deed >= Deed::NoTarget;
-  return ends ? std::optional(News::Type::Ended) : std::nullopt;
+constexpr std::optional<AgentEvent::Type> event_type_of(ActionCounter counter) {
+  if (counter == ActionCounter::Chosen) return AgentEvent::Type::Began;
+  const bool ends = counter == ActionCounter::Finished || counter == ActionCounter::Interrupted ||
+                    counter >= ActionCounter::NoTarget;
+  return ends ? std::optional(AgentEvent::Type::Ended) : std::nullopt;
 }
 
 /// Which news is wanted.
-struct Interest {
-  std::vector<uint8_t> types = {};  ///< By kind, or empty: a bit for each `News::Type`.
+struct EventMask {
+  std::vector<uint8_t> types = {};  ///< By kind, or empty: a bit for each `AgentEvent::Type`.
 
   bool wants(KindId kind) const { return kind < types.size() && types[kind] != 0; }
-  bool wants(KindId kind, News::Type type) const {
+  bool wants(KindId kind, AgentEvent::Type type) const {
     return wants(kind) && (types[kind] >> static_cast<uint32_t>(type) & 1U) != 0;
   }
-  bool operator==(const Interest&) const = default;
+  bool operator==(const EventMask&) const = default;
 };
 
 /// The cause of a death that was brought about from outside.

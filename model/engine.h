@@ -87,7 +87,7 @@ struct EngineOptions {
   /// A step with less work than this, in instructions of bytecode times agents, stays on one
   /// thread. Comparisons set 0, so that small worlds use their threads too.
   uint64_t least_parallel_work = 500'000;
-  std::optional<Bookkeeping> books = {};
+  std::optional<ActivityOptions> activity_counts = {};
   /// The GPU's ordinal. If it is empty, the engine takes the calling thread's current device.
   std::optional<int> card = {};
 };
@@ -144,8 +144,8 @@ class Engine {
   /// The same, but a GPU is not stopped for them, so those raised late in the last tick may be
   /// missing.
   virtual std::vector<Warning> recent_warnings(uint32_t world) { return warnings(world); }
-  /// By `BookIndex`, since `start` or `load`. Empty unless the options asked for them.
-  virtual std::vector<uint64_t> books(uint32_t world) = 0;
+  /// By `ActivityIndex`, since `start` or `load`. Empty unless the options asked for them.
+  virtual std::vector<uint64_t> activity_counts(uint32_t world) = 0;
   virtual std::vector<double> vars(uint32_t world) = 0;
   /// The expressions need no sense, `other` or target. A value that is not finite is given as 0.
   /// Each gives its high part, unless it is marked with `kLowPart`.

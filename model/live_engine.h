@@ -46,9 +46,9 @@ class LiveEngine : public Engine {
   virtual void set_memory_budget(uint64_t bytes) = 0;
 
   /// It holds across `load`, and may cost as much.
-  virtual void watch(const Interest& wanted) = 0;
+  virtual void watch(const EventMask& wanted) = 0;
   /// Since the last call or `load`. Only one agent's news is in any order: that of time.
-  virtual std::vector<News> take_news() = 0;
+  virtual std::vector<AgentEvent> take_events() = 0;
 };
 
 }  // namespace droves

@@ -13,7 +13,7 @@ bool goes_to_goals(const Kind& kind) {
   return std::ranges::count(kind.actions, Move::To, &Action::move) != 0;
 }
 
-bool picks_its_way(const Kind& kind) { return (kind.ways || kind.radius) && walks(kind); }
+bool picks_its_way(const Kind& kind) { return (kind.nav || kind.radius) && walks(kind); }
 
 bool chases(const Model& model, const Kind& kind, const Action& action) {
   return fixes_target(action) && std::ranges::any_of(aims_of(kind, action), [&](const Sense& aim) {

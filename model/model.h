@@ -384,9 +384,9 @@ struct Kind {
   Formula turn;
   Formula seats;  ///< Worked out as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;
-  std::optional<uint32_t> ways;  ///< The table of where it can walk. Its `pace` is in its speeds.
-  bool offers_seats = false;     ///< Some action takes one, or some expression reads its `free`.
-  std::vector<Slot> slots;       ///< x, y, heading, the genes, then the vars.
+  std::optional<uint32_t> nav;  ///< The table of where it can walk. Its `pace` is in its speeds.
+  bool offers_seats = false;    ///< Some action takes one, or some expression reads its `free`.
+  std::vector<Slot> slots;      ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
   std::vector<Bag> bags;
@@ -445,11 +445,11 @@ struct Event {
 /// What the host puts in one of each world's tables. To an engine they are all alike.
 struct TableSource {
   enum class Type : uint8_t {
-    Layer,   ///< Number `index`, for each tile.
-    Values,  ///< Of `condition`, for each tile.
-    Ways,    ///< See model/pathfinding/nav_grid.h. `condition` holds on the blocked tiles.
-             // Lists of tiles.
-    Where,   ///< Those that meet `condition`.
+    Layer,    ///< Number `index`, for each tile.
+    Values,   ///< Of `condition`, for each tile.
+    NavGrid,  ///< See model/pathfinding/nav_grid.h. `condition` holds on the blocked tiles.
+              // Lists of tiles.
+    Where,    ///< Those that meet `condition`.
     Starts,
     Rings,  ///< The terrain's rings number `index`.
   };

@@ -37,9 +37,9 @@ struct Trial {
 /// The real panels over a paused session, and a second copy of its world that runs and is painted.
 class Rig {
  public:
-  Rig(const Origin& origin, const SimulationOptions& options)
-      : simulation_(origin, options),
-        workbench_(origin, {.simulation = options, .paused = true}, painter_, notices_) {}
+  Rig(const InitialState& initial, const SimulationOptions& options)
+      : simulation_(initial, options),
+        workbench_(initial, {.simulation = options, .paused = true}, painter_, notices_) {}
 
   Trial measure(const Zoom& zoom, uint64_t warmup, uint64_t frames) {
     Trial trial = {0, zoom.name, std::string(name_of(simulation_.backend()))};
@@ -62,7 +62,7 @@ class Rig {
  private:
   void draw_frame(const Zoom& zoom, Trial& trial) {
     simulation_.step();
-    Camera camera = workbench_.desk().camera;
+    Camera camera = workbench_.context().camera;
     if (zoom.scale > 0) camera.scale = zoom.scale;
     trial.interop = painter_.can_share(simulation_.backend(), {});
     size_t part = 0;
@@ -72,11 +72,12 @@ class Rig {
       finish_drawing();
       trial.milliseconds[part++] += 1000 * stopwatch.seconds();
     };
-    std::shared_ptr<const Board> board;
+    std::shared_ptr<const RenderState> scene;
     time([&] {
-      board = std::make_shared<const Board>(take_board(simulation_, {}, !trial.interop));
+      scene =
+          std::make_shared<const RenderState>(take_render_state(simulation_, {}, !trial.interop));
     });
-    time([&] { painter_.load(board, camera); });
+    time([&] { painter_.load(scene, camera); });
     time([&] { painter_.paint_ground(stage_); });
     time([&] { painter_.paint_agents(stage_); });
     time([&] { draw_panels(); });
@@ -147,10 +148,10 @@ cli::Exit bench_frames_command(const cli::BenchOptions& options) {
   std::vector<Trial> trials;
   for (const uint64_t size :
        options.sizes.empty() ? std::vector<uint64_t>{50'000} : options.sizes) {
-    const Origin origin = cli::built_in_origin(cli::kBenchScenario, options.seed,
-                                               {{cli::kBenchSize, static_cast<float>(size)}});
+    const InitialState initial = cli::built_in_initial_state(
+        cli::kBenchScenario, options.seed, {{cli::kBenchSize, static_cast<float>(size)}});
     for (const SimulationOptions& machine : machines_of(options)) {
-      Rig rig(origin, machine);
+      Rig rig(initial, machine);
       rig.draw_panels();
       for (const Zoom& zoom : kZooms) {
         trials.push_back(rig.measure(zoom, options.warmup, options.ticks));

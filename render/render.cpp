@@ -42,10 +42,10 @@ class Darkroom {
 
   std::string png(Simulation& simulation, const Tint& tint, cli::PictureSize size) {
     const bool shares = interop_ && painter_.can_share(simulation.backend(), tint);
-    paint(take_board(simulation, tint, !shares), size);
+    paint(take_render_state(simulation, tint, !shares), size);
     if (const auto& failure = painter_.interop_failure(); shares && failure) {
       note(copying_note(*failure));
-      paint(take_board(simulation, tint), size);
+      paint(take_render_state(simulation, tint), size);
     } else if (shares && !std::exchange(told_of_interop_, true)) {
       note("drawing through interop, on " + renderer_name());
     }
@@ -53,10 +53,10 @@ class Darkroom {
   }
 
  private:
-  void paint(Board board, cli::PictureSize size) {
+  void paint(RenderState scene, cli::PictureSize size) {
     const Camera camera = Camera::whole(
-        board.setup, {static_cast<float>(size.width), static_cast<float>(size.height)});
-    painter_.paint(std::make_shared<const Board>(std::move(board)), camera, picture_);
+        scene.setup, {static_cast<float>(size.width), static_cast<float>(size.height)});
+    painter_.paint(std::make_shared<const RenderState>(std::move(scene)), camera, picture_);
   }
 
   bool interop_;
@@ -66,7 +66,7 @@ class Darkroom {
   Target picture_;
 };
 
-class Photographer : public cli::Onlooker {
+class Photographer : public cli::RunObserver {
  public:
   explicit Photographer(const cli::RenderOptions& options) : options_(options) {}
 

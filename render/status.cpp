@@ -27,17 +27,17 @@ Json dialog_json(Dialog dialog) {
   return dialog == Dialog::None ? Json() : Json::text(kNames[static_cast<size_t>(dialog)]);
 }
 
-Json run_json(const Desk& desk) {
-  const View& view = *desk.view;
+Json run_json(const UiContext& context) {
+  const View& view = *context.view;
   Json::Members counts;
   for (KindId kind = 0; kind < view.now.counts.size(); ++kind) {
-    counts.emplace_back(desk.model().kinds[kind].name, Json::number(view.now.counts[kind]));
+    counts.emplace_back(context.model().kinds[kind].name, Json::number(view.now.counts[kind]));
   }
   std::vector<Json> errors;
   for (const Diagnostic& error : view.file_errors) errors.push_back(Json::text(describe(error)));
-  const Camera& camera = desk.camera;
-  return Json::object({{"name", Json::text(desk.model().name)},
-                       {"seed", Json::number(desk.board().setup.seed)},
+  const Camera& camera = context.camera;
+  return Json::object({{"name", Json::text(context.model().name)},
+                       {"seed", Json::number(context.scene().setup.seed)},
                        {"ticks", Json::number(view.now.clock.tick)},
                        {"days", Json::number(view.now.clock.day)},
                        {"counts", Json::object(counts)},
@@ -50,17 +50,18 @@ Json run_json(const Desk& desk) {
 }  // namespace
 
 void write_status(const std::string& path, const Status& status) {
-  const Desk* desk = status.desk;
+  const UiContext* context = status.context;
   OutputFile file(path);
-  file.write(Json::object({{"format", Json::number(1)},
-                           {"frames", Json::number(status.frames)},
-                           {"strokes", Json::number(status.strokes)},
-                           {"settled", Json::boolean(status.settled)},
-                           {"dialog", dialog_json(desk != nullptr ? desk->dialog : Dialog::Picker)},
-                           {"notice", Json::text(status.notices.last())},
-                           {"run", desk != nullptr ? run_json(*desk) : Json()},
-                           {"widgets", marks_json(status.marks)}})
-                 .line());
+  file.write(
+      Json::object({{"format", Json::number(1)},
+                    {"frames", Json::number(status.frames)},
+                    {"strokes", Json::number(status.strokes)},
+                    {"settled", Json::boolean(status.settled)},
+                    {"dialog", dialog_json(context != nullptr ? context->dialog : Dialog::Picker)},
+                    {"notice", Json::text(status.notices.last())},
+                    {"run", context != nullptr ? run_json(*context) : Json()},
+                    {"widgets", marks_json(status.marks)}})
+          .line());
   file.commit();
 }
 

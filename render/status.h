@@ -10,7 +10,7 @@ struct Status {
   uint64_t frames = 0;
   uint64_t strokes = 0;
   bool settled = false;
-  const Desk* desk = nullptr;  ///< Null until a scenario is open.
+  const UiContext* context = nullptr;  ///< Null until a scenario is open.
   const Notices& notices;
   std::span<const Mark> marks;
 };

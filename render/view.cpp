@@ -22,21 +22,21 @@ namespace {
 constexpr int kFramesToSettle = 3;
 
 struct Start {
-  Origin origin;
+  InitialState initial;
   std::optional<Genome> founder;  ///< From `--from-agent`.
 };
 
 /// Reads all that the flags name, so that a mistake shows before any window does.
 Start checked_start(const cli::ViewOptions& options) {
   const cli::RunSetup& setup = options.run.setup;
-  Start start = {
-      open_origin(setup.scenario, setup.seed, setup.overrides, setup.simulation.settled_budget()),
-      std::nullopt};
-  const Model& model = start.origin.model();
+  Start start = {open_initial_state(setup.scenario, setup.seed, setup.overrides,
+                                    setup.simulation.settled_budget()),
+                 std::nullopt};
+  const Model& model = start.initial.model();
   tint_named(model, options.color);
-  if (options.pause_at) FinishLine(start.origin.clock(), *options.pause_at);
+  if (options.pause_at) StopCondition(start.initial.clock(), *options.pause_at);
   if (options.run.from_agent) start.founder = read_agent(*options.run.from_agent, &model);
-  cli::Outputs outputs(options.run, start.origin);
+  cli::Outputs outputs(options.run, start.initial);
   if (options.status) outputs.files().reserve("--status", *options.status);
   return start;
 }
@@ -61,21 +61,21 @@ class Application {
       : options_(options), window_(options.size, scale_of(options)) {}
 
   void open(Start start) {
-    Origin& origin = start.origin;
+    InitialState& initial = start.initial;
     SessionOptions session = {options_.run.setup.simulation};
-    if (!origin.saved) session.source = options_.run.setup.scenario;
+    if (!initial.saved) session.source = options_.run.setup.scenario;
     session.library_folder = options_.library.value_or("");
     session.paused = true;
     session.generation_days = options_.stop_every.value_or(session.generation_days);
     session.stop_at_generations = options_.stop_every.has_value();
-    session.watch.tint = tint_named(origin.model(), options_.color);
+    session.watch.tint = tint_named(initial.model(), options_.color);
     session.on_view = wake_;
-    const std::string title = origin.model().name + " - Droves";
-    const auto warnings = origin.saved ? std::vector<Diagnostic>() : origin.scenario.warnings;
-    workbench_ = std::make_unique<Workbench>(std::move(origin), session, painter_, notices_);
+    const std::string title = initial.model().name + " - Droves";
+    const auto warnings = initial.saved ? std::vector<Diagnostic>() : initial.scenario.warnings;
+    workbench_ = std::make_unique<Workbench>(std::move(initial), session, painter_, notices_);
     window_.set_title(title);
     for (const Diagnostic& warning : warnings) notices_.add(Notice::Level::Warning, warning);
-    set_going(workbench_->desk().session, start.founder);
+    set_going(workbench_->context().session, start.founder);
     // These were meant for the first scenario, and would not fit another.
     options_.run.setup.overrides.clear();
     options_.run.setup.seed.reset();
@@ -88,8 +88,8 @@ class Application {
     while (!quitting_ && !window_.closed() && !interrupted()) {
       window_.wait(seconds_to_sleep());
       if (window_.wants_frame()) frames_owed_ = kFramesToSettle;
-      if (notices_.expire()) news_ = true;
-      if (frames_owed_ > 0 || (news_ && since_frame_.seconds() >= rest_)) draw_frame();
+      if (notices_.expire()) agent_events_ = true;
+      if (frames_owed_ > 0 || (agent_events_ && since_frame_.seconds() >= rest_)) draw_frame();
     }
   }
 
@@ -102,7 +102,7 @@ class Application {
   /// Writes `--save`, if there is one. False if that failed.
   bool save() {
     if (!workbench_ || !options_.run.save) return true;
-    Session& session = workbench_->desk().session;
+    Session& session = workbench_->context().session;
     session.pause();
     session.wait();
     workbench_->refresh();
@@ -122,13 +122,13 @@ class Application {
   // An idle window wakes now and then only to look for Ctrl-C and for notices to take down.
   double seconds_to_sleep() const {
     if (frames_owed_ > 0) return 0;
-    return news_ ? rest_ - since_frame_.seconds() : 0.25;
+    return agent_events_ ? rest_ - since_frame_.seconds() : 0.25;
   }
 
   void draw_frame() {
     const Stopwatch cost;
     const auto elapsed = static_cast<float>(std::exchange(since_frame_, {}).seconds());
-    news_ = false;
+    agent_events_ = false;
     window_.pass_input();
     if (workbench_) workbench_->refresh();
     gui_.begin_frame(window_.pixels(), window_.scale(), elapsed);
@@ -139,7 +139,7 @@ class Application {
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     ++frames_;
     // Flat out, a software renderer leaves two thirds of the time to the ticks.
-    const bool yields = in_software_ && workbench_ && !workbench_->desk().speed;
+    const bool yields = in_software_ && workbench_ && !workbench_->context().speed;
     rest_ = std::max(1.0 / 62, yields ? 3 * cost.seconds() : 0);
     report_status();
     if (picked) pick(*picked);  // Only now, because the frame drew with the old panels' textures.
@@ -148,25 +148,25 @@ class Application {
   std::optional<std::string> draw_panels() {
     std::optional<std::string> picked;
     if (workbench_) workbench_->draw();
-    if (!workbench_ || workbench_->desk().dialog == Dialog::Picker) {
+    if (!workbench_ || workbench_->context().dialog == Dialog::Picker) {
       if (!picker_) picker_.emplace(wake_);
       picked = picker_->draw(painter_, workbench_ != nullptr);
     }
-    notices_.draw(workbench_ ? workbench_->desk().view->file_errors : std::vector<Diagnostic>());
+    notices_.draw(workbench_ ? workbench_->context().view->file_errors : std::vector<Diagnostic>());
     // GLFW's codes for letters are their capitals.
     const auto with_control = [](int key) { return ImGui::GetIO().KeyCtrl && is_key_pressed(key); };
     quitting_ = with_control('Q');
     if (workbench_ && with_control('S')) {
-      Desk& desk = workbench_->desk();
-      desk.session.save_snapshot(
-          options_.run.save.value_or(unused_snapshot_name(desk.board().clock.tick)));
+      UiContext& context = workbench_->context();
+      context.session.save_snapshot(
+          options_.run.save.value_or(unused_snapshot_name(context.scene().clock.tick)));
     }
     return picked;
   }
 
   void pick(const std::string& name) {
     frames_owed_ = kFramesToSettle;
-    if (name.empty()) return workbench_->desk().close_dialog();
+    if (name.empty()) return workbench_->context().close_dialog();
     const cli::ViewOptions before = options_;
     try {
       options_.run.setup.scenario = name;
@@ -183,12 +183,12 @@ class Application {
 
   void report_status() {
     if (!options_.status) return;
-    const Desk* desk = workbench_ ? &workbench_->desk() : nullptr;
+    const UiContext* context = workbench_ ? &workbench_->context() : nullptr;
     const bool settled = frames_owed_ == 0 && !window_.wants_frame() &&
-                         (desk == nullptr || desk->view->watch == desk->watch);
+                         (context == nullptr || context->view->watch == context->watch);
     try {
       write_status(*options_.status,
-                   {frames_, window_.strokes(), settled, desk, notices_, gui_.marks()});
+                   {frames_, window_.strokes(), settled, context, notices_, gui_.marks()});
     } catch (const MachineError& error) {
       options_.status.reset();
       notices_.add(Notice::Level::Error, {{}, error.what()});
@@ -201,9 +201,9 @@ class Application {
   Painter painter_;
   Notices notices_;
   bool in_software_ = draws_in_software();
-  std::atomic<bool> news_ = false;
+  std::atomic<bool> agent_events_ = false;
   std::function<void()> wake_ = [this] {
-    news_ = true;
+    agent_events_ = true;
     Window::wake();
   };
   std::optional<Picker> picker_;

@@ -21,9 +21,9 @@ class Region : Pinned {
   ~Region() { ImGui::EndChild(); }
 };
 
-void draw_scrolling(Panel& panel, Desk& desk) {
+void draw_scrolling(Panel& panel, UiContext& context) {
   ImGui::BeginChild(ImGui::GetID(&panel));
-  panel.draw(desk);
+  panel.draw(context);
   ImGui::EndChild();
 }
 
@@ -31,58 +31,62 @@ bool has_kind(const Model& model, const std::string& name) {
   return std::ranges::find(model.kinds, name, &Kind::name) != model.kinds.end();
 }
 
-void choose_tint(Desk& desk) {
-  const std::vector<Tint> tints = tints_of(desk.model());
+void choose_tint(UiContext& context) {
+  const std::vector<Tint> tints = tints_of(context.model());
   std::vector<std::string> names(tints.size());
   std::ranges::transform(tints, names.begin(), [](const Tint& tint) { return name_of(tint); });
-  if (const auto chosen = choose("colour", "Colour: " + name_of(desk.watch.tint), names, px(170))) {
-    desk.watch.tint = tints[*chosen];
+  if (const auto chosen =
+          choose("colour", "Colour: " + name_of(context.watch.tint), names, px(170))) {
+    context.watch.tint = tints[*chosen];
   }
 }
 
 }  // namespace
 
-Workbench::Workbench(Origin origin, SessionOptions options, Painter& painter, Notices& notices)
+Workbench::Workbench(InitialState initial, SessionOptions options, Painter& painter,
+                     Notices& notices)
     : options_(std::move(options)),
-      session_(std::move(origin), options_),
-      desk_{session_, painter, options_,
-            [&notices](Notice::Level level, const Diagnostic& what) { notices.add(level, what); }},
-      asked_(desk_.watch) {}
+      session_(std::move(initial), options_),
+      context_{
+          session_, painter, options_,
+          [&notices](Notice::Level level, const Diagnostic& what) { notices.add(level, what); }},
+      asked_(context_.watch) {}
 
 void Workbench::refresh() {
-  desk_.view = session_.view();
-  for (const Notice& notice : desk_.view->notices) {
+  context_.view = session_.view();
+  for (const Notice& notice : context_.view->notices) {
     if (notice.serial <= notices_told_) continue;
-    desk_.tell(notice.level, notice.diagnostic);
+    context_.tell(notice.level, notice.diagnostic);
     notices_told_ = notice.serial;
   }
   prompt_at_end();
-  const Model& model = desk_.model();
+  const Model& model = context_.model();
   // The agent editor says so itself when a saved agent is of no kind here.
-  if (desk_.dialog != Dialog::AgentEditor && !has_kind(model, desk_.brush.kind) &&
+  if (context_.dialog != Dialog::AgentEditor && !has_kind(model, context_.brush.kind) &&
       !model.kinds.empty()) {
-    desk_.brush = {model.kinds[drawing_order(desk_.board()).back()].name};
+    context_.brush = {model.kinds[drawing_order(context_.scene()).back()].name};
   }
 }
 
 void Workbench::prompt_at_end() {
   std::optional<std::array<uint64_t, 2>> end;
-  if (desk_.view->generation.ended) end = {desk_.board().clock.tick, desk_.board().setup.seed};
-  if (end && end != prompted_ && desk_.dialog == Dialog::None) desk_.dialog = Dialog::Prompt;
-  if (!end && desk_.dialog == Dialog::Prompt) desk_.dialog = Dialog::None;
+  if (context_.view->generation.ended)
+    end = {context_.scene().clock.tick, context_.scene().setup.seed};
+  if (end && end != prompted_ && context_.dialog == Dialog::None) context_.dialog = Dialog::Prompt;
+  if (!end && context_.dialog == Dialog::Prompt) context_.dialog = Dialog::None;
   prompted_ = end;
 }
 
 void Workbench::draw() {
-  const bool had_dialog = desk_.dialog != Dialog::None;
+  const bool had_dialog = context_.dialog != Dialog::None;
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float top = px(48);
   const float bottom = px(86);
   // Panels ask again in each frame for what they need, so that hidden ones cost nothing.
-  desk_.watch.histograms.clear();
-  desk_.watch.agents = false;
-  desk_.watch.pointed.reset();
-  obey_keys(desk_);
+  context_.watch.histograms.clear();
+  context_.watch.agents = false;
+  context_.watch.pointed.reset();
+  obey_keys(context_);
 
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(screen);
@@ -99,9 +103,9 @@ void Workbench::draw() {
   draw_middle(top, screen.y - top - bottom);
   {
     const Region region("bottom", {0, screen.y - bottom}, {screen.x, bottom});
-    transport_->draw(desk_);
+    transport_->draw(context_);
     ImGui::SetCursorPosY(px(60));
-    draw_key_strip(desk_);
+    draw_key_strip(context_);
   }
   ImGui::End();
   // One that has just been opened waits a frame, so as not to take the key that opened it.
@@ -112,17 +116,18 @@ void Workbench::draw() {
 // Agents stay on the card while that is all that the picture needs. A paused board is copied once,
 // which gives tooltips their data.
 void Workbench::ask_for_next_view() {
-  const View& view = *desk_.view;
-  const std::optional<std::string>& failure = desk_.painter.interop_failure();
+  const View& view = *context_.view;
+  const std::optional<std::string>& failure = context_.painter.interop_failure();
   if (failure && !std::exchange(told_of_copying_, true)) {
-    desk_.tell(Notice::Level::Info, {{}, copying_note(*failure)});
+    context_.tell(Notice::Level::Info, {{}, copying_note(*failure)});
   }
-  desk_.watch.agents |= view.paused || !desk_.painter.can_share(view.backend, desk_.watch.tint);
-  if (desk_.watch != std::exchange(asked_, desk_.watch)) session_.watch(desk_.watch);
+  context_.watch.agents |=
+      view.paused || !context_.painter.can_share(view.backend, context_.watch.tint);
+  if (context_.watch != std::exchange(asked_, context_.watch)) session_.watch(context_.watch);
 }
 
 void Workbench::draw_top_bar() {
-  const Model& model = desk_.model();
+  const Model& model = context_.model();
   const Box title = reserve({std::max(px(40), room() - px(560)), ImGui::GetFrameHeight()});
   hint(model.about);
   write_at(title.low + ImVec2(0, px(2)), model.name, kText, Font::Title, title.size().x);
@@ -134,22 +139,22 @@ void Workbench::draw_top_bar() {
   ImGui::SameLine(0, px(16));
   draw_tools();
   ImGui::SameLine(0, px(16));
-  choose_tint(desk_);
+  choose_tint(context_);
   ImGui::SameLine(0, px(16));
-  if (button("Scenarios", Accent::None, room() - px(58))) desk_.dialog = Dialog::Picker;
+  if (button("Scenarios", Accent::None, room() - px(58))) context_.dialog = Dialog::Picker;
   ImGui::SameLine(0, px(4));
-  if (button("Keys", Accent::None, room())) desk_.dialog = Dialog::Keys;
+  if (button("Keys", Accent::None, room())) context_.dialog = Dialog::Keys;
 }
 
 void Workbench::draw_tools() {
   const auto offer = [this](Tool tool, const char* label, const std::string& meaning) {
-    if (button(label, desk_.tool == tool ? Accent::Lit : Accent::None)) desk_.tool = tool;
+    if (button(label, context_.tool == tool ? Accent::Lit : Accent::None)) context_.tool = tool;
     hint(meaning);
   };
   offer(Tool::Select, "Select", "A click selects an agent and follows it.");
   ImGui::SameLine(0, px(4));
   offer(Tool::Drop, "Drop",
-        "A click drops a new " + desk_.brush.kind +
+        "A click drops a new " + context_.brush.kind +
             ". The agent editor (A) decides what is dropped.");
   ImGui::SameLine(0, px(4));
   offer(Tool::Remove, "Remove", "A click removes an agent.");
@@ -157,30 +162,30 @@ void Workbench::draw_tools() {
 
 void Workbench::draw_middle(float top, float height) {
   const float width = ImGui::GetIO().DisplaySize.x;
-  const float left = desk_.panels_hidden ? 0 : std::min(px(284), std::floor(0.27F * width));
-  const float right = desk_.panels_hidden ? 0 : std::min(px(336), std::floor(0.33F * width));
+  const float left = context_.panels_hidden ? 0 : std::min(px(284), std::floor(0.27F * width));
+  const float right = context_.panels_hidden ? 0 : std::min(px(336), std::floor(0.33F * width));
   {
     const Region region("stage", {left, top}, {width - left - right, height}, false);
-    stage_->draw(desk_);
+    stage_->draw(context_);
   }
-  if (desk_.panels_hidden) return;
+  if (context_.panels_hidden) return;
   {
     const Region region("left", {0, top - px(10)}, {left, height + px(20)});
     tabs({"Editor", "Generations"}, left_tab_);
-    draw_scrolling(*left_[left_tab_], desk_);
+    draw_scrolling(*left_[left_tab_], context_);
   }
   const Region region("right", {width - right, top - px(10)}, {right, height + px(20)});
-  tabs({"Charts", "Inspector"}, desk_.reading);
-  draw_scrolling(*right_[desk_.reading], desk_);
+  tabs({"Charts", "Inspector"}, context_.reading);
+  draw_scrolling(*right_[context_.reading], context_);
 }
 
 void Workbench::draw_dialog() {
-  switch (desk_.dialog) {
-    case Dialog::Keys: return draw_key_list(desk_);
-    case Dialog::Prompt: return draw_prompt(desk_);
-    case Dialog::AgentEditor: return agent_editor_->draw(desk_);
-    case Dialog::Generations: return saved_generations_->draw(desk_);
-    case Dialog::Comparison: return comparison_->draw(desk_);
+  switch (context_.dialog) {
+    case Dialog::Keys: return draw_key_list(context_);
+    case Dialog::Prompt: return draw_prompt(context_);
+    case Dialog::AgentEditor: return agent_editor_->draw(context_);
+    case Dialog::Generations: return saved_generations_->draw(context_);
+    case Dialog::Comparison: return comparison_->draw(context_);
     case Dialog::Picker:  // It outlives sessions, so it is not one of their panels.
     case Dialog::None: break;
   }

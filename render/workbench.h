@@ -9,14 +9,14 @@ namespace droves::render {
 class Workbench : Pinned {
  public:
   /// Throws as `Session` does.
-  Workbench(Origin origin, SessionOptions options, Painter& painter, Notices& notices);
+  Workbench(InitialState initial, SessionOptions options, Painter& painter, Notices& notices);
 
   /// Takes the session's latest view, and passes on its notices.
   void refresh();
   /// Within a frame of the `Gui`.
   void draw();
 
-  Desk& desk() { return desk_; }
+  UiContext& context() { return context_; }
 
  private:
   void prompt_at_end();
@@ -28,7 +28,7 @@ class Workbench : Pinned {
 
   SessionOptions options_;
   Session session_;
-  Desk desk_;
+  UiContext context_;
   Watch asked_;
   uint64_t notices_told_ = 0;
   bool told_of_copying_ = false;

@@ -36,7 +36,7 @@ void wait(const Scope& keys, const Action& action) {
   const bool is_out_of_patience =
       action.patience && ++activity.waited >= keys.at_choice().duration(*action.patience);
   if (is_out_of_patience || activity.lag >= pathfinding::kMostLag) {
-    note(keys, Deed::OutOfPatience);
+    note(keys, ActionCounter::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
   }
 }
@@ -48,7 +48,7 @@ bool perform(const Scope& keys, const Action& action) {
   activity.status = Status::Performing;
   activity.waited = 0;
   activity.lag = 0;
-  note(keys, Deed::Performing);
+  note(keys, ActionCounter::Performing);
   if (fixes_target(action)) keys.fix_target();
 
   if (begins) run_statements(keys, action.begin);
@@ -59,7 +59,7 @@ bool perform(const Scope& keys, const Action& action) {
 
 bool is_still_on(const Performer& performer) { return performer.keys.self->activity.running(); }
 
-void fail(const Performer& performer, Deed why) {
+void fail(const Performer& performer, ActionCounter why) {
   note(performer.keys, why);
   performer.keys.self->activity.end();
 }
@@ -80,7 +80,7 @@ void settle_claims(Claims& claims, const std::vector<Performer>& performers,
     if (const std::optional<Grant>& grant = grants[i]) {
       Claims::honour(entrants[i]->keys, *grant);
     } else {
-      fail(*entrants[i], Deed::LostClaim);
+      fail(*entrants[i], ActionCounter::LostClaim);
     }
   }
 }
@@ -98,7 +98,7 @@ std::set<AgentKey> settle_kills(World& world, const std::vector<Performer>& fini
   for (const Performer& finisher : finishers) {
     if (!kills(finisher.action)) continue;
     killed.insert(finisher.victim());
-    if (winners.at(finisher.victim()) != finisher.ticket()) fail(finisher, Deed::LostKill);
+    if (winners.at(finisher.victim()) != finisher.ticket()) fail(finisher, ActionCounter::LostKill);
   }
   return killed;
 }
@@ -132,7 +132,7 @@ void act(World& world) {
   for (const Performer& finisher : finishers) {
     if (!is_still_on(finisher)) continue;
     run_statements(finisher.keys, finisher.action.finish);
-    note(finisher.keys, Deed::Finished);
+    note(finisher.keys, ActionCounter::Finished);
     if (!finisher.keys.self->activity.ordered) advance_tree(finisher.keys);
     end_and_cool(finisher.keys, finisher.action, finished);
   }

@@ -22,10 +22,10 @@ Verdict think(const Scope& scope) {
 }
 
 void take_order(const Scope& scope, uint32_t action) {
-  if (!is_available(scope, action)) return note(scope, Deed::OrderDropped, action);
+  if (!is_available(scope, action)) return note(scope, ActionCounter::OrderDropped, action);
   take_up(scope, action);
   scope.self->activity.ordered = true;
-  note(scope, Deed::Ordered);
+  note(scope, ActionCounter::Ordered);
   ++scope.world.statistics.orders;
   const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -101,14 +101,14 @@ void take_up(const Scope& scope, uint32_t action) {
   if (is_running(scope, action)) return;
   go_idle(scope);
   scope.self->activity = {.action = action, .status = Status::Chosen};
-  note(scope, Deed::Chosen);
+  note(scope, ActionCounter::Chosen);
   if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
     scope.self->activity.chosen = scope.world.clock;
   }
 }
 
 Verdict go_idle(const Scope& scope) {
-  if (scope.self->activity.running()) note(scope, Deed::Interrupted);
+  if (scope.self->activity.running()) note(scope, ActionCounter::Interrupted);
   scope.self->activity.end();
   return Verdict::Idle;
 }
@@ -119,8 +119,8 @@ Obstacle drop_failed_action(const Scope& scope) {
   const Obstacle obstacle = obstacle_to(scope, activity.action.value());
   if (obstacle == Obstacle::None) return obstacle;
   note(scope, obstacle == Obstacle::When
-                  ? Deed::When
-                  : (obstacle == Obstacle::Keep ? Deed::Keep : Deed::NoTarget));
+                  ? ActionCounter::When
+                  : (obstacle == Obstacle::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
   activity.end();
   return obstacle;
 }

@@ -138,8 +138,8 @@ void wander(const Scope& keys) {
   arrive(keys, place, speed);
 }
 
-pathfinding::Errand errand_of(const Scope& keys, const Action& action) {
-  using Way = pathfinding::Errand::Way;
+pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action) {
+  using Way = pathfinding::MoveRequest::Way;
   const Agent& self = *keys.self;
   const float heading = self.slots[kHeading].high;
   if (action.move == Move::Wander) return {Way::Wander, self.speed, turned_heading(keys)};
@@ -161,7 +161,7 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
   if (action.move == Move::To) self.reach = maths::max(keys.checked(action.reach), 0);
   if (faces) face_goal(keys);
   if (action.move == Move::Stay) return;
-  if (picks_its_way(kind)) return walkers.push_back({keys, errand_of(keys, action)});
+  if (picks_its_way(kind)) return walkers.push_back({keys, move_request_of(keys, action)});
   if (action.move == Move::Away) return move_away(keys);
   if (action.move == Move::Wander) return wander(keys);
   if (!rests(keys)) step_towards(keys, self.goal, self.speed);
@@ -176,7 +176,7 @@ void catch_up(const Scope& keys, Point target) {
   if (!picks_its_way(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
   // One that a crowd held back has speed left too, but must not push on through it.
   if (is_within_reach(keys, self.goal))
-    walk_further(keys, {pathfinding::Errand::Way::To, left, 0, vec(target), self.reach});
+    walk_further(keys, {pathfinding::MoveRequest::Way::To, left, 0, vec(target), self.reach});
 }
 
 void close_in(const Scope& keys, const Action& action) {

@@ -78,7 +78,7 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
       askers[i].fix_target();
     } else {
       if (queued_at == 0) queued_at = world.clock.tick + 1;
-      note(askers[i], Deed::NoSeat);
+      note(askers[i], ActionCounter::NoSeat);
       activity.end();
       losers.push_back({world, askers[i].kind, askers[i].self});
     }

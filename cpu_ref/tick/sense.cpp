@@ -52,8 +52,8 @@ void Search::consider(const Agent& other) {
   if (sense_.of == scope_.kind && other.id == scope_.id()) return;
   scope_.other = &other;
   if (!reaches(other.place())) return;
-  const pathfinding::Ways ways = ways_of(scope_.world, scope_.kind);
-  if (ways.region(vec(other.place())) != ways.region(vec(scope_.self->place())) ||
+  const pathfinding::NavGrid nav = nav_grid_of(scope_.world, scope_.kind);
+  if (nav.region(vec(other.place())) != nav.region(vec(scope_.self->place())) ||
       !scope_.holds(sense_.where))
     return;
 

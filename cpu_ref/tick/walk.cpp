@@ -16,40 +16,41 @@ void put(const Scope& scope, pathfinding::Vec place, pathfinding::Vec low) {
   scope.self->slots[kY] = {place.y, low.y};
 }
 
-pathfinding::Stride stride_of(const Scope& scope, pathfinding::Errand errand) {
-  errand.low = low_parts(*scope.self);
+pathfinding::Stride stride_of(const Scope& scope, pathfinding::MoveRequest request) {
+  request.low = low_parts(*scope.self);
   pathfinding::Memo memo;
   const pathfinding::Stride stride =
-      walk(ways_of(scope.world, scope.kind), vec(scope.self->place()), errand, memo);
+      walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->place()), request, memo);
   if (memo.from != memo.to) ++scope.world.statistics.detours;
   return stride;
 }
 
 }  // namespace
 
-pathfinding::Ways ways_of(const World& world, KindId kind) {
-  const std::optional<uint32_t>& table = world.model.kinds[kind].ways;
+pathfinding::NavGrid nav_grid_of(const World& world, KindId kind) {
+  const std::optional<uint32_t>& table = world.model.kinds[kind].nav;
   return {table ? world.setup.ground->tables[*table]->data() : nullptr, world.setup.width,
           world.setup.height, world.model.world.wraps};
 }
 
 bool can_reach(const Scope& keys, const Action& action, bool running) {
-  if (action.move != Move::To || !keys.world.model.kinds[keys.kind].ways) return true;
+  if (action.move != Move::To || !keys.world.model.kinds[keys.kind].nav) return true;
   const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
                                : keys.target->place();
   const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
-  return ways_of(keys.world, keys.kind).can_reach(vec(keys.self->place()), vec(goal), reach);
+  return nav_grid_of(keys.world, keys.kind).can_reach(vec(keys.self->place()), vec(goal), reach);
 }
 
 void go_ashore(const Scope& scope) {
-  const pathfinding::Vec shore = ways_of(scope.world, scope.kind).ashore(vec(scope.self->place()));
+  const pathfinding::Vec shore =
+      nav_grid_of(scope.world, scope.kind).ashore(vec(scope.self->place()));
   std::vector<DoubleFloat>& slots = scope.self->slots;
   if (shore.x != slots[kX].high) slots[kX] = {shore.x};
   if (shore.y != slots[kY].high) slots[kY] = {shore.y};
 }
 
-void walk_further(const Scope& scope, const pathfinding::Errand& errand) {
-  const pathfinding::Stride stride = stride_of(scope, errand);
+void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
+  const pathfinding::Stride stride = stride_of(scope, request);
   put(scope, stride.place, stride.low);
   scope.self->moved += stride.moved;
 }
@@ -63,28 +64,29 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     bodies.push_back({vec(scope.self->place()), {}, scope.self->radius});
   });
 
-  for (const auto& [scope, errand] : walkers) {
-    const pathfinding::Stride stride = stride_of(scope, errand);
+  for (const auto& [scope, request] : walkers) {
+    const pathfinding::Stride stride = stride_of(scope, request);
     put(scope, stride.place, stride.low);
     scope.self->slots[kHeading] = {stride.heading};
     scope.self->moved = stride.moved;
     if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = stride.intent;
   }
 
-  for (const auto& [scope, errand] : walkers) {
+  for (const auto& [scope, request] : walkers) {
     if (!body_of.contains(scope.self)) continue;
     const pathfinding::Body& own = bodies[body_of[scope.self]];
     if (!gives_way(own)) continue;
-    const pathfinding::Ways ways = ways_of(world, scope.kind);
-    pathfinding::Jostle jostle(ways, own, errand.way == pathfinding::Errand::Way::To, errand.goal);
+    const pathfinding::NavGrid nav = nav_grid_of(world, scope.kind);
+    pathfinding::Avoidance avoidance(nav, own, request.way == pathfinding::MoveRequest::Way::To,
+                                     request.goal);
     for (const pathfinding::Body& other : bodies) {
-      if (&other != &own) jostle.heed(other);
+      if (&other != &own) avoidance.heed(other);
     }
-    if (jostle.bends()) ++world.statistics.bent_steps;
+    if (avoidance.bends()) ++world.statistics.bent_steps;
     Agent& self = *scope.self;
     pathfinding::Stride stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
-    jostle.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,
-                world.draw(scope.kind, "[jostle]", self.id));
+    avoidance.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,
+                   world.draw(scope.kind, "[jostle]", self.id));
     put(scope, stride.place, stride.low);
     self.moved = stride.moved;
   }

@@ -9,7 +9,7 @@ namespace droves::ref {
 inline pathfinding::Vec vec(Point point) { return {point.x, point.y}; }
 
 /// Open ground, unless the kind has ways.
-pathfinding::Ways ways_of(const World& world, KindId kind);
+pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
 
 /// Whether the action, with these keys, can get within reach of its goal.
 bool can_reach(const Scope& keys, const Action& action, bool running);
@@ -19,12 +19,12 @@ void go_ashore(const Scope& scope);
 
 struct Walker {
   Scope scope;
-  pathfinding::Errand errand;
+  pathfinding::MoveRequest request;
 };
 
 /// Each takes its step, bent round the others as they stood.
 void walk_all(World& world, const std::vector<Walker>& walkers);
 /// A second step, which minds only walls and leaves the heading as it is.
-void walk_further(const Scope& scope, const pathfinding::Errand& errand);
+void walk_further(const Scope& scope, const pathfinding::MoveRequest& request);
 
 }  // namespace droves::ref

@@ -164,11 +164,11 @@ struct World {
   bool sensed = false;  ///< From Sense up to Commit.
   bool copied = false;  ///< While agents act at once, and so read each other's copies.
   bool laying_grids = false;
-  std::optional<Bookkeeping> bookkeeping = {};
-  std::vector<uint64_t> books = {};
-  std::optional<BookIndex> book_index = {};
-  Interest watch = {};
-  std::vector<News> news = {};
+  std::optional<ActivityOptions> activity_options = {};
+  std::vector<uint64_t> activity_counts = {};
+  std::optional<ActivityIndex> activity_index = {};
+  EventMask watch = {};
+  std::vector<AgentEvent> agent_events = {};
   /// If given, the herds are empty, and this finds an agent in their place.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
   Precision precision{model};

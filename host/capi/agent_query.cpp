@@ -36,7 +36,7 @@ class Stretch {
 
 }  // namespace
 
-void Survey::read(KindId kind, std::span<const Request> requests, bool by_id) {
+void AgentQuery::read(KindId kind, std::span<const Request> requests, bool by_id) {
   std::vector<Reading> readings;
   std::vector<void*> to;
   for (const Request& request : requests) {
@@ -60,7 +60,7 @@ void Survey::read(KindId kind, std::span<const Request> requests, bool by_id) {
 }
 
 /// Turns the high parts at the start of the array into whole float64 values.
-void Survey::widen(KindId kind, const Request& request, size_t rows) {
+void AgentQuery::widen(KindId kind, const Request& request, size_t rows) {
   parts_.assign(2 * rows, 0);
   std::memcpy(parts_.data(), request.to, rows * sizeof(float));
   if (const std::optional<Reading>& low = request.column->low)
@@ -72,7 +72,7 @@ void Survey::widen(KindId kind, const Request& request, size_t rows) {
 }
 
 /// A radix sort, over just the bits in which the ids differ.
-void Survey::sort_rows(std::span<const uint64_t> ids) {
+void AgentQuery::sort_rows(std::span<const uint64_t> ids) {
   constexpr uint32_t kBits = 11;
   const auto [lowest, highest] = std::ranges::minmax(ids);
   order_.resize(ids.size());
@@ -91,7 +91,7 @@ void Survey::sort_rows(std::span<const uint64_t> ids) {
 }
 
 template <class Value>
-void Survey::put_in_order(void* column) {
+void AgentQuery::put_in_order(void* column) {
   char* const values = static_cast<char*>(column);
   spare_column_.assign(values, values + order_.size() * sizeof(Value));
   const char* const from = spare_column_.data();
@@ -102,7 +102,7 @@ void Survey::put_in_order(void* column) {
   }
 }
 
-double Survey::value(KindId kind, uint64_t id, const Column& column) {
+double AgentQuery::value(KindId kind, uint64_t id, const Column& column) {
   Simulation& simulation = game_.simulation();
   Engine& engine = simulation.engine();
   Population agent = engine.agent(0, kind, id);
@@ -123,7 +123,7 @@ double Survey::value(KindId kind, uint64_t id, const Column& column) {
                           [&](KindId its, uint64_t other) { return engine.agent(0, its, other); });
 }
 
-const Survey::Places& Survey::places_of(KindId kind) {
+const AgentQuery::Places& AgentQuery::places_of(KindId kind) {
   Places& places = places_[kind];
   if (places.revision == game_.revision()) return places;
   LiveEngine& engine = game_.simulation().live();
@@ -140,7 +140,7 @@ const Survey::Places& Survey::places_of(KindId kind) {
 }
 
 template <class Test>
-void Survey::find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found) {
+void AgentQuery::find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found) {
   const Places& places = places_of(kind);
   found.clear();
   for (size_t row = 0; row < places.ids.size(); ++row) {
@@ -149,7 +149,7 @@ void Survey::find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found) 
   std::ranges::sort(found);
 }
 
-void Survey::find(KindId kind, Circle circle, std::vector<uint64_t>& found) {
+void AgentQuery::find(KindId kind, Circle circle, std::vector<uint64_t>& found) {
   const Setup& setup = game_.simulation().setup();
   const bool wraps = game_.model().world.wraps;
   const float from_x = wraps ? geometry::wrapped(circle.x, setup.width) : circle.x;
@@ -167,7 +167,7 @@ void Survey::find(KindId kind, Circle circle, std::vector<uint64_t>& found) {
       found);
 }
 
-void Survey::find(KindId kind, Box box, std::vector<uint64_t>& found) {
+void AgentQuery::find(KindId kind, Box box, std::vector<uint64_t>& found) {
   const Setup& setup = game_.simulation().setup();
   const Stretch across(box.left, box.right, setup.width, game_.model().world.wraps);
   const Stretch down(box.top, box.bottom, setup.height, game_.model().world.wraps);

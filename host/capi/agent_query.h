@@ -18,9 +18,9 @@ struct Box {
 };
 
 /// Of one game. It keeps its working space, so that a steady read allocates next to nothing.
-class Survey {
+class AgentQuery {
  public:
-  explicit Survey(Game& game) : game_(game) {}
+  explicit AgentQuery(Game& game) : game_(game) {}
 
   struct Request {
     const Column* column = nullptr;

@@ -118,10 +118,10 @@ droves_status droves_play_inputs(droves_sim* sim, const void* bytes, size_t size
 
 droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types) {
   constexpr uint32_t kAll = DROVES_BORN | DROVES_DIED | DROVES_ACTION_BEGAN | DROVES_ACTION_ENDED;
-  static_assert(1U << static_cast<uint32_t>(News::Type::Ended) == DROVES_ACTION_ENDED);
+  static_assert(1U << static_cast<uint32_t>(AgentEvent::Type::Ended) == DROVES_ACTION_ENDED);
   return with_game(sim, [&](Loaded& loaded) {
     if ((types & ~kAll) != 0) refuse(fmt::format("{} has a bit that is no type of event", types));
-    Interest watch = loaded.game.watched();
+    EventMask watch = loaded.game.watched();
     watch.types.resize(loaded.game.model().kinds.size());
     if (kind == nullptr) {
       std::ranges::fill(watch.types, static_cast<uint8_t>(types));

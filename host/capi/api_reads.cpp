@@ -198,7 +198,7 @@ droves_status droves_read(droves_sim* sim, const char* kind, const droves_column
     const KindId id = kind_in(loaded.game, kind);
     if (order != DROVES_ANY_ORDER && order != DROVES_BY_ID)
       refuse(fmt::format("there is no order {}", order));
-    std::vector<Survey::Request> requests;
+    std::vector<AgentQuery::Request> requests;
     for (const droves_column& asked : given(columns, column_count, "columns")) {
       const Column& column = loaded.game.catalogue().column(id, given(asked.name, "name"));
       const bool widens = asked.type == DROVES_FLOAT64 && column.type == DROVES_FLOAT32;

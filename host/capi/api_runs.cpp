@@ -50,8 +50,8 @@ Options with_option(Options options, droves_option option, uint64_t value) {
 }
 
 /// By the names of the kinds that both have.
-Interest carried_over(const Game& from, const Model& to) {
-  Interest watch;
+EventMask carried_over(const Game& from, const Model& to) {
+  EventMask watch;
   for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
     const auto same = std::ranges::find(to.kinds, from.model().kinds[kind].name, &Kind::name);
     if (same == to.kinds.end()) continue;
@@ -62,17 +62,17 @@ Interest carried_over(const Game& from, const Model& to) {
 }
 
 /// A game that goes back to its own past keeps its scenario, and so its terrain.
-Origin restored(const droves_sim& sim, std::string_view bytes) {
+InitialState restored(const droves_sim& sim, std::string_view bytes) {
   const std::string file = "<snapshot>";
   Snapshot snapshot = decode_snapshot(bytes, file, sim.options.memory_budget());
   const Game* game = sim.loaded ? &sim.loaded->game : nullptr;
   if (game == nullptr || game->scenario().text != snapshot.scenario ||
       game->overrides() != loaded_overrides(snapshot.inputs)) {
-    return resumed_origin(std::move(snapshot), file);
+    return resumed_state(std::move(snapshot), file);
   }
   Scenario known = game->scenario();
   known.warnings.clear();
-  return resumed_origin(std::move(snapshot), file, std::move(known));
+  return resumed_state(std::move(snapshot), file, std::move(known));
 }
 
 droves_status step(droves_sim* sim, Length length) {
@@ -128,8 +128,8 @@ droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t se
   return guarded(sim, Needs::Rest, [&] {
     const std::string source = given(path_or_name, "path_or_name");
     sim->loaded = std::make_unique<Loaded>(
-        open_origin(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
-                    overrides_of(params, param_count), sim->options.memory_budget()),
+        open_initial_state(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
+                           overrides_of(params, param_count), sim->options.memory_budget()),
         sim->options);
   });
 }
@@ -140,8 +140,8 @@ droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, c
     const Overrides overrides = overrides_of(params, param_count);
     Scenario scenario = parse_scenario(given_bytes(text, size, "text"),
                                        file != nullptr ? file : "<text>", overrides);
-    sim->loaded =
-        std::make_unique<Loaded>(Origin{std::move(scenario), {seed, overrides}}, sim->options);
+    sim->loaded = std::make_unique<Loaded>(InitialState{std::move(scenario), {seed, overrides}},
+                                           sim->options);
   });
 }
 

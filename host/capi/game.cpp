@@ -31,20 +31,20 @@ std::vector<Command> first_group(const Iterator& first, const Iterator& end) {
   return group;
 }
 
-uint32_t outcome_of(Deed deed) {
-  constexpr std::array<std::pair<Deed, uint32_t>, 9> kOutcomes = {{
-      {Deed::Finished, DROVES_FINISHED},
-      {Deed::Interrupted, DROVES_INTERRUPTED},
-      {Deed::NoTarget, DROVES_NO_TARGET},
-      {Deed::When, DROVES_WHEN_FAILED},
-      {Deed::Keep, DROVES_KEEP_FAILED},
-      {Deed::NoSeat, DROVES_NO_SEAT},
-      {Deed::LostClaim, DROVES_LOST_CLAIM},
-      {Deed::LostKill, DROVES_LOST_KILL},
-      {Deed::OutOfPatience, DROVES_OUT_OF_PATIENCE},
+uint32_t outcome_of(ActionCounter counter) {
+  constexpr std::array<std::pair<ActionCounter, uint32_t>, 9> kOutcomes = {{
+      {ActionCounter::Finished, DROVES_FINISHED},
+      {ActionCounter::Interrupted, DROVES_INTERRUPTED},
+      {ActionCounter::NoTarget, DROVES_NO_TARGET},
+      {ActionCounter::When, DROVES_WHEN_FAILED},
+      {ActionCounter::Keep, DROVES_KEEP_FAILED},
+      {ActionCounter::NoSeat, DROVES_NO_SEAT},
+      {ActionCounter::LostClaim, DROVES_LOST_CLAIM},
+      {ActionCounter::LostKill, DROVES_LOST_KILL},
+      {ActionCounter::OutOfPatience, DROVES_OUT_OF_PATIENCE},
   }};
   for (const auto& [each, outcome] : kOutcomes) {
-    if (each == deed) return outcome;
+    if (each == counter) return outcome;
   }
   return 0;
 }
@@ -67,10 +67,10 @@ uint64_t Options::memory_budget() const {
   return memory_limit ? *memory_limit : default_memory_budget();
 }
 
-Game::Game(Origin origin, const Options& options)
+Game::Game(InitialState initial, const Options& options)
     : options_(options),
       memory_budget_(options.memory_budget()),
-      checkpoint_(std::move(origin)),
+      checkpoint_(std::move(initial)),
       catalogue_(checkpoint_.scenario.model),
       tick_(checkpoint_.clock().tick),
       simulation_(std::make_unique<Simulation>(
@@ -133,7 +133,7 @@ void Game::take_up(const Options& options) {
 }
 
 void Game::step(Length length, const std::atomic<bool>& stop) {
-  const FinishLine line(simulation().clock(), length);
+  const StopCondition line(simulation().clock(), length);
   give_due_inputs();
   while (!line.reached(simulation_->clock()) && !stop) {
     require_room_for(events_, memory_budget_);
@@ -211,8 +211,8 @@ void Game::give_due_inputs() {
   }
 }
 
-void Game::watch(const Interest& wanted) {
-  Interest kept = wanted;
+void Game::watch(const EventMask& wanted) {
+  EventMask kept = wanted;
   ++revision_;
   try {
     simulation().live().watch(wanted);
@@ -230,31 +230,31 @@ std::string& Game::warnings() {
 
 void Game::collect_events() {
   if (watch_.types.empty()) return;
-  std::vector<News> all = simulation_->live().take_news();
-  std::ranges::stable_sort(all, [](const News& a, const News& b) {
+  std::vector<AgentEvent> all = simulation_->live().take_events();
+  std::ranges::stable_sort(all, [](const AgentEvent& a, const AgentEvent& b) {
     return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
   });
   make_room(events_, all.size());
-  for (const News& news : all) events_.push_back(event_of(news));
+  for (const AgentEvent& agent_events : all) events_.push_back(event_of(agent_events));
 }
 
-droves_event Game::event_of(const News& news) const {
+droves_event Game::event_of(const AgentEvent& agent_events) const {
   const char* name = "";
-  if (news.type == News::Type::Died) {
-    name = catalogue_.causes()[news.which];
-  } else if (news.type != News::Type::Born) {
-    name = catalogue_.actions(news.kind)[news.which];
+  if (agent_events.type == AgentEvent::Type::Died) {
+    name = catalogue_.causes()[agent_events.which];
+  } else if (agent_events.type != AgentEvent::Type::Born) {
+    name = catalogue_.actions(agent_events.kind)[agent_events.which];
   }
-  return {.id = news.id,
-          .type = 1U << static_cast<uint32_t>(news.type),
-          .tick = news.tick,
-          .x = news.x,
-          .y = news.y,
-          .outcome = outcome_of(news.deed),
-          .kind_index = news.kind,
-          .name_index = news.which,
+  return {.id = agent_events.id,
+          .type = 1U << static_cast<uint32_t>(agent_events.type),
+          .tick = agent_events.tick,
+          .x = agent_events.x,
+          .y = agent_events.y,
+          .outcome = outcome_of(agent_events.counter),
+          .kind_index = agent_events.kind,
+          .name_index = agent_events.which,
           .reserved = 0,
-          .kind = catalogue_.kinds()[news.kind],
+          .kind = catalogue_.kinds()[agent_events.kind],
           .name = name};
 }
 

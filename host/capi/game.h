@@ -30,7 +30,7 @@ struct Options {
 /// After any exception but an InputError, call `abandon`.
 class Game {
  public:
-  Game(Origin origin, const Options& options);
+  Game(InitialState initial, const Options& options);
 
   const Catalogue& catalogue() const { return catalogue_; }
   const Model& model() const { return checkpoint_.model(); }
@@ -57,8 +57,8 @@ class Game {
   void step(Length length, const std::atomic<bool>& stop);
   void give(std::span<const Command> inputs) { give(inputs, options_.records_inputs); }
   void play(Recordings recordings);
-  void watch(const Interest& wanted);
-  const Interest& watched() const { return watch_; }
+  void watch(const EventMask& wanted);
+  const EventMask& watched() const { return watch_; }
 
   // Each holds what has not been taken yet.
   std::vector<LoggedCommand>& recorded() { return recorded_; }
@@ -72,18 +72,18 @@ class Game {
   void keep_checkpoint();
   void give_due_inputs();
   void collect_events();
-  droves_event event_of(const News& news) const;
+  droves_event event_of(const AgentEvent& agent_events) const;
 
   Options options_;
   uint64_t memory_budget_;
-  Origin checkpoint_;
+  InitialState checkpoint_;
   Catalogue catalogue_;
   std::vector<LoggedCommand> journal_;  ///< Since the checkpoint.
   uint32_t tick_;
   uint64_t revision_ = 1;
   uint32_t other_rules_ = 0;
   std::set<uint32_t> recorded_under_ = {kRulesRevision};
-  Interest watch_;
+  EventMask watch_;
   std::optional<int> card_;
   std::unique_ptr<Simulation> simulation_;
 

@@ -19,10 +19,10 @@ namespace droves::capi {
 
 /// All that a load or a restore replaces.
 struct Loaded {
-  Loaded(Origin origin, const Options& options) : game(std::move(origin), options) {}
+  Loaded(InitialState initial, const Options& options) : game(std::move(initial), options) {}
 
   Game game;
-  Survey survey{game};
+  AgentQuery survey{game};
 
   // What the caller has been given pointers to.
   std::string snapshot;

@@ -87,21 +87,23 @@ std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
 
 /// Leaves only the trials that ran to their end.
 void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_t memory_budget) {
-  std::map<uint64_t, Origin> origins;  // All first, so that a bad size is refused at once.
+  std::map<uint64_t, InitialState>
+      initial_states;  // All first, so that a bad size is refused at once.
   for (const uint64_t size : options.sizes) {
     const Overrides overrides = {{kBenchSize, static_cast<double>(size)}};
-    origins.emplace(
-        size, options.scenario.empty()
-                  ? built_in_origin(kBenchScenario, options.seed, overrides)
-                  : open_origin(options.scenario, options.seed, options.overrides, memory_budget));
+    initial_states.emplace(
+        size,
+        options.scenario.empty()
+            ? built_in_initial_state(kBenchScenario, options.seed, overrides)
+            : open_initial_state(options.scenario, options.seed, options.overrides, memory_budget));
   }
   for (Trial& trial : trials) {
     if (interrupted()) break;
-    const Origin& origin = origins.at(trial.size);
-    const std::unique_ptr<Engine> engine = make_engine(trial.entry.backend, origin.scenario.model,
+    const InitialState& initial = initial_states.at(trial.size);
+    const std::unique_ptr<Engine> engine = make_engine(trial.entry.backend, initial.scenario.model,
                                                        {trial.entry.threads, memory_budget});
     Progress progress;
-    trial.measured = measure(origin, *engine, trial.warmup, trial.ticks, [&](uint64_t done) {
+    trial.measured = measure(initial, *engine, trial.warmup, trial.ticks, [&](uint64_t done) {
       progress.show(static_cast<double>(done) / static_cast<double>(trial.warmup + trial.ticks),
                     [&] { return fmt::format("{} at n = {}", trial.entry.name(), trial.size); });
       return !interrupted();

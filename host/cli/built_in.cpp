@@ -16,7 +16,8 @@ const BuiltIn& built_in_named(std::string_view name) {
       {}, fmt::format("there is no built-in scenario '{}'. They are: {}", name, names_text(all)));
 }
 
-Origin built_in_origin(std::string_view name, uint64_t seed, const Overrides& overrides) {
+InitialState built_in_initial_state(std::string_view name, uint64_t seed,
+                                    const Overrides& overrides) {
   // A folder that is not there, so that `extends` finds no file in place of a built-in scenario.
   const std::string file = fmt::format("<built-in>/{}", name);
   return {parse_scenario(built_in_named(name).text, file, overrides), {seed, overrides}};

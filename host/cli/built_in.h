@@ -15,6 +15,7 @@ inline constexpr const char* kBenchSize = "n";
 /// Throws an InputError that lists the built-in scenarios if none has this name.
 const BuiltIn& built_in_named(std::string_view name);
 
-Origin built_in_origin(std::string_view name, uint64_t seed = 1, const Overrides& overrides = {});
+InitialState built_in_initial_state(std::string_view name, uint64_t seed = 1,
+                                    const Overrides& overrides = {});
 
 }  // namespace droves::cli

@@ -13,18 +13,18 @@
 namespace droves::cli {
 namespace {
 
-void emit_ptx(const CheckOptions& options, const Origin& origin) {
+void emit_ptx(const CheckOptions& options, const InitialState& initial) {
   const std::filesystem::path folder = options.emit_ptx.value();
   if (folder.empty()) throw InputError({}, "--emit-ptx needs the name of a folder");
   const FloatMode mode;
-  const std::vector<kernels::PtxModule> modules = kernels::generate_ptx(origin.model());
+  const std::vector<kernels::PtxModule> modules = kernels::generate_ptx(initial.model());
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error)
     throw MachineError(
         fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   OutputSet outputs;
-  outputs.protect_inputs(options.scenario, origin.scenario);
+  outputs.protect_inputs(options.scenario, initial.scenario);
   std::vector<OutputFile*> files;
   for (const auto& [stage, text] : modules) {
     files.push_back(&outputs.open("--emit-ptx", (folder / (stage + ".ptx")).string()));
@@ -37,11 +37,11 @@ void emit_ptx(const CheckOptions& options, const Origin& origin) {
 }  // namespace
 
 Exit check_command(const CheckOptions& options) {
-  const Origin origin =
-      open_origin(options.scenario, std::nullopt, options.overrides, default_memory_budget());
-  const Model& model = origin.model();
-  const Setup setup = current_setup(model, origin.inputs);
-  std::vector<Diagnostic> warnings = origin.scenario.warnings;
+  const InitialState initial = open_initial_state(options.scenario, std::nullopt, options.overrides,
+                                                  default_memory_budget());
+  const Model& model = initial.model();
+  const Setup setup = current_setup(model, initial.inputs);
+  std::vector<Diagnostic> warnings = initial.scenario.warnings;
   if (setup.ground)
     warnings.insert(warnings.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
   report("warning", warnings);
@@ -49,14 +49,14 @@ Exit check_command(const CheckOptions& options) {
                     counted(model.kinds.size(), "kind"), counted(model.params.size(), "param"),
                     counted(model.metrics.size(), "metric"), setup.width, setup.height,
                     counted(warnings.size(), "warning")));
-  if (origin.saved) {
+  if (initial.saved) {
     print(fmt::format("It is a snapshot at tick {} (day {}) with seed {}, and its log has {}\n",
-                      origin.clock().tick, origin.clock().day, setup.seed,
-                      counted(origin.inputs.log.size(), "command")));
+                      initial.clock().tick, initial.clock().day, setup.seed,
+                      counted(initial.inputs.log.size(), "command")));
     print(fmt::format("It was run under {}\n",
-                      against_current(revisions_behind(origin.inputs, origin.clock().tick))));
+                      against_current(revisions_behind(initial.inputs, initial.clock().tick))));
   }
-  if (options.emit_ptx) emit_ptx(options, origin);
+  if (options.emit_ptx) emit_ptx(options, initial);
   return Exit::Done;
 }
 

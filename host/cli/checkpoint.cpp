@@ -29,14 +29,14 @@ constexpr double kRunningPerSaving = 50;
 constexpr size_t kLogBlockBytes = 1U << 22U;
 
 /// Stands for all that decides the run's outputs, except for a saved world that it begins with.
-uint32_t command_fingerprint(const RunOptions& options, const Origin& origin,
+uint32_t command_fingerprint(const RunOptions& options, const InitialState& initial,
                              std::span<const Command> commands) {
   const RunSetup& setup = options.setup;
   Hasher hasher;
   Encoder out([&](std::string_view bytes) { hasher.add(bytes); });
-  out.text(origin.scenario.text);
-  out.text(origin.saved ? fs::path(setup.scenario).filename().string() : "");
-  out.word(setup.seed.value_or(origin.inputs.seed));
+  out.text(initial.scenario.text);
+  out.text(initial.saved ? fs::path(setup.scenario).filename().string() : "");
+  out.word(setup.seed.value_or(initial.inputs.seed));
   stored::put_settings(out, setup.overrides);
   for (const Command& command : commands) stored::put_command(out, command);
   out.word(setup.length.amount);
@@ -63,18 +63,18 @@ void read_in_blocks(const LogFile& file, const ByteSink& sink) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const RunOptions& options, const Origin& origin,
+Checkpoint::Checkpoint(const RunOptions& options, const InitialState& initial,
                        std::span<const Command> commands, const fs::path& stem)
     : options_(options.checkpoints.value_or(CheckpointOptions{})),
       is_enabled_(options.checkpoints.has_value()),
       warm_up_ticks_(options.activity ? kFlipTicks + 1 : 0) {
-  record_.first_clock = origin.clock();
+  record_.first_clock = initial.clock();
   if (!is_enabled_) return;
   std::error_code absent;
   replaces_origin_ = options.save && fs::equivalent(*options.save, options.setup.scenario, absent);
-  record_.origins = {origin.saved ? world_fingerprint(origin.model(), *origin.saved) : 0};
+  record_.initial_states = {initial.saved ? world_fingerprint(initial.model(), *initial.saved) : 0};
   folder_ = stem;
-  folder_ += fmt::format(".{:08x}.checkpoint", command_fingerprint(options, origin, commands));
+  folder_ += fmt::format(".{:08x}.checkpoint", command_fingerprint(options, initial, commands));
   has_record_ = fs::exists(folder_ / kRecordName, absent);
   if (has_record_) unless_it_fails([&] { open_folder(); });
   if (has_record_ && is_enabled_) take_up_earlier_run();
@@ -91,13 +91,13 @@ Checkpoint::~Checkpoint() {
 
 void Checkpoint::take_up_earlier_run() {
   Record found = read_record();
-  const uint64_t origin = record_.origins.front();
+  const uint64_t initial = record_.initial_states.front();
   const bool is_current = found.revision == kRulesRevision;
   // Without the flag, the command means what it does with no checkpoint: a run under today's rules,
   // from the snapshot as it is now.
-  is_resumed_ = options_.resume ? std::ranges::count(found.origins, origin) != 0 &&
+  is_resumed_ = options_.resume ? std::ranges::count(found.initial_states, initial) != 0 &&
                                       (is_current || found.world_tick)
-                                : found.origins.front() == origin && is_current;
+                                : found.initial_states.front() == initial && is_current;
   if (!is_resumed_) {
     remove();
     return;
@@ -128,7 +128,7 @@ Checkpoint::Record Checkpoint::read_record() const {
   record.for_each_member([&]<class... Members>(Members&... members) {
     ((members = lab::unpack<Members>(bytes)), ...);
   });
-  if (record.origins.empty() || record.logs.size() != kLogCount) refuse_as_damaged();
+  if (record.initial_states.empty() || record.logs.size() != kLogCount) refuse_as_damaged();
   return record;
 }
 
@@ -142,11 +142,11 @@ fs::path Checkpoint::world_file(uint32_t tick) const {
   return folder_ / fmt::format("tick-{}.snap", tick);
 }
 
-bool Checkpoint::restore_world(Origin& origin, uint64_t memory_budget) const {
+bool Checkpoint::restore_world(InitialState& initial, uint64_t memory_budget) const {
   if (!record_.world_tick) return false;
   const std::string file = world_file(*record_.world_tick).string();
-  origin.saved.reset();
-  origin = resumed_origin(read_snapshot(file, memory_budget), file, origin.scenario);
+  initial.saved.reset();
+  initial = resumed_state(read_snapshot(file, memory_budget), file, initial.scenario);
   return true;
 }
 
@@ -155,10 +155,10 @@ void Checkpoint::catch_up(Simulation& simulation, Summary& summary) {
     while (simulation.clock().tick < record_.tick) simulation.step();
     simulation.set_totals(record_.totals);
     summary.restore(record_.summary);
-    const std::vector<uint64_t> again = books(simulation);
-    if (again.size() != record_.books.size()) refuse_as_damaged();
-    earlier_books_ = record_.books;
-    for (size_t i = 0; i < again.size(); ++i) earlier_books_[i] -= again[i];
+    const std::vector<uint64_t> again = activity_counts(simulation);
+    if (again.size() != record_.activity_counts.size()) refuse_as_damaged();
+    earlier_activity_ = record_.activity_counts;
+    for (size_t i = 0; i < again.size(); ++i) earlier_activity_[i] -= again[i];
   }
   since_saved_ = {};
 }
@@ -167,10 +167,10 @@ void Checkpoint::replay(Log log, const ByteSink& sink) const {
   if (is_resumed_) read_in_blocks(logs_[static_cast<size_t>(log)].file.value(), sink);
 }
 
-std::vector<uint64_t> Checkpoint::books(const Simulation& simulation) const {
+std::vector<uint64_t> Checkpoint::activity_counts(const Simulation& simulation) const {
   const FloatMode mode;
-  std::vector<uint64_t> all = simulation.engine().books(0);
-  for (size_t i = 0; i < earlier_books_.size(); ++i) all[i] += earlier_books_[i];
+  std::vector<uint64_t> all = simulation.engine().activity_counts(0);
+  for (size_t i = 0; i < earlier_activity_.size(); ++i) all[i] += earlier_activity_[i];
   return all;
 }
 
@@ -201,7 +201,7 @@ void Checkpoint::on_interruption(const Simulation& simulation, const Summary& su
   unless_it_fails([&] {
     if (warm_up_ticks_ == 0) write_world(simulation);
     if (replaces_origin_ && (warm_up_ticks_ == 0 || record_.world_tick))
-      record_.origins.push_back(world_fingerprint(simulation.model(), simulation.state()));
+      record_.initial_states.push_back(world_fingerprint(simulation.model(), simulation.state()));
     write_record(simulation, summary);
   });
   if (has_record_) {
@@ -271,7 +271,7 @@ void Checkpoint::write_record(const Simulation& simulation, const Summary& summa
     record_.world_tick = next_world_tick_;
   record_.totals = simulation.totals();
   record_.summary = summary.saved();
-  record_.books = books(simulation);
+  record_.activity_counts = activity_counts(simulation);
 
   std::string bytes;
   record_.for_each_member([&](const auto&... members) { (lab::pack(bytes, members), ...); });

@@ -30,8 +30,8 @@ class Checkpoint {
   /// Takes up the checkpoint that this command left earlier, if there is one. `commands` are those
   /// that the run begins with, and the folder is named after `stem`. Throws an InputError if the
   /// checkpoint is damaged. With no `options.checkpoints`, it does nothing.
-  Checkpoint(const RunOptions& options, const Origin& origin, std::span<const Command> commands,
-             const std::filesystem::path& stem);
+  Checkpoint(const RunOptions& options, const InitialState& initial,
+             std::span<const Command> commands, const std::filesystem::path& stem);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint();
@@ -40,13 +40,13 @@ class Checkpoint {
   /// The clock when the command was first given, from which its length counts.
   Clock first_clock() const { return record_.first_clock; }
   /// Puts the saved world in place of the origin. False if there is none.
-  bool restore_world(Origin& origin, uint64_t memory_budget) const;
+  bool restore_world(InitialState& initial, uint64_t memory_budget) const;
   /// Brings a resumed run to where it was.
   void catch_up(Simulation& simulation, Summary& summary);
   /// Passes on what was appended before the run was resumed.
   void replay(Log log, const ByteSink& sink) const;
   /// The simulation's books, with those from before the run was resumed.
-  std::vector<uint64_t> books(const Simulation& simulation) const;
+  std::vector<uint64_t> activity_counts(const Simulation& simulation) const;
 
   void append(Log log, std::string_view bytes);
   /// Saves the run if that is due.
@@ -63,18 +63,18 @@ class Checkpoint {
   struct Record {
     uint32_t revision = kRulesRevision;
     /// Fingerprints of the world that it began with, and of those that have replaced it on disk.
-    std::vector<uint64_t> origins = {};
+    std::vector<uint64_t> initial_states = {};
     Clock first_clock = {};
     uint32_t tick = 0;
     std::optional<uint32_t> world_tick = {};  ///< Of the snapshot. It may be before `tick`.
     TickTotals totals = {};
     std::string summary = {};
-    std::vector<uint64_t> books = {};
+    std::vector<uint64_t> activity_counts = {};
     std::vector<std::pair<uint64_t, uint64_t>> logs = {};  ///< Each one's length and checksum.
 
     void for_each_member(const auto& visit) {
-      visit(revision, origins, first_clock, tick, world_tick, totals.agent_ticks,
-            totals.actor_ticks, totals.seconds, summary, books, logs);
+      visit(revision, initial_states, first_clock, tick, world_tick, totals.agent_ticks,
+            totals.actor_ticks, totals.seconds, summary, activity_counts, logs);
     }
   };
 
@@ -108,7 +108,7 @@ class Checkpoint {
   bool is_resumed_ = false;
   bool has_record_ = false;
   std::optional<uint32_t> next_world_tick_;  ///< Of a world that no record names yet.
-  std::vector<uint64_t> earlier_books_;
+  std::vector<uint64_t> earlier_activity_;
   std::array<GrowingFile, kLogCount> logs_;
   Stopwatch since_saved_;
   double seconds_to_save_ = 0;

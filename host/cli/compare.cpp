@@ -61,20 +61,20 @@ std::string comparison_text(const Comparison& comparison) {
   return fmt::format("{}\n{}.\n", table_text(table, "<<>"), verdict);
 }
 
-Comparison compare_with_progress(const Origin& origin, std::span<const Contender> contenders,
+Comparison compare_with_progress(const InitialState& initial, std::span<const Contender> contenders,
                                  const RunSetup& setup) {
   const FloatMode mode;
-  const FinishLine finish(origin.clock(), setup.length);
-  const uint32_t day_length = current_setup(origin.model(), origin.inputs).day_length;
+  const StopCondition finish(initial.clock(), setup.length);
+  const uint32_t day_length = current_setup(initial.model(), initial.inputs).day_length;
   Progress progress;
   WarningLog log(setup.simulation.strict);
   const auto pass_on_warnings = [&] {
-    log.note(origin.model(), contenders.front().engine->warnings(0));
+    log.note(initial.model(), contenders.front().engine->warnings(0));
     const std::vector<Diagnostic> warnings = log.take();
     if (!warnings.empty()) progress.clear();
     report("warning", warnings);
   };
-  Comparison comparison = compare(origin, contenders, setup.length, [&](const Clock& clock) {
+  Comparison comparison = compare(initial, contenders, setup.length, [&](const Clock& clock) {
     pass_on_warnings();
     progress.show(finish.progress(clock, day_length),
                   [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
@@ -89,24 +89,24 @@ Comparison compare_with_progress(const Origin& origin, std::span<const Contender
 Exit compare_command(const CompareOptions& options) {
   const RunSetup& setup = options.setup;
   const EngineOptions machine = setup.simulation.for_engine();
-  const Origin origin =
-      open_origin(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
+  const InitialState initial =
+      open_initial_state(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
 
   OutputSet files;
   files.spare_json(options.json);
-  files.protect_inputs(setup.scenario, origin.scenario);
+  files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;
 
   Lineup lineup = requested_lineup(options.backends, machine.threads);
-  if (options.backends.empty()) spare_reference(lineup, origin, machine);
+  if (options.backends.empty()) spare_reference(lineup, initial, machine);
   for (const std::string& reason : lineup.left_out) note("leaving out " + reason);
   const std::vector<Contender> contenders =
-      make_contenders(origin.scenario.model, lineup.entries, machine.memory_budget);
+      make_contenders(initial.scenario.model, lineup.entries, machine.memory_budget);
 
   catch_interrupts();
-  const Comparison comparison = compare_with_progress(origin, contenders, setup);
+  const Comparison comparison = compare_with_progress(initial, contenders, setup);
   if (page != nullptr) {
-    page->write(comparison_html(origin, comparison, lineup.left_out));
+    page->write(comparison_html(initial, comparison, lineup.left_out));
     page->commit();
   }
   const bool steps_aside = files.use_standard_output();

@@ -21,7 +21,7 @@ using Number = std::optional<double>;
 struct Side {
   Side(const std::string& path, uint64_t budget)
       : name(path),
-        simulation(open_origin(path, {}, {}, budget), {Backend::Cpu, {}, budget}),
+        simulation(open_initial_state(path, {}, {}, budget), {Backend::Cpu, {}, budget}),
         clock(simulation.clock()),
         hash(hash_text(simulation.hash())) {}
 
@@ -58,7 +58,7 @@ std::string bars(const Histogram& spread) {
   return text + "|";
 }
 
-std::string traits_text(const std::vector<TraitPair>& traits) {
+std::string traits_text(const std::vector<DistributionPair>& traits) {
   TextTable table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
   for (const auto& [a, b] : traits) {
     if (a.count == 0 && b.count == 0) continue;
@@ -134,7 +134,7 @@ Json side_json(const Side& side, const std::vector<uint32_t>& revisions) {
 
 Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
   Json::Members traits;
-  for (const TraitPair& pair : all.traits) {
+  for (const DistributionPair& pair : all.traits) {
     traits.emplace_back(pair.a.trait.kind + "." + pair.a.trait.name,
                         Json::object({{"low", float_json(pair.a.low)},
                                       {"high", float_json(pair.a.high)},

@@ -47,7 +47,7 @@ struct Replayed {
 
 /// Runs a snapshot again from tick 0. If it comes from another revision of the rules, a different
 /// end is no fault of the snapshot's, so that is an InputError and not a result.
-Replayed replay(Origin saved, const std::string& file, const SimulationOptions& settings) {
+Replayed replay(InitialState saved, const std::string& file, const SimulationOptions& settings) {
   const FloatMode mode;
   const uint32_t end = saved.clock().tick;
   const std::vector<uint32_t> revisions = revisions_behind(saved.inputs, end);
@@ -59,7 +59,7 @@ Replayed replay(Origin saved, const std::string& file, const SimulationOptions& 
                                           against_current(revisions), cause, end));
   };
 
-  Simulation simulation(first_origin(saved, file), settings);
+  Simulation simulation(first_initial_state(saved, file), settings);
   try {
     run_with_progress(simulation, saved.inputs.log, end);
   } catch (const InputError& error) {
@@ -72,34 +72,36 @@ Replayed replay(Origin saved, const std::string& file, const SimulationOptions& 
 }
 
 /// Tick 0 of a snapshot's run. Other rules may have given it another past, so that is checked.
-Origin rewound(const Origin& saved, const std::string& file, const SimulationOptions& settings) {
+InitialState rewound(const InitialState& saved, const std::string& file,
+                     const SimulationOptions& settings) {
   if (!are_current(revisions_behind(saved.inputs, saved.clock().tick)))
     replay(saved, file, settings);
-  return first_origin(saved, file);
+  return first_initial_state(saved, file);
 }
 
 /// A tick before a snapshot's own is reached by running it again from its start.
-Origin world_at_tick(const AgentOptions& options) {
+InitialState world_at_tick(const AgentOptions& options) {
   const RunSetup& setup = options.setup;
   const SimulationOptions settings = with_budget(setup.simulation);
-  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
-  const uint32_t tick = options.tick.value_or(origin.clock().tick);
-  if (origin.saved && tick == origin.clock().tick) return origin;
+  InitialState initial =
+      open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
+  const uint32_t tick = options.tick.value_or(initial.clock().tick);
+  if (initial.saved && tick == initial.clock().tick) return initial;
 
-  const std::vector<LoggedCommand> log = origin.inputs.log;
-  if (tick < origin.clock().tick) {
-    origin = rewound(origin, setup.scenario, settings);
+  const std::vector<LoggedCommand> log = initial.inputs.log;
+  if (tick < initial.clock().tick) {
+    initial = rewound(initial, setup.scenario, settings);
   } else {
-    kind_named(origin.model(), options.agent.kind);  // A misspelling need not wait for the run.
+    kind_named(initial.model(), options.agent.kind);  // A misspelling need not wait for the run.
   }
-  Simulation simulation(std::move(origin), settings);
+  Simulation simulation(std::move(initial), settings);
   if (const auto warning = simulation.take_revision_warning()) report("warning", {&*warning, 1});
   run_with_progress(simulation, log, tick);
   return simulation.here();
 }
 
 /// Says which agents there are instead.
-InputError not_alive(const Origin& world, const AgentId& agent) {
+InputError not_alive(const InitialState& world, const AgentId& agent) {
   constexpr size_t kNamed = 5;
   const Population& agents = world.saved->kinds[kind_named(world.model(), agent.kind)];
   const std::vector<uint64_t>& ids = agents.ids;
@@ -130,23 +132,24 @@ void require_replaceable(const OutputFile& file, const std::string& path) {
   }
 }
 
-FinishLine end_of_life(const AgentOptions& options, const Origin& origin) {
-  if (options.days) return {origin.clock(), {*options.days, Length::Unit::Days}};
-  if (!options.tick && !origin.saved) return {{}, options.setup.length};
-  return {{}, {options.tick.value_or(origin.clock().tick), Length::Unit::Ticks}};
+StopCondition end_of_life(const AgentOptions& options, const InitialState& initial) {
+  if (options.days) return {initial.clock(), {*options.days, Length::Unit::Days}};
+  if (!options.tick && !initial.saved) return {{}, options.setup.length};
+  return {{}, {options.tick.value_or(initial.clock().tick), Length::Unit::Ticks}};
 }
 
 Life life_of(const AgentOptions& options) {
   const RunSetup& setup = options.setup;
   const SimulationOptions settings = with_budget(setup.simulation);
-  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
-  kind_named(origin.model(), options.agent.kind);
-  const FinishLine finish = end_of_life(options, origin);
-  const std::vector<LoggedCommand> log = origin.inputs.log;
-  if (origin.saved) origin = rewound(origin, setup.scenario, settings);
+  InitialState initial =
+      open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
+  kind_named(initial.model(), options.agent.kind);
+  const StopCondition finish = end_of_life(options, initial);
+  const std::vector<LoggedCommand> log = initial.inputs.log;
+  if (initial.saved) initial = rewound(initial, setup.scenario, settings);
   Progress progress;
   return follow_life(
-      std::move(origin), settings, log, options.agent, finish, [&](const Simulation& simulation) {
+      std::move(initial), settings, log, options.agent, finish, [&](const Simulation& simulation) {
         const Clock now = simulation.clock();
         progress.show(finish.progress(now, simulation.setup().day_length),
                       [&] { return fmt::format("day {}, tick {}", now.day, now.tick); });
@@ -168,7 +171,7 @@ Exit tell_life(const AgentOptions& options) {
 
 Exit explain_command(const AgentOptions& options) {
   if (options.life) return tell_life(options);
-  const Origin world = world_at_tick(options);
+  const InitialState world = world_at_tick(options);
   const std::optional<Explanation> why = explain(world.scenario, *world.saved, options.agent);
   if (!why) throw not_alive(world, options.agent);
   print(options.json ? explanation_json(*why) : explanation_text(*why));
@@ -178,10 +181,10 @@ Exit explain_command(const AgentOptions& options) {
 Exit export_command(const AgentOptions& options) {
   OutputFile file(options.out);
   require_replaceable(file, options.out);
-  const Origin world = world_at_tick(options);
-  const std::optional<Portrait> portrait = portray(world.model(), *world.saved, options.agent);
-  if (!portrait) throw not_alive(world, options.agent);
-  file.write(agent_text(portrait->genome));
+  const InitialState world = world_at_tick(options);
+  const std::optional<AgentInfo> info = portray(world.model(), *world.saved, options.agent);
+  if (!info) throw not_alive(world, options.agent);
+  file.write(agent_text(info->genome));
   file.commit();
   if (!file.is_stream()) note("wrote " + options.out);
   return Exit::Done;
@@ -189,7 +192,7 @@ Exit export_command(const AgentOptions& options) {
 
 Exit replay_command(const ReplayOptions& options) {
   const SimulationOptions settings = with_budget(options.simulation);
-  Origin saved = open_origin(options.snapshot, {}, {}, *settings.memory_budget);
+  InitialState saved = open_initial_state(options.snapshot, {}, {}, *settings.memory_budget);
   if (!saved.saved) {
     throw InputError({options.snapshot}, "this is a scenario; `replay` takes what --save writes");
   }

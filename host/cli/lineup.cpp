@@ -29,11 +29,11 @@ Lineup requested_lineup(std::span<const BackendRequest> requests, int threads) {
   return lineup;
 }
 
-void spare_reference(Lineup& lineup, const Origin& origin, const EngineOptions& options) {
+void spare_reference(Lineup& lineup, const InitialState& initial, const EngineOptions& options) {
   const FloatMode mode;
-  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, origin.scenario.model, options);
-  origin.begin(*engine);
-  const uint64_t agents = count_agents(origin.model(), *engine);
+  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, initial.scenario.model, options);
+  initial.begin(*engine);
+  const uint64_t agents = count_agents(initial.model(), *engine);
   if (agents <= kMostAgentsForReference) return;
   std::erase_if(lineup.entries, [](const Entry& entry) { return entry.backend == Backend::Ref; });
   lineup.left_out.push_back(

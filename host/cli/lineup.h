@@ -22,6 +22,6 @@ Lineup all_that_can_run(std::span<const int> cpu_threads);
 Lineup requested_lineup(std::span<const BackendRequest> requests, int threads);
 
 /// Takes `ref` out if the run begins with more agents than it can step in good time.
-void spare_reference(Lineup& lineup, const Origin& origin, const EngineOptions& options);
+void spare_reference(Lineup& lineup, const InitialState& initial, const EngineOptions& options);
 
 }  // namespace droves::cli

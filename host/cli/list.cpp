@@ -8,7 +8,8 @@ namespace droves::cli {
 Exit list_command() {
   TextTable table;
   for (const BuiltIn& built_in : built_in_scenarios()) {
-    table.push_back({std::string(built_in.name), built_in_origin(built_in.name).model().about});
+    table.push_back(
+        {std::string(built_in.name), built_in_initial_state(built_in.name).model().about});
   }
   print(table_text(table, "<<"));
   return Exit::Done;

@@ -60,11 +60,11 @@ struct Map {
   }
 };
 
-Map map_of(const Origin& origin) {
-  const Model& model = origin.model();
-  const Setup setup = current_setup(model, origin.inputs);
+Map map_of(const InitialState& initial) {
+  const Model& model = initial.model();
+  const Setup setup = current_setup(model, initial.inputs);
   Map survey{model, *model.terrain, setup, *setup.ground->terrain};
-  if (!model.terrain->drawn) survey.generated = generated_map(model, origin.inputs.seed);
+  if (!model.terrain->drawn) survey.generated = generated_map(model, initial.inputs.seed);
   survey.fairness = fairness_of(model, *setup.ground);
   return survey;
 }
@@ -206,23 +206,23 @@ Json json_of(const Map& survey) {
 Exit map_command(const MapOptions& options) {
   const FloatMode mode;
   const RunSetup& setup = options.setup;
-  const Origin origin =
-      open_origin(setup.scenario, setup.seed, setup.overrides, default_memory_budget());
-  if (!origin.model().terrain)
+  const InitialState initial =
+      open_initial_state(setup.scenario, setup.seed, setup.overrides, default_memory_budget());
+  if (!initial.model().terrain)
     throw InputError({setup.scenario},
                      "there is no [terrain] table, so there is no map. `generate = {}` under one "
                      "makes a continent");
-  if (origin.saved && setup.seed)
+  if (initial.saved && setup.seed)
     throw InputError({setup.scenario}, "a snapshot keeps its map, whatever the --seed");
-  report("warning", origin.scenario.warnings);
+  report("warning", initial.scenario.warnings);
   OutputSet files;
   files.spare_json(options.json);
-  files.protect_inputs(setup.scenario, origin.scenario);
+  files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* png = options.png ? &files.open("--png", *options.png) : nullptr;
   OutputFile* heightmap =
       options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
 
-  const Map survey = map_of(origin);
+  const Map survey = map_of(initial);
   if (png != nullptr) png->write(terrain::png_of(picture_of(survey)));
   if (heightmap != nullptr)
     heightmap->write(

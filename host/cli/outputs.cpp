@@ -118,16 +118,16 @@ fs::path OutputSet::first_file() const {
   return found != files_.end() ? found->destination() : fs::path();
 }
 
-Outputs::Outputs(const RunOptions& options, const Origin& origin)
-    : scenario_(origin.scenario), every_(options.every) {
+Outputs::Outputs(const RunOptions& options, const InitialState& initial)
+    : scenario_(initial.scenario), every_(options.every) {
   files_.spare_json(options.json);
   if (options.from_agent) files_.protect(*options.from_agent);
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
-  if (options.save && origin.saved) save_ = &files_.open("--save", *options.save);
+  if (options.save && initial.saved) save_ = &files_.open("--save", *options.save);
   files_.protect_inputs(options.setup.scenario, scenario_);
-  if (options.save && !origin.saved) save_ = &files_.open("--save", *options.save);
+  if (options.save && !initial.saved) save_ = &files_.open("--save", *options.save);
   for (const DumpRequest& dump : options.dumps) {
-    const KindId kind = kind_to_dump(origin.model(), dump.kind);
+    const KindId kind = kind_to_dump(initial.model(), dump.kind);
     dumps_.emplace_back(kind, &files_.open("--dump " + dump.kind, dump.file));
   }
   if (options.report) report_ = &files_.open("--report", *options.report);

@@ -32,11 +32,11 @@ class Runner {
         has_rows_(checkpoint.is_resumed()) {}
 
   /// False if it was interrupted on the way.
-  bool run_to(const FinishLine& finish, Onlooker& onlooker) {
+  bool run_to(const StopCondition& finish, RunObserver& observer) {
     Clock clock = simulation_.clock();
     bool row_taken = checkpoint_.is_resumed() && is_row_due(clock);
     pass_on_warnings();
-    onlooker.look(simulation_);
+    observer.look(simulation_);
     while (!finish.reached(clock) && !interrupted()) {
       keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
@@ -46,7 +46,7 @@ class Runner {
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
       warn(slow_senses_.look(simulation_));
-      onlooker.look(simulation_);
+      observer.look(simulation_);
       if (!finish.reached(clock)) checkpoint_.after_tick(simulation_, summary_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),
                      [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
@@ -120,33 +120,34 @@ void print_summary(const Summary& summary, const std::optional<Activity>& activi
 }  // namespace
 
 Exit run_command(const RunOptions& options) {
-  Onlooker nobody;
+  RunObserver nobody;
   return run_command(options, nobody);
 }
 
-Exit run_command(const RunOptions& options, Onlooker& onlooker) {
+Exit run_command(const RunOptions& options, RunObserver& observer) {
   const RunSetup& setup = options.setup;
   // Measured once, before a snapshot takes its share of what is free.
   SimulationOptions settings = setup.simulation;
   settings.memory_budget = settings.settled_budget();
-  if (options.activity) settings.books.emplace();
+  if (options.activity) settings.activity_counts.emplace();
 
-  Origin origin = open_origin(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
-  if (!origin.saved) report("warning", origin.scenario.warnings);
+  InitialState initial =
+      open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
+  if (!initial.saved) report("warning", initial.scenario.warnings);
   std::vector<Command> commands;
   if (options.from_agent) {
-    commands.emplace_back(Populate{read_agent(*options.from_agent, &origin.model()),
+    commands.emplace_back(Populate{read_agent(*options.from_agent, &initial.model()),
                                    static_cast<uint32_t>(options.copies)});
   }
-  Outputs outputs(options, origin);
-  onlooker.prepare(origin.model(), outputs.files());
+  Outputs outputs(options, initial);
+  observer.prepare(initial.model(), outputs.files());
   const std::filesystem::path first_file = outputs.files().first_file();
-  Checkpoint checkpoint(options, origin, commands, first_file.empty() ? "droves" : first_file);
-  const FinishLine finish(checkpoint.first_clock(), setup.length);
-  if (checkpoint.restore_world(origin, *settings.memory_budget)) commands.clear();
+  Checkpoint checkpoint(options, initial, commands, first_file.empty() ? "droves" : first_file);
+  const StopCondition finish(checkpoint.first_clock(), setup.length);
+  if (checkpoint.restore_world(initial, *settings.memory_budget)) commands.clear();
 
   catch_interrupts();
-  Simulation simulation(std::move(origin), settings);
+  Simulation simulation(std::move(initial), settings);
   if (!settings.backend) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
@@ -155,11 +156,12 @@ Exit run_command(const RunOptions& options, Onlooker& onlooker) {
   checkpoint.catch_up(simulation, summary);
   outputs.begin(simulation, checkpoint);
   const bool finished =
-      Runner(options, simulation, outputs, summary, checkpoint).run_to(finish, onlooker);
+      Runner(options, simulation, outputs, summary, checkpoint).run_to(finish, observer);
   outputs.finish(simulation);
-  onlooker.finish(simulation);
+  observer.finish(simulation);
   std::optional<Activity> activity;
-  if (options.activity) activity.emplace(simulation.model(), checkpoint.books(simulation));
+  if (options.activity)
+    activity.emplace(simulation.model(), checkpoint.activity_counts(simulation));
   print_summary(summary, activity, options, outputs);
   if (finished) checkpoint.remove();
   return finished ? Exit::Done : Exit::Interrupted;

@@ -6,9 +6,9 @@
 namespace droves::cli {
 
 /// It must not change the world.
-class Onlooker {
+class RunObserver {
  public:
-  virtual ~Onlooker() = default;
+  virtual ~RunObserver() = default;
 
   /// Before the world is built, so that a mistake shows at once. `files` lasts until the end.
   virtual void prepare(const Model& /*model*/, OutputSet& /*files*/) {}
@@ -18,6 +18,6 @@ class Onlooker {
   virtual void finish(Simulation& /*simulation*/) {}
 };
 
-Exit run_command(const RunOptions& options, Onlooker& onlooker);
+Exit run_command(const RunOptions& options, RunObserver& observer);
 
 }  // namespace droves::cli

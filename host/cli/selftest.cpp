@@ -87,10 +87,10 @@ class Selftest {
 
   void test_built_in(std::string_view name) {
     const Overrides smaller = kSmaller.contains(name) ? kSmaller.at(name) : Overrides{};
-    const Origin origin = built_in_origin(name, options_.seed, smaller);
+    const InitialState initial = built_in_initial_state(name, options_.seed, smaller);
     Lineup lineup = {lineup_.entries, {}};
-    spare_reference(lineup, origin, {1, memory_budget_});
-    const Comparison comparison = test(origin, lineup, options_.built_in_ticks);
+    spare_reference(lineup, initial, {1, memory_budget_});
+    const Comparison comparison = test(initial, lineup, options_.built_in_ticks);
     const std::string verdict = comparison.divergence
                                     ? "DIFFERENT at " + describe(*comparison.divergence)
                                     : "same, hash " + hash_text(comparison.results.front().hash);
@@ -112,8 +112,8 @@ class Selftest {
       const std::string name = fmt::format("random scenario {}", seed);
       progress.show(static_cast<double>(done) / static_cast<double>(options_.random),
                     [&] { return std::string(name); });
-      const Origin origin = {parse_scenario(random_scenario(seed), name), {seed}};
-      const Comparison comparison = test(origin, lineup_, options_.ticks);
+      const InitialState initial = {parse_scenario(random_scenario(seed), name), {seed}};
+      const Comparison comparison = test(initial, lineup_, options_.ticks);
       if (comparison.divergence) {
         progress.clear();
         print(fmt::format("  seed {}: DIFFERENT at {}\n", seed, describe(*comparison.divergence)));
@@ -126,10 +126,10 @@ class Selftest {
     print(fmt::format("  {} of {} the same; {} still had agents at the end\n", same, done, alive));
   }
 
-  Comparison test(const Origin& origin, const Lineup& lineup, uint64_t ticks) {
+  Comparison test(const InitialState& initial, const Lineup& lineup, uint64_t ticks) {
     const std::vector<Contender> contenders =
-        make_contenders(origin.scenario.model, lineup.entries, memory_budget_);
-    Comparison comparison = compare(origin, contenders, {ticks, Length::Unit::Ticks},
+        make_contenders(initial.scenario.model, lineup.entries, memory_budget_);
+    Comparison comparison = compare(initial, contenders, {ticks, Length::Unit::Ticks},
                                     [](const Clock&) { return !interrupted(); });
     coverage_.add(comparison);
     ++tested_;

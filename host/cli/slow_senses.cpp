@@ -23,14 +23,14 @@ std::vector<Diagnostic> SlowSenses::look(Simulation& simulation) {
 
   const Model& model = simulation.model();
   std::vector<Diagnostic> warnings;
-  for (const kernels::Toil& toil : kernels::take_toils(simulation.engine())) {
-    const Kind& kind = model.kinds[toil.kind];
-    const Sense& sense = kind.senses[toil.sense];
-    const uint64_t pairs = toil.pairs / ticks;
-    const uint64_t each = pairs / std::max<uint64_t>(simulation.engine().count(0, toil.kind), 1);
+  for (const kernels::SenseCost& cost : kernels::take_sense_costs(simulation.engine())) {
+    const Kind& kind = model.kinds[cost.kind];
+    const Sense& sense = kind.senses[cost.sense];
+    const uint64_t pairs = cost.pairs / ticks;
+    const uint64_t each = pairs / std::max<uint64_t>(simulation.engine().count(0, cost.kind), 1);
     if (pairs < kSlowInAll || each < kSlowForEach || !named_.insert(sense.within.site).second)
       continue;
-    const bool sums = std::ranges::count(kind.sums, toil.sense, &SenseSum::sense) != 0;
+    const bool sums = std::ranges::count(kind.sums, cost.sense, &SenseSum::sense) != 0;
     const char* cause = sense.counted || sense.best || sums
                             ? "a count, a sum or a 'best' must look at all in range"
                             : "a search for the nearest goes on until someone passes";

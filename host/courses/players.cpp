@@ -121,7 +121,7 @@ std::string scenario_toml(const Players& players, const Course& course, const st
   return text + std::visit([](const auto& shape) { return terrain_toml(shape); }, course);
 }
 
-Origin origin_on(const Players& players, const Course& course, uint64_t seed) {
+InitialState origin_on(const Players& players, const Course& course, uint64_t seed) {
   const bool is_track = std::holds_alternative<Track>(course);
   return {parse_scenario(scenario_toml(players, course, players.scenario),
                          is_track ? "<generated track>" : "<generated level>"),

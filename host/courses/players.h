@@ -75,7 +75,7 @@ Proof prove(const Players& players, const Level& level, uint64_t seed);
 
 // For both of those.
 
-Origin origin_on(const Players& players, const Course& course, uint64_t seed);
+InitialState origin_on(const Players& players, const Course& course, uint64_t seed);
 
 /// Finds a kind's values by name. Throws an InputError that says what the scenario lacks.
 class Names {

@@ -29,8 +29,8 @@ struct Node {
 
 class Prover {
  public:
-  Prover(const Players& players, Origin origin)
-      : origin_(std::move(origin)),
+  Prover(const Players& players, InitialState initial)
+      : origin_(std::move(initial)),
         names_(origin_.model(), players),
         move_(names_.field("move")),
         jump_(names_.field("jump")),
@@ -157,7 +157,7 @@ class Prover {
     return inputs;
   }
 
-  Origin origin_;
+  InitialState origin_;
   Names names_;
   size_t move_;
   size_t jump_;

@@ -46,7 +46,7 @@ class Activity::Page {
         kind_(all.model_.kinds[id]),
         actions_(static_cast<uint32_t>(kind_.actions.size())),
         ticks_(idle()) {
-    for (uint32_t i = 0; i < actions_; ++i) ticks_ += count(i, Deed::Running);
+    for (uint32_t i = 0; i < actions_; ++i) ticks_ += count(i, ActionCounter::Running);
   }
 
   Json json() const {
@@ -80,13 +80,14 @@ class Activity::Page {
     const std::vector<Site>& sites = all_.model_.sites;
     std::vector<Diagnostic> found;
     for (uint32_t i = 0; i < actions_; ++i) {
-      const uint64_t flips = count(i, Deed::Flipped);
-      if (!is_habit(flips, count(i, Deed::Chosen), kChoicesPerFlip)) continue;
-      found.push_back({sites[kind_.actions[i].lasts.site].location,
-                       fmt::format("'{}' flips between '{}' and another action: in {} of {}, it "
-                                   "had left it at most {} ticks before",
-                                   kind_.name, name(i), flips,
-                                   counted(count(i, Deed::Chosen), "choice"), kFlipTicks)});
+      const uint64_t flips = count(i, ActionCounter::Flipped);
+      if (!is_habit(flips, count(i, ActionCounter::Chosen), kChoicesPerFlip)) continue;
+      found.push_back(
+          {sites[kind_.actions[i].lasts.site].location,
+           fmt::format("'{}' flips between '{}' and another action: in {} of {}, it "
+                       "had left it at most {} ticks before",
+                       kind_.name, name(i), flips,
+                       counted(count(i, ActionCounter::Chosen), "choice"), kFlipTicks)});
     }
     for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
       if (!is_habit(in_need(i), ticks_, kTicksPerNeedyIdle)) continue;
@@ -100,57 +101,66 @@ class Activity::Page {
 
  private:
   const std::string& name(uint32_t action) const { return kind_.actions[action].name; }
-  uint64_t count(uint32_t action, Deed deed) const {
-    return all_.books_[all_.index_.deed(id_, action, deed)];
+  uint64_t count(uint32_t action, ActionCounter counter) const {
+    return all_.activity_counts_[all_.index_.counter(id_, action, counter)];
   }
   uint64_t going(uint32_t action) const {
-    return count(action, Deed::Running) - count(action, Deed::Performing);
+    return count(action, ActionCounter::Running) - count(action, ActionCounter::Performing);
   }
-  uint64_t idle() const { return all_.books_[all_.index_.idle(id_)]; }
-  uint64_t in_need(uint32_t slot) const { return all_.books_[all_.index_.idle_in_need(id_, slot)]; }
-  uint64_t deaths(uint32_t cause) const { return all_.books_[all_.index_.deaths(id_, cause)]; }
+  uint64_t idle() const { return all_.activity_counts_[all_.index_.idle(id_)]; }
+  uint64_t in_need(uint32_t slot) const {
+    return all_.activity_counts_[all_.index_.idle_in_need(id_, slot)];
+  }
+  uint64_t deaths(uint32_t cause) const {
+    return all_.activity_counts_[all_.index_.deaths(id_, cause)];
+  }
 
   std::vector<std::string> never_performed() const {
     std::vector<std::string> names;
     for (uint32_t i = 0; i < actions_; ++i) {
-      if (count(i, Deed::Performing) == 0) names.push_back(name(i));
+      if (count(i, ActionCounter::Performing) == 0) names.push_back(name(i));
     }
     return names;
   }
 
   Json action_json(uint32_t action) const {
-    const auto number = [&](Deed deed) { return Json::number(count(action, deed)); };
+    const auto number = [&](ActionCounter counter) { return Json::number(count(action, counter)); };
     Json::Members failed;
-    for (const Failure& failure : kFailures) failed.emplace_back(failure.key, number(failure.deed));
-    return Json::object({{"share", Json::number(share_of(count(action, Deed::Running), ticks_))},
-                         {"going_ticks", Json::number(going(action))},
-                         {"performing_ticks", number(Deed::Performing)},
-                         {"chosen", number(Deed::Chosen)},
-                         {"finished", number(Deed::Finished)},
-                         {"interrupted", number(Deed::Interrupted)},
-                         {"flips", number(Deed::Flipped)},
-                         {"failed", Json::object(failed)},
-                         {"orders_taken", number(Deed::Ordered)},
-                         {"orders_dropped", number(Deed::OrderDropped)}});
+    for (const Failure& failure : kFailures)
+      failed.emplace_back(failure.key, number(failure.counter));
+    return Json::object(
+        {{"share", Json::number(share_of(count(action, ActionCounter::Running), ticks_))},
+         {"going_ticks", Json::number(going(action))},
+         {"performing_ticks", number(ActionCounter::Performing)},
+         {"chosen", number(ActionCounter::Chosen)},
+         {"finished", number(ActionCounter::Finished)},
+         {"interrupted", number(ActionCounter::Interrupted)},
+         {"flips", number(ActionCounter::Flipped)},
+         {"failed", Json::object(failed)},
+         {"orders_taken", number(ActionCounter::Ordered)},
+         {"orders_dropped", number(ActionCounter::OrderDropped)}});
   }
 
   std::string time_text() const {
     std::vector<uint32_t> order;
     for (uint32_t i = 0; i < actions_; ++i) {
-      if (count(i, Deed::Running) + count(i, Deed::Chosen) != 0) order.push_back(i);
+      if (count(i, ActionCounter::Running) + count(i, ActionCounter::Chosen) != 0)
+        order.push_back(i);
     }
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](uint32_t action) { return count(action, Deed::Running); });
+    std::ranges::stable_sort(order, std::greater(), [&](uint32_t action) {
+      return count(action, ActionCounter::Running);
+    });
     TextTable table = {
         {kind_.name, "time", "going", "performing", "chosen", "finished", "interrupted", "failed"}};
     for (const uint32_t i : order) {
       uint64_t failed = 0;
-      for (const Failure& failure : kFailures) failed += count(i, failure.deed);
-      table.push_back({"  " + name(i), percent_text(count(i, Deed::Running), ticks_),
+      for (const Failure& failure : kFailures) failed += count(i, failure.counter);
+      table.push_back({"  " + name(i), percent_text(count(i, ActionCounter::Running), ticks_),
                        percent_text(going(i), ticks_),
-                       percent_text(count(i, Deed::Performing), ticks_),
-                       count_text(count(i, Deed::Chosen)), count_text(count(i, Deed::Finished)),
-                       count_text(count(i, Deed::Interrupted)), count_text(failed)});
+                       percent_text(count(i, ActionCounter::Performing), ticks_),
+                       count_text(count(i, ActionCounter::Chosen)),
+                       count_text(count(i, ActionCounter::Finished)),
+                       count_text(count(i, ActionCounter::Interrupted)), count_text(failed)});
     }
     if (idle() != 0) table.push_back({"  (idle)", percent_text(idle(), ticks_)});
     const std::vector<std::string> never = never_performed();
@@ -163,7 +173,7 @@ class Activity::Page {
     TextTable table = {{kind_.name + " failed to", "times", "because"}};
     for (uint32_t i = 0; i < actions_; ++i) {
       for (const Failure& failure : kFailures) {
-        const uint64_t times = count(i, failure.deed);
+        const uint64_t times = count(i, failure.counter);
         if (times == 0) continue;
         table.push_back({"  " + name(i), count_text(times), std::string(failure.words)});
       }
@@ -174,8 +184,8 @@ class Activity::Page {
   std::string orders_text() const {
     TextTable table = {{kind_.name + " was ordered to", "taken", "dropped"}};
     for (uint32_t i = 0; i < actions_; ++i) {
-      const uint64_t taken = count(i, Deed::Ordered);
-      const uint64_t dropped = count(i, Deed::OrderDropped);
+      const uint64_t taken = count(i, ActionCounter::Ordered);
+      const uint64_t dropped = count(i, ActionCounter::OrderDropped);
       if (taken + dropped == 0) continue;
       table.push_back({"  " + name(i), count_text(taken), count_text(dropped)});
     }
@@ -201,8 +211,8 @@ class Activity::Page {
   uint64_t ticks_;  ///< On which one of them decided, added up.
 };
 
-Activity::Activity(const Model& model, std::vector<uint64_t> books)
-    : model_(model), index_(model), books_(std::move(books)) {}
+Activity::Activity(const Model& model, std::vector<uint64_t> activity_counts)
+    : model_(model), index_(model), activity_counts_(std::move(activity_counts)) {}
 
 Json Activity::json() const {
   Json::Members kinds;

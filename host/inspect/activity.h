@@ -12,8 +12,8 @@ namespace droves {
 
 class Activity {
  public:
-  /// `books` are as `Engine::books` gives them. The model must outlive this.
-  Activity(const Model& model, std::vector<uint64_t> books);
+  /// `activity_counts` are as `Engine::activity_counts` gives them. The model must outlive this.
+  Activity(const Model& model, std::vector<uint64_t> activity_counts);
 
   Json json() const;
   std::string text() const;
@@ -24,8 +24,8 @@ class Activity {
   class Page;
 
   const Model& model_;
-  BookIndex index_;
-  std::vector<uint64_t> books_;
+  ActivityIndex index_;
+  std::vector<uint64_t> activity_counts_;
 };
 
 }  // namespace droves

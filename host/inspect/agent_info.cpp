@@ -43,47 +43,48 @@ BagReport bag_of(const Kind& kind, size_t index, const ref::Body& body) {
 
 }  // namespace
 
-Portrait portrait_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body) {
-  Portrait portrait;
-  portrait.agent = {kind.name, id};
-  portrait.x = body.slots[kX].high;
-  portrait.y = body.slots[kY].high;
-  portrait.heading = body.slots[kHeading].high;
-  portrait.age = body.age;
-  portrait.generation = body.generation;
-  portrait.genome = {kind.name, {}, dna_text(body.dna)};
+AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body) {
+  AgentInfo info;
+  info.agent = {kind.name, id};
+  info.x = body.slots[kX].high;
+  info.y = body.slots[kY].high;
+  info.heading = body.slots[kHeading].high;
+  info.age = body.age;
+  info.generation = body.generation;
+  info.genome = {kind.name, {}, dna_text(body.dna)};
   for (size_t i = kHeading + 1; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
-    if (slot.role == Slot::Role::Gene) portrait.genome.genes[slot.name] = body.slots[i].high;
-    portrait.values.push_back(stored_value(model, slot, i, body));
+    if (slot.role == Slot::Role::Gene) info.genome.genes[slot.name] = body.slots[i].high;
+    info.values.push_back(stored_value(model, slot, i, body));
   }
   for (size_t i = 0; i < kind.derived.size(); ++i) {
     const Derived& derived = kind.derived[i];
-    NamedValue& value = portrait.values.emplace_back(
-        NamedValue{derived.name, NamedValue::Role::Derived, to_double(body.derived[i]),
-                   -maths::infinity(), maths::infinity()});
+    NamedValue& value = info.values.emplace_back(NamedValue{derived.name, NamedValue::Role::Derived,
+                                                            to_double(body.derived[i]),
+                                                            -maths::infinity(), maths::infinity()});
     if (derived.list) value.label = value_text(model, derived.list, value.value);
   }
-  for (size_t i = 0; i < kind.bags.size(); ++i) portrait.bags.push_back(bag_of(kind, i, body));
-  portrait.conceived = body.conceived;
+  for (size_t i = 0; i < kind.bags.size(); ++i) info.bags.push_back(bag_of(kind, i, body));
+  info.conceived = body.conceived;
   if (!body.dna.empty()) {
-    portrait.dna_hash = hash_text(hash_bytes(portrait.genome.dna)).substr(0, kDnaHashDigits);
+    info.dna_hash = hash_text(hash_bytes(info.genome.dna)).substr(0, kDnaHashDigits);
   }
-  portrait.shape = kind.look.shape;
-  portrait.size = body.size;
-  portrait.color = body.color;
-  return portrait;
+  info.shape = kind.look.shape;
+  info.size = body.size;
+  info.color = body.color;
+  return info;
 }
 
-std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent) {
+std::optional<AgentInfo> portray(const Model& model, const WorldState& state,
+                                 const AgentId& agent) {
   const FloatMode mode;
   const KindId kind = kind_named(model, agent.kind);
   const std::optional<ref::Body> body = ref::body_of(model, state, kind, agent.id);
   if (!body) return std::nullopt;
-  return portrait_of(model, model.kinds[kind], agent.id, *body);
+  return agent_info_of(model, model.kinds[kind], agent.id, *body);
 }
 
-Portrait preview(const Model& model, const Setup& setup, const Genome& genome) {
+AgentInfo preview(const Model& model, const Setup& setup, const Genome& genome) {
   const FloatMode mode;
   WorldState state = {setup, {}, std::vector<double>(model.world.vars.size()), {}};
   for (const Kind& kind : model.kinds) {

@@ -48,7 +48,7 @@ struct BagReport {
   std::vector<Good> goods = {};
 };
 
-struct Portrait {
+struct AgentInfo {
   AgentId agent;
   float x = 0, y = 0, heading = 0;
   uint32_t age = 0;
@@ -63,13 +63,13 @@ struct Portrait {
   std::array<float, 3> color = {};
 };
 
-Portrait portrait_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body);
+AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body);
 
 /// The agent as it is now. Empty if it is not alive.
-std::optional<Portrait> portray(const Model& model, const WorldState& state, const AgentId& agent);
+std::optional<AgentInfo> portray(const Model& model, const WorldState& state, const AgentId& agent);
 
 /// The newborn that this genome would give, alone in a world at tick 0. It takes microseconds.
 /// Throws an InputError if the genome does not fit the model.
-Portrait preview(const Model& model, const Setup& setup, const Genome& genome);
+AgentInfo preview(const Model& model, const Setup& setup, const Genome& genome);
 
 }  // namespace droves

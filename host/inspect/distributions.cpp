@@ -15,7 +15,7 @@ namespace {
 using Values = std::vector<double>;
 using Numbers = std::map<std::string, std::optional<double>>;
 
-std::optional<Values> values_of(Simulation& simulation, const Trait& trait) {
+std::optional<Values> values_of(Simulation& simulation, const Distribution& trait) {
   const Model& model = simulation.model();
   const auto kind = std::ranges::find(model.kinds, trait.kind, &Kind::name);
   if (kind == model.kinds.end()) return std::nullopt;
@@ -37,7 +37,7 @@ std::pair<double, double> range_of(const Values& a, const Values& b) {
 }
 
 /// If the range is a single value, all go in the middle bin.
-Histogram sort_into_bins(const Trait& trait, const Values& values,
+Histogram sort_into_bins(const Distribution& trait, const Values& values,
                          std::pair<double, double> range) {
   const auto [low, high] = range;
   Histogram histogram = {trait, values.size(), 0, 0, low, high, std::vector<uint64_t>(kBins)};
@@ -71,9 +71,9 @@ std::vector<NumberPair> pair_up(Numbers a, Numbers b) {
   return pairs;
 }
 
-std::vector<TraitPair> pair_traits(Simulation& a, Simulation& b) {
-  std::vector<TraitPair> pairs;
-  for (const Trait& trait : all_traits(a.model())) {
+std::vector<DistributionPair> pair_traits(Simulation& a, Simulation& b) {
+  std::vector<DistributionPair> pairs;
+  for (const Distribution& trait : all_traits(a.model())) {
     const std::optional<Values> in_b = values_of(b, trait);
     if (!in_b) continue;
     const Values in_a = values_of(a, trait).value();
@@ -85,15 +85,15 @@ std::vector<TraitPair> pair_traits(Simulation& a, Simulation& b) {
 
 }  // namespace
 
-std::vector<Trait> all_traits(const Model& model) {
-  std::vector<Trait> traits;
+std::vector<Distribution> all_traits(const Model& model) {
+  std::vector<Distribution> traits;
   for (const Kind& kind : model.kinds) {
     for (const std::string& name : value_names(kind)) traits.push_back({kind.name, name});
   }
   return traits;
 }
 
-std::optional<Histogram> take_histogram(Simulation& simulation, const Trait& trait) {
+std::optional<Histogram> take_histogram(Simulation& simulation, const Distribution& trait) {
   const std::optional<Values> values = values_of(simulation, trait);
   if (!values) return std::nullopt;
   return sort_into_bins(trait, *values, range_of(*values, *values));

@@ -13,16 +13,16 @@ namespace droves {
 class Simulation;
 struct Model;
 
-struct Trait {
+struct Distribution {
   std::string kind;
   std::string name;  ///< One of `value_names`.
-  bool operator==(const Trait&) const = default;
+  bool operator==(const Distribution&) const = default;
 };
 
-std::vector<Trait> all_traits(const Model& model);
+std::vector<Distribution> all_traits(const Model& model);
 
 struct Histogram {
-  Trait trait;
+  Distribution trait;
   uint64_t count = 0;
   double mean = 0;  ///< 0 for nobody, as is `deviation`.
   double deviation = 0;
@@ -34,7 +34,7 @@ struct Histogram {
 inline constexpr size_t kBins = 24;
 
 /// Over the range of the values. Empty if the model has no such trait.
-std::optional<Histogram> take_histogram(Simulation& simulation, const Trait& trait);
+std::optional<Histogram> take_histogram(Simulation& simulation, const Distribution& trait);
 
 /// One number in two worlds. A side is empty where the world lacks it.
 struct NumberPair {
@@ -43,7 +43,7 @@ struct NumberPair {
 };
 
 /// One trait in two worlds, over the same bins.
-struct TraitPair {
+struct DistributionPair {
   Histogram a, b;
 };
 
@@ -56,7 +56,7 @@ struct Contrast {
   std::vector<NumberPair> params;  ///< Only those that differ.
   std::vector<NumberPair> counts;
   std::vector<NumberPair> metrics;
-  std::vector<TraitPair> traits;  ///< Each of `value_names` that a kind has in both worlds.
+  std::vector<DistributionPair> traits;  ///< Each of `value_names` that a kind has in both worlds.
 };
 
 Contrast contrast(Simulation& a, Simulation& b);

@@ -8,9 +8,9 @@
 namespace droves {
 namespace {
 
-std::vector<std::string> changes_of(const Model& model, const Setup& setup, const Portrait& founder,
-                                    size_t place) {
-  std::vector<Portrait> mutants;
+std::vector<std::string> changes_of(const Model& model, const Setup& setup,
+                                    const AgentInfo& founder, size_t place) {
+  std::vector<AgentInfo> mutants;
   Genome genome = founder.genome;
   for (const char letter : {'A', 'C', 'G', 'T'}) {
     genome.dna[place] = letter;
@@ -18,14 +18,14 @@ std::vector<std::string> changes_of(const Model& model, const Setup& setup, cons
   }
   const auto varies = [&](const auto& part) {
     return std::ranges::any_of(
-        mutants, [&](const Portrait& mutant) { return part(mutant) != part(mutants.front()); });
+        mutants, [&](const AgentInfo& mutant) { return part(mutant) != part(mutants.front()); });
   };
   std::vector<std::string> changes;
   for (size_t i = 0; i < founder.values.size(); ++i) {
-    if (!varies([i](const Portrait& agent) { return agent.values[i].value; })) continue;
+    if (!varies([i](const AgentInfo& agent) { return agent.values[i].value; })) continue;
     changes.push_back(founder.values[i].name);
   }
-  const auto look = [](const Portrait& agent) { return std::pair(agent.size, agent.color); };
+  const auto look = [](const AgentInfo& agent) { return std::pair(agent.size, agent.color); };
   if (changes.empty() && varies(look)) changes.emplace_back("look");
   return changes;
 }
@@ -33,7 +33,7 @@ std::vector<std::string> changes_of(const Model& model, const Setup& setup, cons
 }  // namespace
 
 std::vector<Stretch> map_dna(const Model& model, const Setup& setup, const std::string& kind) {
-  const Portrait founder = preview(model, setup, {kind});
+  const AgentInfo founder = preview(model, setup, {kind});
   std::vector<Stretch> stretches;
   for (size_t place = 0; place < founder.genome.dna.size(); ++place) {
     std::vector<std::string> changes = changes_of(model, setup, founder, place);

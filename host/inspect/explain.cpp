@@ -41,13 +41,13 @@ void pass_dawn(const Scenario& scenario, WorldState& state) {
 
 std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setup, const Kind& kind,
                                            const Action& action, const Explanation& agent) {
-  if (!kind.ways || action.move != Move::To) return {};
-  const pathfinding::Ways ways(setup.ground->tables[*kind.ways]->data(), setup.width, setup.height,
-                               model.world.wraps);
+  if (!kind.nav || action.move != Move::To) return {};
+  const pathfinding::NavGrid nav(setup.ground->tables[*kind.nav]->data(), setup.width, setup.height,
+                                 model.world.wraps);
   const auto [x, y] =
       agent.point ? *agent.point : std::array{agent.target.value().x, agent.target.value().y};
   std::vector<std::array<float, 2>> route;
-  for (const pathfinding::Vec bend : whole_path(ways, {agent.portrait.x, agent.portrait.y}, {x, y}))
+  for (const pathfinding::Vec bend : whole_path(nav, {agent.info.x, agent.info.y}, {x, y}))
     route.push_back({bend.x, bend.y});
   return route;
 }
@@ -103,7 +103,7 @@ class Narrator {
   Explanation run(uint64_t id) const {
     Explanation all;
     all.clock = clock_;
-    all.portrait = portrait_of(model_, kind_, id, trace_.body);
+    all.info = agent_info_of(model_, kind_, id, trace_.body);
     for (uint32_t i = 0; i < kind_.senses.size(); i += kind_.senses[i].parts) {
       if (!kind_.senses[i].link) all.senses.push_back(sense(i));
     }

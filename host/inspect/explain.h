@@ -81,7 +81,7 @@ std::string plan_text(const GoalReport& goal);
 
 struct Explanation {
   Clock clock;  ///< `clock.tick` is the tick that is explained.
-  Portrait portrait;
+  AgentInfo info;
   std::vector<NamedValue> world;  ///< Its vars.
   std::vector<LinkReport> links;
   std::vector<Holders> linked_from;  ///< For each link that could, unless it is mutual.

@@ -131,7 +131,7 @@ Json by_name(const std::vector<Thing>& things, ToJson to_json) {
 }  // namespace
 
 std::string explanation_json(const Explanation& explanation) {
-  const Portrait& self = explanation.portrait;
+  const AgentInfo& self = explanation.info;
   const auto& point = explanation.point;
   const auto number = [](const NamedValue& item) { return Json::exact(item.value); };
   const auto held = [](const LinkReport& link) { return sighting_json(link.holds); };

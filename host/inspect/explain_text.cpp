@@ -18,10 +18,10 @@ std::string shown_text(const NamedValue& value) {
   return value.label.value_or(rounded_text(value.value));
 }
 
-std::string values_text(const Portrait& portrait) {
+std::string values_text(const AgentInfo& info) {
   constexpr std::array kRoles = {"gene", "var", "derived"};
   TextTable table = {{"value", "", ""}};
-  for (const NamedValue& value : portrait.values) {
+  for (const NamedValue& value : info.values) {
     if (value.need || value.in_bag) continue;
     table.push_back({value.name, shown_text(value), kRoles[static_cast<size_t>(value.role)]});
   }
@@ -44,9 +44,9 @@ std::string world_text(const std::vector<NamedValue>& vars) {
   return section_text(table, "<<");
 }
 
-std::string needs_text(const Portrait& portrait) {
+std::string needs_text(const AgentInfo& info) {
   TextTable table = {{"need", "", "unmet", ""}};
-  for (const NamedValue& value : portrait.values) {
+  for (const NamedValue& value : info.values) {
     if (!value.need) continue;
     table.push_back(
         {value.name, shown_text(value),
@@ -56,9 +56,9 @@ std::string needs_text(const Portrait& portrait) {
   return section_text(table, "<><<");
 }
 
-std::string bags_text(const Portrait& portrait) {
+std::string bags_text(const AgentInfo& info) {
   TextTable table = {{"bag", "slots", "holds"}};
-  for (const BagReport& bag : portrait.bags) {
+  for (const BagReport& bag : info.bags) {
     std::string goods;
     for (const BagReport::Good& good : bag.goods) {
       if (good.amount == 0) continue;
@@ -152,7 +152,7 @@ std::string agents_text(std::span<const AgentId> agents, uint64_t count) {
 }
 
 std::string explanation_text(const Explanation& explanation) {
-  const Portrait& self = explanation.portrait;
+  const AgentInfo& self = explanation.info;
   std::string text =
       fmt::format("{} on tick {}, day {}: at {}, age {}, generation {}\n", agent_text(self.agent),
                   explanation.clock.tick, explanation.clock.day, place_text(self.x, self.y),

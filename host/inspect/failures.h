@@ -9,19 +9,19 @@
 namespace droves {
 
 struct Failure {
-  Deed deed;
+  ActionCounter counter;
   std::string_view key;  ///< Stable: JSON has it.
   std::string_view words;
 };
 
 inline constexpr std::array<Failure, 7> kFailures = {{
-    {Deed::NoTarget, "no_target", "lost its target"},
-    {Deed::When, "when", "its 'when' stopped holding"},
-    {Deed::Keep, "keep", "its 'keep' stopped holding"},
-    {Deed::NoSeat, "no_seat", "got no seat"},
-    {Deed::LostClaim, "lost_claim", "its claim was refused"},
-    {Deed::LostKill, "lost_kill", "another made the kill"},
-    {Deed::OutOfPatience, "out_of_patience", "ran out of patience"},
+    {ActionCounter::NoTarget, "no_target", "lost its target"},
+    {ActionCounter::When, "when", "its 'when' stopped holding"},
+    {ActionCounter::Keep, "keep", "its 'keep' stopped holding"},
+    {ActionCounter::NoSeat, "no_seat", "got no seat"},
+    {ActionCounter::LostClaim, "lost_claim", "its claim was refused"},
+    {ActionCounter::LostKill, "lost_kill", "another made the kill"},
+    {ActionCounter::OutOfPatience, "out_of_patience", "ran out of patience"},
 }};
 
 }  // namespace droves

@@ -103,7 +103,7 @@ class Diary {
 
 class Biographer {
  public:
-  Biographer(Origin first, const SimulationOptions& options, Life& life)
+  Biographer(InitialState first, const SimulationOptions& options, Life& life)
       : options_(options), life_(life), diary_(life.events) {
     take_up(std::move(first));
     look();
@@ -117,7 +117,7 @@ class Biographer {
     const size_t done = simulation().inputs().log.size();
     catch_up(simulation(), log);
     if (simulation().inputs().log.size() == done) return;
-    books_.clear();
+    activity_counts_.clear();
     if (simulation().scenario().model != model_) take_up(simulation().here());
     look();
     write_down(simulation().clock());
@@ -132,7 +132,7 @@ class Biographer {
       if (phase == Phase::Dawn || phase == Phase::Commit || phase == Phase::Dusk) look();
       if (phase == Phase::Dawn && !is_gone_) write_down(now);
     }
-    if (is_born_) read_books(now);
+    if (is_born_) read_activity_counts(now);
     write_down(now);
   }
 
@@ -140,14 +140,14 @@ class Biographer {
   Engine& engine() { return simulation().engine(); }
 
   /// The books name the agent by its kind's place, which a change of scenario may move.
-  void take_up(Origin origin) {
-    model_ = origin.scenario.model;
+  void take_up(InitialState initial) {
+    model_ = initial.scenario.model;
     const std::vector<Kind>& kinds = model_->kinds;
     kind_ = static_cast<KindId>(std::ranges::find(kinds, life_.agent.kind, &Kind::name) -
                                 kinds.begin());
-    options_.books = {kind_, life_.agent.id};
+    options_.activity_counts = {kind_, life_.agent.id};
     simulation_.reset();
-    simulation_ = std::make_unique<Simulation>(std::move(origin), options_);
+    simulation_ = std::make_unique<Simulation>(std::move(initial), options_);
     readers_.clear();
     next_ids_.clear();
     for (KindId kind = 0; kind < kinds.size(); ++kind) {
@@ -162,7 +162,7 @@ class Biographer {
   }
 
   void write_down(const Clock& now) {
-    for (LifeEvent& event : std::exchange(news_, {})) diary_.add(std::move(event), now);
+    for (LifeEvent& event : std::exchange(agent_events_, {})) diary_.add(std::move(event), now);
   }
 
   void look() {
@@ -171,7 +171,7 @@ class Biographer {
     const Population self = has_kind ? engine().agent(0, kind_, life_.agent.id) : Population{};
     if (self.ids.empty()) {
       is_gone_ = is_born_ || life_.agent.id < self.next_id;
-      if (is_born_) news_.push_back({Type::Death});
+      if (is_born_) agent_events_.push_back({Type::Death});
       if (has_kind) next_ids_[kind_] = self.next_id;
       return;
     }
@@ -179,7 +179,8 @@ class Biographer {
     if (!was_born) note_birth(self);
     note_links(readers_[kind_].links(self, 0));
     const bool conceived = readers_[kind_].get(self, 0, Field::Role::Conceived) != 0;
-    if (!std::exchange(conceived_, conceived) && conceived) news_.push_back({Type::Conception});
+    if (!std::exchange(conceived_, conceived) && conceived)
+      agent_events_.push_back({Type::Conception});
     for (auto& [kind, next_id] : next_ids_) {
       const uint64_t next = kind == kind_ ? self.next_id : engine().agent(0, kind, 0).next_id;
       if (was_born && next > next_id) note_newborn(kind, next_id);
@@ -191,7 +192,7 @@ class Biographer {
     life_.generation = readers_[kind_].get(self, 0, Field::Role::Generation);
     life_.x = from_bits(self.columns[kX][0]);
     life_.y = from_bits(self.columns[kY][0]);
-    news_.push_back({Type::Birth});
+    agent_events_.push_back({Type::Birth});
     // Those that a run starts with may have a generation from a file, but have no parents.
     if (life_.agent.id < next_ids_[kind_]) return;
     const Population kin = std::move(engine().state(0).kinds[kind_]);
@@ -205,11 +206,11 @@ class Biographer {
       const auto kind = std::ranges::find(model_->kinds, other.kind, &Kind::name);
       const bool lives = kind != model_->kinds.end() &&
                          !engine().agent(0, kind_named(*model_, other.kind), other.id).ids.empty();
-      news_.push_back({lives ? Type::LinkLost : Type::Bereaved, name, {other}});
+      agent_events_.push_back({lives ? Type::LinkLost : Type::Bereaved, name, {other}});
     }
     for (const auto& [name, other] : now) {
       if (links_.contains(name) && links_[name] == other) continue;
-      news_.push_back({Type::LinkMade, name, {other}});
+      agent_events_.push_back({Type::LinkMade, name, {other}});
     }
     links_ = std::move(now);
   }
@@ -224,7 +225,7 @@ class Biographer {
       for (const auto& [name, other] : reader.links(agents, row)) {
         if (other != life_.agent) continue;
         links_to_it = true;
-        news_.push_back({Type::Newborn, name, {newborn}});
+        agent_events_.push_back({Type::Newborn, name, {newborn}});
       }
       // The search for a parent costs a pass over the kind, so it is made only where it may
       // succeed.
@@ -235,15 +236,15 @@ class Biographer {
         continue;
       }
       life_.children.push_back(newborn);
-      if (!links_to_it) news_.push_back({Type::Newborn, "", {newborn}});
+      if (!links_to_it) agent_events_.push_back({Type::Newborn, "", {newborn}});
     }
   }
 
-  void read_books(const Clock& now) {
-    std::vector<uint64_t> gained = engine().books(0);
-    const std::vector<uint64_t> before = std::exchange(books_, gained);
+  void read_activity_counts(const Clock& now) {
+    std::vector<uint64_t> gained = engine().activity_counts(0);
+    const std::vector<uint64_t> before = std::exchange(activity_counts_, gained);
     for (size_t i = 0; i < before.size(); ++i) gained[i] -= before[i];
-    const BookIndex index(*model_);
+    const ActivityIndex index(*model_);
     const Kind& kind = model_->kinds[kind_];
     const auto note = [&](uint32_t place, LifeEvent event) {
       event.times = gained[place];
@@ -251,15 +252,16 @@ class Biographer {
     };
     for (uint32_t i = 0; i < kind.actions.size(); ++i) {
       const std::string& name = kind.actions[i].name;
-      const auto place = [&](Deed deed) { return index.deed(kind_, i, deed); };
-      note(place(Deed::Ordered), {Type::Order, name});
-      note(place(Deed::OrderDropped), {Type::OrderDropped, name});
-      note(place(Deed::Running), {.type = Type::Action,
-                                  .name = name,
-                                  .finished = gained[place(Deed::Finished)],
-                                  .interrupted = gained[place(Deed::Interrupted)]});
+      const auto place = [&](ActionCounter counter) { return index.counter(kind_, i, counter); };
+      note(place(ActionCounter::Ordered), {Type::Order, name});
+      note(place(ActionCounter::OrderDropped), {Type::OrderDropped, name});
+      note(place(ActionCounter::Running),
+           {.type = Type::Action,
+            .name = name,
+            .finished = gained[place(ActionCounter::Finished)],
+            .interrupted = gained[place(ActionCounter::Interrupted)]});
       for (const Failure& failure : kFailures) {
-        note(place(failure.deed), {Type::Failure, name, {}, &failure});
+        note(place(failure.counter), {Type::Failure, name, {}, &failure});
       }
     }
     note(index.idle(kind_), {Type::Idle});
@@ -267,7 +269,7 @@ class Biographer {
       note(index.idle_in_need(kind_, i), {Type::Idle, kind.slots[i].name});
     }
     for (uint32_t i = 0; i < model_->causes.size(); ++i) {
-      if (gained[index.deaths(kind_, i)] != 0) news_.back().name = model_->causes[i];
+      if (gained[index.deaths(kind_, i)] != 0) agent_events_.back().name = model_->causes[i];
     }
   }
 
@@ -278,9 +280,9 @@ class Biographer {
   std::shared_ptr<const Model> model_;
   KindId kind_ = 0;  ///< Past the model's kinds while it has none of that name.
   std::vector<Reader> readers_;
-  std::map<KindId, uint64_t> next_ids_;  ///< Of the kinds whose newborns may concern it.
-  std::vector<uint64_t> books_;          ///< As last read.
-  std::vector<LifeEvent> news_;          ///< They wait for the deeds of their tick.
+  std::map<KindId, uint64_t> next_ids_;    ///< Of the kinds whose newborns may concern it.
+  std::vector<uint64_t> activity_counts_;  ///< As last read.
+  std::vector<LifeEvent> agent_events_;    ///< They wait for the deeds of their tick.
   Links links_;
   bool conceived_ = false;
   bool is_born_ = false;
@@ -289,8 +291,9 @@ class Biographer {
 
 }  // namespace
 
-Life follow_life(Origin first, const SimulationOptions& options, std::span<const LoggedCommand> log,
-                 const AgentId& agent, const FinishLine& finish,
+Life follow_life(InitialState first, const SimulationOptions& options,
+                 std::span<const LoggedCommand> log, const AgentId& agent,
+                 const StopCondition& finish,
                  const std::function<void(const Simulation&)>& before_tick) {
   const FloatMode mode;
   Life life = {agent};

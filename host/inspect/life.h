@@ -62,8 +62,9 @@ struct Life {
 
 /// Runs from an origin at tick 0, with the commands of `log`, until the agent dies or the finish
 /// line is reached.
-Life follow_life(Origin first, const SimulationOptions& options, std::span<const LoggedCommand> log,
-                 const AgentId& agent, const FinishLine& finish,
+Life follow_life(InitialState first, const SimulationOptions& options,
+                 std::span<const LoggedCommand> log, const AgentId& agent,
+                 const StopCondition& finish,
                  const std::function<void(const Simulation&)>& before_tick = {});
 
 }  // namespace droves

@@ -30,75 +30,76 @@ std::array<ExprId, 7> look_exprs(const Model& model, const Look& look) {
           look.color[2]};
 }
 
-Flock take_flock(Simulation& simulation, KindId kind, bool agents) {
+AgentColumns take_agent_columns(Simulation& simulation, KindId kind, bool agents) {
   const auto exprs = look_exprs(simulation.model(), simulation.model().kinds[kind].look);
-  Flock flock;
+  AgentColumns group;
   if (!agents) {
-    flock.device = kernels::DeviceFrame::take(simulation.engine(), 0, kind, exprs);
-    if (flock.device || simulation.backend() != Backend::Cuda) return flock;
+    group.device = kernels::DeviceFrame::take(simulation.engine(), 0, kind, exprs);
+    if (group.device || simulation.backend() != Backend::Cuda) return group;
   }
   Frame frame = simulation.frame(kind, exprs);
-  flock.ids = std::move(frame.ids);
+  group.ids = std::move(frame.ids);
   auto column = frame.columns.begin();
-  for (auto* values : {&flock.x, &flock.y, &flock.heading, &flock.size}) values->swap(*column++);
-  for (std::vector<float>& channel : flock.color) channel.swap(*column++);
-  return flock;
+  for (auto* values : {&group.x, &group.y, &group.heading, &group.size}) values->swap(*column++);
+  for (std::vector<float>& channel : group.color) channel.swap(*column++);
+  return group;
 }
 
-void tint_by_value(Simulation& simulation, Board& board) {
-  const Model& model = *board.model;
+void tint_by_value(Simulation& simulation, RenderState& scene) {
+  const Model& model = *scene.model;
   bool first = true;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    const std::optional<ExprId> expr = value_expr(model, model.kinds[kind], board.tint.value);
-    std::vector<float>& values = board.flocks[kind].tint;
+    const std::optional<ExprId> expr = value_expr(model, model.kinds[kind], scene.tint.value);
+    std::vector<float>& values = scene.kinds[kind].tint;
     if (expr) values = std::move(simulation.frame(kind, {&*expr, 1}).columns[0]);
     if (values.empty()) continue;
     const auto [low, high] = std::ranges::minmax(values);
-    board.lowest_tint = first ? low : std::min(low, board.lowest_tint);
-    board.highest_tint = first ? high : std::max(high, board.highest_tint);
+    scene.lowest_tint = first ? low : std::min(low, scene.lowest_tint);
+    scene.highest_tint = first ? high : std::max(high, scene.highest_tint);
     first = false;
   }
 }
 
 // No expression gives an action that has finished, so this reads the state.
-void tint_by_action(Simulation& simulation, Board& board) {
-  const Model& model = *board.model;
+void tint_by_action(Simulation& simulation, RenderState& scene) {
+  const Model& model = *scene.model;
   const WorldState state = simulation.state();
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
     for (size_t i = 0; i < fields.size(); ++i) {
       if (fields[i].role != Field::Role::Action) continue;
       const std::vector<uint32_t>& actions = state.kinds[kind].columns[i];
-      board.flocks[kind].tint.assign(actions.begin(), actions.end());
+      scene.kinds[kind].tint.assign(actions.begin(), actions.end());
     }
   }
 }
 
-void take_sky(Simulation& simulation, Board& board) {
-  const Model& model = *board.model;
-  const WorldState world = {board.setup, board.clock, simulation.engine().vars(0), {}};
-  board.light = maths::unit(ref::world_value(model, world, model.world.light));
-  board.rain = maths::unit(ref::world_value(model, world, model.world.rain));
+void take_sky(Simulation& simulation, RenderState& scene) {
+  const Model& model = *scene.model;
+  const WorldState world = {scene.setup, scene.clock, simulation.engine().vars(0), {}};
+  scene.light = maths::unit(ref::world_value(model, world, model.world.light));
+  scene.rain = maths::unit(ref::world_value(model, world, model.world.rain));
 }
 
 }  // namespace
 
-Board take_board(Simulation& simulation, const Tint& tint, bool agents) {
+RenderState take_render_state(Simulation& simulation, const Tint& tint, bool agents) {
   const FloatMode mode;
   const Model& model = simulation.model();
-  Board board = {simulation.scenario().model, simulation.setup(), simulation.clock(), {}, {}, tint};
-  for (size_t i = 0; i < board.ground.size(); ++i) {
-    board.ground[i] =
-        static_cast<float>(model.exprs.evaluate(model.world.ground[i], board.setup.params));
+  RenderState scene = {
+      simulation.scenario().model, simulation.setup(), simulation.clock(), {}, {}, tint};
+  for (size_t i = 0; i < scene.ground.size(); ++i) {
+    scene.ground[i] =
+        static_cast<float>(model.exprs.evaluate(model.world.ground[i], scene.setup.params));
   }
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    board.flocks.push_back(take_flock(simulation, kind, agents));
+    scene.kinds.push_back(take_agent_columns(simulation, kind, agents));
   }
-  take_sky(simulation, board);
-  board.bands = read_bands(simulation.scenario(), board.setup, simulation.engine(), kMostBanded);
-  if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, board);
-  if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, board);
-  return board;
+  take_sky(simulation, scene);
+  scene.bands = read_bands(simulation.scenario(), scene.setup, simulation.engine(), kMostBanded);
+  if (agents && tint.by == Tint::By::Value) tint_by_value(simulation, scene);
+  if (agents && tint.by == Tint::By::Action) tint_by_action(simulation, scene);
+  return scene;
 }
 
 std::vector<std::string> value_names(const Kind& kind) {

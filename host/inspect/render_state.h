@@ -34,7 +34,7 @@ struct Tint {
 };
 
 /// One kind's agents, by ascending id. All columns but `tint` are as long as `ids`.
-struct Flock {
+struct AgentColumns {
   std::vector<uint64_t> ids;
   std::vector<float> x, y, heading, size;
   std::array<std::vector<float>, 3> color;  ///< As the look gives them: 0..255, not clamped.
@@ -44,12 +44,12 @@ struct Flock {
   std::shared_ptr<const kernels::DeviceFrame> device;
 };
 
-struct Board {
+struct RenderState {
   std::shared_ptr<const Model> model;
   Setup setup;
   Clock clock;
   std::array<float, 3> ground = {};  ///< 0..255.
-  std::vector<Flock> flocks;         ///< By the model's kinds.
+  std::vector<AgentColumns> kinds;   ///< By the model's kinds.
   Tint tint;
   float lowest_tint = 0;  ///< Over all kinds, for `Tint::By::Value`.
   float highest_tint = 0;
@@ -63,7 +63,7 @@ inline constexpr uint64_t kMostBanded = 5000;
 
 /// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.
 /// There, a flock for which the card has no room is copied instead.
-Board take_board(Simulation& simulation, const Tint& tint = {}, bool agents = true);
+RenderState take_render_state(Simulation& simulation, const Tint& tint = {}, bool agents = true);
 
 /// The names that a kind can be coloured or counted by: its genes, vars and derived values, then
 /// `age` and `generation`.

@@ -29,10 +29,10 @@ size_t index_of(const Model& model, const Variation& variation) {
                                                 loader::suggestion(variation.param, known)));
 }
 
-Variation::Range declared_range(const Specimen& specimen, const Param& param) {
+Variation::Range declared_range(const BaseScenario& base, const Param& param) {
   const FloatMode mode;
-  const std::vector<double>& values = specimen.params();
-  const ExprPool& pool = specimen.model().exprs;
+  const std::vector<double>& values = base.params();
+  const ExprPool& pool = base.model().exprs;
   return {pool.evaluate(param.min, values), pool.evaluate(param.max, values)};
 }
 
@@ -40,18 +40,18 @@ bool is_finite(Variation::Range range) {
   return std::isfinite(range.low) && std::isfinite(range.high);
 }
 
-std::vector<Variation> all_that_can_vary(const Specimen& specimen) {
+std::vector<Variation> all_that_can_vary(const BaseScenario& base) {
   std::vector<Variation> all;
-  const Model& model = specimen.model();
+  const Model& model = base.model();
   for (const Param& param : model.params) {
-    const Variation::Range range = declared_range(specimen, param);
+    const Variation::Range range = declared_range(base, param);
     const bool is_free = model.exprs[param.value].form == Form::Constant &&
-                         !specimen.fixed().contains(param.name) &&
-                         !(param.shapes_state && specimen.origin().saved);
+                         !base.fixed().contains(param.name) &&
+                         !(param.shapes_state && base.initial().saved);
     if (is_free && is_finite(range) && range.low < range.high) all.push_back({param.name});
   }
   if (!all.empty()) return all;
-  throw InputError({specimen.file()},
+  throw InputError({base.file()},
                    "there is no param to vary: give one a 'min' and a 'max', or use --vary "
                    "PARAM=LOW:HIGH");
 }
@@ -60,12 +60,12 @@ std::vector<Variation> all_that_can_vary(const Specimen& specimen) {
 
 double param_value(double value) { return as_given(as_written(value)); }
 
-void check_variations(const Specimen& specimen, std::span<const Variation> variations) {
+void check_variations(const BaseScenario& base, std::span<const Variation> variations) {
   std::set<std::string> seen;
   for (const Variation& variation : variations) {
-    index_of(specimen.model(), variation);
+    index_of(base.model(), variation);
     if (!seen.insert(variation.param).second) refuse(variation, "it is varied twice");
-    if (specimen.fixed().contains(variation.param)) refuse(variation, "--set already fixes it");
+    if (base.fixed().contains(variation.param)) refuse(variation, "--set already fixes it");
     if (variation.range && variation.range->low > variation.range->high) {
       refuse(variation, fmt::format("the range runs backwards, from {0} to {1}; write {1}:{0}",
                                     variation.range->low, variation.range->high));
@@ -74,9 +74,9 @@ void check_variations(const Specimen& specimen, std::span<const Variation> varia
   }
 }
 
-Variation::Range range_of(const Specimen& specimen, const Variation& variation) {
-  const Model& model = specimen.model();
-  const Variation::Range own = declared_range(specimen, model.params[index_of(model, variation)]);
+Variation::Range range_of(const BaseScenario& base, const Variation& variation) {
+  const Model& model = base.model();
+  const Variation::Range own = declared_range(base, model.params[index_of(model, variation)]);
   if (!variation.range) {
     if (is_finite(own)) return own;
     refuse(variation, fmt::format("it lacks a 'min' or a 'max', so give a range: {}=LOW:HIGH",
@@ -116,18 +116,18 @@ double Axis::value_at(double place, double slack) const {
   return param_value(exact);
 }
 
-std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations) {
-  if (variations.empty()) return search_axes(specimen, all_that_can_vary(specimen));
-  check_variations(specimen, variations);
-  const std::vector<double>& values = specimen.params();
+std::vector<Axis> search_axes(const BaseScenario& base, std::span<const Variation> variations) {
+  if (variations.empty()) return search_axes(base, all_that_can_vary(base));
+  check_variations(base, variations);
+  const std::vector<double>& values = base.params();
   std::vector<Axis> axes;
   for (const Variation& variation : variations) {
     if (variation.step || !variation.list.empty())
       refuse(variation, "a search chooses its own values; give PARAM or PARAM=LOW:HIGH");
-    const Variation::Range range = range_of(specimen, variation);
+    const Variation::Range range = range_of(base, variation);
     const auto low = param_value(range.low);
     const auto high = param_value(range.high);
-    const double value = values[index_of(specimen.model(), variation)];
+    const double value = values[index_of(base.model(), variation)];
     if (low == high) refuse(variation, "its range is only one value");
     if (!std::isfinite(value)) refuse(variation, "a search cannot begin from an infinite value");
     axes.emplace_back(variation.param, value, low, high);
@@ -135,9 +135,9 @@ std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variatio
   return axes;
 }
 
-bool is_allowed(const Specimen& specimen, const Overrides& setting) {
+bool is_allowed(const BaseScenario& base, const Overrides& setting) {
   try {
-    specimen.bare_setup(1, setting);
+    base.bare_setup(1, setting);
     return true;
   } catch (const InputError&) {
     return false;

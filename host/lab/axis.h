@@ -28,10 +28,10 @@ double param_value(double value);
 
 /// Throws an InputError for a param that is unknown, fixed or varied twice, or a range that runs
 /// backwards.
-void check_variations(const Specimen& specimen, std::span<const Variation> variations);
+void check_variations(const BaseScenario& base, std::span<const Variation> variations);
 
 /// The range that was given, or else the param's own, which must be finite.
-Variation::Range range_of(const Specimen& specimen, const Variation& variation);
+Variation::Range range_of(const BaseScenario& base, const Variation& variation);
 
 /// A search measures along an axis in ratios, so that halving is as far as doubling whatever the
 /// unit. Near zero, where ratios run out, it measures in differences.
@@ -62,9 +62,9 @@ class Axis {
 
 /// One for each variation. With none, one for each param that has a plain value and a finite
 /// range, and is not fixed. Throws an InputError if that leaves none.
-std::vector<Axis> search_axes(const Specimen& specimen, std::span<const Variation> variations);
+std::vector<Axis> search_axes(const BaseScenario& base, std::span<const Variation> variations);
 
 /// Whether the scenario takes the setting: a param's bounds may depend on the others.
-bool is_allowed(const Specimen& specimen, const Overrides& setting);
+bool is_allowed(const BaseScenario& base, const Overrides& setting);
 
 }  // namespace droves::lab

@@ -15,35 +15,36 @@
 
 namespace droves::lab {
 
-Specimen Specimen::open(const std::string& path_or_name, const Overrides& fixed) {
+BaseScenario BaseScenario::open(const std::string& path_or_name, const Overrides& fixed) {
   // A snapshot takes all of a run's changes together, as it does in `run`.
   const bool is_snapshot = is_snapshot_file(path_or_name);
-  return {open_origin(path_or_name, {}, is_snapshot ? Overrides{} : fixed), path_or_name, fixed};
+  return {open_initial_state(path_or_name, {}, is_snapshot ? Overrides{} : fixed), path_or_name,
+          fixed};
 }
 
-Specimen Specimen::from_bytes(const std::string& bytes, bool is_snapshot, const std::string& file,
-                              const Overrides& fixed) {
-  if (is_snapshot) return {resumed_origin(decode_snapshot(bytes, file), file), file, fixed};
-  return {Origin{parse_scenario(bytes, file, fixed)}, file, fixed};
+BaseScenario BaseScenario::from_bytes(const std::string& bytes, bool is_snapshot,
+                                      const std::string& file, const Overrides& fixed) {
+  if (is_snapshot) return {resumed_state(decode_snapshot(bytes, file), file), file, fixed};
+  return {InitialState{parse_scenario(bytes, file, fixed)}, file, fixed};
 }
 
-Specimen::Specimen(Origin origin, std::string file, Overrides fixed)
-    : origin_(std::move(origin)), file_(std::move(file)), fixed_(std::move(fixed)) {
+BaseScenario::BaseScenario(InitialState initial, std::string file, Overrides fixed)
+    : origin_(std::move(initial)), file_(std::move(file)), fixed_(std::move(fixed)) {
   params_ = bare_setup(1, {}).params;
 }
 
-std::string Specimen::bytes() const {
+std::string BaseScenario::bytes() const {
   if (!origin_.saved) return origin_.scenario.text;
   std::string bytes;
   encode_snapshot(snapshot_of(origin_), [&](std::string_view part) { bytes += part; });
   return bytes;
 }
 
-uint64_t Specimen::own_seed() const {
+uint64_t BaseScenario::own_seed() const {
   return origin_.saved ? origin_.saved->setup.seed : origin_.inputs.seed;
 }
 
-const Expectations& Specimen::variant(const Overrides& setting) const {
+const Expectations& BaseScenario::variant(const Overrides& setting) const {
   Overrides shape;
   for (const Param& param : model().params) {
     const auto set = setting.find(param.name);
@@ -56,7 +57,7 @@ const Expectations& Specimen::variant(const Overrides& setting) const {
   return variants_.emplace(shape, scenario.expectations).first->second;
 }
 
-Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
+Setup BaseScenario::setup(uint64_t seed, const Overrides& setting) const {
   Setup made = bare_setup(seed, setting);
   try {
     made.ground =
@@ -67,7 +68,7 @@ Setup Specimen::setup(uint64_t seed, const Overrides& setting) const {
   return made;
 }
 
-std::optional<std::string> Specimen::unfairness(const Model& model, const Setup& setup) const {
+std::optional<std::string> BaseScenario::unfairness(const Model& model, const Setup& setup) const {
   if (!setup.ground) return std::nullopt;
   const auto judged = [&]() -> std::optional<std::string> {
     const std::vector<std::string> faults = fairness_of(model, *setup.ground).faults;
@@ -82,7 +83,7 @@ std::optional<std::string> Specimen::unfairness(const Model& model, const Setup&
 }
 
 /// The carried text decides. The file is read again only because its lines are the user's own.
-Scenario Specimen::reloaded(const Overrides& overrides) const {
+Scenario BaseScenario::reloaded(const Overrides& overrides) const {
   std::error_code unused;
   const bool can_reread = !std::filesystem::is_other(path_from_utf8(file_), unused);
   try {
@@ -100,7 +101,7 @@ Scenario Specimen::reloaded(const Overrides& overrides) const {
   return parse_scenario(origin_.scenario.text, file_, overrides);
 }
 
-Setup Specimen::bare_setup(uint64_t seed, const Overrides& setting) const {
+Setup BaseScenario::bare_setup(uint64_t seed, const Overrides& setting) const {
   if (!origin_.saved) return droves::bare_setup(*variant(setting).model, seed, with_fixed(setting));
   Inputs inputs = origin_.inputs;
   for (const Command& command : commands(seed, setting))
@@ -108,22 +109,22 @@ Setup Specimen::bare_setup(uint64_t seed, const Overrides& setting) const {
   return bare_current_setup(model(), inputs);
 }
 
-WorldState Specimen::saved_state(uint64_t seed, const Overrides& setting) const {
+WorldState BaseScenario::saved_state(uint64_t seed, const Overrides& setting) const {
   WorldState state =
-      apply_commands(origin_, commands(seed, setting), UINT64_MAX).origin.saved.value();
+      apply_commands(origin_, commands(seed, setting), UINT64_MAX).initial.saved.value();
   // An expectation may read a field that the scenario itself does not keep.
   const Setup setup = state.setup;
   return restore_state(*expectations().model, setup, name_state(model(), std::move(state))).state;
 }
 
-uint64_t Specimen::expected_agents(const Setup& setup) const {
+uint64_t BaseScenario::expected_agents(const Setup& setup) const {
   constexpr uint32_t kTilesToAgent = 8;
   const TerrainSource* terrain = model().terrain.get();
   const bool has_own_map = terrain != nullptr && !terrain->drawn && !origin_.saved;
   return founders(setup) + (has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0);
 }
 
-uint64_t Specimen::founders(const Setup& setup) const {
+uint64_t BaseScenario::founders(const Setup& setup) const {
   uint64_t agents = 0;
   if (origin_.saved) {
     for (const Population& kind : origin_.saved->kinds) agents += kind.ids.size();
@@ -139,13 +140,13 @@ uint64_t Specimen::founders(const Setup& setup) const {
   return agents;
 }
 
-Overrides Specimen::with_fixed(const Overrides& setting) const {
+Overrides BaseScenario::with_fixed(const Overrides& setting) const {
   Overrides all = setting;
   all.insert(fixed_.begin(), fixed_.end());
   return all;
 }
 
-std::vector<Command> Specimen::commands(uint64_t seed, const Overrides& setting) const {
+std::vector<Command> BaseScenario::commands(uint64_t seed, const Overrides& setting) const {
   std::vector<Command> all = {Reseed{seed}};
   for (const auto& [name, value] : with_fixed(setting)) all.emplace_back(SetParam{name, value});
   return all;

@@ -20,16 +20,16 @@ class MapError : public InputError {
 };
 
 /// Any thread may use it.
-class Specimen {
+class BaseScenario {
  public:
   /// From a file, a built-in scenario or a snapshot. `fixed` holds in every run.
-  static Specimen open(const std::string& path_or_name, const Overrides& fixed = {});
+  static BaseScenario open(const std::string& path_or_name, const Overrides& fixed = {});
   /// The same again from its `bytes`, in a process that need not see the file.
-  static Specimen from_bytes(const std::string& bytes, bool is_snapshot, const std::string& file,
-                             const Overrides& fixed);
-  Specimen(Origin origin, std::string file, Overrides fixed);
+  static BaseScenario from_bytes(const std::string& bytes, bool is_snapshot,
+                                 const std::string& file, const Overrides& fixed);
+  BaseScenario(InitialState initial, std::string file, Overrides fixed);
 
-  const Origin& origin() const { return origin_; }
+  const InitialState& initial() const { return origin_; }
   const Model& model() const { return origin_.model(); }
   const Expectations& expectations() const { return origin_.scenario.expectations; }
   const std::string& file() const { return file_; }
@@ -62,7 +62,7 @@ class Specimen {
   Scenario reloaded(const Overrides& overrides) const;
   std::vector<Command> commands(uint64_t seed, const Overrides& setting) const;
 
-  Origin origin_;
+  InitialState origin_;
   std::string file_;
   Overrides fixed_;
   std::vector<double> params_;

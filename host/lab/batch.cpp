@@ -187,7 +187,7 @@ class Batch {
 
 }  // namespace
 
-std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
+std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& terms,
                            const std::vector<Job>& jobs, const BatchOptions& options,
                            const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver) {
@@ -195,10 +195,10 @@ std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
   std::map<const Expectations*, Group> by_model;
   for (const Job& job : jobs) {
     try {
-      World world(specimen, terms, job);
+      World world(base, terms, job);
       by_model[&world.variant()].push_back(std::move(world));
     } catch (const MapError& error) {
-      deliver(outcome_without_map(specimen, job, error));
+      deliver(outcome_without_map(base, job, error));
     }
   }
   Batch batch(options, stop, deliver);

@@ -26,7 +26,7 @@ struct BatchOptions {
 
 /// Hands over each outcome as its run ends. Returns the jobs that need more memory, even alone.
 /// Gives up as soon as `stop` is set.
-std::vector<Job> run_batch(const Specimen& specimen, const Terms& terms,
+std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& terms,
                            const std::vector<Job>& jobs, const BatchOptions& options,
                            const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver);

@@ -10,23 +10,23 @@ namespace droves::lab {
 namespace {
 
 // A core's batch has agents enough to hide the cost of a tick, and few enough to stay in its cache.
-constexpr Appetite kCore = {.fewest_worlds = 32, .most_worlds = 256, .agents = 8192};
+constexpr BatchLimits kCore = {.fewest_worlds = 32, .most_worlds = 256, .agents = 8192};
 // An estimate: it has not been measured on a card.
-constexpr Appetite kCard = {.fewest_worlds = 8192, .most_worlds = 8192, .agents = 2'000'000};
+constexpr BatchLimits kCard = {.fewest_worlds = 8192, .most_worlds = 8192, .agents = 2'000'000};
 /// A batch is split when it has grown to this many times the agents that it should begin with.
 constexpr uint64_t kGrowthAllowed = 8;
 
 /// As many as a GPU's batch would hold, of runs that have this many agents in all.
-uint32_t worlds_for_trial(const Specimen& specimen, uint64_t agents) {
-  const Setup setup = specimen.bare_setup(specimen.own_seed(), {});
-  const uint64_t each = std::max<uint64_t>(specimen.expected_agents(setup), 1);
+uint32_t worlds_for_trial(const BaseScenario& base, uint64_t agents) {
+  const Setup setup = base.bare_setup(base.own_seed(), {});
+  const uint64_t each = std::max<uint64_t>(base.expected_agents(setup), 1);
   return static_cast<uint32_t>(
       std::clamp<uint64_t>(std::min(agents, kCard.agents) / each, 1, kCard.most_worlds));
 }
 
-Choice choose_for_study(const Specimen& specimen, const EngineOptions& machine, uint64_t agents) {
+Choice choose_for_study(const BaseScenario& base, const EngineOptions& machine, uint64_t agents) {
   try {
-    return choose_for_batch(specimen.origin(), machine, worlds_for_trial(specimen, agents));
+    return choose_for_batch(base.initial(), machine, worlds_for_trial(base, agents));
   } catch (const InputError&) {
     return {Backend::Cpu, "the scenario's own seed has no map on which to try a GPU", nullptr};
   }
@@ -34,13 +34,13 @@ Choice choose_for_study(const Specimen& specimen, const EngineOptions& machine, 
 
 }  // namespace
 
-Crew::Crew(const Specimen& specimen, const Resources& resources, uint64_t agents)
-    : specimen_(specimen), machine_(resources.simulation.for_engine()) {
+BatchWorkers::BatchWorkers(const BaseScenario& base, const Resources& resources, uint64_t agents)
+    : base_(base), machine_(resources.simulation.for_engine()) {
   if (resources.simulation.backend) {
     backend_ = *resources.simulation.backend;
     if (const auto reason = why_unavailable(backend_)) throw MachineError(*reason);
   } else {
-    const Choice choice = choose_for_study(specimen, machine_, agents);
+    const Choice choice = choose_for_study(base, machine_, agents);
     backend_ = choice.backend;
     reason_ = choice.reason;
   }
@@ -55,7 +55,7 @@ Crew::Crew(const Specimen& specimen, const Resources& resources, uint64_t agents
   }
 }
 
-Crew::~Crew() {
+BatchWorkers::~BatchWorkers() {
   {
     const std::lock_guard lock(mutex_);
     stop_ = true;
@@ -64,21 +64,21 @@ Crew::~Crew() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Crew::give(Task task) {
+void BatchWorkers::give(Task task) {
   const std::lock_guard lock(mutex_);
   tasks_.push_back(std::move(task));
-  if (++unfinished_ > threads_.size()) threads_.emplace_back(&Crew::work, this);
+  if (++unfinished_ > threads_.size()) threads_.emplace_back(&BatchWorkers::work, this);
   has_task_.notify_one();
 }
 
-News Crew::collect(std::chrono::milliseconds patience) {
+WorkerResults BatchWorkers::collect(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
-  has_news_.wait_for(lock, patience, [&] { return news_.tasks_done != 0; });
-  news_.under_way = under_way_;
-  return std::exchange(news_, {});
+  has_results_.wait_for(lock, patience, [&] { return results_.tasks_done != 0; });
+  results_.under_way = under_way_;
+  return std::exchange(results_, {});
 }
 
-void Crew::work() {
+void BatchWorkers::work() {
   std::unique_lock lock(mutex_);
   while (true) {
     has_task_.wait(lock, [&] { return stop_ || !tasks_.empty(); });
@@ -100,19 +100,19 @@ void Crew::work() {
     }
     lock.lock();
     if (!failure.empty()) {
-      news_.failure = failure;
-      news_.is_bad_input = is_bad_input;
+      results_.failure = failure;
+      results_.is_bad_input = is_bad_input;
     }
     --unfinished_;
-    ++news_.tasks_done;
-    has_news_.notify_one();
+    ++results_.tasks_done;
+    has_results_.notify_one();
   }
 }
 
-void Crew::carry_out(const Task& task) {
+void BatchWorkers::carry_out(const Task& task) {
   const auto deliver = [this](Outcome outcome) {
     const std::lock_guard lock(mutex_);
-    news_.outcomes.push_back(std::move(outcome));
+    results_.outcomes.push_back(std::move(outcome));
   };
   const uint64_t threads = std::min(task.threads, appetite_.batches);
   const bool is_alone = threads == appetite_.batches;
@@ -126,14 +126,14 @@ void Crew::carry_out(const Task& task) {
   std::vector<Job> too_large;
   {
     const std::shared_lock beside_others(memory_);
-    too_large = run_batch(specimen_, task.terms, task.jobs, options, stop_, deliver);
+    too_large = run_batch(base_, task.terms, task.jobs, options, stop_, deliver);
   }
   if (too_large.empty()) return;
   // Whether a run explodes must not depend on how many threads share the memory.
   const std::unique_lock alone(memory_);
   options.engine = machine_;
   options.has_all_memory = true;
-  for (const Job& job : too_large) run_batch(specimen_, task.terms, {job}, options, stop_, deliver);
+  for (const Job& job : too_large) run_batch(base_, task.terms, {job}, options, stop_, deliver);
 }
 
 }  // namespace droves::lab

@@ -23,7 +23,7 @@ struct Resources {
 };
 
 /// What work suits a crew.
-struct Appetite {
+struct BatchLimits {
   uint64_t batches = 1;        ///< At once.
   uint64_t fewest_worlds = 1;  ///< In a batch, if there are runs enough to go round.
   uint64_t most_worlds = 1;
@@ -31,12 +31,12 @@ struct Appetite {
 };
 
 struct Task {
-  Terms terms;
+  JobOptions terms;
   std::vector<Job> jobs;
   uint64_t threads = 1;  ///< More than one if there are fewer runs than threads.
 };
 
-struct News {
+struct WorkerResults {
   std::vector<Outcome> outcomes = {};
   uint64_t tasks_done = 0;
   std::string failure = {};   ///< Why the machine could not go on.
@@ -46,39 +46,39 @@ struct News {
   bool empty() const { return outcomes.empty() && tasks_done == 0 && failure.empty(); }
 };
 
-class Crew {
+class BatchWorkers {
  public:
   /// `agents` is about how many there are in all the runs to come, for the choice of a back end.
-  Crew(const Specimen& specimen, const Resources& resources, uint64_t agents);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  BatchWorkers(const BaseScenario& base, const Resources& resources, uint64_t agents);
+  BatchWorkers(const BatchWorkers&) = delete;
+  BatchWorkers& operator=(const BatchWorkers&) = delete;
   /// Abandons the runs in flight.
-  ~Crew();
+  ~BatchWorkers();
 
   Backend backend() const { return backend_; }
   /// Why `auto` took that back end. Empty if it was asked for by name.
   const std::string& backend_reason() const { return reason_; }
-  const Appetite& appetite() const { return appetite_; }
+  const BatchLimits& appetite() const { return appetite_; }
 
   void give(Task task);
   /// What has happened since the last call. It waits this long for a task to end.
-  News collect(std::chrono::milliseconds patience);
+  WorkerResults collect(std::chrono::milliseconds patience);
 
  private:
   void work();
   void carry_out(const Task& task);
 
-  const Specimen& specimen_;
+  const BaseScenario& base_;
   EngineOptions machine_;
   Backend backend_ = Backend::Cpu;
   std::string reason_;
-  Appetite appetite_;
+  BatchLimits appetite_;
 
   std::mutex mutex_;
   std::condition_variable has_task_;
-  std::condition_variable has_news_;
+  std::condition_variable has_results_;
   std::deque<Task> tasks_;
-  News news_;
+  WorkerResults results_;
   uint64_t unfinished_ = 0;
   std::atomic<uint64_t> under_way_ = 0;
   std::atomic<bool> stop_ = false;

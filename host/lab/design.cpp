@@ -154,22 +154,22 @@ std::vector<double> sobol(size_t dimension, uint64_t samples) {
   return units;
 }
 
-Design::Design(const Specimen& specimen, std::span<const Variation> variations, Sampling sampling,
+Design::Design(const BaseScenario& base, std::span<const Variation> variations, Sampling sampling,
                Seeds seeds)
     : seeds_(seeds) {
-  check_variations(specimen, variations);
+  check_variations(base, variations);
   check_sampling(variations, sampling);
   check_size(variations, sampling, seeds);
   size_t dimension = 0;
   for (const Variation& variation : variations) {
     factors_.push_back({variation.param,
-                        is_sampled(variation) ? sampled_values(range_of(specimen, variation),
+                        is_sampled(variation) ? sampled_values(range_of(base, variation),
                                                                dimension++, sampling, seeds.first)
                                               : listed_values(variation),
                         is_sampled(variation)});
   }
   set_strides(sampling.samples);
-  for (uint64_t index = 0; index < settings_; ++index) specimen.bare_setup(1, setting(index));
+  for (uint64_t index = 0; index < settings_; ++index) base.bare_setup(1, setting(index));
 }
 
 // The last grid or list changes fastest, and the samples slowest.

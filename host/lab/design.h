@@ -39,7 +39,7 @@ class Design {
   };
 
   /// Throws an InputError unless there are few enough runs, and the scenario takes every setting.
-  Design(const Specimen& specimen, std::span<const Variation> variations, Sampling sampling,
+  Design(const BaseScenario& base, std::span<const Variation> variations, Sampling sampling,
          Seeds seeds);
 
   const std::vector<Factor>& factors() const { return factors_; }

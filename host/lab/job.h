@@ -22,7 +22,7 @@ inline constexpr uint64_t kUsualGrowth = 10;
 inline constexpr Length kUsualLength = {100, Length::Unit::Days};
 
 /// What all runs of a study share.
-struct Terms {
+struct JobOptions {
   Length length = kUsualLength;
   std::optional<uint64_t> every = {};        ///< Ticks between rows. Empty for a row each day.
   std::optional<uint64_t> most_agents = {};  ///< A tick that ends with more explodes the run.

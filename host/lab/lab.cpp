@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kPatienceWithRanks{2};
 
 uint64_t divided_up(uint64_t amount, uint64_t parts) { return (amount + parts - 1) / parts; }
 
-uint64_t journal_key(Job job, const Terms& terms) {
+uint64_t journal_key(Job job, const JobOptions& terms) {
   job.run = 0;
   return hash_bytes(packed(kRulesRevision) + packed(terms) + packed(job));
 }
@@ -26,7 +26,7 @@ uint64_t journal_key(Job job, const Terms& terms) {
 /// One call of `run`.
 class Lab::Round {
  public:
-  Round(Lab& lab, uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+  Round(Lab& lab, uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
         const std::function<void(const Outcome&)>& take)
       : lab_(lab), count_(count), job_(job), terms_(terms), take_(take) {
     for (const Hand& hand : lab_.hands_) seats_ += hand.appetite.batches;
@@ -35,9 +35,9 @@ class Lab::Round {
   void run() {
     while (given_ < count_ || busy_ != 0) {
       while (hand_out()) continue;
-      hear(0, lab_.crew_->collect(lab_.ranks_ != nullptr ? kPatienceWithRanks : kPatienceAlone));
-      while (const auto news = lab_.ranks_ != nullptr ? lab_.ranks_->collect() : std::nullopt)
-        hear(news->first, news->second);
+      hear(0, lab_.workers_->collect(lab_.ranks_ != nullptr ? kPatienceWithRanks : kPatienceAlone));
+      while (const auto results = lab_.ranks_ != nullptr ? lab_.ranks_->collect() : std::nullopt)
+        hear(results->first, results->second);
       if (lab_.watcher_.on_wait) lab_.watcher_.on_wait(share_done());
     }
   }
@@ -61,7 +61,7 @@ class Lab::Round {
       ++hand.busy;
       ++busy_;
       if (rank == 0) {
-        lab_.crew_->give(std::move(task));
+        lab_.workers_->give(std::move(task));
       } else {
         lab_.ranks_->give(rank, task);
       }
@@ -70,7 +70,7 @@ class Lab::Round {
   }
 
   // Batches shrink towards the end, so that no thread is left with a long one while the rest idle.
-  Task next_task(const Appetite& appetite) {
+  Task next_task(const BatchLimits& appetite) {
     const uint64_t left = count_ - given_;
     const uint64_t fewest = std::min(appetite.fewest_worlds, divided_up(count_, seats_));
     const uint64_t worlds = std::clamp(left / (2 * seats_), fewest, appetite.most_worlds);
@@ -85,25 +85,25 @@ class Lab::Round {
     return task;
   }
 
-  void hear(size_t rank, const News& news) {
-    for (const Outcome& outcome : news.outcomes) {
+  void hear(size_t rank, const WorkerResults& results) {
+    for (const Outcome& outcome : results.outcomes) {
       if (lab_.watcher_.on_outcome) lab_.watcher_.on_outcome(outcome);
       take_(outcome);
       ++done_;
       ++lab_.runs_;
       lab_.agent_ticks_ += outcome.agent_ticks;
     }
-    if (news.is_bad_input) throw InputError({}, news.failure);
-    if (!news.failure.empty()) throw MachineError(news.failure);
-    lab_.hands_[rank].busy -= news.tasks_done;
-    lab_.hands_[rank].under_way = news.under_way;
-    busy_ -= news.tasks_done;
+    if (results.is_bad_input) throw InputError({}, results.failure);
+    if (!results.failure.empty()) throw MachineError(results.failure);
+    lab_.hands_[rank].busy -= results.tasks_done;
+    lab_.hands_[rank].under_way = results.under_way;
+    busy_ -= results.tasks_done;
   }
 
   Lab& lab_;
   uint64_t count_;
   const std::function<Job(uint64_t)>& job_;
-  const Terms& terms_;
+  const JobOptions& terms_;
   const std::function<void(const Outcome&)>& take_;
   uint64_t seats_ = 0;
   uint64_t given_ = 0;
@@ -111,10 +111,10 @@ class Lab::Round {
   uint64_t busy_ = 0;
 };
 
-Lab::Lab(const Specimen& specimen, const Resources& resources, Watcher watcher, Ranks* ranks)
-    : specimen_(specimen), resources_(resources), watcher_(std::move(watcher)), ranks_(ranks) {}
+Lab::Lab(const BaseScenario& base, const Resources& resources, Watcher watcher, Ranks* ranks)
+    : base_(base), resources_(resources), watcher_(std::move(watcher)), ranks_(ranks) {}
 
-void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
               const std::function<void(const Outcome&)>& take) {
   if (journal_ == nullptr) {
     run_afresh(count, job, terms, take);
@@ -147,27 +147,27 @@ void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Ter
   });
 }
 
-void Lab::run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
-                     const std::function<void(const Outcome&)>& take) {
+void Lab::run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job,
+                     const JobOptions& terms, const std::function<void(const Outcome&)>& take) {
   if (count == 0) return;
-  require_ticks(specimen_.origin().clock(), terms.length.amount);
-  if (!crew_) muster(count * agents_in(job(0)));
+  require_ticks(base_.initial().clock(), terms.length.amount);
+  if (!workers_) muster(count * agents_in(job(0)));
   Round(*this, count, job, terms, take).run();
 }
 
 void Lab::muster(uint64_t agents) {
   const uint64_t agents_each = ranks_ != nullptr ? agents / ranks_->count() : agents;
-  crew_ = std::make_unique<Crew>(specimen_, resources_, agents_each);
-  hands_.push_back({crew_->appetite()});
+  workers_ = std::make_unique<BatchWorkers>(base_, resources_, agents_each);
+  hands_.push_back({workers_->appetite()});
   if (ranks_ != nullptr) {
-    for (const Appetite& appetite : ranks_->brief(specimen_, agents_each))
+    for (const BatchLimits& appetite : ranks_->brief(base_, agents_each))
       hands_.push_back({appetite});
   }
-  if (watcher_.on_start) watcher_.on_start(*crew_);
+  if (watcher_.on_start) watcher_.on_start(*workers_);
 }
 
 uint64_t Lab::agents_in(const Job& job) const {
-  return specimen_.expected_agents(specimen_.bare_setup(job.seed, job.setting));
+  return base_.expected_agents(base_.bare_setup(job.seed, job.setting));
 }
 
 }  // namespace droves::lab

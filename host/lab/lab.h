@@ -15,7 +15,7 @@ class Ranks;
 
 /// Each is called on the thread that called `Lab::run`, and may throw to end it.
 struct Watcher {
-  std::function<void(const Crew&)> on_start = {};
+  std::function<void(const BatchWorkers&)> on_start = {};
   std::function<void(const Outcome&)> on_outcome = {};
   /// Several times a second, with the share of the work that is done. That is 1 only at the end.
   std::function<void(double)> on_wait = {};
@@ -25,18 +25,18 @@ struct Watcher {
 class Lab {
  public:
   /// `ranks` is null if this process is alone.
-  explicit Lab(const Specimen& specimen, const Resources& resources = {}, Watcher watcher = {},
+  explicit Lab(const BaseScenario& base, const Resources& resources = {}, Watcher watcher = {},
                Ranks* ranks = nullptr);
 
   /// Starts `job(0)`, `job(1)` and so on in that order. Their outcomes come in any order.
-  void run(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+  void run(uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
            const std::function<void(const Outcome&)>& take);
 
   /// From now on each run goes into the journal, and one that is done there is not run again. It
   /// is known by its seed, its setting, its terms and the rules' revision. Null ends this.
   void keep_runs_in(Journal* journal) { journal_ = journal; }
 
-  const Specimen& specimen() const { return specimen_; }
+  const BaseScenario& base() const { return base_; }
   /// So far, less those that came from the journal.
   uint64_t runs() const { return runs_; }
   uint64_t agent_ticks() const { return agent_ticks_; }
@@ -44,23 +44,23 @@ class Lab {
  private:
   /// A crew, in this process or another.
   struct Hand {
-    Appetite appetite;
+    BatchLimits appetite;
     uint64_t busy = 0;
     uint64_t under_way = 0;
   };
   class Round;
 
-  void run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job, const Terms& terms,
+  void run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
                   const std::function<void(const Outcome&)>& take);
   void muster(uint64_t agents);
   uint64_t agents_in(const Job& job) const;
 
-  const Specimen& specimen_;
+  const BaseScenario& base_;
   Resources resources_;
   Watcher watcher_;
   Ranks* ranks_;
   Journal* journal_ = nullptr;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<BatchWorkers> workers_;
   std::vector<Hand> hands_;  ///< By rank.
   uint64_t runs_ = 0;
   uint64_t agent_ticks_ = 0;

@@ -24,27 +24,30 @@ Letter await(Network& network) {
   }
 }
 
-News news_in(const Letter& letter) {
-  auto news = unpacked<News>(letter.bytes);
-  if (!news.failure.empty()) news.failure.insert(0, "rank " + std::to_string(letter.rank) + ": ");
-  return news;
+WorkerResults news_in(const Letter& letter) {
+  auto results = unpacked<WorkerResults>(letter.bytes);
+  if (!results.failure.empty())
+    results.failure.insert(0, "rank " + std::to_string(letter.rank) + ": ");
+  return results;
 }
 
-void work_until_dismissed(Network& network, const Resources& resources, const Briefing& briefing) {
-  const Specimen specimen =
-      Specimen::from_bytes(briefing.bytes, briefing.is_snapshot, briefing.file, briefing.fixed);
-  Crew crew(specimen, resources, briefing.agents);
-  network.send({0, kAppetite, packed(crew.appetite())});
+void work_until_dismissed(Network& network, const Resources& resources,
+                          const WorkerInit& briefing) {
+  const BaseScenario base =
+      BaseScenario::from_bytes(briefing.bytes, briefing.is_snapshot, briefing.file, briefing.fixed);
+  BatchWorkers workers(base, resources, briefing.agents);
+  network.send({0, kAppetite, packed(workers.appetite())});
   Stopwatch since_news;
   while (true) {
     while (const std::optional<Letter> letter = network.receive()) {
       if (letter->tag == kDismissal) return;
-      crew.give(unpacked<Task>(letter->bytes));
+      workers.give(unpacked<Task>(letter->bytes));
     }
-    const News news = crew.collect(kNap);
-    const bool has_progress = news.under_way != 0 && since_news.seconds() > kSecondsBetweenProgress;
-    if (news.empty() && !has_progress) continue;
-    network.send({0, kNews, packed(news)});
+    const WorkerResults results = workers.collect(kNap);
+    const bool has_progress =
+        results.under_way != 0 && since_news.seconds() > kSecondsBetweenProgress;
+    if (results.empty() && !has_progress) continue;
+    network.send({0, kNews, packed(results)});
     since_news = {};
   }
 }
@@ -65,9 +68,9 @@ void serve(Network& network, const Resources& resources) {
   const Letter first = await(network);
   try {
     if (first.tag == kBriefing)
-      work_until_dismissed(network, resources, unpacked<Briefing>(first.bytes));
+      work_until_dismissed(network, resources, unpacked<WorkerInit>(first.bytes));
   } catch (const std::exception& error) {
-    network.send({0, kNews, packed(News{.failure = error.what()})});
+    network.send({0, kNews, packed(WorkerResults{.failure = error.what()})});
     while (await(network).tag != kDismissal) continue;
   }
   network.send({0, kFarewell});
@@ -80,16 +83,15 @@ Ranks::~Ranks() {
   }
 }
 
-std::vector<Appetite> Ranks::brief(const Specimen& specimen, uint64_t agents) {
-  const std::string briefing =
-      packed(Briefing{specimen.bytes(), specimen.origin().saved.has_value(), specimen.file(),
-                      specimen.fixed(), agents});
+std::vector<BatchLimits> Ranks::brief(const BaseScenario& base, uint64_t agents) {
+  const std::string briefing = packed(WorkerInit{base.bytes(), base.initial().saved.has_value(),
+                                                 base.file(), base.fixed(), agents});
   for (int rank = 1; rank < network_.ranks(); ++rank) network_.send({rank, kBriefing, briefing});
-  std::vector<Appetite> appetites(count() - 1);
+  std::vector<BatchLimits> appetites(count() - 1);
   for (size_t heard = 0; heard < appetites.size(); ++heard) {
     const Letter letter = await(network_);
     if (letter.tag == kNews) throw MachineError(news_in(letter).failure);
-    appetites[static_cast<size_t>(letter.rank - 1)] = unpacked<Appetite>(letter.bytes);
+    appetites[static_cast<size_t>(letter.rank - 1)] = unpacked<BatchLimits>(letter.bytes);
   }
   return appetites;
 }
@@ -98,7 +100,7 @@ void Ranks::give(size_t rank, const Task& task) {
   network_.send({static_cast<int>(rank), kTask, packed(task)});
 }
 
-std::optional<std::pair<size_t, News>> Ranks::collect() {
+std::optional<std::pair<size_t, WorkerResults>> Ranks::collect() {
   const std::optional<Letter> letter = network_.receive();
   if (!letter) return std::nullopt;
   return std::pair(static_cast<size_t>(letter->rank), news_in(*letter));

@@ -28,10 +28,10 @@ class Ranks {
   /// With the first.
   uint64_t count() const { return static_cast<uint64_t>(network_.ranks()); }
   /// Once, before any task. Returns the appetites of ranks 1, 2 and so on.
-  std::vector<Appetite> brief(const Specimen& specimen, uint64_t agents);
+  std::vector<BatchLimits> brief(const BaseScenario& base, uint64_t agents);
   void give(size_t rank, const Task& task);
   /// A rank and its news, if any has come.
-  std::optional<std::pair<size_t, News>> collect();
+  std::optional<std::pair<size_t, WorkerResults>> collect();
 
  private:
   Network& network_;

@@ -139,11 +139,11 @@ void require_inside(std::span<const Axis> axes) {
   }
 }
 
-uint64_t search_limit(const Specimen& specimen, const Tally& baseline) {
-  const Expectations& all = specimen.expectations();
+uint64_t search_limit(const BaseScenario& base, const Tally& baseline) {
+  const Expectations& all = base.expectations();
   uint64_t agents = baseline.peak;
-  for (const Threshold& each : thresholds(all, specimen.params())) {
-    if (each.column < specimen.model().kinds.size() && !baseline.meets(all, each.expectation))
+  for (const Threshold& each : thresholds(all, base.params())) {
+    if (each.column < base.model().kinds.size() && !baseline.meets(all, each.expectation))
       agents = std::max<uint64_t>(agents, maths::to_count(each.value));
   }
   return std::max(kLeastSearchLimit, kSearchGrowth * agents);

@@ -42,7 +42,7 @@ void require_inside(std::span<const Axis> axes);
 
 /// The most agents that a search allows a run: well above what the scenario has as it is, and
 /// above any count that it is expected to reach and does not.
-uint64_t search_limit(const Specimen& specimen, const Tally& baseline);
+uint64_t search_limit(const BaseScenario& base, const Tally& baseline);
 
 /// `baseline` is the scenario's own setting on these seeds, which must meet every expectation.
 Stress stress(const Expectations& all, const Oracle& oracle, std::span<const Axis> axes,

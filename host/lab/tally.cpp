@@ -107,7 +107,7 @@ void require_seeds(Seeds seeds) {
 
 // A setting's seeds go together, so that the worlds of a batch are alike and end together.
 std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds seeds,
-                          const Terms& terms) {
+                          const JobOptions& terms) {
   std::vector<Tally> tallies(settings.size());
   lab.run(
       settings.size() * seeds.count,
@@ -118,7 +118,7 @@ std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds s
   return tallies;
 }
 
-Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const Terms& terms,
+Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& terms,
              History* history) {
   Tally tally;
   const auto is_charted = [&](uint64_t run) { return history != nullptr && run < kChartedRuns; };

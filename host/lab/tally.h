@@ -74,9 +74,9 @@ void require_seeds(Seeds seeds);
 
 /// Runs every setting on the same seeds.
 std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds seeds,
-                          const Terms& terms);
+                          const JobOptions& terms);
 /// The same for one. Its runs also go into `history`, unless that is null.
-Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const Terms& terms,
+Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& terms,
              History* history = nullptr);
 
 }  // namespace droves::lab

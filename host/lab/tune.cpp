@@ -44,7 +44,7 @@ double cost_of(const Tally& tally, const Expectations& all) {
 /// One search, on one set of seeds.
 class Search {
  public:
-  Search(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms, Tuning& tuning)
+  Search(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms, Tuning& tuning)
       : lab_(lab), axes_(axes), seeds_(seeds), terms_(terms), tuning_(tuning) {}
 
   /// Near the start, then over all of the ranges, then near the best so far.
@@ -97,15 +97,15 @@ class Search {
   double cost(const Overrides& changes) {
     constexpr double kRefused = 2;
     if (const auto known = tried_.find(changes); known != tried_.end())
-      return cost_of(known->second.tally, lab_.specimen().expectations());
-    if (!is_allowed(lab_.specimen(), changes)) return kRefused;
+      return cost_of(known->second.tally, lab_.base().expectations());
+    if (!is_allowed(lab_.base(), changes)) return kRefused;
     tuning_.tries.push_back({changes, seeds_, assess(lab_, changes, seeds_, terms_)});
     return record(tuning_.tries.back());
   }
 
   /// Of two that are as good, the one with fewer changes is the better.
   double record(const Try& tried) {
-    const double value = cost_of(tried.tally, lab_.specimen().expectations());
+    const double value = cost_of(tried.tally, lab_.base().expectations());
     if (!best_ ||
         std::pair(value, tried.changes.size()) < std::pair(best_cost_, best_->changes.size())) {
       best_ = tried;
@@ -173,7 +173,7 @@ class Search {
   Lab& lab_;
   std::span<const Axis> axes_;
   Seeds seeds_;
-  const Terms& terms_;
+  const JobOptions& terms_;
   Tuning& tuning_;
   std::map<Overrides, Try> tried_;
   std::optional<Try> best_;
@@ -190,7 +190,7 @@ uint64_t seeds_for_tuning(uint64_t count) {
   return all;
 }
 
-Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,
+Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms,
             const Tally& baseline, uint64_t most_tries) {
   Try start = {{}, seeds, baseline};
   Tuning tuning = {{start}, start, {}};
@@ -203,7 +203,7 @@ Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& term
     const Seeds unseen = {start.seeds.first + start.seeds.count, kCheckFactor * start.seeds.count};
     start = {tuning.best.changes, unseen, assess(lab, tuning.best.changes, unseen, terms)};
     tuning.checks.push_back(start);
-    tuning.confirmed = start.tally.unmet(lab.specimen().expectations()).empty();
+    tuning.confirmed = start.tally.unmet(lab.base().expectations()).empty();
   }
   return tuning;
 }

@@ -29,7 +29,7 @@ struct Tuning {
 uint64_t seeds_for_tuning(uint64_t count);
 
 /// `baseline` is the scenario's own setting on these seeds. It makes about `most_tries` others.
-Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const Terms& terms,
+Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms,
             const Tally& baseline, uint64_t most_tries);
 
 }  // namespace droves::lab

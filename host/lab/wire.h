@@ -16,7 +16,7 @@
 namespace droves::lab {
 
 /// What a rank needs before its first task.
-struct Briefing {
+struct WorkerInit {
   std::string bytes;
   bool is_snapshot = false;
   std::string file;
@@ -41,17 +41,17 @@ void for_members(Thing& a, Visit visit) {
           a.agent_ticks, a.peak, a.revision, a.incidents, a.digest);
   } else if constexpr (std::same_as<Type, Diagnostic>) {
     visit(a.location.file, a.location.line, a.location.column, a.message);
-  } else if constexpr (std::same_as<Type, Terms>) {
+  } else if constexpr (std::same_as<Type, JobOptions>) {
     visit(a.length.amount, a.length.unit, a.every, a.most_agents, a.hashes, a.fits_expectations);
   } else if constexpr (std::same_as<Type, Job>) {
     visit(a.run, a.seed, a.setting, a.detail);
   } else if constexpr (std::same_as<Type, Task>) {
     visit(a.terms, a.jobs, a.threads);
-  } else if constexpr (std::same_as<Type, News>) {
+  } else if constexpr (std::same_as<Type, WorkerResults>) {
     visit(a.outcomes, a.tasks_done, a.failure, a.is_bad_input, a.under_way);
-  } else if constexpr (std::same_as<Type, Appetite>) {
+  } else if constexpr (std::same_as<Type, BatchLimits>) {
     visit(a.batches, a.fewest_worlds, a.most_worlds, a.agents);
-  } else if constexpr (std::same_as<Type, Briefing>) {
+  } else if constexpr (std::same_as<Type, WorkerInit>) {
     visit(a.bytes, a.is_snapshot, a.file, a.fixed, a.agents);
   } else {
     visit(a.first, a.second);

@@ -9,21 +9,21 @@
 
 namespace droves::lab {
 
-World::World(const Specimen& specimen, const Terms& terms, Job job)
-    : specimen_(&specimen),
+World::World(const BaseScenario& base, const JobOptions& terms, Job job)
+    : base_(&base),
       terms_(&terms),
       job_(std::move(job)),
-      variant_(&specimen.variant(job_.setting)),
-      setup_(specimen.setup(job_.seed, job_.setting)),
-      finish_line_(specimen.origin().clock(),
+      variant_(&base.variant(job_.setting)),
+      setup_(base.setup(job_.seed, job_.setting)),
+      finish_line_(base.initial().clock(),
                    terms.fits_expectations
-                       ? length_needed(*variant_, setup_.params, specimen.origin().clock())
+                       ? length_needed(*variant_, setup_.params, base.initial().clock())
                        : terms.length),
       judge_(*variant_, setup_.params, !terms.every),
       outcome_{job_.run, job_.seed},
-      calendar_(specimen.origin().clock()) {
+      calendar_(base.initial().clock()) {
   const Model& model = *variant_->model;
-  if (const std::optional<std::string> reason = specimen.unfairness(model, setup_))
+  if (const std::optional<std::string> reason = base.unfairness(model, setup_))
     outcome_.incidents[Incident::UnfairMap] = {model.terrain->location, *reason};
 }
 
@@ -82,7 +82,7 @@ void World::take_row(Engine& engine, uint32_t place, Metrics metrics) {
   const bool is_row = moment_ && *moment_ != Judge::Moment::BetweenRows;
   if (!is_row && !is_last_) return;
 
-  row.metrics.resize(specimen_->model().metrics.size());
+  row.metrics.resize(base_->model().metrics.size());
   if (is_last_ && terms_->hashes) outcome_.last = row;
   if (job_.detail == Detail::Sketch && is_row) sketch_.add(row);
   if (job_.detail == Detail::Full) outcome_.series.push_back(std::move(row));
@@ -100,7 +100,7 @@ void World::finish(bool exploded) {
   stage_ = Stage::Finished;
   outcome_.exploded = exploded;
   outcome_.verdicts = exploded
-                          ? judge_.verdicts_cut_short(clock_.value_or(specimen_->origin().clock()))
+                          ? judge_.verdicts_cut_short(clock_.value_or(base_->initial().clock()))
                           : judge_.verdicts();
   if (job_.detail == Detail::Sketch) outcome_.series = sketch_.rows();
   note_incidents();
@@ -123,7 +123,7 @@ void World::note_incidents() {
 void World::run_out_of_memory() {
   // No amount of memory would save a run that begins with more agents than it may have.
   lacked_memory_ =
-      clock_ || !terms_->most_agents || specimen_->founders(setup_) <= *terms_->most_agents;
+      clock_ || !terms_->most_agents || base_->founders(setup_) <= *terms_->most_agents;
   explode();
 }
 
@@ -141,7 +141,7 @@ void World::explode() {
 void World::restart() {
   const std::optional<uint32_t> explodes_after = explodes_after_;
   const bool lacked_memory = lacked_memory_;
-  *this = World(*specimen_, *terms_, job_);
+  *this = World(*base_, *terms_, job_);
   lacked_memory_ = lacked_memory;
   explodes_after_ = explodes_after;
 }
@@ -153,15 +153,15 @@ void World::park(Engine& engine, uint32_t place) {
 
 std::optional<WorldState> World::take_state() {
   if (parked_) return std::exchange(parked_, std::nullopt);
-  if (!specimen_->origin().saved) return std::nullopt;
-  return specimen_->saved_state(job_.seed, job_.setting);
+  if (!base_->initial().saved) return std::nullopt;
+  return base_->saved_state(job_.seed, job_.setting);
 }
 
-Outcome outcome_without_map(const Specimen& specimen, const Job& job, const MapError& error) {
+Outcome outcome_without_map(const BaseScenario& base, const Job& job, const MapError& error) {
   Outcome outcome = {job.run, job.seed};
   outcome.incidents[Incident::NoMap] = error.faults().front();
-  outcome.verdicts.assign(specimen.expectations().list.size(),
-                          {Verdict::Result::NoMap, specimen.origin().clock(), {}, 1});
+  outcome.verdicts.assign(base.expectations().list.size(),
+                          {Verdict::Result::NoMap, base.initial().clock(), {}, 1});
   return outcome;
 }
 

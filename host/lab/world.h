@@ -18,8 +18,8 @@ class World {
     Overshot,
   };
 
-  /// `specimen` and `terms` must outlive it. Throws a MapError if the run has no map to begin on.
-  World(const Specimen& specimen, const Terms& terms, Job job);
+  /// `base` and `terms` must outlive it. Throws a MapError if the run has no map to begin on.
+  World(const BaseScenario& base, const JobOptions& terms, Job job);
 
   /// Call it after the engine has begun this world, and after each tick. It returns whether
   /// `record` will need the world's metrics, so that those of a whole batch can be taken at once.
@@ -52,12 +52,12 @@ class World {
   void finish(bool exploded);
   void note_incidents();
 
-  const Specimen* specimen_;
-  const Terms* terms_;
+  const BaseScenario* base_;
+  const JobOptions* terms_;
   Job job_;
   const Expectations* variant_;
   Setup setup_;
-  FinishLine finish_line_;
+  StopCondition finish_line_;
   Judge judge_;
   Stage stage_ = Stage::Running;
   Outcome outcome_;
@@ -74,6 +74,6 @@ class World {
 };
 
 /// Of a run that could not begin for this reason.
-Outcome outcome_without_map(const Specimen& specimen, const Job& job, const MapError& error);
+Outcome outcome_without_map(const BaseScenario& base, const Job& job, const MapError& error);
 
 }  // namespace droves::lab

@@ -20,7 +20,7 @@ struct Snapshot {
 
 void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink);
 
-/// Checks the form of the bytes; `resumed_origin` checks their meaning. Messages name `file`.
+/// Checks the form of the bytes; `resumed_state` checks their meaning. Messages name `file`.
 Snapshot decode_snapshot(std::string_view bytes, const std::string& file,
                          uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
 

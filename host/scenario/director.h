@@ -21,7 +21,7 @@ struct Director {
   };
 
   /// The world, or each agent of one kind. All but `place` are as of the last dusk.
-  struct Ward {
+  struct Subject {
     std::optional<KindId> kind;
     ExprId active = kNoExpr;  ///< It was measured.
     std::array<ExprId, 2> place = {kNoExpr, kNoExpr};
@@ -36,7 +36,7 @@ struct Director {
 
   std::string name;
   Location location;
-  std::vector<Ward> wards = {};
+  std::vector<Subject> subjects = {};
   uint32_t stuck_days = 0;  ///< A world var, which grows on each day that some ward is stuck.
 };
 

@@ -28,9 +28,9 @@ struct Lap {
 
 class BackendTrial {
  public:
-  BackendTrial(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+  BackendTrial(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
                const GpuOffer& gpu)
-      : origin_(origin), options_(options), worlds_(worlds), gpu_(gpu) {}
+      : origin_(initial), options_(options), worlds_(worlds), gpu_(gpu) {}
 
   /// The engine is left wherever the trial took it.
   Choice hold() const {
@@ -90,7 +90,7 @@ class BackendTrial {
     return {timed[kTimedTicks / 2], hash_state(origin_.model(), engine.state(worlds_ - 1))};
   }
 
-  const Origin& origin_;
+  const InitialState& origin_;
   const EngineOptions& options_;
   uint32_t worlds_;
   const GpuOffer& gpu_;
@@ -105,17 +105,18 @@ double GpuOffer::timed_tick(Backend /*backend*/, Engine& engine) {
   return stopwatch.seconds();
 }
 
-Choice choose_backend(const Origin& origin, const EngineOptions& options, const GpuOffer& gpu) {
+Choice choose_backend(const InitialState& initial, const EngineOptions& options,
+                      const GpuOffer& gpu) {
   const FloatMode mode;
-  Choice choice = BackendTrial(origin, options, 1, gpu).hold();
-  origin.begin(*choice.engine);
+  Choice choice = BackendTrial(initial, options, 1, gpu).hold();
+  initial.begin(*choice.engine);
   return choice;
 }
 
-Choice choose_for_batch(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+Choice choose_for_batch(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
                         const GpuOffer& gpu) {
   const FloatMode mode;
-  Choice choice = BackendTrial(origin, options, worlds, gpu).hold();
+  Choice choice = BackendTrial(initial, options, worlds, gpu).hold();
   choice.engine.reset();
   return choice;
 }

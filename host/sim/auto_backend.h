@@ -32,9 +32,10 @@ struct Choice {
 
 /// Takes the GPU if it is usable, and a short trial on it is faster than on the CPU and ends with
 /// the same hash. Otherwise takes the CPU.
-Choice choose_backend(const Origin& origin, const EngineOptions& options, const GpuOffer& gpu = {});
+Choice choose_backend(const InitialState& initial, const EngineOptions& options,
+                      const GpuOffer& gpu = {});
 /// The same by a trial of so many copies of the world, stepped together. It gives no engine.
-Choice choose_for_batch(const Origin& origin, const EngineOptions& options, uint32_t worlds,
+Choice choose_for_batch(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
                         const GpuOffer& gpu = {});
 
 }  // namespace droves

@@ -34,7 +34,7 @@ std::string complaint(const Band& band, uint32_t day) {
     return fmt::format(
         "director '{}' cannot hold its band: on day {}, that of {} runs backwards, from {:.4g} to "
         "{:.4g}",
-        band.director, day, band.ward(), band.low, band.high);
+        band.director, day, band.subject(), band.low, band.high);
   }
   std::string levers;
   for (const Band::Lever& lever : band.levers) {
@@ -43,13 +43,13 @@ std::string complaint(const Band& band, uint32_t day) {
   return fmt::format(
       "director '{}' cannot hold its band: on day {}, {} is still {} it ({:.4g}, against {:.4g} to "
       "{:.4g}), and every lever is at its end ({})",
-      band.director, day, band.ward(), band.push > 0 ? "below" : "above", band.value, band.low,
+      band.director, day, band.subject(), band.push > 0 ? "below" : "above", band.value, band.low,
       band.high, levers);
 }
 
 }  // namespace
 
-std::string Band::ward() const {
+std::string Band::subject() const {
   return kind.empty() ? "the world" : fmt::format("{} {}", kind, id);
 }
 
@@ -65,24 +65,25 @@ std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engin
   const Model& model = *scenario.model;
   std::vector<Band> bands;
   for (const Director& director : scenario.directors) {
-    for (const Director::Ward& ward : director.wards) {
-      if (ward.kind && engine.count(0, *ward.kind) > most) continue;
-      std::vector<ExprId> exprs = {ward.active, ward.place[0], ward.place[1], ward.value, ward.low,
-                                   ward.high,   ward.push,     ward.judged,   ward.stuck};
-      for (const Director::Lever& lever : ward.levers)
+    for (const Director::Subject& subject : director.subjects) {
+      if (subject.kind && engine.count(0, *subject.kind) > most) continue;
+      std::vector<ExprId> exprs = {subject.active, subject.place[0], subject.place[1],
+                                   subject.value,  subject.low,      subject.high,
+                                   subject.push,   subject.judged,   subject.stuck};
+      for (const Director::Lever& lever : subject.levers)
         exprs.insert(exprs.end(), {lever.setting, lever.min, lever.max});
-      const Frame frame = frame_of(model, setup, engine, ward.kind, exprs);
+      const Frame frame = frame_of(model, setup, engine, subject.kind, exprs);
       for (size_t row = 0; row < frame.ids.size(); ++row) {
         auto next = [&, column = frame.columns.begin()]() mutable { return (*column++)[row]; };
         if (next() == 0) continue;
-        Band band = {director.name,  ward.kind ? model.kinds[*ward.kind].name : "",
+        Band band = {director.name,  subject.kind ? model.kinds[*subject.kind].name : "",
                      frame.ids[row], next(),
                      next(),         next(),
                      next(),         next(),
                      next()};
         const bool judged = next() != 0;
         band.status = status_of(band, judged, next() != 0);
-        for (const Director::Lever& lever : ward.levers)
+        for (const Director::Lever& lever : subject.levers)
           band.levers.push_back({lever.name, next(), next(), next()});
         bands.push_back(std::move(band));
       }

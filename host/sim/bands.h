@@ -38,7 +38,7 @@ struct Band {
   std::vector<Lever> levers = {};
 
   /// Such as "camp 3", or "the world".
-  std::string ward() const;
+  std::string subject() const;
 };
 
 std::string_view name_of(Band::Status status);

@@ -28,7 +28,7 @@ void bring_inside(std::vector<uint32_t>& places, float side, bool wraps) {
 class Editor {
  public:
   Editor(Edited& edited, uint64_t memory_budget)
-      : origin_(edited.origin),
+      : origin_(edited.initial),
         state_(origin_.saved.value()),
         resets_(edited.resets),
         memory_budget_(memory_budget) {}
@@ -87,7 +87,7 @@ class Editor {
     settle();
   }
 
-  Origin& origin_;
+  InitialState& origin_;
   WorldState& state_;
   std::vector<std::string>& resets_;
   uint64_t memory_budget_;
@@ -95,9 +95,10 @@ class Editor {
 
 }  // namespace
 
-Edited apply_commands(Origin origin, std::span<const Command> commands, uint64_t memory_budget) {
+Edited apply_commands(InitialState initial, std::span<const Command> commands,
+                      uint64_t memory_budget) {
   const FloatMode mode;
-  Edited edited = {std::move(origin)};
+  Edited edited = {std::move(initial)};
   Editor(edited, memory_budget).run(commands);
   return edited;
 }

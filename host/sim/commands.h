@@ -11,12 +11,13 @@
 namespace droves {
 
 struct Edited {
-  Origin origin;
+  InitialState initial;
   std::vector<std::string> resets = {};  ///< What a change of scenario could not keep, in words.
 };
 
 /// Carries out the commands in order on an origin that has a saved world, and logs them. Params
 /// that are set one after another are checked together. Throws an InputError if one is refused.
-Edited apply_commands(Origin origin, std::span<const Command> commands, uint64_t memory_budget);
+Edited apply_commands(InitialState initial, std::span<const Command> commands,
+                      uint64_t memory_budget);
 
 }  // namespace droves

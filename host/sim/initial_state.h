@@ -12,7 +12,7 @@
 
 namespace droves {
 
-struct Origin {
+struct InitialState {
   Scenario scenario;
   Inputs inputs = {};
   std::optional<WorldState> saved = {};  ///< Checked, with every logged command carried out.
@@ -24,17 +24,17 @@ struct Origin {
 };
 
 /// Throws an InputError that names `file` unless the snapshot is sound and fits its own scenario.
-Origin resumed_origin(Snapshot snapshot, const std::string& file);
+InitialState resumed_state(Snapshot snapshot, const std::string& file);
 /// The same, given what its scenario loads to.
-Origin resumed_origin(Snapshot snapshot, const std::string& file, Scenario scenario);
+InitialState resumed_state(Snapshot snapshot, const std::string& file, Scenario scenario);
 
 /// The reverse, for an origin that has a saved world.
-Snapshot snapshot_of(Origin origin);
+Snapshot snapshot_of(InitialState initial);
 
 /// From a snapshot, a scenario file or the name of a built-in scenario. For a snapshot, the seed
 /// and the overrides become commands at its tick.
-Origin open_origin(const std::string& path_or_name, std::optional<uint64_t> seed = {},
-                   const Overrides& overrides = {},
-                   uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
+InitialState open_initial_state(const std::string& path_or_name, std::optional<uint64_t> seed = {},
+                                const Overrides& overrides = {},
+                                uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
 
 }  // namespace droves

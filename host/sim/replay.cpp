@@ -4,10 +4,10 @@
 
 namespace droves {
 
-Origin first_origin(const Origin& origin, const std::string& file) {
-  const Inputs& inputs = origin.inputs;
+InitialState first_initial_state(const InitialState& initial, const std::string& file) {
+  const Inputs& inputs = initial.inputs;
   const std::string& text =
-      inputs.first_scenario.empty() ? origin.scenario.text : inputs.first_scenario;
+      inputs.first_scenario.empty() ? initial.scenario.text : inputs.first_scenario;
   return {parse_scenario(text, file, inputs.overrides), {inputs.seed, inputs.overrides}};
 }
 

@@ -10,7 +10,7 @@
 namespace droves {
 
 /// Tick 0 of the run that led to this origin, with an empty log. Messages name `file`.
-Origin first_origin(const Origin& origin, const std::string& file);
+InitialState first_initial_state(const InitialState& initial, const std::string& file);
 
 /// Carries out the commands of `log` that are due on the simulation's tick, in the groups in which
 /// they were given. The simulation's own log must be the beginning of `log`.

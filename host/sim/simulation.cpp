@@ -21,28 +21,28 @@ uint64_t SimulationOptions::settled_budget() const {
 EngineOptions SimulationOptions::for_engine() const {
   return {.threads = threads ? *threads : usable_cores(),
           .memory_budget = settled_budget(),
-          .books = books,
+          .activity_counts = activity_counts,
           .card = card};
 }
 
-Simulation::Simulation(Origin origin, const SimulationOptions& options)
-    : setup_(current_setup(origin.model(), origin.inputs)),
-      overrides_(current_overrides(origin.inputs)),
+Simulation::Simulation(InitialState initial, const SimulationOptions& options)
+    : setup_(current_setup(initial.model(), initial.inputs)),
+      overrides_(current_overrides(initial.inputs)),
       engine_options_(options.for_engine()),
       strict_(options.strict),
       warnings_(options.strict) {
   const FloatMode mode;
   if (options.backend) {
     choice_.backend = *options.backend;
-    choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
-    origin.begin(engine());
+    choice_.engine = make_engine(choice_.backend, initial.scenario.model, engine_options_);
+    initial.begin(engine());
   } else {
-    choice_ = choose_backend(origin, engine_options_);
+    choice_ = choose_backend(initial, engine_options_);
   }
   stay_on_card(choice_.backend, engine_options_);
   threads_ = threads_used(choice_.backend, engine_options_.threads);
-  scenario_ = std::move(origin.scenario);
-  take_inputs_of(origin);
+  scenario_ = std::move(initial.scenario);
+  take_inputs_of(initial);
   warnings_.note(setup_);
   note_warnings();
 }
@@ -63,7 +63,7 @@ void Simulation::step() {
 std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
   const FloatMode mode;
   if (warnings_lag_) note_warnings();
-  if (!engine_options_.books &&
+  if (!engine_options_.activity_counts &&
       apply_in_place({model(), live(), setup_, overrides_, engine_options_.memory_budget},
                      commands)) {
     log(commands);
@@ -71,8 +71,8 @@ std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
   }
   const size_t logged = inputs_.log.size();
   Edited edited = apply_commands(here(), commands, engine_options_.memory_budget);
-  const bool has_same_model = edited.origin.scenario.model == scenario_.model;
-  go_to(std::move(edited.origin));
+  const bool has_same_model = edited.initial.scenario.model == scenario_.model;
+  go_to(std::move(edited.initial));
   if (!keeps_log_ && has_same_model) {
     inputs_.log.resize(logged);
     log(commands);
@@ -96,25 +96,25 @@ void Simulation::set_memory_budget(uint64_t bytes) {
   live().set_memory_budget(bytes);
 }
 
-void Simulation::go_to(Origin origin) {
+void Simulation::go_to(InitialState initial) {
   const FloatMode mode;
   if (warnings_lag_) note_warnings();
-  Setup setup = current_setup(origin.model(), origin.inputs);
-  if (origin.scenario.model != scenario_.model) {
-    choice_.engine = make_engine(choice_.backend, origin.scenario.model, engine_options_);
-    scenario_ = origin.scenario;
+  Setup setup = current_setup(initial.model(), initial.inputs);
+  if (initial.scenario.model != scenario_.model) {
+    choice_.engine = make_engine(choice_.backend, initial.scenario.model, engine_options_);
+    scenario_ = initial.scenario;
     warnings_ = WarningLog(strict_);
     warnings_.note(setup);
   }
-  origin.begin(engine());
+  initial.begin(engine());
   setup_ = std::move(setup);
-  overrides_ = current_overrides(origin.inputs);
-  take_inputs_of(origin);
+  overrides_ = current_overrides(initial.inputs);
+  take_inputs_of(initial);
 }
 
-void Simulation::take_inputs_of(Origin& origin) {
-  inputs_ = std::move(origin.inputs);
-  if (auto warning = take_over(inputs_, origin.clock().tick))
+void Simulation::take_inputs_of(InitialState& initial) {
+  inputs_ = std::move(initial.inputs);
+  if (auto warning = take_over(inputs_, initial.clock().tick))
     revision_warning_ = std::move(warning);
 }
 
@@ -148,7 +148,7 @@ uint64_t Simulation::hash() const {
   return hash_state(model(), state());
 }
 
-Origin Simulation::here() const { return {scenario_, inputs_, state()}; }
+InitialState Simulation::here() const { return {scenario_, inputs_, state()}; }
 
 Snapshot Simulation::snapshot() const { return snapshot_of(here()); }
 

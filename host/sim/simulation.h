@@ -23,7 +23,8 @@ struct SimulationOptions {
   std::optional<int> threads = {};             ///< Empty for one on each usable core.
   std::optional<uint64_t> memory_budget = {};  ///< In bytes. Empty for most of what is free.
   bool strict = false;                         ///< A NaN or an infinity is an error.
-  std::optional<Bookkeeping> books = {};       ///< They begin afresh at each `apply` and `go_to`.
+  std::optional<ActivityOptions> activity_counts =
+      {};                        ///< They begin afresh at each `apply` and `go_to`.
   std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
 
   /// With the blanks filled in from this machine.
@@ -48,7 +49,7 @@ struct TickTotals {
 /// After a MachineError from `step`, `apply` or `go_to`, only `go_to` may be called.
 class Simulation {
  public:
-  explicit Simulation(Origin origin, const SimulationOptions& options = {});
+  explicit Simulation(InitialState initial, const SimulationOptions& options = {});
 
   void step();
   /// Carries out the commands together before the next tick, and logs them. After an InputError
@@ -56,7 +57,7 @@ class Simulation {
   /// whole world unless `apply_in_place` can do the work.
   std::vector<std::string> apply(std::span<const Command> commands);
   /// Leaves this run for another, or for another moment of it, on the same back end.
-  void go_to(Origin origin);
+  void go_to(InitialState initial);
   /// Without its log, a run can be saved and resumed, but not replayed.
   void keep_log(bool keeps) { keeps_log_ = keeps; }
   void set_memory_budget(uint64_t bytes);
@@ -74,7 +75,7 @@ class Simulation {
   // Each of these copies the whole world.
   WorldState state() const;
   uint64_t hash() const;
-  Origin here() const;
+  InitialState here() const;
   Snapshot snapshot() const;
 
   const Model& model() const { return *scenario_.model; }
@@ -97,7 +98,7 @@ class Simulation {
   LiveEngine& live() const { return dynamic_cast<LiveEngine&>(engine()); }
 
  private:
-  void take_inputs_of(Origin& origin);
+  void take_inputs_of(InitialState& initial);
   void note_warnings(bool only_recent = false);
   void log(std::span<const Command> commands);
 

@@ -7,13 +7,13 @@
 
 namespace droves {
 
-FinishLine::FinishLine(const Clock& from, Length length)
+StopCondition::StopCondition(const Clock& from, Length length)
     : unit_(length.unit), start_(reading(from)), end_(start_ + length.amount) {
   // A rule may end a day early, so all that is sure of a day is that it takes a tick.
   require_ticks(from, length.amount);
 }
 
-double FinishLine::progress(const Clock& clock, uint32_t day_length) const {
+double StopCondition::progress(const Clock& clock, uint32_t day_length) const {
   if (reached(clock)) return 1;
   auto done = static_cast<double>(reading(clock) - start_);
   if (unit_ == Length::Unit::Days) done += static_cast<double>(clock.since_dawn) / day_length;

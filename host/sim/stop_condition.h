@@ -14,11 +14,11 @@ struct Length {
   Unit unit = Unit::Days;
 };
 
-class FinishLine {
+class StopCondition {
  public:
   /// That much further on. A day that is under way counts as the first. Throws an InputError if
   /// the clock cannot count so far.
-  FinishLine(const Clock& from, Length length);
+  StopCondition(const Clock& from, Length length);
 
   bool reached(const Clock& clock) const { return reading(clock) >= end_; }
   /// From 0 to 1. It takes the current day to run its full length.

@@ -123,8 +123,8 @@ Table ways_round(const Model& model, const Setup& setup, const Ground& ground,
   const std::vector<float> values = over_tiles(model, setup, ground, source.condition);
   std::vector<uint8_t> blocked(values.size());
   std::ranges::transform(values, blocked.begin(), [](float value) { return maths::holds(value); });
-  return pathfinding::build_ways(ground.terrain->columns, ground.terrain->rows, model.world.wraps,
-                                 blocked, model.sites[source.site].location);
+  return pathfinding::build_nav_grid(ground.terrain->columns, ground.terrain->rows,
+                                     model.world.wraps, blocked, model.sites[source.site].location);
 }
 
 Table make_table(const Model& model, const Setup& setup, const Ground& ground,
@@ -137,7 +137,7 @@ Table make_table(const Model& model, const Setup& setup, const Ground& ground,
                                         setup.width, setup.height, model.world.wraps));
     case TableSource::Type::Values:
       return as_table(over_tiles(model, setup, ground, source.condition));
-    case TableSource::Type::Ways: return ways_round(model, setup, ground, source);
+    case TableSource::Type::NavGrid: return ways_round(model, setup, ground, source);
     case TableSource::Type::Starts: return as_table(ground.terrain->starts);
     case TableSource::Type::Rings: return tiles_in_rings(model, ground, source);
     case TableSource::Type::Where: break;

@@ -93,17 +93,17 @@ double Measurement::seconds() const {
   return std::accumulate(phase_seconds.begin(), phase_seconds.end(), 0.0);
 }
 
-Measurement measure(const Origin& origin, Engine& engine, uint64_t warmup, uint64_t ticks,
+Measurement measure(const InitialState& initial, Engine& engine, uint64_t warmup, uint64_t ticks,
                     const std::function<bool(uint64_t)>& go_on) {
   const FloatMode mode;
-  require_ticks(origin.clock(), warmup + ticks + kPhaseWarmup + kPhaseTicks);
-  origin.begin(engine);
+  require_ticks(initial.clock(), warmup + ticks + kPhaseWarmup + kPhaseTicks);
+  initial.begin(engine);
   uint64_t done = 0;
   const auto more = [&] { return done < warmup + ticks && (!go_on || go_on(done)) && ++done != 0; };
   while (done < warmup && more()) engine.tick();
   Measurement measurement =
-      (engine.fuses_phases() ? by_whole_ticks : by_phases)(origin.model(), engine, more);
-  measurement.agents = count_agents(origin.model(), engine);
+      (engine.fuses_phases() ? by_whole_ticks : by_phases)(initial.model(), engine, more);
+  measurement.agents = count_agents(initial.model(), engine);
   measurement.bytes = engine.statistics().bytes;
   return measurement;
 }

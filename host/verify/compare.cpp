@@ -17,10 +17,10 @@ namespace {
 /// Each step answers whether the contenders still agree.
 class Lockstep {
  public:
-  Lockstep(const Origin& origin, std::span<const Contender> contenders)
-      : model_(origin.model()), contenders_(contenders) {
+  Lockstep(const InitialState& initial, std::span<const Contender> contenders)
+      : model_(initial.model()), contenders_(contenders) {
     for (const Contender& contender : contenders_) {
-      origin.begin(*contender.engine);
+      initial.begin(*contender.engine);
       comparison_.results.push_back({contender.name});
     }
     take_stock();
@@ -49,7 +49,8 @@ class Lockstep {
 
   /// An engine that fuses its phases runs other code for a whole tick, so it goes over the run
   /// again.
-  void check_whole_ticks(const Origin& origin, const std::function<bool(const Clock&)>& go_on) {
+  void check_whole_ticks(const InitialState& initial,
+                         const std::function<bool(const Clock&)>& go_on) {
     const auto fuses = [](const Contender& each) { return each.engine->fuses_phases(); };
     if (std::ranges::none_of(contenders_, fuses)) return;
     const WorldState state = leader().state(0);
@@ -57,7 +58,7 @@ class Lockstep {
     const std::vector<Warning> warnings = leader().warnings(0);
     for (const Contender& contender : contenders_ | std::views::filter(fuses)) {
       Engine& engine = *contender.engine;
-      origin.begin(engine);
+      initial.begin(engine);
       while (engine.clock(0).tick < clock().tick) {
         engine.tick();
         if (engine.clock(0).since_dawn == 0) engine.metrics(0);  // For the warnings that they add.
@@ -157,12 +158,12 @@ std::string describe(const Divergence& divergence) {
                      found.values[0], divergence.contenders[1], found.values[1]);
 }
 
-Comparison compare(const Origin& origin, std::span<const Contender> contenders, Length length,
-                   const std::function<bool(const Clock&)>& go_on) {
+Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
+                   Length length, const std::function<bool(const Clock&)>& go_on) {
   if (contenders.size() < 2) throw InputError({}, "a comparison needs at least two back ends");
   const FloatMode mode;
-  const FinishLine finish(origin.clock(), length);
-  Lockstep lockstep(origin, contenders);
+  const StopCondition finish(initial.clock(), length);
+  Lockstep lockstep(initial, contenders);
   bool agree = lockstep.check_start();
   while (agree && !finish.reached(lockstep.clock())) {
     agree = lockstep.tick();
@@ -170,7 +171,7 @@ Comparison compare(const Origin& origin, std::span<const Contender> contenders, 
   }
   agree = agree && lockstep.check_metrics();
   lockstep.take_results();
-  if (agree && finish.reached(lockstep.clock())) lockstep.check_whole_ticks(origin, go_on);
+  if (agree && finish.reached(lockstep.clock())) lockstep.check_whole_ticks(initial, go_on);
   return lockstep.finish();
 }
 

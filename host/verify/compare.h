@@ -66,7 +66,7 @@ struct Comparison {
 /// phase, the warnings after every tick, and the metrics after each day and at the end. Those that
 /// fuse their phases then run again by whole ticks, and must end with the same of all three.
 /// `go_on` is asked after each tick, and may stop the comparison early.
-Comparison compare(const Origin& origin, std::span<const Contender> contenders, Length length,
-                   const std::function<bool(const Clock&)>& go_on = {});
+Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
+                   Length length, const std::function<bool(const Clock&)>& go_on = {});
 
 }  // namespace droves

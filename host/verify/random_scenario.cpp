@@ -114,7 +114,7 @@ Grammar with_aggregates(Dice& dice, const Grammar& world, const Cast& cast) {
 
 void write_world_rules(Script& script, const Grammar& world, const Cast& cast) {
   Grammar grammar = with_aggregates(script.dice(), world, cast);
-  add_world_deeds(grammar, cast);
+  add_world_statements(grammar, cast);
   grammar.add("atom", {"$bare_var"});
   for (int rules = script.dice().between(1, 3); rules > 0; --rules) {
     script.line(grammar, "\n[[world.rules]]\ndo = $deeds");

@@ -22,7 +22,7 @@ uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Member 
 
 }  // namespace
 
-void CellSort::run(const Team& team, const uint32_t* cell, uint32_t rows, uint32_t cells,
+void CellSort::run(const ParallelFor& team, const uint32_t* cell, uint32_t rows, uint32_t cells,
                    uint32_t* order, uint32_t* starts) {
   shares_.resize(team.size());
   if (team.size() > 1 && strays_.size() < rows) strays_.resize(rows + rows / 4);

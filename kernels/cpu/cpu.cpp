@@ -193,7 +193,7 @@ class Cpu final : public HostTarget {
             &sources_[member.number * (registers_each_ + kLineWords)]};
   }
 
-  Team team_;
+  ParallelFor team_;
   uint64_t least_native_rows_;
   bool allows_native_ = std::getenv("DROVES_INTERPRET") == nullptr;
   std::vector<Career> careers_;  ///< By serial.

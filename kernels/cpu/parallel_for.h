@@ -31,9 +31,9 @@ struct Member {
   }
 };
 
-class Team {
+class ParallelFor {
  public:
-  explicit Team(const EngineOptions& options)
+  explicit ParallelFor(const EngineOptions& options)
       : size_(static_cast<uint32_t>(std::max(options.threads, 1))),
         threads_(size_),
         least_work_(options.least_parallel_work) {}

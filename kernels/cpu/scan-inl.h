@@ -70,7 +70,7 @@ HWY_INLINE void search(const ScanJob& job, const Territory& land, const Group& g
     const uint64_t seen = sweep(job, land, group, box, senses...);
     (senses.end_round(job, land, box, group), ...);
     if (seen > kManyCandidates)
-      (Atomics::add(senses.filter.sense.toil,
+      (Atomics::add(senses.filter.sense.cost,
                     seen * hn::CountTrue(WordTag(), senses.filter.looks())),
        ...);
     const Floats most = all(land.finished_by(radius));

@@ -58,7 +58,7 @@ class Canvass {
     pay_visits();
     if (queue_ != nullptr) queue_->finish();
     if (pairs_ > uint64_t{kManyCandidates} * audience_.rows.size())
-      Atomics::add(sense_.toil, pairs_);
+      Atomics::add(sense_.cost, pairs_);
   }
 
  private:

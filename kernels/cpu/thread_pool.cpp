@@ -38,9 +38,9 @@ bool Signal::await(uint32_t seen, microseconds spin) {
   return false;
 }
 
-Crew::Crew() : cores_(std::thread::hardware_concurrency()) {}
+ThreadPool::ThreadPool() : cores_(std::thread::hardware_concurrency()) {}
 
-void Crew::run(Threads::Work work, const void* context) {
+void ThreadPool::run(Threads::Work work, const void* context) {
   const uint32_t done = done_.count();
   work_ = work;
   context_ = context;
@@ -56,19 +56,19 @@ void Crew::run(Threads::Work work, const void* context) {
     crowded_until_ = (Clock::now() + kCrowdedFor).time_since_epoch().count();
 }
 
-void Crew::dismiss() {
+void ThreadPool::dismiss() {
   work_ = nullptr;
   posted_.raise();
 }
 
-void Crew::help(uint32_t number, uint32_t jobs) {
+void ThreadPool::help(uint32_t number, uint32_t jobs) {
   for (posted_.await(jobs, spin()); work_ != nullptr; posted_.await(++jobs, spin())) {
     work_(context_, number, size_);
     if (--working_ == 0) done_.raise();
   }
 }
 
-void Crew::meet() {
+void ThreadPool::meet() {
   const uint32_t met = met_.count();
   if (++arrived_ != size_) {
     met_.await(met, spin());
@@ -78,10 +78,10 @@ void Crew::meet() {
   met_.raise();
 }
 
-bool Crew::is_crowded() const {
+bool ThreadPool::is_crowded() const {
   return size_ > cores_ || Clock::now().time_since_epoch().count() < crowded_until_;
 }
 
-microseconds Crew::spin() const { return is_crowded() ? microseconds{0} : kSpin; }
+microseconds ThreadPool::spin() const { return is_crowded() ? microseconds{0} : kSpin; }
 
 }  // namespace droves::kernels::cpu

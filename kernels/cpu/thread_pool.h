@@ -28,9 +28,9 @@ class alignas(64) Signal {
 /// Waking a thread can take as long as a step, so one that waits spins at first. But where the
 /// cores are wanted by others, a spinner keeps the very thread that it waits for from running. So
 /// once the leader's spins keep running out, the whole crew goes straight to sleep for a while.
-class Crew {
+class ThreadPool {
  public:
-  Crew();
+  ThreadPool();
 
   /// Only while nobody works, or to the size that it has.
   void resize(uint32_t size) { size_ = size; }

@@ -11,7 +11,7 @@ namespace droves::kernels::cpu {
 struct Threads::State {
   int count = 1;
   bool in_session = false;
-  Crew crew;
+  ThreadPool pool;
 };
 
 Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) {
@@ -23,20 +23,20 @@ Threads::~Threads() = default;
 void Threads::hold_session(const std::function<void()>& lead) const {
   State& state = *state_;
   std::exception_ptr failure;
-  const uint32_t jobs = state.crew.jobs();
+  const uint32_t jobs = state.pool.jobs();
   state.in_session = true;
 #pragma omp parallel num_threads(state.count)
   {
-    state.crew.resize(static_cast<uint32_t>(omp_get_num_threads()));
+    state.pool.resize(static_cast<uint32_t>(omp_get_num_threads()));
     if (const int number = omp_get_thread_num(); number != 0) {
-      state.crew.help(static_cast<uint32_t>(number), jobs);
+      state.pool.help(static_cast<uint32_t>(number), jobs);
     } else {
       try {
         lead();
       } catch (...) {
         failure = std::current_exception();
       }
-      state.crew.dismiss();
+      state.pool.dismiss();
     }
   }
   state.in_session = false;
@@ -44,12 +44,12 @@ void Threads::hold_session(const std::function<void()>& lead) const {
 }
 
 void Threads::run(Work work, const void* context) const {
-  if (state_->in_session) return state_->crew.run(work, context);
-  hold_session([&] { state_->crew.run(work, context); });
+  if (state_->in_session) return state_->pool.run(work, context);
+  hold_session([&] { state_->pool.run(work, context); });
 }
 
-void Threads::meet() const { state_->crew.meet(); }
+void Threads::meet() const { state_->pool.meet(); }
 
-bool Threads::are_crowded() const { return state_->crew.is_crowded(); }
+bool Threads::are_crowded() const { return state_->pool.is_crowded(); }
 
 }  // namespace droves::kernels::cpu

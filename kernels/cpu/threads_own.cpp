@@ -15,13 +15,13 @@ struct Threads::State {
   bool started = false;
   int64_t process = process_id();
   std::mutex starting;
-  Crew crew;
+  ThreadPool pool;
 
   void help(uint32_t number) {
     {
       const std::lock_guard size_is_settled(starting);
     }
-    crew.help(number, 0);
+    pool.help(number, 0);
   }
 
   /// A forked child has none of the helpers, and must not wait for them, not even to end.
@@ -36,13 +36,13 @@ struct Threads::State {
     const std::lock_guard lock(starting);
     helpers.reserve(wanted - 1);
     started = true;
-    while (crew.size() < wanted) {
+    while (pool.size() < wanted) {
       try {
-        helpers.emplace_back(&State::help, this, crew.size());
+        helpers.emplace_back(&State::help, this, pool.size());
       } catch (const std::system_error&) {
         break;
       }
-      crew.resize(crew.size() + 1);
+      pool.resize(pool.size() + 1);
     }
   }
 };
@@ -52,7 +52,7 @@ Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) { state_->w
 Threads::~Threads() {
   state_->begin_afresh_if_forked();
   if (state_->helpers.empty()) return;
-  state_->crew.dismiss();
+  state_->pool.dismiss();
   for (std::thread& helper : state_->helpers) helper.join();
 }
 
@@ -61,11 +61,11 @@ void Threads::hold_session(const std::function<void()>& lead) const { lead(); }
 void Threads::run(Work work, const void* context) const {
   state_->begin_afresh_if_forked();
   if (!state_->started) state_->start();
-  state_->crew.run(work, context);
+  state_->pool.run(work, context);
 }
 
-void Threads::meet() const { state_->crew.meet(); }
+void Threads::meet() const { state_->pool.meet(); }
 
-bool Threads::are_crowded() const { return state_->crew.is_crowded(); }
+bool Threads::are_crowded() const { return state_->pool.is_crowded(); }
 
 }  // namespace droves::kernels::cpu

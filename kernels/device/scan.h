@@ -58,7 +58,7 @@ struct ScanSense {
   float* distance = nullptr;
   uint32_t* count = nullptr;
   /// Counts the pairs of those who look at more than `kManyCandidates`, each or on average.
-  uint64_t* toil = nullptr;
+  uint64_t* cost = nullptr;
   Standing standing;
   bool has_one_reach = false;  ///< The same for every observer.
   bool filters = true;         ///< If not, every key passes.

@@ -27,9 +27,9 @@ struct WalkJob {
   uint32_t bends = 0;  ///< This is the second launch.
   uint32_t wraps = 0;
   ColumnId worlds = kNoColumn;  ///< Refs. Missing if there is one world.
-  ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `ways`.
+  ColumnId widths = kNoColumn;  ///< By world, as are `heights` and `nav`.
   ColumnId heights = kNoColumn;
-  ColumnId ways = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
+  ColumnId nav = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
   ColumnId tables = kNoColumn;
 
   // The errand.
@@ -65,8 +65,8 @@ class Walker {
       : job_(job), columns_(columns), row_(row) {}
 
   DROVES_INLINE void run() const {
-    const auto way = static_cast<pathfinding::Errand::Way>(columns_[job_.way][row_]);
-    if (way != pathfinding::Errand::Way::Stay) return job_.bends ? bend(way) : set_out(way);
+    const auto way = static_cast<pathfinding::MoveRequest::Way>(columns_[job_.way][row_]);
+    if (way != pathfinding::MoveRequest::Way::Stay) return job_.bends ? bend(way) : set_out(way);
     if (job_.bends || job_.own.radius == kNoColumn) return;
     put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
     put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
@@ -95,19 +95,19 @@ class Walker {
   DROVES_INLINE uint32_t world() const {
     return job_.worlds != kNoColumn ? columns_[job_.worlds][row_] - 1 : 0;
   }
-  DROVES_INLINE pathfinding::Ways ways() const {
-    return {job_.ways != kNoColumn ? columns_[job_.tables] + (columns_[job_.ways][world()] - 1)
-                                   : nullptr,
-            number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
+  DROVES_INLINE pathfinding::NavGrid nav() const {
+    return {
+        job_.nav != kNoColumn ? columns_[job_.tables] + (columns_[job_.nav][world()] - 1) : nullptr,
+        number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
   }
 
-  DROVES_HD void set_out(pathfinding::Errand::Way way) const {
-    const pathfinding::Errand errand{way,
-                                     number(job_.speed, row_),
-                                     number(job_.turned, row_),
-                                     pair(job_.goal_x, job_.goal_y, row_),
-                                     number(job_.reach, row_),
-                                     pair(job_.low_x, job_.low_y, row_)};
+  DROVES_HD void set_out(pathfinding::MoveRequest::Way way) const {
+    const pathfinding::MoveRequest request{way,
+                                           number(job_.speed, row_),
+                                           number(job_.turned, row_),
+                                           pair(job_.goal_x, job_.goal_y, row_),
+                                           number(job_.reach, row_),
+                                           pair(job_.low_x, job_.low_y, row_)};
     const bool remembers = job_.memo != kNoColumn;
     pathfinding::Memo memo;
     if (remembers) {
@@ -119,7 +119,7 @@ class Walker {
               columns_[job_.memo + 3][row_]};
     }
     const pathfinding::Stride stride =
-        pathfinding::walk(ways(), pair(job_.own.x, job_.own.y, row_), errand, memo);
+        pathfinding::walk(nav(), pair(job_.own.x, job_.own.y, row_), request, memo);
     if (remembers && memo.ahead.x == static_cast<int16_t>(memo.ahead.x) &&
         memo.ahead.y == static_cast<int16_t>(memo.ahead.y)) {
       columns_[job_.memo][row_] = memo.from;
@@ -135,13 +135,13 @@ class Walker {
     put(job_.own.intent_x, job_.own.intent_y, stride.intent);
   }
 
-  DROVES_HD void bend(pathfinding::Errand::Way way) const {
+  DROVES_HD void bend(pathfinding::MoveRequest::Way way) const {
     const pathfinding::Body self = body(job_.own, row_);
     if (!pathfinding::gives_way(self)) return;
-    const pathfinding::Ways ground = ways();
-    pathfinding::Jostle jostle(ground, self, way == pathfinding::Errand::Way::To,
-                               pair(job_.goal_x, job_.goal_y, row_));
-    for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, jostle);
+    const pathfinding::NavGrid ground = nav();
+    pathfinding::Avoidance avoidance(ground, self, way == pathfinding::MoveRequest::Way::To,
+                                     pair(job_.goal_x, job_.goal_y, row_));
+    for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, avoidance);
 
     pathfinding::Stride stride = {pair(job_.to_x, job_.to_y, row_),
                                   0,
@@ -149,15 +149,15 @@ class Walker {
                                   {},
                                   pair(job_.to_low_x, job_.to_low_y, row_)};
     uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
-    jostle.bend(stride, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
+    avoidance.bend(stride, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
     put(job_.to_x, job_.to_y, stride.place);
     put(job_.to_low_x, job_.to_low_y, stride.low);
     put(job_.moved, stride.moved);
     if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
   }
 
-  DROVES_INLINE void meet(const BodyColumns& kind, const pathfinding::Ways& ground,
-                          const pathfinding::Body& self, pathfinding::Jostle& jostle) const {
+  DROVES_INLINE void meet(const BodyColumns& kind, const pathfinding::NavGrid& ground,
+                          const pathfinding::Body& self, pathfinding::Avoidance& avoidance) const {
     const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
     const float far =
         maths::min(pathfinding::kHeedRange * (self.radius + widest), ground.width + ground.height);
@@ -183,7 +183,7 @@ class Walker {
           count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
                    static_cast<uint32_t>(other != own_row);
         }
-        for (uint32_t i = 0; i < count; ++i) jostle.heed(body(kind, near[i]));
+        for (uint32_t i = 0; i < count; ++i) avoidance.heed(body(kind, near[i]));
       }
     }
   }

@@ -99,7 +99,7 @@ class AccessList {
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
     for (const ColumnId column :
-         {job.worlds, job.widths, job.heights, job.ways, job.tables, job.way, job.speed, job.turned,
+         {job.worlds, job.widths, job.heights, job.nav, job.tables, job.way, job.speed, job.turned,
           job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y, job.own.x, job.own.y,
           job.own.radius})
       anywhere(column, Mode::Read);

@@ -32,7 +32,7 @@ void add_sense(const SenseColumns& sense, bool filters, ScanCode& code) {
   columns[kReach] = sense.reach;
   columns[kFloor] = sense.floor;
   columns[kKeys] = filters ? sense.key : kNoColumn;
-  columns[kToil] = sense.toil;
+  columns[kToil] = sense.cost;
   columns[kFind] = sense.find.ref;
   columns[kDistance] = sense.find.distance;
   columns[kCount] = sense.count;

@@ -135,7 +135,7 @@ class ActLowering {
     if (fails.is_zero()) return kFalse;
     const Scope failing = keys.where(fails);
     cool_down(failing, index);
-    note(keys.code, failing.used, Deed::OutOfPatience);
+    note(keys.code, failing.used, ActionCounter::OutOfPatience);
     return failing.used;
   }
 
@@ -145,7 +145,7 @@ class ActLowering {
     const std::vector<Scope> running = activity.running_keys();
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
-    note(code, receipt.lost(code), Deed::LostClaim);
+    note(code, receipt.lost(code), ActionCounter::LostClaim);
     const Value begins = activity.has(Status::Chosen);
 
     std::vector<Scope> performing;
@@ -160,7 +160,7 @@ class ActLowering {
       performs = performs | keys.used;
       if (fixes_target(actions[i])) activity.fix_target(keys);
     }
-    note(code, performs, Deed::Performing);
+    note(code, performs, ActionCounter::Performing);
     const Value performed = plus(activity.get(Role::Performed), whole(1));
     activity.set_if(performs, Role::Status, status_word(Status::Performing));
     activity.set_if(performs, Role::Waited, {});
@@ -184,7 +184,7 @@ class ActLowering {
       ends = ends | finishing;
       if (kills(actions[i])) strikes = strikes | finishing;
     }
-    note(code, is_over, Deed::Finished);
+    note(code, is_over, ActionCounter::Finished);
     activity.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     // Without a lottery between the two programs, a device keeps this in a register.
@@ -214,7 +214,7 @@ class ActLowering {
     const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
-    note(code, receipt.lost(code), Deed::LostClaim);
+    note(code, receipt.lost(code), ActionCounter::LostClaim);
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
@@ -228,7 +228,7 @@ class ActLowering {
           lowest = {lowest.low | ticket.low, lowest.high | ticket.high};
         }
         wins = same(lowest, keys.ticket("[kill]"));
-        note(code, keys.used & !wins, Deed::LostKill);
+        note(code, keys.used & !wins, ActionCounter::LostKill);
       }
       const Scope winner = keys.where(wins);
       if (claims_to_finish(actions[i])) {
@@ -239,7 +239,7 @@ class ActLowering {
       cool_down(winner, i);
       succeeds = succeeds | winner.used;
     }
-    note(code, succeeds, Deed::Finished);
+    note(code, succeeds, ActionCounter::Finished);
     advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
     Activity(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));

@@ -8,22 +8,23 @@ namespace {
 using Role = Field::Role;
 
 void count(Builder& code, Value when, Value place) {
-  const std::optional<Bookkeeping>& books = code.layout().shape.books;
-  if (!books || books->kind.value_or(code.owner.value()) != code.owner) return;
-  if (books->kind) {
-    when = when & same(Scope{code}.id(), {whole(low_word(books->id)), whole(high_word(books->id))});
+  const std::optional<ActivityOptions>& activity_counts = code.layout().shape.activity_counts;
+  if (!activity_counts || activity_counts->kind.value_or(code.owner.value()) != code.owner) return;
+  if (activity_counts->kind) {
+    when = when & same(Scope{code}.id(), {whole(low_word(activity_counts->id)),
+                                          whole(high_word(activity_counts->id))});
   }
   const Value page =
-      times(minus(code.world_ref(), whole(1)), whole(code.layout().book_index.size()));
-  code.effect(Code::Count, code.layout().world.books,
+      times(minus(code.world_ref(), whole(1)), whole(code.layout().activity_index.size()));
+  code.effect(Code::Count, code.layout().world.activity_counts,
               only_if(when, plus(plus(page, whole(1)), place)), whole(1));
 }
 
-void report(Builder& code, Value when, News::Type type, Deed deed, Value which) {
+void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter counter, Value which) {
   const KindId kind = code.owner.value();
   if (!code.layout().shape.watch.wants(kind, type)) return;
-  const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(deed)
-                                                         << kReportDeedShift;
+  const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(counter)
+                                                         << kReportCounterShift;
   const Point place = Scope{code}.place();
   const ReportLayout& reports = code.columns().reports;
   const Value row = code.append(reports.count, when);
@@ -33,7 +34,7 @@ void report(Builder& code, Value when, News::Type type, Deed deed, Value which) 
 }
 
 void note_idling(Builder& code, Value idle) {
-  const BookIndex& index = code.layout().book_index;
+  const ActivityIndex& index = code.layout().activity_index;
   const KindId kind = code.owner.value();
   count(code, idle, whole(index.idle(kind)));
   const Scope agent{code};
@@ -49,20 +50,21 @@ void note_idling(Builder& code, Value idle) {
 
 }  // namespace
 
-void note(Builder& code, Value when, Deed deed, std::optional<Value> action) {
+void note(Builder& code, Value when, ActionCounter counter, std::optional<Value> action) {
   const Value number = minus(action ? *action : Activity(code).get(Role::Action), whole(1));
-  const uint32_t first = code.layout().book_index.deed(code.owner.value(), 0, deed);
-  count(code, when, plus(times(number, whole(kDeedCount)), whole(first)));
-  if (const std::optional<News::Type> type = news_of(deed)) report(code, when, *type, deed, number);
+  const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
+  count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)));
+  if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
+    report(code, when, *type, counter, number);
   // Each choice can begin an action, which ends at most once.
-  if (deed == Deed::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
+  if (counter == ActionCounter::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
 }
 
 void note_decision(Builder& code, Value earlier) {
   const Activity activity(code);
   const KindLayout& own = code.columns();
   note_idling(code, !activity.running());
-  note(code, activity.running(), Deed::Running);
+  note(code, activity.running(), ActionCounter::Running);
   const Value action = activity.get(Role::Action);
   const Value changed = activity.running() & !same(action, earlier);
   const Value tick = code.of_world(code.layout().world.tick);
@@ -71,7 +73,7 @@ void note_decision(Builder& code, Value earlier) {
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (code.kind().actions[i].move == Move::To) counts = counts | same(action, whole(i + 1));
   }
-  note(code, changed & counts & same(action, code.get(own.former)) & soon, Deed::Flipped);
+  note(code, changed & counts & same(action, code.get(own.former)) & soon, ActionCounter::Flipped);
   code.set_if(changed, own.former, earlier);
   code.set_if(changed, own.changed_at, tick);
 }
@@ -87,20 +89,21 @@ Stage lower_death_notes(const Model& model, Plan& plan) {
     Builder code(model, plan, kind);
     const Value dead = nonzero(Scope{code}.field(Role::Dead));
     const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
-    count(code, dead, plus(cause, whole(plan.layout.book_index.deaths(kind, 0))));
-    report(code, dead, News::Type::Died, Deed::Chosen, cause);
+    count(code, dead, plus(cause, whole(plan.layout.activity_index.deaths(kind, 0))));
+    report(code, dead, AgentEvent::Type::Died, ActionCounter::Chosen, cause);
     code.finish_into(stage);
   }
   return stage;
 }
 
 void limit_reports(Plan& plan, KindId kind) {
-  const Interest& watch = plan.layout.shape.watch;
+  const EventMask& watch = plan.layout.shape.watch;
   CommitPlan& commit = plan.commits[kind];
   // The action that was running before can end too.
-  const bool acts = watch.wants(kind, News::Type::Began) || watch.wants(kind, News::Type::Ended);
+  const bool acts =
+      watch.wants(kind, AgentEvent::Type::Began) || watch.wants(kind, AgentEvent::Type::Ended);
   commit.most_reports =
-      (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, News::Type::Died) ? 1 : 0);
+      (acts ? commit.most_reports + 1 : 0) + (watch.wants(kind, AgentEvent::Type::Died) ? 1 : 0);
 }
 
 }  // namespace droves::kernels

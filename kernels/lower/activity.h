@@ -7,7 +7,7 @@
 namespace droves::kernels {
 
 /// Of this action, given plus 1, or of the last one chosen.
-void note(Builder& code, Value when, Deed deed, std::optional<Value> action = {});
+void note(Builder& code, Value when, ActionCounter counter, std::optional<Value> action = {});
 /// How Decide has left each agent, given the action that was running before it, plus 1.
 void note_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.

@@ -19,9 +19,9 @@ void drop_failed_actions(Builder& code) {
     const Value has_no_way = activity.is_allowed(i, begun) & !activity.has_way(i);
     has_no_target = has_no_target | (activity.runs(i) & has_no_way);
   }
-  note(code, has_no_target, Deed::NoTarget);
-  note(code, fails & (!has_no_target) & begun, Deed::Keep);
-  note(code, fails & (!has_no_target) & !begun, Deed::When);
+  note(code, has_no_target, ActionCounter::NoTarget);
+  note(code, fails & (!has_no_target) & begun, ActionCounter::Keep);
+  note(code, fails & (!has_no_target) & !begun, ActionCounter::When);
   activity.reset(fails, status_word(Status::Idle));
 }
 
@@ -37,8 +37,8 @@ void take_orders(Builder& code) {
   agent.take_up(obeys, order);
   activity.set_if(obeys, Role::Ordered, whole(1));
   activity.set_if(kTrue, Role::Order, {});
-  note(code, obeys, Deed::Ordered);
-  note(code, nonzero(order) & !obeys, Deed::OrderDropped, order);
+  note(code, obeys, ActionCounter::Ordered);
+  note(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
   const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
   for (uint32_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes) activity.set_if(obeys, Role::Place, {}, i);
@@ -67,7 +67,7 @@ class DecideLowering {
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (model_.kinds[kind].actions.empty()) continue;
       Builder code(model_, plan_, kind);
-      if (plan_.layout.shape.books) {
+      if (plan_.layout.shape.activity_counts) {
         earlier[kind] =
             code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
       }
@@ -151,8 +151,8 @@ void Thinker::take_up(Value when, Value choice) const {
   Builder& code = scope.code;
   const Activity activity(code);
   const Value changes = when & !(activity.running() & same(choice, activity.get(Role::Action)));
-  note(code, changes & activity.running(), Deed::Interrupted);
-  note(code, changes & nonzero(choice), Deed::Chosen, choice);
+  note(code, changes & activity.running(), ActionCounter::Interrupted);
+  note(code, changes & nonzero(choice), ActionCounter::Chosen, choice);
   activity.reset(changes, only_if(choice, status_word(Status::Chosen)));
   activity.set_if(changes & nonzero(choice), Role::Action, choice);
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {

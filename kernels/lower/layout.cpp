@@ -48,8 +48,9 @@ void add_world(const Model& model, Layout& layout) {
     quantile.key = add_long(layout, kWorldTable);
     quantile.rank = layout.add(kWorldTable);
   }
-  if (layout.shape.books)
-    world.books = layout.add_counter(kWorldTable, kLongWords * layout.book_index.size());
+  if (layout.shape.activity_counts)
+    world.activity_counts =
+        layout.add_counter(kWorldTable, kLongWords * layout.activity_index.size());
 }
 
 bool is_stored(const Field& field, const Shape& shape) {
@@ -89,10 +90,10 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   }
   if (layout.shape.many_worlds) own.world = lasting();
   if (holds_targets(model, kind)) own.target = lasting();
-  if (kind.ways && goes_to_goals(kind)) std::ranges::generate(own.memo, lasting);
+  if (kind.nav && goes_to_goals(kind)) std::ranges::generate(own.memo, lasting);
   if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
   if (kind.grid) own.by_id = layout.add(own.agents);
-  if (layout.shape.books) {
+  if (layout.shape.activity_counts) {
     own.former = lasting();
     own.changed_at = lasting();
   }
@@ -113,8 +114,8 @@ void add_sorting(Layout& layout, KindLayout& own) {
   own.starts = layout.add(own.cells);
   if (layout.shape.on_device) own.tally = layout.add(own.cells, 1, 0);
   for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
-  own.toils.resize(own.finds.size());
-  for (ColumnId& toil : own.toils) toil = layout.add_counter(kStatusTable, kLongWords);
+  own.costs.resize(own.finds.size());
+  for (ColumnId& cost : own.costs) cost = layout.add_counter(kStatusTable, kLongWords);
   for (ColumnId* column : {&own.size, &own.next_size, &own.crowding})
     *column = layout.add_counter(kStatusTable, kLongWords);
   own.settled = layout.add_counter(kStatusTable);
@@ -160,7 +161,7 @@ void add_census(const Model& model, Layout& layout) {
 }
 
 void add_reports(KindId kind, Layout& layout, KindLayout& own) {
-  if (layout.shape.books || layout.shape.watch.wants(kind, News::Type::Died))
+  if (layout.shape.activity_counts || layout.shape.watch.wants(kind, AgentEvent::Type::Died))
     own.cause = layout.add(own.agents, kLongWords);
   if (!layout.shape.watch.wants(kind)) return;
   own.reports.count = layout.add_counter(kStatusTable);
@@ -194,7 +195,7 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
 }
 
 Layout::Layout(const Model& model, Shape for_shape)
-    : shape(std::move(for_shape)), book_index(model) {
+    : shape(std::move(for_shape)), activity_index(model) {
   for (ColumnId* column :
        {&bids.keys, &bids.ties, &bids.bidders, &bids.amounts, &bids.bases, &bids.bounds})
     *column = add(kBidTable, kLongWords);

@@ -47,8 +47,8 @@ struct Shape {
   /// Once they are not, ranks are handed out apart from ids, and afresh when they run out.
   bool long_ids = false;
   bool orders = false;  ///< If not, the fields that hold them have no columns.
-  std::optional<Bookkeeping> books = {};
-  Interest watch = {};
+  std::optional<ActivityOptions> activity_counts = {};
+  EventMask watch = {};
   /// It is for a `DeviceTarget`, on which reading a value back costs more than a pass over the
   /// rows.
   bool on_device = false;
@@ -65,10 +65,10 @@ struct ReportLayout {
   TableId table = 0;
   ColumnId count = kNoColumn;  ///< In the status table.
   ColumnId places = kNoColumn;
-  ColumnId tidings = kNoColumn;  ///< A `News`'s type, deed and `which`, in one word.
+  ColumnId tidings = kNoColumn;  ///< A `AgentEvent`'s type, deed and `which`, in one word.
   ColumnId ids = kNoColumn;
 };
-inline constexpr uint32_t kReportDeedShift = 2;
+inline constexpr uint32_t kReportCounterShift = 2;
 inline constexpr uint32_t kReportWhichShift = 8;
 
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
@@ -140,7 +140,7 @@ struct KindLayout {
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
 
-  std::vector<ColumnId> toils;  ///< By sense: a 64-bit counter in the status table.
+  std::vector<ColumnId> costs;  ///< By sense: a 64-bit counter in the status table.
 
   // In `requests`.
   ColumnId request_keys = kNoColumn;
@@ -227,7 +227,7 @@ struct WorldLayout {
   /// All that the host needs to know at a commit: `day_ends` if any rule sets it, and then each
   /// kind's numbers.
   ColumnId census = kNoColumn;
-  ColumnId books = kNoColumn;
+  ColumnId activity_counts = kNoColumn;
   std::vector<TableLayout> tables;
   std::vector<AggregateLayout> aggregates;
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
@@ -257,7 +257,7 @@ struct Layout {
   static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 6; }
 
   Shape shape;
-  BookIndex book_index;
+  ActivityIndex activity_index;
   uint32_t tables = kBidTable + 1;
   std::vector<Column> columns;
   std::vector<ColumnId> counters;

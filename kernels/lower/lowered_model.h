@@ -65,7 +65,7 @@ struct SenseColumns {
   ColumnId key = kNoColumn;
   FindLayout find;
   ColumnId count = kNoColumn;  ///< May be missing.
-  ColumnId toil = kNoColumn;
+  ColumnId cost = kNoColumn;
   /// In `Plan::shortlists`, if part of the filter reads only the candidate.
   std::optional<uint32_t> shortlist = {};
 };

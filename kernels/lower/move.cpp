@@ -282,11 +282,11 @@ Handover set_out(Builder& code, Walkers& walkers) {
       handover.walked = code.add_column();
       code.set(handover.walked, {});
     }
-    walkers.add_errand(code,
-                       {sets_out(agent, orders), orders.away, orders.wanders, orders.speed.get(),
-                        select(orders.wanders, turned, code.get(heading)), orders.goal().place,
-                        orders.reach.get()},
-                       heading, handover.walked);
+    walkers.add_move_request(code,
+                             {sets_out(agent, orders), orders.away, orders.wanders,
+                              orders.speed.get(), select(orders.wanders, turned, code.get(heading)),
+                              orders.goal().place, orders.reach.get()},
+                             heading, handover.walked);
   } else {
     speed_left = speed_left - take_step(agent, orders, select(orders.wanders, turned, old_heading));
   }
@@ -372,8 +372,8 @@ class MoveLowering {
         Pursuit& pursuit = pursuits_[kind] = {code.hand_over(goal.x), code.hand_over(goal.y),
                                               moved != kNoColumn ? code.add_column() : kNoColumn};
         code.set(pursuit.walked, {});
-        return walkers.add_errand(code, {goes_on, kFalse, kFalse, left, {}, goal, reach}, kNoColumn,
-                                  pursuit.walked);
+        return walkers.add_move_request(code, {goes_on, kFalse, kFalse, left, {}, goal, reach},
+                                        kNoColumn, pursuit.walked);
       }
       const Stride stride = seek_or_flee(agent, {goal}, left, reach);
       arrive(agent, lags & stride.steps, stride.place);

@@ -10,7 +10,7 @@ namespace table = pathfinding::table;
 /// One place, looked up in one table of ways.
 class Spot {
  public:
-  Spot(Builder& code, uint32_t ways, Point place) : code_(code), place_(place), ways_(ways) {
+  Spot(Builder& code, uint32_t nav, Point place) : code_(code), place_(place), ways_(nav) {
     const Value columns = word(whole(table::kColumns));
     const Value rows = word(whole(table::kRows));
     const Value width = code.of_world(code.layout().world.width);
@@ -60,9 +60,9 @@ class Spot {
 
 }  // namespace
 
-Footing take_footing(Builder& code, uint32_t ways, bool with_offshore) {
-  const Spot spot(code, ways, Scope{code}.place());
-  Footing& footing = code.plan.layout.kinds[code.owner.value()].footings[ways];
+Footing take_footing(Builder& code, uint32_t nav, bool with_offshore) {
+  const Spot spot(code, nav, Scope{code}.place());
+  Footing& footing = code.plan.layout.kinds[code.owner.value()].footings[nav];
   footing.region = code.keep(spot.region());
   if (with_offshore) footing.offshore = code.keep(spot.offshore());
   return footing;
@@ -70,27 +70,27 @@ Footing take_footing(Builder& code, uint32_t ways, bool with_offshore) {
 
 Value can_reach(const Scope& keys, const Action& action, Value running) {
   Builder& code = keys.code;
-  const uint32_t ways = code.kind().ways.value();
+  const uint32_t nav = code.kind().nav.value();
   Value region;
   Value offshore;
   if (action.to) {
     const Scope quiet = keys.where(kFalse);
     const Point chosen = quiet.at_choice().point(*action.to);
-    const Spot goal(code, ways, select(running, chosen, quiet.point(*action.to)));
+    const Spot goal(code, nav, select(running, chosen, quiet.point(*action.to)));
     region = goal.region();
     offshore = goal.offshore();
   } else {
-    region = keys.of_target([&](const KindLayout& of) { return of.footings.at(ways).region; });
-    offshore = keys.of_target([&](const KindLayout& of) { return of.footings.at(ways).offshore; });
+    region = keys.of_target([&](const KindLayout& of) { return of.footings.at(nav).region; });
+    offshore = keys.of_target([&](const KindLayout& of) { return of.footings.at(nav).offshore; });
   }
   const Value reach = at_least_zero(storable(keys.value(action.reach.expr)));
-  return same(code.get(code.columns().footings.at(ways).region), region) &
+  return same(code.get(code.columns().footings.at(nav).region), region) &
          (offshore <= reach * reach);
 }
 
 void go_ashore(Builder& code) {
-  if (!code.kind().ways) return;
-  const Point shore = Spot(code, *code.kind().ways, Scope{code}.place()).ashore();
+  if (!code.kind().nav) return;
+  const Point shore = Spot(code, *code.kind().nav, Scope{code}.place()).ashore();
   for (const auto& [axis, place] : {std::pair{kX, shore.x}, {kY, shore.y}}) {
     const NumberColumns columns = code.columns().number(Field::Role::Slot, axis);
     code.set_if(!equal(place, code.get(columns.high)), columns.low, {});

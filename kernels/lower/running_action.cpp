@@ -32,7 +32,7 @@ void Activity::fix_target(const Scope& keys) const {
 
 Value Activity::has_way(uint32_t action) const {
   const Action& declared = code_.kind().actions[action];
-  if (declared.move != Move::To || !code_.kind().ways) return kTrue;
+  if (declared.move != Move::To || !code_.kind().nav) return kTrue;
   return can_reach(keys(action), declared, runs(action));
 }
 

@@ -148,7 +148,7 @@ Value Seating::settle(Builder& code) const {
   activity.set_if(receipt.lost(code), Role::QueuedAt, select(since, since, next_tick(code)));
   activity.set_if(receipt.won(code), Role::QueuedAt, {});
   activity.set_if(receipt.won(code), Role::Seated, whole(1));
-  note(code, receipt.lost(code), Deed::NoSeat);
+  note(code, receipt.lost(code), ActionCounter::NoSeat);
   activity.reset(receipt.lost(code), status_word(Status::Idle));
   return receipt.lost(code);
 }

@@ -140,7 +140,7 @@ class SenseLowering {
         .key = column_for(candidate_.code, key),
         .find = own.finds[index_],
         .count = own.column(Field::Role::SenseCount, index_),
-        .toil = own.toils[index_]};
+        .cost = own.costs[index_]};
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
       code.set(columns.find.ref, {});
@@ -214,20 +214,20 @@ void conclude(Builder& code, const Totals& totals) {
 /// What Decide will need in order to tell which goals a kind can reach.
 void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
   const Kind& kind = preparations[id].kind();
-  if (!kind.ways) return;
+  if (!kind.nav) return;
   for (const Action& action : kind.actions) {
     if (action.move != Move::To) continue;
-    take_footing(preparations[id], *kind.ways, false);
+    take_footing(preparations[id], *kind.nav, false);
     for (const Sense& aim : aims_of(kind, action))
-      take_footing(preparations[aim.of], *kind.ways, true);
+      take_footing(preparations[aim.of], *kind.nav, true);
   }
 }
 
 void mind_walls(std::deque<Builder>& preparations, Scan& scan) {
-  const std::optional<uint32_t>& ways = preparations[scan.observers].kind().ways;
-  if (!ways) return;
-  scan.own_regions = take_footing(preparations[scan.observers], *ways, false).region;
-  scan.their_regions = take_footing(preparations[scan.candidates], *ways, false).region;
+  const std::optional<uint32_t>& nav = preparations[scan.observers].kind().nav;
+  if (!nav) return;
+  scan.own_regions = take_footing(preparations[scan.observers], *nav, false).region;
+  scan.their_regions = take_footing(preparations[scan.candidates], *nav, false).region;
 }
 
 void add_scan(std::vector<Scan>& scans, Scan scan, const Shape& shape) {

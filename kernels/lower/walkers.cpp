@@ -4,7 +4,7 @@ namespace droves::kernels {
 namespace {
 
 using Role = Field::Role;
-using Way = pathfinding::Errand::Way;
+using Way = pathfinding::MoveRequest::Way;
 
 BodyColumns places_of(const KindLayout& own) {
   return {.x = own.column(Role::Slot, kX),
@@ -27,7 +27,8 @@ void Walkers::add_body(Builder& code, Stage& stage) {
   code.plan.commits[code.owner.value()].spatial = true;
 }
 
-void Walkers::add_errand(Builder& code, const Errand& errand, ColumnId heading, ColumnId moved) {
+void Walkers::add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
+                               ColumnId moved) {
   const KindId kind = code.owner.value();
   const KindLayout& own = code.columns();
   const Layout& layout = code.layout();
@@ -36,17 +37,17 @@ void Walkers::add_errand(Builder& code, const Errand& errand, ColumnId heading, 
   job.worlds = own.world;
   job.widths = layout.world.width;
   job.heights = layout.world.height;
-  if (const std::optional<uint32_t>& ways = code.kind().ways)
-    job.ways = layout.world.tables[*ways].first;
+  if (const std::optional<uint32_t>& nav = code.kind().nav)
+    job.nav = layout.world.tables[*nav].first;
   job.tables = layout.ground;
 
-  job.way = code.keep(word_of(errand.to, Way::To) | word_of(errand.away, Way::Away) |
-                      word_of(errand.wanders, Way::Wander));
-  job.speed = code.keep(errand.speed);
-  job.turned = code.keep(errand.heading);
-  job.goal_x = code.keep(errand.goal.x);
-  job.goal_y = code.keep(errand.goal.y);
-  job.reach = code.keep(errand.reach);
+  job.way = code.keep(word_of(request.to, Way::To) | word_of(request.away, Way::Away) |
+                      word_of(request.wanders, Way::Wander));
+  job.speed = code.keep(request.speed);
+  job.turned = code.keep(request.heading);
+  job.goal_x = code.keep(request.goal.x);
+  job.goal_y = code.keep(request.goal.y);
+  job.reach = code.keep(request.reach);
 
   job.own = places_of(own);
   job.to_x = job.own.x;

@@ -6,8 +6,8 @@
 
 namespace droves::kernels {
 
-/// A `pathfinding::Errand`.
-struct Errand {
+/// A `pathfinding::MoveRequest`.
+struct MoveRequest {
   Value to;
   Value away;
   Value wanders;
@@ -23,7 +23,8 @@ class Walkers {
   void add_body(Builder& code, Stage& stage);
   /// After the kind's body, if it has one. The length of the step goes to `moved`, which may be
   /// missing, and so may `heading`.
-  void add_errand(Builder& code, const Errand& errand, ColumnId heading, ColumnId moved);
+  void add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
+                        ColumnId moved);
   /// Once all programs have read the places as they were.
   void finish_into(Stage& stage) const;
 

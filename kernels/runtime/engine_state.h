@@ -74,7 +74,7 @@ struct Machine {
   uint32_t most_bids = 0;
   bool sensed = false;  ///< From Sense up to Commit.
   uint64_t growths = 0;
-  std::vector<News> news;
+  std::vector<AgentEvent> agent_events;
 
   // For a device.
   std::map<const Stage*, Schedule> schedules;

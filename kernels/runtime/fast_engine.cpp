@@ -38,7 +38,7 @@ class Pipeline final : public LiveEngine {
            TargetMaker make_target)
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
-        bookkeeping_(options.books),
+        activity_options_(options.activity_counts),
         card_(options.card),
         make_target_(std::move(make_target)) {}
 
@@ -103,9 +103,10 @@ class Pipeline final : public LiveEngine {
     return read_warnings(*machine_, world, false);
   }
 
-  std::vector<uint64_t> books(uint32_t world) override {
-    if (!bookkeeping_) return {};
-    return machine_->storage.download_longs(machine_->plan.layout.world.books, {world, world + 1});
+  std::vector<uint64_t> activity_counts(uint32_t world) override {
+    if (!activity_options_) return {};
+    return machine_->storage.download_longs(machine_->plan.layout.world.activity_counts,
+                                            {world, world + 1});
   }
 
   std::vector<double> vars(uint32_t world) override {
@@ -126,7 +127,7 @@ class Pipeline final : public LiveEngine {
     return frame;
   }
 
-  std::vector<Toil> take_toils() { return kernels::take_toils(*machine_); }
+  std::vector<SenseCost> take_sense_costs() { return kernels::take_sense_costs(*machine_); }
   void wait() { machine_->target->download({}); }
 
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
@@ -194,12 +195,14 @@ class Pipeline final : public LiveEngine {
     if (machine_) machine_->memory_budget = bytes;
   }
 
-  void watch(const Interest& wanted) override {
+  void watch(const EventMask& wanted) override {
     watch_ = wanted;
     if (machine_ && machine_->plan.layout.shape.watch != wanted) reload();
   }
 
-  std::vector<News> take_news() override { return std::exchange(machine_->news, {}); }
+  std::vector<AgentEvent> take_events() override {
+    return std::exchange(machine_->agent_events, {});
+  }
 
  private:
   std::vector<ColumnId> columns_for(KindId kind, std::span<const Reading> readings) {
@@ -234,7 +237,7 @@ class Pipeline final : public LiveEngine {
   void renew(std::vector<Setup> setups, Shape shape) {
     shape.orders = shape.orders || takes_orders_ || gives_orders(*model_);
     shape.watch = watch_;
-    shape.books = bookkeeping_;
+    shape.activity_counts = activity_options_;
     machine_.reset();  // First, so that two never share the memory.
     frames_.clear();
     machine_ = std::make_unique<Machine>(*model_, make_target_(), std::move(setups),
@@ -250,28 +253,29 @@ class Pipeline final : public LiveEngine {
 
   /// For new ranks or another shape. Both are rare, so a trip through the host will do.
   void reload() {
-    std::vector<News> news = take_news();
+    std::vector<AgentEvent> agent_events = take_events();
     const auto saved = [&](ColumnId column) {
       return column == kNoColumn ? std::vector<uint32_t>()
                                  : machine_->storage.download(column, machine_->all_worlds());
     };
     const std::vector<uint32_t> raised = saved(machine_->plan.layout.world.warnings);
-    const std::vector<uint32_t> counted = saved(machine_->plan.layout.world.books);
+    const std::vector<uint32_t> counted = saved(machine_->plan.layout.world.activity_counts);
     std::vector<WorldState> states;
     states.reserve(machine_->worlds());
     for (uint32_t world = 0; world < machine_->worlds(); ++world) states.push_back(state(world));
     load(states);
-    machine_->news = std::move(news);
+    machine_->agent_events = std::move(agent_events);
     machine_->storage.upload(machine_->plan.layout.world.warnings, 0, raised);
     machine_->known_warnings.clear();
-    if (bookkeeping_) machine_->storage.upload(machine_->plan.layout.world.books, 0, counted);
+    if (activity_options_)
+      machine_->storage.upload(machine_->plan.layout.world.activity_counts, 0, counted);
   }
 
   std::shared_ptr<const Model> model_;
   uint64_t memory_budget_;
-  std::optional<Bookkeeping> bookkeeping_;
+  std::optional<ActivityOptions> activity_options_;
   std::optional<int> card_;
-  Interest watch_;
+  EventMask watch_;
   bool takes_orders_ = false;  ///< One has been put, so more are likely.
   TargetMaker make_target_;
   std::unique_ptr<Machine> machine_;
@@ -292,9 +296,9 @@ bool gives_orders(const Model& model) {
   });
 }
 
-std::vector<Toil> take_toils(Engine& engine) {
+std::vector<SenseCost> take_sense_costs(Engine& engine) {
   auto* pipeline = dynamic_cast<Pipeline*>(&engine);
-  return pipeline != nullptr ? pipeline->take_toils() : std::vector<Toil>();
+  return pipeline != nullptr ? pipeline->take_sense_costs() : std::vector<SenseCost>();
 }
 
 void wait_for(Engine& engine) {

@@ -168,27 +168,29 @@ void collect_reports(Machine& machine, KindId kind, uint32_t count) {
                                       Download{storage[reports.ids], ids}});
   for (size_t i = 0; i < places.size(); i += kLongWords) {
     const uint32_t word = tidings[i / kLongWords];
-    machine.news.push_back({.id = join_words(ids[i], ids[i + 1]),
-                            .tick = machine.clocks.front().tick,
-                            .kind = kind,
-                            .x = from_bits(places[i]),
-                            .y = from_bits(places[i + 1]),
-                            .which = word >> kReportWhichShift,
-                            .type = static_cast<News::Type>(word & 3U),
-                            .deed = static_cast<Deed>(word >> kReportDeedShift & 0x3fU)});
+    machine.agent_events.push_back(
+        {.id = join_words(ids[i], ids[i + 1]),
+         .tick = machine.clocks.front().tick,
+         .kind = kind,
+         .x = from_bits(places[i]),
+         .y = from_bits(places[i + 1]),
+         .which = word >> kReportWhichShift,
+         .type = static_cast<AgentEvent::Type>(word & 3U),
+         .counter = static_cast<ActionCounter>(word >> kReportCounterShift & 0x3fU)});
   }
 }
 
 void collect_births(Machine& machine, KindId kind, uint32_t count) {
-  if (count == 0 || !machine.plan.layout.shape.watch.wants(kind, News::Type::Born)) return;
+  if (count == 0 || !machine.plan.layout.shape.watch.wants(kind, AgentEvent::Type::Born)) return;
   const Herd& herd = machine.herds[kind];
   const KindLayout& own = machine.plan.layout.kinds[kind];
   const Rows rows{herd.rows - count, herd.rows};
   const std::vector<uint32_t> x = machine.storage.download(own.columns[kX], rows);
   const std::vector<uint32_t> y = machine.storage.download(own.columns[kY], rows);
   for (uint32_t i = 0; i < count; ++i) {
-    machine.news.push_back({herd.ledgers.front().next_id - count + i, machine.clocks.front().tick,
-                            kind, from_bits(x[i]), from_bits(y[i])});
+    machine.agent_events.push_back({herd.ledgers.front().next_id - count + i,
+                                    machine.clocks.front().tick, kind, from_bits(x[i]),
+                                    from_bits(y[i])});
   }
 }
 

@@ -39,7 +39,7 @@ ScanSense addresses_of(const Machine& machine, const Scan& scan, const SenseColu
           storage[sense.find.ref],
           floats(storage[sense.find.distance]),
           storage[sense.count],
-          longs(storage[sense.toil]),
+          longs(storage[sense.cost]),
           standing_of(machine, scan, sense.find),
           sense.has_one_reach,
           sense.floor != kNoColumn || sense.shortlist};
@@ -91,18 +91,18 @@ void take_senses(Machine& machine, HostTarget& host, const Scan& scan) {
   if (shared.sense_count != 0) host.scan(shared, pairs, storage.columns());
 }
 
-std::vector<Toil> take_toils(Machine& machine) {
-  std::vector<Toil> toils;
+std::vector<SenseCost> take_sense_costs(Machine& machine) {
+  std::vector<SenseCost> costs;
   for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    const std::vector<ColumnId>& columns = machine.plan.layout.kinds[kind].toils;
+    const std::vector<ColumnId>& columns = machine.plan.layout.kinds[kind].costs;
     for (uint32_t sense = 0; sense < columns.size(); ++sense) {
       const uint64_t pairs = machine.storage.download_longs(columns[sense], {0, 1}).front();
       if (pairs == 0) continue;
-      toils.push_back({kind, sense, pairs});
+      costs.push_back({kind, sense, pairs});
       machine.storage.fill(columns[sense], {0, 1});
     }
   }
-  return toils;
+  return costs;
 }
 
 }  // namespace droves::kernels

@@ -9,6 +9,6 @@ namespace droves::kernels {
 void take_senses(Machine& machine, HostTarget& host, const Scan& scan);
 
 /// Since the last call.
-std::vector<Toil> take_toils(Machine& machine);
+std::vector<SenseCost> take_sense_costs(Machine& machine);
 
 }  // namespace droves::kernels

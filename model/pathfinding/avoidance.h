@@ -29,21 +29,21 @@ DROVES_INLINE bool gives_way(const Body& body) {
 }
 
 /// Gathers one walker's neighbours, in any order.
-class Jostle {
+class Avoidance {
  public:
   /// For a body that `gives_way`. `goal` counts only if it `has_goal`.
-  DROVES_INLINE Jostle(const Ways& ways, const Body& self, bool has_goal, Vec goal)
-      : ways_(ways),
+  DROVES_INLINE Avoidance(const NavGrid& nav, const Body& self, bool has_goal, Vec goal)
+      : nav_(nav),
         self_(self),
         step_(length(self.intent)),
         ahead_{self.intent.x / step_, self.intent.y / step_},
         right_{-ahead_.y, ahead_.x},
         goal_(has_goal ? goal : Vec{-1, -1}),
-        goal_distance_(has_goal ? length(ways.offset(self.place, goal)) : maths::infinity()) {}
+        goal_distance_(has_goal ? length(nav.offset(self.place, goal)) : maths::infinity()) {}
 
   /// Takes any agent but the walker itself.
   DROVES_INLINE void heed(const Body& other) {
-    const Vec offset = ways_.offset(self_.place, other.place);
+    const Vec offset = nav_.offset(self_.place, other.place);
     const float touch = self_.radius + other.radius;
     const float range = kHeedRange * touch;
     if (other.radius <= 0 || dot(offset, offset) >= range * range) return;
@@ -85,13 +85,13 @@ class Jostle {
       }
       const float size = length(bent);
       const Vec direction = size > 0 ? Vec{bent.x / size, bent.y / size} : ahead_;
-      const Vec from = ways_.ashore(self_.place);
-      const Swept swept = sweep(ways_, from, direction, step_ * maths::min(size, 1), false, low);
+      const Vec from = nav_.ashore(self_.place);
+      const Swept swept = sweep(nav_, from, direction, step_ * maths::min(size, 1), false, low);
       stride.place = swept.place;
       stride.low = swept.low;
       stride.moved = swept.length;
       const Vec gone =
-          ways_.offset(from, swept.place) + Vec{swept.low.x - low.x, swept.low.y - low.y};
+          nav_.offset(from, swept.place) + Vec{swept.low.x - low.x, swept.low.y - low.y};
       headway = maths::bounded(dot(gone, ahead_) / step_, -1.0F, 1.0F);
     }
     if (!maths::is_finite(goal_distance_)) return;
@@ -120,7 +120,7 @@ class Jostle {
     return static_cast<int32_t>(maths::bounded(steps, -kMost, kMost) * kUnits);
   }
 
-  const Ways& ways_;
+  const NavGrid& nav_;
   Body self_;
   float step_;
   Vec ahead_;

@@ -82,10 +82,10 @@ struct Ray {
   bool stops = false;  ///< Else it runs into a wall or an edge.
 };
 
-class Ways {
+class NavGrid {
  public:
   /// With no table, the world is one free tile.
-  DROVES_INLINE Ways(const uint32_t* words, float world_width, float world_height, bool wrapping)
+  DROVES_INLINE NavGrid(const uint32_t* words, float world_width, float world_height, bool wrapping)
       : width(world_width),
         height(world_height),
         wraps(wrapping),

@@ -13,7 +13,7 @@ namespace droves::pathfinding {
 inline constexpr uint32_t kNoPath = 0x7fffffffU;
 
 /// Whether every line from a point of one tile to a point of the tile at `offset` is free.
-DROVES_HD inline bool in_view(const Ways& ways, Tile from, Tile offset) {
+DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
   const Tile along{offset.x < 0 ? -1 : 1, 0};
   const Tile down{0, offset.y < 0 ? -1 : 1};
   const int32_t wide = offset.x * along.x;
@@ -22,20 +22,20 @@ DROVES_HD inline bool in_view(const Ways& ways, Tile from, Tile offset) {
   const int32_t run = steep ? tall : wide;
   const int32_t rise = steep ? wide : tall;
   // Two clearings that cover the run between them cover every line.
-  const int32_t first_room = ways.clearance(from);
-  if (run < first_room || run + 2 < first_room + ways.clearance(from + offset)) return true;
+  const int32_t first_room = nav.clearance(from);
+  if (run < first_room || run + 2 < first_room + nav.clearance(from + offset)) return true;
   const Tile ahead = steep ? down : along;
   const Tile aside = steep ? along : down;
   for (int32_t i = 0; i <= run;) {
     // The lines pass within two tiles of the middle one, so a wide clearing vouches for a stretch.
-    const int32_t room = ways.clearance(from + ahead * i + aside * (rise * i / run));
+    const int32_t room = nav.clearance(from + ahead * i + aside * (rise * i / run));
     if (room > 2) {
       i += room - 2;
       continue;
     }
     const int32_t last = (rise * (i < run ? i + 1 : run) + run - 1) / run;
     for (int32_t j = rise * (i > 0 ? i - 1 : 0) / run; j <= last; ++j) {
-      if (!ways.is_free(from + ahead * i + aside * j)) return false;
+      if (!nav.is_free(from + ahead * i + aside * j)) return false;
     }
     ++i;
   }
@@ -65,13 +65,13 @@ struct Dogleg {
 };
 
 /// The least that a path between two tiles could cost.
-DROVES_INLINE uint32_t least_cost(const Ways& ways, Tile from, Tile to) {
+DROVES_INLINE uint32_t least_cost(const NavGrid& nav, Tile from, Tile to) {
   const auto apart = [&](int32_t offset, int32_t side) {
     const int32_t size = offset < 0 ? -offset : offset;
-    return static_cast<uint32_t>(ways.wraps && side - size < size ? side - size : size);
+    return static_cast<uint32_t>(nav.wraps && side - size < size ? side - size : size);
   };
-  const uint32_t wide = apart(to.x - from.x, ways.columns);
-  const uint32_t tall = apart(to.y - from.y, ways.rows);
+  const uint32_t wide = apart(to.x - from.x, nav.columns);
+  const uint32_t tall = apart(to.y - from.y, nav.rows);
   const uint32_t diagonals = wide < tall ? wide : tall;
   return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
 }
@@ -80,8 +80,8 @@ DROVES_INLINE uint32_t least_cost(const Ways& ways, Tile from, Tile to) {
 /// t.next(most);)`. It gives up a diagonal once no path along it could get to `aim` for `most`.
 class Turnings {
  public:
-  DROVES_INLINE Turnings(const Ways& ways, Tile from, Tile aim)
-      : ways_(ways), from_(from), aim_(aim), turn_(from), longest_(ways.longest_ray()) {
+  DROVES_INLINE Turnings(const NavGrid& nav, Tile from, Tile aim)
+      : nav_(nav), from_(from), aim_(aim), turn_(from), longest_(nav.longest_ray()) {
     // The diagonal towards the aim comes first, since it soonest lowers the bound.
     leg.diagonal_way = aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
   }
@@ -91,18 +91,18 @@ class Turnings {
       // From the first tile each diagonal tries one straight way, so that none is tried twice.
       if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
         leg.straight_way = leg.diagonal_way + tried_++;
-        const Ray ray = ways_.straight_ray(turn_, leg.straight_way);
+        const Ray ray = nav_.straight_ray(turn_, leg.straight_way);
         if (!ray.stops) continue;
         leg.straights = ray.length;
-        corner = ways_.folded(from_ + leg.offset());
+        corner = nav_.folded(from_ + leg.offset());
         return true;
       }
-      const Ray ray = ways_.diagonal_ray(turn_, leg.diagonal_way);
+      const Ray ray = nav_.diagonal_ray(turn_, leg.diagonal_way);
       leg.diagonals += ray.length;
-      turn_ = ways_.folded(from_ + diagonal(leg.diagonal_way) * leg.diagonals);
+      turn_ = nav_.folded(from_ + diagonal(leg.diagonal_way) * leg.diagonals);
       tried_ = 0;
       const uint32_t spent = kDiagonalCost * static_cast<uint32_t>(leg.diagonals);
-      if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(ways_, turn_, aim_) <= most)
+      if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(nav_, turn_, aim_) <= most)
         continue;
       leg.diagonals = 0;
       leg.diagonal_way = (leg.diagonal_way + 1) % 4;
@@ -116,7 +116,7 @@ class Turnings {
   Tile corner;
 
  private:
-  const Ways& ways_;
+  const NavGrid& nav_;
   Tile from_;
   Tile aim_;
   Tile turn_;
@@ -139,47 +139,47 @@ struct Route {
   }
 };
 
-DROVES_HD inline bool diagonal_is_free(const Ways& ways, Tile from, uint32_t way, int32_t moves) {
+DROVES_HD inline bool diagonal_is_free(const NavGrid& nav, Tile from, uint32_t way, int32_t moves) {
   while (moves > 0) {
-    const Ray ray = ways.diagonal_ray(from, way);
+    const Ray ray = nav.diagonal_ray(from, way);
     if (ray.length >= moves) break;
     if (!ray.stops) return false;
     moves -= ray.length;
-    from = ways.folded(from + diagonal(way) * ray.length);
+    from = nav.folded(from + diagonal(way) * ray.length);
   }
   return true;
 }
 
 /// How many moves in one direction cover an offset. Negative if none can.
-DROVES_INLINE int32_t moves_for(const Ways& ways, int32_t offset, int32_t side) {
-  return ways.wraps ? within(offset, side) : offset;
+DROVES_INLINE int32_t moves_for(const NavGrid& nav, int32_t offset, int32_t side) {
+  return nav.wraps ? within(offset, side) : offset;
 }
 
 /// Offers the free doglegs with these directions that make so many moves along each axis.
-DROVES_INLINE void offer_doglegs(const Ways& ways, Tile from, Dogleg leg, Tile moves,
+DROVES_INLINE void offer_doglegs(const NavGrid& nav, Tile from, Dogleg leg, Tile moves,
                                  Route& route) {
   const bool level = straight(leg.straight_way).y == 0;
   const int32_t along = level ? moves.x : moves.y;
   // On a torus the diagonal may go round any number of times.
-  for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= ways.longest_ray();
-       leg.diagonals += level ? ways.rows : ways.columns) {
-    leg.straights = moves_for(ways, along - leg.diagonals, level ? ways.columns : ways.rows);
-    if (leg.straights < 0 || !diagonal_is_free(ways, from, leg.diagonal_way, leg.diagonals)) return;
-    const Tile turn = ways.folded(from + diagonal(leg.diagonal_way) * leg.diagonals);
-    if (leg.straights <= ways.straight_ray(turn, leg.straight_way).length) route.offer(leg, 0);
-    if (!ways.wraps) return;
+  for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= nav.longest_ray();
+       leg.diagonals += level ? nav.rows : nav.columns) {
+    leg.straights = moves_for(nav, along - leg.diagonals, level ? nav.columns : nav.rows);
+    if (leg.straights < 0 || !diagonal_is_free(nav, from, leg.diagonal_way, leg.diagonals)) return;
+    const Tile turn = nav.folded(from + diagonal(leg.diagonal_way) * leg.diagonals);
+    if (leg.straights <= nav.straight_ray(turn, leg.straight_way).length) route.offer(leg, 0);
+    if (!nav.wraps) return;
   }
 }
 
 /// The cheapest single dogleg between two tiles whose straight part passes no stop.
-DROVES_HD inline Route direct_route(const Ways& ways, Tile from, Tile to) {
+DROVES_HD inline Route direct_route(const NavGrid& nav, Tile from, Tile to) {
   Route route;
   for (uint32_t way = 0; way < 4; ++way) {
-    const Tile moves{moves_for(ways, (to.x - from.x) * diagonal(way).x, ways.columns),
-                     moves_for(ways, (to.y - from.y) * diagonal(way).y, ways.rows)};
+    const Tile moves{moves_for(nav, (to.x - from.x) * diagonal(way).x, nav.columns),
+                     moves_for(nav, (to.y - from.y) * diagonal(way).y, nav.rows)};
     if (moves.x < 0 || moves.y < 0) continue;
     for (uint32_t then = way; then <= way + 1; ++then)
-      offer_doglegs(ways, from, {way, then}, moves, route);
+      offer_doglegs(nav, from, {way, then}, moves, route);
   }
   return route;
 }
@@ -233,17 +233,17 @@ class HubCosts {
 /// Weighs the turnings round one tile as ways to another.
 class RouteFinder {
  public:
-  DROVES_INLINE RouteFinder(const Ways& ways, Tile from, Tile to, const Route& direct)
-      : route(direct), ways_(ways), from_(from), to_(to) {}
+  DROVES_INLINE RouteFinder(const NavGrid& nav, Tile from, Tile to, const Route& direct)
+      : route(direct), nav_(nav), from_(from), to_(to) {}
 
   /// Finds the cheapest path if it costs no more than `most`.
   DROVES_HD void look_within(uint32_t most) {
     most_ = most < route.cost ? most : route.cost;
     hubs_.clear();
-    for (Turnings far(ways_, to_, from_); far.next(most_);) {
+    for (Turnings far(nav_, to_, from_); far.next(most_);) {
       const uint32_t last_leg = far.leg.cost();
-      if (last_leg + least_cost(ways_, from_, far.corner) > most_) continue;
-      const uint32_t* label = ways_.label(far.corner);
+      if (last_leg + least_cost(nav_, from_, far.corner) > most_) continue;
+      const uint32_t* label = nav_.label(far.corner);
       for (uint32_t i = 0; i < label[0] && last_leg + label[2 * i + 2] <= most_; ++i) {
         // The hubs are taken a tableful at a time. Nearly always, one is enough.
         if (hubs_.is_full()) {
@@ -260,13 +260,13 @@ class RouteFinder {
 
  private:
   DROVES_HD void weigh_turnings(bool directly_too) {
-    for (Turnings near(ways_, from_, to_); near.next(most_);) {
+    for (Turnings near(nav_, from_, to_); near.next(most_);) {
       const uint32_t first_leg = near.leg.cost();
-      const uint32_t least = least_cost(ways_, near.corner, to_);
+      const uint32_t least = least_cost(nav_, near.corner, to_);
       if (first_leg + least > most_) continue;
-      uint32_t rest = hubs_.cost_from(ways_.label(near.corner), most_ - first_leg);
+      uint32_t rest = hubs_.cost_from(nav_.label(near.corner), most_ - first_leg);
       if (directly_too && least < rest) {
-        const uint32_t direct = direct_route(ways_, to_, near.corner).cost;
+        const uint32_t direct = direct_route(nav_, to_, near.corner).cost;
         rest = direct < rest ? direct : rest;
       }
       if (first_leg + rest > most_) continue;
@@ -275,7 +275,7 @@ class RouteFinder {
     }
   }
 
-  const Ways& ways_;
+  const NavGrid& nav_;
   Tile from_;
   Tile to_;
   uint32_t most_ = 0;
@@ -284,11 +284,11 @@ class RouteFinder {
 
 /// A cheapest path between two free tiles. Which of several it is does not depend on the labels,
 /// nor on `guess`: a cost that is a little too high saves time.
-DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to, uint32_t guess = 0) {
-  const Route direct = direct_route(ways, from, to);
-  const uint32_t least = least_cost(ways, from, to);
+DROVES_HD inline Route route_between(const NavGrid& nav, Tile from, Tile to, uint32_t guess = 0) {
+  const Route direct = direct_route(nav, from, to);
+  const uint32_t least = least_cost(nav, from, to);
   if (direct.cost == least) return direct;
-  RouteFinder finder(ways, from, to, direct);
+  RouteFinder finder(nav, from, to, direct);
   if (guess >= least && guess < kNoPath) {
     finder.look_within(guess);
     if (finder.route.cost <= guess) return finder.route;
@@ -304,14 +304,14 @@ DROVES_HD inline Route route_between(const Ways& ways, Tile from, Tile to, uint3
 }
 
 /// The offset of the tile to head for, on a route's first leg; none if there is no path.
-DROVES_HD inline Tile next_tile(const Ways& ways, Tile from, Dogleg leg) {
-  if (leg.diagonals == 0 || in_view(ways, from, leg.offset())) return leg.offset();
+DROVES_HD inline Tile next_tile(const NavGrid& nav, Tile from, Dogleg leg) {
+  if (leg.diagonals == 0 || in_view(nav, from, leg.offset())) return leg.offset();
   // The end of the diagonal is always in view. Look for how far beyond it one can cut across.
   int32_t seen = 0;
   int32_t hidden = leg.straights;
   for (int tries = 0; tries < 4 && hidden - seen > 1; ++tries) {
     leg.straights = (seen + hidden) / 2;
-    (in_view(ways, from, leg.offset()) ? seen : hidden) = leg.straights;
+    (in_view(nav, from, leg.offset()) ? seen : hidden) = leg.straights;
   }
   leg.straights = seen;
   return leg.offset();

@@ -65,12 +65,12 @@ struct Track {
   }
 };
 
-DROVES_HD inline Swept sweep_by_tiles(const Ways& ways, Vec from, Vec by, bool bounces) {
-  const Tile start = ways.tile_at(from);
-  Track x{from.x, by.x, start.x, ways.columns, ways.width};
-  Track y{from.y, by.y, start.y, ways.rows, ways.height};
+DROVES_HD inline Swept sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool bounces) {
+  const Tile start = nav.tile_at(from);
+  Track x{from.x, by.x, start.x, nav.columns, nav.width};
+  Track y{from.y, by.y, start.y, nav.rows, nav.height};
   float gone = 0;
-  for (int32_t turns = 4 * (ways.columns + ways.rows) + 64; turns > 0; --turns) {
+  for (int32_t turns = 4 * (nav.columns + nav.rows) + 64; turns > 0; --turns) {
     const bool across = x.share() <= y.share();
     const float share = across ? x.share() : y.share();
     gone += length({x.rest, y.rest}) * share;
@@ -78,7 +78,7 @@ DROVES_HD inline Swept sweep_by_tiles(const Ways& ways, Vec from, Vec by, bool b
     y.advance(share);
     if (share == 1) break;
     Track& track = across ? x : y;
-    if (ways.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
+    if (nav.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
       track.cross();
     } else {
       track.meet_wall(bounces);
@@ -91,23 +91,23 @@ DROVES_HD inline Swept sweep_by_tiles(const Ways& ways, Vec from, Vec by, bool b
 
 /// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
 /// `low` is what rounding took off `from`. It is dropped at a wall.
-DROVES_INLINE Swept sweep(const Ways& ways, Vec from, Vec direction, float distance, bool bounces,
+DROVES_INLINE Swept sweep(const NavGrid& nav, Vec from, Vec direction, float distance, bool bounces,
                           Vec low = {}) {
-  distance = maths::min(distance, ways.width + ways.height) + 0.0F;
+  distance = maths::min(distance, nav.width + nav.height) + 0.0F;
   const Vec by = direction * distance;
-  const Tile start = ways.tile_at(from);
+  const Tile start = nav.tile_at(from);
   const DoubleFloat x = extended::compensated_sum<float>({from.x, low.x}, {by.x});
   const DoubleFloat y = extended::compensated_sum<float>({from.y, low.y}, {by.y});
   const Vec to{x.high, y.high};
-  if (to.x > 0 && to.x < ways.width && to.y > 0 && to.y < ways.height) {
-    const Tile end = ways.tile_at(to);
-    const int32_t room = ways.clearance(start);
+  if (to.x > 0 && to.x < nav.width && to.y > 0 && to.y < nav.height) {
+    const Tile end = nav.tile_at(to);
+    const int32_t room = nav.clearance(start);
     const auto near = [&](int32_t offset) { return offset < room && -offset < room; };
     if (near(end.x - start.x) && near(end.y - start.y))
       return {to, distance, false, false, {x.low, y.low}};
   }
 
-  return detail::sweep_by_tiles(ways, from, by + low, bounces);
+  return detail::sweep_by_tiles(nav, from, by + low, bounces);
 }
 
 /// A straight stretch of a path.
@@ -127,10 +127,10 @@ struct Memo {
 };
 
 /// From one free place towards another in its region.
-DROVES_INLINE Leg leg_towards(const Ways& ways, Vec from, Vec goal, Memo& memo) {
-  if (ways.is_open()) return {ways.offset(from, goal), goal, true};
-  const Tile here = ways.tile_at(from);
-  const Tile there = ways.tile_at(goal);
+DROVES_INLINE Leg leg_towards(const NavGrid& nav, Vec from, Vec goal, Memo& memo) {
+  if (nav.is_open()) return {nav.offset(from, goal), goal, true};
+  const Tile here = nav.tile_at(from);
+  const Tile there = nav.tile_at(goal);
   Tile tiles{there.x - here.x, there.y - here.y};
   Vec offset{goal.x - from.x, goal.y - from.y};
   const auto go_round = [](int32_t& apart, float& by, int32_t count, float side) {
@@ -139,29 +139,29 @@ DROVES_INLINE Leg leg_towards(const Ways& ways, Vec from, Vec goal, Memo& memo) 
     apart -= sign * count;
     by -= static_cast<float>(sign) * side;
   };
-  if (ways.wraps) {
-    go_round(tiles.x, offset.x, ways.columns, ways.width);
-    go_round(tiles.y, offset.y, ways.rows, ways.height);
+  if (nav.wraps) {
+    go_round(tiles.x, offset.x, nav.columns, nav.width);
+    go_round(tiles.y, offset.y, nav.rows, nav.height);
   }
   if (here.x == there.x && here.y == there.y) return {offset, goal, true};
   if (memo.from != table::pack(here) || memo.to != table::pack(there)) {
-    if (in_view(ways, here, tiles)) return {offset, goal, true};
+    if (in_view(nav, here, tiles)) return {offset, goal, true};
     const Route route =
-        route_between(ways, here, there, memo.to == table::pack(there) ? memo.cost : 0);
-    memo = {table::pack(here), table::pack(there), next_tile(ways, here, route.first), route.cost};
+        route_between(nav, here, there, memo.to == table::pack(there) ? memo.cost : 0);
+    memo = {table::pack(here), table::pack(there), next_tile(nav, here, route.first), route.cost};
   }
 
   const Tile ahead = memo.ahead;
   if (ahead.x == 0 && ahead.y == 0) return {{}, from, true};
-  const Vec aim = ways.nearest_in(here + ahead, from);
-  const Tile end = ways.folded(here + ahead);
-  const Vec laps{static_cast<float>(end.x - here.x - ahead.x) * ways.tile_size.x,
-                 static_cast<float>(end.y - here.y - ahead.y) * ways.tile_size.y};
-  return {{aim.x - from.x, aim.y - from.y}, ways.nearest_in(end, aim + laps), false};
+  const Vec aim = nav.nearest_in(here + ahead, from);
+  const Tile end = nav.folded(here + ahead);
+  const Vec laps{static_cast<float>(end.x - here.x - ahead.x) * nav.tile_size.x,
+                 static_cast<float>(end.y - here.y - ahead.y) * nav.tile_size.y};
+  return {{aim.x - from.x, aim.y - from.y}, nav.nearest_in(end, aim + laps), false};
 }
 
 /// What a walker is to do on this tick.
-struct Errand {
+struct MoveRequest {
   enum class Way : uint32_t { Stay, To, Away, Wander };
 
   Way way = Way::Stay;
@@ -181,32 +181,32 @@ struct Stride {
 };
 
 /// Follows the path to the goal, or to its shore, and stops half of `reach` short of the goal.
-DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
-  Stride stride{from, errand.heading, 0, {}, errand.low};
-  if (ways.region(from) != ways.region(errand.goal)) return stride;
-  const Vec shore = ways.ashore(errand.goal);
-  const float near = 0.5F * errand.reach;
-  const float margin = ways.is_free(ways.tile_at(errand.goal))
+DROVES_INLINE Stride walk_to(const NavGrid& nav, Vec from, const MoveRequest& request, Memo& memo) {
+  Stride stride{from, request.heading, 0, {}, request.low};
+  if (nav.region(from) != nav.region(request.goal)) return stride;
+  const Vec shore = nav.ashore(request.goal);
+  const float near = 0.5F * request.reach;
+  const float margin = nav.is_free(nav.tile_at(request.goal))
                            ? near
-                           : maths::max(near - length(ways.offset(shore, errand.goal)), 0);
+                           : maths::max(near - length(nav.offset(shore, request.goal)), 0);
   Vec bearing;
   for (uint32_t legs = 0; legs < kLegsPerStep; ++legs) {
-    if (length(ways.offset(stride.place, errand.goal)) <= near) break;
-    const Leg leg = leg_towards(ways, stride.place, shore, memo);
+    if (length(nav.offset(stride.place, request.goal)) <= near) break;
+    const Leg leg = leg_towards(nav, stride.place, shore, memo);
     const float distance = length(leg.offset);
-    const float left = errand.speed - stride.moved;
+    const float left = request.speed - stride.moved;
     const float step = maths::min(left, distance - (leg.is_last ? margin : 0));
     if (!(step > 0)) break;
     const Vec direction{leg.offset.x / distance, leg.offset.y / distance};
     const bool whole = step >= distance;
     const Swept swept =
-        whole ? Swept{leg.end} : sweep(ways, stride.place, direction, step, false, stride.low);
+        whole ? Swept{leg.end} : sweep(nav, stride.place, direction, step, false, stride.low);
     stride.place = swept.place;
     stride.low = swept.low;
     stride.moved += step;
     bearing = leg.offset;
     if (legs == 0)
-      stride.intent = direction * (leg.is_last ? step : maths::min(left, step + ways.tile_size.x));
+      stride.intent = direction * (leg.is_last ? step : maths::min(left, step + nav.tile_size.x));
     if (leg.is_last || !whole) break;
   }
   if (stride.moved > 0) stride.heading = maths::storable(maths::atan2(bearing.y, bearing.x));
@@ -214,23 +214,23 @@ DROVES_INLINE Stride walk_to(const Ways& ways, Vec from, const Errand& errand, M
 }
 
 /// The step that a walker would take if it were alone.
-DROVES_INLINE Stride walk(const Ways& ways, Vec from, const Errand& errand, Memo& memo) {
-  if (errand.way == Errand::Way::Stay) return {from, errand.heading, 0, {}, errand.low};
-  from = ways.ashore(from);
-  if (errand.way == Errand::Way::To) return walk_to(ways, from, errand, memo);
+DROVES_INLINE Stride walk(const NavGrid& nav, Vec from, const MoveRequest& request, Memo& memo) {
+  if (request.way == MoveRequest::Way::Stay) return {from, request.heading, 0, {}, request.low};
+  from = nav.ashore(from);
+  if (request.way == MoveRequest::Way::To) return walk_to(nav, from, request, memo);
 
-  const bool wanders = errand.way == Errand::Way::Wander;
-  if (!wanders && errand.speed <= 0) return {from, errand.heading, 0, {}, errand.low};
-  const Vec offset = wanders ? Vec{} : ways.offset(errand.goal, from);
+  const bool wanders = request.way == MoveRequest::Way::Wander;
+  if (!wanders && request.speed <= 0) return {from, request.heading, 0, {}, request.low};
+  const Vec offset = wanders ? Vec{} : nav.offset(request.goal, from);
   const float distance = length(offset);
-  float heading = distance > 0 ? maths::atan2(offset.y, offset.x) : errand.heading;
+  float heading = distance > 0 ? maths::atan2(offset.y, offset.x) : request.heading;
   const Vec direction = distance > 0 ? Vec{offset.x / distance, offset.y / distance}
                                      : Vec{maths::cos(heading), maths::sin(heading)};
-  const Swept swept = sweep(ways, from, direction, errand.speed, wanders, errand.low);
+  const Swept swept = sweep(nav, from, direction, request.speed, wanders, request.low);
   if (swept.mirrored_x) heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
   if (swept.mirrored_y) heading = -heading;
   return {swept.place, maths::storable(heading), swept.length,
-          direction * maths::min(errand.speed, ways.width + ways.height), swept.low};
+          direction * maths::min(request.speed, nav.width + nav.height), swept.low};
 }
 
 }  // namespace droves::pathfinding

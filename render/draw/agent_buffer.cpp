@@ -11,10 +11,10 @@ constexpr size_t kColumns = 8;
 
 /// In the order of the vertex shader's inputs.
 template <class AnyFlock>
-auto columns_of(AnyFlock& flock) {
-  auto& [red, green, blue] = flock.color;
-  return std::array{&flock.x, &flock.y, &flock.heading, &flock.size,
-                    &red,     &green,   &blue,          &flock.tint};
+auto columns_of(AnyFlock& group) {
+  auto& [red, green, blue] = group.color;
+  return std::array{&group.x, &group.y, &group.heading, &group.size,
+                    &red,     &green,   &blue,          &group.tint};
 }
 
 GLsizeiptr bytes_of(size_t floats) { return static_cast<GLsizeiptr>(floats * sizeof(float)); }
@@ -44,23 +44,23 @@ void AgentBuffer::make_room(size_t rows) {
   throw MachineError("OpenGL has not enough memory for the agents");
 }
 
-void AgentBuffer::copy(const Flock& flock) {
-  make_room(flock.x.size());
+void AgentBuffer::copy(const AgentColumns& group) {
+  make_room(group.x.size());
   size_t first = 0;
-  for (const std::vector<float>* column : columns_of(flock)) {
+  for (const std::vector<float>* column : columns_of(group)) {
     glBufferSubData(GL_ARRAY_BUFFER, bytes_of(first), bytes_of(column->size()), column->data());
     first += stride_;
   }
 }
 
-void AgentBuffer::copy_visible(const Flock& flock, const Camera& camera) {
+void AgentBuffer::copy_visible(const AgentColumns& group, const Camera& camera) {
   const Point reach = {camera.size.x / 2 / camera.scale, camera.size.y / 2 / camera.scale};
-  Flock visible;
-  const auto from = columns_of(flock);
+  AgentColumns visible;
+  const auto from = columns_of(group);
   const auto to = columns_of(visible);
-  for (size_t row = 0; row < flock.x.size(); ++row) {
-    if (std::abs(flock.x[row] - camera.centre.x) > reach.x + flock.size[row]) continue;
-    if (std::abs(flock.y[row] - camera.centre.y) > reach.y + flock.size[row]) continue;
+  for (size_t row = 0; row < group.x.size(); ++row) {
+    if (std::abs(group.x[row] - camera.centre.x) > reach.x + group.size[row]) continue;
+    if (std::abs(group.y[row] - camera.centre.y) > reach.y + group.size[row]) continue;
     for (size_t column = 0; column < kColumns; ++column) {
       if (!from[column]->empty()) to[column]->push_back((*from[column])[row]);
     }

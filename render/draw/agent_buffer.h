@@ -14,9 +14,9 @@ class AgentBuffer : Pinned {
   AgentBuffer();
   ~AgentBuffer();
 
-  void copy(const Flock& flock);
+  void copy(const AgentColumns& group);
   /// Only those in the picture. A software renderer pays for each instance, seen or not.
-  void copy_visible(const Flock& flock, const Camera& camera);
+  void copy_visible(const AgentColumns& group, const Camera& camera);
   /// Has a kernel fill it. Throws a MachineError that says why if interop fails.
   void share(const kernels::DeviceFrame& frame);
 

@@ -11,7 +11,7 @@ namespace droves::render {
 
 /// Where a kind's colours come from, as the vertex shader numbers them.
 enum class Paint : uint8_t { Look, Ramp, Swatches, Dimmed };
-Paint paint_of(const Board& board, KindId kind);
+Paint paint_of(const RenderState& scene, KindId kind);
 
 /// Cells that cover a camera's picture, from the bottom row up.
 struct Cells {
@@ -21,7 +21,7 @@ struct Cells {
 
   void clear(int new_width, int new_height);
   /// As the shaders do with DENSITY defined.
-  void add(const Board& board, KindId kind, const Camera& camera);
+  void add(const RenderState& scene, KindId kind, const Camera& camera);
 };
 
 }  // namespace droves::render

@@ -33,9 +33,9 @@ Detail detail_for(float mean_pixels, float most_pixels) {
   return mean_pixels < 5 && most_pixels < 20 ? Detail::Dots : Detail::Bodies;
 }
 
-std::array<float, 3> ground_of(const Board& board) {
-  if (board.tint.by != Tint::By::Look) return channels_of(kNeutralGround);
-  std::array<float, 3> color = board.ground;
+std::array<float, 3> ground_of(const RenderState& scene) {
+  if (scene.tint.by != Tint::By::Look) return channels_of(kNeutralGround);
+  std::array<float, 3> color = scene.ground;
   for (float& channel : color) channel = std::clamp(channel / 255, 0.0F, 1.0F);
   return color;
 }
@@ -55,64 +55,64 @@ Painter::Painter()
 
 Painter::~Painter() { glDeleteVertexArrays(1, &no_inputs_); }
 
-void Painter::paint(const std::shared_ptr<const Board>& board, const Camera& camera,
+void Painter::paint(const std::shared_ptr<const RenderState>& scene, const Camera& camera,
                     Target& target) {
-  load(board, camera);
+  load(scene, camera);
   paint_ground(target);
   paint_agents(target);
 }
 
-void Painter::load(const std::shared_ptr<const Board>& board, const Camera& camera) {
-  const bool is_new = board != board_;
-  board_ = board;
+void Painter::load(const std::shared_ptr<const RenderState>& scene, const Camera& camera) {
+  const bool is_new = scene != scene_;
+  scene_ = scene;
   camera_ = camera;
-  while (layers_.size() < board->flocks.size()) layers_.emplace_back();
-  for (KindId kind = 0; kind < board->flocks.size(); ++kind) {
+  while (layers_.size() < scene->kinds.size()) layers_.emplace_back();
+  for (KindId kind = 0; kind < scene->kinds.size(); ++kind) {
     if (is_new) measure(kind);
     fill(kind);
   }
 }
 
 void Painter::measure(KindId kind) {
-  const Flock& flock = board_->flocks[kind];
+  const AgentColumns& group = scene_->kinds[kind];
   Layer& layer = layers_[kind];
   layer.whole = false;
-  if (flock.device) {
+  if (group.device) {
     // The sizes are on the card, so a newborn's stands for them all.
-    const Model& model = *board_->model;
-    layer.count = flock.device->rows;
-    layer.mean_size = preview(model, board_->setup, {model.kinds[kind].name}).size;
+    const Model& model = *scene_->model;
+    layer.count = group.device->rows;
+    layer.mean_size = preview(model, scene_->setup, {model.kinds[kind].name}).size;
     layer.largest_size = layer.mean_size;
     return;
   }
   double total = 0;
   float largest = 0;
-  for (const float size : flock.size) {
+  for (const float size : group.size) {
     total += std::max(size, 0.0F);
     largest = std::max(largest, size);
   }
-  layer.count = flock.size.size();
+  layer.count = group.size.size();
   layer.mean_size =
       static_cast<float>(total / static_cast<double>(std::max<size_t>(layer.count, 1)));
   layer.largest_size = largest;
 }
 
 void Painter::fill(KindId kind) {
-  const Flock& flock = board_->flocks[kind];
+  const AgentColumns& group = scene_->kinds[kind];
   Layer& layer = layers_[kind];
   layer.detail = detail_for(layer.mean_size * camera_.scale, layer.largest_size * camera_.scale);
   // Cells would drown the other agents in a density map.
-  if (board_->model->kinds[kind].grid) layer.detail = std::max(layer.detail, Detail::Dots);
+  if (scene_->model->kinds[kind].grid) layer.detail = std::max(layer.detail, Detail::Dots);
   if (layer.detail == Detail::Density && sums_on_host()) return;
-  if (layer.detail == Detail::Bodies && !flock.device) {
-    layer.buffer.copy_visible(flock, camera_);
+  if (layer.detail == Detail::Bodies && !group.device) {
+    layer.buffer.copy_visible(group, camera_);
     layer.whole = false;
     return;
   }
   if (std::exchange(layer.whole, true)) return;
-  if (!flock.device || interop_failure_) return layer.buffer.copy(flock);
+  if (!group.device || interop_failure_) return layer.buffer.copy(group);
   try {
-    layer.buffer.share(*flock.device);
+    layer.buffer.share(*group.device);
   } catch (const MachineError& error) {
     interop_failure_ = error.what();
   }
@@ -126,7 +126,7 @@ void Painter::aim(const Program& program) const {
 }
 
 void Painter::cover_world(const Program& program) const {
-  program.set("world", Point{board_->setup.width, board_->setup.height});
+  program.set("world", Point{scene_->setup.width, scene_->setup.height});
   glBindVertexArray(no_inputs_);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
@@ -138,33 +138,33 @@ void Painter::paint_ground(Target& target) {
   glClearColor(red, green, blue, 1);
   glClear(GL_COLOR_BUFFER_BIT);
   glDisable(GL_BLEND);
-  if (board_->setup.ground) {
+  if (scene_->setup.ground) {
     aim(land_);
-    relief_.bind(*board_->setup.ground, board_->model->terrain->drawn != nullptr);
-    land_.set("fade", board_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
+    relief_.bind(*scene_->setup.ground, scene_->model->terrain->drawn != nullptr);
+    land_.set("fade", scene_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
     return cover_world(land_);
   }
   aim(ground_);
-  ground_.set_colors("ground", ground_of(*board_));
+  ground_.set_colors("ground", ground_of(*scene_));
   ground_.set("tile",
               std::pow(5.0F, std::ceil(std::log(kSmallestTile / camera_.scale) / std::log(5.0F))));
   cover_world(ground_);
 }
 
 void Painter::draw_kind(const Program& program, KindId kind) const {
-  const Kind& described = board_->model->kinds[kind];
+  const Kind& described = scene_->model->kinds[kind];
   aim(program);
   program.set("shape", static_cast<int>(described.look.shape));
   // Everything is born with a random heading, which means nothing for what only lies there.
   const bool turns = !described.actions.empty() || described.look.shape == Look::Shape::Triangle;
   program.set("turns", static_cast<int>(turns));
-  const Setup& world = board_->setup;
+  const Setup& world = scene_->setup;
   program.set("world", Point{world.width, world.height});
-  program.set("cell", described.grid ? static_cast<float>(board_->model->exprs.evaluate(
+  program.set("cell", described.grid ? static_cast<float>(scene_->model->exprs.evaluate(
                                            described.grid->side, world.params))
                                      : 0.0F);
-  program.set("paint", static_cast<int>(paint_of(*board_, kind)));
-  program.set("tint_range", Point{board_->lowest_tint, board_->highest_tint});
+  program.set("paint", static_cast<int>(paint_of(*scene_, kind)));
+  program.set("tint_range", Point{scene_->lowest_tint, scene_->highest_tint});
   program.set_colors("ramp", all_channels(kRamp));
   program.set_colors("swatches", all_channels(kSwatches));
   program.set_colors("idle", channels_of(kIdle));
@@ -174,8 +174,8 @@ void Painter::draw_kind(const Program& program, KindId kind) const {
 }
 
 bool Painter::sums_on_host() const {
-  return in_software_ && std::ranges::none_of(board_->flocks, [](const Flock& flock) {
-           return flock.device != nullptr;
+  return in_software_ && std::ranges::none_of(scene_->kinds, [](const AgentColumns& group) {
+           return group.device != nullptr;
          });
 }
 
@@ -183,7 +183,7 @@ void Painter::sum_cells(const std::vector<KindId>& kinds) {
   cells_.begin({camera_.size.x / kCell, camera_.size.y / kCell});
   if (sums_on_host()) {
     host_cells_.clear(cells_.width(), cells_.height());
-    for (const KindId kind : kinds) host_cells_.add(*board_, kind, camera_);
+    for (const KindId kind : kinds) host_cells_.add(*scene_, kind, camera_);
     return cells_.fill(host_cells_.sums);
   }
   glClearColor(0, 0, 0, 0);
@@ -196,7 +196,7 @@ void Painter::sum_cells(const std::vector<KindId>& kinds) {
 void Painter::paint_density(Target& target) {
   std::vector<KindId> kinds;
   double area = 0;  // In the shader's measure: a radius in pixels, squared.
-  for (KindId kind = 0; kind < board_->flocks.size(); ++kind) {
+  for (KindId kind = 0; kind < scene_->kinds.size(); ++kind) {
     const Layer& layer = layers_[kind];
     if (layer.detail != Detail::Density || layer.mean_size == 0) continue;
     kinds.push_back(kind);
@@ -207,7 +207,7 @@ void Painter::paint_density(Target& target) {
 
   sum_cells(kinds);
   const double cells =
-      double{board_->setup.width} * board_->setup.height * std::pow(camera_.scale / kCell, 2);
+      double{scene_->setup.width} * scene_->setup.height * std::pow(camera_.scale / kCell, 2);
   target.begin(camera_.size);
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   aim(density_map_);
@@ -219,20 +219,20 @@ void Painter::paint_density(Target& target) {
 void Painter::paint_kinds(bool grids) const {
   glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   glEnable(GL_PROGRAM_POINT_SIZE);
-  for (const KindId kind : drawing_order(*board_)) {
+  for (const KindId kind : drawing_order(*scene_)) {
     const Detail detail = layers_[kind].detail;
-    if (detail == Detail::Density || board_->model->kinds[kind].grid.has_value() != grids) continue;
+    if (detail == Detail::Density || scene_->model->kinds[kind].grid.has_value() != grids) continue;
     draw_kind(detail == Detail::Dots ? dots_ : bodies_, kind);
   }
 }
 
 // Colours that stand for values or actions must stay those of the legend.
 void Painter::paint_sky() const {
-  if (board_->tint.by != Tint::By::Look || (board_->light == 1 && board_->rain == 0)) return;
+  if (scene_->tint.by != Tint::By::Look || (scene_->light == 1 && scene_->rain == 0)) return;
   aim(sky_);
-  sky_.set("light", board_->light);
-  sky_.set("rain", board_->rain);
-  sky_.set("fallen", static_cast<float>(board_->clock.tick % 1000 * 12));
+  sky_.set("light", scene_->light);
+  sky_.set("rain", scene_->rain);
+  sky_.set("fallen", static_cast<float>(scene_->clock.tick % 1000 * 12));
   cover_world(sky_);
 }
 

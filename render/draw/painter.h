@@ -25,10 +25,10 @@ class Painter : Pinned {
   Painter();
   ~Painter();
 
-  void paint(const std::shared_ptr<const Board>& board, const Camera& camera, Target& target);
+  void paint(const std::shared_ptr<const RenderState>& scene, const Camera& camera, Target& target);
 
   // The parts of `paint`, in order, for timing them.
-  void load(const std::shared_ptr<const Board>& board, const Camera& camera);
+  void load(const std::shared_ptr<const RenderState>& scene, const Camera& camera);
   void paint_ground(Target& target);
   void paint_agents(Target& target);
 
@@ -75,7 +75,7 @@ class Painter : Pinned {
   bool in_software_ = draws_in_software();
   unsigned no_inputs_ = 0;
 
-  std::shared_ptr<const Board> board_;
+  std::shared_ptr<const RenderState> scene_;
   Camera camera_;
   bool drew_density_ = false;
   std::deque<Layer> layers_;  ///< By kind.
@@ -89,12 +89,12 @@ inline std::string copying_note(const std::string& interop_failure) {
 /// A board as a camera sees it, painted again only when one of the two has changed.
 class Picture {
  public:
-  const Target& of(Painter& painter, const std::shared_ptr<const Board>& board,
+  const Target& of(Painter& painter, const std::shared_ptr<const RenderState>& scene,
                    const Camera& camera) {
-    if (board == board_ && camera == camera_) return target_;
-    painter.paint(board, camera, target_);
+    if (scene == scene_ && camera == camera_) return target_;
+    painter.paint(scene, camera, target_);
     is_density_map_ = painter.drew_density();
-    board_ = board;
+    scene_ = scene;
     camera_ = camera;
     return target_;
   }
@@ -104,7 +104,7 @@ class Picture {
  private:
   bool is_density_map_ = false;
   Target target_;
-  std::shared_ptr<const Board> board_;
+  std::shared_ptr<const RenderState> scene_;
   Camera camera_;
 };
 

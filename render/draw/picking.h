@@ -11,7 +11,7 @@ namespace droves::render {
 
 /// From the bottom up: grids, things that only lie there with the larger first, then kinds that
 /// act.
-std::vector<KindId> drawing_order(const Board& board);
+std::vector<KindId> drawing_order(const RenderState& scene);
 
 struct Hit {
   AgentId agent;
@@ -21,6 +21,6 @@ struct Hit {
 
 /// The topmost agent that covers the place, or else the nearest whose edge is within `slack`, or
 /// else the cell that is drawn there.
-std::optional<Hit> agent_at(const Board& board, Point place, float slack);
+std::optional<Hit> agent_at(const RenderState& scene, Point place, float slack);
 
 }  // namespace droves::render

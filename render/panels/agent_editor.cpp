@@ -45,37 +45,37 @@ void edit_dna(Genome& genome, const std::string& shown, const std::vector<Stretc
   genome.dna = dna_text(letters);
 }
 
-void edit_genes(Desk& desk, const Portrait& newborn) {
+void edit_genes(UiContext& context, const AgentInfo& newborn) {
   heading("Genes");
-  const Genome plain = preview(desk.model(), desk.board().setup, {desk.brush.kind}).genome;
+  const Genome plain = preview(context.model(), context.scene().setup, {context.brush.kind}).genome;
   for (const NamedValue& gene : newborn.values) {
     if (gene.role != NamedValue::Role::Gene) continue;
     auto value = static_cast<float>(gene.value);
     if (!slider(gene.name, value, range_of(gene, plain.genes.at(gene.name)))) continue;
     // All of them, so that the copies are like the preview even where a start is left to chance.
-    desk.brush.genes = newborn.genome.genes;
-    desk.brush.genes[gene.name] = std::clamp(value, gene.min, gene.max);
+    context.brush.genes = newborn.genome.genes;
+    context.brush.genes[gene.name] = std::clamp(value, gene.min, gene.max);
   }
 }
 
 class AgentEditor : public Panel {
  public:
-  void draw(Desk& desk) override {
+  void draw(UiContext& context) override {
     const DialogBox box("Agent editor", "Change what it inherits, and see the newborn.",
                         {800, 540});
-    if (box.closed()) desk.close_dialog();
-    if (ImGui::IsWindowAppearing()) read_library(desk);
-    std::optional<Portrait> newborn;
+    if (box.closed()) context.close_dialog();
+    if (ImGui::IsWindowAppearing()) read_library(context);
+    std::optional<AgentInfo> newborn;
     std::string misfit;
     try {
-      newborn = preview(desk.model(), desk.board().setup, desk.brush);
+      newborn = preview(context.model(), context.scene().setup, context.brush);
     } catch (const InputError& error) {
       misfit = error.what();
     }
 
     ImGui::BeginChild("preview", {px(290), 0});
     if (newborn) {
-      likeness_.draw(desk, *newborn, {room(), px(220)});
+      likeness_.draw(context, *newborn, {room(), px(220)});
       heading("At birth");
       values_.draw(newborn->agent.kind, newborn->values);
     } else {
@@ -86,60 +86,60 @@ class AgentEditor : public Panel {
     ImGui::SameLine(0, px(24));
     ImGui::BeginGroup();
     ImGui::BeginChild("genome", {0, -px(142)});
-    draw_genome(desk, newborn);
+    draw_genome(context, newborn);
     ImGui::EndChild();
-    draw_library(desk, newborn);
-    if (newborn) draw_uses(desk, newborn->genome);
+    draw_library(context, newborn);
+    if (newborn) draw_uses(context, newborn->genome);
     ImGui::EndGroup();
   }
 
  private:
-  const std::vector<Stretch>& stretches(const Desk& desk) {
-    const Board& board = desk.board();
-    std::tuple subject(board.model, board.setup.params, desk.brush.kind);
-    if (subject != mapped_) stretches_ = map_dna(*board.model, board.setup, desk.brush.kind);
+  const std::vector<Stretch>& stretches(const UiContext& context) {
+    const RenderState& scene = context.scene();
+    std::tuple subject(scene.model, scene.setup.params, context.brush.kind);
+    if (subject != mapped_) stretches_ = map_dna(*scene.model, scene.setup, context.brush.kind);
     mapped_ = std::move(subject);
     return stretches_;
   }
 
-  void draw_genome(Desk& desk, const std::optional<Portrait>& newborn) {
+  void draw_genome(UiContext& context, const std::optional<AgentInfo>& newborn) {
     std::vector<std::string> kinds;
-    for (const Kind& kind : desk.model().kinds) kinds.push_back(kind.name);
-    const auto kind = choose("kind", "Kind: " + desk.brush.kind, kinds, px(200));
+    for (const Kind& kind : context.model().kinds) kinds.push_back(kind.name);
+    const auto kind = choose("kind", "Kind: " + context.brush.kind, kinds, px(200));
     ImGui::SameLine();
     const bool reset = button("Back to a founder");
     if (newborn) {
       const Genome& genome = newborn->genome;
-      if (!genome.dna.empty()) edit_dna(desk.brush, genome.dna, stretches(desk));
-      if (!genome.genes.empty()) edit_genes(desk, *newborn);
+      if (!genome.dna.empty()) edit_dna(context.brush, genome.dna, stretches(context));
+      if (!genome.genes.empty()) edit_genes(context, *newborn);
       if (genome.dna.empty() && genome.genes.empty()) paragraph("It has neither DNA nor genes.");
     }
-    if (kind || reset) desk.brush = {kind ? kinds[*kind] : desk.brush.kind};
+    if (kind || reset) context.brush = {kind ? kinds[*kind] : context.brush.kind};
   }
 
-  void read_library(Desk& desk) {
+  void read_library(UiContext& context) {
     try {
-      AgentShelf shelf = desk.session.library().agents();
-      for (const Diagnostic& fault : shelf.faults) desk.tell(Notice::Level::Warning, fault);
+      AgentShelf shelf = context.session.library().agents();
+      for (const Diagnostic& fault : shelf.faults) context.tell(Notice::Level::Warning, fault);
       saved_ = std::move(shelf.agents);
     } catch (const std::runtime_error& error) {
-      desk.tell(Notice::Level::Error, {{}, error.what()});
+      context.tell(Notice::Level::Error, {{}, error.what()});
     }
     const size_t named = std::ranges::find(saved_, name_, &SavedAgent::name) - saved_.begin();
     page_ = named < saved_.size() ? named : 0;
   }
 
-  void save(Desk& desk, const Genome& genome) {
+  void save(UiContext& context, const Genome& genome) {
     try {
-      desk.session.library().save_agent(name_, genome);
-      desk.tell(Notice::Level::Info, {{}, "saved the agent '" + name_ + "'"});
+      context.session.library().save_agent(name_, genome);
+      context.tell(Notice::Level::Info, {{}, "saved the agent '" + name_ + "'"});
     } catch (const std::runtime_error& error) {
-      desk.tell(Notice::Level::Error, {{}, error.what()});
+      context.tell(Notice::Level::Error, {{}, error.what()});
     }
-    read_library(desk);
+    read_library(context);
   }
 
-  void draw_library(Desk& desk, const std::optional<Portrait>& newborn) {
+  void draw_library(UiContext& context, const std::optional<AgentInfo>& newborn) {
     rule();
     heading("Library");
     text_field("agent name", "A name for this agent", name_, room() - px(128));
@@ -147,7 +147,7 @@ class AgentEditor : public Panel {
     const bool taken = std::ranges::find(saved_, name_, &SavedAgent::name) != saved_.end();
     ImGui::BeginDisabled(!newborn || name_.empty());
     if (button(taken ? "Replace agent" : "Save agent", Accent::None, room())) {
-      save(desk, newborn->genome);
+      save(context, newborn->genome);
     }
     ImGui::EndDisabled();
     if (saved_.empty()) {
@@ -161,22 +161,22 @@ class AgentEditor : public Panel {
     page_ = chosen.value_or(page_);
     if (!pager(page_, saved_.size()) && !chosen) return;
     name_ = saved_[page_].name;
-    desk.brush = saved_[page_].genome;
+    context.brush = saved_[page_].genome;
   }
 
-  static void draw_uses(Desk& desk, const Genome& genome) {
+  static void draw_uses(UiContext& context, const Genome& genome) {
     ImGui::Dummy({0, px(6)});
     if (button("Start a generation from 10 copies", Accent::Lit, 0.6F * room())) {
-      desk.session.populate(genome, kCopies);
-      desk.session.resume();
-      desk.dialog = Dialog::None;
+      context.session.populate(genome, kCopies);
+      context.session.resume();
+      context.dialog = Dialog::None;
     }
     hint("They take the place of every " + genome.kind + ".");
     ImGui::SameLine();
     if (button("Drop copies by hand", Accent::None, room())) {
-      desk.brush = genome;
-      desk.tool = Tool::Drop;
-      desk.dialog = Dialog::None;
+      context.brush = genome;
+      context.tool = Tool::Drop;
+      context.dialog = Dialog::None;
     }
   }
 

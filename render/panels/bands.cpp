@@ -22,7 +22,7 @@ ImU32 color_of(Band::Status status) {
 
 std::string account_of(const Band& band) {
   std::string words =
-      fmt::format("{}: {} in a band from {} to {} ({})", band.ward(), short_number(band.value),
+      fmt::format("{}: {} in a band from {} to {} ({})", band.subject(), short_number(band.value),
                   short_number(band.low), short_number(band.high), name_of(band.status));
   for (const Band::Lever& lever : band.levers) {
     words += fmt::format("\n{} {}{}{}", lever.name, short_number(lever.setting),
@@ -41,18 +41,18 @@ void draw_gauge(const Band& band, const Box& bar) {
   const float across = std::clamp(0.25F + 0.5F * within, 0.0F, 1.0F);
   const ImVec2 half = {px(1), px(2)};
   canvas.AddRectFilled(bar.at(across, 1) - half, bar.at(across, 0) + half, kText);
-  add_mark({fmt::format("gauge/{}/{}", band.director, band.ward()),
+  add_mark({fmt::format("gauge/{}/{}", band.director, band.subject()),
             std::string(name_of(band.status)), bar.low, bar.high});
 }
 
 }  // namespace
 
-void draw_gauges(const Desk& desk, const Box& stage) {
+void draw_gauges(const UiContext& context, const Box& stage) {
   constexpr size_t kMostGauges = 150;  // More would hide the board.
   std::vector<std::pair<const Band*, ImVec2>> seen;
   std::map<std::pair<std::string, uint64_t>, float> stacked;
-  for (const Band& band : desk.board().bands) {
-    const Point pixel = desk.camera.to_pixel({band.x, band.y});
+  for (const Band& band : context.scene().bands) {
+    const Point pixel = context.camera.to_pixel({band.x, band.y});
     const bool is_in_view =
         pixel.x >= 0 && pixel.y >= 0 && pixel.x < stage.size().x && pixel.y < stage.size().y;
     if (band.kind.empty() || !is_in_view) continue;
@@ -64,12 +64,12 @@ void draw_gauges(const Desk& desk, const Box& stage) {
   for (const auto& [band, middle] : seen) draw_gauge(*band, {middle - half, middle + half});
 }
 
-void draw_courses(Desk& desk) {
-  const History& history = *desk.view->history;
+void draw_courses(UiContext& context) {
+  const History& history = *context.view->history;
   std::string_view director;
   std::optional<Grid> grid;
-  for (const Band& band : desk.board().bands) {
-    const auto course = history.courses.find({band.director, band.ward()});
+  for (const Band& band : context.scene().bands) {
+    const auto course = history.courses.find({band.director, band.subject()});
     if (course == history.courses.end()) continue;
     if (band.director != std::exchange(director, band.director) || !grid) {
       heading("Director: " + band.director);
@@ -77,10 +77,11 @@ void draw_courses(Desk& desk) {
       grid.emplace(band.kind.empty() ? 1 : 2);
     }
     const auto& [value, low, high] = course->second;
-    band_chart(band.ward(), {history.ticks, value, true, low, high}, desk.view->now.clock.tick,
-               band.value, color_of(band.status), {grid->next(), px(72)});
+    band_chart(band.subject(), {history.ticks, value, true, low, high},
+               context.view->now.clock.tick, band.value, color_of(band.status),
+               {grid->next(), px(72)});
     hint(account_of(band));
-    if (!band.kind.empty() && ImGui::IsItemClicked()) desk.select({band.kind, band.id});
+    if (!band.kind.empty() && ImGui::IsItemClicked()) context.select({band.kind, band.id});
   }
 }
 

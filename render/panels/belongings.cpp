@@ -41,7 +41,7 @@ void draw_bag(const BagReport& bag) {
 }
 
 /// A line that begins with a name, and goes on with a button for each agent.
-void draw_relatives(Desk& desk, const std::string& name, std::span<const AgentId> agents,
+void draw_relatives(UiContext& context, const std::string& name, std::span<const AgentId> agents,
                     uint64_t count) {
   const float indent = px(92);
   const Box label = reserve({indent, ImGui::GetFrameHeight()});
@@ -60,7 +60,7 @@ void draw_relatives(Desk& desk, const std::string& name, std::span<const AgentId
   for (const AgentId& agent : agents) {
     const std::string words = fmt::format("{} {}", agent.kind, agent.id);
     make_way(words);
-    if (ImGui::Button(words.c_str())) desk.select(agent);
+    if (ImGui::Button(words.c_str())) context.select(agent);
     mark("link/" + name + "/" + words);
   }
   ImGui::PopID();
@@ -74,27 +74,27 @@ void draw_relatives(Desk& desk, const std::string& name, std::span<const AgentId
 
 }  // namespace
 
-void draw_bags(const Portrait& agent) {
+void draw_bags(const AgentInfo& agent) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(4)});
   for (const BagReport& bag : agent.bags) draw_bag(bag);
   ImGui::PopStyleVar();
 }
 
-void draw_links(Desk& desk, const Explanation& agent) {
-  if (agent.links.empty() && agent.linked_from.empty() && !agent.portrait.conceived) return;
+void draw_links(UiContext& context, const Explanation& agent) {
+  if (agent.links.empty() && agent.linked_from.empty() && !agent.info.conceived) return;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(3)});
   heading("Links");
-  if (agent.portrait.conceived) text_on_right("has conceived", kChanged);
+  if (agent.info.conceived) text_on_right("has conceived", kChanged);
   ImGui::PushFont(font(Font::Small));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(6), px(2)});
   for (const LinkReport& link : agent.links) {
     std::vector<AgentId> held;
     if (link.holds) held.push_back(link.holds->agent);
-    draw_relatives(desk, link.name, held, held.size());
+    draw_relatives(context, link.name, held, held.size());
   }
   for (const Holders& holders : agent.linked_from) {
     if (holders.count != 0)
-      draw_relatives(desk, holders.link + " of", holders.first, holders.count);
+      draw_relatives(context, holders.link + " of", holders.first, holders.count);
   }
   ImGui::PopStyleVar(2);
   ImGui::PopFont();

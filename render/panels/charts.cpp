@@ -9,10 +9,10 @@ namespace droves::render {
 namespace {
 
 /// Those that the scenario's author has named a metric after, or else the first few.
-std::vector<Trait> likely_traits(const Model& model) {
+std::vector<Distribution> likely_traits(const Model& model) {
   constexpr size_t kMost = 4;
-  std::vector<Trait> traits = all_traits(model);
-  const auto unmeasured = std::ranges::stable_partition(traits, [&](const Trait& trait) {
+  std::vector<Distribution> traits = all_traits(model);
+  const auto unmeasured = std::ranges::stable_partition(traits, [&](const Distribution& trait) {
     return std::ranges::any_of(model.metrics, [&](const Metric& metric) {
       return metric.name.ends_with("_" + trait.name);
     });
@@ -47,7 +47,7 @@ std::vector<size_t> kinds_that_last(const View& view) {
   std::vector<size_t> kinds;
   for (size_t kind = 0; kind < view.now.counts.size(); ++kind) {
     const std::vector<float>& counts = view.history->series[kind].values;
-    if (counts.empty() || !view.board->model->kinds[kind].actions.empty() ||
+    if (counts.empty() || !view.scene->model->kinds[kind].actions.empty() ||
         std::ranges::any_of(counts, [](float count) { return count > 0; })) {
       kinds.push_back(kind);
     }
@@ -57,10 +57,10 @@ std::vector<size_t> kinds_that_last(const View& view) {
 
 class Charts : public Panel {
  public:
-  void draw(Desk& desk) override {
-    const View& view = *desk.view;
+  void draw(UiContext& context) override {
+    const View& view = *context.view;
     const size_t kinds = view.now.counts.size();
-    draw_courses(desk);
+    draw_courses(context);
     heading("Counts");
     text_on_right("day by day", kMuted);
     const std::vector<size_t> lasting = kinds_that_last(view);
@@ -70,32 +70,32 @@ class Charts : public Panel {
     Grid metrics(view.now.metrics.size() > 1 ? 2 : 1);
     for (size_t i = kinds; i < view.history->series.size(); ++i)
       draw_series(view, i, metrics.next());
-    draw_traits(desk);
+    draw_traits(context);
   }
 
  private:
-  void draw_traits(Desk& desk) {
-    if (!traits_) traits_ = likely_traits(desk.model());
+  void draw_traits(UiContext& context) {
+    if (!traits_) traits_ = likely_traits(context.model());
     heading("Traits");
     text_on_right("now, with the mean", kMuted);
-    const std::vector<Trait> all = all_traits(desk.model());
+    const std::vector<Distribution> all = all_traits(context.model());
     std::vector<std::string> names;
-    for (const Trait& trait : all) {
+    for (const Distribution& trait : all) {
       const bool shown = std::ranges::find(*traits_, trait) != traits_->end();
       names.push_back((shown ? "Hide " : "Show ") + trait.kind + " " + trait.name);
     }
     if (const auto chosen = choose("traits", "Show or hide a trait", names, room())) {
       if (std::erase(*traits_, all[*chosen]) == 0) traits_->push_back(all[*chosen]);
     }
-    desk.watch.histograms = *traits_;
+    context.watch.histograms = *traits_;
 
-    Grid grid(desk.view->histograms.size() > 1 ? 2 : 1);
-    for (const Histogram& histogram : desk.view->histograms) {
+    Grid grid(context.view->histograms.size() > 1 ? 2 : 1);
+    for (const Histogram& histogram : context.view->histograms) {
       histogram_chart({{&histogram, kAccent}}, {grid.next(), px(84)});
     }
   }
 
-  std::optional<std::vector<Trait>> traits_;
+  std::optional<std::vector<Distribution>> traits_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ using Names = std::array<std::string, 2>;
 constexpr std::array kSideColors = {kAccent, kChanged};
 
 struct Findings {
-  std::array<std::shared_ptr<const Board>, 2> boards;
+  std::array<std::shared_ptr<const RenderState>, 2> scenes;
   Contrast contrast;
 };
 
@@ -77,16 +77,15 @@ void draw_traits(const Contrast& found) {
 
 class Comparison : public Panel {
  public:
-  void draw(Desk& desk) override {
+  void draw(UiContext& context) override {
     const DialogBox box("Side by side", "Two generations, each at its end.", {1060, 790});
-    if (box.closed()) desk.dialog = Dialog::Generations;
-    if (desk.compared != names_ && !findings_.busy()) {
-      names_ = desk.compared;
+    if (box.closed()) context.dialog = Dialog::Generations;
+    if (context.compared != names_ && !findings_.busy()) {
+      names_ = context.compared;
       findings_.start(
-          [library = desk.session.library(), names = names_, options = desk.options.simulation] {
-            return compare_ends(library, names, options);
-          },
-          desk.options.on_view);
+          [library = context.session.library(), names = names_,
+           options = context.options.simulation] { return compare_ends(library, names, options); },
+          context.options.on_view);
     }
     const Findings* findings = findings_.result();
     if (findings == nullptr) {
@@ -100,7 +99,7 @@ class Comparison : public Panel {
     for (size_t i = 0; i < names_.size(); ++i) {
       ImGui::BeginGroup();
       write_at(reserve({side, px(16)}).low, names_[i], kSideColors[i], Font::Strong, side);
-      show_whole(pictures_[i], desk.painter, findings->boards[i], {side, side});
+      show_whole(pictures_[i], context.painter, findings->scenes[i], {side, side});
       mark(fmt::format("side/{}", i), names_[i]);
       ImGui::EndGroup();
       ImGui::SameLine(0, px(16));

@@ -73,17 +73,17 @@ void draw_curve(const Box& plot, const CurveKnob& curve, const CurvePoints& poin
 
 class CurveEditor : public Panel {
  public:
-  void draw(Desk& desk) override {
-    const std::vector<CurveKnob>& curves = desk.view->knobs->curves;
+  void draw(UiContext& context) override {
+    const std::vector<CurveKnob>& curves = context.view->knobs->curves;
     if (curves.empty()) return;
     heading("Curves");
     paragraph("Drag a point. Click to add one, and right-click to take one away.", kMuted,
               Font::Small);
-    for (const CurveKnob& curve : curves) edit(desk, curve);
+    for (const CurveKnob& curve : curves) edit(context, curve);
   }
 
  private:
-  void edit(Desk& desk, const CurveKnob& curve) {
+  void edit(UiContext& context, const CurveKnob& curve) {
     Draft<CurvePoints>& draft = drafts_[curve.name];
     const CurvePoints before = draft.shown(curve.points);
     CurvePoints points = before;
@@ -93,8 +93,8 @@ class CurveEditor : public Panel {
     const Box plot = {card.low + ImVec2(px(10), px(10)), card.high - ImVec2(px(10), px(10))};
     const std::optional<size_t> lit = follow_mouse(plot, points);
     if (points != before) draft.change(points);
-    if (auto due = draft.due(ImGui::IsItemActive(), desk.view->serial)) {
-      desk.session.set_curve(curve.name, std::move(*due));
+    if (auto due = draft.due(ImGui::IsItemActive(), context.view->serial)) {
+      context.session.set_curve(curve.name, std::move(*due));
     }
 
     const std::string remark =

@@ -15,8 +15,8 @@ bool is_count(const ParamKnob& knob) {
 
 class Editor : public Panel {
  public:
-  void draw(Desk& desk) override {
-    const Knobs& knobs = *desk.view->knobs;
+  void draw(UiContext& context) override {
+    const Knobs& knobs = *context.view->knobs;
     ImGui::BeginChild("knobs", {0, -px(96)});
     heading("Params");
     if (std::ranges::any_of(knobs.params, &ParamKnob::changed)) {
@@ -24,14 +24,14 @@ class Editor : public Panel {
     }
     if (knobs.params.empty())
       paragraph("Each entry of the scenario's [params] gets a slider here.");
-    for (const ParamKnob& knob : knobs.params) draw_param(desk, knob);
-    curves_->draw(desk);
+    for (const ParamKnob& knob : knobs.params) draw_param(context, knob);
+    curves_->draw(context);
     ImGui::EndChild();
-    draw_footer(desk);
+    draw_footer(context);
   }
 
  private:
-  void draw_param(Desk& desk, const ParamKnob& knob) {
+  void draw_param(UiContext& context, const ParamKnob& knob) {
     Draft<float>& draft = drafts_[knob.name];
     float value = draft.shown(static_cast<float>(knob.value));
     if (slider(knob.name, value,
@@ -40,8 +40,8 @@ class Editor : public Panel {
       draft.change(value);
     }
     if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) draft.change(knob.in_file);
-    if (const auto due = draft.due(ImGui::IsItemActive(), desk.view->serial)) {
-      desk.session.set_param(knob.name, as_written(*due));
+    if (const auto due = draft.due(ImGui::IsItemActive(), context.view->serial)) {
+      context.session.set_param(knob.name, as_written(*due));
     }
     if (knob.changed) hint("Right-click for the file's value, " + short_number(knob.in_file) + ".");
     if (knob.help.empty()) return;
@@ -50,8 +50,8 @@ class Editor : public Panel {
     ImGui::Dummy({0, 0});
   }
 
-  void draw_footer(Desk& desk) {
-    const View& view = *desk.view;
+  void draw_footer(UiContext& context) {
+    const View& view = *context.view;
     if (view.file != session_file_) file_ = session_file_ = view.file;
     rule();
     text("Changes apply at once. To keep them:", kMuted, Font::Small);
@@ -60,12 +60,12 @@ class Editor : public Panel {
     const bool changed = std::ranges::any_of(view.knobs->params, &ParamKnob::changed) ||
                          std::ranges::any_of(view.knobs->curves, &CurveKnob::changed);
     if (button("Write to file", changed ? Accent::Lit : Accent::None, row.next())) {
-      desk.session.write_back(file_ == view.file ? "" : file_);
+      context.session.write_back(file_ == view.file ? "" : file_);
     }
     hint(
         "Only the changed values are written, and comments stay. Saving the file in your own "
         "editor reloads it here.");
-    if (button("Restart", Accent::None, row.next())) desk.session.restart();
+    if (button("Restart", Accent::None, row.next())) context.session.restart();
     hint(
         "Begin again at tick 0, with the params as they are now. One that only sets up the world, "
         "such as a number of founders, needs this.");

@@ -17,38 +17,38 @@ bool offer(const std::string& label, const std::string& meaning, Accent accent =
   return taken;
 }
 
-void draw_offers(Desk& desk) {
+void draw_offers(UiContext& context) {
   if (offer("Start over", "This generation again, from its first day, with new luck.")) {
-    desk.session.start_over();
-    desk.session.resume();
-    desk.dialog = Dialog::None;
+    context.session.start_over();
+    context.session.resume();
+    context.dialog = Dialog::None;
   }
   if (offer("Agent editor", "Design an agent, and start a generation from copies of it.")) {
-    desk.dialog = Dialog::AgentEditor;
+    context.dialog = Dialog::AgentEditor;
   }
   if (offer("Saved generations", "Save this one, or replay, continue or compare others.")) {
-    desk.dialog = Dialog::Generations;
+    context.dialog = Dialog::Generations;
   }
 }
 
 class Generations : public Panel {
  public:
-  void draw(Desk& desk) override {
-    const GenerationView& generation = desk.view->generation;
+  void draw(UiContext& context) override {
+    const GenerationView& generation = context.view->generation;
     heading(fmt::format("Generation {}", generation.number));
     paragraph("A stretch of days that you can play again, save and compare.", kMuted, Font::Small);
     bool stops = generation.stops;
     if (ImGui::Checkbox("Stop at the end of each", &stops)) {
-      desk.session.set_generations(generation.days, stops);
+      context.session.set_generations(generation.days, stops);
     }
     mark("stop");
     float days = days_.shown(static_cast<float>(generation.days));
     if (slider("days in each", days, {1, 100, true})) days_.change(std::clamp(days, 1.0F, 1e6F));
-    if (const auto due = days_.due(ImGui::IsItemActive(), desk.view->serial)) {
-      desk.session.set_generations(static_cast<uint32_t>(*due), stops);
+    if (const auto due = days_.due(ImGui::IsItemActive(), context.view->serial)) {
+      context.session.set_generations(static_cast<uint32_t>(*due), stops);
     }
     ImGui::Dummy({0, px(6)});
-    if (desk.dialog == Dialog::None) draw_offers(desk);
+    if (context.dialog == Dialog::None) draw_offers(context);
   }
 
  private:
@@ -57,25 +57,25 @@ class Generations : public Panel {
 
 }  // namespace
 
-void draw_prompt(Desk& desk) {
-  const View& view = *desk.view;
+void draw_prompt(UiContext& context) {
+  const View& view = *context.view;
   std::string survivors;
-  for (KindId kind = 0; kind < desk.model().kinds.size(); ++kind) {
-    const Kind& described = desk.model().kinds[kind];
+  for (KindId kind = 0; kind < context.model().kinds.size(); ++kind) {
+    const Kind& described = context.model().kinds[kind];
     if (described.actions.empty()) continue;
     survivors += fmt::format("  ·  {} {}", short_number(static_cast<double>(view.now.counts[kind])),
                              described.name);
   }
   const DialogBox box(fmt::format("Generation {} has ended", view.generation.number),
                       "After " + counted(view.now.clock.day, "day") + survivors, {420, 320});
-  if (box.closed()) desk.close_dialog();
+  if (box.closed()) context.close_dialog();
   const std::string days = counted(view.generation.days, "day");
   if (offer("Continue", "The survivors go on for another " + days + ".", Accent::Lit) ||
       is_key_pressed(GLFW_KEY_ENTER)) {
-    desk.session.resume();
-    desk.dialog = Dialog::None;
+    context.session.resume();
+    context.dialog = Dialog::None;
   }
-  draw_offers(desk);
+  draw_offers(context);
 }
 
 std::unique_ptr<Panel> make_generations() { return std::make_unique<Generations>(); }

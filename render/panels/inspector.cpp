@@ -6,31 +6,31 @@
 namespace droves::render {
 namespace {
 
-void draw_buttons(Desk& desk, const Portrait& agent) {
+void draw_buttons(UiContext& context, const AgentInfo& agent) {
   ImGui::PushFont(font(Font::Small));
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(8), px(4)});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(4)});
-  if (button("Follow", desk.following ? Accent::Lit : Accent::None)) desk.following ^= true;
+  if (button("Follow", context.following ? Accent::Lit : Accent::None)) context.following ^= true;
   hint("Keep it in the middle while you are zoomed in (F)");
-  if (!desk.model().kinds[kind_named(desk.model(), agent.agent.kind)].grid) {
+  if (!context.model().kinds[kind_named(context.model(), agent.agent.kind)].grid) {
     ImGui::SameLine();
     if (button("Edit a copy")) {
-      desk.brush = agent.genome;
-      desk.dialog = Dialog::AgentEditor;
+      context.brush = agent.genome;
+      context.dialog = Dialog::AgentEditor;
     }
     ImGui::SameLine();
-    if (button("Remove it")) desk.session.remove(agent.agent);
+    if (button("Remove it")) context.session.remove(agent.agent);
   }
   ImGui::PopStyleVar(2);
   ImGui::PopFont();
 }
 
-void draw_absence(const Desk& desk) {
-  const std::optional<AgentId>& wanted = desk.watch.selected;
+void draw_absence(const UiContext& context) {
+  const std::optional<AgentId>& wanted = context.watch.selected;
   if (!wanted) {
     heading("Nobody is selected");
     paragraph("Click an agent to follow it, and to see what it senses and why it acts as it does.");
-  } else if (desk.view->watch.selected == wanted) {
+  } else if (context.view->watch.selected == wanted) {
     heading(fmt::format("{} {} is not alive now", wanted->kind, wanted->id));
     mark("absent");
     paragraph("Drag the timeline to a moment of its life, or click another agent.");
@@ -39,29 +39,29 @@ void draw_absence(const Desk& desk) {
 
 class Inspector : public Panel {
  public:
-  void draw(Desk& desk) override {
-    const Explanation* agent = desk.selected();
-    if (agent == nullptr) return draw_absence(desk);
-    const Portrait& portrait = agent->portrait;
-    draw_identity(desk, portrait);
+  void draw(UiContext& context) override {
+    const Explanation* agent = context.selected();
+    if (agent == nullptr) return draw_absence(context);
+    const AgentInfo& info = agent->info;
+    draw_identity(context, info);
     std::vector<NamedValue> needs;
     std::vector<NamedValue> others;
-    for (const NamedValue& value : portrait.values) {
+    for (const NamedValue& value : info.values) {
       if (value.need || !value.in_bag) (value.need ? needs : others).push_back(value);
     }
-    values_.survey(desk, portrait);
-    draw_orders(desk, *agent);
-    draw_values("Needs", portrait.agent.kind, needs);
-    draw_bags(portrait);
-    draw_links(desk, *agent);
-    draw_reasons(desk, *agent);
-    draw_values("Values", portrait.agent.kind, others);
+    values_.survey(context, info);
+    draw_orders(context, *agent);
+    draw_values("Needs", info.agent.kind, needs);
+    draw_bags(info);
+    draw_links(context, *agent);
+    draw_reasons(context, *agent);
+    draw_values("Values", info.agent.kind, others);
     draw_values("World", "world", agent->world);
-    if (!portrait.genome.dna.empty()) {
+    if (!info.genome.dna.empty()) {
       heading("DNA");
-      text_on_right("hash " + portrait.dna_hash, kMuted);
-      mark("dna hash", portrait.dna_hash);
-      draw_dna(portrait.genome.dna, 0, {px(21), px(20)}, Font::Small);
+      text_on_right("hash " + info.dna_hash, kMuted);
+      mark("dna hash", info.dna_hash);
+      draw_dna(info.genome.dna, 0, {px(21), px(20)}, Font::Small);
     }
   }
 
@@ -72,8 +72,8 @@ class Inspector : public Panel {
     values_.draw(kind, values);
   }
 
-  void draw_identity(Desk& desk, const Portrait& agent) {
-    likeness_.draw(desk, agent, {px(68), px(68)});
+  void draw_identity(UiContext& context, const AgentInfo& agent) {
+    likeness_.draw(context, agent, {px(68), px(68)});
     ImGui::SameLine(0, px(12));
     ImGui::BeginGroup();
     const std::string name = fmt::format("{} {}", agent.agent.kind, agent.agent.id);
@@ -82,7 +82,7 @@ class Inspector : public Panel {
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(3));
     text(fmt::format("age {}  ·  generation {}", short_number(agent.age), agent.generation), kMuted,
          Font::Small);
-    draw_buttons(desk, agent);
+    draw_buttons(context, agent);
     ImGui::EndGroup();
   }
 

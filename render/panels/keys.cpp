@@ -11,56 +11,63 @@ namespace {
 struct Key {
   const char* label;
   const char* purpose;
-  std::string_view characters = {};  ///< Any of these sets it off, whatever the keyboard's layout.
-  int code = 0;                      ///< Or this key of GLFW's.
-  void (*act)(Desk&) = nullptr;      ///< Null for what is obeyed elsewhere.
+  std::string_view characters = {};   ///< Any of these sets it off, whatever the keyboard's layout.
+  int code = 0;                       ///< Or this key of GLFW's.
+  void (*act)(UiContext&) = nullptr;  ///< Null for what is obeyed elsewhere.
 };
 
-void step_back(Desk& desk) { desk.session.seek(std::max(desk.board().clock.tick, 1U) - 1); }
-
-void next_tint(Desk& desk) {
-  const std::vector<Tint> tints = tints_of(desk.model());
-  const size_t now = std::ranges::find(tints, desk.watch.tint) - tints.begin();
-  desk.watch.tint = tints[(now + 1) % tints.size()];
+void step_back(UiContext& context) {
+  context.session.seek(std::max(context.scene().clock.tick, 1U) - 1);
 }
 
-void remove_selected(Desk& desk) {
-  if (desk.selected() != nullptr) desk.session.remove(*desk.watch.selected);
+void next_tint(UiContext& context) {
+  const std::vector<Tint> tints = tints_of(context.model());
+  const size_t now = std::ranges::find(tints, context.watch.tint) - tints.begin();
+  context.watch.tint = tints[(now + 1) % tints.size()];
 }
 
-void let_go(Desk& desk) {
-  desk.watch.selected.reset();
-  desk.tool = Tool::Select;
+void remove_selected(UiContext& context) {
+  if (context.selected() != nullptr) context.session.remove(*context.watch.selected);
+}
+
+void let_go(UiContext& context) {
+  context.watch.selected.reset();
+  context.tool = Tool::Select;
 }
 
 /// The first few are always on screen.
 constexpr size_t kKeysInStrip = 10;
 constexpr std::array<Key, 26> kKeys = {{
-    {"?", "all keys", "?", GLFW_KEY_F1, [](Desk& desk) { desk.dialog = Dialog::Keys; }},
+    {"?", "all keys", "?", GLFW_KEY_F1, [](UiContext& context) { context.dialog = Dialog::Keys; }},
     {"Space", "play or pause", " ", 0, toggle_pause},
-    {"Right", "step", ".", GLFW_KEY_RIGHT, [](Desk& desk) { desk.session.step(); }},
+    {"Right", "step", ".", GLFW_KEY_RIGHT, [](UiContext& context) { context.session.step(); }},
     {"Left", "step back", ",", GLFW_KEY_LEFT, step_back},
-    {"-", "slower", "-_", 0, [](Desk& desk) { change_speed(desk, -1); }},
-    {"+", "faster", "+=", 0, [](Desk& desk) { change_speed(desk, 1); }},
+    {"-", "slower", "-_", 0, [](UiContext& context) { change_speed(context, -1); }},
+    {"+", "faster", "+=", 0, [](UiContext& context) { change_speed(context, 1); }},
     {"Wheel", "zoom"},
     {"Drag", "pan"},
-    {"W", "whole world", "wW", 0, [](Desk& desk) { desk.fitted = true; }},
+    {"W", "whole world", "wW", 0, [](UiContext& context) { context.fitted = true; }},
     {"C", "next colouring", "cC", 0, next_tint},
     {"0", "flat out", "0", 0, toggle_flat_out},
-    {"Home", "start of the timeline", "", GLFW_KEY_HOME, [](Desk& desk) { desk.session.seek(0); }},
+    {"Home", "start of the timeline", "", GLFW_KEY_HOME,
+     [](UiContext& context) { context.session.seek(0); }},
     {"End", "end of the timeline", "", GLFW_KEY_END,
-     [](Desk& desk) { desk.session.seek(desk.view->timeline.last_tick); }},
-    {"1", "a click selects", "1", 0, [](Desk& desk) { desk.tool = Tool::Select; }},
-    {"2", "a click drops an agent", "2", 0, [](Desk& desk) { desk.tool = Tool::Drop; }},
-    {"3", "a click removes one", "3", 0, [](Desk& desk) { desk.tool = Tool::Remove; }},
-    {"F", "follow the selected agent", "fF", 0, [](Desk& desk) { desk.following ^= true; }},
+     [](UiContext& context) { context.session.seek(context.view->timeline.last_tick); }},
+    {"1", "a click selects", "1", 0, [](UiContext& context) { context.tool = Tool::Select; }},
+    {"2", "a click drops an agent", "2", 0, [](UiContext& context) { context.tool = Tool::Drop; }},
+    {"3", "a click removes one", "3", 0, [](UiContext& context) { context.tool = Tool::Remove; }},
+    {"F", "follow the selected agent", "fF", 0,
+     [](UiContext& context) { context.following ^= true; }},
     {"Delete", "remove the selected agent", "", GLFW_KEY_DELETE, remove_selected},
     {"I J K L", "steer the player"},
     {"R-click", "send the player there"},
     {"Esc", "select nobody, or close", "", GLFW_KEY_ESCAPE, let_go},
-    {"A", "agent editor", "aA", 0, [](Desk& desk) { desk.dialog = Dialog::AgentEditor; }},
-    {"G", "saved generations", "gG", 0, [](Desk& desk) { desk.dialog = Dialog::Generations; }},
-    {"H", "hide or show the panels", "hH", 0, [](Desk& desk) { desk.panels_hidden ^= true; }},
+    {"A", "agent editor", "aA", 0,
+     [](UiContext& context) { context.dialog = Dialog::AgentEditor; }},
+    {"G", "saved generations", "gG", 0,
+     [](UiContext& context) { context.dialog = Dialog::Generations; }},
+    {"H", "hide or show the panels", "hH", 0,
+     [](UiContext& context) { context.panels_hidden ^= true; }},
     {"Ctrl S", "save a snapshot"},
     {"Ctrl Q", "quit"},
 }};
@@ -82,17 +89,17 @@ void draw_key(const Key& key, Font face, float cap_width, float width) {
 
 }  // namespace
 
-void obey_keys(Desk& desk) {
-  if (ImGui::GetIO().WantTextInput || desk.dialog != Dialog::None) return;
+void obey_keys(UiContext& context) {
+  if (ImGui::GetIO().WantTextInput || context.dialog != Dialog::None) return;
   for (const Key& key : kKeys) {
-    if (key.act != nullptr && is_pressed(key)) key.act(desk);
+    if (key.act != nullptr && is_pressed(key)) key.act(context);
   }
-  steer_by_keys(desk);
+  steer_by_keys(context);
 }
 
-void draw_key_strip(const Desk& desk) {
-  const std::string facts = "seed " + std::to_string(desk.board().setup.seed) + "  ·  " +
-                            std::string(name_of(desk.view->backend));
+void draw_key_strip(const UiContext& context) {
+  const std::string facts = "seed " + std::to_string(context.scene().setup.seed) + "  ·  " +
+                            std::string(name_of(context.view->backend));
   const float kept = size_of(facts, Font::Small).x;
   write_at(ImGui::GetCursorScreenPos() + ImVec2(room() - kept, px(2)), facts, kMuted, Font::Small);
   for (const Key& key : std::span(kKeys).first(kKeysInStrip)) {
@@ -105,10 +112,10 @@ void draw_key_strip(const Desk& desk) {
   ImGui::NewLine();
 }
 
-void draw_key_list(Desk& desk) {
+void draw_key_list(UiContext& context) {
   const DialogBox box("Keys", "Watching changes nothing. Every edit is recorded, and replays.",
                       {600, 424});
-  if (box.closed()) desk.close_dialog();
+  if (box.closed()) context.close_dialog();
   Grid grid(2);
   const size_t rows = kKeys.size() / 2;
   for (size_t i = 0; i < kKeys.size(); ++i) {

@@ -17,24 +17,25 @@ float round_number_above(float value) {
   return 10 * decade;
 }
 
-Board board_with_only(const Board& world, const Portrait& agent) {
-  Board board = {world.model, world.setup, {}, world.ground, {}, {}};
-  board.setup.width = board.setup.height = 1e6F;
-  board.flocks.resize(world.flocks.size());
-  Flock& flock = board.flocks[kind_named(*world.model, agent.agent.kind)];
-  flock.ids = {0};
-  flock.x = flock.y = {1000};
-  flock.heading = {0.6F};
-  flock.size = {agent.size};
-  for (size_t i = 0; i < flock.color.size(); ++i) flock.color[i] = {agent.color[i]};
-  return board;
+RenderState scene_with_only(const RenderState& world, const AgentInfo& agent) {
+  RenderState scene = {world.model, world.setup, {}, world.ground, {}, {}};
+  scene.setup.width = scene.setup.height = 1e6F;
+  scene.kinds.resize(world.kinds.size());
+  AgentColumns& group = scene.kinds[kind_named(*world.model, agent.agent.kind)];
+  group.ids = {0};
+  group.x = group.y = {1000};
+  group.heading = {0.6F};
+  group.size = {agent.size};
+  for (size_t i = 0; i < group.color.size(); ++i) group.color[i] = {agent.color[i]};
+  return scene;
 }
 
-bool look_alike(const Board& a, const Board& b) {
+bool look_alike(const RenderState& a, const RenderState& b) {
   return a.model == b.model && a.ground == b.ground &&
-         std::ranges::equal(a.flocks, b.flocks, [](const Flock& one, const Flock& other) {
-           return one.size == other.size && one.color == other.color;
-         });
+         std::ranges::equal(a.kinds, b.kinds,
+                            [](const AgentColumns& one, const AgentColumns& other) {
+                              return one.size == other.size && one.color == other.color;
+                            });
 }
 
 bool is_bounded(const NamedValue& value) {
@@ -53,27 +54,27 @@ void draw_notch(float fraction) {
 
 }  // namespace
 
-void Likeness::draw(Desk& desk, const Portrait& agent, ImVec2 size) {
-  Board board = board_with_only(desk.board(), agent);
-  if (!board_ || !look_alike(board, *board_)) {
-    board_ = std::make_shared<const Board>(std::move(board));
-    const float newborn = preview(desk.model(), desk.board().setup, {agent.agent.kind}).size;
+void Likeness::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
+  RenderState scene = scene_with_only(context.scene(), agent);
+  if (!scene_ || !look_alike(scene, *scene_)) {
+    scene_ = std::make_shared<const RenderState>(std::move(scene));
+    const float newborn = preview(context.model(), context.scene().setup, {agent.agent.kind}).size;
     span_ = std::max({1.9F * newborn, 1.25F * agent.size, 1e-3F});
   }
   const Camera camera = {{size.x, size.y}, {1000, 1000}, std::min(size.x, size.y) / span_};
-  show(picture_.of(desk.painter, board_, camera), px(8));
+  show(picture_.of(context.painter, scene_, camera), px(8));
   mark("likeness");
 }
 
-void ValueBars::survey(Desk& desk, const Portrait& agent) {
-  for (const Histogram& kin : desk.view->histograms) {
+void ValueBars::survey(UiContext& context, const AgentInfo& agent) {
+  for (const Histogram& kin : context.view->histograms) {
     float& largest = largest_[kin.trait.kind + "." + kin.trait.name];
     largest =
         std::max(largest, static_cast<float>(std::max(std::abs(kin.low), std::abs(kin.high))));
   }
-  if (!desk.can_afford_details()) return;
+  if (!context.can_afford_details()) return;
   for (const NamedValue& value : agent.values) {
-    if (!is_bounded(value)) desk.watch.histograms.push_back({agent.agent.kind, value.name});
+    if (!is_bounded(value)) context.watch.histograms.push_back({agent.agent.kind, value.name});
   }
 }
 

@@ -10,10 +10,10 @@ namespace droves::render {
 /// Its body on the world's ground, to the scale of its kind's newborn.
 class Likeness {
  public:
-  void draw(Desk& desk, const Portrait& agent, ImVec2 size);
+  void draw(UiContext& context, const AgentInfo& agent, ImVec2 size);
 
  private:
-  std::shared_ptr<const Board> board_;
+  std::shared_ptr<const RenderState> scene_;
   float span_ = 1;  ///< How much of the world the picture shows.
   Picture picture_;
 };
@@ -24,7 +24,7 @@ class ValueBars {
  public:
   void draw(const std::string& kind, std::span<const NamedValue> values);
   /// Takes in the largest values of the living, and asks for them again.
-  void survey(Desk& desk, const Portrait& agent);
+  void survey(UiContext& context, const AgentInfo& agent);
 
  private:
   std::map<std::string, float> largest_;

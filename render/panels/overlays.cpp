@@ -11,8 +11,8 @@ namespace {
 
 constexpr ImU32 kShade = rgb(kBackdrop, 205);
 
-ImVec2 on_screen(const Desk& desk, const Box& stage, Point place) {
-  const Point pixel = desk.camera.to_pixel(place);
+ImVec2 on_screen(const UiContext& context, const Box& stage, Point place) {
+  const Point pixel = context.camera.to_pixel(place);
   return stage.low + ImVec2(pixel.x, pixel.y);
 }
 
@@ -41,9 +41,9 @@ void draw_senses(const Explanation& agent, ImVec2 middle, float scale) {
 }
 
 /// On a torus, the image of the place that is nearest to the agent.
-Point as_seen_by(const Desk& desk, const Portrait& agent, Point place) {
-  if (!desk.model().world.wraps) return place;
-  const Setup& world = desk.board().setup;
+Point as_seen_by(const UiContext& context, const AgentInfo& agent, Point place) {
+  if (!context.model().world.wraps) return place;
+  const Setup& world = context.scene().setup;
   return {agent.x + geometry::shortest(place.x - agent.x, world.width),
           agent.y + geometry::shortest(place.y - agent.y, world.height)};
 }
@@ -58,9 +58,9 @@ void draw_aim(ImVec2 from, float body_radius, ImVec2 to) {
   canvas.AddLine(from + way * (body_radius / length), to - way * (ring / length), kChanged, px(2));
 }
 
-void draw_route(const Desk& desk, const Box& stage, const Explanation& agent) {
+void draw_route(const UiContext& context, const Box& stage, const Explanation& agent) {
   std::vector<ImVec2> bends;
-  for (const auto& [x, y] : agent.route) bends.push_back(on_screen(desk, stage, {x, y}));
+  for (const auto& [x, y] : agent.route) bends.push_back(on_screen(context, stage, {x, y}));
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   for (const auto& [color, width] : {std::pair{kShade, px(4)}, {kChanged, px(2)}}) {
     for (size_t i = 1; i < bends.size(); ++i) canvas.AddLine(bends[i - 1], bends[i], color, width);
@@ -68,8 +68,8 @@ void draw_route(const Desk& desk, const Box& stage, const Explanation& agent) {
   canvas.AddCircle(bends.back(), px(9), kChanged, 0, px(2));
 }
 
-float ring_radius(const Desk& desk, float size) {
-  return std::max(0.55F * size * desk.camera.scale, px(3)) + px(3);
+float ring_radius(const UiContext& context, float size) {
+  return std::max(0.55F * size * context.camera.scale, px(3)) + px(3);
 }
 
 /// Chips that run from left to right, and on to a new line at the edge.
@@ -118,14 +118,14 @@ class Chips {
 };
 
 /// The mean of some agents that are spread over the flock.
-std::optional<ImU32> usual_color(const Flock& flock) {
+std::optional<ImU32> usual_color(const AgentColumns& group) {
   constexpr size_t kMostSamples = 200;
-  const size_t samples = std::min(flock.ids.size(), kMostSamples);
+  const size_t samples = std::min(group.ids.size(), kMostSamples);
   if (samples == 0) return std::nullopt;
   std::array<float, 3> mean = {};
   for (size_t i = 0; i < samples; ++i) {
     for (size_t channel = 0; channel < mean.size(); ++channel) {
-      const float value = flock.color[channel][i * flock.ids.size() / samples];
+      const float value = group.color[channel][i * group.ids.size() / samples];
       mean[channel] += std::clamp(value, 0.0F, 255.0F) / static_cast<float>(samples);
     }
   }
@@ -133,40 +133,40 @@ std::optional<ImU32> usual_color(const Flock& flock) {
 }
 
 void add_kind(Chips& chips, const View& view, KindId id) {
-  const Board& board = *view.board;
-  const Kind& kind = board.model->kinds[id];
+  const RenderState& scene = *view.scene;
+  const Kind& kind = scene.model->kinds[id];
   const uint64_t count = view.now.counts[id];
-  const bool as_it_looks = board.tint.by == Tint::By::Look;
+  const bool as_it_looks = scene.tint.by == Tint::By::Look;
   chips.add(short_number(static_cast<double>(count)) + " " + kind.name,
-            as_it_looks ? usual_color(board.flocks[id]) : std::nullopt,
+            as_it_looks ? usual_color(scene.kinds[id]) : std::nullopt,
             count == 0 && !kind.actions.empty() ? kBad : kText);
-  if (board.tint.by != Tint::By::Action || kind.actions.empty()) return;
+  if (scene.tint.by != Tint::By::Action || kind.actions.empty()) return;
   for (size_t i = 0; i < kind.actions.size(); ++i) chips.add(kind.actions[i].name, rgb(swatch(i)));
   chips.add("no action", rgb(kIdle));
 }
 
 }  // namespace
 
-void draw_ring(const Desk& desk, const Box& stage, Point place, float size, ImU32 color) {
-  ImGui::GetWindowDrawList()->AddCircle(on_screen(desk, stage, place), ring_radius(desk, size),
-                                        color, 48, px(2));
+void draw_ring(const UiContext& context, const Box& stage, Point place, float size, ImU32 color) {
+  ImGui::GetWindowDrawList()->AddCircle(on_screen(context, stage, place),
+                                        ring_radius(context, size), color, 48, px(2));
 }
 
-void draw_selection(const Desk& desk, const Box& stage) {
-  const Explanation* agent = desk.selected();
+void draw_selection(const UiContext& context, const Box& stage) {
+  const Explanation* agent = context.selected();
   if (agent == nullptr) return;
-  const Portrait& body = agent->portrait;
-  const ImVec2 middle = on_screen(desk, stage, {body.x, body.y});
-  const float radius = ring_radius(desk, body.size);
-  draw_senses(*agent, middle, desk.camera.scale);
-  draw_ring(desk, stage, {body.x, body.y}, body.size, kText);
+  const AgentInfo& body = agent->info;
+  const ImVec2 middle = on_screen(context, stage, {body.x, body.y});
+  const float radius = ring_radius(context, body.size);
+  draw_senses(*agent, middle, context.camera.scale);
+  draw_ring(context, stage, {body.x, body.y}, body.size, kText);
 
   std::optional<Point> aim;
   if (agent->target) aim = {agent->target->x, agent->target->y};
   if (agent->point) aim = {(*agent->point)[0], (*agent->point)[1]};
-  const ImVec2 there = aim ? on_screen(desk, stage, as_seen_by(desk, body, *aim)) : middle;
+  const ImVec2 there = aim ? on_screen(context, stage, as_seen_by(context, body, *aim)) : middle;
   if (!agent->route.empty()) {
-    draw_route(desk, stage, *agent);
+    draw_route(context, stage, *agent);
   } else if (aim) {
     draw_aim(middle, radius, there);
   }
@@ -175,16 +175,16 @@ void draw_selection(const Desk& desk, const Box& stage) {
   if (agent->choice) draw_tag(middle + ImVec2(0, offset), *agent->choice, kChanged);
 }
 
-void draw_legend(const Desk& desk, const Box& stage, bool is_density_map) {
-  const Board& board = desk.board();
+void draw_legend(const UiContext& context, const Box& stage, bool is_density_map) {
+  const RenderState& scene = context.scene();
   Chips chips(stage);
-  for (KindId kind = 0; kind < board.flocks.size(); ++kind) add_kind(chips, *desk.view, kind);
-  if (board.tint.by == Tint::By::Value) {
-    chips.add_ramp(board.tint.value + "   " + short_number(board.lowest_tint),
-                   short_number(board.highest_tint));
+  for (KindId kind = 0; kind < scene.kinds.size(); ++kind) add_kind(chips, *context.view, kind);
+  if (scene.tint.by == Tint::By::Value) {
+    chips.add_ramp(scene.tint.value + "   " + short_number(scene.lowest_tint),
+                   short_number(scene.highest_tint));
   }
-  if (board.light < 0.5F) chips.add("night", {}, kMuted);
-  if (board.rain > 0) chips.add("rain", {}, kMuted);
+  if (scene.light < 0.5F) chips.add("night", {}, kMuted);
+  if (scene.rain > 0) chips.add("rain", {}, kMuted);
   if (is_density_map) chips.add("density map: zoom in for agents", {}, kMuted);
 }
 

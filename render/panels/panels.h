@@ -10,7 +10,7 @@ namespace droves::render {
 class Panel : Pinned {
  public:
   virtual ~Panel() = default;
-  virtual void draw(Desk& desk) = 0;
+  virtual void draw(UiContext& context) = 0;
 };
 
 std::unique_ptr<Panel> make_stage();
@@ -26,38 +26,38 @@ std::unique_ptr<Panel> make_saved_generations();
 std::unique_ptr<Panel> make_comparison();
 
 // overlays.cpp: what is drawn over the board.
-void draw_ring(const Desk& desk, const Box& stage, Point place, float size, ImU32 color);
-void draw_selection(const Desk& desk, const Box& stage);
-void draw_legend(const Desk& desk, const Box& stage, bool is_density_map);
+void draw_ring(const UiContext& context, const Box& stage, Point place, float size, ImU32 color);
+void draw_selection(const UiContext& context, const Box& stage);
+void draw_legend(const UiContext& context, const Box& stage, bool is_density_map);
 
 // bands.cpp: what the directors hold.
-void draw_gauges(const Desk& desk, const Box& stage);
-void draw_courses(Desk& desk);
+void draw_gauges(const UiContext& context, const Box& stage);
+void draw_courses(UiContext& context);
 
 // reasons.cpp: the inspector's account of a choice.
-void draw_reasons(Desk& desk, const Explanation& agent);
+void draw_reasons(UiContext& context, const Explanation& agent);
 
 // belongings.cpp: more of the inspector.
-void draw_bags(const Portrait& agent);
-void draw_links(Desk& desk, const Explanation& agent);
+void draw_bags(const AgentInfo& agent);
+void draw_links(UiContext& context, const Explanation& agent);
 
 // orders.cpp.
-void draw_orders(Desk& desk, const Explanation& agent);
-void steer_to(Desk& desk, Point place);
-void steer_by_keys(Desk& desk);
+void draw_orders(UiContext& context, const Explanation& agent);
+void steer_to(UiContext& context, Point place);
+void steer_by_keys(UiContext& context);
 
 // generations.cpp.
-void draw_prompt(Desk& desk);
+void draw_prompt(UiContext& context);
 
 // keys.cpp.
-void obey_keys(Desk& desk);
-void draw_key_strip(const Desk& desk);
-void draw_key_list(Desk& desk);
+void obey_keys(UiContext& context);
+void draw_key_strip(const UiContext& context);
+void draw_key_list(UiContext& context);
 
 // transport.cpp.
-void toggle_pause(Desk& desk);
+void toggle_pause(UiContext& context);
 /// Up or down a ladder of speeds, whose top rung is flat out.
-void change_speed(Desk& desk, int rungs);
-void toggle_flat_out(Desk& desk);
+void change_speed(UiContext& context, int rungs);
+void toggle_flat_out(UiContext& context);
 
 }  // namespace droves::render

@@ -16,11 +16,11 @@ uint64_t actors_in(Simulation& simulation) {
 }
 
 /// The most crowded of the first mornings. A large world stops sooner.
-std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed,
-                                     const std::atomic<bool>& closing) {
+std::shared_ptr<const RenderState> glimpse(const std::string& name, uint64_t seed,
+                                           const std::atomic<bool>& closing) {
   constexpr uint64_t kMostAgentTicks = 400'000;
-  Simulation simulation(cli::built_in_origin(name, seed), for_a_glance({}));
-  std::shared_ptr<const Board> best;
+  Simulation simulation(cli::built_in_initial_state(name, seed), for_a_glance({}));
+  std::shared_ptr<const RenderState> best;
   uint64_t most = 0;
   while (!closing && simulation.agent_ticks() < kMostAgentTicks && simulation.clock().tick < 5000) {
     simulation.step();
@@ -32,17 +32,17 @@ std::shared_ptr<const Board> glimpse(const std::string& name, uint64_t seed,
 }
 
 /// Of a few agents on top, the place of the one that has most others in the picture around it.
-Point busiest_place(const Board& board, const Camera& camera) {
+Point busiest_place(const RenderState& scene, const Camera& camera) {
   constexpr size_t kMostTried = 100;
-  const Flock& flock = board.flocks[drawing_order(board).back()];
+  const AgentColumns& group = scene.kinds[drawing_order(scene).back()];
   Camera moved = camera;
   Point best = camera.centre;
   size_t most = 0;
-  for (size_t tried = 0; tried < std::min(flock.x.size(), kMostTried); ++tried) {
-    moved.track({flock.x[tried], flock.y[tried]}, board.setup, 0.5F);
+  for (size_t tried = 0; tried < std::min(group.x.size(), kMostTried); ++tried) {
+    moved.track({group.x[tried], group.y[tried]}, scene.setup, 0.5F);
     size_t seen = 0;
-    for (size_t row = 0; row < std::min(flock.x.size(), 10 * kMostTried); ++row) {
-      const Point at = moved.to_pixel({flock.x[row], flock.y[row]});
+    for (size_t row = 0; row < std::min(group.x.size(), 10 * kMostTried); ++row) {
+      const Point at = moved.to_pixel({group.x[row], group.y[row]});
       if (at.x > 0 && at.y > 0 && at.x < camera.size.x && at.y < camera.size.y) ++seen;
     }
     if (seen > most) best = moved.centre;
@@ -52,15 +52,15 @@ Point busiest_place(const Board& board, const Camera& camera) {
 }
 
 /// Near enough to make out the agents, with no edge of the world in sight.
-Camera close_up(const Board& board, Point size) {
+Camera close_up(const RenderState& scene, Point size) {
   float largest = 0;
-  for (const Flock& flock : board.flocks) {
-    if (!flock.size.empty()) largest = std::max(largest, flock.size.front());
+  for (const AgentColumns& group : scene.kinds) {
+    if (!group.size.empty()) largest = std::max(largest, group.size.front());
   }
-  Camera camera = Camera::whole(board.setup, size);
-  camera.scale = std::max({size.x / board.setup.width, size.y / board.setup.height,
+  Camera camera = Camera::whole(scene.setup, size);
+  camera.scale = std::max({size.x / scene.setup.width, size.y / scene.setup.height,
                            largest > 0 ? px(16) / largest : 0});
-  camera.centre = busiest_place(board, camera);
+  camera.centre = busiest_place(scene, camera);
   return camera;
 }
 
@@ -75,7 +75,7 @@ Picker::Picker(const std::function<void()>& wake) {
     Card& card = cards_.emplace_back();
     card.name = name;
     // Variations of one scenario would begin alike from one seed.
-    card.board.start([this, name, seed = cards_.size()] { return glimpse(name, seed, closing_); },
+    card.scene.start([this, name, seed = cards_.size()] { return glimpse(name, seed, closing_); },
                      wake);
   }
 }
@@ -88,12 +88,12 @@ bool Picker::draw_card(Card& card, Painter& painter, float width) {
   const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsItemHovered();
   ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high,
                                             ImGui::IsItemHovered() ? kControl : kCard, px(8));
-  if (const auto* board = card.board.result()) {
-    const Model& model = *(*board)->model;
+  if (const auto* scene = card.scene.result()) {
+    const Model& model = *(*scene)->model;
     ImGui::SetCursorScreenPos(box.low + inset);
     ImGui::BeginGroup();
-    if (card.camera.size != picture) card.camera = close_up(**board, picture);
-    show(card.picture.of(painter, *board, card.camera), px(5));
+    if (card.camera.size != picture) card.camera = close_up(**scene, picture);
+    show(card.picture.of(painter, *scene, card.camera), px(5));
     mark("picture/" + card.name);
     text(model.name, kText, Font::Strong);
     ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + picture.x);

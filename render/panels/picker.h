@@ -21,7 +21,7 @@ class Picker {
  private:
   struct Card {
     std::string name;
-    Background<std::shared_ptr<const Board>> board;
+    Background<std::shared_ptr<const RenderState>> scene;
     Camera camera;
     Picture picture;
   };

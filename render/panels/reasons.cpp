@@ -62,7 +62,7 @@ void draw_goals(const Explanation& agent) {
   }
 }
 
-void draw_sense(Desk& desk, const SenseReport& sense) {
+void draw_sense(UiContext& context, const SenseReport& sense) {
   const std::string range =
       std::isfinite(sense.range) ? " within " + short_number(sense.range) : "";
   const std::string wanted = (sense.filtered ? "matching " : "") + sense.of;
@@ -73,12 +73,12 @@ void draw_sense(Desk& desk, const SenseReport& sense) {
     if (sense.count > 1) remark += fmt::format(", and {} more", sense.count - 1);
   }
   draw_remark("sense", sense.name, remark, sense.find ? kText : kMuted);
-  if (sense.find && ImGui::IsItemClicked()) desk.select(sense.find->agent);
+  if (sense.find && ImGui::IsItemClicked()) context.select(sense.find->agent);
 }
 
 }  // namespace
 
-void draw_reasons(Desk& desk, const Explanation& agent) {
+void draw_reasons(UiContext& context, const Explanation& agent) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
   if (!agent.actions.empty()) {
     heading(agent.choice ? "Why " + *agent.choice + "?" : "Why nothing?");
@@ -97,7 +97,7 @@ void draw_reasons(Desk& desk, const Explanation& agent) {
   }
   draw_goals(agent);
   if (!agent.senses.empty()) heading("Senses");
-  for (const SenseReport& sense : agent.senses) draw_sense(desk, sense);
+  for (const SenseReport& sense : agent.senses) draw_sense(context, sense);
   ImGui::PopStyleVar();
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 struct Page {
   Generation generation;
-  std::shared_ptr<const Board> board;  ///< At its end, as is `row`.
+  std::shared_ptr<const RenderState> scene;  ///< At its end, as is `row`.
   MetricRow row;
 };
 
@@ -28,7 +28,7 @@ void draw_fact(const std::string& name, const std::string& value) {
 }
 
 void draw_facts(const Page& page) {
-  const Model& model = *page.board->model;
+  const Model& model = *page.scene->model;
   draw_fact("scenario", model.name);
   draw_fact("days", fmt::format("{} to {}", page.generation.start.clock().day, page.row.clock.day));
   const auto revisions = revisions_behind(page.generation.end.inputs, page.row.clock.tick);
@@ -44,27 +44,27 @@ void draw_facts(const Page& page) {
 
 class SavedGenerations : public Panel {
  public:
-  void draw(Desk& desk) override {
+  void draw(UiContext& context) override {
     const DialogBox box("Saved generations", "Each holds its start, its edits and its end.",
                         {760, 560});
-    if (box.closed()) desk.close_dialog();
-    list_library(desk);
+    if (box.closed()) context.close_dialog();
+    list_library(context);
     text_field("generation name", "A name for the current generation, if you like", name_,
                room() - px(178));
     ImGui::SameLine();
     if (button("Save this generation", Accent::None, room())) {
-      desk.session.save_generation(std::exchange(name_, {}));
+      context.session.save_generation(std::exchange(name_, {}));
     }
     ImGui::Dummy({0, px(2)});
     rule();
     ImGui::Dummy({0, px(2)});
     if (names_.empty()) return paragraph("None has been saved yet.");
 
-    turn_to_page(desk);
+    turn_to_page(context);
     const Page* page = wanted_ == read_ ? page_.result() : nullptr;
     const float side = std::floor(std::min(ImGui::GetContentRegionAvail().y, 0.56F * room()));
     ImGui::BeginChild("board", {side, side});
-    if (page != nullptr) show_whole(picture_, desk.painter, page->board, {side, side});
+    if (page != nullptr) show_whole(picture_, context.painter, page->scene, {side, side});
     if (wanted_ == read_ && !page_.failure().empty()) {
       paragraph(page_.failure(), kBad);
       mark("damage", page_.failure());
@@ -72,36 +72,39 @@ class SavedGenerations : public Panel {
     ImGui::EndChild();
     ImGui::SameLine(0, px(20));
     ImGui::BeginGroup();
-    draw_details(desk, page);
+    draw_details(context, page);
     ImGui::EndGroup();
   }
 
  private:
   // The session saves on its own thread, and leaves a notice when it has.
-  void list_library(Desk& desk) {
-    const uint64_t notices = desk.view->notices.empty() ? 0 : desk.view->notices.back().serial;
+  void list_library(UiContext& context) {
+    const uint64_t notices =
+        context.view->notices.empty() ? 0 : context.view->notices.back().serial;
     const bool opening = ImGui::IsWindowAppearing();
     if (std::exchange(notices_, notices) == notices && !opening) return;
     try {
-      const auto before = std::exchange(names_, desk.session.library().generation_names());
+      const auto before = std::exchange(names_, context.session.library().generation_names());
       for (const std::string& name : names_) {
         if (std::ranges::find(before, name) == before.end()) wanted_ = name;
       }
     } catch (const std::runtime_error& error) {
-      desk.tell(Notice::Level::Error, {{}, error.what()});
+      context.tell(Notice::Level::Error, {{}, error.what()});
     }
   }
 
-  void turn_to_page(const Desk& desk) {
+  void turn_to_page(const UiContext& context) {
     if (std::ranges::find(names_, wanted_) == names_.end()) wanted_ = names_.front();
     if (wanted_ == read_ || page_.busy()) return;
     read_ = wanted_;
-    page_.start([library = desk.session.library(), name = read_,
-                 options = desk.options.simulation] { return read_page(library, name, options); },
-                desk.options.on_view);
+    page_.start(
+        [library = context.session.library(), name = read_, options = context.options.simulation] {
+          return read_page(library, name, options);
+        },
+        context.options.on_view);
   }
 
-  void draw_details(Desk& desk, const Page* page) {
+  void draw_details(UiContext& context, const Page* page) {
     size_t index = std::ranges::find(names_, wanted_) - names_.begin();
     index = choose("saved", wanted_, names_, room()).value_or(index);
     pager(index, names_.size());
@@ -109,23 +112,23 @@ class SavedGenerations : public Panel {
     ImGui::BeginChild("facts", {0, -px(93)});
     if (page != nullptr) draw_facts(*page);
     ImGui::EndChild();
-    if (page != nullptr) draw_uses(desk, page->generation);
+    if (page != nullptr) draw_uses(context, page->generation);
     wanted_ = names_[index];
   }
 
-  void draw_uses(Desk& desk, const Generation& generation) const {
+  void draw_uses(UiContext& context, const Generation& generation) const {
     if (button("Replay it", Accent::Lit, room())) {
-      desk.session.replay(generation);
-      desk.dialog = Dialog::None;
+      context.session.replay(generation);
+      context.dialog = Dialog::None;
     }
     if (button("Continue from its end", Accent::None, room())) {
-      desk.session.continue_from(generation);
-      desk.session.resume();
-      desk.dialog = Dialog::None;
+      context.session.continue_from(generation);
+      context.session.resume();
+      context.dialog = Dialog::None;
     }
     if (const auto other = choose("compare", "Compare it with…", names_, room())) {
-      desk.compared = {wanted_, names_[*other]};
-      desk.dialog = Dialog::Comparison;
+      context.compared = {wanted_, names_[*other]};
+      context.dialog = Dialog::Comparison;
     }
   }
 

@@ -14,24 +14,24 @@ Point pointer_in(const Box& stage) {
   return {at.x, at.y};
 }
 
-float slack_of(const Desk& desk) { return px(6) / desk.camera.scale; }
+float slack_of(const UiContext& context) { return px(6) / context.camera.scale; }
 
-void steer_camera(Desk& desk, const Box& stage) {
+void steer_camera(UiContext& context, const Box& stage) {
   const ImGuiIO& io = ImGui::GetIO();
-  const Setup& world = desk.board().setup;
-  Camera& camera = desk.camera;
+  const Setup& world = context.scene().setup;
+  Camera& camera = context.camera;
   camera.size = {stage.size().x, stage.size().y};
-  if (desk.fitted) camera = Camera::whole(world, camera.size);
+  if (context.fitted) camera = Camera::whole(world, camera.size);
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
     camera.zoom(std::pow(1.25F, io.MouseWheel), pointer_in(stage), world);
-    desk.fitted = false;
+    context.fitted = false;
   }
   if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(4))) {
     camera.pan({io.MouseDelta.x, io.MouseDelta.y}, world);
-    desk.fitted = desk.following = false;
+    context.fitted = context.following = false;
   }
-  if (const Explanation* agent = desk.selected(); agent != nullptr && desk.following) {
-    camera.track({agent->portrait.x, agent->portrait.y}, world);
+  if (const Explanation* agent = context.selected(); agent != nullptr && context.following) {
+    camera.track({agent->info.x, agent->info.y}, world);
   }
 }
 
@@ -45,9 +45,9 @@ void draw_detail(const std::string& name, const std::string& value) {
 
 void draw_details(const Explanation& agent) {
   constexpr size_t kMostValues = 12;
-  const std::vector<NamedValue>& values = agent.portrait.values;
+  const std::vector<NamedValue>& values = agent.info.values;
   if (!agent.actions.empty()) draw_detail("action", agent.choice.value_or("none"));
-  draw_detail("age", short_number(agent.portrait.age));
+  draw_detail("age", short_number(agent.info.age));
   for (size_t i = 0; i < std::min(values.size(), kMostValues); ++i) {
     draw_detail(values[i].name, values[i].label.value_or(short_number(values[i].value)));
   }
@@ -55,96 +55,97 @@ void draw_details(const Explanation& agent) {
 }
 
 void draw_tooltip(const View& view, const Hit& hit) {
-  const Board& board = *view.board;
-  const Flock& flock = board.flocks[hit.kind];
+  const RenderState& scene = *view.scene;
+  const AgentColumns& group = scene.kinds[hit.kind];
   const std::string name = fmt::format("{} {}", hit.agent.kind, hit.agent.id);
   ImGui::BeginTooltip();
   text(name, kText, Font::Strong);
   mark("tooltip", name);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
-  draw_detail("x", short_number(flock.x[hit.row]));
-  draw_detail("y", short_number(flock.y[hit.row]));
-  if (view.pointed && view.pointed->portrait.agent == hit.agent) {
+  draw_detail("x", short_number(group.x[hit.row]));
+  draw_detail("y", short_number(group.y[hit.row]));
+  if (view.pointed && view.pointed->info.agent == hit.agent) {
     draw_details(*view.pointed);
-  } else if (!flock.tint.empty() && board.tint.by == Tint::By::Value) {
-    draw_detail(board.tint.value, short_number(flock.tint[hit.row]));
+  } else if (!group.tint.empty() && scene.tint.by == Tint::By::Value) {
+    draw_detail(scene.tint.value, short_number(group.tint[hit.row]));
   }
   ImGui::PopStyleVar();
   ImGui::EndTooltip();
 }
 
-void use_tool(Desk& desk, const std::optional<Hit>& hit) {
-  if (desk.tool == Tool::Remove) {
-    if (hit) desk.session.remove(hit->agent);
+void use_tool(UiContext& context, const std::optional<Hit>& hit) {
+  if (context.tool == Tool::Remove) {
+    if (hit) context.session.remove(hit->agent);
   } else if (hit) {
-    desk.select(hit->agent);
+    context.select(hit->agent);
   } else {
-    desk.watch.selected.reset();
+    context.watch.selected.reset();
   }
 }
 
 class Stage : public Panel {
  public:
-  void draw(Desk& desk) override {
+  void draw(UiContext& context) override {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const Box stage = touch_area("board", ImGui::GetContentRegionAvail());
     const bool pointed = ImGui::IsItemHovered() && !ImGui::IsMouseDragging(0, px(4));
     const bool clicked = ImGui::IsItemDeactivated() && pointed &&
                          ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(4) * px(4);
-    if (ImGui::IsItemActivated()) press(desk, stage);
-    if (clicked) click(desk, stage);
-    finish_click(desk);
+    if (ImGui::IsItemActivated()) press(context, stage);
+    if (clicked) click(context, stage);
+    finish_click(context);
     if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) {
-      steer_to(desk, desk.camera.to_world(pointer_in(stage)));
+      steer_to(context, context.camera.to_world(pointer_in(stage)));
     }
-    steer_camera(desk, stage);
+    steer_camera(context, stage);
 
     ImGui::SetCursorScreenPos(corner);
-    show(picture_.of(desk.painter, desk.view->board, desk.camera));
-    draw_gauges(desk, stage);
-    draw_selection(desk, stage);
-    if (pointed && desk.tool != Tool::Drop) point(desk, stage);
-    draw_legend(desk, stage, picture_.is_density_map());
+    show(picture_.of(context.painter, context.view->scene, context.camera));
+    draw_gauges(context, stage);
+    draw_selection(context, stage);
+    if (pointed && context.tool != Tool::Drop) point(context, stage);
+    draw_legend(context, stage, picture_.is_density_map());
   }
 
  private:
   // Who is meant is settled by the press, because agents walk on before the release.
-  void press(const Desk& desk, const Box& stage) {
-    pressed_ = agent_at(desk.board(), desk.camera.to_world(pointer_in(stage)), slack_of(desk));
+  void press(const UiContext& context, const Box& stage) {
+    pressed_ =
+        agent_at(context.scene(), context.camera.to_world(pointer_in(stage)), slack_of(context));
   }
 
-  void click(Desk& desk, const Box& stage) {
-    const Point place = desk.camera.to_world(pointer_in(stage));
-    const Setup& world = desk.board().setup;
-    if (desk.tool == Tool::Drop) {
+  void click(UiContext& context, const Box& stage) {
+    const Point place = context.camera.to_world(pointer_in(stage));
+    const Setup& world = context.scene().setup;
+    if (context.tool == Tool::Drop) {
       const bool inside =
           place.x >= 0 && place.y >= 0 && place.x < world.width && place.y < world.height;
-      if (inside) desk.session.drop(desk.brush, place.x, place.y);
-    } else if (desk.view->watch.agents) {
-      use_tool(desk, pressed_);
+      if (inside) context.session.drop(context.brush, place.x, place.y);
+    } else if (context.view->watch.agents) {
+      use_tool(context, pressed_);
     } else {
       unanswered_ = place;
     }
   }
 
   // While the agents stay on the card, a click has to ask for one board through the host.
-  void finish_click(Desk& desk) {
+  void finish_click(UiContext& context) {
     if (!unanswered_) return;
-    desk.watch.agents = true;
-    if (!desk.view->watch.agents) return;
-    use_tool(desk, agent_at(desk.board(), *unanswered_, slack_of(desk)));
+    context.watch.agents = true;
+    if (!context.view->watch.agents) return;
+    use_tool(context, agent_at(context.scene(), *unanswered_, slack_of(context)));
     unanswered_.reset();
   }
 
-  static void point(Desk& desk, const Box& stage) {
-    const Board& board = desk.board();
-    const auto hit = agent_at(board, desk.camera.to_world(pointer_in(stage)), slack_of(desk));
+  static void point(UiContext& context, const Box& stage) {
+    const RenderState& scene = context.scene();
+    const auto hit = agent_at(scene, context.camera.to_world(pointer_in(stage)), slack_of(context));
     if (!hit) return;
-    const Flock& flock = board.flocks[hit->kind];
-    draw_ring(desk, stage, {flock.x[hit->row], flock.y[hit->row]}, flock.size[hit->row],
-              desk.tool == Tool::Remove ? kBad : faded(kText, 150));
-    if (desk.can_afford_details()) desk.watch.pointed = hit->agent;
-    draw_tooltip(*desk.view, *hit);
+    const AgentColumns& group = scene.kinds[hit->kind];
+    draw_ring(context, stage, {group.x[hit->row], group.y[hit->row]}, group.size[hit->row],
+              context.tool == Tool::Remove ? kBad : faded(kText, 150));
+    if (context.can_afford_details()) context.watch.pointed = hit->agent;
+    draw_tooltip(*context.view, *hit);
   }
 
   Picture picture_;

@@ -12,14 +12,14 @@ inline SimulationOptions for_a_glance(SimulationOptions options) {
   return options;
 }
 
-inline std::shared_ptr<const Board> still_of(Simulation& simulation) {
-  return std::make_shared<const Board>(take_board(simulation));
+inline std::shared_ptr<const RenderState> still_of(Simulation& simulation) {
+  return std::make_shared<const RenderState>(take_render_state(simulation));
 }
 
 inline void show_whole(Picture& picture, Painter& painter,
-                       const std::shared_ptr<const Board>& board, ImVec2 size) {
+                       const std::shared_ptr<const RenderState>& scene, ImVec2 size) {
   const Point pixels = {std::max(size.x, 1.0F), std::max(size.y, 1.0F)};
-  show(picture.of(painter, board, Camera::whole(board->setup, pixels)), px(8));
+  show(picture.of(painter, scene, Camera::whole(scene->setup, pixels)), px(8));
 }
 
 }  // namespace droves::render

@@ -11,18 +11,18 @@ namespace {
 
 constexpr std::array<double, 11> kSpeeds = {1, 2, 5, 15, 30, 60, 120, 250, 500, 1000, 2000};
 
-void set_speed(Desk& desk, std::optional<double> speed) {
-  desk.speed = speed;
-  desk.session.set_speed(speed);
+void set_speed(UiContext& context, std::optional<double> speed) {
+  context.speed = speed;
+  context.session.set_speed(speed);
 }
 
-void draw_play_button(Desk& desk) {
+void draw_play_button(UiContext& context) {
   const Box box = touch_area("play", {px(40), px(40)});
-  if (ImGui::IsItemActivated()) toggle_pause(desk);
+  if (ImGui::IsItemActivated()) toggle_pause(context);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddCircleFilled(box.at(0.5F, 0.5F), box.size().x / 2,
                          ImGui::IsItemHovered() ? kText : kAccent);
-  if (desk.view->paused) {
+  if (context.view->paused) {
     canvas.AddTriangleFilled(box.at(0.38F, 0.71F), box.at(0.73F, 0.5F), box.at(0.38F, 0.29F),
                              kPanel);
   } else {
@@ -31,40 +31,40 @@ void draw_play_button(Desk& desk) {
   }
 }
 
-std::string pace_text(const Desk& desk) {
-  const View& view = *desk.view;
+std::string pace_text(const UiContext& context) {
+  const View& view = *context.view;
   const std::string reached = short_number(std::round(view.ticks_per_second));
-  if (!desk.speed) return view.paused ? "flat out" : reached + " ticks/s";
+  if (!context.speed) return view.paused ? "flat out" : reached + " ticks/s";
   const bool lags =
-      !view.paused && view.ticks_per_second > 0 && view.ticks_per_second < 0.8 * *desk.speed;
-  return (lags ? reached + " of " : "") + short_number(*desk.speed) + " ticks/s";
+      !view.paused && view.ticks_per_second > 0 && view.ticks_per_second < 0.8 * *context.speed;
+  return (lags ? reached + " of " : "") + short_number(*context.speed) + " ticks/s";
 }
 
-void draw_speed_buttons(Desk& desk) {
+void draw_speed_buttons(UiContext& context) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), 0});
-  if (button("Step")) desk.session.step();
+  if (button("Step")) context.session.step();
   ImGui::SameLine();
-  if (button("Slower")) change_speed(desk, -1);
+  if (button("Slower")) change_speed(context, -1);
   ImGui::SameLine();
-  if (button("Faster")) change_speed(desk, 1);
+  if (button("Faster")) change_speed(context, 1);
   ImGui::SameLine();
-  if (button("Flat out", desk.speed ? Accent::None : Accent::Lit)) toggle_flat_out(desk);
+  if (button("Flat out", context.speed ? Accent::None : Accent::Lit)) toggle_flat_out(context);
   ImGui::PopStyleVar();
 }
 
-void draw_clock(const Desk& desk) {
-  const Clock& clock = desk.board().clock;
+void draw_clock(const UiContext& context) {
+  const Clock& clock = context.scene().clock;
   const Box box = reserve({px(190), px(40)});
   write_at(box.low, "Day " + short_number(clock.day), kText, Font::Title);
-  write_at(box.low + ImVec2(0, px(25)), fmt::format("tick {}  ·  {}", clock.tick, pace_text(desk)),
-           kMuted, Font::Small);
+  write_at(box.low + ImVec2(0, px(25)),
+           fmt::format("tick {}  ·  {}", clock.tick, pace_text(context)), kMuted, Font::Small);
 }
 
 /// The number of all that act, as a landscape to find one's way by.
-Trace population(const Desk& desk) {
-  const History& history = *desk.view->history;
+Trace population(const UiContext& context) {
+  const History& history = *context.view->history;
   Trace trace = {history.ticks, std::vector<float>(history.ticks.size()), true};
-  const std::vector<Kind>& kinds = desk.model().kinds;
+  const std::vector<Kind>& kinds = context.model().kinds;
   for (size_t kind = 0; kind < std::min(kinds.size(), history.series.size()); ++kind) {
     if (kinds[kind].actions.empty()) continue;
     for (size_t row = 0; row < trace.values.size(); ++row) {
@@ -72,9 +72,9 @@ Trace population(const Desk& desk) {
     }
   }
   if (!trace.ticks.empty()) {
-    trace.ticks.insert(trace.ticks.begin(), desk.view->timeline.first_tick);
+    trace.ticks.insert(trace.ticks.begin(), context.view->timeline.first_tick);
     trace.values.insert(trace.values.begin(), trace.values.front());
-    trace.ticks.push_back(desk.view->timeline.last_tick);
+    trace.ticks.push_back(context.view->timeline.last_tick);
     trace.values.push_back(trace.values.back());
   }
   return trace;
@@ -82,25 +82,25 @@ Trace population(const Desk& desk) {
 
 class Transport : public Panel {
  public:
-  void draw(Desk& desk) override {
+  void draw(UiContext& context) override {
     const float top = ImGui::GetCursorPosY();
-    draw_play_button(desk);
+    draw_play_button(context);
     ImGui::SameLine(0, px(12));
     ImGui::SetCursorPosY(top + px(8));
     ImGui::BeginGroup();
-    draw_speed_buttons(desk);
+    draw_speed_buttons(context);
     ImGui::EndGroup();
     ImGui::SameLine(0, px(18));
     ImGui::SetCursorPosY(top);
-    draw_clock(desk);
+    draw_clock(context);
     ImGui::SameLine();
     ImGui::SetCursorPosY(top);
-    draw_timeline(desk);
+    draw_timeline(context);
   }
 
  private:
-  void draw_timeline(Desk& desk) {
-    const TimelineView& timeline = desk.view->timeline;
+  void draw_timeline(UiContext& context) {
+    const TimelineView& timeline = context.view->timeline;
     const Box card = touch_area("timeline", {room(), px(40)});
     const Box plot = {card.low + ImVec2(px(8), px(8)), card.high - ImVec2(px(8), 0)};
     const double length = std::max(timeline.last_tick - timeline.first_tick, 1U);
@@ -111,8 +111,8 @@ class Transport : public Panel {
     const uint32_t pointed =
         timeline.first_tick + std::llround(std::clamp(pointer, 0.0, 1.0) * length);
     if (ImGui::IsItemActive()) sought_.change(std::min(pointed, timeline.last_tick));
-    if (const auto tick = sought_.due(ImGui::IsItemActive(), desk.view->serial)) {
-      desk.session.seek(*tick);
+    if (const auto tick = sought_.due(ImGui::IsItemActive(), context.view->serial)) {
+      context.session.seek(*tick);
     }
     hint(
         fmt::format("Go to tick {}. Playing on from there repeats the run, with your edits, which "
@@ -122,7 +122,7 @@ class Transport : public Panel {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     canvas.AddRectFilled(card.low, card.high, kCard, px(5));
     if (timeline.last_tick > timeline.first_tick) {
-      draw_trace(plot, population(desk), timeline.first_tick, timeline.last_tick, kAccent);
+      draw_trace(plot, population(context), timeline.first_tick, timeline.last_tick, kAccent);
     }
     const std::string caption = "Timeline: drag to go back";
     const float indent = std::max(0.0F, (plot.size().x - size_of(caption, Font::Small).x) / 2);
@@ -134,7 +134,7 @@ class Transport : public Panel {
       canvas.AddRectFilled(foot - ImVec2(px(1), px(9)), foot + ImVec2(px(1), 0), kChanged);
       last_edit = foot.x;
     }
-    const float now = plot.at(across(sought_.shown(desk.board().clock.tick)), 0).x;
+    const float now = plot.at(across(sought_.shown(context.scene().clock.tick)), 0).x;
     canvas.AddRectFilled({now, card.low.y}, card.high, faded(kPanel, 140));
     canvas.AddRectFilled({now - px(2), card.low.y}, {now + px(2), card.high.y}, kText, px(2));
   }
@@ -144,22 +144,22 @@ class Transport : public Panel {
 
 }  // namespace
 
-void toggle_pause(Desk& desk) {
-  if (desk.view->paused) return desk.session.resume();
-  desk.session.pause();
+void toggle_pause(UiContext& context) {
+  if (context.view->paused) return context.session.resume();
+  context.session.pause();
 }
 
-void change_speed(Desk& desk, int rungs) {
+void change_speed(UiContext& context, int rungs) {
   const auto top = std::ssize(kSpeeds);
   const auto now =
-      desk.speed ? std::ranges::lower_bound(kSpeeds, *desk.speed) - kSpeeds.begin() : top;
+      context.speed ? std::ranges::lower_bound(kSpeeds, *context.speed) - kSpeeds.begin() : top;
   const auto next = std::clamp<ptrdiff_t>(now + rungs, 0, top);
-  set_speed(desk, next < top ? std::optional(kSpeeds[next]) : std::nullopt);
+  set_speed(context, next < top ? std::optional(kSpeeds[next]) : std::nullopt);
 }
 
-void toggle_flat_out(Desk& desk) {
-  set_speed(desk, desk.speed ? std::nullopt : desk.options.speed);
-  if (!desk.speed) desk.session.resume();
+void toggle_flat_out(UiContext& context) {
+  set_speed(context, context.speed ? std::nullopt : context.options.speed);
+  if (!context.speed) context.session.resume();
 }
 
 std::unique_ptr<Panel> make_transport() { return std::make_unique<Transport>(); }

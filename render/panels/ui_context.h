@@ -18,7 +18,7 @@ enum class Dialog : uint8_t { None, Picker, Keys, Prompt, AgentEditor, Generatio
 /// The tabs on the right.
 enum Reading : uint8_t { kCharts, kInspector };
 
-struct Desk {
+struct UiContext {
   Session& session;
   Painter& painter;
   const SessionOptions& options;  ///< Its `on_view` asks for a frame, from any thread.
@@ -37,12 +37,12 @@ struct Desk {
   Dialog dialog = Dialog::None;
   std::array<std::string, 2> compared = {};  ///< Saved generations, by name.
 
-  const Board& board() const { return *view->board; }
-  const Model& model() const { return *board().model; }
+  const RenderState& scene() const { return *view->scene; }
+  const Model& model() const { return *scene().model; }
 
   /// Null while the view is still that of an earlier selection, and if the agent is dead.
   const Explanation* selected() const {
-    const bool current = view->selected && view->selected->portrait.agent == watch.selected;
+    const bool current = view->selected && view->selected->info.agent == watch.selected;
     return current ? &*view->selected : nullptr;
   }
 

@@ -37,10 +37,10 @@ std::optional<Explanation> explain_any(Simulation& simulation,
 
 }  // namespace
 
-Conductor::Conductor(Origin origin, const SessionOptions& options)
-    : file_(options.source, origin.scenario),
+SessionController::SessionController(InitialState initial, const SessionOptions& options)
+    : file_(options.source, initial.scenario),
       library_(options.library_folder),
-      playback_(std::move(origin), options.simulation, options.timeline_bytes),
+      playback_(std::move(initial), options.simulation, options.timeline_bytes),
       mode_(options.paused ? Mode::Paused : Mode::Playing),
       watch_(options.watch) {
   set_speed(options.speed);
@@ -50,7 +50,7 @@ Conductor::Conductor(Origin origin, const SessionOptions& options)
 }
 
 // A notice that repeats the last one takes its place, so that a held slider cannot flood the list.
-void Conductor::notify(Notice::Level level, const Diagnostic& diagnostic) {
+void SessionController::notify(Notice::Level level, const Diagnostic& diagnostic) {
   std::vector<Notice>& notices = view_.notices;
   if (!notices.empty() && describe(notices.back().diagnostic) == describe(diagnostic)) {
     notices.pop_back();
@@ -59,7 +59,7 @@ void Conductor::notify(Notice::Level level, const Diagnostic& diagnostic) {
   notices.push_back({++notices_, level, diagnostic});
 }
 
-bool Conductor::report_failure(const std::function<void()>& work) {
+bool SessionController::report_failure(const std::function<void()>& work) {
   try {
     work();
     return false;
@@ -73,7 +73,7 @@ bool Conductor::report_failure(const std::function<void()>& work) {
   return true;
 }
 
-void Conductor::attempt(const std::function<void()>& work) {
+void SessionController::attempt(const std::function<void()>& work) {
   has_news_ = true;
   const auto mend = [&] { playback_.approach(playback_.clock().tick); };
   if (!playback_.is_sound() && report_failure(mend)) return;
@@ -82,7 +82,7 @@ void Conductor::attempt(const std::function<void()>& work) {
   report_failure([&] { seek(playback_.clock().tick); });
 }
 
-void Conductor::tick() {
+void SessionController::tick() {
   const bool ends_generation = playback_.step();
   if (ends_generation && stops_ && mode_ != Mode::Seeking) {
     ended_ = true;
@@ -91,54 +91,54 @@ void Conductor::tick() {
   if (finish_ && finish_->reached(playback_.clock())) pause();
 }
 
-void Conductor::aim(Mode mode, std::optional<FinishLine> finish) {
+void SessionController::aim(Mode mode, std::optional<StopCondition> finish) {
   finish_ = finish;
   ended_ = false;
   mode_ = finish && finish->reached(playback_.clock()) ? Mode::Paused : mode;
 }
 
 // A replay that was paused on the way still stops at its end.
-void Conductor::resume() {
+void SessionController::resume() {
   const bool is_ahead = replay_end_ && !replay_end_->reached(playback_.clock());
   aim(Mode::Playing, is_ahead ? replay_end_ : std::nullopt);
 }
 
-void Conductor::set_speed(std::optional<double> speed) {
+void SessionController::set_speed(std::optional<double> speed) {
   if (speed && (!std::isfinite(*speed) || *speed <= 0)) {
     throw InputError({}, fmt::format("the speed cannot be {} ticks a second", *speed));
   }
   speed_ = speed;
 }
 
-void Conductor::run_for(Length length) {
-  aim(Mode::Stepping, FinishLine(playback_.clock(), length));
+void SessionController::run_for(Length length) {
+  aim(Mode::Stepping, StopCondition(playback_.clock(), length));
 }
 
-void Conductor::seek(uint32_t tick) {
+void SessionController::seek(uint32_t tick) {
   tick = std::clamp(tick, playback_.timeline().first_tick(), playback_.timeline().last_tick());
   playback_.approach(tick);
-  aim(Mode::Seeking, FinishLine({}, {tick, Length::Unit::Ticks}));
+  aim(Mode::Seeking, StopCondition({}, {tick, Length::Unit::Ticks}));
 }
 
-void Conductor::restart(std::optional<uint64_t> seed) {
-  playback_.begin(
-      Origin{simulation().scenario(), {seed.value_or(simulation().setup().seed), overrides()}});
+void SessionController::restart(std::optional<uint64_t> seed) {
+  playback_.begin(InitialState{simulation().scenario(),
+                               {seed.value_or(simulation().setup().seed), overrides()}});
   replay_end_.reset();
   aim(mode_, std::nullopt);
 }
 
-void Conductor::edit(const Command& command, const std::string& knob) {
+void SessionController::edit(const Command& command, const std::string& knob) {
   for (std::string& reset : playback_.edit(command, knob)) inform(std::move(reset));
   replay_end_.reset();
   if (mode_ == Mode::Playing) finish_.reset();
 }
 
-std::string Conductor::topic_of(const Order& command) {
+std::string SessionController::topic_of(const Order& command) {
   return fmt::format("order {} {}", command.kind, command.id);
 }
 
 // The inspector would show that an order is dropped for one tick only.
-void Conductor::order(const Order& command) {
+void SessionController::order(const Order& command) {
   edit(command, topic_of(command));
   const std::optional<Explanation> next =
       explain_any(simulation(), AgentId{command.kind, command.id});
@@ -149,13 +149,13 @@ void Conductor::order(const Order& command) {
                       next->order->action, *next->order->dropped)});
 }
 
-void Conductor::populate(const Populate& command) {
+void SessionController::populate(const Populate& command) {
   edit(command);
   playback_.start_generation_here();
   ended_ = false;
 }
 
-void Conductor::set_param(const std::string& name, double value) {
+void SessionController::set_param(const std::string& name, double value) {
   Overrides next = overrides();
   if (next.contains(name) && next[name] == value) return;
   next[name] = value;
@@ -168,13 +168,13 @@ void Conductor::set_param(const std::string& name, double value) {
   }
 }
 
-void Conductor::set_curve(const std::string& name, const CurvePoints& points) {
+void SessionController::set_curve(const std::string& name, const CurvePoints& points) {
   const std::string text = with_curve(simulation().scenario().text, name, points);
   if (text == simulation().scenario().text) return;
   edit(ChangeScenario{text, overrides()}, "curve " + name);
 }
 
-void Conductor::reload() {
+void SessionController::reload() {
   const ChangeScenario change = file().reload(simulation().scenario(), overrides());
   const Scenario& loaded = file().scenario();
   const Overrides before = overrides();
@@ -188,7 +188,7 @@ void Conductor::reload() {
   inform("reloaded " + file().path());
 }
 
-void Conductor::write_back(const std::string& path) {
+void SessionController::write_back(const std::string& path) {
   if (file_was_saved(false)) reload();
   const std::vector<std::string> names =
       file().write_back(simulation().scenario(), overrides(), path);
@@ -196,14 +196,14 @@ void Conductor::write_back(const std::string& path) {
                        : fmt::format("wrote {} to {}", fmt::join(names, ", "), file().path()));
 }
 
-void Conductor::set_generations(uint32_t days, bool stop) {
+void SessionController::set_generations(uint32_t days, bool stop) {
   if (days == 0) throw InputError({}, "a generation must have at least one day");
   playback_.set_generation_days(days);
   stops_ = stop;
 }
 
 // What was tuned during the generation is kept: only the luck is new.
-void Conductor::start_over(std::optional<uint64_t> seed) {
+void SessionController::start_over(std::optional<uint64_t> seed) {
   const uint64_t luck = seed.value_or(seed_other_than(simulation().setup().seed));
   const size_t generation = playback_.generation(!ended_);
   playback_.start_over(generation, {simulation().scenario().text, overrides()}, luck);
@@ -212,7 +212,7 @@ void Conductor::start_over(std::optional<uint64_t> seed) {
   inform(fmt::format("generation {} starts over with seed {}", generation + 1, luck));
 }
 
-void Conductor::save_generation(const std::string& name) {
+void SessionController::save_generation(const std::string& name) {
   const size_t generation = playback_.generation(false);
   const std::string made_up =
       fmt::format("{}, generation {}", plain_name(simulation().model().name), generation + 1);
@@ -221,13 +221,13 @@ void Conductor::save_generation(const std::string& name) {
   inform(fmt::format("saved '{}' in {}", used, library_.folder()));
 }
 
-void Conductor::take_up(const Scenario& scenario) {
+void SessionController::take_up(const Scenario& scenario) {
   stranger_.reset();
   if (scenario.model->name != file_.scenario().model->name) stranger_.emplace("", scenario);
   replay_end_.reset();
 }
 
-void Conductor::replay(Generation generation) {
+void SessionController::replay(Generation generation) {
   const Scenario scenario = generation.end.scenario;
   const uint32_t rules = generation.end.inputs.revisions.back().revision;
   if (rules != kRulesRevision) {
@@ -238,17 +238,17 @@ void Conductor::replay(Generation generation) {
   }
   playback_.begin(std::move(generation));
   take_up(scenario);
-  replay_end_ = FinishLine({}, {playback_.timeline().last_tick(), Length::Unit::Ticks});
+  replay_end_ = StopCondition({}, {playback_.timeline().last_tick(), Length::Unit::Ticks});
   aim(Mode::Playing, replay_end_);
 }
 
-void Conductor::continue_from(Generation generation) {
+void SessionController::continue_from(Generation generation) {
   playback_.begin(std::move(generation.end));
   take_up(simulation().scenario());
   aim(Mode::Paused, std::nullopt);
 }
 
-void Conductor::save_snapshot(const std::string& path) {
+void SessionController::save_snapshot(const std::string& path) {
   std::error_code absent;
   if (std::filesystem::equivalent(path, file_.path(), absent)) {
     throw InputError({path}, "a snapshot may not replace the scenario");
@@ -257,18 +257,18 @@ void Conductor::save_snapshot(const std::string& path) {
   inform(fmt::format("saved tick {} to {}", playback_.clock().tick, path));
 }
 
-void Conductor::read_world() {
+void SessionController::read_world() {
   const bool moved = viewed_revision_ != playback_.revision();
   const Watch& before = view_.watch;
   if (moved || before.agents != watch_.agents || before.tint != watch_.tint) {
-    view_.board =
-        std::make_shared<const Board>(take_board(simulation(), watch_.tint, watch_.agents));
+    view_.scene = std::make_shared<const RenderState>(
+        take_render_state(simulation(), watch_.tint, watch_.agents));
   }
   if (moved) view_.now = simulation().row();
   view_.history = playback_.history();
   if (moved || before.histograms != watch_.histograms) {
     view_.histograms.clear();
-    for (const Trait& trait : watch_.histograms) {
+    for (const Distribution& trait : watch_.histograms) {
       if (auto taken = take_histogram(simulation(), trait)) view_.histograms.push_back(*taken);
     }
   }
@@ -283,7 +283,7 @@ void Conductor::read_world() {
   viewed_revision_ = playback_.revision();
 }
 
-void Conductor::read_knobs() {
+void SessionController::read_knobs() {
   std::tuple sources(simulation().scenario().text, overrides(), file().scenario().text);
   if (sources == knobs_of_) return;
   view_.knobs = std::make_shared<const Knobs>(
@@ -291,7 +291,7 @@ void Conductor::read_knobs() {
   knobs_of_ = std::move(sources);
 }
 
-View Conductor::take_view() {
+View SessionController::take_view() {
   // Half a reading could pair one model's board with another's row.
   const View last = view_;
   if (playback_.is_sound() && report_failure([&] {

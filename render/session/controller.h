@@ -16,12 +16,12 @@
 namespace droves {
 
 /// Its functions are those of `Session`, and throw where that leaves a notice.
-class Conductor {
+class SessionController {
  public:
   /// Why it runs ticks.
   enum class Mode : uint8_t { Paused, Playing, Stepping, Seeking };
 
-  Conductor(Origin origin, const SessionOptions& options);
+  SessionController(InitialState initial, const SessionOptions& options);
 
   Mode mode() const { return mode_; }
   const std::optional<double>& speed() const { return speed_; }
@@ -70,7 +70,7 @@ class Conductor {
   void notify(Notice::Level level, const Diagnostic& diagnostic);
   void inform(std::string message) { notify(Notice::Level::Info, {{}, std::move(message)}); }
   bool report_failure(const std::function<void()>& work);
-  void aim(Mode mode, std::optional<FinishLine> finish);
+  void aim(Mode mode, std::optional<StopCondition> finish);
   void take_up(const Scenario& scenario);
   void read_world();
   void read_knobs();
@@ -82,8 +82,8 @@ class Conductor {
   Playback playback_;
 
   Mode mode_;
-  std::optional<FinishLine> finish_;
-  std::optional<FinishLine> replay_end_;
+  std::optional<StopCondition> finish_;
+  std::optional<StopCondition> replay_end_;
   std::optional<double> speed_;
   bool stops_ = false;
   bool ended_ = false;  ///< It has paused at the end of a generation.

@@ -73,11 +73,11 @@ void make_folder(const fs::path& folder) {
   if (error) fail_to_write(folder, error);
 }
 
-Origin read_origin(const fs::path& path) {
-  return resumed_origin(read_snapshot(path.string(), default_memory_budget()), path.string());
+InitialState read_initial_state(const fs::path& path) {
+  return resumed_state(read_snapshot(path.string(), default_memory_budget()), path.string());
 }
 
-bool leads_to(const Origin& start, const Origin& end) {
+bool leads_to(const InitialState& start, const InitialState& end) {
   const std::vector<LoggedCommand>& before = start.inputs.log;
   const std::vector<LoggedCommand>& after = end.inputs.log;
   return start.inputs.seed == end.inputs.seed && start.inputs.overrides == end.inputs.overrides &&
@@ -146,7 +146,8 @@ std::vector<std::string> Library::generation_names() const {
 
 Generation Library::load_generation(const std::string& name) const {
   const fs::path entry = fs::path(folder_) / "generations" / fs::path(name).filename();
-  Generation generation = {read_origin(entry / "start.snap"), read_origin(entry / "end.snap")};
+  Generation generation = {read_initial_state(entry / "start.snap"),
+                           read_initial_state(entry / "end.snap")};
   if (!leads_to(generation.start, generation.end)) {
     throw InputError({entry.string()}, "its start and its end are not from the same run");
   }

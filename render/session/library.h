@@ -22,8 +22,8 @@ struct AgentShelf {
 
 /// The log of `end` goes on from that of `start`.
 struct Generation {
-  Origin start;
-  Origin end;
+  InitialState start;
+  InitialState end;
 };
 
 /// `droves` in the user's data directory.

@@ -17,7 +17,7 @@ bool has_row(const Clock& clock, uint64_t stride) {
 
 }  // namespace
 
-void Chronicle::note(Simulation& simulation) {
+void MetricHistory::note(Simulation& simulation) {
   const Clock clock = simulation.clock();
   if (!has_row(clock, stride_)) return;
   if (!rows_.empty() && rows_.back().clock.tick >= clock.tick) return;
@@ -40,7 +40,7 @@ void Chronicle::note(Simulation& simulation) {
   for (const Band& band :
        read_bands(simulation.scenario(), simulation.setup(), simulation.engine(), kMostBanded)) {
     if (taken[band.director]++ >= kMostCourses) continue;
-    row.bands.push_back({{band.director, band.ward()}, {band.value, band.low, band.high}});
+    row.bands.push_back({{band.director, band.subject()}, {band.value, band.low, band.high}});
   }
   rows_.push_back(std::move(row));
   history_.reset();
@@ -50,13 +50,13 @@ void Chronicle::note(Simulation& simulation) {
   std::erase_if(rows_, [&](const Row& old) { return !has_row(old.clock, stride_); });
 }
 
-void Chronicle::forget_after(uint32_t tick) {
+void MetricHistory::forget_after(uint32_t tick) {
   if (std::erase_if(rows_, [&](const Row& row) { return row.clock.tick > tick; }) == 0) return;
   history_.reset();
   if (rows_.size() <= 1) stride_ = 1;
 }
 
-std::shared_ptr<const History> Chronicle::history(const std::shared_ptr<const Model>& model) {
+std::shared_ptr<const History> MetricHistory::history(const std::shared_ptr<const Model>& model) {
   if (history_ && history_model_ == model) return history_;
   History all;
   for (const Row& row : rows_) {
@@ -75,12 +75,12 @@ std::shared_ptr<const History> Chronicle::history(const std::shared_ptr<const Mo
   // Only for those who lived lately, so that wards who come and go cannot fill the memory.
   const std::vector<float> blank(rows_.size(), maths::nan());
   for (size_t i = rows_.size(); i-- > 0;) {
-    for (const auto& [ward, reading] : rows_[i].bands) {
-      if (!all.courses.contains(ward)) {
+    for (const auto& [subject, reading] : rows_[i].bands) {
+      if (!all.courses.contains(subject)) {
         if (all.courses.size() >= 4 * kMostCourses) continue;
-        all.courses[ward] = {blank, blank, blank};
+        all.courses[subject] = {blank, blank, blank};
       }
-      History::Course& course = all.courses[ward];
+      History::Course& course = all.courses[subject];
       course.value[i] = reading[0];
       course.low[i] = reading[1];
       course.high[i] = reading[2];

@@ -11,7 +11,7 @@
 
 namespace droves {
 
-class Chronicle {
+class MetricHistory {
  public:
   static constexpr size_t kMostRows = 2048;
   static constexpr size_t kMostCourses = 32;  ///< Of one director, in one row.
@@ -27,7 +27,7 @@ class Chronicle {
   struct Row {
     Clock clock;
     std::vector<float> values;  ///< By `columns_`, as it was then.
-    std::vector<std::pair<History::Ward, std::array<float, 3>>> bands = {};
+    std::vector<std::pair<History::Subject, std::array<float, 3>>> bands = {};
   };
 
   std::map<std::string, size_t> columns_;  ///< By name, so that a series outlives a reload.

@@ -8,20 +8,20 @@
 
 namespace droves {
 
-Playback::Playback(Origin origin, const SimulationOptions& options, uint64_t timeline_bytes)
+Playback::Playback(InitialState initial, const SimulationOptions& options, uint64_t timeline_bytes)
     : options_(options),
       timeline_bytes_(timeline_bytes),
-      simulation_(std::move(origin), options),
+      simulation_(std::move(initial), options),
       timeline_(simulation_.here(), timeline_bytes),
       clock_(simulation_.clock()),
       starts_({clock_}) {
   options_.backend = simulation_.backend();
   options_.memory_budget = options.settled_budget();
-  chronicle_.note(simulation_);
+  metric_history_.note(simulation_);
 }
 
 std::shared_ptr<const History> Playback::history() {
-  return chronicle_.history(simulation_.scenario().model);
+  return metric_history_.history(simulation_.scenario().model);
 }
 
 template <class Change>
@@ -38,7 +38,7 @@ bool Playback::step() {
   change_world([&] {
     if (clock_.tick == starts_[generation(true)].tick) timeline_.pin(simulation_);
     simulation_.step();
-    chronicle_.note(simulation_);
+    metric_history_.note(simulation_);
     const Clock now = simulation_.clock();
     const bool is_new = now.tick >= timeline_.last_tick() && now.tick > starts_.back().tick;
     if (is_new && now.since_dawn == 0 && now.day - starts_.back().day >= days_) {
@@ -67,11 +67,11 @@ std::vector<std::string> Playback::edit(const Command& command, const std::strin
   return resets;
 }
 
-std::vector<std::string> Playback::branch(Origin origin, std::span<const Command> commands) {
-  Edited edited = apply_commands(std::move(origin), commands, *options_.memory_budget);
-  change_world([&] { simulation_.go_to(std::move(edited.origin)); });
+std::vector<std::string> Playback::branch(InitialState initial, std::span<const Command> commands) {
+  Edited edited = apply_commands(std::move(initial), commands, *options_.memory_budget);
+  change_world([&] { simulation_.go_to(std::move(edited.initial)); });
   timeline_.rewrite(simulation_.inputs().log, clock_.tick);
-  chronicle_.forget_after(clock_.tick);
+  metric_history_.forget_after(clock_.tick);
   starts_.resize(generation(true) + 1);
   return std::move(edited.resets);
 }
@@ -80,13 +80,13 @@ void Playback::rename_scenario(const Scenario& scenario) {
   change_world([&] { simulation_.go_to({scenario, simulation_.inputs(), simulation_.state()}); });
 }
 
-void Playback::begin(Origin origin) {
+void Playback::begin(InitialState initial) {
   change_world([&] {
-    simulation_.go_to(std::move(origin));
+    simulation_.go_to(std::move(initial));
     timeline_ = Timeline(simulation_.here(), timeline_bytes_);
   });
-  chronicle_ = {};
-  chronicle_.note(simulation_);
+  metric_history_ = {};
+  metric_history_.note(simulation_);
   starts_ = {clock_};
 }
 
@@ -107,7 +107,7 @@ size_t Playback::generation(bool or_next) const {
   return static_cast<size_t>(std::max<ptrdiff_t>(later - starts_.begin(), 1) - 1);
 }
 
-Origin Playback::start_of(size_t generation) {
+InitialState Playback::start_of(size_t generation) {
   const uint32_t tick = starts_[generation].tick;
   if (tick == clock_.tick) return simulation_.here();
   Simulation again(timeline_.keyframe(tick), options_);
@@ -116,7 +116,7 @@ Origin Playback::start_of(size_t generation) {
 }
 
 void Playback::start_over(size_t generation, const ChangeScenario& scenario, uint64_t seed) {
-  Origin start = start_of(generation);
+  InitialState start = start_of(generation);
   std::vector<Command> commands = {Reseed{seed}};
   if (scenario != ChangeScenario{start.scenario.text, current_overrides(start.inputs)}) {
     commands.emplace_back(scenario);

@@ -16,7 +16,7 @@ namespace droves {
 /// Between calls, every command of the simulation's tick has been carried out.
 class Playback {
  public:
-  Playback(Origin origin, const SimulationOptions& options, uint64_t timeline_bytes);
+  Playback(InitialState initial, const SimulationOptions& options, uint64_t timeline_bytes);
 
   Simulation& simulation() { return simulation_; }
   const Timeline& timeline() const { return timeline_; }
@@ -38,7 +38,7 @@ class Playback {
   void rename_scenario(const Scenario& scenario);
 
   /// Begins a new timeline.
-  void begin(Origin origin);
+  void begin(InitialState initial);
   /// Begins one that has the whole generation ahead.
   void begin(Generation generation);
 
@@ -47,25 +47,25 @@ class Playback {
   void start_generation_here();
   /// From 0. One that starts on this tick counts only if `or_next`, or if it is the first.
   size_t generation(bool or_next) const;
-  Origin start_of(size_t generation);
+  InitialState start_of(size_t generation);
   /// Goes back to that start, and on from there with this scenario and seed.
   void start_over(size_t generation, const ChangeScenario& scenario, uint64_t seed);
 
  private:
   struct Drag {
     std::string knob;
-    Origin before;
+    InitialState before;
   };
 
   template <class Change>
   void change_world(Change change);
-  std::vector<std::string> branch(Origin origin, std::span<const Command> commands);
+  std::vector<std::string> branch(InitialState initial, std::span<const Command> commands);
 
   SimulationOptions options_;
   uint64_t timeline_bytes_;
   Simulation simulation_;
   Timeline timeline_;
-  Chronicle chronicle_;
+  MetricHistory metric_history_;
   Clock clock_;
   std::vector<Clock> starts_;  ///< Of the generations.
   std::optional<Drag> drag_;

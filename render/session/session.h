@@ -38,7 +38,7 @@ struct SessionOptions {
 class Session {
  public:
   /// Builds the world and the first view before it returns, and throws as `Simulation` does.
-  Session(Origin origin, SessionOptions options);
+  Session(InitialState initial, SessionOptions options);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   /// Carries out the requests in line, but runs no more ticks than the one under way.

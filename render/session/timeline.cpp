@@ -10,10 +10,10 @@ namespace {
 constexpr uint64_t kLeastSpacing = 64;
 constexpr size_t kMostKeyframes = 512;
 
-uint64_t bytes_in(const Origin& origin) {
+uint64_t bytes_in(const InitialState& initial) {
   uint64_t bytes =
-      sizeof origin + origin.scenario.text.size() + origin.inputs.first_scenario.size();
-  for (const Population& agents : origin.saved->kinds) {
+      sizeof initial + initial.scenario.text.size() + initial.inputs.first_scenario.size();
+  for (const Population& agents : initial.saved->kinds) {
     bytes += (agents.ids.capacity() + agents.targets.capacity()) * sizeof(uint64_t);
     for (const auto& column : agents.columns) bytes += column.capacity() * sizeof(uint32_t);
   }
@@ -22,7 +22,7 @@ uint64_t bytes_in(const Origin& origin) {
 
 }  // namespace
 
-Timeline::Timeline(Origin first, uint64_t budget)
+Timeline::Timeline(InitialState first, uint64_t budget)
     : log_(first.inputs.log),
       budget_(budget),
       spacing_(kLeastSpacing),
@@ -44,11 +44,11 @@ uint32_t Timeline::keyframe_tick(uint32_t tick) const {
   return std::prev(keyframes_.upper_bound(tick))->first;
 }
 
-Origin Timeline::keyframe(uint32_t tick) const {
+InitialState Timeline::keyframe(uint32_t tick) const {
   const Keyframe& kept = keyframes_.at(keyframe_tick(tick));
-  Origin origin = kept.origin;
-  origin.inputs.log.assign(log_.begin(), log_.begin() + static_cast<ptrdiff_t>(kept.commands));
-  return origin;
+  InitialState initial = kept.initial;
+  initial.inputs.log.assign(log_.begin(), log_.begin() + static_cast<ptrdiff_t>(kept.commands));
+  return initial;
 }
 
 void Timeline::reach(Simulation& simulation) {
@@ -71,11 +71,11 @@ void Timeline::rewrite(std::vector<LoggedCommand> log, uint32_t last_tick) {
   if (keyframes_.size() == 1) spacing_ = kLeastSpacing;
 }
 
-void Timeline::add(Origin origin) {
-  const uint32_t tick = origin.clock().tick;
-  const size_t commands = std::exchange(origin.inputs.log, {}).size();
-  const uint64_t bytes = bytes_in(origin);
-  keyframes_[tick] = {std::move(origin), commands, bytes};
+void Timeline::add(InitialState initial) {
+  const uint32_t tick = initial.clock().tick;
+  const size_t commands = std::exchange(initial.inputs.log, {}).size();
+  const uint64_t bytes = bytes_in(initial);
+  keyframes_[tick] = {std::move(initial), commands, bytes};
   for (;; spacing_ *= 2) {
     const uint32_t first = first_tick();
     std::erase_if(keyframes_, [&](const auto& entry) {

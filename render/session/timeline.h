@@ -13,7 +13,7 @@ namespace droves {
 class Timeline {
  public:
   /// `first` has a saved world. The other keyframes, but for a pinned one, keep within `budget`.
-  Timeline(Origin first, uint64_t budget);
+  Timeline(InitialState first, uint64_t budget);
 
   uint32_t first_tick() const { return keyframes_.begin()->first; }
   uint32_t last_tick() const { return last_tick_; }
@@ -22,7 +22,7 @@ class Timeline {
 
   /// The tick of the latest keyframe that is not after this one, and that keyframe.
   uint32_t keyframe_tick(uint32_t tick) const;
-  Origin keyframe(uint32_t tick) const;
+  InitialState keyframe(uint32_t tick) const;
 
   /// Notes that the run has come this far, and takes a keyframe if one is due.
   void reach(Simulation& simulation);
@@ -34,12 +34,12 @@ class Timeline {
  private:
   /// The commands of its own tick may be carried out in it, or still to come.
   struct Keyframe {
-    Origin origin;  ///< With an empty log, because it would repeat the start of `log_`.
+    InitialState initial;  ///< With an empty log, because it would repeat the start of `log_`.
     size_t commands = 0;
     uint64_t bytes = 0;
   };
 
-  void add(Origin origin);
+  void add(InitialState initial);
   bool is_spare(uint32_t tick) const { return tick != first_tick() && tick != pinned_; }
   uint64_t spare_bytes() const;
 

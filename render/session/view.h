@@ -18,10 +18,10 @@ namespace droves {
 
 /// Names that the model lacks are passed over, because a reload may take them away at any time.
 struct Watch {
-  bool agents = true;  ///< See `take_board`.
+  bool agents = true;  ///< See `take_render_state`.
   Tint tint = {};
   std::optional<AgentId> selected = {};
-  std::vector<Trait> histograms = {};
+  std::vector<Distribution> histograms = {};
   std::optional<AgentId> pointed = {};
   bool operator==(const Watch&) const = default;
 };
@@ -48,12 +48,12 @@ struct History {
   struct Course {
     std::vector<float> value, low, high;
   };
-  using Ward = std::pair<std::string, std::string>;  ///< The director, and `Band::ward`.
+  using Subject = std::pair<std::string, std::string>;  ///< The director, and `Band::subject`.
 
   std::vector<uint32_t> ticks;
   std::vector<uint32_t> days;
-  std::map<Ward, Course> courses;  ///< At each row, of each director's first few dozen wards.
-  std::vector<Series> series;      ///< The model's kinds, then its metrics.
+  std::map<Subject, Course> courses;  ///< At each row, of each director's first few dozen wards.
+  std::vector<Series> series;         ///< The model's kinds, then its metrics.
 };
 
 struct TimelineView {
@@ -71,9 +71,9 @@ struct GenerationView {
 };
 
 struct View {
-  uint64_t serial = 0;                 ///< Rises with each view.
-  Watch watch;                         ///< What it was taken for.
-  std::shared_ptr<const Board> board;  ///< The same pointer, for as long as it is unchanged.
+  uint64_t serial = 0;                       ///< Rises with each view.
+  Watch watch;                               ///< What it was taken for.
+  std::shared_ptr<const RenderState> scene;  ///< The same pointer, for as long as it is unchanged.
   MetricRow now;
   std::shared_ptr<const History> history;
   std::vector<Histogram> histograms;

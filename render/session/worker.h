@@ -16,15 +16,15 @@
 namespace droves {
 class Session::Worker {
  public:
-  using Work = std::function<void(Conductor&)>;
+  using Work = std::function<void(SessionController&)>;
 
   static constexpr const char* kPause = "pause";
   static constexpr const char* kSeek = "seek";
 
-  Worker(Origin origin, SessionOptions options)
-      : conductor_(std::move(origin), options),
+  Worker(InitialState initial, SessionOptions options)
+      : controller_(std::move(initial), options),
         on_view_(std::move(options.on_view)),
-        view_(std::make_shared<const View>(conductor_.take_view())),
+        view_(std::make_shared<const View>(controller_.take_view())),
         thread_([this] { run(); }) {}
 
   Worker(const Worker&) = delete;
@@ -35,7 +35,7 @@ class Session::Worker {
     thread_.join();
   }
 
-  const Library& library() const { return conductor_.library(); }
+  const Library& library() const { return controller_.library(); }
 
   void ask(Work work, std::string topic = {}) {
     tell([&] {
@@ -66,7 +66,7 @@ class Session::Worker {
   }
 
  private:
-  using Mode = Conductor::Mode;
+  using Mode = SessionController::Mode;
 
   struct Request {
     Work work;
@@ -112,19 +112,19 @@ class Session::Worker {
 
   double now() const { return stopwatch_.seconds(); }
   bool is_busy() const {
-    return conductor_.mode() == Mode::Stepping || conductor_.mode() == Mode::Seeking;
+    return controller_.mode() == Mode::Stepping || controller_.mode() == Mode::Seeking;
   }
 
   /// Whether a request in line makes the rest of a step or a seek needless.
   bool is_overtaken() const {
     if (closing_) return true;
-    if (conductor_.mode() == Mode::Seeking) return !line_.empty() && line_.front().topic == kSeek;
+    if (controller_.mode() == Mode::Seeking) return !line_.empty() && line_.front().topic == kSeek;
     return std::ranges::find(line_, kPause, &Request::topic) != line_.end();
   }
 
   std::optional<Request> next_request() {
     if (is_busy() && locked([&] { return is_overtaken(); })) {
-      conductor_.attempt([&] { conductor_.pause(); });
+      controller_.attempt([&] { controller_.pause(); });
     }
     const std::lock_guard lock(mutex_);
     if (is_busy() || line_.empty()) return std::nullopt;
@@ -145,7 +145,7 @@ class Session::Worker {
       count = line_.size();
       closing = closing_;
     });
-    for (const Work& work : urgent) conductor_.attempt([&] { work(conductor_); });
+    for (const Work& work : urgent) controller_.attempt([&] { work(controller_); });
     for (; count > 0; --count) {
       const std::optional<Request> request = next_request();
       if (!request) break;
@@ -159,8 +159,8 @@ class Session::Worker {
   }
 
   void carry_out(const Request& request) {
-    const bool was_playing = conductor_.mode() == Mode::Playing;
-    conductor_.attempt([&] { request.work(conductor_); });
+    const bool was_playing = controller_.mode() == Mode::Playing;
+    controller_.attempt([&] { request.work(controller_); });
     if (request.topic == kSeek && !std::exchange(is_seek_unseen_, true)) {
       earliest_view_ = now() + kQuietSeek;
     }
@@ -170,7 +170,7 @@ class Session::Worker {
   }
 
   void release_waiter() {
-    if (conductor_.has_news()) publish();
+    if (controller_.has_news()) publish();
     const std::lock_guard lock(mutex_);
     *waiting_.front() = true;
     waiting_.pop_front();
@@ -181,18 +181,18 @@ class Session::Worker {
   void look_at_files() {
     if (now() < next_look_) return;
     next_look_ = now() + kBetweenLooks;
-    if (conductor_.mode() == Mode::Seeking || !conductor_.file_was_saved(true)) return;
-    conductor_.attempt([&] { conductor_.reload(); });
+    if (controller_.mode() == Mode::Seeking || !controller_.file_was_saved(true)) return;
+    controller_.attempt([&] { controller_.reload(); });
   }
 
   double next_tick() const {
-    if (conductor_.mode() == Mode::Paused) return maths::infinity();
-    return is_busy() || !conductor_.speed() ? 0 : beat_ + 1 / *conductor_.speed();
+    if (controller_.mode() == Mode::Paused) return maths::infinity();
+    return is_busy() || !controller_.speed() ? 0 : beat_ + 1 / *controller_.speed();
   }
 
   void tick() {
     beat_ = std::max(next_tick(), now() - kMostLag);
-    conductor_.attempt([&] { conductor_.tick(); });
+    controller_.attempt([&] { controller_.tick(); });
     ++rate_ticks_;
     const double window = now() - rate_since_;
     if (window < kRateWindow) return;
@@ -202,8 +202,8 @@ class Session::Worker {
 
   double next_view() {
     const std::lock_guard lock(mutex_);
-    if (!conductor_.has_news()) return maths::infinity();
-    if (conductor_.mode() == Mode::Paused) return line_.empty() ? 0 : earliest_view_;
+    if (!controller_.has_news()) return maths::infinity();
+    if (controller_.mode() == Mode::Paused) return line_.empty() ? 0 : earliest_view_;
     if (!view_was_read_) return maths::infinity();
     // While the ticks keep to their speed, the time between them is free.
     return now() < next_tick() ? 0 : earliest_view_;
@@ -211,8 +211,8 @@ class Session::Worker {
 
   void publish() {
     const double began = now();
-    View view = conductor_.take_view();
-    if (conductor_.mode() == Mode::Paused) rate_ = 0;
+    View view = controller_.take_view();
+    if (controller_.mode() == Mode::Paused) rate_ = 0;
     view.ticks_per_second = rate_;
     std::shared_ptr<const View> shared = std::make_shared<const View>(std::move(view));
     locked([&] {
@@ -233,7 +233,7 @@ class Session::Worker {
   }
 
   // The worker's own.
-  Conductor conductor_;
+  SessionController controller_;
   std::function<void()> on_view_;
   Stopwatch stopwatch_;
   double beat_ = 0;  ///< When the last tick was due.

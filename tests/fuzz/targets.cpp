@@ -100,14 +100,14 @@ bool has_small_map(const Model& model) {
   return !model.terrain || model.terrain->recipe.extent.tiles() <= kMostTiles;
 }
 
-Outcome run(const Origin& origin) {
-  if (!has_small_map(origin.model())) return Outcome::Read;
-  const std::shared_ptr<const Model>& model = origin.scenario.model;
+Outcome run(const InitialState& initial) {
+  if (!has_small_map(initial.model())) return Outcome::Read;
+  const std::shared_ptr<const Model>& model = initial.scenario.model;
   const std::array<Contender, 2> contenders = {
       {{"ref", make_engine(Backend::Ref, model, {.memory_budget = kReferenceBudget})},
        {"cpu", make_engine(Backend::Cpu, model, {.memory_budget = kBudget})}}};
   try {
-    const Comparison result = compare(origin, contenders, {2, Length::Unit::Ticks});
+    const Comparison result = compare(initial, contenders, {2, Length::Unit::Ticks});
     if (result.divergence) throw std::logic_error(describe(*result.divergence));
   } catch (const OutOfMemory&) {
     return Outcome::Read;
@@ -116,10 +116,10 @@ Outcome run(const Origin& origin) {
 }
 
 /// Gives the commands one by one, whatever their ticks. Those that are refused change nothing.
-Outcome run_after(const Origin& origin, const std::vector<LoggedCommand>& log) {
+Outcome run_after(const InitialState& initial, const std::vector<LoggedCommand>& log) {
   constexpr size_t kMostCommands = 20;
-  if (log.empty()) return run(origin);
-  Simulation simulation(origin, {Backend::Cpu, 1, kBudget / 8});
+  if (log.empty()) return run(initial);
+  Simulation simulation(initial, {Backend::Cpu, 1, kBudget / 8});
   for (const LoggedCommand& entry : std::span(log).first(std::min(log.size(), kMostCommands))) {
     const uint64_t before = simulation.hash();
     try {
@@ -267,8 +267,8 @@ std::string unpacked(const std::string& bytes) {
   return input;
 }
 
-const Origin& plain_world() {
-  static const Origin kOrigin = {load(world_text())};
+const InitialState& plain_world() {
+  static const InitialState kOrigin = {load(world_text())};
   return kOrigin;
 }
 
@@ -281,8 +281,8 @@ Outcome read_stored(std::string_view input) {
         kFile, kBudget / 8);
     Scenario scenario = load(snapshot.scenario, loaded_overrides(snapshot.inputs));
     if (!has_small_map(*scenario.model)) return Outcome::Read;
-    const Origin origin = resumed_origin(std::move(snapshot), kFile, std::move(scenario));
-    return run_after(origin, origin.inputs.log);
+    const InitialState initial = resumed_state(std::move(snapshot), kFile, std::move(scenario));
+    return run_after(initial, initial.inputs.log);
   });
 }
 

@@ -16,8 +16,8 @@ using testing::IsEmpty;
 
 constexpr Entry kCuda = {Backend::Cuda};
 
-Comparison expect_generated_code_agrees(const Origin& origin, uint32_t ticks) {
-  Comparison comparison = expect_same(origin, {kRef}, ticks);
+Comparison expect_generated_code_agrees(const InitialState& initial, uint32_t ticks) {
+  Comparison comparison = expect_same(initial, {kRef}, ticks);
   const Statistics& gpu = comparison.results.at(1).statistics;
   EXPECT_GE(gpu.generated_launches, 3 * ticks);
   EXPECT_THAT(kernels::take_gpu_notices(), IsEmpty());
@@ -36,7 +36,7 @@ TEST(Generated, RandomScenarios) {
   Coverage coverage;
   for (uint64_t seed = 1; seed <= 80; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
-    coverage.add(expect_generated_code_agrees(random_origin(seed), 50));
+    coverage.add(expect_generated_code_agrees(random_initial_state(seed), 50));
   }
   EXPECT_THAT(coverage.unused_ops(), IsEmpty());
   EXPECT_THAT(coverage.total().forms, Each(Gt(0)));
@@ -44,10 +44,11 @@ TEST(Generated, RandomScenarios) {
 }
 
 TEST(Generated, SumsOverNeighboursTakeNoAtomics) {
-  const Origin origin = open_origin(DROVES_SOURCE_DIR "/bench/repulsion.toml", 1, {{"n", 1000}});
-  expect_generated_code_agrees(origin, 5);
-  const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
-  origin.begin(*engine);
+  const InitialState initial =
+      open_initial_state(DROVES_SOURCE_DIR "/bench/repulsion.toml", 1, {{"n", 1000}});
+  expect_generated_code_agrees(initial, 5);
+  const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
+  initial.begin(*engine);
   tick(*engine, 4);
   kernels::wait_for(*engine);
   counters_of();
@@ -59,7 +60,7 @@ TEST(Generated, SumsOverNeighboursTakeNoAtomics) {
 
 TEST(Generated, NoWordTakesAnAtomicFromEveryAgent) {
   constexpr uint64_t kAgents = 6400;
-  const Origin origin = from_text(R"toml(
+  const InitialState initial = from_text(R"toml(
     world = { size = [400, 400], vars = { till = 0, last = 0 } }
     [kinds.hive]
     start = 1
@@ -77,9 +78,9 @@ TEST(Generated, NoWordTakesAnAtomicFromEveryAgent) {
     middle = "quantile(bee, x, 0.5)"
   )toml");
   const std::unique_ptr<Engine> engine =
-      make_engine(Backend::Cuda, origin.scenario.model, {.books = Bookkeeping{}});
+      make_engine(Backend::Cuda, initial.scenario.model, {.activity_counts = ActivityOptions{}});
   counters_of();
-  origin.begin(*engine);
+  initial.begin(*engine);
   for (int i = 0; i < 4; ++i) {
     engine->tick();
     engine->metrics(0);
@@ -91,11 +92,11 @@ TEST(Generated, NoWordTakesAnAtomicFromEveryAgent) {
 
 TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
   constexpr uint64_t kTicks = 6;
-  const Origin origin = open_origin("bench", 1, {{"n", 10'000}});
-  const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
-  const std::unique_ptr<Engine> mock = engine_for(origin, kCudaOnHost);
+  const InitialState initial = open_initial_state("bench", 1, {{"n", 10'000}});
+  const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
+  const std::unique_ptr<Engine> mock = engine_for(initial, kCudaOnHost);
   const auto after_warmup = [&](Engine& each) {
-    origin.begin(each);
+    initial.begin(each);
     tick(each, 30);
     kernels::wait_for(each);
     return each.statistics();
@@ -105,7 +106,7 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
   const emulator::Counters first = counters_of();
   uint64_t agent_ticks = 0;
   for (uint64_t i = 0; i < kTicks; ++i) {
-    agent_ticks += count_actors(origin.model(), *engine);
+    agent_ticks += count_actors(initial.model(), *engine);
     engine->tick();
     mock->tick();
   }
@@ -131,9 +132,9 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
 // One goes up to the census, and one from there to the end of the tick.
 TEST(Generated, ASteadyTickIsTwoLaunchesOfGraphs) {
   for (const char* name : {"bench", "village"}) {
-    const Origin origin = scaled(name, 1500);
-    const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
-    origin.begin(*engine);
+    const InitialState initial = scaled(name, 1500);
+    const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
+    initial.begin(*engine);
     tick(*engine, 150);  // Until the population has settled.
     const emulator::Counters before = counters_of();
     tick(*engine, 20);
@@ -152,9 +153,9 @@ TEST(Generated, TicksThatSeldomRepeatMakeFewGraphs) {
     text +=
         "[kinds." + kind + "]\nstart = 300\nrules = [{ when = 'random() < 0.01', do = 'die()' }]\n";
   }
-  const Origin origin = from_text(text + births);
-  const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
-  origin.begin(*engine);
+  const InitialState initial = from_text(text + births);
+  const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
+  initial.begin(*engine);
   tick(*engine, 400);  // Graphs that are lost while memory grows are outside the ration.
   const emulator::Counters before = counters_of();
   tick(*engine, 1000);
@@ -162,18 +163,18 @@ TEST(Generated, TicksThatSeldomRepeatMakeFewGraphs) {
   ASSERT_EQ(after.allocations, before.allocations);
   const uint64_t made = after.graphs_made - before.graphs_made;
   EXPECT_LE(made, 16 + 2000 / 256 + (after.graph_launches - before.graph_launches) / 32);
-  EXPECT_EQ(hash_state(origin.model(), engine->state(0)), hash_after(origin, kRef, 1400));
+  EXPECT_EQ(hash_state(initial.model(), engine->state(0)), hash_after(initial, kRef, 1400));
 }
 
 TEST(Generated, NoParamSeedOrSizeIsCompiledIn) {
-  const auto run = [](const Origin& origin) {
-    const std::unique_ptr<Engine> engine = engine_for(origin, kCuda);
-    origin.begin(*engine);
+  const auto run = [](const InitialState& initial) {
+    const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
+    initial.begin(*engine);
     tick(*engine, 8);
     return counters_of().ptx_modules;
   };
-  const uint64_t modules = run(open_origin("boids", 1, {{"birds", 100}}));
-  EXPECT_EQ(run(open_origin("boids", 2, {{"birds", 900}})), modules);
+  const uint64_t modules = run(open_initial_state("boids", 1, {{"birds", 100}}));
+  EXPECT_EQ(run(open_initial_state("boids", 2, {{"birds", 900}})), modules);
 }
 
 }  // namespace

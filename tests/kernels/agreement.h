@@ -18,26 +18,29 @@ inline constexpr Entry kRef = {Backend::Ref};
 inline constexpr Entry kCpu = {Backend::Cpu};
 inline constexpr Entry kCudaOnHost = {Backend::CudaOnHost};
 
-inline Origin from_text(std::string_view text, const Overrides& overrides = {}, uint64_t seed = 1) {
+inline InitialState from_text(std::string_view text, const Overrides& overrides = {},
+                              uint64_t seed = 1) {
   return {parse_scenario(text, "test.toml", overrides), {seed, overrides}};
 }
 
-inline Origin random_origin(uint64_t seed) { return from_text(random_scenario(seed), {}, seed); }
+inline InitialState random_initial_state(uint64_t seed) {
+  return from_text(random_scenario(seed), {}, seed);
+}
 
 /// Its small steps use its threads too.
-inline std::unique_ptr<Engine> engine_for(const Origin& origin, Entry entry) {
-  return std::move(make_contenders(origin.scenario.model, {&entry, 1}, kAnyMemory).front().engine);
+inline std::unique_ptr<Engine> engine_for(const InitialState& initial, Entry entry) {
+  return std::move(make_contenders(initial.scenario.model, {&entry, 1}, kAnyMemory).front().engine);
 }
 
 inline void tick(Engine& engine, uint32_t ticks) {
   for (uint32_t i = 0; i < ticks; ++i) engine.tick();
 }
 
-inline uint64_t hash_after(const Origin& origin, Entry entry, uint32_t ticks) {
-  const std::unique_ptr<Engine> engine = engine_for(origin, entry);
-  origin.begin(*engine);
+inline uint64_t hash_after(const InitialState& initial, Entry entry, uint32_t ticks) {
+  const std::unique_ptr<Engine> engine = engine_for(initial, entry);
+  initial.begin(*engine);
   tick(*engine, ticks);
-  return hash_state(origin.model(), engine->state(0));
+  return hash_state(initial.model(), engine->state(0));
 }
 
 /// With the GPU too, if there is one.
@@ -47,19 +50,20 @@ inline std::vector<Entry> and_gpu(std::vector<Entry> entries) {
 }
 
 /// Compares after every phase, with the GPU too if there is one.
-inline Comparison expect_same(const Origin& origin, std::vector<Entry> entries, uint32_t ticks) {
+inline Comparison expect_same(const InitialState& initial, std::vector<Entry> entries,
+                              uint32_t ticks) {
   Comparison comparison = compare(
-      origin, make_contenders(origin.scenario.model, and_gpu(std::move(entries)), kAnyMemory),
+      initial, make_contenders(initial.scenario.model, and_gpu(std::move(entries)), kAnyMemory),
       {ticks, Length::Unit::Ticks});
   EXPECT_EQ(comparison.divergence ? describe(*comparison.divergence) : "", "");
   return comparison;
 }
 
 /// Threads run apart from the rest, since OpenMP starts new ones whenever a team changes its size.
-inline Comparison expect_same_everywhere(const Origin& origin, uint32_t ticks) {
-  Comparison comparison = expect_same(origin, {kRef, kCpu, kCudaOnHost}, ticks);
+inline Comparison expect_same_everywhere(const InitialState& initial, uint32_t ticks) {
+  Comparison comparison = expect_same(initial, {kRef, kCpu, kCudaOnHost}, ticks);
   for (const int threads : {2, 7}) {
-    EXPECT_EQ(hash_after(origin, {Backend::Cpu, threads}, ticks), comparison.results.front().hash)
+    EXPECT_EQ(hash_after(initial, {Backend::Cpu, threads}, ticks), comparison.results.front().hash)
         << threads << " threads";
   }
   return comparison;

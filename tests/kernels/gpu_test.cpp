@@ -13,8 +13,8 @@ namespace {
 using kernels::gpu::MockCard;
 using kernels::gpu::ThreadLayout;
 
-Measurement steady_ticks(const Origin& origin, uint64_t warmup) {
-  return measure(origin, *engine_for(origin, kCudaOnHost), warmup, 4);
+Measurement steady_ticks(const InitialState& initial, uint64_t warmup) {
+  return measure(initial, *engine_for(initial, kCudaOnHost), warmup, 4);
 }
 
 TEST(GpuPipeline, SizesAroundAWarpAndABlock) {
@@ -55,7 +55,7 @@ TEST(GpuPipeline, ProgramsWithMoreValuesThanSharedMemoryHolds) {
 
 TEST(GpuPipeline, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
   // By then there is as much food as there will be.
-  const Measurement measured = steady_ticks(open_origin("bench", 1, {{"n", 4000}}), 200);
+  const Measurement measured = steady_ticks(open_initial_state("bench", 1, {{"n", 4000}}), 200);
   const DeviceWork work = measured.device.value();
   EXPECT_LE(work.operations, 25 * measured.ticks);
   EXPECT_EQ(work.waits, measured.ticks);
@@ -70,7 +70,7 @@ TEST(GpuPipeline, ASteadyTickOfVillageWaitsOnceForAllItsLotteries) {
 }
 
 TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
-  Simulation simulation(open_origin("bench", 1, {{"n", 2000}}), {Backend::CudaOnHost});
+  Simulation simulation(open_initial_state("bench", 1, {{"n", 2000}}), {Backend::CudaOnHost});
   // Until the food has built up, its table grows.
   for (int i = 0; i < 200; ++i) simulation.step();
   const Statistics before = simulation.engine().statistics();
@@ -81,11 +81,11 @@ TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
 }
 
 TEST(GpuPipeline, AWarningFromTheEndOfTheLastTickIsNotLost) {
-  const Origin origin = from_text(R"toml(
+  const InitialState initial = from_text(R"toml(
     world.rules = [{ when = "tick == 2", do = "spawn(dot)" }]
     kinds.dot.vars = { bad = "1 / x / 0" }
   )toml");
-  Simulation simulation(origin, {Backend::CudaOnHost});
+  Simulation simulation(initial, {Backend::CudaOnHost});
   for (int i = 0; i < 3; ++i) simulation.step();
   const std::vector<Diagnostic> warnings = simulation.take_warnings();
   ASSERT_EQ(warnings.size(), 1);
@@ -93,7 +93,7 @@ TEST(GpuPipeline, AWarningFromTheEndOfTheLastTickIsNotLost) {
 }
 
 TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
-  const Origin origin = from_text(R"toml(
+  const InitialState initial = from_text(R"toml(
     params = { gain = 0 }
     kinds.dot = { start = 3, vars = { worth = "gain * (index + 1)" } }
     metrics = { all = "sum(dot, worth)", share = "1 / gain" }
@@ -101,11 +101,11 @@ TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
   std::vector<droves::Setup> setups;
   std::vector<uint32_t> asked;
   for (uint32_t world = 0; world < 1000; ++world) {
-    setups.push_back(make_setup(origin.model(), world, {{"gain", static_cast<float>(world % 5)}}));
+    setups.push_back(make_setup(initial.model(), world, {{"gain", static_cast<float>(world % 5)}}));
     if (world != 5) asked.push_back(world);
   }
   for (const Entry entry : and_gpu({kCpu, kCudaOnHost})) {
-    const std::unique_ptr<Engine> engine = engine_for(origin, entry);
+    const std::unique_ptr<Engine> engine = engine_for(initial, entry);
     engine->start(setups);
     engine->tick();
     const uint64_t waits = engine->statistics().waits;

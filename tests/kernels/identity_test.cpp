@@ -21,10 +21,11 @@ TEST(Identity, BuiltInScenariosAsShipped) {
     SCOPED_TRACE(built_in.name);
     const std::string name(built_in.name);
     if (name == "life" || name == "frontier" || kScales.contains(name)) continue;
-    const Comparison comparison = expect_same_everywhere(name == "bench"       ? scaled(name, 300)
-                                                         : name == "patchwork" ? scaled(name, 60)
-                                                                               : open_origin(name),
-                                                         900);
+    const Comparison comparison =
+        expect_same_everywhere(name == "bench"       ? scaled(name, 300)
+                               : name == "patchwork" ? scaled(name, 60)
+                                                     : open_initial_state(name),
+                               900);
     EXPECT_GT(comparison.results.front().statistics.births, 0);
   }
 }
@@ -40,12 +41,12 @@ TEST(Identity, BuiltInMindsAndClassicsOverMoreThanADay) {
 // Large camps that are quick to split, and a raid that empties one.
 TEST(Identity, TheFrontierThroughColoniesAndRuins) {
   const Overrides params = {{"camps", 2}, {"elbow_room", 4}, {"crowded", 12}, {"year", 6}};
-  const Origin origin = from_text(R"toml(
+  const InitialState initial = from_text(R"toml(
 extends = "frontier"
 events.raid = { at = "day == 5", where = "id == 0", do = "raid = 1" }
 )toml",
-                                  params);
-  const Statistics ran = expect_same_everywhere(origin, 700).results.front().statistics;
+                                         params);
+  const Statistics ran = expect_same_everywhere(initial, 700).results.front().statistics;
   EXPECT_THAT((std::array{ran.death_rules, ran.two_parents, ran.contested_claims}), Each(Gt(0)));
 }
 
@@ -59,9 +60,9 @@ TEST(Identity, BuiltInScenariosAt2000Agents) {
 TEST(Identity, BuiltInScenariosAt100000Agents) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
-    const Origin origin =
+    const InitialState initial =
         scaled(std::string(built_in.name), built_in.name == "bench" ? 143'000 : 115'000);
-    EXPECT_GT(expect_same(origin, {{Backend::Cpu, 2}, kCudaOnHost},
+    EXPECT_GT(expect_same(initial, {{Backend::Cpu, 2}, kCudaOnHost},
                           kScales.contains(std::string(built_in.name)) ? 2 : 4)
                   .agents,
               100'000);
@@ -74,7 +75,7 @@ TEST(Identity, RandomScenarios) {
   int alive = 0;
   for (uint64_t seed = 1; seed <= kScenarios; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
-    const Comparison comparison = expect_same_everywhere(random_origin(seed), 100);
+    const Comparison comparison = expect_same_everywhere(random_initial_state(seed), 100);
     coverage.add(comparison);
     alive += comparison.agents > 0 ? 1 : 0;
   }
@@ -122,7 +123,7 @@ crowd = { of = "dot", within = "far" }
 top = { of = "dot", within = "2 * far", best = "floor(other.far - distance / 5)" }
 )toml";
 
-Origin searches(const std::string& edges, float wide = 300, float high = 300) {
+InitialState searches(const std::string& edges, float wide = 300, float high = 300) {
   std::string text(kSearches);
   return from_text(text.replace(text.find("EDGES"), 5, edges), {{"wide", wide}, {"high", high}});
 }
@@ -164,7 +165,7 @@ close = { of = "dot", within = 0.1 }
 top = { of = "dot", within = 0.5, where = "other.rare", best = "other.x - x" }
 )toml";
 
-Origin crowds(const std::string& edges, float side, float middle, float share) {
+InitialState crowds(const std::string& edges, float side, float middle, float share) {
   std::string text(kCrowds);
   return from_text(text.replace(text.find("EDGES"), 5, edges),
                    {{"side", side}, {"middle", middle}, {"share", share}});
@@ -194,32 +195,33 @@ TEST(Cliffs, NoSearchLooksAtAWholeCrowdOrAtAllWhoAreNotEligible) {
   for (const Entry entry : {kCpu, kCudaOnHost}) {
     for (const Overrides& params :
          {Overrides{{"patch", 0.001F}}, Overrides{{"share", 0}}, Overrides{{"share", 0.0005F}}}) {
-      const Origin origin = from_text(kText, params);
-      const std::unique_ptr<Engine> engine = engine_for(origin, entry);
-      origin.begin(*engine);
+      const InitialState initial = from_text(kText, params);
+      const std::unique_ptr<Engine> engine = engine_for(initial, entry);
+      initial.begin(*engine);
       tick(*engine, 2);
-      const std::vector<kernels::Toil> toils = kernels::take_toils(*engine);
-      ASSERT_EQ(toils.size(), 1);
-      EXPECT_EQ(origin.model().kinds[0].senses[toils[0].sense].name, "all");
-      EXPECT_EQ(toils[0].pairs, 2 * 3 * 4000);
+      const std::vector<kernels::SenseCost> costs = kernels::take_sense_costs(*engine);
+      ASSERT_EQ(costs.size(), 1);
+      EXPECT_EQ(initial.model().kinds[0].senses[costs[0].sense].name, "all");
+      EXPECT_EQ(costs[0].pairs, 2 * 3 * 4000);
     }
   }
 }
 
 TEST(Identity, EveryInstructionSet) {
-  std::vector<Origin> origins = {scaled("bench", 500), searches("wrap")};
-  for (uint64_t seed = 1; seed <= 12; ++seed) origins.push_back(random_origin(seed));
+  std::vector<InitialState> initial_states = {scaled("bench", 500), searches("wrap")};
+  for (uint64_t seed = 1; seed <= 12; ++seed) initial_states.push_back(random_initial_state(seed));
   std::vector<uint64_t> expected;
-  expected.reserve(origins.size());
-  for (const Origin& origin : origins) expected.push_back(hash_after(origin, kRef, 15));
+  expected.reserve(initial_states.size());
+  for (const InitialState& initial : initial_states)
+    expected.push_back(hash_after(initial, kRef, 15));
 
   // A lower bit is a wider set. Each round takes the widest that is left away.
   std::set<std::string> seen;
   for (int64_t sets = hwy::SupportedTargets(); sets != 0; sets &= sets - 1) {
     hwy::SetSupportedTargetsForTest(sets);
     if (!seen.insert(kernels::cpu_instruction_set()).second) continue;
-    for (size_t i = 0; i < origins.size(); ++i) {
-      EXPECT_EQ(hash_after(origins[i], kCpu, 15), expected[i])
+    for (size_t i = 0; i < initial_states.size(); ++i) {
+      EXPECT_EQ(hash_after(initial_states[i], kCpu, 15), expected[i])
           << kernels::cpu_instruction_set() << ", scenario " << i;
     }
   }
@@ -228,7 +230,7 @@ TEST(Identity, EveryInstructionSet) {
 }
 
 uint64_t bench_hash() {
-  Simulation simulation(open_origin("bench", 1, {{"n", 20'000}}),
+  Simulation simulation(open_initial_state("bench", 1, {{"n", 20'000}}),
                         {.backend = Backend::Cpu, .threads = 3});
   for (int i = 0; i < 20; ++i) simulation.step();
   return simulation.hash();
@@ -236,7 +238,7 @@ uint64_t bench_hash() {
 
 TEST(Identity, TheHostsRoundingModeChangesNothing) {
   const uint64_t expected = bench_hash();
-  Simulation simulation(open_origin("bench", 1, {{"n", 20'000}}),
+  Simulation simulation(open_initial_state("bench", 1, {{"n", 20'000}}),
                         {.backend = Backend::Cpu, .threads = 5});
   // The two new threads inherit the mode.
   std::fesetround(FE_UPWARD);
@@ -250,7 +252,7 @@ TEST(Identity, TheHostsRoundingModeChangesNothing) {
 // What users have saved or published depends on these. They change only with `kRulesRevision`.
 TEST(Identity, PinnedHashes) {
   EXPECT_EQ(hash_text(bench_hash()), "c40af1a6d4d55a99");
-  EXPECT_EQ(hash_text(hash_after(open_origin("natural_selection"), kCpu, 5000)),
+  EXPECT_EQ(hash_text(hash_after(open_initial_state("natural_selection"), kCpu, 5000)),
             "20155d76afccb861");
 }
 

@@ -65,7 +65,7 @@ is = "ware"
 adverts.buy = {{ for = "guest", within = 5, relief.want = {relief}, {more} }}
 )toml";
 
-Origin market(std::string_view edges, int stalls, const Overrides& params = {}) {
+InitialState market(std::string_view edges, int stalls, const Overrides& params = {}) {
   constexpr std::array kMore = {"lasts = 1", "lasts = 2", "seat = 'decision', lasts = 2",
                                 "move = 'stay'"};
   std::string text = fmt::format(kMarket, fmt::arg("edges", edges));
@@ -92,11 +92,12 @@ TEST(ManyKinds, GiveTheSameBitsInWorldsOfEveryShape) {
 }
 
 TEST(ManyKinds, GiveTheSameBitsWithEveryInstructionSet) {
-  const Origin origin = market("wrap", 7);
-  const uint64_t expected = hash_after(origin, kRef, 4);
+  const InitialState initial = market("wrap", 7);
+  const uint64_t expected = hash_after(initial, kRef, 4);
   for (int64_t sets = hwy::SupportedTargets(); sets != 0; sets &= sets - 1) {
     hwy::SetSupportedTargetsForTest(sets);
-    EXPECT_EQ(hash_after(origin, {Backend::Cpu, 3}, 4), expected) << kernels::cpu_instruction_set();
+    EXPECT_EQ(hash_after(initial, {Backend::Cpu, 3}, 4), expected)
+        << kernels::cpu_instruction_set();
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -111,8 +112,8 @@ TEST(ManyKinds, CostAnObserverNoColumnsAndNoReadsWhenTheyShareATrait) {
       kinds.guest.actions.visit = { target = "next", weight = "target.price + next.price" }
     )toml";
     for (int i = 0; i < kinds; ++i) text += fmt::format("kinds.ware{}.is = 'ware'\n", i);
-    const Origin origin = from_text(text);
-    const kernels::Plan plan(origin.model(), {});
+    const InitialState initial = from_text(text);
+    const kernels::Plan plan(initial.model(), {});
     std::vector<size_t> counts = {static_cast<size_t>(std::ranges::count(
         plan.layout.columns, plan.layout.kinds[0].agents, &kernels::Column::table))};
     for (const kernels::Stage* stage : {&plan.decide, &plan.move, &plan.act}) {

@@ -11,13 +11,13 @@
 namespace droves::test {
 namespace {
 
-Interest everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
+EventMask everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
 
-std::vector<News> news_by_agent(LiveEngine& engine) {
-  std::vector<News> news = engine.take_news();
-  std::ranges::stable_sort(news, {},
-                           [](const News& each) { return std::pair(each.kind, each.id); });
-  return news;
+std::vector<AgentEvent> news_by_agent(LiveEngine& engine) {
+  std::vector<AgentEvent> agent_events = engine.take_events();
+  std::ranges::stable_sort(agent_events, {},
+                           [](const AgentEvent& each) { return std::pair(each.kind, each.id); });
+  return agent_events;
 }
 
 /// Some are for the dead, for genes or for grids, and so are refused.
@@ -91,19 +91,20 @@ void expect_reads_as_in_state(Simulation& simulation) {
 /// An engine of each back end that takes inputs in place, and one that is loaded afresh for each.
 class SideBySide {
  public:
-  explicit SideBySide(const Origin& origin) : reloaded_(origin, {Backend::Ref}) {
+  explicit SideBySide(const InitialState& initial) : reloaded_(initial, {Backend::Ref}) {
     for (const Entry entry : and_gpu({kRef, kCpu, kCudaOnHost}))
-      live_.emplace_back(origin, SimulationOptions{entry.backend})
+      live_.emplace_back(initial, SimulationOptions{entry.backend})
           .live()
-          .watch(everything(origin.model()));
+          .watch(everything(initial.model()));
   }
 
   WorldState state() const { return reloaded_.state(); }
 
   /// False if it is refused.
   bool give(const Command& input) {
-    const std::string refusal = refusal_of(
-        [&] { reloaded_.go_to(apply_commands(reloaded_.here(), {&input, 1}, kAnyMemory).origin); });
+    const std::string refusal = refusal_of([&] {
+      reloaded_.go_to(apply_commands(reloaded_.here(), {&input, 1}, kAnyMemory).initial);
+    });
     for (Simulation& each : live_) EXPECT_EQ(refusal_of([&] { each.apply({&input, 1}); }), refusal);
     expect_same_news();
     return refusal.empty();
@@ -124,8 +125,9 @@ class SideBySide {
 
  private:
   void expect_same_news() {
-    const std::vector<News> news = news_by_agent(live_[0].live());
-    for (size_t i = 1; i < live_.size(); ++i) EXPECT_EQ(news_by_agent(live_[i].live()), news);
+    const std::vector<AgentEvent> agent_events = news_by_agent(live_[0].live());
+    for (size_t i = 1; i < live_.size(); ++i)
+      EXPECT_EQ(news_by_agent(live_[i].live()), agent_events);
   }
 
   Simulation reloaded_;
@@ -136,19 +138,19 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
   std::map<size_t, int> taken;
   for (uint64_t seed = 1; seed <= 24 && !HasFailure(); ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
-    Origin origin = random_origin(seed);
+    InitialState initial = random_initial_state(seed);
     if (seed % 4 == 0) {
-      origin.saved = Simulation(origin, {Backend::Cpu}).state();
-      for (KindId kind = 0; kind < origin.model().kinds.size(); ++kind) {
-        if (!origin.model().kinds[kind].grid) origin.saved->kinds[kind].next_id = 0xfffffffeU;
+      initial.saved = Simulation(initial, {Backend::Cpu}).state();
+      for (KindId kind = 0; kind < initial.model().kinds.size(); ++kind) {
+        if (!initial.model().kinds[kind].grid) initial.saved->kinds[kind].next_id = 0xfffffffeU;
       }
     }
-    SideBySide engines(origin);
+    SideBySide engines(initial);
     std::mt19937 random(seed);
     for (int tick = 0; tick < 8; ++tick) {
       // So many that rows are found through a table.
       for (int i = 0; i < (tick == 3 ? 40 : 3); ++i) {
-        const Command input = random_input(origin.model(), engines.state(), random);
+        const Command input = random_input(initial.model(), engines.state(), random);
         if (engines.give(input)) ++taken[input.index()];
       }
       engines.step_and_compare();
@@ -159,39 +161,39 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
 }
 
 TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
-  std::set<Deed> seen;
+  std::set<ActionCounter> seen;
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
-    const Origin origin = random_origin(seed);
-    const Model& model = origin.model();
-    Simulation bookkeeper(origin, {.backend = Backend::Ref, .books = Bookkeeping{}});
+    const InitialState initial = random_initial_state(seed);
+    const Model& model = initial.model();
+    Simulation bookkeeper(initial, {.backend = Backend::Ref, .activity_counts = ActivityOptions{}});
     bookkeeper.live().watch(everything(model));
-    const std::unique_ptr<Engine> engine = engine_for(origin, {Backend::Cpu, 2});
+    const std::unique_ptr<Engine> engine = engine_for(initial, {Backend::Cpu, 2});
     auto& live = dynamic_cast<LiveEngine&>(*engine);
-    origin.begin(live);
+    initial.begin(live);
     live.watch(everything(model));
     tick(bookkeeper.engine(), 45);
     tick(live, 45);
     EXPECT_EQ(hash_state(model, live.state(0)), bookkeeper.hash());
 
-    const std::vector<News> all = news_by_agent(live);
+    const std::vector<AgentEvent> all = news_by_agent(live);
     EXPECT_EQ(all, news_by_agent(bookkeeper.live()));
-    const BookIndex index(model);
+    const ActivityIndex index(model);
     std::map<uint32_t, uint64_t> counts;
     uint64_t births = 0;
-    for (const News& news : all) {
-      if (news.type == News::Type::Born) {
+    for (const AgentEvent& agent_events : all) {
+      if (agent_events.type == AgentEvent::Type::Born) {
         ++births;
-      } else if (news.type == News::Type::Died) {
-        ++counts[index.deaths(news.kind, news.which)];
+      } else if (agent_events.type == AgentEvent::Type::Died) {
+        ++counts[index.deaths(agent_events.kind, agent_events.which)];
       } else {
-        ++counts[index.deed(news.kind, news.which, news.deed)];
-        seen.insert(news.deed);
+        ++counts[index.counter(agent_events.kind, agent_events.which, agent_events.counter)];
+        seen.insert(agent_events.counter);
       }
     }
     EXPECT_EQ(births, bookkeeper.engine().statistics().births);
-    const std::vector<uint64_t> books = bookkeeper.engine().books(0);
-    for (const auto& [place, count] : counts) EXPECT_EQ(count, books[place]);
+    const std::vector<uint64_t> activity_counts = bookkeeper.engine().activity_counts(0);
+    for (const auto& [place, count] : counts) EXPECT_EQ(count, activity_counts[place]);
   }
   EXPECT_THAT(seen, testing::SizeIs(10));
 }

@@ -16,23 +16,23 @@ inline const std::map<std::string, std::pair<std::string, float>> kScales = {
     {"village", {"villagers", 3.5F}}, {"wolf_sheep", {"flock", 13}}};
 
 /// A built-in scenario with about this many agents, at its usual density.
-inline Origin scaled(const std::string& name, float agents) {
-  if (name == "bench") return open_origin(name, 1, {{"n", agents * 0.7F}});
-  if (name == "realms") return open_origin(name, 1, {{"prospectors", agents / 4}});
-  if (name == "patchwork") return open_origin(name, 1, {{"side", 4 * std::sqrt(agents)}});
+inline InitialState scaled(const std::string& name, float agents) {
+  if (name == "bench") return open_initial_state(name, 1, {{"n", agents * 0.7F}});
+  if (name == "realms") return open_initial_state(name, 1, {{"prospectors", agents / 4}});
+  if (name == "patchwork") return open_initial_state(name, 1, {{"side", 4 * std::sqrt(agents)}});
   if (name == "frontier")
-    return open_origin(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
-  if (name == "life") return open_origin(name, 1, {{"side", std::sqrt(agents)}});
+    return open_initial_state(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
+  if (name == "life") return open_initial_state(name, 1, {{"side", std::sqrt(agents)}});
   if (const auto scale = kScales.find(name); scale != kScales.end()) {
-    return open_origin(name, 1, {{scale->second.first, agents / scale->second.second}});
+    return open_initial_state(name, 1, {{scale->second.first, agents / scale->second.second}});
   }
-  const Origin usual = open_origin(name);
+  const InitialState usual = open_initial_state(name);
   const Setup setup = make_setup(usual.model(), 1);
   const float times = agents / 40;
-  return open_origin(name, 1,
-                     {{"founders", 10 * times},
-                      {"food_per_day", 30 * times},
-                      {"side", setup.width * std::sqrt(times)}});
+  return open_initial_state(name, 1,
+                            {{"founders", 10 * times},
+                             {"food_per_day", 30 * times},
+                             {"side", setup.width * std::sqrt(times)}});
 }
 
 }  // namespace droves::test

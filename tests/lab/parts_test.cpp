@@ -119,20 +119,20 @@ TEST(History, SurvivalFallsOnTheDayOfEachFailure) {
 }
 
 TEST(Thresholds, AreTheNumbersThatAColumnIsComparedWith) {
-  const Specimen specimen = Specimen::from_bytes(R"(
+  const BaseScenario base = BaseScenario::from_bytes(R"(
     params.room = 7
     kinds = { ant = {}, bee = {} }
     [expect]
     a = "bee > 2 and (3 * room >= ant or ant < bee) and room > 1"
     b = { always = "ant < 9", seeds = 0 })",
-                                                 false, "a.toml", {});
+                                                     false, "a.toml", {});
   const auto found = [&](std::span<const double> params) {
     std::vector<std::pair<size_t, double>> pairs;
-    for (const Threshold& each : thresholds(specimen.expectations(), params))
+    for (const Threshold& each : thresholds(base.expectations(), params))
       pairs.emplace_back(each.column, each.value);
     return pairs;
   };
-  EXPECT_THAT(found(specimen.setup(1, {}).params), ElementsAre(Pair(1, 2), Pair(0, 21)));
+  EXPECT_THAT(found(base.setup(1, {}).params), ElementsAre(Pair(1, 2), Pair(0, 21)));
   EXPECT_THAT(found({}), ElementsAre(Pair(1, 2)));
 }
 
@@ -140,23 +140,23 @@ TEST(Thresholds, AreTheNumbersThatAColumnIsComparedWith) {
 // are all stepped together.
 TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
   constexpr uint64_t kWorlds = 48;
-  const Specimen specimen = Specimen::open("natural_selection");
-  const Terms terms = {.length = {1, Length::Unit::Days}, .hashes = true};
+  const BaseScenario base = BaseScenario::open("natural_selection");
+  const JobOptions terms = {.length = {1, Length::Unit::Days}, .hashes = true};
   std::vector<Job> jobs;
   for (uint64_t run = 0; run < kWorlds; ++run)
     jobs.push_back({run, run + 1, {{"daily_energy", static_cast<float>(2 * (kWorlds - run))}}});
 
   std::vector<uint64_t> hashes;
   for (const Job& job : jobs) {
-    const auto lone = make_engine(Backend::Ref, specimen.origin().scenario.model, {});
-    const droves::Setup setup = specimen.setup(job.seed, job.setting);
+    const auto lone = make_engine(Backend::Ref, base.initial().scenario.model, {});
+    const droves::Setup setup = base.setup(job.seed, job.setting);
     lone->start({&setup, 1});
     while (lone->clock(0).day == 0) lone->tick();
-    hashes.push_back(hash_state(specimen.model(), lone->state(0)));
+    hashes.push_back(hash_state(base.model(), lone->state(0)));
   }
   for (const Backend backend : {Backend::Cpu, Backend::CudaOnHost}) {
     uint64_t left = kWorlds;
-    run_batch(specimen, terms, jobs, {.backend = backend, .most_agents = 100'000}, false,
+    run_batch(base, terms, jobs, {.backend = backend, .most_agents = 100'000}, false,
               [&](const Outcome& outcome) {
                 EXPECT_EQ(outcome.run, --left);
                 EXPECT_EQ(outcome.hash, hashes[outcome.run]);
@@ -166,11 +166,11 @@ TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
 }
 
 TEST(Batch, ShowsHowFarItsUnfinishedRunsHaveGot) {
-  const Specimen specimen =
-      Specimen::from_bytes("params.ticks = 1\nworld.day = 'ticks'", false, "a.toml", {});
+  const BaseScenario base =
+      BaseScenario::from_bytes("params.ticks = 1\nworld.day = 'ticks'", false, "a.toml", {});
   std::atomic<uint64_t> under_way = 0;
   std::vector<uint64_t> seen;
-  run_batch(specimen, {{1, Length::Unit::Days}}, {{0, 1, {{"ticks", 4}}}, {1, 1, {{"ticks", 8}}}},
+  run_batch(base, {{1, Length::Unit::Days}}, {{0, 1, {{"ticks", 4}}}, {1, 1, {{"ticks", 8}}}},
             {.most_agents = 1000, .under_way = &under_way}, false,
             [&](const Outcome&) { seen.push_back(under_way); });
   // As of the tick before each one ended: 3/4 + 3/8 of a run, and then 7/8.
@@ -179,10 +179,10 @@ TEST(Batch, ShowsHowFarItsUnfinishedRunsHaveGot) {
 }
 
 TEST(Batch, TakesAboutAsManyLaunchesForManyWorldsAsForOne) {
-  const Specimen specimen = Specimen::open("natural_selection");
+  const BaseScenario base = BaseScenario::open("natural_selection");
   const auto launches = [&](size_t worlds) {
-    const auto engine = make_engine(Backend::CudaOnHost, specimen.origin().scenario.model, {});
-    engine->start(std::vector(worlds, specimen.setup(1, {})));
+    const auto engine = make_engine(Backend::CudaOnHost, base.initial().scenario.model, {});
+    engine->start(std::vector(worlds, base.setup(1, {})));
     for (int tick = 0; tick < 10; ++tick) engine->tick();
     return engine->statistics().device_ops;
   };

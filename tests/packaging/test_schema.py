@@ -27,7 +27,7 @@ TABLES = {
     path: part for path, part in PARTS.items() if "properties" in part and "/symbols/" not in path
 }
 SOURCES = [*(ROOT / "host" / "scenario").rglob("*.cpp"), ROOT / "model" / "terrain.h"]
-SOURCES += [ROOT / "host" / "world" / "generator.h"]
+SOURCES += [ROOT / "host" / "terrain" / "generator.h"]
 LOADER = "".join(path.read_text(encoding="utf-8") for path in SOURCES)
 WORDS = r'\{(\s*"[^{}]*)\}'
 

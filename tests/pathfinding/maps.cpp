@@ -46,19 +46,19 @@ Map maze(int side, uint32_t seed) {
   std::mt19937 random(seed);
   for (std::vector<Tile> trail = {{1, 1}}; !trail.empty();) {
     const Tile here = trail.back();
-    std::vector<Tile> ways;
+    std::vector<Tile> nav;
     for (uint32_t way = 0; way < 4; ++way) {
       const Tile room = here + straight(way) * 2;
       if (std::min(room.x, room.y) > 0 && std::max(room.x, room.y) < side &&
           !map.is_free(room.x, room.y)) {
-        ways.push_back(straight(way));
+        nav.push_back(straight(way));
       }
     }
-    if (ways.empty()) {
+    if (nav.empty()) {
       trail.pop_back();
       continue;
     }
-    const Tile way = ways[random() % ways.size()];
+    const Tile way = nav[random() % nav.size()];
     map.blocked[map.number(here + way)] = map.blocked[map.number(here + way * 2)] = 0;
     trail.push_back(here + way * 2);
   }

@@ -11,8 +11,8 @@ namespace droves::test {
 class Outing {
  public:
   Outing(Entry entry, std::string_view text, const Overrides& params = {}, uint64_t seed = 1)
-      : origin(from_text(text, params, seed)), engine(engine_for(origin, entry)) {
-    origin.begin(*engine);
+      : initial(from_text(text, params, seed)), engine(engine_for(initial, entry)) {
+    initial.begin(*engine);
   }
 
   Outing& tick(uint32_t ticks = 1) {
@@ -22,7 +22,7 @@ class Outing {
 
   /// A var or a coordinate of each agent, by id.
   std::vector<float> all(const std::string& kind, const std::string& slot) const {
-    const std::vector<Kind>& kinds = origin.model().kinds;
+    const std::vector<Kind>& kinds = initial.model().kinds;
     const auto found = std::ranges::find(kinds, kind, &Kind::name);
     const auto column = std::ranges::find(found->slots, slot, &Slot::name) - found->slots.begin();
     const WorldState state = engine->state(0);
@@ -39,7 +39,7 @@ class Outing {
   FloatMode mode_;
 
  public:
-  const Origin origin;
+  const InitialState initial;
   const std::unique_ptr<Engine> engine;
 };
 

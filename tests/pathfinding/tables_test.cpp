@@ -12,21 +12,21 @@
 namespace droves::pathfinding {
 namespace {
 
-using Way = Errand::Way;
+using Way = MoveRequest::Way;
 
 class Course {
  public:
   explicit Course(Map of, float tile = 1)
       : map(std::move(of)),
-        table(build_ways(map.columns, map.rows, map.wraps, map.blocked, {})),
-        ways(table.data(), tile * static_cast<float>(map.columns),
-             tile * static_cast<float>(map.rows), map.wraps),
+        table(build_nav_grid(map.columns, map.rows, map.wraps, map.blocked, {})),
+        nav(table.data(), tile * static_cast<float>(map.columns),
+            tile * static_cast<float>(map.rows), map.wraps),
         tile_(tile) {}
 
   Vec middle(Tile tile) const {
     return Vec{static_cast<float>(tile.x) + 0.5F, static_cast<float>(tile.y) + 0.5F} * tile_;
   }
-  bool is_free(Vec place) const { return map.blocked[map.number(ways.tile_at(place))] == 0; }
+  bool is_free(Vec place) const { return map.blocked[map.number(nav.tile_at(place))] == 0; }
 
   Tile any_free_tile() {
     for (;;) {
@@ -41,8 +41,8 @@ class Course {
     double sum = 0;
     Memo memo;
     for (int tick = 0; place.x != goal.x || place.y != goal.y; ++tick) {
-      const Stride stride = walk(ways, place, {Way::To, tiles_a_tick * tile_, 0, goal}, memo);
-      const float apart = length(ways.offset(place, stride.place));
+      const Stride stride = walk(nav, place, {Way::To, tiles_a_tick * tile_, 0, goal}, memo);
+      const float apart = length(nav.offset(place, stride.place));
       if (!is_free(stride.place) || apart > stride.moved + 1e-3F * tile_ ||
           tick > 5 * shortest + 9) {
         ADD_FAILURE() << "at " << place.x << ", " << place.y << " on tick " << tick;
@@ -63,13 +63,13 @@ class Course {
       for (int j = 0; j < starts; ++j) {
         const Tile start = any_free_tile();
         const double shortest = distances[map.number(start)];
-        EXPECT_EQ(ways.can_reach(middle(start), middle(goal), 0), std::isfinite(shortest));
+        EXPECT_EQ(nav.can_reach(middle(start), middle(goal), 0), std::isfinite(shortest));
         if (!std::isfinite(shortest) || shortest == 0) continue;
         ++walks;
         // 99 / 70 is the root of 2 to within 0.006%.
-        const Route route = route_between(ways, start, goal);
+        const Route route = route_between(nav, start, goal);
         EXPECT_NEAR(route.cost / 70.0, shortest, 6e-5 * shortest);
-        const Route guessed = route_between(ways, start, goal, route.cost + 30 * (j % 5) - 30);
+        const Route guessed = route_between(nav, start, goal, route.cost + 30 * (j % 5) - 30);
         EXPECT_EQ(guessed.cost, route.cost);
         EXPECT_FALSE(guessed.first.comes_before(route.first) ||
                      route.first.comes_before(guessed.first));
@@ -82,7 +82,7 @@ class Course {
 
   const Map map;
   const Table table;
-  const Ways ways;
+  const NavGrid nav;
   std::mt19937 random{1};
 
  private:
@@ -138,9 +138,8 @@ TEST(Tables, NoSpeedOrBearingLeadsThroughAWall) {
       for (int eighth = 0; eighth < 16; ++eighth) {
         Stride stride{{7.5F, 4.5F}, maths::kPi / 8 * static_cast<float>(eighth)};
         for (int tick = 0; tick < 30; ++tick) {
-          stride =
-              walk(course.ways, stride.place, {way, speed, stride.heading, stride.place}, memo);
-          const Tile tile = course.ways.tile_at(stride.place);
+          stride = walk(course.nav, stride.place, {way, speed, stride.heading, stride.place}, memo);
+          const Tile tile = course.nav.tile_at(stride.place);
           ASSERT_GT(tile.x, tile.y) << speed << " at " << eighth;
           ASSERT_TRUE(stride.place.x <= 20 && stride.place.y >= 0);
         }
@@ -159,7 +158,7 @@ TEST(Tables, ABlockedTileHasTheNearestFreeOneForItsShore) {
       if (!pond(j % 30, j / 30))
         nearest = std::min(nearest, std::hypot(j % 30 - tile.x, j / 30 - tile.y));
     }
-    const Tile shore = course.ways.tile_at(course.ways.ashore(course.middle(tile)));
+    const Tile shore = course.nav.tile_at(course.nav.ashore(course.middle(tile)));
     EXPECT_FALSE(pond(shore.x, shore.y));
     EXPECT_NEAR(std::hypot(shore.x - tile.x, shore.y - tile.y), nearest, 0.1);
   }
@@ -168,16 +167,16 @@ TEST(Tables, ABlockedTileHasTheNearestFreeOneForItsShore) {
 TEST(Tables, TheWholePathBendsJustClearOfAWallsEnd) {
   const Course course({9, 9, false, [](int x, int y) { return (x == 4 && y < 6) || y == 7; }});
   std::vector<float> numbers;
-  for (const Vec bend : whole_path(course.ways, {3.5F, 0.5F}, {5.5F, 0.5F}))
+  for (const Vec bend : whole_path(course.nav, {3.5F, 0.5F}, {5.5F, 0.5F}))
     numbers.insert(numbers.end(), {bend.x, bend.y});
   EXPECT_THAT(numbers, testing::ElementsAre(3.5, 0.5, 3.5, 6.125, 5.125, 6.125, 5.5, 0.5));
-  EXPECT_TRUE(whole_path(course.ways, {3.5F, 0.5F}, {3.5F, 8.5F}).empty());
+  EXPECT_TRUE(whole_path(course.nav, {3.5F, 0.5F}, {3.5F, 8.5F}).empty());
 }
 
 TEST(Tables, AMapOfTooManyCornersIsRefused) {
   const Map posts(1500, 1500, false, [](int x, int y) { return x % 4 == 1 && y % 4 == 1; });
   EXPECT_THAT(
-      [&] { build_ways(1500, 1500, false, posts.blocked, {"a.toml", 3}); },
+      [&] { build_nav_grid(1500, 1500, false, posts.blocked, {"a.toml", 3}); },
       testing::ThrowsMessage<InputError>(testing::ContainsRegex("a.toml:3.*562500 corners")));
 }
 

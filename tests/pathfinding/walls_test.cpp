@@ -278,7 +278,7 @@ rules = [{ when = "bird", do = "quarry = bird" }]
 TEST(Explanations, NameTheWallAndGiveTheWholePath) {
   const Outing run(kRef, std::string(kRiver) + std::string(kDrinkers));
   const auto of = [&](uint64_t id) {
-    return explain(run.origin.scenario, run.engine->state(0), {"deer", id}).value();
+    return explain(run.initial.scenario, run.engine->state(0), {"deer", id}).value();
   };
   EXPECT_EQ(of(0).actions.at(0).unavailable, "there is no way to within reach of its target");
   EXPECT_TRUE(of(0).route.empty());

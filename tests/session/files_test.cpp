@@ -126,7 +126,7 @@ TEST(WriteBack, ChangesOnlyTheValues) {
   EXPECT_FALSE(after.params[0].changed || after.curves[0].changed);
   EXPECT_EQ(contents_of(studio.path),
             replaced(replaced(kAnts, "value = 2", "value = 0.3"), "[1, 1]", "[0.4, 0.1], [1, 1]"));
-  Simulation fresh(open_origin(studio.path));
+  Simulation fresh(open_initial_state(studio.path));
   step(fresh, 5);
   EXPECT_EQ(studio.hash(), fresh.hash());
 }
@@ -196,12 +196,12 @@ TEST(Reload, ASliderMayChangeTheLengthOfDna) {
       "params = { n = 2 }\nkinds.dot = { start = 1, dna = { start = 'GT', length = 'n' } }");
   studio.session.watch({.selected = AgentId{"dot", 0}});
   studio.session.set_param("n", 3);
-  EXPECT_EQ(studio.settled().selected.value().portrait.genome.dna, "GTA");
+  EXPECT_EQ(studio.settled().selected.value().info.genome.dna, "GTA");
 }
 
 TEST(AgentFile, NamesTheLineOfAFault) {
   const TemporaryFolder folder;
-  const Origin ants = origin_of(kAnts);
+  const InitialState ants = origin_of(kAnts);
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "a.toml: an agent file needs a 'kind'"},
       {"format = 2\nlegs = 6", "a.toml:1:10: this version of Droves reads only format = 1"},
@@ -223,7 +223,7 @@ TEST(AgentFile, NamesTheLineOfAFault) {
 Generation sample_generation() {
   Simulation simulation(origin_of(kAnts));
   step(simulation, 4);
-  Origin start = simulation.here();
+  InitialState start = simulation.here();
   const std::vector<Command> commands = {
       Populate{kQueen, 2},   DropAgent{{"ant"}, 3, 4},
       RemoveAgent{"ant", 2}, ChangeScenario{replaced(kAnts, "[1, 1]", "[1, 0.5]")},
@@ -273,7 +273,7 @@ TEST(Library, ADamagedEntryIsReportedAndCostsNoOther) {
   }
   folder.write("agents/b.toml", "kind = \"an");
   fs::resize_file(folder.path() / "generations/a/end.snap", 100);
-  write_snapshot(Simulation(open_origin("desert", 2)).snapshot(),
+  write_snapshot(Simulation(open_initial_state("desert", 2)).snapshot(),
                  (folder.path() / "generations/b/start.snap").string());
 
   const AgentShelf shelf = library.agents();

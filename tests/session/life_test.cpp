@@ -7,9 +7,9 @@
 namespace droves::test {
 namespace {
 
-Life life_in(const Origin& end, const AgentId& agent) {
-  return follow_life(first_origin(end, "saved"), {Backend::Cpu}, end.inputs.log, agent,
-                     FinishLine({}, {end.clock().tick, Length::Unit::Ticks}));
+Life life_in(const InitialState& end, const AgentId& agent) {
+  return follow_life(first_initial_state(end, "saved"), {Backend::Cpu}, end.inputs.log, agent,
+                     StopCondition({}, {end.clock().tick, Length::Unit::Ticks}));
 }
 
 TEST(Life, GoesOnWhenANewKindTakesItsKindsPlaceAndEndsWhenItsKindGoes) {

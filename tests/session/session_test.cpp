@@ -10,8 +10,8 @@ namespace {
 
 using testing::Pair;
 
-uint64_t hash_after(Origin origin, int ticks) {
-  Simulation plain(std::move(origin));
+uint64_t hash_after(InitialState initial, int ticks) {
+  Simulation plain(std::move(initial));
   step(plain, ticks);
   return plain.hash();
 }
@@ -25,9 +25,9 @@ View await(Session& session, const std::function<bool(const View&)>& will_do) {
 }
 
 TEST(Session, WatchingChangesNothing) {
-  const Origin origin = open_origin("natural_selection", 3);
+  const InitialState initial = open_initial_state("natural_selection", 3);
   for (const Backend backend : kHostBackends) {
-    Session session(origin, {.simulation = {backend}, .paused = true});
+    Session session(initial, {.simulation = {backend}, .paused = true});
     uint32_t ticks = 0;
     for (const Tint& tint : {Tint{}, Tint{Tint::By::Action}, Tint{Tint::By::Value, "age"}}) {
       session.watch({true, tint, AgentId{"blob", 2}, {{"blob", "pace"}, {"elf", "pace"}}});
@@ -43,7 +43,7 @@ TEST(Session, WatchingChangesNothing) {
     uint64_t hash = 0;
     session.between_ticks([&](Simulation& simulation, Engine&) { hash = simulation.hash(); });
     session.wait();
-    EXPECT_EQ(hash, hash_after(origin, 210));
+    EXPECT_EQ(hash, hash_after(initial, 210));
   }
 }
 
@@ -57,8 +57,8 @@ TEST(Session, PlaysUntilItIsPausedAndAnOldViewStaysAsItWas) {
   const View last = studio.settled();
   EXPECT_TRUE(last.paused);
   EXPECT_EQ(studio.hash(), hash_after(origin_of(kAnts), static_cast<int>(last.now.clock.tick)));
-  EXPECT_EQ(studio.settled().board, last.board);
-  EXPECT_THAT(first->board->flocks[0].color[1], Each(0));
+  EXPECT_EQ(studio.settled().scene, last.scene);
+  EXPECT_THAT(first->scene->kinds[0].color[1], Each(0));
 }
 
 TEST(Session, AnswersWhileItsWorkerIsHeldUpAndAPauseEndsAStep) {
@@ -123,7 +123,7 @@ TEST(Session, ASavedRunReplaysWithItsEditsOnEveryBackEnd) {
     EXPECT_THAT(studio.settled().timeline.edits, ElementsAre(3, 64, 70, 150, 171));
     EXPECT_THAT(studio.values("total"), ElementsAre(129, 129, 129));
     for (const Backend second : kHostBackends) {
-      EXPECT_EQ(replayed_hash(open_origin(path), second), studio.hash());
+      EXPECT_EQ(replayed_hash(open_initial_state(path), second), studio.hash());
     }
   }
 }
@@ -132,12 +132,12 @@ TEST(Timeline, ScrubsExactlyHoweverLittleMemoryItHas) {
   for (const uint64_t budget : {0U, 4000U, 1'000'000U}) {
     Studio studio(kAnts, {.timeline_bytes = budget});
     meddle(studio);
-    const Origin end = studio.here();
+    const InitialState end = studio.here();
     const TimelineView timeline = studio.settled().timeline;
     EXPECT_LE(timeline.keyframe_bytes, budget);
     EXPECT_EQ(timeline.keyframe_bytes > 0, budget > 0);
     for (const uint32_t tick : {64U, 0U, 299U, 63U, 171U, 170U, 70U, 200U, 3U}) {
-      Simulation straight(first_origin(end, "end"));
+      Simulation straight(first_initial_state(end, "end"));
       run_log(straight, end.inputs.log, tick);
       studio.session.seek(tick);
       EXPECT_EQ(studio.hash(), straight.hash()) << tick;
@@ -166,9 +166,9 @@ TEST(Timeline, AnEditInThePastDropsTheFuture) {
 
 TEST(History, ThinsOutALongRun) {
   Studio studio(replaced(kAnts, "day = 4", "day = 1"));
-  studio.session.step(2 * Chronicle::kMostRows + 4);
+  studio.session.step(2 * MetricHistory::kMostRows + 4);
   const std::vector<uint32_t> days = studio.settled().history->days;
-  ASSERT_EQ(days.size(), Chronicle::kMostRows / 2 + 2);
+  ASSERT_EQ(days.size(), MetricHistory::kMostRows / 2 + 2);
   for (size_t i = 0; i < days.size(); ++i) ASSERT_EQ(days[i], 4 * i);
 }
 
@@ -216,7 +216,7 @@ TEST(Session, RestartsWithTheParamsAsTheyAre) {
   studio.session.set_param("gain", 6);
   studio.session.restart(4);
   studio.session.run_for({2, Length::Unit::Days});
-  EXPECT_EQ(studio.hash(), hash_after(open_origin(studio.path, 4, {{"gain", 6}}), 8));
+  EXPECT_EQ(studio.hash(), hash_after(open_initial_state(studio.path, 4, {{"gain", 6}}), 8));
   EXPECT_THAT(studio.settled().timeline.edits, IsEmpty());
 }
 

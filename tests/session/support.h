@@ -46,12 +46,12 @@ inline std::vector<float> values_of(Simulation& simulation, const std::string& n
   return simulation.frame(0, {&expr, 1}).columns[0];
 }
 
-inline uint64_t hash_of(Origin origin) { return Simulation(std::move(origin)).hash(); }
+inline uint64_t hash_of(InitialState initial) { return Simulation(std::move(initial)).hash(); }
 
 /// The hash that the origin's log leads to, from tick 0.
-inline uint64_t replayed_hash(const Origin& origin, Backend backend = Backend::Cpu) {
-  Simulation again(first_origin(origin, "saved"), {backend});
-  run_log(again, origin.inputs.log, origin.clock().tick);
+inline uint64_t replayed_hash(const InitialState& initial, Backend backend = Backend::Cpu) {
+  Simulation again(first_initial_state(initial, "saved"), {backend});
+  run_log(again, initial.inputs.log, initial.clock().tick);
   return again.hash();
 }
 
@@ -60,18 +60,18 @@ class Studio {
  public:
   explicit Studio(const std::string& text = kAnts, SessionOptions options = {})
       : path(folder.write("my ants.toml", text).string()),
-        session(open_origin(path), with_paths(std::move(options))) {}
+        session(open_initial_state(path), with_paths(std::move(options))) {}
 
   View settled() {
     session.wait();
     return *session.view();
   }
 
-  Origin here() {
-    Origin origin;
-    session.between_ticks([&](Simulation& simulation, Engine&) { origin = simulation.here(); });
+  InitialState here() {
+    InitialState initial;
+    session.between_ticks([&](Simulation& simulation, Engine&) { initial = simulation.here(); });
     session.wait();
-    return origin;
+    return initial;
   }
 
   uint64_t hash() { return hash_of(here()); }

@@ -79,21 +79,21 @@ TEST(Commands, AnyScenarioCanTurnIntoAnyOther) {
   EXPECT_EQ(replayed_hash(simulation.here(), Backend::Ref), simulation.hash());
 }
 
-TEST(Board, HoldsTheLookAndTheTint) {
+TEST(RenderState, HoldsTheLookAndTheTint) {
   for (const Backend backend : kHostBackends) {
     Simulation simulation(origin_of(kAnts + "[kinds.stone]\nstart = 1\n"), {backend});
-    EXPECT_THAT(take_board(simulation, {Tint::By::Action}).flocks[0].tint, ElementsAre(0, 0));
+    EXPECT_THAT(take_render_state(simulation, {Tint::By::Action}).kinds[0].tint, ElementsAre(0, 0));
     step(simulation, 3);
-    EXPECT_THAT(take_board(simulation, {Tint::By::Action}).flocks[0].tint, ElementsAre(1, 1));
-    const Board board = take_board(simulation, {Tint::By::Value, "flair"});
-    const Flock& ants = board.flocks[0];
-    EXPECT_THAT(board.ground, ElementsAre(0x20, 0x80, 0x20));
+    EXPECT_THAT(take_render_state(simulation, {Tint::By::Action}).kinds[0].tint, ElementsAre(1, 1));
+    const RenderState scene = take_render_state(simulation, {Tint::By::Value, "flair"});
+    const AgentColumns& ants = scene.kinds[0];
+    EXPECT_THAT(scene.ground, ElementsAre(0x20, 0x80, 0x20));
     EXPECT_THAT(ants.x, ElementsAre(1, 2));
     EXPECT_THAT(ants.size, ElementsAre(1, 2));
     EXPECT_THAT(ants.color, ElementsAre(Each(255), Each(3), Each(0)));
     EXPECT_THAT(ants.tint, ElementsAre(1, 2));
-    EXPECT_EQ(std::pair(board.lowest_tint, board.highest_tint), std::pair(1.0F, 2.0F));
-    EXPECT_THAT(board.flocks[1].tint, IsEmpty());
+    EXPECT_EQ(std::pair(scene.lowest_tint, scene.highest_tint), std::pair(1.0F, 2.0F));
+    EXPECT_THAT(scene.kinds[1].tint, IsEmpty());
     EXPECT_THAT(values_of(simulation, "age"), Each(3));
   }
 }
@@ -108,7 +108,7 @@ TEST(Traits, ShareTheirBinsBetweenTwoWorlds) {
   EXPECT_EQ(all.counts[0].b, 5);
 
   const auto& [in_a, in_b] = all.traits[0];
-  EXPECT_EQ(in_a.trait, (Trait{"ant", "flair"}));
+  EXPECT_EQ(in_a.trait, (Distribution{"ant", "flair"}));
   EXPECT_EQ(in_b.mean, 3);
   EXPECT_DOUBLE_EQ(in_b.deviation, std::sqrt(2));
   std::vector<uint64_t> bins(kBins);
@@ -210,29 +210,29 @@ TEST(Explain, ForetellsWhatTheFastBackEndSensesAndChooses) {
 
 TEST(Explain, PassesTheDawnInAWorldTooLargeForTheReference) {
   Simulation simulation(origin_of(replaced(kAnts, "start = 2", "start = 5000")));
-  const Portrait ant = explain(simulation.scenario(), simulation.state(), {"ant", 4999})->portrait;
+  const AgentInfo ant = explain(simulation.scenario(), simulation.state(), {"ant", 4999})->info;
   EXPECT_EQ(ant.values[1].name, "dawns");
   EXPECT_EQ(ant.values[1].value, 1);
 }
 
 TEST(Preview, ShowsWhatTheLettersWouldMake) {
-  const Origin origin = open_origin("natural_selection");
-  const droves::Setup setup = current_setup(origin.model(), {});
-  const Portrait plain = preview(origin.model(), setup, {"blob"});
-  const Portrait large =
-      preview(origin.model(), setup, {"blob", {}, "AATG" + std::string(22, 'A')});
+  const InitialState initial = open_initial_state("natural_selection");
+  const droves::Setup setup = current_setup(initial.model(), {});
+  const AgentInfo plain = preview(initial.model(), setup, {"blob"});
+  const AgentInfo large =
+      preview(initial.model(), setup, {"blob", {}, "AATG" + std::string(22, 'A')});
   EXPECT_EQ(plain.size, 1);
   EXPECT_FLOAT_EQ(large.size, 1 + 0.1F * (3 + 2));
   EXPECT_NE(large.dna_hash, plain.dna_hash);
 }
 
 TEST(Preview, FindsWhatEachLetterChanges) {
-  const Origin origin = origin_of(R"toml([kinds.dot]
+  const InitialState initial = origin_of(R"toml([kinds.dot]
     dna = { length = 6 }
     derived = { a = "dna(0, 3)", b = "dna(2) == 3" }
     look = { size = "1 + dna(5)" }
   )toml");
-  EXPECT_THAT(map_dna(origin.model(), current_setup(origin.model(), {}), "dot"),
+  EXPECT_THAT(map_dna(initial.model(), current_setup(initial.model(), {}), "dot"),
               ElementsAre(Stretch{0, 2, {"a"}}, Stretch{2, 1, {"a", "b"}}, Stretch{3, 2, {}},
                           Stretch{5, 1, {"look"}}));
 }

@@ -30,14 +30,14 @@ constexpr Length kTenTicks = {10, Length::Unit::Ticks};
 using Spoil = std::function<void(FaultyEngine&)>;
 
 Comparison compare_with_fault(Backend backend, const Spoil& spoil) {
-  const Origin origin = origin_of(kRow);
-  auto faulty = std::make_unique<FaultyEngine>(make_engine(backend, origin.scenario.model, {}));
+  const InitialState initial = origin_of(kRow);
+  auto faulty = std::make_unique<FaultyEngine>(make_engine(backend, initial.scenario.model, {}));
   spoil(*faulty);
   std::vector<Contender> contenders;
-  contenders.push_back({"sound", make_engine(Backend::Ref, origin.scenario.model, {})});
-  contenders.push_back({"witness", make_engine(Backend::Cpu, origin.scenario.model, {})});
+  contenders.push_back({"sound", make_engine(Backend::Ref, initial.scenario.model, {})});
+  contenders.push_back({"witness", make_engine(Backend::Cpu, initial.scenario.model, {})});
   contenders.push_back({"faulty", std::move(faulty)});
-  return compare(origin, contenders, kTenTicks);
+  return compare(initial, contenders, kTenTicks);
 }
 
 std::string verdict(const Comparison& comparison) {
@@ -128,12 +128,12 @@ TEST(Compare, ChecksWarnings) {
 }
 
 TEST(Compare, AgreeingBackEndsEndWithTheHashOfAPlainRun) {
-  const Origin origin = origin_of(kRow);
+  const InitialState initial = origin_of(kRow);
   const std::vector<Entry> entries = {
       {Backend::Ref}, {Backend::Cpu, 1}, {Backend::Cpu, 7}, {Backend::CudaOnHost}};
-  const auto contenders = make_contenders(origin.scenario.model, entries, UINT64_MAX);
-  const Comparison comparison = compare(origin, contenders, {2, Length::Unit::Days});
-  Simulation alone(origin);
+  const auto contenders = make_contenders(initial.scenario.model, entries, UINT64_MAX);
+  const Comparison comparison = compare(initial, contenders, {2, Length::Unit::Days});
+  Simulation alone(initial);
   step(alone, 10);
   EXPECT_EQ(verdict(comparison), "the same");
   EXPECT_EQ(comparison.clock, (Clock{10, 2, 0}));
@@ -141,8 +141,8 @@ TEST(Compare, AgreeingBackEndsEndWithTheHashOfAPlainRun) {
   for (const Comparison::Result& result : comparison.results) EXPECT_EQ(result.hash, alone.hash());
 
   const auto until_three = [](const Clock& clock) { return clock.tick < 3; };
-  EXPECT_EQ(compare(origin, contenders, kTenTicks, until_three).clock.tick, 3);
-  EXPECT_THROW(compare(origin, std::span(contenders).first(1), kTenTicks), InputError);
+  EXPECT_EQ(compare(initial, contenders, kTenTicks, until_three).clock.tick, 3);
+  EXPECT_THROW(compare(initial, std::span(contenders).first(1), kTenTicks), InputError);
 }
 
 TEST(Coverage, CountsAnEventOnceHoweverManyContendersSawIt) {
@@ -230,12 +230,12 @@ class HastyEngine : public FaultyEngine {
 };
 
 TEST(Compare, RunsAnEngineThatFusesItsPhasesByWholeTicksToo) {
-  const Origin origin = origin_of(kRow);
+  const InitialState initial = origin_of(kRow);
   std::vector<Contender> contenders;
-  contenders.push_back({"sound", make_engine(Backend::Ref, origin.scenario.model, {})});
+  contenders.push_back({"sound", make_engine(Backend::Ref, initial.scenario.model, {})});
   contenders.push_back({"hasty", std::make_unique<HastyEngine>(
-                                     make_engine(Backend::Cpu, origin.scenario.model, {}))});
-  EXPECT_THAT(verdict(compare(origin, contenders, kTenTicks)),
+                                     make_engine(Backend::Cpu, initial.scenario.model, {}))});
+  EXPECT_THAT(verdict(compare(initial, contenders, kTenTicks)),
               HasSubstr("tick 10, phase whole ticks"));
 }
 

@@ -10,8 +10,8 @@ namespace {
 using namespace std::string_literals;
 
 TEST(Hash, IsTheXxh3OfTheseBytes) {
-  const Origin origin = origin_of("[world.vars]\nv = 0\n[kinds.k]");
-  WorldState state = Simulation(origin).state();
+  const InitialState initial = origin_of("[world.vars]\nv = 0\n[kinds.k]");
+  WorldState state = Simulation(initial).state();
   state.clock = {0x0102, 2, 3};
   state.vars = {1};
   Population& agents = state.kinds[0];
@@ -26,14 +26,15 @@ TEST(Hash, IsTheXxh3OfTheseBytes) {
   const std::string kind = "\2" + one + "k" + "\6\0\0\0\0\0\0\0"s + std::string(8, '\0');
   const std::string ids = one + "\5\0\0\0\0\0\0\0"s;
   const std::string column = "\3" + one + "y" + one + "\0\0\0\x40"s;
-  EXPECT_EQ(hash_state(origin.model(), state), hash_bytes(clock + var + kind + ids + column));
+  EXPECT_EQ(hash_state(initial.model(), state), hash_bytes(clock + var + kind + ids + column));
   EXPECT_EQ(hash_text(0xabc), "0000000000000abc");
 }
 
 TEST(Hash, ChangesWithEveryLastingPartOfTheState) {
-  const Origin origin = open_origin(DROVES_SOURCE_DIR "/tests/sim/data/version1.snap");
-  const Model& model = origin.model();
-  WorldState state = Simulation(origin).state();
+  const InitialState initial =
+      open_initial_state(DROVES_SOURCE_DIR "/tests/sim/data/version1.snap");
+  const Model& model = initial.model();
+  WorldState state = Simulation(initial).state();
   std::set<uint64_t> seen = {hash_state(model, state)};
   const auto changes_it = [&](auto& value) {
     ++value;

@@ -52,7 +52,7 @@ TEST(Simulation, CountsTheTicksOfAgentsThatHaveActions) {
 TEST(Simulation, NeitherHeedsNorChangesTheCallersRoundingMode) {
   const auto hash_under = [](int rounding) {
     std::fesetround(rounding);
-    Simulation simulation(open_origin("natural_selection", 1, {{"side", 25.3F}}));
+    Simulation simulation(open_initial_state("natural_selection", 1, {{"side", 25.3F}}));
     step(simulation, 50);
     const uint64_t hash = simulation.hash();
     EXPECT_EQ(std::fegetround(), rounding);
@@ -98,16 +98,16 @@ now = "tick"
 )toml";
 
 /// As a snapshot would give it, if the world and all in it had stood still until this dawn.
-Origin aged_to(const Clock& clock, Origin fresh) {
-  Origin origin = Simulation(std::move(fresh)).here();
-  origin.saved->clock = clock;
-  for (KindId kind = 0; kind < origin.model().kinds.size(); ++kind) {
-    auto& ages = origin.saved->kinds[kind].columns[field_named(origin.model(), kind, "age")];
+InitialState aged_to(const Clock& clock, InitialState fresh) {
+  InitialState initial = Simulation(std::move(fresh)).here();
+  initial.saved->clock = clock;
+  for (KindId kind = 0; kind < initial.model().kinds.size(); ++kind) {
+    auto& ages = initial.saved->kinds[kind].columns[field_named(initial.model(), kind, "age")];
     std::ranges::fill(ages, clock.tick);
   }
   std::string bytes;
-  encode_snapshot(snapshot_of(origin), [&](std::string_view more) { bytes += more; });
-  return resumed_origin(decode_snapshot(bytes, "old.snap"), "old.snap");
+  encode_snapshot(snapshot_of(initial), [&](std::string_view more) { bytes += more; });
+  return resumed_state(decode_snapshot(bytes, "old.snap"), "old.snap");
 }
 
 /// How many there are from `first` up to, but not at, `end`.
@@ -119,9 +119,10 @@ TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
   constexpr uint32_t kSpan = 60;
   constexpr uint32_t kDay = ((1U << 24U) - 20) / 7;
   for (const uint32_t first : {7 * kDay, (1U << 31U) - 20, limits::kTicks - kSpan}) {
-    const Origin origin = aged_to({first, kDay, 0}, origin_of(kClockwork, {{"eve", kDay + 5}}));
+    const InitialState initial =
+        aged_to({first, kDay, 0}, origin_of(kClockwork, {{"eve", kDay + 5}}));
     for (const Backend backend : kHostBackends) {
-      Simulation simulation(origin, {backend, 1});
+      Simulation simulation(initial, {backend, 1});
       const Model& model = simulation.model();
       for (uint32_t done = 1; done <= kSpan; ++done) {
         simulation.step();
@@ -208,7 +209,7 @@ TEST(Commands, ADayThatIsNowTooLongEndsWithTheNextTick) {
   Simulation simulation(origin_of(kTunable));
   step(simulation, 7);
   command(simulation, {SetParam{"hours", 4}});
-  EXPECT_NO_THROW(resumed_origin(simulation.snapshot(), "a.snap"));
+  EXPECT_NO_THROW(resumed_state(simulation.snapshot(), "a.snap"));
   simulation.step();
   EXPECT_EQ(simulation.clock(), (Clock{8, 1, 0}));
 }
@@ -244,9 +245,9 @@ TEST(Warnings, StrictRefusesANonNumberButNotACutSum) {
 TEST(Limits, TheClockStopsAtItsLastTick) {
   Snapshot snapshot = Simulation(origin_of(kTunable)).snapshot();
   snapshot.state.clock.tick = limits::kTicks - 1;
-  Simulation simulation(resumed_origin(snapshot, "a.snap"));
-  EXPECT_NO_THROW(FinishLine(simulation.clock(), {1, Length::Unit::Ticks}));
-  EXPECT_THROW(FinishLine(simulation.clock(), {2, Length::Unit::Ticks}), InputError);
+  Simulation simulation(resumed_state(snapshot, "a.snap"));
+  EXPECT_NO_THROW(StopCondition(simulation.clock(), {1, Length::Unit::Ticks}));
+  EXPECT_THROW(StopCondition(simulation.clock(), {2, Length::Unit::Ticks}), InputError);
   simulation.step();
   EXPECT_THROW(simulation.step(), InputError);
 }
@@ -259,24 +260,24 @@ TEST(Limits, ABoomStopsAtTheBudgetAndNamesTheKind) {
   }
 }
 
-TEST(FinishLine, CountsFromWhereTheRunBegins) {
-  const FinishLine days({25, 2, 5}, {4, Length::Unit::Days});
+TEST(StopCondition, CountsFromWhereTheRunBegins) {
+  const StopCondition days({25, 2, 5}, {4, Length::Unit::Days});
   EXPECT_FALSE(days.reached({59, 5, 9}));
   EXPECT_TRUE(days.reached({60, 6, 0}));
   EXPECT_EQ(days.progress({35, 3, 5}, 10), 1.5 / 4);
-  const FinishLine ticks({25, 2, 5}, {4, Length::Unit::Ticks});
+  const StopCondition ticks({25, 2, 5}, {4, Length::Unit::Ticks});
   EXPECT_EQ(ticks.progress({26, 2, 6}, 10), 0.25);
   EXPECT_TRUE(ticks.reached({29, 2, 9}));
 }
 
 TEST(Benchmark, LeavesTheWarmUpOutOfItsCounts) {
-  const Origin origin = origin_of(kTunable);
-  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, origin.scenario.model, {});
-  const Measurement measured = measure(origin, *engine, 3, 5);
+  const InitialState initial = origin_of(kTunable);
+  const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, initial.scenario.model, {});
+  const Measurement measured = measure(initial, *engine, 3, 5);
   EXPECT_EQ(engine->clock(0).tick, 8);
   EXPECT_EQ(measured.agent_ticks, 2 * 5);
   EXPECT_EQ(measured.agents, 9);
-  EXPECT_EQ(measure(origin, *engine, 3, 5, [](uint64_t done) { return done < 4; }).ticks, 1);
+  EXPECT_EQ(measure(initial, *engine, 3, 5, [](uint64_t done) { return done < 4; }).ticks, 1);
 }
 
 }  // namespace

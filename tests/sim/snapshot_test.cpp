@@ -22,8 +22,8 @@ std::string encoded(const Snapshot& snapshot) {
   return bytes;
 }
 
-Origin reopened(const std::string& bytes) {
-  return resumed_origin(decode_snapshot(bytes, "a.snap"), "a.snap");
+InitialState reopened(const std::string& bytes) {
+  return resumed_state(decode_snapshot(bytes, "a.snap"), "a.snap");
 }
 
 std::string refusal_of(const std::string& bytes) {
@@ -51,7 +51,7 @@ TEST(Snapshot, ReadsWhatVersionOneWrote) {
   EXPECT_THAT(walkers.columns.at("action.name"), ElementsAre(2, 2));
   EXPECT_THAT(walkers.columns.at("dna.0"), testing::Each(0b01'11'00'10));
 
-  Simulation resumed(open_origin(kSample));
+  Simulation resumed(open_initial_state(kSample));
   resumed.step();
   EXPECT_EQ(resumed.setup().seed, 8);
   EXPECT_THAT(resumed.state().vars, ElementsAre(26));
@@ -65,7 +65,7 @@ TEST(Snapshot, ReadsWhatVersionTwoWrote) {
   EXPECT_EQ(snapshot.inputs.log.back(), (LoggedCommand{6, SetParam{"gain", 0.25}}));
   EXPECT_EQ(snapshot.state.clock, (Clock{8, 2, 0}));
 
-  Simulation resumed(open_origin(file));
+  Simulation resumed(open_initial_state(file));
   resumed.step();
   EXPECT_THAT(resumed.state().vars, ElementsAre(21 + 3 * 0.25));
 }
@@ -83,11 +83,11 @@ TEST(Snapshot, AFloat32OfVersionOneBecomesTheNumberThatWasWritten) {
 }
 
 TEST(Snapshot, ResumesInTheMiddleOfADayOnEveryOtherBackEnd) {
-  const Origin origin = open_origin("natural_selection", 3);
-  Simulation straight(origin);
+  const InitialState initial = open_initial_state("natural_selection", 3);
+  Simulation straight(initial);
   step(straight, 300);
   for (const Backend first : kHostBackends) {
-    Simulation before(origin, {first});
+    Simulation before(initial, {first});
     step(before, 170);
     const std::string bytes = encoded(before.snapshot());
     for (const Backend second : kHostBackends) {
@@ -107,7 +107,7 @@ TEST(Snapshot, ReadsTheSeatGoalAndPlaceThatVersionOneWrote) {
   EXPECT_THAT(saved.kinds.at("miner").columns.at("action.goal"), ElementsAre(2));
 
   // Two more ticks of sleep, then the patrol.
-  Simulation resumed(open_origin(kMinds));
+  Simulation resumed(open_initial_state(kMinds));
   step(resumed, 3);
   EXPECT_THAT(resumed.snapshot().state.kinds.at("guard").columns.at("rounds"),
               ElementsAre(to_bits(1)));
@@ -145,7 +145,7 @@ TEST(Snapshot, RefusesEveryTruncationAndEveryAlteredByte) {
   const std::string whole = contents_of(kSample);
   const TemporaryFolder folder;
   const auto refusal = [&](const std::string& bytes) {
-    return message_of<InputError>([&] { open_origin(folder.write("a.snap", bytes)); });
+    return message_of<InputError>([&] { open_initial_state(folder.write("a.snap", bytes)); });
   };
   for (size_t i = 1; i < whole.size(); ++i) {
     EXPECT_THAT(refusal(whole.substr(0, i)), HasSubstr("truncated")) << i;
@@ -232,7 +232,7 @@ TEST(Snapshot, ChecksSizesBeforeItAllocates) {
 }
 
 TEST(Restore, FindsColumnsAndActionsByNameInAnEditedScenario) {
-  const Origin edited = origin_of(R"toml(
+  const InitialState edited = origin_of(R"toml(
     [kinds.walker]
     vars = { fresh = 3, steps = 0 }
     senses = { goal = { of = "walker", within = 1 } }

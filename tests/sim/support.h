@@ -19,7 +19,7 @@ namespace droves::test {
 
 inline constexpr std::array kHostBackends = {Backend::Ref, Backend::Cpu, Backend::CudaOnHost};
 
-inline Origin origin_of(std::string_view text, const Overrides& overrides = {}) {
+inline InitialState origin_of(std::string_view text, const Overrides& overrides = {}) {
   return {parse_scenario(text, "test.toml", overrides), {1, overrides}};
 }
 
@@ -100,7 +100,9 @@ class FaultyEngine : public Engine {
     return sound_->write(world, kind, id, field, bits);
   }
   Statistics statistics() override { return sound_->statistics(); }
-  std::vector<uint64_t> books(uint32_t world) override { return sound_->books(world); }
+  std::vector<uint64_t> activity_counts(uint32_t world) override {
+    return sound_->activity_counts(world);
+  }
   std::vector<double> vars(uint32_t world) override { return sound_->vars(world); }
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
     return sound_->agent(world, kind, id);

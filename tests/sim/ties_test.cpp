@@ -37,7 +37,7 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
   const TemporaryFolder elsewhere;
   const std::string moved = elsewhere.write("a.snap", contents_of(kTiesSample + ".snap")).string();
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(open_origin(moved), {.backend = backend});
+    Simulation simulation(open_initial_state(moved), {.backend = backend});
     step(simulation, 1);
     EXPECT_EQ(dump(simulation),
               "id,x,y,age,generation,action,bag[ore],bag[wood],goal,job,size,mate\n"
@@ -45,7 +45,7 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
               "1,2,1,3,0,rest,0,0,9,none,5,0\n"
               "2,2,1,0,1,,0,0,9,none,5,\n");
     EXPECT_EQ(dump(simulation), [&] {
-      Simulation again(first_origin(open_origin(moved), "a.snap"));
+      Simulation again(first_initial_state(open_initial_state(moved), "a.snap"));
       step(again, 3);
       return dump(again);
     }());
@@ -53,7 +53,7 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
 }
 
 TEST(Ties, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
-  Simulation simulation(open_origin(DROVES_SOURCE_DIR "/tests/sim/data/order1.snap"));
+  Simulation simulation(open_initial_state(DROVES_SOURCE_DIR "/tests/sim/data/order1.snap"));
   EXPECT_THAT(simulation.inputs().log,
               ElementsAre(LoggedCommand{2, Order{"person", 1, "walk", {{"goal", 7}}}}));
   step(simulation, 1);
@@ -67,13 +67,13 @@ TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
     apply(simulation, Order{"person", 1, "walk", {{"goal", 100}}});
     std::string bytes;
     encode_snapshot(simulation.snapshot(), [&](std::string_view part) { bytes += part; });
-    const Origin saved = resumed_origin(decode_snapshot(bytes, "a"), "a");
+    const InitialState saved = resumed_state(decode_snapshot(bytes, "a"), "a");
     EXPECT_EQ(saved.inputs, simulation.inputs());
     step(simulation, 2);
     EXPECT_THAT(dump(simulation), HasSubstr("\n1,4,1,2,0,walk,0,0,10,"))
         << "the goal is held to its max";
 
-    Simulation replay(first_origin(saved, "a"));
+    Simulation replay(first_initial_state(saved, "a"));
     run_log(replay, saved.inputs.log, 2);
     EXPECT_EQ(replay.hash(), simulation.hash());
   }
@@ -94,14 +94,14 @@ TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
 
 TEST(Ties, RemovingAnAgentEmptiesTheLinksToIt) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(open_origin(kTiesSample + ".snap"), {.backend = backend});
+    Simulation simulation(open_initial_state(kTiesSample + ".snap"), {.backend = backend});
     apply(simulation, RemoveAgent{"person", 0});
     EXPECT_THAT(dump(simulation), testing::EndsWith(",none,5,\n"));
   }
 }
 
 TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
-  Simulation simulation(open_origin(kTiesSample + ".snap"));
+  Simulation simulation(open_initial_state(kTiesSample + ".snap"));
   const std::string before = dump(simulation);
   EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}),
               ElementsAre(HasSubstr("starts with 25 agents")));
@@ -113,13 +113,13 @@ TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
 }
 
 TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
-  const Origin origin = open_origin(kTiesSample + ".snap");
+  const InitialState initial = open_initial_state(kTiesSample + ".snap");
   const auto fault = [&](const auto& spoil) {
-    WorldState state = origin.saved.value();
+    WorldState state = initial.saved.value();
     spoil(state);
-    return first_fault(origin.model(), state).value_or("");
+    return first_fault(initial.model(), state).value_or("");
   };
-  const size_t mate = field_named(origin.model(), kPerson, "links.mate");
+  const size_t mate = field_named(initial.model(), kPerson, "links.mate");
   for (const uint32_t linked : {0, 1, 99}) {
     EXPECT_THAT(fault([&](WorldState& state) { state.kinds[kPerson].columns[mate][0] = linked; }),
                 HasSubstr("its link 'mate'"));

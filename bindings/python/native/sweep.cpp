@@ -63,10 +63,10 @@ SweepResult sweep(const SweepRequest& request,
                   const std::function<void(double, uint64_t)>& on_wait) {
   const capi::DefaultEnvironment environment;
   const FloatMode mode;
-  const lab::Specimen specimen = lab::Specimen::open(request.scenario, request.params);
-  const lab::Seeds seeds = {request.first_seed.value_or(specimen.own_seed()), request.seeds};
+  const lab::BaseScenario base = lab::BaseScenario::open(request.scenario, request.params);
+  const lab::Seeds seeds = {request.first_seed.value_or(base.own_seed()), request.seeds};
   lab::require_seeds(seeds);
-  const lab::Design design(specimen, request.variations, request.sampling, seeds);
+  const lab::Design design(base, request.variations, request.sampling, seeds);
 
   const auto tell = [&](double share) {
     on_wait(share * static_cast<double>(design.runs()), design.runs());
@@ -76,16 +76,16 @@ SweepResult sweep(const SweepRequest& request,
                     request.series ? lab::Detail::Full : lab::Detail::None};
   };
   std::vector<lab::Outcome> outcomes(design.runs());
-  lab::Lab(specimen, {request.simulation}, {.on_wait = tell})
+  lab::Lab(base, {request.simulation}, {.on_wait = tell})
       .run(design.runs(), job, request.terms,
            [&](const lab::Outcome& outcome) { outcomes[outcome.run] = outcome; });
 
-  Lines lines(design, specimen.model());
+  Lines lines(design, base.model());
   WarningLog log;
   std::vector<Diagnostic> map_faults;
   for (lab::Outcome& kept : outcomes) {
     const lab::Outcome outcome = std::move(kept);
-    log.note(*specimen.expectations().model, outcome.warnings);
+    log.note(*base.expectations().model, outcome.warnings);
     const auto no_map = outcome.incidents.find(lab::Incident::NoMap);
     if (no_map != outcome.incidents.end() && map_faults.empty()) map_faults = {no_map->second};
     if (!request.series) lines.add(outcome, outcome.last ? &*outcome.last : nullptr);
@@ -93,10 +93,10 @@ SweepResult sweep(const SweepRequest& request,
   }
 
   SweepResult result;
-  result.kinds = names_of(specimen.model().kinds);
-  result.metrics = names_of(specimen.model().metrics);
-  result.expectations = names_of(specimen.expectations().list);
-  for (const auto& warnings : {specimen.origin().scenario.warnings, log.take(), map_faults}) {
+  result.kinds = names_of(base.model().kinds);
+  result.metrics = names_of(base.model().metrics);
+  result.expectations = names_of(base.expectations().list);
+  for (const auto& warnings : {base.initial().scenario.warnings, log.take(), map_faults}) {
     for (const Diagnostic& warning : warnings) result.warnings.push_back(describe(warning));
   }
   lines.copy_to(result);

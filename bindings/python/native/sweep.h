@@ -19,7 +19,7 @@ struct SweepRequest {
   lab::Sampling sampling;
   std::optional<uint64_t> first_seed;
   uint64_t seeds = 1;
-  lab::Terms terms;
+  lab::JobOptions terms;
   bool series = false;  ///< Every row of a run, in place of its last.
   SimulationOptions simulation;
 };

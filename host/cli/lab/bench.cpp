@@ -19,24 +19,24 @@ constexpr uint64_t kTicksFactor = 25;
 constexpr int kTurns = 3;
 
 /// The same density, with so many times the land, the founders and the food.
-Overrides enlarged(const lab::Specimen& specimen, uint64_t times) {
+Overrides enlarged(const lab::BaseScenario& base, uint64_t times) {
   const auto factor = static_cast<double>(times);
-  const std::vector<double>& values = specimen.params();
+  const std::vector<double>& values = base.params();
   Overrides setting = {{"founders", factor}, {"food_per_day", factor}, {"side", std::sqrt(factor)}};
   for (size_t i = 0; i < values.size(); ++i) {
-    const auto found = setting.find(specimen.model().params[i].name);
+    const auto found = setting.find(base.model().params[i].name);
     if (found != setting.end()) found->second *= values[i];
   }
   return setting;
 }
 
 /// On the wall, from start to finish, as `droves test` would run them.
-double nanoseconds_each(const lab::Specimen& specimen, const SimulationOptions& machine,
+double nanoseconds_each(const lab::BaseScenario& base, const SimulationOptions& machine,
                         const Overrides& setting, lab::Seeds seeds, uint64_t ticks) {
   const auto stop_if_interrupted = [](double) {
     if (interrupted()) throw Interruption{};
   };
-  lab::Lab lab(specimen, {machine}, {.on_wait = stop_if_interrupted});
+  lab::Lab lab(base, {machine}, {.on_wait = stop_if_interrupted});
   const Stopwatch stopwatch;
   lab::assess(lab, setting, seeds, {{ticks, Length::Unit::Ticks}});
   return 1e9 * stopwatch.seconds() / static_cast<double>(lab.agent_ticks());
@@ -49,7 +49,8 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
   const uint64_t worlds = options.worlds.value_or(0);
   std::vector<WorldsTrial> trials;
   if (worlds == 0) return trials;
-  const lab::Specimen specimen(built_in_origin(kSmallScenario), std::string(kSmallScenario), {});
+  const lab::BaseScenario base(built_in_initial_state(kSmallScenario), std::string(kSmallScenario),
+                               {});
   const uint64_t ticks = kTicksFactor * options.ticks;
   for (const Entry& entry : entries) {
     const bool is_fast = entry.backend == Backend::Cpu || entry.backend == Backend::Cuda;
@@ -58,15 +59,15 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
                                        options.simulation.memory_budget};
     try {
       // A GPU's driver wakes in the first run, and that must count against neither.
-      nanoseconds_each(specimen, machine, {}, {}, options.warmup);
+      nanoseconds_each(base, machine, {}, {}, options.warmup);
       WorldsTrial trial = {entry, worlds, ticks, HUGE_VAL, HUGE_VAL};
       const auto time = [&](double& best, const Overrides& setting, uint64_t seeds) {
-        best = std::min(best,
-                        nanoseconds_each(specimen, machine, setting, {options.seed, seeds}, ticks));
+        best =
+            std::min(best, nanoseconds_each(base, machine, setting, {options.seed, seeds}, ticks));
       };
       for (int turn = 0; turn < kTurns; ++turn) {
         time(trial.many_ns, {}, worlds);
-        time(trial.one_ns, enlarged(specimen, worlds), 1);
+        time(trial.one_ns, enlarged(base, worlds), 1);
       }
       trials.push_back(trial);
     } catch (const Interruption&) {

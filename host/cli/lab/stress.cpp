@@ -82,7 +82,7 @@ void add_map(Page& page, Study& study, const lab::Tolerance& across, const lab::
     for (const double x : columns) {
       const Overrides setting = {{across.axis.name(), x}, {up.axis.name(), y}};
       ++cell;
-      if (!lab::is_allowed(study.specimen(), setting)) continue;
+      if (!lab::is_allowed(study.base(), setting)) continue;
       settings.push_back(setting);
       cells.push_back(cell - 1);
     }
@@ -128,7 +128,7 @@ Page stress_page(Study& study, const lab::Stress& found, std::span<const std::st
 }
 
 std::string heading_of(const Study& study, lab::Seeds seeds) {
-  return fmt::format("{}: {}\n", study.specimen().model().name, study.extent_text(seeds));
+  return fmt::format("{}: {}\n", study.base().model().name, study.extent_text(seeds));
 }
 
 /// `all_runs` is the tally of the search.
@@ -186,7 +186,7 @@ Exit search_for_breaks(Study& study, std::span<const lab::Axis> axes) {
       [&](std::span<const Overrides> settings, lab::Seeds on) {
         return lab::assess(study.lab(), settings, on, study.terms());
       },
-      [&](const Overrides& setting) { return lab::is_allowed(study.specimen(), setting); }};
+      [&](const Overrides& setting) { return lab::is_allowed(study.base(), setting); }};
   const lab::Stress found = lab::stress(study.expectations(), oracle, axes, seeds, own);
   if (found.baseline.finding == lab::Finding::Broken)
     return refuse_unbalanced(study, found.baseline);
@@ -202,8 +202,7 @@ Exit search_for_breaks(Study& study, std::span<const lab::Axis> axes) {
 
 Exit stress(Study& study) {
   study.require_expectations();
-  const std::vector<lab::Axis> axes =
-      lab::search_axes(study.specimen(), study.options().variations);
+  const std::vector<lab::Axis> axes = lab::search_axes(study.base(), study.options().variations);
   lab::require_inside(axes);
   return with_journal(study, "stress", axes, [&] { return search_for_breaks(study, axes); });
 }

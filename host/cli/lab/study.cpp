@@ -19,11 +19,11 @@
 namespace droves::cli {
 namespace {
 
-lab::Terms terms_of(const StudyOptions& options, const lab::Specimen& specimen) {
-  const Length length = options.fits_expectations
-                            ? lab::length_needed(specimen.expectations(), specimen.params(),
-                                                 specimen.origin().clock())
-                            : options.setup.length;
+lab::JobOptions terms_of(const StudyOptions& options, const lab::BaseScenario& base) {
+  const Length length =
+      options.fits_expectations
+          ? lab::length_needed(base.expectations(), base.params(), base.initial().clock())
+          : options.setup.length;
   return {length, options.every, options.most_agents, false, options.fits_expectations};
 }
 
@@ -33,10 +33,10 @@ Diagnostic with_seed(Diagnostic diagnostic, uint64_t seed) {
 }
 
 /// Those that look at days which a shortened run never reaches.
-std::vector<Diagnostic> cut_off_expectations(const lab::Specimen& specimen, Length length) {
-  const Expectations& all = specimen.expectations();
-  const std::vector<double>& params = specimen.params();
-  const double last = specimen.origin().clock().day + static_cast<double>(length.amount);
+std::vector<Diagnostic> cut_off_expectations(const lab::BaseScenario& base, Length length) {
+  const Expectations& all = base.expectations();
+  const std::vector<double>& params = base.params();
+  const double last = base.initial().clock().day + static_cast<double>(length.amount);
   std::vector<Diagnostic> warnings;
   for (const Expectation& expectation : all.list) {
     const double until = std::floor(all.model->exprs.evaluate(expectation.until, params));
@@ -58,25 +58,25 @@ std::string length_unit(Length length) {
 
 Study::Study(const StudyOptions& options, const lab::Resources& resources, lab::Ranks* ranks)
     : options_(options),
-      specimen_(lab::Specimen::open(options.setup.scenario, options.setup.overrides)),
-      terms_(terms_of(options, specimen_)),
-      seeds_{options.setup.seed.value_or(specimen_.own_seed()), options.seeds},
+      base_(lab::BaseScenario::open(options.setup.scenario, options.setup.overrides)),
+      terms_(terms_of(options, base_)),
+      seeds_{options.setup.seed.value_or(base_.own_seed()), options.seeds},
       machines_(ranks != nullptr ? " and " + counted(ranks->count(), "rank") : ""),
-      lab_(specimen_, resources, watcher(), ranks) {
-  if (!specimen_.origin().saved) report("warning", scenario().warnings);
+      lab_(base_, resources, watcher(), ranks) {
+  if (!base_.initial().saved) report("warning", scenario().warnings);
   lab::require_seeds(seeds_);
-  require_ticks(specimen_.origin().clock(), terms_.length.amount);
+  require_ticks(base_.initial().clock(), terms_.length.amount);
   files_.spare_json(options.json);
   files_.protect_inputs(options.setup.scenario, scenario());
   if (options.report) report_ = &files_.open("--report", *options.report);
 }
 
 lab::Watcher Study::watcher() {
-  const auto on_start = [this](const lab::Crew& crew) {
-    if (!crew.backend_reason().empty())
-      note(fmt::format("using {}: {}", name_of(crew.backend()), crew.backend_reason()));
-    machines_ = fmt::format(" on {} with {}{}", name_of(crew.backend()),
-                            counted(crew.appetite().batches, "thread"), machines_);
+  const auto on_start = [this](const lab::BatchWorkers& workers) {
+    if (!workers.backend_reason().empty())
+      note(fmt::format("using {}: {}", name_of(workers.backend()), workers.backend_reason()));
+    machines_ = fmt::format(" on {} with {}{}", name_of(workers.backend()),
+                            counted(workers.appetite().batches, "thread"), machines_);
   };
   const auto on_wait = [this](double share) {
     if (interrupted()) throw Interruption{};
@@ -119,9 +119,9 @@ void Study::enforce_strictness(const lab::Outcome& outcome) const {
 }
 
 lab::Identity Study::identity() const {
-  const Overrides& fixed = specimen_.fixed();
+  const Overrides& fixed = base_.fixed();
   const std::map<std::string, float> rounded(fixed.begin(), fixed.end());
-  return {{"the scenario", hash_text(hash_bytes(specimen_.bytes()))},
+  return {{"the scenario", hash_text(hash_bytes(base_.bytes()))},
           {"--set", lab::packed(rounded) + lab::packed(fixed)},
           {"--seed", lab::packed(seeds_.first)},
           {"the runs' length", lab::packed(std::pair(terms_.length.amount, terms_.length.unit))},
@@ -130,11 +130,11 @@ lab::Identity Study::identity() const {
 }
 
 void Study::require_expectations() const {
-  report("warning", cut_off_expectations(specimen_, terms_.length));
+  report("warning", cut_off_expectations(base_, terms_.length));
   if (std::ranges::any_of(expectations().list, [](const auto& each) { return each.share > 0; }))
     return;
-  const std::vector<Kind>& kinds = specimen_.model().kinds;
-  throw InputError({specimen_.file()},
+  const std::vector<Kind>& kinds = base_.model().kinds;
+  throw InputError({base_.file()},
                    fmt::format("the scenario has no expectations. Add a table such as [expect] "
                                "with survives = \"{} > 0\"",
                                kinds.empty() ? "KIND" : kinds.front().name));
@@ -151,7 +151,7 @@ lab::Tally Study::assess(const Overrides& setting, lab::Seeds seeds, Trace& trac
 void Study::limit_agents(const lab::Tally& baseline) {
   // The peak of a run that exploded says nothing of the size that the world is meant to have.
   if (!terms_.most_agents && baseline.exploded == 0)
-    terms_.most_agents = lab::search_limit(specimen_, baseline);
+    terms_.most_agents = lab::search_limit(base_, baseline);
 }
 
 std::string Study::extent_text(lab::Seeds seeds) const {
@@ -161,16 +161,16 @@ std::string Study::extent_text(lab::Seeds seeds) const {
 
 std::string Study::settings_text(const Overrides& setting) const {
   std::string text;
-  for (const auto& [name, value] : specimen_.with_fixed(setting))
+  for (const auto& [name, value] : base_.with_fixed(setting))
     text += fmt::format(" --set {}={}", name, exact_text(value));
   return text;
 }
 
 std::string Study::test_flags(const Overrides& setting, lab::Seeds seeds) const {
   const Length length = terms_.fits_expectations
-                            ? lab::length_needed(specimen_.variant(setting),
-                                                 specimen_.bare_setup(seeds.first, setting).params,
-                                                 specimen_.origin().clock())
+                            ? lab::length_needed(base_.variant(setting),
+                                                 base_.bare_setup(seeds.first, setting).params,
+                                                 base_.initial().clock())
                             : terms_.length;
   return fmt::format("--{}s {}{} --seed {} --seeds {}", length_unit(length), length.amount,
                      terms_.every ? fmt::format(" --every {}", *terms_.every) : "", seeds.first,
@@ -179,16 +179,16 @@ std::string Study::test_flags(const Overrides& setting, lab::Seeds seeds) const 
 
 std::string Study::replay_command(uint64_t seed, const Overrides& setting,
                                   const Clock& clock) const {
-  const Clock start = specimen_.origin().clock();
+  const Clock start = base_.initial().clock();
   const bool ends_day = clock.since_dawn == 0 && clock.day > start.day;
-  return fmt::format("droves view {} --seed {}{} {}", path_word(specimen_.file()), seed,
+  return fmt::format("droves view {} --seed {}{} {}", path_word(base_.file()), seed,
                      settings_text(setting),
                      ends_day ? fmt::format("--days {}", clock.day - start.day)
                               : fmt::format("--ticks {}", clock.tick - start.tick));
 }
 
 Json::Members Study::json_head() const {
-  return {{"scenario", Json::text(specimen_.model().name)},
+  return {{"scenario", Json::text(base_.model().name)},
           {"seed", Json::number(seeds_.first)},
           {"seeds", Json::number(seeds_.count)},
           {length_unit(terms_.length) + "s", Json::number(terms_.length.amount)}};
@@ -196,18 +196,18 @@ Json::Members Study::json_head() const {
 
 Page Study::page(std::string_view command, Tone tone, std::string_view verdict,
                  std::string_view detail) const {
-  const std::string fixed = setting_text(specimen_.fixed());
+  const std::string fixed = setting_text(base_.fixed());
   return {command,
-          specimen_.model().name,
+          base_.model().name,
           fmt::format("Runs of {}{}{}. {}", extent_text(seeds_), fixed.empty() ? "" : ", with ",
-                      fixed, specimen_.model().about),
+                      fixed, base_.model().about),
           tone,
           verdict,
           detail};
 }
 
 void Study::write_report(Page page, std::span<const std::string> varied) {
-  add_params(page, specimen_.model(), params(), varied);
+  add_params(page, base_.model(), params(), varied);
   report_->write(page.html());
   report_->commit();
 }

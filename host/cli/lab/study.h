@@ -22,10 +22,10 @@ class Study {
   Study(const StudyOptions& options, const lab::Resources& resources, lab::Ranks* ranks);
 
   const StudyOptions& options() const { return options_; }
-  const lab::Specimen& specimen() const { return specimen_; }
-  const Scenario& scenario() const { return specimen_.origin().scenario; }
-  const Expectations& expectations() const { return specimen_.expectations(); }
-  const lab::Terms& terms() const { return terms_; }
+  const lab::BaseScenario& base() const { return base_; }
+  const Scenario& scenario() const { return base_.initial().scenario; }
+  const Expectations& expectations() const { return base_.expectations(); }
+  const lab::JobOptions& terms() const { return terms_; }
   lab::Seeds seeds() const { return seeds_; }
   lab::Lab& lab() { return lab_; }
   OutputSet& files() { return files_; }
@@ -57,7 +57,7 @@ class Study {
   /// Ends the page with the params, of which these had many values.
   void write_report(Page page, std::span<const std::string> varied = {});
   /// The scenario's own, with `--set`.
-  const std::vector<double>& params() const { return specimen_.params(); }
+  const std::vector<double>& params() const { return base_.params(); }
   /// Prints whichever was asked for.
   void conclude(const std::string& text, const Json::Members& members);
 
@@ -68,8 +68,8 @@ class Study {
   Json::Members json_head() const;
 
   const StudyOptions& options_;
-  lab::Specimen specimen_;
-  lab::Terms terms_;
+  lab::BaseScenario base_;
+  lab::JobOptions terms_;
   lab::Seeds seeds_;
   OutputSet files_;
   OutputFile* report_ = nullptr;

@@ -59,8 +59,9 @@ Bins::Bins(const lab::Design::Factor& of, size_t most) : factor(&of), by_level(o
   }
 }
 
-Survey::Survey(Study& study, const lab::Design& design) : study_(study), design_(design) {
-  const Model& model = study.specimen().model();
+SweepSummary::SweepSummary(Study& study, const lab::Design& design)
+    : study_(study), design_(design) {
+  const Model& model = study.base().model();
   for (const Expectation& each : study.expectations().list) names_.push_back(each.name);
   for (const Kind& kind : model.kinds) names_.push_back(kind.name);
   for (const Metric& metric : model.metrics) names_.push_back(metric.name);
@@ -73,7 +74,7 @@ Survey::Survey(Study& study, const lab::Design& design) : study_(study), design_
     traces_.push_back(study.trace(label));
 }
 
-void Survey::add(const lab::Outcome& outcome) {
+void SweepSummary::add(const lab::Outcome& outcome) {
   const uint64_t setting = design_.setting_of(outcome.run);
   if (setting == tallies_.size()) {
     tallies_.emplace_back();
@@ -99,7 +100,8 @@ void Survey::add(const lab::Outcome& outcome) {
 }
 
 template <class Place>
-std::vector<Survey::Mean> Survey::pooled(size_t measure, size_t places, Place place_of) const {
+std::vector<SweepSummary::Mean> SweepSummary::pooled(size_t measure, size_t places,
+                                                     Place place_of) const {
   std::vector<Mean> pools(places);
   for (uint64_t setting = 0; setting < tallies_.size(); ++setting) {
     const Mean& part = means_[setting * measures() + measure];
@@ -110,30 +112,32 @@ std::vector<Survey::Mean> Survey::pooled(size_t measure, size_t places, Place pl
 }
 
 /// Not an expectation that is switched off, nor a kind that is gone from every run.
-bool Survey::is_telling(size_t measure) const {
+bool SweepSummary::is_telling(size_t measure) const {
   if (is_share(measure)) return study_.expectations().list[measure].share > 0;
   return pooled(measure, 1, [](uint64_t) { return 0U; }).front().sum != 0;
 }
 
-std::string Survey::title(size_t measure) const { return names_[measure] + ": mean at the end"; }
+std::string SweepSummary::title(size_t measure) const {
+  return names_[measure] + ": mean at the end";
+}
 
-bool Survey::is_judged() const {
+bool SweepSummary::is_judged() const {
   return total_.runs != 0 &&
          std::ranges::any_of(study_.expectations().list,
                              [](const Expectation& each) { return each.share > 0; });
 }
 
-bool Survey::is_balanced(size_t setting) const {
+bool SweepSummary::is_balanced(size_t setting) const {
   return tallies_[setting].unmet(study_.expectations()).empty();
 }
 
-uint64_t Survey::balanced_settings() const {
+uint64_t SweepSummary::balanced_settings() const {
   uint64_t count = 0;
   for (size_t i = 0; i < tallies_.size(); ++i) count += is_balanced(i) ? 1 : 0;
   return count;
 }
 
-std::string Survey::verdict() const {
+std::string SweepSummary::verdict() const {
   const std::string settings = counted(tallies_.size(), "setting");
   if (!is_judged()) return fmt::format("{} of {}.", counted(total_.runs, "run"), settings);
   const uint64_t balanced = balanced_settings();
@@ -146,7 +150,7 @@ std::string Survey::verdict() const {
 }
 
 /// Where the settings that meet every expectation lie.
-std::string Survey::balance_text() const {
+std::string SweepSummary::balance_text() const {
   std::vector<std::string> spans;
   for (const lab::Design::Factor& factor : design_.factors()) {
     double low = maths::infinity();
@@ -167,7 +171,7 @@ std::string Survey::balance_text() const {
                      listed(spans));
 }
 
-std::string Survey::nearest_text() const {
+std::string SweepSummary::nearest_text() const {
   const Expectations& all = study_.expectations();
   const auto nearest = std::ranges::min_element(tallies_, {}, [&](const lab::Tally& tally) {
     double lack = 0;
@@ -180,7 +184,7 @@ std::string Survey::nearest_text() const {
       unmet_text(all, *nearest));
 }
 
-std::string Survey::detail() const {
+std::string SweepSummary::detail() const {
   std::string text;
   const auto say = [&](const std::string& sentence) {
     text += (text.empty() ? "" : "\n") + sentence;
@@ -202,7 +206,7 @@ std::string Survey::detail() const {
   return text;
 }
 
-TextTable Survey::table() const {
+TextTable SweepSummary::table() const {
   TextTable rows(tallies_.size() + 1);
   if (is_judged()) {
     rows[0].emplace_back("");
@@ -227,23 +231,23 @@ TextTable Survey::table() const {
   return rows;
 }
 
-std::string Survey::alignment(const TextTable& rows) const {
+std::string SweepSummary::alignment(const TextTable& rows) const {
   std::string letters(rows[0].size(), '>');
   if (is_judged()) letters[0] = '<';
   return letters;
 }
 
-std::string Survey::text() const {
+std::string SweepSummary::text() const {
   const std::string more = detail();
   std::string text =
-      fmt::format("{}: {}\n{}\n{}", study_.specimen().model().name,
-                  study_.extent_text(study_.seeds()), verdict(), more.empty() ? "" : more + "\n");
+      fmt::format("{}: {}\n{}\n{}", study_.base().model().name, study_.extent_text(study_.seeds()),
+                  verdict(), more.empty() ? "" : more + "\n");
   if (tallies_.empty() || tallies_.size() > kMostListed) return text;
   const TextTable rows = table();
   return text + "\n" + table_text(rows, alignment(rows));
 }
 
-Json::Members Survey::json() const {
+Json::Members SweepSummary::json() const {
   std::vector<Json> settings;
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const Overrides setting = design_.setting(i);
@@ -263,7 +267,7 @@ Json::Members Survey::json() const {
   return members;
 }
 
-void Survey::add_heat_maps(Page& page, size_t across, size_t up) const {
+void SweepSummary::add_heat_maps(Page& page, size_t across, size_t up) const {
   const lab::Design::Factor& first = design_.factors()[across];
   const lab::Design::Factor& second = design_.factors()[up];
   const Bins columns(first, bins_for(first, kMostHeatCells));
@@ -293,7 +297,7 @@ void Survey::add_heat_maps(Page& page, size_t across, size_t up) const {
   }
 }
 
-void Survey::add_effects(Page& page, const lab::Design::Factor& factor) const {
+void SweepSummary::add_effects(Page& page, const lab::Design::Factor& factor) const {
   const Bins bins(factor, factor.is_sampled ? 2 * kSampleBins : kMostPoints);
   const auto place_of = [&](uint64_t setting) { return bins.of_setting(setting); };
   Chart shares = {"Expectations by " + factor.name, factor.name, "runs that held", true};
@@ -324,7 +328,7 @@ void Survey::add_effects(Page& page, const lab::Design::Factor& factor) const {
   for (const Chart& chart : columns) page.chart(chart);
 }
 
-void Survey::add_table(Page& page) const {
+void SweepSummary::add_table(Page& page) const {
   if (tallies_.size() > kMostReported) return;
   std::vector<Tone> tones;
   for (size_t i = 0; i < tallies_.size() && is_judged(); ++i)
@@ -334,7 +338,7 @@ void Survey::add_table(Page& page) const {
   page.table(rows, alignment(rows), {tones});
 }
 
-void Survey::write_report() const {
+void SweepSummary::write_report() const {
   const uint64_t balanced = balanced_settings();
   const Tone tone = balanced == 0                 ? Tone::Bad
                     : balanced == tallies_.size() ? Tone::Good

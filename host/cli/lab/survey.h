@@ -24,9 +24,9 @@ struct Bins {
   std::vector<double> middles;
 };
 
-class Survey {
+class SweepSummary {
  public:
-  Survey(Study& study, const lab::Design& design);
+  SweepSummary(Study& study, const lab::Design& design);
 
   /// In the order of the runs, so that sums come out the same every time.
   void add(const lab::Outcome& outcome);
@@ -45,7 +45,7 @@ class Survey {
   };
 
   size_t measures() const { return names_.size(); }
-  size_t counts_end() const { return measures() - study_.specimen().model().metrics.size(); }
+  size_t counts_end() const { return measures() - study_.base().model().metrics.size(); }
   bool is_share(size_t measure) const { return measure < study_.expectations().list.size(); }
   bool is_telling(size_t measure) const;
   std::string title(size_t measure) const;

@@ -77,7 +77,7 @@ class Sweep {
  public:
   Sweep(Study& study, const SweepOptions& options)
       : study_(study),
-        design_(study.specimen(), options.study.variations, options.sampling, study.seeds()),
+        design_(study.base(), options.study.variations, options.sampling, study.seeds()),
         table_(study.files().open("--csv", options.csv)),
         series_(options.series ? &study.files().open("--series", *options.series) : nullptr),
         journal_(journal_path(study, options, table_),
@@ -85,7 +85,7 @@ class Sweep {
 
   Exit run() {
     const bool finished = run_what_is_missing();
-    Survey survey(study_, design_);
+    SweepSummary survey(study_, design_);
     const uint64_t rows = write_tables(survey);
     if (study_.wants_report() && rows != 0) survey.write_report();
     if (finished) {
@@ -123,7 +123,7 @@ class Sweep {
                       "to the same hash; without --resume the sweep starts afresh",
                       counted(runs, "run"), against_current({revision})));
     }
-    lab::Terms terms = study_.terms();
+    lab::JobOptions terms = study_.terms();
     terms.hashes = true;
     try {
       study_.lab().run(
@@ -144,8 +144,8 @@ class Sweep {
 
   // It stops at the first gap: runs that die out end soonest, so those beyond it are no fair
   // sample.
-  uint64_t write_tables(Survey& survey) {
-    const Model& model = study_.specimen().model();
+  uint64_t write_tables(SweepSummary& survey) {
+    const Model& model = study_.base().model();
     std::set<uint32_t> revisions;
     uint64_t rows = 0;
     for (; rows < design_.runs(); ++rows) {
@@ -170,7 +170,7 @@ class Sweep {
   }
 
   void write_rows(const lab::Outcome& outcome, bool marks_revision) {
-    const Model& model = study_.specimen().model();
+    const Model& model = study_.base().model();
     std::string key;
     for (const lab::Design::Factor& factor : design_.factors())
       key += exact_text(factor.values[factor.level(design_.setting_of(outcome.run))]) + ",";

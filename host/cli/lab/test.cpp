@@ -80,8 +80,8 @@ Exit test(Study& study, const TestOptions& options) {
   members.emplace(members.begin(), "passed", Json::boolean(passed));
   members.emplace_back("expectations", scores_json(study, {}, tally));
   study.conclude(
-      fmt::format("{}: {}\n{}\n\n{}", study.specimen().model().name,
-                  study.extent_text(study.seeds()), verdict, scores_text(study, {}, tally)),
+      fmt::format("{}: {}\n{}\n\n{}", study.base().model().name, study.extent_text(study.seeds()),
+                  verdict, scores_text(study, {}, tally)),
       members);
   return passed ? Exit::Done : Exit::DidNotHold;
 }

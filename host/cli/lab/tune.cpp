@@ -23,20 +23,20 @@ constexpr size_t kMostListedTries = 12;
 constexpr Seal kTunedSeal = {"tune"};
 
 std::string tuned_toml(const Study& study, const lab::Try& check, const OutputFile& out) {
-  const lab::Specimen& specimen = study.specimen();
+  const lab::BaseScenario& base = study.base();
   std::string text = fmt::format(
       "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"
       "#\n#   droves test THIS_FILE {}\n\nextends = {}\n\n[params]\n",
       study.test_flags(check.changes, check.seeds),
       loader::write_inline(
-          {.type = loader::Value::Type::Text, .text = name_from(out, specimen.file())}));
-  const std::vector<double>& before = specimen.params();
+          {.type = loader::Value::Type::Text, .text = name_from(out, base.file())}));
+  const std::vector<double>& before = base.params();
   for (size_t i = 0; i < before.size(); ++i) {
-    const std::string& name = specimen.model().params[i].name;
+    const std::string& name = base.model().params[i].name;
     if (check.changes.contains(name))
       text += fmt::format("{} = {} # was {}\n", name, exact_text(check.changes.at(name)),
                           exact_text(before[i]));
-    if (specimen.fixed().contains(name))
+    if (base.fixed().contains(name))
       text += fmt::format("{} = {} # from --set\n", name, exact_text(before[i]));
   }
   return text;
@@ -192,7 +192,7 @@ Exit search_for_setting(Study& study, const TuneOptions& options, std::span<cons
                            {"judged_on", seeds_json(shown.seeds)},
                            {"expectations", scores_json(study, shown.changes, shown.tally)}};
   std::ranges::move(incidents_json(shown.tally), std::back_inserter(members));
-  study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.specimen().model().name,
+  study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.base().model().name,
                              study.extent_text(study.seeds()), verdict_text(tuning),
                              detail_text(study, tuning),
                              table_text(changes_table(axes, shown.changes), "<>>>"),
@@ -203,11 +203,11 @@ Exit search_for_setting(Study& study, const TuneOptions& options, std::span<cons
 
 Exit tune(Study& study, const TuneOptions& options) {
   study.require_expectations();
-  if (study.specimen().origin().saved) {
-    throw InputError({study.specimen().file()},
+  if (study.base().initial().saved) {
+    throw InputError({study.base().file()},
                      "tune writes a file that extends a scenario, and this is a snapshot");
   }
-  const std::vector<lab::Axis> axes = lab::search_axes(study.specimen(), options.study.variations);
+  const std::vector<lab::Axis> axes = lab::search_axes(study.base(), options.study.variations);
   lab::require_seeds({study.seeds().first, lab::seeds_for_tuning(study.seeds().count)});
   OutputFile& out =
       study.files().open("--out", options.out, std::bind_front(&Seal::is_intact, kTunedSeal));

@@ -145,12 +145,12 @@ std::string RunReport::html() {
   return page.html();
 }
 
-std::string comparison_html(const Origin& origin, const Comparison& comparison,
+std::string comparison_html(const InitialState& initial, const Comparison& comparison,
                             std::span<const std::string> left_out) {
   const std::optional<Divergence>& divergence = comparison.divergence;
   Page page(
-      "compare", origin.model().name,
-      fmt::format("Seed {}. {} at the end.", current_setup(origin.model(), origin.inputs).seed,
+      "compare", initial.model().name,
+      fmt::format("Seed {}. {} at the end.", current_setup(initial.model(), initial.inputs).seed,
                   counted(comparison.agents, "agent")),
       divergence ? Tone::Bad : Tone::Good,
       divergence ? "The back ends differ."

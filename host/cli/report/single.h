@@ -42,7 +42,7 @@ class RunReport {
 };
 
 /// `left_out` says which back ends did not run, and why.
-std::string comparison_html(const Origin& origin, const Comparison& comparison,
+std::string comparison_html(const InitialState& initial, const Comparison& comparison,
                             std::span<const std::string> left_out);
 
 }  // namespace droves::cli

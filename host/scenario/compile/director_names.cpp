@@ -10,7 +10,7 @@
 namespace droves::loader {
 namespace {
 
-constexpr std::array kWardVars = {"value", "low", "high", "days", "trend", "push", "strain"};
+constexpr std::array kSubjectVars = {"value", "low", "high", "days", "trend", "push", "strain"};
 constexpr std::array kWorldVars = {"days_judged", "days_inside", "days_stuck"};
 
 class Declarer {
@@ -83,8 +83,8 @@ void declare(Expansion& expansion, const Value& director, Report& report) {
   }
   Value& world = declarer.table_in(document, "world");
   for (const char* suffix : kWorldVars) declarer.add_var(world, suffix);
-  for (Value* ward : name != nullptr ? kinds_for(expansion, *name) : std::vector{&world}) {
-    for (const char* suffix : kWardVars) declarer.add_var(*ward, suffix);
+  for (Value* subject : name != nullptr ? kinds_for(expansion, *name) : std::vector{&world}) {
+    for (const char* suffix : kSubjectVars) declarer.add_var(*subject, suffix);
   }
 }
 

@@ -33,16 +33,16 @@ class Steersman {
             fmt::format("director.{}.", name_)),
         site_(add_site(context, {locate(director.key_at), director.path, "the director's sums"})) {}
 
-  Director::Ward write(Hands& hands) {
-    Director::Ward ward = {kind_};
+  Director::Subject write(Hands& hands) {
+    Director::Subject subject = {kind_};
     measure();
-    ward.place = {kind_ ? read(kX) : number(0), kind_ ? read(kY) : number(0)};
-    ward.value = read("value");
-    ward.low = read("low");
-    ward.high = read("high");
-    ward.push = read("push");
-    ward.active = op(Op::Greater, read("days"), number(0));
-    ward.judged = op(Op::Greater, read("days"), days("grace", number(0)));
+    subject.place = {kind_ ? read(kX) : number(0), kind_ ? read(kY) : number(0)};
+    subject.value = read("value");
+    subject.low = read("low");
+    subject.high = read("high");
+    subject.push = read("push");
+    subject.active = op(Op::Greater, read("days"), number(0));
+    subject.judged = op(Op::Greater, read("days"), days("grace", number(0)));
 
     const ExprId lag = days("lag", number(0));
     const ExprId steers = section_.expr("steers", 1);
@@ -54,9 +54,9 @@ class Steersman {
       for (const Value& entry : levers.table().entries()) {
         const Stored* var = lever_named(entry, hands);
         if (var == nullptr) continue;
-        const ExprId push = op(Op::Multiply, number(sign), ward.push);
+        const ExprId push = op(Op::Multiply, number(sign), subject.push);
         const Director::Lever& lever =
-            ward.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
+            subject.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
         const ExprId at_end = op(Op::If, op(Op::Greater, push, number(0)),
                                  op(Op::GreaterEqual, lever.setting, lever.max),
                                  op(Op::LessEqual, lever.setting, lever.min));
@@ -65,9 +65,9 @@ class Steersman {
         spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
       }
     }
-    judge(ward, spent, days("patience", op(Op::Multiply, number(2), lag)));
+    judge(subject, spent, days("patience", op(Op::Multiply, number(2), lag)));
     add_rule();
-    return ward;
+    return subject;
   }
 
   uint32_t total(std::string_view suffix) const { return own_var(std::nullopt, suffix); }
@@ -236,20 +236,21 @@ class Steersman {
   }
 
   /// `spent`: every lever is at the end that it is pushed to, and the outlook is outside the band.
-  void judge(Director::Ward& ward, ExprId spent, ExprId patience) {
-    const ExprId below = op(Op::Less, ward.value, ward.low);
-    const ExprId above = op(Op::Greater, ward.value, ward.high);
-    const ExprId pushed_back = op(Op::Or, op(Op::And, below, op(Op::Greater, ward.push, number(0))),
-                                  op(Op::And, above, op(Op::Less, ward.push, number(0))));
+  void judge(Director::Subject& subject, ExprId spent, ExprId patience) {
+    const ExprId below = op(Op::Less, subject.value, subject.low);
+    const ExprId above = op(Op::Greater, subject.value, subject.high);
+    const ExprId pushed_back =
+        op(Op::Or, op(Op::And, below, op(Op::Greater, subject.push, number(0))),
+           op(Op::And, above, op(Op::Less, subject.push, number(0))));
     const ExprId strains =
-        op(Op::Or, op(Op::Greater, ward.low, ward.high),
-           op(Op::And, number(ward.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
+        op(Op::Or, op(Op::Greater, subject.low, subject.high),
+           op(Op::And, number(subject.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
     set("strain", op(Op::If, strains, op(Op::Add, read("strain"), number(1)), number(0)));
     set("trend", next_trend_);
-    ward.stuck = op(Op::And, ward.judged, op(Op::Greater, read("strain"), patience));
-    count("days_judged", ward.judged);
-    count("days_inside", op(Op::And, ward.judged, op(Op::Not, op(Op::Or, below, above))));
-    count("days_stuck", ward.stuck);
+    subject.stuck = op(Op::And, subject.judged, op(Op::Greater, read("strain"), patience));
+    count("days_judged", subject.judged);
+    count("days_inside", op(Op::And, subject.judged, op(Op::Not, op(Op::Or, below, above))));
+    count("days_stuck", subject.stuck);
   }
 
   void add_rule() {
@@ -286,19 +287,19 @@ Director compile_director(Context& context, const Value& entry, Hands& hands) {
     context.report.error(table.location(),
                          fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
   }
-  std::vector<std::optional<KindId>> wards = {std::nullopt};
+  std::vector<std::optional<KindId>> subjects = {std::nullopt};
   if (table.text("for") == "world") {
     context.report.error(table.location_of("for"), "to direct the world, leave 'for' out");
-    wards.clear();
+    subjects.clear();
   } else if (table.find("for") != nullptr) {
     const std::vector<KindId> kinds =
         kinds_under(context.outline, table, "for", {}, {}, context.report);
-    wards.assign(kinds.begin(), kinds.end());
+    subjects.assign(kinds.begin(), kinds.end());
   }
   Director director = {entry.key, locate(entry.key_at)};
-  for (const std::optional<KindId> kind : wards) {
+  for (const std::optional<KindId> kind : subjects) {
     Steersman steersman(context, entry, kind);
-    director.wards.push_back(steersman.write(hands));
+    director.subjects.push_back(steersman.write(hands));
     director.stuck_days = steersman.total("days_stuck");
   }
   return director;

@@ -104,10 +104,11 @@ ExprId lower_around(const Reading& reading, const Syntax& call) {
   return operation(context, Op::Divide, sum_of(context, terms), count);
 }
 
-bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view deed) {
+bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view counter) {
   const KindOutline& outline = reading.context.outline.kinds[kind];
   if (outline.is_grid)
-    fail(reading, offset, fmt::format("'{}' is a grid, whose cells never {}", outline.name, deed));
+    fail(reading, offset,
+         fmt::format("'{}' is a grid, whose cells never {}", outline.name, counter));
   return outline.is_grid;
 }
 

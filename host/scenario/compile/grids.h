@@ -17,7 +17,7 @@ void lay_cells(const Section& kind);
 
 /// `around(v)` and `around(v, 8)`.
 ExprId lower_around(const Reading& reading, const Syntax& call);
-/// Reports a kind that is a grid. `deed` is what its cells never do.
-bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view deed);
+/// Reports a kind that is a grid. `counter` is what its cells never do.
+bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view counter);
 
 }  // namespace droves::loader

@@ -23,9 +23,10 @@ Formula formula_of(const Reading& reading, ExprId expr) {
 }
 
 /// The agent at work, unless it is a cell, which never does this.
-std::optional<KindId> doer(const Reading& reading, const Syntax& call, std::string_view deed = {}) {
+std::optional<KindId> doer(const Reading& reading, const Syntax& call,
+                           std::string_view counter = {}) {
   const Agents own = agents_named(reading, {}, call.offset);
-  if (own.empty() || (!deed.empty() && refuse_cells(reading, call.offset, own[0].kind, deed)))
+  if (own.empty() || (!counter.empty() && refuse_cells(reading, call.offset, own[0].kind, counter)))
     return std::nullopt;
   return own[0].kind;
 }

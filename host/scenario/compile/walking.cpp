@@ -104,7 +104,7 @@ void compile_walking(const Section& section, KindId id) {
   if (going.pace) slow_down(context, kind, *going.pace);
   const std::optional<Formula> walls = walls_of(context, going);
   if (!walls) return;
-  kind.ways = add_table(context, {TableSource::Type::Ways, 0, walls->expr, walls->site});
+  kind.nav = add_table(context, {TableSource::Type::NavGrid, 0, walls->expr, walls->site});
 
   place_first(context, kind);
   const Value* place = section.table().find("place");

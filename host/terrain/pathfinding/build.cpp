@@ -123,8 +123,8 @@ void add_rays(const FloorPlan& plan, std::span<uint32_t> words) {
 
 }  // namespace
 
-Table build_ways(uint32_t columns, uint32_t rows, bool wraps, std::span<const uint8_t> blocked,
-                 const Location& where) {
+Table build_nav_grid(uint32_t columns, uint32_t rows, bool wraps, std::span<const uint8_t> blocked,
+                     const Location& where) {
   if (std::ranges::find(blocked, 0) == blocked.end())
     throw InputError(where, "every tile is blocked or has no pace, so there is nowhere to walk");
   const FloorPlan plan(columns, rows, wraps, blocked);

@@ -10,13 +10,13 @@ namespace droves::pathfinding {
 /// The bends from a place to a goal or its shore, with both ends; empty if there is no way there.
 /// On a torus they run on past the edges. A walker looks ahead afresh on each tile, so it may cut
 /// a bend a little finer.
-inline std::vector<Vec> whole_path(const Ways& ways, Vec from, Vec goal) {
+inline std::vector<Vec> whole_path(const NavGrid& nav, Vec from, Vec goal) {
   constexpr size_t kMostBends = 20'000;
-  if (ways.region(from) != ways.region(goal)) return {};
-  Leg leg{{}, ways.ashore(from)};
+  if (nav.region(from) != nav.region(goal)) return {};
+  Leg leg{{}, nav.ashore(from)};
   std::vector<Vec> bends = {leg.end};
   for (Memo memo; !leg.is_last && bends.size() < kMostBends;) {
-    leg = leg_towards(ways, leg.end, ways.ashore(goal), memo);
+    leg = leg_towards(nav, leg.end, nav.ashore(goal), memo);
     bends.push_back(bends.back() + leg.offset);
   }
   return bends;

@@ -39,7 +39,7 @@ class KindWriter {
         extras_(extras_of(cast)),
         world_(world) {
     add_changes(world_, role);
-    add_deeds(world_, role, cast);
+    add_agent_statements(world_, role, cast);
     world_
         .add("speed", {"unit * @{0.1|0.3|0.5|1|2}", "unit * @{0.1|0.3|0.5|1|2}", "unit * ($share)",
                        "@{0|2.5 * world.width|$value}"})

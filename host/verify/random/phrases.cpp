@@ -207,7 +207,7 @@ void add_changes(Grammar& grammar, const Role& role) {
   add_lists(grammar, "change");
 }
 
-void add_deeds(Grammar& grammar, const Role& role, const Cast& cast) {
+void add_agent_statements(Grammar& grammar, const Role& role, const Cast& cast) {
   add_spawns(grammar, cast, &role);
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
@@ -231,7 +231,7 @@ void add_deeds(Grammar& grammar, const Role& role, const Cast& cast) {
                R"-("die(@{|'fate'})"|["die()", "$deed"]} })-"});
 }
 
-void add_world_deeds(Grammar& grammar, const Cast& cast) {
+void add_world_statements(Grammar& grammar, const Cast& cast) {
   add_spawns(grammar, cast, nullptr);
   grammar.add("deed", {"@{$world_var|$bare_var} @{=|=|+=|-=|*=} $value"}, 4)
       .add("deed", {"$spawn"});

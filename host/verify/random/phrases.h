@@ -29,9 +29,9 @@ Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& read
 /// `$change` is a statement that a birth rule may hold, and `$changes` a list of them.
 void add_changes(Grammar& grammar, const Role& role);
 /// `$deed` is a statement of a rule or an action, and `$deeds` a list of them.
-void add_deeds(Grammar& grammar, const Role& role, const Cast& cast);
+void add_agent_statements(Grammar& grammar, const Role& role, const Cast& cast);
 /// The same for a world rule.
-void add_world_deeds(Grammar& grammar, const Cast& cast);
+void add_world_statements(Grammar& grammar, const Cast& cast);
 
 /// Any one of the patterns, as a pattern.
 std::string any_of(const Patterns& patterns);

@@ -42,13 +42,13 @@ at = "@{{tick == @{{0|3|20|41}}|tick > 5 and random() < 0.1|day == 2|count({}) >
                                  name, cast.front().name));
   Grammar grammar = world;
   if (script.dice().percent(25)) {
-    add_world_deeds(grammar, cast);
+    add_world_statements(grammar, cast);
     return script.line(grammar, "do = $deeds");
   }
   const Role& role = script.dice().pick(cast);
   const bool is_for_all = role.has_ties && script.dice().percent(25);
   add_changes(grammar, role);
-  add_deeds(grammar, role, cast);
+  add_agent_statements(grammar, role, cast);
   grammar = is_for_all ? reading(world, "own", {"v0", "id", "(not mate)"}, 6)
                        : reading(grammar, "own", reads_of(role), 6);
   script.line(grammar, fmt::format("for = \"{}\"", is_for_all ? "t" : role.name));
