@@ -1,5 +1,6 @@
-# Finds what every build needs. If anything is missing or too old, one error lists all of it, with
-# the versions that are needed. Optional parts, such as the viewer, find their own libraries.
+# Finds what the library needs, and then what the command adds. If anything is missing or too old,
+# one error lists all of it, with the versions that are needed. Optional parts, such as the viewer,
+# find their own libraries.
 
 # Notes that NAME, of version LEAST or later, is lacking. FOUND is the version that is there, if any.
 function(droves_lacks NAME LEAST DEBIAN_PACKAGE FOUND)
@@ -35,16 +36,20 @@ macro(droves_find_package NAME LEAST DEBIAN_PACKAGE)
   droves_require_version(${NAME} ${LEAST} ${DEBIAN_PACKAGE} "${found}")
 endmacro()
 
-# Makes the target PkgConfig::NAME.
+# Makes the target PkgConfig::NAME. What it caches has a prefix, to keep clear of a parent project.
 function(droves_find_module NAME MODULE LEAST DEBIAN_PACKAGE)
+  set(prefix DROVES_${NAME})
   if(PKG_CONFIG_FOUND)
     # Or a library that was too old would be remembered after its upgrade.
-    if(${NAME}_VERSION VERSION_LESS LEAST)
-      unset(${NAME}_FOUND CACHE)
+    if(${prefix}_VERSION VERSION_LESS LEAST)
+      unset(${prefix}_FOUND CACHE)
     endif()
-    pkg_check_modules(${NAME} QUIET IMPORTED_TARGET ${MODULE})
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${MODULE})
   endif()
-  droves_require_version(${NAME} ${LEAST} ${DEBIAN_PACKAGE} "${${NAME}_VERSION}")
+  if(${prefix}_FOUND AND NOT TARGET PkgConfig::${NAME})
+    add_library(PkgConfig::${NAME} ALIAS PkgConfig::${prefix})
+  endif()
+  droves_require_version(${NAME} ${LEAST} ${DEBIAN_PACKAGE} "${${prefix}_VERSION}")
 endfunction()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -54,28 +59,15 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(NOT OpenMP_CXX_FOUND)
-  droves_lacks(OpenMP 4.5 "part of g++, or libomp-dev for Clang" "")
-endif()
-
 droves_find_package(fmt 9 libfmt-dev)
-droves_find_package(CLI11 2.1 libcli11-dev)
 droves_find_package(nlohmann_json 3.11 nlohmann-json3-dev)
 droves_find_package(PNG 1.6 libpng-dev)
-if(DROVES_TESTS)
-  droves_find_package(GTest 1.12 libgtest-dev)
-  if(NOT TARGET GTest::gmock)
-    droves_lacks(GMock 1.12 libgmock-dev "")
-  endif()
-endif()
 
 find_package(PkgConfig QUIET)
 if(NOT PKG_CONFIG_FOUND)
   droves_lacks(pkg-config 0.29 pkg-config "")
 endif()
 droves_find_module(Highway libhwy 1.0.3 libhwy-dev)
-droves_find_module(NLopt nlopt 2.7 libnlopt-dev)
 droves_find_module(xxHash libxxhash 0.8 libxxhash-dev)
 droves_find_module(Zstandard libzstd 1.4 libzstd-dev)
 
@@ -93,18 +85,48 @@ if(DROVES_TOML_INCLUDE_DIR)
 endif()
 droves_require_version(toml++ 3.3 libtomlplusplus-dev "${found}")
 
-find_file(DROVES_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
-  NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3, as one script")
-set(found "")
-if(DROVES_CHART_JS)
-  file(READ ${DROVES_CHART_JS} banner LIMIT 200)
-  if(banner MATCHES "Chart\\.js v([0-9.]+)")
-    set(found ${CMAKE_MATCH_1})
+find_path(DROVES_UTF8_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp)
+if(NOT DROVES_UTF8_INCLUDE_DIR)
+  droves_lacks(utfcpp 3.2 libutfcpp-dev "")
+endif()
+
+if(DROVES_PROGRAM)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(NOT OpenMP_CXX_FOUND)
+    droves_lacks(OpenMP 4.5 "part of g++, or libomp-dev for Clang" "")
+  endif()
+  droves_find_package(CLI11 2.1 libcli11-dev)
+  droves_find_module(NLopt nlopt 2.7 libnlopt-dev)
+
+  # Only Boost's headers are used, which serve a cross-build as they are.
+  find_path(DROVES_BOOST_INCLUDE_DIR boost/random/sobol.hpp)
+  if(NOT DROVES_BOOST_INCLUDE_DIR)
+    droves_lacks(Boost 1.71 libboost-dev "")
+  elseif(NOT TARGET Boost::headers)
+    add_library(Boost::headers INTERFACE IMPORTED)
+    target_include_directories(Boost::headers INTERFACE ${DROVES_BOOST_INCLUDE_DIR})
+  endif()
+
+  find_file(DROVES_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js
+    NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3, as one script")
+  set(found "")
+  if(DROVES_CHART_JS)
+    file(READ ${DROVES_CHART_JS} banner LIMIT 200)
+    if(banner MATCHES "Chart\\.js v([0-9.]+)")
+      set(found ${CMAKE_MATCH_1})
+    endif()
+  endif()
+  # A minifier may leave no version to read.
+  if(found OR NOT DROVES_CHART_JS)
+    droves_require_version(Chart.js 3 libjs-chart.js "${found}")
   endif()
 endif()
-# A minifier may leave no version to read.
-if(found OR NOT DROVES_CHART_JS)
-  droves_require_version(Chart.js 3 libjs-chart.js "${found}")
+
+if(DROVES_TESTS)
+  droves_find_package(GTest 1.12 libgtest-dev)
+  if(NOT TARGET GTest::gmock)
+    droves_lacks(GMock 1.12 libgmock-dev "")
+  endif()
 endif()
 
 droves_report_lacking()

@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/package/droves-config.cmake @ONLY CO
 include("${CMAKE_CURRENT_LIST_DIR}/droves-targets.cmake")
 ]])
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/droves-config-version.cmake
-  COMPATIBILITY AnyNewerVersion)
+  VERSION ${PROJECT_VERSION} COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/droves-config.cmake
   ${PROJECT_BINARY_DIR}/package/droves-config-version.cmake
   DESTINATION ${config_folder} COMPONENT library)

@@ -8,8 +8,8 @@ endif()
 
 # Those of the libraries that a package may carry or have compiled in, as Debian keeps them.
 function(droves_install_licences FOLDER COMPONENT)
-  foreach(package libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev libjs-chart.js
-      libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libxbyak-dev
+  foreach(package libboost-dev libcli11-dev libfmt-dev libglfw3-dev libhwy-dev libimgui-dev
+      libjs-chart.js libnlopt-dev libpng-dev libstb-dev libtomlplusplus-dev libutfcpp-dev libxbyak-dev
       libxxhash-dev libzstd-dev nlohmann-json3-dev pybind11-dev)
     string(REGEX REPLACE "-dev$" "" name ${package})
     install(FILES /usr/share/doc/${package}/copyright DESTINATION ${FOLDER} RENAME ${name}.txt
@@ -41,7 +41,7 @@ if(TARGET droves-mpi)
   install(TARGETS droves-mpi DESTINATION lib/droves COMPONENT mpi)
 endif()
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING OR NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
@@ -57,6 +57,7 @@ install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/droves COMPONENT carried E
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageContents.cmake)
 set(CPACK_DROVES_BUILD ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_VERSION ${PROJECT_VERSION})
 set(CPACK_PACKAGE_FILE_NAME droves-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "population simulator for games")
 set(CPACK_PACKAGE_CONTACT "The Droves authors")

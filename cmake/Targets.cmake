@@ -1,12 +1,14 @@
 # What every target of the project shares.
 
-# The same bits everywhere: no fused multiply-add. The other two flags change no value; without
-# them sqrt and floor do not vectorise.
-set(DROVES_EXACT_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# The same bits everywhere: no fast-math, whatever a parent project uses, and no fused multiply-add.
+# The last two flags change no value; without them sqrt and floor do not vectorise.
+set(DROVES_EXACT_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(exceptions -fexceptions)  # Many games are built without them. None leaves the library.
 set(warnings -Wall -Wextra -Wshadow -Werror=switch)
 set(warnings_as_errors -Werror)
 if(MSVC)
   set(DROVES_EXACT_FLAGS /fp:precise)  # It has fused nothing since Visual Studio 2022.
+  set(exceptions /EHsc)
   set(warnings /W3 /we4062)
   set(warnings_as_errors /WX)
 endif()
@@ -14,7 +16,7 @@ endif()
 add_library(droves_options INTERFACE)
 target_include_directories(droves_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(droves_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:${DROVES_EXACT_FLAGS};${warnings}>"
+  "$<$<COMPILE_LANGUAGE:CXX>:${DROVES_EXACT_FLAGS};${exceptions};${warnings}>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${DROVES_WERROR}>>:${warnings_as_errors}>")
 if(WIN32)
   target_compile_definitions(droves_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)

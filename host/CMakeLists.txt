@@ -1,4 +1,10 @@
 # From the bottom up: each folder uses only those before it.
-foreach(folder platform format terrain scenario save sim inspect verify lab courses capi cli)
+foreach(folder platform format terrain scenario save sim inspect capi)
+  add_subdirectory(${folder})
+endforeach()
+if(NOT DROVES_PROGRAM)
+  return()
+endif()
+foreach(folder verify lab courses cli)
   add_subdirectory(${folder})
 endforeach()

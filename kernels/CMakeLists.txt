@@ -11,33 +11,41 @@ add_library(droves_kernels STATIC ${sources})
 target_link_libraries(droves_kernels PUBLIC droves_model PRIVATE PkgConfig::Highway)
 droves_precompile(droves_kernels)
 
-set(in_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
-set(in_guest $<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>)
-# cpu/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
-if(NOT WIN32)
-  add_library(droves_waiting OBJECT ${waiting})
-  target_sources(droves_kernels INTERFACE $<${in_program}:$<TARGET_OBJECTS:droves_waiting>>)
-  add_dependencies(droves_kernels droves_waiting)
+# The loops that are marked for the vectoriser need no OpenMP library.
+if(NOT MSVC)
+  target_compile_options(droves_kernels PRIVATE -fopenmp-simd)
 endif()
+
 # cpu/threads.h says why programs and shared libraries get their threads in different ways.
-foreach(way openmp own)
-  add_library(droves_threads_${way} OBJECT cpu/threads_${way}.cpp)
-  target_link_libraries(droves_threads_${way} PRIVATE droves_options)
-endforeach()
-target_link_libraries(droves_threads_openmp PRIVATE OpenMP::OpenMP_CXX)
+add_library(droves_threads_own OBJECT cpu/threads_own.cpp)
+target_link_libraries(droves_threads_own PRIVATE droves_options)
+target_link_libraries(droves_kernels PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(droves_kernels droves_threads_own)
+set(uses_openmp 0)
+# ThreadSanitizer cannot see how OpenMP's threads synchronise.
+if(DROVES_PROGRAM AND NOT DROVES_SANITIZE_THREADS)
+  set(uses_openmp $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+  add_library(droves_threads_openmp OBJECT cpu/threads_openmp.cpp)
+  target_link_libraries(droves_threads_openmp PRIVATE droves_options OpenMP::OpenMP_CXX)
+  add_dependencies(droves_kernels droves_threads_openmp)
+  target_sources(droves_kernels INTERFACE $<${uses_openmp}:$<TARGET_OBJECTS:droves_threads_openmp>>)
+
+  # cpu/waiting_posix.cpp says why it goes into each program, and why libgomp is static.
+  if(NOT WIN32)
+    target_sources(droves_threads_openmp PRIVATE ${waiting})
+  endif()
+  if(OpenMP_gomp_LIBRARY)
+    find_library(DROVES_STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+  endif()
+  if(DROVES_STATIC_GOMP)
+    target_link_libraries(droves_kernels PRIVATE ${DROVES_STATIC_GOMP})
+  else()
+    target_link_libraries(droves_kernels PRIVATE ${OpenMP_CXX_LIBRARIES})
+  endif()
+endif()
+set(is_linked $<IN_LIST:$<TARGET_PROPERTY:TYPE>,EXECUTABLE$<SEMICOLON>SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>)
 target_sources(droves_kernels INTERFACE
-  $<${in_program}:$<TARGET_OBJECTS:droves_threads_openmp>>
-  $<${in_guest}:$<TARGET_OBJECTS:droves_threads_own>>)
-add_dependencies(droves_kernels droves_threads_openmp droves_threads_own)
-if(OpenMP_gomp_LIBRARY)
-  find_library(DROVES_STATIC_GOMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-endif()
-if(DROVES_STATIC_GOMP)
-  target_compile_options(droves_kernels PRIVATE ${OpenMP_CXX_FLAGS})
-  target_link_libraries(droves_kernels PRIVATE ${DROVES_STATIC_GOMP} Threads::Threads ${CMAKE_DL_LIBS})
-else()
-  target_link_libraries(droves_kernels PRIVATE OpenMP::OpenMP_CXX)
-endif()
+  $<$<AND:${is_linked},$<NOT:${uses_openmp}>>:$<TARGET_OBJECTS:droves_threads_own>>)
 
 # A loop that Clang leaves unvectorised is slower, but gives the same result.
 set_source_files_properties(cpu/simd.cpp PROPERTIES

@@ -23,8 +23,4 @@ target_compile_definitions(droves-viewer PRIVATE
   GLFW_INCLUDE_NONE EGL_NO_X11 DROVES_FONT_FOLDER="${DROVES_FONT_FOLDER}")
 target_link_libraries(droves-viewer PRIVATE
   droves_cli droves_session PkgConfig::Graphics ${CMAKE_DL_LIBS})
-# Panels spend their time inside ImGui, and build in half the time when they are not optimised.
-target_compile_options(droves-viewer PRIVATE -O0)
 droves_precompile(droves-viewer)
-list(FILTER sources INCLUDE REGEX "/render/draw/")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

@@ -18,8 +18,6 @@ Python_add_library(droves_python MODULE WITH_SOABI ${sources})
 target_link_libraries(droves_python PRIVATE droves_capi droves_lab pybind11::headers)
 set_target_properties(droves_python PROPERTIES OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/droves)
-# It only passes calls on, and builds in half the time when it is not optimised.
-set_source_files_properties(native/module.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # So that nothing in it is mixed with another module's.
   target_link_options(droves_python PRIVATE LINKER:--as-needed

@@ -16,7 +16,5 @@ elseif(WIN32)
   target_sources(droves PRIVATE ${PROJECT_SOURCE_DIR}/packaging/windows/droves.rc)
   target_link_options(droves PRIVATE LINKER:--stack,8388608)  # As much as Linux gives.
 endif()
-# Parsing flags takes no time, and CLI11 builds in half the time when it is not optimised.
 set_source_files_properties(arguments.cpp PROPERTIES
-  COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_DEFINITIONS DROVES_VERSION="${PROJECT_VERSION}")

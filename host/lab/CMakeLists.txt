@@ -6,7 +6,6 @@ target_link_libraries(droves_lab PUBLIC droves_sim PkgConfig::NLopt Threads::Thr
   ${CMAKE_DL_LIBS})
 
 # A module beside the program, which loads it only under mpirun.
-option(DROVES_MPI "Build the module that shares runs between ranks, if Open MPI is found" ON)
 if(DROVES_MPI)
   pkg_check_modules(OpenMpi QUIET IMPORTED_TARGET ompi-c)
 endif()

@@ -21,7 +21,5 @@ endforeach()
 configure_file(built_ins.cpp.in built_ins.cpp @ONLY)
 
 droves_library(droves_scenario droves_terrain droves_format)
-# Loading takes milliseconds either way, and this builds sooner.
-target_compile_options(droves_scenario PRIVATE -O1)
 target_sources(droves_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 target_include_directories(droves_scenario SYSTEM PRIVATE ${DROVES_TOML_INCLUDE_DIR})
