@@ -9,7 +9,6 @@
 #include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
-#include "model/live_engine.h"
 
 namespace droves::ref {
 namespace {
@@ -100,7 +99,7 @@ void read_column(World& world, KindId kind, Reading reading, char* to) {
 }
 
 /// Worlds have nothing to do with each other, so each is simply run in turn.
-class ReferenceEngine final : public LiveEngine {
+class ReferenceEngine final : public Engine {
  public:
   ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options)
       : model_(std::move(model)),
@@ -175,12 +174,6 @@ class ReferenceEngine final : public LiveEngine {
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
     const Agent* found = worlds_[world].find(kind, id);
     return population_of(worlds_[world], kind, {found, found != nullptr ? 1U : 0U});
-  }
-
-  bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
-    Agent* agent = worlds_[world].find(kind, id);
-    if (agent != nullptr) write_field(*agent, fields_of(*model_, model_->kinds[kind])[field], bits);
-    return agent != nullptr;
   }
 
   Statistics statistics() override {

@@ -1,4 +1,4 @@
-// The fast back ends. This is the only header of `kernels` that the host includes.
+// The fast back ends. The host includes only this header of `kernels`, and interop.h.
 #pragma once
 
 #include <memory>
@@ -45,17 +45,5 @@ struct PtxModule {
 /// The kernels that the `cuda` back end would compile for one world of this model, with a module
 /// for each stage. It needs no GPU, but throws a MachineError in a build without CUDA.
 std::vector<PtxModule> generate_ptx(const Model& model);
-
-/// The pairs that a sense has looked at, counting only observers with over a thousand candidates.
-struct SenseCost {
-  KindId kind = 0;
-  uint32_t sense = 0;
-  uint64_t pairs = 0;
-};
-/// Since the last call. Empty for the reference, which looks at all pairs whatever the sense.
-std::vector<SenseCost> take_sense_costs(Engine& engine);
-
-/// Returns once the engine has done all that it was asked. Only a GPU runs behind its caller.
-void wait_for(Engine& engine);
 
 }  // namespace droves::kernels

@@ -10,9 +10,9 @@ namespace droves::kernels {
 /// Some values of one kind's agents, in no particular order, in the card's memory. It is a copy
 /// that never changes, so another thread may use it while the engine runs on.
 struct DeviceFrame {
-  /// As `Engine::frame`. Null unless this is an engine of the `cuda` back end, and its card has
-  /// room for the copy.
-  static std::shared_ptr<const DeviceFrame> take(Engine& engine, uint32_t world, KindId kind,
+  /// As `Engine::frame`, for an engine with one world. Null unless this is an engine of the `cuda`
+  /// back end, and its card has room for the copy.
+  static std::shared_ptr<const DeviceFrame> take(Engine& engine, KindId kind,
                                                  std::span<const ExprId> exprs);
 
   int card = 0;

@@ -1,4 +1,5 @@
-// What every back end offers: some worlds of one model, stepped together.
+// The interface that every back end implements. An engine steps some worlds of one model together,
+// and lets a game read and edit a world in place.
 #pragma once
 
 #include <array>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "model/activity.h"
+#include "model/agent_events.h"
 #include "model/model.h"
 #include "model/state.h"
 
@@ -101,6 +103,28 @@ struct Frame {
 /// Added to an `ExprId` in a frame, it asks for the value's low part.
 inline constexpr ExprId kLowPart = 1U << 31U;
 
+/// A column to read. Ids and links have 64 bits, and the rest 32. A link is read as its agent's id,
+/// or as all ones.
+struct Reading {
+  enum class Of : uint8_t { Id, Field, Expr };
+
+  Of of = Of::Id;
+  uint32_t index = 0;  ///< Into `fields_of`, or an `ExprId` as for `Engine::frame`.
+};
+
+/// A new value for one of `fields_of`. That of a `Link` is a whole `Reference`, to a living agent.
+struct Change {
+  size_t field = 0;
+  uint64_t value = 0;
+};
+
+/// The pairs that a sense has looked at, counting only observers with over a thousand candidates.
+struct SenseCost {
+  KindId kind = 0;
+  uint32_t sense = 0;
+  uint64_t pairs = 0;
+};
+
 /// By the model's metrics.
 using Metrics = std::vector<std::optional<double>>;
 
@@ -126,6 +150,10 @@ class Engine {
   }
   /// Whether `tick` runs other code than `run` does. It holds from `start` or `load` on.
   virtual bool fuses_phases() const { return false; }
+  /// Returns once the engine has done all that it was asked. Only a GPU runs behind its caller.
+  virtual void wait() {}
+  /// The ordinal of the GPU that holds the worlds, if a real one does.
+  virtual std::optional<int> gpu() const { return std::nullopt; }
 
   // Between ticks. All but `state` and `frame` are cheap enough for every tick.
   virtual Clock clock(uint32_t world) = 0;
@@ -155,10 +183,33 @@ class Engine {
   virtual WorldState state(uint32_t world) = 0;
   /// As in `state`, but only this agent, or none if it is not alive. It costs a pass over the ids.
   virtual Population agent(uint32_t world, KindId kind, uint64_t id) = 0;
-  /// Overwrites one of `fields_of` in one agent, unchecked. False if there is no such agent. It may
-  /// not be a link or an order.
-  virtual bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) = 0;
   virtual Statistics statistics() = 0;
+  /// Since the last call. Empty for the reference, which looks at all pairs whatever the sense.
+  virtual std::vector<SenseCost> take_sense_costs() { return {}; }
+
+  // The rest is for an engine that has one world, between ticks. None of it copies the world.
+
+  /// Fills an array for each reading with `count` values, in an order that is the engine's own.
+  virtual void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) = 0;
+  /// Where those columns are until the next change, in a GPU's memory for a GPU. Ids give
+  /// their low words, and links may not be asked for. Empty if the engine keeps no columns.
+  virtual std::optional<std::vector<const void*>> locate(KindId kind,
+                                                         std::span<const Reading> readings) = 0;
+
+  /// Unchecked. The agent is alive or, if `id` is the kind's next, is added with all else zero.
+  virtual void put(KindId kind, uint64_t id, std::span<const Change> changes) = 0;
+  /// These living agents die of `outside_cause`, and a commit follows. The options may not have
+  /// asked for activity counts.
+  virtual void kill(KindId kind, std::span<const uint64_t> ids) = 0;
+  virtual void put_var(uint32_t var, double value) = 0;
+  /// It may differ from the last only in its seed and its params.
+  virtual void put_setup(const Setup& setup) = 0;
+  virtual void set_memory_budget(uint64_t bytes) = 0;
+
+  /// Chooses the events to collect. It holds across `load`, and may cost as much.
+  virtual void watch(const EventMask& wanted) = 0;
+  /// Since the last call or `load`. Each agent's events are in order of time, and no more is fixed.
+  virtual std::vector<AgentEvent> take_events() = 0;
 };
 
 }  // namespace droves

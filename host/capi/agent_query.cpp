@@ -43,7 +43,7 @@ void AgentQuery::read(KindId kind, std::span<const Request> requests, bool by_id
     readings.push_back(request.column->reading);
     to.push_back(request.to);
   }
-  LiveEngine& engine = game_.simulation().live();
+  Engine& engine = game_.simulation().engine();
   const size_t rows = engine.count(0, kind);
   if (rows == 0) return;
   if (by_id) sort_rows(places_of(kind).ids);
@@ -64,7 +64,7 @@ void AgentQuery::widen(KindId kind, const Request& request, size_t rows) {
   parts_.assign(2 * rows, 0);
   std::memcpy(parts_.data(), request.to, rows * sizeof(float));
   if (const std::optional<Reading>& low = request.column->low)
-    game_.simulation().live().read(kind, {&*low, 1}, std::array<void*, 1>{&parts_[rows]});
+    game_.simulation().engine().read(kind, {&*low, 1}, std::array<void*, 1>{&parts_[rows]});
   for (size_t row = 0; row < rows; ++row) {
     const double value = to_double(extended::trimmed(DoubleFloat{parts_[row], parts_[rows + row]}));
     std::memcpy(static_cast<char*>(request.to) + row * sizeof value, &value, sizeof value);
@@ -126,7 +126,7 @@ double AgentQuery::value(KindId kind, uint64_t id, const Column& column) {
 const AgentQuery::Places& AgentQuery::places_of(KindId kind) {
   Places& places = places_[kind];
   if (places.revision == game_.revision()) return places;
-  LiveEngine& engine = game_.simulation().live();
+  Engine& engine = game_.simulation().engine();
   const size_t count = engine.count(0, kind);
   places.ids.resize(count);
   places.x.resize(count);

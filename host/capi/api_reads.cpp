@@ -228,7 +228,7 @@ droves_status droves_read_device(droves_sim* sim, const char* kind, const char* 
         refuse(fmt::format("'{}' is a link, which only droves_read gives", name));
       readings.push_back(column.reading);
     }
-    LiveEngine& engine = loaded.game.simulation().live();
+    Engine& engine = loaded.game.simulation().engine();
     const Backend backend = loaded.game.simulation().backend();
     if (backend != Backend::Cuda && backend != Backend::CudaOnHost)
       refuse("only the cuda back end has device pointers");

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "droves.h"
-#include "model/live_engine.h"
+#include "model/engine.h"
 
 namespace droves::capi {
 

@@ -108,7 +108,7 @@ void Game::rebuild() {
     next += std::ssize(group);
   }
   again->take_warnings();
-  again->live().watch(watch_);
+  again->engine().watch(watch_);
   again->set_memory_budget(memory_budget_);
   simulation_ = std::move(again);
   keep_checkpoint();
@@ -215,7 +215,7 @@ void Game::watch(const EventMask& wanted) {
   EventMask kept = wanted;
   ++revision_;
   try {
-    simulation().live().watch(wanted);
+    simulation().engine().watch(wanted);
   } catch (...) {
     abandon();
     throw;
@@ -230,7 +230,7 @@ std::string& Game::warnings() {
 
 void Game::collect_events() {
   if (watch_.types.empty()) return;
-  std::vector<AgentEvent> all = simulation_->live().take_events();
+  std::vector<AgentEvent> all = simulation_->engine().take_events();
   std::ranges::stable_sort(all, [](const AgentEvent& a, const AgentEvent& b) {
     return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
   });

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/engines.h"
-
 namespace droves::cli {
 namespace {
 
@@ -23,7 +21,7 @@ std::vector<Diagnostic> SlowSenses::look(Simulation& simulation) {
 
   const Model& model = simulation.model();
   std::vector<Diagnostic> warnings;
-  for (const kernels::SenseCost& cost : kernels::take_sense_costs(simulation.engine())) {
+  for (const SenseCost& cost : simulation.engine().take_sense_costs()) {
     const Kind& kind = model.kinds[cost.kind];
     const Sense& sense = kind.senses[cost.sense];
     const uint64_t pairs = cost.pairs / ticks;

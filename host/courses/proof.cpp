@@ -75,8 +75,10 @@ class Prover {
   bool finishes(const std::vector<Input>& inputs) {
     origin_.begin(*engine_);
     for (const Input& input : inputs) {
-      engine_->write(0, names_.kind(), 0, move_, to_bits(static_cast<float>(input.move)));
-      engine_->write(0, names_.kind(), 0, jump_, to_bits(maths::number(input.jump)));
+      const std::array<Change, 2> controls = {{{move_, to_bits(static_cast<float>(input.move))},
+                                               {jump_, to_bits(maths::number(input.jump))}}};
+      if (!engine_->agent(0, names_.kind(), 0).ids.empty())
+        engine_->put(names_.kind(), 0, controls);
       for (uint32_t tick = 0; tick < input.ticks && is_first_day(); ++tick) engine_->tick();
     }
     const Frame frame = engine_->frame(0, names_.kind(), columns_);

@@ -34,7 +34,7 @@ AgentColumns take_agent_columns(Simulation& simulation, KindId kind, bool agents
   const auto exprs = look_exprs(simulation.model(), simulation.model().kinds[kind].look);
   AgentColumns group;
   if (!agents) {
-    group.device = kernels::DeviceFrame::take(simulation.engine(), 0, kind, exprs);
+    group.device = kernels::DeviceFrame::take(simulation.engine(), kind, exprs);
     if (group.device || simulation.backend() != Backend::Cuda) return group;
   }
   Frame frame = simulation.frame(kind, exprs);

@@ -73,7 +73,7 @@ class Editor {
     const std::unique_ptr<Engine> engine =
         make_engine(Backend::Cpu, origin_.scenario.model, {.memory_budget = memory_budget_});
     engine->load({&state_, 1});
-    kill_in(model(), dynamic_cast<LiveEngine&>(*engine), command);
+    kill_in(model(), *engine, command);
     state_ = engine->state(0);
   }
 

@@ -104,7 +104,7 @@ bool apply_in_place(const Running& world, std::span<const Command> commands) {
       command);
 }
 
-void kill_in(const Model& model, LiveEngine& engine, const Kill& command) {
+void kill_in(const Model& model, Engine& engine, const Kill& command) {
   const KindId kind = kind_to_change(model, command.kind);
   for (const uint64_t id : command.ids) {
     if (engine.agent(0, kind, id).ids.empty()) throw NoSuchAgent(model.kinds[kind], id);

@@ -5,14 +5,14 @@
 #include <span>
 
 #include "host/save/inputs.h"
-#include "model/live_engine.h"
+#include "model/engine.h"
 
 namespace droves {
 
 /// One world between ticks.
 struct Running {
   const Model& model;
-  LiveEngine& engine;
+  Engine& engine;
   Setup& setup;
   Overrides& overrides;
   uint64_t memory_budget;
@@ -24,6 +24,6 @@ struct Running {
 bool apply_in_place(const Running& world, std::span<const Command> commands);
 
 /// Throws an InputError, with nothing changed, unless they are all alive.
-void kill_in(const Model& model, LiveEngine& engine, const Kill& command);
+void kill_in(const Model& model, Engine& engine, const Kill& command);
 
 }  // namespace droves

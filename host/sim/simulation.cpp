@@ -64,7 +64,7 @@ std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
   const FloatMode mode;
   if (warnings_lag_) note_warnings();
   if (!engine_options_.activity_counts &&
-      apply_in_place({model(), live(), setup_, overrides_, engine_options_.memory_budget},
+      apply_in_place({model(), engine(), setup_, overrides_, engine_options_.memory_budget},
                      commands)) {
     log(commands);
     return {};
@@ -93,7 +93,7 @@ void Simulation::log(std::span<const Command> commands) {
 
 void Simulation::set_memory_budget(uint64_t bytes) {
   engine_options_.memory_budget = bytes;
-  live().set_memory_budget(bytes);
+  engine().set_memory_budget(bytes);
 }
 
 void Simulation::go_to(InitialState initial) {

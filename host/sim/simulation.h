@@ -14,7 +14,7 @@
 #include "host/sim/backend.h"
 #include "host/sim/initial_state.h"
 #include "host/sim/warnings.h"
-#include "model/live_engine.h"
+#include "model/engine.h"
 
 namespace droves {
 
@@ -95,7 +95,6 @@ class Simulation {
   double seconds() const { return totals_.seconds; }
   /// To read what this class does not pass on. The next `apply` or `go_to` may replace it.
   Engine& engine() const { return *choice_.engine; }
-  LiveEngine& live() const { return dynamic_cast<LiveEngine&>(engine()); }
 
  private:
   void take_inputs_of(InitialState& initial);

@@ -5,9 +5,7 @@
 #include "host/platform/stopwatch.h"
 #include "host/sim/backend.h"
 #include "host/sim/stop_condition.h"
-#include "kernels/engines.h"
 #include "model/float_mode.h"
-#include "model/live_engine.h"
 
 namespace droves {
 namespace {
@@ -18,7 +16,7 @@ void timed_tick(const Model& model, Engine& engine, Measurement& measurement) {
   for (const Phase phase : kPhases) {
     const Stopwatch stopwatch;
     engine.run(phase);
-    kernels::wait_for(engine);
+    engine.wait();
     measurement.phase_seconds[static_cast<size_t>(phase)] += stopwatch.seconds();
   }
 }
@@ -30,7 +28,7 @@ struct Places {
   std::vector<float> y;
 };
 
-void timed_read(LiveEngine& engine, std::span<Places> kinds, Measurement& measurement) {
+void timed_read(Engine& engine, std::span<Places> kinds, Measurement& measurement) {
   constexpr std::array<Reading, 3> kReadings = {
       {{}, {Reading::Of::Field, kX}, {Reading::Of::Field, kY}}};
   for (KindId kind = 0; kind < kinds.size(); ++kind) {
@@ -55,7 +53,7 @@ Measurement by_phases(const Model& model, Engine& engine, const std::function<bo
   std::vector<Places> places(model.kinds.size());
   while (more()) {
     timed_tick(model, engine, measurement);
-    timed_read(dynamic_cast<LiveEngine&>(engine), places, measurement);
+    timed_read(engine, places, measurement);
   }
   return measurement;
 }
@@ -63,7 +61,7 @@ Measurement by_phases(const Model& model, Engine& engine, const std::function<bo
 Measurement by_whole_ticks(const Model& model, Engine& engine, const std::function<bool()>& more) {
   uint64_t ticks = 0;
   uint64_t agent_ticks = 0;
-  kernels::wait_for(engine);
+  engine.wait();
   const Statistics before = engine.statistics();
   const Stopwatch stopwatch;
   for (; more(); ++ticks) {
@@ -71,7 +69,7 @@ Measurement by_whole_ticks(const Model& model, Engine& engine, const std::functi
     engine.tick();
   }
   const Statistics after = engine.statistics();
-  kernels::wait_for(engine);
+  engine.wait();
   const double seconds = stopwatch.seconds();
 
   Measurement measurement;

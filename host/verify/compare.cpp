@@ -8,7 +8,6 @@
 
 #include "host/platform/stopwatch.h"
 #include "host/save/hash.h"
-#include "kernels/engines.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -94,7 +93,7 @@ class Lockstep {
     for (size_t i = 0; i < contenders_.size(); ++i) {
       const Stopwatch stopwatch;
       contenders_[i].engine->run(phase);
-      kernels::wait_for(*contenders_[i].engine);
+      contenders_[i].engine->wait();
       comparison_.results[i].seconds += stopwatch.seconds();
     }
   }

@@ -21,8 +21,7 @@ std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> /*model*/,
 
 std::vector<PtxModule> generate_ptx(const Model& /*model*/) { throw MachineError(kNoCuda); }
 
-std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& /*engine*/, uint32_t /*world*/,
-                                                     KindId /*kind*/,
+std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& /*engine*/, KindId /*kind*/,
                                                      std::span<const ExprId> /*exprs*/) {
   return nullptr;
 }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/engines.h"
 #include "kernels/runtime/births.h"
 #include "kernels/runtime/exchange.h"
 #include "kernels/runtime/live.h"
@@ -32,7 +31,7 @@ bool has_orders(const Model& model, const WorldState& state) {
   return false;
 }
 
-class Pipeline final : public LiveEngine {
+class Pipeline final : public Engine {
  public:
   Pipeline(std::shared_ptr<const Model> model, const EngineOptions& options,
            TargetMaker make_target)
@@ -84,6 +83,10 @@ class Pipeline final : public LiveEngine {
   }
 
   bool fuses_phases() const override { return machine_->plan.layout.shape.on_device; }
+  void wait() override { machine_->target->download({}); }
+  std::optional<int> gpu() const override {
+    return machine_->target->own_memory() ? card_ : std::nullopt;
+  }
 
   Clock clock(uint32_t world) override { return machine_->clocks[world]; }
 
@@ -117,30 +120,9 @@ class Pipeline final : public LiveEngine {
     return frame_of(*machine_, world, kind, work_out(world, kind, exprs));
   }
 
-  std::optional<ResidentFrame> resident(uint32_t world, KindId kind,
-                                        std::span<const ExprId> exprs) {
-    if (!machine_->target->own_memory()) return std::nullopt;
-    const Rows rows = machine_->rows_of(kind, {world, world + 1});
-    ResidentFrame frame{machine_->target.get(), card_.value(), rows.size(), {}};
-    for (const ColumnId column : work_out(world, kind, exprs))
-      frame.columns.push_back(machine_->storage.at(column, rows.begin));
-    return frame;
-  }
-
-  std::vector<SenseCost> take_sense_costs() { return kernels::take_sense_costs(*machine_); }
-  void wait() { machine_->target->download({}); }
-
   WorldState state(uint32_t world) override { return state_of(*machine_, world); }
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
     return agent_of(*machine_, world, kind, id);
-  }
-
-  bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
-    const std::optional<uint32_t> row = row_of(*machine_, world, kind, id);
-    if (!row) return false;
-    machine_->storage.upload(machine_->plan.layout.kinds[kind].columns[field], *row, {&bits, 1});
-    machine_->herds[kind].note_edit();
-    return true;
   }
 
   Statistics statistics() override {
@@ -150,6 +132,10 @@ class Pipeline final : public LiveEngine {
     statistics.bytes_moved = machine_->bytes_moved;
     machine_->target->add_statistics(statistics);
     return statistics;
+  }
+
+  std::vector<SenseCost> take_sense_costs() override {
+    return kernels::take_sense_costs(*machine_);
   }
 
   void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) override {
@@ -294,21 +280,6 @@ bool gives_orders(const Model& model) {
     return std::ranges::any_of(event.calls,
                                [](const Event::Call& call) { return call.order.has_value(); });
   });
-}
-
-std::vector<SenseCost> take_sense_costs(Engine& engine) {
-  auto* pipeline = dynamic_cast<Pipeline*>(&engine);
-  return pipeline != nullptr ? pipeline->take_sense_costs() : std::vector<SenseCost>();
-}
-
-void wait_for(Engine& engine) {
-  if (auto* pipeline = dynamic_cast<Pipeline*>(&engine)) pipeline->wait();
-}
-
-std::optional<ResidentFrame> resident_frame(Engine& engine, uint32_t world, KindId kind,
-                                            std::span<const ExprId> exprs) {
-  auto* pipeline = dynamic_cast<Pipeline*>(&engine);
-  return pipeline != nullptr ? pipeline->resident(world, kind, exprs) : std::nullopt;
 }
 
 }  // namespace droves::kernels

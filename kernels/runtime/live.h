@@ -1,8 +1,8 @@
-// Reads and changes that leave a machine's rows where they are. See model/live_engine.h.
+// Reads and changes that leave a machine's rows where they are. See model/engine.h.
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
-#include "model/live_engine.h"
+#include "model/engine.h"
 
 namespace droves::kernels {
 

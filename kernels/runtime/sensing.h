@@ -1,8 +1,8 @@
 // Hands a scan to the target, and keeps track of which senses are dear.
 #pragma once
 
-#include "kernels/engines.h"
 #include "kernels/runtime/engine_state.h"
+#include "model/engine.h"
 
 namespace droves::kernels {
 

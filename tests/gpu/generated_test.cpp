@@ -50,10 +50,10 @@ TEST(Generated, SumsOverNeighboursTakeNoAtomics) {
   const std::unique_ptr<Engine> engine = engine_for(initial, kCuda);
   initial.begin(*engine);
   tick(*engine, 4);
-  kernels::wait_for(*engine);
+  engine->wait();
   counters_of();
   engine->tick();
-  kernels::wait_for(*engine);
+  engine->wait();
   // Each particle has some 70 terms, and shares its cell with a few others.
   EXPECT_LT(counters_of().most_atomics_on_a_word, 10);
 }
@@ -98,7 +98,7 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
   const auto after_warmup = [&](Engine& each) {
     initial.begin(each);
     tick(each, 30);
-    kernels::wait_for(each);
+    each.wait();
     return each.statistics();
   };
   const Statistics before = after_warmup(*engine);
@@ -110,7 +110,7 @@ TEST(Generated, TheCountsThatBenchGivesAreTheDriversOwn) {
     engine->tick();
     mock->tick();
   }
-  for (Engine* each : {engine.get(), mock.get()}) kernels::wait_for(*each);
+  for (Engine* each : {engine.get(), mock.get()}) each->wait();
   const Statistics after = engine->statistics();
   const emulator::Counters last = counters_of();
 

@@ -199,7 +199,7 @@ TEST(Cliffs, NoSearchLooksAtAWholeCrowdOrAtAllWhoAreNotEligible) {
       const std::unique_ptr<Engine> engine = engine_for(initial, entry);
       initial.begin(*engine);
       tick(*engine, 2);
-      const std::vector<kernels::SenseCost> costs = kernels::take_sense_costs(*engine);
+      const std::vector<SenseCost> costs = engine->take_sense_costs();
       ASSERT_EQ(costs.size(), 1);
       EXPECT_EQ(initial.model().kinds[0].senses[costs[0].sense].name, "all");
       EXPECT_EQ(costs[0].pairs, 2 * 3 * 4000);

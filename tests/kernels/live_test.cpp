@@ -13,7 +13,7 @@ namespace {
 
 EventMask everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
 
-std::vector<AgentEvent> news_by_agent(LiveEngine& engine) {
+std::vector<AgentEvent> news_by_agent(Engine& engine) {
   std::vector<AgentEvent> agent_events = engine.take_events();
   std::ranges::stable_sort(agent_events, {},
                            [](const AgentEvent& each) { return std::pair(each.kind, each.id); });
@@ -70,15 +70,15 @@ void expect_reads_as_in_state(Simulation& simulation) {
     std::vector<uint64_t> ids(agents.ids.size());
     std::vector<uint32_t> y(ids.size());
     std::vector<uint64_t> linked(ids.size());
-    simulation.live().read(kind, readings,
-                           std::array<void*, 3>{ids.data(), y.data(), linked.data()});
+    simulation.engine().read(kind, readings,
+                             std::array<void*, 3>{ids.data(), y.data(), linked.data()});
     for (size_t i = 0; i < ids.size(); ++i) {
       const size_t row = row_in(agents, ids[i]).value();
       ASSERT_EQ(y[i], agents.columns[kY][row]);
       ASSERT_EQ(linked[i], link < fields.size() ? linked_in(agents, link, row) - 1 : 0);
     }
     if (simulation.backend() == Backend::Cpu) {
-      const auto places = simulation.live().locate(kind, std::span(readings).first(2)).value();
+      const auto places = simulation.engine().locate(kind, std::span(readings).first(2)).value();
       ASSERT_TRUE(std::equal(ids.begin(), ids.end(), static_cast<const uint32_t*>(places[0]),
                              [](uint64_t id, uint32_t low) { return low_word(id) == low; }));
       ASSERT_TRUE(std::equal(y.begin(), y.end(), static_cast<const uint32_t*>(places[1])));
@@ -94,7 +94,7 @@ class SideBySide {
   explicit SideBySide(const InitialState& initial) : reloaded_(initial, {Backend::Ref}) {
     for (const Entry entry : and_gpu({kRef, kCpu, kCudaOnHost}))
       live_.emplace_back(initial, SimulationOptions{entry.backend})
-          .live()
+          .engine()
           .watch(everything(initial.model()));
   }
 
@@ -125,9 +125,9 @@ class SideBySide {
 
  private:
   void expect_same_news() {
-    const std::vector<AgentEvent> agent_events = news_by_agent(live_[0].live());
+    const std::vector<AgentEvent> agent_events = news_by_agent(live_[0].engine());
     for (size_t i = 1; i < live_.size(); ++i)
-      EXPECT_EQ(news_by_agent(live_[i].live()), agent_events);
+      EXPECT_EQ(news_by_agent(live_[i].engine()), agent_events);
   }
 
   Simulation reloaded_;
@@ -167,9 +167,9 @@ TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
     const InitialState initial = random_initial_state(seed);
     const Model& model = initial.model();
     Simulation bookkeeper(initial, {.backend = Backend::Ref, .activity_counts = ActivityOptions{}});
-    bookkeeper.live().watch(everything(model));
+    bookkeeper.engine().watch(everything(model));
     const std::unique_ptr<Engine> engine = engine_for(initial, {Backend::Cpu, 2});
-    auto& live = dynamic_cast<LiveEngine&>(*engine);
+    Engine& live = *engine;
     initial.begin(live);
     live.watch(everything(model));
     tick(bookkeeper.engine(), 45);
@@ -177,7 +177,7 @@ TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
     EXPECT_EQ(hash_state(model, live.state(0)), bookkeeper.hash());
 
     const std::vector<AgentEvent> all = news_by_agent(live);
-    EXPECT_EQ(all, news_by_agent(bookkeeper.live()));
+    EXPECT_EQ(all, news_by_agent(bookkeeper.engine()));
     const ActivityIndex index(model);
     std::map<uint32_t, uint64_t> counts;
     uint64_t births = 0;

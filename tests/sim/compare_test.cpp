@@ -50,7 +50,8 @@ Spoil flip_after(Phase when, const std::string& name) {
   return [=](FaultyEngine& faulty) {
     faulty.after_phase = [=](Engine& engine, uint32_t tick, Phase phase) {
       if (tick != 3 || phase != when) return;
-      EXPECT_TRUE(engine.write(0, 0, 2, field, engine.state(0).kinds[0].columns[field][2] ^ 1U));
+      const Change flip{field, engine.state(0).kinds[0].columns[field][2] ^ 1U};
+      engine.put(0, 2, {&flip, 1});
     };
   };
 }

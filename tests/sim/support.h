@@ -96,9 +96,22 @@ class FaultyEngine : public Engine {
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
     return sound_->frame(world, kind, exprs);
   }
-  bool write(uint32_t world, KindId kind, uint64_t id, size_t field, uint32_t bits) override {
-    return sound_->write(world, kind, id, field, bits);
+  void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) override {
+    sound_->read(kind, readings, to);
   }
+  std::optional<std::vector<const void*>> locate(KindId kind,
+                                                 std::span<const Reading> readings) override {
+    return sound_->locate(kind, readings);
+  }
+  void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
+    sound_->put(kind, id, changes);
+  }
+  void kill(KindId kind, std::span<const uint64_t> ids) override { sound_->kill(kind, ids); }
+  void put_var(uint32_t var, double value) override { sound_->put_var(var, value); }
+  void put_setup(const Setup& setup) override { sound_->put_setup(setup); }
+  void set_memory_budget(uint64_t bytes) override { sound_->set_memory_budget(bytes); }
+  void watch(const EventMask& wanted) override { sound_->watch(wanted); }
+  std::vector<AgentEvent> take_events() override { return sound_->take_events(); }
   Statistics statistics() override { return sound_->statistics(); }
   std::vector<uint64_t> activity_counts(uint32_t world) override {
     return sound_->activity_counts(world);

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "kernels/cuda/driver/stream.h"
-#include "kernels/runtime/fast_engine.h"
 
 namespace droves::kernels {
 namespace {
@@ -19,23 +18,25 @@ struct FrameMemory {
   const Device* device = nullptr;
   CUdeviceptr memory = 0;
   size_t bytes = 0;
+  std::shared_ptr<gpu::Stream> stream;  ///< For the copies that fill it.
 };
 
 /// Keeps the memory of a few old frames for new ones, since freeing any makes the whole card wait.
 class FramePool {
  public:
-  FrameMemory take(const Device& device, size_t bytes) {
+  FrameMemory take(Device& device, size_t bytes) {
     const std::lock_guard lock(mutex_);
     const auto fitting = std::ranges::find_if(spare_, [&](const FrameMemory& each) {
       return each.device == &device && each.bytes >= bytes && each.bytes / 2 <= bytes + kSlack;
     });
     if (fitting != spare_.end()) {
-      const FrameMemory found = *fitting;
+      FrameMemory found = *fitting;
       spare_.erase(fitting);
       return found;
     }
     const Device::Scope scope(device);
-    FrameMemory fresh{&device, 0, bytes + bytes / 4 + kSlack};
+    FrameMemory fresh{&device, 0, bytes + bytes / 4 + kSlack,
+                      std::make_shared<gpu::Stream>(device)};
     check(driver().cuMemAlloc(&fresh.memory, fresh.bytes), "allocating a frame");
     return fresh;
   }
@@ -61,6 +62,13 @@ class FramePool {
 FramePool& frame_pool() {
   static auto* const kPool = new FramePool;
   return *kPool;
+}
+
+void copy_column(gpu::Stream& stream, const uint32_t* from, uint32_t* to, uint32_t rows) {
+  stream.issue_now({.type = gpu::Command::Type::Copy,
+                    .to = gpu::on_card(to),
+                    .from = gpu::on_card(from),
+                    .bytes = rows * sizeof(uint32_t)});
 }
 
 class Mapping {
@@ -89,16 +97,19 @@ class Mapping {
 
 }  // namespace
 
-std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, uint32_t world, KindId kind,
+std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, KindId kind,
                                                      std::span<const ExprId> exprs) {
-  const std::optional<ResidentFrame> resident = resident_frame(engine, world, kind, exprs);
-  if (!resident) return nullptr;
+  const std::optional<int> card = engine.gpu();
+  if (!card) return nullptr;
   const auto frame = std::make_shared<DeviceFrame>();
-  frame->card = resident->card;
-  frame->rows = resident->rows;
+  frame->card = *card;
+  frame->rows = static_cast<uint32_t>(engine.count(0, kind));
   frame->columns = static_cast<uint32_t>(exprs.size());
   if (frame->rows == 0 || exprs.empty()) return frame;
 
+  std::vector<Reading> readings;
+  for (const ExprId expr : exprs) readings.push_back({Reading::Of::Expr, expr});
+  const std::vector<const void*> columns = engine.locate(kind, readings).value();
   FrameMemory memory;
   try {
     memory = frame_pool().take(Device::open(frame->card),
@@ -108,9 +119,11 @@ std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, uint32_t wo
   }
   auto* values = static_cast<uint32_t*>(gpu::from_card(memory.memory));
   frame->values = {values, [memory](const uint32_t*) { frame_pool().give_back(memory); }};
-  for (size_t i = 0; i < exprs.size(); ++i)
-    resident->target->copy(resident->columns[i], values + i * frame->rows, frame->rows);
-  resident->target->download({});  // Another thread reads it, on another stream.
+  const Device::Scope scope(*memory.device);
+  for (size_t i = 0; i < columns.size(); ++i)
+    copy_column(*memory.stream, static_cast<const uint32_t*>(columns[i]), values + i * frame->rows,
+                frame->rows);
+  memory.stream->wait();  // Another thread reads it, on another stream.
   return frame;
 }
 
@@ -150,10 +163,8 @@ void GlBuffer::write(const DeviceFrame& frame, size_t first, size_t stride) {
   if (first + (frame.columns - 1) * stride + frame.rows > buffer.size())
     throw MachineError("the OpenGL buffer is too small for the frame");
   for (size_t column = 0; column < frame.columns; ++column) {
-    stream.issue_now({.type = gpu::Command::Type::Copy,
-                      .to = gpu::on_card(buffer.data() + first + column * stride),
-                      .from = gpu::on_card(frame.values.get() + column * frame.rows),
-                      .bytes = frame.rows * sizeof(uint32_t)});
+    copy_column(stream, frame.values.get() + column * frame.rows,
+                buffer.data() + first + column * stride, frame.rows);
   }
   stream.wait();  // The frame's memory may be used again as soon as this returns.
 }
