@@ -106,7 +106,6 @@ droves_status droves_get_world(droves_sim* sim, droves_world* world) {
     const Setup& setup = simulation.setup();
     const WorldState now = {setup, simulation.clock(), simulation.engine().vars(0), {}};
     const auto value = [&](ExprId expr) { return ref::world_value(model, now, expr); };
-    const auto backend = std::ranges::find(kBackendsByNumber, std::optional(simulation.backend()));
     to = {.size = to.size,
           .tick = now.clock.tick,
           .day = now.clock.day,
@@ -120,7 +119,7 @@ droves_status droves_get_world(droves_sim* sim, droves_world* world) {
           .rain = maths::unit(value(model.world.rain)),
           .ground = {value(model.world.ground[0]), value(model.world.ground[1]),
                      value(model.world.ground[2])},
-          .backend = static_cast<int32_t>(backend - kBackendsByNumber.begin())};
+          .backend = static_cast<int32_t>(info_of(simulation.backend()).c_number)};
   });
 }
 
@@ -229,8 +228,7 @@ droves_status droves_read_device(droves_sim* sim, const char* kind, const char* 
       readings.push_back(column.reading);
     }
     Engine& engine = loaded.game.simulation().engine();
-    const Backend backend = loaded.game.simulation().backend();
-    if (backend != Backend::Cuda && backend != Backend::CudaOnHost)
+    if (!info_of(loaded.game.simulation().backend()).has_gpu_pipeline)
       refuse("only the cuda back end has device pointers");
     std::ranges::copy(engine.locate(id, readings).value(), to.begin());
     *rows = engine.count(0, id);

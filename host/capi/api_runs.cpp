@@ -19,13 +19,19 @@ uint64_t within(uint64_t value, uint64_t low, uint64_t high, const char* what) {
   return value;
 }
 
+/// Empty for DROVES_BACKEND_AUTO.
+std::optional<Backend> backend_numbered(uint64_t number) {
+  within(number, 0, all_backends().size(), "the back end");
+  for (const BackendInfo& backend : all_backends()) {
+    if (backend.c_number == number) return backend.id;
+  }
+  return std::nullopt;
+}
+
 Options with_option(Options options, droves_option option, uint64_t value) {
   constexpr uint64_t kMostThreads = 1024;
   switch (option) {
-    case DROVES_OPTION_BACKEND:
-      options.backend =
-          kBackendsByNumber[within(value, 0, kBackendsByNumber.size() - 1, "the back end")];
-      break;
+    case DROVES_OPTION_BACKEND: options.backend = backend_numbered(value); break;
     case DROVES_OPTION_THREADS:
       options.threads = static_cast<int>(within(value, 0, kMostThreads, "the number of threads"));
       if (value == 0) options.threads.reset();

@@ -1,7 +1,6 @@
 // What a `droves_sim` is, and the border at which exceptions become codes.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
@@ -58,10 +57,6 @@ class Refusal : public std::runtime_error {
       : std::runtime_error(message), status(code) {}
   droves_status status;
 };
-
-/// By the DROVES_BACKEND_ constants.
-inline constexpr std::array<std::optional<Backend>, 5> kBackendsByNumber = {
-    std::nullopt, Backend::Cpu, Backend::Cuda, Backend::Ref, Backend::CudaOnHost};
 
 /// What a call needs of its handle. One that needs only `Rest` builds aside, so that its failure
 /// cannot harm a game that is loaded.

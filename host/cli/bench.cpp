@@ -25,13 +25,9 @@ struct Ration {
 };
 
 std::optional<Ration> ration_of(Backend backend) {
-  switch (backend) {
-    case Backend::Ref: return Ration{10'000, 0, 1};
-    case Backend::CudaOnHost: return Ration{100'000, 5, 3};
-    case Backend::Cpu:
-    case Backend::Cuda: break;
-  }
-  return std::nullopt;
+  const BackendInfo& info = info_of(backend);
+  if (info.is_fast) return std::nullopt;
+  return info.has_gpu_pipeline ? Ration{100'000, 5, 3} : Ration{10'000, 0, 1};
 }
 
 struct Trial {

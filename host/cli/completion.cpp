@@ -62,7 +62,7 @@ void offer_built_ins(Offer& offer) {
 }
 
 void offer_backends(Offer& offer) {
-  for (const Backend backend : kBackends) offer.add(name_of(backend));
+  for (const BackendInfo& backend : all_backends()) offer.add(backend.name);
 }
 
 void offer_kinds(Offer& offer, const std::string& scenario, const char* mark) {

@@ -8,13 +8,13 @@ namespace droves::cli {
 
 Lineup all_that_can_run(std::span<const int> cpu_threads) {
   Lineup lineup;
-  for (const Backend backend : kBackends) {
-    if (const auto reason = why_unavailable(backend)) {
-      lineup.left_out.push_back(fmt::format("{}: {}", name_of(backend), *reason));
-    } else if (backend == Backend::Cpu) {
-      for (const int threads : cpu_threads) lineup.entries.push_back({backend, threads});
+  for (const BackendInfo& backend : all_backends()) {
+    if (const auto reason = why_unavailable(backend.id)) {
+      lineup.left_out.push_back(fmt::format("{}: {}", backend.name, *reason));
+    } else if (backend.is_threaded) {
+      for (const int threads : cpu_threads) lineup.entries.push_back({backend.id, threads});
     } else {
-      lineup.entries.push_back({backend});
+      lineup.entries.push_back({backend.id});
     }
   }
   return lineup;

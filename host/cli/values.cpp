@@ -66,8 +66,8 @@ auto parse_list(std::string_view text, Parse parse_item, char separator = ',') {
 
 Backend require_backend(std::string_view text, std::string other_choices) {
   if (const std::optional<Backend> backend = backend_named(text)) return *backend;
-  for (const Backend backend : kBackends) {
-    other_choices.append(other_choices.empty() ? "" : ", ").append(name_of(backend));
+  for (const BackendInfo& backend : all_backends()) {
+    other_choices.append(other_choices.empty() ? "" : ", ").append(backend.name);
   }
   refuse(text, "one of " + other_choices);
 }
@@ -76,7 +76,7 @@ BackendRequest parse_request(std::string_view text) {
   const size_t colon = text.find(':');
   const Backend backend = require_backend(text.substr(0, colon), "");
   if (colon == std::string_view::npos) return {backend, std::nullopt};
-  if (backend != Backend::Cpu) refuse(text, "possible: only cpu takes a number of threads");
+  if (!info_of(backend).is_threaded) refuse(text, "possible: only cpu takes a number of threads");
   return {backend, parse_threads(text.substr(colon + 1))};
 }
 

@@ -35,7 +35,7 @@ AgentColumns take_agent_columns(Simulation& simulation, KindId kind, bool agents
   AgentColumns group;
   if (!agents) {
     group.device = kernels::DeviceFrame::take(simulation.engine(), kind, exprs);
-    if (group.device || simulation.backend() != Backend::Cuda) return group;
+    if (group.device || !info_of(simulation.backend()).is_gpu) return group;
   }
   Frame frame = simulation.frame(kind, exprs);
   group.ids = std::move(frame.ids);

@@ -45,7 +45,7 @@ BatchWorkers::BatchWorkers(const BaseScenario& base, const Resources& resources,
     reason_ = choice.reason;
   }
   stay_on_card(backend_, machine_);
-  const bool is_gpu = backend_ == Backend::Cuda || backend_ == Backend::CudaOnHost;
+  const bool is_gpu = info_of(backend_).has_gpu_pipeline;
   appetite_ = is_gpu ? kCard : kCore;
   appetite_.batches = is_gpu ? 1 : static_cast<uint64_t>(machine_.threads);
   if (resources.batch) {

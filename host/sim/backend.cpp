@@ -1,5 +1,6 @@
 #include "host/sim/backend.h"
 
+#include <array>
 #include <utility>
 
 #include "cpu_ref/reference.h"
@@ -7,47 +8,62 @@
 #include "model/float_mode.h"
 
 namespace droves {
+namespace {
 
-std::string_view name_of(Backend backend) {
-  switch (backend) {
-    case Backend::Ref: return "ref";
-    case Backend::Cpu: return "cpu";
-    case Backend::CudaOnHost: return "cuda-on-host";
-    case Backend::Cuda: return "cuda";
-  }
-  return {};
-}
+constexpr std::array<BackendInfo, 4> kBackends = {{
+    {.id = Backend::Ref, .name = "ref", .c_number = 3, .make = ref::make_engine},
+    {.id = Backend::Cpu,
+     .name = "cpu",
+     .c_number = 1,
+     .make = kernels::make_cpu_engine,
+     .is_fast = true,
+     .is_threaded = true},
+    {.id = Backend::CudaOnHost,
+     .name = "cuda-on-host",
+     .c_number = 4,
+     .make = kernels::make_cuda_on_host_engine,
+     .has_gpu_pipeline = true},
+    {.id = Backend::Cuda,
+     .name = "cuda",
+     .c_number = 2,
+     .make = kernels::make_cuda_engine,
+     .is_fast = true,
+     .is_gpu = true,
+     .has_gpu_pipeline = true},
+}};
+
+}  // namespace
+
+std::span<const BackendInfo> all_backends() { return kBackends; }
+const BackendInfo& info_of(Backend backend) { return kBackends[static_cast<size_t>(backend)]; }
+std::string_view name_of(Backend backend) { return info_of(backend).name; }
 
 std::optional<Backend> backend_named(std::string_view name) {
-  for (const Backend backend : kBackends) {
-    if (name_of(backend) == name) return backend;
+  for (const BackendInfo& backend : kBackends) {
+    if (backend.name == name) return backend.id;
   }
   return std::nullopt;
 }
 
 std::optional<std::string> why_unavailable(Backend backend) {
-  if (backend != Backend::Cuda) return std::nullopt;
+  if (!info_of(backend).is_gpu) return std::nullopt;
   const kernels::GpuProbe probe = kernels::probe_gpu();
   if (probe.usable) return std::nullopt;
   return probe.description;
 }
 
-int threads_used(Backend backend, int offered) { return backend == Backend::Cpu ? offered : 1; }
+int threads_used(Backend backend, int offered) {
+  return info_of(backend).is_threaded ? offered : 1;
+}
 
 void stay_on_card(Backend backend, EngineOptions& options) {
-  if (backend == Backend::Cuda) options.card = kernels::probe_gpu(options.card).card;
+  if (info_of(backend).is_gpu) options.card = kernels::probe_gpu(options.card).card;
 }
 
 std::unique_ptr<Engine> make_engine(Backend backend, std::shared_ptr<const Model> model,
                                     const EngineOptions& options) {
   const FloatMode mode;
-  switch (backend) {
-    case Backend::Ref: return ref::make_engine(std::move(model), options);
-    case Backend::Cpu: return kernels::make_cpu_engine(std::move(model), options);
-    case Backend::CudaOnHost: return kernels::make_cuda_on_host_engine(std::move(model), options);
-    case Backend::Cuda: return kernels::make_cuda_engine(std::move(model), options);
-  }
-  return nullptr;
+  return info_of(backend).make(std::move(model), options);
 }
 
 uint64_t count_agents(const Model& model, Engine& engine) {

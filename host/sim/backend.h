@@ -1,10 +1,10 @@
-// The back ends by name.
+// The table of back ends: their names, what sets them apart, and how to make an engine of each.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,8 +13,21 @@
 namespace droves {
 
 enum class Backend : uint8_t { Ref, Cpu, CudaOnHost, Cuda };
-inline constexpr std::array kBackends = {Backend::Ref, Backend::Cpu, Backend::CudaOnHost,
-                                         Backend::Cuda};
+
+struct BackendInfo {
+  Backend id;
+  std::string_view name;
+  uint32_t c_number;  ///< Its DROVES_BACKEND_ constant in droves.h.
+  std::unique_ptr<Engine> (*make)(std::shared_ptr<const Model>, const EngineOptions&);
+  bool is_fast = false;           ///< The others are built for checking these.
+  bool is_threaded = false;       ///< It takes a number of threads.
+  bool is_gpu = false;            ///< It needs a real GPU.
+  bool has_gpu_pipeline = false;  ///< It runs the GPU's code, whether on a GPU or not.
+};
+
+/// In the order of `Backend`.
+std::span<const BackendInfo> all_backends();
+const BackendInfo& info_of(Backend backend);
 
 /// The reference looks at all pairs, so above this many agents it is used only when asked for.
 inline constexpr uint64_t kMostAgentsForReference = 4000;
@@ -27,8 +40,8 @@ std::optional<std::string> why_unavailable(Backend backend);
 
 /// How many threads the back end uses when it is offered this many.
 int threads_used(Backend backend, int offered);
-/// For `cuda`: notes the card that this thread would get, so that later engines get it on any
-/// thread.
+/// For a GPU back end: notes the GPU that this thread would get, so that later engines get it on
+/// any thread.
 void stay_on_card(Backend backend, EngineOptions& options);
 
 /// Throws a MachineError if the back end cannot run here.

@@ -166,7 +166,7 @@ std::vector<Diagnostic> Simulation::take_recent_warnings() {
 void Simulation::note_warnings(bool only_recent) {
   warnings_lag_ = only_recent;
   warnings_.note(model(), only_recent ? engine().recent_warnings(0) : engine().warnings(0));
-  if (backend() == Backend::Cuda) warnings_.note_gpu();
+  if (info_of(backend()).is_gpu) warnings_.note_gpu();
 }
 
 }  // namespace droves

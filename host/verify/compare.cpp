@@ -135,7 +135,7 @@ class Lockstep {
 
 std::string Entry::name() const {
   const std::string plain(name_of(backend));
-  return backend == Backend::Cpu ? fmt::format("{}:{}", plain, threads) : plain;
+  return info_of(backend).is_threaded ? fmt::format("{}:{}", plain, threads) : plain;
 }
 
 std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model,

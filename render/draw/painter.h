@@ -36,7 +36,7 @@ class Painter : Pinned {
   bool drew_density() const { return drew_density_; }
   /// Whether a board may leave its agents on the card. Tints are worked out on the host.
   bool can_share(Backend backend, const Tint& tint) const {
-    return backend == Backend::Cuda && tint.by == Tint::By::Look && !interop_failure_;
+    return info_of(backend).is_gpu && tint.by == Tint::By::Look && !interop_failure_;
   }
   /// Why boards that are on the card cannot be drawn. Until there is a reason, they can.
   const std::optional<std::string>& interop_failure() const { return interop_failure_; }

@@ -53,8 +53,7 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
                                {});
   const uint64_t ticks = kTicksFactor * options.ticks;
   for (const Entry& entry : entries) {
-    const bool is_fast = entry.backend == Backend::Cpu || entry.backend == Backend::Cuda;
-    if (!is_fast && options.backends.empty()) continue;
+    if (!info_of(entry.backend).is_fast && options.backends.empty()) continue;
     const SimulationOptions machine = {entry.backend, entry.threads,
                                        options.simulation.memory_budget};
     try {
