@@ -107,16 +107,18 @@ class Application {
     session.wait();
     workbench_->refresh();
     const uint64_t errors = notices_.errors();
-    session.save_snapshot(*options_.run.save);
+    session.post(&SessionController::save_snapshot, *options_.run.save);
     session.wait();
     workbench_->refresh();
     return notices_.errors() == errors;
   }
 
   void set_going(Session& session, const std::optional<Genome>& founder) const {
-    if (founder) session.populate(*founder, static_cast<uint32_t>(options_.run.copies));
-    if (options_.pause_at) return session.run_for(*options_.pause_at);
-    session.resume();
+    if (founder)
+      session.post(&SessionController::populate, *founder,
+                   static_cast<uint32_t>(options_.run.copies));
+    if (options_.pause_at) return session.post(&SessionController::run_for, *options_.pause_at);
+    session.post(&SessionController::resume);
   }
 
   // An idle window wakes now and then only to look for Ctrl-C and for notices to take down.
@@ -158,7 +160,8 @@ class Application {
     quitting_ = with_control('Q');
     if (workbench_ && with_control('S')) {
       UiContext& context = workbench_->context();
-      context.session.save_snapshot(
+      context.session.post(
+          &SessionController::save_snapshot,
           options_.run.save.value_or(unused_snapshot_name(context.scene().clock.tick)));
     }
     return picked;

@@ -167,8 +167,8 @@ class AgentEditor : public Panel {
   static void draw_uses(UiContext& context, const Genome& genome) {
     ImGui::Dummy({0, px(6)});
     if (button("Start a generation from 10 copies", Accent::Lit, 0.6F * room())) {
-      context.session.populate(genome, kCopies);
-      context.session.resume();
+      context.session.post(&SessionController::populate, genome, kCopies);
+      context.session.post(&SessionController::resume);
       context.dialog = Dialog::None;
     }
     hint("They take the place of every " + genome.kind + ".");

@@ -60,12 +60,13 @@ class Editor : public Panel {
     const bool changed = std::ranges::any_of(view.knobs->params, &ParamKnob::changed) ||
                          std::ranges::any_of(view.knobs->curves, &CurveKnob::changed);
     if (button("Write to file", changed ? Accent::Lit : Accent::None, row.next())) {
-      context.session.write_back(file_ == view.file ? "" : file_);
+      context.session.post(&SessionController::write_back, file_ == view.file ? "" : file_);
     }
     hint(
         "Only the changed values are written, and comments stay. Saving the file in your own "
         "editor reloads it here.");
-    if (button("Restart", Accent::None, row.next())) context.session.restart();
+    if (button("Restart", Accent::None, row.next()))
+      context.session.post(&SessionController::restart, std::nullopt);
     hint(
         "Begin again at tick 0, with the params as they are now. One that only sets up the world, "
         "such as a number of founders, needs this.");

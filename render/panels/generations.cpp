@@ -19,8 +19,8 @@ bool offer(const std::string& label, const std::string& meaning, Accent accent =
 
 void draw_offers(UiContext& context) {
   if (offer("Start over", "This generation again, from its first day, with new luck.")) {
-    context.session.start_over();
-    context.session.resume();
+    context.session.post(&SessionController::start_over, std::nullopt);
+    context.session.post(&SessionController::resume);
     context.dialog = Dialog::None;
   }
   if (offer("Agent editor", "Design an agent, and start a generation from copies of it.")) {
@@ -39,13 +39,13 @@ class Generations : public Panel {
     paragraph("A stretch of days that you can play again, save and compare.", kMuted, Font::Small);
     bool stops = generation.stops;
     if (ImGui::Checkbox("Stop at the end of each", &stops)) {
-      context.session.set_generations(generation.days, stops);
+      context.session.post(&SessionController::set_generations, generation.days, stops);
     }
     mark("stop");
     float days = days_.shown(static_cast<float>(generation.days));
     if (slider("days in each", days, {1, 100, true})) days_.change(std::clamp(days, 1.0F, 1e6F));
     if (const auto due = days_.due(ImGui::IsItemActive(), context.view->serial)) {
-      context.session.set_generations(static_cast<uint32_t>(*due), stops);
+      context.session.post(&SessionController::set_generations, static_cast<uint32_t>(*due), stops);
     }
     ImGui::Dummy({0, px(6)});
     if (context.dialog == Dialog::None) draw_offers(context);
@@ -72,7 +72,7 @@ void draw_prompt(UiContext& context) {
   const std::string days = counted(view.generation.days, "day");
   if (offer("Continue", "The survivors go on for another " + days + ".", Accent::Lit) ||
       is_key_pressed(GLFW_KEY_ENTER)) {
-    context.session.resume();
+    context.session.post(&SessionController::resume);
     context.dialog = Dialog::None;
   }
   draw_offers(context);

@@ -19,7 +19,8 @@ void draw_buttons(UiContext& context, const AgentInfo& agent) {
       context.dialog = Dialog::AgentEditor;
     }
     ImGui::SameLine();
-    if (button("Remove it")) context.session.remove(agent.agent);
+    if (button("Remove it"))
+      context.session.post(&SessionController::edit, RemoveAgent{agent.agent.kind, agent.agent.id});
   }
   ImGui::PopStyleVar(2);
   ImGui::PopFont();

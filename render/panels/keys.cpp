@@ -27,7 +27,9 @@ void next_tint(UiContext& context) {
 }
 
 void remove_selected(UiContext& context) {
-  if (context.selected() != nullptr) context.session.remove(*context.watch.selected);
+  if (context.selected() != nullptr)
+    context.session.post(&SessionController::edit,
+                         RemoveAgent{context.watch.selected->kind, context.watch.selected->id});
 }
 
 void let_go(UiContext& context) {
@@ -40,7 +42,8 @@ constexpr size_t kKeysInStrip = 10;
 constexpr std::array<Key, 26> kKeys = {{
     {"?", "all keys", "?", GLFW_KEY_F1, [](UiContext& context) { context.dialog = Dialog::Keys; }},
     {"Space", "play or pause", " ", 0, toggle_pause},
-    {"Right", "step", ".", GLFW_KEY_RIGHT, [](UiContext& context) { context.session.step(); }},
+    {"Right", "step", ".", GLFW_KEY_RIGHT,
+     [](UiContext& context) { context.session.post(&SessionController::step, 1); }},
     {"Left", "step back", ",", GLFW_KEY_LEFT, step_back},
     {"-", "slower", "-_", 0, [](UiContext& context) { change_speed(context, -1); }},
     {"+", "faster", "+=", 0, [](UiContext& context) { change_speed(context, 1); }},

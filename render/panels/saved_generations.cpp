@@ -53,7 +53,7 @@ class SavedGenerations : public Panel {
                room() - px(178));
     ImGui::SameLine();
     if (button("Save this generation", Accent::None, room())) {
-      context.session.save_generation(std::exchange(name_, {}));
+      context.session.post(&SessionController::save_generation, std::exchange(name_, {}));
     }
     ImGui::Dummy({0, px(2)});
     rule();
@@ -118,12 +118,12 @@ class SavedGenerations : public Panel {
 
   void draw_uses(UiContext& context, const Generation& generation) const {
     if (button("Replay it", Accent::Lit, room())) {
-      context.session.replay(generation);
+      context.session.post(&SessionController::replay, generation);
       context.dialog = Dialog::None;
     }
     if (button("Continue from its end", Accent::None, room())) {
-      context.session.continue_from(generation);
-      context.session.resume();
+      context.session.post(&SessionController::continue_from, generation);
+      context.session.post(&SessionController::resume);
       context.dialog = Dialog::None;
     }
     if (const auto other = choose("compare", "Compare it with…", names_, room())) {

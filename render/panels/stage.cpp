@@ -75,7 +75,8 @@ void draw_tooltip(const View& view, const Hit& hit) {
 
 void use_tool(UiContext& context, const std::optional<Hit>& hit) {
   if (context.tool == Tool::Remove) {
-    if (hit) context.session.remove(hit->agent);
+    if (hit)
+      context.session.post(&SessionController::edit, RemoveAgent{hit->agent.kind, hit->agent.id});
   } else if (hit) {
     context.select(hit->agent);
   } else {
@@ -120,7 +121,8 @@ class Stage : public Panel {
     if (context.tool == Tool::Drop) {
       const bool inside =
           place.x >= 0 && place.y >= 0 && place.x < world.width && place.y < world.height;
-      if (inside) context.session.drop(context.brush, place.x, place.y);
+      if (inside)
+        context.session.post(&SessionController::edit, DropAgent{context.brush, place.x, place.y});
     } else if (context.view->watch.agents) {
       use_tool(context, pressed_);
     } else {

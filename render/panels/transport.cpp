@@ -42,7 +42,7 @@ std::string pace_text(const UiContext& context) {
 
 void draw_speed_buttons(UiContext& context) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), 0});
-  if (button("Step")) context.session.step();
+  if (button("Step")) context.session.post(&SessionController::step, 1);
   ImGui::SameLine();
   if (button("Slower")) change_speed(context, -1);
   ImGui::SameLine();
@@ -145,7 +145,7 @@ class Transport : public Panel {
 }  // namespace
 
 void toggle_pause(UiContext& context) {
-  if (context.view->paused) return context.session.resume();
+  if (context.view->paused) return context.session.post(&SessionController::resume);
   context.session.pause();
 }
 
@@ -159,7 +159,7 @@ void change_speed(UiContext& context, int rungs) {
 
 void toggle_flat_out(UiContext& context) {
   set_speed(context, context.speed ? std::nullopt : context.options.speed);
-  if (!context.speed) context.session.resume();
+  if (!context.speed) context.session.post(&SessionController::resume);
 }
 
 std::unique_ptr<Panel> make_transport() { return std::make_unique<Transport>(); }

@@ -74,7 +74,7 @@ bool SessionController::report_failure(const std::function<void()>& work) {
 }
 
 void SessionController::attempt(const std::function<void()>& work) {
-  has_news_ = true;
+  is_view_stale_ = true;
   const auto mend = [&] { playback_.approach(playback_.clock().tick); };
   if (!playback_.is_sound() && report_failure(mend)) return;
   if (!report_failure(work) || playback_.is_sound()) return;
@@ -127,8 +127,8 @@ void SessionController::restart(std::optional<uint64_t> seed) {
   aim(mode_, std::nullopt);
 }
 
-void SessionController::edit(const Command& command, const std::string& knob) {
-  for (std::string& reset : playback_.edit(command, knob)) inform(std::move(reset));
+void SessionController::drag(const Command& command, const std::string& topic) {
+  for (std::string& reset : playback_.edit(command, topic)) inform(std::move(reset));
   replay_end_.reset();
   if (mode_ == Mode::Playing) finish_.reset();
 }
@@ -139,7 +139,7 @@ std::string SessionController::topic_of(const Order& command) {
 
 // The inspector would show that an order is dropped for one tick only.
 void SessionController::order(const Order& command) {
-  edit(command, topic_of(command));
+  drag(command, topic_of(command));
   const std::optional<Explanation> next =
       explain_any(simulation(), AgentId{command.kind, command.id});
   if (!next || !next->order || !next->order->dropped) return;
@@ -149,8 +149,8 @@ void SessionController::order(const Order& command) {
                       next->order->action, *next->order->dropped)});
 }
 
-void SessionController::populate(const Populate& command) {
-  edit(command);
+void SessionController::populate(const Genome& genome, uint32_t copies) {
+  edit(Populate{genome, copies});
   playback_.start_generation_here();
   ended_ = false;
 }
@@ -162,16 +162,16 @@ void SessionController::set_param(const std::string& name, double value) {
   const std::vector<Param>& params = simulation().model().params;
   const auto param = std::ranges::find(params, name, &Param::name);
   if (param != params.end() && param->shapes_state) {
-    edit(ChangeScenario{simulation().scenario().text, next}, "param " + name);
+    drag(ChangeScenario{simulation().scenario().text, next}, "param " + name);
   } else {
-    edit(SetParam{name, value}, "param " + name);
+    drag(SetParam{name, value}, "param " + name);
   }
 }
 
 void SessionController::set_curve(const std::string& name, const CurvePoints& points) {
   const std::string text = with_curve(simulation().scenario().text, name, points);
   if (text == simulation().scenario().text) return;
-  edit(ChangeScenario{text, overrides()}, "curve " + name);
+  drag(ChangeScenario{text, overrides()}, "curve " + name);
 }
 
 void SessionController::reload() {
@@ -314,7 +314,7 @@ View SessionController::take_view() {
   view_.backend = simulation().backend();
   view_.file = file().path();
   view_.file_errors = file().errors();
-  has_news_ = false;
+  is_view_stale_ = false;
   return view_;
 }
 

@@ -1,107 +1,124 @@
-// A simulation on a thread of its own, to be watched and changed as it runs.
+// A simulation on a thread of its own, which the viewer watches and changes as it runs. This class
+// has the thread, its queue of requests and its pacing. `SessionController` carries them out.
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
-#include "host/save/genome.h"
-#include "host/sim/simulation.h"
-#include "host/sim/stop_condition.h"
-#include "render/session/library.h"
-#include "render/session/view.h"
+#include "host/platform/stopwatch.h"
+#include "render/session/controller.h"
 
 namespace droves {
 
-struct SessionOptions {
-  SimulationOptions simulation = {};
-  /// The scenario's path or built-in name, for reloading and writing back. Empty for a snapshot.
-  std::string source = {};
-  std::string library_folder = {};  ///< Empty for the default.
-  bool paused = false;
-  std::optional<double> speed = 60;  ///< Ticks a second. Empty for flat out.
-  uint32_t generation_days = 10;
-  bool stop_at_generations = false;
-  /// The most that keyframes hold, beyond the first and the start of the current generation.
-  uint64_t timeline_bytes = 256'000'000;
-  Watch watch = {};
-  /// Called on the worker thread when there is a new view, to wake a window that sleeps.
-  std::function<void()> on_view = {};
-};
-
-/// Any thread may call these. All but `wait` return at once: they put a request in line, which is
-/// carried out between ticks. A request that fails changes nothing, and leaves a notice.
-/// Only `watch` and `set_speed` pass the ticks that a step or a seek still has to run.
-/// A change to the world is logged, and drops whatever the timeline held beyond it.
+/// Any thread may call these. All but `wait` return at once: they queue a request, which is carried
+/// out between ticks. A request that fails changes nothing, and leaves a notice.
 class Session {
  public:
+  using Task = std::function<void(SessionController&)>;
+
   /// Builds the world and the first view before it returns, and throws as `Simulation` does.
   Session(InitialState initial, SessionOptions options);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  /// Carries out the requests in line, but runs no more ticks than the one under way.
+  /// Carries out the queued requests, but runs no more ticks than the one under way.
   ~Session();
 
   /// The latest view, never null. While it runs, another is taken only once this has been called,
   /// and ticks that are due get at least four fifths of the time.
   std::shared_ptr<const View> view();
-  void watch(Watch watch);
+  const Library& library() const { return controller_.library(); }
   /// Blocks until every request so far is carried out and shown in the view, with the ticks that
-  /// `step` and `seek` asked for.
+  /// steps and seeks asked for.
   void wait();
-  /// Runs `task` on the worker thread, under a `FloatMode`. It must not change the world.
-  void between_ticks(std::function<void(Simulation&, Engine&)> task);
 
-  // Time.
+  /// Runs `task` on the session's thread, under a `FloatMode`. Of two requests in a row with the
+  /// same `topic`, only the later is run.
+  void post(Task task, std::string topic = {});
+  /// Posts a call, as in `post(&SessionController::step, 10)`.
+  template <class... Params>
+  void post(void (SessionController::*method)(Params...), std::decay_t<Params>... args) {
+    post([method, ... args = std::move(args)](SessionController& controller) mutable {
+      (controller.*method)(std::move(args)...);
+    });
+  }
+
+  // These post the controller's function of the same name, with rules of their own for the queue.
   /// Also ends the steps that were asked for before it.
   void pause();
-  /// Goes on, also from the end of a generation. In the past, it replays the logged commands.
-  void resume();
-  void set_speed(std::optional<double> ticks_per_second);
-  /// Pauses, and runs that many ticks flat out. The end of a generation stops it early.
-  void step(uint32_t ticks = 1);
-  void run_for(Length length);
-  /// Pauses at this tick, or at the nearer end of the timeline. A later seek overtakes it.
+  /// A later seek overtakes it.
   void seek(uint32_t tick);
-  /// Begins again at tick 0 with the scenario and params as they now are, and a new timeline.
-  void restart(std::optional<uint64_t> seed = {});
-
-  // Changes to the world.
-  void drop(Genome genome, float x, float y);
-  void remove(AgentId agent);
-  /// It replaces one that the agent was given since the last tick. A notice says if it is dropped.
+  // Each of these replaces a request for the same agent, param or curve that is last in the queue.
   void order(Order order);
-  /// Replaces all agents of the genome's kind, and counts the next generation's days from now.
-  void populate(Genome genome, uint32_t copies = 10);
-  void set_param(std::string name, double value);
-  void set_curve(std::string name, CurvePoints points);
-
-  // The scenario's file, and those that it extends. They are looked at a few times a second.
-  /// Looks now, and reloads if one has changed.
-  void check_files();
-  /// Writes the changed params and curves to `View::file`, or to a new file at `path`.
-  void write_back(std::string path = {});
-
-  // Generations.
-  void set_generations(uint32_t days, bool stop);
-  /// Goes back to the start of this generation, or of the one just ended, with a new seed. The
-  /// scenario and params stay as they now are.
-  void start_over(std::optional<uint64_t> seed = {});
-  /// Saves it, from its start until now, in the library. An empty name is made up.
-  void save_generation(std::string name = {});
-  /// Runs from its start, with its edits, and pauses at its end. The timeline begins anew.
-  void replay(Generation generation);
-  /// Pauses at its end, from which `resume` goes on. The timeline begins anew.
-  void continue_from(Generation generation);
-  const Library& library() const;
-
-  void save_snapshot(std::string path);
+  void set_param(const std::string& name, double value);
+  void set_curve(const std::string& name, const CurvePoints& points);
+  // These change no result, so they do not wait for a step or a seek to end.
+  void watch(Watch watch);
+  void set_speed(std::optional<double> ticks_per_second);
 
  private:
-  class Worker;
-  std::unique_ptr<Worker> worker_;
+  using Mode = SessionController::Mode;
+
+  struct Request {
+    Task task;  ///< Empty for the mark that `wait` leaves.
+    std::string topic;
+  };
+
+  void post_urgent(Task task);
+  /// The caller holds the mutex.
+  void wake();
+
+  void run();
+  bool serve();
+  std::optional<Request> next_request();
+  bool is_busy() const;
+  bool is_overtaken();
+  void carry_out(const Request& request);
+  void release_waiter();
+  void poll_files();
+  void tick();
+  void publish();
+  void sleep();
+
+  // Times are in seconds since the session began.
+  double now() const { return stopwatch_.seconds(); }
+  double next_tick() const;
+  double next_view();
+
+  // Only the session's thread uses these.
+  SessionController controller_;
+  std::function<void()> on_view_;
+  Stopwatch stopwatch_;
+  double last_due_ = 0;  ///< When the last tick was due.
+  double next_poll_;
+  double earliest_view_ = 0;
+  bool is_seek_unseen_ = false;
+  double rate_ = 0;
+  double rate_since_ = 0;
+  uint64_t rate_ticks_ = 0;
+
+  // Shared, under the mutex.
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  std::condition_variable finished_;
+  std::deque<Request> queue_;
+  std::vector<Task> urgent_;
+  std::deque<bool*> waiting_;
+  std::shared_ptr<const View> view_;
+  bool view_was_read_ = false;
+  bool was_woken_ = false;
+  bool closing_ = false;
+
+  std::thread thread_;  ///< Last, so that it starts when all else is ready.
 };
 
 }  // namespace droves

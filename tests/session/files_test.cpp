@@ -42,7 +42,7 @@ TEST(Knobs, ASwitchHasTwoPlacesAndIsWrittenBackAsOne) {
   EXPECT_EQ(std::tuple(knob.is_switch, knob.slider_min, knob.slider_max),
             std::tuple(true, 0.0F, 1.0F));
   studio.session.set_param("on", 0);
-  studio.session.write_back();
+  studio.session.post(&SessionController::write_back, "");
   studio.session.wait();
   EXPECT_EQ(contents_of(studio.path), replaced(text, "true", "false"));
 }
@@ -119,9 +119,9 @@ TEST(WriteBack, ChangesOnlyTheValues) {
   studio.session.set_curve("ramp", {{0, 0}, {0.4F, 0.1F}, {1, 1}});
   const Knobs before = *studio.settled().knobs;
   EXPECT_TRUE(before.params[0].changed && before.curves[0].changed);
-  studio.session.write_back();
-  studio.session.check_files();
-  studio.session.step(5);
+  studio.session.post(&SessionController::write_back, "");
+  studio.check_files();
+  studio.session.post(&SessionController::step, 5);
   const Knobs after = *studio.settled().knobs;
   EXPECT_FALSE(after.params[0].changed || after.curves[0].changed);
   EXPECT_EQ(contents_of(studio.path),
@@ -146,12 +146,12 @@ TEST(WriteBack, CopiesABuiltInScenarioAndReplacesNoOtherFile) {
 
 TEST(Reload, ShowsAnErrorWithItsLineAndRunsOn) {
   Studio studio;
-  studio.session.step(2);
+  studio.session.post(&SessionController::step, 2);
   const std::string broken = replaced(kAnts, "+= gain", "+= gian");
   studio.save(broken);
   studio.session.set_param("gain", 4);
-  studio.session.write_back();
-  studio.session.step(2);
+  studio.session.post(&SessionController::write_back, "");
+  studio.session.post(&SessionController::step, 2);
   const std::vector<Diagnostic> errors = studio.settled().file_errors;
   ASSERT_EQ(errors.size(), 1);
   EXPECT_EQ(std::pair(errors[0].location.file, errors[0].location.line),
@@ -159,7 +159,7 @@ TEST(Reload, ShowsAnErrorWithItsLineAndRunsOn) {
   EXPECT_EQ(contents_of(studio.path), broken);
 
   studio.save(replaced(kAnts, "+= gain", "+= 10 * gain"));
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   EXPECT_THAT(studio.settled().file_errors, IsEmpty());
   EXPECT_THAT(studio.values("total"), Each(2 * 1 + 2 * 2 + 20));
 }
@@ -169,11 +169,11 @@ TEST(Reload, KeepsALiveChangeUnlessTheFileChangesTheSameThing) {
   studio.session.set_param("gain", 4);
   studio.session.set_curve("ramp", {{0, 1}, {1, 1}});
   studio.save(replaced(kAnts, "value = 2", "value = 8"));
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   EXPECT_THAT(studio.values("total"), Each(8));
   studio.session.set_param("gain", 6);
   studio.save(replaced(replaced(kAnts, "value = 2", "value = 8"), "[1, 1]", "[1, 0.5]"));
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   EXPECT_THAT(studio.values("total"), Each(8 + 6 * 0.25));
   studio.save(replaced(kAnts, "value = 2, min = 0, max = 10", "value = 8, min = 7"));
   EXPECT_EQ(studio.settled().knobs->params[0].value, 8);
@@ -315,17 +315,17 @@ TEST(Library, AFullDiskIsReportedAndLeavesEveryFileAsItWas) {
   Studio studio;
   const Library& library = studio.session.library();
   library.save_agent("queen", kQueen);
-  studio.session.save_generation("first");
+  studio.session.post(&SessionController::save_generation, "first");
   studio.session.set_param("gain", 3);
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   studio.session.wait();
   const auto before = all_in(studio.folder.path());
   std::string refusal;
   {
     const FullDisk full(20);
     refusal = message_of<MachineError>([&] { library.save_agent("queen", {"ant"}); });
-    studio.session.write_back();
-    studio.session.save_generation("first");
+    studio.session.post(&SessionController::write_back, "");
+    studio.session.post(&SessionController::save_generation, "first");
     studio.session.wait();
   }
   EXPECT_THAT(refusal, HasSubstr("cannot write"));

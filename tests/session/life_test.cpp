@@ -15,11 +15,11 @@ Life life_in(const InitialState& end, const AgentId& agent) {
 TEST(Life, GoesOnWhenANewKindTakesItsKindsPlaceAndEndsWhenItsKindGoes) {
   const std::string aardvark = "[kinds.aardvark]\nstart = 2\nactions = { dig = {} }\n";
   Studio studio;
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   studio.save(kAnts + aardvark);
-  studio.session.step(2);
+  studio.session.post(&SessionController::step, 2);
   studio.save(aardvark);
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   ASSERT_THAT(studio.errors(), IsEmpty());
 
   const Life ant = life_in(studio.here(), {"ant", 1});

@@ -32,16 +32,16 @@ TEST(Session, WatchingChangesNothing) {
     for (const Tint& tint : {Tint{}, Tint{Tint::By::Action}, Tint{Tint::By::Value, "age"}}) {
       session.watch({true, tint, AgentId{"blob", 2}, {{"blob", "pace"}, {"elf", "pace"}}});
       for (int i = 0; i < 8; ++i, ticks += 5) {
-        session.step(5);
+        session.post(&SessionController::step, 5);
         session.wait();
       }
       EXPECT_EQ(session.view()->selected.value().clock.tick, ticks);
       EXPECT_EQ(session.view()->histograms.size(), 1);
     }
     session.seek(7);
-    session.step(203);
+    session.post(&SessionController::step, 203);
     uint64_t hash = 0;
-    session.between_ticks([&](Simulation& simulation, Engine&) { hash = simulation.hash(); });
+    session.post([&](SessionController& it) { hash = it.simulation().hash(); });
     session.wait();
     EXPECT_EQ(hash, hash_after(initial, 210));
   }
@@ -51,7 +51,7 @@ TEST(Session, PlaysUntilItIsPausedAndAnOldViewStaysAsItWas) {
   Studio studio;
   const std::shared_ptr<const View> first = studio.session.view();
   studio.session.set_speed(std::nullopt);
-  studio.session.resume();
+  studio.session.post(&SessionController::resume);
   await(studio.session, [](const View& view) { return view.now.clock.tick > 100; });
   studio.session.pause();
   const View last = studio.settled();
@@ -67,12 +67,12 @@ TEST(Session, AnswersWhileItsWorkerIsHeldUpAndAPauseEndsAStep) {
   std::promise<void> release;
   const std::future<void> is_held = held.get_future();
   const std::future<void> released = release.get_future();
-  studio.session.between_ticks([&](Simulation&, Engine&) {
+  studio.session.post([&](SessionController&) {
     held.set_value();
     released.wait();
   });
   is_held.wait();
-  studio.session.step(3'000'000'000);
+  studio.session.post(&SessionController::step, 3'000'000'000);
   for (const float gain : {3.0F, 4.0F, 5.0F}) studio.session.set_param("gain", gain);
   studio.session.pause();
   EXPECT_EQ(studio.session.view()->now.clock.tick, 0);
@@ -88,7 +88,7 @@ TEST(Session, ADragWhilePausedLeavesOneCommandAndNoTraceOfItsWay) {
   }
   EXPECT_THAT(studio.values("y"), Each(5));
   EXPECT_THAT(studio.here().inputs.log, ElementsAre(LoggedCommand{0, SetParam{"gain", 8}}));
-  studio.session.step(1);
+  studio.session.post(&SessionController::step, 1);
   studio.session.set_param("gain", 0);
   EXPECT_THAT(studio.values("y"), Each(4));
   EXPECT_THAT(studio.values("total"), Each(4));
@@ -97,20 +97,20 @@ TEST(Session, ADragWhilePausedLeavesOneCommandAndNoTraceOfItsWay) {
 /// Every sort of edit, over 300 ticks.
 void meddle(Studio& studio) {
   Session& session = studio.session;
-  session.step(3);
+  session.post(&SessionController::step, 3);
   session.set_param("gain", 4);
-  session.step(61);
-  session.drop(kQueen, 3, 4);
-  session.remove({"ant", 0});
-  session.step(6);
+  session.post(&SessionController::step, 61);
+  session.post(&SessionController::edit, DropAgent{kQueen, 3, 4});
+  session.post(&SessionController::edit, RemoveAgent{"ant", 0});
+  session.post(&SessionController::step, 6);
   session.set_curve("ramp", {{0, 0}, {0.5F, 0.25F}, {1, 1}});
-  session.step(80);
+  session.post(&SessionController::step, 80);
   studio.save(replaced(kAnts, "dawns = 0", "dawns = 0, fresh = 'random()'"));
-  session.step(21);
-  session.populate(kQueen, 3);
-  session.step(20);
-  session.start_over(9);
-  session.step(129);
+  session.post(&SessionController::step, 21);
+  session.post(&SessionController::populate, kQueen, 3);
+  session.post(&SessionController::step, 20);
+  session.post(&SessionController::start_over, 9);
+  session.post(&SessionController::step, 129);
 }
 
 TEST(Session, ASavedRunReplaysWithItsEditsOnEveryBackEnd) {
@@ -118,7 +118,7 @@ TEST(Session, ASavedRunReplaysWithItsEditsOnEveryBackEnd) {
     Studio studio(kAnts, {.simulation = {first}});
     meddle(studio);
     const std::string path = (studio.folder.path() / "a.snap").string();
-    studio.session.save_snapshot(path);
+    studio.session.post(&SessionController::save_snapshot, path);
     EXPECT_THAT(studio.errors(), IsEmpty());
     EXPECT_THAT(studio.settled().timeline.edits, ElementsAre(3, 64, 70, 150, 171));
     EXPECT_THAT(studio.values("total"), ElementsAre(129, 129, 129));
@@ -159,14 +159,14 @@ TEST(Timeline, AnEditInThePastDropsTheFuture) {
   EXPECT_THAT(view.timeline.edits, ElementsAre(3, 10));
   EXPECT_THAT(view.history->ticks, ElementsAre(0, 4, 8));
   EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 2 * (3 + 2), 2 * (3 + 5 * 2)));
-  studio.session.step(200);
+  studio.session.post(&SessionController::step, 200);
   studio.session.seek(130);
   EXPECT_THAT(studio.values("total"), Each(3 + 7 * 2 + 120 * 3));
 }
 
 TEST(History, ThinsOutALongRun) {
   Studio studio(replaced(kAnts, "day = 4", "day = 1"));
-  studio.session.step(2 * MetricHistory::kMostRows + 4);
+  studio.session.post(&SessionController::step, 2 * MetricHistory::kMostRows + 4);
   const std::vector<uint32_t> days = studio.settled().history->days;
   ASSERT_EQ(days.size(), MetricHistory::kMostRows / 2 + 2);
   for (size_t i = 0; i < days.size(); ++i) ASSERT_EQ(days[i], 4 * i);
@@ -174,7 +174,7 @@ TEST(History, ThinsOutALongRun) {
 
 TEST(History, TakesRowsWithinALongDay) {
   Studio studio(replaced(kAnts, "day = 4", "day = 1200"));
-  studio.session.step(1800);
+  studio.session.post(&SessionController::step, 1800);
   const View view = studio.settled();
   EXPECT_THAT(view.history->ticks, ElementsAre(0, 500, 1000, 1200, 1700));
   EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 1000, 2000, 2400, 3400));
@@ -182,14 +182,14 @@ TEST(History, TakesRowsWithinALongDay) {
 
 TEST(Session, ARefusedRequestLeavesANoticeAndNothingElse) {
   Studio studio;
-  studio.session.step(10);
+  studio.session.post(&SessionController::step, 10);
   studio.session.seek(5);
   studio.session.set_param("gain", 11);
   studio.session.set_curve("ramp", {{1, 0}, {0, 1}});
   studio.session.set_curve("slope", {});
-  studio.session.remove({"ant", 9});
-  studio.session.set_generations(0, true);
-  studio.session.save_snapshot(studio.path);
+  studio.session.post(&SessionController::edit, RemoveAgent{"ant", 9});
+  studio.session.post(&SessionController::set_generations, 0, true);
+  studio.session.post(&SessionController::save_snapshot, studio.path);
   EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("above its max"), HasSubstr("left to right"),
                                            HasSubstr("no curve 'slope'"), HasSubstr("not alive"),
                                            HasSubstr("one day"), HasSubstr("may not replace")));
@@ -200,7 +200,7 @@ TEST(Session, ARefusedRequestLeavesANoticeAndNothingElse) {
 TEST(Session, PausesOnTheLastGoodTickWhenMemoryRunsOut) {
   const std::string boom = "[kinds.germ]\nstart = 1\nrules = [{ do = 'breed()' }]";
   Studio studio(boom, {.simulation = {.memory_budget = 20'000'000}});
-  studio.session.step(100);
+  studio.session.post(&SessionController::step, 100);
   EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("germ")));
   const View view = studio.settled();
   EXPECT_TRUE(view.paused);
@@ -212,10 +212,10 @@ TEST(Session, PausesOnTheLastGoodTickWhenMemoryRunsOut) {
 
 TEST(Session, RestartsWithTheParamsAsTheyAre) {
   Studio studio;
-  studio.session.step(9);
+  studio.session.post(&SessionController::step, 9);
   studio.session.set_param("gain", 6);
-  studio.session.restart(4);
-  studio.session.run_for({2, Length::Unit::Days});
+  studio.session.post(&SessionController::restart, 4);
+  studio.session.post(&SessionController::run_for, {2, Length::Unit::Days});
   EXPECT_EQ(studio.hash(), hash_after(open_initial_state(studio.path, 4, {{"gain", 6}}), 8));
   EXPECT_THAT(studio.settled().timeline.edits, IsEmpty());
 }
@@ -227,31 +227,31 @@ std::pair<uint32_t, bool> generation_of(Studio& studio) {
 
 TEST(Generations, StopAtEachEndAndStartOverWithNewLuck) {
   Studio studio(kAnts, {.generation_days = 2, .stop_at_generations = true});
-  studio.session.step(100);
+  studio.session.post(&SessionController::step, 100);
   EXPECT_EQ(studio.tick(), 8);
   EXPECT_THAT(generation_of(studio), Pair(1, true));
   const std::vector<float> at_start = studio.values("drawn");
-  studio.session.step(3);
+  studio.session.post(&SessionController::step, 3);
   EXPECT_THAT(generation_of(studio), Pair(2, false));
   studio.session.set_param("gain", 4);
-  studio.session.step(100);
+  studio.session.post(&SessionController::step, 100);
   EXPECT_THAT(generation_of(studio), Pair(2, true));
   const std::vector<float> at_end = studio.values("drawn");
 
-  studio.session.start_over();
+  studio.session.post(&SessionController::start_over, std::nullopt);
   EXPECT_EQ(studio.tick(), 8);
   EXPECT_THAT(generation_of(studio), Pair(2, false));
   EXPECT_EQ(studio.values("drawn"), at_start);
-  studio.session.step(100);
+  studio.session.post(&SessionController::step, 100);
   EXPECT_THAT(studio.values("total"), Each(8 * 1 + 8 * 2));
   EXPECT_NE(studio.values("drawn"), at_end);
 }
 
 TEST(Generations, CountTheirDaysFromANewPopulation) {
   Studio studio(kAnts, {.generation_days = 2, .stop_at_generations = true});
-  studio.session.step(5);
-  studio.session.populate(kQueen);
-  studio.session.step(100);
+  studio.session.post(&SessionController::step, 5);
+  studio.session.post(&SessionController::populate, kQueen, 10);
+  studio.session.post(&SessionController::step, 100);
   EXPECT_EQ(studio.tick(), 5 + 8);
   EXPECT_THAT(generation_of(studio), Pair(2, true));
   EXPECT_EQ(studio.values("flair"), std::vector(10, 4.5F));
@@ -259,24 +259,24 @@ TEST(Generations, CountTheirDaysFromANewPopulation) {
 
 TEST(Generations, AreSavedReplayedAndContinuedFrom) {
   Studio studio(kAnts, {.speed = std::nullopt, .generation_days = 2});
-  studio.session.step(11);
-  studio.session.drop(kQueen, 1, 1);
-  studio.session.step(5);
-  studio.session.save_generation();
+  studio.session.post(&SessionController::step, 11);
+  studio.session.post(&SessionController::edit, DropAgent{kQueen, 1, 1});
+  studio.session.post(&SessionController::step, 5);
+  studio.session.post(&SessionController::save_generation, "");
   const uint64_t at_end = studio.hash();
-  studio.session.step(30);
+  studio.session.post(&SessionController::step, 30);
   const uint64_t later = studio.hash();
-  studio.session.restart(5);
+  studio.session.post(&SessionController::restart, 5);
   const Generation saved = studio.session.library().load_generation("Ants, generation 2");
   EXPECT_EQ(saved.start.clock().tick, 8);
 
-  studio.session.replay(saved);
+  studio.session.post(&SessionController::replay, saved);
   studio.session.wait();
   const View view = await(studio.session, [](const View& next) { return next.paused; });
   EXPECT_EQ(std::pair(view.timeline.first_tick, view.timeline.last_tick), std::pair(8U, 16U));
   EXPECT_EQ(studio.hash(), at_end);
-  studio.session.continue_from(saved);
-  studio.session.step(30);
+  studio.session.post(&SessionController::continue_from, saved);
+  studio.session.post(&SessionController::step, 30);
   EXPECT_EQ(studio.hash(), later);
   EXPECT_EQ(replayed_hash(studio.here()), later);
 }

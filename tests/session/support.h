@@ -69,7 +69,7 @@ class Studio {
 
   InitialState here() {
     InitialState initial;
-    session.between_ticks([&](Simulation& simulation, Engine&) { initial = simulation.here(); });
+    session.post([&](SessionController& it) { initial = it.simulation().here(); });
     session.wait();
     return initial;
   }
@@ -91,11 +91,18 @@ class Studio {
   }
   std::vector<std::string> errors() { return notices(Notice::Level::Error); }
 
+  /// Does at once what the session does a few times a second.
+  void check_files() {
+    session.post([](SessionController& it) {
+      if (it.file_was_saved(false)) it.reload();
+    });
+  }
+
   /// As an editor does.
   void save(const std::string& text) {
     session.wait();
     folder.write("my ants.toml", text);
-    session.check_files();
+    check_files();
   }
 
   TemporaryFolder folder;
