@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <exception>
-#include <fstream>
 #include <iterator>
 #include <system_error>
 
 #include "host/format/console.h"
 #include "host/lab/wire.h"
 #include "host/platform/output_file.h"
+#include "host/platform/read_file.h"
 #include "host/save/stored.h"
 #include "model/float_mode.h"
 
@@ -114,8 +114,7 @@ void Checkpoint::take_up_earlier_run() {
 }
 
 Checkpoint::Record Checkpoint::read_record() const {
-  std::ifstream file(folder_ / kRecordName, std::ios::binary);
-  const std::string whole(std::istreambuf_iterator<char>(file), {});
+  const std::string whole = read_file(folder_ / kRecordName, UINT64_MAX).bytes;
   std::string_view bytes = whole;
   if (!bytes.starts_with(kCheckpointSignature) ||
       bytes.size() < kCheckpointSignature.size() + sizeof(uint64_t)) {

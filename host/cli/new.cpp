@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <list>
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
 #include "host/format/console.h"
 #include "host/platform/output_file.h"
+#include "host/platform/read_file.h"
 #include "host/scenario/text/toml_writer.h"
 
 namespace droves::cli {
@@ -32,8 +32,7 @@ std::string in_quotes(std::string text) {
 bool holds_just(const fs::path& path, std::string_view text) {
   std::error_code absent;
   if (fs::file_size(path, absent) != text.size()) return false;
-  std::ifstream stream(path, std::ios::binary);
-  return std::string(std::istreambuf_iterator<char>(stream), {}) == text;
+  return read_file(path, text.size()).bytes == text;
 }
 
 struct Part {

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "host/format/console.h"
+#include "host/platform/read_file.h"
 #include "host/scenario/limits.h"
-#include "host/scenario/text/attachments.h"
 #include "host/sim/tables.h"
 
 namespace droves::cli {
@@ -30,9 +29,7 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 /// Why what is in the file may be somebody's work, if so.
 std::optional<std::string_view> why_to_keep(const fs::path& file, const IsUnedited& is_unedited) {
   if (!is_unedited && !is_toml(file)) return std::nullopt;
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes;
-  loader::read_past(limits::kAttachmentBytes, stream, bytes);
+  const std::string bytes = read_file(file, limits::kAttachmentBytes).bytes;
   if (bytes.empty() || (is_unedited && is_unedited(bytes))) return std::nullopt;
   if (!is_unedited) return "may be a scenario";
   return is_toml(file) ? "may be a scenario, and is not as this command wrote it"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "host/platform/output_file.h"
+#include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/save/envelope.h"
 #include "host/save/stored.h"
@@ -124,12 +124,9 @@ Snapshot read_snapshot(const std::string& path, uint64_t memory_budget) {
   const uint64_t size = std::filesystem::file_size(path_from_utf8(path), error);
   if (error) throw InputError({path}, "cannot read the snapshot: " + error.message());
   if (size > memory_budget) throw OutOfMemory("not enough memory to read '" + path + "'");
-  std::string bytes(size, '\0');
-  std::ifstream file(path_from_utf8(path), std::ios::binary);
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    throw InputError({path}, "cannot read the snapshot");
-  }
-  return decode_snapshot(bytes, path, memory_budget);
+  const FileContents file = read_file(path_from_utf8(path), size);
+  if (file.error) throw InputError({path}, "cannot read the snapshot");
+  return decode_snapshot(file.bytes, path, memory_budget);
 }
 
 void write_snapshot(const Snapshot& snapshot, const std::string& path) {

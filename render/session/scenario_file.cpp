@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "host/platform/output_file.h"
+#include "host/platform/read_file.h"
 #include "host/save/envelope.h"
 #include "host/save/hash.h"
 #include "host/scenario/limits.h"
@@ -97,8 +97,7 @@ ScenarioFile::ScenarioFile(const std::string& source, Scenario scenario)
 ScenarioFile::Stamp ScenarioFile::stamp_of(const std::string& path) {
   std::error_code absent;
   if (!fs::is_regular_file(path, absent)) return {path, {}, 0};
-  std::string bytes(std::min<uint64_t>(fs::file_size(path, absent), limits::kFileBytes), '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  const std::string bytes = read_file(path, limits::kFileBytes).bytes;
   return {path, fs::last_write_time(path, absent), hash_bytes(bytes)};
 }
 

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <random>
 
+#include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/scenario/diagnostics.h"
 #include "host/scenario/text/ascii_toml.h"
@@ -54,6 +55,23 @@ class Files : public ::testing::Test {
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() /
                                   ("droves-scenario-" + std::to_string(std::random_device()()));
 };
+
+TEST_F(Files, AreReadToOneBytePastTheLimit) {
+  const std::string digits = write("digits", "0123456789");
+  const auto read = [&](uint64_t limit, uint64_t raised) {
+    const FileContents file = read_file(digits, limit, [&](std::string_view) { return raised; });
+    EXPECT_FALSE(file.error);
+    return file.bytes + (file.is_too_large ? "..." : "");
+  };
+  EXPECT_EQ(read(10, 10), "0123456789");
+  EXPECT_EQ(read(UINT64_MAX, 0), "0123456789");
+  EXPECT_EQ(read(9, 9), "0123456789...");
+  EXPECT_EQ(read(2, 5), "012345...");
+  EXPECT_EQ(read(2, 10), "0123456789");
+  const std::string many_blocks(200'000, 'a');
+  EXPECT_EQ(read_file(write("long", many_blocks), 200'000).bytes, many_blocks);
+  EXPECT_EQ(read_file(digits + ".absent", 10).error, std::errc::no_such_file_or_directory);
+}
 
 TEST_F(Files, AreLaidOverWhatTheyExtend) {
   write("lib/root.toml", "params = { a = { value = 1, max = 5 }, b = 1, c = 1 }");

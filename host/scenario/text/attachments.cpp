@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <utility>
 
+#include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/scenario/limits.h"
 
@@ -46,24 +45,16 @@ std::optional<std::string> from_base64(std::string_view text) {
   return bytes;
 }
 
-/// Says why, if it cannot. It stops past the limit, so that an endless file is refused too.
+/// Returns the reason if it fails.
 std::optional<std::string> read_into(const std::string& path, std::string& bytes) {
-  std::ifstream stream(path_from_utf8(path), std::ios::binary);
-  read_past(limits::kAttachmentBytes, stream, bytes);
-  if (!stream.is_open() || stream.bad()) return std::generic_category().message(errno);
-  if (bytes.size() <= limits::kAttachmentBytes) return std::nullopt;
+  FileContents file = read_file(path_from_utf8(path), limits::kAttachmentBytes);
+  bytes = std::move(file.bytes);
+  if (file.error) return file.error.message();
+  if (!file.is_too_large) return std::nullopt;
   return fmt::format("it is larger than the limit of {} bytes", limits::kAttachmentBytes);
 }
 
 }  // namespace
-
-void read_past(size_t limit, std::istream& stream, std::string& bytes) {
-  std::string block(size_t{1} << 16U, '\0');
-  while (stream && bytes.size() <= limit) {
-    stream.read(block.data(), std::ssize(block));
-    bytes.append(block, 0, static_cast<size_t>(stream.gcount()));
-  }
-}
 
 std::string path_named(const Value& name) {
   return utf8_of(path_from_utf8(name.at.source->file).parent_path() / path_from_utf8(name.text));

@@ -2,7 +2,6 @@
 // end, so whatever keeps or sends that text has the whole scenario.
 #pragma once
 
-#include <iosfwd>
 #include <map>
 #include <optional>
 #include <string>
@@ -39,9 +38,6 @@ class Attachments {
   std::vector<std::string> paths_read_;
   size_t bytes_opened_ = 0;
 };
-
-/// Appends the stream's bytes until it ends, or there are more than `limit`.
-void read_past(size_t limit, std::istream& stream, std::string& bytes);
 
 /// Where on disk a string points: it is relative to its own file.
 std::string path_named(const Value& name);

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
+#include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/scenario/diagnostics.h"
 #include "host/scenario/limits.h"
@@ -28,22 +27,20 @@ InputError too_large(const std::string& file, size_t limit) {
   return {{file}, fmt::format("the file is larger than the limit of {} bytes", limit)};
 }
 
-/// An endless file is refused as a large one is.
-File read_file(const fs::path& path, const Location& asked_at) {
+File read_scenario_file(const fs::path& path, const Location& asked_at) {
   // Base 64 makes 4 bytes of 3, and each attachment has a name.
   constexpr size_t kWithAttachments = limits::kBytesOfAttachments / 3 * 4 + 2 * limits::kFileBytes;
-  std::ifstream stream(path, std::ios::binary);
-  std::string bytes;
   size_t limit = limits::kFileBytes;
-  read_past(limit, stream, bytes);
-  if (without_attachments(bytes).size() < bytes.size())
-    read_past(limit = kWithAttachments, stream, bytes);
-  if (!stream.is_open() || stream.bad()) {
-    throw InputError(asked_at, fmt::format("cannot read '{}': {}", utf8_of(path),
-                                           std::generic_category().message(errno)));
+  FileContents file = read_file(path, limit, [&](std::string_view start) {
+    if (without_attachments(start).size() < start.size()) limit = kWithAttachments;
+    return limit;
+  });
+  if (file.error) {
+    throw InputError(asked_at,
+                     fmt::format("cannot read '{}': {}", utf8_of(path), file.error.message()));
   }
-  if (bytes.size() > limit) throw too_large(utf8_of(path), limit);
-  return {.name = utf8_of(path), .bytes = std::move(bytes)};
+  if (file.is_too_large) throw too_large(utf8_of(path), limit);
+  return {.name = utf8_of(path), .bytes = std::move(file.bytes)};
 }
 
 const BuiltIn* find_built_in(std::string_view name) {
@@ -83,7 +80,7 @@ File open(const std::string& name, const fs::path& folder, const Location& asked
   const fs::path path = folder / path_from_utf8(name);
   std::error_code ignored;
   const bool is_file = fs::exists(path, ignored) && !fs::is_directory(path, ignored);
-  return is_file ? read_file(path, asked_at) : open_built_in(name, path, asked_at);
+  return is_file ? read_scenario_file(path, asked_at) : open_built_in(name, path, asked_at);
 }
 
 /// A built-in scenario means the same in every directory, so it extends only other built-in ones.
