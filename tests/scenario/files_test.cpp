@@ -7,6 +7,8 @@
 #include "host/platform/utf8_path.h"
 #include "host/scenario/diagnostics.h"
 #include "host/scenario/text/ascii_toml.h"
+#include "host/scenario/text/encoding.h"
+#include "host/scenario/text/toml_edit.h"
 #include "tests/scenario/loading.h"
 
 namespace droves::test {
@@ -35,6 +37,23 @@ TEST(Encodings, ReadLikeTheCleanFile) {
       "about = \"\"\"\\\r  é€\"\"\"\rparams.p = '''1 +\r2'''"};
   EXPECT_EQ(load(clean).model->about, "é€");
   for (const std::string& form : forms) EXPECT_EQ(load(form).text, load(clean).text);
+}
+
+TEST(Encodings, Utf16HasSurrogatesOnlyInPairs) {
+  using namespace std::string_literals;
+  EXPECT_EQ(loader::decode("\xff\xfe\x3d\xd8\x07\xdc"s, "f"), "\U0001f407");
+  EXPECT_THAT(refusal([] { loader::decode("\xff\xfe\x3d\xd8 \0"s, "f"); }), HasSubstr("binary"));
+}
+
+TEST(Encodings, WritingBackKeepsEveryOtherByte) {
+  using namespace std::string_literals;
+  const auto with_two = [](const std::string& bytes) {
+    return with_value(bytes, "f", {"a"}, number_value(2));
+  };
+  // Windows-1252 leaves 0x81 and 0x9d undefined.
+  EXPECT_EQ(with_two("#\x81\x9d\x80\r\n#\r#\na=1 #\x9d"), "#\x81\x9d\x80\r\n#\r#\na=2 #\x9d");
+  const std::string utf16 = "\xff\xfe#\0\x3d\xd8\x07\xdc\r\0\n\0a\0=\0"s;
+  EXPECT_EQ(with_two(utf16 + "1\0"s), utf16 + "2\0"s);
 }
 
 class Files : public ::testing::Test {

@@ -1,75 +1,43 @@
 #include "host/scenario/text/encoding.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <array>
+#include <iterator>
+#include <utility>
 
 #include "model/errors.h"
 
 namespace droves::loader {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+/// What bytes 0x80 to 0x9f stand for in Windows-1252. Every other byte is its own code point.
+constexpr std::u16string_view kWindows1252 =
+    u"\u20ac\ufffd\u201a\u0192\u201e\u2026\u2020\u2021\u02c6\u2030\u0160\u2039\u0152\ufffd\u017d"
+    u"\ufffd\ufffd\u2018\u2019\u201c\u201d\u2022\u2013\u2014\u02dc\u2122\u0161\u203a\u0153\ufffd"
+    u"\u017e\u0178";
 
-uint32_t byte_at(std::string_view bytes, size_t place) {
-  return static_cast<unsigned char>(bytes[place]);
-}
-
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const uint32_t lead = byte_at(text, 0);
-    if (lead < 0x80) {
-      text.remove_prefix(1);
-      continue;
+/// Throws a `utf8::exception` for half of a surrogate pair.
+std::string convert_to_utf8(std::string_view bytes, Encoding encoding) {
+  if (encoding == Encoding::Utf8) return std::string(bytes);
+  std::u16string units;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(bytes[i]);
+    if (encoding == Encoding::Windows1252) {
+      units += byte >= 0x80 && byte < 0xa0 ? kWindows1252[byte - 0x80] : char16_t{byte};
+    } else {
+      const auto next = static_cast<unsigned char>(bytes[++i]);
+      units += static_cast<char16_t>(encoding == Encoding::Utf16Big ? byte << 8U | next
+                                                                    : next << 8U | byte);
     }
-    if (lead < 0xc2 || lead > 0xf4) return false;
-    size_t length = 1;
-    for (const uint32_t longer_from : {0xc2U, 0xe0U, 0xf0U}) length += lead >= longer_from ? 1 : 0;
-    if (first_character(text).size() != length) return false;
-    text.remove_prefix(length);
   }
-  return true;
-}
-
-std::string from_windows_1252(std::string_view bytes) {
-  // Only bytes 0x80 to 0x9f differ from Unicode's first 256 characters.
-  constexpr std::array<uint16_t, 32> kUpper = {
-      0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-      0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-      0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
   std::string text;
-  for (size_t place = 0; place < bytes.size(); ++place) {
-    const uint32_t byte = byte_at(bytes, place);
-    text += to_utf8(byte >= 0x80 && byte < 0xa0 ? kUpper[byte - 0x80] : byte);
-  }
+  utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
   return text;
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t place) {
-    const uint32_t first = byte_at(bytes, place);
-    const uint32_t second = byte_at(bytes, place + 1);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (size_t place = 0; place + 1 < bytes.size(); place += 2) {
-    uint32_t code = unit(place);
-    if ((code & 0xfc00U) == 0xd800U && place + 3 < bytes.size()) {
-      place += 2;
-      code = 0x10000U + ((code & 0x3ffU) << 10U | (unit(place) & 0x3ffU));
-    }
-    text += to_utf8(code);
-  }
-  return text;
-}
-
-/// A scenario starts with ASCII, so a zero byte there gives UTF-16 away even with no mark.
-std::string as_utf8(std::string_view bytes) {
-  if (bytes.size() >= 2 && bytes.size() % 2 == 0) {
-    if (bytes.starts_with("\xff\xfe") || bytes[1] == 0) return from_utf16(bytes, false);
-    if (bytes.starts_with("\xfe\xff") || bytes[0] == 0) return from_utf16(bytes, true);
-  }
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  return valid_utf8(bytes);
+Encoding eight_bit_encoding(std::string_view bytes) {
+  return utf8::is_valid(bytes.begin(), bytes.end()) ? Encoding::Utf8 : Encoding::Windows1252;
 }
 
 std::string with_plain_line_ends(std::string text) {
@@ -90,42 +58,65 @@ bool starts_with_curly_quote(std::string_view text) {
 
 }  // namespace
 
-std::string decode(std::string_view bytes, const std::string& file) {
-  std::string text = as_utf8(bytes);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (std::ranges::any_of(text,
-                          [](char byte) { return static_cast<unsigned char>(byte) < '\b'; })) {
-    throw InputError({file}, "this is a binary file: save it as plain text");
+TextFormat format_of(std::string_view bytes) {
+  if (bytes.size() >= 2 && bytes.size() % 2 == 0) {
+    if (bytes.starts_with("\xff\xfe")) return {Encoding::Utf16Little, 2};
+    if (bytes.starts_with("\xfe\xff")) return {Encoding::Utf16Big, 2};
+    // The text starts with ASCII, so a zero byte there shows UTF-16 even with no mark.
+    if (bytes[1] == 0) return {Encoding::Utf16Little, 0};
+    if (bytes[0] == 0) return {Encoding::Utf16Big, 0};
   }
+  return {eight_bit_encoding(bytes), bytes.starts_with("\xef\xbb\xbf") ? 3U : 0U};
+}
+
+std::string decode(std::string_view bytes, const std::string& file) {
+  const auto not_text = [&] {
+    return InputError({file}, "this is a binary file: save it as plain text");
+  };
+  const TextFormat format = format_of(bytes);
+  std::string text;
+  try {
+    text = convert_to_utf8(bytes.substr(format.mark_bytes), format.encoding);
+  } catch (const utf8::exception&) {
+    throw not_text();
+  }
+  if (std::ranges::any_of(text, [](unsigned char byte) { return byte < '\b'; })) throw not_text();
   return with_plain_line_ends(std::move(text));
 }
 
+std::string encode(std::string_view text, Encoding encoding) {
+  if (encoding == Encoding::Utf8) return std::string(text);
+  std::u16string units;
+  utf8::utf8to16(text.begin(), text.end(), std::back_inserter(units));
+  std::string bytes;
+  for (const char16_t unit : units) {
+    const auto low = static_cast<char>(unit & 0xffU);
+    const auto high = static_cast<char>(unit >> 8U);
+    if (encoding == Encoding::Windows1252) {
+      bytes += high == 0 ? low : static_cast<char>(0x80 + kWindows1252.find(unit));
+    } else {
+      bytes += encoding == Encoding::Utf16Big ? std::string{high, low} : std::string{low, high};
+    }
+  }
+  return bytes;
+}
+
 std::string valid_utf8(std::string_view bytes) {
-  return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+  return convert_to_utf8(bytes, eight_bit_encoding(bytes));
 }
 
 std::string to_utf8(uint32_t code) {
-  if (code < 0x80) return {static_cast<char>(code)};
   std::string bytes;
-  uint32_t lead = 0x80;
-  for (uint32_t room = 0x40; code >= room; room >>= 1U) {
-    bytes.insert(bytes.begin(), static_cast<char>(0x80U | (code & 0x3fU)));
-    code >>= 6U;
-    lead |= room;
-  }
-  return static_cast<char>(lead | code) + bytes;
+  utf8::unchecked::append(code, std::back_inserter(bytes));
+  return bytes;
 }
 
 uint32_t code_point(std::string_view character) {
-  uint32_t code = byte_at(character, 0) & (0x7fU >> std::min<size_t>(character.size(), 4));
-  for (size_t place = 1; place < character.size(); ++place)
-    code = code << 6U | (byte_at(character, place) & 0x3fU);
-  return code;
+  return utf8::peek_next(character.begin(), character.end());
 }
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text,
-                             [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
 std::string_view first_character(std::string_view text) {

@@ -1,4 +1,5 @@
-// From the bytes that an editor saved to plain text.
+// Text encodings: converts files in UTF-8, UTF-16 or Windows-1252 to UTF-8 and back, and has
+// helpers for single characters of UTF-8.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +8,23 @@
 
 namespace droves::loader {
 
-/// UTF-8 with LF line ends and no byte order mark, from UTF-8, UTF-16 or Windows-1252.
-/// Throws an InputError that names `file` if the bytes are not text.
+enum class Encoding : uint8_t { Utf8, Utf16Little, Utf16Big, Windows1252 };
+
+struct TextFormat {
+  Encoding encoding = Encoding::Utf8;
+  size_t mark_bytes = 0;  ///< The length of the byte order mark.
+};
+
+TextFormat format_of(std::string_view bytes);
+
+/// UTF-8 with LF line ends and no byte order mark. Throws an InputError that names `file` if the
+/// bytes are not text.
 std::string decode(std::string_view bytes, const std::string& file);
 
-/// What is not UTF-8 already is read as Windows-1252.
+/// Adds no mark and changes no line ends. The encoding must have all of the text's characters.
+std::string encode(std::string_view text, Encoding encoding);
+
+/// Text that is not UTF-8 already is read as Windows-1252.
 std::string valid_utf8(std::string_view bytes);
 
 std::string to_utf8(uint32_t code);

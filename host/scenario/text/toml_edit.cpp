@@ -21,77 +21,35 @@ struct Splice {
 };
 using Splices = std::vector<Splice>;  ///< In order of place.
 
-/// A file's bytes beside its decoded text.
-class SavedText {
- public:
-  SavedText(std::string_view bytes, std::string_view text) : bytes_(bytes), text_(text) {
-    const auto is_high = [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; };
-    if (bytes.find('\0') != std::string_view::npos) {
-      width_ = 2;
-      big_endian_ = bytes.starts_with("\xfe\xff") || bytes[0] == 0;
+/// Applies splices of the decoded `text` to the file's own bytes. All other bytes are copied, so
+/// mixed line ends survive. New lines end as the file's first line does.
+std::string apply_splices(std::string_view bytes, std::string_view text, const Splices& splices) {
+  const loader::TextFormat format = loader::format_of(bytes);
+  const std::string crlf = encode("\r\n", format.encoding);
+  const auto byte_offset = [&](size_t offset) {
+    size_t at = format.mark_bytes;
+    for (std::string_view rest = text.substr(0, offset);;) {
+      const size_t end = rest.find('\n');
+      at += encode(rest.substr(0, end), format.encoding).size();
+      if (end == std::string_view::npos) return at;
+      at += bytes.substr(at).starts_with(crlf) ? crlf.size() : crlf.size() / 2;
+      rest.remove_prefix(end + 1);
     }
-    for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
-      if (bytes.starts_with(mark)) mark_ = mark.size();
-    }
-    is_utf8_ =
-        std::ranges::count_if(bytes.substr(mark_), is_high) == std::ranges::count_if(text, is_high);
-    const size_t first = text.find('\n');
-    line_end_ = first == std::string_view::npos ? encoded("\n") : between(first, first + 1);
-  }
+  };
+  std::string line_end = encode("\n", format.encoding);
+  if (const size_t first = text.find('\n'); first != std::string_view::npos)
+    line_end = bytes.substr(byte_offset(first), byte_offset(first + 1) - byte_offset(first));
 
-  std::string spliced(const Splices& splices) const {
-    std::string out(bytes_.substr(0, mark_));
-    size_t done = 0;
-    for (const Splice& splice : splices) {
-      out += between(done, splice.at);
-      for (const char letter : splice.text)
-        out += letter == '\n' ? line_end_ : encoded({&letter, 1});
-      done = splice.at + splice.length;
-    }
-    return out + between(done, text_.size());
+  std::string edited;
+  size_t done = 0;
+  for (const Splice& splice : splices) {
+    edited += bytes.substr(done, byte_offset(splice.at) - done);
+    for (const char letter : splice.text)
+      edited += letter == '\n' ? line_end : encode({&letter, 1}, format.encoding);
+    done = byte_offset(splice.at + splice.length);
   }
-
- private:
-  std::string encoded(std::string_view ascii) const {
-    std::string out;
-    for (const char letter : ascii) {
-      if (width_ == 2 && big_endian_) out += '\0';
-      out += letter;
-      if (width_ == 2 && !big_endian_) out += '\0';
-    }
-    return out;
-  }
-
-  size_t byte_for(size_t offset) const {
-    const std::string crlf = encoded("\r\n");
-    size_t at = mark_;
-    for (std::string_view rest = text_.substr(0, offset); !rest.empty();) {
-      const size_t length = loader::first_character(rest).size();
-      if (rest[0] == '\n') {
-        at += bytes_.substr(at).starts_with(crlf) ? crlf.size() : width_;
-      } else if (width_ == 2) {
-        at += length == 4 ? 4 : 2;
-      } else {
-        at += is_utf8_ ? length : 1;
-      }
-      rest.remove_prefix(length);
-    }
-    return at;
-  }
-
-  std::string between(size_t from, size_t to) const {
-    const size_t first = byte_for(from);
-    return std::string(bytes_.substr(first, byte_for(to) - first));
-  }
-
-  std::string_view bytes_;
-  std::string_view text_;
-  size_t mark_ = 0;   ///< The length of the byte order mark.
-  size_t width_ = 1;  ///< Of an ASCII letter.
-  bool big_endian_ = false;
-  bool is_utf8_ = true;
-  std::string line_end_;
-};
+  return edited.append(bytes.substr(done));
+}
 
 size_t offset_of(const loader::Position& position) {
   return position.source->text.size() - text_from(position).size();
@@ -204,9 +162,8 @@ std::string with_value(const std::string& bytes, const std::string& file, const 
 
   Value wanted = document;
   put(wanted, path, value);
-  const SavedText saved(bytes, text);
   for (const Splices& splices : attempts) {
-    std::string edited = saved.spliced(splices);
+    std::string edited = apply_splices(bytes, text, splices);
     if (reads_as(edited, wanted)) return edited;
   }
   throw InputError({file}, "cannot find where to write " + assignment(path, value));
