@@ -10,9 +10,6 @@
 #include "cpu_ref/edits.h"
 #include "cpu_ref/trace.h"
 #include "host/format/text.h"
-#include "host/scenario/compile/traits.h"
-#include "host/scenario/scenario_document.h"
-#include "host/scenario/text/toml_writer.h"
 #include "host/sim/simulation.h"
 #include "host/terrain/pathfinding/whole_path.h"
 #include "model/float_mode.h"
@@ -52,11 +49,6 @@ std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setu
   return route;
 }
 
-loader::Expansion expansion_of(const Scenario& scenario) {
-  loader::Report unread;  // The scenario has loaded.
-  return loader::expand(document_of(scenario.text), unread);
-}
-
 std::vector<Holders> holders_of(const Model& model, const WorldState& state, KindId of,
                                 uint64_t id) {
   std::vector<Holders> all;
@@ -90,13 +82,13 @@ std::vector<NamedValue> world_vars(const Model& model, const WorldState& state) 
   return values;
 }
 
-/// Puts a trace into names and words.
-class Narrator {
+/// Turns the trace of an agent's decision into names and sentences.
+class ExplanationBuilder {
  public:
-  Narrator(const Scenario& scenario, const Kind& kind, const ref::Trace& trace, Clock clock)
+  ExplanationBuilder(const Scenario& scenario, KindId kind, const ref::Trace& trace, Clock clock)
       : model_(*scenario.model),
-        expansion_(expansion_of(scenario)),
-        kind_(kind),
+        kind_(model_.kinds[kind]),
+        source_(scenario.source->kinds[kind]),
         trace_(trace),
         clock_(clock) {}
 
@@ -137,16 +129,6 @@ class Narrator {
   }
 
  private:
-  /// A key of one of the kind's senses or actions, wherever it was written. Null if there is none.
-  const loader::Value* written(const char* group, const std::string& name,
-                               const std::string& key) const {
-    return value_at(expansion_.document, {"kinds", kind_.name, group, name, key});
-  }
-
-  bool is_advert(const std::string& name) const {
-    return expansion_.adverts.at(kind_.name).contains(name);
-  }
-
   void note_links(Explanation& all) const {
     for (size_t i = 0; i < kind_.links.size(); ++i) {
       const Link& link = kind_.links[i];
@@ -190,12 +172,13 @@ class Narrator {
     const std::string& name = declared.name;
     SenseReport report;
     report.name = name;
-    report.of =
-        declared.parts > 1 ? written("senses", name, "of")->text : model_.kinds[declared.of].name;
+    const SenseSource& written = source_.senses.at(name);
+    report.of = declared.parts > 1 ? written.of : model_.kinds[declared.of].name;
     report.range = trace_.senses[first].within;
     report.active = trace_.senses[first].active;
-    report.filtered = is_advert(name) ? written("actions", name, "when") != nullptr
-                                      : written("senses", name, "where") != nullptr;
+    const auto action = source_.actions.find(name);
+    const bool is_advert = action != source_.actions.end() && action->second.is_advert;
+    report.filtered = is_advert ? action->second.when.has_value() : written.has_filter;
     for (const ref::SenseTrace& part : std::span(trace_.senses).subspan(first, declared.parts)) {
       report.count += part.count;
       if (part.find) report.find = sighting(part.find);
@@ -236,29 +219,26 @@ class Narrator {
                        brain.facts[static_cast<size_t>(fact)].name);
   }
 
-  std::string false_condition(const Action& action, const std::string& key) const {
-    const loader::Value* condition = written("actions", action.name, key);
-    if (condition == nullptr) return fmt::format("its '{}' does not hold", key);
-    return fmt::format("{} = {} does not hold", key, write_inline(*condition));
+  static std::string false_condition(std::string_view key, const std::optional<std::string>& text) {
+    if (!text) return fmt::format("its '{}' does not hold", key);
+    return fmt::format("{} = {} does not hold", key, *text);
   }
 
   std::string nothing_found(const Action& action) const {
     const Sense& sense = kind_.senses[action.target.value()];
     if (sense.link) return fmt::format("the link '{}' holds nobody", sense.name);
-    const loader::Value* gate = written("senses", sense.name, "when");
-    if (gate != nullptr && !trace_.senses[action.target.value()].active) {
-      return fmt::format("the sense '{}' is off: when = {} does not hold", sense.name,
-                         write_inline(*gate));
-    }
-    if (!is_advert(action.name)) return fmt::format("the sense '{}' found nothing", sense.name);
-    // An advert's sense passes over the offers that could not be taken up.
-    const loader::Value* condition = written("actions", action.name, "when");
-    return fmt::format(
-        "no {} is in range{}{}{}", model_.kinds[sense.of].name,
-        action.seat == Seat::Decision ? " with a free seat" : "",
-        condition != nullptr ? " for which when = " + write_inline(*condition) + " holds" : "",
-        action.claim.empty() ? ""
-                             : ", leaving out after a refusal those where its claim would not fit");
+    const std::optional<std::string>& gate = source_.senses.at(sense.name).when;
+    if (gate && !trace_.senses[action.target.value()].active)
+      return fmt::format("the sense '{}' is off: when = {} does not hold", sense.name, *gate);
+    const ActionSource& written = source_.actions.at(action.name);
+    if (!written.is_advert) return fmt::format("the sense '{}' found nothing", sense.name);
+    // An advert's sense skips the offers that could not be taken up.
+    return fmt::format("no {} is in range{}{}{}", model_.kinds[sense.of].name,
+                       action.seat == Seat::Decision ? " with a free seat" : "",
+                       written.when ? " for which when = " + *written.when + " holds" : "",
+                       action.claim.empty()
+                           ? ""
+                           : ", leaving out after a refusal those where its claim would not fit");
   }
 
   std::optional<std::string> obstacle(uint32_t index, ref::Obstacle cause) const {
@@ -276,8 +256,10 @@ class Narrator {
       case ref::Obstacle::Refused:
         return action.claim.empty() ? "it was refused a seat, and none is free yet"
                                     : "it was refused, and its claim would not fit yet";
-      case ref::Obstacle::When: return false_condition(action, "when");
-      case ref::Obstacle::Keep: return false_condition(action, "keep");
+      case ref::Obstacle::When:
+        return false_condition("when", source_.actions.at(action.name).when);
+      case ref::Obstacle::Keep:
+        return false_condition("keep", source_.actions.at(action.name).keep);
     }
     return std::nullopt;
   }
@@ -362,8 +344,8 @@ class Narrator {
   }
 
   const Model& model_;
-  loader::Expansion expansion_;
   const Kind& kind_;
+  const KindSource& source_;
   const ref::Trace& trace_;
   Clock clock_;
 };
@@ -388,7 +370,7 @@ std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
   const std::optional<ref::Trace> trace = ref::trace(model, state, kind, agent.id);
   if (!trace) return std::nullopt;
   const Kind& declared = model.kinds[kind];
-  Explanation all = Narrator(scenario, declared, *trace, state.clock).run(agent.id);
+  Explanation all = ExplanationBuilder(scenario, kind, *trace, state.clock).run(agent.id);
   if (trace->choice)
     all.route = route_of(model, state.setup, declared, declared.actions[*trace->choice], all);
   all.world = world_vars(model, state);

@@ -10,6 +10,7 @@
 
 #include "host/scenario/director.h"
 #include "host/scenario/expectation.h"
+#include "host/scenario/source_info.h"
 #include "model/model.h"
 #include "model/state.h"
 
@@ -29,6 +30,7 @@ struct Scenario {
   std::vector<Director> directors = {};  ///< In name order.
   /// The paths of the files that it extends, and of the tables and images that it read from disk.
   std::vector<std::string> dependencies = {};
+  std::shared_ptr<const SourceInfo> source = {};
 };
 
 /// Loads the file at this path or, if there is none, the built-in scenario of this name.

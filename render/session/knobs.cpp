@@ -9,7 +9,6 @@
 
 #include "host/scenario/scenario_document.h"
 #include "host/scenario/setup.h"
-#include "host/scenario/text/toml_writer.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -46,9 +45,8 @@ std::pair<float, float> slider_range(const ParamKnob& knob) {
   return {std::isfinite(knob.min) ? knob.min : low, std::isfinite(knob.max) ? knob.max : reach};
 }
 
-std::vector<ParamKnob> list_params(const Model& model, const Overrides& overrides,
-                                   const Model& file) {
-  const std::vector<double> values = bare_setup(model, 0, overrides).params;
+std::vector<ParamKnob> list_params(const Model& model, const std::vector<double>& values,
+                                   const Overrides& overrides, const Model& file) {
   std::vector<ParamKnob> knobs;
   for (size_t i = 0; i < values.size(); ++i) {
     const Param& param = model.params[i];
@@ -66,54 +64,18 @@ std::vector<ParamKnob> list_params(const Model& model, const Overrides& override
   return knobs;
 }
 
-/// The loader leaves no trace of a curve in a model, so to read one this loads a scenario of just
-/// the params and curves, whose metrics are the values that are wanted.
-std::vector<float> work_out(const Value& document, const Overrides& overrides,
-                            std::vector<Value> expressions) {
-  Value probe = document;
-  std::erase_if(probe.items,
-                [](const Value& item) { return item.key != "params" && item.key != "curves"; });
-  Value metrics = {.key = "metrics"};
-  for (size_t i = 0; i < expressions.size(); ++i) {
-    expressions[i].key = fmt::format("curve_sample_{:03}", i);
-    metrics.items.push_back(std::move(expressions[i]));
-  }
-  insert(probe, std::move(metrics));
-  const Scenario scenario =
-      parse_scenario(write_toml(probe) + "[kinds.curve_sampler]\n", "<curves>", overrides);
-  const Model& model = *scenario.model;
-  const std::vector<double> params = bare_setup(model, 0, overrides).params;
-  std::vector<float> values;
-  values.reserve(model.metrics.size());
-  for (const Metric& metric : model.metrics) {
-    values.push_back(
-        maths::storable(static_cast<float>(model.exprs.evaluate(metric.value.expr, params))));
-  }
-  return values;
-}
-
-float sample_input(size_t index) { return static_cast<float>(index) / (kSamples - 1); }
-
-CurveKnob read_curve(const Value& document, const Overrides& overrides, const Value& curve) {
-  std::vector<Value> wanted;
-  wanted.reserve(kSamples + 2 * curve.items.size());
-  for (size_t i = 0; i < kSamples; ++i) {
-    wanted.push_back(
-        {.type = Value::Type::Text, .text = fmt::format("{}({})", curve.key, sample_input(i))});
-  }
-  for (const Value& point : curve.items) {
-    wanted.insert(wanted.end(), point.items.begin(), point.items.end());
-  }
-  const std::vector<float> values = work_out(document, overrides, std::move(wanted));
-
-  CurveKnob knob = {curve.key, {}, {}, {values.begin(), values.begin() + kSamples}};
-  for (size_t i = kSamples; i < values.size(); i += 2) {
-    knob.points.push_back({values[i], values[i + 1]});
-  }
-  if (curve.type == Value::Type::Array) return knob;
-  knob.formula = curve.type == Value::Type::Text ? curve.text : write_inline(curve);
+CurveKnob read_curve(const Model& model, const CurveSource& curve,
+                     const std::vector<double>& params) {
+  std::array<float, kSamples> inputs = {};
+  for (size_t i = 0; i < kSamples; ++i) inputs[i] = static_cast<float>(i) / (kSamples - 1);
+  CurveKnob knob = {curve.name, curve.formula, {}, sample_curve(model, curve, params, inputs)};
+  const auto value_of = [&](ExprId expr) {
+    return maths::storable(static_cast<float>(model.exprs.evaluate(expr, params)));
+  };
+  for (const auto& [x, y] : curve.points) knob.points.push_back({value_of(x), value_of(y)});
+  if (!curve.points.empty()) return knob;
   for (size_t i = 0; i < kSamples; i += kSamplesPerPoint) {
-    knob.points.push_back({sample_input(i), values[i]});
+    knob.points.push_back({inputs[i], knob.samples[i]});
   }
   return knob;
 }
@@ -122,20 +84,17 @@ CurveKnob read_curve(const Value& document, const Overrides& overrides, const Va
 
 Knobs list_knobs(const Scenario& running, const Overrides& overrides, const Scenario& file) {
   const FloatMode mode;
-  Knobs knobs = {list_params(*running.model, overrides, *file.model), {}};
-  const Value document = document_of(running.text);
+  const Model& model = *running.model;
+  const std::vector<double> params = bare_setup(model, 0, overrides).params;
+  Knobs knobs = {list_params(model, params, overrides, *file.model), {}};
   for (ParamKnob& knob : knobs.params) {
-    const Value* written = value_at(document, {"params", knob.name, "value"});
-    knob.is_switch = written != nullptr && written->type == Value::Type::Boolean;
+    knob.is_switch = running.source->boolean_params.contains(knob.name);
     if (knob.is_switch) std::tie(knob.slider_min, knob.slider_max) = std::pair(0.0F, 1.0F);
   }
-  const Value* curves = find(document, "curves");
-  if (curves == nullptr) return knobs;
-  const Value on_disk = document_of(file.text);
-  for (const Value& curve : curves->items) {
-    CurveKnob& knob = knobs.curves.emplace_back(read_curve(document, overrides, curve));
-    const Value* in_file = value_at(on_disk, {"curves", curve.key});
-    knob.changed = in_file != nullptr && write_inline(*in_file) != write_inline(curve);
+  for (const CurveSource& curve : running.source->curves) {
+    CurveKnob& knob = knobs.curves.emplace_back(read_curve(model, curve, params));
+    const auto in_file = std::ranges::find(file.source->curves, curve.name, &CurveSource::name);
+    knob.changed = in_file != file.source->curves.end() && in_file->toml != curve.toml;
   }
   return knobs;
 }

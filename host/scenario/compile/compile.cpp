@@ -18,6 +18,7 @@
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
 #include "host/scenario/setup.h"
+#include "host/scenario/text/toml_writer.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -138,6 +139,42 @@ void add_plain_readings(Model& model) {
   model.exprs.add({.form = Form::Generation});
 }
 
+KindSource source_of(const KindOutline& kind, const std::set<std::string>& adverts) {
+  const auto condition = [](const Value& table, std::string_view key) {
+    const Value* value = find(table, key);
+    return value != nullptr ? std::optional(write_inline(*value)) : std::nullopt;
+  };
+  KindSource source;
+  for (const Value& sense : kind.senses.entries()) {
+    source.senses[sense.key] = {find(sense, "of")->text, condition(sense, "when"),
+                                find(sense, "where") != nullptr};
+  }
+  for (const Value& action : kind.actions.entries()) {
+    source.actions[action.key] = {condition(action, "when"), condition(action, "keep"),
+                                  adverts.contains(action.key)};
+  }
+  return source;
+}
+
+/// The scenario must be free of errors.
+SourceInfo source_of(const Context& context) {
+  const Outline& outline = context.outline;
+  SourceInfo source;
+  for (const Value& param : outline.params.entries()) {
+    if (find(param, "value")->type == Value::Type::Boolean) source.boolean_params.insert(param.key);
+  }
+  for (const Value& entry : outline.curves.entries()) {
+    const Curve& curve = context.curves[source.curves.size()];
+    const std::string toml = write_inline(entry);
+    const std::string& formula = entry.type == Value::Type::Text ? entry.text : toml;
+    source.curves.push_back(
+        {entry.key, toml, curve.formula ? formula : "", curve.points, curve.output});
+  }
+  for (const KindOutline& kind : outline.kinds)
+    source.kinds.push_back(source_of(kind, outline.expansion.adverts.at(kind.name)));
+  return source;
+}
+
 }  // namespace
 
 Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides) {
@@ -179,6 +216,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);
   report.throw_if_failed();
+  scenario.source = std::make_shared<const SourceInfo>(source_of(context));
   warn_of_suspects(context);
   warn_of_suspect_minds(context);
   for (Kind& kind : model.kinds) kind.steers = assigns_heading(kind);

@@ -87,6 +87,7 @@ struct Curve {
   std::optional<Syntax> formula;
   std::vector<std::array<ExprId, 2>> points;
   bool usable = false;
+  ExprId output = kNoExpr;  ///< See `CurveSource`.
 };
 
 struct Context {

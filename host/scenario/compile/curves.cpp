@@ -83,8 +83,8 @@ void compile_curve(Context& context, uint32_t index) {
   }
   curve.usable = curve.formula || !curve.points.empty();
   // A trial, on an input that cannot be folded away, reports the faults in a formula just once.
-  curve.usable =
-      apply_curve(context, index, context.model.exprs.add({.form = Form::Time})) != kNoExpr;
+  curve.output = apply_curve(context, index, context.model.exprs.add({.form = Form::Time}));
+  curve.usable = curve.output != kNoExpr;
 }
 
 }  // namespace
