@@ -8,9 +8,8 @@
 #include <utility>
 
 #include "host/scenario/diagnostics.h"
-#include "host/scenario/scenario_document.h"
-#include "host/scenario/text/encoding.h"
 #include "host/scenario/text/files.h"
+#include "host/scenario/text/toml_edit.h"
 #include "host/scenario/text/toml_writer.h"
 
 namespace droves {
@@ -75,7 +74,7 @@ Genome read_agent(const std::string& path, const Model* model) {
 }
 
 Genome parse_agent(std::string_view bytes, const std::string& file, const Model* model) {
-  const Value document = document_of(loader::decode(bytes, file), file);
+  const Value document = document_of(bytes, file);
   Genome genome = genome_in(document, file);
   if (const auto misfit = model != nullptr ? first_misfit(*model, genome) : std::nullopt) {
     throw InputError(locate(value_at(document, misfit->key)->key_at), misfit->message);

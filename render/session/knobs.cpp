@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "host/scenario/scenario_document.h"
 #include "host/scenario/setup.h"
+#include "host/scenario/text/toml_edit.h"
 #include "model/float_mode.h"
 
 namespace droves {

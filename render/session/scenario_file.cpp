@@ -10,7 +10,7 @@
 #include "host/save/envelope.h"
 #include "host/save/hash.h"
 #include "host/scenario/limits.h"
-#include "host/scenario/text/encoding.h"
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/files.h"
 #include "host/scenario/text/toml_edit.h"
 #include "host/scenario/text/toml_writer.h"
@@ -65,7 +65,7 @@ Value keep_curves(const Value& running, const Value& before, Value after) {
 }
 
 std::string with_param(const std::string& bytes, const std::string& file, const ParamKnob& param) {
-  const Value document = document_of(loader::decode(bytes, file), file);
+  const Value document = document_of(bytes, file);
   KeyPath path = {"params", param.name};
   const Value* old = value_at(document, path);
   if (old != nullptr && old->type == Value::Type::Table) {

@@ -1,11 +1,16 @@
 #include "host/scenario/text/toml_edit.h"
 
 #include <algorithm>
+#include <charconv>
+#include <memory>
 #include <span>
 #include <utility>
 
+#include "host/format/text.h"
 #include "host/scenario/text/ascii_toml.h"
+#include "host/scenario/text/attachments.h"
 #include "host/scenario/text/encoding.h"
+#include "host/scenario/text/toml_reader.h"
 #include "host/scenario/text/toml_writer.h"
 
 namespace droves {
@@ -141,7 +146,7 @@ void put(Value& table, std::span<const std::string> path, Value value) {
 
 bool reads_as(const std::string& bytes, const Value& wanted) {
   try {
-    return write_inline(document_of(loader::decode(bytes, {}))) == write_inline(wanted);
+    return write_inline(document_of(bytes)) == write_inline(wanted);
   } catch (const InputError&) {
     return false;
   }
@@ -149,10 +154,32 @@ bool reads_as(const std::string& bytes, const Value& wanted) {
 
 }  // namespace
 
+Value document_of(std::string_view bytes, const std::string& file) {
+  return loader::read_toml(std::make_shared<const loader::Source>(
+      file, loader::decode(loader::without_attachments(bytes), file)));
+}
+
+std::string text_of(const Value& document, const std::string& original) {
+  return write_toml(document) + original.substr(loader::without_attachments(original).size());
+}
+
+Value number_value(double number) {
+  Value value = {.type = Value::Type::Number};
+  const std::string text = exact_text(number + 0.0);
+  std::from_chars(text.data(), text.data() + text.size(), value.number);
+  return value;
+}
+
+const Value* value_at(const Value& document, const KeyPath& path) {
+  const Value* value = &document;
+  for (const std::string& key : path) value = value != nullptr ? find(*value, key) : nullptr;
+  return value;
+}
+
 std::string with_value(const std::string& bytes, const std::string& file, const KeyPath& path,
                        const Value& value) {
-  const std::string text = loader::decode(bytes, file);
-  const Value document = document_of(text, file);
+  const Value document = document_of(bytes, file);
+  const std::string& text = document.at.source->text;
   std::vector<Splices> attempts;
   if (const Value* old = value_at(document, path)) {
     replace(*old, value, attempts.emplace_back());
