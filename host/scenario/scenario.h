@@ -42,10 +42,7 @@ Scenario parse_scenario(std::string_view text, const std::string& file,
                         const Overrides& overrides = {});
 
 /// Works out all params, and the world's size and day, and checks them against their bounds.
-/// Makes the ground too, if the model has terrain.
-Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides = {});
-
-/// The same without the ground, which takes time to make. No engine can start from it.
+/// It leaves out the ground, which takes time to make, so no engine can start from it yet.
 Setup bare_setup(const Model& model, uint64_t seed, const Overrides& overrides = {});
 
 struct BuiltIn {

@@ -7,7 +7,6 @@
 
 #include "host/format/numbers.h"
 #include "host/scenario/topological_sort.h"
-#include "host/terrain/ground.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
 
@@ -143,12 +142,6 @@ Setup settle_world(const Model& model, std::vector<double> params, Report& repor
 }
 
 }  // namespace loader
-
-Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides) {
-  Setup setup = bare_setup(model, seed, overrides);
-  setup.ground = lay_ground(model, setup, seed);
-  return setup;
-}
 
 Setup bare_setup(const Model& model, uint64_t seed, const Overrides& overrides) {
   const FloatMode mode;

@@ -1,4 +1,5 @@
-// The two halves of `make_setup`, for a loader that has more faults to report with theirs.
+// The steps of `bare_setup`: works out the params and the world's size, and checks them. The
+// compiler calls these itself, so that their errors are reported together with its own.
 #pragma once
 
 #include <optional>

@@ -6,6 +6,7 @@
 #include "kernels/cuda/mock_card.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"
+#include "tests/scenario/make_setup.h"
 
 namespace droves::test {
 namespace {

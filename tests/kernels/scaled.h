@@ -6,6 +6,7 @@
 #include <string>
 
 #include "host/sim/initial_state.h"
+#include "tests/scenario/make_setup.h"
 
 namespace droves::test {
 

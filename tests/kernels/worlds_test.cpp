@@ -1,5 +1,6 @@
 // Many worlds in one engine, and ids too large to be their own ranks.
 #include "tests/kernels/agreement.h"
+#include "tests/scenario/make_setup.h"
 
 namespace droves::test {
 namespace {

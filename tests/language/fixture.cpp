@@ -8,6 +8,7 @@
 #include "cpu_ref/reference.h"
 #include "kernels/engines.h"
 #include "model/dna.h"
+#include "tests/scenario/make_setup.h"
 
 namespace droves::language {
 namespace {
@@ -47,7 +48,7 @@ Trial::Trial(const BackEnd& back_end, const std::string& text, const Overrides& 
     : back_end_(back_end),
       model_(parse_scenario(text, "test.toml", params).model),
       engine_(back_end.make(model_, {})) {
-  const Setup setup = make_setup(*model_, seed, params);
+  const Setup setup = test::make_setup(*model_, seed, params);
   engine_->start({&setup, 1});
 }
 

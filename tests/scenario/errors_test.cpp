@@ -39,7 +39,7 @@ TEST(Errors, InToml) {
 TEST(Numbers, OneTooSmallToHoldIsZero) {
   const Scenario scenario =
       load("about = '1e-400'\nparams = { a = 1e-400, b = -2.5E-999, c = 1e-3 }");
-  EXPECT_THAT(make_setup(*scenario.model, 1).params, ElementsAre(0, 0, 0.001F));
+  EXPECT_THAT(bare_setup(*scenario.model, 1).params, ElementsAre(0, 0, 0.001F));
   EXPECT_EQ(scenario.model->about, "1e-400");
 }
 
@@ -461,7 +461,7 @@ TEST(Params, AreWorkedOutAndChecked) {
     pairs = 3)-";
   const Scenario scenario = load(text, {{"pairs", 5}});
   const Model& model = *scenario.model;
-  const droves::Setup setup = make_setup(model, 9, {{"pairs", 5}, {"n", 25}});
+  const droves::Setup setup = bare_setup(model, 9, {{"pairs", 5}, {"n", 25}});
   EXPECT_THAT(setup.params, ElementsAre(10, 25, 5, 15));
   EXPECT_EQ(setup.width, 15);
   EXPECT_EQ(setup.day_length, 25);
@@ -474,7 +474,7 @@ TEST(Params, AreWorkedOutAndChecked) {
   EXPECT_THAT(errors_in(text, {{"n", 101}}), HasSubstr("set to 101, above its max of 100"));
   EXPECT_THAT(errors_in(text, {{"n", maths::nan()}}), HasSubstr("NaN"));
   EXPECT_THAT(errors_in(text, {{"n", 0}}), HasSubstr("width is 0"));
-  EXPECT_THAT(refusal([&] { make_setup(model, 1); }), HasSubstr("6 letters long"));
+  EXPECT_THAT(refusal([&] { bare_setup(model, 1); }), HasSubstr("6 letters long"));
 }
 
 TEST(Errors, AClaimIsOnOneLabel) {

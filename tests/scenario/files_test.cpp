@@ -101,7 +101,7 @@ TEST_F(Files, AreLaidOverWhatTheyExtend) {
     params = { a = 3, c = 3 }
     kinds.k = { rules = [{ do = "x = 1" }], brain.pick.within = 0.1 })");
   const Scenario scenario = load_scenario(path);
-  EXPECT_THAT(make_setup(*scenario.model, 1).params, ElementsAre(3, 2, 3));
+  EXPECT_THAT(bare_setup(*scenario.model, 1).params, ElementsAre(3, 2, 3));
   EXPECT_EQ(scenario.model->kinds[0].rules.size(), 1);
   EXPECT_EQ(scenario.model->kinds[0].brain.pick, Brain::Pick::Within);
   EXPECT_THAT(scenario.text, Not(HasSubstr("extends")));

@@ -19,7 +19,7 @@ using ::testing::SizeIs;
 
 std::unique_ptr<Engine> started(const Scenario& scenario, int ticks = 0) {
   std::unique_ptr<Engine> engine = ref::make_engine(scenario.model, {});
-  const Setup setup = make_setup(*scenario.model, 1);
+  const Setup setup = bare_setup(*scenario.model, 1);
   engine->start({&setup, 1});
   for (int tick = 0; tick < ticks; ++tick) engine->tick();
   return engine;
@@ -310,7 +310,7 @@ TEST(ResolvedText, LoadsToTheSameModel) {
     EXPECT_EQ(second.text, first.text);
     EXPECT_EQ(keys_of(*second.model), keys_of(*first.model));
     EXPECT_EQ(streams_of(*second.model), streams_of(*first.model));
-    EXPECT_EQ(make_setup(*second.model, 1).params, make_setup(*first.model, 1).params);
+    EXPECT_EQ(bare_setup(*second.model, 1).params, bare_setup(*first.model, 1).params);
   }
 }
 

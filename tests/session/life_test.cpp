@@ -2,6 +2,7 @@
 #include "host/inspect/life.h"
 
 #include "render/session/steering.h"
+#include "tests/scenario/make_setup.h"
 #include "tests/session/support.h"
 
 namespace droves::test {
