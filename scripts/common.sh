@@ -54,6 +54,17 @@ install_packages() {
     give_up "could not install ${missing[*]}"
 }
 
+# Puts ruff, mypy and MkDocs in `venv`.
+install_python_tools() {
+  local wanted=$root/scripts/requirements.txt
+  venv=$build/venv
+  cmp -s "$wanted" "$venv/requirements.txt" && return
+  say "installing ruff, mypy and MkDocs in $venv"
+  quietly python3 -m venv --clear "$venv" || give_up "could not make $venv"
+  quietly "$venv/bin/pip" install -r "$wanted" || give_up "could not install ruff, mypy and MkDocs"
+  cp "$wanted" "$venv/requirements.txt"
+}
+
 # Waits for any other script that is building in the same folder. `unlock_build` ends the turn.
 lock_build() {
   mkdir -p "$build" || give_up "cannot make $build"

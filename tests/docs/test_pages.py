@@ -18,7 +18,7 @@ from program import PROGRAM, ROOT, ProgramTest
 from screen import Display, Window
 from test_tutorial import BLOCK, FOLLOWED, pattern_of
 
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {page.name: page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 
 # Code in other languages. python_manual runs the first, and capi_hosts programs like the rest.
 OTHER_CODE = {
@@ -262,4 +262,4 @@ class Links(unittest.TestCase):
 
     def test_the_readme_leads_to_every_page(self) -> None:
         for page in PAGES.keys() - {"README.md"}:
-            self.assertTrue(f"](docs/{page})" in text_of("README.md"), page)
+            self.assertTrue(f"]({PAGES[page].relative_to(ROOT)})" in text_of("README.md"), page)
