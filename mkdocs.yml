@@ -7,6 +7,7 @@ strict: true
 theme:
   name: readthedocs
   highlightjs: false # It would be loaded from another site.
+extra_css: [docs/site.css]
 validation:
   omitted_files: warn
   unrecognized_links: warn
