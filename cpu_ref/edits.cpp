@@ -18,26 +18,27 @@ bool has(std::span<const uint32_t> list, uint32_t item) {
 
 }  // namespace
 
-void add_litter(const Model& model, const Litter& litter, WorldState& state, const Fetch& fetch) {
+void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& state,
+                  const Fetch& fetch) {
   Glimpse glimpse(model, state, fetch);
   World& world = glimpse.world();
-  world.laying_grids = model.kinds[litter.kind].grid.has_value();
-  const Rows rows(model, litter.kind);
+  world.laying_grids = model.kinds[request.kind].grid.has_value();
+  const Rows rows(model, request.kind);
   const std::vector<uint8_t>& dna =
-      litter.dna.empty() ? model.kinds[litter.kind].dna.start : litter.dna;
-  Population& population = state.kinds[litter.kind];
-  Birth birth = {.parent_kind = {}, .links = litter.links, .from_roster = litter.from_roster};
-  for (const auto& [slot, value] : litter.slots) birth.arguments[slot].value = from_double(value);
-  for (birth.index = 0; birth.index < litter.count; ++birth.index) {
-    Agent agent = newborn(world, litter.kind, birth, dna);
+      request.dna.empty() ? model.kinds[request.kind].dna.start : request.dna;
+  Population& population = state.kinds[request.kind];
+  Birth birth = {.parent_kind = {}, .links = request.links, .from_roster = request.from_roster};
+  for (const auto& [slot, value] : request.slots) birth.arguments[slot].value = from_double(value);
+  for (birth.index = 0; birth.index < request.count; ++birth.index) {
+    Agent agent = newborn(world, request.kind, birth, dna);
     if (state.clock.since_dawn != 0) {
-      run_rules({world, litter.kind, &agent}, model.kinds[litter.kind].rules, Moment::Dawn);
+      run_rules({world, request.kind, &agent}, model.kinds[request.kind].rules, Moment::Dawn);
       for (Herd& herd : world.herds) herd.births.clear();
       world.writes.clear();
     }
     rows.append(population, agent);
   }
-  population.next_id = world.herds[litter.kind].next_id;
+  population.next_id = world.herds[request.kind].next_id;
 }
 
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
@@ -48,7 +49,7 @@ uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
   return Scope{world}.count_bound(*limit);
 }
 
-Litter founders_of(const Model& model, const WorldState& state, KindId kind) {
+SpawnRequest founders_of(const Model& model, const WorldState& state, KindId kind) {
   Statistics unread;
   World world = empty_world(model, state, unread);
   for (const Statement& statement :
@@ -91,7 +92,8 @@ void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double
               fitted({glimpse.world(), kind, &agent}, slot, from_double(value)));
 }
 
-void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state) {
+void set_position(const Model& model, KindId kind, size_t row, float x, float y,
+                  WorldState& state) {
   Statistics unread;
   World world = empty_world(model, state, unread);
   const Point inside = world.confined({x, y});

@@ -15,7 +15,7 @@ namespace droves::ref {
 /// For a state that holds only some of its world's agents: finds another, as `Engine::agent` does.
 using Fetch = std::function<Population(KindId, uint64_t)>;
 
-struct Litter {
+struct SpawnRequest {
   KindId kind = 0;
   uint32_t count = 0;
   std::map<uint32_t, double> slots = {};  ///< In place of their start values.
@@ -27,12 +27,12 @@ struct Litter {
 /// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`. In the
 /// middle of a day they also get what the dawn rules that they missed would have done to their own
 /// values.
-void add_litter(const Model& model, const Litter& litter, WorldState& state,
-                const Fetch& fetch = {});
+void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& state,
+                  const Fetch& fetch = {});
 
 /// How many of this kind there may be now, and those that a run that began now would start with.
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind);
-Litter founders_of(const Model& model, const WorldState& state, KindId kind);
+SpawnRequest founders_of(const Model& model, const WorldState& state, KindId kind);
 /// Gives a kind that has just been founded the links that its roster lists.
 void link_founders(const Model& model, KindId kind, WorldState& state);
 
@@ -45,7 +45,7 @@ double agent_value(const Model& model, const WorldState& state, KindId kind, siz
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
               WorldState& state, const Fetch& fetch = {});
 /// Likewise for its place, which is then taken off any blocked tile.
-void set_place(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);
+void set_position(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);
 /// As a world rule would, with a finite value.
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state);
 

@@ -109,7 +109,7 @@ class Tracer {
       if (search.is_active()) show_candidates(kind_.senses[i].of, search);
       search.finish();
       trace.senses.push_back({search.within(), search.is_active() || kind_.senses[i].link,
-                              scope_.self->finds[i].count});
+                              scope_.self->hits[i].count});
     }
     settle_rivals(scope_);
     for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
@@ -120,7 +120,7 @@ class Tracer {
 
   ActionTrace weigh_action(uint32_t index) const {
     ActionTrace trace = {obstacle_to(scope_, index), scope_.self->ready_at[index]};
-    if (trace.obstacle != Obstacle::None || kind_.brain.type != Brain::Type::Utility) return trace;
+    if (trace.obstacle != Blocker::None || kind_.brain.type != Brain::Type::Utility) return trace;
     const Scope keys = scope_.for_action(index).value();
     for (const Formula& consideration : kind_.actions[index].considerations) {
       trace.considerations.push_back(maths::unit(keys.checked(consideration)));

@@ -12,7 +12,16 @@
 namespace droves::ref {
 
 /// Why an action is not available.
-enum class Obstacle : uint8_t { None, NoFind, TargetGone, CoolingDown, NoWay, When, Keep, Refused };
+enum class Blocker : uint8_t {
+  None,
+  NoTarget,
+  TargetGone,
+  CoolingDown,
+  NoPath,
+  When,
+  Keep,
+  Refused
+};
 
 enum class Verdict : uint8_t {
   Idle,         ///< There was nothing to choose.
@@ -58,7 +67,7 @@ struct SenseTrace {
 
 /// The numbers are filled in only if there is no obstacle, but for `ready_at`.
 struct ActionTrace {
-  Obstacle obstacle = Obstacle::None;
+  Blocker obstacle = Blocker::None;
   uint32_t ready_at = 0;
   std::vector<float> considerations = {};
   float weight = 0;
@@ -87,7 +96,7 @@ struct Trace {
   Body body;
   std::vector<SenseTrace> senses = {};
   std::optional<uint32_t> was_running = {};
-  Obstacle failure = Obstacle::None;   ///< Of that action.
+  Blocker failure = Blocker::None;     ///< Of that action.
   std::optional<uint32_t> order = {};  ///< One that is to be taken up or dropped on this tick.
   std::vector<ActionTrace> actions = {};
   Verdict verdict = Verdict::Idle;

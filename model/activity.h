@@ -46,24 +46,24 @@ class ActivityIndex {
  public:
   explicit ActivityIndex(const Model& model) {
     for (const Kind& kind : model.kinds) {
-      Page& page = pages_.emplace_back();
-      page.counters = take(kind.actions.size() * kActionCounterCount);
-      page.idle = take(1 + kind.slots.size());
-      page.deaths = take(model.causes.size());
+      KindOffsets& offsets = offsets_.emplace_back();
+      offsets.counters = take(kind.actions.size() * kActionCounterCount);
+      offsets.idle = take(1 + kind.slots.size());
+      offsets.deaths = take(model.causes.size());
     }
   }
 
   uint32_t size() const { return size_; }
   uint32_t counter(KindId kind, uint32_t action, ActionCounter what) const {
-    return pages_[kind].counters + action * kActionCounterCount + static_cast<uint32_t>(what);
+    return offsets_[kind].counters + action * kActionCounterCount + static_cast<uint32_t>(what);
   }
   /// Ticks on which Decide left an agent with no action, and those on which a need was unmet too.
-  uint32_t idle(KindId kind) const { return pages_[kind].idle; }
+  uint32_t idle(KindId kind) const { return offsets_[kind].idle; }
   uint32_t idle_in_need(KindId kind, uint32_t slot) const { return idle(kind) + 1 + slot; }
-  uint32_t deaths(KindId kind, uint32_t cause) const { return pages_[kind].deaths + cause; }
+  uint32_t deaths(KindId kind, uint32_t cause) const { return offsets_[kind].deaths + cause; }
 
  private:
-  struct Page {
+  struct KindOffsets {
     uint32_t counters = 0;
     uint32_t idle = 0;
     uint32_t deaths = 0;
@@ -74,7 +74,7 @@ class ActivityIndex {
     return size_ - static_cast<uint32_t>(counts);
   }
 
-  std::vector<Page> pages_;
+  std::vector<KindOffsets> offsets_;
   uint32_t size_ = 0;
 };
 

@@ -13,7 +13,7 @@ constexpr uint32_t words_for(size_t letters) {
   return static_cast<uint32_t>((letters + kLettersPerWord - 1) / kLettersPerWord);
 }
 
-DROVES_INLINE uint32_t letter_in(uint32_t word, uint32_t place) { return word >> (2 * place) & 3U; }
+DROVES_INLINE uint32_t letter_in(uint32_t word, uint32_t index) { return word >> (2 * index) & 3U; }
 
 /// What a child has in place of its parent's letter. `drawn` is this letter's own draw.
 DROVES_INLINE uint32_t inherit(uint32_t letter, float chance, uint32_t drawn) {

@@ -19,10 +19,10 @@ std::string megabytes(uint64_t bytes) { return std::to_string(bytes / 1'000'000)
 
 std::string describe(const Diagnostic& diagnostic) {
   const Location& at = diagnostic.location;
-  std::string place = at.file;
-  if (at.line != 0) place += ":" + std::to_string(at.line);
-  if (at.line != 0 && at.column != 0) place += ":" + std::to_string(at.column);
-  return place.empty() ? diagnostic.message : place + ": " + diagnostic.message;
+  std::string prefix = at.file;
+  if (at.line != 0) prefix += ":" + std::to_string(at.line);
+  if (at.line != 0 && at.column != 0) prefix += ":" + std::to_string(at.column);
+  return prefix.empty() ? diagnostic.message : prefix + ": " + diagnostic.message;
 }
 
 InputError::InputError(std::vector<Diagnostic> faults)

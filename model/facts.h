@@ -13,7 +13,7 @@ struct Facts {
   DROVES_INLINE bool hold_in(uint32_t beliefs) const {
     return (beliefs & yes) == yes && (beliefs & no) == 0;
   }
-  DROVES_INLINE uint32_t laid_over(uint32_t beliefs) const { return (beliefs | yes) & ~no; }
+  DROVES_INLINE uint32_t applied_to(uint32_t beliefs) const { return (beliefs | yes) & ~no; }
   /// Whether all that `other` says is said here too.
   DROVES_INLINE bool include(Facts other) const {
     return (yes & other.yes) == other.yes && (no & other.no) == other.no;

@@ -13,12 +13,12 @@ bool goes_to_goals(const Kind& kind) {
   return std::ranges::count(kind.actions, Move::To, &Action::move) != 0;
 }
 
-bool picks_its_way(const Kind& kind) { return (kind.nav || kind.radius) && walks(kind); }
+bool uses_pathfinding(const Kind& kind) { return (kind.nav || kind.radius) && walks(kind); }
 
 bool chases(const Model& model, const Kind& kind, const Action& action) {
-  return fixes_target(action) && std::ranges::any_of(aims_of(kind, action), [&](const Sense& aim) {
-           return walks(model.kinds[aim.of]);
-         });
+  return fixes_target(action) &&
+         std::ranges::any_of(target_senses(kind, action),
+                             [&](const Sense& aim) { return walks(model.kinds[aim.of]); });
 }
 
 bool faces_goal(const Kind& kind, const Action& action) {
@@ -26,8 +26,8 @@ bool faces_goal(const Kind& kind, const Action& action) {
          (action.move == Move::Stay && (action.target || action.to) && !kind.steers);
 }
 
-bool has_fine_point(const Kind& kind, const Action& action) {
-  return action.to && kind.slots[kX].type.extended && !picks_its_way(kind);
+bool has_extended_point(const Kind& kind, const Action& action) {
+  return action.to && kind.slots[kX].type.extended && !uses_pathfinding(kind);
 }
 
 bool kills(const Action& action) {
@@ -65,7 +65,7 @@ bool draws_at_choice(const Model& model, const Action& action) {
   return (used & uses::kDraw) != 0;
 }
 
-std::span<const Sense> aims_of(const Kind& kind, const Action& action) {
+std::span<const Sense> target_senses(const Kind& kind, const Action& action) {
   if (!action.target) return {};
   return std::span(kind.senses).subspan(*action.target, kind.senses[*action.target].parts);
 }
@@ -93,7 +93,7 @@ bool has_links(const Kind& kind, Link::Type type) {
 
 uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const double> params) {
   return uint64_t{to_count(model.exprs.evaluate(grid.columns, params))} *
-         to_count(model.exprs.evaluate(grid.lines, params));
+         to_count(model.exprs.evaluate(grid.rows, params));
 }
 
 }  // namespace droves

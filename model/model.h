@@ -356,7 +356,7 @@ struct Derived {
 struct Lattice {
   ExprId side = kNoExpr;
   ExprId columns = kNoExpr;
-  ExprId lines = kNoExpr;
+  ExprId rows = kNoExpr;
 };
 
 /// The founders that a file lists. Each list is empty, or has a value for every row.
@@ -487,7 +487,7 @@ struct Model {
 };
 
 /// The parts of the sense that the action aims at. Empty if it has no target.
-std::span<const Sense> aims_of(const Kind& kind, const Action& action);
+std::span<const Sense> target_senses(const Kind& kind, const Action& action);
 /// The kind of a subject, given that of the agent at work, and of `other` if there is one.
 KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
 bool has_rules(const Model& model, Moment moment);
@@ -499,10 +499,10 @@ uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const doubl
 bool walks(const Kind& kind);
 bool goes_to_goals(const Kind& kind);
 /// Whether it walks, and minds walls or other agents as it does.
-bool picks_its_way(const Kind& kind);
+bool uses_pathfinding(const Kind& kind);
 /// Whether the action's point has a low part, as in a world too large for its steps. One that picks
 /// its way goes to the nearest float32.
-bool has_fine_point(const Kind& kind, const Action& action);
+bool has_extended_point(const Kind& kind, const Action& action);
 /// Whether the action goes to a target that can walk, and so may need a second step to catch up.
 bool chases(const Model& model, const Kind& kind, const Action& action);
 /// Whether the agent turns to the action's target or point even when it takes no step. One that

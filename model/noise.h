@@ -12,9 +12,9 @@ DROVES_INLINE float noise(float x, float y, uint32_t key_low, uint32_t key_high)
   const float left = maths::floor(x);
   const float top = maths::floor(y);
   const auto column = static_cast<uint32_t>(static_cast<int32_t>(left));
-  const auto line = static_cast<uint32_t>(static_cast<int32_t>(top));
+  const auto row = static_cast<uint32_t>(static_cast<int32_t>(top));
   const auto corner = [&](uint32_t right, uint32_t down) {
-    return uniform(bits(key_low, key_high, column + right, line + down));
+    return uniform(bits(key_low, key_high, column + right, row + down));
   };
   const auto blend = [](float a, float b, float t) { return a + (b - a) * (t * t * (3 - 2 * t)); };
   return maths::unit(blend(blend(corner(0, 0), corner(1, 0), x - left),

@@ -98,10 +98,10 @@ NumberType type_of_result(Op op, const NumberType& a, const NumberType& b, const
   return type;
 }
 
-NumberType Precision::type_of(ExprId id, Cast cast) { return entry_for(id, cast).type; }
+NumberType Precision::type_of(ExprId id, SubjectKinds kinds) { return entry_for(id, kinds).type; }
 
-bool Precision::reads_low_parts(ExprId id, Cast cast) {
-  return entry_for(id, cast).reads_low_parts;
+bool Precision::reads_low_parts(ExprId id, SubjectKinds kinds) {
+  return entry_for(id, kinds).reads_low_parts;
 }
 
 bool Precision::has_extended_terms(const Aggregate& aggregate) {
@@ -110,21 +110,21 @@ bool Precision::has_extended_terms(const Aggregate& aggregate) {
   });
 }
 
-const Precision::Entry& Precision::entry_for(ExprId id, Cast cast) {
+const Precision::Entry& Precision::entry_for(ExprId id, SubjectKinds kinds) {
   const uint32_t used = model_.exprs.uses(id);
-  if ((used & uses::kOther) == 0) cast.other = 0;
-  if ((used & (uses::kSelf | uses::kSense)) == 0) cast.self = 0;
-  const uint64_t key = join_words(id, cast.self << 16U | cast.other);
+  if ((used & uses::kOther) == 0) kinds.other = 0;
+  if ((used & (uses::kSelf | uses::kSense)) == 0) kinds.self = 0;
+  const uint64_t key = join_words(id, kinds.self << 16U | kinds.other);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   const Expr& expr = model_.exprs[id];
-  const Entry entry =
-      expr.form == Form::Operation ? type_of_operation(id, cast) : Entry{type_of_leaf(expr, cast)};
+  const Entry entry = expr.form == Form::Operation ? type_of_operation(id, kinds)
+                                                   : Entry{type_of_leaf(expr, kinds)};
   return known_.emplace(key, entry).first->second;
 }
 
-NumberType Precision::type_of_leaf(const Expr& expr, Cast cast) {
+NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
   const auto kind = [&]() -> const Kind& {
-    return model_.kinds[kind_of(model_, cast.self, cast.other, expr.subject)];
+    return model_.kinds[kind_of(model_, kinds.self, kinds.other, expr.subject)];
   };
   const auto side = [&](ExprId length) {
     const NumberType given = type_of(length, {});
@@ -144,7 +144,7 @@ NumberType Precision::type_of_leaf(const Expr& expr, Cast cast) {
                                                                      : NumberType{.extended = true};
     case Form::Slot: return kind().slots[expr.index].type;
     case Form::Tally: return kind().tallies[expr.index].type;
-    case Form::Sum: return model_.kinds[cast.self].sums[expr.index].type;
+    case Form::Sum: return model_.kinds[kinds.self].sums[expr.index].type;
     case Form::Tick:
     case Form::Day:
     case Form::Age:
@@ -156,7 +156,7 @@ NumberType Precision::type_of_leaf(const Expr& expr, Cast cast) {
     case Form::Free:
     case Form::TableSize: return whole_up_to(kLastWholeFloat);
     case Form::Dna:
-      return whole_up_to(3 * std::floor(std::clamp<double>(type_of(expr.args[1], cast).most, 0,
+      return whole_up_to(3 * std::floor(std::clamp<double>(type_of(expr.args[1], kinds).most, 0,
                                                            limits::kDnaLetters)));
     case Form::Same:
     case Form::Doing:
@@ -179,12 +179,12 @@ NumberType Precision::type_of_leaf(const Expr& expr, Cast cast) {
   return kAnyInexact;
 }
 
-Precision::Entry Precision::type_of_operation(ExprId id, Cast cast) {
+Precision::Entry Precision::type_of_operation(ExprId id, SubjectKinds kinds) {
   const Expr& expr = model_.exprs[id];
   const Op op = expr.op;
   std::array<NumberType, 3> args;
   for (size_t i = 0; i < static_cast<size_t>(info(op).arity); ++i)
-    args[i] = type_of(expr.args[i], cast);
+    args[i] = type_of(expr.args[i], kinds);
   Entry entry = {type_of_result(op, args[0], args[1], args[2])};
   if (!extended::supports(op) && op != Op::If) return entry;
 
@@ -192,7 +192,7 @@ Precision::Entry Precision::type_of_operation(ExprId id, Cast cast) {
   // constant are of no use beside a value that is itself rounded.
   const auto is_fixed = [&](ExprId each) { return (model_.exprs.uses(each) & ~uses::kParam) == 0; };
   const bool holds_extended = std::ranges::any_of(operands(op, expr.args), [&](ExprId arg) {
-    return !is_fixed(arg) && is_extended(arg, cast);
+    return !is_fixed(arg) && is_extended(arg, kinds);
   });
   const bool has_extended = std::ranges::any_of(operands(op, args), &NumberType::extended);
   const bool has_rough = !is_fixed(id) && std::ranges::any_of(operands(op, args), is_rough);

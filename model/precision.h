@@ -11,7 +11,7 @@
 namespace droves {
 
 /// The kinds of the agent at work and of `other`. Either may be anything if it is not read.
-struct Cast {
+struct SubjectKinds {
   KindId self = 0;
   KindId other = 0;
 };
@@ -21,11 +21,11 @@ class Precision {
  public:
   explicit Precision(const Model& model) : model_(model) {}
 
-  NumberType type_of(ExprId id, Cast cast);
-  bool is_extended(ExprId id, Cast cast) { return type_of(id, cast).extended; }
+  NumberType type_of(ExprId id, SubjectKinds kinds);
+  bool is_extended(ExprId id, SubjectKinds kinds) { return type_of(id, kinds).extended; }
   /// Whether even the float32 value of an operation depends on the low parts of its arguments, as
   /// a difference, a remainder or a comparison of large numbers does.
-  bool reads_low_parts(ExprId id, Cast cast);
+  bool reads_low_parts(ExprId id, SubjectKinds kinds);
   /// Whether some member's value is extended.
   bool has_extended_terms(const Aggregate& aggregate);
 
@@ -35,9 +35,9 @@ class Precision {
     bool reads_low_parts = false;
   };
 
-  const Entry& entry_for(ExprId id, Cast cast);
-  NumberType type_of_leaf(const Expr& expr, Cast cast);
-  Entry type_of_operation(ExprId id, Cast cast);
+  const Entry& entry_for(ExprId id, SubjectKinds kinds);
+  NumberType type_of_leaf(const Expr& expr, SubjectKinds kinds);
+  Entry type_of_operation(ExprId id, SubjectKinds kinds);
 
   const Model& model_;
   std::unordered_map<uint64_t, Entry> known_;

@@ -46,7 +46,7 @@ void add_action_fields(const Model& model, const Kind& kind, std::vector<Field>&
   fields.push_back({"action.order", Role::Order, 0, Type::Action});
   fields.push_back({"action.ordered", Role::Ordered, 0, Type::Whole, Span::Lasting, 1});
   if (any_action(kind, [&](const Action& action) {
-        return aims_of(kind, action).size() > 1 && keeps_target(model, action);
+        return target_senses(kind, action).size() > 1 && keeps_target(model, action);
       })) {
     fields.push_back({"action.target_part", Role::TargetPart});
   }
@@ -66,10 +66,10 @@ void add_family_fields(const Kind& kind, std::vector<Field>& fields) {
   fields.push_back({"sire.present", Role::Conceived, 0, Type::Whole, Span::Lasting, 1});
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     if (kind.slots[i].role != Slot::Role::Gene) continue;
-    fields.push_back({"sire.genes." + kind.slots[i].name, Role::SireGene, i, Type::Float});
+    fields.push_back({"sire.genes." + kind.slots[i].name, Role::MateGene, i, Type::Float});
   }
   for (uint32_t i = 0; i < dna::words_for(kind.dna.start.size()); ++i) {
-    fields.push_back({"sire.dna." + std::to_string(i), Role::SireDna, i, Type::Letters});
+    fields.push_back({"sire.dna." + std::to_string(i), Role::MateDna, i, Type::Letters});
   }
 }
 
@@ -84,7 +84,7 @@ void add_mind_fields(const Kind& kind, std::vector<Field>& fields) {
   const Brain& brain = kind.brain;
   if (!brain.goals.empty()) add("action.goal", Role::Goal, 0, brain.goals.size());
   for (uint32_t i = 0; i < brain.nodes.size(); ++i) {
-    add("nodes." + brain.nodes[i].path, Role::Place, i, brain.nodes[i].children.size());
+    add("nodes." + brain.nodes[i].path, Role::Cursor, i, brain.nodes[i].children.size());
   }
 }
 
@@ -112,7 +112,7 @@ void add_mid_tick_fields(const Model& model, const Kind& kind, std::vector<Field
 bool is_extended(const Kind& kind, const Field& field) {
   if (field.role == Role::Tally) return kind.tallies[field.index].type.extended;
   if (field.role == Role::SenseSum) return kind.sums[field.index].type.extended;
-  return (field.role == Role::Slot || field.role == Role::SireGene) &&
+  return (field.role == Role::Slot || field.role == Role::MateGene) &&
          kind.slots[field.index].type.extended;
 }
 
@@ -139,12 +139,12 @@ Status status_at_finish(const Model& model) {
 Role low_role(Role role) {
   if (role == Role::Tally) return Role::TallyLow;
   if (role == Role::SenseSum) return Role::SenseSumLow;
-  return role == Role::SireGene ? Role::SireGeneLow : Role::SlotLow;
+  return role == Role::MateGene ? Role::MateGeneLow : Role::SlotLow;
 }
 
-bool is_of_sire(Role role) {
-  return role == Role::Conceived || role == Role::SireGene || role == Role::SireGeneLow ||
-         role == Role::SireDna;
+bool is_mate_field(Role role) {
+  return role == Role::Conceived || role == Role::MateGene || role == Role::MateGeneLow ||
+         role == Role::MateDna;
 }
 
 std::vector<Field> fields_of(const Model& model, const Kind& kind) {
@@ -203,7 +203,7 @@ TargetKinds::TargetKinds(const Kind& kind, const std::vector<Field>& fields,
 
 std::optional<KindId> TargetKinds::operator[](size_t row) const {
   if (actions_.empty() || actions_[row] == 0) return std::nullopt;
-  const std::span<const Sense> aims = aims_of(kind_, kind_.actions[actions_[row] - 1]);
+  const std::span<const Sense> aims = target_senses(kind_, kind_.actions[actions_[row] - 1]);
   const uint32_t part = parts_.empty() ? 0 : parts_[row];
   return part < aims.size() ? std::optional(aims[part].of) : std::nullopt;
 }

@@ -58,7 +58,7 @@ struct Field {
     QueuedAt,    ///< The tick on which it was first refused the seat that it waits for, plus 1.
     Refused,     ///< 1 if action `index` lost its last claim, or its last seat at a decision.
     Goal,        ///< The one that the running action was planned for, plus 1.
-    Place,       ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
+    Cursor,      ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
     TargetPart,  ///< Which part of its sense found the fixed target.
     Order,       ///< The action that it has been told to take up at the next Decide.
     Ordered,     ///< 1 while the running action is one that it was told to take up.
@@ -67,9 +67,9 @@ struct Field {
     Tally,  ///< Number `index`.
     TallyLow,
     Conceived,
-    SireGene,  ///< What `conceive` has kept of slot `index`, or of DNA word `index`.
-    SireDna,
-    SireGeneLow,
+    MateGene,  ///< What `conceive` has kept of slot `index`, or of DNA word `index`.
+    MateDna,
+    MateGeneLow,
     Dead,
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
@@ -100,10 +100,10 @@ struct Field {
 
 /// Begins the name of a field that holds a low part.
 inline constexpr std::string_view kLowPrefix = "self.low.";
-/// For `Slot`, `Tally`, `SireGene` and `SenseSum`.
+/// For `Slot`, `Tally`, `MateGene` and `SenseSum`.
 Field::Role low_role(Field::Role role);
 /// Whether `conceive` sets it.
-bool is_of_sire(Field::Role role);
+bool is_mate_field(Field::Role role);
 
 /// The fields that this kind needs. This is the one list of them.
 std::vector<Field> fields_of(const Model& model, const Kind& kind);
@@ -123,7 +123,7 @@ struct Population {
   /// unless `holds_targets`.
   std::vector<Reference> targets;
   /// What each sense found, from Sense up to Commit. Otherwise there are no columns.
-  std::vector<std::vector<Reference>> finds;
+  std::vector<std::vector<Reference>> hits;
 };
 
 /// One agent's slot, with its low part if it has one.

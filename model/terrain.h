@@ -74,8 +74,8 @@ struct Terrain {
 using Table = std::vector<uint32_t>;
 
 /// The float at a place in a table, rounded down, or 0 past its end.
-inline float table_value(const Table& table, float place) {
-  const uint32_t nth = maths::to_count(place);
+inline float table_value(const Table& table, float index) {
+  const uint32_t nth = maths::to_count(index);
   return nth < table.size() ? from_bits(table[nth]) : 0;
 }
 
@@ -91,8 +91,8 @@ struct Ground {
 
 /// The column under an x, or the row under a y, where `count` tiles cover `side`. A place beyond
 /// an edge gives the tile at that edge, and NaN gives the first.
-DROVES_INLINE float tile_along(float place, float side, float count) {
-  const float tile = maths::floor(place * (count / side));
+DROVES_INLINE float tile_along(float position, float side, float count) {
+  const float tile = maths::floor(position * (count / side));
   return tile > 0 ? (tile < count ? tile : count - 1) : 0;
 }
 

@@ -4,8 +4,8 @@ namespace droves::ref {
 namespace {
 
 /// `place` is given the index.
-template <class Place>
-void count(const Scope& scope, Place place) {
+template <class Cursor>
+void count(const Scope& scope, Cursor place) {
   World& world = scope.world;
   if (!world.activity_options) return;
   const auto& [kind, id] = *world.activity_options;

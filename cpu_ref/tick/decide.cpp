@@ -76,25 +76,24 @@ bool is_running(const Scope& scope, uint32_t action) {
   return scope.self->activity.running() && scope.self->activity.action == action;
 }
 
-Obstacle obstacle_to(const Scope& scope, uint32_t index) {
+Blocker obstacle_to(const Scope& scope, uint32_t index) {
   const Action& action = kind_of(scope).actions[index];
   const bool begun = is_running(scope, index) && scope.self->activity.status == Status::Performing;
   const std::optional<Scope> keys = scope.for_action(index);
   const bool fixed = is_running(scope, index) && scope.self->activity.has_fixed_target(action);
-  if (!keys) return fixed ? Obstacle::TargetGone : Obstacle::NoFind;
-  if (scope.world.clock.tick < scope.self->ready_at[index]) return Obstacle::CoolingDown;
-  if (!keys->holds(begun ? action.keep : action.when))
-    return begun ? Obstacle::Keep : Obstacle::When;
+  if (!keys) return fixed ? Blocker::TargetGone : Blocker::NoTarget;
+  if (scope.world.clock.tick < scope.self->ready_at[index]) return Blocker::CoolingDown;
+  if (!keys->holds(begun ? action.keep : action.when)) return begun ? Blocker::Keep : Blocker::When;
   if (!is_running(scope, index) && is_held_back(scope, index)) {
     ++scope.world.statistics.held_back;
-    return Obstacle::Refused;
+    return Blocker::Refused;
   }
-  return can_reach(*keys, action, is_running(scope, index)) ? Obstacle::None : Obstacle::NoWay;
+  return can_reach(*keys, action, is_running(scope, index)) ? Blocker::None : Blocker::NoPath;
 }
 
 bool is_available(const Scope& scope, uint32_t action) {
   if (scope.self->lost_seat && kind_of(scope).actions[action].seat == Seat::Decision) return false;
-  return is_running(scope, action) || obstacle_to(scope, action) == Obstacle::None;
+  return is_running(scope, action) || obstacle_to(scope, action) == Blocker::None;
 }
 
 void take_up(const Scope& scope, uint32_t action) {
@@ -113,14 +112,14 @@ Verdict go_idle(const Scope& scope) {
   return Verdict::Idle;
 }
 
-Obstacle drop_failed_action(const Scope& scope) {
+Blocker drop_failed_action(const Scope& scope) {
   Activity& activity = scope.self->activity;
-  if (!activity.running()) return Obstacle::None;
-  const Obstacle obstacle = obstacle_to(scope, activity.action.value());
-  if (obstacle == Obstacle::None) return obstacle;
-  note(scope, obstacle == Obstacle::When
+  if (!activity.running()) return Blocker::None;
+  const Blocker obstacle = obstacle_to(scope, activity.action.value());
+  if (obstacle == Blocker::None) return obstacle;
+  note(scope, obstacle == Blocker::When
                   ? ActionCounter::When
-                  : (obstacle == Obstacle::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
+                  : (obstacle == Blocker::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
   activity.end();
   return obstacle;
 }

@@ -11,7 +11,7 @@ inline const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[
 bool is_running(const Scope& scope, uint32_t action);
 /// Remembers whether the running action was refused its claim, or its seat at the decision.
 void note_refusal(const Scope& scope, bool refused);
-Obstacle obstacle_to(const Scope& scope, uint32_t index);
+Blocker obstacle_to(const Scope& scope, uint32_t index);
 /// Whether a brain may choose it now.
 bool is_available(const Scope& scope, uint32_t action);
 /// Makes it the running action, unless it is that already.
@@ -20,7 +20,7 @@ void take_up(const Scope& scope, uint32_t action);
 Verdict go_idle(const Scope& scope);
 
 /// A decision is these two. The first ends a running action that is not available, and says why.
-Obstacle drop_failed_action(const Scope& scope);
+Blocker drop_failed_action(const Scope& scope);
 Verdict decide_for(const Scope& scope);
 
 }  // namespace droves::ref

@@ -41,8 +41,8 @@ void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Populati
     if (fields[i].span != Field::Span::MidTick) continue;
     population.columns[i].push_back(read_field(agent, fields[i]));
   }
-  for (size_t i = 0; i < population.finds.size(); ++i) {
-    population.finds[i].push_back(plus_one(agent.finds[i].id));
+  for (size_t i = 0; i < population.hits.size(); ++i) {
+    population.hits[i].push_back(plus_one(agent.hits[i].id));
   }
 }
 
@@ -95,7 +95,7 @@ Population population_of(const World& world, KindId kind, std::span<const Agent>
   population.next_id = world.herds[kind].next_id;
   population.refused = world.herds[kind].refused;
   population.columns.resize(fields.size());
-  population.finds.resize(world.sensed ? declared.senses.size() : 0);
+  population.hits.resize(world.sensed ? declared.senses.size() : 0);
   for (const Agent& agent : agents) {
     rows.append(population, agent);
     if (world.sensed) add_mid_tick(fields, agent, population);
@@ -148,7 +148,7 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::QueuedAt: return agent.queued_at;
     case Field::Role::Refused: return agent.refused[field.index] ? 1 : 0;
     case Field::Role::Goal: return plus_one(agent.activity.goal);
-    case Field::Role::Place: return agent.places[field.index];
+    case Field::Role::Cursor: return agent.places[field.index];
     case Field::Role::TargetPart: return agent.activity.target_part;
     case Field::Role::Order: return plus_one(agent.order);
     case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
@@ -157,15 +157,15 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Tally: return to_bits(agent.tallies[field.index].high);
     case Field::Role::TallyLow: return to_bits(agent.tallies[field.index].low);
     case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
-    case Field::Role::SireGene: return to_bits(agent.sire.slots[field.index].high);
-    case Field::Role::SireGeneLow: return to_bits(agent.sire.slots[field.index].low);
-    case Field::Role::SireDna: return read_word(agent.sire.dna, field.index);
+    case Field::Role::MateGene: return to_bits(agent.sire.slots[field.index].high);
+    case Field::Role::MateGeneLow: return to_bits(agent.sire.slots[field.index].low);
+    case Field::Role::MateDna: return read_word(agent.sire.dna, field.index);
     case Field::Role::SenseSum: return to_bits(agent.sums[field.index].high);
     case Field::Role::SenseSumLow: return to_bits(agent.sums[field.index].low);
     case Field::Role::Free: return to_bits(agent.free);
     case Field::Role::Dead: return agent.dead ? 1 : 0;
-    case Field::Role::SenseDistance: return to_bits(agent.finds[field.index].distance);
-    case Field::Role::SenseCount: return agent.finds[field.index].count;
+    case Field::Role::SenseDistance: return to_bits(agent.hits[field.index].distance);
+    case Field::Role::SenseCount: return agent.hits[field.index].count;
   }
   return 0;
 }
@@ -192,7 +192,7 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::QueuedAt: agent.queued_at = bits; break;
     case Field::Role::Refused: agent.refused[field.index] = bits != 0; break;
     case Field::Role::Goal: agent.activity.goal = minus_one(bits); break;
-    case Field::Role::Place: agent.places[field.index] = bits; break;
+    case Field::Role::Cursor: agent.places[field.index] = bits; break;
     case Field::Role::TargetPart: agent.activity.target_part = bits; break;
     case Field::Role::Order: agent.order = minus_one(bits); break;
     case Field::Role::Ordered: agent.activity.ordered = bits != 0; break;
@@ -205,15 +205,15 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::Tally: agent.tallies[field.index].high = from_bits(bits); break;
     case Field::Role::TallyLow: agent.tallies[field.index].low = from_bits(bits); break;
     case Field::Role::Conceived: agent.sire.present = bits != 0; break;
-    case Field::Role::SireGene: agent.sire.slots[field.index].high = from_bits(bits); break;
-    case Field::Role::SireGeneLow: agent.sire.slots[field.index].low = from_bits(bits); break;
-    case Field::Role::SireDna: write_word(agent.sire.dna, field.index, bits); break;
+    case Field::Role::MateGene: agent.sire.slots[field.index].high = from_bits(bits); break;
+    case Field::Role::MateGeneLow: agent.sire.slots[field.index].low = from_bits(bits); break;
+    case Field::Role::MateDna: write_word(agent.sire.dna, field.index, bits); break;
     case Field::Role::SenseSum: agent.sums[field.index].high = from_bits(bits); break;
     case Field::Role::SenseSumLow: agent.sums[field.index].low = from_bits(bits); break;
     case Field::Role::Free: agent.free = from_bits(bits); break;
     case Field::Role::Dead: agent.dead = bits != 0; break;
-    case Field::Role::SenseDistance: agent.finds[field.index].distance = from_bits(bits); break;
-    case Field::Role::SenseCount: agent.finds[field.index].count = bits; break;
+    case Field::Role::SenseDistance: agent.hits[field.index].distance = from_bits(bits); break;
+    case Field::Role::SenseCount: agent.hits[field.index].count = bits; break;
   }
 }
 

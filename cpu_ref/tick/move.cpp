@@ -139,13 +139,13 @@ void wander(const Scope& keys) {
 }
 
 pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action) {
-  using Way = pathfinding::MoveRequest::Way;
+  using Mode = pathfinding::MoveRequest::Mode;
   const Agent& self = *keys.self;
   const float heading = self.slots[kHeading].high;
-  if (action.move == Move::Wander) return {Way::Wander, self.speed, turned_heading(keys)};
-  if (action.move == Move::Away) return {Way::Away, self.speed, heading, vec(self.goal)};
-  if (rests(keys)) return {Way::Stay, 0, heading};
-  return {Way::To, self.speed, heading, vec(self.goal), self.reach};
+  if (action.move == Move::Wander) return {Mode::Wander, self.speed, turned_heading(keys)};
+  if (action.move == Move::Away) return {Mode::Away, self.speed, heading, vec(self.goal)};
+  if (rests(keys)) return {Mode::Stay, 0, heading};
+  return {Mode::To, self.speed, heading, vec(self.goal), self.reach};
 }
 
 void take_first_step(const Scope& keys, const Action& action, std::vector<Walker>& walkers) {
@@ -155,13 +155,13 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
   self.goal_rest.reset();
   if (faces || action.move == Move::Away) {
     self.goal = goal_of(keys, action);
-    if (has_fine_point(kind, action)) self.goal_rest = rest_of_point(keys, action);
+    if (has_extended_point(kind, action)) self.goal_rest = rest_of_point(keys, action);
   }
   if (action.move != Move::Stay) self.speed = maths::max(keys.checked(action.speed), 0);
   if (action.move == Move::To) self.reach = maths::max(keys.checked(action.reach), 0);
   if (faces) face_goal(keys);
   if (action.move == Move::Stay) return;
-  if (picks_its_way(kind)) return walkers.push_back({keys, move_request_of(keys, action)});
+  if (uses_pathfinding(kind)) return walkers.push_back({keys, move_request_of(keys, action)});
   if (action.move == Move::Away) return move_away(keys);
   if (action.move == Move::Wander) return wander(keys);
   if (!rests(keys)) step_towards(keys, self.goal, self.speed);
@@ -173,10 +173,10 @@ void catch_up(const Scope& keys, Point target) {
   const float left = self.speed - self.moved;
   if (!(left > 0) || is_within_reach(keys, target)) return;
   ++keys.world.statistics.second_steps;
-  if (!picks_its_way(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
+  if (!uses_pathfinding(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
   // One that a crowd held back has speed left too, but must not push on through it.
   if (is_within_reach(keys, self.goal))
-    walk_further(keys, {pathfinding::MoveRequest::Way::To, left, 0, vec(target), self.reach});
+    walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, vec(target), self.reach});
 }
 
 void close_in(const Scope& keys, const Action& action) {

@@ -30,7 +30,7 @@ class Planner::Search {
     for (uint32_t i = 0; i < planner_.steps_.size() && !was_cut_short(); ++i) {
       const PlanStep& declared = planner_.brain_.steps[i];
       const Step& step = planner_.steps_[i];
-      const uint32_t after = declared.gives.laid_over(history.back());
+      const uint32_t after = declared.gives.applied_to(history.back());
       if ((goal_.steps >> i & 1U) == 0 ||
           !(plan.steps.empty() ? step.may_be_first : step.may_be_later) ||
           !declared.needs.hold_in(history.back()) || std::ranges::count(history, after) != 0 ||
@@ -68,10 +68,10 @@ class Planner::Search {
     if (plan.steps.size() == 1 && !steps[next].may_be_first) return false;
 
     const uint32_t before = history[history.size() - 2];
-    const uint32_t between = brain.steps[next].gives.laid_over(before);
-    const uint32_t after = brain.steps[next].gives.laid_over(history.back());
+    const uint32_t between = brain.steps[next].gives.applied_to(before);
+    const uint32_t after = brain.steps[next].gives.applied_to(history.back());
     return brain.steps[next].needs.hold_in(before) && brain.steps[last].needs.hold_in(between) &&
-           brain.steps[last].gives.laid_over(between) == after && between != after &&
+           brain.steps[last].gives.applied_to(between) == after && between != after &&
            std::ranges::count(history, between) == 0;
   }
 
@@ -132,7 +132,7 @@ float Planner::cost_of(uint32_t step, Point from) const {
     nobody = blank_agent(scope_.world.model.kinds[keys.target_kind], 0);
     keys.target = &nobody;
     keys.target_is_blank = true;
-    keys.travel = scope_.self->finds[sense].distance;
+    keys.travel = scope_.self->hits[sense].distance;
   }
   return maths::max(keys.checked(declared.cost), 0);
 }

@@ -19,7 +19,7 @@ const Agent* first_of(const Scope& scope, Subject subject) {
       return scope.target_kind == subject.which && !scope.target_is_blank ? scope.target : nullptr;
     case Who::Find: break;
   }
-  const std::optional<uint64_t> id = scope.self->finds[subject.which].id;
+  const std::optional<uint64_t> id = scope.self->hits[subject.which].id;
   return id ? scope.world.seen(scope.world.model.kinds[scope.kind].senses[subject.which].of, *id)
             : nullptr;
 }
@@ -29,7 +29,7 @@ Reference cell_by(const Scope& scope, const Link& link, Point place) {
   const bool wraps = scope.world.model.world.wraps;
   const float side = scope.value(grid.side);
   const int64_t columns = maths::to_count(scope.value(grid.columns));
-  const int64_t lines = maths::to_count(scope.value(grid.lines));
+  const int64_t lines = maths::to_count(scope.value(grid.rows));
   int64_t column = geometry::cell_at(place.x / side, static_cast<uint32_t>(columns));
   int64_t line = geometry::cell_at(place.y / side, static_cast<uint32_t>(lines));
   column += link.step[0];
@@ -46,7 +46,7 @@ const Agent& agent_of(const Scope& scope, Subject subject) {
   return agent != nullptr ? *agent : *scope.target;
 }
 
-Cast cast_of(const Scope& scope) { return {scope.kind, scope.other_kind}; }
+SubjectKinds cast_of(const Scope& scope) { return {scope.kind, scope.other_kind}; }
 
 DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
   Statistics& statistics = scope.world.statistics;
@@ -104,7 +104,7 @@ Point offset_to(const Scope& scope, Subject subject) {
 
 float distance(const Scope& scope, Subject subject) {
   if (subject.who == Who::Find && subject.hops() == 0)
-    return scope.self->finds[subject.which].distance;
+    return scope.self->hits[subject.which].distance;
   const Point offset = offset_to(scope, subject);
   return maths::sqrt(offset.x * offset.x + offset.y * offset.y);
 }
@@ -205,7 +205,7 @@ float Scope::value(ExprId id) const {
     case Form::Conceived: return maths::number(whose().sire.present);
     case Form::Tally: return whose().tallies[expr.index].high;
     case Form::Sum: return self->sums[expr.index].high;
-    case Form::Count: return static_cast<float>(self->finds[expr.subject.which].count);
+    case Form::Count: return static_cast<float>(self->hits[expr.subject.which].count);
     case Form::Free: return whose().free;
     case Form::Travel: return travel;
     case Form::Random: return draws::uniform(draw(*this, expr, draw_clock.tick));
@@ -298,9 +298,9 @@ std::optional<Scope> Scope::for_action(uint32_t action) const {
   const Activity& activity = self->activity;
   const bool fixed = activity.action == action && activity.has_fixed_target(own.actions[action]);
   uint32_t part = fixed ? activity.target_part : 0;
-  while (!fixed && part + 1 < own.senses[*sense].parts && !self->finds[*sense + part].id) ++part;
+  while (!fixed && part + 1 < own.senses[*sense].parts && !self->hits[*sense + part].id) ++part;
   const std::optional<uint64_t> target_id =
-      fixed ? activity.fixed_target : self->finds[*sense + part].id;
+      fixed ? activity.fixed_target : self->hits[*sense + part].id;
   if (!target_id) return std::nullopt;
   Scope scope = *this;
   scope.target_kind = own.senses[*sense + part].of;
@@ -316,14 +316,15 @@ Scope Scope::at_choice() const {
 
 void Scope::fix_target() const {
   const Kind& own = world.model.kinds[kind];
-  const std::span<const Sense> aims = aims_of(own, own.actions[self->activity.action.value()]);
+  const std::span<const Sense> aims =
+      target_senses(own, own.actions[self->activity.action.value()]);
   self->activity.fixed_target = target->id;
   self->activity.target_part =
       static_cast<uint32_t>(std::ranges::find(aims, target_kind, &Sense::of) - aims.begin());
 }
 
 KindId fixed_kind(const Kind& kind, const Activity& activity) {
-  return aims_of(kind, kind.actions[activity.action.value()])[activity.target_part].of;
+  return target_senses(kind, kind.actions[activity.action.value()])[activity.target_part].of;
 }
 
 }  // namespace droves::ref

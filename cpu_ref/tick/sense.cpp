@@ -69,7 +69,7 @@ void Search::consider(const Agent& other) {
 }
 
 void Search::finish() const {
-  scope_.self->finds[index_] = find_;
+  scope_.self->hits[index_] = find_;
   for (const auto& [index, sum] : sums_) {
     scope_.self->sums[index] =
         rounded_for(scope_.world.model.kinds[scope_.kind].sums[index].type, sum.value());
@@ -79,7 +79,7 @@ void Search::finish() const {
 void settle_rivals(const Scope& scope) {
   const std::vector<Sense>& senses = scope.world.model.kinds[scope.kind].senses;
   for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
-    const std::span parts = std::span(scope.self->finds).subspan(first, senses[first].parts);
+    const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
     const Find* best = &parts.front();
     for (const Find& part : parts.subspan(1)) {
       if (part.id && best->id) ++scope.world.statistics.rival_finds;

@@ -16,10 +16,10 @@ void put(const Scope& scope, pathfinding::Vec place, pathfinding::Vec low) {
   scope.self->slots[kY] = {place.y, low.y};
 }
 
-pathfinding::Stride stride_of(const Scope& scope, pathfinding::MoveRequest request) {
+pathfinding::StepResult stride_of(const Scope& scope, pathfinding::MoveRequest request) {
   request.low = low_parts(*scope.self);
-  pathfinding::Memo memo;
-  const pathfinding::Stride stride =
+  pathfinding::RouteCache memo;
+  const pathfinding::StepResult stride =
       walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->place()), request, memo);
   if (memo.from != memo.to) ++scope.world.statistics.detours;
   return stride;
@@ -43,15 +43,15 @@ bool can_reach(const Scope& keys, const Action& action, bool running) {
 
 void go_ashore(const Scope& scope) {
   const pathfinding::Vec shore =
-      nav_grid_of(scope.world, scope.kind).ashore(vec(scope.self->place()));
+      nav_grid_of(scope.world, scope.kind).nearest_free(vec(scope.self->place()));
   std::vector<DoubleFloat>& slots = scope.self->slots;
   if (shore.x != slots[kX].high) slots[kX] = {shore.x};
   if (shore.y != slots[kY].high) slots[kY] = {shore.y};
 }
 
 void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
-  const pathfinding::Stride stride = stride_of(scope, request);
-  put(scope, stride.place, stride.low);
+  const pathfinding::StepResult stride = stride_of(scope, request);
+  put(scope, stride.position, stride.low);
   scope.self->moved += stride.moved;
 }
 
@@ -65,8 +65,8 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   });
 
   for (const auto& [scope, request] : walkers) {
-    const pathfinding::Stride stride = stride_of(scope, request);
-    put(scope, stride.place, stride.low);
+    const pathfinding::StepResult stride = stride_of(scope, request);
+    put(scope, stride.position, stride.low);
     scope.self->slots[kHeading] = {stride.heading};
     scope.self->moved = stride.moved;
     if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = stride.intent;
@@ -75,19 +75,19 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   for (const auto& [scope, request] : walkers) {
     if (!body_of.contains(scope.self)) continue;
     const pathfinding::Body& own = bodies[body_of[scope.self]];
-    if (!gives_way(own)) continue;
+    if (!avoids_others(own)) continue;
     const pathfinding::NavGrid nav = nav_grid_of(world, scope.kind);
-    pathfinding::Avoidance avoidance(nav, own, request.way == pathfinding::MoveRequest::Way::To,
+    pathfinding::Avoidance avoidance(nav, own, request.mode == pathfinding::MoveRequest::Mode::To,
                                      request.goal);
     for (const pathfinding::Body& other : bodies) {
-      if (&other != &own) avoidance.heed(other);
+      if (&other != &own) avoidance.add_neighbour(other);
     }
     if (avoidance.bends()) ++world.statistics.bent_steps;
     Agent& self = *scope.self;
-    pathfinding::Stride stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
+    pathfinding::StepResult stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
     avoidance.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,
                    world.draw(scope.kind, "[jostle]", self.id));
-    put(scope, stride.place, stride.low);
+    put(scope, stride.position, stride.low);
     self.moved = stride.moved;
   }
 }

@@ -31,7 +31,7 @@ Agent blank_agent(const Kind& kind, uint64_t id) {
   agent.ready_at.resize(kind.actions.size());
   agent.refused.resize(kind.actions.size());
   agent.places.resize(kind.brain.nodes.size());
-  agent.finds.resize(kind.senses.size());
+  agent.hits.resize(kind.senses.size());
   agent.sums.resize(kind.sums.size());
   agent.links.resize(kind.links.size());
   agent.tallies.resize(kind.tallies.size());

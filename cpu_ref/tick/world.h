@@ -69,7 +69,7 @@ struct Agent {
   std::vector<uint32_t> ready_at;  ///< By action.
   std::vector<bool> refused;       ///< Likewise.
   uint32_t queued_at = 0;
-  std::vector<uint32_t> places;  ///< By tree node, as `Field::Role::Place` says.
+  std::vector<uint32_t> places;  ///< By tree node, as `Field::Role::Cursor` says.
   std::optional<uint32_t> order;
   std::vector<Reference> links;
   std::vector<DoubleFloat> tallies;
@@ -82,7 +82,7 @@ struct Agent {
   // These last for one tick.
   bool dead = false;
   uint32_t cause = UINT32_MAX;
-  std::vector<Find> finds;
+  std::vector<Find> hits;
   std::vector<DoubleFloat> sums;
   Point goal;                      ///< The action's goal, `reach` and `speed`, as Move began.
   std::optional<Point> goal_rest;  ///< What `goal` lacks of a fine point.

@@ -241,31 +241,29 @@ class ExplanationBuilder {
                            : ", leaving out after a refusal those where its claim would not fit");
   }
 
-  std::optional<std::string> obstacle(uint32_t index, ref::Obstacle cause) const {
+  std::optional<std::string> obstacle(uint32_t index, ref::Blocker cause) const {
     const Action& action = kind_.actions[index];
     switch (cause) {
-      case ref::Obstacle::None: return std::nullopt;
-      case ref::Obstacle::NoFind: return nothing_found(action);
-      case ref::Obstacle::TargetGone: return "its target is gone";
-      case ref::Obstacle::CoolingDown:
+      case ref::Blocker::None: return std::nullopt;
+      case ref::Blocker::NoTarget: return nothing_found(action);
+      case ref::Blocker::TargetGone: return "its target is gone";
+      case ref::Blocker::CoolingDown:
         return "it is cooling down for " +
                counted(trace_.actions[index].ready_at - clock_.tick, "more tick");
-      case ref::Obstacle::NoWay:
+      case ref::Blocker::NoPath:
         return fmt::format("there is no way to within reach of its {}",
                            action.to ? "point" : "target");
-      case ref::Obstacle::Refused:
+      case ref::Blocker::Refused:
         return action.claim.empty() ? "it was refused a seat, and none is free yet"
                                     : "it was refused, and its claim would not fit yet";
-      case ref::Obstacle::When:
-        return false_condition("when", source_.actions.at(action.name).when);
-      case ref::Obstacle::Keep:
-        return false_condition("keep", source_.actions.at(action.name).keep);
+      case ref::Blocker::When: return false_condition("when", source_.actions.at(action.name).when);
+      case ref::Blocker::Keep: return false_condition("keep", source_.actions.at(action.name).keep);
     }
     return std::nullopt;
   }
 
   std::string failure() const {
-    if (trace_.failure == ref::Obstacle::None) return {};
+    if (trace_.failure == ref::Blocker::None) return {};
     return fmt::format("It gives up '{}', because {}. ", kind_.actions[*trace_.was_running].name,
                        *obstacle(*trace_.was_running, trace_.failure));
   }
@@ -273,7 +271,7 @@ class ExplanationBuilder {
   template <class Test>
   ptrdiff_t count_actions(Test test) const {
     return std::ranges::count_if(trace_.actions, [&](const ref::ActionTrace& traced) {
-      return traced.obstacle == ref::Obstacle::None && test(traced);
+      return traced.obstacle == ref::Blocker::None && test(traced);
     });
   }
 

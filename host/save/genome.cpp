@@ -63,14 +63,14 @@ std::optional<Misfit> first_misfit(const Model& model, const Genome& genome) {
 void add_newborns(const Model& model, const Genome& genome, uint32_t count,
                   std::optional<std::array<float, 2>> place, WorldState& state) {
   if (const auto misfit = first_misfit(model, genome)) throw InputError({}, misfit->message);
-  ref::Litter litter = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
+  ref::SpawnRequest litter = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
   if (place) litter.slots = {{kX, (*place)[0]}, {kY, (*place)[1]}};
   const std::vector<Slot>& slots = model.kinds[litter.kind].slots;
   for (uint32_t i = 0; i < slots.size(); ++i) {
     const auto gene = genome.genes.find(slots[i].name);
     if (gene != genome.genes.end()) litter.slots[i] = gene->second;
   }
-  ref::add_litter(model, litter, state);
+  ref::spawn_agents(model, litter, state);
 }
 
 std::string dna_text(std::span<const uint8_t> letters) {

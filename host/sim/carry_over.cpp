@@ -26,7 +26,8 @@ auto shape_of_actions(const Model& model, const Kind& kind) {
   actions.reserve(kind.actions.size());
   for (const Action& action : kind.actions) {
     std::string targets;
-    for (const Sense& part : aims_of(kind, action)) targets += model.kinds[part.of].name + " ";
+    for (const Sense& part : target_senses(kind, action))
+      targets += model.kinds[part.of].name + " ";
     actions.emplace_back(action.name, targets, fixes_target(action), can_last(model, action),
                          draws_at_choice(model, action), action.patience.has_value(), action.seat);
   }
@@ -56,7 +57,7 @@ bool ends_with_action(const Field& field) {
   return field.role == Role::Status || field.role == Role::Performed ||
          field.role == Role::Waited || field.role == Role::Lag || field.role == Role::ChosenTick ||
          field.role == Role::ChosenDay || field.role == Role::Leader ||
-         field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Place ||
+         field.role == Role::Seated || field.role == Role::Goal || field.role == Role::Cursor ||
          field.role == Role::TargetPart || field.role == Role::Ordered;
 }
 
@@ -142,7 +143,7 @@ class Mender {
   }
 
   void forget_sires(KindId kind) {
-    clear_fields(kind, [](const Field& field) { return is_of_sire(field.role); });
+    clear_fields(kind, [](const Field& field) { return is_mate_field(field.role); });
     resets_.push_back(
         fmt::format("the genes of '{}' have changed, so the next litters have one parent",
                     to_.kinds[kind].name));
@@ -168,11 +169,11 @@ class Mender {
   void found_kind(KindId kind, uint64_t memory_budget) {
     state_.kinds[kind] = {};
     state_.kinds[kind].columns.resize(fields_of(to_, to_.kinds[kind]).size());
-    ref::Litter founders = ref::founders_of(to_, state_, kind);
+    ref::SpawnRequest founders = ref::founders_of(to_, state_, kind);
     const uint32_t count = founders.count =
         static_cast<uint32_t>(std::min<uint64_t>(founders.count, ref::limit_of(to_, state_, kind)));
     require_room_in_state(to_, kind, count, memory_budget);
-    ref::add_litter(to_, founders, state_);
+    ref::spawn_agents(to_, founders, state_);
     resets_.push_back(fmt::format("the kind '{}' is new, and starts with {}", to_.kinds[kind].name,
                                   counted(count, "agent")));
   }

@@ -212,11 +212,11 @@ void StateEditor::set_value(const SetValue& command) {
 void StateEditor::move(const MoveAgent& command) {
   const KindId kind = kind_to_change(model_, command.kind);
   require_finite(command.x, command.y);
-  ref::set_place(model_, kind, row_of(kind, command.id), command.x, command.y, state_);
+  ref::set_position(model_, kind, row_of(kind, command.id), command.x, command.y, state_);
 }
 
 void StateEditor::spawn(const Spawn& command) {
-  ref::Litter litter = {kind_to_change(model_, command.kind), 1};
+  ref::SpawnRequest litter = {kind_to_change(model_, command.kind), 1};
   const Kind& kind = model_.kinds[litter.kind];
   if (const auto misfit = first_misfit(model_, {command.kind, {}, command.dna}))
     throw InputError({}, misfit->message);
@@ -230,7 +230,7 @@ void StateEditor::spawn(const Spawn& command) {
     }
   }
   require_place_for(litter.kind, 1);
-  ref::add_litter(model_, litter, state_, others_.fetch);
+  ref::spawn_agents(model_, litter, state_, others_.fetch);
 }
 
 }  // namespace droves

@@ -75,8 +75,8 @@ Found difference_in_columns(const Kind& kind, const std::vector<Field>& fields, 
   ColumnSearch search(kind, a.ids);
   const std::vector<Reference> no_finds;
   for (size_t i = 0; i < kind.senses.size(); ++i) {
-    search.look("senses." + kind.senses[i].name, i < a.finds.size() ? a.finds[i] : no_finds,
-                i < b.finds.size() ? b.finds[i] : no_finds, reference_text);
+    search.look("senses." + kind.senses[i].name, i < a.hits.size() ? a.hits[i] : no_finds,
+                i < b.hits.size() ? b.hits[i] : no_finds, reference_text);
   }
   for (size_t i = 0; i < fields.size(); ++i) {
     search.look(fields[i].name, a.columns[i], b.columns[i],

@@ -135,10 +135,10 @@ class Planner {
     const PlanJob::Step& last = job_.steps[from.last_step];
     const PlanJob::Step& step = job_.steps[index];
     const uint32_t before = levels[length - 2].beliefs;
-    const uint32_t between = step.gives.laid_over(before);
-    const uint32_t after = step.gives.laid_over(from.beliefs);
+    const uint32_t between = step.gives.applied_to(before);
+    const uint32_t after = step.gives.applied_to(from.beliefs);
     return step.needs.hold_in(before) && last.needs.hold_in(between) && between != after &&
-           last.gives.laid_over(between) == after && !returns_to(levels, length, between);
+           last.gives.applied_to(between) == after && !returns_to(levels, length, between);
   }
 
   /// Branch and bound, depth first and in name order. Gives the best plan's first action, plus 1.
@@ -160,7 +160,7 @@ class Planner {
       }
       const uint32_t index = take_lowest(from.untried);
       const PlanJob::Step& step = job_.steps[index];
-      const uint32_t after = step.gives.laid_over(from.beliefs);
+      const uint32_t after = step.gives.applied_to(from.beliefs);
       if (returns_to(levels, length, after) || is_a_reordering(levels, length, index)) continue;
       if (++tries > limits::kPlanTries) {
         cut_short_ = true;

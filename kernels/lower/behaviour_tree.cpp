@@ -50,7 +50,7 @@ class Descent {
 
   void survey(uint32_t index) {
     const TreeNode& node = nodes_[index];
-    const Value place = activity_.get(Role::Place, index);
+    const Value place = activity_.get(Role::Cursor, index);
     Prospect next;
     for (uint32_t i = 0; i < node.children.size(); ++i) {
       const Prospect child = prospect_of(node.children[i]);
@@ -67,7 +67,7 @@ class Descent {
   void descend(uint32_t index) {
     const TreeNode& node = nodes_[index];
     const Visit visit = visits_[index];
-    const Value old_place = activity_.get(Role::Place, index);
+    const Value old_place = activity_.get(Role::Cursor, index);
     const Value fails = visit.reached & nonzero(old_place) & !goes_on_[index];
     const Value forgotten = visit.forgotten | fails;
     const Value place = only_if(!forgotten, old_place);
@@ -87,7 +87,7 @@ class Descent {
         choice_ = select(taken, whole(child.index + 1), choice_);
       }
     }
-    activity_.set_if(thinker_.scope.used, Role::Place, new_place, index);
+    activity_.set_if(thinker_.scope.used, Role::Cursor, new_place, index);
   }
 
   const Thinker& thinker_;
@@ -103,7 +103,7 @@ class Descent {
 Value advance(Builder& code, uint32_t index, Value on_path) {
   const Activity activity(code);
   const TreeNode& node = code.kind().brain.nodes[index];
-  const Value place = activity.get(Role::Place, index);
+  const Value place = activity.get(Role::Cursor, index);
   const auto children = static_cast<uint32_t>(node.children.size());
   Value child_finishes = kFalse;
   for (uint32_t i = 0; i < children; ++i) {
@@ -112,7 +112,7 @@ Value advance(Builder& code, uint32_t index, Value on_path) {
     child_finishes = child_finishes | (child.is_node ? advance(code, child.index, here) : here);
   }
   const Value has_more = node.is_sequence ? below(place, whole(children)) : kFalse;
-  activity.set_if(child_finishes, Role::Place, only_if(has_more, plus(place, whole(1))), index);
+  activity.set_if(child_finishes, Role::Cursor, only_if(has_more, plus(place, whole(1))), index);
   return child_finishes & !has_more;
 }
 

@@ -213,7 +213,7 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   }
   if (statement.from_roster) enrol(mine);
   for (const Field& field : own.fields) {
-    if (breeds && is_of_sire(field.role))
+    if (breeds && is_mate_field(field.role))
       from.set_if(caller.used, own.column(field.role, field.index), {});
   }
 }
@@ -250,7 +250,7 @@ void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& rep
     if (slot.role != Slot::Role::Gene) continue;
     const Value sires = conceived & child.draw("[parent]" + slot.name);
     const Number gene =
-        select(sires, parent.number_field(Role::SireGene, i), parent.number_field(Role::Slot, i));
+        select(sires, parent.number_field(Role::MateGene, i), parent.number_field(Role::Slot, i));
     const Value chance = giver.checked(slot.chance);
     const Number step = {giver.checked(slot.step)};
     const Value luck = compute(Code::Uniform, child.draw("[gene]" + slot.name));
@@ -268,7 +268,7 @@ void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& rep
     const Value coins = compute(Code::DrawBits, sides, sides, whole(word)) & whole(0x55555555U);
     const Value sires = only_if(conceived, coins | coins << 1);
     const Value mixed =
-        (parent.field(Role::SireDna, word) & sires) | (parent.field(Role::Dna, word) & ~sires);
+        (parent.field(Role::MateDna, word) & sires) | (parent.field(Role::Dna, word) & ~sires);
     pass_on(Role::Dna, word,
             compute(Code::InheritWord, kind.conceives ? mixed : parent.field(Role::Dna, word),
                     parent.checked(kind.dna.mutation), child.draw("[dna]"),

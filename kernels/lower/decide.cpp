@@ -41,7 +41,7 @@ void take_orders(Builder& code) {
   note(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
   const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
   for (uint32_t i = 0; i < nodes.size(); ++i) {
-    if (!nodes[i].resumes) activity.set_if(obeys, Role::Place, {}, i);
+    if (!nodes[i].resumes) activity.set_if(obeys, Role::Cursor, {}, i);
   }
 }
 

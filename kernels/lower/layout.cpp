@@ -68,7 +68,7 @@ void add_finds(const Kind& kind, Layout& layout, KindLayout& own) {
                     .squared = column_if(sense.parts > 1),
                     .score = column_if(sense.parts > 1 && sense.best),
                     .score_low = column_if(sense.parts > 1 && sense.best)};
-    for (; find.part < sense.parts; ++find.part) own.finds.push_back(find);
+    for (; find.part < sense.parts; ++find.part) own.hits.push_back(find);
   }
 }
 
@@ -114,7 +114,7 @@ void add_sorting(Layout& layout, KindLayout& own) {
   own.starts = layout.add(own.cells);
   if (layout.shape.on_device) own.tally = layout.add(own.cells, 1, 0);
   for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
-  own.costs.resize(own.finds.size());
+  own.costs.resize(own.hits.size());
   for (ColumnId& cost : own.costs) cost = layout.add_counter(kStatusTable, kLongWords);
   for (ColumnId* column : {&own.size, &own.next_size, &own.crowding})
     *column = layout.add_counter(kStatusTable, kLongWords);

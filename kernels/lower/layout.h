@@ -108,7 +108,7 @@ struct KindLayout {
   ColumnId rank = kNoColumn;
   ColumnId world = kNoColumn;     ///< A ref.
   ColumnId target = kNoColumn;    ///< A ref, in the kind that the running action's sense looks at.
-  std::vector<FindLayout> finds;  ///< By sense.
+  std::vector<FindLayout> hits;   ///< By sense.
   std::vector<ColumnId> lasting;  ///< All that a sort must carry along.
 
   // Missing unless the kind offers seats.
@@ -127,7 +127,7 @@ struct KindLayout {
   ReportLayout reports;  ///< Its columns are missing unless the kind is watched.
 
   std::map<uint32_t, Footing> footings;  ///< By table.
-  /// A `pathfinding::Memo`, in consecutive columns. No result depends on it.
+  /// A `pathfinding::RouteCache`, in consecutive columns. No result depends on it.
   std::array<ColumnId, 4> memo = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.

@@ -34,7 +34,7 @@ Value cell_by(Builder& code, const Link& link, Point place, Value inside) {
   const Scope world{code};
   const Value side = world.value(grid.side);
   const Value columns = compute(Code::ToCount, world.value(grid.columns));
-  const Value lines = compute(Code::ToCount, world.value(grid.lines));
+  const Value lines = compute(Code::ToCount, world.value(grid.rows));
   const Value column = step_along(code, place.x / side, columns, link.step[0], inside);
   const Value line = step_along(code, place.y / side, lines, link.step[1], inside);
   const Value first = first_row(code, link.of);

@@ -21,7 +21,7 @@ struct Gathered {
 
 struct MoveGoal {
   Point place;
-  Value is_fine = kFalse;  ///< See `has_fine_point`.
+  Value is_fine = kFalse;  ///< See `has_extended_point`.
   Point rest = {};         ///< What `place` then lacks.
 };
 
@@ -85,7 +85,7 @@ Value runs_chase(Builder& code) {
 
 Value runs_fine_point(Builder& code) {
   return Activity(code).runs_any([&](const Action& action) {
-    return has_fine_point(code.kind(), action) && has_goal(code.kind(), action);
+    return has_extended_point(code.kind(), action) && has_goal(code.kind(), action);
   });
 }
 
@@ -102,7 +102,7 @@ void add_point(const Scope& keys, const Action& action, Orders& orders) {
   const std::array<Formula, 2>& to = action.to.value();
   const Point point = keys.point(to);
   orders.add_goal(keys.used, point);
-  if (!has_fine_point(keys.code.kind(), action)) return;
+  if (!has_extended_point(keys.code.kind(), action)) return;
   const WorldLayout& world = keys.code.layout().world;
   orders.rest_x.add(keys.used, rest_of(keys, to[kX], point.x, world.width));
   orders.rest_y.add(keys.used, rest_of(keys, to[kY], point.y, world.height));
@@ -194,7 +194,7 @@ Value aimed_heading(const Scope& agent, const Orders& orders) {
   const Point bearing = select(orders.away, Point{-offset.x, -offset.y}, offset);
   // A walker that flees turns as it steps.
   const Value flees =
-      picks_its_way(agent.code.kind()) ? kFalse : orders.away & (orders.speed.get() > 0.0F);
+      uses_pathfinding(agent.code.kind()) ? kFalse : orders.away & (orders.speed.get() > 0.0F);
   return select((orders.faces | flees) & (squared(offset) > 0.0F),
                 storable(compute(Code::Atan2, bearing.y, bearing.x)),
                 agent.field(Role::Slot, kHeading));
@@ -270,7 +270,7 @@ Handover set_out(Builder& code, Walkers& walkers) {
   const Value old_heading = agent.field(Role::Slot, kHeading);
   const Value turned = compute(Code::PlainAngle, old_heading + swing * turn);
   const Value chasing = runs_chase(code);
-  const bool is_walker = picks_its_way(code.kind());
+  const bool is_walker = uses_pathfinding(code.kind());
 
   Handover handover;
   Value speed_left = orders.speed.get();
@@ -366,7 +366,7 @@ class MoveLowering {
       if (handover.walked != kNoColumn) left = left - code.get(handover.walked);
       const Value lags = (left > 0.0F) & !is_within(agent, {goal}, reach);
       const ColumnId moved = code.columns().column(Role::Moved);
-      if (picks_its_way(code.kind())) {
+      if (uses_pathfinding(code.kind())) {
         // One that a crowd held back has speed left too, but must not push on through it.
         const Value goes_on = lags & is_within(agent, {first_goal}, reach);
         Pursuit& pursuit = pursuits_[kind] = {code.hand_over(goal.x), code.hand_over(goal.y),

@@ -80,7 +80,7 @@ Value Activity::has_fixed_target(const Action& action) const {
 
 Value Activity::target_part(uint32_t action) const {
   const Action& declared = code_.kind().actions[action];
-  if (aims_of(code_.kind(), declared).size() < 2) return {};
+  if (target_senses(code_.kind(), declared).size() < 2) return {};
   return select(runs(action) & has_fixed_target(declared), get(Role::TargetPart),
                 find_of(code_, declared.target.value()).part);
 }
@@ -93,10 +93,10 @@ Value Activity::target_ref(uint32_t action) const {
 }
 
 std::optional<Value> Activity::running_target() const {
-  std::vector<ColumnId> finds;
+  std::vector<ColumnId> hits;
   for (const Action& action : code_.kind().actions)
-    finds.push_back(action.target ? code_.columns().finds[*action.target].ref : kNoColumn);
-  if (std::set(finds.begin(), finds.end()).size() <= kFewFinds) return std::nullopt;
+    hits.push_back(action.target ? code_.columns().hits[*action.target].ref : kNoColumn);
+  if (std::set(hits.begin(), hits.end()).size() <= kFewFinds) return std::nullopt;
   Value fixed = kFalse;
   for (const Value when : {seated(), has(Status::Performing)}) {
     if (when.is_zero()) continue;
@@ -105,11 +105,11 @@ std::optional<Value> Activity::running_target() const {
   }
   return select(
       fixed, code_.get(code_.columns().target),
-      code_.follow_among(finds, minus(current(), whole(1)), only_if(current(), code_.own_ref())));
+      code_.follow_among(hits, minus(current(), whole(1)), only_if(current(), code_.own_ref())));
 }
 
 Scope Activity::scope_of(uint32_t action, Value when, Value target) const {
-  const std::span<const Sense> aims = aims_of(code_.kind(), code_.kind().actions[action]);
+  const std::span<const Sense> aims = target_senses(code_.kind(), code_.kind().actions[action]);
   Scope scope{code_, when};
   if (aims.empty()) return scope;
   scope.target = {only_if(when, target), target_part(action)};

@@ -23,7 +23,7 @@ Remote first_of(const Scope& scope, Subject subject) {
   if (subject.who == Who::Find) {
     return {
         scope.code.kind().senses[subject.which].of,
-        find_of(scope.code, subject.which).ref_in(scope.code.columns().finds[subject.which].part)};
+        find_of(scope.code, subject.which).ref_in(scope.code.columns().hits[subject.which].part)};
   }
   const auto target = std::ranges::find(scope.targets, subject.which, &Remote::kind);
   return target != scope.targets.end() ? *target : Remote{subject.which, {}};
@@ -48,7 +48,7 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
   const Subject first = exprs[chain.args[0]].subject;
   const bool is_find = first.who == Who::Find;
   if (scope.caller != nullptr || (!is_find && first.who != Who::Target)) return std::nullopt;
-  const uint32_t parts = is_find ? code.columns().finds[first.which].part + 1
+  const uint32_t parts = is_find ? code.columns().hits[first.which].part + 1
                                  : static_cast<uint32_t>(scope.targets.size());
   if (parts < 2) return std::nullopt;
 
@@ -199,7 +199,7 @@ Value written_draw(const Scope& scope, const Expr& expr) {
 }  // namespace
 
 Find find_of(Builder& code, uint32_t sense) {
-  const FindLayout& find = code.columns().finds[sense];
+  const FindLayout& find = code.columns().hits[sense];
   return {code.get(find.ref), code.get(find.finder)};
 }
 
@@ -215,7 +215,7 @@ Scope Scope::at_choice() const {
   return scope;
 }
 
-Cast Scope::cast() const {
+SubjectKinds Scope::cast() const {
   const Scope& home = *at_home(*this);
   const KindId self = home.code.owner.value_or(0);
   return {self, home.other_is_self ? self : home.other.kind};

@@ -58,7 +58,7 @@ struct Scope {
   Scope where(Value condition) const;
   Scope at_choice() const;
 
-  Cast cast() const;
+  SubjectKinds cast() const;
   /// As a float32.
   Value value(ExprId id) const;
   /// With its low part, if its type is extended.

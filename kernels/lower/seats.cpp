@@ -19,7 +19,7 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
     std::map<KindId, Value> sits_on;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       if (actions[i].seat == Seat::None) continue;
-      const std::span<const Sense> aims = aims_of(code.kind(), actions[i]);
+      const std::span<const Sense> aims = target_senses(code.kind(), actions[i]);
       for (uint32_t part = 0; part < aims.size(); ++part) {
         Value& sits = sits_on[aims[part].of];
         sits = sits | (activity.seated() & activity.runs(i) &

@@ -138,7 +138,7 @@ class SenseLowering {
         .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
         .key = column_for(candidate_.code, key),
-        .find = own.finds[index_],
+        .find = own.hits[index_],
         .count = own.column(Field::Role::SenseCount, index_),
         .cost = own.costs[index_]};
     if (sense_.parts > 1) {
@@ -197,7 +197,7 @@ class SenseLowering {
 void take_link(Builder& code, uint32_t sense, Subject link) {
   const Scope agent{code};
   const Value ref = agent.reach(link).ref;
-  const FindLayout& find = code.columns().finds[sense];
+  const FindLayout& find = code.columns().hits[sense];
   code.set(find.ref, ref);
   code.set(find.distance, select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))),
                                  span_of(code)));
@@ -218,7 +218,7 @@ void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
   for (const Action& action : kind.actions) {
     if (action.move != Move::To) continue;
     take_footing(preparations[id], *kind.nav, false);
-    for (const Sense& aim : aims_of(kind, action))
+    for (const Sense& aim : target_senses(kind, action))
       take_footing(preparations[aim.of], *kind.nav, true);
   }
 }

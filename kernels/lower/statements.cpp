@@ -57,10 +57,10 @@ void conceive(const Scope& scope, Subject partner) {
   const Value ref = only_if(scope.used, scope.reach(partner).ref);
   code.set_if(ref, own.column(Role::Conceived), whole(1));
   for (const Field& field : own.fields) {
-    if (field.role == Role::SireGene) {
+    if (field.role == Role::MateGene) {
       code.set_if(ref, own.number(field.role, field.index),
                   code.follow(own.number(Role::Slot, field.index), ref));
-    } else if (field.role == Role::SireDna) {
+    } else if (field.role == Role::MateDna) {
       code.set_if(ref, own.column(field.role, field.index),
                   code.follow(own.column(Role::Dna, field.index), ref));
     }

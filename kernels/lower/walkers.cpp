@@ -4,7 +4,7 @@ namespace droves::kernels {
 namespace {
 
 using Role = Field::Role;
-using Way = pathfinding::MoveRequest::Way;
+using Mode = pathfinding::MoveRequest::Mode;
 
 BodyColumns places_of(const KindLayout& own) {
   return {.x = own.column(Role::Slot, kX),
@@ -13,7 +13,7 @@ BodyColumns places_of(const KindLayout& own) {
           .edges = own.edges[kX]};
 }
 
-Value word_of(Value when, Way way) { return only_if(when, whole(static_cast<uint32_t>(way))); }
+Value word_of(Value when, Mode way) { return only_if(when, whole(static_cast<uint32_t>(way))); }
 
 }  // namespace
 
@@ -41,8 +41,8 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
     job.nav = layout.world.tables[*nav].first;
   job.tables = layout.ground;
 
-  job.way = code.keep(word_of(request.to, Way::To) | word_of(request.away, Way::Away) |
-                      word_of(request.wanders, Way::Wander));
+  job.way = code.keep(word_of(request.to, Mode::To) | word_of(request.away, Mode::Away) |
+                      word_of(request.wanders, Mode::Wander));
   job.speed = code.keep(request.speed);
   job.turned = code.keep(request.heading);
   job.goal_x = code.keep(request.goal.x);

@@ -94,16 +94,16 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
 std::vector<std::vector<Reference>> finds_of(const Kind& kind, const KindLayout& own,
                                              const Resolve& resolve,
                                              std::span<const Words> columns) {
-  std::vector<std::vector<Reference>> finds(own.finds.size());
-  for (size_t sense = 0; sense < finds.size(); ++sense) {
-    const uint32_t part = own.finds[sense].part;
+  std::vector<std::vector<Reference>> hits(own.hits.size());
+  for (size_t sense = 0; sense < hits.size(); ++sense) {
+    const uint32_t part = own.hits[sense].part;
     if (sense != 0 && part == 0) columns = columns.subspan(2);
     for (size_t agent = 0; agent < columns[0].size(); ++agent) {
       const bool is_its_own = columns[1].empty() || columns[1][agent] == part;
-      finds[sense].push_back(is_its_own ? resolve(kind.senses[sense].of, columns[0][agent]) : 0);
+      hits[sense].push_back(is_its_own ? resolve(kind.senses[sense].of, columns[0][agent]) : 0);
     }
   }
-  return finds;
+  return hits;
 }
 
 Population population_of(Machine& machine, uint32_t world, KindId kind, const Roll& agents,
@@ -115,7 +115,7 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
     if (own.fields[i].span == Field::Span::MidTick && !machine.sensed) wanted[i] = kNoColumn;
   }
   wanted.push_back(own.target);
-  for (const FindLayout& find : machine.sensed ? own.finds : std::vector<FindLayout>()) {
+  for (const FindLayout& find : machine.sensed ? own.hits : std::vector<FindLayout>()) {
     if (find.part == 0) wanted.insert(wanted.end(), {find.ref, find.finder});
   }
 
@@ -132,7 +132,7 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
       population.targets.push_back(of ? resolve(*of, refs[0][agent]) : 0);
     }
   }
-  if (machine.sensed) population.finds = finds_of(declared, own, resolve, refs.subspan(1));
+  if (machine.sensed) population.hits = finds_of(declared, own, resolve, refs.subspan(1));
   population.columns.resize(own.columns.size());
   return population;
 }

@@ -12,26 +12,26 @@ namespace droves::pathfinding {
 
 /// An agent, as Move began.
 struct Body {
-  Vec place;
+  Vec position;
   Vec intent;  ///< The step that it would take if it were alone.
   float radius = 0;
 };
 
 /// Two agents heed each other within this many times the sum of their radii.
-inline constexpr float kHeedRange = 2;
+inline constexpr float kAvoidanceRange = 2;
 
 /// A walker with a goal is expected to make a fifth of the headway that it intends. Its lag is how
 /// far it is behind that, in hundredths of a step, and its action fails at twenty steps.
 inline constexpr uint32_t kMostLag = 2000;
 
-DROVES_INLINE bool gives_way(const Body& body) {
+DROVES_INLINE bool avoids_others(const Body& body) {
   return body.radius > 0 && length(body.intent) > 0;
 }
 
 /// Gathers one walker's neighbours, in any order.
 class Avoidance {
  public:
-  /// For a body that `gives_way`. `goal` counts only if it `has_goal`.
+  /// For a body that `avoids_others`. `goal` counts only if it `has_goal`.
   DROVES_INLINE Avoidance(const NavGrid& nav, const Body& self, bool has_goal, Vec goal)
       : nav_(nav),
         self_(self),
@@ -39,16 +39,16 @@ class Avoidance {
         ahead_{self.intent.x / step_, self.intent.y / step_},
         right_{-ahead_.y, ahead_.x},
         goal_(has_goal ? goal : Vec{-1, -1}),
-        goal_distance_(has_goal ? length(nav.offset(self.place, goal)) : maths::infinity()) {}
+        goal_distance_(has_goal ? length(nav.offset(self.position, goal)) : maths::infinity()) {}
 
   /// Takes any agent but the walker itself.
-  DROVES_INLINE void heed(const Body& other) {
-    const Vec offset = nav_.offset(self_.place, other.place);
+  DROVES_INLINE void add_neighbour(const Body& other) {
+    const Vec offset = nav_.offset(self_.position, other.position);
     const float touch = self_.radius + other.radius;
-    const float range = kHeedRange * touch;
+    const float range = kAvoidanceRange * touch;
     if (other.radius <= 0 || dot(offset, offset) >= range * range) return;
     // Whoever stands on the goal itself is what the walker has come for.
-    if (other.place.x == goal_.x && other.place.y == goal_.y) return;
+    if (other.position.x == goal_.x && other.position.y == goal_.y) return;
     const float distance = length(offset);
     if (distance == 0) {
       ++on_the_spot_;
@@ -58,13 +58,13 @@ class Avoidance {
     // From here on, x is ahead and y is to the right, and a push is measured in steps.
     const Vec there{dot(offset, ahead_), dot(offset, right_)};
     const Vec going{dot(other.intent, ahead_) / step_, dot(other.intent, right_) / step_};
-    const float its_pace = length(going);
-    const float head_on = its_pace > 0 ? maths::max(-going.x / its_pace, 0) : 0;
+    const float its_speed = length(going);
+    const float head_on = its_speed > 0 ? maths::max(-going.x / its_speed, 0) : 0;
     // Each of two walkers may close half of the gap.
-    const float gap = (its_pace > 0 ? 0.5F : 1) * (distance - touch) / step_;
+    const float gap = (its_speed > 0 ? 0.5F : 1) * (distance - touch) / step_;
     const float press = -0.5F * maths::max(there.x / distance - gap, 0) / distance;
     Vec push{press * there.x * (1 - head_on), press * there.y};
-    if (its_pace > 0 || distance < goal_distance_)
+    if (its_speed > 0 || distance < goal_distance_)
       push = push + dodge(there, {1 - going.x, -going.y}, touch, head_on);
     forward_ += whole(push.x);
     rightward_ += whole(push.y);
@@ -74,7 +74,7 @@ class Avoidance {
 
   /// Bends the step, and makes it no longer. `drawn` parts those who are on one spot.
   /// `low` is the low part of the place that it set out from.
-  DROVES_INLINE void bend(Stride& stride, Vec low, uint32_t& lag, uint32_t drawn) const {
+  DROVES_INLINE void bend(StepResult& result, Vec low, uint32_t& lag, uint32_t drawn) const {
     float headway = 1;
     if (bends()) {
       Vec bent = ahead_ * (1 + static_cast<float>(forward_) / kUnits) +
@@ -85,13 +85,14 @@ class Avoidance {
       }
       const float size = length(bent);
       const Vec direction = size > 0 ? Vec{bent.x / size, bent.y / size} : ahead_;
-      const Vec from = nav_.ashore(self_.place);
-      const Swept swept = sweep(nav_, from, direction, step_ * maths::min(size, 1), false, low);
-      stride.place = swept.place;
-      stride.low = swept.low;
-      stride.moved = swept.length;
+      const Vec from = nav_.nearest_free(self_.position);
+      const SweepResult swept =
+          sweep(nav_, from, direction, step_ * maths::min(size, 1), false, low);
+      result.position = swept.position;
+      result.low = swept.low;
+      result.moved = swept.length;
       const Vec gone =
-          nav_.offset(from, swept.place) + Vec{swept.low.x - low.x, swept.low.y - low.y};
+          nav_.offset(from, swept.position) + Vec{swept.low.x - low.x, swept.low.y - low.y};
       headway = maths::bounded(dot(gone, ahead_) / step_, -1.0F, 1.0F);
     }
     if (!maths::is_finite(goal_distance_)) return;

@@ -33,12 +33,15 @@ DROVES_INLINE int32_t within(int32_t number, int32_t count) {
   return number < 0 ? number + count : number;
 }
 
-/// East, south, west and north are 0 to 3. Diagonal `way` lies between `way` and `way + 1`.
-DROVES_INLINE Tile straight(uint32_t way) {
-  const int32_t sign = (way & 2U) != 0 ? -1 : 1;
-  return (way & 1U) != 0 ? Tile{0, sign} : Tile{sign, 0};
+/// East, south, west and north are 0 to 3. Diagonal `direction` lies between `direction` and
+/// `direction + 1`.
+DROVES_INLINE Tile straight(uint32_t direction) {
+  const int32_t sign = (direction & 2U) != 0 ? -1 : 1;
+  return (direction & 1U) != 0 ? Tile{0, sign} : Tile{sign, 0};
 }
-DROVES_INLINE Tile diagonal(uint32_t way) { return straight(way) + straight(way + 1); }
+DROVES_INLINE Tile diagonal(uint32_t direction) {
+  return straight(direction) + straight(direction + 1);
+}
 
 // What a move to the next tile costs. A diagonal one needs both tiles beside it to be free.
 inline constexpr uint32_t kStraightCost = 70;
@@ -98,14 +101,14 @@ class NavGrid {
   DROVES_INLINE bool is_open() const { return words_ == nullptr; }
 
   /// The same as `tile_along`, for a place that is not NaN.
-  DROVES_INLINE Tile tile_at(Vec place) const {
+  DROVES_INLINE Tile tile_at(Vec position) const {
     const auto along = [](float scaled, int32_t count) {
       const auto last = static_cast<float>(count - 1);
       scaled = scaled < last ? scaled : last;
       const auto tile = static_cast<int32_t>(scaled > -1 ? scaled : -1);
       return tile > 0 ? tile : 0;
     };
-    return {along(place.x * scale_.x, columns), along(place.y * scale_.y, rows)};
+    return {along(position.x * scale_.x, columns), along(position.y * scale_.y, rows)};
   }
 
   DROVES_INLINE bool holds(Tile tile) const {
@@ -124,13 +127,13 @@ class NavGrid {
       if (!wraps) return 0;
       tile = folded(tile);
     }
-    return is_open() ? 1 : static_cast<int32_t>(spot(tile) >> table::kRegionBits);
+    return is_open() ? 1 : static_cast<int32_t>(tile_word(tile) >> table::kRegionBits);
   }
   DROVES_INLINE bool is_free(Tile tile) const { return clearance(tile) != 0; }
 
   /// Two places have the same region if one can walk between their shores.
-  DROVES_INLINE uint32_t region(Vec place) const {
-    return is_open() ? 1 : spot(tile_at(place)) & table::kRegionMask;
+  DROVES_INLINE uint32_t region(Vec position) const {
+    return is_open() ? 1 : tile_word(tile_at(position)) & table::kRegionMask;
   }
 
   DROVES_INLINE Vec offset(Vec from, Vec to) const {
@@ -140,35 +143,37 @@ class NavGrid {
   }
 
   /// The point of a tile, a little inside it, that is nearest to a place. Neither is wrapped.
-  DROVES_INLINE Vec nearest_in(Tile tile, Vec place) const {
+  DROVES_INLINE Vec nearest_in(Tile tile, Vec position) const {
     const auto held = [](float v, int32_t number, float size) {
       const float low = (static_cast<float>(number) + kInset) * size;
       const float high = (static_cast<float>(number) + (1 - kInset)) * size;
       return v < low ? low : (v > high ? high : v);
     };
-    return {held(place.x, tile.x, tile_size.x), held(place.y, tile.y, tile_size.y)};
+    return {held(position.x, tile.x, tile_size.x), held(position.y, tile.y, tile_size.y)};
   }
 
   /// The place itself if it is free, and else the nearest point of its tile's shore.
-  DROVES_INLINE Vec ashore(Vec place) const {
-    const Tile tile = tile_at(place);
-    if (is_free(tile)) return place;
-    const Tile shore = table::unpack(link(tile));
-    const Vec middle{(static_cast<float>(shore.x) + 0.5F) * tile_size.x,
-                     (static_cast<float>(shore.y) + 0.5F) * tile_size.y};
-    return nearest_in(shore, middle + offset(middle, place));
+  DROVES_INLINE Vec nearest_free(Vec position) const {
+    const Tile tile = tile_at(position);
+    if (is_free(tile)) return position;
+    const Tile free_tile = table::unpack(link(tile));
+    const Vec middle{(static_cast<float>(free_tile.x) + 0.5F) * tile_size.x,
+                     (static_cast<float>(free_tile.y) + 0.5F) * tile_size.y};
+    return nearest_in(free_tile, middle + offset(middle, position));
   }
 
   /// Whether a walker can get within `reach` of a goal, which may be on a blocked tile.
   DROVES_INLINE bool can_reach(Vec from, Vec goal, float reach) const {
-    const Vec rest = offset(ashore(goal), goal);
+    const Vec rest = offset(nearest_free(goal), goal);
     return region(from) == region(goal) && dot(rest, rest) <= reach * reach;
   }
 
   // These need a table, and a tile that is on the map.
-  DROVES_INLINE Ray straight_ray(Tile from, uint32_t way) const { return ray(rays(from)[way % 4]); }
-  DROVES_INLINE Ray diagonal_ray(Tile from, uint32_t way) const {
-    return ray(rays(from)[way] >> 16U);
+  DROVES_INLINE Ray straight_ray(Tile from, uint32_t direction) const {
+    return ray(rays(from)[direction % 4]);
+  }
+  DROVES_INLINE Ray diagonal_ray(Tile from, uint32_t direction) const {
+    return ray(rays(from)[direction] >> 16U);
   }
   DROVES_INLINE const uint32_t* label(Tile corner) const { return words_ + link(corner); }
   DROVES_INLINE int32_t longest_ray() const {
@@ -190,7 +195,9 @@ class NavGrid {
   DROVES_INLINE uint32_t number(Tile tile) const {
     return static_cast<uint32_t>(tile.y * columns + tile.x);
   }
-  DROVES_INLINE uint32_t spot(Tile tile) const { return words_[table::kHeader + number(tile)]; }
+  DROVES_INLINE uint32_t tile_word(Tile tile) const {
+    return words_[table::kHeader + number(tile)];
+  }
   DROVES_INLINE uint32_t link(Tile tile) const {
     return words_[table::kHeader + tiles() + number(tile)];
   }

@@ -43,24 +43,26 @@ DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
 }
 
 /// Some moves along a diagonal, and then some along one of the two straight ways beside it.
-struct Dogleg {
-  uint32_t diagonal_way = 0;
-  uint32_t straight_way = 0;
+struct OctilePath {
+  uint32_t diagonal_direction = 0;
+  uint32_t straight_direction = 0;
   int32_t diagonals = 0;
   int32_t straights = 0;
 
   DROVES_INLINE Tile offset() const {
-    return diagonal(diagonal_way) * diagonals + straight(straight_way) * straights;
+    return diagonal(diagonal_direction) * diagonals + straight(straight_direction) * straights;
   }
   DROVES_INLINE uint32_t cost() const {
     return kDiagonalCost * static_cast<uint32_t>(diagonals) +
            kStraightCost * static_cast<uint32_t>(straights);
   }
-  DROVES_INLINE bool comes_before(const Dogleg& other) const {
+  DROVES_INLINE bool comes_before(const OctilePath& other) const {
     if (cost() != other.cost()) return cost() > other.cost();
-    if (diagonal_way != other.diagonal_way) return diagonal_way < other.diagonal_way;
-    return straight_way != other.straight_way ? straight_way < other.straight_way
-                                              : diagonals < other.diagonals;
+    if (diagonal_direction != other.diagonal_direction)
+      return diagonal_direction < other.diagonal_direction;
+    return straight_direction != other.straight_direction
+               ? straight_direction < other.straight_direction
+               : diagonals < other.diagonals;
   }
 };
 
@@ -78,41 +80,42 @@ DROVES_INLINE uint32_t least_cost(const NavGrid& nav, Tile from, Tile to) {
 
 /// Steps through the doglegs from a tile to where rays stop: `for (Turnings t(...);
 /// t.next(most);)`. It gives up a diagonal once no path along it could get to `aim` for `most`.
-class Turnings {
+class JumpPoints {
  public:
-  DROVES_INLINE Turnings(const NavGrid& nav, Tile from, Tile aim)
+  DROVES_INLINE JumpPoints(const NavGrid& nav, Tile from, Tile aim)
       : nav_(nav), from_(from), aim_(aim), turn_(from), longest_(nav.longest_ray()) {
     // The diagonal towards the aim comes first, since it soonest lowers the bound.
-    leg.diagonal_way = aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
+    leg.diagonal_direction =
+        aim.y >= from.y ? (aim.x >= from.x ? 0 : 1) : (aim.x >= from.x ? 3 : 2);
   }
 
   DROVES_INLINE bool next(uint32_t most) {
     while (diagonals_left_ > 0) {
       // From the first tile each diagonal tries one straight way, so that none is tried twice.
       if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
-        leg.straight_way = leg.diagonal_way + tried_++;
-        const Ray ray = nav_.straight_ray(turn_, leg.straight_way);
+        leg.straight_direction = leg.diagonal_direction + tried_++;
+        const Ray ray = nav_.straight_ray(turn_, leg.straight_direction);
         if (!ray.stops) continue;
         leg.straights = ray.length;
         corner = nav_.folded(from_ + leg.offset());
         return true;
       }
-      const Ray ray = nav_.diagonal_ray(turn_, leg.diagonal_way);
+      const Ray ray = nav_.diagonal_ray(turn_, leg.diagonal_direction);
       leg.diagonals += ray.length;
-      turn_ = nav_.folded(from_ + diagonal(leg.diagonal_way) * leg.diagonals);
+      turn_ = nav_.folded(from_ + diagonal(leg.diagonal_direction) * leg.diagonals);
       tried_ = 0;
       const uint32_t spent = kDiagonalCost * static_cast<uint32_t>(leg.diagonals);
       if (ray.stops && leg.diagonals <= longest_ && spent + least_cost(nav_, turn_, aim_) <= most)
         continue;
       leg.diagonals = 0;
-      leg.diagonal_way = (leg.diagonal_way + 1) % 4;
+      leg.diagonal_direction = (leg.diagonal_direction + 1) % 4;
       turn_ = from_;
       --diagonals_left_;
     }
     return false;
   }
 
-  Dogleg leg;
+  OctilePath leg;
   Tile corner;
 
  private:
@@ -128,10 +131,10 @@ class Turnings {
 /// The cheapest of the first legs on offer. Of equals, the longest; then by its directions, and
 /// then the one that turns first.
 struct Route {
-  Dogleg first;
+  OctilePath first;
   uint32_t cost = kNoPath;
 
-  DROVES_INLINE void offer(const Dogleg& leg, uint32_t rest) {
+  DROVES_INLINE void offer(const OctilePath& leg, uint32_t rest) {
     const uint32_t total = leg.cost() + rest;
     if (total > cost || (total == cost && !leg.comes_before(first))) return;
     first = leg;
@@ -139,13 +142,14 @@ struct Route {
   }
 };
 
-DROVES_HD inline bool diagonal_is_free(const NavGrid& nav, Tile from, uint32_t way, int32_t moves) {
+DROVES_HD inline bool diagonal_is_free(const NavGrid& nav, Tile from, uint32_t direction,
+                                       int32_t moves) {
   while (moves > 0) {
-    const Ray ray = nav.diagonal_ray(from, way);
+    const Ray ray = nav.diagonal_ray(from, direction);
     if (ray.length >= moves) break;
     if (!ray.stops) return false;
     moves -= ray.length;
-    from = nav.folded(from + diagonal(way) * ray.length);
+    from = nav.folded(from + diagonal(direction) * ray.length);
   }
   return true;
 }
@@ -156,17 +160,18 @@ DROVES_INLINE int32_t moves_for(const NavGrid& nav, int32_t offset, int32_t side
 }
 
 /// Offers the free doglegs with these directions that make so many moves along each axis.
-DROVES_INLINE void offer_doglegs(const NavGrid& nav, Tile from, Dogleg leg, Tile moves,
-                                 Route& route) {
-  const bool level = straight(leg.straight_way).y == 0;
+DROVES_INLINE void offer_octile_paths(const NavGrid& nav, Tile from, OctilePath leg, Tile moves,
+                                      Route& route) {
+  const bool level = straight(leg.straight_direction).y == 0;
   const int32_t along = level ? moves.x : moves.y;
   // On a torus the diagonal may go round any number of times.
   for (leg.diagonals = level ? moves.y : moves.x; leg.diagonals <= nav.longest_ray();
        leg.diagonals += level ? nav.rows : nav.columns) {
     leg.straights = moves_for(nav, along - leg.diagonals, level ? nav.columns : nav.rows);
-    if (leg.straights < 0 || !diagonal_is_free(nav, from, leg.diagonal_way, leg.diagonals)) return;
-    const Tile turn = nav.folded(from + diagonal(leg.diagonal_way) * leg.diagonals);
-    if (leg.straights <= nav.straight_ray(turn, leg.straight_way).length) route.offer(leg, 0);
+    if (leg.straights < 0 || !diagonal_is_free(nav, from, leg.diagonal_direction, leg.diagonals))
+      return;
+    const Tile turn = nav.folded(from + diagonal(leg.diagonal_direction) * leg.diagonals);
+    if (leg.straights <= nav.straight_ray(turn, leg.straight_direction).length) route.offer(leg, 0);
     if (!nav.wraps) return;
   }
 }
@@ -174,12 +179,12 @@ DROVES_INLINE void offer_doglegs(const NavGrid& nav, Tile from, Dogleg leg, Tile
 /// The cheapest single dogleg between two tiles whose straight part passes no stop.
 DROVES_HD inline Route direct_route(const NavGrid& nav, Tile from, Tile to) {
   Route route;
-  for (uint32_t way = 0; way < 4; ++way) {
-    const Tile moves{moves_for(nav, (to.x - from.x) * diagonal(way).x, nav.columns),
-                     moves_for(nav, (to.y - from.y) * diagonal(way).y, nav.rows)};
+  for (uint32_t direction = 0; direction < 4; ++direction) {
+    const Tile moves{moves_for(nav, (to.x - from.x) * diagonal(direction).x, nav.columns),
+                     moves_for(nav, (to.y - from.y) * diagonal(direction).y, nav.rows)};
     if (moves.x < 0 || moves.y < 0) continue;
-    for (uint32_t then = way; then <= way + 1; ++then)
-      offer_doglegs(nav, from, {way, then}, moves, route);
+    for (uint32_t then = direction; then <= direction + 1; ++then)
+      offer_octile_paths(nav, from, {direction, then}, moves, route);
   }
   return route;
 }
@@ -196,19 +201,19 @@ class HubCosts {
   DROVES_INLINE bool is_full() const { return hashed_ >= kSlots / 2; }
 
   DROVES_INLINE void lower(uint32_t hub, uint32_t cost) {
-    const uint32_t place = place_of(hub);
+    const uint32_t at = slot_of(hub);
     if (hub >= kFirst) {
-      hashed_ += costs_[place] == kNoPath ? 1 : 0;
-      hubs_[place - kFirst] = hub;
+      hashed_ += costs_[at] == kNoPath ? 1 : 0;
+      hubs_[at - kFirst] = hub;
     }
-    costs_[place] = cost < costs_[place] ? cost : costs_[place];
+    costs_[at] = cost < costs_[at] ? cost : costs_[at];
   }
 
   /// From a corner with this label to the goal, by way of those hubs that are within `most`.
   DROVES_INLINE uint32_t cost_from(const uint32_t* label, uint32_t most) const {
     uint32_t least = kNoPath;
     for (uint32_t i = 0; i < label[0] && label[2 * i + 2] <= most; ++i) {
-      const uint32_t cost = costs_[place_of(label[2 * i + 1])] + label[2 * i + 2];
+      const uint32_t cost = costs_[slot_of(label[2 * i + 1])] + label[2 * i + 2];
       least = cost < least ? cost : least;
     }
     return least;
@@ -218,7 +223,7 @@ class HubCosts {
   static constexpr uint32_t kFirst = 512;
   static constexpr uint32_t kSlots = 256;
 
-  DROVES_INLINE uint32_t place_of(uint32_t hub) const {
+  DROVES_INLINE uint32_t slot_of(uint32_t hub) const {
     if (hub < kFirst) return hub;
     uint32_t slot = hub * 0x9e3779b9U / (0xffffffffU / kSlots + 1);
     while (costs_[kFirst + slot] != kNoPath && hubs_[slot] != hub) slot = (slot + 1) % kSlots;
@@ -240,27 +245,27 @@ class RouteFinder {
   DROVES_HD void look_within(uint32_t most) {
     most_ = most < route.cost ? most : route.cost;
     hubs_.clear();
-    for (Turnings far(nav_, to_, from_); far.next(most_);) {
+    for (JumpPoints far(nav_, to_, from_); far.next(most_);) {
       const uint32_t last_leg = far.leg.cost();
       if (last_leg + least_cost(nav_, from_, far.corner) > most_) continue;
       const uint32_t* label = nav_.label(far.corner);
       for (uint32_t i = 0; i < label[0] && last_leg + label[2 * i + 2] <= most_; ++i) {
         // The hubs are taken a tableful at a time. Nearly always, one is enough.
         if (hubs_.is_full()) {
-          weigh_turnings(false);
+          try_jump_points(false);
           hubs_.clear();
         }
         hubs_.lower(label[2 * i + 1], last_leg + label[2 * i + 2]);
       }
     }
-    weigh_turnings(true);
+    try_jump_points(true);
   }
 
   Route route;
 
  private:
-  DROVES_HD void weigh_turnings(bool directly_too) {
-    for (Turnings near(nav_, from_, to_); near.next(most_);) {
+  DROVES_HD void try_jump_points(bool directly_too) {
+    for (JumpPoints near(nav_, from_, to_); near.next(most_);) {
       const uint32_t first_leg = near.leg.cost();
       const uint32_t least = least_cost(nav_, near.corner, to_);
       if (first_leg + least > most_) continue;
@@ -304,7 +309,7 @@ DROVES_HD inline Route route_between(const NavGrid& nav, Tile from, Tile to, uin
 }
 
 /// The offset of the tile to head for, on a route's first leg; none if there is no path.
-DROVES_HD inline Tile next_tile(const NavGrid& nav, Tile from, Dogleg leg) {
+DROVES_HD inline Tile next_tile(const NavGrid& nav, Tile from, OctilePath leg) {
   if (leg.diagonals == 0 || in_view(nav, from, leg.offset())) return leg.offset();
   // The end of the diagonal is always in view. Look for how far beyond it one can cut across.
   int32_t seen = 0;

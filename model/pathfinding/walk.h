@@ -6,20 +6,20 @@
 namespace droves::pathfinding {
 
 /// A step goes round at most this many bends. It decides results, so it can never change.
-inline constexpr uint32_t kLegsPerStep = 64;
+inline constexpr uint32_t kSegmentsPerStep = 64;
 
-struct Swept {
-  Vec place;
+struct SweepResult {
+  Vec position;
   float length = 0;
   bool mirrored_x = false;  ///< It bounced off an odd number of walls that run north to south.
   bool mirrored_y = false;
-  Vec low = {};  ///< What rounding took off `place`: see model/extended.h.
+  Vec low = {};  ///< What rounding took off `position`: see model/extended.h.
 };
 
 namespace detail {
 
 /// A sweep's progress along one axis.
-struct Track {
+struct AxisSweep {
   float at;
   float rest;
   int32_t tile;
@@ -65,10 +65,10 @@ struct Track {
   }
 };
 
-DROVES_HD inline Swept sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool bounces) {
+DROVES_HD inline SweepResult sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool bounces) {
   const Tile start = nav.tile_at(from);
-  Track x{from.x, by.x, start.x, nav.columns, nav.width};
-  Track y{from.y, by.y, start.y, nav.rows, nav.height};
+  AxisSweep x{from.x, by.x, start.x, nav.columns, nav.width};
+  AxisSweep y{from.y, by.y, start.y, nav.rows, nav.height};
   float gone = 0;
   for (int32_t turns = 4 * (nav.columns + nav.rows) + 64; turns > 0; --turns) {
     const bool across = x.share() <= y.share();
@@ -77,7 +77,7 @@ DROVES_HD inline Swept sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool
     x.advance(share);
     y.advance(share);
     if (share == 1) break;
-    Track& track = across ? x : y;
+    AxisSweep& track = across ? x : y;
     if (nav.is_free(across ? Tile{x.next(), y.tile} : Tile{x.tile, y.next()})) {
       track.cross();
     } else {
@@ -91,8 +91,8 @@ DROVES_HD inline Swept sweep_by_tiles(const NavGrid& nav, Vec from, Vec by, bool
 
 /// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
 /// `low` is what rounding took off `from`. It is dropped at a wall.
-DROVES_INLINE Swept sweep(const NavGrid& nav, Vec from, Vec direction, float distance, bool bounces,
-                          Vec low = {}) {
+DROVES_INLINE SweepResult sweep(const NavGrid& nav, Vec from, Vec direction, float distance,
+                                bool bounces, Vec low = {}) {
   distance = maths::min(distance, nav.width + nav.height) + 0.0F;
   const Vec by = direction * distance;
   const Tile start = nav.tile_at(from);
@@ -111,7 +111,7 @@ DROVES_INLINE Swept sweep(const NavGrid& nav, Vec from, Vec direction, float dis
 }
 
 /// A straight stretch of a path.
-struct Leg {
+struct Segment {
   Vec offset;
   Vec end;
   bool is_last = false;
@@ -119,7 +119,7 @@ struct Leg {
 
 /// The last answer of `next_tile`, which serves until the walker or its goal is on another tile.
 /// Zeros hold none.
-struct Memo {
+struct RouteCache {
   uint32_t from = 0;
   uint32_t to = 0;
   Tile ahead;
@@ -127,7 +127,7 @@ struct Memo {
 };
 
 /// From one free place towards another in its region.
-DROVES_INLINE Leg leg_towards(const NavGrid& nav, Vec from, Vec goal, Memo& memo) {
+DROVES_INLINE Segment segment_towards(const NavGrid& nav, Vec from, Vec goal, RouteCache& cache) {
   if (nav.is_open()) return {nav.offset(from, goal), goal, true};
   const Tile here = nav.tile_at(from);
   const Tile there = nav.tile_at(goal);
@@ -144,14 +144,14 @@ DROVES_INLINE Leg leg_towards(const NavGrid& nav, Vec from, Vec goal, Memo& memo
     go_round(tiles.y, offset.y, nav.rows, nav.height);
   }
   if (here.x == there.x && here.y == there.y) return {offset, goal, true};
-  if (memo.from != table::pack(here) || memo.to != table::pack(there)) {
+  if (cache.from != table::pack(here) || cache.to != table::pack(there)) {
     if (in_view(nav, here, tiles)) return {offset, goal, true};
     const Route route =
-        route_between(nav, here, there, memo.to == table::pack(there) ? memo.cost : 0);
-    memo = {table::pack(here), table::pack(there), next_tile(nav, here, route.first), route.cost};
+        route_between(nav, here, there, cache.to == table::pack(there) ? cache.cost : 0);
+    cache = {table::pack(here), table::pack(there), next_tile(nav, here, route.first), route.cost};
   }
 
-  const Tile ahead = memo.ahead;
+  const Tile ahead = cache.ahead;
   if (ahead.x == 0 && ahead.y == 0) return {{}, from, true};
   const Vec aim = nav.nearest_in(here + ahead, from);
   const Tile end = nav.folded(here + ahead);
@@ -162,9 +162,9 @@ DROVES_INLINE Leg leg_towards(const NavGrid& nav, Vec from, Vec goal, Memo& memo
 
 /// What a walker is to do on this tick.
 struct MoveRequest {
-  enum class Way : uint32_t { Stay, To, Away, Wander };
+  enum class Mode : uint32_t { Stay, To, Away, Wander };
 
-  Way way = Way::Stay;
+  Mode mode = Mode::Stay;
   float speed = 0;
   float heading = 0;  ///< For `Wander`, once it has turned.
   Vec goal = {};
@@ -172,8 +172,8 @@ struct MoveRequest {
   Vec low = {};  ///< Of the place that it sets out from.
 };
 
-struct Stride {
-  Vec place;
+struct StepResult {
+  Vec position;
   float heading = 0;
   float moved = 0;
   Vec intent = {};  ///< A straight step that would begin it.
@@ -181,55 +181,59 @@ struct Stride {
 };
 
 /// Follows the path to the goal, or to its shore, and stops half of `reach` short of the goal.
-DROVES_INLINE Stride walk_to(const NavGrid& nav, Vec from, const MoveRequest& request, Memo& memo) {
-  Stride stride{from, request.heading, 0, {}, request.low};
-  if (nav.region(from) != nav.region(request.goal)) return stride;
-  const Vec shore = nav.ashore(request.goal);
+DROVES_INLINE StepResult walk_to(const NavGrid& nav, Vec from, const MoveRequest& request,
+                                 RouteCache& cache) {
+  StepResult result{from, request.heading, 0, {}, request.low};
+  if (nav.region(from) != nav.region(request.goal)) return result;
+  const Vec free_tile = nav.nearest_free(request.goal);
   const float near = 0.5F * request.reach;
   const float margin = nav.is_free(nav.tile_at(request.goal))
                            ? near
-                           : maths::max(near - length(nav.offset(shore, request.goal)), 0);
+                           : maths::max(near - length(nav.offset(free_tile, request.goal)), 0);
   Vec bearing;
-  for (uint32_t legs = 0; legs < kLegsPerStep; ++legs) {
-    if (length(nav.offset(stride.place, request.goal)) <= near) break;
-    const Leg leg = leg_towards(nav, stride.place, shore, memo);
-    const float distance = length(leg.offset);
-    const float left = request.speed - stride.moved;
-    const float step = maths::min(left, distance - (leg.is_last ? margin : 0));
+  for (uint32_t segments = 0; segments < kSegmentsPerStep; ++segments) {
+    if (length(nav.offset(result.position, request.goal)) <= near) break;
+    const Segment segment = segment_towards(nav, result.position, free_tile, cache);
+    const float distance = length(segment.offset);
+    const float left = request.speed - result.moved;
+    const float step = maths::min(left, distance - (segment.is_last ? margin : 0));
     if (!(step > 0)) break;
-    const Vec direction{leg.offset.x / distance, leg.offset.y / distance};
+    const Vec direction{segment.offset.x / distance, segment.offset.y / distance};
     const bool whole = step >= distance;
-    const Swept swept =
-        whole ? Swept{leg.end} : sweep(nav, stride.place, direction, step, false, stride.low);
-    stride.place = swept.place;
-    stride.low = swept.low;
-    stride.moved += step;
-    bearing = leg.offset;
-    if (legs == 0)
-      stride.intent = direction * (leg.is_last ? step : maths::min(left, step + nav.tile_size.x));
-    if (leg.is_last || !whole) break;
+    const SweepResult swept = whole
+                                  ? SweepResult{segment.end}
+                                  : sweep(nav, result.position, direction, step, false, result.low);
+    result.position = swept.position;
+    result.low = swept.low;
+    result.moved += step;
+    bearing = segment.offset;
+    if (segments == 0)
+      result.intent =
+          direction * (segment.is_last ? step : maths::min(left, step + nav.tile_size.x));
+    if (segment.is_last || !whole) break;
   }
-  if (stride.moved > 0) stride.heading = maths::storable(maths::atan2(bearing.y, bearing.x));
-  return stride;
+  if (result.moved > 0) result.heading = maths::storable(maths::atan2(bearing.y, bearing.x));
+  return result;
 }
 
 /// The step that a walker would take if it were alone.
-DROVES_INLINE Stride walk(const NavGrid& nav, Vec from, const MoveRequest& request, Memo& memo) {
-  if (request.way == MoveRequest::Way::Stay) return {from, request.heading, 0, {}, request.low};
-  from = nav.ashore(from);
-  if (request.way == MoveRequest::Way::To) return walk_to(nav, from, request, memo);
+DROVES_INLINE StepResult walk(const NavGrid& nav, Vec from, const MoveRequest& request,
+                              RouteCache& cache) {
+  if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
+  from = nav.nearest_free(from);
+  if (request.mode == MoveRequest::Mode::To) return walk_to(nav, from, request, cache);
 
-  const bool wanders = request.way == MoveRequest::Way::Wander;
+  const bool wanders = request.mode == MoveRequest::Mode::Wander;
   if (!wanders && request.speed <= 0) return {from, request.heading, 0, {}, request.low};
   const Vec offset = wanders ? Vec{} : nav.offset(request.goal, from);
   const float distance = length(offset);
   float heading = distance > 0 ? maths::atan2(offset.y, offset.x) : request.heading;
   const Vec direction = distance > 0 ? Vec{offset.x / distance, offset.y / distance}
                                      : Vec{maths::cos(heading), maths::sin(heading)};
-  const Swept swept = sweep(nav, from, direction, request.speed, wanders, request.low);
+  const SweepResult swept = sweep(nav, from, direction, request.speed, wanders, request.low);
   if (swept.mirrored_x) heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
   if (swept.mirrored_y) heading = -heading;
-  return {swept.place, maths::storable(heading), swept.length,
+  return {swept.position, maths::storable(heading), swept.length,
           direction * maths::min(request.speed, nav.width + nav.height), swept.low};
 }
 

@@ -205,7 +205,7 @@ struct Puzzle {
         if (want.hold_in(facts)) least = std::min(least.value_or(cost), cost);
         for (const Step& step : steps) {
           if (!step.needs.hold_in(facts)) continue;
-          uint32_t& next = costs.try_emplace(step.gives.laid_over(facts), 999).first->second;
+          uint32_t& next = costs.try_emplace(step.gives.applied_to(facts), 999).first->second;
           next = std::min(next, cost + step.cost);
         }
       }

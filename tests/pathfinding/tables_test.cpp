@@ -12,7 +12,7 @@
 namespace droves::pathfinding {
 namespace {
 
-using Way = MoveRequest::Way;
+using Mode = MoveRequest::Mode;
 
 class Course {
  public:
@@ -39,16 +39,16 @@ class Course {
   /// The tiles walked. Every tick must end on a free one, and the last on the goal.
   double walked(Vec place, Vec goal, float tiles_a_tick, double shortest) const {
     double sum = 0;
-    Memo memo;
+    RouteCache memo;
     for (int tick = 0; place.x != goal.x || place.y != goal.y; ++tick) {
-      const Stride stride = walk(nav, place, {Way::To, tiles_a_tick * tile_, 0, goal}, memo);
-      const float apart = length(nav.offset(place, stride.place));
-      if (!is_free(stride.place) || apart > stride.moved + 1e-3F * tile_ ||
+      const StepResult stride = walk(nav, place, {Mode::To, tiles_a_tick * tile_, 0, goal}, memo);
+      const float apart = length(nav.offset(place, stride.position));
+      if (!is_free(stride.position) || apart > stride.moved + 1e-3F * tile_ ||
           tick > 5 * shortest + 9) {
         ADD_FAILURE() << "at " << place.x << ", " << place.y << " on tick " << tick;
         break;
       }
-      place = stride.place;
+      place = stride.position;
       sum += stride.moved / tile_;
     }
     return sum;
@@ -132,16 +132,17 @@ TEST(Tables, APassageThatWindsRoundATorus) {
 TEST(Tables, NoSpeedOrBearingLeadsThroughAWall) {
   // The wall's tiles touch only at their corners.
   Course course({20, 20, false, [](int x, int y) { return x == y; }});
-  Memo memo;
-  for (const Way way : {Way::Away, Way::Wander}) {
+  RouteCache memo;
+  for (const Mode way : {Mode::Away, Mode::Wander}) {
     for (const float speed : {0.01F, 0.5F, std::sqrt(0.5F), 3.0F, 1e4F, 3e38F}) {
       for (int eighth = 0; eighth < 16; ++eighth) {
-        Stride stride{{7.5F, 4.5F}, maths::kPi / 8 * static_cast<float>(eighth)};
+        StepResult stride{{7.5F, 4.5F}, maths::kPi / 8 * static_cast<float>(eighth)};
         for (int tick = 0; tick < 30; ++tick) {
-          stride = walk(course.nav, stride.place, {way, speed, stride.heading, stride.place}, memo);
-          const Tile tile = course.nav.tile_at(stride.place);
+          stride = walk(course.nav, stride.position, {way, speed, stride.heading, stride.position},
+                        memo);
+          const Tile tile = course.nav.tile_at(stride.position);
           ASSERT_GT(tile.x, tile.y) << speed << " at " << eighth;
-          ASSERT_TRUE(stride.place.x <= 20 && stride.place.y >= 0);
+          ASSERT_TRUE(stride.position.x <= 20 && stride.position.y >= 0);
         }
       }
     }
@@ -158,7 +159,7 @@ TEST(Tables, ABlockedTileHasTheNearestFreeOneForItsShore) {
       if (!pond(j % 30, j / 30))
         nearest = std::min(nearest, std::hypot(j % 30 - tile.x, j / 30 - tile.y));
     }
-    const Tile shore = course.nav.tile_at(course.nav.ashore(course.middle(tile)));
+    const Tile shore = course.nav.tile_at(course.nav.nearest_free(course.middle(tile)));
     EXPECT_FALSE(pond(shore.x, shore.y));
     EXPECT_NEAR(std::hypot(shore.x - tile.x, shore.y - tile.y), nearest, 0.1);
   }

@@ -173,7 +173,7 @@ int expect_explained(const Scenario& scenario, const WorldState& before, const W
       const auto sense = std::ranges::find(why.senses, part.name, &SenseReport::name);
       const auto& find = why.senses.at(static_cast<size_t>(sense - why.senses.begin())).find;
       const bool is_its_find = find && find->agent.kind == scenario.model->kinds[part.of].name;
-      EXPECT_EQ(is_its_find ? find->agent.id + 1 : 0, agents.finds[i][row]);
+      EXPECT_EQ(is_its_find ? find->agent.id + 1 : 0, agents.hits[i][row]);
     }
     const bool lost_seat = why.asks_for_seat && column("action.seated")[row] == 0;
     if (lost_seat) continue;

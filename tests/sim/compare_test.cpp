@@ -96,7 +96,7 @@ TEST(Compare, NamesEachOtherPartOfTheState) {
       {[](WorldState& state) { state.kinds[0].targets = {1}; },
        "phase start: dot 0, field action.target: sound has missing, faulty has id 0"},
       {[](WorldState& state) {
-         for (auto& finds : state.kinds[0].finds) finds[1] = 0;
+         for (auto& hits : state.kinds[0].hits) hits[1] = 0;
        },
        "phase sense: dot 1, field senses.next: sound has id 2, faulty has nobody"},
       {[](WorldState& state) {

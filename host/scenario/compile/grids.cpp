@@ -68,7 +68,7 @@ void lay_cells(const Section& kind) {
     kind.error(key, fmt::format("a grid has one agent in each cell, so it takes no '{}'", key));
   }
   const Lattice grid = context.model.kinds[id].grid.value();
-  const Formula cells = {operation(context, Op::Multiply, grid.columns, grid.lines),
+  const Formula cells = {operation(context, Op::Multiply, grid.columns, grid.rows),
                          site_of(context, *kind.table().find("grid"))};
   context.model.world.start.push_back(
       {.type = Statement::Type::Spawn, .index = id, .value = cells});

@@ -127,7 +127,7 @@ Section aimed(const Section& untargeted, const Action& action) {
   if (untargeted.table().find("target") != nullptr) {
     scope.place = "an action";
     scope.target.emplace();
-    for (const Sense& part : aims_of(kind, action)) scope.target->push_back(part.of);
+    for (const Sense& part : target_senses(kind, action)) scope.target->push_back(part.of);
   }
   return untargeted.in(scope);
 }

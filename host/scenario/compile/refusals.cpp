@@ -20,7 +20,7 @@ class RefusalTest {
   ExprId of(const Action& action) {
     ExprId seat = kNoExpr;
     if (action.seat == Seat::Decision) {
-      for (const Sense& aim : aims_of(model_.kinds[kind_], action)) {
+      for (const Sense& aim : target_senses(model_.kinds[kind_], action)) {
         const Subject target = {Who::Target, aim.of};
         seat = either(seat, both(read(Form::Found, target), read(Form::Free, target)));
       }
@@ -211,7 +211,7 @@ class SequenceGuard {
   void guard_against(uint32_t index) {
     const Action& action = kind_.actions[index];
     if (action.fits == kNoExpr || might_be_helped(action)) return;
-    const std::span<const Sense> aims = aims_of(kind_, action);
+    const std::span<const Sense> aims = target_senses(kind_, action);
     const auto find_of = [&](KindId of) {
       const auto part = std::ranges::find(aims, of, &Sense::of) - aims.begin();
       return Subject{Who::Find, action.target.value() + static_cast<uint32_t>(part)};

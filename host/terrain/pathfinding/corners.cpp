@@ -35,7 +35,7 @@ class Joiner {
 
   template <class Found>
   void look_from(Tile start, Found found) const {
-    const auto join = [&](const Dogleg& leg) {
+    const auto join = [&](const OctilePath& leg) {
       const Tile end = start + leg.offset();
       found(corner_at_[plan_.number({within(end.x, plan_.columns), within(end.y, plan_.rows)})],
             leg.cost());

@@ -13,10 +13,10 @@ namespace droves::pathfinding {
 inline std::vector<Vec> whole_path(const NavGrid& nav, Vec from, Vec goal) {
   constexpr size_t kMostBends = 20'000;
   if (nav.region(from) != nav.region(goal)) return {};
-  Leg leg{{}, nav.ashore(from)};
+  Segment leg{{}, nav.nearest_free(from)};
   std::vector<Vec> bends = {leg.end};
-  for (Memo memo; !leg.is_last && bends.size() < kMostBends;) {
-    leg = leg_towards(nav, leg.end, nav.ashore(goal), memo);
+  for (RouteCache memo; !leg.is_last && bends.size() < kMostBends;) {
+    leg = segment_towards(nav, leg.end, nav.nearest_free(goal), memo);
     bends.push_back(bends.back() + leg.offset);
   }
   return bends;
