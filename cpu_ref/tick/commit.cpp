@@ -6,8 +6,8 @@
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
 #include "cpu_ref/tick/walk.h"
-#include "model/assignment.h"
 #include "model/dna.h"
+#include "model/statements.h"
 
 namespace droves::ref {
 namespace {

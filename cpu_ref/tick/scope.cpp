@@ -5,7 +5,6 @@
 
 #include "cpu_ref/tick/aggregates.h"
 #include "model/geometry.h"
-#include "model/noise.h"
 #include "model/random.h"
 
 namespace droves::ref {

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "cpu_ref/tick/links.h"
-#include "model/assignment.h"
 #include "model/dna.h"
 #include "model/geometry.h"
+#include "model/statements.h"
 #include "model/sums.h"
 
 namespace droves::ref {

@@ -10,7 +10,7 @@
 #include "host/lab/incidents.h"
 #include "host/sim/simulation.h"
 #include "host/sim/stop_condition.h"
-#include "model/revision.h"
+#include "model/state.h"
 
 namespace droves::lab {
 

@@ -8,7 +8,7 @@
 
 #include "host/save/genome.h"
 #include "host/scenario/scenario.h"
-#include "model/revision.h"
+#include "model/state.h"
 
 namespace droves {
 

@@ -10,7 +10,7 @@
 #include "host/platform/per_thread.h"
 #include "host/terrain/pathfinding/build.h"
 #include "model/float_mode.h"
-#include "model/noise.h"
+#include "model/random.h"
 
 namespace droves {
 namespace {

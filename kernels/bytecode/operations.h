@@ -6,7 +6,6 @@
 
 #include "model/dna.h"
 #include "model/geometry.h"
-#include "model/noise.h"
 #include "model/ops.h"
 #include "model/random.h"
 #include "model/sums.h"

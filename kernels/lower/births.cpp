@@ -4,7 +4,6 @@
 
 #include "kernels/lower/links.h"
 #include "kernels/lower/reachability.h"
-#include "model/assignment.h"
 #include "model/limits.h"
 #include "model/statements.h"
 

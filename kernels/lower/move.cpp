@@ -4,7 +4,7 @@
 #include "kernels/lower/running_action.h"
 #include "kernels/lower/seats.h"
 #include "kernels/lower/walkers.h"
-#include "model/assignment.h"
+#include "model/statements.h"
 
 namespace droves::kernels {
 namespace {

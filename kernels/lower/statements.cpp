@@ -1,7 +1,7 @@
 #include "kernels/lower/statements.h"
 #include "kernels/lower/activity.h"
 #include "kernels/lower/phases.h"
-#include "model/assignment.h"
+#include "model/statements.h"
 
 namespace droves::kernels {
 namespace {

@@ -17,7 +17,7 @@ PROGRAM = os.environ.get("DROVES", str(ROOT / "build" / "droves"))
 # A GPU is hidden, so that these tests mean the same on every machine.
 ENVIRONMENT = {**os.environ, "CUDA_VISIBLE_DEVICES": "", "TERM": "xterm"}
 HOST_BACKENDS = ("ref", "cpu", "cuda-on-host")
-REVISION = int(re.findall(r"kRulesRevision = (\d+)", (ROOT / "model/revision.h").read_text())[0])
+REVISION = int(re.findall(r"kRulesRevision = (\d+)", (ROOT / "model/state.h").read_text())[0])
 # Only so that a hang fails. No test measures time.
 PATIENCE = 300
 
