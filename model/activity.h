@@ -1,4 +1,5 @@
-// The books of a run: counts of what agents did, which an engine keeps only if it is asked to.
+// The activity counters behind `--activity`: how often each action was chosen, finished or failed.
+// An engine keeps them only on request.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +13,11 @@ namespace droves {
 /// What is counted for each action.
 enum class ActionCounter : uint8_t {
   Chosen,
-  Running,     ///< Ticks on which it was the running action as Decide ended.
-  Performing,  ///< Those of them on which it performed.
+  Running,     ///< Ticks on which it was the running action at the end of Decide.
+  Performing,  ///< Running ticks on which it performed.
   Finished,
-  Interrupted,  ///< The brain or an order put something else, or nothing, in its place.
-  Flipped,      ///< Came back in place of the action that had replaced it: see `kFlipTicks`.
+  Interrupted,  ///< The brain or an order replaced it, or stopped it.
+  Flipped,      ///< It replaced the action that had replaced it: see `kFlipTicks`.
   Ordered,
   OrderDropped,
   // Why it failed.
@@ -31,17 +32,17 @@ enum class ActionCounter : uint8_t {
 inline constexpr uint32_t kActionCounterCount =
     static_cast<uint32_t>(ActionCounter::OutOfPatience) + 1;
 
-/// A change of mind is a flip if it is undone within this many ticks: with nothing finished, or by
-/// setting out for somewhere again.
+/// A change of action counts as a flip if it is undone within this many ticks, and either no action
+/// has finished in between or the agent sets out for a goal again.
 inline constexpr uint32_t kFlipTicks = 5;
 
 struct ActivityOptions {
-  /// If given, no other agent is counted.
+  /// If a kind is given, only its agent with this id is counted.
   std::optional<KindId> kind = {};
   uint64_t id = 0;
 };
 
-/// Where each count is in the list that `Engine::activity_counts` gives.
+/// Gives the index of each counter in the list that `Engine::activity_counts` returns.
 class ActivityIndex {
  public:
   explicit ActivityIndex(const Model& model) {

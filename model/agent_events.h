@@ -1,4 +1,5 @@
-// What happens to single agents, which an engine reports only if it is asked to.
+// Events for a game to react to: an agent is born or dies, or an action begins or ends. An engine
+// reports only those that are watched.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ struct AgentEvent {
   bool operator==(const AgentEvent&) const = default;
 };
 
-/// What an entry in the books is news of, if anything.
+/// The event that goes with an activity counter, if there is one.
 constexpr std::optional<AgentEvent::Type> event_type_of(ActionCounter counter) {
   if (counter == ActionCounter::Chosen) return AgentEvent::Type::Began;
   const bool ends = counter == ActionCounter::Finished || counter == ActionCounter::Interrupted ||
@@ -32,7 +33,7 @@ constexpr std::optional<AgentEvent::Type> event_type_of(ActionCounter counter) {
   return ends ? std::optional(AgentEvent::Type::Ended) : std::nullopt;
 }
 
-/// Which news is wanted.
+/// Which events are watched.
 struct EventMask {
   std::vector<uint8_t> types = {};  ///< By kind, or empty: a bit for each `AgentEvent::Type`.
 
@@ -43,7 +44,7 @@ struct EventMask {
   bool operator==(const EventMask&) const = default;
 };
 
-/// The cause of a death that was brought about from outside.
+/// The cause of death of an agent that the host program has killed.
 inline uint32_t outside_cause(const Model& model) {
   return static_cast<uint32_t>(model.causes.size());
 }

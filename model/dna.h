@@ -1,4 +1,5 @@
-// DNA: letters A, C, G and T, worth 0 to 3, packed sixteen to a word with the first lowest.
+// DNA is a string of the letters A, C, G and T, which are worth 0 to 3. Sixteen are packed into
+// each word, with the first in the lowest bits.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,7 @@ constexpr uint32_t words_for(size_t letters) {
 
 DROVES_INLINE uint32_t letter_in(uint32_t word, uint32_t index) { return word >> (2 * index) & 3U; }
 
-/// What a child has in place of its parent's letter. `drawn` is this letter's own draw.
+/// The child's letter, which mutates with this chance. `drawn` is the letter's own random bits.
 DROVES_INLINE uint32_t inherit(uint32_t letter, float chance, uint32_t drawn) {
   const uint32_t change = 1 + ((draws::salted(drawn, 1) >> 8U) * 3 >> 24U);
   return draws::uniform(drawn) < chance ? (letter + change) & 3U : letter;

@@ -1,4 +1,5 @@
-// The two ways in which a run can be refused. The library throws these; it never prints or exits.
+// The exceptions for bad input and for a failure of the machine. The library throws these, and
+// never prints or exits.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,7 @@ struct Diagnostic {
   std::string message;
 };
 
-/// "file:line:column: message", less whatever is unknown.
+/// Gives "file:line:column: message", leaving out the parts that are unknown.
 std::string describe(const Diagnostic& diagnostic);
 
 /// The input is bad. `what()` has one line for each fault.
@@ -34,7 +35,7 @@ class InputError : public std::runtime_error {
   std::vector<Diagnostic> faults_;
 };
 
-/// The machine could not: no GPU, too little memory, a failed write.
+/// The machine cannot do what was asked: it has no GPU or too little memory, or a write failed.
 class MachineError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -45,8 +46,8 @@ class OutOfMemory : public MachineError {
   using MachineError::MachineError;
 };
 
-/// Throws an OutOfMemory that names the kind if `count` of them, which take the simulation to
-/// `bytes`, are more than `budget` or than a back end can index.
+/// Throws an OutOfMemory that names the kind if `count` agents are more than a back end can index,
+/// or if `bytes`, the size of the simulation with them, exceeds `budget`.
 void require_room(const std::string& kind, uint64_t count, uint64_t bytes, uint64_t budget);
 
 }  // namespace droves

@@ -1,6 +1,6 @@
-// Expressions, with every name resolved.
+// A scenario's expressions as a graph of nodes, with every name resolved.
 //
-// Derived values, curves and `ground` are written out by the loader, so no back end meets them.
+// The loader expands derived values, curves and `ground`, so no back end sees them.
 #pragma once
 
 #include <array>
@@ -17,37 +17,39 @@
 
 namespace droves {
 
-using ExprId = uint32_t;  ///< A place in `ExprPool`.
+using ExprId = uint32_t;  ///< An index into `ExprPool`.
 inline constexpr ExprId kNoExpr = 0xffffffffU;
 
 /// Whose value a node reads. Anyone but `Self` is read as the phase began.
 enum class Who : uint8_t {
-  Self,    ///< The agent at work; an aggregate's member; or the world, whose id is 0.
+  Self,    ///< The current agent, an aggregate's member, or the world, whose id is 0.
   Other,   ///< The candidate, in a sense's `where` and `best`.
-  Target,  ///< The action's target. There is one whenever an action's keys are worked out.
-  Find,    ///< What a sense found.
+  Target,  ///< The action's target. It exists whenever an action's keys are evaluated.
+  Find,    ///< The agent that a sense found.
 };
 
-/// Where this may be nobody, reads must stand under `if(Found, ..., 0)`.
+/// The agent that a node reads. If it may be nobody, the read must be inside `if(Found, ..., 0)`.
 struct Subject {
   Who who = Who::Self;
-  /// For `Find`, an index into the kind's senses. For `Target`, a kind: a target of another is
-  /// nobody.
+  /// For `Find`, an index into the kind's senses. For `Target`, a kind; a target of any other kind
+  /// counts as nobody.
   uint32_t which = 0;
-  /// The links that lead on from there, each an index plus 1 into those of the kind reached so far.
+  /// The links to follow from there. Each is 1 plus an index into the links of the kind reached so
+  /// far, and 0 ends the list.
   std::array<uint16_t, limits::kLinkHops> via = {};
 
   uint32_t hops() const {
     return static_cast<uint32_t>(std::find(via.begin(), via.end(), 0) - via.begin());
   }
-  /// It must have a hop to spare.
+  /// This subject with one more link. It must have fewer than `kLinkHops`.
   Subject through(uint32_t link) const;
-  /// Who has the last link or, if there is none, the agent at work.
+  /// The agent that holds the last link, or the current agent if there is no link.
   Subject holder() const;
 
   auto operator<=>(const Subject&) const = default;
 };
 
+/// The type of an expression node.
 enum class Form : uint8_t {
   Constant,   ///< `value` plus `low`.
   Param,      ///< `index` into the model's params.
@@ -61,7 +63,7 @@ enum class Form : uint8_t {
   Aggregate,  ///< `index` into the model's aggregates.
   Noise,      ///< At `args[0]` and `args[1]`, from `stream`.
   Same,  ///< Whether the subjects of `args`, two `Found`s of one kind, are one and the same agent.
-  LookUp,  ///< At place `args[0]` of the model's table `index`: see `table_value`.
+  LookUp,  ///< At index `args[0]` of the model's table `index`: see `table_value`.
   TableSize,
   // These read `subject`.
   Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.
@@ -82,7 +84,7 @@ enum class Form : uint8_t {
   Count,  ///< A plain `Find` only, as is `Sum`.
   Sum,    ///< `index` into the kind's sums.
   Free,   ///< Not `Self`. The seats that were not held as Sense began.
-  // Draws, from `stream`, the id of `subject`, and `salt`.
+  // Random numbers. Each depends on `stream`, the id of `subject`, and `salt`.
   Random,
   Luck,
   Normal,
@@ -91,7 +93,7 @@ enum class Form : uint8_t {
 };
 inline constexpr size_t kFormCount = static_cast<size_t>(Form::ChildIndex) + 1;
 
-/// What else a draw depends on.
+/// What else a random number depends on.
 enum class Salt : uint8_t { None, OtherId, ChildIndex };
 
 struct Expr {
@@ -102,11 +104,12 @@ struct Expr {
   uint32_t index = 0;
   float value = 0;
   float low = 0;
-  uint64_t stream = 0;  ///< Where a draw is written: see `stream_named`.
+  uint64_t stream = 0;  ///< Identifies a random call: see `stream_named`.
   std::array<ExprId, 3> args = {kNoExpr, kNoExpr, kNoExpr};
 };
 
-/// What an expression reads, at any depth short of an aggregate's members. Bits of `Uses`.
+/// The bits of `ExprPool::uses`, which say what an expression reads. An aggregate's members are not
+/// looked into.
 namespace uses {
 inline constexpr uint32_t kParam = 1U << 0U;
 inline constexpr uint32_t kWorld = 1U << 1U;  ///< Its size, clock or vars.
@@ -127,7 +130,7 @@ class ExprPool {
  public:
   /// The arguments must be in the pool already.
   ExprId add(const Expr& expr);
-  /// Keeps what `as_given` keeps.
+  /// The value is rounded by `as_given`.
   ExprId constant(double value);
   ExprId operation(Op op, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
 
@@ -135,11 +138,11 @@ class ExprPool {
   size_t size() const { return nodes_.size(); }
 
   uint32_t uses(ExprId id) const { return nodes_[id].uses; }
-  /// The number of nodes, and the depth, that it has as a tree. Both stop growing at 2^32-1.
+  /// Its node count and depth if it were written out as a tree. Both saturate at 2^32-1.
   uint32_t tree_size(ExprId id) const { return nodes_[id].tree_size; }
   uint32_t depth(ExprId id) const { return nodes_[id].depth; }
 
-  /// What its outermost `and`s join, in order. That is itself, if it has none.
+  /// Splits it at its outermost `and`s, in order. Without any, the one term is the expression.
   std::vector<ExprId> terms(ExprId id) const;
   /// The value of an expression that uses nothing but params, in extended precision.
   double evaluate(ExprId id, std::span<const double> params) const;

@@ -4,8 +4,8 @@
 // the results that float32 arithmetic gives. Above, whole numbers are exact up to 2^44.
 // model/precision.h says which expressions need this.
 //
-// Sums and comparisons take only float32 operations, which every GPU does quickly. They are
-// templates, so that the reference runs on floats the very steps that the kernels compile.
+// Sums and comparisons need only float32 operations, which every GPU does quickly. They are
+// templates, so that the reference runs on floats the same steps that the kernels compile.
 #pragma once
 
 #include "model/ops.h"
@@ -38,8 +38,8 @@ DROVES_INLINE uint32_t to_count(double v) {
   return static_cast<uint32_t>(v >= 1 ? (v < 0xffffffff ? v : 0xffffffff) : 0);
 }
 
-/// What is kept of a number that a user gives. One that is small, or far too large for its last
-/// digit to count, is a float32.
+/// Rounds a number that a user gives. It becomes a float32 if it is small, or so large that its
+/// last digit cannot count.
 inline double as_given(double v) {
   const bool is_extended = ::fabs(v) >= kExtendedFrom && ::fabs(v) < 0x1p48;
   return is_extended ? v : static_cast<float>(v);
@@ -47,8 +47,8 @@ inline double as_given(double v) {
 
 namespace extended {
 
-/// Whether it is a fraction such as 0.1, which has only seven digits. So has a product with it:
-/// more would show the rounding, and make 0.7 * 10000 less than 7000.
+/// Whether it is a fraction such as 0.1, which has only seven digits. A product with it is cut to
+/// seven too, since more would show the rounding and make 0.7 * 10000 less than 7000.
 DROVES_INLINE bool is_decimal(DoubleFloat v) {
   return (maths::abs(v.high) < kExtendedFrom ? to_bits(v.high) & 0xffU : 0) != 0;
 }
@@ -158,7 +158,7 @@ DROVES_INLINE Extended<Real> negated(Extended<Real> v) {
   return {-v.high, Real(0.0F) - v.low};
 }
 
-// These three give a truth: a bool, or a kernel's value.
+// These three return a bool, or a boolean bytecode value.
 template <class Real>
 DROVES_INLINE auto is_less(Extended<Real> a, Extended<Real> b) {
   return holds(select(equal(a.high, b.high), Real(a.low < b.low), Real(a.high < b.high)));
@@ -206,7 +206,7 @@ Extended<Real> apply(Op op, Extended<Real> a, Extended<Real> b, Extended<Real> c
   }
 }
 
-/// Any operation, as the loader and the lab work it out.
+/// Evaluates any operation. The loader and the lab use this.
 inline DoubleFloat evaluate(Op op, DoubleFloat a, DoubleFloat b, DoubleFloat c) {
   if (op == Op::If) return holds(a.high) ? b : c;
   return supports(op) ? apply(op, a, b, c) : DoubleFloat{droves::apply(op, a.high, b.high, c.high)};

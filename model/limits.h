@@ -5,7 +5,7 @@
 
 namespace droves::limits {
 
-// A birth's place in line is one 64-bit sort key, shared out between these four.
+// Births are ordered by one 64-bit sort key, whose bits are shared between these four.
 inline constexpr uint32_t kWorlds = 1U << 16U;
 inline constexpr uint32_t kKinds = 255;
 inline constexpr uint32_t kAgents = 1U << 28U;     ///< Of one kind, over all worlds.
@@ -19,7 +19,7 @@ inline constexpr uint32_t kGoods = 32;             ///< In one bag.
 inline constexpr uint32_t kLinkHops = 4;           ///< That one read passes through.
 inline constexpr uint32_t kCells = 1U << 24U;      ///< Of one grid: `index` must be exact.
 inline constexpr uint32_t kTicks = 4'000'000'000;  ///< The clock is 32 bits.
-/// Those who have waited longer for a seat draw lots: a bid's sort key holds no more.
+/// Longer waits for a seat count as equal, since a bid's sort key has no more bits.
 inline constexpr uint32_t kLongestWait = (1U << 24U) - 1;
 
 // Of one kind's planner. Facts, steps and goals are each a bit of one word.

@@ -1,4 +1,4 @@
-// Maths that gives the same bits on every processor.
+// Deterministic maths functions, which give the same bits on every processor.
 //
 // Only + - * /, sqrt and floor are used: IEEE 754 fixes those, whereas each platform has its own
 // exp, log and sin. Nothing branches, so that loops over these functions vectorise.
@@ -32,7 +32,7 @@ DROVES_INLINE float min(float a, float b) { return is_nan(a) ? a : (a < b ? a : 
 DROVES_INLINE float max(float a, float b) { return is_nan(a) ? a : (a > b ? a : b); }
 DROVES_INLINE float unit(float v) { return v < 0 ? 0 : (v > 1 ? 1 : v); }
 
-/// What may be stored: NaN, infinity and -0 all become 0.
+/// Makes a value fit to be stored: NaN, infinity and -0 all become 0.
 DROVES_INLINE float storable(float v) { return is_finite(v) ? v + 0.0F : 0; }
 DROVES_INLINE double storable(double v) { return is_finite(v) ? v + 0.0 : 0; }
 

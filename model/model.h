@@ -1,9 +1,10 @@
-// A checked scenario: plain data that never changes once it is loaded.
+// `Model`: a loaded and checked scenario, as plain data that never changes. Every back end runs
+// from this.
 //
-// Kinds, params, world vars, genes, vars, senses, actions, derived values and metrics are each in
-// name order, so an index ranks as its name does; what the loader adds to a list of vars or senses
-// comes last. Traits and adverts are written out. Defaults are filled in: an expression is
-// missing only where its type is optional.
+// Kinds, params, world vars, genes, vars, senses, actions, derived values and metrics are each
+// sorted by name, except that the vars and senses that the loader adds come last. Traits and
+// adverts have been expanded. Defaults are filled in, so an expression is missing only where its
+// type is optional.
 #pragma once
 
 #include <array>
@@ -25,16 +26,17 @@ namespace droves {
 using KindId = uint32_t;
 using SiteId = uint32_t;
 
-/// A place in the scenario that a run can warn about.
+/// A location in the scenario that a run can warn about.
 struct Site {
   Location location;
   std::string key;   ///< Such as "kinds.hare.actions.flee.speed".
   std::string text;  ///< The expression or statement as written.
 };
 
-/// An expression whose value is stored, scored or moved by. If the value is NaN or infinite,
-/// `site` is warned of, and a write is skipped. Elsewhere 0 stands in. One marked "may be inf" lets
-/// infinity through. Conditions and bounds are plain `ExprId`s, and are never checked.
+/// An expression whose value is checked, because it is stored or used as a score or a step. NaN or
+/// infinity raises a warning at `site`; a write is then skipped, and any other use gets 0. A
+/// formula marked "may be inf" lets infinity through. Conditions and bounds are plain `ExprId`s,
+/// and are never checked.
 struct Formula {
   ExprId expr = kNoExpr;
   SiteId site = 0;
@@ -45,7 +47,7 @@ struct NumberType {
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
   bool whole = false;
-  bool inexact = false;   ///< It comes of a draw, a position or the like, and is rounded anyway.
+  bool inexact = false;   ///< It depends on a random number or a position, so is rounded anyway.
   bool extended = false;  ///< It has a low part: see model/extended.h.
 
   constexpr double size() const { return std::max(-least, most); }
@@ -68,7 +70,7 @@ struct Param {
   NumberType type = {};
 };
 
-/// A label is its place in its list.
+/// An enumeration. A label's value is its index in the list.
 struct LabelList {
   std::string name;
   std::vector<std::string> labels;
@@ -92,7 +94,7 @@ struct Aggregate {
   ExprId share = kNoExpr;        ///< For `Quantile`. Reads params alone.
 };
 
-/// Marks a var as a need, for those who watch. No run depends on it.
+/// Marks a var as a need, for reports and the viewer. It does not affect the run.
 struct Need {
   ExprId threshold = kNoExpr;
   bool unmet_above = true;
@@ -116,7 +118,7 @@ struct Slot {
   NumberType type = {};
 };
 
-/// Consecutive vars that share some slots, which their `max`es allow for.
+/// An inventory: consecutive vars that share a number of slots. Their `max`es allow for that.
 struct Bag {
   std::string name;
   uint32_t first = 0;
@@ -124,6 +126,7 @@ struct Bag {
   std::vector<ExprId> stacks;  ///< For each good. They read params alone.
 };
 
+/// A lasting reference to another agent, which is emptied when that agent dies.
 struct Link {
   enum class Type : uint8_t {
     Plain,
@@ -141,7 +144,7 @@ struct Link {
   bool is_stored() const { return type != Type::Cell; }
 };
 
-/// A sum over those who point at an agent. Each commit ends by taking it.
+/// A sum over the agents that link to an agent. It is recomputed at the end of each commit.
 struct Tally {
   struct Members {
     KindId kind = 0;
@@ -227,8 +230,9 @@ struct Rule {
   Statements body;
 };
 
-/// None of a sense's expressions reads a sense. One that looks at a trait is a part for each kind.
-/// Only the part with the best find keeps it, and the first takes its distance.
+/// A neighbour query. None of its expressions reads a sense. A sense that looks at a trait has one
+/// `Sense`, called a part, for each kind. Only the part with the best hit keeps it, and the first
+/// part holds its distance.
 struct Sense {
   std::string name;
   KindId of = 0;
@@ -238,11 +242,11 @@ struct Sense {
   std::optional<Formula> best;
   bool counted = false;   ///< Some expression reads its `count`.
   bool measured = false;  ///< Likewise its `distance`, which is read on the first part.
-  uint32_t parts = 1;  ///< How many follow on from this, itself included. 0 in all but the first.
+  uint32_t parts = 1;     ///< In the first part, the number of parts. It is 0 in the others.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
 };
 
-/// Of all who pass a sense.
+/// A sum over all the agents that pass a sense's filter.
 struct SenseSum {
   uint32_t sense = 0;
   Formula value;
@@ -251,7 +255,7 @@ struct SenseSum {
 
 enum class Move : uint8_t { Stay, To, Away, Wander };
 
-/// From when an action holds one of its target's seats.
+/// When an action takes one of its target's seats.
 enum class Seat : uint8_t { None, Arrival, Decision };
 
 struct Action {
@@ -280,7 +284,7 @@ struct Action {
   Formula bucket;
 };
 
-/// A node that the file uses in several places is here once for each.
+/// A node of a behaviour tree. A node that the file uses several times is repeated for each use.
 struct TreeNode {
   struct Child {
     bool is_node = false;
@@ -301,7 +305,7 @@ struct Fact {
   ExprId expr = kNoExpr;
 };
 
-/// An action, as the planner sees it.
+/// An action, as the GOAP planner sees it.
 struct PlanStep {
   uint32_t action = 0;
   Facts needs;
@@ -313,10 +317,11 @@ struct Goal {
   std::string name;
   Facts want;
   Formula priority;
-  uint32_t steps = 0;  ///< A bit for each that gives what it wants, or what such a step needs.
+  uint32_t steps = 0;  ///< A bit for each step that can contribute to the goal.
 };
 
-/// Only the part for its type is in use. The other parts' lists are empty.
+/// How a kind chooses actions: by utility scores, a GOAP planner or a behaviour tree. Only the
+/// members for its type are in use, and the other lists are empty.
 struct Brain {
   enum class Type : uint8_t { Utility, Goap, Tree };
   enum class Pick : uint8_t { Best, Top, Within };
@@ -341,7 +346,7 @@ struct Brain {
 };
 
 struct Dna {
-  std::vector<uint8_t> start;  ///< One letter, 0..3, for each place. Empty: the kind has no DNA.
+  std::vector<uint8_t> start;  ///< The starting letters, each 0..3. Empty if the kind has no DNA.
   Formula mutation;            ///< Read on the parent.
   Formula length;              ///< Reads params alone. It gave `start` its size.
 };
@@ -352,14 +357,16 @@ struct Derived {
   ListId list = {};
 };
 
-/// A kind whose agents are cells, numbered line by line. These read params alone.
+/// The shape of a kind whose agents are the cells of a grid, numbered row by row. These read only
+/// params.
 struct Lattice {
   ExprId side = kNoExpr;
   ExprId columns = kNoExpr;
   ExprId rows = kNoExpr;
 };
 
-/// The founders that a file lists. Each list is empty, or has a value for every row.
+/// The starting agents (founders) that a file lists. Each list is empty, or has a value for every
+/// row.
 struct Roster {
   uint32_t rows = 0;
   std::map<uint32_t, std::vector<double>> slots;  ///< NaN leaves the start value.
@@ -382,11 +389,12 @@ struct Kind {
   std::string name;
   std::optional<Formula> limit;  ///< Read on the world, with no aggregates. May be inf.
   Formula turn;
-  Formula seats;  ///< Worked out as each tick's Sense begins. May be inf.
+  Formula seats;  ///< Evaluated as each tick's Sense begins. May be inf.
   std::optional<Formula> radius;
-  std::optional<uint32_t> nav;  ///< The table of where it can walk. Its `pace` is in its speeds.
-  bool offers_seats = false;    ///< Some action takes one, or some expression reads its `free`.
-  std::vector<Slot> slots;      ///< x, y, heading, the genes, then the vars.
+  /// Its `NavGrid`, among `Model::tables`. Its speeds include its `pace`.
+  std::optional<uint32_t> nav;
+  bool offers_seats = false;  ///< Some action takes one, or some expression reads its `free`.
+  std::vector<Slot> slots;    ///< x, y, heading, the genes, then the vars.
   /// Every slot once, each after those that its `start`, `min` and `max` read.
   std::vector<uint32_t> birth_order;
   std::vector<Bag> bags;
@@ -442,7 +450,7 @@ struct Event {
   std::vector<Call> calls;
 };
 
-/// What the host puts in one of each world's tables. To an engine they are all alike.
+/// Says how the host fills one of each world's terrain tables. An engine treats them all alike.
 struct TableSource {
   enum class Type : uint8_t {
     Layer,    ///< Number `index`, for each tile.
@@ -486,9 +494,9 @@ struct Model {
   std::vector<std::pair<KindId, uint32_t>> tallies;
 };
 
-/// The parts of the sense that the action aims at. Empty if it has no target.
+/// The parts of the sense that supplies the action's target. Empty if it has no target.
 std::span<const Sense> target_senses(const Kind& kind, const Action& action);
-/// The kind of a subject, given that of the agent at work, and of `other` if there is one.
+/// The kind of a subject, given that of the current agent, and of `other` if there is one.
 KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
 bool has_rules(const Model& model, Moment moment);
 bool has_links(const Kind& kind, Link::Type type);
@@ -498,10 +506,10 @@ uint64_t cells_of(const Model& model, const Lattice& grid, std::span<const doubl
 /// Whether some action of the kind moves, and whether one goes to a goal.
 bool walks(const Kind& kind);
 bool goes_to_goals(const Kind& kind);
-/// Whether it walks, and minds walls or other agents as it does.
+/// Whether it walks, and must avoid walls or other agents.
 bool uses_pathfinding(const Kind& kind);
-/// Whether the action's point has a low part, as in a world too large for its steps. One that picks
-/// its way goes to the nearest float32.
+/// Whether the action's goal point needs extended precision, as in a world that is very large for
+/// its steps. A kind that `uses_pathfinding` goes to the nearest float32 instead.
 bool has_extended_point(const Kind& kind, const Action& action);
 /// Whether the action goes to a target that can walk, and so may need a second step to catch up.
 bool chases(const Model& model, const Kind& kind, const Action& action);
@@ -519,7 +527,7 @@ bool keeps_target(const Model& model, const Action& action);
 /// Whether any of the kind's actions takes a seat in this way.
 bool takes_seats(const Kind& kind, Seat when);
 bool takes_seats(const Kind& kind);
-/// Whether `to`, `lasts` or `patience` has a draw, for which the tick of the choice is kept.
+/// Whether `to`, `lasts` or `patience` has a random call, for which the tick of the choice is kept.
 bool draws_at_choice(const Model& model, const Action& action);
 
 }  // namespace droves

@@ -1,4 +1,5 @@
-// The language's operators and pure functions. Every back end takes their meaning from here.
+// The table of the language's operators and pure functions. The loader and every back end read it,
+// so a new function begins as a row here.
 #pragma once
 
 #include <cstddef>
@@ -45,7 +46,7 @@
 
 namespace droves {
 
-/// `Unit` clamps to 0..1; the loader writes a curve out between two of them.
+/// `Unit` clamps to 0..1. The loader wraps a curve's input and output in it.
 enum class Op : uint8_t {
 #define DROVES_X(name, ...) name,
   DROVES_OPS(DROVES_X)

@@ -1,4 +1,4 @@
-// What lets one function compile for the host and for a GPU.
+// Macros and bit casts that let one function compile for both the CPU and a GPU.
 #pragma once
 
 #include <cstdint>
@@ -17,14 +17,14 @@
 #define DROVES_INLINE DROVES_HD inline __attribute__((always_inline))
 #endif
 
-// For what a GPU seldom runs, and would otherwise have many copies of.
+// Marks a function that a GPU seldom runs, and so should not inline.
 #ifdef __CUDACC__
 #define DROVES_CALLED_ON_GPU DROVES_HD __noinline__ inline
 #else
 #define DROVES_CALLED_ON_GPU DROVES_INLINE
 #endif
 
-// For what, in a file that nvcc compiles, only the GPU may call.
+// Marks a function that only GPU code may call when nvcc compiles it.
 #ifdef __CUDACC__
 #define DROVES_DEVICE __device__ __forceinline__
 #else

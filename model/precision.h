@@ -10,13 +10,13 @@
 
 namespace droves {
 
-/// The kinds of the agent at work and of `other`. Either may be anything if it is not read.
+/// The kinds of the current agent and of `other`. Either may be anything if it is not read.
 struct SubjectKinds {
   KindId self = 0;
   KindId other = 0;
 };
 
-/// Works types out on demand, and remembers them.
+/// Infers types on demand, and caches them.
 class Precision {
  public:
   explicit Precision(const Model& model) : model_(model) {}
@@ -43,9 +43,8 @@ class Precision {
   std::unordered_map<uint64_t, Entry> known_;
 };
 
-/// The type of a value that is either.
+/// The type of a value that may have either type.
 NumberType joined(const NumberType& a, const NumberType& b);
-/// The type of a number that is given as it is.
 NumberType type_of_constant(double value);
 /// The range, and whether it is whole or inexact. `extended` is left false.
 NumberType type_of_result(Op op, const NumberType& a, const NumberType& b, const NumberType& c);

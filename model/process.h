@@ -1,11 +1,11 @@
-// How an owner of threads learns that it is now in a forked child, which has none of them.
+// The process id, by which an owner of threads detects that it is in a forked child, where those
+// threads do not exist.
 #pragma once
 
 #include <cstdint>
 
 namespace droves {
 
-/// It differs in a child that was forked.
 int64_t process_id();
 
 }  // namespace droves

@@ -1,5 +1,6 @@
-// Chance. A draw is a pure function of the seed, where it is written, the clock and an id, so no
-// order of work can change it.
+// Counter-based random numbers and value noise. Each random number, or "draw", is a pure function
+// of the seed, the call's location in the scenario, the clock and an agent's id, so the order of
+// work cannot change it.
 #pragma once
 
 #include <string_view>
@@ -15,9 +16,9 @@ DROVES_INLINE uint64_t mix(uint64_t v) {
   return v ^ v >> 31U;
 }
 
-/// Tells apart the places where draws are written: `owner` is a kind's name, or empty for the
-/// world; `key` is the key or rule within it; `nth` counts that key's draws.
-/// Keys that the engine itself draws with are in brackets, which no name can hold.
+/// Identifies a random call in a scenario. `owner` is a kind's name, or empty for the world; `key`
+/// is the key or rule within it; and `nth` counts the calls in that key. The engine's own keys are
+/// in brackets, which no name can contain.
 inline uint64_t stream_named(std::string_view owner, std::string_view key, uint32_t nth = 0) {
   uint64_t hash = 0;
   for (const std::string_view part : {owner, key}) {
@@ -30,7 +31,7 @@ inline uint64_t stream_named(std::string_view owner, std::string_view key, uint3
 /// The part of a key that is fixed for a whole run.
 DROVES_INLINE uint64_t spread_seed(uint64_t seed) { return mix(seed + 0x9e3779b97f4a7c15ULL); }
 
-/// Worked out once for each seed, stream and tick (or day), and then shared by all agents.
+/// Computed once for each seed, stream and tick (or day), and then shared by all agents.
 DROVES_INLINE uint64_t key(uint64_t spread_seed, uint64_t stream, uint32_t time) {
   return mix(mix(spread_seed ^ stream) + 0x9e3779b97f4a7c15ULL * time);
 }
@@ -56,7 +57,7 @@ DROVES_INLINE uint32_t salted(uint32_t drawn, uint64_t salt) {
   return bits(join_words(drawn, drawn), salt);
 }
 
-/// Even over [0, 1).
+/// Uniform over [0, 1).
 DROVES_INLINE float uniform(uint32_t drawn) {
   return static_cast<float>(static_cast<int32_t>(drawn >> 8U)) * 0x1p-24F;
 }
@@ -67,10 +68,11 @@ DROVES_INLINE float normal(uint32_t drawn) {
   return radius * maths::cos(2 * maths::kPi * uniform(salted(drawn, 1)));
 }
 
-/// The part of a lottery ticket that is chance. The lowest wins; then the lowest kind and id.
+/// The random part of a lottery ticket. The lowest wins, and ties go to the lowest kind and id.
 DROVES_INLINE uint32_t lot(uint32_t drawn) { return drawn & 0xffffff00U; }
 
-/// In 0..1. Beyond 2^30, or for NaN, a coordinate counts as 0.
+/// `noise(x, y)`: value noise in 0..1, which blends smoothly between a random number at each
+/// integer point. A coordinate that is NaN or beyond 2^30 counts as 0.
 DROVES_INLINE float noise(float x, float y, uint32_t key_low, uint32_t key_high) {
   x = maths::abs(x) < 0x1p30F ? x : 0;
   y = maths::abs(y) < 0x1p30F ? y : 0;

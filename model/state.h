@@ -1,5 +1,5 @@
-// The state of one world, in the form that all back ends share: columns in order of id.
-// The hash, snapshots and `compare` work on this, so none of them can depend on a back end.
+// `WorldState`: the state of one world in the form that all back ends share, as columns in order of
+// id. The hash, snapshots and `compare` use only this, so they cannot depend on a back end.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,8 @@ struct Clock {
 
 /// How far the last chosen action has got. `Finished` lasts until the tick ends.
 enum class Status : uint8_t { Idle, Chosen, Performing, Finished };
-/// `Finished` if an expression could tell that from `Idle`. If none could, no pass has to clear it.
+/// The status of an action that has just finished. It is `Idle` unless an expression could tell the
+/// difference, which saves the pass that clears `Finished`.
 Status status_at_finish(const Model& model);
 
 /// One 32-bit value that every agent of a kind has. Zero is always what a newborn has, or what a
@@ -58,7 +59,7 @@ struct Field {
     QueuedAt,    ///< The tick on which it was first refused the seat that it waits for, plus 1.
     Refused,     ///< 1 if action `index` lost its last claim, or its last seat at a decision.
     Goal,        ///< The one that the running action was planned for, plus 1.
-    Cursor,      ///< In tree node `index`: the child that it has got to, plus 1. 0 if not entered.
+    Cursor,      ///< In tree node `index`: the current child, plus 1. 0 if not entered.
     TargetPart,  ///< Which part of its sense found the fixed target.
     Order,       ///< The action that it has been told to take up at the next Decide.
     Ordered,     ///< 1 while the running action is one that it was told to take up.
@@ -67,7 +68,7 @@ struct Field {
     Tally,  ///< Number `index`.
     TallyLow,
     Conceived,
-    MateGene,  ///< What `conceive` has kept of slot `index`, or of DNA word `index`.
+    MateGene,  ///< The mate's slot or DNA word `index`, as `conceive` copied it.
     MateDna,
     MateGeneLow,
     Dead,
@@ -86,7 +87,7 @@ struct Field {
   };
   enum class Span : uint8_t {
     Lasting,   ///< Carried from tick to tick, saved and hashed.
-    LastTick,  ///< Saved but not hashed: every tick works it out afresh.
+    LastTick,  ///< Saved but not hashed: every tick recomputes it.
     MidTick,   ///< There only from Sense up to Commit, for `compare`.
   };
 
@@ -107,12 +108,13 @@ bool is_mate_field(Field::Role role);
 
 /// The fields that this kind needs. This is the one list of them.
 std::vector<Field> fields_of(const Model& model, const Kind& kind);
-/// The place in such a list of a field, or the list's size if it has none.
+/// The index of a field in such a list, or the list's size if it is absent.
 size_t field_for(const std::vector<Field>& fields, Field::Role role, uint32_t index = 0);
 
 /// A reference to an agent is its id plus 1; 0 is nobody.
 using Reference = uint64_t;
 
+/// All the agents of one kind.
 struct Population {
   uint64_t next_id = 0;
   uint64_t refused = 0;       ///< Births that `limit` has refused.
@@ -122,7 +124,7 @@ struct Population {
   /// The running action's fixed target, of the kind that `TargetPart` of its sense looks at. Empty
   /// unless `holds_targets`.
   std::vector<Reference> targets;
-  /// What each sense found, from Sense up to Commit. Otherwise there are no columns.
+  /// The agent that each sense found, from Sense up to Commit. At other times it is empty.
   std::vector<std::vector<Reference>> hits;
 };
 
@@ -158,9 +160,9 @@ struct WorldState {
   std::vector<Population> kinds;
 };
 
-/// Two builds with the same revision take any state to the same next state, bit for bit. Raise it
-/// once in each release that changes the result of any run. Files that do not give theirs are of
-/// revision 1.
+/// The revision of the simulation's rules. Two builds with the same revision take any state to the
+/// same next state, bit for bit. Raise it once in each release that changes the result of any run.
+/// A file that gives no revision has revision 1.
 inline constexpr uint32_t kRulesRevision = 2;
 
 }  // namespace droves

@@ -1,4 +1,5 @@
-// Walks the statements of a model.
+// What both engines and the loader share about statements: visiting them, and the arithmetic of an
+// assignment.
 #pragma once
 
 #include "model/model.h"
@@ -41,6 +42,7 @@ void for_each_statement(const Model& model, const Visit& visit) {
   }
 }
 
+/// The result of `=`, `+=`, `-=` or `*=` on an agent's number, before its bounds apply.
 template <class Real>
 Extended<Real> assigned(Assignment how, uint32_t slot, const NumberType& type, Extended<Real> old,
                         Extended<Real> operand) {

@@ -1,4 +1,5 @@
-// Sums that have no order: terms are added as integers, in units of 2^-32.
+// Exact sums in fixed point. Terms are added as integers, in units of 2^-32, so the result does not
+// depend on their order.
 #pragma once
 
 #include "model/extended.h"
@@ -14,7 +15,7 @@ struct ExactSum {
   int64_t middle = 0;
   int64_t high = 0;
 
-  /// Holds the term to +-2^62 and rounds it, halves away from zero. It must not be NaN.
+  /// Clamps the term to +-2^62 and rounds it, halves away from zero. It must not be NaN.
   static DROVES_INLINE ExactSum of(float term) {
     if (maths::abs(term) < 0x1p30F) {
       // It is counted in halves of the unit, which is exact. The shift rounds down.

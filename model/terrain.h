@@ -1,4 +1,4 @@
-// The ground of one world: a grid of tiles that is made before the run and never changes.
+// The terrain of one world: a grid of tiles that is generated before the run and never changes.
 #pragma once
 
 #include <array>
@@ -69,11 +69,11 @@ struct Terrain {
   size_t tiles() const { return size_t{columns} * rows; }
 };
 
-/// 32-bit words that the host works out for one world, and that its engine only reads: a layer as
-/// the bits of floats, or a list of places.
+/// 32-bit words that the host computes for one world and the engine only reads: a layer as the bits
+/// of floats, a list of positions, or a `NavGrid`.
 using Table = std::vector<uint32_t>;
 
-/// The float at a place in a table, rounded down, or 0 past its end.
+/// The float at an index in a table, rounded down, or 0 past its end.
 inline float table_value(const Table& table, float index) {
   const uint32_t nth = maths::to_count(index);
   return nth < table.size() ? from_bits(table[nth]) : 0;
@@ -89,7 +89,7 @@ struct Ground {
   std::shared_ptr<const Table> walls = {};  ///< The terrain's own `blocked`, if it has that key.
 };
 
-/// The column under an x, or the row under a y, where `count` tiles cover `side`. A place beyond
+/// The column under an x, or the row under a y, where `count` tiles cover `side`. A position beyond
 /// an edge gives the tile at that edge, and NaN gives the first.
 DROVES_INLINE float tile_along(float position, float side, float count) {
   const float tile = maths::floor(position * (count / side));

@@ -1,8 +1,8 @@
-// How a walker with a radius bends its step to keep clear of others that have one.
+// Local collision avoidance: how an agent with a radius adjusts its step to keep clear of others.
 //
-// It dodges those that it would run into, given where they mean to go, and holds back from those
-// that it touches, so crowds queue. One that comes straight at it only turns it aside, mostly to
-// its right, so the head of each stream gets on and lanes form.
+// It dodges agents that it would run into, given their intended steps, and holds back from those
+// that it touches, so crowds queue. An agent that comes head-on only turns it aside, mostly to its
+// right, so opposing streams keep moving and lanes form.
 #pragma once
 
 #include "model/pathfinding/walk.h"
@@ -10,25 +10,25 @@
 
 namespace droves::pathfinding {
 
-/// An agent, as Move began.
+/// An agent at the start of Move.
 struct Body {
   Vec position;
   Vec intent;  ///< The step that it would take if it were alone.
   float radius = 0;
 };
 
-/// Two agents heed each other within this many times the sum of their radii.
+/// Two agents avoid each other within this many times the sum of their radii.
 inline constexpr float kAvoidanceRange = 2;
 
-/// A walker with a goal is expected to make a fifth of the headway that it intends. Its lag is how
-/// far it is behind that, in hundredths of a step, and its action fails at twenty steps.
+/// An agent with a goal is expected to make a fifth of the progress that it intends. Its lag is how
+/// far it has fallen behind that, in hundredths of a step. Its action fails at twenty steps.
 inline constexpr uint32_t kMostLag = 2000;
 
 DROVES_INLINE bool avoids_others(const Body& body) {
   return body.radius > 0 && length(body.intent) > 0;
 }
 
-/// Gathers one walker's neighbours, in any order.
+/// Sums the pushes from one agent's neighbours, which may be added in any order.
 class Avoidance {
  public:
   /// For a body that `avoids_others`. `goal` counts only if it `has_goal`.
@@ -72,8 +72,8 @@ class Avoidance {
 
   DROVES_INLINE bool bends() const { return forward_ != 0 || rightward_ != 0 || on_the_spot_ != 0; }
 
-  /// Bends the step, and makes it no longer. `drawn` parts those who are on one spot.
-  /// `low` is the low part of the place that it set out from.
+  /// Adjusts the step without lengthening it. The random bits in `drawn` separate agents that are
+  /// at the same position. `low` is the low part of the position that the step started from.
   DROVES_INLINE void bend(StepResult& result, Vec low, uint32_t& lag, uint32_t drawn) const {
     float headway = 1;
     if (bends()) {
@@ -101,10 +101,11 @@ class Avoidance {
   }
 
  private:
-  /// Terms are added as whole numbers of these to a step, so their order does not matter.
+  /// Pushes are summed as integers, with this many units to a step, so their order does not matter.
   static constexpr float kUnits = 0x1p16F;
 
-  /// Across the line on which the two close, by enough to miss. Both pick the same side.
+  /// A push across the line of approach, just large enough for a miss. Both agents pick the same
+  /// side.
   static DROVES_INLINE Vec dodge(Vec there, Vec closing, float touch, float head_on) {
     const float rate = length(closing);
     const bool closes = rate > 0 && dot(closing, there) > 0;

@@ -1,5 +1,5 @@
-// Where one kind can walk in one world: a reader of the table that host/terrain/pathfinding/
-// builds.
+// The navigation grid of one kind in one world: free tiles, connected regions, jump distances and
+// hub labels. This reads the table that host/terrain/pathfinding/ precomputes.
 #pragma once
 
 #include "model/geometry.h"
@@ -7,7 +7,7 @@
 
 namespace droves::pathfinding {
 
-/// A place or an offset, in world units.
+/// A position or an offset, in world units.
 struct Vec {
   float x = 0;
   float y = 0;
@@ -27,7 +27,7 @@ struct Tile {
 DROVES_INLINE Tile operator+(Tile a, Tile b) { return {a.x + b.x, a.y + b.y}; }
 DROVES_INLINE Tile operator*(Tile a, int32_t by) { return {a.x * by, a.y * by}; }
 
-/// A column or a row of a torus, from one that may be any number of laps off.
+/// Wraps a column or a row onto a torus, however far outside it is.
 DROVES_INLINE int32_t within(int32_t number, int32_t count) {
   if (number < -count || number >= count) number %= count;
   return number < 0 ? number + count : number;
@@ -50,9 +50,9 @@ inline constexpr uint32_t kDiagonalCost = 99;
 /// A walker aims this share of a tile's side inside it.
 inline constexpr float kInset = 0.125F;
 
-/// The table: a header, a spot for each tile, a link for each tile, four rays for each tile, and
-/// then the corners' labels. A corner is a free tile that has a blocked one on a diagonal, with
-/// free ones on both sides of that.
+/// The table holds a header, a word for each tile, a link for each tile, four words of rays for
+/// each tile, and then the corners' hub labels. A corner is a free tile with a blocked diagonal
+/// neighbour, where both tiles beside that diagonal are free.
 namespace table {
 inline constexpr uint32_t kColumns = 0;
 inline constexpr uint32_t kRows = 1;
@@ -60,14 +60,15 @@ inline constexpr uint32_t kLongestRay = 2;  ///< A ray round a torus may never e
 inline constexpr uint32_t kHeader = 4;
 inline constexpr uint32_t kWordsPerTile = 6;
 
-// A spot is a region, from 1, and above it how many king's moves away the nearest blocked tile or
-// edge is. A blocked tile has the region of its shore, which is the nearest free tile.
+// A tile's word holds its connected region, from 1, and above that its clearance: the Chebyshev
+// distance to the nearest blocked tile or edge. A blocked tile has the region of the nearest free
+// tile.
 inline constexpr uint32_t kRegionBits = 24;
 inline constexpr uint32_t kRegionMask = (1U << kRegionBits) - 1;
 
-// A link is a blocked tile's shore, or the place in the table of a corner's label. A label is a
-// count, and then as many pairs of a hub and the cost of getting there, cheapest first. Any two
-// corners of a region have a hub in common that is on a cheapest path between them.
+// A blocked tile's link is the nearest free tile. A corner's link is the offset of its hub label,
+// which is a count and then that many pairs of a hub and the cost to reach it, cheapest first. Any
+// two corners of a region share a hub that is on a shortest path between them.
 DROVES_INLINE uint32_t pack(Tile tile) { return static_cast<uint32_t>(tile.y << 16 | tile.x); }
 DROVES_INLINE Tile unpack(uint32_t word) {
   return {static_cast<int32_t>(word & 0xffffU), static_cast<int32_t>(word >> 16U)};
@@ -78,8 +79,9 @@ inline constexpr uint32_t kRayStops = 0x8000;
 inline constexpr uint32_t kRayLength = 0x7fff;
 }  // namespace table
 
-/// How far one can go from a tile in one direction. A straight ray stops just past the end of a
-/// wall beside it, on a corner. A diagonal one stops where a straight one that stops sets out.
+/// A precomputed jump, as in jump point search: how far one can go from a tile in one direction. A
+/// straight ray stops on a corner, just past the end of a wall beside it. A diagonal ray stops at a
+/// tile from which a straight ray stops.
 struct Ray {
   int32_t length = 0;
   bool stops = false;  ///< Else it runs into a wall or an edge.
@@ -100,7 +102,7 @@ class NavGrid {
 
   DROVES_INLINE bool is_open() const { return words_ == nullptr; }
 
-  /// The same as `tile_along`, for a place that is not NaN.
+  /// The same as `tile_along`, for a position that is not NaN.
   DROVES_INLINE Tile tile_at(Vec position) const {
     const auto along = [](float scaled, int32_t count) {
       const auto last = static_cast<float>(count - 1);
@@ -131,7 +133,7 @@ class NavGrid {
   }
   DROVES_INLINE bool is_free(Tile tile) const { return clearance(tile) != 0; }
 
-  /// Two places have the same region if one can walk between their shores.
+  /// Two positions have the same region if a path joins their nearest free tiles.
   DROVES_INLINE uint32_t region(Vec position) const {
     return is_open() ? 1 : tile_word(tile_at(position)) & table::kRegionMask;
   }
@@ -142,7 +144,7 @@ class NavGrid {
                  : plain;
   }
 
-  /// The point of a tile, a little inside it, that is nearest to a place. Neither is wrapped.
+  /// The point of a tile, a little inside it, that is nearest to a position. Neither is wrapped.
   DROVES_INLINE Vec nearest_in(Tile tile, Vec position) const {
     const auto held = [](float v, int32_t number, float size) {
       const float low = (static_cast<float>(number) + kInset) * size;
@@ -152,7 +154,7 @@ class NavGrid {
     return {held(position.x, tile.x, tile_size.x), held(position.y, tile.y, tile_size.y)};
   }
 
-  /// The place itself if it is free, and else the nearest point of its tile's shore.
+  /// The position itself if it is free, or else the closest point of the nearest free tile.
   DROVES_INLINE Vec nearest_free(Vec position) const {
     const Tile tile = tile_at(position);
     if (is_free(tile)) return position;

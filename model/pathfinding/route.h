@@ -1,9 +1,10 @@
-// Which tile to head for next: a pure function of two tiles and the table.
+// Pathfinding on the tile grid: finds the next tile to head for, from the start, the goal and the
+// `NavGrid` alone. It combines jump point search with hub labels.
 //
-// Some cheapest path over the grid begins with a diagonal run and then a straight one, which ends
-// at the goal or where a straight ray stops. The rays list those few corners round the walker and
-// round the goal, and the labels give the cost between them. The answer is a tile on a cheapest
-// path that is in plain view, so each tile that a walker enters is nearer its goal than the last.
+// Some shortest path begins with a diagonal run and then a straight one, which ends at the goal or
+// at a jump point. The rays list the few jump points round the start and round the goal, and the
+// hub labels give the cost between them. The answer is a tile on a shortest path that is in line of
+// sight, so each tile that an agent enters is nearer its goal than the last.
 #pragma once
 
 #include "model/pathfinding/nav_grid.h"
@@ -12,7 +13,8 @@ namespace droves::pathfinding {
 
 inline constexpr uint32_t kNoPath = 0x7fffffffU;
 
-/// Whether every line from a point of one tile to a point of the tile at `offset` is free.
+/// Line of sight: whether every line from a point of one tile to a point of the tile at `offset` is
+/// free.
 DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
   const Tile along{offset.x < 0 ? -1 : 1, 0};
   const Tile down{0, offset.y < 0 ? -1 : 1};
@@ -21,13 +23,13 @@ DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
   const bool steep = tall > wide;
   const int32_t run = steep ? tall : wide;
   const int32_t rise = steep ? wide : tall;
-  // Two clearings that cover the run between them cover every line.
+  // If the clearances of the two ends cover the run, they cover every line.
   const int32_t first_room = nav.clearance(from);
   if (run < first_room || run + 2 < first_room + nav.clearance(from + offset)) return true;
   const Tile ahead = steep ? down : along;
   const Tile aside = steep ? along : down;
   for (int32_t i = 0; i <= run;) {
-    // The lines pass within two tiles of the middle one, so a wide clearing vouches for a stretch.
+    // The lines stay within two tiles of the middle one, so a large clearance lets us skip ahead.
     const int32_t room = nav.clearance(from + ahead * i + aside * (rise * i / run));
     if (room > 2) {
       i += room - 2;
@@ -42,7 +44,7 @@ DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
   return true;
 }
 
-/// Some moves along a diagonal, and then some along one of the two straight ways beside it.
+/// Some diagonal moves, and then some in one of the two straight directions beside that diagonal.
 struct OctilePath {
   uint32_t diagonal_direction = 0;
   uint32_t straight_direction = 0;
@@ -66,7 +68,7 @@ struct OctilePath {
   }
 };
 
-/// The least that a path between two tiles could cost.
+/// The octile distance, which is a lower bound on the cost of a path.
 DROVES_INLINE uint32_t least_cost(const NavGrid& nav, Tile from, Tile to) {
   const auto apart = [&](int32_t offset, int32_t side) {
     const int32_t size = offset < 0 ? -offset : offset;
@@ -78,8 +80,9 @@ DROVES_INLINE uint32_t least_cost(const NavGrid& nav, Tile from, Tile to) {
   return kDiagonalCost * diagonals + kStraightCost * (wide + tall - 2 * diagonals);
 }
 
-/// Steps through the doglegs from a tile to where rays stop: `for (Turnings t(...);
-/// t.next(most);)`. It gives up a diagonal once no path along it could get to `aim` for `most`.
+/// Iterates over the jump points that can be reached from a tile: `for (JumpPoints p(...);
+/// p.next(most);)`. It abandons a diagonal once no path along it could reach `aim` at a cost of
+/// `most`.
 class JumpPoints {
  public:
   DROVES_INLINE JumpPoints(const NavGrid& nav, Tile from, Tile aim)
@@ -91,7 +94,8 @@ class JumpPoints {
 
   DROVES_INLINE bool next(uint32_t most) {
     while (diagonals_left_ > 0) {
-      // From the first tile each diagonal tries one straight way, so that none is tried twice.
+      // From the first tile each diagonal tries one straight direction, so that none is tried
+      // twice.
       if (tried_ < (leg.diagonals == 0 ? 1U : 2U)) {
         leg.straight_direction = leg.diagonal_direction + tried_++;
         const Ray ray = nav_.straight_ray(turn_, leg.straight_direction);
@@ -128,8 +132,8 @@ class JumpPoints {
   uint32_t tried_ = 0;
 };
 
-/// The cheapest of the first legs on offer. Of equals, the longest; then by its directions, and
-/// then the one that turns first.
+/// The cheapest of the first legs offered so far. Ties go to the longest leg, then by its
+/// directions, and then to the one that turns first.
 struct Route {
   OctilePath first;
   uint32_t cost = kNoPath;
@@ -159,7 +163,7 @@ DROVES_INLINE int32_t moves_for(const NavGrid& nav, int32_t offset, int32_t side
   return nav.wraps ? within(offset, side) : offset;
 }
 
-/// Offers the free doglegs with these directions that make so many moves along each axis.
+/// Offers the unblocked octile paths that have these directions and cover `moves` on each axis.
 DROVES_INLINE void offer_octile_paths(const NavGrid& nav, Tile from, OctilePath leg, Tile moves,
                                       Route& route) {
   const bool level = straight(leg.straight_direction).y == 0;
@@ -176,7 +180,7 @@ DROVES_INLINE void offer_octile_paths(const NavGrid& nav, Tile from, OctilePath 
   }
 }
 
-/// The cheapest single dogleg between two tiles whose straight part passes no stop.
+/// The cheapest single octile path between two tiles whose straight part passes no jump point.
 DROVES_HD inline Route direct_route(const NavGrid& nav, Tile from, Tile to) {
   Route route;
   for (uint32_t direction = 0; direction < 4; ++direction) {
@@ -189,8 +193,8 @@ DROVES_HD inline Route direct_route(const NavGrid& nav, Tile from, Tile to) {
   return route;
 }
 
-/// Some hubs, each with the least known cost from it to the goal. Clear it first. The first hubs
-/// are in most labels, so each has a place of its own; the others share a hash table.
+/// A map from hubs to their least known cost to the goal. Call `clear` first. The first hubs are in
+/// most labels, so each has its own slot, and the others share a hash table.
 // NOLINTNEXTLINE(*-member-init)
 class HubCosts {
  public:
@@ -235,7 +239,7 @@ class HubCosts {
   uint32_t hashed_ = 0;
 };
 
-/// Weighs the turnings round one tile as ways to another.
+/// Finds the route between two tiles by way of the jump points round each.
 class RouteFinder {
  public:
   DROVES_INLINE RouteFinder(const NavGrid& nav, Tile from, Tile to, const Route& direct)
@@ -250,7 +254,7 @@ class RouteFinder {
       if (last_leg + least_cost(nav_, from_, far.corner) > most_) continue;
       const uint32_t* label = nav_.label(far.corner);
       for (uint32_t i = 0; i < label[0] && last_leg + label[2 * i + 2] <= most_; ++i) {
-        // The hubs are taken a tableful at a time. Nearly always, one is enough.
+        // The hubs are taken in batches that fit the table. One batch is nearly always enough.
         if (hubs_.is_full()) {
           try_jump_points(false);
           hubs_.clear();
@@ -287,8 +291,9 @@ class RouteFinder {
   HubCosts hubs_;
 };
 
-/// A cheapest path between two free tiles. Which of several it is does not depend on the labels,
-/// nor on `guess`: a cost that is a little too high saves time.
+/// The entry point of the search: a shortest path between two free tiles. The choice among equal
+/// paths depends neither on the labels nor on `guess`, which saves time if it is a little above the
+/// true cost.
 DROVES_HD inline Route route_between(const NavGrid& nav, Tile from, Tile to, uint32_t guess = 0) {
   const Route direct = direct_route(nav, from, to);
   const uint32_t least = least_cost(nav, from, to);

@@ -1,11 +1,11 @@
-// One tick's step over ground that has walls, for a walker that is on a free tile.
+// Path following: one tick's step over terrain that has walls. Both engines call `walk`.
 #pragma once
 
 #include "model/pathfinding/route.h"
 
 namespace droves::pathfinding {
 
-/// A step goes round at most this many bends. It decides results, so it can never change.
+/// A step follows at most this many segments of a path. Changing it would change results.
 inline constexpr uint32_t kSegmentsPerStep = 64;
 
 struct SweepResult {
@@ -13,7 +13,7 @@ struct SweepResult {
   float length = 0;
   bool mirrored_x = false;  ///< It bounced off an odd number of walls that run north to south.
   bool mirrored_y = false;
-  Vec low = {};  ///< What rounding took off `position`: see model/extended.h.
+  Vec low = {};  ///< The low part of `position`: see model/extended.h.
 };
 
 namespace detail {
@@ -55,7 +55,7 @@ struct AxisSweep {
     mirrored = mirrored != bounces;
   }
 
-  /// Where it is, with any rounding out of its tile undone.
+  /// Its coordinate, nudged back into its tile if rounding has left it outside.
   DROVES_INLINE float settled() const {
     const float found = tile_along(at, side, static_cast<float>(tiles));
     if (found == static_cast<float>(tile) && at >= 0 && at < side) return at + 0.0F;
@@ -90,7 +90,7 @@ DROVES_HD inline SweepResult sweep_by_tiles(const NavGrid& nav, Vec from, Vec by
 }  // namespace detail
 
 /// Goes `distance` in a direction, a tile at a time, bouncing off walls or sliding along them.
-/// `low` is what rounding took off `from`. It is dropped at a wall.
+/// `low` is the low part of `from`, and is dropped at a wall.
 DROVES_INLINE SweepResult sweep(const NavGrid& nav, Vec from, Vec direction, float distance,
                                 bool bounces, Vec low = {}) {
   distance = maths::min(distance, nav.width + nav.height) + 0.0F;
@@ -117,8 +117,8 @@ struct Segment {
   bool is_last = false;
 };
 
-/// The last answer of `next_tile`, which serves until the walker or its goal is on another tile.
-/// Zeros hold none.
+/// The last result of `next_tile`, which is valid until the agent or its goal moves to another
+/// tile. All zeros is an empty cache.
 struct RouteCache {
   uint32_t from = 0;
   uint32_t to = 0;
@@ -126,7 +126,7 @@ struct RouteCache {
   uint32_t cost = 0;  ///< Of the whole route. It bounds the next search for the same goal.
 };
 
-/// From one free place towards another in its region.
+/// The next segment of the path from one free position to another in the same region.
 DROVES_INLINE Segment segment_towards(const NavGrid& nav, Vec from, Vec goal, RouteCache& cache) {
   if (nav.is_open()) return {nav.offset(from, goal), goal, true};
   const Tile here = nav.tile_at(from);
@@ -169,18 +169,19 @@ struct MoveRequest {
   float heading = 0;  ///< For `Wander`, once it has turned.
   Vec goal = {};
   float reach = 0;
-  Vec low = {};  ///< Of the place that it sets out from.
+  Vec low = {};  ///< The low part of the position that it starts from.
 };
 
 struct StepResult {
   Vec position;
   float heading = 0;
   float moved = 0;
-  Vec intent = {};  ///< A straight step that would begin it.
+  Vec intent = {};  ///< The first straight part of the step, for collision avoidance.
   Vec low = {};
 };
 
-/// Follows the path to the goal, or to its shore, and stops half of `reach` short of the goal.
+/// Follows the path to the goal, or to the nearest free point, and stops half of `reach` short of
+/// the goal.
 DROVES_INLINE StepResult walk_to(const NavGrid& nav, Vec from, const MoveRequest& request,
                                  RouteCache& cache) {
   StepResult result{from, request.heading, 0, {}, request.low};
@@ -216,7 +217,7 @@ DROVES_INLINE StepResult walk_to(const NavGrid& nav, Vec from, const MoveRequest
   return result;
 }
 
-/// The step that a walker would take if it were alone.
+/// The step that an agent takes before collision avoidance.
 DROVES_INLINE StepResult walk(const NavGrid& nav, Vec from, const MoveRequest& request,
                               RouteCache& cache) {
   if (request.mode == MoveRequest::Mode::Stay) return {from, request.heading, 0, {}, request.low};
