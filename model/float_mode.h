@@ -1,8 +1,11 @@
-// A host program may have set flush-to-zero or another rounding mode, which would change results.
+// A guard for the floating-point environment. A host program may have set flush-to-zero, traps or
+// another rounding mode, which would change results.
 #pragma once
 
-#if defined(__x86_64__) || defined(_M_X64)
+#ifdef __x86_64__
 #include <xmmintrin.h>
+
+#include <cstdint>
 #else
 #include <cfenv>
 #endif
@@ -15,13 +18,29 @@ class FloatMode {
   FloatMode(const FloatMode&) = delete;
   FloatMode& operator=(const FloatMode&) = delete;
 
-#if defined(__x86_64__) || defined(_M_X64)
-  FloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(kDefault); }
-  ~FloatMode() { _mm_setcsr(saved_); }
+#ifdef __x86_64__
+  // Every parallel step takes this guard, and `fesetenv` is slow. Arithmetic follows the SSE mode,
+  // while the C library follows the x87 mode when it reads or prints a number.
+  FloatMode() : sse_(_mm_getcsr()) {
+    asm volatile("fnstcw %0" : "=m"(x87_));
+    if (x87_ != kDefaultX87) set_x87(kDefaultX87);
+    _mm_setcsr(kDefaultSse);
+  }
+  ~FloatMode() {
+    _mm_setcsr(sse_);
+    if (x87_ != kDefaultX87) set_x87(x87_);
+  }
 
  private:
-  static constexpr unsigned kDefault = 0x1f80;  ///< Round to nearest, no traps, no flushing.
-  unsigned saved_;
+  // Round to nearest, with no traps and no flushing.
+  static constexpr unsigned kDefaultSse = 0x1f80;
+  static constexpr uint16_t kDefaultX87 = 0x037f;
+
+  /// Clears the exception flags first, since unmasking one that is set would trap.
+  static void set_x87(uint16_t mode) { asm volatile("fnclex; fldcw %0" : : "m"(mode)); }
+
+  unsigned sse_;
+  uint16_t x87_ = 0;
 #else
   FloatMode() {
     std::fegetenv(&saved_);

@@ -7,7 +7,6 @@
 #include <system_error>
 #include <tuple>
 
-#include "host/capi/environment.h"
 #include "host/platform/per_thread.h"
 #include "host/sim/state_editor.h"
 #include "model/float_mode.h"
@@ -53,7 +52,6 @@ bool drop_game_torn_by_fork(droves_sim& sim) noexcept {
 }
 
 void run_for(droves_sim& sim, void (*work)(const void*), const void* context) {
-  const DefaultEnvironment environment;
   const FloatMode mode;
   const GroundCacheLoan loan(sim.ground_cache);
   work(context);

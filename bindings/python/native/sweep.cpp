@@ -3,7 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include "host/capi/environment.h"
 #include "host/format/text.h"
 #include "model/float_mode.h"
 
@@ -61,7 +60,6 @@ class Lines {
 
 SweepResult sweep(const SweepRequest& request,
                   const std::function<void(double, uint64_t)>& on_wait) {
-  const capi::DefaultEnvironment environment;
   const FloatMode mode;
   const lab::BaseScenario base = lab::BaseScenario::open(request.scenario, request.params);
   const lab::Seeds seeds = {request.first_seed.value_or(base.own_seed()), request.seeds};
