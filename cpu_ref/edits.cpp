@@ -44,14 +44,12 @@ void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& s
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
   const std::optional<Formula>& limit = model.kinds[kind].limit;
   if (!limit) return UINT64_MAX;
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   return Scope{world}.count_bound(*limit);
 }
 
 SpawnRequest founders_of(const Model& model, const WorldState& state, KindId kind) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   for (const Statement& statement :
        model.kinds[kind].grid ? model.world.start : model.world.founding) {
     if (statement.type != Statement::Type::Spawn || statement.index != kind) continue;
@@ -64,16 +62,14 @@ SpawnRequest founders_of(const Model& model, const WorldState& state, KindId kin
 
 void link_founders(const Model& model, KindId kind, WorldState& state) {
   if (model.kinds[kind].roster.links.empty()) return;
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   restore(world, state);
   link_founders(world, kind);
   state.kinds[kind] = population_of(world, kind, world.herds[kind].agents);
 }
 
 float world_value(const Model& model, const WorldState& state, ExprId expr) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   return maths::storable(Scope{world}.value(expr));
 }
 
@@ -94,8 +90,7 @@ void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double
 
 void set_position(const Model& model, KindId kind, size_t row, float x, float y,
                   WorldState& state) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   const Point inside = world.confined({x, y});
   Agent agent;
   agent.slots = {{inside.x}, {inside.y}};
@@ -106,14 +101,12 @@ void set_position(const Model& model, KindId kind, size_t row, float x, float y,
 }
 
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   state.vars[var] = fitted_world_var({world}, var, value);
 }
 
 void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldState& state) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   for (const Statement& statement : model.world.start) {
     if (statement.type != Statement::Type::Assign || !has(vars, statement.index)) continue;
     run_statements({world}, {statement});
@@ -123,8 +116,7 @@ void start_world_vars(const Model& model, std::span<const uint32_t> vars, WorldS
 
 void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slots,
                  WorldState& state) {
-  Statistics unread;
-  World world = empty_world(model, state, unread);
+  World world = empty_world(model, state);
   const Kind& declared = model.kinds[kind];
   const Rows rows(model, kind);
   Population& population = state.kinds[kind];

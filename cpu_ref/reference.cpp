@@ -101,10 +101,12 @@ void read_column(World& world, KindId kind, Reading reading, char* to) {
 /// Worlds have nothing to do with each other, so each is simply run in turn.
 class ReferenceEngine final : public Engine {
  public:
-  ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options)
+  ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options,
+                  std::shared_ptr<CoverageCounts> coverage)
       : model_(std::move(model)),
         memory_budget_(options.memory_budget),
-        activity_options_(options.activity_counts) {}
+        activity_options_(options.activity_counts),
+        coverage_(std::move(coverage)) {}
 
   void start(std::span<const Setup> setups) override {
     worlds_.clear();
@@ -118,7 +120,7 @@ class ReferenceEngine final : public Engine {
       for (KindId kind = 0; kind < world.herds.size(); ++kind) link_founders(world, kind);
       take_tallies(world);
     }
-    statistics_.births = 0;
+    coverage_->births = 0;
   }
 
   void load(std::span<const WorldState> states) override {
@@ -177,9 +179,9 @@ class ReferenceEngine final : public Engine {
   }
 
   Statistics statistics() override {
-    statistics_.bytes = 0;
-    for (const World& world : worlds_) statistics_.bytes += world.bytes();
-    return statistics_;
+    Statistics statistics;
+    for (const World& world : worlds_) statistics.bytes += world.bytes();
+    return statistics;
   }
 
   void read(KindId kind, std::span<const Reading> readings, std::span<void* const> to) override {
@@ -239,7 +241,7 @@ class ReferenceEngine final : public Engine {
 
  private:
   World& add_world(const Setup& setup, size_t of) {
-    World& world = worlds_.emplace_back(World{*model_, statistics_, memory_budget_ / of, setup});
+    World& world = worlds_.emplace_back(World{*model_, coverage_, memory_budget_ / of, setup});
     world.vars.resize(model_->world.vars.size());
     world.herds.resize(model_->kinds.size());
     world.activity_options = activity_options_;
@@ -253,7 +255,7 @@ class ReferenceEngine final : public Engine {
   uint64_t memory_budget_;
   std::optional<ActivityOptions> activity_options_;
   EventMask watch_;
-  Statistics statistics_;
+  std::shared_ptr<CoverageCounts> coverage_;
   std::vector<World> worlds_;
 };
 
@@ -261,7 +263,13 @@ class ReferenceEngine final : public Engine {
 
 std::unique_ptr<Engine> make_engine(std::shared_ptr<const Model> model,
                                     const EngineOptions& options) {
-  return std::make_unique<ReferenceEngine>(std::move(model), options);
+  return make_counting_engine(std::move(model), options, std::make_shared<CoverageCounts>());
+}
+
+std::unique_ptr<Engine> make_counting_engine(std::shared_ptr<const Model> model,
+                                             const EngineOptions& options,
+                                             std::shared_ptr<CoverageCounts> coverage) {
+  return std::make_unique<ReferenceEngine>(std::move(model), options, std::move(coverage));
 }
 
 }  // namespace droves::ref

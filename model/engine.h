@@ -17,8 +17,9 @@
 
 namespace droves {
 
-/// `Dawn` and `Dusk` each end with a commit of their own. Both are run on every tick: `Dawn` begins
-/// with the events, and `Dusk` moves the clock on. `Commit` follows the tick rules.
+/// The phases of a tick, in order. `Dawn` and `Dusk` run on every tick: `Dawn` fires the scenario's
+/// events, and `Dusk` advances the clock. When their rules run, each ends with a commit of its own.
+/// `Commit` applies the tick's births and deaths.
 enum class Phase : uint8_t { Dawn, Sense, Decide, Move, Act, Rules, Commit, Dusk };
 inline constexpr std::array kPhases = {Phase::Dawn, Phase::Sense, Phase::Decide, Phase::Move,
                                        Phase::Act,  Phase::Rules, Phase::Commit, Phase::Dusk};
@@ -29,9 +30,10 @@ constexpr std::string_view name_of(Phase phase) {
   return kNames[static_cast<size_t>(phase)];
 }
 
-/// The first tick on which a site went wrong, and the lowest id then (0 for the world).
-/// At a `Slot::site` a bound cut a sum of writes. At a `Brain::search_site` a search for a plan
-/// was cut short. At any other, a value was NaN or infinite.
+/// The first tick on which something went wrong at a site, and the lowest id affected on that tick
+/// (0 for the world). At a `Slot::site`, a bound clipped a sum of writes. At a
+/// `Brain::search_site`, a search for a plan was cut short. At any other site, a value was NaN or
+/// infinite.
 struct Warning {
   SiteId site = 0;
   uint32_t tick = 0;
@@ -39,47 +41,17 @@ struct Warning {
   bool operator==(const Warning&) const = default;
 };
 
-/// What a back end has done so far. Each fills in the part that it can see.
+/// What a back end has spent so far. Each fills in the part that applies to it.
 struct Statistics {
-  // The reference: how often each part of the language really ran.
-  std::array<uint64_t, std::size(kOps)> ops = {};
-  std::array<uint64_t, kFormCount> forms = {};
-  std::array<uint64_t, kReducerCount> reducers = {};
-  std::array<uint64_t, Statement::kTypeCount> statements = {};
-  uint64_t births = 0;  ///< After the start.
-  uint64_t contested_kills = 0;
-  uint64_t contested_writes = 0;
-  uint64_t contested_births = 0;
-  uint64_t contested_seats = 0;  ///< Refused only because others came first, as with claims.
-  uint64_t contested_claims = 0;
-  uint64_t contested_bags = 0;   ///< Claims to add to a bag that lost.
-  uint64_t contested_pairs = 0;  ///< Mutual claims.
-  uint64_t contested_homes = 0;  ///< Newborns' links.
-  uint64_t rival_finds = 0;      ///< By several parts of one sense.
-  uint64_t two_parents = 0;
-  uint64_t death_rules = 0;
-  uint64_t orders = 0;
-  uint64_t later_steps = 0;  ///< Choices made past a sequence's first child.
-  uint64_t long_plans = 0;   ///< Of several steps.
-  uint64_t seam_crossings = 0;
-  uint64_t detours = 0;  ///< Steps towards a goal that a wall hid.
-  uint64_t bent_steps = 0;
-  uint64_t second_steps = 0;    ///< Of chasers.
-  uint64_t low_parts = 0;       ///< Results of operations that a float32 could not have held.
-  uint64_t skipped_writes = 0;  ///< Of NaN or infinity.
-  uint64_t held_back = 0;       ///< Actions that were not available, for a refusal.
-  uint64_t seats_by_turn = 0;   ///< Won by those who had waited.
-  // The kernels.
-  uint64_t buffer_growths = 0;  ///< After the start.
-  // The GPU pipeline alone.
+  uint64_t bytes = 0;           ///< Held now, for state and working space.
+  uint64_t buffer_growths = 0;  ///< Since the start, in the fast back ends.
+  // Only the GPU back ends count the rest.
   uint64_t device_ops = 0;          ///< Kernels, fills and copies, to and from the host too.
-  uint64_t generated_launches = 0;  ///< Those of the kernels that were compiled for the scenario.
+  uint64_t generated_launches = 0;  ///< Of kernels that were compiled for the scenario.
   uint64_t uploads = 0;
   uint64_t waits = 0;
   uint64_t bytes_moved = 0;  ///< See `Traffic` in kernels/fusion/schedule.h.
   uint64_t allocations = 0;
-  // All.
-  uint64_t bytes = 0;  ///< Held now for state and working space.
 };
 
 struct EngineOptions {
@@ -125,7 +97,7 @@ struct SenseCost {
   uint64_t pairs = 0;
 };
 
-/// By the model's metrics.
+/// One value for each of the model's metrics.
 using Metrics = std::vector<std::optional<double>>;
 
 /// Call `start` or `load` first; either may be called again. After a MachineError, only they may
@@ -139,7 +111,7 @@ class Engine {
 
   /// Begins one world for each setup, at tick 0.
   virtual void start(std::span<const Setup> worlds) = 0;
-  /// Goes on from states that were taken between ticks and that fit the model. A target or a
+  /// Continues from states that were taken between ticks and that fit the model. A target or a
   /// linked agent that is not among its kind's counts as gone.
   virtual void load(std::span<const WorldState> worlds) = 0;
 
@@ -158,8 +130,8 @@ class Engine {
   // Between ticks. All but `state` and `frame` are cheap enough for every tick.
   virtual Clock clock(uint32_t world) = 0;
   virtual uint64_t count(uint32_t world, KindId kind) = 0;
-  /// A value is empty if it is not finite, as when it is worked out from a mean of nobody. A metric
-  /// that is just a world var or an aggregate is a float64; any other is a `DoubleFloat`.
+  /// A value is empty if it is not finite, as when it depends on a mean of nobody. A metric that is
+  /// just a world var or an aggregate is a float64; any other is a `DoubleFloat`.
   virtual Metrics metrics(uint32_t world) = 0;
   /// The same for several worlds, which ascend. A GPU reads them all back at once.
   virtual std::vector<Metrics> metrics_of(std::span<const uint32_t> worlds) {

@@ -92,7 +92,7 @@ std::set<AgentKey> settle_kills(World& world, const std::vector<Performer>& fini
     if (!kills(finisher.action)) continue;
     const auto [winner, alone] = winners.try_emplace(finisher.victim(), finisher.ticket());
     winner->second = std::min(winner->second, finisher.ticket());
-    if (!alone) ++world.statistics.contested_kills;
+    if (!alone) ++world.coverage->contested_kills;
   }
   std::set<AgentKey> killed;
   for (const Performer& finisher : finishers) {

@@ -76,7 +76,7 @@ std::optional<double> reduce(World& world, const Aggregate& aggregate, const Ter
 
 std::optional<double> take_aggregate(World& world, uint32_t index) {
   const Aggregate& wanted = world.model.aggregates[index];
-  ++world.statistics.reducers[static_cast<size_t>(wanted.reducer)];
+  ++world.coverage->reducers[static_cast<size_t>(wanted.reducer)];
   std::map<uint32_t, double> inner;
   Terms terms;
   for (const auto& [of, term, condition] : wanted.members) {

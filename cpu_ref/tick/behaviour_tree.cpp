@@ -36,7 +36,7 @@ class Descent {
       const std::optional<uint32_t> action = enter(node.children[i]);
       if (!action) continue;
       places_[index] = i + 1;
-      if (node.is_sequence && i > 0) ++scope_.world.statistics.later_steps;
+      if (node.is_sequence && i > 0) ++scope_.world.coverage->later_steps;
       return action;
     }
     return std::nullopt;

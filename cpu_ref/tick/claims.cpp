@@ -103,7 +103,7 @@ void Claims::settle_proposals(std::vector<std::optional<Grant>>& grants) {
     if (!entries_[i].is_proposal) continue;
     const auto [own, theirs] = ends_of(entries_[i]);
     if (earliest.at(own) != earliest.at(theirs)) {
-      ++world_.statistics.contested_pairs;
+      ++world_.coverage->contested_pairs;
       continue;
     }
     grants[i] = entries_[i].grant;
@@ -117,13 +117,13 @@ std::vector<std::optional<Grant>> Claims::settle() {
   for (const Entry& entry : entries_) {
     if (entry.bid) bids.push_back(*entry.bid);
   }
-  const std::vector<bool> won = hold_contest(bids, world_.statistics.contested_claims);
+  const std::vector<bool> won = hold_contest(bids, world_.coverage->contested_claims);
   std::vector<std::optional<Grant>> grants(entries_.size());
   for (size_t i = 0, place = 0; i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
     if (!entry.bid) continue;
     if (!won[place++]) {
-      if (entry.bid->bag) ++world_.statistics.contested_bags;
+      if (entry.bid->bag) ++world_.coverage->contested_bags;
       continue;
     }
     const auto& [kind, id, stock, adds] = entry.bid->pool;

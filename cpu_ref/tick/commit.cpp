@@ -34,7 +34,7 @@ void enforce_limit(World& world, KindId kind, const Formula& limit) {
   const size_t most = Scope{world}.count_bound(limit);
   const size_t room = most - std::min(most, herd.agents.size());
   if (herd.births.size() <= room) return;
-  if (room > 0) ++world.statistics.contested_births;
+  if (room > 0) ++world.coverage->contested_births;
 
   std::vector<std::pair<uint32_t, size_t>> tickets;
   tickets.reserve(herd.births.size());
@@ -126,7 +126,7 @@ void add_newborn(World& world, KindId kind) {
     herd.agents.push_back(newborn(world, kind, birth, world.model.kinds[kind].dna.start));
     note_birth({world, kind, &herd.agents.back()});
   }
-  world.statistics.births += herd.births.size();
+  world.coverage->births += herd.births.size();
   herd.births.clear();
 }
 
@@ -143,7 +143,7 @@ Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<u
     if (to != 0 && world.seen(declared.links[link].of, to - 1) != nullptr) agent.links[link] = to;
   }
   if (birth.heritage) {
-    if (birth.heritage->parent.sire.present) ++world.statistics.two_parents;
+    if (birth.heritage->parent.sire.present) ++world.coverage->two_parents;
     agent.generation = birth.heritage->parent.generation + 1;
     inherit_dna(child, birth, *birth.heritage);
   }

@@ -26,7 +26,7 @@ void take_order(const Scope& scope, uint32_t action) {
   take_up(scope, action);
   scope.self->activity.ordered = true;
   note(scope, ActionCounter::Ordered);
-  ++scope.world.statistics.orders;
+  ++scope.world.coverage->orders;
   const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes) scope.self->places[i] = 0;
@@ -85,7 +85,7 @@ Blocker obstacle_to(const Scope& scope, uint32_t index) {
   if (scope.world.clock.tick < scope.self->ready_at[index]) return Blocker::CoolingDown;
   if (!keys->holds(begun ? action.keep : action.when)) return begun ? Blocker::Keep : Blocker::When;
   if (!is_running(scope, index) && is_held_back(scope, index)) {
-    ++scope.world.statistics.held_back;
+    ++scope.world.coverage->held_back;
     return Blocker::Refused;
   }
   return can_reach(*keys, action, is_running(scope, index)) ? Blocker::None : Blocker::NoPath;

@@ -111,8 +111,9 @@ WorldState state_of(const World& world) {
   return state;
 }
 
-World empty_world(const Model& model, const WorldState& state, Statistics& statistics) {
-  World world{model, statistics, UINT64_MAX, state.setup, state.clock, state.vars};
+World empty_world(const Model& model, const WorldState& state) {
+  World world{model,     std::make_shared<CoverageCounts>(), UINT64_MAX, state.setup, state.clock,
+              state.vars};
   for (const Population& population : state.kinds) {
     world.herds.emplace_back().next_id = population.next_id;
   }

@@ -9,7 +9,7 @@ namespace droves::ref {
 WorldState state_of(const World& world);
 Population population_of(const World& world, KindId kind, std::span<const Agent> agents);
 /// The state's clock, vars and next ids, with none of its agents.
-World empty_world(const Model& model, const WorldState& state, Statistics& statistics);
+World empty_world(const Model& model, const WorldState& state);
 void restore(World& world, const WorldState& state);
 uint32_t read_field(const Agent& agent, const Field& field);
 void write_field(Agent& agent, const Field& field, uint32_t bits);

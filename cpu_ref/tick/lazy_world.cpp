@@ -23,7 +23,7 @@ Occupancy occupancy_in(const Model& model, const WorldState& state) {
 }  // namespace
 
 Glimpse::Glimpse(const Model& model, const WorldState& state, Fetch fetch)
-    : state_(state), fetch_(std::move(fetch)), world_(empty_world(model, state, unread_)) {
+    : state_(state), fetch_(std::move(fetch)), world_(empty_world(model, state)) {
   world_.outside = [this](KindId kind, uint64_t id) { return find(kind, id); };
 }
 

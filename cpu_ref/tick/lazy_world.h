@@ -32,7 +32,6 @@ class Glimpse {
 
   const WorldState& state_;
   Fetch fetch_;
-  Statistics unread_;
   World world_;
   std::map<KindId, Rows> rows_;
   std::optional<Occupancy> occupancy_;

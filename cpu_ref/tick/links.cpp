@@ -65,7 +65,7 @@ void house_newborn(World& world, KindId kind, size_t first_row) {
       bids.back().ticket = world.ticket(kind, "[link]" + links[i].name, agent.id);
       bidders.push_back(&agent);
     }
-    const std::vector<bool> won = hold_contest(bids, world.statistics.contested_homes);
+    const std::vector<bool> won = hold_contest(bids, world.coverage->contested_homes);
     for (size_t place = 0; place < bidders.size(); ++place) {
       if (!won[place]) bidders[place]->links[i] = 0;
     }

@@ -22,7 +22,7 @@ void arrive(const Scope& scope, Destination wanted, float moved) {
   slots[kY] = fitted(scope, kY, wanted.y);
   if (scope.world.model.world.wraps &&
       (slots[kX].high != wanted.x.high || slots[kY].high != wanted.y.high)) {
-    ++scope.world.statistics.seam_crossings;
+    ++scope.world.coverage->seam_crossings;
   }
   scope.self->moved = maths::storable(scope.self->moved + moved);
 }
@@ -172,7 +172,7 @@ void catch_up(const Scope& keys, Point target) {
   const Agent& self = *keys.self;
   const float left = self.speed - self.moved;
   if (!(left > 0) || is_within_reach(keys, target)) return;
-  ++keys.world.statistics.second_steps;
+  ++keys.world.coverage->second_steps;
   if (!uses_pathfinding(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
   // One that a crowd held back has speed left too, but must not push on through it.
   if (is_within_reach(keys, self.goal))

@@ -169,7 +169,7 @@ Verdict think_by_goal(const Scope& scope) {
     if (planner.priority(goal) <= 0 || activity.goal == goal) break;
     const std::optional<Plan> plan = planner.plan_for(goal).best;
     if (!plan) continue;
-    if (plan->steps.size() > 1) ++scope.world.statistics.long_plans;
+    if (plan->steps.size() > 1) ++scope.world.coverage->long_plans;
     take_up(scope, brain.steps[plan->steps.front()].action);
     activity.goal = goal;
     return Verdict::Picked;

@@ -49,7 +49,7 @@ void call_on_agents(World& world, const Event& event) {
                       .bound = most});
     }
   }
-  const std::vector<bool> won = hold_contest(bids, world.statistics.contested_claims);
+  const std::vector<bool> won = hold_contest(bids, world.coverage->contested_claims);
   for (size_t i = 0; i < called.size(); ++i) {
     const auto& [scope, call] = called[i];
     if (!won[i]) continue;

@@ -48,14 +48,14 @@ const Agent& agent_of(const Scope& scope, Subject subject) {
 SubjectKinds cast_of(const Scope& scope) { return {scope.kind, scope.other_kind}; }
 
 DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
-  Statistics& statistics = scope.world.statistics;
-  ++statistics.ops[static_cast<size_t>(expr.op)];
+  CoverageCounts& coverage = *scope.world.coverage;
+  ++coverage.ops[static_cast<size_t>(expr.op)];
   if (expr.op == Op::If) return scope.exact(expr.args[scope.holds(expr.args[0]) ? 1 : 2]);
   std::array<DoubleFloat, 3> args;
   for (size_t i = 0; i < static_cast<size_t>(info(expr.op).arity); ++i)
     args[i] = scope.exact(expr.args[i]);
   const DoubleFloat result = extended::apply(expr.op, args[0], args[1], args[2]);
-  if (result.low != 0) ++statistics.low_parts;
+  if (result.low != 0) ++coverage.low_parts;
   return result;
 }
 
@@ -72,7 +72,7 @@ float operation(const Scope& scope, ExprId id) {
   const Expr& expr = scope.world.model.exprs[id];
   if (scope.world.precision.reads_low_parts(id, cast_of(scope)))
     return extended_operation(scope, expr).high;
-  ++scope.world.statistics.ops[static_cast<size_t>(expr.op)];
+  ++scope.world.coverage->ops[static_cast<size_t>(expr.op)];
   const float a = scope.value(expr.args[0]);
   if (expr.op == Op::If) return scope.value(expr.args[maths::holds(a) ? 1 : 2]);
   if (expr.op == Op::And && !maths::holds(a)) return 0;
@@ -164,7 +164,7 @@ Reference Scope::reference(const Linked& linked) const {
 float Scope::value(ExprId id) const {
   const Expr& expr = world.model.exprs[id];
   const auto whose = [&]() -> const Agent& { return agent_of(*this, expr.subject); };
-  ++world.statistics.forms[static_cast<size_t>(expr.form)];
+  ++world.coverage->forms[static_cast<size_t>(expr.form)];
   switch (expr.form) {
     case Form::Constant: return expr.value;
     case Form::Param: return static_cast<float>(world.setup.params[expr.index]);
@@ -219,7 +219,7 @@ DoubleFloat Scope::exact(ExprId id) const {
   if (!world.precision.is_extended(id, cast_of(*this))) return {value(id)};
   const Expr& expr = world.model.exprs[id];
   const auto whose = [&]() -> const Agent& { return agent_of(*this, expr.subject); };
-  ++world.statistics.forms[static_cast<size_t>(expr.form)];
+  ++world.coverage->forms[static_cast<size_t>(expr.form)];
   switch (expr.form) {
     case Form::Constant: return {expr.value, expr.low};
     case Form::Param: return from_double(world.setup.params[expr.index]);
@@ -255,7 +255,7 @@ DoubleFloat Scope::checked(DoubleFloat raw, SiteId site) const {
 bool Scope::is_writable(double raw, SiteId site) const {
   if (maths::is_finite(raw)) return true;
   world.warn(site, id());
-  ++world.statistics.skipped_writes;
+  ++world.coverage->skipped_writes;
   return false;
 }
 

@@ -62,7 +62,7 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
          .bound = keys.target->seats,
          .waited = ticks_waited(keys)});
   }
-  const std::vector<bool> won = hold_contest(bids, world.statistics.contested_seats);
+  const std::vector<bool> won = hold_contest(bids, world.coverage->contested_seats);
   std::vector<Scope> losers;
   for (size_t i = 0; i < askers.size(); ++i) {
     Activity& activity = askers[i].self->activity;
@@ -72,7 +72,7 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
       note_refusal(askers[i], !won[i]);
     uint32_t& queued_at = askers[i].self->queued_at;
     if (won[i]) {
-      if (queued_at != 0) ++world.statistics.seats_by_turn;
+      if (queued_at != 0) ++world.coverage->seats_by_turn;
       queued_at = 0;
       activity.seated = true;
       askers[i].fix_target();

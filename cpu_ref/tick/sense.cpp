@@ -82,7 +82,7 @@ void settle_rivals(const Scope& scope) {
     const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
     const Find* best = &parts.front();
     for (const Find& part : parts.subspan(1)) {
-      if (part.id && best->id) ++scope.world.statistics.rival_finds;
+      if (part.id && best->id) ++scope.world.coverage->rival_finds;
       if (part.id && is_better(part, *best)) best = &part;
     }
     for (Find& part : parts) {

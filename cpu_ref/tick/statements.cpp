@@ -129,7 +129,7 @@ void shift_dna(const Scope& scope, const Statement& statement) {
 }
 
 void run_statement(const Scope& scope, const Statement& statement) {
-  ++scope.world.statistics.statements[static_cast<size_t>(statement.type)];
+  ++scope.world.coverage->statements[static_cast<size_t>(statement.type)];
   switch (statement.type) {
     case Statement::Type::Assign: assign(scope, statement); break;
     case Statement::Type::WriteAgent:
@@ -158,12 +158,12 @@ struct Mailbox {
   const Write* winner = nullptr;
   ExactSum sum;
 
-  void add(const Write& write, Statistics& statistics) {
+  void add(const Write& write, CoverageCounts& coverage) {
     if (!write.sets) {
       sum += ExactSum::of(write.value);
       return;
     }
-    if (winner != nullptr && winner->ticket != write.ticket) ++statistics.contested_writes;
+    if (winner != nullptr && winner->ticket != write.ticket) ++coverage.contested_writes;
     // An equal ticket is the same agent's, whose later word stands.
     if (winner == nullptr || write.ticket <= winner->ticket) winner = &write;
   }
@@ -210,7 +210,7 @@ void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment
   for (size_t i = 0; i < rules.size(); ++i) {
     const bool runs =
         rules[i].claim.empty() ? is_due(scope, rules[i], moment) : honour && honour(i);
-    if (runs && moment == Moment::Death) ++scope.world.statistics.death_rules;
+    if (runs && moment == Moment::Death) ++scope.world.coverage->death_rules;
     if (runs) run_statements(scope, rules[i].body);
   }
 }
@@ -256,11 +256,11 @@ void settle_writes(World& world) {
   std::map<std::pair<AgentKey, uint32_t>, Mailbox> on_links;
   for (const Write& write : world.writes) {
     if (write.link) {
-      on_links[{{write.kind.value(), write.id}, write.slot}].add(write, world.statistics);
+      on_links[{{write.kind.value(), write.id}, write.slot}].add(write, *world.coverage);
       continue;
     }
     auto& boxes = write.kind ? on_agents[{*write.kind, write.id}] : on_world;
-    boxes[write.slot].add(write, world.statistics);
+    boxes[write.slot].add(write, *world.coverage);
   }
   // Agents go first, so that their bounds read the world as the phase began.
   for (const auto& [owner, boxes] : on_agents) {

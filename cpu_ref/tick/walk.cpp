@@ -21,7 +21,7 @@ pathfinding::StepResult stride_of(const Scope& scope, pathfinding::MoveRequest r
   pathfinding::RouteCache memo;
   const pathfinding::StepResult stride =
       walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->place()), request, memo);
-  if (memo.from != memo.to) ++scope.world.statistics.detours;
+  if (memo.from != memo.to) ++scope.world.coverage->detours;
   return stride;
 }
 
@@ -82,7 +82,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     for (const pathfinding::Body& other : bodies) {
       if (&other != &own) avoidance.add_neighbour(other);
     }
-    if (avoidance.bends()) ++world.statistics.bent_steps;
+    if (avoidance.bends()) ++world.coverage->bent_steps;
     Agent& self = *scope.self;
     pathfinding::StepResult stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
     avoidance.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,

@@ -3,11 +3,13 @@
 
 #include <compare>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include <functional>
+#include "cpu_ref/reference.h"
 #include "model/agent_events.h"
 #include "model/engine.h"
 #include "model/precision.h"
@@ -152,7 +154,7 @@ struct Herd {
 
 struct World {
   const Model& model;
-  Statistics& statistics;
+  std::shared_ptr<CoverageCounts> coverage;
   uint64_t memory_budget = 0;
   Setup setup = {};
   Clock clock = {};

@@ -32,7 +32,7 @@ std::string share_text(std::span<const uint64_t> counts) {
 }
 
 std::string coverage_text(const Coverage& coverage) {
-  const Statistics& total = coverage.total();
+  const ref::CoverageCounts& total = coverage.total();
   std::string unused;
   for (const std::string& op : coverage.unused_ops())
     unused += (unused.empty() ? "not " : " ") + op;
@@ -53,7 +53,7 @@ std::string coverage_text(const Coverage& coverage) {
                      {"  steps round others", std::to_string(total.bent_steps)},
                      {"  second steps of chasers", std::to_string(total.second_steps)},
                      {"  results beyond float32", std::to_string(total.low_parts)},
-                     {"  buffer growths", std::to_string(total.buffer_growths)}},
+                     {"  buffer growths", std::to_string(coverage.buffer_growths())}},
                     "<><");
 }
 

@@ -78,6 +78,7 @@ class Lockstep {
       Engine& engine = *contenders_[i].engine;
       comparison_.results[i].hash = hash_state(model_, engine.state(0));
       comparison_.results[i].statistics = engine.statistics();
+      if (contenders_[i].coverage) comparison_.results[i].coverage = *contenders_[i].coverage;
     }
   }
 
@@ -143,7 +144,13 @@ std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model
   std::vector<Contender> contenders;
   for (const Entry& entry : entries) {
     const EngineOptions options = {entry.threads, memory_budget / entries.size(), 0};
-    contenders.push_back({entry.name(), make_engine(entry.backend, model, options)});
+    if (entry.backend == Backend::Ref) {
+      const auto coverage = std::make_shared<ref::CoverageCounts>();
+      contenders.push_back(
+          {entry.name(), ref::make_counting_engine(model, options, coverage), coverage});
+    } else {
+      contenders.push_back({entry.name(), make_engine(entry.backend, model, options)});
+    }
   }
   return contenders;
 }

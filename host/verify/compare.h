@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu_ref/reference.h"
 #include "host/sim/backend.h"
 #include "host/sim/initial_state.h"
 #include "host/sim/stop_condition.h"
@@ -20,6 +21,7 @@ namespace droves {
 struct Contender {
   std::string name;
   std::unique_ptr<Engine> engine;
+  std::shared_ptr<const ref::CoverageCounts> coverage = {};  ///< Only the reference has these.
 };
 
 /// A back end and the threads that it is offered.
@@ -54,6 +56,7 @@ struct Comparison {
     uint64_t hash = 0;
     double seconds = 0;  ///< In its phases alone.
     Statistics statistics = {};
+    ref::CoverageCounts coverage = {};
   };
 
   std::optional<Divergence> divergence;

@@ -6,33 +6,38 @@ namespace droves {
 
 // Several contenders may count the same event, so their counts must not be added together.
 void Coverage::add(const Comparison& comparison) {
+  using Counts = ref::CoverageCounts;
   const auto most = [&](auto read) {
     uint64_t count = 0;
     for (const Comparison::Result& result : comparison.results) {
-      count = std::max(count, read(result.statistics));
+      count = std::max(count, read(result.coverage));
     }
     return count;
   };
   const auto add_each = [&](auto counts) {
     for (size_t i = 0; i < (total_.*counts).size(); ++i) {
-      (total_.*counts)[i] += most([&](const Statistics& seen) { return (seen.*counts)[i]; });
+      (total_.*counts)[i] += most([&](const Counts& seen) { return (seen.*counts)[i]; });
     }
   };
-  add_each(&Statistics::ops);
-  add_each(&Statistics::forms);
-  add_each(&Statistics::reducers);
-  add_each(&Statistics::statements);
+  add_each(&Counts::ops);
+  add_each(&Counts::forms);
+  add_each(&Counts::reducers);
+  add_each(&Counts::statements);
   for (const auto count :
-       {&Statistics::births,           &Statistics::contested_kills, &Statistics::contested_writes,
-        &Statistics::contested_births, &Statistics::contested_seats, &Statistics::contested_claims,
-        &Statistics::contested_bags,   &Statistics::contested_pairs, &Statistics::contested_homes,
-        &Statistics::rival_finds,      &Statistics::two_parents,     &Statistics::death_rules,
-        &Statistics::orders,           &Statistics::later_steps,     &Statistics::long_plans,
-        &Statistics::seam_crossings,   &Statistics::detours,         &Statistics::bent_steps,
-        &Statistics::second_steps,     &Statistics::low_parts,       &Statistics::skipped_writes,
-        &Statistics::held_back,        &Statistics::seats_by_turn,   &Statistics::buffer_growths}) {
-    total_.*count += most([&](const Statistics& seen) { return seen.*count; });
+       {&Counts::births,           &Counts::contested_kills, &Counts::contested_writes,
+        &Counts::contested_births, &Counts::contested_seats, &Counts::contested_claims,
+        &Counts::contested_bags,   &Counts::contested_pairs, &Counts::contested_homes,
+        &Counts::rival_finds,      &Counts::two_parents,     &Counts::death_rules,
+        &Counts::orders,           &Counts::later_steps,     &Counts::long_plans,
+        &Counts::seam_crossings,   &Counts::detours,         &Counts::bent_steps,
+        &Counts::second_steps,     &Counts::low_parts,       &Counts::skipped_writes,
+        &Counts::held_back,        &Counts::seats_by_turn}) {
+    total_.*count += most([&](const Counts& seen) { return seen.*count; });
   }
+  uint64_t growths = 0;
+  for (const Comparison::Result& result : comparison.results)
+    growths = std::max(growths, result.statistics.buffer_growths);
+  buffer_growths_ += growths;
 }
 
 std::vector<std::string> Coverage::unused_ops() const {

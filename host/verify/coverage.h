@@ -13,12 +13,14 @@ class Coverage {
   void add(const Comparison& comparison);
 
   /// Each count is a sum over comparisons of the most that any contender reported.
-  const Statistics& total() const { return total_; }
+  const ref::CoverageCounts& total() const { return total_; }
+  uint64_t buffer_growths() const { return buffer_growths_; }
   /// The spellings of the operators and functions that never ran.
   std::vector<std::string> unused_ops() const;
 
  private:
-  Statistics total_;
+  ref::CoverageCounts total_;
+  uint64_t buffer_growths_ = 0;
 };
 
 }  // namespace droves

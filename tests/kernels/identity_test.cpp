@@ -46,7 +46,7 @@ extends = "frontier"
 events.raid = { at = "day == 5", where = "id == 0", do = "raid = 1" }
 )toml",
                                          params);
-  const Statistics ran = expect_same_everywhere(initial, 700).results.front().statistics;
+  const ref::CoverageCounts ran = expect_same_everywhere(initial, 700).results.front().coverage;
   EXPECT_THAT((std::array{ran.death_rules, ran.two_parents, ran.contested_claims}), Each(Gt(0)));
 }
 
@@ -80,20 +80,20 @@ TEST(Identity, RandomScenarios) {
     alive += comparison.agents > 0 ? 1 : 0;
   }
 
-  const Statistics& ran = coverage.total();
+  const ref::CoverageCounts& ran = coverage.total();
   EXPECT_THAT(coverage.unused_ops(), testing::IsEmpty());
   EXPECT_THAT(ran.forms, Each(Gt(0)));
   EXPECT_THAT(ran.reducers, Each(Gt(0)));
   EXPECT_THAT(ran.statements, Each(Gt(0)));
-  EXPECT_THAT(
-      (std::array{
-          ran.births,          ran.contested_kills,  ran.contested_writes, ran.contested_births,
-          ran.contested_seats, ran.contested_claims, ran.contested_bags,   ran.contested_pairs,
-          ran.contested_homes, ran.rival_finds,      ran.two_parents,      ran.death_rules,
-          ran.orders,          ran.later_steps,      ran.long_plans,       ran.seam_crossings,
-          ran.detours,         ran.bent_steps,       ran.second_steps,     ran.low_parts,
-          ran.skipped_writes,  ran.held_back,        ran.seats_by_turn,    ran.buffer_growths}),
-      Each(Gt(0)));
+  EXPECT_THAT((std::array{ran.births,           ran.contested_kills, ran.contested_writes,
+                          ran.contested_births, ran.contested_seats, ran.contested_claims,
+                          ran.contested_bags,   ran.contested_pairs, ran.contested_homes,
+                          ran.rival_finds,      ran.two_parents,     ran.death_rules,
+                          ran.orders,           ran.later_steps,     ran.long_plans,
+                          ran.seam_crossings,   ran.detours,         ran.bent_steps,
+                          ran.second_steps,     ran.low_parts,       ran.skipped_writes,
+                          ran.held_back,        ran.seats_by_turn,   coverage.buffer_growths()}),
+              Each(Gt(0)));
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
 

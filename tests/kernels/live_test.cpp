@@ -160,7 +160,13 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
   EXPECT_THAT(taken, testing::Each(testing::Pair(testing::_, testing::Gt(10))));
 }
 
-TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
+uint64_t ids_given(Engine& engine) {
+  uint64_t total = 0;
+  for (const Population& kind : engine.state(0).kinds) total += kind.next_id;
+  return total;
+}
+
+TEST(Live, EventsAddUpToTheActivityCountsAndChangeNoResult) {
   std::set<ActionCounter> seen;
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
@@ -172,6 +178,7 @@ TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
     Engine& live = *engine;
     initial.begin(live);
     live.watch(everything(model));
+    const uint64_t founders = ids_given(bookkeeper.engine());
     tick(bookkeeper.engine(), 45);
     tick(live, 45);
     EXPECT_EQ(hash_state(model, live.state(0)), bookkeeper.hash());
@@ -191,7 +198,7 @@ TEST(Live, NewsAddsUpToTheBooksAndChangesNoResult) {
         seen.insert(agent_events.counter);
       }
     }
-    EXPECT_EQ(births, bookkeeper.engine().statistics().births);
+    EXPECT_EQ(births, ids_given(bookkeeper.engine()) - founders);
     const std::vector<uint64_t> activity_counts = bookkeeper.engine().activity_counts(0);
     for (const auto& [place, count] : counts) EXPECT_EQ(count, activity_counts[place]);
   }

@@ -149,9 +149,9 @@ TEST(Compare, AgreeingBackEndsEndWithTheHashOfAPlainRun) {
 TEST(Coverage, CountsAnEventOnceHoweverManyContendersSawIt) {
   Comparison comparison;
   comparison.results.resize(2);
-  comparison.results[0].statistics.births = 3;
-  comparison.results[1].statistics.births = 3;
-  comparison.results[1].statistics.ops[static_cast<size_t>(Op::Sqrt)] = 1;
+  comparison.results[0].coverage.births = 3;
+  comparison.results[1].coverage.births = 3;
+  comparison.results[1].coverage.ops[static_cast<size_t>(Op::Sqrt)] = 1;
   Coverage coverage;
   coverage.add(comparison);
   coverage.add(comparison);
