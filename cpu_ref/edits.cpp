@@ -20,25 +20,25 @@ bool has(std::span<const uint32_t> list, uint32_t item) {
 
 void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& state,
                   const Fetch& fetch) {
-  Glimpse glimpse(model, state, fetch);
-  World& world = glimpse.world();
-  world.laying_grids = model.kinds[request.kind].grid.has_value();
-  const Rows rows(model, request.kind);
+  LazyWorld lazy(model, state, fetch);
+  World& world = lazy.world();
+  world.creating_grids = model.kinds[request.kind].grid.has_value();
+  const RowConverter rows(model, request.kind);
   const std::vector<uint8_t>& dna =
       request.dna.empty() ? model.kinds[request.kind].dna.start : request.dna;
   Population& population = state.kinds[request.kind];
   Birth birth = {.parent_kind = {}, .links = request.links, .from_roster = request.from_roster};
   for (const auto& [slot, value] : request.slots) birth.arguments[slot].value = from_double(value);
   for (birth.index = 0; birth.index < request.count; ++birth.index) {
-    Agent agent = newborn(world, request.kind, birth, dna);
+    Agent agent = make_newborn(world, request.kind, birth, dna);
     if (state.clock.since_dawn != 0) {
       run_rules({world, request.kind, &agent}, model.kinds[request.kind].rules, Moment::Dawn);
-      for (Herd& herd : world.herds) herd.births.clear();
+      for (KindTable& table : world.kinds) table.births.clear();
       world.writes.clear();
     }
     rows.append(population, agent);
   }
-  population.next_id = world.herds[request.kind].next_id;
+  population.next_id = world.kinds[request.kind].next_id;
 }
 
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind) {
@@ -65,7 +65,7 @@ void link_founders(const Model& model, KindId kind, WorldState& state) {
   World world = empty_world(model, state);
   restore(world, state);
   link_founders(world, kind);
-  state.kinds[kind] = population_of(world, kind, world.herds[kind].agents);
+  state.kinds[kind] = population_of(world, kind, world.kinds[kind].agents);
 }
 
 float world_value(const Model& model, const WorldState& state, ExprId expr) {
@@ -75,17 +75,17 @@ float world_value(const Model& model, const WorldState& state, ExprId expr) {
 
 double agent_value(const Model& model, const WorldState& state, KindId kind, size_t row,
                    ExprId expr, const Fetch& fetch) {
-  Glimpse glimpse(model, state, fetch);
-  Agent agent = Rows(model, kind).at(state.kinds[kind], row);
-  return maths::storable(to_double(Scope{glimpse.world(), kind, &agent}.exact(expr)));
+  LazyWorld lazy(model, state, fetch);
+  Agent agent = RowConverter(model, kind).at(state.kinds[kind], row);
+  return maths::storable(to_double(Scope{lazy.world(), kind, &agent}.exact(expr)));
 }
 
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
               WorldState& state, const Fetch& fetch) {
-  Glimpse glimpse(model, state, fetch);
-  Agent agent = Rows(model, kind).at(state.kinds[kind], row);
+  LazyWorld lazy(model, state, fetch);
+  Agent agent = RowConverter(model, kind).at(state.kinds[kind], row);
   set_slot_in(fields_of(model, model.kinds[kind]), state.kinds[kind], slot, row,
-              fitted({glimpse.world(), kind, &agent}, slot, from_double(value)));
+              fitted({lazy.world(), kind, &agent}, slot, from_double(value)));
 }
 
 void set_position(const Model& model, KindId kind, size_t row, float x, float y,
@@ -94,7 +94,7 @@ void set_position(const Model& model, KindId kind, size_t row, float x, float y,
   const Point inside = world.confined({x, y});
   Agent agent;
   agent.slots = {{inside.x}, {inside.y}};
-  go_ashore({world, kind, &agent});
+  leave_blocked_tile({world, kind, &agent});
   const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
   for (const uint32_t slot : {kX, kY})
     set_slot_in(fields, state.kinds[kind], slot, row, agent.slots[slot]);
@@ -118,7 +118,7 @@ void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slot
                  WorldState& state) {
   World world = empty_world(model, state);
   const Kind& declared = model.kinds[kind];
-  const Rows rows(model, kind);
+  const RowConverter rows(model, kind);
   Population& population = state.kinds[kind];
   const std::vector<Field> fields = fields_of(model, declared);
   Agent agent = blank_agent(declared, 0);

@@ -15,8 +15,8 @@ namespace {
 
 template <class Change>
 void change_all(World& world, Change change) {
-  for (Herd& herd : world.herds) {
-    for (Agent& agent : herd.agents) change(agent);
+  for (KindTable& table : world.kinds) {
+    for (Agent& agent : table.agents) change(agent);
   }
 }
 
@@ -36,7 +36,7 @@ void dusk(World& world) {
     commit(world);
   }
   change_all(world, [](Agent& agent) {
-    if (agent.activity.status == Status::Finished) agent.activity.end();
+    if (agent.current.status == Status::Finished) agent.current.end();
   });
   clock = {clock.tick + 1, last ? clock.day + 1 : clock.day, last ? 0 : clock.since_dawn + 1};
   world.day_ends = false;
@@ -61,7 +61,7 @@ void run_phase(World& world, Phase phase) {
 
 std::optional<double> measure(World& world, const Metric& metric) {
   const Expr& expr = world.model.exprs[metric.value.expr];
-  if (expr.form == Form::Aggregate) return take_aggregate(world, expr.index);
+  if (expr.form == Form::Aggregate) return evaluate_aggregate(world, expr.index);
   if (expr.form == Form::WorldVar) return world.vars[expr.index];
   bool met_empty = false;
   const double value =
@@ -85,7 +85,7 @@ void write_on(char*& to, Value value) {
 
 void read_column(World& world, KindId kind, Reading reading, char* to) {
   const std::vector<Field> fields = fields_of(world.model, world.model.kinds[kind]);
-  for (Agent& agent : world.herds[kind].agents) {
+  for (Agent& agent : world.kinds[kind].agents) {
     if (reading.of == Reading::Of::Id) {
       write_on(to, agent.id);
     } else if (reading.of == Reading::Of::Expr) {
@@ -112,13 +112,13 @@ class ReferenceEngine final : public Engine {
     worlds_.clear();
     for (const Setup& setup : setups) {
       World& world = add_world(setup, setups.size());
-      world.laying_grids = true;
+      world.creating_grids = true;
       for (const Statements* step : {&model_->world.start, &model_->world.founding}) {
         run_statements({world}, *step);
         commit(world);
       }
-      for (KindId kind = 0; kind < world.herds.size(); ++kind) link_founders(world, kind);
-      take_tallies(world);
+      for (KindId kind = 0; kind < world.kinds.size(); ++kind) link_founders(world, kind);
+      update_tallies(world);
     }
     coverage_->births = 0;
   }
@@ -128,7 +128,7 @@ class ReferenceEngine final : public Engine {
     for (const WorldState& state : states) {
       World& world = add_world(state.setup, states.size());
       restore(world, state);
-      forget_the_gone(world);
+      clear_dangling_references(world);
     }
   }
 
@@ -139,7 +139,7 @@ class ReferenceEngine final : public Engine {
   Clock clock(uint32_t world) override { return worlds_[world].clock; }
 
   uint64_t count(uint32_t world, KindId kind) override {
-    return worlds_[world].herds[kind].agents.size();
+    return worlds_[world].kinds[kind].agents.size();
   }
 
   std::vector<std::optional<double>> metrics(uint32_t world) override {
@@ -157,7 +157,7 @@ class ReferenceEngine final : public Engine {
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
     Frame frame;
     frame.columns.resize(exprs.size());
-    for (Agent& agent : worlds_[world].herds[kind].agents) {
+    for (Agent& agent : worlds_[world].kinds[kind].agents) {
       const Scope scope{worlds_[world], kind, &agent};
       frame.ids.push_back(agent.id);
       for (size_t i = 0; i < exprs.size(); ++i) {
@@ -196,11 +196,11 @@ class ReferenceEngine final : public Engine {
 
   void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
     World& world = worlds_.front();
-    Herd& herd = world.herds[kind];
-    const bool is_new = id == herd.next_id;
+    KindTable& table = world.kinds[kind];
+    const bool is_new = id == table.next_id;
     if (is_new) {
       world.require_room_for(kind, 1);
-      herd.agents.push_back(blank_agent(model_->kinds[kind], herd.next_id++));
+      table.agents.push_back(blank_agent(model_->kinds[kind], table.next_id++));
     }
     Agent& agent = *world.find(kind, id);
     const std::vector<Field> fields = fields_of(*model_, model_->kinds[kind]);
@@ -208,7 +208,7 @@ class ReferenceEngine final : public Engine {
       write_field(agent, fields[field], low_word(value));
       if (fields[field].role == Field::Role::Link) agent.links[fields[field].index] = value;
     }
-    if (is_new) note_birth({world, kind, &agent});
+    if (is_new) record_birth({world, kind, &agent});
   }
 
   void kill(KindId kind, std::span<const uint64_t> ids) override {
@@ -243,7 +243,7 @@ class ReferenceEngine final : public Engine {
   World& add_world(const Setup& setup, size_t of) {
     World& world = worlds_.emplace_back(World{*model_, coverage_, memory_budget_ / of, setup});
     world.vars.resize(model_->world.vars.size());
-    world.herds.resize(model_->kinds.size());
+    world.kinds.resize(model_->kinds.size());
     world.activity_options = activity_options_;
     world.watch = watch_;
     if (activity_options_)

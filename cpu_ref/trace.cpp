@@ -16,12 +16,12 @@ namespace droves::ref {
 namespace {
 
 Seen seen(const Scope& scope, KindId kind, const Agent& other) {
-  const Point place = other.place();
+  const Point position = other.position();
   return {kind,
           other.id,
-          place.x,
-          place.y,
-          maths::sqrt(scope.world.squared_distance(scope.self->place(), place)),
+          position.x,
+          position.y,
+          maths::sqrt(scope.world.squared_distance(scope.self->position(), position)),
           other.free};
 }
 
@@ -45,7 +45,7 @@ Body measure(const Scope& scope) {
     body.links.push_back(linked != nullptr ? std::optional(seen(scope, kind.links[i].of, *linked))
                                            : std::nullopt);
   }
-  body.conceived = scope.self->sire.present;
+  body.conceived = scope.self->mate.present;
   for (const Derived& derived : kind.derived) {
     const DoubleFloat value = scope.exact(derived.expr);
     body.derived.push_back({maths::storable(value.high), value.low});
@@ -61,8 +61,8 @@ Body measure(const Scope& scope) {
 /// A large state costs one pass over the places for each sense, and no memory.
 class Tracer {
  public:
-  Tracer(Glimpse& glimpse, const Scope& scope, const WorldState& state)
-      : glimpse_(glimpse),
+  Tracer(LazyWorld& lazy, const Scope& scope, const WorldState& state)
+      : lazy_(lazy),
         scope_(scope),
         world_(scope.world),
         kind_(world_.model.kinds[scope.kind]),
@@ -70,16 +70,16 @@ class Tracer {
 
   Trace run() {
     Trace trace = {measure(scope_)};
-    glimpse_.begin_tick();
+    lazy_.begin_tick();
     scope_.self->moved = 0;
     take_senses(trace);
     if (kind_.actions.empty()) return trace;
 
-    Activity& activity = scope_.self->activity;
-    if (activity.running()) trace.was_running = activity.action;
-    if (activity.fixed_target &&
-        world_.seen(fixed_kind(kind_, activity), *activity.fixed_target) == nullptr) {
-      activity.fixed_target.reset();
+    RunningAction& current = scope_.self->current;
+    if (current.running()) trace.was_running = current.action;
+    if (current.fixed_target &&
+        world_.seen(fixed_kind(kind_, current), *current.fixed_target) == nullptr) {
+      current.fixed_target.reset();
     }
     trace.order = scope_.self->order;
     trace.failure = drop_failed_action(scope_);
@@ -87,31 +87,32 @@ class Tracer {
     for (const Option& option : candidates()) trace.actions[option.action].candidate = true;
     if (kind_.brain.type == Brain::Type::Goap) note_goals(trace);
     trace.verdict = decide_for(scope_);
-    if (activity.running()) note_choice(activity.action.value(), trace);
+    if (current.running()) note_choice(current.action.value(), trace);
     return trace;
   }
 
  private:
-  void show_candidates(KindId of, Search& search) const {
+  void offer_candidates(KindId of, NeighbourQuery& search) const {
     const Population& others = state_.kinds[of];
     Agent other = blank_agent(world_.model.kinds[of], 0);
     for (size_t row = 0; row < others.ids.size(); ++row) {
-      const Point place = {from_bits(others.columns[kX][row]), from_bits(others.columns[kY][row])};
-      if (!search.reaches(place)) continue;
-      glimpse_.read(of, row, other);
+      const Point position = {from_bits(others.columns[kX][row]),
+                              from_bits(others.columns[kY][row])};
+      if (!search.reaches(position)) continue;
+      lazy_.read(of, row, other);
       search.consider(other);
     }
   }
 
   void take_senses(Trace& trace) const {
     for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
-      Search search(scope_, i);
-      if (search.is_active()) show_candidates(kind_.senses[i].of, search);
+      NeighbourQuery search(scope_, i);
+      if (search.is_active()) offer_candidates(kind_.senses[i].of, search);
       search.finish();
       trace.senses.push_back({search.within(), search.is_active() || kind_.senses[i].link,
                               scope_.self->hits[i].count});
     }
-    settle_rivals(scope_);
+    keep_best_part(scope_);
     for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
       const Agent* found = scope_.agent({Who::Find, i});
       if (found != nullptr) trace.senses[i].find = seen(scope_, kind_.senses[i].of, *found);
@@ -119,7 +120,7 @@ class Tracer {
   }
 
   ActionTrace weigh_action(uint32_t index) const {
-    ActionTrace trace = {obstacle_to(scope_, index), scope_.self->ready_at[index]};
+    ActionTrace trace = {blocker_of(scope_, index), scope_.self->ready_at[index]};
     if (trace.obstacle != Blocker::None || kind_.brain.type != Brain::Type::Utility) return trace;
     const Scope keys = scope_.for_action(index).value();
     for (const Formula& consideration : kind_.actions[index].considerations) {
@@ -155,16 +156,16 @@ class Tracer {
     const Scope keys = scope_.for_action(index).value();
     trace.choice = index;
     trace.asks_for_seat =
-        kind_.actions[index].seat == Seat::Decision && !scope_.self->activity.seated;
-    if (!scope_.self->activity.ordered) trace.path = path_of(scope_);
-    trace.goal = scope_.self->activity.goal;
+        kind_.actions[index].seat == Seat::Decision && !scope_.self->current.seated;
+    if (!scope_.self->current.ordered) trace.path = path_of(scope_);
+    trace.goal = scope_.self->current.goal;
     if (keys.target != nullptr) trace.target = seen(scope_, keys.target_kind, *keys.target);
     if (!kind_.actions[index].to) return;
     const Point goal = goal_of(keys, kind_.actions[index]);
     trace.point = {goal.x, goal.y};
   }
 
-  Glimpse& glimpse_;
+  LazyWorld& lazy_;
   const Scope& scope_;
   World& world_;
   const Kind& kind_;
@@ -174,20 +175,20 @@ class Tracer {
 }  // namespace
 
 std::optional<Body> body_of(const Model& model, const WorldState& state, KindId kind, uint64_t id) {
-  Glimpse glimpse(model, state);
-  const Agent* found = glimpse.world().seen(kind, id);
+  LazyWorld lazy(model, state);
+  const Agent* found = lazy.world().seen(kind, id);
   if (found == nullptr) return std::nullopt;
   Agent agent = *found;
-  return measure({glimpse.world(), kind, &agent});
+  return measure({lazy.world(), kind, &agent});
 }
 
 std::optional<Trace> trace(const Model& model, const WorldState& state, KindId kind, uint64_t id) {
-  Glimpse glimpse(model, state);
-  const Agent* found = glimpse.world().seen(kind, id);
+  LazyWorld lazy(model, state);
+  const Agent* found = lazy.world().seen(kind, id);
   if (found == nullptr) return std::nullopt;
   Agent agent = *found;
-  const Scope scope = {glimpse.world(), kind, &agent};
-  return Tracer(glimpse, scope, state).run();
+  const Scope scope = {lazy.world(), kind, &agent};
+  return Tracer(lazy, scope, state).run();
 }
 
 }  // namespace droves::ref

@@ -25,43 +25,43 @@ void end_and_cool(const Scope& keys, const Action& action, Status how) {
   Agent& self = *keys.self;
   const uint32_t ticks = action.cooldown ? keys.count_bound(*action.cooldown) : 0;
   if (ticks > 0) {
-    self.ready_at[self.activity.action.value()] =
+    self.ready_at[self.current.action.value()] =
         maths::saturating_add(keys.world.clock.tick + 1, ticks);
   }
-  self.activity.end(how);
+  self.current.end(how);
 }
 
 void wait(const Scope& keys, const Action& action) {
-  Activity& activity = keys.self->activity;
+  RunningAction& current = keys.self->current;
   const bool is_out_of_patience =
-      action.patience && ++activity.waited >= keys.at_choice().duration(*action.patience);
-  if (is_out_of_patience || activity.lag >= pathfinding::kMostLag) {
-    note(keys, ActionCounter::OutOfPatience);
+      action.patience && ++current.waited >= keys.at_choice().duration(*action.patience);
+  if (is_out_of_patience || current.lag >= pathfinding::kMostLag) {
+    record(keys, ActionCounter::OutOfPatience);
     end_and_cool(keys, action, Status::Idle);
   }
 }
 
 /// One performing tick. True if the action finishes on it.
 bool perform(const Scope& keys, const Action& action) {
-  Activity& activity = keys.self->activity;
-  const bool begins = activity.status == Status::Chosen;
-  activity.status = Status::Performing;
-  activity.waited = 0;
-  activity.lag = 0;
-  note(keys, ActionCounter::Performing);
+  RunningAction& current = keys.self->current;
+  const bool begins = current.status == Status::Chosen;
+  current.status = Status::Performing;
+  current.waited = 0;
+  current.lag = 0;
+  record(keys, ActionCounter::Performing);
   if (fixes_target(action)) keys.fix_target();
 
   if (begins) run_statements(keys, action.begin);
   run_statements(keys, action.during);
   const uint32_t lasts = keys.at_choice().duration(action.lasts);
-  return ++activity.performed >= lasts || keys.holds(action.until);
+  return ++current.performed >= lasts || keys.holds(action.until);
 }
 
-bool is_still_on(const Performer& performer) { return performer.keys.self->activity.running(); }
+bool is_still_on(const Performer& performer) { return performer.keys.self->current.running(); }
 
 void fail(const Performer& performer, ActionCounter why) {
-  note(performer.keys, why);
-  performer.keys.self->activity.end();
+  record(performer.keys, why);
+  performer.keys.self->current.end();
 }
 
 /// Holds a round of claims among those for whom `claims_now` holds, and fails the losers.
@@ -78,7 +78,7 @@ void settle_claims(Claims& claims, const std::vector<Performer>& performers,
   for (size_t i = 0; i < entrants.size(); ++i) {
     note_refusal(entrants[i]->keys, !grants[i]);
     if (const std::optional<Grant>& grant = grants[i]) {
-      Claims::honour(entrants[i]->keys, *grant);
+      Claims::apply_grant(entrants[i]->keys, *grant);
     } else {
       fail(*entrants[i], ActionCounter::LostClaim);
     }
@@ -116,8 +116,7 @@ void act(World& world) {
   });
   Claims claims(world);
   settle_claims(claims, performers, {}, [](const Performer& performer) {
-    return !performer.action.begin.empty() &&
-           performer.keys.self->activity.status == Status::Chosen;
+    return !performer.action.begin.empty() && performer.keys.self->current.status == Status::Chosen;
   });
 
   std::vector<Performer> finishers;
@@ -132,8 +131,8 @@ void act(World& world) {
   for (const Performer& finisher : finishers) {
     if (!is_still_on(finisher)) continue;
     run_statements(finisher.keys, finisher.action.finish);
-    note(finisher.keys, ActionCounter::Finished);
-    if (!finisher.keys.self->activity.ordered) advance_tree(finisher.keys);
+    record(finisher.keys, ActionCounter::Finished);
+    if (!finisher.keys.self->current.ordered) advance_tree(finisher.keys);
     end_and_cool(finisher.keys, finisher.action, finished);
   }
   claims.finish();

@@ -3,26 +3,26 @@
 namespace droves::ref {
 namespace {
 
-/// `place` is given the index.
-template <class Cursor>
-void count(const Scope& scope, Cursor place) {
+/// `index_of` picks the counter from the `ActivityIndex`.
+template <class IndexOf>
+void count(const Scope& scope, IndexOf index_of) {
   World& world = scope.world;
   if (!world.activity_options) return;
   const auto& [kind, id] = *world.activity_options;
   if (!kind || (*kind == scope.kind && id == scope.id()))
-    ++world.activity_counts[place(world.activity_index.value())];
+    ++world.activity_counts[index_of(world.activity_index.value())];
 }
 
 void report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
             ActionCounter counter = ActionCounter::Chosen) {
   World& world = scope.world;
   if (!world.watch.wants(scope.kind, type)) return;
-  const Point place = scope.self->place();
+  const Point position = scope.self->position();
   world.agent_events.push_back(
-      {scope.id(), world.clock.tick, scope.kind, place.x, place.y, which, type, counter});
+      {scope.id(), world.clock.tick, scope.kind, position.x, position.y, which, type, counter});
 }
 
-void note_idling(const Scope& scope) {
+void record_idling(const Scope& scope) {
   count(scope, [&](const ActivityIndex& index) { return index.idle(scope.kind); });
   const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
   for (uint32_t i = 0; i < slots.size(); ++i) {
@@ -38,37 +38,37 @@ void note_idling(const Scope& scope) {
 
 }  // namespace
 
-void note(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action) {
+void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action) {
   count(scope, [&](const ActivityIndex& index) {
-    return index.counter(scope.kind, action ? *action : scope.self->activity.action.value(),
+    return index.counter(scope.kind, action ? *action : scope.self->current.action.value(),
                          counter);
   });
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
-    report(scope, *type, scope.self->activity.action.value(), counter);
+    report(scope, *type, scope.self->current.action.value(), counter);
 }
 
-void note_decision(const Scope& scope, std::optional<uint32_t> earlier) {
+void record_decision(const Scope& scope, std::optional<uint32_t> earlier) {
   if (!scope.world.activity_options) return;
   Agent& self = *scope.self;
-  if (!self.activity.running()) return note_idling(scope);
-  note(scope, ActionCounter::Running);
-  if (self.activity.action == earlier) return;
+  if (!self.current.running()) return record_idling(scope);
+  record(scope, ActionCounter::Running);
+  if (self.current.action == earlier) return;
   const uint32_t tick = scope.world.clock.tick;
-  const Action& action = scope.world.model.kinds[scope.kind].actions[self.activity.action.value()];
-  if ((earlier || action.move == Move::To) && self.former == self.activity.action &&
+  const Action& action = scope.world.model.kinds[scope.kind].actions[self.current.action.value()];
+  if ((earlier || action.move == Move::To) && self.former == self.current.action &&
       tick - self.changed_at <= kFlipTicks) {
-    note(scope, ActionCounter::Flipped);
+    record(scope, ActionCounter::Flipped);
   }
   self.former = earlier;
   self.changed_at = tick;
 }
 
-void note_death(const Scope& scope) {
+void record_death(const Scope& scope) {
   count(scope,
         [&](const ActivityIndex& index) { return index.deaths(scope.kind, scope.self->cause); });
   report(scope, AgentEvent::Type::Died, scope.self->cause);
 }
 
-void note_birth(const Scope& scope) { report(scope, AgentEvent::Type::Born); }
+void record_birth(const Scope& scope) { report(scope, AgentEvent::Type::Born); }
 
 }  // namespace droves::ref

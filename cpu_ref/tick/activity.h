@@ -7,10 +7,10 @@
 namespace droves::ref {
 
 /// Of this action, or of the last one chosen.
-void note(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action = {});
+void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action = {});
 /// How Decide has left the agent, given the action that was running before it.
-void note_decision(const Scope& scope, std::optional<uint32_t> earlier);
-void note_death(const Scope& scope);
-void note_birth(const Scope& scope);
+void record_decision(const Scope& scope, std::optional<uint32_t> earlier);
+void record_death(const Scope& scope);
+void record_birth(const Scope& scope);
 
 }  // namespace droves::ref

@@ -10,12 +10,12 @@ namespace {
 
 using Terms = std::vector<DoubleFloat>;
 
-void take_aggregates_in(World& world, ExprId id, std::map<uint32_t, double>& taken) {
+void evaluate_aggregates_in(World& world, ExprId id, std::map<uint32_t, double>& taken) {
   if (id == kNoExpr) return;
   const Expr& expr = world.model.exprs[id];
   if (expr.form == Form::Aggregate)
-    taken[expr.index] = take_aggregate(world, expr.index).value_or(0);
-  for (const ExprId arg : expr.args) take_aggregates_in(world, arg, taken);
+    taken[expr.index] = evaluate_aggregate(world, expr.index).value_or(0);
+  for (const ExprId arg : expr.args) evaluate_aggregates_in(world, arg, taken);
 }
 
 /// Of the terms, or of their squares.
@@ -74,15 +74,15 @@ std::optional<double> reduce(World& world, const Aggregate& aggregate, const Ter
 
 }  // namespace
 
-std::optional<double> take_aggregate(World& world, uint32_t index) {
+std::optional<double> evaluate_aggregate(World& world, uint32_t index) {
   const Aggregate& wanted = world.model.aggregates[index];
   ++world.coverage->reducers[static_cast<size_t>(wanted.reducer)];
   std::map<uint32_t, double> inner;
   Terms terms;
   for (const auto& [of, term, condition] : wanted.members) {
-    take_aggregates_in(world, term.expr, inner);
-    take_aggregates_in(world, condition, inner);
-    for (Agent& each : world.herds[of].agents) {
+    evaluate_aggregates_in(world, term.expr, inner);
+    evaluate_aggregates_in(world, condition, inner);
+    for (Agent& each : world.kinds[of].agents) {
       const Scope member{.world = world, .kind = of, .self = &each, .inner_aggregates = &inner};
       if (!each.dead && member.holds(condition)) terms.push_back(member.checked_exact(term));
     }

@@ -8,6 +8,6 @@
 namespace droves::ref {
 
 /// Empty for any but a count or a sum of nobody.
-std::optional<double> take_aggregate(World& world, uint32_t index);
+std::optional<double> evaluate_aggregate(World& world, uint32_t index);
 
 }  // namespace droves::ref

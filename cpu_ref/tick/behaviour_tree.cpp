@@ -9,17 +9,17 @@ namespace droves::ref {
 namespace {
 
 /// Each of its searches returns the action that would run, and leaves the places that lead to it.
-class Descent {
+class TreeWalk {
  public:
-  explicit Descent(const Scope& scope)
-      : scope_(scope), nodes_(kind_of(scope).brain.nodes), places_(scope.self->places) {}
+  explicit TreeWalk(const Scope& scope)
+      : scope_(scope), nodes_(kind_of(scope).brain.nodes), cursors_(scope.self->cursors) {}
 
   std::optional<uint32_t> enter(TreeNode::Child child) {
     if (!child.is_node) {
       return is_available(scope_, child.index) ? std::optional(child.index) : std::nullopt;
     }
     const TreeNode& node = nodes_[child.index];
-    if (places_[child.index] != 0) {
+    if (cursors_[child.index] != 0) {
       const auto action = scope_.holds(node.keep) ? next_child(child.index) : std::nullopt;
       if (action) return action;
       forget(child.index);
@@ -30,12 +30,12 @@ class Descent {
  private:
   std::optional<uint32_t> next_child(uint32_t index) {
     const TreeNode& node = nodes_[index];
-    const uint32_t first = node.is_sequence ? std::max(places_[index], 1U) - 1 : 0;
+    const uint32_t first = node.is_sequence ? std::max(cursors_[index], 1U) - 1 : 0;
     const size_t end = node.is_sequence ? first + 1 : node.children.size();
     for (uint32_t i = first; i < end; ++i) {
       const std::optional<uint32_t> action = enter(node.children[i]);
       if (!action) continue;
-      places_[index] = i + 1;
+      cursors_[index] = i + 1;
       if (node.is_sequence && i > 0) ++scope_.world.coverage->later_steps;
       return action;
     }
@@ -43,7 +43,7 @@ class Descent {
   }
 
   void forget(uint32_t index) {
-    places_[index] = 0;
+    cursors_[index] = 0;
     for (const TreeNode::Child child : nodes_[index].children) {
       if (child.is_node) forget(child.index);
     }
@@ -51,32 +51,32 @@ class Descent {
 
   const Scope& scope_;
   const std::vector<TreeNode>& nodes_;
-  std::vector<uint32_t>& places_;
+  std::vector<uint32_t>& cursors_;
 };
 
 }  // namespace
 
 std::vector<uint32_t> path_of(const Scope& scope) {
   const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
-  const std::vector<uint32_t>& places = scope.self->places;
+  const std::vector<uint32_t>& cursors = scope.self->cursors;
   std::vector<uint32_t> path;
-  for (TreeNode::Child at = {!nodes.empty(), 0}; at.is_node && places[at.index] != 0;) {
+  for (TreeNode::Child at = {!nodes.empty(), 0}; at.is_node && cursors[at.index] != 0;) {
     path.push_back(at.index);
-    at = nodes[at.index].children[places[at.index] - 1];
+    at = nodes[at.index].children[cursors[at.index] - 1];
   }
   return path;
 }
 
 Verdict think_by_tree(const Scope& scope) {
-  const std::optional<uint32_t> action = Descent(scope).enter({true, 0});
+  const std::optional<uint32_t> action = TreeWalk(scope).enter({true, 0});
   const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
   const std::vector<uint32_t> path = path_of(scope);
   for (uint32_t i = 0; i < nodes.size(); ++i) {
-    if (!nodes[i].resumes && std::ranges::find(path, i) == path.end()) scope.self->places[i] = 0;
+    if (!nodes[i].resumes && std::ranges::find(path, i) == path.end()) scope.self->cursors[i] = 0;
   }
   if (!action) return go_idle(scope);
   const bool goes_on = is_running(scope, *action);
-  take_up(scope, *action);
+  start_action(scope, *action);
   return goes_on ? Verdict::Held : Verdict::Picked;
 }
 
@@ -84,12 +84,12 @@ void advance_tree(const Scope& scope) {
   const std::vector<uint32_t> path = path_of(scope);
   for (const uint32_t index : std::views::reverse(path)) {
     const TreeNode& node = kind_of(scope).brain.nodes[index];
-    uint32_t& place = scope.self->places[index];
-    if (node.is_sequence && place < node.children.size()) {
-      ++place;
+    uint32_t& cursor = scope.self->cursors[index];
+    if (node.is_sequence && cursor < node.children.size()) {
+      ++cursor;
       return;
     }
-    place = 0;
+    cursor = 0;
   }
 }
 

@@ -6,14 +6,14 @@
 
 namespace droves::ref {
 
-void Claims::enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& doomed) {
+void Claims::enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying) {
   Entry& entry = entries_.emplace_back(Entry{{claimant.kind, claimant.id()}});
   entry.ticket = world_.ticket(claimant.kind, "[claim]", claimant.id());
   for (const Statement& statement : claim) {
     const bool sets_link = statement.type == Statement::Type::SetLink;
     if (statement.type != Statement::Type::WriteWorld) {
       const Agent* owner = claimant.agent(sets_link ? statement.to.value() : statement.whom);
-      if (owner == nullptr || doomed.contains({statement.whose, owner->id})) continue;
+      if (owner == nullptr || dying.contains({statement.whose, owner->id})) continue;
     }
     sets_link ? bid_for_link(claimant, statement, entry) : bid_for_var(claimant, statement, entry);
   }
@@ -37,10 +37,10 @@ void Claims::bid_for_var(const Scope& claimant, const Statement& claim, Entry& e
   }
   const Kind& kind = world_.model.kinds[claim.whose];
   const Slot& var = kind.slots[*slot];
-  Agent as_begun = world_.before(claim.whose, claimant.agent(claim.whom)->id);
-  const Scope owner{world_, claim.whose, &as_begun};
+  Agent before = world_.before(claim.whose, claimant.agent(claim.whom)->id);
+  const Scope owner{world_, claim.whose, &before};
   bid.pool = {claim.whose, owner.id(), *slot, adds};
-  bid.base = to_double(as_begun.slots[*slot]) + granted_[bid.pool].value();
+  bid.base = to_double(before.slots[*slot]) + granted_[bid.pool].value();
   bid.bound = to_double(owner.value_for(var.type, adds ? var.max : var.min));
   bid.is_rounded = true;
   if (!adds || !var.bag) return;
@@ -65,15 +65,15 @@ void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& 
   if (link.type == Link::Type::Mutual) {
     const auto is_free = [&](uint64_t id) {
       const End end = {{claimant.kind, id}, claim.index};
-      return world_.before(claimant.kind, id).links[claim.index] == 0 && !suitors_.contains(end) &&
-             !accepted_.contains(end);
+      return world_.before(claimant.kind, id).links[claim.index] == 0 &&
+             !proposers_.contains(end) && !accepted_.contains(end);
     };
     entry.is_proposal = to - 1 != claimant.id() && is_free(claimant.id()) && is_free(to - 1) &&
                         proposed_.insert({entry.claimant, claim.index}).second;
     return;
   }
   const auto [holders, fresh] = holders_.try_emplace({claimant.kind, claim.index});
-  if (fresh) holders->second = count_holders(world_.herds[claimant.kind].before, claim.index);
+  if (fresh) holders->second = count_holders(world_.kinds[claimant.kind].before, claim.index);
   Bid& bid =
       entry.bid.emplace(bid_to_link(world_, claimant.kind, claim.index, to, holders->second));
   bid.ticket = entry.ticket;
@@ -107,7 +107,7 @@ void Claims::settle_proposals(std::vector<std::optional<Grant>>& grants) {
       continue;
     }
     grants[i] = entries_[i].grant;
-    suitors_.insert(own);
+    proposers_.insert(own);
     accepted_[theirs] = entries_[i].claimant.second;
   }
 }
@@ -117,7 +117,7 @@ std::vector<std::optional<Grant>> Claims::settle() {
   for (const Entry& entry : entries_) {
     if (entry.bid) bids.push_back(*entry.bid);
   }
-  const std::vector<bool> won = hold_contest(bids, world_.coverage->contested_claims);
+  const std::vector<bool> won = hold_lottery(bids, world_.coverage->contested_claims);
   std::vector<std::optional<Grant>> grants(entries_.size());
   for (size_t i = 0, place = 0; i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
@@ -126,9 +126,9 @@ std::vector<std::optional<Grant>> Claims::settle() {
       if (entry.bid->bag) ++world_.coverage->contested_bags;
       continue;
     }
-    const auto& [kind, id, stock, adds] = entry.bid->pool;
+    const auto& [kind, id, resource, adds] = entry.bid->pool;
     grants[i] = entry.grant;
-    granted_[{kind, id, entry.grant.link ? stock : entry.slot, adds}] +=
+    granted_[{kind, id, entry.grant.link ? resource : entry.slot, adds}] +=
         ExactSum::of(entry.bid->amount);
     if (entry.grant.link) continue;
     world_.writes.push_back({kind, id, entry.slot, false, entry.bid->amount, entry.ticket});
@@ -139,14 +139,15 @@ std::vector<std::optional<Grant>> Claims::settle() {
   return grants;
 }
 
-void Claims::honour(const Scope& winner, const Grant& grant) {
+void Claims::apply_grant(const Scope& winner, const Grant& grant) {
   if (grant.link) winner.self->links[*grant.link] = grant.to;
 }
 
 void Claims::finish() {
-  for (const auto& [end, suitor] : accepted_) {
+  for (const auto& [end, proposer] : accepted_) {
     const auto& [agent, link] = end;
-    if (!suitors_.contains(end)) world_.find(agent.first, agent.second)->links[link] = suitor + 1;
+    if (!proposers_.contains(end))
+      world_.find(agent.first, agent.second)->links[link] = proposer + 1;
   }
 }
 

@@ -22,11 +22,11 @@ class Claims {
  public:
   explicit Claims(World& world) : world_(world) {}
 
-  /// A claim on any of the `doomed` loses.
-  void enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& doomed = {});
+  /// A claim on any of the `dying` loses.
+  void enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying = {});
   /// Says what those entered since the last round have won, and leaves writes with the world.
   std::vector<std::optional<Grant>> settle();
-  static void honour(const Scope& winner, const Grant& grant);
+  static void apply_grant(const Scope& winner, const Grant& grant);
   /// After the phase: sets the other end of each mutual link that was won.
   void finish();
 
@@ -52,7 +52,7 @@ class Claims {
   std::map<Bid::Pool, ExactSum> granted_;
   std::map<std::pair<KindId, uint32_t>, Holders> holders_;  ///< By kind and link.
   std::set<End> proposed_;                                  ///< In this round.
-  std::set<End> suitors_;                                   ///< Whose claims have won.
+  std::set<End> proposers_;                                 ///< Whose claims have won.
   std::map<End, uint64_t> accepted_;                        ///< Whom they won, and by whom.
 };
 

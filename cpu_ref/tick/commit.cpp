@@ -12,7 +12,7 @@
 namespace droves::ref {
 namespace {
 
-void bury(World& world) {
+void remove_dead(World& world) {
   if (has_rules(world.model, Moment::Death)) {
     each_agent(world, [&](const Scope& scope) {
       run_rules(scope, world.model.kinds[scope.kind].rules, Moment::Death);
@@ -20,66 +20,66 @@ void bury(World& world) {
     settle_writes(world);
   }
   each_scope(world, [](const Scope& scope) {
-    if (scope.self->dead) note_death(scope);
+    if (scope.self->dead) record_death(scope);
   });
-  for (Herd& herd : world.herds) {
-    std::erase_if(herd.agents, [](const Agent& agent) { return agent.dead; });
+  for (KindTable& table : world.kinds) {
+    std::erase_if(table.agents, [](const Agent& agent) { return agent.dead; });
   }
-  forget_the_gone(world);
+  clear_dangling_references(world);
 }
 
 /// Refuses, by lottery, the births for which the kind's limit leaves no room.
 void enforce_limit(World& world, KindId kind, const Formula& limit) {
-  Herd& herd = world.herds[kind];
+  KindTable& table = world.kinds[kind];
   const size_t most = Scope{world}.count_bound(limit);
-  const size_t room = most - std::min(most, herd.agents.size());
-  if (herd.births.size() <= room) return;
+  const size_t room = most - std::min(most, table.agents.size());
+  if (table.births.size() <= room) return;
   if (room > 0) ++world.coverage->contested_births;
 
   std::vector<std::pair<uint32_t, size_t>> tickets;
-  tickets.reserve(herd.births.size());
-  for (size_t i = 0; i < herd.births.size(); ++i) {
-    tickets.emplace_back(world.draw(kind, "[limit]", herd.next_id + i), i);
+  tickets.reserve(table.births.size());
+  for (size_t i = 0; i < table.births.size(); ++i) {
+    tickets.emplace_back(world.draw(kind, "[limit]", table.next_id + i), i);
   }
   std::sort(tickets.begin(), tickets.end());
   std::map<size_t, Birth> winners;
-  for (size_t i = 0; i < room; ++i) winners[tickets[i].second] = herd.births[tickets[i].second];
+  for (size_t i = 0; i < room; ++i) winners[tickets[i].second] = table.births[tickets[i].second];
 
-  herd.refused += herd.births.size() - room;
-  herd.births.clear();
-  for (auto& [place, birth] : winners) herd.births.push_back(std::move(birth));
+  table.refused += table.births.size() - room;
+  table.births.clear();
+  for (auto& [place, birth] : winners) table.births.push_back(std::move(birth));
 }
 
-float accept(World& world, const Birth& birth, Gift gift) {
-  if (!maths::is_finite(gift.value.high)) world.warn(gift.site, birth.parent_id);
-  return maths::storable(gift.value.high);
+float accept(World& world, const Birth& birth, BirthValue given) {
+  if (!maths::is_finite(given.value.high)) world.warn(given.site, birth.parent_id);
+  return maths::storable(given.value.high);
 }
 
-void inherit_dna(const Scope& child, const Birth& birth, const Birth::Heritage& heritage) {
-  const float chance = accept(child.world, birth, heritage.mutation);
+void inherit_dna(const Scope& child, const Birth& birth, const Birth::Inheritance& inheritance) {
+  const float chance = accept(child.world, birth, inheritance.mutation);
   const uint32_t drawn = child.world.draw(child.kind, "[dna]", child.id());
   const uint32_t sides = child.world.draw(child.kind, "[parents]", child.id());
-  const Agent& parent = heritage.parent;
+  const Agent& parent = inheritance.parent;
   for (size_t i = 0; i < parent.dna.size(); ++i) {
     const uint32_t coins = draws::salted(sides, i / dna::kLettersPerWord);
-    const bool sires =
-        parent.sire.present && (dna::letter_in(coins, i % dna::kLettersPerWord) & 1U) != 0;
-    child.self->dna[i] = static_cast<uint8_t>(
-        dna::inherit(sires ? parent.sire.dna[i] : parent.dna[i], chance, draws::salted(drawn, i)));
+    const bool from_mate =
+        parent.mate.present && (dna::letter_in(coins, i % dna::kLettersPerWord) & 1U) != 0;
+    child.self->dna[i] = static_cast<uint8_t>(dna::inherit(
+        from_mate ? parent.mate.dna[i] : parent.dna[i], chance, draws::salted(drawn, i)));
   }
 }
 
-DoubleFloat inherit_gene(const Scope& child, const Birth& birth, const Birth::Heritage& heritage,
-                         uint32_t slot) {
+DoubleFloat inherit_gene(const Scope& child, const Birth& birth,
+                         const Birth::Inheritance& inheritance, uint32_t slot) {
   const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
   const std::string& name = declared.name;
-  const float chance = accept(child.world, birth, heritage.chance_and_step.at(slot).first);
-  const float step = accept(child.world, birth, heritage.chance_and_step.at(slot).second);
+  const float chance = accept(child.world, birth, inheritance.chance_and_step.at(slot).first);
+  const float step = accept(child.world, birth, inheritance.chance_and_step.at(slot).second);
   const float luck = draws::uniform(child.world.draw(child.kind, "[gene]" + name, child.id()));
-  const Sire& sire = heritage.parent.sire;
-  const bool sires =
-      sire.present && (child.world.draw(child.kind, "[parent]" + name, child.id()) & 1U) != 0;
-  const DoubleFloat gene = sires ? sire.slots[slot] : heritage.parent.slots[slot];
+  const Mate& mate = inheritance.parent.mate;
+  const bool from_mate =
+      mate.present && (child.world.draw(child.kind, "[parent]" + name, child.id()) & 1U) != 0;
+  const DoubleFloat gene = from_mate ? mate.slots[slot] : inheritance.parent.slots[slot];
   if (luck < 0.5F * chance)
     return assigned<float>(Assignment::Add, slot, declared.type, gene, {step});
   if (luck < chance)
@@ -98,14 +98,14 @@ DoubleFloat first_value(const Scope& child, const Birth& birth, uint32_t slot) {
       !std::isnan(roster.slots.at(slot)[birth.index])) {
     return from_double(roster.slots.at(slot)[birth.index]);
   }
-  if (birth.heritage && (slot == kX || slot == kY)) return birth.heritage->parent.slots[slot];
-  if (birth.heritage && declared.role == Slot::Role::Gene) {
-    return inherit_gene(child, birth, *birth.heritage, slot);
+  if (birth.inheritance && (slot == kX || slot == kY)) return birth.inheritance->parent.slots[slot];
+  if (birth.inheritance && declared.role == Slot::Role::Gene) {
+    return inherit_gene(child, birth, *birth.inheritance, slot);
   }
   return child.checked(child.value_for(declared.type, declared.start.expr), declared.start.site);
 }
 
-void enrol(const Roster& roster, uint32_t row, Agent& agent) {
+void apply_roster(const Roster& roster, uint32_t row, Agent& agent) {
   if (!roster.ages.empty()) agent.age = roster.ages[row];
   if (!roster.generations.empty()) agent.generation = roster.generations[row];
   for (size_t i = 0; i < agent.dna.size() && !roster.dna.empty(); ++i) {
@@ -114,59 +114,60 @@ void enrol(const Roster& roster, uint32_t row, Agent& agent) {
   }
 }
 
-void add_newborn(World& world, KindId kind) {
-  Herd& herd = world.herds[kind];
-  if (herd.births.empty()) return;
+void add_newborns(World& world, KindId kind) {
+  KindTable& table = world.kinds[kind];
+  if (table.births.empty()) return;
   // One parent's births are in line by statement and index already.
-  std::stable_sort(herd.births.begin(), herd.births.end(), [](const Birth& a, const Birth& b) {
+  std::stable_sort(table.births.begin(), table.births.end(), [](const Birth& a, const Birth& b) {
     return std::tie(a.parent_kind, a.parent_id) < std::tie(b.parent_kind, b.parent_id);
   });
   if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);
-  for (const Birth& birth : herd.births) {
-    herd.agents.push_back(newborn(world, kind, birth, world.model.kinds[kind].dna.start));
-    note_birth({world, kind, &herd.agents.back()});
+  for (const Birth& birth : table.births) {
+    table.agents.push_back(make_newborn(world, kind, birth, world.model.kinds[kind].dna.start));
+    record_birth({world, kind, &table.agents.back()});
   }
-  world.coverage->births += herd.births.size();
-  herd.births.clear();
+  world.coverage->births += table.births.size();
+  table.births.clear();
 }
 
 }  // namespace
 
-Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna) {
+Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna) {
   const Kind& declared = world.model.kinds[kind];
-  Agent agent = blank_agent(declared, world.herds[kind].next_id++);
+  Agent agent = blank_agent(declared, world.kinds[kind].next_id++);
   const Scope child{world, kind, &agent};
   agent.index = birth.index;
   agent.dna = dna;
-  if (birth.from_roster) enrol(declared.roster, birth.index, agent);
+  if (birth.from_roster) apply_roster(declared.roster, birth.index, agent);
   for (const auto& [link, to] : birth.links) {
     if (to != 0 && world.seen(declared.links[link].of, to - 1) != nullptr) agent.links[link] = to;
   }
-  if (birth.heritage) {
-    if (birth.heritage->parent.sire.present) ++world.coverage->two_parents;
-    agent.generation = birth.heritage->parent.generation + 1;
-    inherit_dna(child, birth, *birth.heritage);
+  if (birth.inheritance) {
+    if (birth.inheritance->parent.mate.present) ++world.coverage->two_parents;
+    agent.generation = birth.inheritance->parent.generation + 1;
+    inherit_dna(child, birth, *birth.inheritance);
   }
   int coordinates = 0;
   for (const uint32_t slot : declared.birth_order) {
     agent.slots[slot] = fitted(child, slot, first_value(child, birth, slot));
-    if (slot <= kY && ++coordinates == 2) go_ashore(child);
+    if (slot <= kY && ++coordinates == 2) leave_blocked_tile(child);
   }
   run_rules(child, declared.rules, Moment::Birth);
   return agent;
 }
 
 void commit(World& world) {
-  bury(world);
-  std::vector<size_t> elders;
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    elders.push_back(world.herds[kind].agents.size());
-    add_newborn(world, kind);
+  remove_dead(world);
+  std::vector<size_t> first_newborn;
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
+    first_newborn.push_back(world.kinds[kind].agents.size());
+    add_newborns(world, kind);
   }
-  world.laying_grids = false;
-  each_scope(world, go_ashore);
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) house_newborn(world, kind, elders[kind]);
-  take_tallies(world);
+  world.creating_grids = false;
+  each_scope(world, leave_blocked_tile);
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind)
+    limit_newborn_links(world, kind, first_newborn[kind]);
+  update_tallies(world);
   world.sensed = false;
 }
 

@@ -22,14 +22,14 @@ Verdict think(const Scope& scope) {
 }
 
 void take_order(const Scope& scope, uint32_t action) {
-  if (!is_available(scope, action)) return note(scope, ActionCounter::OrderDropped, action);
-  take_up(scope, action);
-  scope.self->activity.ordered = true;
-  note(scope, ActionCounter::Ordered);
+  if (!is_available(scope, action)) return record(scope, ActionCounter::OrderDropped, action);
+  start_action(scope, action);
+  scope.self->current.ordered = true;
+  record(scope, ActionCounter::Ordered);
   ++scope.world.coverage->orders;
   const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
   for (size_t i = 0; i < nodes.size(); ++i) {
-    if (!nodes[i].resumes) scope.self->places[i] = 0;
+    if (!nodes[i].resumes) scope.self->cursors[i] = 0;
   }
 }
 
@@ -47,7 +47,7 @@ void review_queueing(const Scope& scope) {
   bool waits = false;
   for (uint32_t i = 0; i < actions.size(); ++i) {
     if (actions[i].seat == Seat::None) continue;
-    const bool stands_by = !scope.self->activity.running() && !scope.for_action(i);
+    const bool stands_by = !scope.self->current.running() && !scope.for_action(i);
     if (stands_by && scope.self->queued_at == 0) scope.self->queued_at = scope.world.clock.tick + 1;
     waits = waits || stands_by || is_running(scope, i) ||
             (actions[i].seat == Seat::Decision && is_held_back(scope, i));
@@ -56,7 +56,7 @@ void review_queueing(const Scope& scope) {
 }
 
 /// One that waits for a seat does not miss its turn by being busy with something else.
-bool sees_its_chance(const Scope& scope) {
+bool can_retry_seat(const Scope& scope) {
   const std::vector<Action>& actions = kind_of(scope).actions;
   for (uint32_t i = 0; i < actions.size() && scope.self->queued_at != 0; ++i) {
     if (actions[i].seat == Seat::Decision && scope.self->refused[i] && !is_held_back(scope, i))
@@ -68,19 +68,19 @@ bool sees_its_chance(const Scope& scope) {
 }  // namespace
 
 void note_refusal(const Scope& scope, bool refused) {
-  const uint32_t action = scope.self->activity.action.value();
+  const uint32_t action = scope.self->current.action.value();
   scope.self->refused[action] = refused && kind_of(scope).actions[action].fits != kNoExpr;
 }
 
 bool is_running(const Scope& scope, uint32_t action) {
-  return scope.self->activity.running() && scope.self->activity.action == action;
+  return scope.self->current.running() && scope.self->current.action == action;
 }
 
-Blocker obstacle_to(const Scope& scope, uint32_t index) {
+Blocker blocker_of(const Scope& scope, uint32_t index) {
   const Action& action = kind_of(scope).actions[index];
-  const bool begun = is_running(scope, index) && scope.self->activity.status == Status::Performing;
+  const bool begun = is_running(scope, index) && scope.self->current.status == Status::Performing;
   const std::optional<Scope> keys = scope.for_action(index);
-  const bool fixed = is_running(scope, index) && scope.self->activity.has_fixed_target(action);
+  const bool fixed = is_running(scope, index) && scope.self->current.has_fixed_target(action);
   if (!keys) return fixed ? Blocker::TargetGone : Blocker::NoTarget;
   if (scope.world.clock.tick < scope.self->ready_at[index]) return Blocker::CoolingDown;
   if (!keys->holds(begun ? action.keep : action.when)) return begun ? Blocker::Keep : Blocker::When;
@@ -93,45 +93,45 @@ Blocker obstacle_to(const Scope& scope, uint32_t index) {
 
 bool is_available(const Scope& scope, uint32_t action) {
   if (scope.self->lost_seat && kind_of(scope).actions[action].seat == Seat::Decision) return false;
-  return is_running(scope, action) || obstacle_to(scope, action) == Blocker::None;
+  return is_running(scope, action) || blocker_of(scope, action) == Blocker::None;
 }
 
-void take_up(const Scope& scope, uint32_t action) {
+void start_action(const Scope& scope, uint32_t action) {
   if (is_running(scope, action)) return;
   go_idle(scope);
-  scope.self->activity = {.action = action, .status = Status::Chosen};
-  note(scope, ActionCounter::Chosen);
+  scope.self->current = {.action = action, .status = Status::Chosen};
+  record(scope, ActionCounter::Chosen);
   if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
-    scope.self->activity.chosen = scope.world.clock;
+    scope.self->current.chosen = scope.world.clock;
   }
 }
 
 Verdict go_idle(const Scope& scope) {
-  if (scope.self->activity.running()) note(scope, ActionCounter::Interrupted);
-  scope.self->activity.end();
+  if (scope.self->current.running()) record(scope, ActionCounter::Interrupted);
+  scope.self->current.end();
   return Verdict::Idle;
 }
 
 Blocker drop_failed_action(const Scope& scope) {
-  Activity& activity = scope.self->activity;
-  if (!activity.running()) return Blocker::None;
-  const Blocker obstacle = obstacle_to(scope, activity.action.value());
+  RunningAction& current = scope.self->current;
+  if (!current.running()) return Blocker::None;
+  const Blocker obstacle = blocker_of(scope, current.action.value());
   if (obstacle == Blocker::None) return obstacle;
-  note(scope, obstacle == Blocker::When
-                  ? ActionCounter::When
-                  : (obstacle == Blocker::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
-  activity.end();
+  record(scope, obstacle == Blocker::When
+                    ? ActionCounter::When
+                    : (obstacle == Blocker::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
+  current.end();
   return obstacle;
 }
 
 Verdict decide_for(const Scope& scope) {
   if (const auto order = std::exchange(scope.self->order, std::nullopt)) take_order(scope, *order);
-  if (scope.self->activity.ordered) return Verdict::Obeying;
+  if (scope.self->current.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {
     return maths::is_multiple(scope.world.clock.tick + scope.id(),
                               scope.count(kind_of(scope).brain.rethink));
   };
-  if (scope.self->activity.running() && !rethinks() && !sees_its_chance(scope))
+  if (scope.self->current.running() && !rethinks() && !can_retry_seat(scope))
     return Verdict::NotThinking;
   const Verdict verdict = think(scope);
   review_queueing(scope);
@@ -144,21 +144,21 @@ void decide(World& world) {
     if (kind_of(scope).actions.empty()) return;
     drop_failed_action(scope);
     decide_for(scope);
-    const Activity& activity = scope.self->activity;
-    if (activity.running() && !activity.seated &&
-        kind_of(scope).actions[activity.action.value()].seat == Seat::Decision) {
-      askers.push_back(scope.for_action(activity.action.value()).value());
+    const RunningAction& current = scope.self->current;
+    if (current.running() && !current.seated &&
+        kind_of(scope).actions[current.action.value()].seat == Seat::Decision) {
+      askers.push_back(scope.for_action(current.action.value()).value());
     }
   });
-  for (const Scope& loser : share_out_seats(world, askers)) {
+  for (const Scope& loser : allot_seats(world, askers)) {
     loser.self->lost_seat = true;
     think(loser);
     loser.self->lost_seat = false;
   }
   each_scope(world, [&](const Scope& scope) {
     if (kind_of(scope).actions.empty()) return;
-    const Activity& earlier = world.before(scope.kind, scope.id()).activity;
-    note_decision(scope, earlier.running() ? earlier.action : std::nullopt);
+    const RunningAction& earlier = world.before(scope.kind, scope.id()).current;
+    record_decision(scope, earlier.running() ? earlier.action : std::nullopt);
   });
 }
 

@@ -11,11 +11,11 @@ inline const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[
 bool is_running(const Scope& scope, uint32_t action);
 /// Remembers whether the running action was refused its claim, or its seat at the decision.
 void note_refusal(const Scope& scope, bool refused);
-Blocker obstacle_to(const Scope& scope, uint32_t index);
+Blocker blocker_of(const Scope& scope, uint32_t index);
 /// Whether a brain may choose it now.
 bool is_available(const Scope& scope, uint32_t action);
 /// Makes it the running action, unless it is that already.
-void take_up(const Scope& scope, uint32_t action);
+void start_action(const Scope& scope, uint32_t action);
 /// Ends the running action, if there is one, for want of anything to choose.
 Verdict go_idle(const Scope& scope);
 

@@ -46,54 +46,54 @@ void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Populati
   }
 }
 
-void restore_herd(World& world, KindId kind, const Population& population) {
-  const Rows rows(world.model, kind);
+void restore_kind(World& world, KindId kind, const Population& population) {
+  const RowConverter rows(world.model, kind);
   world.require_room_for(kind, population.ids.size());
-  Herd& herd = world.herds[kind];
-  herd.next_id = population.next_id;
-  herd.refused = population.refused;
+  KindTable& table = world.kinds[kind];
+  table.next_id = population.next_id;
+  table.refused = population.refused;
   for (size_t row = 0; row < population.ids.size(); ++row) {
-    herd.agents.push_back(rows.at(population, row));
+    table.agents.push_back(rows.at(population, row));
   }
 }
 
 }  // namespace
 
-Rows::Rows(const Model& model, KindId kind)
+RowConverter::RowConverter(const Model& model, KindId kind)
     : kind_(model.kinds[kind]),
       fields_(fields_of(model, kind_)),
       holds_targets_(holds_targets(model, kind_)) {}
 
-void Rows::read(const Population& population, size_t row, Agent& agent) const {
+void RowConverter::read(const Population& population, size_t row, Agent& agent) const {
   agent.id = population.ids[row];
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (!population.columns[i].empty()) write_field(agent, fields_[i], population.columns[i][row]);
   }
-  if (!population.targets.empty()) agent.activity.fixed_target = minus_one(population.targets[row]);
+  if (!population.targets.empty()) agent.current.fixed_target = minus_one(population.targets[row]);
 }
 
-Agent Rows::at(const Population& population, size_t row) const {
+Agent RowConverter::at(const Population& population, size_t row) const {
   Agent agent = blank_agent(kind_, 0);
   read(population, row, agent);
   return agent;
 }
 
-void Rows::append(Population& population, const Agent& agent) const {
+void RowConverter::append(Population& population, const Agent& agent) const {
   population.ids.push_back(agent.id);
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (fields_[i].span == Field::Span::MidTick) continue;
     population.columns[i].push_back(read_field(agent, fields_[i]));
   }
-  if (holds_targets_) population.targets.push_back(plus_one(agent.activity.fixed_target));
+  if (holds_targets_) population.targets.push_back(plus_one(agent.current.fixed_target));
 }
 
 Population population_of(const World& world, KindId kind, std::span<const Agent> agents) {
   const Kind& declared = world.model.kinds[kind];
   const std::vector<Field> fields = fields_of(world.model, declared);
-  const Rows rows(world.model, kind);
+  const RowConverter rows(world.model, kind);
   Population population;
-  population.next_id = world.herds[kind].next_id;
-  population.refused = world.herds[kind].refused;
+  population.next_id = world.kinds[kind].next_id;
+  population.refused = world.kinds[kind].refused;
   population.columns.resize(fields.size());
   population.hits.resize(world.sensed ? declared.senses.size() : 0);
   for (const Agent& agent : agents) {
@@ -105,8 +105,8 @@ Population population_of(const World& world, KindId kind, std::span<const Agent>
 
 WorldState state_of(const World& world) {
   WorldState state{world.setup, world.clock, world.vars, {}};
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    state.kinds.push_back(population_of(world, kind, world.herds[kind].agents));
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
+    state.kinds.push_back(population_of(world, kind, world.kinds[kind].agents));
   }
   return state;
 }
@@ -115,7 +115,7 @@ World empty_world(const Model& model, const WorldState& state) {
   World world{model,     std::make_shared<CoverageCounts>(), UINT64_MAX, state.setup, state.clock,
               state.vars};
   for (const Population& population : state.kinds) {
-    world.herds.emplace_back().next_id = population.next_id;
+    world.kinds.emplace_back().next_id = population.next_id;
   }
   return world;
 }
@@ -123,8 +123,8 @@ World empty_world(const Model& model, const WorldState& state) {
 void restore(World& world, const WorldState& state) {
   world.clock = state.clock;
   world.vars = state.vars;
-  for (KindId kind = 0; kind < world.herds.size(); ++kind)
-    restore_herd(world, kind, state.kinds[kind]);
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind)
+    restore_kind(world, kind, state.kinds[kind]);
 }
 
 uint32_t read_field(const Agent& agent, const Field& field) {
@@ -136,31 +136,31 @@ uint32_t read_field(const Agent& agent, const Field& field) {
     case Field::Role::Generation: return agent.generation;
     case Field::Role::Index: return agent.index;
     case Field::Role::Moved: return to_bits(agent.moved);
-    case Field::Role::Action: return plus_one(agent.activity.action);
-    case Field::Role::Status: return static_cast<uint32_t>(agent.activity.status);
-    case Field::Role::Performed: return agent.activity.performed;
-    case Field::Role::Waited: return agent.activity.waited;
-    case Field::Role::Lag: return agent.activity.lag;
-    case Field::Role::ChosenTick: return agent.activity.chosen.tick;
-    case Field::Role::ChosenDay: return agent.activity.chosen.day;
-    case Field::Role::Leader: return plus_one(agent.activity.leader);
+    case Field::Role::Action: return plus_one(agent.current.action);
+    case Field::Role::Status: return static_cast<uint32_t>(agent.current.status);
+    case Field::Role::Performed: return agent.current.performed;
+    case Field::Role::Waited: return agent.current.waited;
+    case Field::Role::Lag: return agent.current.lag;
+    case Field::Role::ChosenTick: return agent.current.chosen.tick;
+    case Field::Role::ChosenDay: return agent.current.chosen.day;
+    case Field::Role::Leader: return plus_one(agent.current.leader);
     case Field::Role::ReadyAt: return agent.ready_at[field.index];
-    case Field::Role::Seated: return agent.activity.seated ? 1 : 0;
+    case Field::Role::Seated: return agent.current.seated ? 1 : 0;
     case Field::Role::QueuedAt: return agent.queued_at;
     case Field::Role::Refused: return agent.refused[field.index] ? 1 : 0;
-    case Field::Role::Goal: return plus_one(agent.activity.goal);
-    case Field::Role::Cursor: return agent.places[field.index];
-    case Field::Role::TargetPart: return agent.activity.target_part;
+    case Field::Role::Goal: return plus_one(agent.current.goal);
+    case Field::Role::Cursor: return agent.cursors[field.index];
+    case Field::Role::TargetPart: return agent.current.target_part;
     case Field::Role::Order: return plus_one(agent.order);
-    case Field::Role::Ordered: return agent.activity.ordered ? 1 : 0;
+    case Field::Role::Ordered: return agent.current.ordered ? 1 : 0;
     case Field::Role::Link: return low_word(agent.links[field.index]);
     case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
     case Field::Role::Tally: return to_bits(agent.tallies[field.index].high);
     case Field::Role::TallyLow: return to_bits(agent.tallies[field.index].low);
-    case Field::Role::Conceived: return agent.sire.present ? 1 : 0;
-    case Field::Role::MateGene: return to_bits(agent.sire.slots[field.index].high);
-    case Field::Role::MateGeneLow: return to_bits(agent.sire.slots[field.index].low);
-    case Field::Role::MateDna: return read_word(agent.sire.dna, field.index);
+    case Field::Role::Conceived: return agent.mate.present ? 1 : 0;
+    case Field::Role::MateGene: return to_bits(agent.mate.slots[field.index].high);
+    case Field::Role::MateGeneLow: return to_bits(agent.mate.slots[field.index].low);
+    case Field::Role::MateDna: return read_word(agent.mate.dna, field.index);
     case Field::Role::SenseSum: return to_bits(agent.sums[field.index].high);
     case Field::Role::SenseSumLow: return to_bits(agent.sums[field.index].low);
     case Field::Role::Free: return to_bits(agent.free);
@@ -180,23 +180,23 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
     case Field::Role::Generation: agent.generation = bits; break;
     case Field::Role::Index: agent.index = bits; break;
     case Field::Role::Moved: agent.moved = from_bits(bits); break;
-    case Field::Role::Action: agent.activity.action = minus_one(bits); break;
-    case Field::Role::Status: agent.activity.status = static_cast<Status>(bits); break;
-    case Field::Role::Performed: agent.activity.performed = bits; break;
-    case Field::Role::Waited: agent.activity.waited = bits; break;
-    case Field::Role::Lag: agent.activity.lag = bits; break;
-    case Field::Role::ChosenTick: agent.activity.chosen.tick = bits; break;
-    case Field::Role::ChosenDay: agent.activity.chosen.day = bits; break;
-    case Field::Role::Leader: agent.activity.leader = minus_one(bits); break;
+    case Field::Role::Action: agent.current.action = minus_one(bits); break;
+    case Field::Role::Status: agent.current.status = static_cast<Status>(bits); break;
+    case Field::Role::Performed: agent.current.performed = bits; break;
+    case Field::Role::Waited: agent.current.waited = bits; break;
+    case Field::Role::Lag: agent.current.lag = bits; break;
+    case Field::Role::ChosenTick: agent.current.chosen.tick = bits; break;
+    case Field::Role::ChosenDay: agent.current.chosen.day = bits; break;
+    case Field::Role::Leader: agent.current.leader = minus_one(bits); break;
     case Field::Role::ReadyAt: agent.ready_at[field.index] = bits; break;
-    case Field::Role::Seated: agent.activity.seated = bits != 0; break;
+    case Field::Role::Seated: agent.current.seated = bits != 0; break;
     case Field::Role::QueuedAt: agent.queued_at = bits; break;
     case Field::Role::Refused: agent.refused[field.index] = bits != 0; break;
-    case Field::Role::Goal: agent.activity.goal = minus_one(bits); break;
-    case Field::Role::Cursor: agent.places[field.index] = bits; break;
-    case Field::Role::TargetPart: agent.activity.target_part = bits; break;
+    case Field::Role::Goal: agent.current.goal = minus_one(bits); break;
+    case Field::Role::Cursor: agent.cursors[field.index] = bits; break;
+    case Field::Role::TargetPart: agent.current.target_part = bits; break;
     case Field::Role::Order: agent.order = minus_one(bits); break;
-    case Field::Role::Ordered: agent.activity.ordered = bits != 0; break;
+    case Field::Role::Ordered: agent.current.ordered = bits != 0; break;
     case Field::Role::Link:
       agent.links[field.index] = join_words(bits, high_word(agent.links[field.index]));
       break;
@@ -205,10 +205,10 @@ void write_field(Agent& agent, const Field& field, uint32_t bits) {
       break;
     case Field::Role::Tally: agent.tallies[field.index].high = from_bits(bits); break;
     case Field::Role::TallyLow: agent.tallies[field.index].low = from_bits(bits); break;
-    case Field::Role::Conceived: agent.sire.present = bits != 0; break;
-    case Field::Role::MateGene: agent.sire.slots[field.index].high = from_bits(bits); break;
-    case Field::Role::MateGeneLow: agent.sire.slots[field.index].low = from_bits(bits); break;
-    case Field::Role::MateDna: write_word(agent.sire.dna, field.index, bits); break;
+    case Field::Role::Conceived: agent.mate.present = bits != 0; break;
+    case Field::Role::MateGene: agent.mate.slots[field.index].high = from_bits(bits); break;
+    case Field::Role::MateGeneLow: agent.mate.slots[field.index].low = from_bits(bits); break;
+    case Field::Role::MateDna: write_word(agent.mate.dna, field.index, bits); break;
     case Field::Role::SenseSum: agent.sums[field.index].high = from_bits(bits); break;
     case Field::Role::SenseSumLow: agent.sums[field.index].low = from_bits(bits); break;
     case Field::Role::Free: agent.free = from_bits(bits); break;

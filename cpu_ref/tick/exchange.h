@@ -15,9 +15,9 @@ uint32_t read_field(const Agent& agent, const Field& field);
 void write_field(Agent& agent, const Field& field, uint32_t bits);
 
 /// One kind's columns, an agent at a time, between ticks.
-class Rows {
+class RowConverter {
  public:
-  Rows(const Model& model, KindId kind);
+  RowConverter(const Model& model, KindId kind);
 
   /// Overwrites all that the columns hold of an agent of this kind.
   void read(const Population& population, size_t row, Agent& agent) const;

@@ -10,11 +10,11 @@ Occupancy occupancy_in(const Model& model, const WorldState& state) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const Kind& declared = model.kinds[kind];
     if (!takes_seats(declared, Seat::Arrival) && !takes_seats(declared, Seat::Decision)) continue;
-    const Rows rows(model, kind);
+    const RowConverter rows(model, kind);
     Agent agent = blank_agent(declared, 0);
     for (size_t row = 0; row < state.kinds[kind].ids.size(); ++row) {
       rows.read(state.kinds[kind], row, agent);
-      add_sitter(declared, agent.activity, occupancy);
+      add_sitter(declared, agent.current, occupancy);
     }
   }
   return occupancy;
@@ -22,18 +22,18 @@ Occupancy occupancy_in(const Model& model, const WorldState& state) {
 
 }  // namespace
 
-Glimpse::Glimpse(const Model& model, const WorldState& state, Fetch fetch)
+LazyWorld::LazyWorld(const Model& model, const WorldState& state, Fetch fetch)
     : state_(state), fetch_(std::move(fetch)), world_(empty_world(model, state)) {
   world_.outside = [this](KindId kind, uint64_t id) { return find(kind, id); };
 }
 
-void Glimpse::begin_tick() {
+void LazyWorld::begin_tick() {
   occupancy_ = occupancy_in(world_.model, state_);
   known_.clear();
 }
 
-void Glimpse::read(KindId kind, size_t row, Agent& agent) {
-  rows_of(kind).read(state_.kinds[kind], row, agent);
+void LazyWorld::read(KindId kind, size_t row, Agent& agent) {
+  converter_of(kind).read(state_.kinds[kind], row, agent);
   if (!occupancy_) return;
   agent.moved = 0;
   if (counting_seats_) return;
@@ -42,7 +42,7 @@ void Glimpse::read(KindId kind, size_t row, Agent& agent) {
   counting_seats_ = false;
 }
 
-const Agent* Glimpse::find(KindId kind, uint64_t id) {
+const Agent* LazyWorld::find(KindId kind, uint64_t id) {
   const std::optional<size_t> row = row_in(state_.kinds[kind], id);
   const Population fetched = !row && fetch_ ? fetch_(kind, id) : Population{};
   if (!row && fetched.ids.empty()) return nullptr;
@@ -52,14 +52,14 @@ const Agent* Glimpse::find(KindId kind, uint64_t id) {
     if (row) {
       read(kind, *row, known->second);
     } else {
-      rows_of(kind).read(fetched, 0, known->second);
+      converter_of(kind).read(fetched, 0, known->second);
     }
   }
   return &known->second;
 }
 
-const Rows& Glimpse::rows_of(KindId kind) {
-  return rows_.try_emplace(kind, world_.model, kind).first->second;
+const RowConverter& LazyWorld::converter_of(KindId kind) {
+  return converters_.try_emplace(kind, world_.model, kind).first->second;
 }
 
 }  // namespace droves::ref

@@ -13,12 +13,12 @@
 
 namespace droves::ref {
 
-class Glimpse {
+class LazyWorld {
  public:
   /// The state is one between ticks, and must outlive this.
-  Glimpse(const Model& model, const WorldState& state, Fetch fetch = {});
-  Glimpse(const Glimpse&) = delete;
-  Glimpse& operator=(const Glimpse&) = delete;
+  LazyWorld(const Model& model, const WorldState& state, Fetch fetch = {});
+  LazyWorld(const LazyWorld&) = delete;
+  LazyWorld& operator=(const LazyWorld&) = delete;
 
   World& world() { return world_; }
   /// From now on, agents are read as Sense would find them.
@@ -28,12 +28,12 @@ class Glimpse {
 
  private:
   const Agent* find(KindId kind, uint64_t id);
-  const Rows& rows_of(KindId kind);
+  const RowConverter& converter_of(KindId kind);
 
   const WorldState& state_;
   Fetch fetch_;
   World world_;
-  std::map<KindId, Rows> rows_;
+  std::map<KindId, RowConverter> converters_;
   std::optional<Occupancy> occupancy_;
   bool counting_seats_ = false;  ///< Those that a kind's `seats` reads need none of their own.
   std::map<std::pair<AgentKey, bool>, Agent> known_;

@@ -15,20 +15,20 @@ Bid bid_to_link(World& world, KindId kind, uint32_t link, Reference to, const Ho
   const Link& declared = world.model.kinds[kind].links[link];
   Agent owner = world.before(declared.of, to - 1);
   // Past any slot's number.
-  const uint32_t stock = 1U << 31U | kind << 16U | link;
-  return {.pool = {declared.of, owner.id, stock, true},
+  const uint32_t resource = 1U << 31U | kind << 16U | link;
+  return {.pool = {declared.of, owner.id, resource, true},
           .ticket = {},
           .amount = {1},
           .base = holders.contains(to) ? static_cast<double>(holders.at(to)) : 0,
           .bound = Scope{world, declared.of, &owner}.value(declared.limit)};
 }
 
-void part_the_forsaken(World& world) {
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+void clear_one_sided_links(World& world) {
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
     const std::vector<Link>& links = world.model.kinds[kind].links;
     for (size_t i = 0; i < links.size(); ++i) {
       if (links[i].type != Link::Type::Mutual) continue;
-      for (Agent& agent : world.herds[kind].agents) {
+      for (Agent& agent : world.kinds[kind].agents) {
         Reference& link = agent.links[i];
         if (link != 0 && world.find(kind, link - 1)->links[i] != agent.id + 1) link = 0;
       }
@@ -36,12 +36,12 @@ void part_the_forsaken(World& world) {
   }
 }
 
-void forget_the_gone(World& world) {
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
+void clear_dangling_references(World& world) {
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
     const Kind& declared = world.model.kinds[kind];
-    for (Agent& agent : world.herds[kind].agents) {
-      std::optional<uint64_t>& target = agent.activity.fixed_target;
-      if (target && world.find(fixed_kind(declared, agent.activity), *target) == nullptr)
+    for (Agent& agent : world.kinds[kind].agents) {
+      std::optional<uint64_t>& target = agent.current.fixed_target;
+      if (target && world.find(fixed_kind(declared, agent.current), *target) == nullptr)
         target.reset();
       for (size_t i = 0; i < declared.links.size(); ++i) {
         Reference& link = agent.links[i];
@@ -51,8 +51,8 @@ void forget_the_gone(World& world) {
   }
 }
 
-void house_newborn(World& world, KindId kind, size_t first_row) {
-  const std::span agents(world.herds[kind].agents);
+void limit_newborn_links(World& world, KindId kind, size_t first_row) {
+  const std::span agents(world.kinds[kind].agents);
   const std::vector<Link>& links = world.model.kinds[kind].links;
   for (uint32_t i = 0; i < links.size() && first_row < agents.size(); ++i) {
     if (links[i].type != Link::Type::Limited) continue;
@@ -65,7 +65,7 @@ void house_newborn(World& world, KindId kind, size_t first_row) {
       bids.back().ticket = world.ticket(kind, "[link]" + links[i].name, agent.id);
       bidders.push_back(&agent);
     }
-    const std::vector<bool> won = hold_contest(bids, world.coverage->contested_homes);
+    const std::vector<bool> won = hold_lottery(bids, world.coverage->contested_homes);
     for (size_t place = 0; place < bidders.size(); ++place) {
       if (!won[place]) bidders[place]->links[i] = 0;
     }
@@ -78,22 +78,22 @@ void link_founders(World& world, KindId kind) {
   for (const auto& [link, listed] : declared.roster.links) {
     // A founder's id is its index, or less if a limit refused some before it.
     std::map<uint32_t, Reference> founders;
-    for (const Agent& other : world.herds[declared.links[link].of].agents) {
+    for (const Agent& other : world.kinds[declared.links[link].of].agents) {
       if (other.id <= other.index) founders.try_emplace(other.index + 1, other.id + 1);
     }
-    for (Agent& agent : world.herds[kind].agents) {
+    for (Agent& agent : world.kinds[kind].agents) {
       if (listed[agent.index] != 0) agent.links[link] = founders[listed[agent.index]];
     }
   }
-  house_newborn(world, kind, 0);
+  limit_newborn_links(world, kind, 0);
 }
 
-void take_tallies(World& world) {
+void update_tallies(World& world) {
   for (const auto& [kind, index] : world.model.tallies) {
     const NumberType& type = world.model.kinds[kind].tallies[index].type;
     std::map<Reference, ExactSum> sums;
     for (const auto& [of, link, value] : world.model.kinds[kind].tallies[index].members) {
-      for (Agent& agent : world.herds[of].agents) {
+      for (Agent& agent : world.kinds[of].agents) {
         if (agent.links[link] == 0) continue;
         const Scope member{world, of, &agent};
         sums[agent.links[link]] +=
@@ -101,7 +101,7 @@ void take_tallies(World& world) {
                                : DoubleFloat{1});
       }
     }
-    for (Agent& agent : world.herds[kind].agents) {
+    for (Agent& agent : world.kinds[kind].agents) {
       agent.tallies[index] = rounded_for(type, sums[agent.id + 1].value());
     }
   }

@@ -18,13 +18,13 @@ Holders count_holders(std::span<const Agent> agents, uint32_t link);
 Bid bid_to_link(World& world, KindId kind, uint32_t link, Reference to, const Holders& holders);
 
 /// Empties each mutual link whose other end does not point back.
-void part_the_forsaken(World& world);
+void clear_one_sided_links(World& world);
 /// Empties the links and fixed targets whose agents have left.
-void forget_the_gone(World& world);
+void clear_dangling_references(World& world);
 /// Holds the lottery for the limited links of a kind's agents from this row on.
-void house_newborn(World& world, KindId kind, size_t first_row);
+void limit_newborn_links(World& world, KindId kind, size_t first_row);
 /// Sets the links that the kind's roster lists, once the founders of every kind are there.
 void link_founders(World& world, KindId kind);
-void take_tallies(World& world);
+void update_tallies(World& world);
 
 }  // namespace droves::ref

@@ -19,21 +19,21 @@ float slots_filled(const Bid& bid, const ExactSum& change) {
 
 }  // namespace
 
-std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out) {
-  std::map<Bid::Pool, std::vector<size_t>> lines;
+std::vector<bool> hold_lottery(const std::vector<Bid>& bids, uint64_t& crowded_out) {
+  std::map<Bid::Pool, std::vector<size_t>> queues;
   for (size_t i = 0; i < bids.size(); ++i) {
-    if (!passes_bound(bids[i], to_double(bids[i].amount))) lines[bids[i].pool].push_back(i);
+    if (!passes_bound(bids[i], to_double(bids[i].amount))) queues[bids[i].pool].push_back(i);
   }
   std::vector<bool> won(bids.size());
-  for (auto& [pool, line] : lines) {
+  for (auto& [pool, queue] : queues) {
     // One agent's bids have the same ticket, and keep the order of its rules.
-    std::stable_sort(line.begin(), line.end(), [&](size_t a, size_t b) {
+    std::stable_sort(queue.begin(), queue.end(), [&](size_t a, size_t b) {
       return std::tie(bids[b].waited, bids[a].ticket) < std::tie(bids[a].waited, bids[b].ticket);
     });
     std::map<uint32_t, ExactSum> granted;  // By good.
     float slots_taken = 0;
-    crowded_out += line.size();
-    for (const size_t i : line) {
+    crowded_out += queue.size();
+    for (const size_t i : queue) {
       const Bid& bid = bids[i];
       ExactSum& change = granted[bid.bag ? bid.bag->good : 0];
       const float slots_before = slots_filled(bid, change);

@@ -34,6 +34,6 @@ struct Bid {
 /// Says which bids win. One that cannot fit alone loses. The rest of each pool's are granted,
 /// by the longest wait and then by ticket, until one does not fit; `crowded_out` counts that one
 /// and those after it.
-std::vector<bool> hold_contest(const std::vector<Bid>& bids, uint64_t& crowded_out);
+std::vector<bool> hold_lottery(const std::vector<Bid>& bids, uint64_t& crowded_out);
 
 }  // namespace droves::ref

@@ -36,14 +36,14 @@ Destination along(const Agent& from, Point direction, float length) {
 
 Point offset_to(const Scope& keys, Point goal) {
   const Agent& self = *keys.self;
-  const Point offset = keys.world.offset(self.place(), goal);
-  if (!self.goal_rest) return offset;
-  return {offset.x + (self.goal_rest->x - self.slots[kX].low),
-          offset.y + (self.goal_rest->y - self.slots[kY].low)};
+  const Point offset = keys.world.offset(self.position(), goal);
+  if (!self.goal_low) return offset;
+  return {offset.x + (self.goal_low->x - self.slots[kX].low),
+          offset.y + (self.goal_low->y - self.slots[kY].low)};
 }
 
 /// Nothing along an axis on which the point was outside the world.
-Point rest_of_point(const Scope& keys, const Action& action) {
+Point low_part_of_point(const Scope& keys, const Action& action) {
   const Scope chosen = keys.at_choice();
   const auto rest = [&](uint32_t axis, float rounded, float side) {
     const DoubleFloat exact = chosen.exact(action.to.value()[axis].expr);
@@ -55,9 +55,9 @@ Point rest_of_point(const Scope& keys, const Action& action) {
 }
 
 Destination landing_on(const Agent& self, Point goal) {
-  if (!self.goal_rest) return {{goal.x}, {goal.y}};
-  return {extended::compensated_sum<float>({goal.x}, {self.goal_rest->x}),
-          extended::compensated_sum<float>({goal.y}, {self.goal_rest->y})};
+  if (!self.goal_low) return {{goal.x}, {goal.y}};
+  return {extended::compensated_sum<float>({goal.x}, {self.goal_low->x}),
+          extended::compensated_sum<float>({goal.y}, {self.goal_low->y})};
 }
 
 bool is_within_reach(const Scope& keys, Point goal) {
@@ -67,7 +67,7 @@ bool is_within_reach(const Scope& keys, Point goal) {
 
 /// Whether one that goes to a goal is to stay where it is.
 bool rests(const Scope& keys) {
-  return keys.self->activity.status == Status::Performing && is_within_reach(keys, keys.self->goal);
+  return keys.self->current.status == Status::Performing && is_within_reach(keys, keys.self->goal);
 }
 
 void face_goal(const Scope& keys) {
@@ -90,7 +90,7 @@ void step_towards(const Scope& keys, Point goal, float speed) {
 
 void move_away(const Scope& keys) {
   Agent& self = *keys.self;
-  const Point from = self.place();
+  const Point from = self.position();
   const Point offset = offset_to(keys, self.goal);
   if (self.speed <= 0) return;
 
@@ -102,18 +102,18 @@ void move_away(const Scope& keys) {
     direction = {-offset.x / distance, -offset.y / distance};
   }
   const Destination wanted = along(self, direction, self.speed);
-  const Point place = keys.world.confined({wanted.x.high, wanted.y.high});
+  const Point position = keys.world.confined({wanted.x.high, wanted.y.high});
   const bool stopped =
-      !keys.world.model.world.wraps && (place.x != wanted.x.high || place.y != wanted.y.high);
+      !keys.world.model.world.wraps && (position.x != wanted.x.high || position.y != wanted.y.high);
   arrive(keys, wanted,
-         stopped ? maths::sqrt(keys.world.squared_distance(from, place)) : self.speed);
+         stopped ? maths::sqrt(keys.world.squared_distance(from, position)) : self.speed);
 }
 
 /// Reflects a coordinate in the wall that it has passed, if it has passed one.
-bool mirror(DoubleFloat& place, float side) {
-  const float v = place.high;
+bool mirror(DoubleFloat& position, float side) {
+  const float v = position.high;
   if (v >= 0 && v <= side) return false;
-  place = {v < 0 ? -v : side - (v - side)};
+  position = {v < 0 ? -v : side - (v - side)};
   return true;
 }
 
@@ -128,14 +128,14 @@ void wander(const Scope& keys) {
   const World& world = keys.world;
   float heading = turned_heading(keys);
   const float speed = keys.self->speed;
-  Destination place = along(*keys.self, {maths::cos(heading), maths::sin(heading)}, speed);
+  Destination position = along(*keys.self, {maths::cos(heading), maths::sin(heading)}, speed);
   if (!world.model.world.wraps) {
-    if (mirror(place.x, world.setup.width))
+    if (mirror(position.x, world.setup.width))
       heading = (heading < 0 ? -maths::kPi : maths::kPi) - heading;
-    if (mirror(place.y, world.setup.height)) heading = -heading;
+    if (mirror(position.y, world.setup.height)) heading = -heading;
   }
   turn_to(*keys.self, heading);
-  arrive(keys, place, speed);
+  arrive(keys, position, speed);
 }
 
 pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action) {
@@ -152,10 +152,10 @@ void take_first_step(const Scope& keys, const Action& action, std::vector<Walker
   const Kind& kind = keys.world.model.kinds[keys.kind];
   Agent& self = *keys.self;
   const bool faces = faces_goal(kind, action);
-  self.goal_rest.reset();
+  self.goal_low.reset();
   if (faces || action.move == Move::Away) {
     self.goal = goal_of(keys, action);
-    if (has_extended_point(kind, action)) self.goal_rest = rest_of_point(keys, action);
+    if (has_extended_point(kind, action)) self.goal_low = low_part_of_point(keys, action);
   }
   if (action.move != Move::Stay) self.speed = maths::max(keys.checked(action.speed), 0);
   if (action.move == Move::To) self.reach = maths::max(keys.checked(action.reach), 0);
@@ -181,7 +181,7 @@ void catch_up(const Scope& keys, Point target) {
 
 void close_in(const Scope& keys, const Action& action) {
   if (action.move != Move::To) return;
-  const Point goal = action.to ? keys.self->goal : keys.target->place();
+  const Point goal = action.to ? keys.self->goal : keys.target->position();
   if (chases(keys.world.model, keys.world.model.kinds[keys.kind], action)) catch_up(keys, goal);
   keys.self->in_reach = is_within_reach(keys, goal);
 }
@@ -191,17 +191,17 @@ void seat_arrivals(World& world) {
   if (std::ranges::none_of(world.model.kinds, arrives)) return;
   std::vector<Scope> askers;
   each_running_action(world, [&](const Scope& keys, const Action& action) {
-    if (action.seat == Seat::Arrival && !keys.self->activity.seated && is_in_reach(keys, action)) {
+    if (action.seat == Seat::Arrival && !keys.self->current.seated && is_in_reach(keys, action)) {
       askers.push_back(keys);
     }
   });
-  share_out_seats(world, askers);
+  allot_seats(world, askers);
 }
 
 }  // namespace
 
 Point goal_of(const Scope& keys, const Action& action) {
-  return action.to ? keys.at_choice().point(*action.to) : keys.target->place();
+  return action.to ? keys.at_choice().point(*action.to) : keys.target->position();
 }
 
 void move(World& world) {

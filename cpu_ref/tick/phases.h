@@ -21,13 +21,13 @@ inline bool is_in_reach(const Scope& keys, const Action& action) {
   return action.move != Move::To || keys.self->in_reach;
 }
 /// Takes the kind's next id, and has run its birth rules. `dna` counts unless it has a heritage.
-Agent newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
+Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
 
 /// Calls `work` with the scope of every agent.
 template <class Work>
 void each_scope(World& world, Work work) {
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    for (Agent& agent : world.herds[kind].agents) work(Scope{world, kind, &agent});
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
+    for (Agent& agent : world.kinds[kind].agents) work(Scope{world, kind, &agent});
   }
 }
 
@@ -42,8 +42,8 @@ void each_agent(World& world, Work work) {
 template <class Work>
 void each_running_action(World& world, Work work) {
   each_agent(world, [&](const Scope& scope) {
-    if (!scope.self->activity.running()) return;
-    const uint32_t action = scope.self->activity.action.value();
+    if (!scope.self->current.running()) return;
+    const uint32_t action = scope.self->current.action.value();
     work(scope.for_action(action).value(), world.model.kinds[scope.kind].actions[action]);
   });
 }

@@ -52,7 +52,7 @@ class Planner::Search {
       }
       std::vector<uint32_t> further = history;
       further.push_back(after);
-      extend(longer, further, step.place ? i : last_placed);
+      extend(longer, further, step.position ? i : last_placed);
     }
   }
 
@@ -64,7 +64,7 @@ class Planner::Search {
     const uint32_t last = plan.steps.back();
     const Brain& brain = planner_.brain_;
     const std::vector<Step>& steps = planner_.steps_;
-    if (brain.reads_travel && steps[last].place && steps[next].place) return false;
+    if (brain.reads_travel && steps[last].position && steps[next].position) return false;
     if (plan.steps.size() == 1 && !steps[next].may_be_first) return false;
 
     const uint32_t before = history[history.size() - 2];
@@ -94,27 +94,27 @@ Planner::Planner(const Scope& scope)
     if (priorities_.back() > 0) useful |= goal.steps;
   }
   for (size_t i = 0; i < brain_.steps.size(); ++i) {
-    steps_.push_back((useful >> i & 1U) != 0 ? survey(brain_.steps[i]) : Step{});
+    steps_.push_back((useful >> i & 1U) != 0 ? examine(brain_.steps[i]) : Step{});
   }
   for (uint32_t i = 0; i < steps_.size(); ++i) {
     Step& step = steps_[i];
     if (!step.may_be_later) continue;
-    step.cost_from_here = cost_of(i, scope.self->place());
+    step.cost_from_here = cost_of(i, scope.self->position());
     for (const Step& earlier : steps_) {
-      step.cost_after.push_back(earlier.place ? cost_of(i, *earlier.place) : 0);
+      step.cost_after.push_back(earlier.position ? cost_of(i, *earlier.position) : 0);
     }
   }
 }
 
-Planner::Step Planner::survey(const PlanStep& step) const {
+Planner::Step Planner::examine(const PlanStep& step) const {
   const Action& action = kind_of(scope_).actions[step.action];
   const std::optional<Scope> keys = scope_.for_action(step.action);
   Step known = {.may_be_first = is_available(scope_, step.action),
                 .may_be_later = keys || !step.needs.hold_in(beliefs_)};
   if (action.to) {
-    known.place = scope_.point(*action.to);
+    known.position = scope_.point(*action.to);
   } else if (action.target && keys) {
-    known.place = keys->target->place();
+    known.position = keys->target->position();
   }
   return known;
 }
@@ -124,8 +124,8 @@ float Planner::cost_of(uint32_t step, Point from) const {
   const std::optional<Scope> found = scope_.for_action(declared.action);
   Scope keys = found.value_or(scope_);
   Agent nobody;
-  if (const std::optional<Point>& place = steps_[step].place) {
-    keys.travel = maths::sqrt(scope_.world.squared_distance(from, *place));
+  if (const std::optional<Point>& position = steps_[step].position) {
+    keys.travel = maths::sqrt(scope_.world.squared_distance(from, *position));
   } else if (!found) {
     const uint32_t sense = kind_of(scope_).actions[declared.action].target.value();
     keys.target_kind = kind_of(scope_).senses[sense].of;
@@ -164,17 +164,17 @@ Verdict think_by_goal(const Scope& scope) {
   std::iota(goals.begin(), goals.end(), 0);
   std::ranges::stable_sort(goals, std::greater(), [&](uint32_t i) { return planner.priority(i); });
 
-  Activity& activity = scope.self->activity;
+  RunningAction& current = scope.self->current;
   for (const uint32_t goal : goals) {
-    if (planner.priority(goal) <= 0 || activity.goal == goal) break;
+    if (planner.priority(goal) <= 0 || current.goal == goal) break;
     const std::optional<Plan> plan = planner.plan_for(goal).best;
     if (!plan) continue;
     if (plan->steps.size() > 1) ++scope.world.coverage->long_plans;
-    take_up(scope, brain.steps[plan->steps.front()].action);
-    activity.goal = goal;
+    start_action(scope, brain.steps[plan->steps.front()].action);
+    current.goal = goal;
     return Verdict::Picked;
   }
-  return activity.running() ? Verdict::Held : Verdict::Idle;
+  return current.running() ? Verdict::Held : Verdict::Idle;
 }
 
 }  // namespace droves::ref

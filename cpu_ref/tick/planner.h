@@ -24,13 +24,13 @@ class Planner {
   struct Step {
     bool may_be_first = false;
     bool may_be_later = false;
-    std::optional<Point> place = {};
+    std::optional<Point> position = {};
     float cost_from_here = 0;
     std::vector<float> cost_after = {};  ///< By the step at whose place it sets out.
   };
   class Search;
 
-  Step survey(const PlanStep& step) const;
+  Step examine(const PlanStep& step) const;
   float cost_of(uint32_t step, Point from) const;
   bool is_out_of_reach(const Goal& goal) const;
 

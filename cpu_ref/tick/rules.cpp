@@ -39,7 +39,7 @@ void call_on_agents(World& world, const Event& event) {
   std::vector<std::pair<Scope, const Event::Call*>> called;
   std::vector<Bid> bids;
   for (const Event::Call& call : event.calls) {
-    for (Agent& agent : world.herds[call.kind].agents) {
+    for (Agent& agent : world.kinds[call.kind].agents) {
       const Scope scope{world, call.kind, &agent};
       if (!scope.holds(call.where)) continue;
       called.emplace_back(scope, &call);
@@ -49,7 +49,7 @@ void call_on_agents(World& world, const Event& event) {
                       .bound = most});
     }
   }
-  const std::vector<bool> won = hold_contest(bids, world.coverage->contested_claims);
+  const std::vector<bool> won = hold_lottery(bids, world.coverage->contested_claims);
   for (size_t i = 0; i < called.size(); ++i) {
     const auto& [scope, call] = called[i];
     if (!won[i]) continue;
@@ -69,7 +69,7 @@ void run_moment(World& world, Moment moment) {
   each_scope(world, [&](const Scope& scope) {
     run_rules(scope, world.model.kinds[scope.kind].rules, moment, [&](size_t rule) {
       const auto grant = grants.find({scope.self, rule});
-      if (grant != grants.end()) Claims::honour(scope, grant->second);
+      if (grant != grants.end()) Claims::apply_grant(scope, grant->second);
       return grant != grants.end();
     });
   });

@@ -23,20 +23,19 @@ const Agent* first_of(const Scope& scope, Subject subject) {
             : nullptr;
 }
 
-Reference cell_by(const Scope& scope, const Link& link, Point place) {
+Reference cell_by(const Scope& scope, const Link& link, Point position) {
   const Lattice& grid = scope.world.model.kinds[link.of].grid.value();
   const bool wraps = scope.world.model.world.wraps;
   const float side = scope.value(grid.side);
   const int64_t columns = maths::to_count(scope.value(grid.columns));
-  const int64_t lines = maths::to_count(scope.value(grid.rows));
-  int64_t column = geometry::cell_at(place.x / side, static_cast<uint32_t>(columns));
-  int64_t line = geometry::cell_at(place.y / side, static_cast<uint32_t>(lines));
+  const int64_t rows = maths::to_count(scope.value(grid.rows));
+  int64_t column = geometry::cell_at(position.x / side, static_cast<uint32_t>(columns));
+  int64_t row = geometry::cell_at(position.y / side, static_cast<uint32_t>(rows));
   column += link.step[0];
-  line += link.step[1];
-  const bool outside = column < 0 || column >= columns || line < 0 || line >= lines;
-  if (scope.world.laying_grids || (outside && !wraps)) return 0;
-  return static_cast<Reference>((line + lines) % lines * columns + (column + columns) % columns +
-                                1);
+  row += link.step[1];
+  const bool outside = column < 0 || column >= columns || row < 0 || row >= rows;
+  if (scope.world.creating_grids || (outside && !wraps)) return 0;
+  return static_cast<Reference>((row + rows) % rows * columns + (column + columns) % columns + 1);
 }
 
 /// A target that a plan has yet to find reads as zeros.
@@ -82,7 +81,7 @@ float operation(const Scope& scope, ExprId id) {
   return apply(expr.op, a, b, c);
 }
 
-float letters(const Scope& scope, const Expr& expr) {
+float dna_sum(const Scope& scope, const Expr& expr) {
   const std::vector<uint8_t>& dna = agent_of(scope, expr.subject).dna;
   const float from = maths::floor(scope.value(expr.args[0]));
   const float to = from + maths::floor(scope.value(expr.args[1]));
@@ -98,7 +97,7 @@ Point offset_to(const Scope& scope, Subject subject) {
   if (to == nullptr) return {};
   const Agent* from = scope.agent(subject.holder());
   if (from == scope.self && scope.world.copied) from = scope.world.seen(scope.kind, scope.id());
-  return scope.world.offset(from->place(), to->place());
+  return scope.world.offset(from->position(), to->position());
 }
 
 float distance(const Scope& scope, Subject subject) {
@@ -134,7 +133,7 @@ uint32_t draw(const Scope& scope, const Expr& expr, uint32_t time) {
 
 double read_aggregate(const Scope& scope, uint32_t index) {
   if (scope.inner_aggregates != nullptr) return scope.inner_aggregates->at(index);
-  const std::optional<double> taken = take_aggregate(scope.world, index);
+  const std::optional<double> taken = evaluate_aggregate(scope.world, index);
   if (taken || scope.met_empty == nullptr) return taken.value_or(0);
   *scope.met_empty = true;
   return maths::nan();
@@ -149,7 +148,7 @@ const Agent* Scope::agent(Subject subject) const {
     const uint32_t index = subject.via[hop] - 1;
     const Link& link = world.model.kinds[of].links[index];
     const Reference next =
-        link.is_stored() ? reached->links[index] : cell_by(*this, link, reached->place());
+        link.is_stored() ? reached->links[index] : cell_by(*this, link, reached->position());
     of = link.of;
     reached = next != 0 ? world.seen(of, next - 1) : nullptr;
   }
@@ -185,10 +184,10 @@ float Scope::value(ExprId id) const {
     case Form::Index: return static_cast<float>(whose().index);
     case Form::Moved: return whose().moved;
     case Form::Doing:
-      return maths::number(whose().activity.status != Status::Idle &&
-                           whose().activity.action == expr.index);
-    case Form::Performing: return maths::number(whose().activity.status >= Status::Performing);
-    case Form::Dna: return letters(*this, expr);
+      return maths::number(whose().current.status != Status::Idle &&
+                           whose().current.action == expr.index);
+    case Form::Performing: return maths::number(whose().current.status >= Status::Performing);
+    case Form::Dna: return dna_sum(*this, expr);
     case Form::Distance: return distance(*this, expr.subject);
     case Form::Offset: {
       const Point offset = offset_to(*this, expr.subject);
@@ -201,7 +200,7 @@ float Scope::value(ExprId id) const {
       return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
     case Form::Refused: return maths::number(whose().refused[expr.index]);
-    case Form::Conceived: return maths::number(whose().sire.present);
+    case Form::Conceived: return maths::number(whose().mate.present);
     case Form::Tally: return whose().tallies[expr.index].high;
     case Form::Sum: return self->sums[expr.index].high;
     case Form::Count: return static_cast<float>(self->hits[expr.subject.which].count);
@@ -294,12 +293,12 @@ std::optional<Scope> Scope::for_action(uint32_t action) const {
   const std::optional<uint32_t> sense = own.actions[action].target;
   if (!sense) return *this;
 
-  const Activity& activity = self->activity;
-  const bool fixed = activity.action == action && activity.has_fixed_target(own.actions[action]);
-  uint32_t part = fixed ? activity.target_part : 0;
+  const RunningAction& current = self->current;
+  const bool fixed = current.action == action && current.has_fixed_target(own.actions[action]);
+  uint32_t part = fixed ? current.target_part : 0;
   while (!fixed && part + 1 < own.senses[*sense].parts && !self->hits[*sense + part].id) ++part;
   const std::optional<uint64_t> target_id =
-      fixed ? activity.fixed_target : self->hits[*sense + part].id;
+      fixed ? current.fixed_target : self->hits[*sense + part].id;
   if (!target_id) return std::nullopt;
   Scope scope = *this;
   scope.target_kind = own.senses[*sense + part].of;
@@ -309,21 +308,20 @@ std::optional<Scope> Scope::for_action(uint32_t action) const {
 
 Scope Scope::at_choice() const {
   Scope scope = *this;
-  scope.draw_clock = self->activity.chosen;
+  scope.draw_clock = self->current.chosen;
   return scope;
 }
 
 void Scope::fix_target() const {
   const Kind& own = world.model.kinds[kind];
-  const std::span<const Sense> aims =
-      target_senses(own, own.actions[self->activity.action.value()]);
-  self->activity.fixed_target = target->id;
-  self->activity.target_part =
+  const std::span<const Sense> aims = target_senses(own, own.actions[self->current.action.value()]);
+  self->current.fixed_target = target->id;
+  self->current.target_part =
       static_cast<uint32_t>(std::ranges::find(aims, target_kind, &Sense::of) - aims.begin());
 }
 
-KindId fixed_kind(const Kind& kind, const Activity& activity) {
-  return target_senses(kind, kind.actions[activity.action.value()])[activity.target_part].of;
+KindId fixed_kind(const Kind& kind, const RunningAction& current) {
+  return target_senses(kind, kind.actions[current.action.value()])[current.target_part].of;
 }
 
 }  // namespace droves::ref

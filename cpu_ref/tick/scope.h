@@ -66,6 +66,6 @@ struct Scope {
 };
 
 /// The kind of a fixed target.
-KindId fixed_kind(const Kind& kind, const Activity& activity);
+KindId fixed_kind(const Kind& kind, const RunningAction& current);
 
 }  // namespace droves::ref

@@ -10,9 +10,9 @@ namespace {
 
 Occupancy occupancy_of(const World& world) {
   Occupancy occupancy;
-  for (KindId kind = 0; kind < world.herds.size(); ++kind) {
-    for (const Agent& agent : world.herds[kind].agents) {
-      add_sitter(world.model.kinds[kind], agent.activity, occupancy);
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
+    for (const Agent& agent : world.kinds[kind].agents) {
+      add_sitter(world.model.kinds[kind], agent.current, occupancy);
     }
   }
   return occupancy;
@@ -30,9 +30,9 @@ uint32_t ticks_waited(const Scope& asker) {
 
 }  // namespace
 
-void add_sitter(const Kind& kind, const Activity& activity, Occupancy& occupancy) {
-  if (!activity.seated || !activity.fixed_target) return;
-  ++occupancy[{fixed_kind(kind, activity), *activity.fixed_target}];
+void add_sitter(const Kind& kind, const RunningAction& current, Occupancy& occupancy) {
+  if (!current.seated || !current.fixed_target) return;
+  ++occupancy[{fixed_kind(kind, current), *current.fixed_target}];
 }
 
 void count_free_seats(const Scope& owner, const Occupancy& occupancy) {
@@ -48,7 +48,7 @@ void count_free_seats(World& world) {
   each_scope(world, [&](const Scope& owner) { count_free_seats(owner, occupancy); });
 }
 
-std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& askers) {
+std::vector<Scope> allot_seats(World& world, const std::vector<Scope>& askers) {
   if (askers.empty()) return {};
   const Occupancy occupancy = occupancy_of(world);
   std::vector<Bid> bids;
@@ -62,11 +62,11 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
          .bound = keys.target->seats,
          .waited = ticks_waited(keys)});
   }
-  const std::vector<bool> won = hold_contest(bids, world.coverage->contested_seats);
+  const std::vector<bool> won = hold_lottery(bids, world.coverage->contested_seats);
   std::vector<Scope> losers;
   for (size_t i = 0; i < askers.size(); ++i) {
-    Activity& activity = askers[i].self->activity;
-    const Action& action = kind_of(askers[i]).actions[activity.action.value()];
+    RunningAction& current = askers[i].self->current;
+    const Action& action = kind_of(askers[i]).actions[current.action.value()];
     // If it claims as well, only winning that makes up for a refusal.
     if (action.seat == Seat::Decision && (!won[i] || action.claim.empty()))
       note_refusal(askers[i], !won[i]);
@@ -74,12 +74,12 @@ std::vector<Scope> share_out_seats(World& world, const std::vector<Scope>& asker
     if (won[i]) {
       if (queued_at != 0) ++world.coverage->seats_by_turn;
       queued_at = 0;
-      activity.seated = true;
+      current.seated = true;
       askers[i].fix_target();
     } else {
       if (queued_at == 0) queued_at = world.clock.tick + 1;
-      note(askers[i], ActionCounter::NoSeat);
-      activity.end();
+      record(askers[i], ActionCounter::NoSeat);
+      current.end();
       losers.push_back({world, askers[i].kind, askers[i].self});
     }
   }

@@ -8,23 +8,23 @@
 namespace droves::ref {
 namespace {
 
-void look(const Scope& scope, uint32_t sense) {
-  Search search(scope, sense);
-  if (search.is_active()) {
+void run_query(const Scope& scope, uint32_t sense) {
+  NeighbourQuery query(scope, sense);
+  if (query.is_active()) {
     const KindId of = scope.world.model.kinds[scope.kind].senses[sense].of;
-    for (const Agent& other : scope.world.herds[of].before) search.consider(other);
+    for (const Agent& other : scope.world.kinds[of].before) query.consider(other);
   }
-  search.finish();
+  query.finish();
 }
 
-bool is_better(const Find& find, const Find& than) {
-  return !than.id || std::tuple(than.score.high, than.score.low, find.squared) <
-                         std::tuple(find.score.high, find.score.low, than.squared);
+bool is_better(const SenseHit& hit, const SenseHit& than) {
+  return !than.id || std::tuple(than.score.high, than.score.low, hit.squared) <
+                         std::tuple(hit.score.high, hit.score.low, than.squared);
 }
 
 }  // namespace
 
-Search::Search(const Scope& scope, uint32_t sense)
+NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
     : scope_(scope),
       index_(sense),
       sense_(scope.world.model.kinds[scope.kind].senses[sense]),
@@ -32,9 +32,9 @@ Search::Search(const Scope& scope, uint32_t sense)
       is_active_(!sense_.link && scope.holds(sense_.when) && within_ >= 0) {
   const Setup& setup = scope.world.setup;
   scope_.other_kind = sense_.of;
-  find_.distance = maths::is_finite(within_) ? within_ : setup.width + setup.height;
+  hit_.distance = maths::is_finite(within_) ? within_ : setup.width + setup.height;
   if (const Agent* linked = sense_.link ? scope.agent(*sense_.link) : nullptr) {
-    find_ = {linked->id, maths::sqrt(squared_distance_to(linked->place())), 1};
+    hit_ = {linked->id, maths::sqrt(squared_distance_to(linked->position())), 1};
   }
   const std::vector<SenseSum>& sums = scope.world.model.kinds[scope.kind].sums;
   for (uint32_t i = 0; i < sums.size(); ++i) {
@@ -42,50 +42,52 @@ Search::Search(const Scope& scope, uint32_t sense)
   }
 }
 
-float Search::squared_distance_to(Point place) const {
-  return scope_.world.squared_distance(scope_.self->place(), place);
+float NeighbourQuery::squared_distance_to(Point position) const {
+  return scope_.world.squared_distance(scope_.self->position(), position);
 }
 
-bool Search::reaches(Point place) const { return squared_distance_to(place) <= within_ * within_; }
+bool NeighbourQuery::reaches(Point position) const {
+  return squared_distance_to(position) <= within_ * within_;
+}
 
-void Search::consider(const Agent& other) {
+void NeighbourQuery::consider(const Agent& other) {
   if (sense_.of == scope_.kind && other.id == scope_.id()) return;
   scope_.other = &other;
-  if (!reaches(other.place())) return;
+  if (!reaches(other.position())) return;
   const pathfinding::NavGrid nav = nav_grid_of(scope_.world, scope_.kind);
-  if (nav.region(vec(other.place())) != nav.region(vec(scope_.self->place())) ||
+  if (nav.region(vec(other.position())) != nav.region(vec(scope_.self->position())) ||
       !scope_.holds(sense_.where))
     return;
 
-  ++find_.count;
+  ++hit_.count;
   for (auto& [index, sum] : sums_) {
     const auto& [sense, term, type] = scope_.world.model.kinds[scope_.kind].sums[index];
     sum += ExactSum::of(scope_.checked(scope_.value_for(type, term.expr), term.site));
   }
-  const float squared = squared_distance_to(other.place());
-  const Find offer = {other.id, maths::sqrt(squared), find_.count, squared,
-                      sense_.best ? scope_.checked_exact(*sense_.best) : DoubleFloat{}};
-  if (is_better(offer, find_)) find_ = offer;
+  const float squared = squared_distance_to(other.position());
+  const SenseHit offer = {other.id, maths::sqrt(squared), hit_.count, squared,
+                          sense_.best ? scope_.checked_exact(*sense_.best) : DoubleFloat{}};
+  if (is_better(offer, hit_)) hit_ = offer;
 }
 
-void Search::finish() const {
-  scope_.self->hits[index_] = find_;
+void NeighbourQuery::finish() const {
+  scope_.self->hits[index_] = hit_;
   for (const auto& [index, sum] : sums_) {
     scope_.self->sums[index] =
         rounded_for(scope_.world.model.kinds[scope_.kind].sums[index].type, sum.value());
   }
 }
 
-void settle_rivals(const Scope& scope) {
+void keep_best_part(const Scope& scope) {
   const std::vector<Sense>& senses = scope.world.model.kinds[scope.kind].senses;
   for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
     const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
-    const Find* best = &parts.front();
-    for (const Find& part : parts.subspan(1)) {
+    const SenseHit* best = &parts.front();
+    for (const SenseHit& part : parts.subspan(1)) {
       if (part.id && best->id) ++scope.world.coverage->rival_finds;
       if (part.id && is_better(part, *best)) best = &part;
     }
-    for (Find& part : parts) {
+    for (SenseHit& part : parts) {
       part.distance = best->distance;
       if (&part != best) part.id.reset();
     }
@@ -96,8 +98,8 @@ void sense(World& world) {
   count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
     const std::vector<Sense>& senses = world.model.kinds[scope.kind].senses;
-    for (uint32_t i = 0; i < senses.size(); ++i) look(scope, i);
-    settle_rivals(scope);
+    for (uint32_t i = 0; i < senses.size(); ++i) run_query(scope, i);
+    keep_best_part(scope);
   });
   world.sensed = true;
 }

@@ -9,32 +9,32 @@
 
 namespace droves::ref {
 
-class Search {
+class NeighbourQuery {
  public:
-  Search(const Scope& scope, uint32_t sense);
+  NeighbourQuery(const Scope& scope, uint32_t sense);
 
   float within() const { return within_; }
   /// If not, it finds nobody, and must be shown nobody.
   bool is_active() const { return is_active_; }
-  bool reaches(Point place) const;
+  bool reaches(Point position) const;
   /// Candidates must come in order of id, so that the first of equals has the lowest.
   void consider(const Agent& other);
   /// Leaves the find and the sums with the agent.
   void finish() const;
 
  private:
-  float squared_distance_to(Point place) const;
+  float squared_distance_to(Point position) const;
 
   Scope scope_;
   uint32_t index_;
   const Sense& sense_;
   float within_;
   bool is_active_;
-  Find find_;
+  SenseHit hit_;
   std::map<uint32_t, ExactSum> sums_;  ///< By the kind's sums.
 };
 
 /// Once all of the agent's senses are taken: leaves a find only with the best part of each.
-void settle_rivals(const Scope& scope);
+void keep_best_part(const Scope& scope);
 
 }  // namespace droves::ref

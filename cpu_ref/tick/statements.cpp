@@ -66,16 +66,16 @@ void mark_dead(Agent& agent, uint32_t cause) {
 
 void conceive(const Scope& scope, const Agent* partner) {
   if (partner == nullptr) return;
-  Sire& sire = scope.self->sire;
-  sire.present = true;
-  sire.dna = partner->dna;
+  Mate& mate = scope.self->mate;
+  mate.present = true;
+  mate.dna = partner->dna;
   const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
   for (size_t i = 0; i < slots.size(); ++i) {
-    if (slots[i].role == Slot::Role::Gene) sire.slots[i] = partner->slots[i];
+    if (slots[i].role == Slot::Role::Gene) mate.slots[i] = partner->slots[i];
   }
 }
 
-Gift gift(const Scope& scope, const Formula& formula, const NumberType& type = {}) {
+BirthValue birth_value(const Scope& scope, const Formula& formula, const NumberType& type = {}) {
   return {scope.value_for(type, formula.expr), formula.site};
 }
 
@@ -87,7 +87,7 @@ Birth child_of(Scope scope, const Statement& statement, uint32_t index) {
   const bool breeds = statement.type == Statement::Type::Breed;
   const Kind& kind = scope.world.model.kinds[breeds ? scope.kind : statement.index];
   for (const auto& [slot, value] : statement.arguments)
-    birth.arguments[slot] = gift(scope, value, kind.slots[slot].type);
+    birth.arguments[slot] = birth_value(scope, value, kind.slots[slot].type);
   for (const auto& [link, to] : statement.links) birth.links[link] = scope.reference(to);
   birth.from_roster = statement.from_roster;
   return birth;
@@ -97,7 +97,7 @@ void spawn(const Scope& scope, const Statement& statement) {
   const uint32_t count = scope.count(statement.value);
   scope.world.require_room_for(statement.index, count);
   for (uint32_t i = 0; i < count; ++i) {
-    scope.world.herds[statement.index].births.push_back(child_of(scope, statement, i));
+    scope.world.kinds[statement.index].births.push_back(child_of(scope, statement, i));
   }
 }
 
@@ -105,26 +105,27 @@ void breed(const Scope& scope, const Statement& statement) {
   const uint32_t count = scope.count(statement.value);
   scope.world.require_room_for(scope.kind, count);
   const Kind& kind = scope.world.model.kinds[scope.kind];
-  Birth::Heritage heritage = {*scope.self, {}, {}};
+  Birth::Inheritance inheritance = {*scope.self, {}, {}};
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
     if (slot.role != Slot::Role::Gene) continue;
-    heritage.chance_and_step[i] = {gift(scope, slot.chance), gift(scope, slot.step)};
+    inheritance.chance_and_step[i] = {birth_value(scope, slot.chance),
+                                      birth_value(scope, slot.step)};
   }
-  if (!kind.dna.start.empty()) heritage.mutation = gift(scope, kind.dna.mutation);
+  if (!kind.dna.start.empty()) inheritance.mutation = birth_value(scope, kind.dna.mutation);
   for (uint32_t i = 0; i < count; ++i) {
-    scope.world.herds[scope.kind].births.emplace_back(child_of(scope, statement, i)).heritage =
-        heritage;
+    scope.world.kinds[scope.kind].births.emplace_back(child_of(scope, statement, i)).inheritance =
+        inheritance;
   }
-  if (kind.conceives) scope.self->sire = blank_agent(kind, 0).sire;
+  if (kind.conceives) scope.self->mate = blank_agent(kind, 0).mate;
 }
 
 void shift_dna(const Scope& scope, const Statement& statement) {
-  const float place = maths::floor(scope.checked(statement.letter));
+  const float at = maths::floor(scope.checked(statement.letter));
   const float by = scope.checked(statement.value);
   std::vector<uint8_t>& letters = scope.self->dna;
-  if (place < 0 || place >= static_cast<float>(letters.size())) return;
-  uint8_t& letter = letters[static_cast<size_t>(place)];
+  if (at < 0 || at >= static_cast<float>(letters.size())) return;
+  uint8_t& letter = letters[static_cast<size_t>(at)];
   letter = static_cast<uint8_t>(dna::shift(letter, by));
 }
 
@@ -206,10 +207,10 @@ bool is_due(const Scope& scope, const Rule& rule, Moment moment) {
 }
 
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
-               const std::function<bool(size_t)>& honour) {
+               const std::function<bool(size_t)>& apply_grant) {
   for (size_t i = 0; i < rules.size(); ++i) {
     const bool runs =
-        rules[i].claim.empty() ? is_due(scope, rules[i], moment) : honour && honour(i);
+        rules[i].claim.empty() ? is_due(scope, rules[i], moment) : apply_grant && apply_grant(i);
     if (runs && moment == Moment::Death) ++scope.world.coverage->death_rules;
     if (runs) run_statements(scope, rules[i].body);
   }
@@ -274,7 +275,7 @@ void settle_writes(World& world) {
   for (const auto& [end, box] : on_links) {
     world.find(end.first.first, end.first.second)->links[end.second] = box.winner->link.value();
   }
-  part_the_forsaken(world);
+  clear_one_sided_links(world);
   world.writes.clear();
   world.copied = false;
 }

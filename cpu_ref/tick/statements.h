@@ -10,9 +10,9 @@ void run_statements(const Scope& scope, const Statements& statements);
 /// Whether the rule would run now, any claim aside. The dead run only death rules.
 bool is_due(const Scope& scope, const Rule& rule, Moment moment);
 /// Runs the rules of one moment in order: those that are due, and those that claim and for whose
-/// index `honour` holds.
+/// index `apply_grant` holds.
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
-               const std::function<bool(size_t)>& honour = {});
+               const std::function<bool(size_t)>& apply_grant = {});
 /// The var that a statement writes. Empty if its `which` picks none.
 std::optional<uint32_t> slot_of(const Scope& scope, const Statement& statement);
 

@@ -77,7 +77,7 @@ Verdict think_by_score(const Scope& scope) {
   const Kind& kind = kind_of(scope);
   const bool picks_best = kind.brain.pick == Brain::Pick::Best;
   const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
-  Activity& activity = scope.self->activity;
+  RunningAction& current = scope.self->current;
   std::vector<Option> options = ranked_options(scope);
   if (options.empty()) return go_idle(scope);
 
@@ -85,11 +85,11 @@ Verdict think_by_score(const Scope& scope) {
   keep_candidates(kind.brain, amount, options);
   const bool still_candidate =
       std::any_of(options.begin(), options.end(), [](const Option& o) { return o.running; });
-  if (still_candidate && (first.running || activity.leader == first.action)) return Verdict::Held;
+  if (still_candidate && (first.running || current.leader == first.action)) return Verdict::Held;
 
   const uint32_t choice = draw_candidate(scope, options);
-  take_up(scope, choice);
-  if (!picks_best) activity.leader = first.action;
+  start_action(scope, choice);
+  if (!picks_best) current.leader = first.action;
   return Verdict::Picked;
 }
 

@@ -10,19 +10,19 @@ pathfinding::Vec low_parts(const Agent& agent) {
   return {agent.slots[kX].low, agent.slots[kY].low};
 }
 
-void put(const Scope& scope, pathfinding::Vec place, pathfinding::Vec low) {
+void put(const Scope& scope, pathfinding::Vec position, pathfinding::Vec low) {
   if (!scope.world.model.kinds[scope.kind].slots[kX].type.extended) low = {};
-  scope.self->slots[kX] = {place.x, low.x};
-  scope.self->slots[kY] = {place.y, low.y};
+  scope.self->slots[kX] = {position.x, low.x};
+  scope.self->slots[kY] = {position.y, low.y};
 }
 
-pathfinding::StepResult stride_of(const Scope& scope, pathfinding::MoveRequest request) {
+pathfinding::StepResult step_of(const Scope& scope, pathfinding::MoveRequest request) {
   request.low = low_parts(*scope.self);
-  pathfinding::RouteCache memo;
-  const pathfinding::StepResult stride =
-      walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->place()), request, memo);
-  if (memo.from != memo.to) ++scope.world.coverage->detours;
-  return stride;
+  pathfinding::RouteCache cache;
+  const pathfinding::StepResult step =
+      walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->position()), request, cache);
+  if (cache.from != cache.to) ++scope.world.coverage->detours;
+  return step;
 }
 
 }  // namespace
@@ -36,23 +36,23 @@ pathfinding::NavGrid nav_grid_of(const World& world, KindId kind) {
 bool can_reach(const Scope& keys, const Action& action, bool running) {
   if (action.move != Move::To || !keys.world.model.kinds[keys.kind].nav) return true;
   const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
-                               : keys.target->place();
+                               : keys.target->position();
   const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
-  return nav_grid_of(keys.world, keys.kind).can_reach(vec(keys.self->place()), vec(goal), reach);
+  return nav_grid_of(keys.world, keys.kind).can_reach(vec(keys.self->position()), vec(goal), reach);
 }
 
-void go_ashore(const Scope& scope) {
-  const pathfinding::Vec shore =
-      nav_grid_of(scope.world, scope.kind).nearest_free(vec(scope.self->place()));
+void leave_blocked_tile(const Scope& scope) {
+  const pathfinding::Vec free =
+      nav_grid_of(scope.world, scope.kind).nearest_free(vec(scope.self->position()));
   std::vector<DoubleFloat>& slots = scope.self->slots;
-  if (shore.x != slots[kX].high) slots[kX] = {shore.x};
-  if (shore.y != slots[kY].high) slots[kY] = {shore.y};
+  if (free.x != slots[kX].high) slots[kX] = {free.x};
+  if (free.y != slots[kY].high) slots[kY] = {free.y};
 }
 
 void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
-  const pathfinding::StepResult stride = stride_of(scope, request);
-  put(scope, stride.position, stride.low);
-  scope.self->moved += stride.moved;
+  const pathfinding::StepResult step = step_of(scope, request);
+  put(scope, step.position, step.low);
+  scope.self->moved += step.moved;
 }
 
 void walk_all(World& world, const std::vector<Walker>& walkers) {
@@ -61,15 +61,15 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   each_scope(world, [&](const Scope& scope) {
     if (!world.model.kinds[scope.kind].radius) return;
     body_of[scope.self] = bodies.size();
-    bodies.push_back({vec(scope.self->place()), {}, scope.self->radius});
+    bodies.push_back({vec(scope.self->position()), {}, scope.self->radius});
   });
 
   for (const auto& [scope, request] : walkers) {
-    const pathfinding::StepResult stride = stride_of(scope, request);
-    put(scope, stride.position, stride.low);
-    scope.self->slots[kHeading] = {stride.heading};
-    scope.self->moved = stride.moved;
-    if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = stride.intent;
+    const pathfinding::StepResult step = step_of(scope, request);
+    put(scope, step.position, step.low);
+    scope.self->slots[kHeading] = {step.heading};
+    scope.self->moved = step.moved;
+    if (body_of.contains(scope.self)) bodies[body_of[scope.self]].intent = step.intent;
   }
 
   for (const auto& [scope, request] : walkers) {
@@ -84,11 +84,11 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     }
     if (avoidance.bends()) ++world.coverage->bent_steps;
     Agent& self = *scope.self;
-    pathfinding::StepResult stride = {vec(self.place()), 0, self.moved, {}, low_parts(self)};
-    avoidance.bend(stride, low_parts(world.before(scope.kind, self.id)), self.activity.lag,
+    pathfinding::StepResult step = {vec(self.position()), 0, self.moved, {}, low_parts(self)};
+    avoidance.bend(step, low_parts(world.before(scope.kind, self.id)), self.current.lag,
                    world.draw(scope.kind, "[jostle]", self.id));
-    put(scope, stride.position, stride.low);
-    self.moved = stride.moved;
+    put(scope, step.position, step.low);
+    self.moved = step.moved;
   }
 }
 

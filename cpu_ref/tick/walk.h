@@ -15,7 +15,7 @@ pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
 bool can_reach(const Scope& keys, const Action& action, bool running);
 
 /// Moves an agent that is on a blocked tile to its shore.
-void go_ashore(const Scope& scope);
+void leave_blocked_tile(const Scope& scope);
 
 struct Walker {
   Scope scope;

@@ -18,7 +18,7 @@ auto first_from(Agents& agents, uint64_t id) {
 uint64_t bytes_each(const Kind& kind) {
   return 4 * (sizeof(Birth) + kind.slots.size() * sizeof(DoubleFloat) + kind.dna.start.size() +
               (kind.actions.size() + kind.brain.nodes.size()) * sizeof(uint32_t) +
-              kind.senses.size() * sizeof(Find) + kind.links.size() * sizeof(Reference));
+              kind.senses.size() * sizeof(SenseHit) + kind.links.size() * sizeof(Reference));
 }
 
 }  // namespace
@@ -30,29 +30,29 @@ Agent blank_agent(const Kind& kind, uint64_t id) {
   agent.dna.resize(kind.dna.start.size());
   agent.ready_at.resize(kind.actions.size());
   agent.refused.resize(kind.actions.size());
-  agent.places.resize(kind.brain.nodes.size());
+  agent.cursors.resize(kind.brain.nodes.size());
   agent.hits.resize(kind.senses.size());
   agent.sums.resize(kind.sums.size());
   agent.links.resize(kind.links.size());
   agent.tallies.resize(kind.tallies.size());
-  if (kind.conceives) agent.sire = {false, agent.slots, agent.dna};
+  if (kind.conceives) agent.mate = {false, agent.slots, agent.dna};
   return agent;
 }
 
 void World::begin_phase() {
-  for (Herd& herd : herds) herd.before = herd.agents;
+  for (KindTable& table : kinds) table.before = table.agents;
   copied = true;
 }
 
 const Agent* World::seen(KindId kind, uint64_t id) const {
   if (outside) return outside(kind, id);
-  const std::vector<Agent>& agents = copied ? herds[kind].before : herds[kind].agents;
+  const std::vector<Agent>& agents = copied ? kinds[kind].before : kinds[kind].agents;
   const auto found = first_from(agents, id);
   return found != agents.end() && found->id == id ? &*found : nullptr;
 }
 
 Agent* World::find(KindId kind, uint64_t id) {
-  std::vector<Agent>& agents = herds[kind].agents;
+  std::vector<Agent>& agents = kinds[kind].agents;
   const auto found = first_from(agents, id);
   return found != agents.end() && found->id == id ? &*found : nullptr;
 }
@@ -89,15 +89,15 @@ Point World::confined(Point point) const {
 
 uint64_t World::bytes() const {
   uint64_t total = 0;
-  for (KindId kind = 0; kind < herds.size(); ++kind) {
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
     total +=
-        (herds[kind].agents.size() + herds[kind].births.size()) * bytes_each(model.kinds[kind]);
+        (kinds[kind].agents.size() + kinds[kind].births.size()) * bytes_each(model.kinds[kind]);
   }
   return total;
 }
 
 void World::require_room_for(KindId kind, uint64_t more) const {
-  const uint64_t count = herds[kind].agents.size() + herds[kind].births.size() + more;
+  const uint64_t count = kinds[kind].agents.size() + kinds[kind].births.size() + more;
   require_room(model.kinds[kind].name, count, bytes() + more * bytes_each(model.kinds[kind]),
                memory_budget);
 }

@@ -16,7 +16,7 @@
 
 namespace droves::ref {
 
-struct Find {
+struct SenseHit {
   std::optional<uint64_t> id;
   float distance = 0;
   uint32_t count = 0;
@@ -25,7 +25,7 @@ struct Find {
 };
 
 /// The running action. All but `action` goes back to its default when that ends.
-struct Activity {
+struct RunningAction {
   std::optional<uint32_t> action;
   Status status = Status::Idle;
   uint32_t performed = 0;
@@ -53,7 +53,7 @@ struct Point {
 };
 
 /// What `conceive` keeps of the other parent.
-struct Sire {
+struct Mate {
   bool present = false;
   std::vector<DoubleFloat> slots;  ///< Only the genes are filled in.
   std::vector<uint8_t> dna;
@@ -67,15 +67,15 @@ struct Agent {
   uint32_t generation = 0;
   uint32_t index = 0;
   float moved = 0;
-  Activity activity;
+  RunningAction current;
   std::vector<uint32_t> ready_at;  ///< By action.
   std::vector<bool> refused;       ///< Likewise.
   uint32_t queued_at = 0;
-  std::vector<uint32_t> places;  ///< By tree node, as `Field::Role::Cursor` says.
+  std::vector<uint32_t> cursors;  ///< By tree node, as `Field::Role::Cursor` says.
   std::optional<uint32_t> order;
   std::vector<Reference> links;
   std::vector<DoubleFloat> tallies;
-  Sire sire;
+  Mate mate;
 
   // For the books: the action that it last gave up for another, and when.
   std::optional<uint32_t> former;
@@ -84,10 +84,10 @@ struct Agent {
   // These last for one tick.
   bool dead = false;
   uint32_t cause = UINT32_MAX;
-  std::vector<Find> hits;
+  std::vector<SenseHit> hits;
   std::vector<DoubleFloat> sums;
-  Point goal;                      ///< The action's goal, `reach` and `speed`, as Move began.
-  std::optional<Point> goal_rest;  ///< What `goal` lacks of a fine point.
+  Point goal;                     ///< The action's goal, `reach` and `speed`, as Move began.
+  std::optional<Point> goal_low;  ///< What `goal` lacks of a fine point.
   float reach = 0;
   float speed = 0;
   float radius = 0;       ///< As Move began.
@@ -96,7 +96,7 @@ struct Agent {
   float free = 0;
   bool lost_seat = false;  ///< While it decides once more.
 
-  Point place() const { return {slots[kX].high, slots[kY].high}; }
+  Point position() const { return {slots[kX].high, slots[kY].high}; }
 };
 
 /// An agent with every value at zero.
@@ -122,7 +122,7 @@ struct Write {
 };
 
 /// A value that is checked only if the child that it is meant for is born.
-struct Gift {
+struct BirthValue {
   DoubleFloat value = {};
   SiteId site = 0;
 };
@@ -132,19 +132,19 @@ struct Birth {
   std::optional<KindId> parent_kind;  ///< None for the world.
   uint64_t parent_id = 0;
   uint32_t index = 0;
-  std::map<uint32_t, Gift> arguments = {};  ///< By slot.
+  std::map<uint32_t, BirthValue> arguments = {};  ///< By slot.
   std::map<uint32_t, Reference> links = {};
   bool from_roster = false;
 
-  struct Heritage {
+  struct Inheritance {
     Agent parent;
-    std::map<uint32_t, std::pair<Gift, Gift>> chance_and_step;  ///< By slot.
-    Gift mutation;
+    std::map<uint32_t, std::pair<BirthValue, BirthValue>> chance_and_step;  ///< By slot.
+    BirthValue mutation;
   };
-  std::optional<Heritage> heritage = {};  ///< For `breed`.
+  std::optional<Inheritance> inheritance = {};  ///< For `breed`.
 };
 
-struct Herd {
+struct KindTable {
   uint64_t next_id = 0;
   uint64_t refused = 0;
   std::vector<Agent> agents;
@@ -159,13 +159,13 @@ struct World {
   Setup setup = {};
   Clock clock = {};
   std::vector<double> vars = {};
-  std::vector<Herd> herds = {};  ///< By kind.
+  std::vector<KindTable> kinds = {};  ///< By kind.
   std::vector<Write> writes = {};
   std::map<SiteId, Warning> warnings = {};
   bool day_ends = false;
   bool sensed = false;  ///< From Sense up to Commit.
   bool copied = false;  ///< While agents act at once, and so read each other's copies.
-  bool laying_grids = false;
+  bool creating_grids = false;
   std::optional<ActivityOptions> activity_options = {};
   std::vector<uint64_t> activity_counts = {};
   std::optional<ActivityIndex> activity_index = {};

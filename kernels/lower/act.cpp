@@ -135,7 +135,7 @@ class ActLowering {
     if (fails.is_zero()) return kFalse;
     const Scope failing = keys.where(fails);
     cool_down(failing, index);
-    note(keys.code, failing.used, ActionCounter::OutOfPatience);
+    record(keys.code, failing.used, ActionCounter::OutOfPatience);
     return failing.used;
   }
 
@@ -145,7 +145,7 @@ class ActLowering {
     const std::vector<Scope> running = activity.running_keys();
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
-    note(code, receipt.lost(code), ActionCounter::LostClaim);
+    record(code, receipt.lost(code), ActionCounter::LostClaim);
     const Value begins = activity.has(Status::Chosen);
 
     std::vector<Scope> performing;
@@ -160,7 +160,7 @@ class ActLowering {
       performs = performs | keys.used;
       if (fixes_target(actions[i])) activity.fix_target(keys);
     }
-    note(code, performs, ActionCounter::Performing);
+    record(code, performs, ActionCounter::Performing);
     const Value performed = plus(activity.get(Role::Performed), whole(1));
     activity.set_if(performs, Role::Status, status_word(Status::Performing));
     activity.set_if(performs, Role::Waited, {});
@@ -174,7 +174,8 @@ class ActLowering {
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
       if (claims_to_begin(actions[i])) {
-        pending_.claims.honour(keys.where(begins), actions[i].claim, stake, pending_.mail, true);
+        pending_.claims.apply_grant(keys.where(begins), actions[i].claim, stake, pending_.mail,
+                                    true);
       }
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
       dies = dies | lower_statements(keys, actions[i].during, pending_);
@@ -184,7 +185,7 @@ class ActLowering {
       ends = ends | finishing;
       if (kills(actions[i])) strikes = strikes | finishing;
     }
-    note(code, is_over, ActionCounter::Finished);
+    record(code, is_over, ActionCounter::Finished);
     activity.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     // Without a lottery between the two programs, a device keeps this in a register.
@@ -214,7 +215,7 @@ class ActLowering {
     const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
     const Stake& stake = stakes_[code.owner.value()];
     const Receipt& receipt = stake.receipt;
-    note(code, receipt.lost(code), ActionCounter::LostClaim);
+    record(code, receipt.lost(code), ActionCounter::LostClaim);
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
@@ -228,18 +229,18 @@ class ActLowering {
           lowest = {lowest.low | ticket.low, lowest.high | ticket.high};
         }
         wins = same(lowest, keys.ticket("[kill]"));
-        note(code, keys.used & !wins, ActionCounter::LostKill);
+        record(code, keys.used & !wins, ActionCounter::LostKill);
       }
       const Scope winner = keys.where(wins);
       if (claims_to_finish(actions[i])) {
         Activity(code).note_refusal(i, receipt.won(code), receipt.lost(code));
-        pending_.claims.honour(winner, actions[i].claim, stake, pending_.mail);
+        pending_.claims.apply_grant(winner, actions[i].claim, stake, pending_.mail);
       }
       dies = dies | lower_statements(winner, actions[i].finish, pending_);
       cool_down(winner, i);
       succeeds = succeeds | winner.used;
     }
-    note(code, succeeds, ActionCounter::Finished);
+    record(code, succeeds, ActionCounter::Finished);
     advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
     Activity(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));

@@ -33,7 +33,7 @@ void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter coun
   code.scatter(reports.ids, row, Scope{code}.id());
 }
 
-void note_idling(Builder& code, Value idle) {
+void record_idling(Builder& code, Value idle) {
   const ActivityIndex& index = code.layout().activity_index;
   const KindId kind = code.owner.value();
   count(code, idle, whole(index.idle(kind)));
@@ -50,7 +50,7 @@ void note_idling(Builder& code, Value idle) {
 
 }  // namespace
 
-void note(Builder& code, Value when, ActionCounter counter, std::optional<Value> action) {
+void record(Builder& code, Value when, ActionCounter counter, std::optional<Value> action) {
   const Value number = minus(action ? *action : Activity(code).get(Role::Action), whole(1));
   const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
   count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)));
@@ -60,11 +60,11 @@ void note(Builder& code, Value when, ActionCounter counter, std::optional<Value>
   if (counter == ActionCounter::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
 }
 
-void note_decision(Builder& code, Value earlier) {
+void record_decision(Builder& code, Value earlier) {
   const Activity activity(code);
   const KindLayout& own = code.columns();
-  note_idling(code, !activity.running());
-  note(code, activity.running(), ActionCounter::Running);
+  record_idling(code, !activity.running());
+  record(code, activity.running(), ActionCounter::Running);
   const Value action = activity.get(Role::Action);
   const Value changed = activity.running() & !same(action, earlier);
   const Value tick = code.of_world(code.layout().world.tick);
@@ -73,12 +73,13 @@ void note_decision(Builder& code, Value earlier) {
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (code.kind().actions[i].move == Move::To) counts = counts | same(action, whole(i + 1));
   }
-  note(code, changed & counts & same(action, code.get(own.former)) & soon, ActionCounter::Flipped);
+  record(code, changed & counts & same(action, code.get(own.former)) & soon,
+         ActionCounter::Flipped);
   code.set_if(changed, own.former, earlier);
   code.set_if(changed, own.changed_at, tick);
 }
 
-void note_cause(Builder& code, Remote dying, uint32_t cause) {
+void record_cause(Builder& code, Remote dying, uint32_t cause) {
   const ColumnId column = code.layout().kinds[dying.kind].cause;
   if (column != kNoColumn) code.effect(Code::Lower, column, dying.ref, whole(cause));
 }

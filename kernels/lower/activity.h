@@ -7,11 +7,11 @@
 namespace droves::kernels {
 
 /// Of this action, given plus 1, or of the last one chosen.
-void note(Builder& code, Value when, ActionCounter counter, std::optional<Value> action = {});
+void record(Builder& code, Value when, ActionCounter counter, std::optional<Value> action = {});
 /// How Decide has left each agent, given the action that was running before it, plus 1.
-void note_decision(Builder& code, Value earlier);
+void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
-void note_cause(Builder& code, Remote dying, uint32_t cause);
+void record_cause(Builder& code, Remote dying, uint32_t cause);
 Stage lower_death_notes(const Model& model, Plan& plan);
 /// Works out `CommitPlan::most_reports`, once all the notes have been made.
 void limit_reports(Plan& plan, KindId kind);

@@ -119,7 +119,7 @@ Value advance(Builder& code, uint32_t index, Value on_path) {
 }  // namespace
 
 void think_by_tree(const Thinker& thinker) {
-  thinker.take_up(thinker.scope.used, Descent(thinker).run());
+  thinker.start_action(thinker.scope.used, Descent(thinker).run());
 }
 
 void advance_tree(Builder& code, Value finished) {

@@ -210,14 +210,14 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
     const Remote linked = {code_.kind().links[link].of, child.carry(caller.ref_of(to))};
     give(own.column(Role::Link, link), mine, if_living(code_, linked));
   }
-  if (statement.from_roster) enrol(mine);
+  if (statement.from_roster) apply_roster(mine);
   for (const Field& field : own.fields) {
     if (breeds && is_mate_field(field.role))
       from.set_if(caller.used, own.column(field.role, field.index), {});
   }
 }
 
-void Nursery::enrol(Value when) {
+void Nursery::apply_roster(Value when) {
   const KindLayout& own = code_.columns();
   const Value ref = only_if(when, plus(code_.get(own.column(Role::Index)), whole(1)));
   for (size_t i = 0; i < own.fields.size(); ++i) {
@@ -306,7 +306,7 @@ Scope Nursery::deliver() {
                                       declared.start.site);
     code_.set_if(kTrue, NumberColumns{high, low},
                  child.fitted(slot, {given_or(high, start.high), given_or(low, start.low)}));
-    if (slot <= kY && ++coordinates == 2) go_ashore(code_);
+    if (slot <= kY && ++coordinates == 2) leave_blocked_tile(code_);
   }
   return child;
 }

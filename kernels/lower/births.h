@@ -33,7 +33,7 @@ class Nursery {
   void give_slot(uint32_t slot, Value when, Number value);
   /// `replaced` says, by slot, where an argument stands in for what would be inherited.
   void bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced);
-  void enrol(Value when);
+  void apply_roster(Value when);
 
   Builder code_;
   Value tag_;  ///< Of the statement that asked for this child.

@@ -14,7 +14,7 @@ struct Thinker {
   Value may_choose(uint32_t action) const;
   /// Runs `choice`, an action plus 1, where `when` holds. It goes on if it is running already, and
   /// for 0 the agent idles.
-  void take_up(Value when, Value choice) const;
+  void start_action(Value when, Value choice) const;
 };
 
 void think_by_score(const Thinker& thinker);

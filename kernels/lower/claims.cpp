@@ -66,15 +66,15 @@ Value Claims::spare_slots(Builder& code, Remote owner, const Bag& bag) {
   for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
     const uint32_t slot = bag.first + good;
     Value held = code.follow(code.layout().kinds[owner.kind].columns[slot], owner.ref);
-    if (const auto stock = vars_.find({owner.kind, slot}); stock != vars_.end()) {
-      held = narrow(with_earlier(widen(held), code.follow_sum(stock->second.added, owner.ref)));
+    if (const auto resource = vars_.find({owner.kind, slot}); resource != vars_.end()) {
+      held = narrow(with_earlier(widen(held), code.follow_sum(resource->second.added, owner.ref)));
     }
     spare = spare - ceil(held / Scope{code}.value(bag.stacks[good]));
   }
   return spare;
 }
 
-Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& stock) {
+Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& resource) {
   Builder& code = claimant.code;
   const Owner owner = owner_of(claim);
   const Scope asking = claimant.where(nonzero(ref));
@@ -92,17 +92,17 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
         const Long earlier =
             select(adds, code.follow_sum(var.added, at), code.follow_sum(var.taken, at));
         Bid bid = {.made = picked.used,
-                   .stock = whole(var.number),
+                   .resource = whole(var.number),
                    .owner = ref,
                    .amount = amount,
                    .base = with_earlier(held, earlier),
                    .least = code.follow(var.least, at),
                    .most = code.follow(var.most, at),
                    .is_rounded = owner ? kTrue : kFalse};
-        stock = select(picked.used, bid.stock, stock);
+        resource = select(picked.used, bid.resource, resource);
         if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
           const Bag& bag = model_.kinds[*owner].bags[*in];
-          bid.stock = select(adds, whole(var_stock(owner, bag.first).number), bid.stock);
+          bid.resource = select(adds, whole(var_stock(owner, bag.first).number), bid.resource);
           bid.good = only_if(adds, whole(slot - bag.first + 1));
           bid.stack = claimant.value(bag.stacks[slot - bag.first]);
           bid.spare = spare_slots(code, {*owner, ref}, bag);
@@ -114,24 +114,24 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
 
 Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref) {
   Builder& code = claimant.code;
-  const Stock& stock = link_stock(code.owner.value(), claim.index);
-  const Long holders = compute_long(Code::WholeToWide, code.follow_long(stock.holders, ref).low);
+  const Stock& resource = link_stock(code.owner.value(), claim.index);
+  const Long holders = compute_long(Code::WholeToWide, code.follow_long(resource.holders, ref).low);
   // One who points there already takes no more room.
   const Value moves =
       !same(code.as_begun(code.columns().column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),
-          .stock = whole(stock.number),
+          .resource = whole(resource.number),
           .owner = ref,
           .amount = {moves},
-          .base = with_earlier(holders, code.follow_sum(stock.added, ref)),
+          .base = with_earlier(holders, code.follow_sum(resource.added, ref)),
           .least = {-maths::infinity()},
-          .most = code.follow(stock.most, ref)};
+          .most = code.follow(resource.most, ref)};
 }
 
 Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doomed& doomed) {
   Bid all;
   Value made = kFalse;
-  Value stock;
+  Value resource;
   Value owner;
   std::map<uint32_t, Value> proposals;  // By link.
   for (const auto& [claimant, claim] : attempts) {
@@ -142,8 +142,9 @@ Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doom
       if (is_mutual(code, statement)) {
         proposals[statement.index] = proposals[statement.index] | ref;
       } else {
-        all.merge(statement.type == Type::SetLink ? bid_for_link(claimant, statement, ref)
-                                                  : bid_for_var(claimant, statement, ref, stock));
+        all.merge(statement.type == Type::SetLink
+                      ? bid_for_link(claimant, statement, ref)
+                      : bid_for_var(claimant, statement, ref, resource));
       }
     }
   }
@@ -152,7 +153,7 @@ Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doom
   if (!contest_) contest_.emplace(model_, plan_);
   const Receipt receipt = contest_->enter(code, "[claim]", all);
   for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, receipt, opening_);
-  return {receipt, code.hand_over(stock), code.hand_over(owner)};
+  return {receipt, code.hand_over(resource), code.hand_over(owner)};
 }
 
 void Claims::hold(Stage& stage) {
@@ -161,18 +162,18 @@ void Claims::hold(Stage& stage) {
   pairing_.decide(stage);
 }
 
-void Claims::remember(Builder& code, Owner owner, Stock& stock, Value ref, Number amount) {
-  for (ColumnId* sum : {&stock.taken, &stock.added}) {
+void Claims::remember(Builder& code, Owner owner, Stock& resource, Value ref, Number amount) {
+  for (ColumnId* sum : {&resource.taken, &resource.added}) {
     if (*sum != kNoColumn) continue;
     *sum = plan_.layout.add(plan_.layout.table_of(owner), kSumWords);
     opening_.steps.emplace_back(Fill{*sum, 0});
   }
-  code.add_to_sum(stock.added, only_if(amount.high > 0.0F, ref), amount);
-  code.add_to_sum(stock.taken, only_if(amount.high <= 0.0F, ref), amount);
+  code.add_to_sum(resource.added, only_if(amount.high > 0.0F, ref), amount);
+  code.add_to_sum(resource.taken, only_if(amount.high <= 0.0F, ref), amount);
 }
 
-void Claims::honour(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
-                    bool early) {
+void Claims::apply_grant(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
+                         bool early) {
   Builder& code = winner.code;
   const Value ref = only_if(winner.used, code.get(stake.owner));
   const Number amount = code.get(stake.receipt.amount);
@@ -186,10 +187,10 @@ void Claims::honour(const Scope& winner, const Claim& claim, const Stake& stake,
       continue;
     }
     for (uint32_t slot = statement.index; slot < statement.index + statement.span; ++slot) {
-      Stock& stock = var_stock(owner, slot);
-      const Value at = only_if(same(code.get(stake.stock), whole(stock.number)), ref);
+      Stock& resource = var_stock(owner, slot);
+      const Value at = only_if(same(code.get(stake.resource), whole(resource.number)), ref);
       mail.add(code, owner, slot, at, amount);
-      if (early) remember(code, owner, stock, at, amount);
+      if (early) remember(code, owner, resource, at, amount);
     }
   }
 }

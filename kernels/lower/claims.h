@@ -20,7 +20,7 @@ struct Attempt {
 /// What a later program needs to honour an agent's claim.
 struct Stake {
   Receipt receipt;
-  Kept stock;
+  Kept resource;
   Kept owner;
 };
 
@@ -37,8 +37,8 @@ class Claims {
   void hold(Stage& stage);
   /// Makes the write of a claim that was won where the scope is used. If `early`, a later round of
   /// this phase allows for it.
-  void honour(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
-              bool early = false);
+  void apply_grant(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
+                   bool early = false);
 
   /// The steps that must open the stage. They read nobody else, and must not be redirected by
   /// `read_as_begun`.
@@ -59,10 +59,10 @@ class Claims {
 
   Stock& var_stock(Owner owner, uint32_t slot);
   Stock& link_stock(KindId kind, uint32_t link);
-  Bid bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& stock);
+  Bid bid_for_var(const Scope& claimant, const Statement& claim, Value ref, Value& resource);
   Bid bid_for_link(const Scope& claimant, const Statement& claim, Value ref);
   Value spare_slots(Builder& code, Remote owner, const Bag& bag);
-  void remember(Builder& code, Owner owner, Stock& stock, Value ref, Number amount);
+  void remember(Builder& code, Owner owner, Stock& resource, Value ref, Number amount);
 
   const Model& model_;
   Plan& plan_;

@@ -19,9 +19,9 @@ void drop_failed_actions(Builder& code) {
     const Value has_no_way = activity.is_allowed(i, begun) & !activity.has_way(i);
     has_no_target = has_no_target | (activity.runs(i) & has_no_way);
   }
-  note(code, has_no_target, ActionCounter::NoTarget);
-  note(code, fails & (!has_no_target) & begun, ActionCounter::Keep);
-  note(code, fails & (!has_no_target) & !begun, ActionCounter::When);
+  record(code, has_no_target, ActionCounter::NoTarget);
+  record(code, fails & (!has_no_target) & begun, ActionCounter::Keep);
+  record(code, fails & (!has_no_target) & !begun, ActionCounter::When);
   activity.reset(fails, status_word(Status::Idle));
 }
 
@@ -34,11 +34,11 @@ void take_orders(Builder& code) {
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     obeys = obeys | (same(order, whole(i + 1)) & agent.may_choose(i));
   }
-  agent.take_up(obeys, order);
+  agent.start_action(obeys, order);
   activity.set_if(obeys, Role::Ordered, whole(1));
   activity.set_if(kTrue, Role::Order, {});
-  note(code, obeys, ActionCounter::Ordered);
-  note(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
+  record(code, obeys, ActionCounter::Ordered);
+  record(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
   const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
   for (uint32_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes) activity.set_if(obeys, Role::Cursor, {}, i);
@@ -54,7 +54,7 @@ Value wake(Builder& code) {
   const Value running = activity.running();
   const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
   const Value rethink = agent.where(running).count(code.kind().brain.rethink);
-  return agent.used & ((!running) | sees_its_chance(code) |
+  return agent.used & ((!running) | can_retry_seat(code) |
                        compute(Code::IsMultiple, turn.low, turn.high, rethink));
 }
 
@@ -88,7 +88,7 @@ class DecideLowering {
     }
     for (const auto& [kind, column] : earlier) {
       Builder code(model_, plan_, kind);
-      note_decision(code, code.get(column));
+      record_decision(code, code.get(column));
       code.finish_into(stage_);
     }
     read_as_begun(plan_.layout, stage_);
@@ -147,12 +147,12 @@ Value Thinker::may_choose(uint32_t action) const {
                                                               !activity.is_held_back(action)));
 }
 
-void Thinker::take_up(Value when, Value choice) const {
+void Thinker::start_action(Value when, Value choice) const {
   Builder& code = scope.code;
   const Activity activity(code);
   const Value changes = when & !(activity.running() & same(choice, activity.get(Role::Action)));
-  note(code, changes & activity.running(), ActionCounter::Interrupted);
-  note(code, changes & nonzero(choice), ActionCounter::Chosen, choice);
+  record(code, changes & activity.running(), ActionCounter::Interrupted);
+  record(code, changes & nonzero(choice), ActionCounter::Chosen, choice);
   activity.reset(changes, only_if(choice, status_word(Status::Chosen)));
   activity.set_if(changes & nonzero(choice), Role::Action, choice);
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {

@@ -158,7 +158,8 @@ ColumnId count_holders(const Model& model, Plan& plan, KindId kind, uint32_t lin
   return holders;
 }
 
-void part_the_forsaken(const Model& model, Plan& plan, KindId kind, uint32_t link, Stage& stage) {
+void clear_one_sided_links(const Model& model, Plan& plan, KindId kind, uint32_t link,
+                           Stage& stage) {
   Builder code(model, plan, kind);
   const ColumnId column = code.columns().column(Role::Link, link);
   code.set(column,

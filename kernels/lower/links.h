@@ -15,7 +15,8 @@ Value if_living(Builder& code, Remote agent);
 ColumnId count_holders(const Model& model, Plan& plan, KindId kind, uint32_t link,
                        const std::function<Value(Builder&)>& counts, Stage& stage);
 /// Empties a mutual link wherever its other end does not point back.
-void part_the_forsaken(const Model& model, Plan& plan, KindId kind, uint32_t link, Stage& stage);
+void clear_one_sided_links(const Model& model, Plan& plan, KindId kind, uint32_t link,
+                           Stage& stage);
 
 // These follow a commit's sorts.
 /// The lottery for the limited links of the newborn.

@@ -26,7 +26,7 @@ Long pool_key(const Bid& bid, Value adds, Value lot) {
     return only_if(truth, whole(1U << (bit - 32)));
   };
   return {bid.owner << kLotBits | lot >> (32 - kLotBits),
-          bid.stock << (kStockShift - 32) | flag(adds, kAddsBit) |
+          bid.resource << (kStockShift - 32) | flag(adds, kAddsBit) |
               flag(bid.is_rounded, kRoundedBit) | bid.owner >> (32 - kLotBits)};
 }
 
@@ -38,7 +38,7 @@ void Bid::merge(const Bid& other) {
     return;
   }
   for (const auto part :
-       {&Bid::stock, &Bid::owner, &Bid::is_rounded, &Bid::good, &Bid::stack, &Bid::spare}) {
+       {&Bid::resource, &Bid::owner, &Bid::is_rounded, &Bid::good, &Bid::stack, &Bid::spare}) {
     this->*part = select(other.made, other.*part, this->*part);
   }
   for (const auto part : {&Bid::amount, &Bid::least, &Bid::most})

@@ -11,7 +11,7 @@ namespace droves::kernels {
 struct Bid {
   Value made = {};  ///< A truth. Where it is false, the rest may be anything.
   /// Which var or link, or which kind's seats: a whole number below `limits::kClaims`.
-  Value stock = {};
+  Value resource = {};
   Value owner = {};  ///< A ref. A bid for nobody's loses.
   Number amount = {};
   Long base = {};  ///< What the pool holds, as a float64.

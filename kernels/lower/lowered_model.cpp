@@ -131,7 +131,7 @@ Plan::Plan(const Model& model, const Shape& shape)
   metrics = lower_metrics(model, *this);
   burial = lower_moment(model, *this, Moment::Death, nurseries);
   burial.append(lower_death_notes(model, *this));
-  landfall = for_each_kind(model, *this, go_ashore);
+  landfall = for_each_kind(model, *this, leave_blocked_tile);
   housing = lower_housing(model, *this);
   tallies = lower_tallies(model, *this, false);
   due_tallies = shape.many_worlds ? lower_tallies(model, *this, true) : tallies;

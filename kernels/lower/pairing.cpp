@@ -60,7 +60,7 @@ void Pairing::settle(Stage& stage) const {
                 code.columns().column(Field::Role::Link, end.second), accepted);
     code.finish_into(stage);
   }
-  for (const auto& [kind, link] : touched_) part_the_forsaken(model_, plan_, kind, link, stage);
+  for (const auto& [kind, link] : touched_) clear_one_sided_links(model_, plan_, kind, link, stage);
 }
 
 }  // namespace droves::kernels

@@ -120,7 +120,7 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
 void adopt_plans(Builder& code, const PlanJob& job) {
   const Thinker agent{{code}};
   const Value goal = code.get(job.new_goal);
-  agent.take_up(nonzero(goal), code.get(job.action));
+  agent.start_action(nonzero(goal), code.get(job.action));
   Activity(code).set_if(goal, Role::Goal, goal);
   code.warn(code.get(job.cut_short), code.kind().brain.search_site.value(), agent.scope.id());
 }

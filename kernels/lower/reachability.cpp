@@ -88,7 +88,7 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
          (offshore <= reach * reach);
 }
 
-void go_ashore(Builder& code) {
+void leave_blocked_tile(Builder& code) {
   if (!code.kind().nav) return;
   const Point shore = Spot(code, *code.kind().nav, Scope{code}.place()).ashore();
   for (const auto& [axis, place] : {std::pair{kX, shore.x}, {kY, shore.y}}) {

@@ -14,6 +14,6 @@ Footing take_footing(Builder& code, uint32_t nav, bool with_offshore);
 Value can_reach(const Scope& keys, const Action& action, Value running);
 
 /// Moves an agent that is on a blocked tile to its shore.
-void go_ashore(Builder& code);
+void leave_blocked_tile(Builder& code);
 
 }  // namespace droves::kernels

@@ -47,7 +47,7 @@ Value lacks_seat(Builder& code, Seat when) {
 Bid bid_for_seat(Builder& code, Remote target, Value made) {
   const KindLayout& owners = code.layout().kinds[target.kind];
   return {.made = made,
-          .stock = whole(target.kind),
+          .resource = whole(target.kind),
           .owner = target.ref,
           .amount = {1.0F},
           .base = compute_long(Code::WholeToWide, code.follow_long(owners.held, target.ref).low),
@@ -79,7 +79,7 @@ void review_queueing(Builder& code, Value has_thought) {
                   select(stands_by, select(since, since, next_tick(code)), only_if(waits, since)));
 }
 
-Value sees_its_chance(Builder& code) {
+Value can_retry_seat(Builder& code) {
   const Activity activity(code);
   Value sees = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
@@ -148,7 +148,7 @@ Value Seating::settle(Builder& code) const {
   activity.set_if(receipt.lost(code), Role::QueuedAt, select(since, since, next_tick(code)));
   activity.set_if(receipt.won(code), Role::QueuedAt, {});
   activity.set_if(receipt.won(code), Role::Seated, whole(1));
-  note(code, receipt.lost(code), ActionCounter::NoSeat);
+  record(code, receipt.lost(code), ActionCounter::NoSeat);
   activity.reset(receipt.lost(code), status_word(Status::Idle));
   return receipt.lost(code);
 }

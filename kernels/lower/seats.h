@@ -15,7 +15,7 @@ Stage lower_free_seats(const Model& model, Plan& plan);
 /// idle for lack of anywhere to sit is to wait for one too.
 void review_queueing(Builder& code, Value has_thought);
 /// Where one that waits could now have a seat, and so thinks even if it is busy.
-Value sees_its_chance(Builder& code);
+Value can_retry_seat(Builder& code);
 
 /// One lottery, for the actions that take their seats in one way.
 class Seating {

@@ -98,12 +98,13 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::WriteWorld: pending.mail.post(scope, statement); break;
     case Statement::Type::SetLink: set_link(scope, statement, pending); break;
     case Statement::Type::Die:
-      note_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())}, statement.index);
+      record_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())},
+                   statement.index);
       return scope.used;
     case Statement::Type::Kill:
       for (const auto& [kind, ref] : scope.targets) {
         mark_dead(code, kind, only_if(scope.used, ref));
-        note_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
+        record_cause(code, {kind, only_if(scope.used, ref)}, statement.index);
       }
       break;
     case Statement::Type::Conceive: conceive(scope, statement.whom); break;
@@ -154,7 +155,7 @@ void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
     }
     const Stake& stake = pending.stakes.at(&rule);
     const Scope winner = scope.where(stake.receipt.won(scope.code));
-    pending.claims.honour(winner, rule.claim, stake, pending.mail);
+    pending.claims.apply_grant(winner, rule.claim, stake, pending.mail);
     died = died | lower_statements(winner, rule.body, pending);
   }
   mark_dead(scope.code, scope.code.owner.value(), only_if(died, scope.code.own_ref()));

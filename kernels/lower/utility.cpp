@@ -137,7 +137,7 @@ std::pair<Value, Value> choose(const Scope& thinker, const std::vector<Option>& 
 void think_by_score(const Thinker& thinker) {
   const auto [options, first] = score_options(thinker);
   const auto [choice, drawn] = choose(thinker.scope, options, first);
-  thinker.take_up(thinker.scope.used, choice);
+  thinker.start_action(thinker.scope.used, choice);
   Activity(thinker.scope.code).set_if(thinker.scope.used & drawn, Role::Leader, first.action);
 }
 
