@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/cuda/card.h"
+#include "kernels/cuda/executor.h"
 
 namespace droves::kernels::gpu {
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <unordered_map>
 
-#include "kernels/cuda/card.h"
+#include "kernels/cuda/executor.h"
 
 namespace droves::kernels::gpu {
 

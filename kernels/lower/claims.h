@@ -6,7 +6,7 @@
 #include <span>
 
 #include "kernels/lower/lottery.h"
-#include "kernels/lower/mail.h"
+#include "kernels/lower/deferred_writes.h"
 #include "kernels/lower/pairing.h"
 
 namespace droves::kernels {

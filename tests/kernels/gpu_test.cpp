@@ -3,7 +3,7 @@
 
 #include "host/sim/simulation.h"
 #include "host/verify/benchmark.h"
-#include "kernels/cuda/mock_card.h"
+#include "kernels/cuda/mock_executor.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"
 #include "tests/scenario/make_setup.h"

@@ -1,7 +1,7 @@
 // The parts of engines.h that need CUDA. ../without_cuda.cpp stands in for them in other builds.
 #include <utility>
 
-#include "kernels/cuda/driver/cuda_card.h"
+#include "kernels/cuda/driver/cuda_executor.h"
 #include "kernels/cuda/gpu.h"
 #include "kernels/cuda/ptx/kernel_writer.h"
 #include "kernels/engines.h"

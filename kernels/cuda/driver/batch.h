@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "kernels/cuda/card.h"
+#include "kernels/cuda/executor.h"
 #include "kernels/cuda/driver/api.h"
 
 namespace droves::kernels::gpu {

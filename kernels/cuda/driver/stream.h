@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "kernels/cuda/driver/batch.h"
-#include "kernels/cuda/driver/device.h"
+#include "kernels/cuda/driver/context.h"
 
 namespace droves::kernels::gpu {
 

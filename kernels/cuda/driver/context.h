@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/cuda/card.h"
+#include "kernels/cuda/executor.h"
 #include "kernels/cuda/driver/api.h"
 
 namespace droves::kernels::gpu {

@@ -1,4 +1,4 @@
-#include "kernels/cuda/mock_card.h"
+#include "kernels/cuda/mock_executor.h"
 
 #include <algorithm>
 #include <cstring>

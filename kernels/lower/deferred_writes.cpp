@@ -1,4 +1,4 @@
-#include "kernels/lower/mail.h"
+#include "kernels/lower/deferred_writes.h"
 
 #include <ranges>
 

@@ -10,7 +10,7 @@
 #include <map>
 #include <vector>
 
-#include "kernels/cuda/card.h"
+#include "kernels/cuda/executor.h"
 
 namespace droves::kernels::gpu {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/cuda/driver/device.h"
+#include "kernels/cuda/driver/context.h"
 
 namespace droves::kernels::gpu {
 

@@ -1,4 +1,4 @@
-#include "kernels/cuda/driver/device.h"
+#include "kernels/cuda/driver/context.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/cuda/driver/cuda_card.h"
+#include "kernels/cuda/driver/cuda_executor.h"
 
 #include <algorithm>
 #include <cstring>
