@@ -30,21 +30,21 @@ std::vector<uint32_t> schedule(const std::vector<Node>& nodes) {
 
 /// Two instructions that one can do. Its inputs are the inner one's, then the outer one's others.
 struct Fusion {
-  Code inner;
-  Code outer;
-  Code both;
+  Opcode inner;
+  Opcode outer;
+  Opcode both;
 };
 
 constexpr std::array<Fusion, 9> kFusions = {{
-    {Code::BitAnd, Code::BitAnd, Code::AndAnd},
-    {Code::BitOr, Code::BitOr, Code::OrOr},
-    {Code::BitAnd, Code::BitOr, Code::AndOr},
-    {Code::BitOr, Code::BitAnd, Code::OrAnd},
-    {Code::BitXor, Code::BitAnd, Code::XorAnd},
-    {Code::WholeEqual, Code::BitAnd, Code::EqualAnd},
-    {Code::WholeLess, Code::BitAnd, Code::LessAnd},
-    {Code::BitAnd, Code::Select, Code::AndSelect},
-    {Code::WholeEqual, Code::Select, Code::EqualSelect},
+    {Opcode::BitAnd, Opcode::BitAnd, Opcode::AndAnd},
+    {Opcode::BitOr, Opcode::BitOr, Opcode::OrOr},
+    {Opcode::BitAnd, Opcode::BitOr, Opcode::AndOr},
+    {Opcode::BitOr, Opcode::BitAnd, Opcode::OrAnd},
+    {Opcode::BitXor, Opcode::BitAnd, Opcode::XorAnd},
+    {Opcode::WholeEqual, Opcode::BitAnd, Opcode::EqualAnd},
+    {Opcode::WholeLess, Opcode::BitAnd, Opcode::LessAnd},
+    {Opcode::BitAnd, Opcode::Select, Opcode::AndSelect},
+    {Opcode::WholeEqual, Opcode::Select, Opcode::EqualSelect},
 }};
 
 /// Most of a brain is masks, whose instructions cost more to fetch and store than to work out.
@@ -58,7 +58,7 @@ std::vector<Node> fused(std::vector<Node> nodes) {
   }
   for (const uint32_t i : needed) {
     Node& node = nodes[i];
-    for (size_t side = 0; side < (node.code == Code::Select ? 1 : 2); ++side) {
+    for (size_t side = 0; side < (node.code == Opcode::Select ? 1 : 2); ++side) {
       const Value arg = node.args[side];
       if (arg.is_literal() || uses[arg.word] != 1 || nodes[arg.word].uniform != node.uniform)
         continue;
@@ -78,10 +78,13 @@ std::vector<Node> fused(std::vector<Node> nodes) {
 class Assembler {
  public:
   explicit Assembler(const std::vector<Node>& nodes)
-      : nodes_(nodes), order_(schedule(nodes)), last_use_(nodes.size()), homes_(nodes.size()) {}
+      : nodes_(nodes),
+        order_(schedule(nodes)),
+        last_use_(nodes.size()),
+        register_of_(nodes.size()) {}
 
   Program run() {
-    survey();
+    find_lifetimes();
     program_.registers = static_cast<uint32_t>(program_.constants.size());
     for (size_t place = 0; place < order_.size(); ++place) emit(place);
     if (program_.registers > kMostRegisters) {
@@ -92,7 +95,7 @@ class Assembler {
 
  private:
   /// Finds the constants, and how long each value must be kept.
-  void survey() {
+  void find_lifetimes() {
     for (size_t place = 0; place < order_.size(); ++place) {
       const Node& node = nodes_[order_[place]];
       if (writes_column(node.code)) first_write_.try_emplace(node.immediate, place);
@@ -114,7 +117,7 @@ class Assembler {
     return taken;
   }
 
-  bool can_lend(uint32_t load) const {
+  bool can_read_in_place(uint32_t load) const {
     const auto written = first_write_.find(nodes_[load].immediate);
     return written == first_write_.end() || written->second > last_use_[load];
   }
@@ -123,17 +126,17 @@ class Assembler {
     const uint32_t number = order_[place];
     const Node& node = nodes_[number];
     Instruction instruction{.code = node.code, .part = node.part, .immediate = node.immediate};
-    if (node.code == Code::Load && can_lend(number)) instruction.part = 1;
-    if (!is_effect(node.code)) instruction.out = homes_[number] = take_register();
+    if (node.code == Opcode::Load && can_read_in_place(number)) instruction.part = 1;
+    if (!is_effect(node.code)) instruction.out = register_of_[number] = take_register();
     for (size_t i = 0; i < node.args.size(); ++i) {
       const Value arg = node.args[i];
       instruction.in[i] =
-          arg.is_literal() ? static_cast<uint16_t>(constants_[arg.word]) : homes_[arg.word];
+          arg.is_literal() ? static_cast<uint16_t>(constants_[arg.word]) : register_of_[arg.word];
       if (arg.is_literal() || last_use_[arg.word] != place) continue;
       last_use_[arg.word] = 0;  // An input named twice is freed once.
-      free_.push_back(homes_[arg.word]);
+      free_.push_back(register_of_[arg.word]);
     }
-    if (node.uniform) ++program_.head;
+    if (node.uniform) ++program_.prologue;
     if (last_use_[number] == kForEver) program_.shared.push_back(instruction.out);
     program_.instructions.push_back(instruction);
   }
@@ -141,7 +144,7 @@ class Assembler {
   const std::vector<Node>& nodes_;
   std::vector<uint32_t> order_;
   std::vector<size_t> last_use_;
-  std::vector<uint16_t> homes_;
+  std::vector<uint16_t> register_of_;
   std::vector<uint16_t> free_;
   std::map<uint32_t, size_t> constants_;
   std::map<uint32_t, size_t> first_write_;  ///< By column.

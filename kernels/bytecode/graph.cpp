@@ -17,12 +17,12 @@ Known known(Value value) {
 
 bool is_truth(Value value) { return known(value) == Known::Truth; }
 
-bool is_one_of(Code code, std::initializer_list<Code> codes) {
+bool is_one_of(Opcode code, std::initializer_list<Opcode> codes) {
   return std::find(codes.begin(), codes.end(), code) != codes.end();
 }
 
-Known known_result(Code code, Value a, Value b, Value c) {
-  using enum Code;
+Known known_result(Opcode code, Value a, Value b, Value c) {
+  using enum Opcode;
   if (is_one_of(code, {Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual, WholeEqual,
                        WholeLess, IsMultiple, Holds, NotFinite, WideNotFinite, WideLess})) {
     return Known::Truth;
@@ -35,7 +35,7 @@ Known known_result(Code code, Value a, Value b, Value c) {
   return code == Select ? std::min(known(b), known(c)) : Known::Nothing;
 }
 
-float most_of(Value value) {
+float magnitude_bound(Value value) {
   if (value.is_literal()) {
     const float literal = from_bits(value.word);
     return maths::is_finite(literal) ? maths::abs(literal) : maths::infinity();
@@ -45,24 +45,26 @@ float most_of(Value value) {
   return std::min(node.most, node.known == Known::Truth ? 1 : std::numeric_limits<float>::max());
 }
 
-bool is_finite(Value value) { return maths::is_finite(most_of(value)); }
+bool is_finite(Value value) { return maths::is_finite(magnitude_bound(value)); }
 
 /// Rounding keeps numbers in order, so a result is bounded by the same sum on the bounds.
-float most_of_result(Code code, Value a, Value b, Value c) {
-  using enum Code;
-  if (code == Select) return std::max(most_of(b), most_of(c));
-  if (is_one_of(code, {Storable, Negate, Abs})) return most_of(a);
+float magnitude_bound_of_result(Opcode code, Value a, Value b, Value c) {
+  using enum Opcode;
+  if (code == Select) return std::max(magnitude_bound(b), magnitude_bound(c));
+  if (is_one_of(code, {Storable, Negate, Abs})) return magnitude_bound(a);
   if (code == Uniform) return 1;
   if (code == WholeToFloat) return 0x1p32F;
   if (!is_finite(a) || !is_finite(b)) return maths::infinity();
   if (code == Unit) return 1;
-  if (code == Add || code == Subtract) return most_of(a) + most_of(b);
-  if (code == Multiply) return most_of(a) * most_of(b);
-  if (code == Divide && b.is_literal() && most_of(b) != 0) return most_of(a) / most_of(b);
-  return code == Min || code == Max ? std::max(most_of(a), most_of(b)) : maths::infinity();
+  if (code == Add || code == Subtract) return magnitude_bound(a) + magnitude_bound(b);
+  if (code == Multiply) return magnitude_bound(a) * magnitude_bound(b);
+  if (code == Divide && b.is_literal() && magnitude_bound(b) != 0)
+    return magnitude_bound(a) / magnitude_bound(b);
+  return code == Min || code == Max ? std::max(magnitude_bound(a), magnitude_bound(b))
+                                    : maths::infinity();
 }
 
-uint32_t fold(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
+uint32_t fold(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
   using Function = uint32_t (*)(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
 #define DROVES_X(name, ...) &pure::name::of,
   static constexpr Function kFunctions[] = {DROVES_PURE_OPS(DROVES_X)};
@@ -77,38 +79,38 @@ std::optional<Value> beside(Value literal, Value a, Value b) {
   return std::nullopt;
 }
 
-const Node* node_if(Code code, Value value) {
+const Node* node_if(Opcode code, Value value) {
   const bool is = !value.is_literal() && value.graph->nodes()[value.word].code == code;
   return is ? &value.graph->nodes()[value.word] : nullptr;
 }
 
 /// A truth that says that a whole number is one of `size`, from `first` on.
-struct Among {
+struct RangeTest {
   Value number;
   uint32_t first = 0;
   uint32_t size = 0;
 };
 
-std::optional<Among> as_among(Value truth) {
-  if (const Node* same = node_if(Code::WholeEqual, truth); same && same->args[1].is_literal())
-    return Among{same->args[0], same->args[1].word, 1};
-  const Node* below = node_if(Code::WholeLess, truth);
-  const Node* minus = below ? node_if(Code::WholeSubtract, below->args[0]) : nullptr;
+std::optional<RangeTest> as_range_test(Value truth) {
+  if (const Node* same = node_if(Opcode::WholeEqual, truth); same && same->args[1].is_literal())
+    return RangeTest{same->args[0], same->args[1].word, 1};
+  const Node* below = node_if(Opcode::WholeLess, truth);
+  const Node* minus = below ? node_if(Opcode::WholeSubtract, below->args[0]) : nullptr;
   if (!minus || !below->args[1].is_literal() || !minus->args[1].is_literal()) return std::nullopt;
-  return Among{minus->args[0], minus->args[1].word, below->args[1].word};
+  return RangeTest{minus->args[0], minus->args[1].word, below->args[1].word};
 }
 
 /// `a | b` as one test, where they ask alike of neighbouring numbers. So "one of these hundred
 /// actions is running" costs no more than "one of these two".
 std::optional<Value> joined(Value a, Value b) {
-  const std::optional<Among> low = as_among(a);
-  const std::optional<Among> high = as_among(b);
+  const std::optional<RangeTest> low = as_range_test(a);
+  const std::optional<RangeTest> high = as_range_test(b);
   if (low && high && low->number.is(high->number) && low->first + low->size == high->first &&
       low->size < ~high->size)
     return below(minus(low->number, whole(low->first)), whole(low->size + high->size));
-  if (!node_if(Code::BitAnd, a) || !node_if(Code::BitAnd, b)) return std::nullopt;
-  const std::array left = node_if(Code::BitAnd, a)->args;
-  const std::array right = node_if(Code::BitAnd, b)->args;
+  if (!node_if(Opcode::BitAnd, a) || !node_if(Opcode::BitAnd, b)) return std::nullopt;
+  const std::array left = node_if(Opcode::BitAnd, a)->args;
+  const std::array right = node_if(Opcode::BitAnd, b)->args;
   for (const size_t shared : {0, 1}) {
     if (!left[shared].is(right[shared])) continue;
     const std::optional<Value> rest = joined(left[1 - shared], right[1 - shared]);
@@ -119,19 +121,19 @@ std::optional<Value> joined(Value a, Value b) {
 
 std::optional<Value> simplify_or(Value a, Value b) {
   if (const std::optional<Value> both = joined(a, b)) return both;
-  if (!node_if(Code::BitOr, a)) return std::nullopt;
-  const std::array earlier = node_if(Code::BitOr, a)->args;
+  if (!node_if(Opcode::BitOr, a)) return std::nullopt;
+  const std::array earlier = node_if(Opcode::BitOr, a)->args;
   const std::optional<Value> last = joined(earlier[1], b);
   return last ? std::optional(earlier[0] | *last) : std::nullopt;
 }
 
-std::optional<Value> simplify_bits(Code code, Value a, Value b) {
-  if (const auto rest = beside({}, a, b)) return code == Code::BitAnd ? Value{} : *rest;
-  if (code == Code::BitXor) return std::nullopt;
+std::optional<Value> simplify_bits(Opcode code, Value a, Value b) {
+  if (const auto rest = beside({}, a, b)) return code == Opcode::BitAnd ? Value{} : *rest;
+  if (code == Opcode::BitXor) return std::nullopt;
   if (a.is(b)) return a;
   const auto rest = beside(kTrue, a, b);
-  if (rest && is_truth(*rest)) return code == Code::BitAnd ? *rest : kTrue;
-  return code == Code::BitOr ? simplify_or(a, b) : std::nullopt;
+  if (rest && is_truth(*rest)) return code == Opcode::BitAnd ? *rest : kTrue;
+  return code == Opcode::BitOr ? simplify_or(a, b) : std::nullopt;
 }
 
 /// Whether `read` follows a ref, and `when` says that this ref is not 0. Nobody reads as 0 anyway.
@@ -139,8 +141,8 @@ bool is_read_if_somebody(Value when, Value read) {
   if (read.is_literal()) return false;
   const Node& test = when.graph->nodes()[when.word];
   const Node& follow = read.graph->nodes()[read.word];
-  return follow.code == Code::Follow && test.code == Code::WholeLess && test.args[0].is_zero() &&
-         test.args[1].is(follow.args[0]);
+  return follow.code == Opcode::Follow && test.code == Opcode::WholeLess &&
+         test.args[0].is_zero() && test.args[1].is(follow.args[0]);
 }
 
 std::optional<Value> simplify_select(Value when, Value yes, Value no) {
@@ -162,8 +164,8 @@ std::optional<Value> small_power(Value base, Value power) {
 }
 
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
-std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
-  using enum Code;
+std::optional<Value> simplify(Opcode code, Value a, Value b, Value c) {
+  using enum Opcode;
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
   if (code == Multiply) return beside(1.0F, a, b);
@@ -184,7 +186,7 @@ std::optional<Value> simplify(Code code, Value a, Value b, Value c) {
 
 }  // namespace
 
-Value compute(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
+Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
   Graph* graph = nullptr;
   for (const Value arg : {a, b, c, d}) graph = arg.is_literal() ? graph : arg.graph;
   if (graph == nullptr) return whole(fold(code, a, b, c, d, part));
@@ -193,13 +195,13 @@ Value compute(Code code, Value a, Value b, Value c, Value d, uint8_t part) {
             .args = {a, b, c, d},
             .part = part,
             .known = known_result(code, a, b, c),
-            .most = most_of_result(code, a, b, c)};
-  if (code == Code::Add && b.is_zero() && is_finite(a)) node.known = Known::Storable;
+            .most = magnitude_bound_of_result(code, a, b, c)};
+  if (code == Opcode::Add && b.is_zero() && is_finite(a)) node.known = Known::Storable;
   return graph->add(node);
 }
 
 Value Graph::add(Node node) {
-  node.uniform = !is_one_of(node.code, {Code::OwnRef, Code::Input, Code::Load});
+  node.uniform = !is_one_of(node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load});
   std::array<uint64_t, 4> args = {};
   for (size_t i = 0; i < args.size(); ++i) {
     const Value arg = node.args[i];
@@ -214,17 +216,17 @@ Value Graph::add(Node node) {
   return {this, found->second};
 }
 
-Value Graph::update(Code code, ColumnId column, Value ref) {
+Value Graph::update(Opcode code, ColumnId column, Value ref) {
   if (ref.is_zero()) return {};
   nodes_.push_back({.code = code,
                     .args = {ref},
                     .immediate = column,
-                    .known = code == Code::Mark ? Known::Truth : Known::Nothing});
+                    .known = code == Opcode::Mark ? Known::Truth : Known::Nothing});
   return {this, static_cast<uint32_t>(nodes_.size() - 1)};
 }
 
-void Graph::effect(Code code, uint32_t immediate, Value a, Value b, Value c, Value d) {
-  if (a.is_zero() && is_switched(code)) return;
+void Graph::effect(Opcode code, uint32_t immediate, Value a, Value b, Value c, Value d) {
+  if (a.is_zero() && is_predicated(code)) return;
   nodes_.push_back({.code = code, .args = {a, b, c, d}, .immediate = immediate});
 }
 

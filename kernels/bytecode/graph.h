@@ -14,7 +14,7 @@ namespace droves::kernels {
 enum class Known : uint8_t { Nothing, Storable, Truth };
 
 struct Node {
-  Code code = Code::OwnRef;
+  Opcode code = Opcode::OwnRef;
   std::array<Value, 4> args = {};
   uint32_t immediate = 0;
   uint8_t part = 0;
@@ -35,14 +35,14 @@ class Graph {
   /// made after the `Load`.
   Value add(Node node);
   /// `Reserve` or `Mark`. Two of them are never merged.
-  Value update(Code code, ColumnId column, Value ref);
+  Value update(Opcode code, ColumnId column, Value ref);
   /// Dropped if its first input, which switches it on, is a literal 0.
-  void effect(Code code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {});
+  void effect(Opcode code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {});
 
   const std::vector<Node>& nodes() const { return nodes_; }
 
  private:
-  using Key = std::tuple<Code, uint8_t, uint32_t, std::array<uint64_t, 4>>;
+  using Key = std::tuple<Opcode, uint8_t, uint32_t, std::array<uint64_t, 4>>;
 
   std::vector<Node> nodes_;
   std::map<Key, uint32_t> made_;

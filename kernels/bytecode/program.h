@@ -12,7 +12,7 @@ inline constexpr ColumnId kNoColumn = 0xffffffffU;
 
 /// A "ref" is a row plus 1. An instruction given the ref 0 reads 0, or does nothing: that is how a
 /// condition switches it off. `a`, `b`, `c` and `d` are the inputs, and `column` is the immediate.
-enum class Code : uint8_t {
+enum class Opcode : uint8_t {
 #define DROVES_X(name, ...) name,
   DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
@@ -51,15 +51,21 @@ enum class Code : uint8_t {
   X(StoreLong)
 // clang-format on
 
-DROVES_INLINE bool is_effect(Code code) { return code >= Code::Scatter; }
+DROVES_INLINE bool is_effect(Opcode code) { return code >= Opcode::Scatter; }
 /// Whether an `a` of 0 switches it off.
-DROVES_INLINE bool is_switched(Code code) { return code >= Code::Follow && code <= Code::Warn; }
-DROVES_INLINE bool has_column(Code code) { return code >= Code::Load && code != Code::Output; }
-DROVES_INLINE bool writes_column(Code code) { return code >= Code::Reserve && has_column(code); }
-constexpr Code code_of(Op op) { return static_cast<Code>(op); }
+DROVES_INLINE bool is_predicated(Opcode code) {
+  return code >= Opcode::Follow && code <= Opcode::Warn;
+}
+DROVES_INLINE bool has_column(Opcode code) {
+  return code >= Opcode::Load && code != Opcode::Output;
+}
+DROVES_INLINE bool writes_column(Opcode code) {
+  return code >= Opcode::Reserve && has_column(code);
+}
+constexpr Opcode code_of(Op op) { return static_cast<Opcode>(op); }
 
 struct alignas(16) Instruction {
-  Code code = Code::OwnRef;
+  Opcode code = Opcode::OwnRef;
   /// Of a 64-bit value. In a `Load`, 1 says that the column stays as it is for as long as the value
   /// is needed, so a target may read it where it lies.
   uint8_t part = 0;
@@ -72,19 +78,19 @@ struct Program {
   uint32_t serial = 0;  ///< Unique in its plan, so that a target can keep what it has compiled.
   /// The first registers hold these.
   std::vector<uint32_t> constants;
-  /// The first `head` instructions give the same result on every row.
+  /// The first `prologue` instructions give the same result on every row.
   std::vector<Instruction> instructions;
-  uint32_t head = 0;
+  uint32_t prologue = 0;
   /// The registers in which the head leaves values for the rest.
   std::vector<uint16_t> shared;
   uint32_t registers = 0;
   /// If given, the program changes nothing on a row where this column is 0, so a target may skip
   /// it.
-  ColumnId only = kNoColumn;
+  ColumnId mask = kNoColumn;
 };
 
 /// What a program may be told of one kind's grid of cells.
-enum GridArgument : uint8_t { kLines, kColumns, kCellsOfAllWorlds, kIsEven, kGridArguments };
+enum GridArgument : uint8_t { kStrips, kColumns, kCellsOfAllWorlds, kIsEven, kGridArguments };
 
 struct Arguments {
   uint32_t words[kGridArguments] = {};

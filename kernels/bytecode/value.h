@@ -27,51 +27,53 @@ inline const Value kFalse = 0.0F;
 inline Value whole(uint32_t literal) { return {nullptr, literal}; }
 
 /// Appends a pure instruction, unless its result is known or was worked out already.
-Value compute(Code code, Value a, Value b = {}, Value c = {}, Value d = {}, uint8_t part = 0);
+Value compute(Opcode code, Value a, Value b = {}, Value c = {}, Value d = {}, uint8_t part = 0);
 
 // Floats.
-inline Value operator+(Value a, Value b) { return compute(Code::Add, a, b); }
-inline Value operator-(Value a, Value b) { return compute(Code::Subtract, a, b); }
-inline Value operator*(Value a, Value b) { return compute(Code::Multiply, a, b); }
-inline Value operator/(Value a, Value b) { return compute(Code::Divide, a, b); }
-inline Value operator-(Value a) { return compute(Code::Negate, a); }
-inline Value operator<(Value a, Value b) { return compute(Code::Less, a, b); }
-inline Value operator<=(Value a, Value b) { return compute(Code::LessEqual, a, b); }
+inline Value operator+(Value a, Value b) { return compute(Opcode::Add, a, b); }
+inline Value operator-(Value a, Value b) { return compute(Opcode::Subtract, a, b); }
+inline Value operator*(Value a, Value b) { return compute(Opcode::Multiply, a, b); }
+inline Value operator/(Value a, Value b) { return compute(Opcode::Divide, a, b); }
+inline Value operator-(Value a) { return compute(Opcode::Negate, a); }
+inline Value operator<(Value a, Value b) { return compute(Opcode::Less, a, b); }
+inline Value operator<=(Value a, Value b) { return compute(Opcode::LessEqual, a, b); }
 inline Value operator>(Value a, Value b) { return b < a; }
 inline Value operator>=(Value a, Value b) { return b <= a; }
-inline Value equal(Value a, Value b) { return compute(Code::Equal, a, b); }
-inline Value storable(Value a) { return compute(Code::Storable, a); }
-inline Value at_least_zero(Value a) { return compute(Code::Max, a, 0.0F); }
-inline Value ceil(Value a) { return -compute(Code::Floor, -a); }
-inline Value magnitude(Value a) { return compute(Code::Abs, a); }
-inline Value root(Value a) { return compute(Code::Sqrt, a); }
+inline Value equal(Value a, Value b) { return compute(Opcode::Equal, a, b); }
+inline Value storable(Value a) { return compute(Opcode::Storable, a); }
+inline Value at_least_zero(Value a) { return compute(Opcode::Max, a, 0.0F); }
+inline Value ceil(Value a) { return -compute(Opcode::Floor, -a); }
+inline Value magnitude(Value a) { return compute(Opcode::Abs, a); }
+inline Value root(Value a) { return compute(Opcode::Sqrt, a); }
 
 // Truths, and bits.
-inline Value holds(Value a) { return compute(Code::Holds, a); }
-inline Value operator&(Value a, Value b) { return compute(Code::BitAnd, a, b); }
-inline Value operator|(Value a, Value b) { return compute(Code::BitOr, a, b); }
-inline Value operator^(Value a, Value b) { return compute(Code::BitXor, a, b); }
+inline Value holds(Value a) { return compute(Opcode::Holds, a); }
+inline Value operator&(Value a, Value b) { return compute(Opcode::BitAnd, a, b); }
+inline Value operator|(Value a, Value b) { return compute(Opcode::BitOr, a, b); }
+inline Value operator^(Value a, Value b) { return compute(Opcode::BitXor, a, b); }
 inline Value operator!(Value truth) { return truth ^ kTrue; }
 inline Value operator~(Value bits) { return bits ^ whole(0xffffffffU); }
-inline Value operator<<(Value a, uint32_t bits) { return compute(Code::ShiftLeft, a, whole(bits)); }
+inline Value operator<<(Value a, uint32_t bits) {
+  return compute(Opcode::ShiftLeft, a, whole(bits));
+}
 inline Value operator>>(Value a, uint32_t bits) {
-  return compute(Code::ShiftRight, a, whole(bits));
+  return compute(Opcode::ShiftRight, a, whole(bits));
 }
 /// Any word but 0 chooses `yes`, so a ref serves as a condition too.
 inline Value select(Value when, Value yes, Value no) {
-  return compute(Code::Select, when, yes, no);
+  return compute(Opcode::Select, when, yes, no);
 }
-inline Value is_number(Value a) { return !compute(Code::NotFinite, a); }
+inline Value is_number(Value a) { return !compute(Opcode::NotFinite, a); }
 inline Value only_if(Value when, Value yes) { return select(when, yes, {}); }
 
 // Unsigned whole numbers.
-inline Value plus(Value a, Value b) { return compute(Code::WholeAdd, a, b); }
-inline Value minus(Value a, Value b) { return compute(Code::WholeSubtract, a, b); }
-inline Value times(Value a, Value b) { return compute(Code::WholeMultiply, a, b); }
-inline Value same(Value a, Value b) { return compute(Code::WholeEqual, a, b); }
-inline Value below(Value a, Value b) { return compute(Code::WholeLess, a, b); }
+inline Value plus(Value a, Value b) { return compute(Opcode::WholeAdd, a, b); }
+inline Value minus(Value a, Value b) { return compute(Opcode::WholeSubtract, a, b); }
+inline Value times(Value a, Value b) { return compute(Opcode::WholeMultiply, a, b); }
+inline Value same(Value a, Value b) { return compute(Opcode::WholeEqual, a, b); }
+inline Value below(Value a, Value b) { return compute(Opcode::WholeLess, a, b); }
 inline Value nonzero(Value a) { return below({}, a); }
-inline Value to_float(Value a) { return compute(Code::WholeToFloat, a); }
+inline Value to_float(Value a) { return compute(Opcode::WholeToFloat, a); }
 
 /// A 64-bit whole number or a float64.
 struct Long {
@@ -79,11 +81,11 @@ struct Long {
   Value high;
 };
 
-inline Long compute_long(Code code, Value a, Value b = {}, Value c = {}, Value d = {}) {
+inline Long compute_long(Opcode code, Value a, Value b = {}, Value c = {}, Value d = {}) {
   const Value low = compute(code, a, b, c, d, 0);
   return {low, compute(code, a, b, c, d, 1)};
 }
-inline Long compute_long(Code code, Long a, Long b = {}) {
+inline Long compute_long(Opcode code, Long a, Long b = {}) {
   return compute_long(code, a.low, a.high, b.low, b.high);
 }
 inline Long select(Value when, Long yes, Long no) {
@@ -95,10 +97,10 @@ inline Long plus(Long a, Value b) {
   return {low, plus(a.high, only_if(below(low, b), whole(1)))};
 }
 
-inline Long widen(Value a) { return compute_long(Code::Widen, a); }
-inline Value narrow(Long a) { return compute(Code::Narrow, a.low, a.high); }
+inline Long widen(Value a) { return compute_long(Opcode::Widen, a); }
+inline Value narrow(Long a) { return compute(Opcode::Narrow, a.low, a.high); }
 inline Value wide_less(Long a, Long b) {
-  return compute(Code::WideLess, a.low, a.high, b.low, b.high);
+  return compute(Opcode::WideLess, a.low, a.high, b.low, b.high);
 }
 inline Value wide_differ(Long a, Long b) { return wide_less(a, b) | wide_less(b, a); }
 
@@ -106,19 +108,20 @@ inline Value wide_differ(Long a, Long b) { return wide_less(a, b) | wide_less(b,
 using Number = Extended<Value>;
 
 inline Number select(Value when, Number yes, Number no) { return extended::choose(when, yes, no); }
-inline Value to_count(Number a) { return compute(Code::ExactToCount, a.high, a.low); }
+inline Value to_count(Number a) { return compute(Opcode::ExactToCount, a.high, a.low); }
 inline Long widen(Number a) {
-  return a.low.is_zero() ? widen(a.high) : compute_long(Code::WideAdd, widen(a.high), widen(a.low));
+  return a.low.is_zero() ? widen(a.high)
+                         : compute_long(Opcode::WideAdd, widen(a.high), widen(a.low));
 }
-inline Number split(Long a) { return {narrow(a), compute(Code::LowPart, a.low, a.high)}; }
+inline Number split(Long a) { return {narrow(a), compute(Opcode::LowPart, a.low, a.high)}; }
 
 inline Number in_float64(Op op, Number a, Number b) {
-  Code code = Code::ExactMultiply;
-  if (op == Op::Divide) code = Code::ExactDivide;
-  if (op == Op::Modulo) code = Code::ExactModulo;
-  if (op == Op::Power) code = Code::ExactPower;
-  if (op == Op::Floor) code = Code::ExactFloor;
-  if (op == Op::Round) code = Code::ExactRound;
+  Opcode code = Opcode::ExactMultiply;
+  if (op == Op::Divide) code = Opcode::ExactDivide;
+  if (op == Op::Modulo) code = Opcode::ExactModulo;
+  if (op == Op::Power) code = Opcode::ExactPower;
+  if (op == Op::Floor) code = Opcode::ExactFloor;
+  if (op == Op::Round) code = Opcode::ExactRound;
   const Value high = compute(code, a.high, a.low, b.high, b.low, 0);
   return {high, compute(code, a.high, a.low, b.high, b.low, 1)};
 }

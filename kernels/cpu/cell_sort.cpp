@@ -7,11 +7,11 @@ namespace droves::kernels::cpu {
 namespace {
 
 /// The first cell of a thread's range: the middle one of a few rows, lest a stray decide it.
-uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Member member) {
-  if (member.number == member.of) return cells;
+uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Worker worker) {
+  if (worker.number == worker.of) return cells;
   uint32_t first = 0;
-  for (uint32_t nth = 1; nth <= member.number; ++nth) {
-    const uint32_t row = Member{nth, member.of}.share({0, rows}).begin;
+  for (uint32_t nth = 1; nth <= worker.number; ++nth) {
+    const uint32_t row = Worker{nth, worker.of}.share({0, rows}).begin;
     std::array<uint32_t, 7> sample = {};
     for (uint32_t i = 0; i < sample.size(); ++i) sample[i] = row + i < rows ? cell[row + i] : cells;
     std::nth_element(sample.begin(), sample.begin() + 3, sample.end());
@@ -22,22 +22,22 @@ uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Member 
 
 }  // namespace
 
-void CellSort::run(const ParallelFor& team, const uint32_t* cell, uint32_t rows, uint32_t cells,
+void CellSort::run(const ParallelFor& parallel, const uint32_t* cell, uint32_t rows, uint32_t cells,
                    uint32_t* order, uint32_t* starts) {
-  shares_.resize(team.size());
-  if (team.size() > 1 && strays_.size() < rows) strays_.resize(rows + rows / 4);
+  shares_.resize(parallel.size());
+  if (parallel.size() > 1 && strays_.size() < rows) strays_.resize(rows + rows / 4);
   starts[0] = 0;
   // A cell's count, then its next free place, is kept one along; so it ends as the next cell's
   // start.
   uint32_t* const tally = starts + 1;
 
-  team.run(rows, 50, [&](Member member) {
-    const Rows mine = member.share({0, rows});
-    const uint32_t low = first_cell(cell, rows, cells, member);
-    const uint32_t width = first_cell(cell, rows, cells, {member.number + 1, member.of}) - low;
+  parallel.run(rows, 50, [&](Worker worker) {
+    const Rows mine = worker.share({0, rows});
+    const uint32_t low = first_cell(cell, rows, cells, worker);
+    const uint32_t width = first_cell(cell, rows, cells, {worker.number + 1, worker.of}) - low;
     const auto is_mine = [&](uint32_t row) { return cell[row] - low < width; };
     const auto each_stray_of_mine = [&](auto visit) {
-      for (uint32_t other = 0; other < member.of; ++other) {
+      for (uint32_t other = 0; other < worker.of; ++other) {
         for (uint32_t i = shares_[other].strays.begin; i < shares_[other].strays.end; ++i) {
           if (is_mine(strays_[i])) visit(strays_[i]);
         }
@@ -58,14 +58,14 @@ void CellSort::run(const ParallelFor& team, const uint32_t* cell, uint32_t rows,
         strays_[stray++] = row;
       }
     }
-    shares_[member.number].strays = {mine.begin, stray};
-    member.meet();
+    shares_[worker.number].strays = {mine.begin, stray};
+    worker.barrier();
     each_stray_of_mine(count);
-    shares_[member.number].kept = kept;
-    member.meet();
+    shares_[worker.number].kept = kept;
+    worker.barrier();
 
     uint32_t next = 0;
-    for (uint32_t other = 0; other < member.number; ++other) next += shares_[other].kept;
+    for (uint32_t other = 0; other < worker.number; ++other) next += shares_[other].kept;
     for (uint32_t i = low; i < low + width; ++i) next += std::exchange(tally[i], next);
     const auto place = [&](uint32_t row) { order[tally[cell[row]]++] = row; };
     for (uint32_t row = mine.begin; row < mine.end; ++row) {

@@ -13,8 +13,8 @@ namespace droves::kernels::cpu {
 
 class CellSort {
  public:
-  /// As `Target::sort_by_cell`.
-  void run(const ParallelFor& team, const uint32_t* cell, uint32_t rows, uint32_t cells,
+  /// As `Device::sort_by_cell`.
+  void run(const ParallelFor& parallel, const uint32_t* cell, uint32_t rows, uint32_t cells,
            uint32_t* order, uint32_t* starts);
 
  private:

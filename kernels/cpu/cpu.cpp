@@ -15,10 +15,10 @@ namespace droves::kernels {
 namespace cpu {
 namespace {
 
-class Cpu final : public HostTarget {
+class Cpu final : public CpuDevice {
  public:
   explicit Cpu(const EngineOptions& options)
-      : team_(options), least_native_rows_(options.least_parallel_work / 4) {}
+      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 4) {}
 
   // Large blocks all begin at the same place in a page. Columns that did would share cache sets,
   // and evict each other as a program walks them side by side; so each is set off a little further.
@@ -50,18 +50,18 @@ class Cpu final : public HostTarget {
   void download(std::span<const Download> downloads) override {
     uint64_t words = 0;
     for (const Download& each : downloads) words += each.to.size();
-    team_.run(words, kDownloadCost, [&](Member member) {
+    parallel_.run(words, kDownloadCost, [&](Worker worker) {
       for (const auto& [from, to] : downloads) {
-        const size_t first = to.size() * member.number / member.of;
-        std::copy(from + first, from + to.size() * (member.number + 1) / member.of,
+        const size_t first = to.size() * worker.number / worker.of;
+        std::copy(from + first, from + to.size() * (worker.number + 1) / worker.of,
                   to.data() + first);
       }
     });
   }
 
   void download_widened(const uint32_t* from, std::span<uint64_t> to) override {
-    team_.run(to.size(), 2 * kDownloadCost, [&](Member member) {
-      const Rows mine = member.share({0, static_cast<uint32_t>(to.size())});
+    parallel_.run(to.size(), 2 * kDownloadCost, [&](Worker worker) {
+      const Rows mine = worker.share({0, static_cast<uint32_t>(to.size())});
       const uint32_t* const words = from + mine.begin;
       uint64_t* const wide = to.data() + mine.begin;
       const size_t count = mine.size();
@@ -70,15 +70,16 @@ class Cpu final : public HostTarget {
     });
   }
 
-  void run_phase(const std::function<void()>& phase) override { team_.run_phase(phase); }
+  void run_phase(const std::function<void()>& phase) override { parallel_.run_phase(phase); }
 
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), arguments};
     const Routine routine = prepare(program, rows.size());
-    team_.share_out(
-        rows, grain_for(rows.size()), rows.size(), program.instructions.size() - program.head + 8,
-        [&](Member member, Rows some) { run_rows(routine, bindings, some, registers_of(member)); });
+    parallel_.for_each_chunk(
+        rows, grain_for(rows.size()), rows.size(),
+        program.instructions.size() - program.prologue + 8,
+        [&](Worker worker, Rows some) { run_rows(routine, bindings, some, registers_of(worker)); });
   }
 
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
@@ -86,14 +87,14 @@ class Cpu final : public HostTarget {
     const Bindings bindings{columns.data(), {}};
     std::optional<Routine> routine;
     if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
-    team_.share_out({0, job.observers.grid.lines * job.worlds}, 1, job.rows, 300,
-                    [&](Member member, Rows lines) {
-                      scan_lines(job, routine ? &*routine : nullptr, bindings, lines,
-                                 registers_of(member));
-                    });
+    parallel_.for_each_chunk({0, job.observers.grid.strips * job.worlds}, 1, job.rows, 300,
+                             [&](Worker worker, Rows strips) {
+                               scan_strips(job, routine ? &*routine : nullptr, bindings, strips,
+                                           registers_of(worker));
+                             });
   }
 
-  void plan(const PlanJob& job, Columns columns, Extent rows) override {
+  void find_plans(const PlanJob& job, Columns columns, Extent rows) override {
     each_row(rows.get().end, 300, [&](uint32_t row) { Planner(job, columns.data(), row).run(); });
   }
 
@@ -108,12 +109,13 @@ class Cpu final : public HostTarget {
 
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                     uint32_t* starts) override {
-    cell_sort_.run(team_, cell, rows, cells, order, starts);
+    cell_sort_.run(parallel_, cell, rows, cells, order, starts);
   }
 
   void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) override {
-    team_.share_out({0, rows}, grain_for(rows), rows, uint64_t{permutation.columns} * 8,
-                    [&](Member /*member*/, Rows some) { permute_rows(order, some, permutation); });
+    parallel_.for_each_chunk(
+        {0, rows}, grain_for(rows), rows, uint64_t{permutation.columns} * 8,
+        [&](Worker /*worker*/, Rows some) { permute_rows(order, some, permutation); });
   }
 
   void sort(std::span<const SortJob> jobs) override {
@@ -138,22 +140,22 @@ class Cpu final : public HostTarget {
   static constexpr uint64_t kRowsPerRun = 32;  ///< What the interpreter's dispatch costs.
 
   /// A program's runs so far.
-  struct Career {
+  struct RunCounter {
     uint64_t runs = 0;
     uint64_t rows = 0;
     bool is_settled = false;
-    std::unique_ptr<NativeProgram> native;
+    std::unique_ptr<JitProgram> jit;
   };
 
-  /// Whole blocks, if there are enough to go round. Otherwise whole vectors, as in `Member::share`.
+  /// Whole blocks, if there are enough to go round. Otherwise whole vectors, as in `Worker::share`.
   uint32_t grain_for(uint32_t rows) const {
     constexpr uint32_t kMany = 4 * kBlock;
-    return rows >= 2 * kMany * team_.size() ? kMany : (rows / team_.size() / 16 + 1) * 16;
+    return rows >= 2 * kMany * parallel_.size() ? kMany : (rows / parallel_.size() / 16 + 1) * 16;
   }
 
   template <class Work>
   void each_row(uint32_t rows, uint64_t cost, const Work& work) {
-    team_.share_out({0, rows}, 16, rows, cost, [&](Member /*member*/, Rows some) {
+    parallel_.for_each_chunk({0, rows}, 16, rows, cost, [&](Worker /*worker*/, Rows some) {
       for (uint32_t row = some.begin; row < some.end; ++row) work(row);
     });
   }
@@ -161,47 +163,47 @@ class Cpu final : public HostTarget {
   template <class Work>
   void in_shares(size_t words, Work work) {
     constexpr size_t kPageWords = 1024;
-    team_.run(words / kPageWords, kPageWords * 4, [&](Member member) {
-      const size_t first = words * member.number / member.of;
-      work(first, (words * (member.number + 1) / member.of - first) * sizeof(uint32_t));
+    parallel_.run(words / kPageWords, kPageWords * 4, [&](Worker worker) {
+      const size_t first = words * worker.number / worker.of;
+      work(first, (words * (worker.number + 1) / worker.of - first) * sizeof(uint32_t));
     });
   }
 
   /// Machine code takes as long to write as it saves on some 100,000 rows. A program's first runs
   /// are always interpreted, so a comparison of back ends tries both ways.
   Routine prepare(const Program& program, uint32_t rows) {
-    if (program.serial >= careers_.size()) careers_.resize(program.serial + 1);
-    Career& career = careers_[program.serial];
-    if (!career.is_settled) {
-      career.rows += rows + kRowsPerRun;
-      career.is_settled = ++career.runs > 2 && career.rows >= least_native_rows_;
-      if (career.is_settled && allows_native_) career.native = compile(program);
+    if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);
+    RunCounter& counter = run_counters_[program.serial];
+    if (!counter.is_settled) {
+      counter.rows += rows + kRowsPerRun;
+      counter.is_settled = ++counter.runs > 2 && counter.rows >= jit_threshold_rows_;
+      if (counter.is_settled && allows_jit_) counter.jit = compile(program);
     }
-    const Routine routine = career.native ? career.native->routine() : Routine{program};
+    const Routine routine = counter.jit ? counter.jit->routine() : Routine{program};
     reserve_registers(routine.program);
     return routine;
   }
 
   void reserve_registers(const Program& program) {
     registers_each_ = std::max<size_t>(registers_each_, program.registers);
-    registers_.resize(registers_each_ * team_.size());
-    sources_.resize((registers_each_ + kLineWords) * team_.size());
+    registers_.resize(registers_each_ * parallel_.size());
+    sources_.resize((registers_each_ + kLineWords) * parallel_.size());
   }
 
-  Registers registers_of(Member member) {
-    return {&registers_[member.number * registers_each_],
-            &sources_[member.number * (registers_each_ + kLineWords)]};
+  Registers registers_of(Worker worker) {
+    return {&registers_[worker.number * registers_each_],
+            &sources_[worker.number * (registers_each_ + kLineWords)]};
   }
 
-  ParallelFor team_;
-  uint64_t least_native_rows_;
-  bool allows_native_ = std::getenv("DROVES_INTERPRET") == nullptr;
-  std::vector<Career> careers_;  ///< By serial.
+  ParallelFor parallel_;
+  uint64_t jit_threshold_rows_;
+  bool allows_jit_ = std::getenv("DROVES_INTERPRET") == nullptr;
+  std::vector<RunCounter> run_counters_;  ///< By serial.
   CellSort cell_sort_;
   size_t allocations_ = 0;
   size_t registers_each_ = 1;
-  std::vector<Register> registers_ = std::vector<Register>(team_.size());
-  std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * team_.size());
+  std::vector<Register> registers_ = std::vector<Register>(parallel_.size());
+  std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * parallel_.size());
   std::vector<SortItem> items_;
 };
 
@@ -210,8 +212,8 @@ class Cpu final : public HostTarget {
 
 std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Model> model,
                                         const EngineOptions& options) {
-  return make_pipeline(std::move(model), options,
-                       [options] { return std::make_unique<cpu::Cpu>(options); });
+  return make_fast_engine(std::move(model), options,
+                          [options] { return std::make_unique<cpu::Cpu>(options); });
 }
 
 std::string cpu_instruction_set() { return cpu::instruction_set(); }

@@ -1,9 +1,9 @@
 // Runs bytecode over blocks of rows. simd.cpp includes this once for each instruction set.
-#if defined(DROVES_OMP_INTERPRETER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef DROVES_OMP_INTERPRETER_INL_H
-#undef DROVES_OMP_INTERPRETER_INL_H
+#if defined(DROVES_CPU_INTERPRETER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_CPU_INTERPRETER_INL_H
+#undef DROVES_CPU_INTERPRETER_INL_H
 #else
-#define DROVES_OMP_INTERPRETER_INL_H
+#define DROVES_CPU_INTERPRETER_INL_H
 #endif
 
 #include <hwy/cache_control.h>
@@ -66,7 +66,7 @@ class Interpreter {
     };
     for (uint32_t i = 0; i < program.constants.size(); ++i) hold(i, program.constants[i]);
     const uint32_t width = std::exchange(rows_, 1);
-    execute(0, program.head);
+    execute(0, program.prologue);
     rows_ = width;
     for (const uint16_t shared : program.shared) hold(shared, *at(shared));
   }
@@ -76,8 +76,8 @@ class Interpreter {
     rows_ = rows;
     pairs_ = pairs;
     listed_for_ = nullptr;
-    size_t next = program_.head;
-    for (const NativeLoop& loop : loops_) {
+    size_t next = program_.prologue;
+    for (const JitLoop& loop : loops_) {
       execute(std::exchange(next, loop.before), loop.before);
       for (const uint16_t output : loop.outputs) to(output);
       for (const auto& [output, column] : loop.stores) {
@@ -139,10 +139,10 @@ class Interpreter {
     const uint32_t* HWY_RESTRICT picked = picked_;
     uint32_t* HWY_RESTRICT column = bindings_.columns[now.immediate];
     const uint32_t rows = rows_;
-    if (now.code == Code::OwnRef) {
+    if (now.code == Opcode::OwnRef) {
       uint32_t* HWY_RESTRICT lanes = to(now.out);
       for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i] + 1;
-    } else if (now.code == Code::Load) {
+    } else if (now.code == Opcode::Load) {
       uint32_t* HWY_RESTRICT lanes = to(now.out);
 #pragma GCC unroll 4
       for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[picked[i]];
@@ -158,7 +158,7 @@ class Interpreter {
   /// loop asks as it goes.
   HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
     uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
-    if ((loops_.empty() || now.code == Code::Store) && rows_ == kBlock) {
+    if ((loops_.empty() || now.code == Opcode::Store) && rows_ == kBlock) {
       for (uint32_t i = 0; i < kBlock; i += kChunk) hwy::Prefetch(rows + kBlock + i);
     }
     return rows;
@@ -334,45 +334,45 @@ class Interpreter {
     const uint32_t* d = at(now.in[3]);
     uint32_t* out = is_effect(now.code) ? nullptr : to(now.out);
     uint32_t* column = bindings_.columns[now.immediate];
-    const Code code = now.code;
-    if (is_switched(code)) list_live_for(now);
-    if (code == Code::Follow) {
+    const Opcode code = now.code;
+    if (is_predicated(code)) list_live_for(now);
+    if (code == Opcode::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
-    } else if (code == Code::FollowAmong) {
+    } else if (code == Opcode::FollowAmong) {
       uint32_t* const* columns = bindings_.columns;
       spread(out, 0);
       each_live([&](size_t i) {
         if (column[b[i]] != kNoColumn) out[i] = columns[column[b[i]]][a[i] - 1];
       });
-    } else if (code == Code::FollowLong) {
+    } else if (code == Opcode::FollowLong) {
       follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
-    } else if (code == Code::FollowSum) {
+    } else if (code == Opcode::FollowSum) {
       follow(a, out, [&](uint32_t ref) { return follow_sum(column, ref, now.part); });
-    } else if (code == Code::FollowBands) {
+    } else if (code == Opcode::FollowBands) {
       spread(out, 0);
       each_live([&](size_t i) { out[i] = follow_bands(column, a[i], b[i], now.part); });
-    } else if (code == Code::Search) {
+    } else if (code == Opcode::Search) {
       for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
-    } else if (code == Code::StoreLong) {
+    } else if (code == Opcode::StoreLong) {
       for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
-    } else if (code == Code::Reserve) {
+    } else if (code == Opcode::Reserve) {
       reserve(a, column, out);
-    } else if (code == Code::Mark) {
+    } else if (code == Opcode::Mark) {
       follow(a, out, [&](uint32_t ref) {
         return words::truth(Atomics::exchange(column + ref - 1, 1) == 0);
       });
-    } else if (code == Code::Scatter) {
+    } else if (code == Opcode::Scatter) {
       each_live([&](size_t i) { column[a[i] - 1] = b[i]; });
-    } else if (code == Code::ScatterLong) {
+    } else if (code == Opcode::ScatterLong) {
       each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
-    } else if (code == Code::Lower) {
+    } else if (code == Opcode::Lower) {
       each_live(
           [&](size_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
-    } else if (code == Code::Count) {
+    } else if (code == Opcode::Count) {
       each_run(
           a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
           [&](uint32_t ref, uint64_t total) { Atomics::add(longs(column) + ref - 1, total); });
-    } else if (code == Code::Sum) {
+    } else if (code == Opcode::Sum) {
       each_run(
           a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
           [&](uint32_t ref, const ExactSum& sum) { add_sum<Atomics>(column, ref, sum); });
@@ -396,43 +396,45 @@ class Interpreter {
       const uint32_t* a = at(now->in[0]);
       switch (now->code) {
 #define DROVES_X(name, ...) \
-  case Code::name: map<pure::name>(*now); break;
+  case Opcode::name: map<pure::name>(*now); break;
         DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
-        case Code::OwnRef:
+        case Opcode::OwnRef:
           picked_ != nullptr ? touch_picked(*now) : number_rows(to(now->out));
           break;
-        case Code::Argument: spread(to(now->out), bindings_.arguments.words[now->immediate]); break;
-        case Code::Input:
+        case Opcode::Argument:
+          spread(to(now->out), bindings_.arguments.words[now->immediate]);
+          break;
+        case Opcode::Input:
           registers_.sources[now->out] = {pairs_->inputs[now->immediate], kChunk};
           break;
-        case Code::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
-        case Code::Output: store(a, pairs_->outputs[now->immediate]); break;
-        case Code::Store: picked_ != nullptr ? touch_picked(*now) : store_own_rows(*now); break;
-        case Code::OfWorld:
+        case Opcode::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
+        case Opcode::Output: store(a, pairs_->outputs[now->immediate]); break;
+        case Opcode::Store: picked_ != nullptr ? touch_picked(*now) : store_own_rows(*now); break;
+        case Opcode::OfWorld:
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
-        case Code::Follow:
-          if (now + 1 != last && now[1].code == Code::Follow && now[1].in[0] == now->in[0]) {
+        case Opcode::Follow:
+          if (now + 1 != last && now[1].code == Opcode::Follow && now[1].in[0] == now->in[0]) {
             follow_both(now[0], now[1]);
             ++now;
             break;
           }
           [[fallthrough]];
-        case Code::FollowAmong:
-        case Code::FollowLong:
-        case Code::FollowSum:
-        case Code::FollowBands:
-        case Code::Search:
-        case Code::Reserve:
-        case Code::Mark:
-        case Code::StoreLong: touch_memory(*now); break;
-        case Code::Scatter:
-        case Code::ScatterLong:
-        case Code::Lower:
-        case Code::Count:
-        case Code::Sum:
-        case Code::Warn:
+        case Opcode::FollowAmong:
+        case Opcode::FollowLong:
+        case Opcode::FollowSum:
+        case Opcode::FollowBands:
+        case Opcode::Search:
+        case Opcode::Reserve:
+        case Opcode::Mark:
+        case Opcode::StoreLong: touch_memory(*now); break;
+        case Opcode::Scatter:
+        case Opcode::ScatterLong:
+        case Opcode::Lower:
+        case Opcode::Count:
+        case Opcode::Sum:
+        case Opcode::Warn:
           if (any_live(a)) touch_memory(*now);
           break;
       }
@@ -440,7 +442,7 @@ class Interpreter {
   }
 
   const Program& program_;
-  std::span<const NativeLoop> loops_;
+  std::span<const JitLoop> loops_;
   const Bindings& bindings_;
   Registers registers_;
   uint32_t first_row_ = 0;

@@ -11,7 +11,7 @@
 namespace droves::kernels::cpu {
 
 /// One thread's place in the team.
-struct Member {
+struct Worker {
   uint32_t number = 0;
   uint32_t of = 1;
   const Threads* threads = nullptr;
@@ -26,8 +26,8 @@ struct Member {
   }
 
   /// Waits for the rest of the team.
-  void meet() const {
-    if (of > 1) threads->meet();
+  void barrier() const {
+    if (of > 1) threads->barrier();
   }
 };
 
@@ -42,37 +42,37 @@ class ParallelFor {
 
   /// Calls `phase`. If the threads had work in the last tick, they stay at hand meanwhile.
   void run_phase(const std::function<void()>& phase) const {
-    at_hand_ = idle_phases_ < kPhases.size();
-    if (!at_hand_) return phase();
+    in_session_ = idle_phases_ < kPhases.size();
+    if (!in_session_) return phase();
     ++idle_phases_;
-    threads_.hold_session(phase);
-    at_hand_ = false;
+    threads_.run_session(phase);
+    in_session_ = false;
   }
 
-  /// Calls `work(member)`, which must not throw, on every thread. A job too small to be worth
+  /// Calls `work(worker)`, which must not throw, on every thread. A job too small to be worth
   /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
   /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
   template <class Work>
   void run(uint64_t rows, uint64_t cost, Work work) const {
     if (size_ == 1 || rows <= 16 || !is_worth_sharing(rows * cost)) {
-      work(Member{});
+      work(Worker{});
       return;
     }
     if (rows * cost >= least_work_) idle_phases_ = 0;
     const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
-      work(Member{number, of, &threads_});
+      work(Worker{number, of, &threads_});
     };
     threads_.run([](const void* context, uint32_t number,
                     uint32_t of) { (*static_cast<decltype(&share)>(context))(number, of); },
                  &share);
   }
 
-  /// Calls `work(member, some)` until all the items are done, in multiples of `grain`. Some are
+  /// Calls `work(worker, some)` until all the items are done, in multiples of `grain`. Some are
   /// dearer than others, and some cores slower. So a thread begins with its own share, which is in
   /// its cache, and then helps the others.
   template <class Work>
-  void share_out(Rows items, uint32_t grain, uint64_t rows, uint64_t cost, Work work) const {
+  void for_each_chunk(Rows items, uint32_t grain, uint64_t rows, uint64_t cost, Work work) const {
     const uint64_t grains = (uint64_t{items.size()} + grain - 1) / grain;
     const uint64_t batch = std::max<uint64_t>(1, grains / (uint64_t{16} * size_));
     const auto item_at = [&](uint64_t nth) {
@@ -80,14 +80,14 @@ class ParallelFor {
     };
     for (uint32_t share = 0; share < size_; ++share)
       next_[share].grain.store(grains * share / size_, std::memory_order_relaxed);
-    run(rows, cost, [&](Member member) {
-      if (member.of == 1) return work(member, items);
+    run(rows, cost, [&](Worker worker) {
+      if (worker.of == 1) return work(worker, items);
       for (uint32_t turn = 0; turn < size_; ++turn) {
-        const uint32_t share = (member.number + turn) % size_;
+        const uint32_t share = (worker.number + turn) % size_;
         const uint64_t end = grains * (share + 1) / size_;
         std::atomic<uint64_t>& next = next_[share].grain;
         for (uint64_t first = 0; next < end && (first = next.fetch_add(batch)) < end;)
-          work(member, Rows{item_at(first), item_at(std::min(first + batch, end))});
+          work(worker, Rows{item_at(first), item_at(std::min(first + batch, end))});
       }
     });
   }
@@ -99,14 +99,15 @@ class ParallelFor {
 
   /// Threads that are awake are quick to start, and have their share of the rows in their caches.
   bool is_worth_sharing(uint64_t work) const {
-    return work >= least_work_ || (at_hand_ && work >= least_work_ / 16 && !threads_.are_crowded());
+    return work >= least_work_ ||
+           (in_session_ && work >= least_work_ / 16 && !threads_.are_oversubscribed());
   }
 
   uint32_t size_;
   Threads threads_;
   uint64_t least_work_;
   mutable std::vector<Next> next_ = std::vector<Next>(size_);  ///< By share.
-  mutable bool at_hand_ = false;
+  mutable bool in_session_ = false;
   mutable size_t idle_phases_ = kPhases.size();
 };
 

@@ -1,9 +1,9 @@
 // What each sort of sense keeps, in every lane, of the candidates that a sweep offers it.
-#if defined(DROVES_OMP_SENSES_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef DROVES_OMP_SENSES_INL_H
-#undef DROVES_OMP_SENSES_INL_H
+#if defined(DROVES_CPU_SENSES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_CPU_SENSES_INL_H
+#undef DROVES_CPU_SENSES_INL_H
 #else
-#define DROVES_OMP_SENSES_INL_H
+#define DROVES_CPU_SENSES_INL_H
 #endif
 
 #include "kernels/cpu/sweep-inl.h"
@@ -24,30 +24,30 @@ HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sen
   hn::StoreU(squared, FloatTag(), each_squared);
   for (uint32_t i = 0; i < kLanes; ++i) {
     if (each_ref[i] == 0) continue;
-    const Finding finding{each_ref[i], job.candidates.rank[each_ref[i] - 1], 0, each_squared[i]};
-    finding.keep_if_better(job, sense, first_row + i);
+    const BestHit best_hit{each_ref[i], job.candidates.rank[each_ref[i] - 1], 0, each_squared[i]};
+    best_hit.keep_if_better(job, sense, first_row + i);
   }
 }
 
-/// `Finding::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the
+/// `BestHit::keep_if_better` in each lane, for a sense with no pair program. `refs` is 0 past the
 /// rows.
 HWY_INLINE void keep_if_nearer(const ScanJob& job, const ScanSense& sense, Rows rows, Words refs,
                                Floats squared) {
-  const Standing& standing = sense.standing;
+  const BestHitColumns& best = sense.best;
   const auto held = [&](const void* column) HWY_ATTR {
     return hn::LoadU(WordTag(), static_cast<const uint32_t*>(column) + rows.begin);
   };
-  const Floats to_beat = choose(hn::Eq(held(sense.find), all(0U)), all(maths::infinity()),
-                                hn::BitCast(FloatTag(), held(standing.squared)));
+  const Floats to_beat = choose(hn::Eq(held(sense.hit), all(0U)), all(maths::infinity()),
+                                hn::BitCast(FloatTag(), held(best.squared)));
   const Mask better = hn::And(hn::Ne(refs, all(0U)), at_most(squared, to_beat));
   if (HWY_UNLIKELY(any(hn::And(better, at_most(to_beat, squared)))))
     return keep_if_better(job, sense, rows.begin, refs, squared);
   const auto keep = [&](Words values, void* column) HWY_ATTR {
     store_rows(hn::IfThenElse(better, values, held(column)), column, rows);
   };
-  keep(refs, sense.find);
-  keep(bits_of(squared), standing.squared);
-  if (standing.finder != nullptr) keep(all(standing.part), standing.finder);
+  keep(refs, sense.hit);
+  keep(bits_of(squared), best.squared);
+  if (best.hit_part != nullptr) keep(all(best.part), best.hit_part);
   if (sense.distance != nullptr) keep(bits_of(hn::Sqrt(squared)), sense.distance);
 }
 
@@ -58,7 +58,7 @@ HWY_NOINLINE inline void report_part(const ScanJob& job, const ScanSense& sense,
 
 /// What one sense asks of a candidate, in each lane.
 struct Filter {
-  HWY_INLINE Filter(const ScanSense& of_sense, const Group& group)
+  HWY_INLINE Filter(const ScanSense& of_sense, const ObserverLanes& group)
       : reach(choose(group.live, group.load(of_sense.reach), all(-1.0F))),
         bound(choose(looks(), hn::Min(square(reach), all(0x1p127F)), all(-1.0F))),
         floor(of_sense.floor != nullptr ? group.load(of_sense.floor) : all(-maths::infinity())),
@@ -72,11 +72,11 @@ struct Filter {
     return hn::IfThenElse(looks(), hn::Sub(nearness_of(bound), all(1U)), all(0xffffffffU));
   }
 
-  HWY_INLINE void report(const ScanJob& job, const Group& group, Words ref, Words nearness,
+  HWY_INLINE void report(const ScanJob& job, const ObserverLanes& group, Words ref, Words nearness,
                          float span) const {
-    if (sense.standing.finder != nullptr)
+    if (sense.best.hit_part != nullptr)
       return report_part(job, sense, group.rows, ref, squared_of(nearness));
-    group.store(ref, sense.find);
+    group.store(ref, sense.hit);
     if (sense.distance == nullptr) return;
     const Floats distance = choose(hn::Eq(ref, all(0U)), unfound(group.load(sense.within), span),
                                    hn::Sqrt(squared_of(nearness)));
@@ -95,7 +95,7 @@ class PairQueue;
 /// A sense that needs no pair program. It breaks ties as it goes, and can count.
 template <bool kCounts>
 struct Ranked {
-  HWY_INLINE Ranked(const ScanJob& job, const ScanSense& sense, const Group& group,
+  HWY_INLINE Ranked(const ScanJob& job, const ScanSense& sense, const ObserverLanes& group,
                     PairQueue* /*queue*/)
       : filter(sense, group), ranks(job.candidates.rank), limit(filter.too_far()), best(limit) {}
 
@@ -111,11 +111,11 @@ struct Ranked {
     ref = hn::IfThenElse(hn::Eq(rank, its_rank), its_ref, ref);
   }
 
-  HWY_INLINE void end_round(const ScanJob& /*job*/, const Territory& /*land*/, const Box& /*box*/,
-                            const Group& /*group*/) {}
+  HWY_INLINE void end_round(const ScanJob& /*job*/, const SpatialGrid& /*space*/,
+                            const Box& /*box*/, const ObserverLanes& /*group*/) {}
   HWY_INLINE Floats closest() const { return squared_of(best); }
 
-  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+  HWY_INLINE void report(const ScanJob& job, const ObserverLanes& group, float span) const {
     filter.report(job, group, hn::IfThenZeroElse(hn::Eq(best, limit), ref), best, span);
     if (filter.sense.count != nullptr) group.store(count, filter.sense.count);
   }
@@ -130,15 +130,15 @@ struct Ranked {
 };
 
 /// The lowest in rank of each lane's nearest, among some rows or, if there are none, in the box.
-HWY_NOINLINE inline void break_ties(const ScanJob& job, const Territory& land, const Box& box,
+HWY_NOINLINE inline void break_ties(const ScanJob& job, const SpatialGrid& space, const Box& box,
                                     Rows observers, const ScanSense& sense, Rows rows,
                                     uint32_t* refs) {
-  const Group group(job, observers);
+  const ObserverLanes group(job, observers);
   Ranked<false> ranked(job, sense, group, nullptr);
   if (rows.size() != 0) {
-    sweep<Care::All>(job, land, group, rows, nullptr, ranked);
+    sweep<SweepChecks::All>(job, space, group, rows, nullptr, ranked);
   } else {
-    sweep(job, land, group, box, ranked);
+    sweep(job, space, group, box, ranked);
   }
   hn::StoreU(ranked.ref, WordTag(), refs);
 }
@@ -149,7 +149,7 @@ template <bool kFilters>
 struct Nearest {
   static constexpr uint32_t kTiedRows = 8;
 
-  HWY_INLINE Nearest(const ScanJob& /*job*/, const ScanSense& sense, const Group& group,
+  HWY_INLINE Nearest(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
                      PairQueue* /*queue*/)
       : filter(sense, group), best(filter.too_far()), found_nearness(best) {}
 
@@ -161,8 +161,8 @@ struct Nearest {
     best = next;
   }
 
-  HWY_INLINE void end_round(const ScanJob& job, const Territory& land, const Box& box,
-                            const Group& group) {
+  HWY_INLINE void end_round(const ScanJob& job, const SpatialGrid& space, const Box& box,
+                            const ObserverLanes& group) {
     for (Mask tied = hn::And(hn::Ne(first, all(0U)), hn::Ne(first, last)); any(tied);) {
       // Most ties are of a parent and its newborn, whose rows are close.
       const uint32_t lowest =
@@ -173,7 +173,7 @@ struct Nearest {
       const Rows between{lowest - 1,
                          hn::GetLane(hn::MaxOfLanes(WordTag(), hn::IfThenElseZero(close, last)))};
       uint32_t refs[kLanes];
-      break_ties(job, land, box, group.rows, filter.sense, are_close ? between : Rows{}, refs);
+      break_ties(job, space, box, group.rows, filter.sense, are_close ? between : Rows{}, refs);
       const Mask broken = are_close ? close : tied;
       first = hn::IfThenElse(broken, hn::LoadU(WordTag(), refs), first);
       tied = hn::AndNot(broken, tied);
@@ -185,7 +185,7 @@ struct Nearest {
   }
 
   HWY_INLINE Floats closest() const { return squared_of(found_nearness); }
-  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
+  HWY_INLINE void report(const ScanJob& job, const ObserverLanes& group, float span) const {
     filter.report(job, group, found, found_nearness, span);
   }
 
@@ -204,11 +204,11 @@ class PairQueue {
             Registers registers)
       : job_(job), interpreter_(routine, bindings, registers, kBlock) {}
 
-  /// For one group of observers, whose `findings` it keeps.
+  /// For one group of observers, whose `hits` it keeps.
   void begin(uint32_t first_row) {
     in_columns_ = nullptr;
     first_ref_ = first_row + 1;
-    std::fill(std::begin(findings_), std::end(findings_), Finding{});
+    std::fill(std::begin(hits_), std::end(hits_), BestHit{});
   }
 
   /// For any observers, whose findings stand in the sense's columns once it is finished.
@@ -229,9 +229,9 @@ class PairQueue {
   }
 
   /// By lane.
-  const Finding* findings() {
+  const BestHit* hits() {
     finish();
-    return findings_;
+    return hits_;
   }
 
  private:
@@ -243,11 +243,11 @@ class PairQueue {
       if (outputs_[kPasses][i] == 0) continue;
       const uint32_t candidate = inputs_[kCandidateRef][i];
       const uint32_t observer = inputs_[kObserverRef][i];
-      const Finding pair{candidate, job_.candidates.rank[candidate - 1], 1,
+      const BestHit pair{candidate, job_.candidates.rank[candidate - 1], 1,
                          from_bits(inputs_[kSquaredDistance][i]),
                          words::pair(outputs_[kScore][i], outputs_[kScoreLow][i])};
       if (in_columns_ == nullptr) {
-        findings_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
+        hits_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
         continue;
       }
       if (in_columns_->count != nullptr) ++in_columns_->count[observer - 1];
@@ -263,12 +263,12 @@ class PairQueue {
   uint32_t outputs_[kPairOutputs][kBlock] = {};
   uint32_t size_ = 0;
   uint32_t first_ref_ = 0;
-  Finding findings_[kLanes];
+  BestHit hits_[kLanes];
 };
 
 /// A sense that has a pair program.
 struct Paired {
-  HWY_INLINE Paired(const ScanJob& /*job*/, const ScanSense& sense, const Group& group,
+  HWY_INLINE Paired(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
                     PairQueue* into)
       : filter(sense, group), observers(group.refs), queue(*into) {
     queue.begin(group.rows.begin);
@@ -280,21 +280,21 @@ struct Paired {
     if (any(passes)) queue.push(passes, observers, its_ref, squared_of(nearness));
   }
 
-  HWY_INLINE void end_round(const ScanJob& /*job*/, const Territory& /*land*/, const Box& /*box*/,
-                            const Group& /*group*/) {}
+  HWY_INLINE void end_round(const ScanJob& /*job*/, const SpatialGrid& /*space*/,
+                            const Box& /*box*/, const ObserverLanes& /*group*/) {}
 
   HWY_INLINE Floats closest() const {
-    const Finding* findings = queue.findings();
+    const BestHit* hits = queue.hits();
     float squared[kLanes];
     for (uint32_t i = 0; i < kLanes; ++i)
-      squared[i] = findings[i].ref != 0 ? findings[i].squared : maths::infinity();
+      squared[i] = hits[i].ref != 0 ? hits[i].squared : maths::infinity();
     return hn::LoadU(FloatTag(), squared);
   }
 
-  HWY_INLINE void report(const ScanJob& job, const Group& group, float span) const {
-    const Finding* findings = queue.findings();
+  HWY_INLINE void report(const ScanJob& job, const ObserverLanes& group, float span) const {
+    const BestHit* hits = queue.hits();
     for (uint32_t i = 0; i < group.rows.size(); ++i)
-      findings[i].report(job, filter.sense, group.rows.begin + i, span);
+      hits[i].report(job, filter.sense, group.rows.begin + i, span);
   }
 
   Filter filter;

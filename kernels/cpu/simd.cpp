@@ -20,22 +20,22 @@ namespace droves::kernels::cpu::HWY_NAMESPACE {
 void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
   if (rows.size() == 0) return;
   Interpreter interpreter(routine, bindings, registers, rows.size());
-  if (routine.program.only != kNoColumn)
-    return interpreter.run_marked(bindings.columns[routine.program.only], rows);
+  if (routine.program.mask != kNoColumn)
+    return interpreter.run_marked(bindings.columns[routine.program.mask], rows);
   for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
     interpreter.run(first, std::min(kBlock, rows.end - first));
   }
 }
 
-void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
-                Registers registers) {
+void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
+                 Registers registers) {
   std::optional<PairQueue> queue;
   if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
-  const uint32_t each = job.observers.grid.lines;
-  for (uint32_t world = lines.begin / each; world * each < lines.end; ++world) {
+  const uint32_t each = job.observers.grid.strips;
+  for (uint32_t world = strips.begin / each; world * each < strips.end; ++world) {
     const uint32_t first = world * each;
     scan_world(job, world,
-               {std::max(lines.begin, first) - first, std::min(lines.end - first, each)},
+               {std::max(strips.begin, first) - first, std::min(strips.end - first, each)},
                queue ? &*queue : nullptr);
   }
 }
@@ -67,7 +67,7 @@ namespace droves::kernels::cpu {
 namespace {
 
 HWY_EXPORT(run_rows);
-HWY_EXPORT(scan_lines);
+HWY_EXPORT(scan_strips);
 HWY_EXPORT(permute_rows);
 HWY_EXPORT(instruction_set);
 
@@ -77,9 +77,9 @@ void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Regis
   HWY_DYNAMIC_DISPATCH(run_rows)(routine, bindings, rows, registers);
 }
 
-void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
-                Registers registers) {
-  HWY_DYNAMIC_DISPATCH(scan_lines)(job, pairs, bindings, lines, registers);
+void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
+                 Registers registers) {
+  HWY_DYNAMIC_DISPATCH(scan_strips)(job, pairs, bindings, strips, registers);
 }
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {

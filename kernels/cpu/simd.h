@@ -40,7 +40,7 @@ struct Registers {
 };
 
 /// Machine code for a stretch of pure instructions.
-struct NativeLoop {
+struct JitLoop {
   /// `bytes` is how much of each register is in use.
   using Function = void (*)(Register* own, const Source* sources, size_t bytes);
 
@@ -54,14 +54,14 @@ struct NativeLoop {
 /// A program, and the loops that stand in for any parts that were taken out of it.
 struct Routine {
   const Program& program;
-  std::span<const NativeLoop> loops = {};
+  std::span<const JitLoop> loops = {};
 };
 
 void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers);
 
 /// Takes the senses of the observers in these lines of cells, which count on from world to world.
-void scan_lines(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows lines,
-                Registers registers);
+void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
+                 Registers registers);
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation);
 

@@ -1,10 +1,10 @@
 // Neighbours in a line of cells sense together, one to a lane. They see much the same candidates,
 // which are read from consecutive rows and offered to all lanes at once.
-#if defined(DROVES_OMP_SWEEP_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef DROVES_OMP_SWEEP_INL_H
-#undef DROVES_OMP_SWEEP_INL_H
+#if defined(DROVES_CPU_SWEEP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef DROVES_CPU_SWEEP_INL_H
+#undef DROVES_CPU_SWEEP_INL_H
 #else
-#define DROVES_OMP_SWEEP_INL_H
+#define DROVES_CPU_SWEEP_INL_H
 #endif
 
 #include "kernels/cpu/interpreter-inl.h"
@@ -59,8 +59,8 @@ HWY_INLINE void store_rows(Words values, void* column, Rows rows) {
 }
 
 /// The observers in the lanes.
-struct Group {
-  HWY_INLINE Group(const ScanJob& job, Rows own)
+struct ObserverLanes {
+  HWY_INLINE ObserverLanes(const ScanJob& job, Rows own)
       : x(hn::LoadU(FloatTag(), job.observers.x + own.begin)),
         y(hn::LoadU(FloatTag(), job.observers.y + own.begin)),
         refs(hn::Add(hn::Iota(WordTag(), 1), all(own.begin))),
@@ -89,38 +89,40 @@ struct Group {
 
 /// The cells that a round looks through.
 struct Box {
-  Stretch columns;
-  Stretch lines;
+  CellRange columns;
+  CellRange strips;
 
-  bool crosses_seam() const { return columns.crosses_seam || lines.crosses_seam; }
+  bool crosses_seam() const { return columns.crosses_seam || strips.crosses_seam; }
 };
 
 /// What a sweep must look out for.
-enum class Care : uint8_t { None, Selves, All };
+enum class SweepChecks : uint8_t { None, Selves, All };
 
 /// Offers the senses the candidates in a run of rows, or of places in a shortlist.
-template <Care kCare, class... Senses>
-HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& group, Rows run,
-                      const uint32_t* shortlist, Senses&... senses) {
+template <SweepChecks kChecks, class... Senses>
+HWY_INLINE void sweep(const ScanJob& job, const SpatialGrid& space, const ObserverLanes& group,
+                      Rows run, const uint32_t* shortlist, Senses&... senses) {
   const float* HWY_RESTRICT xs = job.candidates.x;
   const float* HWY_RESTRICT ys = job.candidates.y;
   const uint32_t* HWY_RESTRICT regions = job.candidates.regions;
-  const float width = job.wraps ? land.across.side : maths::infinity();
-  const float height = job.wraps ? land.down.side : maths::infinity();
+  const float width = job.wraps ? space.across.side : maths::infinity();
+  const float height = job.wraps ? space.down.side : maths::infinity();
   const Words selves = job.own_kind ? group.refs : all(0U);
   Words ref = all(run.begin);
   for (size_t place = run.begin; place < run.end; ++place) {
-    const size_t row = kCare == Care::All && shortlist != nullptr ? shortlist[place] : place;
-    ref = kCare == Care::All ? all(static_cast<uint32_t>(row + 1)) : hn::Add(ref, all(1U));
+    const size_t row =
+        kChecks == SweepChecks::All && shortlist != nullptr ? shortlist[place] : place;
+    ref = kChecks == SweepChecks::All ? all(static_cast<uint32_t>(row + 1)) : hn::Add(ref, all(1U));
     Floats dx = hn::Sub(all(xs[row]), group.x);
     Floats dy = hn::Sub(all(ys[row]), group.y);
-    if constexpr (kCare == Care::All) {
+    if constexpr (kChecks == SweepChecks::All) {
       dx = nearer_way(dx, width);
       dy = nearer_way(dy, height);
     }
     Words nearness = nearness_of(hn::Add(square(dx), square(dy)));
-    if constexpr (kCare != Care::None) nearness = hn::IfThenZeroElse(hn::Eq(ref, selves), nearness);
-    if (kCare == Care::All && regions != nullptr)
+    if constexpr (kChecks != SweepChecks::None)
+      nearness = hn::IfThenZeroElse(hn::Eq(ref, selves), nearness);
+    if (kChecks == SweepChecks::All && regions != nullptr)
       nearness = hn::IfThenElseZero(hn::Eq(group.regions, all(regions[row])), nearness);
     (senses.offer(row, ref, nearness), ...);
   }
@@ -128,21 +130,21 @@ HWY_INLINE void sweep(const ScanJob& job, const Territory& land, const Group& gr
 
 /// Returns how many candidates there were.
 template <class... Senses>
-HWY_INLINE uint32_t sweep(const ScanJob& job, const Territory& land, const Group& group,
+HWY_INLINE uint32_t sweep(const ScanJob& job, const SpatialGrid& space, const ObserverLanes& group,
                           const Box& box, Senses&... senses) {
   const uint32_t* shortlist = job.candidates.shortlist;
-  const bool careful = box.crosses_seam() || shortlist != nullptr;
+  const bool checks_all = box.crosses_seam() || shortlist != nullptr;
   uint32_t seen = 0;
-  for (Runs runs(land, box.columns, box.lines); runs.next();) {
+  for (RowRuns runs(space, box.columns, box.strips); runs.next();) {
     const Rows run{runs.begin, runs.end};
     seen += run.size();
-    if (careful || (job.candidates.regions != nullptr &&
-                    !are_all(job.candidates.regions, run, group.one_region))) {
-      sweep<Care::All>(job, land, group, run, shortlist, senses...);
+    if (checks_all || (job.candidates.regions != nullptr &&
+                       !are_all(job.candidates.regions, run, group.one_region))) {
+      sweep<SweepChecks::All>(job, space, group, run, shortlist, senses...);
     } else if (job.own_kind && run.begin < group.rows.end && group.rows.begin < run.end) {
-      sweep<Care::Selves>(job, land, group, run, nullptr, senses...);
+      sweep<SweepChecks::Selves>(job, space, group, run, nullptr, senses...);
     } else {
-      sweep<Care::None>(job, land, group, run, nullptr, senses...);
+      sweep<SweepChecks::None>(job, space, group, run, nullptr, senses...);
     }
   }
   return seen;

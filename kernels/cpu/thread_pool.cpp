@@ -11,7 +11,7 @@ namespace {
 using std::chrono::microseconds;
 
 constexpr microseconds kSpin{400};
-constexpr microseconds kCrowdedFor{50'000};
+constexpr microseconds kOversubscribedFor{50'000};
 /// A spin that runs out counts so much, and one that does not takes 1 away.
 constexpr int kMiss = 4;
 constexpr int kMostMisses = 4 * kMiss;
@@ -53,7 +53,7 @@ void ThreadPool::run(Threads::Work work, const void* context) {
   if (patience != kSpin) return;
   misses_ = std::clamp(misses_ + (in_time ? -1 : kMiss), 0, kMostMisses);
   if (misses_ == kMostMisses)
-    crowded_until_ = (Clock::now() + kCrowdedFor).time_since_epoch().count();
+    oversubscribed_until_ = (Clock::now() + kOversubscribedFor).time_since_epoch().count();
 }
 
 void ThreadPool::dismiss() {
@@ -61,27 +61,27 @@ void ThreadPool::dismiss() {
   posted_.raise();
 }
 
-void ThreadPool::help(uint32_t number, uint32_t jobs) {
+void ThreadPool::worker_loop(uint32_t number, uint32_t jobs) {
   for (posted_.await(jobs, spin()); work_ != nullptr; posted_.await(++jobs, spin())) {
     work_(context_, number, size_);
     if (--working_ == 0) done_.raise();
   }
 }
 
-void ThreadPool::meet() {
-  const uint32_t met = met_.count();
+void ThreadPool::barrier() {
+  const uint32_t passed = barrier_passed_.count();
   if (++arrived_ != size_) {
-    met_.await(met, spin());
+    barrier_passed_.await(passed, spin());
     return;
   }
   arrived_ = 0;
-  met_.raise();
+  barrier_passed_.raise();
 }
 
-bool ThreadPool::is_crowded() const {
-  return size_ > cores_ || Clock::now().time_since_epoch().count() < crowded_until_;
+bool ThreadPool::is_oversubscribed() const {
+  return size_ > cores_ || Clock::now().time_since_epoch().count() < oversubscribed_until_;
 }
 
-microseconds ThreadPool::spin() const { return is_crowded() ? microseconds{0} : kSpin; }
+microseconds ThreadPool::spin() const { return is_oversubscribed() ? microseconds{0} : kSpin; }
 
 }  // namespace droves::kernels::cpu

@@ -42,12 +42,12 @@ class ThreadPool {
   void run(Threads::Work work, const void* context);
   void dismiss();
   /// For each of the others: does the jobs after the first so many, until they are dismissed.
-  void help(uint32_t number, uint32_t jobs);
+  void worker_loop(uint32_t number, uint32_t jobs);
 
   /// From within a job.
-  void meet();
+  void barrier();
   /// Whether they are likely to be asleep when next they are wanted.
-  bool is_crowded() const;
+  bool is_oversubscribed() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -56,10 +56,10 @@ class ThreadPool {
 
   Signal posted_;
   Signal done_;
-  Signal met_;
+  Signal barrier_passed_;
   Threads::Work work_ = nullptr;  ///< Null dismisses them.
   const void* context_ = nullptr;
-  std::atomic<Clock::rep> crowded_until_ = 0;
+  std::atomic<Clock::rep> oversubscribed_until_ = 0;
   std::atomic<uint32_t> size_ = 1;
   std::atomic<uint32_t> working_ = 0;
   std::atomic<uint32_t> arrived_ = 0;

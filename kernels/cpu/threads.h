@@ -17,13 +17,13 @@ class Threads {
   ~Threads();
 
   /// Calls `lead` on this thread, with the others at hand for its calls of `run`.
-  void hold_session(const std::function<void()>& lead) const;
+  void run_session(const std::function<void()>& lead) const;
   /// Calls `work` on every thread at once. There may be fewer than were asked for.
   void run(Work work, const void* context) const;
   /// From within `work`: waits for the others.
-  void meet() const;
+  void barrier() const;
   /// Whether other programs want the cores, so that idle threads sleep at once.
-  bool are_crowded() const;
+  bool are_oversubscribed() const;
 
  private:
   struct State;

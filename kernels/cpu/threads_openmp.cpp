@@ -20,7 +20,7 @@ Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) {
 
 Threads::~Threads() = default;
 
-void Threads::hold_session(const std::function<void()>& lead) const {
+void Threads::run_session(const std::function<void()>& lead) const {
   State& state = *state_;
   std::exception_ptr failure;
   const uint32_t jobs = state.pool.jobs();
@@ -29,7 +29,7 @@ void Threads::hold_session(const std::function<void()>& lead) const {
   {
     state.pool.resize(static_cast<uint32_t>(omp_get_num_threads()));
     if (const int number = omp_get_thread_num(); number != 0) {
-      state.pool.help(static_cast<uint32_t>(number), jobs);
+      state.pool.worker_loop(static_cast<uint32_t>(number), jobs);
     } else {
       try {
         lead();
@@ -45,11 +45,11 @@ void Threads::hold_session(const std::function<void()>& lead) const {
 
 void Threads::run(Work work, const void* context) const {
   if (state_->in_session) return state_->pool.run(work, context);
-  hold_session([&] { state_->pool.run(work, context); });
+  run_session([&] { state_->pool.run(work, context); });
 }
 
-void Threads::meet() const { state_->pool.meet(); }
+void Threads::barrier() const { state_->pool.barrier(); }
 
-bool Threads::are_crowded() const { return state_->pool.is_crowded(); }
+bool Threads::are_oversubscribed() const { return state_->pool.is_oversubscribed(); }
 
 }  // namespace droves::kernels::cpu

@@ -11,17 +11,17 @@ namespace droves::kernels::cpu {
 
 struct Threads::State {
   uint32_t wanted = 1;
-  std::vector<std::thread> helpers;
+  std::vector<std::thread> workers;
   bool started = false;
   int64_t process = process_id();
   std::mutex starting;
   ThreadPool pool;
 
-  void help(uint32_t number) {
+  void worker_loop(uint32_t number) {
     {
       const std::lock_guard size_is_settled(starting);
     }
-    pool.help(number, 0);
+    pool.worker_loop(number, 0);
   }
 
   /// A forked child has none of the helpers, and must not wait for them, not even to end.
@@ -34,11 +34,11 @@ struct Threads::State {
   /// Goes on with those that it can get.
   void start() {
     const std::lock_guard lock(starting);
-    helpers.reserve(wanted - 1);
+    workers.reserve(wanted - 1);
     started = true;
     while (pool.size() < wanted) {
       try {
-        helpers.emplace_back(&State::help, this, pool.size());
+        workers.emplace_back(&State::worker_loop, this, pool.size());
       } catch (const std::system_error&) {
         break;
       }
@@ -51,12 +51,12 @@ Threads::Threads(uint32_t count) : state_(std::make_unique<State>()) { state_->w
 
 Threads::~Threads() {
   state_->begin_afresh_if_forked();
-  if (state_->helpers.empty()) return;
+  if (state_->workers.empty()) return;
   state_->pool.dismiss();
-  for (std::thread& helper : state_->helpers) helper.join();
+  for (std::thread& worker : state_->workers) worker.join();
 }
 
-void Threads::hold_session(const std::function<void()>& lead) const { lead(); }
+void Threads::run_session(const std::function<void()>& lead) const { lead(); }
 
 void Threads::run(Work work, const void* context) const {
   state_->begin_afresh_if_forked();
@@ -64,8 +64,8 @@ void Threads::run(Work work, const void* context) const {
   state_->pool.run(work, context);
 }
 
-void Threads::meet() const { state_->pool.meet(); }
+void Threads::barrier() const { state_->pool.barrier(); }
 
-bool Threads::are_crowded() const { return state_->pool.is_crowded(); }
+bool Threads::are_oversubscribed() const { return state_->pool.is_oversubscribed(); }
 
 }  // namespace droves::kernels::cpu

@@ -62,29 +62,29 @@ struct Operands {
 };
 
 /// For a `FollowAmong` the caller picks the column, which may be null.
-DROVES_DEVICE uint32_t touch_column(Code code, uint32_t* column, uint32_t row, Operands in) {
+DROVES_DEVICE uint32_t touch_column(Opcode code, uint32_t* column, uint32_t row, Operands in) {
   const auto [a, b, c, d, part] = in;
-  if (a == 0 && is_switched(code)) return 0;
+  if (a == 0 && is_predicated(code)) return 0;
   const uint32_t at = a - 1;
   switch (code) {
-    case Code::Load: return column[row];
-    case Code::Search: return a != 0 ? count_up_to(column, a, b) : 0;
-    case Code::OfWorld:
-    case Code::Follow: return column[at];
-    case Code::FollowAmong: return column != nullptr ? column[at] : 0;
-    case Code::FollowLong: return follow_long(column, a, part);
-    case Code::FollowSum: return follow_sum(column, a, part);
-    case Code::FollowBands: return follow_bands(column, a, b, part);
-    case Code::Reserve: return reserve(column, a);
-    case Code::Mark: return words::truth(Atomics::exchange(column + at, 1) == 0);
-    case Code::Scatter: column[at] = b; break;
-    case Code::ScatterLong: longs(column)[at] = join_words(b, c); break;
-    case Code::Lower: keep_lowest(longs(column) + at, join_words(b, c)); break;
-    case Code::Count: add_to_counter(longs(column) + at, b); break;
-    case Code::Sum: add_to_sum(column, a, from_bits(b)); break;
-    case Code::Warn: raise_warning(column, a, b, join_words(c, d)); break;
-    case Code::Store: column[row] = a; break;
-    case Code::StoreLong: longs(column)[row] = join_words(a, b); break;
+    case Opcode::Load: return column[row];
+    case Opcode::Search: return a != 0 ? count_up_to(column, a, b) : 0;
+    case Opcode::OfWorld:
+    case Opcode::Follow: return column[at];
+    case Opcode::FollowAmong: return column != nullptr ? column[at] : 0;
+    case Opcode::FollowLong: return follow_long(column, a, part);
+    case Opcode::FollowSum: return follow_sum(column, a, part);
+    case Opcode::FollowBands: return follow_bands(column, a, b, part);
+    case Opcode::Reserve: return reserve(column, a);
+    case Opcode::Mark: return words::truth(Atomics::exchange(column + at, 1) == 0);
+    case Opcode::Scatter: column[at] = b; break;
+    case Opcode::ScatterLong: longs(column)[at] = join_words(b, c); break;
+    case Opcode::Lower: keep_lowest(longs(column) + at, join_words(b, c)); break;
+    case Opcode::Count: add_to_counter(longs(column) + at, b); break;
+    case Opcode::Sum: add_to_sum(column, a, from_bits(b)); break;
+    case Opcode::Warn: raise_warning(column, a, b, join_words(c, d)); break;
+    case Opcode::Store: column[row] = a; break;
+    case Opcode::StoreLong: longs(column)[row] = join_words(a, b); break;
     default: break;
   }
   return 0;

@@ -31,14 +31,14 @@ struct LaunchShape {
 using Bytes = std::span<const std::byte>;
 
 /// No size may be 0. Every failure is a MachineError.
-class Card {
+class Executor {
  public:
-  Card() = default;
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
-  virtual ~Card() = default;
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
 
-  /// As `Target::own_memory`.
+  /// As `Device::own_memory`.
   virtual std::optional<uint64_t> memory() const = 0;
   virtual void* allocate(size_t bytes) = 0;
   /// It waits for the work that may still use the memory.

@@ -64,15 +64,15 @@ struct MergePlan {
   SortItem* space = nullptr;
 };
 
-class Gpu final : public DeviceTarget {
+class Gpu final : public GpuDevice {
  public:
-  explicit Gpu(std::unique_ptr<Card> card) : queue_(std::move(card)) {}
+  explicit Gpu(std::unique_ptr<Executor> executor) : queue_(std::move(executor)) {}
 
   uint32_t* allocate(size_t words) override {
     return static_cast<uint32_t*>(queue_.allocate(words * sizeof(uint32_t)));
   }
   void release(uint32_t* memory) noexcept override { queue_.release(memory); }
-  std::optional<uint64_t> own_memory() const override { return queue_.card().memory(); }
+  std::optional<uint64_t> own_memory() const override { return queue_.executor().memory(); }
 
   void fill(uint32_t* memory, size_t words, uint8_t byte) override {
     queue_.fill(memory, byte, words * sizeof(uint32_t));
@@ -85,10 +85,10 @@ class Gpu final : public DeviceTarget {
   }
   void download(std::span<const Download> downloads) override { queue_.download(downloads); }
 
-  void submit() override { queue_.card().submit(); }
+  void submit() override { queue_.executor().submit(); }
 
   void compile(std::span<const Kernel> kernels) override {
-    const std::vector<CompiledKernel> compiled = queue_.card().compile(kernels);
+    const std::vector<CompiledKernel> compiled = queue_.executor().compile(kernels);
     for (size_t i = 0; i < kernels.size(); ++i) kernels_[&kernels[i]].compiled = compiled[i];
   }
 
@@ -99,7 +99,7 @@ class Gpu final : public DeviceTarget {
     const PassArguments* next = arguments.data();
     for (size_t i = 0; i < extents.size(); ++i) {
       const Chain& chain = kernel.chains[i];
-      const Extent extent = queue_.steadied(extents[i]);
+      const Extent extent = queue_.stable_extent(extents[i]);
       const uint32_t first = blocks;
       blocks += blocks_for(extent.rows.size(), kRowsPerBlock);
       append(ChainArguments{extent, first, blocks});
@@ -109,22 +109,24 @@ class Gpu final : public DeviceTarget {
     }
     if (blocks == 0) return;
 
-    Resident& resident = kernels_[&kernel];
-    if (resident.compiled != nullptr)
-      return queue_.launch(resident.compiled, {blocks, kRowsPerBlock}, parameter_);
-    interpret(kernel, resident, blocks);
+    KernelState& state = kernels_[&kernel];
+    if (state.compiled != nullptr)
+      return queue_.launch(state.compiled, {blocks, kRowsPerBlock}, parameter_);
+    interpret(kernel, state, blocks);
   }
 
-  void plan(const PlanJob& job, Columns columns, Extent rows) override {
+  void find_plans(const PlanJob& job, Columns columns, Extent rows) override {
     if (rows.rows.size() != 0)
-      launch_on_rows(BuiltInKernel::plan, PlanRows{queue_.steadied(rows), table_of(columns), job});
+      launch_on_rows(BuiltInKernel::plan,
+                     PlanRows{queue_.stable_extent(rows), table_of(columns), job});
   }
   void walk(const WalkJob& job, Columns columns, Extent rows) override {
     if (rows.rows.size() != 0)
-      launch_on_rows(BuiltInKernel::walk, WalkRows{queue_.steadied(rows), table_of(columns), job});
+      launch_on_rows(BuiltInKernel::walk,
+                     WalkRows{queue_.stable_extent(rows), table_of(columns), job});
   }
   void grant(const GrantJob& job, Extent rows) override {
-    launch_on_rows(BuiltInKernel::grant, GrantRows{queue_.steadied(rows), job});
+    launch_on_rows(BuiltInKernel::grant, GrantRows{queue_.stable_extent(rows), job});
   }
 
   void sort(std::span<const SortJob> jobs) override {
@@ -132,7 +134,7 @@ class Gpu final : public DeviceTarget {
     size_t items = 0;
     uint32_t passes = 0;
     for (SortJob job : jobs) {
-      job.rows = queue_.steadied(job.rows);
+      job.rows = queue_.stable_extent(job.rows);
       items += plans.emplace_back(job).items_of_space();
       passes = std::max(passes, plans.back().passes);
     }
@@ -161,18 +163,18 @@ class Gpu final : public DeviceTarget {
   void prefix_sum(std::span<const PrefixSumJob> jobs) override {
     // One block goes through this many chunks sooner than a second launch could help it.
     constexpr uint32_t kChunksForOneBlock = 4;
-    constexpr uint32_t kMost = ScanStretches::kMostStretches;
+    constexpr uint32_t kMost = PrefixSumTask::kMostStretches;
     auto* totals = static_cast<uint32_t*>(queue_.scratch(jobs.size() * kMost * sizeof(uint32_t)));
-    Batcher<ScanStretches> batch(queue_, BuiltInKernel::prefix_sum);
+    Batcher<PrefixSumTask> batch(queue_, BuiltInKernel::prefix_sum);
     for (const uint32_t only_totals : {1, 0}) {
       for (size_t i = 0; i < jobs.size(); ++i) {
-        const PrefixSumJob job = {jobs[i].from, jobs[i].to, queue_.steadied(jobs[i].rows)};
-        const uint32_t chunks = blocks_for(job.rows.rows.end, ScanStretches::kChunk);
+        const PrefixSumJob job = {jobs[i].from, jobs[i].to, queue_.stable_extent(jobs[i].rows)};
+        const uint32_t chunks = blocks_for(job.rows.rows.end, PrefixSumTask::kChunk);
         const uint32_t each =
             chunks <= kChunksForOneBlock ? kChunksForOneBlock : blocks_for(chunks, kMost);
         const uint32_t stretches = blocks_for(chunks, each);
         if (only_totals == 0 || stretches > 1)
-          batch.add({job, totals + i * kMost, each * ScanStretches::kChunk, only_totals},
+          batch.add({job, totals + i * kMost, each * PrefixSumTask::kChunk, only_totals},
                     stretches);
       }
       batch.launch();
@@ -186,7 +188,7 @@ class Gpu final : public DeviceTarget {
   }
 
  private:
-  struct Resident {
+  struct KernelState {
     CompiledKernel compiled = nullptr;
     std::optional<KernelCode> code;
     uint32_t registers = 0;
@@ -207,7 +209,7 @@ class Gpu final : public DeviceTarget {
     queue_.launch(kernel, {blocks_for(work.rows.rows.size(), kRowsPerBlock), kRowsPerBlock}, work);
   }
 
-  void upload_code(const Kernel& kernel, Resident& resident) {
+  void upload_code(const Kernel& kernel, KernelState& state) {
     std::vector<ChainCode> chains;
     std::vector<PassCode> passes;
     std::vector<Instruction> instructions;
@@ -219,30 +221,30 @@ class Gpu final : public DeviceTarget {
                         static_cast<uint32_t>(at),
                         static_cast<uint32_t>(at + chain.offset_of_slot(0))});
       at += chain.argument_bytes();
-      uint32_t told = 0;
+      uint32_t with_arguments = 0;
       for (const Pass& pass : chain.passes) {
         const Program& program = pass.program;
-        passes.push_back({size_of(instructions), size_of(program.instructions), program.head,
-                          size_of(constants), size_of(program.constants), program.only,
-                          pass.takes_arguments() ? told++ : kNoArguments,
-                          pass.scan && pass.judges() ? 1U : 0U, pass.scan.value_or(ScanCode{})});
+        passes.push_back({size_of(instructions), size_of(program.instructions), program.prologue,
+                          size_of(constants), size_of(program.constants), program.mask,
+                          pass.takes_arguments() ? with_arguments++ : kNoArguments,
+                          pass.scan && pass.is_general() ? 1U : 0U,
+                          pass.scan.value_or(ScanCode{})});
         instructions.insert(instructions.end(), program.instructions.begin(),
                             program.instructions.end());
         constants.insert(constants.end(), program.constants.begin(), program.constants.end());
-        resident.registers =
-            std::max(resident.registers, program.registers - size_of(program.constants));
+        state.registers = std::max(state.registers, program.registers - size_of(program.constants));
       }
     }
-    resident.code = {queue_.keep<ChainCode>(chains), queue_.keep<PassCode>(passes),
-                     queue_.keep<Instruction>(instructions), queue_.keep<uint32_t>(constants)};
+    state.code = {queue_.keep<ChainCode>(chains), queue_.keep<PassCode>(passes),
+                  queue_.keep<Instruction>(instructions), queue_.keep<uint32_t>(constants)};
   }
 
-  void interpret(const Kernel& kernel, Resident& resident, uint32_t blocks) {
-    if (!resident.code) upload_code(kernel, resident);
-    ThreadLayout layout(blocks * kRowsPerBlock, resident.registers);
+  void interpret(const Kernel& kernel, KernelState& state, uint32_t blocks) {
+    if (!state.code) upload_code(kernel, state);
+    ThreadLayout layout(blocks * kRowsPerBlock, state.registers);
     if (layout.spill_words != 0)
       layout.spill = static_cast<uint32_t*>(queue_.scratch(layout.spill_words * sizeof(uint32_t)));
-    Interpret work{layout, *resident.code};
+    Interpret work{layout, *state.code};
     if (parameter_.size() <= sizeof work.arguments) {
       std::memcpy(work.arguments, parameter_.data(), parameter_.size());
     } else {
@@ -254,14 +256,14 @@ class Gpu final : public DeviceTarget {
   }
 
   Queue queue_;
-  std::unordered_map<const Kernel*, Resident> kernels_;
+  std::unordered_map<const Kernel*, KernelState> kernels_;
   std::vector<std::byte> parameter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Target> make_target(std::unique_ptr<Card> card) {
-  return std::make_unique<Gpu>(std::move(card));
+std::unique_ptr<Device> make_device(std::unique_ptr<Executor> executor) {
+  return std::make_unique<Gpu>(std::move(executor));
 }
 
 }  // namespace droves::kernels::gpu

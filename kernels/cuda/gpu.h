@@ -7,6 +7,6 @@
 
 namespace droves::kernels::gpu {
 
-std::unique_ptr<Target> make_target(std::unique_ptr<Card> card);
+std::unique_ptr<Device> make_device(std::unique_ptr<Executor> executor);
 
 }  // namespace droves::kernels::gpu

@@ -14,12 +14,12 @@ inline constexpr uint32_t kNoArguments = 0xffffffffU;
 struct PassCode {
   uint32_t first_instruction = 0;
   uint32_t size = 0;
-  uint32_t head = 0;
+  uint32_t prologue = 0;
   uint32_t first_constant = 0;
   uint32_t constants = 0;
-  ColumnId only = kNoColumn;
+  ColumnId mask = kNoColumn;
   uint32_t arguments = kNoArguments;  ///< Its place among the chain's passes that take some.
-  uint32_t judges = 0;
+  uint32_t is_general = 0;
   ScanCode scan;  ///< It has no senses unless this is a scan.
 };
 
@@ -52,12 +52,12 @@ class PassRunner {
         row_(row) {}
 
   DROVES_DEVICE void run() {
-    if (pass_.only != kNoColumn && columns_[pass_.only][row_] == 0) return;
+    if (pass_.mask != kNoColumn && columns_[pass_.mask][row_] == 0) return;
     const uint32_t senses = pass_.scan.senses;
-    execute(0, senses == 0 ? pass_.size : pass_.head);
+    execute(0, senses == 0 ? pass_.size : pass_.prologue);
     if (senses == 0) return;
     static_assert(kSensesPerScan == 3);
-    if (pass_.judges != 0) return NeighbourSearch<1, true, PassRunner>(*this).run();
+    if (pass_.is_general != 0) return NeighbourSearch<1, true, PassRunner>(*this).run();
     if (senses == 1) return NeighbourSearch<1, false, PassRunner>(*this).run();
     if (senses == 2) return NeighbourSearch<2, false, PassRunner>(*this).run();
     NeighbourSearch<3, false, PassRunner>(*this).run();
@@ -90,11 +90,11 @@ class PassRunner {
   DROVES_DEVICE uint32_t parts() const { return pass_.scan.parts; }
   DROVES_DEVICE uint32_t row() const { return row_; }
 
-  DROVES_DEVICE Verdict judge(uint32_t other, float squared) {
+  DROVES_DEVICE PairResult run_pair_program(uint32_t other, float squared) {
     candidate_ref_ = other + 1;
     squared_ = squared;
-    execute(pass_.head, pass_.size);
-    return verdict_;
+    execute(pass_.prologue, pass_.size);
+    return pair_result_;
   }
 
  private:
@@ -117,22 +117,22 @@ class PassRunner {
     const auto d = [&] { return read(now.in[3]); };
     switch (now.code) {
 #define DROVES_X(name, ...) \
-  case Code::name: return pure::name::of(a, b(), c(), d(), now.part);
+  case Opcode::name: return pure::name::of(a, b(), c(), d(), now.part);
       DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
-      case Code::OwnRef: return row_ + 1;
-      case Code::Argument: return arguments_->words[now.immediate];
-      case Code::Input:
+      case Opcode::OwnRef: return row_ + 1;
+      case Opcode::Argument: return arguments_->words[now.immediate];
+      case Opcode::Input:
         if (now.immediate == kSquaredDistance) return to_bits(squared_);
         return now.immediate == kObserverRef ? row_ + 1 : candidate_ref_;
-      case Code::Output:
-        if (now.immediate == kPasses) verdict_.passes = a != 0;
-        if (now.immediate == kScore) verdict_.score.high = from_bits(a);
-        if (now.immediate == kScoreLow) verdict_.score.low = from_bits(a);
+      case Opcode::Output:
+        if (now.immediate == kPasses) pair_result_.passes = a != 0;
+        if (now.immediate == kScore) pair_result_.score.high = from_bits(a);
+        if (now.immediate == kScoreLow) pair_result_.score.low = from_bits(a);
         return 0;
       default: break;
     }
-    const uint32_t choice = now.code == Code::FollowAmong && a != 0 ? b() : 0;
+    const uint32_t choice = now.code == Opcode::FollowAmong && a != 0 ? b() : 0;
     return touch_column(now.code, columns_[now.immediate + choice], row_,
                         {a, b(), c(), d(), now.part});
   }
@@ -146,7 +146,7 @@ class PassRunner {
   uint32_t row_;
   uint32_t candidate_ref_ = 0;
   float squared_ = 0;
-  Verdict verdict_;
+  PairResult pair_result_;
 };
 
 struct Interpret {
@@ -174,10 +174,10 @@ struct Interpret {
       const auto* columns = reinterpret_cast<uint32_t* const*>(bytes + chain->columns_at);
       for (uint32_t i = chain->passes.begin; i < chain->passes.end; ++i) {
         const PassCode& pass = code.passes[i];
-        const bool is_told = pass.arguments != kNoArguments;
-        if (is_told && passes[pass.arguments].is_on == 0) continue;
-        PassRunner(code, pass, is_told ? &passes[pass.arguments].grid : nullptr, columns, registers,
-                   ref - 1)
+        const bool has_arguments = pass.arguments != kNoArguments;
+        if (has_arguments && passes[pass.arguments].is_on == 0) continue;
+        PassRunner(code, pass, has_arguments ? &passes[pass.arguments].grid : nullptr, columns,
+                   registers, ref - 1)
             .run();
       }
     });

@@ -17,16 +17,16 @@ constexpr uint32_t kLargestBlock = 1024;
 
 }  // namespace
 
-void* MockCard::allocate(size_t bytes) {
+void* MockExecutor::allocate(size_t bytes) {
   std::vector<std::byte> memory(bytes, std::byte{kPoison});
   void* address = memory.data();
   allocations_[address] = std::move(memory);
   return address;
 }
 
-void MockCard::release(void* memory) noexcept { allocations_.erase(memory); }
+void MockExecutor::release(void* memory) noexcept { allocations_.erase(memory); }
 
-void MockCard::require_inside(const void* memory, size_t bytes) const {
+void MockExecutor::require_inside(const void* memory, size_t bytes) const {
   const auto after = allocations_.upper_bound(memory);
   if (after == allocations_.begin() || static_cast<const std::byte*>(memory) + bytes >
                                            std::to_address(std::prev(after)->second.end())) {
@@ -34,22 +34,22 @@ void MockCard::require_inside(const void* memory, size_t bytes) const {
   }
 }
 
-void MockCard::fill(void* memory, uint8_t byte, size_t bytes) {
+void MockExecutor::fill(void* memory, uint8_t byte, size_t bytes) {
   require_inside(memory, bytes);
   std::memset(memory, byte, bytes);
 }
 
-void MockCard::copy(const void* from, void* to, size_t bytes) {
+void MockExecutor::copy(const void* from, void* to, size_t bytes) {
   require_inside(from, bytes);
   upload({static_cast<const std::byte*>(from), bytes}, to);
 }
 
-void MockCard::upload(Bytes from, void* to) {
+void MockExecutor::upload(Bytes from, void* to) {
   require_inside(to, from.size());
   std::memcpy(to, from.data(), from.size());
 }
 
-void MockCard::download(std::span<const Download> downloads) {
+void MockExecutor::download(std::span<const Download> downloads) {
   for (const Download& each : downloads) {
     if (each.to.empty()) continue;
     require_inside(each.from, each.to.size_bytes());
@@ -57,7 +57,7 @@ void MockCard::download(std::span<const Download> downloads) {
   }
 }
 
-void MockCard::run_blocks(LaunchShape shape, const std::function<void(const Block&)>& work) {
+void MockExecutor::run_blocks(LaunchShape shape, const std::function<void(const Block&)>& work) {
   if (shape.blocks == 0 || shape.threads == 0 || shape.threads > kLargestBlock ||
       shape.shared_bytes > kSharedWords * sizeof(uint32_t)) {
     throw std::logic_error("the GPU pipeline asked for a launch that a card would refuse");
@@ -70,7 +70,7 @@ void MockCard::run_blocks(LaunchShape shape, const std::function<void(const Bloc
   }
 }
 
-void MockCard::launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) {
+void MockExecutor::launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) {
   switch (kernel) {
 #define DROVES_X(name, Work) \
   case BuiltInKernel::name:  \
@@ -80,15 +80,15 @@ void MockCard::launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) 
   }
 }
 
-std::vector<CompiledKernel> MockCard::compile(std::span<const Kernel> kernels) {
+std::vector<CompiledKernel> MockExecutor::compile(std::span<const Kernel> kernels) {
   return std::vector<CompiledKernel>(kernels.size());
 }
 
-void MockCard::launch(CompiledKernel /*kernel*/, LaunchShape /*shape*/, Bytes /*parameter*/) {
+void MockExecutor::launch(CompiledKernel /*kernel*/, LaunchShape /*shape*/, Bytes /*parameter*/) {
   throw std::logic_error("the mock card has compiled nothing");
 }
 
-std::vector<uint32_t> MockCard::shuffled(uint32_t size) {
+std::vector<uint32_t> MockExecutor::shuffled(uint32_t size) {
   std::vector<uint32_t> order(size);
   std::iota(order.begin(), order.end(), 0);
   for (uint32_t left = size; left > 1; --left)
@@ -102,8 +102,8 @@ namespace droves::kernels {
 
 std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> model,
                                                  const EngineOptions& options) {
-  return make_pipeline(std::move(model), options,
-                       [] { return gpu::make_target(std::make_unique<gpu::MockCard>()); });
+  return make_fast_engine(std::move(model), options,
+                          [] { return gpu::make_device(std::make_unique<gpu::MockExecutor>()); });
 }
 
 }  // namespace droves::kernels

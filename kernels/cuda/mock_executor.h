@@ -14,7 +14,7 @@
 
 namespace droves::kernels::gpu {
 
-class MockCard final : public Card {
+class MockExecutor final : public Executor {
  public:
   static constexpr uint8_t kPoison = 0xcd;
 

@@ -13,7 +13,7 @@
 
 namespace droves::kernels::gpu {
 
-struct Verdict {
+struct PairResult {
   bool passes = true;
   DoubleFloat score = {};
 };
@@ -26,41 +26,41 @@ DROVES_DEVICE void unrolled(Visit visit) {
   }
 }
 
-/// With `kJudges` there is one sense, which may have a pair program or need every candidate.
+/// With `kGeneral` there is one sense, which may have a pair program or need every candidate.
 /// Without, each sense wants just the nearest that passes its floor.
-template <uint32_t kSenses, bool kJudges, class Observer>
+template <uint32_t kSenses, bool kGeneral, class Observer>
 class NeighbourSearch {
  public:
   DROVES_DEVICE explicit NeighbourSearch(Observer& observer)
-      : observer_(observer), land_(territory()), x_(own_float<kOwnX>()), y_(own_float<kOwnY>()) {
+      : observer_(observer), space_(territory()), x_(own_float<kOwnX>()), y_(own_float<kOwnY>()) {
     if (has<kOwnRegion>()) region_ = observer.template own<kOwnRegion>();
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
       search.reach = own_float<kOfSense<kReach, kSense>>();
       if (has<kOfSense<kFloor, kSense>>()) search.floor = own_float<kOfSense<kFloor, kSense>>();
       search.keys = floats<kOfSense<kKeys, kSense>>();
-      if (!kJudges && search.reach >= 0)
+      if (!kGeneral && search.reach >= 0)
         search.nearest = join_words(0xffffffffU, to_bits(search.reach * search.reach));
     });
   }
 
   DROVES_DEVICE void run() {
-    float radius = is_exhaustive() ? land_.span : land_.near_radius(x_, y_);
-    while (land_.population != 0 && look(radius)) radius *= 2;
+    float radius = is_exhaustive() ? space_.span : space_.near_radius(x_, y_);
+    while (space_.population != 0 && look(radius)) radius *= 2;
     unrolled<kSenses>([&]<uint32_t kSense>() { report<kSense>(); });
   }
 
  private:
-  static constexpr uint32_t kAbreast = 4;
+  static constexpr uint32_t kUnroll = 4;
 
   struct Search {
     float reach = 0;  ///< Negative once it has looked far enough.
     float floor = 0;
     const float* keys = nullptr;
-    /// Without `kJudges`: the squared distance's bits over the rank, which one comparison orders.
+    /// Without `kGeneral`: the squared distance's bits over the rank, which one comparison orders.
     /// It begins as the furthest that is in reach.
     uint64_t nearest = 0;
-    Finding finding;
+    BestHit best_hit;
   };
 
   template <uint32_t kField>
@@ -84,44 +84,44 @@ class NeighbourSearch {
     return reinterpret_cast<const float*>(column<kField>());
   }
   DROVES_DEVICE bool is_exhaustive() const {
-    return kJudges && observer_.template flag<kIsExhaustive>();
+    return kGeneral && observer_.template flag<kIsExhaustive>();
   }
 
-  DROVES_DEVICE Territory territory() const {
+  DROVES_DEVICE SpatialGrid territory() const {
     const uint32_t world = has<kOwnWorld>() ? observer_.template own<kOwnWorld>() - 1 : 0;
-    const Grid grid = {observer_.template argument<kLines>(),
+    const Grid grid = {observer_.template argument<kStrips>(),
                        observer_.template argument<kColumns>()};
     const bool is_even = !has<kEdgesAcross>() || observer_.template argument<kIsEven>() != 0;
-    Territory land(floats<kWidths>()[world], floats<kHeights>()[world],
-                   observer_.template flag<kWraps>(), grid,
-                   is_even ? Edges{} : Edges{column<kEdgesAcross>(), column<kEdgesDown>()},
-                   column<kCellStarts>() + size_t{world} * grid.cells());
-    land.count_population();
-    return land;
+    SpatialGrid space(floats<kWidths>()[world], floats<kHeights>()[world],
+                      observer_.template flag<kWraps>(), grid,
+                      is_even ? Edges{} : Edges{column<kEdgesAcross>(), column<kEdgesDown>()},
+                      column<kCellStarts>() + size_t{world} * grid.cells());
+    space.count_population();
+    return space;
   }
 
   /// One round. True if some sense must look further.
   DROVES_DEVICE bool look(float radius) {
-    const float most = land_.finished_by(radius);
+    const float most = space_.finished_by(radius);
     float far = -1;
     for (const Search& search : searches_)
-      far = maths::max(far, search.reach <= most ? maths::min(search.reach, land_.span) : radius);
+      far = maths::max(far, search.reach <= most ? maths::min(search.reach, space_.span) : radius);
     if (far < 0) return false;
 
     uint32_t seen = 0;
-    for (Runs runs(land_, land_.across.cover(x_ - far, x_ + far),
-                   land_.down.cover(y_ - far, y_ + far));
+    for (RowRuns runs(space_, space_.across.cover(x_ - far, x_ + far),
+                      space_.down.cover(y_ - far, y_ + far));
          runs.next();) {
       seen += runs.end - runs.begin;
-      meet_run(runs.begin, runs.end);
+      visit_run(runs.begin, runs.end);
     }
 
     bool more = false;
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
       if (seen > kManyCandidates && search.reach >= 0)
-        add_to_counter(longs(column<kOfSense<kToil, kSense>>()), seen);
-      const Finding found = finding_of(search);
+        add_to_counter(longs(column<kOfSense<kCost, kSense>>()), seen);
+      const BestHit found = best_hit_of(search);
       if (search.reach <= most || (found.ref != 0 && found.squared <= radius * radius))
         search.reach = -1;
       more = more || search.reach >= 0;
@@ -132,24 +132,25 @@ class NeighbourSearch {
   /// Candidates that are taken together share the work on their addresses, and wait for memory
   /// together. A group may overshoot its run, since the nearest is the nearest whoever else is met,
   /// and however often. It must only stay within its world.
-  DROVES_DEVICE void meet_run(uint32_t begin, uint32_t end) {
-    if constexpr (!kJudges) {
-      const uint32_t last_group = land_.starts[0] + land_.population - kAbreast;
+  DROVES_DEVICE void visit_run(uint32_t begin, uint32_t end) {
+    if constexpr (!kGeneral) {
+      const uint32_t last_group = space_.starts[0] + space_.population - kUnroll;
       DROVES_DO_NOT_UNROLL
-      for (; !has<kShortlist>() && land_.population >= kAbreast && begin < end; begin += kAbreast)
-        unrolled<kAbreast>(
-            [&]<uint32_t kNth>() { meet(begin < last_group ? begin : last_group, kNth); });
+      for (; !has<kShortlist>() && space_.population >= kUnroll && begin < end; begin += kUnroll)
+        unrolled<kUnroll>([&]<uint32_t kNth>() {
+          visit_candidate(begin < last_group ? begin : last_group, kNth);
+        });
     }
     DROVES_DO_NOT_UNROLL
-    for (; begin < end; ++begin) meet(has<kShortlist>() ? shortlist_[begin] : begin, 0);
+    for (; begin < end; ++begin) visit_candidate(has<kShortlist>() ? shortlist_[begin] : begin, 0);
   }
 
   /// What the scan lacks reads as 0 on both sides, and so passes.
-  DROVES_DEVICE void meet(uint32_t first, uint32_t nth) {
+  DROVES_DEVICE void visit_candidate(uint32_t first, uint32_t nth) {
     const auto word_in = [&](const auto* column) { return column[size_t{first} + nth]; };
     const uint32_t other = first + nth + 1;
-    const float dx = land_.across.apart(x_, word_in(their_x_));
-    const float dy = land_.down.apart(y_, word_in(their_y_));
+    const float dx = space_.across.apart(x_, word_in(their_x_));
+    const float dy = space_.down.apart(y_, word_in(their_y_));
     const float squared = dx * dx + dy * dy;
     const uint32_t region = has<kTheirRegions>() ? word_in(their_regions_) : 0;
     const bool may_meet = (other != own_ref_) & (region == region_);
@@ -157,68 +158,68 @@ class NeighbourSearch {
       Search& search = searches_[kSense];
       const float key = has<kOfSense<kFloor, kSense>>() ? word_in(search.keys) : 0;
       const bool passes = may_meet & (search.floor <= key);
-      if constexpr (kJudges) {
+      if constexpr (kGeneral) {
         if (!(passes & (squared <= search.reach * search.reach))) return;
-        const Verdict verdict = observer_.judge(other - 1, squared);
-        if (!verdict.passes) return;
-        if (has<kFind>() || has<kDistance>() || !is_exhaustive()) {
-          search.finding.offer(other, word_in(ranks_), squared, verdict.score);
+        const PairResult pair_result = observer_.run_pair_program(other - 1, squared);
+        if (!pair_result.passes) return;
+        if (has<kHit>() || has<kDistance>() || !is_exhaustive()) {
+          search.best_hit.offer(other, word_in(ranks_), squared, pair_result.score);
         } else {
-          ++search.finding.count;
+          ++search.best_hit.count;
         }
       } else {
         // With no branch, since some thread of the warp would take it nearly every time.
         const uint64_t order = join_words(word_in(ranks_), to_bits(squared));
         const bool is_nearer = passes & (order < search.nearest);
         search.nearest = is_nearer ? order : search.nearest;
-        search.finding.ref = is_nearer ? other : search.finding.ref;
+        search.best_hit.ref = is_nearer ? other : search.best_hit.ref;
       }
     });
   }
 
-  static DROVES_DEVICE Finding finding_of(const Search& search) {
-    if constexpr (kJudges) return search.finding;
-    return {search.finding.ref, low_word(search.nearest), 0, from_bits(high_word(search.nearest))};
+  static DROVES_DEVICE BestHit best_hit_of(const Search& search) {
+    if constexpr (kGeneral) return search.best_hit;
+    return {search.best_hit.ref, low_word(search.nearest), 0, from_bits(high_word(search.nearest))};
   }
 
-  /// `Finding::report` works on columns, and here each of them is one word long.
+  /// `BestHit::report` works on columns, and here each of them is one word long.
   template <uint32_t kSense>
   DROVES_DEVICE void report() {
-    const Finding finding = finding_of(searches_[kSense]);
+    const BestHit best_hit = best_hit_of(searches_[kSense]);
     ScanJob job;
     job.candidates.rank = ranks_;
     const float within = from_bits(own_or_zero<kOfSense<kWithin, kSense>>());
-    uint32_t find = 0;
+    uint32_t hit = 0;
     uint32_t count = 0;
     float distance = 0;
     ScanSense sense;
     sense.within = &within;
-    sense.find = &find;
+    sense.hit = &hit;
     sense.distance = &distance;
     sense.count = &count;
-    if (has<kOfSense<kFinder, kSense>>()) {
-      find = own_or_zero<kOfSense<kFind, kSense>>();
+    if (has<kOfSense<kHitPart, kSense>>()) {
+      hit = own_or_zero<kOfSense<kHit, kSense>>();
       distance = from_bits(own_or_zero<kOfSense<kDistance, kSense>>());
-      uint32_t finder = own_or_zero<kOfSense<kFinder, kSense>>();
+      uint32_t hit_part = own_or_zero<kOfSense<kHitPart, kSense>>();
       float squared = from_bits(own_or_zero<kOfSense<kBestSquared, kSense>>());
       float score = from_bits(own_or_zero<kOfSense<kBestScore, kSense>>());
       float low = from_bits(own_or_zero<kOfSense<kBestScoreLow, kSense>>());
-      sense.standing = {&finder, &squared, &score, observer_.parts() >> 8 * kSense & 0xffU, &low};
-      finding.report(job, sense, 0, land_.span);
-      observer_.template set<kOfSense<kFinder, kSense>>(finder);
+      sense.best = {&hit_part, &squared, &score, observer_.parts() >> 8 * kSense & 0xffU, &low};
+      best_hit.report(job, sense, 0, space_.span);
+      observer_.template set<kOfSense<kHitPart, kSense>>(hit_part);
       observer_.template set<kOfSense<kBestSquared, kSense>>(to_bits(squared));
       observer_.template set<kOfSense<kBestScore, kSense>>(to_bits(score));
       observer_.template set<kOfSense<kBestScoreLow, kSense>>(to_bits(low));
     } else {
-      finding.report(job, sense, 0, land_.span);
+      best_hit.report(job, sense, 0, space_.span);
     }
-    observer_.template set<kOfSense<kFind, kSense>>(find);
+    observer_.template set<kOfSense<kHit, kSense>>(hit);
     observer_.template set<kOfSense<kDistance, kSense>>(to_bits(distance));
     observer_.template set<kOfSense<kCount, kSense>>(count);
   }
 
   Observer& observer_;
-  Territory land_;
+  SpatialGrid space_;
   float x_;
   float y_;
   uint32_t region_ = 0;

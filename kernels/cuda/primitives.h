@@ -98,7 +98,7 @@ struct MergeRuns {
   static constexpr uint32_t kSharedBytes = 0;
   static constexpr uint32_t kMostFanIn = 64;
   /// Runs that are searched in step, so that their loads wait for memory together.
-  static constexpr uint32_t kAbreast = 4;
+  static constexpr uint32_t kUnroll = 4;
 
   SortOutput output;
   const SortItem* from = nullptr;
@@ -114,7 +114,7 @@ struct MergeRuns {
       const uint32_t first = own / length / fan_in * fan_in * length;
       const uint32_t end = lesser(first + uint64_t{fan_in} * length, size);
       uint32_t place = end - first <= length ? own : first;
-      for (uint32_t run = first; end - first > length && run < end; run += kAbreast * length)
+      for (uint32_t run = first; end - first > length && run < end; run += kUnroll * length)
         place += count_before(item, run, end);
       output.put(place, item);
     });
@@ -122,9 +122,9 @@ struct MergeRuns {
 
  private:
   DROVES_DEVICE uint32_t count_before(SortItem item, uint32_t first, uint32_t end) const {
-    uint32_t counts[kAbreast] = {};
+    uint32_t counts[kUnroll] = {};
     for (uint32_t step = length; step != 0; step /= 2) {
-      for (uint32_t i = 0; i < kAbreast; ++i) {
+      for (uint32_t i = 0; i < kUnroll; ++i) {
         const uint32_t last = first + i * length + counts[i] + step - 1;
         const bool is_inside = counts[i] + step <= length && last < end;
         const SortItem other = from[is_inside ? last : first];
@@ -184,7 +184,7 @@ class BlockSums {
 
 /// A prefix sum by reduce-then-scan. Each block has a stretch of the list. If there are several,
 /// a first launch leaves the total of each.
-struct ScanStretches {
+struct PrefixSumTask {
   static constexpr uint32_t kThreads = BlockSums::kThreads;
   static constexpr uint32_t kEach = 15;  ///< It is odd, so that threads use different banks.
   static constexpr uint32_t kChunk = kThreads * kEach;

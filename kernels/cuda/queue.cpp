@@ -35,10 +35,10 @@ void* Queue::allocate(size_t bytes) {
   if (retired_.capacity() <= live_allocations_) retired_.reserve(2 * live_allocations_ + 1);
   void* memory = nullptr;
   try {
-    memory = card_->allocate(bytes);
+    memory = executor_->allocate(bytes);
   } catch (const OutOfMemory&) {
     free_retired();
-    memory = card_->allocate(bytes);
+    memory = executor_->allocate(bytes);
   }
   ++counts_.allocations;
   ++live_allocations_;
@@ -52,38 +52,38 @@ void Queue::release(void* memory) noexcept {
 void Queue::free_retired() noexcept {
   if (retired_.empty()) return;
   if (std::exchange(is_busy_, false)) ++counts_.waits;
-  for (void* memory : retired_) card_->release(memory);
+  for (void* memory : retired_) executor_->release(memory);
   live_allocations_ -= retired_.size();
   retired_.clear();
   bytes_since_freeing_ = 0;
 }
 
 void Queue::fill(void* memory, uint8_t byte, size_t bytes) {
-  if (counted(bytes)) card_->fill(memory, byte, bytes);
+  if (counted(bytes)) executor_->fill(memory, byte, bytes);
 }
 
 void Queue::copy(const void* from, void* to, size_t bytes) {
-  if (counted(bytes)) card_->copy(from, to, bytes);
+  if (counted(bytes)) executor_->copy(from, to, bytes);
 }
 
 void Queue::upload(Bytes from, void* to) {
   if (!counted(from.size())) return;
   ++counts_.uploads;
-  card_->upload(from, to);
+  executor_->upload(from, to);
 }
 
 void Queue::download(std::span<const Download> downloads) {
   for (const Download& each : downloads) counted(each.to.size());
   if (!std::exchange(is_busy_, false)) return;
   ++counts_.waits;
-  card_->download(downloads);
+  executor_->download(downloads);
   free_retired();
 }
 
 void Queue::launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) {
   if (!counted(shape.blocks)) return;
   ++counts_.generated_launches;
-  card_->launch(kernel, shape, parameter);
+  executor_->launch(kernel, shape, parameter);
 }
 
 void Queue::grow(Buffer& buffer, size_t bytes) {
@@ -112,7 +112,7 @@ const std::byte* Queue::table(Bytes bytes) {
   return copy;
 }
 
-Extent Queue::steadied(Extent extent) {
+Extent Queue::stable_extent(Extent extent) {
   const uint32_t most = extent.rows.size();
   if (most == 0) return {};
   if (extent.end == nullptr) return extent;

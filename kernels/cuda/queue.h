@@ -21,12 +21,12 @@ Bytes bytes_of(std::span<const T> values) {
 
 class Queue {
  public:
-  explicit Queue(std::unique_ptr<Card> card) : card_(std::move(card)) {}
+  explicit Queue(std::unique_ptr<Executor> executor) : executor_(std::move(executor)) {}
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  Card& card() const { return *card_; }
+  Executor& executor() const { return *executor_; }
   const Statistics& counts() const { return counts_; }
 
   // Any size may be 0.
@@ -39,7 +39,7 @@ class Queue {
   void download(std::span<const Download> downloads);
   template <class Work>
   void launch(BuiltInKernel kernel, LaunchShape shape, const Work& work) {
-    if (counted(shape.blocks)) card_->launch(kernel, shape, bytes_of(std::span(&work, 1)));
+    if (counted(shape.blocks)) executor_->launch(kernel, shape, bytes_of(std::span(&work, 1)));
   }
   void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter);
 
@@ -57,7 +57,7 @@ class Queue {
   const std::byte* table(Bytes bytes);
   /// The same rows, but if the card knows their number, with a bound that seldom changes. That
   /// keeps a launch the same from tick to tick.
-  Extent steadied(Extent extent);
+  Extent stable_extent(Extent extent);
 
  private:
   struct Buffer {
@@ -70,7 +70,7 @@ class Queue {
   void free_retired() noexcept;
   void grow(Buffer& buffer, size_t bytes);
 
-  std::unique_ptr<Card> card_;
+  std::unique_ptr<Executor> executor_;
   Statistics counts_;
   bool is_busy_ = false;  ///< It has been given work since the last wait.
   std::vector<void*> kept_;

@@ -42,7 +42,7 @@ DROVES_DEVICE void pure_snippet() {
   give(Operation::of(a, b, c, d, part));
 }
 
-template <Code kCode>
+template <Opcode kCode>
 DROVES_DEVICE void column_snippet() {
   const uint32_t result =
       touch_column(kCode, global_at(DROVES_LONG("column")), DROVES_WORD("row"), operands());
@@ -93,7 +93,7 @@ struct Placeholders {
   static DROVES_DEVICE uint32_t parts() { return DROVES_WORD("parts"); }
   static DROVES_DEVICE uint32_t row() { return DROVES_WORD("row"); }
 
-  static DROVES_DEVICE Verdict judge(uint32_t other, float squared) {
+  static DROVES_DEVICE PairResult run_pair_program(uint32_t other, float squared) {
     uint32_t passes;
     DoubleFloat score;
     asm volatile(
@@ -105,10 +105,10 @@ struct Placeholders {
   }
 };
 
-template <uint32_t kSenses, bool kJudges>
+template <uint32_t kSenses, bool kGeneral>
 DROVES_DEVICE void search_snippet() {
   Placeholders observer;
-  NeighbourSearch<kSenses, kJudges, Placeholders>(observer).run();
+  NeighbourSearch<kSenses, kGeneral, Placeholders>(observer).run();
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ DROVES_PURE_OPS(DROVES_X)
 #undef DROVES_X
 
 #define DROVES_X(name) \
-  DROVES_SNIPPET(name) { column_snippet<Code::name>(); }
+  DROVES_SNIPPET(name) { column_snippet<Opcode::name>(); }
 DROVES_COLUMN_OPS(DROVES_X)
 #undef DROVES_X
 

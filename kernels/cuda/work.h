@@ -64,7 +64,7 @@ struct GrantRows {
   X(grant,      GrantRows)                      \
   X(sort_tiles, TaskBatch<SortTiles>)           \
   X(merge_runs, TaskBatch<MergeRuns>)           \
-  X(prefix_sum, TaskBatch<ScanStretches>)
+  X(prefix_sum, TaskBatch<PrefixSumTask>)
 // clang-format on
 
 }  // namespace droves::kernels::gpu

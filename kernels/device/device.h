@@ -33,20 +33,20 @@ struct Permutation {
   uint32_t columns = 0;
 };
 
-class HostTarget;
-class DeviceTarget;
+class CpuDevice;
+class GpuDevice;
 
 /// Calls take effect in order. Only `download` need wait for them. Any size may be 0.
-class Target {
+class Device {
  public:
-  Target() = default;
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
-  virtual ~Target() = default;
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
 
   // Every target is one of these two.
-  virtual HostTarget* as_host() { return nullptr; }
-  virtual DeviceTarget* as_device() { return nullptr; }
+  virtual CpuDevice* as_cpu() { return nullptr; }
+  virtual GpuDevice* as_gpu() { return nullptr; }
 
   /// Throws an OutOfMemory or std::bad_alloc. It is aligned as this target's code needs, and holds
   /// anything.
@@ -72,7 +72,7 @@ class Target {
   /// Calls `phase`, which makes many of the calls below in quick succession.
   virtual void run_phase(const std::function<void()>& phase) { phase(); }
   /// Runs a `Planner` on each row.
-  virtual void plan(const PlanJob& job, Columns columns, Extent rows) = 0;
+  virtual void find_plans(const PlanJob& job, Columns columns, Extent rows) = 0;
   /// Runs a `Walker` on each row.
   virtual void walk(const WalkJob& job, Columns columns, Extent rows) = 0;
   virtual void grant(const GrantJob& job, Extent rows) = 0;
@@ -84,9 +84,9 @@ class Target {
 };
 
 /// A processor that shares the host's memory, and so takes a stage one step at a time.
-class HostTarget : public Target {
+class CpuDevice : public Device {
  public:
-  HostTarget* as_host() final { return this; }
+  CpuDevice* as_cpu() final { return this; }
 
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
   /// `pairs` may be null.
@@ -102,9 +102,9 @@ struct Kernel;
 
 /// A processor that runs behind the host, and pays for each launch. Its programs and scans come
 /// fused into kernels.
-class DeviceTarget : public Target {
+class GpuDevice : public Device {
  public:
-  DeviceTarget* as_device() final { return this; }
+  GpuDevice* as_gpu() final { return this; }
 
   /// These will be launched often enough to repay compiling them.
   virtual void compile(std::span<const Kernel> kernels) = 0;

@@ -12,7 +12,7 @@ namespace droves::kernels {
 inline constexpr uint32_t kLotBits = 24;
 inline constexpr uint32_t kRoundedBit = 53;
 inline constexpr uint32_t kAddsBit = 54;
-inline constexpr uint32_t kStockShift = 55;
+inline constexpr uint32_t kResourceShift = 55;
 
 struct GrantJob {
   const uint32_t* order = nullptr;  ///< The bids' refs, by key.

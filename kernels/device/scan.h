@@ -13,11 +13,11 @@ inline constexpr uint32_t kManyCandidates = 1000;
 
 /// The cells of one world. Every world of a kind has the same number.
 struct Grid {
-  uint32_t lines = 1;
+  uint32_t strips = 1;
   uint32_t columns = 1;
   uint32_t even = 1;  ///< If 0, `Edges` say where its cells meet.
 
-  DROVES_INLINE uint32_t cells() const { return lines * columns; }
+  DROVES_INLINE uint32_t cells() const { return strips * columns; }
 };
 
 /// The bits of floats that ascend between 0 and the world's side. Null for an even grid.
@@ -40,8 +40,8 @@ struct ScanSide {
 
 /// What is known of each observer's best find so far. Unless the sense has several parts, these are
 /// spare columns, which a scan may use as it likes.
-struct Standing {
-  uint32_t* finder = nullptr;  ///< Null if the sense has one part.
+struct BestHitColumns {
+  uint32_t* hit_part = nullptr;  ///< Null if the sense has one part.
   float* squared = nullptr;
   float* score = nullptr;      ///< May be null if all scores are 0.
   uint32_t part = 0;           ///< The one that this scan takes.
@@ -54,12 +54,12 @@ struct ScanSense {
   const float* reach = nullptr;
   const float* floor = nullptr;
   const float* key = nullptr;
-  uint32_t* find = nullptr;
+  uint32_t* hit = nullptr;
   float* distance = nullptr;
   uint32_t* count = nullptr;
   /// Counts the pairs of those who look at more than `kManyCandidates`, each or on average.
   uint64_t* cost = nullptr;
-  Standing standing;
+  BestHitColumns best;
   bool has_one_reach = false;  ///< The same for every observer.
   bool filters = true;         ///< If not, every key passes.
 };
@@ -80,7 +80,7 @@ struct ScanJob {
 };
 
 /// Cells along an axis. On a torus `end` may pass the last cell, and then counts on from the first.
-struct Stretch {
+struct CellRange {
   uint32_t begin = 0;
   uint32_t end = 0;
   bool crosses_seam = false;
@@ -96,7 +96,7 @@ struct Axis {
 
   /// The cells that can hold a place from `low` to `high`, each once. The range is widened by more
   /// than the rounding of any offset, square or comparison can come to.
-  DROVES_INLINE Stretch cover(float low, float high) const {
+  DROVES_INLINE CellRange cover(float low, float high) const {
     const float slack = (side + (high - low)) * 0x1p-19F;
     if (!wraps || (low >= slack && high + slack < side)) {
       // Away from the seam, the size of the world adds no rounding.
@@ -128,9 +128,9 @@ struct Axis {
 #endif
   }
 
-  DROVES_INLINE uint32_t cell(float place) const {
-    if (edges == nullptr) return words::cell_at(place * scale, cells);
-    return count_up_to(edges, cells - 1, place > 0 ? to_bits(place) : 0);
+  DROVES_INLINE uint32_t cell(float position) const {
+    if (edges == nullptr) return words::cell_at(position * scale, cells);
+    return count_up_to(edges, cells - 1, position > 0 ? to_bits(position) : 0);
   }
 
   /// Where a cell begins, or the last one ends, to within a few roundings.
@@ -141,8 +141,8 @@ struct Axis {
 
   /// The side, were all cells as narrow as those near a place. The cell at the rim of a crowd
   /// reaches far out, so its neighbours are asked too.
-  DROVES_INLINE float side_as_at(float place) const {
-    const uint32_t own = cell(place);
+  DROVES_INLINE float side_as_at(float position) const {
+    const uint32_t own = cell(position);
     float least = side;
     for (uint32_t i = own > 0 ? own - 1 : 0; i <= own + 1 && i < cells; ++i) {
       const float width = edge(i + 1) - edge(i);
@@ -159,18 +159,18 @@ struct Axis {
 };
 
 /// One world's candidates.
-struct Territory {
-  DROVES_INLINE Territory(float width, float height, bool wraps, Grid grid, Edges edges,
-                          const uint32_t* cell_starts)
+struct SpatialGrid {
+  DROVES_INLINE SpatialGrid(float width, float height, bool wraps, Grid grid, Edges edges,
+                            const uint32_t* cell_starts)
       : across(width, grid.columns, edges.across, wraps),
-        down(height, grid.lines, edges.down, wraps),
+        down(height, grid.strips, edges.down, wraps),
         starts(cell_starts),
         span(width + height) {}
 
-  DROVES_INLINE Territory(const ScanJob& job, uint32_t world)
-      : Territory(job.widths[world], job.heights[world], job.wraps, job.candidates.grid,
-                  job.candidates.edges,
-                  job.candidates.starts + size_t{world} * job.candidates.grid.cells()) {
+  DROVES_INLINE SpatialGrid(const ScanJob& job, uint32_t world)
+      : SpatialGrid(job.widths[world], job.heights[world], job.wraps, job.candidates.grid,
+                    job.candidates.edges,
+                    job.candidates.starts + size_t{world} * job.candidates.grid.cells()) {
     count_population();
   }
 
@@ -206,22 +206,22 @@ struct Territory {
   float even_radius_ = 0;
 };
 
-/// Steps through the runs of rows in some cells: `for (Runs runs(...); runs.next();)`.
-class Runs {
+/// Steps through the runs of rows in some cells: `for (RowRuns runs(...); runs.next();)`.
+class RowRuns {
  public:
-  DROVES_INLINE Runs(const Territory& land, const Stretch& columns, const Stretch& lines)
-      : land_(land), columns_(columns), lines_(lines), line_(lines.begin) {}
+  DROVES_INLINE RowRuns(const SpatialGrid& space, const CellRange& columns, const CellRange& strips)
+      : space_(space), columns_(columns), strips_(strips), strip_(strips.begin) {}
 
   DROVES_INLINE bool next() {
-    if (line_ == lines_.end) return false;
-    const uint32_t line = line_ < land_.down.cells ? line_ : line_ - land_.down.cells;
-    const uint32_t* cells = land_.starts + size_t{line} * land_.across.cells;
-    const bool split = columns_.end > land_.across.cells;
+    if (strip_ == strips_.end) return false;
+    const uint32_t strip = strip_ < space_.down.cells ? strip_ : strip_ - space_.down.cells;
+    const uint32_t* cells = space_.starts + size_t{strip} * space_.across.cells;
+    const bool split = columns_.end > space_.across.cells;
     begin = cells[past_seam_ ? 0 : columns_.begin];
-    end = cells[past_seam_ ? columns_.end - land_.across.cells
-                           : (split ? land_.across.cells : columns_.end)];
+    end = cells[past_seam_ ? columns_.end - space_.across.cells
+                           : (split ? space_.across.cells : columns_.end)];
     past_seam_ = split && !past_seam_;
-    line_ += past_seam_ ? 0 : 1;
+    strip_ += past_seam_ ? 0 : 1;
     return true;
   }
 
@@ -229,15 +229,15 @@ class Runs {
   uint32_t end = 0;
 
  private:
-  const Territory& land_;
-  Stretch columns_;
-  Stretch lines_;
-  uint32_t line_;
+  const SpatialGrid& space_;
+  CellRange columns_;
+  CellRange strips_;
+  uint32_t strip_;
   bool past_seam_ = false;
 };
 
 /// The best candidate so far, for one observer and one sense.
-struct Finding {
+struct BestHit {
   uint32_t ref = 0;
   uint32_t rank = 0;
   uint32_t count = 0;
@@ -257,8 +257,8 @@ struct Finding {
   DROVES_INLINE void report(const ScanJob& job, const ScanSense& sense, uint32_t row,
                             float span) const {
     if (sense.count != nullptr) sense.count[row] = count;
-    if (sense.standing.finder != nullptr) return keep_if_better(job, sense, row);
-    sense.find[row] = ref;
+    if (sense.best.hit_part != nullptr) return keep_if_better(job, sense, row);
+    sense.hit[row] = ref;
     if (sense.distance == nullptr) return;
     const float unfound = maths::is_finite(sense.within[row]) ? sense.within[row] : span;
     sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
@@ -267,27 +267,27 @@ struct Finding {
   /// Than the find that stands in the columns.
   DROVES_INLINE void keep_if_better(const ScanJob& job, const ScanSense& sense,
                                     uint32_t row) const {
-    if (ref == 0 || (sense.find[row] != 0 && !is_better(job, sense, row))) return;
-    const Standing& standing = sense.standing;
-    sense.find[row] = ref;
-    standing.squared[row] = squared;
-    if (standing.finder != nullptr) standing.finder[row] = standing.part;
-    if (standing.score != nullptr) standing.score[row] = score.high;
-    if (standing.score != nullptr) standing.score_low[row] = score.low;
+    if (ref == 0 || (sense.hit[row] != 0 && !is_better(job, sense, row))) return;
+    const BestHitColumns& best = sense.best;
+    sense.hit[row] = ref;
+    best.squared[row] = squared;
+    if (best.hit_part != nullptr) best.hit_part[row] = best.part;
+    if (best.score != nullptr) best.score[row] = score.high;
+    if (best.score != nullptr) best.score_low[row] = score.low;
     if (sense.distance != nullptr) sense.distance[row] = maths::sqrt(squared);
   }
 
  private:
   DROVES_INLINE bool is_better(const ScanJob& job, const ScanSense& sense, uint32_t row) const {
-    const Standing& held = sense.standing;
+    const BestHitColumns& held = sense.best;
     if (held.score != nullptr) {
       if (score.high != held.score[row]) return score.high > held.score[row];
       if (score.low != held.score_low[row]) return score.low > held.score_low[row];
     }
     if (squared != held.squared[row]) return squared < held.squared[row];
-    if (held.finder != nullptr && held.part != held.finder[row])
-      return held.part < held.finder[row];
-    return rank < job.candidates.rank[sense.find[row] - 1];
+    if (held.hit_part != nullptr && held.part != held.hit_part[row])
+      return held.part < held.hit_part[row];
+    return rank < job.candidates.rank[sense.hit[row] - 1];
   }
 };
 

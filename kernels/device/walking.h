@@ -33,7 +33,7 @@ struct WalkJob {
   ColumnId tables = kNoColumn;
 
   // The errand.
-  ColumnId way = kNoColumn;
+  ColumnId mode = kNoColumn;
   ColumnId speed = kNoColumn;
   ColumnId turned = kNoColumn;
   ColumnId goal_x = kNoColumn;
@@ -52,7 +52,7 @@ struct WalkJob {
   ColumnId heading = kNoColumn;  ///< May be missing, as may the next three.
   ColumnId moved = kNoColumn;
   ColumnId lag = kNoColumn;
-  ColumnId memo = kNoColumn;  ///< The first of four.
+  ColumnId route_cache = kNoColumn;  ///< The first of four.
 
   BodyColumns own;
   uint32_t body_kinds = 0;
@@ -65,8 +65,9 @@ class Walker {
       : job_(job), columns_(columns), row_(row) {}
 
   DROVES_INLINE void run() const {
-    const auto way = static_cast<pathfinding::MoveRequest::Mode>(columns_[job_.way][row_]);
-    if (way != pathfinding::MoveRequest::Mode::Stay) return job_.bends ? bend(way) : set_out(way);
+    const auto mode = static_cast<pathfinding::MoveRequest::Mode>(columns_[job_.mode][row_]);
+    if (mode != pathfinding::MoveRequest::Mode::Stay)
+      return job_.bends ? bend(mode) : follow_path(mode);
     if (job_.bends || job_.own.radius == kNoColumn) return;
     put(job_.to_x, job_.to_y, pair(job_.own.x, job_.own.y, row_));
     put(job_.to_low_x, job_.to_low_y, pair(job_.low_x, job_.low_y, row_));
@@ -101,75 +102,77 @@ class Walker {
         number(job_.widths, world()), number(job_.heights, world()), job_.wraps != 0};
   }
 
-  DROVES_HD void set_out(pathfinding::MoveRequest::Mode way) const {
-    const pathfinding::MoveRequest request{way,
+  DROVES_HD void follow_path(pathfinding::MoveRequest::Mode mode) const {
+    const pathfinding::MoveRequest request{mode,
                                            number(job_.speed, row_),
                                            number(job_.turned, row_),
                                            pair(job_.goal_x, job_.goal_y, row_),
                                            number(job_.reach, row_),
                                            pair(job_.low_x, job_.low_y, row_)};
-    const bool remembers = job_.memo != kNoColumn;
-    pathfinding::RouteCache memo;
+    const bool remembers = job_.route_cache != kNoColumn;
+    pathfinding::RouteCache route_cache;
     if (remembers) {
       // An offset is kept only if it fits sixteen bits each way.
-      const uint32_t ahead = columns_[job_.memo + 2][row_];
-      memo = {columns_[job_.memo][row_],
-              columns_[job_.memo + 1][row_],
-              {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)},
-              columns_[job_.memo + 3][row_]};
+      const uint32_t ahead = columns_[job_.route_cache + 2][row_];
+      route_cache = {columns_[job_.route_cache][row_],
+                     columns_[job_.route_cache + 1][row_],
+                     {static_cast<int16_t>(ahead), static_cast<int16_t>(ahead >> 16U)},
+                     columns_[job_.route_cache + 3][row_]};
     }
-    const pathfinding::StepResult stride =
-        pathfinding::walk(nav(), pair(job_.own.x, job_.own.y, row_), request, memo);
-    if (remembers && memo.ahead.x == static_cast<int16_t>(memo.ahead.x) &&
-        memo.ahead.y == static_cast<int16_t>(memo.ahead.y)) {
-      columns_[job_.memo][row_] = memo.from;
-      columns_[job_.memo + 1][row_] = memo.to;
-      columns_[job_.memo + 2][row_] =
-          static_cast<uint16_t>(memo.ahead.x) | static_cast<uint32_t>(memo.ahead.y) << 16U;
-      columns_[job_.memo + 3][row_] = memo.cost;
+    const pathfinding::StepResult step =
+        pathfinding::walk(nav(), pair(job_.own.x, job_.own.y, row_), request, route_cache);
+    if (remembers && route_cache.ahead.x == static_cast<int16_t>(route_cache.ahead.x) &&
+        route_cache.ahead.y == static_cast<int16_t>(route_cache.ahead.y)) {
+      columns_[job_.route_cache][row_] = route_cache.from;
+      columns_[job_.route_cache + 1][row_] = route_cache.to;
+      columns_[job_.route_cache + 2][row_] = static_cast<uint16_t>(route_cache.ahead.x) |
+                                             static_cast<uint32_t>(route_cache.ahead.y) << 16U;
+      columns_[job_.route_cache + 3][row_] = route_cache.cost;
     }
-    put(job_.to_x, job_.to_y, stride.position);
-    put(job_.to_low_x, job_.to_low_y, stride.low);
-    put(job_.heading, stride.heading);
-    put(job_.moved, stride.moved);
-    put(job_.own.intent_x, job_.own.intent_y, stride.intent);
+    put(job_.to_x, job_.to_y, step.position);
+    put(job_.to_low_x, job_.to_low_y, step.low);
+    put(job_.heading, step.heading);
+    put(job_.moved, step.moved);
+    put(job_.own.intent_x, job_.own.intent_y, step.intent);
   }
 
-  DROVES_HD void bend(pathfinding::MoveRequest::Mode way) const {
+  DROVES_HD void bend(pathfinding::MoveRequest::Mode mode) const {
     const pathfinding::Body self = body(job_.own, row_);
     if (!pathfinding::avoids_others(self)) return;
     const pathfinding::NavGrid ground = nav();
-    pathfinding::Avoidance avoidance(ground, self, way == pathfinding::MoveRequest::Mode::To,
+    pathfinding::Avoidance avoidance(ground, self, mode == pathfinding::MoveRequest::Mode::To,
                                      pair(job_.goal_x, job_.goal_y, row_));
-    for (uint32_t i = 0; i < job_.body_kinds; ++i) meet(job_.bodies[i], ground, self, avoidance);
+    for (uint32_t i = 0; i < job_.body_kinds; ++i)
+      add_neighbours(job_.bodies[i], ground, self, avoidance);
 
-    pathfinding::StepResult stride = {pair(job_.to_x, job_.to_y, row_),
-                                      0,
-                                      job_.moved != kNoColumn ? number(job_.moved, row_) : 0,
-                                      {},
-                                      pair(job_.to_low_x, job_.to_low_y, row_)};
+    pathfinding::StepResult step = {pair(job_.to_x, job_.to_y, row_),
+                                    0,
+                                    job_.moved != kNoColumn ? number(job_.moved, row_) : 0,
+                                    {},
+                                    pair(job_.to_low_x, job_.to_low_y, row_)};
     uint32_t lag = job_.lag != kNoColumn ? columns_[job_.lag][row_] : 0;
-    avoidance.bend(stride, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
-    put(job_.to_x, job_.to_y, stride.position);
-    put(job_.to_low_x, job_.to_low_y, stride.low);
-    put(job_.moved, stride.moved);
+    avoidance.bend(step, pair(job_.low_x, job_.low_y, row_), lag, columns_[job_.drawn][row_]);
+    put(job_.to_x, job_.to_y, step.position);
+    put(job_.to_low_x, job_.to_low_y, step.low);
+    put(job_.moved, step.moved);
     if (job_.lag != kNoColumn) columns_[job_.lag][row_] = lag;
   }
 
-  DROVES_INLINE void meet(const BodyColumns& kind, const pathfinding::NavGrid& ground,
-                          const pathfinding::Body& self, pathfinding::Avoidance& avoidance) const {
+  DROVES_INLINE void add_neighbours(const BodyColumns& kind, const pathfinding::NavGrid& ground,
+                                    const pathfinding::Body& self,
+                                    pathfinding::Avoidance& avoidance) const {
     const float widest = from_bits(~low_word(longs(columns_[kind.widest])[world()]));
     const float far = maths::min(pathfinding::kAvoidanceRange * (self.radius + widest),
                                  ground.width + ground.height);
     const Edges edges =
         kind.grid.even ? Edges{} : Edges{columns_[kind.edges], columns_[kind.edges + 1]};
-    const Territory land(ground.width, ground.height, job_.wraps, kind.grid, edges,
-                         columns_[kind.starts] + size_t{world()} * kind.grid.cells());
+    const SpatialGrid space(ground.width, ground.height, job_.wraps, kind.grid, edges,
+                            columns_[kind.starts] + size_t{world()} * kind.grid.cells());
     const uint32_t* xs = columns_[kind.x];
     const uint32_t* ys = columns_[kind.y];
     const uint32_t own_row = kind.x == job_.own.x ? row_ : 0xffffffffU;
-    for (Runs runs(land, land.across.cover(self.position.x - far, self.position.x + far),
-                   land.down.cover(self.position.y - far, self.position.y + far));
+    for (RowRuns runs(space, space.across.cover(self.position.x - far, self.position.x + far),
+                      space.down.cover(self.position.y - far, self.position.y + far));
          runs.next();) {
       for (uint32_t first = runs.begin; first < runs.end; first += kBatch) {
         // Few are near, so they are picked out with no branch.
@@ -177,8 +180,8 @@ class Walker {
         uint32_t near[kBatch];
         uint32_t count = 0;
         for (uint32_t other = first; other < end; ++other) {
-          const float dx = land.across.apart(self.position.x, from_bits(xs[other]));
-          const float dy = land.down.apart(self.position.y, from_bits(ys[other]));
+          const float dx = space.across.apart(self.position.x, from_bits(xs[other]));
+          const float dy = space.down.apart(self.position.y, from_bits(ys[other]));
           near[count] = other;
           count += static_cast<uint32_t>(dx * dx + dy * dy <= far * far) &
                    static_cast<uint32_t>(other != own_row);

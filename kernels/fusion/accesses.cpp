@@ -8,29 +8,30 @@ namespace {
 using Mode = Access::Mode;
 using Reach = Access::Reach;
 
-Mode mode_of(Code code) {
+Mode mode_of(Opcode code) {
   switch (code) {
-    case Code::Reserve: return Mode::Reserve;
-    case Code::Mark: return Mode::Mark;
-    case Code::Scatter:
-    case Code::ScatterLong: return Mode::Scatter;
-    case Code::Lower: return Mode::Lower;
-    case Code::Count:
-    case Code::Sum: return Mode::Add;
-    case Code::Warn: return Mode::Warn;
+    case Opcode::Reserve: return Mode::Reserve;
+    case Opcode::Mark: return Mode::Mark;
+    case Opcode::Scatter:
+    case Opcode::ScatterLong: return Mode::Scatter;
+    case Opcode::Lower: return Mode::Lower;
+    case Opcode::Count:
+    case Opcode::Sum: return Mode::Add;
+    case Opcode::Warn: return Mode::Warn;
     default: return writes_column(code) ? Mode::Write : Mode::Read;
   }
 }
 
 /// What is known of a register that is used as a ref.
-struct Referent {
+struct RefInfo {
   Reach reach = Reach::Anywhere;
   bool is_mostly_zero = false;
 };
 
 class AccessList {
  public:
-  AccessList(const Plan& plan, Domain domain) : plan_(plan), layout_(plan.layout), domain_(domain) {
+  AccessList(const LoweredModel& lowered, Domain domain)
+      : lowered_(lowered), layout_(lowered.layout), domain_(domain) {
     if (domain.part == Domain::Part::Probes) return;
     anywhere(domain.size != kNoColumn ? domain.size : layout_.sizes[domain.table], Mode::Read);
     if (domain.part == Domain::Part::Newborn)
@@ -57,23 +58,23 @@ class AccessList {
     anywhere(sum.to, Mode::Write);
   }
   void operator()(const Granting& /*granting*/) {
-    const BidLayout& line = layout_.bids;
-    for (const ColumnId column : {line.order, line.keys, line.amounts, line.bases, line.bounds,
-                                  line.bags[0], line.bags[1], line.bags[2]})
+    const BidLayout& queue = layout_.bids;
+    for (const ColumnId column : {queue.order, queue.keys, queue.amounts, queue.bases, queue.bounds,
+                                  queue.bags[0], queue.bags[1], queue.bags[2]})
       anywhere(column, Mode::Read);
-    anywhere(line.granted, Mode::Write);
+    anywhere(queue.granted, Mode::Write);
   }
   void operator()(const Reordering& /*reordering*/) {
     throw std::logic_error("a host's step has strayed into a device's plan");
   }
 
   void operator()(const Scan& scan) {
-    const ScanCode code = code_of(plan_, scan);
+    const ScanCode code = code_of(lowered_, scan);
     for (uint32_t field = 0; field < kScanFields; ++field) {
       const ColumnId column = code.columns[field];
       const ScanUse use = use_of(field);
       if (column == kNoColumn) continue;
-      const bool has_parts = code.columns[same_sense(field, kFinder)] != kNoColumn;
+      const bool has_parts = code.columns[same_sense(field, kHitPart)] != kNoColumn;
       if (use == ScanUse::Own || (use == ScanUse::Result && has_parts)) own(column, Mode::Read);
       if (use == ScanUse::Result) own(column, Mode::Write);
       if (use == ScanUse::Counter) list_.push_back({column, Mode::Add});
@@ -99,7 +100,7 @@ class AccessList {
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
     for (const ColumnId column :
-         {job.worlds, job.widths, job.heights, job.nav, job.tables, job.way, job.speed, job.turned,
+         {job.worlds, job.widths, job.heights, job.nav, job.tables, job.mode, job.speed, job.turned,
           job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y, job.own.x, job.own.y,
           job.own.radius})
       anywhere(column, Mode::Read);
@@ -114,9 +115,9 @@ class AccessList {
     if (job.bends) return;
     for (const ColumnId column : {job.heading, job.own.intent_x, job.own.intent_y})
       anywhere(column, Mode::Write);
-    for (uint32_t i = 0; job.memo != kNoColumn && i < 4; ++i) {
-      anywhere(job.memo + i, Mode::Read);
-      anywhere(job.memo + i, Mode::Write);
+    for (uint32_t i = 0; job.route_cache != kNoColumn && i < 4; ++i) {
+      anywhere(job.route_cache + i, Mode::Read);
+      anywhere(job.route_cache + i, Mode::Write);
     }
   }
 
@@ -135,41 +136,41 @@ class AccessList {
   }
 
   void add_program(const Program& program) {
-    if (program.only != kNoColumn) own(program.only, Mode::Read);
-    std::vector<Referent> referents(program.registers);
+    if (program.mask != kNoColumn) own(program.mask, Mode::Read);
+    std::vector<RefInfo> refs(program.registers);
     const auto unless_zero = [&](uint16_t yes, uint16_t no) {
-      if (no >= program.constants.size() || program.constants[no] != 0) return Referent{};
-      return Referent{std::max(referents[yes].reach, Reach::WithinRow), true};
+      if (no >= program.constants.size() || program.constants[no] != 0) return RefInfo{};
+      return RefInfo{std::max(refs[yes].reach, Reach::WithinRow), true};
     };
     for (const Instruction& each : program.instructions) {
-      const Code code = each.code;
-      if (has_column(code)) add_instruction(each, referents[each.in[0]], program.only != kNoColumn);
+      const Opcode code = each.code;
+      if (has_column(code)) add_instruction(each, refs[each.in[0]], program.mask != kNoColumn);
       if (is_effect(code)) continue;
-      Referent made;
-      if (code == Code::OwnRef || (code == Code::Input && each.immediate == kObserverRef))
+      RefInfo made;
+      if (code == Opcode::OwnRef || (code == Opcode::Input && each.immediate == kObserverRef))
         made.reach = Reach::Row;
-      if (code == Code::Select) made = unless_zero(each.in[1], each.in[2]);
-      if (code == Code::AndSelect || code == Code::EqualSelect)
+      if (code == Opcode::Select) made = unless_zero(each.in[1], each.in[2]);
+      if (code == Opcode::AndSelect || code == Opcode::EqualSelect)
         made = unless_zero(each.in[2], each.in[3]);
-      if (code == Code::Reserve) made.is_mostly_zero = true;
-      referents[each.out] = made;
+      if (code == Opcode::Reserve) made.is_mostly_zero = true;
+      refs[each.out] = made;
     }
   }
 
-  void add_instruction(const Instruction& each, Referent ref, bool is_masked) {
-    const Code code = each.code;
+  void add_instruction(const Instruction& each, RefInfo ref, bool is_masked) {
+    const Opcode code = each.code;
     Mode mode = mode_of(code);
-    Reach reach = code == Code::Follow ? ref.reach : std::max(ref.reach, Reach::WithinRow);
-    if (code == Code::Load || code >= Code::Store) {
+    Reach reach = code == Opcode::Follow ? ref.reach : std::max(ref.reach, Reach::WithinRow);
+    if (code == Opcode::Load || code >= Opcode::Store) {
       ref = {};
-      reach = code == Code::StoreLong ? Reach::WithinRow : Reach::Row;
+      reach = code == Opcode::StoreLong ? Reach::WithinRow : Reach::Row;
     }
     const bool is_dense = !is_masked && (mode == Mode::Read || !ref.is_mostly_zero);
     const std::vector<ColumnId> one = {each.immediate};
-    const bool is_among = code == Code::FollowAmong;
+    const bool is_among = code == Opcode::FollowAmong;
     for (const ColumnId column : is_among ? layout_.directories.at(each.immediate) : one) {
       if (column == kNoColumn) continue;
-      const bool is_own = reach != Reach::Anywhere && code != Code::Search &&
+      const bool is_own = reach != Reach::Anywhere && code != Opcode::Search &&
                           layout_.columns[column].table == domain_.table;
       if (is_own && mode != Mode::Read) mode = Mode::Write;
       list_.push_back({column, mode, is_own ? reach : Reach::Anywhere,
@@ -177,7 +178,7 @@ class AccessList {
     }
   }
 
-  const Plan& plan_;
+  const LoweredModel& lowered_;
   const Layout& layout_;
   Domain domain_;
   std::vector<Access> list_;
@@ -204,8 +205,8 @@ Domain domain_of(const Layout& layout, const Step& step) {
       step);
 }
 
-std::vector<Access> accesses_of(const Plan& plan, const Step& step) {
-  AccessList list(plan, domain_of(plan.layout, step));
+std::vector<Access> accesses_of(const LoweredModel& lowered, const Step& step) {
+  AccessList list(lowered, domain_of(lowered.layout, step));
   std::visit(list, step);
   return list.take();
 }

@@ -34,6 +34,6 @@ struct Access {
 
 Domain domain_of(const Layout& layout, const Step& step);
 /// In the order in which they are made. The columns that count the step's rows are among them.
-std::vector<Access> accesses_of(const Plan& plan, const Step& step);
+std::vector<Access> accesses_of(const LoweredModel& lowered, const Step& step);
 
 }  // namespace droves::kernels

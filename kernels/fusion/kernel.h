@@ -23,7 +23,9 @@ struct Pass {
   std::optional<KindId> grid = {};
 
   /// Whether its scan needs more than the nearest candidate that passes a floor.
-  bool judges() const { return !program.instructions.empty() || scan->flags[kIsExhaustive] != 0; }
+  bool is_general() const {
+    return !program.instructions.empty() || scan->flags[kIsExhaustive] != 0;
+  }
   bool takes_arguments() const { return grid || guard.condition != Guard::If::Always; }
 };
 
@@ -60,7 +62,7 @@ struct Kernel {
 /// Adds steps to a chain, giving their columns slots. Fills and copies become programs.
 class ChainLinker {
  public:
-  ChainLinker(const Plan& plan, Chain& chain) : plan_(plan), chain_(chain) {}
+  ChainLinker(const LoweredModel& lowered, Chain& chain) : lowered_(lowered), chain_(chain) {}
 
   void add(const Step& step);
   /// Null for one that only counts rows, or is only among the choices of a `FollowAmong`.
@@ -72,13 +74,13 @@ class ChainLinker {
   uint32_t slot_for(ColumnId column);
   uint32_t slots_for_directory(ColumnId directory);
 
-  const Plan& plan_;
+  const LoweredModel& lowered_;
   Chain& chain_;
   std::map<ColumnId, uint32_t> slots_;
 };
 
 /// With the plan's own columns, not slots.
-ScanCode code_of(const Plan& plan, const Scan& scan);
+ScanCode code_of(const LoweredModel& lowered, const Scan& scan);
 
 enum class ScanUse : uint8_t { Own, Whole, Counter, Result };
 ScanUse use_of(uint32_t field);

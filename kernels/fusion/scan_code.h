@@ -30,12 +30,12 @@ enum ScanField : uint8_t {
   kFloor,
   // A whole column, and a counter.
   kKeys,
-  kToil,
+  kCost,
   // Results in the observer's row, which the later parts of a sense read too.
-  kFind,
+  kHit,
   kDistance,
   kCount,
-  kFinder,
+  kHitPart,
   kBestSquared,
   kBestScore,
   kBestScoreLow,

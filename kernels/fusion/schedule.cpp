@@ -27,14 +27,14 @@ struct Task {
   bool is_swap() const { return std::holds_alternative<Swap>(*step); }
 };
 
-std::optional<ChainKey> key_of(const Plan& plan, const Stage& stage, const Step& step) {
-  const Domain domain = domain_of(plan.layout, step);
+std::optional<ChainKey> key_of(const LoweredModel& lowered, const Stage& stage, const Step& step) {
+  const Domain domain = domain_of(lowered.layout, step);
   if (const auto* scan = std::get_if<Scan>(&step)) {
     const ptrdiff_t scans = std::ranges::count_if(stage.steps, [&](const Step& each) {
       return std::holds_alternative<Scan>(each) &&
              std::get<Scan>(each).observers == scan->observers;
     });
-    return ChainKey{domain, scans > kMostChainedScans ? scan->senses.front().find.ref : kNoColumn};
+    return ChainKey{domain, scans > kMostChainedScans ? scan->senses.front().hit.ref : kNoColumn};
   }
   const bool is_program = std::holds_alternative<Run>(step) || std::holds_alternative<Fill>(step) ||
                           std::holds_alternative<Copy>(step);
@@ -53,7 +53,7 @@ std::optional<size_t> gap_between(const Task& task, const Access& access, const 
   return can_chain && stays_in_row ? 0 : 1;
 }
 
-struct Members {
+struct LaunchTasks {
   std::vector<const Task*> tasks;
   std::vector<const Task*> swaps;
 
@@ -66,8 +66,8 @@ struct Members {
 
 /// List scheduling, from the last step back: each joins the latest launch that it can. So a value
 /// is made close to its use, and often in the same thread.
-std::vector<Members> assign_launches(std::vector<Task>& tasks) {
-  std::vector<Members> launches;
+std::vector<LaunchTasks> assign_launches(std::vector<Task>& tasks) {
+  std::vector<LaunchTasks> launches;
   std::map<ColumnId, std::vector<std::pair<const Task*, const Access*>>> later_accesses;
   for (Task& task : std::views::reverse(tasks)) {
     for (const Access& access : task.accesses) {
@@ -88,33 +88,33 @@ std::vector<Members> assign_launches(std::vector<Task>& tasks) {
     }
   }
   std::ranges::reverse(launches);
-  for (Members& launch : launches) {
+  for (LaunchTasks& launch : launches) {
     std::ranges::reverse(launch.tasks);
     std::ranges::reverse(launch.swaps);
   }
   return launches;
 }
 
-/// The columns that something may read once `Plan::whole_tick` is over.
-std::set<ColumnId> columns_that_outlive_tick(const Plan& plan) {
+/// The columns that something may read once `LoweredModel::whole_tick` is over.
+std::set<ColumnId> columns_that_outlive_tick(const LoweredModel& lowered) {
   std::set<ColumnId> columns;
-  for (const KindLayout& kind : plan.layout.kinds) {
+  for (const KindLayout& kind : lowered.layout.kinds) {
     columns.insert(kind.lasting.begin(), kind.lasting.end());
     columns.insert({kind.column(Field::Role::Dead), kind.column(Field::Role::Free)});
   }
-  const std::array parts = plan.parts_of_tick();
-  for (const auto& [name, stage] : plan.stages()) {
-    if (stage == &plan.whole_tick || std::ranges::count(parts, stage) != 0) continue;
+  const std::array parts = lowered.parts_of_tick();
+  for (const auto& [name, stage] : lowered.stages()) {
+    if (stage == &lowered.whole_tick || std::ranges::count(parts, stage) != 0) continue;
     for (const Step& step : stage->steps) {
-      for (const Access& access : accesses_of(plan, step)) columns.insert(access.column);
+      for (const Access& access : accesses_of(lowered, step)) columns.insert(access.column);
     }
   }
   return columns;
 }
 
 /// See `ColumnSlot::is_local`.
-std::set<ColumnId> local_columns(const Plan& plan, const std::vector<Task>& tasks) {
-  std::set<ColumnId> refused = columns_that_outlive_tick(plan);
+std::set<ColumnId> local_columns(const LoweredModel& lowered, const std::vector<Task>& tasks) {
+  std::set<ColumnId> refused = columns_that_outlive_tick(lowered);
   std::map<ColumnId, const Task*> makers;
   for (const Task& task : tasks) {
     for (const Access& access : task.accesses) {
@@ -149,10 +149,10 @@ std::string label_of(const Layout& layout, const Domain& domain) {
   return std::string(rows) + " of kind " + std::to_string(kind);
 }
 
-Chain chain_of(const Plan& plan, const Domain& domain, std::span<const Task* const> tasks,
-               const std::set<ColumnId>& locals) {
-  Chain chain{domain, label_of(plan.layout, domain)};
-  ChainLinker linker(plan, chain);
+Chain chain_of(const LoweredModel& lowered, const Domain& domain,
+               std::span<const Task* const> tasks, const std::set<ColumnId>& locals) {
+  Chain chain{domain, label_of(lowered.layout, domain)};
+  ChainLinker linker(lowered, chain);
   for (const Task* task : tasks) {
     linker.add(*task->step);
     for (const Access& access : task->accesses) {
@@ -165,13 +165,13 @@ Chain chain_of(const Plan& plan, const Domain& domain, std::span<const Task* con
   return chain;
 }
 
-Kernel kernel_of(const Plan& plan, std::span<const Task* const> tasks,
+Kernel kernel_of(const LoweredModel& lowered, std::span<const Task* const> tasks,
                  const std::set<ColumnId>& locals, std::string name) {
   std::map<ChainKey, std::vector<const Task*>> chains;
   for (const Task* task : tasks) chains[*task->key].push_back(task);
   Kernel kernel{std::move(name), {}};
   for (const auto& [key, members] : chains)
-    kernel.chains.push_back(chain_of(plan, key.first, members, locals));
+    kernel.chains.push_back(chain_of(lowered, key.first, members, locals));
   return kernel;
 }
 
@@ -203,8 +203,8 @@ std::vector<Traffic> traffic_of(std::span<const Task* const> tasks,
   return all;
 }
 
-std::string name_of(const Plan& plan, const Stage& stage) {
-  for (const auto& [name, each] : plan.stages()) {
+std::string name_of(const LoweredModel& lowered, const Stage& stage) {
+  for (const auto& [name, each] : lowered.stages()) {
     if (each == &stage) return name;
   }
   return "frame";
@@ -212,25 +212,25 @@ std::string name_of(const Plan& plan, const Stage& stage) {
 
 }  // namespace
 
-Schedule schedule_of(const Plan& plan, const Stage& stage) {
+Schedule schedule_of(const LoweredModel& lowered, const Stage& stage) {
   Schedule schedule;
   std::vector<Task> tasks;
   for (const Step& step : stage.steps) {
     const Task& task =
-        tasks.emplace_back(Task{&step, accesses_of(plan, step), key_of(plan, stage, step)});
-    if (std::ranges::count(task.accesses, plan.layout.world.warnings, &Access::column) != 0)
+        tasks.emplace_back(Task{&step, accesses_of(lowered, step), key_of(lowered, stage, step)});
+    if (std::ranges::count(task.accesses, lowered.layout.world.warnings, &Access::column) != 0)
       schedule.may_warn = true;
   }
-  const std::vector<Members> launches = assign_launches(tasks);
+  const std::vector<LaunchTasks> launches = assign_launches(tasks);
   const std::set<ColumnId> locals =
-      &stage == &plan.whole_tick ? local_columns(plan, tasks) : std::set<ColumnId>();
-  const std::string name = name_of(plan, stage) + "_";
+      &stage == &lowered.whole_tick ? local_columns(lowered, tasks) : std::set<ColumnId>();
+  const std::string name = name_of(lowered, stage) + "_";
   for (const auto& [members, swaps] : launches) {
     Launch& launch = schedule.launches.emplace_back(Launch{{}, {}, traffic_of(members, locals)});
     if (!members.empty() && members.front()->key) {
       launch.kernel = schedule.kernels.size();
       schedule.kernels.push_back(
-          kernel_of(plan, members, locals, name + std::to_string(*launch.kernel + 1)));
+          kernel_of(lowered, members, locals, name + std::to_string(*launch.kernel + 1)));
     } else {
       for (const Task* task : members) launch.steps.push_back(task->step);
     }

@@ -35,6 +35,6 @@ struct Schedule {
 };
 
 /// It points into the stage.
-Schedule schedule_of(const Plan& plan, const Stage& stage);
+Schedule schedule_of(const LoweredModel& lowered, const Stage& stage);
 
 }  // namespace droves::kernels

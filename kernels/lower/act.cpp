@@ -28,12 +28,12 @@ bool ends_quietly(const Kind& kind, const Action& action) {
 
 class ActLowering {
  public:
-  ActLowering(const Model& model, Plan& plan, std::deque<Nursery>& nurseries)
+  ActLowering(const Model& model, LoweredModel& lowered, std::deque<Spawner>& spawners)
       : model_(model),
-        plan_(plan),
-        pending_(model, plan, nurseries),
+        lowered_(lowered),
+        pending_(model, lowered, spawners),
         finishing_(model.kinds.size()),
-        stakes_(model.kinds.size()) {}
+        claim_entries_(model.kinds.size()) {}
 
   Stage lower(const std::vector<Kept>& in_reach) {
     settle_claims(
@@ -42,7 +42,7 @@ class ActLowering {
     each_acting_kind([&](Builder& code) { enter_kill_lottery(code); });
     settle_claims([&](Builder& code) { return bid_to_finish(code); });
     each_acting_kind([&](Builder& code) { finish(code); });
-    for (const auto& [kind, tickets] : tickets_) clear_tickets({model_, plan_, kind}, tickets);
+    for (const auto& [kind, tickets] : tickets_) clear_tickets({model_, lowered_, kind}, tickets);
     pending_.settle(stage_);
     return stage_;
   }
@@ -52,7 +52,7 @@ class ActLowering {
   void each_acting_kind(Lower lower) {
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (model_.kinds[kind].actions.empty()) continue;
-      Builder code(model_, plan_, kind);
+      Builder code(model_, lowered_, kind);
       lower(code);
       code.finish_into(stage_);
     }
@@ -61,7 +61,8 @@ class ActLowering {
   /// The lowest ticket of those who would kill each agent of a kind.
   ColumnId tickets_on(KindId kind) {
     const auto [found, fresh] = tickets_.try_emplace(kind);
-    if (fresh) found->second = plan_.layout.add(plan_.layout.table_of(kind), kLongWords, 0xff);
+    if (fresh)
+      found->second = lowered_.layout.add(lowered_.layout.table_of(kind), kLongWords, 0xff);
     return found->second;
   }
 
@@ -74,16 +75,17 @@ class ActLowering {
 
   template <class MakeAttempts>
   void settle_claims(MakeAttempts make_attempts) {
-    const auto doomed = [&](Builder& code, Remote agent) { return is_killed(code, agent); };
+    const auto is_dying = [&](Builder& code, AgentRef agent) { return is_killed(code, agent); };
     each_acting_kind([&](Builder& code) {
-      stakes_[code.owner.value()] = pending_.claims.enter(code, make_attempts(code), doomed);
+      claim_entries_[code.owner.value()] =
+          pending_.claims.enter(code, make_attempts(code), is_dying);
     });
     pending_.claims.hold(stage_);
   }
 
   static std::vector<Attempt> bid_to_begin(Builder& code, Value in_reach) {
-    const Activity activity(code);
-    const std::vector<Scope> chosen = activity.running_keys(activity.has(Status::Chosen));
+    const RunningAction current(code);
+    const std::vector<Scope> chosen = current.running_keys(current.has(Status::Chosen));
     std::vector<Attempt> attempts;
     for (size_t i = 0; i < chosen.size(); ++i) {
       const Action& action = code.kind().actions[i];
@@ -96,7 +98,7 @@ class ActLowering {
 
   std::vector<Attempt> bid_to_finish(Builder& code) {
     const std::vector<Scope> finishing =
-        Activity(code).running_keys(code.only_where(finishing_[code.owner.value()]));
+        RunningAction(code).running_keys(code.only_where(finishing_[code.owner.value()]));
     std::vector<Attempt> attempts;
     for (size_t i = 0; i < finishing.size(); ++i) {
       const Action& action = code.kind().actions[i];
@@ -106,7 +108,7 @@ class ActLowering {
   }
 
   /// Whether anyone has yet entered the lottery to kill the agent.
-  Value is_killed(Builder& code, Remote agent) const {
+  Value is_killed(Builder& code, AgentRef agent) const {
     const auto tickets = tickets_.find(agent.kind);
     if (tickets == tickets_.end()) return kFalse;
     return below(code.follow_long(tickets->second, agent.ref).low, whole(0xffffffffU));
@@ -117,20 +119,20 @@ class ActLowering {
     if (!cooldown) return;
     const Value ticks = keys.count_bound(*cooldown);
     const Value next = plus(keys.code.of_world(keys.code.layout().world.tick), whole(1));
-    Activity(keys.code).set_if(keys.used & nonzero(ticks), Role::ReadyAt,
-                               compute(Code::SaturatingAdd, next, ticks), index);
+    RunningAction(keys.code).set_if(keys.used & nonzero(ticks), Role::ReadyAt,
+                                    compute(Opcode::SaturatingAdd, next, ticks), index);
   }
 
   /// Returns where the action has run out of patience, or is stuck in a crowd.
   static Value wait(const Scope& keys, uint32_t index) {
     const std::optional<Formula>& patience = keys.code.kind().actions[index].patience;
-    const Activity activity(keys.code);
+    const RunningAction current(keys.code);
     Value fails = keys.code.kind().radius
-                      ? !below(activity.get(Role::Lag), whole(pathfinding::kMostLag))
+                      ? !below(current.get(Role::Lag), whole(pathfinding::kMostLag))
                       : kFalse;
     if (patience) {
-      activity.set_if(keys.used, Role::Waited, plus(activity.get(Role::Waited), whole(1)));
-      fails = fails | !below(activity.get(Role::Waited), keys.at_choice().duration(*patience));
+      current.set_if(keys.used, Role::Waited, plus(current.get(Role::Waited), whole(1)));
+      fails = fails | !below(current.get(Role::Waited), keys.at_choice().duration(*patience));
     }
     if (fails.is_zero()) return kFalse;
     const Scope failing = keys.where(fails);
@@ -140,32 +142,31 @@ class ActLowering {
   }
 
   void perform(Builder& code, Value in_reach) {
-    const Activity activity(code);
+    const RunningAction current(code);
     const std::vector<Action>& actions = code.kind().actions;
-    const std::vector<Scope> running = activity.running_keys();
-    const Stake& stake = stakes_[code.owner.value()];
-    const Receipt& receipt = stake.receipt;
-    record(code, receipt.lost(code), ActionCounter::LostClaim);
-    const Value begins = activity.has(Status::Chosen);
+    const std::vector<Scope> running = current.running_keys();
+    const ClaimEntry& entry = claim_entries_[code.owner.value()];
+    const BidResult& result = entry.result;
+    record(code, result.lost(code), ActionCounter::LostClaim);
+    const Value begins = current.has(Status::Chosen);
 
     std::vector<Scope> performing;
     Value performs = kFalse;
-    Value gives_up = receipt.lost(code);
+    Value gives_up = result.lost(code);
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Value arrived = actions[i].move == Move::To ? in_reach : kTrue;
-      if (claims_to_begin(actions[i]))
-        activity.note_refusal(i, receipt.won(code), receipt.lost(code));
+      if (claims_to_begin(actions[i])) current.note_refusal(i, result.won(code), result.lost(code));
       gives_up = gives_up | wait(running[i].where(!arrived), i);
-      const Scope& keys = performing.emplace_back(running[i].where(arrived & !receipt.lost(code)));
+      const Scope& keys = performing.emplace_back(running[i].where(arrived & !result.lost(code)));
       performs = performs | keys.used;
-      if (fixes_target(actions[i])) activity.fix_target(keys);
+      if (fixes_target(actions[i])) current.fix_target(keys);
     }
     record(code, performs, ActionCounter::Performing);
-    const Value performed = plus(activity.get(Role::Performed), whole(1));
-    activity.set_if(performs, Role::Status, status_word(Status::Performing));
-    activity.set_if(performs, Role::Waited, {});
-    activity.set_if(performs, Role::Lag, {});
-    activity.set_if(performs, Role::Performed, performed);
+    const Value performed = plus(current.get(Role::Performed), whole(1));
+    current.set_if(performs, Role::Status, status_word(Status::Performing));
+    current.set_if(performs, Role::Waited, {});
+    current.set_if(performs, Role::Lag, {});
+    current.set_if(performs, Role::Performed, performed);
 
     Value dies = kFalse;
     Value finishes = kFalse;
@@ -174,7 +175,7 @@ class ActLowering {
     for (uint32_t i = 0; i < actions.size(); ++i) {
       const Scope& keys = performing[i];
       if (claims_to_begin(actions[i])) {
-        pending_.claims.apply_grant(keys.where(begins), actions[i].claim, stake, pending_.mail,
+        pending_.claims.apply_grant(keys.where(begins), actions[i].claim, entry, pending_.writes,
                                     true);
       }
       dies = dies | lower_statements(keys.where(begins), actions[i].begin, pending_);
@@ -186,7 +187,7 @@ class ActLowering {
       if (kills(actions[i])) strikes = strikes | finishing;
     }
     record(code, is_over, ActionCounter::Finished);
-    activity.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
+    current.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     // Without a lottery between the two programs, a device keeps this in a register.
     const KindId kind = code.owner.value();
@@ -198,12 +199,12 @@ class ActLowering {
     const auto striking = striking_.find(code.owner.value());
     if (striking == striking_.end()) return;
     const std::vector<Scope> killers =
-        Activity(code).running_keys(code.only_where(striking->second));
+        RunningAction(code).running_keys(code.only_where(striking->second));
     for (size_t i = 0; i < killers.size(); ++i) {
       if (!kills(code.kind().actions[i])) continue;
       const Long ticket = killers[i].ticket("[kill]");
       for (const auto& [kind, ref] : killers[i].targets) {
-        code.effect(Code::Lower, tickets_on(kind), only_if(killers[i].used, ref), ticket.low,
+        code.effect(Opcode::Lower, tickets_on(kind), only_if(killers[i].used, ref), ticket.low,
                     ticket.high);
       }
     }
@@ -212,16 +213,16 @@ class ActLowering {
   void finish(Builder& code) {
     const std::vector<Action>& actions = code.kind().actions;
     const Value finishes = code.only_where(finishing_[code.owner.value()]);
-    const std::vector<Scope> finishing = Activity(code).running_keys(finishes);
-    const Stake& stake = stakes_[code.owner.value()];
-    const Receipt& receipt = stake.receipt;
-    record(code, receipt.lost(code), ActionCounter::LostClaim);
+    const std::vector<Scope> finishing = RunningAction(code).running_keys(finishes);
+    const ClaimEntry& entry = claim_entries_[code.owner.value()];
+    const BidResult& result = entry.result;
+    record(code, result.lost(code), ActionCounter::LostClaim);
     Value dies = kFalse;
     Value succeeds = kFalse;
     for (uint32_t i = 0; i < actions.size(); ++i) {
       if (ends_quietly(code.kind(), actions[i])) continue;
       const Scope& keys = finishing[i];
-      Value wins = claims_to_finish(actions[i]) ? receipt.won(code) : kTrue;
+      Value wins = claims_to_finish(actions[i]) ? result.won(code) : kTrue;
       if (kills(actions[i])) {
         Long lowest;
         for (const auto& [kind, ref] : keys.targets) {
@@ -233,36 +234,36 @@ class ActLowering {
       }
       const Scope winner = keys.where(wins);
       if (claims_to_finish(actions[i])) {
-        Activity(code).note_refusal(i, receipt.won(code), receipt.lost(code));
-        pending_.claims.apply_grant(winner, actions[i].claim, stake, pending_.mail);
+        RunningAction(code).note_refusal(i, result.won(code), result.lost(code));
+        pending_.claims.apply_grant(winner, actions[i].claim, entry, pending_.writes);
       }
       dies = dies | lower_statements(winner, actions[i].finish, pending_);
       cool_down(winner, i);
       succeeds = succeeds | winner.used;
     }
     record(code, succeeds, ActionCounter::Finished);
-    advance_tree(code, succeeds & same(Activity(code).get(Role::Ordered), {}));
-    Activity(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
+    advance_tree(code, succeeds & same(RunningAction(code).get(Role::Ordered), {}));
+    RunningAction(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     code.clear_sparse(finishing_[code.owner.value()]);
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   Pending pending_;
 
   Stage stage_;
   std::map<KindId, ColumnId> tickets_;
   std::map<KindId, ColumnId> striking_;  ///< Who finishes an action that kills.
   std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
-  std::vector<Stake> stakes_;        ///< By kind, of the latest contest.
+  std::vector<ClaimEntry> claim_entries_;  ///< By kind, of the latest contest.
 };
 
 }  // namespace
 
-Stage lower_act(const Model& model, Plan& plan, const std::vector<Kept>& in_reach,
-                std::deque<Nursery>& nurseries) {
-  return ActLowering(model, plan, nurseries).lower(in_reach);
+Stage lower_act(const Model& model, LoweredModel& lowered, const std::vector<Kept>& in_reach,
+                std::deque<Spawner>& spawners) {
+  return ActLowering(model, lowered, spawners).lower(in_reach);
 }
 
 }  // namespace droves::kernels

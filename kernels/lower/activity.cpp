@@ -7,8 +7,8 @@ namespace {
 
 using Role = Field::Role;
 
-void count(Builder& code, Value when, Value place) {
-  const std::optional<ActivityOptions>& activity_counts = code.layout().shape.activity_counts;
+void count(Builder& code, Value when, Value index) {
+  const std::optional<ActivityOptions>& activity_counts = code.layout().options.activity_counts;
   if (!activity_counts || activity_counts->kind.value_or(code.owner.value()) != code.owner) return;
   if (activity_counts->kind) {
     when = when & same(Scope{code}.id(), {whole(low_word(activity_counts->id)),
@@ -16,20 +16,20 @@ void count(Builder& code, Value when, Value place) {
   }
   const Value page =
       times(minus(code.world_ref(), whole(1)), whole(code.layout().activity_index.size()));
-  code.effect(Code::Count, code.layout().world.activity_counts,
-              only_if(when, plus(plus(page, whole(1)), place)), whole(1));
+  code.effect(Opcode::Count, code.layout().world.activity_counts,
+              only_if(when, plus(plus(page, whole(1)), index)), whole(1));
 }
 
 void report(Builder& code, Value when, AgentEvent::Type type, ActionCounter counter, Value which) {
   const KindId kind = code.owner.value();
-  if (!code.layout().shape.watch.wants(kind, type)) return;
+  if (!code.layout().options.watch.wants(kind, type)) return;
   const uint32_t tag = static_cast<uint32_t>(type) | static_cast<uint32_t>(counter)
                                                          << kReportCounterShift;
-  const Point place = Scope{code}.place();
+  const Point position = Scope{code}.position();
   const ReportLayout& reports = code.columns().reports;
   const Value row = code.append(reports.count, when);
-  code.scatter(reports.places, row, Long{place.x, place.y});
-  code.scatter(reports.tidings, row, which << kReportWhichShift | whole(tag));
+  code.scatter(reports.positions, row, Long{position.x, position.y});
+  code.scatter(reports.tags, row, which << kReportWhichShift | whole(tag));
   code.scatter(reports.ids, row, Scope{code}.id());
 }
 
@@ -51,22 +51,22 @@ void record_idling(Builder& code, Value idle) {
 }  // namespace
 
 void record(Builder& code, Value when, ActionCounter counter, std::optional<Value> action) {
-  const Value number = minus(action ? *action : Activity(code).get(Role::Action), whole(1));
+  const Value number = minus(action ? *action : RunningAction(code).get(Role::Action), whole(1));
   const uint32_t first = code.layout().activity_index.counter(code.owner.value(), 0, counter);
   count(code, when, plus(times(number, whole(kActionCounterCount)), whole(first)));
   if (const std::optional<AgentEvent::Type> type = event_type_of(counter))
     report(code, when, *type, counter, number);
   // Each choice can begin an action, which ends at most once.
-  if (counter == ActionCounter::Chosen) code.plan.commits[code.owner.value()].most_reports += 2;
+  if (counter == ActionCounter::Chosen) code.lowered.commits[code.owner.value()].most_reports += 2;
 }
 
 void record_decision(Builder& code, Value earlier) {
-  const Activity activity(code);
+  const RunningAction current(code);
   const KindLayout& own = code.columns();
-  record_idling(code, !activity.running());
-  record(code, activity.running(), ActionCounter::Running);
-  const Value action = activity.get(Role::Action);
-  const Value changed = activity.running() & !same(action, earlier);
+  record_idling(code, !current.running());
+  record(code, current.running(), ActionCounter::Running);
+  const Value action = current.get(Role::Action);
+  const Value changed = current.running() & !same(action, earlier);
   const Value tick = code.of_world(code.layout().world.tick);
   const Value soon = below(minus(tick, code.get(own.changed_at)), whole(kFlipTicks + 1));
   Value counts = nonzero(earlier);
@@ -79,27 +79,27 @@ void record_decision(Builder& code, Value earlier) {
   code.set_if(changed, own.changed_at, tick);
 }
 
-void record_cause(Builder& code, Remote dying, uint32_t cause) {
+void record_cause(Builder& code, AgentRef dying, uint32_t cause) {
   const ColumnId column = code.layout().kinds[dying.kind].cause;
-  if (column != kNoColumn) code.effect(Code::Lower, column, dying.ref, whole(cause));
+  if (column != kNoColumn) code.effect(Opcode::Lower, column, dying.ref, whole(cause));
 }
 
-Stage lower_death_notes(const Model& model, Plan& plan) {
+Stage lower_death_records(const Model& model, LoweredModel& lowered) {
   Stage stage;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     const Value dead = nonzero(Scope{code}.field(Role::Dead));
     const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
-    count(code, dead, plus(cause, whole(plan.layout.activity_index.deaths(kind, 0))));
+    count(code, dead, plus(cause, whole(lowered.layout.activity_index.deaths(kind, 0))));
     report(code, dead, AgentEvent::Type::Died, ActionCounter::Chosen, cause);
     code.finish_into(stage);
   }
   return stage;
 }
 
-void limit_reports(Plan& plan, KindId kind) {
-  const EventMask& watch = plan.layout.shape.watch;
-  CommitPlan& commit = plan.commits[kind];
+void limit_reports(LoweredModel& lowered, KindId kind) {
+  const EventMask& watch = lowered.layout.options.watch;
+  CommitInfo& commit = lowered.commits[kind];
   // The action that was running before can end too.
   const bool acts =
       watch.wants(kind, AgentEvent::Type::Began) || watch.wants(kind, AgentEvent::Type::Ended);

@@ -11,9 +11,9 @@ void record(Builder& code, Value when, ActionCounter counter, std::optional<Valu
 /// How Decide has left each agent, given the action that was running before it, plus 1.
 void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
-void record_cause(Builder& code, Remote dying, uint32_t cause);
-Stage lower_death_notes(const Model& model, Plan& plan);
-/// Works out `CommitPlan::most_reports`, once all the notes have been made.
-void limit_reports(Plan& plan, KindId kind);
+void record_cause(Builder& code, AgentRef dying, uint32_t cause);
+Stage lower_death_records(const Model& model, LoweredModel& lowered);
+/// Works out `CommitInfo::most_reports`, once all the notes have been made.
+void limit_reports(LoweredModel& lowered, KindId kind);
 
 }  // namespace droves::kernels

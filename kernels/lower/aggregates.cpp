@@ -50,18 +50,18 @@ Long value_of(const Aggregate& aggregate, Long key) {
 }
 
 Long members(Builder& code, const AggregateLayout& columns) {
-  return compute_long(Code::WholeToWide, code.follow_long(columns.count, code.world_ref()).low);
+  return compute_long(Opcode::WholeToWide, code.follow_long(columns.count, code.world_ref()).low);
 }
 
 Long mean_of(Builder& code, const AggregateLayout& columns, ColumnId sum, uint32_t power = 1) {
-  return compute_long(Code::WideDivide, code.follow_bands(sum, power), members(code, columns));
+  return compute_long(Opcode::WideDivide, code.follow_bands(sum, power), members(code, columns));
 }
 
 void add_to_band(Builder& code, ColumnId sums, Value world, Value term, uint32_t power = 1) {
   const Value band = plus(times(minus(code.world_ref(), whole(1)), whole(bands::kCount)),
-                          plus(compute(Code::Band, term), whole(1)));
-  const Value scaled = compute(Code::ScaledInBand, term);
-  code.effect(Code::Sum, sums, only_if(holds(term), only_if(world, band)),
+                          plus(compute(Opcode::Band, term), whole(1)));
+  const Value scaled = compute(Opcode::ScaledInBand, term);
+  code.effect(Opcode::Sum, sums, only_if(holds(term), only_if(world, band)),
               power == 2 ? scaled * scaled : scaled);
 }
 
@@ -91,11 +91,11 @@ bool can_be_bad(const Model& model, const Aggregate& aggregate) {
 
 class AggregateLowering {
  public:
-  AggregateLowering(const Model& model, Plan& plan, uint32_t index, Stage& stage)
+  AggregateLowering(const Model& model, LoweredModel& lowered, uint32_t index, Stage& stage)
       : model_(model),
-        plan_(plan),
+        lowered_(lowered),
         aggregate_(model.aggregates[index]),
-        columns_(plan.layout.world.aggregates[index]),
+        columns_(lowered.layout.world.aggregates[index]),
         stage_(stage) {}
 
   void lower() {
@@ -110,7 +110,7 @@ class AggregateLowering {
   template <class Visit>
   void pass(Visit visit) {
     for (const Aggregate::Members& each : aggregate_.members) {
-      Builder code(model_, plan_, each.kind);
+      Builder code(model_, lowered_, each.kind);
       visit(code, Member(code, each));
       code.finish_into(stage_);
     }
@@ -127,8 +127,8 @@ class AggregateLowering {
     pass([&](Builder& code, const Member& member) {
       code.count(columns_.count, only_if(member.counts, whole(1)));
       if (extreme) {
-        code.effect(Code::Lower, columns_.total, member.world, key_of(aggregate_, member.value.low),
-                    key_of(aggregate_, member.value.high));
+        code.effect(Opcode::Lower, columns_.total, member.world,
+                    key_of(aggregate_, member.value.low), key_of(aggregate_, member.value.high));
       }
       if (sums) {
         for (const Value part : {member.value.high, member.value.low})
@@ -136,8 +136,8 @@ class AggregateLowering {
       }
       if (!checks) return;
       const Long id = Scope{code}.id();
-      code.effect(Code::Lower, columns_.bad_id,
-                  only_if(compute(Code::NotFinite, member.raw), member.world), id.low, id.high);
+      code.effect(Opcode::Lower, columns_.bad_id,
+                  only_if(compute(Opcode::NotFinite, member.raw), member.world), id.low, id.high);
     });
   }
 
@@ -156,12 +156,12 @@ class AggregateLowering {
   }
 
   void find_quantile() {
-    Builder world(model_, plan_, std::nullopt);
+    Builder world(model_, lowered_, std::nullopt);
     const Value count = world.follow_long(columns_.count, world.own_ref()).low;
     const Value rank =
-        compute(Code::ToCount, ceil(Scope{world}.value(aggregate_.share) * to_float(count)));
+        compute(Opcode::ToCount, ceil(Scope{world}.value(aggregate_.share) * to_float(count)));
     world.set(columns_.rank, select(rank, select(below(count, rank), count, rank), whole(1)));
-    const bool is_extended = plan_.precision.has_extended_terms(aggregate_);
+    const bool is_extended = lowered_.precision.has_extended_terms(aggregate_);
     world.set(columns_.key, Long{is_extended ? Value{} : key_of(aggregate_, {}), {}});
     world.finish_into(stage_);
     find_key(false);
@@ -180,7 +180,7 @@ class AggregateLowering {
         const Value agrees = same(head >> 4, code.of_world(key)) &
                              (of_low_part ? same(high, code.of_world(columns_.key.high)) : kTrue);
         code.effect(
-            Code::Count, columns_.digits,
+            Opcode::Count, columns_.digits,
             only_if(member.counts & agrees, counter_of(code, head & whole(kQuantileDigits - 1))),
             whole(1));
       });
@@ -189,7 +189,7 @@ class AggregateLowering {
   }
 
   void take_digit(ColumnId key) {
-    Builder world(model_, plan_, std::nullopt);
+    Builder world(model_, lowered_, std::nullopt);
     Value rank = world.get(columns_.rank);
     Value digit;
     Value further = kTrue;
@@ -205,7 +205,7 @@ class AggregateLowering {
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   const Aggregate& aggregate_;
   AggregateLayout columns_;
   Stage& stage_;
@@ -217,7 +217,7 @@ Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& c
     case Reducer::Sum: return code.follow_bands(columns.total, 1);
     case Reducer::Mean: return mean_of(code, columns, columns.total);
     case Reducer::Deviation:
-      return compute_long(Code::WideDeviation, mean_of(code, columns, columns.squares, 2),
+      return compute_long(Opcode::WideDeviation, mean_of(code, columns, columns.squares, 2),
                           mean_of(code, columns, columns.total));
     case Reducer::Quantile: return value_of(aggregate, code.of_world(columns.key));
     case Reducer::Lowest:
@@ -241,13 +241,13 @@ void warn_of_members(const Scope& scope, uint32_t index) {
 
 }  // namespace
 
-void take_aggregates(const Model& model, Plan& plan, ExprId expr, Stage& stage) {
+void lower_aggregates(const Model& model, LoweredModel& lowered, ExprId expr, Stage& stage) {
   for (const uint32_t index : aggregates_in(model, expr)) {
-    AggregateLowering(model, plan, index, stage).lower();
+    AggregateLowering(model, lowered, index, stage).lower();
   }
 }
 
-Taken read_aggregate(const Scope& scope, uint32_t index) {
+AggregateValue read_aggregate(const Scope& scope, uint32_t index) {
   Builder& code = scope.code;
   const Aggregate& aggregate = code.model.aggregates[index];
   const AggregateLayout columns = code.layout().world.aggregates[index];

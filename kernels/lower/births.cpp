@@ -44,7 +44,7 @@ Request request_at(Builder& code, Value place) {
   const Value nth =
       code.search(own.request_firsts, code.status(code.layout().sizes[own.requests]), place);
   const Value ref = code.follow(own.request_order, nth);
-  if (code.layout().shape.many_worlds)
+  if (code.layout().options.many_worlds)
     code.set_world(plus(code.follow_long(own.request_keys, ref).high >> kWorldShift, whole(1)));
   return {ref, code.follow(own.request_firsts, nth)};
 }
@@ -99,23 +99,23 @@ void form_queue(Builder&& code, Stage& stage) {
 }
 
 /// The lottery among more children than the limit has room for.
-Stage ration(const Model& model, Plan& plan, KindId kind) {
-  const KindLayout& own = plan.layout.kinds[kind];
+Stage lower_birth_lottery(const Model& model, LoweredModel& lowered, KindId kind) {
+  const KindLayout& own = lowered.layout.kinds[kind];
   const Domain queue = {own.queue};
   const auto place_in_world = [&](Builder& code) {
     request_at(code, own_row(code));
     return minus(own_row(code), first_of_world(code, own.first_asked));
   };
   Stage stage;
-  Builder lots(model, plan, kind);
+  Builder lots(model, lowered, kind);
   const Value nth = place_in_world(lots);
   const Value lot = Scope{lots}.draw_for("[limit]", plus(lots.of_world(own.first_id), nth));
-  lots.effect(Code::StoreLong, own.queue_lots, lot, lots.world_ref());
+  lots.effect(Opcode::StoreLong, own.queue_lots, lot, lots.world_ref());
   lots.finish_into(stage, queue);
   stage.steps.emplace_back(Sort{queue, own.queue_lots, kNoColumn, own.queue_order});
 
   // In the order of lots, each world still has the same stretch of the queue.
-  Builder winners(model, plan, kind);
+  Builder winners(model, lowered, kind);
   const Value rank = place_in_world(winners);
   winners.scatter(own.queue_winners, winners.get(own.queue_order),
                   only_if(below(rank, winners.of_world(own.granted)), whole(1)));
@@ -129,14 +129,15 @@ Value place_of(Builder& code, Value nth) {
   if (!code.kind().limit) return nth;
   const KindLayout& own = code.columns();
   const Value asked = code.status(code.layout().sizes[own.queue]);
-  const Value rationed = below(minus(code.status(own.size), code.status(own.settled)), asked);
-  const Value ref = code.search(own.queue_winners, only_if(rationed, asked), nth);
-  return select(rationed, minus(ref, whole(1)), nth);
+  const Value held_lottery = below(minus(code.status(own.size), code.status(own.settled)), asked);
+  const Value ref = code.search(own.queue_winners, only_if(held_lottery, asked), nth);
+  return select(held_lottery, minus(ref, whole(1)), nth);
 }
 
 }  // namespace
 
-Nursery::Nursery(const Model& model, Plan& plan, KindId kind) : code_(model, plan, kind) {
+Spawner::Spawner(const Model& model, LoweredModel& lowered, KindId kind)
+    : code_(model, lowered, kind) {
   const KindLayout& own = code_.columns();
   code_.start_blank();
   const Value nth = minus(own_row(code_), code_.status(own.settled));
@@ -154,22 +155,22 @@ Nursery::Nursery(const Model& model, Plan& plan, KindId kind) : code_(model, pla
   code_.set(own.column(Role::Index), minus(place, request.first_place));
 }
 
-void Nursery::give(ColumnId column, Value when, Value value) {
-  Given& given = given_[column];
+void Spawner::give(ColumnId column, Value when, Value value) {
+  Override& given = overrides_[column];
   given = {given.when | when, select(when, value, given.value)};
 }
 
-void Nursery::give_slot(uint32_t slot, Value when, Number value) {
+void Spawner::give_slot(uint32_t slot, Value when, Number value) {
   const NumberColumns columns = code_.columns().number(Role::Slot, slot);
   give(columns.high, when, value.high);
   if (columns.low != kNoColumn) give(columns.low, when, value.low);
 }
 
-void Nursery::ask(const Scope& caller, const Statement& statement) {
+void Spawner::request_births(const Scope& caller, const Statement& statement) {
   Builder& from = caller.code;
   const KindId kind = code_.owner.value();
   const KindLayout& own = code_.columns();
-  const uint32_t number = code_.plan.commits[kind].askers[from.layout().table_of(from.owner)]++;
+  const uint32_t number = code_.lowered.commits[kind].askers[from.layout().table_of(from.owner)]++;
   if (number >= limits::kBirthStatements) {
     throw InputError({}, "too many statements make agents of kind '" + code_.kind().name + "'");
   }
@@ -205,9 +206,9 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
     replaced[slot] = is_number(value.high);
     give_slot(slot, child.if_writable(value.high, formula.site).used, value);
   }
-  if (breeds) bequeath(child, replaced);
+  if (breeds) inherit(child, replaced);
   for (const auto& [link, to] : statement.links) {
-    const Remote linked = {code_.kind().links[link].of, child.carry(caller.ref_of(to))};
+    const AgentRef linked = {code_.kind().links[link].of, child.carry(caller.ref_of(to))};
     give(own.column(Role::Link, link), mine, if_living(code_, linked));
   }
   if (statement.from_roster) apply_roster(mine);
@@ -217,7 +218,7 @@ void Nursery::ask(const Scope& caller, const Statement& statement) {
   }
 }
 
-void Nursery::apply_roster(Value when) {
+void Spawner::apply_roster(Value when) {
   const KindLayout& own = code_.columns();
   const Value ref = only_if(when, plus(code_.get(own.column(Role::Index)), whole(1)));
   for (size_t i = 0; i < own.fields.size(); ++i) {
@@ -232,7 +233,7 @@ void Nursery::apply_roster(Value when) {
   }
 }
 
-void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced) {
+void Spawner::inherit(const Scope& parent, const std::map<uint32_t, Value>& replaced) {
   const Kind& kind = code_.kind();
   const Scope child{code_};
   const auto pass_on = [&](Role role, uint32_t index, Value value) {
@@ -247,16 +248,16 @@ void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& rep
     if (giver.used.is_zero()) continue;
     if (i == kX || i == kY) give_slot(i, giver.used, parent.number_field(Role::Slot, i));
     if (slot.role != Slot::Role::Gene) continue;
-    const Value sires = conceived & child.draw("[parent]" + slot.name);
-    const Number gene =
-        select(sires, parent.number_field(Role::MateGene, i), parent.number_field(Role::Slot, i));
+    const Value from_mate = conceived & child.draw("[parent]" + slot.name);
+    const Number gene = select(from_mate, parent.number_field(Role::MateGene, i),
+                               parent.number_field(Role::Slot, i));
     const Value chance = giver.checked(slot.chance);
     const Number step = {giver.checked(slot.step)};
-    const Value luck = compute(Code::Uniform, child.draw("[gene]" + slot.name));
-    const Number raised = assigned(Assignment::Add, i, slot.type, gene, step);
-    const Number lowered = assigned(Assignment::Subtract, i, slot.type, gene, step);
+    const Value luck = compute(Opcode::Uniform, child.draw("[gene]" + slot.name));
+    const Number increased = assigned(Assignment::Add, i, slot.type, gene, step);
+    const Number decreased = assigned(Assignment::Subtract, i, slot.type, gene, step);
     give_slot(i, giver.used,
-              select(luck < 0.5F * chance, raised, select(luck < chance, lowered, gene)));
+              select(luck < 0.5F * chance, increased, select(luck < chance, decreased, gene)));
   }
 
   const auto length = static_cast<uint32_t>(kind.dna.start.size());
@@ -264,23 +265,23 @@ void Nursery::bequeath(const Scope& parent, const std::map<uint32_t, Value>& rep
     const uint32_t first = word * dna::kLettersPerWord;
     const Value letters = whole(first * 32 + std::min(length - first, dna::kLettersPerWord));
     const Value sides = child.draw("[parents]");
-    const Value coins = compute(Code::DrawBits, sides, sides, whole(word)) & whole(0x55555555U);
-    const Value sires = only_if(conceived, coins | coins << 1);
-    const Value mixed =
-        (parent.field(Role::MateDna, word) & sires) | (parent.field(Role::Dna, word) & ~sires);
+    const Value coins = compute(Opcode::DrawBits, sides, sides, whole(word)) & whole(0x55555555U);
+    const Value from_mate = only_if(conceived, coins | coins << 1);
+    const Value mixed = (parent.field(Role::MateDna, word) & from_mate) |
+                        (parent.field(Role::Dna, word) & ~from_mate);
     pass_on(Role::Dna, word,
-            compute(Code::InheritWord, kind.conceives ? mixed : parent.field(Role::Dna, word),
+            compute(Opcode::InheritWord, kind.conceives ? mixed : parent.field(Role::Dna, word),
                     parent.checked(kind.dna.mutation), child.draw("[dna]"),
                     only_if(parent.used, letters)));
   }
 }
 
-Scope Nursery::deliver() {
+Scope Spawner::initialise() {
   const Kind& kind = code_.kind();
   const KindLayout& own = code_.columns();
   const Scope child{code_};
   const auto given_or = [&](ColumnId column, Value start) {
-    return select(given_[column].when, given_[column].value, start);
+    return select(overrides_[column].when, overrides_[column].value, start);
   };
 
   for (const Field& field : own.fields) {
@@ -301,7 +302,7 @@ Scope Nursery::deliver() {
   for (const uint32_t slot : kind.birth_order) {
     const auto [high, low] = own.number(Role::Slot, slot);
     const Slot& declared = kind.slots[slot];
-    const Number start = child.where(!given_[high].when)
+    const Number start = child.where(!overrides_[high].when)
                              .checked(child.number(declared.start.expr, declared.type.extended),
                                       declared.start.site);
     code_.set_if(kTrue, NumberColumns{high, low},
@@ -311,12 +312,13 @@ Scope Nursery::deliver() {
   return child;
 }
 
-Stage Nursery::finish() {
+Stage Spawner::finish() {
   const KindId kind = code_.owner.value();
   Stage stage;
-  form_queue({code_.model, code_.plan, kind}, stage);
+  form_queue({code_.model, code_.lowered, kind}, stage);
   if (code_.kind().limit)
-    stage.append(ration(code_.model, code_.plan, kind), {Guard::If::Rationing, kind});
+    stage.append(lower_birth_lottery(code_.model, code_.lowered, kind),
+                 {Guard::If::BirthLottery, kind});
   code_.finish_into(stage, {code_.columns().agents, Domain::Part::Newborn});
   return stage;
 }

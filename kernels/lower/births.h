@@ -10,21 +10,21 @@
 
 namespace droves::kernels {
 
-class Nursery {
+class Spawner {
  public:
-  Nursery(const Model& model, Plan& plan, KindId kind);
+  Spawner(const Model& model, LoweredModel& lowered, KindId kind);
 
   /// Lowers a `spawn` or a `breed`. One caller's statements must come in the order they run in.
-  void ask(const Scope& caller, const Statement& statement);
+  void request_births(const Scope& caller, const Statement& statement);
 
   /// Gives the children their first values, and returns the scope for their birth rules.
-  Scope deliver();
+  Scope initialise();
   /// All that a commit does for this kind's births, after the census.
   Stage finish();
 
  private:
   /// A value that replaces a start value, for some children.
-  struct Given {
+  struct Override {
     Value when;
     Value value;
   };
@@ -32,13 +32,13 @@ class Nursery {
   void give(ColumnId column, Value when, Value value);
   void give_slot(uint32_t slot, Value when, Number value);
   /// `replaced` says, by slot, where an argument stands in for what would be inherited.
-  void bequeath(const Scope& parent, const std::map<uint32_t, Value>& replaced);
+  void inherit(const Scope& parent, const std::map<uint32_t, Value>& replaced);
   void apply_roster(Value when);
 
   Builder code_;
   Value tag_;  ///< Of the statement that asked for this child.
   Value caller_ref_;
-  std::map<ColumnId, Given> given_;
+  std::map<ColumnId, Override> overrides_;
 };
 
 }  // namespace droves::kernels

@@ -5,15 +5,15 @@
 
 namespace droves::kernels {
 
-Builder::Builder(const Model& for_model, Plan& in_plan, Owner for_owner)
-    : model(for_model), plan(in_plan), owner(for_owner), world_(whole(1)) {
+Builder::Builder(const Model& for_model, LoweredModel& into, Owner for_owner)
+    : model(for_model), lowered(into), owner(for_owner), world_(whole(1)) {
   // With one world its ref is a literal, so all that is read from it moves to the program's head.
-  if (layout().shape.many_worlds) world_ = owner ? get(columns().world) : own_ref();
+  if (layout().options.many_worlds) world_ = owner ? get(columns().world) : own_ref();
 }
 
 void Builder::reach_agent_by(Value ref) {
   agent_ref_ = ref;
-  if (layout().shape.many_worlds) world_ = get(columns().world);
+  if (layout().options.many_worlds) world_ = get(columns().world);
 }
 
 void Builder::start_blank() {
@@ -23,22 +23,22 @@ void Builder::start_blank() {
 }
 
 ColumnId Builder::add_column(uint32_t words) {
-  return added_.emplace_back(plan.layout.add(layout().table_of(owner), words));
+  return added_.emplace_back(lowered.layout.add(layout().table_of(owner), words));
 }
 
 Value Builder::only_where(ColumnId column) {
-  only_ = column;
+  mask_ = column;
   return nonzero(get(column));
 }
 
-Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Code::OwnRef}); }
+Value Builder::own_ref() { return agent_ref_ ? *agent_ref_ : graph_.add({.code = Opcode::OwnRef}); }
 
 Value Builder::argument(GridArgument number) {
-  return graph_.add({.code = Code::Argument, .immediate = number});
+  return graph_.add({.code = Opcode::Argument, .immediate = number});
 }
 
 Value Builder::input(PairInput number) {
-  return graph_.add({.code = Code::Input, .immediate = number});
+  return graph_.add({.code = Opcode::Input, .immediate = number});
 }
 
 /// Slots are only ever stored with storable values, which spares checking them again.
@@ -50,7 +50,7 @@ Known Builder::known_of(ColumnId column) const {
 
 Value Builder::load(ColumnId column) {
   if (agent_ref_) return follow(column, *agent_ref_);
-  return graph_.add({.code = Code::Load, .immediate = column, .known = known_of(column)});
+  return graph_.add({.code = Opcode::Load, .immediate = column, .known = known_of(column)});
 }
 
 Value Builder::get(ColumnId column) {
@@ -59,7 +59,7 @@ Value Builder::get(ColumnId column) {
   return written != written_.end() ? written->second : load(column);
 }
 
-Value Builder::as_begun(ColumnId column, Value when) {
+Value Builder::at_phase_start(ColumnId column, Value when) {
   return blank_ || agent_ref_ ? get(column) : follow(column, only_if(when, own_ref()));
 }
 
@@ -74,7 +74,7 @@ void Builder::set(LongColumns columns, Long value) {
 
 Value Builder::follow(ColumnId column, Value ref) {
   if (column == kNoColumn || ref.is_zero()) return {};
-  return graph_.add({.code = Code::Follow, .args = {ref}, .immediate = column});
+  return graph_.add({.code = Opcode::Follow, .args = {ref}, .immediate = column});
 }
 
 Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, Value ref) {
@@ -82,19 +82,19 @@ Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, V
   if (which.is_literal()) return follow(columns[which.word], ref);
   const auto [directory, fresh] = directories_.try_emplace(columns);
   if (fresh) {
-    directory->second = plan.layout.add(kStatusTable, static_cast<uint32_t>(columns.size()));
-    plan.layout.directories[directory->second] = columns;
+    directory->second = lowered.layout.add(kStatusTable, static_cast<uint32_t>(columns.size()));
+    lowered.layout.directories[directory->second] = columns;
   }
   return graph_.add(
-      {.code = Code::FollowAmong, .args = {ref, which}, .immediate = directory->second});
+      {.code = Opcode::FollowAmong, .args = {ref, which}, .immediate = directory->second});
 }
 
 Value Builder::of_world(ColumnId column) {
   if (!owner || column == kNoColumn) return get(column);
-  return graph_.add({.code = Code::OfWorld, .args = {world_}, .immediate = column});
+  return graph_.add({.code = Opcode::OfWorld, .args = {world_}, .immediate = column});
 }
 
-Long Builder::follow_parts(Code code, ColumnId column, Value ref, Value power) {
+Long Builder::follow_parts(Opcode code, ColumnId column, Value ref, Value power) {
   if (column == kNoColumn || ref.is_zero()) return {};
   return {graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 0}),
           graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 1})};
@@ -107,7 +107,7 @@ Value Builder::look_up(uint32_t table, Value place) {
 }
 
 Value Builder::search(ColumnId column, Value size, Value value) {
-  return graph_.add({.code = Code::Search, .args = {size, value}, .immediate = column});
+  return graph_.add({.code = Opcode::Search, .args = {size, value}, .immediate = column});
 }
 
 Value Builder::take_back(ColumnId column) {
@@ -120,14 +120,14 @@ ColumnId Builder::keep(Value value) {
   const auto [kept, fresh] = kept_.try_emplace({value.is_literal(), value.word});
   if (fresh) {
     kept->second = add_column();
-    effect(Code::Store, kept->second, value);
+    effect(Opcode::Store, kept->second, value);
   }
   return kept->second;
 }
 
 ColumnId Builder::keep_sparse(Value value) {
-  if (!layout().shape.on_device) return keep(value);
-  const ColumnId column = plan.layout.add(layout().table_of(owner), 1, 0);
+  if (!layout().options.on_gpu) return keep(value);
+  const ColumnId column = lowered.layout.add(layout().table_of(owner), 1, 0);
   scatter(column, only_if(nonzero(value), own_ref()), value);
   return column;
 }
@@ -137,12 +137,12 @@ void Builder::clear_sparse(ColumnId column) {
 }
 
 std::optional<ColumnId> Builder::source_of(Value value) const {
-  if (value.is_literal() || graph_.nodes()[value.word].code != Code::Load) return std::nullopt;
+  if (value.is_literal() || graph_.nodes()[value.word].code != Opcode::Load) return std::nullopt;
   return graph_.nodes()[value.word].immediate;
 }
 
 void Builder::count(ColumnId column, Value amount) {
-  effect(Code::Count, column, only_if(amount, world_), amount);
+  effect(Opcode::Count, column, only_if(amount, world_), amount);
 }
 
 Value Builder::record_of(SiteId site) const {
@@ -151,17 +151,17 @@ Value Builder::record_of(SiteId site) const {
 }
 
 void Builder::warn_at(Value record, Long id) {
-  effect(Code::Warn, layout().world.warnings, record, of_world(layout().world.tick), id.low,
+  effect(Opcode::Warn, layout().world.warnings, record, of_world(layout().world.tick), id.low,
          id.high);
 }
 
 Program Builder::finish() {
   for (const auto& [column, value] : written_) {
-    if (blank_ || source_of(value) != column) effect(Code::Store, column, value);
+    if (blank_ || source_of(value) != column) effect(Opcode::Store, column, value);
   }
   Program program = assemble(graph_);
-  program.serial = plan.programs++;
-  program.only = only_;
+  program.serial = lowered.programs++;
+  program.mask = mask_;
   return program;
 }
 
@@ -177,8 +177,8 @@ void Builder::finish_into(Stage& stage, Domain domain, std::optional<KindId> gri
   Program program = finish();
   for (const Instruction& instruction : program.instructions) {
     const bool is_added =
-        instruction.code == Code::Store && std::ranges::count(added_, instruction.immediate) != 0;
-    if (is_added && only_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
+        instruction.code == Opcode::Store && std::ranges::count(added_, instruction.immediate) != 0;
+    if (is_added && mask_ != kNoColumn) stage.steps.emplace_back(Fill{instruction.immediate, 0});
   }
   if (!program.instructions.empty()) {
     stage.steps.emplace_back(Run{domain, std::move(program), grid});

@@ -19,15 +19,15 @@ using KeptNumber = Extended<Kept>;
 class Builder {
  public:
   /// On the rows of a kind, or of the worlds.
-  Builder(const Model& for_model, Plan& in_plan, Owner for_owner);
+  Builder(const Model& for_model, LoweredModel& into, Owner for_owner);
 
   const Model& model;
-  Plan& plan;
+  LoweredModel& lowered;
   const Owner owner;
 
-  const Layout& layout() const { return plan.layout; }
+  const Layout& layout() const { return lowered.layout; }
   const Kind& kind() const { return model.kinds[owner.value()]; }
-  const KindLayout& columns() const { return plan.layout.kinds[owner.value()]; }
+  const KindLayout& columns() const { return lowered.layout.kinds[owner.value()]; }
   ColumnId add_column(uint32_t words = 1);
 
   /// For a scan's pair program: the agent is not the row, but is given by this ref.
@@ -52,7 +52,7 @@ class Builder {
   Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
   Number get(NumberColumns columns) { return {get(columns.high), get(columns.low)}; }
   /// The row's value as others read it: as the phase began. It may be anything unless `when` holds.
-  Value as_begun(ColumnId column, Value when);
+  Value at_phase_start(ColumnId column, Value when);
   /// A write to a missing column is dropped.
   void set(ColumnId column, Value value);
   /// Returns what was set, which is then not stored.
@@ -73,12 +73,14 @@ class Builder {
   /// In the column at place `which`, which may be anything where the ref is 0.
   Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {
-    return follow_parts(Code::FollowLong, column, ref);
+    return follow_parts(Opcode::FollowLong, column, ref);
   }
-  Long follow_sum(ColumnId column, Value ref) { return follow_parts(Code::FollowSum, column, ref); }
+  Long follow_sum(ColumnId column, Value ref) {
+    return follow_parts(Opcode::FollowSum, column, ref);
+  }
   /// The total of an aggregate's bands in this row's world.
   Long follow_bands(ColumnId column, uint32_t power) {
-    return follow_parts(Code::FollowBands, column, world_, whole(power));
+    return follow_parts(Opcode::FollowBands, column, world_, whole(power));
   }
   Value search(ColumnId column, Value size, Value value);
   /// A word of one of the model's tables, in this row's world. 0 past its end.
@@ -105,27 +107,27 @@ class Builder {
   /// The column of state that this value was loaded from, if that is all it is.
   std::optional<ColumnId> source_of(Value value) const;
 
-  void effect(Code code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {}) {
+  void effect(Opcode code, uint32_t immediate, Value a, Value b = {}, Value c = {}, Value d = {}) {
     graph_.effect(code, immediate, a, b, c, d);
   }
   /// The first word of a column of the status table.
   Value status(ColumnId column) { return follow(column, whole(1)); }
-  /// `Code::Reserve` or `Code::Mark`.
-  Value update(Code code, ColumnId column, Value ref) { return graph_.update(code, column, ref); }
+  /// `Opcode::Reserve` or `Opcode::Mark`.
+  Value update(Opcode code, ColumnId column, Value ref) { return graph_.update(code, column, ref); }
   /// The ref of a new row in the list whose rows this status column counts. 0 unless `when` holds.
   Value append(ColumnId counter, Value when) {
-    return update(Code::Reserve, counter, only_if(when, whole(1)));
+    return update(Opcode::Reserve, counter, only_if(when, whole(1)));
   }
   void scatter(ColumnId column, Value ref, Value value) {
-    if (column != kNoColumn) effect(Code::Scatter, column, ref, value);
+    if (column != kNoColumn) effect(Opcode::Scatter, column, ref, value);
   }
   void scatter(ColumnId column, Value ref, Long value) {
-    effect(Code::ScatterLong, column, ref, value.low, value.high);
+    effect(Opcode::ScatterLong, column, ref, value.low, value.high);
   }
   /// To the `ExactSum` at the ref.
   void add_to_sum(ColumnId column, Value ref, Number term) {
-    effect(Code::Sum, column, ref, term.high);
-    effect(Code::Sum, column, only_if(term.low, ref), term.low);
+    effect(Opcode::Sum, column, ref, term.high);
+    effect(Opcode::Sum, column, only_if(term.low, ref), term.low);
   }
   /// Adds to the world's counter in this column.
   void count(ColumnId column, Value amount);
@@ -143,14 +145,14 @@ class Builder {
 
  private:
   Value load(ColumnId column);
-  Long follow_parts(Code code, ColumnId column, Value ref, Value power = {});
+  Long follow_parts(Opcode code, ColumnId column, Value ref, Value power = {});
   Known known_of(ColumnId column) const;
 
   Graph graph_;
   Value world_;
   std::optional<Value> agent_ref_;
   bool blank_ = false;
-  ColumnId only_ = kNoColumn;
+  ColumnId mask_ = kNoColumn;
   std::vector<ColumnId> added_;
   std::map<ColumnId, Value> written_;
   std::map<std::pair<bool, uint32_t>, ColumnId> kept_;

@@ -15,7 +15,7 @@ void publish(Builder& code, Value world, uint32_t place, Value value) {
 /// Reads a 64-bit counter of the own row, and sets it to 0.
 Long drain(Builder& code, ColumnId counter) {
   const Long count = code.follow_long(counter, code.own_ref());
-  code.effect(Code::StoreLong, counter, {}, {});
+  code.effect(Opcode::StoreLong, counter, {}, {});
   return count;
 }
 
@@ -45,9 +45,9 @@ void count_kind(Builder& world, KindId kind, Stage& stage) {
     publish(world, ref, own.census.granted, granted);
     const ColumnId queued = world.layout().sizes[own.queue];
     stage.steps.emplace_back(Fill{queued, 0});
-    world.effect(Code::Count, queued, only_if(asked.low, whole(1)), asked.low);
+    world.effect(Opcode::Count, queued, only_if(asked.low, whole(1)), asked.low);
   }
-  world.effect(Code::Count, own.size, only_if(granted, whole(1)), granted);
+  world.effect(Opcode::Count, own.size, only_if(granted, whole(1)), granted);
   world.set(own.granted, granted);
   world.set(own.first_granted, granted);
   world.set(own.first_asked, asked.low);
@@ -62,7 +62,7 @@ void count_kind(Builder& world, KindId kind, Stage& stage) {
 void count_lists(Builder& status, const KindLayout& own) {
   status.set(status.layout().sizes[own.requests], status.get(own.requested));
   status.set(own.requested, {});
-  if (status.layout().shape.many_worlds) return;
+  if (status.layout().options.many_worlds) return;
   publish(status, whole(1), own.census.crowding, drain(status, own.crowding).low);
   publish(status, whole(1), own.census.reports, status.get(own.reports.count));
   status.set(own.reports.count, {});
@@ -70,22 +70,22 @@ void count_lists(Builder& status, const KindLayout& own) {
 
 }  // namespace
 
-Stage lower_census(const Model& model, Plan& plan) {
+Stage lower_census(const Model& model, LoweredModel& lowered) {
   Stage stage;
-  if (plan.ends_days) {
-    Builder world(model, plan, std::nullopt);
-    publish(world, world.world_ref(), 0, world.get(plan.layout.world.day_ends));
+  if (lowered.ends_days) {
+    Builder world(model, lowered, std::nullopt);
+    publish(world, world.world_ref(), 0, world.get(lowered.layout.world.day_ends));
     world.finish_into(stage);
   }
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     Stage own;
-    Builder world(model, plan, std::nullopt);
+    Builder world(model, lowered, std::nullopt);
     count_kind(world, kind, own);
     world.finish_into(own);
-    Builder status(model, plan, std::nullopt);
-    count_lists(status, plan.layout.kinds[kind]);
+    Builder status(model, lowered, std::nullopt);
+    count_lists(status, lowered.layout.kinds[kind]);
     status.finish_into(own, {kStatusTable});
-    stage.append(own, plan.layout.shape.on_device ? Guard{} : Guard{Guard::If::Eventful, kind});
+    stage.append(own, lowered.layout.options.on_gpu ? Guard{} : Guard{Guard::If::HasChanges, kind});
   }
   return stage;
 }

@@ -18,25 +18,25 @@ bool is_mutual(const Builder& code, const Statement& claim) {
 }
 
 Long with_earlier(Long held, Long earlier) {
-  return earlier.low.is_zero() ? held : compute_long(Code::WideAdd, held, earlier);
+  return earlier.low.is_zero() ? held : compute_long(Opcode::WideAdd, held, earlier);
 }
 
 /// Whom the claim is on. 0 wherever it is not made, or is bound to lose.
-Value ref_of(const Scope& claimant, const Statement& claim, const Claims::Doomed& doomed) {
+Value ref_of(const Scope& claimant, const Statement& claim, const Claims::IsDying& is_dying) {
   const Value made = claimant.used & claimant.picks_a_slot(claim);
   if (claim.type == Type::WriteWorld) return only_if(made, claimant.code.world_ref());
   const Value ref =
       only_if(made, claimant.ref_of(claim.type == Type::SetLink ? claim.to : claim.whom));
-  return only_if(!doomed(claimant.code, {claim.whose, ref}), ref);
+  return only_if(!is_dying(claimant.code, {claim.whose, ref}), ref);
 }
 
 }  // namespace
 
-Claims::Stock& Claims::var_stock(Owner owner, uint32_t slot) {
-  const auto [found, fresh] =
-      vars_.try_emplace({owner, slot}, Stock{static_cast<uint32_t>(vars_.size() + links_.size())});
+Claims::Resource& Claims::var_resource(Owner owner, uint32_t slot) {
+  const auto [found, fresh] = vars_.try_emplace(
+      {owner, slot}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
   if (fresh) {
-    Builder code(model_, plan_, owner);
+    Builder code(model_, lowered_, owner);
     const Slot& var = (owner ? code.kind().slots : model_.world.vars)[slot];
     found->second.least = code.hand_over(Scope{code}.number(var.min, !owner || var.type.extended));
     found->second.most = code.hand_over(Scope{code}.number(var.max, !owner || var.type.extended));
@@ -47,22 +47,22 @@ Claims::Stock& Claims::var_stock(Owner owner, uint32_t slot) {
   return found->second;
 }
 
-Claims::Stock& Claims::link_stock(KindId kind, uint32_t link) {
-  const auto [found, fresh] =
-      links_.try_emplace({kind, link}, Stock{static_cast<uint32_t>(vars_.size() + links_.size())});
+Claims::Resource& Claims::link_resource(KindId kind, uint32_t link) {
+  const auto [found, fresh] = links_.try_emplace(
+      {kind, link}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
   if (fresh) {
     const Link& declared = model_.kinds[kind].links[link];
-    Builder code(model_, plan_, declared.of);
+    Builder code(model_, lowered_, declared.of);
     found->second.most.high = code.hand_over(Scope{code}.value(declared.limit));
     code.finish_into(opening_);
     found->second.holders =
-        count_holders(model_, plan_, kind, link, [](Builder&) { return kTrue; }, opening_);
+        count_holders(model_, lowered_, kind, link, [](Builder&) { return kTrue; }, opening_);
   }
   return found->second;
 }
 
-Value Claims::spare_slots(Builder& code, Remote owner, const Bag& bag) {
-  Value spare = code.follow(var_stock(owner.kind, bag.first).slots, owner.ref);
+Value Claims::spare_slots(Builder& code, AgentRef owner, const Bag& bag) {
+  Value spare = code.follow(var_resource(owner.kind, bag.first).slots, owner.ref);
   for (uint32_t good = 0; good < bag.stacks.size(); ++good) {
     const uint32_t slot = bag.first + good;
     Value held = code.follow(code.layout().kinds[owner.kind].columns[slot], owner.ref);
@@ -84,7 +84,7 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
   Bid all;
   asking.if_writable(value.high, claim.value.site)
       .each_slot(claim, [&](uint32_t slot, const Scope& picked) {
-        const Stock& var = var_stock(owner, slot);
+        const Resource& var = var_resource(owner, slot);
         const Value at = only_if(picked.used, ref);
         const Long held =
             owner ? widen(code.follow(code.layout().kinds[*owner].number(Role::Slot, slot), at))
@@ -102,7 +102,7 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
         resource = select(picked.used, bid.resource, resource);
         if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
           const Bag& bag = model_.kinds[*owner].bags[*in];
-          bid.resource = select(adds, whole(var_stock(owner, bag.first).number), bid.resource);
+          bid.resource = select(adds, whole(var_resource(owner, bag.first).number), bid.resource);
           bid.good = only_if(adds, whole(slot - bag.first + 1));
           bid.stack = claimant.value(bag.stacks[slot - bag.first]);
           bid.spare = spare_slots(code, {*owner, ref}, bag);
@@ -114,11 +114,12 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
 
 Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref) {
   Builder& code = claimant.code;
-  const Stock& resource = link_stock(code.owner.value(), claim.index);
-  const Long holders = compute_long(Code::WholeToWide, code.follow_long(resource.holders, ref).low);
+  const Resource& resource = link_resource(code.owner.value(), claim.index);
+  const Long holders =
+      compute_long(Opcode::WholeToWide, code.follow_long(resource.holders, ref).low);
   // One who points there already takes no more room.
   const Value moves =
-      !same(code.as_begun(code.columns().column(Role::Link, claim.index), ref), ref);
+      !same(code.at_phase_start(code.columns().column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),
           .resource = whole(resource.number),
           .owner = ref,
@@ -128,7 +129,8 @@ Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value re
           .most = code.follow(resource.most, ref)};
 }
 
-Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doomed& doomed) {
+ClaimEntry Claims::enter(Builder& code, std::span<const Attempt> attempts,
+                         const IsDying& is_dying) {
   Bid all;
   Value made = kFalse;
   Value resource;
@@ -137,7 +139,7 @@ Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doom
   for (const auto& [claimant, claim] : attempts) {
     made = made | claimant.used;
     for (const Statement& statement : *claim) {
-      const Value ref = ref_of(claimant, statement, doomed);
+      const Value ref = ref_of(claimant, statement, is_dying);
       owner = owner | ref;
       if (is_mutual(code, statement)) {
         proposals[statement.index] = proposals[statement.index] | ref;
@@ -150,46 +152,46 @@ Stake Claims::enter(Builder& code, std::span<const Attempt> attempts, const Doom
   }
   all.owner = only_if(all.made, all.owner);
   all.made = made;
-  if (!contest_) contest_.emplace(model_, plan_);
-  const Receipt receipt = contest_->enter(code, "[claim]", all);
-  for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, receipt, opening_);
-  return {receipt, code.hand_over(resource), code.hand_over(owner)};
+  if (!lottery_) lottery_.emplace(model_, lowered_);
+  const BidResult result = lottery_->enter(code, "[claim]", all);
+  for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, result, opening_);
+  return {result, code.hand_over(resource), code.hand_over(owner)};
 }
 
 void Claims::hold(Stage& stage) {
-  if (contest_) contest_->hold(stage);
-  contest_.reset();
+  if (lottery_) lottery_->hold(stage);
+  lottery_.reset();
   pairing_.decide(stage);
 }
 
-void Claims::remember(Builder& code, Owner owner, Stock& resource, Value ref, Number amount) {
+void Claims::remember(Builder& code, Owner owner, Resource& resource, Value ref, Number amount) {
   for (ColumnId* sum : {&resource.taken, &resource.added}) {
     if (*sum != kNoColumn) continue;
-    *sum = plan_.layout.add(plan_.layout.table_of(owner), kSumWords);
+    *sum = lowered_.layout.add(lowered_.layout.table_of(owner), kSumWords);
     opening_.steps.emplace_back(Fill{*sum, 0});
   }
   code.add_to_sum(resource.added, only_if(amount.high > 0.0F, ref), amount);
   code.add_to_sum(resource.taken, only_if(amount.high <= 0.0F, ref), amount);
 }
 
-void Claims::apply_grant(const Scope& winner, const Claim& claim, const Stake& stake, Mail& mail,
-                         bool early) {
+void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEntry& entry,
+                         DeferredWrites& writes, bool early) {
   Builder& code = winner.code;
-  const Value ref = only_if(winner.used, code.get(stake.owner));
-  const Number amount = code.get(stake.receipt.amount);
+  const Value ref = only_if(winner.used, code.get(entry.owner));
+  const Number amount = code.get(entry.result.amount);
   for (const Statement& statement : claim) {
     const Owner owner = owner_of(statement);
     if (statement.type == Type::SetLink) {
       code.set_if(winner.used, code.columns().column(Role::Link, statement.index), ref);
       if (early && !is_mutual(code, statement)) {
-        remember(code, owner, link_stock(code.owner.value(), statement.index), ref, amount);
+        remember(code, owner, link_resource(code.owner.value(), statement.index), ref, amount);
       }
       continue;
     }
     for (uint32_t slot = statement.index; slot < statement.index + statement.span; ++slot) {
-      Stock& resource = var_stock(owner, slot);
-      const Value at = only_if(same(code.get(stake.resource), whole(resource.number)), ref);
-      mail.add(code, owner, slot, at, amount);
+      Resource& resource = var_resource(owner, slot);
+      const Value at = only_if(same(code.get(entry.resource), whole(resource.number)), ref);
+      writes.add(code, owner, slot, at, amount);
       if (early) remember(code, owner, resource, at, amount);
     }
   }

@@ -10,38 +10,38 @@ namespace {
 using Role = Field::Role;
 
 void drop_failed_actions(Builder& code) {
-  const Activity activity(code);
-  const Value begun = activity.has(Status::Performing);
-  Value has_no_target = activity.lacks_target();
+  const RunningAction current(code);
+  const Value begun = current.has(Status::Performing);
+  Value has_no_target = current.lacks_target();
   Value fails = has_no_target;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
-    fails = fails | (activity.runs(i) & !activity.is_open(i, begun));
-    const Value has_no_way = activity.is_allowed(i, begun) & !activity.has_way(i);
-    has_no_target = has_no_target | (activity.runs(i) & has_no_way);
+    fails = fails | (current.runs(i) & !current.is_open(i, begun));
+    const Value has_no_path = current.is_allowed(i, begun) & !current.has_path(i);
+    has_no_target = has_no_target | (current.runs(i) & has_no_path);
   }
   record(code, has_no_target, ActionCounter::NoTarget);
   record(code, fails & (!has_no_target) & begun, ActionCounter::Keep);
   record(code, fails & (!has_no_target) & !begun, ActionCounter::When);
-  activity.reset(fails, status_word(Status::Idle));
+  current.reset(fails, status_word(Status::Idle));
 }
 
 void take_orders(Builder& code) {
-  const Activity activity(code);
+  const RunningAction current(code);
   const Thinker agent{{code}};
-  const Value order = activity.get(Role::Order);
+  const Value order = current.get(Role::Order);
   if (order.is_zero()) return;
   Value obeys = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     obeys = obeys | (same(order, whole(i + 1)) & agent.may_choose(i));
   }
   agent.start_action(obeys, order);
-  activity.set_if(obeys, Role::Ordered, whole(1));
-  activity.set_if(kTrue, Role::Order, {});
+  current.set_if(obeys, Role::Ordered, whole(1));
+  current.set_if(kTrue, Role::Order, {});
   record(code, obeys, ActionCounter::Ordered);
   record(code, nonzero(order) & !obeys, ActionCounter::OrderDropped, order);
   const std::vector<TreeNode>& nodes = code.kind().brain.nodes;
   for (uint32_t i = 0; i < nodes.size(); ++i) {
-    if (!nodes[i].resumes) activity.set_if(obeys, Role::Cursor, {}, i);
+    if (!nodes[i].resumes) current.set_if(obeys, Role::Cursor, {}, i);
   }
 }
 
@@ -49,49 +49,49 @@ void take_orders(Builder& code) {
 Value wake(Builder& code) {
   drop_failed_actions(code);
   take_orders(code);
-  const Activity activity(code);
-  const Scope agent{code, same(activity.get(Role::Ordered), {})};
-  const Value running = activity.running();
+  const RunningAction current(code);
+  const Scope agent{code, same(current.get(Role::Ordered), {})};
+  const Value running = current.running();
   const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
   const Value rethink = agent.where(running).count(code.kind().brain.rethink);
   return agent.used & ((!running) | can_retry_seat(code) |
-                       compute(Code::IsMultiple, turn.low, turn.high, rethink));
+                       compute(Opcode::IsMultiple, turn.low, turn.high, rethink));
 }
 
 class DecideLowering {
  public:
-  DecideLowering(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+  DecideLowering(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
 
   Stage lower() {
     std::map<KindId, ColumnId> earlier;  // For the books.
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (model_.kinds[kind].actions.empty()) continue;
-      Builder code(model_, plan_, kind);
-      if (plan_.layout.shape.activity_counts) {
-        earlier[kind] =
-            code.keep(only_if(Activity(code).running(), Activity(code).get(Role::Action)));
+      Builder code(model_, lowered_, kind);
+      if (lowered_.layout.options.activity_counts) {
+        earlier[kind] = code.keep(
+            only_if(RunningAction(code).running(), RunningAction(code).get(Role::Action)));
       }
       const Value thinks = wake(code);
       const Kept thinkers = takes_seats(code.kind()) ? code.hand_over(thinks) : Kept{};
       think_where(code, thinks, false);
       if (!takes_seats(code.kind())) continue;
-      Builder review(model_, plan_, kind);
+      Builder review(model_, lowered_, kind);
       review_queueing(review, review.get(thinkers));
       review.finish_into(stage_);
     }
     const auto at_once = [](Builder&) { return kTrue; };
-    const Seating seating(model_, plan_, Seat::Decision, at_once, stage_);
+    const Seating seating(model_, lowered_, Seat::Decision, at_once, stage_);
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;
-      Builder code(model_, plan_, kind);
+      Builder code(model_, lowered_, kind);
       think_where(code, seating.settle(code), true);
     }
     for (const auto& [kind, column] : earlier) {
-      Builder code(model_, plan_, kind);
+      Builder code(model_, lowered_, kind);
       record_decision(code, code.get(column));
       code.finish_into(stage_);
     }
-    read_as_begun(plan_.layout, stage_);
+    double_buffer(lowered_.layout, stage_);
     return stage_;
   }
 
@@ -104,7 +104,7 @@ class DecideLowering {
       return think({{code, thinks}});
     const ColumnId thinkers = code.keep(thinks);
     code.finish_into(stage_);
-    Builder few(model_, plan_, code.owner);
+    Builder few(model_, lowered_, code.owner);
     think({{few, few.only_where(thinkers)}, lost_seat});
   }
 
@@ -120,19 +120,19 @@ class DecideLowering {
 
   void think_by_goal(const Thinker& thinker) {
     const KindId kind = thinker.scope.code.owner.value();
-    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(model_, plan_.layout, kind);
+    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(model_, lowered_.layout, kind);
     PlanJob job = jobs_[kind];
     prepare_planning(thinker, job);
     job.thinks = thinker.scope.code.keep(thinker.scope.used);
     thinker.scope.code.finish_into(stage_);
     stage_.steps.emplace_back(Planning{kind, job});
-    Builder code(model_, plan_, kind);
+    Builder code(model_, lowered_, kind);
     adopt_plans(code, job);
     code.finish_into(stage_);
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   Stage stage_;
   std::map<KindId, PlanJob> jobs_;
 };
@@ -141,28 +141,30 @@ class DecideLowering {
 
 Value Thinker::may_choose(uint32_t action) const {
   if (lost_seat && scope.code.kind().actions[action].seat == Seat::Decision) return kFalse;
-  const Activity activity(scope.code);
+  const RunningAction current(scope.code);
   // The running action has its target, or it would have been dropped.
-  return activity.has_aim(action) & (activity.runs(action) | (activity.is_open(action, kFalse) &
-                                                              !activity.is_held_back(action)));
+  return current.has_target(action) &
+         (current.runs(action) | (current.is_open(action, kFalse) & !current.is_held_back(action)));
 }
 
 void Thinker::start_action(Value when, Value choice) const {
   Builder& code = scope.code;
-  const Activity activity(code);
-  const Value changes = when & !(activity.running() & same(choice, activity.get(Role::Action)));
-  record(code, changes & activity.running(), ActionCounter::Interrupted);
+  const RunningAction current(code);
+  const Value changes = when & !(current.running() & same(choice, current.get(Role::Action)));
+  record(code, changes & current.running(), ActionCounter::Interrupted);
   record(code, changes & nonzero(choice), ActionCounter::Chosen, choice);
-  activity.reset(changes, only_if(choice, status_word(Status::Chosen)));
-  activity.set_if(changes & nonzero(choice), Role::Action, choice);
+  current.reset(changes, only_if(choice, status_word(Status::Chosen)));
+  current.set_if(changes & nonzero(choice), Role::Action, choice);
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (!draws_at_choice(code.model, code.kind().actions[i])) continue;
     const Value chosen = changes & same(choice, whole(i + 1));
-    activity.set_if(chosen, Role::ChosenTick, code.of_world(code.layout().world.tick));
-    activity.set_if(chosen, Role::ChosenDay, code.of_world(code.layout().world.day));
+    current.set_if(chosen, Role::ChosenTick, code.of_world(code.layout().world.tick));
+    current.set_if(chosen, Role::ChosenDay, code.of_world(code.layout().world.day));
   }
 }
 
-Stage lower_decide(const Model& model, Plan& plan) { return DecideLowering(model, plan).lower(); }
+Stage lower_decide(const Model& model, LoweredModel& lowered) {
+  return DecideLowering(model, lowered).lower();
+}
 
 }  // namespace droves::kernels

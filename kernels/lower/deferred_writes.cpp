@@ -6,7 +6,7 @@
 
 namespace droves::kernels {
 
-void Mail::post(const Scope& scope, const Statement& statement) {
+void DeferredWrites::add_statement(const Scope& scope, const Statement& statement) {
   Builder& code = scope.code;
   const bool to_world = statement.type == Statement::Type::WriteWorld;
   const Owner owner = to_world ? std::nullopt : Owner(statement.whose);
@@ -27,8 +27,8 @@ void Mail::post(const Scope& scope, const Statement& statement) {
       });
 }
 
-void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Number value) {
-  Layout& layout = code.plan.layout;
+void DeferredWrites::set(Builder& code, Owner owner, Mailbox& box, Value ref, Number value) {
+  Layout& layout = code.lowered.layout;
   if (box.ticket == kNoColumn) {
     box.ticket = layout.add(layout.table_of(owner), kLongWords);
     box.winning_value.high = layout.add(layout.table_of(owner));
@@ -36,27 +36,28 @@ void Mail::set(Builder& code, Owner owner, Box& box, Value ref, Number value) {
   if (box.winning_value.low == kNoColumn && !value.low.is_zero())
     box.winning_value.low = layout.add(layout.table_of(owner));
   const Long ticket = Scope{code}.ticket("[write]");
-  code.effect(Code::Lower, box.ticket, ref, ticket.low, ticket.high);
+  code.effect(Opcode::Lower, box.ticket, ref, ticket.low, ticket.high);
   box.setters[code.owner.value()].push_back({code.keep(ref), code.hand_over(value)});
 }
 
-Value Mail::was_set(Builder& code, const Box& box) {
+Value DeferredWrites::was_set(Builder& code, const Mailbox& box) {
   if (box.ticket == kNoColumn) return kFalse;
   return below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
 }
 
-void Mail::add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount) {
-  Layout& layout = code.plan.layout;
+void DeferredWrites::add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount) {
+  Layout& layout = code.lowered.layout;
   ColumnId& sum = boxes_[owner][slot].sum;
   if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords);
   code.add_to_sum(sum, ref, amount);
 }
 
-void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage) {
+void DeferredWrites::deliver(const Model& model, LoweredModel& lowered, const Mailbox& box,
+                             Stage& stage) {
   if (box.sum != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.sum, 0});
   if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
   for (const auto& [kind, outboxes] : box.setters) {
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     // Only one agent wins a box, so its later word simply replaces its earlier.
     for (const Outbox& outbox : outboxes) {
       const Value ref = code.get(outbox.ref);
@@ -68,8 +69,9 @@ void Mail::deliver(const Model& model, Plan& plan, const Box& box, Stage& stage)
   }
 }
 
-void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes, Stage& stage) {
-  Builder code(model, plan, owner);
+void DeferredWrites::apply(const Model& model, LoweredModel& lowered, Owner owner,
+                           const Mailboxes& boxes, Stage& stage) {
+  Builder code(model, lowered, owner);
   const Scope scope{code};
   // All bounds are read before any var changes.
   std::map<ColumnId, Value> settled;
@@ -78,9 +80,9 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
     const Value summed = wide_differ(sum, {});
     const Value is_set = was_set(code, box);
     const Long old = owner ? widen(scope.number_field(Field::Role::Slot, slot))
-                           : code.get(plan.layout.world.vars[slot]);
+                           : code.get(lowered.layout.world.vars[slot]);
     const Long total =
-        compute_long(Code::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
+        compute_long(Opcode::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
 
     Value cut;
     if (owner) {
@@ -95,8 +97,8 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
       const Long fitted = scope.fitted_world_var(slot, total);
       const Long kept = select(is_set | summed, fitted, old);
       cut = wide_differ(fitted, total);
-      settled[plan.layout.world.vars[slot].low] = kept.low;
-      settled[plan.layout.world.vars[slot].high] = kept.high;
+      settled[lowered.layout.world.vars[slot].low] = kept.low;
+      settled[lowered.layout.world.vars[slot].high] = kept.high;
     }
     code.warn(summed & cut, (owner ? code.kind().slots : model.world.vars)[slot].site, scope.id());
   }
@@ -104,16 +106,16 @@ void Mail::open(const Model& model, Plan& plan, Owner owner, const Boxes& boxes,
   code.finish_into(stage);
 }
 
-void Mail::settle(const Model& model, Plan& plan, Stage& stage) const {
+void DeferredWrites::settle(const Model& model, LoweredModel& lowered, Stage& stage) const {
   // The world sorts first but must go last: agents' bounds read it as the phase began.
   for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
-    for (const auto& [slot, box] : boxes) deliver(model, plan, box, stage);
-    open(model, plan, owner, boxes, stage);
+    for (const auto& [slot, box] : boxes) deliver(model, lowered, box, stage);
+    apply(model, lowered, owner, boxes, stage);
   }
   for (const auto& [kind, boxes] : links_) {
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     for (const auto& [link, box] : boxes) {
-      deliver(model, plan, box, stage);
+      deliver(model, lowered, box, stage);
       code.set_if(was_set(code, box), code.columns().column(Field::Role::Link, link),
                   code.get(box.winning_value.high));
     }

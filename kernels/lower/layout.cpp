@@ -48,27 +48,27 @@ void add_world(const Model& model, Layout& layout) {
     quantile.key = add_long(layout, kWorldTable);
     quantile.rank = layout.add(kWorldTable);
   }
-  if (layout.shape.activity_counts)
+  if (layout.options.activity_counts)
     world.activity_counts =
         layout.add_counter(kWorldTable, kLongWords * layout.activity_index.size());
 }
 
-bool is_stored(const Field& field, const Shape& shape) {
-  if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return shape.orders;
+bool is_stored(const Field& field, const LoweringOptions& options) {
+  if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return options.orders;
   return field.role != Field::Role::LinkHigh;
 }
 
-void add_finds(const Kind& kind, Layout& layout, KindLayout& own) {
+void add_hits(const Kind& kind, Layout& layout, KindLayout& own) {
   const auto column_if = [&](bool needed) { return needed ? layout.add(own.agents) : kNoColumn; };
   for (uint32_t first = 0; first < kind.senses.size(); first += kind.senses[first].parts) {
     const Sense& sense = kind.senses[first];
-    FindLayout find{.ref = layout.add(own.agents),
-                    .distance = own.column(Field::Role::SenseDistance, first),
-                    .finder = column_if(sense.parts > 1),
-                    .squared = column_if(sense.parts > 1),
-                    .score = column_if(sense.parts > 1 && sense.best),
-                    .score_low = column_if(sense.parts > 1 && sense.best)};
-    for (; find.part < sense.parts; ++find.part) own.hits.push_back(find);
+    HitLayout hit{.ref = layout.add(own.agents),
+                  .distance = own.column(Field::Role::SenseDistance, first),
+                  .hit_part = column_if(sense.parts > 1),
+                  .squared = column_if(sense.parts > 1),
+                  .score = column_if(sense.parts > 1 && sense.best),
+                  .score_low = column_if(sense.parts > 1 && sense.best)};
+    for (; hit.part < sense.parts; ++hit.part) own.hits.push_back(hit);
   }
 }
 
@@ -76,7 +76,7 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   const auto lasting = [&] { return own.lasting.emplace_back(layout.add(own.agents)); };
   own.fields = fields_of(model, kind);
   for (const Field& field : own.fields) {
-    if (!is_stored(field, layout.shape)) {
+    if (!is_stored(field, layout.options)) {
       own.columns.push_back(kNoColumn);
       continue;
     }
@@ -84,36 +84,36 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
     own.by_role[{field.role, field.index}] = own.columns.back();
   }
   own.rank = own.id.low = lasting();
-  if (layout.shape.long_ids) {
+  if (layout.options.long_ids) {
     own.id.high = lasting();
     own.rank = lasting();
   }
-  if (layout.shape.many_worlds) own.world = lasting();
+  if (layout.options.many_worlds) own.world = lasting();
   if (holds_targets(model, kind)) own.target = lasting();
-  if (kind.nav && goes_to_goals(kind)) std::ranges::generate(own.memo, lasting);
+  if (kind.nav && goes_to_goals(kind)) std::ranges::generate(own.route_cache, lasting);
   if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
   if (kind.grid) own.by_id = layout.add(own.agents);
-  if (layout.shape.activity_counts) {
+  if (layout.options.activity_counts) {
     own.former = lasting();
     own.changed_at = lasting();
   }
   for (const auto& [field, values] : roster_columns(kind)) {
     own.roster[own.by_role.at(field)] = layout.add(kRosterTable);
   }
-  add_finds(kind, layout, own);
+  add_hits(kind, layout, own);
   if (!kind.offers_seats) return;
   own.seats = layout.add(own.agents);
   own.held = layout.add(own.agents, kLongWords);
 }
 
 void add_sorting(Layout& layout, KindLayout& own) {
-  if (!layout.shape.on_device) own.cell = layout.add(own.agents);
+  if (!layout.options.on_gpu) own.cell = layout.add(own.agents);
   own.order = layout.add(own.agents);
-  own.spares.resize(layout.shape.on_device ? own.lasting.size() : kColumnsPerPermutation);
+  own.spares.resize(layout.options.on_gpu ? own.lasting.size() : kColumnsPerPermutation);
   for (ColumnId& spare : own.spares) spare = layout.add(own.agents);
   own.starts = layout.add(own.cells);
-  if (layout.shape.on_device) own.tally = layout.add(own.cells, 1, 0);
-  for (ColumnId& edges : own.edges) edges = layout.add(own.lines);
+  if (layout.options.on_gpu) own.tally = layout.add(own.cells, 1, 0);
+  for (ColumnId& edges : own.edges) edges = layout.add(own.strips);
   own.costs.resize(own.hits.size());
   for (ColumnId& cost : own.costs) cost = layout.add_counter(kStatusTable, kLongWords);
   for (ColumnId* column : {&own.size, &own.next_size, &own.crowding})
@@ -135,11 +135,11 @@ void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
   own.next_id = add_long_counter(layout, kWorldTable);
   own.next_rank = layout.add_counter(kWorldTable);
   own.first_id = add_long(layout, kWorldTable);
-  if (layout.shape.long_ids) own.first_rank = layout.add(kWorldTable);
-  if (layout.shape.many_worlds) own.first_granted = layout.add(kWorldTable);
+  if (layout.options.long_ids) own.first_rank = layout.add(kWorldTable);
+  if (layout.options.many_worlds) own.first_granted = layout.add(kWorldTable);
   if (!kind.limit) return;
   own.granted = layout.add(kWorldTable);
-  if (layout.shape.many_worlds) own.first_asked = layout.add(kWorldTable);
+  if (layout.options.many_worlds) own.first_asked = layout.add(kWorldTable);
   own.queue_lots = layout.add(own.queue, kLongWords);
   own.queue_order = layout.add(own.queue);
   own.queue_winners = layout.add(own.queue);
@@ -149,24 +149,24 @@ void add_births(const Kind& kind, Layout& layout, KindLayout& own) {
 void add_census(const Model& model, Layout& layout) {
   uint32_t words = 1;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    CensusPlaces& places = layout.kinds[kind].census;
-    places.deaths = words++;
-    places.asked = std::exchange(words, words + kLongWords);
-    places.granted = model.kinds[kind].limit ? words++ : places.asked;
-    if (layout.shape.many_worlds) continue;
-    places.crowding = words++;
-    places.reports = words++;
+    CensusOffsets& offsets = layout.kinds[kind].census;
+    offsets.deaths = words++;
+    offsets.asked = std::exchange(words, words + kLongWords);
+    offsets.granted = model.kinds[kind].limit ? words++ : offsets.asked;
+    if (layout.options.many_worlds) continue;
+    offsets.crowding = words++;
+    offsets.reports = words++;
   }
   layout.world.census = layout.add(kWorldTable, words);
 }
 
 void add_reports(KindId kind, Layout& layout, KindLayout& own) {
-  if (layout.shape.activity_counts || layout.shape.watch.wants(kind, AgentEvent::Type::Died))
+  if (layout.options.activity_counts || layout.options.watch.wants(kind, AgentEvent::Type::Died))
     own.cause = layout.add(own.agents, kLongWords);
-  if (!layout.shape.watch.wants(kind)) return;
+  if (!layout.options.watch.wants(kind)) return;
   own.reports.count = layout.add_counter(kStatusTable);
-  own.reports.places = layout.add(own.reports.table, kLongWords);
-  own.reports.tidings = layout.add(own.reports.table);
+  own.reports.positions = layout.add(own.reports.table, kLongWords);
+  own.reports.tags = layout.add(own.reports.table);
   own.reports.ids = layout.add(own.reports.table, kLongWords);
 }
 
@@ -194,8 +194,8 @@ ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
   return found == by_role.end() ? kNoColumn : found->second;
 }
 
-Layout::Layout(const Model& model, Shape for_shape)
-    : shape(std::move(for_shape)), activity_index(model) {
+Layout::Layout(const Model& model, LoweringOptions for_options)
+    : options(std::move(for_options)), activity_index(model) {
   for (ColumnId* column :
        {&bids.keys, &bids.ties, &bids.bidders, &bids.amounts, &bids.bases, &bids.bounds})
     *column = add(kBidTable, kLongWords);
@@ -211,7 +211,7 @@ Layout::Layout(const Model& model, Shape for_shape)
     KindLayout& own = kinds.emplace_back();
     own.agents = tables++;
     own.cells = tables++;
-    own.lines = tables++;
+    own.strips = tables++;
     own.requests = tables++;
     own.queue = tables++;
     own.reports.table = tables++;

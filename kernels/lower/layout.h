@@ -41,7 +41,7 @@ struct LongColumns {
 using NumberColumns = Extended<ColumnId>;
 
 /// What a plan is specialised for.
-struct Shape {
+struct LoweringOptions {
   bool many_worlds = false;
   /// Scans and lotteries break ties by a 31-bit rank. While ids are small, an id is its own rank.
   /// Once they are not, ranks are handed out apart from ids, and afresh when they run out.
@@ -49,23 +49,23 @@ struct Shape {
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<ActivityOptions> activity_counts = {};
   EventMask watch = {};
-  /// It is for a `DeviceTarget`, on which reading a value back costs more than a pass over the
+  /// It is for a `GpuDevice`, on which reading a value back costs more than a pass over the
   /// rows.
-  bool on_device = false;
+  bool on_gpu = false;
 };
 
 /// Where the agents of a kind stand on one table of ways, from Sense up to Move.
-struct Footing {
+struct NavColumns {
   ColumnId region = kNoColumn;
-  ColumnId offshore = kNoColumn;  ///< The square of the distance to the shore. May be missing.
+  ColumnId squared_gap = kNoColumn;  ///< The square of the distance to the shore. May be missing.
 };
 
 /// A row for each piece of news since the last commit.
 struct ReportLayout {
   TableId table = 0;
   ColumnId count = kNoColumn;  ///< In the status table.
-  ColumnId places = kNoColumn;
-  ColumnId tidings = kNoColumn;  ///< A `AgentEvent`'s type, deed and `which`, in one word.
+  ColumnId positions = kNoColumn;
+  ColumnId tags = kNoColumn;  ///< A `AgentEvent`'s type, deed and `which`, in one word.
   ColumnId ids = kNoColumn;
 };
 inline constexpr uint32_t kReportCounterShift = 2;
@@ -73,19 +73,19 @@ inline constexpr uint32_t kReportWhichShift = 8;
 
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
 /// find.
-struct FindLayout {
+struct HitLayout {
   ColumnId ref = kNoColumn;
   ColumnId distance = kNoColumn;  ///< Missing unless an expression or the planner may read it.
   uint32_t part = 0;              ///< This one's number.
   // Missing unless there are several parts. They may hold anything while nobody is found.
-  ColumnId finder = kNoColumn;  ///< The part that made the find.
+  ColumnId hit_part = kNoColumn;  ///< The part that made the find.
   ColumnId squared = kNoColumn;
   ColumnId score = kNoColumn;  ///< Missing unless there is a `best`, as is the next.
   ColumnId score_low = kNoColumn;
 };
 
 /// Where one kind's numbers are among a world's words in `WorldLayout::census`.
-struct CensusPlaces {
+struct CensusOffsets {
   uint32_t deaths = 0;
   uint32_t asked = 0;    ///< The first of two.
   uint32_t granted = 0;  ///< Where the kind has no limit, this is `asked`.
@@ -97,7 +97,7 @@ struct CensusPlaces {
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
-  TableId lines = 0;     ///< A row for each line or column of cells, while they are uneven.
+  TableId strips = 0;    ///< A row for each line or column of cells, while they are uneven.
   TableId requests = 0;  ///< A row for each run of a statement that asks for some of this kind.
   TableId queue = 0;     ///< A row for each child that is asked for, if there is a limit.
 
@@ -108,7 +108,7 @@ struct KindLayout {
   ColumnId rank = kNoColumn;
   ColumnId world = kNoColumn;     ///< A ref.
   ColumnId target = kNoColumn;    ///< A ref, in the kind that the running action's sense looks at.
-  std::vector<FindLayout> hits;   ///< By sense.
+  std::vector<HitLayout> hits;    ///< By sense.
   std::vector<ColumnId> lasting;  ///< All that a sort must carry along.
 
   // Missing unless the kind offers seats.
@@ -126,9 +126,9 @@ struct KindLayout {
   ColumnId cause = kNoColumn;
   ReportLayout reports;  ///< Its columns are missing unless the kind is watched.
 
-  std::map<uint32_t, Footing> footings;  ///< By table.
+  std::map<uint32_t, NavColumns> nav_columns;  ///< By table.
   /// A `pathfinding::RouteCache`, in consecutive columns. No result depends on it.
-  std::array<ColumnId, 4> memo = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
+  std::array<ColumnId, 4> route_cache = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
   ColumnId cell = kNoColumn;  ///< On a host.
@@ -138,7 +138,7 @@ struct KindLayout {
   std::vector<ColumnId> spares;
   ColumnId tally = kNoColumn;          ///< In `cells`, on a device.
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
-  std::array<ColumnId, 2> edges = {};  ///< In `lines`: across, then down.
+  std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
   std::vector<ColumnId> costs;  ///< By sense: a 64-bit counter in the status table.
 
@@ -173,7 +173,7 @@ struct KindLayout {
   ColumnId next_rank = kNoColumn;
   LongColumns first_id;  ///< Of this commit's children.
   ColumnId first_rank = kNoColumn;
-  CensusPlaces census;
+  CensusOffsets census;
 
   /// kNoColumn if the kind has no such field.
   ColumnId column(Field::Role role, uint32_t index = 0) const;
@@ -247,7 +247,7 @@ struct BidLayout {
 };
 
 struct Layout {
-  Layout(const Model& model, Shape for_shape);
+  Layout(const Model& model, LoweringOptions for_options);
 
   ColumnId add(TableId table, uint32_t words = 1, std::optional<uint8_t> blank = {});
   /// A column that is all 0 when the worlds are made.
@@ -256,7 +256,7 @@ struct Layout {
   /// Each kind has six tables in a row.
   static KindId kind_of(TableId table) { return (table - kBidTable - 1) / 6; }
 
-  Shape shape;
+  LoweringOptions options;
   ActivityIndex activity_index;
   uint32_t tables = kBidTable + 1;
   std::vector<Column> columns;

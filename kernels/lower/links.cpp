@@ -19,7 +19,7 @@ Value first_row(Builder& code, KindId kind) {
 
 /// The column or line that is `step` from the one at `scaled`. Past a wall, `inside` becomes false.
 Value step_along(Builder& code, Value scaled, Value cells, int32_t step, Value& inside) {
-  const Value cell = compute(Code::CellAt, scaled, cells);
+  const Value cell = compute(Opcode::CellAt, scaled, cells);
   if (step == 0) return cell;
   const Value next = plus(cell, whole(static_cast<uint32_t>(step)));
   if (code.model.world.wraps)
@@ -28,68 +28,69 @@ Value step_along(Builder& code, Value scaled, Value cells, int32_t step, Value& 
   return next;
 }
 
-Value cell_by(Builder& code, const Link& link, Point place, Value inside) {
+Value cell_by(Builder& code, const Link& link, Point position, Value inside) {
   const Lattice& grid = code.model.kinds[link.of].grid.value();
   const KindLayout& cells = code.layout().kinds[link.of];
   const Scope world{code};
   const Value side = world.value(grid.side);
-  const Value columns = compute(Code::ToCount, world.value(grid.columns));
-  const Value lines = compute(Code::ToCount, world.value(grid.rows));
-  const Value column = step_along(code, place.x / side, columns, link.step[0], inside);
-  const Value line = step_along(code, place.y / side, lines, link.step[1], inside);
+  const Value columns = compute(Opcode::ToCount, world.value(grid.columns));
+  const Value rows = compute(Opcode::ToCount, world.value(grid.rows));
+  const Value column = step_along(code, position.x / side, columns, link.step[0], inside);
+  const Value cell_row = step_along(code, position.y / side, rows, link.step[1], inside);
   const Value first = first_row(code, link.of);
   // While a grid is being laid, it has no rows yet.
   if (code.is_blank()) inside = inside & below(first, code.of_world(cells.end_row));
-  const Value row = plus(plus(first, whole(1)), plus(times(line, columns), column));
+  const Value row = plus(plus(first, whole(1)), plus(times(cell_row, columns), column));
   return code.follow(cells.by_id, only_if(inside, row));
 }
 
-Receipt bid_for_housing(const Model& model, Plan& plan, KindId kind, uint32_t index,
-                        Contest& contest, Stage& stage) {
+BidResult bid_for_limited_link(const Model& model, LoweredModel& lowered, KindId kind,
+                               uint32_t index, Lottery& lottery, Stage& stage) {
   const Link& link = model.kinds[kind].links[index];
   const ColumnId holders = count_holders(
-      model, plan, kind, index,
+      model, lowered, kind, index,
       [](Builder& code) { return same(code.get(code.columns().newborn), {}); }, stage);
-  Builder owner(model, plan, link.of);
+  Builder owner(model, lowered, link.of);
   const Kept limit = owner.hand_over(Scope{owner}.value(link.limit));
   owner.finish_into(stage);
 
-  Builder code(model, plan, kind);
+  Builder code(model, lowered, kind);
   const Value ref =
       only_if(code.get(code.columns().newborn), code.get(code.columns().column(Role::Link, index)));
-  const Receipt receipt =
-      contest.enter(code, "[link]" + link.name,
+  const BidResult result =
+      lottery.enter(code, "[link]" + link.name,
                     {.made = nonzero(ref),
                      .owner = ref,
                      .amount = {1.0F},
-                     .base = compute_long(Code::WholeToWide, code.follow_long(holders, ref).low),
+                     .base = compute_long(Opcode::WholeToWide, code.follow_long(holders, ref).low),
                      .most = {code.follow(limit, ref)}});
   code.finish_into(stage);
-  return receipt;
+  return result;
 }
 
-void take_tally(const Model& model, Plan& plan, KindId kind, uint32_t index, bool masked,
-                Stage& stage) {
+void lower_tally(const Model& model, LoweredModel& lowered, KindId kind, uint32_t index,
+                 bool masked, Stage& stage) {
   const Tally& tally = model.kinds[kind].tallies[index];
   const bool sums = tally.members.front().value.has_value();
-  const ColumnId total = plan.layout.add(plan.layout.table_of(kind), sums ? kSumWords : kLongWords);
+  const ColumnId total =
+      lowered.layout.add(lowered.layout.table_of(kind), sums ? kSumWords : kLongWords);
   const auto due = [&](Builder& code) {
-    return masked ? holds(code.of_world(plan.layout.world.due)) : kTrue;
+    return masked ? holds(code.of_world(lowered.layout.world.due)) : kTrue;
   };
   stage.steps.emplace_back(Fill{total, 0});
   for (const auto& [of, link, value] : tally.members) {
-    Builder code(model, plan, of);
+    Builder code(model, lowered, of);
     const Value ref = code.get(code.columns().column(Role::Link, link));
     if (value) {
       const Scope member{code, due(code) & nonzero(ref)};
       code.add_to_sum(total, ref,
                       member.checked(member.number(value->expr, tally.type.extended), value->site));
     } else {
-      code.effect(Code::Count, total, ref, whole(1));
+      code.effect(Opcode::Count, total, ref, whole(1));
     }
     code.finish_into(stage);
   }
-  Builder code(model, plan, kind);
+  Builder code(model, lowered, kind);
   code.set_if(due(code), code.columns().number(Role::Tally, index),
               sums ? rounded_for(tally.type, code.follow_sum(total, code.own_ref()))
                    : whole_number(code.follow_long(total, code.own_ref()).low));
@@ -97,10 +98,11 @@ void take_tally(const Model& model, Plan& plan, KindId kind, uint32_t index, boo
 }
 
 /// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
-void list_by_id(const Model& model, Plan& plan, KindId kind, ColumnId by_id, Stage& stage) {
-  Builder code(model, plan, kind);
+void list_by_id(const Model& model, LoweredModel& lowered, KindId kind, ColumnId by_id,
+                Stage& stage) {
+  Builder code(model, lowered, kind);
   const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
-  code.effect(Code::Scatter, by_id, plus(row, whole(1)), code.own_ref());
+  code.effect(Opcode::Scatter, by_id, plus(row, whole(1)), code.own_ref());
   code.finish_into(stage);
 }
 
@@ -126,60 +128,60 @@ Value founder_with(Builder& code, KindId kind, ColumnId by_id, Value index, uint
 
 }  // namespace
 
-Remote follow_link(Builder& code, Remote from, bool is_own, uint32_t link) {
+AgentRef follow_link(Builder& code, AgentRef from, bool is_own, uint32_t link) {
   const Link& declared = code.model.kinds[from.kind].links[link];
   const auto read = [&](Role role, uint32_t index) {
     const ColumnId column = code.layout().kinds[from.kind].column(role, index);
     return is_own ? code.get(column) : code.follow(column, from.ref);
   };
   if (!declared.is_stored()) {
-    const Point place = {read(Role::Slot, kX), read(Role::Slot, kY)};
-    return {declared.of, cell_by(code, declared, place, is_own ? kTrue : nonzero(from.ref))};
+    const Point position = {read(Role::Slot, kX), read(Role::Slot, kY)};
+    return {declared.of, cell_by(code, declared, position, is_own ? kTrue : nonzero(from.ref))};
   }
-  const Remote linked = {declared.of, read(Role::Link, link)};
+  const AgentRef linked = {declared.of, read(Role::Link, link)};
   // Children are made before the sort that drops the dead.
-  return code.is_blank() && !is_own ? Remote{linked.kind, if_living(code, linked)} : linked;
+  return code.is_blank() && !is_own ? AgentRef{linked.kind, if_living(code, linked)} : linked;
 }
 
-Value if_living(Builder& code, Remote agent) {
+Value if_living(Builder& code, AgentRef agent) {
   const ColumnId dead = code.layout().kinds[agent.kind].column(Role::Dead);
   return select(code.follow(dead, agent.ref), {}, agent.ref);
 }
 
-ColumnId count_holders(const Model& model, Plan& plan, KindId kind, uint32_t link,
+ColumnId count_holders(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
                        const std::function<Value(Builder&)>& counts, Stage& stage) {
   const ColumnId holders =
-      plan.layout.add(plan.layout.table_of(model.kinds[kind].links[link].of), kLongWords);
+      lowered.layout.add(lowered.layout.table_of(model.kinds[kind].links[link].of), kLongWords);
   stage.steps.emplace_back(Fill{holders, 0});
-  Builder code(model, plan, kind);
-  code.effect(Code::Count, holders,
+  Builder code(model, lowered, kind);
+  code.effect(Opcode::Count, holders,
               only_if(counts(code), code.get(code.columns().column(Role::Link, link))), whole(1));
   code.finish_into(stage);
   return holders;
 }
 
-void clear_one_sided_links(const Model& model, Plan& plan, KindId kind, uint32_t link,
+void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
                            Stage& stage) {
-  Builder code(model, plan, kind);
+  Builder code(model, lowered, kind);
   const ColumnId column = code.columns().column(Role::Link, link);
   code.set(column,
            only_if(same(code.follow(column, code.get(column)), code.own_ref()), code.get(column)));
   Stage parting;
   code.finish_into(parting);
-  read_as_begun(plan.layout, parting);
+  double_buffer(lowered.layout, parting);
   stage.append(parting);
 }
 
-Stage lower_housing(const Model& model, Plan& plan) {
+Stage lower_link_limits(const Model& model, LoweredModel& lowered) {
   Stage stage;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     for (uint32_t i = 0; i < code.kind().links.size(); ++i) {
       if (code.kind().links[i].type != Link::Type::Limited) continue;
-      Contest contest(model, plan);
-      const Receipt receipt = bid_for_housing(model, plan, kind, i, contest, stage);
-      contest.hold(stage);
-      code.set_if(receipt.lost(code), code.columns().column(Role::Link, i), {});
+      Lottery lottery(model, lowered);
+      const BidResult result = bid_for_limited_link(model, lowered, kind, i, lottery, stage);
+      lottery.hold(stage);
+      code.set_if(result.lost(code), code.columns().column(Role::Link, i), {});
     }
     code.set(code.columns().newborn, {});
     code.finish_into(stage);
@@ -187,21 +189,21 @@ Stage lower_housing(const Model& model, Plan& plan) {
   return stage;
 }
 
-Stage lower_tallies(const Model& model, Plan& plan, bool masked) {
+Stage lower_tallies(const Model& model, LoweredModel& lowered, bool masked) {
   Stage stage;
   for (const auto& [kind, index] : model.tallies)
-    take_tally(model, plan, kind, index, masked, stage);
+    lower_tally(model, lowered, kind, index, masked, stage);
   return stage;
 }
 
-Stage lower_linking(const Model& model, Plan& plan) {
+Stage lower_linking(const Model& model, LoweredModel& lowered) {
   Stage stage;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     for (const auto& [link, listed] : model.kinds[kind].roster.links) {
       const KindId of = model.kinds[kind].links[link].of;
-      const ColumnId by_id = plan.layout.add(plan.layout.table_of(of));
-      list_by_id(model, plan, of, by_id, stage);
-      Builder code(model, plan, kind);
+      const ColumnId by_id = lowered.layout.add(lowered.layout.table_of(of));
+      list_by_id(model, lowered, of, by_id, stage);
+      Builder code(model, lowered, kind);
       const KindLayout& own = code.columns();
       const ColumnId column = own.column(Role::Link, link);
       const Value cell =
@@ -213,13 +215,13 @@ Stage lower_linking(const Model& model, Plan& plan) {
     }
   }
   if (stage.steps.empty()) return stage;
-  stage.append(plan.housing);
-  stage.append(plan.tallies);
+  stage.append(lowered.link_limits);
+  stage.append(lowered.tallies);
   return stage;
 }
 
-void index_cells(const Model& model, Plan& plan, KindId kind, Stage& stage) {
-  list_by_id(model, plan, kind, plan.layout.kinds[kind].by_id, stage);
+void index_cells(const Model& model, LoweredModel& lowered, KindId kind, Stage& stage) {
+  list_by_id(model, lowered, kind, lowered.layout.kinds[kind].by_id, stage);
 }
 
 }  // namespace droves::kernels

@@ -6,27 +6,27 @@
 namespace droves::kernels {
 
 /// Where one of an agent's links leads. If `is_own`, the agent is the row, with its own writes.
-Remote follow_link(Builder& code, Remote from, bool is_own, uint32_t link);
+AgentRef follow_link(Builder& code, AgentRef from, bool is_own, uint32_t link);
 /// The same agent, unless it is marked as dead.
-Value if_living(Builder& code, Remote agent);
+Value if_living(Builder& code, AgentRef agent);
 
 /// Adds steps that count, in the returned 64-bit column of the agents pointed at, those who point
 /// at each. `counts` says who does.
-ColumnId count_holders(const Model& model, Plan& plan, KindId kind, uint32_t link,
+ColumnId count_holders(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
                        const std::function<Value(Builder&)>& counts, Stage& stage);
 /// Empties a mutual link wherever its other end does not point back.
-void clear_one_sided_links(const Model& model, Plan& plan, KindId kind, uint32_t link,
+void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
                            Stage& stage);
 
 // These follow a commit's sorts.
 /// The lottery for the limited links of the newborn.
-Stage lower_housing(const Model& model, Plan& plan);
+Stage lower_link_limits(const Model& model, LoweredModel& lowered);
 /// If `masked`, only in the worlds that are due.
-Stage lower_tallies(const Model& model, Plan& plan, bool masked);
+Stage lower_tallies(const Model& model, LoweredModel& lowered, bool masked);
 /// Sets the links that rosters list, once the founders of every kind are there. The plan must have
-/// its `housing` and `tallies`, which this runs again.
-Stage lower_linking(const Model& model, Plan& plan);
+/// its `link_limits` and `tallies`, which this runs again.
+Stage lower_linking(const Model& model, LoweredModel& lowered);
 /// Lists the cells of a grid by id.
-void index_cells(const Model& model, Plan& plan, KindId kind, Stage& stage);
+void index_cells(const Model& model, LoweredModel& lowered, KindId kind, Stage& stage);
 
 }  // namespace droves::kernels

@@ -8,7 +8,7 @@
 namespace droves::kernels {
 namespace {
 
-static_assert(limits::kClaims <= 1U << (64 - kStockShift) && limits::kKinds <= limits::kClaims);
+static_assert(limits::kClaims <= 1U << (64 - kResourceShift) && limits::kKinds <= limits::kClaims);
 static_assert(limits::kLongestWait < 1U << kLotBits);
 static_assert(limits::kAgents < 1U << (kRoundedBit - kLotBits));
 
@@ -16,7 +16,7 @@ const Value kLost = whole(1);
 const Value kWon = whole(2);
 
 Value fits_alone(const Bid& bid, Value adds, Long bound) {
-  const Long wide = compute_long(Code::WideAdd, bid.base, widen(bid.amount));
+  const Long wide = compute_long(Opcode::WideAdd, bid.base, widen(bid.amount));
   const Long total = select(bid.is_rounded, widen(split(wide)), wide);
   return !select(adds, wide_less(bound, total), wide_less(total, bound));
 }
@@ -26,7 +26,7 @@ Long pool_key(const Bid& bid, Value adds, Value lot) {
     return only_if(truth, whole(1U << (bit - 32)));
   };
   return {bid.owner << kLotBits | lot >> (32 - kLotBits),
-          bid.resource << (kStockShift - 32) | flag(adds, kAddsBit) |
+          bid.resource << (kResourceShift - 32) | flag(adds, kAddsBit) |
               flag(bid.is_rounded, kRoundedBit) | bid.owner >> (32 - kLotBits)};
 }
 
@@ -47,59 +47,59 @@ void Bid::merge(const Bid& other) {
   made = made | other.made;
 }
 
-Value Receipt::won(Builder& code) const { return same(code.get(outcome), kWon); }
-Value Receipt::lost(Builder& code) const { return same(code.get(outcome), kLost); }
-void Receipt::grant(Builder& code, Value when) const { code.set_if(when, outcome, kWon); }
+Value BidResult::won(Builder& code) const { return same(code.get(outcome), kWon); }
+Value BidResult::lost(Builder& code) const { return same(code.get(outcome), kLost); }
+void BidResult::grant(Builder& code, Value when) const { code.set_if(when, outcome, kWon); }
 
-Receipt Contest::enter(Builder& code, std::string_view lottery, const Bid& bid,
-                       std::optional<Value> waited) {
+BidResult Lottery::enter(Builder& code, std::string_view lottery, const Bid& bid,
+                         std::optional<Value> waited) {
   if (bid.made.is_zero()) return {};
   const KindId kind = code.owner.value();
   const Value adds = bid.amount.high > 0.0F;
   const Long bound = widen(select(adds, bid.most, bid.least));
   const Long ticket = Scope{code}.ticket(lottery);
-  const Receipt receipt = {code.add_column(), code.hand_over(bid.amount)};
-  entries_.push_back({kind, receipt});
-  code.set(receipt.outcome, only_if(bid.made, kLost));
+  const BidResult result = {code.add_column(), code.hand_over(bid.amount)};
+  entries_.push_back({kind, result});
+  code.set(result.outcome, only_if(bid.made, kLost));
 
   // Those that are sure to lose stay out of the line. Equal lots go by kind, rank and entry.
-  if (bids_ == kNoColumn) bids_ = plan_.layout.add_counter(kStatusTable);
-  const BidLayout& line = plan_.layout.bids;
+  if (bids_ == kNoColumn) bids_ = lowered_.layout.add_counter(kStatusTable);
+  const BidLayout& queue = lowered_.layout.bids;
   const Value number = whole(static_cast<uint32_t>(entries_.size()));
   const Value row =
       code.append(bids_, bid.made & nonzero(bid.owner) & fits_alone(bid, adds, bound));
-  code.scatter(line.keys, row,
+  code.scatter(queue.keys, row,
                pool_key(bid, adds, waited ? ~*waited << (32 - kLotBits) : ticket.high));
   code.scatter(
-      line.ties, row,
+      queue.ties, row,
       waited ? ticket : Long{ticket.low << 16 | number, whole(kind << 16U) | ticket.low >> 16});
-  code.scatter(line.bidders, row, Long{code.own_ref(), number});
-  code.scatter(line.bases, row, bid.base);
-  code.scatter(line.amounts, row, Long{bid.amount.high, bid.amount.low});
-  code.scatter(line.bounds, row, bound);
-  for (const auto& [column, value] : {std::pair{line.granted, kFalse},
-                                      {line.bags[0], bid.good},
-                                      {line.bags[1], bid.stack},
-                                      {line.bags[2], bid.spare}})
+  code.scatter(queue.bidders, row, Long{code.own_ref(), number});
+  code.scatter(queue.bases, row, bid.base);
+  code.scatter(queue.amounts, row, Long{bid.amount.high, bid.amount.low});
+  code.scatter(queue.bounds, row, bound);
+  for (const auto& [column, value] : {std::pair{queue.granted, kFalse},
+                                      {queue.bags[0], bid.good},
+                                      {queue.bags[1], bid.stack},
+                                      {queue.bags[2], bid.spare}})
     code.scatter(column, row, value);
 
   const auto bids = static_cast<uint32_t>(std::ranges::count(entries_, kind, &Entry::kind));
-  plan_.most_bids[kind] = std::max(plan_.most_bids[kind], bids);
-  return receipt;
+  lowered_.most_bids[kind] = std::max(lowered_.most_bids[kind], bids);
+  return result;
 }
 
-void Contest::hold(Stage& stage) {
+void Lottery::hold(Stage& stage) {
   if (entries_.empty()) return;
-  const BidLayout& line = plan_.layout.bids;
+  const BidLayout& queue = lowered_.layout.bids;
   const Domain bids = {.table = kBidTable, .size = bids_};
-  stage.steps.emplace_back(Sort{bids, line.keys, line.ties, line.order});
+  stage.steps.emplace_back(Sort{bids, queue.keys, queue.ties, queue.order});
   stage.steps.emplace_back(Granting{bids});
 
-  Builder answer(model_, plan_, std::nullopt);
-  const Long bidder = answer.follow_long(line.bidders, answer.own_ref());
+  Builder answer(model_, lowered_, std::nullopt);
+  const Long bidder = answer.follow_long(queue.bidders, answer.own_ref());
   for (uint32_t i = 0; i < entries_.size(); ++i) {
-    const Value won = answer.get(line.granted) & same(bidder.high, whole(i + 1));
-    answer.scatter(entries_[i].receipt.outcome, only_if(won, bidder.low), kWon);
+    const Value won = answer.get(queue.granted) & same(bidder.high, whole(i + 1));
+    answer.scatter(entries_[i].result.outcome, only_if(won, bidder.low), kWon);
   }
   answer.finish_into(stage, bids);
   stage.steps.emplace_back(Fill{bids_, 0});

@@ -29,7 +29,7 @@ struct Bid {
 };
 
 /// Where a bidder finds its answer, once the lottery is over.
-struct Receipt {
+struct BidResult {
   ColumnId outcome = kNoColumn;  ///< Missing if no bid can be made.
   KeptNumber amount = {};
 
@@ -39,25 +39,25 @@ struct Receipt {
   void grant(Builder& code, Value when) const;
 };
 
-class Contest {
+class Lottery {
  public:
-  Contest(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+  Lottery(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
 
   /// One agent's bids rank in the order in which they are entered. If all have a number of ticks
   /// that they have `waited`, the longest wait comes first, and each makes just one bid.
-  Receipt enter(Builder& code, std::string_view lottery, const Bid& bid,
-                std::optional<Value> waited = {});
+  BidResult enter(Builder& code, std::string_view lottery, const Bid& bid,
+                  std::optional<Value> waited = {});
   /// After the programs that entered. It adds nothing to the stage if there were none.
   void hold(Stage& stage);
 
  private:
   struct Entry {
     KindId kind = 0;
-    Receipt receipt;
+    BidResult result;
   };
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   std::vector<Entry> entries_;
   ColumnId bids_ = kNoColumn;  ///< How many are in line. It is 0 between contests.
 };

@@ -16,10 +16,10 @@ namespace {
 using Role = Field::Role;
 
 template <class Lower>
-Stage for_each_kind(const Model& model, Plan& plan, Lower lower) {
+Stage for_each_kind(const Model& model, LoweredModel& lowered, Lower lower) {
   Stage stage;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     lower(code);
     code.finish_into(stage);
   }
@@ -47,11 +47,11 @@ Instruction* only_store(Stage& stage, ColumnId column) {
       continue;
     }
     for (Instruction& instruction : run->program.instructions) {
-      const Code code = instruction.code;
-      if (!has_column(code) || code == Code::Follow || instruction.immediate != column) continue;
+      const Opcode code = instruction.code;
+      if (!has_column(code) || code == Opcode::Follow || instruction.immediate != column) continue;
       if (store != nullptr) return nullptr;
       if (!writes_column(code)) continue;
-      if (code != Code::Store || run->program.only != kNoColumn) return nullptr;
+      if (code != Opcode::Store || run->program.mask != kNoColumn) return nullptr;
       store = &instruction;
     }
   }
@@ -60,14 +60,14 @@ Instruction* only_store(Stage& stage, ColumnId column) {
 
 }  // namespace
 
-void read_as_begun(Layout& layout, Stage& stage) {
+void double_buffer(Layout& layout, Stage& stage) {
   std::set<ColumnId> stored;
   each_instruction(stage, [&](const Instruction& instruction) {
-    if (instruction.code == Code::Store) stored.insert(instruction.immediate);
+    if (instruction.code == Opcode::Store) stored.insert(instruction.immediate);
   });
   std::map<ColumnId, ColumnId> sources;
   Stage copies;
-  Stage drafts;
+  Stage swaps;
   const auto source_for = [&](ColumnId column) {
     const ColumnId second = layout.add(layout.columns[column].table);
     Instruction* store = only_store(stage, column);
@@ -76,7 +76,7 @@ void read_as_begun(Layout& layout, Stage& stage) {
       return second;
     }
     store->immediate = second;
-    drafts.steps.emplace_back(Swap{second, column});
+    swaps.steps.emplace_back(Swap{second, column});
     return column;
   };
   const auto divert = [&](ColumnId& column) {
@@ -85,80 +85,94 @@ void read_as_begun(Layout& layout, Stage& stage) {
     column = sources[column];
   };
   each_instruction(stage, [&](Instruction& instruction) {
-    if (instruction.code == Code::Follow) divert(instruction.immediate);
-    if (instruction.code == Code::FollowAmong)
+    if (instruction.code == Opcode::Follow) divert(instruction.immediate);
+    if (instruction.code == Opcode::FollowAmong)
       std::ranges::for_each(layout.directories.at(instruction.immediate), divert);
   });
   stage.prepend(copies);
-  stage.append(drafts);
+  stage.append(swaps);
 }
 
-Plan::Plan(const Model& model, const Shape& shape)
-    : layout(model, shape), precision(model), commits(model.kinds.size()) {
-  std::deque<Nursery> nurseries;
+LoweredModel::LoweredModel(const Model& model, const LoweringOptions& options)
+    : layout(model, options), precision(model), commits(model.kinds.size()) {
+  std::deque<Spawner> spawners;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-    nurseries.emplace_back(model, *this, kind);
+    spawners.emplace_back(model, *this, kind);
   std::vector<Kept> in_reach;
 
-  start = lower_start(model, *this, model.world.start, nurseries);
-  founding = lower_start(model, *this, model.world.founding, nurseries);
+  start = lower_start(model, *this, model.world.start, spawners);
+  founding = lower_start(model, *this, model.world.founding, spawners);
   for (const Event& event : model.events)
-    events.push_back(lower_event(model, *this, event, nurseries));
+    events.push_back(lower_event(model, *this, event, spawners));
   begin_tick = for_each_kind(
       model, *this, [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
-  dawn = lower_moment(model, *this, Moment::Dawn, nurseries);
+  dawn = lower_moment(model, *this, Moment::Dawn, spawners);
   sense = lower_sense(model, *this);
   decide = lower_decide(model, *this);
   move = lower_move(model, *this, in_reach);
-  act = lower_act(model, *this, in_reach, nurseries);
-  rules = lower_moment(model, *this, Moment::Tick, nurseries);
+  act = lower_act(model, *this, in_reach, spawners);
+  rules = lower_moment(model, *this, Moment::Tick, spawners);
   ageing = for_each_kind(model, *this, [](Builder& code) {
     const ColumnId age = code.columns().column(Role::Age);
     code.set(age, plus(code.get(age), whole(1)));
   });
-  dusk = lower_moment(model, *this, Moment::Dusk, nurseries);
+  dusk = lower_moment(model, *this, Moment::Dusk, spawners);
   const bool shows_finish = status_at_finish(model) == Status::Finished;
   end_tick = for_each_kind(model, *this, [&](Builder& code) {
     if (!shows_finish) return;
-    const Value finished = Activity(code).has(Status::Finished);
+    const Value finished = RunningAction(code).has(Status::Finished);
     const ColumnId status = code.columns().column(Role::Status);
     // Few finish on any one tick. A GPU gains by writing only those, and SIMD by writing all.
-    if (code.layout().shape.on_device)
+    if (code.layout().options.on_gpu)
       return code.scatter(status, only_if(finished, code.own_ref()), status_word(Status::Idle));
     code.set_if(finished, status, status_word(Status::Idle));
   });
   end_tick.append(lower_clocks(model, *this));
   metrics = lower_metrics(model, *this);
-  burial = lower_moment(model, *this, Moment::Death, nurseries);
-  burial.append(lower_death_notes(model, *this));
-  landfall = for_each_kind(model, *this, leave_blocked_tile);
-  housing = lower_housing(model, *this);
+  deaths = lower_moment(model, *this, Moment::Death, spawners);
+  deaths.append(lower_death_records(model, *this));
+  unblocking = for_each_kind(model, *this, leave_blocked_tile);
+  link_limits = lower_link_limits(model, *this);
   tallies = lower_tallies(model, *this, false);
-  due_tallies = shape.many_worlds ? lower_tallies(model, *this, true) : tallies;
+  due_tallies = options.many_worlds ? lower_tallies(model, *this, true) : tallies;
   linking = lower_linking(model, *this);
 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Pending nothing(model, *this, nurseries);
-    lower_rules(nurseries[kind].deliver(), Moment::Birth, nothing);
-    births.append(nurseries[kind].finish(), {Guard::If::Bearing, kind});
+    Pending nothing(model, *this, spawners);
+    lower_rules(spawners[kind].deliver(), Moment::Birth, nothing);
+    births.append(spawners[kind].finish(), {Guard::If::HasBirths, kind});
     limit_reports(*this, kind);
   }
   census = lower_census(model, *this);
   sorting = lower_sorting(model, *this);
-  if (!shape.on_device) return;
+  if (!options.on_gpu) return;
   for (const Stage* part : parts_of_tick()) whole_tick.append(*part);
 }
 
-std::vector<std::pair<std::string, const Stage*>> Plan::stages() const {
-  std::vector<std::pair<std::string, const Stage*>> all = {
-      {"start", &start},     {"founding", &founding}, {"begin_tick", &begin_tick},
-      {"dawn", &dawn},       {"sense", &sense},       {"decide", &decide},
-      {"move", &move},       {"act", &act},           {"rules", &rules},
-      {"ageing", &ageing},   {"dusk", &dusk},         {"end_tick", &end_tick},
-      {"metrics", &metrics}, {"burial", &burial},     {"census", &census},
-      {"births", &births},   {"landfall", &landfall}, {"sorting", &sorting},
-      {"housing", &housing}, {"tallies", &tallies},   {"due_tallies", &due_tallies},
-      {"linking", &linking}, {"tick", &whole_tick}};
+std::vector<std::pair<std::string, const Stage*>> LoweredModel::stages() const {
+  std::vector<std::pair<std::string, const Stage*>> all = {{"start", &start},
+                                                           {"founding", &founding},
+                                                           {"begin_tick", &begin_tick},
+                                                           {"dawn", &dawn},
+                                                           {"sense", &sense},
+                                                           {"decide", &decide},
+                                                           {"move", &move},
+                                                           {"act", &act},
+                                                           {"rules", &rules},
+                                                           {"ageing", &ageing},
+                                                           {"dusk", &dusk},
+                                                           {"end_tick", &end_tick},
+                                                           {"metrics", &metrics},
+                                                           {"deaths", &deaths},
+                                                           {"census", &census},
+                                                           {"births", &births},
+                                                           {"unblocking", &unblocking},
+                                                           {"sorting", &sorting},
+                                                           {"link_limits", &link_limits},
+                                                           {"tallies", &tallies},
+                                                           {"due_tallies", &due_tallies},
+                                                           {"linking", &linking},
+                                                           {"tick", &whole_tick}};
   for (size_t i = 0; i < events.size(); ++i) {
     all.emplace_back("event" + std::to_string(i) + "_test", &events[i].test);
     all.emplace_back("event" + std::to_string(i), &events[i].fire);
@@ -166,8 +180,8 @@ std::vector<std::pair<std::string, const Stage*>> Plan::stages() const {
   return all;
 }
 
-std::pair<Stage, std::vector<ColumnId>> Plan::add_frame(const Model& model, KindId kind,
-                                                        std::span<const ExprId> exprs) {
+std::pair<Stage, std::vector<ColumnId>> LoweredModel::add_frame(const Model& model, KindId kind,
+                                                                std::span<const ExprId> exprs) {
   Builder code(model, *this, kind);
   std::vector<ColumnId> columns;
   for (const ExprId expr : exprs) {

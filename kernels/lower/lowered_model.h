@@ -63,10 +63,10 @@ struct SenseColumns {
   bool has_one_reach = false;
   ColumnId floor = kNoColumn;  ///< If missing, -inf.
   ColumnId key = kNoColumn;
-  FindLayout find;
+  HitLayout hit;
   ColumnId count = kNoColumn;  ///< May be missing.
   ColumnId cost = kNoColumn;
-  /// In `Plan::shortlists`, if part of the filter reads only the candidate.
+  /// In `LoweredModel::shortlists`, if part of the filter reads only the candidate.
   std::optional<uint32_t> shortlist = {};
 };
 
@@ -124,10 +124,10 @@ struct Reordering {
 struct Guard {
   enum class If : uint8_t {
     Always,
-    Eventful,   ///< The kind has deaths, requests or reports for the census. Only a host can tell.
-    Bearing,    ///< It has children at this commit.
-    Rationing,  ///< Its limit lets only some be born.
-    Sorting,    ///< It is out of order, or has dead.
+    HasChanges,  ///< The kind has deaths, requests or reports for the census. Only a host can tell.
+    HasBirths,   ///< It has children at this commit.
+    BirthLottery,   ///< Its limit lets only some be born.
+    Sorting,        ///< It is out of order, or has dead.
     SortingEvenly,  ///< And its cells are even, or are not.
     SortingUnevenly,
     Probing,  ///< It is being sorted, and has rows enough for crowds to matter.
@@ -174,20 +174,20 @@ struct Shortlist {
 };
 
 /// What the host must know of one kind at a commit.
-struct CommitPlan {
+struct CommitInfo {
   /// How many statements ask for this kind, by the table that they run on.
   std::map<TableId, uint32_t> askers;
   bool spatial = false;       ///< It senses or is sensed, so its rows are kept in cell order.
   uint32_t most_reports = 0;  ///< That one agent can make between two commits.
 };
 
-struct EventPlan {
+struct LoweredEvent {
   Stage test;  ///< Says which worlds are due.
   Stage fire;
 };
 
-struct Plan {
-  Plan(const Model& model, const Shape& shape);
+struct LoweredModel {
+  LoweredModel(const Model& model, const LoweringOptions& options);
 
   /// A stage that leaves the values of these expressions in the returned columns.
   std::pair<Stage, std::vector<ColumnId>> add_frame(const Model& model, KindId kind,
@@ -196,7 +196,7 @@ struct Plan {
   /// Every stage that can be run, with a name for it.
   std::vector<std::pair<std::string, const Stage*>> stages() const;
   std::array<const Stage*, 9> parts_of_tick() const {
-    return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &burial, &census};
+    return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &deaths, &census};
   }
 
   Layout layout;
@@ -205,7 +205,7 @@ struct Plan {
   Stage founding;
   Stage linking;  ///< After the commit of `founding`: the links that rosters list.
   Stage begin_tick;
-  std::vector<EventPlan> events;
+  std::vector<LoweredEvent> events;
   Stage dawn;
   Stage sense;
   Stage decide;
@@ -217,19 +217,19 @@ struct Plan {
   Stage end_tick;  ///< It moves the clocks on too.
   Stage metrics;   ///< Of the worlds that are due.
   // The parts of every commit, in order.
-  Stage burial;  ///< Death rules, and their entries in the books.
+  Stage deaths;  ///< Death rules, and their entries in the books.
   Stage census;  ///< Grants births, and leaves `WorldLayout::census` for the host.
   Stage births;
-  Stage landfall;  ///< Takes agents off blocked tiles.
+  Stage unblocking;  ///< Takes agents off blocked tiles.
   Stage sorting;
-  Stage housing;
+  Stage link_limits;
   Stage tallies;
   Stage due_tallies;  ///< After an event, a dawn or a dusk.
   /// On a device: all from `begin_tick` to the tick's census, but for events and dawn. Phases that
   /// are in one stage can share kernels.
   Stage whole_tick;
   std::vector<Shortlist> shortlists;
-  std::vector<CommitPlan> commits;  ///< By kind.
+  std::vector<CommitInfo> commits;  ///< By kind.
   /// By kind: the most bids that one agent can make in one lottery.
   std::map<KindId, uint32_t> most_bids;
   bool ends_days = false;  ///< Some rule calls `end_day`.

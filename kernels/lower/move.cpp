@@ -20,12 +20,12 @@ struct Gathered {
 };
 
 struct MoveGoal {
-  Point place;
-  Value is_fine = kFalse;  ///< See `has_extended_point`.
-  Point rest = {};         ///< What `place` then lacks.
+  Point position;
+  Value is_extended = kFalse;  ///< See `has_extended_point`.
+  Point low = {};              ///< What `position` then lacks.
 };
 
-struct Orders {
+struct Motion {
   Value to = kFalse;
   Value away = kFalse;
   Value wanders = kFalse;
@@ -34,9 +34,9 @@ struct Orders {
   Gathered reach = {};
   Gathered goal_x = {};
   Gathered goal_y = {};
-  Value is_fine = kFalse;
-  Gathered rest_x = {};
-  Gathered rest_y = {};
+  Value is_extended = kFalse;
+  Gathered low_x = {};
+  Gathered low_y = {};
   bool has_points = false;  ///< Some action goes to a point, which will be needed again.
 
   void add_goal(Value running, Point goal) {
@@ -44,7 +44,7 @@ struct Orders {
     goal_y.add(running, goal.y);
   }
   MoveGoal goal() const {
-    return {{goal_x.get(), goal_y.get()}, is_fine, {rest_x.get(), rest_y.get()}};
+    return {{goal_x.get(), goal_y.get()}, is_extended, {low_x.get(), low_y.get()}};
   }
 };
 
@@ -56,9 +56,9 @@ struct Destination {
   Point high_parts() const { return {x.high, y.high}; }
 };
 
-struct Stride {
+struct StepResult {
   Value steps;
-  Destination place;
+  Destination position;
   Value moved;
 };
 
@@ -66,8 +66,8 @@ struct Stride {
 struct Handover {
   Kept goal_x;  ///< Of an action that goes to a point, or of a walker that chases.
   Kept goal_y;
-  Kept rest_x;
-  Kept rest_y;
+  Kept low_x;
+  Kept low_y;
   Kept reach;
   /// For a kind that chases. For a walker it is the whole speed, of which `walked` is spent.
   Kept speed_left;
@@ -79,18 +79,18 @@ bool has_goal(const Kind& kind, const Action& action) {
 }
 
 Value runs_chase(Builder& code) {
-  return Activity(code).runs_any(
+  return RunningAction(code).runs_any(
       [&](const Action& action) { return chases(code.model, code.kind(), action); });
 }
 
-Value runs_fine_point(Builder& code) {
-  return Activity(code).runs_any([&](const Action& action) {
+Value runs_extended_point(Builder& code) {
+  return RunningAction(code).runs_any([&](const Action& action) {
     return has_extended_point(code.kind(), action) && has_goal(code.kind(), action);
   });
 }
 
 /// Nothing along an axis on which the point was outside the world.
-Value rest_of(const Scope& keys, const Formula& coordinate, Value rounded, ColumnId side) {
+Value low_part_of(const Scope& keys, const Formula& coordinate, Value rounded, ColumnId side) {
   const Number exact = keys.exact(coordinate.expr);
   const Value lack = (exact.high - rounded) + exact.low;
   return only_if(
@@ -98,44 +98,44 @@ Value rest_of(const Scope& keys, const Formula& coordinate, Value rounded, Colum
       lack);
 }
 
-void add_point(const Scope& keys, const Action& action, Orders& orders) {
+void add_point(const Scope& keys, const Action& action, Motion& motion) {
   const std::array<Formula, 2>& to = action.to.value();
   const Point point = keys.point(to);
-  orders.add_goal(keys.used, point);
+  motion.add_goal(keys.used, point);
   if (!has_extended_point(keys.code.kind(), action)) return;
   const WorldLayout& world = keys.code.layout().world;
-  orders.rest_x.add(keys.used, rest_of(keys, to[kX], point.x, world.width));
-  orders.rest_y.add(keys.used, rest_of(keys, to[kY], point.y, world.height));
+  motion.low_x.add(keys.used, low_part_of(keys, to[kX], point.x, world.width));
+  motion.low_y.add(keys.used, low_part_of(keys, to[kY], point.y, world.height));
 }
 
-Orders gather_orders(Builder& code) {
-  const Activity activity(code);
+Motion gather_motion(Builder& code) {
+  const RunningAction current(code);
   const auto moves = [&](Move way) {
-    return activity.runs_any([&](const Action& action) { return action.move == way; });
+    return current.runs_any([&](const Action& action) { return action.move == way; });
   };
-  Orders orders{.to = moves(Move::To),
+  Motion motion{.to = moves(Move::To),
                 .away = moves(Move::Away),
                 .wanders = moves(Move::Wander),
-                .faces = activity.runs_any(
+                .faces = current.runs_any(
                     [&](const Action& action) { return faces_goal(code.kind(), action); })};
-  orders.is_fine = runs_fine_point(code);
-  const std::vector<Scope> running = activity.running_keys();
+  motion.is_extended = runs_extended_point(code);
+  const std::vector<Scope> running = current.running_keys();
   for (uint32_t i = 0; i < running.size(); ++i) {
     const Action& action = code.kind().actions[i];
     const Scope& keys = running[i];
-    if (action.to && has_goal(code.kind(), action)) add_point(keys.at_choice(), action, orders);
+    if (action.to && has_goal(code.kind(), action)) add_point(keys.at_choice(), action, motion);
     if (action.move == Move::Stay) continue;
-    orders.speed.add(keys.used, at_least_zero(keys.checked(action.speed)));
+    motion.speed.add(keys.used, at_least_zero(keys.checked(action.speed)));
     if (action.move != Move::To) continue;
-    orders.reach.add(keys.used, at_least_zero(keys.checked(action.reach)));
-    orders.has_points = orders.has_points || action.to;
+    motion.reach.add(keys.used, at_least_zero(keys.checked(action.reach)));
+    motion.has_points = motion.has_points || action.to;
   }
   const auto aims_at_target = [&](const Action& action) {
     return action.target && !action.to && has_goal(code.kind(), action);
   };
-  const Value aims = activity.runs_any(aims_at_target);
-  if (!aims.is_zero()) orders.add_goal(aims, activity.target_place(aims_at_target));
-  return orders;
+  const Value aims = current.runs_any(aims_at_target);
+  if (!aims.is_zero()) motion.add_goal(aims, current.target_position(aims_at_target));
+  return motion;
 }
 
 Destination along(const Scope& agent, Point direction, Value length) {
@@ -150,31 +150,31 @@ Destination select(Value when, const Destination& yes, const Destination& no) {
   return {select(when, yes.x, no.x), select(when, yes.y, no.y)};
 }
 
-Stride select(Value when, const Stride& yes, const Stride& no) {
-  return {select(when, yes.steps, no.steps), select(when, yes.place, no.place),
+StepResult select(Value when, const StepResult& yes, const StepResult& no) {
+  return {select(when, yes.steps, no.steps), select(when, yes.position, no.position),
           select(when, yes.moved, no.moved)};
 }
 
-void arrive(const Scope& agent, Value when, const Destination& place) {
+void arrive(const Scope& agent, Value when, const Destination& position) {
   if (when.is_zero()) return;
-  for (const auto& [axis, wanted] : {std::pair{kX, place.x}, {kY, place.y}})
+  for (const auto& [axis, wanted] : {std::pair{kX, position.x}, {kY, position.y}})
     agent.code.set_if(when, agent.code.columns().number(Role::Slot, axis),
                       agent.fitted(axis, wanted));
 }
 
 Point offset_to(const Scope& agent, const MoveGoal& goal) {
-  const Point offset = agent.offset(agent.place(), goal.place);
+  const Point offset = agent.offset(agent.position(), goal.position);
   const auto low = [&](uint32_t axis) { return agent.number_field(Role::Slot, axis).low; };
-  return select(goal.is_fine,
-                Point{offset.x + (goal.rest.x - low(kX)), offset.y + (goal.rest.y - low(kY))},
+  return select(goal.is_extended,
+                Point{offset.x + (goal.low.x - low(kX)), offset.y + (goal.low.y - low(kY))},
                 offset);
 }
 
 Destination landing_on(const MoveGoal& goal) {
-  const auto [x, y] = goal.place;
-  return select(goal.is_fine,
-                Destination{extended::compensated_sum<Value>({x}, {goal.rest.x}),
-                            extended::compensated_sum<Value>({y}, {goal.rest.y})},
+  const auto [x, y] = goal.position;
+  return select(goal.is_extended,
+                Destination{extended::compensated_sum<Value>({x}, {goal.low.x}),
+                            extended::compensated_sum<Value>({y}, {goal.low.y})},
                 Destination{{x}, {y}});
 }
 
@@ -183,121 +183,122 @@ Value is_within(const Scope& agent, const MoveGoal& goal, Value reach) {
 }
 
 /// Whether one that goes to a goal is to take a step.
-Value sets_out(const Scope& agent, const Orders& orders) {
-  return orders.to & !(Activity(agent.code).has(Status::Performing) &
-                       is_within(agent, orders.goal(), orders.reach.get()));
+Value sets_out(const Scope& agent, const Motion& motion) {
+  return motion.to & !(RunningAction(agent.code).has(Status::Performing) &
+                       is_within(agent, motion.goal(), motion.reach.get()));
 }
 
 /// The heading of one that faces its goal or flees from it, and the old one of any other.
-Value aimed_heading(const Scope& agent, const Orders& orders) {
-  const Point offset = offset_to(agent, orders.goal());
-  const Point bearing = select(orders.away, Point{-offset.x, -offset.y}, offset);
+Value aimed_heading(const Scope& agent, const Motion& motion) {
+  const Point offset = offset_to(agent, motion.goal());
+  const Point bearing = select(motion.away, Point{-offset.x, -offset.y}, offset);
   // A walker that flees turns as it steps.
   const Value flees =
-      uses_pathfinding(agent.code.kind()) ? kFalse : orders.away & (orders.speed.get() > 0.0F);
-  return select((orders.faces | flees) & (squared(offset) > 0.0F),
-                storable(compute(Code::Atan2, bearing.y, bearing.x)),
+      uses_pathfinding(agent.code.kind()) ? kFalse : motion.away & (motion.speed.get() > 0.0F);
+  return select((motion.faces | flees) & (squared(offset) > 0.0F),
+                storable(compute(Opcode::Atan2, bearing.y, bearing.x)),
                 agent.field(Role::Slot, kHeading));
 }
 
 /// Towards the goal or, where `away` holds, from it. `facing` is the direction of the heading.
-Stride seek_or_flee(const Scope& agent, const MoveGoal& goal, Value speed, Value reach,
-                    Value away = kFalse, Point facing = {}) {
-  const Point from = agent.place();
+StepResult seek_or_flee(const Scope& agent, const MoveGoal& goal, Value speed, Value reach,
+                        Value away = kFalse, Point facing = {}) {
+  const Point from = agent.position();
   const Point offset = offset_to(agent, goal);
   const Point bearing = select(away, Point{-offset.x, -offset.y}, offset);
   const Value distance = root(squared(offset));
-  const Value step = select(away, speed, compute(Code::Min, speed, distance - 0.5F * reach));
+  const Value step = select(away, speed, compute(Opcode::Min, speed, distance - 0.5F * reach));
   // One that goes to a goal is never on it when it steps.
   const Value has_bearing = away.is_zero() ? kTrue : distance > 0.0F;
   const Point direction =
       select(has_bearing, Point{bearing.x / distance, bearing.y / distance}, facing);
 
-  Stride stride{.steps = step > 0.0F, .place = along(agent, direction, step), .moved = step};
+  StepResult result{.steps = step > 0.0F, .position = along(agent, direction, step), .moved = step};
   if (!agent.code.model.world.wraps) {
-    const Point wanted = stride.place.high_parts();
+    const Point wanted = result.position.high_parts();
     const Point inside = agent.confined(wanted);
     const Value stopped = away & !(equal(inside.x, wanted.x) & equal(inside.y, wanted.y));
-    stride.moved = select(stopped, root(squared(agent.offset(from, inside))), step);
+    result.moved = select(stopped, root(squared(agent.offset(from, inside))), step);
   }
-  stride.place = select((!away) & (step >= distance), landing_on(goal), stride.place);
-  return stride;
+  result.position = select((!away) & (step >= distance), landing_on(goal), result.position);
+  return result;
 }
 
 /// Reflects a coordinate in the wall that it has passed. Returns whether it had passed one.
-Value mirror(Number& place, Value side) {
-  const Value v = place.high;
+Value mirror(Number& position, Value side) {
+  const Value v = position.high;
   const Value inside = (v >= 0.0F) & (v <= side);
-  place = select(inside, place, Number{select(v < 0.0F, -v, side - (v - side))});
+  position = select(inside, position, Number{select(v < 0.0F, -v, side - (v - side))});
   return !inside;
 }
 
 /// A wall turns the heading.
-Stride wander(const Scope& agent, Value speed, Value& heading, Point facing) {
+StepResult wander(const Scope& agent, Value speed, Value& heading, Point facing) {
   Builder& code = agent.code;
-  Destination place = along(agent, facing, speed);
+  Destination position = along(agent, facing, speed);
   if (!code.model.world.wraps) {
     const Value across = select(heading < 0.0F, -maths::kPi, maths::kPi) - heading;
-    heading = select(mirror(place.x, code.of_world(code.layout().world.width)), across, heading);
-    heading = select(mirror(place.y, code.of_world(code.layout().world.height)), -heading, heading);
+    heading = select(mirror(position.x, code.of_world(code.layout().world.width)), across, heading);
+    heading =
+        select(mirror(position.y, code.of_world(code.layout().world.height)), -heading, heading);
   }
-  return {kTrue, place, speed};
+  return {kTrue, position, speed};
 }
 
 /// Over open ground. `heading` is that of a wanderer once it has turned. Returns the step's length.
-Value take_step(const Scope& agent, const Orders& orders, Value heading) {
+Value take_step(const Scope& agent, const Motion& motion, Value heading) {
   Builder& code = agent.code;
-  const Value aimed = aimed_heading(agent, orders);
-  const Point facing = {compute(Code::Cos, heading), compute(Code::Sin, heading)};
-  Stride stride = seek_or_flee(agent, orders.goal(), orders.speed.get(), orders.reach.get(),
-                               orders.away, facing);
-  stride.steps = stride.steps & (orders.away | sets_out(agent, orders));
-  stride = select(orders.wanders, wander(agent, orders.speed.get(), heading, facing), stride);
+  const Value aimed = aimed_heading(agent, motion);
+  const Point facing = {compute(Opcode::Cos, heading), compute(Opcode::Sin, heading)};
+  StepResult result = seek_or_flee(agent, motion.goal(), motion.speed.get(), motion.reach.get(),
+                                   motion.away, facing);
+  result.steps = result.steps & (motion.away | sets_out(agent, motion));
+  result = select(motion.wanders, wander(agent, motion.speed.get(), heading, facing), result);
 
-  const Value moved = only_if(stride.steps, storable(stride.moved));
-  arrive(agent, stride.steps, stride.place);
+  const Value moved = only_if(result.steps, storable(result.moved));
+  arrive(agent, result.steps, result.position);
   code.set(code.columns().column(Role::Slot, kHeading),
-           select(orders.wanders, storable(heading), aimed));
+           select(motion.wanders, storable(heading), aimed));
   code.set(code.columns().column(Role::Moved), moved);
   return moved;
 }
 
-Handover set_out(Builder& code, Walkers& walkers) {
+Handover lower_first_step(Builder& code, Walkers& walkers) {
   const Scope agent{code};
-  const Orders orders = gather_orders(code);
-  const Value turn = agent.where(orders.wanders).checked(code.kind().turn);
-  const Value swing = 2.0F * compute(Code::Uniform, agent.draw("[wander]")) - 1.0F;
+  const Motion motion = gather_motion(code);
+  const Value turn = agent.where(motion.wanders).checked(code.kind().turn);
+  const Value swing = 2.0F * compute(Opcode::Uniform, agent.draw("[wander]")) - 1.0F;
   const Value old_heading = agent.field(Role::Slot, kHeading);
-  const Value turned = compute(Code::PlainAngle, old_heading + swing * turn);
+  const Value turned = compute(Opcode::PlainAngle, old_heading + swing * turn);
   const Value chasing = runs_chase(code);
   const bool is_walker = uses_pathfinding(code.kind());
 
   Handover handover;
-  Value speed_left = orders.speed.get();
+  Value speed_left = motion.speed.get();
   if (is_walker) {
     const ColumnId heading = code.columns().column(Role::Slot, kHeading);
-    code.set(heading, aimed_heading(agent, orders));
+    code.set(heading, aimed_heading(agent, motion));
     handover.walked = code.columns().column(Role::Moved);
     if (handover.walked == kNoColumn && !chasing.is_zero()) {
       handover.walked = code.add_column();
       code.set(handover.walked, {});
     }
     walkers.add_move_request(code,
-                             {sets_out(agent, orders), orders.away, orders.wanders,
-                              orders.speed.get(), select(orders.wanders, turned, code.get(heading)),
-                              orders.goal().place, orders.reach.get()},
+                             {sets_out(agent, motion), motion.away, motion.wanders,
+                              motion.speed.get(), select(motion.wanders, turned, code.get(heading)),
+                              motion.goal().position, motion.reach.get()},
                              heading, handover.walked);
   } else {
-    speed_left = speed_left - take_step(agent, orders, select(orders.wanders, turned, old_heading));
+    speed_left = speed_left - take_step(agent, motion, select(motion.wanders, turned, old_heading));
   }
-  if (orders.has_points || (is_walker && !chasing.is_zero())) {
-    const MoveGoal goal = orders.goal();
-    handover.goal_x = code.hand_over(goal.place.x);
-    handover.goal_y = code.hand_over(goal.place.y);
-    handover.rest_x = code.hand_over(goal.rest.x);
-    handover.rest_y = code.hand_over(goal.rest.y);
+  if (motion.has_points || (is_walker && !chasing.is_zero())) {
+    const MoveGoal goal = motion.goal();
+    handover.goal_x = code.hand_over(goal.position.x);
+    handover.goal_y = code.hand_over(goal.position.y);
+    handover.low_x = code.hand_over(goal.low.x);
+    handover.low_y = code.hand_over(goal.low.y);
   }
-  handover.reach = code.hand_over(orders.reach.get());
+  handover.reach = code.hand_over(motion.reach.get());
   if (is_walker || chasing.is_zero()) {
     handover.speed_left = code.hand_over(only_if(chasing, speed_left));
   } else {
@@ -316,21 +317,22 @@ struct Pursuit {
 
 class MoveLowering {
  public:
-  MoveLowering(const Model& model, Plan& plan, std::vector<Kept>& in_reach)
-      : model_(model), plan_(plan), in_reach_(in_reach), handovers_(model.kinds.size()) {
+  MoveLowering(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach)
+      : model_(model), lowered_(lowered), in_reach_(in_reach), handovers_(model.kinds.size()) {
     in_reach.resize(model.kinds.size());
   }
 
   Stage lower() {
     take_steps([&](Builder& code, Walkers& walkers, Stage& stage) {
       if (code.kind().radius) walkers.add_body(code, stage);
-      if (!code.kind().actions.empty()) handovers_[code.owner.value()] = set_out(code, walkers);
+      if (!code.kind().actions.empty())
+        handovers_[code.owner.value()] = lower_first_step(code, walkers);
     });
     take_steps([&](Builder& code, Walkers& walkers, Stage& /*stage*/) {
       if (goes_to_goals(code.kind())) close_in(code, walkers);
     });
     stage_.append(second_steps_);
-    for (const auto& [kind, pursuit] : pursuits_) conclude({model_, plan_, kind}, pursuit);
+    for (const auto& [kind, pursuit] : pursuits_) conclude({model_, lowered_, kind}, pursuit);
     seat_arrivals();
     return stage_;
   }
@@ -342,11 +344,11 @@ class MoveLowering {
     Stage stage;
     Walkers walkers;
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      Builder code(model_, plan_, kind);
+      Builder code(model_, lowered_, kind);
       lower(code, walkers, stage);
       code.finish_into(stage);
     }
-    read_as_begun(plan_.layout, stage);
+    double_buffer(lowered_.layout, stage);
     walkers.finish_into(stage);
     stage_.append(stage);
   }
@@ -355,11 +357,11 @@ class MoveLowering {
   void close_in(Builder& code, Walkers& walkers) {
     const KindId kind = code.owner.value();
     const Handover& handover = handovers_[kind];
-    const Activity activity(code);
+    const RunningAction current(code);
     const Scope agent{code};
     const Point first_goal = {code.get(handover.goal_x), code.get(handover.goal_y)};
     const Point goal =
-        select(activity.runs_any(fixes_target), activity.target_place(fixes_target), first_goal);
+        select(current.runs_any(fixes_target), current.target_position(fixes_target), first_goal);
     const Value reach = code.get(handover.reach);
     if (!code.get(handover.speed_left).is_zero()) {
       Value left = code.get(handover.speed_left);
@@ -375,12 +377,13 @@ class MoveLowering {
         return walkers.add_move_request(code, {goes_on, kFalse, kFalse, left, {}, goal, reach},
                                         kNoColumn, pursuit.walked);
       }
-      const Stride stride = seek_or_flee(agent, {goal}, left, reach);
-      arrive(agent, lags & stride.steps, stride.place);
-      code.set_if(lags & stride.steps, moved, storable(code.get(moved) + stride.moved));
+      const StepResult result = seek_or_flee(agent, {goal}, left, reach);
+      arrive(agent, lags & result.steps, result.position);
+      code.set_if(lags & result.steps, moved, storable(code.get(moved) + result.moved));
     }
-    const Point rest = {code.get(handover.rest_x), code.get(handover.rest_y)};
-    in_reach_[kind] = code.hand_over(is_within(agent, {goal, runs_fine_point(code), rest}, reach));
+    const Point low = {code.get(handover.low_x), code.get(handover.low_y)};
+    in_reach_[kind] =
+        code.hand_over(is_within(agent, {goal, runs_extended_point(code), low}, reach));
     const ColumnId spare = handover.speed_left.column;
     if (spare != kNoColumn && code.layout().columns[spare].blank) put_step_aside(code, spare);
   }
@@ -388,11 +391,11 @@ class MoveLowering {
   /// Others are still reading the places, so a second step goes to a second set of columns. Few
   /// take one, and a device saves traffic by writing only those there, and then copying them back.
   void put_step_aside(Builder& code, ColumnId speed_left) {
-    Builder later(model_, plan_, code.owner);
+    Builder later(model_, lowered_, code.owner);
     const Value stepped = later.only_where(speed_left);
     for (const uint32_t axis : {kX, kY}) {
-      const NumberColumns place = code.columns().number(Role::Slot, axis);
-      for (const ColumnId column : {place.high, place.low}) {
+      const NumberColumns position = code.columns().number(Role::Slot, axis);
+      for (const ColumnId column : {position.high, position.low}) {
         if (column == kNoColumn) continue;
         const ColumnId aside = code.add_column();
         code.scatter(aside, only_if(nonzero(code.get(speed_left)), code.own_ref()),
@@ -416,21 +419,21 @@ class MoveLowering {
 
   void seat_arrivals() {
     const auto has_arrived = [&](Builder& code) {
-      const Value travels =
-          Activity(code).runs_any([](const Action& action) { return action.move == Move::To; });
+      const Value travels = RunningAction(code).runs_any(
+          [](const Action& action) { return action.move == Move::To; });
       return (!travels) | code.get(in_reach_[code.owner.value()]);
     };
-    const Seating seating(model_, plan_, Seat::Arrival, has_arrived, stage_);
+    const Seating seating(model_, lowered_, Seat::Arrival, has_arrived, stage_);
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (!takes_seats(model_.kinds[kind], Seat::Arrival)) continue;
-      Builder code(model_, plan_, kind);
+      Builder code(model_, lowered_, kind);
       seating.settle(code);
       code.finish_into(stage_);
     }
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   std::vector<Kept>& in_reach_;
   std::vector<Handover> handovers_;  ///< By kind.
   std::map<KindId, Pursuit> pursuits_;
@@ -440,8 +443,8 @@ class MoveLowering {
 
 }  // namespace
 
-Stage lower_move(const Model& model, Plan& plan, std::vector<Kept>& in_reach) {
-  return MoveLowering(model, plan, in_reach).lower();
+Stage lower_move(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach) {
+  return MoveLowering(model, lowered, in_reach).lower();
 }
 
 }  // namespace droves::kernels

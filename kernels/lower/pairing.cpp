@@ -5,7 +5,7 @@
 
 namespace droves::kernels {
 
-void Pairing::propose(Builder& code, uint32_t link, Value to, const Receipt& receipt,
+void Pairing::propose(Builder& code, uint32_t link, Value to, const BidResult& result,
                       Stage& opening) {
   const End end = {code.owner.value(), link};
   const auto add = [&](ColumnId& column, uint32_t words, uint8_t byte) {
@@ -15,14 +15,14 @@ void Pairing::propose(Builder& code, uint32_t link, Value to, const Receipt& rec
   };
   Outcomes& outcomes = outcomes_[end];
   Round& round = round_[end];
-  add(outcomes.suitor, 1, 0);
+  add(outcomes.proposer, 1, 0);
   add(outcomes.accepted, 1, 0);
   add(round.tickets, kLongWords, 0xff);
   touched_.insert(end);
 
   const auto is_free = [&](Value ref) {
     return same(code.follow(code.columns().column(Field::Role::Link, link), ref) |
-                    code.follow(outcomes.suitor, ref) | code.follow(outcomes.accepted, ref),
+                    code.follow(outcomes.proposer, ref) | code.follow(outcomes.accepted, ref),
                 {});
   };
   const Value self = only_if(to, code.own_ref());
@@ -30,22 +30,22 @@ void Pairing::propose(Builder& code, uint32_t link, Value to, const Receipt& rec
   round.proposed = round.proposed | stands;
   const Long ticket = Scope{code}.ticket("[claim]");
   for (const Value ref : {self, to}) {
-    code.effect(Code::Lower, round.tickets, only_if(stands, ref), ticket.low, ticket.high);
+    code.effect(Opcode::Lower, round.tickets, only_if(stands, ref), ticket.low, ticket.high);
   }
-  round.proposals.emplace_back(code.keep(only_if(stands, to)), receipt);
+  round.proposals.emplace_back(code.keep(only_if(stands, to)), result);
 }
 
 void Pairing::decide(Stage& stage) {
   for (const auto& [end, round] : round_) {
-    Builder code(model_, plan_, end.first);
-    for (const auto& [column, receipt] : round.proposals) {
+    Builder code(model_, lowered_, end.first);
+    for (const auto& [column, result] : round.proposals) {
       const Value to = code.get(column);
       const Value self = only_if(to, code.own_ref());
       const Value wins = nonzero(to) & same(code.follow_long(round.tickets, self),
                                             code.follow_long(round.tickets, to));
-      receipt.grant(code, wins);
-      code.effect(Code::Scatter, outcomes_[end].suitor, only_if(wins, self), whole(1));
-      code.effect(Code::Scatter, outcomes_[end].accepted, only_if(wins, to), self);
+      result.grant(code, wins);
+      code.effect(Opcode::Scatter, outcomes_[end].proposer, only_if(wins, self), whole(1));
+      code.effect(Opcode::Scatter, outcomes_[end].accepted, only_if(wins, to), self);
     }
     code.finish_into(stage);
   }
@@ -54,13 +54,14 @@ void Pairing::decide(Stage& stage) {
 
 void Pairing::settle(Stage& stage) const {
   for (const auto& [end, outcomes] : outcomes_) {
-    Builder code(model_, plan_, end.first);
+    Builder code(model_, lowered_, end.first);
     const Value accepted = code.get(outcomes.accepted);
-    code.set_if(nonzero(accepted) & same(code.get(outcomes.suitor), {}),
+    code.set_if(nonzero(accepted) & same(code.get(outcomes.proposer), {}),
                 code.columns().column(Field::Role::Link, end.second), accepted);
     code.finish_into(stage);
   }
-  for (const auto& [kind, link] : touched_) clear_one_sided_links(model_, plan_, kind, link, stage);
+  for (const auto& [kind, link] : touched_)
+    clear_one_sided_links(model_, lowered_, kind, link, stage);
 }
 
 }  // namespace droves::kernels

@@ -12,10 +12,10 @@ namespace droves::kernels {
 
 class Pairing {
  public:
-  Pairing(const Model& model, Plan& plan) : model_(model), plan_(plan) {}
+  Pairing(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
 
   /// A claim on the agent at `to`, unless that is 0. The receipt must say that it has lost so far.
-  void propose(Builder& code, uint32_t link, Value to, const Receipt& receipt, Stage& opening);
+  void propose(Builder& code, uint32_t link, Value to, const BidResult& result, Stage& opening);
   /// Ends a round, after the programs that proposed.
   void decide(Stage& stage);
   /// Notes that some statement empties its own end.
@@ -27,17 +27,17 @@ class Pairing {
   using End = std::pair<KindId, uint32_t>;  ///< A kind, and one of its links.
 
   struct Outcomes {
-    ColumnId suitor = kNoColumn;    ///< Not 0 for one whose own claim has won.
+    ColumnId proposer = kNoColumn;  ///< Not 0 for one whose own claim has won.
     ColumnId accepted = kNoColumn;  ///< The ref of one whose claim on it has won.
   };
   struct Round {
     ColumnId tickets = kNoColumn;
     Value proposed;  ///< Only an agent's first claim counts.
-    std::vector<std::pair<ColumnId, Receipt>> proposals;
+    std::vector<std::pair<ColumnId, BidResult>> proposals;
   };
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   std::map<End, Outcomes> outcomes_;
   std::map<End, Round> round_;
   std::set<End> touched_;

@@ -5,35 +5,36 @@
 
 namespace droves::kernels {
 
-Stage lower_sense(const Model& model, Plan& plan);
-Stage lower_decide(const Model& model, Plan& plan);
+Stage lower_sense(const Model& model, LoweredModel& lowered);
+Stage lower_decide(const Model& model, LoweredModel& lowered);
 
 /// Leaves `in_reach` for Act, by kind: whether a running action that goes somewhere is near enough
 /// to perform.
-Stage lower_move(const Model& model, Plan& plan, std::vector<Kept>& in_reach);
-Stage lower_act(const Model& model, Plan& plan, const std::vector<Kept>& in_reach,
-                std::deque<Nursery>& nurseries);
+Stage lower_move(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach);
+Stage lower_act(const Model& model, LoweredModel& lowered, const std::vector<Kept>& in_reach,
+                std::deque<Spawner>& spawners);
 
 /// Dawn, tick, dusk or death: the world's rules, then the agents'.
-Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries);
-Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
-                  std::deque<Nursery>& nurseries);
-EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
-                      std::deque<Nursery>& nurseries);
-Stage lower_metrics(const Model& model, Plan& plan);
+Stage lower_moment(const Model& model, LoweredModel& lowered, Moment moment,
+                   std::deque<Spawner>& spawners);
+Stage lower_start(const Model& model, LoweredModel& lowered, const Statements& statements,
+                  std::deque<Spawner>& spawners);
+LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event& event,
+                         std::deque<Spawner>& spawners);
+Stage lower_metrics(const Model& model, LoweredModel& lowered);
 
-Stage lower_clocks(const Model& model, Plan& plan);
+Stage lower_clocks(const Model& model, LoweredModel& lowered);
 /// Once every statement has been lowered.
-Stage lower_census(const Model& model, Plan& plan);
+Stage lower_census(const Model& model, LoweredModel& lowered);
 
 /// The one of so many rows that this one of the `kProbes` looks at.
 Value probed_row(Builder& code, Value rows);
 /// Drops the dead and puts the rest in cell order, in each kind that needs it.
-Stage lower_sorting(const Model& model, Plan& plan);
+Stage lower_sorting(const Model& model, LoweredModel& lowered);
 
 /// Lets the agents of a stage read each other as they were when it began: a column that the stage
 /// both stores and follows is copied first, or else stored in a draft that takes its place at the
 /// end.
-void read_as_begun(Layout& layout, Stage& stage);
+void double_buffer(Layout& layout, Stage& stage);
 
 }  // namespace droves::kernels

@@ -6,7 +6,7 @@ namespace {
 
 using Role = Field::Role;
 
-Value bit_if(Value truth, size_t place) { return only_if(truth, whole(1U << place)); }
+Value bit_if(Value truth, size_t bit) { return only_if(truth, whole(1U << bit)); }
 
 Value hold_in(Facts facts, Value beliefs) {
   return same(beliefs & whole(facts.yes | facts.no), whole(facts.yes));
@@ -15,11 +15,11 @@ Value hold_in(Facts facts, Value beliefs) {
 /// Somewhere that a step may set out from.
 struct Origin {
   Value known;
-  Point place;
+  Point position;
 };
 
 Origin place_of(const Scope& keys, const Action& action) {
-  if (action.target) return {nonzero(keys.target.ref), keys.target_place()};
+  if (action.target) return {nonzero(keys.target.ref), keys.target_position()};
   if (!action.to) return {};
   return {kTrue, keys.point(*action.to)};
 }
@@ -32,8 +32,8 @@ void store_costs(const Scope& keys, const PlanStep& declared, const PlanJob::Ste
     Scope leg = keys.where(origins[i].known);
     if (step.travels) {
       const Origin& goal = origins[step.origin];
-      leg.travel =
-          select(goal.known, root(squared(keys.offset(origins[i].place, goal.place))), unfound);
+      leg.travel = select(goal.known,
+                          root(squared(keys.offset(origins[i].position, goal.position))), unfound);
     }
     keys.code.set(step.cost + i, at_least_zero(leg.checked(declared.cost)));
   }
@@ -49,12 +49,12 @@ PlanJob lay_out_planning(const Model& model, Layout& layout, KindId kind) {
   uint8_t origins = 0;
   for (const PlanStep& step : declared.brain.steps) {
     const Action& action = declared.actions[step.action];
-    const bool has_place = action.target || action.to;
+    const bool has_position = action.target || action.to;
     job.steps[job.step_count++] = {
         .needs = step.needs,
         .gives = step.gives,
-        .origin = has_place ? ++origins : uint8_t{0},
-        .travels = has_place && (model.exprs.uses(step.cost.expr) & uses::kTravel) != 0,
+        .origin = has_position ? ++origins : uint8_t{0},
+        .travels = has_position && (model.exprs.uses(step.cost.expr) & uses::kTravel) != 0,
         .action = static_cast<uint16_t>(step.action)};
   }
   for (PlanJob::Step& step : std::span(job.steps, job.step_count)) {
@@ -76,8 +76,8 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
   const Scope& scope = thinker.scope;
   Builder& code = scope.code;
   const Brain& brain = code.kind().brain;
-  const Value depth = compute(Code::Min, scope.checked(brain.depth), float{limits::kPlanDepth});
-  code.set(job.depth, compute(Code::ToCount, depth));
+  const Value depth = compute(Opcode::Min, scope.checked(brain.depth), float{limits::kPlanDepth});
+  code.set(job.depth, compute(Opcode::ToCount, depth));
 
   Value beliefs;
   for (size_t i = 0; i < brain.facts.size(); ++i) {
@@ -92,7 +92,7 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
     useful = useful | only_if(priority > 0.0F, whole(brain.goals[i].steps));
   }
 
-  std::vector<Origin> origins = {{kTrue, scope.place()}};
+  std::vector<Origin> origins = {{kTrue, scope.position()}};
   std::vector<Scope> usable;
   Value firsts;
   Value laters;
@@ -100,9 +100,10 @@ void prepare_planning(const Thinker& thinker, const PlanJob& job) {
   for (size_t i = 0; i < brain.steps.size(); ++i) {
     const PlanStep& step = brain.steps[i];
     const Action& action = code.kind().actions[step.action];
-    const Scope keys = Activity(code).keys(step.action).where(nonzero(useful & whole(1U << i)));
+    const Scope keys =
+        RunningAction(code).keys(step.action).where(nonzero(useful & whole(1U << i)));
     const Origin origin = place_of(keys, action);
-    if (job.steps[i].origin != 0) origins.push_back({origin.known & keys.used, origin.place});
+    if (job.steps[i].origin != 0) origins.push_back({origin.known & keys.used, origin.position});
     const Value later = action.target ? origin.known | !hold_in(step.needs, beliefs) : kTrue;
     usable.push_back(keys.where(later));
     firsts = firsts | bit_if(thinker.may_choose(step.action), i);
@@ -121,7 +122,7 @@ void adopt_plans(Builder& code, const PlanJob& job) {
   const Thinker agent{{code}};
   const Value goal = code.get(job.new_goal);
   agent.start_action(nonzero(goal), code.get(job.action));
-  Activity(code).set_if(goal, Role::Goal, goal);
+  RunningAction(code).set_if(goal, Role::Goal, goal);
   code.warn(code.get(job.cut_short), code.kind().brain.search_site.value(), agent.scope.id());
 }
 

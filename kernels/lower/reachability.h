@@ -8,7 +8,7 @@ namespace droves::kernels {
 
 /// Where the agents of the builder's kind stand on the ways in this table. Sense leaves it in
 /// columns, which hold until Move.
-Footing take_footing(Builder& code, uint32_t nav, bool with_offshore);
+NavColumns store_nav_columns(Builder& code, uint32_t nav, bool with_gap);
 
 /// For a kind that has ways: whether the "to" action with these keys can get within its reach.
 Value can_reach(const Scope& keys, const Action& action, Value running);

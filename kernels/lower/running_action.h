@@ -7,11 +7,11 @@ namespace droves::kernels {
 
 inline Value status_word(Status status) { return whole(static_cast<uint32_t>(status)); }
 
-class Activity {
+class RunningAction {
  public:
   using Filter = std::function<bool(const Action&)>;
 
-  explicit Activity(Builder& code) : code_(code) {}
+  explicit RunningAction(Builder& code) : code_(code) {}
 
   Value get(Field::Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
   void set_if(Value when, Field::Role role, Value value, uint32_t index = 0) const {
@@ -21,11 +21,11 @@ class Activity {
   Value has(Status status) const { return same(get(Field::Role::Status), status_word(status)); }
   /// No action is `Finished` when Decide begins, nor is one asked about once it is.
   Value running() const { return nonzero(get(Field::Role::Status)); }
-  Value runs(uint32_t action) const { return same(current(), whole(action + 1)); }
+  Value runs(uint32_t action) const { return same(action_number(), whole(action + 1)); }
   Value runs_any(const Filter& counts) const;
   Value seated() const { return nonzero(get(Field::Role::Seated)); }
   /// Whether walls leave a way to within reach of its goal.
-  Value has_way(uint32_t action) const;
+  Value has_path(uint32_t action) const;
   /// By its `keep` where it has begun, and elsewhere by its `when`.
   Value is_allowed(uint32_t action, Value begun) const;
   /// Whether it is allowed, has a way and has cooled down.
@@ -35,7 +35,7 @@ class Activity {
   /// Where it is running: remembers whether it got its claim, or its seat at the decision.
   void note_refusal(uint32_t action, Value won, Value lost) const;
   /// Whether it has a target, if it needs one.
-  Value has_aim(uint32_t action) const;
+  Value has_target(uint32_t action) const;
   /// Whether the running action needs a target, and has none.
   Value lacks_target() const;
 
@@ -45,7 +45,7 @@ class Activity {
   /// target. Make them before any statement can change what they depend on.
   std::vector<Scope> running_keys(Value when = kTrue) const;
   /// Of the running action's target, if that action counts. Otherwise 0.
-  Point target_place(const Filter& counts) const;
+  Point target_position(const Filter& counts) const;
   /// Holds on to the target of the running action, whose keys these are, where they are used.
   void fix_target(const Scope& keys) const;
 
@@ -57,7 +57,9 @@ class Activity {
     return code_.columns().column(role, index);
   }
   /// The running action plus 1, or 0.
-  Value current() const { return only_if(get(Field::Role::Status), get(Field::Role::Action)); }
+  Value action_number() const {
+    return only_if(get(Field::Role::Status), get(Field::Role::Action));
+  }
   Value is_ready(uint32_t action) const;
   /// If it is running.
   Value has_fixed_target(const Action& action) const;

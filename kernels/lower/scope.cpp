@@ -17,16 +17,16 @@ bool is_self(const Scope& scope, Subject subject) {
 /// The scope in which the names stand for agents that are really there.
 const Scope* at_home(const Scope& scope) { return scope.caller != nullptr ? scope.caller : &scope; }
 
-Remote first_of(const Scope& scope, Subject subject) {
+AgentRef first_of(const Scope& scope, Subject subject) {
   if (is_self(scope, {subject.who})) return {scope.code.owner.value(), scope.code.own_ref()};
   if (subject.who == Who::Other) return scope.other;
   if (subject.who == Who::Find) {
     return {
         scope.code.kind().senses[subject.which].of,
-        find_of(scope.code, subject.which).ref_in(scope.code.columns().hits[subject.which].part)};
+        hit_of(scope.code, subject.which).ref_in(scope.code.columns().hits[subject.which].part)};
   }
-  const auto target = std::ranges::find(scope.targets, subject.which, &Remote::kind);
-  return target != scope.targets.end() ? *target : Remote{subject.which, {}};
+  const auto target = std::ranges::find(scope.targets, subject.which, &AgentRef::kind);
+  return target != scope.targets.end() ? *target : AgentRef{subject.which, {}};
 }
 
 KindId kind_of(const Scope& scope, Subject subject) {
@@ -46,19 +46,19 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
   Builder& code = scope.code;
   const ExprPool& exprs = code.model.exprs;
   const Subject first = exprs[chain.args[0]].subject;
-  const bool is_find = first.who == Who::Find;
-  if (scope.caller != nullptr || (!is_find && first.who != Who::Target)) return std::nullopt;
-  const uint32_t parts = is_find ? code.columns().hits[first.which].part + 1
-                                 : static_cast<uint32_t>(scope.targets.size());
+  const bool is_sensed = first.who == Who::Find;
+  if (scope.caller != nullptr || (!is_sensed && first.who != Who::Target)) return std::nullopt;
+  const uint32_t parts = is_sensed ? code.columns().hits[first.which].part + 1
+                                   : static_cast<uint32_t>(scope.targets.size());
   if (parts < 2) return std::nullopt;
 
   const uint32_t sense = first.which + 1 - parts;
-  std::vector<ColumnId> columns(is_find ? code.kind().senses[sense].parts : parts, kNoColumn);
+  std::vector<ColumnId> columns(is_sensed ? code.kind().senses[sense].parts : parts, kNoColumn);
   std::vector<ColumnId> lows = columns;
   const Expr* link = &chain;
   for (uint32_t part = parts; part-- > 0; link = &exprs[link->args[2]]) {
     if (link->form != Form::Operation || link->op != Op::If) return std::nullopt;
-    const Subject whom{first.who, is_find ? sense + part : scope.targets[part].kind};
+    const Subject whom{first.who, is_sensed ? sense + part : scope.targets[part].kind};
     const Expr& test = exprs[link->args[0]];
     const Expr& var = exprs[link->args[1]];
     if (test.form != Form::Found || test.subject != whom || var.form != Form::Slot ||
@@ -69,10 +69,10 @@ std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, boo
     lows[part] = its.column(Role::SlotLow, var.index);
   }
   if (link->form != Form::Constant || to_bits(link->value) != 0) return std::nullopt;
-  const Find find = is_find ? find_of(code, sense) : scope.target;
-  const Value high = code.follow_among(columns, find.part, find.ref);
+  const SenseHit hit = is_sensed ? hit_of(code, sense) : scope.target;
+  const Value high = code.follow_among(columns, hit.part, hit.ref);
   if (!with_low_part) return Number{high};
-  return extended::trimmed(Number{high, code.follow_among(lows, find.part, find.ref)});
+  return extended::trimmed(Number{high, code.follow_among(lows, hit.part, hit.ref)});
 }
 
 /// An argument that is used only where `taken` holds. Only an aggregate is checked inside an
@@ -103,7 +103,7 @@ Number long_whole_number(Long whole) {
 }
 
 Long aggregate_value(const Scope& scope, uint32_t index) {
-  const Taken taken = read_aggregate(scope, index);
+  const AggregateValue taken = read_aggregate(scope, index);
   if (scope.met_empty == nullptr) return taken.value;
   *scope.met_empty = *scope.met_empty | (scope.used & taken.empty);
   return select(taken.empty, widen(maths::nan()), taken.value);
@@ -112,7 +112,7 @@ Long aggregate_value(const Scope& scope, uint32_t index) {
 Value operation(const Scope& scope, ExprId id) {
   const Expr& expr = scope.code.model.exprs[id];
   if (expr.op == Op::If) return conditional(scope, expr, false).high;
-  if (scope.code.plan.precision.reads_low_parts(id, scope.cast()))
+  if (scope.code.lowered.precision.reads_low_parts(id, scope.cast()))
     return extended_operation(scope, expr).high;
   const Value a = scope.value(expr.args[0]);
   const auto arm = [&](Value taken) { return arm_of(scope, expr.args[1], taken, false).high; };
@@ -125,17 +125,17 @@ Value operation(const Scope& scope, ExprId id) {
 }
 
 Value letters(const Scope& scope, const Expr& expr) {
-  const Value from = compute(Code::Floor, scope.value(expr.args[0]));
-  const Value to = from + compute(Code::Floor, scope.value(expr.args[1]));
+  const Value from = compute(Opcode::Floor, scope.value(expr.args[0]));
+  const Value to = from + compute(Opcode::Floor, scope.value(expr.args[1]));
   const size_t length = scope.code.model.kinds[kind_of(scope, expr.subject)].dna.start.size();
   std::optional<Value> total;
   for (uint32_t word = 0; word < dna::words_for(length); ++word) {
     const auto first = static_cast<float>(word * dna::kLettersPerWord);
     const Value wanted =
-        compute(Code::FirstLetters, to - first) & ~compute(Code::FirstLetters, from - first);
+        compute(Opcode::FirstLetters, to - first) & ~compute(Opcode::FirstLetters, from - first);
     if (wanted.is_zero()) continue;
     const Value part =
-        compute(Code::LetterTotal, wanted & scope.field(Role::Dna, word, expr.subject));
+        compute(Opcode::LetterTotal, wanted & scope.field(Role::Dna, word, expr.subject));
     total = total ? *total + part : part;
   }
   return total.value_or(0.0F);
@@ -146,10 +146,10 @@ Point offset_to(const Scope& scope, Subject subject) {
   Builder& code = scope.code;
   const Value ref = scope.reach(subject).ref;
   const Point from = is_self(scope, subject.holder())
-                         ? Point{code.as_begun(code.columns().columns[kX], ref),
-                                 code.as_begun(code.columns().columns[kY], ref)}
-                         : scope.place(subject.holder());
-  const Point offset = scope.offset(from, scope.place(subject));
+                         ? Point{code.at_phase_start(code.columns().columns[kX], ref),
+                                 code.at_phase_start(code.columns().columns[kY], ref)}
+                         : scope.position(subject.holder());
+  const Point offset = scope.offset(from, scope.position(subject));
   return subject == Subject{Who::Other} ? offset : select(ref, offset, Point{});
 }
 
@@ -169,19 +169,19 @@ Value are_same(const Scope& scope, const Expr& expr) {
 
 Long draw_key(Builder& code, uint64_t stream, Value time) {
   const Long seed = code.of_world(code.layout().world.spread_seed);
-  return compute_long(Code::DrawKey, seed.low ^ whole(low_word(stream)),
+  return compute_long(Opcode::DrawKey, seed.low ^ whole(low_word(stream)),
                       seed.high ^ whole(high_word(stream)), time);
 }
 
 Value draw_bits(Builder& code, uint64_t stream, Value time, Long id) {
   const Long key = draw_key(code, stream, time);
-  return compute(Code::DrawBits, key.low, key.high, id.low, id.high);
+  return compute(Opcode::DrawBits, key.low, key.high, id.low, id.high);
 }
 
 Value noise(const Scope& scope, const Expr& expr) {
   const Long key = draw_key(scope.code, expr.stream, {});
   const Value x = scope.value(expr.args[0]);
-  return compute(Code::Noise, x, scope.value(expr.args[1]), key.low, key.high);
+  return compute(Opcode::Noise, x, scope.value(expr.args[1]), key.low, key.high);
 }
 
 Value written_draw(const Scope& scope, const Expr& expr) {
@@ -193,14 +193,14 @@ Value written_draw(const Scope& scope, const Expr& expr) {
   if (expr.salt == Salt::None) return drawn;
   const Long salt =
       expr.salt == Salt::OtherId ? scope.id({Who::Other}) : Long{scope.child_index, {}};
-  return compute(Code::DrawBits, drawn, drawn, salt.low, salt.high);
+  return compute(Opcode::DrawBits, drawn, drawn, salt.low, salt.high);
 }
 
 }  // namespace
 
-Find find_of(Builder& code, uint32_t sense) {
-  const FindLayout& find = code.columns().hits[sense];
-  return {code.get(find.ref), code.get(find.finder)};
+SenseHit hit_of(Builder& code, uint32_t sense) {
+  const HitLayout& hit = code.columns().hits[sense];
+  return {code.get(hit.ref), code.get(hit.hit_part)};
 }
 
 Scope Scope::where(Value condition) const {
@@ -245,7 +245,7 @@ Value Scope::value(ExprId id) const {
     case Form::Slot: return read_field(Role::Slot, expr.index);
     case Form::Id: {
       const Long whose = this->id(expr.subject);
-      return compute(Code::LongToFloat, whose.low, whose.high);
+      return compute(Opcode::LongToFloat, whose.low, whose.high);
     }
     case Form::Age: return to_float(read_field(Role::Age));
     case Form::Generation: return to_float(read_field(Role::Generation));
@@ -265,7 +265,8 @@ Value Scope::value(ExprId id) const {
     case Form::Found: return nonzero(reach(expr.subject).ref);
     case Form::Same: return are_same(*this, expr);
     case Form::Noise: return noise(*this, expr);
-    case Form::LookUp: return code.look_up(expr.index, compute(Code::ToCount, value(expr.args[0])));
+    case Form::LookUp:
+      return code.look_up(expr.index, compute(Opcode::ToCount, value(expr.args[0])));
     case Form::TableSize: return to_float(code.of_world(world.tables[expr.index].size));
     case Form::Refused: return nonzero(read_field(Role::Refused, expr.index));
     case Form::Conceived: return nonzero(read_field(Role::Conceived));
@@ -275,15 +276,15 @@ Value Scope::value(ExprId id) const {
     case Form::Free: return read_field(Role::Free);
     case Form::Travel: return travel;
     case Form::Random:
-    case Form::Luck: return compute(Code::Uniform, written_draw(*this, expr));
-    case Form::Normal: return compute(Code::Normal, written_draw(*this, expr));
+    case Form::Luck: return compute(Opcode::Uniform, written_draw(*this, expr));
+    case Form::Normal: return compute(Opcode::Normal, written_draw(*this, expr));
     case Form::ChildIndex: return to_float(child_index);
   }
   return {};
 }
 
 Number Scope::exact(ExprId id) const {
-  if (!code.plan.precision.is_extended(id, cast())) return {value(id)};
+  if (!code.lowered.precision.is_extended(id, cast())) return {value(id)};
   if (elsewhere) {
     if (const std::optional<Number> answer = elsewhere(id, true)) return *answer;
   }
@@ -313,7 +314,7 @@ Number Scope::exact(ExprId id) const {
 }
 
 Value Scope::checked(Value raw, SiteId site) const {
-  const Value record = compute(Code::IfNotFinite, raw, used, code.record_of(site));
+  const Value record = compute(Opcode::IfNotFinite, raw, used, code.record_of(site));
   if (!record.is_zero()) code.warn_at(record, id());
   return storable(raw);
 }
@@ -326,7 +327,7 @@ Scope Scope::if_writable(Value raw, SiteId site) const {
 Number Scope::checked_bound(const Formula& formula) const {
   const auto [raw, low] = exact(formula.expr);
   if (storable(raw).is(raw)) return {raw, low};
-  const Value is_nan = compute(Code::NotEqual, raw, raw);
+  const Value is_nan = compute(Opcode::NotEqual, raw, raw);
   code.warn(used & is_nan, formula.site, id());
   return {select(is_nan, 0.0F, raw + 0.0F), low};
 }
@@ -361,12 +362,12 @@ Long Scope::id(Subject subject) const {
   return {read(*this, subject, columns.low), read(*this, subject, columns.high)};
 }
 
-Point Scope::place(Subject subject) const {
+Point Scope::position(Subject subject) const {
   return {field(Role::Slot, kX, subject), field(Role::Slot, kY, subject)};
 }
 
-Remote Scope::reach(Subject subject) const {
-  Remote reached = first_of(*this, subject);
+AgentRef Scope::reach(Subject subject) const {
+  AgentRef reached = first_of(*this, subject);
   for (uint32_t hop = 0; hop < subject.hops(); ++hop) {
     const bool is_own = hop == 0 && is_self(*this, {subject.who});
     reached = follow_link(code, reached, is_own, subject.via[hop] - 1);
@@ -376,11 +377,11 @@ Remote Scope::reach(Subject subject) const {
 
 Value Scope::of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const {
   std::vector<ColumnId> columns;
-  for (const Remote& each : targets) columns.push_back(column_of(code.layout().kinds[each.kind]));
+  for (const AgentRef& each : targets) columns.push_back(column_of(code.layout().kinds[each.kind]));
   return code.follow_among(columns, target.part, target.ref);
 }
 
-Point Scope::target_place() const {
+Point Scope::target_position() const {
   return {of_target([](const KindLayout& kind) { return kind.columns[kX]; }),
           of_target([](const KindLayout& kind) { return kind.columns[kY]; })};
 }
@@ -388,7 +389,7 @@ Point Scope::target_place() const {
 void Scope::each_slot(const Statement& statement,
                       const std::function<void(uint32_t, const Scope&)>& visit) const {
   if (statement.which == kNoExpr) return visit(statement.index, *this);
-  const Value which = compute(Code::Floor, value(statement.which));
+  const Value which = compute(Opcode::Floor, value(statement.which));
   for (uint32_t i = 0; i < statement.span; ++i) {
     visit(statement.index + i, where(equal(which, static_cast<float>(i))));
   }
@@ -413,12 +414,12 @@ Long Scope::ticket(std::string_view lottery) const {
 Point Scope::offset(Point from, Point to) const {
   const Point plain{to.x - from.x, to.y - from.y};
   if (!code.model.world.wraps) return plain;
-  return {compute(Code::Shortest, plain.x, code.of_world(code.layout().world.width)),
-          compute(Code::Shortest, plain.y, code.of_world(code.layout().world.height))};
+  return {compute(Opcode::Shortest, plain.x, code.of_world(code.layout().world.width)),
+          compute(Opcode::Shortest, plain.y, code.of_world(code.layout().world.height))};
 }
 
 Point Scope::confined(Point point) const {
-  const Code confine = code.model.world.wraps ? Code::Wrapped : Code::Walled;
+  const Opcode confine = code.model.world.wraps ? Opcode::Wrapped : Opcode::Walled;
   return {compute(confine, point.x, code.of_world(code.layout().world.width)),
           compute(confine, point.y, code.of_world(code.layout().world.height))};
 }
@@ -433,7 +434,7 @@ Number Scope::fitted(uint32_t slot, Number value) const {
   }
   const Number least = number(declared.min, declared.type.extended);
   const Number most = number(declared.max, declared.type.extended);
-  if (!declared.type.extended) return {compute(Code::Bounded, value.high, least.high, most.high)};
+  if (!declared.type.extended) return {compute(Opcode::Bounded, value.high, least.high, most.high)};
   if (!most.high.is(maths::infinity())) value = select(extended::is_less(most, value), most, value);
   if (!least.high.is(-maths::infinity()))
     value = select(extended::is_less(value, least), least, value);
@@ -445,7 +446,7 @@ Long Scope::fitted_world_var(uint32_t index, Long value) const {
   const Long low = widen(exact(var.min));
   const Long high = widen(exact(var.max));
   value = select(wide_less(high, value), high, value);
-  return compute_long(Code::WideStorable, select(wide_less(value, low), low, value));
+  return compute_long(Opcode::WideStorable, select(wide_less(value, low), low, value));
 }
 
 }  // namespace droves::kernels

@@ -9,13 +9,13 @@
 namespace droves::kernels {
 
 /// Another agent. A ref of 0 is nobody, all of whose values are 0.
-struct Remote {
+struct AgentRef {
   KindId kind = 0;
   Value ref;
 };
 
 /// What a sense has found, of whichever kind.
-struct Find {
+struct SenseHit {
   Value ref;
   Value part;  ///< Of the sense. It may be anything where the ref is 0.
 
@@ -23,7 +23,7 @@ struct Find {
 };
 
 /// For any part of a sense.
-Find find_of(Builder& code, uint32_t sense);
+SenseHit hit_of(Builder& code, uint32_t sense);
 
 struct Point {
   Value x;
@@ -35,9 +35,9 @@ struct Scope {
   Builder& code;
   /// Where this holds, the expression is really used, and so is checked.
   Value used = kTrue;
-  Find target = {};
-  std::vector<Remote> targets = {};  ///< The same, by the parts of its sense.
-  Remote other = {};
+  SenseHit target = {};
+  std::vector<AgentRef> targets = {};  ///< The same, by the parts of its sense.
+  AgentRef other = {};
   std::optional<Value> squared_to_other = {};  ///< Outside a scan's pair program.
   /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
   bool other_is_self = false;
@@ -89,12 +89,12 @@ struct Scope {
   /// A field that may have a low part.
   Number number_field(Field::Role role, uint32_t index, Subject subject = {}) const;
   Long id(Subject subject = {}) const;
-  Point place(Subject subject = {}) const;
-  Remote reach(Subject subject) const;
+  Point position(Subject subject = {}) const;
+  AgentRef reach(Subject subject) const;
   Value ref_of(const Linked& linked) const { return linked ? reach(*linked).ref : Value{}; }
   /// In the column that `column_of` gives for whichever kind the target is.
   Value of_target(const std::function<ColumnId(const KindLayout&)>& column_of) const;
-  Point target_place() const;
+  Point target_position() const;
   /// Calls `visit` with each var that the statement may write, and this scope where it does.
   void each_slot(const Statement& statement,
                  const std::function<void(uint32_t, const Scope&)>& visit) const;

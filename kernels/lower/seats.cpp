@@ -8,13 +8,13 @@ namespace {
 
 using Role = Field::Role;
 
-void count_held(const Model& model, Plan& plan, Stage& stage) {
-  for (const KindLayout& owners : plan.layout.kinds) {
+void count_held(const Model& model, LoweredModel& lowered, Stage& stage) {
+  for (const KindLayout& owners : lowered.layout.kinds) {
     if (owners.held != kNoColumn) stage.steps.emplace_back(Fill{owners.held, 0});
   }
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, plan, kind);
-    const Activity activity(code);
+    Builder code(model, lowered, kind);
+    const RunningAction current(code);
     const std::vector<Action>& actions = code.kind().actions;
     std::map<KindId, Value> sits_on;
     for (uint32_t i = 0; i < actions.size(); ++i) {
@@ -22,12 +22,12 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
       const std::span<const Sense> aims = target_senses(code.kind(), actions[i]);
       for (uint32_t part = 0; part < aims.size(); ++part) {
         Value& sits = sits_on[aims[part].of];
-        sits = sits | (activity.seated() & activity.runs(i) &
-                       same(activity.get(Role::TargetPart), whole(part)));
+        sits = sits | (current.seated() & current.runs(i) &
+                       same(current.get(Role::TargetPart), whole(part)));
       }
     }
     for (const auto& [owners, sits] : sits_on) {
-      code.effect(Code::Count, plan.layout.kinds[owners].held,
+      code.effect(Opcode::Count, lowered.layout.kinds[owners].held,
                   only_if(sits, code.get(code.columns().target)), whole(1));
     }
     code.finish_into(stage);
@@ -35,29 +35,29 @@ void count_held(const Model& model, Plan& plan, Stage& stage) {
 }
 
 Value lacks_seat(Builder& code, Seat when) {
-  const Activity activity(code);
+  const RunningAction current(code);
   Value takes = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (code.kind().actions[i].seat == when)
-      takes = takes | same(activity.get(Role::Action), whole(i + 1));
+      takes = takes | same(current.get(Role::Action), whole(i + 1));
   }
-  return takes & activity.running() & !activity.seated();
+  return takes & current.running() & !current.seated();
 }
 
-Bid bid_for_seat(Builder& code, Remote target, Value made) {
+Bid bid_for_seat(Builder& code, AgentRef target, Value made) {
   const KindLayout& owners = code.layout().kinds[target.kind];
   return {.made = made,
           .resource = whole(target.kind),
           .owner = target.ref,
           .amount = {1.0F},
-          .base = compute_long(Code::WholeToWide, code.follow_long(owners.held, target.ref).low),
+          .base = compute_long(Opcode::WholeToWide, code.follow_long(owners.held, target.ref).low),
           .most = {code.follow(owners.seats, target.ref)}};
 }
 
 Value next_tick(Builder& code) { return plus(code.of_world(code.layout().world.tick), whole(1)); }
 
 Value ticks_waited(Builder& code) {
-  const Value since = Activity(code).get(Role::QueuedAt);
+  const Value since = RunningAction(code).get(Role::QueuedAt);
   const Value ticks = only_if(since, minus(next_tick(code), since));
   return select(below(ticks, whole(limits::kLongestWait)), ticks, whole(limits::kLongestWait));
 }
@@ -65,38 +65,38 @@ Value ticks_waited(Builder& code) {
 }  // namespace
 
 void review_queueing(Builder& code, Value has_thought) {
-  const Activity activity(code);
+  const RunningAction current(code);
   const std::vector<Action>& actions = code.kind().actions;
-  Value waits = activity.runs_any([](const Action& action) { return action.seat != Seat::None; });
+  Value waits = current.runs_any([](const Action& action) { return action.seat != Seat::None; });
   Value stands_by = kFalse;
   for (uint32_t i = 0; i < actions.size(); ++i) {
-    if (actions[i].seat != Seat::None) stands_by = stands_by | !activity.has_aim(i);
-    if (actions[i].seat == Seat::Decision) waits = waits | activity.is_held_back(i);
+    if (actions[i].seat != Seat::None) stands_by = stands_by | !current.has_target(i);
+    if (actions[i].seat == Seat::Decision) waits = waits | current.is_held_back(i);
   }
-  stands_by = stands_by & !activity.running();
-  const Value since = activity.get(Role::QueuedAt);
-  activity.set_if(has_thought, Role::QueuedAt,
-                  select(stands_by, select(since, since, next_tick(code)), only_if(waits, since)));
+  stands_by = stands_by & !current.running();
+  const Value since = current.get(Role::QueuedAt);
+  current.set_if(has_thought, Role::QueuedAt,
+                 select(stands_by, select(since, since, next_tick(code)), only_if(waits, since)));
 }
 
 Value can_retry_seat(Builder& code) {
-  const Activity activity(code);
+  const RunningAction current(code);
   Value sees = kFalse;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (code.kind().actions[i].seat != Seat::Decision) continue;
-    sees = sees | (nonzero(activity.get(Role::Refused, i)) & !activity.is_held_back(i));
+    sees = sees | (nonzero(current.get(Role::Refused, i)) & !current.is_held_back(i));
   }
-  return sees & nonzero(activity.get(Role::QueuedAt));
+  return sees & nonzero(current.get(Role::QueuedAt));
 }
 
-Stage lower_free_seats(const Model& model, Plan& plan) {
+Stage lower_free_seats(const Model& model, LoweredModel& lowered) {
   Stage stage;
-  count_held(model, plan, stage);
+  count_held(model, lowered, stage);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     if (!model.kinds[kind].offers_seats) continue;
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     const KindLayout& own = code.columns();
-    const Value seats = compute(Code::Floor, Scope{code}.checked_bound(code.kind().seats).high);
+    const Value seats = compute(Opcode::Floor, Scope{code}.checked_bound(code.kind().seats).high);
     const Value held = to_float(code.follow_long(own.held, code.own_ref()).low);
     code.set(own.seats, seats);
     code.set(own.column(Role::Free), at_least_zero(seats - held));
@@ -105,52 +105,52 @@ Stage lower_free_seats(const Model& model, Plan& plan) {
   return stage;
 }
 
-Seating::Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, Stage& stage)
+Seating::Seating(const Model& model, LoweredModel& lowered, Seat when, const Ready& ready,
+                 Stage& stage)
     : when_(when) {
-  Contest contest(model, plan);
+  Lottery lottery(model, lowered);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     if (!takes_seats(model.kinds[kind], when)) continue;
-    if (receipts_.empty()) count_held(model, plan, stage);
-    Builder all(model, plan, kind);
+    if (results_.empty()) count_held(model, lowered, stage);
+    Builder all(model, lowered, kind);
     const ColumnId askers = all.keep(lacks_seat(all, when));
     all.finish_into(stage);
 
-    Builder code(model, plan, kind);
-    const std::vector<Scope> keys = Activity(code).running_keys();
+    Builder code(model, lowered, kind);
+    const std::vector<Scope> keys = RunningAction(code).running_keys();
     const Value asks = code.only_where(askers) & ready(code);
     Bid bid;
     for (size_t i = 0; i < keys.size(); ++i) {
       if (code.kind().actions[i].seat != when) continue;
-      for (const Remote& target : keys[i].targets) {
+      for (const AgentRef& target : keys[i].targets) {
         bid.merge(bid_for_seat(code, target, asks & nonzero(target.ref)));
       }
     }
-    receipts_[kind] = contest.enter(code, "[seat]", bid, ticks_waited(code));
+    results_[kind] = lottery.enter(code, "[seat]", bid, ticks_waited(code));
     code.finish_into(stage);
   }
-  contest.hold(stage);
+  lottery.hold(stage);
 }
 
 Value Seating::settle(Builder& code) const {
-  const Activity activity(code);
-  const Receipt& receipt = receipts_.at(code.owner.value());
-  const std::vector<Scope> winners = activity.running_keys(receipt.won(code));
+  const RunningAction current(code);
+  const BidResult& result = results_.at(code.owner.value());
+  const std::vector<Scope> winners = current.running_keys(result.won(code));
   for (uint32_t i = 0; i < winners.size(); ++i) {
     const Action& action = code.kind().actions[i];
     if (action.seat != when_) continue;
-    activity.fix_target(winners[i]);
+    current.fix_target(winners[i]);
     // If it claims as well, only winning that makes up for a refusal.
     if (when_ == Seat::Decision)
-      activity.note_refusal(i, action.claim.empty() ? receipt.won(code) : kFalse,
-                            receipt.lost(code));
+      current.note_refusal(i, action.claim.empty() ? result.won(code) : kFalse, result.lost(code));
   }
-  const Value since = activity.get(Role::QueuedAt);
-  activity.set_if(receipt.lost(code), Role::QueuedAt, select(since, since, next_tick(code)));
-  activity.set_if(receipt.won(code), Role::QueuedAt, {});
-  activity.set_if(receipt.won(code), Role::Seated, whole(1));
-  record(code, receipt.lost(code), ActionCounter::NoSeat);
-  activity.reset(receipt.lost(code), status_word(Status::Idle));
-  return receipt.lost(code);
+  const Value since = current.get(Role::QueuedAt);
+  current.set_if(result.lost(code), Role::QueuedAt, select(since, since, next_tick(code)));
+  current.set_if(result.won(code), Role::QueuedAt, {});
+  current.set_if(result.won(code), Role::Seated, whole(1));
+  record(code, result.lost(code), ActionCounter::NoSeat);
+  current.reset(result.lost(code), status_word(Status::Idle));
+  return result.lost(code);
 }
 
 }  // namespace droves::kernels

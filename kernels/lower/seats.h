@@ -9,7 +9,7 @@
 namespace droves::kernels {
 
 /// Works out each owner's seats, and how many are free.
-Stage lower_free_seats(const Model& model, Plan& plan);
+Stage lower_free_seats(const Model& model, LoweredModel& lowered);
 
 /// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
 /// idle for lack of anywhere to sit is to wait for one too.
@@ -24,14 +24,14 @@ class Seating {
   using Ready = std::function<Value(Builder&)>;
 
   /// Adds the lottery to the stage.
-  Seating(const Model& model, Plan& plan, Seat when, const Ready& ready, Stage& stage);
+  Seating(const Model& model, LoweredModel& lowered, Seat when, const Ready& ready, Stage& stage);
 
   /// In a later program: seats the winners, ends the losers' actions, and returns where they lost.
   Value settle(Builder& code) const;
 
  private:
   Seat when_;
-  std::map<KindId, Receipt> receipts_;
+  std::map<KindId, BidResult> results_;
 };
 
 }  // namespace droves::kernels

@@ -29,39 +29,39 @@ ColumnId column_for(Builder& code, Value value) {
   return source ? *source : code.keep(value);
 }
 
-/// Returns its place in `Plan::shortlists`.
-uint32_t add_shortlist(const Model& model, Plan& plan, KindId kind, ColumnId keys) {
-  Layout& layout = plan.layout;
+/// Returns its place in `LoweredModel::shortlists`.
+uint32_t add_shortlist(const Model& model, LoweredModel& lowered, KindId kind, ColumnId keys) {
+  Layout& layout = lowered.layout;
   const KindLayout& own = layout.kinds[kind];
   // A host uses each list before it draws up the next, so it can borrow the sort's columns.
-  const bool borrows = !layout.shape.on_device;
+  const bool borrows = !layout.options.on_gpu;
   const ColumnId before = borrows ? own.cell : layout.add(own.agents);
   Shortlist list{borrows ? own.order : layout.add(own.agents), layout.add(own.cells), {}, {}};
   const auto counted = [](Value key) { return only_if(equal(key, key), whole(1)); };
 
-  Builder probe(model, plan, kind);
+  Builder probe(model, lowered, kind);
   const Value probed = plus(probed_row(probe, probe.status(own.size)), whole(1));
   probe.set(list.rows, counted(probe.follow(keys, probed)));
   probe.finish_into(list.probe, {own.agents, Domain::Part::Probes});
 
-  Builder mark(model, plan, kind);
+  Builder mark(model, lowered, kind);
   mark.set(before, counted(mark.get(keys)));
   mark.finish_into(list.listing);
   list.listing.steps.emplace_back(PrefixSum{{own.agents}, before, before});
 
-  Builder rows(model, plan, kind);
+  Builder rows(model, lowered, kind);
   rows.scatter(list.rows, only_if(counted(rows.get(keys)), plus(rows.get(before), whole(1))),
                minus(rows.own_ref(), whole(1)));
   rows.finish_into(list.listing);
 
   // A cell's first row is the ref of the last row before the cell.
-  Builder starts(model, plan, kind);
+  Builder starts(model, lowered, kind);
   const Value last = starts.get(own.starts);
   starts.set(list.starts,
              only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, last)))));
   starts.finish_into(list.listing, {own.cells});
-  plan.shortlists.push_back(std::move(list));
-  return static_cast<uint32_t>(plan.shortlists.size() - 1);
+  lowered.shortlists.push_back(std::move(list));
+  return static_cast<uint32_t>(lowered.shortlists.size() - 1);
 }
 
 /// The exact sums of one kind's senses.
@@ -79,7 +79,7 @@ class SenseLowering {
 
   Scan lower() {
     looks_ = observer_.holds(sense_.when);
-    for (const ExprId term : exprs_.terms(sense_.where)) sort_out(term);
+    for (const ExprId term : exprs_.terms(sense_.where)) classify_term(term);
 
     Scan scan{observer_.code.owner.value(), sense_.of, {columns()}, {}};
     const bool sums = std::ranges::count(observer_.code.kind().sums, index_, &SenseSum::sense) != 0;
@@ -93,7 +93,7 @@ class SenseLowering {
   bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
   bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & uses::kSelf) == 0; }
 
-  void sort_out(ExprId term) {
+  void classify_term(ExprId term) {
     if (reads_only_observer(term)) {
       looks_ = looks_ & observer_.holds(term);
     } else if (reads_only_candidate(term)) {
@@ -116,7 +116,7 @@ class SenseLowering {
     if (!reads_only_observer(own) || !reads_only_candidate(others)) return false;
 
     const auto turned = [&](Value value) { return less == own_first ? value : -value; };
-    const bool is_exact = observer_.code.plan.precision.reads_low_parts(
+    const bool is_exact = observer_.code.lowered.precision.reads_low_parts(
         id, {observer_.code.owner.value(), sense_.of});
     const bool is_strict = !is_exact && (term.op == Op::Less || term.op == Op::Greater);
     const Value floor = turned(observer_.number(own, is_exact).high);
@@ -131,29 +131,29 @@ class SenseLowering {
     const Value within = observer_.checked_bound(sense_.within).high;
     const Value reach = select(looks_, within, -1.0F);
     // With nothing to compare, any column of numbers will do for the key.
-    const Value key = select(eligible_, key_.value_or(candidate_.place().x), maths::nan());
+    const Value key = select(eligible_, key_.value_or(candidate_.position().x), maths::nan());
     SenseColumns columns{
         .within = column_for(code, within),
         .reach = column_for(code, reach),
         .has_one_reach = reach.is_literal() || reach.graph->nodes()[reach.word].uniform,
         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
         .key = column_for(candidate_.code, key),
-        .find = own.hits[index_],
+        .hit = own.hits[index_],
         .count = own.column(Field::Role::SenseCount, index_),
         .cost = own.costs[index_]};
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
-      code.set(columns.find.ref, {});
-      code.set(columns.find.distance,
-               select(compute(Code::NotFinite, within), span_of(code), within));
+      code.set(columns.hit.ref, {});
+      code.set(columns.hit.distance,
+               select(compute(Opcode::NotFinite, within), span_of(code), within));
     }
     if (!eligible_.is(kTrue))
-      columns.shortlist = add_shortlist(code.model, code.plan, sense_.of, columns.key);
+      columns.shortlist = add_shortlist(code.model, code.lowered, sense_.of, columns.key);
     return columns;
   }
 
   Program pair_program() {
-    Builder code(observer_.code.model, observer_.code.plan, observer_.code.owner);
+    Builder code(observer_.code.model, observer_.code.lowered, observer_.code.owner);
     code.reach_agent_by(code.input(kObserverRef));
     Scope pair{.code = code, .other = {sense_.of, code.input(kCandidateRef)}};
     pair.elsewhere = [&](ExprId id, bool with_low_part) -> std::optional<Number> {
@@ -167,10 +167,10 @@ class SenseLowering {
     };
     Value passes = kTrue;
     for (const ExprId term : rest_) passes = passes & pair.holds(term);
-    code.effect(Code::Output, kPasses, passes);
+    code.effect(Opcode::Output, kPasses, passes);
     const Number score = sense_.best ? pair.where(passes).checked_exact(*sense_.best) : Number{};
-    code.effect(Code::Output, kScore, score.high);
-    code.effect(Code::Output, kScoreLow, score.low);
+    code.effect(Opcode::Output, kScore, score.high);
+    code.effect(Opcode::Output, kScoreLow, score.low);
     for (size_t i = 0; i < totals_.size(); ++i) {
       const SenseSum& sum = code.kind().sums[i];
       if (sum.sense != index_) continue;
@@ -194,13 +194,14 @@ class SenseLowering {
   std::vector<ExprId> rest_;
 };
 
-void take_link(Builder& code, uint32_t sense, Subject link) {
+void lower_link_sense(Builder& code, uint32_t sense, Subject link) {
   const Scope agent{code};
   const Value ref = agent.reach(link).ref;
-  const FindLayout& find = code.columns().hits[sense];
-  code.set(find.ref, ref);
-  code.set(find.distance, select(ref, root(squared(agent.offset(agent.place(), agent.place(link)))),
-                                 span_of(code)));
+  const HitLayout& hit = code.columns().hits[sense];
+  code.set(hit.ref, ref);
+  code.set(hit.distance,
+           select(ref, root(squared(agent.offset(agent.position(), agent.position(link)))),
+                  span_of(code)));
 }
 
 /// What is left to do once the scans are over.
@@ -217,22 +218,22 @@ void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
   if (!kind.nav) return;
   for (const Action& action : kind.actions) {
     if (action.move != Move::To) continue;
-    take_footing(preparations[id], *kind.nav, false);
+    store_nav_columns(preparations[id], *kind.nav, false);
     for (const Sense& aim : target_senses(kind, action))
-      take_footing(preparations[aim.of], *kind.nav, true);
+      store_nav_columns(preparations[aim.of], *kind.nav, true);
   }
 }
 
-void mind_walls(std::deque<Builder>& preparations, Scan& scan) {
+void filter_by_region(std::deque<Builder>& preparations, Scan& scan) {
   const std::optional<uint32_t>& nav = preparations[scan.observers].kind().nav;
   if (!nav) return;
-  scan.own_regions = take_footing(preparations[scan.observers], *nav, false).region;
-  scan.their_regions = take_footing(preparations[scan.candidates], *nav, false).region;
+  scan.own_regions = store_nav_columns(preparations[scan.observers], *nav, false).region;
+  scan.their_regions = store_nav_columns(preparations[scan.candidates], *nav, false).region;
 }
 
-void add_scan(std::vector<Scan>& scans, Scan scan, const Shape& shape) {
+void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& options) {
   const auto plain = [&](const Scan& each) {
-    return !each.pairs && !each.exhaustive && !(shape.on_device && each.senses.front().shortlist);
+    return !each.pairs && !each.exhaustive && !(options.on_gpu && each.senses.front().shortlist);
   };
   const auto shared = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
     return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
@@ -247,21 +248,21 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const Shape& shape) {
 
 }  // namespace
 
-Stage lower_sense(const Model& model, Plan& plan) {
-  const Shape& shape = plan.layout.shape;
+Stage lower_sense(const Model& model, LoweredModel& lowered) {
+  const LoweringOptions& options = lowered.layout.options;
   // On a device, what only the observer reads has a program of its own, which can then run in the
   // same thread as its scans.
   std::deque<Builder> preparations;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-    preparations.emplace_back(model, plan, kind);
+    preparations.emplace_back(model, lowered, kind);
   std::deque<Builder> observers;
-  Stage stage = lower_free_seats(model, plan);
+  Stage stage = lower_free_seats(model, lowered);
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     prepare_for_goals(preparations, kind);
     Builder& observer =
-        shape.on_device ? observers.emplace_back(model, plan, kind) : preparations[kind];
+        options.on_gpu ? observers.emplace_back(model, lowered, kind) : preparations[kind];
     Totals totals(observer.kind().sums.size());
     for (ColumnId& total : totals) {
       total = observer.add_column(kSumWords);
@@ -270,21 +271,21 @@ Stage lower_sense(const Model& model, Plan& plan) {
     const std::vector<Sense>& senses = observer.kind().senses;
     for (uint32_t i = 0; i < senses.size(); ++i) {
       if (const std::optional<Subject>& link = senses[i].link) {
-        take_link(observer, i, *link);
+        lower_link_sense(observer, i, *link);
         continue;
       }
       Scan scan = SenseLowering(observer, preparations[senses[i].of], i, totals).lower();
-      mind_walls(preparations, scan);
-      add_scan(scans, std::move(scan), shape);
-      plan.commits[kind].spatial = plan.commits[senses[i].of].spatial = true;
+      filter_by_region(preparations, scan);
+      add_scan(scans, std::move(scan), options);
+      lowered.commits[kind].spatial = lowered.commits[senses[i].of].spatial = true;
     }
-    Builder code(model, plan, kind);
+    Builder code(model, lowered, kind);
     conclude(code, totals);
     code.finish_into(conclusions);
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);
-  if (shape.on_device) {
-    for (const Shortlist& list : plan.shortlists) stage.append(list.listing);
+  if (options.on_gpu) {
+    for (const Shortlist& list : lowered.shortlists) stage.append(list.listing);
     for (Builder& observer : observers) observer.finish_into(stage);
   }
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());

@@ -31,10 +31,10 @@ Value aims_at(Builder& code, KindId moved) {
 /// The parts of one kind's sort.
 class SortLowering {
  public:
-  SortLowering(const Model& model, Plan& plan, KindId kind)
-      : model_(model), plan_(plan), kind_(kind), own_(plan.layout.kinds[kind]) {}
+  SortLowering(const Model& model, LoweredModel& lowered, KindId kind)
+      : model_(model), lowered_(lowered), kind_(kind), own_(lowered.layout.kinds[kind]) {}
 
-  Stage on_host() {
+  Stage on_cpu() {
     Stage stage;
     for (const bool even : {true, false}) {
       if (even || is_probed())
@@ -43,11 +43,11 @@ class SortLowering {
     stage.steps.emplace_back(Reordering{kind_});
     ColumnId new_refs = kNoColumn;
     const Stage holders = follow_refs([&](Builder& code, Value ref) {
-      if (new_refs == kNoColumn) new_refs = plan_.layout.add(own_.agents);
+      if (new_refs == kNoColumn) new_refs = lowered_.layout.add(own_.agents);
       return code.follow(new_refs, ref);
     });
     if (new_refs != kNoColumn) stage.steps.emplace_back(Fill{new_refs, 0});
-    stage.append(take_stock());
+    stage.append(update_row_counts());
     stage.steps.emplace_back(Fill{own_.column(Role::Dead), 0});
     if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
     if (new_refs == kNoColumn) return stage;
@@ -63,9 +63,9 @@ class SortLowering {
   Stage bin() {
     Stage stage;
     Builder code = on_agents();
-    const Value cell = plus(cell_on_device(code, Scope{code}.place()), whole(1));
+    const Value cell = plus(cell_on_gpu(code, Scope{code}.position()), whole(1));
     const Value dead = Scope{code}.field(Role::Dead);
-    code.set(own_.order, code.update(Code::Reserve, own_.tally, select(dead, {}, cell)));
+    code.set(own_.order, code.update(Opcode::Reserve, own_.tally, select(dead, {}, cell)));
     code.finish_into(stage, {own_.agents}, kind_);
     stage.steps.emplace_back(PrefixSum{{own_.cells}, own_.tally, own_.starts});
     return stage;
@@ -82,7 +82,7 @@ class SortLowering {
     Stage stage;
     Builder code = on_agents();
     const Value place = code.get(own_.order);
-    const Value to = new_ref(code, Scope{code}.place(), place);
+    const Value to = new_ref(code, Scope{code}.position(), place);
     for (size_t i = 0; i < own_.lasting.size(); ++i)
       code.scatter(own_.spares[i], to, code.get(own_.lasting[i]));
     code.scatter(own_.column(Role::Dead), only_if(same(place, {}), code.own_ref()), Value{});
@@ -91,30 +91,30 @@ class SortLowering {
     stage.steps.emplace_back(Fill{own_.tally, 0});
     for (size_t i = 0; i < own_.lasting.size(); ++i)
       stage.steps.emplace_back(Swap{own_.lasting[i], own_.spares[i]});
-    stage.append(take_stock());
+    stage.append(update_row_counts());
     return stage;
   }
 
  private:
-  Builder on_agents() const { return {model_, plan_, kind_}; }
+  Builder on_agents() const { return {model_, lowered_, kind_}; }
 
   /// Must agree with `Axis` in scan.h.
   Value cell_at(Builder& code, Point point, Value is_even) const {
-    const WorldLayout& world = plan_.layout.world;
-    const auto along = [&](Value place, ColumnId side, ColumnId edges, Value cells) {
+    const WorldLayout& world = lowered_.layout.world;
+    const auto along = [&](Value coordinate, ColumnId side, ColumnId edges, Value cells) {
       const Value evenly =
-          compute(Code::CellAt, place * (to_float(cells) / code.of_world(side)), cells);
-      return select(
-          is_even, evenly,
-          code.search(edges, select(is_even, {}, minus(cells, whole(1))), at_least_zero(place)));
+          compute(Opcode::CellAt, coordinate * (to_float(cells) / code.of_world(side)), cells);
+      return select(is_even, evenly,
+                    code.search(edges, select(is_even, {}, minus(cells, whole(1))),
+                                at_least_zero(coordinate)));
     };
-    const Value lines = code.argument(kLines);
+    const Value strips = code.argument(kStrips);
     const Value columns = code.argument(kColumns);
     const Value world_number = minus(code.world_ref(), whole(1));
-    if (!plan_.commits[kind_].spatial) return world_number;
-    const Value line = along(point.y, world.height, own_.edges[kY], lines);
+    if (!lowered_.commits[kind_].spatial) return world_number;
+    const Value strip = along(point.y, world.height, own_.edges[kY], strips);
     const Value column = along(point.x, world.width, own_.edges[kX], columns);
-    return plus(times(plus(times(world_number, lines), line), columns), column);
+    return plus(times(plus(times(world_number, strips), strip), columns), column);
   }
 
   /// The dead get a cell past any real one.
@@ -122,19 +122,19 @@ class SortLowering {
     Stage stage;
     Builder code = on_agents();
     code.set(own_.cell, select(Scope{code}.field(Role::Dead), whole(0xffffffffU),
-                               cell_at(code, Scope{code}.place(), even ? kTrue : kFalse)));
+                               cell_at(code, Scope{code}.position(), even ? kTrue : kFalse)));
     code.finish_into(stage, {own_.agents}, kind_);
     return stage;
   }
 
   /// A device works a cell out each time that it needs it, which costs less than storing it.
-  Value cell_on_device(Builder& code, Point point) const {
+  Value cell_on_gpu(Builder& code, Point point) const {
     return cell_at(code, point, is_probed() ? code.argument(kIsEven) : kTrue);
   }
 
   /// 0 for the dead, who have no place in their cell.
   Value new_ref(Builder& code, Point point, Value place) const {
-    const Value cell = plus(cell_on_device(code, point), whole(1));
+    const Value cell = plus(cell_on_gpu(code, point), whole(1));
     return plus(code.follow(own_.starts, only_if(place, cell)), place);
   }
 
@@ -143,7 +143,7 @@ class SortLowering {
   Stage follow_refs(NewRef new_ref_of) const {
     Stage stage;
     for (KindId holder = 0; holder < model_.kinds.size(); ++holder) {
-      Builder code(model_, plan_, holder);
+      Builder code(model_, lowered_, holder);
       const auto follow = [&](Value when, ColumnId column) {
         if (!when.is_zero())
           code.set_if(when, column, new_ref_of(code, only_if(when, code.get(column))));
@@ -160,29 +160,31 @@ class SortLowering {
   }
 
   /// The worlds of a batch share one grid, and each would need its own edges.
-  bool is_probed() const { return plan_.commits[kind_].spatial && !plan_.layout.shape.many_worlds; }
+  bool is_probed() const {
+    return lowered_.commits[kind_].spatial && !lowered_.layout.options.many_worlds;
+  }
 
   Value rows_left(Builder& code) const {
     return code.follow(own_.starts, plus(code.argument(kCellsOfAllWorlds), whole(1)));
   }
 
   /// All that follows from `starts`.
-  Stage take_stock() const {
+  Stage update_row_counts() const {
     Stage stage;
-    Builder world(model_, plan_, std::nullopt);
+    Builder world(model_, lowered_, std::nullopt);
     const Value next_cell =
-        times(world.own_ref(), times(world.argument(kLines), world.argument(kColumns)));
+        times(world.own_ref(), times(world.argument(kStrips), world.argument(kColumns)));
     world.set(own_.end_row, world.follow(own_.starts, plus(next_cell, whole(1))));
     world.finish_into(stage, {kWorldTable}, kind_);
 
-    Builder status(model_, plan_, std::nullopt);
-    status.effect(Code::StoreLong, own_.next_size, rows_left(status));
+    Builder status(model_, lowered_, std::nullopt);
+    status.effect(Opcode::StoreLong, own_.next_size, rows_left(status));
     status.set(own_.settled, rows_left(status));
     status.finish_into(stage, {kStatusTable}, kind_);
     stage.steps.emplace_back(Swap{own_.size, own_.next_size});
 
     if (is_probed()) stage.append(probe(), {If::Probing, kind_});
-    if (model_.kinds[kind_].grid) index_cells(model_, plan_, kind_, stage);
+    if (model_.kinds[kind_].grid) index_cells(model_, lowered_, kind_, stage);
     return stage;
   }
 
@@ -191,7 +193,7 @@ class SortLowering {
     const Value cell = code.search(own_.starts, code.argument(kCellsOfAllWorlds),
                                    probed_row(code, rows_left(code)));
     code.effect(
-        Code::Count, own_.crowding, whole(1),
+        Opcode::Count, own_.crowding, whole(1),
         minus(code.follow(own_.starts, plus(cell, whole(1))), code.follow(own_.starts, cell)));
     Stage stage;
     code.finish_into(stage, {own_.agents, Domain::Part::Probes}, kind_);
@@ -199,7 +201,7 @@ class SortLowering {
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   KindId kind_;
   const KindLayout& own_;
 };
@@ -212,17 +214,17 @@ Value probed_row(Builder& code, Value rows) {
   return plus(times(minus(code.own_ref(), whole(1)), spacing), spacing >> 1);
 }
 
-Stage lower_sorting(const Model& model, Plan& plan) {
+Stage lower_sorting(const Model& model, LoweredModel& lowered) {
   Stage stage;
   const auto for_all_kinds = [&](Stage (SortLowering::*part)()) {
     for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-      stage.append((SortLowering(model, plan, kind).*part)(), {If::Sorting, kind});
+      stage.append((SortLowering(model, lowered, kind).*part)(), {If::Sorting, kind});
   };
-  if (plan.layout.shape.on_device) {
+  if (lowered.layout.options.on_gpu) {
     for (const auto part : {&SortLowering::bin, &SortLowering::redirect, &SortLowering::move})
       for_all_kinds(part);
   } else {
-    for_all_kinds(&SortLowering::on_host);
+    for_all_kinds(&SortLowering::on_cpu);
   }
   return stage;
 }

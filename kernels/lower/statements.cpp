@@ -24,9 +24,9 @@ void assign_world_var(const Scope& scope, const Statement& statement, uint32_t v
       widen(statement.assignment == Assignment::Subtract ? extended::negated(operand) : operand);
   if (statement.assignment != Assignment::Set) {
     const bool multiplies = statement.assignment == Assignment::Multiply;
-    value = compute_long(multiplies ? Code::WideMultiply : Code::WideAdd, old, value);
+    value = compute_long(multiplies ? Opcode::WideMultiply : Opcode::WideAdd, old, value);
   }
-  const Value is_bad = compute(Code::WideNotFinite, value.low, value.high);
+  const Value is_bad = compute(Opcode::WideNotFinite, value.low, value.high);
   scope.code.warn(scope.used & is_bad, statement.value.site, {});
   scope.code.set(columns, select(scope.used & !is_bad, scope.fitted_world_var(var, value), old));
 }
@@ -69,15 +69,15 @@ void conceive(const Scope& scope, Subject partner) {
 
 void shift_dna(const Scope& scope, const Statement& statement) {
   const size_t length = scope.code.kind().dna.start.size();
-  const Value place = compute(Code::Floor, scope.checked(statement.letter));
+  const Value at = compute(Opcode::Floor, scope.checked(statement.letter));
   const Value by = scope.checked(statement.value);
-  const Value inside = scope.used & (place < static_cast<float>(length));
+  const Value inside = scope.used & (at < static_cast<float>(length));
   for (uint32_t word = 0; word < dna::words_for(length); ++word) {
     const ColumnId column = scope.code.columns().column(Role::Dna, word);
-    const Value in_word = place - static_cast<float>(word * dna::kLettersPerWord);
+    const Value in_word = at - static_cast<float>(word * dna::kLettersPerWord);
     const Value here = (in_word >= 0.0F) & (in_word < static_cast<float>(dna::kLettersPerWord));
     scope.code.set_if(inside & here, column,
-                      compute(Code::ShiftLetter, scope.code.get(column), in_word, by));
+                      compute(Opcode::ShiftLetter, scope.code.get(column), in_word, by));
   }
 }
 
@@ -86,7 +86,7 @@ void shift_dna(const Scope& scope, const Statement& statement) {
 void mark_dead(Builder& code, KindId kind, Value ref) {
   const KindLayout& dying = code.layout().kinds[kind];
   code.count(dying.deaths,
-             only_if(code.update(Code::Mark, dying.column(Role::Dead), ref), whole(1)));
+             only_if(code.update(Opcode::Mark, dying.column(Role::Dead), ref), whole(1)));
 }
 
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending) {
@@ -95,7 +95,7 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
     case Statement::Type::Assign: assign(scope, statement); break;
     case Statement::Type::WriteAgent:
     case Statement::Type::WriteLink:
-    case Statement::Type::WriteWorld: pending.mail.post(scope, statement); break;
+    case Statement::Type::WriteWorld: pending.writes.add_statement(scope, statement); break;
     case Statement::Type::SetLink: set_link(scope, statement, pending); break;
     case Statement::Type::Die:
       record_cause(code, {code.owner.value(), only_if(scope.used, code.own_ref())},
@@ -108,12 +108,12 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
       }
       break;
     case Statement::Type::Conceive: conceive(scope, statement.whom); break;
-    case Statement::Type::Breed: pending.nurseries[code.owner.value()].ask(scope, statement); break;
-    case Statement::Type::Spawn: pending.nurseries[statement.index].ask(scope, statement); break;
+    case Statement::Type::Breed: pending.spawners[code.owner.value()].ask(scope, statement); break;
+    case Statement::Type::Spawn: pending.spawners[statement.index].ask(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
     case Statement::Type::EndDay:
       code.set_if(scope.used, code.layout().world.day_ends, kTrue);
-      code.plan.ends_days = true;
+      code.lowered.ends_days = true;
       break;
     case Statement::Type::When:
       return lower_statements(scope.where(scope.holds(statement.condition)), statement.body,
@@ -132,7 +132,7 @@ Value lower_statements(const Scope& scope, const Statements& statements, Pending
 Value is_due(const Scope& scope, const Rule& rule) {
   const WorldLayout& world = scope.code.layout().world;
   const bool daily = rule.on == Moment::Dawn || rule.on == Moment::Dusk;
-  return compute(Code::IsMultiple, scope.code.of_world(daily ? world.day : world.tick), {},
+  return compute(Opcode::IsMultiple, scope.code.of_world(daily ? world.day : world.tick), {},
                  scope.count(rule.every));
 }
 
@@ -153,18 +153,18 @@ void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
       died = died | lower_statements(rule_scope(scope.where(!died), rule), rule.body, pending);
       continue;
     }
-    const Stake& stake = pending.stakes.at(&rule);
-    const Scope winner = scope.where(stake.receipt.won(scope.code));
-    pending.claims.apply_grant(winner, rule.claim, stake, pending.mail);
+    const ClaimEntry& entry = pending.claim_entries.at(&rule);
+    const Scope winner = scope.where(entry.result.won(scope.code));
+    pending.claims.apply_grant(winner, rule.claim, entry, pending.writes);
     died = died | lower_statements(winner, rule.body, pending);
   }
   mark_dead(scope.code, scope.code.owner.value(), only_if(died, scope.code.own_ref()));
 }
 
 void Pending::settle(Stage& stage) {
-  read_as_begun(plan.layout, stage);
+  double_buffer(lowered.layout, stage);
   stage.prepend(claims.opening());
-  mail.settle(model, plan, stage);
+  writes.settle(model, lowered, stage);
   claims.pairing().settle(stage);
 }
 

@@ -10,18 +10,18 @@ namespace droves::kernels {
 
 /// Where statements leave what does not take effect at once.
 struct Pending {
-  Pending(const Model& for_model, Plan& in_plan, std::deque<Nursery>& by_kind)
-      : model(for_model), plan(in_plan), nurseries(by_kind), claims(model, plan) {}
+  Pending(const Model& for_model, LoweredModel& into, std::deque<Spawner>& by_kind)
+      : model(for_model), lowered(into), spawners(by_kind), claims(model, lowered) {}
 
   /// Makes a stage in which agents have run statements into one in which they act at once.
   void settle(Stage& stage);
 
   const Model& model;
-  Plan& plan;
-  std::deque<Nursery>& nurseries;
-  Mail mail;
+  LoweredModel& lowered;
+  std::deque<Spawner>& spawners;
+  DeferredWrites writes;
   Claims claims;
-  std::map<const Rule*, Stake> stakes;  ///< Of the rules that claim.
+  std::map<const Rule*, ClaimEntry> claim_entries;  ///< Of the rules that claim.
 };
 
 /// Returns where the agent is to die. The caller marks it, for only it knows when that is safe.

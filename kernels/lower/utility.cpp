@@ -16,7 +16,7 @@ struct Option {
 Value utility(const Scope& keys, const Action& action) {
   Value product = 1.0F;
   for (const Formula& consideration : action.considerations) {
-    product = product * compute(Code::Unit, keys.checked(consideration));
+    product = product * compute(Opcode::Unit, keys.checked(consideration));
   }
   if (keys.code.kind().brain.compensate && action.considerations.size() > 1) {
     const float make_up = 1 - 1 / static_cast<float>(action.considerations.size());
@@ -35,16 +35,16 @@ struct First {
 std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
   const Scope& thinker = agent.scope;
   Builder& code = thinker.code;
-  const Activity activity(code);
-  const Value boost = 1.0F + thinker.where(activity.running()).checked(code.kind().brain.inertia);
+  const RunningAction current(code);
+  const Value boost = 1.0F + thinker.where(current.running()).checked(code.kind().brain.inertia);
   std::vector<Option> options;
   First first;
-  First incumbent{activity.get(Role::Action), {}};  // It wins a tie.
+  First incumbent{current.get(Role::Action), {}};  // It wins a tie.
   bool one_bucket = true;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
-    const Value running = activity.runs(i);
-    const Scope keys = activity.keys(i).where(thinker.used & agent.may_choose(i));
+    const Value running = current.runs(i);
+    const Scope keys = current.keys(i).where(thinker.used & agent.may_choose(i));
     const Value plain = utility(keys, action);
     const Value score = select(running, plain * boost, plain);
     const Option& option = options.emplace_back(
@@ -107,7 +107,7 @@ Value draw_candidate(const Scope& thinker, const std::vector<Option>& options,
   for (size_t i = 0; i < options.size(); ++i) {
     passed.push_back(passed.back() + only_if(candidates[i], weighted ? options[i].score : 1.0F));
   }
-  const Value mark = compute(Code::Uniform, thinker.draw("[pick]")) * passed.back();
+  const Value mark = compute(Opcode::Uniform, thinker.draw("[pick]")) * passed.back();
   // The last candidate that the mark has not fallen short of.
   Value choice;
   for (uint32_t i = 0; i < options.size(); ++i) {
@@ -120,16 +120,16 @@ Value draw_candidate(const Scope& thinker, const std::vector<Option>& options,
 std::pair<Value, Value> choose(const Scope& thinker, const std::vector<Option>& options,
                                First first) {
   if (thinker.code.kind().brain.pick == Brain::Pick::Best) return {first.action, kTrue};
-  const Activity activity(thinker.code);
+  const RunningAction current(thinker.code);
   const std::vector<Value> candidates = candidates_of(thinker, options, first);
   Value still_candidate = kFalse;
   for (size_t i = 0; i < options.size(); ++i) {
     still_candidate = still_candidate | (candidates[i] & options[i].running);
   }
-  const Value current = activity.get(Role::Action);
-  const Value goes_on = still_candidate & (same(first.action, current) |
-                                           same(first.action, activity.get(Role::Leader)));
-  return {select(goes_on, current, draw_candidate(thinker, options, candidates)), !goes_on};
+  const Value current_action = current.get(Role::Action);
+  const Value goes_on = still_candidate & (same(first.action, current_action) |
+                                           same(first.action, current.get(Role::Leader)));
+  return {select(goes_on, current_action, draw_candidate(thinker, options, candidates)), !goes_on};
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ void think_by_score(const Thinker& thinker) {
   const auto [options, first] = score_options(thinker);
   const auto [choice, drawn] = choose(thinker.scope, options, first);
   thinker.start_action(thinker.scope.used, choice);
-  Activity(thinker.scope.code).set_if(thinker.scope.used & drawn, Role::Leader, first.action);
+  RunningAction(thinker.scope.code).set_if(thinker.scope.used & drawn, Role::Leader, first.action);
 }
 
 }  // namespace droves::kernels

@@ -6,25 +6,25 @@ namespace {
 using Role = Field::Role;
 using Mode = pathfinding::MoveRequest::Mode;
 
-BodyColumns places_of(const KindLayout& own) {
+BodyColumns position_columns(const KindLayout& own) {
   return {.x = own.column(Role::Slot, kX),
           .y = own.column(Role::Slot, kY),
           .starts = own.starts,
           .edges = own.edges[kX]};
 }
 
-Value word_of(Value when, Mode way) { return only_if(when, whole(static_cast<uint32_t>(way))); }
+Value word_of(Value when, Mode mode) { return only_if(when, whole(static_cast<uint32_t>(mode))); }
 
 }  // namespace
 
 void Walkers::add_body(Builder& code, Stage& stage) {
-  BodyColumns& body = bodies_[code.owner.value()] = places_of(code.columns());
+  BodyColumns& body = bodies_[code.owner.value()] = position_columns(code.columns());
   const Value radius = storable(at_least_zero(Scope{code}.checked(code.kind().radius.value())));
   body.radius = code.keep(radius);
-  body.widest = code.plan.layout.add(kWorldTable, kLongWords);
+  body.widest = code.lowered.layout.add(kWorldTable, kLongWords);
   stage.steps.emplace_back(Fill{body.widest, 0xff});
-  code.effect(Code::Lower, body.widest, code.world_ref(), ~radius);
-  code.plan.commits[code.owner.value()].spatial = true;
+  code.effect(Opcode::Lower, body.widest, code.world_ref(), ~radius);
+  code.lowered.commits[code.owner.value()].spatial = true;
 }
 
 void Walkers::add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
@@ -41,15 +41,15 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
     job.nav = layout.world.tables[*nav].first;
   job.tables = layout.ground;
 
-  job.way = code.keep(word_of(request.to, Mode::To) | word_of(request.away, Mode::Away) |
-                      word_of(request.wanders, Mode::Wander));
+  job.mode = code.keep(word_of(request.to, Mode::To) | word_of(request.away, Mode::Away) |
+                       word_of(request.wanders, Mode::Wander));
   job.speed = code.keep(request.speed);
   job.turned = code.keep(request.heading);
   job.goal_x = code.keep(request.goal.x);
   job.goal_y = code.keep(request.goal.y);
   job.reach = code.keep(request.reach);
 
-  job.own = places_of(own);
+  job.own = position_columns(own);
   job.to_x = job.own.x;
   job.to_y = job.own.y;
   job.to_low_x = job.low_x = own.column(Role::SlotLow, kX);
@@ -57,7 +57,7 @@ void Walkers::add_move_request(Builder& code, const MoveRequest& request, Column
   job.heading = heading;
   job.moved = moved;
   job.lag = own.column(Role::Lag);
-  job.memo = own.memo[0];
+  job.route_cache = own.route_cache[0];
   if (!bodies_.contains(kind)) return;
   BodyColumns& body = bodies_.at(kind);
   for (ColumnId* column : {&body.intent_x, &body.intent_y, &job.to_x, &job.to_y})

@@ -13,8 +13,8 @@ namespace {
 /// another. Conditions are kept in columns, which outlive that.
 class WorldLowering {
  public:
-  WorldLowering(const Model& model, Plan& plan, Pending& pending)
-      : model_(model), plan_(plan), pending_(pending), code_(fresh_builder()) {}
+  WorldLowering(const Model& model, LoweredModel& lowered, Pending& pending)
+      : model_(model), lowered_(lowered), pending_(pending), code_(fresh_builder()) {}
 
   void lower(ColumnId condition, const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -22,27 +22,27 @@ class WorldLowering {
         lower(narrowed(condition, statement.condition), statement.body);
         continue;
       }
-      take(statement.value.expr);
-      take(statement.which);
-      for (const Argument& argument : statement.arguments) take(argument.value.expr);
+      lower_aggregates_in(statement.value.expr);
+      lower_aggregates_in(statement.which);
+      for (const Argument& argument : statement.arguments) lower_aggregates_in(argument.value.expr);
       lower_statement(scope(condition), statement, pending_);
     }
   }
 
   void lower(ColumnId condition, const Rule& rule) {
-    take(rule.every.expr);
+    lower_aggregates_in(rule.every.expr);
     lower(narrowed(keep(condition, is_due(scope(condition), rule)), rule.when), rule.body);
   }
 
   /// Leaves a condition in the column that says which worlds are due.
   void announce(ExprId condition) {
-    take(condition);
-    code_->set(plan_.layout.world.due, scope(kNoColumn).holds(condition));
+    lower_aggregates_in(condition);
+    code_->set(lowered_.layout.world.due, scope(kNoColumn).holds(condition));
   }
 
   /// Returns a column that holds the bound, as a whole number.
   ColumnId keep_bound(ColumnId condition, const Formula& bound) {
-    take(bound.expr);
+    lower_aggregates_in(bound.expr);
     return code_->keep(scope(condition).count_bound(bound));
   }
 
@@ -53,7 +53,7 @@ class WorldLowering {
 
  private:
   std::unique_ptr<Builder> fresh_builder() const {
-    return std::make_unique<Builder>(model_, plan_, std::nullopt);
+    return std::make_unique<Builder>(model_, lowered_, std::nullopt);
   }
 
   /// No column is no condition.
@@ -61,10 +61,10 @@ class WorldLowering {
     return {*code_, condition == kNoColumn ? kTrue : holds(code_->get(condition))};
   }
 
-  void take(ExprId expr) {
+  void lower_aggregates_in(ExprId expr) {
     if (expr == kNoExpr || (model_.exprs.uses(expr) & uses::kAggregate) == 0) return;
     code_->finish_into(stage_);
-    take_aggregates(model_, plan_, expr, stage_);
+    lower_aggregates(model_, lowered_, expr, stage_);
     code_ = fresh_builder();
   }
 
@@ -76,12 +76,12 @@ class WorldLowering {
   }
 
   ColumnId narrowed(ColumnId condition, ExprId also) {
-    take(also);
+    lower_aggregates_in(also);
     return keep(condition, scope(condition).holds(also));
   }
 
   const Model& model_;
-  Plan& plan_;
+  LoweredModel& lowered_;
   Pending& pending_;
   std::unique_ptr<Builder> code_;
   Stage stage_;
@@ -100,7 +100,7 @@ Long measure(const Scope& scope, const Metric& metric) {
   const WorldLayout& world = code.layout().world;
   const Expr& expr = code.model.exprs[metric.value.expr];
   if (expr.form == Form::Aggregate) {
-    const Taken taken = read_aggregate(scope, expr.index);
+    const AggregateValue taken = read_aggregate(scope, expr.index);
     return select(taken.empty, widen(maths::nan()), taken.value);
   }
   if (expr.form == Form::WorldVar) return code.get(world.vars[expr.index]);
@@ -130,81 +130,84 @@ Stage mark_due(Builder&& code, Moment moment) {
 
 }  // namespace
 
-Stage lower_start(const Model& model, Plan& plan, const Statements& statements,
-                  std::deque<Nursery>& nurseries) {
-  Pending pending(model, plan, nurseries);
-  WorldLowering world(model, plan, pending);
+Stage lower_start(const Model& model, LoweredModel& lowered, const Statements& statements,
+                  std::deque<Spawner>& spawners) {
+  Pending pending(model, lowered, spawners);
+  WorldLowering world(model, lowered, pending);
   world.lower(kNoColumn, statements);
   return world.finish();
 }
 
-EventPlan lower_event(const Model& model, Plan& plan, const Event& event,
-                      std::deque<Nursery>& nurseries) {
-  const ColumnId due = plan.layout.world.due;
-  Pending pending(model, plan, nurseries);
-  WorldLowering test(model, plan, pending);
+LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event& event,
+                         std::deque<Spawner>& spawners) {
+  const ColumnId due = lowered.layout.world.due;
+  Pending pending(model, lowered, spawners);
+  WorldLowering test(model, lowered, pending);
   test.announce(event.at);
-  WorldLowering world(model, plan, pending);
+  WorldLowering world(model, lowered, pending);
   world.lower(due, event.body);
   const ColumnId most = event.count ? world.keep_bound(due, *event.count) : kNoColumn;
-  EventPlan lowered = {test.finish(), world.finish()};
+  LoweredEvent stages = {test.finish(), world.finish()};
 
   const auto eligible = [&](Builder& code, const Event::Call& call) {
     return holds(code.of_world(due)) & Scope{code}.holds(call.where);
   };
   Stage agents;
-  Contest contest(model, plan);
-  std::vector<Receipt> receipts;
+  Lottery lottery(model, lowered);
+  std::vector<BidResult> results;
   for (const Event::Call& call :
        event.count ? std::span(event.calls) : std::span<const Event::Call>()) {
-    Builder code(model, plan, call.kind);
-    receipts.push_back(contest.enter(code, "[event]" + event.name,
-                                     {.made = eligible(code, call),
-                                      .owner = code.world_ref(),
-                                      .amount = {1.0F},
-                                      .most = whole_number(code.of_world(most))}));
+    Builder code(model, lowered, call.kind);
+    results.push_back(lottery.enter(code, "[event]" + event.name,
+                                    {.made = eligible(code, call),
+                                     .owner = code.world_ref(),
+                                     .amount = {1.0F},
+                                     .most = whole_number(code.of_world(most))}));
     code.finish_into(agents);
   }
-  contest.hold(agents);
+  lottery.hold(agents);
   for (size_t i = 0; i < event.calls.size(); ++i) {
-    Builder code(model, plan, event.calls[i].kind);
-    run_call({code, event.count ? receipts[i].won(code) : eligible(code, event.calls[i])},
+    Builder code(model, lowered, event.calls[i].kind);
+    run_call({code, event.count ? results[i].won(code) : eligible(code, event.calls[i])},
              event.calls[i], pending);
     code.finish_into(agents);
   }
   pending.settle(agents);
-  lowered.fire.append(agents);
-  return lowered;
+  stages.fire.append(agents);
+  return stages;
 }
 
-Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nursery>& nurseries) {
+Stage lower_moment(const Model& model, LoweredModel& lowered, Moment moment,
+                   std::deque<Spawner>& spawners) {
   // A lone world skips the whole stage when it is not due.
   const bool masked =
-      (moment == Moment::Dawn || moment == Moment::Dusk) && plan.layout.shape.many_worlds;
-  const ColumnId due = masked ? plan.layout.world.due : kNoColumn;
-  Pending pending(model, plan, nurseries);
-  WorldLowering world(model, plan, pending);
+      (moment == Moment::Dawn || moment == Moment::Dusk) && lowered.layout.options.many_worlds;
+  const ColumnId due = masked ? lowered.layout.world.due : kNoColumn;
+  Pending pending(model, lowered, spawners);
+  WorldLowering world(model, lowered, pending);
   for (const Rule& rule : model.world.rules) {
     if (rule.on == moment) world.lower(due, rule);
   }
   Stage stage = world.finish();
-  if (masked) stage.prepend(mark_due({model, plan, std::nullopt}, moment));
+  if (masked) stage.prepend(mark_due({model, lowered, std::nullopt}, moment));
 
   Stage agents;
   const auto each_kind = [&](auto lower) {
     for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-      Builder code(model, plan, kind);
+      Builder code(model, lowered, kind);
       if (moment == Moment::Death) code.only_where(code.columns().column(Field::Role::Dead));
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
       code.finish_into(agents);
     }
   };
-  const auto is_dead = [](Builder& code, Remote agent) { return same(if_living(code, agent), {}); };
+  const auto is_dead = [](Builder& code, AgentRef agent) {
+    return same(if_living(code, agent), {});
+  };
   each_kind([&](const Scope& scope) {
     for (const Rule& rule : scope.code.kind().rules) {
       if (rule.on != moment || rule.claim.empty()) continue;
       const Attempt attempt = {rule_scope(scope, rule), &rule.claim};
-      pending.stakes[&rule] = pending.claims.enter(scope.code, {&attempt, 1}, is_dead);
+      pending.claim_entries[&rule] = pending.claims.enter(scope.code, {&attempt, 1}, is_dead);
     }
   });
   pending.claims.hold(agents);
@@ -214,21 +217,22 @@ Stage lower_moment(const Model& model, Plan& plan, Moment moment, std::deque<Nur
   return stage;
 }
 
-Stage lower_metrics(const Model& model, Plan& plan) {
+Stage lower_metrics(const Model& model, LoweredModel& lowered) {
   Stage stage;
-  Builder code(model, plan, std::nullopt);
-  const Value due = plan.layout.shape.many_worlds ? holds(code.get(plan.layout.world.due)) : kTrue;
+  Builder code(model, lowered, std::nullopt);
+  const Value due =
+      lowered.layout.options.many_worlds ? holds(code.get(lowered.layout.world.due)) : kTrue;
   for (size_t i = 0; i < model.metrics.size(); ++i) {
-    take_aggregates(model, plan, model.metrics[i].value.expr, stage);
-    code.set(plan.layout.world.metrics[i], measure({code, due}, model.metrics[i]));
+    lower_aggregates(model, lowered, model.metrics[i].value.expr, stage);
+    code.set(lowered.layout.world.metrics[i], measure({code, due}, model.metrics[i]));
   }
   code.finish_into(stage);
   return stage;
 }
 
-Stage lower_clocks(const Model& model, Plan& plan) {
-  Builder code(model, plan, std::nullopt);
-  const WorldLayout& world = plan.layout.world;
+Stage lower_clocks(const Model& model, LoweredModel& lowered) {
+  Builder code(model, lowered, std::nullopt);
+  const WorldLayout& world = lowered.layout.world;
   const Value is_last = is_last_tick(code);
   code.set(world.tick, plus(code.get(world.tick), whole(1)));
   code.set(world.day, plus(code.get(world.day), only_if(is_last, whole(1))));

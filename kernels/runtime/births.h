@@ -14,9 +14,9 @@ struct Census {
 };
 
 /// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
-void enter_in_ledgers(Machine& machine, KindId kind, const Census& census);
+void apply_census(EngineState& state, KindId kind, const Census& census);
 /// Makes the tables of requests, reports and bids large enough for whatever the next phases can
 /// add.
-void make_room_for_requests(Machine& machine);
+void make_room_for_requests(EngineState& state);
 
 }  // namespace droves::kernels

@@ -6,10 +6,10 @@
 namespace droves::kernels {
 
 /// It ends with `tallies`: one of the plan's two.
-void commit(Machine& machine, const Stage& tallies);
+void commit(EngineState& state, const Stage& tallies);
 /// The part of a commit that comes after the census. It waits for the target once.
-void follow_census(Machine& machine, const Stage& tallies);
+void follow_census(EngineState& state, const Stage& tallies);
 /// Only removes the dead and puts the kinds in order.
-void sort_unsorted(Machine& machine);
+void sort_unsorted(EngineState& state);
 
 }  // namespace droves::kernels

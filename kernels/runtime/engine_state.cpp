@@ -16,25 +16,25 @@ uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
   return count * (kind.lasting.size() * sizeof(uint32_t) + 4 * sizeof(uint64_t));
 }
 
-Shape completed(Shape shape, size_t worlds, Target& target) {
-  shape.many_worlds = worlds > 1;
-  shape.on_device = target.as_device() != nullptr;
-  return shape;
+LoweringOptions completed(LoweringOptions options, size_t worlds, Device& device) {
+  options.many_worlds = worlds > 1;
+  options.on_gpu = device.as_gpu() != nullptr;
+  return options;
 }
 
 }  // namespace
 
-Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
-                 std::vector<Setup> of_worlds, Shape shape, uint64_t budget)
+EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
+                         std::vector<Setup> of_worlds, LoweringOptions options, uint64_t budget)
     : model(for_model),
-      target(std::move(on_target)),
+      device(std::move(on_device)),
       setups(std::move(of_worlds)),
       clocks(setups.size()),
       memory_budget(budget),
-      plan(model, completed(std::move(shape), setups.size(), *target)),
-      storage(plan.layout, *target),
-      herds(model.kinds.size()),
-      spent(model.events.size()),
+      lowered(model, completed(std::move(options), setups.size(), *device)),
+      storage(lowered.layout, *device),
+      kinds(model.kinds.size()),
+      events_done(model.events.size()),
       days_end(setups.size()) {
   if (setups.empty() || setups.size() > limits::kWorlds) {
     throw InputError({},
@@ -43,19 +43,19 @@ Machine::Machine(const Model& for_model, std::unique_ptr<Target> on_target,
   storage.set_capacity(kStatusTable, 1, 0);
   storage.set_capacity(kWorldTable, worlds(), 0);
   storage.adopt_new_columns();
-  for (const ColumnId counter : plan.layout.counters)
-    storage.fill(counter, {0, storage.capacity(plan.layout.columns[counter].table)});
-  storage.fill(plan.layout.world.warnings, all_worlds(), 0xff);
-  for (Herd& herd : herds) {
-    herd.ledgers.resize(worlds());
-    herd.note_edit();
+  for (const ColumnId counter : lowered.layout.counters)
+    storage.fill(counter, {0, storage.capacity(lowered.layout.columns[counter].table)});
+  storage.fill(lowered.layout.world.warnings, all_worlds(), 0xff);
+  for (KindTable& kind_table : kinds) {
+    kind_table.counters.resize(worlds());
+    kind_table.note_edit();
   }
   upload_setups();
   upload_tables();
 }
 
-void Machine::upload_setups() {
-  const WorldLayout& columns = plan.layout.world;
+void EngineState::upload_setups() {
+  const WorldLayout& columns = lowered.layout.world;
   upload_by_world(columns.spread_seed,
                   [&](uint32_t w) { return draws::spread_seed(setups[w].seed); });
   upload_by_world(columns.width, [&](uint32_t w) { return to_bits(setups[w].width); });
@@ -70,7 +70,7 @@ void Machine::upload_setups() {
   }
 }
 
-void Machine::upload_tables() {
+void EngineState::upload_tables() {
   if (model.tables.empty()) return;
   std::map<const Table*, uint32_t> firsts;
   uint64_t words = 0;
@@ -80,42 +80,43 @@ void Machine::upload_tables() {
     }
   }
   // The host keeps its own copy, and SIMD code takes a ref as signed.
-  const std::optional<uint64_t> own_memory = target->own_memory();
+  const std::optional<uint64_t> own_memory = device->own_memory();
   const uint64_t bytes = words * sizeof(uint32_t);
   if (words >= 1U << 31U ||
       (own_memory ? bytes > std::min(*own_memory, memory_budget) : 2 * bytes > memory_budget))
     throw OutOfMemory("not enough memory for the terrain, whose tables take " +
                       std::to_string(bytes / 1'000'000) + " MB");
   storage.set_capacity(kGroundTable, low_word(words), 0);
-  for (const auto& [table, first] : firsts) storage.upload(plan.layout.ground, first, *table);
+  for (const auto& [table, first] : firsts) storage.upload(lowered.layout.ground, first, *table);
   for (size_t i = 0; i < model.tables.size(); ++i) {
-    const TableLayout& columns = plan.layout.world.tables[i];
+    const TableLayout& columns = lowered.layout.world.tables[i];
     const auto table = [&](uint32_t w) { return setups[w].ground->tables[i].get(); };
     upload_by_world(columns.first, [&](uint32_t w) { return firsts.at(table(w)) + 1; });
     upload_by_world(columns.size, [&](uint32_t w) { return low_word(table(w)->size()); });
   }
 }
 
-void Machine::upload_clocks() {
-  const WorldLayout& columns = plan.layout.world;
+void EngineState::upload_clocks() {
+  const WorldLayout& columns = lowered.layout.world;
   upload_by_world(columns.tick, [&](uint32_t w) { return clocks[w].tick; });
   upload_by_world(columns.day, [&](uint32_t w) { return clocks[w].day; });
   upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
 }
 
-void Machine::upload_ledgers(KindId kind) {
-  const KindLayout& own = plan.layout.kinds[kind];
-  const Herd& herd = herds[kind];
-  upload_by_world(own.next_id, [&](uint32_t w) { return herd.ledgers[w].next_id; });
-  upload_by_world(own.next_rank, [&](uint32_t w) { return herd.ledgers[w].next_rank; });
-  upload_by_world(own.end_row, [&](uint32_t w) { return herd.ledgers[w].end_row; });
-  for (const ColumnId count : {own.size, own.settled}) storage.upload(count, 0, {&herd.rows, 1});
+void EngineState::upload_counters(KindId kind) {
+  const KindLayout& own = lowered.layout.kinds[kind];
+  const KindTable& kind_table = kinds[kind];
+  upload_by_world(own.next_id, [&](uint32_t w) { return kind_table.counters[w].next_id; });
+  upload_by_world(own.next_rank, [&](uint32_t w) { return kind_table.counters[w].next_rank; });
+  upload_by_world(own.end_row, [&](uint32_t w) { return kind_table.counters[w].end_row; });
+  for (const ColumnId count : {own.size, own.settled})
+    storage.upload(count, 0, {&kind_table.rows, 1});
 }
 
-void Machine::upload_rosters() {
-  for (KindId kind = 0; kind < herds.size(); ++kind) {
+void EngineState::upload_rosters() {
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
     const Roster& roster = model.kinds[kind].roster;
-    const KindLayout& own = plan.layout.kinds[kind];
+    const KindLayout& own = lowered.layout.kinds[kind];
     make_room(kind, roster.rows, kRosterTable, roster.rows, storage.capacity(kRosterTable));
     for (const auto& [field, values] : roster_columns(model.kinds[kind])) {
       storage.upload(own.roster.at(own.by_role.at(field)), 0, values);
@@ -123,71 +124,72 @@ void Machine::upload_rosters() {
   }
 }
 
-Rows Machine::rows_of(KindId kind, Rows in_worlds) const {
-  const Herd& herd = herds[kind];
-  return {in_worlds.begin == 0 ? 0 : herd.ledgers[in_worlds.begin - 1].end_row,
-          in_worlds.end == worlds() ? herd.rows : herd.ledgers[in_worlds.end - 1].end_row};
+Rows EngineState::rows_of(KindId kind, Rows in_worlds) const {
+  const KindTable& kind_table = kinds[kind];
+  return {
+      in_worlds.begin == 0 ? 0 : kind_table.counters[in_worlds.begin - 1].end_row,
+      in_worlds.end == worlds() ? kind_table.rows : kind_table.counters[in_worlds.end - 1].end_row};
 }
 
-Extent Machine::extent_of(const Domain& domain, Rows in_worlds) const {
+Extent EngineState::extent_of(const Domain& domain, Rows in_worlds) const {
   const TableId table = domain.table;
   if (table == kWorldTable) return {in_worlds};
   if (table == kBidTable) return {{0, most_bids}, nullptr, storage[domain.size]};
   if (table < kBidTable) return {{0, storage.capacity(table)}};
 
   const KindId kind = Layout::kind_of(table);
-  const KindLayout& own = plan.layout.kinds[kind];
-  const Herd& herd = herds[kind];
-  const uint32_t* size = storage[plan.layout.sizes[table]];
-  if (table == own.cells) return {{0, herd.grid.cells() * worlds() + 1}};
+  const KindLayout& own = lowered.layout.kinds[kind];
+  const KindTable& kind_table = kinds[kind];
+  const uint32_t* size = storage[lowered.layout.sizes[table]];
+  if (table == own.cells) return {{0, kind_table.grid.cells() * worlds() + 1}};
   if (table == own.requests)
-    return {{0, std::min(herd.asked, storage.capacity(table))}, nullptr, size};
-  if (table == own.queue) return {{0, herd.asked}, nullptr, size};
+    return {{0, std::min(kind_table.asked, storage.capacity(table))}, nullptr, size};
+  if (table == own.queue) return {{0, kind_table.asked}, nullptr, size};
   if (table != own.agents) return {{0, storage.capacity(table)}};
   if (domain.part == Domain::Part::Probes) return {{0, kProbes}};
   if (domain.part == Domain::Part::Newborn)
-    return {{herd.rows - herd.born, herd.rows}, storage[own.settled], size};
+    return {{kind_table.rows - kind_table.born, kind_table.rows}, storage[own.settled], size};
   return {rows_of(kind, in_worlds), nullptr, in_worlds.size() == worlds() ? size : nullptr};
 }
 
-Arguments Machine::arguments_for(KindId kind) const {
-  const Grid& grid = herds[kind].grid;
-  return {{grid.lines, grid.columns, grid.cells() * worlds(), grid.even}};
+Arguments EngineState::arguments_for(KindId kind) const {
+  const Grid& grid = kinds[kind].grid;
+  return {{grid.strips, grid.columns, grid.cells() * worlds(), grid.even}};
 }
 
-bool Machine::holds(Guard guard) const {
+bool EngineState::holds(Guard guard) const {
   using enum Guard::If;
   if (guard.condition == Always) return true;
-  const Herd& herd = herds[guard.kind];
+  const KindTable& kind_table = kinds[guard.kind];
   switch (guard.condition) {
     case Always:
-    case Bearing: break;
-    case Eventful: return herd.is_eventful;
-    case Rationing: return herd.born != 0 && herd.born != herd.asked;
-    case Sorting: return herd.unsorted;
-    case SortingEvenly: return herd.unsorted && herd.grid.even;
-    case SortingUnevenly: return herd.unsorted && !herd.grid.even;
-    case Probing: return herd.unsorted && is_probed(*this, guard.kind);
+    case HasBirths: break;
+    case HasChanges: return kind_table.has_changes;
+    case BirthLottery: return kind_table.born != 0 && kind_table.born != kind_table.asked;
+    case Sorting: return kind_table.unsorted;
+    case SortingEvenly: return kind_table.unsorted && kind_table.grid.even;
+    case SortingUnevenly: return kind_table.unsorted && !kind_table.grid.even;
+    case Probing: return kind_table.unsorted && is_probed(*this, guard.kind);
   }
-  return herd.born != 0;
+  return kind_table.born != 0;
 }
 
-void Machine::run(const Stage& stage, Rows in_worlds) {
+void EngineState::run(const Stage& stage, Rows in_worlds) {
   if (stage.steps.empty()) return;
-  if (HostTarget* host = target->as_host()) {
-    run_steps(*this, *host, stage, in_worlds);
+  if (CpuDevice* cpu = device->as_cpu()) {
+    run_steps(*this, *cpu, stage, in_worlds);
   } else {
-    run_schedule(*this, *target->as_device(), stage, in_worlds);
+    run_schedule(*this, *device->as_gpu(), stage, in_worlds);
   }
   for (const KindId kind : stage.moves) {
-    if (plan.commits[kind].spatial) herds[kind].unsorted = true;
+    if (lowered.commits[kind].spatial) kinds[kind].unsorted = true;
   }
 }
 
 // Or whether a world fits would depend on the steps by which its tables grew, and one that was
 // reached by ticking might not load.
-void Machine::give_up_slack() {
-  for (const KindLayout& kind : plan.layout.kinds) {
+void EngineState::give_up_slack() {
+  for (const KindLayout& kind : lowered.layout.kinds) {
     for (const TableId table : {kind.agents, kind.requests, kind.reports.table}) {
       const uint32_t rows = low_word(rows_wanted_[table]);
       if (rows_wanted_[table] < storage.capacity(table)) storage.set_capacity(table, rows, rows);
@@ -195,17 +197,18 @@ void Machine::give_up_slack() {
   }
 }
 
-void Machine::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep) {
+void EngineState::make_room(KindId kind, uint64_t count, TableId table, uint64_t rows,
+                            uint32_t keep) {
   rows_wanted_[table] = rows;
   if (rows <= storage.capacity(table)) return;
   uint64_t on_host = 0;
-  for (KindId each = 0; each < herds.size(); ++each) {
-    on_host += bytes_to_export(plan.layout.kinds[each], each == kind ? count : herds[each].rows);
+  for (KindId each = 0; each < kinds.size(); ++each) {
+    on_host += bytes_to_export(lowered.layout.kinds[each], each == kind ? count : kinds[each].rows);
   }
   const std::string& name = model.kinds[kind].name;
   require_room(name, count, on_host, memory_budget);
 
-  const std::optional<uint64_t> own_memory = target->own_memory();
+  const std::optional<uint64_t> own_memory = device->own_memory();
   const uint64_t budget = own_memory.value_or(memory_budget);
   const auto needed = [&](uint64_t capacity) {
     return storage.bytes_if(table, capacity) + (own_memory ? 0 : on_host);

@@ -12,7 +12,7 @@
 namespace droves::kernels {
 
 /// What the host knows of one kind in one world.
-struct Ledger {
+struct KindCounters {
   uint64_t next_id = 0;
   uint32_t next_rank = 0;
   uint64_t refused = 0;
@@ -35,42 +35,42 @@ struct RowIndex {
   }
 };
 
-struct Herd {
-  std::vector<Ledger> ledgers;  ///< By world.
+struct KindTable {
+  std::vector<KindCounters> counters;  ///< By world.
   uint32_t rows = 0;
   // Of the commit under way.
-  bool is_eventful = true;
+  bool has_changes = true;
   uint32_t asked = 0;
   uint32_t born = 0;  ///< They are the last rows.
 
   Grid grid;
-  uint32_t gridded_for = 0;  ///< The number of rows that the grid was chosen for.
-  float tolerated = 0;       ///< The crowding at which the grid is fitted to the agents anew.
+  uint32_t gridded_for = 0;      ///< The number of rows that the grid was chosen for.
+  float tolerated_crowding = 0;  ///< The crowding at which the grid is fitted to the agents anew.
   bool unsorted = false;
   /// The host has changed it, or its new grid may not suit it, so its next sort is checked at once.
-  bool is_unfamiliar = false;
+  bool needs_check = false;
   bool awaits_crowding = false;  ///< The next census will say what its last sort's probe found.
   RowIndex index;
 
-  void note_edit() { unsorted = is_unfamiliar = true; }
+  void note_edit() { unsorted = needs_check = true; }
 };
 
-struct Machine {
-  /// Makes empty worlds, with their vars at zero. The shape's `many_worlds` and `on_device` are
+struct EngineState {
+  /// Makes empty worlds, with their vars at zero. The shape's `many_worlds` and `on_gpu` are
   /// filled in.
-  Machine(const Model& for_model, std::unique_ptr<Target> on_target, std::vector<Setup> of_worlds,
-          Shape shape, uint64_t budget);
+  EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
+              std::vector<Setup> of_worlds, LoweringOptions options, uint64_t budget);
 
   const Model& model;
-  std::unique_ptr<Target> target;
+  std::unique_ptr<Device> device;
   std::vector<Setup> setups;  ///< By world, as are `clocks`.
   std::vector<Clock> clocks;
   uint64_t memory_budget;
-  Plan plan;
+  LoweredModel lowered;
   Storage storage;
-  std::vector<Herd> herds;        ///< By kind.
-  std::vector<uint8_t> spent;     ///< By event: it has fired in every world.
-  std::vector<uint8_t> days_end;  ///< By world, as of the last census: `end_day` has run.
+  std::vector<KindTable> kinds;      ///< By kind.
+  std::vector<uint8_t> events_done;  ///< By event: it has fired in every world.
+  std::vector<uint8_t> days_end;     ///< By world, as of the last census: `end_day` has run.
   uint32_t most_bids = 0;
   bool sensed = false;  ///< From Sense up to Commit.
   uint64_t growths = 0;
@@ -114,7 +114,7 @@ struct Machine {
   void upload_clocks();
   void upload_setups();
   /// After the host has added rows.
-  void upload_ledgers(KindId kind);
+  void upload_counters(KindId kind);
   /// Before a start.
   void upload_rosters();
 
@@ -122,7 +122,7 @@ struct Machine {
   void upload_tables();
   void give_up_slack();
 
-  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(plan.layout.tables);  ///< By table.
+  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(lowered.layout.tables);  ///< By table.
   std::vector<uint32_t> staging_;
 };
 

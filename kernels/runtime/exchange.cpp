@@ -14,25 +14,25 @@ namespace {
 using Words = std::vector<uint32_t>;
 
 /// With one wait for them all. A missing column stays empty.
-std::vector<Words> download(Machine& machine, std::span<const ColumnId> columns, Rows rows) {
+std::vector<Words> download(EngineState& state, std::span<const ColumnId> columns, Rows rows) {
   std::vector<Words> values(columns.size());
   std::vector<Download> downloads;
   for (size_t i = 0; i < columns.size(); ++i) {
     if (columns[i] == kNoColumn) continue;
     values[i].resize(rows.size());
-    downloads.push_back({machine.storage.at(columns[i], rows.begin), values[i]});
+    downloads.push_back({state.storage.at(columns[i], rows.begin), values[i]});
   }
-  if (!downloads.empty()) machine.target->download(downloads);
+  if (!downloads.empty()) state.device->download(downloads);
   return values;
 }
 
 /// The ids of one kind's rows in one world.
-struct Roll {
-  Roll(Machine& machine, uint32_t world, KindId kind)
-      : Roll(machine, kind, machine.rows_of(kind, {world, world + 1})) {}
-  Roll(Machine& machine, KindId kind, Rows some) : rows(some) {
-    const LongColumns id = machine.plan.layout.kinds[kind].id;
-    halves = download(machine, std::array{id.low, id.high}, rows);
+struct RowIds {
+  RowIds(EngineState& state, uint32_t world, KindId kind)
+      : RowIds(state, kind, state.rows_of(kind, {world, world + 1})) {}
+  RowIds(EngineState& state, KindId kind, Rows some) : rows(some) {
+    const LongColumns id = state.lowered.layout.kinds[kind].id;
+    halves = download(state, std::array{id.low, id.high}, rows);
   }
 
   uint64_t id(uint32_t nth) const {
@@ -41,7 +41,7 @@ struct Roll {
   Reference reference(uint32_t ref) const { return ref == 0 ? 0 : id(ref - 1 - rows.begin) + 1; }
 
   /// Downloads columns in id order, and lists the ids.
-  std::vector<Words> by_id(Machine& machine, std::span<const ColumnId> columns,
+  std::vector<Words> by_id(EngineState& state, std::span<const ColumnId> columns,
                            std::vector<uint64_t>& ids) const {
     Words order(rows.size());
     std::iota(order.begin(), order.end(), 0);
@@ -49,7 +49,7 @@ struct Roll {
     ids.resize(order.size());
     std::transform(order.begin(), order.end(), ids.begin(), [&](uint32_t nth) { return id(nth); });
 
-    std::vector<Words> values = download(machine, columns, rows);
+    std::vector<Words> values = download(state, columns, rows);
     Words sorted(order.size());
     for (Words& column : values) {
       if (column.empty()) continue;
@@ -64,12 +64,11 @@ struct Roll {
   std::vector<Words> halves;
 };
 
-std::vector<Roll> rolls_of(Machine& machine, uint32_t world) {
-  std::vector<Roll> rolls;
-  rolls.reserve(machine.herds.size());
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
-    rolls.emplace_back(machine, world, kind);
-  return rolls;
+std::vector<RowIds> row_ids_of(EngineState& state, uint32_t world) {
+  std::vector<RowIds> row_ids;
+  row_ids.reserve(state.kinds.size());
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) row_ids.emplace_back(state, world, kind);
+  return row_ids;
 }
 
 /// The agent that a ref into a kind stands for.
@@ -91,9 +90,9 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
 }
 
 /// `columns` are the refs and the finders of each sense, which its parts share.
-std::vector<std::vector<Reference>> finds_of(const Kind& kind, const KindLayout& own,
-                                             const Resolve& resolve,
-                                             std::span<const Words> columns) {
+std::vector<std::vector<Reference>> hits_of(const Kind& kind, const KindLayout& own,
+                                            const Resolve& resolve,
+                                            std::span<const Words> columns) {
   std::vector<std::vector<Reference>> hits(own.hits.size());
   for (size_t sense = 0; sense < hits.size(); ++sense) {
     const uint32_t part = own.hits[sense].part;
@@ -106,23 +105,23 @@ std::vector<std::vector<Reference>> finds_of(const Kind& kind, const KindLayout&
   return hits;
 }
 
-Population population_of(Machine& machine, uint32_t world, KindId kind, const Roll& agents,
+Population population_of(EngineState& state, uint32_t world, KindId kind, const RowIds& agents,
                          const Resolve& resolve) {
-  const Kind& declared = machine.model.kinds[kind];
-  const KindLayout& own = machine.plan.layout.kinds[kind];
+  const Kind& declared = state.model.kinds[kind];
+  const KindLayout& own = state.lowered.layout.kinds[kind];
   std::vector<ColumnId> wanted = own.columns;
   for (size_t i = 0; i < wanted.size(); ++i) {
-    if (own.fields[i].span == Field::Span::MidTick && !machine.sensed) wanted[i] = kNoColumn;
+    if (own.fields[i].span == Field::Span::MidTick && !state.sensed) wanted[i] = kNoColumn;
   }
   wanted.push_back(own.target);
-  for (const FindLayout& find : machine.sensed ? own.hits : std::vector<FindLayout>()) {
-    if (find.part == 0) wanted.insert(wanted.end(), {find.ref, find.finder});
+  for (const HitLayout& hit : state.sensed ? own.hits : std::vector<HitLayout>()) {
+    if (hit.part == 0) wanted.insert(wanted.end(), {hit.ref, hit.hit_part});
   }
 
   Population population;
-  population.next_id = machine.herds[kind].ledgers[world].next_id;
-  population.refused = machine.herds[kind].ledgers[world].refused;
-  population.columns = agents.by_id(machine, wanted, population.ids);
+  population.next_id = state.kinds[kind].counters[world].next_id;
+  population.refused = state.kinds[kind].counters[world].refused;
+  population.columns = agents.by_id(state, wanted, population.ids);
   complete(declared, own, resolve, population);
   const std::span<const Words> refs = std::span(population.columns).subspan(own.columns.size());
   if (own.target != kNoColumn) {
@@ -132,63 +131,62 @@ Population population_of(Machine& machine, uint32_t world, KindId kind, const Ro
       population.targets.push_back(of ? resolve(*of, refs[0][agent]) : 0);
     }
   }
-  if (machine.sensed) population.hits = finds_of(declared, own, resolve, refs.subspan(1));
+  if (state.sensed) population.hits = hits_of(declared, own, resolve, refs.subspan(1));
   population.columns.resize(own.columns.size());
   return population;
 }
 
 /// While the rows are still in id order. 0 for one that is gone.
-uint32_t ref_to(const Machine& machine, const WorldState& state, uint32_t world, KindId kind,
+uint32_t ref_to(const EngineState& state, const WorldState& saved, uint32_t world, KindId kind,
                 Reference agent) {
   const std::optional<size_t> row =
-      agent != 0 ? row_in(state.kinds[kind], agent - 1) : std::nullopt;
-  return row ? machine.rows_of(kind, {world, world + 1}).begin + static_cast<uint32_t>(*row) + 1
-             : 0;
+      agent != 0 ? row_in(saved.kinds[kind], agent - 1) : std::nullopt;
+  return row ? state.rows_of(kind, {world, world + 1}).begin + static_cast<uint32_t>(*row) + 1 : 0;
 }
 
-void lay_out_rows(Machine& machine, std::span<const WorldState> states, KindId kind) {
-  Herd& herd = machine.herds[kind];
+void lay_out_rows(EngineState& state, std::span<const WorldState> saved_states, KindId kind) {
+  KindTable& kind_table = state.kinds[kind];
   uint64_t rows = 0;
-  for (size_t world = 0; world < states.size(); ++world) {
-    const Population& population = states[world].kinds[kind];
+  for (size_t world = 0; world < saved_states.size(); ++world) {
+    const Population& population = saved_states[world].kinds[kind];
     const uint64_t next_rank =
-        machine.plan.layout.shape.long_ids ? population.ids.size() : population.next_id;
+        state.lowered.layout.options.long_ids ? population.ids.size() : population.next_id;
     rows += population.ids.size();
-    herd.ledgers[world] = {population.next_id, low_word(next_rank), population.refused,
-                           low_word(rows)};
+    kind_table.counters[world] = {population.next_id, low_word(next_rank), population.refused,
+                                  low_word(rows)};
   }
-  machine.make_room(kind, rows, machine.plan.layout.kinds[kind].agents, rows, 0);
-  herd.rows = low_word(rows);
-  machine.upload_ledgers(kind);
+  state.make_room(kind, rows, state.lowered.layout.kinds[kind].agents, rows, 0);
+  kind_table.rows = low_word(rows);
+  state.upload_counters(kind);
 }
 
-void upload_population(Machine& machine, const WorldState& state, uint32_t world, KindId kind) {
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  const Population& population = state.kinds[kind];
-  const Rows rows = machine.rows_of(kind, {world, world + 1});
+void upload_population(EngineState& state, const WorldState& saved, uint32_t world, KindId kind) {
+  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const Population& population = saved.kinds[kind];
+  const Rows rows = state.rows_of(kind, {world, world + 1});
   const auto upload = [&](ColumnId column, auto value_of) {
     if (column == kNoColumn) return;
     Words values(rows.size());
     for (uint32_t agent = 0; agent < values.size(); ++agent) values[agent] = value_of(agent);
-    machine.storage.upload(column, rows.begin, values);
+    state.storage.upload(column, rows.begin, values);
   };
-  const Kind& declared = machine.model.kinds[kind];
+  const Kind& declared = state.model.kinds[kind];
   for (size_t i = 0; i < own.columns.size(); ++i) {
     if (own.columns[i] == kNoColumn) continue;
     if (own.fields[i].role == Field::Role::Link) {
       const KindId of = declared.links[own.fields[i].index].of;
       upload(own.columns[i], [&](uint32_t agent) {
-        return ref_to(machine, state, world, of, linked_in(population, i, agent));
+        return ref_to(state, saved, world, of, linked_in(population, i, agent));
       });
     } else if (population.columns[i].empty()) {
-      machine.storage.fill(own.columns[i], rows);
+      state.storage.fill(own.columns[i], rows);
     } else {
-      machine.storage.upload(own.columns[i], rows.begin, population.columns[i]);
+      state.storage.upload(own.columns[i], rows.begin, population.columns[i]);
     }
   }
-  for (const ColumnId column : {own.newborn, own.former, own.changed_at, own.memo[0], own.memo[1],
-                                own.memo[2], own.memo[3]}) {
-    if (column != kNoColumn) machine.storage.fill(column, rows);
+  for (const ColumnId column : {own.newborn, own.former, own.changed_at, own.route_cache[0],
+                                own.route_cache[1], own.route_cache[2], own.route_cache[3]}) {
+    if (column != kNoColumn) state.storage.fill(column, rows);
   }
   if (own.rank != own.id.low) upload(own.rank, [](uint32_t agent) { return agent; });
   upload(own.id.low, [&](uint32_t agent) { return low_word(population.ids[agent]); });
@@ -198,18 +196,18 @@ void upload_population(Machine& machine, const WorldState& state, uint32_t world
   upload(own.target, [&](uint32_t agent) {
     const std::optional<KindId> of = kinds[agent];
     return of && !population.targets.empty()
-               ? ref_to(machine, state, world, *of, population.targets[agent])
+               ? ref_to(state, saved, world, *of, population.targets[agent])
                : 0;
   });
 }
 
 }  // namespace
 
-std::vector<double> download_wide(Machine& machine, Rows worlds,
+std::vector<double> download_wide(EngineState& state, Rows worlds,
                                   std::span<const LongColumns> columns) {
   std::vector<ColumnId> wanted;
   for (const LongColumns pair : columns) wanted.insert(wanted.end(), {pair.low, pair.high});
-  const std::vector<Words> halves = download(machine, wanted, worlds);
+  const std::vector<Words> halves = download(state, wanted, worlds);
   std::vector<double> values;
   values.reserve(worlds.size() * columns.size());
   for (uint32_t world = 0; world < worlds.size(); ++world) {
@@ -219,47 +217,47 @@ std::vector<double> download_wide(Machine& machine, Rows worlds,
   return values;
 }
 
-WorldState state_of(Machine& machine, uint32_t world) {
-  WorldState state{machine.setups[world],
-                   machine.clocks[world],
-                   download_wide(machine, {world, world + 1}, machine.plan.layout.world.vars),
+WorldState state_of(EngineState& state, uint32_t world) {
+  WorldState saved{state.setups[world],
+                   state.clocks[world],
+                   download_wide(state, {world, world + 1}, state.lowered.layout.world.vars),
                    {}};
-  const std::vector<Roll> rolls = rolls_of(machine, world);
-  const Resolve resolve = [&](KindId of, uint32_t ref) { return rolls[of].reference(ref); };
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind)
-    state.kinds.push_back(population_of(machine, world, kind, rolls[kind], resolve));
-  return state;
+  const std::vector<RowIds> row_ids = row_ids_of(state, world);
+  const Resolve resolve = [&](KindId of, uint32_t ref) { return row_ids[of].reference(ref); };
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind)
+    saved.kinds.push_back(population_of(state, world, kind, row_ids[kind], resolve));
+  return saved;
 }
 
-Population agent_of(Machine& machine, uint32_t world, KindId kind, uint64_t id) {
-  const std::optional<uint32_t> row = row_of(machine, world, kind, id);
-  const Roll agent(machine, kind, row ? Rows{*row, *row + 1} : Rows{});
-  return population_of(machine, world, kind, agent, [&](KindId of, uint32_t ref) -> Reference {
-    return ref != 0 ? Roll(machine, of, Rows{ref - 1, ref}).id(0) + 1 : 0;
+Population agent_of(EngineState& state, uint32_t world, KindId kind, uint64_t id) {
+  const std::optional<uint32_t> row = row_of(state, world, kind, id);
+  const RowIds agent(state, kind, row ? Rows{*row, *row + 1} : Rows{});
+  return population_of(state, world, kind, agent, [&](KindId of, uint32_t ref) -> Reference {
+    return ref != 0 ? RowIds(state, of, Rows{ref - 1, ref}).id(0) + 1 : 0;
   });
 }
 
-void restore(Machine& machine, std::span<const WorldState> states) {
-  for (size_t world = 0; world < states.size(); ++world)
-    machine.clocks[world] = states[world].clock;
-  machine.upload_clocks();
-  for (size_t var = 0; var < machine.model.world.vars.size(); ++var) {
-    machine.upload_by_world(machine.plan.layout.world.vars[var], [&](uint32_t world) {
-      return bit_cast<uint64_t>(states[world].vars[var]);
+void restore(EngineState& state, std::span<const WorldState> saved_states) {
+  for (size_t world = 0; world < saved_states.size(); ++world)
+    state.clocks[world] = saved_states[world].clock;
+  state.upload_clocks();
+  for (size_t var = 0; var < state.model.world.vars.size(); ++var) {
+    state.upload_by_world(state.lowered.layout.world.vars[var], [&](uint32_t world) {
+      return bit_cast<uint64_t>(saved_states[world].vars[var]);
     });
   }
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind) lay_out_rows(machine, states, kind);
-  for (KindId kind = 0; kind < machine.herds.size(); ++kind) {
-    for (uint32_t world = 0; world < states.size(); ++world)
-      upload_population(machine, states[world], world, kind);
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) lay_out_rows(state, saved_states, kind);
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
+    for (uint32_t world = 0; world < saved_states.size(); ++world)
+      upload_population(state, saved_states[world], world, kind);
   }
-  sort_unsorted(machine);
-  make_room_for_requests(machine);
+  sort_unsorted(state);
+  make_room_for_requests(state);
 }
 
-Frame frame_of(Machine& machine, uint32_t world, KindId kind, std::span<const ColumnId> columns) {
+Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const ColumnId> columns) {
   Frame frame;
-  for (Words& column : Roll(machine, world, kind).by_id(machine, columns, frame.ids)) {
+  for (Words& column : RowIds(state, world, kind).by_id(state, columns, frame.ids)) {
     std::vector<float>& values = frame.columns.emplace_back(column.size());
     std::transform(column.begin(), column.end(), values.begin(),
                    [](uint32_t bits) { return from_bits(bits); });

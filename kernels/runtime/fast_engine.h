@@ -7,11 +7,11 @@
 
 namespace droves::kernels {
 
-using TargetMaker = std::function<std::unique_ptr<Target>()>;
+using DeviceFactory = std::function<std::unique_ptr<Device>()>;
 
 /// The engine that every fast back end is. It takes a new target for each `start` and `load`.
-std::unique_ptr<Engine> make_pipeline(std::shared_ptr<const Model> model,
-                                      const EngineOptions& options, TargetMaker make_target);
+std::unique_ptr<Engine> make_fast_engine(std::shared_ptr<const Model> model,
+                                         const EngineOptions& options, DeviceFactory make_device);
 
 /// Whether any of its events does, so that its agents need columns for them.
 bool gives_orders(const Model& model);

@@ -16,33 +16,30 @@ constexpr uint32_t kRowsPerSample = 8;
 /// the others nothing. On a host, observers have higher lines: a SIMD group of them is then about
 /// square, and a search's first round reaches just one line up and one down. On a device each
 /// observer searches alone, so fewer and squarer cells serve it as well, and cost the sort less.
-Grid grid_for(const Machine& machine, KindId kind, double width, double height) {
-  const bool on_device = machine.plan.layout.shape.on_device;
-  const double population = static_cast<double>(machine.herds[kind].rows) / machine.worlds();
+Grid grid_for(const EngineState& state, KindId kind, double width, double height) {
+  const bool on_gpu = state.lowered.layout.options.on_gpu;
+  const double population = static_cast<double>(state.kinds[kind].rows) / state.worlds();
   const double spacing = std::sqrt(width * height / std::max(population, 1.0));
-  const double line = (on_device                                  ? 2
-                       : machine.model.kinds[kind].senses.empty() ? 1.6
-                                                                  : 2.55) *
-                      spacing;
-  const double lines = std::clamp(height / line, 1.0, std::max(population / 16, 1.0));
-  return {static_cast<uint32_t>(lines),
-          static_cast<uint32_t>(std::max(population / lines / (on_device ? 3 : 1.5), 1.0))};
+  const double strip = (on_gpu ? 2 : state.model.kinds[kind].senses.empty() ? 1.6 : 2.55) * spacing;
+  const double strips = std::clamp(height / strip, 1.0, std::max(population / 16, 1.0));
+  return {static_cast<uint32_t>(strips),
+          static_cast<uint32_t>(std::max(population / strips / (on_gpu ? 3 : 1.5), 1.0))};
 }
 
-Grid even_grid(const Machine& machine, KindId kind) {
-  return grid_for(machine, kind, machine.setups.front().width, machine.setups.front().height);
+Grid even_grid(const EngineState& state, KindId kind) {
+  return grid_for(state, kind, state.setups.front().width, state.setups.front().height);
 }
 
 /// One coordinate of some of the agents.
 class Sample {
  public:
-  Sample(Machine& machine, KindId kind, uint32_t axis, float side) : side_(side) {
-    const std::vector<uint32_t> all = machine.storage.download(
-        machine.plan.layout.kinds[kind].columns[axis], {0, machine.herds[kind].rows});
+  Sample(EngineState& state, KindId kind, uint32_t axis, float side) : side_(side) {
+    const std::vector<uint32_t> all = state.storage.download(
+        state.lowered.layout.kinds[kind].columns[axis], {0, state.kinds[kind].rows});
     // At the start the rows are in order of birth, where a fixed stride could meet a pattern.
     for (size_t row = 0; row + kRowsPerSample <= all.size(); row += kRowsPerSample)
-      places.push_back(from_bits(all[row + draws::mix(row) % kRowsPerSample]));
-    sorted_ = places;
+      positions.push_back(from_bits(all[row + draws::mix(row) % kRowsPerSample]));
+    sorted_ = positions;
     std::ranges::sort(sorted_);
   }
 
@@ -68,7 +65,7 @@ class Sample {
     return edges;
   }
 
-  std::vector<float> places;
+  std::vector<float> positions;
 
  private:
   float side_;
@@ -78,68 +75,72 @@ class Sample {
 float crowding(const Sample& xs, const Sample& ys, const Axis& across, const Axis& down) {
   std::vector<uint32_t> tallies(size_t{across.cells} * down.cells);
   double pairs = 0;
-  for (size_t i = 0; i < xs.places.size(); ++i)
-    pairs += tallies[size_t{down.cell(ys.places[i])} * across.cells + across.cell(xs.places[i])]++;
+  for (size_t i = 0; i < xs.positions.size(); ++i)
+    pairs +=
+        tallies[size_t{down.cell(ys.positions[i])} * across.cells + across.cell(xs.positions[i])]++;
   return static_cast<float>(2.5 +
-                            2 * kRowsPerSample * pairs / static_cast<double>(xs.places.size()));
+                            2 * kRowsPerSample * pairs / static_cast<double>(xs.positions.size()));
 }
 
 }  // namespace
 
 // A grid is kept while it roughly fits, so that the rows stay nearly sorted from tick to tick.
-void choose_grid(Machine& machine, KindId kind) {
-  Herd& herd = machine.herds[kind];
-  const bool fits = herd.rows <= 1.3 * herd.gridded_for && herd.gridded_for <= 1.3 * herd.rows;
-  if (fits || !machine.plan.commits[kind].spatial) return;
-  const bool was_even = std::exchange(herd.grid, even_grid(machine, kind)).even != 0;
+void choose_grid(EngineState& state, KindId kind) {
+  KindTable& kind_table = state.kinds[kind];
+  const bool fits = kind_table.rows <= 1.3 * kind_table.gridded_for &&
+                    kind_table.gridded_for <= 1.3 * kind_table.rows;
+  if (fits || !state.lowered.commits[kind].spatial) return;
+  const bool was_even = std::exchange(kind_table.grid, even_grid(state, kind)).even != 0;
   // So many newcomers may all be in one place, and so may a crowd that had cells of its own.
-  herd.is_unfamiliar = herd.is_unfamiliar || herd.rows > 2 * herd.gridded_for || !was_even;
-  herd.gridded_for = herd.rows;
-  herd.tolerated = kAlwaysTolerated;
+  kind_table.needs_check =
+      kind_table.needs_check || kind_table.rows > 2 * kind_table.gridded_for || !was_even;
+  kind_table.gridded_for = kind_table.rows;
+  kind_table.tolerated_crowding = kAlwaysTolerated;
 }
 
-bool is_probed(const Machine& machine, KindId kind) {
-  return machine.plan.commits[kind].spatial && machine.worlds() == 1 &&
-         machine.herds[kind].rows >= kLeastProbed;
+bool is_probed(const EngineState& state, KindId kind) {
+  return state.lowered.commits[kind].spatial && state.worlds() == 1 &&
+         state.kinds[kind].rows >= kLeastProbed;
 }
 
-bool fit_to_crowds(Machine& machine, KindId kind, uint32_t probed) {
-  Herd& herd = machine.herds[kind];
+bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed) {
+  KindTable& kind_table = state.kinds[kind];
   const float found = static_cast<float>(probed) / kProbes;
-  if (found <= herd.tolerated || herd.rows < kLeastProbed) {
+  if (found <= kind_table.tolerated_crowding || kind_table.rows < kLeastProbed) {
     // Slowly, since a probe that happens to miss the crowds says little.
-    if (4 * found < herd.tolerated)
-      herd.tolerated = std::max(kAlwaysTolerated, 0.98F * herd.tolerated);
+    if (4 * found < kind_table.tolerated_crowding)
+      kind_table.tolerated_crowding =
+          std::max(kAlwaysTolerated, 0.98F * kind_table.tolerated_crowding);
     return false;
   }
 
-  const Setup& world = machine.setups.front();
-  const Sample xs(machine, kind, kX, world.width);
-  const Sample ys(machine, kind, kY, world.height);
-  const Grid wanted = grid_for(machine, kind, xs.spread(), ys.spread());
-  const std::array edges = {xs.edges(wanted.columns), ys.edges(wanted.lines)};
+  const Setup& world = state.setups.front();
+  const Sample xs(state, kind, kX, world.width);
+  const Sample ys(state, kind, kY, world.height);
+  const Grid wanted = grid_for(state, kind, xs.spread(), ys.spread());
+  const std::array edges = {xs.edges(wanted.columns), ys.edges(wanted.strips)};
   const Grid uneven{static_cast<uint32_t>(edges[kY].size() + 1),
                     static_cast<uint32_t>(edges[kX].size() + 1), 0};
-  const Grid even = even_grid(machine, kind);
+  const Grid even = even_grid(state, kind);
   const auto crowding_in = [&](const Grid& grid) {
     return crowding(xs, ys,
                     {world.width, grid.columns, grid.even ? nullptr : edges[kX].data(), false},
-                    {world.height, grid.lines, grid.even ? nullptr : edges[kY].data(), false});
+                    {world.height, grid.strips, grid.even ? nullptr : edges[kY].data(), false});
   };
   // Uneven cells are dearer to find, so they must be much better.
   const float if_even = crowding_in(even);
   const float if_uneven = crowding_in(uneven);
   const bool evenly = if_even <= 4 * if_uneven;
-  if (evenly && herd.grid.even) {
-    herd.tolerated = 2 * found;
+  if (evenly && kind_table.grid.even) {
+    kind_table.tolerated_crowding = 2 * found;
     return false;
   }
-  herd.tolerated = std::max(kAlwaysTolerated, 2 * (evenly ? if_even : if_uneven));
-  herd.grid = evenly ? even : uneven;
+  kind_table.tolerated_crowding = std::max(kAlwaysTolerated, 2 * (evenly ? if_even : if_uneven));
+  kind_table.grid = evenly ? even : uneven;
   if (evenly) return true;
-  const KindLayout& own = machine.plan.layout.kinds[kind];
-  machine.make_room(kind, herd.rows, own.lines, std::max(uneven.lines, uneven.columns), 0);
-  for (const uint32_t axis : {kX, kY}) machine.storage.upload(own.edges[axis], 0, edges[axis]);
+  const KindLayout& own = state.lowered.layout.kinds[kind];
+  state.make_room(kind, kind_table.rows, own.strips, std::max(uneven.strips, uneven.columns), 0);
+  for (const uint32_t axis : {kX, kY}) state.storage.upload(own.edges[axis], 0, edges[axis]);
   return true;
 }
 

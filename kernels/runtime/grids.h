@@ -6,13 +6,13 @@
 namespace droves::kernels {
 
 /// Before a sort: takes a new, even grid if the population has outgrown the old, or shrunk.
-void choose_grid(Machine& machine, KindId kind);
+void choose_grid(EngineState& state, KindId kind);
 
 /// Whether it is worth asking after a sort how crowded the cells are.
-bool is_probed(const Machine& machine, KindId kind);
+bool is_probed(const EngineState& state, KindId kind);
 
 /// Given how many in all share the cells of the probed rows, fits the grid to where the agents are
 /// if that would help. True if the grid has changed.
-bool fit_to_crowds(Machine& machine, KindId kind, uint32_t probed);
+bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed);
 
 }  // namespace droves::kernels

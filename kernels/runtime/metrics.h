@@ -6,8 +6,8 @@
 namespace droves::kernels {
 
 /// As `Engine::metrics_of`.
-std::vector<Metrics> take_metrics(Machine& machine, std::span<const uint32_t> worlds);
+std::vector<Metrics> take_metrics(EngineState& state, std::span<const uint32_t> worlds);
 /// A device is asked only if its records have never been read, or if `afresh`.
-std::vector<Warning> read_warnings(Machine& machine, uint32_t world, bool afresh);
+std::vector<Warning> read_warnings(EngineState& state, uint32_t world, bool afresh);
 
 }  // namespace droves::kernels

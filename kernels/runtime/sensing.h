@@ -6,9 +6,9 @@
 
 namespace droves::kernels {
 
-void take_senses(Machine& machine, HostTarget& host, const Scan& scan);
+void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
 
 /// Since the last call.
-std::vector<SenseCost> take_sense_costs(Machine& machine);
+std::vector<SenseCost> take_sense_costs(EngineState& state);
 
 }  // namespace droves::kernels

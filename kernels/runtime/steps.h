@@ -5,7 +5,7 @@
 
 namespace droves::kernels {
 
-void run_steps(Machine& machine, HostTarget& host, const Stage& stage, Rows in_worlds);
-void run_schedule(Machine& machine, DeviceTarget& device, const Stage& stage, Rows in_worlds);
+void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_worlds);
+void run_schedule(EngineState& state, GpuDevice& device, const Stage& stage, Rows in_worlds);
 
 }  // namespace droves::kernels

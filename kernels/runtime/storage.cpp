@@ -10,17 +10,17 @@ constexpr size_t kPadding = 16;
 
 }  // namespace
 
-Storage::Storage(const Layout& layout, Target& target)
-    : layout_(layout), target_(target), capacities_(layout.tables), row_bytes_(layout.tables) {}
+Storage::Storage(const Layout& layout, Device& device)
+    : layout_(layout), device_(device), capacities_(layout.tables), row_bytes_(layout.tables) {}
 
 Storage::~Storage() {
-  for (uint32_t* column : columns_) target_.release(column);
+  for (uint32_t* column : columns_) device_.release(column);
 }
 
 uint32_t* Storage::allocate(ColumnId column, uint32_t capacity) {
   const size_t size = words(column, capacity) + kPadding;
-  uint32_t* memory = target_.allocate(size);
-  if (const auto blank = layout_.columns[column].blank) target_.fill(memory, size, *blank);
+  uint32_t* memory = device_.allocate(size);
+  if (const auto blank = layout_.columns[column].blank) device_.fill(memory, size, *blank);
   return memory;
 }
 
@@ -30,7 +30,7 @@ void Storage::adopt_new_columns() {
     const Column& column = layout_.columns[id];
     columns_.push_back(allocate(id, capacities_[column.table]));
     row_bytes_[column.table] += column.words * sizeof(uint32_t);
-    if (!layout_.shape.on_device && layout_.directories.contains(id))
+    if (!layout_.options.on_gpu && layout_.directories.contains(id))
       upload(id, 0, layout_.directories.at(id));
   }
 }
@@ -51,24 +51,24 @@ void Storage::set_capacity(TableId table, uint32_t capacity, uint32_t keep) {
   for (ColumnId id = 0; id < columns_.size(); ++id) {
     if (layout_.columns[id].table != table) continue;
     uint32_t* old = std::exchange(columns_[id], allocate(id, capacity));
-    target_.copy(old, columns_[id], words(id, keep));
-    target_.release(old);
+    device_.copy(old, columns_[id], words(id, keep));
+    device_.release(old);
   }
   capacities_[table] = capacity;
 }
 
 void Storage::fill(ColumnId column, Rows rows, uint8_t byte) {
-  target_.fill(at(column, rows.begin), words(column, rows.size()), byte);
+  device_.fill(at(column, rows.begin), words(column, rows.size()), byte);
 }
 
 void Storage::upload(ColumnId column, uint32_t first_row, std::span<const uint32_t> values) {
-  target_.upload(values, at(column, first_row));
+  device_.upload(values, at(column, first_row));
 }
 
 std::vector<uint32_t> Storage::download(ColumnId column, Rows rows) {
   std::vector<uint32_t> values(words(column, rows.size()));
   const Download download{at(column, rows.begin), values};
-  target_.download({&download, 1});
+  device_.download({&download, 1});
   return values;
 }
 

@@ -11,7 +11,7 @@ namespace droves::kernels {
 class Storage {
  public:
   /// Every table begins with no room.
-  Storage(const Layout& layout, Target& target);
+  Storage(const Layout& layout, Device& device);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -49,7 +49,7 @@ class Storage {
   uint32_t* allocate(ColumnId column, uint32_t capacity);
 
   const Layout& layout_;
-  Target& target_;
+  Device& device_;
   std::vector<uint32_t*> columns_;
   std::vector<uint32_t> capacities_;
   std::vector<uint64_t> row_bytes_;

@@ -9,60 +9,61 @@
 namespace droves::kernels {
 
 /// Whether a dawn or a dusk, with its commit, could change anything.
-inline bool has_work(const Plan& plan, const Stage& rules) {
-  return !rules.steps.empty() || !plan.landfall.steps.empty() || !plan.tallies.steps.empty();
+inline bool has_work(const LoweredModel& lowered, const Stage& rules) {
+  return !rules.steps.empty() || !lowered.unblocking.steps.empty() ||
+         !lowered.tallies.steps.empty();
 }
 
-inline void run_phase(Machine& machine, Phase phase) {
-  const Plan& plan = machine.plan;
+inline void run_phase(EngineState& state, Phase phase) {
+  const LoweredModel& lowered = state.lowered;
   switch (phase) {
     case Phase::Dawn:
-      machine.run(plan.begin_tick);
-      for (size_t event = 0; event < plan.events.size(); ++event) {
-        if (!fires(machine, event)) continue;
-        machine.run(plan.events[event].fire);
-        commit(machine, plan.due_tallies);
+      state.run(lowered.begin_tick);
+      for (size_t event = 0; event < lowered.events.size(); ++event) {
+        if (!fires(state, event)) continue;
+        state.run(lowered.events[event].fire);
+        commit(state, lowered.due_tallies);
       }
-      if (has_work(plan, plan.dawn) && is_any_dawn(machine)) {
-        machine.run(plan.dawn);
-        commit(machine, plan.due_tallies);
+      if (has_work(lowered, lowered.dawn) && is_any_dawn(state)) {
+        state.run(lowered.dawn);
+        commit(state, lowered.due_tallies);
       }
       break;
     case Phase::Sense:
-      sort_unsorted(machine);  // Only if the host has moved an agent since the last commit.
-      machine.run(plan.sense);
-      machine.sensed = true;
+      sort_unsorted(state);  // Only if the host has moved an agent since the last commit.
+      state.run(lowered.sense);
+      state.sensed = true;
       break;
-    case Phase::Decide: machine.run(plan.decide); break;
-    case Phase::Move: machine.run(plan.move); break;
-    case Phase::Act: machine.run(plan.act); break;
-    case Phase::Rules: machine.run(plan.rules); break;
+    case Phase::Decide: state.run(lowered.decide); break;
+    case Phase::Move: state.run(lowered.move); break;
+    case Phase::Act: state.run(lowered.act); break;
+    case Phase::Rules: state.run(lowered.rules); break;
     case Phase::Commit:
-      machine.run(plan.ageing);
-      commit(machine, plan.tallies);
+      state.run(lowered.ageing);
+      commit(state, lowered.tallies);
       break;
     case Phase::Dusk: {
-      const Due last = last_ticks(machine);
-      if (has_work(plan, plan.dusk) && std::ranges::count(last, 1) != 0) {
-        machine.run(plan.dusk);
-        commit(machine, plan.due_tallies);
+      const Due last = last_ticks(state);
+      if (has_work(lowered, lowered.dusk) && std::ranges::count(last, 1) != 0) {
+        state.run(lowered.dusk);
+        commit(state, lowered.due_tallies);
       }
-      machine.run(plan.end_tick);
-      advance_clocks(machine, last);
-      machine.target->submit();
+      state.run(lowered.end_tick);
+      advance_clocks(state, last);
+      state.device->submit();
       break;
     }
   }
 }
 
 /// All the phases, on a device, where those from Sense to the census are one stage.
-inline void run_tick(Machine& machine) {
-  if (is_any_dawn(machine) || std::ranges::count(machine.spent, 0) != 0)
-    run_phase(machine, Phase::Dawn);
-  sort_unsorted(machine);
-  machine.run(machine.plan.whole_tick);
-  follow_census(machine, machine.plan.tallies);
-  run_phase(machine, Phase::Dusk);
+inline void run_tick(EngineState& state) {
+  if (is_any_dawn(state) || std::ranges::count(state.events_done, 0) != 0)
+    run_phase(state, Phase::Dawn);
+  sort_unsorted(state);
+  state.run(state.lowered.whole_tick);
+  follow_census(state, state.lowered.tallies);
+  run_phase(state, Phase::Dusk);
 }
 
 }  // namespace droves::kernels

@@ -11,7 +11,7 @@
 namespace droves::test {
 namespace {
 
-using kernels::gpu::MockCard;
+using kernels::gpu::MockExecutor;
 using kernels::gpu::ThreadLayout;
 
 Measurement steady_ticks(const InitialState& initial, uint64_t warmup) {
@@ -137,11 +137,11 @@ TEST(GpuPipeline, LongQueuesOfBirthsAndBids) {
   }
 }
 
-TEST(MockCard, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
+TEST(MockExecutor, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
   std::vector<uint32_t> order;
   std::vector<uint32_t> found;
   const ThreadLayout layout(300, 1);
-  MockCard().run_blocks(
+  MockExecutor().run_blocks(
       {layout.blocks, layout.threads, layout.shared_words * 4}, [&](const auto& block) {
         layout.each_item(block, [&](uint32_t item, kernels::gpu::Registers registers) {
           order.push_back(item);
@@ -155,8 +155,8 @@ TEST(MockCard, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
   for (uint32_t i = 0; i < 300; ++i) EXPECT_EQ(order[i], i);
 }
 
-TEST(MockCard, PoisonsFreshMemoryAndRefusesWhatIsNotItsOwn) {
-  MockCard card;
+TEST(MockExecutor, PoisonsFreshMemoryAndRefusesWhatIsNotItsOwn) {
+  MockExecutor card;
   auto* memory = static_cast<uint32_t*>(card.allocate(8));
   std::array<uint32_t, 2> words = {};
   card.download(std::array{kernels::Download{memory, words}});

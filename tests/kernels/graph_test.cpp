@@ -10,29 +10,29 @@ namespace {
 uint32_t worked_out(Value value, uint32_t word) {
   if (value.is_literal()) return value.word;
   const Node& node = value.graph->nodes()[value.word];
-  if (node.code == Code::Load) return word;
+  if (node.code == Opcode::Load) return word;
   const auto arg = [&](size_t i) { return whole(worked_out(node.args[i], word)); };
   return compute(node.code, arg(0), arg(1), arg(2), arg(3)).word;
 }
 
 TEST(Simplifier, ChecksOnlyWhatCanOverflow) {
   Graph graph;
-  const Value var = graph.add({.code = Code::Load, .known = Known::Storable});
-  const Value anything = graph.add({.code = Code::Load, .immediate = 1});
-  const auto is_checked = [](Value value) { return !compute(Code::NotFinite, value).is_zero(); };
+  const Value var = graph.add({.code = Opcode::Load, .known = Known::Storable});
+  const Value anything = graph.add({.code = Opcode::Load, .immediate = 1});
+  const auto is_checked = [](Value value) { return !compute(Opcode::NotFinite, value).is_zero(); };
   for (const Value safe : {var + 25.0F, 1.0F - var / 150.0F, var * -0.5F, var * (var < 3.0F),
-                           compute(Code::Unit, var) * 1e38F})
+                           compute(Opcode::Unit, var) * 1e38F})
     EXPECT_FALSE(is_checked(safe)) << safe.word;
   for (const Value unsafe :
        {var + 1e32F, var + var, var * 1.001F, var / 0.5F, var / 0.0F, 1.0F / var, anything * 0.0F,
-        compute(Code::Unit, anything), select(var, var, anything), var + maths::nan()})
+        compute(Opcode::Unit, anything), select(var, var, anything), var + maths::nan()})
     EXPECT_TRUE(is_checked(unsafe)) << unsafe.word;
   EXPECT_EQ(worked_out(storable(var * -0.5F), 0), 0) << "-0 is never stored";
 }
 
 TEST(Simplifier, AsksOfARunOfNumbersAtOnce) {
   Graph graph;
-  const Value number = graph.add({.code = Code::Load});
+  const Value number = graph.add({.code = Opcode::Load});
   const Value is_even = same(number & whole(1), {});
   const auto is_listed = [](uint32_t i) { return i == 1 || (i >= 3 && i < 100 && i != 50); };
   Value any = kFalse;
@@ -41,7 +41,7 @@ TEST(Simplifier, AsksOfARunOfNumbersAtOnce) {
   }
   for (uint32_t i = 0; i < 110; ++i)
     EXPECT_EQ(worked_out(any, i), is_listed(i) && i % 2 == 0 ? kTrueBits : 0) << i;
-  graph.effect(Code::Store, 1, any);
+  graph.effect(Opcode::Store, 1, any);
   EXPECT_LT(assemble(graph).instructions.size(), 20);
 }
 

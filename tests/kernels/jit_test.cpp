@@ -22,7 +22,7 @@ Column awkward_words() {
 
 /// Runs a program, as machine code, with the inputs in the first columns and its result in the
 /// next.
-Column run_natively(const NativeProgram& native, std::vector<Column> columns) {
+Column run_compiled(const JitProgram& jit, std::vector<Column> columns) {
   const auto rows = static_cast<uint32_t>(columns.front().size());
   columns.emplace_back();
   std::vector<uint32_t*> addresses;
@@ -30,26 +30,26 @@ Column run_natively(const NativeProgram& native, std::vector<Column> columns) {
     column.resize(rows + 16);
     addresses.push_back(column.data());
   }
-  std::vector<Register> own(native.rest.registers);
-  std::vector<Source> sources(native.rest.registers);
-  run_rows(native.routine(), {addresses.data(), {}}, {0, rows}, {own.data(), sources.data()});
+  std::vector<Register> own(jit.rest.registers);
+  std::vector<Source> sources(jit.rest.registers);
+  run_rows(jit.routine(), {addresses.data(), {}}, {0, rows}, {own.data(), sources.data()});
   columns.back().resize(rows);
   return columns.back();
 }
 
 Value load(Graph& graph, uint32_t column) {
-  return graph.add({.code = Code::Load, .immediate = column});
+  return graph.add({.code = Opcode::Load, .immediate = column});
 }
 
-class NativeCode : public testing::Test {
+class Jit : public testing::Test {
   void SetUp() override {
     Graph graph;
-    graph.effect(Code::Store, 1, -load(graph, 0));
+    graph.effect(Opcode::Store, 1, -load(graph, 0));
     if (!compile(assemble(graph))) GTEST_SKIP() << "this build or processor only interprets";
   }
 };
 
-TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
+TEST_F(Jit, EveryInstructionGivesItsFormulasBits) {
   const Column words = awkward_words();
   const size_t count = words.size();
   std::vector<Column> inputs(4);
@@ -60,18 +60,18 @@ TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
     inputs[3].push_back(words[i * 7 / 3 % count]);
   }
   int tried = 0;
-  for (auto code = Code{}; code < Code::OwnRef;
-       code = static_cast<Code>(static_cast<int>(code) + 1)) {
-    if (!Loop::can_compute(code)) continue;
+  for (auto code = Opcode{}; code < Opcode::OwnRef;
+       code = static_cast<Opcode>(static_cast<int>(code) + 1)) {
+    if (!VectorLoop::can_compute(code)) continue;
     ++tried;
     Graph graph;
     graph.effect(
-        Code::Store, 4,
+        Opcode::Store, 4,
         graph.add({.code = code,
                    .args = {load(graph, 0), load(graph, 1), load(graph, 2), load(graph, 3)}}));
-    const Column results = run_natively(*compile(assemble(graph)), inputs);
+    const Column results = run_compiled(*compile(assemble(graph)), inputs);
     // Only arithmetic on floats may give another NaN.
-    const bool makes_floats = code <= code_of(Op::Unit) || code == Code::Shortest;
+    const bool makes_floats = code <= code_of(Op::Unit) || code == Opcode::Shortest;
     for (size_t i = 0; i < results.size(); ++i) {
       const uint32_t expected = compute(code, whole(inputs[0][i]), whole(inputs[1][i]),
                                         whole(inputs[2][i]), whole(inputs[3][i]))
@@ -87,7 +87,7 @@ TEST_F(NativeCode, EveryInstructionGivesItsFormulasBits) {
   EXPECT_GE(tried, 50);
 }
 
-TEST_F(NativeCode, PicksTheGreaterAsAComparisonWould) {
+TEST_F(Jit, PicksTheGreaterAsAComparisonWould) {
   const Column words = awkward_words();
   std::vector<Column> inputs(2);
   for (size_t i = 0; i < words.size() * words.size(); ++i) {
@@ -97,26 +97,26 @@ TEST_F(NativeCode, PicksTheGreaterAsAComparisonWould) {
   Graph graph;
   const Value a = load(graph, 0);
   const Value b = load(graph, 1);
-  graph.effect(Code::Store, 2, select(a > b, a, b));
-  const Column results = run_natively(*compile(assemble(graph)), inputs);
+  graph.effect(Opcode::Store, 2, select(a > b, a, b));
+  const Column results = run_compiled(*compile(assemble(graph)), inputs);
   for (size_t i = 0; i < results.size(); ++i)
     ASSERT_EQ(results[i], inputs[from_bits(inputs[0][i]) > from_bits(inputs[1][i]) ? 0 : 1][i]);
 }
 
 // Protection goes by pages, and on Windows the code lies in the heap among other objects.
-TEST_F(NativeCode, SharesNoPageWithOtherObjects) {
+TEST_F(Jit, SharesNoPageWithOtherObjects) {
   for (uint32_t steps = 1; steps <= 40; ++steps) {
     Graph graph;
     Value value = load(graph, 0);
     for (uint32_t i = 0; i < steps; ++i) value = value * value;
-    graph.effect(Code::Store, 1, value);
+    graph.effect(Opcode::Store, 1, value);
     const size_t bytes = compile(assemble(graph))->read_only_bytes;
     EXPECT_GT(bytes, 0);
     EXPECT_EQ(bytes % 4096, 0) << steps << " steps";
   }
 }
 
-TEST_F(NativeCode, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
+TEST_F(Jit, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
   constexpr uint32_t kTerms = 300;
   Graph graph;
   std::vector<Value> terms;
@@ -124,38 +124,38 @@ TEST_F(NativeCode, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
   Value sum;
   for (const Value term : terms) sum = plus(sum, term);
   // The interpreter has to do this one.
-  sum = compute(Code::SaturatingAdd, sum, whole(1));
+  sum = compute(Opcode::SaturatingAdd, sum, whole(1));
   for (const Value term : terms) sum = plus(sum, term);
-  graph.effect(Code::Store, 1, sum);
+  graph.effect(Opcode::Store, 1, sum);
 
   Column inputs(1000);
   for (uint32_t i = 0; i < inputs.size(); ++i) inputs[i] = i;
-  const std::unique_ptr<NativeProgram> native = compile(assemble(graph));
-  EXPECT_GE(native->loops.size(), 3);
-  const Column results = run_natively(*native, {inputs});
+  const std::unique_ptr<JitProgram> jit = compile(assemble(graph));
+  EXPECT_GE(jit->loops.size(), 3);
+  const Column results = run_compiled(*jit, {inputs});
   for (uint32_t i = 0; i < inputs.size(); ++i) ASSERT_EQ(results[i], i * kTerms * (kTerms + 1) + 1);
 }
 
-TEST_F(NativeCode, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
+TEST_F(Jit, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
   Graph graph;
   const Value a = load(graph, 0);
   const Value b = load(graph, 1);
   const Value c = load(graph, 2);
-  graph.effect(Code::Store, 0, plus(a, b));
-  graph.effect(Code::Store, 1, minus(a, b));
-  graph.effect(Code::Store, 2, plus(c, whole(1)));
-  graph.effect(Code::Store, 3, c);
-  const std::unique_ptr<NativeProgram> native = compile(assemble(graph));
-  EXPECT_EQ(native->loops.back().stores.size(), 2);
+  graph.effect(Opcode::Store, 0, plus(a, b));
+  graph.effect(Opcode::Store, 1, minus(a, b));
+  graph.effect(Opcode::Store, 2, plus(c, whole(1)));
+  graph.effect(Opcode::Store, 3, c);
+  const std::unique_ptr<JitProgram> jit = compile(assemble(graph));
+  EXPECT_EQ(jit->loops.back().stores.size(), 2);
 
   constexpr uint32_t kRows = kBlock + 3;
   std::vector<Column> columns;
   for (const uint32_t word : {7, 2, 10, 0}) columns.emplace_back(kRows + 16, word);
   const std::array addresses = {columns[0].data(), columns[1].data(), columns[2].data(),
                                 columns[3].data()};
-  std::vector<Register> own(native->rest.registers);
-  std::vector<Source> sources(native->rest.registers);
-  run_rows(native->routine(), {addresses.data(), {}}, {0, kRows}, {own.data(), sources.data()});
+  std::vector<Register> own(jit->rest.registers);
+  std::vector<Source> sources(jit->rest.registers);
+  run_rows(jit->routine(), {addresses.data(), {}}, {0, kRows}, {own.data(), sources.data()});
   for (uint32_t row = 0; row <= kRows; ++row) {
     ASSERT_EQ((Column{columns[0][row], columns[1][row], columns[2][row], columns[3][row]}),
               (row < kRows ? Column{9, 5, 11, 10} : Column{7, 2, 10, 0}));

@@ -113,10 +113,10 @@ TEST(ManyKinds, CostAnObserverNoColumnsAndNoReadsWhenTheyShareATrait) {
     )toml";
     for (int i = 0; i < kinds; ++i) text += fmt::format("kinds.ware{}.is = 'ware'\n", i);
     const InitialState initial = from_text(text);
-    const kernels::Plan plan(initial.model(), {});
+    const kernels::LoweredModel lowered(initial.model(), {});
     std::vector<size_t> counts = {static_cast<size_t>(std::ranges::count(
-        plan.layout.columns, plan.layout.kinds[0].agents, &kernels::Column::table))};
-    for (const kernels::Stage* stage : {&plan.decide, &plan.move, &plan.act}) {
+        lowered.layout.columns, lowered.layout.kinds[0].agents, &kernels::Column::table))};
+    for (const kernels::Stage* stage : {&lowered.decide, &lowered.move, &lowered.act}) {
       for (const kernels::Step& step : stage->steps) {
         if (const auto* run = std::get_if<kernels::Run>(&step))
           counts.push_back(run->program.instructions.size());

@@ -8,9 +8,9 @@
 
 namespace droves::kernels::cpu {
 
-struct NativeProgram {
+struct JitProgram {
   Program rest;
-  std::vector<NativeLoop> loops;
+  std::vector<JitLoop> loops;
   std::shared_ptr<const void> code;
   size_t read_only_bytes = 0;  ///< Those set aside for the code.
 
@@ -18,6 +18,6 @@ struct NativeProgram {
 };
 
 /// Null unless this is x86-64 with AVX2, and the system lets a program run code that it wrote.
-std::unique_ptr<NativeProgram> compile(const Program& program);
+std::unique_ptr<JitProgram> compile(const Program& program);
 
 }  // namespace droves::kernels::cpu

@@ -14,9 +14,9 @@ namespace droves::kernels::cpu {
 enum class LaneOp : uint8_t {
   // These are read where they lie, by `word`.
   Literal,
-  Uniform,  ///< A register that is the same on every row.
-  Own,      ///< A register in its own lanes.
-  Lent,     ///< A register that may still be in a column.
+  Uniform,   ///< A register that is the same on every row.
+  Own,       ///< A register in its own lanes.
+  Borrowed,  ///< A register that may still be in a column.
   // A comparison gives all ones or 0.
   And,
   AndNot,  ///< b, where a has no bit.
@@ -45,8 +45,8 @@ enum class LaneOp : uint8_t {
   ShiftRight,
   SignedToFloat,
   Truncate,
-  Put,      ///< a, in the register that `word` numbers.
-  PutLent,  ///< The same for one that may be in a column.
+  Put,          ///< a, in the register that `word` numbers.
+  PutBorrowed,  ///< The same for one that may be in a column.
 };
 
 inline constexpr uint32_t kNoStep = 0xffffffffU;
@@ -56,7 +56,7 @@ struct LaneStep {
   std::array<uint32_t, 3> args = {kNoStep, kNoStep, kNoStep};  ///< Earlier steps.
   uint32_t word = 0;
 
-  bool is_in_memory() const { return op <= LaneOp::Lent; }
+  bool is_in_memory() const { return op <= LaneOp::Borrowed; }
   bool is_put() const { return op >= LaneOp::Put; }
 };
 
@@ -69,15 +69,15 @@ struct LaneValue {
   bool is_truth() const { return form != Form::Word; }
 };
 
-class Loop {
+class VectorLoop {
  public:
-  LaneValue read(LaneOp place, uint32_t word, bool is_truth = false);
+  LaneValue read(LaneOp location, uint32_t word, bool is_truth = false);
   /// What the instruction computes, to the bit, but for the payload of a NaN. Empty if it is one
   /// that is left to the interpreter.
-  std::optional<LaneValue> compute(Code code, const std::array<LaneValue, 4>& in);
+  std::optional<LaneValue> compute(Opcode code, const std::array<LaneValue, 4>& in);
   void put(uint32_t number, LaneValue value, LaneOp how = LaneOp::Put);
 
-  static bool can_compute(Code code);
+  static bool can_compute(Opcode code);
   const std::vector<LaneStep>& steps() const { return steps_; }
 
  private:
@@ -105,9 +105,9 @@ class Loop {
   V to_count(V value);
   V draw_bits(const std::array<V, 4>& in);
 
-  std::optional<V> compute_bits(Code code, const std::array<V, 4>& in);
-  std::optional<V> compute_floats(Code code, const std::array<V, 4>& in);
-  std::optional<V> compute_geometry(Code code, V a, V b);
+  std::optional<V> compute_bits(Opcode code, const std::array<V, 4>& in);
+  std::optional<V> compute_floats(Opcode code, const std::array<V, 4>& in);
+  std::optional<V> compute_geometry(Opcode code, V a, V b);
 
   std::vector<LaneStep> steps_;
   std::map<std::tuple<LaneOp, std::array<uint32_t, 3>, uint32_t>, uint32_t> made_;

@@ -8,28 +8,28 @@ namespace droves::kernels::cpu {
 namespace {
 
 /// A longer loop would fall out of the processor's cache of decoded instructions.
-constexpr size_t kLongestPassage = 400;
+constexpr size_t kLongestBlock = 400;
 constexpr uint32_t kUniform = 0xffffffffU;
 
 /// An instruction of the body, and the value that it makes.
 struct Task {
   Instruction instruction;
   std::array<uint32_t, 4> args = {};  ///< Earlier tasks, or `kUniform`.
-  bool native = false;
+  bool jit = false;
   /// Even for the interpreter's, and odd for the loops between them.
   uint32_t round = 0;
   uint32_t turn = 0;  ///< The tasks of one loop share theirs.
   uint32_t last_use = 0;
-  uint32_t home = 0;
+  uint32_t register_number = 0;
   bool is_truth = false;
-  ColumnId bound_for = kNoColumn;  ///< If its loop can store it.
+  ColumnId store_to = kNoColumn;  ///< If its loop can store it.
 };
 
 std::vector<Task> tasks_of(const Program& program) {
   std::vector<Task> tasks;
   std::vector<uint32_t> makers(program.registers, kUniform);
-  for (const Instruction& each : std::span(program.instructions).subspan(program.head)) {
-    Task task{.instruction = each, .native = Loop::can_compute(each.code)};
+  for (const Instruction& each : std::span(program.instructions).subspan(program.prologue)) {
+    Task task{.instruction = each, .jit = VectorLoop::can_compute(each.code)};
     for (size_t i = 0; i < task.args.size(); ++i) task.args[i] = makers[each.in[i]];
     if (!is_effect(each.code)) makers[each.out] = static_cast<uint32_t>(tasks.size());
     tasks.push_back(task);
@@ -51,20 +51,20 @@ void assign_rounds(std::vector<Task>& tasks) {
   uint32_t last_reserve = 0;
   for (Task& task : tasks) {
     // One row's places in a list keep their order.
-    if (task.instruction.code == Code::Reserve) task.round = last_reserve;
+    if (task.instruction.code == Opcode::Reserve) task.round = last_reserve;
     each_arg(tasks, task, [&](const Task& arg) { task.round = std::max(task.round, arg.round); });
-    if (task.round % 2 != static_cast<uint32_t>(task.native)) ++task.round;
-    if (task.instruction.code == Code::Reserve) last_reserve = task.round;
+    if (task.round % 2 != static_cast<uint32_t>(task.jit)) ++task.round;
+    if (task.instruction.code == Opcode::Reserve) last_reserve = task.round;
     last = std::max(last, task.round | 1U);
   }
   for (Task& task : tasks) {
     if (is_effect(task.instruction.code)) task.round = last + 1;
-    if (task.native) task.round = last;
+    if (task.jit) task.round = last;
   }
   for (size_t i = tasks.size(); i-- > 0;) {
-    const uint32_t latest = tasks[i].round - (tasks[i].native ? 0 : 1);
+    const uint32_t latest = tasks[i].round - (tasks[i].jit ? 0 : 1);
     each_arg(tasks, tasks[i], [&](Task& arg) {
-      if (arg.native) arg.round = std::min(arg.round, latest);
+      if (arg.jit) arg.round = std::min(arg.round, latest);
     });
   }
 }
@@ -72,7 +72,7 @@ void assign_rounds(std::vector<Task>& tasks) {
 class Splitter {
  public:
   explicit Splitter(const Program& program) : tasks_(tasks_of(program)), result_{program, {}} {
-    result_.rest.instructions.resize(program.head);
+    result_.rest.instructions.resize(program.prologue);
     assign_rounds(tasks_);
     assign_turns();
     hand_stores_to_last_loop();
@@ -80,7 +80,7 @@ class Splitter {
 
   Split run() {
     for (uint32_t turn = 0; turn < turns_.size(); ++turn) {
-      if (tasks_[turns_[turn].front()].native) {
+      if (tasks_[turns_[turn].front()].jit) {
         add_loop(turn);
       } else {
         add_instruction(tasks_[turns_[turn].front()]);
@@ -97,7 +97,7 @@ class Splitter {
     std::ranges::stable_sort(order, {}, [&](uint32_t i) { return tasks_[i].round; });
     for (const uint32_t i : order) {
       Task& task = tasks_[i];
-      const bool joins = task.native && !turns_.empty() && turns_.back().size() < kLongestPassage &&
+      const bool joins = task.jit && !turns_.empty() && turns_.back().size() < kLongestBlock &&
                          tasks_[turns_.back().front()].round == task.round;
       if (!joins) turns_.emplace_back();
       turns_.back().push_back(i);
@@ -112,45 +112,45 @@ class Splitter {
   /// That saves a copy. It needs a column that nothing else writes, and nothing reads afterwards.
   void hand_stores_to_last_loop() {
     uint32_t last = 0;
-    for (const Task& task : tasks_) last = std::max(last, task.native ? task.turn : 0);
+    for (const Task& task : tasks_) last = std::max(last, task.jit ? task.turn : 0);
     std::map<ColumnId, uint32_t> later_uses;
     for (const Task& task : tasks_) {
-      const Code code = task.instruction.code;
-      const uint32_t read_until = code == Code::Load ? task.last_use : task.turn;
+      const Opcode code = task.instruction.code;
+      const uint32_t read_until = code == Opcode::Load ? task.last_use : task.turn;
       if (writes_column(code) || (has_column(code) && read_until > last))
         ++later_uses[task.instruction.immediate];
     }
     for (const Task& task : tasks_) {
-      if (task.instruction.code != Code::Store || task.args[0] == kUniform) continue;
+      if (task.instruction.code != Opcode::Store || task.args[0] == kUniform) continue;
       Task& value = tasks_[task.args[0]];
-      if (value.native && value.turn == last && later_uses[task.instruction.immediate] == 1)
-        value.bound_for = task.instruction.immediate;
+      if (value.jit && value.turn == last && later_uses[task.instruction.immediate] == 1)
+        value.store_to = task.instruction.immediate;
     }
   }
 
-  uint16_t house(Task& task) {
+  uint16_t assign_register(Task& task) {
     if (free_.empty()) free_.push_back(result_.rest.registers++);
-    task.home = free_.back();
+    task.register_number = free_.back();
     free_.pop_back();
-    dying_[task.last_use].push_back(task.home);
-    return static_cast<uint16_t>(task.home);
+    dying_[task.last_use].push_back(task.register_number);
+    return static_cast<uint16_t>(task.register_number);
   }
 
   void add_instruction(Task& task) {
     Instruction instruction = task.instruction;
     for (size_t i = 0; i < task.args.size(); ++i) {
       if (task.args[i] != kUniform)
-        instruction.in[i] = static_cast<uint16_t>(tasks_[task.args[i]].home);
+        instruction.in[i] = static_cast<uint16_t>(tasks_[task.args[i]].register_number);
     }
-    if (!is_effect(instruction.code)) instruction.out = house(task);
-    if (instruction.code == Code::Load) {
+    if (!is_effect(instruction.code)) instruction.out = assign_register(task);
+    if (instruction.code == Opcode::Load) {
       const auto written = first_write_.find(instruction.immediate);
       instruction.part = written == first_write_.end() || written->second > task.last_use ? 1 : 0;
     }
     result_.rest.instructions.push_back(instruction);
   }
 
-  LaneValue read(Loop& loop, const Task& task, size_t which) const {
+  LaneValue read(VectorLoop& loop, const Task& task, size_t which) const {
     const std::vector<uint32_t>& constants = result_.rest.constants;
     if (task.args[which] == kUniform) {
       const uint32_t number = task.instruction.in[which];
@@ -159,29 +159,30 @@ class Splitter {
     }
     const Task& arg = tasks_[task.args[which]];
     if (arg.turn == task.turn) return values_[task.args[which]];
-    const bool is_lent = arg.instruction.code == Code::Load || arg.instruction.code == Code::Input;
-    return loop.read(is_lent ? LaneOp::Lent : LaneOp::Own, arg.home, arg.is_truth);
+    const bool is_borrowed =
+        arg.instruction.code == Opcode::Load || arg.instruction.code == Opcode::Input;
+    return loop.read(is_borrowed ? LaneOp::Borrowed : LaneOp::Own, arg.register_number,
+                     arg.is_truth);
   }
 
   void add_loop(uint32_t turn) {
-    Passage& passage = result_.passages.emplace_back();
-    passage.before = static_cast<uint32_t>(result_.rest.instructions.size());
+    JitBlock& block = result_.blocks.emplace_back();
+    block.before = static_cast<uint32_t>(result_.rest.instructions.size());
     for (const uint32_t i : turns_[turn]) {
       Task& task = tasks_[i];
       std::array<LaneValue, 4> in;
-      for (size_t which = 0; which < in.size(); ++which)
-        in[which] = read(passage.loop, task, which);
-      values_[i] = passage.loop.compute(task.instruction.code, in).value();
+      for (size_t which = 0; which < in.size(); ++which) in[which] = read(block.loop, task, which);
+      values_[i] = block.loop.compute(task.instruction.code, in).value();
       task.is_truth = values_[i].is_truth();
-      if (task.last_use != turn && task.bound_for == kNoColumn)
-        passage.loop.put(passage.outputs.emplace_back(house(task)), values_[i]);
+      if (task.last_use != turn && task.store_to == kNoColumn)
+        block.loop.put(block.outputs.emplace_back(assign_register(task)), values_[i]);
     }
     // Last, for until then the loop may read the columns' old values.
     for (const uint32_t i : turns_[turn]) {
-      if (tasks_[i].bound_for == kNoColumn) continue;
-      const uint16_t home = passage.outputs.emplace_back(house(tasks_[i]));
-      passage.stores.emplace_back(home, tasks_[i].bound_for);
-      passage.loop.put(home, values_[i], LaneOp::PutLent);
+      if (tasks_[i].store_to == kNoColumn) continue;
+      const uint16_t register_number = block.outputs.emplace_back(assign_register(tasks_[i]));
+      block.stores.emplace_back(register_number, tasks_[i].store_to);
+      block.loop.put(register_number, values_[i], LaneOp::PutBorrowed);
     }
   }
 

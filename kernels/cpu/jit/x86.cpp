@@ -24,7 +24,7 @@ constexpr size_t kVectorBytes = 32;
 constexpr size_t kMostBytesPerStep = 128;
 constexpr size_t kPageBytes = 4096;
 
-// The arguments of a `NativeLoop`, and the vectors that it must leave as they were.
+// The arguments of a `JitLoop`, and the vectors that it must leave as they were.
 #ifdef _WIN32
 constexpr std::array kArguments = {rcx, rdx, r8};
 constexpr int kFirstKept = 6;
@@ -83,9 +83,9 @@ class LoopWriter {
   struct State {
     std::vector<uint32_t> uses;  ///< Those still to come, the next one last.
     int vector = -1;
-    std::optional<size_t> place;  ///< Where it has been put, from `kOwn`.
-    bool moves_on = false;        ///< That place is a register's, and `kOffset` is added.
-    bool is_prefetched = false;   ///< The next block of its column.
+    std::optional<size_t> location;  ///< Where it has been put, from `kOwn`.
+    bool moves_on = false;           ///< That place is a register's, and `kOffset` is added.
+    bool is_prefetched = false;      ///< The next block of its column.
     const uint8_t* literal = nullptr;
   };
 
@@ -109,14 +109,14 @@ class LoopWriter {
     if (step.op == L::Literal) return ptr[rip + state.literal];
     if (step.op == L::Uniform) return ptr[kOwn + step.word * sizeof(Register)];
     if (step.op == L::Own) return ptr[kOwn + kOffset + step.word * sizeof(Register)];
-    if (step.op == L::Lent) {
+    if (step.op == L::Borrowed) {
       code_.mov(rax, ptr[kSources + step.word * sizeof(Source)]);
       if (!std::exchange(states_[i].is_prefetched, true))
         code_.prefetcht0(ptr[rax + kOffset + sizeof(Register)]);
       return ptr[rax + kOffset];
     }
-    return state.moves_on ? ptr[kOwn + kOffset + state.place.value()]
-                          : ptr[kOwn + state.place.value()];
+    return state.moves_on ? ptr[kOwn + kOffset + state.location.value()]
+                          : ptr[kOwn + state.location.value()];
   }
 
   int take_vector() {
@@ -128,8 +128,8 @@ class LoopWriter {
     const uint32_t old = held_[vector];
     if (old == kNoStep) return vector;
     State& state = states_[old];
-    if (!steps_[old].is_in_memory() && !state.place) {
-      state.place = spare_ + slots_ * kVectorBytes;
+    if (!steps_[old].is_in_memory() && !state.location) {
+      state.location = spare_ + slots_ * kVectorBytes;
       code_.vmovups(slot(slots_++), Ymm(vector));
     }
     state.vector = -1;
@@ -164,12 +164,12 @@ class LoopWriter {
     if (commutes(step.op) && states_[a].vector < 0) std::swap(a, b);
     const Ymm first = fetch(a);
     if (step.op == L::Put) {
-      states_[a].place = step.word * sizeof(Register);
+      states_[a].location = step.word * sizeof(Register);
       states_[a].moves_on = true;
       code_.vmovups(ptr[kOwn + kOffset + step.word * sizeof(Register)], first);
       return use_up(step);
     }
-    if (step.op == L::PutLent) {
+    if (step.op == L::PutBorrowed) {
       code_.mov(rax, ptr[kSources + step.word * sizeof(Source)]);
       code_.prefetcht0(ptr[rax + kOffset + sizeof(Register)]);
       code_.vmovups(ptr[rax + kOffset], first);
@@ -222,9 +222,9 @@ class LoopWriter {
       case L::Literal:
       case L::Uniform:
       case L::Own:
-      case L::Lent:
+      case L::Borrowed:
       case L::Put:
-      case L::PutLent: break;
+      case L::PutBorrowed: break;
     }
   }
 
@@ -236,35 +236,33 @@ class LoopWriter {
   std::array<uint32_t, kVectors> held_ = {};
 };
 
-std::unique_ptr<NativeProgram> write_loops(Split& parts) {
+std::unique_ptr<JitProgram> write_loops(Split& parts) {
   size_t room = 0;
-  for (const Passage& passage : parts.passages)
-    room += (passage.loop.steps().size() + 4) * kMostBytesPerStep;
+  for (const JitBlock& block : parts.blocks)
+    room += (block.loop.steps().size() + 4) * kMostBytesPerStep;
   // On Windows it comes from the heap, where the rest of a last page would turn read-only too.
   room = (room + kPageBytes - 1) / kPageBytes * kPageBytes;
   // The memory is never writable and executable at once.
   const auto code = std::make_shared<Xbyak::CodeGenerator>(room, Xbyak::DontSetProtectRWE);
-  auto native =
-      std::make_unique<NativeProgram>(NativeProgram{std::move(parts.rest), {}, code, room});
+  auto jit = std::make_unique<JitProgram>(JitProgram{std::move(parts.rest), {}, code, room});
   size_t spare_bytes = 0;
-  for (Passage& passage : parts.passages) {
-    LoopWriter writer(*code, passage.loop.steps(), native->rest.registers * sizeof(Register));
-    const auto run = std::bit_cast<NativeLoop::Function>(writer.write());
-    native->loops.push_back(
-        {passage.before, std::move(passage.outputs), std::move(passage.stores), run});
+  for (JitBlock& block : parts.blocks) {
+    LoopWriter writer(*code, block.loop.steps(), jit->rest.registers * sizeof(Register));
+    const auto run = std::bit_cast<JitLoop::Function>(writer.write());
+    jit->loops.push_back({block.before, std::move(block.outputs), std::move(block.stores), run});
     spare_bytes = std::max(spare_bytes, writer.spare_bytes());
   }
-  native->rest.registers += static_cast<uint32_t>(spare_bytes / sizeof(Register) + 1);
+  jit->rest.registers += static_cast<uint32_t>(spare_bytes / sizeof(Register) + 1);
   code->setProtectModeRE();
-  return native;
+  return jit;
 }
 
 }  // namespace
 
-std::unique_ptr<NativeProgram> compile(const Program& program) {
+std::unique_ptr<JitProgram> compile(const Program& program) {
   if (!std::string_view(instruction_set()).starts_with("AVX")) return nullptr;
   std::optional<Split> parts = split(program);
-  if (!parts || parts->passages.empty()) return nullptr;
+  if (!parts || parts->blocks.empty()) return nullptr;
   try {
     return write_loops(*parts);
   } catch (const Xbyak::Error& error) {
@@ -279,7 +277,7 @@ std::unique_ptr<NativeProgram> compile(const Program& program) {
 
 namespace droves::kernels::cpu {
 
-std::unique_ptr<NativeProgram> compile(const Program& /*program*/) { return nullptr; }
+std::unique_ptr<JitProgram> compile(const Program& /*program*/) { return nullptr; }
 
 }  // namespace droves::kernels::cpu
 

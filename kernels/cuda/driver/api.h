@@ -8,7 +8,7 @@
 
 // From cudaGL.h, which would make OpenGL's headers a condition of building at all.
 extern "C" {
-CUresult CUDAAPI cuGLGetDevices_v2(unsigned* count, CUdevice* devices, unsigned most, int which);
+CUresult CUDAAPI cuGLGetDevices_v2(unsigned* count, CUdevice* contexts, unsigned most, int which);
 CUresult CUDAAPI cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, unsigned name,
                                             unsigned flags);
 }

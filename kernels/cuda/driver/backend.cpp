@@ -12,18 +12,19 @@ namespace droves::kernels {
 namespace {
 
 /// The start runs once, and only a comparison of back ends takes the tick's phases apart.
-bool is_ever_compiled(const Plan& plan, const Stage* stage) {
-  if (stage == &plan.start || stage == &plan.founding || stage == &plan.linking) return false;
-  const bool is_in_every_commit = stage == &plan.burial || stage == &plan.census;
-  return is_in_every_commit || std::ranges::count(plan.parts_of_tick(), stage) == 0;
+bool is_ever_compiled(const LoweredModel& lowered, const Stage* stage) {
+  if (stage == &lowered.start || stage == &lowered.founding || stage == &lowered.linking)
+    return false;
+  const bool is_in_every_commit = stage == &lowered.deaths || stage == &lowered.census;
+  return is_in_every_commit || std::ranges::count(lowered.parts_of_tick(), stage) == 0;
 }
 
 }  // namespace
 
 GpuProbe probe_gpu(std::optional<int> card) {
   try {
-    const gpu::Device& device = gpu::Device::open(card);
-    return {true, device.name(), device.ordinal()};
+    const gpu::CudaContext& cuda = gpu::CudaContext::open(card);
+    return {true, cuda.name(), cuda.ordinal()};
   } catch (const MachineError& error) {
     return {false, error.what()};
   }
@@ -38,9 +39,9 @@ std::optional<std::string> why_no_driver() {
   }
 }
 
-void prefer_gpu(uint32_t nth) { gpu::Device::prefer(nth); }
+void prefer_gpu(uint32_t nth) { gpu::CudaContext::prefer(nth); }
 
-std::vector<std::string> take_gpu_notices() { return gpu::Device::take_notices(); }
+std::vector<std::string> take_gpu_notices() { return gpu::CudaContext::take_notices(); }
 
 std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options) {
@@ -48,17 +49,17 @@ std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
   if (!probe.usable) throw MachineError("no GPU can be used: " + probe.description);
   EngineOptions settled = options;
   settled.card = probe.card;
-  gpu::Device& device = gpu::Device::open(probe.card);
-  return make_pipeline(std::move(model), settled,
-                       [&device] { return gpu::make_target(gpu::make_cuda_card(device)); });
+  gpu::CudaContext& cuda = gpu::CudaContext::open(probe.card);
+  return make_fast_engine(std::move(model), settled,
+                          [&cuda] { return gpu::make_device(gpu::make_cuda_executor(cuda)); });
 }
 
 std::vector<PtxModule> generate_ptx(const Model& model) {
-  const Plan plan(model, {.orders = gives_orders(model), .on_device = true});
+  const LoweredModel lowered(model, {.orders = gives_orders(model), .context = true});
   std::vector<PtxModule> modules;
-  for (const auto& [name, stage] : plan.stages()) {
-    if (!is_ever_compiled(plan, stage)) continue;
-    gpu::GeneratedModule module = gpu::ptx_module(schedule_of(plan, *stage).kernels);
+  for (const auto& [name, stage] : lowered.stages()) {
+    if (!is_ever_compiled(lowered, stage)) continue;
+    gpu::GeneratedModule module = gpu::ptx_module(schedule_of(lowered, *stage).kernels);
     if (!module.entries.empty()) modules.push_back({name, std::move(module.text)});
   }
   return modules;

@@ -15,7 +15,7 @@ constexpr size_t kMostKeptModules = 64;
 
 struct Registry {
   std::mutex mutex;
-  std::map<int, std::unique_ptr<Device>> devices;
+  std::map<int, std::unique_ptr<CudaContext>> contexts;
   uint32_t preferred = 0;
   std::vector<std::string> notices;
 };
@@ -45,32 +45,32 @@ int current_ordinal(uint32_t preferred) {
 
 }  // namespace
 
-Device::Scope::Scope(const Device& device) noexcept
-    : is_pushed_(driver().cuCtxPushCurrent(device.context_) == CUDA_SUCCESS) {}
+CudaContext::Scope::Scope(const CudaContext& cuda) noexcept
+    : is_pushed_(driver().cuCtxPushCurrent(cuda.context_) == CUDA_SUCCESS) {}
 
-Device::Scope::~Scope() {
+CudaContext::Scope::~Scope() {
   CUcontext popped = nullptr;
   if (is_pushed_) driver().cuCtxPopCurrent(&popped);
 }
 
-Device& Device::open(std::optional<int> ordinal) {
+CudaContext& CudaContext::open(std::optional<int> ordinal) {
   require_driver();
   const CUresult started = driver().cuInit(0);
   if (started == CUDA_ERROR_NO_DEVICE) throw MachineError("there is no NVIDIA card");
   check(started, "starting");
   const std::lock_guard lock(registry().mutex);
   const int chosen = ordinal ? *ordinal : current_ordinal(registry().preferred);
-  std::unique_ptr<Device>& device = registry().devices[chosen];
-  if (!device) device.reset(new Device(chosen));
-  return *device;
+  std::unique_ptr<CudaContext>& cuda = registry().contexts[chosen];
+  if (!cuda) cuda.reset(new CudaContext(chosen));
+  return *cuda;
 }
 
-void Device::prefer(uint32_t nth) {
+void CudaContext::prefer(uint32_t nth) {
   const std::lock_guard lock(registry().mutex);
   registry().preferred = nth;
 }
 
-Device::Device(int ordinal) : ordinal_(ordinal) {
+CudaContext::CudaContext(int ordinal) : ordinal_(ordinal) {
   std::array<char, 256> name = {};
   check(driver().cuDeviceGet(&handle_, ordinal), "starting");
   check(driver().cuDeviceGetName(name.data(), name.size(), handle_), "starting");
@@ -90,7 +90,7 @@ Device::Device(int ordinal) : ordinal_(ordinal) {
 #undef DROVES_X
 }
 
-std::shared_ptr<CUmod_st> Device::module_of(const std::string& ptx) {
+std::shared_ptr<CUmod_st> CudaContext::module_of(const std::string& ptx) {
   const std::lock_guard lock(modules_mutex_);
   if (const auto known = modules_.find(ptx); known != modules_.end()) return known->second;
   if (modules_.size() >= kMostKeptModules)
@@ -120,7 +120,7 @@ std::shared_ptr<CUmod_st> Device::module_of(const std::string& ptx) {
                           }};
 }
 
-void Device::give_up_graphs(CUresult why) {
+void CudaContext::give_up_graphs(CUresult why) {
   if (!takes_graphs_.exchange(false)) return;
   give_notice(fmt::format(
       "the GPU's driver refused to make a graph of a tick, so its kernels are launched one by "
@@ -128,7 +128,7 @@ void Device::give_up_graphs(CUresult why) {
       text_of(why)));
 }
 
-std::vector<std::string> Device::take_notices() {
+std::vector<std::string> CudaContext::take_notices() {
   const std::lock_guard lock(registry().mutex);
   return std::exchange(registry().notices, {});
 }

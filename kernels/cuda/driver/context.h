@@ -9,18 +9,18 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/cuda/executor.h"
 #include "kernels/cuda/driver/api.h"
+#include "kernels/cuda/executor.h"
 
 namespace droves::kernels::gpu {
 
-class Device {
+class CudaContext {
  public:
   /// Makes the card the calling thread's current one while it lives, and then puts back the host's.
   class Scope {
    public:
     /// If this fails, so do the calls that follow it.
-    explicit Scope(const Device& device) noexcept;
+    explicit Scope(const CudaContext& cuda) noexcept;
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
@@ -31,7 +31,7 @@ class Device {
 
   /// The card of this ordinal; or else the calling thread's current one; or else the preferred one.
   /// It lasts as long as the process, since making a context takes longer than many a run.
-  static Device& open(std::optional<int> ordinal);
+  static CudaContext& open(std::optional<int> ordinal);
   /// Counted round and round the cards that are visible.
   static void prefer(uint32_t nth);
 
@@ -50,7 +50,7 @@ class Device {
   static std::vector<std::string> take_notices();
 
  private:
-  explicit Device(int ordinal);
+  explicit CudaContext(int ordinal);
 
   int ordinal_;
   CUdevice handle_ = 0;

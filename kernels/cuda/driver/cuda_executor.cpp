@@ -14,14 +14,14 @@ namespace {
 /// straight to the driver, which is as fast for a large one.
 class Staging {
  public:
-  explicit Staging(const Device& device) : device_(device) {
-    const Device::Scope scope(device);
+  explicit Staging(const CudaContext& cuda) : cuda_(cuda) {
+    const CudaContext::Scope scope(cuda);
     check(driver().cuMemAllocHost(&memory_, kBytes), "starting");
   }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging() {
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     driver().cuMemFreeHost(memory_);
   }
 
@@ -35,19 +35,19 @@ class Staging {
  private:
   static constexpr size_t kBytes = size_t{2} << 20U;
 
-  const Device& device_;
+  const CudaContext& cuda_;
   void* memory_ = nullptr;
   size_t used_ = 0;
 };
 
-class CudaCard final : public Card {
+class CudaExecutor final : public Executor {
  public:
-  explicit CudaCard(Device& device) : device_(device) {}
+  explicit CudaExecutor(CudaContext& cuda) : cuda_(cuda) {}
 
   /// Other programs come and go, so the driver is asked each time. Some is left for the sorts'
   /// working space, and for the driver itself.
   std::optional<uint64_t> memory() const override {
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     size_t free = 0;
     size_t total = 0;
     check(driver().cuMemGetInfo(&free, &total), "measuring its memory");
@@ -55,7 +55,7 @@ class CudaCard final : public Card {
   }
 
   void* allocate(size_t bytes) override {
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     CUdeviceptr memory = 0;
     check(driver().cuMemAlloc(&memory, bytes), "allocating memory");
     held_ += sizes_[memory] = bytes;
@@ -63,7 +63,7 @@ class CudaCard final : public Card {
   }
 
   void release(void* memory) noexcept override {
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     try {
       finish();
     } catch (...) {
@@ -87,14 +87,14 @@ class CudaCard final : public Card {
       std::ranges::copy(from, staged);
       return add(transfer(Command::Type::Upload, staged, to, from.size()));
     }
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     is_busy_ = true;
     stream_.issue_now(transfer(Command::Type::Upload, from.data(), to, from.size()));
   }
 
   void download(std::span<const Download> downloads) override {
     if (failure_) std::rethrow_exception(failure_);
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     std::vector<std::pair<const std::byte*, std::span<uint32_t>>> staged;
     for (const auto& [from, to] : downloads) {
       if (to.empty()) continue;
@@ -111,22 +111,22 @@ class CudaCard final : public Card {
   }
 
   void submit() override {
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     stream_.submit();
   }
 
   void launch(BuiltInKernel kernel, LaunchShape shape, Bytes parameter) override {
-    launch(device_.function(kernel), shape, parameter);
+    launch(cuda_.function(kernel), shape, parameter);
   }
 
   std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) override {
     std::vector<CompiledKernel> compiled(kernels.size());
     const GeneratedModule generated = ptx_module(kernels);
     if (generated.entries.empty()) return compiled;
-    const std::shared_ptr<CUmod_st> module = device_.module_of(generated.text);
+    const std::shared_ptr<CUmod_st> module = cuda_.module_of(generated.text);
     if (!module) return compiled;
     modules_.push_back(module);
-    const Device::Scope scope(device_);
+    const CudaContext::Scope scope(cuda_);
     for (const size_t i : generated.entries) {
       CUfunction function = nullptr;
       check(driver().cuModuleGetFunction(&function, module.get(), kernels[i].name.c_str()),
@@ -157,10 +157,10 @@ class CudaCard final : public Card {
   }
 
   // The stream comes last, so that it has finished before what it uses goes.
-  Device& device_;
+  CudaContext& cuda_;
   std::vector<std::shared_ptr<CUmod_st>> modules_;
-  Staging staging_{device_};
-  Stream stream_{device_};
+  Staging staging_{cuda_};
+  Stream stream_{cuda_};
   bool is_busy_ = false;
   std::exception_ptr failure_;  ///< One that `release` met, for the next wait to report.
   std::unordered_map<CUdeviceptr, size_t> sizes_;
@@ -169,6 +169,8 @@ class CudaCard final : public Card {
 
 }  // namespace
 
-std::unique_ptr<Card> make_cuda_card(Device& device) { return std::make_unique<CudaCard>(device); }
+std::unique_ptr<Executor> make_cuda_executor(CudaContext& cuda) {
+  return std::make_unique<CudaExecutor>(cuda);
+}
 
 }  // namespace droves::kernels::gpu

@@ -7,6 +7,6 @@
 
 namespace droves::kernels::gpu {
 
-std::unique_ptr<Card> make_cuda_card(Device& device);
+std::unique_ptr<Executor> make_cuda_executor(CudaContext& cuda);
 
 }  // namespace droves::kernels::gpu

@@ -9,13 +9,13 @@ namespace droves::kernels {
 namespace {
 
 using gpu::check;
-using gpu::Device;
+using gpu::CudaContext;
 using gpu::driver;
 
 constexpr int kAllOfTheContext = 1;  // CU_GL_DEVICE_LIST_ALL
 
 struct FrameMemory {
-  const Device* device = nullptr;
+  const CudaContext* cuda = nullptr;
   CUdeviceptr memory = 0;
   size_t bytes = 0;
   std::shared_ptr<gpu::Stream> stream;  ///< For the copies that fill it.
@@ -24,19 +24,18 @@ struct FrameMemory {
 /// Keeps the memory of a few old frames for new ones, since freeing any makes the whole card wait.
 class FramePool {
  public:
-  FrameMemory take(Device& device, size_t bytes) {
+  FrameMemory take(CudaContext& cuda, size_t bytes) {
     const std::lock_guard lock(mutex_);
     const auto fitting = std::ranges::find_if(spare_, [&](const FrameMemory& each) {
-      return each.device == &device && each.bytes >= bytes && each.bytes / 2 <= bytes + kSlack;
+      return each.cuda == &cuda && each.bytes >= bytes && each.bytes / 2 <= bytes + kSlack;
     });
     if (fitting != spare_.end()) {
       FrameMemory found = *fitting;
       spare_.erase(fitting);
       return found;
     }
-    const Device::Scope scope(device);
-    FrameMemory fresh{&device, 0, bytes + bytes / 4 + kSlack,
-                      std::make_shared<gpu::Stream>(device)};
+    const CudaContext::Scope scope(cuda);
+    FrameMemory fresh{&cuda, 0, bytes + bytes / 4 + kSlack, std::make_shared<gpu::Stream>(cuda)};
     check(driver().cuMemAlloc(&fresh.memory, fresh.bytes), "allocating a frame");
     return fresh;
   }
@@ -45,7 +44,7 @@ class FramePool {
     const std::lock_guard lock(mutex_);
     spare_.push_back(memory);
     if (spare_.size() <= kMostSpare) return;
-    const Device::Scope scope(*spare_.front().device);
+    const CudaContext::Scope scope(*spare_.front().cuda);
     driver().cuMemFree(spare_.front().memory);
     spare_.erase(spare_.begin());
   }
@@ -112,14 +111,14 @@ std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, KindId kind
   const std::vector<const void*> columns = engine.locate(kind, readings).value();
   FrameMemory memory;
   try {
-    memory = frame_pool().take(Device::open(frame->card),
+    memory = frame_pool().take(CudaContext::open(frame->card),
                                size_t{frame->rows} * exprs.size() * sizeof(uint32_t));
   } catch (const OutOfMemory&) {
     return nullptr;
   }
   auto* values = static_cast<uint32_t*>(gpu::from_card(memory.memory));
   frame->values = {values, [memory](const uint32_t*) { frame_pool().give_back(memory); }};
-  const Device::Scope scope(*memory.device);
+  const CudaContext::Scope scope(*memory.cuda);
   for (size_t i = 0; i < columns.size(); ++i)
     copy_column(*memory.stream, static_cast<const uint32_t*>(columns[i]), values + i * frame->rows,
                 frame->rows);
@@ -128,21 +127,21 @@ std::shared_ptr<const DeviceFrame> DeviceFrame::take(Engine& engine, KindId kind
 }
 
 struct GlBuffer::Registration {
-  explicit Registration(Device& on_device) : device(on_device) {}
+  explicit Registration(CudaContext& context) : cuda(context) {}
 
-  Device& device;
-  gpu::Stream stream{device};
+  CudaContext& cuda;
+  gpu::Stream stream{cuda};
   CUgraphicsResource resource = nullptr;
 };
 
 GlBuffer::GlBuffer(unsigned name, int card)
-    : registration_(std::make_unique<Registration>(Device::open(card))) {
-  const Device::Scope scope(registration_->device);
+    : registration_(std::make_unique<Registration>(CudaContext::open(card))) {
+  const CudaContext::Scope scope(registration_->cuda);
   unsigned count = 0;
   std::array<CUdevice, 16> cards = {};
   check(driver().cuGLGetDevices_v2(&count, cards.data(), cards.size(), kAllOfTheContext),
         "looking for the card that draws");
-  if (std::ranges::count(std::span(cards).first(count), registration_->device.handle()) == 0)
+  if (std::ranges::count(std::span(cards).first(count), registration_->cuda.handle()) == 0)
     throw MachineError("OpenGL draws on another card than the one that simulates");
   check(driver().cuGraphicsGLRegisterBuffer(&registration_->resource, name,
                                             CU_GRAPHICS_REGISTER_FLAGS_NONE),
@@ -150,13 +149,13 @@ GlBuffer::GlBuffer(unsigned name, int card)
 }
 
 GlBuffer::~GlBuffer() {
-  const Device::Scope scope(registration_->device);
+  const CudaContext::Scope scope(registration_->cuda);
   driver().cuGraphicsUnregisterResource(registration_->resource);
 }
 
 void GlBuffer::write(const DeviceFrame& frame, size_t first, size_t stride) {
   if (!frame.values) return;
-  const Device::Scope scope(registration_->device);
+  const CudaContext::Scope scope(registration_->cuda);
   gpu::Stream& stream = registration_->stream;
   const Mapping mapping(registration_->resource, stream.handle());
   const std::span<uint32_t> buffer = mapping.words();

@@ -21,13 +21,13 @@ constexpr double kEarnedByBatch = 1.0 / 256;
 
 }  // namespace
 
-Stream::Stream(Device& device) : device_(device), graphs_allowed_(kMostAllowed) {
-  const Device::Scope scope(device);
+Stream::Stream(CudaContext& cuda) : cuda_(cuda), graphs_allowed_(kMostAllowed) {
+  const CudaContext::Scope scope(cuda);
   check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "starting");
 }
 
 Stream::~Stream() {
-  const Device::Scope scope(device_);
+  const CudaContext::Scope scope(cuda_);
   driver().cuStreamSynchronize(stream_);
   forget_graphs();
   driver().cuStreamDestroy(stream_);
@@ -36,7 +36,7 @@ Stream::~Stream() {
 void Stream::add(const Command& command, Bytes parameter) {
   batch_.add(command, parameter);
   if (batch_.size() < kMostInBatch) return;
-  const Device::Scope scope(device_);
+  const CudaContext::Scope scope(cuda_);
   submit();
 }
 
@@ -67,7 +67,7 @@ void Stream::forget_graphs() {
 }
 
 CUgraphExec Stream::graph_for_batch() {
-  if (batch_.size() < kFewestForGraph || !device_.takes_graphs()) return nullptr;
+  if (batch_.size() < kFewestForGraph || !cuda_.takes_graphs()) return nullptr;
   ++batches_;
   graphs_allowed_ = std::min(graphs_allowed_ + kEarnedByBatch, kMostAllowed);
   if (const auto known = replays_.find(batch_.bytes()); known != replays_.end()) {
@@ -82,9 +82,9 @@ CUgraphExec Stream::graph_for_batch() {
 
   --graphs_allowed_;
   Replay replay{nullptr, batches_};
-  if (const CUresult result = batch_.make_graph(device_.context(), replay.graph);
+  if (const CUresult result = batch_.make_graph(cuda_.context(), replay.graph);
       result != CUDA_SUCCESS) {
-    device_.give_up_graphs(result);
+    cuda_.give_up_graphs(result);
     return nullptr;
   }
   if (replays_.size() >= kMostGraphs) {

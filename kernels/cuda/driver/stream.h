@@ -16,7 +16,7 @@ namespace droves::kernels::gpu {
 /// Each call but `add` needs the device's `Scope`.
 class Stream {
  public:
-  explicit Stream(Device& device);
+  explicit Stream(CudaContext& cuda);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -42,7 +42,7 @@ class Stream {
   /// Null if the batch is to be issued command by command.
   CUgraphExec graph_for_batch();
 
-  Device& device_;
+  CudaContext& cuda_;
   CUstream stream_ = nullptr;
   CommandBatch batch_;
   std::unordered_set<size_t> seen_;                  ///< Hashes of batches.

@@ -58,13 +58,13 @@ class ChainWriter {
     const std::vector<SsaInstruction> code = ssa_of(pass.program);
     const uint32_t number = passes_++;
     line("{{\n.reg .b32 %v<{}>;", code.size() + 1);
-    if (pass.takes_arguments()) arguments_at_ = Chain::offset_of_pass(passes_told_++);
+    if (pass.takes_arguments()) arguments_at_ = Chain::offset_of_pass(passes_with_arguments_++);
     if (pass.guard.condition != Guard::If::Always) {
       fetch("u32", "%value", arguments_at_ + offsetof(PassArguments, is_on));
       skip_unless_value(number);
     }
-    if (pass.program.only != kNoColumn) {
-      write({.code = Code::Load, .immediate = pass.program.only, .out = "%value"});
+    if (pass.program.mask != kNoColumn) {
+      write({.code = Opcode::Load, .immediate = pass.program.mask, .out = "%value"});
       skip_unless_value(number);
     }
     if (pass.scan) {
@@ -87,18 +87,19 @@ class ChainWriter {
     std::vector<SsaInstruction> sums;
     for (const SsaInstruction& each : code) {
       if (!each.is_for_each_pair) write(each);
-      if (each.code != Code::Sum) continue;
+      if (each.code != Opcode::Sum) continue;
       sums.push_back(each);
       for (const char* limb : {"low", "middle", "high"})
         line(".reg .b64 {0}_{1};\nmov.u64 {0}_{1}, 0;", each.out, limb);
     }
-    const std::string name = pass.judges() ? "Judged" : fmt::format("Nearest{}", pass.scan->senses);
+    const std::string name =
+        pass.is_general() ? "Judged" : fmt::format("Nearest{}", pass.scan->senses);
     snippets_.named(name).paste(text_, true, [&](const Placeholder& placeholder) {
       if (placeholder.name != "pairs") return fill_in_scan(*pass.scan, placeholder);
       line("add.u32 %candidate, %other, 1;\nmov.b32 %passes, 1;");
       line("mov.b32 %score, 0;\nmov.b32 %score_low, 0;");
       for (const SsaInstruction& each : code) {
-        if (each.code == Code::Sum) {
+        if (each.code == Opcode::Sum) {
           paste(snippets_.named("AddTerm"), false,
                 {.in = {each.in[0] == "%ref" ? "1" : each.in[0], each.in[1]}, .out = each.out});
         } else if (each.is_for_each_pair) {
@@ -123,7 +124,7 @@ class ChainWriter {
     } else if (name == "flag") {
       text_ += std::to_string(scan.flags[number]);
     } else if (name == "argument") {
-      write({.code = Code::Argument, .immediate = number, .out = "%value"});
+      write({.code = Opcode::Argument, .immediate = number, .out = "%value"});
     } else if (name == "has") {
       text_ += is_needed(scan.columns[number]) ? '1' : '0';
     } else if (!is_needed(scan.columns[number])) {
@@ -131,7 +132,7 @@ class ChainWriter {
     } else if (name == "address") {
       fetch("u64", "%column", chain_.offset_of_slot(scan.columns[number]));
     } else {
-      write({.code = name == "own" ? Code::Load : Code::Store,
+      write({.code = name == "own" ? Opcode::Load : Opcode::Store,
              .immediate = scan.columns[number],
              .in = {"%value"},
              .out = "%value"});
@@ -139,25 +140,25 @@ class ChainWriter {
   }
 
   void write(const SsaInstruction& each) {
-    const Code op = each.code;
-    if (op == Code::Argument)
+    const Opcode op = each.code;
+    if (op == Opcode::Argument)
       return fetch("u32", each.out, arguments_at_ + each.immediate * sizeof(uint32_t));
     constexpr std::array<const char*, kPairOutputs> kOutputs = {"%passes", "%score", "%score_low"};
-    if (op == Code::Output) return line("mov.b32 {}, {};", kOutputs[each.immediate], each.in[0]);
+    if (op == Opcode::Output) return line("mov.b32 {}, {};", kOutputs[each.immediate], each.in[0]);
     if (!has_column(op)) return paste(snippets_.of(op), false, each);
-    if (op == Code::FollowAmong) return write_choice(each);
+    if (op == Opcode::FollowAmong) return write_choice(each);
 
     // These two refs are never 0.
-    const bool is_own = op == Code::Load || (op == Code::Follow && each.in[0] == "%ref");
-    const bool is_candidates = op == Code::Follow && each.in[0] == "%candidate";
+    const bool is_own = op == Opcode::Load || (op == Opcode::Follow && each.in[0] == "%ref");
+    const bool is_candidates = op == Opcode::Follow && each.in[0] == "%candidate";
     const ColumnSlot& slot = chain_.slots[each.immediate];
     if (slot.is_local) {
       return is_own ? line("mov.b32 {}, %local{};", each.out, each.immediate)
                     : line("mov.b32 %local{}, {};", each.immediate, each.in[0]);
     }
-    if (op == Code::Scatter && each.in[0].starts_with("%v")) return write_scatter(each);
+    if (op == Opcode::Scatter && each.in[0].starts_with("%v")) return write_scatter(each);
     fetch("u64", "%column", chain_.offset_of_slot(each.immediate));
-    paste(snippets_.of(is_own || is_candidates ? Code::Load : op), !slot.is_written, each,
+    paste(snippets_.of(is_own || is_candidates ? Opcode::Load : op), !slot.is_written, each,
           is_candidates ? "%other" : "%row");
   }
 
@@ -167,7 +168,7 @@ class ChainWriter {
     line("{{\nsub.u32 %value, {0}, 1;\nsetp.eq.u32 %skip, {0}, 0;\n@%skip bra $nobody;",
          each.in[0]);
     fetch("u64", "%column", chain_.offset_of_slot(each.immediate));
-    paste(snippets_.of(Code::Store), false, {.in = {each.in[1]}}, "%value");
+    paste(snippets_.of(Opcode::Store), false, {.in = {each.in[1]}}, "%value");
     line("$nobody:\n}}");
   }
 
@@ -177,7 +178,7 @@ class ChainWriter {
     line("mov.b32 %value, {};\nselp.b32 %value, 0, %value, %skip;", each.in[1]);
     line("mad.wide.u32 %column, %value, {}, %arguments;", sizeof(uint64_t));
     line("ld.param.u64 %column, [%column+{}];", chain_.offset_of_slot(each.immediate));
-    paste(snippets_.of(Code::FollowAmong), false, each);
+    paste(snippets_.of(Opcode::FollowAmong), false, each);
   }
 
   void paste(const Snippet& snippet, bool is_read_only, const SsaInstruction& each,
@@ -204,7 +205,7 @@ class ChainWriter {
   const Chain& chain_;
   std::string text_;
   uint32_t passes_ = 0;
-  uint32_t passes_told_ = 0;
+  uint32_t passes_with_arguments_ = 0;
   size_t arguments_at_ = 0;  ///< Of the pass that is being written.
 };
 

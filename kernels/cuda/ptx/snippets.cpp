@@ -71,7 +71,7 @@ Snippets::Snippets(std::string_view ptx) {
     rest = end + 2;
   }
   subroutines_ += trimmed(ptx.substr(rest));
-#define DROVES_X(name, ...) by_code_[Code::name] = &named(#name);
+#define DROVES_X(name, ...) by_code_[Opcode::name] = &named(#name);
   DROVES_PURE_OPS(DROVES_X)
   DROVES_COLUMN_OPS(DROVES_X)
 #undef DROVES_X

@@ -44,7 +44,7 @@ class Snippets {
   static const Snippets& all();
 
   const Snippet& named(const std::string& name) const { return by_name_.at(name); }
-  const Snippet& of(Code code) const { return *by_code_.at(code); }
+  const Snippet& of(Opcode code) const { return *by_code_.at(code); }
   /// The functions that snippets call.
   const std::string& subroutines() const { return subroutines_; }
 
@@ -52,7 +52,7 @@ class Snippets {
   explicit Snippets(std::string_view ptx);
 
   std::map<std::string, Snippet> by_name_;
-  std::map<Code, const Snippet*> by_code_;
+  std::map<Opcode, const Snippet*> by_code_;
   std::string subroutines_;
 };
 

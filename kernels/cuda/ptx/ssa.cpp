@@ -27,8 +27,8 @@ std::vector<SsaInstruction> named(const Program& program) {
       made.in[i] = names[each.in[i]];
       made.is_for_each_pair = made.is_for_each_pair || varies[each.in[i]];
     }
-    const bool is_input = each.code == Code::Input;
-    if (each.code == Code::OwnRef || (is_input && each.immediate == kObserverRef)) {
+    const bool is_input = each.code == Opcode::Input;
+    if (each.code == Opcode::OwnRef || (is_input && each.immediate == kObserverRef)) {
       made.out = "%ref";
     } else if (is_input) {
       made.out = each.immediate == kCandidateRef ? "%candidate" : "%squared";
@@ -38,7 +38,7 @@ std::vector<SsaInstruction> named(const Program& program) {
       names[each.out] = made.out;
       varies[each.out] = made.is_for_each_pair;
     }
-    if (each.code != Code::OwnRef && !is_input) code.push_back(std::move(made));
+    if (each.code != Opcode::OwnRef && !is_input) code.push_back(std::move(made));
   }
   return code;
 }
@@ -58,9 +58,10 @@ std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
     places[i] = {i, kOwn};
     const bool reads_uniforms = std::ranges::all_of(
         each.in, [&](const Operand& in) { return !in.starts_with('%') || is_uniform[in]; });
-    is_uniform[each.out] = reads_uniforms && each.code != Code::Load && each.code < Code::Reserve;
+    is_uniform[each.out] =
+        reads_uniforms && each.code != Opcode::Load && each.code < Opcode::Reserve;
     makers[each.out] = i;
-    if (each.code == Code::Store && !is_uniform[each.in[0]] && makers.contains(each.in[0]))
+    if (each.code == Opcode::Store && !is_uniform[each.in[0]] && makers.contains(each.in[0]))
       places[i] = {std::max(makers[each.in[0]], last_touches[each.immediate]), kAfter};
     if (has_column(each.code)) last_touches[each.immediate] = i;
   }

@@ -15,7 +15,7 @@ namespace droves::kernels::gpu {
 using Operand = std::string;
 
 struct SsaInstruction {
-  Code code = Code::OwnRef;
+  Opcode code = Opcode::OwnRef;
   uint32_t immediate = 0;
   std::array<Operand, 4> in = {};
   Operand out = {};
