@@ -7,7 +7,6 @@
 #include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
-#include "cpu_ref/tick/walk.h"
 
 namespace droves::ref {
 namespace {

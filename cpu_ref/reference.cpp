@@ -3,11 +3,10 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu_ref/tick/activity.h"
-#include "cpu_ref/tick/aggregates.h"
 #include "cpu_ref/tick/exchange.h"
 #include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/phases.h"
+#include "cpu_ref/tick/scope.h"
 #include "cpu_ref/tick/statements.h"
 
 namespace droves::ref {

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
-#include "cpu_ref/tick/behaviour_tree.h"
-#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/exchange.h"
 #include "cpu_ref/tick/lazy_world.h"
+#include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
-#include "cpu_ref/tick/planner.h"
-#include "cpu_ref/tick/seats.h"
-#include "cpu_ref/tick/sense.h"
-#include "cpu_ref/tick/utility.h"
 
 namespace droves::ref {
 namespace {

@@ -2,10 +2,8 @@
 #include <utility>
 
 #include <set>
-#include "cpu_ref/tick/activity.h"
-#include "cpu_ref/tick/behaviour_tree.h"
+#include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/claims.h"
-#include "cpu_ref/tick/decide.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
 #include "model/pathfinding/avoidance.h"

@@ -1,4 +1,4 @@
-#include "cpu_ref/tick/activity.h"
+#include "cpu_ref/tick/phases.h"
 
 namespace droves::ref {
 namespace {

@@ -1,5 +1,3 @@
-#include "cpu_ref/tick/aggregates.h"
-
 #include <algorithm>
 
 #include "cpu_ref/tick/scope.h"

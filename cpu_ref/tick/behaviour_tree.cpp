@@ -1,9 +1,7 @@
-#include "cpu_ref/tick/behaviour_tree.h"
-
 #include <algorithm>
 #include <ranges>
 
-#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/brains.h"
 
 namespace droves::ref {
 namespace {

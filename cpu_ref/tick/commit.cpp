@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu_ref/tick/activity.h"
 #include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"
-#include "cpu_ref/tick/walk.h"
 #include "model/dna.h"
 #include "model/statements.h"
 

@@ -1,13 +1,7 @@
-#include "cpu_ref/tick/decide.h"
-
 #include <utility>
-#include "cpu_ref/tick/activity.h"
-#include "cpu_ref/tick/behaviour_tree.h"
+#include "cpu_ref/tick/brains.h"
+#include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
-#include "cpu_ref/tick/planner.h"
-#include "cpu_ref/tick/seats.h"
-#include "cpu_ref/tick/utility.h"
-#include "cpu_ref/tick/walk.h"
 
 namespace droves::ref {
 namespace {

@@ -1,9 +1,8 @@
 #include <algorithm>
 
+#include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
-#include "cpu_ref/tick/seats.h"
 #include "cpu_ref/tick/statements.h"
-#include "cpu_ref/tick/walk.h"
 #include "model/geometry.h"
 #include "model/random.h"
 

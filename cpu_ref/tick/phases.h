@@ -1,6 +1,11 @@
 #pragma once
 
+#include <map>
+#include <tuple>
+
 #include "cpu_ref/tick/scope.h"
+#include "model/pathfinding/walk.h"
+#include "model/sums.h"
 
 namespace droves::ref {
 
@@ -47,5 +52,68 @@ void each_running_action(World& world, Work work) {
     work(scope.for_action(action).value(), world.model.kinds[scope.kind].actions[action]);
   });
 }
+
+// One agent's use of one sense.
+
+class NeighbourQuery {
+ public:
+  NeighbourQuery(const Scope& scope, uint32_t sense);
+
+  float within() const { return within_; }
+  /// If not, it finds nobody, and must be shown nobody.
+  bool is_active() const { return is_active_; }
+  bool reaches(Point position) const;
+  /// Candidates must come in order of id, so that the first of equals has the lowest.
+  void consider(const Agent& other);
+  /// Leaves the find and the sums with the agent.
+  void finish() const;
+
+ private:
+  float squared_distance_to(Point position) const;
+
+  Scope scope_;
+  uint32_t index_;
+  const Sense& sense_;
+  float within_;
+  bool is_active_;
+  SenseHit hit_;
+  std::map<uint32_t, ExactSum> sums_;  ///< By the kind's sums.
+};
+
+/// Once all of the agent's senses are taken: leaves a find only with the best part of each.
+void keep_best_part(const Scope& scope);
+
+// Walls and crowds. The paths themselves are in model/pathfinding/.
+
+inline pathfinding::Vec vec(Point point) { return {point.x, point.y}; }
+
+/// Open ground, unless the kind has ways.
+pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
+
+/// Whether the action, with these keys, can get within reach of its goal.
+bool can_reach(const Scope& keys, const Action& action, bool running);
+
+/// Moves an agent that is on a blocked tile to its shore.
+void leave_blocked_tile(const Scope& scope);
+
+struct Walker {
+  Scope scope;
+  pathfinding::MoveRequest request;
+};
+
+/// Each takes its step, bent round the others as they stood.
+void walk_all(World& world, const std::vector<Walker>& walkers);
+/// A second step, which minds only walls and leaves the heading as it is.
+void walk_further(const Scope& scope, const pathfinding::MoveRequest& request);
+
+// Entries in the books. Each does nothing unless they are kept, and kept for this agent,
+// or it is news that is watched for.
+
+/// Of this action, or of the last one chosen.
+void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action = {});
+/// How Decide has left the agent, given the action that was running before it.
+void record_decision(const Scope& scope, std::optional<uint32_t> earlier);
+void record_death(const Scope& scope);
+void record_birth(const Scope& scope);
 
 }  // namespace droves::ref

@@ -1,10 +1,8 @@
-#include "cpu_ref/tick/planner.h"
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/phases.h"
 #include "model/limits.h"
 

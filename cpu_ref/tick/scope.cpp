@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cpu_ref/tick/aggregates.h"
 #include "model/geometry.h"
 #include "model/random.h"
 

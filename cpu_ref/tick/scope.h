@@ -68,4 +68,7 @@ struct Scope {
 /// The kind of a fixed target.
 KindId fixed_kind(const Kind& kind, const RunningAction& current);
 
+/// Empty for any but a count or a sum of nobody.
+std::optional<double> evaluate_aggregate(World& world, uint32_t index);
+
 }  // namespace droves::ref

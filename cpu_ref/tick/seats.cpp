@@ -1,7 +1,4 @@
-#include "cpu_ref/tick/seats.h"
-
-#include "cpu_ref/tick/activity.h"
-#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
 

@@ -1,9 +1,6 @@
-#include "cpu_ref/tick/sense.h"
-
+#include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
-#include "cpu_ref/tick/seats.h"
 #include "cpu_ref/tick/statements.h"
-#include "cpu_ref/tick/walk.h"
 
 namespace droves::ref {
 namespace {

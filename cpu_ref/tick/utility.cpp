@@ -1,8 +1,6 @@
-#include "cpu_ref/tick/utility.h"
-
 #include <algorithm>
 
-#include "cpu_ref/tick/decide.h"
+#include "cpu_ref/tick/brains.h"
 #include "model/random.h"
 
 namespace droves::ref {

@@ -1,5 +1,3 @@
-#include "cpu_ref/tick/walk.h"
-
 #include "cpu_ref/tick/phases.h"
 #include "model/pathfinding/avoidance.h"
 

@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/cpu/atomics.h"
 #include "kernels/cpu/simd.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -58,5 +59,7 @@ class Executor {
   virtual std::vector<CompiledKernel> compile(std::span<const Kernel> kernels) = 0;
   virtual void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) = 0;
 };
+
+std::unique_ptr<Device> make_device(std::unique_ptr<Executor> executor);
 
 }  // namespace droves::kernels::gpu

@@ -1,8 +1,7 @@
-#include "kernels/cuda/gpu.h"
-
 #include <bit>
 #include <cstring>
 
+#include "kernels/cuda/executor.h"
 #include "kernels/cuda/queue.h"
 #include "kernels/fusion/kernel.h"
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "kernels/cuda/gpu.h"
+#include "kernels/cuda/executor.h"
 #include "kernels/engines.h"
 #include "kernels/fusion/kernel.h"
 #include "kernels/runtime/fast_engine.h"

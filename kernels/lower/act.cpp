@@ -1,7 +1,6 @@
 // Act, in two programs for each kind: the kill lottery can be read only once everyone has entered.
 // Before each comes a contest, if there are claims to settle then.
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/lower/activity.h"
 #include "kernels/lower/brains.h"
 #include "kernels/lower/claims.h"
 #include "kernels/lower/phases.h"

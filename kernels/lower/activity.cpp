@@ -1,5 +1,3 @@
-#include "kernels/lower/activity.h"
-
 #include "kernels/lower/running_action.h"
 
 namespace droves::kernels {

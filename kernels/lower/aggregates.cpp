@@ -1,7 +1,7 @@
-#include "kernels/lower/aggregates.h"
-
 #include <algorithm>
 #include <set>
+
+#include "kernels/lower/scope.h"
 
 namespace droves::kernels {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/lower/links.h"
-#include "kernels/lower/reachability.h"
+#include "kernels/lower/walkers.h"
 #include "model/limits.h"
 #include "model/statements.h"
 

@@ -1,7 +1,7 @@
 // Decide: who thinks on this tick, and the lottery for the seats that are taken at a decision.
-#include "kernels/lower/activity.h"
 #include "kernels/lower/brains.h"
 #include "kernels/lower/phases.h"
+#include "kernels/lower/running_action.h"
 #include "kernels/lower/seats.h"
 
 namespace droves::kernels {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "kernels/lower/activity.h"
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
-#include "kernels/lower/reachability.h"
 #include "kernels/lower/running_action.h"
+#include "kernels/lower/walkers.h"
 #include "model/engine.h"
 
 namespace droves::kernels {

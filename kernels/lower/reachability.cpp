@@ -1,5 +1,4 @@
-#include "kernels/lower/reachability.h"
-
+#include "kernels/lower/walkers.h"
 #include "model/pathfinding/nav_grid.h"
 
 namespace droves::kernels {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "kernels/lower/reachability.h"
+#include "kernels/lower/walkers.h"
 
 namespace droves::kernels {
 namespace {

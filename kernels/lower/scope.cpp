@@ -1,7 +1,6 @@
 #include "kernels/lower/scope.h"
 
 #include <algorithm>
-#include "kernels/lower/aggregates.h"
 #include "kernels/lower/links.h"
 
 namespace droves::kernels {

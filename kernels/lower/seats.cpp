@@ -1,6 +1,5 @@
 #include "kernels/lower/seats.h"
 
-#include "kernels/lower/activity.h"
 #include "kernels/lower/running_action.h"
 
 namespace droves::kernels {

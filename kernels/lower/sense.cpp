@@ -6,8 +6,8 @@
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/device/scan.h"
 #include "kernels/lower/phases.h"
-#include "kernels/lower/reachability.h"
 #include "kernels/lower/seats.h"
+#include "kernels/lower/walkers.h"
 
 namespace droves::kernels {
 namespace {

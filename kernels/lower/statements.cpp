@@ -1,6 +1,6 @@
 #include "kernels/lower/statements.h"
-#include "kernels/lower/activity.h"
 #include "kernels/lower/phases.h"
+#include "kernels/lower/running_action.h"
 #include "model/statements.h"
 
 namespace droves::kernels {

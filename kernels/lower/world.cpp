@@ -2,9 +2,9 @@
 // on a table with a row for each world, so that nothing has to leave the device.
 #include <memory>
 
-#include "kernels/lower/aggregates.h"
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
+#include "kernels/lower/scope.h"
 
 namespace droves::kernels {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/runtime/births.h"
+#include "kernels/runtime/commit.h"
 
 namespace droves::kernels {
 

@@ -1,6 +1,6 @@
-#include "kernels/runtime/clocks.h"
-
 #include <algorithm>
+
+#include "kernels/runtime/steps.h"
 
 namespace droves::kernels {
 namespace {

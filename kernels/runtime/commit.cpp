@@ -4,9 +4,7 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/runtime/births.h"
-#include "kernels/runtime/grids.h"
-#include "kernels/runtime/live.h"
+#include "kernels/runtime/exchange.h"
 
 namespace droves::kernels {
 namespace {

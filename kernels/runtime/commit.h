@@ -12,4 +12,32 @@ void follow_census(EngineState& state, const Stage& tallies);
 /// Only removes the dead and puts the kinds in order.
 void sort_unsorted(EngineState& state);
 
+// The host's part in births and deaths: its ledgers, and room in the tables.
+
+/// The host's copy of `WorldLayout::census`.
+struct Census {
+  std::vector<uint32_t> words;
+  size_t words_each = 0;
+
+  uint32_t at(uint32_t world, uint32_t place) const { return words[world * words_each + place]; }
+};
+
+/// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
+void apply_census(EngineState& state, KindId kind, const Census& census);
+/// Makes the tables of requests, reports and bids large enough for whatever the next phases can
+/// add.
+void make_room_for_requests(EngineState& state);
+
+// Chooses the cells that a kind's rows are sorted by. No result depends on the choice.
+
+/// Before a sort: takes a new, even grid if the population has outgrown the old, or shrunk.
+void choose_grid(EngineState& state, KindId kind);
+
+/// Whether it is worth asking after a sort how crowded the cells are.
+bool is_probed(const EngineState& state, KindId kind);
+
+/// Given how many in all share the cells of the probed rows, fits the grid to where the agents are
+/// if that would help. True if the grid has changed.
+bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed);
+
 }  // namespace droves::kernels

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "kernels/runtime/grids.h"
+#include "kernels/runtime/commit.h"
 #include "kernels/runtime/steps.h"
 #include "model/limits.h"
 

@@ -4,9 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "kernels/runtime/births.h"
 #include "kernels/runtime/commit.h"
-#include "kernels/runtime/live.h"
 
 namespace droves::kernels {
 namespace {

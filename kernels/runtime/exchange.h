@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
+#include "model/engine.h"
 
 namespace droves::kernels {
 
@@ -16,5 +17,29 @@ Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const 
 /// The values in columns of float64: by world, and then by column.
 std::vector<double> download_wide(EngineState& state, Rows worlds,
                                   std::span<const LongColumns> columns);
+
+// Reads and changes that leave a machine's rows where they are. See model/engine.h.
+
+/// Of all the kind's rows. They are kept until its next sort.
+const std::vector<uint64_t>& ids_of(EngineState& state, KindId kind);
+std::optional<uint32_t> row_of(EngineState& state, uint32_t world, KindId kind, uint64_t id);
+
+/// `columns` has one for each reading.
+void read_columns(EngineState& state, KindId kind, std::span<const Reading> readings,
+                  std::span<const ColumnId> columns, std::span<void* const> to);
+void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Change> changes);
+void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids);
+
+/// Adds to the machine's news what programs have reported of a kind, whose rows have not moved.
+void collect_reports(EngineState& state, KindId kind, uint32_t count);
+/// Likewise for those in its last rows, who have just been born.
+void collect_births(EngineState& state, KindId kind, uint32_t count);
+
+// Reads what the worlds have to report between ticks: their metrics and their warnings.
+
+/// As `Engine::metrics_of`.
+std::vector<Metrics> take_metrics(EngineState& state, std::span<const uint32_t> worlds);
+/// A device is asked only if its records have never been read, or if `afresh`.
+std::vector<Warning> read_warnings(EngineState& state, uint32_t world, bool afresh);
 
 }  // namespace droves::kernels

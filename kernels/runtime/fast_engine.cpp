@@ -4,11 +4,9 @@
 #include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/runtime/births.h"
+#include "kernels/runtime/commit.h"
 #include "kernels/runtime/exchange.h"
-#include "kernels/runtime/live.h"
-#include "kernels/runtime/metrics.h"
-#include "kernels/runtime/sensing.h"
+#include "kernels/runtime/steps.h"
 #include "kernels/runtime/tick.h"
 #include "model/limits.h"
 

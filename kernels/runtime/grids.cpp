@@ -1,8 +1,8 @@
-#include "kernels/runtime/grids.h"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "kernels/runtime/commit.h"
 
 namespace droves::kernels {
 namespace {

@@ -1,13 +1,11 @@
-#include "kernels/runtime/live.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <set>
 
 #include "kernels/bytecode/memory_ops.h"
-#include "kernels/runtime/births.h"
 #include "kernels/runtime/commit.h"
+#include "kernels/runtime/exchange.h"
 
 namespace droves::kernels {
 namespace {

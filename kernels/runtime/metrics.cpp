@@ -1,5 +1,3 @@
-#include "kernels/runtime/metrics.h"
-
 #include <utility>
 
 #include <cmath>

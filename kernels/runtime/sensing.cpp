@@ -1,6 +1,6 @@
-#include "kernels/runtime/sensing.h"
-
 #include <numeric>
+
+#include "kernels/runtime/steps.h"
 
 namespace droves::kernels {
 namespace {

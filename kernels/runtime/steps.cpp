@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/runtime/sensing.h"
-
 namespace droves::kernels {
 namespace {
 

@@ -2,10 +2,32 @@
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
+#include "model/engine.h"
 
 namespace droves::kernels {
 
 void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_worlds);
 void run_schedule(EngineState& state, GpuDevice& device, const Stage& stage, Rows in_worlds);
+
+// Hands a scan to the target, and keeps track of which senses are dear.
+
+void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
+
+/// Since the last call.
+std::vector<SenseCost> take_sense_costs(EngineState& state);
+
+// Each world has its own clock, and `end_day` lets their days drift apart.
+
+using Due = std::vector<uint8_t>;  ///< By world.
+
+bool is_any_dawn(const EngineState& state);
+/// The worlds that are on the last tick of a day.
+Due last_ticks(const EngineState& state);
+
+/// Has the programs work out which worlds an event is due in. False if it is due in none.
+bool fires(EngineState& state, size_t event);
+
+/// The host's copies. `LoweredModel::end_tick` moves those that programs read.
+void advance_clocks(EngineState& state, const Due& last);
 
 }  // namespace droves::kernels

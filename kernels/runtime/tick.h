@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "kernels/runtime/clocks.h"
 #include "kernels/runtime/commit.h"
+#include "kernels/runtime/steps.h"
 
 namespace droves::kernels {
 

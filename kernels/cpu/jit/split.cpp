@@ -1,8 +1,8 @@
-#include "kernels/cpu/jit/split.h"
-
 #include <algorithm>
 #include <numeric>
 #include <span>
+
+#include "kernels/cpu/jit/jit.h"
 
 namespace droves::kernels::cpu {
 namespace {

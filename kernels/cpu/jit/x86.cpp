@@ -9,8 +9,6 @@
 #include <string_view>
 #include <utility>
 
-#include "kernels/cpu/jit/split.h"
-
 namespace droves::kernels::cpu {
 namespace {
 

@@ -1,9 +1,9 @@
 // The parts of engines.h that need CUDA. ../without_cuda.cpp stands in for them in other builds.
 #include <utility>
 
-#include "kernels/cuda/driver/cuda_executor.h"
-#include "kernels/cuda/gpu.h"
-#include "kernels/cuda/ptx/kernel_writer.h"
+#include "kernels/cuda/driver/context.h"
+#include "kernels/cuda/executor.h"
+#include "kernels/cuda/ptx/writer.h"
 #include "kernels/engines.h"
 #include "kernels/fusion/schedule.h"
 #include "kernels/runtime/fast_engine.h"

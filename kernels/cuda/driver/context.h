@@ -64,4 +64,6 @@ class CudaContext {
   std::map<std::string, std::shared_ptr<CUmod_st>> modules_;
 };
 
+std::unique_ptr<Executor> make_cuda_executor(CudaContext& cuda);
+
 }  // namespace droves::kernels::gpu

@@ -1,11 +1,10 @@
-#include "kernels/cuda/driver/cuda_executor.h"
-
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
+#include "kernels/cuda/driver/context.h"
 #include "kernels/cuda/driver/stream.h"
-#include "kernels/cuda/ptx/kernel_writer.h"
+#include "kernels/cuda/ptx/writer.h"
 
 namespace droves::kernels::gpu {
 namespace {

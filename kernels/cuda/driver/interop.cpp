@@ -1,9 +1,8 @@
-#include "kernels/interop.h"
-
 #include <algorithm>
 #include <array>
 
 #include "kernels/cuda/driver/stream.h"
+#include "kernels/interop.h"
 
 namespace droves::kernels {
 namespace {

@@ -1,9 +1,8 @@
-#include "kernels/cuda/ptx/chain_writer.h"
-
 #include <fmt/format.h>
 
 #include "kernels/cuda/ptx/snippets.h"
 #include "kernels/cuda/ptx/ssa.h"
+#include "kernels/cuda/ptx/writer.h"
 
 namespace droves::kernels::gpu {
 namespace {

@@ -1,12 +1,10 @@
-#include "kernels/cuda/ptx/kernel_writer.h"
-
 #include <fmt/format.h>
 
 #include <map>
 #include <sstream>
 
-#include "kernels/cuda/ptx/chain_writer.h"
 #include "kernels/cuda/ptx/snippets.h"
+#include "kernels/cuda/ptx/writer.h"
 
 namespace droves::kernels::gpu {
 namespace {

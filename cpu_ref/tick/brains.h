@@ -1,0 +1,93 @@
+// The steps of one agent's decision, so that a trace can watch the very code that decides.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cpu_ref/tick/scope.h"
+#include "cpu_ref/trace.h"
+
+namespace droves::ref {
+
+inline const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[scope.kind]; }
+
+bool is_running(const Scope& scope, uint32_t action);
+/// Remembers whether the running action was refused its claim, or its seat at the decision.
+void note_refusal(const Scope& scope, bool refused);
+Blocker blocker_of(const Scope& scope, uint32_t index);
+/// Whether a brain may choose it now.
+bool is_available(const Scope& scope, uint32_t action);
+/// Makes it the running action, unless it is that already.
+void start_action(const Scope& scope, uint32_t action);
+/// Ends the running action, if there is one, for want of anything to choose.
+Verdict go_idle(const Scope& scope);
+
+/// A decision is these two. The first ends a running action that is not available, and says why.
+Blocker drop_failed_action(const Scope& scope);
+Verdict decide_for(const Scope& scope);
+
+// The utility brain.
+
+struct Option {
+  uint32_t action = 0;
+  float score = 0;
+  float bucket = 0;
+  bool running = false;
+};
+
+/// For an action that is available.
+Option weigh(const Scope& scope, uint32_t index);
+/// The actions with a positive score in the highest bucket that has any, best first.
+std::vector<Option> ranked_options(const Scope& scope);
+/// Drops the options that `pick` does not name, and leaves the rest in name order.
+void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options);
+
+Verdict think_by_score(const Scope& scope);
+
+// The tree brain.
+
+/// The nodes from the root down to where the agent has got.
+std::vector<uint32_t> path_of(const Scope& scope);
+
+Verdict think_by_tree(const Scope& scope);
+/// Moves on from the action that has just finished. It does nothing for another type of brain.
+void advance_tree(const Scope& scope);
+
+// The GOAP brain.
+
+/// What one agent knows when it plans. It works out first the costs of all steps that could serve a
+/// goal that it wants.
+class Planner {
+ public:
+  explicit Planner(const Scope& scope);
+
+  uint32_t beliefs() const { return beliefs_; }
+  /// 0 for a goal that is met.
+  float priority(uint32_t goal) const { return priorities_[goal]; }
+  PlanSearch plan_for(uint32_t goal) const;
+
+ private:
+  struct Step {
+    bool may_be_first = false;
+    bool may_be_later = false;
+    std::optional<Point> position = {};
+    float cost_from_here = 0;
+    std::vector<float> cost_after = {};  ///< By the step at whose place it sets out.
+  };
+  class Search;
+
+  Step examine(const PlanStep& step) const;
+  float cost_of(uint32_t step, Point from) const;
+  bool is_out_of_reach(const Goal& goal) const;
+
+  const Scope& scope_;
+  const Brain& brain_;
+  uint32_t beliefs_ = 0;
+  uint32_t depth_;
+  std::vector<float> priorities_;
+  std::vector<Step> steps_;
+};
+
+Verdict think_by_goal(const Scope& scope);
+
+}  // namespace droves::ref
