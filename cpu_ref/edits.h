@@ -1,5 +1,5 @@
-// Changes to a state between ticks that need the scenario's expressions worked out. They are the
-// same for every back end because the reference makes them. The caller holds a `FloatMode`.
+// Edits to a `WorldState` between ticks that need the scenario's expressions evaluated, such as
+// spawning an agent. Every back end uses these. The caller holds a `FloatMode`.
 #pragma once
 
 #include <cstdint>
@@ -12,41 +12,40 @@
 
 namespace droves::ref {
 
-/// For a state that holds only some of its world's agents: finds another, as `Engine::agent` does.
+/// Looks up an agent that a partial state lacks, as `Engine::agent` does.
 using Fetch = std::function<Population(KindId, uint64_t)>;
 
 struct SpawnRequest {
   KindId kind = 0;
   uint32_t count = 0;
-  std::map<uint32_t, double> slots = {};  ///< In place of their start values.
+  std::map<uint32_t, double> slots = {};  ///< These replace the slots' start values.
   std::vector<uint8_t> dna = {};          ///< Empty for the kind's start.
   bool from_roster = false;
   std::map<uint32_t, Reference> links = {};
 };
 
-/// Adds newborns as `spawn` would, birth rules included, but with no regard to `limit`. In the
-/// middle of a day they also get what the dawn rules that they missed would have done to their own
-/// values.
+/// Adds newborns as `spawn` would, with birth rules but ignoring `limit`. In the middle of a day,
+/// they also get the changes to their own values that the dawn rules would have made.
 void spawn_agents(const Model& model, const SpawnRequest& request, WorldState& state,
                   const Fetch& fetch = {});
 
-/// How many of this kind there may be now, and those that a run that began now would start with.
+/// The kind's limit now, and the agents that a run would start with if it began now.
 uint64_t limit_of(const Model& model, const WorldState& state, KindId kind);
 SpawnRequest founders_of(const Model& model, const WorldState& state, KindId kind);
 /// Gives a kind that has just been founded the links that its roster lists.
 void link_founders(const Model& model, KindId kind, WorldState& state);
 
-/// An expression that reads no agent, so that the state needs none. 0 if it is not finite.
+/// Evaluates an expression that reads no agent. Gives 0 if it is not finite.
 float world_value(const Model& model, const WorldState& state, ExprId expr);
-/// One that needs no sense or target, likewise.
+/// The same for an agent's expression that needs no sense or target.
 double agent_value(const Model& model, const WorldState& state, KindId kind, size_t row,
                    ExprId expr, const Fetch& fetch = {});
-/// As the agent's own statement would, with a finite value.
+/// Sets a slot to a finite value, as the agent's own statement would.
 void set_slot(const Model& model, KindId kind, size_t row, uint32_t slot, double value,
               WorldState& state, const Fetch& fetch = {});
-/// Likewise for its place, which is then taken off any blocked tile.
+/// The same for its position, which is then moved off any blocked tile.
 void set_position(const Model& model, KindId kind, size_t row, float x, float y, WorldState& state);
-/// As a world rule would, with a finite value.
+/// Sets a world var to a finite value, as a world rule would.
 void set_world_var(const Model& model, uint32_t var, double value, WorldState& state);
 
 /// These give their start values to some of the world's vars, or of the slots of a whole kind.

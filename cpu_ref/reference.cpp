@@ -97,7 +97,7 @@ void read_column(World& world, KindId kind, Reading reading, char* to) {
   }
 }
 
-/// Worlds have nothing to do with each other, so each is simply run in turn.
+/// Worlds are independent, so they are run one after another.
 class ReferenceEngine final : public Engine {
  public:
   ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options,

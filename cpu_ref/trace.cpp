@@ -54,7 +54,7 @@ Body measure(const Scope& scope) {
   return body;
 }
 
-/// A large state costs one pass over the places for each sense, and no memory.
+/// A large state costs one pass over the positions for each sense, and no memory.
 class Tracer {
  public:
   Tracer(LazyWorld& lazy, const Scope& scope, const WorldState& state)

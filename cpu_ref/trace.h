@@ -1,5 +1,5 @@
-// What one agent senses and decides, worked out by the reference for that agent alone.
-// The caller holds a `FloatMode`.
+// Traces what one agent senses and decides, for `explain` and the viewer, by running the reference
+// for that agent alone. The caller holds a `FloatMode`.
 #pragma once
 
 #include <array>
@@ -23,14 +23,16 @@ enum class Blocker : uint8_t {
   Refused
 };
 
+/// The outcome of a decision.
 enum class Verdict : uint8_t {
   Idle,         ///< There was nothing to choose.
   NotThinking,  ///< The running action goes on, as no rethink is due.
   Held,         ///< It goes on, as the brain has found nothing better.
   Picked,       ///< A candidate was drawn, a path taken or a plan made.
-  Obeying,      ///< It has an order, so its brain is silent.
+  Obeying,      ///< It has an order, so its brain does not run.
 };
 
+/// Another agent, as the traced one sees it.
 struct Seen {
   KindId kind = 0;
   uint64_t id = 0;
@@ -39,6 +41,7 @@ struct Seen {
   float free = 0;  ///< Its seats, if its kind offers any.
 };
 
+/// An agent's own values, with their bounds and its look.
 struct Body {
   struct Packing {
     float slots = 0;
@@ -76,6 +79,7 @@ struct ActionTrace {
   bool candidate = false;
 };
 
+/// A GOAP plan.
 struct Plan {
   std::vector<uint32_t> steps;  ///< Into the brain's.
   float cost = 0;
@@ -97,7 +101,7 @@ struct Trace {
   std::vector<SenseTrace> senses = {};
   std::optional<uint32_t> was_running = {};
   Blocker failure = Blocker::None;     ///< Of that action.
-  std::optional<uint32_t> order = {};  ///< One that is to be taken up or dropped on this tick.
+  std::optional<uint32_t> order = {};  ///< An order that will be started or dropped on this tick.
   std::vector<ActionTrace> actions = {};
   Verdict verdict = Verdict::Idle;
   std::optional<uint32_t> choice = {};

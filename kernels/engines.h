@@ -1,4 +1,5 @@
-// The fast back ends. The host includes only this header of `kernels`, and interop.h.
+// Creates the fast back ends: `cpu`, `cuda` and `cuda-on-host`. This and interop.h are the public
+// headers of `kernels`. runtime/tick.h shows what they do on each tick.
 #pragma once
 
 #include <memory>
@@ -9,13 +10,13 @@
 
 namespace droves::kernels {
 
-/// OpenMP and SIMD.
+/// The `cpu` back end, which uses threads, SIMD and a JIT.
 std::unique_ptr<Engine> make_cpu_engine(std::shared_ptr<const Model> model,
                                         const EngineOptions& options);
 /// The widest instruction set that the `cpu` back end uses here, such as "AVX2".
 std::string cpu_instruction_set();
 
-/// The GPU's pipeline, run on this processor with checks that catch what would fail on a card.
+/// The GPU's code, run on the CPU with checks that catch what would fail on a card.
 std::unique_ptr<Engine> make_cuda_on_host_engine(std::shared_ptr<const Model> model,
                                                  const EngineOptions& options);
 
@@ -24,9 +25,10 @@ struct GpuProbe {
   std::string description;  ///< The card's name, or why there is none to use.
   int card = 0;
 };
-/// `card` is as in `EngineOptions`. The first call for a card wakes it, which can take a second.
+/// `card` is as in `EngineOptions`. The first call for a card initialises it, which can take a
+/// second.
 GpuProbe probe_gpu(std::optional<int> card = {});
-/// As much of that answer as can be had without waking a card.
+/// The part of that answer that needs no card to be initialised.
 std::optional<std::string> why_no_driver();
 /// For threads that have no current device: the nth card, counting round those that are visible.
 void prefer_gpu(uint32_t nth);

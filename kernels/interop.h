@@ -1,4 +1,5 @@
-// From the `cuda` back end to OpenGL, with no copy through the host.
+// CUDA and OpenGL interop: copies agents from the `cuda` back end into a vertex buffer without
+// going through the host.
 #pragma once
 
 #include <memory>

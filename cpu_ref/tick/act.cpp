@@ -1,3 +1,5 @@
+// The Act phase: agents that are in reach perform their actions, after lotteries for claims and
+// kills.
 #include <algorithm>
 #include <utility>
 
@@ -39,7 +41,7 @@ void wait(const Scope& keys, const Action& action) {
   }
 }
 
-/// One performing tick. True if the action finishes on it.
+/// Performs for one tick. Returns whether the action finishes.
 bool perform(const Scope& keys, const Action& action) {
   RunningAction& current = keys.self->current;
   const bool begins = current.status == Status::Chosen;

@@ -1,3 +1,4 @@
+// Records the activity counters behind `--activity`, and the events that a game watches.
 #include "cpu_ref/tick/phases.h"
 
 namespace droves::ref {

@@ -1,3 +1,4 @@
+// Evaluates aggregates: counts, sums, means and the like, over the agents of a world.
 #include <algorithm>
 
 #include "cpu_ref/tick/scope.h"
@@ -16,7 +17,7 @@ void evaluate_aggregates_in(World& world, ExprId id, std::map<uint32_t, double>&
   for (const ExprId arg : expr.args) evaluate_aggregates_in(world, arg, taken);
 }
 
-/// Of the terms, or of their squares.
+/// The exact sum of the terms, or of their squares.
 double sum_of_powers(const std::vector<float>& terms, uint32_t power) {
   std::array<ExactSum, bands::kCount> sums;
   for (const float term : terms) {

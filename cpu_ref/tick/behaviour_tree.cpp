@@ -1,3 +1,4 @@
+// The behaviour tree brain. Each node has a cursor, which is the child that it has reached.
 #include <algorithm>
 #include <ranges>
 
@@ -6,7 +7,7 @@
 namespace droves::ref {
 namespace {
 
-/// Each of its searches returns the action that would run, and leaves the places that lead to it.
+/// Each search returns the action that would run, and sets the cursors that lead to it.
 class TreeWalk {
  public:
   explicit TreeWalk(const Scope& scope)

@@ -1,4 +1,5 @@
-// The steps of one agent's decision, so that a trace can watch the very code that decides.
+// How one agent decides: the steps that all brains share, and then each type of brain. They are
+// exposed so that a trace runs the same code as a tick.
 #pragma once
 
 #include <optional>
@@ -19,10 +20,11 @@ Blocker blocker_of(const Scope& scope, uint32_t index);
 bool is_available(const Scope& scope, uint32_t action);
 /// Makes it the running action, unless it is that already.
 void start_action(const Scope& scope, uint32_t action);
-/// Ends the running action, if there is one, for want of anything to choose.
+/// Ends the running action, if there is one, because there is nothing to choose.
 Verdict go_idle(const Scope& scope);
 
-/// A decision is these two. The first ends a running action that is not available, and says why.
+/// A decision is these two calls. The first ends a running action that is no longer available, and
+/// returns the reason.
 Blocker drop_failed_action(const Scope& scope);
 Verdict decide_for(const Scope& scope);
 
@@ -35,7 +37,7 @@ struct Option {
   bool running = false;
 };
 
-/// For an action that is available.
+/// Scores an action that is available.
 Option weigh(const Scope& scope, uint32_t index);
 /// The actions with a positive score in the highest bucket that has any, best first.
 std::vector<Option> ranked_options(const Scope& scope);
@@ -46,7 +48,7 @@ Verdict think_by_score(const Scope& scope);
 
 // The tree brain.
 
-/// The nodes from the root down to where the agent has got.
+/// The nodes from the root down to the current one.
 std::vector<uint32_t> path_of(const Scope& scope);
 
 Verdict think_by_tree(const Scope& scope);
@@ -55,8 +57,8 @@ void advance_tree(const Scope& scope);
 
 // The GOAP brain.
 
-/// What one agent knows when it plans. It works out first the costs of all steps that could serve a
-/// goal that it wants.
+/// One agent's view of the world for planning. The constructor evaluates the cost of every step
+/// that could serve one of its unmet goals.
 class Planner {
  public:
   explicit Planner(const Scope& scope);
@@ -72,7 +74,7 @@ class Planner {
     bool may_be_later = false;
     std::optional<Point> position = {};
     float cost_from_here = 0;
-    std::vector<float> cost_after = {};  ///< By the step at whose place it sets out.
+    std::vector<float> cost_after = {};  ///< By the step whose position it starts from.
   };
   class Search;
 

@@ -78,7 +78,7 @@ void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& 
       entry.bid.emplace(bid_to_link(world_, claimant.kind, claim.index, to, holders->second));
   bid.ticket = entry.ticket;
   bid.base += granted_[bid.pool].value();
-  // One who points there already takes no more room.
+  // An agent that already links there takes no more room.
   if (world_.before(claimant.kind, claimant.id()).links[claim.index] != to) return;
   bid = {.pool = bid.pool, .ticket = entry.ticket, .bound = -maths::infinity()};
   std::get<bool>(bid.pool) = false;

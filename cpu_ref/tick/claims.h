@@ -1,4 +1,5 @@
-// The claims of one phase, which may be settled in several rounds.
+// Claims: writes that are granted only if they fit. A phase may settle its claims in several
+// rounds.
 #pragma once
 
 #include <map>
@@ -24,7 +25,7 @@ class Claims {
 
   /// A claim on any of the `dying` loses.
   void enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying = {});
-  /// Says what those entered since the last round have won, and leaves writes with the world.
+  /// Returns what each claim of this round has won, and queues the winners' writes in the world.
   std::vector<std::optional<Grant>> settle();
   static void apply_grant(const Scope& winner, const Grant& grant);
   /// After the phase: sets the other end of each mutual link that was won.
@@ -52,8 +53,8 @@ class Claims {
   std::map<Bid::Pool, ExactSum> granted_;
   std::map<std::pair<KindId, uint32_t>, Holders> holders_;  ///< By kind and link.
   std::set<End> proposed_;                                  ///< In this round.
-  std::set<End> proposers_;                                 ///< Whose claims have won.
-  std::map<End, uint64_t> accepted_;                        ///< Whom they won, and by whom.
+  std::set<End> proposers_;           ///< The ends whose mutual claims have won.
+  std::map<End, uint64_t> accepted_;  ///< The other end of each, with its proposer's id.
 };
 
 }  // namespace droves::ref

@@ -1,3 +1,5 @@
+// The commit: removes the dead, and creates the newborns that `spawn` and `breed` have queued.
+// Inheritance and mutation happen here.
 #include <algorithm>
 #include <utility>
 
@@ -115,7 +117,7 @@ void apply_roster(const Roster& roster, uint32_t row, Agent& agent) {
 void add_newborns(World& world, KindId kind) {
   KindTable& table = world.kinds[kind];
   if (table.births.empty()) return;
-  // One parent's births are in line by statement and index already.
+  // One parent's births are already in order of statement and index.
   std::stable_sort(table.births.begin(), table.births.end(), [](const Birth& a, const Birth& b) {
     return std::tie(a.parent_kind, a.parent_id) < std::tie(b.parent_kind, b.parent_id);
   });

@@ -1,3 +1,5 @@
+// The Decide phase: drops failed actions, obeys orders, runs each agent's brain, and allots the
+// seats that are taken at a decision.
 #include <utility>
 #include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/lottery.h"
@@ -34,8 +36,8 @@ bool is_held_back(const Scope& scope, uint32_t action) {
   return !keys || !keys->holds(kind_of(scope).actions[action].fits);
 }
 
-/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
-/// idle for lack of anywhere to sit is to wait for one too.
+/// After thinking, an agent stays in the queue for seats only if it still wants one. Idling because
+/// it has nowhere to sit counts as waiting.
 void review_queueing(const Scope& scope) {
   const std::vector<Action>& actions = kind_of(scope).actions;
   bool waits = false;
@@ -49,7 +51,7 @@ void review_queueing(const Scope& scope) {
   if (!waits) scope.self->queued_at = 0;
 }
 
-/// One that waits for a seat does not miss its turn by being busy with something else.
+/// An agent that is waiting for a seat rethinks once one is free, even if it is busy.
 bool can_retry_seat(const Scope& scope) {
   const std::vector<Action>& actions = kind_of(scope).actions;
   for (uint32_t i = 0; i < actions.size() && scope.self->queued_at != 0; ++i) {

@@ -15,7 +15,7 @@ std::optional<Whole> minus_one(Whole value) {
   return value != 0 ? std::optional<Whole>(value - 1) : std::nullopt;
 }
 
-/// Calls `visit` with each letter that a word of DNA holds, and with its place in the word.
+/// Calls `visit` with each letter that a word of DNA holds, and with its index in the word.
 template <class Letters, class Visit>
 void each_letter(Letters& letters, uint32_t word, Visit visit) {
   const size_t first = size_t{word} * dna::kLettersPerWord;

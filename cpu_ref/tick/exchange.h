@@ -1,4 +1,4 @@
-// To and from the form of state that all back ends share.
+// Converts between the reference's agents and the `WorldState` that all back ends share.
 #pragma once
 
 #include <span>
@@ -8,13 +8,13 @@ namespace droves::ref {
 
 WorldState state_of(const World& world);
 Population population_of(const World& world, KindId kind, std::span<const Agent> agents);
-/// The state's clock, vars and next ids, with none of its agents.
+/// A world with the state's clock, vars and next ids, but none of its agents.
 World empty_world(const Model& model, const WorldState& state);
 void restore(World& world, const WorldState& state);
 uint32_t read_field(const Agent& agent, const Field& field);
 void write_field(Agent& agent, const Field& field, uint32_t bits);
 
-/// One kind's columns, an agent at a time, between ticks.
+/// Reads and writes one kind's columns an agent at a time, between ticks.
 class RowConverter {
  public:
   RowConverter(const Model& model, KindId kind);

@@ -35,7 +35,7 @@ class LazyWorld {
   World world_;
   std::map<KindId, RowConverter> converters_;
   std::optional<Occupancy> occupancy_;
-  bool counting_seats_ = false;  ///< Those that a kind's `seats` reads need none of their own.
+  bool counting_seats_ = false;  ///< Agents read by `seats` need no seat count themselves.
   std::map<std::pair<AgentKey, bool>, Agent> known_;
 };
 

@@ -1,4 +1,4 @@
-// What keeps links true: none dangles, passes its limit, or is mutual at one end only.
+// Keeps links valid: none may dangle, exceed its limit, or be mutual at only one end.
 #pragma once
 
 #include <map>
@@ -10,11 +10,11 @@
 namespace droves::ref {
 
 using AgentKey = std::pair<KindId, uint64_t>;
-/// How many point at each agent.
+/// The number of links that point at each agent.
 using Holders = std::map<Reference, uint32_t>;
 
 Holders count_holders(std::span<const Agent> agents, uint32_t link);
-/// For one more to point at `to`. It has no ticket yet.
+/// The bid for one more link to `to`. It has no ticket yet.
 Bid bid_to_link(World& world, KindId kind, uint32_t link, Reference to, const Holders& holders);
 
 /// Empties each mutual link whose other end does not point back.

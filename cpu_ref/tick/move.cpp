@@ -1,3 +1,5 @@
+// The Move phase: each agent takes a step, chasers take a second one, and arrivals ask for seats.
+// Agents that avoid walls or each other go through walk.cpp.
 #include <algorithm>
 
 #include "cpu_ref/tick/lottery.h"
@@ -9,7 +11,7 @@
 namespace droves::ref {
 namespace {
 
-/// A place with its low parts, which may be outside the world.
+/// A position with its low parts, which may be outside the world.
 struct Destination {
   DoubleFloat x;
   DoubleFloat y;
@@ -41,7 +43,7 @@ Point offset_to(const Scope& keys, Point goal) {
           offset.y + (self.goal_low->y - self.slots[kY].low)};
 }
 
-/// Nothing along an axis on which the point was outside the world.
+/// The low part of the goal point. It is 0 on an axis where the point was outside the world.
 Point low_part_of_point(const Scope& keys, const Action& action) {
   const Scope chosen = keys.at_choice();
   const auto rest = [&](uint32_t axis, float rounded, float side) {
@@ -64,7 +66,7 @@ bool is_within_reach(const Scope& keys, Point goal) {
   return offset.x * offset.x + offset.y * offset.y <= keys.self->reach * keys.self->reach;
 }
 
-/// Whether one that goes to a goal is to stay where it is.
+/// Whether an agent is performing within reach of its goal, and so stays where it is.
 bool rests(const Scope& keys) {
   return keys.self->current.status == Status::Performing && is_within_reach(keys, keys.self->goal);
 }
@@ -173,7 +175,7 @@ void catch_up(const Scope& keys, Point target) {
   if (!(left > 0) || is_within_reach(keys, target)) return;
   ++keys.world.coverage->second_steps;
   if (!uses_pathfinding(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
-  // One that a crowd held back has speed left too, but must not push on through it.
+  // An agent that a crowd held back has speed left too, but must not push through the crowd.
   if (is_within_reach(keys, self.goal))
     walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, vec(target), self.reach});
 }

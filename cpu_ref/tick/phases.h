@@ -1,3 +1,4 @@
+// The phases of the reference's tick, which reference.cpp calls in order, and what they share.
 #pragma once
 
 #include <map>
@@ -14,9 +15,9 @@ void decide(World& world);
 void move(World& world);
 void act(World& world);
 void commit(World& world);
-/// Dawn, tick or dusk: the world's rules, then the agents'.
+/// Runs the dawn, tick or dusk rules: the world's, and then the agents'.
 void run_moment(World& world, Moment moment);
-/// Each that fires ends with a commit.
+/// Runs the scenario's events. Each one that fires ends with a commit.
 void run_events(World& world);
 
 /// Where a running action's target stood, or its point.
@@ -25,7 +26,8 @@ Point goal_of(const Scope& keys, const Action& action);
 inline bool is_in_reach(const Scope& keys, const Action& action) {
   return action.move != Move::To || keys.self->in_reach;
 }
-/// Takes the kind's next id, and has run its birth rules. `dna` counts unless it has a heritage.
+/// Makes a child with the kind's next id, and runs its birth rules. `dna` is used unless the child
+/// inherits its DNA.
 Agent make_newborn(World& world, KindId kind, const Birth& birth, const std::vector<uint8_t>& dna);
 
 /// Calls `work` with the scope of every agent.
@@ -53,19 +55,20 @@ void each_running_action(World& world, Work work) {
   });
 }
 
-// One agent's use of one sense.
+// Sensing: see sense.cpp.
 
+/// One agent's use of one sense. The caller offers it every candidate.
 class NeighbourQuery {
  public:
   NeighbourQuery(const Scope& scope, uint32_t sense);
 
   float within() const { return within_; }
-  /// If not, it finds nobody, and must be shown nobody.
+  /// An inactive query finds nobody, and must not be offered candidates.
   bool is_active() const { return is_active_; }
   bool reaches(Point position) const;
   /// Candidates must come in order of id, so that the first of equals has the lowest.
   void consider(const Agent& other);
-  /// Leaves the find and the sums with the agent.
+  /// Stores the hit and the sums in the agent.
   void finish() const;
 
  private:
@@ -80,20 +83,20 @@ class NeighbourQuery {
   std::map<uint32_t, ExactSum> sums_;  ///< By the kind's sums.
 };
 
-/// Once all of the agent's senses are taken: leaves a find only with the best part of each.
+/// After all the agent's queries: a sense with several parts keeps only its best hit.
 void keep_best_part(const Scope& scope);
 
-// Walls and crowds. The paths themselves are in model/pathfinding/.
+// Pathfinding and collision avoidance: see walk.cpp.
 
 inline pathfinding::Vec vec(Point point) { return {point.x, point.y}; }
 
-/// Open ground, unless the kind has ways.
+/// Open ground, unless walls can block the kind.
 pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
 
 /// Whether the action, with these keys, can get within reach of its goal.
 bool can_reach(const Scope& keys, const Action& action, bool running);
 
-/// Moves an agent that is on a blocked tile to its shore.
+/// Moves an agent that is on a blocked tile to the nearest free point.
 void leave_blocked_tile(const Scope& scope);
 
 struct Walker {
@@ -101,17 +104,17 @@ struct Walker {
   pathfinding::MoveRequest request;
 };
 
-/// Each takes its step, bent round the others as they stood.
+/// Moves each walker, avoiding the others at their old positions.
 void walk_all(World& world, const std::vector<Walker>& walkers);
-/// A second step, which minds only walls and leaves the heading as it is.
+/// A second step, which avoids only walls and leaves the heading as it is.
 void walk_further(const Scope& scope, const pathfinding::MoveRequest& request);
 
-// Entries in the books. Each does nothing unless they are kept, and kept for this agent,
-// or it is news that is watched for.
+// Activity counters and events: see activity.cpp. These do nothing unless the agent is being
+// counted or watched.
 
-/// Of this action, or of the last one chosen.
+/// Counts for this action, or by default for the last one chosen.
 void record(const Scope& scope, ActionCounter counter, std::optional<uint32_t> action = {});
-/// How Decide has left the agent, given the action that was running before it.
+/// Counts the result of Decide, given the action that was running before it.
 void record_decision(const Scope& scope, std::optional<uint32_t> earlier);
 void record_death(const Scope& scope);
 void record_birth(const Scope& scope);

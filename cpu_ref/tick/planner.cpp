@@ -1,3 +1,4 @@
+// The GOAP brain: picks the most urgent goal, and finds its cheapest plan by branch and bound.
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -54,8 +55,8 @@ class Planner::Search {
     }
   }
 
-  /// Whether the plan's last step and this one, which comes first by name, could change places and
-  /// end with the same facts at the same cost.
+  /// Whether the plan's last step and this one, which comes first by name, could be swapped and end
+  /// with the same facts at the same cost.
   bool is_tried_the_other_way_round(const Plan& plan, const std::vector<uint32_t>& history,
                                     uint32_t next) const {
     if (plan.steps.empty() || plan.steps.back() <= next) return false;

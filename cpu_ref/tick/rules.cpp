@@ -1,4 +1,4 @@
-// Phases in which agents run statements outside their actions: rules and events.
+// Runs rules and the scenario's events, which are the statements outside actions.
 #include <map>
 
 #include "cpu_ref/tick/claims.h"

@@ -65,7 +65,7 @@ DoubleFloat whole_number(uint64_t whole) {
   return extended::sum(low, {static_cast<float>(high_word(whole)) * 0x1p32F});
 }
 
-/// What a condition leaves unused is not worked out, and so is not warned of.
+/// An argument that a condition leaves unused is not evaluated, so it raises no warning.
 float operation(const Scope& scope, ExprId id) {
   const Expr& expr = scope.world.model.exprs[id];
   if (scope.world.precision.reads_low_parts(id, cast_of(scope)))

@@ -1,4 +1,4 @@
-// Works out expressions by walking their trees.
+// Evaluates expressions by walking their trees.
 #pragma once
 
 #include <map>
@@ -8,7 +8,8 @@
 
 namespace droves::ref {
 
-/// Who is at work, and whom the names in an expression stand for.
+/// The current agent, and the agents that the names in an expression refer to. A scope named `keys`
+/// is for the keys of an action, and so has its target.
 struct Scope {
   World& world;
   KindId kind = 0;
@@ -17,11 +18,11 @@ struct Scope {
   const Agent* target = nullptr;
   KindId target_kind = 0;
   KindId other_kind = 0;
-  bool target_is_blank = false;  ///< A plan's later step has no find yet.
+  bool target_is_blank = false;  ///< A plan's later step has no target yet.
   float travel = 0;
   uint32_t child_index = 0;
   Clock draw_clock = world.clock;
-  /// Inside an aggregate: those that it holds, which are the same for every member.
+  /// Inside an aggregate: the values of the aggregates nested in it.
   const std::map<uint32_t, double>* inner_aggregates = nullptr;
   /// In a metric, an empty aggregate reads as NaN and sets this.
   bool* met_empty = nullptr;
@@ -61,14 +62,14 @@ struct Scope {
   std::optional<Scope> for_action(uint32_t action) const;
   /// This scope, with the draws of the tick on which the running action was chosen.
   Scope at_choice() const;
-  /// In the scope of the running action's keys: holds on to its target.
+  /// In the scope of the running action's keys: fixes its target.
   void fix_target() const;
 };
 
 /// The kind of a fixed target.
 KindId fixed_kind(const Kind& kind, const RunningAction& current);
 
-/// Empty for any but a count or a sum of nobody.
+/// Empty if there are no members, except for a count or a sum.
 std::optional<double> evaluate_aggregate(World& world, uint32_t index);
 
 }  // namespace droves::ref

@@ -1,3 +1,4 @@
+// Counts the free seats at each agent, and allots them by lottery.
 #include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
@@ -64,7 +65,7 @@ std::vector<Scope> allot_seats(World& world, const std::vector<Scope>& askers) {
   for (size_t i = 0; i < askers.size(); ++i) {
     RunningAction& current = askers[i].self->current;
     const Action& action = kind_of(askers[i]).actions[current.action.value()];
-    // If it claims as well, only winning that makes up for a refusal.
+    // If the action has a claim too, only winning the claim clears a refusal.
     if (action.seat == Seat::Decision && (!won[i] || action.claim.empty()))
       note_refusal(askers[i], !won[i]);
     uint32_t& queued_at = askers[i].self->queued_at;

@@ -1,3 +1,4 @@
+// The Sense phase: a brute-force neighbour query over all pairs, for each agent and sense.
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
 #include "cpu_ref/tick/statements.h"

@@ -165,7 +165,7 @@ struct Mailbox {
       return;
     }
     if (winner != nullptr && winner->ticket != write.ticket) ++coverage.contested_writes;
-    // An equal ticket is the same agent's, whose later word stands.
+    // Equal tickets are from the same agent, whose later write wins.
     if (winner == nullptr || write.ticket <= winner->ticket) winner = &write;
   }
 };

@@ -1,3 +1,4 @@
+// Runs statements and rules. A new statement needs a case in `run_statement`.
 #pragma once
 
 #include <functional>
@@ -9,8 +10,8 @@ void run_statements(const Scope& scope, const Statements& statements);
 
 /// Whether the rule would run now, any claim aside. The dead run only death rules.
 bool is_due(const Scope& scope, const Rule& rule, Moment moment);
-/// Runs the rules of one moment in order: those that are due, and those that claim and for whose
-/// index `apply_grant` holds.
+/// Runs one moment's rules in order. A rule without a claim runs if it is due, and one with a claim
+/// runs if `apply_grant` returns true for its index.
 void run_rules(const Scope& scope, const std::vector<Rule>& rules, Moment moment,
                const std::function<bool(size_t)>& apply_grant = {});
 /// The var that a statement writes. Empty if its `which` picks none.

@@ -1,3 +1,4 @@
+// The utility brain: scores each available action, and picks among the best.
 #include <algorithm>
 
 #include "cpu_ref/tick/brains.h"

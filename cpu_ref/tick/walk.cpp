@@ -1,3 +1,4 @@
+// Moves the agents that avoid walls or each other, with the code in model/pathfinding/.
 #include "cpu_ref/tick/phases.h"
 #include "model/pathfinding/avoidance.h"
 

@@ -1,4 +1,4 @@
-// The reference's state: an array of structs for each kind, in order of id.
+// The reference's state: for each kind, an array of `Agent` structs in order of id.
 #pragma once
 
 #include <compare>
@@ -16,15 +16,16 @@
 
 namespace droves::ref {
 
+/// What one sense has found.
 struct SenseHit {
   std::optional<uint64_t> id;
   float distance = 0;
   uint32_t count = 0;
-  float squared = 0;  ///< With `score`, what the parts of a sense are ranked by.
+  float squared = 0;  ///< The squared distance. It and `score` rank the hits.
   DoubleFloat score = {};
 };
 
-/// The running action. All but `action` goes back to its default when that ends.
+/// Everything but `action` returns to its default when the action ends.
 struct RunningAction {
   std::optional<uint32_t> action;
   Status status = Status::Idle;
@@ -40,7 +41,7 @@ struct RunningAction {
   bool ordered = false;
 
   bool running() const { return status == Status::Chosen || status == Status::Performing; }
-  /// Even if that target has died since.
+  /// This stays true even if the target has died.
   bool has_fixed_target(const Action& declared) const {
     return seated || (status == Status::Performing && fixes_target(declared));
   }
@@ -77,7 +78,7 @@ struct Agent {
   std::vector<DoubleFloat> tallies;
   Mate mate;
 
-  // For the books: the action that it last gave up for another, and when.
+  // For the activity counters: the action that it last gave up for another, and when.
   std::optional<uint32_t> former;
   uint32_t changed_at = 0;
 
@@ -87,12 +88,12 @@ struct Agent {
   std::vector<SenseHit> hits;
   std::vector<DoubleFloat> sums;
   Point goal;                     ///< The action's goal, `reach` and `speed`, as Move began.
-  std::optional<Point> goal_low;  ///< What `goal` lacks of a fine point.
+  std::optional<Point> goal_low;  ///< The low part of `goal`, if it has one.
   float reach = 0;
   float speed = 0;
   float radius = 0;       ///< As Move began.
   bool in_reach = false;  ///< As Move ended.
-  float seats = 0;  ///< Those that it offers, and those of them that were free, as Sense began.
+  float seats = 0;        ///< The seats that it offers, and those that were free, as Sense began.
   float free = 0;
   bool lost_seat = false;  ///< While it decides once more.
 
@@ -102,7 +103,7 @@ struct Agent {
 /// An agent with every value at zero.
 Agent blank_agent(const Kind& kind, uint64_t id);
 
-/// The lowest wins.
+/// A lottery ticket. The lowest wins.
 struct Ticket {
   uint32_t lot = 0;
   KindId kind = 0;
@@ -127,7 +128,7 @@ struct BirthValue {
   SiteId site = 0;
 };
 
-/// One child, asked for and waiting for the commit.
+/// A child that has been requested, and will be made at the commit.
 struct Birth {
   std::optional<KindId> parent_kind;  ///< None for the world.
   uint64_t parent_id = 0;
@@ -144,6 +145,7 @@ struct Birth {
   std::optional<Inheritance> inheritance = {};  ///< For `breed`.
 };
 
+/// The agents of one kind, and its queued births.
 struct KindTable {
   uint64_t next_id = 0;
   uint64_t refused = 0;
@@ -171,7 +173,7 @@ struct World {
   std::optional<ActivityIndex> activity_index = {};
   EventMask watch = {};
   std::vector<AgentEvent> agent_events = {};
-  /// If given, the herds are empty, and this finds an agent in their place.
+  /// If given, the kinds' tables are empty, and this looks agents up instead.
   std::function<const Agent*(KindId, uint64_t)> outside = {};
   Precision precision{model};
 
@@ -192,9 +194,9 @@ struct World {
   float squared_distance(Point from, Point to) const;
   Point confined(Point point) const;
 
-  /// Roughly what the agents and the births in line take.
+  /// Roughly what the agents and the queued births take.
   uint64_t bytes() const;
-  /// Stops the run unless `more` births of this kind can be put in line.
+  /// Stops the run unless `more` births of this kind can be queued.
   void require_room_for(KindId kind, uint64_t more) const;
 };
 

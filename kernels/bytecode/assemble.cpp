@@ -1,3 +1,4 @@
+// Turns a `Graph` into a `Program`: dead-code elimination, peephole fusion and register allocation.
 #include <algorithm>
 #include <array>
 
@@ -28,7 +29,8 @@ std::vector<uint32_t> schedule(const std::vector<Node>& nodes) {
   return order;
 }
 
-/// Two instructions that one can do. Its inputs are the inner one's, then the outer one's others.
+/// A pair of instructions that one can replace. Its inputs are the inner one's, then the outer
+/// one's others.
 struct Fusion {
   Opcode inner;
   Opcode outer;
@@ -47,7 +49,7 @@ constexpr std::array<Fusion, 9> kFusions = {{
     {Opcode::WholeEqual, Opcode::Select, Opcode::EqualSelect},
 }};
 
-/// Most of a brain is masks, whose instructions cost more to fetch and store than to work out.
+/// Most of a brain is masks, whose instructions cost more to fetch and store than to compute.
 std::vector<Node> fused(std::vector<Node> nodes) {
   const std::vector<uint32_t> needed = schedule(nodes);
   std::vector<uint32_t> uses(nodes.size());
@@ -101,7 +103,7 @@ class Assembler {
       if (writes_column(node.code)) first_write_.try_emplace(node.immediate, place);
       for (const Value arg : node.args) {
         if (!arg.is_literal()) {
-          // The head runs once, and the rest once for each block of rows.
+          // The prologue runs once, and the rest once for each block of rows.
           last_use_[arg.word] = nodes_[arg.word].uniform && !node.uniform ? kForEver : place;
         } else if (constants_.try_emplace(arg.word, program_.constants.size()).second) {
           program_.constants.push_back(arg.word);

@@ -47,7 +47,7 @@ float magnitude_bound(Value value) {
 
 bool is_finite(Value value) { return maths::is_finite(magnitude_bound(value)); }
 
-/// Rounding keeps numbers in order, so a result is bounded by the same sum on the bounds.
+/// Rounding is monotonic, so the same operation on the bounds gives a bound on the result.
 float magnitude_bound_of_result(Opcode code, Value a, Value b, Value c) {
   using enum Opcode;
   if (code == Select) return std::max(magnitude_bound(b), magnitude_bound(c));
@@ -84,7 +84,7 @@ const Node* node_if(Opcode code, Value value) {
   return is ? &value.graph->nodes()[value.word] : nullptr;
 }
 
-/// A truth that says that a whole number is one of `size`, from `first` on.
+/// A test of whether an integer is in the range of `size` values from `first`.
 struct RangeTest {
   Value number;
   uint32_t first = 0;
@@ -100,7 +100,7 @@ std::optional<RangeTest> as_range_test(Value truth) {
   return RangeTest{minus->args[0], minus->args[1].word, below->args[1].word};
 }
 
-/// `a | b` as one test, where they ask alike of neighbouring numbers. So "one of these hundred
+/// Merges `a | b` into one test if they are tests of adjacent ranges. So "one of these hundred
 /// actions is running" costs no more than "one of these two".
 std::optional<Value> joined(Value a, Value b) {
   const std::optional<RangeTest> low = as_range_test(a);

@@ -1,4 +1,5 @@
-// A program under construction: values in the order made, each made once, and a list of effects.
+// A program under construction, as a graph of values and a list of effects. It folds constants,
+// simplifies, and shares common subexpressions as nodes are added.
 #pragma once
 
 #include <array>
@@ -19,12 +20,12 @@ struct Node {
   uint32_t immediate = 0;
   uint8_t part = 0;
   Known known = Known::Nothing;
-  /// As a float it is no larger than this, either way. If this is infinite, it may be NaN too.
+  /// A bound on its magnitude as a float. If this is infinite, the value may be NaN too.
   float most = maths::infinity();
   bool uniform = false;  ///< The same on every row.
 };
 
-/// Values point at their graph, so it stays where it is.
+/// Values point at their graph, so it cannot be moved.
 class Graph {
  public:
   Graph() = default;
@@ -48,8 +49,8 @@ class Graph {
   std::map<Key, uint32_t> made_;
 };
 
-/// Drops what no effect needs, fuses masks, moves what is the same on every row to the head, and
-/// hands out registers. A graph with no effects gives no instructions.
+/// Drops what no effect needs, fuses mask operations, hoists what is the same on every row into the
+/// prologue, and allocates registers. A graph with no effects gives no instructions.
 Program assemble(const Graph& graph);
 
 }  // namespace droves::kernels

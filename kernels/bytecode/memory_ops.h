@@ -1,4 +1,4 @@
-// What the instructions that touch other rows do for one row, on either target.
+// What the instructions that access other rows do for one row, on the CPU and on a GPU.
 //
 // `Atomics` supplies `add` and `lower`, which return the old value.
 #pragma once
@@ -35,7 +35,7 @@ DROVES_CALLED_ON_GPU uint32_t follow_bands(uint32_t* column, uint32_t ref, uint3
                      }));
 }
 
-/// How many of the ascending values are at most `value`.
+/// A binary search: how many of the ascending values are at most `value`.
 DROVES_CALLED_ON_GPU uint32_t count_up_to(const uint32_t* values, uint32_t size, uint32_t value) {
   uint32_t first = 0;
   while (size > 0) {

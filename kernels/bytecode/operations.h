@@ -1,7 +1,9 @@
-// What each pure instruction computes. Both interpreters, and constant folding, expand these lists.
+// What each pure bytecode instruction computes. Both interpreters, the GPU's snippets and constant
+// folding expand these lists.
 //
-// Every value is a 32-bit word. A truth is the float 1 or 0, so the language can use it as it is.
-// A 64-bit value is two words; an instruction that makes one is issued twice, once for each `part`.
+// Every value is a 32-bit word. A "truth" is a boolean held as the float 1 or 0, so the language
+// can use it as a number. "Whole" is an unsigned integer, and "wide" a float64. A 64-bit value
+// takes two words, and an instruction that makes one is issued twice, once for each `part`.
 #pragma once
 
 #include "model/dna.h"
@@ -49,7 +51,7 @@ DROVES_INLINE float letter_total(uint32_t word) {
   return static_cast<float>(static_cast<int32_t>(fours * 0x01010101U >> 24U));
 }
 
-/// A place outside the word changes nothing.
+/// An index outside the word changes nothing.
 DROVES_INLINE uint32_t shift_letter(uint32_t word, float place, float by) {
   const uint32_t at = cell_at(place, dna::kLettersPerWord);
   const uint32_t letter = dna::letter_in(word, at);
@@ -57,8 +59,8 @@ DROVES_INLINE uint32_t shift_letter(uint32_t word, float place, float by) {
   return place >= 0 ? (place < dna::kLettersPerWord ? shifted : word) : word;
 }
 
-/// `letters` is the place of the word's first letter, times 32, plus how many it holds. In a
-/// lane past the last row it may be anything.
+/// `letters` is the index of the word's first letter, times 32, plus how many it holds. In a lane
+/// past the last row it may be anything.
 DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn, uint32_t letters) {
   uint32_t child = 0;
   for (uint32_t i = 0; i < letters % 32 && i < dna::kLettersPerWord; ++i) {

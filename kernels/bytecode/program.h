@@ -1,4 +1,5 @@
-// Register bytecode with no branches. A program runs once for each row of a table.
+// The bytecode that every phase is lowered to. It has registers and no branches, and a program runs
+// once for each row of a table.
 #pragma once
 
 #include <vector>
@@ -24,7 +25,7 @@ enum class Opcode : uint8_t {
   OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,       ///< How many of the first a rows, which ascend, are at most b.
   Follow,       ///< At ref a.
-  FollowAmong,  ///< At ref a, in the column that this one lists at place b. If that is missing, 0.
+  FollowAmong,  ///< At ref a, in the column that this one lists at index b. If that is missing, 0.
   FollowLong,   ///< One part of a 64-bit column, at ref a.
   FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
   FollowBands,  ///< Likewise of an aggregate's bands of sums, whose terms are to the power b.
@@ -67,7 +68,7 @@ constexpr Opcode code_of(Op op) { return static_cast<Opcode>(op); }
 struct alignas(16) Instruction {
   Opcode code = Opcode::OwnRef;
   /// Of a 64-bit value. In a `Load`, 1 says that the column stays as it is for as long as the value
-  /// is needed, so a target may read it where it lies.
+  /// is needed, so the device may read it where it lies.
   uint8_t part = 0;
   uint16_t out = 0;  ///< Never one of the inputs.
   uint16_t in[4] = {};
@@ -75,16 +76,16 @@ struct alignas(16) Instruction {
 };
 
 struct Program {
-  uint32_t serial = 0;  ///< Unique in its plan, so that a target can keep what it has compiled.
+  uint32_t serial = 0;  ///< Unique in its model, so that the device can cache its compiled code.
   /// The first registers hold these.
   std::vector<uint32_t> constants;
   /// The first `prologue` instructions give the same result on every row.
   std::vector<Instruction> instructions;
   uint32_t prologue = 0;
-  /// The registers in which the head leaves values for the rest.
+  /// The registers in which the prologue leaves values for the rest.
   std::vector<uint16_t> shared;
   uint32_t registers = 0;
-  /// If given, the program changes nothing on a row where this column is 0, so a target may skip
+  /// If given, the program changes nothing on a row where this column is 0, so the device may skip
   /// it.
   ColumnId mask = kNoColumn;
 };
@@ -103,7 +104,7 @@ struct Bindings {
 };
 
 /// A program that a scan runs for pairs of agents has these inputs and outputs. Each `Sum` in it
-/// adds to the observer's own row, so a target may keep the total in registers.
+/// adds to the observer's own row, so the device may keep the total in registers.
 enum PairInput : uint8_t { kObserverRef, kCandidateRef, kSquaredDistance, kPairInputs };
 enum PairOutput : uint8_t { kPasses, kScore, kScoreLow, kPairOutputs };
 

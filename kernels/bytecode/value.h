@@ -1,5 +1,5 @@
-// A value in a program that is being built. Its operators append instructions, so the code that
-// lowers a phase reads like the code that would run it for one agent.
+// A value in a bytecode program that is being built. Its operators append instructions, so the code
+// that lowers a phase reads like the code that would run it for one agent.
 #pragma once
 
 #include "kernels/bytecode/program.h"
@@ -26,7 +26,7 @@ inline const Value kTrue = 1.0F;
 inline const Value kFalse = 0.0F;
 inline Value whole(uint32_t literal) { return {nullptr, literal}; }
 
-/// Appends a pure instruction, unless its result is known or was worked out already.
+/// Appends a pure instruction, unless its result is known or was computed already.
 Value compute(Opcode code, Value a, Value b = {}, Value c = {}, Value d = {}, uint8_t part = 0);
 
 // Floats.

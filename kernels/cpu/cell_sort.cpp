@@ -6,7 +6,8 @@
 namespace droves::kernels::cpu {
 namespace {
 
-/// The first cell of a thread's range: the middle one of a few rows, lest a stray decide it.
+/// The first cell of a thread's range: the middle one of a few rows, so that one outlier cannot
+/// decide it.
 uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Worker worker) {
   if (worker.number == worker.of) return cells;
   uint32_t first = 0;
@@ -27,8 +28,8 @@ void CellSort::run(const ParallelFor& parallel, const uint32_t* cell, uint32_t r
   shares_.resize(parallel.size());
   if (parallel.size() > 1 && strays_.size() < rows) strays_.resize(rows + rows / 4);
   starts[0] = 0;
-  // A cell's count, then its next free place, is kept one along; so it ends as the next cell's
-  // start.
+  // Each cell's count, and later its next free index, is kept in the following entry of `starts`.
+  // That entry therefore ends up as the start of the next cell.
   uint32_t* const tally = starts + 1;
 
   parallel.run(rows, 50, [&](Worker worker) {

@@ -1,4 +1,4 @@
-// A counting sort of rows by cell, for rows that are nearly in order already.
+// A parallel counting sort of rows by grid cell, for rows that are nearly in order already.
 //
 // Each thread takes a share of the rows, and the range of cells that those rows were in. The few
 // rows that have left their thread's range are listed, and picked up by the thread that owns it.

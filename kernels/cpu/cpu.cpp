@@ -1,4 +1,5 @@
-// The `cpu` back end's target.
+// The `cpu` back end's `Device`. It runs each step on a thread pool, and decides when to
+// JIT-compile a program.
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -20,8 +21,8 @@ class Cpu final : public CpuDevice {
   explicit Cpu(const EngineOptions& options)
       : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 4) {}
 
-  // Large blocks all begin at the same place in a page. Columns that did would share cache sets,
-  // and evict each other as a program walks them side by side; so each is set off a little further.
+  // Large allocations all begin at the same offset in a page. Columns that did so would share cache
+  // sets and evict each other, so each is shifted by a different amount.
   uint32_t* allocate(size_t words) override {
     const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
     auto* block =
@@ -139,7 +140,7 @@ class Cpu final : public CpuDevice {
 
   static constexpr uint64_t kRowsPerRun = 32;  ///< What the interpreter's dispatch costs.
 
-  /// A program's runs so far.
+  /// Counts a program's runs, until it is compiled.
   struct RunCounter {
     uint64_t runs = 0;
     uint64_t rows = 0;
@@ -169,8 +170,8 @@ class Cpu final : public CpuDevice {
     });
   }
 
-  /// Machine code takes as long to write as it saves on some 100,000 rows. A program's first runs
-  /// are always interpreted, so a comparison of back ends tries both ways.
+  /// JIT compilation pays for itself after about 100,000 rows. A program's first runs are always
+  /// interpreted, so that a comparison of back ends tests both ways.
   Routine prepare(const Program& program, uint32_t rows) {
     if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);
     RunCounter& counter = run_counters_[program.serial];

@@ -1,4 +1,5 @@
-// Runs bytecode over blocks of rows. simd.cpp includes this once for each instruction set.
+// The CPU's SIMD bytecode interpreter, which runs each instruction over a block of rows. simd.cpp
+// includes this once for each instruction set.
 #if defined(DROVES_CPU_INTERPRETER_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_INTERPRETER_INL_H
 #undef DROVES_CPU_INTERPRETER_INL_H
@@ -50,7 +51,7 @@ struct PairColumns {
 
 class Interpreter {
  public:
-  /// Runs the program's head, for blocks of up to `widest` rows.
+  /// Runs the program's prologue, for blocks of up to `widest` rows.
   Interpreter(const Routine& routine, const Bindings& bindings, Registers registers,
               uint32_t widest)
       : program_(routine.program),
@@ -152,9 +153,8 @@ class Interpreter {
     }
   }
 
-  /// This block of a column. A program touches its columns in turn, too briefly for the processor
-  /// to learn that it will want the next block of each, so that is asked for here. A native
-  /// loop asks as it goes.
+  /// This block of a column. A program visits each column too briefly for the hardware to predict
+  /// the next block, so that is prefetched here. A JIT loop prefetches as it goes.
   HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
     uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
     if ((loops_.empty() || now.code == Opcode::Store) && rows_ == kBlock) {
@@ -189,7 +189,7 @@ class Interpreter {
     registers_.sources[now.out] = {own_rows(now), kChunk};
   }
 
-  /// A native loop may have put them there already.
+  /// A JIT loop may have put them there already.
   HWY_INLINE void store_own_rows(const Instruction& now) const {
     const uint32_t* values = at(now.in[0]);
     if (values != bindings_.columns[now.immediate] + first_row_) store(values, own_rows(now));
@@ -301,7 +301,8 @@ class Interpreter {
     }
   }
 
-  /// Folds each run of equal refs into one term, so that a world's agents do not queue at its cell.
+  /// Folds each run of equal refs into one term, so that agents do not contend for their world's
+  /// counter.
   template <class Term, class Fold, class Flush>
   HWY_INLINE void each_run(const uint32_t* refs, Term nothing, Fold fold, Flush flush) const {
     uint32_t ref = 0;
@@ -314,7 +315,7 @@ class Interpreter {
     if (ref != 0) flush(ref, term);
   }
 
-  /// Takes the places of each run of equal refs at once.
+  /// Reserves the rows for each run of equal refs with one atomic.
   HWY_INLINE void reserve(const uint32_t* refs, uint32_t* column, uint32_t* out) const {
     spread(out, 0);
     const uint32_t* lane = live_;

@@ -1,4 +1,4 @@
-// The threads of the `cpu` back end.
+// Parallel loops for the `cpu` back end, with work stealing. Small jobs stay on the calling thread.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace droves::kernels::cpu {
 
-/// One thread's place in the team.
+/// One of the threads that are running a parallel job.
 struct Worker {
   uint32_t number = 0;
   uint32_t of = 1;
@@ -25,7 +25,7 @@ struct Worker {
     return {edge(number), edge(number + 1)};
   }
 
-  /// Waits for the rest of the team.
+  /// Waits for the other workers.
   void barrier() const {
     if (of > 1) threads->barrier();
   }
@@ -40,7 +40,7 @@ class ParallelFor {
 
   uint32_t size() const { return size_; }
 
-  /// Calls `phase`. If the threads had work in the last tick, they stay at hand meanwhile.
+  /// Calls `phase`. If the threads had work in the last tick, they stay awake meanwhile.
   void run_phase(const std::function<void()>& phase) const {
     in_session_ = idle_phases_ < kPhases.size();
     if (!in_session_) return phase();
@@ -50,8 +50,8 @@ class ParallelFor {
   }
 
   /// Calls `work(worker)`, which must not throw, on every thread. A job too small to be worth
-  /// waking them for stays on this one. It is all or one, because OpenMP ends the threads that a
-  /// smaller team leaves out. `cost` is a row's, in instructions of bytecode.
+  /// waking them for stays on this one. It uses all the threads or one, because OpenMP ends those
+  /// that a smaller team leaves out. `cost` is a row's, in instructions of bytecode.
   template <class Work>
   void run(uint64_t rows, uint64_t cost, Work work) const {
     if (size_ == 1 || rows <= 16 || !is_worth_sharing(rows * cost)) {
@@ -68,9 +68,9 @@ class ParallelFor {
                  &share);
   }
 
-  /// Calls `work(worker, some)` until all the items are done, in multiples of `grain`. Some are
-  /// dearer than others, and some cores slower. So a thread begins with its own share, which is in
-  /// its cache, and then helps the others.
+  /// Calls `work(worker, some)` until all the items are done, in multiples of `grain`. Items differ
+  /// in cost and cores in speed, so a thread begins with its own share, which is in its cache, and
+  /// then steals from the others.
   template <class Work>
   void for_each_chunk(Rows items, uint32_t grain, uint64_t rows, uint64_t cost, Work work) const {
     const uint64_t grains = (uint64_t{items.size()} + grain - 1) / grain;

@@ -1,4 +1,4 @@
-// The neighbour scan: which observers go together, and how far each round of their search looks.
+// The CPU's neighbour query: groups observers into SIMD lanes, and searches outwards in rounds.
 // simd.cpp includes this once for each instruction set.
 #if defined(DROVES_CPU_SCAN_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_SCAN_INL_H
@@ -32,14 +32,14 @@ HWY_INLINE Box box_for(const SpatialGrid& space, Floats x, Floats y, Floats far)
   return {cover(space.across, x, far), cover(space.down, y, far)};
 }
 
-/// A group, and its first round.
+/// Observers that search together, and the cells of their first round.
 struct QueryGroup {
   Rows rows;
   float radius = 0;
   Box box;
 };
 
-/// For the first of these rows, and as many more as can go with it.
+/// The group of the first of these rows, with as many more as can go with it.
 HWY_INLINE QueryGroup query_group_for(const ScanJob& job, const SpatialGrid& space, Rows rows) {
   const float* xs = job.observers.x;
   const float* ys = job.observers.y;
@@ -96,7 +96,7 @@ HWY_NOINLINE void search_each(const ScanJob& job, const SpatialGrid& space,
   }
 }
 
-/// Takes the senses of the observers in one line of cells. Finding a box is one long chain of
+/// Runs the queries of the observers in one strip of cells. Finding a box is one long chain of
 /// steps, so several are found at a time.
 HWY_NOINLINE inline void scan_strip(const ScanJob& job, const SpatialGrid& space, Rows rows,
                                     PairQueue* queue) {

@@ -1,4 +1,5 @@
-// What each sort of sense keeps, in every lane, of the candidates that a sweep offers it.
+// How each type of neighbour query keeps its best hit in each SIMD lane, as a sweep offers it
+// candidates.
 #if defined(DROVES_CPU_SENSES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_SENSES_INL_H
 #undef DROVES_CPU_SENSES_INL_H
@@ -211,7 +212,7 @@ class PairQueue {
     std::fill(std::begin(hits_), std::end(hits_), BestHit{});
   }
 
-  /// For any observers, whose findings stand in the sense's columns once it is finished.
+  /// For any observers, whose hits are in the sense's columns once it is finished.
   void begin(const ScanSense& sense) { in_columns_ = &sense; }
   void finish() {
     if (size_ != 0) settle();

@@ -1,4 +1,5 @@
-// The code that is compiled once for each instruction set. The widest is picked at run time.
+// The entry points of the SIMD code, which is compiled once for each instruction set. The widest
+// set is picked at run time.
 #pragma once
 
 #include <array>
@@ -13,7 +14,7 @@ namespace droves::kernels::cpu {
 /// typical program's registers still fit the first cache.
 inline constexpr uint32_t kBlock = 256;
 
-/// For each byte, the places of its set bits, lowest first.
+/// For each byte, the indices of its set bits, lowest first.
 inline constexpr auto kSetBits = [] {
   std::array<std::array<uint8_t, 8>, 256> places = {};
   for (uint32_t byte = 0; byte < places.size(); ++byte) {
@@ -61,7 +62,8 @@ struct Routine {
 
 void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers);
 
-/// Takes the senses of the observers in these lines of cells, which count on from world to world.
+/// Runs the neighbour queries of the observers in these strips of cells, which count on from world
+/// to world.
 void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
                  Registers registers);
 
@@ -69,7 +71,7 @@ void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutati
 
 const char* instruction_set();
 
-/// Relaxed, since nothing reads a result before the threads have met.
+/// Relaxed, since nothing reads a result before the threads have synchronised.
 struct Atomics {
   template <class Word>
   static Word add(Word* at, Word amount) {

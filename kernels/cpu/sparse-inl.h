@@ -1,6 +1,5 @@
-// The scan for candidates so few, and ranges so short, that most observers see nobody. It turns the
-// search round: each candidate offers itself to the observers near it, who keep their best in
-// columns.
+// The reverse neighbour query, for candidates so few and ranges so short that most observers see
+// nobody. Each candidate visits the observers near it, which keep their best hits in columns.
 #if defined(DROVES_CPU_SPARSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_SPARSE_INL_H
 #undef DROVES_CPU_SPARSE_INL_H
@@ -27,14 +26,14 @@ HWY_INLINE float longest_reach(const ScanSense& sense, Rows rows) {
   return bit_cast<float>(hn::GetLane(hn::MaxOfLanes(tag, most)));
 }
 
-/// Some whole lines of one world's observers.
+/// One world's observers in a range of strips.
 struct ObserverRange {
   const SpatialGrid& own_space;  ///< Their cells.
   Rows strips;
   Rows rows;
 };
 
-/// Takes one sense.
+/// Runs one sense's query for a range of observers.
 class ReverseQuery {
  public:
   /// No observer's reach is longer than `reach`. `queue` is null unless there is a pair program.
@@ -132,7 +131,7 @@ class ReverseQuery {
     }
     if (queue_ != nullptr) return queue_->push(sees, refs, its_ref, squared);
 
-    // Whole vectors are quicker to store, but the rows past the audience may be another thread's.
+    // Whole vectors are quicker to store, but the rows past the range may be another thread's.
     const Rows whole{rows.begin, std::min(rows.begin + kLanes, observers_.rows.end)};
     if (sense_.count != nullptr) {
       const Words count = hn::LoadU(WordTag(), sense_.count + rows.begin);
@@ -166,7 +165,7 @@ HWY_INLINE bool scan_sparsely(const ScanJob& job, const SpatialGrid& space,
   return true;
 }
 
-/// Takes the senses of the observers in some lines of one world's cells.
+/// Runs the queries of the observers in some strips of one world's cells.
 HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows strips, PairQueue* queue) {
   constexpr uint32_t kObserversPerRange = 16384;
   const Grid grid = job.observers.grid;

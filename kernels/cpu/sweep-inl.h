@@ -1,5 +1,5 @@
-// Neighbours in a line of cells sense together, one to a lane. They see much the same candidates,
-// which are read from consecutive rows and offered to all lanes at once.
+// The inner loop of the CPU's neighbour query. Nearby observers take one SIMD lane each. They see
+// much the same candidates, which are read from consecutive rows and offered to all lanes at once.
 #if defined(DROVES_CPU_SWEEP_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_SWEEP_INL_H
 #undef DROVES_CPU_SWEEP_INL_H
@@ -95,10 +95,10 @@ struct Box {
   bool crosses_seam() const { return columns.crosses_seam || strips.crosses_seam; }
 };
 
-/// What a sweep must look out for.
+/// What a sweep checks: nothing, self-pairs, or also seams, regions and shortlists.
 enum class SweepChecks : uint8_t { None, Selves, All };
 
-/// Offers the senses the candidates in a run of rows, or of places in a shortlist.
+/// Offers the senses the candidates in a run of rows, or of entries in a shortlist.
 template <SweepChecks kChecks, class... Senses>
 HWY_INLINE void sweep(const ScanJob& job, const SpatialGrid& space, const ObserverLanes& group,
                       Rows run, const uint32_t* shortlist, Senses&... senses) {

@@ -1,4 +1,4 @@
-// Threads that one of them leads from job to job, and how they wait in between.
+// A thread pool. One thread, the leader, posts each job, and the others spin or sleep between jobs.
 #pragma once
 
 #include <atomic>
@@ -27,7 +27,7 @@ class alignas(64) Signal {
 
 /// Waking a thread can take as long as a step, so one that waits spins at first. But where the
 /// cores are wanted by others, a spinner keeps the very thread that it waits for from running. So
-/// once the leader's spins keep running out, the whole crew goes straight to sleep for a while.
+/// once the leader's spins keep running out, the whole pool goes straight to sleep for a while.
 class ThreadPool {
  public:
   ThreadPool();
@@ -35,7 +35,7 @@ class ThreadPool {
   /// Only while nobody works, or to the size that it has.
   void resize(uint32_t size) { size_ = size; }
   uint32_t size() const { return size_; }
-  /// So far, counting dismissals.
+  /// The number of jobs posted so far, counting dismissals.
   uint32_t jobs() const { return posted_.count(); }
 
   /// For the leader, who is number 0.

@@ -1,5 +1,5 @@
-// Where the `cpu` back end gets its threads. Which of two files defines this is settled at linking:
-// a program takes threads_openmp.cpp, and a shared library threads_own.cpp.
+// Where the `cpu` back end gets its threads. A program links threads_openmp.cpp, and a shared
+// library links threads_own.cpp.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class Threads {
   explicit Threads(uint32_t count);
   ~Threads();
 
-  /// Calls `lead` on this thread, with the others at hand for its calls of `run`.
+  /// Calls `lead` on this thread, with the others ready for its calls of `run`.
   void run_session(const std::function<void()>& lead) const;
   /// Calls `work` on every thread at once. There may be fewer than were asked for.
   void run(Work work, const void* context) const;

@@ -1,5 +1,5 @@
-// OpenMP supplies the threads. How long they spin is fixed for a whole process, so within a session
-// they wait as a crew instead.
+// Takes the threads from OpenMP. Its spin time is fixed for a whole process, so within a session
+// they wait in a `ThreadPool` instead.
 #include <omp.h>
 
 #include <exception>

@@ -1,5 +1,6 @@
-// Threads for a guest in another's program. OpenMP's would spin for milliseconds after each tick,
-// unless the environment of the whole process were changed, and would outlive the simulation.
+// Starts threads of its own, for use inside another program. OpenMP's would spin for milliseconds
+// after each tick unless the whole process's environment were changed, and would outlive the
+// simulation.
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -24,14 +25,14 @@ struct Threads::State {
     pool.worker_loop(number, 0);
   }
 
-  /// A forked child has none of the helpers, and must not wait for them, not even to end.
+  /// A forked child has none of the workers, and must not wait for them, not even to end.
   void begin_afresh_if_forked() {
     if (process == process_id()) return;
     const uint32_t count = wanted;
     std::construct_at(this)->wanted = count;
   }
 
-  /// Goes on with those that it can get.
+  /// Carries on with fewer threads if the system refuses some.
   void start() {
     const std::lock_guard lock(starting);
     workers.reserve(wanted - 1);

@@ -39,7 +39,7 @@ DROVES_SUBROUTINE void add_to_sum(uint32_t* column, uint32_t ref, float value) {
   if (peers.rank() == 0) add_sum<Atomics>(column, ref, total);
 }
 
-/// Those who share a record share a world, and so a tick.
+/// Threads that share a record are in the same world, and so on the same tick.
 DROVES_SUBROUTINE void raise_warning(uint32_t* column, uint32_t ref, uint32_t tick, uint64_t id) {
   const Peers peers(column + size_t{ref - 1} * kWarningWords);
   const uint64_t least = lowest_of(peers, id);

@@ -1,4 +1,4 @@
-// What nvcc made when the program was built. The build writes the definitions.
+// The GPU code that nvcc compiled when the program was built. The build writes the definitions.
 #pragma once
 
 namespace droves::kernels::gpu {

@@ -1,5 +1,5 @@
-// What the GPU pipeline needs of a card: memory, and one stream of work that is done in order.
-// There are two of them: a real one behind the CUDA driver, and the mock that is `cuda-on-host`.
+// What the GPU back ends need from a GPU: memory, and one stream of work that runs in order. `cuda`
+// implements it with the CUDA driver, and `cuda-on-host` with a mock.
 #pragma once
 
 #include <cstddef>
@@ -60,6 +60,7 @@ class Executor {
   virtual void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) = 0;
 };
 
+/// The `Device` of both GPU back ends.
 std::unique_ptr<Device> make_device(std::unique_ptr<Executor> executor);
 
 }  // namespace droves::kernels::gpu

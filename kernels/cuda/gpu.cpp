@@ -1,3 +1,5 @@
+// The `Device` of the GPU back ends. It launches each fused kernel, compiled or interpreted, and
+// the built-in sort, prefix sum, planner and pathfinding kernels.
 #include <bit>
 #include <cstring>
 

@@ -1,5 +1,5 @@
-// Runs a fused kernel's bytecode with one row to a thread. It serves whatever is not compiled:
-// stages that seldom run, the first runs of the others, and all of `cuda-on-host`.
+// The GPU's bytecode interpreter, with one thread for each row. It runs whatever is not compiled:
+// rare stages, the first runs of the others, and all of `cuda-on-host`.
 #pragma once
 
 #include "kernels/cuda/neighbours.h"
@@ -18,7 +18,7 @@ struct PassCode {
   uint32_t first_constant = 0;
   uint32_t constants = 0;
   ColumnId mask = kNoColumn;
-  uint32_t arguments = kNoArguments;  ///< Its place among the chain's passes that take some.
+  uint32_t arguments = kNoArguments;  ///< Its index among the chain's passes that take some.
   uint32_t is_general = 0;
   ScanCode scan;  ///< It has no senses unless this is a scan.
 };

@@ -1,4 +1,4 @@
-// The card of `cuda-on-host`. It runs the built-in kernels on this processor, and compiles nothing.
+// The `Executor` of `cuda-on-host`. It runs the built-in kernels on the CPU, and compiles nothing.
 //
 // Fresh memory and registers hold poison, so reading them changes the result, and copies must lie
 // inside its allocations.

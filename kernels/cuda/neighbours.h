@@ -1,9 +1,9 @@
-// The neighbour search of one observer, in one GPU thread. Rows are in cell order, so a warp reads
-// much the same candidates.
+// The GPU's neighbour query, with one thread for each observer. Rows are in cell order, so a warp
+// reads much the same candidates.
 //
 // It is written against an `Observer`, which stands for a `ScanCode` and one row:
 //   has<field>(), own<field>(), set<field>(word), column<field>(), flag<n>(), argument<n>(),
-//   parts(), row(), and judge(candidate's row, squared distance), which runs the pair program.
+//   parts(), row(), and run_pair_program(candidate's row, squared distance).
 // The interpreter answers from memory. In a snippet each answer is a placeholder, so that generated
 // code knows the scenario's constants and keeps the row's values in registers.
 #pragma once
@@ -130,8 +130,8 @@ class NeighbourSearch {
   }
 
   /// Candidates that are taken together share the work on their addresses, and wait for memory
-  /// together. A group may overshoot its run, since the nearest is the nearest whoever else is met,
-  /// and however often. It must only stay within its world.
+  /// together. A group may overshoot its run, since the nearest is the nearest whoever else is
+  /// visited, and however often. It must only stay within its world.
   DROVES_DEVICE void visit_run(uint32_t begin, uint32_t end) {
     if constexpr (!kGeneral) {
       const uint32_t last_group = space_.starts[0] + space_.population - kUnroll;

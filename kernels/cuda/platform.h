@@ -1,5 +1,6 @@
-// The one place where the two builds of the GPU's kernels part. nvcc builds them for a card, and
-// the C++ compiler builds the same source for `cuda-on-host`, where threads run one after another.
+// Atomics, warps and blocks, in the two builds of the GPU's kernels. nvcc builds them for a GPU,
+// and the C++ compiler builds the same source for `cuda-on-host`, where threads run one after
+// another.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace droves::kernels::gpu {
 
 #ifdef __CUDACC__
 
-/// For what is rare or long, and so is not worth repeating wherever generated code needs it.
+/// Marks a function that is rare or long, so that generated code calls it and does not repeat it.
 #define DROVES_SUBROUTINE __device__ __noinline__ inline
 #define DROVES_DO_NOT_UNROLL _Pragma("unroll 1")
 

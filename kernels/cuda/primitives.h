@@ -91,7 +91,7 @@ struct SortTiles {
   }
 };
 
-/// Merges each `fan_in` sorted runs into one. An item's new place is the number of items before it,
+/// Merges each `fan_in` sorted runs into one. An item's new index is the number of items before it,
 /// which its thread finds by a binary search of each run.
 struct MergeRuns {
   static constexpr uint32_t kThreads = 128;

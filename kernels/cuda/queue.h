@@ -1,5 +1,5 @@
-// A card's stream of work as the target uses it: counted, and with the device memory that launches
-// need beside the columns.
+// Wraps an `Executor` to count its work, defer frees, and hold the scratch memory and tables that
+// launches need beside the columns.
 #pragma once
 
 #include <map>
@@ -53,7 +53,7 @@ class Queue {
     upload(std::as_bytes(values), memory);
     return static_cast<const T*>(memory);
   }
-  /// A copy for the next launch. A steady tick brings the same ones round again, and uploads none.
+  /// A copy for the next launch. A steady tick asks for the same ones again, and uploads none.
   const std::byte* table(Bytes bytes);
   /// The same rows, but if the card knows their number, with a bound that seldom changes. That
   /// keeps a launch the same from tick to tick.

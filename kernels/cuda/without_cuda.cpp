@@ -1,4 +1,4 @@
-// Takes the place of driver/ and ptx/ in a build that has no nvcc.
+// Replaces driver/ and ptx/ in a build that has no nvcc.
 #include "kernels/engines.h"
 #include "kernels/interop.h"
 

@@ -1,5 +1,6 @@
-// All that is written once for each kind of processor: memory, a way to run programs and scans, and
-// a few primitives. Every address here is the target's own, and the host never follows one.
+// `Device`: the interface that the CPU and a GPU each implement. It has memory, a way to run
+// programs and neighbour scans, and a few parallel primitives. Every address here is in the
+// device's memory.
 #pragma once
 
 #include <algorithm>
@@ -44,12 +45,11 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  // Every target is one of these two.
+  // Every device is one of these two.
   virtual CpuDevice* as_cpu() { return nullptr; }
   virtual GpuDevice* as_gpu() { return nullptr; }
 
-  /// Throws an OutOfMemory or std::bad_alloc. It is aligned as this target's code needs, and holds
-  /// anything.
+  /// Throws an OutOfMemory or std::bad_alloc. The memory is suitably aligned, and uninitialised.
   virtual uint32_t* allocate(size_t words) = 0;
   virtual void release(uint32_t* memory) noexcept = 0;
   /// The bytes that it can hold in all, as things stand now, if it has a memory of its own.
@@ -67,7 +67,7 @@ class Device {
     std::copy(words.begin(), words.end(), to.begin());
   }
 
-  /// Sets it going on the calls so far, if it has been holding them back.
+  /// Starts any work that it has been buffering.
   virtual void submit() {}
   /// Calls `phase`, which makes many of the calls below in quick succession.
   virtual void run_phase(const std::function<void()>& phase) { phase(); }
@@ -76,14 +76,14 @@ class Device {
   /// Runs a `Walker` on each row.
   virtual void walk(const WalkJob& job, Columns columns, Extent rows) = 0;
   virtual void grant(const GrantJob& job, Extent rows) = 0;
-  // The jobs of one call have nothing to do with each other.
+  // The jobs of one call are independent.
   virtual void sort(std::span<const SortJob> jobs) = 0;
   virtual void prefix_sum(std::span<const PrefixSumJob> jobs) = 0;
 
   virtual void add_statistics(Statistics& /*statistics*/) const {}
 };
 
-/// A processor that shares the host's memory, and so takes a stage one step at a time.
+/// The CPU shares the host's memory, and runs a stage one step at a time.
 class CpuDevice : public Device {
  public:
   CpuDevice* as_cpu() final { return this; }
@@ -100,8 +100,8 @@ class CpuDevice : public Device {
 
 struct Kernel;
 
-/// A processor that runs behind the host, and pays for each launch. Its programs and scans come
-/// fused into kernels.
+/// A GPU runs asynchronously, and pays for each launch. So its programs and scans are fused into
+/// kernels.
 class GpuDevice : public Device {
  public:
   GpuDevice* as_gpu() final { return this; }

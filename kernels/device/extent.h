@@ -1,5 +1,5 @@
-// Stretches of rows, whose length the target may know better than the host, and the jobs of the two
-// primitives that work on them.
+// Ranges of rows, whose exact length may be known only on the device, and the jobs of the sort and
+// the prefix sum.
 #pragma once
 
 #include "model/portable.h"
@@ -13,14 +13,14 @@ struct Rows {
   DROVES_INLINE uint32_t size() const { return end - begin; }
 };
 
-/// Where an address is given, the word there takes the place of that end of `rows`. There are then
-/// no more rows than `rows` has, which is all that the host need know to size a launch.
+/// Where an address is given, the word there replaces that end of `rows`. There are then no more
+/// rows than `rows` has, which is all that the host need know to size a launch.
 struct Extent {
   Rows rows;
   const uint32_t* begin = nullptr;
   const uint32_t* end = nullptr;
 
-  /// Only the target may call this.
+  /// Only the devicemay call this.
   DROVES_INLINE Rows get() const {
     return {begin != nullptr ? *begin : rows.begin, end != nullptr ? *end : rows.end};
   }

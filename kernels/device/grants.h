@@ -1,4 +1,5 @@
-// Walks the sorted line of a contest, and grants bids until one does not fit. Both targets run it.
+// The last step of a lottery: goes through the sorted queue of bids, and grants each pool's until
+// one does not fit. The CPU and a GPU both run this code.
 #pragma once
 
 #include "kernels/bytecode/operations.h"
@@ -7,8 +8,8 @@
 namespace droves::kernels {
 
 /// A bid's sort key, from the top: which var or whose seats (9 bits), whether it adds, whether the
-/// total is rounded to a `DoubleFloat`, the owner's ref (29), and its place in line (24), which is
-/// by lot or, for a seat, by the wait. All but the last name its pool.
+/// total is rounded to a `DoubleFloat`, the owner's ref (29), and its priority (24), which is by
+/// lot or, for a seat, by the wait. All but the last name its pool.
 inline constexpr uint32_t kLotBits = 24;
 inline constexpr uint32_t kRoundedBit = 53;
 inline constexpr uint32_t kAddsBit = 54;
@@ -26,7 +27,8 @@ struct GrantJob {
   const uint32_t* spares = nullptr;  ///< The bag's empty slots.
   uint32_t* granted = nullptr;       ///< All 0 to begin with.
 
-  /// The first place of each pool does all of its work: a bid's fate depends on all before it.
+  /// The thread of a pool's first bid does the whole pool, since each result depends on the bids
+  /// before it.
   DROVES_INLINE void operator()(uint32_t first, uint32_t bids) const {
     const uint64_t pool = pool_at(first);
     if (first != 0 && pool_at(first - 1) == pool) return;

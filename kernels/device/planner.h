@@ -1,5 +1,5 @@
-// The search for a plan. A program has worked out all that it needs, so it reads only columns.
-// Both targets run it, one agent at a time, on a fixed stack.
+// The GOAP search, which the CPU and a GPU both run for one agent at a time, on a fixed stack.
+// lower/planner.cpp has already put all of its inputs in columns.
 #pragma once
 
 #include "kernels/bytecode/program.h"
@@ -14,7 +14,7 @@ struct PlanJob {
     Facts gives;
     /// Its cost from where the agent stands. If `travels`, the cost from each origin follows.
     ColumnId cost = kNoColumn;
-    uint8_t origin = 0;  ///< The number of its own place, from 1; 0 if it never has one.
+    uint8_t origin = 0;  ///< The number of its own position, from 1; 0 if it never has one.
     bool travels = false;
     uint16_t action = 0;
   };
@@ -34,7 +34,7 @@ struct PlanJob {
   ColumnId beliefs = kNoColumn;
   ColumnId firsts = kNoColumn;  ///< A bit for each step that may come first; `laters` likewise.
   ColumnId laters = kNoColumn;
-  ColumnId placed = kNoColumn;  ///< A bit for each step whose place is known.
+  ColumnId placed = kNoColumn;  ///< A bit for each step whose position is known.
   ColumnId depth = kNoColumn;
   ColumnId current_goal = kNoColumn;
   // The results. Goals and actions are given plus 1.

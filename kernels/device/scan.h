@@ -1,7 +1,9 @@
-// The neighbour scan's job, and the geometry of cells that both targets' scans share.
+// The spatial hash, and the description of a neighbour query ("scan"), which the CPU and a GPU
+// share.
 //
-// A kind's rows are sorted by world, then line of cells, then cell. So the agents in a stretch of
-// one line are consecutive rows, and the surroundings of a point are a few such runs.
+// The world is cut into horizontal strips of cells. A kind's rows are sorted by world, then strip,
+// then cell. So the agents in adjacent cells of one strip are consecutive rows, and the
+// surroundings of a point are a few such runs.
 #pragma once
 
 #include "kernels/bytecode/memory_ops.h"
@@ -34,12 +36,13 @@ struct ScanSide {
   Grid grid;
   Edges edges;
   const uint32_t* regions = nullptr;  ///< If both sides have them, only equal ones meet.
-  /// The only candidates that could pass. If it is given, `starts` are places in this list of rows.
+  /// The only candidates that could pass. If it is given, `starts` are indices into this list of
+  /// rows.
   const uint32_t* shortlist = nullptr;
 };
 
-/// What is known of each observer's best find so far. Unless the sense has several parts, these are
-/// spare columns, which a scan may use as it likes.
+/// Each observer's best hit so far. Unless the sense has several parts, these are spare columns,
+/// which a scan may use as it likes.
 struct BestHitColumns {
   uint32_t* hit_part = nullptr;  ///< Null if the sense has one part.
   float* squared = nullptr;
@@ -94,8 +97,8 @@ struct Axis {
         cells(cell_count),
         wraps(wrapping) {}
 
-  /// The cells that can hold a place from `low` to `high`, each once. The range is widened by more
-  /// than the rounding of any offset, square or comparison can come to.
+  /// The cells that can hold a position from `low` to `high`, each once. The range is widened by
+  /// more than the rounding of any offset, square or comparison can come to.
   DROVES_INLINE CellRange cover(float low, float high) const {
     const float slack = (side + (high - low)) * 0x1p-19F;
     if (!wraps || (low >= slack && high + slack < side)) {
@@ -139,8 +142,8 @@ struct Axis {
     return number == 0 ? 0 : (number < cells ? from_bits(edges[number - 1]) : side);
   }
 
-  /// The side, were all cells as narrow as those near a place. The cell at the rim of a crowd
-  /// reaches far out, so its neighbours are asked too.
+  /// The length that the axis would have if all its cells were as narrow as those near a position.
+  /// A cell at the rim of a crowd reaches far out, so its neighbours are measured too.
   DROVES_INLINE float side_as_at(float position) const {
     const uint32_t own = cell(position);
     float least = side;
@@ -158,7 +161,7 @@ struct Axis {
   bool wraps;
 };
 
-/// One world's candidates.
+/// The spatial hash of one kind in one world: its cells, and the first row of each.
 struct SpatialGrid {
   DROVES_INLINE SpatialGrid(float width, float height, bool wraps, Grid grid, Edges edges,
                             const uint32_t* cell_starts)
@@ -174,7 +177,7 @@ struct SpatialGrid {
     count_population();
   }
 
-  /// Before `near_radius`.
+  /// Call this before `near_radius`.
   DROVES_INLINE void count_population() {
     population = starts[size_t{across.cells} * down.cells] - starts[0];
     even_radius_ = radius_in(across.side * down.side);
@@ -195,7 +198,7 @@ struct SpatialGrid {
   Axis across;
   Axis down;
   const uint32_t* starts;
-  float span;  ///< Further than any two places are apart.
+  float span;  ///< Further than any two positions are apart.
   uint32_t population = 0;
 
  private:
@@ -264,7 +267,7 @@ struct BestHit {
     sense.distance[row] = ref != 0 ? maths::sqrt(squared) : unfound;
   }
 
-  /// Than the find that stands in the columns.
+  /// Stores this hit if it beats the one in the columns.
   DROVES_INLINE void keep_if_better(const ScanJob& job, const ScanSense& sense,
                                     uint32_t row) const {
     if (ref == 0 || (sense.hit[row] != 0 && !is_better(job, sense, row))) return;

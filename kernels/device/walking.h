@@ -1,4 +1,5 @@
-// Moves the agents of a kind that minds walls or other agents. Written once for both targets.
+// Pathfinding and collision avoidance over columns, for the kinds that avoid walls or other agents.
+// The CPU and a GPU both run this code, which calls model/pathfinding/.
 #pragma once
 
 #include "kernels/bytecode/memory_ops.h"
@@ -21,8 +22,8 @@ struct BodyColumns {
   Grid grid = {};
 };
 
-/// Takes two launches if the kind has a radius: all must have said what they intend, and still
-/// stand where they stood, while each bends its step.
+/// A kind with a radius takes two launches. The first finds every intended step, and the second
+/// adjusts each step while all agents are still at their old positions.
 struct WalkJob {
   uint32_t bends = 0;  ///< This is the second launch.
   uint32_t wraps = 0;
@@ -32,7 +33,7 @@ struct WalkJob {
   ColumnId nav = kNoColumn;  ///< The ref in `tables` of its first word. Missing on open ground.
   ColumnId tables = kNoColumn;
 
-  // The errand.
+  // The `MoveRequest`.
   ColumnId mode = kNoColumn;
   ColumnId speed = kNoColumn;
   ColumnId turned = kNoColumn;
@@ -41,7 +42,7 @@ struct WalkJob {
   ColumnId reach = kNoColumn;
   ColumnId drawn = kNoColumn;
   ColumnId low_x =
-      kNoColumn;  ///< Of its place. Missing, with those below, unless that is extended.
+      kNoColumn;  ///< Of its position. Missing unless that is extended, as are those below.
   ColumnId low_y = kNoColumn;
 
   // The results.

@@ -1,4 +1,4 @@
-// Which columns a step reads and writes, and at which rows. Fusion is decided from this alone.
+// Dependency analysis for kernel fusion: which columns a step reads and writes, and at which rows.
 #pragma once
 
 #include <vector>
@@ -17,7 +17,7 @@ struct Access {
     Lower,
     Mark,
     Warn,
-    Reserve,  ///< But one row's places in a list must keep their order.
+    Reserve,  ///< Except that one row's appends to a list must keep their order.
   };
   enum class Reach : uint8_t {
     Row,        ///< The own row's one word, always, so that a register could stand in for it.

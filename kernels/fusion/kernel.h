@@ -1,4 +1,4 @@
-// A fused kernel: programs and scans that a device runs in one launch.
+// A fused kernel: programs and scans that a GPU runs in one launch.
 //
 // Its chains run side by side. Within a chain, one thread takes its row through each pass in turn.
 // A chain names columns by slots of its own, so it says all that is needed to compile it, and holds
@@ -79,7 +79,7 @@ class ChainLinker {
   std::map<ColumnId, uint32_t> slots_;
 };
 
-/// With the plan's own columns, not slots.
+/// With the layout's own columns, not slots.
 ScanCode code_of(const LoweredModel& lowered, const Scan& scan);
 
 enum class ScanUse : uint8_t { Own, Whole, Counter, Result };

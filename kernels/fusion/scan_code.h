@@ -1,5 +1,5 @@
-// A neighbour scan as a device takes it: a table of the columns that play each part, and a few
-// flags that are fixed for the scenario.
+// A neighbour scan as a GPU takes it: a table of the column that has each role, and a few flags
+// that are fixed for the scenario.
 #pragma once
 
 #include "kernels/device/scan.h"

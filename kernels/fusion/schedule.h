@@ -1,8 +1,8 @@
 // Kernel fusion: packs the steps of a stage into as few launches as their dependencies allow.
 //
-// Steps that have nothing to do with each other share a launch. So does a step that needs only what
-// an earlier one left in the same row, since one thread can run both. Any other dependency takes
-// the end of a launch, which is the only barrier that a device has.
+// Independent steps share a launch. So does a step that needs only what an earlier one left in the
+// same row, since one thread can run both. Any other dependency takes the end of a launch, which is
+// the only barrier that a GPU has.
 #pragma once
 
 #include "kernels/fusion/kernel.h"

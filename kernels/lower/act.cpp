@@ -1,5 +1,5 @@
-// Act, in two programs for each kind: the kill lottery can be read only once everyone has entered.
-// Before each comes a contest, if there are claims to settle then.
+// Lowers the Act phase. Each kind has two programs, since the kill lottery can be read only once
+// every killer has entered. Each program follows a lottery for claims, if there are any.
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/lower/brains.h"
 #include "kernels/lower/claims.h"
@@ -18,8 +18,8 @@ bool claims_to_finish(const Action& action) {
   return !action.claim.empty() && action.begin.empty();
 }
 
-/// Its end touches nothing but its own status, so it need not wait for the second program, which
-/// then has few rows to run on.
+/// Whether ending the action touches only its own status. It then need not wait for the second
+/// program, which leaves that few rows to run on.
 bool ends_quietly(const Kind& kind, const Action& action) {
   return action.finish.empty() && !claims_to_finish(action) && !action.cooldown &&
          kind.brain.type != Brain::Type::Tree;
@@ -188,7 +188,7 @@ class ActLowering {
     record(code, is_over, ActionCounter::Finished);
     current.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
-    // Without a lottery between the two programs, a device keeps this in a register.
+    // Without a lottery between the two programs, a GPU keeps this in a register.
     const KindId kind = code.owner.value();
     finishing_[kind] = strikes.is_zero() ? code.keep(finishes) : code.keep_sparse(finishes);
     if (!strikes.is_zero()) striking_[kind] = code.keep(strikes);
@@ -255,7 +255,7 @@ class ActLowering {
   std::map<KindId, ColumnId> tickets_;
   std::map<KindId, ColumnId> striking_;  ///< Who finishes an action that kills.
   std::vector<ColumnId> finishing_;  ///< By kind: who goes on from the first program to the second.
-  std::vector<ClaimEntry> claim_entries_;  ///< By kind, of the latest contest.
+  std::vector<ClaimEntry> claim_entries_;  ///< By kind, of the latest lottery.
 };
 
 }  // namespace

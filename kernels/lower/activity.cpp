@@ -1,3 +1,4 @@
+// Lowers the activity counters behind `--activity`, and the events that a game watches.
 #include "kernels/lower/running_action.h"
 
 namespace droves::kernels {

@@ -1,3 +1,5 @@
+// Lowers aggregates. A program over the members adds to columns of the world, which later programs
+// read.
 #include <algorithm>
 #include <set>
 
@@ -11,7 +13,7 @@ const Long kNobody = {whole(0xffffffffU), whole(0xffffffffU)};
 
 void collect(const Model& model, ExprId id, std::set<uint32_t>& found);
 
-/// Adds one, with those that it holds.
+/// Adds an aggregate, and those nested in it.
 void collect_aggregate(const Model& model, uint32_t index, std::set<uint32_t>& found) {
   if (!found.insert(index).second) return;
   for (const Aggregate::Members& members : model.aggregates[index].members) {
@@ -27,14 +29,14 @@ void collect(const Model& model, ExprId id, std::set<uint32_t>& found) {
   if (expr.form == Form::Aggregate) collect_aggregate(model, expr.index, found);
 }
 
-/// With those that they hold, which come first.
+/// This includes nested aggregates, which sort first.
 std::set<uint32_t> aggregates_in(const Model& model, ExprId id) {
   std::set<uint32_t> found;
   collect(model, id, found);
   return found;
 }
 
-/// A word that is lowest, as a whole number, for the value that is wanted.
+/// Maps a float to an integer key, such that the wanted value has the lowest key.
 Value key_of(const Aggregate& aggregate, Value value) {
   const Value rising = select(value < 0.0F, ~value, value | kSignBit);
   return aggregate.reducer == Reducer::Highest ? ~rising : rising;
@@ -168,7 +170,7 @@ class AggregateLowering {
     if (is_extended) find_key(true);
   }
 
-  /// That of the high part or, among those who share it, of the low part.
+  /// A radix select, for the key of the high part or, among members that share it, of the low part.
   void find_key(bool of_low_part) {
     const ColumnId key = of_low_part ? columns_.key.low : columns_.key.high;
     for (uint32_t shift = 32; shift != 0;) {

@@ -1,4 +1,5 @@
-// The tree brain. A pass from the leaves finds what could run, and one from the root follows it.
+// Lowers the behaviour tree brain. A pass from the leaves finds what could run, and a pass from the
+// root picks one path.
 #include "kernels/lower/brains.h"
 
 namespace droves::kernels {
@@ -6,13 +7,13 @@ namespace {
 
 using Role = Field::Role;
 
-/// Whether a child could run: from the places as they stand, and if all below it were forgotten.
+/// Whether a child could run: with the cursors as they are, and with all those below it reset.
 struct Runnable {
   Value from_cursors;
   Value from_start;
 };
 
-/// How the descent comes to a node.
+/// How the pass from the root arrives at a node.
 struct Visit {
   Value reached;
   Value forgotten;  ///< A node above it has failed.

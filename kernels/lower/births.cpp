@@ -49,14 +49,15 @@ Request request_at(Builder& code, Value place) {
   return {ref, code.follow(own.request_firsts, nth)};
 }
 
-/// Of a column that a lone world does without, since it would hold 0.
+/// A lone world has no such column, since it would hold 0.
 Value first_of_world(Builder& code, ColumnId firsts) {
   return firsts != kNoColumn ? code.of_world(firsts) : Value{};
 }
 
 Value own_row(Builder& code) { return minus(code.own_ref(), whole(1)); }
 
-/// If none does, only Move changes places, and that never comes between a request and its commit.
+/// If no statement does, only Move changes positions, and that never comes between a request and
+/// its commit.
 bool any_statement_moves(const Model& model, KindId kind) {
   bool moves = false;
   const auto note_assignment = [&](const Statement& each) {

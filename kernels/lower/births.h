@@ -1,7 +1,8 @@
-// Births of one kind.
+// Lowers the births of one kind.
 //
-// A `spawn` or `breed` appends a request, and keeps in columns of the caller whatever its children
-// will need. At the commit the requests are sorted into line, and one program makes every child.
+// A `spawn` or `breed` appends a request, and stores whatever its children will need in the
+// caller's columns. At the commit the requests are sorted into a queue, and one program makes every
+// child.
 #pragma once
 
 #include <map>

@@ -1,5 +1,5 @@
-// The three types of brain. Every action is considered on every row, and masks stand in for
-// branches.
+// Lowers the three types of brain: utility, behaviour tree and GOAP. Every action is evaluated on
+// every row, and masks replace branches.
 #pragma once
 
 #include "kernels/lower/running_action.h"
@@ -9,7 +9,7 @@ namespace droves::kernels {
 /// An agent that decides where its scope is used.
 struct Thinker {
   Scope scope;
-  bool lost_seat = false;  ///< So it decides once more, without those that take a "decision" seat.
+  bool lost_seat = false;  ///< It decides again, without actions that take a "decision" seat.
 
   Value may_choose(uint32_t action) const;
   /// Runs `choice`, an action plus 1, where `when` holds. It goes on if it is running already, and

@@ -7,7 +7,8 @@ namespace droves::kernels {
 
 Builder::Builder(const Model& for_model, LoweredModel& into, Owner for_owner)
     : model(for_model), lowered(into), owner(for_owner), world_(whole(1)) {
-  // With one world its ref is a literal, so all that is read from it moves to the program's head.
+  // With one world its ref is a literal, so all that is read from it moves to the program's
+  // prologue.
   if (layout().options.many_worlds) world_ = owner ? get(columns().world) : own_ref();
 }
 

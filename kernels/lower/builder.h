@@ -1,4 +1,5 @@
-// Builds one program, which sees one row at a time: an agent, a world, or a piece of bookkeeping.
+// Builds one bytecode program, which sees one row at a time: an agent, a world, a birth request or
+// a bid.
 #pragma once
 
 #include <map>
@@ -70,7 +71,7 @@ class Builder {
   Number follow(NumberColumns columns, Value ref) {
     return {follow(columns.high, ref), follow(columns.low, ref)};
   }
-  /// In the column at place `which`, which may be anything where the ref is 0.
+  /// In the column at index `which`, which may be anything where the ref is 0.
   Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {
     return follow_parts(Opcode::FollowLong, column, ref);
@@ -90,7 +91,7 @@ class Builder {
 
   /// A column that holds this value once the program has run, until it runs again.
   ColumnId keep(Value value);
-  /// The same for a value that is 0 on most rows. A device then writes only the others, so the last
+  /// The same for a value that is 0 on most rows. A GPU then writes only the others, so the last
   /// program to read it must call `clear_sparse`. SIMD gains by writing all.
   ColumnId keep_sparse(Value value);
   void clear_sparse(ColumnId column);

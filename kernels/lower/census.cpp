@@ -1,6 +1,6 @@
-// The census, with which a commit begins. It grants each world's births and hands out their ids,
-// and it sums up for the host all that has happened since the last one. The host reads nothing else
-// in a steady tick: from this it knows how many rows each kind will have after the sort.
+// Lowers the census, which is the first part of a commit. It grants each world's births, assigns
+// their ids, and totals the births and deaths. That is all that the host reads in a steady tick,
+// and it tells the host how many rows each kind will have after the sort.
 #include "kernels/lower/phases.h"
 
 namespace droves::kernels {

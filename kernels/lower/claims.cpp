@@ -117,7 +117,7 @@ Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value re
   const Resource& resource = link_resource(code.owner.value(), claim.index);
   const Long holders =
       compute_long(Opcode::WholeToWide, code.follow_long(resource.holders, ref).low);
-  // One who points there already takes no more room.
+  // An agent that already links there takes no more room.
   const Value moves =
       !same(code.at_phase_start(code.columns().column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),

@@ -1,4 +1,5 @@
-// The claims of one phase, which may be settled in several rounds.
+// Lowers claims: writes that are granted only if they fit. A phase may settle its claims in several
+// rounds.
 #pragma once
 
 #include <functional>
@@ -17,7 +18,7 @@ struct Attempt {
   const Claim* claim = nullptr;
 };
 
-/// What a later program needs to honour an agent's claim.
+/// What a later program needs to apply an agent's claim.
 struct ClaimEntry {
   BidResult result;
   Kept resource;

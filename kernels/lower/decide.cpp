@@ -1,4 +1,5 @@
-// Decide: who thinks on this tick, and the lottery for the seats that are taken at a decision.
+// Lowers the Decide phase: failed actions, orders, which agents think on this tick, and the lottery
+// for seats that are taken at a decision.
 #include "kernels/lower/brains.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
@@ -63,7 +64,7 @@ class DecideLowering {
   DecideLowering(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
 
   Stage lower() {
-    std::map<KindId, ColumnId> earlier;  // For the books.
+    std::map<KindId, ColumnId> earlier;  // For the activity counters.
     for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
       if (model_.kinds[kind].actions.empty()) continue;
       Builder code(model_, lowered_, kind);

@@ -58,7 +58,7 @@ void DeferredWrites::deliver(const Model& model, LoweredModel& lowered, const Ma
   if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
   for (const auto& [kind, outboxes] : box.setters) {
     Builder code(model, lowered, kind);
-    // Only one agent wins a box, so its later word simply replaces its earlier.
+    // Only one agent wins a mailbox, so its later write simply replaces its earlier one.
     for (const Outbox& outbox : outboxes) {
       const Value ref = code.get(outbox.ref);
       const Value won = same(code.follow_long(box.ticket, ref), Scope{code}.ticket("[write]"));

@@ -1,5 +1,5 @@
-// Writes to other agents or to the world. They wait in mailboxes until every agent has had its
-// turn.
+// Lowers writes to other agents or to the world. They wait in mailboxes until the end of the phase,
+// so that all agents act at once.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 
 namespace droves::kernels {
 
-/// The mail of one stage.
+/// The writes of one stage.
 class DeferredWrites {
  public:
   /// Lowers a `WriteAgent`, `WriteLink` or `WriteWorld`.
@@ -42,7 +42,7 @@ class DeferredWrites {
                     Stage& stage);
 
   std::map<Owner, Mailboxes> boxes_;
-  std::map<KindId, Mailboxes> links_;  ///< By link, in place of slot.
+  std::map<KindId, Mailboxes> links_;  ///< By link instead of slot.
 };
 
 }  // namespace droves::kernels

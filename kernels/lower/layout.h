@@ -1,4 +1,5 @@
-// Which columns exist, and in which tables. Lowering adds working columns as it needs them.
+// The struct-of-arrays layout: which columns exist, and in which tables. Lowering adds working
+// columns as it needs them.
 #pragma once
 
 #include <array>
@@ -17,7 +18,7 @@ inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
 inline constexpr TableId kRosterTable = 2;  ///< As many rows as the longest roster.
 inline constexpr TableId kGroundTable = 3;  ///< A row for each word of every world's tables.
-inline constexpr TableId kBidTable = 4;     ///< A row for each bid, in one contest.
+inline constexpr TableId kBidTable = 4;     ///< A row for each bid, in one lottery.
 
 inline constexpr uint32_t kColumnsPerPermutation = 4;
 
@@ -40,7 +41,7 @@ struct LongColumns {
 /// The low column is missing unless the number is extended.
 using NumberColumns = Extended<ColumnId>;
 
-/// What a plan is specialised for.
+/// What a lowered model is specialised for.
 struct LoweringOptions {
   bool many_worlds = false;
   /// Scans and lotteries break ties by a 31-bit rank. While ids are small, an id is its own rank.
@@ -49,36 +50,35 @@ struct LoweringOptions {
   bool orders = false;  ///< If not, the fields that hold them have no columns.
   std::optional<ActivityOptions> activity_counts = {};
   EventMask watch = {};
-  /// It is for a `GpuDevice`, on which reading a value back costs more than a pass over the
-  /// rows.
+  /// On a GPU, reading a value back costs more than a pass over the rows.
   bool on_gpu = false;
 };
 
-/// Where the agents of a kind stand on one table of ways, from Sense up to Move.
+/// Where the agents of a kind are on one `NavGrid`, from Sense up to Move.
 struct NavColumns {
   ColumnId region = kNoColumn;
-  ColumnId squared_gap = kNoColumn;  ///< The square of the distance to the shore. May be missing.
+  ColumnId squared_gap = kNoColumn;  ///< To the nearest free point. May be missing.
 };
 
-/// A row for each piece of news since the last commit.
+/// A row for each `AgentEvent` since the last commit.
 struct ReportLayout {
   TableId table = 0;
   ColumnId count = kNoColumn;  ///< In the status table.
   ColumnId positions = kNoColumn;
-  ColumnId tags = kNoColumn;  ///< A `AgentEvent`'s type, deed and `which`, in one word.
+  ColumnId tags = kNoColumn;  ///< An `AgentEvent`'s type, counter and `which`, in one word.
   ColumnId ids = kNoColumn;
 };
 inline constexpr uint32_t kReportCounterShift = 2;
 inline constexpr uint32_t kReportWhichShift = 8;
 
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
-/// find.
+/// hit.
 struct HitLayout {
   ColumnId ref = kNoColumn;
   ColumnId distance = kNoColumn;  ///< Missing unless an expression or the planner may read it.
   uint32_t part = 0;              ///< This one's number.
   // Missing unless there are several parts. They may hold anything while nobody is found.
-  ColumnId hit_part = kNoColumn;  ///< The part that made the find.
+  ColumnId hit_part = kNoColumn;  ///< The part that has the best hit.
   ColumnId squared = kNoColumn;
   ColumnId score = kNoColumn;  ///< Missing unless there is a `best`, as is the next.
   ColumnId score_low = kNoColumn;
@@ -97,7 +97,7 @@ struct CensusOffsets {
 struct KindLayout {
   TableId agents = 0;
   TableId cells = 0;     ///< A row for each cell of each world, and two more.
-  TableId strips = 0;    ///< A row for each line or column of cells, while they are uneven.
+  TableId strips = 0;    ///< A row for each strip or column of cells, while they are uneven.
   TableId requests = 0;  ///< A row for each run of a statement that asks for some of this kind.
   TableId queue = 0;     ///< A row for each child that is asked for, if there is a limit.
 
@@ -119,7 +119,7 @@ struct KindLayout {
   /// The columns in `kRosterTable`, by those that they fill.
   std::map<ColumnId, ColumnId> roster;
 
-  // Missing unless books are kept.
+  // Missing unless activity is counted.
   ColumnId former = kNoColumn;  ///< The action that it last gave up for another, plus 1.
   ColumnId changed_at = kNoColumn;
   /// 64 bits, all ones for the living. It is there too if deaths are watched.
@@ -131,12 +131,12 @@ struct KindLayout {
   std::array<ColumnId, 4> route_cache = {kNoColumn, kNoColumn, kNoColumn, kNoColumn};
 
   // For sorting.
-  ColumnId cell = kNoColumn;  ///< On a host.
-  /// On a host, the old row of each new one. On a device, each row's place in its cell, from 1.
+  ColumnId cell = kNoColumn;  ///< On the CPU.
+  /// On the CPU, the old row of each new one. On a GPU, each row's place in its cell, from 1.
   ColumnId order = kNoColumn;
-  /// What the lasting columns are put in order in: four at a time on a host, and on a device all.
+  /// The sort's back buffers for the lasting columns: four on the CPU, and one each on a GPU.
   std::vector<ColumnId> spares;
-  ColumnId tally = kNoColumn;          ///< In `cells`, on a device.
+  ColumnId tally = kNoColumn;          ///< In `cells`, on a GPU.
   ColumnId starts = kNoColumn;         ///< In `cells`: each one's first row.
   std::array<ColumnId, 2> edges = {};  ///< In `strips`: across, then down.
 
@@ -233,7 +233,7 @@ struct WorldLayout {
   std::vector<LongColumns> metrics;  ///< NaN for an empty one.
 };
 
-/// The line of a contest.
+/// The queue of a lottery.
 struct BidLayout {
   ColumnId keys = kNoColumn;
   ColumnId ties = kNoColumn;     ///< Puts equal keys in order.

@@ -17,7 +17,7 @@ Value first_row(Builder& code, KindId kind) {
   return code.follow(code.layout().kinds[kind].end_row, minus(code.world_ref(), whole(1)));
 }
 
-/// The column or line that is `step` from the one at `scaled`. Past a wall, `inside` becomes false.
+/// The column or row that is `step` from the one at `scaled`. Past a wall, `inside` becomes false.
 Value step_along(Builder& code, Value scaled, Value cells, int32_t step, Value& inside) {
   const Value cell = compute(Opcode::CellAt, scaled, cells);
   if (step == 0) return cell;
@@ -38,7 +38,7 @@ Value cell_by(Builder& code, const Link& link, Point position, Value inside) {
   const Value column = step_along(code, position.x / side, columns, link.step[0], inside);
   const Value cell_row = step_along(code, position.y / side, rows, link.step[1], inside);
   const Value first = first_row(code, link.of);
-  // While a grid is being laid, it has no rows yet.
+  // While a grid is being created, it has no rows yet.
   if (code.is_blank()) inside = inside & below(first, code.of_world(cells.end_row));
   const Value row = plus(plus(first, whole(1)), plus(times(cell_row, columns), column));
   return code.follow(cells.by_id, only_if(inside, row));

@@ -1,4 +1,4 @@
-// Links: following them, and keeping them true.
+// Lowers links: following them, enforcing their limits, and summing over them.
 #pragma once
 
 #include "kernels/lower/scope.h"
@@ -23,8 +23,8 @@ void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kin
 Stage lower_link_limits(const Model& model, LoweredModel& lowered);
 /// If `masked`, only in the worlds that are due.
 Stage lower_tallies(const Model& model, LoweredModel& lowered, bool masked);
-/// Sets the links that rosters list, once the founders of every kind are there. The plan must have
-/// its `link_limits` and `tallies`, which this runs again.
+/// Sets the links that rosters list, once the founders of every kind are there. The model must
+/// already have its `link_limits` and `tallies`, which this runs again.
 Stage lower_linking(const Model& model, LoweredModel& lowered);
 /// Lists the cells of a grid by id.
 void index_cells(const Model& model, LoweredModel& lowered, KindId kind, Stage& stage);

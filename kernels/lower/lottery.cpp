@@ -62,7 +62,7 @@ BidResult Lottery::enter(Builder& code, std::string_view lottery, const Bid& bid
   entries_.push_back({kind, result});
   code.set(result.outcome, only_if(bid.made, kLost));
 
-  // Those that are sure to lose stay out of the line. Equal lots go by kind, rank and entry.
+  // Those that are sure to lose stay out of the queue. Equal lots go by kind, rank and entry.
   if (bids_ == kNoColumn) bids_ = lowered_.layout.add_counter(kStatusTable);
   const BidLayout& queue = lowered_.layout.bids;
   const Value number = whole(static_cast<uint32_t>(entries_.size()));

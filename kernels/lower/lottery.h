@@ -1,7 +1,8 @@
-// The lottery for a share of something: seats, or a var's room to rise or fall.
+// Lowers the lottery that shares out something scarce: seats, links with a limit, or a var's room
+// to rise or fall.
 //
-// Agents append their bids to one line. It is sorted by pool and ticket, each pool's stretch is
-// walked, and the answers go back to the bidders.
+// Agents append their bids to one queue, which is sorted by pool and then by ticket. One thread
+// grants each pool's bids, and the results go back to the bidders.
 #pragma once
 
 #include "kernels/lower/scope.h"
@@ -17,7 +18,8 @@ struct Bid {
   Long base = {};  ///< What the pool holds, as a float64.
   Number least = {};
   Number most = {};
-  Value is_rounded = {};  ///< A truth: the total is rounded before it is held to the bounds.
+  /// A truth: the total is rounded before it is checked against the bounds.
+  Value is_rounded = {};
 
   // For an addition to a bag, as in `GrantJob`.
   Value good = {};
@@ -59,7 +61,7 @@ class Lottery {
   const Model& model_;
   LoweredModel& lowered_;
   std::vector<Entry> entries_;
-  ColumnId bids_ = kNoColumn;  ///< How many are in line. It is 0 between contests.
+  ColumnId bids_ = kNoColumn;  ///< How many are in the queue. It is 0 between lotteries.
 };
 
 }  // namespace droves::kernels

@@ -35,7 +35,8 @@ void each_instruction(Stage& stage, Visit visit) {
 }
 
 /// The stage's one write to a column, if that stores all its rows and nothing loads them
-/// afterwards. It can then write a draft, and leave the column as it was for those who follow it.
+/// afterwards. It can then write a back buffer, and leave the column as it was for those who follow
+/// it.
 Instruction* only_store(Stage& stage, ColumnId column) {
   Instruction* store = nullptr;
   for (Step& step : stage.steps) {

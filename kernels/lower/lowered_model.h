@@ -1,4 +1,5 @@
-// A model, lowered to what a target runs: for each phase, a list of steps over columns.
+// `LoweredModel`: a model compiled for the device, as a list of steps over columns for each phase.
+// phases.h lists the functions that build it.
 #pragma once
 
 #include <optional>
@@ -44,7 +45,7 @@ struct Copy {
   ColumnId to = kNoColumn;
 };
 
-/// Two columns change places, which moves nothing. It needs all worlds.
+/// Swaps two columns' pointers, which moves no data. It needs all worlds.
 struct Swap {
   ColumnId first = kNoColumn;
   ColumnId second = kNoColumn;
@@ -70,8 +71,8 @@ struct SenseColumns {
   std::optional<uint32_t> shortlist = {};
 };
 
-/// Takes senses of one kind on another. Only those that want just the nearest, by columns alone,
-/// share a scan.
+/// A neighbour query by one kind on another. Senses share a scan only if they want just the nearest
+/// candidate and filter by columns alone.
 struct Scan {
   KindId observers = 0;
   KindId candidates = 0;
@@ -79,7 +80,7 @@ struct Scan {
   std::optional<Program> pairs;
   bool exhaustive = false;  ///< A count or a score needs every candidate, not just the nearest.
   bool wraps = false;
-  ColumnId own_regions = kNoColumn;  ///< Missing unless the observers mind walls, as is the next.
+  ColumnId own_regions = kNoColumn;  ///< Missing unless the observers avoid walls, as is the next.
   ColumnId their_regions = kNoColumn;
 };
 
@@ -110,12 +111,12 @@ struct PrefixSum {
   ColumnId to = kNoColumn;
 };
 
-/// Runs a `GrantJob` on a contest's sorted line.
+/// Runs a `GrantJob` on a lottery's sorted queue.
 struct Granting {
   Domain domain;
 };
 
-/// On a host: puts a kind's lasting columns in the order of `cell`, and fills in `starts`.
+/// On the CPU: puts a kind's lasting columns in the order of `cell`, and fills in `starts`.
 struct Reordering {
   KindId kind = 0;
 };
@@ -124,8 +125,9 @@ struct Reordering {
 struct Guard {
   enum class If : uint8_t {
     Always,
-    HasChanges,  ///< The kind has deaths, requests or reports for the census. Only a host can tell.
-    HasBirths,   ///< It has children at this commit.
+    /// The kind has deaths, requests or reports for the census. Only the CPU can tell.
+    HasChanges,
+    HasBirths,      ///< It has children at this commit.
     BirthLottery,   ///< Its limit lets only some be born.
     Sorting,        ///< It is out of order, or has dead.
     SortingEvenly,  ///< And its cells are even, or are not.
@@ -149,7 +151,7 @@ struct Step : std::variant<Run, Fill, Copy, Swap, Scan, Planning, Walking, Sort,
 /// Steps that take effect in order. Each reads what the earlier ones wrote.
 struct Stage {
   std::vector<Step> steps;
-  std::vector<KindId> moves;  ///< The kinds whose places it writes.
+  std::vector<KindId> moves;  ///< The kinds whose positions it writes.
 
   /// The guard is for those steps that have none.
   void append(const Stage& more, Guard guard = {}) {
@@ -164,8 +166,8 @@ struct Stage {
   }
 };
 
-/// The candidates whose key is a number, for a filter that few of them may pass. A host draws the
-/// list up only if a probe says that it will pay. A device always does, since that needs no wait.
+/// The candidates whose key is a number, for a filter that few of them may pass. The CPU builds the
+/// list only if a probe says that it will pay. A GPU always does, since that needs no wait.
 struct Shortlist {
   ColumnId rows = kNoColumn;
   ColumnId starts = kNoColumn;  ///< By cell: its first place in `rows`.
@@ -217,16 +219,16 @@ struct LoweredModel {
   Stage end_tick;  ///< It moves the clocks on too.
   Stage metrics;   ///< Of the worlds that are due.
   // The parts of every commit, in order.
-  Stage deaths;  ///< Death rules, and their entries in the books.
+  Stage deaths;  ///< Death rules, and the counters and events of the deaths.
   Stage census;  ///< Grants births, and leaves `WorldLayout::census` for the host.
   Stage births;
-  Stage unblocking;  ///< Takes agents off blocked tiles.
+  Stage unblocking;  ///< Moves agents off blocked tiles.
   Stage sorting;
   Stage link_limits;
   Stage tallies;
   Stage due_tallies;  ///< After an event, a dawn or a dusk.
-  /// On a device: all from `begin_tick` to the tick's census, but for events and dawn. Phases that
-  /// are in one stage can share kernels.
+  /// On a GPU: all from `begin_tick` to the tick's census, but for events and dawn. Phases that are
+  /// in one stage can share kernels.
   Stage whole_tick;
   std::vector<Shortlist> shortlists;
   std::vector<CommitInfo> commits;  ///< By kind.

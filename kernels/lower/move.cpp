@@ -1,5 +1,6 @@
-// Move. The running action's keys are gathered first, so each way of moving is lowered just once.
-// Once all have stepped, a second program lets chasers catch up, and finds who is in reach.
+// Lowers the Move phase. The running action's keys are gathered first, so that each way of moving
+// is lowered once. After all have stepped, a second program lets chasers catch up, and finds who is
+// in reach.
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
 #include "kernels/lower/seats.h"
@@ -22,9 +23,10 @@ struct Gathered {
 struct MoveGoal {
   Point position;
   Value is_extended = kFalse;  ///< See `has_extended_point`.
-  Point low = {};              ///< What `position` then lacks.
+  Point low = {};              ///< The low part of `position`.
 };
 
+/// The movement keys of whichever action each agent is running.
 struct Motion {
   Value to = kFalse;
   Value away = kFalse;
@@ -48,7 +50,7 @@ struct Motion {
   }
 };
 
-/// A place with its low parts, which may be outside the world.
+/// A position with its low parts, which may be outside the world.
 struct Destination {
   Number x;
   Number y;
@@ -89,7 +91,7 @@ Value runs_extended_point(Builder& code) {
   });
 }
 
-/// Nothing along an axis on which the point was outside the world.
+/// The low part of a goal's coordinate. It is 0 if the point was outside the world on that axis.
 Value low_part_of(const Scope& keys, const Formula& coordinate, Value rounded, ColumnId side) {
   const Number exact = keys.exact(coordinate.expr);
   const Value lack = (exact.high - rounded) + exact.low;
@@ -338,7 +340,7 @@ class MoveLowering {
   }
 
  private:
-  /// A program for each kind, in which all read each other's places as they were.
+  /// A program for each kind, in which all read each other's positions as they were.
   template <class Lower>
   void take_steps(Lower lower) {
     Stage stage;
@@ -369,7 +371,7 @@ class MoveLowering {
       const Value lags = (left > 0.0F) & !is_within(agent, {goal}, reach);
       const ColumnId moved = code.columns().column(Role::Moved);
       if (uses_pathfinding(code.kind())) {
-        // One that a crowd held back has speed left too, but must not push on through it.
+        // An agent that a crowd held back has speed left too, but must not push through the crowd.
         const Value goes_on = lags & is_within(agent, {first_goal}, reach);
         Pursuit& pursuit = pursuits_[kind] = {code.hand_over(goal.x), code.hand_over(goal.y),
                                               moved != kNoColumn ? code.add_column() : kNoColumn};
@@ -388,8 +390,8 @@ class MoveLowering {
     if (spare != kNoColumn && code.layout().columns[spare].blank) put_step_aside(code, spare);
   }
 
-  /// Others are still reading the places, so a second step goes to a second set of columns. Few
-  /// take one, and a device saves traffic by writing only those there, and then copying them back.
+  /// Others are still reading the positions, so a second step goes to a second set of columns. Few
+  /// take one, and a GPU saves traffic by writing only those there, and then copying them back.
   void put_step_aside(Builder& code, ColumnId speed_left) {
     Builder later(model_, lowered_, code.owner);
     const Value stepped = later.only_where(speed_left);

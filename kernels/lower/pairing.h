@@ -1,5 +1,5 @@
-// Mutual links, in one phase. A claim marks both of its ends with its ticket, and wins if the
-// lowest mark on each is the same.
+// Lowers claims on mutual links, in one phase. A claim marks both of its ends with its ticket, and
+// wins if the lowest mark on each is the same.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ class Pairing {
  public:
   Pairing(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
 
-  /// A claim on the agent at `to`, unless that is 0. The receipt must say that it has lost so far.
+  /// A claim on the agent at `to`, unless that is 0. The result must say that it has lost so far.
   void propose(Builder& code, uint32_t link, Value to, const BidResult& result, Stage& opening);
   /// Ends a round, after the programs that proposed.
   void decide(Stage& stage);

@@ -1,4 +1,5 @@
-// Lowers each phase of the tick. `cpu_ref` has the same phases, written out plainly.
+// Lowering: compiles each phase of the tick to a `Stage` of bytecode programs. `cpu_ref/tick/` has
+// the same phases as plain loops, and is the easier place to learn what each does.
 #pragma once
 
 #include "kernels/lower/statements.h"
@@ -27,14 +28,14 @@ Stage lower_clocks(const Model& model, LoweredModel& lowered);
 /// Once every statement has been lowered.
 Stage lower_census(const Model& model, LoweredModel& lowered);
 
-/// The one of so many rows that this one of the `kProbes` looks at.
+/// The row, out of `rows`, that this one of the `kProbes` samples.
 Value probed_row(Builder& code, Value rows);
 /// Drops the dead and puts the rest in cell order, in each kind that needs it.
 Stage lower_sorting(const Model& model, LoweredModel& lowered);
 
 /// Lets the agents of a stage read each other as they were when it began: a column that the stage
-/// both stores and follows is copied first, or else stored in a draft that takes its place at the
-/// end.
+/// both stores and follows is copied first, or else stored in a back buffer that is swapped in at
+/// the end.
 void double_buffer(Layout& layout, Stage& stage);
 
 }  // namespace droves::kernels

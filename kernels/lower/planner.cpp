@@ -1,4 +1,5 @@
-// The GOAP brain: all that the search in planner.h reads is worked out here, into columns.
+// Lowers the GOAP brain. It evaluates into columns all the facts, priorities and costs that the
+// search in device/planner.h reads.
 #include "kernels/lower/brains.h"
 
 namespace droves::kernels {

@@ -1,3 +1,5 @@
+// Lowers lookups in a `NavGrid`: regions, the nearest free point, and whether a goal can be
+// reached. They match the functions in model/pathfinding/nav_grid.h.
 #include "kernels/lower/walkers.h"
 #include "model/pathfinding/nav_grid.h"
 
@@ -6,7 +8,7 @@ namespace {
 
 namespace table = pathfinding::table;
 
-/// One place, looked up in one table of ways.
+/// One position, looked up in one `NavGrid`.
 class TileLookup {
  public:
   TileLookup(Builder& code, uint32_t nav, Point position)
@@ -41,7 +43,7 @@ class TileLookup {
                   position_);
   }
 
-  /// The square of the distance to the shore.
+  /// The squared distance to the nearest free point.
   Value squared_gap() const { return squared(Scope{code_}.offset(nearest_free(), position_)); }
 
  private:

@@ -1,4 +1,5 @@
-// An agent's running action, as Decide, Move and Act all see it.
+// An agent's running action as Decide, Move and Act all see it, and the counters and events that
+// record what happens to it.
 #pragma once
 
 #include "kernels/lower/scope.h"
@@ -24,11 +25,11 @@ class RunningAction {
   Value runs(uint32_t action) const { return same(action_number(), whole(action + 1)); }
   Value runs_any(const Filter& counts) const;
   Value seated() const { return nonzero(get(Field::Role::Seated)); }
-  /// Whether walls leave a way to within reach of its goal.
+  /// Whether walls leave a path to within reach of its goal.
   Value has_path(uint32_t action) const;
   /// By its `keep` where it has begun, and elsewhere by its `when`.
   Value is_allowed(uint32_t action, Value begun) const;
-  /// Whether it is allowed, has a way and has cooled down.
+  /// Whether it is allowed, has a path and has cooled down.
   Value is_open(uint32_t action, Value begun) const;
   /// Whether it was refused last time, and would be again.
   Value is_held_back(uint32_t action) const;
@@ -46,7 +47,7 @@ class RunningAction {
   std::vector<Scope> running_keys(Value when = kTrue) const;
   /// Of the running action's target, if that action counts. Otherwise 0.
   Point target_position(const Filter& counts) const;
-  /// Holds on to the target of the running action, whose keys these are, where they are used.
+  /// Fixes the target of the running action, whose keys these are, where they are used.
   void fix_target(const Scope& keys) const;
 
   /// Where `when` holds, sets the status and forgets all but the action's name.
@@ -72,17 +73,16 @@ class RunningAction {
   Builder& code_;
 };
 
-// Entries in the books. Each leaves no instruction unless they are kept, or it is news
-// that is watched for.
+// These emit no instructions unless activity is counted or events are watched.
 
-/// Of this action, given plus 1, or of the last one chosen.
+/// Counts for this action, given plus 1, or by default for the last one chosen.
 void record(Builder& code, Value when, ActionCounter counter, std::optional<Value> action = {});
-/// How Decide has left each agent, given the action that was running before it, plus 1.
+/// Counts the result of Decide, given the action that was running before it, plus 1.
 void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void record_cause(Builder& code, AgentRef dying, uint32_t cause);
 Stage lower_death_records(const Model& model, LoweredModel& lowered);
-/// Works out `CommitInfo::most_reports`, once all the notes have been made.
+/// Computes `CommitInfo::most_reports`, once every `record` has been lowered.
 void limit_reports(LoweredModel& lowered, KindId kind);
 
 }  // namespace droves::kernels

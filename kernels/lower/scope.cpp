@@ -40,7 +40,7 @@ Value read(const Scope& scope, Subject subject, ColumnId column) {
 }
 
 /// The loader writes a var that is read through a trait as `if(a, a.var, if(b, b.var, ... 0))`,
-/// over the kinds that the find could be. That is one read, however many they are.
+/// over the kinds that the hit could be. That is one read, however many they are.
 std::optional<Number> var_of_any_kind(const Scope& scope, const Expr& chain, bool with_low_part) {
   Builder& code = scope.code;
   const ExprPool& exprs = code.model.exprs;

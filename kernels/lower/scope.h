@@ -1,4 +1,4 @@
-// Lowers expressions to values.
+// Lowers expressions to bytecode values.
 #pragma once
 
 #include <functional>
@@ -30,7 +30,8 @@ struct Point {
   Value y;
 };
 
-/// Whom the names in an expression stand for. It is cheap to copy and adjust.
+/// The agents that the names in an expression refer to. It is cheap to copy and adjust. A scope
+/// named `keys` is for the keys of an action, and so has its target.
 struct Scope {
   Builder& code;
   /// Where this holds, the expression is really used, and so is checked.
@@ -39,12 +40,12 @@ struct Scope {
   std::vector<AgentRef> targets = {};  ///< The same, by the parts of its sense.
   AgentRef other = {};
   std::optional<Value> squared_to_other = {};  ///< Outside a scan's pair program.
-  /// The part of a filter that reads only `other` is worked out by the candidate, on itself.
+  /// The part of a filter that reads only `other` is computed by the candidate, on itself.
   bool other_is_self = false;
   Value child_index = {};
   Value travel = {};
   bool draws_at_choice = false;
-  /// May answer for a whole expression, by having another program work it out, with its low part if
+  /// May answer for a whole expression, by having another program compute it, with its low part if
   /// that is asked for.
   std::function<std::optional<Number>(ExprId, bool)> elsewhere = {};
   /// In a child's program: the scope of the caller, on whom the names are read, and what brings a
@@ -104,7 +105,7 @@ struct Scope {
   /// One of the engine's own draws for this agent, on this tick.
   Value draw(std::string_view purpose) const { return draw_for(purpose, id()); }
   Value draw_for(std::string_view purpose, Long id) const;
-  /// The lowest wins.
+  /// This agent's lottery ticket. The lowest wins.
   Long ticket(std::string_view lottery) const;
 
   Point offset(Point from, Point to) const;
@@ -123,7 +124,7 @@ inline Point select(Value when, Point yes, Point no) {
   return {select(when, yes.x, no.x), select(when, yes.y, no.y)};
 }
 
-// Aggregates: a program over the members adds to columns of the world, which others then read.
+// Aggregates: see aggregates.cpp.
 
 /// The float64 value of an aggregate.
 struct AggregateValue {
@@ -131,10 +132,10 @@ struct AggregateValue {
   Value empty;  ///< It is a mean, sd, lowest or highest of nobody.
 };
 
-/// Appends the steps that take every aggregate in the expression.
+/// Appends the steps that compute every aggregate in the expression.
 void lower_aggregates(const Model& model, LoweredModel& lowered, ExprId expr, Stage& stage);
 
-/// Reads one that was taken. In the world's scope, it also warns of members' bad values.
+/// Reads a computed aggregate. In the world's scope, it also warns of members' bad values.
 AggregateValue read_aggregate(const Scope& scope, uint32_t index);
 
 }  // namespace droves::kernels

@@ -139,7 +139,7 @@ Value Seating::settle(Builder& code) const {
     const Action& action = code.kind().actions[i];
     if (action.seat != when_) continue;
     current.fix_target(winners[i]);
-    // If it claims as well, only winning that makes up for a refusal.
+    // If the action has a claim too, only winning the claim clears a refusal.
     if (when_ == Seat::Decision)
       current.note_refusal(i, action.claim.empty() ? result.won(code) : kFalse, result.lost(code));
   }

@@ -1,5 +1,5 @@
-// Seats. Those that are held are counted afresh from the sitters whenever the number is needed, so
-// none can be leaked.
+// Lowers seats. Those that are held are recounted from the sitters whenever the number is needed,
+// so none can leak.
 #pragma once
 
 #include <functional>
@@ -8,13 +8,13 @@
 
 namespace droves::kernels {
 
-/// Works out each owner's seats, and how many are free.
+/// Computes each owner's seats, and how many are free.
 Stage lower_free_seats(const Model& model, LoweredModel& lowered);
 
-/// One that has just thought keeps its place in the queue only if it still wants a seat. To stand
-/// idle for lack of anywhere to sit is to wait for one too.
+/// After thinking, an agent stays in the queue for seats only if it still wants one. Idling because
+/// it has nowhere to sit counts as waiting.
 void review_queueing(Builder& code, Value has_thought);
-/// Where one that waits could now have a seat, and so thinks even if it is busy.
+/// Where a waiting agent could now have a seat, and so rethinks even if it is busy.
 Value can_retry_seat(Builder& code);
 
 /// One lottery, for the actions that take their seats in one way.

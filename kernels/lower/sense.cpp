@@ -1,6 +1,6 @@
-// Sense. Each filter is taken apart, so that as little as possible is left to do for each pair:
-// what reads one side only becomes a column, and one comparison across the sides is done by the
-// scan.
+// Lowers the Sense phase to neighbour scans. Each filter is split up to leave as little as possible
+// for each pair: a term that reads only one side becomes a column, and the scan itself does one
+// comparison between the sides.
 #include <algorithm>
 
 #include "kernels/bytecode/memory_ops.h"
@@ -19,7 +19,7 @@ Value next_up(Value v) {
   return select(v < maths::infinity(), next, maths::nan());
 }
 
-/// Further than any two places are apart.
+/// Further than any two positions are apart.
 Value span_of(Builder& code) {
   return code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
 }
@@ -29,11 +29,11 @@ ColumnId column_for(Builder& code, Value value) {
   return source ? *source : code.keep(value);
 }
 
-/// Returns its place in `LoweredModel::shortlists`.
+/// Returns its index in `LoweredModel::shortlists`.
 uint32_t add_shortlist(const Model& model, LoweredModel& lowered, KindId kind, ColumnId keys) {
   Layout& layout = lowered.layout;
   const KindLayout& own = layout.kinds[kind];
-  // A host uses each list before it draws up the next, so it can borrow the sort's columns.
+  // The CPU uses each list before it builds the next, so it can borrow the sort's columns.
   const bool borrows = !layout.options.on_gpu;
   const ColumnId before = borrows ? own.cell : layout.add(own.agents);
   Shortlist list{borrows ? own.order : layout.add(own.agents), layout.add(own.cells), {}, {}};
@@ -250,8 +250,8 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
 
 Stage lower_sense(const Model& model, LoweredModel& lowered) {
   const LoweringOptions& options = lowered.layout.options;
-  // On a device, what only the observer reads has a program of its own, which can then run in the
-  // same thread as its scans.
+  // On a GPU, what only the observer reads has a program of its own, which can then run in the same
+  // thread as its scans.
   std::deque<Builder> preparations;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind)
     preparations.emplace_back(model, lowered, kind);

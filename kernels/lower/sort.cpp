@@ -1,7 +1,8 @@
-// The counting sort that drops the dead and puts each kind's rows in cell order.
+// Lowers the counting sort that drops the dead and puts each kind's rows in cell order, which
+// builds the spatial hash.
 //
-// A host has a sort of its own, which keeps to its caches. On a device the sort is programs around
-// one prefix sum: each row takes a place in its cell, and then moves all its columns there at once.
+// The CPU has its own cache-friendly sort. On a GPU the sort is programs around one prefix sum:
+// each row takes a place in its cell, and then moves all its columns there at once.
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
 
@@ -59,7 +60,7 @@ class SortLowering {
     return stage;
   }
 
-  /// On a device every kind must do this, then `redirect`, and only then `move`.
+  /// On a GPU every kind must do this, then `redirect`, and only then `move`.
   Stage bin() {
     Stage stage;
     Builder code = on_agents();
@@ -127,7 +128,7 @@ class SortLowering {
     return stage;
   }
 
-  /// A device works a cell out each time that it needs it, which costs less than storing it.
+  /// A GPU computes a cell each time that it needs it, which costs less than storing it.
   Value cell_on_gpu(Builder& code, Point point) const {
     return cell_at(code, point, is_probed() ? code.argument(kIsEven) : kTrue);
   }

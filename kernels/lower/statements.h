@@ -1,4 +1,5 @@
-// Lowers statements. Each takes effect only where its scope is `used`.
+// Lowers statements and rules. Each takes effect only where its scope is `used`. A new statement
+// needs a case in `lower_statement`.
 #pragma once
 
 #include <deque>
@@ -8,12 +9,12 @@
 
 namespace droves::kernels {
 
-/// Where statements leave what does not take effect at once.
+/// Collects the effects that are deferred: births, writes to others, and claims.
 struct Pending {
   Pending(const Model& for_model, LoweredModel& into, std::deque<Spawner>& by_kind)
       : model(for_model), lowered(into), spawners(by_kind), claims(model, lowered) {}
 
-  /// Makes a stage in which agents have run statements into one in which they act at once.
+  /// Adds the steps that make the agents of a stage act at once, and that apply their writes.
   void settle(Stage& stage);
 
   const Model& model;
@@ -24,7 +25,7 @@ struct Pending {
   std::map<const Rule*, ClaimEntry> claim_entries;  ///< Of the rules that claim.
 };
 
-/// Returns where the agent is to die. The caller marks it, for only it knows when that is safe.
+/// Returns where the agent is to die. The caller marks it, since only it knows when that is safe.
 Value lower_statements(const Scope& scope, const Statements& statements, Pending& pending);
 Value lower_statement(const Scope& scope, const Statement& statement, Pending& pending);
 

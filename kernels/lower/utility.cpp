@@ -1,4 +1,4 @@
-// The utility brain.
+// Lowers the utility brain, which scores each available action and picks among the best.
 #include "kernels/lower/brains.h"
 
 namespace droves::kernels {
@@ -31,7 +31,8 @@ struct First {
   Value bucket = -maths::infinity();
 };
 
-/// Each is held against the first as soon as it is scored, so that few values are needed at once.
+/// Each option is compared with the best so far as soon as it is scored, so that few values are
+/// live at once.
 std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
   const Scope& thinker = agent.scope;
   Builder& code = thinker.code;

@@ -1,5 +1,5 @@
-// Move, for the kinds that mind walls or other agents: programs leave errands for
-// kernels/device/walking.h.
+// Lowers movement for the kinds that avoid walls or other agents. Programs leave a move request in
+// columns, for device/walking.h to carry out.
 #pragma once
 
 #include "kernels/lower/scope.h"
@@ -25,7 +25,7 @@ class Walkers {
   /// missing, and so may `heading`.
   void add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,
                         ColumnId moved);
-  /// Once all programs have read the places as they were.
+  /// Once all programs have read the positions as they were.
   void finish_into(Stage& stage) const;
 
  private:
@@ -33,17 +33,17 @@ class Walkers {
   std::map<KindId, WalkJob> jobs_;
 };
 
-// What programs need to know of walls: regions, shores, and whether a goal can be reached.
-// These lower the functions of the same names in model/pathfinding/nav_grid.h.
+// Lookups in a `NavGrid`: see reachability.cpp.
 
-/// Where the agents of the builder's kind stand on the ways in this table. Sense leaves it in
-/// columns, which hold until Move.
+/// Stores each agent's region on the `NavGrid` in this table. Sense does this, and the columns are
+/// valid until Move.
 NavColumns store_nav_columns(Builder& code, uint32_t nav, bool with_gap);
 
-/// For a kind that has ways: whether the "to" action with these keys can get within its reach.
+/// For a kind that walls can block: whether the "to" action with these keys can get within its
+/// reach.
 Value can_reach(const Scope& keys, const Action& action, Value running);
 
-/// Moves an agent that is on a blocked tile to its shore.
+/// Moves an agent that is on a blocked tile to the nearest free point.
 void leave_blocked_tile(Builder& code);
 
 }  // namespace droves::kernels

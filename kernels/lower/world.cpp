@@ -1,5 +1,5 @@
-// The world's own work: its start, its rules, its events and the metrics. It runs as programs too,
-// on a table with a row for each world, so that nothing has to leave the device.
+// Lowers the world's start, rules, events, metrics and clock. These are programs too, over a table
+// with a row for each world, so that nothing has to leave the device.
 #include <memory>
 
 #include "kernels/lower/links.h"

@@ -1,3 +1,5 @@
+// The host's part in births and deaths: it updates its counters from the census, and grows the
+// tables. lower/births.cpp makes the children.
 #include "kernels/runtime/commit.h"
 
 namespace droves::kernels {

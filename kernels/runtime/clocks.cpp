@@ -1,3 +1,4 @@
+// The host's copies of the worlds' clocks, and the test of whether an event is due.
 #include <algorithm>
 
 #include "kernels/runtime/steps.h"

@@ -9,7 +9,7 @@
 namespace droves::kernels {
 namespace {
 
-// A host can look at its counters as they stand, and so skip most of a quiet commit.
+// The CPU can look at its counters as they stand, and so skip most of a quiet commit.
 
 bool has_dead(const EngineState& state, const KindLayout& kind) {
   const std::span deaths(longs(state.storage[kind.deaths]), state.worlds());
@@ -25,7 +25,7 @@ void note_changed_kinds(EngineState& state) {
   }
 }
 
-/// A lone world's warnings are asked for on every tick, so on a device they come along.
+/// A lone world's warnings are asked for on every tick, so on a GPU they come along.
 Census read_census(EngineState& state) {
   const Storage& storage = state.storage;
   const WorldLayout& world = state.lowered.layout.world;
@@ -40,7 +40,7 @@ Census read_census(EngineState& state) {
   return census;
 }
 
-/// Of a herd that has just been sorted.
+/// For a kind that has just been sorted.
 void update_end_rows(KindTable& kind_table) {
   int64_t growth = 0;
   for (KindCounters& counters : kind_table.counters) {
@@ -68,8 +68,8 @@ bool check_sort(EngineState& state, KindId kind, bool was_probed) {
   return was_probed && fit_to_crowds(state, kind, crowding);
 }
 
-/// A host learns of a crowd at once. So does a device after anything unusual, but otherwise it is
-/// not stopped to be asked, and the cells are fitted one sort later.
+/// The CPU learns of a crowd at once. So does a GPU after anything unusual, but otherwise the host
+/// does not wait for it, and the cells are fitted one sort later.
 void sort(EngineState& state, bool may_fit) {
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
     KindTable& kind_table = state.kinds[kind];

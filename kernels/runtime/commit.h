@@ -1,18 +1,19 @@
-// A commit: death rules, the census, births, and the sort that drops the dead.
+// A commit applies births and deaths. It runs the death rules, the census and the births, and then
+// the sort that drops the dead and rebuilds the spatial hash.
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
 
 namespace droves::kernels {
 
-/// It ends with `tallies`: one of the plan's two.
+/// It ends by running `tallies`, which is one of the lowered model's two such stages.
 void commit(EngineState& state, const Stage& tallies);
-/// The part of a commit that comes after the census. It waits for the target once.
+/// The part of a commit that comes after the census. It waits for the deviceonce.
 void follow_census(EngineState& state, const Stage& tallies);
 /// Only removes the dead and puts the kinds in order.
 void sort_unsorted(EngineState& state);
 
-// The host's part in births and deaths: its ledgers, and room in the tables.
+// Births and deaths: see births.cpp.
 
 /// The host's copy of `WorldLayout::census`.
 struct Census {
@@ -28,7 +29,7 @@ void apply_census(EngineState& state, KindId kind, const Census& census);
 /// add.
 void make_room_for_requests(EngineState& state);
 
-// Chooses the cells that a kind's rows are sorted by. No result depends on the choice.
+// The cells of the spatial hash: see grids.cpp.
 
 /// Before a sort: takes a new, even grid if the population has outgrown the old, or shrunk.
 void choose_grid(EngineState& state, KindId kind);

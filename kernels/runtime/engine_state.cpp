@@ -186,8 +186,8 @@ void EngineState::run(const Stage& stage, Rows in_worlds) {
   }
 }
 
-// Or whether a world fits would depend on the steps by which its tables grew, and one that was
-// reached by ticking might not load.
+// Shrinks the tables to fit. Otherwise whether a world fits in memory would depend on how its
+// tables had grown, and one that was reached by ticking might not load.
 void EngineState::give_up_slack() {
   for (const KindLayout& kind : lowered.layout.kinds) {
     for (const TableId table : {kind.agents, kind.requests, kind.reports.table}) {

@@ -1,6 +1,6 @@
-// Some worlds of one model, on a target. The agents and the worlds' vars live in the target's
-// columns; the host keeps only what it needs to size and schedule the work. Row counts, clocks and
-// ids move on in the target's columns too, and the host works out its copies from the census.
+// `EngineState`: everything that a fast back end holds. The agents and the worlds' vars live in the
+// device's columns, and the host keeps only what it needs to size and schedule the work. The device
+// advances row counts, clocks and ids too, and the host updates its copies from the census.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace droves::kernels {
 
-/// What the host knows of one kind in one world.
+/// The host's counters for one kind in one world.
 struct KindCounters {
   uint64_t next_id = 0;
   uint32_t next_rank = 0;
@@ -35,6 +35,7 @@ struct RowIndex {
   }
 };
 
+/// What the host knows of one kind's table of agents, over all worlds.
 struct KindTable {
   std::vector<KindCounters> counters;  ///< By world.
   uint32_t rows = 0;
@@ -56,7 +57,7 @@ struct KindTable {
 };
 
 struct EngineState {
-  /// Makes empty worlds, with their vars at zero. The shape's `many_worlds` and `on_gpu` are
+  /// Makes empty worlds, with their vars at zero. The options' `many_worlds` and `on_gpu` are
   /// filled in.
   EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
               std::vector<Setup> of_worlds, LoweringOptions options, uint64_t budget);
@@ -76,7 +77,7 @@ struct EngineState {
   uint64_t growths = 0;
   std::vector<AgentEvent> agent_events;
 
-  // For a device.
+  // For a GPU.
   std::map<const Stage*, Schedule> schedules;
   uint64_t ticks_run = 0;
   uint64_t bytes_moved = 0;

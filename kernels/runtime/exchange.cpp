@@ -87,7 +87,7 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
   }
 }
 
-/// `columns` are the refs and the finders of each sense, which its parts share.
+/// `columns` are the refs and the best parts of each sense, which its parts share.
 std::vector<std::vector<Reference>> hits_of(const Kind& kind, const KindLayout& own,
                                             const Resolve& resolve,
                                             std::span<const Words> columns) {

@@ -1,4 +1,5 @@
-// Between a machine's rows, which are in cell order, and the host's columns, which are in id order.
+// Moves data between the host and the device's columns: whole states, single agents, events,
+// metrics and warnings. Rows are in cell order on the device, and in id order in a `WorldState`.
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
@@ -9,7 +10,7 @@ namespace droves::kernels {
 WorldState state_of(EngineState& state, uint32_t world);
 /// As `Engine::agent`.
 Population agent_of(EngineState& state, uint32_t world, KindId kind, uint64_t id);
-/// The machine must be new, and have a world for each state.
+/// The `EngineState` must be new, and have a world for each saved state.
 void restore(EngineState& state, std::span<const WorldState> states);
 
 /// These columns of a kind's agents in one world.
@@ -18,7 +19,7 @@ Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const 
 std::vector<double> download_wide(EngineState& state, Rows worlds,
                                   std::span<const LongColumns> columns);
 
-// Reads and changes that leave a machine's rows where they are. See model/engine.h.
+// Reads and edits in place: see live.cpp.
 
 /// Of all the kind's rows. They are kept until its next sort.
 const std::vector<uint64_t>& ids_of(EngineState& state, KindId kind);
@@ -30,16 +31,16 @@ void read_columns(EngineState& state, KindId kind, std::span<const Reading> read
 void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Change> changes);
 void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids);
 
-/// Adds to the machine's news what programs have reported of a kind, whose rows have not moved.
+/// Collects the events that programs have reported for a kind. Its rows must not have moved.
 void collect_reports(EngineState& state, KindId kind, uint32_t count);
 /// Likewise for those in its last rows, who have just been born.
 void collect_births(EngineState& state, KindId kind, uint32_t count);
 
-// Reads what the worlds have to report between ticks: their metrics and their warnings.
+// Metrics and warnings: see metrics.cpp.
 
 /// As `Engine::metrics_of`.
 std::vector<Metrics> take_metrics(EngineState& state, std::span<const uint32_t> worlds);
-/// A device is asked only if its records have never been read, or if `afresh`.
+/// A GPU is asked only if its records have never been read, or if `afresh`.
 std::vector<Warning> read_warnings(EngineState& state, uint32_t world, bool afresh);
 
 }  // namespace droves::kernels

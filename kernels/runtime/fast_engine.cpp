@@ -232,7 +232,7 @@ class FastEngine final : public Engine {
     });
   }
 
-  /// For new ranks or another shape. Both are rare, so a trip through the host will do.
+  /// For new ranks or other lowering options. Both are rare, so a trip through the host will do.
   void reload() {
     std::vector<AgentEvent> agent_events = take_events();
     const auto saved = [&](ColumnId column) {

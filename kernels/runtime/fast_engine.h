@@ -1,3 +1,4 @@
+// The `Engine` that all the fast back ends share. They differ only in their `Device`.
 #pragma once
 
 #include <functional>
@@ -9,11 +10,11 @@ namespace droves::kernels {
 
 using DeviceFactory = std::function<std::unique_ptr<Device>()>;
 
-/// The engine that every fast back end is. It takes a new target for each `start` and `load`.
+/// It makes a new device for each `start` and `load`.
 std::unique_ptr<Engine> make_fast_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options, DeviceFactory make_device);
 
-/// Whether any of its events does, so that its agents need columns for them.
+/// Whether any event gives orders, so that the agents need columns for them.
 bool gives_orders(const Model& model);
 
 }  // namespace droves::kernels

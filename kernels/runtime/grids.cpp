@@ -1,3 +1,5 @@
+// Chooses the cells of each kind's spatial hash, and fits them to crowds. No result depends on the
+// choice.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -13,8 +15,8 @@ constexpr float kAlwaysTolerated = 24;
 constexpr uint32_t kRowsPerSample = 8;
 
 /// Cells follow the density alone, so no range has to be known, and one agent's long range costs
-/// the others nothing. On a host, observers have higher lines: a SIMD group of them is then about
-/// square, and a search's first round reaches just one line up and one down. On a device each
+/// the others nothing. On the CPU, observers have taller strips: a SIMD group of them is then about
+/// square, and a search's first round reaches just one strip up and one down. On a GPU each
 /// observer searches alone, so fewer and squarer cells serve it as well, and cost the sort less.
 Grid grid_for(const EngineState& state, KindId kind, double width, double height) {
   const bool on_gpu = state.lowered.layout.options.on_gpu;
@@ -127,7 +129,7 @@ bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed) {
                     {world.width, grid.columns, grid.even ? nullptr : edges[kX].data(), false},
                     {world.height, grid.strips, grid.even ? nullptr : edges[kY].data(), false});
   };
-  // Uneven cells are dearer to find, so they must be much better.
+  // Uneven cells cost more to look up, so they must be much better.
   const float if_even = crowding_in(even);
   const float if_uneven = crowding_in(uneven);
   const bool evenly = if_even <= 4 * if_uneven;

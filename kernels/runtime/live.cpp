@@ -1,3 +1,4 @@
+// Reads and edits agents in place for a game, without copying the world, and collects their events.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -31,7 +32,7 @@ void read_links(EngineState& state, KindId kind, ColumnId column, KindId of, uin
   for (uint64_t& ref : links) ref = ref != 0 ? ids[ref - 1] : UINT64_MAX;
 }
 
-/// The place in the table that has this id's ref, or the empty one where it would go.
+/// The hash table's entry for this id, or the empty one where it would go.
 uint32_t& entry_for(RowIndex& index, uint64_t id) {
   const size_t mask = index.table.size() - 1;
   size_t place = high_word(id * 0x9e3779b97f4a7c15U) & mask;

@@ -1,3 +1,4 @@
+// Evaluates the metrics, and reads back the warnings.
 #include <utility>
 
 #include <cmath>
@@ -8,8 +9,8 @@
 namespace droves::kernels {
 namespace {
 
-/// Only the worlds that are asked for may raise warnings. A device goes over those between them
-/// too, since that costs less than more launches.
+/// Only the worlds that are asked for may raise warnings. A GPU goes over those between them too,
+/// since that costs less than more launches.
 void evaluate_metrics(EngineState& state, std::span<const uint32_t> worlds, Rows span) {
   if (state.worlds() > 1) {
     std::vector<uint32_t> due(span.size());
@@ -23,7 +24,7 @@ void evaluate_metrics(EngineState& state, std::span<const uint32_t> worlds, Rows
   }
 }
 
-/// A device gives those of all worlds at once.
+/// A GPU gives those of all worlds at once.
 std::vector<uint32_t> records_of(EngineState& state, uint32_t world, bool afresh) {
   Storage& storage = state.storage;
   const ColumnId column = state.lowered.layout.world.warnings;

@@ -1,3 +1,4 @@
+// Prepares each neighbour scan for the CPU, and reports which senses are expensive.
 #include <numeric>
 
 #include "kernels/runtime/steps.h"
@@ -46,7 +47,7 @@ ScanSense addresses_of(const EngineState& state, const Scan& scan, const SenseCo
 }
 
 /// A shortlist costs a few passes over all candidates. It pays if few of them are eligible, and
-/// enough observers would wade through the rest.
+/// enough observers would have to skip the rest.
 bool shortlist_pays(EngineState& state, const Scan& scan, const Shortlist& list) {
   const uint32_t rows = state.kinds[scan.candidates].rows;
   if (rows < kLeastProbed) return false;

@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t kRarestCompiled = 16;
 constexpr uint64_t kInterpretedRuns = 2;
 
-/// The steps that are not programs or scans, which both sorts of target take as they are.
+/// The steps that are not programs or scans, which the CPU and a GPU run in the same way.
 class Primitives {
  public:
   explicit Primitives(EngineState& state) : state_(state), storage_(state.storage) {}

@@ -1,4 +1,4 @@
-// Runs a stage on a target: step by step on a host, and by its schedule of launches on a device.
+// Runs a stage on the device: step by step on the CPU, and as a schedule of fused kernels on a GPU.
 #pragma once
 
 #include "kernels/runtime/engine_state.h"
@@ -9,7 +9,7 @@ namespace droves::kernels {
 void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_worlds);
 void run_schedule(EngineState& state, GpuDevice& device, const Stage& stage, Rows in_worlds);
 
-// Hands a scan to the target, and keeps track of which senses are dear.
+// Neighbour scans: see sensing.cpp.
 
 void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
 
@@ -24,10 +24,10 @@ bool is_any_dawn(const EngineState& state);
 /// The worlds that are on the last tick of a day.
 Due last_ticks(const EngineState& state);
 
-/// Has the programs work out which worlds an event is due in. False if it is due in none.
+/// Runs the test of which worlds an event is due in. False if it is due in none.
 bool fires(EngineState& state, size_t event);
 
-/// The host's copies. `LoweredModel::end_tick` moves those that programs read.
+/// Advances the host's copies. `LoweredModel::end_tick` advances the device's.
 void advance_clocks(EngineState& state, const Due& last);
 
 }  // namespace droves::kernels

@@ -1,4 +1,4 @@
-// The memory of a layout's columns, on a target.
+// Owns the device memory of a layout's columns, and grows their tables.
 #pragma once
 
 #include <vector>
@@ -34,7 +34,7 @@ class Storage {
 
   /// Keeps the first `keep` rows.
   void set_capacity(TableId table, uint32_t capacity, uint32_t keep);
-  /// Gives memory to the columns that were added to the layout since the last call, and on a host
+  /// Gives memory to the columns that were added to the layout since the last call, and on the CPU
   /// fills in the directories among them. The status table must have its row.
   void adopt_new_columns();
   void swap(ColumnId a, ColumnId b) { std::swap(columns_[a], columns_[b]); }

@@ -1,4 +1,5 @@
-// The tick. Each stage was lowered from the scenario by the file of its name in rules/.
+// The tick of the fast back ends. Each phase runs stages of the `LoweredModel`, which the functions
+// in lower/phases.h compiled from the scenario.
 #pragma once
 
 #include <algorithm>
@@ -56,7 +57,7 @@ inline void run_phase(EngineState& state, Phase phase) {
   }
 }
 
-/// All the phases, on a device, where those from Sense to the census are one stage.
+/// All the phases, on a GPU, where those from Sense to the census are one stage.
 inline void run_tick(EngineState& state) {
   if (is_any_dawn(state) || std::ranges::count(state.events_done, 0) != 0)
     run_phase(state, Phase::Dawn);

@@ -110,7 +110,7 @@ TEST_F(Jit, SharesNoPageWithOtherObjects) {
     Value value = load(graph, 0);
     for (uint32_t i = 0; i < steps; ++i) value = value * value;
     graph.effect(Opcode::Store, 1, value);
-    const size_t bytes = compile(assemble(graph))->read_only_bytes;
+    const size_t bytes = code_capacity(split(assemble(graph)).value());
     EXPECT_GT(bytes, 0);
     EXPECT_EQ(bytes % 4096, 0) << steps << " steps";
   }

@@ -1,5 +1,6 @@
-// Turns most of a program into machine code. The interpreter takes each value through memory, and
-// this keeps it in the processor's registers.
+// The CPU's JIT compiler, which keeps values in vector registers where the interpreter takes each
+// through memory. split.cpp finds the blocks to compile, lanes.cpp lowers them to vector
+// operations, and x86.cpp emits AVX2 code.
 #pragma once
 
 #include <memory>
@@ -9,11 +10,11 @@
 
 namespace droves::kernels::cpu {
 
+/// A program as compiled loops, with the `rest` of its instructions for the interpreter.
 struct JitProgram {
   Program rest;
   std::vector<JitLoop> loops;
   std::shared_ptr<const void> code;
-  size_t read_only_bytes = 0;  ///< Those set aside for the code.
 
   Routine routine() const { return {rest, loops}; }
 };
@@ -21,6 +22,7 @@ struct JitProgram {
 /// Null unless this is x86-64 with AVX2, and the system lets a program run code that it wrote.
 std::unique_ptr<JitProgram> compile(const Program& program);
 
+/// A run of pure instructions that will become one loop.
 struct JitBlock {
   uint32_t before = 0;  ///< The instruction of the rest that it comes before.
   std::vector<uint16_t> outputs;
@@ -33,7 +35,11 @@ struct Split {
   std::vector<JitBlock> blocks;
 };
 
-/// Empty if it would need too many registers.
+/// Empty if the result would need too many registers.
 std::optional<Split> split(const Program& program);
+
+/// The bytes to allocate for the blocks' machine code. It is a whole number of pages: on Windows
+/// the memory comes from the heap, where the rest of a last page would become read-only too.
+size_t code_capacity(const Split& parts);
 
 }  // namespace droves::kernels::cpu

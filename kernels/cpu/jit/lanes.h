@@ -1,4 +1,5 @@
-// The body of a loop over rows, as steps that a processor with vectors has one instruction for.
+// The JIT's intermediate form: the body of a loop over rows, as steps that are each one SIMD
+// instruction.
 #pragma once
 
 #include <array>
@@ -12,7 +13,7 @@
 namespace droves::kernels::cpu {
 
 enum class LaneOp : uint8_t {
-  // These are read where they lie, by `word`.
+  // These are operands in memory, numbered by `word`.
   Literal,
   Uniform,   ///< A register that is the same on every row.
   Own,       ///< A register in its own lanes.

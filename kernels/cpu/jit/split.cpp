@@ -1,3 +1,5 @@
+// Reorders a program so that the instructions which the JIT can compile come in long blocks, with
+// the interpreter's instructions between them.
 #include <algorithm>
 #include <numeric>
 #include <span>
@@ -50,7 +52,7 @@ void assign_rounds(std::vector<Task>& tasks) {
   uint32_t last = 0;
   uint32_t last_reserve = 0;
   for (Task& task : tasks) {
-    // One row's places in a list keep their order.
+    // One row's appends to a list keep their order.
     if (task.instruction.code == Opcode::Reserve) task.round = last_reserve;
     each_arg(tasks, task, [&](const Task& arg) { task.round = std::max(task.round, arg.round); });
     if (task.round % 2 != static_cast<uint32_t>(task.jit)) ++task.round;
@@ -109,7 +111,8 @@ class Splitter {
     dying_.resize(turns_.size());
   }
 
-  /// That saves a copy. It needs a column that nothing else writes, and nothing reads afterwards.
+  /// Lets the last loop store straight into columns, which saves a copy. Nothing else may write
+  /// such a column, or read it afterwards.
   void hand_stores_to_last_loop() {
     uint32_t last = 0;
     for (const Task& task : tasks_) last = std::max(last, task.jit ? task.turn : 0);
@@ -201,6 +204,15 @@ std::optional<Split> split(const Program& program) {
   Split result = Splitter(program).run();
   if (result.rest.registers > 0xffff) return std::nullopt;
   return result;
+}
+
+size_t code_capacity(const Split& parts) {
+  constexpr size_t kMostBytesPerStep = 128;
+  constexpr size_t kPageBytes = 4096;
+  size_t bytes = 0;
+  for (const JitBlock& block : parts.blocks)
+    bytes += (block.loop.steps().size() + 4) * kMostBytesPerStep;
+  return (bytes + kPageBytes - 1) / kPageBytes * kPageBytes;
 }
 
 }  // namespace droves::kernels::cpu

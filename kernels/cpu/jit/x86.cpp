@@ -1,3 +1,4 @@
+// The JIT's back end: allocates vector registers, and emits an AVX2 loop for each block with Xbyak.
 #include "kernels/cpu/jit/jit.h"
 
 #if (defined(__x86_64__) || defined(_M_X64)) && __has_include(<xbyak/xbyak.h>)
@@ -19,8 +20,6 @@ using L = LaneOp;
 
 constexpr int kVectors = 16;
 constexpr size_t kVectorBytes = 32;
-constexpr size_t kMostBytesPerStep = 128;
-constexpr size_t kPageBytes = 4096;
 
 // The arguments of a `JitLoop`, and the vectors that it must leave as they were.
 #ifdef _WIN32
@@ -40,10 +39,10 @@ bool commutes(LaneOp op) {
          op == L::WholeAdd || op == L::WholeMultiply || op == L::WholeIsEqual;
 }
 
-/// Writes one loop. When the vectors run out, it gives up the one that is needed furthest ahead.
+/// Writes one loop. When registers run out, it spills the value whose next use is furthest ahead.
 class LoopWriter {
  public:
-  /// `spare` is where, past the program's registers, values can be put aside.
+  /// `spare` is where, past the program's registers, values can be spilled.
   LoopWriter(Xbyak::CodeGenerator& code, const std::vector<LaneStep>& steps, size_t spare)
       : code_(code), steps_(steps), spare_(spare), states_(steps.size()) {
     held_.fill(kNoStep);
@@ -82,7 +81,7 @@ class LoopWriter {
     std::vector<uint32_t> uses;  ///< Those still to come, the next one last.
     int vector = -1;
     std::optional<size_t> location;  ///< Where it has been put, from `kOwn`.
-    bool moves_on = false;           ///< That place is a register's, and `kOffset` is added.
+    bool moves_on = false;           ///< That offset is a register's, and `kOffset` is added.
     bool is_prefetched = false;      ///< The next block of its column.
     const uint8_t* literal = nullptr;
   };
@@ -175,8 +174,7 @@ class LoopWriter {
     }
     const Ymm third = c != kNoStep ? fetch(c) : first;
     if (b == kNoStep) b = a;
-    // An input that is put aside for the result's sake is still there when the instruction reads
-    // it.
+    // An input that is spilled for the result's sake is still there when the instruction reads it.
     const int second = states_[b].vector;
     use_up(step);
     const Ymm out = hold(i);
@@ -235,14 +233,10 @@ class LoopWriter {
 };
 
 std::unique_ptr<JitProgram> write_loops(Split& parts) {
-  size_t room = 0;
-  for (const JitBlock& block : parts.blocks)
-    room += (block.loop.steps().size() + 4) * kMostBytesPerStep;
-  // On Windows it comes from the heap, where the rest of a last page would turn read-only too.
-  room = (room + kPageBytes - 1) / kPageBytes * kPageBytes;
   // The memory is never writable and executable at once.
-  const auto code = std::make_shared<Xbyak::CodeGenerator>(room, Xbyak::DontSetProtectRWE);
-  auto jit = std::make_unique<JitProgram>(JitProgram{std::move(parts.rest), {}, code, room});
+  const auto code =
+      std::make_shared<Xbyak::CodeGenerator>(code_capacity(parts), Xbyak::DontSetProtectRWE);
+  auto jit = std::make_unique<JitProgram>(JitProgram{std::move(parts.rest), {}, code});
   size_t spare_bytes = 0;
   for (JitBlock& block : parts.blocks) {
     LoopWriter writer(*code, block.loop.steps(), jit->rest.registers * sizeof(Register));

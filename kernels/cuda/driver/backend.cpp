@@ -1,4 +1,4 @@
-// The parts of engines.h that need CUDA. ../without_cuda.cpp stands in for them in other builds.
+// The parts of engines.h that need CUDA. ../without_cuda.cpp replaces them in other builds.
 #include <utility>
 
 #include "kernels/cuda/driver/context.h"

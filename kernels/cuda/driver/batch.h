@@ -1,11 +1,11 @@
-// A list of commands for a card, which can be issued one by one or made into a CUDA graph.
+// A list of GPU commands, which can be issued one by one or made into a CUDA graph.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "kernels/cuda/executor.h"
 #include "kernels/cuda/driver/api.h"
+#include "kernels/cuda/executor.h"
 
 namespace droves::kernels::gpu {
 

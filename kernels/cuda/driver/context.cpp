@@ -38,7 +38,7 @@ int current_ordinal(uint32_t preferred) {
   CUcontext context = nullptr;
   check(driver().cuCtxGetCurrent(&context), "starting");
   if (context == nullptr) return static_cast<int>(preferred % static_cast<uint32_t>(cards));
-  CUdevice current = 0;  // The handle of a device is its ordinal.
+  CUdevice current = 0;  // The handle of a GPU is its ordinal.
   check(driver().cuCtxGetDevice(&current), "starting");
   return current;
 }

@@ -1,5 +1,5 @@
-// One card, as all the simulations in a process share it: its primary context, and its compiled
-// code.
+// One GPU's primary CUDA context and its cache of compiled modules, which all the simulations in a
+// process share.
 #pragma once
 
 #include <atomic>
@@ -32,7 +32,7 @@ class CudaContext {
   /// The card of this ordinal; or else the calling thread's current one; or else the preferred one.
   /// It lasts as long as the process, since making a context takes longer than many a run.
   static CudaContext& open(std::optional<int> ordinal);
-  /// Counted round and round the cards that are visible.
+  /// `nth` is taken modulo the number of visible cards.
   static void prefer(uint32_t nth);
 
   int ordinal() const { return ordinal_; }
@@ -64,6 +64,7 @@ class CudaContext {
   std::map<std::string, std::shared_ptr<CUmod_st>> modules_;
 };
 
+/// One simulation's own stream on this GPU.
 std::unique_ptr<Executor> make_cuda_executor(CudaContext& cuda);
 
 }  // namespace droves::kernels::gpu

@@ -1,3 +1,4 @@
+// The `Executor` of the `cuda` back end: one simulation's memory, staging buffer and stream.
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>

@@ -1,3 +1,4 @@
+// Implements kernels/interop.h with the CUDA driver's OpenGL functions.
 #include <algorithm>
 #include <array>
 

@@ -1,3 +1,4 @@
+// Loads NVIDIA's driver library at run time.
 #include <dlfcn.h>
 
 #include "kernels/cuda/driver/api.h"

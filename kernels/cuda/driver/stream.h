@@ -1,8 +1,8 @@
-// A CUDA stream that holds its commands back until they are submitted, and replays as a graph any
-// batch of them that keeps coming round.
+// A CUDA stream that buffers commands until they are submitted, and replays any recurring batch as
+// a CUDA graph.
 //
 // A steady tick is two such batches: its row counts are in device memory, so its launches are the
-// same to the byte. Columns that change places at each sort only make each one of a few.
+// same to the byte. Sorts swap columns, but that gives each batch only a few variants.
 #pragma once
 
 #include <unordered_map>
@@ -13,7 +13,7 @@
 
 namespace droves::kernels::gpu {
 
-/// Each call but `add` needs the device's `Scope`.
+/// Each call but `add` needs the context's `Scope`.
 class Stream {
  public:
   explicit Stream(CudaContext& cuda);

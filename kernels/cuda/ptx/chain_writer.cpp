@@ -1,3 +1,4 @@
+// Writes the PTX of one chain of a fused kernel, by pasting a snippet for each instruction.
 #include <fmt/format.h>
 
 #include "kernels/cuda/ptx/snippets.h"
@@ -78,8 +79,8 @@ class ChainWriter {
     line("setp.eq.u32 %skip, %value, 0;\n@%skip bra $after_pass{};", pass);
   }
 
-  /// What the pair program needs of the observer alone is worked out before the search, and its
-  /// sums stay in registers until after it.
+  /// What the pair program needs of the observer alone is computed before the search, and its sums
+  /// stay in registers until after it.
   void write_scan(const Pass& pass, const std::vector<SsaInstruction>& code) {
     line(".reg .b32 %other, %candidate, %squared, %passes, %score, %score_low, %parts;");
     fetch("u32", "%parts", arguments_at_ + offsetof(PassArguments, parts));
@@ -162,7 +163,7 @@ class ChainWriter {
   }
 
   /// Scatters come many to a ref, and the assembler shares the row between them only if it is
-  /// worked out before the branch.
+  /// computed before the branch.
   void write_scatter(const SsaInstruction& each) {
     line("{{\nsub.u32 %value, {0}, 1;\nsetp.eq.u32 %skip, {0}, 0;\n@%skip bra $nobody;",
          each.in[0]);

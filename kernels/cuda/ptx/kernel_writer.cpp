@@ -1,3 +1,5 @@
+// Writes a PTX module with an entry for each fused kernel, which dispatches each block to its
+// chain.
 #include <fmt/format.h>
 
 #include <map>

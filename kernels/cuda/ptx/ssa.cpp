@@ -47,7 +47,7 @@ std::vector<SsaInstruction> named(const Program& program) {
 /// assembler cannot move either past a write to memory, so this puts the first off until they are
 /// needed, and brings each store up to where its value is made, or its column last touched.
 std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
-  // An instruction comes at a place, and there before, as, or after the one that it began with.
+  // Each instruction's sort key is an original index, and whether it goes before, at or after it.
   enum Turn : uint8_t { kBefore, kOwn, kAfter };
   std::vector<std::pair<size_t, Turn>> places(code.size());
   std::map<Operand, size_t> makers;

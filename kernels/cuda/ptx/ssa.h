@@ -20,7 +20,7 @@ struct SsaInstruction {
   std::array<Operand, 4> in = {};
   Operand out = {};
   uint8_t part = 0;
-  bool is_for_each_pair = false;  ///< In a pair program: it cannot be worked out before the search.
+  bool is_for_each_pair = false;  ///< In a pair program: it cannot be computed before the search.
 };
 
 /// In an order that keeps few values live at once.
