@@ -119,10 +119,10 @@ std::vector<std::optional<Grant>> Claims::settle() {
   }
   const std::vector<bool> won = hold_lottery(bids, world_.coverage->contested_claims);
   std::vector<std::optional<Grant>> grants(entries_.size());
-  for (size_t i = 0, place = 0; i < entries_.size(); ++i) {
+  for (size_t i = 0, at = 0; i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
     if (!entry.bid) continue;
-    if (!won[place++]) {
+    if (!won[at++]) {
       if (entry.bid->bag) ++world_.coverage->contested_bags;
       continue;
     }

@@ -47,7 +47,7 @@ void enforce_limit(World& world, KindId kind, const Formula& limit) {
 
   table.refused += table.births.size() - room;
   table.births.clear();
-  for (auto& [place, birth] : winners) table.births.push_back(std::move(birth));
+  for (auto& [at, birth] : winners) table.births.push_back(std::move(birth));
 }
 
 float accept(World& world, const Birth& birth, BirthValue given) {

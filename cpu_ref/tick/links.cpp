@@ -66,8 +66,8 @@ void limit_newborn_links(World& world, KindId kind, size_t first_row) {
       bidders.push_back(&agent);
     }
     const std::vector<bool> won = hold_lottery(bids, world.coverage->contested_homes);
-    for (size_t place = 0; place < bidders.size(); ++place) {
-      if (!won[place]) bidders[place]->links[i] = 0;
+    for (size_t at = 0; at < bidders.size(); ++at) {
+      if (!won[at]) bidders[at]->links[i] = 0;
     }
   }
 }

@@ -88,7 +88,7 @@ class Assembler {
   Program run() {
     find_lifetimes();
     program_.registers = static_cast<uint32_t>(program_.constants.size());
-    for (size_t place = 0; place < order_.size(); ++place) emit(place);
+    for (size_t at = 0; at < order_.size(); ++at) emit(at);
     if (program_.registers > kMostRegisters) {
       throw InputError({}, "the rules of one phase need more than 65535 values at once");
     }
@@ -98,13 +98,13 @@ class Assembler {
  private:
   /// Finds the constants, and how long each value must be kept.
   void find_lifetimes() {
-    for (size_t place = 0; place < order_.size(); ++place) {
-      const Node& node = nodes_[order_[place]];
-      if (writes_column(node.code)) first_write_.try_emplace(node.immediate, place);
+    for (size_t at = 0; at < order_.size(); ++at) {
+      const Node& node = nodes_[order_[at]];
+      if (writes_column(node.code)) first_write_.try_emplace(node.immediate, at);
       for (const Value arg : node.args) {
         if (!arg.is_literal()) {
           // The prologue runs once, and the rest once for each block of rows.
-          last_use_[arg.word] = nodes_[arg.word].uniform && !node.uniform ? kForEver : place;
+          last_use_[arg.word] = nodes_[arg.word].uniform && !node.uniform ? kForEver : at;
         } else if (constants_.try_emplace(arg.word, program_.constants.size()).second) {
           program_.constants.push_back(arg.word);
         }
@@ -124,8 +124,8 @@ class Assembler {
     return written == first_write_.end() || written->second > last_use_[load];
   }
 
-  void emit(size_t place) {
-    const uint32_t number = order_[place];
+  void emit(size_t at) {
+    const uint32_t number = order_[at];
     const Node& node = nodes_[number];
     Instruction instruction{.code = node.code, .part = node.part, .immediate = node.immediate};
     if (node.code == Opcode::Load && can_read_in_place(number)) instruction.part = 1;
@@ -134,7 +134,7 @@ class Assembler {
       const Value arg = node.args[i];
       instruction.in[i] =
           arg.is_literal() ? static_cast<uint16_t>(constants_[arg.word]) : register_of_[arg.word];
-      if (arg.is_literal() || last_use_[arg.word] != place) continue;
+      if (arg.is_literal() || last_use_[arg.word] != at) continue;
       last_use_[arg.word] = 0;  // An input named twice is freed once.
       free_.push_back(register_of_[arg.word]);
     }

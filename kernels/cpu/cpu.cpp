@@ -105,7 +105,7 @@ class Cpu final : public CpuDevice {
 
   void grant(const GrantJob& job, Extent rows) override {
     const uint32_t bids = rows.get().end;
-    each_row(bids, 100, [&](uint32_t place) { job(place, bids); });
+    each_row(bids, 100, [&](uint32_t at) { job(at, bids); });
   }
 
   void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,

@@ -16,14 +16,14 @@ inline constexpr uint32_t kBlock = 256;
 
 /// For each byte, the indices of its set bits, lowest first.
 inline constexpr auto kSetBits = [] {
-  std::array<std::array<uint8_t, 8>, 256> places = {};
-  for (uint32_t byte = 0; byte < places.size(); ++byte) {
+  std::array<std::array<uint8_t, 8>, 256> indices = {};
+  for (uint32_t byte = 0; byte < indices.size(); ++byte) {
     size_t found = 0;
     for (uint8_t bit = 0; bit < 8; ++bit) {
-      if ((byte >> bit & 1U) != 0) places[byte][found++] = bit;
+      if ((byte >> bit & 1U) != 0) indices[byte][found++] = bit;
     }
   }
-  return places;
+  return indices;
 }();
 
 struct alignas(64) Register {

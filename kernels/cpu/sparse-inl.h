@@ -51,8 +51,8 @@ class ReverseQuery {
         space.down.cover(down.edge(observers_.strips.begin) * (1 - 0x1p-20F) - reach_,
                          down.edge(observers_.strips.end) * (1 + 0x1p-20F) + reach_);
     for (RowRuns runs(space, {0, space.across.cells}, strips); runs.next();) {
-      for (uint32_t place = runs.begin; place < runs.end; ++place)
-        queue_visits(shortlist != nullptr ? shortlist[place] : place);
+      for (uint32_t at = runs.begin; at < runs.end; ++at)
+        queue_visits(shortlist != nullptr ? shortlist[at] : at);
     }
     flush_visits();
     if (queue_ != nullptr) queue_->finish();

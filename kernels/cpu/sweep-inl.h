@@ -109,9 +109,8 @@ HWY_INLINE void sweep(const ScanJob& job, const SpatialGrid& space, const Observ
   const float height = job.wraps ? space.down.side : maths::infinity();
   const Words selves = job.own_kind ? group.refs : all(0U);
   Words ref = all(run.begin);
-  for (size_t place = run.begin; place < run.end; ++place) {
-    const size_t row =
-        kChecks == SweepChecks::All && shortlist != nullptr ? shortlist[place] : place;
+  for (size_t at = run.begin; at < run.end; ++at) {
+    const size_t row = kChecks == SweepChecks::All && shortlist != nullptr ? shortlist[at] : at;
     ref = kChecks == SweepChecks::All ? all(static_cast<uint32_t>(row + 1)) : hn::Add(ref, all(1U));
     Floats dx = hn::Sub(all(xs[row]), group.x);
     Floats dy = hn::Sub(all(ys[row]), group.y);

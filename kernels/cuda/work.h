@@ -51,7 +51,7 @@ struct GrantRows {
   GrantJob job;
 
   DROVES_DEVICE void operator()(const Block& block) const {
-    each_row(block, rows, [&](uint32_t place) { job(place, rows.get().end); });
+    each_row(block, rows, [&](uint32_t at) { job(at, rows.get().end); });
   }
 };
 

@@ -34,17 +34,15 @@ struct GrantJob {
     if (first != 0 && pool_at(first - 1) == pool) return;
     if (goods != nullptr && goods[order[first] - 1] != 0) return fill_bag(first, bids);
     ExactSum change;
-    for (uint32_t place = first; place < bids && pool_at(place) == pool; ++place) {
-      const uint32_t row = order[place] - 1;
+    for (uint32_t at = first; at < bids && pool_at(at) == pool; ++at) {
+      const uint32_t row = order[at] - 1;
       change += amount(row);
       if (!fits(row, total(row, change))) return;
       granted[row] = kTrueBits;
     }
   }
 
-  DROVES_INLINE uint64_t pool_at(uint32_t place) const {
-    return keys[order[place] - 1] >> kLotBits;
-  }
+  DROVES_INLINE uint64_t pool_at(uint32_t at) const { return keys[order[at] - 1] >> kLotBits; }
 
   DROVES_INLINE ExactSum amount(uint32_t row) const {
     return ExactSum::of(words::pair(low_word(amounts[row]), high_word(amounts[row])));
@@ -64,8 +62,8 @@ struct GrantJob {
   DROVES_INLINE void fill_bag(uint32_t first, uint32_t bids) const {
     ExactSum changes[limits::kGoods];
     float slots_taken = 0;
-    for (uint32_t place = first; place < bids && pool_at(place) == pool_at(first); ++place) {
-      const uint32_t row = order[place] - 1;
+    for (uint32_t at = first; at < bids && pool_at(at) == pool_at(first); ++at) {
+      const uint32_t row = order[at] - 1;
       ExactSum& change = changes[goods[row] - 1];
       const auto filled = [&] {
         return maths::ceil(static_cast<float>(total(row, change)) / from_bits(stacks[row]));

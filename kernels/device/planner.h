@@ -110,10 +110,10 @@ class Planner {
   }
 
   static DROVES_INLINE uint32_t take_lowest(uint32_t& bits) {
-    uint32_t place = 0;
-    while ((bits >> place & 1U) == 0) ++place;
+    uint32_t bit = 0;
+    while ((bits >> bit & 1U) == 0) ++place;
     bits &= bits - 1;
-    return place;
+    return bit;
   }
 
   static DROVES_INLINE bool returns_to(const Level* levels, uint32_t count, uint32_t beliefs) {

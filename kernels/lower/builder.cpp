@@ -101,10 +101,10 @@ Long Builder::follow_parts(Opcode code, ColumnId column, Value ref, Value power)
           graph_.add({.code = code, .args = {ref, power}, .immediate = column, .part = 1})};
 }
 
-Value Builder::look_up(uint32_t table, Value place) {
+Value Builder::look_up(uint32_t table, Value at) {
   const TableLayout& where = layout().world.tables[table];
   return follow(layout().ground,
-                only_if(below(place, of_world(where.size)), plus(of_world(where.first), place)));
+                only_if(below(at, of_world(where.size)), plus(of_world(where.first), at)));
 }
 
 Value Builder::search(ColumnId column, Value size, Value value) {

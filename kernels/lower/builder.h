@@ -85,7 +85,7 @@ class Builder {
   }
   Value search(ColumnId column, Value size, Value value);
   /// A word of one of the model's tables, in this row's world. 0 past its end.
-  Value look_up(uint32_t table, Value place);
+  Value look_up(uint32_t table, Value at);
   Value of_world(ColumnId column);
   Long of_world(LongColumns columns) { return {of_world(columns.low), of_world(columns.high)}; }
 

@@ -6,10 +6,10 @@
 namespace droves::kernels {
 namespace {
 
-void publish(Builder& code, Value world, uint32_t place, Value value) {
+void publish(Builder& code, Value world, uint32_t offset, Value value) {
   const ColumnId census = code.layout().world.census;
   const Value first = times(minus(world, whole(1)), whole(code.layout().columns[census].words));
-  code.scatter(census, plus(first, whole(place + 1)), value);
+  code.scatter(census, plus(first, whole(offset + 1)), value);
 }
 
 /// Reads a 64-bit counter of the own row, and sets it to 0.

@@ -139,7 +139,7 @@ LoweredModel::LoweredModel(const Model& model, const LoweringOptions& options)
 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     Pending nothing(model, *this, spawners);
-    lower_rules(spawners[kind].deliver(), Moment::Birth, nothing);
+    lower_rules(spawners[kind].initialise(), Moment::Birth, nothing);
     births.append(spawners[kind].finish(), {Guard::If::HasBirths, kind});
     limit_reports(*this, kind);
   }

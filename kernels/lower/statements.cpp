@@ -108,8 +108,12 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
       }
       break;
     case Statement::Type::Conceive: conceive(scope, statement.whom); break;
-    case Statement::Type::Breed: pending.spawners[code.owner.value()].ask(scope, statement); break;
-    case Statement::Type::Spawn: pending.spawners[statement.index].ask(scope, statement); break;
+    case Statement::Type::Breed:
+      pending.spawners[code.owner.value()].request_births(scope, statement);
+      break;
+    case Statement::Type::Spawn:
+      pending.spawners[statement.index].request_births(scope, statement);
+      break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
     case Statement::Type::EndDay:
       code.set_if(scope.used, code.layout().world.day_ends, kTrue);

@@ -25,7 +25,7 @@ Value utility(const Scope& keys, const Action& action) {
   return keys.checked(action.weight) * product;
 }
 
-struct First {
+struct BestOption {
   Value action;  ///< Plus 1; 0 if nothing counts.
   Value score;
   Value bucket = -maths::infinity();
@@ -33,14 +33,14 @@ struct First {
 
 /// Each option is compared with the best so far as soon as it is scored, so that few values are
 /// live at once.
-std::pair<std::vector<Option>, First> score_options(const Thinker& agent) {
+std::pair<std::vector<Option>, BestOption> score_options(const Thinker& agent) {
   const Scope& thinker = agent.scope;
   Builder& code = thinker.code;
   const RunningAction current(code);
   const Value boost = 1.0F + thinker.where(current.running()).checked(code.kind().brain.inertia);
   std::vector<Option> options;
-  First first;
-  First incumbent{current.get(Role::Action), {}};  // It wins a tie.
+  BestOption first;
+  BestOption incumbent{current.get(Role::Action), {}};  // It wins a tie.
   bool one_bucket = true;
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     const Action& action = code.kind().actions[i];
@@ -89,7 +89,7 @@ Value rank_of(const std::vector<Option>& options, size_t which) {
 }
 
 std::vector<Value> candidates_of(const Scope& thinker, const std::vector<Option>& options,
-                                 First first) {
+                                 BestOption first) {
   const Brain& brain = thinker.code.kind().brain;
   const Value amount = thinker.checked(brain.pick_amount);
   std::vector<Value> candidates;
@@ -119,7 +119,7 @@ Value draw_candidate(const Scope& thinker, const std::vector<Option>& options,
 
 /// The action to run, plus 1, and whether it was chosen just now.
 std::pair<Value, Value> choose(const Scope& thinker, const std::vector<Option>& options,
-                               First first) {
+                               BestOption first) {
   if (thinker.code.kind().brain.pick == Brain::Pick::Best) return {first.action, kTrue};
   const RunningAction current(thinker.code);
   const std::vector<Value> candidates = candidates_of(thinker, options, first);

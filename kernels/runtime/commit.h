@@ -20,7 +20,7 @@ struct Census {
   std::vector<uint32_t> words;
   size_t words_each = 0;
 
-  uint32_t at(uint32_t world, uint32_t place) const { return words[world * words_each + place]; }
+  uint32_t at(uint32_t world, uint32_t offset) const { return words[world * words_each + offset]; }
 };
 
 /// Notes one kind's deaths and births, and adds rows for the children that are about to be made.

@@ -140,11 +140,11 @@ class FastEngine final : public Engine {
 
   std::optional<std::vector<const void*>> locate(KindId kind,
                                                  std::span<const Reading> readings) override {
-    std::vector<const void*> places;
+    std::vector<const void*> addresses;
     for (const ColumnId column : columns_for(kind, readings))
-      places.push_back(state_->storage[column]);
+      addresses.push_back(state_->storage[column]);
     wait();
-    return places;
+    return addresses;
   }
 
   void put(KindId kind, uint64_t id, std::span<const Change> changes) override {

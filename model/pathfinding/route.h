@@ -29,7 +29,7 @@ DROVES_HD inline bool in_view(const NavGrid& nav, Tile from, Tile offset) {
   const Tile ahead = steep ? down : along;
   const Tile aside = steep ? along : down;
   for (int32_t i = 0; i <= run;) {
-    // The lines stay within two tiles of the middle one, so a large clearance lets us skip ahead.
+    // The lines stay within two tiles of the middle one, so a large clearance allows a jump ahead.
     const int32_t room = nav.clearance(from + ahead * i + aside * (rise * i / run));
     if (room > 2) {
       i += room - 2;

@@ -1,6 +1,6 @@
 droves_test(kernel_tests droves_verify PkgConfig::Highway)
 # The long cases are a test of their own, which starts first.
-set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:Books.*)
+set(long *.BuiltIn*:*.RandomScenarios*:*.TheFrontier*:ActivityCounts.*)
 add_test(NAME kernel_long COMMAND kernel_tests --gtest_brief=1 --gtest_filter=${long})
 set_tests_properties(kernel_long PROPERTIES COST 1000)
 # Other tests run beside these, and a thread that spins would hold up the one it waits for.
@@ -17,7 +17,7 @@ endif()
 if(TARGET droves_cuda_emulator)
   add_dependencies(kernel_tests droves_cuda_emulator)
   add_test(NAME kernel_emulated COMMAND kernel_tests --gtest_brief=1
-    --gtest_filter=GpuPipeline.*:Worlds.*:LongIds.*:Live.*:Books.*:ManyKinds.*Shape:Identity.Wide*:Identity.Crowds*)
+    --gtest_filter=GpuBackEnd.*:Worlds.*:LongIds.*:Live.*:ActivityCounts.*:ManyKinds.*Shape:Identity.Wide*:Identity.Crowds*)
   set_tests_properties(kernel_emulated PROPERTIES COST 900 ENVIRONMENT
     "OMP_WAIT_POLICY=passive;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:droves_cuda_emulator>")
 endif()

@@ -1,4 +1,4 @@
-// The books that an engine keeps when it is asked to.
+// The activity counters behind `--activity`.
 #include <gmock/gmock.h>
 
 #include "tests/kernels/agreement.h"
@@ -6,8 +6,8 @@
 namespace droves::test {
 namespace {
 
-std::unique_ptr<Engine> bookkeeper(const InitialState& initial, Entry entry,
-                                   ActivityOptions activity_counts, uint32_t ticks) {
+std::unique_ptr<Engine> counting(const InitialState& initial, Entry entry,
+                                 ActivityOptions activity_counts, uint32_t ticks) {
   std::unique_ptr<Engine> engine = make_engine(entry.backend, initial.scenario.model,
                                                {entry.threads, kAnyMemory, 0, activity_counts});
   initial.begin(*engine);
@@ -15,7 +15,7 @@ std::unique_ptr<Engine> bookkeeper(const InitialState& initial, Entry entry,
   return engine;
 }
 
-TEST(Books, AreTheSameOnEveryBackEndAndChangeNoResult) {
+TEST(ActivityCounts, AreTheSameOnEveryBackEndAndChangeNoResult) {
   std::array<uint64_t, kActionCounterCount> seen = {};
   for (uint64_t seed = 1; seed <= 40; ++seed) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
@@ -23,9 +23,9 @@ TEST(Books, AreTheSameOnEveryBackEndAndChangeNoResult) {
     const Model& model = initial.model();
     const ActivityOptions activity_counts =
         seed % 4 == 0 ? ActivityOptions{0, 1} : ActivityOptions{};
-    const auto reference = bookkeeper(initial, kRef, activity_counts, 45);
+    const auto reference = counting(initial, kRef, activity_counts, 45);
     for (const Entry entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
-      const auto engine = bookkeeper(initial, entry, activity_counts, 45);
+      const auto engine = counting(initial, entry, activity_counts, 45);
       EXPECT_EQ(engine->activity_counts(0), reference->activity_counts(0)) << entry.name();
       EXPECT_EQ(engine->agent(0, 0, 1).columns, reference->agent(0, 0, 1).columns);
       EXPECT_EQ(engine->vars(0), reference->vars(0));

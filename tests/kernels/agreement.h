@@ -1,4 +1,4 @@
-// Holds back ends to each other.
+// Checks that back ends agree with each other.
 #pragma once
 
 #include <gtest/gtest.h>

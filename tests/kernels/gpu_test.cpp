@@ -1,4 +1,4 @@
-// What the GPU pipeline must get right before it meets a card, and the mock card's own checks.
+// What the GPU back ends must get right before they meet a card, and the mock executor's checks.
 #include <gmock/gmock.h>
 
 #include "host/sim/simulation.h"
@@ -18,7 +18,7 @@ Measurement steady_ticks(const InitialState& initial, uint64_t warmup) {
   return measure(initial, *engine_for(initial, kCudaOnHost), warmup, 4);
 }
 
-TEST(GpuPipeline, SizesAroundAWarpAndABlock) {
+TEST(GpuBackEnd, SizesAroundAWarpAndABlock) {
   constexpr std::string_view kText = R"toml(
     params = { n = 1 }
     [kinds.dot]
@@ -36,7 +36,7 @@ TEST(GpuPipeline, SizesAroundAWarpAndABlock) {
   }
 }
 
-TEST(GpuPipeline, ProgramsWithMoreValuesThanSharedMemoryHolds) {
+TEST(GpuBackEnd, ProgramsWithMoreValuesThanSharedMemoryHolds) {
   // Each var's new value is held until the program ends.
   for (const int vars : {120, 250, 500}) {
     std::string text = "[kinds.dot]\nstart = 200\n[kinds.dot.vars]\n";
@@ -54,7 +54,7 @@ TEST(GpuPipeline, ProgramsWithMoreValuesThanSharedMemoryHolds) {
   EXPECT_EQ(ThreadLayout(200, 500).spill_words, 500 * 256);
 }
 
-TEST(GpuPipeline, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
+TEST(GpuBackEnd, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
   // By then there is as much food as there will be.
   const Measurement measured = steady_ticks(open_initial_state("bench", 1, {{"n", 4000}}), 200);
   const DeviceWork work = measured.device.value();
@@ -64,13 +64,13 @@ TEST(GpuPipeline, ASteadyTickOfBenchIsFewLaunchesAndOneWait) {
   EXPECT_LE(work.bytes_moved, 350 * measured.agent_ticks);
 }
 
-TEST(GpuPipeline, ASteadyTickOfVillageWaitsOnceForAllItsLotteries) {
+TEST(GpuBackEnd, ASteadyTickOfVillageWaitsOnceForAllItsLotteries) {
   const Measurement measured = steady_ticks(scaled("village", 7000), 6);
   EXPECT_LE(measured.device.value().operations, 70 * measured.ticks);
   EXPECT_EQ(measured.device.value().waits, measured.ticks);
 }
 
-TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
+TEST(GpuBackEnd, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
   Simulation simulation(open_initial_state("bench", 1, {{"n", 2000}}), {Backend::CudaOnHost});
   // Until the food has built up, its table grows.
   for (int i = 0; i < 200; ++i) simulation.step();
@@ -81,7 +81,7 @@ TEST(GpuPipeline, ASimulationsOwnChecksAddNoWaitAndNoAllocation) {
   EXPECT_EQ(after.waits - before.waits, 20);
 }
 
-TEST(GpuPipeline, AWarningFromTheEndOfTheLastTickIsNotLost) {
+TEST(GpuBackEnd, AWarningFromTheEndOfTheLastTickIsNotLost) {
   const InitialState initial = from_text(R"toml(
     world.rules = [{ when = "tick == 2", do = "spawn(dot)" }]
     kinds.dot.vars = { bad = "1 / x / 0" }
@@ -93,7 +93,7 @@ TEST(GpuPipeline, AWarningFromTheEndOfTheLastTickIsNotLost) {
   EXPECT_THAT(warnings[0].message, testing::HasSubstr("first on tick 2"));
 }
 
-TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
+TEST(GpuBackEnd, TheMetricsOfABatchComeBackInOneRead) {
   const InitialState initial = from_text(R"toml(
     params = { gain = 0 }
     kinds.dot = { start = 3, vars = { worth = "gain * (index + 1)" } }
@@ -120,7 +120,7 @@ TEST(GpuPipeline, TheMetricsOfABatchComeBackInOneRead) {
 }
 
 // Lists that take several tiles, merges and stretches, with ties and a limit that rations.
-TEST(GpuPipeline, LongQueuesOfBirthsAndBids) {
+TEST(GpuBackEnd, LongQueuesOfBirthsAndBids) {
   constexpr std::string_view kText = R"toml(
     params = { n = 1 }
     world.vars = { stock = { start = "n / 3", min = 0 } }
@@ -156,13 +156,13 @@ TEST(MockExecutor, RunsEveryThreadOnceOutOfOrderWithPoisonedRegisters) {
 }
 
 TEST(MockExecutor, PoisonsFreshMemoryAndRefusesWhatIsNotItsOwn) {
-  MockExecutor card;
-  auto* memory = static_cast<uint32_t*>(card.allocate(8));
+  MockExecutor executor;
+  auto* memory = static_cast<uint32_t*>(executor.allocate(8));
   std::array<uint32_t, 2> words = {};
-  card.download(std::array{kernels::Download{memory, words}});
+  executor.download(std::array{kernels::Download{memory, words}});
   EXPECT_THAT(words, testing::Each(0xcdcdcdcdU));
-  EXPECT_THROW(card.fill(memory, 0, 12), std::logic_error);
-  EXPECT_THROW(card.copy(memory, words.data(), 4), std::logic_error);
+  EXPECT_THROW(executor.fill(memory, 0, 12), std::logic_error);
+  EXPECT_THROW(executor.copy(memory, words.data(), 4), std::logic_error);
 }
 
 }  // namespace

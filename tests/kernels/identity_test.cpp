@@ -97,7 +97,7 @@ TEST(Identity, RandomScenarios) {
   EXPECT_GE(alive, kScenarios * 4 / 5);
 }
 
-// Many lines of cells, searches that take several rounds, crowds, and ties on a lattice.
+// Many strips of cells, searches that take several rounds, crowds, and ties on a lattice.
 constexpr std::string_view kSearches = R"toml(
 params = { wide = 300, high = 300 }
 [world]

@@ -1,4 +1,4 @@
-// Machine code against the formulas that it stands for.
+// The CPU's JIT, against the formulas of the bytecode.
 #include <gtest/gtest.h>
 
 #include "kernels/bytecode/graph.h"

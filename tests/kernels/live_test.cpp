@@ -13,7 +13,7 @@ namespace {
 
 EventMask everything(const Model& model) { return {std::vector<uint8_t>(model.kinds.size(), 0xf)}; }
 
-std::vector<AgentEvent> news_by_agent(Engine& engine) {
+std::vector<AgentEvent> events_by_agent(Engine& engine) {
   std::vector<AgentEvent> agent_events = engine.take_events();
   std::ranges::stable_sort(agent_events, {},
                            [](const AgentEvent& each) { return std::pair(each.kind, each.id); });
@@ -106,7 +106,7 @@ class SideBySide {
       reloaded_.go_to(apply_commands(reloaded_.here(), {&input, 1}, kAnyMemory).initial);
     });
     for (Simulation& each : live_) EXPECT_EQ(refusal_of([&] { each.apply({&input, 1}); }), refusal);
-    expect_same_news();
+    expect_same_events();
     return refusal.empty();
   }
 
@@ -120,14 +120,14 @@ class SideBySide {
           << name_of(each.backend());
       EXPECT_EQ(each.inputs(), reloaded_.inputs());
     }
-    expect_same_news();
+    expect_same_events();
   }
 
  private:
-  void expect_same_news() {
-    const std::vector<AgentEvent> agent_events = news_by_agent(live_[0].engine());
+  void expect_same_events() {
+    const std::vector<AgentEvent> agent_events = events_by_agent(live_[0].engine());
     for (size_t i = 1; i < live_.size(); ++i)
-      EXPECT_EQ(news_by_agent(live_[i].engine()), agent_events);
+      EXPECT_EQ(events_by_agent(live_[i].engine()), agent_events);
   }
 
   Simulation reloaded_;
@@ -172,19 +172,19 @@ TEST(Live, EventsAddUpToTheActivityCountsAndChangeNoResult) {
     SCOPED_TRACE("droves selftest --show --seed " + std::to_string(seed));
     const InitialState initial = random_initial_state(seed);
     const Model& model = initial.model();
-    Simulation bookkeeper(initial, {.backend = Backend::Ref, .activity_counts = ActivityOptions{}});
-    bookkeeper.engine().watch(everything(model));
+    Simulation counting(initial, {.backend = Backend::Ref, .activity_counts = ActivityOptions{}});
+    counting.engine().watch(everything(model));
     const std::unique_ptr<Engine> engine = engine_for(initial, {Backend::Cpu, 2});
     Engine& live = *engine;
     initial.begin(live);
     live.watch(everything(model));
-    const uint64_t founders = ids_given(bookkeeper.engine());
-    tick(bookkeeper.engine(), 45);
+    const uint64_t founders = ids_given(counting.engine());
+    tick(counting.engine(), 45);
     tick(live, 45);
-    EXPECT_EQ(hash_state(model, live.state(0)), bookkeeper.hash());
+    EXPECT_EQ(hash_state(model, live.state(0)), counting.hash());
 
-    const std::vector<AgentEvent> all = news_by_agent(live);
-    EXPECT_EQ(all, news_by_agent(bookkeeper.engine()));
+    const std::vector<AgentEvent> all = events_by_agent(live);
+    EXPECT_EQ(all, events_by_agent(counting.engine()));
     const ActivityIndex index(model);
     std::map<uint32_t, uint64_t> counts;
     uint64_t births = 0;
@@ -198,8 +198,8 @@ TEST(Live, EventsAddUpToTheActivityCountsAndChangeNoResult) {
         seen.insert(agent_events.counter);
       }
     }
-    EXPECT_EQ(births, ids_given(bookkeeper.engine()) - founders);
-    const std::vector<uint64_t> activity_counts = bookkeeper.engine().activity_counts(0);
+    EXPECT_EQ(births, ids_given(counting.engine()) - founders);
+    const std::vector<uint64_t> activity_counts = counting.engine().activity_counts(0);
     for (const auto& [place, count] : counts) EXPECT_EQ(count, activity_counts[place]);
   }
   EXPECT_THAT(seen, testing::SizeIs(10));

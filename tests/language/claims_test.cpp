@@ -1,3 +1,4 @@
+// Claims: writes that are granted only if they fit.
 #include "tests/language/fixture.h"
 
 namespace droves::language {

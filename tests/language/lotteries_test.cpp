@@ -1,4 +1,4 @@
-// Contests: for a kill, for a write, and for room to be born.
+// Lotteries: for a kill, for a write, and for room to be born.
 #include <numeric>
 
 #include "tests/language/fixture.h"

@@ -1,3 +1,4 @@
+// The GOAP planner.
 #include <map>
 #include <random>
 

@@ -1,3 +1,4 @@
+// Seats, and the queue for them.
 #include "tests/language/fixture.h"
 
 namespace droves::language {

@@ -1,3 +1,4 @@
+// Behaviour trees.
 #include "tests/language/fixture.h"
 
 namespace droves::language {

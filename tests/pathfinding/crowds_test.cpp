@@ -1,4 +1,4 @@
-// `radius`, through the loader and the engines.
+// Collision avoidance by `radius`, through the loader and the engines.
 #include <cmath>
 
 #include "tests/pathfinding/run.h"

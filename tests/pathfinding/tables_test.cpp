@@ -1,4 +1,4 @@
-// The table and the step, with no engine, against plain Dijkstra.
+// The navigation grid and pathfinding, with no engine, against plain Dijkstra.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -130,7 +130,7 @@ LaneValue VectorLoop::draw_bits(const std::array<V, 4>& in) {
 
 std::optional<LaneValue> VectorLoop::compute_bits(Opcode code, const std::array<V, 4>& in) {
   const auto [a, b, c, d] = in;
-  const auto places = [&](V by) { return apply(L::And, by, literal(31)); };
+  const auto shift_count = [&](V by) { return apply(L::And, by, literal(31)); };
   switch (code) {
     case Opcode::Select: return pick(a, b, c);
     case Opcode::BitAnd: return both(a, b);
@@ -145,8 +145,8 @@ std::optional<LaneValue> VectorLoop::compute_bits(Opcode code, const std::array<
     case Opcode::LessAnd: return both(below(a, b), c);
     case Opcode::AndSelect: return pick(both(a, b), c, d);
     case Opcode::EqualSelect: return pick(compare(L::WholeIsEqual, a, b), c, d);
-    case Opcode::ShiftLeft: return apply(L::ShiftLeft, a, places(b));
-    case Opcode::ShiftRight: return apply(L::ShiftRight, a, places(b));
+    case Opcode::ShiftLeft: return apply(L::ShiftLeft, a, shift_count(b));
+    case Opcode::ShiftRight: return apply(L::ShiftRight, a, shift_count(b));
     case Opcode::WholeAdd: return apply(L::WholeAdd, a, b);
     case Opcode::WholeSubtract: return apply(L::WholeSubtract, a, b);
     case Opcode::WholeMultiply: return apply(L::WholeMultiply, a, b);

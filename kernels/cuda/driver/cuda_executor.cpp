@@ -98,16 +98,16 @@ class CudaExecutor final : public Executor {
     std::vector<std::pair<const std::byte*, std::span<uint32_t>>> staged;
     for (const auto& [from, to] : downloads) {
       if (to.empty()) continue;
-      if (std::byte* place = staging_.take(to.size_bytes())) {
-        add(transfer(Command::Type::Download, from, place, to.size_bytes()));
-        staged.emplace_back(place, to);
+      if (std::byte* pinned = staging_.take(to.size_bytes())) {
+        add(transfer(Command::Type::Download, from, pinned, to.size_bytes()));
+        staged.emplace_back(pinned, to);
       } else {
         is_busy_ = true;
         stream_.issue_now(transfer(Command::Type::Download, from, to.data(), to.size_bytes()));
       }
     }
     finish();
-    for (const auto& [place, to] : staged) std::memcpy(to.data(), place, to.size_bytes());
+    for (const auto& [pinned, to] : staged) std::memcpy(to.data(), pinned, to.size_bytes());
   }
 
   void submit() override {
