@@ -102,10 +102,7 @@ class ReferenceEngine final : public Engine {
  public:
   ReferenceEngine(std::shared_ptr<const Model> model, const EngineOptions& options,
                   std::shared_ptr<CoverageCounts> coverage)
-      : model_(std::move(model)),
-        memory_budget_(options.memory_budget),
-        activity_options_(options.activity_counts),
-        coverage_(std::move(coverage)) {}
+      : model_(std::move(model)), options_(options), coverage_(std::move(coverage)) {}
 
   void start(std::span<const Setup> setups) override {
     worlds_.clear();
@@ -225,7 +222,7 @@ class ReferenceEngine final : public Engine {
   void put_setup(const Setup& setup) override { worlds_.front().setup = setup; }
 
   void set_memory_budget(uint64_t bytes) override {
-    memory_budget_ = bytes;
+    options_.memory_budget = bytes;
     for (World& world : worlds_) world.memory_budget = bytes;
   }
 
@@ -240,19 +237,19 @@ class ReferenceEngine final : public Engine {
 
  private:
   World& add_world(const Setup& setup, size_t of) {
-    World& world = worlds_.emplace_back(World{*model_, coverage_, memory_budget_ / of, setup});
+    World& world =
+        worlds_.emplace_back(World{*model_, coverage_, options_.memory_budget / of, setup});
     world.vars.resize(model_->world.vars.size());
     world.kinds.resize(model_->kinds.size());
-    world.activity_options = activity_options_;
+    world.activity_options = options_.activity_counts;
     world.watch = watch_;
-    if (activity_options_)
+    if (options_.activity_counts)
       world.activity_counts.resize(world.activity_index.emplace(*model_).size());
     return world;
   }
 
   std::shared_ptr<const Model> model_;
-  uint64_t memory_budget_;
-  std::optional<ActivityOptions> activity_options_;
+  EngineOptions options_;
   EventMask watch_;
   std::shared_ptr<CoverageCounts> coverage_;
   std::vector<World> worlds_;

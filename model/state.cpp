@@ -174,13 +174,6 @@ size_t field_for(const std::vector<Field>& fields, Role role, uint32_t index) {
   return static_cast<size_t>(found - fields.begin());
 }
 
-DoubleFloat slot_in(const std::vector<Field>& fields, const Population& agents, uint32_t slot,
-                    size_t row) {
-  const size_t low = field_for(fields, Role::SlotLow, slot);
-  return {from_bits(agents.columns[slot][row]),
-          low < fields.size() ? from_bits(agents.columns[low][row]) : 0};
-}
-
 void set_slot_in(const std::vector<Field>& fields, Population& agents, uint32_t slot, size_t row,
                  DoubleFloat value) {
   agents.columns[slot][row] = to_bits(value.high);

@@ -128,9 +128,7 @@ struct Population {
   std::vector<std::vector<Reference>> hits;
 };
 
-/// One agent's slot, with its low part if it has one.
-DoubleFloat slot_in(const std::vector<Field>& fields, const Population& agents, uint32_t slot,
-                    size_t row);
+/// Sets one agent's slot, with its low part if it has one.
 void set_slot_in(const std::vector<Field>& fields, Population& agents, uint32_t slot, size_t row,
                  DoubleFloat value);
 /// What one agent's stored link holds. `field` is that link's `Role::Link`.

@@ -74,8 +74,7 @@ struct ScanJob {
   uint32_t sense_count = 0;
   uint32_t rows = 0;  ///< Of observers.
   uint32_t worlds = 0;
-  const uint32_t* world_refs = nullptr;  ///< Of observers. Null if there is one world.
-  const float* widths = nullptr;         ///< By world.
+  const float* widths = nullptr;  ///< By world.
   const float* heights = nullptr;
   bool wraps = false;
   bool own_kind = false;
@@ -114,11 +113,7 @@ struct Axis {
     return {first, cells + last + 1, true};
   }
 
-  DROVES_INLINE float offset(float from, float to) const {
-    return wraps ? geometry::shortest(to - from, side) : to - from;
-  }
-
-  /// The size of `offset`, to the bit.
+  /// The distance along this axis. It matches `geometry::shortest` to the bit.
   DROVES_INLINE float apart(float from, float to) const {
 #ifdef __CUDA_ARCH__
     // Nothing here is NaN, so a GPU's own instructions serve, which take fewer.

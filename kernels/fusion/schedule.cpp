@@ -100,7 +100,7 @@ std::set<ColumnId> columns_that_outlive_tick(const LoweredModel& lowered) {
   std::set<ColumnId> columns;
   for (const KindLayout& kind : lowered.layout.kinds) {
     columns.insert(kind.lasting.begin(), kind.lasting.end());
-    columns.insert({kind.column(Field::Role::Dead), kind.column(Field::Role::Free)});
+    columns.insert({kind.column(Role::Dead), kind.column(Role::Free)});
   }
   const std::array parts = lowered.parts_of_tick();
   for (const auto& [name, stage] : lowered.stages()) {

@@ -9,8 +9,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 bool claims_to_begin(const Action& action) {
   return !action.claim.empty() && !action.begin.empty();
 }
@@ -27,12 +25,11 @@ bool ends_quietly(const Kind& kind, const Action& action) {
 
 class ActLowering {
  public:
-  ActLowering(const Model& model, LoweredModel& lowered, std::deque<Spawner>& spawners)
-      : model_(model),
-        lowered_(lowered),
-        pending_(model, lowered, spawners),
-        finishing_(model.kinds.size()),
-        claim_entries_(model.kinds.size()) {}
+  ActLowering(LoweredModel& lowered, Spawners& spawners)
+      : lowered_(lowered),
+        pending_(lowered, spawners),
+        finishing_(lowered.model.kinds.size()),
+        claim_entries_(lowered.model.kinds.size()) {}
 
   Stage lower(const std::vector<Kept>& in_reach) {
     settle_claims(
@@ -41,7 +38,7 @@ class ActLowering {
     each_acting_kind([&](Builder& code) { enter_kill_lottery(code); });
     settle_claims([&](Builder& code) { return bid_to_finish(code); });
     each_acting_kind([&](Builder& code) { finish(code); });
-    for (const auto& [kind, tickets] : tickets_) clear_tickets({model_, lowered_, kind}, tickets);
+    for (const auto& [kind, tickets] : tickets_) clear_tickets({lowered_, kind}, tickets);
     pending_.settle(stage_);
     return stage_;
   }
@@ -49,12 +46,10 @@ class ActLowering {
  private:
   template <class Lower>
   void each_acting_kind(Lower lower) {
-    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      if (model_.kinds[kind].actions.empty()) continue;
-      Builder code(model_, lowered_, kind);
+    for_each_kind(lowered_, stage_, [&](Builder& code) {
+      if (code.kind().actions.empty()) return;
       lower(code);
-      code.finish_into(stage_);
-    }
+    });
   }
 
   /// The lowest ticket of those who would kill each agent of a kind.
@@ -186,7 +181,8 @@ class ActLowering {
       if (kills(actions[i])) strikes = strikes | finishing;
     }
     record(code, is_over, ActionCounter::Finished);
-    current.reset(gives_up | is_over, only_if(is_over, status_word(status_at_finish(model_))));
+    current.reset(gives_up | is_over,
+                  only_if(is_over, status_word(status_at_finish(lowered_.model))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     // Without a lottery between the two programs, a GPU keeps this in a register.
     const KindId kind = code.owner.value();
@@ -242,12 +238,12 @@ class ActLowering {
     }
     record(code, succeeds, ActionCounter::Finished);
     advance_tree(code, succeeds & same(RunningAction(code).get(Role::Ordered), {}));
-    RunningAction(code).reset(finishes, only_if(succeeds, status_word(status_at_finish(model_))));
+    RunningAction(code).reset(finishes,
+                              only_if(succeeds, status_word(status_at_finish(lowered_.model))));
     mark_dead(code, code.owner.value(), only_if(dies, code.own_ref()));
     code.clear_sparse(finishing_[code.owner.value()]);
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   Pending pending_;
 
@@ -260,9 +256,8 @@ class ActLowering {
 
 }  // namespace
 
-Stage lower_act(const Model& model, LoweredModel& lowered, const std::vector<Kept>& in_reach,
-                std::deque<Spawner>& spawners) {
-  return ActLowering(model, lowered, spawners).lower(in_reach);
+Stage lower_act(LoweredModel& lowered, const std::vector<Kept>& in_reach, Spawners& spawners) {
+  return ActLowering(lowered, spawners).lower(in_reach);
 }
 
 }  // namespace droves::kernels

@@ -4,8 +4,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 void count(Builder& code, Value when, Value index) {
   const std::optional<ActivityOptions>& activity_counts = code.layout().options.activity_counts;
   if (!activity_counts || activity_counts->kind.value_or(code.owner.value()) != code.owner) return;
@@ -83,16 +81,15 @@ void record_cause(Builder& code, AgentRef dying, uint32_t cause) {
   if (column != kNoColumn) code.effect(Opcode::Lower, column, dying.ref, whole(cause));
 }
 
-Stage lower_death_records(const Model& model, LoweredModel& lowered) {
+Stage lower_death_records(LoweredModel& lowered) {
   Stage stage;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, lowered, kind);
+  for_each_kind(lowered, stage, [&](Builder& code) {
     const Value dead = nonzero(Scope{code}.field(Role::Dead));
     const Value cause = code.follow_long(code.columns().cause, only_if(dead, code.own_ref())).low;
-    count(code, dead, plus(cause, whole(lowered.layout.activity_index.deaths(kind, 0))));
+    count(code, dead,
+          plus(cause, whole(lowered.layout.activity_index.deaths(code.owner.value(), 0))));
     report(code, dead, AgentEvent::Type::Died, ActionCounter::Chosen, cause);
-    code.finish_into(stage);
-  }
+  });
   return stage;
 }
 

@@ -71,7 +71,7 @@ void add_to_band(Builder& code, ColumnId sums, Value world, Value term, uint32_t
 struct Member {
   Member(Builder& code, const Aggregate::Members& members) {
     const Scope scope{code};
-    counts = same(scope.field(Field::Role::Dead), {}) & scope.holds(members.condition);
+    counts = same(scope.field(Role::Dead), {}) & scope.holds(members.condition);
     world = only_if(counts, code.world_ref());
     const Number exact = scope.exact(members.value.expr);
     raw = exact.high;
@@ -93,10 +93,9 @@ bool can_be_bad(const Model& model, const Aggregate& aggregate) {
 
 class AggregateLowering {
  public:
-  AggregateLowering(const Model& model, LoweredModel& lowered, uint32_t index, Stage& stage)
-      : model_(model),
-        lowered_(lowered),
-        aggregate_(model.aggregates[index]),
+  AggregateLowering(LoweredModel& lowered, uint32_t index, Stage& stage)
+      : lowered_(lowered),
+        aggregate_(lowered.model.aggregates[index]),
         columns_(lowered.layout.world.aggregates[index]),
         stage_(stage) {}
 
@@ -112,7 +111,7 @@ class AggregateLowering {
   template <class Visit>
   void pass(Visit visit) {
     for (const Aggregate::Members& each : aggregate_.members) {
-      Builder code(model_, lowered_, each.kind);
+      Builder code(lowered_, each.kind);
       visit(code, Member(code, each));
       code.finish_into(stage_);
     }
@@ -122,7 +121,7 @@ class AggregateLowering {
     const bool extreme = is_extreme(aggregate_);
     const bool sums =
         !extreme && aggregate_.reducer != Reducer::Count && aggregate_.reducer != Reducer::Quantile;
-    const bool checks = can_be_bad(model_, aggregate_);
+    const bool checks = can_be_bad(lowered_.model, aggregate_);
     fill(columns_.count, 0);
     if (extreme || sums) fill(columns_.total, extreme ? 0xff : 0);
     if (checks) fill(columns_.bad_id, 0xff);
@@ -158,7 +157,7 @@ class AggregateLowering {
   }
 
   void find_quantile() {
-    Builder world(model_, lowered_, std::nullopt);
+    Builder world(lowered_, std::nullopt);
     const Value count = world.follow_long(columns_.count, world.own_ref()).low;
     const Value rank =
         compute(Opcode::ToCount, ceil(Scope{world}.value(aggregate_.share) * to_float(count)));
@@ -191,7 +190,7 @@ class AggregateLowering {
   }
 
   void take_digit(ColumnId key) {
-    Builder world(model_, lowered_, std::nullopt);
+    Builder world(lowered_, std::nullopt);
     Value rank = world.get(columns_.rank);
     Value digit;
     Value further = kTrue;
@@ -206,7 +205,6 @@ class AggregateLowering {
     world.finish_into(stage_);
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   const Aggregate& aggregate_;
   AggregateLayout columns_;
@@ -243,9 +241,9 @@ void warn_of_members(const Scope& scope, uint32_t index) {
 
 }  // namespace
 
-void lower_aggregates(const Model& model, LoweredModel& lowered, ExprId expr, Stage& stage) {
-  for (const uint32_t index : aggregates_in(model, expr)) {
-    AggregateLowering(model, lowered, index, stage).lower();
+void lower_aggregates(LoweredModel& lowered, ExprId expr, Stage& stage) {
+  for (const uint32_t index : aggregates_in(lowered.model, expr)) {
+    AggregateLowering(lowered, index, stage).lower();
   }
 }
 

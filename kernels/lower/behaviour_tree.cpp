@@ -5,8 +5,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 /// Whether a child could run: with the cursors as they are, and with all those below it reset.
 struct Runnable {
   Value from_cursors;

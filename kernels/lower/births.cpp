@@ -10,8 +10,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 // A request's key, from the top: world (16 bits), caller's kind (8), its rank (31), statement (9).
 constexpr uint32_t kStatementBits = 9;
 constexpr uint32_t kKindShift = 8;
@@ -100,7 +98,7 @@ void form_queue(Builder&& code, Stage& stage) {
 }
 
 /// The lottery among more children than the limit has room for.
-Stage lower_birth_lottery(const Model& model, LoweredModel& lowered, KindId kind) {
+Stage lower_birth_lottery(LoweredModel& lowered, KindId kind) {
   const KindLayout& own = lowered.layout.kinds[kind];
   const Domain queue = {own.queue};
   const auto place_in_world = [&](Builder& code) {
@@ -108,7 +106,7 @@ Stage lower_birth_lottery(const Model& model, LoweredModel& lowered, KindId kind
     return minus(own_row(code), first_of_world(code, own.first_asked));
   };
   Stage stage;
-  Builder lots(model, lowered, kind);
+  Builder lots(lowered, kind);
   const Value nth = place_in_world(lots);
   const Value lot = Scope{lots}.draw_for("[limit]", plus(lots.of_world(own.first_id), nth));
   lots.effect(Opcode::StoreLong, own.queue_lots, lot, lots.world_ref());
@@ -116,7 +114,7 @@ Stage lower_birth_lottery(const Model& model, LoweredModel& lowered, KindId kind
   stage.steps.emplace_back(Sort{queue, own.queue_lots, kNoColumn, own.queue_order});
 
   // In the order of lots, each world still has the same stretch of the queue.
-  Builder winners(model, lowered, kind);
+  Builder winners(lowered, kind);
   const Value rank = place_in_world(winners);
   winners.scatter(own.queue_winners, winners.get(own.queue_order),
                   only_if(below(rank, winners.of_world(own.granted)), whole(1)));
@@ -137,8 +135,7 @@ Value place_of(Builder& code, Value nth) {
 
 }  // namespace
 
-Spawner::Spawner(const Model& model, LoweredModel& lowered, KindId kind)
-    : code_(model, lowered, kind) {
+Spawner::Spawner(LoweredModel& lowered, KindId kind) : code_(lowered, kind) {
   const KindLayout& own = code_.columns();
   code_.start_blank();
   const Value nth = minus(own_row(code_), code_.status(own.settled));
@@ -316,10 +313,9 @@ Scope Spawner::initialise() {
 Stage Spawner::finish() {
   const KindId kind = code_.owner.value();
   Stage stage;
-  form_queue({code_.model, code_.lowered, kind}, stage);
+  form_queue({code_.lowered, kind}, stage);
   if (code_.kind().limit)
-    stage.append(lower_birth_lottery(code_.model, code_.lowered, kind),
-                 {Guard::If::BirthLottery, kind});
+    stage.append(lower_birth_lottery(code_.lowered, kind), {Guard::If::BirthLottery, kind});
   code_.finish_into(stage, {code_.columns().agents, Domain::Part::Newborn});
   return stage;
 }

@@ -5,6 +5,7 @@
 // child.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "kernels/lower/scope.h"
@@ -13,7 +14,7 @@ namespace droves::kernels {
 
 class Spawner {
  public:
-  Spawner(const Model& model, LoweredModel& lowered, KindId kind);
+  Spawner(LoweredModel& lowered, KindId kind);
 
   /// Lowers a `spawn` or a `breed`. One caller's statements must come in the order they run in.
   void request_births(const Scope& caller, const Statement& statement);
@@ -41,5 +42,7 @@ class Spawner {
   Value caller_ref_;
   std::map<ColumnId, Override> overrides_;
 };
+
+using Spawners = std::deque<Spawner>;  ///< By kind.
 
 }  // namespace droves::kernels

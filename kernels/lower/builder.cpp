@@ -5,8 +5,8 @@
 
 namespace droves::kernels {
 
-Builder::Builder(const Model& for_model, LoweredModel& into, Owner for_owner)
-    : model(for_model), lowered(into), owner(for_owner), world_(whole(1)) {
+Builder::Builder(LoweredModel& into, Owner for_owner)
+    : model(into.model), lowered(into), owner(for_owner), world_(whole(1)) {
   // With one world its ref is a literal, so all that is read from it moves to the program's
   // prologue.
   if (layout().options.many_worlds) world_ = owner ? get(columns().world) : own_ref();
@@ -20,7 +20,7 @@ void Builder::reach_agent_by(Value ref) {
 void Builder::start_blank() {
   blank_ = true;
   for (const ColumnId column : columns().lasting) set(column, {});
-  set(columns().column(Field::Role::Dead), {});
+  set(columns().column(Role::Dead), {});
 }
 
 ColumnId Builder::add_column(uint32_t words) {
@@ -167,8 +167,8 @@ Program Builder::finish() {
 }
 
 void Builder::finish_into(Stage& stage) {
-  if (owner && (written_.contains(columns().column(Field::Role::Slot, kX)) ||
-                written_.contains(columns().column(Field::Role::Slot, kY)))) {
+  if (owner && (written_.contains(columns().column(Role::Slot, kX)) ||
+                written_.contains(columns().column(Role::Slot, kY)))) {
     stage.moves.push_back(*owner);
   }
   finish_into(stage, {layout().table_of(owner)});

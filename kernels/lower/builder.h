@@ -20,7 +20,7 @@ using KeptNumber = Extended<Kept>;
 class Builder {
  public:
   /// On the rows of a kind, or of the worlds.
-  Builder(const Model& for_model, LoweredModel& into, Owner for_owner);
+  Builder(LoweredModel& into, Owner for_owner);
 
   const Model& model;
   LoweredModel& lowered;
@@ -159,5 +159,15 @@ class Builder {
   std::map<std::pair<bool, uint32_t>, ColumnId> kept_;
   std::map<std::vector<ColumnId>, ColumnId> directories_;
 };
+
+/// Adds a program for each kind to the stage. `lower` is given its builder.
+template <class Lower>
+void for_each_kind(LoweredModel& lowered, Stage& stage, Lower lower) {
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    Builder code(lowered, kind);
+    lower(code);
+    code.finish_into(stage);
+  }
+}
 
 }  // namespace droves::kernels

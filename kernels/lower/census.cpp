@@ -70,19 +70,19 @@ void count_lists(Builder& status, const KindLayout& own) {
 
 }  // namespace
 
-Stage lower_census(const Model& model, LoweredModel& lowered) {
+Stage lower_census(LoweredModel& lowered) {
   Stage stage;
   if (lowered.ends_days) {
-    Builder world(model, lowered, std::nullopt);
+    Builder world(lowered, std::nullopt);
     publish(world, world.world_ref(), 0, world.get(lowered.layout.world.day_ends));
     world.finish_into(stage);
   }
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
     Stage own;
-    Builder world(model, lowered, std::nullopt);
+    Builder world(lowered, std::nullopt);
     count_kind(world, kind, own);
     world.finish_into(own);
-    Builder status(model, lowered, std::nullopt);
+    Builder status(lowered, std::nullopt);
     count_lists(status, lowered.layout.kinds[kind]);
     status.finish_into(own, {kStatusTable});
     stage.append(own, lowered.layout.options.on_gpu ? Guard{} : Guard{Guard::If::HasChanges, kind});

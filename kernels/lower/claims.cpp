@@ -6,7 +6,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
 using Type = Statement::Type;
 
 Owner owner_of(const Statement& claim) {
@@ -36,8 +35,8 @@ Claims::Resource& Claims::var_resource(Owner owner, uint32_t slot) {
   const auto [found, fresh] = vars_.try_emplace(
       {owner, slot}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
   if (fresh) {
-    Builder code(model_, lowered_, owner);
-    const Slot& var = (owner ? code.kind().slots : model_.world.vars)[slot];
+    Builder code(lowered_, owner);
+    const Slot& var = (owner ? code.kind().slots : lowered_.model.world.vars)[slot];
     found->second.least = code.hand_over(Scope{code}.number(var.min, !owner || var.type.extended));
     found->second.most = code.hand_over(Scope{code}.number(var.max, !owner || var.type.extended));
     if (var.bag)
@@ -51,12 +50,12 @@ Claims::Resource& Claims::link_resource(KindId kind, uint32_t link) {
   const auto [found, fresh] = links_.try_emplace(
       {kind, link}, Resource{static_cast<uint32_t>(vars_.size() + links_.size())});
   if (fresh) {
-    const Link& declared = model_.kinds[kind].links[link];
-    Builder code(model_, lowered_, declared.of);
+    const Link& declared = lowered_.model.kinds[kind].links[link];
+    Builder code(lowered_, declared.of);
     found->second.most.high = code.hand_over(Scope{code}.value(declared.limit));
     code.finish_into(opening_);
     found->second.holders =
-        count_holders(model_, lowered_, kind, link, [](Builder&) { return kTrue; }, opening_);
+        count_holders(lowered_, kind, link, [](Builder&) { return kTrue; }, opening_);
   }
   return found->second;
 }
@@ -100,8 +99,8 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
                    .most = code.follow(var.most, at),
                    .is_rounded = owner ? kTrue : kFalse};
         resource = select(picked.used, bid.resource, resource);
-        if (const auto in = owner ? model_.kinds[*owner].slots[slot].bag : std::nullopt) {
-          const Bag& bag = model_.kinds[*owner].bags[*in];
+        if (const auto in = owner ? lowered_.model.kinds[*owner].slots[slot].bag : std::nullopt) {
+          const Bag& bag = lowered_.model.kinds[*owner].bags[*in];
           bid.resource = select(adds, whole(var_resource(owner, bag.first).number), bid.resource);
           bid.good = only_if(adds, whole(slot - bag.first + 1));
           bid.stack = claimant.value(bag.stacks[slot - bag.first]);
@@ -152,7 +151,7 @@ ClaimEntry Claims::enter(Builder& code, std::span<const Attempt> attempts,
   }
   all.owner = only_if(all.made, all.owner);
   all.made = made;
-  if (!lottery_) lottery_.emplace(model_, lowered_);
+  if (!lottery_) lottery_.emplace(lowered_);
   const BidResult result = lottery_->enter(code, "[claim]", all);
   for (const auto& [link, to] : proposals) pairing_.propose(code, link, to, result, opening_);
   return {result, code.hand_over(resource), code.hand_over(owner)};

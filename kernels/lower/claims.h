@@ -30,8 +30,7 @@ class Claims {
   /// Says where a claim on this agent is bound to lose.
   using IsDying = std::function<Value(Builder&, AgentRef)>;
 
-  Claims(const Model& model, LoweredModel& lowered)
-      : model_(model), lowered_(lowered), pairing_(model, lowered) {}
+  Claims(LoweredModel& lowered) : lowered_(lowered), pairing_(lowered) {}
 
   /// At most one of the attempts may be made on any row.
   ClaimEntry enter(Builder& code, std::span<const Attempt> attempts, const IsDying& is_dying);
@@ -66,7 +65,6 @@ class Claims {
   Value spare_slots(Builder& code, AgentRef owner, const Bag& bag);
   void remember(Builder& code, Owner owner, Resource& resource, Value ref, Number amount);
 
-  const Model& model_;
   LoweredModel& lowered_;
   Stage opening_;
   std::optional<Lottery> lottery_;

@@ -8,8 +8,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 void drop_failed_actions(Builder& code) {
   const RunningAction current(code);
   const Value begun = current.has(Status::Performing);
@@ -61,13 +59,13 @@ Value wake(Builder& code) {
 
 class DecideLowering {
  public:
-  DecideLowering(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
+  DecideLowering(LoweredModel& lowered) : lowered_(lowered) {}
 
   Stage lower() {
     std::map<KindId, ColumnId> earlier;  // For the activity counters.
-    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      if (model_.kinds[kind].actions.empty()) continue;
-      Builder code(model_, lowered_, kind);
+    for (KindId kind = 0; kind < lowered_.model.kinds.size(); ++kind) {
+      if (lowered_.model.kinds[kind].actions.empty()) continue;
+      Builder code(lowered_, kind);
       if (lowered_.layout.options.activity_counts) {
         earlier[kind] = code.keep(
             only_if(RunningAction(code).running(), RunningAction(code).get(Role::Action)));
@@ -76,19 +74,19 @@ class DecideLowering {
       const Kept thinkers = takes_seats(code.kind()) ? code.hand_over(thinks) : Kept{};
       think_where(code, thinks, false);
       if (!takes_seats(code.kind())) continue;
-      Builder review(model_, lowered_, kind);
+      Builder review(lowered_, kind);
       review_queueing(review, review.get(thinkers));
       review.finish_into(stage_);
     }
     const auto at_once = [](Builder&) { return kTrue; };
-    const Seating seating(model_, lowered_, Seat::Decision, at_once, stage_);
-    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      if (!takes_seats(model_.kinds[kind], Seat::Decision)) continue;
-      Builder code(model_, lowered_, kind);
+    const Seating seating(lowered_, Seat::Decision, at_once, stage_);
+    for (KindId kind = 0; kind < lowered_.model.kinds.size(); ++kind) {
+      if (!takes_seats(lowered_.model.kinds[kind], Seat::Decision)) continue;
+      Builder code(lowered_, kind);
       think_where(code, seating.settle(code), true);
     }
     for (const auto& [kind, column] : earlier) {
-      Builder code(model_, lowered_, kind);
+      Builder code(lowered_, kind);
       record_decision(code, code.get(column));
       code.finish_into(stage_);
     }
@@ -100,12 +98,12 @@ class DecideLowering {
   /// Finishes the program. Unless everyone thinks, those who do get one of their own.
   void think_where(Builder& code, Value thinks, bool lost_seat) {
     const Brain& brain = code.kind().brain;
-    const Expr& rethink = model_.exprs[brain.rethink.expr];
+    const Expr& rethink = lowered_.model.exprs[brain.rethink.expr];
     if (!lost_seat && rethink.form == Form::Constant && rethink.value == 1)
       return think({{code, thinks}});
     const ColumnId thinkers = code.keep(thinks);
     code.finish_into(stage_);
-    Builder few(model_, lowered_, code.owner);
+    Builder few(lowered_, code.owner);
     think({{few, few.only_where(thinkers)}, lost_seat});
   }
 
@@ -121,18 +119,17 @@ class DecideLowering {
 
   void think_by_goal(const Thinker& thinker) {
     const KindId kind = thinker.scope.code.owner.value();
-    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(model_, lowered_.layout, kind);
+    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(lowered_.layout, kind);
     PlanJob job = jobs_[kind];
     prepare_planning(thinker, job);
     job.thinks = thinker.scope.code.keep(thinker.scope.used);
     thinker.scope.code.finish_into(stage_);
     stage_.steps.emplace_back(Planning{kind, job});
-    Builder code(model_, lowered_, kind);
+    Builder code(lowered_, kind);
     adopt_plans(code, job);
     code.finish_into(stage_);
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   Stage stage_;
   std::map<KindId, PlanJob> jobs_;
@@ -164,8 +161,6 @@ void Thinker::start_action(Value when, Value choice) const {
   }
 }
 
-Stage lower_decide(const Model& model, LoweredModel& lowered) {
-  return DecideLowering(model, lowered).lower();
-}
+Stage lower_decide(LoweredModel& lowered) { return DecideLowering(lowered).lower(); }
 
 }  // namespace droves::kernels

@@ -52,12 +52,11 @@ void DeferredWrites::add(Builder& code, Owner owner, uint32_t slot, Value ref, N
   code.add_to_sum(sum, ref, amount);
 }
 
-void DeferredWrites::deliver(const Model& model, LoweredModel& lowered, const Mailbox& box,
-                             Stage& stage) {
+void DeferredWrites::deliver(LoweredModel& lowered, const Mailbox& box, Stage& stage) {
   if (box.sum != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.sum, 0});
   if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
   for (const auto& [kind, outboxes] : box.setters) {
-    Builder code(model, lowered, kind);
+    Builder code(lowered, kind);
     // Only one agent wins a mailbox, so its later write simply replaces its earlier one.
     for (const Outbox& outbox : outboxes) {
       const Value ref = code.get(outbox.ref);
@@ -69,9 +68,9 @@ void DeferredWrites::deliver(const Model& model, LoweredModel& lowered, const Ma
   }
 }
 
-void DeferredWrites::apply(const Model& model, LoweredModel& lowered, Owner owner,
-                           const Mailboxes& boxes, Stage& stage) {
-  Builder code(model, lowered, owner);
+void DeferredWrites::apply(LoweredModel& lowered, Owner owner, const Mailboxes& boxes,
+                           Stage& stage) {
+  Builder code(lowered, owner);
   const Scope scope{code};
   // All bounds are read before any var changes.
   std::map<ColumnId, Value> settled;
@@ -79,14 +78,14 @@ void DeferredWrites::apply(const Model& model, LoweredModel& lowered, Owner owne
     const Long sum = code.follow_sum(box.sum, code.own_ref());
     const Value summed = wide_differ(sum, {});
     const Value is_set = was_set(code, box);
-    const Long old = owner ? widen(scope.number_field(Field::Role::Slot, slot))
+    const Long old = owner ? widen(scope.number_field(Role::Slot, slot))
                            : code.get(lowered.layout.world.vars[slot]);
     const Long total =
         compute_long(Opcode::WideAdd, select(is_set, widen(code.get(box.winning_value)), old), sum);
 
     Value cut;
     if (owner) {
-      const NumberColumns columns = code.columns().number(Field::Role::Slot, slot);
+      const NumberColumns columns = code.columns().number(Role::Slot, slot);
       const Number rounded = rounded_for(code.kind().slots[slot].type, total);
       const Number fitted = scope.fitted(slot, rounded);
       const Number kept = select(is_set | summed, fitted, code.get(columns));
@@ -100,23 +99,24 @@ void DeferredWrites::apply(const Model& model, LoweredModel& lowered, Owner owne
       settled[lowered.layout.world.vars[slot].low] = kept.low;
       settled[lowered.layout.world.vars[slot].high] = kept.high;
     }
-    code.warn(summed & cut, (owner ? code.kind().slots : model.world.vars)[slot].site, scope.id());
+    code.warn(summed & cut, (owner ? code.kind().slots : lowered.model.world.vars)[slot].site,
+              scope.id());
   }
   for (const auto& [column, value] : settled) code.set(column, value);
   code.finish_into(stage);
 }
 
-void DeferredWrites::settle(const Model& model, LoweredModel& lowered, Stage& stage) const {
+void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) const {
   // The world sorts first but must go last: agents' bounds read it as the phase began.
   for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
-    for (const auto& [slot, box] : boxes) deliver(model, lowered, box, stage);
-    apply(model, lowered, owner, boxes, stage);
+    for (const auto& [slot, box] : boxes) deliver(lowered, box, stage);
+    apply(lowered, owner, boxes, stage);
   }
   for (const auto& [kind, boxes] : links_) {
-    Builder code(model, lowered, kind);
+    Builder code(lowered, kind);
     for (const auto& [link, box] : boxes) {
-      deliver(model, lowered, box, stage);
-      code.set_if(was_set(code, box), code.columns().column(Field::Role::Link, link),
+      deliver(lowered, box, stage);
+      code.set_if(was_set(code, box), code.columns().column(Role::Link, link),
                   code.get(box.winning_value.high));
     }
     code.finish_into(stage);

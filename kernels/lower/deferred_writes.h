@@ -18,7 +18,7 @@ class DeferredWrites {
 
   /// Puts the steps that empty the boxes at the stage's start, and those that settle them at its
   /// end.
-  void settle(const Model& model, LoweredModel& lowered, Stage& stage) const;
+  void settle(LoweredModel& lowered, Stage& stage) const;
 
  private:
   /// In the table of a kind that sets the var: whom one statement wrote to, and what.
@@ -37,9 +37,8 @@ class DeferredWrites {
 
   static void set(Builder& code, Owner owner, Mailbox& box, Value ref, Number value);
   static Value was_set(Builder& code, const Mailbox& box);
-  static void deliver(const Model& model, LoweredModel& lowered, const Mailbox& box, Stage& stage);
-  static void apply(const Model& model, LoweredModel& lowered, Owner owner, const Mailboxes& boxes,
-                    Stage& stage);
+  static void deliver(LoweredModel& lowered, const Mailbox& box, Stage& stage);
+  static void apply(LoweredModel& lowered, Owner owner, const Mailboxes& boxes, Stage& stage);
 
   std::map<Owner, Mailboxes> boxes_;
   std::map<KindId, Mailboxes> links_;  ///< By link instead of slot.

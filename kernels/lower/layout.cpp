@@ -54,8 +54,8 @@ void add_world(const Model& model, Layout& layout) {
 }
 
 bool is_stored(const Field& field, const LoweringOptions& options) {
-  if (field.role == Field::Role::Order || field.role == Field::Role::Ordered) return options.orders;
-  return field.role != Field::Role::LinkHigh;
+  if (field.role == Role::Order || field.role == Role::Ordered) return options.orders;
+  return field.role != Role::LinkHigh;
 }
 
 void add_hits(const Kind& kind, Layout& layout, KindLayout& own) {
@@ -63,7 +63,7 @@ void add_hits(const Kind& kind, Layout& layout, KindLayout& own) {
   for (uint32_t first = 0; first < kind.senses.size(); first += kind.senses[first].parts) {
     const Sense& sense = kind.senses[first];
     HitLayout hit{.ref = layout.add(own.agents),
-                  .distance = own.column(Field::Role::SenseDistance, first),
+                  .distance = own.column(Role::SenseDistance, first),
                   .hit_part = column_if(sense.parts > 1),
                   .squared = column_if(sense.parts > 1),
                   .score = column_if(sense.parts > 1 && sense.best),
@@ -176,20 +176,20 @@ RosterColumns roster_columns(const Kind& kind) {
   const Roster& roster = kind.roster;
   RosterColumns columns;
   for (const auto& [slot, values] : roster.slots) {
-    std::vector<uint32_t>& highs = columns[{Field::Role::Slot, slot}];
+    std::vector<uint32_t>& highs = columns[{Role::Slot, slot}];
     for (const double value : values) highs.push_back(to_bits(from_double(value).high));
     if (!kind.slots[slot].type.extended) continue;
-    std::vector<uint32_t>& lows = columns[{Field::Role::SlotLow, slot}];
+    std::vector<uint32_t>& lows = columns[{Role::SlotLow, slot}];
     for (const double value : values) lows.push_back(to_bits(from_double(value).low));
   }
-  if (!roster.ages.empty()) columns[{Field::Role::Age, 0}] = roster.ages;
-  if (!roster.generations.empty()) columns[{Field::Role::Generation, 0}] = roster.generations;
-  for (uint32_t i = 0; i < roster.dna.size(); ++i) columns[{Field::Role::Dna, i}] = roster.dna[i];
-  for (const auto& [link, listed] : roster.links) columns[{Field::Role::Link, link}] = listed;
+  if (!roster.ages.empty()) columns[{Role::Age, 0}] = roster.ages;
+  if (!roster.generations.empty()) columns[{Role::Generation, 0}] = roster.generations;
+  for (uint32_t i = 0; i < roster.dna.size(); ++i) columns[{Role::Dna, i}] = roster.dna[i];
+  for (const auto& [link, listed] : roster.links) columns[{Role::Link, link}] = listed;
   return columns;
 }
 
-ColumnId KindLayout::column(Field::Role role, uint32_t index) const {
+ColumnId KindLayout::column(Role role, uint32_t index) const {
   const auto found = by_role.find({role, index});
   return found == by_role.end() ? kNoColumn : found->second;
 }
@@ -203,7 +203,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
   if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
-  add_world(model, *this);
+  add_world(*this);
   if (!model.tables.empty()) ground = add(kGroundTable);
   world.tables.resize(model.tables.size());
   for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};
@@ -222,7 +222,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
     add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);
   }
   sizes.resize(tables, kNoColumn);
-  add_census(model, *this);
+  add_census(*this);
 }
 
 ColumnId Layout::add(TableId table, uint32_t words, std::optional<uint8_t> blank) {

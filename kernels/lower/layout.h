@@ -13,6 +13,7 @@
 
 namespace droves::kernels {
 
+using Role = Field::Role;
 using TableId = uint32_t;
 inline constexpr TableId kStatusTable = 0;  ///< One row.
 inline constexpr TableId kWorldTable = 1;   ///< A row for each world.
@@ -176,8 +177,8 @@ struct KindLayout {
   CensusOffsets census;
 
   /// kNoColumn if the kind has no such field.
-  ColumnId column(Field::Role role, uint32_t index = 0) const;
-  NumberColumns number(Field::Role role, uint32_t index) const {
+  ColumnId column(Role role, uint32_t index = 0) const;
+  NumberColumns number(Role role, uint32_t index) const {
     return {column(role, index), column(low_role(role), index)};
   }
 

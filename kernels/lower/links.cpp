@@ -10,8 +10,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 /// Of the kind's agents in this world, as of the last sort.
 Value first_row(Builder& code, KindId kind) {
   return code.follow(code.layout().kinds[kind].end_row, minus(code.world_ref(), whole(1)));
@@ -44,17 +42,17 @@ Value cell_by(Builder& code, const Link& link, Point position, Value inside) {
   return code.follow(cells.by_id, only_if(inside, row));
 }
 
-BidResult bid_for_limited_link(const Model& model, LoweredModel& lowered, KindId kind,
-                               uint32_t index, Lottery& lottery, Stage& stage) {
-  const Link& link = model.kinds[kind].links[index];
+BidResult bid_for_limited_link(LoweredModel& lowered, KindId kind, uint32_t index, Lottery& lottery,
+                               Stage& stage) {
+  const Link& link = lowered.model.kinds[kind].links[index];
   const ColumnId holders = count_holders(
-      model, lowered, kind, index,
+      lowered, kind, index,
       [](Builder& code) { return same(code.get(code.columns().newborn), {}); }, stage);
-  Builder owner(model, lowered, link.of);
+  Builder owner(lowered, link.of);
   const Kept limit = owner.hand_over(Scope{owner}.value(link.limit));
   owner.finish_into(stage);
 
-  Builder code(model, lowered, kind);
+  Builder code(lowered, kind);
   const Value ref =
       only_if(code.get(code.columns().newborn), code.get(code.columns().column(Role::Link, index)));
   const BidResult result =
@@ -68,9 +66,8 @@ BidResult bid_for_limited_link(const Model& model, LoweredModel& lowered, KindId
   return result;
 }
 
-void lower_tally(const Model& model, LoweredModel& lowered, KindId kind, uint32_t index,
-                 bool masked, Stage& stage) {
-  const Tally& tally = model.kinds[kind].tallies[index];
+void lower_tally(LoweredModel& lowered, KindId kind, uint32_t index, bool masked, Stage& stage) {
+  const Tally& tally = lowered.model.kinds[kind].tallies[index];
   const bool sums = tally.members.front().value.has_value();
   const ColumnId total =
       lowered.layout.add(lowered.layout.table_of(kind), sums ? kSumWords : kLongWords);
@@ -79,7 +76,7 @@ void lower_tally(const Model& model, LoweredModel& lowered, KindId kind, uint32_
   };
   stage.steps.emplace_back(Fill{total, 0});
   for (const auto& [of, link, value] : tally.members) {
-    Builder code(model, lowered, of);
+    Builder code(lowered, of);
     const Value ref = code.get(code.columns().column(Role::Link, link));
     if (value) {
       const Scope member{code, due(code) & nonzero(ref)};
@@ -90,7 +87,7 @@ void lower_tally(const Model& model, LoweredModel& lowered, KindId kind, uint32_
     }
     code.finish_into(stage);
   }
-  Builder code(model, lowered, kind);
+  Builder code(lowered, kind);
   code.set_if(due(code), code.columns().number(Role::Tally, index),
               sums ? rounded_for(tally.type, code.follow_sum(total, code.own_ref()))
                    : whole_number(code.follow_long(total, code.own_ref()).low));
@@ -98,9 +95,8 @@ void lower_tally(const Model& model, LoweredModel& lowered, KindId kind, uint32_
 }
 
 /// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
-void list_by_id(const Model& model, LoweredModel& lowered, KindId kind, ColumnId by_id,
-                Stage& stage) {
-  Builder code(model, lowered, kind);
+void list_by_id(LoweredModel& lowered, KindId kind, ColumnId by_id, Stage& stage) {
+  Builder code(lowered, kind);
   const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
   code.effect(Opcode::Scatter, by_id, plus(row, whole(1)), code.own_ref());
   code.finish_into(stage);
@@ -148,21 +144,20 @@ Value if_living(Builder& code, AgentRef agent) {
   return select(code.follow(dead, agent.ref), {}, agent.ref);
 }
 
-ColumnId count_holders(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
+ColumnId count_holders(LoweredModel& lowered, KindId kind, uint32_t link,
                        const std::function<Value(Builder&)>& counts, Stage& stage) {
-  const ColumnId holders =
-      lowered.layout.add(lowered.layout.table_of(model.kinds[kind].links[link].of), kLongWords);
+  const ColumnId holders = lowered.layout.add(
+      lowered.layout.table_of(lowered.model.kinds[kind].links[link].of), kLongWords);
   stage.steps.emplace_back(Fill{holders, 0});
-  Builder code(model, lowered, kind);
+  Builder code(lowered, kind);
   code.effect(Opcode::Count, holders,
               only_if(counts(code), code.get(code.columns().column(Role::Link, link))), whole(1));
   code.finish_into(stage);
   return holders;
 }
 
-void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
-                           Stage& stage) {
-  Builder code(model, lowered, kind);
+void clear_one_sided_links(LoweredModel& lowered, KindId kind, uint32_t link, Stage& stage) {
+  Builder code(lowered, kind);
   const ColumnId column = code.columns().column(Role::Link, link);
   code.set(column,
            only_if(same(code.follow(column, code.get(column)), code.own_ref()), code.get(column)));
@@ -172,38 +167,36 @@ void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kin
   stage.append(parting);
 }
 
-Stage lower_link_limits(const Model& model, LoweredModel& lowered) {
+Stage lower_link_limits(LoweredModel& lowered) {
   Stage stage;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, lowered, kind);
+  for_each_kind(lowered, stage, [&](Builder& code) {
     for (uint32_t i = 0; i < code.kind().links.size(); ++i) {
       if (code.kind().links[i].type != Link::Type::Limited) continue;
-      Lottery lottery(model, lowered);
-      const BidResult result = bid_for_limited_link(model, lowered, kind, i, lottery, stage);
+      Lottery lottery(lowered);
+      const BidResult result = bid_for_limited_link(lowered, code.owner.value(), i, lottery, stage);
       lottery.hold(stage);
       code.set_if(result.lost(code), code.columns().column(Role::Link, i), {});
     }
     code.set(code.columns().newborn, {});
-    code.finish_into(stage);
-  }
+  });
   return stage;
 }
 
-Stage lower_tallies(const Model& model, LoweredModel& lowered, bool masked) {
+Stage lower_tallies(LoweredModel& lowered, bool masked) {
   Stage stage;
-  for (const auto& [kind, index] : model.tallies)
-    lower_tally(model, lowered, kind, index, masked, stage);
+  for (const auto& [kind, index] : lowered.model.tallies)
+    lower_tally(lowered, kind, index, masked, stage);
   return stage;
 }
 
-Stage lower_linking(const Model& model, LoweredModel& lowered) {
+Stage lower_linking(LoweredModel& lowered) {
   Stage stage;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    for (const auto& [link, listed] : model.kinds[kind].roster.links) {
-      const KindId of = model.kinds[kind].links[link].of;
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    for (const auto& [link, listed] : lowered.model.kinds[kind].roster.links) {
+      const KindId of = lowered.model.kinds[kind].links[link].of;
       const ColumnId by_id = lowered.layout.add(lowered.layout.table_of(of));
-      list_by_id(model, lowered, of, by_id, stage);
-      Builder code(model, lowered, kind);
+      list_by_id(lowered, of, by_id, stage);
+      Builder code(lowered, kind);
       const KindLayout& own = code.columns();
       const ColumnId column = own.column(Role::Link, link);
       const Value cell =
@@ -220,8 +213,8 @@ Stage lower_linking(const Model& model, LoweredModel& lowered) {
   return stage;
 }
 
-void index_cells(const Model& model, LoweredModel& lowered, KindId kind, Stage& stage) {
-  list_by_id(model, lowered, kind, lowered.layout.kinds[kind].by_id, stage);
+void index_cells(LoweredModel& lowered, KindId kind, Stage& stage) {
+  list_by_id(lowered, kind, lowered.layout.kinds[kind].by_id, stage);
 }
 
 }  // namespace droves::kernels

@@ -12,21 +12,20 @@ Value if_living(Builder& code, AgentRef agent);
 
 /// Adds steps that count, in the returned 64-bit column of the agents pointed at, those who point
 /// at each. `counts` says who does.
-ColumnId count_holders(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
+ColumnId count_holders(LoweredModel& lowered, KindId kind, uint32_t link,
                        const std::function<Value(Builder&)>& counts, Stage& stage);
 /// Empties a mutual link wherever its other end does not point back.
-void clear_one_sided_links(const Model& model, LoweredModel& lowered, KindId kind, uint32_t link,
-                           Stage& stage);
+void clear_one_sided_links(LoweredModel& lowered, KindId kind, uint32_t link, Stage& stage);
 
 // These follow a commit's sorts.
 /// The lottery for the limited links of the newborn.
-Stage lower_link_limits(const Model& model, LoweredModel& lowered);
+Stage lower_link_limits(LoweredModel& lowered);
 /// If `masked`, only in the worlds that are due.
-Stage lower_tallies(const Model& model, LoweredModel& lowered, bool masked);
+Stage lower_tallies(LoweredModel& lowered, bool masked);
 /// Sets the links that rosters list, once the founders of every kind are there. The model must
 /// already have its `link_limits` and `tallies`, which this runs again.
-Stage lower_linking(const Model& model, LoweredModel& lowered);
+Stage lower_linking(LoweredModel& lowered);
 /// Lists the cells of a grid by id.
-void index_cells(const Model& model, LoweredModel& lowered, KindId kind, Stage& stage);
+void index_cells(LoweredModel& lowered, KindId kind, Stage& stage);
 
 }  // namespace droves::kernels

@@ -95,7 +95,7 @@ void Lottery::hold(Stage& stage) {
   stage.steps.emplace_back(Sort{bids, queue.keys, queue.ties, queue.order});
   stage.steps.emplace_back(Granting{bids});
 
-  Builder answer(model_, lowered_, std::nullopt);
+  Builder answer(lowered_, std::nullopt);
   const Long bidder = answer.follow_long(queue.bidders, answer.own_ref());
   for (uint32_t i = 0; i < entries_.size(); ++i) {
     const Value won = answer.get(queue.granted) & same(bidder.high, whole(i + 1));

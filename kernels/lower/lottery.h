@@ -43,7 +43,7 @@ struct BidResult {
 
 class Lottery {
  public:
-  Lottery(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
+  Lottery(LoweredModel& lowered) : lowered_(lowered) {}
 
   /// One agent's bids rank in the order in which they are entered. If all have a number of ticks
   /// that they have `waited`, the longest wait comes first, and each makes just one bid.
@@ -58,7 +58,6 @@ class Lottery {
     BidResult result;
   };
 
-  const Model& model_;
   LoweredModel& lowered_;
   std::vector<Entry> entries_;
   ColumnId bids_ = kNoColumn;  ///< How many are in the queue. It is 0 between lotteries.

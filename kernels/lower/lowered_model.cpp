@@ -12,19 +12,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
-template <class Lower>
-Stage for_each_kind(const Model& model, LoweredModel& lowered, Lower lower) {
-  Stage stage;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, lowered, kind);
-    lower(code);
-    code.finish_into(stage);
-  }
-  return stage;
-}
-
 template <class Visit>
 void each_instruction(Stage& stage, Visit visit) {
   for (Step& step : stage.steps) {
@@ -93,32 +80,30 @@ void double_buffer(Layout& layout, Stage& stage) {
   stage.append(swaps);
 }
 
-LoweredModel::LoweredModel(const Model& model, const LoweringOptions& options)
-    : layout(model, options), precision(model), commits(model.kinds.size()) {
-  std::deque<Spawner> spawners;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-    spawners.emplace_back(model, *this, kind);
+LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& options)
+    : model(for_model), layout(model, options), precision(model), commits(model.kinds.size()) {
+  Spawners spawners;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) spawners.emplace_back(*this, kind);
   std::vector<Kept> in_reach;
 
-  start = lower_start(model, *this, model.world.start, spawners);
-  founding = lower_start(model, *this, model.world.founding, spawners);
-  for (const Event& event : model.events)
-    events.push_back(lower_event(model, *this, event, spawners));
-  begin_tick = for_each_kind(
-      model, *this, [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
-  dawn = lower_moment(model, *this, Moment::Dawn, spawners);
-  sense = lower_sense(model, *this);
-  decide = lower_decide(model, *this);
-  move = lower_move(model, *this, in_reach);
-  act = lower_act(model, *this, in_reach, spawners);
-  rules = lower_moment(model, *this, Moment::Tick, spawners);
-  ageing = for_each_kind(model, *this, [](Builder& code) {
+  start = lower_start(*this, model.world.start, spawners);
+  founding = lower_start(*this, model.world.founding, spawners);
+  for (const Event& event : model.events) events.push_back(lower_event(*this, event, spawners));
+  for_each_kind(*this, begin_tick,
+                [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
+  dawn = lower_moment(*this, Moment::Dawn, spawners);
+  sense = lower_sense(*this);
+  decide = lower_decide(*this);
+  move = lower_move(*this, in_reach);
+  act = lower_act(*this, in_reach, spawners);
+  rules = lower_moment(*this, Moment::Tick, spawners);
+  for_each_kind(*this, ageing, [](Builder& code) {
     const ColumnId age = code.columns().column(Role::Age);
     code.set(age, plus(code.get(age), whole(1)));
   });
-  dusk = lower_moment(model, *this, Moment::Dusk, spawners);
+  dusk = lower_moment(*this, Moment::Dusk, spawners);
   const bool shows_finish = status_at_finish(model) == Status::Finished;
-  end_tick = for_each_kind(model, *this, [&](Builder& code) {
+  for_each_kind(*this, end_tick, [&](Builder& code) {
     if (!shows_finish) return;
     const Value finished = RunningAction(code).has(Status::Finished);
     const ColumnId status = code.columns().column(Role::Status);
@@ -127,24 +112,24 @@ LoweredModel::LoweredModel(const Model& model, const LoweringOptions& options)
       return code.scatter(status, only_if(finished, code.own_ref()), status_word(Status::Idle));
     code.set_if(finished, status, status_word(Status::Idle));
   });
-  end_tick.append(lower_clocks(model, *this));
-  metrics = lower_metrics(model, *this);
-  deaths = lower_moment(model, *this, Moment::Death, spawners);
-  deaths.append(lower_death_records(model, *this));
-  unblocking = for_each_kind(model, *this, leave_blocked_tile);
-  link_limits = lower_link_limits(model, *this);
-  tallies = lower_tallies(model, *this, false);
-  due_tallies = options.many_worlds ? lower_tallies(model, *this, true) : tallies;
-  linking = lower_linking(model, *this);
+  end_tick.append(lower_clocks(*this));
+  metrics = lower_metrics(*this);
+  deaths = lower_moment(*this, Moment::Death, spawners);
+  deaths.append(lower_death_records(*this));
+  for_each_kind(*this, unblocking, leave_blocked_tile);
+  link_limits = lower_link_limits(*this);
+  tallies = lower_tallies(*this, false);
+  due_tallies = options.many_worlds ? lower_tallies(*this, true) : tallies;
+  linking = lower_linking(*this);
 
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Pending nothing(model, *this, spawners);
+    Pending nothing(*this, spawners);
     lower_rules(spawners[kind].initialise(), Moment::Birth, nothing);
     births.append(spawners[kind].finish(), {Guard::If::HasBirths, kind});
     limit_reports(*this, kind);
   }
-  census = lower_census(model, *this);
-  sorting = lower_sorting(model, *this);
+  census = lower_census(*this);
+  sorting = lower_sorting(*this);
   if (!options.on_gpu) return;
   for (const Stage* part : parts_of_tick()) whole_tick.append(*part);
 }
@@ -180,9 +165,9 @@ std::vector<std::pair<std::string, const Stage*>> LoweredModel::stages() const {
   return all;
 }
 
-std::pair<Stage, std::vector<ColumnId>> LoweredModel::add_frame(const Model& model, KindId kind,
+std::pair<Stage, std::vector<ColumnId>> LoweredModel::add_frame(KindId kind,
                                                                 std::span<const ExprId> exprs) {
-  Builder code(model, *this, kind);
+  Builder code(*this, kind);
   std::vector<ColumnId> columns;
   for (const ExprId expr : exprs) {
     const Number number = Scope{code}.exact(expr & ~kLowPart);

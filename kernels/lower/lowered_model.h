@@ -189,11 +189,10 @@ struct LoweredEvent {
 };
 
 struct LoweredModel {
-  LoweredModel(const Model& model, const LoweringOptions& options);
+  LoweredModel(const Model& for_model, const LoweringOptions& options);
 
   /// A stage that leaves the values of these expressions in the returned columns.
-  std::pair<Stage, std::vector<ColumnId>> add_frame(const Model& model, KindId kind,
-                                                    std::span<const ExprId> exprs);
+  std::pair<Stage, std::vector<ColumnId>> add_frame(KindId kind, std::span<const ExprId> exprs);
 
   /// Every stage that can be run, with a name for it.
   std::vector<std::pair<std::string, const Stage*>> stages() const;
@@ -201,6 +200,7 @@ struct LoweredModel {
     return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &deaths, &census};
   }
 
+  const Model& model;
   Layout layout;
   Precision precision;
   Stage start;

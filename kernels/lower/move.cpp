@@ -10,8 +10,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 /// One key of whichever action is running. Rows that run none of those that have it get any value.
 struct Gathered {
   std::optional<Value> value;
@@ -319,9 +317,9 @@ struct Pursuit {
 
 class MoveLowering {
  public:
-  MoveLowering(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach)
-      : model_(model), lowered_(lowered), in_reach_(in_reach), handovers_(model.kinds.size()) {
-    in_reach.resize(model.kinds.size());
+  MoveLowering(LoweredModel& lowered, std::vector<Kept>& in_reach)
+      : lowered_(lowered), in_reach_(in_reach), handovers_(lowered.model.kinds.size()) {
+    in_reach.resize(lowered.model.kinds.size());
   }
 
   Stage lower() {
@@ -334,7 +332,7 @@ class MoveLowering {
       if (goes_to_goals(code.kind())) close_in(code, walkers);
     });
     stage_.append(second_steps_);
-    for (const auto& [kind, pursuit] : pursuits_) conclude({model_, lowered_, kind}, pursuit);
+    for (const auto& [kind, pursuit] : pursuits_) conclude({lowered_, kind}, pursuit);
     seat_arrivals();
     return stage_;
   }
@@ -345,11 +343,7 @@ class MoveLowering {
   void take_steps(Lower lower) {
     Stage stage;
     Walkers walkers;
-    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      Builder code(model_, lowered_, kind);
-      lower(code, walkers, stage);
-      code.finish_into(stage);
-    }
+    for_each_kind(lowered_, stage, [&](Builder& code) { lower(code, walkers, stage); });
     double_buffer(lowered_.layout, stage);
     walkers.finish_into(stage);
     stage_.append(stage);
@@ -393,7 +387,7 @@ class MoveLowering {
   /// Others are still reading the positions, so a second step goes to a second set of columns. Few
   /// take one, and a GPU saves traffic by writing only those there, and then copying them back.
   void put_step_aside(Builder& code, ColumnId speed_left) {
-    Builder later(model_, lowered_, code.owner);
+    Builder later(lowered_, code.owner);
     const Value stepped = later.only_where(speed_left);
     for (const uint32_t axis : {kX, kY}) {
       const NumberColumns position = code.columns().number(Role::Slot, axis);
@@ -425,16 +419,13 @@ class MoveLowering {
           [](const Action& action) { return action.move == Move::To; });
       return (!travels) | code.get(in_reach_[code.owner.value()]);
     };
-    const Seating seating(model_, lowered_, Seat::Arrival, has_arrived, stage_);
-    for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-      if (!takes_seats(model_.kinds[kind], Seat::Arrival)) continue;
-      Builder code(model_, lowered_, kind);
+    const Seating seating(lowered_, Seat::Arrival, has_arrived, stage_);
+    for_each_kind(lowered_, stage_, [&](Builder& code) {
+      if (!takes_seats(code.kind(), Seat::Arrival)) return;
       seating.settle(code);
-      code.finish_into(stage_);
-    }
+    });
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   std::vector<Kept>& in_reach_;
   std::vector<Handover> handovers_;  ///< By kind.
@@ -445,8 +436,8 @@ class MoveLowering {
 
 }  // namespace
 
-Stage lower_move(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach) {
-  return MoveLowering(model, lowered, in_reach).lower();
+Stage lower_move(LoweredModel& lowered, std::vector<Kept>& in_reach) {
+  return MoveLowering(lowered, in_reach).lower();
 }
 
 }  // namespace droves::kernels

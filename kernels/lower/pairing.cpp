@@ -21,7 +21,7 @@ void Pairing::propose(Builder& code, uint32_t link, Value to, const BidResult& r
   touched_.insert(end);
 
   const auto is_free = [&](Value ref) {
-    return same(code.follow(code.columns().column(Field::Role::Link, link), ref) |
+    return same(code.follow(code.columns().column(Role::Link, link), ref) |
                     code.follow(outcomes.proposer, ref) | code.follow(outcomes.accepted, ref),
                 {});
   };
@@ -37,7 +37,7 @@ void Pairing::propose(Builder& code, uint32_t link, Value to, const BidResult& r
 
 void Pairing::decide(Stage& stage) {
   for (const auto& [end, round] : round_) {
-    Builder code(model_, lowered_, end.first);
+    Builder code(lowered_, end.first);
     for (const auto& [column, result] : round.proposals) {
       const Value to = code.get(column);
       const Value self = only_if(to, code.own_ref());
@@ -54,14 +54,13 @@ void Pairing::decide(Stage& stage) {
 
 void Pairing::settle(Stage& stage) const {
   for (const auto& [end, outcomes] : outcomes_) {
-    Builder code(model_, lowered_, end.first);
+    Builder code(lowered_, end.first);
     const Value accepted = code.get(outcomes.accepted);
     code.set_if(nonzero(accepted) & same(code.get(outcomes.proposer), {}),
-                code.columns().column(Field::Role::Link, end.second), accepted);
+                code.columns().column(Role::Link, end.second), accepted);
     code.finish_into(stage);
   }
-  for (const auto& [kind, link] : touched_)
-    clear_one_sided_links(model_, lowered_, kind, link, stage);
+  for (const auto& [kind, link] : touched_) clear_one_sided_links(lowered_, kind, link, stage);
 }
 
 }  // namespace droves::kernels

@@ -12,7 +12,7 @@ namespace droves::kernels {
 
 class Pairing {
  public:
-  Pairing(const Model& model, LoweredModel& lowered) : model_(model), lowered_(lowered) {}
+  Pairing(LoweredModel& lowered) : lowered_(lowered) {}
 
   /// A claim on the agent at `to`, unless that is 0. The result must say that it has lost so far.
   void propose(Builder& code, uint32_t link, Value to, const BidResult& result, Stage& opening);
@@ -36,7 +36,6 @@ class Pairing {
     std::vector<std::pair<ColumnId, BidResult>> proposals;
   };
 
-  const Model& model_;
   LoweredModel& lowered_;
   std::map<End, Outcomes> outcomes_;
   std::map<End, Round> round_;

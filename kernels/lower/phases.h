@@ -6,32 +6,28 @@
 
 namespace droves::kernels {
 
-Stage lower_sense(const Model& model, LoweredModel& lowered);
-Stage lower_decide(const Model& model, LoweredModel& lowered);
+Stage lower_sense(LoweredModel& lowered);
+Stage lower_decide(LoweredModel& lowered);
 
 /// Leaves `in_reach` for Act, by kind: whether a running action that goes somewhere is near enough
 /// to perform.
-Stage lower_move(const Model& model, LoweredModel& lowered, std::vector<Kept>& in_reach);
-Stage lower_act(const Model& model, LoweredModel& lowered, const std::vector<Kept>& in_reach,
-                std::deque<Spawner>& spawners);
+Stage lower_move(LoweredModel& lowered, std::vector<Kept>& in_reach);
+Stage lower_act(LoweredModel& lowered, const std::vector<Kept>& in_reach, Spawners& spawners);
 
 /// Dawn, tick, dusk or death: the world's rules, then the agents'.
-Stage lower_moment(const Model& model, LoweredModel& lowered, Moment moment,
-                   std::deque<Spawner>& spawners);
-Stage lower_start(const Model& model, LoweredModel& lowered, const Statements& statements,
-                  std::deque<Spawner>& spawners);
-LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event& event,
-                         std::deque<Spawner>& spawners);
-Stage lower_metrics(const Model& model, LoweredModel& lowered);
+Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners);
+Stage lower_start(LoweredModel& lowered, const Statements& statements, Spawners& spawners);
+LoweredEvent lower_event(LoweredModel& lowered, const Event& event, Spawners& spawners);
+Stage lower_metrics(LoweredModel& lowered);
 
-Stage lower_clocks(const Model& model, LoweredModel& lowered);
+Stage lower_clocks(LoweredModel& lowered);
 /// Once every statement has been lowered.
-Stage lower_census(const Model& model, LoweredModel& lowered);
+Stage lower_census(LoweredModel& lowered);
 
 /// The row, out of `rows`, that this one of the `kProbes` samples.
 Value probed_row(Builder& code, Value rows);
 /// Drops the dead and puts the rest in cell order, in each kind that needs it.
-Stage lower_sorting(const Model& model, LoweredModel& lowered);
+Stage lower_sorting(LoweredModel& lowered);
 
 /// Lets the agents of a stage read each other as they were when it began: a column that the stage
 /// both stores and follows is copied first, or else stored in a back buffer that is swapped in at

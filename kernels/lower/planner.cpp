@@ -5,8 +5,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 Value bit_if(Value truth, size_t bit) { return only_if(truth, whole(1U << bit)); }
 
 Value hold_in(Facts facts, Value beliefs) {

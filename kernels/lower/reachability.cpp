@@ -95,7 +95,7 @@ void leave_blocked_tile(Builder& code) {
   if (!code.kind().nav) return;
   const Point free = TileLookup(code, *code.kind().nav, Scope{code}.position()).nearest_free();
   for (const auto& [axis, position] : {std::pair{kX, free.x}, {kY, free.y}}) {
-    const NumberColumns columns = code.columns().number(Field::Role::Slot, axis);
+    const NumberColumns columns = code.columns().number(Role::Slot, axis);
     code.set_if(!equal(position, code.get(columns.high)), columns.low, {});
     code.set(columns.high, position);
   }

@@ -7,8 +7,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 /// Up to so many columns, it is quicker to read them all than to look up which one to read.
 constexpr size_t kFewSenses = 4;
 constexpr size_t kFewKinds = 2;
@@ -170,8 +168,8 @@ Point RunningAction::target_position(const Filter& counts) const {
 void RunningAction::reset(Value when, Value status) const {
   using enum Field::Role;
   set_if(when, Status, status);
-  for (const Field::Role role : {Performed, Waited, Lag, ChosenTick, ChosenDay, Leader, Seated,
-                                 Field::Role::Goal, TargetPart, Ordered})
+  for (const Role role : {Performed, Waited, Lag, ChosenTick, ChosenDay, Leader, Seated, Role::Goal,
+                          TargetPart, Ordered})
     set_if(when, role, {});
   code_.set_if(when, code_.columns().target, {});
 }

@@ -14,17 +14,17 @@ class RunningAction {
 
   explicit RunningAction(Builder& code) : code_(code) {}
 
-  Value get(Field::Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
-  void set_if(Value when, Field::Role role, Value value, uint32_t index = 0) const {
+  Value get(Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
+  void set_if(Value when, Role role, Value value, uint32_t index = 0) const {
     code_.set_if(when, column(role, index), value);
   }
 
-  Value has(Status status) const { return same(get(Field::Role::Status), status_word(status)); }
+  Value has(Status status) const { return same(get(Role::Status), status_word(status)); }
   /// No action is `Finished` when Decide begins, nor is one asked about once it is.
-  Value running() const { return nonzero(get(Field::Role::Status)); }
+  Value running() const { return nonzero(get(Role::Status)); }
   Value runs(uint32_t action) const { return same(action_number(), whole(action + 1)); }
   Value runs_any(const Filter& counts) const;
-  Value seated() const { return nonzero(get(Field::Role::Seated)); }
+  Value seated() const { return nonzero(get(Role::Seated)); }
   /// Whether walls leave a path to within reach of its goal.
   Value has_path(uint32_t action) const;
   /// By its `keep` where it has begun, and elsewhere by its `when`.
@@ -54,13 +54,9 @@ class RunningAction {
   void reset(Value when, Value status) const;
 
  private:
-  ColumnId column(Field::Role role, uint32_t index) const {
-    return code_.columns().column(role, index);
-  }
+  ColumnId column(Role role, uint32_t index) const { return code_.columns().column(role, index); }
   /// The running action plus 1, or 0.
-  Value action_number() const {
-    return only_if(get(Field::Role::Status), get(Field::Role::Action));
-  }
+  Value action_number() const { return only_if(get(Role::Status), get(Role::Action)); }
   Value is_ready(uint32_t action) const;
   /// If it is running.
   Value has_fixed_target(const Action& action) const;
@@ -81,7 +77,7 @@ void record(Builder& code, Value when, ActionCounter counter, std::optional<Valu
 void record_decision(Builder& code, Value earlier);
 /// Any number of agents may do so at once.
 void record_cause(Builder& code, AgentRef dying, uint32_t cause);
-Stage lower_death_records(const Model& model, LoweredModel& lowered);
+Stage lower_death_records(LoweredModel& lowered);
 /// Computes `CommitInfo::most_reports`, once every `record` has been lowered.
 void limit_reports(LoweredModel& lowered, KindId kind);
 

@@ -6,8 +6,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 bool is_self(const Scope& scope, Subject subject) {
   return subject.hops() == 0 &&
          (subject.who == Who::Self || (subject.who == Who::Other && scope.other_is_self));

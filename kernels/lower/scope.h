@@ -86,9 +86,9 @@ struct Scope {
   /// A point in the world. The agent's own coordinate stands in for one that is not finite.
   Point point(const std::array<Formula, 2>& to) const;
 
-  Value field(Field::Role role, uint32_t index = 0, Subject subject = {}) const;
+  Value field(Role role, uint32_t index = 0, Subject subject = {}) const;
   /// A field that may have a low part.
-  Number number_field(Field::Role role, uint32_t index, Subject subject = {}) const;
+  Number number_field(Role role, uint32_t index, Subject subject = {}) const;
   Long id(Subject subject = {}) const;
   Point position(Subject subject = {}) const;
   AgentRef reach(Subject subject) const;
@@ -133,7 +133,7 @@ struct AggregateValue {
 };
 
 /// Appends the steps that compute every aggregate in the expression.
-void lower_aggregates(const Model& model, LoweredModel& lowered, ExprId expr, Stage& stage);
+void lower_aggregates(LoweredModel& lowered, ExprId expr, Stage& stage);
 
 /// Reads a computed aggregate. In the world's scope, it also warns of members' bad values.
 AggregateValue read_aggregate(const Scope& scope, uint32_t index);

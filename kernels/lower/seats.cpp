@@ -5,14 +5,11 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
-void count_held(const Model& model, LoweredModel& lowered, Stage& stage) {
+void count_held(LoweredModel& lowered, Stage& stage) {
   for (const KindLayout& owners : lowered.layout.kinds) {
     if (owners.held != kNoColumn) stage.steps.emplace_back(Fill{owners.held, 0});
   }
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    Builder code(model, lowered, kind);
+  for_each_kind(lowered, stage, [&](Builder& code) {
     const RunningAction current(code);
     const std::vector<Action>& actions = code.kind().actions;
     std::map<KindId, Value> sits_on;
@@ -29,8 +26,7 @@ void count_held(const Model& model, LoweredModel& lowered, Stage& stage) {
       code.effect(Opcode::Count, lowered.layout.kinds[owners].held,
                   only_if(sits, code.get(code.columns().target)), whole(1));
     }
-    code.finish_into(stage);
-  }
+  });
 }
 
 Value lacks_seat(Builder& code, Seat when) {
@@ -88,34 +84,30 @@ Value can_retry_seat(Builder& code) {
   return sees & nonzero(current.get(Role::QueuedAt));
 }
 
-Stage lower_free_seats(const Model& model, LoweredModel& lowered) {
+Stage lower_free_seats(LoweredModel& lowered) {
   Stage stage;
-  count_held(model, lowered, stage);
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    if (!model.kinds[kind].offers_seats) continue;
-    Builder code(model, lowered, kind);
+  count_held(lowered, stage);
+  for_each_kind(lowered, stage, [&](Builder& code) {
+    if (!code.kind().offers_seats) return;
     const KindLayout& own = code.columns();
     const Value seats = compute(Opcode::Floor, Scope{code}.checked_bound(code.kind().seats).high);
     const Value held = to_float(code.follow_long(own.held, code.own_ref()).low);
     code.set(own.seats, seats);
     code.set(own.column(Role::Free), at_least_zero(seats - held));
-    code.finish_into(stage);
-  }
+  });
   return stage;
 }
 
-Seating::Seating(const Model& model, LoweredModel& lowered, Seat when, const Ready& ready,
-                 Stage& stage)
-    : when_(when) {
-  Lottery lottery(model, lowered);
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    if (!takes_seats(model.kinds[kind], when)) continue;
-    if (results_.empty()) count_held(model, lowered, stage);
-    Builder all(model, lowered, kind);
+Seating::Seating(LoweredModel& lowered, Seat when, const Ready& ready, Stage& stage) : when_(when) {
+  Lottery lottery(lowered);
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    if (!takes_seats(lowered.model.kinds[kind], when)) continue;
+    if (results_.empty()) count_held(lowered, stage);
+    Builder all(lowered, kind);
     const ColumnId askers = all.keep(lacks_seat(all, when));
     all.finish_into(stage);
 
-    Builder code(model, lowered, kind);
+    Builder code(lowered, kind);
     const std::vector<Scope> keys = RunningAction(code).running_keys();
     const Value asks = code.only_where(askers) & ready(code);
     Bid bid;

@@ -9,7 +9,7 @@
 namespace droves::kernels {
 
 /// Computes each owner's seats, and how many are free.
-Stage lower_free_seats(const Model& model, LoweredModel& lowered);
+Stage lower_free_seats(LoweredModel& lowered);
 
 /// After thinking, an agent stays in the queue for seats only if it still wants one. Idling because
 /// it has nowhere to sit counts as waiting.
@@ -24,7 +24,7 @@ class Seating {
   using Ready = std::function<Value(Builder&)>;
 
   /// Adds the lottery to the stage.
-  Seating(const Model& model, LoweredModel& lowered, Seat when, const Ready& ready, Stage& stage);
+  Seating(LoweredModel& lowered, Seat when, const Ready& ready, Stage& stage);
 
   /// In a later program: seats the winners, ends the losers' actions, and returns where they lost.
   Value settle(Builder& code) const;

@@ -30,7 +30,7 @@ ColumnId column_for(Builder& code, Value value) {
 }
 
 /// Returns its index in `LoweredModel::shortlists`.
-uint32_t add_shortlist(const Model& model, LoweredModel& lowered, KindId kind, ColumnId keys) {
+uint32_t add_shortlist(LoweredModel& lowered, KindId kind, ColumnId keys) {
   Layout& layout = lowered.layout;
   const KindLayout& own = layout.kinds[kind];
   // The CPU uses each list before it builds the next, so it can borrow the sort's columns.
@@ -39,23 +39,23 @@ uint32_t add_shortlist(const Model& model, LoweredModel& lowered, KindId kind, C
   Shortlist list{borrows ? own.order : layout.add(own.agents), layout.add(own.cells), {}, {}};
   const auto counted = [](Value key) { return only_if(equal(key, key), whole(1)); };
 
-  Builder probe(model, lowered, kind);
+  Builder probe(lowered, kind);
   const Value probed = plus(probed_row(probe, probe.status(own.size)), whole(1));
   probe.set(list.rows, counted(probe.follow(keys, probed)));
   probe.finish_into(list.probe, {own.agents, Domain::Part::Probes});
 
-  Builder mark(model, lowered, kind);
+  Builder mark(lowered, kind);
   mark.set(before, counted(mark.get(keys)));
   mark.finish_into(list.listing);
   list.listing.steps.emplace_back(PrefixSum{{own.agents}, before, before});
 
-  Builder rows(model, lowered, kind);
+  Builder rows(lowered, kind);
   rows.scatter(list.rows, only_if(counted(rows.get(keys)), plus(rows.get(before), whole(1))),
                minus(rows.own_ref(), whole(1)));
   rows.finish_into(list.listing);
 
   // A cell's first row is the ref of the last row before the cell.
-  Builder starts(model, lowered, kind);
+  Builder starts(lowered, kind);
   const Value last = starts.get(own.starts);
   starts.set(list.starts,
              only_if(last, plus(starts.follow(before, last), counted(starts.follow(keys, last)))));
@@ -139,7 +139,7 @@ class SenseLowering {
         .floor = floor_ ? column_for(code, *floor_) : kNoColumn,
         .key = column_for(candidate_.code, key),
         .hit = own.hits[index_],
-        .count = own.column(Field::Role::SenseCount, index_),
+        .count = own.column(Role::SenseCount, index_),
         .cost = own.costs[index_]};
     if (sense_.parts > 1) {
       // The scan of each part then only improves on what it finds there.
@@ -148,12 +148,12 @@ class SenseLowering {
                select(compute(Opcode::NotFinite, within), span_of(code), within));
     }
     if (!eligible_.is(kTrue))
-      columns.shortlist = add_shortlist(code.model, code.lowered, sense_.of, columns.key);
+      columns.shortlist = add_shortlist(code.lowered, sense_.of, columns.key);
     return columns;
   }
 
   Program pair_program() {
-    Builder code(observer_.code.model, observer_.code.lowered, observer_.code.owner);
+    Builder code(observer_.code.lowered, observer_.code.owner);
     code.reach_agent_by(code.input(kObserverRef));
     Scope pair{.code = code, .other = {sense_.of, code.input(kCandidateRef)}};
     pair.elsewhere = [&](ExprId id, bool with_low_part) -> std::optional<Number> {
@@ -207,7 +207,7 @@ void lower_link_sense(Builder& code, uint32_t sense, Subject link) {
 /// What is left to do once the scans are over.
 void conclude(Builder& code, const Totals& totals) {
   for (uint32_t i = 0; i < totals.size(); ++i) {
-    code.set_if(kTrue, code.columns().number(Field::Role::SenseSum, i),
+    code.set_if(kTrue, code.columns().number(Role::SenseSum, i),
                 rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
   }
 }
@@ -248,21 +248,20 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
 
 }  // namespace
 
-Stage lower_sense(const Model& model, LoweredModel& lowered) {
+Stage lower_sense(LoweredModel& lowered) {
   const LoweringOptions& options = lowered.layout.options;
   // On a GPU, what only the observer reads has a program of its own, which can then run in the same
   // thread as its scans.
   std::deque<Builder> preparations;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-    preparations.emplace_back(model, lowered, kind);
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
+    preparations.emplace_back(lowered, kind);
   std::deque<Builder> observers;
-  Stage stage = lower_free_seats(model, lowered);
+  Stage stage = lower_free_seats(lowered);
   Stage conclusions;
   std::vector<Scan> scans;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
     prepare_for_goals(preparations, kind);
-    Builder& observer =
-        options.on_gpu ? observers.emplace_back(model, lowered, kind) : preparations[kind];
+    Builder& observer = options.on_gpu ? observers.emplace_back(lowered, kind) : preparations[kind];
     Totals totals(observer.kind().sums.size());
     for (ColumnId& total : totals) {
       total = observer.add_column(kSumWords);
@@ -279,7 +278,7 @@ Stage lower_sense(const Model& model, LoweredModel& lowered) {
       add_scan(scans, std::move(scan), options);
       lowered.commits[kind].spatial = lowered.commits[senses[i].of].spatial = true;
     }
-    Builder code(model, lowered, kind);
+    Builder code(lowered, kind);
     conclude(code, totals);
     code.finish_into(conclusions);
   }

@@ -9,7 +9,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
 using If = Guard::If;
 
 /// Where the fixed target is of this kind.
@@ -32,8 +31,8 @@ Value aims_at(Builder& code, KindId moved) {
 /// The parts of one kind's sort.
 class SortLowering {
  public:
-  SortLowering(const Model& model, LoweredModel& lowered, KindId kind)
-      : model_(model), lowered_(lowered), kind_(kind), own_(lowered.layout.kinds[kind]) {}
+  SortLowering(LoweredModel& lowered, KindId kind)
+      : lowered_(lowered), kind_(kind), own_(lowered.layout.kinds[kind]) {}
 
   Stage on_cpu() {
     Stage stage;
@@ -97,7 +96,7 @@ class SortLowering {
   }
 
  private:
-  Builder on_agents() const { return {model_, lowered_, kind_}; }
+  Builder on_agents() const { return {lowered_, kind_}; }
 
   /// Must agree with `Axis` in scan.h.
   Value cell_at(Builder& code, Point point, Value is_even) const {
@@ -120,10 +119,10 @@ class SortLowering {
 
   /// The dead get a cell past any real one.
   Stage find_cells(bool even) const {
-    Stage stage;
     Builder code = on_agents();
     code.set(own_.cell, select(Scope{code}.field(Role::Dead), whole(0xffffffffU),
                                cell_at(code, Scope{code}.position(), even ? kTrue : kFalse)));
+    Stage stage;
     code.finish_into(stage, {own_.agents}, kind_);
     return stage;
   }
@@ -143,8 +142,8 @@ class SortLowering {
   template <class NewRef>
   Stage follow_refs(NewRef new_ref_of) const {
     Stage stage;
-    for (KindId holder = 0; holder < model_.kinds.size(); ++holder) {
-      Builder code(model_, lowered_, holder);
+    for (KindId holder = 0; holder < lowered_.model.kinds.size(); ++holder) {
+      Builder code(lowered_, holder);
       const auto follow = [&](Value when, ColumnId column) {
         if (!when.is_zero())
           code.set_if(when, column, new_ref_of(code, only_if(when, code.get(column))));
@@ -172,20 +171,20 @@ class SortLowering {
   /// All that follows from `starts`.
   Stage update_row_counts() const {
     Stage stage;
-    Builder world(model_, lowered_, std::nullopt);
+    Builder world(lowered_, std::nullopt);
     const Value next_cell =
         times(world.own_ref(), times(world.argument(kStrips), world.argument(kColumns)));
     world.set(own_.end_row, world.follow(own_.starts, plus(next_cell, whole(1))));
     world.finish_into(stage, {kWorldTable}, kind_);
 
-    Builder status(model_, lowered_, std::nullopt);
+    Builder status(lowered_, std::nullopt);
     status.effect(Opcode::StoreLong, own_.next_size, rows_left(status));
     status.set(own_.settled, rows_left(status));
     status.finish_into(stage, {kStatusTable}, kind_);
     stage.steps.emplace_back(Swap{own_.size, own_.next_size});
 
     if (is_probed()) stage.append(probe(), {If::Probing, kind_});
-    if (model_.kinds[kind_].grid) index_cells(model_, lowered_, kind_, stage);
+    if (lowered_.model.kinds[kind_].grid) index_cells(lowered_, kind_, stage);
     return stage;
   }
 
@@ -201,7 +200,6 @@ class SortLowering {
     return stage;
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   KindId kind_;
   const KindLayout& own_;
@@ -215,11 +213,11 @@ Value probed_row(Builder& code, Value rows) {
   return plus(times(minus(code.own_ref(), whole(1)), spacing), spacing >> 1);
 }
 
-Stage lower_sorting(const Model& model, LoweredModel& lowered) {
+Stage lower_sorting(LoweredModel& lowered) {
   Stage stage;
   const auto for_all_kinds = [&](Stage (SortLowering::*part)()) {
-    for (KindId kind = 0; kind < model.kinds.size(); ++kind)
-      stage.append((SortLowering(model, lowered, kind).*part)(), {If::Sorting, kind});
+    for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
+      stage.append((SortLowering(lowered, kind).*part)(), {If::Sorting, kind});
   };
   if (lowered.layout.options.on_gpu) {
     for (const auto part : {&SortLowering::bin, &SortLowering::redirect, &SortLowering::move})

@@ -6,8 +6,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 void assign_slot(const Scope& scope, const Statement& statement, uint32_t slot, Number operand) {
   const NumberColumns columns = scope.code.columns().number(Role::Slot, slot);
   const Number result = assigned(statement.assignment, slot, scope.code.kind().slots[slot].type,
@@ -168,7 +166,7 @@ void lower_rules(const Scope& scope, Moment moment, Pending& pending) {
 void Pending::settle(Stage& stage) {
   double_buffer(lowered.layout, stage);
   stage.prepend(claims.opening());
-  writes.settle(model, lowered, stage);
+  writes.settle(lowered, stage);
   claims.pairing().settle(stage);
 }
 

@@ -2,8 +2,6 @@
 // needs a case in `lower_statement`.
 #pragma once
 
-#include <deque>
-
 #include "kernels/lower/births.h"
 #include "kernels/lower/claims.h"
 
@@ -11,15 +9,14 @@ namespace droves::kernels {
 
 /// Collects the effects that are deferred: births, writes to others, and claims.
 struct Pending {
-  Pending(const Model& for_model, LoweredModel& into, std::deque<Spawner>& by_kind)
-      : model(for_model), lowered(into), spawners(by_kind), claims(model, lowered) {}
+  Pending(LoweredModel& into, Spawners& by_kind)
+      : lowered(into), spawners(by_kind), claims(lowered) {}
 
   /// Adds the steps that make the agents of a stage act at once, and that apply their writes.
   void settle(Stage& stage);
 
-  const Model& model;
   LoweredModel& lowered;
-  std::deque<Spawner>& spawners;
+  Spawners& spawners;
   DeferredWrites writes;
   Claims claims;
   std::map<const Rule*, ClaimEntry> claim_entries;  ///< Of the rules that claim.

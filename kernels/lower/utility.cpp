@@ -4,8 +4,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 struct Option {
   Value running;
   Value score;

@@ -3,7 +3,6 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
 using Mode = pathfinding::MoveRequest::Mode;
 
 BodyColumns position_columns(const KindLayout& own) {

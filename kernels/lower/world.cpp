@@ -13,8 +13,8 @@ namespace {
 /// another. Conditions are kept in columns, which outlive that.
 class WorldLowering {
  public:
-  WorldLowering(const Model& model, LoweredModel& lowered, Pending& pending)
-      : model_(model), lowered_(lowered), pending_(pending), code_(fresh_builder()) {}
+  WorldLowering(LoweredModel& lowered, Pending& pending)
+      : lowered_(lowered), pending_(pending), code_(fresh_builder()) {}
 
   void lower(ColumnId condition, const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -53,7 +53,7 @@ class WorldLowering {
 
  private:
   std::unique_ptr<Builder> fresh_builder() const {
-    return std::make_unique<Builder>(model_, lowered_, std::nullopt);
+    return std::make_unique<Builder>(lowered_, std::nullopt);
   }
 
   /// No column is no condition.
@@ -62,9 +62,9 @@ class WorldLowering {
   }
 
   void lower_aggregates_in(ExprId expr) {
-    if (expr == kNoExpr || (model_.exprs.uses(expr) & uses::kAggregate) == 0) return;
+    if (expr == kNoExpr || (lowered_.model.exprs.uses(expr) & uses::kAggregate) == 0) return;
     code_->finish_into(stage_);
-    lower_aggregates(model_, lowered_, expr, stage_);
+    lower_aggregates(lowered_, expr, stage_);
     code_ = fresh_builder();
   }
 
@@ -80,7 +80,6 @@ class WorldLowering {
     return keep(condition, scope(condition).holds(also));
   }
 
-  const Model& model_;
   LoweredModel& lowered_;
   Pending& pending_;
   std::unique_ptr<Builder> code_;
@@ -91,7 +90,7 @@ void run_call(const Scope& called, const Event::Call& call, Pending& pending) {
   Builder& code = called.code;
   const Value dies = lower_statements(called, call.body, pending);
   if (call.order)
-    code.set_if(called.used, code.columns().column(Field::Role::Order), whole(*call.order + 1));
+    code.set_if(called.used, code.columns().column(Role::Order), whole(*call.order + 1));
   mark_dead(code, call.kind, only_if(dies, code.own_ref()));
 }
 
@@ -130,21 +129,19 @@ Stage mark_due(Builder&& code, Moment moment) {
 
 }  // namespace
 
-Stage lower_start(const Model& model, LoweredModel& lowered, const Statements& statements,
-                  std::deque<Spawner>& spawners) {
-  Pending pending(model, lowered, spawners);
-  WorldLowering world(model, lowered, pending);
+Stage lower_start(LoweredModel& lowered, const Statements& statements, Spawners& spawners) {
+  Pending pending(lowered, spawners);
+  WorldLowering world(lowered, pending);
   world.lower(kNoColumn, statements);
   return world.finish();
 }
 
-LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event& event,
-                         std::deque<Spawner>& spawners) {
+LoweredEvent lower_event(LoweredModel& lowered, const Event& event, Spawners& spawners) {
   const ColumnId due = lowered.layout.world.due;
-  Pending pending(model, lowered, spawners);
-  WorldLowering test(model, lowered, pending);
+  Pending pending(lowered, spawners);
+  WorldLowering test(lowered, pending);
   test.announce(event.at);
-  WorldLowering world(model, lowered, pending);
+  WorldLowering world(lowered, pending);
   world.lower(due, event.body);
   const ColumnId most = event.count ? world.keep_bound(due, *event.count) : kNoColumn;
   LoweredEvent stages = {test.finish(), world.finish()};
@@ -153,11 +150,11 @@ LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event&
     return holds(code.of_world(due)) & Scope{code}.holds(call.where);
   };
   Stage agents;
-  Lottery lottery(model, lowered);
+  Lottery lottery(lowered);
   std::vector<BidResult> results;
   for (const Event::Call& call :
        event.count ? std::span(event.calls) : std::span<const Event::Call>()) {
-    Builder code(model, lowered, call.kind);
+    Builder code(lowered, call.kind);
     results.push_back(lottery.enter(code, "[event]" + event.name,
                                     {.made = eligible(code, call),
                                      .owner = code.world_ref(),
@@ -167,7 +164,7 @@ LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event&
   }
   lottery.hold(agents);
   for (size_t i = 0; i < event.calls.size(); ++i) {
-    Builder code(model, lowered, event.calls[i].kind);
+    Builder code(lowered, event.calls[i].kind);
     run_call({code, event.count ? results[i].won(code) : eligible(code, event.calls[i])},
              event.calls[i], pending);
     code.finish_into(agents);
@@ -177,28 +174,25 @@ LoweredEvent lower_event(const Model& model, LoweredModel& lowered, const Event&
   return stages;
 }
 
-Stage lower_moment(const Model& model, LoweredModel& lowered, Moment moment,
-                   std::deque<Spawner>& spawners) {
+Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners) {
   // A lone world skips the whole stage when it is not due.
   const bool masked =
       (moment == Moment::Dawn || moment == Moment::Dusk) && lowered.layout.options.many_worlds;
   const ColumnId due = masked ? lowered.layout.world.due : kNoColumn;
-  Pending pending(model, lowered, spawners);
-  WorldLowering world(model, lowered, pending);
-  for (const Rule& rule : model.world.rules) {
+  Pending pending(lowered, spawners);
+  WorldLowering world(lowered, pending);
+  for (const Rule& rule : lowered.model.world.rules) {
     if (rule.on == moment) world.lower(due, rule);
   }
   Stage stage = world.finish();
-  if (masked) stage.prepend(mark_due({model, lowered, std::nullopt}, moment));
+  if (masked) stage.prepend(mark_due({lowered, std::nullopt}, moment));
 
   Stage agents;
   const auto each_kind = [&](auto lower) {
-    for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-      Builder code(model, lowered, kind);
-      if (moment == Moment::Death) code.only_where(code.columns().column(Field::Role::Dead));
+    for_each_kind(lowered, agents, [&](Builder& code) {
+      if (moment == Moment::Death) code.only_where(code.columns().column(Role::Dead));
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
-      code.finish_into(agents);
-    }
+    });
   };
   const auto is_dead = [](Builder& code, AgentRef agent) {
     return same(if_living(code, agent), {});
@@ -217,21 +211,21 @@ Stage lower_moment(const Model& model, LoweredModel& lowered, Moment moment,
   return stage;
 }
 
-Stage lower_metrics(const Model& model, LoweredModel& lowered) {
+Stage lower_metrics(LoweredModel& lowered) {
   Stage stage;
-  Builder code(model, lowered, std::nullopt);
+  Builder code(lowered, std::nullopt);
   const Value due =
       lowered.layout.options.many_worlds ? holds(code.get(lowered.layout.world.due)) : kTrue;
-  for (size_t i = 0; i < model.metrics.size(); ++i) {
-    lower_aggregates(model, lowered, model.metrics[i].value.expr, stage);
-    code.set(lowered.layout.world.metrics[i], measure({code, due}, model.metrics[i]));
+  for (size_t i = 0; i < lowered.model.metrics.size(); ++i) {
+    lower_aggregates(lowered, lowered.model.metrics[i].value.expr, stage);
+    code.set(lowered.layout.world.metrics[i], measure({code, due}, lowered.model.metrics[i]));
   }
   code.finish_into(stage);
   return stage;
 }
 
-Stage lower_clocks(const Model& model, LoweredModel& lowered) {
-  Builder code(model, lowered, std::nullopt);
+Stage lower_clocks(LoweredModel& lowered) {
+  Builder code(lowered, std::nullopt);
   const WorldLayout& world = lowered.layout.world;
   const Value is_last = is_last_tick(code);
   code.set(world.tick, plus(code.get(world.tick), whole(1)));

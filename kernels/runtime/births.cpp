@@ -6,7 +6,7 @@ namespace droves::kernels {
 
 void apply_census(EngineState& state, KindId kind, const Census& census) {
   KindTable& kind_table = state.kinds[kind];
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   uint64_t all_asked = 0;
   uint64_t born = 0;
   for (uint32_t world = 0; world < state.worlds(); ++world) {
@@ -45,9 +45,8 @@ void make_room_for_requests(EngineState& state) {
           table == kWorldTable ? state.worlds() : state.kinds[Layout::kind_of(table)].rows;
       most += rows * statements;
     }
-    state.make_room(kind, state.kinds[kind].rows, state.lowered.layout.kinds[kind].requests, most,
-                    0);
-    state.make_room(kind, state.kinds[kind].rows, state.lowered.layout.kinds[kind].reports.table,
+    state.make_room(kind, state.kinds[kind].rows, state.layout.kinds[kind].requests, most, 0);
+    state.make_room(kind, state.kinds[kind].rows, state.layout.kinds[kind].reports.table,
                     uint64_t{state.kinds[kind].rows} * state.lowered.commits[kind].most_reports, 0);
   }
   uint64_t bids = 0;

@@ -27,7 +27,7 @@ Due last_ticks(const EngineState& state) {
 bool fires(EngineState& state, size_t event) {
   if (state.events_done[event] != 0) return false;
   state.run(state.lowered.events[event].test);
-  const WorldLayout& world = state.lowered.layout.world;
+  const WorldLayout& world = state.layout.world;
   std::vector<uint32_t> due(state.worlds());
   std::vector<uint32_t> fired(state.worlds());
   const std::array<Download, 2> downloads = {

@@ -18,7 +18,7 @@ bool has_dead(const EngineState& state, const KindLayout& kind) {
 
 void note_changed_kinds(EngineState& state) {
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
-    const KindLayout& own = state.lowered.layout.kinds[kind];
+    const KindLayout& own = state.layout.kinds[kind];
     const uint32_t* reports = state.storage[own.reports.count];
     state.kinds[kind].has_changes = has_dead(state, own) || *state.storage[own.requested] != 0 ||
                                     (reports != nullptr && *reports != 0);
@@ -28,7 +28,7 @@ void note_changed_kinds(EngineState& state) {
 /// A lone world's warnings are asked for on every tick, so on a GPU they come along.
 Census read_census(EngineState& state) {
   const Storage& storage = state.storage;
-  const WorldLayout& world = state.lowered.layout.world;
+  const WorldLayout& world = state.layout.world;
   Census census{std::vector<uint32_t>(storage.words(world.census, state.worlds())),
                 storage.words(world.census, 1)};
   std::array<Download, 2> downloads = {{{storage[world.census], census.words}}};
@@ -53,7 +53,7 @@ void update_end_rows(KindTable& kind_table) {
 /// Reads what a sort has left. Returns whether the kind must be sorted again, into better cells.
 bool check_sort(EngineState& state, KindId kind, bool was_probed) {
   KindTable& kind_table = state.kinds[kind];
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   std::vector<uint32_t> ends(state.worlds());
   uint32_t crowding = 0;
   state.device->download(std::array{Download{state.storage[own.end_row], ends},
@@ -75,7 +75,7 @@ void sort(EngineState& state, bool may_fit) {
     KindTable& kind_table = state.kinds[kind];
     if (!kind_table.unsorted) continue;
     if (may_fit) choose_grid(state, kind);
-    state.make_room(kind, kind_table.rows, state.lowered.layout.kinds[kind].cells,
+    state.make_room(kind, kind_table.rows, state.layout.kinds[kind].cells,
                     uint64_t{kind_table.grid.cells()} * state.worlds() + 1, 0);
   }
   state.run(state.lowered.sorting);
@@ -84,7 +84,7 @@ void sort(EngineState& state, bool may_fit) {
     if (!std::exchange(kind_table.unsorted, false)) continue;
     kind_table.index.expire();
     const bool was_probed = is_probed(state, kind);
-    if (kind_table.needs_check || (was_probed && !state.lowered.layout.options.on_gpu)) {
+    if (kind_table.needs_check || (was_probed && !state.layout.options.on_gpu)) {
       kind_table.unsorted = check_sort(state, kind, was_probed && may_fit);
       kind_table.needs_check = kind_table.unsorted;
     } else {

@@ -32,7 +32,7 @@ EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_devi
       clocks(setups.size()),
       memory_budget(budget),
       lowered(model, completed(std::move(options), setups.size(), *device)),
-      storage(lowered.layout, *device),
+      storage(layout, *device),
       kinds(model.kinds.size()),
       events_done(model.events.size()),
       days_end(setups.size()) {
@@ -43,9 +43,9 @@ EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_devi
   storage.set_capacity(kStatusTable, 1, 0);
   storage.set_capacity(kWorldTable, worlds(), 0);
   storage.adopt_new_columns();
-  for (const ColumnId counter : lowered.layout.counters)
-    storage.fill(counter, {0, storage.capacity(lowered.layout.columns[counter].table)});
-  storage.fill(lowered.layout.world.warnings, all_worlds(), 0xff);
+  for (const ColumnId counter : layout.counters)
+    storage.fill(counter, {0, storage.capacity(layout.columns[counter].table)});
+  storage.fill(layout.world.warnings, all_worlds(), 0xff);
   for (KindTable& kind_table : kinds) {
     kind_table.counters.resize(worlds());
     kind_table.note_edit();
@@ -55,7 +55,7 @@ EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_devi
 }
 
 void EngineState::upload_setups() {
-  const WorldLayout& columns = lowered.layout.world;
+  const WorldLayout& columns = layout.world;
   upload_by_world(columns.spread_seed,
                   [&](uint32_t w) { return draws::spread_seed(setups[w].seed); });
   upload_by_world(columns.width, [&](uint32_t w) { return to_bits(setups[w].width); });
@@ -87,9 +87,9 @@ void EngineState::upload_tables() {
     throw OutOfMemory("not enough memory for the terrain, whose tables take " +
                       std::to_string(bytes / 1'000'000) + " MB");
   storage.set_capacity(kGroundTable, low_word(words), 0);
-  for (const auto& [table, first] : firsts) storage.upload(lowered.layout.ground, first, *table);
+  for (const auto& [table, first] : firsts) storage.upload(layout.ground, first, *table);
   for (size_t i = 0; i < model.tables.size(); ++i) {
-    const TableLayout& columns = lowered.layout.world.tables[i];
+    const TableLayout& columns = layout.world.tables[i];
     const auto table = [&](uint32_t w) { return setups[w].ground->tables[i].get(); };
     upload_by_world(columns.first, [&](uint32_t w) { return firsts.at(table(w)) + 1; });
     upload_by_world(columns.size, [&](uint32_t w) { return low_word(table(w)->size()); });
@@ -97,14 +97,14 @@ void EngineState::upload_tables() {
 }
 
 void EngineState::upload_clocks() {
-  const WorldLayout& columns = lowered.layout.world;
+  const WorldLayout& columns = layout.world;
   upload_by_world(columns.tick, [&](uint32_t w) { return clocks[w].tick; });
   upload_by_world(columns.day, [&](uint32_t w) { return clocks[w].day; });
   upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
 }
 
 void EngineState::upload_counters(KindId kind) {
-  const KindLayout& own = lowered.layout.kinds[kind];
+  const KindLayout& own = layout.kinds[kind];
   const KindTable& kind_table = kinds[kind];
   upload_by_world(own.next_id, [&](uint32_t w) { return kind_table.counters[w].next_id; });
   upload_by_world(own.next_rank, [&](uint32_t w) { return kind_table.counters[w].next_rank; });
@@ -116,7 +116,7 @@ void EngineState::upload_counters(KindId kind) {
 void EngineState::upload_rosters() {
   for (KindId kind = 0; kind < kinds.size(); ++kind) {
     const Roster& roster = model.kinds[kind].roster;
-    const KindLayout& own = lowered.layout.kinds[kind];
+    const KindLayout& own = layout.kinds[kind];
     make_room(kind, roster.rows, kRosterTable, roster.rows, storage.capacity(kRosterTable));
     for (const auto& [field, values] : roster_columns(model.kinds[kind])) {
       storage.upload(own.roster.at(own.by_role.at(field)), 0, values);
@@ -138,9 +138,9 @@ Extent EngineState::extent_of(const Domain& domain, Rows in_worlds) const {
   if (table < kBidTable) return {{0, storage.capacity(table)}};
 
   const KindId kind = Layout::kind_of(table);
-  const KindLayout& own = lowered.layout.kinds[kind];
+  const KindLayout& own = layout.kinds[kind];
   const KindTable& kind_table = kinds[kind];
-  const uint32_t* size = storage[lowered.layout.sizes[table]];
+  const uint32_t* size = storage[layout.sizes[table]];
   if (table == own.cells) return {{0, kind_table.grid.cells() * worlds() + 1}};
   if (table == own.requests)
     return {{0, std::min(kind_table.asked, storage.capacity(table))}, nullptr, size};
@@ -189,7 +189,7 @@ void EngineState::run(const Stage& stage, Rows in_worlds) {
 // Shrinks the tables to fit. Otherwise whether a world fits in memory would depend on how its
 // tables had grown, and one that was reached by ticking might not load.
 void EngineState::give_up_slack() {
-  for (const KindLayout& kind : lowered.layout.kinds) {
+  for (const KindLayout& kind : layout.kinds) {
     for (const TableId table : {kind.agents, kind.requests, kind.reports.table}) {
       const uint32_t rows = low_word(rows_wanted_[table]);
       if (rows_wanted_[table] < storage.capacity(table)) storage.set_capacity(table, rows, rows);
@@ -203,7 +203,7 @@ void EngineState::make_room(KindId kind, uint64_t count, TableId table, uint64_t
   if (rows <= storage.capacity(table)) return;
   uint64_t on_host = 0;
   for (KindId each = 0; each < kinds.size(); ++each) {
-    on_host += bytes_to_export(lowered.layout.kinds[each], each == kind ? count : kinds[each].rows);
+    on_host += bytes_to_export(layout.kinds[each], each == kind ? count : kinds[each].rows);
   }
   const std::string& name = model.kinds[kind].name;
   require_room(name, count, on_host, memory_budget);

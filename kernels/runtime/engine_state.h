@@ -68,6 +68,7 @@ struct EngineState {
   std::vector<Clock> clocks;
   uint64_t memory_budget;
   LoweredModel lowered;
+  const Layout& layout = lowered.layout;
   Storage storage;
   std::vector<KindTable> kinds;      ///< By kind.
   std::vector<uint8_t> events_done;  ///< By event: it has fired in every world.
@@ -123,7 +124,7 @@ struct EngineState {
   void upload_tables();
   void give_up_slack();
 
-  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(lowered.layout.tables);  ///< By table.
+  std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(layout.tables);  ///< By table.
   std::vector<uint32_t> staging_;
 };
 

@@ -29,7 +29,7 @@ struct RowIds {
   RowIds(EngineState& state, uint32_t world, KindId kind)
       : RowIds(state, kind, state.rows_of(kind, {world, world + 1})) {}
   RowIds(EngineState& state, KindId kind, Rows some) : rows(some) {
-    const LongColumns id = state.lowered.layout.kinds[kind].id;
+    const LongColumns id = state.layout.kinds[kind].id;
     halves = download(state, std::array{id.low, id.high}, rows);
   }
 
@@ -77,7 +77,7 @@ void complete(const Kind& kind, const KindLayout& own, const Resolve& resolve,
               Population& population) {
   for (size_t i = 0; i < own.fields.size(); ++i) {
     if (own.columns[i] == kNoColumn) population.columns[i].resize(population.ids.size());
-    if (own.fields[i].role != Field::Role::LinkHigh) continue;
+    if (own.fields[i].role != Role::LinkHigh) continue;
     const KindId of = kind.links[own.fields[i].index].of;
     for (size_t agent = 0; agent < population.ids.size(); ++agent) {
       const Reference linked = resolve(of, population.columns[i - 1][agent]);
@@ -106,7 +106,7 @@ std::vector<std::vector<Reference>> hits_of(const Kind& kind, const KindLayout& 
 Population population_of(EngineState& state, uint32_t world, KindId kind, const RowIds& agents,
                          const Resolve& resolve) {
   const Kind& declared = state.model.kinds[kind];
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   std::vector<ColumnId> wanted = own.columns;
   for (size_t i = 0; i < wanted.size(); ++i) {
     if (own.fields[i].span == Field::Span::MidTick && !state.sensed) wanted[i] = kNoColumn;
@@ -148,18 +148,18 @@ void lay_out_rows(EngineState& state, std::span<const WorldState> saved_states, 
   for (size_t world = 0; world < saved_states.size(); ++world) {
     const Population& population = saved_states[world].kinds[kind];
     const uint64_t next_rank =
-        state.lowered.layout.options.long_ids ? population.ids.size() : population.next_id;
+        state.layout.options.long_ids ? population.ids.size() : population.next_id;
     rows += population.ids.size();
     kind_table.counters[world] = {population.next_id, low_word(next_rank), population.refused,
                                   low_word(rows)};
   }
-  state.make_room(kind, rows, state.lowered.layout.kinds[kind].agents, rows, 0);
+  state.make_room(kind, rows, state.layout.kinds[kind].agents, rows, 0);
   kind_table.rows = low_word(rows);
   state.upload_counters(kind);
 }
 
 void upload_population(EngineState& state, const WorldState& saved, uint32_t world, KindId kind) {
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const Population& population = saved.kinds[kind];
   const Rows rows = state.rows_of(kind, {world, world + 1});
   const auto upload = [&](ColumnId column, auto value_of) {
@@ -171,7 +171,7 @@ void upload_population(EngineState& state, const WorldState& saved, uint32_t wor
   const Kind& declared = state.model.kinds[kind];
   for (size_t i = 0; i < own.columns.size(); ++i) {
     if (own.columns[i] == kNoColumn) continue;
-    if (own.fields[i].role == Field::Role::Link) {
+    if (own.fields[i].role == Role::Link) {
       const KindId of = declared.links[own.fields[i].index].of;
       upload(own.columns[i], [&](uint32_t agent) {
         return ref_to(state, saved, world, of, linked_in(population, i, agent));
@@ -218,7 +218,7 @@ std::vector<double> download_wide(EngineState& state, Rows worlds,
 WorldState state_of(EngineState& state, uint32_t world) {
   WorldState saved{state.setups[world],
                    state.clocks[world],
-                   download_wide(state, {world, world + 1}, state.lowered.layout.world.vars),
+                   download_wide(state, {world, world + 1}, state.layout.world.vars),
                    {}};
   const std::vector<RowIds> row_ids = row_ids_of(state, world);
   const Resolve resolve = [&](KindId of, uint32_t ref) { return row_ids[of].reference(ref); };
@@ -240,7 +240,7 @@ void restore(EngineState& state, std::span<const WorldState> saved_states) {
     state.clocks[world] = saved_states[world].clock;
   state.upload_clocks();
   for (size_t var = 0; var < state.model.world.vars.size(); ++var) {
-    state.upload_by_world(state.lowered.layout.world.vars[var], [&](uint32_t world) {
+    state.upload_by_world(state.layout.world.vars[var], [&](uint32_t world) {
       return bit_cast<uint64_t>(saved_states[world].vars[var]);
     });
   }

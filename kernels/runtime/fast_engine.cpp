@@ -21,7 +21,7 @@ bool has_orders(const Model& model, const WorldState& state) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     if (model.kinds[kind].actions.empty()) continue;
     const std::vector<Field> fields = fields_of(model, model.kinds[kind]);
-    for (const Field::Role role : {Field::Role::Order, Field::Role::Ordered}) {
+    for (const Role role : {Role::Order, Role::Ordered}) {
       const std::vector<uint32_t>& column = state.kinds[kind].columns[field_for(fields, role)];
       if (std::ranges::count(column, 0) != std::ssize(column)) return true;
     }
@@ -33,11 +33,7 @@ class FastEngine final : public Engine {
  public:
   FastEngine(std::shared_ptr<const Model> model, const EngineOptions& options,
              DeviceFactory make_device)
-      : model_(std::move(model)),
-        memory_budget_(options.memory_budget),
-        activity_options_(options.activity_counts),
-        card_(options.card),
-        make_device_(std::move(make_device)) {}
+      : model_(std::move(model)), options_(options), make_device_(std::move(make_device)) {}
 
   void start(std::span<const Setup> worlds) override {
     renew({worlds.begin(), worlds.end()}, {});
@@ -50,7 +46,7 @@ class FastEngine final : public Engine {
     state_->run(state_->lowered.linking);
     state_->storage.set_capacity(kRosterTable, 0, 0);
     // No later queue is likely to be as long.
-    for (const KindLayout& kind : state_->lowered.layout.kinds)
+    for (const KindLayout& kind : state_->layout.kinds)
       state_->storage.set_capacity(kind.queue, 0, 0);
     state_->growths = 0;
   }
@@ -80,10 +76,10 @@ class FastEngine final : public Engine {
     run_tick(*state_);
   }
 
-  bool fuses_phases() const override { return state_->lowered.layout.options.on_gpu; }
+  bool fuses_phases() const override { return state_->layout.options.on_gpu; }
   void wait() override { state_->device->download({}); }
   std::optional<int> gpu() const override {
-    return state_->device->own_memory() ? card_ : std::nullopt;
+    return state_->device->own_memory() ? options_.card : std::nullopt;
   }
 
   Clock clock(uint32_t world) override { return state_->clocks[world]; }
@@ -105,13 +101,12 @@ class FastEngine final : public Engine {
   }
 
   std::vector<uint64_t> activity_counts(uint32_t world) override {
-    if (!activity_options_) return {};
-    return state_->storage.download_longs(state_->lowered.layout.world.activity_counts,
-                                          {world, world + 1});
+    if (!options_.activity_counts) return {};
+    return state_->storage.download_longs(state_->layout.world.activity_counts, {world, world + 1});
   }
 
   std::vector<double> vars(uint32_t world) override {
-    return download_wide(*state_, {world, world + 1}, state_->lowered.layout.world.vars);
+    return download_wide(*state_, {world, world + 1}, state_->layout.world.vars);
   }
 
   Frame frame(uint32_t world, KindId kind, std::span<const ExprId> exprs) override {
@@ -149,9 +144,9 @@ class FastEngine final : public Engine {
 
   void put(KindId kind, uint64_t id, std::span<const Change> changes) override {
     const auto is_order = [&](const Change& change) {
-      return state_->lowered.layout.kinds[kind].fields[change.field].role == Field::Role::Order;
+      return state_->layout.kinds[kind].fields[change.field].role == Role::Order;
     };
-    if (!state_->lowered.layout.options.orders && std::ranges::any_of(changes, is_order)) {
+    if (!state_->layout.options.orders && std::ranges::any_of(changes, is_order)) {
       takes_orders_ = true;
       reload();
     }
@@ -163,7 +158,7 @@ class FastEngine final : public Engine {
   }
 
   void put_var(uint32_t var, double value) override {
-    state_->upload_by_world(state_->lowered.layout.world.vars[var],
+    state_->upload_by_world(state_->layout.world.vars[var],
                             [&](uint32_t) { return bit_cast<uint64_t>(value); });
   }
 
@@ -173,13 +168,13 @@ class FastEngine final : public Engine {
   }
 
   void set_memory_budget(uint64_t bytes) override {
-    memory_budget_ = bytes;
+    options_.memory_budget = bytes;
     if (state_) state_->memory_budget = bytes;
   }
 
   void watch(const EventMask& wanted) override {
     watch_ = wanted;
-    if (state_ && state_->lowered.layout.options.watch != wanted) reload();
+    if (state_ && state_->layout.options.watch != wanted) reload();
   }
 
   std::vector<AgentEvent> take_events() override { return std::exchange(state_->agent_events, {}); }
@@ -191,7 +186,7 @@ class FastEngine final : public Engine {
       if (reading.of == Reading::Of::Expr) exprs.push_back(reading.index);
     }
     const ColumnId* evaluated = exprs.empty() ? nullptr : evaluate(0, kind, exprs).data();
-    const KindLayout& own = state_->lowered.layout.kinds[kind];
+    const KindLayout& own = state_->layout.kinds[kind];
     std::vector<ColumnId> columns;
     for (const Reading& reading : readings) {
       switch (reading.of) {
@@ -207,7 +202,7 @@ class FastEngine final : public Engine {
   std::span<const ColumnId> evaluate(uint32_t world, KindId kind, std::span<const ExprId> exprs) {
     const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
     if (fresh) {
-      known->second = state_->lowered.add_frame(*model_, kind, exprs);
+      known->second = state_->lowered.add_frame(kind, exprs);
       state_->storage.adopt_new_columns();
     }
     state_->run(known->second.first, {world, world + 1});
@@ -217,11 +212,11 @@ class FastEngine final : public Engine {
   void renew(std::vector<Setup> setups, LoweringOptions options) {
     options.orders = options.orders || takes_orders_ || gives_orders(*model_);
     options.watch = watch_;
-    options.activity_counts = activity_options_;
+    options.activity_counts = options_.activity_counts;
     state_.reset();  // First, so that two never share the memory.
     frames_.clear();
     state_ = std::make_unique<EngineState>(*model_, make_device_(), std::move(setups),
-                                           std::move(options), memory_budget_);
+                                           std::move(options), options_.memory_budget);
   }
 
   bool ranks_run_out() const {
@@ -239,23 +234,21 @@ class FastEngine final : public Engine {
       return column == kNoColumn ? std::vector<uint32_t>()
                                  : state_->storage.download(column, state_->all_worlds());
     };
-    const std::vector<uint32_t> raised = saved(state_->lowered.layout.world.warnings);
-    const std::vector<uint32_t> counted = saved(state_->lowered.layout.world.activity_counts);
+    const std::vector<uint32_t> raised = saved(state_->layout.world.warnings);
+    const std::vector<uint32_t> counted = saved(state_->layout.world.activity_counts);
     std::vector<WorldState> states;
     states.reserve(state_->worlds());
     for (uint32_t world = 0; world < state_->worlds(); ++world) states.push_back(state(world));
     load(states);
     state_->agent_events = std::move(agent_events);
-    state_->storage.upload(state_->lowered.layout.world.warnings, 0, raised);
+    state_->storage.upload(state_->layout.world.warnings, 0, raised);
     state_->known_warnings.clear();
-    if (activity_options_)
-      state_->storage.upload(state_->lowered.layout.world.activity_counts, 0, counted);
+    if (options_.activity_counts)
+      state_->storage.upload(state_->layout.world.activity_counts, 0, counted);
   }
 
   std::shared_ptr<const Model> model_;
-  uint64_t memory_budget_;
-  std::optional<ActivityOptions> activity_options_;
-  std::optional<int> card_;
+  EngineOptions options_;
   EventMask watch_;
   bool takes_orders_ = false;  ///< One has been put, so more are likely.
   DeviceFactory make_device_;

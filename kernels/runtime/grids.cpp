@@ -19,7 +19,7 @@ constexpr uint32_t kRowsPerSample = 8;
 /// square, and a search's first round reaches just one strip up and one down. On a GPU each
 /// observer searches alone, so fewer and squarer cells serve it as well, and cost the sort less.
 Grid grid_for(const EngineState& state, KindId kind, double width, double height) {
-  const bool on_gpu = state.lowered.layout.options.on_gpu;
+  const bool on_gpu = state.layout.options.on_gpu;
   const double population = static_cast<double>(state.kinds[kind].rows) / state.worlds();
   const double spacing = std::sqrt(width * height / std::max(population, 1.0));
   const double strip = (on_gpu ? 2 : state.model.kinds[kind].senses.empty() ? 1.6 : 2.55) * spacing;
@@ -36,8 +36,8 @@ Grid even_grid(const EngineState& state, KindId kind) {
 class Sample {
  public:
   Sample(EngineState& state, KindId kind, uint32_t axis, float side) : side_(side) {
-    const std::vector<uint32_t> all = state.storage.download(
-        state.lowered.layout.kinds[kind].columns[axis], {0, state.kinds[kind].rows});
+    const std::vector<uint32_t> all =
+        state.storage.download(state.layout.kinds[kind].columns[axis], {0, state.kinds[kind].rows});
     // At the start the rows are in order of birth, where a fixed stride could meet a pattern.
     for (size_t row = 0; row + kRowsPerSample <= all.size(); row += kRowsPerSample)
       positions.push_back(from_bits(all[row + draws::mix(row) % kRowsPerSample]));
@@ -140,7 +140,7 @@ bool fit_to_crowds(EngineState& state, KindId kind, uint32_t probed) {
   kind_table.tolerated_crowding = std::max(kAlwaysTolerated, 2 * (evenly ? if_even : if_uneven));
   kind_table.grid = evenly ? even : uneven;
   if (evenly) return true;
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   state.make_room(kind, kind_table.rows, own.strips, std::max(uneven.strips, uneven.columns), 0);
   for (const uint32_t axis : {kX, kY}) state.storage.upload(own.edges[axis], 0, edges[axis]);
   return true;

@@ -11,13 +11,11 @@
 namespace droves::kernels {
 namespace {
 
-using Role = Field::Role;
-
 /// A table of ids costs about as much to make as this many searches without one.
 constexpr uint32_t kSearchesBeforeTable = 8;
 
 void read_ids(EngineState& state, KindId kind, uint64_t* ids) {
-  const LongColumns id = state.lowered.layout.kinds[kind].id;
+  const LongColumns id = state.layout.kinds[kind].id;
   const uint32_t rows = state.kinds[kind].rows;
   state.device->download_widened(state.storage[id.low], {ids, rows});
   if (id.high == kNoColumn) return;
@@ -54,7 +52,7 @@ void put_word(EngineState& state, ColumnId column, uint32_t row, uint32_t word) 
 uint32_t add_blank(EngineState& state, KindId kind) {
   KindTable& kind_table = state.kinds[kind];
   KindCounters& counters = kind_table.counters.front();
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const uint32_t row = kind_table.rows;
   state.make_room(kind, row + 1, own.agents, row + 1, row);
   for (const ColumnId column : own.lasting) put_word(state, column, row, 0);
@@ -109,7 +107,7 @@ std::optional<uint32_t> row_of(EngineState& state, uint32_t world, KindId kind, 
 
 void read_columns(EngineState& state, KindId kind, std::span<const Reading> readings,
                   std::span<const ColumnId> columns, std::span<void* const> to) {
-  const std::vector<Field>& fields = state.lowered.layout.kinds[kind].fields;
+  const std::vector<Field>& fields = state.layout.kinds[kind].fields;
   std::vector<Download> downloads;
   for (size_t i = 0; i < readings.size(); ++i) {
     const auto [of, index] = readings[i];
@@ -127,7 +125,7 @@ void read_columns(EngineState& state, KindId kind, std::span<const Reading> read
 }
 
 void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Change> changes) {
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const bool is_new = id == state.kinds[kind].counters.front().next_id;
   const uint32_t row = is_new ? add_blank(state, kind) : row_of(state, 0, kind, id).value();
   for (const auto& [field, value] : changes) {
@@ -143,7 +141,7 @@ void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Cha
 }
 
 void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids) {
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const std::array<uint32_t, kLongWords> cause = {outside_cause(state.model), 0};
   std::set<uint32_t> rows;
   for (const uint64_t id : ids) rows.insert(row_of(state, 0, kind, id).value());
@@ -157,7 +155,7 @@ void kill_agents(EngineState& state, KindId kind, std::span<const uint64_t> ids)
 
 void collect_reports(EngineState& state, KindId kind, uint32_t count) {
   if (count == 0) return;
-  const ReportLayout& reports = state.lowered.layout.kinds[kind].reports;
+  const ReportLayout& reports = state.layout.kinds[kind].reports;
   std::vector<uint32_t> positions(size_t{kLongWords} * count);
   std::vector<uint32_t> tags(count);
   std::vector<uint32_t> ids(size_t{kLongWords} * count);
@@ -180,9 +178,9 @@ void collect_reports(EngineState& state, KindId kind, uint32_t count) {
 }
 
 void collect_births(EngineState& state, KindId kind, uint32_t count) {
-  if (count == 0 || !state.lowered.layout.options.watch.wants(kind, AgentEvent::Type::Born)) return;
+  if (count == 0 || !state.layout.options.watch.wants(kind, AgentEvent::Type::Born)) return;
   const KindTable& kind_table = state.kinds[kind];
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const Rows rows{kind_table.rows - count, kind_table.rows};
   const std::vector<uint32_t> x = state.storage.download(own.columns[kX], rows);
   const std::vector<uint32_t> y = state.storage.download(own.columns[kY], rows);

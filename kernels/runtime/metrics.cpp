@@ -15,9 +15,9 @@ void evaluate_metrics(EngineState& state, std::span<const uint32_t> worlds, Rows
   if (state.worlds() > 1) {
     std::vector<uint32_t> due(span.size());
     for (const uint32_t world : worlds) due[world - span.begin] = kTrueBits;
-    state.storage.upload(state.lowered.layout.world.due, span.begin, due);
+    state.storage.upload(state.layout.world.due, span.begin, due);
   }
-  if (state.lowered.layout.options.on_gpu) return state.run(state.lowered.metrics, span);
+  if (state.layout.options.on_gpu) return state.run(state.lowered.metrics, span);
   for (size_t first = 0, last = 0; last < worlds.size(); ++last) {
     if (last + 1 < worlds.size() && worlds[last + 1] == worlds[last] + 1) continue;
     state.run(state.lowered.metrics, {worlds[std::exchange(first, last + 1)], worlds[last] + 1});
@@ -27,8 +27,8 @@ void evaluate_metrics(EngineState& state, std::span<const uint32_t> worlds, Rows
 /// A GPU gives those of all worlds at once.
 std::vector<uint32_t> records_of(EngineState& state, uint32_t world, bool afresh) {
   Storage& storage = state.storage;
-  const ColumnId column = state.lowered.layout.world.warnings;
-  if (!state.lowered.layout.options.on_gpu) return storage.download(column, {world, world + 1});
+  const ColumnId column = state.layout.world.warnings;
+  if (!state.layout.options.on_gpu) return storage.download(column, {world, world + 1});
   if (afresh || state.known_warnings.empty()) {
     state.known_warnings = storage.download(column, state.all_worlds());
     state.may_have_warned = false;
@@ -41,7 +41,7 @@ std::vector<uint32_t> records_of(EngineState& state, uint32_t world, bool afresh
 
 std::vector<Metrics> take_metrics(EngineState& state, std::span<const uint32_t> worlds) {
   std::vector<Metrics> all(worlds.size());
-  const std::vector<LongColumns>& columns = state.lowered.layout.world.metrics;
+  const std::vector<LongColumns>& columns = state.layout.world.metrics;
   if (worlds.empty() || columns.empty()) return all;
   const Rows span{worlds.front(), worlds.back() + 1};
   evaluate_metrics(state, worlds, span);

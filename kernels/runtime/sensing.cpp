@@ -9,7 +9,7 @@ namespace {
 float* floats(uint32_t* column) { return reinterpret_cast<float*>(column); }
 
 ScanSide side_of(const EngineState& state, KindId kind, ColumnId regions) {
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const Storage& storage = state.storage;
   const Grid grid = state.kinds[kind].grid;
   return {floats(storage[own.columns[kX]]),
@@ -26,7 +26,7 @@ BestHitColumns best_hit_columns(const EngineState& state, const Scan& scan, cons
   if (hit.hit_part != kNoColumn)
     return {storage[hit.hit_part], floats(storage[hit.squared]), floats(storage[hit.score]),
             hit.part, floats(storage[hit.score_low])};
-  const auto& spares = state.lowered.layout.kinds[scan.observers].spares;
+  const auto& spares = state.layout.kinds[scan.observers].spares;
   return {nullptr, floats(storage[spares[0]]), scan.pairs ? floats(storage[spares[1]]) : nullptr, 0,
           scan.pairs ? floats(storage[spares[2]]) : nullptr};
 }
@@ -61,15 +61,13 @@ bool shortlist_pays(EngineState& state, const Scan& scan, const Shortlist& list)
 
 void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan) {
   const Storage& storage = state.storage;
-  const Layout& layout = state.lowered.layout;
   const ScanJob blank{.observers = side_of(state, scan.observers, scan.own_regions),
                       .candidates = side_of(state, scan.candidates, scan.their_regions),
                       .senses = {},
                       .rows = state.kinds[scan.observers].rows,
                       .worlds = state.worlds(),
-                      .world_refs = storage[layout.kinds[scan.observers].world],
-                      .widths = floats(storage[layout.world.width]),
-                      .heights = floats(storage[layout.world.height]),
+                      .widths = floats(storage[state.layout.world.width]),
+                      .heights = floats(storage[state.layout.world.height]),
                       .wraps = scan.wraps,
                       .own_kind = scan.observers == scan.candidates,
                       .exhaustive = scan.exhaustive};
@@ -95,7 +93,7 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan) {
 std::vector<SenseCost> take_sense_costs(EngineState& state) {
   std::vector<SenseCost> costs;
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
-    const std::vector<ColumnId>& columns = state.lowered.layout.kinds[kind].costs;
+    const std::vector<ColumnId>& columns = state.layout.kinds[kind].costs;
     for (uint32_t sense = 0; sense < columns.size(); ++sense) {
       const uint64_t pairs = state.storage.download_longs(columns[sense], {0, 1}).front();
       if (pairs == 0) continue;

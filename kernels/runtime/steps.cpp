@@ -64,7 +64,7 @@ class Primitives {
 void reorder(EngineState& state, CpuDevice& cpu, KindId kind) {
   static_assert(kColumnsPerPermutation == Permutation::kMost);
   Storage& storage = state.storage;
-  const KindLayout& own = state.lowered.layout.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
   const uint32_t cells = state.arguments_for(kind).words[kCellsOfAllWorlds];
   cpu.sort_by_cell(storage[own.cell], state.kinds[kind].rows, cells, storage[own.order],
                    storage[own.starts]);
@@ -105,7 +105,7 @@ uint64_t bytes_moved_by(const EngineState& state, const Launch& launch, Rows in_
     for (const auto& [guard, domain] : traffic.users) {
       if (state.holds(guard)) rows = std::max(rows, state.extent_of(domain, in_worlds).rows.size());
     }
-    const Domain all = {state.lowered.layout.columns[traffic.column].table};
+    const Domain all = {state.layout.columns[traffic.column].table};
     words += state.storage.words(traffic.column,
                                  std::min(rows, state.extent_of(all, in_worlds).rows.size()));
   }
@@ -117,7 +117,7 @@ uint64_t bytes_moved_by(const EngineState& state, const Launch& launch, Rows in_
 void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_worlds) {
   Storage& storage = state.storage;
   const auto rows_of_column = [&](ColumnId column) {
-    return state.extent_of({state.lowered.layout.columns[column].table}, in_worlds).get();
+    return state.extent_of({state.layout.columns[column].table}, in_worlds).get();
   };
   Primitives primitives(state);
   for (const Step& step : stage.steps) {
