@@ -1,9 +1,9 @@
 // Lowers the Decide phase: failed actions, orders, which agents think on this tick, and the lottery
 // for seats that are taken at a decision.
 #include "kernels/lower/brains.h"
+#include "kernels/lower/lottery.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
-#include "kernels/lower/seats.h"
 
 namespace droves::kernels {
 namespace {

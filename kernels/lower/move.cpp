@@ -1,9 +1,9 @@
 // Lowers the Move phase. The running action's keys are gathered first, so that each way of moving
 // is lowered once. After all have stepped, a second program lets chasers catch up, and finds who is
 // in reach.
+#include "kernels/lower/lottery.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
-#include "kernels/lower/seats.h"
 #include "kernels/lower/walkers.h"
 #include "model/statements.h"
 

@@ -1,6 +1,7 @@
-#include "kernels/lower/pairing.h"
-
+// Lowers claims on mutual links, in one phase. A claim marks both of its ends with its ticket, and
+// wins if the lowest mark on each is the same.
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/claims.h"
 #include "kernels/lower/links.h"
 
 namespace droves::kernels {

@@ -1,5 +1,6 @@
-#include "kernels/lower/seats.h"
-
+// Lowers seats. Those that are held are recounted from the sitters whenever the number is needed,
+// so none can leak.
+#include "kernels/lower/lottery.h"
 #include "kernels/lower/running_action.h"
 
 namespace droves::kernels {

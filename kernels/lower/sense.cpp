@@ -5,8 +5,8 @@
 
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/device/scan.h"
+#include "kernels/lower/lottery.h"
 #include "kernels/lower/phases.h"
-#include "kernels/lower/seats.h"
 #include "kernels/lower/walkers.h"
 
 namespace droves::kernels {
