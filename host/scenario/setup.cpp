@@ -89,7 +89,7 @@ void check_dna_lengths(const Model& model, std::span<const double> params, Repor
 
 void check_grids(const Model& model, std::span<const double> params, Report& report) {
   for (const Kind& kind : model.kinds) {
-    if (!kind.grid || kind.grid->columns == kNoExpr || kind.grid->lines == kNoExpr) continue;
+    if (!kind.grid || kind.grid->columns == kNoExpr || kind.grid->rows == kNoExpr) continue;
     const uint64_t cells = cells_of(model, *kind.grid, params);
     if (cells >= 1 && cells <= limits::kCells) continue;
     report.error(model.sites[kind.slots[kX].start.site].location,

@@ -111,7 +111,7 @@ class Planner {
 
   static DROVES_INLINE uint32_t take_lowest(uint32_t& bits) {
     uint32_t bit = 0;
-    while ((bits >> bit & 1U) == 0) ++place;
+    while ((bits >> bit & 1U) == 0) ++bit;
     bits &= bits - 1;
     return bit;
   }

@@ -119,7 +119,8 @@ class DecideLowering {
 
   void think_by_goal(const Thinker& thinker) {
     const KindId kind = thinker.scope.code.owner.value();
-    if (!jobs_.contains(kind)) jobs_[kind] = lay_out_planning(lowered_.layout, kind);
+    if (!jobs_.contains(kind))
+      jobs_[kind] = lay_out_planning(lowered_.model, lowered_.layout, kind);
     PlanJob job = jobs_[kind];
     prepare_planning(thinker, job);
     job.thinks = thinker.scope.code.keep(thinker.scope.used);

@@ -203,7 +203,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
   if (std::ranges::any_of(model.kinds, [](const Kind& kind) { return !kind.bags.empty(); })) {
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
-  add_world(*this);
+  add_world(model, *this);
   if (!model.tables.empty()) ground = add(kGroundTable);
   world.tables.resize(model.tables.size());
   for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};
@@ -222,7 +222,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
     add_reports(static_cast<KindId>(kinds.size() - 1), *this, own);
   }
   sizes.resize(tables, kNoColumn);
-  add_census(*this);
+  add_census(model, *this);
 }
 
 ColumnId Layout::add(TableId table, uint32_t words, std::optional<uint8_t> blank) {
