@@ -26,7 +26,7 @@ TEST(Identity, BuiltInScenariosAsShipped) {
                                : name == "patchwork" ? scaled(name, 60)
                                                      : open_initial_state(name),
                                900);
-    EXPECT_GT(comparison.results.front().statistics.births, 0);
+    EXPECT_GT(comparison.results.front().coverage.births, 0);
   }
 }
 

@@ -86,7 +86,7 @@ TEST(ManyKinds, GiveTheSameBitsInWorldsOfEveryShape) {
     for (size_t i = 0; i < shapes.size(); ++i) {
       SCOPED_TRACE(fmt::format("{}, shape {}", edges, i));
       const Comparison comparison = expect_same_everywhere(market(edges, 7, shapes[i]), 4);
-      EXPECT_GT(comparison.results.front().statistics.rival_finds, 0);
+      EXPECT_GT(comparison.results.front().coverage.rival_finds, 0);
     }
   }
 }

@@ -93,7 +93,7 @@ TEST(LongIds, CountOnPastEveryWidth) {
       for (Population& kind : initial.saved->kinds) kind.next_id = next_id;
       const Comparison comparison = expect_same(initial, {kRef, kCpu, kCudaOnHost}, 30);
       passed +=
-          comparison.results.front().statistics.births > 5 * initial.model().kinds.size() ? 1 : 0;
+          comparison.results.front().coverage.births > 5 * initial.model().kinds.size() ? 1 : 0;
     }
     EXPECT_GE(passed, 4);
   }
