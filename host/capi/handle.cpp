@@ -53,7 +53,7 @@ bool drop_game_torn_by_fork(droves_sim& sim) noexcept {
 
 void run_for(droves_sim& sim, void (*work)(const void*), const void* context) {
   const FloatMode mode;
-  const GroundCacheLoan loan(sim.ground_cache);
+  const ScopedGroundCache loan(sim.ground_cache);
   work(context);
 }
 

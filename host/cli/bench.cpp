@@ -31,7 +31,7 @@ std::optional<Ration> ration_of(Backend backend) {
 }
 
 struct Trial {
-  Entry entry;
+  EngineSpec entry;
   uint64_t size = 0;  ///< For a named scenario: 0 until it has run, then its agents in a tick.
   uint64_t warmup = 0;
   uint64_t ticks = 0;
@@ -58,7 +58,7 @@ struct Trial {
 // Back ends that were asked for by name are not rationed.
 std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
   std::vector<Trial> trials;
-  for (const Entry& entry : lineup.entries) {
+  for (const EngineSpec& entry : lineup.entries) {
     const auto ration = options.backends.empty() ? ration_of(entry.backend) : std::nullopt;
     if (!options.scenario.empty() && ration) {
       lineup.left_out.push_back(entry.name() +

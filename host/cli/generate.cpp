@@ -18,11 +18,11 @@ namespace droves::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using courses::Oddity;
+using courses::Outlier;
 using courses::Request;
 using courses::Result;
 using courses::SectionScore;
-using courses::Spot;
+using courses::Vec2;
 
 constexpr std::string_view kGeneratedMark = "# Written by droves generate.";
 constexpr Seal kScenarioSeal = {"generate"};
@@ -123,13 +123,13 @@ fs::path tileset_path(const GenerateOptions& options) {
   return path.replace_filename(path.stem().string() + "-tiles.png");
 }
 
-std::string_view name_of(Oddity oddity) {
+std::string_view name_of(Outlier outlier) {
   constexpr std::array<std::string_view, 4> kNames = {"", "spike", "dull", "frustrating"};
-  return kNames[static_cast<size_t>(oddity)];
+  return kNames[static_cast<size_t>(outlier)];
 }
 
 Json rounded(float value) { return Json::real(maths::round(value * 1000) / 1000 + 0.0F); }
-Json place_json(Spot spot) { return Json::array({rounded(spot.x), rounded(spot.y)}); }
+Json place_json(Vec2 spot) { return Json::array({rounded(spot.x), rounded(spot.y)}); }
 
 Json shape_json(const courses::Track& track, const Result& /*result*/) {
   const terrain::Road road = track.road();
@@ -150,14 +150,14 @@ Json shape_json(const courses::Level& level, const Result& result) {
   return Json::object(
       {{"size", Json::array({Json::number(rows[0].size()), Json::number(rows.size())})},
        {"rows", Json::array(rows, Json::text)},
-       {"proof", Json::array(result.proof.value().inputs, input_json)}});
+       {"proof", Json::array(result.solution.value().inputs, input_json)}});
 }
 
 Json json_of(const GenerateOptions& options, const Request& request, const Result& result) {
-  const courses::Verdict& verdict = result.verdict;
+  const courses::Playtest& playtest = result.playtest;
   std::vector<Json> sections;
-  for (const SectionScore& section : verdict.sections) {
-    const std::string_view oddity = name_of(result.oddities[sections.size()]);
+  for (const SectionScore& section : playtest.sections) {
+    const std::string_view outlier = name_of(result.outliers[sections.size()]);
     sections.push_back(
         Json::object({{"from", Json::real(section.from)},
                       {"entered", Json::number(section.entered)},
@@ -167,7 +167,7 @@ Json json_of(const GenerateOptions& options, const Request& request, const Resul
                       {"speed_sd", rounded(section.speed_sd)},
                       {"fun", rounded(section.fun)},
                       {"frustration", rounded(section.frustration)},
-                      {"stands_out", oddity.empty() ? Json() : Json::text(oddity)}}));
+                      {"stands_out", outlier.empty() ? Json() : Json::text(outlier)}}));
   }
   const auto shape = [&](const auto& course) { return shape_json(course, result); };
   return Json::object(
@@ -176,16 +176,16 @@ Json json_of(const GenerateOptions& options, const Request& request, const Resul
        {"tolerance", Json::real(request.tolerance)},
        {"met", Json::boolean(result.is_met)},
        {"tries", Json::number(result.tries)},
-       {"players", Json::number(verdict.players)},
-       {"difficulty", Json::real(verdict.difficulty())},
+       {"players", Json::number(playtest.players)},
+       {"difficulty", Json::real(playtest.difficulty())},
        {"fresh_difficulty", Json::real(result.fresh_difficulty)},
        {"difficulty_by_skill",
-        Json::array(std::vector(verdict.by_skill.begin(), verdict.by_skill.end()), rounded)},
-       {"seconds", rounded(verdict.seconds)},
-       {"fun", rounded(verdict.fun)},
-       {"frustration", rounded(verdict.frustration)},
+        Json::array(std::vector(playtest.by_skill.begin(), playtest.by_skill.end()), rounded)},
+       {"seconds", rounded(playtest.seconds)},
+       {"fun", rounded(playtest.fun)},
+       {"frustration", rounded(playtest.frustration)},
        {"sections", Json::array(sections)},
-       {"failures", Json::array(verdict.failures, place_json)},
+       {"failures", Json::array(playtest.failures, place_json)},
        {options.what, std::visit(shape, result.course)}});
 }
 
@@ -198,38 +198,43 @@ std::string tries_text(uint64_t tries) {
 }
 
 std::string text_of(const GenerateOptions& options, const Request& request, const Result& result) {
-  const courses::Verdict& verdict = result.verdict;
+  const courses::Playtest& playtest = result.playtest;
   std::string text = fmt::format(
       "A {} of difficulty {:.3f} from seed {}, after {}. Fresh players make it {:.3f}.\n"
       "From the least skilled quarter to the most: {}, {}, {}, {}\n"
       "Time to finish {} s, fun {:.1f}, frustration {:.1f}\n",
-      options.what, verdict.difficulty(), request.seed, tries_text(result.tries),
-      result.fresh_difficulty, cell(verdict.by_skill[0], 2), cell(verdict.by_skill[1], 2),
-      cell(verdict.by_skill[2], 2), cell(verdict.by_skill[3], 2), cell(verdict.seconds, 1),
-      verdict.fun, verdict.frustration);
+      options.what, playtest.difficulty(), request.seed, tries_text(result.tries),
+      result.fresh_difficulty, cell(playtest.by_skill[0], 2), cell(playtest.by_skill[1], 2),
+      cell(playtest.by_skill[2], 2), cell(playtest.by_skill[3], 2), cell(playtest.seconds, 1),
+      playtest.fun, playtest.frustration);
   if (!options.is_track()) {
     text += fmt::format("It can be completed: {} take a runner to the finish.\n",
-                        counted(result.proof.value().inputs.size(), "input"));
+                        counted(result.solution.value().inputs.size(), "input"));
   }
   TextTable table = {{"section", "entered", "failed", "seconds", "speed", "sd", "fun",
                       "frustration", "stands out"}};
-  for (const SectionScore& section : verdict.sections) {
+  for (const SectionScore& section : playtest.sections) {
     table.push_back({std::to_string(table.size()), std::to_string(section.entered),
                      std::to_string(section.failed), cell(section.seconds, 1),
                      cell(section.speed, 1), cell(section.speed_sd, 1), cell(section.fun, 2),
                      cell(section.frustration, 2),
-                     std::string(name_of(result.oddities[table.size() - 1]))});
+                     std::string(name_of(result.outliers[table.size() - 1]))});
   }
   return text + section_text(table, ">>>>>>>><");
 }
 
 std::vector<std::string> row_of(size_t nth, const Request& request, const Result& result) {
-  const courses::Verdict& verdict = result.verdict;
-  return {
-      std::to_string(nth + 1),       std::to_string(request.seed),     cell(request.target, 3),
-      cell(verdict.difficulty(), 3), cell(result.fresh_difficulty, 3), cell(verdict.seconds, 1),
-      cell(verdict.fun, 1),          cell(verdict.frustration, 1),     std::to_string(result.tries),
-      result.is_met ? "yes" : "no"};
+  const courses::Playtest& playtest = result.playtest;
+  return {std::to_string(nth + 1),
+          std::to_string(request.seed),
+          cell(request.target, 3),
+          cell(playtest.difficulty(), 3),
+          cell(result.fresh_difficulty, 3),
+          cell(playtest.seconds, 1),
+          cell(playtest.fun, 1),
+          cell(playtest.frustration, 1),
+          std::to_string(result.tries),
+          result.is_met ? "yes" : "no"};
 }
 
 std::string miss_text(const GenerateOptions& options, const Request& request,
@@ -242,14 +247,14 @@ std::string miss_text(const GenerateOptions& options, const Request& request,
   return fmt::format(
       "the target of {} was not met within {} in {}. The nearest {} from seed {} has {:.3f}",
       request.target, request.tolerance, tries_text(result->tries), options.what, request.seed,
-      result->verdict.difficulty());
+      result->playtest.difficulty());
 }
 
 std::string scenario_text(const courses::Players& players, const Request& request,
                           const Result& result, const OutputFile& file) {
   return fmt::format(
       "{} Its difficulty is {:.3f}:\n#\n#   droves run THIS_FILE --days 1 --seed {}\n\n{}",
-      kGeneratedMark, result.verdict.difficulty(), request.seed,
+      kGeneratedMark, result.playtest.difficulty(), request.seed,
       scenario_toml(players, result.course, name_from(file, players.scenario)));
 }
 
@@ -275,12 +280,12 @@ Exit generate_command(const GenerateOptions& options) {
     throw InputError({}, fmt::format("it generates a track or a level, not '{}'", options.what));
   const std::vector<Request> requests = requests_of(options);
   const std::string kind = options.is_track() ? "driver" : "runner";
-  const courses::Designer designer(
+  const courses::CourseGenerator generator(
       options.is_track() ? courses::Genre::Track : courses::Genre::Level,
       {options.scenario.value_or(kind + "s"), kind, options.overrides, options.simulation});
-  const courses::Players& players = designer.players();
+  const courses::Players& players = generator.players();
   std::set<std::string> said;
-  warn_once(designer.scenario().warnings, said);
+  warn_once(generator.scenario().warnings, said);
 
   warn_of_a_replaced_course(players.scenario);
   if (options.out && !is_toml(*options.out) && !OutputFile(*options.out).is_stream())
@@ -288,7 +293,7 @@ Exit generate_command(const GenerateOptions& options) {
 
   OutputSet files;
   files.spare_json(options.json);
-  files.protect_inputs(players.scenario, designer.scenario());
+  files.protect_inputs(players.scenario, generator.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
   const std::string tiles = options.tiled ? terrain::png_of(courses::tileset()) : "";
   OutputFile* tileset = options.tiled ? &files.open("--tiled", image.string(),
@@ -309,7 +314,7 @@ Exit generate_command(const GenerateOptions& options) {
   for (size_t nth = 0; nth < requests.size(); ++nth) {
     const Request& request = requests[nth];
     double tries = 0;
-    const std::optional<Result> result = designer.make(request, [&] {
+    const std::optional<Result> result = generator.make(request, [&] {
       progress.show(
           (static_cast<double>(nth) + ++tries / request.tries) / static_cast<double>(options.count),
           [&] { return fmt::format("{} {} of {}", options.what, nth + 1, options.count); });
@@ -320,7 +325,7 @@ Exit generate_command(const GenerateOptions& options) {
       exit = Exit::DidNotHold;
     }
     if (!result) continue;
-    warn_once(result->verdict.warnings, said);
+    warn_once(result->playtest.warnings, said);
     if (tileset != nullptr) tileset->write(tiles);
     const auto picture = [&](const OutputFile&) { return terrain::png_of(picture_of(*result)); };
     const auto map = [&](const OutputFile&) {

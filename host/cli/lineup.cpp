@@ -35,7 +35,8 @@ void spare_reference(Lineup& lineup, const InitialState& initial, const EngineOp
   initial.begin(*engine);
   const uint64_t agents = count_agents(initial.model(), *engine);
   if (agents <= kMostAgentsForReference) return;
-  std::erase_if(lineup.entries, [](const Entry& entry) { return entry.backend == Backend::Ref; });
+  std::erase_if(lineup.entries,
+                [](const EngineSpec& entry) { return entry.backend == Backend::Ref; });
   lineup.left_out.push_back(
       fmt::format("ref: it looks at all pairs, which is slow above {} agents, and there are {}",
                   kMostAgentsForReference, agents));

@@ -11,7 +11,7 @@
 namespace droves::cli {
 
 struct Lineup {
-  std::vector<Entry> entries;
+  std::vector<EngineSpec> entries;
   std::vector<std::string> left_out;  ///< Each says which and why.
 };
 

@@ -15,8 +15,8 @@
 namespace droves::cli {
 namespace {
 
-using terrain::Share;
-using terrain::Spot;
+using terrain::PlayerShare;
+using terrain::Vec2;
 
 /// All that is said and drawn of one map.
 struct Map {
@@ -32,8 +32,8 @@ struct Map {
   float area(uint32_t tiles) const {
     return static_cast<float>(tiles) * unit() * setup.height / static_cast<float>(terrain.rows);
   }
-  Spot place(uint32_t tile) const {
-    const Spot spot = extent().spot(tile);
+  Vec2 place(uint32_t tile) const {
+    const Vec2 spot = extent().spot(tile);
     return {middle_of(spot.x, setup.width, static_cast<float>(terrain.columns)),
             middle_of(spot.y, setup.height, static_cast<float>(terrain.rows))};
   }
@@ -96,7 +96,7 @@ terrain::Picture picture_of(const Map& survey) {
   terrain::Picture picture = terrain::shaded(*survey.setup.ground, zoom, !survey.generated);
   const float dot = picture.extent.span() / 260;
   const auto mark = [&](uint32_t tile, float radius, Rgb color) {
-    const Spot half{0.5F, 0.5F};
+    const Vec2 half{0.5F, 0.5F};
     terrain::mark(picture, (extent.spot(tile) + half) * static_cast<float>(zoom) - half, radius,
                   color);
   };
@@ -117,14 +117,14 @@ std::string fairness_table(const Map& survey) {
   for (const terrain::Rings& rings : survey.source.recipe.rings)
     rows[0].insert(rows[0].end(), {rings.name, "walk"});
   for (size_t player = 0; player < survey.fairness.shares.size(); ++player) {
-    const Share& share = survey.fairness.shares[player];
-    const Spot start = survey.place(survey.terrain.starts[player]);
+    const PlayerShare& share = survey.fairness.shares[player];
+    const Vec2 start = survey.place(survey.terrain.starts[player]);
     rows.push_back(
         {std::to_string(player), fmt::format("{:.1f}, {:.1f}", start.x, start.y),
          fmt::format("{:.0f}", survey.area(share.land)),
          fmt::format("{:.0f}", survey.area(share.flats)),
          share.fresh_water ? fmt::format("{:.1f}", *share.fresh_water * survey.unit()) : "none"});
-    for (const Share::Resource& resource : share.resources) {
+    for (const PlayerShare::Resource& resource : share.resources) {
       rows.back().push_back(fmt::format("{}", fmt::join(resource.counts, "+")));
       rows.back().push_back(fmt::format("{:.1f}", resource.mean_walk * survey.unit()));
     }
@@ -162,10 +162,10 @@ Json json_of(const Map& survey) {
   };
   const std::vector<terrain::Rings>& rings = survey.source.recipe.rings;
   std::vector<Json> players;
-  for (const Share& share : survey.fairness.shares) {
+  for (const PlayerShare& share : survey.fairness.shares) {
     Json::Members resources;
     for (size_t nth = 0; nth < rings.size(); ++nth) {
-      const Share::Resource& resource = share.resources[nth];
+      const PlayerShare::Resource& resource = share.resources[nth];
       const std::vector<uint32_t> all = survey.spots(nth);
       const auto each = static_cast<ptrdiff_t>(all.size() / survey.terrain.starts.size());
       const auto first = all.begin() + std::ssize(players) * each;

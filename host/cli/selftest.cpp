@@ -63,7 +63,8 @@ class Selftest {
 
   Exit run() {
     std::string names;
-    for (const Entry& entry : lineup_.entries) names += (names.empty() ? "" : ", ") + entry.name();
+    for (const EngineSpec& entry : lineup_.entries)
+      names += (names.empty() ? "" : ", ") + entry.name();
     print(fmt::format("Comparing {} after every phase.\n", names));
     if (const kernels::GpuProbe gpu = kernels::probe_gpu(); gpu.usable) {
       print(fmt::format("The GPU is {}.\n", gpu.description));

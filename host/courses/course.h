@@ -8,30 +8,30 @@
 
 namespace droves::courses {
 
-using terrain::Dice;
-using terrain::Spot;
+using terrain::Rng;
+using terrain::Vec2;
 
 /// A change to one section. `by` runs from -1, much easier, to 1, much harder; 0 is just different.
-struct Nudge {
+struct Mutation {
   size_t section = 0;
   float by = 0;
 };
 
 /// Each point pulls on one section. Every function here returns only sound tracks.
 struct Track {
-  Spot size;  ///< Of the world.
+  Vec2 size;  ///< Of the world.
   float width = 0;
-  std::vector<Spot> points;
+  std::vector<Vec2> points;
 
   terrain::Road road() const { return terrain::trace_road(points, width); }
 };
 
 /// Whether the road keeps inside the world and clear of itself, and has no bend whose radius is
 /// less than its width.
-bool is_sound(const Track& track);
+bool is_valid(const Track& track);
 /// Empty if the world has no room for one.
-std::optional<Track> random_track(Spot size, float width, uint32_t sections, Dice& dice);
-void nudge(Track& track, Nudge change, Dice& dice);
+std::optional<Track> random_track(Vec2 size, float width, uint32_t sections, Rng& rng);
+void mutate(Track& track, Mutation change, Rng& rng);
 /// The share of the way at which each section begins.
 std::vector<float> section_starts(const Track& track);
 /// The keys of a scenario that lay it.
@@ -63,8 +63,8 @@ struct Level {
   std::vector<std::string> rows() const;
 };
 
-Level random_level(uint32_t sections, Dice& dice);
-void nudge(Level& level, Nudge change, Dice& dice);
+Level random_level(uint32_t sections, Rng& rng);
+void mutate(Level& level, Mutation change, Rng& rng);
 std::vector<float> section_starts(const Level& level);
 std::string terrain_toml(const Level& level);
 

@@ -21,7 +21,7 @@ enum Tile : uint8_t { Earth, Turf, Platform, Coin, Enemy, Start, Finish, Nothing
 constexpr std::array<std::string_view, Nothing> kTileNames = {
     "ground", "ground", "platform", "coin", "enemy", "start", "finish"};
 
-Spot spot_of(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
+Vec2 spot_of(int x, int y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 
 Picture blank(Extent extent, Rgb color) { return {extent, std::vector(extent.tiles(), color)}; }
 
@@ -52,55 +52,56 @@ int plate(Picture& picture, int left, int top, std::string_view text, Rgb color,
   return right;
 }
 
-void label(Picture& picture, Spot corner, const Verdict& verdict, size_t section) {
+void label(Picture& picture, Vec2 corner, const Playtest& playtest, size_t section) {
   const auto top = static_cast<int>(corner.y);
   const int right =
       plate(picture, static_cast<int>(corner.x), top, std::to_string(section + 1), kWhite, kInk);
-  const uint64_t failed = verdict.sections[section].failed;
-  const uint64_t percent = (100 * failed + verdict.players / 2) / verdict.players;
+  const uint64_t failed = playtest.sections[section].failed;
+  const uint64_t percent = (100 * failed + playtest.players / 2) / playtest.players;
   if (percent != 0) plate(picture, right + 4, top, fmt::format("{}%", percent), kAlarm, kWhite);
 }
 
 /// The scale is the same in every picture: it is darkest where a tenth of the players failed.
-void add_heat(Picture& picture, const Verdict& verdict, float zoom, float radius) {
+void add_heat(Picture& picture, const Playtest& playtest, float zoom, float radius) {
   terrain::Field heat(picture.extent.tiles());
-  for (const Spot failure : verdict.failures) {
-    const Spot centre = failure * zoom;
-    picture.extent.around(centre, radius, [&](uint32_t pixel, Spot spot) {
-      heat[pixel] += terrain::ease(radius, 0, apart(spot, centre));
+  for (const Vec2 failure : playtest.failures) {
+    const Vec2 centre = failure * zoom;
+    picture.extent.around(centre, radius, [&](uint32_t pixel, Vec2 spot) {
+      heat[pixel] += terrain::smoothstep(radius, 0, distance_between(spot, centre));
     });
   }
   constexpr std::array<Rgb, 4> kRamp = {
       {{255, 240, 90}, {255, 150, 20}, {225, 25, 25}, {110, 0, 30}}};
   for (uint32_t pixel = 0; pixel < heat.size(); ++pixel) {
     const float level =
-        maths::sqrt(maths::unit(10 * heat[pixel] / static_cast<float>(verdict.players)));
+        maths::sqrt(maths::unit(10 * heat[pixel] / static_cast<float>(playtest.players)));
     const uint32_t band = std::min(maths::to_count(3 * level), 2U);
     const Rgb color = blend(kRamp[band], kRamp[band + 1], 3 * level - static_cast<float>(band));
     picture.pixels[pixel] = blend(picture.pixels[pixel], color, std::min(5 * level, 0.92F));
   }
 }
 
-Picture draw(const Track& track, const Verdict& verdict) {
+Picture draw(const Track& track, const Playtest& playtest) {
   const float zoom = 1200 / std::max(track.size.x, track.size.y);
   const Extent extent{static_cast<int>(maths::round(track.size.x * zoom)),
                       static_cast<int>(maths::round(track.size.y * zoom))};
   const terrain::Road road = track.road();
-  Picture picture = terrain::pave(road, extent, {1 / zoom, 1 / zoom}, {112, 150, 98}).picture;
+  Picture picture =
+      terrain::rasterise_road(road, extent, {1 / zoom, 1 / zoom}, {112, 150, 98}).picture;
   // Where it is, and a step to its right.
   const auto at = [&](float along) {
     const size_t nth = maths::to_count(along / road.step()) % road.line.size();
-    const Spot way = road.line[(nth + 1) % road.line.size()] - road.line[nth];
-    return std::pair{road.line[nth] * zoom, Spot{-way.y, way.x} * (1 / way.length())};
+    const Vec2 way = road.line[(nth + 1) % road.line.size()] - road.line[nth];
+    return std::pair{road.line[nth] * zoom, Vec2{-way.y, way.x} * (1 / way.length())};
   };
-  const auto stroke = [&](Spot from, Spot to, float radius, Rgb color) {
-    const Spot run = to - from;
-    extent.around(from + run * 0.5F, run.length(), [&](uint32_t pixel, Spot spot) {
-      const Spot off = spot - from;
+  const auto stroke = [&](Vec2 from, Vec2 to, float radius, Rgb color) {
+    const Vec2 run = to - from;
+    extent.around(from + run * 0.5F, run.length(), [&](uint32_t pixel, Vec2 spot) {
+      const Vec2 off = spot - from;
       const float part =
           maths::unit((off.x * run.x + off.y * run.y) / (run.x * run.x + run.y * run.y));
-      picture.pixels[pixel] =
-          blend(picture.pixels[pixel], color, maths::unit(radius + 0.5F - apart(off, run * part)));
+      picture.pixels[pixel] = blend(picture.pixels[pixel], color,
+                                    maths::unit(radius + 0.5F - distance_between(off, run * part)));
     });
   };
   const float half = road.width * zoom / 2;
@@ -111,7 +112,7 @@ Picture draw(const Track& track, const Verdict& verdict) {
   const auto [tail, across] = at(0.7F * road.width);
   for (const float side : {-0.5F, 0.5F})
     stroke(tail + across * (side * half), at(1.1F * road.width).first, 1.5F, kWhite);
-  add_heat(picture, verdict, zoom, 2 * half);
+  add_heat(picture, playtest, zoom, 2 * half);
 
   for (size_t nth = 0; nth < road.marks.size(); ++nth) {
     const float end = nth + 1 < road.marks.size() ? road.marks[nth + 1] : road.length;
@@ -119,12 +120,12 @@ Picture draw(const Track& track, const Verdict& verdict) {
     const auto [middle, right] = at(along);
     // Cars leave by the outside of a bend, so the label goes inside.
     const float side = road.bends[maths::to_count(along / road.step())] > 0 ? 1 : -1;
-    const Spot centre = middle + Spot{right.x * (half + 38), right.y * (half + 18)} * side;
-    const Spot most = spot_of(extent.columns - 70, extent.rows - 22);
+    const Vec2 centre = middle + Vec2{right.x * (half + 38), right.y * (half + 18)} * side;
+    const Vec2 most = spot_of(extent.columns - 70, extent.rows - 22);
     label(picture,
           {std::max(std::min(centre.x - 24, most.x), 0.0F),
            std::max(std::min(centre.y - 10, most.y), 0.0F)},
-          verdict, nth);
+          playtest, nth);
   }
   return picture;
 }
@@ -175,7 +176,7 @@ void stamp(Picture& picture, int left, int top, Tile tile) {
 }
 
 /// A long level is cut into strips, one below the other.
-Picture draw(const Level& level, const Verdict& verdict) {
+Picture draw(const Level& level, const Playtest& playtest) {
   constexpr int kWidest = 96 * kTile;
   constexpr int kGap = 8;
   const std::vector<std::string> rows = level.rows();
@@ -191,14 +192,14 @@ Picture draw(const Level& level, const Verdict& verdict) {
     }
   };
   stamp_all(Earth, Turf);
-  add_heat(strip, verdict, kTile, 1.8F * kTile);
+  add_heat(strip, playtest, kTile, 1.8F * kTile);
   stamp_all(Platform, Finish);
   std::vector<int> lefts;
-  for (const SectionScore& section : verdict.sections) {
+  for (const SectionScore& section : playtest.sections) {
     const int left = lefts.emplace_back(
         static_cast<int>(maths::round(section.from * static_cast<float>(whole.columns))));
     fill(strip, left, 0, 1, 3 * kTile, kInk);
-    label(strip, spot_of(left, 0), verdict, lefts.size() - 1);
+    label(strip, spot_of(left, 0), playtest, lefts.size() - 1);
   }
 
   std::vector<int> cuts = {0};
@@ -210,7 +211,7 @@ Picture draw(const Level& level, const Verdict& verdict) {
   }
   Picture picture =
       blank({widest, static_cast<int>(cuts.size()) * (whole.rows + kGap) - kGap}, kWhite);
-  whole.each([&](uint32_t pixel, Spot) {
+  whole.each([&](uint32_t pixel, Vec2) {
     const auto cut = std::ranges::upper_bound(cuts, whole.x(pixel)) - 1;
     const int top = static_cast<int>(cut - cuts.begin()) * (whole.rows + kGap);
     picture.pixels[picture.extent.tile(whole.x(pixel) - *cut, top + whole.y(pixel))] =
@@ -231,7 +232,7 @@ std::string xml_text(std::string_view text) {
 }  // namespace
 
 Picture picture_of(const Result& result) {
-  return std::visit([&](const auto& shape) { return draw(shape, result.verdict); }, result.course);
+  return std::visit([&](const auto& shape) { return draw(shape, result.playtest); }, result.course);
 }
 
 Picture tileset() {
@@ -288,7 +289,7 @@ std::string tmx_of(const Result& result, const Request& request, std::string_vie
 )",
       arg("columns", rows[0].size()), arg("rows", rows.size()), arg("side", kTile),
       arg("sky", fmt::format("{:02x}", fmt::join(kSky, ""))), arg("next", count + 1),
-      arg("difficulty", result.verdict.difficulty()), arg("seed", request.seed),
+      arg("difficulty", result.playtest.difficulty()), arg("seed", request.seed),
       arg("count", kTileNames.size()), arg("image", xml_text(image)),
       arg("width", kTileNames.size() * kTile), arg("tiles", tiles),
       arg("data", fmt::format("{}", fmt::join(lines, ",\n"))), arg("objects", objects));

@@ -42,8 +42,8 @@ class Scorer {
     }
   }
 
-  Verdict verdict() {
-    Verdict verdict{static_cast<uint32_t>(players_.size())};
+  Playtest playtest() {
+    Playtest playtest{static_cast<uint32_t>(players_.size())};
     Sums all;
     for (const Player& player : players_) {
       all.fun.add(player.last[Fun]);
@@ -54,25 +54,25 @@ class Scorer {
         sections_[player.section].seconds.add(player.last[Seconds] - player.entered_at);
       } else {
         ++sections_[player.section].failed;
-        verdict.failures.push_back({player.last[X], player.last[Y]});
+        playtest.failures.push_back({player.last[X], player.last[Y]});
       }
     }
     std::ranges::stable_sort(players_, {}, [](const Player& player) { return player.last[Skill]; });
     std::array<Mean, 4> quarters;
     for (size_t nth = 0; nth < players_.size(); ++nth)
       quarters[4 * nth / players_.size()].add(maths::holds(players_[nth].last[Finished]) ? 0 : 1);
-    std::ranges::transform(quarters, verdict.by_skill.begin(), &Mean::value);
-    verdict.seconds = all.seconds.value();
-    verdict.fun = all.fun.value();
-    verdict.frustration = all.frustration.value();
+    std::ranges::transform(quarters, playtest.by_skill.begin(), &Mean::value);
+    playtest.seconds = all.seconds.value();
+    playtest.fun = all.fun.value();
+    playtest.frustration = all.frustration.value();
     for (const Sums& sums : sections_) {
       const float speed = sums.speed.value();
-      verdict.sections.push_back(
-          {starts_[verdict.sections.size()], sums.entered, sums.failed, sums.seconds.value(), speed,
-           maths::sqrt(maths::max(sums.squared_speed.value() - speed * speed, 0)),
+      playtest.sections.push_back(
+          {starts_[playtest.sections.size()], sums.entered, sums.failed, sums.seconds.value(),
+           speed, maths::sqrt(maths::max(sums.squared_speed.value() - speed * speed, 0)),
            sums.fun.per(sums.entered), sums.frustration.per(sums.entered)});
     }
-    return verdict;
+    return playtest;
   }
 
  private:
@@ -121,18 +121,18 @@ std::string scenario_toml(const Players& players, const Course& course, const st
   return text + std::visit([](const auto& shape) { return terrain_toml(shape); }, course);
 }
 
-InitialState origin_on(const Players& players, const Course& course, uint64_t seed) {
+InitialState initial_state_on(const Players& players, const Course& course, uint64_t seed) {
   const bool is_track = std::holds_alternative<Track>(course);
   return {parse_scenario(scenario_toml(players, course, players.scenario),
                          is_track ? "<generated track>" : "<generated level>"),
           {seed}};
 }
 
-Verdict play(const Players& players, const Course& course, uint64_t seed) {
+Playtest play(const Players& players, const Course& course, uint64_t seed) {
   SimulationOptions options = players.simulation;
   options.backend = options.backend.value_or(Backend::Cpu);
-  Simulation simulation(origin_on(players, course, seed), options);
-  const Names names(simulation.model(), players);
+  Simulation simulation(initial_state_on(players, course, seed), options);
+  const PlayerFields names(simulation.model(), players);
   std::vector<ExprId> columns;
   for (const char* name : kColumnNames) columns.push_back(names.value(name));
 
@@ -143,15 +143,16 @@ Verdict play(const Players& players, const Course& course, uint64_t seed) {
     if (clock.tick % kLookEvery == 1 || clock.day != 0)
       scorer.look(simulation.frame(names.kind(), columns));
   }
-  Verdict verdict = scorer.verdict();
-  if (verdict.players == 0)
+  Playtest playtest = scorer.playtest();
+  if (playtest.players == 0)
     throw InputError({players.scenario},
                      fmt::format("no {} set off on the first day", players.kind));
-  verdict.warnings = simulation.take_warnings();
-  return verdict;
+  playtest.warnings = simulation.take_warnings();
+  return playtest;
 }
 
-Names::Names(const Model& model, const Players& players) : model_(model), players_(players) {
+PlayerFields::PlayerFields(const Model& model, const Players& players)
+    : model_(model), players_(players) {
   const auto found = std::ranges::find(model.kinds, players.kind, &Kind::name);
   if (found == model.kinds.end()) {
     throw InputError({players.scenario},
@@ -162,14 +163,14 @@ Names::Names(const Model& model, const Players& players) : model_(model), player
   kind_ = static_cast<KindId>(found - model.kinds.begin());
 }
 
-std::optional<uint32_t> Names::slot(std::string_view name) const {
+std::optional<uint32_t> PlayerFields::slot(std::string_view name) const {
   const std::vector<Slot>& slots = model_.kinds[kind_].slots;
   const auto found = std::ranges::find(slots, name, &Slot::name);
   if (found == slots.end()) return std::nullopt;
   return static_cast<uint32_t>(found - slots.begin());
 }
 
-ExprId Names::value(std::string_view name) const {
+ExprId PlayerFields::value(std::string_view name) const {
   for (const Derived& derived : model_.kinds[kind_].derived) {
     if (derived.name == name) return derived.expr;
   }
@@ -183,7 +184,7 @@ ExprId Names::value(std::string_view name) const {
                                players_.kind, name));
 }
 
-size_t Names::field(std::string_view name) const {
+size_t PlayerFields::field(std::string_view name) const {
   if (const std::optional<uint32_t> index = slot(name))
     return field_for(fields_of(model_, model_.kinds[kind_]), Field::Role::Slot, *index);
   throw InputError({players_.scenario},

@@ -38,7 +38,7 @@ struct SectionScore {
   float frustration = 0;
 };
 
-struct Verdict {
+struct Playtest {
   uint32_t players = 0;
   float seconds = 0;  ///< Of those who finished. NaN for nobody.
   float fun = 0;
@@ -46,7 +46,7 @@ struct Verdict {
   std::array<float, 4> by_skill =
       {};  ///< The share of each quarter that failed, from the least skilled.
   std::vector<SectionScore> sections = {};
-  std::vector<Spot> failures = {};  ///< Where each who did not finish ended.
+  std::vector<Vec2> failures = {};  ///< Where each who did not finish ended.
   std::vector<Diagnostic> warnings = {};
 
   float difficulty() const {
@@ -54,7 +54,7 @@ struct Verdict {
   }
 };
 
-Verdict play(const Players& players, const Course& course, uint64_t seed);
+Playtest play(const Players& players, const Course& course, uint64_t seed);
 
 /// What the controls are held at.
 struct Input {
@@ -63,7 +63,7 @@ struct Input {
   bool jump = false;
 };
 
-struct Proof {
+struct Solution {
   /// From tick 0, they take one player to the finish. Empty if the search found no way.
   std::vector<Input> inputs = {};
   float reached = 0;  ///< The most progress that any state made.
@@ -71,16 +71,16 @@ struct Proof {
 
 /// Searches over inputs, stepping the scenario itself, and then replays what it found from the
 /// start. In proof.cpp.
-Proof prove(const Players& players, const Level& level, uint64_t seed);
+Solution solve(const Players& players, const Level& level, uint64_t seed);
 
 // For both of those.
 
-InitialState origin_on(const Players& players, const Course& course, uint64_t seed);
+InitialState initial_state_on(const Players& players, const Course& course, uint64_t seed);
 
 /// Finds a kind's values by name. Throws an InputError that says what the scenario lacks.
-class Names {
+class PlayerFields {
  public:
-  Names(const Model& model, const Players& players);
+  PlayerFields(const Model& model, const Players& players);
 
   KindId kind() const { return kind_; }
   /// Of a var, a gene or a derived value, or `x` or `y`.

@@ -24,12 +24,12 @@ constexpr std::array<Input, 6> kControls = {
 struct Node {
   size_t parent = 0;
   size_t control = 0;
-  Spot place = {};
+  Vec2 place = {};
 };
 
-class Prover {
+class BeamSearch {
  public:
-  Prover(const Players& players, InitialState initial)
+  BeamSearch(const Players& players, InitialState initial)
       : origin_(std::move(initial)),
         names_(origin_.model(), players),
         move_(names_.field("move")),
@@ -39,9 +39,9 @@ class Prover {
       columns_.push_back(names_.value(name));
   }
 
-  Proof run(Effort effort) {
+  Solution run(Effort effort) {
     begin();
-    Proof proof;
+    Solution solution;
     nodes_.assign(1, {});
     std::vector<Survivor> beam = {{0, 0}};
     float furthest = 0;
@@ -64,11 +64,11 @@ class Prover {
           furthest = nodes_.back().place.x;
           idle = 0;
         }
-        proof.reached = std::max(proof.reached, next.back().progress);
+        solution.reached = std::max(solution.reached, next.back().progress);
       }
       beam = thinned(std::move(next), effort);
     }
-    return proof;
+    return solution;
   }
 
   /// With one player, as anybody would run the scenario.
@@ -127,7 +127,7 @@ class Prover {
   /// The furthest, less those that are much like another in place and speed.
   std::vector<Survivor> thinned(std::vector<Survivor> all, Effort effort) const {
     std::ranges::stable_sort(all, std::greater(), &Survivor::progress);
-    const auto cell = [](Spot spot, float side) {
+    const auto cell = [](Vec2 spot, float side) {
       return std::pair{maths::floor(spot.x / side), maths::floor(spot.y / side)};
     };
     std::set<std::array<std::pair<float, float>, 2>> seen;
@@ -136,7 +136,7 @@ class Prover {
     const float grain = static_cast<float>(effort.ticks) / 12;
     for (const Survivor& one : all) {
       const Node& node = nodes_[one.node];
-      const Spot step = node.place - nodes_[node.parent].place;
+      const Vec2 step = node.place - nodes_[node.parent].place;
       if (kept.size() < effort.states &&
           seen.insert({cell(node.place, grain), cell(step, 2 * grain)}).second &&
           ++crowds[cell(node.place, 1)] <= effort.in_a_tile)
@@ -160,7 +160,7 @@ class Prover {
   }
 
   InitialState origin_;
-  Names names_;
+  PlayerFields names_;
   size_t move_;
   size_t jump_;
   std::unique_ptr<Engine> engine_;
@@ -170,17 +170,17 @@ class Prover {
 
 }  // namespace
 
-Proof prove(const Players& players, const Level& level, uint64_t seed) {
+Solution solve(const Players& players, const Level& level, uint64_t seed) {
   const FloatMode mode;
   Players alone = players;
   alone.overrides["players"] = 1;
   alone.overrides["steered"] = 1;
-  Prover search(alone, origin_on(alone, level, seed));
-  Proof proof;
+  BeamSearch search(alone, initial_state_on(alone, level, seed));
+  Solution solution;
   for (const Effort effort : kEfforts) {
-    proof = search.run(effort);
-    if (proof.inputs.empty()) continue;
-    if (search.finishes(proof.inputs)) break;
+    solution = search.run(effort);
+    if (solution.inputs.empty()) continue;
+    if (search.finishes(solution.inputs)) break;
     throw InputError(
         {players.scenario},
         fmt::format("the inputs that finished a level in the search did not when they were "
@@ -188,7 +188,7 @@ Proof prove(const Players& players, const Level& level, uint64_t seed) {
                     "affect other agents or the world",
                     players.kind));
   }
-  return proof;
+  return solution;
 }
 
 }  // namespace droves::courses

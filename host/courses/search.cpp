@@ -25,10 +25,10 @@ float hazard_of(const SectionScore& section) {
 }
 
 /// Fun less frustration, in deviations from the mean of the sections that anybody entered.
-std::vector<float> appeals_of(const Verdict& verdict) {
+std::vector<float> appeals_of(const Playtest& playtest) {
   std::vector<float> appeals;
   float sum = 0;
-  for (const SectionScore& section : verdict.sections) {
+  for (const SectionScore& section : playtest.sections) {
     if (section.entered != 0) sum += appeals.emplace_back(section.fun - section.frustration);
   }
   const auto count = static_cast<float>(appeals.size());
@@ -38,30 +38,30 @@ std::vector<float> appeals_of(const Verdict& verdict) {
     squares += appeal * appeal;
   }
   for (float& appeal : appeals) appeal = maths::storable(appeal / maths::sqrt(squares / count));
-  appeals.resize(verdict.sections.size());
+  appeals.resize(playtest.sections.size());
   return appeals;
 }
 
 /// How far a section is past the bound of a spike. Less than one player in twenty is none.
-float spike_of(const Verdict& verdict, const SectionScore& section) {
-  const float share = std::max(kSpikeShare, 2 / static_cast<float>(verdict.sections.size()));
-  return static_cast<float>(section.failed) / static_cast<float>(verdict.players) -
-         std::max(share * verdict.difficulty(), 0.05F);
+float spike_of(const Playtest& playtest, const SectionScore& section) {
+  const float share = std::max(kSpikeShare, 2 / static_cast<float>(playtest.sections.size()));
+  return static_cast<float>(section.failed) / static_cast<float>(playtest.players) -
+         std::max(share * playtest.difficulty(), 0.05F);
 }
 
 /// 0 if no section stands out, and below 1.
-float unevenness_of(const Verdict& verdict) {
+float unevenness_of(const Playtest& playtest) {
   float sum = 0;
-  for (const SectionScore& section : verdict.sections)
-    sum += 10 * std::max(spike_of(verdict, section), 0.0F);
-  for (const float appeal : appeals_of(verdict)) sum += std::max(-appeal - kOddDeviations, 0.0F);
+  for (const SectionScore& section : playtest.sections)
+    sum += 10 * std::max(spike_of(playtest, section), 0.0F);
+  for (const float appeal : appeals_of(playtest)) sum += std::max(-appeal - kOddDeviations, 0.0F);
   return sum / (1 + sum);
 }
 
-class Search {
+class CourseSearch {
  public:
-  Search(const Players& players, const Request& request, const std::function<void()>& tried)
-      : players_(players), request_(request), tried_(tried), dice_(request.seed, "nudges") {}
+  CourseSearch(const Players& players, const Request& request, const std::function<void()>& tried)
+      : players_(players), request_(request), tried_(tried), rng_(request.seed, "nudges") {}
 
   std::optional<Result> run(Course first) {
     terrain::Refined<Result> refined = terrain::refine(
@@ -75,41 +75,42 @@ class Search {
 
  private:
   float miss_of(const Result& result) const {
-    return result.verdict.difficulty() - request_.target;
+    return result.playtest.difficulty() - request_.target;
   }
 
   /// The proof costs several plays, so it waits until it matters.
   bool is_completable(Result& result) const {
     const Level* level = std::get_if<Level>(&result.course);
-    if (level != nullptr && !result.proof) result.proof = prove(players_, *level, request_.seed);
+    if (level != nullptr && !result.solution)
+      result.solution = solve(players_, *level, request_.seed);
     return !is_impassable(result);
   }
 
   static bool is_impassable(const Result& result) {
-    return result.proof && result.proof->inputs.empty();
+    return result.solution && result.solution->inputs.empty();
   }
 
   Result judged(Course course) {
-    Verdict verdict = play(players_, course, request_.seed);
-    Result result{std::move(course), std::move(verdict)};
-    result.oddities = oddities_of(result.verdict);
+    Playtest playtest = play(players_, course, request_.seed);
+    Result result{std::move(course), std::move(playtest)};
+    result.outliers = outliers_of(result.playtest);
     // The slack is for rounding: 0.53 is within 0.03 of 0.5.
     result.is_met = maths::abs(miss_of(result)) <= request_.tolerance + 1e-6F;
-    if (result.is_met && result.verdict.difficulty() == 1) result.is_met = is_completable(result);
+    if (result.is_met && result.playtest.difficulty() == 1) result.is_met = is_completable(result);
     if (tried_) tried_();
-    if (result.verdict.difficulty() < 1) finished_.push_back(result);
+    if (result.playtest.difficulty() < 1) finished_.push_back(result);
     return result;
   }
 
   terrain::Grade grade(const Result& result) const {
     if (result.is_met) {
-      const float unevenness = unevenness_of(result.verdict);
+      const float unevenness = unevenness_of(result.playtest);
       return {unevenness == 0, unevenness};
     }
-    if (is_impassable(result)) return {false, 4 - result.proof->reached};
+    if (is_impassable(result)) return {false, 4 - result.solution->reached};
     // Where everybody fails, getting further is nearer.
     float unseen = 0;
-    for (const SectionScore& section : result.verdict.sections)
+    for (const SectionScore& section : result.playtest.sections)
       unseen += section.entered == 0 ? 1e-4F : 0;
     return {false, 1 + maths::abs(miss_of(result)) + unseen};
   }
@@ -131,42 +132,43 @@ class Search {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, key);
     size_t rank = 0;
-    while (rank + 1 < count && dice_.below(2) == 0) ++rank;
+    while (rank + 1 < count && rng_.below(2) == 0) ++rank;
     return order[rank];
   }
 
   /// To be made easier, a section must be deadly; to be made harder, safe and dull.
-  Nudge towards_target(const Verdict& verdict, float by) {
-    const std::vector<float> appeals = appeals_of(verdict);
+  Mutation towards_target(const Playtest& playtest, float by) {
+    const std::vector<float> appeals = appeals_of(playtest);
     return {among_lowest(appeals.size(),
                          [&](size_t nth) {
-                           const float hazard = hazard_of(verdict.sections[nth]);
+                           const float hazard = hazard_of(playtest.sections[nth]);
                            return (by > 0 ? hazard : -hazard) + 0.01F * appeals[nth];
                          }),
             by};
   }
 
-  std::vector<Nudge> nudges_for(const Result& best, bool is_stuck) {
-    const Verdict& verdict = best.verdict;
-    const size_t sections = verdict.sections.size();
+  std::vector<Mutation> mutations_for(const Result& best, bool is_stuck) {
+    const Playtest& playtest = best.playtest;
+    const size_t sections = playtest.sections.size();
     const float miss = is_impassable(best) ? 1 : miss_of(best);
-    std::vector<Nudge> nudges;
+    std::vector<Mutation> mutations;
     if (best.is_met) {
       const size_t odd =
-          among_lowest(sections, [&](size_t nth) { return best.oddities[nth] == Oddity::None; });
-      const float by = dice_.between(0.15F, 0.5F);
-      if (best.oddities[odd] == Oddity::Dull) return {{odd, 0}};
-      return {{odd, -by}, towards_target(verdict, by)};
+          among_lowest(sections, [&](size_t nth) { return best.outliers[nth] == Outlier::None; });
+      const float by = rng_.between(0.15F, 0.5F);
+      if (best.outliers[odd] == Outlier::Dull) return {{odd, 0}};
+      return {{odd, -by}, towards_target(playtest, by)};
     }
     const float gap = maths::abs(miss);
     const uint32_t most = 1 + maths::to_count(gap * static_cast<float>(sections) / 2);
-    for (uint32_t count = (most + 1) / 2 + dice_.below(most / 2 + 1); count > 0; --count) {
-      const float strength = std::min(1.0F, (0.25F + 2.5F * gap) * dice_.between(0.5F, 1.5F));
-      Nudge next = towards_target(verdict, miss > 0 ? -strength : strength);
-      if (is_stuck) next.section = dice_.below(sections);
-      if (std::ranges::count(nudges, next.section, &Nudge::section) == 0) nudges.push_back(next);
+    for (uint32_t count = (most + 1) / 2 + rng_.below(most / 2 + 1); count > 0; --count) {
+      const float strength = std::min(1.0F, (0.25F + 2.5F * gap) * rng_.between(0.5F, 1.5F));
+      Mutation next = towards_target(playtest, miss > 0 ? -strength : strength);
+      if (is_stuck) next.section = rng_.below(sections);
+      if (std::ranges::count(mutations, next.section, &Mutation::section) == 0)
+        mutations.push_back(next);
     }
-    return nudges;
+    return mutations;
   }
 
   std::optional<Result> modified(const Result& best, uint32_t attempts) {
@@ -177,15 +179,15 @@ class Search {
     }
     const bool is_stuck = attempts - nearer_at_ >= kStuckTries && attempts % 2 == 0;
     Course course = best.course;
-    for (const Nudge change : nudges_for(best, is_stuck))
-      std::visit([&](auto& shape) { nudge(shape, change, dice_); }, course);
+    for (const Mutation change : mutations_for(best, is_stuck))
+      std::visit([&](auto& shape) { mutate(shape, change, rng_); }, course);
     return judged(std::move(course));
   }
 
   const Players& players_;
   const Request& request_;
   const std::function<void()>& tried_;
-  Dice dice_;
+  Rng rng_;
   std::vector<Result> finished_;  ///< Those tried that some player finished.
   uint32_t polished_ = 0;
   float nearest_ = maths::infinity();
@@ -194,32 +196,32 @@ class Search {
 
 }  // namespace
 
-std::vector<Oddity> oddities_of(const Verdict& verdict) {
+std::vector<Outlier> outliers_of(const Playtest& playtest) {
   // Which of the two it lacks more: fun, or calm.
   float usual = 0;
   float entered = 0;
-  for (const SectionScore& section : verdict.sections) {
+  for (const SectionScore& section : playtest.sections) {
     usual += maths::storable(section.fun + section.frustration);
     entered += maths::number(section.entered != 0);
   }
-  std::vector<Oddity> oddities;
-  for (const float appeal : appeals_of(verdict)) {
-    const SectionScore& section = verdict.sections[oddities.size()];
-    Oddity& oddity = oddities.emplace_back(Oddity::None);
+  std::vector<Outlier> outliers;
+  for (const float appeal : appeals_of(playtest)) {
+    const SectionScore& section = playtest.sections[outliers.size()];
+    Outlier& outlier = outliers.emplace_back(Outlier::None);
     if (-appeal > kOddDeviations)
-      oddity =
-          section.fun + section.frustration > usual / entered ? Oddity::Frustrating : Oddity::Dull;
-    if (spike_of(verdict, section) > 0) oddity = Oddity::Spike;
+      outlier = section.fun + section.frustration > usual / entered ? Outlier::Frustrating
+                                                                    : Outlier::Dull;
+    if (spike_of(playtest, section) > 0) outlier = Outlier::Spike;
   }
-  return oddities;
+  return outliers;
 }
 
-Designer::Designer(Genre genre, Players players)
+CourseGenerator::CourseGenerator(Genre genre, Players players)
     : genre_(genre),
       players_(std::move(players)),
       scenario_(load_scenario(players_.scenario, players_.overrides)) {
   const Model& model = *scenario_.model;
-  const Names names(model, players_);
+  const PlayerFields names(model, players_);
   const auto refuse = [&](const std::string& cause) {
     throw InputError({players_.scenario}, cause);
   };
@@ -238,22 +240,22 @@ Designer::Designer(Genre genre, Players players)
   for (const char* control : {"move", "jump"}) names.field(control);
 }
 
-Course Designer::random_course(const Request& request) const {
-  Dice dice(request.seed, "course");
-  if (genre_ == Genre::Level) return random_level(request.sections, dice);
+Course CourseGenerator::random_course(const Request& request) const {
+  Rng rng(request.seed, "course");
+  if (genre_ == Genre::Level) return random_level(request.sections, rng);
   const TerrainSource& terrain = *scenario_.model->terrain;
   std::optional<Track> track =
-      random_track({terrain.width, terrain.height}, terrain.road_width, request.sections, dice);
+      random_track({terrain.width, terrain.height}, terrain.road_width, request.sections, rng);
   if (track) return std::move(*track);
   throw InputError({players_.scenario},
                    fmt::format("a world of {} by {} has no room for a track that is {} wide",
                                terrain.width, terrain.height, terrain.road_width));
 }
 
-std::optional<Result> Designer::make(const Request& request,
-                                     const std::function<void()>& tried) const {
+std::optional<Result> CourseGenerator::make(const Request& request,
+                                            const std::function<void()>& tried) const {
   const FloatMode mode;
-  std::optional<Result> result = Search(players_, request, tried).run(random_course(request));
+  std::optional<Result> result = CourseSearch(players_, request, tried).run(random_course(request));
   if (result) {
     result->fresh_difficulty =
         play(players_, result->course, request.seed + kFreshSeedOffset).difficulty();

@@ -21,24 +21,24 @@ struct Request {
 inline constexpr uint64_t kFreshSeedOffset = 1'000'000;
 
 /// Why a section stands out from the rest.
-enum class Oddity : uint8_t { None, Spike, Dull, Frustrating };
+enum class Outlier : uint8_t { None, Spike, Dull, Frustrating };
 
 struct Result {
   Course course;
-  Verdict verdict;
-  std::vector<Oddity> oddities = {};  ///< By section.
-  std::optional<Proof> proof = {};    ///< Of a level.
+  Playtest playtest;
+  std::vector<Outlier> outliers = {};     ///< By section.
+  std::optional<Solution> solution = {};  ///< Of a level.
   bool is_met = false;
   float fresh_difficulty = 0;
   uint32_t tries = 0;
 };
 
-std::vector<Oddity> oddities_of(const Verdict& verdict);
+std::vector<Outlier> outliers_of(const Playtest& playtest);
 
-class Designer {
+class CourseGenerator {
  public:
   /// Throws an InputError unless the scenario has all that this genre needs of it.
-  Designer(Genre genre, Players players);
+  CourseGenerator(Genre genre, Players players);
 
   /// The nearest to the target, if that cannot be met. Empty if no level could be completed.
   /// `tried` is called after each course that is played.

@@ -11,24 +11,24 @@ constexpr float kClearance = 2.1F;  ///< Between the middles of two stretches.
 constexpr float kOneBend = 4;  ///< Along the road: nearer than this, places are on one stretch.
 
 /// To whole units, or less for a narrow road, which keeps the numbers short in a file.
-Spot snapped(Spot spot, float width) {
+Vec2 snapped(Vec2 spot, float width) {
   float grain = 1;
   while (grain > width / 8) grain /= 2;
   return {maths::round(spot.x / grain) * grain + 0.0F, maths::round(spot.y / grain) * grain + 0.0F};
 }
 
 /// Leaves the track as it was, unless it is sound with the point moved.
-bool try_move(Track& track, size_t nth, Spot by) {
-  const Spot was = track.points[nth];
+bool try_move(Track& track, size_t nth, Vec2 by) {
+  const Vec2 was = track.points[nth];
   track.points[nth] = snapped(was + by, track.width);
-  if (is_sound(track)) return true;
+  if (is_valid(track)) return true;
   track.points[nth] = was;
   return false;
 }
 
-Spot anywhere_within(float reach, Dice& dice) {
-  const Spot way = Spot::towards(dice.angle());
-  return way * (reach * maths::sqrt(dice.between(0, 1)));
+Vec2 anywhere_within(float reach, Rng& rng) {
+  const Vec2 way = Vec2::towards(rng.angle());
+  return way * (reach * maths::sqrt(rng.between(0, 1)));
 }
 
 /// All its turning, in which a tight bend counts for more than a wide one.
@@ -52,15 +52,15 @@ void start_on_a_straight(Track& track) {
   Track turned = track;
   const auto first = std::ranges::min_element(road.marks, {}, bent) - road.marks.begin();
   std::ranges::rotate(turned.points, turned.points.begin() + first);
-  if (is_sound(turned)) track = std::move(turned);
+  if (is_valid(turned)) track = std::move(turned);
 }
 
 }  // namespace
 
-bool is_sound(const Track& track) {
+bool is_valid(const Track& track) {
   const terrain::Road road = track.road();
   const float margin = kMargin * road.width;
-  const bool is_inside = std::ranges::all_of(road.line, [&](Spot spot) {
+  const bool is_inside = std::ranges::all_of(road.line, [&](Vec2 spot) {
     return std::min({spot.x, spot.y, track.size.x - spot.x, track.size.y - spot.y}) >= margin;
   });
   const bool is_smooth = std::ranges::all_of(
@@ -73,7 +73,7 @@ bool is_sound(const Track& track) {
   const size_t stride = std::max<size_t>(1, stretch / 16);
   for (size_t a = 0; a < steps; a += stride) {
     for (size_t b = a + stretch; b < steps && b + stretch <= a + steps;) {
-      const float spare = apart(road.line[a], road.line[b]) - kClearance * road.width;
+      const float spare = distance_between(road.line[a], road.line[b]) - kClearance * road.width;
       if (spare < 0) return false;
       b += std::max<size_t>(stride, maths::to_count(spare / road.step()));
     }
@@ -81,26 +81,26 @@ bool is_sound(const Track& track) {
   return true;
 }
 
-std::optional<Track> random_track(Spot size, float width, uint32_t sections, Dice& dice) {
+std::optional<Track> random_track(Vec2 size, float width, uint32_t sections, Rng& rng) {
   Track track{size, width, {}};
   const auto count = static_cast<float>(sections);
-  const float step = (dice.below(2) == 0 ? 2 : -2) * maths::kPi / count;
+  const float step = (rng.below(2) == 0 ? 2 : -2) * maths::kPi / count;
   for (uint32_t nth = 0; nth < sections; ++nth) {
-    const Spot way = Spot::towards(step * static_cast<float>(nth));
+    const Vec2 way = Vec2::towards(step * static_cast<float>(nth));
     track.points.push_back(
         snapped({size.x * (0.5F + 0.4F * way.x), size.y * (0.5F + 0.4F * way.y)}, width));
   }
-  if (!is_sound(track)) return std::nullopt;
+  if (!is_valid(track)) return std::nullopt;
   const float reach = 1.3F * track.road().length / count;
-  for (uint32_t moves = sections * (2 + dice.below(10)); moves > 0; --moves) {
-    const size_t nth = dice.below(sections);
-    try_move(track, nth, anywhere_within(reach, dice));
+  for (uint32_t moves = sections * (2 + rng.below(10)); moves > 0; --moves) {
+    const size_t nth = rng.below(sections);
+    try_move(track, nth, anywhere_within(reach, rng));
   }
   start_on_a_straight(track);
   return track;
 }
 
-void nudge(Track& track, Nudge change, Dice& dice) {
+void mutate(Track& track, Mutation change, Rng& rng) {
   constexpr int kOptions = 10;
   const size_t count = track.points.size();
   const float strength = change.by == 0 ? 0.5F : maths::abs(change.by);
@@ -113,9 +113,9 @@ void nudge(Track& track, Nudge change, Dice& dice) {
     for (int option = 0; option < kOptions; ++option) {
       // Cars crash after the bend that they took too fast, so the point before counts too.
       constexpr std::array<size_t, 5> kBack = {0, 1, 1, 2, 2};
-      const size_t nth = (change.section + count + 1 - kBack[dice.below(kBack.size())]) % count;
+      const size_t nth = (change.section + count + 1 - kBack[rng.below(kBack.size())]) % count;
       Track moved = track;
-      if (!try_move(moved, nth, anywhere_within(reach, dice))) continue;
+      if (!try_move(moved, nth, anywhere_within(reach, rng))) continue;
       if (const float value = wanted * curviness(moved); value > most) {
         most = value;
         best = std::move(moved);
@@ -133,7 +133,7 @@ std::vector<float> section_starts(const Track& track) {
 
 std::string terrain_toml(const Track& track) {
   std::string text = "[terrain.road]\npoints = [\n";
-  for (const Spot point : track.points) text += fmt::format("  [{}, {}],\n", point.x, point.y);
+  for (const Vec2 point : track.points) text += fmt::format("  [{}, {}],\n", point.x, point.y);
   return text + "]\n";
 }
 

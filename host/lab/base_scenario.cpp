@@ -61,7 +61,7 @@ Setup BaseScenario::setup(uint64_t seed, const Overrides& setting) const {
   Setup made = bare_setup(seed, setting);
   try {
     made.ground =
-        lay_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
+        make_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
   } catch (const InputError& error) {
     throw MapError(error.faults());
   }

@@ -42,7 +42,7 @@ Overrides current_overrides(const Inputs& inputs) {
 
 Setup current_setup(const Model& model, const Inputs& inputs) {
   Setup setup = bare_current_setup(model, inputs);
-  setup.ground = lay_ground(model, setup, inputs.seed);
+  setup.ground = make_ground(model, setup, inputs.seed);
   return setup;
 }
 

@@ -12,18 +12,18 @@
 namespace droves::loader {
 namespace {
 
-auto place_of(const Diagnostic& diagnostic) {
+auto location_key(const Diagnostic& diagnostic) {
   return std::tie(diagnostic.location.file, diagnostic.location.line, diagnostic.location.column);
 }
 
 bool is_among(const std::vector<Diagnostic>& known, const Diagnostic& fresh) {
   return std::ranges::any_of(known, [&](const Diagnostic& old) {
-    return place_of(old) == place_of(fresh) && old.message == fresh.message;
+    return location_key(old) == location_key(fresh) && old.message == fresh.message;
   });
 }
 
 std::vector<Diagnostic> in_text_order(std::vector<Diagnostic> diagnostics) {
-  std::ranges::stable_sort(diagnostics, {}, place_of);
+  std::ranges::stable_sort(diagnostics, {}, location_key);
   return diagnostics;
 }
 
@@ -50,7 +50,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-void Report::error(Location location, std::string message) {
+void Diagnostics::error(Location location, std::string message) {
   Diagnostic fault{std::move(location), std::move(message)};
   const auto give_up = [&](std::string reason) {
     std::vector<Diagnostic> faults = in_text_order(errors_);
@@ -68,24 +68,24 @@ void Report::error(Location location, std::string message) {
   errors_.push_back(std::move(fault));
 }
 
-void Report::stop(Location location, std::string message) {
+void Diagnostics::stop(Location location, std::string message) {
   error(std::move(location), std::move(message));
   throw InputError(in_text_order(errors_));
 }
 
-bool Report::has_room_to_warn() const { return warnings_.size() < limits::kErrors; }
+bool Diagnostics::has_room_to_warn() const { return warnings_.size() < limits::kErrors; }
 
-void Report::warn(Location location, std::string message) {
+void Diagnostics::warn(Location location, std::string message) {
   Diagnostic warning{std::move(location), std::move(message)};
   if (!has_room_to_warn() || is_among(warnings_, warning)) return;
   warnings_.push_back(std::move(warning));
 }
 
-void Report::throw_if_failed() const {
+void Diagnostics::throw_if_failed() const {
   if (!errors_.empty()) throw InputError(in_text_order(errors_));
 }
 
-std::vector<Diagnostic> Report::warnings() const { return in_text_order(warnings_); }
+std::vector<Diagnostic> Diagnostics::warnings() const { return in_text_order(warnings_); }
 
 char lower_case(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;

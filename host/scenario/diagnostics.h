@@ -9,7 +9,7 @@
 
 namespace droves::loader {
 
-class Report {
+class Diagnostics {
  public:
   /// A fault that is already known is dropped. Throws once there are too many to read.
   void error(Location location, std::string message);

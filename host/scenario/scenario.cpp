@@ -16,7 +16,7 @@ Scenario load(loader::File file, const Overrides& overrides) {
   const FloatMode mode;
   loader::Attachments attachments(file.bytes, file.name);
   std::vector<std::string> bases;
-  loader::Report merging;
+  loader::Diagnostics merging;
   const loader::Value document = loader::read_document(file, &bases, &merging);
   Scenario scenario = loader::compile(document, attachments, overrides);
   const std::vector<Diagnostic> dropped = merging.warnings();

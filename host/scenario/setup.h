@@ -11,13 +11,13 @@
 namespace droves::loader {
 
 /// Every param's value. Empty if one cannot be worked out.
-std::optional<std::vector<double>> settle_params(const Model& model, const Overrides& overrides,
-                                                 Report& report);
+std::optional<std::vector<double>> evaluate_params(const Model& model, const Overrides& overrides,
+                                                   Diagnostics& diagnostics);
 
 /// A setup with these params, and the world's size and day that follow from them.
-Setup settle_world(const Model& model, std::vector<double> params, Report& report);
+Setup evaluate_world(const Model& model, std::vector<double> params, Diagnostics& diagnostics);
 
 /// Reports a grid with no cells, or too many.
-void check_grids(const Model& model, std::span<const double> params, Report& report);
+void check_grids(const Model& model, std::span<const double> params, Diagnostics& diagnostics);
 
 }  // namespace droves::loader

@@ -11,9 +11,9 @@ namespace droves::loader {
 namespace {
 
 /// `unmet` counts each one's needs that could not be placed. Following those must lead to a cycle.
-void report_cycles(const std::vector<Dependent>& list, const std::vector<size_t>& unmet,
-                   std::string_view what, Report& report) {
-  const auto is_stuck = [&](uint32_t place) { return unmet[place] != 0; };
+void report_cycles(const std::vector<DependencyNode>& list, const std::vector<size_t>& unmet,
+                   std::string_view what, Diagnostics& diagnostics) {
+  const auto is_stuck = [&](uint32_t index) { return unmet[index] != 0; };
   std::vector<bool> seen(list.size());
   for (uint32_t first = 0; first < list.size(); ++first) {
     if (!is_stuck(first)) continue;
@@ -28,33 +28,33 @@ void report_cycles(const std::vector<Dependent>& list, const std::vector<size_t>
       chain += fmt::format("{} -> ", list[*step].name);
     }
     if (chain.empty()) continue;
-    report.error(list[at].location,
-                 fmt::format("a cycle among {}: {}{}", what, chain, list[at].name));
+    diagnostics.error(list[at].location,
+                      fmt::format("a cycle among {}: {}{}", what, chain, list[at].name));
   }
 }
 
 }  // namespace
 
-std::vector<uint32_t> dependency_order(const std::vector<Dependent>& list, std::string_view what,
-                                       Report& report) {
+std::vector<uint32_t> dependency_order(const std::vector<DependencyNode>& list,
+                                       std::string_view what, Diagnostics& diagnostics) {
   std::vector<size_t> unmet(list.size());
   std::vector<std::vector<uint32_t>> needed_by(list.size());
   std::set<std::pair<std::string_view, uint32_t>> ready;
-  for (uint32_t place = 0; place < list.size(); ++place) {
-    unmet[place] = list[place].needs.size();
-    for (const uint32_t need : list[place].needs) needed_by[need].push_back(place);
-    if (unmet[place] == 0) ready.emplace(list[place].name, place);
+  for (uint32_t index = 0; index < list.size(); ++index) {
+    unmet[index] = list[index].needs.size();
+    for (const uint32_t need : list[index].needs) needed_by[need].push_back(index);
+    if (unmet[index] == 0) ready.emplace(list[index].name, index);
   }
 
   std::vector<uint32_t> order;
   while (!ready.empty()) {
     order.push_back(ready.begin()->second);
     ready.erase(ready.begin());
-    for (const uint32_t place : needed_by[order.back()]) {
-      if (--unmet[place] == 0) ready.emplace(list[place].name, place);
+    for (const uint32_t index : needed_by[order.back()]) {
+      if (--unmet[index] == 0) ready.emplace(list[index].name, index);
     }
   }
-  report_cycles(list, unmet, what, report);
+  report_cycles(list, unmet, what, diagnostics);
   return order;
 }
 

@@ -10,7 +10,7 @@
 
 namespace droves::loader {
 
-struct Dependent {
+struct DependencyNode {
   std::string_view name;
   Location location;
   std::vector<uint32_t> needs;  ///< Places in the same list.
@@ -18,8 +18,8 @@ struct Dependent {
 
 /// Ties go by name. Each cycle is reported as one among `what`; those that are on it, or that need
 /// one that is, are left out.
-std::vector<uint32_t> dependency_order(const std::vector<Dependent>& list, std::string_view what,
-                                       Report& report);
+std::vector<uint32_t> dependency_order(const std::vector<DependencyNode>& list,
+                                       std::string_view what, Diagnostics& diagnostics);
 
 /// The `index` of every node of this form in the expressions, ascending. Skips any `kNoExpr`.
 std::vector<uint32_t> indices_read(const ExprPool& pool, std::vector<ExprId> exprs, Form form);

@@ -17,46 +17,46 @@ struct Rings {
 
 /// Tiles by player, then by ring. They lie on land that is nearer to that player than to any other.
 /// A ring that has no such land gets nothing.
-std::vector<uint32_t> place_rings(const Terrain& terrain, const Walks& walks, const Rings& rings,
-                                  uint64_t seed);
+std::vector<uint32_t> place_rings(const Terrain& terrain, const WalkDistances& walks,
+                                  const Rings& rings, uint64_t seed);
 /// Moves each spot whose tile is taken to a free one nearby, in the same ring and with as nearly
 /// the same walk as can be, and marks its tile as taken. A spot stays if there is no room.
-void keep_apart(const Terrain& terrain, const Walks& walks, const Rings& rings,
+void keep_apart(const Terrain& terrain, const WalkDistances& walks, const Rings& rings,
                 std::vector<uint32_t>& spots, Mask& taken);
 
 /// What one player has. Lengths and areas are in tiles.
-struct Share {
+struct PlayerShare {
   struct Resource {
     std::vector<uint32_t> counts;  ///< By ring.
     float mean_walk = 0;
   };
 
   uint32_t land = 0;                 ///< Walkable, and nearer on foot than to any other start.
-  uint32_t flats = 0;                ///< Of that, what is level and within `home_of` the start.
+  uint32_t flats = 0;                ///< Of that, what is level and within `home_radius` the start.
   std::optional<float> fresh_water;  ///< The walk to the nearest on that land.
   std::vector<Resource> resources;
 };
 
 struct Fairness {
   /// How much more than the least the most may be.
-  static constexpr float kAreaBar = 0.1F;
-  static constexpr float kWalkBar = 0.25F;
+  static constexpr float kAreaTolerance = 0.1F;
+  static constexpr float kWalkTolerance = 0.25F;
 
-  std::vector<Share> shares;
+  std::vector<PlayerShare> shares;
   std::vector<std::string> faults;  ///< None if the map is fair.
   float excess = 0;                 ///< How far past their bars the faults are, together.
 };
 
 inline constexpr float kFlatSlope = 0.1F;
 /// The radius of the flats round a start, where each player has this many tiles.
-float home_of(Extent extent, float tiles_each);
+float home_radius(Extent extent, float tiles_each);
 
-struct Standard {
+struct FairnessCriteria {
   float home = 0;
   bool fresh_water = true;  ///< Whether it must be equally near.
   std::vector<Rings> rings;
 };
 
-Fairness judge(const Terrain& terrain, const Standard& standard, uint64_t seed);
+Fairness judge(const Terrain& terrain, const FairnessCriteria& criteria, uint64_t seed);
 
 }  // namespace droves::terrain

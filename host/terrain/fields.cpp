@@ -49,7 +49,7 @@ void distances_in_row(std::span<const int> heights, std::vector<int>& sites,
 
 }  // namespace
 
-Field fractal(Extent extent, const Dice& dice, float wavelength, float persistence) {
+Field fractal_noise(Extent extent, const Rng& rng, float wavelength, float persistence) {
   wavelength = std::max(wavelength, 1.0F);
   float spacing = wavelength;
   const auto points = [&](int tiles) {
@@ -60,7 +60,7 @@ Field fractal(Extent extent, const Dice& dice, float wavelength, float persisten
   float height = 1;
   float variance = 0;
   for (uint32_t level = 0;; ++level) {
-    const uint64_t key = draws::mix(dice.key() + level);
+    const uint64_t key = draws::mix(rng.key() + level);
     for (uint32_t point = 0; point < values.size(); ++point)
       values[point] += height * (2 * draws::uniform(draws::bits(key, point)) - 1);
     variance += height * height / 4;
@@ -73,13 +73,13 @@ Field fractal(Extent extent, const Dice& dice, float wavelength, float persisten
   Field field(extent.tiles());
   const float scale = 1 / maths::sqrt(variance);
   const float step = 1 / spacing;
-  extent.each([&](uint32_t tile, Spot spot) {
+  extent.each([&](uint32_t tile, Vec2 spot) {
     field[tile] = scale * sample(lattice, values, spot * step);
   });
   return field;
 }
 
-Field distance_to(Extent extent, const Mask& mask) {
+Field distance_transform(Extent extent, const Mask& mask) {
   const auto stride = static_cast<uint32_t>(extent.columns);
   const int far = extent.columns + extent.rows + 1;
   std::vector<int> upright(extent.tiles());
@@ -98,7 +98,7 @@ Field distance_to(Extent extent, const Mask& mask) {
   return field;
 }
 
-Mask joined_to(Extent extent, const Mask& open, std::vector<uint32_t> from) {
+Mask flood_fill(Extent extent, const Mask& open, std::vector<uint32_t> from) {
   Mask joined(extent.tiles());
   std::erase_if(from, [&](uint32_t tile) { return !open[tile]; });
   for (const uint32_t tile : from) joined[tile] = 1;
@@ -115,11 +115,12 @@ Mask joined_to(Extent extent, const Mask& open, std::vector<uint32_t> from) {
 }
 
 // Dial's algorithm: costs are small whole numbers, so a ring of lists stands in for a heap.
-Walks walk(Extent extent, const Mask& tolls, std::span<const uint32_t> sources) {
-  Walks walks{std::vector(extent.tiles(), Walks::kNever),
-              std::vector(extent.tiles(), Walks::kNever)};
+WalkDistances walk(Extent extent, const Mask& tile_costs, std::span<const uint32_t> sources) {
+  WalkDistances walks{std::vector(extent.tiles(), WalkDistances::kNever),
+                      std::vector(extent.tiles(), WalkDistances::kNever)};
   uint32_t ring = 32;
-  for (const uint32_t most = std::ranges::max(tolls) * Walks::kDiagonal; ring <= most;) ring *= 2;
+  for (const uint32_t most = std::ranges::max(tile_costs) * WalkDistances::kDiagonal; ring <= most;)
+    ring *= 2;
   std::vector<std::vector<uint32_t>> due(ring);
   size_t waiting = 0;
   const auto offer = [&](uint32_t tile, uint32_t cost, uint32_t source) {
@@ -138,19 +139,20 @@ Walks walk(Extent extent, const Mask& tolls, std::span<const uint32_t> sources) 
     for (const uint32_t tile : tiles) {
       if (walks.cost[tile] != cost) continue;
       const auto step = [&](bool inside, uint32_t to, uint32_t length) {
-        if (!inside || !tolls[to]) return false;
-        offer(to, cost + length * tolls[to], walks.source[tile]);
+        if (!inside || !tile_costs[to]) return false;
+        offer(to, cost + length * tile_costs[to], walks.source[tile]);
         return true;
       };
       const uint32_t column = tile % stride;
-      const bool left = step(column > 0, tile - 1, Walks::kStraight);
-      const bool right = step(column + 1 < stride, tile + 1, Walks::kStraight);
-      const bool up = step(tile >= stride, tile - stride, Walks::kStraight);
-      const bool down = step(tile + stride < extent.tiles(), tile + stride, Walks::kStraight);
-      step(left && up, tile - stride - 1, Walks::kDiagonal);
-      step(right && up, tile - stride + 1, Walks::kDiagonal);
-      step(left && down, tile + stride - 1, Walks::kDiagonal);
-      step(right && down, tile + stride + 1, Walks::kDiagonal);
+      const bool left = step(column > 0, tile - 1, WalkDistances::kStraight);
+      const bool right = step(column + 1 < stride, tile + 1, WalkDistances::kStraight);
+      const bool up = step(tile >= stride, tile - stride, WalkDistances::kStraight);
+      const bool down =
+          step(tile + stride < extent.tiles(), tile + stride, WalkDistances::kStraight);
+      step(left && up, tile - stride - 1, WalkDistances::kDiagonal);
+      step(right && up, tile - stride + 1, WalkDistances::kDiagonal);
+      step(left && down, tile + stride - 1, WalkDistances::kDiagonal);
+      step(right && down, tile + stride + 1, WalkDistances::kDiagonal);
     }
     waiting -= tiles.size();
     tiles.clear();

@@ -9,17 +9,17 @@ namespace droves::terrain {
 
 /// Noise by midpoint displacement, with mean 0 and a deviation near 1. Its largest bumps are
 /// `wavelength` tiles apart, and each halving has `persistence` times the height.
-Field fractal(Extent extent, const Dice& dice, float wavelength, float persistence);
+Field fractal_noise(Extent extent, const Rng& rng, float wavelength, float persistence);
 
 /// In tiles, to the nearest tile of the mask. With none it is more than columns plus rows.
-Field distance_to(Extent extent, const Mask& mask);
+Field distance_transform(Extent extent, const Mask& mask);
 
 /// The tiles of `open` that are joined, side to side, to one of `from`.
-Mask joined_to(Extent extent, const Mask& open, std::vector<uint32_t> from);
+Mask flood_fill(Extent extent, const Mask& open, std::vector<uint32_t> from);
 
 /// The shortest ways to each tile from the nearest of some sources. A step may be diagonal, but
 /// never cuts the corner of a closed tile.
-struct Walks {
+struct WalkDistances {
   static constexpr uint32_t kNever = 0xffffffffU;
   static constexpr uint32_t kStraight = 12;  ///< What a step costs, before the tile's toll.
   static constexpr uint32_t kDiagonal = 17;
@@ -31,7 +31,7 @@ struct Walks {
   float tiles_to(uint32_t tile) const { return static_cast<float>(cost[tile]) / kStraight; }
 };
 
-/// `tolls` multiplies the cost of stepping on each tile. 0 closes it.
-Walks walk(Extent extent, const Mask& tolls, std::span<const uint32_t> sources);
+/// `tile_costs` multiplies the cost of stepping on each tile. 0 closes it.
+WalkDistances walk(Extent extent, const Mask& tile_costs, std::span<const uint32_t> sources);
 
 }  // namespace droves::terrain

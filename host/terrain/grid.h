@@ -11,22 +11,22 @@
 namespace droves::terrain {
 
 /// A place or an offset, in tiles. Whole numbers are the middles of tiles.
-struct Spot {
+struct Vec2 {
   float x = 0;
   float y = 0;
 
-  Spot operator+(Spot other) const { return {x + other.x, y + other.y}; }
-  Spot operator-(Spot other) const { return {x - other.x, y - other.y}; }
-  Spot operator*(float factor) const { return {x * factor, y * factor}; }
+  Vec2 operator+(Vec2 other) const { return {x + other.x, y + other.y}; }
+  Vec2 operator-(Vec2 other) const { return {x - other.x, y - other.y}; }
+  Vec2 operator*(float factor) const { return {x * factor, y * factor}; }
   float length() const { return maths::sqrt(x * x + y * y); }
-  static Spot towards(float angle) { return {maths::cos(angle), maths::sin(angle)}; }
+  static Vec2 towards(float angle) { return {maths::cos(angle), maths::sin(angle)}; }
 };
 
-inline float apart(Spot a, Spot b) { return (a - b).length(); }
+inline float distance_between(Vec2 a, Vec2 b) { return (a - b).length(); }
 inline float mix(float from, float to, float share) { return from + (to - from) * share; }
 
 /// 0 at `from` and 1 at `to`, and level beyond both.
-inline float ease(float from, float to, float value) {
+inline float smoothstep(float from, float to, float value) {
   const float t = maths::unit((value - from) / (to - from));
   return t * t * (3 - 2 * t);
 }
@@ -41,24 +41,24 @@ struct Extent {
   uint32_t tiles() const { return static_cast<uint32_t>(columns * rows); }
   /// The side of a square of the same area. Features are sized by it.
   float span() const { return maths::sqrt(static_cast<float>(tiles())); }
-  Spot middle() const {
-    return Spot{static_cast<float>(columns - 1), static_cast<float>(rows - 1)} * 0.5F;
+  Vec2 middle() const {
+    return Vec2{static_cast<float>(columns - 1), static_cast<float>(rows - 1)} * 0.5F;
   }
   bool holds(int x, int y) const { return x >= 0 && y >= 0 && x < columns && y < rows; }
   uint32_t tile(int x, int y) const { return static_cast<uint32_t>(y * columns + x); }
   uint32_t nearest(int x, int y) const {
     return tile(std::clamp(x, 0, columns - 1), std::clamp(y, 0, rows - 1));
   }
-  uint32_t nearest(Spot spot) const {
+  uint32_t nearest(Vec2 spot) const {
     return nearest(static_cast<int>(spot.x + 0.5F), static_cast<int>(spot.y + 0.5F));  // NOLINT
   }
   int x(uint32_t tile) const { return static_cast<int>(tile) % columns; }
   int y(uint32_t tile) const { return static_cast<int>(tile) / columns; }
-  Spot spot(uint32_t tile) const {
+  Vec2 spot(uint32_t tile) const {
     return {static_cast<float>(x(tile)), static_cast<float>(y(tile))};
   }
   /// To the nearest of the outermost tiles. Negative outside.
-  float to_edge(Spot spot) const {
+  float to_edge(Vec2 spot) const {
     return std::min({spot.x, spot.y, static_cast<float>(columns - 1) - spot.x,
                      static_cast<float>(rows - 1) - spot.y});
   }
@@ -70,7 +70,7 @@ struct Extent {
   }
   /// Likewise, for a square that holds all within `radius` of `centre`.
   template <class Visit>
-  void around(Spot centre, float radius, Visit visit) const {
+  void around(Vec2 centre, float radius, Visit visit) const {
     const auto whole = [](float v) { return static_cast<int>(maths::floor(v)); };
     within(whole(centre.x - radius), whole(centre.y - radius), whole(centre.x + radius) + 1,
            whole(centre.y + radius) + 1, visit);
@@ -91,7 +91,7 @@ struct Extent {
   void within(int left, int top, int right, int bottom, Visit& visit) const {
     for (int row = std::max(top, 0); row <= std::min(bottom, rows - 1); ++row) {
       for (int column = std::max(left, 0); column <= std::min(right, columns - 1); ++column)
-        visit(tile(column, row), Spot{static_cast<float>(column), static_cast<float>(row)});
+        visit(tile(column, row), Vec2{static_cast<float>(column), static_cast<float>(row)});
     }
   }
 };
@@ -107,7 +107,7 @@ Mask mask_of(Extent extent, Test test) {
 }
 
 /// The field's value between tiles.
-inline float sample(Extent extent, const Field& field, Spot spot) {
+inline float sample(Extent extent, const Field& field, Vec2 spot) {
   const float x = std::clamp(spot.x, 0.0F, static_cast<float>(extent.columns - 1));
   const float y = std::clamp(spot.y, 0.0F, static_cast<float>(extent.rows - 1));
   const int left = static_cast<int>(x);
@@ -121,21 +121,21 @@ inline float sample(Extent extent, const Field& field, Spot spot) {
 }
 
 /// A row of draws for one purpose. Never roll twice in one expression: their order is not fixed.
-class Dice {
+class Rng {
  public:
-  Dice(uint64_t seed, std::string_view purpose)
+  Rng(uint64_t seed, std::string_view purpose)
       : key_(draws::key(draws::spread_seed(seed), draws::stream_named("[terrain]", purpose), 0)) {}
 
   uint64_t key() const { return key_; }
-  uint32_t below(size_t count) { return high_word(uint64_t{roll()} * count); }
-  float between(float low, float high) { return mix(low, high, draws::uniform(roll())); }
+  uint32_t below(size_t count) { return high_word(uint64_t{next()} * count); }
+  float between(float low, float high) { return mix(low, high, draws::uniform(next())); }
   float angle() { return between(-maths::kPi, maths::kPi); }
 
  private:
-  uint32_t roll() { return draws::bits(key_, rolls_++); }
+  uint32_t next() { return draws::bits(key_, count_++); }
 
   uint64_t key_;
-  uint64_t rolls_ = 0;
+  uint64_t count_ = 0;
 };
 
 }  // namespace droves::terrain

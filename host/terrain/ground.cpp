@@ -99,7 +99,7 @@ Table tiles_where(const Model& model, const Setup& setup, const Ground& ground,
 Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource& source) {
   const Terrain& terrain = *ground.terrain;
   const terrain::Rings& rings = model.terrain->recipe.rings[source.index];
-  const terrain::Walks walks = terrain::walks_from_starts(terrain);
+  const terrain::WalkDistances walks = terrain::distances_from_starts(terrain);
   std::vector<uint32_t> tiles = terrain::place_rings(terrain, walks, rings, ground.seed);
   terrain::Mask taken(terrain.tiles());
   for (size_t earlier = 0; earlier < ground.tables.size(); ++earlier) {
@@ -118,8 +118,8 @@ Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource
           rings.name, ground.seed));
 }
 
-Table ways_round(const Model& model, const Setup& setup, const Ground& ground,
-                 const TableSource& source) {
+Table nav_grid_table(const Model& model, const Setup& setup, const Ground& ground,
+                     const TableSource& source) {
   const std::vector<float> values = over_tiles(model, setup, ground, source.condition);
   std::vector<uint8_t> blocked(values.size());
   std::ranges::transform(values, blocked.begin(), [](float value) { return maths::holds(value); });
@@ -132,12 +132,12 @@ Table make_table(const Model& model, const Setup& setup, const Ground& ground,
   switch (source.type) {
     case TableSource::Type::Layer:
       if (source.index >= kLayerNames.size())
-        return as_table(model.terrain->readings[source.index - kLayerNames.size()].values);
+        return as_table(model.terrain->custom_layers[source.index - kLayerNames.size()].values);
       return as_table(terrain::layer_of(*ground.terrain, static_cast<Layer>(source.index),
                                         setup.width, setup.height, model.world.wraps));
     case TableSource::Type::Values:
       return as_table(over_tiles(model, setup, ground, source.condition));
-    case TableSource::Type::NavGrid: return ways_round(model, setup, ground, source);
+    case TableSource::Type::NavGrid: return nav_grid_table(model, setup, ground, source);
     case TableSource::Type::Starts: return as_table(ground.terrain->starts);
     case TableSource::Type::Rings: return tiles_in_rings(model, ground, source);
     case TableSource::Type::Where: break;
@@ -158,18 +158,18 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
   return inputs;
 }
 
-GroundCache*& lent_cache() { return per_thread<GroundCache*>(); }
+GroundCache*& scoped_cache() { return per_thread<GroundCache*>(); }
 
 GroundCache& cache_in_use() {
-  return lent_cache() != nullptr ? *lent_cache() : per_thread<GroundCache>();
+  return scoped_cache() != nullptr ? *scoped_cache() : per_thread<GroundCache>();
 }
 
 }  // namespace
 
-GroundCacheLoan::GroundCacheLoan(GroundCache& cache)
-    : earlier_(std::exchange(lent_cache(), &cache)) {}
+ScopedGroundCache::ScopedGroundCache(GroundCache& cache)
+    : earlier_(std::exchange(scoped_cache(), &cache)) {}
 
-GroundCacheLoan::~GroundCacheLoan() { lent_cache() = earlier_; }
+ScopedGroundCache::~ScopedGroundCache() { scoped_cache() = earlier_; }
 
 std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed) {
   GroundCache& last = cache_in_use();
@@ -183,8 +183,8 @@ std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint
   return last.map;
 }
 
-std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
-                                         uint64_t first_seed) {
+std::shared_ptr<const Ground> make_ground(const Model& model, const Setup& setup,
+                                          uint64_t first_seed) {
   if (!model.terrain) return nullptr;
   const FloatMode mode;
   const TerrainSource& source = *model.terrain;
@@ -223,7 +223,7 @@ terrain::Fairness fairness_of(const Model& model, const Ground& ground) {
   if (!source.drawn) return generated_map(model, ground.seed)->fairness;
   const Terrain& terrain = *ground.terrain;
   const auto land = static_cast<float>(std::ranges::count_if(terrain.biomes, terrain::is_walkable));
-  const float home = terrain::home_of(
+  const float home = terrain::home_radius(
       source.recipe.extent, land / static_cast<float>(std::max<size_t>(terrain.starts.size(), 1)));
   return terrain::judge(terrain, {home, true, source.recipe.rings}, ground.seed);
 }

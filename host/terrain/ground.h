@@ -11,7 +11,7 @@
 namespace droves {
 
 /// What `ground.NAME` reads on some maps only: a road's shape, or a value that symbols give.
-struct GroundReading {
+struct CustomLayer {
   enum class Type : uint8_t {
     Tile,    ///< A value for each tile.
     Road,    ///< One for each even step along the road.
@@ -35,7 +35,7 @@ struct TerrainSource {
                                   /// The params that went into all this, and their values then.
   std::vector<std::pair<uint32_t, double>> params;
   /// As layers, these are numbered on from the last `Layer`.
-  std::vector<GroundReading> readings;
+  std::vector<CustomLayer> custom_layers;
   float road_length = 0;  ///< 0 without a road, as is `road_width`.
   float road_width = 0;
 
@@ -53,12 +53,12 @@ struct GroundCache {
 };
 
 /// Has this thread use that cache for as long as this lives.
-class GroundCacheLoan {
+class ScopedGroundCache {
  public:
-  explicit GroundCacheLoan(GroundCache& cache);
-  GroundCacheLoan(const GroundCacheLoan&) = delete;
-  GroundCacheLoan& operator=(const GroundCacheLoan&) = delete;
-  ~GroundCacheLoan();
+  explicit ScopedGroundCache(GroundCache& cache);
+  ScopedGroundCache(const ScopedGroundCache&) = delete;
+  ScopedGroundCache& operator=(const ScopedGroundCache&) = delete;
+  ~ScopedGroundCache();
 
  private:
   GroundCache* earlier_;
@@ -68,8 +68,8 @@ class GroundCacheLoan {
 std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed);
 
 /// Null unless the model has terrain. Throws an InputError if a kind has nowhere to be placed.
-std::shared_ptr<const Ground> lay_ground(const Model& model, const Setup& setup,
-                                         uint64_t first_seed);
+std::shared_ptr<const Ground> make_ground(const Model& model, const Setup& setup,
+                                          uint64_t first_seed);
 
 /// How evenly this ground treats its players, whether the map was generated or drawn.
 terrain::Fairness fairness_of(const Model& model, const Ground& ground);

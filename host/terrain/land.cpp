@@ -6,11 +6,11 @@
 namespace droves::terrain {
 namespace {
 
-size_t nearest_of(const std::vector<Spot>& spots, Spot to) {
+size_t nearest_of(const std::vector<Vec2>& spots, Vec2 to) {
   size_t nearest = 0;
   float least = maths::infinity();
   for (size_t nth = 0; nth < spots.size(); ++nth) {
-    const Spot offset = spots[nth] - to;
+    const Vec2 offset = spots[nth] - to;
     if (const float squared = offset.x * offset.x + offset.y * offset.y; squared < least) {
       least = squared;
       nearest = nth;
@@ -20,99 +20,96 @@ size_t nearest_of(const std::vector<Spot>& spots, Spot to) {
 }
 
 /// Round the middle, so that everyone has two neighbours and a coast.
-std::vector<Spot> in_a_ring(const Draft& draft, Dice& dice) {
-  const auto players = static_cast<float>(draft.recipe.players);
-  const Spot middle = draft.extent.middle();
-  const float reach =
-      (players == 1 ? 0.12F : 0.7F - 0.4F / players) * maths::sqrt(draft.recipe.land);
-  const float first = dice.angle();
-  std::vector<Spot> spots;
-  for (uint32_t player = 0; player < draft.recipe.players; ++player) {
-    const float turn = (static_cast<float>(player) + dice.between(-0.08F, 0.08F)) / players;
-    const Spot way = Spot::towards(first + 2 * maths::kPi * turn) * (1.13F * reach);
-    spots.push_back(middle + Spot{way.x * middle.x, way.y * middle.y});
+std::vector<Vec2> in_a_ring(const MapBuilder& map, Rng& rng) {
+  const auto players = static_cast<float>(map.recipe.players);
+  const Vec2 middle = map.extent.middle();
+  const float reach = (players == 1 ? 0.12F : 0.7F - 0.4F / players) * maths::sqrt(map.recipe.land);
+  const float first = rng.angle();
+  std::vector<Vec2> spots;
+  for (uint32_t player = 0; player < map.recipe.players; ++player) {
+    const float turn = (static_cast<float>(player) + rng.between(-0.08F, 0.08F)) / players;
+    const Vec2 way = Vec2::towards(first + 2 * maths::kPi * turn) * (1.13F * reach);
+    spots.push_back(middle + Vec2{way.x * middle.x, way.y * middle.y});
   }
   return spots;
 }
 
 /// Each moves towards the middle of what is nearest to it, and towards those that have more.
-std::vector<Spot> spread_out(const Draft& draft, Dice& dice) {
+std::vector<Vec2> spread_out(const MapBuilder& map, Rng& rng) {
   constexpr int kSamples = 48;
   constexpr int kRounds = 40;
-  const Spot whole = draft.extent.middle() * 2;
-  const size_t players = draft.recipe.players;
-  std::vector<Spot> spots(players);
-  for (Spot& spot : spots) {
-    spot.x = whole.x * dice.between(0.1F, 0.9F);
-    spot.y = whole.y * dice.between(0.1F, 0.9F);
+  const Vec2 whole = map.extent.middle() * 2;
+  const size_t players = map.recipe.players;
+  std::vector<Vec2> spots(players);
+  for (Vec2& spot : spots) {
+    spot.x = whole.x * rng.between(0.1F, 0.9F);
+    spot.y = whole.y * rng.between(0.1F, 0.9F);
   }
-  const float cell = draft.span / maths::sqrt(static_cast<float>(players));
+  const float cell = map.span / maths::sqrt(static_cast<float>(players));
   for (int round = 0; round < kRounds; ++round) {
-    std::vector<Spot> sums(players);
+    std::vector<Vec2> sums(players);
     std::vector<float> areas(players);
-    Extent{kSamples, kSamples}.each([&](uint32_t, Spot at) {
-      const Spot spot{(at.x + 0.5F) * whole.x / kSamples, (at.y + 0.5F) * whole.y / kSamples};
+    Extent{kSamples, kSamples}.each([&](uint32_t, Vec2 at) {
+      const Vec2 spot{(at.x + 0.5F) * whole.x / kSamples, (at.y + 0.5F) * whole.y / kSamples};
       const size_t owner = nearest_of(spots, spot);
       sums[owner] = sums[owner] + spot;
       areas[owner] += 1;
     });
-    const std::vector<Spot> before = spots;
+    const std::vector<Vec2> before = spots;
     const float share = static_cast<float>(players) / (kSamples * kSamples);
     for (size_t one = 0; one < players; ++one) {
       const float pull = round < 8 ? 1 : 0.02F;
       if (areas[one] > 0)
         spots[one] = spots[one] + (sums[one] * (1 / areas[one]) - spots[one]) * pull;
       for (size_t other = 0; other < players && round >= 8; ++other) {
-        const Spot offset = before[other] - before[one];
-        const float near = ease(1.6F * cell, cell, offset.length());
+        const Vec2 offset = before[other] - before[one];
+        const float near = smoothstep(1.6F * cell, cell, offset.length());
         spots[one] = spots[one] + offset * (0.08F * near * share * (areas[other] - areas[one]));
       }
     }
   }
   // Islands are evened out as they grow, so they need not stand in rows.
-  const float stray = draft.recipe.layout == Layout::Islands ? 0.13F * cell : 0;
-  for (Spot& spot : spots) {
-    const Spot moved = spot + Spot::towards(dice.angle()) * stray;
-    spot = {mix(moved.x, whole.x / 2, stray / draft.span / 2),
-            mix(moved.y, whole.y / 2, stray / draft.span / 2)};
+  const float stray = map.recipe.layout == Layout::Islands ? 0.13F * cell : 0;
+  for (Vec2& spot : spots) {
+    const Vec2 moved = spot + Vec2::towards(rng.angle()) * stray;
+    spot = {mix(moved.x, whole.x / 2, stray / map.span / 2),
+            mix(moved.y, whole.y / 2, stray / map.span / 2)};
   }
   return spots;
 }
 
-float shore_width(const Draft& draft) {
-  return std::max(1.0F, std::min(0.011F * draft.span, 0.07F * draft.realm));
+float shore_width(const MapBuilder& map) {
+  return std::max(1.0F, std::min(0.011F * map.span, 0.07F * map.territory_radius));
 }
 
 /// Players take tiles in turn, each the cheapest that touches its own.
 class Growth {
  public:
-  explicit Growth(Draft& draft)
-      : draft_(draft),
-        extent_(draft.extent),
-        owners_(extent_.tiles()),
-        frontiers_(draft.starts.size()) {
-    for (const uint32_t start : draft.starts) starts_.push_back(extent_.spot(start));
-    const bool islands = draft.recipe.layout == Layout::Islands;
-    const float size =
-        islands ? draft.realm : draft.realm * maths::sqrt(static_cast<float>(starts_.size()));
-    costs_ = draft.noise("coast", (islands ? 0.85F : 0.6F) * size,
-                         0.46F + 0.18F * draft.recipe.roughness);
+  explicit Growth(MapBuilder& map)
+      : map_(map), extent_(map.extent), owners_(extent_.tiles()), frontiers_(map.starts.size()) {
+    for (const uint32_t start : map.starts) starts_.push_back(extent_.spot(start));
+    const bool islands = map.recipe.layout == Layout::Islands;
+    const float size = islands
+                           ? map.territory_radius
+                           : map.territory_radius * maths::sqrt(static_cast<float>(starts_.size()));
+    costs_ =
+        map.noise("coast", (islands ? 0.85F : 0.6F) * size, 0.46F + 0.18F * map.recipe.roughness);
     const Field room = islands ? room_in_zones() : Field();
     if (islands) keep_starts_inland(room);
-    const float margin = std::max(1.0F, 0.012F * draft.span);
-    extent_.each([&](uint32_t tile, Spot spot) {
+    const float margin = std::max(1.0F, 0.012F * map.span);
+    extent_.each([&](uint32_t tile, Vec2 spot) {
       const float to_edge = extent_.to_edge(spot) - margin;
       const float free = islands ? std::min(to_edge, room[tile]) : to_edge;
       const float crowded = 1 - maths::unit(free / (0.45F * size));
-      const float core = ease(3.2F * draft.home, 1.2F * draft.home, draft.from_start[tile]);
+      const float core = smoothstep(3.2F * map.home, 1.2F * map.home, map.from_start[tile]);
       float& cost = costs_[tile];
       cost = size * (0.25F * cost * (1 - core) + 0.8F * crowded * crowded * crowded - 0.35F * core);
-      if (!islands) cost += 0.45F * apart(spot, extent_.middle());
+      if (!islands) cost += 0.45F * distance_between(spot, extent_.middle());
       if (free < 0) owners_[tile] = kForbidden;
     });
     pull_ = islands ? 0.8F : 0.4F;
     for (size_t player = 0; player < starts_.size(); ++player)
-      frontiers_[player].push(draft.starts[player]);
+      frontiers_[player].push(map.starts[player]);
   }
 
   /// The least that any player could take, if each has a zone of its own.
@@ -144,21 +141,22 @@ class Growth {
 
   /// Shares the map out along wavy lines, and gives the distance from the straits that follow them.
   Field room_in_zones() {
-    const Field east = draft_.noise("zones east", 1.4F * draft_.realm, 0.45F);
-    const Field south = draft_.noise("zones south", 1.4F * draft_.realm, 0.45F);
+    const Field east = map_.noise("zones east", 1.4F * map_.territory_radius, 0.45F);
+    const Field south = map_.noise("zones south", 1.4F * map_.territory_radius, 0.45F);
     zones_.resize(extent_.tiles());
-    extent_.each([&](uint32_t tile, Spot spot) {
-      const float sway = 0.2F * draft_.realm * ease(0, draft_.realm, draft_.from_start[tile]);
+    extent_.each([&](uint32_t tile, Vec2 spot) {
+      const float sway = 0.2F * map_.territory_radius *
+                         smoothstep(0, map_.territory_radius, map_.from_start[tile]);
       zones_[tile] =
-          static_cast<uint8_t>(nearest_of(starts_, spot + Spot{east[tile], south[tile]} * sway));
+          static_cast<uint8_t>(nearest_of(starts_, spot + Vec2{east[tile], south[tile]} * sway));
     });
-    Field room = distance_to(
+    Field room = distance_transform(
         extent_, mask_of(extent_, [&](uint32_t tile) {
           bool border = false;
           extent_.beside(tile, [&](uint32_t next) { border |= zones_[next] != zones_[tile]; });
           return border;
         }));
-    for (float& free : room) free -= std::max(1.2F, 0.012F * draft_.span);
+    for (float& free : room) free -= std::max(1.2F, 0.012F * map_.span);
     return room;
   }
 
@@ -168,26 +166,26 @@ class Growth {
       return std::min(room[tile], extent_.to_edge(extent_.spot(tile)) - 1);
     };
     for (size_t player = 0; player < starts_.size(); ++player) {
-      uint32_t& start = draft_.starts[player];
-      if (free(start) >= 1.5F * draft_.home) continue;
+      uint32_t& start = map_.starts[player];
+      if (free(start) >= 1.5F * map_.home) continue;
       for (uint32_t tile = 0; tile < extent_.tiles(); ++tile) {
         if (zones_[tile] == player && free(tile) > free(start)) start = tile;
       }
       starts_[player] = extent_.spot(start);
-      draft_.measure_from_starts();
+      map_.measure_from_starts();
     }
   }
 
   float cost_of(uint32_t tile, size_t player) const {
-    const float neighbour = 0.0018F * draft_.span;
+    const float neighbour = 0.0018F * map_.span;
     const int x = extent_.x(tile);
     const int y = extent_.y(tile);
     int owned = 0;
     for (int dy = -1; dy <= 1; ++dy) {
       for (int dx = -1; dx <= 1; ++dx) owned += is_owned(extent_.nearest(x + dx, y + dy));
     }
-    const float distance = apart(extent_.spot(tile), starts_[player]);
-    const float trespass = distance - draft_.from_start[tile];
+    const float distance = distance_between(extent_.spot(tile), starts_[player]);
+    const float trespass = distance - map_.from_start[tile];
     return costs_[tile] + pull_ * distance + 0.7F * trespass -
            neighbour * static_cast<float>(owned);
   }
@@ -199,40 +197,40 @@ class Growth {
     const uint32_t tile = low_word(frontier.top());
     frontier.pop();
     owners_[tile] = static_cast<uint8_t>(player + 1);
-    if (draft_.biomes[tile] == Biome::Sea) draft_.biomes[tile] = Biome::Meadow;
+    if (map_.biomes[tile] == Biome::Sea) map_.biomes[tile] = Biome::Meadow;
     extent_.beside(tile, [&](uint32_t next) {
       if (owners_[next] != 0) return;
       // Positive floats are in the same order as their bits.
-      frontier.push(join_words(next, to_bits(cost_of(next, player) + 4 * draft_.span)));
+      frontier.push(join_words(next, to_bits(cost_of(next, player) + 4 * map_.span)));
     });
     return true;
   }
 
   /// A strip round all that is owned. A thread of cheap tiles becomes a broad neck.
   void add_shore() {
-    const Field out =
-        distance_to(extent_, mask_of(extent_, [&](uint32_t tile) { return is_owned(tile); }));
-    const float width = shore_width(draft_);
+    const Field out = distance_transform(
+        extent_, mask_of(extent_, [&](uint32_t tile) { return is_owned(tile); }));
+    const float width = shore_width(map_);
     for (uint32_t tile = 0; tile < out.size(); ++tile) {
-      if (out[tile] <= width && owners_[tile] == 0 && draft_.biomes[tile] == Biome::Sea)
-        draft_.biomes[tile] = Biome::Meadow;
+      if (out[tile] <= width && owners_[tile] == 0 && map_.biomes[tile] == Biome::Sea)
+        map_.biomes[tile] = Biome::Meadow;
     }
   }
 
   bool is_owned(uint32_t tile) const { return owners_[tile] != 0 && owners_[tile] != kForbidden; }
 
   void fill_holes() {
-    const Mask ocean = joined_to(extent_, draft_.where(Biome::Sea), {0});
+    const Mask ocean = flood_fill(extent_, map_.where(Biome::Sea), {0});
     for (uint32_t tile = 0; tile < ocean.size(); ++tile) {
-      if (ocean[tile] || draft_.biomes[tile] != Biome::Sea) continue;
-      draft_.biomes[tile] = Biome::Meadow;
+      if (ocean[tile] || map_.biomes[tile] != Biome::Sea) continue;
+      map_.biomes[tile] = Biome::Meadow;
       owners_[tile] = kForbidden;
     }
   }
 
-  Draft& draft_;
+  MapBuilder& map_;
   Extent extent_;
-  std::vector<Spot> starts_;
+  std::vector<Vec2> starts_;
   Field costs_;
   float pull_ = 0;
   std::vector<uint8_t> zones_;
@@ -241,50 +239,51 @@ class Growth {
 };
 
 /// How much each player must add, to have `least` within its reach, and on islands as much as any.
-std::vector<uint32_t> shortfalls(const Draft& draft, uint32_t least) {
-  std::vector<uint32_t> land(draft.starts.size());
-  for (const uint32_t player : walk(draft.extent, draft.walkable(), draft.starts).source) {
-    if (player != Walks::kNever) ++land[player];
+std::vector<uint32_t> shortfalls(const MapBuilder& map, uint32_t least) {
+  std::vector<uint32_t> land(map.starts.size());
+  for (const uint32_t player : walk(map.extent, map.walkable(), map.starts).source) {
+    if (player != WalkDistances::kNever) ++land[player];
   }
-  if (draft.recipe.layout == Layout::Islands) least = std::max(least, std::ranges::max(land));
+  if (map.recipe.layout == Layout::Islands) least = std::max(least, std::ranges::max(land));
   for (uint32_t& own : land) own = least - std::min(own, least);
   return land;
 }
 
 }  // namespace
 
-void place_starts(Draft& draft) {
-  Dice dice = draft.dice("starts");
-  const bool ring = draft.recipe.layout == Layout::Continent;
-  for (const Spot spot : ring ? in_a_ring(draft, dice) : spread_out(draft, dice))
-    draft.starts.push_back(draft.extent.nearest(spot));
-  draft.measure_from_starts();
+void place_starts(MapBuilder& map) {
+  Rng rng = map.rng("starts");
+  const bool ring = map.recipe.layout == Layout::Continent;
+  for (const Vec2 spot : ring ? in_a_ring(map, rng) : spread_out(map, rng))
+    map.starts.push_back(map.extent.nearest(spot));
+  map.measure_from_starts();
 }
 
-void grow_land(Draft& draft) {
+void grow_land(MapBuilder& map) {
   const auto furnish = [&] {
-    draft.from_sea = distance_to(draft.extent, draft.where(Biome::Sea));
-    lay_ranges(draft);
-    dig_lakes(draft);
+    map.from_sea = distance_transform(map.extent, map.where(Biome::Sea));
+    lay_ranges(map);
+    dig_lakes(map);
   };
-  if (draft.recipe.layout == Layout::Inland) {
-    std::ranges::fill(draft.biomes, Biome::Meadow);
+  if (map.recipe.layout == Layout::Inland) {
+    std::ranges::fill(map.biomes, Biome::Meadow);
     return furnish();
   }
-  Growth growth(draft);
-  const uint32_t players = draft.recipe.players;
-  const uint32_t each = std::min(maths::to_count(maths::kPi * draft.realm * draft.realm),
-                                 growth.least_room() * 4 / 5);
+  Growth growth(map);
+  const uint32_t players = map.recipe.players;
+  const uint32_t each =
+      std::min(maths::to_count(maths::kPi * map.territory_radius * map.territory_radius),
+               growth.least_room() * 4 / 5);
   const uint32_t first = each - each / 4;
   growth.take(std::vector(players, first));
   furnish();
 
   uint32_t lost = 0;
-  for (uint32_t tile = 0; tile < draft.lift.size(); ++tile)
-    lost += draft.lift[tile] >= kMountainLift || draft.biomes[tile] == Biome::Lake;
+  for (uint32_t tile = 0; tile < map.lift.size(); ++tile)
+    lost += map.lift[tile] >= kMountainLift || map.biomes[tile] == Biome::Lake;
   constexpr int kRepairs = 3;
   for (int repair = 0; repair < kRepairs; ++repair) {
-    std::vector<uint32_t> counts = shortfalls(draft, each - std::min(each, lost / players));
+    std::vector<uint32_t> counts = shortfalls(map, each - std::min(each, lost / players));
     if (std::ranges::max(counts) <= each / 40) break;
     for (uint32_t& count : counts) count = std::min(count, each / 3);
     growth.take(counts);

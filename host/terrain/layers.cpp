@@ -26,13 +26,13 @@ Rise rise_across(const Terrain& terrain, uint32_t tile, int dx, int dy, bool wra
 }
 
 /// From the steps of height that are gained in two tiles.
-Spot as_gradient(const Terrain& terrain, Spot steps) {
+Vec2 as_gradient(const Terrain& terrain, Vec2 steps) {
   return steps * (kRelief * Extent::of(terrain).span() / (2 * kHeightSteps));
 }
 
 }  // namespace
 
-Spot gradient_at(const Terrain& terrain, uint32_t tile) {
+Vec2 gradient_at(const Terrain& terrain, uint32_t tile) {
   return as_gradient(terrain, {rise_across(terrain, tile, 1, 0, false).steps,
                                rise_across(terrain, tile, 0, 1, false).steps});
 }
@@ -45,7 +45,7 @@ float slope_at(const Terrain& terrain, uint32_t tile, bool wraps) {
   return std::min(as_gradient(terrain, {in_two_tiles(1, 0), in_two_tiles(0, 1)}).length(), 1.0F);
 }
 
-Walks walks_from_starts(const Terrain& terrain) {
+WalkDistances distances_from_starts(const Terrain& terrain) {
   const Extent extent = Extent::of(terrain);
   return walk(extent,
               mask_of(extent, [&](uint32_t tile) { return is_walkable(terrain.biomes[tile]); }),
@@ -63,7 +63,7 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height, b
   };
   const auto distance = [&](bool (*test)(Biome)) {
     const Mask mask = mask_of(extent, [&](uint32_t tile) { return test(terrain.biomes[tile]); });
-    const Field tiles = distance_to(extent, mask);
+    const Field tiles = distance_transform(extent, mask);
     return each([&](uint32_t tile) { return std::min(tiles[tile] * unit, width + height); });
   };
   switch (layer) {
@@ -83,7 +83,7 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height, b
     case Layer::Start:
     case Layer::StartDistance: break;
   }
-  const Walks walks = walks_from_starts(terrain);
+  const WalkDistances walks = distances_from_starts(terrain);
   if (layer == Layer::Start)
     return each([&](uint32_t tile) { return static_cast<int32_t>(walks.source[tile]); });
   return each([&](uint32_t tile) {

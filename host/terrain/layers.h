@@ -15,13 +15,13 @@ inline bool is_walkable(Biome biome) { return !is_water(biome) && biome < Biome:
 /// Rise over run, eastward and southward, which fades out at shores and edges: the sea, and what is
 /// beyond the map, count as level with the tile. Maps are shaded by it, and their flats are judged
 /// by it, so a change would alter which map a seed gives.
-Spot gradient_at(const Terrain& terrain, uint32_t tile);
+Vec2 gradient_at(const Terrain& terrain, uint32_t tile);
 /// How steep the land is for a walker, from 0 to 1. By a shore or a wall it is measured on the side
 /// that has land.
 float slope_at(const Terrain& terrain, uint32_t tile, bool wraps);
 
 /// From the starts, over what is walkable.
-Walks walks_from_starts(const Terrain& terrain);
+WalkDistances distances_from_starts(const Terrain& terrain);
 
 /// One layer, for a world of this size.
 Field layer_of(const Terrain& terrain, Layer layer, float width, float height, bool wraps);

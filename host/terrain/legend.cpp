@@ -13,11 +13,11 @@ constexpr std::array<std::array<int, 2>, 8> kCompass = {
     {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
 
 /// The way from one colour to another.
-struct Shift {
-  Shift(Rgb from, Rgb to) {
+struct ColorDelta {
+  ColorDelta(Rgb from, Rgb to) {
     for (size_t nth = 0; nth < 3; ++nth) channels[nth] = to[nth] - from[nth];
   }
-  double dot(const Shift& other) const {
+  double dot(const ColorDelta& other) const {
     return channels[0] * other.channels[0] + channels[1] * other.channels[1] +
            channels[2] * other.channels[2];
   }
@@ -28,7 +28,7 @@ struct Shift {
 float root_of(double squared) { return maths::sqrt(static_cast<float>(std::max(squared, 0.0))); }
 
 float contrast(Rgb a, Rgb b) {
-  const Shift shift(a, b);
+  const ColorDelta shift(a, b);
   return root_of(shift.dot(shift));
 }
 
@@ -42,8 +42,8 @@ struct Unmixed {
 
 /// Empty unless both have a share.
 std::optional<Unmixed> unmix(Rgb color, const Paint& a, const Paint& b) {
-  const Shift wanted(a.second, color);
-  const Shift to_b(a.second, b.second);
+  const ColorDelta wanted(a.second, color);
+  const ColorDelta to_b(a.second, b.second);
   const double along = wanted.dot(to_b);
   const double whole = to_b.dot(to_b);
   if (along <= 0 || along >= whole) return std::nullopt;
@@ -53,9 +53,9 @@ std::optional<Unmixed> unmix(Rgb color, const Paint& a, const Paint& b) {
 
 /// Empty unless all three have a share.
 std::optional<Unmixed> unmix(Rgb color, const Paint& a, const Paint& b, const Paint& c) {
-  const Shift wanted(a.second, color);
-  const Shift to_b(a.second, b.second);
-  const Shift to_c(a.second, c.second);
+  const ColorDelta wanted(a.second, color);
+  const ColorDelta to_b(a.second, b.second);
+  const ColorDelta to_c(a.second, c.second);
   const double both = to_b.dot(to_c);
   const double whole = to_b.dot(to_b) * to_c.dot(to_c) - both * both;
   const double of_b = wanted.dot(to_b) * to_c.dot(to_c) - wanted.dot(to_c) * both;
@@ -89,7 +89,7 @@ class LegendReader {
  private:
   const Paint& nearest_to(Rgb color) const {
     return *std::ranges::min_element(legend_, {}, [&](const Paint& paint) {
-      const Shift shift(paint.second, color);
+      const ColorDelta shift(paint.second, color);
       return shift.dot(shift);
     });
   }

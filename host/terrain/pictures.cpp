@@ -21,14 +21,14 @@ Biome by_height(float height, float sea) {
 Field light_on(const Terrain& terrain) {
   const Extent extent = Extent::of(terrain);
   Field light(extent.tiles(), 1);
-  const Field deep = distance_to(
+  const Field deep = distance_transform(
       extent, mask_of(extent, [&](uint32_t tile) { return !is_water(terrain.biomes[tile]); }));
   for (uint32_t tile = 0; tile < light.size(); ++tile) {
     const Biome biome = terrain.biomes[tile];
     if (biome == Biome::Lake)
-      light[tile] = 1.12F - 0.26F * ease(0, 0.025F * extent.span(), deep[tile]);
+      light[tile] = 1.12F - 0.26F * smoothstep(0, 0.025F * extent.span(), deep[tile]);
     if (is_water(biome)) continue;
-    const Spot rise = gradient_at(terrain, tile) * 1.3F;
+    const Vec2 rise = gradient_at(terrain, tile) * 1.3F;
     const float facing =
         (1 + 0.75F * rise.x + 0.65F * rise.y) / maths::sqrt(1 + rise.x * rise.x + rise.y * rise.y);
     light[tile] = 0.46F + 0.54F * std::max(facing, 0.0F);
@@ -37,17 +37,17 @@ Field light_on(const Terrain& terrain) {
 }
 
 /// The crowns of trees, as bumps of light on a jittered lattice with a spacing of 1.
-float canopy(Spot spot) {
-  Spot nearest{9, 9};
+float canopy(Vec2 spot) {
+  Vec2 nearest{9, 9};
   float tone = 0;
   for (int nth = 0; nth < 4; ++nth) {
-    const Spot cell{maths::floor(spot.x) + static_cast<float>(nth & 1),
+    const Vec2 cell{maths::floor(spot.x) + static_cast<float>(nth & 1),
                     maths::floor(spot.y) + static_cast<float>(nth >> 1)};
     const uint32_t bits = draws::bits(7, join_words(to_bits(cell.x), to_bits(cell.y)));
     const auto part = [&](uint32_t shift) {
       return static_cast<float>(bits >> shift & 255U) / 255 - 0.5F;
     };
-    const Spot offset = spot - cell - Spot{part(0), part(8)} * 0.7F;
+    const Vec2 offset = spot - cell - Vec2{part(0), part(8)} * 0.7F;
     if (offset.length() >= nearest.length()) continue;
     nearest = offset;
     tone = part(16);
@@ -75,37 +75,36 @@ uint8_t to_byte(float value) {
 
 }  // namespace
 
-Terrain terrain_of(const Drawing& drawing) {
-  const Extent extent = (drawing.heights ? drawing.heights : drawing.colors)->extent;
+Terrain terrain_of(const MapImages& images) {
+  const Extent extent = (images.heights ? images.heights : images.colors)->extent;
   Terrain terrain;
   terrain.columns = static_cast<uint32_t>(extent.columns);
   terrain.rows = static_cast<uint32_t>(extent.rows);
   const Mask painted = mask_of(extent, [&](uint32_t tile) {
-    return drawing.colors && drawing.colors->pixels[tile][kAlpha] > UINT16_MAX / 2;
+    return images.colors && images.colors->pixels[tile][kAlpha] > UINT16_MAX / 2;
   });
   for (uint32_t tile = 0; tile < extent.tiles(); ++tile) {
     uint16_t height = 0;
     Biome biome = Biome::Meadow;
-    if (drawing.heights) {
-      const auto [red, green, blue, alpha] = drawing.heights->pixels[tile];
+    if (images.heights) {
+      const auto [red, green, blue, alpha] = images.heights->pixels[tile];
       height = static_cast<uint16_t>((red + green + blue) / 3);
-      biome = by_height(static_cast<float>(height) / kHeightSteps, drawing.sea);
+      biome = by_height(static_cast<float>(height) / kHeightSteps, images.sea);
     }
     Rgb color = color_of(biome);
     if (painted[tile] != 0) {
-      for (size_t nth = 0; nth < 3; ++nth)
-        color[nth] = to_8_bits(drawing.colors->pixels[tile][nth]);
+      for (size_t nth = 0; nth < 3; ++nth) color[nth] = to_8_bits(images.colors->pixels[tile][nth]);
     }
     terrain.heights.push_back(height);
     terrain.biomes.push_back(biome);
     terrain.colors.push_back(color);
   }
-  if (!drawing.legend.empty()) apply_legend(drawing.legend, painted, terrain);
+  if (!images.legend.empty()) apply_legend(images.legend, painted, terrain);
   return terrain;
 }
 
-Field alpha_of(const Drawing& drawing) {
-  const auto& pixels = (drawing.colors ? drawing.colors : drawing.heights)->pixels;
+Field alpha_of(const MapImages& images) {
+  const auto& pixels = (images.colors ? images.colors : images.heights)->pixels;
   const auto alpha = [](const std::array<uint16_t, 4>& pixel) { return to_8_bits(pixel[kAlpha]); };
   if (std::ranges::count(pixels, kOpaque, alpha) == std::ssize(pixels)) return {};
   Field field(pixels.size());
@@ -121,10 +120,10 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn) {
   const float step = 1 / static_cast<float>(zoom);
   const float crown = std::max(3 * step, extent.span() / 170);
   const float sharp = std::min(0.5F, 0.7F * step);
-  picture.extent.each([&](uint32_t pixel, Spot at) {
-    const Spot spot = (at + Spot{0.5F, 0.5F}) * step - Spot{0.5F, 0.5F};
-    const Spot corner{maths::floor(spot.x), maths::floor(spot.y)};
-    Spot along = spot - corner;
+  picture.extent.each([&](uint32_t pixel, Vec2 at) {
+    const Vec2 spot = (at + Vec2{0.5F, 0.5F}) * step - Vec2{0.5F, 0.5F};
+    const Vec2 corner{maths::floor(spot.x), maths::floor(spot.y)};
+    Vec2 along = spot - corner;
     if (is_drawn) along = {maths::round(along.x), maths::round(along.y)};
     Blend land;
     Blend water;
@@ -137,9 +136,9 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn) {
       (is_water(terrain.biomes[tile]) ? water : land).add(terrain.colors[tile], light[tile], share);
       if (terrain.biomes[tile] == Biome::Forest) forest += share;
     }
-    const float wet = ease(0.5F - sharp, 0.5F + sharp, water.weight);
+    const float wet = smoothstep(0.5F - sharp, 0.5F + sharp, water.weight);
     const float trees = forest > 0 && !is_drawn ? mix(1, canopy(spot * (1 / crown)), forest) : 1;
-    const float foam = 0.3F * ease(0, 0.5F, land.weight);
+    const float foam = 0.3F * smoothstep(0, 0.5F, land.weight);
     for (size_t nth = 0; nth < 3; ++nth) {
       picture.pixels[pixel][nth] =
           to_byte(mix(land.channel(nth) * trees * (1 - 0.25F * water.weight),
@@ -169,10 +168,10 @@ Picture shaded(const Ground& ground, int zoom, bool is_drawn) {
   return picture;
 }
 
-void mark(Picture& picture, Spot centre, float radius, Rgb color) {
+void mark(Picture& picture, Vec2 centre, float radius, Rgb color) {
   const float rim = std::max(1.2F, 0.22F * radius);
-  picture.extent.around(centre, radius + rim + 1, [&](uint32_t pixel, Spot spot) {
-    const float inside = radius - apart(spot, centre) + 0.5F;
+  picture.extent.around(centre, radius + rim + 1, [&](uint32_t pixel, Vec2 spot) {
+    const float inside = radius - distance_between(spot, centre) + 0.5F;
     for (size_t nth = 0; nth < 3; ++nth) {
       uint8_t& channel = picture.pixels[pixel][nth];
       channel = to_byte(

@@ -34,16 +34,16 @@ std::string png_of(const Picture& picture);
 std::string png_of(const Image<uint16_t>& heights);
 
 /// A designer's map. It has at least one of the two pictures, and they are of one size.
-struct Drawing {
+struct MapImages {
   std::optional<DeepPicture> heights;
   std::optional<DeepPicture> colors;
   float sea = kSeaLevel;
   Legend legend;  ///< With none, heights decide the biomes.
 };
 /// A pixel of `colors` that is less than half opaque counts as unpainted.
-Terrain terrain_of(const Drawing& drawing);
+Terrain terrain_of(const MapImages& images);
 /// Of `colors`, or else of `heights`, from 0 to `kOpaque`. Empty if the picture is wholly opaque.
-Field alpha_of(const Drawing& drawing);
+Field alpha_of(const MapImages& images);
 
 /// Lit from the top left, with `zoom` pixels along each side of a tile. A designer's map keeps its
 /// square tiles and its plain colours; any other gets smooth outlines and trees.
@@ -53,6 +53,6 @@ Picture shaded(const Terrain& terrain, int zoom, bool is_drawn);
 Picture shaded(const Ground& ground, int zoom, bool is_drawn);
 
 /// Draws a disc with a dark rim. `centre` and `radius` are in pixels.
-void mark(Picture& picture, Spot centre, float radius, Rgb color);
+void mark(Picture& picture, Vec2 centre, float radius, Rgb color);
 
 }  // namespace droves::terrain

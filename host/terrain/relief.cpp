@@ -9,10 +9,10 @@ namespace {
 
 constexpr float kLowestLand = kSeaLevel + 0.002F;
 
-using Course = std::vector<uint32_t>;
+using RiverPath = std::vector<uint32_t>;
 
 /// How a tile lies to the course that is being cut.
-struct Nearness {
+struct RiverDistance {
   float distance = maths::infinity();
   uint32_t part = 0;
   float floor = 1;  ///< The height that the valley leaves it.
@@ -20,73 +20,73 @@ struct Nearness {
 
 class Rivers {
  public:
-  explicit Rivers(Draft& draft)
-      : draft_(draft),
-        extent_(draft.extent),
-        dice_(draft.dice("rivers")),
-        bend_(std::max(1.5F, std::min(0.012F * draft.span, 0.35F * draft.home))),
-        nearest_(extent_.tiles(), Nearness()) {
-    Mask tolls(extent_.tiles());
+  explicit Rivers(MapBuilder& map)
+      : map_(map),
+        extent_(map.extent),
+        rng_(map.rng("rivers")),
+        bend_(std::max(1.5F, std::min(0.012F * map.span, 0.35F * map.home))),
+        nearest_(extent_.tiles(), RiverDistance()) {
+    Mask tile_costs(extent_.tiles());
     std::vector<uint32_t> mouths;
-    extent_.each([&](uint32_t tile, Spot spot) {
+    extent_.each([&](uint32_t tile, Vec2 spot) {
       if (is_mouth(tile, spot)) {
-        bool coast = draft.biomes[tile] != Biome::Sea;
-        extent_.beside(tile, [&](uint32_t next) { coast |= draft.biomes[next] != Biome::Sea; });
+        bool coast = map.biomes[tile] != Biome::Sea;
+        extent_.beside(tile, [&](uint32_t next) { coast |= map.biomes[next] != Biome::Sea; });
         if (coast) mouths.push_back(tile);
         return;
       }
-      if (draft.lift[tile] >= kMountainLift) return;
-      const float shy = ease(1.5F * draft.home + 2 * bend_ + 2, draft.home, draft.from_start[tile]);
+      if (map.lift[tile] >= kMountainLift) return;
+      const float shy = smoothstep(1.5F * map.home + 2 * bend_ + 2, map.home, map.from_start[tile]);
       const float toll =
-          5 + 60 * (draft.heights[tile] - kSeaLevel) + 1.5F * draft.grain[tile] + 80 * shy;
-      tolls[tile] = draft.biomes[tile] == Biome::Lake
-                        ? 1
-                        : static_cast<uint8_t>(std::clamp(toll, 1.0F, 120.0F));
+          5 + 60 * (map.heights[tile] - kSeaLevel) + 1.5F * map.detail_noise[tile] + 80 * shy;
+      tile_costs[tile] = map.biomes[tile] == Biome::Lake
+                             ? 1
+                             : static_cast<uint8_t>(std::clamp(toll, 1.0F, 120.0F));
     });
-    down_ = walk(extent_, tolls, mouths);
+    down_ = walk(extent_, tile_costs, mouths);
   }
 
   /// False if this try found no way down.
   bool add() {
     const uint32_t source = choose_source();
-    if (source == Walks::kNever) return false;
+    if (source == WalkDistances::kNever) return false;
     tried_.push_back(extent_.spot(source));
-    const Course course = tiles_along(meandering(way_down(source)));
+    const RiverPath course = tiles_along(meandering(way_down(source)));
     if (static_cast<float>(course.size()) < std::max(5.0F, 3 * bend_)) return false;
     const std::optional<Field> levels = levels_of(course);
     if (!levels) return false;
     carve(course, *levels);
     for (size_t nth = 0; nth < course.size(); nth += 1 + course.size() / 8)
       tried_.push_back(extent_.spot(course[nth]));
-    draft_.rivers.push_back(course);
+    map_.rivers.push_back(course);
     return true;
   }
 
  private:
-  bool is_mouth(uint32_t tile, Spot spot) const {
-    return draft_.recipe.layout == Layout::Inland ? extent_.to_edge(spot) == 0
-                                                  : draft_.biomes[tile] == Biome::Sea;
+  bool is_mouth(uint32_t tile, Vec2 spot) const {
+    return map_.recipe.layout == Layout::Inland ? extent_.to_edge(spot) == 0
+                                                : map_.biomes[tile] == Biome::Sea;
   }
   bool is_river(uint32_t tile) const {
-    return draft_.biomes[tile] == Biome::River || draft_.biomes[tile] == Biome::Ford;
+    return map_.biomes[tile] == Biome::River || map_.biomes[tile] == Biome::Ford;
   }
 
   /// At the foot of a mountain if there is one, far from the sea and from other rivers.
   uint32_t choose_source() {
-    return best_of(dice_, extent_, 1500, [&](uint32_t tile) {
-      if (draft_.biomes[tile] != Biome::Meadow || !down_.reaches(tile) ||
-          draft_.lift[tile] > kMountainLift || draft_.from_start[tile] < 1.5F * draft_.home + 2)
+    return best_of(rng_, extent_, 1500, [&](uint32_t tile) {
+      if (map_.biomes[tile] != Biome::Meadow || !down_.reaches(tile) ||
+          map_.lift[tile] > kMountainLift || map_.from_start[tile] < 1.5F * map_.home + 2)
         return 0.0F;
-      const Spot spot = extent_.spot(tile);
-      float alone = 0.15F * draft_.span;
-      for (const Spot other : tried_) alone = std::min(alone, apart(spot, other));
-      const float inland = std::min(draft_.from_sea[tile], extent_.to_edge(spot));
-      return alone * alone * inland * (draft_.lift[tile] > 1.4F * kHillLift ? 100.0F : 1.0F);
+      const Vec2 spot = extent_.spot(tile);
+      float alone = 0.15F * map_.span;
+      for (const Vec2 other : tried_) alone = std::min(alone, distance_between(spot, other));
+      const float inland = std::min(map_.from_sea[tile], extent_.to_edge(spot));
+      return alone * alone * inland * (map_.lift[tile] > 1.4F * kHillLift ? 100.0F : 1.0F);
     });
   }
 
-  std::vector<Spot> way_down(uint32_t tile) const {
-    std::vector<Spot> way{extent_.spot(tile)};
+  std::vector<Vec2> way_down(uint32_t tile) const {
+    std::vector<Vec2> way{extent_.spot(tile)};
     while (down_.cost[tile] > 0) {
       const int x = extent_.x(tile);
       const int y = extent_.y(tile);
@@ -100,36 +100,36 @@ class Rivers {
   }
 
   /// Smooths the way, and swings it from side to side. Its ends stay where they are.
-  std::vector<Spot> meandering(const std::vector<Spot>& way) {
+  std::vector<Vec2> meandering(const std::vector<Vec2>& way) {
     const int last = static_cast<int>(way.size()) - 1;
     const int window = static_cast<int>(1.5F * bend_);
-    std::vector<Spot> smooth;
+    std::vector<Vec2> smooth;
     for (int nth = 0; nth <= last; ++nth) {
       const int reach = std::min({window, nth, last - nth});
-      Spot sum;
+      Vec2 sum;
       for (int other = nth - reach; other <= nth + reach; ++other) sum = sum + way[other];
       smooth.push_back(sum * (1 / static_cast<float>(2 * reach + 1)));
     }
-    std::vector<Spot> swung;
-    const float slow = dice_.angle();
-    const float fast = dice_.angle();
+    std::vector<Vec2> swung;
+    const float slow = rng_.angle();
+    const float fast = rng_.angle();
     for (int nth = 0; nth <= last; ++nth) {
-      const Spot along = smooth[std::min(nth + window, last)] - smooth[std::max(nth - window, 0)];
+      const Vec2 along = smooth[std::min(nth + window, last)] - smooth[std::max(nth - window, 0)];
       const float t = static_cast<float>(nth) / bend_;
       const float wave = 0.9F * maths::sin(0.55F * t + slow) +
                          0.7F * maths::sin(1.35F * t + fast + maths::sin(0.4F * t));
-      const float swing = bend_ * wave * ease(0, 3 * bend_, static_cast<float>(nth)) *
-                          ease(0, 1.5F * bend_, static_cast<float>(last - nth));
+      const float swing = bend_ * wave * smoothstep(0, 3 * bend_, static_cast<float>(nth)) *
+                          smoothstep(0, 1.5F * bend_, static_cast<float>(last - nth));
       swung.push_back(smooth[nth] +
-                      Spot{-along.y, along.x} * (swing / std::max(along.length(), 1.0F)));
+                      Vec2{-along.y, along.x} * (swing / std::max(along.length(), 1.0F)));
     }
     return swung;
   }
 
   /// Tiles that share sides, without loops, as far as the sea or another river.
-  Course tiles_along(const std::vector<Spot>& way) const {
-    Course course{extent_.nearest(way.front())};
-    for (const Spot spot : way) {
+  RiverPath tiles_along(const std::vector<Vec2>& way) const {
+    RiverPath course{extent_.nearest(way.front())};
+    for (const Vec2 spot : way) {
       for (const uint32_t goal = extent_.nearest(spot); course.back() != goal;) {
         const int x = extent_.x(course.back());
         const int y = extent_.y(course.back());
@@ -146,53 +146,53 @@ class Rivers {
   }
 
   /// Never rising. Water that is there already keeps its level, which may make that impossible.
-  std::optional<Field> levels_of(const Course& course) const {
+  std::optional<Field> levels_of(const RiverPath& course) const {
     Field levels;
     float lowest = 1;
     for (const uint32_t tile : course) {
-      if (draft_.from_start[tile] < 1.2F * draft_.home + 2.5F) return std::nullopt;
-      const bool fixed = draft_.biomes[tile] != Biome::Meadow;
-      lowest = fixed ? draft_.heights[tile]
-                     : std::max(std::min(lowest, draft_.heights[tile] - 0.004F), kLowestLand);
+      if (map_.from_start[tile] < 1.2F * map_.home + 2.5F) return std::nullopt;
+      const bool fixed = map_.biomes[tile] != Biome::Meadow;
+      lowest = fixed ? map_.heights[tile]
+                     : std::max(std::min(lowest, map_.heights[tile] - 0.004F), kLowestLand);
       levels.push_back(lowest);
     }
     for (size_t nth = course.size() - 1; nth-- > 0;) {
       if (levels[nth] >= levels[nth + 1]) continue;
-      const bool fixed = draft_.biomes[course[nth]] != Biome::Meadow;
-      if (fixed || levels[nth + 1] > draft_.heights[course[nth]] + 0.01F) return std::nullopt;
+      const bool fixed = map_.biomes[course[nth]] != Biome::Meadow;
+      if (fixed || levels[nth + 1] > map_.heights[course[nth]] + 0.01F) return std::nullopt;
       levels[nth] = levels[nth + 1];
     }
     return levels;
   }
 
   /// Cuts the bed, which widens downstream, with its valley and its fords.
-  void carve(const Course& course, const Field& levels) {
+  void carve(const RiverPath& course, const Field& levels) {
     const float valley = 2 * bend_;
     std::vector<uint32_t> touched;
     for (uint32_t nth = 0; nth < course.size(); ++nth) {
-      const Spot centre = extent_.spot(course[nth]);
-      extent_.around(centre, valley, [&](uint32_t tile, Spot spot) {
-        Nearness& near = nearest_[tile];
-        const float distance = apart(spot, centre);
+      const Vec2 centre = extent_.spot(course[nth]);
+      extent_.around(centre, valley, [&](uint32_t tile, Vec2 spot) {
+        RiverDistance& near = nearest_[tile];
+        const float distance = distance_between(spot, centre);
         if (near.distance == maths::infinity()) touched.push_back(tile);
         if (distance < near.distance) near = {distance, nth, near.floor};
-        const float share = ease(valley, 0, distance) * draft_.clear_of_home(tile);
+        const float share = smoothstep(valley, 0, distance) * map_.clear_of_home(tile);
         near.floor = std::min(near.floor,
-                              mix(draft_.heights[tile], std::max(levels[nth], kLowestLand), share));
+                              mix(map_.heights[tile], std::max(levels[nth], kLowestLand), share));
       });
     }
     const auto length = static_cast<uint32_t>(course.size());
-    const uint32_t ford = 3 + maths::to_count(0.006F * draft_.span);
+    const uint32_t ford = 3 + maths::to_count(0.006F * map_.span);
     const uint32_t stretch = length / (1 + length / (4 * ford + maths::to_count(7 * bend_)));
     for (const uint32_t tile : touched) {
       const auto [distance, nth, floor] = std::exchange(nearest_[tile], {});
-      if (draft_.biomes[tile] != Biome::Meadow) continue;
-      const float grown = maths::unit(static_cast<float>(nth) / (0.3F * draft_.span));
+      if (map_.biomes[tile] != Biome::Meadow) continue;
+      const float grown = maths::unit(static_cast<float>(nth) / (0.3F * map_.span));
       const float half = bend_ * mix(0.1F, 0.36F, grown);
-      float& height = draft_.heights[tile];
+      float& height = map_.heights[tile];
       if (distance <= half) {
         const bool shallow = (nth + stretch / 2) % stretch < ford && length > 3 * ford;
-        draft_.biomes[tile] = shallow ? Biome::Ford : Biome::River;
+        map_.biomes[tile] = shallow ? Biome::Ford : Biome::River;
         height = std::max(levels[nth], kLowestLand);
       } else {
         height = std::min(height, floor);
@@ -200,21 +200,21 @@ class Rivers {
     }
   }
 
-  Draft& draft_;
+  MapBuilder& map_;
   Extent extent_;
-  Dice dice_;
+  Rng rng_;
   float bend_;  ///< How far a river swings to each side.
-  Walks down_;
-  std::vector<Spot> tried_;
-  std::vector<Nearness> nearest_;
+  WalkDistances down_;
+  std::vector<Vec2> tried_;
+  std::vector<RiverDistance> nearest_;
 };
 
 }  // namespace
 
-void level_lakes(Draft& draft, Mask waiting) {
-  const Extent extent = draft.extent;
-  const float bank = std::max(2.0F, 0.022F * draft.span);
-  const Field from_lake = distance_to(extent, waiting);
+void level_lakes(MapBuilder& map, Mask waiting) {
+  const Extent extent = map.extent;
+  const float bank = std::max(2.0F, 0.022F * map.span);
+  const Field from_lake = distance_transform(extent, waiting);
   std::vector<uint32_t> tiles;
   Field levels(extent.tiles());
   for (uint32_t first = 0; first < waiting.size(); ++first) {
@@ -224,55 +224,55 @@ void level_lakes(Draft& draft, Mask waiting) {
     waiting[first] = 0;
     tiles.push_back(first);
     for (size_t nth = begin; nth < tiles.size(); ++nth) {
-      level = std::min(level, draft.heights[tiles[nth]]);
+      level = std::min(level, map.heights[tiles[nth]]);
       extent.beside(tiles[nth], [&](uint32_t next) {
         if (std::exchange(waiting[next], 0)) tiles.push_back(next);
       });
     }
     for (size_t nth = begin; nth < tiles.size(); ++nth)
-      draft.heights[tiles[nth]] = levels[tiles[nth]] = std::max(level - 0.002F, kLowestLand);
+      map.heights[tiles[nth]] = levels[tiles[nth]] = std::max(level - 0.002F, kLowestLand);
   }
   for (size_t nth = 0; nth < tiles.size(); ++nth) {
     const float level = levels[tiles[nth]];
     extent.beside(tiles[nth], [&](uint32_t next) {
-      if (levels[next] > 0 || from_lake[next] > bank || draft.biomes[next] != Biome::Meadow) return;
+      if (levels[next] > 0 || from_lake[next] > bank || map.biomes[next] != Biome::Meadow) return;
       levels[next] = level;
       tiles.push_back(next);
-      float& height = draft.heights[next];
-      const float share = ease(bank, 0, from_lake[next]) * draft.clear_of_home(next);
+      float& height = map.heights[next];
+      const float share = smoothstep(bank, 0, from_lake[next]) * map.clear_of_home(next);
       if (height > level) height = mix(height, level, share);
     });
   }
 }
 
-void raise_heights(Draft& draft) {
-  const Extent extent = draft.extent;
-  const float roughness = draft.recipe.roughness;
-  draft.from_sea = distance_to(extent, draft.where(Biome::Sea));
-  const Field offshore = distance_to(extent, draft.where_not(Biome::Sea));
-  const Field rolling = draft.noise("heights", 0.11F * draft.span, 0.4F + 0.22F * roughness);
-  extent.each([&](uint32_t tile, Spot) {
-    if (draft.biomes[tile] == Biome::Sea) {
+void raise_heights(MapBuilder& map) {
+  const Extent extent = map.extent;
+  const float roughness = map.recipe.roughness;
+  map.from_sea = distance_transform(extent, map.where(Biome::Sea));
+  const Field offshore = distance_transform(extent, map.where_not(Biome::Sea));
+  const Field rolling = map.noise("heights", 0.11F * map.span, 0.4F + 0.22F * roughness);
+  extent.each([&](uint32_t tile, Vec2) {
+    if (map.biomes[tile] == Biome::Sea) {
       const float out =
-          offshore[tile] / (0.045F * draft.span) * std::max(1 + 0.25F * rolling[tile], 0.3F);
-      draft.heights[tile] = (kSeaLevel - 0.002F) / (1 + out);
+          offshore[tile] / (0.045F * map.span) * std::max(1 + 0.25F * rolling[tile], 0.3F);
+      map.heights[tile] = (kSeaLevel - 0.002F) / (1 + out);
       return;
     }
-    const float in = draft.from_sea[tile] / draft.span;
+    const float in = map.from_sea[tile] / map.span;
     const float swell = std::max(1 + 0.36F * rolling[tile], 0.0F);
     const float hills = (0.01F + 0.05F * roughness) * swell * swell;
     // Bumps die away towards the sea, which leaves beaches.
-    const float lowland = 0.1F * in / (in + 0.12F) + hills * ease(0.004F, 0.06F, in);
-    draft.heights[tile] = std::min(kLowestLand + lowland + 0.56F * draft.lift[tile], 1.0F);
+    const float lowland = 0.1F * in / (in + 0.12F) + hills * smoothstep(0.004F, 0.06F, in);
+    map.heights[tile] = std::min(kLowestLand + lowland + 0.56F * map.lift[tile], 1.0F);
   });
-  level_lakes(draft, draft.where(Biome::Lake));
+  level_lakes(map, map.where(Biome::Lake));
 }
 
-void run_rivers(Draft& draft) {
-  const uint32_t wanted = draft.recipe.rivers;
+void run_rivers(MapBuilder& map) {
+  const uint32_t wanted = map.recipe.rivers;
   if (wanted == 0) return;
-  Rivers rivers(draft);
-  for (uint32_t tries = 0; tries < 4 * wanted + 4 && draft.rivers.size() < wanted; ++tries)
+  Rivers rivers(map);
+  for (uint32_t tries = 0; tries < 4 * wanted + 4 && map.rivers.size() < wanted; ++tries)
     rivers.add();
 }
 

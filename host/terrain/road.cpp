@@ -9,7 +9,7 @@ constexpr uint32_t kFewestSteps = 64;
 constexpr uint32_t kMostSteps = 1U << 16U;
 
 /// `turn` counts points, and the nth pulls hardest at n + 0.5.
-Spot spline_at(std::span<const Spot> points, float turn) {
+Vec2 spline_at(std::span<const Vec2> points, float turn) {
   const float whole = maths::floor(turn + 0.5F);
   const float t = turn + 0.5F - whole;
   const float s = 1 - t;
@@ -40,12 +40,12 @@ Rgb surface(const Road& road, float along, float aside, float blur, Rgb grass) {
 
 }  // namespace
 
-Road trace_road(std::span<const Spot> points, float width) {
+Road trace_road(std::span<const Vec2> points, float width) {
   Field reached = {0};
-  Spot last = spline_at(points, 0);
+  Vec2 last = spline_at(points, 0);
   for (uint32_t chord = 1; chord <= kChords * points.size(); ++chord) {
-    const Spot next = spline_at(points, static_cast<float>(chord) / kChords);
-    reached.push_back(reached.back() + apart(last, next));
+    const Vec2 next = spline_at(points, static_cast<float>(chord) / kChords);
+    reached.push_back(reached.back() + distance_between(last, next));
     last = next;
   }
   Road road{width, reached.back(), {}, {}, {}};
@@ -62,43 +62,43 @@ Road trace_road(std::span<const Spot> points, float width) {
     road.line[nth] = spline_at(points, (static_cast<float>(chord) + part) / kChords);
   }
   for (size_t nth = 0; nth < steps; ++nth) {
-    const Spot in = road.line[nth] - road.line[(nth + steps - 1) % steps];
-    const Spot out = road.line[(nth + 1) % steps] - road.line[nth];
+    const Vec2 in = road.line[nth] - road.line[(nth + steps - 1) % steps];
+    const Vec2 out = road.line[(nth + 1) % steps] - road.line[nth];
     const float turn = maths::atan2(in.x * out.y - in.y * out.x, in.x * out.x + in.y * out.y);
     road.bends.push_back(maths::storable(turn / road.step()));
   }
   return road;
 }
 
-Paving pave(const Road& road, Extent extent, Spot tile, Rgb grass) {
+RoadRaster rasterise_road(const Road& road, Extent extent, Vec2 tile, Rgb grass) {
   constexpr size_t kStride = 3;
-  Paving paving{{extent, std::vector(extent.tiles(), grass)}, Field(extent.tiles(), -1)};
+  RoadRaster raster{{extent, std::vector(extent.tiles(), grass)}, Field(extent.tiles(), -1)};
   Field squares(extent.tiles(), road.width * road.width);
   const size_t steps = road.line.size();
   for (size_t first = 0; first < steps; first += kStride) {
     const size_t last = std::min(first + kStride, steps);
-    const Spot from = road.line[first];
-    const Spot run = road.line[last % steps] - from;
+    const Vec2 from = road.line[first];
+    const Vec2 run = road.line[last % steps] - from;
     const float shrink = maths::storable(1 / (run.x * run.x + run.y * run.y));
-    const Spot middle = from + run * 0.5F;
+    const Vec2 middle = from + run * 0.5F;
     const float reach = (road.width + run.length() / 2) / std::min(tile.x, tile.y);
-    extent.around({middle.x / tile.x, middle.y / tile.y}, reach + 1, [&](uint32_t at, Spot spot) {
-      const Spot offset = Spot{(spot.x + 0.5F) * tile.x, (spot.y + 0.5F) * tile.y} - from;
+    extent.around({middle.x / tile.x, middle.y / tile.y}, reach + 1, [&](uint32_t at, Vec2 spot) {
+      const Vec2 offset = Vec2{(spot.x + 0.5F) * tile.x, (spot.y + 0.5F) * tile.y} - from;
       const float part = maths::unit((offset.x * run.x + offset.y * run.y) * shrink);
-      const Spot aside = offset - run * part;
+      const Vec2 aside = offset - run * part;
       const float square = aside.x * aside.x + aside.y * aside.y;
       if (square >= squares[at]) return;
       squares[at] = square;
-      paving.along[at] =
+      raster.along[at] =
           road.step() * mix(static_cast<float>(first), static_cast<float>(last), part);
     });
   }
   for (uint32_t at = 0; at < extent.tiles(); ++at) {
-    if (paving.along[at] < 0) continue;
-    paving.picture.pixels[at] =
-        surface(road, paving.along[at], maths::sqrt(squares[at]), tile.x, grass);
+    if (raster.along[at] < 0) continue;
+    raster.picture.pixels[at] =
+        surface(road, raster.along[at], maths::sqrt(squares[at]), tile.x, grass);
   }
-  return paving;
+  return raster;
 }
 
 Rgb blend(Rgb from, Rgb to, float share) {

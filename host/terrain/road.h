@@ -12,7 +12,7 @@ namespace droves::terrain {
 struct Road {
   float width = 0;
   float length = 0;
-  std::vector<Spot> line;  ///< Its middle, at even steps. The last leads back to the first.
+  std::vector<Vec2> line;  ///< Its middle, at even steps. The last leads back to the first.
   Field bends;  ///< At each step: one over the radius, and above 0 where the heading grows.
   Field marks;  ///< For each point, how far along the stretch that it pulls on most begins.
 
@@ -20,16 +20,16 @@ struct Road {
 };
 
 /// The uniform cubic B-spline of three points or more. It begins between the last and the first.
-Road trace_road(std::span<const Spot> points, float width);
+Road trace_road(std::span<const Vec2> points, float width);
 
-struct Paving {
+struct RoadRaster {
   Picture picture;
   /// How far along the road's middle passes nearest to each tile. -1 over a width away from it.
   Field along;
 };
 
 /// The road on grass, in tiles of this size.
-Paving pave(const Road& road, Extent extent, Spot tile, Rgb grass);
+RoadRaster rasterise_road(const Road& road, Extent extent, Vec2 tile, Rgb grass);
 
 /// A colour that is this share of the way to another.
 Rgb blend(Rgb from, Rgb to, float share);

@@ -22,13 +22,13 @@ void timed_tick(const Model& model, Engine& engine, Measurement& measurement) {
 }
 
 /// A game's arrays for one kind.
-struct Places {
+struct PositionBuffers {
   std::vector<uint64_t> ids;
   std::vector<float> x;
   std::vector<float> y;
 };
 
-void timed_read(Engine& engine, std::span<Places> kinds, Measurement& measurement) {
+void timed_read(Engine& engine, std::span<PositionBuffers> kinds, Measurement& measurement) {
   constexpr std::array<Reading, 3> kReadings = {
       {{}, {Reading::Of::Field, kX}, {Reading::Of::Field, kY}}};
   for (KindId kind = 0; kind < kinds.size(); ++kind) {
@@ -50,7 +50,7 @@ constexpr uint64_t kPhaseTicks = 2;
 /// `more` is asked before each tick.
 Measurement by_phases(const Model& model, Engine& engine, const std::function<bool()>& more) {
   Measurement measurement;
-  std::vector<Places> places(model.kinds.size());
+  std::vector<PositionBuffers> places(model.kinds.size());
   while (more()) {
     timed_tick(model, engine, measurement);
     timed_read(engine, places, measurement);
@@ -92,12 +92,14 @@ double Measurement::seconds() const {
 }
 
 Measurement measure(const InitialState& initial, Engine& engine, uint64_t warmup, uint64_t ticks,
-                    const std::function<bool(uint64_t)>& go_on) {
+                    const std::function<bool(uint64_t)>& should_continue) {
   const FloatMode mode;
   require_ticks(initial.clock(), warmup + ticks + kPhaseWarmup + kPhaseTicks);
   initial.begin(engine);
   uint64_t done = 0;
-  const auto more = [&] { return done < warmup + ticks && (!go_on || go_on(done)) && ++done != 0; };
+  const auto more = [&] {
+    return done < warmup + ticks && (!should_continue || should_continue(done)) && ++done != 0;
+  };
   while (done < warmup && more()) engine.tick();
   Measurement measurement =
       (engine.fuses_phases() ? by_whole_ticks : by_phases)(initial.model(), engine, more);

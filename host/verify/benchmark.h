@@ -31,10 +31,10 @@ struct Measurement {
   double seconds() const;
 };
 
-/// Begins at the origin, runs `warmup` ticks, and times the next `ticks`. `go_on` is told how many
-/// ticks of both sorts are done, and may stop it early. An engine that fuses its phases is timed by
-/// whole ticks, and a few more ticks then say how that time is shared between the phases.
+/// Begins at the origin, runs `warmup` ticks, and times the next `ticks`. `should_continue` is told
+/// how many ticks of both sorts are done, and may stop it early. An engine that fuses its phases is
+/// timed by whole ticks, and a few more ticks then say how that time is shared between the phases.
 Measurement measure(const InitialState& initial, Engine& engine, uint64_t warmup, uint64_t ticks,
-                    const std::function<bool(uint64_t)>& go_on = {});
+                    const std::function<bool(uint64_t)>& should_continue = {});
 
 }  // namespace droves

@@ -22,7 +22,7 @@ class Lockstep {
       initial.begin(*contender.engine);
       comparison_.results.push_back({contender.name});
     }
-    take_stock();
+    record_progress();
   }
 
   const Clock& clock() const { return comparison_.clock; }
@@ -37,7 +37,7 @@ class Lockstep {
     }
     const bool day_ended = leader().clock(0).since_dawn == 0;
     if (!check_warnings("warnings") || (day_ended && !check_metrics())) return false;
-    take_stock();
+    record_progress();
     return true;
   }
 
@@ -49,7 +49,7 @@ class Lockstep {
   /// An engine that fuses its phases runs other code for a whole tick, so it goes over the run
   /// again.
   void check_whole_ticks(const InitialState& initial,
-                         const std::function<bool(const Clock&)>& go_on) {
+                         const std::function<bool(const Clock&)>& should_continue) {
     const auto fuses = [](const Contender& each) { return each.engine->fuses_phases(); };
     if (std::ranges::none_of(contenders_, fuses)) return;
     const WorldState state = leader().state(0);
@@ -61,7 +61,7 @@ class Lockstep {
       while (engine.clock(0).tick < clock().tick) {
         engine.tick();
         if (engine.clock(0).since_dawn == 0) engine.metrics(0);  // For the warnings that they add.
-        if (go_on && !go_on(engine.clock(0))) return;
+        if (should_continue && !should_continue(engine.clock(0))) return;
       }
       constexpr std::string_view kPhase = "whole ticks";
       if (!agree(kPhase, contender, state, engine.state(0)) ||
@@ -85,7 +85,7 @@ class Lockstep {
  private:
   Engine& leader() const { return *contenders_.front().engine; }
 
-  void take_stock() {
+  void record_progress() {
     comparison_.clock = leader().clock(0);
     comparison_.agents = count_agents(model_, leader());
   }
@@ -134,15 +134,16 @@ class Lockstep {
 
 }  // namespace
 
-std::string Entry::name() const {
+std::string EngineSpec::name() const {
   const std::string plain(name_of(backend));
   return info_of(backend).is_threaded ? fmt::format("{}:{}", plain, threads) : plain;
 }
 
 std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model,
-                                       std::span<const Entry> entries, uint64_t memory_budget) {
+                                       std::span<const EngineSpec> entries,
+                                       uint64_t memory_budget) {
   std::vector<Contender> contenders;
-  for (const Entry& entry : entries) {
+  for (const EngineSpec& entry : entries) {
     const EngineOptions options = {entry.threads, memory_budget / entries.size(), 0};
     if (entry.backend == Backend::Ref) {
       const auto coverage = std::make_shared<ref::CoverageCounts>();
@@ -165,7 +166,7 @@ std::string describe(const Divergence& divergence) {
 }
 
 Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
-                   Length length, const std::function<bool(const Clock&)>& go_on) {
+                   Length length, const std::function<bool(const Clock&)>& should_continue) {
   if (contenders.size() < 2) throw InputError({}, "a comparison needs at least two back ends");
   const FloatMode mode;
   const StopCondition finish(initial.clock(), length);
@@ -173,11 +174,12 @@ Comparison compare(const InitialState& initial, std::span<const Contender> conte
   bool agree = lockstep.check_start();
   while (agree && !finish.reached(lockstep.clock())) {
     agree = lockstep.tick();
-    if (agree && go_on && !go_on(lockstep.clock())) break;
+    if (agree && should_continue && !should_continue(lockstep.clock())) break;
   }
   agree = agree && lockstep.check_metrics();
   lockstep.take_results();
-  if (agree && finish.reached(lockstep.clock())) lockstep.check_whole_ticks(initial, go_on);
+  if (agree && finish.reached(lockstep.clock()))
+    lockstep.check_whole_ticks(initial, should_continue);
   return lockstep.finish();
 }
 

@@ -25,7 +25,7 @@ struct Contender {
 };
 
 /// A back end and the threads that it is offered.
-struct Entry {
+struct EngineSpec {
   Backend backend = Backend::Cpu;
   int threads = 1;
 
@@ -35,7 +35,7 @@ struct Entry {
 
 /// One for each entry. They share the budget evenly.
 std::vector<Contender> make_contenders(const std::shared_ptr<const Model>& model,
-                                       std::span<const Entry> entries, uint64_t memory_budget);
+                                       std::span<const EngineSpec> entries, uint64_t memory_budget);
 
 struct Divergence {
   uint32_t tick = 0;
@@ -68,8 +68,8 @@ struct Comparison {
 /// Begins each contender at the origin, and holds the others to the first: the state after every
 /// phase, the warnings after every tick, and the metrics after each day and at the end. Those that
 /// fuse their phases then run again by whole ticks, and must end with the same of all three.
-/// `go_on` is asked after each tick, and may stop the comparison early.
+/// `should_continue` is asked after each tick, and may stop the comparison early.
 Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
-                   Length length, const std::function<bool(const Clock&)>& go_on = {});
+                   Length length, const std::function<bool(const Clock&)>& should_continue = {});
 
 }  // namespace droves

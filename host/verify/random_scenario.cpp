@@ -13,7 +13,8 @@ namespace droves {
 namespace grammar {
 namespace {
 
-void write_params(Script& script, const Grammar& grammar, const Cast& cast, bool has_terrain) {
+void write_params(ScenarioWriter& writer, const Grammar& grammar, const KindSpecs& kinds,
+                  bool has_terrain) {
   // Ordinary, tiny, vast and oblong. The last two are too thin for a map.
   constexpr std::array<std::array<std::string_view, 2>, 10> kSizes = {{{"12", "10"},
                                                                        {"30", "30"},
@@ -26,15 +27,15 @@ void write_params(Script& script, const Grammar& grammar, const Cast& cast, bool
                                                                        {"200", "3"},
                                                                        {"0.5", "90"}}};
   const auto& [width, height] =
-      script.dice().pick(std::span(kSizes).first(kSizes.size() - (has_terrain ? 2 : 0)));
-  script.line(grammar, fmt::format("\n[params]\nwide = {}\nhigh = {}", width, height));
+      writer.rng().pick(std::span(kSizes).first(kSizes.size() - (has_terrain ? 2 : 0)));
+  writer.line(grammar, fmt::format("\n[params]\nwide = {}\nhigh = {}", width, height));
   // About the gap between neighbours: ranges and speeds are measured in it.
-  script.line(
+  writer.line(
       grammar,
       fmt::format(
           R"-(unit = "@{{sqrt(wide * high / {0})|2 ^ round(log(wide * high / {0}) / log(4))}}")-",
-          cast.front().most));
-  script.line(grammar, R"-(p0 = @{1.2|2|3}
+          kinds.front().most));
+  writer.line(grammar, R"-(p0 = @{1.2|2|3}
 p1 = { value = @{0|0.3|0.7}, min = 0, max = 1 }
 p2 = "p0 @{+|*|-} p1"
 
@@ -46,20 +47,20 @@ ramp = @{[[0, 0], [0.6, 0.1], [1, 1]]|[[0.2, 1], [0.8, "p1"]]|[[0, 0.2], [0.5, 0
 soft = "@{1 / (1 + exp(-12 * (x - 0.5)))|1 - x ^ 2|p0 * x}")-");
 }
 
-void write_terrain(Script& script, const Grammar& common) {
-  script.line(common, R"-(
+void write_terrain(ScenarioWriter& writer, const Grammar& common) {
+  writer.line(common, R"-(
 [terrain]
 tile = "min(wide, high) / 32"
 generate = { layout = "@{continent|islands|inland}", players = @{1|2}, roughness = "p1" })-");
-  script.maybe(85, common, R"-(blocked = "$walls")-");
-  script.maybe(50, common, R"-(pace = "$pace")-");
+  writer.maybe(85, common, R"-(blocked = "$walls")-");
+  writer.maybe(50, common, R"-(pace = "$pace")-");
 }
 
 /// A kind that is sure to meet the walls, and its own crowd.
-void write_walkers(Script& script, const Grammar& common, const Cast& cast) {
-  script.line(common, "\n[kinds.walker]\nsenses.any = { within = \"@{inf|wide / 4}\", of = \"" +
-                          cast.front().name + "\" }");
-  script.line(common, R"-(start = 24
+void write_walkers(ScenarioWriter& writer, const Grammar& common, const KindSpecs& kinds) {
+  writer.line(common, "\n[kinds.walker]\nsenses.any = { within = \"@{inf|wide / 4}\", of = \"" +
+                          kinds.front().name + "\" }");
+  writer.line(common, R"-(start = 24
 speed = "wide * @{0.01|0.04|id / 30}"
 radius = "wide * @{0.01|0.04|id % 3 / 50}"
 brain = { pick = { top = 3 }, rethink = 9 }
@@ -69,8 +70,8 @@ actions.cross = { to = ["wide * random()", "high * random()"], reach = "wide / 2
 }
 
 /// Returns the grammar that reads the vars as `world.NAME`.
-Grammar write_world(Script& script, const Grammar& common) {
-  script.line(common, R"-(
+Grammar write_world(ScenarioWriter& writer, const Grammar& common) {
+  writer.line(common, R"-(
 [world]
 size = ["wide", "high"]
 edges = "@{wall|wrap}"
@@ -80,68 +81,68 @@ ground = @{"#208020"|["100 * p1", 40, "p2"]}
 [world.vars])-");
   Grammar grammar = common;
   grammar.add("atom", {"$earlier_var"}).add("earlier_var", {"p0"});
-  const Patterns vars = numbered("w", script.dice().between(1, 3));
+  const Patterns vars = numbered("w", writer.rng().between(1, 3));
   for (const std::string& var : vars) {
-    script.line(grammar, var + R"-( = { start = "@{0|16777216|$value}")-"
+    writer.line(grammar, var + R"-( = { start = "@{0|16777216|$value}")-"
                                R"-(@{||, min = 0|, min = -5, max = @{5|"9 + $term"}} })-");
     grammar.add("earlier_var", {var}, 2);
   }
-  script.line(common, R"-(tally = { per = "abc"@{|, min = 0, max = 9, start = 3} })-");
+  writer.line(common, R"-(tally = { per = "abc"@{|, min = 0, max = 9, start = 3} })-");
   Patterns reads(3, "world." + any_of(vars));
   reads.emplace_back("world.tally[@{'b'|tick % 4|3 * random()}]");
   return reading(common, "world_var", reads, 1).add("bare_var", vars);
 }
 
 /// One over a random kind, which may hold another if `nests`.
-std::string aggregate(Dice& dice, const Grammar& world, const Cast& cast, bool nests) {
-  const Cast extras = extras_of(cast);
-  const Role& role = dice.pick(!extras.empty() && dice.percent(30) ? extras : cast);
-  Grammar member = reading(world, "own", reads_of(role), 8);
-  if (nests) member.add("atom", {aggregate(dice, world, cast, false)}, 3);
-  member.add("kind", {role.name});
+std::string aggregate(Rng& rng, const Grammar& world, const KindSpecs& kinds, bool nests) {
+  const KindSpecs extras = extras_of(kinds);
+  const KindSpec& spec = rng.pick(!extras.empty() && rng.percent(30) ? extras : kinds);
+  Grammar member = reading(world, "own", reads_of(spec), 8);
+  if (nests) member.add("atom", {aggregate(rng, world, kinds, false)}, 3);
+  member.add("kind", {spec.name});
   return member.expand(
       "@{count($kind@{|, $test})|@{sum|mean|sd|lowest|highest}($kind, @{$own|$value}@{|, $test})|"
       "@{sum|mean|sd|lowest|highest}($kind, $own - $atom)|"
       "@{mean($kind, $own)|quantile($kind, $own, @{0|0.5|0.9|1|p1}@{|, $test})}}",
-      dice);
+      rng);
 }
 
-Grammar with_aggregates(Dice& dice, const Grammar& world, const Cast& cast) {
+Grammar with_aggregates(Rng& rng, const Grammar& world, const KindSpecs& kinds) {
   Patterns aggregates;
-  for (int i = 0; i < 6; ++i) aggregates.push_back(aggregate(dice, world, cast, i % 2 == 0));
+  for (int i = 0; i < 6; ++i) aggregates.push_back(aggregate(rng, world, kinds, i % 2 == 0));
   return reading(world, "aggregate", aggregates, 4);
 }
 
-void write_world_rules(Script& script, const Grammar& world, const Cast& cast) {
-  Grammar grammar = with_aggregates(script.dice(), world, cast);
-  add_world_statements(grammar, cast);
+void write_world_rules(ScenarioWriter& writer, const Grammar& world, const KindSpecs& kinds) {
+  Grammar grammar = with_aggregates(writer.rng(), world, kinds);
+  add_world_statements(grammar, kinds);
   grammar.add("atom", {"$bare_var"});
-  for (int rules = script.dice().between(1, 3); rules > 0; --rules) {
-    script.line(grammar, "\n[[world.rules]]\ndo = $deeds");
-    script.maybe(40, grammar, R"-(on = "@{dawn|dusk}")-");
-    script.maybe(30, grammar, R"-(every = @{2|5|"1 + $term % 4"})-");
-    script.maybe(40, grammar, R"-(when = "$test")-");
+  for (int rules = writer.rng().between(1, 3); rules > 0; --rules) {
+    writer.line(grammar, "\n[[world.rules]]\ndo = $deeds");
+    writer.maybe(40, grammar, R"-(on = "@{dawn|dusk}")-");
+    writer.maybe(30, grammar, R"-(every = @{2|5|"1 + $term % 4"})-");
+    writer.maybe(40, grammar, R"-(when = "$test")-");
   }
-  script.maybe(30, grammar, R"-(
+  writer.maybe(30, grammar, R"-(
 [[world.rules]]
 on = "@{tick|tick|dawn}"
 when = "@{random() < 0.15|$test}"
 do = "end_day()")-");
   // A run with nobody left in it would compare little.
-  script.maybe(90, grammar,
+  writer.maybe(90, grammar,
                fmt::format(R"-(
 [[world.rules]]
 name = "restock"
 when = "count({0}) < {1}"
 do = "spawn({0}, {1})")-",
-                           cast.front().name, cast.front().most / 4));
+                           kinds.front().name, kinds.front().most / 4));
 }
 
-void write_metrics(Script& script, const Grammar& world, const Cast& cast) {
-  const Grammar grammar = with_aggregates(script.dice(), world, cast);
-  script.line(grammar, "\n[metrics]");
-  for (const std::string& name : numbered("m", script.dice().between(1, 4))) {
-    script.line(grammar, name + R"-( = "@{$aggregate|$aggregate|$world_var|$value}")-");
+void write_metrics(ScenarioWriter& writer, const Grammar& world, const KindSpecs& kinds) {
+  const Grammar grammar = with_aggregates(writer.rng(), world, kinds);
+  writer.line(grammar, "\n[metrics]");
+  for (const std::string& name : numbered("m", writer.rng().between(1, 4))) {
+    writer.line(grammar, name + R"-( = "@{$aggregate|$aggregate|$world_var|$value}")-");
   }
 }
 
@@ -150,20 +151,20 @@ void write_metrics(Script& script, const Grammar& world, const Cast& cast) {
 
 std::string random_scenario(uint64_t seed) {
   using namespace grammar;
-  Script script(seed);
-  const Cast cast = random_cast(script.dice());
+  ScenarioWriter writer(seed);
+  const KindSpecs kinds = random_kind_specs(writer.rng());
   const bool has_terrain = seed % 4 == 0;
-  const Grammar common = common_phrases(has_terrain);
-  script.line(common, fmt::format("name = \"random {}\"", seed));
-  write_params(script, common, cast, has_terrain);
-  if (has_terrain) write_terrain(script, common);
-  const Grammar world = write_world(script, common);
-  write_world_rules(script, world, cast);
-  for (const Role& role : cast) write_kind(script, world, role, cast);
-  write_ties(script, world, cast);
-  write_metrics(script, world, cast);
-  if (has_terrain) write_walkers(script, common, cast);
-  return script.text() + attach_rosters(script.dice(), cast);
+  const Grammar common = common_grammar(has_terrain);
+  writer.line(common, fmt::format("name = \"random {}\"", seed));
+  write_params(writer, common, kinds, has_terrain);
+  if (has_terrain) write_terrain(writer, common);
+  const Grammar world = write_world(writer, common);
+  write_world_rules(writer, world, kinds);
+  for (const KindSpec& spec : kinds) write_kind(writer, world, spec, kinds);
+  write_shared_tables(writer, world, kinds);
+  write_metrics(writer, world, kinds);
+  if (has_terrain) write_walkers(writer, common, kinds);
+  return writer.text() + attach_rosters(writer.rng(), kinds);
 }
 
 }  // namespace droves

@@ -23,8 +23,8 @@ constexpr size_t kSamplesPerPoint = 8;
 std::optional<double> param_in(const Model& model, const Overrides& overrides,
                                const std::string& name) {
   const auto param = std::ranges::find(model.params, name, &Param::name);
-  loader::Report unread;
-  const auto values = loader::settle_params(model, overrides, unread);
+  loader::Diagnostics unread;
+  const auto values = loader::evaluate_params(model, overrides, unread);
   if (param == model.params.end() || !values) return std::nullopt;
   return (*values)[static_cast<size_t>(param - model.params.begin())];
 }

@@ -34,10 +34,10 @@ TEST(Refine, StopsAtTheFirstThatPassesAndElseKeepsTheNearest) {
   EXPECT_EQ(outcome(refined({0, 0}, 9)), std::pair(0, 1U));
 }
 
-std::vector<Spot> ring(int count, Spot centre, float radius) {
-  std::vector<Spot> points;
+std::vector<Vec2> ring(int count, Vec2 centre, float radius) {
+  std::vector<Vec2> points;
   for (int nth = 0; nth < count; ++nth)
-    points.push_back(centre + Spot::towards(2 * maths::kPi * static_cast<float>(nth) /
+    points.push_back(centre + Vec2::towards(2 * maths::kPi * static_cast<float>(nth) /
                                             static_cast<float>(count)) *
                                   radius);
   return points;
@@ -50,8 +50,9 @@ TEST(Road, OfARegularPolygonIsNearlyACircle) {
   EXPECT_NEAR(road.length, 2 * std::numbers::pi * radius, 0.1);
   EXPECT_THAT(road.bends, Each(FloatNear(1 / radius, 0.03F / radius)));
   for (size_t nth = 0; nth < road.line.size(); ++nth) {
-    ASSERT_NEAR(apart(road.line[nth], {150, 150}), radius, 0.02);
-    ASSERT_NEAR(apart(road.line[nth], road.line[(nth + 1) % road.line.size()]), road.step(), 0.01);
+    ASSERT_NEAR(distance_between(road.line[nth], {150, 150}), radius, 0.02);
+    ASSERT_NEAR(distance_between(road.line[nth], road.line[(nth + 1) % road.line.size()]),
+                road.step(), 0.01);
   }
   EXPECT_NEAR(road.marks[6], road.length / 4, 0.05);
 }
@@ -76,13 +77,13 @@ bool crosses_itself(const terrain::Road& road) {
 }
 
 TEST(Track, IsUnsoundIfItCrossesTouchesKinksOrLeaves) {
-  const auto track = [](std::vector<Spot> points) {
+  const auto track = [](std::vector<Vec2> points) {
     return Track{{400, 400}, 12, std::move(points)};
   };
   const Track eight = track(
       {{30, 50}, {30, 350}, {150, 350}, {250, 50}, {370, 50}, {370, 350}, {250, 350}, {150, 50}});
   EXPECT_TRUE(crosses_itself(eight.road()));
-  EXPECT_FALSE(is_sound(eight));
+  EXPECT_FALSE(is_valid(eight));
   const auto waisted = [&](float gap) {
     return track({{20, 50},
                   {20, 350},
@@ -96,11 +97,11 @@ TEST(Track, IsUnsoundIfItCrossesTouchesKinksOrLeaves) {
                   {120, 50}});
   };
   // The waist is 20 + 4 gap / 3 wide, and needs 25.2.
-  EXPECT_TRUE(is_sound(waisted(6)));
-  EXPECT_FALSE(is_sound(waisted(2)));
-  EXPECT_TRUE(is_sound(track(ring(12, {200, 200}, 150))));
-  EXPECT_FALSE(is_sound(track(ring(12, {150, 200}, 150))));
-  EXPECT_FALSE(is_sound(track({{50, 50}, {350, 200}, {350, 200}, {350, 200}, {50, 350}})));
+  EXPECT_TRUE(is_valid(waisted(6)));
+  EXPECT_FALSE(is_valid(waisted(2)));
+  EXPECT_TRUE(is_valid(track(ring(12, {200, 200}, 150))));
+  EXPECT_FALSE(is_valid(track(ring(12, {150, 200}, 150))));
+  EXPECT_FALSE(is_valid(track({{50, 50}, {350, 200}, {350, 200}, {350, 200}, {50, 350}})));
 }
 
 float turning_of(const Track& track) {
@@ -112,13 +113,13 @@ float turning_of(const Track& track) {
 
 TEST(Track, NeverCrossesItselfHoweverItIsBent) {
   for (uint32_t seed = 0; seed < 24; seed += 3) {
-    Dice dice(seed, "test");
+    Rng rng(seed, "test");
     const uint32_t sections = 4 + seed;
-    Track track = random_track({480, 320}, 12, sections, dice).value();
+    Track track = random_track({480, 320}, 12, sections, rng).value();
     Track eased = track;
     for (size_t nth = 0; nth < 2 * size_t{sections}; ++nth) {
-      nudge(track, {nth % sections, 1}, dice);
-      nudge(eased, {nth % sections, -0.3F}, dice);
+      mutate(track, {nth % sections, 1}, rng);
+      mutate(eased, {nth % sections, -0.3F}, rng);
     }
     EXPECT_FALSE(crosses_itself(track.road())) << seed;
     EXPECT_FALSE(crosses_itself(eased.road())) << seed;
@@ -129,30 +130,30 @@ TEST(Track, NeverCrossesItselfHoweverItIsBent) {
 
 Level level_of(Level::Theme theme, int grade) { return {{{theme, grade, 11, 0}}}; }
 
-Proof proof_of(const Level& level, const Overrides& physics) {
-  return prove({"runners", "runner", physics}, level, 1);
+Solution proof_of(const Level& level, const Overrides& physics) {
+  return solve({"runners", "runner", physics}, level, 1);
 }
 
 // A jump lasts 2 * 14 / 35 = 0.8 s, and a tick more at the most. Feet are 0.675 wide.
-TEST(Proof, AgreesWithTheLengthOfAJump) {
+TEST(Solution, AgreesWithTheLengthOfAJump) {
   const Level pit = level_of(Level::Theme::Pits, 3);
   const size_t edge = pit.rows().back().find("#....#") + 1;
   ASSERT_GT(edge, 0);
   EXPECT_THAT(proof_of(pit, {{"run_speed", 4.3F}}).inputs, Not(testing::IsEmpty()));
-  const Proof slow = proof_of(pit, {{"run_speed", 3.4F}});
+  const Solution slow = proof_of(pit, {{"run_speed", 3.4F}});
   EXPECT_THAT(slow.inputs, testing::IsEmpty());
   EXPECT_NEAR(slow.reached * static_cast<float>(pit.rows()[0].size()),
               static_cast<float>(edge) + 3.5F, 0.5F);
 }
 
 // It rises by leap ^ 2 / 70.
-TEST(Proof, AgreesWithTheHeightOfAJump) {
+TEST(Solution, AgreesWithTheHeightOfAJump) {
   const Level wall = level_of(Level::Theme::Patrol, 1);
   EXPECT_THAT(proof_of(wall, {{"leap", 8.8F}, {"enemy_speed", 0}}).inputs, Not(testing::IsEmpty()));
   EXPECT_THAT(proof_of(wall, {{"leap", 7.9F}}).inputs, testing::IsEmpty());
 }
 
-TEST(Proof, IsFoundForEveryPieceAtEveryGrade) {
+TEST(Solution, IsFoundForEveryPieceAtEveryGrade) {
   for (const Level::Theme theme :
        {Level::Theme::Pits, Level::Theme::Hops, Level::Theme::Patrol, Level::Theme::Ambush}) {
     Level level;
@@ -163,17 +164,17 @@ TEST(Proof, IsFoundForEveryPieceAtEveryGrade) {
 }
 
 TEST(Oddities, AreSpikesAndSectionsFarBelowTheRest) {
-  Verdict verdict{.players = 100, .failures = std::vector<Spot>(40)};
-  verdict.sections.assign(12, {.entered = 50, .failed = 2, .fun = 5, .frustration = 1});
-  EXPECT_THAT(oddities_of(verdict), Each(Oddity::None));
-  verdict.sections[0].failed = 15;  // Over 35% of 40.
-  verdict.sections[1].failed = 13;
-  verdict.sections[2].fun = 1;
-  verdict.sections[3].frustration = 5;
-  std::vector<Oddity> found = oddities_of(verdict);
+  Playtest playtest{.players = 100, .failures = std::vector<Vec2>(40)};
+  playtest.sections.assign(12, {.entered = 50, .failed = 2, .fun = 5, .frustration = 1});
+  EXPECT_THAT(outliers_of(playtest), Each(Outlier::None));
+  playtest.sections[0].failed = 15;  // Over 35% of 40.
+  playtest.sections[1].failed = 13;
+  playtest.sections[2].fun = 1;
+  playtest.sections[3].frustration = 5;
+  std::vector<Outlier> found = outliers_of(playtest);
   found.resize(5);
-  EXPECT_THAT(found, ElementsAre(Oddity::Spike, Oddity::None, Oddity::Dull, Oddity::Frustrating,
-                                 Oddity::None));
+  EXPECT_THAT(found, ElementsAre(Outlier::Spike, Outlier::None, Outlier::Dull, Outlier::Frustrating,
+                                 Outlier::None));
 }
 
 }  // namespace

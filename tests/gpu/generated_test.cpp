@@ -14,7 +14,7 @@ using testing::Each;
 using testing::Gt;
 using testing::IsEmpty;
 
-constexpr Entry kCuda = {Backend::Cuda};
+constexpr EngineSpec kCuda = {Backend::Cuda};
 
 Comparison expect_generated_code_agrees(const InitialState& initial, uint32_t ticks) {
   Comparison comparison = expect_same(initial, {kRef}, ticks);

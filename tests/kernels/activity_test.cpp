@@ -6,7 +6,7 @@
 namespace droves::test {
 namespace {
 
-std::unique_ptr<Engine> counting(const InitialState& initial, Entry entry,
+std::unique_ptr<Engine> counting(const InitialState& initial, EngineSpec entry,
                                  ActivityOptions activity_counts, uint32_t ticks) {
   std::unique_ptr<Engine> engine = make_engine(entry.backend, initial.scenario.model,
                                                {entry.threads, kAnyMemory, 0, activity_counts});
@@ -24,7 +24,7 @@ TEST(ActivityCounts, AreTheSameOnEveryBackEndAndChangeNoResult) {
     const ActivityOptions activity_counts =
         seed % 4 == 0 ? ActivityOptions{0, 1} : ActivityOptions{};
     const auto reference = counting(initial, kRef, activity_counts, 45);
-    for (const Entry entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
+    for (const EngineSpec entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
       const auto engine = counting(initial, entry, activity_counts, 45);
       EXPECT_EQ(engine->activity_counts(0), reference->activity_counts(0)) << entry.name();
       EXPECT_EQ(engine->agent(0, 0, 1).columns, reference->agent(0, 0, 1).columns);

@@ -14,9 +14,9 @@
 namespace droves::test {
 
 inline constexpr uint64_t kAnyMemory = ~uint64_t{0};
-inline constexpr Entry kRef = {Backend::Ref};
-inline constexpr Entry kCpu = {Backend::Cpu};
-inline constexpr Entry kCudaOnHost = {Backend::CudaOnHost};
+inline constexpr EngineSpec kRef = {Backend::Ref};
+inline constexpr EngineSpec kCpu = {Backend::Cpu};
+inline constexpr EngineSpec kCudaOnHost = {Backend::CudaOnHost};
 
 inline InitialState from_text(std::string_view text, const Overrides& overrides = {},
                               uint64_t seed = 1) {
@@ -28,7 +28,7 @@ inline InitialState random_initial_state(uint64_t seed) {
 }
 
 /// Its small steps use its threads too.
-inline std::unique_ptr<Engine> engine_for(const InitialState& initial, Entry entry) {
+inline std::unique_ptr<Engine> engine_for(const InitialState& initial, EngineSpec entry) {
   return std::move(make_contenders(initial.scenario.model, {&entry, 1}, kAnyMemory).front().engine);
 }
 
@@ -36,7 +36,7 @@ inline void tick(Engine& engine, uint32_t ticks) {
   for (uint32_t i = 0; i < ticks; ++i) engine.tick();
 }
 
-inline uint64_t hash_after(const InitialState& initial, Entry entry, uint32_t ticks) {
+inline uint64_t hash_after(const InitialState& initial, EngineSpec entry, uint32_t ticks) {
   const std::unique_ptr<Engine> engine = engine_for(initial, entry);
   initial.begin(*engine);
   tick(*engine, ticks);
@@ -44,13 +44,13 @@ inline uint64_t hash_after(const InitialState& initial, Entry entry, uint32_t ti
 }
 
 /// With the GPU too, if there is one.
-inline std::vector<Entry> and_gpu(std::vector<Entry> entries) {
+inline std::vector<EngineSpec> and_gpu(std::vector<EngineSpec> entries) {
   if (kernels::probe_gpu().usable) entries.push_back({Backend::Cuda});
   return entries;
 }
 
 /// Compares after every phase, with the GPU too if there is one.
-inline Comparison expect_same(const InitialState& initial, std::vector<Entry> entries,
+inline Comparison expect_same(const InitialState& initial, std::vector<EngineSpec> entries,
                               uint32_t ticks) {
   Comparison comparison = compare(
       initial, make_contenders(initial.scenario.model, and_gpu(std::move(entries)), kAnyMemory),

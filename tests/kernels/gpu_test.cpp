@@ -105,7 +105,7 @@ TEST(GpuBackEnd, TheMetricsOfABatchComeBackInOneRead) {
     setups.push_back(make_setup(initial.model(), world, {{"gain", static_cast<float>(world % 5)}}));
     if (world != 5) asked.push_back(world);
   }
-  for (const Entry entry : and_gpu({kCpu, kCudaOnHost})) {
+  for (const EngineSpec entry : and_gpu({kCpu, kCudaOnHost})) {
     const std::unique_ptr<Engine> engine = engine_for(initial, entry);
     engine->start(setups);
     engine->tick();

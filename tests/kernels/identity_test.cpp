@@ -192,7 +192,7 @@ TEST(Cliffs, NoSearchLooksAtAWholeCrowdOrAtAllWhoAreNotEligible) {
     senses.all = { of = "dot", within = "inf", when = "index < 3" }
     rules = [{ do = "sum += next.distance + all.count" }]
   )toml";
-  for (const Entry entry : {kCpu, kCudaOnHost}) {
+  for (const EngineSpec entry : {kCpu, kCudaOnHost}) {
     for (const Overrides& params :
          {Overrides{{"patch", 0.001F}}, Overrides{{"share", 0}}, Overrides{{"share", 0.0005F}}}) {
       const InitialState initial = from_text(kText, params);

@@ -92,7 +92,7 @@ void expect_reads_as_in_state(Simulation& simulation) {
 class SideBySide {
  public:
   explicit SideBySide(const InitialState& initial) : reloaded_(initial, {Backend::Ref}) {
-    for (const Entry entry : and_gpu({kRef, kCpu, kCudaOnHost}))
+    for (const EngineSpec entry : and_gpu({kRef, kCpu, kCudaOnHost}))
       live_.emplace_back(initial, SimulationOptions{entry.backend})
           .engine()
           .watch(everything(initial.model()));

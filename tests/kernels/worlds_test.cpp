@@ -21,7 +21,7 @@ void expect_batch_equals_lone_runs(const InitialState& initial, const std::vecto
     lone.back()->start({&setup, 1});
     tick(*lone.back(), ticks);
   }
-  for (const Entry entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
+  for (const EngineSpec entry : and_gpu({{Backend::Cpu, 2}, kCudaOnHost})) {
     SCOPED_TRACE(entry.name());
     const std::unique_ptr<Engine> batch = engine_for(initial, entry);
     batch->start(setups);

@@ -10,7 +10,7 @@ namespace droves::test {
 
 class Outing {
  public:
-  Outing(Entry entry, std::string_view text, const Overrides& params = {}, uint64_t seed = 1)
+  Outing(EngineSpec entry, std::string_view text, const Overrides& params = {}, uint64_t seed = 1)
       : initial(from_text(text, params, seed)), engine(engine_for(initial, entry)) {
     initial.begin(*engine);
   }

@@ -8,7 +8,7 @@ namespace droves::test {
 
 inline Setup make_setup(const Model& model, uint64_t seed, const Overrides& overrides = {}) {
   Setup setup = bare_setup(model, seed, overrides);
-  setup.ground = lay_ground(model, setup, seed);
+  setup.ground = make_ground(model, setup, seed);
   return setup;
 }
 

@@ -130,7 +130,7 @@ TEST(Compare, ChecksWarnings) {
 
 TEST(Compare, AgreeingBackEndsEndWithTheHashOfAPlainRun) {
   const InitialState initial = origin_of(kRow);
-  const std::vector<Entry> entries = {
+  const std::vector<EngineSpec> entries = {
       {Backend::Ref}, {Backend::Cpu, 1}, {Backend::Cpu, 7}, {Backend::CudaOnHost}};
   const auto contenders = make_contenders(initial.scenario.model, entries, UINT64_MAX);
   const Comparison comparison = compare(initial, contenders, {2, Length::Unit::Days});

@@ -69,7 +69,7 @@ double spread_of(const std::vector<int>& values) {
 void expect_equal_rings(const Terrain& map, const std::vector<Reach>& reach, const Rings& rings,
                         uint64_t seed) {
   std::vector counts(map.starts.size(), std::vector<uint32_t>(rings.counts.size()));
-  for (const uint32_t tile : place_rings(map, walks_from_starts(map), rings, seed)) {
+  for (const uint32_t tile : place_rings(map, distances_from_starts(map), rings, seed)) {
     ASSERT_GE(reach[tile].player, 0) << "a resource cannot be reached on foot";
     ++counts[reach[tile].player].at(
         static_cast<size_t>(static_cast<float>(reach[tile].twelfths) / 12 / rings.width));
@@ -83,10 +83,10 @@ void expect_islands_apart(const Terrain& map) {
   const std::vector<Reach> land =
       reach_from(map, map.starts, [](Biome biome) { return biome != Biome::Sea; });
   int touching = 0;
-  extent.each([&](uint32_t tile, Spot spot) {
+  extent.each([&](uint32_t tile, Vec2 spot) {
     if (land[tile].player < 0) return;
-    extent.around(spot, 2, [&](uint32_t near, Spot other) {
-      touching += apart(spot, other) < 3 && land[near].player >= 0 &&
+    extent.around(spot, 2, [&](uint32_t near, Vec2 other) {
+      touching += distance_between(spot, other) < 3 && land[near].player >= 0 &&
                   land[near].player != land[tile].player;
     });
   });
@@ -97,7 +97,7 @@ void expect_rivers_to_fall_to_the_sea(const Generated& made, Layout layout) {
   const Terrain& map = made.terrain;
   const Extent extent = Extent::of(map);
   std::vector<uint32_t> outlets;
-  extent.each([&](uint32_t tile, Spot spot) {
+  extent.each([&](uint32_t tile, Vec2 spot) {
     if (extent.to_edge(spot) == 0 && map.biomes[tile] <= Biome::Ford) outlets.push_back(tile);
   });
   const std::vector<Reach> wet =
@@ -109,7 +109,7 @@ void expect_rivers_to_fall_to_the_sea(const Generated& made, Layout layout) {
   for (const std::vector<uint32_t>& course : made.rivers) {
     for (size_t nth = 1; nth < course.size(); ++nth) {
       ASSERT_LE(map.biomes[course[nth]], Biome::Ford);
-      ASSERT_EQ(apart(extent.spot(course[nth]), extent.spot(course[nth - 1])), 1);
+      ASSERT_EQ(distance_between(extent.spot(course[nth]), extent.spot(course[nth - 1])), 1);
       ASSERT_LE(map.heights[course[nth]], map.heights[course[nth - 1]]);
     }
     const Biome end = map.biomes[course.back()];
@@ -133,7 +133,7 @@ void examine(const Recipe& recipe, uint64_t seed, Worst& worst) {
   EXPECT_EQ(made.fairness.faults, std::vector<std::string>{});
   const std::vector<Reach> reach = reach_from(map, map.starts, on_foot);
   const float share = recipe.layout == Layout::Inland ? 1 : recipe.land;
-  const float home = home_of(
+  const float home = home_radius(
       recipe.extent, share * static_cast<float>(map.tiles()) / static_cast<float>(recipe.players));
   std::vector<int> land(recipe.players);
   std::vector<int> flats(recipe.players);
@@ -169,8 +169,8 @@ TEST_P(EveryLayout, IsFairForTwoToEightPlayers) {
 }
 
 TEST_P(EveryLayout, KeepsItsRulesAtTheEndsOfEveryKnob) {
-  Dice dice(1, "knobs");
-  const auto either = [&](auto low, auto high) { return dice.below(2) == 0 ? low : high; };
+  Rng rng(1, "knobs");
+  const auto either = [&](auto low, auto high) { return rng.below(2) == 0 ? low : high; };
   for (int seed = 1; seed <= 10 * seeds(); ++seed) {
     Recipe recipe{.extent = {either(kLeastSide, 70), either(kLeastSide, 45)},
                   .layout = GetParam(),
@@ -213,7 +213,8 @@ TEST(Generator, GivesTheSameBitsInEveryRelease) {
         for (const uint8_t channel : map.colors[tile]) add(channel);
       }
       for (const uint32_t tile : map.starts) add(tile);
-      for (const uint32_t tile : place_rings(map, walks_from_starts(map), recipe.rings[0], seed))
+      for (const uint32_t tile :
+           place_rings(map, distances_from_starts(map), recipe.rings[0], seed))
         add(tile);
     }
     return sum;
@@ -267,11 +268,11 @@ TEST(Generator, GivesDisputedLandToTheFirstStart) {
 TEST(Fields, DistancesAreExact) {
   const Extent extent{37, 23};
   const Mask mask = mask_of(extent, [](uint32_t tile) { return draws::bits(1, tile) % 60 == 0; });
-  const Field distances = distance_to(extent, mask);
-  extent.each([&](uint32_t tile, Spot spot) {
+  const Field distances = distance_transform(extent, mask);
+  extent.each([&](uint32_t tile, Vec2 spot) {
     float nearest = 1e9F;
-    extent.each([&](uint32_t other, Spot its) {
-      nearest = mask[other] ? std::min(nearest, apart(spot, its)) : nearest;
+    extent.each([&](uint32_t other, Vec2 its) {
+      nearest = mask[other] ? std::min(nearest, distance_between(spot, its)) : nearest;
     });
     EXPECT_EQ(distances[tile], nearest);
   });

@@ -44,7 +44,7 @@ double nanoseconds_each(const lab::BaseScenario& base, const SimulationOptions& 
 
 }  // namespace
 
-std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
+std::vector<WorldsTrial> time_many_worlds(std::span<const EngineSpec> entries,
                                           const BenchOptions& options) {
   const uint64_t worlds = options.worlds.value_or(0);
   std::vector<WorldsTrial> trials;
@@ -52,7 +52,7 @@ std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
   const lab::BaseScenario base(built_in_initial_state(kSmallScenario), std::string(kSmallScenario),
                                {});
   const uint64_t ticks = kTicksFactor * options.ticks;
-  for (const Entry& entry : entries) {
+  for (const EngineSpec& entry : entries) {
     if (!info_of(entry.backend).is_fast && options.backends.empty()) continue;
     const SimulationOptions machine = {entry.backend, entry.threads,
                                        options.simulation.memory_budget};

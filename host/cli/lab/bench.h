@@ -12,7 +12,7 @@
 namespace droves::cli {
 
 struct WorldsTrial {
-  Entry entry;
+  EngineSpec entry;
   uint64_t worlds = 0;
   uint64_t ticks = 0;
   double many_ns = 0;  ///< For each agent-tick, as is `one_ns`.
@@ -20,7 +20,7 @@ struct WorldsTrial {
 };
 
 /// Returns those that ran to their end.
-std::vector<WorldsTrial> time_many_worlds(std::span<const Entry> entries,
+std::vector<WorldsTrial> time_many_worlds(std::span<const EngineSpec> entries,
                                           const BenchOptions& options);
 
 std::string worlds_text(std::span<const WorldsTrial> trials);

@@ -12,14 +12,14 @@ namespace {
 /// The formula that a table gives each var, by slot. One with a `per` may have a table by label.
 std::map<uint32_t, Formula> by_slot(const Section& section) {
   Context& context = section.context();
-  const KindOutline& kind = context.outline.kinds[section.scope().kind.value()];
+  const KindSymbols& kind = context.symbols.kinds[section.scope().kind.value()];
   std::map<uint32_t, Formula> formulas;
   for (const Value& entry : section.table().entries()) {
-    const Stored* var = stored_named(kind.stored, entry.key);
+    const VarSymbol* var = find_var(kind.variables, entry.key);
     if (var == nullptr || var->entry == nullptr || var->is_gene) {
-      context.report.error(locate(entry.key_at),
-                           fmt::format("kind '{}' has no var '{}'{}", kind.name, entry.key,
-                                       suggestion(entry.key, kind.vars.keys())));
+      context.diagnostics.error(locate(entry.key_at),
+                                fmt::format("kind '{}' has no var '{}'{}", kind.name, entry.key,
+                                            suggestion(entry.key, kind.vars.keys())));
       continue;
     }
     for (uint32_t i = 0; i < var->slots; ++i) {
@@ -31,16 +31,16 @@ std::map<uint32_t, Formula> by_slot(const Section& section) {
   return formulas;
 }
 
-std::map<uint32_t, Formula> worths_of(Context& context, KindId kind) {
+std::map<uint32_t, Formula> need_weights(Context& context, KindId kind) {
   return by_slot(birth_section(context, kind)
                      .child("brain")
                      .child("needs")
-                     .in({.place = "a brain", .kind = kind, .senses = true}));
+                     .in({.description = "a brain", .kind = kind, .senses = true}));
 }
 
-class Aimer {
+class AdvertLowering {
  public:
-  Aimer(const Section& section, const Kind& kind, const Action& action)
+  AdvertLowering(const Section& section, const Kind& kind, const Action& action)
       : section_(section), context_(section.context()), kind_(kind), action_(action) {}
 
   /// What reads a sense waits for the decision, where all of `when` is tested anyway.
@@ -50,7 +50,7 @@ class Aimer {
     ExprId all = constant(context_, 1);
     for (const ExprId term : terms) {
       if (!reads(term, uses::kSense) || reads(term, uses::kTarget))
-        all = operation(context_, Op::And, all, on_offer("when", term));
+        all = operation(context_, Op::And, all, read_on_candidate("when", term));
     }
     if (action_.seat != Seat::Decision) return all;
     const ExprId free = context_.model.exprs.add({.form = Form::Free, .subject = {Who::Other}});
@@ -77,7 +77,8 @@ class Aimer {
                                     operation(context_, Op::Multiply, lack, make_up), product));
     }
     const ExprId score = operation(context_, Op::Multiply, action_.weight.expr, product);
-    return Formula{on_offer("consider", score), section_.implied_site("consider", "its score")};
+    return Formula{read_on_candidate("consider", score),
+                   section_.implied_site("consider", "its score")};
   }
 
  private:
@@ -86,7 +87,7 @@ class Aimer {
   }
 
   /// With `other` in place of the target.
-  ExprId on_offer(std::string_view key, ExprId expr) const {
+  ExprId read_on_candidate(std::string_view key, ExprId expr) const {
     if (reads(expr, uses::kSense)) {
       section_.error(key,
                      "offers are compared while the senses are taken, so what tells them apart "
@@ -109,7 +110,7 @@ class Aimer {
 void add_relief(const Section& section, Action& action) {
   if (section.table().find("relief") == nullptr) return;
   Context& context = section.context();
-  const std::map<uint32_t, Formula> worths = worths_of(context, section.scope().kind.value());
+  const std::map<uint32_t, Formula> weights = need_weights(context, section.scope().kind.value());
   Statements reliefs;
   std::vector<ExprId> terms;
   for (const auto& [slot, relief] : by_slot(section.child("relief"))) {
@@ -118,11 +119,11 @@ void add_relief(const Section& section, Action& action) {
                        .index = slot,
                        .value = relief,
                        .whose = section.scope().kind.value()});
-    if (worths.contains(slot))
-      terms.push_back(operation(context, Op::Multiply, worths.at(slot).expr, relief.expr));
+    if (weights.contains(slot))
+      terms.push_back(operation(context, Op::Multiply, weights.at(slot).expr, relief.expr));
   }
   if (terms.empty()) {
-    context.report.warn(
+    context.diagnostics.warn(
         section.table().location_of("relief"),
         fmt::format("'{}' scores 0: its brain's 'needs' gives no worth to what it relieves",
                     action.name));
@@ -132,22 +133,22 @@ void add_relief(const Section& section, Action& action) {
       {sum_of(context, terms), site_of(context, *section.table().find("relief"))});
 }
 
-void check_needs(const Section& kind) { worths_of(kind.context(), kind.scope().kind.value()); }
+void check_needs(const Section& kind) { need_weights(kind.context(), kind.scope().kind.value()); }
 
-void aim_adverts(const Section& kind) {
+void compile_advert_senses(const Section& kind) {
   Context& context = kind.context();
   Kind& user = context.model.kinds[kind.scope().kind.value()];
   for (const Action& action : user.actions) {
-    if (!context.outline.expansion.adverts.at(user.name).contains(action.name) || !action.target)
+    if (!context.symbols.expansion.adverts.at(user.name).contains(action.name) || !action.target)
       continue;
     const Section section = kind.child("actions").child(action.name);
     if (user.brain.type != Brain::Type::Utility) {
       section.error(
           "for", fmt::format("an advert is for a utility brain, and '{}' has another", user.name));
     }
-    const Aimer aimer(section, user, action);
-    user.senses[*action.target].where = aimer.filter();
-    user.senses[*action.target].best = aimer.score();
+    const AdvertLowering advert(section, user, action);
+    user.senses[*action.target].where = advert.filter();
+    user.senses[*action.target].best = advert.score();
   }
 }
 

@@ -10,6 +10,6 @@ void add_relief(const Section& section, Action& action);
 /// Reports the faults in a brain's `needs`, used or not. `kind` is the kind's own table.
 void check_needs(const Section& kind);
 /// Gives the senses of the adverts for this kind their filters and scores. After its brain.
-void aim_adverts(const Section& kind);
+void compile_advert_senses(const Section& kind);
 
 }  // namespace droves::loader

@@ -8,21 +8,21 @@ namespace droves::loader {
 namespace {
 
 /// Follows the words of a name one by one, and keeps the first fault.
-class Path {
+class AgentResolver {
  public:
-  Path(const Reading& reading, std::span<const Word> words, size_t offset)
-      : context_(reading.context), scope_(reading.scope), offset_(offset) {
+  AgentResolver(const Lowering& lowering, std::span<const Word> words, size_t offset)
+      : context_(lowering.context), scope_(lowering.scope), offset_(offset) {
     const size_t taken = words.empty() ? own() : begin(words.front().text);
     for (const Word& word : words.subspan(taken)) {
       offset_ = word.offset;
-      for (Agent& agent : agents_) follow(agent, word.text);
+      for (AgentRef& agent : agents_) follow(agent, word.text);
       if (!fault_.empty()) agents_.clear();
     }
   }
 
-  const Agents& agents() const { return agents_; }
-  void report(const Reading& reading) const {
-    if (!fault_.empty()) fail(reading, fault_at_, fault_);
+  const AgentRefs& agents() const { return agents_; }
+  void diagnostics(const Lowering& lowering) const {
+    if (!fault_.empty()) fail(lowering, fault_at_, fault_);
   }
 
  private:
@@ -36,7 +36,8 @@ class Path {
   // These return how many words they have used.
   size_t own() {
     if (scope_.kind) agents_ = {{*scope_.kind, scope_.subject}};
-    if (!scope_.kind) refuse(fmt::format("this needs an agent, and {} has none", scope_.place));
+    if (!scope_.kind)
+      refuse(fmt::format("this needs an agent, and {} has none", scope_.description));
     return 0;
   }
 
@@ -56,21 +57,21 @@ class Path {
       return 1;
     }
     if (!scope_.kind) return refuse(unknown(word));
-    const KindOutline& kind = context_.outline.kinds[*scope_.kind];
+    const KindSymbols& kind = context_.symbols.kinds[*scope_.kind];
     if (const auto sense = kind.senses.index_of(word)) return sensed(kind, *sense);
     return kind.links.find(word) != nullptr || link_named(context_, *scope_.kind, word)
                ? own()
                : refuse(unknown(word));
   }
 
-  size_t sensed(const KindOutline& kind, uint32_t sense) {
+  size_t sensed(const KindSymbols& kind, uint32_t sense) {
     const Value& entry = kind.senses.entries()[sense];
     context_.read.insert(&entry);
     if (!scope_.senses) {
       return refuse(
           fmt::format("'{}' is a sense, which cannot be read in {}: only actions, the "
                       "brain and tick rules read senses",
-                      entry.key, scope_.place));
+                      entry.key, scope_.description));
     }
     const auto& [first, kinds] = kind.sensed[sense];
     for (uint32_t part = 0; part < kinds.size(); ++part)
@@ -79,14 +80,14 @@ class Path {
   }
 
   std::string unknown(std::string_view word) const {
-    const Outline& outline = context_.outline;
-    if (outline.kind_names.find(word) != nullptr) {
+    const SymbolTable& symbols = context_.symbols;
+    if (symbols.kind_names.find(word) != nullptr) {
       return fmt::format("'{}' is a kind, not one agent: read it through a sense or an aggregate",
                          word);
     }
     Words known = {"world", "ground", "other", "target"};
     if (scope_.kind) {
-      for (const Value& sense : outline.kinds[*scope_.kind].senses.entries())
+      for (const Value& sense : symbols.kinds[*scope_.kind].senses.entries())
         known.emplace_back(sense.key);
       for (const Link& link : context_.model.kinds[*scope_.kind].links)
         known.emplace_back(link.name);
@@ -94,9 +95,9 @@ class Path {
     return fmt::format("unknown name '{}' before the dot{}", word, suggestion(word, known));
   }
 
-  void follow(Agent& agent, std::string_view word) {
+  void follow(AgentRef& agent, std::string_view word) {
     if (agent.kind == kUnknownKind) return;
-    const KindOutline& kind = context_.outline.kinds[agent.kind];
+    const KindSymbols& kind = context_.symbols.kinds[agent.kind];
     const std::optional<uint32_t> link = link_named(context_, agent.kind, word);
     if (from_link_named(context_, agent.kind, word) != nullptr) {
       refuse(
@@ -114,30 +115,30 @@ class Path {
   Context& context_;
   const Scope& scope_;
   size_t offset_;
-  Agents agents_;
+  AgentRefs agents_;
   std::string fault_;
   size_t fault_at_ = 0;
 };
 
 /// A link whose kind is misspelt has been reported where it is declared.
-Agents if_known(const Agents& agents) {
-  return std::ranges::count(agents, kUnknownKind, &Agent::kind) == 0 ? agents : Agents{};
+AgentRefs if_known(const AgentRefs& agents) {
+  return std::ranges::count(agents, kUnknownKind, &AgentRef::kind) == 0 ? agents : AgentRefs{};
 }
 
-ExprId found(Context& context, const Agent& agent) {
+ExprId found(Context& context, const AgentRef& agent) {
   return context.model.exprs.add({.form = Form::Found, .subject = agent.subject});
 }
 
 }  // namespace
 
-Agents agents_named(const Reading& reading, std::span<const Word> words, size_t offset) {
-  const Path path(reading, words, offset);
-  path.report(reading);
+AgentRefs agents_named(const Lowering& lowering, std::span<const Word> words, size_t offset) {
+  const AgentResolver path(lowering, words, offset);
+  path.diagnostics(lowering);
   return if_known(path.agents());
 }
 
-Agents agents_if_named(const Reading& reading, std::span<const Word> words) {
-  return if_known(Path(reading, words, 0).agents());
+AgentRefs agents_if_named(const Lowering& lowering, std::span<const Word> words) {
+  return if_known(AgentResolver(lowering, words, 0).agents());
 }
 
 std::vector<Word> words_of(const Syntax& name) {
@@ -154,33 +155,35 @@ std::optional<uint32_t> link_named(const Context& context, KindId kind, std::str
 }
 
 const Value* from_link_named(const Context& context, KindId kind, std::string_view name) {
-  const Value* link = context.outline.kinds[kind].links.find(name);
+  const Value* link = context.symbols.kinds[kind].links.find(name);
   return link != nullptr && link->type == Value::Type::Table && find(*link, "from") != nullptr
              ? link
              : nullptr;
 }
 
-ExprId is_somebody(Context& context, const Agents& agents) {
+ExprId agent_exists(Context& context, const AgentRefs& agents) {
   if (agents.empty()) return kNoExpr;
   ExprId any = found(context, agents.front());
-  for (const Agent& agent : std::span(agents).subspan(1))
+  for (const AgentRef& agent : std::span(agents).subspan(1))
     any = operation(context, Op::Or, any, found(context, agent));
   return any;
 }
 
-Term read_agents(const Reading& reading, const Agents& agents,
-                 const std::function<Term(const Agent&)>& read, std::optional<ExprId> otherwise) {
-  Context& context = reading.context;
+Term read_agents(const Lowering& lowering, const AgentRefs& agents,
+                 const std::function<Term(const AgentRef&)>& read,
+                 std::optional<ExprId> otherwise) {
+  Context& context = lowering.context;
   if (agents.empty()) return kNoExpr;
   // The scope's own subject is guarded once, around the whole of a derived value.
   const Subject only = agents.front().subject;
-  const bool is_sure = only == reading.scope.subject || (only.who != Who::Find && only.hops() == 0);
+  const bool is_sure =
+      only == lowering.scope.subject || (only.who != Who::Find && only.hops() == 0);
   if (agents.size() == 1 && is_sure) return read(agents.front());
 
-  const Streams streams = reading.streams;
+  const RandomStreams streams = lowering.streams;
   Term all = otherwise.value_or(constant(context, 0));
-  for (const Agent& agent : agents) {
-    reading.streams = streams;
+  for (const AgentRef& agent : agents) {
+    lowering.streams = streams;
     const Term term = read(agent);
     all = {operation(context, Op::If, found(context, agent), term.expr, all.expr), term.list};
   }
@@ -198,13 +201,14 @@ std::string too_many_links() {
                      limits::kLinkHops);
 }
 
-ExprId read_instead(const Reading& reading, size_t offset, ExprId expr, Who who, Subject subject) {
-  return rewrite(reading.context, expr, [&](Expr node) {
+ExprId substitute_subject(const Lowering& lowering, size_t offset, ExprId expr, Who who,
+                          Subject subject) {
+  return rewrite(lowering.context, expr, [&](Expr node) {
     const std::optional<Subject> moved =
         node.subject.who == who ? joined(subject, node.subject) : node.subject;
-    if (!moved) return fail(reading, offset, too_many_links());
+    if (!moved) return fail(lowering, offset, too_many_links());
     node.subject = *moved;
-    return reading.context.model.exprs.add(node);
+    return lowering.context.model.exprs.add(node);
   });
 }
 

@@ -20,7 +20,7 @@ std::string explain_clock(std::string_view name) {
   return fmt::format("'{}' is kept by the clock, so it cannot be set", name);
 }
 
-std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
+std::string explain_not_a_slot(const SymbolTable& symbols, const KindSymbols& kind,
                                std::string_view name) {
   if (std::string cause = explain_clock(name); !cause.empty()) return cause;
   if (contains({"age", "generation", "id", "index"}, name)) {
@@ -29,44 +29,45 @@ std::string explain_not_a_slot(const Outline& outline, const KindOutline& kind,
   if (has_value(kind, name) || kind.senses.find(name) != nullptr) {
     return fmt::format("'{}' is worked out, not stored, so it cannot be set", name);
   }
-  if (outline.params.find(name) != nullptr) {
+  if (symbols.params.find(name) != nullptr) {
     return fmt::format("'{}' is a param, which a run cannot change", name);
   }
-  if (outline.world_vars.find(name) != nullptr) {
+  if (symbols.world_vars.find(name) != nullptr) {
     return fmt::format("kind '{0}' has no var '{1}'; the world's is 'world.{1}'", kind.name, name);
   }
   return fmt::format("kind '{}' has no var '{}'{}", kind.name, name,
-                     suggestion(name, names_of(kind.stored)));
+                     suggestion(name, names_of(kind.variables)));
 }
 
 /// Reports a name that is not one of the kind's genes or vars, and says why it cannot be set.
-const Stored* var_to_set(const Reading& reading, KindId kind, const Word& name) {
-  const Outline& outline = reading.context.outline;
-  const Stored* var = stored_named(outline.kinds[kind].stored, name.text);
+const VarSymbol* var_to_set(const Lowering& lowering, KindId kind, const Word& name) {
+  const SymbolTable& symbols = lowering.context.symbols;
+  const VarSymbol* var = find_var(symbols.kinds[kind].variables, name.text);
   if (var == nullptr)
-    fail(reading, name.offset, explain_not_a_slot(outline, outline.kinds[kind], name.text));
+    fail(lowering, name.offset, explain_not_a_slot(symbols, symbols.kinds[kind], name.text));
   return var;
 }
 
 std::optional<uint32_t> link_to_set(const Context& context, KindId kind, const Word& name) {
-  return context.outline.kinds[kind].links.find(name.text) != nullptr
+  return context.symbols.kinds[kind].links.find(name.text) != nullptr
              ? link_named(context, kind, name.text)
              : std::nullopt;
 }
 
-class Writer {
+class AssignmentLowering {
  public:
-  Writer(const Reading& reading, const Syntax& subject, Assignment assignment, const Syntax& value)
-      : reading_(reading),
-        outline_(reading.context.outline),
+  AssignmentLowering(const Lowering& lowering, const Syntax& subject, Assignment assignment,
+                     const Syntax& value)
+      : lowering_(lowering),
+        outline_(lowering.context.symbols),
         subject_(subject),
         name_(subject.name),
         assignment_(assignment),
         value_(value) {}
 
   std::optional<Statement> to_world() const {
-    if (const Stored* var = stored_named(outline_.world_stored, name_.text)) {
-      return filled({.type = reading_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
+    if (const VarSymbol* var = find_var(outline_.world_variables, name_.text)) {
+      return filled({.type = lowering_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
     }
     if (outline_.params.find(name_.text) != nullptr) {
       return fault(fmt::format("'{}' is a param, which a run cannot change", name_.text));
@@ -80,14 +81,14 @@ class Writer {
                              suggestion(name_.text, outline_.world_vars.keys())));
   }
 
-  std::optional<Statement> to(const Agent& agent) const {
+  std::optional<Statement> to(const AgentRef& agent) const {
     const bool is_own = subject_.owners.empty();
     const Statement blank = {.type = is_own ? Type::Assign : Type::WriteAgent,
                              .whom = agent.subject,
                              .whose = agent.kind};
-    if (const auto link = link_to_set(reading_.context, agent.kind, name_))
+    if (const auto link = link_to_set(lowering_.context, agent.kind, name_))
       return to_link(blank, *link);
-    const Stored* var = var_to_set(reading_, agent.kind, name_);
+    const VarSymbol* var = var_to_set(lowering_, agent.kind, name_);
     if (var == nullptr) return check_value();
     if (var->is_gene)
       return fault(fmt::format("'{}' is a gene, which is fixed at birth; use a var", name_.text));
@@ -95,30 +96,30 @@ class Writer {
       return fault(
           fmt::format("only another agent's vars can be written, not its '{}'", name_.text));
     }
-    if (var->first < kHeading && refuse_cells(reading_, name_.offset, agent.kind, "move"))
+    if (var->first < kHeading && refuse_cells(lowering_, name_.offset, agent.kind, "move"))
       return std::nullopt;
     return filled(blank, *var);
   }
 
   /// For a statement that is at fault already.
   std::optional<Statement> check_value() const {
-    if (value_.type != Syntax::Type::Label && !is_bare_name(value_)) lower(reading_, value_);
+    if (value_.type != Syntax::Type::Label && !is_bare_name(value_)) lower(lowering_, value_);
     return std::nullopt;
   }
 
  private:
   std::optional<Statement> fault(std::string message) const {
     check_value();
-    return refuse(reading_, name_.offset, std::move(message));
+    return refuse(lowering_, name_.offset, std::move(message));
   }
 
-  std::optional<Statement> filled(Statement statement, const Stored& var) const {
-    const std::optional<Element> element = element_of(reading_, var, subject_);
-    statement.value = {lower_term(reading_, value_, var.list).expr,
-                       site_of(reading_.context, reading_.text)};
+  std::optional<Statement> filled(Statement statement, const VarSymbol& var) const {
+    const std::optional<Element> element = element_of(lowering_, var, subject_);
+    statement.value = {lower_term(lowering_, value_, var.list).expr,
+                       site_of(lowering_.context, lowering_.text)};
     if (!element) return std::nullopt;
     if (assignment_ == Assignment::Multiply && statement.type != Type::Assign) {
-      return refuse(reading_, subject_.offset,
+      return refuse(lowering_, subject_.offset,
                     "'*=' works only on one's own values: writes by others take '=', '+=' or '-='");
     }
     statement.assignment = assignment_;
@@ -129,165 +130,166 @@ class Writer {
   }
 
   std::optional<Statement> to_link(Statement statement, uint32_t index) const {
-    const Link link = reading_.context.model.kinds[statement.whose].links[index];
+    const Link link = lowering_.context.model.kinds[statement.whose].links[index];
     if (assignment_ != Assignment::Set || !subject_.args.empty()) {
-      return refuse(reading_, name_.offset,
+      return refuse(lowering_, name_.offset,
                     fmt::format("'{0}' is a link, which is set whole: {0} = AGENT", name_.text));
     }
     if (statement.type == Type::WriteAgent && link.type != Link::Type::Plain) {
       return refuse(
-          reading_, name_.offset,
+          lowering_, name_.offset,
           fmt::format("only its own agent can set '{}', since it has a limit or is mutual",
                       name_.text));
     }
-    const std::optional<Linked> to = linked_by(reading_, value_, link.of);
+    const std::optional<Linked> to = linked_by(lowering_, value_, link.of);
     if (!to) return std::nullopt;
     if (statement.type == Type::Assign) statement.whose = link.of;
     statement.type = statement.type == Type::Assign ? Type::SetLink : Type::WriteLink;
     statement.index = index;
     statement.to = *to;
-    statement.value.site = site_of(reading_.context, reading_.text);
+    statement.value.site = site_of(lowering_.context, lowering_.text);
     return statement;
   }
 
-  const Reading& reading_;
-  const Outline& outline_;
+  const Lowering& lowering_;
+  const SymbolTable& outline_;
   const Syntax& subject_;
   const Word& name_;
   Assignment assignment_;
   const Syntax& value_;
 };
 
-void give_link(const Reading& reading, const Syntax& arg, uint32_t index, Statement& statement) {
-  const Link link = reading.context.model.kinds[statement.index].links[index];
+void give_link(const Lowering& lowering, const Syntax& arg, uint32_t index, Statement& statement) {
+  const Link link = lowering.context.model.kinds[statement.index].links[index];
   if (link.type == Link::Type::Mutual) {
-    fail(reading, arg.key.offset,
+    fail(lowering, arg.key.offset,
          fmt::format("'{}' is mutual, so only a claim can set it", link.name));
   } else if (std::ranges::count(statement.links, index, &LinkArgument::link) != 0) {
-    fail(reading, arg.key.offset, fmt::format("'{}' is set twice", link.name));
-  } else if (const std::optional<Linked> to = linked_by(reading, arg, link.of)) {
+    fail(lowering, arg.key.offset, fmt::format("'{}' is set twice", link.name));
+  } else if (const std::optional<Linked> to = linked_by(lowering, arg, link.of)) {
     statement.links.push_back({index, *to});
   }
 }
 
 /// Whether the brackets hold just `each`. A file's own name hides the word.
-bool is_each(const Reading& reading, const std::vector<Syntax>& index) {
+bool is_each(const Lowering& lowering, const std::vector<Syntax>& index) {
   if (index.size() != 1 || !is_bare_name(index[0]) || index[0].name.text != "each") return false;
-  const Outline& outline = reading.context.outline;
-  const std::optional<KindId> own = reading.scope.kind;
-  return outline.params.find("each") == nullptr &&
-         !(own ? has_value(outline.kinds[*own], "each")
-               : outline.world_vars.find("each") != nullptr);
+  const SymbolTable& symbols = lowering.context.symbols;
+  const std::optional<KindId> own = lowering.scope.kind;
+  return symbols.params.find("each") == nullptr &&
+         !(own ? has_value(symbols.kinds[*own], "each")
+               : symbols.world_vars.find("each") != nullptr);
 }
 
-void give_element(const Reading& reading, const Syntax& arg, const Stored* var,
+void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* var,
                   Statement& statement) {
-  const Formula value = {lower_keyed(reading, arg, var != nullptr ? var->list : ListId{}).expr,
-                         site_of(reading.context, reading.text)};
+  const Formula value = {lower_keyed(lowering, arg, var != nullptr ? var->list : ListId{}).expr,
+                         site_of(lowering.context, lowering.text)};
   if (var == nullptr) return;
   const Syntax name = {
       .type = Syntax::Type::Name, .offset = arg.key.offset, .name = arg.key, .args = arg.key_index};
-  const std::optional<Element> element = element_of(reading, *var, name);
+  const std::optional<Element> element = element_of(lowering, *var, name);
   if (!element) return;
   if (element->which != kNoExpr) {
-    fail(reading, arg.key_index[0].offset,
+    fail(lowering, arg.key_index[0].offset,
          fmt::format("an argument's brackets hold a label or 'each'; to pick one during the run, "
                      "write {}[each] = if(each == ..., ..., ...)",
                      arg.key.text));
   } else if (std::ranges::count(statement.arguments, element->slot, &Argument::slot) != 0) {
-    fail(reading, arg.key.offset, fmt::format("'{}' is set twice", arg.key.text));
+    fail(lowering, arg.key.offset, fmt::format("'{}' is set twice", arg.key.text));
   }
   statement.arguments.push_back({element->slot, value});
 }
 
-void give_var(Reading reading, const Syntax& arg, Statement& statement) {
-  const Stored* var = var_to_set(reading, statement.index, arg.key);
-  if (!is_each(reading, arg.key_index)) return give_element(reading, arg, var, statement);
+void give_var(Lowering lowering, const Syntax& arg, Statement& statement) {
+  const VarSymbol* var = var_to_set(lowering, statement.index, arg.key);
+  if (!is_each(lowering, arg.key_index)) return give_element(lowering, arg, var, statement);
   // With no list to go through, `each` in the value would only bring a second message.
   if (var == nullptr) return;
   if (!var->per) {
-    element_of(reading, *var, {.name = arg.key, .args = arg.key_index});
+    element_of(lowering, *var, {.name = arg.key, .args = arg.key_index});
     return;
   }
   for (uint32_t label = 0; label < var->slots; ++label) {
-    reading.scope.each = {*var->per, label};
-    give_element(reading, arg, var, statement);
+    lowering.scope.each = {*var->per, label};
+    give_element(lowering, arg, var, statement);
   }
 }
 
 /// Whether a var with a `per` stands before the dot.
-bool is_by_label(const Reading& reading, const Syntax& subject) {
-  if (subject.owners.size() != 1 || !reading.scope.kind) return false;
-  const Stored* var = stored_named(reading.context.outline.kinds[*reading.scope.kind].stored,
-                                   subject.owners[0].text);
+bool is_by_label(const Lowering& lowering, const Syntax& subject) {
+  if (subject.owners.size() != 1 || !lowering.scope.kind) return false;
+  const VarSymbol* var = find_var(lowering.context.symbols.kinds[*lowering.scope.kind].variables,
+                                  subject.owners[0].text);
   return var != nullptr && var->per;
 }
 
 }  // namespace
 
-ListId list_gone_through(const Reading& reading, const Syntax& subject) {
-  if (!is_each(reading, subject.args)) return {};
-  const Outline& outline = reading.context.outline;
-  const std::optional<KindId> own = reading.scope.kind;
-  const auto list_in = [&](const std::vector<Stored>& stored) {
-    const Stored* var = stored_named(stored, subject.name.text);
+ListId iterated_list(const Lowering& lowering, const Syntax& subject) {
+  if (!is_each(lowering, subject.args)) return {};
+  const SymbolTable& symbols = lowering.context.symbols;
+  const std::optional<KindId> own = lowering.scope.kind;
+  const auto list_in = [&](const std::vector<VarSymbol>& variables) {
+    const VarSymbol* var = find_var(variables, subject.name.text);
     return var != nullptr ? var->per : ListId{};
   };
-  if (is_of(subject, "world") || !own) return list_in(outline.world_stored);
-  const Agents agents = agents_named(reading, subject.owners, subject.offset);
-  return agents.empty() ? ListId{} : list_in(outline.kinds[agents.front().kind].stored);
+  if (is_of(subject, "world") || !own) return list_in(symbols.world_variables);
+  const AgentRefs agents = agents_named(lowering, subject.owners, subject.offset);
+  return agents.empty() ? ListId{} : list_in(symbols.kinds[agents.front().kind].variables);
 }
 
-Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
+Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                             const Syntax& value) {
-  const Writer writer(reading, subject, assignment, value);
+  const AssignmentLowering writer(lowering, subject, assignment, value);
   Statements statements;
   const auto add = [&](std::optional<Statement> statement) {
     if (statement) statements.push_back(std::move(*statement));
   };
-  if (is_of(subject, "world") || (subject.owners.empty() && !reading.scope.kind)) {
+  if (is_of(subject, "world") || (subject.owners.empty() && !lowering.scope.kind)) {
     add(writer.to_world());
     return statements;
   }
-  Agents agents;
+  AgentRefs agents;
   if (is_of(subject, "self")) {
-    fail(reading, subject.offset, "an agent's own values need no 'self.'");
-  } else if (is_by_label(reading, subject)) {
-    fail(reading, subject.offset,
+    fail(lowering, subject.offset, "an agent's own values need no 'self.'");
+  } else if (is_by_label(lowering, subject)) {
+    fail(lowering, subject.offset,
          fmt::format("a label goes in brackets: write {}['{}']", subject.owners[0].text,
                      subject.name.text));
   } else if (subject.owners.size() == 1 && !is_of(subject, "target") &&
-             !(reading.scope.kind &&
-               link_named(reading.context, *reading.scope.kind, subject.owners[0].text))) {
-    fail(reading, subject.offset,
+             !(lowering.scope.kind &&
+               link_named(lowering.context, *lowering.scope.kind, subject.owners[0].text))) {
+    fail(lowering, subject.offset,
          fmt::format(
              "nothing can be written through '{}': only through 'target', a link and 'world'",
              subject.owners[0].text));
   } else {
-    agents = agents_named(reading, subject.owners, subject.offset);
+    agents = agents_named(lowering, subject.owners, subject.offset);
   }
   if (agents.empty()) writer.check_value();
-  const Streams streams = reading.streams;
-  for (const Agent& agent : agents) {
-    reading.streams = streams;
+  const RandomStreams streams = lowering.streams;
+  for (const AgentRef& agent : agents) {
+    lowering.streams = streams;
     add(writer.to(agent));
   }
   return statements;
 }
 
-void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statement& statement) {
-  Reading reading = caller;
-  reading.scope.salt = Salt::ChildIndex;
+void lower_arguments(const Lowering& caller, std::span<const Syntax> args, Statement& statement) {
+  Lowering lowering = caller;
+  lowering.scope.salt = Salt::ChildIndex;
   for (const Syntax& arg : args) {
     if (arg.key.text.empty()) {
-      fail(reading, arg.offset,
-           fmt::format("expected 'NAME = value' here, to set one of the newborn's values{}",
-                       follows_decimal_comma(reading.text.text, arg.offset) ? kDecimalAdvice : ""));
-    } else if (const auto link = link_to_set(reading.context, statement.index, arg.key);
+      fail(
+          lowering, arg.offset,
+          fmt::format("expected 'NAME = value' here, to set one of the newborn's values{}",
+                      follows_decimal_comma(lowering.text.text, arg.offset) ? kDecimalAdvice : ""));
+    } else if (const auto link = link_to_set(lowering.context, statement.index, arg.key);
                link && arg.key_index.empty()) {
-      give_link(reading, arg, *link, statement);
+      give_link(lowering, arg, *link, statement);
     } else {
-      give_var(reading, arg, statement);
+      give_var(lowering, arg, statement);
     }
   }
 }

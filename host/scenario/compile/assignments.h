@@ -6,13 +6,13 @@
 namespace droves::loader {
 
 /// For a subject such as `bag[each]`, the list whose labels `each` stands for in turn.
-ListId list_gone_through(const Reading& reading, const Syntax& subject);
+ListId iterated_list(const Lowering& lowering, const Syntax& subject);
 
 /// One statement for each kind that it may write to. None if what it writes to is at fault.
-Statements lower_assignment(const Reading& reading, const Syntax& subject, Assignment assignment,
+Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                             const Syntax& value);
 
 /// The `KEY = e` arguments of `spawn` or `breed`.
-void lower_arguments(const Reading& caller, std::span<const Syntax> args, Statement& statement);
+void lower_arguments(const Lowering& caller, std::span<const Syntax> args, Statement& statement);
 
 }  // namespace droves::loader

@@ -17,7 +17,7 @@ struct BrainKeys {
   Words of_action;
 };
 
-void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindOutline& kind) {
+void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindSymbols& kind) {
   const std::array<BrainKeys, 3> all = {{
       {"utility",
        {},
@@ -38,7 +38,7 @@ void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindOu
     for (const auto& [table, keys] : places) {
       const auto key = std::ranges::find_if(*keys, [&](auto word) { return table.find(word); });
       if (key == keys->end()) continue;
-      context.report.warn(
+      context.diagnostics.warn(
           locate(table.find(*key)->key_at),
           fmt::format("'{}' is for a brain of type \"{}\", and that of '{}' is \"{}\"", *key,
                       other.type, kind.name, own.type));
@@ -47,12 +47,12 @@ void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindOu
   }
 }
 
-void warn_of_unused_parts(const Context& context, const Kind& kind, const KindOutline& outline) {
+void warn_of_unused_parts(const Context& context, const Kind& kind, const KindSymbols& symbols) {
   const Brain& brain = kind.brain;
   if (brain.type == Brain::Type::Utility) return;
   const auto warn = [&](const Table& table, size_t index, std::string_view message) {
     const Value& entry = table.entries()[index];
-    context.report.warn(locate(entry.key_at), fmt::format("'{}' {}", entry.key, message));
+    context.diagnostics.warn(locate(entry.key_at), fmt::format("'{}' {}", entry.key, message));
   };
   std::vector<bool> used(kind.actions.size());
   for (const TreeNode& node : brain.nodes) {
@@ -62,7 +62,7 @@ void warn_of_unused_parts(const Context& context, const Kind& kind, const KindOu
   }
   for (size_t i = 0; i < brain.goals.size(); ++i) {
     if (brain.goals[i].steps == 0)
-      warn(outline.goals, i, "has no plan: no action gives what it wants");
+      warn(symbols.goals, i, "has no plan: no action gives what it wants");
     for (size_t step = 0; step < brain.steps.size(); ++step) {
       if ((brain.goals[i].steps >> step & 1U) != 0) used[brain.steps[step].action] = true;
     }
@@ -70,13 +70,13 @@ void warn_of_unused_parts(const Context& context, const Kind& kind, const KindOu
   const bool is_tree = brain.type == Brain::Type::Tree;
   for (size_t i = 0; i < used.size(); ++i) {
     if (used[i] || context.ordered.contains({kind.name, kind.actions[i].name})) continue;
-    warn(outline.actions, i,
+    warn(symbols.actions, i,
          is_tree ? "is never chosen: it is not in the tree"
                  : "is never chosen: it gives nothing that leads to a goal");
   }
-  for (size_t i = 0; is_tree && i < outline.nodes.entries().size(); ++i) {
-    if (std::ranges::count(brain.nodes, outline.nodes.entries()[i].key, &TreeNode::name) == 0) {
-      warn(outline.nodes, i, "is not in the tree");
+  for (size_t i = 0; is_tree && i < symbols.nodes.entries().size(); ++i) {
+    if (std::ranges::count(brain.nodes, symbols.nodes.entries()[i].key, &TreeNode::name) == 0) {
+      warn(symbols.nodes, i, "is not in the tree");
     }
   }
 }
@@ -140,13 +140,14 @@ void check_claims(const Context& context) {
     const bool adds = claim.statement->assignment == Assignment::Add;
     const std::string_view bound = adds ? "max" : "min";
     const auto warn_at = [&](const Change& change, std::string message) {
-      context.report.warn(model.sites[change.statement->value.site].location, std::move(message));
+      context.diagnostics.warn(model.sites[change.statement->value.site].location,
+                               std::move(message));
     };
     if (!maths::is_finite(constant_value(context, adds ? var.max : var.min).value_or(0))) {
       warn_at(claim, fmt::format("this claim always fits: '{}' has no '{}'", var.name, bound));
     }
     for (const Change& change : changes.plain) {
-      if (!rivals(context, change, claim) || !context.report.has_room_to_warn()) continue;
+      if (!rivals(context, change, claim) || !context.diagnostics.has_room_to_warn()) continue;
       warn_at(change, fmt::format("'{}' is claimed in the same phase as this changes it without a "
                                   "claim, so together they can pass its '{}'",
                                   var.name, bound));
@@ -156,15 +157,15 @@ void check_claims(const Context& context) {
 
 }  // namespace
 
-void warn_of_suspect_minds(const Context& context) {
+void lint_brains(const Context& context) {
   for (KindId id = 0; id < context.model.kinds.size(); ++id) {
     const Kind& kind = context.model.kinds[id];
-    const KindOutline& outline = context.outline.kinds[id];
-    warn_of_foreign_keys(context, kind.brain.type, outline);
-    warn_of_unused_parts(context, kind, outline);
-    if (!kind.offers_seats && outline.table.find("seats") != nullptr) {
-      context.report.warn(outline.table.location_of("seats"),
-                          fmt::format("no action takes a 'seat' of a '{}'", kind.name));
+    const KindSymbols& symbols = context.symbols.kinds[id];
+    warn_of_foreign_keys(context, kind.brain.type, symbols);
+    warn_of_unused_parts(context, kind, symbols);
+    if (!kind.offers_seats && symbols.table.find("seats") != nullptr) {
+      context.diagnostics.warn(symbols.table.location_of("seats"),
+                               fmt::format("no action takes a 'seat' of a '{}'", kind.name));
     }
   }
   check_claims(context);

@@ -6,6 +6,6 @@
 namespace droves::loader {
 
 /// For a model with no faults.
-void warn_of_suspect_minds(const Context& context);
+void lint_brains(const Context& context);
 
 }  // namespace droves::loader

@@ -7,16 +7,17 @@
 
 namespace droves::loader {
 
-Term lower_call(const Reading& reading, const Syntax& call, ListId expected);
+Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected);
 
-Words function_names(const Outline& outline);
+Words function_names(const SymbolTable& symbols);
 
 inline constexpr size_t kAnyNumber = std::numeric_limits<size_t>::max();
 
 /// Reports a call with too few or too many arguments.
-bool check_arity(const Reading& reading, const Syntax& call, size_t least, size_t most);
+bool check_arity(const Lowering& lowering, const Syntax& call, size_t least, size_t most);
 
 /// Reports a kind with no DNA, and constant letters that are not in it.
-bool check_letters(const Reading& reading, size_t offset, KindId kind, ExprId first, ExprId count);
+bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId first,
+                   ExprId count);
 
 }  // namespace droves::loader

@@ -4,9 +4,9 @@
 
 namespace droves::loader {
 
-std::vector<Diagnostic> ColumnFaults::diagnostics(const std::string& file) const {
+std::vector<Diagnostic> ColumnErrors::summary(const std::string& file) const {
   std::vector<Diagnostic> all;
-  for (const auto& [heading, fault] : faults_) {
+  for (const auto& [heading, fault] : errors_) {
     std::string message = fault.cause + (fault.cause.ends_with('?') ? "" : ".");
     if (heading.empty()) {
       message = fault.rows > 1 ? fmt::format("{} {} rows are at fault", message, fault.rows)

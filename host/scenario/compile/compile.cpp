@@ -29,8 +29,8 @@ constexpr float kDefaultDay = 100;
 constexpr uint32_t kDefaultGround = 0x208020;
 
 void compile_params(Context& context, const Overrides& overrides) {
-  const Section params(context, context.outline.params, {.place = "a param", .running = false}, "",
-                       "");
+  const Section params(context, context.symbols.params,
+                       {.description = "a param", .running = false}, "", "");
   for (const Value& entry : params.table().entries()) {
     const Section section = params.child(entry.key);
     section.table().allow({"value", "min", "max", "help"});
@@ -43,7 +43,7 @@ void compile_params(Context& context, const Overrides& overrides) {
                                     .min = section.expr("min", -maths::infinity()),
                                     .max = section.expr("max", maths::infinity())});
   }
-  context.param_values = settle_params(context.model, overrides, context.report);
+  context.param_values = evaluate_params(context.model, overrides, context.diagnostics);
 }
 
 void compile_size(const Section& section, World& world) {
@@ -61,8 +61,9 @@ void compile_size(const Section& section, World& world) {
 }
 
 void compile_world_shape(Context& context) {
-  const Section section(context, context.outline.world,
-                        {.place = "the world's size, day or ground", .running = false}, "", "");
+  const Section section(context, context.symbols.world,
+                        {.description = "the world's size, day or ground", .running = false}, "",
+                        "");
   section.table().allow({"size", "edges", "day", "ground", "vars", "rules", "more_rules", "look"});
   World& world = context.model.world;
   compile_size(section, world);
@@ -71,7 +72,8 @@ void compile_world_shape(Context& context) {
   world.day_site = day.site;
   world.wraps = section.table().choice("edges", {"wall", "wrap"}) == 1U;
   world.ground = section.color("ground", kDefaultGround);
-  if (context.param_values) settle_world(context.model, *context.param_values, context.report);
+  if (context.param_values)
+    evaluate_world(context.model, *context.param_values, context.diagnostics);
 }
 
 void compile_world_vars(Context& context) {
@@ -86,31 +88,31 @@ void compile_world_vars(Context& context) {
 void compile_world_look(Context& context) {
   const Section section = birth_section(context, std::nullopt)
                               .child("look")
-                              .in({.place = "the world's look", .bare_world_vars = true});
+                              .in({.description = "the world's look", .bare_world_vars = true});
   section.table().allow({"light", "rain"});
   context.model.world.light = section.expr("light", 1);
   context.model.world.rain = section.expr("rain", 0);
 }
 
 void compile_metrics(Context& context) {
-  const Section section(context, context.outline.metrics, {.place = "a metric", .aggregates = true},
-                        "", "metrics.");
+  const Section section(context, context.symbols.metrics,
+                        {.description = "a metric", .aggregates = true}, "", "metrics.");
   for (const Value& entry : section.table().entries()) {
     context.model.metrics.push_back({entry.key, section.formula(entry.key, 0)});
   }
 }
 
 template <class Owner>
-void check_birth_statements(const Owner& owner, const Table& table, Report& report) {
+void check_birth_statements(const Owner& owner, const Table& table, Diagnostics& diagnostics) {
   size_t count = 0;
   for_each_statement(owner, [&](const Statement& statement) {
     if (statement.type == Statement::Type::Spawn || statement.type == Statement::Type::Breed)
       ++count;
   });
   if (count <= limits::kBirthStatements) return;
-  report.error(table.location(),
-               fmt::format("'{}' has {} spawn and breed statements; the limit is {}", table.path(),
-                           count, limits::kBirthStatements));
+  diagnostics.error(table.location(),
+                    fmt::format("'{}' has {} spawn and breed statements; the limit is {}",
+                                table.path(), count, limits::kBirthStatements));
 }
 
 bool assigns_heading(const Kind& kind) {
@@ -129,7 +131,7 @@ bool assigns_heading(const Kind& kind) {
 }
 
 /// Whoever watches a run may ask for a frame of any of these, though the scenario never reads it.
-void add_plain_readings(Model& model) {
+void add_frame_expressions(Model& model) {
   for (const Kind& kind : model.kinds) {
     for (uint32_t slot = 0; slot < kind.slots.size(); ++slot) {
       model.exprs.add({.form = Form::Slot, .index = slot});
@@ -139,7 +141,7 @@ void add_plain_readings(Model& model) {
   model.exprs.add({.form = Form::Generation});
 }
 
-KindSource source_of(const KindOutline& kind, const std::set<std::string>& adverts) {
+KindSource source_of(const KindSymbols& kind, const std::set<std::string>& adverts) {
   const auto condition = [](const Value& table, std::string_view key) {
     const Value* value = find(table, key);
     return value != nullptr ? std::optional(write_inline(*value)) : std::nullopt;
@@ -158,37 +160,37 @@ KindSource source_of(const KindOutline& kind, const std::set<std::string>& adver
 
 /// The scenario must be free of errors.
 SourceInfo source_of(const Context& context) {
-  const Outline& outline = context.outline;
+  const SymbolTable& symbols = context.symbols;
   SourceInfo source;
-  for (const Value& param : outline.params.entries()) {
+  for (const Value& param : symbols.params.entries()) {
     if (find(param, "value")->type == Value::Type::Boolean) source.boolean_params.insert(param.key);
   }
-  for (const Value& entry : outline.curves.entries()) {
+  for (const Value& entry : symbols.curves.entries()) {
     const Curve& curve = context.curves[source.curves.size()];
     const std::string toml = write_inline(entry);
     const std::string& formula = entry.type == Value::Type::Text ? entry.text : toml;
     source.curves.push_back(
         {entry.key, toml, curve.formula ? formula : "", curve.points, curve.output});
   }
-  for (const KindOutline& kind : outline.kinds)
-    source.kinds.push_back(source_of(kind, outline.expansion.adverts.at(kind.name)));
+  for (const KindSymbols& kind : symbols.kinds)
+    source.kinds.push_back(source_of(kind, symbols.expansion.adverts.at(kind.name)));
   return source;
 }
 
 }  // namespace
 
 Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides) {
-  Report report;
-  Expansion expansion = expand(document, report);
-  declare_directors(expansion, report);
-  Context context{report, attachments, outline_of(expansion, report)};
-  const Outline& outline = context.outline;
+  Diagnostics diagnostics;
+  Expansion expansion = expand(document, diagnostics);
+  declare_directors(expansion, diagnostics);
+  Context context{diagnostics, attachments, collect_symbols(expansion, diagnostics)};
+  const SymbolTable& symbols = context.symbols;
   Model& model = context.model;
-  outline.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
+  symbols.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
                      "metrics", "expect", "labels", "traits", "events", "terrain", "director"});
-  model.name = outline.top.text("name");
-  model.about = outline.top.text("about");
-  model.lists = outline.lists;
+  model.name = symbols.top.text("name");
+  model.about = symbols.top.text("about");
+  model.lists = symbols.lists;
 
   compile_curves(context);
   compile_params(context, overrides);
@@ -200,25 +202,25 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   compile_world_look(context);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     compile_kind(context, kind);
-    check_birth_statements(model.kinds[kind], outline.kinds[kind].table, report);
+    check_birth_statements(model.kinds[kind], symbols.kinds[kind].table, diagnostics);
   }
   link_rosters(context);
-  model.world.rules = compile_rules(context, outline.world, std::nullopt);
-  check_birth_statements(model.world, outline.world, report);
+  model.world.rules = compile_rules(context, symbols.world, std::nullopt);
+  check_birth_statements(model.world, symbols.world, diagnostics);
   compile_events(context);
   Scenario scenario;
   scenario.directors = compile_directors(context);
-  if (context.param_values) check_grids(model, *context.param_values, report);
-  add_plain_readings(model);
+  if (context.param_values) check_grids(model, *context.param_values, diagnostics);
+  add_frame_expressions(model);
   compile_metrics(context);
 
   const size_t metrics = model.metrics.size();
   const size_t aggregates = model.aggregates.size();
   scenario.expectations.list = compile_expectations(context);
-  report.throw_if_failed();
+  diagnostics.throw_if_failed();
   scenario.source = std::make_shared<const SourceInfo>(source_of(context));
-  warn_of_suspects(context);
-  warn_of_suspect_minds(context);
+  lint_scenario(context);
+  lint_brains(context);
   for (Kind& kind : model.kinds) kind.steers = assigns_heading(kind);
   write_refusal_tests(context);
   infer_number_types(model);
@@ -229,7 +231,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   model.aggregates.resize(aggregates);
   scenario.model = std::make_shared<const Model>(std::move(model));
   if (!scenario.expectations.model) scenario.expectations.model = scenario.model;
-  scenario.warnings = report.warnings();
+  scenario.warnings = diagnostics.warnings();
   return scenario;
 }
 

@@ -53,7 +53,7 @@ std::optional<float> constant_value(const Context& context, ExprId expr) {
   return context.model.exprs[expr].value;
 }
 
-std::optional<float> settled_value(const Context& context, ExprId expr) {
+std::optional<float> value_at_load(const Context& context, ExprId expr) {
   const ExprPool& pool = context.model.exprs;
   if (expr == kNoExpr || !context.param_values || pool.uses(expr) != uses::kParam) {
     return constant_value(context, expr);

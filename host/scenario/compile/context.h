@@ -22,8 +22,8 @@ namespace droves::loader {
 
 /// What an expression may read, given where it stands.
 struct Scope {
-  std::string_view place;  ///< Such as "a metric", for messages.
-  bool running = true;     ///< False where there are only params.
+  std::string_view description;  ///< Such as "a metric", for messages.
+  bool running = true;           ///< False where there are only params.
   std::optional<KindId> kind = {};
   Subject subject =
       {};  ///< Whom a bare name reads: not `Self` in a derived value such as `other.d`.
@@ -44,7 +44,7 @@ struct Scope {
 };
 
 /// What the ground does to a walker.
-struct Going {
+struct TerrainMovement {
   std::optional<Formula> blocked = {};
   std::optional<Formula> pace = {};
 };
@@ -60,16 +60,18 @@ struct Term {
 /// The declarations that some expression names. A trait's counts once for all its kinds.
 class ReadSet {
  public:
-  void insert(const Value* declaration) { places_.insert(place_of(*declaration)); }
-  bool contains(const Value* declaration) const { return places_.contains(place_of(*declaration)); }
+  void insert(const Value* declaration) { locations_.insert(location_key(*declaration)); }
+  bool contains(const Value* declaration) const {
+    return locations_.contains(location_key(*declaration));
+  }
 
  private:
-  using Place = std::tuple<const Source*, uint32_t, uint32_t>;
-  static Place place_of(const Value& value) {
+  using LocationKey = std::tuple<const Source*, uint32_t, uint32_t>;
+  static LocationKey location_key(const Value& value) {
     return {value.key_at.source.get(), value.key_at.line, value.key_at.column};
   }
 
-  std::set<Place> places_;
+  std::set<LocationKey> locations_;
 };
 
 struct DerivedValue {
@@ -91,14 +93,14 @@ struct Curve {
 };
 
 struct Context {
-  Report& report;
+  Diagnostics& diagnostics;
   Attachments& attachments;
-  Outline outline;
+  SymbolTable symbols;
   Model model = {};
   std::optional<std::vector<double>> param_values = {};  ///< Once they are settled, if they can be.
   std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
-  Going going = {};                      ///< The terrain's.
+  TerrainMovement movement = {};         ///< The terrain's.
   std::map<KindId, RosterNames> roster_names = {};
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
@@ -136,7 +138,7 @@ ExprId rewrite(Context& context, ExprId expr, const std::function<ExprId(Expr)>&
 /// Empty unless it is a constant.
 std::optional<float> constant_value(const Context& context, ExprId expr);
 /// Empty unless it reads params alone, and they are settled.
-std::optional<float> settled_value(const Context& context, ExprId expr);
+std::optional<float> value_at_load(const Context& context, ExprId expr);
 
 SiteId add_site(Context& context, Site site);
 /// Made on first use.

@@ -41,18 +41,19 @@ ExprId join_points(Context& context, const std::vector<Point>& points, ExprId x)
 /// Empty if the list is malformed.
 std::vector<Point> read_points(Context& context, const Value& list) {
   if (list.items.size() < 2 || list.items.size() > limits::kCurvePoints) {
-    context.report.error(locate(list.at), fmt::format("a curve has from 2 to {} points, not {}",
-                                                      limits::kCurvePoints, list.items.size()));
+    context.diagnostics.error(locate(list.at),
+                              fmt::format("a curve has from 2 to {} points, not {}",
+                                          limits::kCurvePoints, list.items.size()));
     return {};
   }
-  const Scope scope{.place = "a curve's point", .running = false};
-  Streams none;
+  const Scope scope{.description = "a curve's point", .running = false};
+  RandomStreams none;
   std::vector<Point> points;
   for (const Value& point : list.items) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.report.error(locate(point.at),
-                           fmt::format("a curve's point is a pair, such as [0.5, 0.1]{}",
-                                       point.items.size() > 2 ? kDecimalAdvice : ""));
+      context.diagnostics.error(locate(point.at),
+                                fmt::format("a curve's point is a pair, such as [0.5, 0.1]{}",
+                                            point.items.size() > 2 ? kDecimalAdvice : ""));
       return {};
     }
     points.push_back({lower({context, point.items[0], scope, none}),
@@ -65,21 +66,21 @@ std::vector<Point> read_points(Context& context, const Value& list) {
 void find_calls(Context& context, const Value& value, std::vector<uint32_t>& calls) {
   for (const Value& item : value.items) find_calls(context, item, calls);
   if (value.type != Value::Type::Text) return;
-  const std::optional<Syntax> syntax = syntax_of(value, context.report);
+  const std::optional<Syntax> syntax = syntax_of(value, context.diagnostics);
   if (!syntax) return;
   for_each_part(*syntax, [&](const Syntax& part) {
-    const auto curve = context.outline.curves.index_of(part.name.text);
+    const auto curve = context.symbols.curves.index_of(part.name.text);
     if (curve && part.type == Syntax::Type::Call) calls.push_back(*curve);
   });
 }
 
 void compile_curve(Context& context, uint32_t index) {
-  const Value& entry = context.outline.curves.entries()[index];
+  const Value& entry = context.symbols.curves.entries()[index];
   Curve& curve = context.curves[index];
   if (entry.type == Value::Type::Array) {
     curve.points = read_points(context, entry);
   } else {
-    curve.formula = syntax_of(entry, context.report);
+    curve.formula = syntax_of(entry, context.diagnostics);
   }
   curve.usable = curve.formula || !curve.points.empty();
   // A trial, on an input that cannot be folded away, reports the faults in a formula just once.
@@ -90,13 +91,13 @@ void compile_curve(Context& context, uint32_t index) {
 }  // namespace
 
 void compile_curves(Context& context) {
-  std::vector<Dependent> list;
-  for (const Value& entry : context.outline.curves.entries()) {
+  std::vector<DependencyNode> list;
+  for (const Value& entry : context.symbols.curves.entries()) {
     list.push_back({entry.key, locate(entry.key_at), {}});
     find_calls(context, entry, list.back().needs);
   }
   context.curves.resize(list.size());
-  for (const uint32_t index : dependency_order(list, "curves", context.report)) {
+  for (const uint32_t index : dependency_order(list, "curves", context.diagnostics)) {
     compile_curve(context, index);
   }
 }
@@ -105,15 +106,15 @@ void check_curve_points(Context& context) {
   for (size_t index = 0; index < context.curves.size(); ++index) {
     const std::vector<Point>& points = context.curves[index].points;
     for (size_t i = 0; i < points.size(); ++i) {
-      const Location at = locate(context.outline.curves.entries()[index].items[i].at);
-      const std::optional<float> x = settled_value(context, points[i][0]);
-      const std::optional<float> y = settled_value(context, points[i][1]);
+      const Location at = locate(context.symbols.curves.entries()[index].items[i].at);
+      const std::optional<float> x = value_at_load(context, points[i][0]);
+      const std::optional<float> y = value_at_load(context, points[i][1]);
       if (!x || !y) continue;
-      if (i > 0 && *x < settled_value(context, points[i - 1][0]).value_or(*x)) {
-        context.report.error(at, "a curve's points must run from left to right");
+      if (i > 0 && *x < value_at_load(context, points[i - 1][0]).value_or(*x)) {
+        context.diagnostics.error(at, "a curve's points must run from left to right");
       }
       if (maths::unit(*x) != *x || maths::unit(*y) != *y) {
-        context.report.warn(at, "this point is outside 0..1, to which a curve is clamped");
+        context.diagnostics.warn(at, "this point is outside 0..1, to which a curve is clamped");
       }
     }
   }
@@ -125,10 +126,10 @@ ExprId apply_curve(Context& context, uint32_t curve, ExprId input) {
   const ExprId x = operation(context, Op::Unit, input);
   if (!shape.formula) return operation(context, Op::Unit, join_points(context, shape.points, x));
 
-  const Scope scope{.place = "a curve", .running = false, .input = x};
-  Streams none;
-  const Reading reading{context, context.outline.curves.entries()[curve], scope, none};
-  return operation(context, Op::Unit, lower(reading, *shape.formula));
+  const Scope scope{.description = "a curve", .running = false, .input = x};
+  RandomStreams none;
+  const Lowering lowering{context, context.symbols.curves.entries()[curve], scope, none};
+  return operation(context, Op::Unit, lower(lowering, *shape.formula));
 }
 
 }  // namespace droves::loader

@@ -7,7 +7,7 @@
 namespace droves::loader {
 namespace {
 
-uint32_t own_needs(const KindOutline& kind, const Syntax& part) {
+uint32_t own_needs(const KindSymbols& kind, const Syntax& part) {
   if (part.type != Syntax::Type::Name && part.owners.empty()) return 0;
   const std::string_view first = part.owners.empty() ? part.name.text : part.owners.front().text;
   if (first == "other" || first == "distance") return uses::kOther;
@@ -27,25 +27,25 @@ void for_each_value(const Syntax& syntax, bool summed, const Visit& visit) {
 }
 
 /// `outer` gives the kinds of `other` and the target.
-Term write_out(Context& context, const Agent& agent, uint32_t index, const Scope& outer) {
+Term inline_derived(Context& context, const AgentRef& agent, uint32_t index, const Scope& outer) {
   DerivedValue& value = context.derived[agent.kind][index];
   if (!value.usable || !value.syntax) return kNoExpr;
-  const Scope scope{.place = "a derived value",
+  const Scope scope{.description = "a derived value",
                     .kind = agent.kind,
                     .subject = agent.subject,
                     .senses = true,
                     .other = (value.needs & uses::kOther) != 0 ? outer.other : std::nullopt,
                     .target = (value.needs & uses::kTarget) != 0 ? outer.target : std::nullopt,
                     .salt = value.names_other ? Salt::OtherId : Salt::None};
-  const KindOutline& kind = context.outline.kinds[agent.kind];
+  const KindSymbols& kind = context.symbols.kinds[agent.kind];
   const Value& text = kind.derived.entries()[index];
   const auto [entry, fresh] = value.lowered.try_emplace({scope.subject, scope.other, scope.target});
   std::optional<Term>& lowered = entry->second;
   if (fresh) {
-    Streams streams(kind.name, "derived." + text.key);
+    RandomStreams streams(kind.name, "derived." + text.key);
     lowered = lower_term({context, text, scope, streams}, *value.syntax);
   } else if (!lowered) {
-    context.report.error(
+    context.diagnostics.error(
         locate(text.key_at),
         fmt::format("a cycle: '{}' reads itself, through a link or a bound", text.key));
   }
@@ -59,38 +59,38 @@ std::string_view name_of_need(uint32_t needs) {
 
 }  // namespace
 
-void survey_derived(Context& context, KindId kind) {
-  const KindOutline& outline = context.outline.kinds[kind];
+void analyse_derived(Context& context, KindId kind) {
+  const KindSymbols& symbols = context.symbols.kinds[kind];
   std::vector<DerivedValue>& values = context.derived[kind];
-  std::vector<Dependent> list;
+  std::vector<DependencyNode> list;
   std::vector<std::vector<uint32_t>> shares;  // Those whose needs each one has too.
-  for (const Value& entry : outline.derived.entries()) {
+  for (const Value& entry : symbols.derived.entries()) {
     list.push_back({entry.key, locate(entry.key_at), {}});
     shares.emplace_back();
     DerivedValue& value = values.emplace_back();
-    value.syntax = syntax_of(entry, context.report);
+    value.syntax = syntax_of(entry, context.diagnostics);
     if (!value.syntax) continue;
     for_each_value(*value.syntax, false, [&](const Syntax& part, bool summed) {
-      if (!summed) value.needs |= own_needs(outline, part);
-      const auto need = outline.derived.index_of(part.name.text);
+      if (!summed) value.needs |= own_needs(symbols, part);
+      const auto need = symbols.derived.index_of(part.name.text);
       if (!need || !is_bare_name(part)) return;
       list.back().needs.push_back(*need);
       if (!summed) shares.back().push_back(*need);
     });
     value.names_other = (value.needs & uses::kOther) != 0;
   }
-  for (const uint32_t index : dependency_order(list, "derived values", context.report)) {
+  for (const uint32_t index : dependency_order(list, "derived values", context.diagnostics)) {
     values[index].usable = true;
     for (const uint32_t need : shares[index]) values[index].needs |= values[need].needs;
   }
 }
 
 std::vector<Derived> compile_derived(Context& context, KindId kind) {
-  const Scope anywhere{.place = {}, .other = kUnknownKind, .target = std::vector<KindId>()};
-  const std::span<const Value> entries = context.outline.kinds[kind].derived.entries();
+  const Scope anywhere{.description = {}, .other = kUnknownKind, .target = std::vector<KindId>()};
+  const std::span<const Value> entries = context.symbols.kinds[kind].derived.entries();
   std::vector<Derived> plain;
   for (uint32_t index = 0; index < entries.size(); ++index) {
-    const auto [expr, list] = write_out(context, {kind}, index, anywhere);
+    const auto [expr, list] = inline_derived(context, {kind}, index, anywhere);
     const bool reads_seats = expr != kNoExpr && (context.model.exprs.uses(expr) & uses::kFree) != 0;
     if (context.derived[kind][index].needs == 0 && !reads_seats)
       plain.push_back({entries[index].key, expr, list});
@@ -98,19 +98,20 @@ std::vector<Derived> compile_derived(Context& context, KindId kind) {
   return plain;
 }
 
-Term read_derived(const Reading& reading, const Agent& agent, uint32_t index, size_t offset) {
-  const Scope& scope = reading.scope;
+Term read_derived(const Lowering& lowering, const AgentRef& agent, uint32_t index, size_t offset) {
+  const Scope& scope = lowering.scope;
   const bool is_own = agent.subject == Subject{};
   const uint32_t offered = (scope.senses ? uses::kSense : 0) | (scope.other ? uses::kOther : 0) |
                            (scope.target ? uses::kTarget : 0);
   const uint32_t lacking =
-      reading.context.derived[agent.kind][index].needs & ~(is_own ? offered : 0);
-  if (lacking == 0) return write_out(reading.context, agent, index, scope);
+      lowering.context.derived[agent.kind][index].needs & ~(is_own ? offered : 0);
+  if (lacking == 0) return inline_derived(lowering.context, agent, index, scope);
 
-  const std::string& name = reading.context.outline.kinds[agent.kind].derived.entries()[index].key;
-  return fail(reading, offset,
-              fmt::format("'{}' reads {}, so it cannot be read {}", name, name_of_need(lacking),
-                          is_own ? fmt::format("in {}", scope.place) : "through another agent"));
+  const std::string& name = lowering.context.symbols.kinds[agent.kind].derived.entries()[index].key;
+  return fail(
+      lowering, offset,
+      fmt::format("'{}' reads {}, so it cannot be read {}", name, name_of_need(lacking),
+                  is_own ? fmt::format("in {}", scope.description) : "through another agent"));
 }
 
 }  // namespace droves::loader

@@ -13,9 +13,10 @@ namespace {
 constexpr std::array kSubjectVars = {"value", "low", "high", "days", "trend", "push", "strain"};
 constexpr std::array kWorldVars = {"days_judged", "days_inside", "days_stuck"};
 
-class Declarer {
+class DirectorDeclarations {
  public:
-  Declarer(const Value& director, Report& report) : director_(director), report_(report) {}
+  DirectorDeclarations(const Value& director, Diagnostics& diagnostics)
+      : director_(director), diagnostics_(diagnostics) {}
 
   void add_var(Value& owner, std::string_view suffix) const { add(owner, "vars", suffix, {}); }
 
@@ -46,7 +47,7 @@ class Declarer {
     if (table.type != Value::Type::Table) return;
     const std::string key = fmt::format("{}_{}", director_.key, suffix);
     if (const Value* taken = find(table, key)) {
-      return report_.error(
+      return diagnostics_.error(
           locate(taken->key_at),
           fmt::format("director '{}' needs the name '{}' for itself", director_.key, key));
     }
@@ -54,7 +55,7 @@ class Declarer {
   }
 
   const Value& director_;
-  Report& report_;
+  Diagnostics& diagnostics_;
 };
 
 /// A `for` that names nobody is reported when the director is compiled.
@@ -69,47 +70,48 @@ std::vector<Value*> kinds_for(Expansion& expansion, const Value& name) {
   return members;
 }
 
-void declare(Expansion& expansion, const Value& director, Report& report) {
-  const Declarer declarer(director, report);
+void declare(Expansion& expansion, const Value& director, Diagnostics& diagnostics) {
+  const DirectorDeclarations declarations(director, diagnostics);
   Value& document = expansion.document;
-  declarer.add_metric(
+  declarations.add_metric(
       document, "inside",
       "if(world.{0}_days_judged, world.{0}_days_inside / world.{0}_days_judged, 1)");
-  declarer.add_metric(document, "stuck", "world.{0}_days_stuck");
+  declarations.add_metric(document, "stuck", "world.{0}_days_stuck");
   const Value* name = find(director, "for");
   if (name == nullptr) {
     for (const char* column : {"value", "low", "high"})
-      declarer.add_metric(document, column, std::string("world.{0}_") + column);
+      declarations.add_metric(document, column, std::string("world.{0}_") + column);
   }
-  Value& world = declarer.table_in(document, "world");
-  for (const char* suffix : kWorldVars) declarer.add_var(world, suffix);
+  Value& world = declarations.table_in(document, "world");
+  for (const char* suffix : kWorldVars) declarations.add_var(world, suffix);
   for (Value* subject : name != nullptr ? kinds_for(expansion, *name) : std::vector{&world}) {
-    for (const char* suffix : kSubjectVars) declarer.add_var(*subject, suffix);
+    for (const char* suffix : kSubjectVars) declarations.add_var(*subject, suffix);
   }
 }
 
 }  // namespace
 
-void declare_directors(Expansion& expansion, Report& report) {
+void declare_directors(Expansion& expansion, Diagnostics& diagnostics) {
   const Value* found = find(expansion.document, "director");
   if (found == nullptr) return;
   const Value all = *found;  // The document is about to change.
-  const Table table(all, report);
+  const Table table(all, diagnostics);
   if (table.entries().size() > limits::kDirectors) {
-    report.stop(table.location(), fmt::format("there are {} directors; the limit is {}",
-                                              table.entries().size(), limits::kDirectors));
+    diagnostics.stop(table.location(), fmt::format("there are {} directors; the limit is {}",
+                                                   table.entries().size(), limits::kDirectors));
   }
   for (const Value& director : table.entries()) {
     if (director.type != Value::Type::Table) {
-      report.stop(locate(director.key_at),
-                  "a director needs a name: put its keys under [director.NAME]");
+      diagnostics.stop(locate(director.key_at),
+                       "a director needs a name: put its keys under [director.NAME]");
     } else if (!is_word(director.key)) {
-      report.error(locate(director.key_at),
-                   fmt::format("'{}' cannot name a director: use the letters a to z, digits and "
-                               "'_', and do not start with a digit",
-                               director.key));
+      diagnostics.error(
+          locate(director.key_at),
+          fmt::format("'{}' cannot name a director: use the letters a to z, digits and "
+                      "'_', and do not start with a digit",
+                      director.key));
     } else {
-      declare(expansion, director, report);
+      declare(expansion, director, diagnostics);
     }
   }
 }

@@ -17,23 +17,25 @@ constexpr float kTrendShare = 0.25F;
 constexpr float kLeastHalfWidth = 1e-30F;
 
 /// Which director has each lever, by its owner and slot.
-using Hands = std::map<std::pair<std::optional<KindId>, uint32_t>, std::string>;
+using LeverOwners = std::map<std::pair<std::optional<KindId>, uint32_t>, std::string>;
 
 /// Writes the rule of one director, for the world or for one kind.
-class Steersman {
+class DirectorLowering {
  public:
-  Steersman(Context& context, const Value& director, std::optional<KindId> kind)
+  DirectorLowering(Context& context, const Value& director, std::optional<KindId> kind)
       : context_(context),
         name_(director.key),
         kind_(kind),
-        section_(
-            context, Table(director, context.report),
-            {.place = "a director", .kind = kind, .aggregates = !kind, .bare_world_vars = !kind},
-            kind ? std::string_view(context.outline.kinds[*kind].name) : "",
-            fmt::format("director.{}.", name_)),
+        section_(context, Table(director, context.diagnostics),
+                 {.description = "a director",
+                  .kind = kind,
+                  .aggregates = !kind,
+                  .bare_world_vars = !kind},
+                 kind ? std::string_view(context.symbols.kinds[*kind].name) : "",
+                 fmt::format("director.{}.", name_)),
         site_(add_site(context, {locate(director.key_at), director.path, "the director's sums"})) {}
 
-  Director::Subject write(Hands& hands) {
+  Director::Subject write(LeverOwners& owners) {
     Director::Subject subject = {kind_};
     measure();
     subject.place = {kind_ ? read(kX) : number(0), kind_ ? read(kY) : number(0)};
@@ -46,26 +48,27 @@ class Steersman {
 
     const ExprId lag = days("lag", number(0));
     const ExprId steers = section_.expr("steers", 1);
-    const ExprId outlook = aim(lag, steers);
-    ExprId spent = op(Op::And, steers, op(Op::Greater, op(Op::Abs, outlook), number(1)));
+    const ExprId predicted_error = lower_controller(lag, steers);
+    ExprId saturated =
+        op(Op::And, steers, op(Op::Greater, op(Op::Abs, predicted_error), number(1)));
     for (const auto& [key, sign] : {std::pair{"raise", 1.0F}, {"lower", -1.0F}}) {
-      const Section levers =
-          section_.child(key).in({.place = "a lever", .kind = kind_, .bare_world_vars = !kind_});
+      const Section levers = section_.child(key).in(
+          {.description = "a lever", .kind = kind_, .bare_world_vars = !kind_});
       for (const Value& entry : levers.table().entries()) {
-        const Stored* var = lever_named(entry, hands);
+        const VarSymbol* var = lever_named(entry, owners);
         if (var == nullptr) continue;
         const ExprId push = op(Op::Multiply, number(sign), subject.push);
         const Director::Lever& lever =
-            subject.levers.emplace_back(pull(levers.child(entry.key), *var, push, steers));
+            subject.levers.emplace_back(lower_lever(levers.child(entry.key), *var, push, steers));
         const ExprId at_end = op(Op::If, op(Op::Greater, push, number(0)),
                                  op(Op::GreaterEqual, lever.setting, lever.max),
                                  op(Op::LessEqual, lever.setting, lever.min));
         const ExprId is_fixed =
             op(Op::LessEqual, levers.child(entry.key).expr("rate", 0), number(0));
-        spent = op(Op::And, spent, op(Op::Or, at_end, is_fixed));
+        saturated = op(Op::And, saturated, op(Op::Or, at_end, is_fixed));
       }
     }
-    judge(subject, spent, days("patience", op(Op::Multiply, number(2), lag)));
+    lower_saturation(subject, saturated, days("patience", op(Op::Multiply, number(2), lag)));
     add_rule();
     return subject;
   }
@@ -78,12 +81,12 @@ class Steersman {
   }
   ExprId number(float value) const { return constant(context_, value); }
 
-  const std::vector<Stored>& vars_of(std::optional<KindId> owner) const {
-    return owner ? context_.outline.kinds[*owner].stored : context_.outline.world_stored;
+  const std::vector<VarSymbol>& vars_of(std::optional<KindId> owner) const {
+    return owner ? context_.symbols.kinds[*owner].variables : context_.symbols.world_variables;
   }
   /// Any slot will do if the var could not be declared, since that has been reported.
   uint32_t own_var(std::optional<KindId> owner, std::string_view suffix) const {
-    const Stored* var = stored_named(vars_of(owner), fmt::format("{}_{}", name_, suffix));
+    const VarSymbol* var = find_var(vars_of(owner), fmt::format("{}_{}", name_, suffix));
     if (var == nullptr) return 0;
     context_.read.insert(var->entry);
     return var->first;
@@ -116,7 +119,7 @@ class Steersman {
   ExprId days(std::string_view key, ExprId fallback) const {
     if (section_.table().find(key) == nullptr) return fallback;
     const ExprId expr =
-        section_.in({.place = "a director's 'lag', 'grace' or 'patience'", .running = false})
+        section_.in({.description = "a director's 'lag', 'grace' or 'patience'", .running = false})
             .expr(key, 0);
     refuse_negative(section_, key, expr);
     return op(Op::Max, expr, number(0));
@@ -139,30 +142,31 @@ class Steersman {
   }
 
   /// Sets `push`. Returns where the value is heading: -1 is the band's foot, and 1 its top.
-  ExprId aim(ExprId lag, ExprId steers) {
+  ExprId lower_controller(ExprId lag, ExprId steers) {
     const ExprId half = op(Op::Multiply, op(Op::Subtract, read("high"), read("low")), number(0.5F));
-    const ExprId off = op(Op::Subtract, read("value"), op(Op::Add, read("low"), half));
-    // `trend` is a running mean of `off`. On a steady slope it trails by `span` days.
+    const ExprId error = op(Op::Subtract, read("value"), op(Op::Add, read("low"), half));
+    // `trend` is a running mean of `error`. On a steady slope it trails by `span` days.
     const ExprId span = op(Op::Max, op(Op::Multiply, lag, number(kTrendShare)), number(1));
     const ExprId is_first = op(Op::Equal, read("days"), number(1));
-    set("trend", op(Op::If, is_first, off, read("trend")));
-    const ExprId slope = op(Op::Divide, op(Op::Subtract, off, read("trend")), span);
-    const ExprId outlook = op(Op::Divide, op(Op::Add, off, op(Op::Multiply, slope, lag)),
-                              op(Op::Max, half, number(kLeastHalfWidth)));
-    set("push", op(Op::If, steers, op(Op::Clamp, op(Op::Negate, outlook), number(-1), number(1)),
-                   number(0)));
+    set("trend", op(Op::If, is_first, error, read("trend")));
+    const ExprId slope = op(Op::Divide, op(Op::Subtract, error, read("trend")), span);
+    const ExprId predicted_error = op(Op::Divide, op(Op::Add, error, op(Op::Multiply, slope, lag)),
+                                      op(Op::Max, half, number(kLeastHalfWidth)));
+    set("push",
+        op(Op::If, steers, op(Op::Clamp, op(Op::Negate, predicted_error), number(-1), number(1)),
+           number(0)));
     next_trend_ = op(Op::Add, read("trend"), slope);
-    return outlook;
+    return predicted_error;
   }
 
   /// Null if it is at fault.
-  const Stored* lever_named(const Value& entry, Hands& hands) const {
-    const Stored* var = stored_named(vars_of(kind_), entry.key);
+  const VarSymbol* lever_named(const Value& entry, LeverOwners& owners) const {
+    const VarSymbol* var = find_var(vars_of(kind_), entry.key);
     const auto refuse = [&](const std::string& message) {
-      context_.report.error(locate(entry.key_at), message);
+      context_.diagnostics.error(locate(entry.key_at), message);
       return nullptr;
     };
-    if (context_.outline.params.find(entry.key) != nullptr) {
+    if (context_.symbols.params.find(entry.key) != nullptr) {
       return refuse(
           fmt::format("'{}' is a param, which is fixed for a run. A lever is a var, and a "
                       "var can start at a param",
@@ -170,13 +174,13 @@ class Steersman {
     }
     if (var == nullptr || var->entry == nullptr || var->is_gene) {
       const std::string owner =
-          kind_ ? fmt::format("kind '{}'", context_.outline.kinds[*kind_].name) : "the world";
-      const Table& vars = kind_ ? context_.outline.kinds[*kind_].vars : context_.outline.world_vars;
+          kind_ ? fmt::format("kind '{}'", context_.symbols.kinds[*kind_].name) : "the world";
+      const Table& vars = kind_ ? context_.symbols.kinds[*kind_].vars : context_.symbols.world_vars;
       return refuse(fmt::format("a lever is a var of whoever is steered, and {} has no var '{}'{}",
                                 owner, entry.key, suggestion(entry.key, vars.keys())));
     }
     const Location declared = locate(var->entry->key_at);
-    const Table directors = context_.outline.top.child("director");
+    const Table directors = context_.symbols.top.child("director");
     for (const Value& director : directors.entries()) {
       const Location at = locate(director.key_at);
       if (at.file == declared.file && at.line == declared.line && at.column == declared.column)
@@ -185,34 +189,36 @@ class Steersman {
     }
     if (var->per || var->list)
       return refuse(fmt::format("'{}' has labels, and a lever is one plain number", entry.key));
-    const auto [hand, is_free] = hands.try_emplace({kind_, var->first}, name_);
+    const auto [holder, is_free] = owners.try_emplace({kind_, var->first}, name_);
     if (is_free) return var;
-    return refuse(fmt::format("'{}' is already a lever of director '{}'", entry.key, hand->second));
+    return refuse(
+        fmt::format("'{}' is already a lever of director '{}'", entry.key, holder->second));
   }
 
   void check_ends(const Section& section, const Director::Lever& lever) const {
     const auto known = [&](ExprId expr) {
-      return settled_value(context_, expr).value_or(maths::nan());
+      return value_at_load(context_, expr).value_or(maths::nan());
     };
     const float least = known(section.expr("min", 0));
     const float most = known(section.expr("max", 0));
     if (least > most) {
       section.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", lever.name));
     } else if (least < most && known(lever.min) == known(lever.max)) {
-      context_.report.warn(
+      context_.diagnostics.warn(
           section.table().location(),
           fmt::format("the bounds of the var '{}' leave this lever no room to move", lever.name));
     }
   }
 
-  Director::Lever pull(const Section& lever, const Stored& var, ExprId push, ExprId steers) {
+  Director::Lever lower_lever(const Section& lever, const VarSymbol& var, ExprId push,
+                              ExprId steers) {
     const Table& table = lever.table();
     table.allow({"min", "max", "rate"});
     if (table.find("min") == nullptr || table.find("max") == nullptr ||
         table.find("rate") == nullptr) {
-      context_.report.error(table.location(),
-                            "a lever needs a 'min', a 'max' and a 'rate': the "
-                            "most that it may move in a day");
+      context_.diagnostics.error(table.location(),
+                                 "a lever needs a 'min', a 'max' and a 'rate': the "
+                                 "most that it may move in a day");
     }
     const Slot& slot = kind_ ? context_.model.kinds[*kind_].slots[var.first]
                              : context_.model.world.vars[var.first];
@@ -235,16 +241,17 @@ class Steersman {
     return made;
   }
 
-  /// `spent`: every lever is at the end that it is pushed to, and the outlook is outside the band.
-  void judge(Director::Subject& subject, ExprId spent, ExprId patience) {
+  /// `saturated`: every lever is at the end that it is pushed to, and the outlook is outside the
+  /// band.
+  void lower_saturation(Director::Subject& subject, ExprId saturated, ExprId patience) {
     const ExprId below = op(Op::Less, subject.value, subject.low);
     const ExprId above = op(Op::Greater, subject.value, subject.high);
     const ExprId pushed_back =
         op(Op::Or, op(Op::And, below, op(Op::Greater, subject.push, number(0))),
            op(Op::And, above, op(Op::Less, subject.push, number(0))));
-    const ExprId strains =
-        op(Op::Or, op(Op::Greater, subject.low, subject.high),
-           op(Op::And, number(subject.levers.empty() ? 0 : 1), op(Op::And, spent, pushed_back)));
+    const ExprId strains = op(
+        Op::Or, op(Op::Greater, subject.low, subject.high),
+        op(Op::And, number(subject.levers.empty() ? 0 : 1), op(Op::And, saturated, pushed_back)));
     set("strain", op(Op::If, strains, op(Op::Add, read("strain"), number(1)), number(0)));
     set("trend", next_trend_);
     subject.stuck = op(Op::And, subject.judged, op(Op::Greater, read("strain"), patience));
@@ -277,30 +284,30 @@ class Steersman {
   ExprId next_trend_ = kNoExpr;
 };
 
-Director compile_director(Context& context, const Value& entry, Hands& hands) {
-  const Table table(entry, context.report);
+Director compile_director(Context& context, const Value& entry, LeverOwners& owners) {
+  const Table table(entry, context.diagnostics);
   table.allow(
       {"for", "when", "value", "band", "raise", "lower", "lag", "grace", "patience", "steers"});
   for (const auto& [key, meaning] :
        {std::pair{"value", "what it measures"}, {"band", "[low, high], for its value"}}) {
     if (table.find(key) != nullptr) continue;
-    context.report.error(table.location(),
-                         fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
+    context.diagnostics.error(
+        table.location(), fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
   }
   std::vector<std::optional<KindId>> subjects = {std::nullopt};
   if (table.text("for") == "world") {
-    context.report.error(table.location_of("for"), "to direct the world, leave 'for' out");
+    context.diagnostics.error(table.location_of("for"), "to direct the world, leave 'for' out");
     subjects.clear();
   } else if (table.find("for") != nullptr) {
     const std::vector<KindId> kinds =
-        kinds_under(context.outline, table, "for", {}, {}, context.report);
+        kinds_under(context.symbols, table, "for", {}, {}, context.diagnostics);
     subjects.assign(kinds.begin(), kinds.end());
   }
   Director director = {entry.key, locate(entry.key_at)};
   for (const std::optional<KindId> kind : subjects) {
-    Steersman steersman(context, entry, kind);
-    director.subjects.push_back(steersman.write(hands));
-    director.stuck_days = steersman.total("days_stuck");
+    DirectorLowering lowering(context, entry, kind);
+    director.subjects.push_back(lowering.write(owners));
+    director.stuck_days = lowering.total("days_stuck");
   }
   return director;
 }
@@ -308,11 +315,11 @@ Director compile_director(Context& context, const Value& entry, Hands& hands) {
 }  // namespace
 
 std::vector<Director> compile_directors(Context& context) {
-  Hands hands;
+  LeverOwners owners;
   std::vector<Director> directors;
-  const Table table = context.outline.top.child("director");
+  const Table table = context.symbols.top.child("director");
   for (const Value& entry : table.entries())
-    directors.push_back(compile_director(context, entry, hands));
+    directors.push_back(compile_director(context, entry, owners));
   return directors;
 }
 

@@ -9,7 +9,7 @@
 namespace droves::loader {
 
 /// Adds each director's vars and metrics to the document, so that any expression can name them.
-void declare_directors(Expansion& expansion, Report& report);
+void declare_directors(Expansion& expansion, Diagnostics& diagnostics);
 
 /// Appends the rules. Every kind and the world's rules must have been compiled.
 std::vector<Director> compile_directors(Context& context);

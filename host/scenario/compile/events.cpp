@@ -10,13 +10,14 @@ namespace {
 
 Event::Call compile_call(const Section& event, const std::string& name, KindId id) {
   Context& context = event.context();
-  const KindOutline& kind = context.outline.kinds[id];
-  const Section section(context, event.table(), {.place = "an event", .kind = id, .cause = name},
-                        kind.name, fmt::format("events.{}.", name));
+  const KindSymbols& kind = context.symbols.kinds[id];
+  const Section section(context, event.table(),
+                        {.description = "an event", .kind = id, .cause = name}, kind.name,
+                        fmt::format("events.{}.", name));
   Event::Call call = {id, section.expr("where", 1),
-                      compile_statements(section, "do", Powers::Ordinary)};
+                      compile_statements(section, "do", StatementList::Ordinary)};
   const Value* order = section.table().find("order");
-  if (order == nullptr || !expect(*order, Value::Type::Text, context.report)) return call;
+  if (order == nullptr || !expect(*order, Value::Type::Text, context.diagnostics)) return call;
   call.order = kind.actions.index_of(order->text);
   context.ordered.emplace(kind.name, order->text);
   if (!call.order) {
@@ -45,19 +46,20 @@ Event compile_event(const Section& section, const std::string& name) {
       context, Op::Not, context.model.exprs.add({.form = Form::WorldVar, .index = event.var}));
   event.at = operation(context, Op::And, waits, section.expr("at", 0));
   if (const Value* at = table.find("at"); at != nullptr && at->type == Value::Type::Number) {
-    context.report.warn(table.location_of("at"),
-                        "'at' is a condition, not a time; write one like \"day == 3\"");
+    context.diagnostics.warn(table.location_of("at"),
+                             "'at' is a condition, not a time; write one like \"day == 3\"");
   }
 
   if (table.find("for") == nullptr) {
-    event.body = compile_statements(section, "do", Powers::Ordinary);
+    event.body = compile_statements(section, "do", StatementList::Ordinary);
     for (const std::string_view key : {"where", "count", "order"}) {
       if (table.find(key) != nullptr)
         section.error(key, fmt::format("'{}' needs a 'for': the kind that the event is for", key));
     }
   } else {
     event.count = section.unless("count", maths::infinity());
-    for (const KindId kind : kinds_under(context.outline, table, "for", {}, {}, context.report)) {
+    for (const KindId kind :
+         kinds_under(context.symbols, table, "for", {}, {}, context.diagnostics)) {
       event.calls.push_back(compile_call(section, name, kind));
     }
   }
@@ -68,8 +70,8 @@ Event compile_event(const Section& section, const std::string& name) {
 }  // namespace
 
 void compile_events(Context& context) {
-  const Section all(context, context.outline.events,
-                    {.place = "an event", .aggregates = true, .bare_world_vars = true}, "",
+  const Section all(context, context.symbols.events,
+                    {.description = "an event", .aggregates = true, .bare_world_vars = true}, "",
                     "events.");
   for (const Value& entry : all.table().entries()) {
     context.model.events.push_back(compile_event(all.child(entry.key), entry.key));

@@ -27,18 +27,19 @@ ExprId column(Context& context, size_t index) {
 }
 
 void compile_condition(const Section& section, Expectation& expectation) {
-  const Section reading = section.in({.place = "an expectation", .aggregates = true, .row = true});
+  const Section lowering =
+      section.in({.description = "an expectation", .aggregates = true, .row = true});
   size_t given = 0;
   for (const auto& [key, test] : kTests) {
     if (section.table().find(key) == nullptr) continue;
-    const Formula condition = reading.formula(key, 0);
+    const Formula condition = lowering.formula(key, 0);
     expectation.test = test;
     expectation.condition = condition.expr;
     expectation.text = section.context().model.sites[condition.site].text;
     ++given;
   }
   if (given == 1) return;
-  section.context().report.error(
+  section.context().diagnostics.error(
       expectation.location,
       fmt::format("expectation '{}' needs exactly one of 'always', 'ever' and 'finally'",
                   expectation.name));
@@ -47,15 +48,15 @@ void compile_condition(const Section& section, Expectation& expectation) {
 void compile_days(const Section& section, Expectation& expectation) {
   expectation.from = section.expr("from", 0);
   expectation.until = section.expr("until", maths::infinity());
-  const std::optional<float> from = settled_value(section.context(), expectation.from);
-  const std::optional<float> until = settled_value(section.context(), expectation.until);
+  const std::optional<float> from = value_at_load(section.context(), expectation.from);
+  const std::optional<float> until = value_at_load(section.context(), expectation.until);
   if (!from || !until || *from <= *until) return;
   section.error("until", fmt::format("expectation '{}' runs backwards, from day {} until day {}",
                                      expectation.name, *from, *until));
 }
 
 float compile_share(const Section& section) {
-  const float share = settled_value(section.context(), section.expr("seeds", 1)).value_or(1);
+  const float share = value_at_load(section.context(), section.expr("seeds", 1)).value_or(1);
   if (share >= 0 && share <= 1) return share;
   section.error("seeds", fmt::format("'seeds' is the share of them that must pass, from 0 to 1, "
                                      "not {}; 95% is 0.95",
@@ -65,7 +66,7 @@ float compile_share(const Section& section) {
 
 std::optional<uint32_t> compile_ticks_between_looks(const Section& section) {
   if (section.table().find("every") == nullptr) return std::nullopt;
-  const double ticks = settled_value(section.context(), section.expr("every", 1)).value_or(1);
+  const double ticks = value_at_load(section.context(), section.expr("every", 1)).value_or(1);
   if (ticks >= 1 && ticks <= limits::kTicks && ticks == std::floor(ticks))
     return static_cast<uint32_t>(ticks);
   section.error("every", fmt::format("'every' is a whole number of ticks, from 1 to {}, not {:g}",
@@ -77,8 +78,8 @@ std::optional<uint32_t> compile_ticks_between_looks(const Section& section) {
 
 std::vector<Expectation> compile_expectations(Context& context) {
   const Section all(
-      context, context.outline.expectations,
-      {.place = "an expectation's 'every', 'from', 'until' or 'seeds'", .running = false}, "",
+      context, context.symbols.expectations,
+      {.description = "an expectation's 'every', 'from', 'until' or 'seeds'", .running = false}, "",
       "expect.");
   std::vector<Expectation> list;
   for (const Value& entry : all.table().entries()) {
@@ -96,20 +97,21 @@ std::vector<Expectation> compile_expectations(Context& context) {
 }
 
 std::optional<ExprId> read_column(Context& context, std::string_view name) {
-  const Outline& outline = context.outline;
-  if (const auto kind = outline.kind_names.index_of(name)) return column(context, *kind);
-  const auto metric = outline.metrics.index_of(name);
+  const SymbolTable& symbols = context.symbols;
+  if (const auto kind = symbols.kind_names.index_of(name)) return column(context, *kind);
+  const auto metric = symbols.metrics.index_of(name);
   if (!metric) return std::nullopt;
-  return column(context, outline.kinds.size() + *metric);
+  return column(context, symbols.kinds.size() + *metric);
 }
 
-ExprId through_column(const Reading& reading, const Syntax& syntax, ExprId term) {
+ExprId through_column(const Lowering& lowering, const Syntax& syntax, ExprId term) {
   if (term == kNoExpr) return term;
-  Context& context = reading.context;
+  Context& context = lowering.context;
   if ((context.model.exprs.uses(term) & ~uses::kParam) == 0) return term;
   std::vector<Metric>& metrics = context.model.metrics;
-  metrics.push_back({spelling(reading.text.text, syntax), {term, site_of(context, reading.text)}});
-  return column(context, context.outline.kinds.size() + metrics.size() - 1);
+  metrics.push_back(
+      {spelling(lowering.text.text, syntax), {term, site_of(context, lowering.text)}});
+  return column(context, context.symbols.kinds.size() + metrics.size() - 1);
 }
 
 }  // namespace droves::loader

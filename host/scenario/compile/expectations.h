@@ -17,6 +17,6 @@ std::vector<Expectation> compile_expectations(Context& context);
 std::optional<ExprId> read_column(Context& context, std::string_view name);
 
 /// Turns a term that only an engine can work out into a column of its own, and reads that.
-ExprId through_column(const Reading& reading, const Syntax& syntax, ExprId term);
+ExprId through_column(const Lowering& lowering, const Syntax& syntax, ExprId term);
 
 }  // namespace droves::loader

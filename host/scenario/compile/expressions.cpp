@@ -24,126 +24,127 @@ ExprId power(Context& context, ExprId base, ExprId exponent) {
   return product;
 }
 
-ExprId lower_operation(const Reading& reading, const Syntax& syntax) {
-  if (const std::optional<ExprId> of_agents = compare_agents(reading, syntax)) return *of_agents;
+ExprId lower_operation(const Lowering& lowering, const Syntax& syntax) {
+  if (const std::optional<ExprId> of_agents = compare_agents(lowering, syntax)) return *of_agents;
   if (syntax.op >= Op::Less && syntax.op <= Op::NotEqual) {
-    const auto [left, right] = lower_alike(reading, syntax.args[0], syntax.args[1]);
-    return operation(reading.context, syntax.op, left.expr, right.expr);
+    const auto [left, right] = lower_alike(lowering, syntax.args[0], syntax.args[1]);
+    return operation(lowering.context, syntax.op, left.expr, right.expr);
   }
-  const ExprId left = lower(reading, syntax.args[0]);
-  const ExprId right = syntax.args.size() > 1 ? lower(reading, syntax.args[1]) : kNoExpr;
-  if (syntax.op == Op::Power) return power(reading.context, left, right);
-  return operation(reading.context, syntax.op, left, right);
+  const ExprId left = lower(lowering, syntax.args[0]);
+  const ExprId right = syntax.args.size() > 1 ? lower(lowering, syntax.args[1]) : kNoExpr;
+  if (syntax.op == Op::Power) return power(lowering.context, left, right);
+  return operation(lowering.context, syntax.op, left, right);
 }
 
-Term lower_by_type(const Reading& reading, const Syntax& syntax, ListId expected) {
+Term lower_by_type(const Lowering& lowering, const Syntax& syntax, ListId expected) {
   switch (syntax.type) {
-    case Syntax::Type::Number: return constant(reading.context, syntax.number);
-    case Syntax::Type::Label: return lower_label(reading, syntax.name, expected);
-    case Syntax::Type::Name: return lower_name(reading, syntax);
-    case Syntax::Type::Call: return lower_call(reading, syntax, expected);
-    case Syntax::Type::Operation: return lower_operation(reading, syntax);
+    case Syntax::Type::Number: return constant(lowering.context, syntax.number);
+    case Syntax::Type::Label: return lower_label(lowering, syntax.name, expected);
+    case Syntax::Type::Name: return lower_name(lowering, syntax);
+    case Syntax::Type::Call: return lower_call(lowering, syntax, expected);
+    case Syntax::Type::Operation: return lower_operation(lowering, syntax);
   }
   return kNoExpr;
 }
 
-ExprId too_large(const Reading& reading, size_t offset, uint32_t limit, std::string_view unit) {
+ExprId too_large(const Lowering& lowering, size_t offset, uint32_t limit, std::string_view unit) {
   return fail(
-      reading, offset,
+      lowering, offset,
       fmt::format("with its derived values and curves written out, this has more than {} {}", limit,
                   unit));
 }
 
 /// Reports what the term reads, perhaps through a derived value, that is not to be had here.
-ExprId checked_in_scope(const Reading& reading, size_t offset, ExprId expr) {
-  const Scope& scope = reading.scope;
-  const ExprPool& pool = reading.context.model.exprs;
+ExprId checked_in_scope(const Lowering& lowering, size_t offset, ExprId expr) {
+  const Scope& scope = lowering.scope;
+  const ExprPool& pool = lowering.context.model.exprs;
   if (pool.depth(expr) > limits::kExprDepth)
-    return too_large(reading, offset, limits::kExprDepth, "levels");
+    return too_large(lowering, offset, limits::kExprDepth, "levels");
   if (pool.tree_size(expr) > limits::kExprNodes)
-    return too_large(reading, offset, limits::kExprNodes, "terms");
+    return too_large(lowering, offset, limits::kExprNodes, "terms");
   if ((pool.uses(expr) & uses::kLink) != 0 && !scope.links) {
-    return fail(reading, offset,
-                fmt::format("a link cannot be read in {}; a birth rule can read one", scope.place));
+    return fail(
+        lowering, offset,
+        fmt::format("a link cannot be read in {}; a birth rule can read one", scope.description));
   }
   if ((pool.uses(expr) & uses::kFree) != 0 && !scope.senses && !scope.other && !scope.input) {
-    return fail(
-        reading, offset,
-        fmt::format("'free' cannot be read in {}: seats are counted with the senses", scope.place));
+    return fail(lowering, offset,
+                fmt::format("'free' cannot be read in {}: seats are counted with the senses",
+                            scope.description));
   }
   return expr;
 }
 
 }  // namespace
 
-ExprId fail(const Reading& reading, size_t offset, std::string message) {
-  reading.context.report.error(locate(reading.text, offset), std::move(message));
+ExprId fail(const Lowering& lowering, size_t offset, std::string message) {
+  lowering.context.diagnostics.error(locate(lowering.text, offset), std::move(message));
   return kNoExpr;
 }
 
-std::optional<Syntax> syntax_of(const Value& value, Report& report) {
+std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics) {
   if (value.type == Value::Type::Array || value.type == Value::Type::Table) {
-    report.error(locate(value.at),
-                 fmt::format("'{}' must be a number or an expression in quotes, not {}", value.path,
-                             name_of(value.type)));
+    diagnostics.error(locate(value.at),
+                      fmt::format("'{}' must be a number or an expression in quotes, not {}",
+                                  value.path, name_of(value.type)));
     return std::nullopt;
   }
   if (value.type != Value::Type::Text) {
     if (fits_float(value.number)) return Syntax{.number = value.number};
-    report.error(locate(value.at),
-                 fmt::format("{} is not a number that a 32-bit float can hold", value.number));
+    diagnostics.error(locate(value.at),
+                      fmt::format("{} is not a number that a 32-bit float can hold", value.number));
     return std::nullopt;
   }
   try {
     return parse_expression(value.text);
   } catch (const SyntaxError& error) {
-    report.error(locate(value, error.offset()), error.what());
+    diagnostics.error(locate(value, error.offset()), error.what());
     return std::nullopt;
   }
 }
 
-Term lower_keyed(const Reading& reading, const Syntax& syntax, ListId expected) {
-  Context& context = reading.context;
+Term lower_keyed(const Lowering& lowering, const Syntax& syntax, ListId expected) {
+  Context& context = lowering.context;
   if (++context.terms > limits::kTerms || context.operations > limits::kTerms) {
-    context.report.stop(locate(reading.text, syntax.offset),
-                        fmt::format("with its curves, traits and each 'per' written out, the "
-                                    "scenario has more than {} terms",
-                                    limits::kTerms));
+    context.diagnostics.stop(locate(lowering.text, syntax.offset),
+                             fmt::format("with its curves, traits and each 'per' written out, the "
+                                         "scenario has more than {} terms",
+                                         limits::kTerms));
   }
   if (context.depth == limits::kExprDepth) {
-    return too_large(reading, syntax.offset, limits::kExprDepth, "levels");
+    return too_large(lowering, syntax.offset, limits::kExprDepth, "levels");
   }
   ++context.depth;
-  const auto [expr, list] = lower_by_type(reading, syntax, expected);
+  const auto [expr, list] = lower_by_type(lowering, syntax, expected);
   --context.depth;
-  if (expr == kNoExpr || !check_lists(reading, syntax.offset, expected, list)) return kNoExpr;
-  const ExprId checked = checked_in_scope(reading, syntax.offset, expr);
-  return {reading.scope.row ? through_column(reading, syntax, checked) : checked, list};
+  if (expr == kNoExpr || !check_lists(lowering, syntax.offset, expected, list)) return kNoExpr;
+  const ExprId checked = checked_in_scope(lowering, syntax.offset, expr);
+  return {lowering.scope.row ? through_column(lowering, syntax, checked) : checked, list};
 }
 
-Term lower_term(const Reading& reading, const Syntax& syntax, ListId expected) {
-  if (syntax.key.text.empty()) return lower_keyed(reading, syntax, expected);
-  return fail(reading, syntax.key.offset,
+Term lower_term(const Lowering& lowering, const Syntax& syntax, ListId expected) {
+  if (syntax.key.text.empty()) return lower_keyed(lowering, syntax, expected);
+  return fail(lowering, syntax.key.offset,
               fmt::format("'{} =' cannot stand here; to compare, write '=='", syntax.key.text));
 }
 
-ExprId lower(const Reading& reading, ListId expected) {
-  const std::optional<Syntax> syntax = syntax_of(reading.text, reading.context.report);
-  return syntax ? lower_term(reading, *syntax, expected).expr : kNoExpr;
+ExprId lower(const Lowering& lowering, ListId expected) {
+  const std::optional<Syntax> syntax = syntax_of(lowering.text, lowering.context.diagnostics);
+  return syntax ? lower_term(lowering, *syntax, expected).expr : kNoExpr;
 }
 
-std::pair<Term, Term> lower_alike(const Reading& reading, const Syntax& a, const Syntax& b,
+std::pair<Term, Term> lower_alike(const Lowering& lowering, const Syntax& a, const Syntax& b,
                                   ListId expected) {
   // A quoted label has no draws, so it can wait to be told its list.
   const bool waits = a.type == Syntax::Type::Label;
-  const Term first = lower_term(reading, waits ? b : a, expected);
-  const Term second = lower_term(reading, waits ? a : b, first.list ? first.list : expected);
+  const Term first = lower_term(lowering, waits ? b : a, expected);
+  const Term second = lower_term(lowering, waits ? a : b, first.list ? first.list : expected);
   return waits ? std::pair(second, first) : std::pair(first, second);
 }
 
-Reading outside_rows(Reading reading) {
-  reading.scope.row = false;
-  return reading;
+Lowering outside_rows(Lowering lowering) {
+  lowering.scope.row = false;
+  return lowering;
 }
 
 }  // namespace droves::loader

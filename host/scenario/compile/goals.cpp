@@ -15,22 +15,22 @@ class FactReader {
   FactReader(const Section& kind, std::vector<Fact>& facts)
       : context_(kind.context()),
         scope_(kind.scope()),
-        kind_(context_.outline.kinds[scope_.kind.value()]),
+        kind_(context_.symbols.kinds[scope_.kind.value()]),
         facts_(facts) {
-    scope_.place = "a fact";
+    scope_.description = "a fact";
   }
 
   Facts read(const Table& table, std::string_view key) {
     Facts facts;
     for (const Value& item : one_or_many(table.find(key))) {
-      if (!expect(item, Value::Type::Text, context_.report)) continue;
-      const std::optional<Syntax> syntax = syntax_of(item, context_.report);
+      if (!expect(item, Value::Type::Text, context_.diagnostics)) continue;
+      const std::optional<Syntax> syntax = syntax_of(item, context_.diagnostics);
       if (!syntax) continue;
       const bool denied = syntax->type == Syntax::Type::Operation && syntax->op == Op::Not;
       const uint32_t bit = bit_for(item, denied ? syntax->args.front() : *syntax);
       if (((denied ? facts.yes : facts.no) & bit) != 0) {
-        context_.report.error(locate(item, 0),
-                              fmt::format("'{}' also lists the opposite of this", key));
+        context_.diagnostics.error(locate(item, 0),
+                                   fmt::format("'{}' also lists the opposite of this", key));
       }
       (denied ? facts.no : facts.yes) |= bit;
     }
@@ -40,8 +40,8 @@ class FactReader {
  private:
   /// 0 if it is at fault.
   uint32_t bit_for(const Value& item, const Syntax& name) {
-    Streams none;
-    const Reading reading{context_, item, scope_, none};
+    RandomStreams none;
+    const Lowering lowering{context_, item, scope_, none};
     Words known;
     for (const Table* table :
          {&kind_.vars, &kind_.genes, &kind_.derived, &kind_.senses, &kind_.links}) {
@@ -49,28 +49,28 @@ class FactReader {
     }
     const std::string_view word = name.name.text;
     if (!is_bare_name(name)) {
-      fail(reading, 0, "a fact is NAME or 'not NAME': give this formula a name under 'derived'");
+      fail(lowering, 0, "a fact is NAME or 'not NAME': give this formula a name under 'derived'");
       return 0;
     }
     if (!contains(known, word)) {
-      fail(reading, name.offset,
+      fail(lowering, name.offset,
            fmt::format("'{}' has no var, gene, derived value, link or sense '{}'{}", kind_.name,
                        word, suggestion(word, known)));
       return 0;
     }
-    const auto place =
+    const auto index =
         static_cast<size_t>(std::ranges::find(facts_, word, &Fact::name) - facts_.begin());
-    if (place == limits::kFacts) {
-      fail(reading, name.offset, fmt::format("a kind may use at most {} facts", limits::kFacts));
+    if (index == limits::kFacts) {
+      fail(lowering, name.offset, fmt::format("a kind may use at most {} facts", limits::kFacts));
       return 0;
     }
-    if (place == facts_.size()) facts_.push_back({std::string(word), lower(reading, name)});
-    return 1U << place;
+    if (index == facts_.size()) facts_.push_back({std::string(word), lower(lowering, name)});
+    return 1U << index;
   }
 
   Context& context_;
   Scope scope_;
-  const KindOutline& kind_;
+  const KindSymbols& kind_;
   std::vector<Fact>& facts_;
 };
 

@@ -29,9 +29,10 @@ ExprId middle(Context& context, ExprId place, ExprId side, ExprId length) {
 void declare_grids(Context& context) {
   Model& model = context.model;
   for (KindId id = 0; id < model.kinds.size(); ++id) {
-    if (!context.outline.kinds[id].is_grid) continue;
-    const ExprId side =
-        birth_section(context, id).in({.place = "a 'grid'", .running = false}).expr("grid", 1);
+    if (!context.symbols.kinds[id].is_grid) continue;
+    const ExprId side = birth_section(context, id)
+                            .in({.description = "a 'grid'", .running = false})
+                            .expr("grid", 1);
     const auto cells = [&](ExprId length) {
       const ExprId count = ceiling(context, operation(context, Op::Divide, length, side));
       mark_shaping_params(model, count);
@@ -60,7 +61,7 @@ std::vector<Formula> place_cells(const Section& kind) {
           {middle(context, line, grid.side, context.model.world.height), site}};
 }
 
-void lay_cells(const Section& kind) {
+void spawn_cells(const Section& kind) {
   Context& context = kind.context();
   const KindId id = kind.scope().kind.value();
   for (const std::string_view key : {"start", "limit", "place"}) {
@@ -74,42 +75,42 @@ void lay_cells(const Section& kind) {
       {.type = Statement::Type::Spawn, .index = id, .value = cells});
 }
 
-ExprId lower_around(const Reading& reading, const Syntax& call) {
-  Context& context = reading.context;
-  const std::optional<KindId> kind = reading.scope.kind;
-  if (!kind || !context.outline.kinds[*kind].is_grid) {
-    return fail(reading, call.offset, "around() stands only in a kind that has a 'grid'");
+ExprId lower_around(const Lowering& lowering, const Syntax& call) {
+  Context& context = lowering.context;
+  const std::optional<KindId> kind = lowering.scope.kind;
+  if (!kind || !context.symbols.kinds[*kind].is_grid) {
+    return fail(lowering, call.offset, "around() stands only in a kind that has a 'grid'");
   }
-  if (!check_arity(reading, call, 1, 2)) return kNoExpr;
+  if (!check_arity(lowering, call, 1, 2)) return kNoExpr;
   const float sides =
-      call.args.size() > 1 ? constant_value(context, lower(reading, call.args[1])).value_or(0) : 4;
+      call.args.size() > 1 ? constant_value(context, lower(lowering, call.args[1])).value_or(0) : 4;
   if (sides != 4 && sides != 8) {
-    return fail(reading, call.args[1].offset, "around() takes in 4 cells, or 8 with the corners");
+    return fail(lowering, call.args[1].offset, "around() takes in 4 cells, or 8 with the corners");
   }
-  const Scope scope = {.place = "around()", .kind = kind, .each = reading.scope.each};
-  const ExprId value = lower({context, reading.text, scope, reading.streams}, call.args[0]);
+  const Scope scope = {.description = "around()", .kind = kind, .each = lowering.scope.each};
+  const ExprId value = lower({context, lowering.text, scope, lowering.streams}, call.args[0]);
   const auto first = static_cast<uint32_t>(context.model.kinds[*kind].links.size() - kSteps.size());
   std::vector<ExprId> terms;
   std::vector<ExprId> counts;
   for (uint32_t i = 0; i < maths::to_count(sides); ++i) {
     const std::optional<Subject> beside =
-        joined(reading.scope.subject, Subject{}.through(first + i));
-    if (!beside) return fail(reading, call.offset, too_many_links());
-    counts.push_back(is_somebody(context, {{*kind, *beside}}));
+        joined(lowering.scope.subject, Subject{}.through(first + i));
+    if (!beside) return fail(lowering, call.offset, too_many_links());
+    counts.push_back(agent_exists(context, {{*kind, *beside}}));
     terms.push_back(operation(context, Op::If, counts.back(),
-                              read_instead(reading, call.offset, value, Who::Self, *beside),
+                              substitute_subject(lowering, call.offset, value, Who::Self, *beside),
                               constant(context, 0)));
   }
   const ExprId count = operation(context, Op::Max, sum_of(context, counts), constant(context, 1));
   return operation(context, Op::Divide, sum_of(context, terms), count);
 }
 
-bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view counter) {
-  const KindOutline& outline = reading.context.outline.kinds[kind];
-  if (outline.is_grid)
-    fail(reading, offset,
-         fmt::format("'{}' is a grid, whose cells never {}", outline.name, counter));
-  return outline.is_grid;
+bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view counter) {
+  const KindSymbols& symbols = lowering.context.symbols.kinds[kind];
+  if (symbols.is_grid)
+    fail(lowering, offset,
+         fmt::format("'{}' is a grid, whose cells never {}", symbols.name, counter));
+  return symbols.is_grid;
 }
 
 }  // namespace droves::loader

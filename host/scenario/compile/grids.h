@@ -13,11 +13,11 @@ void declare_grids(Context& context);
 /// The x and y of a cell's middle. `kind` is the grid's own table.
 std::vector<Formula> place_cells(const Section& kind);
 /// Adds the cells to the world's start, and reports what would move or number them.
-void lay_cells(const Section& kind);
+void spawn_cells(const Section& kind);
 
 /// `around(v)` and `around(v, 8)`.
-ExprId lower_around(const Reading& reading, const Syntax& call);
+ExprId lower_around(const Lowering& lowering, const Syntax& call);
 /// Reports a kind that is a grid. `counter` is what its cells never do.
-bool refuse_cells(const Reading& reading, size_t offset, KindId kind, std::string_view counter);
+bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view counter);
 
 }  // namespace droves::loader

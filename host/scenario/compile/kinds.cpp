@@ -19,7 +19,7 @@ namespace {
 constexpr uint32_t kDefaultColor = 0xe0e0e0;
 
 Look compile_look(const Section& kind, KindId id) {
-  const Section section = kind.child("look").in({.place = "a look", .kind = id});
+  const Section section = kind.child("look").in({.description = "a look", .kind = id});
   section.table().allow({"shape", "size", "color"});
   const Words shapes = {"disc", "square", "triangle", "diamond"};  // As `Look::Shape` is ordered.
   const std::optional<Lattice> grid = kind.context().model.kinds[id].grid;
@@ -30,7 +30,7 @@ Look compile_look(const Section& kind, KindId id) {
 
 void compile_numbers(const Section& kind, KindId id) {
   Context& context = kind.context();
-  const Section section = kind.in({.place = "a kind's 'start' or 'limit'"});
+  const Section section = kind.in({.description = "a kind's 'start' or 'limit'"});
   const auto refuse_negative = [&](std::string_view key, const std::optional<Formula>& count) {
     const float value = count ? constant_value(context, count->expr).value_or(0) : 0;
     if (value < 0)
@@ -62,15 +62,15 @@ void compile_numbers(const Section& kind, KindId id) {
 }  // namespace
 
 void declare_kinds(Context& context) {
-  context.model.kinds.resize(context.outline.kinds.size());
-  context.derived.resize(context.outline.kinds.size());
+  context.model.kinds.resize(context.symbols.kinds.size());
+  context.derived.resize(context.symbols.kinds.size());
   for (KindId id = 0; id < context.model.kinds.size(); ++id) {
     Kind& kind = context.model.kinds[id];
-    kind.name = context.outline.kinds[id].name;
-    for (const Sensed& sense : context.outline.kinds[id].sensed)
+    kind.name = context.symbols.kinds[id].name;
+    for (const SenseParts& sense : context.symbols.kinds[id].sensed)
       kind.senses.resize(sense.first + std::max<size_t>(sense.kinds.size(), 1));
     kind.dna = compile_dna_shape(birth_section(context, id));
-    survey_derived(context, id);
+    analyse_derived(context, id);
   }
   declare_links(context);
   declare_grids(context);
@@ -86,16 +86,16 @@ void compile_kind(Context& context, KindId id) {
   kind.derived = compile_derived(context, id);
   kind.slots = compile_slots(section);
   kind.birth_order = start_order(context, kind.slots, Form::Slot);
-  kind.grid ? lay_cells(section) : compile_numbers(section, id);
+  kind.grid ? spawn_cells(section) : compile_numbers(section, id);
   compile_links(context, id);
   kind.dna.mutation = section.child("dna").formula("mutation", 0);
-  kind.turn =
-      section.in({.place = "a kind's turn", .kind = id, .senses = true}).formula("turn", 0.3F);
-  kind.seats = section.in({.place = "a kind's seats", .kind = id}).formula("seats", 1);
+  kind.turn = section.in({.description = "a kind's turn", .kind = id, .senses = true})
+                  .formula("turn", 0.3F);
+  kind.seats = section.in({.description = "a kind's seats", .kind = id}).formula("seats", 1);
   compile_senses(section, id);
   kind.actions = compile_actions(section, id);
   kind.brain = compile_brain(section, id);
-  aim_adverts(section);
+  compile_advert_senses(section);
   compile_walking(section, id);
   kind.rules = compile_rules(context, section.table(), id);
   kind.look = compile_look(section, id);

@@ -21,7 +21,7 @@ bool is_label(std::string_view text) {
 }
 
 std::vector<uint32_t> lists_with(Context& context, std::string_view label) {
-  const std::vector<LabelList>& lists = context.outline.lists;
+  const std::vector<LabelList>& lists = context.symbols.lists;
   if (context.lists_by_label.empty()) {
     for (uint32_t i = 0; i < lists.size(); ++i) {
       for (const std::string& each : lists[i].labels) {
@@ -36,25 +36,26 @@ std::vector<uint32_t> lists_with(Context& context, std::string_view label) {
 
 }  // namespace
 
-std::vector<LabelList> read_lists(const Table& table, Report& report) {
+std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) {
   std::vector<LabelList> lists;
   for (const Value& entry : table.entries()) {
     LabelList& list = lists.emplace_back(LabelList{entry.key, {}});
-    if (expect(entry, Value::Type::Array, report) &&
+    if (expect(entry, Value::Type::Array, diagnostics) &&
         (entry.items.empty() || entry.items.size() > limits::kLabels)) {
-      report.error(locate(entry.at), fmt::format("a list has from 1 to {} labels, not {}",
-                                                 limits::kLabels, entry.items.size()));
+      diagnostics.error(locate(entry.at), fmt::format("a list has from 1 to {} labels, not {}",
+                                                      limits::kLabels, entry.items.size()));
     }
     for (const Value& item :
          std::span(entry.items).first(std::min(entry.items.size(), limits::kLabels))) {
-      if (!expect(item, Value::Type::Text, report)) continue;
+      if (!expect(item, Value::Type::Text, diagnostics)) continue;
       if (!is_label(item.text)) {
-        report.error(locate(item.at),
-                     fmt::format("a label has from 1 to {} letters, with no quotes, square "
-                                 "brackets or backslashes, and no space at either end",
-                                 limits::kNameLength));
+        diagnostics.error(locate(item.at),
+                          fmt::format("a label has from 1 to {} letters, with no quotes, square "
+                                      "brackets or backslashes, and no space at either end",
+                                      limits::kNameLength));
       } else if (std::ranges::count(list.labels, item.text) != 0) {
-        report.error(locate(item.at), fmt::format("'{}' is in '{}' twice", item.text, list.name));
+        diagnostics.error(locate(item.at),
+                          fmt::format("'{}' is in '{}' twice", item.text, list.name));
       }
       list.labels.push_back(item.text);
     }
@@ -64,36 +65,36 @@ std::vector<LabelList> read_lists(const Table& table, Report& report) {
 }
 
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
-                  Report& report) {
+                  Diagnostics& diagnostics) {
   const Value* name = table.find(key);
-  if (name == nullptr || !expect(*name, Value::Type::Text, report)) return std::nullopt;
+  if (name == nullptr || !expect(*name, Value::Type::Text, diagnostics)) return std::nullopt;
   Words known;
   for (const LabelList& list : lists) {
     if (list.name == name->text) return static_cast<uint32_t>(known.size());
     known.emplace_back(list.name);
   }
-  report.error(locate(*name, 0), fmt::format("there is no list '{}' under [labels]{}", name->text,
-                                             suggestion(name->text, known)));
+  diagnostics.error(locate(*name, 0), fmt::format("there is no list '{}' under [labels]{}",
+                                                  name->text, suggestion(name->text, known)));
   return std::nullopt;
 }
 
-std::optional<uint32_t> place_of(const Reading& reading, const Word& label, uint32_t list) {
-  const auto& [name, labels] = reading.context.outline.lists[list];
+std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label, uint32_t list) {
+  const auto& [name, labels] = lowering.context.symbols.lists[list];
   const auto found = std::ranges::find(labels, label.text);
   if (found != labels.end()) return static_cast<uint32_t>(found - labels.begin());
-  fail(reading, label.offset,
+  fail(lowering, label.offset,
        fmt::format("'{}' is not one of '{}'{}", label.text, name,
                    suggestion(label.text, words_of(labels))));
   return std::nullopt;
 }
 
-Term lower_label(const Reading& reading, const Word& label, ListId expected) {
-  const std::vector<LabelList>& lists = reading.context.outline.lists;
+Term lower_label(const Lowering& lowering, const Word& label, ListId expected) {
+  const std::vector<LabelList>& lists = lowering.context.symbols.lists;
   ListId list = expected;
   for (const uint32_t i :
-       expected ? std::vector<uint32_t>() : lists_with(reading.context, label.text)) {
+       expected ? std::vector<uint32_t>() : lists_with(lowering.context, label.text)) {
     if (list) {
-      return fail(reading, label.offset,
+      return fail(lowering, label.offset,
                   fmt::format("'{0}' is in both '{1}' and '{2}': say which, as in {1}['{0}']",
                               label.text, lists[*list].name, lists[i].name));
     }
@@ -103,18 +104,18 @@ Term lower_label(const Reading& reading, const Word& label, ListId expected) {
     Words known;
     for (const LabelList& each : lists)
       known.insert(known.end(), each.labels.begin(), each.labels.end());
-    return fail(reading, label.offset,
+    return fail(lowering, label.offset,
                 fmt::format("no list under [labels] has '{}'{}", label.text,
                             suggestion(label.text, known)));
   }
-  const std::optional<uint32_t> place = place_of(reading, label, *list);
-  return place ? Term(constant(reading.context, static_cast<float>(*place)), list) : kNoExpr;
+  const std::optional<uint32_t> index = label_index(lowering, label, *list);
+  return index ? Term(constant(lowering.context, static_cast<float>(*index)), list) : kNoExpr;
 }
 
-bool check_lists(const Reading& reading, size_t offset, ListId a, ListId b) {
+bool check_lists(const Lowering& lowering, size_t offset, ListId a, ListId b) {
   if (!a || !b || a == b) return true;
-  const std::vector<LabelList>& lists = reading.context.outline.lists;
-  fail(reading, offset,
+  const std::vector<LabelList>& lists = lowering.context.symbols.lists;
+  fail(lowering, offset,
        fmt::format("this mixes a label of '{}' with one of '{}'", lists[*a].name, lists[*b].name));
   return false;
 }

@@ -12,25 +12,26 @@ namespace droves::loader {
 namespace {
 
 Link declare_link(Context& context, KindId owner, const Value& entry) {
-  const Table table(entry, context.report);
+  const Table table(entry, context.diagnostics);
   table.allow({"of", "limit", "mutual", "from"});
   const std::vector<KindId> kinds =
-      kinds_under(context.outline, table, "of", "the kind that it holds, or else 'from'", owner,
-                  context.report);
+      kinds_under(context.symbols, table, "of", "the kind that it holds, or else 'from'", owner,
+                  context.diagnostics);
   Link link = {entry.key, kinds.size() == 1 ? kinds.front() : kUnknownKind};
   if (kinds.size() > 1) {
-    context.report.error(
+    context.diagnostics.error(
         table.location_of("of"),
         "a link holds one kind, and several have this trait; \"kin\" is the agent's own");
   }
   if (table.find("limit") != nullptr) link.type = Link::Type::Limited;
   if (!table.flag("mutual", false)) return link;
   if (link.type == Link::Type::Limited)
-    context.report.error(table.location_of("limit"), "a mutual link takes no 'limit'");
+    context.diagnostics.error(table.location_of("limit"), "a mutual link takes no 'limit'");
   if (link.of != owner && link.of != kUnknownKind) {
-    context.report.error(table.location_of("mutual"),
-                         "a mutual link is between agents of one kind; between two, give one a "
-                         "'limit' of 1 and the other a 'from'");
+    context.diagnostics.error(
+        table.location_of("mutual"),
+        "a mutual link is between agents of one kind; between two, give one a "
+        "'limit' of 1 and the other a 'from'");
   }
   link.type = Link::Type::Mutual;
   return link;
@@ -39,102 +40,105 @@ Link declare_link(Context& context, KindId owner, const Value& entry) {
 /// Those that a `from` link gathers, with no values yet. Empty after a fault.
 std::vector<Tally::Members> members_of(Context& context, KindId owner, const Value& entry) {
   const Value& from = *find(entry, "from");
-  if (!expect(from, Value::Type::Text, context.report)) return {};
+  if (!expect(from, Value::Type::Text, context.diagnostics)) return {};
   const size_t dot = from.text.find('.');
   if (dot == std::string::npos) {
-    context.report.error(locate(from, 0),
-                         "'from' names a kind and its link, as in \"person.home\"");
+    context.diagnostics.error(locate(from, 0),
+                              "'from' names a kind and its link, as in \"person.home\"");
     return {};
   }
   const std::string name = from.text.substr(dot + 1);
   std::vector<Tally::Members> members;
-  for (const KindId kind :
-       kinds_named(context.outline, from.text.substr(0, dot), owner, from, 0, context.report)) {
-    const KindOutline& outline = context.outline.kinds[kind];
+  for (const KindId kind : kinds_named(context.symbols, from.text.substr(0, dot), owner, from, 0,
+                                       context.diagnostics)) {
+    const KindSymbols& symbols = context.symbols.kinds[kind];
     const std::optional<uint32_t> link = link_named(context, kind, name);
-    if (!link || outline.links.find(name) == nullptr) {
-      context.report.error(locate(from, dot + 1),
-                           fmt::format("kind '{}' has no link '{}' that holds an agent{}",
-                                       outline.name, name, suggestion(name, outline.links.keys())));
+    if (!link || symbols.links.find(name) == nullptr) {
+      context.diagnostics.error(
+          locate(from, dot + 1),
+          fmt::format("kind '{}' has no link '{}' that holds an agent{}", symbols.name, name,
+                      suggestion(name, symbols.links.keys())));
       return {};
     }
     const KindId of = context.model.kinds[kind].links[*link].of;
     if (of == kUnknownKind) return {};
     if (of == owner) members.push_back({kind, *link});
-    if (of == owner || kind != context.outline.kind_names.index_of(from.text.substr(0, dot)))
+    if (of == owner || kind != context.symbols.kind_names.index_of(from.text.substr(0, dot)))
       continue;
-    context.report.error(locate(from, 0), fmt::format("'{}' holds a '{}', not a '{}'", from.text,
-                                                      context.outline.kinds[of].name,
-                                                      context.outline.kinds[owner].name));
+    context.diagnostics.error(
+        locate(from, 0),
+        fmt::format("'{}' holds a '{}', not a '{}'", from.text, context.symbols.kinds[of].name,
+                    context.symbols.kinds[owner].name));
   }
   return members;
 }
 
-bool is_none(const Reading& reading, const Syntax& syntax) {
+bool is_none(const Lowering& lowering, const Syntax& syntax) {
   if (!is_bare_name(syntax) || syntax.name.text != "none") return false;
-  const Outline& outline = reading.context.outline;
-  const Scope& scope = reading.scope;
-  const bool is_own = scope.kind && (has_value(outline.kinds[*scope.kind], "none") ||
-                                     outline.kinds[*scope.kind].senses.find("none") != nullptr);
-  const bool is_column = scope.row && (outline.metrics.find("none") != nullptr ||
-                                       outline.kind_names.find("none") != nullptr);
-  return !is_own && !is_column && outline.params.find("none") == nullptr &&
-         (!scope.bare_world_vars || outline.world_vars.find("none") == nullptr);
+  const SymbolTable& symbols = lowering.context.symbols;
+  const Scope& scope = lowering.scope;
+  const bool is_own = scope.kind && (has_value(symbols.kinds[*scope.kind], "none") ||
+                                     symbols.kinds[*scope.kind].senses.find("none") != nullptr);
+  const bool is_column = scope.row && (symbols.metrics.find("none") != nullptr ||
+                                       symbols.kind_names.find("none") != nullptr);
+  return !is_own && !is_column && symbols.params.find("none") == nullptr &&
+         (!scope.bare_world_vars || symbols.world_vars.find("none") == nullptr);
 }
 
 /// Whom a value names, if it is the name of an agent and of nothing else.
-Agents agents_in(const Reading& reading, const Syntax& syntax) {
+AgentRefs agents_in(const Lowering& lowering, const Syntax& syntax) {
   if (syntax.type != Syntax::Type::Name || !syntax.args.empty()) return {};
   const std::vector<Word> words = words_of(syntax);
-  Agents agents = agents_if_named(reading, words);
+  AgentRefs agents = agents_if_named(lowering, words);
   if (agents.empty() || agents.front().subject.hops() == 0) return agents;
   // Any other name hides a grid's.
-  const Context& context = reading.context;
-  const KindOutline& holder =
-      context.outline.kinds[agents_if_named(reading, syntax.owners).at(0).kind];
+  const Context& context = lowering.context;
+  const KindSymbols& holder =
+      context.symbols.kinds[agents_if_named(lowering, syntax.owners).at(0).kind];
   const bool is_declared = holder.links.find(syntax.name.text) != nullptr;
   const bool is_hidden = has_value(holder, syntax.name.text) ||
-                         context.outline.params.find(syntax.name.text) != nullptr;
-  return is_declared || !is_hidden ? agents : Agents{};
+                         context.symbols.params.find(syntax.name.text) != nullptr;
+  return is_declared || !is_hidden ? agents : AgentRefs{};
 }
 
-bool is_a_find(const Agents& agents) {
+bool is_sense_hit(const AgentRefs& agents) {
   return !agents.empty() && agents.front().subject.who == Who::Find &&
          agents.front().subject.hops() == 0;
 }
 
 /// Reports a value that names no agent.
-Agents require_agents(const Reading& reading, const Syntax& syntax) {
-  Agents agents = agents_in(reading, syntax);
+AgentRefs require_agents(const Lowering& lowering, const Syntax& syntax) {
+  AgentRefs agents = agents_in(lowering, syntax);
   if (!agents.empty()) return agents;
   if (is_bare_name(syntax) && contains({"self", "other", "target"}, syntax.name.text)) {
-    return agents_named(reading, words_of(syntax), syntax.offset);
+    return agents_named(lowering, words_of(syntax), syntax.offset);
   }
-  if (lower_keyed(reading, syntax, {}).expr != kNoExpr) {
-    fail(reading, syntax.offset,
+  if (lower_keyed(lowering, syntax, {}).expr != kNoExpr) {
+    fail(lowering, syntax.offset,
          "this must be an agent: self, other, target, a sense, a link or none");
   }
   return {};
 }
 
-std::string names_of(const Context& context, const Agents& agents) {
+std::string names_of(const Context& context, const AgentRefs& agents) {
   std::string text;
-  for (const Agent& agent : agents)
+  for (const AgentRef& agent : agents)
     text +=
-        fmt::format("{}'{}'", text.empty() ? "" : " or ", context.outline.kinds[agent.kind].name);
+        fmt::format("{}'{}'", text.empty() ? "" : " or ", context.symbols.kinds[agent.kind].name);
   return text;
 }
 
-ExprId are_same(const Reading& reading, size_t offset, const Agents& left, const Agents& right) {
-  Context& context = reading.context;
+ExprId are_same(const Lowering& lowering, size_t offset, const AgentRefs& left,
+                const AgentRefs& right) {
+  Context& context = lowering.context;
   if (left.empty() || right.empty()) return kNoExpr;
   std::optional<ExprId> any;
-  for (const Agent& a : left) {
-    for (const Agent& b : right) {
+  for (const AgentRef& a : left) {
+    for (const AgentRef& b : right) {
       if (a.kind != b.kind) continue;
       const ExprId same = context.model.exprs.add(
           {.form = Form::Same,
-           .args = {is_somebody(context, {a}), is_somebody(context, {b}), kNoExpr}});
+           .args = {agent_exists(context, {a}), agent_exists(context, {b}), kNoExpr}});
       any = any ? operation(context, Op::Or, *any, same) : same;
     }
   }
@@ -144,17 +148,17 @@ ExprId are_same(const Reading& reading, size_t offset, const Agents& left, const
   }
   const std::string never =
       fmt::format("a {} is never a {}", names_of(context, left), names_of(context, right));
-  if (!is_a_find(left) || !is_a_find(right)) return fail(reading, offset, never);
-  context.report.warn(locate(reading.text, offset),
-                      never +
-                          "; to ask whether both or neither found one, compare (not A) with "
-                          "(not B)");
+  if (!is_sense_hit(left) || !is_sense_hit(right)) return fail(lowering, offset, never);
+  context.diagnostics.warn(locate(lowering.text, offset),
+                           never +
+                               "; to ask whether both or neither found one, compare (not A) with "
+                               "(not B)");
   return constant(context, 0);
 }
 
 /// Restates a sum's term, which was read on the owner with the member as `other`, on the member.
-ExprId on_member(const Reading& reading, size_t offset, ExprId term, uint32_t link) {
-  Context& context = reading.context;
+ExprId on_member(const Lowering& lowering, size_t offset, ExprId term, uint32_t link) {
+  Context& context = lowering.context;
   const Subject owner = Subject{}.through(link);
   return rewrite(context, term, [&](Expr node) {
     const bool spans_both = node.subject == Subject{Who::Other} &&
@@ -163,9 +167,9 @@ ExprId on_member(const Reading& reading, size_t offset, ExprId term, uint32_t li
         spans_both ? owner
                    : joined(node.subject.who == Who::Self ? owner : Subject{}, node.subject);
     if (node.form == Form::Free)
-      return fail(reading, offset,
+      return fail(lowering, offset,
                   "'free' cannot be summed over a link: seats are counted with the senses");
-    if (!moved) return fail(reading, offset, too_many_links());
+    if (!moved) return fail(lowering, offset, too_many_links());
     // A draw is the member's own.
     node.subject = node.salt == Salt::OtherId ? Subject{} : *moved;
     node.salt = Salt::None;
@@ -175,22 +179,22 @@ ExprId on_member(const Reading& reading, size_t offset, ExprId term, uint32_t li
 }
 
 /// Between a call's brackets, with no spaces.
-std::string spelling_of_argument(const Reading& reading, const Syntax& call) {
-  std::string text = spelling(reading.text.text, call)
+std::string spelling_of_argument(const Lowering& lowering, const Syntax& call) {
+  std::string text = spelling(lowering.text.text, call)
                          .substr(call.name.offset - call.offset + call.name.text.size());
   std::erase_if(text, [](char letter) { return static_cast<unsigned char>(letter) <= ' '; });
   return text;
 }
 
 /// With no call, it counts.
-ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
+ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
                   const Syntax* call) {
-  Context& context = reading.context;
+  Context& context = lowering.context;
   const std::string name =
       std::string(link.text) +
-      (call != nullptr ? ".sum" + spelling_of_argument(reading, *call) : ".count") +
-      (call != nullptr && reading.scope.each ? fmt::format("[{}]", reading.scope.each->second)
-                                             : "");
+      (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count") +
+      (call != nullptr && lowering.scope.each ? fmt::format("[{}]", lowering.scope.each->second)
+                                              : "");
   const std::pair key(agent.kind, name);
   if (!context.tallies.contains(key)) {
     Tally tally = {
@@ -198,17 +202,17 @@ ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
     if (tally.members.empty()) return kNoExpr;
     for (Tally::Members& members :
          call != nullptr ? std::span(tally.members) : std::span<Tally::Members>()) {
-      const Scope scope = {.place = "a sum over a link",
+      const Scope scope = {.description = "a sum over a link",
                            .kind = agent.kind,
                            .other = members.kind,
                            .salt = Salt::OtherId,
-                           .each = reading.scope.each};
-      Streams streams(context.outline.kinds[agent.kind].name, "links." + name);
+                           .each = lowering.scope.each};
+      RandomStreams streams(context.symbols.kinds[agent.kind].name, "links." + name);
       const ExprId term =
-          on_member(reading, call->offset,
-                    lower({context, reading.text, scope, streams}, call->args[0]), members.link);
+          on_member(lowering, call->offset,
+                    lower({context, lowering.text, scope, streams}, call->args[0]), members.link);
       if (term == kNoExpr) return kNoExpr;
-      members.value = {term, site_of(context, reading.text)};
+      members.value = {term, site_of(context, lowering.text)};
     }
     std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
     const auto known =
@@ -220,33 +224,33 @@ ExprId read_tally(const Reading& reading, const Agent& agent, const Word& link,
       {.form = Form::Tally, .subject = agent.subject, .index = context.tallies.at(key)});
 }
 
-ExprId count_sensed(const Reading& reading, const Agents& parts) {
+ExprId count_sensed(const Lowering& lowering, const AgentRefs& parts) {
   std::vector<ExprId> counts;
-  for (const Agent& part : parts) {
-    reading.context.model.kinds[reading.scope.kind.value()].senses[part.subject.which].counted =
+  for (const AgentRef& part : parts) {
+    lowering.context.model.kinds[lowering.scope.kind.value()].senses[part.subject.which].counted =
         true;
     counts.push_back(
-        reading.context.model.exprs.add({.form = Form::Count, .subject = part.subject}));
+        lowering.context.model.exprs.add({.form = Form::Count, .subject = part.subject}));
   }
-  return sum_of(reading.context, counts);
+  return sum_of(lowering.context, counts);
 }
 
-ExprId sum_sensed(const Reading& reading, const Agents& parts, const Syntax& call) {
-  Context& context = reading.context;
-  const Streams streams = reading.streams;
+ExprId sum_sensed(const Lowering& lowering, const AgentRefs& parts, const Syntax& call) {
+  Context& context = lowering.context;
+  const RandomStreams streams = lowering.streams;
   std::vector<ExprId> terms;
-  for (const Agent& part : parts) {
-    const Scope scope = {.place = "a sum over a sense",
-                         .kind = reading.scope.kind,
+  for (const AgentRef& part : parts) {
+    const Scope scope = {.description = "a sum over a sense",
+                         .kind = lowering.scope.kind,
                          .other = part.kind,
                          .salt = Salt::OtherId,
-                         .each = reading.scope.each};
-    reading.streams = streams;
+                         .each = lowering.scope.each};
+    lowering.streams = streams;
     const SenseSum sum = {part.subject.which,
-                          {lower({context, reading.text, scope, reading.streams}, call.args[0]),
-                           site_of(context, reading.text)}};
+                          {lower({context, lowering.text, scope, lowering.streams}, call.args[0]),
+                           site_of(context, lowering.text)}};
     if (sum.value.expr == kNoExpr) return kNoExpr;
-    const KindId kind = reading.scope.kind.value();
+    const KindId kind = lowering.scope.kind.value();
     std::vector<SenseSum>& sums = context.model.kinds[kind].sums;
     const auto next = static_cast<uint32_t>(sums.size());
     const uint32_t index =
@@ -260,12 +264,12 @@ ExprId sum_sensed(const Reading& reading, const Agents& parts, const Syntax& cal
 
 /// The count, the sum or the mean, as the syntax asks.
 template <class Count, class Sum>
-ExprId reduce(const Reading& reading, const Syntax& syntax, Count count, Sum sum) {
+ExprId reduce(const Lowering& lowering, const Syntax& syntax, Count count, Sum sum) {
   if (syntax.type == Syntax::Type::Name) return count();
-  if (!check_arity(reading, syntax, 1, 1)) return kNoExpr;
+  if (!check_arity(lowering, syntax, 1, 1)) return kNoExpr;
   const ExprId total = sum();
   if (syntax.name.text == "sum") return total;
-  Context& context = reading.context;
+  Context& context = lowering.context;
   return operation(context, Op::Divide, total,
                    operation(context, Op::Max, count(), constant(context, 1)));
 }
@@ -274,7 +278,7 @@ ExprId reduce(const Reading& reading, const Syntax& syntax, Count count, Sum sum
 
 void declare_links(Context& context) {
   for (KindId kind = 0; kind < context.model.kinds.size(); ++kind) {
-    for (const Value& entry : context.outline.kinds[kind].links.entries()) {
+    for (const Value& entry : context.symbols.kinds[kind].links.entries()) {
       if (from_link_named(context, kind, entry.key) != nullptr) continue;
       context.model.kinds[kind].links.push_back(declare_link(context, kind, entry));
     }
@@ -293,81 +297,82 @@ void compile_links(Context& context, KindId kind) {
     }
     const KindId of = context.model.kinds[kind].links[*index].of;
     if (of == kUnknownKind) continue;
-    const ExprId limit = section.in({.place = "a link's limit", .kind = of, .links = false})
+    const ExprId limit = section.in({.description = "a link's limit", .kind = of, .links = false})
                              .expr("limit", maths::infinity());
     context.model.kinds[kind].links[*index].limit = limit;
   }
 }
 
-std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& comparison) {
+std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& comparison) {
   if (comparison.op != Op::Equal && comparison.op != Op::NotEqual) return std::nullopt;
   const auto is_agent = [&](const Syntax& side) {
-    const Agents agents = agents_in(reading, side);
-    return is_none(reading, side) || (!agents.empty() && !is_a_find(agents)) ||
+    const AgentRefs agents = agents_in(lowering, side);
+    return is_none(lowering, side) || (!agents.empty() && !is_sense_hit(agents)) ||
            (is_bare_name(side) && contains({"self", "other", "target"}, side.name.text));
   };
   const Syntax& a = comparison.args[0];
   const Syntax& b = comparison.args[1];
-  const bool are_finds = is_a_find(agents_in(reading, a)) && is_a_find(agents_in(reading, b));
+  const bool are_finds =
+      is_sense_hit(agents_in(lowering, a)) && is_sense_hit(agents_in(lowering, b));
   if (!are_finds && !is_agent(a) && !is_agent(b)) return std::nullopt;
-  Context& context = reading.context;
+  Context& context = lowering.context;
   ExprId same = kNoExpr;
-  if (is_none(reading, a) || is_none(reading, b)) {
+  if (is_none(lowering, a) || is_none(lowering, b)) {
     same = operation(context, Op::Not,
-                     is_somebody(context, require_agents(reading, is_none(reading, a) ? b : a)));
+                     agent_exists(context, require_agents(lowering, is_none(lowering, a) ? b : a)));
   } else {
-    const Agents left = require_agents(reading, a);
-    same = are_same(reading, comparison.offset, left, require_agents(reading, b));
+    const AgentRefs left = require_agents(lowering, a);
+    same = are_same(lowering, comparison.offset, left, require_agents(lowering, b));
   }
   return comparison.op == Op::Equal ? same : operation(context, Op::Not, same);
 }
 
-std::optional<Linked> linked_by(const Reading& reading, const Syntax& value, KindId of) {
-  if (is_bare_name(value) && value.name.text == "none" && agents_in(reading, value).empty())
+std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of) {
+  if (is_bare_name(value) && value.name.text == "none" && agents_in(lowering, value).empty())
     return Linked{};
-  const Agents agents = require_agents(reading, value);
+  const AgentRefs agents = require_agents(lowering, value);
   if (agents.empty() || of == kUnknownKind) return std::nullopt;
-  const auto fitting = std::ranges::find(agents, of, &Agent::kind);
+  const auto fitting = std::ranges::find(agents, of, &AgentRef::kind);
   if (fitting != agents.end()) return Linked{fitting->subject};
-  fail(reading, value.offset,
-       fmt::format("this must be a '{}', and is a {}", reading.context.outline.kinds[of].name,
-                   names_of(reading.context, agents)));
+  fail(lowering, value.offset,
+       fmt::format("this must be a '{}', and is a {}", lowering.context.symbols.kinds[of].name,
+                   names_of(lowering.context, agents)));
   return std::nullopt;
 }
 
-ExprId count_linked(const Reading& reading, const Agent& agent, const Word& link) {
-  return read_tally(reading, agent, link, nullptr);
+ExprId count_linked(const Lowering& lowering, const AgentRef& agent, const Word& link) {
+  return read_tally(lowering, agent, link, nullptr);
 }
 
-std::optional<ExprId> gather(const Reading& reading, const Syntax& syntax) {
+std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax) {
   const bool is_call = syntax.type == Syntax::Type::Call;
   if (syntax.owners.empty() || !(is_call ? contains({"sum", "mean"}, syntax.name.text)
                                          : syntax.name.text == "count" && syntax.args.empty())) {
     return std::nullopt;
   }
   const Word& last = syntax.owners.back();
-  const Agents holders =
-      agents_if_named(reading, std::span(syntax.owners).first(syntax.owners.size() - 1));
-  const auto gathers = [&](const Agent& holder) {
-    return from_link_named(reading.context, holder.kind, last.text) != nullptr;
+  const AgentRefs holders =
+      agents_if_named(lowering, std::span(syntax.owners).first(syntax.owners.size() - 1));
+  const auto gathers = [&](const AgentRef& holder) {
+    return from_link_named(lowering.context, holder.kind, last.text) != nullptr;
   };
   if (!holders.empty() && std::ranges::all_of(holders, gathers)) {
-    return read_agents(reading, holders,
-                       [&](const Agent& holder) {
+    return read_agents(lowering, holders,
+                       [&](const AgentRef& holder) {
                          return reduce(
-                             reading, syntax, [&] { return count_linked(reading, holder, last); },
-                             [&] { return read_tally(reading, holder, last, &syntax); });
+                             lowering, syntax, [&] { return count_linked(lowering, holder, last); },
+                             [&] { return read_tally(lowering, holder, last, &syntax); });
                        })
         .expr;
   }
-  const Agents parts = agents_if_named(reading, syntax.owners);
-  if (!is_a_find(parts)) return std::nullopt;
+  const AgentRefs parts = agents_if_named(lowering, syntax.owners);
+  if (!is_sense_hit(parts)) return std::nullopt;
   // A value of its own named `count` hides this one.
-  if (!is_call && has_value(reading.context.outline.kinds[parts.front().kind], "count"))
+  if (!is_call && has_value(lowering.context.symbols.kinds[parts.front().kind], "count"))
     return std::nullopt;
   return reduce(
-      reading, syntax, [&] { return count_sensed(reading, parts); },
-      [&] { return sum_sensed(reading, parts, syntax); });
+      lowering, syntax, [&] { return count_sensed(lowering, parts); },
+      [&] { return sum_sensed(lowering, parts, syntax); });
 }
 
 }  // namespace droves::loader

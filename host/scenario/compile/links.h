@@ -11,13 +11,13 @@ void declare_links(Context& context);
 void compile_links(Context& context, KindId kind);
 
 /// Empty unless this is an `==` or `!=` of agents. A sense beside a number is a number.
-std::optional<ExprId> compare_agents(const Reading& reading, const Syntax& comparison);
+std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& comparison);
 /// The agent of this kind that the value names, or `none`. Empty after a fault.
-std::optional<Linked> linked_by(const Reading& reading, const Syntax& value, KindId of);
+std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of);
 
 /// How many point at the agent by its `from` link.
-ExprId count_linked(const Reading& reading, const Agent& agent, const Word& link);
+ExprId count_linked(const Lowering& lowering, const AgentRef& agent, const Word& link);
 /// `.count`, `.sum(e)` or `.mean(e)`. Empty unless it follows a sense or a `from` link.
-std::optional<ExprId> gather(const Reading& reading, const Syntax& syntax);
+std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax);
 
 }  // namespace droves::loader

@@ -11,23 +11,23 @@ namespace {
 void warn_of_unread(const Context& context, const Table& table, std::string_view what) {
   for (const Value& entry : table.entries()) {
     if (context.read.contains(&entry)) continue;
-    context.report.warn(locate(entry.key_at),
-                        fmt::format("nothing reads the {} '{}'", what, entry.key));
+    context.diagnostics.warn(locate(entry.key_at),
+                             fmt::format("nothing reads the {} '{}'", what, entry.key));
   }
 }
 
 /// One that needs only its agent is a column of `--dump`, and so has a use of its own.
 void warn_of_unread_derived(const Context& context, KindId kind) {
-  const std::span<const Value> entries = context.outline.kinds[kind].derived.entries();
+  const std::span<const Value> entries = context.symbols.kinds[kind].derived.entries();
   for (size_t i = 0; i < entries.size(); ++i) {
     if (context.derived[kind][i].needs == 0 || context.read.contains(&entries[i])) continue;
-    context.report.warn(locate(entries[i].key_at),
-                        fmt::format("nothing reads the derived value '{}'", entries[i].key));
+    context.diagnostics.warn(locate(entries[i].key_at),
+                             fmt::format("nothing reads the derived value '{}'", entries[i].key));
   }
 }
 
 void warn_at(const Context& context, SiteId site, std::string message) {
-  context.report.warn(context.model.sites[site].location, std::move(message));
+  context.diagnostics.warn(context.model.sites[site].location, std::move(message));
 }
 
 /// Only a constant counts: a param is there to be given other values.
@@ -40,8 +40,8 @@ bool is_zero(const Context& context, const Formula& formula) {
 }
 
 void check_slot(const Context& context, const Slot& slot) {
-  const float low = settled_value(context, slot.min).value_or(-maths::infinity());
-  const float high = settled_value(context, slot.max).value_or(maths::infinity());
+  const float low = value_at_load(context, slot.min).value_or(-maths::infinity());
+  const float high = value_at_load(context, slot.max).value_or(maths::infinity());
   const std::optional<float> start = constant_value(context, slot.start.expr);
   // A start of 0 may be the default, which a bound is free to move.
   if (low > high) {
@@ -81,8 +81,8 @@ void warn_if_negative(const Context& context, const Formula& formula) {
 void check_action(const Context& context, const Kind& kind, const Action& action,
                   const Table& table) {
   const auto warn = [&](std::string_view key, std::string_view message) {
-    context.report.warn(table.location_of(key),
-                        fmt::format("action '{}' {}", action.name, message));
+    context.diagnostics.warn(table.location_of(key),
+                             fmt::format("action '{}' {}", action.name, message));
   };
   if (constant_value(context, action.weight.expr).value_or(1) <= 0 &&
       !context.ordered.contains({kind.name, action.name})) {
@@ -101,9 +101,9 @@ void check_action(const Context& context, const Kind& kind, const Action& action
   }
 }
 
-void check_kind(const Context& context, const Kind& kind, const KindOutline& outline) {
-  warn_of_unread(context, outline.vars, "var");
-  warn_of_unread(context, outline.senses, "sense");
+void check_kind(const Context& context, const Kind& kind, const KindSymbols& symbols) {
+  warn_of_unread(context, symbols.vars, "var");
+  warn_of_unread(context, symbols.senses, "sense");
   for (const Slot& slot : kind.slots) {
     check_slot(context, slot);
     check_chance(context, slot.chance);
@@ -118,10 +118,10 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
     }
   }
   for (const Action& action : kind.actions)
-    check_action(context, kind, action, outline.actions.child(action.name));
-  if (kind.actions.empty() && outline.table.find("speed") != nullptr) {
-    context.report.warn(
-        outline.table.location_of("speed"),
+    check_action(context, kind, action, symbols.actions.child(action.name));
+  if (kind.actions.empty() && symbols.table.find("speed") != nullptr) {
+    context.diagnostics.warn(
+        symbols.table.location_of("speed"),
         fmt::format("kind '{}' has a speed but no actions, and only an action moves it",
                     kind.name));
   }
@@ -130,9 +130,9 @@ void check_kind(const Context& context, const Kind& kind, const KindOutline& out
 void check_starts(const Context& context) {
   for (const Statement& statement : context.model.world.founding) {
     const Kind& kind = context.model.kinds[statement.index];
-    const std::optional<float> start = settled_value(context, statement.value.expr);
+    const std::optional<float> start = value_at_load(context, statement.value.expr);
     const std::optional<float> limit =
-        kind.limit ? settled_value(context, kind.limit->expr) : std::nullopt;
+        kind.limit ? value_at_load(context, kind.limit->expr) : std::nullopt;
     if (start && limit && maths::to_count(*start) > maths::to_count(*limit)) {
       warn_at(context, statement.value.site,
               fmt::format("'{}' starts with {}, but its limit lets in only {}", kind.name, *start,
@@ -149,16 +149,16 @@ void warn_of_absent_kinds(const Context& context) {
   };
   for_each_statement(model, note);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    const KindOutline& outline = context.outline.kinds[kind];
-    if (arrives[kind] || outline.table.find("start") != nullptr) continue;
-    context.report.warn(
-        outline.table.location(),
+    const KindSymbols& symbols = context.symbols.kinds[kind];
+    if (arrives[kind] || symbols.table.find("start") != nullptr) continue;
+    context.diagnostics.warn(
+        symbols.table.location(),
         fmt::format("there will never be a '{}': it has no 'start', and nothing spawns it",
-                    outline.name));
+                    symbols.name));
   }
   if (model.kinds.empty() && model.world.vars.empty()) {
-    context.report.warn(context.outline.top.location(),
-                        "the scenario has no kinds, so nothing will happen");
+    context.diagnostics.warn(context.symbols.top.location(),
+                             "the scenario has no kinds, so nothing will happen");
   }
 }
 
@@ -184,15 +184,15 @@ void check_metric(const Context& context, const Metric& metric) {
 
 }  // namespace
 
-void warn_of_suspects(const Context& context) {
+void lint_scenario(const Context& context) {
   const Model& model = context.model;
-  warn_of_unread(context, context.outline.params, "param");
-  warn_of_unread(context, context.outline.curves, "curve");
-  warn_of_unread(context, context.outline.world_vars, "world var");
+  warn_of_unread(context, context.symbols.params, "param");
+  warn_of_unread(context, context.symbols.curves, "curve");
+  warn_of_unread(context, context.symbols.world_vars, "world var");
   for (const Slot& var : model.world.vars) check_slot(context, var);
   check_rules(context, model.world.rules);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    check_kind(context, model.kinds[kind], context.outline.kinds[kind]);
+    check_kind(context, model.kinds[kind], context.symbols.kinds[kind]);
     warn_of_unread_derived(context, kind);
   }
   check_starts(context);

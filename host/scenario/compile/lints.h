@@ -6,6 +6,6 @@
 namespace droves::loader {
 
 /// The model must be whole, and free of faults.
-void warn_of_suspects(const Context& context);
+void lint_scenario(const Context& context);
 
 }  // namespace droves::loader

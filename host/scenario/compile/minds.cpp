@@ -36,9 +36,9 @@ std::optional<uint32_t> target_link(const Section& action, const Value& target) 
   std::vector<Word> words;
   for (const auto word : std::views::split(std::string_view(target.text), '.'))
     words.push_back({{word.begin(), word.end()}});
-  Streams none;
-  const Scope scope = {.place = "a target", .kind = action.scope().kind};
-  const Agents agents = agents_if_named({context, target, scope, none}, words);
+  RandomStreams none;
+  const Scope scope = {.description = "a target", .kind = action.scope().kind};
+  const AgentRefs agents = agents_if_named({context, target, scope, none}, words);
   if (agents.empty() || agents[0].subject.hops() == 0) return std::nullopt;
   std::vector<Sense>& senses = context.model.kinds[scope.kind.value()].senses;
   const auto index =
@@ -52,10 +52,11 @@ std::optional<uint32_t> target_link(const Section& action, const Value& target) 
   return index;
 }
 
-std::optional<uint32_t> target_sense(const Section& action, const KindOutline& kind) {
+std::optional<uint32_t> target_sense(const Section& action, const KindSymbols& kind) {
   Context& context = action.context();
   const Value* target = action.table().find("target");
-  if (target == nullptr || !expect(*target, Value::Type::Text, context.report)) return std::nullopt;
+  if (target == nullptr || !expect(*target, Value::Type::Text, context.diagnostics))
+    return std::nullopt;
   if (const auto sense = kind.senses.index_of(target->text)) {
     context.read.insert(kind.senses.find(target->text));
     return kind.sensed[*sense].kinds.empty() ? std::nullopt
@@ -65,17 +66,17 @@ std::optional<uint32_t> target_sense(const Section& action, const KindOutline& k
   Words known = kind.senses.keys();
   for (const Value& link : kind.links.entries()) known.emplace_back(link.key);
   std::string advice = suggestion(target->text, known);
-  if (const auto meant = context.outline.kind_names.index_of(target->text)) {
-    const auto sense = std::ranges::find(kind.sensed, std::vector{*meant}, &Sensed::kinds);
+  if (const auto meant = context.symbols.kind_names.index_of(target->text)) {
+    const auto sense = std::ranges::find(kind.sensed, std::vector{*meant}, &SenseParts::kinds);
     advice = sense == kind.sensed.end()
                  ? fmt::format("; add one with of = \"{}\"", target->text)
                  : fmt::format("; '{}' looks at that kind", known[sense - kind.sensed.begin()]);
   }
   if (from_link_named(context, action.scope().kind.value(), target->text) != nullptr)
     advice = "; a 'from' link is many agents";
-  context.report.error(locate(*target, 0),
-                       fmt::format("a target is a sense or a link, and '{}' has no sense '{}'{}",
-                                   kind.name, target->text, advice));
+  context.diagnostics.error(
+      locate(*target, 0), fmt::format("a target is a sense or a link, and '{}' has no sense '{}'{}",
+                                      kind.name, target->text, advice));
   return std::nullopt;
 }
 
@@ -86,12 +87,12 @@ void fill_movement(const Section& section, const Formula& kind_speed, Action& ac
   const bool has_target = table.find("target") != nullptr;
   if (has_target && action.to) section.error("to", "an action has a 'target' or a 'to', not both");
 
-  const bool has_aim = has_target || action.to.has_value();
+  const bool has_destination = has_target || action.to.has_value();
   const auto move =
       table.choice("move", {"stay", "to", "away", "wander"});  // As `Move` is ordered.
-  action.move = has_aim ? Move::To : Move::Stay;
+  action.move = has_destination ? Move::To : Move::Stay;
   if (move) action.move = static_cast<Move>(*move);
-  if (!has_aim && (action.move == Move::To || action.move == Move::Away)) {
+  if (!has_destination && (action.move == Move::To || action.move == Move::Away)) {
     section.error("move",
                   fmt::format("move = \"{}\" needs a 'target' or a 'to'", table.text("move")));
   }
@@ -120,12 +121,12 @@ void fill_seat(const Section& section, Action& action) {
 }
 
 /// The action's table, in which `target` can be read if it has one.
-Section aimed(const Section& untargeted, const Action& action) {
+Section with_target_scope(const Section& untargeted, const Action& action) {
   Scope scope = untargeted.scope();
   const Kind& kind = untargeted.context().model.kinds[scope.kind.value()];
   scope.cause = kind.name + "." + action.name;
   if (untargeted.table().find("target") != nullptr) {
-    scope.place = "an action";
+    scope.description = "an action";
     scope.target.emplace();
     for (const Sense& part : target_senses(kind, action)) scope.target->push_back(part.of);
   }
@@ -134,20 +135,20 @@ Section aimed(const Section& untargeted, const Action& action) {
 
 Section actions_of(const Section& kind, KindId id) {
   return kind.child("actions").in(
-      {.place = "an action with no target", .kind = id, .senses = true});
+      {.description = "an action with no target", .kind = id, .senses = true});
 }
 
-void warn_of_decimal_commas(const Value* list, Report& report) {
+void warn_of_decimal_commas(const Value* list, Diagnostics& diagnostics) {
   for (const Value& item : one_or_many(list)) {
     if (item.type != Value::Type::Number) continue;
     const std::string& text = item.at.source->text;
     if (follows_decimal_comma(text, text.size() - text_from(item.at).size()))
-      report.warn(locate(item.at),
-                  fmt::format("this is a consideration of its own{}", kDecimalAdvice));
+      diagnostics.warn(locate(item.at),
+                       fmt::format("this is a consideration of its own{}", kDecimalAdvice));
   }
 }
 
-Action compile_action(const Section& untargeted, const std::string& name, const KindOutline& kind,
+Action compile_action(const Section& untargeted, const std::string& name, const KindSymbols& kind,
                       const Formula& kind_speed) {
   untargeted.table().allow({"target",   "to",       "when",     "keep",   "move",   "speed",
                             "reach",    "lasts",    "until",    "begin",  "during", "do",
@@ -156,19 +157,19 @@ Action compile_action(const Section& untargeted, const std::string& name, const 
   Action action;
   action.name = name;
   action.target = target_sense(untargeted, kind);
-  const Section section = aimed(untargeted, action);
+  const Section section = with_target_scope(untargeted, action);
 
   fill_movement(section, kind_speed, action);
   fill_timing(section, action);
-  action.begin = compile_statements(section, "begin", Powers::Ordinary);
-  action.during = compile_statements(section, "during", Powers::Ordinary);
-  action.finish = compile_statements(section, "do", Powers::Finish);
+  action.begin = compile_statements(section, "begin", StatementList::Ordinary);
+  action.during = compile_statements(section, "during", StatementList::Ordinary);
+  action.finish = compile_statements(section, "do", StatementList::Finish);
   fill_seat(section, action);
   action.claim = compile_claim(section);
   if (!action.claim.empty() && kills(action))
     section.error("claim", "an action may claim or kill, but not both");
   action.considerations = section.formulas("consider");
-  warn_of_decimal_commas(section.table().find("consider"), section.context().report);
+  warn_of_decimal_commas(section.table().find("consider"), section.context().diagnostics);
   action.weight = section.formula("weight", 1);
   action.bucket = section.formula("bucket", 0);
   add_relief(section, action);
@@ -200,10 +201,10 @@ void fill_pick(const Section& section, Brain& brain) {
 
 void compile_senses(const Section& kind, KindId id) {
   Context& context = kind.context();
-  const Section senses = kind.child("senses").in({.place = "a sense", .kind = id});
+  const Section senses = kind.child("senses").in({.description = "a sense", .kind = id});
   const std::span<const Value> entries = senses.table().entries();
   for (size_t i = 0; i < entries.size(); ++i) {
-    const auto& [first, kinds] = context.outline.kinds[id].sensed[i];
+    const auto& [first, kinds] = context.symbols.kinds[id].sensed[i];
     for (uint32_t part = 0; part < std::max<size_t>(kinds.size(), 1); ++part) {
       Sense& sense = context.model.kinds[id].senses[first + part];
       sense.name = entries[i].key;
@@ -216,18 +217,19 @@ void compile_senses(const Section& kind, KindId id) {
 
 std::vector<Action> compile_actions(const Section& kind, KindId id) {
   const Formula speed =
-      kind.in({.place = "a kind's speed", .kind = id, .senses = true}).formula("speed", 1);
+      kind.in({.description = "a kind's speed", .kind = id, .senses = true}).formula("speed", 1);
   const Section table = actions_of(kind, id);
   std::vector<Action> actions;
   for (const Value& entry : table.table().entries()) {
     actions.push_back(
-        compile_action(table.child(entry.key), entry.key, kind.context().outline.kinds[id], speed));
+        compile_action(table.child(entry.key), entry.key, kind.context().symbols.kinds[id], speed));
   }
   return actions;
 }
 
 Brain compile_brain(const Section& kind, KindId id) {
-  const Section section = kind.child("brain").in({.place = "a brain", .kind = id, .senses = true});
+  const Section section =
+      kind.child("brain").in({.description = "a brain", .kind = id, .senses = true});
   const Table& table = section.table();
   table.allow(
       {"type", "rethink", "inertia", "pick", "weighted", "compensate", "root", "depth", "needs"});
@@ -247,7 +249,7 @@ Brain compile_brain(const Section& kind, KindId id) {
   compile_tree(kind.in(section.scope()), brain.type == Brain::Type::Tree ? brain : unused);
   std::vector<Section> actions;
   for (const Action& action : kind.context().model.kinds[id].actions) {
-    actions.push_back(aimed(actions_of(kind, id).child(action.name), action));
+    actions.push_back(with_target_scope(actions_of(kind, id).child(action.name), action));
   }
   compile_goals(kind.in(section.scope()), actions,
                 brain.type == Brain::Type::Goap ? brain : unused);

@@ -35,37 +35,37 @@ void append(Words& words, const Words& more) {
 }
 
 std::optional<Term> read_param(Context& context, std::string_view name) {
-  const auto index = context.outline.params.index_of(name);
+  const auto index = context.symbols.params.index_of(name);
   if (!index) return std::nullopt;
-  context.read.insert(context.outline.params.find(name));
+  context.read.insert(context.symbols.params.find(name));
   return context.model.exprs.add({.form = Form::Param, .index = *index});
 }
 
-Term read_world(const Reading& reading, const Syntax& syntax) {
-  Context& context = reading.context;
+Term read_world(const Lowering& lowering, const Syntax& syntax) {
+  Context& context = lowering.context;
   const Word& name = syntax.name;
-  if (const auto var = read_world_var(reading, syntax)) return *var;
+  if (const auto var = read_world_var(lowering, syntax)) return *var;
   if (name.text == "width" && syntax.args.empty())
     return context.model.exprs.add({.form = Form::Width});
   if (name.text == "height" && syntax.args.empty())
     return context.model.exprs.add({.form = Form::Height});
-  Words known = context.outline.world_vars.keys();
+  Words known = context.symbols.world_vars.keys();
   append(known, {"width", "height"});
-  return fail(reading, name.offset,
+  return fail(lowering, name.offset,
               fmt::format("the world has no '{}'{}", name.text, suggestion(name.text, known)));
 }
 
-ExprId takes_no_brackets(const Reading& reading, const Word& name) {
+ExprId takes_no_brackets(const Lowering& lowering, const Word& name) {
   return fail(
-      reading, name.offset,
+      lowering, name.offset,
       fmt::format("'{}' is not a var with a 'per', so it takes no square brackets", name.text));
 }
 
-Term read_through(const Reading& reading, const Agent& agent, const Syntax& syntax) {
-  Context& context = reading.context;
+Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax& syntax) {
+  Context& context = lowering.context;
   const Word& name = syntax.name;
-  if (const auto value = read_value(reading, agent, syntax)) return *value;
-  if (!syntax.args.empty()) return takes_no_brackets(reading, name);
+  if (const auto value = read_value(lowering, agent, syntax)) return *value;
+  if (!syntax.args.empty()) return takes_no_brackets(lowering, name);
   if (name.text == "dx" || name.text == "dy") {
     return context.model.exprs.add(
         {.form = Form::Offset, .subject = agent.subject, .index = name.text == "dx" ? kX : kY});
@@ -76,81 +76,81 @@ Term read_through(const Reading& reading, const Agent& agent, const Syntax& synt
     context.model.kinds[agent.kind].offers_seats = true;
     return context.model.exprs.add({.form = Form::Free, .subject = agent.subject});
   }
-  const KindOutline& kind = context.outline.kinds[agent.kind];
+  const KindSymbols& kind = context.symbols.kinds[agent.kind];
   if (kind.senses.find(name.text) != nullptr) {
-    return fail(reading, name.offset,
+    return fail(lowering, name.offset,
                 fmt::format("'{}' is a sense, and an agent reads only its own", name.text));
   }
   Words known = value_names(kind);
   append(known, {"distance", "free", "dx", "dy"});
   if (agent.subject.who == Who::Find) known.emplace_back("count");
   return fail(
-      reading, name.offset,
+      lowering, name.offset,
       fmt::format("kind '{}' has no '{}'{}", kind.name, name.text, suggestion(name.text, known)));
 }
 
-ExprId read_distance(const Reading& reading, const Agents& agents) {
-  Context& context = reading.context;
+ExprId read_distance(const Lowering& lowering, const AgentRefs& agents) {
+  Context& context = lowering.context;
   ExprPool& pool = context.model.exprs;
-  const auto distance = [&](const Agent& agent) {
+  const auto distance = [&](const AgentRef& agent) {
     return pool.add({.form = Form::Distance, .subject = agent.subject});
   };
   const Subject first = agents.front().subject;
   if (first.hops() == 0 && first.who == Who::Find) {
-    context.model.kinds[reading.scope.kind.value()].senses[first.which].measured = true;
+    context.model.kinds[lowering.scope.kind.value()].senses[first.which].measured = true;
     return distance(agents.front());
   }
-  if (first.hops() == 0) return read_agents(reading, agents, distance).expr;
+  if (first.hops() == 0) return read_agents(lowering, agents, distance).expr;
   const ExprId width = pool.add({.form = Form::Width});
-  return read_agents(reading, agents, distance,
+  return read_agents(lowering, agents, distance,
                      operation(context, Op::Add, width, pool.add({.form = Form::Height})))
       .expr;
 }
 
-Term lower_dotted(const Reading& reading, const Syntax& syntax) {
+Term lower_dotted(const Lowering& lowering, const Syntax& syntax) {
   const Word& first = syntax.owners.front();
-  if (!require_running(reading, syntax.offset, first.text)) return kNoExpr;
-  if (is_of(syntax, "world")) return read_world(reading, syntax);
+  if (!require_running(lowering, syntax.offset, first.text)) return kNoExpr;
+  if (is_of(syntax, "world")) return read_world(lowering, syntax);
   if (is_of(syntax, "ground"))
-    return syntax.args.empty() ? lower_ground(reading, syntax)
-                               : takes_no_brackets(reading, syntax.name);
+    return syntax.args.empty() ? lower_ground(lowering, syntax)
+                               : takes_no_brackets(lowering, syntax.name);
   if (first.text == "self")
-    return fail(reading, first.offset, "an agent's own values need no 'self.'");
-  if (const std::optional<ExprId> count = gather(reading, syntax)) return *count;
-  const Agents agents = agents_named(reading, syntax.owners, syntax.offset);
+    return fail(lowering, first.offset, "an agent's own values need no 'self.'");
+  if (const std::optional<ExprId> count = lower_reduction(lowering, syntax)) return *count;
+  const AgentRefs agents = agents_named(lowering, syntax.owners, syntax.offset);
   if (!agents.empty() && syntax.name.text == "distance" && syntax.args.empty())
-    return read_distance(reading, agents);
-  return read_agents(reading, agents,
-                     [&](const Agent& agent) { return read_through(reading, agent, syntax); });
+    return read_distance(lowering, agents);
+  return read_agents(lowering, agents,
+                     [&](const AgentRef& agent) { return read_through(lowering, agent, syntax); });
 }
 
-std::optional<Term> read_own(const Reading& reading, KindId kind, const Syntax& syntax) {
-  if (const auto value = read_value(reading, {kind, reading.scope.subject}, syntax)) return value;
-  if (reading.context.outline.kinds[kind].senses.find(syntax.name.text) == nullptr ||
+std::optional<Term> read_own(const Lowering& lowering, KindId kind, const Syntax& syntax) {
+  if (const auto value = read_value(lowering, {kind, lowering.scope.subject}, syntax)) return value;
+  if (lowering.context.symbols.kinds[kind].senses.find(syntax.name.text) == nullptr ||
       !syntax.args.empty())
     return std::nullopt;
-  return is_somebody(reading.context, agents_named(reading, {&syntax.name, 1}, syntax.offset));
+  return agent_exists(lowering.context, agents_named(lowering, {&syntax.name, 1}, syntax.offset));
 }
 
 /// A var with a `per`, or a label with the name of its list.
-Term lower_indexed(const Reading& reading, const Syntax& syntax) {
-  const Scope& scope = reading.scope;
-  std::optional<Term> read = scope.kind ? read_own(reading, *scope.kind, syntax) : std::nullopt;
-  if (!read && scope.bare_world_vars) read = read_world_var(reading, syntax);
+Term lower_indexed(const Lowering& lowering, const Syntax& syntax) {
+  const Scope& scope = lowering.scope;
+  std::optional<Term> read = scope.kind ? read_own(lowering, *scope.kind, syntax) : std::nullopt;
+  if (!read && scope.bare_world_vars) read = read_world_var(lowering, syntax);
   if (read) return *read;
-  const Outline& outline = reading.context.outline;
-  if (const auto list = outline.top.child("labels").index_of(syntax.name.text)) {
-    return {lower_term(reading, syntax.args[0], list).expr, list};
+  const SymbolTable& symbols = lowering.context.symbols;
+  if (const auto list = symbols.top.child("labels").index_of(syntax.name.text)) {
+    return {lower_term(lowering, syntax.args[0], list).expr, list};
   }
   const Syntax bare = {.type = Syntax::Type::Name, .offset = syntax.offset, .name = syntax.name};
-  return lower_name(reading, bare).expr == kNoExpr ? kNoExpr
-                                                   : takes_no_brackets(reading, syntax.name);
+  return lower_name(lowering, bare).expr == kNoExpr ? kNoExpr
+                                                    : takes_no_brackets(lowering, syntax.name);
 }
 
 /// The names that only one kind of place has. All are reserved, so none hides a scenario's own.
-std::optional<ExprId> read_local(const Reading& reading, const Word& name) {
-  const Scope& scope = reading.scope;
-  ExprPool& pool = reading.context.model.exprs;
+std::optional<ExprId> read_local(const Lowering& lowering, const Word& name) {
+  const Scope& scope = lowering.scope;
+  ExprPool& pool = lowering.context.model.exprs;
   if (name.text == "x" && scope.input) return scope.input;
   if (scope.tile && (name.text == "x" || name.text == "y"))
     return pool.add({.form = Form::Slot, .index = name.text == "x" ? kX : kY});
@@ -162,42 +162,42 @@ std::optional<ExprId> read_local(const Reading& reading, const Word& name) {
   return std::nullopt;
 }
 
-std::optional<Term> read_built_in(const Reading& reading, const Word& name) {
+std::optional<Term> read_built_in(const Lowering& lowering, const Word& name) {
   for (const auto& [word, value] : kConstants) {
-    if (word == name.text) return constant(reading.context, value);
+    if (word == name.text) return constant(lowering.context, value);
   }
   for (const auto& [word, form] : kClock) {
     if (word != name.text) continue;
-    if (!require_running(reading, name.offset, word)) return kNoExpr;
-    return reading.context.model.exprs.add({.form = form});
+    if (!require_running(lowering, name.offset, word)) return kNoExpr;
+    return lowering.context.model.exprs.add({.form = form});
   }
-  if (const auto each = reading.scope.each; each && name.text == "each") {
-    return Term(constant(reading.context, static_cast<float>(each->second)), each->first);
+  if (const auto each = lowering.scope.each; each && name.text == "each") {
+    return Term(constant(lowering.context, static_cast<float>(each->second)), each->first);
   }
-  if (name.text == "conceived" && reading.scope.kind) {
-    return reading.context.model.exprs.add(
-        {.form = Form::Conceived, .subject = reading.scope.subject});
+  if (name.text == "conceived" && lowering.scope.kind) {
+    return lowering.context.model.exprs.add(
+        {.form = Form::Conceived, .subject = lowering.scope.subject});
   }
-  if (name.text == "travel" && reading.scope.travel) {
-    return reading.context.model.exprs.add({.form = Form::Travel});
+  if (name.text == "travel" && lowering.scope.travel) {
+    return lowering.context.model.exprs.add({.form = Form::Travel});
   }
   return std::nullopt;
 }
 
-Words names_in_scope(const Reading& reading) {
-  const Scope& scope = reading.scope;
-  const Outline& outline = reading.context.outline;
+Words names_in_scope(const Lowering& lowering) {
+  const Scope& scope = lowering.scope;
+  const SymbolTable& symbols = lowering.context.symbols;
   Words names;
   if (scope.kind) {
-    names = value_names(outline.kinds[*scope.kind]);
-    append(names, outline.kinds[*scope.kind].senses.keys());
+    names = value_names(symbols.kinds[*scope.kind]);
+    append(names, symbols.kinds[*scope.kind].senses.keys());
   }
   if (scope.row) {
-    append(names, outline.kind_names.keys());
-    append(names, outline.metrics.keys());
+    append(names, symbols.kind_names.keys());
+    append(names, symbols.metrics.keys());
   }
-  append(names, outline.params.keys());
-  if (scope.bare_world_vars) append(names, outline.world_vars.keys());
+  append(names, symbols.params.keys());
+  if (scope.bare_world_vars) append(names, symbols.world_vars.keys());
   if (scope.other) names.emplace_back("distance");
   if (scope.travel) names.emplace_back("travel");
   if (scope.input) names.emplace_back("x");
@@ -207,9 +207,9 @@ Words names_in_scope(const Reading& reading) {
 }
 
 /// Says how to reach a name that has a meaning, but not on its own or not here.
-std::string explain_unknown(const Reading& reading, std::string_view name) {
-  const Scope& scope = reading.scope;
-  const Outline& outline = reading.context.outline;
+std::string explain_unknown(const Lowering& lowering, std::string_view name) {
+  const Scope& scope = lowering.scope;
+  const SymbolTable& symbols = lowering.context.symbols;
   if (name == "distance") {
     return "'distance' alone stands only in a sense's 'where' and 'best'; elsewhere write "
            "'target.distance' or 'SENSE.distance'";
@@ -217,15 +217,15 @@ std::string explain_unknown(const Reading& reading, std::string_view name) {
   if (contains({"world", "ground", "other", "target", "self"}, name)) {
     return fmt::format("'{}' is not a value on its own", name);
   }
-  if (scope.running && outline.world_vars.find(name) != nullptr) {
-    return fmt::format("in {}, write 'world.{}'", scope.place, name);
+  if (scope.running && symbols.world_vars.find(name) != nullptr) {
+    return fmt::format("in {}, write 'world.{}'", scope.description, name);
   }
-  if (outline.kind_names.find(name) != nullptr) {
+  if (symbols.kind_names.find(name) != nullptr) {
     return fmt::format("'{0}' is a kind, not a value; count({0}) is how many there are", name);
   }
-  const auto has_it = [&](const KindOutline& kind) { return has_value(kind, name); };
-  if (!scope.kind && std::ranges::any_of(outline.kinds, has_it)) {
-    return fmt::format("'{}' is an agent's value, and {} has no agent{}", name, scope.place,
+  const auto has_it = [&](const KindSymbols& kind) { return has_value(kind, name); };
+  if (!scope.kind && std::ranges::any_of(symbols.kinds, has_it)) {
+    return fmt::format("'{}' is an agent's value, and {} has no agent{}", name, scope.description,
                        scope.aggregates ? fmt::format("; try mean(KIND, {})", name) : "");
   }
   if (name == "none")
@@ -238,68 +238,70 @@ std::string explain_unknown(const Reading& reading, std::string_view name) {
   const std::optional<KindId> target =
       scope.target && !scope.target->empty() ? std::optional(scope.target->front()) : std::nullopt;
   for (const auto& [word, whose] : {std::pair{"other", scope.other}, {"target", target}}) {
-    if (whose && *whose != kUnknownKind && has_it(outline.kinds[*whose])) {
+    if (whose && *whose != kUnknownKind && has_it(symbols.kinds[*whose])) {
       return fmt::format("unknown name '{0}'; did you mean '{1}.{0}'?", name, word);
     }
   }
   const auto lists_it = [&](const LabelList& list) {
     return std::ranges::count(list.labels, name) != 0;
   };
-  if (std::ranges::any_of(outline.lists, lists_it)) {
+  if (std::ranges::any_of(symbols.lists, lists_it)) {
     return fmt::format("unknown name '{0}'; the label goes in single quotes", name);
   }
-  if (contains(function_names(outline), name)) {
+  if (contains(function_names(symbols), name)) {
     return fmt::format("'{0}' is a function: write {0}(...)", name);
   }
-  return fmt::format("unknown name '{}'{}", name, suggestion(name, names_in_scope(reading)));
+  return fmt::format("unknown name '{}'{}", name, suggestion(name, names_in_scope(lowering)));
 }
 
 }  // namespace
 
-Term lower_name(const Reading& reading, const Syntax& syntax) {
-  if (!syntax.owners.empty()) return lower_dotted(reading, syntax);
-  if (!syntax.args.empty()) return lower_indexed(reading, syntax);
-  Context& context = reading.context;
-  const Scope& scope = reading.scope;
+Term lower_name(const Lowering& lowering, const Syntax& syntax) {
+  if (!syntax.owners.empty()) return lower_dotted(lowering, syntax);
+  if (!syntax.args.empty()) return lower_indexed(lowering, syntax);
+  Context& context = lowering.context;
+  const Scope& scope = lowering.scope;
   const Word& name = syntax.name;
-  std::optional<Term> read = read_local(reading, name);
+  std::optional<Term> read = read_local(lowering, name);
   if (!read && scope.row) read = read_column(context, name.text);
-  if (!read && scope.kind) read = read_own(reading, *scope.kind, syntax);
+  if (!read && scope.kind) read = read_own(lowering, *scope.kind, syntax);
   if (!read) read = read_param(context, name.text);
-  if (!read && scope.bare_world_vars) read = read_world_var(reading, syntax);
-  if (!read) read = read_built_in(reading, name);
-  return read ? *read : fail(reading, name.offset, explain_unknown(reading, name.text));
+  if (!read && scope.bare_world_vars) read = read_world_var(lowering, syntax);
+  if (!read) read = read_built_in(lowering, name);
+  return read ? *read : fail(lowering, name.offset, explain_unknown(lowering, name.text));
 }
 
-bool require_running(const Reading& reading, size_t offset, std::string_view what) {
-  if (reading.scope.running) return true;
-  fail(reading, offset,
-       fmt::format("'{}' cannot stand in {}, which reads only params", what, reading.scope.place));
+bool require_running(const Lowering& lowering, size_t offset, std::string_view what) {
+  if (lowering.scope.running) return true;
+  fail(lowering, offset,
+       fmt::format("'{}' cannot stand in {}, which reads only params", what,
+                   lowering.scope.description));
   return false;
 }
 
-std::optional<uint32_t> action_named(const Reading& reading, const Syntax& argument, KindId kind) {
+std::optional<uint32_t> action_named(const Lowering& lowering, const Syntax& argument,
+                                     KindId kind) {
   if (argument.type != Syntax::Type::Name || !argument.args.empty() || !argument.key.text.empty()) {
-    fail(reading, argument.offset, "expected the action's name here");
+    fail(lowering, argument.offset, "expected the action's name here");
     return std::nullopt;
   }
-  const Table& actions = reading.context.outline.kinds[kind].actions;
+  const Table& actions = lowering.context.symbols.kinds[kind].actions;
   std::string name;
   for (const Word& word : words_of(argument))
     name.append(name.empty() ? "" : ".").append(word.text);
   if (const auto index = actions.index_of(name)) return index;
-  fail(reading, argument.offset,
+  fail(lowering, argument.offset,
        fmt::format("unknown action '{}'{}", name, suggestion(name, actions.keys())));
   return std::nullopt;
 }
 
-std::vector<KindId> kinds_named(const Reading& reading, const Syntax& argument) {
+std::vector<KindId> kinds_named(const Lowering& lowering, const Syntax& argument) {
   if (!is_bare_name(argument) || !argument.key.text.empty()) {
-    fail(reading, argument.offset, "expected the kind's name here");
+    fail(lowering, argument.offset, "expected the kind's name here");
     return {};
   }
-  return kinds_named(reading.context.outline, argument.name.text, reading.scope.kind, reading.text,
-                     argument.offset, reading.context.report);
+  return kinds_named(lowering.context.symbols, argument.name.text, lowering.scope.kind,
+                     lowering.text, argument.offset, lowering.context.diagnostics);
 }
 
 }  // namespace droves::loader

@@ -56,7 +56,7 @@ class TypeInference {
     list_writes();
     each_type([](NumberType& type) { type = kZeroType; });
     // Whether a var is a level is known only once the ranges are.
-    if (settle(false) && settle(true)) return;
+    if (iterate_to_fixed_point(false) && iterate_to_fixed_point(true)) return;
     each_type([](NumberType& type) { type = {.extended = true}; });
     for (Kind& kind : model_.kinds) kind.slots[kHeading].type = {.inexact = true};
   }
@@ -270,7 +270,7 @@ class TypeInference {
   }
 
   /// False if the types are still changing after `kMostRounds`.
-  bool settle(bool with_precision) {
+  bool iterate_to_fixed_point(bool with_precision) {
     for (int round = 0; round < kMostRounds; ++round) {
       const std::vector<NumberType> found = next_types();
       auto next = found.begin();

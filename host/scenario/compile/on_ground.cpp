@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMostRings = 32;
 constexpr float kMostInRing = 10'000;
 
-using Place = std::vector<Formula>;
+using Coordinates = std::vector<Formula>;
 
 /// The same sums as `tile_along`, but that a torus wraps.
 ExprId along(Context& context, ExprId place, float side, int tiles) {
@@ -46,7 +46,7 @@ ExprId at_tile(Context& context, const TableSource& table, ExprId x, ExprId y) {
 }
 
 /// `across` and `down` say where in the tile, from 0 to 1.
-Place in_tile(Context& context, ExprId tile, ExprId across, ExprId down, SiteId site) {
+Coordinates in_tile(Context& context, ExprId tile, ExprId across, ExprId down, SiteId site) {
   const TerrainSource& source = *context.terrain;
   const auto columns = static_cast<float>(source.recipe.extent.columns);
   const ExprId stride = constant(context, columns);
@@ -63,7 +63,7 @@ Place in_tile(Context& context, ExprId tile, ExprId across, ExprId down, SiteId 
 }
 
 /// Agents take the spots in turn.
-Place at_spots(const Section& kind, const TableSource& source, uint32_t spots) {
+Coordinates at_spots(const Section& kind, const TableSource& source, uint32_t spots) {
   Context& context = kind.context();
   const ExprId count = constant(context, static_cast<float>(spots));
   const ExprId nth =
@@ -74,7 +74,7 @@ Place at_spots(const Section& kind, const TableSource& source, uint32_t spots) {
                  source.site);
 }
 
-std::optional<Place> anywhere_that(const Section& place) {
+std::optional<Coordinates> anywhere_that(const Section& place) {
   Context& context = place.context();
   const Formula where = place.formula("where", 1);
   if (where.expr == kNoExpr) return std::nullopt;
@@ -88,10 +88,10 @@ std::optional<Place> anywhere_that(const Section& place) {
   return place_where(place, where);
 }
 
-std::optional<Place> in_rings(const Section& place, const std::string& name, SiteId site) {
+std::optional<Coordinates> in_rings(const Section& place, const std::string& name, SiteId site) {
   Context& context = place.context();
   TerrainSource& source = *context.terrain;
-  const Section section = place.in({.place = "a place's rings", .running = false});
+  const Section section = place.in({.description = "a place's rings", .running = false});
   const std::vector<Formula> counts = section.formulas("rings");
   if (counts.empty() || counts.size() > kMostRings || section.table().find("width") == nullptr) {
     section.error(
@@ -122,7 +122,7 @@ std::optional<Place> in_rings(const Section& place, const std::string& name, Sit
                   spots);
 }
 
-std::optional<Place> placing_of(const Section& kind, const Value& written) {
+std::optional<Coordinates> placing_of(const Section& kind, const Value& written) {
   Context& context = kind.context();
   if (!has_terrain(context)) kind.error("place", "this 'place' needs a [terrain] table");
   if (!context.terrain) return std::nullopt;
@@ -140,43 +140,43 @@ std::optional<Place> placing_of(const Section& kind, const Value& written) {
   const SiteId site = kind.implied_site("place", is_table ? "rings" : "starts");
   if (!is_table) return at_spots(kind, {TableSource::Type::Starts, 0, kNoExpr, site}, players);
   kind.child("place").table().allow({"rings", "width"});
-  return in_rings(kind.child("place"), context.outline.kinds[kind.scope().kind.value()].name, site);
+  return in_rings(kind.child("place"), context.symbols.kinds[kind.scope().kind.value()].name, site);
 }
 
 /// A reading that does not depend on a tile. `layer` is its number.
-ExprId read_road(const Reading& reading, const Syntax& syntax, const GroundReading& wanted,
+ExprId read_road(const Lowering& lowering, const Syntax& syntax, const CustomLayer& wanted,
                  uint32_t layer) {
-  Context& context = reading.context;
+  Context& context = lowering.context;
   const bool is_call = syntax.type == Syntax::Type::Call;
-  if (wanted.type == GroundReading::Type::Number) {
-    return is_call ? fail(reading, syntax.name.offset,
+  if (wanted.type == CustomLayer::Type::Number) {
+    return is_call ? fail(lowering, syntax.name.offset,
                           fmt::format("'ground.{}' takes no brackets", wanted.name))
                    : constant(context, wanted.values[0]);
   }
   if (!is_call) {
-    return fail(reading, syntax.name.offset,
+    return fail(lowering, syntax.name.offset,
                 fmt::format("write ground.{}(d), with a distance along the road", wanted.name));
   }
-  if (!check_arity(reading, syntax, 1, 1)) return kNoExpr;
+  if (!check_arity(lowering, syntax, 1, 1)) return kNoExpr;
   const auto steps = static_cast<float>(wanted.values.size());
   const auto with = [&](Op op, ExprId expr, float number) {
     return operation(context, op, expr, constant(context, number));
   };
   const ExprId step =
-      with(Op::Multiply, lower(reading, syntax.args[0]), steps / context.terrain->road_length);
+      with(Op::Multiply, lower(lowering, syntax.args[0]), steps / context.terrain->road_length);
   const ExprId nearest = operation(context, Op::Floor, with(Op::Add, step, 0.5F));
   return look_up(context, add_table(context, {TableSource::Type::Layer, layer}),
                  with(Op::Modulo, nearest, steps));
 }
 
 /// Whether the terrain might have had readings of its own, but for a fault.
-bool has_lost_readings(const Context& context) {
-  const Value* terrain = context.outline.top.find("terrain");
+bool has_lost_layers(const Context& context) {
+  const Value* terrain = context.symbols.top.find("terrain");
   return terrain != nullptr && !context.terrain &&
          (find(*terrain, "road") != nullptr || find(*terrain, "rows") != nullptr);
 }
 
-std::string explain_no_reading(std::string_view name, const Words& known) {
+std::string explain_unknown_layer(std::string_view name, const Words& known) {
   const std::string fault = fmt::format("the ground has no '{}'", name);
   if (contains({"blocked", "pace"}, name)) {
     return fault + " to read: that is a key of [terrain] or of a kind, so repeat its formula here";
@@ -207,11 +207,11 @@ ExprId read_once_for_tile(Context& context, const Formula& formula) {
   return at_tile(context, {TableSource::Type::Values, 0, formula.expr, formula.site}, x, own(kY));
 }
 
-Place place_where(const Section& place, const Formula& where) {
+Coordinates place_where(const Section& place, const Formula& where) {
   Context& context = place.context();
   ExprPool& exprs = context.model.exprs;
   const uint32_t table = add_table(context, {TableSource::Type::Where, 0, where.expr, where.site});
-  Streams streams = place.streams("tile");
+  RandomStreams streams = place.streams("tile");
   const auto draw = [&] { return exprs.add({.form = Form::Random, .stream = streams.next()}); };
   // Clear of the tile's edges, which rounding might put in the next one.
   const auto part = [&] {
@@ -224,59 +224,59 @@ Place place_where(const Section& place, const Formula& where) {
   return in_tile(context, tile, across, part(), where.site);
 }
 
-Term lower_ground(const Reading& reading, const Syntax& syntax) {
-  Context& context = reading.context;
+Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
+  Context& context = lowering.context;
   const Word& name = syntax.name;
-  if (!require_running(reading, syntax.offset, "ground")) return kNoExpr;
+  if (!require_running(lowering, syntax.offset, "ground")) return kNoExpr;
   Words names(kLayerNames.begin(), kLayerNames.end());
   if (context.terrain) {
-    for (const GroundReading& own : context.terrain->readings) names.emplace_back(own.name);
+    for (const CustomLayer& own : context.terrain->custom_layers) names.emplace_back(own.name);
   }
   // Only a picture with some transparency has a reading of this name. Any other ground is opaque.
   const bool is_opaque = name.text == "alpha" && !contains(names, "alpha");
   names.emplace_back("alpha");
   const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());
-  if (layer == names.size() && has_lost_readings(context)) return kNoExpr;
+  if (layer == names.size() && has_lost_layers(context)) return kNoExpr;
   if (layer == names.size())
-    return fail(reading, name.offset, explain_no_reading(name.text, names));
+    return fail(lowering, name.offset, explain_unknown_layer(name.text, names));
   if (layer >= kLayerNames.size() && !is_opaque) {
-    const GroundReading& own = context.terrain->readings[layer - kLayerNames.size()];
-    if (own.type != GroundReading::Type::Tile) return read_road(reading, syntax, own, layer);
+    const CustomLayer& own = context.terrain->custom_layers[layer - kLayerNames.size()];
+    if (own.type != CustomLayer::Type::Tile) return read_road(lowering, syntax, own, layer);
   }
 
   std::array<ExprId, 2> place = {kNoExpr, kNoExpr};
   if (syntax.type == Syntax::Type::Call) {
-    if (!check_arity(reading, syntax, 2, 2)) return kNoExpr;
-    place = {lower(reading, syntax.args[0]), lower(reading, syntax.args[1])};
-  } else if (reading.scope.kind || reading.scope.tile) {
+    if (!check_arity(lowering, syntax, 2, 2)) return kNoExpr;
+    place = {lower(lowering, syntax.args[0]), lower(lowering, syntax.args[1])};
+  } else if (lowering.scope.kind || lowering.scope.tile) {
     for (const uint32_t slot : {kX, kY}) {
       if (has_terrain(context))
         place[slot] = context.model.exprs.add(
-            {.form = Form::Slot, .subject = reading.scope.subject, .index = slot});
+            {.form = Form::Slot, .subject = lowering.scope.subject, .index = slot});
     }
   } else if (has_terrain(context)) {
     return fail(
-        reading, syntax.offset,
+        lowering, syntax.offset,
         fmt::format("{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
-                    reading.scope.place, name.text));
+                    lowering.scope.description, name.text));
   }
   if (is_opaque) return constant(context, terrain::kOpaque);
   if (has_terrain(context)) {
-    const ListId biomes = static_cast<uint32_t>(context.outline.lists.size() - 1);
+    const ListId biomes = static_cast<uint32_t>(context.symbols.lists.size() - 1);
     return {context.terrain
                 ? at_tile(context, {TableSource::Type::Layer, layer}, place[kX], place[kY])
                 : kNoExpr,
             layer == static_cast<uint32_t>(Layer::Biome) ? biomes : std::nullopt};
   }
   if (layer < context.model.world.ground.size()) return context.model.world.ground[layer];
-  return fail(reading, name.offset, fmt::format("'ground.{}' needs a [terrain] table", name.text));
+  return fail(lowering, name.offset, fmt::format("'ground.{}' needs a [terrain] table", name.text));
 }
 
-std::optional<Place> place_on_ground(const Section& kind) {
+std::optional<Coordinates> place_on_ground(const Section& kind) {
   const Value* place = kind.table().find("place");
   if (place == nullptr || (place->type != Value::Type::Table && place->text != "starts"))
     return std::nullopt;
-  return placing_of(kind, *place).value_or(Place(2));
+  return placing_of(kind, *place).value_or(Coordinates(2));
 }
 
 }  // namespace droves::loader

@@ -16,7 +16,7 @@ namespace droves::loader {
 inline constexpr KindId kUnknownKind = 0xffffffffU;
 
 /// Where a gene or a var is kept. One with a `per` has a slot for each label.
-struct Stored {
+struct VarSymbol {
   std::string_view name;
   const Value* entry = nullptr;  ///< Null for x, y and heading.
   uint32_t first = 0;
@@ -27,12 +27,12 @@ struct Stored {
 };
 
 /// A sense has a part in the model for each kind that it looks at.
-struct Sensed {
+struct SenseParts {
   uint32_t first = 0;
   std::vector<KindId> kinds;  ///< Empty if they are not known.
 };
 
-struct KindOutline {
+struct KindSymbols {
   std::string name;
   Table table;
   Table genes;
@@ -43,12 +43,12 @@ struct KindOutline {
   Table nodes;
   Table goals;
   Table links;
-  std::vector<Stored> stored = {};
-  std::vector<Sensed> sensed = {};
+  std::vector<VarSymbol> variables = {};
+  std::vector<SenseParts> sensed = {};
   bool is_grid = false;
 };
 
-struct Outline {
+struct SymbolTable {
   Table top;
   Table params;
   Table curves;
@@ -60,26 +60,26 @@ struct Outline {
   Table events;
   const Expansion& expansion;
   std::vector<LabelList> lists = {};
-  std::vector<Stored> world_stored = {};
-  std::vector<KindOutline> kinds = {};
+  std::vector<VarSymbol> world_variables = {};
+  std::vector<KindSymbols> kinds = {};
 };
 
 /// Reports names that are malformed, reserved, too many or in each other's way.
-Outline outline_of(const Expansion& expansion, Report& report);
+SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics);
 
 /// Null if there is none of this name.
-const Stored* stored_named(const std::vector<Stored>& stored, std::string_view name);
-Words names_of(const std::vector<Stored>& stored);
+const VarSymbol* find_var(const std::vector<VarSymbol>& variables, std::string_view name);
+Words names_of(const std::vector<VarSymbol>& variables);
 inline constexpr uint32_t kFirstGeneSlot = kHeading + 1;
 
 /// The kind of this name, those with this trait or, for "kin", `own`. Otherwise reports the name,
 /// which is at `offset` in `text`.
-std::vector<KindId> kinds_named(const Outline& outline, std::string_view name,
+std::vector<KindId> kinds_named(const SymbolTable& symbols, std::string_view name,
                                 std::optional<KindId> own, const Value& text, size_t offset,
-                                Report& report);
+                                Diagnostics& diagnostics);
 /// The same for the table's key, which it must have. `meaning` says what that is.
-std::vector<KindId> kinds_under(const Outline& outline, const Table& table, std::string_view key,
-                                std::string_view meaning, std::optional<KindId> own,
-                                Report& report);
+std::vector<KindId> kinds_under(const SymbolTable& symbols, const Table& table,
+                                std::string_view key, std::string_view meaning,
+                                std::optional<KindId> own, Diagnostics& diagnostics);
 
 }  // namespace droves::loader

@@ -240,7 +240,7 @@ class SequenceGuard {
 void write_refusal_tests(Context& context) {
   for (KindId id = 0; id < context.model.kinds.size(); ++id) {
     Kind& kind = context.model.kinds[id];
-    const auto& adverts = context.outline.expansion.adverts.at(kind.name);
+    const auto& adverts = context.symbols.expansion.adverts.at(kind.name);
     for (uint32_t i = 0; i < kind.actions.size(); ++i) {
       Action& action = kind.actions[i];
       action.fits = RefusalTest(context, id).of(action);

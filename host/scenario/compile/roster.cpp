@@ -18,7 +18,7 @@ namespace droves::loader {
 namespace {
 
 /// An exact match, or else one in another case. The list's size if there is neither.
-size_t place_among(const Words& words, std::string_view word) {
+size_t index_among(const Words& words, std::string_view word) {
   auto found = std::ranges::find(words, word);
   if (found == words.end()) {
     found = std::ranges::find_if(words, [&](std::string_view other) {
@@ -38,7 +38,7 @@ class RosterReader {
   RosterReader(Context& context, KindId kind, const Attachment& file)
       : context_(context),
         kind_(context.model.kinds[kind]),
-        outline_(context.outline.kinds[kind]),
+        outline_(context.symbols.kinds[kind]),
         csv_(file.bytes, file.name),
         file_(file.name),
         names_(context.roster_names[kind] = {file.name, file.is_stored}) {
@@ -53,7 +53,7 @@ class RosterReader {
     read_header();
     for (std::vector<Cell> row; !(row = csv_.next_row()).empty(); ++roster_.rows) {
       if (row.size() > header_.size()) {
-        faults_.add("", row[header_.size()], [&] {
+        errors_.add("", row[header_.size()], [&] {
           return fmt::format(
               "this row has {} cells, and the header {}; a decimal takes a point, "
               "unless semicolons part the cells",
@@ -66,8 +66,8 @@ class RosterReader {
         if (const std::optional<size_t> column = columns_[place_]) take(*column, row[place_]);
       }
     }
-    for (const auto& [location, message] : faults_.diagnostics(file_))
-      context_.report.error(location, message);
+    for (const auto& [location, message] : errors_.summary(file_))
+      context_.diagnostics.error(location, message);
     check_marks();
     return std::move(roster_);
   }
@@ -82,13 +82,13 @@ class RosterReader {
   };
 
   void error(const Cell& cell, std::string message) {
-    context_.report.error(csv_.locate(cell), std::move(message));
+    context_.diagnostics.error(csv_.locate(cell), std::move(message));
   }
 
   /// Of a cell in the column that is being read.
   template <class Explain>
   void refuse(const Cell& cell, const Explain& explain) {
-    faults_.add(header_[place_].text, cell, explain);
+    errors_.add(header_[place_].text, cell, explain);
   }
 
   void read_header() {
@@ -113,8 +113,8 @@ class RosterReader {
   void check_not_a_total(const Cell& first) {
     const Words captions = {"total", "totals", "subtotal", "grand total"};
     const bool is_read = columns_[0] && *columns_[0] != kind_.slots.size() + kId;
-    if (is_read || names_.is_saved || place_among(captions, first.text) == captions.size()) return;
-    faults_.add("", first, [&] {
+    if (is_read || names_.is_saved || index_among(captions, first.text) == captions.size()) return;
+    errors_.add("", first, [&] {
       return fmt::format("each row starts an agent, and this one is headed '{}': delete it",
                          first.text);
     });
@@ -148,10 +148,10 @@ class RosterReader {
   }
 
   void warn_of_unread(const Cell& cell, const std::string& name, const Words& known) {
-    if (name[0] == '#' || !context_.report.has_room_to_warn()) return;
+    if (name[0] == '#' || !context_.diagnostics.has_room_to_warn()) return;
     const bool is_worked_out = name == "action" || has_value(outline_, name);
     if (is_worked_out && is_dump_) return;
-    context_.report.warn(
+    context_.diagnostics.warn(
         csv_.locate(cell),
         fmt::format("the column '{}' is ignored, as '{}' {} (head a column of notes with '#'){}",
                     cell.text, kind_.name, is_worked_out ? "works that out" : "has no such var",
@@ -163,7 +163,7 @@ class RosterReader {
     std::string name = cell.text;
     std::erase(name, '\'');
     if (name.empty()) return std::nullopt;
-    const size_t column = place_among(known, name);
+    const size_t column = index_among(known, name);
     if (column == known.size()) {
       warn_of_unread(cell, name, known);
       return std::nullopt;
@@ -198,7 +198,7 @@ class RosterReader {
   }
 
   std::optional<double> parse(std::string text) const {
-    if (const size_t truth = place_among({"false", "true"}, text); truth < 2)
+    if (const size_t truth = index_among({"false", "true"}, text); truth < 2)
       return static_cast<double>(truth);
     if (csv_.has_decimal_commas()) std::ranges::replace(text, ',', '.');
     if (text.starts_with("\xe2\x88\x92")) text.replace(0, 3, "-");
@@ -232,7 +232,7 @@ class RosterReader {
       if (marks_[1 - i].is_decimal) {
         error(*cell, doubt + ", since decimals here have another mark; do not group thousands");
       } else {
-        context_.report.warn(csv_.locate(*cell), doubt + ", but is read as a decimal");
+        context_.diagnostics.warn(csv_.locate(*cell), doubt + ", but is read as a decimal");
       }
     }
   }
@@ -256,12 +256,12 @@ class RosterReader {
   double value_of(const Slot& slot, const Cell& cell) {
     if (cell.text.empty()) return maths::nan();
     if (slot.list) {
-      const LabelList& list = context_.outline.lists[*slot.list];
+      const LabelList& list = context_.symbols.lists[*slot.list];
       const Words labels(list.labels.begin(), list.labels.end());
       // A dump puts a quote before what a spreadsheet would take for a formula.
-      const size_t place =
-          place_among(labels, std::string_view(cell.text).substr(cell.text[0] == '\'' ? 1 : 0));
-      if (place < labels.size()) return static_cast<double>(place);
+      const size_t index =
+          index_among(labels, std::string_view(cell.text).substr(cell.text[0] == '\'' ? 1 : 0));
+      if (index < labels.size()) return static_cast<double>(index);
       if (!parse(cell.text)) {
         refuse(cell, [&] {
           const bool mixes_accents =
@@ -283,13 +283,13 @@ class RosterReader {
   void warn_if_outside(const Slot& slot, const Cell& cell, float value) {
     const World& world = context_.model.world;
     const bool is_place = slot.role == Slot::Role::X || slot.role == Slot::Role::Y;
-    const float low = is_place ? 0 : settled_value(context_, slot.min).value_or(value);
+    const float low = is_place ? 0 : value_at_load(context_, slot.min).value_or(value);
     const float high =
-        settled_value(context_, is_place ? (slot.role == Slot::Role::X ? world.width : world.height)
+        value_at_load(context_, is_place ? (slot.role == Slot::Role::X ? world.width : world.height)
                                          : slot.max)
             .value_or(value);
     if ((value >= low && value <= high) || !warned_.insert(slot.name).second) return;
-    context_.report.warn(
+    context_.diagnostics.warn(
         csv_.locate(cell),
         fmt::format("{} is outside the bounds of '{}', and will be brought inside them", cell.text,
                     slot.name));
@@ -318,7 +318,7 @@ class RosterReader {
 
   Context& context_;
   const Kind& kind_;
-  const KindOutline& outline_;
+  const KindSymbols& outline_;
   CsvReader csv_;
   std::string file_;
   RosterNames& names_;
@@ -328,7 +328,7 @@ class RosterReader {
   bool is_linked_to_ = false;
   std::vector<std::optional<size_t>> columns_;
   size_t place_ = 0;  ///< In the row, of the cell that is being read.
-  ColumnFaults faults_;
+  ColumnErrors errors_;
   std::set<std::string> warned_;
   std::array<Mark, 2> marks_;  ///< The point and the comma.
   Roster roster_;
@@ -340,9 +340,9 @@ Roster read_roster(const Table& start, Context& context, KindId kind) {
   start.allow({"file"});
   const Value* name = start.find("file");
   if (name == nullptr)
-    context.report.error(start.location(), "'start' is a number, or { file = \"NAME.csv\" }");
-  if (name == nullptr || !expect(*name, Value::Type::Text, context.report)) return {};
-  const std::optional<Attachment> file = context.attachments.open(*name, context.report);
+    context.diagnostics.error(start.location(), "'start' is a number, or { file = \"NAME.csv\" }");
+  if (name == nullptr || !expect(*name, Value::Type::Text, context.diagnostics)) return {};
+  const std::optional<Attachment> file = context.attachments.open(*name, context.diagnostics);
   if (!file) return {};
   return RosterReader(context, kind, *file).read();
 }

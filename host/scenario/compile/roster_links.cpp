@@ -23,13 +23,13 @@ std::string_view plain_id(std::string_view text) {
 }
 
 /// Finds the founders of one kind by what a table calls them.
-class Founders {
+class FounderIndex {
  public:
-  Founders(const Context& context, KindId kind) : name_(context.model.kinds[kind].name) {
+  FounderIndex(const Context& context, KindId kind) : name_(context.model.kinds[kind].name) {
     const World& world = context.model.world;
     for (const Statement& each : context.model.kinds[kind].grid ? world.start : world.founding) {
       if (each.type != Statement::Type::Spawn || each.index != kind) continue;
-      count_ = maths::to_count(settled_value(context, each.value.expr).value_or(limits::kAgents));
+      count_ = maths::to_count(value_at_load(context, each.value.expr).value_or(limits::kAgents));
     }
     const auto table = context.roster_names.find(kind);
     if (table == context.roster_names.end() || !table->second.ids) return;
@@ -71,7 +71,7 @@ class Founders {
 
 /// One end of a mutual link is enough. Leaves out a link that contradicts one in an earlier row.
 std::vector<uint32_t> paired_up(const std::vector<uint32_t>& listed, const Link& link,
-                                const std::vector<Cell>& cells, ColumnFaults& faults) {
+                                const std::vector<Cell>& cells, ColumnErrors& errors) {
   std::vector<uint32_t> pairs(listed.size());
   for (uint32_t row = 0; row < listed.size(); ++row) {
     if (listed[row] == 0 || listed[row] == pairs[row]) continue;
@@ -81,7 +81,7 @@ std::vector<uint32_t> paired_up(const std::vector<uint32_t>& listed, const Link&
       pairs[other] = row + 1;
       continue;
     }
-    faults.add(link.name, cells[row], [&] {
+    errors.add(link.name, cells[row], [&] {
       return fmt::format("the link is mutual, and {}",
                          other == row ? "this row names itself"
                                       : "an earlier row pairs one of these two otherwise");
@@ -92,12 +92,12 @@ std::vector<uint32_t> paired_up(const std::vector<uint32_t>& listed, const Link&
 
 /// Only a limit that is the same for all can be checked before the run.
 void check_limit(const Context& context, const std::vector<uint32_t>& listed, const Link& link,
-                 const std::vector<Cell>& cells, ColumnFaults& faults) {
-  const std::optional<float> limit = settled_value(context, link.limit);
+                 const std::vector<Cell>& cells, ColumnErrors& errors) {
+  const std::optional<float> limit = value_at_load(context, link.limit);
   std::map<uint32_t, uint32_t> holders;
   for (size_t row = 0; limit && row < listed.size(); ++row) {
     if (listed[row] == 0 || ++holders[listed[row]] <= maths::to_count(*limit)) continue;
-    faults.add(link.name, cells[row], [&] {
+    errors.add(link.name, cells[row], [&] {
       return fmt::format("more rows name '{}' than the link's limit of {}", cells[row].text,
                          *limit);
     });
@@ -105,17 +105,17 @@ void check_limit(const Context& context, const std::vector<uint32_t>& listed, co
 }
 
 std::vector<uint32_t> read_link(const Context& context, const Link& link,
-                                const std::vector<Cell>& cells, ColumnFaults& faults) {
-  const Founders founders(context, link.of);
+                                const std::vector<Cell>& cells, ColumnErrors& errors) {
+  const FounderIndex founders(context, link.of);
   std::vector<uint32_t> listed;
   for (const Cell& cell : cells) {
     const auto index = cell.text.empty() ? std::nullopt : founders.index_of(cell.text);
     listed.push_back(index ? *index + 1 : 0);
     if (index || cell.text.empty() || cell.text == "none") continue;
-    faults.add(link.name, cell, [&] { return founders.explain_absence(cell.text); });
+    errors.add(link.name, cell, [&] { return founders.explain_absence(cell.text); });
   }
-  if (link.type == Link::Type::Limited) check_limit(context, listed, link, cells, faults);
-  return link.type == Link::Type::Mutual ? paired_up(listed, link, cells, faults) : listed;
+  if (link.type == Link::Type::Limited) check_limit(context, listed, link, cells, errors);
+  return link.type == Link::Type::Mutual ? paired_up(listed, link, cells, errors) : listed;
 }
 
 }  // namespace
@@ -123,15 +123,15 @@ std::vector<uint32_t> read_link(const Context& context, const Link& link,
 void link_rosters(Context& context) {
   for (const auto& [id, names] : context.roster_names) {
     Kind& kind = context.model.kinds[id];
-    ColumnFaults faults;
+    ColumnErrors errors;
     for (const auto& [index, cells] : names.links) {
       const Link& link = kind.links[index];
       if (link.of == kUnknownKind || (link.type == Link::Type::Mutual && link.of != id)) continue;
-      kind.roster.links[index] = read_link(context, link, cells, faults);
+      kind.roster.links[index] = read_link(context, link, cells, errors);
     }
-    for (const auto& [location, message] : faults.diagnostics(names.file)) {
-      names.is_saved ? context.report.warn(location, message)
-                     : context.report.error(location, message);
+    for (const auto& [location, message] : errors.summary(names.file)) {
+      names.is_saved ? context.diagnostics.warn(location, message)
+                     : context.diagnostics.error(location, message);
     }
   }
 }

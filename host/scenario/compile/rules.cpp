@@ -33,15 +33,15 @@ std::string identity_of(const Rule& rule, const Table& table) {
 }
 
 Scope scope_for(std::optional<KindId> kind, Moment on) {
-  if (!kind) return {.place = "a world rule", .aggregates = true, .bare_world_vars = true};
+  if (!kind) return {.description = "a world rule", .aggregates = true, .bare_world_vars = true};
   switch (on) {
-    case Moment::Dawn: return {.place = "a dawn rule", .kind = kind};
-    case Moment::Dusk: return {.place = "a dusk rule", .kind = kind};
-    case Moment::Birth: return {.place = "a birth rule", .kind = kind};
-    case Moment::Death: return {.place = "a death rule", .kind = kind};
+    case Moment::Dawn: return {.description = "a dawn rule", .kind = kind};
+    case Moment::Dusk: return {.description = "a dusk rule", .kind = kind};
+    case Moment::Birth: return {.description = "a birth rule", .kind = kind};
+    case Moment::Death: return {.description = "a death rule", .kind = kind};
     case Moment::Tick: break;
   }
-  return {.place = "a kind's rule", .kind = kind, .senses = true};
+  return {.description = "a kind's rule", .kind = kind, .senses = true};
 }
 
 Moment moment_of(const Table& table, bool is_world) {
@@ -55,14 +55,16 @@ void fill_rule(const Section& section, Rule& rule) {
   const bool claims = section.table().find("claim") != nullptr;
   if (section.table().find("do") == nullptr && !claims) section.error("do", "a rule needs a 'do'");
   if (claims && (!section.scope().kind || rule.on == Moment::Birth || rule.on == Moment::Death)) {
-    section.error("claim", fmt::format("{} cannot claim", section.scope().place));
+    section.error("claim", fmt::format("{} cannot claim", section.scope().description));
   } else {
     rule.claim = compile_claim(section);
   }
   rule.every = section.formula("every", 1);
   rule.when = section.expr("when", 1);
-  const Powers powers = rule.on == Moment::Death ? Powers::Death : Powers::Ordinary;
-  rule.body = compile_statements(section, "do", rule.on == Moment::Birth ? Powers::Birth : powers);
+  const StatementList list_type =
+      rule.on == Moment::Death ? StatementList::Death : StatementList::Ordinary;
+  rule.body = compile_statements(section, "do",
+                                 rule.on == Moment::Birth ? StatementList::Birth : list_type);
 }
 
 }  // namespace
@@ -71,22 +73,22 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
   const Value* list = owner.find("rules");
   if (list == nullptr) return {};
   if (list->type != Value::Type::Array) {
-    context.report.error(locate(list->at),
-                         fmt::format("'{0}' must be a list of tables: write [[{0}]], with two "
-                                     "brackets, above each rule",
-                                     list->path));
+    context.diagnostics.error(locate(list->at),
+                              fmt::format("'{0}' must be a list of tables: write [[{0}]], with two "
+                                          "brackets, above each rule",
+                                          list->path));
     return {};
   }
   const std::string_view owner_name =
-      kind ? std::string_view(context.outline.kinds[*kind].name) : "";
+      kind ? std::string_view(context.symbols.kinds[*kind].name) : "";
   std::map<std::string, uint32_t> seen;
   std::vector<Rule> rules;
   for (const Value& entry : list->items) {
-    if (!expect(entry, Value::Type::Table, context.report)) continue;
-    const Table table(entry, context.report);
+    if (!expect(entry, Value::Type::Table, context.diagnostics)) continue;
+    const Table table(entry, context.diagnostics);
     table.allow({"name", "on", "every", "when", "claim", "do", "replaces"});
     if (table.find("replaces") != nullptr) {
-      context.report.error(
+      context.diagnostics.error(
           table.location_of("replaces"),
           "'replaces' stands in 'more_rules', and is the place of an earlier rule, "
           "counting from 0");
@@ -98,8 +100,8 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
     const std::string identity = identity_of(rule, table);
     const uint32_t twins = seen[identity]++;
     if (twins != 0 && !rule.name.empty()) {
-      context.report.error(table.location_of("name"),
-                           fmt::format("two rules are named '{}'", rule.name));
+      context.diagnostics.error(table.location_of("name"),
+                                fmt::format("two rules are named '{}'", rule.name));
     }
     const std::string prefix = fmt::format("rules.{:x}.", draws::stream_named("", identity, twins));
     Scope scope = scope_for(kind, rule.on);

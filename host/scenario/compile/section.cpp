@@ -36,14 +36,14 @@ Section Section::child(std::string_view key) const {
   return {*context_, table_.child(key), scope_, owner_, fmt::format("{}{}.", stream_prefix_, key)};
 }
 
-Streams Section::streams(std::string_view key) const {
+RandomStreams Section::streams(std::string_view key) const {
   return {owner_, stream_prefix_ + std::string(key)};
 }
 
 ExprId Section::expr(std::string_view key, float fallback, ListId expected) const {
   const Value* value = table_.find(key);
   if (value == nullptr) return constant(*context_, fallback);
-  Streams draws = streams(key);
+  RandomStreams draws = streams(key);
   return lower({*context_, *value, scope_, draws}, expected);
 }
 
@@ -58,14 +58,14 @@ Section Section::for_label(uint32_t list, uint32_t label) const {
   Scope scope = scope_;
   scope.each = {list, label};
   return {*context_, table_, scope, owner_,
-          fmt::format("{}[{}].", stream_prefix_, context_->outline.lists[list].labels[label])};
+          fmt::format("{}[{}].", stream_prefix_, context_->symbols.lists[list].labels[label])};
 }
 
 Formula Section::element(std::string_view key, float fallback, ListId expected) const {
   const Value* value = table_.find(key);
   if (!scope_.each || value == nullptr || value->type != Value::Type::Table)
     return formula(key, fallback, expected);
-  const std::vector<std::string>& labels = context_->outline.lists[scope_.each->first].labels;
+  const std::vector<std::string>& labels = context_->symbols.lists[scope_.each->first].labels;
   const Section by_label = child(key);
   if (scope_.each->second == 0) by_label.table().allow({labels.begin(), labels.end()});
   return by_label.formula(labels[scope_.each->second], fallback, expected);
@@ -79,7 +79,7 @@ std::optional<Formula> Section::unless(std::string_view key, float idle) const {
 }
 
 std::vector<Formula> Section::formulas(std::string_view key) const {
-  Streams draws = streams(key);
+  RandomStreams draws = streams(key);
   std::vector<Formula> list;
   for (const Value& item : one_or_many(table_.find(key))) {
     list.push_back({lower({*context_, item, scope_, draws}), site_of(*context_, item)});
@@ -117,7 +117,7 @@ SiteId Section::implied_site(std::string_view key, std::string text) const {
 }
 
 void Section::error(std::string_view key, std::string message) const {
-  context_->report.error(table_.location_of(key), std::move(message));
+  context_->diagnostics.error(table_.location_of(key), std::move(message));
 }
 
 }  // namespace droves::loader

@@ -23,7 +23,7 @@ class Section {
   Context& context() const { return *context_; }
   const Table& table() const { return table_; }
   const Scope& scope() const { return scope_; }
-  Streams streams(std::string_view key) const;
+  RandomStreams streams(std::string_view key) const;
 
   ExprId expr(std::string_view key, float fallback, ListId expected = {}) const;
   Formula formula(std::string_view key, float fallback, ListId expected = {}) const;

@@ -35,17 +35,17 @@ Symbol compile_symbol(const Section& section) {
   for (const Value& entry : table.entries()) {
     if (contains({"biome", "color", "height"}, entry.key)) continue;
     if (entry.key == "colour") {
-      context.report.error(locate(entry.key_at), "the key is spelt 'color'");
+      context.diagnostics.error(locate(entry.key_at), "the key is spelt 'color'");
     } else if (!is_word(entry.key) ||
                contains({kLayerNames.begin(), kLayerNames.end()}, entry.key)) {
-      context.report.error(
+      context.diagnostics.error(
           locate(entry.key_at),
           fmt::format("a symbol cannot set '{}': {}", entry.key,
                       is_word(entry.key) ? "the ground has that already" : "it is not a name"));
     } else {
       const std::string advice = case_advice(entry.key, {"biome", "color", "height"});
       if (!advice.empty())
-        context.report.warn(
+        context.diagnostics.warn(
             locate(entry.key_at),
             fmt::format("'{}' is a value of the symbol's own{}", entry.key, advice));
       symbol.values[entry.key] = shaping_number(section, entry.key, 0, -1e30F, 1e30F).value_or(0);
@@ -60,7 +60,7 @@ std::map<char, Symbol> compile_symbols(const Section& symbols) {
     if (entry.key.size() == 1) {
       known[entry.key[0]] = compile_symbol(symbols.child(entry.key));
     } else {
-      symbols.context().report.error(
+      symbols.context().diagnostics.error(
           locate(entry.key_at),
           fmt::format("a symbol is one ASCII character, not '{}'", entry.key));
     }
@@ -69,16 +69,17 @@ std::map<char, Symbol> compile_symbols(const Section& symbols) {
 }
 
 /// Reports the first fault, since a slip tends to be in every row.
-bool check_rows(const Value& rows, const std::map<char, Symbol>& symbols, Report& report) {
+bool check_rows(const Value& rows, const std::map<char, Symbol>& symbols,
+                Diagnostics& diagnostics) {
   const auto refuse = [&](const Location& at, const std::string& cause) {
-    report.error(at, cause);
+    diagnostics.error(at, cause);
     return false;
   };
   if (rows.type != Value::Type::Array || rows.items.empty())
     return refuse(locate(rows.at), R"('rows' is a list of strings, such as ["..o.", "#.##"])");
   const size_t columns = rows.items[0].text.size();
   for (const Value& row : rows.items) {
-    if (!expect(row, Value::Type::Text, report)) return false;
+    if (!expect(row, Value::Type::Text, diagnostics)) return false;
     for (size_t at = 0; at < row.text.size(); ++at) {
       if (symbols.contains(row.text[at])) continue;
       return refuse(locate(row, at),
@@ -102,7 +103,7 @@ bool is_near_enough(float coordinate) {
 }
 
 /// Empty if they have a fault.
-std::vector<terrain::Spot> compile_points(const Section& road) {
+std::vector<terrain::Vec2> compile_points(const Section& road) {
   Context& context = road.context();
   const std::string shape = fmt::format(
       "a road's 'points' are from 3 to {} places, such as [[10, 10], [90, 20], [50, 80]]",
@@ -112,21 +113,21 @@ std::vector<terrain::Spot> compile_points(const Section& road) {
     road.error("points", shape);
     return {};
   }
-  std::vector<terrain::Spot> points;
+  std::vector<terrain::Vec2> points;
   for (const Value& point : written) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.report.error(
+      context.diagnostics.error(
           locate(point.at),
           fmt::format("{}{}", shape, point.items.size() > 2 ? kDecimalAdvice : ""));
       return {};
     }
-    Streams none;
+    RandomStreams none;
     const auto x = shaping_value(context, lower({context, point.items[0], road.scope(), none}));
     const auto y = shaping_value(context, lower({context, point.items[1], road.scope(), none}));
     if (!x || !y) return {};
     if (!is_near_enough(*x) || !is_near_enough(*y)) {
-      context.report.error(locate(point.at),
-                           fmt::format("the road leaves the world, towards ({}, {})", *x, *y));
+      context.diagnostics.error(locate(point.at),
+                                fmt::format("the road leaves the world, towards ({}, {})", *x, *y));
       return {};
     }
     points.push_back({*x, *y});
@@ -136,10 +137,10 @@ std::vector<terrain::Spot> compile_points(const Section& road) {
 
 }  // namespace
 
-std::optional<Terrain> spell_terrain(const Section& terrain, TerrainSource& source) {
+std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& source) {
   const std::map<char, Symbol> symbols = compile_symbols(terrain.child("symbols"));
   const Value& rows = *terrain.table().find("rows");
-  if (!check_rows(rows, symbols, terrain.context().report)) return std::nullopt;
+  if (!check_rows(rows, symbols, terrain.context().diagnostics)) return std::nullopt;
   std::set<std::string> names;
   for (const auto& [letter, symbol] : symbols) {
     for (const auto& [name, value] : symbol.values) names.insert(name);
@@ -150,7 +151,7 @@ std::optional<Terrain> spell_terrain(const Section& terrain, TerrainSource& sour
     return std::nullopt;
   }
   for (const std::string& name : names)
-    source.readings.push_back({name, GroundReading::Type::Tile, {}});
+    source.custom_layers.push_back({name, CustomLayer::Type::Tile, {}});
 
   Terrain map;
   map.columns = static_cast<uint32_t>(rows.items[0].text.size());
@@ -161,26 +162,26 @@ std::optional<Terrain> spell_terrain(const Section& terrain, TerrainSource& sour
       map.heights.push_back(symbol.height);
       map.biomes.push_back(symbol.biome);
       map.colors.push_back(symbol.color);
-      for (GroundReading& reading : source.readings) {
-        const auto given = symbol.values.find(reading.name);
-        reading.values.push_back(given != symbol.values.end() ? given->second + 0.0F : 0);
+      for (CustomLayer& layer : source.custom_layers) {
+        const auto given = symbol.values.find(layer.name);
+        layer.values.push_back(given != symbol.values.end() ? given->second + 0.0F : 0);
       }
     }
   }
   return map;
 }
 
-std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, Terrain level) {
+std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& source, Terrain level) {
   const Section section = terrain.child("road");
   section.table().allow({"points", "width"});
   const float side = std::min(source.width, source.height);
   const auto width =
       shaping_number(section, "width", side / 25, side / terrain::kLargestSide, side);
-  const std::vector<terrain::Spot> points = compile_points(section);
+  const std::vector<terrain::Vec2> points = compile_points(section);
   if (!width || points.empty()) return std::nullopt;
 
   const terrain::Road road = terrain::trace_road(points, *width);
-  const auto outside = std::ranges::find_if_not(road.line, [&](terrain::Spot spot) {
+  const auto outside = std::ranges::find_if_not(road.line, [&](terrain::Vec2 spot) {
     return spot.x >= 0 && spot.x <= source.width && spot.y >= 0 && spot.y <= source.height;
   });
   std::string fault;
@@ -198,23 +199,24 @@ std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, T
     return std::nullopt;
   }
 
-  const terrain::Spot tile{source.width / static_cast<float>(level.columns),
+  const terrain::Vec2 tile{source.width / static_cast<float>(level.columns),
                            source.height / static_cast<float>(level.rows)};
-  terrain::Paving paving = terrain::pave(road, terrain::Extent::of(level), tile, level.colors[0]);
-  level.colors = std::move(paving.picture.pixels);
+  terrain::RoadRaster raster =
+      terrain::rasterise_road(road, terrain::Extent::of(level), tile, level.colors[0]);
+  level.colors = std::move(raster.picture.pixels);
   std::vector<float> xs;
   std::vector<float> ys;
-  for (const terrain::Spot spot : road.line) {
+  for (const terrain::Vec2 spot : road.line) {
     xs.push_back(spot.x);
     ys.push_back(spot.y);
   }
-  using Type = GroundReading::Type;
-  source.readings = {{"road_x", Type::Road, xs},
-                     {"road_y", Type::Road, ys},
-                     {"road_bend", Type::Road, road.bends},
-                     {"road_length", Type::Number, {road.length}},
-                     {"road_width", Type::Number, {road.width}}};
-  source.readings.push_back({"road_along", Type::Tile, std::move(paving.along)});
+  using Type = CustomLayer::Type;
+  source.custom_layers = {{"road_x", Type::Road, xs},
+                          {"road_y", Type::Road, ys},
+                          {"road_bend", Type::Road, road.bends},
+                          {"road_length", Type::Number, {road.length}},
+                          {"road_width", Type::Number, {road.width}}};
+  source.custom_layers.push_back({"road_along", Type::Tile, std::move(raster.along)});
   source.road_length = road.length;
   source.road_width = road.width;
   return level;

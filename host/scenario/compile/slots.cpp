@@ -13,7 +13,7 @@
 namespace droves::loader {
 namespace {
 
-ExprId draw(Context& context, Streams& streams) {
+ExprId draw(Context& context, RandomStreams& streams) {
   return context.model.exprs.add({.form = Form::Random, .stream = streams.next()});
 }
 
@@ -43,7 +43,7 @@ std::vector<Formula> compile_place(const Section& kind) {
   Context& context = kind.context();
   const ExprId width = context.model.exprs.add({.form = Form::Width});
   const ExprId height = context.model.exprs.add({.form = Form::Height});
-  Streams streams = kind.streams("place");
+  RandomStreams streams = kind.streams("place");
   const ExprId first = draw(context, streams);
   if (kind.table().choice("place", {"random", "edge", "starts"}) == 1U) {
     const SiteId site = kind.implied_site("place", "edge");
@@ -57,7 +57,7 @@ std::vector<Formula> compile_place(const Section& kind) {
 
 Formula random_heading(const Section& kind) {
   Context& context = kind.context();
-  Streams streams = kind.streams("heading");
+  RandomStreams streams = kind.streams("heading");
   const ExprId two = constant(context, 2);
   const ExprId doubled = operation(context, Op::Multiply, two, draw(context, streams));
   const ExprId centred = operation(context, Op::Subtract, doubled, constant(context, 1));
@@ -65,14 +65,14 @@ Formula random_heading(const Section& kind) {
           kind.implied_site("heading", "random")};
 }
 
-std::vector<uint8_t> read_letters(const Table& dna, Report& report) {
+std::vector<uint8_t> read_letters(const Table& dna, Diagnostics& diagnostics) {
   const Value* start = dna.find("start");
-  if (start == nullptr || !expect(*start, Value::Type::Text, report)) return {};
+  if (start == nullptr || !expect(*start, Value::Type::Text, diagnostics)) return {};
   std::vector<uint8_t> letters;
   for (const char letter : start->text) {
     const size_t worth = std::string_view("ACGTacgt").find(letter);
     if (worth == std::string_view::npos) {
-      report.error(
+      diagnostics.error(
           locate(*start, letters.size()),
           fmt::format("DNA is spelt with A, C, G and T, not '{}'",
                       first_character(std::string_view(start->text).substr(letters.size()))));
@@ -111,7 +111,7 @@ std::vector<Slot> compile_slots(const Section& kind) {
 }
 
 std::vector<uint32_t> start_order(Context& context, const std::vector<Slot>& slots, Form form) {
-  std::vector<Dependent> list;
+  std::vector<DependencyNode> list;
   list.reserve(slots.size());
   for (const Slot& slot : slots) {
     // A bag's goods bound each other, and go in one by one.
@@ -123,18 +123,18 @@ std::vector<uint32_t> start_order(Context& context, const std::vector<Slot>& slo
     needs.erase(std::unique(needs.begin(), needs.end()), needs.end());
     list.push_back({slot.name, context.model.sites[slot.site].location, needs});
   }
-  return dependency_order(list, "start values and their bounds", context.report);
+  return dependency_order(list, "start values and their bounds", context.diagnostics);
 }
 
 Dna compile_dna_shape(const Section& kind) {
   Context& context = kind.context();
-  const Section section = kind.child("dna").in({.place = "a DNA's length", .running = false});
+  const Section section = kind.child("dna").in({.description = "a DNA's length", .running = false});
   section.table().allow({"length", "start", "mutation"});
-  std::vector<uint8_t> letters = read_letters(section.table(), context.report);
+  std::vector<uint8_t> letters = read_letters(section.table(), context.diagnostics);
   Dna dna;
   dna.length = section.formula("length", static_cast<float>(letters.size()));
   mark_shaping_params(context.model, dna.length.expr);
-  const std::optional<float> wanted = settled_value(context, dna.length.expr);
+  const std::optional<float> wanted = value_at_load(context, dna.length.expr);
   if (kind.table().find("dna") == nullptr || !wanted) return dna;
 
   const uint32_t length = maths::to_count(*wanted);

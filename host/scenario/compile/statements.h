@@ -7,14 +7,15 @@
 namespace droves::loader {
 
 /// What a list may do, beyond what its scope says about the agent and the target.
-enum class Powers : uint8_t {
+enum class StatementList : uint8_t {
   Ordinary,
   Finish,  ///< An action's `do`, which may kill.
   Birth,   ///< Only changes to the newborn itself.
   Death,
 };
 
-Statements compile_statements(const Section& section, std::string_view key, Powers powers);
+Statements compile_statements(const Section& section, std::string_view key,
+                              StatementList list_type);
 
 /// The table's `claim`. Empty if it has none, or a faulty one.
 Claim compile_claim(const Section& section);

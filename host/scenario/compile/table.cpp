@@ -6,10 +6,10 @@
 
 namespace droves::loader {
 
-bool expect(const Value& value, Value::Type type, Report& report) {
+bool expect(const Value& value, Value::Type type, Diagnostics& diagnostics) {
   if (value.type == type) return true;
-  report.error(locate(value.at), fmt::format("'{}' must be {}, not {}", value.path, name_of(type),
-                                             name_of(value.type)));
+  diagnostics.error(locate(value.at), fmt::format("'{}' must be {}, not {}", value.path,
+                                                  name_of(type), name_of(value.type)));
   return false;
 }
 
@@ -19,13 +19,13 @@ std::span<const Value> one_or_many(const Value* value) {
   return {value, 1};
 }
 
-Table::Table(const Value& value, Report& report)
-    : path_(value.path), at_(value.key_at), report_(&report) {
-  if (expect(value, Value::Type::Table, report)) entries_ = value.items;
+Table::Table(const Value& value, Diagnostics& diagnostics)
+    : path_(value.path), at_(value.key_at), diagnostics_(&diagnostics) {
+  if (expect(value, Value::Type::Table, diagnostics)) entries_ = value.items;
 }
 
 Table Table::child(std::string_view key) const {
-  if (const Value* value = find(key)) return {*value, *report_};
+  if (const Value* value = find(key)) return {*value, *diagnostics_};
   Table empty = *this;
   empty.entries_ = {};
   empty.path_ = path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
@@ -33,9 +33,9 @@ Table Table::child(std::string_view key) const {
 }
 
 const Value* Table::find(std::string_view key) const {
-  const auto place = std::ranges::lower_bound(
+  const auto found = std::ranges::lower_bound(
       entries_, key, {}, [](const Value& entry) -> std::string_view { return entry.key; });
-  return place != entries_.end() && place->key == key ? &*place : nullptr;
+  return found != entries_.end() && found->key == key ? &*found : nullptr;
 }
 
 std::optional<uint32_t> Table::index_of(std::string_view key) const {
@@ -56,34 +56,34 @@ Location Table::location_of(std::string_view key) const {
 }
 
 void Table::allow(const Words& known) const {
-  const std::string place = path_.empty() ? "at the top level" : "in " + path_;
+  const std::string where = path_.empty() ? "at the top level" : "in " + path_;
   for (const Value& entry : entries_) {
     if (contains(known, entry.key)) continue;
-    report_->error(locate(entry.key_at), fmt::format("unknown key '{}' {}{}", entry.key, place,
-                                                     suggestion(entry.key, known)));
+    diagnostics_->error(locate(entry.key_at), fmt::format("unknown key '{}' {}{}", entry.key, where,
+                                                          suggestion(entry.key, known)));
   }
 }
 
 void Table::require_at_most(size_t most) const {
   if (entries_.size() <= most) return;
-  report_->stop(location(),
-                fmt::format("'{}' has {} entries; the limit is {}", path_, entries_.size(), most));
+  diagnostics_->stop(location(), fmt::format("'{}' has {} entries; the limit is {}", path_,
+                                             entries_.size(), most));
 }
 
 std::string Table::text(std::string_view key) const {
   const Value* value = find(key);
-  return value != nullptr && expect(*value, Value::Type::Text, *report_) ? value->text : "";
+  return value != nullptr && expect(*value, Value::Type::Text, *diagnostics_) ? value->text : "";
 }
 
 bool Table::flag(std::string_view key, bool fallback) const {
   const Value* value = find(key);
-  if (value == nullptr || !expect(*value, Value::Type::Boolean, *report_)) return fallback;
+  if (value == nullptr || !expect(*value, Value::Type::Boolean, *diagnostics_)) return fallback;
   return value->number != 0;
 }
 
 std::optional<size_t> Table::choice(std::string_view key, const Words& words) const {
   const Value* value = find(key);
-  if (value == nullptr || !expect(*value, Value::Type::Text, *report_)) return std::nullopt;
+  if (value == nullptr || !expect(*value, Value::Type::Text, *diagnostics_)) return std::nullopt;
   const auto found = std::ranges::find(words, value->text);
   if (found != words.end()) return static_cast<size_t>(found - words.begin());
 
@@ -91,9 +91,9 @@ std::optional<size_t> Table::choice(std::string_view key, const Words& words) co
   for (const std::string_view word : words) {
     options += fmt::format("{}\"{}\"", options.empty() ? "" : ", ", word);
   }
-  report_->error(locate(value->at),
-                 fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text, options,
-                             suggestion(value->text, words)));
+  diagnostics_->error(locate(value->at),
+                      fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
+                                  options, suggestion(value->text, words)));
   return std::nullopt;
 }
 

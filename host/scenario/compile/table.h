@@ -12,7 +12,7 @@
 namespace droves::loader {
 
 /// Reports a value that is not of this type.
-bool expect(const Value& value, Value::Type type, Report& report);
+bool expect(const Value& value, Value::Type type, Diagnostics& diagnostics);
 
 /// The items of a list, or else the value alone. Empty for null.
 std::span<const Value> one_or_many(const Value* value);
@@ -20,7 +20,7 @@ std::span<const Value> one_or_many(const Value* value);
 /// A table that is absent, or that is something else, reads as an empty one.
 class Table {
  public:
-  Table(const Value& value, Report& report);
+  Table(const Value& value, Diagnostics& diagnostics);
   Table child(std::string_view key) const;
 
   const Value* find(std::string_view key) const;
@@ -47,7 +47,7 @@ class Table {
   std::span<const Value> entries_;
   std::string path_;
   Position at_;
-  Report* report_;
+  Diagnostics* diagnostics_;
 };
 
 }  // namespace droves::loader

@@ -15,9 +15,9 @@ namespace {
 constexpr auto kLargestSide = static_cast<float>(terrain::kLargestSide);
 
 /// Reads the numbers of a table, and remembers whether all were good.
-class Numbers {
+class NumberReader {
  public:
-  explicit Numbers(const Section& section) : section_(section) {}
+  explicit NumberReader(const Section& section) : section_(section) {}
 
   bool good() const { return good_; }
   void read(std::string_view key, float& value, float least, float most) {
@@ -36,7 +36,7 @@ class Numbers {
   bool good_ = true;
 };
 
-bool settle_size(Context& context, TerrainSource& source) {
+bool evaluate_size(Context& context, TerrainSource& source) {
   const std::optional<float> width = shaping_value(context, context.model.world.width);
   const std::optional<float> height = shaping_value(context, context.model.world.height);
   source.width = width.value_or(0);
@@ -77,7 +77,7 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   recipe.layout =
       static_cast<terrain::Layout>(section.table().choice("layout", layouts).value_or(0));
   if (recipe.layout == terrain::Layout::Islands) recipe.land = 0.36F;
-  Numbers numbers(section);
+  NumberReader numbers(section);
   numbers.read("players", recipe.players, 1, terrain::kMostPlayers);
   numbers.read("land", recipe.land, 0.1F, 0.8F);
   numbers.read("roughness", recipe.roughness, 0, 1);
@@ -89,7 +89,7 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   numbers.read("forest", recipe.forest, 0, 1);
   numbers.read("desert", recipe.desert, 0, 1);
   numbers.read("patches", recipe.patches, 1, 200);
-  if (!settle_size(section.context(), source) ||
+  if (!evaluate_size(section.context(), source) ||
       !compile_extent(terrain, source, terrain::kLeastSide) || !numbers.good())
     return false;
   const uint32_t fit = terrain::players_that_fit(recipe);
@@ -108,8 +108,8 @@ bool read_picture(const Section& section, std::string_view key,
   const Value* name = section.table().find(key);
   if (name == nullptr) return true;
   Context& context = section.context();
-  if (!expect(*name, Value::Type::Text, context.report)) return false;
-  const std::optional<Attachment> file = context.attachments.open(*name, context.report);
+  if (!expect(*name, Value::Type::Text, context.diagnostics)) return false;
+  const std::optional<Attachment> file = context.attachments.open(*name, context.diagnostics);
   if (!file) return false;
   // No output may replace a file that has a site.
   add_site(context, {{file->name}, name->path, name->text});
@@ -121,14 +121,14 @@ bool read_picture(const Section& section, std::string_view key,
   return picture.has_value();
 }
 
-void compile_legend(const Section& terrain, terrain::Drawing& drawing) {
+void compile_legend(const Section& terrain, terrain::MapImages& images) {
   const Section legend = terrain.child("legend");
   legend.table().allow({kBiomeNames.begin(), kBiomeNames.end()});
   if (!legend.table().entries().empty() && terrain.table().find("colors") == nullptr)
     terrain.error("legend", "a 'legend' needs a 'colors' image");
   for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
     if (legend.table().find(kBiomeNames[biome]) == nullptr) continue;
-    drawing.legend.emplace_back(
+    images.legend.emplace_back(
         static_cast<Biome>(biome),
         shaping_color(legend.context(), legend.color(kBiomeNames[biome], 0)));
   }
@@ -137,18 +137,18 @@ void compile_legend(const Section& terrain, terrain::Drawing& drawing) {
 void compile_starts(const Section& section, const TerrainSource& source, Terrain& terrain) {
   Context& context = section.context();
   const Value* starts = section.table().find("starts");
-  if (starts == nullptr || !expect(*starts, Value::Type::Array, context.report)) return;
+  if (starts == nullptr || !expect(*starts, Value::Type::Array, context.diagnostics)) return;
   if (starts->items.size() > terrain::kMostPlayers)
     return section.error("starts", fmt::format("there are {} starts; the limit is {}",
                                                starts->items.size(), terrain::kMostPlayers));
   for (const Value& start : starts->items) {
     const auto refuse = [&](const std::string& cause) {
-      context.report.error(locate(start.at), cause);
+      context.diagnostics.error(locate(start.at), cause);
     };
     if (start.type != Value::Type::Array || start.items.size() != 2)
       return refuse(fmt::format("'starts' is a list of places, such as [[10, 20], [90, 80]]{}",
                                 start.items.size() > 2 ? kDecimalAdvice : ""));
-    Streams none;
+    RandomStreams none;
     const auto x = shaping_value(context, lower({context, start.items[0], section.scope(), none}));
     const auto y = shaping_value(context, lower({context, start.items[1], section.scope(), none}));
     if (!x || !y) continue;
@@ -174,7 +174,7 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   Context& context = section.context();
   const auto columns = static_cast<float>(source.recipe.extent.columns);
   const auto rows = static_cast<float>(source.recipe.extent.rows);
-  if (context.outline.world.find("size") == nullptr) {
+  if (context.symbols.world.find("size") == nullptr) {
     const auto tile = shaping_number(section, "tile", 1, limits::kSmallestSide,
                                      limits::kLargestSide / kLargestSide);
     context.model.world.width = constant(context, columns * tile.value_or(1));
@@ -183,7 +183,7 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
     section.error("tile",
                   "an image is stretched over the world's 'size', so give either that or 'tile'");
   }
-  if (!settle_size(context, source)) return false;
+  if (!evaluate_size(context, source)) return false;
   // Heightmaps for game engines often have one more pixel along each side.
   if (maths::abs(columns * source.height - rows * source.width) <=
       std::max(source.width, source.height))
@@ -197,7 +197,7 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   return false;
 }
 
-void finish_drawing(const Section& section, TerrainSource& source, Terrain terrain) {
+void finish_map(const Section& section, TerrainSource& source, Terrain terrain) {
   compile_starts(section, source, terrain);
   source.recipe.players = static_cast<uint32_t>(terrain.starts.size());
   source.drawn = std::make_shared<const Terrain>(std::move(terrain));
@@ -215,7 +215,7 @@ void refuse_image_keys(const Section& section) {
 bool compile_flat(const Section& section, TerrainSource& source) {
   Context& context = section.context();
   refuse_image_keys(section);
-  if (!settle_size(context, source) || !compile_extent(section, source, 1)) return false;
+  if (!evaluate_size(context, source) || !compile_extent(section, source, 1)) return false;
   const Rgb color = shaping_color(context, context.model.world.ground);
   const terrain::Extent extent = source.recipe.extent;
   constexpr uint16_t kHalfHeight = 0x8000;
@@ -224,19 +224,19 @@ bool compile_flat(const Section& section, TerrainSource& source) {
               std::vector(extent.tiles(), kHalfHeight), std::vector(extent.tiles(), Biome::Meadow),
               std::vector(extent.tiles(), color),       {}};
   if (section.table().find("road") != nullptr)
-    terrain = lay_road(section, source, std::move(*terrain));
+    terrain = compile_road(section, source, std::move(*terrain));
   if (!terrain) return false;
-  finish_drawing(section, source, std::move(*terrain));
+  finish_map(section, source, std::move(*terrain));
   return true;
 }
 
 bool compile_rows(const Section& section, TerrainSource& source) {
   refuse_image_keys(section);
-  std::optional<Terrain> terrain = spell_terrain(section, source);
+  std::optional<Terrain> terrain = compile_text_map(section, source);
   if (!terrain) return false;
   source.recipe.extent = terrain::Extent::of(*terrain);
   if (!fit_world(section, "rows", source)) return false;
-  finish_drawing(section, source, std::move(*terrain));
+  finish_map(section, source, std::move(*terrain));
   return true;
 }
 
@@ -254,40 +254,40 @@ bool has_one_source(const Section& section) {
   return true;
 }
 
-bool compile_drawing(const Section& section, TerrainSource& source) {
+bool compile_map(const Section& section, TerrainSource& source) {
   if (section.table().find("rows") != nullptr) return compile_rows(section, source);
-  terrain::Drawing drawing;
-  const bool heights_read = read_picture(section, "height", drawing.heights);
-  if (!read_picture(section, "colors", drawing.colors) || !heights_read) return false;
-  if (!drawing.heights && !drawing.colors) return compile_flat(section, source);
+  terrain::MapImages images;
+  const bool heights_read = read_picture(section, "height", images.heights);
+  if (!read_picture(section, "colors", images.colors) || !heights_read) return false;
+  if (!images.heights && !images.colors) return compile_flat(section, source);
   const terrain::Extent extent = source.recipe.extent =
-      (drawing.heights ? drawing.heights : drawing.colors)->extent;
-  if (drawing.colors && (drawing.colors->extent.columns != extent.columns ||
-                         drawing.colors->extent.rows != extent.rows)) {
+      (images.heights ? images.heights : images.colors)->extent;
+  if (images.colors && (images.colors->extent.columns != extent.columns ||
+                        images.colors->extent.rows != extent.rows)) {
     section.error(
         "colors",
         fmt::format("'{}' is {} by {} pixels, but '{}' is {} by {}", section.table().text("colors"),
-                    drawing.colors->extent.columns, drawing.colors->extent.rows,
+                    images.colors->extent.columns, images.colors->extent.rows,
                     section.table().text("height"), extent.columns, extent.rows));
     return false;
   }
-  Numbers(section).read("sea", drawing.sea, 0, 1);
-  compile_legend(section, drawing);
-  if (!fit_world(section, drawing.heights ? "height" : "colors", source)) return false;
-  if (terrain::Field alpha = terrain::alpha_of(drawing); !alpha.empty())
-    source.readings.push_back({"alpha", GroundReading::Type::Tile, std::move(alpha)});
-  finish_drawing(section, source, terrain::terrain_of(drawing));
+  NumberReader(section).read("sea", images.sea, 0, 1);
+  compile_legend(section, images);
+  if (!fit_world(section, images.heights ? "height" : "colors", source)) return false;
+  if (terrain::Field alpha = terrain::alpha_of(images); !alpha.empty())
+    source.custom_layers.push_back({"alpha", CustomLayer::Type::Tile, std::move(alpha)});
+  finish_map(section, source, terrain::terrain_of(images));
   return true;
 }
 
 }  // namespace
 
-bool has_terrain(const Context& context) { return context.outline.top.find("terrain") != nullptr; }
+bool has_terrain(const Context& context) { return context.symbols.top.find("terrain") != nullptr; }
 
 void compile_terrain(Context& context) {
   if (!has_terrain(context)) return;
-  const Section section(context, context.outline.top.child("terrain"),
-                        {.place = "the terrain", .running = false}, "", "terrain.");
+  const Section section(context, context.symbols.top.child("terrain"),
+                        {.description = "the terrain", .running = false}, "", "terrain.");
   section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts",
                          "blocked", "pace", "road", "rows", "symbols"});
   TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
@@ -296,14 +296,14 @@ void compile_terrain(Context& context) {
     source.seed = maths::to_count(shaping_number(section, "seed", 0, 0, 0x1p24F - 1).value_or(0));
   const bool generated = section.table().find("generate") != nullptr;
   if (!has_one_source(section) ||
-      !(generated ? compile_recipe(section, source) : compile_drawing(section, source)))
+      !(generated ? compile_recipe(section, source) : compile_map(section, source)))
     context.terrain = nullptr;
   context.model.terrain = context.terrain;
   compile_walls(section);
 }
 
 std::optional<float> shaping_value(Context& context, ExprId expr) {
-  const std::optional<float> value = settled_value(context, expr);
+  const std::optional<float> value = value_at_load(context, expr);
   if (!value) return value;
   mark_shaping_params(context.model, expr);
   for (const uint32_t param : indices_read(context.model.exprs, {expr}, Form::Param))

@@ -20,9 +20,9 @@ Rgb shaping_color(Context& context, const std::array<ExprId, 3>& channels);
 
 // In sketches.cpp. Each adds its readings to the source, and is empty if it has a fault.
 /// From `rows` and `symbols`.
-std::optional<Terrain> spell_terrain(const Section& terrain, TerrainSource& source);
+std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& source);
 /// Lays the `road` on level ground, which has the source's size.
-std::optional<Terrain> lay_road(const Section& terrain, TerrainSource& source, Terrain level);
+std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& source, Terrain level);
 
 /// Equal tables are made once.
 uint32_t add_table(Context& context, const TableSource& source);
@@ -32,7 +32,7 @@ ExprId read_once_for_tile(Context& context, const Formula& formula);
 std::vector<Formula> place_where(const Section& place, const Formula& where);
 
 /// `ground.NAME`, or `ground.NAME(x, y)`.
-Term lower_ground(const Reading& reading, const Syntax& syntax);
+Term lower_ground(const Lowering& lowering, const Syntax& syntax);
 
 /// x and y. Empty unless the kind's `place` is "starts" or a table.
 std::optional<std::vector<Formula>> place_on_ground(const Section& kind);

@@ -36,20 +36,22 @@ void add_layer(Value& gathered, Value layer) {
     Value rules = take(layer, "rules");
     std::ranges::move(rules.items, std::back_inserter(below->items));
   }
-  lay_over(gathered, std::move(layer));
+  merge_over(gathered, std::move(layer));
 }
 
 class Expander {
  public:
-  Expander(const Value& document, Report& report)
-      : report_(report), traits_(Table(document, report).child("traits")), expansion_{document} {}
+  Expander(const Value& document, Diagnostics& diagnostics)
+      : diagnostics_(diagnostics),
+        traits_(Table(document, diagnostics).child("traits")),
+        expansion_{document} {}
 
   Expansion run() {
     traits_.require_at_most(limits::kNames);
     for (const Value& trait : traits_.entries()) expansion_.traits[trait.key];
     Value* kinds = find(expansion_.document, "kinds");
     if (!is_table(kinds)) return std::move(expansion_);
-    Table(*kinds, report_).require_at_most(limits::kKinds);
+    Table(*kinds, diagnostics_).require_at_most(limits::kKinds);
     for (KindId id = 0; id < kinds->items.size(); ++id) {
       expansion_.adverts[kinds->items[id].key];
       if (is_table(&kinds->items[id])) take_on_traits(kinds->items[id], id);
@@ -57,14 +59,14 @@ class Expander {
     for (Value& kind : kinds->items) {
       if (!is_table(&kind) || find(kind, "adverts") == nullptr) continue;
       const Value adverts = take(kind, "adverts");
-      const Table table(adverts, report_);
+      const Table table(adverts, diagnostics_);
       table.require_at_most(limits::kNames);
       for (const Value& advert : table.entries()) offer(kind.key, advert, *kinds);
     }
     for (const Value& trait : traits_.entries()) {
       if (!expansion_.traits[trait.key].empty()) continue;
-      report_.warn(locate(trait.key_at),
-                   fmt::format("no kind has the trait '{}', so it is not checked", trait.key));
+      diagnostics_.warn(locate(trait.key_at),
+                        fmt::format("no kind has the trait '{}', so it is not checked", trait.key));
     }
     return std::move(expansion_);
   }
@@ -73,7 +75,7 @@ class Expander {
   void count_copy(const Value& value) {
     copied_ += size_of(value);
     if (copied_ > limits::kExpandedValues) {
-      report_.stop(
+      diagnostics_.stop(
           locate(value.key_at),
           fmt::format(
               "with its traits and adverts written out, the scenario has more than {} values",
@@ -86,16 +88,16 @@ class Expander {
   void gather(const Value& owner, std::map<const Value*, bool>& is_done,
               std::vector<const Value*>& found) {
     for (const Value& name : one_or_many(find(owner, "is"))) {
-      if (!expect(name, Value::Type::Text, report_)) continue;
+      if (!expect(name, Value::Type::Text, diagnostics_)) continue;
       const Value* trait = traits_.find(name.text);
       if (trait == nullptr) {
-        report_.error(locate(name, 0), fmt::format("unknown trait '{}'{}", name.text,
-                                                   suggestion(name.text, traits_.keys())));
+        diagnostics_.error(locate(name, 0), fmt::format("unknown trait '{}'{}", name.text,
+                                                        suggestion(name.text, traits_.keys())));
       } else if (const auto met = is_done.find(trait); met != is_done.end()) {
         if (met->second) continue;
-        report_.error(locate(name, 0),
-                      fmt::format("a cycle among traits: '{}' is itself", name.text));
-      } else if (expect(*trait, Value::Type::Table, report_)) {
+        diagnostics_.error(locate(name, 0),
+                           fmt::format("a cycle among traits: '{}' is itself", name.text));
+      } else if (expect(*trait, Value::Type::Table, diagnostics_)) {
         is_done[trait] = false;
         count_copy(*trait);
         gather(*trait, is_done, found);
@@ -114,10 +116,11 @@ class Expander {
       if (is_table(earlier) && is_table(&item)) {
         report_clashes(*earlier, item, mine, false);
       } else if (mine == nullptr) {
-        report_.error(locate(item.key_at),
-                      fmt::format("'{}' and '{}' set the same key of one kind; set it in the kind, "
-                                  "or in just one trait",
-                                  earlier->path, item.path));
+        diagnostics_.error(
+            locate(item.key_at),
+            fmt::format("'{}' and '{}' set the same key of one kind; set it in the kind, "
+                        "or in just one trait",
+                        earlier->path, item.path));
       }
     }
   }
@@ -142,15 +145,15 @@ class Expander {
   std::vector<KindId> users_of(const Table& advert, const Value& kinds) {
     const Value* name = advert.find("for");
     if (name == nullptr) {
-      report_.error(advert.location(),
-                    fmt::format("'{}' needs 'for': the kind that may use it", advert.path()));
+      diagnostics_.error(advert.location(),
+                         fmt::format("'{}' needs 'for': the kind that may use it", advert.path()));
     }
-    if (name == nullptr || !expect(*name, Value::Type::Text, report_)) return {};
-    const Table all(kinds, report_);
+    if (name == nullptr || !expect(*name, Value::Type::Text, diagnostics_)) return {};
+    const Table all(kinds, diagnostics_);
     if (const auto kind = all.index_of(name->text)) return {*kind};
     if (expansion_.traits.contains(name->text)) return expansion_.traits[name->text];
-    report_.error(locate(*name, 0), fmt::format("unknown kind '{}'{}", name->text,
-                                                suggestion(name->text, all.keys())));
+    diagnostics_.error(locate(*name, 0), fmt::format("unknown kind '{}'{}", name->text,
+                                                     suggestion(name->text, all.keys())));
     return {};
   }
 
@@ -168,10 +171,10 @@ class Expander {
   }
 
   void offer(const std::string& owner, const Value& advert, Value& kinds) {
-    const Table table(advert, report_);
+    const Table table(advert, diagnostics_);
     if (!is_table(&advert)) return;
     if (!is_word(advert.key)) {
-      return report_.error(
+      return diagnostics_.error(
           locate(advert.key_at),
           fmt::format("'{}' cannot name an advert: use the letters a to z, digits and '_'",
                       advert.key));
@@ -179,12 +182,13 @@ class Expander {
     // These two are gone by the time that its other keys are checked.
     for (const Value& entry : table.entries()) {
       if (const std::string advice = case_advice(entry.key, {"for", "within"}); !advice.empty())
-        return report_.error(locate(entry.key_at), fmt::format("unknown key '{}' in {}{}",
-                                                               entry.key, advert.path, advice));
+        return diagnostics_.error(
+            locate(entry.key_at),
+            fmt::format("unknown key '{}' in {}{}", entry.key, advert.path, advice));
     }
     for (const std::string_view key : {"target", "to"}) {
       if (table.find(key) == nullptr) continue;
-      return report_.error(
+      return diagnostics_.error(
           table.location_of(key),
           fmt::format("an advert has no '{}': its target is the agent that offers it", key));
     }
@@ -209,12 +213,12 @@ class Expander {
       Value& kind = kinds.items[user];
       if (add_to(kind, "senses", std::move(sense)) && add_to(kind, "actions", std::move(action))) {
         expansion_.adverts[kind.key].insert(name);
-        Table(*find(kind, "actions"), report_).require_at_most(limits::kActions);
+        Table(*find(kind, "actions"), diagnostics_).require_at_most(limits::kActions);
       }
     }
   }
 
-  Report& report_;
+  Diagnostics& diagnostics_;
   Table traits_;
   Expansion expansion_;
   size_t copied_ = 0;
@@ -222,6 +226,8 @@ class Expander {
 
 }  // namespace
 
-Expansion expand(const Value& document, Report& report) { return Expander(document, report).run(); }
+Expansion expand(const Value& document, Diagnostics& diagnostics) {
+  return Expander(document, diagnostics).run();
+}
 
 }  // namespace droves::loader

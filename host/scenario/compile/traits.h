@@ -20,6 +20,6 @@ struct Expansion {
   std::map<std::string, std::set<std::string>> adverts = {};  ///< Those for each kind.
 };
 
-Expansion expand(const Value& document, Report& report);
+Expansion expand(const Value& document, Diagnostics& diagnostics);
 
 }  // namespace droves::loader

@@ -11,8 +11,8 @@ namespace droves::loader {
 namespace {
 
 /// Its children index the table of nodes, not a tree.
-TreeNode compile_node(const Section& section, const KindOutline& kind) {
-  Report& report = section.context().report;
+TreeNode compile_node(const Section& section, const KindSymbols& kind) {
+  Diagnostics& diagnostics = section.context().diagnostics;
   const Table& table = section.table();
   table.allow({"selector", "sequence", "when", "keep", "resume"});
   TreeNode node;
@@ -29,7 +29,7 @@ TreeNode compile_node(const Section& section, const KindOutline& kind) {
                                    table.path()));
   }
   for (const Value& child : children) {
-    if (!expect(child, Value::Type::Text, report)) continue;
+    if (!expect(child, Value::Type::Text, diagnostics)) continue;
     if (const auto index = kind.nodes.index_of(child.text)) {
       node.children.push_back({true, *index});
     } else if (const auto action = kind.actions.index_of(child.text)) {
@@ -37,8 +37,9 @@ TreeNode compile_node(const Section& section, const KindOutline& kind) {
     } else {
       Words known = kind.nodes.keys();
       for (const Value& entry : kind.actions.entries()) known.emplace_back(entry.key);
-      report.error(locate(child, 0), fmt::format("'{}' has no node or action '{}'{}", kind.name,
-                                                 child.text, suggestion(child.text, known)));
+      diagnostics.error(locate(child, 0),
+                        fmt::format("'{}' has no node or action '{}'{}", kind.name, child.text,
+                                    suggestion(child.text, known)));
     }
   }
   return node;
@@ -46,15 +47,15 @@ TreeNode compile_node(const Section& section, const KindOutline& kind) {
 
 /// How many parts each node has once it is written out. Empty if some are in a cycle.
 std::vector<size_t> sizes_of(const std::vector<TreeNode>& nodes, const Table& table,
-                             Report& report) {
-  std::vector<Dependent> list;
+                             Diagnostics& diagnostics) {
+  std::vector<DependencyNode> list;
   for (size_t i = 0; i < nodes.size(); ++i) {
     list.push_back({nodes[i].name, locate(table.entries()[i].key_at), {}});
     for (const TreeNode::Child child : nodes[i].children) {
       if (child.is_node) list.back().needs.push_back(child.index);
     }
   }
-  const std::vector<uint32_t> order = dependency_order(list, "nodes", report);
+  const std::vector<uint32_t> order = dependency_order(list, "nodes", diagnostics);
   if (order.size() != nodes.size()) return {};
   std::vector<size_t> sizes(nodes.size(), 1);
   for (const uint32_t i : order) {
@@ -66,8 +67,8 @@ std::vector<size_t> sizes_of(const std::vector<TreeNode>& nodes, const Table& ta
   return sizes;
 }
 
-uint32_t write_out(const std::vector<TreeNode>& declared, uint32_t index, const std::string& path,
-                   std::vector<TreeNode>& tree) {
+uint32_t inline_node(const std::vector<TreeNode>& declared, uint32_t index, const std::string& path,
+                     std::vector<TreeNode>& tree) {
   const auto own = static_cast<uint32_t>(tree.size());
   tree.push_back(declared[index]);
   tree.back().path = path;
@@ -77,7 +78,7 @@ uint32_t write_out(const std::vector<TreeNode>& declared, uint32_t index, const 
     if (!child.is_node) continue;
     const int nth = ++uses[child.index];
     const std::string name = declared[child.index].name + (nth > 1 ? fmt::format("#{}", nth) : "");
-    const uint32_t written = write_out(declared, child.index, path + "/" + name, tree);
+    const uint32_t written = inline_node(declared, child.index, path + "/" + name, tree);
     tree[own].children[i].index = written;
   }
   return own;
@@ -87,13 +88,13 @@ uint32_t write_out(const std::vector<TreeNode>& declared, uint32_t index, const 
 
 void compile_tree(const Section& kind, Brain& brain) {
   Context& context = kind.context();
-  const KindOutline& outline = context.outline.kinds[kind.scope().kind.value()];
+  const KindSymbols& symbols = context.symbols.kinds[kind.scope().kind.value()];
   std::vector<TreeNode> declared;
-  for (const Value& entry : outline.nodes.entries()) {
-    declared.push_back(compile_node(kind.child("nodes").child(entry.key), outline));
+  for (const Value& entry : symbols.nodes.entries()) {
+    declared.push_back(compile_node(kind.child("nodes").child(entry.key), symbols));
     declared.back().name = entry.key;
   }
-  const std::vector<size_t> sizes = sizes_of(declared, outline.nodes, context.report);
+  const std::vector<size_t> sizes = sizes_of(declared, symbols.nodes, context.diagnostics);
 
   const Section section = kind.child("brain");
   const Value* root = section.table().find("root");
@@ -102,16 +103,16 @@ void compile_tree(const Section& kind, Brain& brain) {
       section.error("type", "a tree needs a 'root': the name of a node");
     return;
   }
-  if (!expect(*root, Value::Type::Text, context.report)) return;
-  const std::optional<uint32_t> index = outline.nodes.index_of(root->text);
+  if (!expect(*root, Value::Type::Text, context.diagnostics)) return;
+  const std::optional<uint32_t> index = symbols.nodes.index_of(root->text);
   if (!index) {
-    section.error("root", fmt::format("a root is a node, and '{}' has no node '{}'{}", outline.name,
-                                      root->text, suggestion(root->text, outline.nodes.keys())));
+    section.error("root", fmt::format("a root is a node, and '{}' has no node '{}'{}", symbols.name,
+                                      root->text, suggestion(root->text, symbols.nodes.keys())));
   } else if (!sizes.empty() && sizes[*index] > limits::kTreeParts) {
     section.error("root", fmt::format("written out, this tree has more than {} nodes and actions",
                                       limits::kTreeParts));
   } else if (!sizes.empty()) {
-    write_out(declared, *index, root->text, brain.nodes);
+    inline_node(declared, *index, root->text, brain.nodes);
   }
 }
 

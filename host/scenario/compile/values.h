@@ -12,22 +12,23 @@ struct Element {
 };
 
 /// Reports brackets that a var with a `per` lacks, or that any other has.
-std::optional<Element> element_of(const Reading& reading, const Stored& var, const Syntax& name);
+std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var,
+                                  const Syntax& name);
 /// What `read` gives for the slot that the name picks. 0 if it turns out to pick none.
-ExprId read_element(const Reading& reading, const Stored& var, const Syntax& name,
+ExprId read_element(const Lowering& lowering, const VarSymbol& var, const Syntax& name,
                     const std::function<ExprId(uint32_t)>& read);
 /// With no agent, the world's.
-ExprId read_slot(Context& context, const std::optional<Agent>& owner, uint32_t slot);
+ExprId read_slot(Context& context, const std::optional<AgentRef>& owner, uint32_t slot);
 
 /// Empty if the world has no such var.
-std::optional<Term> read_world_var(const Reading& reading, const Syntax& name);
+std::optional<Term> read_world_var(const Lowering& lowering, const Syntax& name);
 /// A var, gene, derived value, link or built-in value. Empty if its kind has none of this name.
-std::optional<Term> read_value(const Reading& reading, const Agent& agent, const Syntax& name);
-Words value_names(const KindOutline& kind);
+std::optional<Term> read_value(const Lowering& lowering, const AgentRef& agent, const Syntax& name);
+Words value_names(const KindSymbols& kind);
 /// Whether it is one of those.
-bool has_value(const KindOutline& kind, std::string_view name);
+bool has_value(const KindSymbols& kind, std::string_view name);
 
 /// `total(v)` and `room(v)`.
-ExprId lower_var_function(const Reading& reading, const Syntax& call);
+ExprId lower_var_function(const Lowering& lowering, const Syntax& call);
 
 }  // namespace droves::loader

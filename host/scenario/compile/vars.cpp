@@ -7,32 +7,32 @@
 namespace droves::loader {
 namespace {
 
-Section section_of(Context& context, std::optional<KindId> owner, const Stored& var) {
+Section section_of(Context& context, std::optional<KindId> owner, const VarSymbol& var) {
   return birth_section(context, owner).child(var.is_gene ? "genes" : "vars").child(var.name);
 }
 
-Section section_of(Context& context, std::optional<KindId> owner, const Stored& var,
+Section section_of(Context& context, std::optional<KindId> owner, const VarSymbol& var,
                    uint32_t slot) {
   const Section whole = section_of(context, owner, var);
   return var.per ? whole.for_label(*var.per, slot - var.first) : whole;
 }
 
-bool is_bag(const Section& section, std::optional<KindId> owner, const Stored& var) {
+bool is_bag(const Section& section, std::optional<KindId> owner, const VarSymbol& var) {
   return owner && var.per && var.slots <= limits::kGoods &&
          section.table().find("slots") != nullptr;
 }
 
-Bag compile_bag(Context& context, std::optional<KindId> owner, const Stored& var) {
+Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& var) {
   const Section whole = section_of(context, owner, var);
   Bag bag = {
       std::string(var.name), var.first, operation(context, Op::Floor, whole.expr("slots", 0)), {}};
   for (uint32_t good = 0; good < var.slots; ++good) {
     const Section section =
-        whole.in({.place = "a 'stack'", .running = false}).for_label(var.per.value(), good);
+        whole.in({.description = "a 'stack'", .running = false}).for_label(var.per.value(), good);
     const Formula stack = section.element("stack", 1);
-    const float size = settled_value(context, stack.expr).value_or(1);
+    const float size = value_at_load(context, stack.expr).value_or(1);
     if (!maths::is_finite(size) || size <= 0) {
-      context.report.error(
+      context.diagnostics.error(
           context.model.sites[stack.site].location,
           fmt::format("a stack holds more than 0, and less than inf, not {}", size));
     }
@@ -65,7 +65,7 @@ std::optional<Need> compile_need(const Section& var) {
   return Need{section.element(above ? "above" : "below", 0).expr, above};
 }
 
-void check_keys(const Section& section, std::optional<KindId> owner, const Stored& var) {
+void check_keys(const Section& section, std::optional<KindId> owner, const VarSymbol& var) {
   const Table& table = section.table();
   if (var.is_gene) return table.allow({"start", "chance", "step", "min", "max", "label"});
   if (!owner) return table.allow({"start", "min", "max", "label", "per"});
@@ -81,12 +81,12 @@ void check_keys(const Section& section, std::optional<KindId> owner, const Store
   }
 }
 
-Slot compile_slot(Context& context, std::optional<KindId> owner, const Stored& var,
+Slot compile_slot(Context& context, std::optional<KindId> owner, const VarSymbol& var,
                   uint32_t index) {
   const Section section = section_of(context, owner, var, index);
   std::string label;
   if (var.per)
-    label = fmt::format("[{}]", context.outline.lists[*var.per].labels[index - var.first]);
+    label = fmt::format("[{}]", context.symbols.lists[*var.per].labels[index - var.first]);
   Slot slot = unbounded_slot(context, var.entry->key + label,
                              var.is_gene ? Slot::Role::Gene : Slot::Role::Var,
                              section.element("start", 0, var.list));
@@ -112,15 +112,15 @@ Slot compile_slot(Context& context, std::optional<KindId> owner, const Stored& v
 Section birth_section(Context& context, std::optional<KindId> owner) {
   if (!owner) {
     return {context,
-            context.outline.world,
-            {.place = "a world var's start or bounds", .bare_world_vars = true},
+            context.symbols.world,
+            {.description = "a world var's start or bounds", .bare_world_vars = true},
             "",
             ""};
   }
-  const KindOutline& kind = context.outline.kinds[*owner];
+  const KindSymbols& kind = context.symbols.kinds[*owner];
   return {context,
           kind.table,
-          {.place = "a value at birth, or its bounds", .kind = owner, .links = false},
+          {.description = "a value at birth, or its bounds", .kind = owner, .links = false},
           kind.name,
           ""};
 }
@@ -138,8 +138,8 @@ Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula
 }
 
 void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slot>& slots) {
-  for (const Stored& var :
-       owner ? context.outline.kinds[*owner].stored : context.outline.world_stored) {
+  for (const VarSymbol& var :
+       owner ? context.symbols.kinds[*owner].variables : context.symbols.world_variables) {
     if (var.entry == nullptr) continue;
     const Section section = section_of(context, owner, var);
     check_keys(section, owner, var);
@@ -154,12 +154,12 @@ void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slo
   }
 }
 
-ExprId max_of(Context& context, std::optional<KindId> owner, const Stored& var, uint32_t slot) {
+ExprId max_of(Context& context, std::optional<KindId> owner, const VarSymbol& var, uint32_t slot) {
   if (const auto known = context.maxes.find({owner, slot}); known != context.maxes.end())
     return known->second;
   const Section section = section_of(context, owner, var, slot);
   const float last = var.list
-                         ? static_cast<float>(context.outline.lists[*var.list].labels.size() - 1)
+                         ? static_cast<float>(context.symbols.lists[*var.list].labels.size() - 1)
                          : maths::infinity();
   ExprId most = section.element("max", last, var.list).expr;
   if (is_bag(section, owner, var)) {

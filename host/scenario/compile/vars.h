@@ -14,6 +14,6 @@ Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula
 /// Appends the slots of the owner's genes and vars, and adds its bags to the model.
 void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slot>& slots);
 /// The most that a slot of this var can hold now, read on its owner. Any kind may ask at any time.
-ExprId max_of(Context& context, std::optional<KindId> owner, const Stored& var, uint32_t slot);
+ExprId max_of(Context& context, std::optional<KindId> owner, const VarSymbol& var, uint32_t slot);
 
 }  // namespace droves::loader

@@ -13,7 +13,7 @@ namespace {
 std::optional<Formula> for_each_tile(const Section& owner, std::string_view key) {
   if (owner.table().find(key) == nullptr) return std::nullopt;
   const std::string place = fmt::format("'{}'", key);
-  const Formula formula = owner.in({.place = place, .tile = true}).formula(key, 0);
+  const Formula formula = owner.in({.description = place, .tile = true}).formula(key, 0);
   if (formula.expr == kNoExpr) return std::nullopt;
   if (is_fixed_for_tile(owner.context().model.exprs, formula.expr)) return formula;
   owner.error(key, fmt::format("'{}' is worked out once for each tile, so it can read only the "
@@ -27,20 +27,20 @@ bool is_same_everywhere(const Context& context, ExprId expr) {
 }
 
 /// Which tiles are out of bounds. Empty if none can be.
-std::optional<Formula> walls_of(Context& context, const Going& going) {
-  std::optional<Formula> walls = going.blocked;
+std::optional<Formula> walls_of(Context& context, const TerrainMovement& movement) {
+  std::optional<Formula> walls = movement.blocked;
   if (walls && constant_value(context, walls->expr) == 0.0F) walls.reset();
-  if (!going.pace || is_same_everywhere(context, going.pace->expr)) return walls;
+  if (!movement.pace || is_same_everywhere(context, movement.pace->expr)) return walls;
   const ExprId stuck = operation(
-      context, Op::Not, operation(context, Op::Greater, going.pace->expr, constant(context, 0)));
-  if (!walls) return Formula{stuck, going.pace->site};
+      context, Op::Not, operation(context, Op::Greater, movement.pace->expr, constant(context, 0)));
+  if (!walls) return Formula{stuck, movement.pace->site};
   return Formula{operation(context, Op::Or, walls->expr, stuck), walls->site};
 }
 
 void compile_radius(const Section& section, KindId id) {
   Context& context = section.context();
   std::optional<Formula>& radius = context.model.kinds[id].radius;
-  radius = section.in({.place = "a kind's radius", .kind = id}).unless("radius", 0);
+  radius = section.in({.description = "a kind's radius", .kind = id}).unless("radius", 0);
   if (!radius) return;
   if (const float value = constant_value(context, radius->expr).value_or(0); value < 0)
     section.error("radius", fmt::format("'radius' is a length, and cannot be {}", value));
@@ -80,8 +80,8 @@ void place_first(const Context& context, Kind& kind) {
 
 void compile_walls(const Section& terrain) {
   Context& context = terrain.context();
-  context.going = {for_each_tile(terrain, "blocked"), for_each_tile(terrain, "pace")};
-  if (const std::optional<Formula>& blocked = context.going.blocked; blocked && context.terrain)
+  context.movement = {for_each_tile(terrain, "blocked"), for_each_tile(terrain, "pace")};
+  if (const std::optional<Formula>& blocked = context.movement.blocked; blocked && context.terrain)
     context.terrain->walls =
         add_table(context, {TableSource::Type::Values, 0, blocked->expr, blocked->site});
 }
@@ -90,8 +90,9 @@ void compile_walking(const Section& section, KindId id) {
   Context& context = section.context();
   Kind& kind = context.model.kinds[id];
   compile_radius(section, id);
-  Going going = context.going;
-  for (const auto& [key, formula] : {std::pair{"blocked", &going.blocked}, {"pace", &going.pace}}) {
+  TerrainMovement movement = context.movement;
+  for (const auto& [key, formula] :
+       {std::pair{"blocked", &movement.blocked}, {"pace", &movement.pace}}) {
     if (section.table().find(key) == nullptr) continue;
     if (has_terrain(context)) {
       *formula = for_each_tile(section, key);
@@ -101,8 +102,8 @@ void compile_walking(const Section& section, KindId id) {
     }
   }
   if (!context.terrain || !walks(kind)) return;
-  if (going.pace) slow_down(context, kind, *going.pace);
-  const std::optional<Formula> walls = walls_of(context, going);
+  if (movement.pace) slow_down(context, kind, *movement.pace);
+  const std::optional<Formula> walls = walls_of(context, movement);
   if (!walls) return;
   kind.nav = add_table(context, {TableSource::Type::NavGrid, 0, walls->expr, walls->site});
 

@@ -79,7 +79,7 @@ Attachments::Attachments(std::string& text, const std::string& file) {
   text.resize(length);
 }
 
-std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
+std::optional<Attachment> Attachments::open(const Value& name, Diagnostics& diagnostics) {
   const std::string path = path_named(name);
   if (!opened_.contains(name.path)) {
     std::string bytes;
@@ -92,12 +92,13 @@ std::optional<Attachment> Attachments::open(const Value& name, Report& report) {
     }
     bytes_opened_ += bytes.size();
     if (bytes_opened_ > limits::kBytesOfAttachments) {
-      report.stop(locate(name.at),
-                  fmt::format("with '{}', the scenario's images and tables have more than {} bytes",
-                              path, limits::kBytesOfAttachments));
+      diagnostics.stop(
+          locate(name.at),
+          fmt::format("with '{}', the scenario's images and tables have more than {} bytes", path,
+                      limits::kBytesOfAttachments));
     }
     if (cause) {
-      report.error(locate(name.at), fmt::format("cannot read '{}': {}", path, *cause));
+      diagnostics.error(locate(name.at), fmt::format("cannot read '{}': {}", path, *cause));
       return std::nullopt;
     }
     opened_[name.path] = std::move(bytes);

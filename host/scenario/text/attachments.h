@@ -26,7 +26,7 @@ class Attachments {
 
   /// The file that this string names: the attached one or else, relative to the string's own file,
   /// that on disk. Reports one that cannot be read.
-  std::optional<Attachment> open(const Value& name, Report& report);
+  std::optional<Attachment> open(const Value& name, Diagnostics& diagnostics);
   /// To follow the text: those that were opened.
   std::string appendix() const;
   /// The paths of those that came from disk.

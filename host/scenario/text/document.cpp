@@ -10,15 +10,15 @@ namespace droves::loader {
 namespace {
 
 template <class Table>
-auto place_for(Table& table, std::string_view key) {
+auto lower_bound_in(Table& table, std::string_view key) {
   return std::ranges::lower_bound(table.items, key, {},
                                   [](const Value& item) -> std::string_view { return item.key; });
 }
 
 template <class Table>
 Table* find_in(Table& table, std::string_view key) {
-  const auto place = place_for(table, key);
-  return place != table.items.end() && place->key == key ? &*place : nullptr;
+  const auto found = lower_bound_in(table, key);
+  return found != table.items.end() && found->key == key ? &*found : nullptr;
 }
 
 /// A piece of a string: the bytes that it takes as written, and the bytes that it stands for.
@@ -69,8 +69,8 @@ const Value* find(const Value& table, std::string_view key) { return find_in(tab
 Value* find(Value& table, std::string_view key) { return find_in(table, key); }
 
 void insert(Value& table, Value value) {
-  const auto place = place_for(table, value.key);
-  table.items.insert(place, std::move(value));
+  const auto found = lower_bound_in(table, value.key);
+  table.items.insert(found, std::move(value));
 }
 
 std::string_view name_of(Value::Type type) {

@@ -42,9 +42,9 @@ Encoding eight_bit_encoding(std::string_view bytes) {
 
 std::string with_plain_line_ends(std::string text) {
   size_t kept = std::min(text.find('\r'), text.size());
-  for (size_t place = kept; place < text.size(); ++place) {
-    if (text[place] == '\r' && text[place + 1] == '\n') continue;
-    text[kept++] = text[place] == '\r' ? '\n' : text[place];
+  for (size_t offset = kept; offset < text.size(); ++offset) {
+    if (text[offset] == '\r' && text[offset + 1] == '\n') continue;
+    text[kept++] = text[offset] == '\r' ? '\n' : text[offset];
   }
   text.resize(kept);
   return text;

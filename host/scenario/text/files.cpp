@@ -121,9 +121,9 @@ size_t values_in(const Value& value) {
   return count;
 }
 
-class Resolver {
+class ExtendsResolver {
  public:
-  explicit Resolver(std::vector<std::string>* bases) : bases_(bases) {}
+  explicit ExtendsResolver(std::vector<std::string>* bases) : bases_(bases) {}
 
   Value resolve(const File& file) {
     Value document = parse(file);
@@ -159,7 +159,7 @@ class Resolver {
  private:
   void extend(Value& base, Value top) {
     inherit_rules(base, top, warnings);
-    lay_over(base, std::move(top));
+    merge_over(base, std::move(top));
   }
 
   void check_may_open(const File& base, const Location& asked_at) {
@@ -185,10 +185,10 @@ class Resolver {
 };
 
 void set_paths(Value& value) {
-  for (size_t place = 0; place < value.items.size(); ++place) {
-    Value& item = value.items[place];
+  for (size_t index = 0; index < value.items.size(); ++index) {
+    Value& item = value.items[index];
     if (value.type == Value::Type::Array) {
-      item.path = fmt::format("{}[{}]", value.path, place);
+      item.path = fmt::format("{}[{}]", value.path, index);
     } else {
       item.path = value.path.empty() ? item.key : value.path + "." + item.key;
     }
@@ -206,12 +206,12 @@ void set_paths(Value& value) {
 
 File open_scenario(const std::string& path_or_name) { return open(path_or_name, {}, {}); }
 
-Value read_document(const File& file, std::vector<std::string>* bases, Report* report) {
-  Resolver resolver(bases);
+Value read_document(const File& file, std::vector<std::string>* bases, Diagnostics* diagnostics) {
+  ExtendsResolver resolver(bases);
   Value document = resolver.resolve(file);
   apply_more_rules(document);
   for (const auto& [location, message] : resolver.warnings) {
-    if (report != nullptr) report->warn(location, message);
+    if (diagnostics != nullptr) diagnostics->warn(location, message);
   }
   if (find(document, "name") == nullptr) {
     insert(document, {.type = Value::Type::Text,

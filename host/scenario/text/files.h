@@ -20,8 +20,8 @@ File open_scenario(const std::string& path_or_name);
 
 /// The file laid over all that it extends. It has a `name`, no `extends`, no `more_rules` and no
 /// shorthand, and every value has its `path`. The path of each other file is added to `bases` as it
-/// is read. `report` gets only warnings.
+/// is read. `diagnostics` gets only warnings.
 Value read_document(const File& file, std::vector<std::string>* bases = nullptr,
-                    Report* report = nullptr);
+                    Diagnostics* diagnostics = nullptr);
 
 }  // namespace droves::loader

@@ -45,23 +45,24 @@ auto origin_of(const Value& value) {
 std::vector<Value> amended(const Value* rules, const Value* more) {
   std::vector<Value> all = is_array(rules) ? rules->items : std::vector<Value>();
   if (!is_array(more)) return all;
-  std::map<std::string, size_t> places;
-  for (size_t place = 0; place < all.size(); ++place) places.emplace(rule_name(all[place]), place);
+  std::map<std::string, size_t> index_by_name;
+  for (size_t index = 0; index < all.size(); ++index)
+    index_by_name.emplace(rule_name(all[index]), index);
   for (Value rule : more->items) {
     const std::string name = rule_name(rule);
     // Two of one name in one file are a mistake, which the compiler reports.
-    const bool is_inherited =
-        !name.empty() && places.contains(name) && all[places[name]].at.source != rule.at.source;
-    size_t place = is_inherited ? places[name] : all.size();
+    const bool is_inherited = !name.empty() && index_by_name.contains(name) &&
+                              all[index_by_name[name]].at.source != rule.at.source;
+    size_t index = is_inherited ? index_by_name[name] : all.size();
     const Value* given = is_table(&rule) ? find(rule, "replaces") : nullptr;
     if (given != nullptr && given->type == Value::Type::Number && given->number >= 0 &&
         given->number < static_cast<double>(all.size()) &&
         given->number == std::floor(given->number)) {
-      place = static_cast<size_t>(given->number);
+      index = static_cast<size_t>(given->number);
       std::erase_if(rule.items, [](const Value& item) { return item.key == "replaces"; });
     }
-    places[name] = place;
-    (place < all.size() ? all[place] : all.emplace_back()) = std::move(rule);
+    index_by_name[name] = index;
+    (index < all.size() ? all[index] : all.emplace_back()) = std::move(rule);
   }
   return all;
 }
@@ -70,8 +71,8 @@ std::vector<Value> amended(const Value* rules, const Value* more) {
 std::string in_brief(const std::vector<std::string>& items) {
   constexpr size_t kMostShown = 20;
   std::string text;
-  for (size_t place = 0; place < std::min(items.size(), kMostShown); ++place)
-    text += (place == 0 ? "" : ", ") + items[place];
+  for (size_t index = 0; index < std::min(items.size(), kMostShown); ++index)
+    text += (index == 0 ? "" : ", ") + items[index];
   if (items.size() > kMostShown) text += fmt::format(" and {} more", items.size() - kMostShown);
   return text;
 }
@@ -116,8 +117,8 @@ void warn_of_dropped_traits(const Value& below, const Value& above,
     std::set<std::string> names;
     const Value* is = find(owner, "is");
     if (is != nullptr && is->type == Value::Type::Text) names.insert(is->text);
-    for (size_t place = 0; is_array(is) && place < is->items.size(); ++place)
-      names.insert(is->items[place].text);
+    for (size_t index = 0; is_array(is) && index < is->items.size(); ++index)
+      names.insert(is->items[index].text);
     return names;
   };
   const Value* is = find(above, "is");

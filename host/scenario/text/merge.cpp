@@ -41,7 +41,7 @@ void expand_shorthand(Value& document) {
   }
 }
 
-void lay_over(Value& base, Value top) {
+void merge_over(Value& base, Value top) {
   std::vector<Value> added;
   for (Value& item : top.items) {
     Value* below = find(base, item.key);
@@ -50,7 +50,7 @@ void lay_over(Value& base, Value top) {
     } else if (is_table(below) && !is_replaced_whole(base, item)) {
       below->at = item.at;
       below->key_at = item.key_at;
-      lay_over(*below, std::move(item));
+      merge_over(*below, std::move(item));
     } else {
       *below = std::move(item);
     }

@@ -10,6 +10,6 @@ namespace droves::loader {
 void expand_shorthand(Value& document);
 
 /// Tables merge key by key; anything else in `top` replaces what `base` has.
-void lay_over(Value& base, Value top);
+void merge_over(Value& base, Value top);
 
 }  // namespace droves::loader

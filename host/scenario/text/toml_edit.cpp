@@ -110,10 +110,10 @@ Splice first_in_braces(const Value& table, const std::string& entry) {
 
 /// Places where a new key may go, best first. Which is right depends on whether its table was
 /// written inline, with a header or with dotted keys, and the parser is the judge of that.
-Splices places_for(const Value& document, const KeyPath& path, const Value& value) {
+Splices insertion_points(const Value& document, const KeyPath& path, const Value& value) {
   const std::string& text = document.at.source->text;
   const std::span<const std::string> keys = path;
-  Splices places;
+  Splices candidates;
   Splices dotted;
   const Value* table = &document;
   for (size_t depth = 1; depth < path.size(); ++depth) {
@@ -122,18 +122,19 @@ Splices places_for(const Value& document, const KeyPath& path, const Value& valu
     const std::string entry = assignment(keys.subspan(depth), value);
     const size_t at = offset_of(table->at);
     if (text[at] == '{') {
-      places.insert(places.begin(), first_in_braces(*table, entry));
+      candidates.insert(candidates.begin(), first_in_braces(*table, entry));
     } else {
-      places.insert(places.begin(), {std::min(text.find('\n', at), text.size()), 0, "\n" + entry});
+      candidates.insert(candidates.begin(),
+                        {std::min(text.find('\n', at), text.size()), 0, "\n" + entry});
     }
     const size_t line = text.rfind('\n', offset_of(table->key_at)) + 1;
     dotted.push_back({line, 0, assignment(keys.subspan(depth - 1), value) + "\n"});
   }
-  places.insert(places.end(), dotted.begin(), dotted.end());
+  candidates.insert(candidates.end(), dotted.begin(), dotted.end());
   const std::string gap = text.empty() || text.ends_with('\n') ? "\n" : "\n\n";
-  places.push_back(
+  candidates.push_back(
       {text.size(), 0, gap + "[" + path[0] + "]\n" + assignment(keys.subspan(1), value) + "\n"});
-  return places;
+  return candidates;
 }
 
 void put(Value& table, std::span<const std::string> path, Value value) {
@@ -184,7 +185,8 @@ std::string with_value(const std::string& bytes, const std::string& file, const 
   if (const Value* old = value_at(document, path)) {
     replace(*old, value, attempts.emplace_back());
   } else {
-    for (const Splice& place : places_for(document, path, value)) attempts.push_back({place});
+    for (const Splice& candidate : insertion_points(document, path, value))
+      attempts.push_back({candidate});
   }
 
   Value wanted = document;

@@ -129,9 +129,9 @@ std::string explain(const toml::parse_error& error, const Position& at) {
   return message;
 }
 
-class Converter {
+class TomlConverter {
  public:
-  Converter(std::shared_ptr<const Source> source, const AsciiToml& ascii)
+  TomlConverter(std::shared_ptr<const Source> source, const AsciiToml& ascii)
       : source_(std::move(source)), ascii_(ascii) {}
 
   Position position(const toml::source_region& region) const {
@@ -194,7 +194,7 @@ class Converter {
 Value read_toml(const std::shared_ptr<const Source>& source) {
   check_dotted_keys(*source);
   const AsciiToml ascii(source->text);
-  const Converter converter(source, ascii);
+  const TomlConverter converter(source, ascii);
   try {
     return converter.convert(toml::parse(without_underflows(ascii.text())), 0);
   } catch (const toml::parse_error& error) {

@@ -5,21 +5,21 @@
 
 namespace droves::pathfinding {
 
-struct Join {
+struct Edge {
   uint32_t corner = 0;
   uint32_t cost = 0;
 };
 
-struct Corners {
-  std::vector<uint32_t> tiles;   ///< By corner, ascending.
-  std::vector<uint32_t> firsts;  ///< Where each corner's joins begin, and lastly where they end.
-  std::vector<Join> joins;
+struct CornerGraph {
+  std::vector<uint32_t> tiles;    ///< By corner, ascending.
+  std::vector<uint32_t> offsets;  ///< Where each corner's joins begin, and lastly where they end.
+  std::vector<Edge> edges;
 
-  std::span<const Join> joins_of(uint32_t corner) const {
-    return std::span(joins).subspan(firsts[corner], firsts[corner + 1] - firsts[corner]);
+  std::span<const Edge> edges_of(uint32_t corner) const {
+    return std::span(edges).subspan(offsets[corner], offsets[corner + 1] - offsets[corner]);
   }
 };
 
-Corners find_corners(const FloorPlan& plan);
+CornerGraph build_corner_graph(const OccupancyGrid& grid);
 
 }  // namespace droves::pathfinding

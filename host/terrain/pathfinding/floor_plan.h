@@ -10,11 +10,11 @@
 
 namespace droves::pathfinding {
 
-class FloorPlan {
+class OccupancyGrid {
  public:
   /// `blocked` has a byte for each tile, row by row.
-  FloorPlan(uint32_t column_count, uint32_t row_count, bool wrapping,
-            std::span<const uint8_t> blocked)
+  OccupancyGrid(uint32_t column_count, uint32_t row_count, bool wrapping,
+                std::span<const uint8_t> blocked)
       : columns(static_cast<int32_t>(column_count)),
         rows(static_cast<int32_t>(row_count)),
         wraps(wrapping),

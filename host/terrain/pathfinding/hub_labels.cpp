@@ -11,15 +11,15 @@
 namespace droves::pathfinding {
 namespace {
 
-class Labeller {
+class HubLabeller {
  public:
-  explicit Labeller(const Corners& corners)
+  explicit HubLabeller(const CornerGraph& corners)
       : corners_(corners),
         labels_(corners.tiles.size()),
         states_(corners.tiles.size()),
         root_costs_(corners.tiles.size(), kNoPath) {}
 
-  std::optional<Labels> run(uint64_t most_entries) && {
+  std::optional<HubLabels> run(uint64_t most_entries) && {
     for (uint32_t corner = 0; corner < states_.size(); ++corner) queue_up(corner);
     uint64_t entries = 0;
     while (!waiting_.empty()) {
@@ -79,13 +79,13 @@ class Labeller {
       if (cost != states_[corner].cost || is_covered(corner, cost)) continue;
       labels_[corner].push_back({static_cast<uint32_t>(sizes_.size()), cost});
       tree_.push_back(corner);
-      for (const Join& join : corners_.joins_of(corner)) {
-        State& next = states_[join.corner];
-        if (next.cost <= cost + join.cost || next.is_hub) continue;
-        if (next.cost == kNoPath) touched_.push_back(join.corner);
-        next.cost = cost + join.cost;
+      for (const Edge& edge : corners_.edges_of(corner)) {
+        State& next = states_[edge.corner];
+        if (next.cost <= cost + edge.cost || next.is_hub) continue;
+        if (next.cost == kNoPath) touched_.push_back(edge.corner);
+        next.cost = cost + edge.cost;
         next.parent = corner;
-        frontier_.push(join_words(join.corner, next.cost));
+        frontier_.push(join_words(edge.corner, next.cost));
       }
     }
     for (const uint32_t corner : touched_) states_[corner].cost = kNoPath;
@@ -120,8 +120,8 @@ class Labeller {
     }
   }
 
-  const Corners& corners_;
-  Labels labels_;
+  const CornerGraph& corners_;
+  HubLabels labels_;
   std::vector<State> states_;
   std::vector<uint32_t> root_costs_;  ///< By hub.
   std::vector<size_t> sizes_;         ///< By hub: how many labels it is in.
@@ -133,8 +133,8 @@ class Labeller {
 
 }  // namespace
 
-std::optional<Labels> label_corners(const Corners& corners, uint64_t most_entries) {
-  return Labeller(corners).run(most_entries);
+std::optional<HubLabels> build_hub_labels(const CornerGraph& corners, uint64_t most_entries) {
+  return HubLabeller(corners).run(most_entries);
 }
 
 }  // namespace droves::pathfinding

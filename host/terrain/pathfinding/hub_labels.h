@@ -12,9 +12,9 @@ struct HubEntry {
   uint32_t cost = 0;
 };
 
-using Labels = std::vector<std::vector<HubEntry>>;  ///< By corner, each cheapest first.
+using HubLabels = std::vector<std::vector<HubEntry>>;  ///< By corner, each cheapest first.
 
 /// Empty if the labels would have more than `most_entries` in all.
-std::optional<Labels> label_corners(const Corners& corners, uint64_t most_entries);
+std::optional<HubLabels> build_hub_labels(const CornerGraph& corners, uint64_t most_entries);
 
 }  // namespace droves::pathfinding

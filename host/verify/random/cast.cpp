@@ -7,63 +7,65 @@
 namespace droves::grammar {
 namespace {
 
-Role random_role(Dice& dice, std::string name, int most, bool leads) {
+KindSpec random_kind_spec(Rng& rng, std::string name, int most, bool leads) {
   // Each side of a word of sixteen letters.
   constexpr std::array kLengths = {0, 0, 0, 1, 5, 16, 17, 40};
-  Role role{.name = std::move(name), .most = most};
-  role.is_open = leads || dice.percent(75);
-  const bool grows = role.is_open && dice.percent(50);
-  role.start = grows ? dice.between(leads ? 2 : 0, 6) : dice.between(most / 2, most);
-  role.letters = dice.pick(kLengths);
-  role.genes = numbered("g", dice.between(0, 2));
-  role.vars = numbered("v", dice.between(1, 3));
-  role.derived = numbered("d", dice.between(0, 2));
-  role.actions = numbered("a", leads || dice.percent(60) ? dice.between(1, 5) : 0);
-  role.brain = Grammar().expand("@{utility|utility|goap|tree}", dice);
-  role.has_roster = dice.percent(8);
-  return role;
+  KindSpec spec{.name = std::move(name), .most = most};
+  spec.is_open = leads || rng.percent(75);
+  const bool grows = spec.is_open && rng.percent(50);
+  spec.start = grows ? rng.between(leads ? 2 : 0, 6) : rng.between(most / 2, most);
+  spec.letters = rng.pick(kLengths);
+  spec.genes = numbered("g", rng.between(0, 2));
+  spec.vars = numbered("v", rng.between(1, 3));
+  spec.derived = numbered("d", rng.between(0, 2));
+  spec.actions = numbered("a", leads || rng.percent(60) ? rng.between(1, 5) : 0);
+  spec.brain = Grammar().expand("@{utility|utility|goap|tree}", rng);
+  spec.has_roster = rng.percent(8);
+  return spec;
 }
 
-void tie_together(Dice& dice, Cast& cast) {
-  const bool has_turf = dice.percent(45);
-  for (Role& role : cast) {
-    role.has_ties = true;
-    role.has_turf = has_turf;
-    for (const auto& [name, link] : {std::pair{".pal", &Role::pal}, {".home", &Role::home}}) {
-      Role& held = cast[static_cast<size_t>(dice.between(0, static_cast<int>(cast.size()) - 1))];
-      role.*link = held.name;
-      if (dice.percent(60)) held.crowds.push_back(role.name + name);
+void link_kinds(Rng& rng, KindSpecs& kinds) {
+  const bool has_turf = rng.percent(45);
+  for (KindSpec& spec : kinds) {
+    spec.has_links = true;
+    spec.has_turf = has_turf;
+    for (const auto& [name, link] :
+         {std::pair{".pal", &KindSpec::pal}, {".home", &KindSpec::home}}) {
+      KindSpec& held =
+          kinds[static_cast<size_t>(rng.between(0, static_cast<int>(kinds.size()) - 1))];
+      spec.*link = held.name;
+      if (rng.percent(60)) held.incoming_links.push_back(spec.name + name);
     }
   }
 }
 
 }  // namespace
 
-Cast random_cast(Dice& dice) {
+KindSpecs random_kind_specs(Rng& rng) {
   // The reference compares all pairs, so few scenarios can afford a crowd.
-  const bool crowded = dice.percent(8);
-  const int count = dice.between(1, 3);
+  const bool crowded = rng.percent(8);
+  const int count = rng.between(1, 3);
   Patterns names = numbered("k", count);
   // Births and lotteries go by the kinds' names, so the lead must not always come first.
-  std::rotate(names.begin(), names.begin() + dice.between(0, count - 1), names.end());
-  Cast cast;
+  std::rotate(names.begin(), names.begin() + rng.between(0, count - 1), names.end());
+  KindSpecs kinds;
   for (std::string& name : names) {
-    const bool leads = cast.empty();
+    const bool leads = kinds.empty();
     const int fewest = crowded ? 130 : 20;
-    const int most = leads ? dice.between(fewest, crowded ? 280 : 80) : dice.between(1, 20);
-    cast.push_back(random_role(dice, std::move(name), most, leads));
+    const int most = leads ? rng.between(fewest, crowded ? 280 : 80) : rng.between(1, 20);
+    kinds.push_back(random_kind_spec(rng, std::move(name), most, leads));
   }
-  if (dice.percent(65)) tie_together(dice, cast);
-  return cast;
+  if (rng.percent(65)) link_kinds(rng, kinds);
+  return kinds;
 }
 
-Cast extras_of(const Cast& cast) {
-  Cast extras;
+KindSpecs extras_of(const KindSpecs& kinds) {
+  KindSpecs extras;
   int most = 0;
-  for (const Role& role : cast) most += role.most;
-  if (cast.front().has_ties)
-    extras.push_back({.name = "t", .most = most, .vars = {"v0"}, .has_ties = true});
-  if (cast.front().has_turf)
+  for (const KindSpec& spec : kinds) most += spec.most;
+  if (kinds.front().has_links)
+    extras.push_back({.name = "t", .most = most, .vars = {"v0"}, .has_links = true});
+  if (kinds.front().has_turf)
     extras.push_back({.name = "turf", .most = 49, .vars = {"v0"}, .is_grid = true});
   return extras;
 }

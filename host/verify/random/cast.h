@@ -9,7 +9,7 @@
 
 namespace droves::grammar {
 
-struct Role {
+struct KindSpec {
   std::string name;
   int start = 0;
   int most = 0;
@@ -25,20 +25,20 @@ struct Role {
 
   // For a kind of a cast with ties. It has the trait "t": `job`, `skill`, `bag` and the link
   // `mate`.
-  bool has_ties = false;
+  bool has_links = false;
   std::string pal = {};  ///< The kinds of its plain link of this name, and of its limited one.
   std::string home = {};
-  Patterns crowds =
+  Patterns incoming_links =
       {};  ///< The links that point at it, each of which it gathers as `from0` and so on.
   bool has_turf = false;
 };
 
 /// The first is open, and has actions.
-using Cast = std::vector<Role>;
+using KindSpecs = std::vector<KindSpec>;
 
-Cast random_cast(Dice& dice);
+KindSpecs random_kind_specs(Rng& rng);
 /// What else a sense or an aggregate may name: the trait and the grid, where the cast has them.
-Cast extras_of(const Cast& cast);
+KindSpecs extras_of(const KindSpecs& kinds);
 
 /// `prefix` followed by 0, 1, and so on.
 Patterns numbered(const std::string& prefix, int count);

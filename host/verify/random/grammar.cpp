@@ -38,21 +38,21 @@ Grammar& Grammar::add(const std::string& symbol, const Patterns& patterns, int w
   return *this;
 }
 
-std::string Grammar::expand(std::string_view pattern, Dice& dice) const {
+std::string Grammar::expand(std::string_view pattern, Rng& rng) const {
   std::string text;
   while (!pattern.empty()) {
     const char letter = pattern.front();
     pattern.remove_prefix(letter == '@' ? 2 : 1);
     if (letter == '@') {
       const std::vector<std::string_view> options = take_options(pattern);
-      text += expand(dice.pick(options), dice);
+      text += expand(rng.pick(options), rng);
     } else if (letter == '$') {
       const std::string_view symbol = take_symbol(pattern);
       const auto found = symbols_.find(symbol);
       if (found == symbols_.end() || found->second.empty()) {
         throw std::logic_error("a random scenario has no pattern for $" + std::string(symbol));
       }
-      text += expand(dice.pick(found->second), dice);
+      text += expand(rng.pick(found->second), rng);
     } else {
       text += letter;
     }

@@ -16,9 +16,9 @@
 
 namespace droves::grammar {
 
-class Dice {
+class Rng {
  public:
-  explicit Dice(uint64_t seed) : state_(draws::spread_seed(seed)) {}
+  explicit Rng(uint64_t seed) : state_(draws::spread_seed(seed)) {}
 
   /// Both ends included.
   int between(int low, int high) {
@@ -42,32 +42,32 @@ class Grammar {
  public:
   /// Each of the patterns becomes `weight` times as likely as one that was added plainly.
   Grammar& add(const std::string& symbol, const Patterns& patterns, int weight = 1);
-  std::string expand(std::string_view pattern, Dice& dice) const;
+  std::string expand(std::string_view pattern, Rng& rng) const;
 
  private:
   std::map<std::string, Patterns, std::less<>> symbols_;
 };
 
 /// The text so far.
-class Script {
+class ScenarioWriter {
  public:
-  explicit Script(uint64_t seed) : dice_(seed) {}
+  explicit ScenarioWriter(uint64_t seed) : rng_(seed) {}
 
-  Dice& dice() { return dice_; }
+  Rng& rng() { return rng_; }
   const std::string& text() const { return text_; }
 
   void line(const Grammar& grammar, std::string_view pattern) {
-    text_ += grammar.expand(pattern, dice_) + '\n';
+    text_ += grammar.expand(pattern, rng_) + '\n';
   }
   /// Says whether it wrote the line.
   bool maybe(int chance, const Grammar& grammar, std::string_view pattern) {
-    const bool written = dice_.percent(chance);
+    const bool written = rng_.percent(chance);
     if (written) line(grammar, pattern);
     return written;
   }
 
  private:
-  Dice dice_;
+  Rng rng_;
   std::string text_;
 };
 

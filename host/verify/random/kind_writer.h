@@ -6,6 +6,7 @@
 namespace droves::grammar {
 
 /// `world` has what can be read with no agent.
-void write_kind(Script& script, const Grammar& world, const Role& role, const Cast& cast);
+void write_kind(ScenarioWriter& writer, const Grammar& world, const KindSpec& spec,
+                const KindSpecs& kinds);
 
 }  // namespace droves::grammar

@@ -91,42 +91,42 @@ void add_lists(Grammar& grammar, const std::string& one) {
 }
 
 /// None, or some of the newborn's values. No slot is named twice.
-std::string arguments_for(const Role& role) {
+std::string arguments_for(const KindSpec& spec) {
   std::string text = "@{|||, x = $spot, y = $spot|, @{x|y|heading} = $value + index}";
-  text += "@{|, " + any_of(role.vars) + " = @{$value|index|$term + $draw}}";
-  if (!role.genes.empty()) text += "@{||, " + any_of(role.genes) + " = $value}";
-  if (role.has_ties) text += "@{|||, job = 'b'|, bag['@{a|c}'] = $value}";
+  text += "@{|, " + any_of(spec.vars) + " = @{$value|index|$term + $draw}}";
+  if (!spec.genes.empty()) text += "@{||, " + any_of(spec.genes) + " = $value}";
+  if (spec.has_links) text += "@{|||, job = 'b'|, bag['@{a|c}'] = $value}";
   return text;
 }
 
 /// An agent of this kind, for one of the role's links to be set to.
-std::string agent_for(const Role& role, const std::string& kind) {
+std::string agent_for(const KindSpec& spec, const std::string& kind) {
   Patterns agents = {"none"};
-  if (role.name == kind) agents.insert(agents.end(), {"self", "self", "mate", "mate.mate"});
-  if (role.pal == kind) agents.insert(agents.end(), {"pal", "pal", "mate.pal"});
-  if (role.home == kind) agents.insert(agents.end(), {"home", "home"});
+  if (spec.name == kind) agents.insert(agents.end(), {"self", "self", "mate", "mate.mate"});
+  if (spec.pal == kind) agents.insert(agents.end(), {"pal", "pal", "mate.pal"});
+  if (spec.home == kind) agents.insert(agents.end(), {"home", "home"});
   return any_of(agents);
 }
 
-std::string links_for(const Role& child, const Role* caller) {
-  if (caller == nullptr || !child.has_ties) return "";
+std::string links_for(const KindSpec& child, const KindSpec* caller) {
+  if (caller == nullptr || !child.has_links) return "";
   return "@{|, pal = " + agent_for(*caller, child.pal) +
          "}@{|, home = " + agent_for(*caller, child.home) + "}";
 }
 
-void add_spawns(Grammar& grammar, const Cast& cast, const Role* caller) {
+void add_spawns(Grammar& grammar, const KindSpecs& kinds, const KindSpec* caller) {
   grammar.add("spot",
               {"0", "world.width", "0.5 * world.height", "unit * index", "unit * 9 * random()"});
-  for (const Role& role : cast) {
-    if (!role.is_open) continue;
-    grammar.add("spawn", {"spawn(" + role.name + "@{|, 2|, 5|, clamp($term, -1, 4)}" +
-                          arguments_for(role) + links_for(role, caller) + ")"});
+  for (const KindSpec& spec : kinds) {
+    if (!spec.is_open) continue;
+    grammar.add("spawn", {"spawn(" + spec.name + "@{|, 2|, 5|, clamp($term, -1, 4)}" +
+                          arguments_for(spec) + links_for(spec, caller) + ")"});
   }
 }
 
 }  // namespace
 
-Grammar common_phrases(bool has_terrain) {
+Grammar common_grammar(bool has_terrain) {
   Grammar grammar;
   add_ground(grammar, has_terrain);
   add_atoms(grammar);
@@ -135,41 +135,41 @@ Grammar common_phrases(bool has_terrain) {
   return grammar;
 }
 
-Patterns traits_of(const Role& role) {
+Patterns built_in_values_of(const KindSpec& spec) {
   Patterns reads = {"@{id|index}", "@{age|generation}", "@{moved|performing}"};
-  if (!role.actions.empty()) reads.push_back("doing(" + any_of(role.actions) + ")");
-  if (role.letters > 0) {
+  if (!spec.actions.empty()) reads.push_back("doing(" + any_of(spec.actions) + ")");
+  if (spec.letters > 0) {
     // Only a constant range must lie within the DNA; the others run off both ends.
     reads.push_back(
         fmt::format("dna(@{{0|{}|0, {}|{}, {}|tick % 45 - 2|tick % 20 - 3, 19 * random()}})",
-                    role.letters - 1, role.letters, role.letters / 3, (role.letters + 1) / 2));
+                    spec.letters - 1, spec.letters, spec.letters / 3, (spec.letters + 1) / 2));
   }
   return reads;
 }
 
-Patterns stored_values_of(const Role& role) {
-  Patterns reads = traits_of(role);
+Patterns stored_values_of(const KindSpec& spec) {
+  Patterns reads = built_in_values_of(spec);
   reads.emplace_back("@{x|y|heading}");
-  for (const Patterns* names : {&role.genes, &role.vars, &role.vars}) append(reads, *names);
-  if (role.has_ties)
+  for (const Patterns* names : {&spec.genes, &spec.vars, &spec.vars}) append(reads, *names);
+  if (spec.has_links)
     append(reads, {"@{job|skill[job]|skill['c']}", "bag[@{'a'|'b'|job|tick % 5 - 1}]"});
   return reads;
 }
 
-Patterns values_of(const Role& role) {
-  Patterns reads = stored_values_of(role);
-  append(reads, role.derived);
+Patterns values_of(const KindSpec& spec) {
+  Patterns reads = stored_values_of(spec);
+  append(reads, spec.derived);
   return reads;
 }
 
-Patterns reads_of(const Role& role) {
-  Patterns reads = values_of(role);
-  if (!role.has_ties) return reads;
+Patterns reads_of(const KindSpec& spec) {
+  Patterns reads = values_of(spec);
+  if (!spec.has_links) return reads;
   reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
-  if (!role.pal.empty())
+  if (!spec.pal.empty())
     reads.emplace_back("@{pal|home}@{.age|.v0|.distance|.dy|.bag[job]|.mate.x}");
-  if (role.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");
-  for (const std::string& crowd : numbered("from", static_cast<int>(role.crowds.size()))) {
+  if (spec.has_turf) reads.emplace_back("turf.@{v0|id|distance|beside}");
+  for (const std::string& crowd : numbered("from", static_cast<int>(spec.incoming_links.size()))) {
     reads.push_back(
         crowd +
         "@{|.count|.sum(other.v0)|.mean(other.dx - v0 * random())|.sum(other.mate.age + tick)}");
@@ -177,9 +177,9 @@ Patterns reads_of(const Role& role) {
   return reads;
 }
 
-Patterns stocks_of(const Role& role) {
-  Patterns stocks = role.vars;
-  if (role.has_ties) append(stocks, {"bag[@{'a'|'b'|id % 3|job}]", "@{bag[id % 4]|skill[job]}"});
+Patterns writable_values_of(const KindSpec& spec) {
+  Patterns stocks = spec.vars;
+  if (spec.has_links) append(stocks, {"bag[@{'a'|'b'|id % 3|job}]", "@{bag[id % 4]|skill[job]}"});
   return stocks;
 }
 
@@ -188,42 +188,42 @@ Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& read
   return grammar;
 }
 
-void add_changes(Grammar& grammar, const Role& role) {
-  grammar.add("var", role.vars)
+void add_changes(Grammar& grammar, const KindSpec& spec) {
+  grammar.add("var", spec.vars)
       .add("change", {"$var @{=|=|+=|-=} $value"}, 7)
       .add("change", {"$var *= @{0.9|-0.5|$term}", "$var = 0.5 * $var + $draw",
                       "@{heading @{=|+=|*=} $value|@{x|y} @{+=|-=} unit * $term|@{x|y} = $spot|"
                       "x = unit * round(x / unit)}"});
-  if (role.letters > 0) {
+  if (spec.letters > 0) {
     grammar.add(
         "change",
         {fmt::format("shift_dna(@{{{}|(tick + id) % 43 - 1|{} * random()}}, @{{1|-1|$term}})",
-                     role.letters - 1, role.letters)});
+                     spec.letters - 1, spec.letters)});
   }
-  if (role.has_ties) {
+  if (spec.has_links) {
     grammar.add("change", {"job = @{'a'|'c'|$term % 3}",
                            "@{skill|bag}[@{'b'|each|job|age % 2 + $term}] @{=|+=|-=} $value"});
   }
   add_lists(grammar, "change");
 }
 
-void add_agent_statements(Grammar& grammar, const Role& role, const Cast& cast) {
-  add_spawns(grammar, cast, &role);
+void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpecs& kinds) {
+  add_spawns(grammar, kinds, &spec);
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
-  if (role.is_open) {
+  if (spec.is_open) {
     grammar.add("birth", {"breed()", "breed($var = $value@{|, x = x + unit * normal()})"}, 2);
-    if (!role.genes.empty()) grammar.add("birth", {"breed(" + any_of(role.genes) + " = $value)"});
+    if (!spec.genes.empty()) grammar.add("birth", {"breed(" + any_of(spec.genes) + " = $value)"});
   }
-  if (role.has_ties) {
+  if (spec.has_links) {
     grammar.add("linked", {"@{pal|home|mate}", "@{pal|home|mate}", "pal.mate"})
         .add(
             "deed",
-            {"$linked.@{v0|skill[job]} @{=|+=|-=} $value", "pal = " + agent_for(role, role.pal),
-             "@{mate.pal = " + agent_for(role, role.pal) + "|@{home|mate} = none|conceive(mate)}"});
-    if (role.has_turf) grammar.add("deed", {"turf.v0 @{=|+=} $value"});
-    if (role.is_open)
-      grammar.add("birth", {"breed(@{0|2|3|1 + id % 2}" + links_for(role, &role) + ")"}, 2);
+            {"$linked.@{v0|skill[job]} @{=|+=|-=} $value", "pal = " + agent_for(spec, spec.pal),
+             "@{mate.pal = " + agent_for(spec, spec.pal) + "|@{home|mate} = none|conceive(mate)}"});
+    if (spec.has_turf) grammar.add("deed", {"turf.v0 @{=|+=} $value"});
+    if (spec.is_open)
+      grammar.add("birth", {"breed(@{0|2|3|1 + id % 2}" + links_for(spec, &spec) + ")"}, 2);
   }
   add_lists(grammar, "deed");
   grammar.add("deed_item",
@@ -231,8 +231,8 @@ void add_agent_statements(Grammar& grammar, const Role& role, const Cast& cast) 
                R"-("die(@{|'fate'})"|["die()", "$deed"]} })-"});
 }
 
-void add_world_statements(Grammar& grammar, const Cast& cast) {
-  add_spawns(grammar, cast, nullptr);
+void add_world_statements(Grammar& grammar, const KindSpecs& kinds) {
+  add_spawns(grammar, kinds, nullptr);
   grammar.add("deed", {"@{$world_var|$bare_var} @{=|=|+=|-=|*=} $value"}, 4)
       .add("deed", {"$spawn"});
   add_lists(grammar, "deed");

@@ -10,28 +10,28 @@
 namespace droves::grammar {
 
 /// What can be read wherever a world is running, less its vars.
-Grammar common_phrases(bool has_terrain);
+Grammar common_grammar(bool has_terrain);
 
 /// Reads of an agent that depend on none of its slots.
-Patterns traits_of(const Role& role);
+Patterns built_in_values_of(const KindSpec& spec);
 /// Those, and its place, genes and vars.
-Patterns stored_values_of(const Role& role);
+Patterns stored_values_of(const KindSpec& spec);
 /// Those, and its derived values.
-Patterns values_of(const Role& role);
+Patterns values_of(const KindSpec& spec);
 /// Those, and what it reads through links: all that another agent can read.
-Patterns reads_of(const Role& role);
+Patterns reads_of(const KindSpec& spec);
 /// What another agent can write or claim.
-Patterns stocks_of(const Role& role);
+Patterns writable_values_of(const KindSpec& spec);
 
 /// Adds the reads as `$symbol`, and makes that an `$atom` of this weight.
 Grammar reading(Grammar grammar, const std::string& symbol, const Patterns& reads, int weight);
 
 /// `$change` is a statement that a birth rule may hold, and `$changes` a list of them.
-void add_changes(Grammar& grammar, const Role& role);
+void add_changes(Grammar& grammar, const KindSpec& spec);
 /// `$deed` is a statement of a rule or an action, and `$deeds` a list of them.
-void add_agent_statements(Grammar& grammar, const Role& role, const Cast& cast);
+void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpecs& kinds);
 /// The same for a world rule.
-void add_world_statements(Grammar& grammar, const Cast& cast);
+void add_world_statements(Grammar& grammar, const KindSpecs& kinds);
 
 /// Any one of the patterns, as a pattern.
 std::string any_of(const Patterns& patterns);

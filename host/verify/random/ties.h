@@ -6,8 +6,8 @@
 namespace droves::grammar {
 
 /// The trait, the grid and the events. `world` has what can be read with no agent.
-void write_ties(Script& script, const Grammar& world, const Cast& cast);
+void write_shared_tables(ScenarioWriter& writer, const Grammar& world, const KindSpecs& kinds);
 /// The files that kinds with a roster name, to end the text with.
-std::string attach_rosters(Dice& dice, const Cast& cast);
+std::string attach_rosters(Rng& rng, const KindSpecs& kinds);
 
 }  // namespace droves::grammar
