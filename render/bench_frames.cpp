@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "host/cli/built_in.h"
-#include "host/format/console.h"
+#include "host/cli/console.h"
 #include "host/format/json.h"
+#include "host/format/text.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
 #include "render/workbench.h"
@@ -159,7 +160,7 @@ cli::Exit bench_frames_command(const cli::BenchOptions& options) {
       }
     }
   }
-  print(options.json ? frames_json(trials) : frames_text(trials));
+  cli::print(options.json ? frames_json(trials) : frames_text(trials));
   return cli::Exit::Done;
 }
 

@@ -1,7 +1,7 @@
 // The commands that draw. docs/viewer.md describes them.
 #pragma once
 
-#include "host/cli/viewer.h"
+#include "host/cli/program.h"
 
 namespace droves::render {
 

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/cli/run_observer.h"
-#include "host/format/console.h"
+#include "host/cli/console.h"
+#include "host/cli/outputs.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
 #include "render/draw/painter.h"
@@ -44,10 +44,10 @@ class Darkroom {
     const bool shares = interop_ && painter_.can_share(simulation.backend(), tint);
     paint(take_render_state(simulation, tint, !shares), size);
     if (const auto& failure = painter_.interop_failure(); shares && failure) {
-      note(copying_note(*failure));
+      cli::note(copying_note(*failure));
       paint(take_render_state(simulation, tint), size);
     } else if (shares && !std::exchange(told_of_interop_, true)) {
-      note("drawing through interop, on " + renderer_name());
+      cli::note("drawing through interop, on " + renderer_name());
     }
     return png_of(picture_);
   }
@@ -99,7 +99,7 @@ class Photographer : public cli::RunObserver {
     }
     const fs::path next = frame_path(options_.png, frames_);
     if (std::error_code absent; !file_->is_stream() && fs::exists(next, absent)) {
-      note(fmt::format("the frames from '{}' on are an earlier run's", next.string()));
+      cli::note(fmt::format("the frames from '{}' on are an earlier run's", next.string()));
     }
   }
 

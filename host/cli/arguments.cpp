@@ -1,16 +1,14 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "host/cli/arguments.h"
-
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <limits>
 
+#include "host/cli/commands.h"
 #include "host/cli/completion.h"
+#include "host/cli/console.h"
 #include "host/cli/flags.h"
-#include "host/cli/inspect.h"
-#include "host/cli/map.h"
+#include "host/cli/program.h"
 #include "host/cli/values.h"
-#include "host/format/console.h"
 #include "host/platform/memory.h"
 #include "model/limits.h"
 

@@ -5,11 +5,12 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/lab/bench.h"
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
-#include "host/format/console.h"
 #include "host/format/json.h"
+#include "host/format/text.h"
 #include "host/platform/terminal.h"
 #include "host/verify/benchmark.h"
 #include "kernels/engines.h"

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "host/format/console.h"
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
+#include "host/format/text.h"
 
 namespace droves::cli {
 
@@ -21,6 +23,16 @@ InitialState built_in_initial_state(std::string_view name, uint64_t seed,
   // A folder that is not there, so that `extends` finds no file in place of a built-in scenario.
   const std::string file = fmt::format("<built-in>/{}", name);
   return {parse_scenario(built_in_named(name).text, file, overrides), {seed, overrides}};
+}
+
+Exit list_command() {
+  TextTable table;
+  for (const BuiltIn& built_in : built_in_scenarios()) {
+    table.push_back(
+        {std::string(built_in.name), built_in_initial_state(built_in.name).model().about});
+  }
+  print(table_text(table, "<<"));
+  return Exit::Done;
 }
 
 }  // namespace droves::cli

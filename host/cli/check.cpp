@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/outputs.h"
-#include "host/format/console.h"
 #include "host/format/text.h"
 #include "host/platform/memory.h"
 #include "host/save/revisions.h"
@@ -44,7 +44,7 @@ Exit check_command(const CheckOptions& options) {
   std::vector<Diagnostic> warnings = initial.scenario.warnings;
   if (setup.ground)
     warnings.insert(warnings.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
-  report("warning", warnings);
+  warn(warnings);
   print(fmt::format("{}: ok. {}, {} and {} in a world of {} by {}; {}\n", options.scenario,
                     counted(model.kinds.size(), "kind"), counted(model.params.size(), "param"),
                     counted(model.metrics.size(), "metric"), setup.width, setup.height,

@@ -7,7 +7,7 @@
 #include <iterator>
 #include <system_error>
 
-#include "host/format/console.h"
+#include "host/cli/console.h"
 #include "host/lab/wire.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/inspect/render_state.h"
 #include "host/scenario/scenario.h"
 #include "host/sim/backend.h"
 #include "host/sim/simulation.h"
@@ -108,5 +109,40 @@ struct BenchOptions {
   bool json = false;
 };
 Exit bench_command(BenchOptions options);
+
+struct MapOptions {
+  RunSetup setup;  ///< Only the scenario, the seed and the overrides are used.
+  std::optional<std::string> png;
+  std::optional<std::string> heightmap;
+  bool json = false;
+};
+Exit map_command(const MapOptions& options);
+
+/// One agent of a run, at one tick.
+struct AgentOptions {
+  RunSetup setup;  ///< `length` is only how far a life is followed by default.
+  AgentId agent;
+  std::optional<uint32_t> tick;  ///< Empty for a snapshot's own, or 0.
+  bool json = false;             ///< For `explain`, as are `life` and `days`.
+  bool life = false;
+  std::optional<uint64_t> days;
+  std::string out = "-";  ///< For `export`.
+};
+Exit explain_command(const AgentOptions& options);
+Exit export_command(const AgentOptions& options);
+
+struct ReplayOptions {
+  std::string snapshot;
+  SimulationOptions simulation;
+  bool json = false;
+};
+Exit replay_command(const ReplayOptions& options);
+
+struct DiffOptions {
+  std::string a;
+  std::string b;
+  bool json = false;
+};
+Exit diff_command(const DiffOptions& options);
 
 }  // namespace droves::cli

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/lineup.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/platform/terminal.h"
@@ -72,7 +72,7 @@ Comparison compare_with_progress(const InitialState& initial, std::span<const Co
     log.note(initial.model(), contenders.front().engine->warnings(0));
     const std::vector<Diagnostic> warnings = log.take();
     if (!warnings.empty()) progress.clear();
-    report("warning", warnings);
+    warn(warnings);
   };
   Comparison comparison = compare(initial, contenders, setup.length, [&](const Clock& clock) {
     pass_on_warnings();

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/format/console.h"
+#include "host/cli/console.h"
 
 namespace droves::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/cli/inspect.h"
-#include "host/format/console.h"
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/inspect/distributions.h"

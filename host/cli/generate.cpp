@@ -4,13 +4,12 @@
 #include <charconv>
 #include <fstream>
 
+#include "host/cli/console.h"
 #include "host/cli/flags.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
-#include "host/cli/seal.h"
 #include "host/cli/values.h"
 #include "host/courses/pictures.h"
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 
@@ -261,7 +260,7 @@ std::string scenario_text(const courses::Players& players, const Request& reques
 /// Each warning once, however many results have it.
 void warn_once(const std::vector<Diagnostic>& warnings, std::set<std::string>& said) {
   for (const Diagnostic& warning : warnings) {
-    if (said.insert(describe(warning)).second) report("warning", {&warning, 1});
+    if (said.insert(describe(warning)).second) warn({&warning, 1});
   }
 }
 

@@ -1,14 +1,13 @@
 // `droves explain`, `droves export` and `droves replay`: each runs a world to some tick.
-#include "host/cli/inspect.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/progress.h"
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/inspect/explain_text.h"
@@ -95,7 +94,7 @@ InitialState world_at_tick(const AgentOptions& options) {
     kind_named(initial.model(), options.agent.kind);  // A misspelling need not wait for the run.
   }
   Simulation simulation(std::move(initial), settings);
-  if (const auto warning = simulation.take_revision_warning()) report("warning", {&*warning, 1});
+  if (const auto warning = simulation.take_revision_warning()) warn({&*warning, 1});
   run_with_progress(simulation, log, tick);
   return simulation.here();
 }

@@ -1,10 +1,10 @@
-#include "host/cli/map.h"
-
+// `droves map`.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/outputs.h"
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/platform/memory.h"
@@ -214,7 +214,7 @@ Exit map_command(const MapOptions& options) {
                      "makes a continent");
   if (initial.saved && setup.seed)
     throw InputError({setup.scenario}, "a snapshot keeps its map, whatever the --seed");
-  report("warning", initial.scenario.warnings);
+  warn(initial.scenario.warnings);
   OutputSet files;
   files.spare_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);

@@ -6,7 +6,7 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
-#include "host/format/console.h"
+#include "host/cli/console.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
 #include "host/scenario/text/toml_writer.h"

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "host/format/console.h"
+#include "host/format/text.h"
 #include "host/platform/read_file.h"
+#include "host/save/hash.h"
 #include "host/scenario/limits.h"
 #include "host/sim/tables.h"
 
@@ -196,6 +197,18 @@ void Outputs::finish(Simulation& simulation) {
     report_->write(page_->html());
     report_->commit();
   }
+}
+
+std::string Seal::on(const std::string& text) const {
+  const std::string words = fmt::format("A later `{}` may replace this file until you edit it. {}",
+                                        command, hash_text(hash_bytes(text)));
+  return text + (syntax == Syntax::Toml ? "\n# " + words + "\n" : "<!-- " + words + " -->\n");
+}
+
+bool Seal::is_intact(std::string text) const {
+  std::erase(text, '\r');
+  const size_t length = on("").size();
+  return text.size() >= length && text == on(text.substr(0, text.size() - length));
 }
 
 }  // namespace droves::cli

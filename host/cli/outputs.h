@@ -94,4 +94,32 @@ class Outputs {
   std::vector<std::pair<KindId, OutputFile*>> dumps_;
 };
 
+/// Something more to do during `run`, such as taking pictures. It must not change the world.
+class RunObserver {
+ public:
+  virtual ~RunObserver() = default;
+
+  /// Before the world is built, so that a mistake shows at once. `files` lasts until the end.
+  virtual void prepare(const Model& /*model*/, OutputSet& /*files*/) {}
+  /// Before the first tick, and after each.
+  virtual void look(Simulation& /*simulation*/) {}
+  /// Once the run's own outputs are safe.
+  virtual void finish(Simulation& /*simulation*/) {}
+};
+
+Exit run_command(const RunOptions& options, RunObserver& observer);
+
+/// A checksum in a last comment, by which a command knows that nobody has edited a file of its own.
+struct Seal {
+  enum class Syntax : uint8_t { Toml, Xml };
+
+  std::string_view command;
+  Syntax syntax = Syntax::Toml;
+
+  /// The text with that comment after it.
+  std::string on(const std::string& text) const;
+  /// Whether `on` gave this text, whatever has since become of its line ends.
+  bool is_intact(std::string text) const;
+};
+
 }  // namespace droves::cli

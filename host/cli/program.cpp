@@ -1,10 +1,9 @@
-#include "host/cli/program.h"
-
+// The one place where errors become exit codes.
 #include <exception>
 #include <new>
 
-#include "host/cli/arguments.h"
-#include "host/format/console.h"
+#include "host/cli/console.h"
+#include "host/cli/program.h"
 #include "host/platform/terminal.h"
 #include "kernels/engines.h"
 
@@ -18,7 +17,7 @@ int run_program(int argc, const char* const* argv, const Viewer& viewer) {
     for (const std::string& notice : kernels::take_gpu_notices()) note("warning: " + notice);
     return static_cast<int>(exit);
   } catch (const InputError& error) {
-    report("error", error.faults());
+    print_diagnostics("error", error.faults());
     return static_cast<int>(Exit::BadInput);
   } catch (const std::bad_alloc&) {
     print_aside("droves: error: not enough memory\n");

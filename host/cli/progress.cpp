@@ -5,7 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "host/format/console.h"
+#include "host/cli/console.h"
+#include "host/format/text.h"
 #include "host/platform/terminal.h"
 
 namespace droves::cli {

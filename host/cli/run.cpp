@@ -5,13 +5,12 @@
 
 #include "host/cli/checkpoint.h"
 #include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
-#include "host/cli/run_observer.h"
-#include "host/cli/slow_senses.h"
 #include "host/cli/summary.h"
-#include "host/format/console.h"
 #include "host/inspect/activity.h"
+#include "host/inspect/slow_senses.h"
 #include "host/platform/terminal.h"
 #include "host/save/agent_file.h"
 
@@ -45,7 +44,7 @@ class Runner {
       if (!row_taken) outputs_.after_tick_without_row();
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
       pass_on_warnings();
-      warn(slow_senses_.look(simulation_));
+      show_warnings(slow_senses_.look(simulation_));
       observer.look(simulation_);
       if (!finish.reached(clock)) checkpoint_.after_tick(simulation_, summary_);
       progress_.show(finish.progress(clock, simulation_.setup().day_length),
@@ -86,11 +85,11 @@ class Runner {
     summary_.add(std::move(row));
   }
 
-  void pass_on_warnings() { warn(simulation_.take_recent_warnings()); }
+  void pass_on_warnings() { show_warnings(simulation_.take_recent_warnings()); }
 
-  void warn(const std::vector<Diagnostic>& warnings) {
+  void show_warnings(const std::vector<Diagnostic>& warnings) {
     if (!warnings.empty()) progress_.clear();
-    report("warning", warnings);
+    warn(warnings);
   }
 
   std::optional<uint64_t> every_;
@@ -114,7 +113,7 @@ void print_summary(const Summary& summary, const std::optional<Activity>& activi
     const std::string figures = summary.text(is_terminal(aside ? stderr : stdout));
     (aside ? print_aside : print)(figures + (activity ? activity->text() : ""));
   }
-  if (activity) report("warning", activity->warnings());
+  if (activity) warn(activity->warnings());
 }
 
 }  // namespace
@@ -133,7 +132,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
 
   InitialState initial =
       open_initial_state(setup.scenario, setup.seed, setup.overrides, *settings.memory_budget);
-  if (!initial.saved) report("warning", initial.scenario.warnings);
+  if (!initial.saved) warn(initial.scenario.warnings);
   std::vector<Command> commands;
   if (options.from_agent) {
     commands.emplace_back(Populate{read_agent(*options.from_agent, &initial.model()),

@@ -6,9 +6,9 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
+#include "host/cli/console.h"
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
-#include "host/format/console.h"
 #include "host/format/text.h"
 #include "host/platform/memory.h"
 #include "host/platform/terminal.h"

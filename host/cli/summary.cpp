@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/wire.h"

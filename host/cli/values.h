@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/cli/viewer.h"
+#include "host/cli/program.h"
 #include "host/inspect/render_state.h"
 #include "host/lab/axis.h"
 

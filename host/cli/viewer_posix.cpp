@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "host/cli/viewer.h"
+#include "host/cli/program.h"
 
 namespace droves::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "host/cli/viewer.h"
+#include "host/cli/program.h"
 
 namespace droves::cli {
 

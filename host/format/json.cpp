@@ -3,7 +3,6 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 
 namespace droves {

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
 #include "model/dna.h"
+#include "model/extended.h"
 
 namespace droves {
 namespace {
@@ -27,10 +29,28 @@ std::string letters_text(uint32_t word) {
   return letters;
 }
 
+// Counts the characters of UTF-8.
+size_t width_of(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(
+      text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }));
+}
+
 }  // namespace
 
 std::string number_text(float value) { return fmt::format("{}", value); }
 std::string number_text(double value) { return fmt::format("{}", value); }
+
+std::string exact_text(double value) {
+  const auto [high, low] = from_double(as_given(value));
+  const bool is_float =
+      low == 0 && (maths::abs(high) <= kLastWholeFloat || maths::abs(high) >= 0x1p48F);
+  if (is_float) return fmt::format("{}", high);
+  return std::floor(value) == value ? fmt::format("{}", value) : fmt::format("{:.14g}", value);
+}
+
+std::string rounded_text(double value) {
+  return value == std::floor(value) ? fmt::format("{}", value) : fmt::format("{:.5g}", value);
+}
 
 double as_written(double value) {
   const std::string text = exact_text(value);
@@ -68,6 +88,42 @@ std::string csv_text(std::string_view text) {
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string table_text(const TextTable& rows, std::string_view alignment) {
+  std::vector<size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line += (alignment[i] == '<' ? row[i] + padding : padding + row[i]) + "  ";
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string section_text(const TextTable& table, std::string_view alignment) {
+  return table.size() > 1 ? "\n" + table_text(table, alignment) : "";
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 0.1) return fmt::format("{:.1f} ms", seconds * 1000);
+  if (seconds < 10) return fmt::format("{:.2f} s", seconds);
+  const auto whole = static_cast<uint64_t>(seconds);
+  if (whole < 60) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
+}
+
+std::string amount_text(double amount) {
+  if (amount >= 1e9) return fmt::format("{:.2f} billion", amount / 1e9);
+  if (amount >= 1e6) return fmt::format("{:.2f} million", amount / 1e6);
+  return fmt::format("{:.0f}", amount);
 }
 
 }  // namespace droves

@@ -1,11 +1,11 @@
-// Values as text. None of it depends on the locale.
+// Formats numbers, durations, CSV cells and plain-text tables. None of it depends on the locale.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "host/format/numbers.h"
 #include "model/state.h"
 
 namespace droves {
@@ -13,6 +13,10 @@ namespace droves {
 /// The shortest text that reads back to the same value of the same type.
 std::string number_text(float value);
 std::string number_text(double value);
+/// The digits that a `DoubleFloat` holds of it: for a small number, those of its float32.
+std::string exact_text(double value);
+/// To five figures, or in full if it is a whole number.
+std::string rounded_text(double value);
 /// The number that `exact_text` shows, such as 0.1 for the float32 nearest to 0.1.
 double as_written(double value);
 
@@ -28,5 +32,23 @@ std::string csv_text(std::string_view text);
 
 /// "1 tick", "2 ticks".
 std::string counted(uint64_t count, std::string_view noun);
+
+using TextTable = std::vector<std::vector<std::string>>;
+/// Lines the cells up. `alignment` has a '<' or a '>' for each column.
+std::string table_text(const TextTable& rows, std::string_view alignment);
+/// The same after a blank line, or nothing if the table has only its heading.
+std::string section_text(const TextTable& table, std::string_view alignment);
+
+/// For people, such as "0.25 s", "3 min 20 s" and "12.3 million".
+std::string duration_text(double seconds);
+std::string amount_text(double amount);
+
+/// The names of these things, with commas between.
+template <class Things>
+std::string names_text(const Things& things) {
+  std::string text;
+  for (const auto& thing : things) text.append(text.empty() ? "" : ", ").append(thing.name);
+  return text;
+}
 
 }  // namespace droves

@@ -7,7 +7,6 @@
 #include <functional>
 #include <utility>
 
-#include "host/format/console.h"
 #include "host/format/text.h"
 #include "host/inspect/failures.h"
 

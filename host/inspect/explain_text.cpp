@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "host/format/console.h"
 #include "host/format/text.h"
 #include "host/inspect/trend.h"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "host/format/console.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/inspect/explain_text.h"

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "host/format/text.h"
 #include "host/lab/wire.h"
 
 namespace droves {
@@ -70,10 +71,6 @@ std::string Trend::sparkline() const {
 std::string Trend::range_text() const {
   if (!lowest_ || !highest_) return "";
   return rounded_text(*lowest_) + " to " + rounded_text(*highest_);
-}
-
-std::string rounded_text(double value) {
-  return value == std::floor(value) ? fmt::format("{}", value) : fmt::format("{:.5g}", value);
 }
 
 }  // namespace droves

@@ -41,7 +41,4 @@ class Trend {
   std::optional<double> highest_;
 };
 
-/// To five figures, or in full if it is a whole number.
-std::string rounded_text(double value);
-
 }  // namespace droves

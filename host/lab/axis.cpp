@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 #include "host/scenario/diagnostics.h"
 #include "model/float_mode.h"

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "model/random.h"
 
 namespace droves::lab {

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/lab/judge.h"
 
 namespace droves::lab {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/scenario/topological_sort.h"
 #include "model/float_mode.h"
 #include "model/limits.h"

@@ -1,6 +1,6 @@
 #include "render/panels/notices.h"
 
-#include "host/format/console.h"
+#include "host/cli/console.h"
 
 namespace droves::render {
 namespace {
@@ -28,9 +28,9 @@ void Notices::add(Notice::Level level, const Diagnostic& diagnostic) {
   last_ = describe(diagnostic);
   errors_ += level == Notice::Level::Error ? 1 : 0;
   if (level == Notice::Level::Info) {
-    note(last_);
+    cli::note(last_);
   } else {
-    report(level == Notice::Level::Error ? "error" : "warning", {&diagnostic, 1});
+    cli::print_diagnostics(level == Notice::Level::Error ? "error" : "warning", {&diagnostic, 1});
   }
   std::erase_if(shown_, [&](const Entry& entry) { return entry.text == last_; });
   shown_.push_back({level, last_});

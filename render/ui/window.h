@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "host/cli/viewer.h"
+#include "host/cli/program.h"
 #include "render/draw/gl.h"
 
 struct GLFWwindow;

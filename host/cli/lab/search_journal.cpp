@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "host/cli/console.h"
 #include "host/format/text.h"
 #include "host/lab/wire.h"
 #include "host/save/hash.h"

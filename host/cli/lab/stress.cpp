@@ -12,7 +12,6 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 
 namespace droves::cli {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "host/cli/console.h"
 #include "host/cli/lab/verdicts.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
 #include "host/lab/ranks.h"
@@ -63,7 +63,7 @@ Study::Study(const StudyOptions& options, const lab::Resources& resources, lab::
       seeds_{options.setup.seed.value_or(base_.own_seed()), options.seeds},
       machines_(ranks != nullptr ? " and " + counted(ranks->count(), "rank") : ""),
       lab_(base_, resources, watcher(), ranks) {
-  if (!base_.initial().saved) report("warning", scenario().warnings);
+  if (!base_.initial().saved) warn(scenario().warnings);
   lab::require_seeds(seeds_);
   require_ticks(base_.initial().clock(), terms_.length.amount);
   files_.spare_json(options.json);
@@ -105,7 +105,7 @@ void Study::pass_on_warnings(const lab::Outcome& outcome) {
   all_runs_.add(outcome);
   for (Diagnostic& each : fresh) each = with_seed(each, outcome.seed);
   if (!fresh.empty() && progress_) progress_->clear();
-  report("warning", fresh);
+  warn(fresh);
 }
 
 void Study::enforce_strictness(const lab::Outcome& outcome) const {
@@ -130,7 +130,7 @@ lab::Identity Study::identity() const {
 }
 
 void Study::require_expectations() const {
-  report("warning", cut_off_expectations(base_, terms_.length));
+  warn(cut_off_expectations(base_, terms_.length));
   if (std::ranges::any_of(expectations().list, [](const auto& each) { return each.share > 0; }))
     return;
   const std::vector<Kind>& kinds = base_.model().kinds;

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 #include "host/save/revisions.h"
 #include "model/random.h"

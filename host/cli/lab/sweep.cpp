@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
+#include "host/cli/console.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/survey.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 #include "host/lab/journal.h"
 #include "host/lab/wire.h"

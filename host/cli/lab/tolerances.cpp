@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 
 namespace droves::cli {

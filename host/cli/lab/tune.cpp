@@ -10,8 +10,7 @@
 #include "host/cli/lab/search_journal.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
-#include "host/cli/seal.h"
-#include "host/format/numbers.h"
+#include "host/cli/outputs.h"
 #include "host/format/text.h"
 #include "host/scenario/text/toml_writer.h"
 

@@ -9,7 +9,6 @@
 #include <map>
 
 #include "host/cli/lab/study.h"
-#include "host/format/numbers.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "host/format/console.h"
 #include "host/format/json.h"
+#include "host/format/text.h"
 #include "host/lab/tally.h"
 
 namespace droves::cli {

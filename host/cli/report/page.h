@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/format/console.h"
+#include "host/format/text.h"
 
 namespace droves::cli {
 

@@ -6,7 +6,7 @@
 
 #include "host/sim/simulation.h"
 
-namespace droves::cli {
+namespace droves {
 
 class SlowSenses {
  public:
@@ -19,4 +19,4 @@ class SlowSenses {
   std::set<SiteId> named_;
 };
 
-}  // namespace droves::cli
+}  // namespace droves

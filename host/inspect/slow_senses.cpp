@@ -1,11 +1,11 @@
-#include "host/cli/slow_senses.h"
+#include "host/inspect/slow_senses.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-namespace droves::cli {
+namespace droves {
 namespace {
 
 constexpr uint64_t kSlowForEach = 1000;
@@ -41,4 +41,4 @@ std::vector<Diagnostic> SlowSenses::look(Simulation& simulation) {
   return warnings;
 }
 
-}  // namespace droves::cli
+}  // namespace droves
