@@ -58,12 +58,12 @@ std::string bars(const Histogram& spread) {
   return text + "|";
 }
 
-std::string traits_text(const std::vector<DistributionPair>& traits) {
+std::string traits_text(const std::vector<HistogramPair>& traits) {
   TextTable table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
   for (const auto& [a, b] : traits) {
     if (a.count == 0 && b.count == 0) continue;
     auto& row =
-        table.emplace_back(cells(a.trait.kind + "." + a.trait.name, mean_of(a), mean_of(b)));
+        table.emplace_back(cells(a.value.kind + "." + a.value.name, mean_of(a), mean_of(b)));
     row.insert(row.end(), {rounded_text(a.low), bars(a), bars(b), rounded_text(a.high)});
   }
   return table.size() > 1 ? "\n" + table_text(table, "<>>>><<<") : "";
@@ -75,16 +75,17 @@ std::string side_text(char letter, const Side& side) {
                      side.simulation.setup().seed, side.hash);
 }
 
-std::string contrast_text(const Side& a, const Side& b, const Contrast& all) {
+std::string contrast_text(const Side& a, const Side& b, const WorldDiff& all) {
   TextTable numbers;
   add_numbers("param", all.params, numbers);
   add_numbers("count", all.counts, numbers);
   add_numbers("metric", all.metrics, numbers);
   const std::string caveat = revisions_caveat(all);
-  return fmt::format(
-      "{}{}The worlds {}, and the scenarios {}.\n{}{}{}", side_text('A', a), side_text('B', b),
-      all.same_state ? "are the same" : "differ", all.same_scenario ? "are the same" : "differ",
-      caveat.empty() ? "" : caveat + "\n", table_text(numbers, "<>>>"), traits_text(all.traits));
+  return fmt::format("{}{}The worlds {}, and the scenarios {}.\n{}{}{}", side_text('A', a),
+                     side_text('B', b), all.same_state ? "are the same" : "differ",
+                     all.same_scenario ? "are the same" : "differ",
+                     caveat.empty() ? "" : caveat + "\n", table_text(numbers, "<>>>"),
+                     traits_text(all.histograms));
 }
 
 Json number_json(Number value) { return value ? Json::number(*value) : Json(); }
@@ -132,10 +133,10 @@ Json side_json(const Side& side, const std::vector<uint32_t>& revisions) {
                        {"revisions", Json::numbers(revisions)}});
 }
 
-Json contrast_json(const Side& a, const Side& b, const Contrast& all) {
+Json contrast_json(const Side& a, const Side& b, const WorldDiff& all) {
   Json::Members traits;
-  for (const DistributionPair& pair : all.traits) {
-    traits.emplace_back(pair.a.trait.kind + "." + pair.a.trait.name,
+  for (const HistogramPair& pair : all.histograms) {
+    traits.emplace_back(pair.a.value.kind + "." + pair.a.value.name,
                         Json::object({{"low", float_json(pair.a.low)},
                                       {"high", float_json(pair.a.high)},
                                       {"a", spread_json(pair.a)},
@@ -161,7 +162,7 @@ Exit diff_command(const DiffOptions& options) {
   const uint64_t budget = SimulationOptions{}.settled_budget() / 2;
   Side a(options.a, budget);
   Side b(options.b, budget);
-  const Contrast all = contrast(a.simulation, b.simulation);
+  const WorldDiff all = diff_worlds(a.simulation, b.simulation);
   print(options.json ? contrast_json(a, b, all).line() : contrast_text(a, b, all));
   return Exit::Done;
 }

@@ -162,7 +162,7 @@ Exit tell_life(const AgentOptions& options) {
                      fmt::format("{} was not seen alive up to tick {}, day {}. --days runs further",
                                  agent_text(options.agent), life.end.tick, life.end.day));
   }
-  print(options.json ? biography_json(life) : biography_text(life));
+  print(options.json ? life_json(life) : life_text(life));
   return Exit::Done;
 }
 
@@ -181,7 +181,7 @@ Exit export_command(const AgentOptions& options) {
   OutputFile file(options.out);
   require_replaceable(file, options.out);
   const InitialState world = world_at_tick(options);
-  const std::optional<AgentInfo> info = portray(world.model(), *world.saved, options.agent);
+  const std::optional<AgentInfo> info = agent_info(world.model(), *world.saved, options.agent);
   if (!info) throw not_alive(world, options.agent);
   file.write(agent_text(info->genome));
   file.commit();

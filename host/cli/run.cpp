@@ -102,7 +102,7 @@ class Runner {
   bool has_rows_;
 };
 
-void print_summary(const Summary& summary, const std::optional<Activity>& activity,
+void print_summary(const Summary& summary, const std::optional<ActivityReport>& activity,
                    const RunOptions& options, const Outputs& outputs) {
   if (options.json) {
     Json::Members result = summary.json();
@@ -158,7 +158,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
       Runner(options, simulation, outputs, summary, checkpoint).run_to(finish, observer);
   outputs.finish(simulation);
   observer.finish(simulation);
-  std::optional<Activity> activity;
+  std::optional<ActivityReport> activity;
   if (options.activity)
     activity.emplace(simulation.model(), checkpoint.activity_counts(simulation));
   print_summary(summary, activity, options, outputs);

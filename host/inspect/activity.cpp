@@ -37,9 +37,9 @@ std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_strin
 }  // namespace
 
 /// One kind's part of the books.
-class Activity::Page {
+class ActivityReport::Page {
  public:
-  Page(const Activity& all, KindId id)
+  Page(const ActivityReport& all, KindId id)
       : all_(all),
         id_(id),
         kind_(all.model_.kinds[id]),
@@ -125,7 +125,7 @@ class Activity::Page {
   Json action_json(uint32_t action) const {
     const auto number = [&](ActionCounter counter) { return Json::number(count(action, counter)); };
     Json::Members failed;
-    for (const Failure& failure : kFailures)
+    for (const FailureReason& failure : kFailureReasons)
       failed.emplace_back(failure.key, number(failure.counter));
     return Json::object(
         {{"share", Json::number(share_of(count(action, ActionCounter::Running), ticks_))},
@@ -153,7 +153,7 @@ class Activity::Page {
         {kind_.name, "time", "going", "performing", "chosen", "finished", "interrupted", "failed"}};
     for (const uint32_t i : order) {
       uint64_t failed = 0;
-      for (const Failure& failure : kFailures) failed += count(i, failure.counter);
+      for (const FailureReason& failure : kFailureReasons) failed += count(i, failure.counter);
       table.push_back({"  " + name(i), percent_text(count(i, ActionCounter::Running), ticks_),
                        percent_text(going(i), ticks_),
                        percent_text(count(i, ActionCounter::Performing), ticks_),
@@ -171,7 +171,7 @@ class Activity::Page {
   std::string failures_text() const {
     TextTable table = {{kind_.name + " failed to", "times", "because"}};
     for (uint32_t i = 0; i < actions_; ++i) {
-      for (const Failure& failure : kFailures) {
+      for (const FailureReason& failure : kFailureReasons) {
         const uint64_t times = count(i, failure.counter);
         if (times == 0) continue;
         table.push_back({"  " + name(i), count_text(times), std::string(failure.words)});
@@ -203,17 +203,17 @@ class Activity::Page {
     return section_text(table, "<>>");
   }
 
-  const Activity& all_;
+  const ActivityReport& all_;
   KindId id_;
   const Kind& kind_;
   uint32_t actions_;
   uint64_t ticks_;  ///< On which one of them decided, added up.
 };
 
-Activity::Activity(const Model& model, std::vector<uint64_t> activity_counts)
+ActivityReport::ActivityReport(const Model& model, std::vector<uint64_t> activity_counts)
     : model_(model), index_(model), activity_counts_(std::move(activity_counts)) {}
 
-Json Activity::json() const {
+Json ActivityReport::json() const {
   Json::Members kinds;
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
     kinds.emplace_back(model_.kinds[kind].name, Page(*this, kind).json());
@@ -221,13 +221,13 @@ Json Activity::json() const {
   return Json::object(kinds);
 }
 
-std::string Activity::text() const {
+std::string ActivityReport::text() const {
   std::string text;
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) text += Page(*this, kind).text();
   return text;
 }
 
-std::vector<Diagnostic> Activity::warnings() const {
+std::vector<Diagnostic> ActivityReport::warnings() const {
   std::vector<Diagnostic> all;
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
     std::ranges::move(Page(*this, kind).warnings(), std::back_inserter(all));

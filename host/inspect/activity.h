@@ -10,10 +10,10 @@
 
 namespace droves {
 
-class Activity {
+class ActivityReport {
  public:
   /// `activity_counts` are as `Engine::activity_counts` gives them. The model must outlive this.
-  Activity(const Model& model, std::vector<uint64_t> activity_counts);
+  ActivityReport(const Model& model, std::vector<uint64_t> activity_counts);
 
   Json json() const;
   std::string text() const;

@@ -75,8 +75,8 @@ AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const
   return info;
 }
 
-std::optional<AgentInfo> portray(const Model& model, const WorldState& state,
-                                 const AgentId& agent) {
+std::optional<AgentInfo> agent_info(const Model& model, const WorldState& state,
+                                    const AgentId& agent) {
   const FloatMode mode;
   const KindId kind = kind_named(model, agent.kind);
   const std::optional<ref::Body> body = ref::body_of(model, state, kind, agent.id);
@@ -84,7 +84,7 @@ std::optional<AgentInfo> portray(const Model& model, const WorldState& state,
   return agent_info_of(model, model.kinds[kind], agent.id, *body);
 }
 
-AgentInfo preview(const Model& model, const Setup& setup, const Genome& genome) {
+AgentInfo preview_agent(const Model& model, const Setup& setup, const Genome& genome) {
   const FloatMode mode;
   WorldState state = {setup, {}, std::vector<double>(model.world.vars.size()), {}};
   for (const Kind& kind : model.kinds) {
@@ -94,7 +94,7 @@ AgentInfo preview(const Model& model, const Setup& setup, const Genome& genome) 
   for (uint32_t i = 0; i < vars.size(); ++i) vars[i] = i;
   ref::start_world_vars(model, vars, state);
   add_newborns(model, genome, 1, std::nullopt, state);
-  return portray(model, state, {genome.kind, 0}).value();
+  return agent_info(model, state, {genome.kind, 0}).value();
 }
 
 }  // namespace droves

@@ -35,7 +35,7 @@ struct NamedValue {
 };
 
 struct BagReport {
-  struct Good {
+  struct Item {
     std::string name;
     float amount = 0;
     float stack = 0;
@@ -45,7 +45,7 @@ struct BagReport {
   std::string name;
   float slots = 0;
   float used = 0;
-  std::vector<Good> goods = {};
+  std::vector<Item> goods = {};
 };
 
 struct AgentInfo {
@@ -66,10 +66,11 @@ struct AgentInfo {
 AgentInfo agent_info_of(const Model& model, const Kind& kind, uint64_t id, const ref::Body& body);
 
 /// The agent as it is now. Empty if it is not alive.
-std::optional<AgentInfo> portray(const Model& model, const WorldState& state, const AgentId& agent);
+std::optional<AgentInfo> agent_info(const Model& model, const WorldState& state,
+                                    const AgentId& agent);
 
 /// The newborn that this genome would give, alone in a world at tick 0. It takes microseconds.
 /// Throws an InputError if the genome does not fit the model.
-AgentInfo preview(const Model& model, const Setup& setup, const Genome& genome);
+AgentInfo preview_agent(const Model& model, const Setup& setup, const Genome& genome);
 
 }  // namespace droves

@@ -15,11 +15,11 @@ namespace {
 using Values = std::vector<double>;
 using Numbers = std::map<std::string, std::optional<double>>;
 
-std::optional<Values> values_of(Simulation& simulation, const Distribution& trait) {
+std::optional<Values> values_of(Simulation& simulation, const AgentValue& which) {
   const Model& model = simulation.model();
-  const auto kind = std::ranges::find(model.kinds, trait.kind, &Kind::name);
+  const auto kind = std::ranges::find(model.kinds, which.kind, &Kind::name);
   if (kind == model.kinds.end()) return std::nullopt;
-  const std::optional<ExprId> expr = value_expr(model, *kind, trait.name);
+  const std::optional<ExprId> expr = value_expr(model, *kind, which.name);
   if (!expr) return std::nullopt;
   const auto id = static_cast<KindId>(kind - model.kinds.begin());
   const auto parts = simulation.frame(id, std::array{*expr, *expr | kLowPart}).columns;
@@ -37,10 +37,10 @@ std::pair<double, double> range_of(const Values& a, const Values& b) {
 }
 
 /// If the range is a single value, all go in the middle bin.
-Histogram sort_into_bins(const Distribution& trait, const Values& values,
+Histogram sort_into_bins(const AgentValue& which, const Values& values,
                          std::pair<double, double> range) {
   const auto [low, high] = range;
-  Histogram histogram = {trait, values.size(), 0, 0, low, high, std::vector<uint64_t>(kBins)};
+  Histogram histogram = {which, values.size(), 0, 0, low, high, std::vector<uint64_t>(kBins)};
   if (values.empty()) return histogram;
   const double width = high - low;
   for (const double value : values) {
@@ -71,38 +71,38 @@ std::vector<NumberPair> pair_up(Numbers a, Numbers b) {
   return pairs;
 }
 
-std::vector<DistributionPair> pair_traits(Simulation& a, Simulation& b) {
-  std::vector<DistributionPair> pairs;
-  for (const Distribution& trait : all_traits(a.model())) {
-    const std::optional<Values> in_b = values_of(b, trait);
+std::vector<HistogramPair> pair_histograms(Simulation& a, Simulation& b) {
+  std::vector<HistogramPair> pairs;
+  for (const AgentValue& which : all_agent_values(a.model())) {
+    const std::optional<Values> in_b = values_of(b, which);
     if (!in_b) continue;
-    const Values in_a = values_of(a, trait).value();
+    const Values in_a = values_of(a, which).value();
     const std::pair<double, double> range = range_of(in_a, *in_b);
-    pairs.push_back({sort_into_bins(trait, in_a, range), sort_into_bins(trait, *in_b, range)});
+    pairs.push_back({sort_into_bins(which, in_a, range), sort_into_bins(which, *in_b, range)});
   }
   return pairs;
 }
 
 }  // namespace
 
-std::vector<Distribution> all_traits(const Model& model) {
-  std::vector<Distribution> traits;
+std::vector<AgentValue> all_agent_values(const Model& model) {
+  std::vector<AgentValue> all;
   for (const Kind& kind : model.kinds) {
-    for (const std::string& name : value_names(kind)) traits.push_back({kind.name, name});
+    for (const std::string& name : value_names(kind)) all.push_back({kind.name, name});
   }
-  return traits;
+  return all;
 }
 
-std::optional<Histogram> take_histogram(Simulation& simulation, const Distribution& trait) {
-  const std::optional<Values> values = values_of(simulation, trait);
+std::optional<Histogram> take_histogram(Simulation& simulation, const AgentValue& which) {
+  const std::optional<Values> values = values_of(simulation, which);
   if (!values) return std::nullopt;
-  return sort_into_bins(trait, *values, range_of(*values, *values));
+  return sort_into_bins(which, *values, range_of(*values, *values));
 }
 
-Contrast contrast(Simulation& a, Simulation& b) {
+WorldDiff diff_worlds(Simulation& a, Simulation& b) {
   const MetricRow row_a = a.row();
   const MetricRow row_b = b.row();
-  Contrast all;
+  WorldDiff all;
   all.same_state = a.hash() == b.hash();
   all.same_scenario = a.scenario().text == b.scenario().text;
   all.revisions = {revisions_behind(a.inputs(), row_a.clock.tick),
@@ -114,11 +114,11 @@ Contrast contrast(Simulation& a, Simulation& b) {
       pair_up(by_name(a.model().kinds, row_a.counts), by_name(b.model().kinds, row_b.counts));
   all.metrics =
       pair_up(by_name(a.model().metrics, row_a.metrics), by_name(b.model().metrics, row_b.metrics));
-  all.traits = pair_traits(a, b);
+  all.histograms = pair_histograms(a, b);
   return all;
 }
 
-std::string revisions_caveat(const Contrast& found) {
+std::string revisions_caveat(const WorldDiff& found) {
   const auto& [a, b] = found.revisions;
   if (a == b) return "";
   return "The first was run under " + revisions_text(a) + " of the rules and the second under " +

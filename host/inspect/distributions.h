@@ -13,16 +13,16 @@ namespace droves {
 class Simulation;
 struct Model;
 
-struct Distribution {
+struct AgentValue {
   std::string kind;
   std::string name;  ///< One of `value_names`.
-  bool operator==(const Distribution&) const = default;
+  bool operator==(const AgentValue&) const = default;
 };
 
-std::vector<Distribution> all_traits(const Model& model);
+std::vector<AgentValue> all_agent_values(const Model& model);
 
 struct Histogram {
-  Distribution trait;
+  AgentValue value;
   uint64_t count = 0;
   double mean = 0;  ///< 0 for nobody, as is `deviation`.
   double deviation = 0;
@@ -33,8 +33,8 @@ struct Histogram {
 
 inline constexpr size_t kBins = 24;
 
-/// Over the range of the values. Empty if the model has no such trait.
-std::optional<Histogram> take_histogram(Simulation& simulation, const Distribution& trait);
+/// Over the range of the values. Empty if the model has no such value.
+std::optional<Histogram> take_histogram(Simulation& simulation, const AgentValue& which);
 
 /// One number in two worlds. A side is empty where the world lacks it.
 struct NumberPair {
@@ -42,13 +42,13 @@ struct NumberPair {
   std::optional<double> a, b;
 };
 
-/// One trait in two worlds, over the same bins.
-struct DistributionPair {
+/// One value in two worlds, over the same bins.
+struct HistogramPair {
   Histogram a, b;
 };
 
-/// All but `traits` are in name order.
-struct Contrast {
+/// All but `histograms` are in name order.
+struct WorldDiff {
   bool same_state = false;     ///< The hashes are equal.
   bool same_scenario = false;  ///< So are the scenarios, comments and layout aside.
   /// Of the rules that led to each world: see `revisions_behind`.
@@ -56,12 +56,12 @@ struct Contrast {
   std::vector<NumberPair> params;  ///< Only those that differ.
   std::vector<NumberPair> counts;
   std::vector<NumberPair> metrics;
-  std::vector<DistributionPair> traits;  ///< Each of `value_names` that a kind has in both worlds.
+  std::vector<HistogramPair> histograms;  ///< Each of `value_names` that a kind has in both worlds.
 };
 
-Contrast contrast(Simulation& a, Simulation& b);
+WorldDiff diff_worlds(Simulation& a, Simulation& b);
 
 /// A sentence if the two worlds were run under different revisions of the rules, or else nothing.
-std::string revisions_caveat(const Contrast& found);
+std::string revisions_caveat(const WorldDiff& found);
 
 }  // namespace droves

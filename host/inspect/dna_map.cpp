@@ -14,7 +14,7 @@ std::vector<std::string> changes_of(const Model& model, const Setup& setup,
   Genome genome = founder.genome;
   for (const char letter : {'A', 'C', 'G', 'T'}) {
     genome.dna[place] = letter;
-    mutants.push_back(preview(model, setup, genome));
+    mutants.push_back(preview_agent(model, setup, genome));
   }
   const auto varies = [&](const auto& part) {
     return std::ranges::any_of(
@@ -32,9 +32,9 @@ std::vector<std::string> changes_of(const Model& model, const Setup& setup,
 
 }  // namespace
 
-std::vector<Stretch> map_dna(const Model& model, const Setup& setup, const std::string& kind) {
-  const AgentInfo founder = preview(model, setup, {kind});
-  std::vector<Stretch> stretches;
+std::vector<DnaRegion> map_dna(const Model& model, const Setup& setup, const std::string& kind) {
+  const AgentInfo founder = preview_agent(model, setup, {kind});
+  std::vector<DnaRegion> stretches;
   for (size_t place = 0; place < founder.genome.dna.size(); ++place) {
     std::vector<std::string> changes = changes_of(model, setup, founder, place);
     if (stretches.empty() || stretches.back().changes != changes) {

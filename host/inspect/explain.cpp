@@ -49,9 +49,9 @@ std::vector<std::array<float, 2>> route_of(const Model& model, const Setup& setu
   return route;
 }
 
-std::vector<Holders> holders_of(const Model& model, const WorldState& state, KindId of,
-                                uint64_t id) {
-  std::vector<Holders> all;
+std::vector<IncomingLinks> holders_of(const Model& model, const WorldState& state, KindId of,
+                                      uint64_t id) {
+  std::vector<IncomingLinks> all;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const Kind& holder = model.kinds[kind];
     const Population& agents = state.kinds[kind];
@@ -59,9 +59,10 @@ std::vector<Holders> holders_of(const Model& model, const WorldState& state, Kin
       const Link& link = holder.links[i];
       if (link.of != of || !link.is_stored() || link.type == Link::Type::Mutual) continue;
       const size_t field = field_for(fields_of(model, holder), Field::Role::Link, i);
-      Holders& holders = all.emplace_back(Holders{holder.name, link.name});
+      IncomingLinks& holders = all.emplace_back(IncomingLinks{holder.name, link.name});
       for (size_t row = 0; row < agents.ids.size(); ++row) {
-        if (linked_in(agents, field, row) == id + 1 && holders.count++ < Holders::kMostListed) {
+        if (linked_in(agents, field, row) == id + 1 &&
+            holders.count++ < IncomingLinks::kMostListed) {
           holders.first.push_back({holder.name, agents.ids[row]});
         }
       }
@@ -161,9 +162,9 @@ class ExplanationBuilder {
     if (trace_.goal) all.goal = brain.goals[*trace_.goal].name;
   }
 
-  std::optional<Sighting> sighting(const std::optional<ref::Seen>& seen) const {
+  std::optional<SeenAgent> sighting(const std::optional<ref::Seen>& seen) const {
     if (!seen) return std::nullopt;
-    return Sighting{{model_.kinds[seen->kind].name, seen->id}, seen->x, seen->y, seen->distance};
+    return SeenAgent{{model_.kinds[seen->kind].name, seen->id}, seen->x, seen->y, seen->distance};
   }
 
   /// All the parts of a sense, from its first.

@@ -13,7 +13,7 @@
 namespace droves {
 
 /// Another agent, as this one sees it.
-struct Sighting {
+struct SeenAgent {
   AgentId agent;
   float x = 0, y = 0;
   float distance = 0;
@@ -21,11 +21,11 @@ struct Sighting {
 
 struct LinkReport {
   std::string name;
-  std::optional<Sighting> holds;
+  std::optional<SeenAgent> holds;
 };
 
 /// The agents of one kind whose link points at this one.
-struct Holders {
+struct IncomingLinks {
   static constexpr size_t kMostListed = 100;
 
   std::string kind;
@@ -46,7 +46,7 @@ struct SenseReport {
   float range = 0;     ///< May be infinite.
   bool active = true;  ///< Its `when` holds.
   uint32_t count = 0;  ///< How many passed.
-  std::optional<Sighting> find;
+  std::optional<SeenAgent> find;
   bool filtered = false;  ///< It has a `where`.
 };
 
@@ -84,14 +84,14 @@ struct Explanation {
   AgentInfo info;
   std::vector<NamedValue> world;  ///< Its vars.
   std::vector<LinkReport> links;
-  std::vector<Holders> linked_from;  ///< For each link that could, unless it is mutual.
+  std::vector<IncomingLinks> linked_from;  ///< For each link that could, unless it is mutual.
   std::optional<OrderReport> order;
   bool obeying = false;  ///< The choice is an order, from this tick or an earlier one.
   std::vector<SenseReport> senses;
   std::vector<ActionReport> actions;          ///< By the kind's actions.
   std::optional<std::string> choice;          ///< Empty if it idles.
   std::string reason;                         ///< Why that one, or why none, as a sentence.
-  std::optional<Sighting> target;             ///< Of the choice.
+  std::optional<SeenAgent> target;            ///< Of the choice.
   std::optional<std::array<float, 2>> point;  ///< The choice's `to`.
   /// The bends of its path there, with both ends. Empty unless it goes there and minds walls.
   std::vector<std::array<float, 2>> route;

@@ -10,7 +10,7 @@ Json text_or_null(const std::optional<std::string>& text) {
   return text ? Json::text(*text) : Json();
 }
 
-Json sighting_json(const std::optional<Sighting>& seen) {
+Json sighting_json(const std::optional<SeenAgent>& seen) {
   if (!seen) return {};
   return Json::object({{"kind", Json::text(seen->agent.kind)},
                        {"id", Json::number(seen->agent.id)},
@@ -51,7 +51,7 @@ Json needs_json(const std::vector<NamedValue>& values) {
 
 Json bag_json(const BagReport& bag) {
   Json::Members goods;
-  for (const BagReport::Good& good : bag.goods) {
+  for (const BagReport::Item& good : bag.goods) {
     goods.emplace_back(good.name, Json::object({{"amount", Json::real(good.amount)},
                                                 {"stack", Json::real(good.stack)},
                                                 {"slots", Json::real(good.slots)}}));
@@ -61,10 +61,10 @@ Json bag_json(const BagReport& bag) {
                        {"goods", Json::object(goods)}});
 }
 
-Json holders_json(const std::vector<Holders>& all) {
+Json holders_json(const std::vector<IncomingLinks>& all) {
   const auto id = [](const AgentId& agent) { return Json::number(agent.id); };
   Json::Members members;
-  for (const Holders& holders : all) {
+  for (const IncomingLinks& holders : all) {
     members.emplace_back(holders.kind + "." + holders.link,
                          Json::object({{"count", Json::number(holders.count)},
                                        {"ids", Json::array(holders.first, id)}}));

@@ -8,7 +8,7 @@
 namespace droves {
 namespace {
 
-std::string sighting_text(const Sighting& seen) {
+std::string sighting_text(const SeenAgent& seen) {
   return fmt::format("{} at {}, {} away", agent_text(seen.agent), place_text(seen.x, seen.y),
                      rounded_text(seen.distance));
 }
@@ -59,7 +59,7 @@ std::string bags_text(const AgentInfo& info) {
   TextTable table = {{"bag", "slots", "holds"}};
   for (const BagReport& bag : info.bags) {
     std::string goods;
-    for (const BagReport::Good& good : bag.goods) {
+    for (const BagReport::Item& good : bag.goods) {
       if (good.amount == 0) continue;
       goods +=
           fmt::format("{}{} {}", goods.empty() ? "" : ", ", rounded_text(good.amount), good.name);
@@ -76,7 +76,7 @@ std::string links_text(const Explanation& explanation) {
   for (const LinkReport& link : explanation.links) {
     table.push_back({link.name, link.holds ? sighting_text(*link.holds) : "nobody"});
   }
-  for (const Holders& holders : explanation.linked_from) {
+  for (const IncomingLinks& holders : explanation.linked_from) {
     if (holders.count == 0) continue;
     table.push_back({holders.link + " of", agents_text(holders.first, holders.count)});
   }

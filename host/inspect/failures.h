@@ -8,13 +8,13 @@
 
 namespace droves {
 
-struct Failure {
+struct FailureReason {
   ActionCounter counter;
   std::string_view key;  ///< Stable: JSON has it.
   std::string_view words;
 };
 
-inline constexpr std::array<Failure, 7> kFailures = {{
+inline constexpr std::array<FailureReason, 7> kFailureReasons = {{
     {ActionCounter::NoTarget, "no_target", "lost its target"},
     {ActionCounter::When, "when", "its 'when' stopped holding"},
     {ActionCounter::Keep, "keep", "its 'keep' stopped holding"},

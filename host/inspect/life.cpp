@@ -98,7 +98,7 @@ class Diary {
 
  private:
   std::vector<LifeEvent>& events_;
-  std::map<std::tuple<Type, std::string, const Failure*, uint64_t>, size_t> today_;
+  std::map<std::tuple<Type, std::string, const FailureReason*, uint64_t>, size_t> today_;
 };
 
 class Biographer {
@@ -260,7 +260,7 @@ class Biographer {
             .name = name,
             .finished = gained[place(ActionCounter::Finished)],
             .interrupted = gained[place(ActionCounter::Interrupted)]});
-      for (const Failure& failure : kFailures) {
+      for (const FailureReason& failure : kFailureReasons) {
         note(place(failure.counter), {Type::Failure, name, {}, &failure});
       }
     }

@@ -36,7 +36,7 @@ struct LifeEvent {
   Type type = Type::Birth;
   std::string name = {};  ///< The action, the need, the link or the cause.
   std::vector<AgentId> others = {};
-  const Failure* failure = nullptr;
+  const FailureReason* failure = nullptr;
   uint64_t times = 1;
   uint64_t finished = 0;  ///< For `Action`, as is `interrupted`.
   uint64_t interrupted = 0;

@@ -99,7 +99,7 @@ Json event_json(const Life& life, const LifeEvent& event) {
 
 }  // namespace
 
-std::string biography_text(const Life& life) {
+std::string life_text(const Life& life) {
   TextTable table = {{"day", "ticks", ""}};
   const LifeEvent* before = nullptr;
   for (const LifeEvent& event : life.events) {
@@ -113,7 +113,7 @@ std::string biography_text(const Life& life) {
   return summary_text(life) + "\n" + table_text(table, "><<");
 }
 
-std::string biography_json(const Life& life) {
+std::string life_json(const Life& life) {
   const LifeEvent& first = life.events.front();
   const LifeEvent& last = life.events.back();
   const Json birth = Json::object({{"tick", Json::number(first.first_tick)},

@@ -8,7 +8,7 @@
 namespace droves {
 
 // The life must have begun.
-std::string biography_text(const Life& life);
-std::string biography_json(const Life& life);
+std::string life_text(const Life& life);
+std::string life_json(const Life& life);
 
 }  // namespace droves

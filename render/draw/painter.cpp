@@ -81,7 +81,7 @@ void Painter::measure(KindId kind) {
     // The sizes are on the card, so a newborn's stands for them all.
     const Model& model = *scene_->model;
     layer.count = group.device->rows;
-    layer.mean_size = preview(model, scene_->setup, {model.kinds[kind].name}).size;
+    layer.mean_size = preview_agent(model, scene_->setup, {model.kinds[kind].name}).size;
     layer.largest_size = layer.mean_size;
     return;
   }

@@ -19,7 +19,7 @@ SliderRange range_of(const NamedValue& gene, float start) {
   return {low, std::isfinite(gene.max) ? gene.max : std::max(start, low) + reach};
 }
 
-std::optional<size_t> draw_stretch(const Stretch& stretch, const std::string& dna) {
+std::optional<size_t> draw_stretch(const DnaRegion& stretch, const std::string& dna) {
   const std::string changes = fmt::format("{}", fmt::join(stretch.changes, ", "));
   const Box label = reserve({0.4F * room(), px(26)});
   mark("stretch/" + std::to_string(stretch.first), changes);
@@ -31,11 +31,11 @@ std::optional<size_t> draw_stretch(const Stretch& stretch, const std::string& dn
                   Font::Strong);
 }
 
-void edit_dna(Genome& genome, const std::string& shown, const std::vector<Stretch>& stretches) {
+void edit_dna(Genome& genome, const std::string& shown, const std::vector<DnaRegion>& stretches) {
   heading("DNA, by what it changes");
   text_on_right("click a letter to change it", kMuted);
   std::optional<size_t> place;
-  for (const Stretch& stretch : stretches) {
+  for (const DnaRegion& stretch : stretches) {
     if (const auto pointed = draw_stretch(stretch, shown)) place = pointed;
   }
   const bool back = ImGui::IsMouseClicked(ImGuiMouseButton_Right);
@@ -47,7 +47,8 @@ void edit_dna(Genome& genome, const std::string& shown, const std::vector<Stretc
 
 void edit_genes(UiContext& context, const AgentInfo& newborn) {
   heading("Genes");
-  const Genome plain = preview(context.model(), context.scene().setup, {context.brush.kind}).genome;
+  const Genome plain =
+      preview_agent(context.model(), context.scene().setup, {context.brush.kind}).genome;
   for (const NamedValue& gene : newborn.values) {
     if (gene.role != NamedValue::Role::Gene) continue;
     auto value = static_cast<float>(gene.value);
@@ -68,7 +69,7 @@ class AgentEditor : public Panel {
     std::optional<AgentInfo> newborn;
     std::string misfit;
     try {
-      newborn = preview(context.model(), context.scene().setup, context.brush);
+      newborn = preview_agent(context.model(), context.scene().setup, context.brush);
     } catch (const InputError& error) {
       misfit = error.what();
     }
@@ -94,7 +95,7 @@ class AgentEditor : public Panel {
   }
 
  private:
-  const std::vector<Stretch>& stretches(const UiContext& context) {
+  const std::vector<DnaRegion>& stretches(const UiContext& context) {
     const RenderState& scene = context.scene();
     std::tuple subject(scene.model, scene.setup.params, context.brush.kind);
     if (subject != mapped_) stretches_ = map_dna(*scene.model, scene.setup, context.brush.kind);
@@ -182,7 +183,7 @@ class AgentEditor : public Panel {
 
   Likeness likeness_;
   ValueBars values_;
-  std::vector<Stretch> stretches_;
+  std::vector<DnaRegion> stretches_;
   /// The model, params and kind that `stretches_` is for.
   std::tuple<std::shared_ptr<const Model>, std::vector<double>, std::string> mapped_;
   std::vector<SavedAgent> saved_;

@@ -23,7 +23,7 @@ void draw_bag(const BagReport& bag) {
   // A bag too large to draw has one box for each good.
   const bool by_stack = std::max(bag.slots, bag.used) <= kMostSlots;
   for (size_t i = 0; i < bag.goods.size(); ++i) {
-    const BagReport::Good& good = bag.goods[i];
+    const BagReport::Item& good = bag.goods[i];
     const size_t boxes = maths::to_count(by_stack ? good.slots : std::min(good.slots, 1.0F));
     for (size_t box = 0; box < boxes; ++box) {
       const float left = good.amount - static_cast<float>(box) * good.stack;
@@ -92,7 +92,7 @@ void draw_links(UiContext& context, const Explanation& agent) {
     if (link.holds) held.push_back(link.holds->agent);
     draw_relatives(context, link.name, held, held.size());
   }
-  for (const Holders& holders : agent.linked_from) {
+  for (const IncomingLinks& holders : agent.linked_from) {
     if (holders.count != 0)
       draw_relatives(context, holders.link + " of", holders.first, holders.count);
   }

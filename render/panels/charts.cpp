@@ -9,10 +9,10 @@ namespace droves::render {
 namespace {
 
 /// Those that the scenario's author has named a metric after, or else the first few.
-std::vector<Distribution> likely_traits(const Model& model) {
+std::vector<AgentValue> likely_traits(const Model& model) {
   constexpr size_t kMost = 4;
-  std::vector<Distribution> traits = all_traits(model);
-  const auto unmeasured = std::ranges::stable_partition(traits, [&](const Distribution& trait) {
+  std::vector<AgentValue> traits = all_agent_values(model);
+  const auto unmeasured = std::ranges::stable_partition(traits, [&](const AgentValue& trait) {
     return std::ranges::any_of(model.metrics, [&](const Metric& metric) {
       return metric.name.ends_with("_" + trait.name);
     });
@@ -78,9 +78,9 @@ class Charts : public Panel {
     if (!traits_) traits_ = likely_traits(context.model());
     heading("Traits");
     text_on_right("now, with the mean", kMuted);
-    const std::vector<Distribution> all = all_traits(context.model());
+    const std::vector<AgentValue> all = all_agent_values(context.model());
     std::vector<std::string> names;
-    for (const Distribution& trait : all) {
+    for (const AgentValue& trait : all) {
       const bool shown = std::ranges::find(*traits_, trait) != traits_->end();
       names.push_back((shown ? "Hide " : "Show ") + trait.kind + " " + trait.name);
     }
@@ -95,7 +95,7 @@ class Charts : public Panel {
     }
   }
 
-  std::optional<std::vector<Distribution>> traits_;
+  std::optional<std::vector<AgentValue>> traits_;
 };
 
 }  // namespace

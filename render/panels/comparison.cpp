@@ -15,14 +15,14 @@ constexpr std::array kSideColors = {kAccent, kChanged};
 
 struct Findings {
   std::array<std::shared_ptr<const RenderState>, 2> scenes;
-  Contrast contrast;
+  WorldDiff contrast;
 };
 
 Findings compare_ends(const Library& library, const Names& names,
                       const SimulationOptions& options) {
   Simulation a(library.load_generation(names[0]).end, for_a_glance(options));
   Simulation b(library.load_generation(names[1]).end, for_a_glance(options));
-  return {{still_of(a), still_of(b)}, contrast(a, b)};
+  return {{still_of(a), still_of(b)}, diff_worlds(a, b)};
 }
 
 void draw_pair(const NumberPair& pair) {
@@ -51,7 +51,7 @@ void draw_group(const std::string& name, const std::vector<NumberPair>& pairs) {
   for (const NumberPair& pair : pairs) draw_pair(pair);
 }
 
-void draw_differences(const Contrast& found) {
+void draw_differences(const WorldDiff& found) {
   const char* verdict = "They come from different scenarios.";
   if (found.same_scenario) verdict = "They come from the same scenario.";
   if (found.same_state) verdict = "They end in exactly the same state.";
@@ -63,12 +63,12 @@ void draw_differences(const Contrast& found) {
   draw_group("Params that differ", found.params);
 }
 
-void draw_traits(const Contrast& found) {
+void draw_traits(const WorldDiff& found) {
   heading("Traits");
   text_on_right("with the two means", kMuted);
   ImGui::BeginChild("traits");
   Grid grid(static_cast<int>(room() / px(190)));
-  for (const auto& [a, b] : found.traits) {
+  for (const auto& [a, b] : found.histograms) {
     if (a.count + b.count == 0) continue;
     histogram_chart({{&a, kSideColors[0]}, {&b, kSideColors[1]}}, {grid.next(), px(84)});
   }

@@ -58,7 +58,8 @@ void Likeness::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
   RenderState scene = scene_with_only(context.scene(), agent);
   if (!scene_ || !look_alike(scene, *scene_)) {
     scene_ = std::make_shared<const RenderState>(std::move(scene));
-    const float newborn = preview(context.model(), context.scene().setup, {agent.agent.kind}).size;
+    const float newborn =
+        preview_agent(context.model(), context.scene().setup, {agent.agent.kind}).size;
     span_ = std::max({1.9F * newborn, 1.25F * agent.size, 1e-3F});
   }
   const Camera camera = {{size.x, size.y}, {1000, 1000}, std::min(size.x, size.y) / span_};
@@ -68,7 +69,7 @@ void Likeness::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
 
 void ValueBars::survey(UiContext& context, const AgentInfo& agent) {
   for (const Histogram& kin : context.view->histograms) {
-    float& largest = largest_[kin.trait.kind + "." + kin.trait.name];
+    float& largest = largest_[kin.value.kind + "." + kin.value.name];
     largest =
         std::max(largest, static_cast<float>(std::max(std::abs(kin.low), std::abs(kin.high))));
   }

@@ -268,7 +268,7 @@ void SessionController::read_world() {
   view_.history = playback_.history();
   if (moved || before.histograms != watch_.histograms) {
     view_.histograms.clear();
-    for (const Distribution& trait : watch_.histograms) {
+    for (const AgentValue& trait : watch_.histograms) {
       if (auto taken = take_histogram(simulation(), trait)) view_.histograms.push_back(*taken);
     }
   }

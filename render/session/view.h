@@ -21,7 +21,7 @@ struct Watch {
   bool agents = true;  ///< See `take_render_state`.
   Tint tint = {};
   std::optional<AgentId> selected = {};
-  std::vector<Distribution> histograms = {};
+  std::vector<AgentValue> histograms = {};
   std::optional<AgentId> pointed = {};
   bool operator==(const Watch&) const = default;
 };

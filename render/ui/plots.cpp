@@ -149,7 +149,7 @@ void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size) {
     for (const uint64_t count : histogram->bins)
       tallest = std::max(tallest, part(*histogram, count));
   }
-  Box plot = draw_card(size, first.trait.kind + " " + first.trait.name, means, kMuted);
+  Box plot = draw_card(size, first.value.kind + " " + first.value.name, means, kMuted);
   plot.high.y -= px(14);
   const auto [least, most] =
       told_apart(static_cast<float>(first.low), static_cast<float>(first.high));

@@ -23,7 +23,7 @@ TEST(Commands, DropRemoveAndPopulate) {
     EXPECT_THAT(values_of(simulation, "dawns"), ElementsAre(1, 1));
     EXPECT_THAT(values_of(simulation, "x"), ElementsAre(2, 7));
     EXPECT_THAT(values_of(simulation, "y"), ElementsAre(5, 10));
-    EXPECT_EQ(portray(simulation.model(), simulation.state(), {"ant", 2})->genome, kQueen);
+    EXPECT_EQ(agent_info(simulation.model(), simulation.state(), {"ant", 2})->genome, kQueen);
 
     command(simulation, Populate{{"ant", {{"flair", 99}}}, 3});
     simulation.step();
@@ -64,7 +64,7 @@ TEST(Commands, AnEditedScenarioKeepsWhatItCanAndStartsTheRest) {
                           "the kind 'bee' is new, and starts with 3 agents"));
   EXPECT_THAT(values_of(simulation, "total"), Each(3));
   EXPECT_THAT(values_of(simulation, "fresh"), ElementsAre(12, 22));
-  EXPECT_EQ(portray(simulation.model(), simulation.state(), {"ant", 0})->genome.dna, "ACGTG");
+  EXPECT_EQ(agent_info(simulation.model(), simulation.state(), {"ant", 0})->genome.dna, "ACGTG");
   EXPECT_THAT(simulation.row().counts, ElementsAre(2, 3));
 }
 
@@ -101,14 +101,14 @@ TEST(RenderState, HoldsTheLookAndTheTint) {
 TEST(Traits, ShareTheirBinsBetweenTwoWorlds) {
   Simulation a(origin_of(kAnts));
   Simulation b(origin_of(replaced(kAnts, "start = 2", "start = 5"), {{"gain", 3}}));
-  const Contrast all = contrast(a, b);
+  const WorldDiff all = diff_worlds(a, b);
   EXPECT_FALSE(all.same_state || all.same_scenario);
   ASSERT_EQ(all.params.size(), 1);
   EXPECT_EQ(all.params[0].b, 3);
   EXPECT_EQ(all.counts[0].b, 5);
 
-  const auto& [in_a, in_b] = all.traits[0];
-  EXPECT_EQ(in_a.trait, (Distribution{"ant", "flair"}));
+  const auto& [in_a, in_b] = all.histograms[0];
+  EXPECT_EQ(in_a.value, (AgentValue{"ant", "flair"}));
   EXPECT_EQ(in_b.mean, 3);
   EXPECT_DOUBLE_EQ(in_b.deviation, std::sqrt(2));
   std::vector<uint64_t> bins(kBins);
@@ -116,7 +116,7 @@ TEST(Traits, ShareTheirBinsBetweenTwoWorlds) {
   EXPECT_EQ(in_a.bins, bins);
   bins[kBins / 2] = bins[3 * kBins / 4] = bins[kBins - 1] = 1;
   EXPECT_EQ(in_b.bins, bins);
-  EXPECT_TRUE(contrast(a, a).same_state);
+  EXPECT_TRUE(diff_worlds(a, a).same_state);
   EXPECT_FALSE(take_histogram(a, {"ant", "charm"}));
 }
 
@@ -218,9 +218,9 @@ TEST(Explain, PassesTheDawnInAWorldTooLargeForTheReference) {
 TEST(Preview, ShowsWhatTheLettersWouldMake) {
   const InitialState initial = open_initial_state("natural_selection");
   const droves::Setup setup = current_setup(initial.model(), {});
-  const AgentInfo plain = preview(initial.model(), setup, {"blob"});
+  const AgentInfo plain = preview_agent(initial.model(), setup, {"blob"});
   const AgentInfo large =
-      preview(initial.model(), setup, {"blob", {}, "AATG" + std::string(22, 'A')});
+      preview_agent(initial.model(), setup, {"blob", {}, "AATG" + std::string(22, 'A')});
   EXPECT_EQ(plain.size, 1);
   EXPECT_FLOAT_EQ(large.size, 1 + 0.1F * (3 + 2));
   EXPECT_NE(large.dna_hash, plain.dna_hash);
@@ -233,8 +233,8 @@ TEST(Preview, FindsWhatEachLetterChanges) {
     look = { size = "1 + dna(5)" }
   )toml");
   EXPECT_THAT(map_dna(initial.model(), current_setup(initial.model(), {}), "dot"),
-              ElementsAre(Stretch{0, 2, {"a"}}, Stretch{2, 1, {"a", "b"}}, Stretch{3, 2, {}},
-                          Stretch{5, 1, {"look"}}));
+              ElementsAre(DnaRegion{0, 2, {"a"}}, DnaRegion{2, 1, {"a", "b"}}, DnaRegion{3, 2, {}},
+                          DnaRegion{5, 1, {"look"}}));
 }
 
 }  // namespace
