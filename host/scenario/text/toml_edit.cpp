@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "host/format/numbers.h"
+#include "host/format/text.h"
 #include "host/scenario/text/ascii_toml.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/encoding.h"
