@@ -1,4 +1,5 @@
-// What each command does to a world between ticks.
+// Applies commands (set a param, spawn, move, kill and so on) to a world between ticks: in place in
+// a running engine where that is possible, and otherwise on a copy of the whole state.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +11,33 @@
 
 namespace droves {
 
-struct Edited {
+/// An engine with one world, and the settings that it runs with.
+struct RunningWorld {
+  const Model& model;
+  Engine& engine;
+  Setup& setup;
+  Overrides& overrides;
+  uint64_t memory_budget;
+};
+
+/// Has the effect of `apply_commands`, its log aside, at a cost that a game can pay on every tick.
+/// It takes settings that leave the world's size, day and ground alone, one command that adds or
+/// changes one agent or var, or a kill. For anything else it returns false with nothing changed.
+/// The caller holds a `FloatMode`.
+bool apply_in_place(const RunningWorld& world, std::span<const Command> commands);
+
+struct EditResult {
   InitialState initial;
   std::vector<std::string> resets = {};  ///< What a change of scenario could not keep, in words.
 };
 
-/// Carries out the commands in order on an origin that has a saved world, and logs them. Params
-/// that are set one after another are checked together. Throws an InputError if one is refused.
-Edited apply_commands(InitialState initial, std::span<const Command> commands,
-                      uint64_t memory_budget);
+/// Applies the commands in order to a saved world, and logs them. Params that are set one after
+/// another are checked together. Throws an InputError if one is refused.
+EditResult apply_commands(InitialState initial, std::span<const Command> commands,
+                          uint64_t memory_budget);
+
+/// Appends commands that were applied together on this tick.
+void log_commands(std::vector<LoggedCommand>& log, uint32_t tick,
+                  std::span<const Command> commands);
 
 }  // namespace droves

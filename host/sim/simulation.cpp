@@ -8,7 +8,6 @@
 #include "host/save/hash.h"
 #include "host/save/revisions.h"
 #include "host/sim/commands.h"
-#include "host/sim/in_place.h"
 #include "host/sim/stop_condition.h"
 #include "model/float_mode.h"
 
@@ -70,7 +69,7 @@ std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
     return {};
   }
   const size_t logged = inputs_.log.size();
-  Edited edited = apply_commands(here(), commands, engine_options_.memory_budget);
+  EditResult edited = apply_commands(here(), commands, engine_options_.memory_budget);
   const bool has_same_model = edited.initial.scenario.model == scenario_.model;
   go_to(std::move(edited.initial));
   if (!keeps_log_ && has_same_model) {
@@ -82,13 +81,8 @@ std::vector<std::string> Simulation::apply(std::span<const Command> commands) {
 
 void Simulation::log(std::span<const Command> commands) {
   const uint32_t tick = engine().clock(0).tick;
-  for (size_t i = 0; i < commands.size(); ++i) {
-    if (keeps_log_) {
-      inputs_.log.push_back({tick, commands[i], i > 0});
-    } else {
-      skip_in_log(inputs_.log, tick, commands[i]);
-    }
-  }
+  if (keeps_log_) return log_commands(inputs_.log, tick, commands);
+  for (const Command& command : commands) skip_in_log(inputs_.log, tick, command);
 }
 
 void Simulation::set_memory_budget(uint64_t bytes) {

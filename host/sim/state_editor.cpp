@@ -23,8 +23,8 @@ void erase_rows(Population& agents, ptrdiff_t first, ptrdiff_t end) {
 }
 
 template <class Thing>
-uint32_t place_of(const Kind& kind, const std::vector<Thing>& things, const std::string& name,
-                  std::string_view what) {
+uint32_t index_named(const Kind& kind, const std::vector<Thing>& things, const std::string& name,
+                     std::string_view what) {
   loader::Words known;
   for (const Thing& thing : things) {
     if (thing.name == name) return static_cast<uint32_t>(known.size());
@@ -38,7 +38,7 @@ uint32_t slot_to_set(const Kind& kind, const std::string& name, std::string_view
     throw UnknownName(fmt::format("'{}' is kept by the engine, so it cannot be set", name));
   if (std::ranges::count(kind.derived, name, &Derived::name) != 0)
     throw UnknownName(fmt::format("'{}' is worked out, not stored, so it cannot be set", name));
-  return place_of(kind, kind.slots, name, what);
+  return index_named(kind, kind.slots, name, what);
 }
 
 std::optional<uint32_t> link_named(const Kind& kind, const std::string& name) {
@@ -57,6 +57,155 @@ void require_finite(float x, float y) {
   if (!maths::is_finite(x) || !maths::is_finite(y))
     throw InputError({}, fmt::format("there is no place ({}, {})", x, y));
 }
+
+/// A visitor of commands.
+class StateEditor {
+ public:
+  StateEditor(const Model& model, WorldState& state, uint64_t memory_budget, OtherAgents others)
+      : model_(model), state_(state), memory_budget_(memory_budget), others_(std::move(others)) {}
+
+  void operator()(const DropAgent& command) {
+    require_finite(command.x, command.y);
+    const Genome& genome = command.genome;
+    if (const auto misfit = first_misfit(model_, genome)) throw InputError({}, misfit->message);
+    Spawn spawn = {genome.kind, {genome.genes.begin(), genome.genes.end()}, genome.dna};
+    spawn.values["x"] = command.x;
+    spawn.values["y"] = command.y;
+    (*this)(spawn);
+  }
+
+  void operator()(const RemoveAgent& command) {
+    const KindId kind = kind_to_change(model_, command.kind);
+    const auto row = static_cast<ptrdiff_t>(row_of(kind, command.id));
+    erase_rows(state_.kinds[kind], row, row + 1);
+  }
+
+  void operator()(const Order& command) {
+    const KindId id = kind_named(model_, command.kind);
+    const Kind& kind = model_.kinds[id];
+    const size_t row = row_of(id, command.id);
+    for (const auto& [name, value] : command.vars) {
+      const uint32_t slot = slot_to_set(kind, name, "var");
+      if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
+        throw InputError({}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers",
+                                         name, value));
+      }
+      ref::set_slot(model_, id, row, slot, storable_as(name, value), state_, others_.fetch);
+    }
+    if (command.action.empty()) return;
+    const uint32_t action = index_named(kind, kind.actions, command.action, "action");
+    state_.kinds[id].columns[field_for(fields_of(model_, kind), Field::Role::Order)][row] =
+        action + 1;
+  }
+
+  void operator()(const Populate& command) {
+    const KindId kind = kind_to_change(model_, command.genome.kind);
+    erase_rows(state_.kinds[kind], 0, std::ssize(state_.kinds[kind].ids));
+    require_room_for(kind, command.copies);
+    state_.clock.since_dawn = 0;
+    add_newborns(model_, command.genome, command.copies, std::nullopt, state_);
+  }
+
+  void operator()(const SetVar& command) {
+    const uint32_t var = world_var_named(model_, command.name);
+    storable_as(command.name, command.value);
+    ref::set_world_var(model_, var, command.value + 0.0, state_);
+  }
+
+  void operator()(const SetValue& command) {
+    const KindId id = kind_named(model_, command.kind);
+    const Kind& kind = model_.kinds[id];
+    const size_t row = row_of(id, command.id);
+    std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
+    if (const std::optional<uint32_t> link = link_named(kind, command.name)) {
+      const Reference other = linked(kind.links[*link], command.value);
+      const size_t field = field_for(fields_of(model_, kind), Field::Role::Link, *link);
+      columns[field][row] = low_word(other);
+      columns[field + 1][row] = high_word(other);
+      return;
+    }
+    const uint32_t slot = slot_to_set(kind, command.name, "var");
+    const double value = storable_as(command.name, command.value);
+    if (kind.slots[slot].role == Slot::Role::Gene)
+      throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", command.name));
+    if (slot > kY) return ref::set_slot(model_, id, row, slot, value, state_, others_.fetch);
+    (*this)(MoveAgent{command.kind, command.id,
+                      slot == kX ? static_cast<float>(value) : from_bits(columns[kX][row]),
+                      slot == kY ? static_cast<float>(value) : from_bits(columns[kY][row])});
+  }
+
+  void operator()(const MoveAgent& command) {
+    const KindId kind = kind_to_change(model_, command.kind);
+    require_finite(command.x, command.y);
+    ref::set_position(model_, kind, row_of(kind, command.id), command.x, command.y, state_);
+  }
+
+  void operator()(const Spawn& command) {
+    ref::SpawnRequest request = {kind_to_change(model_, command.kind), 1};
+    const Kind& kind = model_.kinds[request.kind];
+    if (const auto misfit = first_misfit(model_, {command.kind, {}, command.dna}))
+      throw InputError({}, misfit->message);
+    request.dna = dna_letters(command.dna);
+    for (const auto& [name, value] : command.values) {
+      if (const std::optional<uint32_t> link = link_named(kind, name)) {
+        request.links[*link] = linked(kind.links[*link], value);
+      } else {
+        const uint32_t slot = slot_to_set(kind, name, "var or gene");
+        request.slots[slot] = storable_as(name, value);
+      }
+    }
+    require_room_for(request.kind, 1);
+    ref::spawn_agents(model_, request, state_, others_.fetch);
+  }
+
+  void operator()(const Gap& /*command*/) const {
+    throw InputError({}, fmt::format("this run cannot be replayed past tick {}: the game that "
+                                     "saved it did not set DROVES_OPTION_KEEP_HISTORY",
+                                     state_.clock.tick));
+  }
+
+  void operator()(const SetParam& /*command*/) const {}
+  void operator()(const Reseed& /*command*/) const {}
+  void operator()(const ChangeScenario& /*command*/) const {}
+  void operator()(const Kill& /*command*/) const {}
+
+ private:
+  size_t row_of(KindId kind, uint64_t id) const {
+    const std::optional<size_t> row = row_in(state_.kinds[kind], id);
+    if (!row) throw NoSuchAgent(model_.kinds[kind], id);
+    return *row;
+  }
+
+  void require_room_for(KindId kind, uint64_t more) const {
+    const uint64_t count = state_.kinds[kind].ids.size() + others_.of_kind + more;
+    const uint64_t limit = ref::limit_of(model_, state_, kind);
+    if (count > limit) {
+      throw InputError({}, fmt::format("that would make {} of '{}', whose limit is {}", count,
+                                       model_.kinds[kind].name, limit));
+    }
+    require_room_in_state(model_, kind, count, memory_budget_);
+  }
+
+  Reference linked(const Link& link, double id) const {
+    if (link.type != Link::Type::Plain) {
+      throw InputError(
+          {}, fmt::format("the link '{}' cannot be set: it is limited, mutual or to a cell",
+                          link.name));
+    }
+    if (id == -1) return 0;
+    if (id < 0 || id > 0x1p53 || id != std::floor(id)) {
+      throw InputError({}, fmt::format("the link '{}' takes an id or -1, not {}", link.name, id));
+    }
+    const auto whole = static_cast<uint64_t>(id);
+    if (!others_.fetch || others_.fetch(link.of, whole).ids.empty()) row_of(link.of, whole);
+    return whole + 1;
+  }
+
+  const Model& model_;
+  WorldState& state_;
+  uint64_t memory_budget_;
+  OtherAgents others_;
+};
 
 }  // namespace
 
@@ -89,148 +238,9 @@ KindId kind_to_change(const Model& model, const std::string& name) {
   return kind;
 }
 
-StateEditor::StateEditor(const Model& model, WorldState& state, uint64_t memory_budget,
-                         Others others)
-    : model_(model), state_(state), memory_budget_(memory_budget), others_(std::move(others)) {}
-
-void StateEditor::carry_out(const Command& command) {
-  std::visit(
-      Match{[&](const DropAgent& each) { drop(each); },
-            [&](const RemoveAgent& each) { remove(each); },
-            [&](const Populate& each) { populate(each); }, [&](const Order& each) { order(each); },
-            [&](const SetVar& each) { set_var(each); },
-            [&](const SetValue& each) { set_value(each); },
-            [&](const MoveAgent& each) { move(each); }, [&](const Spawn& each) { spawn(each); },
-            [&](const Gap&) {
-              throw InputError(
-                  {}, fmt::format("this run cannot be replayed past tick {}: the game that "
-                                  "saved it did not set DROVES_OPTION_KEEP_HISTORY",
-                                  state_.clock.tick));
-            },
-            [](const SetParam&) {}, [](const Reseed&) {}, [](const ChangeScenario&) {},
-            [](const Kill&) {}},
-      command);
-}
-
-size_t StateEditor::row_of(KindId kind, uint64_t id) const {
-  const std::optional<size_t> row = row_in(state_.kinds[kind], id);
-  if (!row) throw NoSuchAgent(model_.kinds[kind], id);
-  return *row;
-}
-
-void StateEditor::require_place_for(KindId kind, uint64_t more) const {
-  const uint64_t count = state_.kinds[kind].ids.size() + others_.of_kind + more;
-  const uint64_t limit = ref::limit_of(model_, state_, kind);
-  if (count > limit) {
-    throw InputError({}, fmt::format("that would make {} of '{}', whose limit is {}", count,
-                                     model_.kinds[kind].name, limit));
-  }
-  require_room_in_state(model_, kind, count, memory_budget_);
-}
-
-Reference StateEditor::linked(const Link& link, double id) const {
-  if (link.type != Link::Type::Plain) {
-    throw InputError(
-        {},
-        fmt::format("the link '{}' cannot be set: it is limited, mutual or to a cell", link.name));
-  }
-  if (id == -1) return 0;
-  if (id < 0 || id > 0x1p53 || id != std::floor(id)) {
-    throw InputError({}, fmt::format("the link '{}' takes an id or -1, not {}", link.name, id));
-  }
-  const auto whole = static_cast<uint64_t>(id);
-  if (!others_.fetch || others_.fetch(link.of, whole).ids.empty()) row_of(link.of, whole);
-  return whole + 1;
-}
-
-void StateEditor::drop(const DropAgent& command) {
-  require_finite(command.x, command.y);
-  require_place_for(kind_to_change(model_, command.genome.kind), 1);
-  add_newborns(model_, command.genome, 1, {{command.x, command.y}}, state_);
-}
-
-void StateEditor::remove(const RemoveAgent& command) {
-  const KindId kind = kind_to_change(model_, command.kind);
-  const auto row = static_cast<ptrdiff_t>(row_of(kind, command.id));
-  erase_rows(state_.kinds[kind], row, row + 1);
-}
-
-void StateEditor::order(const Order& command) {
-  const KindId id = kind_named(model_, command.kind);
-  const Kind& kind = model_.kinds[id];
-  const size_t row = row_of(id, command.id);
-  for (const auto& [name, value] : command.vars) {
-    const uint32_t slot = slot_to_set(kind, name, "var");
-    if (kind.slots[slot].role != Slot::Role::Var || !maths::is_finite(value)) {
-      throw InputError(
-          {}, fmt::format("an order cannot set '{}' to {}: it sets vars, to numbers", name, value));
-    }
-    ref::set_slot(model_, id, row, slot, storable_as(name, value), state_, others_.fetch);
-  }
-  if (command.action.empty()) return;
-  const uint32_t action = place_of(kind, kind.actions, command.action, "action");
-  state_.kinds[id].columns[field_for(fields_of(model_, kind), Field::Role::Order)][row] =
-      action + 1;
-}
-
-void StateEditor::populate(const Populate& command) {
-  const KindId kind = kind_to_change(model_, command.genome.kind);
-  erase_rows(state_.kinds[kind], 0, std::ssize(state_.kinds[kind].ids));
-  require_place_for(kind, command.copies);
-  state_.clock.since_dawn = 0;
-  add_newborns(model_, command.genome, command.copies, std::nullopt, state_);
-}
-
-void StateEditor::set_var(const SetVar& command) {
-  const uint32_t var = world_var_named(model_, command.name);
-  storable_as(command.name, command.value);
-  ref::set_world_var(model_, var, command.value + 0.0, state_);
-}
-
-void StateEditor::set_value(const SetValue& command) {
-  const KindId id = kind_named(model_, command.kind);
-  const Kind& kind = model_.kinds[id];
-  const size_t row = row_of(id, command.id);
-  std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
-  if (const std::optional<uint32_t> link = link_named(kind, command.name)) {
-    const Reference other = linked(kind.links[*link], command.value);
-    const size_t field = field_for(fields_of(model_, kind), Field::Role::Link, *link);
-    columns[field][row] = low_word(other);
-    columns[field + 1][row] = high_word(other);
-    return;
-  }
-  const uint32_t slot = slot_to_set(kind, command.name, "var");
-  const double value = storable_as(command.name, command.value);
-  if (kind.slots[slot].role == Slot::Role::Gene)
-    throw InputError({}, fmt::format("'{}' is a gene, which is fixed at birth", command.name));
-  if (slot > kY) return ref::set_slot(model_, id, row, slot, value, state_, others_.fetch);
-  move({command.kind, command.id,
-        slot == kX ? static_cast<float>(value) : from_bits(columns[kX][row]),
-        slot == kY ? static_cast<float>(value) : from_bits(columns[kY][row])});
-}
-
-void StateEditor::move(const MoveAgent& command) {
-  const KindId kind = kind_to_change(model_, command.kind);
-  require_finite(command.x, command.y);
-  ref::set_position(model_, kind, row_of(kind, command.id), command.x, command.y, state_);
-}
-
-void StateEditor::spawn(const Spawn& command) {
-  ref::SpawnRequest litter = {kind_to_change(model_, command.kind), 1};
-  const Kind& kind = model_.kinds[litter.kind];
-  if (const auto misfit = first_misfit(model_, {command.kind, {}, command.dna}))
-    throw InputError({}, misfit->message);
-  litter.dna = dna_letters(command.dna);
-  for (const auto& [name, value] : command.values) {
-    if (const std::optional<uint32_t> link = link_named(kind, name)) {
-      litter.links[*link] = linked(kind.links[*link], value);
-    } else {
-      const uint32_t slot = slot_to_set(kind, name, "var or gene");
-      litter.slots[slot] = storable_as(name, value);
-    }
-  }
-  require_place_for(litter.kind, 1);
-  ref::spawn_agents(model_, litter, state_, others_.fetch);
+void edit_state(const Model& model, WorldState& state, const Command& command,
+                uint64_t memory_budget, OtherAgents others) {
+  std::visit(StateEditor(model, state, memory_budget, std::move(others)), command);
 }
 
 }  // namespace droves

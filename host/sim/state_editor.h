@@ -1,9 +1,10 @@
-// What the commands for agents and vars do to a state between ticks.
+// Checks the commands that add, remove or change agents and vars, and applies them to a
+// `WorldState`. It uses the reference's code, so every back end gets the same result.
 #pragma once
 
 #include <cstdint>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "cpu_ref/edits.h"
 #include "host/save/inputs.h"
@@ -32,38 +33,14 @@ uint32_t world_var_named(const Model& model, std::string_view name);
 KindId kind_to_change(const Model& model, const std::string& name);
 
 /// The agents of a world that a state leaves out.
-struct Others {
+struct OtherAgents {
   ref::Fetch fetch = {};
   uint64_t of_kind = 0;  ///< How many there are of the kind that the command names.
 };
 
-/// The caller holds a `FloatMode`.
-class StateEditor {
- public:
-  StateEditor(const Model& model, WorldState& state, uint64_t memory_budget, Others others = {});
-
-  /// Throws an InputError if it is refused. Settings, a change of scenario and a kill need more
-  /// than a state, and are left to the caller.
-  void carry_out(const Command& command);
-
- private:
-  size_t row_of(KindId kind, uint64_t id) const;
-  void require_place_for(KindId kind, uint64_t more) const;
-  Reference linked(const Link& link, double id) const;
-
-  void drop(const DropAgent& command);
-  void remove(const RemoveAgent& command);
-  void order(const Order& command);
-  void populate(const Populate& command);
-  void set_var(const SetVar& command);
-  void set_value(const SetValue& command);
-  void move(const MoveAgent& command);
-  void spawn(const Spawn& command);
-
-  const Model& model_;
-  WorldState& state_;
-  uint64_t memory_budget_;
-  Others others_;
-};
+/// Throws an InputError if the command is refused. Settings, a change of scenario and a kill need
+/// more than a state, and are left to the caller, who holds a `FloatMode`.
+void edit_state(const Model& model, WorldState& state, const Command& command,
+                uint64_t memory_budget, OtherAgents others = {});
 
 }  // namespace droves

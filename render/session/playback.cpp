@@ -68,7 +68,7 @@ std::vector<std::string> Playback::edit(const Command& command, const std::strin
 }
 
 std::vector<std::string> Playback::branch(InitialState initial, std::span<const Command> commands) {
-  Edited edited = apply_commands(std::move(initial), commands, *options_.memory_budget);
+  EditResult edited = apply_commands(std::move(initial), commands, *options_.memory_budget);
   change_world([&] { simulation_.go_to(std::move(edited.initial)); });
   timeline_.rewrite(simulation_.inputs().log, clock_.tick);
   metric_history_.forget_after(clock_.tick);
