@@ -9,26 +9,18 @@
 
 #include "host/platform/memory.h"
 #include "host/save/revisions.h"
+#include "host/sim/commands.h"
 
 namespace droves::capi {
 namespace {
 
 /// So many inputs bring the next checkpoint forward.
-constexpr size_t kLongestJournal = 1U << 16U;
+constexpr size_t kMostInputsPerCheckpoint = 1U << 16U;
 
 /// So that adding to it cannot fail.
 template <class Item>
 void make_room(std::vector<Item>& items, size_t more) {
   if (items.size() + more > items.capacity()) items.reserve(2 * items.size() + more);
-}
-
-/// The inputs at the front that were given together.
-template <class Iterator>
-std::vector<Command> first_group(const Iterator& first, const Iterator& end) {
-  std::vector<Command> group = {first->command};
-  for (auto next = first + 1; next != end && next->joined && next->tick == first->tick; ++next)
-    group.push_back(next->command);
-  return group;
 }
 
 uint32_t outcome_of(ActionCounter counter) {
@@ -70,97 +62,80 @@ uint64_t Options::memory_budget() const {
 Game::Game(InitialState initial, const Options& options)
     : options_(options),
       memory_budget_(options.memory_budget()),
-      checkpoint_(std::move(initial)),
-      catalogue_(checkpoint_.scenario.model),
-      tick_(checkpoint_.clock().tick),
-      simulation_(std::make_unique<Simulation>(
-          checkpoint_, SimulationOptions{options.backend, options.threads, memory_budget_})) {
-  options_.backend = simulation_->backend();
-  card_ = simulation_->card();
-  simulation_->keep_log(options_.keeps_history);
-  append(warnings_, checkpoint_.scenario.warnings);
-  const uint32_t saved_under = checkpoint_.inputs.revisions.back().revision;
-  if (saved_under != kRulesRevision) other_rules_ = saved_under;
+      scenario_(initial.scenario),
+      overrides_(loaded_overrides(initial.inputs)),
+      catalogue_(scenario_.model),
+      other_rules_(initial.inputs.revisions.back().revision),
+      rewinder_(std::move(initial), simulation_options(memory_budget_)) {
+  options_.backend = simulation().backend();
+  card_ = simulation().card();
+  if (other_rules_ == kRulesRevision) other_rules_ = 0;
+  append(warnings_, scenario_.warnings);
   warnings();  // Or an engine that failed before they were taken would lose them.
 }
 
+SimulationOptions Game::simulation_options(uint64_t memory_budget) const {
+  return {.backend = options_.backend,
+          .threads = options_.threads,
+          .memory_budget = memory_budget,
+          .card = card_,
+          .keeps_log = options_.keeps_history};
+}
+
 Simulation& Game::simulation() {
-  if (!simulation_) rebuild();
-  return *simulation_;
+  if (!rewinder_.is_sound()) recover();
+  return rewinder_.simulation();
 }
 
 // It is run with no limit on memory: these worlds fitted before, but their tables may grow in other
 // steps this time.
-void Game::rebuild() {
-  auto again =
-      std::make_unique<Simulation>(checkpoint_, SimulationOptions{.backend = options_.backend,
-                                                                  .threads = options_.threads,
-                                                                  .memory_budget = UINT64_MAX,
-                                                                  .card = card_});
-  again->keep_log(options_.keeps_history);
-  for (auto next = journal_.begin(); next != journal_.end() || again->clock().tick < tick_;) {
-    if (next == journal_.end() || next->tick > again->clock().tick) {
-      again->step();
-      continue;
-    }
-    const std::vector<Command> group = first_group(next, journal_.end());
-    again->apply(group);
-    next += std::ssize(group);
-  }
+void Game::recover() {
+  rewinder_.abandon();
+  auto again = rewinder_.replay_to(rewinder_.last_tick(), simulation_options(UINT64_MAX));
   again->take_warnings();
   again->engine().watch(watch_);
   again->set_memory_budget(memory_budget_);
-  simulation_ = std::move(again);
-  keep_checkpoint();
-}
-
-void Game::keep_checkpoint() {
-  checkpoint_ = simulation().here();
-  journal_.clear();
+  rewinder_.adopt(std::move(again));
 }
 
 void Game::take_up(const Options& options) {
   const uint64_t budget =
       options.memory_limit != options_.memory_limit ? options.memory_budget() : memory_budget_;
-  // The journal must be run again as it was run first.
-  if (options.keeps_history != options_.keeps_history && !journal_.empty()) keep_checkpoint();
+  // Inputs must be replayed as they were first applied.
+  if (options.keeps_history != options_.keeps_history && rewinder_.commands_since_first() != 0) {
+    if (!rewinder_.is_sound()) recover();
+    rewinder_.forget_past();
+  }
   memory_budget_ = budget;
   options_ = {options_.backend,       options_.threads,      options.memory_limit,
               options.records_inputs, options.keeps_history, options.checkpoint_ticks};
-  if (!simulation_) return;
-  simulation_->set_memory_budget(memory_budget_);
-  simulation_->keep_log(options_.keeps_history);
+  if (!rewinder_.is_sound()) return;
+  simulation().set_memory_budget(memory_budget_);
+  simulation().keep_log(options_.keeps_history);
 }
 
 void Game::step(Length length, const std::atomic<bool>& stop) {
-  const StopCondition line(simulation().clock(), length);
+  const StopCondition end(simulation().clock(), length);
   give_due_inputs();
-  while (!line.reached(simulation_->clock()) && !stop) {
+  while (!end.reached(rewinder_.clock()) && !stop) {
     require_room_for(events_, memory_budget_);
-    if (tick_ - checkpoint_.clock().tick >= options_.checkpoint_ticks) keep_checkpoint();
-    ++revision_;
-    simulation_->step();
-    warnings();
-    collect_events();
-    ++tick_;
+    if (tick() - rewinder_.first_tick() >= options_.checkpoint_ticks) rewinder_.forget_past();
+    rewinder_.step([this] {
+      warnings();
+      collect_events();
+    });
     give_due_inputs();
   }
 }
 
 void Game::give(std::span<const Command> inputs, bool is_recorded) {
-  if (journal_.size() >= kLongestJournal) keep_checkpoint();
+  if (!rewinder_.is_sound()) recover();
+  if (rewinder_.commands_since_first() >= kMostInputsPerCheckpoint) rewinder_.forget_past();
   std::vector<LoggedCommand> entries;
-  for (const Command& input : inputs) entries.push_back({tick_, input, !entries.empty()});
-  std::vector<LoggedCommand> copies;
-  if (is_recorded) copies = entries;
-  make_room(journal_, entries.size());
-  make_room(recorded_, copies.size());
-
-  ++revision_;
-  simulation().apply(inputs);
-  collect_events();
-  std::ranges::move(entries, std::back_inserter(journal_));
-  std::ranges::move(copies, std::back_inserter(recorded_));
+  if (is_recorded) log_commands(entries, tick(), inputs);
+  make_room(recorded_, entries.size());
+  rewinder_.apply(inputs, [this] { collect_events(); });
+  std::ranges::move(entries, std::back_inserter(recorded_));
 }
 
 void Game::note_recorded_under(uint32_t rules) {
@@ -178,10 +153,10 @@ void Game::note_recorded_under(uint32_t rules) {
 void Game::play(Recordings recordings) {
   std::vector<LoggedCommand>& inputs = recordings.inputs;
   std::ranges::stable_sort(inputs, {}, &LoggedCommand::tick);
-  if (!inputs.empty() && inputs.front().tick < tick_) {
+  if (!inputs.empty() && inputs.front().tick < tick()) {
     throw InputError({},
                      fmt::format("the recording has an input for tick {}, and the clock is at {}",
-                                 inputs.front().tick, tick_));
+                                 inputs.front().tick, tick()));
   }
   for (const uint32_t rules : recordings.revisions) note_recorded_under(rules);
   const ptrdiff_t earlier = std::ssize(to_play_);
@@ -192,8 +167,8 @@ void Game::play(Recordings recordings) {
 }
 
 void Game::give_due_inputs() {
-  while (!to_play_.empty() && to_play_.front().tick == tick_) {
-    const std::vector<Command> group = first_group(to_play_.begin(), to_play_.end());
+  while (!to_play_.empty() && to_play_.front().tick == tick()) {
+    const std::vector<Command> group = first_group(to_play_);
     const auto drop = [&] {
       to_play_.erase(to_play_.begin(), to_play_.begin() + std::ssize(group));
     };
@@ -204,7 +179,7 @@ void Game::give_due_inputs() {
       const std::string cause = other_rules_ == 0 ? ""
                                                   : ". The game has inputs or a snapshot from " +
                                                         against_current({other_rules_});
-      throw InputError({}, fmt::format("a recorded input for tick {} is refused: {}{}", tick_,
+      throw InputError({}, fmt::format("a recorded input for tick {} is refused: {}{}", tick(),
                                        error.what(), cause));
     }
     drop();
@@ -213,13 +188,8 @@ void Game::give_due_inputs() {
 
 void Game::watch(const EventMask& wanted) {
   EventMask kept = wanted;
-  ++revision_;
-  try {
-    simulation().engine().watch(wanted);
-  } catch (...) {
-    abandon();
-    throw;
-  }
+  Engine& engine = simulation().engine();
+  rewinder_.change([&] { engine.watch(wanted); });
   watch_ = std::move(kept);
 }
 
@@ -230,7 +200,7 @@ std::string& Game::warnings() {
 
 void Game::collect_events() {
   if (watch_.types.empty()) return;
-  std::vector<AgentEvent> all = simulation_->engine().take_events();
+  std::vector<AgentEvent> all = simulation().engine().take_events();
   std::ranges::stable_sort(all, [](const AgentEvent& a, const AgentEvent& b) {
     return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
   });

@@ -11,7 +11,7 @@
 
 #include "host/capi/catalogue.h"
 #include "host/save/recording.h"
-#include "host/sim/simulation.h"
+#include "host/sim/rewinder.h"
 #include "host/sim/stop_condition.h"
 
 namespace droves::capi {
@@ -33,14 +33,14 @@ class Game {
   Game(InitialState initial, const Options& options);
 
   const Catalogue& catalogue() const { return catalogue_; }
-  const Model& model() const { return checkpoint_.model(); }
-  const Scenario& scenario() const { return checkpoint_.scenario; }
+  const Model& model() const { return *scenario_.model; }
+  const Scenario& scenario() const { return scenario_; }
   /// What that scenario was loaded with.
-  const Overrides& overrides() const { return loaded_overrides(checkpoint_.inputs); }
+  const Overrides& overrides() const { return overrides_; }
   /// To read from. All changes go through this class.
   Simulation& simulation();
   /// Rises with every change to the world, or to the order of its rows.
-  uint64_t revision() const { return revision_; }
+  uint64_t revision() const { return rewinder_.revision(); }
   /// The revision of the rules in its snapshot, or in a recording that it has played, if that was
   /// not this library's. Otherwise 0.
   uint32_t other_rules() const { return other_rules_; }
@@ -49,10 +49,7 @@ class Game {
   void take_up(const Options& options);
   /// Lets go of an engine that may have stopped half-way. The next use makes another, and runs it
   /// from the checkpoint to the last tick or input that succeeded.
-  void abandon() noexcept {
-    simulation_.reset();
-    ++revision_;
-  }
+  void abandon() noexcept { rewinder_.abandon(); }
 
   void step(Length length, const std::atomic<bool>& stop);
   void give(std::span<const Command> inputs) { give(inputs, options_.records_inputs); }
@@ -67,25 +64,24 @@ class Game {
 
  private:
   void give(std::span<const Command> inputs, bool is_recorded);
-  void rebuild();
+  SimulationOptions simulation_options(uint64_t memory_budget) const;
+  uint32_t tick() const { return rewinder_.clock().tick; }
+  void recover();
   void note_recorded_under(uint32_t rules);
-  void keep_checkpoint();
   void give_due_inputs();
   void collect_events();
   droves_event event_of(const AgentEvent& agent_events) const;
 
   Options options_;
   uint64_t memory_budget_;
-  InitialState checkpoint_;
+  Scenario scenario_;
+  Overrides overrides_;
   Catalogue catalogue_;
-  std::vector<LoggedCommand> journal_;  ///< Since the checkpoint.
-  uint32_t tick_;
-  uint64_t revision_ = 1;
-  uint32_t other_rules_ = 0;
+  uint32_t other_rules_;
   std::set<uint32_t> recorded_under_ = {kRulesRevision};
   EventMask watch_;
   std::optional<int> card_;
-  std::unique_ptr<Simulation> simulation_;
+  Rewinder rewinder_;  ///< Its first keyframe is the checkpoint.
 
   std::deque<LoggedCommand> to_play_;
   std::vector<LoggedCommand> recorded_;

@@ -16,7 +16,7 @@
 #include "host/save/agent_file.h"
 #include "host/save/hash.h"
 #include "host/save/revisions.h"
-#include "host/sim/replay.h"
+#include "host/sim/rewinder.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "host/sim/replay.h"
+#include "host/sim/rewinder.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -115,8 +115,7 @@ class Biographer {
 
   void carry_out(std::span<const LoggedCommand> log) {
     const size_t done = simulation().inputs().log.size();
-    catch_up(simulation(), log);
-    if (simulation().inputs().log.size() == done) return;
+    if (catch_up(simulation(), log, done) == done) return;
     activity_counts_.clear();
     if (simulation().scenario().model != model_) take_up(simulation().here());
     look();

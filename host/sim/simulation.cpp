@@ -27,6 +27,7 @@ EngineOptions SimulationOptions::for_engine() const {
 Simulation::Simulation(InitialState initial, const SimulationOptions& options)
     : setup_(current_setup(initial.model(), initial.inputs)),
       overrides_(current_overrides(initial.inputs)),
+      keeps_log_(options.keeps_log),
       engine_options_(options.for_engine()),
       strict_(options.strict),
       warnings_(options.strict) {

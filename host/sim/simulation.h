@@ -26,6 +26,7 @@ struct SimulationOptions {
   std::optional<ActivityOptions> activity_counts =
       {};                        ///< They begin afresh at each `apply` and `go_to`.
   std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
+  bool keeps_log = true;         ///< See `Simulation::keep_log`.
 
   /// With the blanks filled in from this machine.
   EngineOptions for_engine() const;
@@ -105,7 +106,7 @@ class Simulation {
   Inputs inputs_;
   Setup setup_;
   Overrides overrides_;  ///< The current ones, which a long log would be slow to give.
-  bool keeps_log_ = true;
+  bool keeps_log_;
   EngineOptions engine_options_;
   bool strict_;
   Choice choice_;

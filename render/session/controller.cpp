@@ -35,6 +35,15 @@ std::optional<Explanation> explain_any(Simulation& simulation,
   return explain(simulation.scenario(), simulation.state(), *agent);
 }
 
+TimelineView timeline_of(const Rewinder& rewinder) {
+  TimelineView view = {rewinder.first_tick(), rewinder.last_tick(), {}};
+  for (const LoggedCommand& entry : rewinder.log()) {
+    const bool is_listed = !view.edits.empty() && view.edits.back() == entry.tick;
+    if (entry.tick >= view.first_tick && !is_listed) view.edits.push_back(entry.tick);
+  }
+  return view;
+}
+
 }  // namespace
 
 SessionController::SessionController(InitialState initial, const SessionOptions& options)
@@ -75,9 +84,9 @@ bool SessionController::report_failure(const std::function<void()>& work) {
 
 void SessionController::attempt(const std::function<void()>& work) {
   is_view_stale_ = true;
-  const auto mend = [&] { playback_.approach(playback_.clock().tick); };
-  if (!playback_.is_sound() && report_failure(mend)) return;
-  if (!report_failure(work) || playback_.is_sound()) return;
+  const auto mend = [&] { rewinder().rewind(playback_.clock().tick); };
+  if (!rewinder().is_sound() && report_failure(mend)) return;
+  if (!report_failure(work) || rewinder().is_sound()) return;
   pause();
   report_failure([&] { seek(playback_.clock().tick); });
 }
@@ -115,8 +124,8 @@ void SessionController::run_for(Length length) {
 }
 
 void SessionController::seek(uint32_t tick) {
-  tick = std::clamp(tick, playback_.timeline().first_tick(), playback_.timeline().last_tick());
-  playback_.approach(tick);
+  tick = std::clamp(tick, rewinder().first_tick(), rewinder().last_tick());
+  rewinder().rewind(tick);
   aim(Mode::Seeking, StopCondition({}, {tick, Length::Unit::Ticks}));
 }
 
@@ -238,7 +247,7 @@ void SessionController::replay(Generation generation) {
   }
   playback_.begin(std::move(generation));
   take_up(scenario);
-  replay_end_ = StopCondition({}, {playback_.timeline().last_tick(), Length::Unit::Ticks});
+  replay_end_ = StopCondition({}, {rewinder().last_tick(), Length::Unit::Ticks});
   aim(Mode::Playing, replay_end_);
 }
 
@@ -258,7 +267,7 @@ void SessionController::save_snapshot(const std::string& path) {
 }
 
 void SessionController::read_world() {
-  const bool moved = viewed_revision_ != playback_.revision();
+  const bool moved = viewed_revision_ != rewinder().revision();
   const Watch& before = view_.watch;
   if (moved || before.agents != watch_.agents || before.tint != watch_.tint) {
     view_.scene = std::make_shared<const RenderState>(
@@ -280,7 +289,7 @@ void SessionController::read_world() {
                                                       : explain_any(simulation(), watch_.pointed);
   }
   view_.watch = watch_;
-  viewed_revision_ = playback_.revision();
+  viewed_revision_ = rewinder().revision();
 }
 
 void SessionController::read_knobs() {
@@ -294,7 +303,7 @@ void SessionController::read_knobs() {
 View SessionController::take_view() {
   // Half a reading could pair one model's board with another's row.
   const View last = view_;
-  if (playback_.is_sound() && report_failure([&] {
+  if (rewinder().is_sound() && report_failure([&] {
         read_world();
         read_knobs();
       })) {
@@ -308,7 +317,7 @@ View SessionController::take_view() {
   ++view_.serial;
   view_.paused = mode_ == Mode::Paused || mode_ == Mode::Seeking;
   view_.speed = speed_;
-  view_.timeline = playback_.timeline().view();
+  view_.timeline = timeline_of(rewinder());
   view_.generation = {playback_.generation_days(), stops_,
                       static_cast<uint32_t>(playback_.generation(!ended_) + 1), ended_};
   view_.backend = simulation().backend();

@@ -45,6 +45,7 @@ class SessionController {
   const std::optional<double>& speed() const { return speed_; }
   const Library& library() const { return library_; }
   Simulation& simulation() { return playback_.simulation(); }
+  Rewinder& rewinder() { return playback_.rewinder(); }
 
   /// Runs `work`. If that throws, it leaves a notice, and makes the world sound again.
   void attempt(const std::function<void()>& work);

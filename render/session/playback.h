@@ -1,4 +1,5 @@
-// A simulation that can go back: its timeline, its charts and its generations. It has no thread.
+// What the viewer keeps beside a `Rewinder`: the history for its charts, where each generation
+// begins, and the slider that is being dragged.
 #pragma once
 
 #include <cstdint>
@@ -7,33 +8,27 @@
 #include <string>
 #include <vector>
 
+#include "host/sim/rewinder.h"
 #include "render/session/library.h"
 #include "render/session/metric_history.h"
-#include "render/session/timeline.h"
 
 namespace droves {
 
-/// Between calls, every command of the simulation's tick has been carried out.
 class Playback {
  public:
   Playback(InitialState initial, const SimulationOptions& options, uint64_t timeline_bytes);
 
-  Simulation& simulation() { return simulation_; }
-  const Timeline& timeline() const { return timeline_; }
+  /// Steps and edits must go through this class instead.
+  Rewinder& rewinder() { return rewinder_; }
+  Simulation& simulation() const { return rewinder_.simulation(); }
+  const Clock& clock() const { return rewinder_.clock(); }
   std::shared_ptr<const History> history();
-  const Clock& clock() const { return clock_; }
-  /// Rises whenever the world may have changed.
-  uint64_t revision() const { return revision_; }
-  /// False after a failure that has left the engine unusable, until the next `approach`.
-  bool is_sound() const { return is_sound_; }
 
   /// Runs a tick, and any commands that were logged at its end. True if that ends a generation.
   bool step();
-  /// Goes to the best place from which `step` leads to this tick of the timeline.
-  void approach(uint32_t tick);
-  /// As `Simulation::apply`. The timeline then ends here. An edit that directly follows one of the
-  /// same `knob` takes its place, so that a drag leaves one command, and no trace of its way.
-  std::vector<std::string> edit(const Command& command, const std::string& knob = {});
+  /// As `Rewinder::apply`. An edit that directly follows one with the same `topic` takes its place,
+  /// so that dragging a slider leaves one command, and no trace of the values on the way.
+  std::vector<std::string> edit(const Command& command, const std::string& topic);
   /// Swaps the scenario for one with the same text, whose messages name a better file.
   void rename_scenario(const Scenario& scenario);
 
@@ -53,25 +48,21 @@ class Playback {
 
  private:
   struct Drag {
-    std::string knob;
+    std::string topic;
     InitialState before;
+    uint64_t revision = 0;  ///< Of the world, after its last edit.
   };
 
-  template <class Change>
-  void change_world(Change change);
   std::vector<std::string> branch(InitialState initial, std::span<const Command> commands);
+  void forget_future();
+  void forget_past();
 
   SimulationOptions options_;
-  uint64_t timeline_bytes_;
-  Simulation simulation_;
-  Timeline timeline_;
+  Rewinder rewinder_;
   MetricHistory metric_history_;
-  Clock clock_;
   std::vector<Clock> starts_;  ///< Of the generations.
   std::optional<Drag> drag_;
   uint32_t days_ = 1;
-  uint64_t revision_ = 0;
-  bool is_sound_ = true;
 };
 
 }  // namespace droves

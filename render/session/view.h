@@ -60,7 +60,6 @@ struct TimelineView {
   uint32_t first_tick = 0;  ///< Any tick from this to `last_tick` can be sought.
   uint32_t last_tick = 0;
   std::vector<uint32_t> edits;  ///< The ticks that have commands, rising.
-  uint64_t keyframe_bytes = 0;
 };
 
 struct GenerationView {

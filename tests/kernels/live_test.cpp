@@ -35,7 +35,7 @@ Command random_input(const Model& model, const WorldState& state, std::mt19937& 
     const Link link = pick(kind.links);
     value = {link.name, static_cast<double>(someone(link.of))};
   }
-  switch (random() % 8) {
+  switch (random() % 9) {
     case 0: return Spawn{kind.name, {value}};
     case 1: return Kill{kind.name, {someone(of), someone(of)}};
     case 2: return MoveAgent{kind.name, someone(of), number, 1.5F};
@@ -45,6 +45,7 @@ Command random_input(const Model& model, const WorldState& state, std::mt19937& 
     case 5:
       if (model.params.empty() || random() % 2 == 0) return Reseed{random()};
       return SetParam{pick(model.params).name, 1 + static_cast<float>(random() % 3)};
+    case 6: return DropAgent{{kind.name}, number, 2.5F};
     default: return SetValue{kind.name, someone(of), value.first, value.second};
   }
 }
@@ -156,7 +157,7 @@ TEST(Live, InputsInPlaceEqualThoseOnAWholeState) {
       engines.step_and_compare();
     }
   }
-  EXPECT_THAT(taken, testing::SizeIs(8));
+  EXPECT_THAT(taken, testing::SizeIs(9));
   EXPECT_THAT(taken, testing::Each(testing::Pair(testing::_, testing::Gt(10))));
 }
 

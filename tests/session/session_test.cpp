@@ -94,6 +94,23 @@ TEST(Session, ADragWhilePausedLeavesOneCommandAndNoTraceOfItsWay) {
   EXPECT_THAT(studio.values("total"), Each(4));
 }
 
+TEST(Session, AnEditOfOneAgentOrParamDoesNotLoadTheWorldAgain) {
+  Studio studio(kAnts, {.simulation = {Backend::CudaOnHost}});
+  const auto device_ops = [&] {
+    uint64_t count = 0;  // Since the last load.
+    studio.session.post(
+        [&](SessionController& it) { count = it.simulation().engine().statistics().device_ops; });
+    studio.session.wait();
+    return count;
+  };
+  studio.session.post(&SessionController::step, 100);
+  const uint64_t before = device_ops();
+  studio.session.set_param("gain", 4);
+  studio.session.post(&SessionController::edit, DropAgent{kQueen, 3, 4});
+  EXPECT_GT(device_ops(), before);
+  EXPECT_THAT(studio.values("x"), ElementsAre(1, 2, 3));
+}
+
 /// Every sort of edit, over 300 ticks.
 void meddle(Studio& studio) {
   Session& session = studio.session;
@@ -133,9 +150,11 @@ TEST(Timeline, ScrubsExactlyHoweverLittleMemoryItHas) {
     Studio studio(kAnts, {.timeline_bytes = budget});
     meddle(studio);
     const InitialState end = studio.here();
-    const TimelineView timeline = studio.settled().timeline;
-    EXPECT_LE(timeline.keyframe_bytes, budget);
-    EXPECT_EQ(timeline.keyframe_bytes > 0, budget > 0);
+    uint64_t bytes = 0;
+    studio.session.post([&](SessionController& it) { bytes = it.rewinder().keyframe_bytes(); });
+    studio.session.wait();
+    EXPECT_LE(bytes, budget);
+    EXPECT_EQ(bytes > 0, budget > 0);
     for (const uint32_t tick : {64U, 0U, 299U, 63U, 171U, 170U, 70U, 200U, 3U}) {
       Simulation straight(first_initial_state(end, "end"));
       run_log(straight, end.inputs.log, tick);

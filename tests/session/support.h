@@ -1,7 +1,7 @@
 // What the tests of the studio share.
 #pragma once
 
-#include "host/sim/replay.h"
+#include "host/sim/rewinder.h"
 #include "render/session/session.h"
 #include "tests/sim/support.h"
 
