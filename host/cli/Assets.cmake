@@ -2,10 +2,9 @@
 function(droves_embed_assets TARGET)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(script ${PROJECT_SOURCE_DIR}/packaging/completion/droves)
-  set(symbols kPageStyle kPageScript kChartLibrary kBashScript kZshScript kFishScript
-    kScenarioSchema)
+  set(symbols kPageStyle kPageScript kChartLibrary kBashScript kZshScript kFishScript)
   set(files ${folder}/report/page.css ${folder}/report/page.js ${DROVES_CHART_JS} ${script}.bash
-    ${script}.zsh ${script}.fish ${PROJECT_SOURCE_DIR}/packaging/scenario.schema.json)
+    ${script}.zsh ${script}.fish)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   # As arrays of bytes: MSVC limits the length of a string literal.
   foreach(symbol file IN ZIP_LISTS symbols files)

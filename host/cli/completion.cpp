@@ -1,4 +1,4 @@
-// `droves completion`, `droves schema`, and the answers to a shell's Tab.
+// `droves completion`, and the answers to a shell's Tab.
 #include "host/cli/completion.h"
 
 #include <algorithm>
@@ -165,11 +165,6 @@ Exit completion_command(const std::string& shell) {
     return Exit::Done;
   }
   throw InputError({}, "there is no completion for '" + shell + "'. Choose bash, zsh or fish");
-}
-
-Exit schema_command() {
-  print(kScenarioSchema);
-  return Exit::Done;
 }
 
 }  // namespace droves::cli

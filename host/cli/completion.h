@@ -36,6 +36,5 @@ Exit schema_command();
 extern const std::string_view kBashScript;
 extern const std::string_view kZshScript;
 extern const std::string_view kFishScript;
-extern const std::string_view kScenarioSchema;
 
 }  // namespace droves::cli

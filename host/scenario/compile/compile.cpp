@@ -17,6 +17,7 @@
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/setup.h"
 #include "host/scenario/text/toml_writer.h"
 #include "model/limits.h"
@@ -33,7 +34,7 @@ void compile_params(Context& context, const Overrides& overrides) {
                        {.description = "a param", .running = false}, "", "");
   for (const Value& entry : params.table().entries()) {
     const Section section = params.child(entry.key);
-    section.table().allow({"value", "min", "max", "help"});
+    section.table().allow(keys::kParam);
     const bool has_value = section.table().find("value") != nullptr;
     if (!has_value) section.error("value", fmt::format("param '{}' needs a 'value'", entry.key));
     context.model.params.push_back({.name = entry.key,
@@ -64,13 +65,13 @@ void compile_world_shape(Context& context) {
   const Section section(context, context.symbols.world,
                         {.description = "the world's size, day or ground", .running = false}, "",
                         "");
-  section.table().allow({"size", "edges", "day", "ground", "vars", "rules", "more_rules", "look"});
+  section.table().allow(keys::kWorld);
   World& world = context.model.world;
   compile_size(section, world);
   const Formula day = section.formula("day", kDefaultDay);
   world.day_length = day.expr;
   world.day_site = day.site;
-  world.wraps = section.table().choice("edges", {"wall", "wrap"}) == 1U;
+  world.wraps = section.table().choice("edges", keys::kEdges) == 1U;
   world.ground = section.color("ground", kDefaultGround);
   if (context.param_values)
     evaluate_world(context.model, *context.param_values, context.diagnostics);
@@ -89,7 +90,7 @@ void compile_world_look(Context& context) {
   const Section section = birth_section(context, std::nullopt)
                               .child("look")
                               .in({.description = "the world's look", .bare_world_vars = true});
-  section.table().allow({"light", "rain"});
+  section.table().allow(keys::kWorldLook);
   context.model.world.light = section.expr("light", 1);
   context.model.world.rain = section.expr("rain", 0);
 }
@@ -186,8 +187,7 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   Context context{diagnostics, attachments, collect_symbols(expansion, diagnostics)};
   const SymbolTable& symbols = context.symbols;
   Model& model = context.model;
-  symbols.top.allow({"format", "name", "about", "extends", "params", "curves", "world", "kinds",
-                     "metrics", "expect", "labels", "traits", "events", "terrain", "director"});
+  symbols.top.allow(keys::kScenario);
   model.name = symbols.top.text("name");
   model.about = symbols.top.text("about");
   model.lists = symbols.lists;

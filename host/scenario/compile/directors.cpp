@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/scenario/compile/section.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
@@ -213,7 +214,7 @@ class DirectorLowering {
   Director::Lever lower_lever(const Section& lever, const VarSymbol& var, ExprId push,
                               ExprId steers) {
     const Table& table = lever.table();
-    table.allow({"min", "max", "rate"});
+    table.allow(keys::kLever);
     if (table.find("min") == nullptr || table.find("max") == nullptr ||
         table.find("rate") == nullptr) {
       context_.diagnostics.error(table.location(),
@@ -286,8 +287,7 @@ class DirectorLowering {
 
 Director compile_director(Context& context, const Value& entry, LeverOwners& owners) {
   const Table table(entry, context.diagnostics);
-  table.allow(
-      {"for", "when", "value", "band", "raise", "lower", "lag", "grace", "patience", "steers"});
+  table.allow(keys::kDirector);
   for (const auto& [key, meaning] :
        {std::pair{"value", "what it measures"}, {"band", "[low, high], for its value"}}) {
     if (table.find(key) != nullptr) continue;

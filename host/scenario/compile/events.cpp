@@ -4,6 +4,7 @@
 
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/vars.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
@@ -30,7 +31,7 @@ Event::Call compile_call(const Section& event, const std::string& name, KindId i
 Event compile_event(const Section& section, const std::string& name) {
   Context& context = section.context();
   const Table& table = section.table();
-  table.allow({"at", "for", "where", "count", "do", "order"});
+  table.allow(keys::kEvent);
   if (table.find("at") == nullptr)
     section.error("at", fmt::format("event '{}' needs 'at': when it fires", name));
   if (table.find("do") == nullptr && table.find("order") == nullptr)

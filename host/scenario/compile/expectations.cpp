@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/scenario/compile/section.h"
+#include "host/scenario/keys.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -84,7 +85,7 @@ std::vector<Expectation> compile_expectations(Context& context) {
   std::vector<Expectation> list;
   for (const Value& entry : all.table().entries()) {
     const Section section = all.child(entry.key);
-    section.table().allow({"always", "ever", "finally", "from", "until", "every", "seeds"});
+    section.table().allow(keys::kExpectation);
     Expectation& expectation = list.emplace_back();
     expectation.name = entry.key;
     expectation.location = locate(entry.key_at);

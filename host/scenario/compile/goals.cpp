@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/scenario/keys.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -126,7 +127,7 @@ void compile_goals(const Section& kind, std::span<const Section> actions, Brain&
   const Section goals = kind.child("goals");
   for (const Value& entry : goals.table().entries()) {
     const Section section = goals.child(entry.key);
-    section.table().allow({"want", "priority"});
+    section.table().allow(keys::kGoal);
     if (one_or_many(section.table().find("want")).empty()) {
       section.error("want", fmt::format("goal '{}' needs 'want': a list of facts", entry.key));
     }

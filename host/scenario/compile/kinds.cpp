@@ -12,6 +12,7 @@
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/vars.h"
 #include "host/scenario/compile/walking.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
@@ -20,11 +21,11 @@ constexpr uint32_t kDefaultColor = 0xe0e0e0;
 
 Look compile_look(const Section& kind, KindId id) {
   const Section section = kind.child("look").in({.description = "a look", .kind = id});
-  section.table().allow({"shape", "size", "color"});
-  const Words shapes = {"disc", "square", "triangle", "diamond"};  // As `Look::Shape` is ordered.
+  section.table().allow(keys::kLook);
   const std::optional<Lattice> grid = kind.context().model.kinds[id].grid;
   const bool fills_cell = grid && section.table().find("size") == nullptr;
-  return {static_cast<Look::Shape>(section.table().choice("shape", shapes).value_or(grid ? 1 : 0)),
+  return {static_cast<Look::Shape>(
+              section.table().choice("shape", keys::kShapes).value_or(grid ? 1 : 0)),
           fills_cell ? grid->side : section.expr("size", 1), section.color("color", kDefaultColor)};
 }
 
@@ -78,10 +79,7 @@ void declare_kinds(Context& context) {
 
 void compile_kind(Context& context, KindId id) {
   const Section section = birth_section(context, id);
-  section.table().allow({"start",  "limit",   "place",   "speed",     "turn",    "look",    "vars",
-                         "genes",  "dna",     "derived", "senses",    "actions", "brain",   "rules",
-                         "seats",  "goals",   "nodes",   "is",        "links",   "adverts", "grid",
-                         "radius", "blocked", "pace",    "more_rules"});
+  section.table().allow(keys::kKind);
   Kind& kind = context.model.kinds[id];
   kind.derived = compile_derived(context, id);
   kind.slots = compile_slots(section);

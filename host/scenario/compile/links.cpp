@@ -7,13 +7,14 @@
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/values.h"
 #include "host/scenario/compile/vars.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
 
 Link declare_link(Context& context, KindId owner, const Value& entry) {
   const Table table(entry, context.diagnostics);
-  table.allow({"of", "limit", "mutual", "from"});
+  table.allow(keys::kLink);
   const std::vector<KindId> kinds =
       kinds_under(context.symbols, table, "of", "the kind that it holds, or else 'from'", owner,
                   context.diagnostics);
@@ -291,7 +292,7 @@ void compile_links(Context& context, KindId kind) {
     const Section section = links.child(entry.key);
     const std::optional<uint32_t> index = link_named(context, kind, entry.key);
     if (!index) {
-      section.table().allow({"from"});
+      section.table().allow(keys::kFromLink);
       members_of(context, kind, entry);
       continue;
     }

@@ -10,12 +10,13 @@
 #include "host/scenario/compile/goals.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/tree.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
 
 void fill_sense(const Section& section, Sense& sense) {
-  section.table().allow({"of", "within", "when", "where", "best"});
+  section.table().allow(keys::kSense);
   if (section.table().find("within") == nullptr) {
     section.error("within", fmt::format("'{}' needs 'within': how far it reaches, or \"inf\"",
                                         section.table().path()));
@@ -88,8 +89,7 @@ void fill_movement(const Section& section, const Formula& kind_speed, Action& ac
   if (has_target && action.to) section.error("to", "an action has a 'target' or a 'to', not both");
 
   const bool has_destination = has_target || action.to.has_value();
-  const auto move =
-      table.choice("move", {"stay", "to", "away", "wander"});  // As `Move` is ordered.
+  const auto move = table.choice("move", keys::kMoves);
   action.move = has_destination ? Move::To : Move::Stay;
   if (move) action.move = static_cast<Move>(*move);
   if (!has_destination && (action.move == Move::To || action.move == Move::Away)) {
@@ -111,7 +111,7 @@ void fill_timing(const Section& section, Action& action) {
 }
 
 void fill_seat(const Section& section, Action& action) {
-  const auto seat = section.table().choice("seat", {"arrival", "decision"});
+  const auto seat = section.table().choice("seat", keys::kSeats);
   if (!seat) return;
   const std::optional<std::vector<KindId>>& owners = section.scope().target;
   if (!owners)
@@ -150,10 +150,7 @@ void warn_of_decimal_commas(const Value* list, Diagnostics& diagnostics) {
 
 Action compile_action(const Section& untargeted, const std::string& name, const KindSymbols& kind,
                       const Formula& kind_speed) {
-  untargeted.table().allow({"target",   "to",       "when",     "keep",   "move",   "speed",
-                            "reach",    "lasts",    "until",    "begin",  "during", "do",
-                            "patience", "cooldown", "consider", "weight", "bucket", "seat",
-                            "claim",    "needs",    "gives",    "cost",   "relief"});
+  untargeted.table().allow(keys::kAction);
   Action action;
   action.name = name;
   action.target = target_sense(untargeted, kind);
@@ -190,7 +187,7 @@ void fill_pick(const Section& section, Brain& brain) {
     return;
   }
   const Section amounts = section.child("pick");
-  amounts.table().allow({"top", "within"});
+  amounts.table().allow(keys::kPick);
   if (pick->items.size() != 1) section.error("pick", std::string(kAdvice));
   const bool is_top = amounts.table().find("top") != nullptr;
   brain.pick = is_top ? Brain::Pick::Top : Brain::Pick::Within;
@@ -231,12 +228,10 @@ Brain compile_brain(const Section& kind, KindId id) {
   const Section section =
       kind.child("brain").in({.description = "a brain", .kind = id, .senses = true});
   const Table& table = section.table();
-  table.allow(
-      {"type", "rethink", "inertia", "pick", "weighted", "compensate", "root", "depth", "needs"});
+  table.allow(keys::kBrain);
   check_needs(kind);
   Brain brain;
-  const Words types = {"utility", "goap", "tree"};  // As `Brain::Type` is ordered.
-  brain.type = static_cast<Brain::Type>(table.choice("type", types).value_or(0));
+  brain.type = static_cast<Brain::Type>(table.choice("type", keys::kBrainTypes).value_or(0));
   brain.rethink = section.formula("rethink", 1);
   brain.inertia = section.formula("inertia", 0);
   fill_pick(section, brain);

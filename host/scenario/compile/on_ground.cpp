@@ -4,6 +4,7 @@
 #include "host/scenario/compile/calls.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/terrain.h"
+#include "host/scenario/keys.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/pictures.h"
 
@@ -128,7 +129,8 @@ std::optional<Coordinates> placing_of(const Section& kind, const Value& written)
   if (!context.terrain) return std::nullopt;
   const bool is_table = written.type == Value::Type::Table;
   if (is_table && find(written, "rings") == nullptr) {
-    kind.child("place").table().allow({"where", "rings"});
+    // `rings` is absent here, and is listed so that a misspelling of it gets a suggestion.
+    kind.child("place").table().allow_names({keys::kPlaceWhere[0].name, "rings"});
     return anywhere_that(kind.child("place"));
   }
   const uint32_t players = context.terrain->recipe.players;
@@ -139,7 +141,7 @@ std::optional<Coordinates> placing_of(const Section& kind, const Value& written)
   }
   const SiteId site = kind.implied_site("place", is_table ? "rings" : "starts");
   if (!is_table) return at_spots(kind, {TableSource::Type::Starts, 0, kNoExpr, site}, players);
-  kind.child("place").table().allow({"rings", "width"});
+  kind.child("place").table().allow(keys::kPlaceRings);
   return in_rings(kind.child("place"), context.symbols.kinds[kind.scope().kind.value()].name, site);
 }
 

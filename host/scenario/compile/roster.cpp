@@ -8,6 +8,7 @@
 
 #include "host/scenario/compile/column_faults.h"
 #include "host/scenario/compile/values.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/csv.h"
 #include "host/scenario/text/encoding.h"
@@ -337,7 +338,7 @@ class RosterReader {
 }  // namespace
 
 Roster read_roster(const Table& start, Context& context, KindId kind) {
-  start.allow({"file"});
+  start.allow(keys::kStart);
   const Value* name = start.find("file");
   if (name == nullptr)
     context.diagnostics.error(start.location(), "'start' is a number, or { file = \"NAME.csv\" }");

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "host/scenario/compile/statements.h"
+#include "host/scenario/keys.h"
 
 namespace droves::loader {
 namespace {
@@ -45,9 +46,8 @@ Scope scope_for(std::optional<KindId> kind, Moment on) {
 }
 
 Moment moment_of(const Table& table, bool is_world) {
-  Words moments = {"dawn", "tick", "dusk", "birth", "death"};  // In the order of `Moment`.
-  if (is_world) moments.resize(3);
-  const auto choice = table.choice("on", moments);
+  const auto choice =
+      is_world ? table.choice("on", keys::kWorldMoments) : table.choice("on", keys::kMoments);
   return choice ? static_cast<Moment>(*choice) : Moment::Tick;
 }
 
@@ -86,7 +86,7 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
   for (const Value& entry : list->items) {
     if (!expect(entry, Value::Type::Table, context.diagnostics)) continue;
     const Table table(entry, context.diagnostics);
-    table.allow({"name", "on", "every", "when", "claim", "do", "replaces"});
+    table.allow(keys::kRule);
     if (table.find("replaces") != nullptr) {
       context.diagnostics.error(
           table.location_of("replaces"),

@@ -67,7 +67,7 @@ Formula Section::element(std::string_view key, float fallback, ListId expected) 
     return formula(key, fallback, expected);
   const std::vector<std::string>& labels = context_->symbols.lists[scope_.each->first].labels;
   const Section by_label = child(key);
-  if (scope_.each->second == 0) by_label.table().allow({labels.begin(), labels.end()});
+  if (scope_.each->second == 0) by_label.table().allow_names({labels.begin(), labels.end()});
   return by_label.formula(labels[scope_.each->second], fallback, expected);
 }
 

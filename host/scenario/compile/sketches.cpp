@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
 #include "host/terrain/ground.h"
@@ -24,10 +25,9 @@ struct Symbol {
 Symbol compile_symbol(const Section& section) {
   Context& context = section.context();
   const Table& table = section.table();
-  const Words biome_words(kBiomeNames.begin(), kBiomeNames.end());
   Symbol symbol;
   symbol.biome = static_cast<Biome>(
-      table.choice("biome", biome_words).value_or(static_cast<size_t>(Biome::Meadow)));
+      table.choice("biome", kBiomeNames).value_or(static_cast<size_t>(Biome::Meadow)));
   symbol.color = table.find("color") != nullptr ? shaping_color(context, section.color("color", 0))
                                                 : terrain::color_of(symbol.biome);
   symbol.height = static_cast<uint16_t>(
@@ -173,7 +173,7 @@ std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& s
 
 std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& source, Terrain level) {
   const Section section = terrain.child("road");
-  section.table().allow({"points", "width"});
+  section.table().allow(keys::kRoad);
   const float side = std::min(source.width, source.height);
   const auto width =
       shaping_number(section, "width", side / 25, side / terrain::kLargestSide, side);

@@ -6,6 +6,7 @@
 #include "host/scenario/compile/grids.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/compile/vars.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/topological_sort.h"
 #include "model/limits.h"
@@ -45,7 +46,7 @@ std::vector<Formula> compile_place(const Section& kind) {
   const ExprId height = context.model.exprs.add({.form = Form::Height});
   RandomStreams streams = kind.streams("place");
   const ExprId first = draw(context, streams);
-  if (kind.table().choice("place", {"random", "edge", "starts"}) == 1U) {
+  if (kind.table().choice("place", keys::kPlaces) == 1U) {
     const SiteId site = kind.implied_site("place", "edge");
     const auto [x, y] = on_the_edge(context, first, width, height);
     return {{x, site}, {y, site}};
@@ -129,7 +130,7 @@ std::vector<uint32_t> start_order(Context& context, const std::vector<Slot>& slo
 Dna compile_dna_shape(const Section& kind) {
   Context& context = kind.context();
   const Section section = kind.child("dna").in({.description = "a DNA's length", .running = false});
-  section.table().allow({"length", "start", "mutation"});
+  section.table().allow(keys::kDna);
   std::vector<uint8_t> letters = read_letters(section.table(), context.diagnostics);
   Dna dna;
   dna.length = section.formula("length", static_cast<float>(letters.size()));

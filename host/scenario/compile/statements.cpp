@@ -11,6 +11,7 @@
 #include "host/scenario/compile/grids.h"
 #include "host/scenario/compile/links.h"
 #include "host/scenario/compile/names.h"
+#include "host/scenario/keys.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -188,7 +189,7 @@ Statement lower_block(const Section& section, const Value& block, StatementList 
                       RandomStreams& streams) {
   Context& context = section.context();
   const Table table(block, context.diagnostics);
-  table.allow({"when", "do"});
+  table.allow(keys::kBlock);
   const Value* when = table.find("when");
   if (when == nullptr || table.find("do") == nullptr) {
     context.diagnostics.error(table.location(), "a block of statements needs both 'when' and 'do'");

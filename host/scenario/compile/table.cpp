@@ -55,7 +55,13 @@ Location Table::location_of(std::string_view key) const {
   return value != nullptr ? locate(value->at) : location();
 }
 
-void Table::allow(const Words& known) const {
+void Table::allow(keys::KeyList known) const {
+  Words names(static_cast<size_t>(known.end() - known.begin()));
+  std::ranges::transform(known, names.begin(), &keys::Key::name);
+  allow_names(names);
+}
+
+void Table::allow_names(const Words& known) const {
   const std::string where = path_.empty() ? "at the top level" : "in " + path_;
   for (const Value& entry : entries_) {
     if (contains(known, entry.key)) continue;
@@ -81,7 +87,8 @@ bool Table::flag(std::string_view key, bool fallback) const {
   return value->number != 0;
 }
 
-std::optional<size_t> Table::choice(std::string_view key, const Words& words) const {
+std::optional<size_t> Table::choice(std::string_view key,
+                                    std::span<const std::string_view> words) const {
   const Value* value = find(key);
   if (value == nullptr || !expect(*value, Value::Type::Text, *diagnostics_)) return std::nullopt;
   const auto found = std::ranges::find(words, value->text);
@@ -93,7 +100,7 @@ std::optional<size_t> Table::choice(std::string_view key, const Words& words) co
   }
   diagnostics_->error(locate(value->at),
                       fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
-                                  options, suggestion(value->text, words)));
+                                  options, suggestion(value->text, {words.begin(), words.end()})));
   return std::nullopt;
 }
 

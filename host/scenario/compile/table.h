@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "host/scenario/diagnostics.h"
+#include "host/scenario/key_types.h"
 #include "host/scenario/text/document.h"
 
 namespace droves::loader {
@@ -34,14 +35,15 @@ class Table {
   Location location() const { return locate(at_); }
 
   /// Reports any other key.
-  void allow(const Words& known) const;
+  void allow(keys::KeyList known) const;
+  void allow_names(const Words& known) const;
   /// Ends the report if it has more entries.
   void require_at_most(size_t most) const;
 
   std::string text(std::string_view key) const;
   bool flag(std::string_view key, bool fallback) const;
   /// The place of the key's word among `words`. Empty if it is absent or bad.
-  std::optional<size_t> choice(std::string_view key, const Words& words) const;
+  std::optional<size_t> choice(std::string_view key, std::span<const std::string_view> words) const;
 
  private:
   std::span<const Value> entries_;

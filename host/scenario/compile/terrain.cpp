@@ -4,6 +4,7 @@
 
 #include "host/scenario/compile/slots.h"
 #include "host/scenario/compile/walking.h"
+#include "host/scenario/keys.h"
 #include "host/scenario/topological_sort.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/pictures.h"
@@ -70,12 +71,10 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
           key, fmt::format("'{}' belongs to a map from images, and this one has 'generate'", key));
   }
   const Section section = terrain.child("generate");
-  section.table().allow({"layout", "players", "land", "roughness", "ranges", "rivers", "lakes",
-                         "ponds", "islets", "forest", "desert", "patches"});
+  section.table().allow(keys::kGenerate);
   terrain::Recipe& recipe = source.recipe;
-  const Words layouts(terrain::kLayoutNames.begin(), terrain::kLayoutNames.end());
-  recipe.layout =
-      static_cast<terrain::Layout>(section.table().choice("layout", layouts).value_or(0));
+  recipe.layout = static_cast<terrain::Layout>(
+      section.table().choice("layout", terrain::kLayoutNames).value_or(0));
   if (recipe.layout == terrain::Layout::Islands) recipe.land = 0.36F;
   NumberReader numbers(section);
   numbers.read("players", recipe.players, 1, terrain::kMostPlayers);
@@ -123,7 +122,7 @@ bool read_picture(const Section& section, std::string_view key,
 
 void compile_legend(const Section& terrain, terrain::MapImages& images) {
   const Section legend = terrain.child("legend");
-  legend.table().allow({kBiomeNames.begin(), kBiomeNames.end()});
+  legend.table().allow(keys::kLegend);
   if (!legend.table().entries().empty() && terrain.table().find("colors") == nullptr)
     terrain.error("legend", "a 'legend' needs a 'colors' image");
   for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
@@ -288,8 +287,7 @@ void compile_terrain(Context& context) {
   if (!has_terrain(context)) return;
   const Section section(context, context.symbols.top.child("terrain"),
                         {.description = "the terrain", .running = false}, "", "terrain.");
-  section.table().allow({"generate", "tile", "seed", "height", "colors", "sea", "legend", "starts",
-                         "blocked", "pace", "road", "rows", "symbols"});
+  section.table().allow(keys::kTerrain);
   TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
   source.location = section.table().location();
   if (section.table().find("seed") != nullptr)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/scenario/keys.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/topological_sort.h"
 
@@ -14,7 +15,7 @@ namespace {
 TreeNode compile_node(const Section& section, const KindSymbols& kind) {
   Diagnostics& diagnostics = section.context().diagnostics;
   const Table& table = section.table();
-  table.allow({"selector", "sequence", "when", "keep", "resume"});
+  table.allow(keys::kNode);
   TreeNode node;
   node.is_sequence = table.find("sequence") != nullptr;
   node.resumes = table.flag("resume", false);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/scenario/keys.h"
 #include "model/limits.h"
 
 namespace droves::loader {
@@ -56,7 +57,7 @@ ExprId space_for(Context& context, const Bag& bag, uint32_t slot) {
 std::optional<Need> compile_need(const Section& var) {
   if (var.table().find("need") == nullptr) return std::nullopt;
   const Section section = var.child("need");
-  section.table().allow({"above", "below"});
+  section.table().allow(keys::kNeed);
   if (section.table().entries().size() != 1) {
     var.error("need",
               "'need' is { above = THRESHOLD } or { below = THRESHOLD }: where it is unmet");
@@ -67,9 +68,9 @@ std::optional<Need> compile_need(const Section& var) {
 
 void check_keys(const Section& section, std::optional<KindId> owner, const VarSymbol& var) {
   const Table& table = section.table();
-  if (var.is_gene) return table.allow({"start", "chance", "step", "min", "max", "label"});
-  if (!owner) return table.allow({"start", "min", "max", "label", "per"});
-  table.allow({"start", "min", "max", "label", "per", "slots", "stack", "need"});
+  if (var.is_gene) return table.allow(keys::kGene);
+  if (!owner) return table.allow(keys::kWorldVar);
+  table.allow(keys::kVar);
   if (table.find("slots") == nullptr) {
     if (table.find("stack") != nullptr)
       section.error("stack", "only a bag has a 'stack': give this var 'slots'");
