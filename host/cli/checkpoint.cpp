@@ -11,7 +11,7 @@
 #include "host/lab/wire.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
-#include "host/save/stored.h"
+#include "host/save/serialise.h"
 #include "model/float_mode.h"
 
 namespace droves::cli {

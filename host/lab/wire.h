@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "host/lab/batch_workers.h"
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 
 namespace droves::lab {
 

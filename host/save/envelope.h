@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 
 struct ZSTD_DCtx_s;
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <new>
 
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 
 namespace droves {
 namespace {

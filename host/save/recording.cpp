@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/save/hash.h"
-#include "host/save/stored.h"
+#include "host/save/serialise.h"
 
 namespace droves {
 namespace {

@@ -8,7 +8,7 @@
 #include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
 #include "host/save/envelope.h"
-#include "host/save/stored.h"
+#include "host/save/serialise.h"
 #include "model/limits.h"
 
 namespace droves {

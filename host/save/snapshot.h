@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 #include "host/save/inputs.h"
 #include "host/save/named_state.h"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 #include "host/sim/simulation.h"
 
 namespace droves {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "host/format/text.h"
-#include "host/save/encoder.h"
+#include "host/save/codec.h"
 #include "host/save/inputs.h"
 
 namespace droves::stored {
