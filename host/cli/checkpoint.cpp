@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "host/cli/console.h"
-#include "host/lab/wire.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
 #include "host/save/serialise.h"
@@ -34,26 +33,19 @@ uint32_t command_fingerprint(const RunOptions& options, const InitialState& init
   const RunSetup& setup = options.setup;
   Hasher hasher;
   Encoder out([&](std::string_view bytes) { hasher.add(bytes); });
-  out.text(initial.scenario.text);
-  out.text(initial.saved ? fs::path(setup.scenario).filename().string() : "");
-  out.word(setup.seed.value_or(initial.inputs.seed));
-  stored::put_settings(out, setup.overrides);
-  for (const Command& command : commands) stored::put_command(out, command);
-  out.word(setup.length.amount);
-  out.word(options.every.value_or(0));
-  for (const bool choice :
-       {setup.length.unit == Length::Unit::Days, setup.simulation.strict, options.activity,
-        options.csv.has_value(), options.director_log.has_value(), options.report.has_value()}) {
-    out.word(static_cast<uint8_t>(choice));
-  }
+  out(initial.scenario.text, initial.saved ? fs::path(setup.scenario).filename().string() : "",
+      setup.seed.value_or(initial.inputs.seed), setup.overrides);
+  for (const Command& command : commands) out(command);
+  out(setup.length.amount, options.every.value_or(0), setup.length.unit == Length::Unit::Days,
+      setup.simulation.strict, options.activity, options.csv.has_value(),
+      options.director_log.has_value(), options.report.has_value());
   out.flush();
   return static_cast<uint32_t>(hasher.value());
 }
 
 uint64_t world_fingerprint(const Model& model, const WorldState& state) {
   const FloatMode mode;
-  return hash_bytes(lab::packed(hash_state(model, state)) + lab::packed(state.setup.seed) +
-                    lab::packed(state.setup.params));
+  return hash_bytes(to_bytes(hash_state(model, state), state.setup.seed, state.setup.params));
 }
 
 void read_in_blocks(const LogFile& file, const ByteSink& sink) {
@@ -121,12 +113,10 @@ Checkpoint::Record Checkpoint::read_record() const {
     refuse_as_damaged();
   }
   bytes.remove_prefix(kCheckpointSignature.size());
-  const auto checksum = lab::unpack<uint64_t>(bytes);
+  const auto checksum = from_bytes<uint64_t>(bytes);
+  bytes.remove_prefix(sizeof checksum);
   if (hash_bytes(bytes) != checksum) refuse_as_damaged();
-  Record record;
-  record.for_each_member([&]<class... Members>(Members&... members) {
-    ((members = lab::unpack<Members>(bytes)), ...);
-  });
+  auto record = from_bytes<Record>(bytes);
   if (record.initial_states.empty() || record.logs.size() != kLogCount) refuse_as_damaged();
   return record;
 }
@@ -272,10 +262,9 @@ void Checkpoint::write_record(const Simulation& simulation, const Summary& summa
   record_.summary = summary.saved();
   record_.activity_counts = activity_counts(simulation);
 
-  std::string bytes;
-  record_.for_each_member([&](const auto&... members) { (lab::pack(bytes, members), ...); });
+  const std::string bytes = to_bytes(record_);
   OutputFile file((folder_ / kRecordName).string());
-  file.write(std::string(kCheckpointSignature) + lab::packed(hash_bytes(bytes)) + bytes);
+  file.write(std::string(kCheckpointSignature) + to_bytes(hash_bytes(bytes)) + bytes);
   file.commit();
   has_record_ = true;
   next_world_tick_.reset();

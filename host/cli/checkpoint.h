@@ -72,9 +72,10 @@ class Checkpoint {
     std::vector<uint64_t> activity_counts = {};
     std::vector<std::pair<uint64_t, uint64_t>> logs = {};  ///< Each one's length and checksum.
 
-    void for_each_member(const auto& visit) {
-      visit(revision, initial_states, first_clock, tick, world_tick, totals.agent_ticks,
-            totals.actor_ticks, totals.seconds, summary, activity_counts, logs);
+    friend void serialise(auto& archive, Record& r) {
+      archive(r.revision, r.initial_states, r.first_clock, r.tick, r.world_tick,
+              r.totals.agent_ticks, r.totals.actor_ticks, r.totals.seconds, r.summary,
+              r.activity_counts, r.logs);
     }
   };
 

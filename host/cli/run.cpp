@@ -22,7 +22,7 @@ class Runner {
  public:
   Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs, Summary& summary,
          Checkpoint& checkpoint)
-      : every_(options.every),
+      : every_(options.every.value_or(0)),
         simulation_(simulation),
         outputs_(outputs),
         summary_(summary),
@@ -33,13 +33,13 @@ class Runner {
   /// False if it was interrupted on the way.
   bool run_to(const StopCondition& finish, RunObserver& observer) {
     Clock clock = simulation_.clock();
-    bool row_taken = checkpoint_.is_resumed() && is_row_due(clock);
+    bool row_taken = checkpoint_.is_resumed() && is_row_due(clock, every_);
     pass_on_warnings();
     observer.look(simulation_);
     while (!finish.reached(clock) && !interrupted()) {
       keeping_rows([&] { simulation_.step(); });
       clock = simulation_.clock();
-      row_taken = is_row_due(clock);
+      row_taken = is_row_due(clock, every_);
       if (row_taken) take_row();
       if (!row_taken) outputs_.after_tick_without_row();
       if (clock.since_dawn == 0) outputs_.after_dusk(simulation_);
@@ -63,10 +63,6 @@ class Runner {
   }
 
  private:
-  bool is_row_due(const Clock& clock) const {
-    return every_ ? clock.tick % *every_ == 0 : clock.since_dawn == 0;
-  }
-
   /// If the simulation fails, the rows before that are still results.
   template <class Work>
   auto keeping_rows(const Work& work) -> decltype(work()) {
@@ -92,7 +88,7 @@ class Runner {
     warn(warnings);
   }
 
-  std::optional<uint64_t> every_;
+  uint64_t every_;
   Simulation& simulation_;
   Outputs& outputs_;
   Summary& summary_;

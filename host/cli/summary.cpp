@@ -6,7 +6,7 @@
 
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/lab/wire.h"
+#include "host/save/codec.h"
 #include "host/save/hash.h"
 #include "host/save/revisions.h"
 #include "host/sim/tables.h"
@@ -53,14 +53,15 @@ void Summary::add(MetricRow row) {
 }
 
 std::string Summary::saved() const {
-  std::string bytes = lab::packed(last_);
-  for (const Trend& trend : trends_) trend.save(bytes);
+  std::string bytes = to_bytes(last_);
+  for (const Trend& trend : trends_) bytes += to_bytes(trend);
   return bytes;
 }
 
 void Summary::restore(std::string_view bytes) {
-  last_ = lab::unpack<MetricRow>(bytes);
-  for (Trend& trend : trends_) trend.restore(bytes);
+  Decoder in(bytes);
+  in(last_);
+  for (Trend& trend : trends_) in(trend);
 }
 
 Json::Members Summary::json() const {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "host/sim/metric_rows.h"
 
 namespace droves {
 
@@ -15,9 +15,13 @@ class Trend {
   /// An empty value is a gap.
   void add(std::optional<double> value);
 
-  /// For a checkpoint. `restore` takes its part off the front of the bytes.
-  void save(std::string& bytes) const;
-  void restore(std::string_view& bytes);
+  /// For a checkpoint.
+  friend void serialise(auto& archive, Trend& trend) {
+    auto& [stretches, added, per_stretch] = trend.stretches_;
+    archive(added, per_stretch, trend.lowest_, trend.highest_);
+    stretches.resize((added + per_stretch - 1) / per_stretch);
+    for (Stretch& stretch : stretches) archive(stretch.sum, stretch.values);
+  }
 
   /// One block for each stretch of the run, as high as the stretch's mean.
   std::string sparkline() const;
@@ -32,11 +36,12 @@ class Trend {
     double mean() const { return sum / static_cast<double>(values); }
   };
 
-  void merge_pairs();
+  static void merge(Stretch& stretch, const Stretch& later) {
+    stretch.sum += later.sum;
+    stretch.values += later.values;
+  }
 
-  std::vector<Stretch> stretches_;
-  uint64_t added_ = 0;
-  uint64_t per_stretch_ = 1;
+  HalvingSeries<Stretch, 32, merge> stretches_;
   std::optional<double> lowest_;
   std::optional<double> highest_;
 };

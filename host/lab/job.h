@@ -91,25 +91,4 @@ struct Outcome {
   }
 };
 
-/// Evenly spaced rows of a run, in a fixed amount of memory however long the run is.
-class Sketch {
- public:
-  void add(const MetricRow& row) {
-    if (++added_ % stride_ != 0) return;
-    rows_.push_back(row);
-    if (rows_.size() < kMostRows) return;
-    for (size_t i = 0; i < kMostRows / 2; ++i) rows_[i] = rows_[2 * i + 1];
-    rows_.resize(kMostRows / 2);
-    stride_ *= 2;
-  }
-  const std::vector<MetricRow>& rows() const { return rows_; }
-
- private:
-  static constexpr size_t kMostRows = 256;
-
-  std::vector<MetricRow> rows_;
-  uint64_t added_ = 0;
-  uint64_t stride_ = 1;
-};
-
 }  // namespace droves::lab

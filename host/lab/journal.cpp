@@ -11,27 +11,9 @@
 namespace droves::lab {
 namespace {
 
-constexpr std::string_view kSignature = "droves journal\r\n";
-constexpr uint64_t kFirstRecord = kSignature.size() + sizeof kJournalVersion;
+constexpr FileHeader kJournalHeader = {"droves journal\r\n", 2};
 constexpr uint64_t kFrameBytes = 2 * sizeof(uint64_t);  ///< A record's length and checksum.
 constexpr double kSecondsBetweenSyncs = 10;
-
-/// Its verdicts hold float32 values, and it ends before the revision, the incidents and the digest.
-Outcome outcome_of_format1(std::string_view bytes) {
-  const auto take = [&]<class... Members>(Members&... members) {
-    ((members = unpack<Members>(bytes)), ...);
-  };
-  Outcome run = {.revision = 1};
-  take(run.run, run.seed, run.exploded, run.hash, run.last);
-  for (auto left = unpack<uint64_t>(bytes); left > 0; --left) {
-    Verdict& verdict = run.verdicts.emplace_back();
-    std::vector<float> values;
-    take(verdict.result, verdict.clock, values, verdict.shortfall);
-    verdict.values.assign(values.begin(), values.end());
-  }
-  take(run.series, run.warnings, run.agent_ticks, run.peak);
-  return run;
-}
 
 }  // namespace
 
@@ -39,38 +21,36 @@ Journal::Journal(const std::optional<std::string>& path, const Identity& identit
     : path_(path.value_or("")), file_(path) {
   check_signature();
   const uint64_t end = scan(identity, resume);
-  if (resume && end > kFirstRecord) {
+  if (resume && end > kJournalHeader.size()) {
     file_.cut(end);
     return;
   }
   file_.cut(0);
-  file_.append(std::string(kSignature) + packed(kJournalVersion));
-  append(Record::Opening, packed(identity));
+  file_.append(kJournalHeader.bytes());
+  append(Record::Opening, to_bytes(identity));
 }
 
 void Journal::check_signature() const {
-  const std::string head = file_.read(0, kFirstRecord);
-  if (!kSignature.starts_with(head.substr(0, kSignature.size()))) {
+  const std::string head = file_.read(0, kJournalHeader.size());
+  if (!kJournalHeader.matches(head)) {
     throw InputError({path_}, "this is not a sweep's journal, and is in the way of one");
   }
-  if (head.size() < kFirstRecord) return;
-  const auto version = unpacked<uint32_t>(head.substr(kSignature.size()));
-  if (version >= 1 && version <= kJournalVersion) return;
+  if (!kJournalHeader.has_unknown_version(head)) return;
   throw InputError({path_}, fmt::format("the journal has format {}, and this version of Droves "
                                         "reads formats 1 to {}",
-                                        version, kJournalVersion));
+                                        kJournalHeader.version_of(head), kJournalHeader.version));
 }
 
 uint64_t Journal::scan(const Identity& identity, bool resume) {
-  uint64_t place = kFirstRecord;
+  uint64_t place = kJournalHeader.size();
   uint64_t outcomes = 0;
   bool is_open = false;
   while (const std::optional<std::string> record = record_at(place)) {
-    std::string_view body = *record;
-    const auto type = unpack<Record>(body);
+    Decoder in(*record);
+    const auto type = in.next<Record>();
     is_open = type == Record::Run || type == Record::RunOfFormat1;
     outcomes += is_open ? 1 : 0;
-    if (resume && type == Record::Opening) check_identity(unpack<Identity>(body), identity);
+    if (resume && type == Record::Opening) check_identity(in.next<Identity>(), identity);
     if (resume && is_open) note_entry(outcome_in(*record).value(), place);
     place += kFrameBytes + record->size();
   }
@@ -97,7 +77,7 @@ void Journal::check_identity(const Identity& old, const Identity& now) const {
 std::optional<std::string> Journal::record_at(uint64_t place) const {
   const std::string frame = file_.read(place, kFrameBytes);
   if (frame.size() < kFrameBytes) return std::nullopt;
-  const auto [length, checksum] = unpacked<std::pair<uint64_t, uint64_t>>(frame);
+  const auto [length, checksum] = from_bytes<std::pair<uint64_t, uint64_t>>(frame);
   if (length == 0 || length > file_.size() - place - kFrameBytes) return std::nullopt;
   std::string record = file_.read(place + kFrameBytes, length);
   if (hash_bytes(record) != checksum) return std::nullopt;
@@ -105,13 +85,13 @@ std::optional<std::string> Journal::record_at(uint64_t place) const {
 }
 
 void Journal::append(Record type, const std::string& body) {
-  const std::string record = packed(type) + body;
-  file_.append(packed(std::pair<uint64_t, uint64_t>(record.size(), hash_bytes(record))) + record);
+  const std::string record = to_bytes(type) + body;
+  file_.append(to_bytes(uint64_t{record.size()}, hash_bytes(record)) + record);
 }
 
 void Journal::add(const Outcome& outcome) {
   const uint64_t place = file_.size();
-  append(Record::Run, packed(outcome));
+  append(Record::Run, to_bytes(outcome));
   note_entry(outcome, place);
   if (since_sync_.seconds() < kSecondsBetweenSyncs) return;
   file_.sync();
@@ -149,9 +129,9 @@ Outcome Journal::read(uint64_t run) {
 }
 
 std::optional<Outcome> Journal::outcome_in(std::string_view record) {
-  const auto type = unpack<Record>(record);
-  if (type == Record::Run) return unpacked<Outcome>(record);
-  return type == Record::RunOfFormat1 ? std::optional(outcome_of_format1(record)) : std::nullopt;
+  const auto type = from_bytes<Record>(record);
+  if (type != Record::Run && type != Record::RunOfFormat1) return std::nullopt;
+  return Decoder(record.substr(sizeof type), type == Record::Run ? 2 : 1).next<Outcome>();
 }
 
 void Journal::close_sweep() { append(Record::End, ""); }

@@ -15,8 +15,6 @@
 
 namespace droves::lab {
 
-inline constexpr uint32_t kJournalVersion = 2;
-
 /// What must stay the same for a study to go on, each under the name that a user knows it by.
 /// Journals hold these names, so none may change. A stored value matches one that begins with it,
 /// so params are given as float32, which is all that format 1 has, and then in full.

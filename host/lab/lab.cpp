@@ -18,7 +18,7 @@ uint64_t divided_up(uint64_t amount, uint64_t parts) { return (amount + parts - 
 
 uint64_t journal_key(Job job, const JobOptions& terms) {
   job.run = 0;
-  return hash_bytes(packed(kRulesRevision) + packed(terms) + packed(job));
+  return hash_bytes(to_bytes(kRulesRevision, terms, job));
 }
 
 }  // namespace

@@ -50,8 +50,7 @@ bool World::follow(Engine& engine, uint32_t place) {
   const Clock clock = clock_.emplace(engine.clock(place));
   calendar_.follow(clock);
 
-  const bool is_due =
-      has_ticked && (terms_->every ? clock.tick % *terms_->every == 0 : clock.since_dawn == 0);
+  const bool is_due = has_ticked && is_row_due(clock, terms_->every.value_or(0));
   const bool is_finished = finish_line_.reached(clock);
   is_last_ = is_finished || clock.tick == explodes_after_;
   moment_.reset();
@@ -75,9 +74,7 @@ void World::record(Engine& engine, uint32_t place, Metrics metrics) {
 }
 
 void World::take_row(Engine& engine, uint32_t place, Metrics metrics) {
-  MetricRow row = {engine.clock(place), {}, std::move(metrics)};
-  for (KindId kind = 0; kind < variant_->model->kinds.size(); ++kind)
-    row.counts.push_back(engine.count(place, kind));
+  MetricRow row = make_row(*variant_->model, engine, place, std::move(metrics));
   if (moment_) judge_.see(row, *moment_);
   const bool is_row = moment_ && *moment_ != Judge::Moment::BetweenRows;
   if (!is_row && !is_last_) return;
@@ -102,7 +99,7 @@ void World::finish(bool exploded) {
   outcome_.verdicts = exploded
                           ? judge_.verdicts_cut_short(clock_.value_or(base_->initial().clock()))
                           : judge_.verdicts();
-  if (job_.detail == Detail::Sketch) outcome_.series = sketch_.rows();
+  if (job_.detail == Detail::Sketch) outcome_.series = sketch_.closed_buckets();
   note_incidents();
   outcome_.digest = judge_.digest();
   for (const Verdict& verdict : outcome_.verdicts)

@@ -61,7 +61,7 @@ class World {
   Judge judge_;
   Stage stage_ = Stage::Running;
   Outcome outcome_;
-  Sketch sketch_;
+  SampledRows sketch_;
   Calendar calendar_;
   std::optional<Clock> clock_;           ///< Once it has begun.
   std::optional<Judge::Moment> moment_;  ///< If this tick is judged.

@@ -19,9 +19,9 @@ namespace {
 // No UTF-8 text starts with this byte, so no scenario is taken for a snapshot. The signature ends
 // the file as well, which tells a file that was cut short from one that was altered.
 constexpr std::string_view kSignature = "\211DROVES\n";
-constexpr size_t kHeadBytes = kSignature.size() + sizeof kSnapshotVersion;
-constexpr size_t kUncheckedBytes = sizeof(uint64_t) + kSignature.size();  // From the checksum on.
-constexpr size_t kTailBytes = sizeof(uint64_t) + kUncheckedBytes;
+constexpr FileHeader kSnapshotHeader = {kSignature, kSnapshotVersion};
+/// The length of the contents, the checksum and the signature.
+constexpr size_t kTailBytes = 2 * sizeof(uint64_t) + kSignature.size();
 
 // Zstandard packs a block of 128 KiB into no fewer than four bytes.
 constexpr uint64_t kBestRatio = 1U << 15U;
@@ -61,25 +61,21 @@ class Compressor {
   std::string block_;
 };
 
-void check_outside(std::string_view bytes, const std::string& file) {
+void check_envelope(std::string_view bytes, const std::string& file) {
   const auto refuse = [&](const std::string& cause) { throw InputError({file}, cause); };
-  if (!kSignature.starts_with(bytes.substr(0, kSignature.size()))) {
+  if (!kSnapshotHeader.matches(bytes)) {
     refuse("this does not begin as a snapshot does: it has been altered, or is another file");
   }
-  if (bytes.size() >= kHeadBytes) {
-    const auto version = word_at<uint32_t>(bytes.substr(kSignature.size()));
-    if (version == 0 || version > kSnapshotVersion) {
-      refuse(fmt::format(
-          "the snapshot has format version {}, and this program reads versions 1 to {}: it is "
-          "from a newer Droves, or has been altered",
-          version, kSnapshotVersion));
-    }
+  if (kSnapshotHeader.has_unknown_version(bytes)) {
+    refuse(fmt::format(
+        "the snapshot has format version {}, and this program reads versions 1 to {}: it is "
+        "from a newer Droves, or has been altered",
+        kSnapshotHeader.version_of(bytes), kSnapshotVersion));
   }
-  if (bytes.size() < kHeadBytes + kTailBytes || !bytes.ends_with(kSignature)) {
+  if (bytes.size() < kSnapshotHeader.size() + kTailBytes || !bytes.ends_with(kSignature)) {
     refuse("the snapshot's end is missing: it is truncated, or has been altered");
   }
-  const size_t checked = bytes.size() - kUncheckedBytes;
-  if (hash_bytes(bytes.substr(0, checked)) != word_at<uint64_t>(bytes.substr(checked))) {
+  if (!ends_with_checksum(bytes.substr(0, bytes.size() - kSignature.size()))) {
     refuse("the snapshot's checksum does not match: it has been altered or damaged");
   }
 }
@@ -92,9 +88,7 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
     checksum.add(bytes);
     sink(bytes);
   };
-  std::string head(kSignature);
-  append_word(head, kSnapshotVersion);
-  checked(head);
+  checked(kSnapshotHeader.bytes());
 
   Compressor compressor(checked);
   uint64_t length = 0;
@@ -106,11 +100,8 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
   contents.flush();
   compressor.finish();
 
-  std::string tail;
-  append_word(tail, length);
-  checksum.add(tail);
-  append_word(tail, checksum.value());
-  sink(tail.append(kSignature));
+  checked(to_bytes(length));
+  sink(to_bytes(checksum.value()).append(kSignature));
 }
 
 bool is_snapshot_file(const std::string& path) {
@@ -124,60 +115,50 @@ bool is_snapshot_file(const std::string& path) {
   return file.seekg(-size, std::ios::end).read(found.data(), size) && found == kSignature;
 }
 
-EnvelopeReader::EnvelopeReader(std::string_view bytes, std::string file, uint64_t memory_budget)
-    : file_(std::move(file)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+EnvelopeDecoder::EnvelopeDecoder(std::string_view bytes, std::string file, uint64_t memory_budget)
+    : Decoder({}), file_(std::move(file)), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
-  check_outside(bytes, file_);
-  version_ = word_at<uint32_t>(bytes.substr(kSignature.size()));
-  packed_ = bytes.substr(kHeadBytes, bytes.size() - kHeadBytes - kTailBytes);
-  left_ = word_at<uint64_t>(bytes.substr(bytes.size() - kTailBytes));
-  if (left_ / kBestRatio > packed_.size()) fail("it claims more contents than it can hold");
+  check_envelope(bytes, file_);
+  version_ = kSnapshotHeader.version_of(bytes);
+  compressed_ =
+      bytes.substr(kSnapshotHeader.size(), bytes.size() - kSnapshotHeader.size() - kTailBytes);
+  left_ = from_bytes<uint64_t>(bytes.substr(bytes.size() - kTailBytes));
+  if (left_ / kBestRatio > compressed_.size()) fail("it claims more contents than it can hold");
   if (left_ > memory_budget) {
     throw OutOfMemory(fmt::format("not enough memory for '{}': it holds {} MB, and may use {} MB",
                                   file_, left_ / kMegabyte, memory_budget / kMegabyte));
   }
 }
 
-size_t EnvelopeReader::count(size_t least_item_bytes) {
-  const auto length = word<uint64_t>();
-  if (length > left_ / least_item_bytes) fail("a list is longer than the contents");
-  return length;
+void EnvelopeDecoder::finish() {
+  if (left_ != 0 || !buffered_.empty() || decompress_more()) fail("it goes on past its end");
 }
 
-std::string EnvelopeReader::text() { return std::string(take(count(1))); }
-
-void EnvelopeReader::finish() {
-  if (left_ != 0 || taken_ != unpacked_.size() || unpack_more()) fail("it goes on past its end");
-}
-
-void EnvelopeReader::fail(const std::string& cause) const {
+void EnvelopeDecoder::fail(const std::string& cause) const {
   throw InputError({file_}, "the snapshot is not valid: " + cause);
 }
 
-std::string_view EnvelopeReader::take(size_t size) {
-  if (size > left_) fail("its contents end early");
-  while (unpacked_.size() - taken_ < size) {
-    if (!unpack_more()) fail("its contents end early");
+void EnvelopeDecoder::refill(uint64_t size) {
+  while (size > left_ || size > buffered_.size()) {
+    if (size > left_ || !decompress_more()) fail("its contents end early");
   }
-  left_ -= size;
-  taken_ += size;
-  return std::string_view(unpacked_).substr(taken_ - size, size);
 }
 
-bool EnvelopeReader::unpack_more() {
-  unpacked_.erase(0, std::exchange(taken_, 0));
-  const size_t kept = unpacked_.size();
-  unpacked_.resize(kept + ZSTD_DStreamOutSize());
-  ZSTD_inBuffer in = {packed_.data(), packed_.size(), 0};
-  ZSTD_outBuffer out = {unpacked_.data(), unpacked_.size(), kept};
+bool EnvelopeDecoder::decompress_more() {
+  const size_t kept = buffered_.size();
+  block_.erase(0, block_.size() - kept);
+  block_.resize(kept + ZSTD_DStreamOutSize());
+  ZSTD_inBuffer in = {compressed_.data(), compressed_.size(), 0};
+  ZSTD_outBuffer out = {block_.data(), block_.size(), kept};
   do {
     const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
     if (ZSTD_isError(result) != 0) {
       fail(std::string("it cannot be unpacked: ") + ZSTD_getErrorName(result));
     }
   } while (out.pos == kept && in.pos < in.size);
-  packed_.remove_prefix(in.pos);
-  unpacked_.resize(out.pos);
+  compressed_.remove_prefix(in.pos);
+  block_.resize(out.pos);
+  buffered_ = block_;
   return out.pos > kept;
 }
 

@@ -6,18 +6,13 @@
 #include <algorithm>
 #include <new>
 
-#include "host/save/codec.h"
+#include "host/save/serialise.h"
 
 namespace droves {
 namespace {
 
 /// Precedes each part, so that no two states run together into the same bytes.
 enum class Tag : uint8_t { Var = 1, Kind = 2, Column = 3, Targets = 4 };
-
-void begin_part(Encoder& out, Tag tag, std::string_view name) {
-  out.word(static_cast<uint8_t>(tag));
-  out.text(name);
-}
 
 template <class Word>
 bool all_zero(const std::vector<Word>& column) {
@@ -28,29 +23,24 @@ bool all_zero(const std::vector<Word>& column) {
 void add_actions(Encoder& out, const Kind& kind, const std::vector<uint32_t>& column) {
   std::vector<uint64_t> names = {0};
   for (const Action& action : kind.actions) names.push_back(hash_bytes(action.name));
-  out.count(column.size());
-  for (const uint32_t action : column) out.word(action < names.size() ? names[action] : action);
+  out(uint64_t{column.size()});
+  for (const uint32_t action : column) out(action < names.size() ? names[action] : action);
 }
 
 void add_population(Encoder& out, const Model& model, const Kind& kind, const Population& agents) {
   if (agents.next_id == 0 && agents.refused == 0) return;
-  begin_part(out, Tag::Kind, kind.name);
-  out.word(agents.next_id);
-  out.word(agents.refused);
-  out.column(agents.ids);
+  out(Tag::Kind, kind.name, agents.next_id, agents.refused, agents.ids);
   const std::vector<Field> fields = fields_of(model, kind);
   for (size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].span != Field::Span::Lasting || all_zero(agents.columns[i])) continue;
-    begin_part(out, Tag::Column, fields[i].name);
+    out(Tag::Column, fields[i].name);
     if (fields[i].type == Field::Type::Action) {
       add_actions(out, kind, agents.columns[i]);
     } else {
-      out.column(agents.columns[i]);
+      out(agents.columns[i]);
     }
   }
-  if (all_zero(agents.targets)) return;
-  begin_part(out, Tag::Targets, "");
-  out.column(agents.targets);
+  if (!all_zero(agents.targets)) out(Tag::Targets, "", agents.targets);
 }
 
 }  // namespace
@@ -58,13 +48,9 @@ void add_population(Encoder& out, const Model& model, const Kind& kind, const Po
 uint64_t hash_state(const Model& model, const WorldState& state) {
   Hasher hasher;
   Encoder out([&](std::string_view bytes) { hasher.add(bytes); });
-  out.word(state.clock.tick);
-  out.word(state.clock.day);
-  out.word(state.clock.since_dawn);
+  out(state.clock);
   for (size_t i = 0; i < state.vars.size(); ++i) {
-    if (state.vars[i] == 0) continue;
-    begin_part(out, Tag::Var, model.world.vars[i].name);
-    out.real(state.vars[i]);
+    if (state.vars[i] != 0) out(Tag::Var, model.world.vars[i].name, state.vars[i]);
   }
   for (size_t i = 0; i < state.kinds.size(); ++i) {
     add_population(out, model, model.kinds[i], state.kinds[i]);

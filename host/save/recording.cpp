@@ -8,68 +8,33 @@
 namespace droves {
 namespace {
 
-constexpr std::string_view kRecordingSignature = "\211DROVIN\n";
-constexpr uint32_t kRecordingVersion = 2;
+constexpr FileHeader kRecordingHeader = {"\211DROVIN\n", 2};
 
-class RecordingReader {
+class RecordingDecoder : public Decoder {
  public:
-  explicit RecordingReader(std::string_view bytes, uint32_t version = kRecordingVersion)
-      : left_(bytes), version_(version) {}
+  using Decoder::Decoder;
 
-  uint32_t version() const { return version_; }
-  std::string_view left() const { return left_; }
-
-  std::string_view take(uint64_t size) {
-    if (size > left_.size()) fail("it ends early");
-    const std::string_view taken = left_.substr(0, size);
-    left_.remove_prefix(size);
-    return taken;
-  }
-
-  template <std::unsigned_integral Word>
-  Word word() {
-    return word_at<Word>(take(sizeof(Word)));
-  }
-
-  size_t count(size_t least_item_bytes) {
-    const auto length = word<uint64_t>();
-    if (length > left_.size() / least_item_bytes) fail("a list is longer than the contents");
-    return length;
-  }
-
-  std::string text() { return std::string(take(count(1))); }
-
-  template <std::unsigned_integral Word>
-  std::vector<Word> column() {
-    std::vector<Word> values(count(sizeof(Word)));
-    for (Word& value : values) value = word<Word>();
-    return values;
-  }
-
-  [[noreturn]] static void fail(const std::string& cause) {
+  [[noreturn]] void fail(const std::string& cause) const final {
     throw InputError({}, "the recording is not valid: " + cause);
   }
-
- private:
-  std::string_view left_;
-  uint32_t version_;
 };
 
-RecordingReader take_contents(RecordingReader& in) {
-  const std::string_view all = in.left();
-  if (!kRecordingSignature.starts_with(all.substr(0, kRecordingSignature.size())))
-    RecordingReader::fail("it does not begin as a recording does");
-  in.take(kRecordingSignature.size());
-  const auto version = in.word<uint32_t>();
-  if (version == 0 || version > kRecordingVersion) {
-    RecordingReader::fail(
-        fmt::format("it has format version {}, and this library reads versions 1 to {}", version,
-                    kRecordingVersion));
+/// Takes one recording off the front of `bytes`, and returns a decoder for its contents.
+RecordingDecoder take_recording(std::string_view& bytes) {
+  RecordingDecoder in(bytes);
+  if (!kRecordingHeader.matches(bytes)) in.fail("it does not begin as a recording does");
+  in.take(kRecordingHeader.size());
+  const uint32_t version = kRecordingHeader.version_of(bytes);
+  if (kRecordingHeader.has_unknown_version(bytes)) {
+    in.fail(fmt::format("it has format version {}, and this library reads versions 1 to {}",
+                        version, kRecordingHeader.version));
   }
-  const std::string_view contents = in.take(in.word<uint64_t>());
-  const uint64_t checksum = hash_bytes(all.substr(0, all.size() - in.left().size()));
-  if (in.word<uint64_t>() != checksum) RecordingReader::fail("its checksum does not match");
-  return RecordingReader(contents, version);
+  const std::string_view contents = in.take(in.next<uint64_t>());
+  in.take(sizeof(uint64_t));
+  const size_t length = bytes.size() - in.left();
+  if (!ends_with_checksum(bytes.substr(0, length))) in.fail("its checksum does not match");
+  bytes.remove_prefix(length);
+  return RecordingDecoder(contents, version);
 }
 
 /// A recording may come from another player, who must not be able to change the scenario.
@@ -84,32 +49,24 @@ bool is_input(const Command& command) {
 
 std::string encode_recording(std::span<const LoggedCommand> inputs) {
   if (inputs.empty()) return {};
-  std::string contents;
-  Encoder out([&](std::string_view bytes) { contents += bytes; });
-  out.word(kRulesRevision);
-  stored::put_log(out, inputs);
-  out.flush();
-
-  std::string bytes(kRecordingSignature);
-  append_word(bytes, kRecordingVersion);
-  append_word<uint64_t>(bytes, contents.size());
-  bytes += contents;
-  append_word(bytes, hash_bytes(bytes));
-  return bytes;
+  const std::string bytes = kRecordingHeader.bytes() + to_bytes(to_bytes(kRulesRevision, inputs));
+  return bytes + to_bytes(hash_bytes(bytes));
 }
 
 Recordings decode_recordings(std::string_view bytes) {
   Recordings all;
-  for (RecordingReader in(bytes); !in.left().empty();) {
-    RecordingReader contents = take_contents(in);
-    const uint32_t revision = contents.version() == 1 ? 1 : contents.word<uint32_t>();
-    if (revision == 0) RecordingReader::fail("it has no revision of the rules");
+  while (!bytes.empty()) {
+    RecordingDecoder in = take_recording(bytes);
+    const uint32_t revision = in.reads_version(1) ? 1 : in.next<uint32_t>();
+    if (revision == 0) in.fail("it has no revision of the rules");
     all.revisions.insert(revision);
-    for (LoggedCommand& input : stored::get_log(contents)) {
-      if (!is_input(input.command)) RecordingReader::fail("it has a command that no game can give");
+    auto log = in.next<std::vector<LoggedCommand>>();
+    check_log_order(in, log);
+    for (LoggedCommand& input : log) {
+      if (!is_input(input.command)) in.fail("it has a command that no game can give");
       all.inputs.push_back(std::move(input));
     }
-    if (!contents.left().empty()) RecordingReader::fail("it goes on past its end");
+    if (in.left() != 0) in.fail("it goes on past its end");
   }
   return all;
 }

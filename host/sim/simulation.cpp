@@ -120,10 +120,7 @@ Clock Simulation::clock() const {
 
 MetricRow Simulation::row() {
   const FloatMode mode;
-  MetricRow row = {engine().clock(0), {}, engine().metrics(0)};
-  for (KindId kind = 0; kind < model().kinds.size(); ++kind) {
-    row.counts.push_back(engine().count(0, kind));
-  }
+  MetricRow row = make_row(model(), engine(), 0, engine().metrics(0));
   note_warnings();
   return row;
 }

@@ -13,6 +13,7 @@
 #include "host/sim/auto_backend.h"
 #include "host/sim/backend.h"
 #include "host/sim/initial_state.h"
+#include "host/sim/metric_rows.h"
 #include "host/sim/warnings.h"
 #include "model/engine.h"
 
@@ -32,12 +33,6 @@ struct SimulationOptions {
   EngineOptions for_engine() const;
   /// Its `memory_budget` alone, which spares a look at the processors.
   uint64_t settled_budget() const;
-};
-
-struct MetricRow {
-  Clock clock;
-  std::vector<uint64_t> counts;                ///< By the model's kinds.
-  std::vector<std::optional<double>> metrics;  ///< By its metrics: see `Engine::metrics`.
 };
 
 /// What some ticks took. Agents are counted as each tick begins.

@@ -242,7 +242,7 @@ constexpr size_t kWordBytes = sizeof(uint64_t);
 std::string with_checksum(std::string_view bytes, size_t from_end) {
   if (bytes.size() < from_end) return std::string(bytes);
   std::string sealed(bytes.substr(0, bytes.size() - from_end));
-  append_word(sealed, hash_bytes(sealed));
+  sealed += to_bytes(hash_bytes(sealed));
   return sealed.append(bytes.substr(sealed.size()));
 }
 
@@ -251,18 +251,18 @@ std::string packed(std::string_view input) {
   std::string bytes;
   write_envelope([&](std::string_view part) { bytes += part; },
                  [&](Encoder& out) {
-                   out.text(input.substr(0, end));
+                   out(input.substr(0, end));
                    for (const char byte : input.substr(std::min(end + 1, input.size())))
-                     out.word(static_cast<uint8_t>(byte));
+                     out(static_cast<uint8_t>(byte));
                  });
   return bytes;
 }
 
 std::string unpacked(const std::string& bytes) {
-  const auto length = word_at<uint64_t>(bytes.substr(bytes.size() - 3 * kWordBytes));
-  EnvelopeReader in(bytes, kFile, UINT64_MAX);
-  std::string input = in.text() + '\0';
-  while (input.size() + kWordBytes - 1 < length) input += static_cast<char>(in.word<uint8_t>());
+  const auto length = from_bytes<uint64_t>(bytes.substr(bytes.size() - 3 * kWordBytes));
+  EnvelopeDecoder in(bytes, kFile, UINT64_MAX);
+  std::string input = in.next<std::string>() + '\0';
+  while (input.size() + kWordBytes - 1 < length) input += static_cast<char>(in.next<uint8_t>());
   in.finish();
   return input;
 }
@@ -318,7 +318,8 @@ Texts stored_seeds() {
   Texts all = {files.front(), recording};
   for (const std::string& bytes : files) {
     // `packed` would give the contents of an earlier format today's number.
-    const bool is_current = EnvelopeReader(bytes, kFile, UINT64_MAX).version() == kSnapshotVersion;
+    const bool is_current =
+        EnvelopeDecoder(bytes, kFile, UINT64_MAX).reads_version(kSnapshotVersion);
     all.push_back(is_current ? unpacked(bytes) : bytes);
   }
   return all;
@@ -359,8 +360,7 @@ Texts agent_seeds() {
 constexpr std::string_view kPngMark = "\x89PNG\r\n\x1a\n";
 
 std::string big_endian(uint64_t number) {
-  std::string bytes;
-  append_word(bytes, static_cast<uint32_t>(number));
+  const std::string bytes = to_bytes(static_cast<uint32_t>(number));
   return {bytes.rbegin(), bytes.rend()};
 }
 
@@ -374,7 +374,7 @@ std::string with_chunk_sums(std::string_view rest) {
   std::string bytes(kPngMark);
   rest.remove_prefix(kPngMark.size());
   while (rest.size() >= 12) {
-    const size_t length = word_at<uint32_t>(big_endian(word_at<uint32_t>(rest)));
+    const size_t length = from_bytes<uint32_t>(big_endian(from_bytes<uint32_t>(rest)));
     if (length > rest.size() - 12) break;
     bytes += chunk(std::string(rest.substr(4, length + 4)));
     rest.remove_prefix(length + 12);

@@ -221,7 +221,7 @@ TEST(Snapshot, ChecksSizesBeforeItAllocates) {
     std::string bytes;
     write_envelope([&](std::string_view part) { bytes += part; },
                    [&](Encoder& out) {
-                     for (const uint64_t word : words) out.word(word);
+                     for (const uint64_t word : words) out(word);
                    });
     return bytes;
   };

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "host/sim/metric_rows.h"
+
 namespace droves::python {
 namespace {
 
@@ -71,7 +73,7 @@ bool Handle::advance(uint64_t end, bool in_days, uint32_t every) {
   while (!is_there()) {
     call(droves_step, 1U);
     now = world();
-    if ((every != 0 ? now.tick % every : now.since_dawn) == 0) keep_row();
+    if (is_row_due({now.tick, now.day, now.since_dawn}, every)) keep_row();
     if (std::chrono::steady_clock::now() >= pause) break;
   }
   return is_there();

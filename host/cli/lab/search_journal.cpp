@@ -8,7 +8,7 @@
 
 #include "host/cli/console.h"
 #include "host/format/text.h"
-#include "host/lab/wire.h"
+#include "host/save/codec.h"
 #include "host/save/hash.h"
 #include "host/save/revisions.h"
 
@@ -17,9 +17,9 @@ namespace {
 
 lab::Identity search_identity(const Study& study, std::span<const lab::Axis> axes) {
   lab::Identity identity = study.identity();
-  identity["--seeds"] = lab::packed(study.seeds().count);
+  identity["--seeds"] = to_bytes(study.seeds().count);
   for (const lab::Axis& axis : axes)
-    identity["--vary " + axis.name()] = lab::packed(std::pair(axis.low(), axis.high()));
+    identity["--vary " + axis.name()] = to_bytes(std::pair(axis.low(), axis.high()));
   return identity;
 }
 
@@ -28,7 +28,7 @@ class SearchJournal {
   SearchJournal(Study& study, std::string_view command, const lab::Identity& identity)
       : study_(study),
         path_(fmt::format("droves-{}-{}.journal", command,
-                          hash_text(hash_bytes(lab::packed(identity))))) {
+                          hash_text(hash_bytes(to_bytes(identity))))) {
     try {
       study.lab().keep_runs_in(&journal_.emplace(path_, identity, true));
       say_what_is_there();

@@ -12,8 +12,8 @@
 #include "host/lab/judge.h"
 #include "host/lab/ranks.h"
 #include "host/lab/stress.h"
-#include "host/lab/wire.h"
 #include "host/platform/terminal.h"
+#include "host/save/codec.h"
 #include "host/save/hash.h"
 
 namespace droves::cli {
@@ -122,11 +122,11 @@ lab::Identity Study::identity() const {
   const Overrides& fixed = base_.fixed();
   const std::map<std::string, float> rounded(fixed.begin(), fixed.end());
   return {{"the scenario", hash_text(hash_bytes(base_.bytes()))},
-          {"--set", lab::packed(rounded) + lab::packed(fixed)},
-          {"--seed", lab::packed(seeds_.first)},
-          {"the runs' length", lab::packed(std::pair(terms_.length.amount, terms_.length.unit))},
-          {"--every", lab::packed(terms_.every)},
-          {"--max-agents", lab::packed(terms_.most_agents)}};
+          {"--set", to_bytes(rounded) + to_bytes(fixed)},
+          {"--seed", to_bytes(seeds_.first)},
+          {"the runs' length", to_bytes(std::pair(terms_.length.amount, terms_.length.unit))},
+          {"--every", to_bytes(terms_.every)},
+          {"--max-agents", to_bytes(terms_.most_agents)}};
 }
 
 void Study::require_expectations() const {

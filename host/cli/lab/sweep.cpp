@@ -12,7 +12,7 @@
 #include "host/cli/lab/survey.h"
 #include "host/format/text.h"
 #include "host/lab/journal.h"
-#include "host/lab/wire.h"
+#include "host/save/codec.h"
 #include "host/save/hash.h"
 #include "host/save/revisions.h"
 #include "host/sim/tables.h"
@@ -45,13 +45,13 @@ lab::Identity identity_of(const Study& study, const lab::Design& design, bool ha
   std::string in_full;
   for (const lab::Design::Factor& factor : design.factors()) {
     const std::vector<float> rounded(factor.values.begin(), factor.values.end());
-    factors += lab::packed(factor.name) + lab::packed(rounded) + lab::packed(factor.stride);
-    in_full += lab::packed(factor.values);
+    factors += to_bytes(factor.name) + to_bytes(rounded) + to_bytes(factor.stride);
+    in_full += to_bytes(factor.values);
   }
   lab::Identity identity = study.identity();
   identity["the values of --vary"] =
       hash_text(hash_bytes(factors)) + hash_text(hash_bytes(in_full));
-  identity["--series"] = lab::packed(has_series);
+  identity["--series"] = to_bytes(has_series);
   return identity;
 }
 

@@ -10,7 +10,7 @@
 #include "host/cli/report/figures.h"
 #include "host/format/text.h"
 #include "host/inspect/trend.h"
-#include "host/lab/wire.h"
+#include "host/save/codec.h"
 #include "host/save/hash.h"
 #include "model/float_mode.h"
 
@@ -58,20 +58,20 @@ std::string RunReport::look_between_rows() {
 std::string RunReport::look(const MetricRow& row, lab::Judge::Moment moment) {
   const MetricRow watched = with_watched_columns(row);
   take(row, watched, moment);
-  return lab::packed(lab::packed(row) + lab::packed(watched) + lab::packed(moment) +
-                     lab::packed(not_finite_));
+  return to_bytes(to_bytes(row, watched, moment, not_finite_));
 }
 
 void RunReport::restore(std::string& bytes) {
   const FloatMode mode;
   std::string_view left = bytes;
   while (left.size() >= sizeof(uint64_t) &&
-         left.size() - sizeof(uint64_t) >= word_at<uint64_t>(left)) {
-    left.remove_prefix(sizeof(uint64_t));
-    const auto row = lab::unpack<MetricRow>(left);
-    const auto watched = lab::unpack<MetricRow>(left);
-    take(row, watched, lab::unpack<lab::Judge::Moment>(left));
-    not_finite_ = lab::unpack<std::string>(left);
+         left.size() - sizeof(uint64_t) >= from_bytes<uint64_t>(left)) {
+    Decoder in(left.substr(sizeof(uint64_t)));
+    const auto row = in.next<MetricRow>();
+    const auto watched = in.next<MetricRow>();
+    take(row, watched, in.next<lab::Judge::Moment>());
+    in(not_finite_);
+    left.remove_prefix(left.size() - in.left());
   }
   bytes.erase(0, bytes.size() - left.size());
 }
@@ -136,7 +136,7 @@ std::string RunReport::html() {
   if (is_judged) page.table(table, "<=<<", {tones});
 
   Trace trace = {"", lab::History(every_.has_value())};
-  trace.history.add({.series = sketch_.rows()});
+  trace.history.add({.series = sketch_.closed_buckets()});
   add_histories(page, scenario_, {&trace, 1}, simulation_.setup().params);
   page.section("At the end");
   const TextTable ends = ending_table(model, last_);

@@ -36,7 +36,7 @@ class RunReport {
   std::optional<uint64_t> every_;  ///< Ticks between rows, unless they come daily.
   std::string not_finite_;         ///< The words for the first such value, if there was one.
   lab::Judge judge_;
-  lab::Sketch sketch_;
+  SampledRows sketch_;
   MetricRow last_;
   std::unique_ptr<Engine> watcher_;
 };
