@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/host/lab/mpi/")
 add_library(droves_lab STATIC ${sources})
 droves_precompile(droves_lab)
 target_link_libraries(droves_lab PUBLIC droves_sim PkgConfig::NLopt Threads::Threads
-  ${CMAKE_DL_LIBS})
+  ${CMAKE_DL_LIBS} PRIVATE Boost::headers)
 
 # A module beside the program, which loads it only under mpirun.
 if(DROVES_MPI)

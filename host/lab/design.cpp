@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <boost/random/sobol.hpp>
 #include <cmath>
 #include <ranges>
 
@@ -16,36 +15,7 @@ namespace {
 
 using Method = Sampling::Method;
 
-/// A primitive polynomial, less its two ends, and the first direction numbers (Joe and Kuo, 2008).
-struct Directions {
-  size_t degree;
-  uint32_t polynomial;
-  std::array<uint32_t, 6> first;
-};
-
-// clang-format off
-constexpr std::array<Directions, kMostSobolParams - 1> kDirections = {{
-    {1, 0, {1}},                   {2, 1, {1, 3}},                 {3, 1, {1, 3, 1}},
-    {3, 2, {1, 1, 1}},             {4, 1, {1, 1, 3, 3}},           {4, 4, {1, 3, 5, 13}},
-    {5, 2, {1, 1, 5, 5, 17}},      {5, 4, {1, 1, 5, 5, 5}},        {5, 7, {1, 1, 7, 11, 19}},
-    {5, 11, {1, 1, 5, 1, 1}},      {5, 13, {1, 1, 1, 3, 11}},      {5, 14, {1, 3, 5, 5, 31}},
-    {6, 1, {1, 3, 3, 9, 7, 49}},   {6, 13, {1, 1, 1, 15, 21, 21}}, {6, 16, {1, 3, 1, 13, 27, 49}},
-}};
-// clang-format on
-
-std::array<uint32_t, 32> direction_numbers(size_t dimension) {
-  std::array<uint32_t, 32> numbers = {};
-  for (size_t bit = 0; bit < numbers.size(); ++bit) numbers[bit] = 1U << (31 - bit);
-  if (dimension == 0) return numbers;
-  const auto& [degree, polynomial, first] = kDirections.at(dimension - 1);
-  for (size_t bit = 0; bit < degree; ++bit) numbers[bit] *= first[bit];
-  for (size_t bit = degree; bit < numbers.size(); ++bit) {
-    numbers[bit] = numbers[bit - degree] ^ numbers[bit - degree] >> degree;
-    for (size_t back = 1; back < degree; ++back)
-      numbers[bit] ^= (polynomial >> (degree - 1 - back) & 1U) * numbers[bit - back];
-  }
-  return numbers;
-}
+static_assert(kMostSobolParams <= boost::random::default_sobol_table::max_dimension);
 
 bool is_sampled(const Variation& variation) { return !variation.step && variation.list.empty(); }
 
@@ -81,24 +51,19 @@ std::vector<double> listed_values(const Variation& variation) {
                                variation.step ? ", as the step is too fine for a param" : ""));
 }
 
-std::vector<double> sampled_values(Variation::Range range, size_t dimension, Sampling sampling,
-                                   uint64_t seed) {
-  const std::vector<double> units = sampling.method == Method::Sobol
-                                        ? sobol(dimension, sampling.samples)
-                                        : latin_hypercube(dimension, sampling.samples, seed);
-  std::vector<double> values;
+/// Turns coordinates from 0 up to 1 into values in the range.
+std::vector<double> sampled_values(Variation::Range range, std::vector<double> values) {
   const double width = range.high - range.low;
-  for (const double unit : units) {
+  for (double& value : values) {
     // A float32's digits are enough to read, unless the range is narrow and far from zero.
-    const double exact = range.low + unit * width;
+    const double exact = range.low + value * width;
     const double brief = static_cast<float>(exact);
-    values.push_back(param_value(std::abs(brief - exact) <= 1e-6 * width ? brief : exact));
+    value = param_value(std::abs(brief - exact) <= 1e-6 * width ? brief : exact);
   }
   return values;
 }
 
-void check_sampling(std::span<const Variation> variations, Sampling sampling) {
-  const auto sampled = static_cast<size_t>(std::ranges::count_if(variations, is_sampled));
+void check_sampling(std::span<const Variation> variations, size_t sampled, Sampling sampling) {
   if (sampled != 0 && sampling.method == Method::None) {
     throw InputError({}, fmt::format("--vary {0}: give a step ({0}=LOW:HIGH:STEP) or a list "
                                      "({0}=A,B,C), or sample the range with --lhs N or --sobol N",
@@ -143,13 +108,13 @@ std::vector<double> latin_hypercube(size_t dimension, uint64_t samples, uint64_t
   return units;
 }
 
-std::vector<double> sobol(size_t dimension, uint64_t samples) {
-  const std::array<uint32_t, 32> numbers = direction_numbers(dimension);
-  std::vector<double> units;
-  uint32_t point = 0;
-  for (uint64_t i = 0; i < samples; ++i) {
-    units.push_back(point * 0x1p-32);
-    point ^= numbers[static_cast<size_t>(std::countr_one(i))];
+std::vector<std::vector<double>> sobol(size_t dimensions, uint64_t samples) {
+  std::vector<std::vector<double>> units(dimensions, std::vector<double>(samples));
+  boost::random::sobol sequence(dimensions);
+  // Boost leaves out the first point, which is the origin.
+  for (uint64_t i = 1; i < samples; ++i) {
+    for (std::vector<double>& coordinates : units)
+      coordinates[i] = static_cast<double>(sequence()) * 0x1p-64;
   }
   return units;
 }
@@ -158,13 +123,18 @@ Design::Design(const BaseScenario& base, std::span<const Variation> variations, 
                Seeds seeds)
     : seeds_(seeds) {
   check_variations(base, variations);
-  check_sampling(variations, sampling);
+  const auto sampled = static_cast<size_t>(std::ranges::count_if(variations, is_sampled));
+  check_sampling(variations, sampled, sampling);
   check_size(variations, sampling, seeds);
+  std::vector<std::vector<double>> units;
+  if (sampling.method == Method::Sobol) units = sobol(sampled, sampling.samples);
+  while (units.size() < sampled)
+    units.push_back(latin_hypercube(units.size(), sampling.samples, seeds.first));
   size_t dimension = 0;
   for (const Variation& variation : variations) {
     factors_.push_back({variation.param,
                         is_sampled(variation) ? sampled_values(range_of(base, variation),
-                                                               dimension++, sampling, seeds.first)
+                                                               std::move(units[dimension++]))
                                               : listed_values(variation),
                         is_sampled(variation)});
   }

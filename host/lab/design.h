@@ -13,7 +13,7 @@ namespace droves::lab {
 
 inline constexpr uint64_t kMostSettings = 1'000'000;
 inline constexpr uint64_t kMostRuns = 10'000'000;
-inline constexpr size_t kMostSobolParams = 16;
+inline constexpr size_t kMostSobolParams = 3667;  ///< Boost has direction numbers for so many.
 
 struct Sampling {
   enum class Method : uint8_t { None, LatinHypercube, Sobol };
@@ -22,9 +22,10 @@ struct Sampling {
   uint64_t samples = 1;
 };
 
-// Each gives one coordinate, from 0 up to 1, of so many points.
+/// One coordinate, from 0 up to 1, of so many points.
 std::vector<double> latin_hypercube(size_t dimension, uint64_t samples, uint64_t seed);
-std::vector<double> sobol(size_t dimension, uint64_t samples);
+/// The first points of the Sobol sequence: for each dimension, their coordinates from 0 up to 1.
+std::vector<std::vector<double>> sobol(size_t dimensions, uint64_t samples);
 
 /// Every combination of the grids and lists, at each sample of the plain ranges.
 class Design {

@@ -45,11 +45,14 @@ std::set<int> strata(const std::vector<double>& units) {
 }
 
 TEST(Sobol, BeginsAsPublishedAndFillsEveryStratum) {
-  EXPECT_THAT(sobol(0, 8), ElementsAre(0, 0.5, 0.75, 0.25, 0.375, 0.875, 0.625, 0.125));
-  EXPECT_THAT(sobol(1, 8), ElementsAre(0, 0.5, 0.25, 0.75, 0.375, 0.875, 0.125, 0.625));
-  EXPECT_THAT(sobol(2, 8), ElementsAre(0, 0.5, 0.25, 0.75, 0.625, 0.125, 0.875, 0.375));
+  EXPECT_THAT(sobol(3, 8)[0], ElementsAre(0, 0.5, 0.75, 0.25, 0.375, 0.875, 0.625, 0.125));
+  EXPECT_THAT(sobol(3, 8)[1], ElementsAre(0, 0.5, 0.25, 0.75, 0.375, 0.875, 0.125, 0.625));
+  EXPECT_THAT(sobol(3, 8)[2], ElementsAre(0, 0.5, 0.25, 0.75, 0.625, 0.125, 0.875, 0.375));
+  const std::vector<std::vector<double>> units = sobol(kMostSobolParams, 256);
   for (size_t dimension = 0; dimension < kMostSobolParams; ++dimension)
-    EXPECT_EQ(strata(sobol(dimension, 1024)).size(), 1024U) << dimension;
+    EXPECT_EQ(strata(units[dimension]).size(), 256U) << dimension;
+  for (const std::vector<double>& coordinates : sobol(16, 1024))
+    EXPECT_EQ(strata(coordinates).size(), 1024U);
 }
 
 TEST(LatinHypercube, HasOneSampleInEachStratumAndUnrelatedDimensions) {
