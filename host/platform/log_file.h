@@ -1,4 +1,4 @@
-// A file that only grows at its end, and that one process has at a time.
+// An append-only file that one process locks at a time, for journals and checkpoints.
 #pragma once
 
 #include <cstdint>
@@ -17,15 +17,19 @@ class LogFile {
   explicit LogFile(const std::optional<std::string>& path);
 
   uint64_t size() const { return size_; }
-  /// Less, if the file ends first.
-  std::string read(uint64_t place, uint64_t bytes) const;
+  /// Returns fewer bytes if the file ends first.
+  std::string read(uint64_t offset, uint64_t bytes) const;
   /// Once this returns, the bytes outlive the process.
   void append(std::string_view bytes);
-  /// And now a power cut.
+  /// Once this returns, they outlast a power cut too.
   void sync() const;
-  void cut(uint64_t size);
+  void truncate(uint64_t size);
 
  private:
+  /// Sets `file_` and `size_`. False if another process has the file.
+  bool open_alone(const std::optional<std::string>& path);
+  /// Returns how many bytes it read.
+  size_t read_into(std::string& text, uint64_t offset) const;
   [[noreturn]] void fail() const;
 
   std::string name_;

@@ -1,8 +1,7 @@
-// Files and folders that are written whole or not at all.
+// Atomic writes: a file or folder is filled under a temporary name, and then renamed into place.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -10,9 +9,19 @@
 
 namespace droves {
 
+/// For use within host/platform.
+namespace temporary_files {
+std::filesystem::path unused_name_in(const std::filesystem::path& folder);
+void remove_abandoned(const std::filesystem::path& folder);
+[[noreturn]] void fail_to_write(const std::string& path, int error);
+// Each operating system has its own version of these.
+std::string prefix();
+void remove_if_abandoned(const std::filesystem::path& path);
+}  // namespace temporary_files
+
 /// A file that takes its name only once it is whole, so that an earlier one of that name outlives
 /// any failure. Pipes, devices and the standard streams are written directly. It clears its folder
-/// of the drafts that killed processes have left. Every failure is a MachineError.
+/// of the temporary files that killed processes have left. Every failure is a MachineError.
 class OutputFile {
  public:
   /// Fails now if the file could not be written later. "-" is the standard output.
@@ -41,17 +50,15 @@ class OutputFile {
  private:
   static constexpr size_t kBufferBytes = 1U << 16U;
 
-  /// Or each of a long series of frames would read the names of all those before it.
-  static bool is_same_as_last(const std::filesystem::path& folder) {
-    static std::atomic<size_t> last;
-    const size_t hash = std::filesystem::hash_value(folder);
-    return last.exchange(hash) == hash;
-  }
+  void clean_folder() const;
+  [[noreturn]] void fail(int error) const { temporary_files::fail_to_write(path_, error); }
 
+  // Each operating system has its own version of these.
   void open_temporary();
-  void put_on_disk();
-  void take_name();
-  [[noreturn]] void fail(int error) const;
+  size_t write_some(std::string_view bytes) const;
+  void sync();
+  void rename_into_place();
+  void sync_folder();
 
   std::string path_;
   std::filesystem::path destination_;

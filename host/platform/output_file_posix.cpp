@@ -8,12 +8,10 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <random>
 #include <system_error>
 #include <utility>
 
 #include "host/platform/output_file.h"
-#include "model/errors.h"
 
 namespace droves {
 namespace {
@@ -22,10 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr mode_t kNewFileMode = 0666;  // Less the umask.
 constexpr mode_t kNewFolderMode = 0777;
-
-[[noreturn]] void fail_to_write(const std::string& path, int error) {
-  throw MachineError("cannot write '" + path + "': " + std::generic_category().message(error));
-}
 
 bool is_open_as(const struct stat& file, int descriptor) {
   struct stat stream = {};
@@ -46,48 +40,18 @@ fs::path follow_links(const fs::path& path) {
   return error ? end : folder / end.filename();
 }
 
-// A draft is locked for as long as its maker lives. Its name tells the machine, because on a shared
-// disk one machine may not see another's locks.
-std::string draft_prefix() {
-  std::array<char, 256> host = {};
-  gethostname(host.data(), host.size() - 1);
-  return ".droves-" + fmt::format("{:016x}", XXH3_64bits(host.data(), std::strlen(host.data()))) +
-         "-";
-}
-
-fs::path unused_name_in(const fs::path& folder) {
-  std::random_device chance;
-  return folder /
-         (draft_prefix() + std::to_string(getpid()) + "-" + std::to_string(chance()) + ".tmp");
-}
-
-// Where there are no locks this does nothing, and nor does `remove_abandoned_drafts`.
+// Where there are no locks this does nothing, and nor does `remove_if_abandoned`.
 void lock(int descriptor) {
   while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) {
   }
 }
 
-/// Locks a draft that was just made. False, and closed, if another process has removed it first.
+/// Locks a temporary file that was just made. False, and closed, if another process has removed it first.
 bool hold(int descriptor, const fs::path& name) {
   lock(descriptor);
   if (access(name.c_str(), F_OK) == 0 || errno != ENOENT) return true;
   if (descriptor >= 0) close(descriptor);
   return false;
-}
-
-void remove_abandoned_drafts(const fs::path& folder) {
-  const std::string prefix = draft_prefix();
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const fs::path& path = entry->path();
-    if (!path.filename().native().starts_with(prefix) || path.extension() != ".tmp") continue;
-    const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) continue;
-    std::error_code ignored;
-    if (flock(descriptor, LOCK_SH | LOCK_NB) == 0) fs::remove_all(path, ignored);
-    close(descriptor);
-  }
 }
 
 // A file with no name leaves no litter, however the process ends. Not every file system has them.
@@ -105,15 +69,23 @@ bool give_name(int descriptor, const fs::path& name) {
   return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
-// Makes a rename outlast a power cut. The file is whole either way, so a failure is no error.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+}  // namespace
+
+// A temporary file is locked for as long as its maker lives. Its name tells the machine, because on
+// a shared disk one machine may not see another's locks.
+std::string temporary_files::prefix() {
+  std::array<char, 256> host = {};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format(".droves-{:016x}-", XXH3_64bits(host.data(), std::strlen(host.data())));
 }
 
-}  // namespace
+void temporary_files::remove_if_abandoned(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return;
+  std::error_code ignored;
+  if (flock(descriptor, LOCK_SH | LOCK_NB) == 0) fs::remove_all(path, ignored);
+  close(descriptor);
+}
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat file = {};
@@ -142,60 +114,49 @@ OutputFile::~OutputFile() {
 void OutputFile::open_temporary() {
   destination_ = follow_links(path_);
   const fs::path folder = destination_.parent_path();
-  if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
+  clean_folder();
   descriptor_ = open_nameless(folder);
   if (descriptor_ >= 0) return lock(descriptor_);
   do {
-    temporary_ = unused_name_in(folder);
+    temporary_ = temporary_files::unused_name_in(folder);
     descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode);
   } while (descriptor_ >= 0 && !hold(descriptor_, temporary_));
 }
 
-void OutputFile::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) fail(errno);
-    if (written > 0) rest.remove_prefix(static_cast<size_t>(written));
-  }
-  buffer_.clear();
+size_t OutputFile::write_some(std::string_view bytes) const {
+  const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+  if (written < 0 && errno != EINTR) fail(errno);
+  return written < 0 ? 0 : static_cast<size_t>(written);
 }
 
-void OutputFile::commit_together(std::span<OutputFile* const> files) {
-  for (const auto step : {&OutputFile::put_on_disk, &OutputFile::take_name}) {
-    for (OutputFile* file : files) {
-      if (file != nullptr) (file->*step)();
-    }
-  }
-  for (const OutputFile* file : files) {
-    if (file != nullptr && !file->is_stream()) sync_folder(file->destination_.parent_path());
-  }
-}
-
-void OutputFile::put_on_disk() {
-  flush();
-  if (is_stream()) return;
+void OutputFile::sync() {
   if (fsync(descriptor_) != 0) fail(errno);
   if (!temporary_.empty()) return;
-  const fs::path name = unused_name_in(destination_.parent_path());
+  const fs::path name = temporary_files::unused_name_in(destination_.parent_path());
   if (!give_name(descriptor_, name)) fail(errno);
   temporary_ = name;
 }
 
 // It is closed last, since that ends its lock. `fsync` has told of any write that failed.
-void OutputFile::take_name() {
-  if (is_stream()) return;
+void OutputFile::rename_into_place() {
   if (rename(temporary_.c_str(), destination_.c_str()) != 0) fail(errno);
   temporary_.clear();
   close(std::exchange(descriptor_, -1));
 }
 
-void OutputFile::fail(int error) const { fail_to_write(path_, error); }
+// Makes the rename outlast a power cut. The file is whole either way, so a failure is no error.
+void OutputFile::sync_folder() {
+  const int folder = open(destination_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
 
 DraftFolder::DraftFolder(const fs::path& parent) {
-  remove_abandoned_drafts(parent);
+  temporary_files::remove_abandoned(parent);
   do {
-    path_ = unused_name_in(parent);
-    if (mkdir(path_.c_str(), kNewFolderMode) != 0) fail_to_write(parent, errno);
+    path_ = temporary_files::unused_name_in(parent);
+    if (mkdir(path_.c_str(), kNewFolderMode) != 0) temporary_files::fail_to_write(parent, errno);
     lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   } while (!hold(lock_, path_));
 }

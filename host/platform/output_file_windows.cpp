@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -38,31 +37,21 @@ bool set_to_vanish(int descriptor, bool vanish) {
                                     sizeof fate) != 0;
 }
 
-fs::path unused_name_in(const fs::path& folder) {
-  std::random_device chance;
-  return folder / (".droves-" + std::to_string(GetCurrentProcessId()) + "-" +
-                   std::to_string(chance()) + ".tmp");
-}
+}  // namespace
+
+std::string temporary_files::prefix() { return ".droves-"; }
 
 // A file cannot be opened while it is set to vanish. That leaves the moment before its rename, and
 // folders, and neither takes a day.
-void remove_abandoned_drafts(const fs::path& folder) {
+void temporary_files::remove_if_abandoned(const fs::path& path) {
+  HANDLE alone = CreateFileW(path.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING,
+                             FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  if (alone == INVALID_HANDLE_VALUE) return;
+  CloseHandle(alone);
   const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const fs::path& path = entry->path();
-    if (!path.filename().native().starts_with(L".droves-") || path.extension() != L".tmp") continue;
-    HANDLE alone = CreateFileW(path.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING,
-                               FILE_FLAG_BACKUP_SEMANTICS, nullptr);
-    if (alone == INVALID_HANDLE_VALUE) continue;
-    CloseHandle(alone);
-    std::error_code unknown;
-    if (fs::last_write_time(path, unknown) < yesterday && !unknown) fs::remove_all(path, unknown);
-  }
+  std::error_code unknown;
+  if (fs::last_write_time(path, unknown) < yesterday && !unknown) fs::remove_all(path, unknown);
 }
-
-}  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   is_standard_output_ = path_ == "-" || path_ == "/dev/stdout";
@@ -92,40 +81,26 @@ void OutputFile::open_temporary() {
   std::error_code error;
   destination_ = fs::weakly_canonical(fs::absolute(path_from_utf8(path_)), error);
   if (error) destination_ = fs::absolute(path_from_utf8(path_));
-  const fs::path folder = destination_.parent_path();
-  if (!is_same_as_last(folder)) remove_abandoned_drafts(folder);
-  temporary_ = unused_name_in(folder);
+  clean_folder();
+  temporary_ = temporary_files::unused_name_in(destination_.parent_path());
   descriptor_ = open_file(temporary_, GENERIC_WRITE | DELETE, CREATE_NEW);
   if (descriptor_ < 0) fail(last_error());
   set_to_vanish(descriptor_, true);
 }
 
-void OutputFile::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const auto size = static_cast<DWORD>(std::min(rest.size(), kBufferBytes));
-    DWORD written = 0;
-    if (WriteFile(handle_of(descriptor_), rest.data(), size, &written, nullptr) == 0)
-      fail(last_error());
-    rest.remove_prefix(written);
-  }
-  buffer_.clear();
+size_t OutputFile::write_some(std::string_view bytes) const {
+  const auto size = static_cast<DWORD>(std::min(bytes.size(), kBufferBytes));
+  DWORD written = 0;
+  if (WriteFile(handle_of(descriptor_), bytes.data(), size, &written, nullptr) == 0)
+    fail(last_error());
+  return written;
 }
 
-void OutputFile::commit_together(std::span<OutputFile* const> files) {
-  for (const auto step : {&OutputFile::put_on_disk, &OutputFile::take_name}) {
-    for (OutputFile* file : files) {
-      if (file != nullptr) (file->*step)();
-    }
-  }
+void OutputFile::sync() {
+  if (FlushFileBuffers(handle_of(descriptor_)) == 0) fail(last_error());
 }
 
-void OutputFile::put_on_disk() {
-  flush();
-  if (!is_stream() && FlushFileBuffers(handle_of(descriptor_)) == 0) fail(last_error());
-}
-
-void OutputFile::take_name() {
-  if (is_stream()) return;
+void OutputFile::rename_into_place() {
   set_to_vanish(descriptor_, false);
   if (_close(std::exchange(descriptor_, -1)) != 0) fail(last_error());
   constexpr DWORD kForGood = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
@@ -133,12 +108,11 @@ void OutputFile::take_name() {
   temporary_.clear();
 }
 
-void OutputFile::fail(int error) const {
-  throw MachineError("cannot write '" + path_ + "': " + std::system_category().message(error));
-}
+// The rename was written through to the disk.
+void OutputFile::sync_folder() {}
 
-DraftFolder::DraftFolder(const fs::path& parent) : path_(unused_name_in(parent)) {
-  remove_abandoned_drafts(parent);
+DraftFolder::DraftFolder(const fs::path& parent) : path_(temporary_files::unused_name_in(parent)) {
+  temporary_files::remove_abandoned(parent);
   std::error_code error;
   fs::create_directory(path_, error);
   if (error) throw MachineError("cannot write '" + utf8_of(parent) + "': " + error.message());

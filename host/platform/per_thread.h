@@ -1,4 +1,5 @@
-// A `thread_local` that may have a destructor, which in MinGW would run on memory already freed.
+// Thread-local storage for an object with a destructor. MinGW would run the destructor of a plain
+// `thread_local` on memory that it has already freed.
 #pragma once
 
 #ifdef __MINGW32__

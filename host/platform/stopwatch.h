@@ -1,4 +1,4 @@
-// Time on the wall, for reports. It never reaches a result.
+// Measures wall-clock time for reports and progress. No result depends on it.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,4 @@
-// All that the program asks of the operating system beyond what the library does.
+// The terminal, the standard streams and Ctrl-C. Only the programs use these, never the library.
 #pragma once
 
 #include <cstddef>
