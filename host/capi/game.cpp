@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "host/save/revisions.h"
 #include "host/sim/commands.h"
 

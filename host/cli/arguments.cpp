@@ -9,7 +9,7 @@
 #include "host/cli/flags.h"
 #include "host/cli/program.h"
 #include "host/cli/values.h"
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "model/limits.h"
 
 namespace droves::cli {

@@ -5,7 +5,7 @@
 #include "host/cli/console.h"
 #include "host/cli/outputs.h"
 #include "host/format/text.h"
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "host/save/revisions.h"
 #include "kernels/engines.h"
 #include "model/float_mode.h"

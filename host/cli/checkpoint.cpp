@@ -99,7 +99,7 @@ void Checkpoint::take_up_earlier_run() {
     const auto [length, checksum] = record_.logs[i];
     LogFile& file = logs_[i].file.value();
     if (file.size() < length) refuse_as_damaged();
-    file.cut(length);
+    file.truncate(length);
     read_in_blocks(file, [&](std::string_view bytes) { logs_[i].checksum.add(bytes); });
     if (logs_[i].checksum.value() != checksum) refuse_as_damaged();
   }
@@ -229,7 +229,7 @@ void Checkpoint::write_logs() {
   if (!logs_.front().file) {
     open_folder();
     fs::remove(folder_ / kRecordName);
-    for (GrowingFile& log : logs_) log.file.value().cut(0);
+    for (GrowingFile& log : logs_) log.file.value().truncate(0);
   }
   for (GrowingFile& log : logs_) {
     log.file.value().append(log.unwritten);

@@ -7,7 +7,7 @@
 #include "host/cli/outputs.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/pictures.h"
 #include "model/float_mode.h"

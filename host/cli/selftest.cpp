@@ -10,7 +10,7 @@
 #include "host/cli/lineup.h"
 #include "host/cli/progress.h"
 #include "host/format/text.h"
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "host/platform/terminal.h"
 #include "host/save/hash.h"
 #include "host/verify/coverage.h"

@@ -22,10 +22,10 @@ Journal::Journal(const std::optional<std::string>& path, const Identity& identit
   check_signature();
   const uint64_t end = scan(identity, resume);
   if (resume && end > kJournalHeader.size()) {
-    file_.cut(end);
+    file_.truncate(end);
     return;
   }
-  file_.cut(0);
+  file_.truncate(0);
   file_.append(kJournalHeader.bytes());
   append(Record::Opening, to_bytes(identity));
 }

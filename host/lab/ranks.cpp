@@ -4,7 +4,6 @@
 
 #include "host/lab/wire.h"
 #include "host/platform/cgroups.h"
-#include "host/platform/memory.h"
 #include "host/platform/stopwatch.h"
 #include "host/platform/system.h"
 

@@ -70,12 +70,12 @@ class OutputFile {
 
 /// A hidden folder to fill, which is removed unless it has been renamed. It clears its parent as an
 /// `OutputFile` does.
-class DraftFolder {
+class StagingFolder {
  public:
-  explicit DraftFolder(const std::filesystem::path& parent);
-  DraftFolder(const DraftFolder&) = delete;
-  DraftFolder& operator=(const DraftFolder&) = delete;
-  ~DraftFolder();
+  explicit StagingFolder(const std::filesystem::path& parent);
+  StagingFolder(const StagingFolder&) = delete;
+  StagingFolder& operator=(const StagingFolder&) = delete;
+  ~StagingFolder();
 
   const std::filesystem::path& path() const { return path_; }
 

@@ -46,7 +46,8 @@ void lock(int descriptor) {
   }
 }
 
-/// Locks a temporary file that was just made. False, and closed, if another process has removed it first.
+/// Locks a temporary file that was just made. False, and closed, if another process has removed it
+/// first.
 bool hold(int descriptor, const fs::path& name) {
   lock(descriptor);
   if (access(name.c_str(), F_OK) == 0 || errno != ENOENT) return true;
@@ -152,7 +153,7 @@ void OutputFile::sync_folder() {
   close(folder);
 }
 
-DraftFolder::DraftFolder(const fs::path& parent) {
+StagingFolder::StagingFolder(const fs::path& parent) {
   temporary_files::remove_abandoned(parent);
   do {
     path_ = temporary_files::unused_name_in(parent);
@@ -161,7 +162,7 @@ DraftFolder::DraftFolder(const fs::path& parent) {
   } while (!hold(lock_, path_));
 }
 
-DraftFolder::~DraftFolder() {
+StagingFolder::~StagingFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
   if (lock_ >= 0) close(lock_);

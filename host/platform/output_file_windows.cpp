@@ -111,14 +111,15 @@ void OutputFile::rename_into_place() {
 // The rename was written through to the disk.
 void OutputFile::sync_folder() {}
 
-DraftFolder::DraftFolder(const fs::path& parent) : path_(temporary_files::unused_name_in(parent)) {
+StagingFolder::StagingFolder(const fs::path& parent)
+    : path_(temporary_files::unused_name_in(parent)) {
   temporary_files::remove_abandoned(parent);
   std::error_code error;
   fs::create_directory(path_, error);
   if (error) throw MachineError("cannot write '" + utf8_of(parent) + "': " + error.message());
 }
 
-DraftFolder::~DraftFolder() {
+StagingFolder::~StagingFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }

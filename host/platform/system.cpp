@@ -1,10 +1,9 @@
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 
 #include <algorithm>
 #include <limits>
 
 #include "host/platform/cgroups.h"
-#include "host/platform/system.h"
 
 namespace droves {
 namespace {

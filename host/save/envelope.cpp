@@ -8,7 +8,7 @@
 #include <new>
 #include <utility>
 
-#include "host/platform/memory.h"
+#include "host/platform/system.h"
 #include "host/platform/utf8_path.h"
 #include "host/save/hash.h"
 #include "model/errors.h"

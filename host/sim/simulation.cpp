@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "host/platform/memory.h"
 #include "host/platform/stopwatch.h"
 #include "host/platform/system.h"
 #include "host/save/hash.h"

@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/platform/memory.h"
 #include "host/platform/output_file.h"
+#include "host/platform/system.h"
 #include "host/save/agent_file.h"
 #include "host/scenario/text/encoding.h"
 
@@ -158,7 +158,7 @@ std::string Library::save_generation(const std::string& name, const Generation& 
   check_name(name);
   const fs::path shelf = fs::path(folder_) / "generations";
   make_folder(shelf);
-  const DraftFolder draft(shelf);
+  const StagingFolder draft(shelf);
   write_snapshot(snapshot_of(generation.start), (draft.path() / "start.snap").string());
   write_snapshot(snapshot_of(generation.end), (draft.path() / "end.snap").string());
   for (int number = 1;; ++number) {

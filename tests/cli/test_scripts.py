@@ -124,7 +124,7 @@ class Includes(ProgramTest):
             ("cpu_ref/a.h", '"../kernels/engines.h"', False),
             ("model/a.h", '"host/save/hash.h"', False),
             ("host/sim/a.h", '"host/cli/flags.h"', False),
-            ("host/cli/a.h", '"host/platform/memory.h"', True),
+            ("host/cli/a.h", '"host/platform/system.h"', True),
             ("host/capi/a.cpp", '"host/lab/lab.h"', False),
             ("host/sim/a.cpp", '"cpu_ref/tick/world.h"', False),
             ("cpu_ref/a.cpp", '"cpu_ref/tick/world.h"', True),

@@ -340,7 +340,7 @@ TEST(Library, TheNextSaveClearsAwayWhatAKilledOneLeftButNotOneUnderWay) {
   library.save_generation("a", generation);
   const fs::path shelf = folder.path() / "generations";
   const auto entries = [&] { return std::distance(fs::directory_iterator(shelf), {}); };
-  const DraftFolder under_way(shelf);
+  const StagingFolder under_way(shelf);
 
   const auto die_in_the_second_file = [&] {
     const FullDisk full(fs::file_size(shelf / "a/end.snap") - 1);

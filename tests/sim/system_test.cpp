@@ -2,8 +2,8 @@
 
 #include "host/format/text.h"
 #include "host/platform/cgroups.h"
-#include "host/platform/memory.h"
 #include "host/platform/output_file.h"
+#include "host/platform/system.h"
 #include "tests/sim/support.h"
 
 namespace droves::test {
