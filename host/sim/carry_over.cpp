@@ -1,5 +1,4 @@
-#include "host/sim/carry_over.h"
-
+// Hot reload: migrates a running world to an edited scenario. docs/snapshots.md says what is kept.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "cpu_ref/edits.h"
 #include "host/format/text.h"
 #include "host/save/named_state.h"
+#include "host/sim/state_editor.h"
 #include "model/dna.h"
 
 namespace droves {

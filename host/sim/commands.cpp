@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "host/sim/backend.h"
-#include "host/sim/carry_over.h"
 #include "host/sim/state_editor.h"
 #include "host/terrain/ground.h"
 #include "model/float_mode.h"

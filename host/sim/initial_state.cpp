@@ -4,7 +4,6 @@
 
 #include "host/save/envelope.h"
 #include "host/sim/commands.h"
-#include "host/sim/state_check.h"
 #include "model/float_mode.h"
 
 namespace droves {

@@ -37,4 +37,8 @@ InitialState open_initial_state(const std::string& path_or_name, std::optional<u
                                 const Overrides& overrides = {},
                                 uint64_t memory_budget = std::numeric_limits<uint64_t>::max());
 
+/// Why no run of this model could be in this state between ticks, or nothing if one could.
+/// The state has the model's vars, kinds and columns, though the columns may be of any length.
+std::optional<std::string> first_fault(const Model& model, const WorldState& state);
+
 }  // namespace droves

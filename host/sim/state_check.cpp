@@ -1,11 +1,11 @@
-#include "host/sim/state_check.h"
-
+// Validation of a world that comes from a file, since the engines trust the state that they load.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
 
 #include "host/format/text.h"
+#include "host/sim/initial_state.h"
 #include "model/dna.h"
 #include "model/limits.h"
 

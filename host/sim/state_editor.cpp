@@ -7,8 +7,6 @@
 #include <limits>
 #include <utility>
 
-#include "host/sim/carry_over.h"
-
 namespace droves {
 namespace {
 

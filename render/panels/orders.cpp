@@ -2,7 +2,7 @@
 #include <cctype>
 
 #include "render/panels/panels.h"
-#include "render/session/steering.h"
+#include "render/session/controller.h"
 
 namespace droves::render {
 namespace {

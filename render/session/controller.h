@@ -139,4 +139,13 @@ class SessionController {
   bool is_view_stale_ = true;
 };
 
+/// The action by which a player moves an agent: the kind's first whose `to` is two of the agent's
+/// own vars. Null if it has none.
+const Action* steering_action(const Model& model, const Kind& kind);
+
+/// What sends the agent to this place, or to the nearest inside the world. Empty if the model has
+/// no such kind, or the kind no such action.
+std::optional<Order> steering_order(const Model& model, const Setup& world, const AgentId& agent,
+                                    float x, float y);
+
 }  // namespace droves

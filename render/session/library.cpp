@@ -86,8 +86,6 @@ bool leads_to(const InitialState& start, const InitialState& end) {
          (before.size() == after.size() || after[before.size()].tick >= start.clock().tick);
 }
 
-}  // namespace
-
 std::string default_library_folder() {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
@@ -96,6 +94,8 @@ std::string default_library_folder() {
   const fs::path data = variable("XDG_DATA_HOME");
   return ((data.is_absolute() ? data : variable("HOME") / ".local" / "share") / "droves").string();
 }
+
+}  // namespace
 
 std::string plain_name(const std::string& text) {
   std::string name;

@@ -26,9 +26,6 @@ struct Generation {
   InitialState end;
 };
 
-/// `droves` in the user's data directory.
-std::string default_library_folder();
-
 /// As much of this text as can begin the name of a file or an entry. Never empty.
 std::string plain_name(const std::string& text);
 
@@ -36,7 +33,7 @@ std::string plain_name(const std::string& text);
 /// is made by the first write.
 class Library {
  public:
-  /// Empty for the default.
+  /// Empty for `droves` in the user's data directory.
   explicit Library(std::string folder = {});
 
   const std::string& folder() const { return folder_; }

@@ -1,8 +1,8 @@
-#include "render/session/steering.h"
-
+// Turns the place that a player clicks into an order that moves an agent there.
 #include <algorithm>
 
 #include "model/geometry.h"
+#include "render/session/controller.h"
 
 namespace droves {
 namespace {

@@ -1,7 +1,7 @@
 // What needs a session's edits: a life across a change of scenario, and steering.
 #include "host/inspect/life.h"
 
-#include "render/session/steering.h"
+#include "render/session/controller.h"
 #include "tests/scenario/make_setup.h"
 #include "tests/session/support.h"
 

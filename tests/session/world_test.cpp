@@ -1,6 +1,6 @@
 // Reading and changing a world between ticks: commands, boards, traits and explanations.
 #include "host/inspect/dna_map.h"
-#include "host/sim/state_check.h"
+#include "host/sim/initial_state.h"
 #include "host/verify/random_scenario.h"
 #include "model/float_mode.h"
 #include "tests/session/support.h"

@@ -3,8 +3,8 @@
 
 #include "host/save/hash.h"
 #include "host/scenario/text/attachments.h"
+#include "host/sim/initial_state.h"
 #include "host/sim/rewinder.h"
-#include "host/sim/state_check.h"
 #include "host/sim/tables.h"
 #include "tests/sim/support.h"
 
