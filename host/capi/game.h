@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "host/capi/catalogue.h"
+#include "host/capi/name_table.h"
 #include "host/save/recording.h"
 #include "host/sim/rewinder.h"
 #include "host/sim/stop_condition.h"

@@ -11,7 +11,7 @@
 #include "droves.h"
 #include "host/capi/agent_query.h"
 #include "host/capi/game.h"
-#include "host/capi/worker.h"
+#include "host/capi/worker_thread.h"
 #include "host/terrain/ground.h"
 
 namespace droves::capi {

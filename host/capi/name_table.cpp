@@ -1,4 +1,4 @@
-#include "host/capi/catalogue.h"
+#include "host/capi/name_table.h"
 
 #include <algorithm>
 #include <utility>
