@@ -14,9 +14,9 @@ namespace droves::capi {
 namespace {
 
 /// A stretch of one axis, which on a torus may cross the seam.
-class Stretch {
+class Interval {
  public:
-  Stretch(float low, float high, float side, bool wraps) : low_(low), high_(high) {
+  Interval(float low, float high, float side, bool wraps) : low_(low), high_(high) {
     if (!wraps) return;
     low_ = geometry::wrapped(low, side);
     high_ = geometry::wrapped(high, side);
@@ -24,8 +24,8 @@ class Stretch {
     if (high - low >= side) *this = {0, side, side, false};
   }
 
-  bool has(float place) const {
-    return crosses_ ? place >= low_ || place <= high_ : place >= low_ && place <= high_;
+  bool has(float position) const {
+    return crosses_ ? position >= low_ || position <= high_ : position >= low_ && position <= high_;
   }
 
  private:
@@ -46,7 +46,7 @@ void AgentQuery::read(KindId kind, std::span<const Request> requests, bool by_id
   Engine& engine = game_.simulation().engine();
   const size_t rows = engine.count(0, kind);
   if (rows == 0) return;
-  if (by_id) sort_rows(places_of(kind).ids);
+  if (by_id) sort_rows(positions_of(kind).ids);
   engine.read(kind, readings, to);
   for (const Request& request : requests) {
     if (request.as_float64) widen(kind, request, rows);
@@ -123,28 +123,28 @@ double AgentQuery::value(KindId kind, uint64_t id, const Column& column) {
                           [&](KindId its, uint64_t other) { return engine.agent(0, its, other); });
 }
 
-const AgentQuery::Places& AgentQuery::places_of(KindId kind) {
-  Places& places = places_[kind];
-  if (places.revision == game_.revision()) return places;
+const AgentQuery::Positions& AgentQuery::positions_of(KindId kind) {
+  Positions& positions = positions_[kind];
+  if (positions.revision == game_.revision()) return positions;
   Engine& engine = game_.simulation().engine();
   const size_t count = engine.count(0, kind);
-  places.ids.resize(count);
-  places.x.resize(count);
-  places.y.resize(count);
+  positions.ids.resize(count);
+  positions.x.resize(count);
+  positions.y.resize(count);
   constexpr std::array<Reading, 3> kReadings = {
       {{}, {Reading::Of::Field, kX}, {Reading::Of::Field, kY}}};
   engine.read(kind, kReadings,
-              std::array<void*, 3>{places.ids.data(), places.x.data(), places.y.data()});
-  places.revision = game_.revision();
-  return places;
+              std::array<void*, 3>{positions.ids.data(), positions.x.data(), positions.y.data()});
+  positions.revision = game_.revision();
+  return positions;
 }
 
 template <class Test>
 void AgentQuery::find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found) {
-  const Places& places = places_of(kind);
+  const Positions& positions = positions_of(kind);
   found.clear();
-  for (size_t row = 0; row < places.ids.size(); ++row) {
-    if (is_inside(places.x[row], places.y[row])) found.push_back(places.ids[row]);
+  for (size_t row = 0; row < positions.ids.size(); ++row) {
+    if (is_inside(positions.x[row], positions.y[row])) found.push_back(positions.ids[row]);
   }
   std::ranges::sort(found);
 }
@@ -169,8 +169,8 @@ void AgentQuery::find(KindId kind, Circle circle, std::vector<uint64_t>& found) 
 
 void AgentQuery::find(KindId kind, Box box, std::vector<uint64_t>& found) {
   const Setup& setup = game_.simulation().setup();
-  const Stretch across(box.left, box.right, setup.width, game_.model().world.wraps);
-  const Stretch down(box.top, box.bottom, setup.height, game_.model().world.wraps);
+  const Interval across(box.left, box.right, setup.width, game_.model().world.wraps);
+  const Interval down(box.top, box.bottom, setup.height, game_.model().world.wraps);
   find_if(kind, [=](float x, float y) { return down.has(y) && across.has(x); }, found);
 }
 

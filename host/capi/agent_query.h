@@ -37,14 +37,14 @@ class AgentQuery {
   void find(KindId kind, Box box, std::vector<uint64_t>& found);
 
  private:
-  struct Places {
+  struct Positions {
     uint64_t revision = 0;
     std::vector<uint64_t> ids;
     std::vector<float> x;
     std::vector<float> y;
   };
 
-  const Places& places_of(KindId kind);
+  const Positions& positions_of(KindId kind);
   template <class Test>
   void find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found);
   void widen(KindId kind, const Request& request, size_t rows);
@@ -53,7 +53,7 @@ class AgentQuery {
   void put_in_order(void* column);
 
   Game& game_;
-  std::map<KindId, Places> places_;
+  std::map<KindId, Positions> positions_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> spare_order_;
   std::vector<char> spare_column_;

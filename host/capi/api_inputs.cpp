@@ -13,10 +13,10 @@ namespace {
 
 /// `make` is given the game, and returns the input.
 template <class Make>
-droves_status give(droves_sim* sim, const Make& make) {
+droves_status apply_input(droves_sim* sim, const Make& make) {
   return with_game(sim, [&](Loaded& loaded) {
     const Command input = make(loaded.game);
-    loaded.game.give({&input, 1});
+    loaded.game.apply({&input, 1});
   });
 }
 
@@ -35,32 +35,32 @@ droves_status droves_set_params(droves_sim* sim, const droves_value* params, siz
   return with_game(sim, [&](Loaded& loaded) {
     std::vector<Command> inputs;
     for (const auto& [name, value] : overrides_of(params, count)) {
-      loaded.game.catalogue().param(name);
+      loaded.game.names().param(name);
       inputs.emplace_back(SetParam{name, value});
     }
-    loaded.game.give(inputs);
+    loaded.game.apply(inputs);
   });
 }
 
 droves_status droves_set_var(droves_sim* sim, const char* name, double value) {
-  return give(sim, [&](const Game& /*game*/) {
-    return SetVar{given(name, "name"), finite_number(value, name)};
+  return apply_input(sim, [&](const Game& /*game*/) {
+    return SetVar{non_null(name, "name"), finite_number(value, name)};
   });
 }
 
 droves_status droves_reseed(droves_sim* sim, uint64_t seed) {
-  return give(sim, [&](const Game& /*game*/) { return Reseed{seed}; });
+  return apply_input(sim, [&](const Game& /*game*/) { return Reseed{seed}; });
 }
 
 droves_status droves_set(droves_sim* sim, const char* kind, uint64_t id, const char* name,
                          double value) {
-  return give(sim, [&](const Game& game) {
-    return SetValue{kind_name(game, kind), id, given(name, "name"), finite_number(value, name)};
+  return apply_input(sim, [&](const Game& game) {
+    return SetValue{kind_name(game, kind), id, non_null(name, "name"), finite_number(value, name)};
   });
 }
 
 droves_status droves_move(droves_sim* sim, const char* kind, uint64_t id, float x, float y) {
-  return give(sim, [&](const Game& game) {
+  return apply_input(sim, [&](const Game& game) {
     finite_number(x, "x");
     finite_number(y, "y");
     return MoveAgent{kind_name(game, kind), id, x, y};
@@ -68,8 +68,8 @@ droves_status droves_move(droves_sim* sim, const char* kind, uint64_t id, float 
 }
 
 droves_status droves_order(droves_sim* sim, const char* kind, uint64_t id, const char* action) {
-  return give(sim, [&](const Game& game) {
-    game.catalogue().action(kind_in(game, kind), given(action, "action"));
+  return apply_input(sim, [&](const Game& game) {
+    game.names().action(kind_in(game, kind), non_null(action, "action"));
     return Order{kind, id, action};
   });
 }
@@ -79,30 +79,30 @@ droves_status droves_spawn(droves_sim* sim, const char* kind, const droves_value
   return with_game(sim, [&](Loaded& loaded) {
     Game& game = loaded.game;
     Spawn spawn = {kind_name(game, kind), {}, dna != nullptr ? dna : ""};
-    for (const droves_value& each : given(values, count, "values")) {
-      const char* name = given(each.name, "name");
+    for (const droves_value& each : non_null(values, count, "values")) {
+      const char* name = non_null(each.name, "name");
       spawn.values[name] = finite_number(each.value, name);
     }
     const uint64_t next_id =
         game.simulation().engine().agent(0, kind_in(game, kind), DROVES_NOBODY).next_id;
     const Command input = std::move(spawn);
-    game.give({&input, 1});
+    game.apply({&input, 1});
     if (id != nullptr) *id = next_id;
   });
 }
 
 droves_status droves_kill(droves_sim* sim, const char* kind, const uint64_t* ids, size_t count) {
   return with_game(sim, [&](Loaded& loaded) {
-    const std::span doomed = given(ids, count, "ids");
-    const Command input = Kill{kind_name(loaded.game, kind), {doomed.begin(), doomed.end()}};
-    if (count != 0) loaded.game.give({&input, 1});
+    const std::span to_kill = non_null(ids, count, "ids");
+    const Command input = Kill{kind_name(loaded.game, kind), {to_kill.begin(), to_kill.end()}};
+    if (count != 0) loaded.game.apply({&input, 1});
   });
 }
 
 droves_status droves_take_inputs(droves_sim* sim, const void** bytes, size_t* size) {
   return with_game(sim, [&](Loaded& loaded) {
-    given(bytes, "bytes");
-    given(size, "size");
+    non_null(bytes, "bytes");
+    non_null(size, "size");
     loaded.recording = encode_recording(loaded.game.recorded());
     loaded.game.recorded().clear();
     *bytes = loaded.recording.data();
@@ -112,7 +112,7 @@ droves_status droves_take_inputs(droves_sim* sim, const void** bytes, size_t* si
 
 droves_status droves_play_inputs(droves_sim* sim, const void* bytes, size_t size) {
   return with_game(sim, [&](Loaded& loaded) {
-    loaded.game.play(decode_recordings(given_bytes(bytes, size, "bytes")));
+    loaded.game.play(decode_recordings(byte_view(bytes, size, "bytes")));
   });
 }
 
@@ -134,8 +134,8 @@ droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types) {
 
 droves_status droves_take_events(droves_sim* sim, const droves_event** events, size_t* count) {
   return with_game(sim, [&](Loaded& loaded) {
-    given(events, "events");
-    given(count, "count");
+    non_null(events, "events");
+    non_null(count, "count");
     loaded.events.clear();
     loaded.events.swap(loaded.game.events());
     *events = loaded.events.data();

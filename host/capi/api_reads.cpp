@@ -22,7 +22,7 @@ template <class Item>
 class Result {
  public:
   Result(const Item** items, const char* name, size_t* count)
-      : items_(given(items, name)), count_(given(count, "count")) {}
+      : items_(non_null(items, name)), count_(non_null(count, "count")) {}
 
   void set(std::span<const Item> all) const {
     *items_ = all.data();
@@ -37,28 +37,28 @@ class Result {
 /// The fields that later versions add must be written only as far as the caller's `size` goes.
 template <class Struct>
 Struct& sized(Struct* to, const char* name) {
-  if (given(to, name)->size < sizeof(Struct))
+  if (non_null(to, name)->size < sizeof(Struct))
     refuse(fmt::format("set the size of '{}' to sizeof(droves_{}) first", name, name));
   return *to;
 }
 
 const Names& list_in(const Game& game, droves_list list, const char* kind) {
-  const Catalogue& catalogue = game.catalogue();
+  const NameTable& names = game.names();
   switch (list) {
-    case DROVES_LIST_KINDS: return catalogue.kinds();
-    case DROVES_LIST_PARAMS: return catalogue.params();
-    case DROVES_LIST_VARS: return catalogue.vars();
-    case DROVES_LIST_METRICS: return catalogue.metrics();
-    case DROVES_LIST_CAUSES: return catalogue.causes();
-    case DROVES_LIST_COLUMNS: return catalogue.columns(kind_in(game, kind));
-    case DROVES_LIST_ACTIONS: return catalogue.actions(kind_in(game, kind));
+    case DROVES_LIST_KINDS: return names.kinds();
+    case DROVES_LIST_PARAMS: return names.params();
+    case DROVES_LIST_VARS: return names.vars();
+    case DROVES_LIST_METRICS: return names.metrics();
+    case DROVES_LIST_CAUSES: return names.causes();
+    case DROVES_LIST_COLUMNS: return names.columns(kind_in(game, kind));
+    case DROVES_LIST_ACTIONS: return names.actions(kind_in(game, kind));
     default: refuse(fmt::format("there is no list {}", list));
   }
 }
 
 const Column& column_in(const Game& game, const char* kind, const char* name) {
   const KindId id = kind_in(game, kind);
-  return game.catalogue().column(id, given(name, "name"));
+  return game.names().column(id, non_null(name, "name"));
 }
 
 const char* type_text(droves_type type) {
@@ -85,8 +85,8 @@ droves_status droves_labels(droves_sim* sim, const char* kind, const char* name,
     const Model& model = loaded.game.model();
     const ListId list = kind != nullptr
                             ? column_in(loaded.game, kind, name).list
-                            : model.world.vars[world_var_named(model, given(name, "name"))].list;
-    Result(labels, "labels", count).set(loaded.game.catalogue().labels(list));
+                            : model.world.vars[world_var_named(model, non_null(name, "name"))].list;
+    Result(labels, "labels", count).set(loaded.game.names().labels(list));
   });
 }
 
@@ -94,7 +94,7 @@ droves_status droves_shape(droves_sim* sim, const char* kind, int32_t* shape) {
   static_assert(static_cast<int>(Look::Shape::Diamond) == DROVES_SHAPE_DIAMOND);
   return with_game(sim, [&](Loaded& loaded) {
     const Look& look = loaded.game.model().kinds[kind_in(loaded.game, kind)].look;
-    *given(shape, "shape") = static_cast<int32_t>(look.shape);
+    *non_null(shape, "shape") = static_cast<int32_t>(look.shape);
   });
 }
 
@@ -143,15 +143,15 @@ droves_status droves_get_terrain(droves_sim* sim, droves_terrain* terrain) {
 
 droves_status droves_get_param(droves_sim* sim, const char* name, double* value) {
   return with_game(sim, [&](Loaded& loaded) {
-    const uint32_t param = loaded.game.catalogue().param(given(name, "name"));
-    *given(value, "value") = loaded.game.simulation().setup().params[param];
+    const uint32_t param = loaded.game.names().param(non_null(name, "name"));
+    *non_null(value, "value") = loaded.game.simulation().setup().params[param];
   });
 }
 
 droves_status droves_get_var(droves_sim* sim, const char* name, double* value) {
   return with_game(sim, [&](Loaded& loaded) {
-    const uint32_t var = world_var_named(loaded.game.model(), given(name, "name"));
-    *given(value, "value") = loaded.game.simulation().engine().vars(0)[var];
+    const uint32_t var = world_var_named(loaded.game.model(), non_null(name, "name"));
+    *non_null(value, "value") = loaded.game.simulation().engine().vars(0)[var];
   });
 }
 
@@ -167,13 +167,13 @@ droves_status droves_get_metrics(droves_sim* sim, const double** values, size_t*
 }
 
 droves_status droves_hash(droves_sim* sim, uint64_t* hash) {
-  return with_game(sim,
-                   [&](Loaded& loaded) { *given(hash, "hash") = loaded.game.simulation().hash(); });
+  return with_game(
+      sim, [&](Loaded& loaded) { *non_null(hash, "hash") = loaded.game.simulation().hash(); });
 }
 
 droves_status droves_take_warnings(droves_sim* sim, const char** text) {
   return with_game(sim, [&](Loaded& loaded) {
-    given(text, "text");
+    non_null(text, "text");
     loaded.warnings = std::exchange(loaded.game.warnings(), {});
     *text = loaded.warnings.c_str();
   });
@@ -181,14 +181,16 @@ droves_status droves_take_warnings(droves_sim* sim, const char** text) {
 
 droves_status droves_count(droves_sim* sim, const char* kind, size_t* count) {
   return with_game(sim, [&](Loaded& loaded) {
-    *given(count, "count") = loaded.game.simulation().engine().count(0, kind_in(loaded.game, kind));
+    *non_null(count, "count") =
+        loaded.game.simulation().engine().count(0, kind_in(loaded.game, kind));
   });
 }
 
 droves_status droves_column_type(droves_sim* sim, const char* kind, const char* name,
                                  droves_type* type) {
-  return with_game(
-      sim, [&](Loaded& loaded) { *given(type, "type") = column_in(loaded.game, kind, name).type; });
+  return with_game(sim, [&](Loaded& loaded) {
+    *non_null(type, "type") = column_in(loaded.game, kind, name).type;
+  });
 }
 
 droves_status droves_read(droves_sim* sim, const char* kind, const droves_column* columns,
@@ -198,19 +200,19 @@ droves_status droves_read(droves_sim* sim, const char* kind, const droves_column
     if (order != DROVES_ANY_ORDER && order != DROVES_BY_ID)
       refuse(fmt::format("there is no order {}", order));
     std::vector<AgentQuery::Request> requests;
-    for (const droves_column& asked : given(columns, column_count, "columns")) {
-      const Column& column = loaded.game.catalogue().column(id, given(asked.name, "name"));
+    for (const droves_column& asked : non_null(columns, column_count, "columns")) {
+      const Column& column = loaded.game.names().column(id, non_null(asked.name, "name"));
       const bool widens = asked.type == DROVES_FLOAT64 && column.type == DROVES_FLOAT32;
       if (asked.type != column.type && !widens)
         refuse(fmt::format("the type of '{}' is {}", column.name, type_text(column.type)));
-      requests.push_back({&column, capacity != 0 ? given(asked.data, "data") : nullptr, widens});
+      requests.push_back({&column, capacity != 0 ? non_null(asked.data, "data") : nullptr, widens});
     }
-    *given(rows, "rows") = loaded.game.simulation().engine().count(0, id);
+    *non_null(rows, "rows") = loaded.game.simulation().engine().count(0, id);
     if (*rows > capacity) {
-      throw Refusal(DROVES_TOO_SMALL, fmt::format("there are {} of '{}', and the arrays hold {}",
-                                                  *rows, kind, capacity));
+      throw CallError(DROVES_TOO_SMALL, fmt::format("there are {} of '{}', and the arrays hold {}",
+                                                    *rows, kind, capacity));
     }
-    loaded.survey.read(id, requests, order == DROVES_BY_ID);
+    loaded.query.read(id, requests, order == DROVES_BY_ID);
   });
 }
 
@@ -218,11 +220,11 @@ droves_status droves_read_device(droves_sim* sim, const char* kind, const char* 
                                  size_t column_count, const void** pointers, size_t* rows) {
   return with_game(sim, [&](Loaded& loaded) {
     const KindId id = kind_in(loaded.game, kind);
-    const std::span to = given(pointers, column_count, "pointers");
-    given(rows, "rows");
+    const std::span to = non_null(pointers, column_count, "pointers");
+    non_null(rows, "rows");
     std::vector<Reading> readings;
-    for (const char* name : given(names, column_count, "names")) {
-      const Column& column = loaded.game.catalogue().column(id, given(name, "name"));
+    for (const char* name : non_null(names, column_count, "names")) {
+      const Column& column = loaded.game.names().column(id, non_null(name, "name"));
       if (column.is_link())
         refuse(fmt::format("'{}' is a link, which only droves_read gives", name));
       readings.push_back(column.reading);
@@ -239,13 +241,13 @@ droves_status droves_get(droves_sim* sim, const char* kind, uint64_t id, const c
                          double* value) {
   return with_game(sim, [&](Loaded& loaded) {
     const Column& column = column_in(loaded.game, kind, name);
-    *given(value, "value") = loaded.survey.value(kind_in(loaded.game, kind), id, column);
+    *non_null(value, "value") = loaded.query.value(kind_in(loaded.game, kind), id, column);
   });
 }
 
 droves_status droves_is_alive(droves_sim* sim, const char* kind, uint64_t id, int32_t* alive) {
   return with_game(sim, [&](Loaded& loaded) {
-    *given(alive, "alive") = is_alive(loaded.game, kind_in(loaded.game, kind), id) ? 1 : 0;
+    *non_null(alive, "alive") = is_alive(loaded.game, kind_in(loaded.game, kind), id) ? 1 : 0;
   });
 }
 
@@ -256,7 +258,7 @@ droves_status droves_find_in_circle(droves_sim* sim, const char* kind, float x, 
     finite_number(x, "x");
     finite_number(y, "y");
     if (finite_number(radius, "radius") < 0) refuse("the radius is negative");
-    loaded.survey.find(kind_in(loaded.game, kind), Circle{x, y, radius}, loaded.in_circle);
+    loaded.query.find(kind_in(loaded.game, kind), Circle{x, y, radius}, loaded.in_circle);
     result.set(loaded.in_circle);
   });
 }
@@ -269,7 +271,7 @@ droves_status droves_find_in_box(droves_sim* sim, const char* kind, float left, 
         finite_number(top, "top") > finite_number(bottom, "bottom")) {
       refuse("a box needs left <= right and top <= bottom");
     }
-    loaded.survey.find(kind_in(loaded.game, kind), Box{left, top, right, bottom}, loaded.in_box);
+    loaded.query.find(kind_in(loaded.game, kind), Box{left, top, right, bottom}, loaded.in_box);
     result.set(loaded.in_box);
   });
 }
@@ -277,7 +279,7 @@ droves_status droves_find_in_box(droves_sim* sim, const char* kind, float left, 
 droves_status droves_explain(droves_sim* sim, const char* kind, uint64_t id, droves_format format,
                              const char** text) {
   return with_game(sim, [&](Loaded& loaded) {
-    given(text, "text");
+    non_null(text, "text");
     if (format != DROVES_TEXT && format != DROVES_JSON)
       refuse(fmt::format("there is no format {}", format));
     Game& game = loaded.game;
@@ -286,8 +288,9 @@ droves_status droves_explain(droves_sim* sim, const char* kind, uint64_t id, dro
     const std::optional<Explanation> explanation =
         explain(game.scenario(), game.simulation().state(), {kind, id});
     if (!explanation) {
-      throw Refusal(DROVES_NO_SUCH_AGENT,
-                    fmt::format("{} {} dies as the next tick begins, before it decides", kind, id));
+      throw CallError(
+          DROVES_NO_SUCH_AGENT,
+          fmt::format("{} {} dies as the next tick begins, before it decides", kind, id));
     }
     loaded.explanation =
         format == DROVES_JSON ? explanation_json(*explanation) : explanation_text(*explanation);

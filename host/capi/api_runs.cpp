@@ -122,17 +122,17 @@ void droves_destroy(droves_sim* sim) {
 }
 
 droves_status droves_set_option(droves_sim* sim, droves_option option, uint64_t value) {
-  return guarded(sim, Needs::Rest, [&] {
+  return guarded(sim, Needs::Idle, [&] {
     const Options options = with_option(sim->options, option, value);
-    if (sim->loaded) sim->loaded->game.take_up(options);
+    if (sim->loaded) sim->loaded->game.set_options(options);
     sim->options = options;
   });
 }
 
 droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t seed,
                           const droves_value* params, size_t param_count) {
-  return guarded(sim, Needs::Rest, [&] {
-    const std::string source = given(path_or_name, "path_or_name");
+  return guarded(sim, Needs::Idle, [&] {
+    const std::string source = non_null(path_or_name, "path_or_name");
     sim->loaded = std::make_unique<Loaded>(
         open_initial_state(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
                            overrides_of(params, param_count), sim->options.memory_budget()),
@@ -142,10 +142,10 @@ droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t se
 
 droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, const char* file,
                                uint64_t seed, const droves_value* params, size_t param_count) {
-  return guarded(sim, Needs::Rest, [&] {
+  return guarded(sim, Needs::Idle, [&] {
     const Overrides overrides = overrides_of(params, param_count);
-    Scenario scenario = parse_scenario(given_bytes(text, size, "text"),
-                                       file != nullptr ? file : "<text>", overrides);
+    Scenario scenario =
+        parse_scenario(byte_view(text, size, "text"), file != nullptr ? file : "<text>", overrides);
     sim->loaded = std::make_unique<Loaded>(InitialState{std::move(scenario), {seed, overrides}},
                                            sim->options);
   });
@@ -153,8 +153,8 @@ droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, c
 
 droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
   return with_game(sim, [&](Loaded& loaded) {
-    given(bytes, "bytes");
-    given(size, "size");
+    non_null(bytes, "bytes");
+    non_null(size, "size");
     std::string saved;
     encode_snapshot(loaded.game.simulation().snapshot(),
                     [&](std::string_view part) { saved += part; });
@@ -165,9 +165,9 @@ droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
 }
 
 droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
-  return guarded(sim, Needs::Rest, [&] {
+  return guarded(sim, Needs::Idle, [&] {
     auto next =
-        std::make_unique<Loaded>(restored(*sim, given_bytes(bytes, size, "bytes")), sim->options);
+        std::make_unique<Loaded>(restored(*sim, byte_view(bytes, size, "bytes")), sim->options);
     if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
     sim->loaded = std::move(next);
   });
@@ -175,7 +175,7 @@ droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
 
 droves_status droves_other_revision(droves_sim* sim, uint32_t* revision) {
   return with_game(
-      sim, [&](Loaded& loaded) { *given(revision, "revision") = loaded.game.other_rules(); });
+      sim, [&](Loaded& loaded) { *non_null(revision, "revision") = loaded.game.other_rules(); });
 }
 
 droves_status droves_step(droves_sim* sim, uint32_t ticks) {
@@ -197,7 +197,7 @@ droves_status droves_step_async(droves_sim* sim, uint32_t ticks) {
 
 droves_status droves_poll(droves_sim* sim, int32_t* done) {
   return guarded(sim, Needs::Nothing,
-                 [&] { *given(done, "done") = sim->worker.is_done() ? 1 : 0; });
+                 [&] { *non_null(done, "done") = sim->worker.is_done() ? 1 : 0; });
 }
 
 droves_status droves_wait(droves_sim* sim) {

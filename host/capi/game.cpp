@@ -64,7 +64,7 @@ Game::Game(InitialState initial, const Options& options)
       memory_budget_(options.memory_budget()),
       scenario_(initial.scenario),
       overrides_(loaded_overrides(initial.inputs)),
-      catalogue_(scenario_.model),
+      names_(scenario_.model),
       other_rules_(initial.inputs.revisions.back().revision),
       rewinder_(std::move(initial), simulation_options(memory_budget_)) {
   options_.backend = simulation().backend();
@@ -98,7 +98,7 @@ void Game::recover() {
   rewinder_.adopt(std::move(again));
 }
 
-void Game::take_up(const Options& options) {
+void Game::set_options(const Options& options) {
   const uint64_t budget =
       options.memory_limit != options_.memory_limit ? options.memory_budget() : memory_budget_;
   // Inputs must be replayed as they were first applied.
@@ -116,7 +116,7 @@ void Game::take_up(const Options& options) {
 
 void Game::step(Length length, const std::atomic<bool>& stop) {
   const StopCondition end(simulation().clock(), length);
-  give_due_inputs();
+  apply_due_inputs();
   while (!end.reached(rewinder_.clock()) && !stop) {
     require_room_for(events_, memory_budget_);
     if (tick() - rewinder_.first_tick() >= options_.checkpoint_ticks) rewinder_.forget_past();
@@ -124,11 +124,11 @@ void Game::step(Length length, const std::atomic<bool>& stop) {
       warnings();
       collect_events();
     });
-    give_due_inputs();
+    apply_due_inputs();
   }
 }
 
-void Game::give(std::span<const Command> inputs, bool is_recorded) {
+void Game::apply(std::span<const Command> inputs, bool is_recorded) {
   if (!rewinder_.is_sound()) recover();
   if (rewinder_.commands_since_first() >= kMostInputsPerCheckpoint) rewinder_.forget_past();
   std::vector<LoggedCommand> entries;
@@ -163,17 +163,17 @@ void Game::play(Recordings recordings) {
   to_play_.insert(to_play_.end(), std::make_move_iterator(inputs.begin()),
                   std::make_move_iterator(inputs.end()));
   std::ranges::inplace_merge(to_play_, to_play_.begin() + earlier, {}, &LoggedCommand::tick);
-  give_due_inputs();
+  apply_due_inputs();
 }
 
-void Game::give_due_inputs() {
+void Game::apply_due_inputs() {
   while (!to_play_.empty() && to_play_.front().tick == tick()) {
     const std::vector<Command> group = first_group(to_play_);
     const auto drop = [&] {
       to_play_.erase(to_play_.begin(), to_play_.begin() + std::ssize(group));
     };
     try {
-      give(group, false);  // Or peers would send each other's inputs back.
+      apply(group, false);  // Or peers would send each other's inputs back.
     } catch (const InputError& error) {
       drop();
       const std::string cause = other_rules_ == 0 ? ""
@@ -205,26 +205,26 @@ void Game::collect_events() {
     return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
   });
   make_room(events_, all.size());
-  for (const AgentEvent& agent_events : all) events_.push_back(event_of(agent_events));
+  for (const AgentEvent& event : all) events_.push_back(event_of(event));
 }
 
-droves_event Game::event_of(const AgentEvent& agent_events) const {
+droves_event Game::event_of(const AgentEvent& event) const {
   const char* name = "";
-  if (agent_events.type == AgentEvent::Type::Died) {
-    name = catalogue_.causes()[agent_events.which];
-  } else if (agent_events.type != AgentEvent::Type::Born) {
-    name = catalogue_.actions(agent_events.kind)[agent_events.which];
+  if (event.type == AgentEvent::Type::Died) {
+    name = names_.causes()[event.which];
+  } else if (event.type != AgentEvent::Type::Born) {
+    name = names_.actions(event.kind)[event.which];
   }
-  return {.id = agent_events.id,
-          .type = 1U << static_cast<uint32_t>(agent_events.type),
-          .tick = agent_events.tick,
-          .x = agent_events.x,
-          .y = agent_events.y,
-          .outcome = outcome_of(agent_events.counter),
-          .kind_index = agent_events.kind,
-          .name_index = agent_events.which,
+  return {.id = event.id,
+          .type = 1U << static_cast<uint32_t>(event.type),
+          .tick = event.tick,
+          .x = event.x,
+          .y = event.y,
+          .outcome = outcome_of(event.counter),
+          .kind_index = event.kind,
+          .name_index = event.which,
           .reserved = 0,
-          .kind = catalogue_.kinds()[agent_events.kind],
+          .kind = names_.kinds()[event.kind],
           .name = name};
 }
 

@@ -32,7 +32,7 @@ class Game {
  public:
   Game(InitialState initial, const Options& options);
 
-  const Catalogue& catalogue() const { return catalogue_; }
+  const NameTable& names() const { return names_; }
   const Model& model() const { return *scenario_.model; }
   const Scenario& scenario() const { return scenario_; }
   /// What that scenario was loaded with.
@@ -46,13 +46,13 @@ class Game {
   uint32_t other_rules() const { return other_rules_; }
 
   /// Those that can change while it runs.
-  void take_up(const Options& options);
+  void set_options(const Options& options);
   /// Lets go of an engine that may have stopped half-way. The next use makes another, and runs it
   /// from the checkpoint to the last tick or input that succeeded.
   void abandon() noexcept { rewinder_.abandon(); }
 
   void step(Length length, const std::atomic<bool>& stop);
-  void give(std::span<const Command> inputs) { give(inputs, options_.records_inputs); }
+  void apply(std::span<const Command> inputs) { apply(inputs, options_.records_inputs); }
   void play(Recordings recordings);
   void watch(const EventMask& wanted);
   const EventMask& watched() const { return watch_; }
@@ -63,20 +63,20 @@ class Game {
   std::string& warnings();
 
  private:
-  void give(std::span<const Command> inputs, bool is_recorded);
+  void apply(std::span<const Command> inputs, bool is_recorded);
   SimulationOptions simulation_options(uint64_t memory_budget) const;
   uint32_t tick() const { return rewinder_.clock().tick; }
   void recover();
   void note_recorded_under(uint32_t rules);
-  void give_due_inputs();
+  void apply_due_inputs();
   void collect_events();
-  droves_event event_of(const AgentEvent& agent_events) const;
+  droves_event event_of(const AgentEvent& event) const;
 
   Options options_;
   uint64_t memory_budget_;
   Scenario scenario_;
   Overrides overrides_;
-  Catalogue catalogue_;
+  NameTable names_;
   uint32_t other_rules_;
   std::set<uint32_t> recorded_under_ = {kRulesRevision};
   EventMask watch_;

@@ -29,12 +29,12 @@ droves_status noted(droves_sim& sim, droves_status status, const char* words) no
 
 }  // namespace
 
-Entry::Entry(droves_sim& sim) noexcept
+CallGuard::CallGuard(droves_sim& sim) noexcept
     : sim_(sim.in_call.exchange(true, std::memory_order_acquire) ? nullptr : &sim) {
   found_in_use() = is_refused() ? &sim : nullptr;
 }
 
-Entry::~Entry() {
+CallGuard::~CallGuard() {
   if (!is_refused()) sim_->in_call.store(false, std::memory_order_release);
 }
 
@@ -58,14 +58,14 @@ void run_for(droves_sim& sim, void (*work)(const void*), const void* context) {
 }
 
 droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept {
-  const auto harmful = [&](droves_status status, const char* words) {
+  const auto fatal = [&](droves_status status, const char* words) {
     if (may_have_harmed_game && sim.loaded && !sim.worker.has_job()) sim.loaded->game.abandon();
     return noted(sim, status, words);
   };
   try {
     throw;
-  } catch (const Refusal& refusal) {
-    return noted(sim, refusal.status, refusal.what());
+  } catch (const CallError& error) {
+    return noted(sim, error.status, error.what());
   } catch (const UnknownName& error) {
     return noted(sim, DROVES_UNKNOWN_NAME, error.what());
   } catch (const NoSuchAgent& error) {
@@ -73,35 +73,35 @@ droves_status note_failure(droves_sim& sim, bool may_have_harmed_game) noexcept 
   } catch (const InputError& error) {
     return noted(sim, DROVES_BAD_INPUT, error.what());
   } catch (const OutOfMemory& error) {
-    return harmful(DROVES_OUT_OF_MEMORY, error.what());
+    return fatal(DROVES_OUT_OF_MEMORY, error.what());
   } catch (const std::bad_alloc&) {
-    return harmful(DROVES_OUT_OF_MEMORY, "not enough memory");
+    return fatal(DROVES_OUT_OF_MEMORY, "not enough memory");
   } catch (const std::length_error&) {
-    return harmful(DROVES_OUT_OF_MEMORY, "not enough memory");
+    return fatal(DROVES_OUT_OF_MEMORY, "not enough memory");
   } catch (const MachineError& error) {
-    return harmful(DROVES_MACHINE_ERROR, error.what());
+    return fatal(DROVES_MACHINE_ERROR, error.what());
   } catch (const std::system_error& error) {
-    return harmful(DROVES_MACHINE_ERROR, error.what());
+    return fatal(DROVES_MACHINE_ERROR, error.what());
   } catch (const std::exception& error) {
-    return harmful(DROVES_INTERNAL_ERROR, error.what());
+    return fatal(DROVES_INTERNAL_ERROR, error.what());
   } catch (...) {
-    return harmful(DROVES_INTERNAL_ERROR, droves_status_text(DROVES_INTERNAL_ERROR));
+    return fatal(DROVES_INTERNAL_ERROR, droves_status_text(DROVES_INTERNAL_ERROR));
   }
 }
 
 void require(droves_sim& sim, Needs needs) {
-  if (drop_game_torn_by_fork(sim) && needs != Needs::Rest)
-    throw Refusal(DROVES_NOT_LOADED, "the process forked during a step: load or restore again");
+  if (drop_game_torn_by_fork(sim) && needs != Needs::Idle)
+    throw CallError(DROVES_NOT_LOADED, "the process forked during a step: load or restore again");
   if (needs != Needs::Nothing && sim.worker.has_job())
-    throw Refusal(DROVES_BUSY, "a step is under way: call droves_wait first");
+    throw CallError(DROVES_BUSY, "a step is under way: call droves_wait first");
   if (needs == Needs::Game && !sim.loaded)
-    throw Refusal(DROVES_NOT_LOADED, "no scenario has been loaded");
+    throw CallError(DROVES_NOT_LOADED, "no scenario has been loaded");
 }
 
-void refuse(const std::string& message) { throw Refusal(DROVES_BAD_ARGUMENT, message); }
+void refuse(const std::string& message) { throw CallError(DROVES_BAD_ARGUMENT, message); }
 
-std::string_view given_bytes(const void* bytes, size_t size, const char* name) {
-  return {given(static_cast<const char*>(bytes), size, name).data(), size};
+std::string_view byte_view(const void* bytes, size_t size, const char* name) {
+  return {non_null(static_cast<const char*>(bytes), size, name).data(), size};
 }
 
 double finite_number(double number, const char* name) {
@@ -111,8 +111,8 @@ double finite_number(double number, const char* name) {
 
 Overrides overrides_of(const droves_value* params, size_t count) {
   Overrides overrides;
-  for (const droves_value& param : given(params, count, "params")) {
-    const char* name = given(param.name, "name");
+  for (const droves_value& param : non_null(params, count, "params")) {
+    const char* name = non_null(param.name, "name");
     if (std::isnan(param.value)) finite_number(param.value, name);
     overrides[name] = param.value;
   }
@@ -120,7 +120,7 @@ Overrides overrides_of(const droves_value* params, size_t count) {
 }
 
 KindId kind_in(const Game& game, const char* kind) {
-  return game.catalogue().kind(given(kind, "kind"));
+  return game.names().kind(non_null(kind, "kind"));
 }
 
 }  // namespace droves::capi

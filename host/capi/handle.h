@@ -21,7 +21,7 @@ struct Loaded {
   Loaded(InitialState initial, const Options& options) : game(std::move(initial), options) {}
 
   Game game;
-  AgentQuery survey{game};
+  AgentQuery query{game};
 
   // What the caller has been given pointers to.
   std::string snapshot;
@@ -45,30 +45,30 @@ struct droves_sim {
   std::string error_text;
   std::atomic<bool> stop = false;
   std::atomic<bool> in_call = false;
-  droves::capi::Worker worker;  ///< Last, so that it ends before all that it uses.
+  droves::capi::WorkerThread worker;  ///< Last, so that it ends before all that it uses.
 };
 
 namespace droves::capi {
 
 /// The caller's mistake, which has changed nothing.
-class Refusal : public std::runtime_error {
+class CallError : public std::runtime_error {
  public:
-  Refusal(droves_status code, const std::string& message)
+  CallError(droves_status code, const std::string& message)
       : std::runtime_error(message), status(code) {}
   droves_status status;
 };
 
-/// What a call needs of its handle. One that needs only `Rest` builds aside, so that its failure
+/// What a call needs of its handle. One that needs only `Idle` builds aside, so that its failure
 /// cannot harm a game that is loaded.
-enum class Needs : uint8_t { Nothing, Rest, Game };
+enum class Needs : uint8_t { Nothing, Idle, Game };
 
 /// Keeps other threads out of a handle for the length of one call.
-class Entry {
+class CallGuard {
  public:
-  explicit Entry(droves_sim& sim) noexcept;
-  Entry(const Entry&) = delete;
-  Entry& operator=(const Entry&) = delete;
-  ~Entry();
+  explicit CallGuard(droves_sim& sim) noexcept;
+  CallGuard(const CallGuard&) = delete;
+  CallGuard& operator=(const CallGuard&) = delete;
+  ~CallGuard();
 
   /// If so, the handle must not be touched.
   bool is_refused() const { return sim_ == nullptr; }
@@ -96,14 +96,14 @@ void run_for(droves_sim& sim, const Work& work) {
 template <class Work>
 droves_status guarded(droves_sim* sim, Needs needs, const Work& work) noexcept {
   if (sim == nullptr) return DROVES_BAD_ARGUMENT;
-  const Entry entry(*sim);
-  if (entry.is_refused()) return DROVES_BUSY;
+  const CallGuard guard(*sim);
+  if (guard.is_refused()) return DROVES_BUSY;
   try {
     require(*sim, needs);
     run_for(*sim, work);
     return DROVES_OK;
   } catch (...) {
-    return note_failure(*sim, needs != Needs::Rest);
+    return note_failure(*sim, needs != Needs::Idle);
   }
 }
 
@@ -117,15 +117,15 @@ droves_status with_game(droves_sim* sim, const Work& work) noexcept {
 
 /// Each returns its argument, or throws a Refusal that calls it `name`.
 template <class Thing>
-Thing* given(Thing* pointer, const char* name) {
+Thing* non_null(Thing* pointer, const char* name) {
   if (pointer == nullptr) refuse(std::string("'") + name + "' is null");
   return pointer;
 }
 template <class Item>
-std::span<Item> given(Item* items, size_t count, const char* name) {
-  return {count == 0 ? items : given(items, name), count};
+std::span<Item> non_null(Item* items, size_t count, const char* name) {
+  return {count == 0 ? items : non_null(items, name), count};
 }
-std::string_view given_bytes(const void* bytes, size_t size, const char* name);
+std::string_view byte_view(const void* bytes, size_t size, const char* name);
 double finite_number(double number, const char* name);
 
 /// Params may be infinite.

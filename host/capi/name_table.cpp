@@ -63,27 +63,27 @@ std::vector<Column> columns_of(const Model& model, const Kind& kind) {
 
 }  // namespace
 
-Catalogue::Catalogue(std::shared_ptr<const Model> model)
+NameTable::NameTable(std::shared_ptr<const Model> model)
     : model_(std::move(model)),
       kinds_(names_of(model_->kinds)),
       params_(names_of(model_->params)),
       metrics_(names_of(model_->metrics)),
       causes_(texts_of(model_->causes)),
-      pages_(model_->kinds.size()) {
+      by_kind_(model_->kinds.size()) {
   causes_.push_back("killed");
   for (uint32_t var = 0; var < model_->world.vars.size(); ++var) {
     if (is_declared_var(*model_, var)) vars_.push_back(model_->world.vars[var].name.c_str());
   }
-  for (KindId kind = 0; kind < pages_.size(); ++kind) {
-    Page& page = pages_[kind];
-    page.columns = columns_of(*model_, model_->kinds[kind]);
-    page.column_names = names_of(page.columns);
-    page.actions = names_of(model_->kinds[kind].actions);
+  for (KindId kind = 0; kind < by_kind_.size(); ++kind) {
+    KindNames& own = by_kind_[kind];
+    own.columns = columns_of(*model_, model_->kinds[kind]);
+    own.column_names = names_of(own.columns);
+    own.actions = names_of(model_->kinds[kind].actions);
   }
   for (const LabelList& list : model_->lists) lists_.push_back(texts_of(list.labels));
 }
 
-uint32_t Catalogue::place_in(const Names& names, std::string_view name, std::string_view what,
+uint32_t NameTable::index_in(const Names& names, std::string_view name, std::string_view what,
                              std::optional<KindId> owner) const {
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return static_cast<uint32_t>(found - names.begin());
@@ -91,19 +91,19 @@ uint32_t Catalogue::place_in(const Names& names, std::string_view name, std::str
                     {names.begin(), names.end()});
 }
 
-KindId Catalogue::kind(std::string_view name) const { return place_in(kinds_, name, "kind"); }
+KindId NameTable::kind(std::string_view name) const { return index_in(kinds_, name, "kind"); }
 
-uint32_t Catalogue::param(std::string_view name) const { return place_in(params_, name, "param"); }
+uint32_t NameTable::param(std::string_view name) const { return index_in(params_, name, "param"); }
 
-uint32_t Catalogue::action(KindId kind, std::string_view name) const {
-  return place_in(actions(kind), name, "action", kind);
+uint32_t NameTable::action(KindId kind, std::string_view name) const {
+  return index_in(actions(kind), name, "action", kind);
 }
 
-const Column& Catalogue::column(KindId kind, std::string_view name) const {
-  return pages_[kind].columns[place_in(columns(kind), name, "column", kind)];
+const Column& NameTable::column(KindId kind, std::string_view name) const {
+  return by_kind_[kind].columns[index_in(columns(kind), name, "column", kind)];
 }
 
-std::span<const char* const> Catalogue::labels(ListId list) const {
+std::span<const char* const> NameTable::labels(ListId list) const {
   if (!list) return {};
   return lists_[*list];
 }

@@ -25,11 +25,11 @@ struct Column {
 };
 
 /// Each lookup throws an UnknownName, with a close name if there is one.
-class Catalogue {
+class NameTable {
  public:
-  explicit Catalogue(std::shared_ptr<const Model> model);
-  Catalogue(const Catalogue&) = delete;
-  Catalogue& operator=(const Catalogue&) = delete;
+  explicit NameTable(std::shared_ptr<const Model> model);
+  NameTable(const NameTable&) = delete;
+  NameTable& operator=(const NameTable&) = delete;
 
   KindId kind(std::string_view name) const;
   uint32_t param(std::string_view name) const;
@@ -41,18 +41,18 @@ class Catalogue {
   const Names& vars() const { return vars_; }
   const Names& metrics() const { return metrics_; }
   const Names& causes() const { return causes_; }
-  const Names& columns(KindId kind) const { return pages_[kind].column_names; }
-  const Names& actions(KindId kind) const { return pages_[kind].actions; }
+  const Names& columns(KindId kind) const { return by_kind_[kind].column_names; }
+  const Names& actions(KindId kind) const { return by_kind_[kind].actions; }
   std::span<const char* const> labels(ListId list) const;
 
  private:
-  struct Page {
+  struct KindNames {
     std::vector<Column> columns;
     Names column_names;
     Names actions;
   };
 
-  uint32_t place_in(const Names& names, std::string_view name, std::string_view what,
+  uint32_t index_in(const Names& names, std::string_view name, std::string_view what,
                     std::optional<KindId> owner = {}) const;
 
   std::shared_ptr<const Model> model_;
@@ -61,7 +61,7 @@ class Catalogue {
   Names vars_;
   Names metrics_;
   Names causes_;
-  std::vector<Page> pages_;
+  std::vector<KindNames> by_kind_;
   std::vector<Names> lists_;
 };
 

@@ -13,14 +13,14 @@
 
 namespace droves::capi {
 
-class Worker {
+class WorkerThread {
  public:
-  Worker() = default;
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
+  WorkerThread() = default;
+  WorkerThread(const WorkerThread&) = delete;
+  WorkerThread& operator=(const WorkerThread&) = delete;
 
   /// A job that is under way is finished first.
-  ~Worker() {
+  ~WorkerThread() {
     begin_afresh_if_forked();
     if (!thread_.joinable()) return;
     change([&] { closing_ = true; });

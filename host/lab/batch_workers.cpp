@@ -24,7 +24,8 @@ uint32_t worlds_for_trial(const BaseScenario& base, uint64_t agents) {
       std::clamp<uint64_t>(std::min(agents, kCard.agents) / each, 1, kCard.most_worlds));
 }
 
-Choice choose_for_study(const BaseScenario& base, const EngineOptions& machine, uint64_t agents) {
+BackendChoice choose_for_study(const BaseScenario& base, const EngineOptions& machine,
+                               uint64_t agents) {
   try {
     return choose_for_batch(base.initial(), machine, worlds_for_trial(base, agents));
   } catch (const InputError&) {
@@ -40,11 +41,11 @@ BatchWorkers::BatchWorkers(const BaseScenario& base, const Resources& resources,
     backend_ = *resources.simulation.backend;
     if (const auto reason = why_unavailable(backend_)) throw MachineError(*reason);
   } else {
-    const Choice choice = choose_for_study(base, machine_, agents);
+    const BackendChoice choice = choose_for_study(base, machine_, agents);
     backend_ = choice.backend;
     reason_ = choice.reason;
   }
-  stay_on_card(backend_, machine_);
+  pin_gpu(backend_, machine_);
   const bool is_gpu = info_of(backend_).has_gpu_pipeline;
   appetite_ = is_gpu ? kCard : kCore;
   appetite_.batches = is_gpu ? 1 : static_cast<uint64_t>(machine_.threads);

@@ -21,7 +21,7 @@ constexpr size_t kTimedTicks = 5;
 constexpr double kShortestTickForTrial = 250e-6;
 constexpr double kLongTick = 8 * kShortestTickForTrial;
 
-struct Lap {
+struct TrialResult {
   double seconds = 0;  ///< The median of the timed ticks.
   uint64_t hash = 0;
 };
@@ -29,15 +29,15 @@ struct Lap {
 class BackendTrial {
  public:
   BackendTrial(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
-               const GpuOffer& gpu)
-      : origin_(initial), options_(options), worlds_(worlds), gpu_(gpu) {}
+               const GpuAccess& gpu)
+      : initial_(initial), options_(options), worlds_(worlds), gpu_(gpu) {}
 
   /// The engine is left wherever the trial took it.
-  Choice hold() const {
-    std::unique_ptr<Engine> cpu = make_engine(Backend::Cpu, origin_.scenario.model, options_);
+  BackendChoice choose() const {
+    std::unique_ptr<Engine> cpu = make_engine(Backend::Cpu, initial_.scenario.model, options_);
     std::string reason;
     try {
-      std::unique_ptr<Engine> winner = challenge(*cpu, reason);
+      std::unique_ptr<Engine> winner = try_gpu(*cpu, reason);
       if (winner) return {Backend::Cuda, std::move(reason), std::move(winner)};
     } catch (const MachineError& error) {
       reason = fmt::format("the trial of a GPU failed: {}", error.what());
@@ -47,13 +47,13 @@ class BackendTrial {
 
  private:
   /// Returns the GPU's engine if it has won.
-  std::unique_ptr<Engine> challenge(Engine& cpu, std::string& reason) const {
+  std::unique_ptr<Engine> try_gpu(Engine& cpu, std::string& reason) const {
     if (const std::optional<std::string> missing = gpu_.why_no_driver()) {
       reason = *missing;
       return nullptr;
     }
     // A long trial is not finished for a card that is not there.
-    const Lap on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
+    const TrialResult on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
       return seconds < kLongTick || gpu_.probe(options_.card).usable;
     });
     if (on_cpu.seconds < kShortestTickForTrial) {
@@ -64,8 +64,8 @@ class BackendTrial {
     reason = probe.description;
     if (!probe.usable) return nullptr;
 
-    std::unique_ptr<Engine> engine = gpu_.make(origin_.scenario.model, options_);
-    const Lap on_gpu = run(Backend::Cuda, *engine, [](double) { return true; });
+    std::unique_ptr<Engine> engine = gpu_.make(initial_.scenario.model, options_);
+    const TrialResult on_gpu = run(Backend::Cuda, *engine, [](double) { return true; });
     if (on_gpu.hash != on_cpu.hash) {
       reason += " did not match the CPU in a short trial; `droves compare` shows where";
       return nullptr;
@@ -77,8 +77,8 @@ class BackendTrial {
   }
 
   /// `go_on` is told how long the second tick took.
-  Lap run(Backend backend, Engine& engine, const std::function<bool(double)>& go_on) const {
-    origin_.begin(engine);
+  TrialResult run(Backend backend, Engine& engine, const std::function<bool(double)>& go_on) const {
+    initial_.begin(engine);
     if (worlds_ > 1) engine.load(std::vector<WorldState>(worlds_, engine.state(0)));
     std::array<double, kTrialTicks> seconds = {};
     for (size_t tick = 0; tick < kTrialTicks; ++tick) {
@@ -87,36 +87,36 @@ class BackendTrial {
     }
     const auto timed = std::span(seconds).last(kTimedTicks);
     std::ranges::sort(timed);
-    return {timed[kTimedTicks / 2], hash_state(origin_.model(), engine.state(worlds_ - 1))};
+    return {timed[kTimedTicks / 2], hash_state(initial_.model(), engine.state(worlds_ - 1))};
   }
 
-  const InitialState& origin_;
+  const InitialState& initial_;
   const EngineOptions& options_;
   uint32_t worlds_;
-  const GpuOffer& gpu_;
+  const GpuAccess& gpu_;
 };
 
 }  // namespace
 
 // A GPU finishes each tick while the next begins, so over several ticks none of its work is missed.
-double GpuOffer::timed_tick(Backend /*backend*/, Engine& engine) {
+double GpuAccess::timed_tick(Backend /*backend*/, Engine& engine) {
   const Stopwatch stopwatch;
   engine.tick();
   return stopwatch.seconds();
 }
 
-Choice choose_backend(const InitialState& initial, const EngineOptions& options,
-                      const GpuOffer& gpu) {
+BackendChoice choose_backend(const InitialState& initial, const EngineOptions& options,
+                             const GpuAccess& gpu) {
   const FloatMode mode;
-  Choice choice = BackendTrial(initial, options, 1, gpu).hold();
+  BackendChoice choice = BackendTrial(initial, options, 1, gpu).choose();
   initial.begin(*choice.engine);
   return choice;
 }
 
-Choice choose_for_batch(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
-                        const GpuOffer& gpu) {
+BackendChoice choose_for_batch(const InitialState& initial, const EngineOptions& options,
+                               uint32_t worlds, const GpuAccess& gpu) {
   const FloatMode mode;
-  Choice choice = BackendTrial(initial, options, worlds, gpu).hold();
+  BackendChoice choice = BackendTrial(initial, options, worlds, gpu).choose();
   choice.engine.reset();
   return choice;
 }

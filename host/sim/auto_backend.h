@@ -13,7 +13,7 @@
 namespace droves {
 
 /// The GPU, as `auto` sees it. Tests put a stand-in here.
-struct GpuOffer {
+struct GpuAccess {
   std::function<std::optional<std::string>()> why_no_driver = kernels::why_no_driver;
   std::function<kernels::GpuProbe(std::optional<int>)> probe = kernels::probe_gpu;
   std::function<std::unique_ptr<Engine>(std::shared_ptr<const Model>, const EngineOptions&)> make =
@@ -24,7 +24,7 @@ struct GpuOffer {
   static double timed_tick(Backend backend, Engine& engine);
 };
 
-struct Choice {
+struct BackendChoice {
   Backend backend = Backend::Cpu;
   std::string reason;
   std::unique_ptr<Engine> engine;  ///< At the origin.
@@ -32,10 +32,10 @@ struct Choice {
 
 /// Takes the GPU if it is usable, and a short trial on it is faster than on the CPU and ends with
 /// the same hash. Otherwise takes the CPU.
-Choice choose_backend(const InitialState& initial, const EngineOptions& options,
-                      const GpuOffer& gpu = {});
+BackendChoice choose_backend(const InitialState& initial, const EngineOptions& options,
+                             const GpuAccess& gpu = {});
 /// The same by a trial of so many copies of the world, stepped together. It gives no engine.
-Choice choose_for_batch(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
-                        const GpuOffer& gpu = {});
+BackendChoice choose_for_batch(const InitialState& initial, const EngineOptions& options,
+                               uint32_t worlds, const GpuAccess& gpu = {});
 
 }  // namespace droves

@@ -56,7 +56,7 @@ int threads_used(Backend backend, int offered) {
   return info_of(backend).is_threaded ? offered : 1;
 }
 
-void stay_on_card(Backend backend, EngineOptions& options) {
+void pin_gpu(Backend backend, EngineOptions& options) {
   if (info_of(backend).is_gpu) options.card = kernels::probe_gpu(options.card).card;
 }
 

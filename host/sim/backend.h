@@ -42,7 +42,7 @@ std::optional<std::string> why_unavailable(Backend backend);
 int threads_used(Backend backend, int offered);
 /// For a GPU back end: notes the GPU that this thread would get, so that later engines get it on
 /// any thread.
-void stay_on_card(Backend backend, EngineOptions& options);
+void pin_gpu(Backend backend, EngineOptions& options);
 
 /// Throws a MachineError if the back end cannot run here.
 std::unique_ptr<Engine> make_engine(Backend backend, std::shared_ptr<const Model> model,

@@ -29,7 +29,7 @@ Band::Status status_of(const Band& band, bool judged, bool stuck) {
   return band.value > band.high ? Band::Status::Above : Band::Status::Inside;
 }
 
-std::string complaint(const Band& band, uint32_t day) {
+std::string warning_text(const Band& band, uint32_t day) {
   if (band.low > band.high) {
     return fmt::format(
         "director '{}' cannot hold its band: on day {}, that of {} runs backwards, from {:.4g} to "
@@ -92,8 +92,8 @@ std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engin
   return bands;
 }
 
-std::vector<Diagnostic> BandAlarm::look(const Scenario& scenario, const Setup& setup,
-                                        Engine& engine) {
+std::vector<Diagnostic> BandAlarm::check(const Scenario& scenario, const Setup& setup,
+                                         Engine& engine) {
   if (scenario.directors.empty()) return {};
   const std::vector<double> vars = engine.vars(0);
   std::vector<Diagnostic> warnings;
@@ -102,8 +102,8 @@ std::vector<Diagnostic> BandAlarm::look(const Scenario& scenario, const Setup& s
     if (days <= std::exchange(stuck_days_[director.name], days)) continue;
     for (const Band& band : read_bands(scenario, setup, engine)) {
       if (band.director != director.name || band.status != Band::Status::Stuck) continue;
-      if (told_.emplace(director.name, band.push > 0).second)
-        warnings.push_back({director.location, complaint(band, engine.clock(0).day)});
+      if (warned_.emplace(director.name, band.push > 0).second)
+        warnings.push_back({director.location, warning_text(band, engine.clock(0).day)});
     }
   }
   return warnings;

@@ -52,11 +52,11 @@ std::vector<Band> read_bands(const Scenario& scenario, const Setup& setup, Engin
 class BandAlarm {
  public:
   /// After each dusk. It reads the agents only on a day when one is stuck.
-  std::vector<Diagnostic> look(const Scenario& scenario, const Setup& setup, Engine& engine);
+  std::vector<Diagnostic> check(const Scenario& scenario, const Setup& setup, Engine& engine);
 
  private:
   std::map<std::string, double> stuck_days_;
-  std::set<std::pair<std::string, bool>> told_;
+  std::set<std::pair<std::string, bool>> warned_;
 };
 
 /// Lines of the directors' log, each with its newline.

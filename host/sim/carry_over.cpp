@@ -67,22 +67,22 @@ void refill_dna_word(std::vector<uint32_t>& column, uint32_t word, size_t kept,
   uint32_t mask = 0;
   uint32_t fresh = 0;
   for (uint32_t i = 0; i < dna::kLettersPerWord; ++i) {
-    const size_t place = size_t{word} * dna::kLettersPerWord + i;
-    if (place >= start.size()) break;
-    if (place < kept) {
+    const size_t position = size_t{word} * dna::kLettersPerWord + i;
+    if (position >= start.size()) break;
+    if (position < kept) {
       mask |= 3U << 2 * i;
     } else {
-      fresh |= uint32_t{start[place]} << 2 * i;
+      fresh |= uint32_t{start[position]} << 2 * i;
     }
   }
   for (uint32_t& bits : column) bits = (bits & mask) | fresh;
 }
 
 /// Mends a state that `restore_state` has matched by name, in which all that is new is zero.
-class Mender {
+class Migration {
  public:
-  Mender(const Model& from, Setup earlier, const Model& to, WorldState& state,
-         std::vector<std::string>& resets)
+  Migration(const Model& from, Setup earlier, const Model& to, WorldState& state,
+            std::vector<std::string>& resets)
       : from_(from), earlier_(std::move(earlier)), to_(to), state_(state), resets_(resets) {}
 
   void run(uint64_t memory_budget) {
@@ -95,7 +95,7 @@ class Mender {
     std::vector<KindId> fresh;
     for (KindId kind = 0; kind < to_.kinds.size(); ++kind) {
       if (const Kind* old = kept(to_.kinds[kind])) {
-        mend_kind(*old, kind);
+        migrate_kind(*old, kind);
       } else {
         fresh.push_back(kind);
       }
@@ -103,7 +103,7 @@ class Mender {
     // Other kinds' birth rules may read the cells of a grid.
     std::ranges::stable_partition(fresh,
                                   [&](KindId kind) { return to_.kinds[kind].grid.has_value(); });
-    for (const KindId kind : fresh) found_kind(kind, memory_budget);
+    for (const KindId kind : fresh) add_kind(kind, memory_budget);
     for (const KindId kind : fresh) ref::link_founders(to_, kind, state_);
   }
 
@@ -124,7 +124,7 @@ class Mender {
     }
   }
 
-  void mend_links(const Kind& old, KindId kind) {
+  void migrate_links(const Kind& old, KindId kind) {
     const Kind& now = to_.kinds[kind];
     for (uint32_t i = 0; i < now.links.size(); ++i) {
       const Link& link = now.links[i];
@@ -142,7 +142,7 @@ class Mender {
     }
   }
 
-  void forget_sires(KindId kind) {
+  void forget_mates(KindId kind) {
     clear_fields(kind, [](const Field& field) { return is_mate_field(field.role); });
     resets_.push_back(
         fmt::format("the genes of '{}' have changed, so the next litters have one parent",
@@ -166,7 +166,7 @@ class Mender {
     return fresh;
   }
 
-  void found_kind(KindId kind, uint64_t memory_budget) {
+  void add_kind(KindId kind, uint64_t memory_budget) {
     state_.kinds[kind] = {};
     state_.kinds[kind].columns.resize(fields_of(to_, to_.kinds[kind]).size());
     ref::SpawnRequest founders = ref::founders_of(to_, state_, kind);
@@ -179,7 +179,7 @@ class Mender {
   }
 
   // Start values may read DNA, so that goes first.
-  void mend_kind(const Kind& old, KindId kind) {
+  void migrate_kind(const Kind& old, KindId kind) {
     const Kind& now = to_.kinds[kind];
     if (old.dna.start.size() != now.dna.start.size()) resize_dna(old.dna.start.size(), kind);
     const bool lost_cells = std::ranges::any_of(now.senses, [&](const Sense& sense) {
@@ -189,8 +189,8 @@ class Mender {
         (lost_cells && !now.actions.empty()))
       end_actions(kind);
     if (old.conceives && now.conceives && shape_of_genome(old) != shape_of_genome(now))
-      forget_sires(kind);
-    mend_links(old, kind);
+      forget_mates(kind);
+    migrate_links(old, kind);
     const std::vector<uint32_t> slots = new_slots(old.slots, now.slots, "'" + now.name + "'");
     if (!slots.empty()) ref::start_slots(to_, kind, slots, state_);
   }
@@ -226,7 +226,7 @@ WorldState carry_over(const Model& from, const Model& to, const Setup& setup, Wo
                       uint64_t memory_budget, std::vector<std::string>& resets) {
   Setup earlier = state.setup;
   WorldState carried = restore_state(to, setup, name_state(from, std::move(state))).state;
-  Mender(from, std::move(earlier), to, carried, resets).run(memory_budget);
+  Migration(from, std::move(earlier), to, carried, resets).run(memory_budget);
   return carried;
 }
 

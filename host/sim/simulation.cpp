@@ -38,7 +38,7 @@ Simulation::Simulation(InitialState initial, const SimulationOptions& options)
   } else {
     choice_ = choose_backend(initial, engine_options_);
   }
-  stay_on_card(choice_.backend, engine_options_);
+  pin_gpu(choice_.backend, engine_options_);
   threads_ = threads_used(choice_.backend, engine_options_.threads);
   scenario_ = std::move(initial.scenario);
   take_inputs_of(initial);

@@ -104,7 +104,7 @@ class Simulation {
   bool keeps_log_;
   EngineOptions engine_options_;
   bool strict_;
-  Choice choice_;
+  BackendChoice choice_;
   WarningLog warnings_;
   std::optional<Diagnostic> revision_warning_;
   bool warnings_lag_ = false;

@@ -37,13 +37,13 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
     const std::string when =
         fmt::format("first on tick {}, lowest id {}", warning.tick, warning.id);
     if (is_cut_sum(model, warning.site)) {
-      fresh_.push_back(
+      pending_.push_back(
           {site.location,
            fmt::format("{}: its min or max cut a sum of writes by others ({})", site.key, when)});
       continue;
     }
     if (is_cut_search(model, warning.site)) {
-      fresh_.push_back(
+      pending_.push_back(
           {site.location,
            fmt::format("the search for a plan reached its limit of {} tries, and took the "
                        "best that it had by then, if any ({})",
@@ -55,7 +55,7 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
     if (strict_) {
       errors.push_back({site.location, message});
     } else {
-      fresh_.push_back(
+      pending_.push_back(
           {site.location, message + "; a write of it is skipped, and a score or speed is 0"});
     }
   }
@@ -64,18 +64,19 @@ void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
 
 void WarningLog::note(const Setup& setup) {
   if (setup.ground)
-    fresh_.insert(fresh_.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
+    pending_.insert(pending_.end(), setup.ground->warnings.begin(), setup.ground->warnings.end());
 }
 
 void WarningLog::note(const Scenario& scenario, const Setup& setup, Engine& engine) {
-  std::ranges::move(alarm_.look(scenario, setup, engine), std::back_inserter(fresh_));
+  std::ranges::move(alarm_.check(scenario, setup, engine), std::back_inserter(pending_));
 }
 
 void WarningLog::note_gpu() {
-  for (std::string& notice : kernels::take_gpu_notices()) fresh_.push_back({{}, std::move(notice)});
+  for (std::string& notice : kernels::take_gpu_notices())
+    pending_.push_back({{}, std::move(notice)});
 }
 
-std::vector<Diagnostic> WarningLog::take() { return std::exchange(fresh_, {}); }
+std::vector<Diagnostic> WarningLog::take() { return std::exchange(pending_, {}); }
 
 WarningKind kind_of(const Model& model, const Warning& warning) {
   if (is_cut_sum(model, warning.site)) return WarningKind::CutSum;

@@ -33,7 +33,7 @@ class WarningLog {
   bool strict_;
   std::set<SiteId> seen_;
   BandAlarm alarm_;
-  std::vector<Diagnostic> fresh_;
+  std::vector<Diagnostic> pending_;
 };
 
 }  // namespace droves

@@ -120,9 +120,9 @@ class AgentEditor : public Panel {
 
   void read_library(UiContext& context) {
     try {
-      AgentShelf shelf = context.session.library().agents();
-      for (const Diagnostic& fault : shelf.faults) context.tell(Notice::Level::Warning, fault);
-      saved_ = std::move(shelf.agents);
+      SavedAgents saved = context.session.library().agents();
+      for (const Diagnostic& fault : saved.faults) context.tell(Notice::Level::Warning, fault);
+      saved_ = std::move(saved.agents);
     } catch (const std::runtime_error& error) {
       context.tell(Notice::Level::Error, {{}, error.what()});
     }

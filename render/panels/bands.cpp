@@ -1,4 +1,4 @@
-// What the directors hold: a gauge over each ward on the board, and a chart of its course.
+// What the directors hold: a gauge over each ward on the board, and a chart of its series.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -69,14 +69,14 @@ void draw_courses(UiContext& context) {
   std::string_view director;
   std::optional<Grid> grid;
   for (const Band& band : context.scene().bands) {
-    const auto course = history.courses.find({band.director, band.subject()});
-    if (course == history.courses.end()) continue;
+    const auto series = history.bands.find({band.director, band.subject()});
+    if (series == history.bands.end()) continue;
     if (band.director != std::exchange(director, band.director) || !grid) {
       heading("Director: " + band.director);
       text_on_right("value and band", kMuted);
       grid.emplace(band.kind.empty() ? 1 : 2);
     }
-    const auto& [value, low, high] = course->second;
+    const auto& [value, low, high] = series->second;
     band_chart(band.subject(), {history.ticks, value, true, low, high},
                context.view->now.clock.tick, band.value, color_of(band.status),
                {grid->next(), px(72)});

@@ -84,8 +84,8 @@ bool SessionController::report_failure(const std::function<void()>& work) {
 
 void SessionController::attempt(const std::function<void()>& work) {
   is_view_stale_ = true;
-  const auto mend = [&] { rewinder().rewind(playback_.clock().tick); };
-  if (!rewinder().is_sound() && report_failure(mend)) return;
+  const auto recover = [&] { rewinder().rewind(playback_.clock().tick); };
+  if (!rewinder().is_sound() && report_failure(recover)) return;
   if (!report_failure(work) || rewinder().is_sound()) return;
   pause();
   report_failure([&] { seek(playback_.clock().tick); });
@@ -97,19 +97,19 @@ void SessionController::tick() {
     ended_ = true;
     pause();
   }
-  if (finish_ && finish_->reached(playback_.clock())) pause();
+  if (stop_at_ && stop_at_->reached(playback_.clock())) pause();
 }
 
-void SessionController::aim(Mode mode, std::optional<StopCondition> finish) {
-  finish_ = finish;
+void SessionController::set_mode(Mode mode, std::optional<StopCondition> stop_at) {
+  stop_at_ = stop_at;
   ended_ = false;
-  mode_ = finish && finish->reached(playback_.clock()) ? Mode::Paused : mode;
+  mode_ = stop_at && stop_at->reached(playback_.clock()) ? Mode::Paused : mode;
 }
 
 // A replay that was paused on the way still stops at its end.
 void SessionController::resume() {
   const bool is_ahead = replay_end_ && !replay_end_->reached(playback_.clock());
-  aim(Mode::Playing, is_ahead ? replay_end_ : std::nullopt);
+  set_mode(Mode::Playing, is_ahead ? replay_end_ : std::nullopt);
 }
 
 void SessionController::set_speed(std::optional<double> speed) {
@@ -120,26 +120,26 @@ void SessionController::set_speed(std::optional<double> speed) {
 }
 
 void SessionController::run_for(Length length) {
-  aim(Mode::Stepping, StopCondition(playback_.clock(), length));
+  set_mode(Mode::Stepping, StopCondition(playback_.clock(), length));
 }
 
 void SessionController::seek(uint32_t tick) {
   tick = std::clamp(tick, rewinder().first_tick(), rewinder().last_tick());
   rewinder().rewind(tick);
-  aim(Mode::Seeking, StopCondition({}, {tick, Length::Unit::Ticks}));
+  set_mode(Mode::Seeking, StopCondition({}, {tick, Length::Unit::Ticks}));
 }
 
 void SessionController::restart(std::optional<uint64_t> seed) {
   playback_.begin(InitialState{simulation().scenario(),
                                {seed.value_or(simulation().setup().seed), overrides()}});
   replay_end_.reset();
-  aim(mode_, std::nullopt);
+  set_mode(mode_, std::nullopt);
 }
 
 void SessionController::drag(const Command& command, const std::string& topic) {
   for (std::string& reset : playback_.edit(command, topic)) inform(std::move(reset));
   replay_end_.reset();
-  if (mode_ == Mode::Playing) finish_.reset();
+  if (mode_ == Mode::Playing) stop_at_.reset();
 }
 
 std::string SessionController::topic_of(const Order& command) {
@@ -213,12 +213,12 @@ void SessionController::set_generations(uint32_t days, bool stop) {
 
 // What was tuned during the generation is kept: only the luck is new.
 void SessionController::start_over(std::optional<uint64_t> seed) {
-  const uint64_t luck = seed.value_or(seed_other_than(simulation().setup().seed));
+  const uint64_t new_seed = seed.value_or(seed_other_than(simulation().setup().seed));
   const size_t generation = playback_.generation(!ended_);
-  playback_.start_over(generation, {simulation().scenario().text, overrides()}, luck);
+  playback_.start_over(generation, {simulation().scenario().text, overrides()}, new_seed);
   replay_end_.reset();
-  aim(mode_, std::nullopt);
-  inform(fmt::format("generation {} starts over with seed {}", generation + 1, luck));
+  set_mode(mode_, std::nullopt);
+  inform(fmt::format("generation {} starts over with seed {}", generation + 1, new_seed));
 }
 
 void SessionController::save_generation(const std::string& name) {
@@ -230,9 +230,9 @@ void SessionController::save_generation(const std::string& name) {
   inform(fmt::format("saved '{}' in {}", used, library_.folder()));
 }
 
-void SessionController::take_up(const Scenario& scenario) {
-  stranger_.reset();
-  if (scenario.model->name != file_.scenario().model->name) stranger_.emplace("", scenario);
+void SessionController::switch_file(const Scenario& scenario) {
+  other_file_.reset();
+  if (scenario.model->name != file_.scenario().model->name) other_file_.emplace("", scenario);
   replay_end_.reset();
 }
 
@@ -246,15 +246,15 @@ void SessionController::replay(Generation generation) {
                         against_current({rules}))});
   }
   playback_.begin(std::move(generation));
-  take_up(scenario);
+  switch_file(scenario);
   replay_end_ = StopCondition({}, {rewinder().last_tick(), Length::Unit::Ticks});
-  aim(Mode::Playing, replay_end_);
+  set_mode(Mode::Playing, replay_end_);
 }
 
 void SessionController::continue_from(Generation generation) {
   playback_.begin(std::move(generation.end));
-  take_up(simulation().scenario());
-  aim(Mode::Paused, std::nullopt);
+  switch_file(simulation().scenario());
+  set_mode(Mode::Paused, std::nullopt);
 }
 
 void SessionController::save_snapshot(const std::string& path) {
@@ -277,8 +277,9 @@ void SessionController::read_world() {
   view_.history = playback_.history();
   if (moved || before.histograms != watch_.histograms) {
     view_.histograms.clear();
-    for (const AgentValue& trait : watch_.histograms) {
-      if (auto taken = take_histogram(simulation(), trait)) view_.histograms.push_back(*taken);
+    for (const AgentValue& distribution : watch_.histograms) {
+      if (auto taken = take_histogram(simulation(), distribution))
+        view_.histograms.push_back(*taken);
     }
   }
   if (moved || before.selected != watch_.selected) {

@@ -105,26 +105,26 @@ class SessionController {
   void save_snapshot(const std::string& path);
 
  private:
-  ScenarioFile& file() { return stranger_ ? *stranger_ : file_; }
+  ScenarioFile& file() { return other_file_ ? *other_file_ : file_; }
   Overrides overrides() { return current_overrides(simulation().inputs()); }
   /// As `Playback::edit`.
   void drag(const Command& command, const std::string& topic);
   void notify(Notice::Level level, const Diagnostic& diagnostic);
   void inform(std::string message) { notify(Notice::Level::Info, {{}, std::move(message)}); }
   bool report_failure(const std::function<void()>& work);
-  void aim(Mode mode, std::optional<StopCondition> finish);
-  void take_up(const Scenario& scenario);
+  void set_mode(Mode mode, std::optional<StopCondition> stop_at);
+  void switch_file(const Scenario& scenario);
   void read_world();
   void read_knobs();
 
   ScenarioFile file_;
   /// Stands in for the file while a saved generation of some other scenario runs.
-  std::optional<ScenarioFile> stranger_;
+  std::optional<ScenarioFile> other_file_;
   Library library_;
   Playback playback_;
 
   Mode mode_;
-  std::optional<StopCondition> finish_;
+  std::optional<StopCondition> stop_at_;
   std::optional<StopCondition> replay_end_;
   std::optional<double> speed_;
   bool stops_ = false;

@@ -110,27 +110,27 @@ std::string plain_name(const std::string& text) {
 Library::Library(std::string folder)
     : folder_(folder.empty() ? default_library_folder() : std::move(folder)) {}
 
-AgentShelf Library::agents() const {
-  AgentShelf shelf;
+SavedAgents Library::agents() const {
+  SavedAgents saved;
   for (const fs::path& path : entries_of(fs::path(folder_) / "agents")) {
     std::error_code absent;
     if (path.extension() != ".toml" || fs::is_other(path, absent)) continue;
     try {
       Genome genome = read_agent(path.string());
-      shelf.agents.push_back({path.stem().string(), std::move(genome)});
+      saved.agents.push_back({path.stem().string(), std::move(genome)});
     } catch (const InputError& error) {
-      shelf.faults.push_back(error.faults().front());
+      saved.faults.push_back(error.faults().front());
     }
   }
-  return shelf;
+  return saved;
 }
 
 void Library::save_agent(const std::string& name, const Genome& genome) const {
   check_name(name);
   const std::string text = agent_text(genome);
-  const fs::path shelf = fs::path(folder_) / "agents";
-  make_folder(shelf);
-  OutputFile file((shelf / (name + ".toml")).string());
+  const fs::path parent = fs::path(folder_) / "agents";
+  make_folder(parent);
+  OutputFile file((parent / (name + ".toml")).string());
   file.write(text);
   file.commit();
 }
@@ -156,20 +156,20 @@ Generation Library::load_generation(const std::string& name) const {
 
 std::string Library::save_generation(const std::string& name, const Generation& generation) const {
   check_name(name);
-  const fs::path shelf = fs::path(folder_) / "generations";
-  make_folder(shelf);
-  const StagingFolder draft(shelf);
-  write_snapshot(snapshot_of(generation.start), (draft.path() / "start.snap").string());
-  write_snapshot(snapshot_of(generation.end), (draft.path() / "end.snap").string());
+  const fs::path parent = fs::path(folder_) / "generations";
+  make_folder(parent);
+  const StagingFolder staging(parent);
+  write_snapshot(snapshot_of(generation.start), (staging.path() / "start.snap").string());
+  write_snapshot(snapshot_of(generation.end), (staging.path() / "end.snap").string());
   for (int number = 1;; ++number) {
     const std::string unused = number == 1 ? name : fmt::format("{} ({})", name, number);
     // A rename never replaces what has anything in it, so two programs cannot take one name.
     std::error_code error;
-    fs::rename(draft.path(), shelf / unused, error);
+    fs::rename(staging.path(), parent / unused, error);
     if (!error) return unused;
     std::error_code absent;
-    if (!fs::exists(fs::symlink_status(shelf / unused, absent)))
-      fail_to_write(shelf / unused, error);
+    if (!fs::exists(fs::symlink_status(parent / unused, absent)))
+      fail_to_write(parent / unused, error);
   }
 }
 

@@ -15,7 +15,7 @@ struct SavedAgent {
   Genome genome;
 };
 
-struct AgentShelf {
+struct SavedAgents {
   std::vector<SavedAgent> agents;  ///< In name order.
   std::vector<Diagnostic> faults;  ///< For the files that could not be read.
 };
@@ -38,7 +38,7 @@ class Library {
 
   const std::string& folder() const { return folder_; }
 
-  AgentShelf agents() const;
+  SavedAgents agents() const;
   /// Replaces one of the same name.
   void save_agent(const std::string& name, const Genome& genome) const;
 

@@ -39,7 +39,7 @@ void MetricHistory::note(Simulation& simulation) {
   std::map<std::string, size_t> taken;
   for (const Band& band :
        read_bands(simulation.scenario(), simulation.setup(), simulation.engine(), kMostBanded)) {
-    if (taken[band.director]++ >= kMostCourses) continue;
+    if (taken[band.director]++ >= kMostBands) continue;
     row.bands.push_back({{band.director, band.subject()}, {band.value, band.low, band.high}});
   }
   rows_.push_back(std::move(row));
@@ -76,14 +76,14 @@ std::shared_ptr<const History> MetricHistory::history(const std::shared_ptr<cons
   const std::vector<float> blank(rows_.size(), maths::nan());
   for (size_t i = rows_.size(); i-- > 0;) {
     for (const auto& [subject, reading] : rows_[i].bands) {
-      if (!all.courses.contains(subject)) {
-        if (all.courses.size() >= 4 * kMostCourses) continue;
-        all.courses[subject] = {blank, blank, blank};
+      if (!all.bands.contains(subject)) {
+        if (all.bands.size() >= 4 * kMostBands) continue;
+        all.bands[subject] = {blank, blank, blank};
       }
-      History::Course& course = all.courses[subject];
-      course.value[i] = reading[0];
-      course.low[i] = reading[1];
-      course.high[i] = reading[2];
+      History::BandSeries& band_series = all.bands[subject];
+      band_series.value[i] = reading[0];
+      band_series.low[i] = reading[1];
+      band_series.high[i] = reading[2];
     }
   }
   history_model_ = model;

@@ -14,7 +14,7 @@ namespace droves {
 class MetricHistory {
  public:
   static constexpr size_t kMostRows = 2048;
-  static constexpr size_t kMostCourses = 32;  ///< Of one director, in one row.
+  static constexpr size_t kMostBands = 32;  ///< Of one director, in one row.
 
   /// Takes a row if this is a moment that it wants and does not have.
   void note(Simulation& simulation);

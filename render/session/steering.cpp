@@ -35,8 +35,8 @@ std::optional<Order> steering_order(const Model& model, const Setup& world, cons
   const auto var = [&](size_t axis) {
     return kind->slots[model.exprs[action->to.value()[axis].expr].index].name;
   };
-  const auto inside = [&](float place, float side) {
-    return model.world.wraps ? geometry::wrapped(place, side) : geometry::walled(place, side);
+  const auto inside = [&](float position, float side) {
+    return model.world.wraps ? geometry::wrapped(position, side) : geometry::walled(position, side);
   };
   return Order{agent.kind,
                agent.id,

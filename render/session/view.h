@@ -45,15 +45,15 @@ struct History {
   };
 
   /// A directed value between the ends of its band. Each is like `Series::values`.
-  struct Course {
+  struct BandSeries {
     std::vector<float> value, low, high;
   };
   using Subject = std::pair<std::string, std::string>;  ///< The director, and `Band::subject`.
 
   std::vector<uint32_t> ticks;
   std::vector<uint32_t> days;
-  std::map<Subject, Course> courses;  ///< At each row, of each director's first few dozen wards.
-  std::vector<Series> series;         ///< The model's kinds, then its metrics.
+  std::map<Subject, BandSeries> bands;  ///< At each row, of each director's first few dozen wards.
+  std::vector<Series> series;           ///< The model's kinds, then its metrics.
 };
 
 struct TimelineView {

@@ -23,7 +23,7 @@ TEST(Knobs, ListParamsAndCurvesAsTheyRun) {
     curves = { bent = [[0, 0], ["knee", 1]], square = "x * x" }
     kinds.dot = {}
   )toml";
-  const Scenario file = origin_of(text).scenario;
+  const Scenario file = initial_state_of(text).scenario;
   const Knobs knobs = list_knobs(file, {{"knee", 0.5F}}, file);
   const ParamKnob& knee = knobs.params[0];
   EXPECT_EQ(std::tuple(knee.value, knee.in_file, knee.changed), std::tuple(0.5F, 0.25F, true));
@@ -37,14 +37,14 @@ TEST(Knobs, ListParamsAndCurvesAsTheyRun) {
 
 TEST(Knobs, ASwitchHasTwoPlacesAndIsWrittenBackAsOne) {
   const std::string text = "params = { on = true }\nkinds.dot = { start = 'on' }";
-  Studio studio(text);
-  const ParamKnob knob = studio.settled().knobs->params[0];
+  TestSession viewer(text);
+  const ParamKnob knob = viewer.settled().knobs->params[0];
   EXPECT_EQ(std::tuple(knob.is_switch, knob.slider_min, knob.slider_max),
             std::tuple(true, 0.0F, 1.0F));
-  studio.session.set_param("on", 0);
-  studio.session.post(&SessionController::write_back, "");
-  studio.session.wait();
-  EXPECT_EQ(contents_of(studio.path), replaced(text, "true", "false"));
+  viewer.session.set_param("on", 0);
+  viewer.session.post(&SessionController::write_back, "");
+  viewer.session.wait();
+  EXPECT_EQ(contents_of(viewer.path), replaced(text, "true", "false"));
 }
 
 TEST(TomlEdit, FindsThePlaceHoweverTheTableIsWritten) {
@@ -114,21 +114,21 @@ TEST(TomlEdit, KeepsTheEncodingAndTheLineEnds) {
 }
 
 TEST(WriteBack, ChangesOnlyTheValues) {
-  Studio studio;
-  studio.session.set_param("gain", 0.3F);
-  studio.session.set_curve("ramp", {{0, 0}, {0.4F, 0.1F}, {1, 1}});
-  const Knobs before = *studio.settled().knobs;
+  TestSession viewer;
+  viewer.session.set_param("gain", 0.3F);
+  viewer.session.set_curve("ramp", {{0, 0}, {0.4F, 0.1F}, {1, 1}});
+  const Knobs before = *viewer.settled().knobs;
   EXPECT_TRUE(before.params[0].changed && before.curves[0].changed);
-  studio.session.post(&SessionController::write_back, "");
-  studio.check_files();
-  studio.session.post(&SessionController::step, 5);
-  const Knobs after = *studio.settled().knobs;
+  viewer.session.post(&SessionController::write_back, "");
+  viewer.check_files();
+  viewer.session.post(&SessionController::step, 5);
+  const Knobs after = *viewer.settled().knobs;
   EXPECT_FALSE(after.params[0].changed || after.curves[0].changed);
-  EXPECT_EQ(contents_of(studio.path),
+  EXPECT_EQ(contents_of(viewer.path),
             replaced(replaced(kAnts, "value = 2", "value = 0.3"), "[1, 1]", "[0.4, 0.1], [1, 1]"));
-  Simulation fresh(open_initial_state(studio.path));
+  Simulation fresh(open_initial_state(viewer.path));
   step(fresh, 5);
-  EXPECT_EQ(studio.hash(), fresh.hash());
+  EXPECT_EQ(viewer.hash(), fresh.hash());
 }
 
 TEST(WriteBack, CopiesABuiltInScenarioAndReplacesNoOtherFile) {
@@ -145,63 +145,63 @@ TEST(WriteBack, CopiesABuiltInScenarioAndReplacesNoOtherFile) {
 }
 
 TEST(Reload, ShowsAnErrorWithItsLineAndRunsOn) {
-  Studio studio;
-  studio.session.post(&SessionController::step, 2);
+  TestSession viewer;
+  viewer.session.post(&SessionController::step, 2);
   const std::string broken = replaced(kAnts, "+= gain", "+= gian");
-  studio.save(broken);
-  studio.session.set_param("gain", 4);
-  studio.session.post(&SessionController::write_back, "");
-  studio.session.post(&SessionController::step, 2);
-  const std::vector<Diagnostic> errors = studio.settled().file_errors;
+  viewer.save(broken);
+  viewer.session.set_param("gain", 4);
+  viewer.session.post(&SessionController::write_back, "");
+  viewer.session.post(&SessionController::step, 2);
+  const std::vector<Diagnostic> errors = viewer.settled().file_errors;
   ASSERT_EQ(errors.size(), 1);
   EXPECT_EQ(std::pair(errors[0].location.file, errors[0].location.line),
-            std::pair(studio.path, 16U));
-  EXPECT_EQ(contents_of(studio.path), broken);
+            std::pair(viewer.path, 16U));
+  EXPECT_EQ(contents_of(viewer.path), broken);
 
-  studio.save(replaced(kAnts, "+= gain", "+= 10 * gain"));
-  studio.session.post(&SessionController::step, 1);
-  EXPECT_THAT(studio.settled().file_errors, IsEmpty());
-  EXPECT_THAT(studio.values("total"), Each(2 * 1 + 2 * 2 + 20));
+  viewer.save(replaced(kAnts, "+= gain", "+= 10 * gain"));
+  viewer.session.post(&SessionController::step, 1);
+  EXPECT_THAT(viewer.settled().file_errors, IsEmpty());
+  EXPECT_THAT(viewer.values("total"), Each(2 * 1 + 2 * 2 + 20));
 }
 
 TEST(Reload, KeepsALiveChangeUnlessTheFileChangesTheSameThing) {
-  Studio studio;
-  studio.session.set_param("gain", 4);
-  studio.session.set_curve("ramp", {{0, 1}, {1, 1}});
-  studio.save(replaced(kAnts, "value = 2", "value = 8"));
-  studio.session.post(&SessionController::step, 1);
-  EXPECT_THAT(studio.values("total"), Each(8));
-  studio.session.set_param("gain", 6);
-  studio.save(replaced(replaced(kAnts, "value = 2", "value = 8"), "[1, 1]", "[1, 0.5]"));
-  studio.session.post(&SessionController::step, 1);
-  EXPECT_THAT(studio.values("total"), Each(8 + 6 * 0.25));
-  studio.save(replaced(kAnts, "value = 2, min = 0, max = 10", "value = 8, min = 7"));
-  EXPECT_EQ(studio.settled().knobs->params[0].value, 8);
+  TestSession viewer;
+  viewer.session.set_param("gain", 4);
+  viewer.session.set_curve("ramp", {{0, 1}, {1, 1}});
+  viewer.save(replaced(kAnts, "value = 2", "value = 8"));
+  viewer.session.post(&SessionController::step, 1);
+  EXPECT_THAT(viewer.values("total"), Each(8));
+  viewer.session.set_param("gain", 6);
+  viewer.save(replaced(replaced(kAnts, "value = 2", "value = 8"), "[1, 1]", "[1, 0.5]"));
+  viewer.session.post(&SessionController::step, 1);
+  EXPECT_THAT(viewer.values("total"), Each(8 + 6 * 0.25));
+  viewer.save(replaced(kAnts, "value = 2, min = 0, max = 10", "value = 8, min = 7"));
+  EXPECT_EQ(viewer.settled().knobs->params[0].value, 8);
 }
 
 TEST(Reload, NoticesByItselfThatAnExtendedFileWasSaved) {
-  Studio studio;
-  studio.folder.write("base.toml", kAnts);
-  studio.save("extends = 'base.toml'");
-  EXPECT_THAT(studio.here().inputs.log, IsEmpty());
-  studio.folder.write("base.toml", replaced(kAnts, "value = 2", "value = 7"));
-  while (studio.session.view()->knobs->params[0].value != 7) {
+  TestSession viewer;
+  viewer.folder.write("base.toml", kAnts);
+  viewer.save("extends = 'base.toml'");
+  EXPECT_THAT(viewer.here().inputs.log, IsEmpty());
+  viewer.folder.write("base.toml", replaced(kAnts, "value = 2", "value = 7"));
+  while (viewer.session.view()->knobs->params[0].value != 7) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  EXPECT_EQ(studio.here().inputs.log.size(), 1);
+  EXPECT_EQ(viewer.here().inputs.log.size(), 1);
 }
 
 TEST(Reload, ASliderMayChangeTheLengthOfDna) {
-  Studio studio(
+  TestSession viewer(
       "params = { n = 2 }\nkinds.dot = { start = 1, dna = { start = 'GT', length = 'n' } }");
-  studio.session.watch({.selected = AgentId{"dot", 0}});
-  studio.session.set_param("n", 3);
-  EXPECT_EQ(studio.settled().selected.value().info.genome.dna, "GTA");
+  viewer.session.watch({.selected = AgentId{"dot", 0}});
+  viewer.session.set_param("n", 3);
+  EXPECT_EQ(viewer.settled().selected.value().info.genome.dna, "GTA");
 }
 
 TEST(AgentFile, NamesTheLineOfAFault) {
   const TemporaryFolder folder;
-  const InitialState ants = origin_of(kAnts);
+  const InitialState ants = initial_state_of(kAnts);
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "a.toml: an agent file needs a 'kind'"},
       {"format = 2\nlegs = 6", "a.toml:1:10: this version of Droves reads only format = 1"},
@@ -221,7 +221,7 @@ TEST(AgentFile, NamesTheLineOfAFault) {
 
 /// Its log has every sort of command.
 Generation sample_generation() {
-  Simulation simulation(origin_of(kAnts));
+  Simulation simulation(initial_state_of(kAnts));
   step(simulation, 4);
   InitialState start = simulation.here();
   const std::vector<Command> commands = {
@@ -276,7 +276,7 @@ TEST(Library, ADamagedEntryIsReportedAndCostsNoOther) {
   write_snapshot(Simulation(open_initial_state("desert", 2)).snapshot(),
                  (folder.path() / "generations/b/start.snap").string());
 
-  const AgentShelf shelf = library.agents();
+  const SavedAgents shelf = library.agents();
   EXPECT_EQ(shelf.agents.size(), 2);
   EXPECT_THAT(describe(shelf.faults.at(0)), HasSubstr("b.toml:1:"));
   EXPECT_THAT(message_of<InputError>([&] { library.load_generation("a"); }),
@@ -312,25 +312,25 @@ std::map<fs::path, std::string> all_in(const fs::path& folder) {
 }
 
 TEST(Library, AFullDiskIsReportedAndLeavesEveryFileAsItWas) {
-  Studio studio;
-  const Library& library = studio.session.library();
+  TestSession viewer;
+  const Library& library = viewer.session.library();
   library.save_agent("queen", kQueen);
-  studio.session.post(&SessionController::save_generation, "first");
-  studio.session.set_param("gain", 3);
-  studio.session.post(&SessionController::step, 1);
-  studio.session.wait();
-  const auto before = all_in(studio.folder.path());
+  viewer.session.post(&SessionController::save_generation, "first");
+  viewer.session.set_param("gain", 3);
+  viewer.session.post(&SessionController::step, 1);
+  viewer.session.wait();
+  const auto before = all_in(viewer.folder.path());
   std::string refusal;
   {
     const FullDisk full(20);
     refusal = message_of<MachineError>([&] { library.save_agent("queen", {"ant"}); });
-    studio.session.post(&SessionController::write_back, "");
-    studio.session.post(&SessionController::save_generation, "first");
-    studio.session.wait();
+    viewer.session.post(&SessionController::write_back, "");
+    viewer.session.post(&SessionController::save_generation, "first");
+    viewer.session.wait();
   }
   EXPECT_THAT(refusal, HasSubstr("cannot write"));
-  EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("my ants.toml"), HasSubstr("cannot write")));
-  EXPECT_EQ(all_in(studio.folder.path()), before);
+  EXPECT_THAT(viewer.errors(), ElementsAre(HasSubstr("my ants.toml"), HasSubstr("cannot write")));
+  EXPECT_EQ(all_in(viewer.folder.path()), before);
 }
 
 TEST(Library, TheNextSaveClearsAwayWhatAKilledOneLeftButNotOneUnderWay) {

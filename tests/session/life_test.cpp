@@ -15,22 +15,22 @@ Life life_in(const InitialState& end, const AgentId& agent) {
 
 TEST(Life, GoesOnWhenANewKindTakesItsKindsPlaceAndEndsWhenItsKindGoes) {
   const std::string aardvark = "[kinds.aardvark]\nstart = 2\nactions = { dig = {} }\n";
-  Studio studio;
-  studio.session.post(&SessionController::step, 1);
-  studio.save(kAnts + aardvark);
-  studio.session.post(&SessionController::step, 2);
-  studio.save(aardvark);
-  studio.session.post(&SessionController::step, 1);
-  ASSERT_THAT(studio.errors(), IsEmpty());
+  TestSession viewer;
+  viewer.session.post(&SessionController::step, 1);
+  viewer.save(kAnts + aardvark);
+  viewer.session.post(&SessionController::step, 2);
+  viewer.save(aardvark);
+  viewer.session.post(&SessionController::step, 1);
+  ASSERT_THAT(viewer.errors(), IsEmpty());
 
-  const Life ant = life_in(studio.here(), {"ant", 1});
+  const Life ant = life_in(viewer.here(), {"ant", 1});
   ASSERT_EQ(ant.events.size(), 3);
   EXPECT_EQ(ant.events[1].name, "work");
   EXPECT_EQ(ant.events[1].times, 3);
   EXPECT_TRUE(ant.has_died());
   EXPECT_EQ(ant.events[2].first_tick, 3);
 
-  const Life newcomer = life_in(studio.here(), {"aardvark", 1});
+  const Life newcomer = life_in(viewer.here(), {"aardvark", 1});
   ASSERT_EQ(newcomer.events.size(), 2);
   EXPECT_EQ(newcomer.events[0].first_tick, 1);
   EXPECT_EQ(newcomer.events[1].times, 3);

@@ -48,72 +48,73 @@ TEST(Session, WatchingChangesNothing) {
 }
 
 TEST(Session, PlaysUntilItIsPausedAndAnOldViewStaysAsItWas) {
-  Studio studio;
-  const std::shared_ptr<const View> first = studio.session.view();
-  studio.session.set_speed(std::nullopt);
-  studio.session.post(&SessionController::resume);
-  await(studio.session, [](const View& view) { return view.now.clock.tick > 100; });
-  studio.session.pause();
-  const View last = studio.settled();
+  TestSession viewer;
+  const std::shared_ptr<const View> first = viewer.session.view();
+  viewer.session.set_speed(std::nullopt);
+  viewer.session.post(&SessionController::resume);
+  await(viewer.session, [](const View& view) { return view.now.clock.tick > 100; });
+  viewer.session.pause();
+  const View last = viewer.settled();
   EXPECT_TRUE(last.paused);
-  EXPECT_EQ(studio.hash(), hash_after(origin_of(kAnts), static_cast<int>(last.now.clock.tick)));
-  EXPECT_EQ(studio.settled().scene, last.scene);
+  EXPECT_EQ(viewer.hash(),
+            hash_after(initial_state_of(kAnts), static_cast<int>(last.now.clock.tick)));
+  EXPECT_EQ(viewer.settled().scene, last.scene);
   EXPECT_THAT(first->scene->kinds[0].color[1], Each(0));
 }
 
 TEST(Session, AnswersWhileItsWorkerIsHeldUpAndAPauseEndsAStep) {
-  Studio studio;
+  TestSession viewer;
   std::promise<void> held;
   std::promise<void> release;
   const std::future<void> is_held = held.get_future();
   const std::future<void> released = release.get_future();
-  studio.session.post([&](SessionController&) {
+  viewer.session.post([&](SessionController&) {
     held.set_value();
     released.wait();
   });
   is_held.wait();
-  studio.session.post(&SessionController::step, 3'000'000'000);
-  for (const float gain : {3.0F, 4.0F, 5.0F}) studio.session.set_param("gain", gain);
-  studio.session.pause();
-  EXPECT_EQ(studio.session.view()->now.clock.tick, 0);
+  viewer.session.post(&SessionController::step, 3'000'000'000);
+  for (const float gain : {3.0F, 4.0F, 5.0F}) viewer.session.set_param("gain", gain);
+  viewer.session.pause();
+  EXPECT_EQ(viewer.session.view()->now.clock.tick, 0);
   release.set_value();
-  EXPECT_THAT(studio.here().inputs.log, ElementsAre(LoggedCommand{0, SetParam{"gain", 5}}));
+  EXPECT_THAT(viewer.here().inputs.log, ElementsAre(LoggedCommand{0, SetParam{"gain", 5}}));
 }
 
 TEST(Session, ADragWhilePausedLeavesOneCommandAndNoTraceOfItsWay) {
-  Studio studio(replaced(kAnts, "size = [20, 10]", "size = [20, 'gain + 4']"));
+  TestSession viewer(replaced(kAnts, "size = [20, 10]", "size = [20, 'gain + 4']"));
   for (const float gain : {1.0F, 0.0F, 8.0F}) {
-    studio.session.set_param("gain", gain);
-    studio.session.wait();
+    viewer.session.set_param("gain", gain);
+    viewer.session.wait();
   }
-  EXPECT_THAT(studio.values("y"), Each(5));
-  EXPECT_THAT(studio.here().inputs.log, ElementsAre(LoggedCommand{0, SetParam{"gain", 8}}));
-  studio.session.post(&SessionController::step, 1);
-  studio.session.set_param("gain", 0);
-  EXPECT_THAT(studio.values("y"), Each(4));
-  EXPECT_THAT(studio.values("total"), Each(4));
+  EXPECT_THAT(viewer.values("y"), Each(5));
+  EXPECT_THAT(viewer.here().inputs.log, ElementsAre(LoggedCommand{0, SetParam{"gain", 8}}));
+  viewer.session.post(&SessionController::step, 1);
+  viewer.session.set_param("gain", 0);
+  EXPECT_THAT(viewer.values("y"), Each(4));
+  EXPECT_THAT(viewer.values("total"), Each(4));
 }
 
 TEST(Session, AnEditOfOneAgentOrParamDoesNotLoadTheWorldAgain) {
-  Studio studio(kAnts, {.simulation = {Backend::CudaOnHost}});
+  TestSession viewer(kAnts, {.simulation = {Backend::CudaOnHost}});
   const auto device_ops = [&] {
     uint64_t count = 0;  // Since the last load.
-    studio.session.post(
+    viewer.session.post(
         [&](SessionController& it) { count = it.simulation().engine().statistics().device_ops; });
-    studio.session.wait();
+    viewer.session.wait();
     return count;
   };
-  studio.session.post(&SessionController::step, 100);
+  viewer.session.post(&SessionController::step, 100);
   const uint64_t before = device_ops();
-  studio.session.set_param("gain", 4);
-  studio.session.post(&SessionController::edit, DropAgent{kQueen, 3, 4});
+  viewer.session.set_param("gain", 4);
+  viewer.session.post(&SessionController::edit, DropAgent{kQueen, 3, 4});
   EXPECT_GT(device_ops(), before);
-  EXPECT_THAT(studio.values("x"), ElementsAre(1, 2, 3));
+  EXPECT_THAT(viewer.values("x"), ElementsAre(1, 2, 3));
 }
 
 /// Every sort of edit, over 300 ticks.
-void meddle(Studio& studio) {
-  Session& session = studio.session;
+void make_edits(TestSession& viewer) {
+  Session& session = viewer.session;
   session.post(&SessionController::step, 3);
   session.set_param("gain", 4);
   session.post(&SessionController::step, 61);
@@ -122,7 +123,7 @@ void meddle(Studio& studio) {
   session.post(&SessionController::step, 6);
   session.set_curve("ramp", {{0, 0}, {0.5F, 0.25F}, {1, 1}});
   session.post(&SessionController::step, 80);
-  studio.save(replaced(kAnts, "dawns = 0", "dawns = 0, fresh = 'random()'"));
+  viewer.save(replaced(kAnts, "dawns = 0", "dawns = 0, fresh = 'random()'"));
   session.post(&SessionController::step, 21);
   session.post(&SessionController::populate, kQueen, 3);
   session.post(&SessionController::step, 20);
@@ -132,172 +133,172 @@ void meddle(Studio& studio) {
 
 TEST(Session, ASavedRunReplaysWithItsEditsOnEveryBackEnd) {
   for (const Backend first : kHostBackends) {
-    Studio studio(kAnts, {.simulation = {first}});
-    meddle(studio);
-    const std::string path = (studio.folder.path() / "a.snap").string();
-    studio.session.post(&SessionController::save_snapshot, path);
-    EXPECT_THAT(studio.errors(), IsEmpty());
-    EXPECT_THAT(studio.settled().timeline.edits, ElementsAre(3, 64, 70, 150, 171));
-    EXPECT_THAT(studio.values("total"), ElementsAre(129, 129, 129));
+    TestSession viewer(kAnts, {.simulation = {first}});
+    make_edits(viewer);
+    const std::string path = (viewer.folder.path() / "a.snap").string();
+    viewer.session.post(&SessionController::save_snapshot, path);
+    EXPECT_THAT(viewer.errors(), IsEmpty());
+    EXPECT_THAT(viewer.settled().timeline.edits, ElementsAre(3, 64, 70, 150, 171));
+    EXPECT_THAT(viewer.values("total"), ElementsAre(129, 129, 129));
     for (const Backend second : kHostBackends) {
-      EXPECT_EQ(replayed_hash(open_initial_state(path), second), studio.hash());
+      EXPECT_EQ(replayed_hash(open_initial_state(path), second), viewer.hash());
     }
   }
 }
 
 TEST(Timeline, ScrubsExactlyHoweverLittleMemoryItHas) {
   for (const uint64_t budget : {0U, 4000U, 1'000'000U}) {
-    Studio studio(kAnts, {.timeline_bytes = budget});
-    meddle(studio);
-    const InitialState end = studio.here();
+    TestSession viewer(kAnts, {.timeline_bytes = budget});
+    make_edits(viewer);
+    const InitialState end = viewer.here();
     uint64_t bytes = 0;
-    studio.session.post([&](SessionController& it) { bytes = it.rewinder().keyframe_bytes(); });
-    studio.session.wait();
+    viewer.session.post([&](SessionController& it) { bytes = it.rewinder().keyframe_bytes(); });
+    viewer.session.wait();
     EXPECT_LE(bytes, budget);
     EXPECT_EQ(bytes > 0, budget > 0);
     for (const uint32_t tick : {64U, 0U, 299U, 63U, 171U, 170U, 70U, 200U, 3U}) {
       Simulation straight(first_initial_state(end, "end"));
       run_log(straight, end.inputs.log, tick);
-      studio.session.seek(tick);
-      EXPECT_EQ(studio.hash(), straight.hash()) << tick;
-      EXPECT_EQ(studio.here().inputs, straight.inputs()) << tick;
+      viewer.session.seek(tick);
+      EXPECT_EQ(viewer.hash(), straight.hash()) << tick;
+      EXPECT_EQ(viewer.here().inputs, straight.inputs()) << tick;
     }
-    studio.session.seek(1000);
-    EXPECT_EQ(studio.hash(), hash_of(end));
+    viewer.session.seek(1000);
+    EXPECT_EQ(viewer.hash(), hash_of(end));
   }
 }
 
 TEST(Timeline, AnEditInThePastDropsTheFuture) {
-  Studio studio;
-  meddle(studio);
-  studio.session.seek(10);
-  EXPECT_EQ(studio.settled().history->ticks.back(), 299);
-  studio.session.set_param("gain", 6);
-  const View view = studio.settled();
+  TestSession viewer;
+  make_edits(viewer);
+  viewer.session.seek(10);
+  EXPECT_EQ(viewer.settled().history->ticks.back(), 299);
+  viewer.session.set_param("gain", 6);
+  const View view = viewer.settled();
   EXPECT_EQ(view.timeline.last_tick, 10);
   EXPECT_THAT(view.timeline.edits, ElementsAre(3, 10));
   EXPECT_THAT(view.history->ticks, ElementsAre(0, 4, 8));
   EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 2 * (3 + 2), 2 * (3 + 5 * 2)));
-  studio.session.post(&SessionController::step, 200);
-  studio.session.seek(130);
-  EXPECT_THAT(studio.values("total"), Each(3 + 7 * 2 + 120 * 3));
+  viewer.session.post(&SessionController::step, 200);
+  viewer.session.seek(130);
+  EXPECT_THAT(viewer.values("total"), Each(3 + 7 * 2 + 120 * 3));
 }
 
 TEST(History, ThinsOutALongRun) {
-  Studio studio(replaced(kAnts, "day = 4", "day = 1"));
-  studio.session.post(&SessionController::step, 2 * MetricHistory::kMostRows + 4);
-  const std::vector<uint32_t> days = studio.settled().history->days;
+  TestSession viewer(replaced(kAnts, "day = 4", "day = 1"));
+  viewer.session.post(&SessionController::step, 2 * MetricHistory::kMostRows + 4);
+  const std::vector<uint32_t> days = viewer.settled().history->days;
   ASSERT_EQ(days.size(), MetricHistory::kMostRows / 2 + 2);
   for (size_t i = 0; i < days.size(); ++i) ASSERT_EQ(days[i], 4 * i);
 }
 
 TEST(History, TakesRowsWithinALongDay) {
-  Studio studio(replaced(kAnts, "day = 4", "day = 1200"));
-  studio.session.post(&SessionController::step, 1800);
-  const View view = studio.settled();
+  TestSession viewer(replaced(kAnts, "day = 4", "day = 1200"));
+  viewer.session.post(&SessionController::step, 1800);
+  const View view = viewer.settled();
   EXPECT_THAT(view.history->ticks, ElementsAre(0, 500, 1000, 1200, 1700));
   EXPECT_THAT(view.history->series[1].values, ElementsAre(0, 1000, 2000, 2400, 3400));
 }
 
 TEST(Session, ARefusedRequestLeavesANoticeAndNothingElse) {
-  Studio studio;
-  studio.session.post(&SessionController::step, 10);
-  studio.session.seek(5);
-  studio.session.set_param("gain", 11);
-  studio.session.set_curve("ramp", {{1, 0}, {0, 1}});
-  studio.session.set_curve("slope", {});
-  studio.session.post(&SessionController::edit, RemoveAgent{"ant", 9});
-  studio.session.post(&SessionController::set_generations, 0, true);
-  studio.session.post(&SessionController::save_snapshot, studio.path);
-  EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("above its max"), HasSubstr("left to right"),
+  TestSession viewer;
+  viewer.session.post(&SessionController::step, 10);
+  viewer.session.seek(5);
+  viewer.session.set_param("gain", 11);
+  viewer.session.set_curve("ramp", {{1, 0}, {0, 1}});
+  viewer.session.set_curve("slope", {});
+  viewer.session.post(&SessionController::edit, RemoveAgent{"ant", 9});
+  viewer.session.post(&SessionController::set_generations, 0, true);
+  viewer.session.post(&SessionController::save_snapshot, viewer.path);
+  EXPECT_THAT(viewer.errors(), ElementsAre(HasSubstr("above its max"), HasSubstr("left to right"),
                                            HasSubstr("no curve 'slope'"), HasSubstr("not alive"),
                                            HasSubstr("one day"), HasSubstr("may not replace")));
-  EXPECT_EQ(studio.settled().timeline.last_tick, 10);
-  EXPECT_EQ(studio.hash(), hash_after(origin_of(kAnts), 5));
+  EXPECT_EQ(viewer.settled().timeline.last_tick, 10);
+  EXPECT_EQ(viewer.hash(), hash_after(initial_state_of(kAnts), 5));
 }
 
 TEST(Session, PausesOnTheLastGoodTickWhenMemoryRunsOut) {
   const std::string boom = "[kinds.germ]\nstart = 1\nrules = [{ do = 'breed()' }]";
-  Studio studio(boom, {.simulation = {.memory_budget = 20'000'000}});
-  studio.session.post(&SessionController::step, 100);
-  EXPECT_THAT(studio.errors(), ElementsAre(HasSubstr("germ")));
-  const View view = studio.settled();
+  TestSession viewer(boom, {.simulation = {.memory_budget = 20'000'000}});
+  viewer.session.post(&SessionController::step, 100);
+  EXPECT_THAT(viewer.errors(), ElementsAre(HasSubstr("germ")));
+  const View view = viewer.settled();
   EXPECT_TRUE(view.paused);
   EXPECT_GT(view.now.clock.tick, 8);
   EXPECT_THAT(view.now.counts, ElementsAre(1U << view.now.clock.tick));
-  studio.session.seek(3);
-  EXPECT_THAT(studio.settled().now.counts, ElementsAre(8));
+  viewer.session.seek(3);
+  EXPECT_THAT(viewer.settled().now.counts, ElementsAre(8));
 }
 
 TEST(Session, RestartsWithTheParamsAsTheyAre) {
-  Studio studio;
-  studio.session.post(&SessionController::step, 9);
-  studio.session.set_param("gain", 6);
-  studio.session.post(&SessionController::restart, 4);
-  studio.session.post(&SessionController::run_for, {2, Length::Unit::Days});
-  EXPECT_EQ(studio.hash(), hash_after(open_initial_state(studio.path, 4, {{"gain", 6}}), 8));
-  EXPECT_THAT(studio.settled().timeline.edits, IsEmpty());
+  TestSession viewer;
+  viewer.session.post(&SessionController::step, 9);
+  viewer.session.set_param("gain", 6);
+  viewer.session.post(&SessionController::restart, 4);
+  viewer.session.post(&SessionController::run_for, {2, Length::Unit::Days});
+  EXPECT_EQ(viewer.hash(), hash_after(open_initial_state(viewer.path, 4, {{"gain", 6}}), 8));
+  EXPECT_THAT(viewer.settled().timeline.edits, IsEmpty());
 }
 
-std::pair<uint32_t, bool> generation_of(Studio& studio) {
-  const GenerationView generation = studio.settled().generation;
+std::pair<uint32_t, bool> generation_of(TestSession& viewer) {
+  const GenerationView generation = viewer.settled().generation;
   return {generation.number, generation.ended};
 }
 
 TEST(Generations, StopAtEachEndAndStartOverWithNewLuck) {
-  Studio studio(kAnts, {.generation_days = 2, .stop_at_generations = true});
-  studio.session.post(&SessionController::step, 100);
-  EXPECT_EQ(studio.tick(), 8);
-  EXPECT_THAT(generation_of(studio), Pair(1, true));
-  const std::vector<float> at_start = studio.values("drawn");
-  studio.session.post(&SessionController::step, 3);
-  EXPECT_THAT(generation_of(studio), Pair(2, false));
-  studio.session.set_param("gain", 4);
-  studio.session.post(&SessionController::step, 100);
-  EXPECT_THAT(generation_of(studio), Pair(2, true));
-  const std::vector<float> at_end = studio.values("drawn");
+  TestSession viewer(kAnts, {.generation_days = 2, .stop_at_generations = true});
+  viewer.session.post(&SessionController::step, 100);
+  EXPECT_EQ(viewer.tick(), 8);
+  EXPECT_THAT(generation_of(viewer), Pair(1, true));
+  const std::vector<float> at_start = viewer.values("drawn");
+  viewer.session.post(&SessionController::step, 3);
+  EXPECT_THAT(generation_of(viewer), Pair(2, false));
+  viewer.session.set_param("gain", 4);
+  viewer.session.post(&SessionController::step, 100);
+  EXPECT_THAT(generation_of(viewer), Pair(2, true));
+  const std::vector<float> at_end = viewer.values("drawn");
 
-  studio.session.post(&SessionController::start_over, std::nullopt);
-  EXPECT_EQ(studio.tick(), 8);
-  EXPECT_THAT(generation_of(studio), Pair(2, false));
-  EXPECT_EQ(studio.values("drawn"), at_start);
-  studio.session.post(&SessionController::step, 100);
-  EXPECT_THAT(studio.values("total"), Each(8 * 1 + 8 * 2));
-  EXPECT_NE(studio.values("drawn"), at_end);
+  viewer.session.post(&SessionController::start_over, std::nullopt);
+  EXPECT_EQ(viewer.tick(), 8);
+  EXPECT_THAT(generation_of(viewer), Pair(2, false));
+  EXPECT_EQ(viewer.values("drawn"), at_start);
+  viewer.session.post(&SessionController::step, 100);
+  EXPECT_THAT(viewer.values("total"), Each(8 * 1 + 8 * 2));
+  EXPECT_NE(viewer.values("drawn"), at_end);
 }
 
 TEST(Generations, CountTheirDaysFromANewPopulation) {
-  Studio studio(kAnts, {.generation_days = 2, .stop_at_generations = true});
-  studio.session.post(&SessionController::step, 5);
-  studio.session.post(&SessionController::populate, kQueen, 10);
-  studio.session.post(&SessionController::step, 100);
-  EXPECT_EQ(studio.tick(), 5 + 8);
-  EXPECT_THAT(generation_of(studio), Pair(2, true));
-  EXPECT_EQ(studio.values("flair"), std::vector(10, 4.5F));
+  TestSession viewer(kAnts, {.generation_days = 2, .stop_at_generations = true});
+  viewer.session.post(&SessionController::step, 5);
+  viewer.session.post(&SessionController::populate, kQueen, 10);
+  viewer.session.post(&SessionController::step, 100);
+  EXPECT_EQ(viewer.tick(), 5 + 8);
+  EXPECT_THAT(generation_of(viewer), Pair(2, true));
+  EXPECT_EQ(viewer.values("flair"), std::vector(10, 4.5F));
 }
 
 TEST(Generations, AreSavedReplayedAndContinuedFrom) {
-  Studio studio(kAnts, {.speed = std::nullopt, .generation_days = 2});
-  studio.session.post(&SessionController::step, 11);
-  studio.session.post(&SessionController::edit, DropAgent{kQueen, 1, 1});
-  studio.session.post(&SessionController::step, 5);
-  studio.session.post(&SessionController::save_generation, "");
-  const uint64_t at_end = studio.hash();
-  studio.session.post(&SessionController::step, 30);
-  const uint64_t later = studio.hash();
-  studio.session.post(&SessionController::restart, 5);
-  const Generation saved = studio.session.library().load_generation("Ants, generation 2");
+  TestSession viewer(kAnts, {.speed = std::nullopt, .generation_days = 2});
+  viewer.session.post(&SessionController::step, 11);
+  viewer.session.post(&SessionController::edit, DropAgent{kQueen, 1, 1});
+  viewer.session.post(&SessionController::step, 5);
+  viewer.session.post(&SessionController::save_generation, "");
+  const uint64_t at_end = viewer.hash();
+  viewer.session.post(&SessionController::step, 30);
+  const uint64_t later = viewer.hash();
+  viewer.session.post(&SessionController::restart, 5);
+  const Generation saved = viewer.session.library().load_generation("Ants, generation 2");
   EXPECT_EQ(saved.start.clock().tick, 8);
 
-  studio.session.post(&SessionController::replay, saved);
-  studio.session.wait();
-  const View view = await(studio.session, [](const View& next) { return next.paused; });
+  viewer.session.post(&SessionController::replay, saved);
+  viewer.session.wait();
+  const View view = await(viewer.session, [](const View& next) { return next.paused; });
   EXPECT_EQ(std::pair(view.timeline.first_tick, view.timeline.last_tick), std::pair(8U, 16U));
-  EXPECT_EQ(studio.hash(), at_end);
-  studio.session.post(&SessionController::continue_from, saved);
-  studio.session.post(&SessionController::step, 30);
-  EXPECT_EQ(studio.hash(), later);
-  EXPECT_EQ(replayed_hash(studio.here()), later);
+  EXPECT_EQ(viewer.hash(), at_end);
+  viewer.session.post(&SessionController::continue_from, saved);
+  viewer.session.post(&SessionController::step, 30);
+  EXPECT_EQ(viewer.hash(), later);
+  EXPECT_EQ(replayed_hash(viewer.here()), later);
 }
 
 }  // namespace

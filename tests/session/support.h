@@ -56,9 +56,9 @@ inline uint64_t replayed_hash(const InitialState& initial, Backend backend = Bac
 }
 
 /// A paused session of a file, with a folder and a library of its own.
-class Studio {
+class TestSession {
  public:
-  explicit Studio(const std::string& text = kAnts, SessionOptions options = {})
+  explicit TestSession(const std::string& text = kAnts, SessionOptions options = {})
       : path(folder.write("my ants.toml", text).string()),
         session(open_initial_state(path), with_paths(std::move(options))) {}
 

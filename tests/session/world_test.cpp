@@ -14,7 +14,7 @@ std::vector<std::string> command(Simulation& simulation, const Command& one) {
 
 TEST(Commands, DropRemoveAndPopulate) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of(kAnts), {backend});
+    Simulation simulation(initial_state_of(kAnts), {backend});
     step(simulation, 2);
     command(simulation, DropAgent{kQueen, 7, 99});
     command(simulation, RemoveAgent{"ant", 0});
@@ -34,7 +34,7 @@ TEST(Commands, DropRemoveAndPopulate) {
 }
 
 TEST(Commands, SayWhyTheyAreRefusedAndChangeNothing) {
-  Simulation simulation(origin_of(replaced(kAnts, "start = 2", "start = 2\nlimit = 2")));
+  Simulation simulation(initial_state_of(replaced(kAnts, "start = 2", "start = 2\nlimit = 2")));
   const uint64_t before = simulation.hash();
   const std::vector<std::pair<Command, std::string>> cases = {
       {DropAgent{{"anty"}}, "did you mean 'ant'"},
@@ -54,7 +54,7 @@ TEST(Commands, SayWhyTheyAreRefusedAndChangeNothing) {
 }
 
 TEST(Commands, AnEditedScenarioKeepsWhatItCanAndStartsTheRest) {
-  Simulation simulation(origin_of(kAnts));
+  Simulation simulation(initial_state_of(kAnts));
   step(simulation, 3);
   std::string text = replaced(kAnts, "dawns = 0", "dawns = 0, fresh = '10 * flair + dna(4)'");
   text = replaced(text, "ACGT", "TTTTG") + "[kinds.bee]\nstart = 3\n";
@@ -70,7 +70,7 @@ TEST(Commands, AnEditedScenarioKeepsWhatItCanAndStartsTheRest) {
 
 // Random scenarios share their names, so one turns into the next with every sort of mismatch.
 TEST(Commands, AnyScenarioCanTurnIntoAnyOther) {
-  Simulation simulation(origin_of(random_scenario(1)), {Backend::Cpu});
+  Simulation simulation(initial_state_of(random_scenario(1)), {Backend::Cpu});
   for (uint64_t seed = 2; seed <= 20; ++seed) {
     step(simulation, 5);
     command(simulation, ChangeScenario{random_scenario(seed)});
@@ -81,7 +81,7 @@ TEST(Commands, AnyScenarioCanTurnIntoAnyOther) {
 
 TEST(RenderState, HoldsTheLookAndTheTint) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of(kAnts + "[kinds.stone]\nstart = 1\n"), {backend});
+    Simulation simulation(initial_state_of(kAnts + "[kinds.stone]\nstart = 1\n"), {backend});
     EXPECT_THAT(take_render_state(simulation, {Tint::By::Action}).kinds[0].tint, ElementsAre(0, 0));
     step(simulation, 3);
     EXPECT_THAT(take_render_state(simulation, {Tint::By::Action}).kinds[0].tint, ElementsAre(1, 1));
@@ -99,8 +99,8 @@ TEST(RenderState, HoldsTheLookAndTheTint) {
 }
 
 TEST(Traits, ShareTheirBinsBetweenTwoWorlds) {
-  Simulation a(origin_of(kAnts));
-  Simulation b(origin_of(replaced(kAnts, "start = 2", "start = 5"), {{"gain", 3}}));
+  Simulation a(initial_state_of(kAnts));
+  Simulation b(initial_state_of(replaced(kAnts, "start = 2", "start = 5"), {{"gain", 3}}));
   const WorldDiff all = diff_worlds(a, b);
   EXPECT_FALSE(all.same_state || all.same_scenario);
   ASSERT_EQ(all.params.size(), 1);
@@ -121,7 +121,7 @@ TEST(Traits, ShareTheirBinsBetweenTwoWorlds) {
 }
 
 TEST(Explain, GivesEachActionsScoreOrWhyItHasNone) {
-  Simulation simulation(origin_of(R"toml(
+  Simulation simulation(initial_state_of(R"toml(
     [kinds.crumb]
     start = 2
     place = ["13 + index", 14]
@@ -191,7 +191,7 @@ TEST(Explain, ForetellsWhatTheFastBackEndSensesAndChooses) {
   const FloatMode mode;
   int choices = 0;
   for (uint64_t seed = 1; seed <= 25; ++seed) {
-    Simulation simulation(origin_of(random_scenario(seed)), {Backend::Cpu});
+    Simulation simulation(initial_state_of(random_scenario(seed)), {Backend::Cpu});
     for (int tick = 0; tick < 6; ++tick) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", tick " << tick);
       const WorldState before = simulation.state();
@@ -209,7 +209,7 @@ TEST(Explain, ForetellsWhatTheFastBackEndSensesAndChooses) {
 }
 
 TEST(Explain, PassesTheDawnInAWorldTooLargeForTheReference) {
-  Simulation simulation(origin_of(replaced(kAnts, "start = 2", "start = 5000")));
+  Simulation simulation(initial_state_of(replaced(kAnts, "start = 2", "start = 5000")));
   const AgentInfo ant = explain(simulation.scenario(), simulation.state(), {"ant", 4999})->info;
   EXPECT_EQ(ant.values[1].name, "dawns");
   EXPECT_EQ(ant.values[1].value, 1);
@@ -227,7 +227,7 @@ TEST(Preview, ShowsWhatTheLettersWouldMake) {
 }
 
 TEST(Preview, FindsWhatEachLetterChanges) {
-  const InitialState initial = origin_of(R"toml([kinds.dot]
+  const InitialState initial = initial_state_of(R"toml([kinds.dot]
     dna = { length = 6 }
     derived = { a = "dna(0, 3)", b = "dna(2) == 3" }
     look = { size = "1 + dna(5)" }

@@ -30,7 +30,7 @@ constexpr Length kTenTicks = {10, Length::Unit::Ticks};
 using Spoil = std::function<void(FaultyEngine&)>;
 
 Comparison compare_with_fault(Backend backend, const Spoil& spoil) {
-  const InitialState initial = origin_of(kRow);
+  const InitialState initial = initial_state_of(kRow);
   auto faulty = std::make_unique<FaultyEngine>(make_engine(backend, initial.scenario.model, {}));
   spoil(*faulty);
   std::vector<Contender> contenders;
@@ -46,7 +46,7 @@ std::string verdict(const Comparison& comparison) {
 
 /// Flips the lowest bit of one of dot 2's fields on tick 3.
 Spoil flip_after(Phase when, const std::string& name) {
-  const size_t field = field_named(origin_of(kRow).model(), 0, name);
+  const size_t field = field_named(initial_state_of(kRow).model(), 0, name);
   return [=](FaultyEngine& faulty) {
     faulty.after_phase = [=](Engine& engine, uint32_t tick, Phase phase) {
       if (tick != 3 || phase != when) return;
@@ -129,7 +129,7 @@ TEST(Compare, ChecksWarnings) {
 }
 
 TEST(Compare, AgreeingBackEndsEndWithTheHashOfAPlainRun) {
-  const InitialState initial = origin_of(kRow);
+  const InitialState initial = initial_state_of(kRow);
   const std::vector<EngineSpec> entries = {
       {Backend::Ref}, {Backend::Cpu, 1}, {Backend::Cpu, 7}, {Backend::CudaOnHost}};
   const auto contenders = make_contenders(initial.scenario.model, entries, UINT64_MAX);
@@ -166,7 +166,7 @@ struct PretendGpu {
   double gpu_seconds = 0.001;
   Spoil spoil = [](FaultyEngine&) {};
 
-  GpuOffer offer() const {
+  GpuAccess offer() const {
     return {[this] { return has_driver ? std::nullopt : std::optional<std::string>("no driver"); },
             [this](std::optional<int>) {
               EXPECT_GT(cpu_seconds, 0.001) << "a card must not be woken for a small world";
@@ -199,7 +199,7 @@ TEST(Auto, TakesAGpuOnlyIfItIsUsableMatchesAndIsFasterInATrial) {
       {{.spoil = full}, Backend::Cpu, "the trial of a GPU failed: it is full"},
   };
   for (const auto& [gpu, backend, reason] : cases) {
-    const Choice choice = choose_backend(origin_of(kRow), {}, gpu.offer());
+    const BackendChoice choice = choose_backend(initial_state_of(kRow), {}, gpu.offer());
     EXPECT_EQ(choice.backend, backend) << reason;
     EXPECT_THAT(choice.reason, HasSubstr(reason));
     EXPECT_EQ(choice.engine->clock(0).tick, 0) << "the trial must leave no trace";
@@ -208,13 +208,13 @@ TEST(Auto, TakesAGpuOnlyIfItIsUsableMatchesAndIsFasterInATrial) {
 
 TEST(Auto, TriesAStudyOnAWholeBatch) {
   PretendGpu gpu;
-  GpuOffer offer = gpu.offer();
+  GpuAccess offer = gpu.offer();
   offer.time_tick = [](Backend backend, Engine& engine) {
     EXPECT_EQ(engine.count(49, 0), 4);
     engine.tick();
     return backend == Backend::Cuda ? 0.001 : 0.004;
   };
-  EXPECT_EQ(choose_for_batch(origin_of(kRow), {}, 50, offer).backend, Backend::Cuda);
+  EXPECT_EQ(choose_for_batch(initial_state_of(kRow), {}, 50, offer).backend, Backend::Cuda);
 }
 
 /// One whose whole ticks leave out a phase.
@@ -231,7 +231,7 @@ class HastyEngine : public FaultyEngine {
 };
 
 TEST(Compare, RunsAnEngineThatFusesItsPhasesByWholeTicksToo) {
-  const InitialState initial = origin_of(kRow);
+  const InitialState initial = initial_state_of(kRow);
   std::vector<Contender> contenders;
   contenders.push_back({"sound", make_engine(Backend::Ref, initial.scenario.model, {})});
   contenders.push_back({"hasty", std::make_unique<HastyEngine>(

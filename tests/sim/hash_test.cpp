@@ -10,7 +10,7 @@ namespace {
 using namespace std::string_literals;
 
 TEST(Hash, IsTheXxh3OfTheseBytes) {
-  const InitialState initial = origin_of("[world.vars]\nv = 0\n[kinds.k]");
+  const InitialState initial = initial_state_of("[world.vars]\nv = 0\n[kinds.k]");
   WorldState state = Simulation(initial).state();
   state.clock = {0x0102, 2, 3};
   state.vars = {1};
@@ -61,7 +61,7 @@ TEST(Hash, ChangesWithEveryLastingPartOfTheState) {
 TEST(Hash, IgnoresWhatIsNotUsed) {
   const std::string plain = "[kinds.dot]\nstart = 5\n[kinds.dot.actions.roam]\nmove = 'wander'\n";
   const auto hash_with = [&](const std::string& extra) {
-    Simulation simulation(origin_of(plain + extra));
+    Simulation simulation(initial_state_of(plain + extra));
     for (int i = 0; i < 5; ++i) {
       simulation.step();
       simulation.row();

@@ -14,7 +14,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string kTiesSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
+const std::string kLinksSample = DROVES_SOURCE_DIR "/tests/sim/data/ties1";
 constexpr KindId kPerson = 0;
 
 std::string dump(Simulation& simulation, KindId kind = kPerson) {
@@ -28,14 +28,14 @@ std::vector<std::string> apply(Simulation& simulation, const Command& command) {
 }
 
 std::string sample_text(std::string_view from = "", std::string_view to = "") {
-  std::string text = load_scenario(kTiesSample + ".toml").text;
+  std::string text = load_scenario(kLinksSample + ".toml").text;
   return text.replace(text.find(from), from.size(), to);
 }
 
 // The two wed on the first tick and conceive on the second, when an event orders the smith to walk.
-TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
+TEST(Links, VersionOneOpensWithItsLinksOrderSireAndRoster) {
   const TemporaryFolder elsewhere;
-  const std::string moved = elsewhere.write("a.snap", contents_of(kTiesSample + ".snap")).string();
+  const std::string moved = elsewhere.write("a.snap", contents_of(kLinksSample + ".snap")).string();
   for (const Backend backend : kHostBackends) {
     Simulation simulation(open_initial_state(moved), {.backend = backend});
     step(simulation, 1);
@@ -52,7 +52,7 @@ TEST(Ties, VersionOneOpensWithItsLinksOrderSireAndRoster) {
   }
 }
 
-TEST(Ties, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
+TEST(Links, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
   Simulation simulation(open_initial_state(DROVES_SOURCE_DIR "/tests/sim/data/order1.snap"));
   EXPECT_THAT(simulation.inputs().log,
               ElementsAre(LoggedCommand{2, Order{"person", 1, "walk", {{"goal", 7}}}}));
@@ -60,9 +60,9 @@ TEST(Ties, VersionOneOpensWithAnOrderInItsLogThatIsYetToBeTaken) {
   EXPECT_THAT(dump(simulation), HasSubstr("\n1,3,1,3,0,walk,0,0,7,"));
 }
 
-TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
+TEST(Links, AnOrderIsLoggedSavedAndReplayed) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of(sample_text("tick == 1\", for", "false\", for")),
+    Simulation simulation(initial_state_of(sample_text("tick == 1\", for", "false\", for")),
                           {.backend = backend});
     apply(simulation, Order{"person", 1, "walk", {{"goal", 100}}});
     std::string bytes;
@@ -79,8 +79,8 @@ TEST(Ties, AnOrderIsLoggedSavedAndReplayed) {
   }
 }
 
-TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
-  Simulation simulation(origin_of(sample_text()));
+TEST(Links, CommandsThatCannotBeCarriedOutAreRefused) {
+  Simulation simulation(initial_state_of(sample_text()));
   const auto refusal = [&](const Command& command) {
     return message_of<InputError>([&] { apply(simulation, command); });
   };
@@ -92,16 +92,16 @@ TEST(Ties, CommandsThatCannotBeCarriedOutAreRefused) {
   EXPECT_THAT(simulation.inputs().log, testing::IsEmpty());
 }
 
-TEST(Ties, RemovingAnAgentEmptiesTheLinksToIt) {
+TEST(Links, RemovingAnAgentEmptiesTheLinksToIt) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(open_initial_state(kTiesSample + ".snap"), {.backend = backend});
+    Simulation simulation(open_initial_state(kLinksSample + ".snap"), {.backend = backend});
     apply(simulation, RemoveAgent{"person", 0});
     EXPECT_THAT(dump(simulation), testing::EndsWith(",none,5,\n"));
   }
 }
 
-TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
-  Simulation simulation(open_initial_state(kTiesSample + ".snap"));
+TEST(Links, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
+  Simulation simulation(open_initial_state(kLinksSample + ".snap"));
   const std::string before = dump(simulation);
   EXPECT_THAT(apply(simulation, ChangeScenario{sample_text(), {{"cell", 2}}}),
               ElementsAre(HasSubstr("starts with 25 agents")));
@@ -112,8 +112,8 @@ TEST(Ties, AnEditKeepsLinksAndLaysAChangedGridAfresh) {
       ElementsAre(HasSubstr("the link 'mate' of 'person' has changed")));
 }
 
-TEST(Ties, AStateWithABadLinkOrGridIsRefused) {
-  const InitialState initial = open_initial_state(kTiesSample + ".snap");
+TEST(Links, AStateWithABadLinkOrGridIsRefused) {
+  const InitialState initial = open_initial_state(kLinksSample + ".snap");
   const auto fault = [&](const auto& spoil) {
     WorldState state = initial.saved.value();
     spoil(state);
@@ -301,7 +301,7 @@ TEST_F(LinkColumns, KeepToLimitsAlikeOnEveryBackEnd) {
 }
 
 TEST_F(LinkColumns, AreReadForAKindThatAReloadBrings) {
-  Simulation simulation(origin_of("kinds.house = { start = 3, vars.beds = 2 }"));
+  Simulation simulation(initial_state_of("kinds.house = { start = 3, vars.beds = 2 }"));
   step(simulation, 2);
   apply(simulation, ChangeScenario{load("home,mate\n2,1\n0,\n").text, {}});
   EXPECT_EQ(last_cells(simulation, kPerson, 3), "2,1, 0,0, ");
@@ -317,7 +317,7 @@ TEST_F(LinkColumns, ADumpWithGapsInItsIdsReadsBackAndMayNameTheAbsent) {
 TEST_F(LinkColumns, AStoredTableOpensWhateverItsLinksName) {
   const std::string text = "kinds.k = { start.file = 't.csv', links.boss.of = 'kin' }\n" +
                            loader::attached("kinds.k.start.file", "x,boss\n1,the king\n");
-  Simulation simulation(origin_of(text));
+  Simulation simulation(initial_state_of(text));
   EXPECT_EQ(last_cells(simulation, 0, 1), " ");
 }
 
@@ -331,8 +331,8 @@ TEST_F(LinkColumns, FaultsAreNamedWithTheirLine) {
   EXPECT_THAT(refusal("shed\n1\n1\n"), HasSubstr(":3:1: more rows name '1'"));
 }
 
-TEST(Ties, WhatTheEngineKeepsCannotBeSetAndSaysWhy) {
-  Simulation simulation(origin_of("kinds.k = { start = 1, derived.d = 1 }"));
+TEST(Links, WhatTheEngineKeepsCannotBeSetAndSaysWhy) {
+  Simulation simulation(initial_state_of("kinds.k = { start = 1, derived.d = 1 }"));
   const auto setting = [&](const std::string& name) {
     return message_of<InputError>([&] { apply(simulation, SetValue{"k", 0, name, 1}); });
   };

@@ -30,7 +30,7 @@ void seek(Rewinder& rewinder, uint32_t tick) {
 }
 
 TEST(Rewinder, GoesBackToAKeyframeAndReplaysTheCommandsAfterIt) {
-  Rewinder rewinder(origin_of(kCounter), {Backend::Cpu}, 1'000'000);
+  Rewinder rewinder(initial_state_of(kCounter), {Backend::Cpu}, 1'000'000);
   seek(rewinder, 70);
   set_gain(rewinder, 3);
   seek(rewinder, 100);
@@ -53,7 +53,7 @@ TEST(Rewinder, GoesBackToAKeyframeAndReplaysTheCommandsAfterIt) {
 TEST(Rewinder, LeavesAFailedChangeOutEvenIfTheSimulationKeepsNoLog) {
   const SimulationOptions options = {.backend = Backend::Cpu, .keeps_log = false};
   const auto fail = [] { throw std::bad_alloc(); };
-  Rewinder rewinder(origin_of(kCounter), options);
+  Rewinder rewinder(initial_state_of(kCounter), options);
   for (const double gain : {2, 3, 4}) {
     set_gain(rewinder, gain);
     rewinder.step();

@@ -42,7 +42,7 @@ void command(Simulation& simulation, const std::vector<Command>& commands) {
 }
 
 TEST(Simulation, CountsTheTicksOfAgentsThatHaveActions) {
-  Simulation simulation(origin_of(kTunable));
+  Simulation simulation(initial_state_of(kTunable));
   step(simulation, 12);
   EXPECT_EQ(simulation.agent_ticks(), 2 * 12);
   EXPECT_EQ(simulation.row().clock, (Clock{12, 1, 2}));
@@ -120,7 +120,7 @@ TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
   constexpr uint32_t kDay = ((1U << 24U) - 20) / 7;
   for (const uint32_t first : {7 * kDay, (1U << 31U) - 20, limits::kTicks - kSpan}) {
     const InitialState initial =
-        aged_to({first, kDay, 0}, origin_of(kClockwork, {{"eve", kDay + 5}}));
+        aged_to({first, kDay, 0}, initial_state_of(kClockwork, {{"eve", kDay + 5}}));
     for (const Backend backend : kHostBackends) {
       Simulation simulation(initial, {backend, 1});
       const Model& model = simulation.model();
@@ -160,7 +160,7 @@ TEST(Simulation, CountsAndSchedulesExactlyWhereAFloatOrASignedWordCouldNot) {
 
 TEST(Commands, TakeEffectAtTheirTickAndAreLogged) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of(kTunable), {backend});
+    Simulation simulation(initial_state_of(kTunable), {backend});
     step(simulation, 3);
     command(simulation, {SetParam{"gain", 20}, SetParam{"most", 20}});
     step(simulation, 2);
@@ -172,8 +172,8 @@ TEST(Commands, TakeEffectAtTheirTickAndAreLogged) {
 }
 
 TEST(Commands, AReseedChangesLaterDrawsAlone) {
-  Simulation kept(origin_of(kTunable));
-  Simulation reseeded(origin_of(kTunable));
+  Simulation kept(initial_state_of(kTunable));
+  Simulation reseeded(initial_state_of(kTunable));
   command(reseeded, {Reseed{2}});
   EXPECT_EQ(reseeded.hash(), kept.hash());
   kept.step();
@@ -182,7 +182,7 @@ TEST(Commands, AReseedChangesLaterDrawsAlone) {
 }
 
 TEST(Commands, ARefusedOneChangesNothing) {
-  Simulation simulation(origin_of(kTunable));
+  Simulation simulation(initial_state_of(kTunable));
   const std::vector<std::pair<SetParam, std::string>> cases = {
       {{"gain", 11}, "gain"}, {{"gian", 1}, "gian"}, {{"letters", 5}, "a fresh start"}};
   for (const auto& entry : cases) {
@@ -199,14 +199,14 @@ TEST(Commands, AShrinkingWorldBringsItsAgentsInside) {
   for (const auto& [edges, x] : {std::pair{"wall", 50.0F}, std::pair{"wrap", 20.0F}}) {
     std::string text(kTunable);
     text.insert(text.find("day ="), "edges = '" + std::string(edges) + "'\n");
-    Simulation simulation(origin_of(text));
+    Simulation simulation(initial_state_of(text));
     command(simulation, {SetParam{"side", 50}});
     EXPECT_THAT(simulation.state().kinds[0].columns[kX], ElementsAre(to_bits(10), to_bits(x)));
   }
 }
 
 TEST(Commands, ADayThatIsNowTooLongEndsWithTheNextTick) {
-  Simulation simulation(origin_of(kTunable));
+  Simulation simulation(initial_state_of(kTunable));
   step(simulation, 7);
   command(simulation, {SetParam{"hours", 4}});
   EXPECT_NO_THROW(resumed_state(simulation.snapshot(), "a.snap"));
@@ -224,7 +224,7 @@ rules = [{ when = "tick >= 2 and index > 0", do = "v = 1 / (x - x)" }, { do = "w
 )toml";
 
 TEST(Warnings, ComeOnceEachWithTheirPlaceTickAndId) {
-  Simulation simulation(origin_of(kTroubled));
+  Simulation simulation(initial_state_of(kTroubled));
   step(simulation, 4);
   const std::vector<Diagnostic> warnings = simulation.take_warnings();
   ASSERT_EQ(warnings.size(), 2);
@@ -237,13 +237,13 @@ TEST(Warnings, ComeOnceEachWithTheirPlaceTickAndId) {
 }
 
 TEST(Warnings, StrictRefusesANonNumberButNotACutSum) {
-  Simulation simulation(origin_of(kTroubled), {.strict = true});
+  Simulation simulation(initial_state_of(kTroubled), {.strict = true});
   step(simulation, 2);
   EXPECT_THAT(message_of<InputError>([&] { simulation.step(); }), HasSubstr("NaN or infinity"));
 }
 
 TEST(Limits, TheClockStopsAtItsLastTick) {
-  Snapshot snapshot = Simulation(origin_of(kTunable)).snapshot();
+  Snapshot snapshot = Simulation(initial_state_of(kTunable)).snapshot();
   snapshot.state.clock.tick = limits::kTicks - 1;
   Simulation simulation(resumed_state(snapshot, "a.snap"));
   EXPECT_NO_THROW(StopCondition(simulation.clock(), {1, Length::Unit::Ticks}));
@@ -254,7 +254,7 @@ TEST(Limits, TheClockStopsAtItsLastTick) {
 
 TEST(Limits, ABoomStopsAtTheBudgetAndNamesTheKind) {
   for (const Backend backend : kHostBackends) {
-    Simulation simulation(origin_of("[kinds.weed]\nstart = 1\nrules = [{ do = 'breed()' }]"),
+    Simulation simulation(initial_state_of("[kinds.weed]\nstart = 1\nrules = [{ do = 'breed()' }]"),
                           {.backend = backend, .memory_budget = 20'000'000});
     EXPECT_THAT(message_of<MachineError>([&] { step(simulation, 22); }), HasSubstr("'weed'"));
   }
@@ -271,7 +271,7 @@ TEST(StopCondition, CountsFromWhereTheRunBegins) {
 }
 
 TEST(Benchmark, LeavesTheWarmUpOutOfItsCounts) {
-  const InitialState initial = origin_of(kTunable);
+  const InitialState initial = initial_state_of(kTunable);
   const std::unique_ptr<Engine> engine = make_engine(Backend::Cpu, initial.scenario.model, {});
   const Measurement measured = measure(initial, *engine, 3, 5);
   EXPECT_EQ(engine->clock(0).tick, 8);

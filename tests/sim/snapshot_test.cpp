@@ -127,7 +127,7 @@ TEST(Snapshot, RefusesASeatGoalOrPlaceThatNoRunCouldReach) {
 
 TEST(Snapshot, CarriesAllThatRandomScenariosKeep) {
   for (uint64_t seed = 1; seed <= 60; ++seed) {
-    Simulation straight(origin_of(random_scenario(seed)), {Backend::Cpu});
+    Simulation straight(initial_state_of(random_scenario(seed)), {Backend::Cpu});
     step(straight, 11);
     Simulation resumed(reopened(encoded(straight.snapshot())), {kHostBackends[seed % 3]});
     step(straight, 9);
@@ -137,7 +137,7 @@ TEST(Snapshot, CarriesAllThatRandomScenariosKeep) {
 }
 
 TEST(Snapshot, CarriesColumnsOfManyBlocks) {
-  Simulation large(origin_of("[kinds.dot]\nstart = 40000"), {Backend::Cpu});
+  Simulation large(initial_state_of("[kinds.dot]\nstart = 40000"), {Backend::Cpu});
   EXPECT_EQ(Simulation(reopened(encoded(large.snapshot())), {Backend::Cpu}).hash(), large.hash());
 }
 
@@ -232,7 +232,7 @@ TEST(Snapshot, ChecksSizesBeforeItAllocates) {
 }
 
 TEST(Restore, FindsColumnsAndActionsByNameInAnEditedScenario) {
-  const InitialState edited = origin_of(R"toml(
+  const InitialState edited = initial_state_of(R"toml(
     [kinds.walker]
     vars = { fresh = 3, steps = 0 }
     senses = { goal = { of = "walker", within = 1 } }

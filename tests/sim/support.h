@@ -19,7 +19,7 @@ namespace droves::test {
 
 inline constexpr std::array kHostBackends = {Backend::Ref, Backend::Cpu, Backend::CudaOnHost};
 
-inline InitialState origin_of(std::string_view text, const Overrides& overrides = {}) {
+inline InitialState initial_state_of(std::string_view text, const Overrides& overrides = {}) {
   return {parse_scenario(text, "test.toml", overrides), {1, overrides}};
 }
 
