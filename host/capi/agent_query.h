@@ -1,4 +1,4 @@
-// What a game reads of its agents: frames, single values, and who is in an area.
+// Reads agents for a game: whole columns, single values, and spatial queries by circle or box.
 #pragma once
 
 #include <map>

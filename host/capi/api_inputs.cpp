@@ -1,4 +1,4 @@
-// droves.h: inputs and events.
+// The functions of droves.h that apply, record and play back inputs, and that give events.
 #include <fmt/format.h>
 
 #include <algorithm>

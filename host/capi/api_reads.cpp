@@ -1,4 +1,4 @@
-// droves.h: the scenario, the world and its agents.
+// The functions of droves.h that read the scenario, the world and its agents.
 #include <fmt/format.h>
 
 #include <algorithm>

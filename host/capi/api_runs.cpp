@@ -1,4 +1,4 @@
-// droves.h: making, loading and stepping.
+// The functions of droves.h that create, load, save and step a simulation.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// A simulation inside a game: its inputs, its events, and a way back from a tick that failed.
+// A simulation inside a game. It records and plays back inputs, collects events, and recovers from
+// a failed tick by replaying from a checkpoint.
 #pragma once
 
 #include <atomic>
@@ -45,9 +46,9 @@ class Game {
   /// not this library's. Otherwise 0.
   uint32_t other_rules() const { return other_rules_; }
 
-  /// Those that can change while it runs.
+  /// Takes only the options that can change while it runs.
   void set_options(const Options& options);
-  /// Lets go of an engine that may have stopped half-way. The next use makes another, and runs it
+  /// Frees an engine that may have stopped half-way. The next use makes another, and runs it
   /// from the checkpoint to the last tick or input that succeeded.
   void abandon() noexcept { rewinder_.abandon(); }
 

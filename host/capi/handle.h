@@ -1,4 +1,5 @@
-// What a `droves_sim` is, and the border at which exceptions become codes.
+// Defines the `droves_sim` handle, and the guard round every C call, which checks the handle and
+// turns exceptions into status codes.
 #pragma once
 
 #include <atomic>
@@ -23,7 +24,7 @@ struct Loaded {
   Game game;
   AgentQuery query{game};
 
-  // What the caller has been given pointers to.
+  // The buffers that the caller has been given pointers to.
   std::string snapshot;
   std::string recording;
   std::string explanation;
@@ -58,8 +59,8 @@ class CallError : public std::runtime_error {
   droves_status status;
 };
 
-/// What a call needs of its handle. One that needs only `Idle` builds aside, so that its failure
-/// cannot harm a game that is loaded.
+/// What a call needs of its handle. One that needs only `Idle` builds its result separately, so
+/// that its failure cannot harm a game that is loaded.
 enum class Needs : uint8_t { Nothing, Idle, Game };
 
 /// Keeps other threads out of a handle for the length of one call.
@@ -115,7 +116,7 @@ droves_status with_game(droves_sim* sim, const Work& work) noexcept {
 
 [[noreturn]] void refuse(const std::string& message);
 
-/// Each returns its argument, or throws a Refusal that calls it `name`.
+/// Each returns its argument, or throws a CallError that calls it `name`.
 template <class Thing>
 Thing* non_null(Thing* pointer, const char* name) {
   if (pointer == nullptr) refuse(std::string("'") + name + "' is null");

@@ -1,4 +1,4 @@
-// A model's names, as a game asks for them and is given them.
+// Looks up kinds, params, actions and columns by name, and lists their names as C strings.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,5 @@
-// A thread that does one job at a time for its owner.
+// The background thread behind `droves_step_async`, which runs one job at a time. `std::async`
+// would start a thread for every step, and its future would block for ever in a forked child.
 #pragma once
 
 #include <condition_variable>

@@ -16,8 +16,8 @@ namespace {
 /// By the last few, both back ends have compiled their code and a GPU has made its graphs.
 constexpr size_t kTrialTicks = 12;
 constexpr size_t kTimedTicks = 5;
-/// Waking a card and compiling for it take about a second. Against a shorter tick than this, even a
-/// GPU that took no time would need thousands of them to win that back, so it is left asleep.
+/// Waking a GPU and compiling for it take about a second. Against a shorter tick than this, even
+/// one that took no time would need thousands of them to win that back, so it is left asleep.
 constexpr double kShortestTickForTrial = 250e-6;
 constexpr double kLongTick = 8 * kShortestTickForTrial;
 
@@ -52,7 +52,7 @@ class BackendTrial {
       reason = *missing;
       return nullptr;
     }
-    // A long trial is not finished for a card that is not there.
+    // A long trial is not finished for a GPU that is not there.
     const TrialResult on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
       return seconds < kLongTick || gpu_.probe(options_.card).usable;
     });

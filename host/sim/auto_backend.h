@@ -1,4 +1,4 @@
-// Which back end `auto` takes.
+// Chooses between the CPU and a GPU for `--backend auto`, by timing a short trial on each.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ struct GpuAccess {
 struct BackendChoice {
   Backend backend = Backend::Cpu;
   std::string reason;
-  std::unique_ptr<Engine> engine;  ///< At the origin.
+  std::unique_ptr<Engine> engine;  ///< At the initial state.
 };
 
 /// Takes the GPU if it is usable, and a short trial on it is faster than on the CPU and ends with

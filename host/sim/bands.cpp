@@ -12,7 +12,7 @@
 namespace droves {
 namespace {
 
-/// A frame of the ward's agents, or one of the world alone.
+/// The values for each agent of a directed kind, or for the world alone.
 Frame frame_of(const Model& model, const Setup& setup, Engine& engine, std::optional<KindId> kind,
                const std::vector<ExprId>& exprs) {
   if (kind) return engine.frame(0, *kind, exprs);

@@ -1,4 +1,5 @@
-// What a scenario's directors found and did at the last dusk.
+// Reads what a scenario's directors (its feedback controllers) measured and did at the last dusk,
+// and warns when one cannot keep its value inside its band.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace droves {
 
-/// One director's account of the world, or of one agent.
+/// What one director measured and did for the world, or for one agent.
 struct Band {
   enum class Status : uint8_t { Settling, Inside, Below, Above, Stuck };
 

@@ -67,18 +67,18 @@ void refill_dna_word(std::vector<uint32_t>& column, uint32_t word, size_t kept,
   uint32_t mask = 0;
   uint32_t fresh = 0;
   for (uint32_t i = 0; i < dna::kLettersPerWord; ++i) {
-    const size_t position = size_t{word} * dna::kLettersPerWord + i;
-    if (position >= start.size()) break;
-    if (position < kept) {
+    const size_t letter = size_t{word} * dna::kLettersPerWord + i;
+    if (letter >= start.size()) break;
+    if (letter < kept) {
       mask |= 3U << 2 * i;
     } else {
-      fresh |= uint32_t{start[position]} << 2 * i;
+      fresh |= uint32_t{start[letter]} << 2 * i;
     }
   }
   for (uint32_t& bits : column) bits = (bits & mask) | fresh;
 }
 
-/// Mends a state that `restore_state` has matched by name, in which all that is new is zero.
+/// Completes a state that `restore_state` has matched by name, in which all that is new is zero.
 class Migration {
  public:
   Migration(const Model& from, Setup earlier, const Model& to, WorldState& state,

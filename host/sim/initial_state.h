@@ -1,4 +1,5 @@
-// What a run begins from: a scenario at tick 0, or a saved world.
+// What a run begins from: a scenario at tick 0, or a saved world. Opens scenario files, built-in
+// scenarios and snapshots, and validates the snapshots.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +16,11 @@ namespace droves {
 struct InitialState {
   Scenario scenario;
   Inputs inputs = {};
-  std::optional<WorldState> saved = {};  ///< Checked, with every logged command carried out.
+  std::optional<WorldState> saved = {};  ///< Checked, with every logged command applied.
 
   const Model& model() const { return *scenario.model; }
   Clock clock() const { return saved ? saved->clock : Clock{}; }
-  /// Puts the engine here, with one world. It may have run before.
+  /// Starts or loads the engine with this one world. It may have run before.
   void begin(Engine& engine) const;
 };
 
@@ -28,7 +29,7 @@ InitialState resumed_state(Snapshot snapshot, const std::string& file);
 /// The same, given what its scenario loads to.
 InitialState resumed_state(Snapshot snapshot, const std::string& file, Scenario scenario);
 
-/// The reverse, for an origin that has a saved world.
+/// The reverse, for an initial state that has a saved world.
 Snapshot snapshot_of(InitialState initial);
 
 /// From a snapshot, a scenario file or the name of a built-in scenario. For a snapshot, the seed

@@ -1,5 +1,5 @@
-// One running world. Like all of this library, it never prints or exits: it throws an InputError
-// or a MachineError, or std::bad_alloc.
+// One running world on one back end: step it, apply commands to it, and read it. Like all of this
+// library, it never prints or exits. It throws an InputError, a MachineError or std::bad_alloc.
 #pragma once
 
 #include <cstdint>
@@ -29,9 +29,9 @@ struct SimulationOptions {
   std::optional<int> card = {};  ///< Empty for the current device of the thread that makes it.
   bool keeps_log = true;         ///< See `Simulation::keep_log`.
 
-  /// With the blanks filled in from this machine.
+  /// With this machine's defaults for whatever is empty.
   EngineOptions for_engine() const;
-  /// Its `memory_budget` alone, which spares a look at the processors.
+  /// Its `memory_budget` alone, which saves counting the cores.
   uint64_t settled_budget() const;
 };
 
@@ -48,7 +48,7 @@ class Simulation {
   explicit Simulation(InitialState initial, const SimulationOptions& options = {});
 
   void step();
-  /// Carries out the commands together before the next tick, and logs them. After an InputError
+  /// Applies the commands together before the next tick, and logs them. After an InputError
   /// nothing has changed. Returns what a change of scenario has reset, in words. It copies the
   /// whole world unless `apply_in_place` can do the work.
   std::vector<std::string> apply(std::span<const Command> commands);

@@ -1,5 +1,5 @@
-// Checks the commands that add, remove or change agents and vars, and applies them to a
-// `WorldState`. It uses the reference's code, so every back end gets the same result.
+// Edits a `WorldState` between ticks: adds, removes and changes agents and vars, and migrates it to
+// an edited scenario. It uses the reference's code, so every back end gets the same result.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// When a run is to stop.
+// The length of a run, in days or ticks, and the test of whether it has got that far.
 #pragma once
 
 #include <cstdint>

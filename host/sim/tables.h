@@ -1,4 +1,4 @@
-// A run's results as CSV.
+// Writes a run's results as CSV: the table of metrics, and a table of each kind's agents.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// An engine's warnings, in words, and once each.
+// Turns an engine's warnings into messages for the user, and gives each only once.
 #pragma once
 
 #include <set>

@@ -211,7 +211,7 @@ void SessionController::set_generations(uint32_t days, bool stop) {
   stops_ = stop;
 }
 
-// What was tuned during the generation is kept: only the luck is new.
+// What was tuned during the generation is kept: only the seed is new.
 void SessionController::start_over(std::optional<uint64_t> seed) {
   const uint64_t new_seed = seed.value_or(seed_other_than(simulation().setup().seed));
   const size_t generation = playback_.generation(!ended_);
@@ -302,7 +302,7 @@ void SessionController::read_knobs() {
 }
 
 View SessionController::take_view() {
-  // Half a reading could pair one model's board with another's row.
+  // A view that is only half updated could pair one model's render state with another's metrics.
   const View last = view_;
   if (rewinder().is_sound() && report_failure([&] {
         read_world();

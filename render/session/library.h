@@ -1,5 +1,5 @@
-// Saved agents and generations, on disk. Each entry has files of its own, which take their names
-// only once they are whole, so no failure can reach another entry.
+// The viewer's saved agents and generations, on disk. Each entry has files of its own, which are
+// renamed into place once they are complete, so a failed write cannot harm another entry.
 #pragma once
 
 #include <string>

@@ -72,7 +72,7 @@ std::shared_ptr<const History> MetricHistory::history(const std::shared_ptr<cons
   };
   for (const Kind& kind : model->kinds) add_series(kind.name, true);
   for (const Metric& metric : model->metrics) add_series(metric.name, false);
-  // Only for those who lived lately, so that wards who come and go cannot fill the memory.
+  // Only the latest subjects are kept, so that agents that come and go cannot fill the memory.
   const std::vector<float> blank(rows_.size(), maths::nan());
   for (size_t i = rows_.size(); i-- > 0;) {
     for (const auto& [subject, reading] : rows_[i].bands) {

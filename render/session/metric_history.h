@@ -1,4 +1,5 @@
-// Keeps the rows behind the live charts, in a fixed amount of memory however long the run is.
+// Keeps the time series behind the live charts. It thins them out as they grow, so its memory is
+// bounded however long the run is.
 #pragma once
 
 #include <cstdint>

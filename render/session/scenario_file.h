@@ -1,4 +1,5 @@
-// The file behind a running scenario: noticing that it was saved, and writing changes back to it.
+// Hot reload: watches the file behind a running scenario for changes, and writes the params and
+// curves that were tuned in the viewer back to it.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ class ScenarioFile {
 
   /// Whether it, or a file that it extends or starts agents from, has been saved since it was read.
   /// An editor may be half way through that, so with `settled` they must also be as they were at
-  /// the look before.
+  /// the previous call.
   bool was_saved(bool settled);
 
   /// Reads it again, and returns the change that takes a run there. Of the run's own params and

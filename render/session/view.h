@@ -1,4 +1,5 @@
-// What a window asks to see of a session, and what it gets. A view never changes once it is made.
+// A `Watch` says what the window wants to see of a session, and a `View` is the answer: an
+// immutable copy of all that the window draws.
 #pragma once
 
 #include <cstdint>
@@ -52,8 +53,9 @@ struct History {
 
   std::vector<uint32_t> ticks;
   std::vector<uint32_t> days;
-  std::map<Subject, BandSeries> bands;  ///< At each row, of each director's first few dozen wards.
-  std::vector<Series> series;           ///< The model's kinds, then its metrics.
+  std::map<Subject, BandSeries>
+      bands;                   ///< At each row, of each director's first few dozen subjects.
+  std::vector<Series> series;  ///< The model's kinds, then its metrics.
 };
 
 struct TimelineView {

@@ -1,4 +1,4 @@
-// What the tests of the studio share.
+// What the tests of the viewer's session share.
 #pragma once
 
 #include "host/sim/rewinder.h"
@@ -13,7 +13,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-/// On each tick every ant adds `gain * ramp(0.5)` to its total, and a random draw to its luck.
+/// On each tick every ant adds `gain * ramp(0.5)` to its total, and a random draw to `drawn`.
 inline const std::string kAnts = R"toml(name = "Ants"
 [params]
 gain = { value = 2, min = 0, max = 10 } # a tick's pay
@@ -48,7 +48,7 @@ inline std::vector<float> values_of(Simulation& simulation, const std::string& n
 
 inline uint64_t hash_of(InitialState initial) { return Simulation(std::move(initial)).hash(); }
 
-/// The hash that the origin's log leads to, from tick 0.
+/// The hash that the state's log leads to, from tick 0.
 inline uint64_t replayed_hash(const InitialState& initial, Backend backend = Backend::Cpu) {
   Simulation again(first_initial_state(initial, "saved"), {backend});
   run_log(again, initial.inputs.log, initial.clock().tick);

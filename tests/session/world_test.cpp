@@ -1,4 +1,4 @@
-// Reading and changing a world between ticks: commands, boards, traits and explanations.
+// Reading and changing a world between ticks: commands, render states, histograms and explanations.
 #include "host/inspect/dna_map.h"
 #include "host/sim/initial_state.h"
 #include "host/verify/random_scenario.h"

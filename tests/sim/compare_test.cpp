@@ -1,3 +1,4 @@
+// Comparing back ends, and choosing one for `auto`.
 #include "host/verify/compare.h"
 
 #include "host/sim/auto_backend.h"

@@ -1,3 +1,4 @@
+// The hash of a world's state.
 #include "host/save/hash.h"
 
 #include <set>

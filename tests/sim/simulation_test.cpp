@@ -1,3 +1,4 @@
+// Stepping a simulation, its commands, its warnings and its limits.
 #include "host/sim/simulation.h"
 
 #include <cfenv>

@@ -1,3 +1,4 @@
+// Saving and loading snapshots.
 #include "host/save/snapshot.h"
 
 #include "host/format/text.h"
