@@ -12,15 +12,8 @@
 namespace droves::ref {
 namespace {
 
-template <class Change>
-void change_all(World& world, Change change) {
-  for (KindTable& table : world.kinds) {
-    for (Agent& agent : table.agents) change(agent);
-  }
-}
-
 void dawn(World& world) {
-  change_all(world, [](Agent& agent) { agent.moved = 0; });
+  each_scope(world, [](const Scope& scope) { scope.self->moved = 0; });
   run_events(world);
   if (world.clock.since_dawn != 0) return;
   run_moment(world, Moment::Dawn);
@@ -34,8 +27,8 @@ void dusk(World& world) {
     run_moment(world, Moment::Dusk);
     commit(world);
   }
-  change_all(world, [](Agent& agent) {
-    if (agent.current.status == Status::Finished) agent.current.end();
+  each_scope(world, [](const Scope& scope) {
+    if (scope.self->current.status == Status::Finished) scope.self->current.end();
   });
   clock = {clock.tick + 1, last ? clock.day + 1 : clock.day, last ? 0 : clock.since_dawn + 1};
   world.day_ends = false;
@@ -50,7 +43,7 @@ void run_phase(World& world, Phase phase) {
     case Phase::Act: act(world); break;
     case Phase::Rules: run_moment(world, Moment::Tick); break;
     case Phase::Commit:
-      change_all(world, [](Agent& agent) { ++agent.age; });
+      each_scope(world, [](const Scope& scope) { ++scope.self->age; });
       commit(world);
       break;
     case Phase::Dusk: dusk(world); break;

@@ -22,7 +22,7 @@ Seen seen(const Scope& scope, KindId kind, const Agent& other) {
 }
 
 Body measure(const Scope& scope) {
-  const Kind& kind = scope.world.model.kinds[scope.kind];
+  const Kind& kind = scope.own_kind();
   const auto shown = [&](ExprId expr) { return maths::storable(scope.value(expr)); };
   Body body;
   body.slots = scope.self->slots;
@@ -50,7 +50,7 @@ Body measure(const Scope& scope) {
   body.age = scope.self->age;
   body.generation = scope.self->generation;
   body.size = shown(kind.look.size);
-  std::transform(kind.look.color.begin(), kind.look.color.end(), body.color.begin(), shown);
+  std::ranges::transform(kind.look.color, body.color.begin(), shown);
   return body;
 }
 
@@ -58,11 +58,7 @@ Body measure(const Scope& scope) {
 class Tracer {
  public:
   Tracer(LazyWorld& lazy, const Scope& scope, const WorldState& state)
-      : lazy_(lazy),
-        scope_(scope),
-        world_(scope.world),
-        kind_(world_.model.kinds[scope.kind]),
-        state_(state) {}
+      : lazy_(lazy), scope_(scope), world_(scope.world), kind_(scope.own_kind()), state_(state) {}
 
   Trace run() {
     Trace trace = {measure(scope_)};

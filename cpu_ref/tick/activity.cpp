@@ -25,7 +25,7 @@ void report(const Scope& scope, AgentEvent::Type type, uint32_t which = 0,
 
 void record_idling(const Scope& scope) {
   count(scope, [&](const ActivityIndex& index) { return index.idle(scope.kind); });
-  const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
+  const std::vector<Slot>& slots = scope.own_kind().slots;
   for (uint32_t i = 0; i < slots.size(); ++i) {
     const std::optional<Need>& need = slots[i].need;
     if (!need) continue;
@@ -55,7 +55,7 @@ void record_decision(const Scope& scope, std::optional<uint32_t> earlier) {
   record(scope, ActionCounter::Running);
   if (self.current.action == earlier) return;
   const uint32_t tick = scope.world.clock.tick;
-  const Action& action = scope.world.model.kinds[scope.kind].actions[self.current.action.value()];
+  const Action& action = scope.own_kind().actions[self.current.action.value()];
   if ((earlier || action.move == Move::To) && self.former == self.current.action &&
       tick - self.changed_at <= kFlipTicks) {
     record(scope, ActionCounter::Flipped);

@@ -11,7 +11,7 @@ namespace {
 class TreeWalk {
  public:
   explicit TreeWalk(const Scope& scope)
-      : scope_(scope), nodes_(kind_of(scope).brain.nodes), cursors_(scope.self->cursors) {}
+      : scope_(scope), nodes_(scope.own_kind().brain.nodes), cursors_(scope.self->cursors) {}
 
   std::optional<uint32_t> enter(TreeNode::Child child) {
     if (!child.is_node) {
@@ -56,7 +56,7 @@ class TreeWalk {
 }  // namespace
 
 std::vector<uint32_t> path_of(const Scope& scope) {
-  const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
+  const std::vector<TreeNode>& nodes = scope.own_kind().brain.nodes;
   const std::vector<uint32_t>& cursors = scope.self->cursors;
   std::vector<uint32_t> path;
   for (TreeNode::Child at = {!nodes.empty(), 0}; at.is_node && cursors[at.index] != 0;) {
@@ -68,7 +68,7 @@ std::vector<uint32_t> path_of(const Scope& scope) {
 
 Verdict think_by_tree(const Scope& scope) {
   const std::optional<uint32_t> action = TreeWalk(scope).enter({true, 0});
-  const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
+  const std::vector<TreeNode>& nodes = scope.own_kind().brain.nodes;
   const std::vector<uint32_t> path = path_of(scope);
   for (uint32_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes && std::ranges::find(path, i) == path.end()) scope.self->cursors[i] = 0;
@@ -82,7 +82,7 @@ Verdict think_by_tree(const Scope& scope) {
 void advance_tree(const Scope& scope) {
   const std::vector<uint32_t> path = path_of(scope);
   for (const uint32_t index : std::views::reverse(path)) {
-    const TreeNode& node = kind_of(scope).brain.nodes[index];
+    const TreeNode& node = scope.own_kind().brain.nodes[index];
     uint32_t& cursor = scope.self->cursors[index];
     if (node.is_sequence && cursor < node.children.size()) {
       ++cursor;

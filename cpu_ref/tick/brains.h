@@ -10,8 +10,6 @@
 
 namespace droves::ref {
 
-inline const Kind& kind_of(const Scope& scope) { return scope.world.model.kinds[scope.kind]; }
-
 bool is_running(const Scope& scope, uint32_t action);
 /// Remembers whether the running action was refused its claim, or its seat at the decision.
 void note_refusal(const Scope& scope, bool refused);

@@ -59,7 +59,7 @@ Bid::InBag Claims::in_bag(const Scope& owner, const Bag& bag, uint32_t slot) {
 }
 
 void Claims::bid_for_link(const Scope& claimant, const Statement& claim, Entry& entry) {
-  const Link& link = world_.model.kinds[claimant.kind].links[claim.index];
+  const Link& link = claimant.own_kind().links[claim.index];
   const Reference to = claimant.reference(claim.to);
   entry.grant = {claim.index, to};
   if (link.type == Link::Type::Mutual) {

@@ -15,7 +15,7 @@ namespace {
 void remove_dead(World& world) {
   if (has_rules(world.model, Moment::Death)) {
     each_agent(world, [&](const Scope& scope) {
-      run_rules(scope, world.model.kinds[scope.kind].rules, Moment::Death);
+      run_rules(scope, scope.own_kind().rules, Moment::Death);
     });
     settle_writes(world);
   }
@@ -41,7 +41,7 @@ void enforce_limit(World& world, KindId kind, const Formula& limit) {
   for (size_t i = 0; i < table.births.size(); ++i) {
     tickets.emplace_back(world.draw(kind, "[limit]", table.next_id + i), i);
   }
-  std::sort(tickets.begin(), tickets.end());
+  std::ranges::sort(tickets);
   std::map<size_t, Birth> winners;
   for (size_t i = 0; i < room; ++i) winners[tickets[i].second] = table.births[tickets[i].second];
 
@@ -71,7 +71,7 @@ void inherit_dna(const Scope& child, const Birth& birth, const Birth::Inheritanc
 
 DoubleFloat inherit_gene(const Scope& child, const Birth& birth,
                          const Birth::Inheritance& inheritance, uint32_t slot) {
-  const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
+  const Slot& declared = child.own_kind().slots[slot];
   const std::string& name = declared.name;
   const float chance = accept(child.world, birth, inheritance.chance_and_step.at(slot).first);
   const float step = accept(child.world, birth, inheritance.chance_and_step.at(slot).second);
@@ -88,12 +88,12 @@ DoubleFloat inherit_gene(const Scope& child, const Birth& birth,
 }
 
 DoubleFloat first_value(const Scope& child, const Birth& birth, uint32_t slot) {
-  const Slot& declared = child.world.model.kinds[child.kind].slots[slot];
+  const Slot& declared = child.own_kind().slots[slot];
   if (const auto given = birth.arguments.find(slot); given != birth.arguments.end()) {
     if (maths::is_finite(given->second.value.high)) return given->second.value;
     child.world.warn(given->second.site, birth.parent_id);
   }
-  const Roster& roster = child.world.model.kinds[child.kind].roster;
+  const Roster& roster = child.own_kind().roster;
   if (birth.from_roster && roster.slots.contains(slot) &&
       !std::isnan(roster.slots.at(slot)[birth.index])) {
     return from_double(roster.slots.at(slot)[birth.index]);
@@ -118,7 +118,7 @@ void add_newborns(World& world, KindId kind) {
   KindTable& table = world.kinds[kind];
   if (table.births.empty()) return;
   // One parent's births are already in order of statement and index.
-  std::stable_sort(table.births.begin(), table.births.end(), [](const Birth& a, const Birth& b) {
+  std::ranges::stable_sort(table.births, [](const Birth& a, const Birth& b) {
     return std::tie(a.parent_kind, a.parent_id) < std::tie(b.parent_kind, b.parent_id);
   });
   if (const auto& limit = world.model.kinds[kind].limit) enforce_limit(world, kind, *limit);

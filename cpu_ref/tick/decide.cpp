@@ -9,7 +9,7 @@ namespace droves::ref {
 namespace {
 
 Verdict think(const Scope& scope) {
-  switch (kind_of(scope).brain.type) {
+  switch (scope.own_kind().brain.type) {
     case Brain::Type::Utility: return think_by_score(scope);
     case Brain::Type::Goap: return think_by_goal(scope);
     case Brain::Type::Tree: return think_by_tree(scope);
@@ -23,7 +23,7 @@ void take_order(const Scope& scope, uint32_t action) {
   scope.self->current.ordered = true;
   record(scope, ActionCounter::Ordered);
   ++scope.world.coverage->orders;
-  const std::vector<TreeNode>& nodes = kind_of(scope).brain.nodes;
+  const std::vector<TreeNode>& nodes = scope.own_kind().brain.nodes;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (!nodes[i].resumes) scope.self->cursors[i] = 0;
   }
@@ -33,13 +33,13 @@ void take_order(const Scope& scope, uint32_t action) {
 bool is_held_back(const Scope& scope, uint32_t action) {
   if (!scope.self->refused[action]) return false;
   const std::optional<Scope> keys = scope.for_action(action);
-  return !keys || !keys->holds(kind_of(scope).actions[action].fits);
+  return !keys || !keys->holds(scope.own_kind().actions[action].fits);
 }
 
 /// After thinking, an agent stays in the queue for seats only if it still wants one. Idling because
 /// it has nowhere to sit counts as waiting.
 void review_queueing(const Scope& scope) {
-  const std::vector<Action>& actions = kind_of(scope).actions;
+  const std::vector<Action>& actions = scope.own_kind().actions;
   bool waits = false;
   for (uint32_t i = 0; i < actions.size(); ++i) {
     if (actions[i].seat == Seat::None) continue;
@@ -53,7 +53,7 @@ void review_queueing(const Scope& scope) {
 
 /// An agent that is waiting for a seat rethinks once one is free, even if it is busy.
 bool can_retry_seat(const Scope& scope) {
-  const std::vector<Action>& actions = kind_of(scope).actions;
+  const std::vector<Action>& actions = scope.own_kind().actions;
   for (uint32_t i = 0; i < actions.size() && scope.self->queued_at != 0; ++i) {
     if (actions[i].seat == Seat::Decision && scope.self->refused[i] && !is_held_back(scope, i))
       return true;
@@ -65,7 +65,7 @@ bool can_retry_seat(const Scope& scope) {
 
 void note_refusal(const Scope& scope, bool refused) {
   const uint32_t action = scope.self->current.action.value();
-  scope.self->refused[action] = refused && kind_of(scope).actions[action].fits != kNoExpr;
+  scope.self->refused[action] = refused && scope.own_kind().actions[action].fits != kNoExpr;
 }
 
 bool is_running(const Scope& scope, uint32_t action) {
@@ -73,7 +73,7 @@ bool is_running(const Scope& scope, uint32_t action) {
 }
 
 Blocker blocker_of(const Scope& scope, uint32_t index) {
-  const Action& action = kind_of(scope).actions[index];
+  const Action& action = scope.own_kind().actions[index];
   const bool begun = is_running(scope, index) && scope.self->current.status == Status::Performing;
   const std::optional<Scope> keys = scope.for_action(index);
   const bool fixed = is_running(scope, index) && scope.self->current.has_fixed_target(action);
@@ -88,7 +88,8 @@ Blocker blocker_of(const Scope& scope, uint32_t index) {
 }
 
 bool is_available(const Scope& scope, uint32_t action) {
-  if (scope.self->lost_seat && kind_of(scope).actions[action].seat == Seat::Decision) return false;
+  if (scope.self->lost_seat && scope.own_kind().actions[action].seat == Seat::Decision)
+    return false;
   return is_running(scope, action) || blocker_of(scope, action) == Blocker::None;
 }
 
@@ -97,7 +98,7 @@ void start_action(const Scope& scope, uint32_t action) {
   go_idle(scope);
   scope.self->current = {.action = action, .status = Status::Chosen};
   record(scope, ActionCounter::Chosen);
-  if (draws_at_choice(scope.world.model, kind_of(scope).actions[action])) {
+  if (draws_at_choice(scope.world.model, scope.own_kind().actions[action])) {
     scope.self->current.chosen = scope.world.clock;
   }
 }
@@ -125,7 +126,7 @@ Verdict decide_for(const Scope& scope) {
   if (scope.self->current.ordered) return Verdict::Obeying;
   const auto rethinks = [&] {
     return maths::is_multiple(scope.world.clock.tick + scope.id(),
-                              scope.count(kind_of(scope).brain.rethink));
+                              scope.count(scope.own_kind().brain.rethink));
   };
   if (scope.self->current.running() && !rethinks() && !can_retry_seat(scope))
     return Verdict::NotThinking;
@@ -137,12 +138,12 @@ Verdict decide_for(const Scope& scope) {
 void decide(World& world) {
   std::vector<Scope> askers;
   each_agent(world, [&](const Scope& scope) {
-    if (kind_of(scope).actions.empty()) return;
+    if (scope.own_kind().actions.empty()) return;
     drop_failed_action(scope);
     decide_for(scope);
     const RunningAction& current = scope.self->current;
     if (current.running() && !current.seated &&
-        kind_of(scope).actions[current.action.value()].seat == Seat::Decision) {
+        scope.own_kind().actions[current.action.value()].seat == Seat::Decision) {
       askers.push_back(scope.for_action(current.action.value()).value());
     }
   });
@@ -152,7 +153,7 @@ void decide(World& world) {
     loser.self->lost_seat = false;
   }
   each_scope(world, [&](const Scope& scope) {
-    if (kind_of(scope).actions.empty()) return;
+    if (scope.own_kind().actions.empty()) return;
     const RunningAction& earlier = world.before(scope.kind, scope.id()).current;
     record_decision(scope, earlier.running() ? earlier.action : std::nullopt);
   });

@@ -27,7 +27,7 @@ std::vector<bool> hold_lottery(const std::vector<Bid>& bids, uint64_t& crowded_o
   std::vector<bool> won(bids.size());
   for (auto& [pool, queue] : queues) {
     // One agent's bids have the same ticket, and keep the order of its rules.
-    std::stable_sort(queue.begin(), queue.end(), [&](size_t a, size_t b) {
+    std::ranges::stable_sort(queue, [&](size_t a, size_t b) {
       return std::tie(bids[b].waited, bids[a].ticket) < std::tie(bids[a].waited, bids[b].ticket);
     });
     std::map<uint32_t, ExactSum> granted;  // By good.

@@ -120,7 +120,7 @@ bool mirror(DoubleFloat& position, float side) {
 
 float turned_heading(const Scope& keys) {
   const World& world = keys.world;
-  const float turn = keys.checked(world.model.kinds[keys.kind].turn);
+  const float turn = keys.checked(keys.own_kind().turn);
   const float swing = 2 * draws::uniform(world.draw(keys.kind, "[wander]", keys.id())) - 1;
   return geometry::plain_angle(keys.self->slots[kHeading].high + swing * turn);
 }
@@ -150,7 +150,7 @@ pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action
 }
 
 void take_first_step(const Scope& keys, const Action& action, std::vector<Walker>& walkers) {
-  const Kind& kind = keys.world.model.kinds[keys.kind];
+  const Kind& kind = keys.own_kind();
   Agent& self = *keys.self;
   const bool faces = faces_goal(kind, action);
   self.goal_low.reset();
@@ -174,7 +174,7 @@ void catch_up(const Scope& keys, Point target) {
   const float left = self.speed - self.moved;
   if (!(left > 0) || is_within_reach(keys, target)) return;
   ++keys.world.coverage->second_steps;
-  if (!uses_pathfinding(keys.world.model.kinds[keys.kind])) return step_towards(keys, target, left);
+  if (!uses_pathfinding(keys.own_kind())) return step_towards(keys, target, left);
   // An agent that a crowd held back has speed left too, but must not push through the crowd.
   if (is_within_reach(keys, self.goal))
     walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, vec(target), self.reach});
@@ -183,7 +183,7 @@ void catch_up(const Scope& keys, Point target) {
 void close_in(const Scope& keys, const Action& action) {
   if (action.move != Move::To) return;
   const Point goal = action.to ? keys.self->goal : keys.target->position();
-  if (chases(keys.world.model, keys.world.model.kinds[keys.kind], action)) catch_up(keys, goal);
+  if (chases(keys.world.model, keys.own_kind(), action)) catch_up(keys, goal);
   keys.self->in_reach = is_within_reach(keys, goal);
 }
 
@@ -207,7 +207,7 @@ Point goal_of(const Scope& keys, const Action& action) {
 
 void move(World& world) {
   each_scope(world, [&](const Scope& scope) {
-    if (const std::optional<Formula>& radius = world.model.kinds[scope.kind].radius)
+    if (const std::optional<Formula>& radius = scope.own_kind().radius)
       scope.self->radius = maths::max(scope.checked(*radius), 0);
   });
   std::vector<Walker> walkers;

@@ -51,7 +51,7 @@ void each_running_action(World& world, Work work) {
   each_agent(world, [&](const Scope& scope) {
     if (!scope.self->current.running()) return;
     const uint32_t action = scope.self->current.action.value();
-    work(scope.for_action(action).value(), world.model.kinds[scope.kind].actions[action]);
+    work(scope.for_action(action).value(), scope.own_kind().actions[action]);
   });
 }
 

@@ -82,7 +82,7 @@ class Planner::Search {
 
 Planner::Planner(const Scope& scope)
     : scope_(scope),
-      brain_(kind_of(scope).brain),
+      brain_(scope.own_kind().brain),
       depth_(std::min(maths::to_count(scope.checked(brain_.depth)), limits::kPlanDepth)) {
   for (size_t i = 0; i < brain_.facts.size(); ++i) {
     if (scope.holds(brain_.facts[i].expr)) beliefs_ |= 1U << i;
@@ -106,7 +106,7 @@ Planner::Planner(const Scope& scope)
 }
 
 Planner::Step Planner::examine(const PlanStep& step) const {
-  const Action& action = kind_of(scope_).actions[step.action];
+  const Action& action = scope_.own_kind().actions[step.action];
   const std::optional<Scope> keys = scope_.for_action(step.action);
   Step known = {.may_be_first = is_available(scope_, step.action),
                 .may_be_later = keys || !step.needs.hold_in(beliefs_)};
@@ -126,8 +126,8 @@ float Planner::cost_of(uint32_t step, Point from) const {
   if (const std::optional<Point>& position = steps_[step].position) {
     keys.travel = maths::sqrt(scope_.world.squared_distance(from, *position));
   } else if (!found) {
-    const uint32_t sense = kind_of(scope_).actions[declared.action].target.value();
-    keys.target_kind = kind_of(scope_).senses[sense].of;
+    const uint32_t sense = scope_.own_kind().actions[declared.action].target.value();
+    keys.target_kind = scope_.own_kind().senses[sense].of;
     nobody = blank_agent(scope_.world.model.kinds[keys.target_kind], 0);
     keys.target = &nobody;
     keys.target_is_blank = true;
@@ -157,7 +157,7 @@ PlanSearch Planner::plan_for(uint32_t goal) const {
 }
 
 Verdict think_by_goal(const Scope& scope) {
-  const Brain& brain = kind_of(scope).brain;
+  const Brain& brain = scope.own_kind().brain;
   const Planner planner(scope);
   std::vector<uint32_t> goals(brain.goals.size());
   std::iota(goals.begin(), goals.end(), 0);

@@ -18,7 +18,7 @@ Grants settle_claims(World& world, Claims& claims, Moment moment) {
   });
   std::vector<Grants::key_type> entrants;
   each_scope(world, [&](const Scope& scope) {
-    const std::vector<Rule>& rules = world.model.kinds[scope.kind].rules;
+    const std::vector<Rule>& rules = scope.own_kind().rules;
     for (size_t i = 0; i < rules.size(); ++i) {
       if (rules[i].claim.empty() || !is_due(scope, rules[i], moment)) continue;
       claims.enter(scope, rules[i].claim, dead);
@@ -67,7 +67,7 @@ void run_moment(World& world, Moment moment) {
   Claims claims(world);
   const Grants grants = settle_claims(world, claims, moment);
   each_scope(world, [&](const Scope& scope) {
-    run_rules(scope, world.model.kinds[scope.kind].rules, moment, [&](size_t rule) {
+    run_rules(scope, scope.own_kind().rules, moment, [&](size_t rule) {
       const auto grant = grants.find({scope.self, rule});
       if (grant != grants.end()) Claims::apply_grant(scope, grant->second);
       return grant != grants.end();

@@ -18,8 +18,7 @@ const Agent* first_of(const Scope& scope, Subject subject) {
     case Who::Find: break;
   }
   const std::optional<uint64_t> id = scope.self->hits[subject.which].id;
-  return id ? scope.world.seen(scope.world.model.kinds[scope.kind].senses[subject.which].of, *id)
-            : nullptr;
+  return id ? scope.world.seen(scope.own_kind().senses[subject.which].of, *id) : nullptr;
 }
 
 Reference cell_by(const Scope& scope, const Link& link, Point position) {

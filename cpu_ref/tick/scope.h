@@ -27,6 +27,7 @@ struct Scope {
   /// In a metric, an empty aggregate reads as NaN and sets this.
   bool* met_empty = nullptr;
 
+  const Kind& own_kind() const { return world.model.kinds[kind]; }
   uint64_t id() const { return self != nullptr ? self->id : 0; }
 
   /// Null for nobody.

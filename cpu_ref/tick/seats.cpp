@@ -34,7 +34,7 @@ void add_sitter(const Kind& kind, const RunningAction& current, Occupancy& occup
 }
 
 void count_free_seats(const Scope& owner, const Occupancy& occupancy) {
-  const Kind& kind = owner.world.model.kinds[owner.kind];
+  const Kind& kind = owner.own_kind();
   if (!kind.offers_seats) return;
   const auto held = static_cast<float>(held_of(occupancy, owner.kind, owner.id()));
   owner.self->seats = maths::floor(owner.checked_bound(kind.seats).high);
@@ -64,7 +64,7 @@ std::vector<Scope> allot_seats(World& world, const std::vector<Scope>& askers) {
   std::vector<Scope> losers;
   for (size_t i = 0; i < askers.size(); ++i) {
     RunningAction& current = askers[i].self->current;
-    const Action& action = kind_of(askers[i]).actions[current.action.value()];
+    const Action& action = askers[i].own_kind().actions[current.action.value()];
     // If the action has a claim too, only winning the claim clears a refusal.
     if (action.seat == Seat::Decision && (!won[i] || action.claim.empty()))
       note_refusal(askers[i], !won[i]);

@@ -9,7 +9,7 @@ namespace {
 void run_query(const Scope& scope, uint32_t sense) {
   NeighbourQuery query(scope, sense);
   if (query.is_active()) {
-    const KindId of = scope.world.model.kinds[scope.kind].senses[sense].of;
+    const KindId of = scope.own_kind().senses[sense].of;
     for (const Agent& other : scope.world.kinds[of].before) query.consider(other);
   }
   query.finish();
@@ -25,7 +25,7 @@ bool is_better(const SenseHit& hit, const SenseHit& than) {
 NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
     : scope_(scope),
       index_(sense),
-      sense_(scope.world.model.kinds[scope.kind].senses[sense]),
+      sense_(scope.own_kind().senses[sense]),
       within_(sense_.link ? maths::infinity() : scope.checked_bound(sense_.within).high),
       is_active_(!sense_.link && scope.holds(sense_.when) && within_ >= 0) {
   const Setup& setup = scope.world.setup;
@@ -34,7 +34,7 @@ NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
   if (const Agent* linked = sense_.link ? scope.agent(*sense_.link) : nullptr) {
     hit_ = {linked->id, maths::sqrt(squared_distance_to(linked->position())), 1};
   }
-  const std::vector<SenseSum>& sums = scope.world.model.kinds[scope.kind].sums;
+  const std::vector<SenseSum>& sums = scope.own_kind().sums;
   for (uint32_t i = 0; i < sums.size(); ++i) {
     if (sums[i].sense == index_) sums_[i] = {};
   }
@@ -59,7 +59,7 @@ void NeighbourQuery::consider(const Agent& other) {
 
   ++hit_.count;
   for (auto& [index, sum] : sums_) {
-    const auto& [sense, term, type] = scope_.world.model.kinds[scope_.kind].sums[index];
+    const auto& [sense, term, type] = scope_.own_kind().sums[index];
     sum += ExactSum::of(scope_.checked(scope_.value_for(type, term.expr), term.site));
   }
   const float squared = squared_distance_to(other.position());
@@ -71,13 +71,12 @@ void NeighbourQuery::consider(const Agent& other) {
 void NeighbourQuery::finish() const {
   scope_.self->hits[index_] = hit_;
   for (const auto& [index, sum] : sums_) {
-    scope_.self->sums[index] =
-        rounded_for(scope_.world.model.kinds[scope_.kind].sums[index].type, sum.value());
+    scope_.self->sums[index] = rounded_for(scope_.own_kind().sums[index].type, sum.value());
   }
 }
 
 void keep_best_part(const Scope& scope) {
-  const std::vector<Sense>& senses = scope.world.model.kinds[scope.kind].senses;
+  const std::vector<Sense>& senses = scope.own_kind().senses;
   for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
     const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
     const SenseHit* best = &parts.front();
@@ -95,7 +94,7 @@ void keep_best_part(const Scope& scope) {
 void sense(World& world) {
   count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
-    const std::vector<Sense>& senses = world.model.kinds[scope.kind].senses;
+    const std::vector<Sense>& senses = scope.own_kind().senses;
     for (uint32_t i = 0; i < senses.size(); ++i) run_query(scope, i);
     keep_best_part(scope);
   });

@@ -24,7 +24,7 @@ void assign_world_var(const Scope& scope, const Statement& statement, uint32_t i
 }
 
 void assign_slot(const Scope& scope, const Statement& statement, uint32_t index) {
-  const NumberType& type = scope.world.model.kinds[scope.kind].slots[index].type;
+  const NumberType& type = scope.own_kind().slots[index].type;
   DoubleFloat& slot = scope.self->slots[index];
   const DoubleFloat result = assigned(statement.assignment, index, type, slot,
                                       scope.value_for(type, statement.value.expr));
@@ -69,7 +69,7 @@ void conceive(const Scope& scope, const Agent* partner) {
   Mate& mate = scope.self->mate;
   mate.present = true;
   mate.dna = partner->dna;
-  const std::vector<Slot>& slots = scope.world.model.kinds[scope.kind].slots;
+  const std::vector<Slot>& slots = scope.own_kind().slots;
   for (size_t i = 0; i < slots.size(); ++i) {
     if (slots[i].role == Slot::Role::Gene) mate.slots[i] = partner->slots[i];
   }
@@ -104,7 +104,7 @@ void spawn(const Scope& scope, const Statement& statement) {
 void breed(const Scope& scope, const Statement& statement) {
   const uint32_t count = scope.count(statement.value);
   scope.world.require_room_for(scope.kind, count);
-  const Kind& kind = scope.world.model.kinds[scope.kind];
+  const Kind& kind = scope.own_kind();
   Birth::Inheritance inheritance = {*scope.self, {}, {}};
   for (uint32_t i = 0; i < kind.slots.size(); ++i) {
     const Slot& slot = kind.slots[i];
@@ -230,7 +230,7 @@ DoubleFloat rounded_for(const NumberType& type, double value) {
 
 DoubleFloat fitted(const Scope& scope, uint32_t slot, DoubleFloat value) {
   const World& world = scope.world;
-  const Slot& declared = world.model.kinds[scope.kind].slots[slot];
+  const Slot& declared = scope.own_kind().slots[slot];
   if (!declared.type.extended) value.low = 0;
   if (slot == kHeading) return {maths::storable(value.high)};
   if (slot <= kY) {

@@ -12,7 +12,7 @@ float utility(const Scope& keys, const Action& action) {
   for (const Formula& consideration : action.considerations) {
     product *= maths::unit(keys.checked(consideration));
   }
-  if (kind_of(keys).brain.compensate && !action.considerations.empty()) {
+  if (keys.own_kind().brain.compensate && !action.considerations.empty()) {
     const float make_up = 1 - 1 / static_cast<float>(action.considerations.size());
     product += (1 - product) * make_up * product;
   }
@@ -20,7 +20,7 @@ float utility(const Scope& keys, const Action& action) {
 }
 
 uint32_t draw_candidate(const Scope& scope, const std::vector<Option>& candidates) {
-  const bool weighted = kind_of(scope).brain.weighted;
+  const bool weighted = scope.own_kind().brain.weighted;
   float total = 0;
   for (const Option& option : candidates) total += weighted ? option.score : 1;
   const float mark = draws::uniform(scope.world.draw(scope.kind, "[pick]", scope.id())) * total;
@@ -35,7 +35,7 @@ uint32_t draw_candidate(const Scope& scope, const std::vector<Option>& candidate
 }  // namespace
 
 Option weigh(const Scope& scope, uint32_t index) {
-  const Kind& kind = kind_of(scope);
+  const Kind& kind = scope.own_kind();
   const bool running = is_running(scope, index);
   const Scope keys = scope.for_action(index).value();
   float score = utility(keys, kind.actions[index]);
@@ -45,12 +45,12 @@ Option weigh(const Scope& scope, uint32_t index) {
 
 std::vector<Option> ranked_options(const Scope& scope) {
   std::vector<Option> options;
-  for (uint32_t i = 0; i < kind_of(scope).actions.size(); ++i) {
+  for (uint32_t i = 0; i < scope.own_kind().actions.size(); ++i) {
     if (!is_available(scope, i)) continue;
     const Option option = weigh(scope, i);
     if (option.score > 0) options.push_back(option);
   }
-  std::stable_sort(options.begin(), options.end(), [](const Option& a, const Option& b) {
+  std::ranges::stable_sort(options, [](const Option& a, const Option& b) {
     return std::tie(a.bucket, a.score, a.running) > std::tie(b.bucket, b.score, b.running);
   });
   while (!options.empty() && options.back().bucket < options.front().bucket) options.pop_back();
@@ -68,12 +68,11 @@ void keep_candidates(const Brain& brain, float amount, std::vector<Option>& opti
     return false;
   };
   while (options.size() > 1 && too_many()) options.pop_back();
-  std::sort(options.begin(), options.end(),
-            [](const Option& a, const Option& b) { return a.action < b.action; });
+  std::ranges::sort(options, [](const Option& a, const Option& b) { return a.action < b.action; });
 }
 
 Verdict think_by_score(const Scope& scope) {
-  const Kind& kind = kind_of(scope);
+  const Kind& kind = scope.own_kind();
   const bool picks_best = kind.brain.pick == Brain::Pick::Best;
   const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
   RunningAction& current = scope.self->current;
@@ -83,7 +82,7 @@ Verdict think_by_score(const Scope& scope) {
   const Option first = options.front();
   keep_candidates(kind.brain, amount, options);
   const bool still_candidate =
-      std::any_of(options.begin(), options.end(), [](const Option& o) { return o.running; });
+      std::ranges::any_of(options, [](const Option& o) { return o.running; });
   if (still_candidate && (first.running || current.leader == first.action)) return Verdict::Held;
 
   const uint32_t choice = draw_candidate(scope, options);

@@ -10,7 +10,7 @@ pathfinding::Vec low_parts(const Agent& agent) {
 }
 
 void put(const Scope& scope, pathfinding::Vec position, pathfinding::Vec low) {
-  if (!scope.world.model.kinds[scope.kind].slots[kX].type.extended) low = {};
+  if (!scope.own_kind().slots[kX].type.extended) low = {};
   scope.self->slots[kX] = {position.x, low.x};
   scope.self->slots[kY] = {position.y, low.y};
 }
@@ -33,7 +33,7 @@ pathfinding::NavGrid nav_grid_of(const World& world, KindId kind) {
 }
 
 bool can_reach(const Scope& keys, const Action& action, bool running) {
-  if (action.move != Move::To || !keys.world.model.kinds[keys.kind].nav) return true;
+  if (action.move != Move::To || !keys.own_kind().nav) return true;
   const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
                                : keys.target->position();
   const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
@@ -41,11 +41,11 @@ bool can_reach(const Scope& keys, const Action& action, bool running) {
 }
 
 void leave_blocked_tile(const Scope& scope) {
-  const pathfinding::Vec free =
+  const pathfinding::Vec nearest =
       nav_grid_of(scope.world, scope.kind).nearest_free(vec(scope.self->position()));
   std::vector<DoubleFloat>& slots = scope.self->slots;
-  if (free.x != slots[kX].high) slots[kX] = {free.x};
-  if (free.y != slots[kY].high) slots[kY] = {free.y};
+  if (nearest.x != slots[kX].high) slots[kX] = {nearest.x};
+  if (nearest.y != slots[kY].high) slots[kY] = {nearest.y};
 }
 
 void walk_further(const Scope& scope, const pathfinding::MoveRequest& request) {
@@ -58,7 +58,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   std::vector<pathfinding::Body> bodies;
   std::map<const Agent*, size_t> body_of;
   each_scope(world, [&](const Scope& scope) {
-    if (!world.model.kinds[scope.kind].radius) return;
+    if (!scope.own_kind().radius) return;
     body_of[scope.self] = bodies.size();
     bodies.push_back({vec(scope.self->position()), {}, scope.self->radius});
   });

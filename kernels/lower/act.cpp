@@ -62,7 +62,7 @@ class ActLowering {
 
   /// Each lottery had a winner, so only the dead have a ticket on them.
   void clear_tickets(Builder&& code, ColumnId tickets) {
-    const Value dead = code.only_where(code.columns().column(Role::Dead));
+    const Value dead = code.only_where(code.column(Role::Dead));
     code.scatter(tickets, only_if(dead, code.own_ref()), Long{whole(~0U), whole(~0U)});
     code.finish_into(stage_);
   }

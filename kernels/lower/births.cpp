@@ -235,7 +235,7 @@ void Spawner::inherit(const Scope& parent, const std::map<uint32_t, Value>& repl
   const Kind& kind = code_.kind();
   const Scope child{code_};
   const auto pass_on = [&](Role role, uint32_t index, Value value) {
-    give(code_.columns().column(role, index), parent.used, value);
+    give(code_.column(role, index), parent.used, value);
   };
   const Value conceived = parent.field(Role::Conceived);
   pass_on(Role::Generation, 0, plus(parent.field(Role::Generation), whole(1)));

@@ -29,6 +29,7 @@ class Builder {
   const Layout& layout() const { return lowered.layout; }
   const Kind& kind() const { return model.kinds[owner.value()]; }
   const KindLayout& columns() const { return lowered.layout.kinds[owner.value()]; }
+  ColumnId column(Role role, uint32_t index = 0) const { return columns().column(role, index); }
   ColumnId add_column(uint32_t words = 1);
 
   /// For a scan's pair program: the agent is not the row, but is given by this ref.

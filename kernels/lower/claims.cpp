@@ -117,8 +117,7 @@ Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value re
   const Long holders =
       compute_long(Opcode::WholeToWide, code.follow_long(resource.holders, ref).low);
   // An agent that already links there takes no more room.
-  const Value moves =
-      !same(code.at_phase_start(code.columns().column(Role::Link, claim.index), ref), ref);
+  const Value moves = !same(code.at_phase_start(code.column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),
           .resource = whole(resource.number),
           .owner = ref,
@@ -181,7 +180,7 @@ void Claims::apply_grant(const Scope& winner, const Claim& claim, const ClaimEnt
   for (const Statement& statement : claim) {
     const Owner owner = owner_of(statement);
     if (statement.type == Type::SetLink) {
-      code.set_if(winner.used, code.columns().column(Role::Link, statement.index), ref);
+      code.set_if(winner.used, code.column(Role::Link, statement.index), ref);
       if (early && !is_mutual(code, statement)) {
         remember(code, owner, link_resource(code.owner.value(), statement.index), ref, amount);
       }

@@ -16,7 +16,7 @@ namespace droves::kernels {
 /// Claims on mutual links: see pairing.cpp.
 class Pairing {
  public:
-  Pairing(LoweredModel& lowered) : lowered_(lowered) {}
+  explicit Pairing(LoweredModel& lowered) : lowered_(lowered) {}
 
   /// A claim on the agent at `to`, unless that is 0. The result must say that it has lost so far.
   void propose(Builder& code, uint32_t link, Value to, const BidResult& result, Stage& opening);
@@ -64,7 +64,7 @@ class Claims {
   /// Says where a claim on this agent is bound to lose.
   using IsDying = std::function<Value(Builder&, AgentRef)>;
 
-  Claims(LoweredModel& lowered) : lowered_(lowered), pairing_(lowered) {}
+  explicit Claims(LoweredModel& lowered) : lowered_(lowered), pairing_(lowered) {}
 
   /// At most one of the attempts may be made on any row.
   ClaimEntry enter(Builder& code, std::span<const Attempt> attempts, const IsDying& is_dying);

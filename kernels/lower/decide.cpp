@@ -59,7 +59,7 @@ Value wake(Builder& code) {
 
 class DecideLowering {
  public:
-  DecideLowering(LoweredModel& lowered) : lowered_(lowered) {}
+  explicit DecideLowering(LoweredModel& lowered) : lowered_(lowered) {}
 
   Stage lower() {
     std::map<KindId, ColumnId> earlier;  // For the activity counters.

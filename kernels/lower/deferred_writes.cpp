@@ -116,7 +116,7 @@ void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) const {
     Builder code(lowered, kind);
     for (const auto& [link, box] : boxes) {
       deliver(lowered, box, stage);
-      code.set_if(was_set(code, box), code.columns().column(Role::Link, link),
+      code.set_if(was_set(code, box), code.column(Role::Link, link),
                   code.get(box.winning_value.high));
     }
     code.finish_into(stage);

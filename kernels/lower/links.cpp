@@ -54,7 +54,7 @@ BidResult bid_for_limited_link(LoweredModel& lowered, KindId kind, uint32_t inde
 
   Builder code(lowered, kind);
   const Value ref =
-      only_if(code.get(code.columns().newborn), code.get(code.columns().column(Role::Link, index)));
+      only_if(code.get(code.columns().newborn), code.get(code.column(Role::Link, index)));
   const BidResult result =
       lottery.enter(code, "[link]" + link.name,
                     {.made = nonzero(ref),
@@ -77,7 +77,7 @@ void lower_tally(LoweredModel& lowered, KindId kind, uint32_t index, bool masked
   stage.steps.emplace_back(Fill{total, 0});
   for (const auto& [of, link, value] : tally.members) {
     Builder code(lowered, of);
-    const Value ref = code.get(code.columns().column(Role::Link, link));
+    const Value ref = code.get(code.column(Role::Link, link));
     if (value) {
       const Scope member{code, due(code) & nonzero(ref)};
       code.add_to_sum(total, ref,
@@ -151,14 +151,14 @@ ColumnId count_holders(LoweredModel& lowered, KindId kind, uint32_t link,
   stage.steps.emplace_back(Fill{holders, 0});
   Builder code(lowered, kind);
   code.effect(Opcode::Count, holders,
-              only_if(counts(code), code.get(code.columns().column(Role::Link, link))), whole(1));
+              only_if(counts(code), code.get(code.column(Role::Link, link))), whole(1));
   code.finish_into(stage);
   return holders;
 }
 
 void clear_one_sided_links(LoweredModel& lowered, KindId kind, uint32_t link, Stage& stage) {
   Builder code(lowered, kind);
-  const ColumnId column = code.columns().column(Role::Link, link);
+  const ColumnId column = code.column(Role::Link, link);
   code.set(column,
            only_if(same(code.follow(column, code.get(column)), code.own_ref()), code.get(column)));
   Stage parting;
@@ -175,7 +175,7 @@ Stage lower_link_limits(LoweredModel& lowered) {
       Lottery lottery(lowered);
       const BidResult result = bid_for_limited_link(lowered, code.owner.value(), i, lottery, stage);
       lottery.hold(stage);
-      code.set_if(result.lost(code), code.columns().column(Role::Link, i), {});
+      code.set_if(result.lost(code), code.column(Role::Link, i), {});
     }
     code.set(code.columns().newborn, {});
   });

@@ -45,7 +45,7 @@ struct BidResult {
 
 class Lottery {
  public:
-  Lottery(LoweredModel& lowered) : lowered_(lowered) {}
+  explicit Lottery(LoweredModel& lowered) : lowered_(lowered) {}
 
   /// One agent's bids rank in the order in which they are entered. If all have a number of ticks
   /// that they have `waited`, the longest wait comes first, and each makes just one bid.

@@ -89,8 +89,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   start = lower_start(*this, model.world.start, spawners);
   founding = lower_start(*this, model.world.founding, spawners);
   for (const Event& event : model.events) events.push_back(lower_event(*this, event, spawners));
-  for_each_kind(*this, begin_tick,
-                [](Builder& code) { code.set(code.columns().column(Role::Moved), {}); });
+  for_each_kind(*this, begin_tick, [](Builder& code) { code.set(code.column(Role::Moved), {}); });
   dawn = lower_moment(*this, Moment::Dawn, spawners);
   sense = lower_sense(*this);
   decide = lower_decide(*this);
@@ -98,7 +97,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   act = lower_act(*this, in_reach, spawners);
   rules = lower_moment(*this, Moment::Tick, spawners);
   for_each_kind(*this, ageing, [](Builder& code) {
-    const ColumnId age = code.columns().column(Role::Age);
+    const ColumnId age = code.column(Role::Age);
     code.set(age, plus(code.get(age), whole(1)));
   });
   dusk = lower_moment(*this, Moment::Dusk, spawners);
@@ -106,7 +105,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   for_each_kind(*this, end_tick, [&](Builder& code) {
     if (!shows_finish) return;
     const Value finished = RunningAction(code).has(Status::Finished);
-    const ColumnId status = code.columns().column(Role::Status);
+    const ColumnId status = code.column(Role::Status);
     // Few finish on any one tick. A GPU gains by writing only those, and SIMD by writing all.
     if (code.layout().options.on_gpu)
       return code.scatter(status, only_if(finished, code.own_ref()), status_word(Status::Idle));

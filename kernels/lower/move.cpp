@@ -257,9 +257,8 @@ Value take_step(const Scope& agent, const Motion& motion, Value heading) {
 
   const Value moved = only_if(result.steps, storable(result.moved));
   arrive(agent, result.steps, result.position);
-  code.set(code.columns().column(Role::Slot, kHeading),
-           select(motion.wanders, storable(heading), aimed));
-  code.set(code.columns().column(Role::Moved), moved);
+  code.set(code.column(Role::Slot, kHeading), select(motion.wanders, storable(heading), aimed));
+  code.set(code.column(Role::Moved), moved);
   return moved;
 }
 
@@ -276,9 +275,9 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
   Handover handover;
   Value speed_left = motion.speed.get();
   if (is_walker) {
-    const ColumnId heading = code.columns().column(Role::Slot, kHeading);
+    const ColumnId heading = code.column(Role::Slot, kHeading);
     code.set(heading, aimed_heading(agent, motion));
-    handover.walked = code.columns().column(Role::Moved);
+    handover.walked = code.column(Role::Moved);
     if (handover.walked == kNoColumn && !chasing.is_zero()) {
       handover.walked = code.add_column();
       code.set(handover.walked, {});
@@ -363,7 +362,7 @@ class MoveLowering {
       Value left = code.get(handover.speed_left);
       if (handover.walked != kNoColumn) left = left - code.get(handover.walked);
       const Value lags = (left > 0.0F) & !is_within(agent, {goal}, reach);
-      const ColumnId moved = code.columns().column(Role::Moved);
+      const ColumnId moved = code.column(Role::Moved);
       if (uses_pathfinding(code.kind())) {
         // An agent that a crowd held back has speed left too, but must not push through the crowd.
         const Value goes_on = lags & is_within(agent, {first_goal}, reach);
@@ -405,7 +404,7 @@ class MoveLowering {
 
   void conclude(Builder&& code, const Pursuit& pursuit) {
     const KindId kind = code.owner.value();
-    const ColumnId moved = code.columns().column(Role::Moved);
+    const ColumnId moved = code.column(Role::Moved);
     code.set(moved, code.get(moved) + code.get(pursuit.walked));
     in_reach_[kind] =
         code.hand_over(is_within({code}, {{code.get(pursuit.goal_x), code.get(pursuit.goal_y)}},

@@ -22,7 +22,7 @@ void Pairing::propose(Builder& code, uint32_t link, Value to, const BidResult& r
   touched_.insert(end);
 
   const auto is_free = [&](Value ref) {
-    return same(code.follow(code.columns().column(Role::Link, link), ref) |
+    return same(code.follow(code.column(Role::Link, link), ref) |
                     code.follow(outcomes.proposer, ref) | code.follow(outcomes.accepted, ref),
                 {});
   };
@@ -58,7 +58,7 @@ void Pairing::settle(Stage& stage) const {
     Builder code(lowered_, end.first);
     const Value accepted = code.get(outcomes.accepted);
     code.set_if(nonzero(accepted) & same(code.get(outcomes.proposer), {}),
-                code.columns().column(Role::Link, end.second), accepted);
+                code.column(Role::Link, end.second), accepted);
     code.finish_into(stage);
   }
   for (const auto& [kind, link] : touched_) clear_one_sided_links(lowered_, kind, link, stage);

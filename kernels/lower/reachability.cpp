@@ -30,16 +30,16 @@ class TileLookup {
   Point nearest_free() const {
     const Value blocked = same(tile_word_ >> table::kRegionBits, {});
     const Value link = code_.follow(code_.layout().ground, only_if(blocked, ref(link_at_)));
-    const Point free{to_float(link & whole(0xffffU)), to_float(link >> 16)};
-    const Point middle{(free.x + 0.5F) * tile_size_.x, (free.y + 0.5F) * tile_size_.y};
+    const Point nearest{to_float(link & whole(0xffffU)), to_float(link >> 16)};
+    const Point middle{(nearest.x + 0.5F) * tile_size_.x, (nearest.y + 0.5F) * tile_size_.y};
     const Point offset = Scope{code_}.offset(middle, position_);
     const auto held = [](Value v, Value number, Value size) {
       return compute(Opcode::Bounded, v, (number + pathfinding::kInset) * size,
                      (number + (1 - pathfinding::kInset)) * size);
     };
     return select(blocked,
-                  {held(middle.x + offset.x, free.x, tile_size_.x),
-                   held(middle.y + offset.y, free.y, tile_size_.y)},
+                  {held(middle.x + offset.x, nearest.x, tile_size_.x),
+                   held(middle.y + offset.y, nearest.y, tile_size_.y)},
                   position_);
   }
 
@@ -93,8 +93,8 @@ Value can_reach(const Scope& keys, const Action& action, Value running) {
 
 void leave_blocked_tile(Builder& code) {
   if (!code.kind().nav) return;
-  const Point free = TileLookup(code, *code.kind().nav, Scope{code}.position()).nearest_free();
-  for (const auto& [axis, position] : {std::pair{kX, free.x}, {kY, free.y}}) {
+  const Point nearest = TileLookup(code, *code.kind().nav, Scope{code}.position()).nearest_free();
+  for (const auto& [axis, position] : {std::pair{kX, nearest.x}, {kY, nearest.y}}) {
     const NumberColumns columns = code.columns().number(Role::Slot, axis);
     code.set_if(!equal(position, code.get(columns.high)), columns.low, {});
     code.set(columns.high, position);

@@ -14,9 +14,9 @@ class RunningAction {
 
   explicit RunningAction(Builder& code) : code_(code) {}
 
-  Value get(Role role, uint32_t index = 0) const { return code_.get(column(role, index)); }
+  Value get(Role role, uint32_t index = 0) const { return code_.get(code_.column(role, index)); }
   void set_if(Value when, Role role, Value value, uint32_t index = 0) const {
-    code_.set_if(when, column(role, index), value);
+    code_.set_if(when, code_.column(role, index), value);
   }
 
   Value has(Status status) const { return same(get(Role::Status), status_word(status)); }
@@ -54,7 +54,6 @@ class RunningAction {
   void reset(Value when, Value status) const;
 
  private:
-  ColumnId column(Role role, uint32_t index) const { return code_.columns().column(role, index); }
   /// The running action plus 1, or 0.
   Value action_number() const { return only_if(get(Role::Status), get(Role::Action)); }
   Value is_ready(uint32_t action) const;

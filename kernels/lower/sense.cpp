@@ -235,7 +235,7 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
   const auto plain = [&](const Scan& each) {
     return !each.pairs && !each.exhaustive && !(options.on_gpu && each.senses.front().shortlist);
   };
-  const auto shared = std::find_if(scans.begin(), scans.end(), [&](const Scan& each) {
+  const auto shared = std::ranges::find_if(scans, [&](const Scan& each) {
     return plain(each) && each.observers == scan.observers && each.candidates == scan.candidates &&
            each.senses.size() < kSensesPerScan;
   });

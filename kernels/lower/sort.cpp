@@ -151,8 +151,7 @@ class SortLowering {
       follow(aims_at(code, kind_), code.columns().target);
       const std::vector<Link>& links = code.kind().links;
       for (uint32_t i = 0; i < links.size(); ++i) {
-        if (links[i].of == kind_ && links[i].is_stored())
-          follow(kTrue, code.columns().column(Role::Link, i));
+        if (links[i].of == kind_ && links[i].is_stored()) follow(kTrue, code.column(Role::Link, i));
       }
       code.finish_into(stage, {code.columns().agents}, kind_);
     }

@@ -42,8 +42,7 @@ void assign(const Scope& scope, const Statement& statement) {
 
 void set_link(const Scope& scope, const Statement& statement, Pending& pending) {
   Builder& code = scope.code;
-  code.set_if(scope.used, code.columns().column(Role::Link, statement.index),
-              scope.ref_of(statement.to));
+  code.set_if(scope.used, code.column(Role::Link, statement.index), scope.ref_of(statement.to));
   if (code.kind().links[statement.index].type == Link::Type::Mutual) {
     pending.claims.pairing().may_part(code.owner.value(), statement.index);
   }
@@ -71,7 +70,7 @@ void shift_dna(const Scope& scope, const Statement& statement) {
   const Value by = scope.checked(statement.value);
   const Value inside = scope.used & (at < static_cast<float>(length));
   for (uint32_t word = 0; word < dna::words_for(length); ++word) {
-    const ColumnId column = scope.code.columns().column(Role::Dna, word);
+    const ColumnId column = scope.code.column(Role::Dna, word);
     const Value in_word = at - static_cast<float>(word * dna::kLettersPerWord);
     const Value here = (in_word >= 0.0F) & (in_word < static_cast<float>(dna::kLettersPerWord));
     scope.code.set_if(inside & here, column,

@@ -89,8 +89,7 @@ class WorldLowering {
 void run_call(const Scope& called, const Event::Call& call, Pending& pending) {
   Builder& code = called.code;
   const Value dies = lower_statements(called, call.body, pending);
-  if (call.order)
-    code.set_if(called.used, code.columns().column(Role::Order), whole(*call.order + 1));
+  if (call.order) code.set_if(called.used, code.column(Role::Order), whole(*call.order + 1));
   mark_dead(code, call.kind, only_if(dies, code.own_ref()));
 }
 
@@ -190,7 +189,7 @@ Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners) {
   Stage agents;
   const auto each_kind = [&](auto lower) {
     for_each_kind(lowered, agents, [&](Builder& code) {
-      if (moment == Moment::Death) code.only_where(code.columns().column(Role::Dead));
+      if (moment == Moment::Death) code.only_where(code.column(Role::Dead));
       lower(Scope{code, masked ? holds(code.of_world(due)) : kTrue});
     });
   };

@@ -43,16 +43,15 @@ struct RowIds {
                            std::vector<uint64_t>& ids) const {
     Words order(rows.size());
     std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return id(a) < id(b); });
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return id(a) < id(b); });
     ids.resize(order.size());
-    std::transform(order.begin(), order.end(), ids.begin(), [&](uint32_t nth) { return id(nth); });
+    std::ranges::transform(order, ids.begin(), [&](uint32_t nth) { return id(nth); });
 
     std::vector<Words> values = download(state, columns, rows);
     Words sorted(order.size());
     for (Words& column : values) {
       if (column.empty()) continue;
-      std::transform(order.begin(), order.end(), sorted.begin(),
-                     [&](uint32_t nth) { return column[nth]; });
+      std::ranges::transform(order, sorted.begin(), [&](uint32_t nth) { return column[nth]; });
       column.swap(sorted);
     }
     return values;
@@ -257,8 +256,7 @@ Frame frame_of(EngineState& state, uint32_t world, KindId kind, std::span<const 
   Frame frame;
   for (Words& column : RowIds(state, world, kind).by_id(state, columns, frame.ids)) {
     std::vector<float>& values = frame.columns.emplace_back(column.size());
-    std::transform(column.begin(), column.end(), values.begin(),
-                   [](uint32_t bits) { return from_bits(bits); });
+    std::ranges::transform(column, values.begin(), [](uint32_t bits) { return from_bits(bits); });
     column = Words();
   }
   return frame;

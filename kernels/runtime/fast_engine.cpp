@@ -220,10 +220,10 @@ class FastEngine final : public Engine {
   }
 
   bool ranks_run_out() const {
-    return std::any_of(state_->kinds.begin(), state_->kinds.end(), [](const KindTable& kind_table) {
-      return std::any_of(
-          kind_table.counters.begin(), kind_table.counters.end(),
-          [](const KindCounters& counters) { return counters.next_rank >= kRankLimit; });
+    return std::ranges::any_of(state_->kinds, [](const KindTable& kind_table) {
+      return std::ranges::any_of(kind_table.counters, [](const KindCounters& counters) {
+        return counters.next_rank >= kRankLimit;
+      });
     });
   }
 
