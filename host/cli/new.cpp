@@ -9,7 +9,7 @@
 #include "host/cli/console.h"
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
-#include "host/scenario/text/toml_writer.h"
+#include "host/scenario/text/document.h"
 
 namespace droves::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "host/platform/system.h"
 #include "host/platform/terminal.h"
 #include "host/save/hash.h"
-#include "host/verify/coverage.h"
+#include "host/verify/compare.h"
 #include "host/verify/random_scenario.h"
 #include "kernels/engines.h"
 

@@ -1,8 +1,7 @@
 #include "host/courses/players.h"
+#include "host/scenario/text/document.h"
 
 #include <fmt/format.h>
-
-#include "host/scenario/text/toml_writer.h"
 
 namespace droves::courses {
 namespace {

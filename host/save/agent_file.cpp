@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "host/scenario/diagnostics.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/files.h"
 #include "host/scenario/text/toml_edit.h"
-#include "host/scenario/text/toml_writer.h"
 
 namespace droves {
 namespace {

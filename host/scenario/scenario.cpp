@@ -5,8 +5,8 @@
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/attachments.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/files.h"
-#include "host/scenario/text/toml_writer.h"
 #include "model/float_mode.h"
 
 namespace droves {

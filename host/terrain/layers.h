@@ -2,6 +2,10 @@
 #pragma once
 
 #include "host/terrain/fields.h"
+#include "host/terrain/grid.h"
+
+#include <utility>
+#include <vector>
 
 namespace droves::terrain {
 
@@ -28,5 +32,11 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height, b
 
 /// The colour that a biome has, where nothing varies it.
 Rgb color_of(Biome biome);
+
+using Legend = std::vector<std::pair<Biome, Rgb>>;
+
+/// Gives each painted tile the biome whose colour is nearest to its own. A tile whose colour is a
+/// blend of the paint round it gets the biome with the largest share in that blend instead.
+void apply_legend(const Legend& legend, const Mask& painted, Terrain& terrain);
 
 }  // namespace droves::terrain

@@ -1,6 +1,7 @@
-#include "host/terrain/legend.h"
-
+// Reads biomes from a painted map, whose edges may be anti-aliased or blurred.
 #include <optional>
+
+#include "host/terrain/layers.h"
 
 namespace droves::terrain {
 namespace {

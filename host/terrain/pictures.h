@@ -6,7 +6,6 @@
 #include <string>
 
 #include "host/terrain/layers.h"
-#include "host/terrain/legend.h"
 
 namespace droves::terrain {
 

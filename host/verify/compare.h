@@ -72,4 +72,19 @@ struct Comparison {
 Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
                    Length length, const std::function<bool(const Clock&)>& should_continue = {});
 
+class Coverage {
+ public:
+  void add(const Comparison& comparison);
+
+  /// Each count is a sum over comparisons of the most that any contender reported.
+  const ref::CoverageCounts& total() const { return total_; }
+  uint64_t buffer_growths() const { return buffer_growths_; }
+  /// The spellings of the operators and functions that never ran.
+  std::vector<std::string> unused_ops() const;
+
+ private:
+  ref::CoverageCounts total_;
+  uint64_t buffer_growths_ = 0;
+};
+
 }  // namespace droves

@@ -1,6 +1,7 @@
-#include "host/verify/coverage.h"
-
+// How much of the language a set of comparisons really ran.
 #include <algorithm>
+
+#include "host/verify/compare.h"
 
 namespace droves {
 

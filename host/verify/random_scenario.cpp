@@ -5,9 +5,7 @@
 #include <array>
 #include <span>
 
-#include "host/verify/random/kind_writer.h"
 #include "host/verify/random/phrases.h"
-#include "host/verify/random/ties.h"
 
 namespace droves {
 namespace grammar {

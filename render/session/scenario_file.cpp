@@ -11,9 +11,9 @@
 #include "host/save/hash.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/attachments.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/files.h"
 #include "host/scenario/text/toml_edit.h"
-#include "host/scenario/text/toml_writer.h"
 #include "render/session/knobs.h"
 #include "render/session/library.h"
 

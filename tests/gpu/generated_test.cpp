@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "host/verify/benchmark.h"
-#include "host/verify/coverage.h"
+#include "host/verify/compare.h"
 #include "tests/gpu/emulator.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"

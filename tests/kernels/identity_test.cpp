@@ -6,7 +6,7 @@
 #include <set>
 
 #include "host/sim/simulation.h"
-#include "host/verify/coverage.h"
+#include "host/verify/compare.h"
 #include "tests/kernels/agreement.h"
 #include "tests/kernels/scaled.h"
 

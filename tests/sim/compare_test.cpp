@@ -2,7 +2,6 @@
 #include "host/verify/compare.h"
 
 #include "host/sim/auto_backend.h"
-#include "host/verify/coverage.h"
 #include "tests/sim/support.h"
 
 namespace droves::test {

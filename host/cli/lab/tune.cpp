@@ -12,7 +12,7 @@
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/outputs.h"
 #include "host/format/text.h"
-#include "host/scenario/text/toml_writer.h"
+#include "host/scenario/text/document.h"
 
 namespace droves::cli {
 namespace {

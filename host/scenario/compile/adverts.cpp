@@ -1,10 +1,10 @@
-#include "host/scenario/compile/adverts.h"
-
+// `relief`, a brain's `needs`, and the senses that find the best offer of each advert.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/scenario/compile/vars.h"
+#include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/minds.h"
 
 namespace droves::loader {
 namespace {

@@ -1,8 +1,9 @@
-#include "host/scenario/compile/agents.h"
-
+// Naming an agent: oneself, `other`, `target` or what a sense found, and on from there by links.
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "host/scenario/compile/names.h"
 
 namespace droves::loader {
 namespace {

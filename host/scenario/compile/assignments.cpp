@@ -1,13 +1,12 @@
-#include "host/scenario/compile/assignments.h"
-
+// The statements that write a value or a link: to oneself, to another agent or to the world.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/scenario/compile/grids.h"
-#include "host/scenario/compile/labels.h"
-#include "host/scenario/compile/links.h"
-#include "host/scenario/compile/values.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/names.h"
+#include "host/scenario/compile/statements.h"
 
 namespace droves::loader {
 namespace {

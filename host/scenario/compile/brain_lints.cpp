@@ -1,9 +1,9 @@
-#include "host/scenario/compile/brain_lints.h"
-
+// Warnings about brains, seats and claims that are legal, but probably not what was meant.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/statements.h"
 
 namespace droves::loader {

@@ -1,17 +1,14 @@
-#include "host/scenario/compile/calls.h"
-
+// Calls in an expression: curves, pure functions, draws, noise, `doing`, `dna` and aggregates.
 #include <fmt/format.h>
 
 #include <array>
 
-#include "host/scenario/compile/agents.h"
-#include "host/scenario/compile/curves.h"
-#include "host/scenario/compile/grids.h"
-#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/compile.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/compile/values.h"
 
 namespace droves::loader {
 namespace {

@@ -1,6 +1,7 @@
-#include "host/scenario/compile/column_faults.h"
-
+// A slip in a table tends to be in every row, so each column gets one message.
 #include <fmt/format.h>
+
+#include "host/scenario/compile/roster.h"
 
 namespace droves::loader {
 

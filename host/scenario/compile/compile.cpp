@@ -2,24 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/compile/brain_lints.h"
-#include "host/scenario/compile/curves.h"
-#include "host/scenario/compile/directors.h"
-#include "host/scenario/compile/events.h"
-#include "host/scenario/compile/expectations.h"
 #include "host/scenario/compile/kinds.h"
-#include "host/scenario/compile/lints.h"
-#include "host/scenario/compile/number_types.h"
-#include "host/scenario/compile/refusals.h"
-#include "host/scenario/compile/roster_links.h"
-#include "host/scenario/compile/rules.h"
-#include "host/scenario/compile/slots.h"
+#include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/compile/vars.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/setup.h"
-#include "host/scenario/text/toml_writer.h"
+#include "host/scenario/text/document.h"
 #include "model/limits.h"
 
 namespace droves::loader {

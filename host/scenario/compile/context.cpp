@@ -1,8 +1,7 @@
 #include "host/scenario/compile/context.h"
+#include "host/scenario/text/document.h"
 
 #include <utility>
-
-#include "host/scenario/text/toml_writer.h"
 
 namespace droves::loader {
 

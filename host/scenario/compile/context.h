@@ -13,7 +13,7 @@
 
 #include <functional>
 #include "host/scenario/compile/outline.h"
-#include "host/scenario/compile/roster_links.h"
+#include "host/scenario/compile/roster.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "model/model.h"

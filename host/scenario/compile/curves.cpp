@@ -1,7 +1,7 @@
-#include "host/scenario/compile/curves.h"
-
+// Response curves, which are written out wherever they are called.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/topological_sort.h"

@@ -1,7 +1,7 @@
-#include "host/scenario/compile/derived.h"
-
+// Derived values, which are written out wherever they are read.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/names.h"
 #include "host/scenario/topological_sort.h"
 
 namespace droves::loader {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "host/scenario/compile/directors.h"
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/tokens.h"
 

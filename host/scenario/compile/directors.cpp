@@ -1,9 +1,9 @@
-#include "host/scenario/compile/directors.h"
-
+// Directors, written out as vars, metrics and dusk rules. docs/director.md states the rule.
 #include <fmt/format.h>
 
 #include <utility>
 
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/section.h"
 #include "host/scenario/keys.h"
 

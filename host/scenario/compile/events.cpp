@@ -1,9 +1,9 @@
-#include "host/scenario/compile/events.h"
-
+// The `[events]` table.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/compile.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/statements.h"
-#include "host/scenario/compile/vars.h"
 #include "host/scenario/keys.h"
 
 namespace droves::loader {

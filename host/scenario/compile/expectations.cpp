@@ -1,11 +1,11 @@
-#include "host/scenario/compile/expectations.h"
-
+// The `[expect]` table.
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 #include <utility>
 
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/section.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"

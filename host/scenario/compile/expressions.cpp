@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/expectations.h"
-#include "host/scenario/compile/labels.h"
-#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/limits.h"
 #include "model/limits.h"

@@ -1,9 +1,11 @@
-// From an expression's syntax to the model's nodes.
+// Lowers the syntax tree of an expression to the model's expression nodes.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "host/scenario/compile/context.h"
 #include "model/random.h"
@@ -57,5 +59,31 @@ std::pair<Term, Term> lower_alike(const Lowering& lowering, const Syntax& a, con
                                   ListId expected = {});
 /// For the parts of a term that an expectation must leave to the engine as a whole.
 Lowering outside_rows(Lowering lowering);
+
+Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected);
+
+Words function_names(const SymbolTable& symbols);
+
+inline constexpr size_t kAnyNumber = std::numeric_limits<size_t>::max();
+
+/// Reports a call with too few or too many arguments.
+bool check_arity(const Lowering& lowering, const Syntax& call, size_t least, size_t most);
+
+/// Reports a kind with no DNA, and constant letters that are not in it.
+bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId first,
+                   ExprId count);
+
+/// Each has at least one label.
+std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics);
+/// The list that the table's key names. Empty if it has no such key, or a faulty one.
+ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
+                  Diagnostics& diagnostics);
+
+/// Reports a label that is not in the list.
+std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label, uint32_t list);
+/// A quoted label. If no list is expected, only one may have it.
+Term lower_label(const Lowering& lowering, const Word& label, ListId expected);
+/// Reports two that are labels of different lists.
+bool check_lists(const Lowering& lowering, size_t offset, ListId a, ListId b);
 
 }  // namespace droves::loader

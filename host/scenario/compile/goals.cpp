@@ -1,9 +1,9 @@
-#include "host/scenario/compile/goals.h"
-
+// What a planner works with: a kind's `goals`, and its actions' `needs`, `gives` and `cost`.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "host/scenario/compile/minds.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"
 

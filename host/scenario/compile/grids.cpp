@@ -1,13 +1,11 @@
-#include "host/scenario/compile/grids.h"
-
+// Kinds whose agents are the fixed cells of a grid.
 #include <fmt/format.h>
 
 #include <array>
 
-#include "host/scenario/compile/agents.h"
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/slots.h"
-#include "host/scenario/compile/vars.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/names.h"
 
 namespace droves::loader {
 namespace {

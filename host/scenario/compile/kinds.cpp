@@ -2,16 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/compile/adverts.h"
-#include "host/scenario/compile/derived.h"
-#include "host/scenario/compile/grids.h"
-#include "host/scenario/compile/links.h"
 #include "host/scenario/compile/minds.h"
+#include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
-#include "host/scenario/compile/rules.h"
-#include "host/scenario/compile/slots.h"
-#include "host/scenario/compile/vars.h"
-#include "host/scenario/compile/walking.h"
+#include "host/scenario/compile/statements.h"
 #include "host/scenario/keys.h"
 
 namespace droves::loader {

@@ -1,9 +1,9 @@
-#include "host/scenario/compile/labels.h"
-
+// Lists of labels, and which list a value belongs to.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
 
 namespace droves::loader {

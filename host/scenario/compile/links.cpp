@@ -1,12 +1,11 @@
-#include "host/scenario/compile/links.h"
-
+// Links: declaring them, comparing and setting them, and sums over several agents.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/values.h"
-#include "host/scenario/compile/vars.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
+#include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
 
 namespace droves::loader {

@@ -1,7 +1,7 @@
-#include "host/scenario/compile/lints.h"
-
+// Warns of what is legal but probably not meant.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/statements.h"
 #include "host/scenario/topological_sort.h"
 

@@ -5,11 +5,8 @@
 #include <algorithm>
 
 #include <ranges>
-#include "host/scenario/compile/adverts.h"
-#include "host/scenario/compile/agents.h"
-#include "host/scenario/compile/goals.h"
+#include "host/scenario/compile/names.h"
 #include "host/scenario/compile/statements.h"
-#include "host/scenario/compile/tree.h"
 #include "host/scenario/keys.h"
 
 namespace droves::loader {

@@ -6,13 +6,9 @@
 #include <array>
 #include <limits>
 
-#include "host/scenario/compile/agents.h"
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/expectations.h"
-#include "host/scenario/compile/labels.h"
-#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/compile.h"
+#include "host/scenario/compile/expressions.h"
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/compile/values.h"
 
 namespace droves::loader {
 namespace {

@@ -1,11 +1,10 @@
 // A stored number's type depends on what is written to it, which depends on the types of other
 // stored numbers. So all begin as small and whole, and grow until nothing changes.
-#include "host/scenario/compile/number_types.h"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
+#include "host/scenario/compile/compile.h"
 #include "model/precision.h"
 #include "model/statements.h"
 

@@ -1,7 +1,7 @@
 // Readings of the ground, and places on it, as look-ups in a world's tables.
 #include <fmt/format.h>
 
-#include "host/scenario/compile/calls.h"
+#include "host/scenario/compile/expressions.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/keys.h"

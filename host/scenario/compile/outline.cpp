@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "host/scenario/compile/labels.h"
+#include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/tokens.h"
 #include "model/limits.h"

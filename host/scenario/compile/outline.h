@@ -1,16 +1,30 @@
-// Every name that a scenario declares. It is gathered first, since any expression may use any name.
-// A table's entries are in name order, so a place in one is also an index into the model.
+// The symbol table: every name that a scenario declares. It is collected first, since any
+// expression may use any name. A table's entries are in name order, so an index into one also
+// indexes the model.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "host/scenario/compile/table.h"
-#include "host/scenario/compile/traits.h"
+#include "host/scenario/diagnostics.h"
+#include "host/scenario/text/document.h"
 #include "model/model.h"
 
 namespace droves::loader {
+
+struct Expansion {
+  /// Each kind is laid over its traits. An advert is an action and a sense, both named
+  /// "KIND.ADVERT", of each kind that it is for. Every value keeps its path and its place.
+  Value document;
+  std::map<std::string, std::vector<KindId>> traits = {};     ///< The kinds that have each.
+  std::map<std::string, std::set<std::string>> adverts = {};  ///< Those for each kind.
+};
+
+Expansion expand(const Value& document, Diagnostics& diagnostics);
 
 /// A kind that is misspelt, or not settled yet. Reading from it fails without a further report.
 inline constexpr KindId kUnknownKind = 0xffffffffU;

@@ -1,10 +1,10 @@
-#include "host/scenario/compile/refusals.h"
-
+// Says when an action that was refused its claim, or its seat, is worth choosing again.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/scenario/compile/agents.h"
+#include "host/scenario/compile/compile.h"
+#include "host/scenario/compile/names.h"
 #include "host/scenario/topological_sort.h"
 #include "model/statements.h"
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 
-#include "host/scenario/compile/column_faults.h"
-#include "host/scenario/compile/values.h"
+#include "host/scenario/compile/names.h"
+#include "host/scenario/compile/section.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/csv.h"

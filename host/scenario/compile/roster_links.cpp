@@ -1,12 +1,12 @@
-#include "host/scenario/compile/roster_links.h"
-
+// The link columns of tables of agents. A cell names an agent by the `id` column of that kind's own
+// table or, if there is none, by its number from 0.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "host/scenario/compile/column_faults.h"
 #include "host/scenario/compile/context.h"
+#include "host/scenario/compile/roster.h"
 #include "model/limits.h"
 
 namespace droves::loader {

@@ -1,5 +1,4 @@
-#include "host/scenario/compile/rules.h"
-
+// The rules of a kind or of the world.
 #include <fmt/format.h>
 
 #include <map>

@@ -1,11 +1,9 @@
-#include "host/scenario/compile/slots.h"
-
+// What agents and the world store: places, genes, vars and DNA, and their values at birth.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include "host/scenario/compile/grids.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/terrain.h"
-#include "host/scenario/compile/vars.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/topological_sort.h"

@@ -5,11 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/scenario/compile/agents.h"
-#include "host/scenario/compile/assignments.h"
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/grids.h"
-#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"

@@ -1,6 +1,8 @@
-// Lists of statements, and which statements may stand where.
+// Lowers statements to the model: calls such as `spawn`, assignments, claims and rules.
 #pragma once
 
+#include "host/scenario/compile/context.h"
+#include "host/scenario/compile/names.h"
 #include "host/scenario/compile/section.h"
 #include "model/statements.h"
 
@@ -22,5 +24,18 @@ Claim compile_claim(const Section& section);
 
 /// Those that are written as calls.
 Words statement_names();
+
+/// For a subject such as `bag[each]`, the list whose labels `each` stands for in turn.
+ListId iterated_list(const Lowering& lowering, const Syntax& subject);
+
+/// One statement for each kind that it may write to. None if what it writes to is at fault.
+Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,
+                            const Syntax& value);
+
+/// The `KEY = e` arguments of `spawn` or `breed`.
+void lower_arguments(const Lowering& caller, std::span<const Syntax> args, Statement& statement);
+
+/// Those under `rules` in the owner's table. With no `kind`, the owner is the world.
+std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optional<KindId> kind);
 
 }  // namespace droves::loader

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/compile/slots.h"
-#include "host/scenario/compile/walking.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/topological_sort.h"
 #include "host/terrain/ground.h"

@@ -1,9 +1,9 @@
-#include "host/scenario/compile/traits.h"
-
+// Traits and adverts, written out in the kinds that get them, before any name has a meaning.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "host/scenario/compile/outline.h"
 #include "host/scenario/compile/table.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/merge.h"

@@ -1,9 +1,9 @@
-#include "host/scenario/compile/tree.h"
-
+// A kind's `nodes`, written out as a tree from its brain's `root`.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "host/scenario/compile/minds.h"
 #include "host/scenario/keys.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/topological_sort.h"

@@ -1,14 +1,11 @@
-#include "host/scenario/compile/values.h"
-
+// Reading a value by name: of the world, or of one agent.
 #include <fmt/format.h>
 
 #include <array>
 
-#include "host/scenario/compile/calls.h"
-#include "host/scenario/compile/derived.h"
-#include "host/scenario/compile/links.h"
+#include "host/scenario/compile/expressions.h"
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/names.h"
-#include "host/scenario/compile/vars.h"
 
 namespace droves::loader {
 namespace {

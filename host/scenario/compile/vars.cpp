@@ -1,7 +1,7 @@
-#include "host/scenario/compile/vars.h"
-
+// Genes and vars: their values at birth, their bounds, and bags.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"
 

@@ -1,7 +1,7 @@
-#include "host/scenario/compile/walking.h"
-
+// `blocked`, `pace` and `radius`.
 #include <fmt/format.h>
 
+#include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/terrain.h"
 #include "host/scenario/topological_sort.h"
 #include "host/terrain/ground.h"

@@ -67,4 +67,13 @@ Location locate(const Source& source, size_t offset);
 /// The source from this position on.
 std::string_view text_from(const Position& position);
 
+/// Reads TOML 1.1. Throws an InputError at the first fault in the syntax.
+Value read_toml(const std::shared_ptr<const Source>& source);
+
+/// Keys come in order, and comments are gone.
+std::string write_toml(const Value& document);
+
+/// One value, on one line.
+std::string write_inline(const Value& value);
+
 }  // namespace droves::loader

@@ -13,10 +13,9 @@
 #include "host/scenario/limits.h"
 #include "host/scenario/scenario.h"
 #include "host/scenario/text/attachments.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/encoding.h"
-#include "host/scenario/text/inherited_rules.h"
 #include "host/scenario/text/merge.h"
-#include "host/scenario/text/toml_reader.h"
 
 namespace droves::loader {
 namespace {

@@ -1,5 +1,4 @@
-#include "host/scenario/text/inherited_rules.h"
-
+// What becomes of the rules in a file that another extends.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +8,8 @@
 #include <tuple>
 
 #include "host/platform/utf8_path.h"
-#include "host/scenario/text/toml_writer.h"
+#include "host/scenario/text/document.h"
+#include "host/scenario/text/merge.h"
 
 namespace droves::loader {
 namespace {

@@ -9,9 +9,8 @@
 #include "host/format/text.h"
 #include "host/scenario/text/ascii_toml.h"
 #include "host/scenario/text/attachments.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/encoding.h"
-#include "host/scenario/text/toml_reader.h"
-#include "host/scenario/text/toml_writer.h"
 
 namespace droves {
 namespace {

@@ -1,5 +1,4 @@
-#include "host/scenario/text/toml_reader.h"
-
+// The one place that knows the TOML library.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 
 #include "host/scenario/limits.h"
 #include "host/scenario/text/ascii_toml.h"
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/encoding.h"
 #include "host/scenario/text/tokens.h"
 

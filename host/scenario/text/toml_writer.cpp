@@ -1,8 +1,8 @@
-#include "host/scenario/text/toml_writer.h"
-
+// Writes a document as TOML that reads back to the same values.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "host/scenario/text/document.h"
 #include "host/scenario/text/tokens.h"
 
 namespace droves::loader {

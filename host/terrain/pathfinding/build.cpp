@@ -1,10 +1,9 @@
 #include "host/terrain/pathfinding/build.h"
+#include "host/terrain/pathfinding/corners.h"
 
 #include <array>
 #include <deque>
 #include <utility>
-
-#include "host/terrain/pathfinding/hub_labels.h"
 
 namespace droves::pathfinding {
 namespace {

@@ -3,6 +3,8 @@
 
 #include "host/terrain/pathfinding/floor_plan.h"
 
+#include <optional>
+
 namespace droves::pathfinding {
 
 struct Edge {
@@ -21,5 +23,15 @@ struct CornerGraph {
 };
 
 CornerGraph build_corner_graph(const OccupancyGrid& grid);
+
+struct HubEntry {
+  uint32_t hub = 0;
+  uint32_t cost = 0;
+};
+
+using HubLabels = std::vector<std::vector<HubEntry>>;  ///< By corner, each cheapest first.
+
+/// Empty if the labels would have more than `most_entries` in all.
+std::optional<HubLabels> build_hub_labels(const CornerGraph& corners, uint64_t most_entries);
 
 }  // namespace droves::pathfinding

@@ -1,11 +1,10 @@
 // Pruned landmark labelling. Each corner in turn becomes a hub, and is added to the labels of the
 // corners whose cheapest paths to it no earlier hub covers. The order of the hubs decides only how
 // long the labels are: the costs that they give are exact, so it changes no result.
-#include "host/terrain/pathfinding/hub_labels.h"
-
 #include <functional>
 #include <queue>
 
+#include "host/terrain/pathfinding/corners.h"
 #include "model/pathfinding/route.h"
 
 namespace droves::pathfinding {

@@ -1,5 +1,4 @@
-#include "host/verify/random/kind_writer.h"
-
+// Writes one kind of a random scenario.
 #include <fmt/format.h>
 
 #include <ranges>

@@ -36,4 +36,13 @@ void add_world_statements(Grammar& grammar, const KindSpecs& kinds);
 /// Any one of the patterns, as a pattern.
 std::string any_of(const Patterns& patterns);
 
+/// `world` has what can be read with no agent.
+void write_kind(ScenarioWriter& writer, const Grammar& world, const KindSpec& spec,
+                const KindSpecs& kinds);
+
+/// The trait, the grid and the events. `world` has what can be read with no agent.
+void write_shared_tables(ScenarioWriter& writer, const Grammar& world, const KindSpecs& kinds);
+/// The files that kinds with a roster name, to end the text with.
+std::string attach_rosters(Rng& rng, const KindSpecs& kinds);
+
 }  // namespace droves::grammar

@@ -1,5 +1,4 @@
-#include "host/verify/random/ties.h"
-
+// The parts of a random scenario that stand outside its kinds' own tables.
 #include <fmt/format.h>
 
 #include "host/scenario/text/attachments.h"
