@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "host/verify/random/phrases.h"
+#include "host/verify/random/productions.h"
 
 namespace droves {
 namespace grammar {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/kinds.h"
-#include "host/scenario/compile/minds.h"
 
 namespace droves::loader {
 namespace {

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include <functional>
-#include "host/scenario/compile/outline.h"
 #include "host/scenario/compile/roster.h"
+#include "host/scenario/compile/symbols.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "model/model.h"

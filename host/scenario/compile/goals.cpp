@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/scenario/compile/minds.h"
+#include "host/scenario/compile/brains.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"
 

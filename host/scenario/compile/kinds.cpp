@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/scenario/compile/minds.h"
+#include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"

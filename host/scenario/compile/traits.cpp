@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/scenario/compile/outline.h"
+#include "host/scenario/compile/symbols.h"
 #include "host/scenario/compile/table.h"
 #include "host/scenario/limits.h"
 #include "host/scenario/text/merge.h"

@@ -1,5 +1,5 @@
 #include "host/terrain/pathfinding/build.h"
-#include "host/terrain/pathfinding/corners.h"
+#include "host/terrain/pathfinding/corner_graph.h"
 
 #include <array>
 #include <deque>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <queue>
 
-#include "host/terrain/pathfinding/corners.h"
+#include "host/terrain/pathfinding/corner_graph.h"
 #include "model/pathfinding/route.h"
 
 namespace droves::pathfinding {

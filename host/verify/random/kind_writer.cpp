@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "host/verify/random/phrases.h"
+#include "host/verify/random/productions.h"
 
 namespace droves::grammar {
 namespace {

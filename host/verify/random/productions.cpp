@@ -1,4 +1,4 @@
-#include "host/verify/random/phrases.h"
+#include "host/verify/random/productions.h"
 
 #include <fmt/format.h>
 

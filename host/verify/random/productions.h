@@ -5,7 +5,7 @@
 // condition, and `$likely` and `$rarely` are ones that mostly hold and mostly do not.
 #pragma once
 
-#include "host/verify/random/cast.h"
+#include "host/verify/random/kind_specs.h"
 
 namespace droves::grammar {
 

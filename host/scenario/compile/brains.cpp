@@ -1,4 +1,4 @@
-#include "host/scenario/compile/minds.h"
+#include "host/scenario/compile/brains.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "host/verify/random/cast.h"
+#include "host/verify/random/kind_specs.h"
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Two corners are joined if every cheapest dogleg between them is free and passes no other corner.
-#include "host/terrain/pathfinding/corners.h"
+#include "host/terrain/pathfinding/corner_graph.h"
 
 #include <array>
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/scenario/text/attachments.h"
-#include "host/verify/random/phrases.h"
+#include "host/verify/random/productions.h"
 
 namespace droves::grammar {
 namespace {

@@ -1,7 +1,7 @@
 // The corners of a map, joined so that the cheapest path between any two runs along the joins.
 #pragma once
 
-#include "host/terrain/pathfinding/floor_plan.h"
+#include "host/terrain/pathfinding/occupancy_grid.h"
 
 #include <optional>
 

@@ -1,4 +1,4 @@
-#include "host/scenario/compile/outline.h"
+#include "host/scenario/compile/symbols.h"
 
 #include <fmt/format.h>
 
