@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/cli/completion.h"
-#include "host/format/console.h"
+#include "host/cli/console.h"
 #include "host/scenario/keys.h"
 
 namespace droves::cli {
