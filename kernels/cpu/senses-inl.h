@@ -35,9 +35,7 @@ HWY_NOINLINE inline void keep_if_better(const ScanJob& job, const ScanSense& sen
 HWY_INLINE void keep_if_nearer(const ScanJob& job, const ScanSense& sense, Rows rows, Words refs,
                                Floats squared) {
   const BestHitColumns& best = sense.best;
-  const auto held = [&](const void* column) HWY_ATTR {
-    return hn::LoadU(WordTag(), static_cast<const uint32_t*>(column) + rows.begin);
-  };
+  const auto held = [&](const void* column) HWY_ATTR { return load_rows(column, rows); };
   const Floats to_beat = choose(hn::Eq(held(sense.hit), all(0U)), all(maths::infinity()),
                                 hn::BitCast(FloatTag(), held(best.squared)));
   const Mask better = hn::And(hn::Ne(refs, all(0U)), at_most(squared, to_beat));

@@ -134,7 +134,7 @@ class ReverseQuery {
     // Whole vectors are quicker to store, but the rows past the range may be another thread's.
     const Rows whole{rows.begin, std::min(rows.begin + kLanes, observers_.rows.end)};
     if (sense_.count != nullptr) {
-      const Words count = hn::LoadU(WordTag(), sense_.count + rows.begin);
+      const Words count = load_rows(sense_.count, whole);
       store_rows(hn::Add(count, hn::IfThenElseZero(sees, all(1U))), sense_.count, whole);
     }
     keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);

@@ -48,6 +48,18 @@ HWY_INLINE bool are_all(const uint32_t* column, Rows rows, uint32_t word) {
   return hn::AllFalse(WordTag(), others);
 }
 
+/// Reads a vector from a column that the scan also writes. The lanes past the rows hold no useful
+/// value. Another thread may be writing them, so a build with ThreadSanitizer leaves them unread.
+HWY_INLINE Words load_rows(const void* column, Rows rows) {
+  const uint32_t* from = static_cast<const uint32_t*>(column) + rows.begin;
+#if HWY_IS_TSAN
+  std::array<uint32_t, kLanes> own = {};
+  std::copy_n(from, rows.size(), own.data());
+  from = own.data();
+#endif
+  return hn::LoadU(WordTag(), from);
+}
+
 /// In as many rows as there are lanes, or fewer.
 HWY_INLINE void store_rows(Words values, void* column, Rows rows) {
   uint32_t* to = static_cast<uint32_t*>(column) + rows.begin;
