@@ -96,21 +96,19 @@ class Rig {
 std::string frames_json(const std::vector<Trial>& trials) {
   std::vector<Json> results;
   for (const Trial& trial : trials) {
-    Json::Members parts;
+    Json parts = Json::object();
     for (size_t i = 0; i < kParts.size(); ++i) {
-      parts.emplace_back(kParts[i], Json::number(trial.milliseconds[i]));
+      parts[kParts[i]] = trial.milliseconds[i];
     }
-    results.push_back(Json::object({{"backend", Json::text(trial.backend)},
-                                    {"interop", Json::boolean(trial.interop)},
-                                    {"n", Json::number(trial.size)},
-                                    {"agents", Json::number(trial.agents)},
-                                    {"zoom", Json::text(trial.zoom)},
-                                    {"ms_per_frame", Json::number(trial.total())},
-                                    {"ms_by_part", Json::object(parts)}}));
+    results.push_back({{"backend", trial.backend},
+                       {"interop", trial.interop},
+                       {"n", trial.size},
+                       {"agents", trial.agents},
+                       {"zoom", trial.zoom},
+                       {"ms_per_frame", trial.total()},
+                       {"ms_by_part", parts}});
   }
-  return Json::object(
-             {{"renderer", Json::text(renderer_name())}, {"results", Json::array(results)}})
-      .line();
+  return json_line({{"renderer", renderer_name()}, {"results", results}});
 }
 
 std::string frames_text(const std::vector<Trial>& trials) {

@@ -117,40 +117,36 @@ void run_trials(std::vector<Trial>& trials, const BenchOptions& options, uint64_
 
 Json trial_json(const Trial& trial) {
   const Measurement& measured = trial.measured;
-  Json::Members phases;
+  Json phases = Json::object();
   for (size_t i = 0; i < kPhases.size(); ++i) {
-    phases.emplace_back(name_of(kPhases[i]),
-                        Json::number(trial.nanoseconds_each(measured.phase_seconds[i])));
+    phases[std::string(name_of(kPhases[i]))] = trial.nanoseconds_each(measured.phase_seconds[i]);
   }
-  Json::Members members = {
-      {"backend", Json::text(name_of(trial.entry.backend))},
-      {"threads", Json::number(trial.entry.threads)},
-      {"n", Json::number(trial.size)},
-      {"ticks", Json::number(measured.ticks)},
-      {"agent_ticks", Json::number(measured.agent_ticks)},
-      {"seconds", Json::number(measured.seconds())},
-      {"agent_ticks_per_second", Json::number(trial.rate())},
-      {"ns_per_agent_tick", Json::number(trial.nanoseconds_each(measured.seconds()))},
-      {"ns_by_phase", Json::object(phases)},
-      {"read_positions_share", Json::number(trial.read_share())},
-      {"bytes_per_agent", Json::number(trial.bytes_each())}};
+  Json members = {{"backend", name_of(trial.entry.backend)},
+                  {"threads", trial.entry.threads},
+                  {"n", trial.size},
+                  {"ticks", measured.ticks},
+                  {"agent_ticks", measured.agent_ticks},
+                  {"seconds", measured.seconds()},
+                  {"agent_ticks_per_second", trial.rate()},
+                  {"ns_per_agent_tick", trial.nanoseconds_each(measured.seconds())},
+                  {"ns_by_phase", phases},
+                  {"read_positions_share", trial.read_share()},
+                  {"bytes_per_agent", trial.bytes_each()}};
   if (const std::optional<DeviceWork>& work = measured.device) {
-    members.insert(members.end(),
-                   {{"device_ops_per_tick", Json::number(trial.per_tick(work->operations))},
-                    {"waits_per_tick", Json::number(trial.per_tick(work->waits))},
-                    {"uploads_per_tick", Json::number(trial.per_tick(work->uploads))},
-                    {"bytes_moved_per_agent", Json::number(trial.bytes_moved_each())}});
+    members.update({{"device_ops_per_tick", trial.per_tick(work->operations)},
+                    {"waits_per_tick", trial.per_tick(work->waits)},
+                    {"uploads_per_tick", trial.per_tick(work->uploads)},
+                    {"bytes_moved_per_agent", trial.bytes_moved_each()}});
   }
-  return Json::object(members);
+  return members;
 }
 
 std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
                        const Lineup& lineup) {
-  return Json::object({{"instruction_set", Json::text(kernels::cpu_instruction_set())},
-                       {"results", Json::array(trials, trial_json)},
-                       {"many_worlds", worlds_json(worlds)},
-                       {"left_out", Json::array(lineup.left_out, Json::text)}})
-      .line();
+  return json_line({{"instruction_set", kernels::cpu_instruction_set()},
+                    {"results", json_array(trials, trial_json)},
+                    {"many_worlds", worlds_json(worlds)},
+                    {"left_out", lineup.left_out}});
 }
 
 std::string speeds_text(const std::vector<Trial>& trials) {

@@ -19,34 +19,25 @@ namespace {
 
 Json divergence_json(const Divergence& divergence) {
   const Difference& found = divergence.difference;
-  const auto pair = [](const std::array<std::string, 2>& texts) {
-    return Json::array({Json::text(texts[0]), Json::text(texts[1])});
-  };
-  return Json::object({{"tick", Json::number(divergence.tick)},
-                       {"phase", Json::text(divergence.phase)},
-                       {"kind", found.kind.empty() ? Json() : Json::text(found.kind)},
-                       {"agent", found.agent ? Json::number(*found.agent) : Json()},
-                       {"field", Json::text(found.field)},
-                       {"backends", pair(divergence.contenders)},
-                       {"values", pair(found.values)}});
+  return {
+      {"tick", divergence.tick}, {"phase", divergence.phase}, {"kind", null_if_empty(found.kind)},
+      {"agent", found.agent},    {"field", found.field},      {"backends", divergence.contenders},
+      {"values", found.values}};
 }
 
 std::string comparison_json(const Comparison& comparison) {
   std::vector<Json> backends;
-  backends.reserve(comparison.results.size());
   for (const Comparison::Result& result : comparison.results) {
-    backends.push_back(Json::object({{"backend", Json::text(result.name)},
-                                     {"hash", Json::text(hash_text(result.hash))},
-                                     {"seconds", Json::number(result.seconds)}}));
+    backends.push_back(
+        {{"backend", result.name}, {"hash", hash_text(result.hash)}, {"seconds", result.seconds}});
   }
   const std::optional<Divergence>& divergence = comparison.divergence;
-  return Json::object({{"same", Json::boolean(!divergence)},
-                       {"ticks", Json::number(comparison.clock.tick)},
-                       {"days", Json::number(comparison.clock.day)},
-                       {"revision", Json::number(kRulesRevision)},
-                       {"backends", Json::array(backends)},
-                       {"difference", divergence ? divergence_json(*divergence) : Json()}})
-      .line();
+  return json_line({{"same", !divergence},
+                    {"ticks", comparison.clock.tick},
+                    {"days", comparison.clock.day},
+                    {"revision", kRulesRevision},
+                    {"backends", backends},
+                    {"difference", divergence ? divergence_json(*divergence) : Json()}});
 }
 
 std::string comparison_text(const Comparison& comparison) {

@@ -58,9 +58,9 @@ std::string bars(const Histogram& spread) {
   return text + "|";
 }
 
-std::string traits_text(const std::vector<HistogramPair>& traits) {
+std::string histograms_text(const std::vector<HistogramPair>& histograms) {
   TextTable table = {{"mean of", "A", "B", "change", "from", "spread in A", "spread in B", "to"}};
-  for (const auto& [a, b] : traits) {
+  for (const auto& [a, b] : histograms) {
     if (a.count == 0 && b.count == 0) continue;
     auto& row =
         table.emplace_back(cells(a.value.kind + "." + a.value.name, mean_of(a), mean_of(b)));
@@ -75,7 +75,7 @@ std::string side_text(char letter, const Side& side) {
                      side.simulation.setup().seed, side.hash);
 }
 
-std::string contrast_text(const Side& a, const Side& b, const WorldDiff& all) {
+std::string diff_text(const Side& a, const Side& b, const WorldDiff& all) {
   TextTable numbers;
   add_numbers("param", all.params, numbers);
   add_numbers("count", all.counts, numbers);
@@ -85,19 +85,15 @@ std::string contrast_text(const Side& a, const Side& b, const WorldDiff& all) {
                      side_text('B', b), all.same_state ? "are the same" : "differ",
                      all.same_scenario ? "are the same" : "differ",
                      caveat.empty() ? "" : caveat + "\n", table_text(numbers, "<>>>"),
-                     traits_text(all.histograms));
+                     histograms_text(all.histograms));
 }
 
-Json number_json(Number value) { return value ? Json::number(*value) : Json(); }
+Json exact_json(Number value) { return value ? Json(as_written(*value)) : Json(); }
 
-Json float_json(Number value) { return value ? Json::exact(*value) : Json(); }
-
-Json numbers_json(const std::vector<NumberPair>& pairs, Json (*to_json)(Number)) {
-  Json::Members members;
-  for (const NumberPair& pair : pairs) {
-    members.emplace_back(pair.name, Json::object({{"a", to_json(pair.a)}, {"b", to_json(pair.b)}}));
-  }
-  return Json::object(members);
+Json numbers_json(const std::vector<NumberPair>& pairs) {
+  return json_by_name(pairs, [](const NumberPair& pair) -> Json {
+    return {{"a", exact_json(pair.a)}, {"b", exact_json(pair.b)}};
+  });
 }
 
 /// Each in its own precision, as `run` gives them.
@@ -106,54 +102,46 @@ Json metrics_json(const Side& a, const Side& b, const std::vector<NumberPair>& p
     const Model& model = side.simulation.model();
     const auto index =
         std::ranges::find(model.metrics, name, &Metric::name) - model.metrics.begin();
-    return value ? Json::digits(metric_text(model, static_cast<size_t>(index), *value)) : Json();
+    return value ? Json(parse_number(metric_text(model, static_cast<size_t>(index), *value)))
+                 : Json();
   };
-  Json::Members members;
-  for (const NumberPair& pair : pairs) {
-    members.emplace_back(pair.name, Json::object({{"a", value_json(a, pair.name, pair.a)},
-                                                  {"b", value_json(b, pair.name, pair.b)}}));
-  }
-  return Json::object(members);
+  return json_by_name(pairs, [&](const NumberPair& pair) -> Json {
+    return {{"a", value_json(a, pair.name, pair.a)}, {"b", value_json(b, pair.name, pair.b)}};
+  });
 }
 
 Json spread_json(const Histogram& spread) {
-  std::vector<Json> bins(spread.bins.size());
-  std::ranges::transform(spread.bins, bins.begin(), [](uint64_t bin) { return Json::number(bin); });
-  return Json::object({{"count", Json::number(spread.count)},
-                       {"mean", number_json(mean_of(spread))},
-                       {"sd", spread.count > 0 ? Json::number(spread.deviation) : Json()},
-                       {"bins", Json::array(bins)}});
+  return {{"count", spread.count},
+          {"mean", mean_of(spread)},
+          {"sd", spread.count > 0 ? Json(spread.deviation) : Json()},
+          {"bins", spread.bins}};
 }
 
 Json side_json(const Side& side, const std::vector<uint32_t>& revisions) {
-  return Json::object({{"seed", Json::number(side.simulation.setup().seed)},
-                       {"ticks", Json::number(side.clock.tick)},
-                       {"days", Json::number(side.clock.day)},
-                       {"hash", Json::text(side.hash)},
-                       {"revisions", Json::numbers(revisions)}});
+  return {{"seed", side.simulation.setup().seed},
+          {"ticks", side.clock.tick},
+          {"days", side.clock.day},
+          {"hash", side.hash},
+          {"revisions", revisions}};
 }
 
-Json contrast_json(const Side& a, const Side& b, const WorldDiff& all) {
-  Json::Members traits;
+Json diff_json(const Side& a, const Side& b, const WorldDiff& all) {
+  Json histograms = Json::object();
   for (const HistogramPair& pair : all.histograms) {
-    traits.emplace_back(pair.a.value.kind + "." + pair.a.value.name,
-                        Json::object({{"low", float_json(pair.a.low)},
-                                      {"high", float_json(pair.a.high)},
-                                      {"a", spread_json(pair.a)},
-                                      {"b", spread_json(pair.b)}}));
+    histograms[pair.a.value.kind + "." + pair.a.value.name] = {{"low", exact_json(pair.a.low)},
+                                                               {"high", exact_json(pair.a.high)},
+                                                               {"a", spread_json(pair.a)},
+                                                               {"b", spread_json(pair.b)}};
   }
-  const auto count_json = [](Number count) {
-    return count ? Json::number(static_cast<uint64_t>(*count)) : Json();
-  };
-  return Json::object({{"same", Json::boolean(all.same_state)},
-                       {"same_scenario", Json::boolean(all.same_scenario)},
-                       {"same_revisions", Json::boolean(all.revisions[0] == all.revisions[1])},
-                       {"a", side_json(a, all.revisions[0])},
-                       {"b", side_json(b, all.revisions[1])},
-                       {"params", numbers_json(all.params, float_json)},
-                       {"counts", numbers_json(all.counts, count_json)},
-                       {"metrics", metrics_json(a, b, all.metrics)},
-                       {"traits", Json::object(traits)}});
+  return {{"same", all.same_state},
+          {"same_scenario", all.same_scenario},
+          {"same_revisions", all.revisions[0] == all.revisions[1]},
+          {"a", side_json(a, all.revisions[0])},
+          {"b", side_json(b, all.revisions[1])},
+          {"params", numbers_json(all.params)},
+          {"counts", numbers_json(all.counts)},
+          {"metrics", metrics_json(a, b, all.metrics)},
+          {"traits", histograms}};
 }
 
 }  // namespace
@@ -163,7 +151,7 @@ Exit diff_command(const DiffOptions& options) {
   Side a(options.a, budget);
   Side b(options.b, budget);
   const WorldDiff all = diff_worlds(a.simulation, b.simulation);
-  print(options.json ? contrast_json(a, b, all).line() : contrast_text(a, b, all));
+  print(options.json ? json_line(diff_json(a, b, all)) : diff_text(a, b, all));
   return Exit::Done;
 }
 

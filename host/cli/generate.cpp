@@ -127,29 +127,26 @@ std::string_view name_of(Outlier outlier) {
   return kNames[static_cast<size_t>(outlier)];
 }
 
-Json rounded(float value) { return Json::real(maths::round(value * 1000) / 1000 + 0.0F); }
-Json place_json(Vec2 spot) { return Json::array({rounded(spot.x), rounded(spot.y)}); }
+Json rounded(float value) { return maths::round(value * 1000) / 1000 + 0.0F; }
+Json place_json(Vec2 spot) { return {rounded(spot.x), rounded(spot.y)}; }
 
 Json shape_json(const courses::Track& track, const Result& /*result*/) {
   const terrain::Road road = track.road();
-  return Json::object({{"size", place_json(track.size)},
-                       {"width", Json::real(track.width)},
-                       {"length", rounded(road.length)},
-                       {"points", Json::array(track.points, place_json)},
-                       {"line", Json::array(road.line, place_json)}});
+  return {{"size", place_json(track.size)},
+          {"width", track.width},
+          {"length", rounded(road.length)},
+          {"points", json_array(track.points, place_json)},
+          {"line", json_array(road.line, place_json)}};
 }
 
 Json shape_json(const courses::Level& level, const Result& result) {
   const std::vector<std::string> rows = level.rows();
-  const auto input_json = [](const courses::Input& input) {
-    return Json::object({{"ticks", Json::number(input.ticks)},
-                         {"move", Json::number(input.move)},
-                         {"jump", Json::number(input.jump ? 1 : 0)}});
+  const auto input_json = [](const courses::Input& input) -> Json {
+    return {{"ticks", input.ticks}, {"move", input.move}, {"jump", input.jump ? 1 : 0}};
   };
-  return Json::object(
-      {{"size", Json::array({Json::number(rows[0].size()), Json::number(rows.size())})},
-       {"rows", Json::array(rows, Json::text)},
-       {"proof", Json::array(result.solution.value().inputs, input_json)}});
+  return {{"size", {rows[0].size(), rows.size()}},
+          {"rows", rows},
+          {"proof", json_array(result.solution.value().inputs, input_json)}};
 }
 
 Json json_of(const GenerateOptions& options, const Request& request, const Result& result) {
@@ -157,35 +154,32 @@ Json json_of(const GenerateOptions& options, const Request& request, const Resul
   std::vector<Json> sections;
   for (const SectionScore& section : playtest.sections) {
     const std::string_view outlier = name_of(result.outliers[sections.size()]);
-    sections.push_back(
-        Json::object({{"from", Json::real(section.from)},
-                      {"entered", Json::number(section.entered)},
-                      {"failed", Json::number(section.failed)},
-                      {"seconds", rounded(section.seconds)},
-                      {"speed", rounded(section.speed)},
-                      {"speed_sd", rounded(section.speed_sd)},
-                      {"fun", rounded(section.fun)},
-                      {"frustration", rounded(section.frustration)},
-                      {"stands_out", outlier.empty() ? Json() : Json::text(outlier)}}));
+    sections.push_back({{"from", section.from},
+                        {"entered", section.entered},
+                        {"failed", section.failed},
+                        {"seconds", rounded(section.seconds)},
+                        {"speed", rounded(section.speed)},
+                        {"speed_sd", rounded(section.speed_sd)},
+                        {"fun", rounded(section.fun)},
+                        {"frustration", rounded(section.frustration)},
+                        {"stands_out", null_if_empty(outlier)}});
   }
   const auto shape = [&](const auto& course) { return shape_json(course, result); };
-  return Json::object(
-      {{"seed", Json::number(request.seed)},
-       {"target", Json::real(request.target)},
-       {"tolerance", Json::real(request.tolerance)},
-       {"met", Json::boolean(result.is_met)},
-       {"tries", Json::number(result.tries)},
-       {"players", Json::number(playtest.players)},
-       {"difficulty", Json::real(playtest.difficulty())},
-       {"fresh_difficulty", Json::real(result.fresh_difficulty)},
-       {"difficulty_by_skill",
-        Json::array(std::vector(playtest.by_skill.begin(), playtest.by_skill.end()), rounded)},
-       {"seconds", rounded(playtest.seconds)},
-       {"fun", rounded(playtest.fun)},
-       {"frustration", rounded(playtest.frustration)},
-       {"sections", Json::array(sections)},
-       {"failures", Json::array(playtest.failures, place_json)},
-       {options.what, std::visit(shape, result.course)}});
+  return {{"seed", request.seed},
+          {"target", request.target},
+          {"tolerance", request.tolerance},
+          {"met", result.is_met},
+          {"tries", result.tries},
+          {"players", playtest.players},
+          {"difficulty", playtest.difficulty()},
+          {"fresh_difficulty", result.fresh_difficulty},
+          {"difficulty_by_skill", json_array(playtest.by_skill, rounded)},
+          {"seconds", rounded(playtest.seconds)},
+          {"fun", rounded(playtest.fun)},
+          {"frustration", rounded(playtest.frustration)},
+          {"sections", sections},
+          {"failures", json_array(playtest.failures, place_json)},
+          {options.what, std::visit(shape, result.course)}};
 }
 
 std::string cell(float value, int digits) {
@@ -341,11 +335,10 @@ Exit generate_command(const GenerateOptions& options) {
         options.count == 1 ? text_of(options, request, *result) : table_text(table, ">>>>>>>>><");
   }
   if (options.json) {
-    text = Json::object({{"format", Json::number(1)},
-                         {"type", Json::text(options.what)},
-                         {"scenario", Json::text(players.scenario)},
-                         {"results", Json::array(results)}})
-               .line();
+    text = json_line({{"format", 1},
+                      {"type", options.what},
+                      {"scenario", players.scenario},
+                      {"results", results}});
   }
   (files.use_standard_output() ? print_aside : print)(text);
   return exit;

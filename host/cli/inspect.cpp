@@ -205,16 +205,15 @@ Exit replay_command(const ReplayOptions& options) {
   }
   const bool same = reached == wanted;
   if (options.json) {
-    print(Json::object({{"same", Json::boolean(same)},
-                        {"backend", Json::text(name_of(backend))},
-                        {"ticks", Json::number(end.tick)},
-                        {"days", Json::number(end.day)},
-                        {"commands", Json::number(commands)},
-                        {"hash", Json::text(reached)},
-                        {"saved_hash", Json::text(wanted)},
-                        {"revision", Json::number(kRulesRevision)},
-                        {"saved_revisions", Json::numbers(revisions)}})
-              .line());
+    print(json_line({{"same", same},
+                     {"backend", name_of(backend)},
+                     {"ticks", end.tick},
+                     {"days", end.day},
+                     {"commands", commands},
+                     {"hash", reached},
+                     {"saved_hash", wanted},
+                     {"revision", kRulesRevision},
+                     {"saved_revisions", revisions}}));
   } else {
     print(fmt::format("replayed {} and {} on {}\nhash {}, {}\n", counted(end.tick, "tick"),
                       counted(commands, "command"), name_of(backend), reached,

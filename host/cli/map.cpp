@@ -63,26 +63,26 @@ struct Map {
 Map map_of(const InitialState& initial) {
   const Model& model = initial.model();
   const Setup setup = current_setup(model, initial.inputs);
-  Map survey{model, *model.terrain, setup, *setup.ground->terrain};
-  if (!model.terrain->drawn) survey.generated = generated_map(model, initial.inputs.seed);
-  survey.fairness = fairness_of(model, *setup.ground);
-  return survey;
+  Map map{model, *model.terrain, setup, *setup.ground->terrain};
+  if (!model.terrain->drawn) map.generated = generated_map(model, initial.inputs.seed);
+  map.fairness = fairness_of(model, *setup.ground);
+  return map;
 }
 
 /// That of its look, unless that differs from agent to agent.
-Rgb color_of(const Map& survey, const std::string& kind) {
-  const Model& model = survey.model;
+Rgb color_of(const Map& map, const std::string& kind) {
+  const Model& model = map.model;
   const Look& look = std::ranges::find(model.kinds, kind, &Kind::name)->look;
   Rgb color;
   std::ranges::transform(look.color, color.begin(), [&](ExprId channel) {
     const bool fixed = (model.exprs.uses(channel) & ~uses::kParam) == 0;
     return static_cast<uint8_t>(
-        fixed ? std::min(to_count(model.exprs.evaluate(channel, survey.setup.params)), 255U) : 224);
+        fixed ? std::min(to_count(model.exprs.evaluate(channel, map.setup.params)), 255U) : 224);
   });
   return color;
 }
 
-terrain::Picture picture_of(const Map& survey) {
+terrain::Picture picture_of(const Map& map) {
   constexpr std::array<Rgb, 8> kPlayers = {{{226, 48, 48},
                                             {52, 96, 236},
                                             {250, 140, 24},
@@ -91,114 +91,104 @@ terrain::Picture picture_of(const Map& survey) {
                                             {244, 112, 184},
                                             {150, 232, 52},
                                             {110, 70, 40}}};
-  const terrain::Extent extent = survey.extent();
+  const terrain::Extent extent = map.extent();
   const int zoom = std::max(1, 1024 / std::max(extent.columns, extent.rows));
-  terrain::Picture picture = terrain::shaded(*survey.setup.ground, zoom, !survey.generated);
+  terrain::Picture picture = terrain::shaded(*map.setup.ground, zoom, !map.generated);
   const float dot = picture.extent.span() / 260;
   const auto mark = [&](uint32_t tile, float radius, Rgb color) {
     const Vec2 half{0.5F, 0.5F};
     terrain::mark(picture, (extent.spot(tile) + half) * static_cast<float>(zoom) - half, radius,
                   color);
   };
-  const std::vector<terrain::Rings>& rings = survey.source.recipe.rings;
+  const std::vector<terrain::Rings>& rings = map.source.recipe.rings;
   for (size_t nth = 0; nth < rings.size(); ++nth) {
-    const Rgb color = color_of(survey, rings[nth].name);
-    for (const uint32_t tile : survey.spots(nth)) mark(tile, dot, color);
+    const Rgb color = color_of(map, rings[nth].name);
+    for (const uint32_t tile : map.spots(nth)) mark(tile, dot, color);
   }
-  for (size_t player = 0; player < survey.terrain.starts.size(); ++player) {
-    mark(survey.terrain.starts[player], 2.8F * dot, kPlayers[player % kPlayers.size()]);
-    mark(survey.terrain.starts[player], 0.8F * dot, {255, 255, 255});
+  for (size_t player = 0; player < map.terrain.starts.size(); ++player) {
+    mark(map.terrain.starts[player], 2.8F * dot, kPlayers[player % kPlayers.size()]);
+    mark(map.terrain.starts[player], 0.8F * dot, {255, 255, 255});
   }
   return picture;
 }
 
-std::string fairness_table(const Map& survey) {
+std::string fairness_table(const Map& map) {
   TextTable rows = {{"player", "start", "land", "flats", "to fresh water"}};
-  for (const terrain::Rings& rings : survey.source.recipe.rings)
+  for (const terrain::Rings& rings : map.source.recipe.rings)
     rows[0].insert(rows[0].end(), {rings.name, "walk"});
-  for (size_t player = 0; player < survey.fairness.shares.size(); ++player) {
-    const PlayerShare& share = survey.fairness.shares[player];
-    const Vec2 start = survey.place(survey.terrain.starts[player]);
+  for (size_t player = 0; player < map.fairness.shares.size(); ++player) {
+    const PlayerShare& share = map.fairness.shares[player];
+    const Vec2 start = map.place(map.terrain.starts[player]);
     rows.push_back(
         {std::to_string(player), fmt::format("{:.1f}, {:.1f}", start.x, start.y),
-         fmt::format("{:.0f}", survey.area(share.land)),
-         fmt::format("{:.0f}", survey.area(share.flats)),
-         share.fresh_water ? fmt::format("{:.1f}", *share.fresh_water * survey.unit()) : "none"});
+         fmt::format("{:.0f}", map.area(share.land)), fmt::format("{:.0f}", map.area(share.flats)),
+         share.fresh_water ? fmt::format("{:.1f}", *share.fresh_water * map.unit()) : "none"});
     for (const PlayerShare::Resource& resource : share.resources) {
       rows.back().push_back(fmt::format("{}", fmt::join(resource.counts, "+")));
-      rows.back().push_back(fmt::format("{:.1f}", resource.mean_walk * survey.unit()));
+      rows.back().push_back(fmt::format("{:.1f}", resource.mean_walk * map.unit()));
     }
   }
   return table_text(rows, std::string(rows[0].size(), '>'));
 }
 
-std::string text_of(const Map& survey) {
+std::string text_of(const Map& map) {
   std::string text =
-      fmt::format("{}: {} by {} tiles over {} by {}", survey.model.name, survey.terrain.columns,
-                  survey.terrain.rows, survey.setup.width, survey.setup.height);
-  if (survey.generated) {
-    text += fmt::format(", from seed {} in {}, with {}", survey.setup.ground->seed,
-                        counted(survey.generated->attempts, "attempt"),
-                        counted(survey.generated->rivers.size(), "river"));
+      fmt::format("{}: {} by {} tiles over {} by {}", map.model.name, map.terrain.columns,
+                  map.terrain.rows, map.setup.width, map.setup.height);
+  if (map.generated) {
+    text += fmt::format(", from seed {} in {}, with {}", map.setup.ground->seed,
+                        counted(map.generated->attempts, "attempt"),
+                        counted(map.generated->rivers.size(), "river"));
   }
   std::vector<std::string> biomes;
-  for (const auto& [name, share] : survey.biomes())
+  for (const auto& [name, share] : map.biomes())
     biomes.push_back(fmt::format("{} {:.{}f}%", name, 100 * share, share < 0.01F ? 2 : 0));
   text += fmt::format("\n{}\n", fmt::join(biomes, ", "));
-  if (survey.terrain.starts.empty()) return text;
-  text += "\n" + fairness_table(survey);
-  const std::vector<std::string>& faults = survey.fairness.faults;
-  if (faults.empty())
-    return text + (survey.terrain.starts.size() > 1 ? "\nThe map is fair.\n" : "");
+  if (map.terrain.starts.empty()) return text;
+  text += "\n" + fairness_table(map);
+  const std::vector<std::string>& faults = map.fairness.faults;
+  if (faults.empty()) return text + (map.terrain.starts.size() > 1 ? "\nThe map is fair.\n" : "");
   return text + fmt::format("\n{}: {}.\n",
-                            survey.generated ? "No attempt was fair. This is the fairest"
-                                             : "The map is not fair",
+                            map.generated ? "No attempt was fair. This is the fairest"
+                                          : "The map is not fair",
                             fmt::join(faults, ", and "));
 }
 
-Json json_of(const Map& survey) {
-  const auto place = [&](uint32_t tile) {
-    return Json::array({Json::real(survey.place(tile).x), Json::real(survey.place(tile).y)});
-  };
-  const std::vector<terrain::Rings>& rings = survey.source.recipe.rings;
+Json json_of(const Map& map) {
+  const auto place = [&](uint32_t tile) -> Json { return {map.place(tile).x, map.place(tile).y}; };
+  const std::vector<terrain::Rings>& rings = map.source.recipe.rings;
   std::vector<Json> players;
-  for (const PlayerShare& share : survey.fairness.shares) {
-    Json::Members resources;
+  for (const PlayerShare& share : map.fairness.shares) {
+    Json resources = Json::object();
     for (size_t nth = 0; nth < rings.size(); ++nth) {
       const PlayerShare::Resource& resource = share.resources[nth];
-      const std::vector<uint32_t> all = survey.spots(nth);
-      const auto each = static_cast<ptrdiff_t>(all.size() / survey.terrain.starts.size());
+      const std::vector<uint32_t> all = map.spots(nth);
+      const auto each = static_cast<ptrdiff_t>(all.size() / map.terrain.starts.size());
       const auto first = all.begin() + std::ssize(players) * each;
-      resources.emplace_back(
-          rings[nth].name,
-          Json::object({{"rings", Json::array(resource.counts,
-                                              [](uint32_t count) { return Json::number(count); })},
-                        {"mean_walk", Json::real(resource.mean_walk * survey.unit())},
-                        {"places", Json::array(std::vector(first, first + each), place)}}));
+      resources[rings[nth].name] = {
+          {"rings", resource.counts},
+          {"mean_walk", resource.mean_walk * map.unit()},
+          {"places", json_array(std::vector(first, first + each), place)}};
     }
     players.push_back(
-        Json::object({{"start", place(survey.terrain.starts[players.size()])},
-                      {"land", Json::real(survey.area(share.land))},
-                      {"flats", Json::real(survey.area(share.flats))},
-                      {"fresh_water",
-                       share.fresh_water ? Json::real(*share.fresh_water * survey.unit()) : Json()},
-                      {"resources", Json::object(resources)}}));
+        {{"start", place(map.terrain.starts[players.size()])},
+         {"land", map.area(share.land)},
+         {"flats", map.area(share.flats)},
+         {"fresh_water", share.fresh_water ? Json(*share.fresh_water * map.unit()) : Json()},
+         {"resources", resources}});
   }
-  Json::Members biomes;
-  for (const auto& [name, share] : survey.biomes()) biomes.emplace_back(name, Json::real(share));
-  return Json::object(
-      {{"scenario", Json::text(survey.model.name)},
-       {"seed", Json::number(survey.setup.ground->seed)},
-       {"size", Json::array({Json::real(survey.setup.width), Json::real(survey.setup.height)})},
-       {"tiles",
-        Json::array({Json::number(survey.terrain.columns), Json::number(survey.terrain.rows)})},
-       {"attempts", survey.generated ? Json::number(survey.generated->attempts) : Json()},
-       {"rivers", survey.generated ? Json::number(survey.generated->rivers.size()) : Json()},
-       {"biomes", Json::object(biomes)},
-       {"players", Json::array(players)},
-       {"fair", Json::boolean(survey.fairness.faults.empty())},
-       {"faults", Json::array(survey.fairness.faults,
-                              [](const std::string& fault) { return Json::text(fault); })}});
+  Json biomes = Json::object();
+  for (const auto& [name, share] : map.biomes()) biomes[std::string(name)] = share;
+  return {{"scenario", map.model.name},
+          {"seed", map.setup.ground->seed},
+          {"size", {map.setup.width, map.setup.height}},
+          {"tiles", {map.terrain.columns, map.terrain.rows}},
+          {"attempts", map.generated ? Json(map.generated->attempts) : Json()},
+          {"rivers", map.generated ? Json(map.generated->rivers.size()) : Json()},
+          {"biomes", biomes},
+          {"players", players},
+          {"fair", map.fairness.faults.empty()},
+          {"faults", map.fairness.faults}};
 }
 
 }  // namespace
@@ -222,15 +212,14 @@ Exit map_command(const MapOptions& options) {
   OutputFile* heightmap =
       options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
 
-  const Map survey = map_of(initial);
-  if (png != nullptr) png->write(terrain::png_of(picture_of(survey)));
+  const Map map = map_of(initial);
+  if (png != nullptr) png->write(terrain::png_of(picture_of(map)));
   if (heightmap != nullptr)
-    heightmap->write(
-        terrain::png_of(terrain::Image<uint16_t>{survey.extent(), survey.terrain.heights}));
+    heightmap->write(terrain::png_of(terrain::Image<uint16_t>{map.extent(), map.terrain.heights}));
   OutputFile::commit_together(std::array{png, heightmap});
   (files.use_standard_output() && !options.json ? print_aside : print)(
-      options.json ? json_of(survey).line() : text_of(survey));
-  return survey.fairness.faults.empty() ? Exit::Done : Exit::DidNotHold;
+      options.json ? json_line(json_of(map)) : text_of(map));
+  return map.fairness.faults.empty() ? Exit::Done : Exit::DidNotHold;
 }
 
 }  // namespace droves::cli

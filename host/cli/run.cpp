@@ -9,6 +9,7 @@
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/summary.h"
+#include "host/format/json.h"
 #include "host/inspect/activity.h"
 #include "host/inspect/slow_senses.h"
 #include "host/platform/terminal.h"
@@ -101,9 +102,9 @@ class Runner {
 void print_summary(const Summary& summary, const std::optional<ActivityReport>& activity,
                    const RunOptions& options, const Outputs& outputs) {
   if (options.json) {
-    Json::Members result = summary.json();
-    if (activity) result.emplace_back("activity", activity->json());
-    print(Json::object(result).line());
+    Json result = summary.json();
+    if (activity) result["activity"] = activity->json();
+    print(json_line(result));
   } else {
     const bool aside = outputs.use_standard_output();
     const std::string figures = summary.text(is_terminal(aside ? stderr : stdout));

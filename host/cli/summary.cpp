@@ -64,31 +64,31 @@ void Summary::restore(std::string_view bytes) {
   for (Trend& trend : trends_) in(trend);
 }
 
-Json::Members Summary::json() const {
+Json Summary::json() const {
   const Model& model = simulation_.model();
-  Json::Members counts;
+  Json counts = Json::object();
   for (size_t i = 0; i < model.kinds.size(); ++i) {
-    counts.emplace_back(model.kinds[i].name, Json::number(last_.counts[i]));
+    counts[model.kinds[i].name] = last_.counts[i];
   }
-  Json::Members metrics;
+  Json metrics = Json::object();
   for (size_t i = 0; i < model.metrics.size(); ++i) {
     const std::optional<double>& value = last_.metrics[i];
-    metrics.emplace_back(model.metrics[i].name,
-                         value ? Json::digits(metric_text(model, i, *value)) : Json());
+    metrics[model.metrics[i].name] =
+        value ? Json(parse_number(metric_text(model, i, *value))) : Json();
   }
-  return {{"backend", Json::text(name_of(simulation_.backend()))},
-          {"threads", Json::number(simulation_.threads())},
-          {"seed", Json::number(simulation_.setup().seed)},
-          {"ticks", Json::number(last_.clock.tick)},
-          {"days", Json::number(last_.clock.day)},
-          {"hash", Json::text(hash_text(simulation_.hash()))},
-          {"revision", Json::number(kRulesRevision)},
-          {"revisions", Json::numbers(revisions_behind(simulation_.inputs(), last_.clock.tick))},
-          {"counts", Json::object(counts)},
-          {"metrics", Json::object(metrics)},
-          {"agent_ticks", Json::number(simulation_.agent_ticks())},
-          {"actor_ticks", Json::number(simulation_.totals().actor_ticks)},
-          {"seconds", Json::number(simulation_.seconds())}};
+  return {{"backend", name_of(simulation_.backend())},
+          {"threads", simulation_.threads()},
+          {"seed", simulation_.setup().seed},
+          {"ticks", last_.clock.tick},
+          {"days", last_.clock.day},
+          {"hash", hash_text(simulation_.hash())},
+          {"revision", kRulesRevision},
+          {"revisions", revisions_behind(simulation_.inputs(), last_.clock.tick)},
+          {"counts", counts},
+          {"metrics", metrics},
+          {"agent_ticks", simulation_.agent_ticks()},
+          {"actor_ticks", simulation_.totals().actor_ticks},
+          {"seconds", simulation_.seconds()}};
 }
 
 std::string Summary::text(bool with_sparklines) const {

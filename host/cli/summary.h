@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/format/json.h"
+#include "host/format/json_fwd.h"
 #include "host/inspect/trend.h"
 #include "host/sim/simulation.h"
 
@@ -22,7 +22,7 @@ class Summary {
   void restore(std::string_view bytes);
 
   // Both need at least one row, and read the simulation as it is now.
-  Json::Members json() const;
+  Json json() const;
   std::string text(bool with_sparklines) const;
 
  private:

@@ -1,51 +1,66 @@
-// JSON for `--json`. Numbers are written here, because the library that escapes the strings would
-// print a float32 with the digits of a float64.
+// JSON output, by nlohmann's library. An object keeps its keys in order, and NaN, an infinity and
+// an empty optional are all null.
 #pragma once
 
-#include <algorithm>
-#include <concepts>
+#include <cmath>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+
+#include "host/format/json_fwd.h"
+#include "host/format/text.h"
 
 namespace droves {
 
-class Json {
- public:
-  using Members = std::vector<std::pair<std::string, Json>>;
+template <class Value, class>
+struct JsonSerializer : nlohmann::adl_serializer<Value> {};
 
-  Json() = default;  ///< null.
-  static Json text(std::string_view value);
-  static Json boolean(bool value) { return Json(value ? "true" : "false"); }
-  static Json number(std::integral auto value) { return Json(std::to_string(value)); }
-  /// null if it is not finite.
-  static Json number(double value);
-  /// Likewise, with the digits of a float32.
-  static Json real(float value);
-  /// Likewise, with the digits that a var or a param holds.
-  static Json exact(double value);
-  /// A finite number that is in its final form.
-  static Json digits(std::string value) { return Json(std::move(value)); }
-  static Json array(const std::vector<Json>& items);
-  template <class Item, class Write>
-  static Json array(const std::vector<Item>& items, Write write) {
-    std::vector<Json> written(items.size());
-    std::ranges::transform(items, written.begin(), write);
-    return array(written);
+/// A whole number is written without a point.
+template <>
+struct JsonSerializer<double> {
+  static void to_json(auto& json, double value) {
+    if (std::floor(value) == value && std::abs(value) < 1e16) {
+      nlohmann::to_json(json, static_cast<int64_t>(value));
+    } else {
+      nlohmann::to_json(json, value);
+    }
   }
-  template <std::integral Whole>
-  static Json numbers(const std::vector<Whole>& values) {
-    return array(values, [](Whole value) { return number(value); });
-  }
-  static Json object(const Members& members);
-
-  std::string line() const { return source_ + "\n"; }
-
- private:
-  explicit Json(std::string source) : source_(std::move(source)) {}
-
-  std::string source_ = "null";
 };
+
+/// A float32 goes through its shortest text, so that 0.1 is not written as 0.10000000149011612.
+template <>
+struct JsonSerializer<float> {
+  static void to_json(auto& json, float value) { json = parse_number(number_text(value)); }
+};
+
+template <class Value>
+struct JsonSerializer<std::optional<Value>> {
+  static void to_json(auto& json, const std::optional<Value>& value) {
+    if (value) json = *value;
+  }
+};
+
+template <class Items, class Convert>
+Json json_array(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(std::invoke(convert, item));
+  return array;
+}
+
+/// An object with a member for each item, under the item's `name`.
+template <class Items, class Convert>
+Json json_by_name(const Items& items, Convert convert) {
+  Json object = Json::object();
+  for (const auto& item : items) object[item.name] = std::invoke(convert, item);
+  return object;
+}
+
+inline Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+/// On one line, with its line end. Bytes that are not UTF-8 become U+FFFD.
+inline std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace droves

@@ -52,11 +52,14 @@ std::string rounded_text(double value) {
   return value == std::floor(value) ? fmt::format("{}", value) : fmt::format("{:.5g}", value);
 }
 
+double parse_number(std::string_view text) {
+  double value = NAN;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
 double as_written(double value) {
-  const std::string text = exact_text(value);
-  double written = value;
-  std::from_chars(text.data(), text.data() + text.size(), written);
-  return written;
+  return std::isfinite(value) ? parse_number(exact_text(value)) : value;
 }
 
 std::string value_text(const Model& model, ListId list, double value) {

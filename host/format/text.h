@@ -13,6 +13,8 @@ namespace droves {
 /// The shortest text that reads back to the same value of the same type.
 std::string number_text(float value);
 std::string number_text(double value);
+/// The number that any of these functions wrote.
+double parse_number(std::string_view text);
 /// The digits that a `DoubleFloat` holds of it: for a small number, those of its float32.
 std::string exact_text(double value);
 /// To five figures, or in full if it is a whole number.

@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/inspect/failures.h"
 
@@ -49,25 +50,24 @@ class ActivityReport::Page {
   }
 
   Json json() const {
-    Json::Members actions;
-    for (uint32_t i = 0; i < actions_; ++i) actions.emplace_back(name(i), action_json(i));
-    Json::Members needy;
+    Json actions = Json::object();
+    for (uint32_t i = 0; i < actions_; ++i) actions[name(i)] = action_json(i);
+    Json needy = Json::object();
     for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
-      if (kind_.slots[i].need) needy.emplace_back(kind_.slots[i].name, Json::number(in_need(i)));
+      if (kind_.slots[i].need) needy[kind_.slots[i].name] = in_need(i);
     }
-    Json::Members causes;
+    Json causes = Json::object();
     for (uint32_t i = 0; i < all_.model_.causes.size(); ++i) {
-      causes.emplace_back(all_.model_.causes[i], Json::number(deaths(i)));
+      causes[all_.model_.causes[i]] = deaths(i);
     }
-    const auto message = [](const Diagnostic& warning) { return Json::text(warning.message); };
-    return Json::object({{"agent_ticks", Json::number(ticks_)},
-                         {"actions", Json::object(actions)},
-                         {"never_performed", Json::array(never_performed(), Json::text)},
-                         {"idle_ticks", Json::number(idle())},
-                         {"idle_share", Json::number(share_of(idle(), ticks_))},
-                         {"idle_in_need", Json::object(needy)},
-                         {"deaths", Json::object(causes)},
-                         {"warnings", Json::array(warnings(), message)}});
+    return {{"agent_ticks", ticks_},
+            {"actions", actions},
+            {"never_performed", never_performed()},
+            {"idle_ticks", idle()},
+            {"idle_share", share_of(idle(), ticks_)},
+            {"idle_in_need", needy},
+            {"deaths", causes},
+            {"warnings", json_array(warnings(), &Diagnostic::message)}};
   }
 
   std::string text() const {
@@ -123,21 +123,20 @@ class ActivityReport::Page {
   }
 
   Json action_json(uint32_t action) const {
-    const auto number = [&](ActionCounter counter) { return Json::number(count(action, counter)); };
-    Json::Members failed;
+    const auto number = [&](ActionCounter counter) { return count(action, counter); };
+    Json failed = Json::object();
     for (const FailureReason& failure : kFailureReasons)
-      failed.emplace_back(failure.key, number(failure.counter));
-    return Json::object(
-        {{"share", Json::number(share_of(count(action, ActionCounter::Running), ticks_))},
-         {"going_ticks", Json::number(going(action))},
-         {"performing_ticks", number(ActionCounter::Performing)},
-         {"chosen", number(ActionCounter::Chosen)},
-         {"finished", number(ActionCounter::Finished)},
-         {"interrupted", number(ActionCounter::Interrupted)},
-         {"flips", number(ActionCounter::Flipped)},
-         {"failed", Json::object(failed)},
-         {"orders_taken", number(ActionCounter::Ordered)},
-         {"orders_dropped", number(ActionCounter::OrderDropped)}});
+      failed[std::string(failure.key)] = number(failure.counter);
+    return {{"share", share_of(count(action, ActionCounter::Running), ticks_)},
+            {"going_ticks", going(action)},
+            {"performing_ticks", number(ActionCounter::Performing)},
+            {"chosen", number(ActionCounter::Chosen)},
+            {"finished", number(ActionCounter::Finished)},
+            {"interrupted", number(ActionCounter::Interrupted)},
+            {"flips", number(ActionCounter::Flipped)},
+            {"failed", failed},
+            {"orders_taken", number(ActionCounter::Ordered)},
+            {"orders_dropped", number(ActionCounter::OrderDropped)}};
   }
 
   std::string time_text() const {
@@ -214,11 +213,11 @@ ActivityReport::ActivityReport(const Model& model, std::vector<uint64_t> activit
     : model_(model), index_(model), activity_counts_(std::move(activity_counts)) {}
 
 Json ActivityReport::json() const {
-  Json::Members kinds;
+  Json kinds = Json::object();
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-    kinds.emplace_back(model_.kinds[kind].name, Page(*this, kind).json());
+    kinds[model_.kinds[kind].name] = Page(*this, kind).json();
   }
-  return Json::object(kinds);
+  return kinds;
 }
 
 std::string ActivityReport::text() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/format/json.h"
+#include "host/format/json_fwd.h"
 #include "host/sim/simulation.h"
 
 namespace droves {

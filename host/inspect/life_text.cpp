@@ -69,32 +69,26 @@ std::string summary_text(const Life& life) {
   return text;
 }
 
-Json agent_json(const AgentId& agent) {
-  return Json::object({{"kind", Json::text(agent.kind)}, {"id", Json::number(agent.id)}});
-}
-
-Json name_json(const LifeEvent& event) {
-  return event.name.empty() ? Json() : Json::text(event.name);
-}
+Json agent_json(const AgentId& agent) { return {{"kind", agent.kind}, {"id", agent.id}}; }
 
 Json event_json(const Life& life, const LifeEvent& event) {
   constexpr std::array kTypes = {"birth",    "action",        "idle",    "failure",
                                  "order",    "order_dropped", "linked",  "unlinked",
                                  "bereaved", "conception",    "newborn", "death"};
-  Json::Members members = {{"type", Json::text(kTypes[static_cast<size_t>(event.type)])},
-                           {"day", Json::number(event.day)},
-                           {"first_tick", Json::number(event.first_tick)},
-                           {"last_tick", Json::number(event.last_tick)},
-                           {"name", name_json(event)},
-                           {"times", Json::number(event.times)},
-                           {"others", Json::array(event.others, agent_json)}};
+  Json members = {{"type", kTypes[static_cast<size_t>(event.type)]},
+                  {"day", event.day},
+                  {"first_tick", event.first_tick},
+                  {"last_tick", event.last_tick},
+                  {"name", null_if_empty(event.name)},
+                  {"times", event.times},
+                  {"others", json_array(event.others, agent_json)}};
   if (event.type == Type::Action) {
-    members.emplace_back("finished", Json::number(event.finished));
-    members.emplace_back("interrupted", Json::number(event.interrupted));
+    members["finished"] = event.finished;
+    members["interrupted"] = event.interrupted;
   }
-  if (event.failure != nullptr) members.emplace_back("why", Json::text(event.failure->key));
-  members.emplace_back("text", Json::text(sentence(life, event)));
-  return Json::object(members);
+  if (event.failure != nullptr) members["why"] = event.failure->key;
+  members["text"] = sentence(life, event);
+  return members;
 }
 
 }  // namespace
@@ -116,25 +110,20 @@ std::string life_text(const Life& life) {
 std::string life_json(const Life& life) {
   const LifeEvent& first = life.events.front();
   const LifeEvent& last = life.events.back();
-  const Json birth = Json::object({{"tick", Json::number(first.first_tick)},
-                                   {"day", Json::number(first.day)},
-                                   {"x", Json::real(life.x)},
-                                   {"y", Json::real(life.y)}});
-  const Json death = Json::object({{"tick", Json::number(last.first_tick)},
-                                   {"day", Json::number(last.day)},
-                                   {"cause", name_json(last)}});
+  const Json birth = {{"tick", first.first_tick}, {"day", first.day}, {"x", life.x}, {"y", life.y}};
+  const Json death = {
+      {"tick", last.first_tick}, {"day", last.day}, {"cause", null_if_empty(last.name)}};
   const auto event = [&](const LifeEvent& one) { return event_json(life, one); };
-  return Json::object({{"kind", Json::text(life.agent.kind)},
-                       {"id", Json::number(life.agent.id)},
-                       {"generation", Json::number(life.generation)},
-                       {"ticks", Json::number(life.end.tick)},
-                       {"days", Json::number(life.end.day)},
-                       {"birth", birth},
-                       {"death", life.has_died() ? death : Json()},
-                       {"parents", Json::array(life.parents, agent_json)},
-                       {"children", Json::array(life.children, agent_json)},
-                       {"events", Json::array(life.events, event)}})
-      .line();
+  return json_line({{"kind", life.agent.kind},
+                    {"id", life.agent.id},
+                    {"generation", life.generation},
+                    {"ticks", life.end.tick},
+                    {"days", life.end.day},
+                    {"birth", birth},
+                    {"death", life.has_died() ? death : Json()},
+                    {"parents", json_array(life.parents, agent_json)},
+                    {"children", json_array(life.children, agent_json)},
+                    {"events", json_array(life.events, event)}});
 }
 
 }  // namespace droves

@@ -7,6 +7,7 @@
 
 #include "host/cli/built_in.h"
 #include "host/cli/lab/study.h"
+#include "host/format/json.h"
 #include "host/platform/terminal.h"
 
 namespace droves::cli {
@@ -92,15 +93,15 @@ std::string worlds_text(std::span<const WorldsTrial> trials) {
 Json worlds_json(std::span<const WorldsTrial> trials) {
   std::vector<Json> items;
   for (const WorldsTrial& trial : trials) {
-    items.push_back(Json::object({{"backend", Json::text(name_of(trial.entry.backend))},
-                                  {"threads", Json::number(trial.entry.threads)},
-                                  {"worlds", Json::number(trial.worlds)},
-                                  {"ticks", Json::number(trial.ticks)},
-                                  {"ns_many_small", Json::number(trial.many_ns)},
-                                  {"ns_one_large", Json::number(trial.one_ns)},
-                                  {"ratio", Json::number(trial.many_ns / trial.one_ns)}}));
+    items.push_back({{"backend", name_of(trial.entry.backend)},
+                     {"threads", trial.entry.threads},
+                     {"worlds", trial.worlds},
+                     {"ticks", trial.ticks},
+                     {"ns_many_small", trial.many_ns},
+                     {"ns_one_large", trial.one_ns},
+                     {"ratio", trial.many_ns / trial.one_ns}});
   }
-  return Json::array(items);
+  return items;
 }
 
 }  // namespace droves::cli

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/cli/commands.h"
-#include "host/format/json.h"
+#include "host/format/json_fwd.h"
 #include "host/verify/compare.h"
 
 namespace droves::cli {

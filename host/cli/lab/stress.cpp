@@ -12,6 +12,7 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/tolerances.h"
 #include "host/cli/lab/verdicts.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 
 namespace droves::cli {
@@ -133,10 +134,10 @@ std::string heading_of(const Study& study, lab::Seeds seeds) {
 /// `all_runs` is the tally of the search.
 void conclude_stress(Study& study, const std::string& text, const lab::Tally& own,
                      const lab::Stress& found, const lab::Tally& all_runs) {
-  Json::Members members = {{"passed", Json::boolean(!found.ranking.empty())},
-                           {"expectations", scores_json(study, {}, own)}};
-  for (const Json::Members& more : {stress_json(study, found), incidents_json(all_runs)})
-    members.insert(members.end(), more.begin(), more.end());
+  Json members = {{"passed", !found.ranking.empty()},
+                  {"expectations", scores_json(study, {}, own)}};
+  members.update(stress_json(study, found));
+  members.update(incidents_json(all_runs));
   study.conclude(text, members);
 }
 

@@ -8,6 +8,7 @@
 
 #include "host/cli/console.h"
 #include "host/cli/lab/verdicts.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
 #include "host/lab/ranks.h"
@@ -187,11 +188,11 @@ std::string Study::replay_command(uint64_t seed, const Overrides& setting,
                               : fmt::format("--ticks {}", clock.tick - start.tick));
 }
 
-Json::Members Study::json_head() const {
-  return {{"scenario", Json::text(base_.model().name)},
-          {"seed", Json::number(seeds_.first)},
-          {"seeds", Json::number(seeds_.count)},
-          {length_unit(terms_.length) + "s", Json::number(terms_.length.amount)}};
+Json Study::json_head() const {
+  return {{"scenario", base_.model().name},
+          {"seed", seeds_.first},
+          {"seeds", seeds_.count},
+          {length_unit(terms_.length) + "s", terms_.length.amount}};
 }
 
 Page Study::page(std::string_view command, Tone tone, std::string_view verdict,
@@ -212,12 +213,12 @@ void Study::write_report(Page page, std::span<const std::string> varied) {
   report_->commit();
 }
 
-void Study::conclude(const std::string& text, const Json::Members& members) {
+void Study::conclude(const std::string& text, const Json& members) {
   progress_.reset();
   if (options_.json) {
-    Json::Members all = json_head();
-    all.insert(all.end(), members.begin(), members.end());
-    print(Json::object(all).line());
+    Json all = json_head();
+    all.update(members);
+    print(json_line(all));
   } else if (files_.use_standard_output()) {
     print_aside(text);
   } else {

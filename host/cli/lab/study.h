@@ -8,7 +8,7 @@
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/report/figures.h"
-#include "host/format/json.h"
+#include "host/format/json_fwd.h"
 #include "host/lab/journal.h"
 #include "host/lab/lab.h"
 
@@ -59,13 +59,13 @@ class Study {
   /// The scenario's own, with `--set`.
   const std::vector<double>& params() const { return base_.params(); }
   /// Prints whichever was asked for.
-  void conclude(const std::string& text, const Json::Members& members);
+  void conclude(const std::string& text, const Json& members);
 
  private:
   lab::Watcher watcher();
   void pass_on_warnings(const lab::Outcome& outcome);
   std::string settings_text(const Overrides& setting) const;
-  Json::Members json_head() const;
+  Json json_head() const;
 
   const StudyOptions& options_;
   lab::BaseScenario base_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/save/revisions.h"
 #include "model/random.h"
@@ -246,23 +247,20 @@ std::string SweepSummary::text() const {
   return text + "\n" + table_text(rows, alignment(rows));
 }
 
-Json::Members SweepSummary::json() const {
+Json SweepSummary::json() const {
   std::vector<Json> settings;
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const Overrides setting = design_.setting(i);
-    Json::Members members = {{"params", setting_json(setting)},
-                             {"passed", Json::boolean(is_balanced(i))}};
-    std::ranges::move(incidents_json(tallies_[i]), std::back_inserter(members));
-    members.emplace_back("expectations", scores_json(study_, setting, tallies_[i]));
-    settings.push_back(Json::object(members));
+    Json members = {{"params", setting_json(setting)}, {"passed", is_balanced(i)}};
+    members.update(incidents_json(tallies_[i]));
+    members["expectations"] = scores_json(study_, setting, tallies_[i]);
+    settings.push_back(members);
   }
-  Json::Members revisions;
-  for (const auto& [revision, runs] : runs_by_revision_)
-    revisions.emplace_back(std::to_string(revision), Json::number(runs));
-  Json::Members members = {{"runs", Json::number(total_.runs)},
-                           {"revisions", Json::object(revisions)}};
-  std::ranges::move(incidents_json(total_), std::back_inserter(members));
-  members.emplace_back("settings", Json::array(settings));
+  Json revisions = Json::object();
+  for (const auto& [revision, runs] : runs_by_revision_) revisions[std::to_string(revision)] = runs;
+  Json members = {{"runs", total_.runs}, {"revisions", revisions}};
+  members.update(incidents_json(total_));
+  members["settings"] = settings;
   return members;
 }
 

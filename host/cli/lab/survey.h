@@ -32,7 +32,7 @@ class SweepSummary {
   void add(const lab::Outcome& outcome);
 
   std::string text() const;
-  Json::Members json() const;
+  Json json() const;
   void write_report() const;
 
  private:

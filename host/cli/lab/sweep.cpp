@@ -10,6 +10,7 @@
 #include "host/cli/console.h"
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/survey.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/journal.h"
 #include "host/save/codec.h"
@@ -97,7 +98,7 @@ class Sweep {
                        counted(design_.runs(), "run"),
                        table_.is_stream() ? "" : "; --resume goes on from all that finished"));
     }
-    study_.conclude(survey.text(), study_.options().json ? survey.json() : Json::Members{});
+    study_.conclude(survey.text(), study_.options().json ? survey.json() : Json());
     return finished ? Exit::Done : Exit::Interrupted;
   }
 

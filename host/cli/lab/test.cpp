@@ -6,6 +6,7 @@
 
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
+#include "host/format/json.h"
 
 namespace droves::cli {
 namespace {
@@ -76,9 +77,9 @@ Exit test(Study& study, const TestOptions& options) {
     add_histories(page, study.scenario(), {&trace, 1}, study.params());
     study.write_report(std::move(page));
   }
-  Json::Members members = incidents_json(tally);
-  members.emplace(members.begin(), "passed", Json::boolean(passed));
-  members.emplace_back("expectations", scores_json(study, {}, tally));
+  Json members = {{"passed", passed}};
+  members.update(incidents_json(tally));
+  members["expectations"] = scores_json(study, {}, tally);
   study.conclude(
       fmt::format("{}: {}\n{}\n\n{}", study.base().model().name, study.extent_text(study.seeds()),
                   verdict, scores_text(study, {}, tally)),

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/cli/lab/verdicts.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 
 namespace droves::cli {
@@ -45,7 +46,7 @@ std::string span_text(std::pair<double, double> span) {
 }
 
 Json span_json(std::pair<double, double> span) {
-  return Json::array({Json::exact(span.first), Json::exact(span.second)});
+  return {as_written(span.first), as_written(span.second)};
 }
 
 std::vector<std::pair<double, double>> doubtful_spans(const lab::Stress& found,
@@ -133,33 +134,33 @@ std::string explosion_note(const Study& study, const lab::Stress& found) {
 
 Json probe_json(const Study& study, const std::optional<lab::Probe>& probe) {
   if (!probe) return {};
-  return Json::object({{"params", setting_json(probe->setting)},
-                       {"distance", Json::number(probe->distance)},
-                       {"judged_on", seeds_json(probe->seeds)},
-                       {"expectations", scores_json(study, probe->setting, probe->tally)}});
+  return {{"params", setting_json(probe->setting)},
+          {"distance", probe->distance},
+          {"judged_on", seeds_json(probe->seeds)},
+          {"expectations", scores_json(study, probe->setting, probe->tally)}};
 }
 
 Json edge_json(const Study& study, const lab::Edge& edge) {
   const std::string_view end = edge.end == End::Bound    ? "bound"
                                : edge.end == End::Breaks ? "breaks"
                                                          : "explodes";
-  return Json::object({{"end", Json::text(end)}, {"at", probe_json(study, edge.beyond)}});
+  return {{"end", end}, {"at", probe_json(study, edge.beyond)}};
 }
 
 Json tolerance_json(const Study& study, const lab::Stress& found, const lab::Tolerance& each) {
   std::vector<Json> doubtful;
   for (const auto& span : doubtful_spans(found, each)) doubtful.push_back(span_json(span));
-  return Json::object(
-      {{"param", Json::text(each.axis.name())},
-       {"value", Json::exact(each.axis.value())},
-       {"safe", found.has_safe_ranges() ? span_json(span_of(each, each.below.safe, each.above.safe))
-                                        : Json()},
-       {"doubtful", Json::array(doubtful)},
-       {"probes", Json::number(each.safe_values().size())},
-       {"widest_gap", Json::number(each.widest_gap())},
-       {"changed_results", Json::boolean(!each.has_no_effect())},
-       {"below", edge_json(study, each.below)},
-       {"above", edge_json(study, each.above)}});
+  return {
+      {"param", each.axis.name()},
+      {"value", as_written(each.axis.value())},
+      {"safe", found.has_safe_ranges() ? span_json(span_of(each, each.below.safe, each.above.safe))
+                                       : Json()},
+      {"doubtful", doubtful},
+      {"probes", each.safe_values().size()},
+      {"widest_gap", each.widest_gap()},
+      {"changed_results", !each.has_no_effect()},
+      {"below", edge_json(study, each.below)},
+      {"above", edge_json(study, each.above)}};
 }
 
 }  // namespace
@@ -223,16 +224,17 @@ std::string nearest_text(const lab::Probe& nearest) {
                      setting_text(nearest.setting));
 }
 
-Json::Members stress_json(const Study& study, const lab::Stress& found) {
+Json stress_json(const Study& study, const lab::Stress& found) {
   const lab::Combinations& together = found.combinations;
-  return {{"ranking", Json::array(found.ranking,
-                                  [&](const lab::Tolerance& each) {
-                                    return tolerance_json(study, found, each);
-                                  })},
-          {"combinations", Json::object({{"tried", Json::number(together.tried)},
-                                         {"corners", Json::number(together.corners)},
-                                         {"undecided", Json::number(together.undecided)},
-                                         {"at", probe_json(study, together.broken)}})},
+  return {{"ranking", json_array(found.ranking,
+                                 [&](const lab::Tolerance& each) {
+                                   return tolerance_json(study, found, each);
+                                 })},
+          {"combinations",
+           {{"tried", together.tried},
+            {"corners", together.corners},
+            {"undecided", together.undecided},
+            {"at", probe_json(study, together.broken)}}},
           {"nearest", probe_json(study, found.nearest)}};
 }
 

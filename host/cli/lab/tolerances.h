@@ -19,6 +19,6 @@ std::vector<std::string> evidence_notes(const Study& study, const lab::Stress& f
 std::string nearest_text(const lab::Probe& nearest);
 
 /// The members `ranking`, `combinations` and `nearest`.
-Json::Members stress_json(const Study& study, const lab::Stress& found);
+Json stress_json(const Study& study, const lab::Stress& found);
 
 }  // namespace droves::cli

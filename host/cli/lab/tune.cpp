@@ -11,6 +11,7 @@
 #include "host/cli/lab/study.h"
 #include "host/cli/lab/verdicts.h"
 #include "host/cli/outputs.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/scenario/text/document.h"
 
@@ -184,13 +185,13 @@ Exit search_for_setting(Study& study, const TuneOptions& options, std::span<cons
 
   const std::string ending =
       tuning.confirmed ? fmt::format("Wrote {}.", options.out) : advice_text(study, tuning);
-  Json::Members members = {{"found", Json::boolean(tuning.confirmed)},
-                           {"params", setting_json(shown.changes)},
-                           {"tries", Json::number(tuning.tries.size())},
-                           {"checks", Json::number(tuning.checks.size())},
-                           {"judged_on", seeds_json(shown.seeds)},
-                           {"expectations", scores_json(study, shown.changes, shown.tally)}};
-  std::ranges::move(incidents_json(shown.tally), std::back_inserter(members));
+  Json members = {{"found", tuning.confirmed},
+                  {"params", setting_json(shown.changes)},
+                  {"tries", tuning.tries.size()},
+                  {"checks", tuning.checks.size()},
+                  {"judged_on", seeds_json(shown.seeds)},
+                  {"expectations", scores_json(study, shown.changes, shown.tally)}};
+  members.update(incidents_json(shown.tally));
   study.conclude(fmt::format("{}: {}\n{}\n{}\n\n{}\n{}\n{}\n", study.base().model().name,
                              study.extent_text(study.seeds()), verdict_text(tuning),
                              detail_text(study, tuning),

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "host/cli/lab/study.h"
+#include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
 
@@ -103,18 +104,18 @@ Json failure_json(const Study& study, const Overrides& setting, size_t expectati
   const Expectations& all = study.expectations();
   const auto& [seed, verdict, cause] = failure;
   const std::vector<std::string> names = lab::values_read(all, all.list[expectation]);
-  Json::Members values;
+  Json values = Json::object();
   for (size_t i = 0; i < verdict.values.size(); ++i) {
     const double value = verdict.values[i];
-    values.emplace_back(names[i], Json::exact(value));
+    values[names[i]] = as_written(value);
   }
-  return Json::object({{"seed", Json::number(seed)},
-                       {"cause", Json::text(name_of(verdict.result))},
-                       {"message", Json::text(failure_text(all, expectation, failure))},
-                       {"day", Json::number(verdict.clock.day)},
-                       {"tick", Json::number(verdict.clock.tick)},
-                       {"values", Json::object(values)},
-                       {"replay", Json::text(study.replay_command(seed, setting, verdict.clock))}});
+  return {{"seed", seed},
+          {"cause", name_of(verdict.result)},
+          {"message", failure_text(all, expectation, failure)},
+          {"day", verdict.clock.day},
+          {"tick", verdict.clock.tick},
+          {"values", values},
+          {"replay", study.replay_command(seed, setting, verdict.clock)}};
 }
 
 }  // namespace
@@ -144,14 +145,12 @@ std::string setting_text(const Overrides& setting) {
   return text;
 }
 
-Json seeds_json(lab::Seeds seeds) {
-  return Json::object({{"seed", Json::number(seeds.first)}, {"seeds", Json::number(seeds.count)}});
-}
+Json seeds_json(lab::Seeds seeds) { return {{"seed", seeds.first}, {"seeds", seeds.count}}; }
 
 Json setting_json(const Overrides& setting) {
-  Json::Members members;
-  for (const auto& [name, value] : setting) members.emplace_back(name, Json::exact(value));
-  return Json::object(members);
+  Json members = Json::object();
+  for (const auto& [name, value] : setting) members[name] = as_written(value);
+  return members;
 }
 
 std::string path_word(const std::string& path) {
@@ -258,10 +257,10 @@ std::vector<std::string> incident_notes(const lab::Tally& tally) {
   return notes;
 }
 
-Json::Members incidents_json(const lab::Tally& tally) {
-  Json::Members members = {{"exploded", Json::number(tally.exploded)}};
+Json incidents_json(const lab::Tally& tally) {
+  Json members = {{"exploded", tally.exploded}};
   for (const IncidentWords& words : kIncidentWords)
-    members.emplace_back(words.key, Json::number(tally.runs_with(words.incident)));
+    members[std::string(words.key)] = tally.runs_with(words.incident);
   return members;
 }
 
@@ -301,23 +300,21 @@ void add_scores_and_lapses(Page& page, const Study& study, const Overrides& sett
 
 Json scores_json(const Study& study, const Overrides& setting, const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  Json::Members members;
+  Json members = Json::object();
   for (size_t i = 0; i < tally.scores.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
     const std::optional<lab::Score::Failure>& failure = tally.scores[i].first_failure;
-    members.emplace_back(
-        all.list[i].name,
-        Json::object(
-            {{"passed", Json::boolean(tally.meets(all, i))},
-             {"held", Json::number(tally.scores[i].held)},
-             {"runs", Json::number(tally.runs)},
-             {"share", Json::number(tally.share(i))},
-             {"interval", Json::array({Json::number(interval.low), Json::number(interval.high)})},
-             {"needed", Json::real(all.list[i].share)},
-             {"looked_at", Json::text(looks_text(all.list[i], study.terms().every))},
-             {"failure", failure ? failure_json(study, setting, i, *failure) : Json()}}));
+    members[all.list[i].name] = {
+        {"passed", tally.meets(all, i)},
+        {"held", tally.scores[i].held},
+        {"runs", tally.runs},
+        {"share", tally.share(i)},
+        {"interval", {interval.low, interval.high}},
+        {"needed", all.list[i].share},
+        {"looked_at", looks_text(all.list[i], study.terms().every)},
+        {"failure", failure ? failure_json(study, setting, i, *failure) : Json()}};
   }
-  return Json::object(members);
+  return members;
 }
 
 }  // namespace droves::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/format/json.h"
+#include "host/format/json_fwd.h"
 #include "host/format/text.h"
 #include "host/lab/tally.h"
 
@@ -48,7 +48,7 @@ TextTable scores_table(const Expectations& all, const lab::Tally& tally,
 /// For each kind of incident that the runs had, how many had it and which was first.
 std::vector<std::string> incident_notes(const lab::Tally& tally);
 /// The counts of explosions and of each kind of incident.
-Json::Members incidents_json(const lab::Tally& tally);
+Json incidents_json(const lab::Tally& tally);
 
 /// An expectation that failed on some seed, and how to see it.
 struct Lapse {

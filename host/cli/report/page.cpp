@@ -34,27 +34,22 @@ std::string element(std::string_view tag, std::string_view text) {
 }
 
 Json numbers(const std::vector<double>& values) {
-  std::vector<Json> items;
-  for (const double value : values)
-    items.push_back(std::isfinite(value) ? Json::digits(fmt::format("{:.10g}", value)) : Json());
-  return Json::array(items);
+  return json_array(values,
+                    [](double value) { return parse_number(fmt::format("{:.10g}", value)); });
 }
 
 Json series_json(const Series& series) {
   std::vector<Json> bands;
-  for (const auto& [low, high] : series.bands)
-    bands.push_back(Json::array({numbers(low), numbers(high)}));
-  return Json::object({{"name", Json::text(series.name)},
-                       {"style", Json::text(series.style)},
-                       {"x", numbers(series.x)},
-                       {"y", numbers(series.y)},
-                       {"bands", Json::array(bands)}});
+  for (const auto& [low, high] : series.bands) bands.push_back({numbers(low), numbers(high)});
+  return {{"name", series.name},
+          {"style", series.style},
+          {"x", numbers(series.x)},
+          {"y", numbers(series.y)},
+          {"bands", bands}};
 }
 
 Json guide_json(const Guide& guide) {
-  return Json::object({{"label", Json::text(guide.label)},
-                       {"value", Json::number(guide.value)},
-                       {"isUpright", Json::boolean(guide.is_upright)}});
+  return {{"label", guide.label}, {"value", guide.value}, {"isUpright", guide.is_upright}};
 }
 
 std::string scale_html(const std::array<std::string, 3>& scale) {
@@ -152,20 +147,20 @@ void Page::table(const TextTable& rows, std::string_view alignment, const Trimmi
 }
 
 void Page::chart(const Chart& chart) {
-  const Json data = Json::object({{"xLabel", Json::text(chart.x_label)},
-                                  {"yLabel", Json::text(chart.y_label)},
-                                  {"isShare", Json::boolean(chart.is_share)},
-                                  {"isLogX", Json::boolean(chart.is_log_x)},
-                                  {"isCount", Json::boolean(chart.is_count)},
-                                  {"legendTitle", Json::text(chart.legend.title)},
-                                  {"palette", Json::text(chart.legend.palette)},
-                                  {"series", Json::array(chart.series, series_json)},
-                                  {"guides", Json::array(chart.guides, guide_json)},
-                                  {"zone", numbers(chart.zone)},
-                                  {"barLabels", Json::array(chart.bar_labels, Json::text)}});
+  const Json data = {{"xLabel", chart.x_label},
+                     {"yLabel", chart.y_label},
+                     {"isShare", chart.is_share},
+                     {"isLogX", chart.is_log_x},
+                     {"isCount", chart.is_count},
+                     {"legendTitle", chart.legend.title},
+                     {"palette", chart.legend.palette},
+                     {"series", json_array(chart.series, series_json)},
+                     {"guides", json_array(chart.guides, guide_json)},
+                     {"zone", numbers(chart.zone)},
+                     {"barLabels", chart.bar_labels}};
   figure(chart.title, fmt::format(R"(<div class="chart"><canvas role="img" aria-label="{}" )"
                                   R"(data-chart="{}"></canvas></div>)",
-                                  markup_text(chart.title), markup_text(data.line())));
+                                  markup_text(chart.title), markup_text(json_line(data))));
 }
 
 void Page::heat_map(const HeatMap& map) {
