@@ -70,7 +70,7 @@ class Photographer : public cli::RunObserver {
  public:
   explicit Photographer(const cli::RenderOptions& options) : options_(options) {}
 
-  void prepare(const Model& model, cli::OutputSet& files) override {
+  void prepare(const Model& model, report::OutputSet& files) override {
     tint_ = tint_named(model, options_.color);
     files_ = &files;
     file_ = &files.open("--png", options_.png);
@@ -106,7 +106,7 @@ class Photographer : public cli::RunObserver {
  private:
   const cli::RenderOptions& options_;
   Tint tint_;
-  const cli::OutputSet* files_ = nullptr;
+  const report::OutputSet* files_ = nullptr;
   OutputFile* file_ = nullptr;  ///< Numbered frames only take their names from it.
   uint64_t frames_ = 0;
   std::unique_ptr<Darkroom> darkroom_;

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/cli/outputs.h"
 #include "host/platform/terminal.h"
+#include "host/report/output_set.h"
 #include "host/save/agent_file.h"
 #include "render/commands.h"
 #include "render/draw/tints.h"
@@ -224,7 +224,7 @@ class Application {
 cli::Exit view_command(const cli::ViewOptions& options) {
   std::optional<Start> start;
   if (!options.run.setup.scenario.empty()) start = checked_start(options);
-  if (!start && options.status) cli::OutputSet().reserve("--status", *options.status);
+  if (!start && options.status) report::OutputSet().reserve("--status", *options.status);
   catch_interrupts();
   Application application(options);
   if (start) application.open(std::move(*start));

@@ -457,7 +457,10 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   add_check(program, check, job);
   add_map(program, map, job);
   add_generate(program, job);
-  add_lab_commands(program, job);
+  add_test(program, job);
+  add_sweep(program, job);
+  add_stress(program, job);
+  add_tune(program, job);
   Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
   add_new(program, copy, job);
   add_selftest(program, selftest, job);

@@ -3,9 +3,9 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
-#include "host/cli/outputs.h"
 #include "host/format/text.h"
 #include "host/platform/system.h"
+#include "host/report/output_set.h"
 #include "host/save/revisions.h"
 #include "kernels/engines.h"
 #include "model/float_mode.h"
@@ -23,7 +23,7 @@ void emit_ptx(const CheckOptions& options, const InitialState& initial) {
   if (error)
     throw MachineError(
         fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
-  OutputSet outputs;
+  report::OutputSet outputs;
   outputs.protect_inputs(options.scenario, initial.scenario);
   std::vector<OutputFile*> files;
   for (const auto& [stage, text] : modules) {

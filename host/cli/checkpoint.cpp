@@ -139,7 +139,7 @@ bool Checkpoint::restore_world(InitialState& initial, uint64_t memory_budget) co
   return true;
 }
 
-void Checkpoint::catch_up(Simulation& simulation, Summary& summary) {
+void Checkpoint::catch_up(Simulation& simulation, report::Summary& summary) {
   if (is_resumed_) {
     while (simulation.clock().tick < record_.tick) simulation.step();
     simulation.set_totals(record_.totals);
@@ -176,7 +176,7 @@ bool Checkpoint::is_due() const {
          (options_.seconds ? static_cast<double>(*options_.seconds) : usual);
 }
 
-void Checkpoint::after_tick(const Simulation& simulation, const Summary& summary) {
+void Checkpoint::after_tick(const Simulation& simulation, const report::Summary& summary) {
   if (!is_enabled_ || (!next_world_tick_ && !is_due())) return;
   unless_it_fails([&] {
     if (!next_world_tick_) write_world(simulation);
@@ -185,7 +185,7 @@ void Checkpoint::after_tick(const Simulation& simulation, const Summary& summary
   });
 }
 
-void Checkpoint::on_interruption(const Simulation& simulation, const Summary& summary) {
+void Checkpoint::on_interruption(const Simulation& simulation, const report::Summary& summary) {
   if (!is_enabled_ || !(has_record_ || replaces_origin_ || is_due())) return;
   unless_it_fails([&] {
     if (warm_up_ticks_ == 0) write_world(simulation);
@@ -247,7 +247,7 @@ void Checkpoint::write_world(const Simulation& simulation) {
   seconds_to_save_ = stopwatch.seconds();
 }
 
-void Checkpoint::write_record(const Simulation& simulation, const Summary& summary) {
+void Checkpoint::write_record(const Simulation& simulation, const report::Summary& summary) {
   write_logs();
   record_.logs.clear();
   for (GrowingFile& log : logs_) {

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "host/cli/commands.h"
-#include "host/cli/summary.h"
 #include "host/platform/log_file.h"
 #include "host/platform/stopwatch.h"
+#include "host/report/run_summary.h"
 #include "host/save/hash.h"
 
 namespace droves::cli {
@@ -42,7 +42,7 @@ class Checkpoint {
   /// Puts the saved world in place of the origin. False if there is none.
   bool restore_world(InitialState& initial, uint64_t memory_budget) const;
   /// Brings a resumed run to where it was.
-  void catch_up(Simulation& simulation, Summary& summary);
+  void catch_up(Simulation& simulation, report::Summary& summary);
   /// Passes on what was appended before the run was resumed.
   void replay(Log log, const ByteSink& sink) const;
   /// The simulation's books, with those from before the run was resumed.
@@ -50,9 +50,9 @@ class Checkpoint {
 
   void append(Log log, std::string_view bytes);
   /// Saves the run if that is due.
-  void after_tick(const Simulation& simulation, const Summary& summary);
+  void after_tick(const Simulation& simulation, const report::Summary& summary);
   /// Saves it unless it has been too short to be worth that.
-  void on_interruption(const Simulation& simulation, const Summary& summary);
+  void on_interruption(const Simulation& simulation, const report::Summary& summary);
   /// Once the run's outputs are whole.
   void remove();
 
@@ -95,7 +95,7 @@ class Checkpoint {
   void open_folder();
   void write_logs();
   void write_world(const Simulation& simulation);
-  void write_record(const Simulation& simulation, const Summary& summary);
+  void write_record(const Simulation& simulation, const report::Summary& summary);
   void remove_other_worlds() const;
 
   CheckpointOptions options_;

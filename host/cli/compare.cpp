@@ -6,11 +6,12 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/lineup.h"
-#include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/platform/terminal.h"
+#include "host/report/output_set.h"
+#include "host/report/page.h"
 #include "host/save/hash.h"
 #include "model/float_mode.h"
 
@@ -52,6 +53,42 @@ std::string comparison_text(const Comparison& comparison) {
   return fmt::format("{}\n{}.\n", table_text(table, "<<>"), verdict);
 }
 
+/// `left_out` says which back ends did not run, and why.
+std::string comparison_html(const InitialState& initial, const Comparison& comparison,
+                            std::span<const std::string> left_out) {
+  const std::optional<Divergence>& divergence = comparison.divergence;
+  report::Page page(
+      "compare", initial.model().name,
+      fmt::format("Seed {}. {} at the end.", current_setup(initial.model(), initial.inputs).seed,
+                  counted(comparison.agents, "agent")),
+      divergence ? report::Tone::Bad : report::Tone::Good,
+      divergence ? "The back ends differ."
+                 : fmt::format("All {} back ends agree, bit for bit.", comparison.results.size()),
+      divergence ? fmt::format("First at {}.", describe(*divergence))
+                 : fmt::format("After every phase, up to tick {} (day {}).", comparison.clock.tick,
+                               comparison.clock.day));
+  TextTable table = {{"back end", "runs on", "hash", "time"}};
+  report::Chart times = {"Time spent stepping", "seconds"};
+  std::vector<report::Tone> tones;
+  times.series.push_back({"seconds", "bars"});
+  for (const Comparison::Result& result : comparison.results) {
+    table.push_back({result.name, result.name == name_of(Backend::Cuda) ? "GPU" : "CPU",
+                     hash_text(result.hash), duration_text(result.seconds)});
+    tones.push_back(result.hash == comparison.results.front().hash ? report::Tone::Good
+                                                                   : report::Tone::Bad);
+    times.bar_labels.push_back(result.name);
+    times.series[0].y.push_back(result.seconds);
+  }
+  page.section("Side by side", "A hash stands for every bit of the state at the end.");
+  page.table(table, "<<=>", {tones});
+  for (const std::string& reason : left_out) page.paragraph("Left out " + reason + ".");
+  page.section("Speed",
+               "The state is copied out after every phase, which slows each of them. "
+               "droves bench measures speed.");
+  page.chart(times);
+  return page.html();
+}
+
 Comparison compare_with_progress(const InitialState& initial, std::span<const Contender> contenders,
                                  const RunSetup& setup) {
   const FloatMode mode;
@@ -83,7 +120,7 @@ Exit compare_command(const CompareOptions& options) {
   const InitialState initial =
       open_initial_state(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
 
-  OutputSet files;
+  report::OutputSet files;
   files.spare_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;

@@ -46,9 +46,11 @@ void add_run_setup(Flags& flags, RunSetup& setup);
 void add_backend(Flags& flags, SimulationOptions& options);
 void add_report(Flags& flags, std::optional<std::string>& report);
 
-/// In lab/flags.cpp.
-void add_lab_commands(CLI::App& program, Job& job);
-/// In generate.cpp.
+// Each of these is in the file of its command.
+void add_test(CLI::App& program, Job& job);
+void add_sweep(CLI::App& program, Job& job);
+void add_stress(CLI::App& program, Job& job);
+void add_tune(CLI::App& program, Job& job);
 void add_generate(CLI::App& program, Job& job);
 
 }  // namespace droves::cli

@@ -3,15 +3,18 @@
 
 #include <charconv>
 #include <fstream>
+#include <set>
+#include <utility>
 
 #include "host/cli/console.h"
 #include "host/cli/flags.h"
-#include "host/cli/outputs.h"
 #include "host/cli/progress.h"
 #include "host/cli/values.h"
 #include "host/courses/pictures.h"
+#include "host/courses/series.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
+#include "host/report/output_set.h"
 
 namespace droves::cli {
 namespace {
@@ -24,8 +27,8 @@ using courses::SectionScore;
 using courses::Vec2;
 
 constexpr std::string_view kGeneratedMark = "# Written by droves generate.";
-constexpr Seal kScenarioSeal = {"generate"};
-constexpr Seal kMapSeal = {"generate", Seal::Syntax::Xml};
+constexpr report::Seal kScenarioSeal = {"generate"};
+constexpr report::Seal kMapSeal = {"generate", report::Seal::Syntax::Xml};
 
 struct GenerateOptions {
   std::string what;
@@ -60,29 +63,16 @@ float parse_share(std::string_view text) {
 std::vector<Request> requests_of(const GenerateOptions& options) {
   if (options.count == 1 && options.first != options.last)
     throw InputError({}, "a range of difficulties makes a series: say how long, with --count");
-  const float step = options.count == 1
-                         ? 0
-                         : (options.last - options.first) / static_cast<float>(options.count - 1);
-  // Under half a step, so that a series whose targets are met rises.
-  float tolerance = Request().tolerance;
-  if (step != 0)
-    tolerance = std::min(tolerance, std::max(maths::floor(490 * maths::abs(step)), 1.0F) / 1000);
-  std::vector<Request> requests;
-  for (uint64_t nth = 0; nth < options.count; ++nth) {
-    const float target =
-        maths::round(1000 * (options.first + step * static_cast<float>(nth))) / 1000;
-    requests.push_back({target, options.tolerance.value_or(tolerance), options.seed + nth,
-                        static_cast<uint32_t>(options.sections),
-                        static_cast<uint32_t>(options.tries)});
-  }
-  return requests;
+  const Request first = {options.first, 0, options.seed, static_cast<uint32_t>(options.sections),
+                         static_cast<uint32_t>(options.tries)};
+  return courses::series_of(first, options.last, options.count, options.tolerance);
 }
 
 /// What one flag names: a file, or in a series a numbered one for each result.
 class Destination {
  public:
-  Destination(OutputSet& files, Text flag, const std::optional<std::string>& path, uint64_t count,
-              const IsUnedited& is_unedited = {}) {
+  Destination(report::OutputSet& files, Text flag, const std::optional<std::string>& path,
+              uint64_t count, const report::IsUnedited& is_unedited = {}) {
     if (!path) return;
     if (count == 1) {
       single_ = &files.open(flag, *path, is_unedited);
@@ -248,7 +238,7 @@ std::string scenario_text(const courses::Players& players, const Request& reques
   return fmt::format(
       "{} Its difficulty is {:.3f}:\n#\n#   droves run THIS_FILE --days 1 --seed {}\n\n{}",
       kGeneratedMark, result.playtest.difficulty(), request.seed,
-      scenario_toml(players, result.course, name_from(file, players.scenario)));
+      scenario_toml(players, result.course, report::name_from(file, players.scenario)));
 }
 
 /// Each warning once, however many results have it.
@@ -281,10 +271,10 @@ Exit generate_command(const GenerateOptions& options) {
   warn_once(generator.scenario().warnings, said);
 
   warn_of_a_replaced_course(players.scenario);
-  if (options.out && !is_toml(*options.out) && !OutputFile(*options.out).is_stream())
+  if (options.out && !report::is_toml(*options.out) && !OutputFile(*options.out).is_stream())
     throw InputError({}, "--out writes a scenario, so its name must end in .toml");
 
-  OutputSet files;
+  report::OutputSet files;
   files.spare_json(options.json);
   files.protect_inputs(players.scenario, generator.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
@@ -293,10 +283,8 @@ Exit generate_command(const GenerateOptions& options) {
                                                     std::bind_front(std::equal_to(), tiles))
                                       : nullptr;
   Destination png(files, "--png", options.png, options.count);
-  Destination tiled(files, "--tiled", options.tiled, options.count,
-                    std::bind_front(&Seal::is_intact, kMapSeal));
-  Destination out(files, "--out", options.out, options.count,
-                  std::bind_front(&Seal::is_intact, kScenarioSeal));
+  Destination tiled(files, "--tiled", options.tiled, options.count, kMapSeal.is_unedited());
+  Destination out(files, "--out", options.out, options.count, kScenarioSeal.is_unedited());
 
   Progress progress;
   Exit exit = Exit::Done;

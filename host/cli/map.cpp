@@ -4,10 +4,10 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
-#include "host/cli/outputs.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/platform/system.h"
+#include "host/report/output_set.h"
 #include "host/terrain/ground.h"
 #include "host/terrain/pictures.h"
 #include "model/float_mode.h"
@@ -205,7 +205,7 @@ Exit map_command(const MapOptions& options) {
   if (initial.saved && setup.seed)
     throw InputError({setup.scenario}, "a snapshot keeps its map, whatever the --seed");
   warn(initial.scenario.warnings);
-  OutputSet files;
+  report::OutputSet files;
   files.spare_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* png = options.png ? &files.open("--png", *options.png) : nullptr;

@@ -8,11 +8,11 @@
 #include "host/cli/console.h"
 #include "host/cli/outputs.h"
 #include "host/cli/progress.h"
-#include "host/cli/summary.h"
 #include "host/format/json.h"
 #include "host/inspect/activity.h"
 #include "host/inspect/slow_senses.h"
 #include "host/platform/terminal.h"
+#include "host/report/run_summary.h"
 #include "host/save/agent_file.h"
 
 namespace droves::cli {
@@ -21,8 +21,8 @@ namespace {
 /// Steps a simulation, and passes on its rows and warnings as they come.
 class Runner {
  public:
-  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs, Summary& summary,
-         Checkpoint& checkpoint)
+  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs,
+         report::Summary& summary, Checkpoint& checkpoint)
       : every_(options.every.value_or(0)),
         simulation_(simulation),
         outputs_(outputs),
@@ -92,14 +92,14 @@ class Runner {
   uint64_t every_;
   Simulation& simulation_;
   Outputs& outputs_;
-  Summary& summary_;
+  report::Summary& summary_;
   Checkpoint& checkpoint_;
   Progress progress_;
   SlowSenses slow_senses_;
   bool has_rows_;
 };
 
-void print_summary(const Summary& summary, const std::optional<ActivityReport>& activity,
+void print_summary(const report::Summary& summary, const std::optional<ActivityReport>& activity,
                    const RunOptions& options, const Outputs& outputs) {
   if (options.json) {
     Json result = summary.json();
@@ -148,7 +148,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
   if (!commands.empty()) simulation.apply(commands);
-  Summary summary(simulation);
+  report::Summary summary(simulation);
   checkpoint.catch_up(simulation, summary);
   outputs.begin(simulation, checkpoint);
   const bool finished =

@@ -1,5 +1,4 @@
-#include "host/cli/lab/search_journal.h"
-
+// The journal of a search, from which the same command goes on after it was cut short.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -7,6 +6,7 @@
 #include <optional>
 
 #include "host/cli/console.h"
+#include "host/cli/lab/study.h"
 #include "host/format/text.h"
 #include "host/save/codec.h"
 #include "host/save/hash.h"
@@ -15,9 +15,9 @@
 namespace droves::cli {
 namespace {
 
-lab::Identity search_identity(const Study& study, std::span<const lab::Axis> axes) {
-  lab::Identity identity = study.identity();
-  identity["--seeds"] = to_bytes(study.seeds().count);
+lab::Identity search_identity(StudyCommand& command, std::span<const lab::Axis> axes) {
+  lab::Identity identity = command.identity();
+  identity["--seeds"] = to_bytes(command.study().seeds().count);
   for (const lab::Axis& axis : axes)
     identity["--vary " + axis.name()] = to_bytes(std::pair(axis.low(), axis.high()));
   return identity;
@@ -25,7 +25,7 @@ lab::Identity search_identity(const Study& study, std::span<const lab::Axis> axe
 
 class SearchJournal {
  public:
-  SearchJournal(Study& study, std::string_view command, const lab::Identity& identity)
+  SearchJournal(lab::Study& study, std::string_view command, const lab::Identity& identity)
       : study_(study),
         path_(fmt::format("droves-{}-{}.journal", command,
                           hash_text(hash_bytes(to_bytes(identity))))) {
@@ -72,16 +72,17 @@ class SearchJournal {
     }
   }
 
-  Study& study_;
+  lab::Study& study_;
   std::string path_;
   std::optional<lab::Journal> journal_;
 };
 
 }  // namespace
 
-Exit with_journal(Study& study, std::string_view command, std::span<const lab::Axis> axes,
+Exit with_journal(StudyCommand& command, std::string_view name, std::span<const lab::Axis> axes,
                   const std::function<Exit()>& search) {
-  SearchJournal journal(study, command, search_identity(study, axes));
+  lab::Study& study = command.study();
+  SearchJournal journal(study, name, search_identity(command, axes));
   try {
     const Exit exit = search();
     if (study.all_runs().runs_with(lab::Incident::OutOfMemory) == 0) {
@@ -94,7 +95,7 @@ Exit with_journal(Study& study, std::string_view command, std::span<const lab::A
     journal.discard();
     throw;
   } catch (...) {
-    study.end_progress();
+    command.end_progress();
     journal.keep("");
     throw;
   }

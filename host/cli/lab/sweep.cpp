@@ -5,11 +5,12 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "host/cli/console.h"
 #include "host/cli/lab/study.h"
-#include "host/cli/lab/survey.h"
+#include "host/cli/values.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/journal.h"
@@ -20,6 +21,13 @@
 
 namespace droves::cli {
 namespace {
+
+struct SweepOptions {
+  StudyFlags study;
+  lab::Sampling sampling;
+  std::string csv;
+  std::optional<std::string> series;
+};
 
 /// A name that would come twice gets a prefix, which no scenario's name can have.
 std::string header(const lab::Design& design, const Model& model,
@@ -41,7 +49,7 @@ std::string header(const lab::Design& design, const Model& model,
   return line;
 }
 
-lab::Identity identity_of(const Study& study, const lab::Design& design, bool has_series) {
+lab::Identity identity_of(const StudyCommand& command, const lab::Design& design, bool has_series) {
   std::string factors;
   std::string in_full;
   for (const lab::Design::Factor& factor : design.factors()) {
@@ -49,7 +57,7 @@ lab::Identity identity_of(const Study& study, const lab::Design& design, bool ha
     factors += to_bytes(factor.name) + to_bytes(rounded) + to_bytes(factor.stride);
     in_full += to_bytes(factor.values);
   }
-  lab::Identity identity = study.identity();
+  lab::Identity identity = command.identity();
   identity["the values of --vary"] =
       hash_text(hash_bytes(factors)) + hash_text(hash_bytes(in_full));
   identity["--series"] = to_bytes(has_series);
@@ -57,14 +65,14 @@ lab::Identity identity_of(const Study& study, const lab::Design& design, bool ha
 }
 
 /// Empty if the table goes to a stream.
-std::optional<std::string> journal_path(Study& study, const SweepOptions& options,
+std::optional<std::string> journal_path(StudyCommand& command, const SweepOptions& options,
                                         const OutputFile& table) {
   if (table.is_stream()) {
     if (options.study.resume) throw InputError({}, "--resume needs --csv to name a file");
     return std::nullopt;
   }
   std::string path = options.csv + ".journal";
-  study.files().reserve("the journal", path);
+  command.files().reserve("the journal", path);
   if (options.study.resume && !std::filesystem::exists(path) &&
       std::filesystem::exists(options.csv)) {
     throw InputError({}, fmt::format("cannot resume: '{}' has no '{}' beside it. Without --resume, "
@@ -76,19 +84,20 @@ std::optional<std::string> journal_path(Study& study, const SweepOptions& option
 
 class Sweep {
  public:
-  Sweep(Study& study, const SweepOptions& options)
-      : study_(study),
-        design_(study.base(), options.study.variations, options.sampling, study.seeds()),
-        table_(study.files().open("--csv", options.csv)),
-        series_(options.series ? &study.files().open("--series", *options.series) : nullptr),
-        journal_(journal_path(study, options, table_),
-                 identity_of(study, design_, series_ != nullptr), options.study.resume) {}
+  Sweep(StudyCommand& command, const SweepOptions& options)
+      : command_(command),
+        study_(command.study()),
+        design_(study_.base(), study_.options().variations, options.sampling, study_.seeds()),
+        table_(command.files().open("--csv", options.csv)),
+        series_(options.series ? &command.files().open("--series", *options.series) : nullptr),
+        journal_(journal_path(command, options, table_),
+                 identity_of(command, design_, series_ != nullptr), options.study.resume) {}
 
   Exit run() {
     const bool finished = run_what_is_missing();
-    SweepSummary survey(study_, design_);
-    const uint64_t rows = write_tables(survey);
-    if (study_.wants_report() && rows != 0) survey.write_report();
+    lab::SweepSummary summary(study_, design_);
+    const uint64_t rows = write_tables(summary);
+    if (rows != 0) command_.write_report(summary);
     if (finished) {
       journal_.close_sweep();
       if (!table_.is_stream() && study_.all_runs().runs_with(lab::Incident::OutOfMemory) != 0)
@@ -98,7 +107,7 @@ class Sweep {
                        counted(design_.runs(), "run"),
                        table_.is_stream() ? "" : "; --resume goes on from all that finished"));
     }
-    study_.conclude(survey.text(), study_.options().json ? survey.json() : Json());
+    command_.print_result(summary);
     return finished ? Exit::Done : Exit::Interrupted;
   }
 
@@ -124,11 +133,11 @@ class Sweep {
                       "to the same hash; without --resume the sweep starts afresh",
                       counted(runs, "run"), against_current({revision})));
     }
-    lab::JobOptions terms = study_.terms();
-    terms.hashes = true;
+    lab::JobOptions job_options = study_.job_options();
+    job_options.hashes = true;
     try {
       study_.lab().run(
-          missing.size(), [&](uint64_t nth) { return job(missing[nth]); }, terms,
+          missing.size(), [&](uint64_t nth) { return job(missing[nth]); }, job_options,
           [&](const lab::Outcome& outcome) { journal_.add(outcome); });
     } catch (const Interruption&) {
       return false;
@@ -138,14 +147,15 @@ class Sweep {
 
   // Sketches are kept with or without --report, so that a later --resume can draw one.
   lab::Job job(uint64_t run) const {
-    const lab::Detail sketch = is_charted(design_, run) ? lab::Detail::Sketch : lab::Detail::None;
+    const lab::Detail sketch =
+        lab::is_charted(design_, run) ? lab::Detail::Sketch : lab::Detail::None;
     return {run, design_.seed_of(run), design_.setting(design_.setting_of(run)),
             series_ != nullptr ? lab::Detail::Full : sketch};
   }
 
   // It stops at the first gap: runs that die out end soonest, so those beyond it are no fair
   // sample.
-  uint64_t write_tables(SweepSummary& survey) {
+  uint64_t write_tables(lab::SweepSummary& summary) {
     const Model& model = study_.base().model();
     std::set<uint32_t> revisions;
     uint64_t rows = 0;
@@ -164,7 +174,7 @@ class Sweep {
       const lab::Outcome outcome = journal_.read(run);
       study_.enforce_strictness(outcome);
       write_rows(outcome, is_mixed);
-      survey.add(outcome);
+      summary.add(outcome);
     }
     OutputFile::commit_together(std::array{series_, &table_});
     return rows;
@@ -185,17 +195,47 @@ class Sweep {
     for (const MetricRow& row : outcome.series) series_->write(key + metrics_line(model, row));
   }
 
-  Study& study_;
+  StudyCommand& command_;
+  lab::Study& study_;
   lab::Design design_;
   OutputFile& table_;
   OutputFile* series_;
   lab::Journal journal_;
 };
 
+void add_sampling(Flags& flags, lab::Sampling& sampling, Text flag, lab::Sampling::Method method,
+                  Text help) {
+  flags.value(flag, "N", help, [&sampling, method](Text text) {
+    if (sampling.method != lab::Sampling::Method::None)
+      throw InputError({}, "give only one of --lhs and --sobol");
+    sampling = {method, parse_whole(text, 1, lab::kMostSettings)};
+  });
+}
+
 }  // namespace
 
-Exit sweep_command(const SweepOptions& options) {
-  return conduct(options.study, [&](Study& study) { return Sweep(study, options).run(); });
+void add_sweep(CLI::App& program, Job& job) {
+  Flags flags(program, "sweep", "Run many settings on the same seeds, with a row for each run",
+              "  droves sweep desert --vary food_per_day=20:60:10 --vary founders=5,10,20 "
+              "--seeds 20 --csv runs.csv\n"
+              "  droves sweep desert --vary side=20:80 --vary mutation --sobol 256 --csv runs.csv");
+  const auto options = std::make_shared<SweepOptions>();
+  add_vary(flags, options->study, "PARAM=VALUES",
+           "LOW:HIGH:STEP, a list A,B,C, or a range LOW:HIGH to sample");
+  add_sampling(flags, options->sampling, "--lhs", lab::Sampling::Method::LatinHypercube,
+               "Sample the ranges at N points of a Latin hypercube");
+  add_sampling(flags, options->sampling, "--sobol", lab::Sampling::Method::Sobol,
+               "Sample the ranges at the first N points of Sobol's sequence");
+  flags.required("--csv", "FILE", "Write a row for each run",
+                 [options](Text text) { options->csv = text; });
+  flags.value("--series", "FILE", "Write every row of every run too, as CSV",
+              [options](Text text) { options->series = text; });
+  flags.toggle("--resume", options->study.resume, "Keep the runs that an earlier sweep finished");
+  add_study(flags, options->study, 1);
+  choose_study(
+      flags, job, options->study,
+      [options](StudyCommand& command) { return Sweep(command, *options).run(); },
+      lab::kUsualLength);
 }
 
 }  // namespace droves::cli

@@ -1,4 +1,4 @@
-// The reports of `run` and `compare`, which follow one world.
+// The HTML report of one run. It judges the expectations as the rows come.
 #pragma once
 
 #include <memory>
@@ -7,9 +7,8 @@
 
 #include "host/lab/judge.h"
 #include "host/sim/simulation.h"
-#include "host/verify/compare.h"
 
-namespace droves::cli {
+namespace droves::report {
 
 class RunReport {
  public:
@@ -41,8 +40,4 @@ class RunReport {
   std::unique_ptr<Engine> watcher_;
 };
 
-/// `left_out` says which back ends did not run, and why.
-std::string comparison_html(const InitialState& initial, const Comparison& comparison,
-                            std::span<const std::string> left_out);
-
-}  // namespace droves::cli
+}  // namespace droves::report

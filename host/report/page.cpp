@@ -1,4 +1,4 @@
-#include "host/cli/report/page.h"
+#include "host/report/page.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "host/format/json.h"
 #include "host/scenario/text/encoding.h"
 
-namespace droves::cli {
+namespace droves::report {
 namespace {
 
 using Color = std::array<double, 3>;
@@ -191,4 +191,4 @@ std::string Page::html() const {
       title_, kPageStyle, body_, in_figures_ ? "</div>\n" : "", kChartLibrary, kPageScript);
 }
 
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,4 +1,4 @@
-#include "host/cli/report/figures.h"
+#include "host/report/figures.h"
 
 #include <fmt/format.h>
 
@@ -7,24 +7,25 @@
 #include <set>
 #include <utility>
 
-#include "host/cli/lab/verdicts.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
+#include "host/report/verdicts.h"
 #include "host/scenario/topological_sort.h"
 
-namespace droves::cli {
+namespace droves::report {
 namespace {
 
-std::string time_label(std::span<const Trace> traces) {
-  return traces.front().history.in_ticks() ? "tick" : "day";
+std::string time_label(std::span<const lab::NamedHistory> histories) {
+  return histories.front().history.in_ticks() ? "tick" : "day";
 }
 
-bool is_one_run(std::span<const Trace> traces) {
-  return std::ranges::all_of(traces, [](const Trace& trace) { return trace.history.runs() <= 1; });
+bool is_one_run(std::span<const lab::NamedHistory> histories) {
+  return std::ranges::all_of(
+      histories, [](const lab::NamedHistory& named) { return named.history.runs() <= 1; });
 }
 
 /// Whether the metric sums up something that children inherit.
-bool is_trait(const Model& model, const Metric& metric) {
+bool is_inherited(const Model& model, const Metric& metric) {
   const Expr& expr = model.exprs[metric.value.expr];
   if (expr.form != Form::Aggregate) return false;
   const Aggregate::Members& aggregate = model.aggregates[expr.index].members.front();
@@ -47,25 +48,25 @@ Guide needed_share(float share) { return {fmt::format("needs {:.6g}%", 100.0 * s
 struct Histories {
   Page& page;
   const Scenario& scenario;
-  std::span<const Trace> traces;
+  std::span<const lab::NamedHistory> histories;
   std::vector<lab::Threshold> thresholds;
   const Legend& legend;
 
   /// Leaves out a column that is zero or empty throughout.
   void add_column(const std::string& name, size_t column) const {
     Chart chart = {.title = name,
-                   .x_label = time_label(traces),
+                   .x_label = time_label(histories),
                    .is_count = column < scenario.model->kinds.size(),
                    .legend = legend};
     bool is_blank = true;
-    for (const auto& [label, history] : traces) {
+    for (const auto& [label, history] : histories) {
       const auto curves = history.bands(column);
       is_blank = is_blank && !has_any(curves[0].values) && !has_any(curves[4].values);
       Series series = {label.empty() ? name : label, "line", curves[2].times, curves[2].values};
-      // Bands that lie over each other turn to mud, so the more traces, the fewer and narrower.
-      if (history.runs() > 1 && traces.size() != 2)
+      // Bands that lie over each other turn to mud, so the more histories, the fewer and narrower.
+      if (history.runs() > 1 && histories.size() != 2)
         series.bands.push_back({curves[1].values, curves[3].values});
-      if (history.runs() > 1 && traces.size() <= 2)
+      if (history.runs() > 1 && histories.size() <= 2)
         series.bands.push_back({curves[0].values, curves[4].values});
       chart.series.push_back(std::move(series));
     }
@@ -78,9 +79,9 @@ struct Histories {
 
   template <class CurveOf>
   Chart survival_chart(const std::string& title, CurveOf curve_of) const {
-    Chart chart = {title, time_label(traces), "share of runs", true};
+    Chart chart = {title, time_label(histories), "share of runs", true};
     chart.legend = legend;
-    for (const auto& [label, history] : traces) {
+    for (const auto& [label, history] : histories) {
       const lab::Curve curve = history.runs() == 0 ? lab::Curve{} : curve_of(history);
       chart.series.push_back({label.empty() ? "runs" : label, "steps", curve.times, curve.values});
     }
@@ -123,14 +124,14 @@ struct Histories {
   }
 };
 
-std::string band_note(std::span<const Trace> traces) {
-  if (is_one_run(traces)) return "";
+std::string band_note(std::span<const lab::NamedHistory> histories) {
+  if (is_one_run(histories)) return "";
   uint64_t runs = 0;
-  for (const Trace& trace : traces) runs += trace.history.runs();
+  for (const lab::NamedHistory& named : histories) runs += named.history.runs();
   return fmt::format("From {} runs. A line is the median, and {} of the runs.", runs,
-                     traces.size() == 1   ? "its bands hold the middle 50% and 90%"
-                     : traces.size() == 2 ? "its band holds the middle 90%"
-                                          : "its band holds the middle half");
+                     histories.size() == 1   ? "its bands hold the middle 50% and 90%"
+                     : histories.size() == 2 ? "its band holds the middle 90%"
+                                             : "its band holds the middle half");
 }
 
 struct Count {
@@ -160,21 +161,22 @@ void add_balance_map(Page& page, HeatMap map, std::span<const Count> settings) {
 
 }  // namespace
 
-void add_histories(Page& page, const Scenario& scenario, std::span<const Trace> traces,
-                   std::span<const double> params, const Legend& legend) {
+void add_histories(Page& page, const Scenario& scenario,
+                   std::span<const lab::NamedHistory> histories, std::span<const double> params,
+                   const Legend& legend) {
   const Model& model = *scenario.model;
-  const Histories charts = {page, scenario, traces, lab::thresholds(scenario.expectations, params),
-                            legend};
-  if (!is_one_run(traces) && !charts.add_unbroken()) charts.add_alive();
-  page.section("Population", band_note(traces));
+  const Histories charts = {page, scenario, histories,
+                            lab::thresholds(scenario.expectations, params), legend};
+  if (!is_one_run(histories) && !charts.add_unbroken()) charts.add_alive();
+  page.section("Population", band_note(histories));
   for (size_t kind = 0; kind < model.kinds.size(); ++kind)
     charts.add_column(model.kinds[kind].name, kind);
-  for (const bool traits : {true, false}) {
+  for (const bool inherited : {true, false}) {
     page.section(
-        traits ? "Trait drift" : "Metrics",
-        traits ? "The metrics of what children inherit, for as long as any are alive." : "");
+        inherited ? "Trait drift" : "Metrics",
+        inherited ? "The metrics of what children inherit, for as long as any are alive." : "");
     for (size_t i = 0; i < model.metrics.size(); ++i) {
-      if (is_trait(model, model.metrics[i]) == traits)
+      if (is_inherited(model, model.metrics[i]) == inherited)
         charts.add_column(model.metrics[i].name, model.kinds.size() + i);
     }
   }
@@ -272,4 +274,4 @@ void add_share(Series& series, double x, uint64_t held, uint64_t runs) {
   series.bands[0].high.push_back(interval.high);
 }
 
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,4 +1,4 @@
-#include "host/cli/summary.h"
+#include "host/report/run_summary.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "host/save/revisions.h"
 #include "host/sim/tables.h"
 
-namespace droves::cli {
+namespace droves::report {
 namespace {
 
 std::string refusals_text(const Model& model, const WorldState& state) {
@@ -119,4 +119,4 @@ std::string Summary::figures_text(bool with_sparklines) const {
   return table_text(table, "<><<");
 }
 
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,4 +1,4 @@
-#include "host/cli/lab/verdicts.h"
+#include "host/report/verdicts.h"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,12 @@
 #include <iterator>
 #include <map>
 
-#include "host/cli/lab/study.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/lab/judge.h"
+#include "host/report/figures.h"
 
-namespace droves::cli {
+namespace droves::report {
 namespace {
 
 using Result = lab::Verdict::Result;
@@ -99,7 +99,37 @@ std::vector<std::string> caveats(const Expectations& all, const lab::Tally& tall
   return notes;
 }
 
-Json failure_json(const Study& study, const Overrides& setting, size_t expectation,
+/// A path as one argument of a POSIX shell's command, which is not taken for a flag.
+std::string path_word(const std::string& path) {
+  constexpr std::string_view kPlain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./";
+  std::string word = path.starts_with('-') ? "./" + path : path;
+  if (word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+/// The command that shows one run in the viewer, and pauses it at that clock.
+std::string replay_command(const lab::Study& study, uint64_t seed, const Overrides& setting,
+                           const Clock& clock) {
+  const lab::BaseScenario& base = study.base();
+  std::string text = fmt::format("droves view {} --seed {}", path_word(base.file()), seed);
+  for (const auto& [name, value] : base.with_fixed(setting))
+    text += fmt::format(" --set {}={}", name, exact_text(value));
+  const Clock start = base.initial().clock();
+  const bool ends_day = clock.since_dawn == 0 && clock.day > start.day;
+  return ends_day ? fmt::format("{} --days {}", text, clock.day - start.day)
+                  : fmt::format("{} --ticks {}", text, clock.tick - start.tick);
+}
+
+/// Such as "100 days, on seeds 1 to 40".
+std::string extent_text(const lab::Study& study, lab::Seeds seeds) {
+  const Length length = study.job_options().length;
+  return fmt::format("{}, on {}", counted(length.amount, unit_text(length)), seeds_text(seeds));
+}
+
+Json failure_json(const lab::Study& study, const Overrides& setting, size_t expectation,
                   const lab::Score::Failure& failure) {
   const Expectations& all = study.expectations();
   const auto& [seed, verdict, cause] = failure;
@@ -115,7 +145,7 @@ Json failure_json(const Study& study, const Overrides& setting, size_t expectati
           {"day", verdict.clock.day},
           {"tick", verdict.clock.tick},
           {"values", values},
-          {"replay", study.replay_command(seed, setting, verdict.clock)}};
+          {"replay", replay_command(study, seed, setting, verdict.clock)}};
 }
 
 }  // namespace
@@ -132,6 +162,8 @@ std::string listed(std::span<const std::string> words) {
     text.append(i == 0 ? "" : i + 1 == words.size() ? " and " : ", ").append(words[i]);
   return text;
 }
+
+std::string unit_text(Length length) { return length.unit == Length::Unit::Days ? "day" : "tick"; }
 
 std::string seeds_text(lab::Seeds seeds) {
   if (seeds.count == 1) return fmt::format("seed {}", seeds.first);
@@ -153,16 +185,6 @@ Json setting_json(const Overrides& setting) {
   return members;
 }
 
-std::string path_word(const std::string& path) {
-  constexpr std::string_view kPlain =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./";
-  std::string word = path.starts_with('-') ? "./" + path : path;
-  if (word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string test_text(const Expectations& all, size_t expectation) {
   const Expectation& item = all.list[expectation];
   const std::string days =
@@ -179,12 +201,13 @@ std::string looks_text(const Expectation& expectation, std::optional<uint64_t> e
   return *every == 1 ? "every tick" : fmt::format("every {} ticks", *every);
 }
 
-std::string looks_note(const Study& study) {
+std::string looks_note(const lab::Study& study) {
   const Expectations& all = study.expectations();
   std::map<std::string, std::vector<std::string>> names_by_looks;
   for (size_t i = 0; i < all.list.size(); ++i) {
     if (all.list[i].share > 0)
-      names_by_looks[looks_text(all.list[i], study.terms().every)].push_back(quoted_name(all, i));
+      names_by_looks[looks_text(all.list[i], study.job_options().every)].push_back(
+          quoted_name(all, i));
   }
   std::string text;
   for (const auto& [looks, names] : names_by_looks)
@@ -264,19 +287,20 @@ Json incidents_json(const lab::Tally& tally) {
   return members;
 }
 
-std::optional<Lapse> lapse_of(const Study& study, const Overrides& setting, const lab::Tally& tally,
-                              size_t expectation) {
+std::optional<Lapse> lapse_of(const lab::Study& study, const Overrides& setting,
+                              const lab::Tally& tally, size_t expectation) {
   const Expectations& all = study.expectations();
   const std::optional<lab::Score::Failure>& failure = tally.scores[expectation].first_failure;
   if (!failure || all.list[expectation].share == 0) return std::nullopt;
   return Lapse{fmt::format("{} first fails with seed {}: {}.", quoted_name(all, expectation),
                            failure->seed, failure_text(all, expectation, *failure)),
-               study.replay_command(failure->seed, setting, failure->verdict.clock)};
+               replay_command(study, failure->seed, setting, failure->verdict.clock)};
 }
 
-std::string scores_text(const Study& study, const Overrides& setting, const lab::Tally& tally) {
+std::string scores_text(const lab::Study& study, const Overrides& setting,
+                        const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  std::string text = table_text(scores_table(all, tally, study.terms().every), "<<<<>>>");
+  std::string text = table_text(scores_table(all, tally, study.job_options().every), "<<<<>>>");
   for (size_t i = 0; i < all.list.size(); ++i) {
     if (const auto lapse = lapse_of(study, setting, tally, i))
       text += fmt::format("\n{} To watch it:\n  {}\n", lapse->text, lapse->replay);
@@ -285,10 +309,10 @@ std::string scores_text(const Study& study, const Overrides& setting, const lab:
   return text;
 }
 
-void add_scores_and_lapses(Page& page, const Study& study, const Overrides& setting,
+void add_scores_and_lapses(Page& page, const lab::Study& study, const Overrides& setting,
                            const lab::Tally& tally) {
   const Expectations& all = study.expectations();
-  add_scores(page, all, tally, study.terms().every);
+  add_scores(page, all, tally, study.job_options().every);
   for (size_t i = 0; i < all.list.size(); ++i) {
     const std::optional<Lapse> lapse = lapse_of(study, setting, tally, i);
     if (!lapse) continue;
@@ -298,7 +322,7 @@ void add_scores_and_lapses(Page& page, const Study& study, const Overrides& sett
   for (const std::string& caveat : caveats(all, tally)) page.paragraph(caveat);
 }
 
-Json scores_json(const Study& study, const Overrides& setting, const lab::Tally& tally) {
+Json scores_json(const lab::Study& study, const Overrides& setting, const lab::Tally& tally) {
   const Expectations& all = study.expectations();
   Json members = Json::object();
   for (size_t i = 0; i < tally.scores.size(); ++i) {
@@ -311,10 +335,38 @@ Json scores_json(const Study& study, const Overrides& setting, const lab::Tally&
         {"share", tally.share(i)},
         {"interval", {interval.low, interval.high}},
         {"needed", all.list[i].share},
-        {"looked_at", looks_text(all.list[i], study.terms().every)},
+        {"looked_at", looks_text(all.list[i], study.job_options().every)},
         {"failure", failure ? failure_json(study, setting, i, *failure) : Json()}};
   }
   return members;
 }
 
-}  // namespace droves::cli
+std::string heading_text(const lab::Study& study, lab::Seeds seeds) {
+  return fmt::format("{}: {}\n", study.base().model().name, extent_text(study, seeds));
+}
+
+std::string study_json(const lab::Study& study, const Json& members) {
+  const Length length = study.job_options().length;
+  Json all = {{"scenario", study.base().model().name},
+              {"seed", study.seeds().first},
+              {"seeds", study.seeds().count},
+              {unit_text(length) + "s", length.amount}};
+  all.update(members);
+  return json_line(all);
+}
+
+Page study_page(const lab::Study& study, std::string_view command, Tone tone,
+                std::string_view verdict, std::string_view detail) {
+  const Model& model = study.base().model();
+  const std::string fixed = setting_text(study.base().fixed());
+  const std::string about = fmt::format("Runs of {}{}{}. {}", extent_text(study, study.seeds()),
+                                        fixed.empty() ? "" : ", with ", fixed, model.about);
+  return {command, model.name, about, tone, verdict, detail};
+}
+
+std::string finish_page(const lab::Study& study, Page& page, std::span<const std::string> varied) {
+  add_params(page, study.base().model(), study.params(), varied);
+  return page.html();
+}
+
+}  // namespace droves::report

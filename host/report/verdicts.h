@@ -1,4 +1,5 @@
-// How expectations fared, in words and as JSON.
+// The words, JSON and parts of pages that the reports of all studies share, above all on how
+// expectations fared.
 #pragma once
 
 #include <span>
@@ -7,25 +8,23 @@
 
 #include "host/format/json_fwd.h"
 #include "host/format/text.h"
-#include "host/lab/tally.h"
+#include "host/lab/study.h"
+#include "host/report/page.h"
 
-namespace droves::cli {
-
-class Page;
-class Study;
+namespace droves::report {
 
 /// To one decimal, and never 0% or 100% unless it is exactly that.
 std::string percent_text(double share);
 /// "a", "a and b", "a, b and c".
 std::string listed(std::span<const std::string> words);
+/// "day" or "tick".
+std::string unit_text(Length length);
 /// "seed 3" or "seeds 1 to 40".
 std::string seeds_text(lab::Seeds seeds);
 /// "side = 40, founders = 12".
 std::string setting_text(const Overrides& setting);
 Json seeds_json(lab::Seeds seeds);
 Json setting_json(const Overrides& setting);
-/// A path as one argument of a POSIX shell's command, which is not taken for a flag.
-std::string path_word(const std::string& path);
 
 /// "always blob > 0, from day 3".
 std::string test_text(const Expectations& all, size_t expectation);
@@ -33,7 +32,7 @@ std::string test_text(const Expectations& all, size_t expectation);
 /// ticks between rows, if they do not come daily.
 std::string looks_text(const Expectation& expectation, std::optional<uint64_t> every);
 /// The same for all of them, in sentences.
-std::string looks_note(const Study& study);
+std::string looks_note(const lab::Study& study);
 /// "on day 3, blob = 0".
 std::string failure_text(const Expectations& all, size_t expectation,
                          const lab::Score::Failure& failure);
@@ -56,13 +55,23 @@ struct Lapse {
   std::string replay;
 };
 /// Empty if it held on every seed.
-std::optional<Lapse> lapse_of(const Study& study, const Overrides& setting, const lab::Tally& tally,
-                              size_t expectation);
+std::optional<Lapse> lapse_of(const lab::Study& study, const Overrides& setting,
+                              const lab::Tally& tally, size_t expectation);
 
-/// The table of scores, what is too close to call, and each lapse.
-std::string scores_text(const Study& study, const Overrides& setting, const lab::Tally& tally);
-void add_scores_and_lapses(Page& page, const Study& study, const Overrides& setting,
+/// The table of scores, what is too close to call, and each first failure.
+std::string scores_text(const lab::Study& study, const Overrides& setting, const lab::Tally& tally);
+void add_scores_and_lapses(Page& page, const lab::Study& study, const Overrides& setting,
                            const lab::Tally& tally);
-Json scores_json(const Study& study, const Overrides& setting, const lab::Tally& tally);
+Json scores_json(const lab::Study& study, const Overrides& setting, const lab::Tally& tally);
 
-}  // namespace droves::cli
+/// The first line of a study's text: its scenario, the length of its runs and their seeds.
+std::string heading_text(const lab::Study& study, lab::Seeds seeds);
+/// One line, with the members that every study has before these.
+std::string study_json(const lab::Study& study, const Json& members);
+Page study_page(const lab::Study& study, std::string_view command, Tone tone,
+                std::string_view verdict, std::string_view detail = {});
+/// Ends the page with the params, of which those in `varied` had many values, and gives its HTML.
+std::string finish_page(const lab::Study& study, Page& page,
+                        std::span<const std::string> varied = {});
+
+}  // namespace droves::report

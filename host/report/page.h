@@ -10,7 +10,7 @@
 
 #include "host/format/text.h"
 
-namespace droves::cli {
+namespace droves::report {
 
 /// For HTML and XML alike, in an element or in an attribute's double quotes.
 std::string markup_text(std::string_view text);
@@ -122,4 +122,4 @@ extern const std::string_view kPageStyle;
 extern const std::string_view kPageScript;
 extern const std::string_view kChartLibrary;
 
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,4 +1,4 @@
-#include "host/cli/report/single.h"
+#include "host/report/run_report.h"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,15 @@
 #include <cmath>
 #include <utility>
 
-#include "host/cli/lab/verdicts.h"
-#include "host/cli/report/figures.h"
 #include "host/format/text.h"
 #include "host/inspect/trend.h"
+#include "host/report/figures.h"
+#include "host/report/verdicts.h"
 #include "host/save/codec.h"
 #include "host/save/hash.h"
 #include "model/float_mode.h"
 
-namespace droves::cli {
+namespace droves::report {
 namespace {
 
 std::string ending_text(const Model& model, const MetricRow& row) {
@@ -50,8 +50,8 @@ std::string RunReport::add(const MetricRow& row) {
 
 std::string RunReport::look_between_rows() {
   const FloatMode mode;
-  const bool has_news = note_not_finite(simulation_.engine().recent_warnings(0));
-  if (!has_news && !judge_.looks_between_rows(simulation_.clock())) return "";
+  const bool is_newly_not_finite = note_not_finite(simulation_.engine().recent_warnings(0));
+  if (!is_newly_not_finite && !judge_.looks_between_rows(simulation_.clock())) return "";
   return look(simulation_.row(), lab::Judge::Moment::BetweenRows);
 }
 
@@ -135,9 +135,9 @@ std::string RunReport::html() {
   page.section("Expectations", "One run is one roll of the dice: droves test tries many seeds.");
   if (is_judged) page.table(table, "<=<<", {tones});
 
-  Trace trace = {"", lab::History(every_.has_value())};
-  trace.history.add({.series = sketch_.closed_buckets()});
-  add_histories(page, scenario_, {&trace, 1}, simulation_.setup().params);
+  lab::NamedHistory named = {"", lab::History(every_.has_value())};
+  named.history.add({.series = sketch_.closed_buckets()});
+  add_histories(page, scenario_, {&named, 1}, simulation_.setup().params);
   page.section("At the end");
   const TextTable ends = ending_table(model, last_);
   page.table(ends, std::string(ends[0].size(), '>'));
@@ -145,38 +145,4 @@ std::string RunReport::html() {
   return page.html();
 }
 
-std::string comparison_html(const InitialState& initial, const Comparison& comparison,
-                            std::span<const std::string> left_out) {
-  const std::optional<Divergence>& divergence = comparison.divergence;
-  Page page(
-      "compare", initial.model().name,
-      fmt::format("Seed {}. {} at the end.", current_setup(initial.model(), initial.inputs).seed,
-                  counted(comparison.agents, "agent")),
-      divergence ? Tone::Bad : Tone::Good,
-      divergence ? "The back ends differ."
-                 : fmt::format("All {} back ends agree, bit for bit.", comparison.results.size()),
-      divergence ? fmt::format("First at {}.", describe(*divergence))
-                 : fmt::format("After every phase, up to tick {} (day {}).", comparison.clock.tick,
-                               comparison.clock.day));
-  TextTable table = {{"back end", "runs on", "hash", "time"}};
-  Chart times = {"Time spent stepping", "seconds"};
-  std::vector<Tone> tones;
-  times.series.push_back({"seconds", "bars"});
-  for (const Comparison::Result& result : comparison.results) {
-    table.push_back({result.name, result.name == name_of(Backend::Cuda) ? "GPU" : "CPU",
-                     hash_text(result.hash), duration_text(result.seconds)});
-    tones.push_back(result.hash == comparison.results.front().hash ? Tone::Good : Tone::Bad);
-    times.bar_labels.push_back(result.name);
-    times.series[0].y.push_back(result.seconds);
-  }
-  page.section("Side by side", "A hash stands for every bit of the state at the end.");
-  page.table(table, "<<=>", {tones});
-  for (const std::string& reason : left_out) page.paragraph("Left out " + reason + ".");
-  page.section("Speed",
-               "The state is copied out after every phase, which slows each of them. "
-               "droves bench measures speed.");
-  page.chart(times);
-  return page.html();
-}
-
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,26 +1,20 @@
-// The parts that several reports share.
+// The charts, heat maps and tables that several HTML reports share.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "host/cli/report/page.h"
-#include "host/lab/history.h"
-#include "host/lab/tally.h"
+#include "host/lab/study.h"
+#include "host/report/page.h"
 #include "host/scenario/scenario.h"
 
-namespace droves::cli {
+namespace droves::report {
 
-/// Some runs that are drawn in one colour.
-struct Trace {
-  std::string name;
-  lab::History history;
-};
-
-/// Survival curves, then the kinds, the traits and the other metrics over time. `params` are those
-/// of every trace, or none if they differ.
-void add_histories(Page& page, const Scenario& scenario, std::span<const Trace> traces,
-                   std::span<const double> params, const Legend& legend = {});
+/// Survival curves, then the kinds, inherited values and the other metrics over time. `params` are
+/// those of every history, or none if they differ.
+void add_histories(Page& page, const Scenario& scenario,
+                   std::span<const lab::NamedHistory> histories, std::span<const double> params,
+                   const Legend& legend = {});
 
 /// Where every expectation is met, then how each fares. `cells` has the place on the map of each
 /// tally, and several may share one.
@@ -35,8 +29,7 @@ void add_params(Page& page, const Model& model, std::span<const double> values,
 
 inline constexpr std::string_view kScoresNote =
     "A dot is the share of the seeds on which it held, within its 95% interval. The upright line "
-    "is "
-    "the share that it needs.";
+    "is the share that it needs.";
 inline constexpr std::string_view kMapsNote =
     "Teal is met. Orange is not, and is darker the further it falls short.";
 
@@ -50,4 +43,4 @@ std::vector<Guide> needed_shares(const Expectations& all);
 /// Adds a share at `x`, with its interval as the band. Marks show that as upright bars.
 void add_share(Series& series, double x, uint64_t held, uint64_t runs);
 
-}  // namespace droves::cli
+}  // namespace droves::report

@@ -1,4 +1,4 @@
-// What `run` prints at the end, for people or as JSON.
+// The summary of one run, with the range of each count and metric, as text or as JSON.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 #include "host/inspect/trend.h"
 #include "host/sim/simulation.h"
 
-namespace droves::cli {
+namespace droves::report {
 
 class Summary {
  public:
@@ -33,4 +33,4 @@ class Summary {
   std::vector<Trend> trends_;  ///< The kinds' counts, then the metrics.
 };
 
-}  // namespace droves::cli
+}  // namespace droves::report
