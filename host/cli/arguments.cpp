@@ -376,10 +376,10 @@ CLI::Option* Flags::positional(Text name, std::string& value, Text help) {
 
 void Flags::toggle(Text flag, bool& value, Text help) { command_->add_flag(flag, value, help); }
 
-CLI::Option* Flags::value(Text flag, Text form, Text help, const Take& take) {
-  const auto take_all = [flag, take](const CLI::results_t& texts) {
+CLI::Option* Flags::value(Text flag, Text form, Text help, const Parser& parser) {
+  const auto take_all = [flag, parser](const CLI::results_t& texts) {
     try {
-      for (Text text : texts) take(text);
+      for (Text text : texts) parser(text);
     } catch (const InputError& error) {
       throw InputError({}, flag + ": " + error.what());
     }
@@ -388,12 +388,12 @@ CLI::Option* Flags::value(Text flag, Text form, Text help, const Take& take) {
   return command_->add_option(flag, take_all, help)->type_name(form);
 }
 
-void Flags::required(Text flag, Text form, Text help, const Take& take) {
-  value(flag, form, help, take)->required();
+void Flags::required(Text flag, Text form, Text help, const Parser& parser) {
+  value(flag, form, help, parser)->required();
 }
 
-void Flags::repeated(Text flag, Text form, Text help, const Take& take) {
-  value(flag, form, help + ". May be repeated", take)->take_all();
+void Flags::repeated(Text flag, Text form, Text help, const Parser& parser) {
+  value(flag, form, help + ". May be repeated", parser)->take_all();
 }
 
 void Flags::whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help) {

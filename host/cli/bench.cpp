@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "host/cli/backend_list.h"
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/lab/bench.h"
-#include "host/cli/lineup.h"
 #include "host/cli/progress.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
@@ -19,16 +19,16 @@ namespace droves::cli {
 namespace {
 
 /// How much a back end that is built for checking, not for speed, can do in a few seconds.
-struct Ration {
+struct WorkLimit {
   uint64_t size;
   uint64_t warmup;
   uint64_t ticks;
 };
 
-std::optional<Ration> ration_of(Backend backend) {
+std::optional<WorkLimit> work_limit_of(Backend backend) {
   const BackendInfo& info = info_of(backend);
   if (info.is_fast) return std::nullopt;
-  return info.has_gpu_pipeline ? Ration{100'000, 5, 3} : Ration{10'000, 0, 1};
+  return info.has_gpu_pipeline ? WorkLimit{100'000, 5, 3} : WorkLimit{10'000, 0, 1};
 }
 
 struct Trial {
@@ -57,23 +57,23 @@ struct Trial {
 };
 
 // Back ends that were asked for by name are not rationed.
-std::vector<Trial> plan_trials(const BenchOptions& options, Lineup& lineup) {
+std::vector<Trial> plan_trials(const BenchOptions& options, BackendList& backends) {
   std::vector<Trial> trials;
-  for (const EngineSpec& entry : lineup.entries) {
-    const auto ration = options.backends.empty() ? ration_of(entry.backend) : std::nullopt;
-    if (!options.scenario.empty() && ration) {
-      lineup.left_out.push_back(entry.name() +
-                                ": it is for checking. Name it in --backends to run it anyway");
+  for (const EngineSpec& entry : backends.entries) {
+    const auto limit = options.backends.empty() ? work_limit_of(entry.backend) : std::nullopt;
+    if (!options.scenario.empty() && limit) {
+      backends.left_out.push_back(entry.name() +
+                                  ": it is for checking. Name it in --backends to run it anyway");
       continue;
     }
     for (const uint64_t size : options.sizes) {
-      if (!ration) {
+      if (!limit) {
         trials.push_back({entry, size, options.warmup, options.ticks});
-      } else if (size <= ration->size) {
-        trials.push_back({entry, size, std::min(options.warmup, ration->warmup),
-                          std::min(options.ticks, ration->ticks)});
+      } else if (size <= limit->size) {
+        trials.push_back({entry, size, std::min(options.warmup, limit->warmup),
+                          std::min(options.ticks, limit->ticks)});
       } else {
-        lineup.left_out.push_back(fmt::format(
+        backends.left_out.push_back(fmt::format(
             "{} at n = {}: it would take too long. Name it in --backends to run it anyway",
             entry.name(), size));
       }
@@ -142,11 +142,11 @@ Json trial_json(const Trial& trial) {
 }
 
 std::string bench_json(const std::vector<Trial>& trials, std::span<const WorldsTrial> worlds,
-                       const Lineup& lineup) {
+                       const BackendList& backends) {
   return json_line({{"instruction_set", kernels::cpu_instruction_set()},
                     {"results", json_array(trials, trial_json)},
                     {"many_worlds", worlds_json(worlds)},
-                    {"left_out", lineup.left_out}});
+                    {"left_out", backends.left_out}});
 }
 
 std::string speeds_text(const std::vector<Trial>& trials) {
@@ -191,7 +191,7 @@ std::string device_text(const std::vector<Trial>& trials) {
 }
 
 std::string bench_text(const std::string& scenario, const std::vector<Trial>& trials,
-                       std::span<const WorldsTrial> worlds, const Lineup& lineup) {
+                       std::span<const WorldsTrial> worlds, const BackendList& backends) {
   std::string text = fmt::format(
       "{} The cpu back end uses {}.\n\n{}\n"
       "Nanoseconds for each agent-tick, by phase:\n\n{}",
@@ -199,8 +199,8 @@ std::string bench_text(const std::string& scenario, const std::vector<Trial>& tr
                        : scenario + ", in which n agents act.",
       kernels::cpu_instruction_set(), speeds_text(trials), phases_text(trials));
   text += device_text(trials) + worlds_text(worlds);
-  if (!lineup.left_out.empty()) text += "\nNot measured:\n";
-  for (const std::string& reason : lineup.left_out) text += "  " + reason + "\n";
+  if (!backends.left_out.empty()) text += "\nNot measured:\n";
+  for (const std::string& reason : backends.left_out) text += "  " + reason + "\n";
   return text;
 }
 
@@ -211,13 +211,13 @@ Exit bench_command(BenchOptions options) {
   if (options.sizes.empty() && !options.worlds) options.worlds = 1000;
   if (options.sizes.empty()) options.sizes = {10'000, 100'000, 1'000'000};
   const EngineOptions machine = options.simulation.for_engine();
-  Lineup lineup = requested_lineup(options.backends, machine.threads);
-  std::vector<Trial> trials = plan_trials(options, lineup);
+  BackendList backends = requested_backends(options.backends, machine.threads);
+  std::vector<Trial> trials = plan_trials(options, backends);
   catch_interrupts();
   run_trials(trials, options, machine.memory_budget);
-  const std::vector<WorldsTrial> worlds = time_many_worlds(lineup.entries, options);
-  print(options.json ? bench_json(trials, worlds, lineup)
-                     : bench_text(options.scenario, trials, worlds, lineup));
+  const std::vector<WorldsTrial> worlds = time_many_worlds(backends.entries, options);
+  print(options.json ? bench_json(trials, worlds, backends)
+                     : bench_text(options.scenario, trials, worlds, backends));
   return interrupted() ? Exit::Interrupted : Exit::Done;
 }
 

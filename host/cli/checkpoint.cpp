@@ -63,13 +63,14 @@ Checkpoint::Checkpoint(const RunOptions& options, const InitialState& initial,
   record_.first_clock = initial.clock();
   if (!is_enabled_) return;
   std::error_code absent;
-  replaces_origin_ = options.save && fs::equivalent(*options.save, options.setup.scenario, absent);
+  replaces_initial_snapshot_ =
+      options.save && fs::equivalent(*options.save, options.setup.scenario, absent);
   record_.initial_states = {initial.saved ? world_fingerprint(initial.model(), *initial.saved) : 0};
   folder_ = stem;
   folder_ += fmt::format(".{:08x}.checkpoint", command_fingerprint(options, initial, commands));
   has_record_ = fs::exists(folder_ / kRecordName, absent);
-  if (has_record_) unless_it_fails([&] { open_folder(); });
-  if (has_record_ && is_enabled_) take_up_earlier_run();
+  if (has_record_) try_writing([&] { open_folder(); });
+  if (has_record_ && is_enabled_) load_earlier_run();
   if (is_resumed_) {
     note(fmt::format("resuming at tick {}, from '{}'", record_.tick, folder_.string()));
   } else if (options_.resume) {
@@ -81,7 +82,7 @@ Checkpoint::~Checkpoint() {
   if (!has_record_) remove();
 }
 
-void Checkpoint::take_up_earlier_run() {
+void Checkpoint::load_earlier_run() {
   Record found = read_record();
   const uint64_t initial = record_.initial_states.front();
   const bool is_current = found.revision == kRulesRevision;
@@ -139,7 +140,7 @@ bool Checkpoint::restore_world(InitialState& initial, uint64_t memory_budget) co
   return true;
 }
 
-void Checkpoint::catch_up(Simulation& simulation, report::Summary& summary) {
+void Checkpoint::catch_up(Simulation& simulation, report::RunSummary& summary) {
   if (is_resumed_) {
     while (simulation.clock().tick < record_.tick) simulation.step();
     simulation.set_totals(record_.totals);
@@ -167,7 +168,7 @@ void Checkpoint::append(Log log, std::string_view bytes) {
   if (!is_enabled_) return;
   std::string& unwritten = logs_[static_cast<size_t>(log)].unwritten;
   unwritten += bytes;
-  if (unwritten.size() >= kLogBlockBytes) unless_it_fails([&] { write_logs(); });
+  if (unwritten.size() >= kLogBlockBytes) try_writing([&] { write_logs(); });
 }
 
 bool Checkpoint::is_due() const {
@@ -176,20 +177,20 @@ bool Checkpoint::is_due() const {
          (options_.seconds ? static_cast<double>(*options_.seconds) : usual);
 }
 
-void Checkpoint::after_tick(const Simulation& simulation, const report::Summary& summary) {
+void Checkpoint::after_tick(const Simulation& simulation, const report::RunSummary& summary) {
   if (!is_enabled_ || (!next_world_tick_ && !is_due())) return;
-  unless_it_fails([&] {
+  try_writing([&] {
     if (!next_world_tick_) write_world(simulation);
     if (simulation.clock().tick - next_world_tick_.value() >= warm_up_ticks_)
       write_record(simulation, summary);
   });
 }
 
-void Checkpoint::on_interruption(const Simulation& simulation, const report::Summary& summary) {
-  if (!is_enabled_ || !(has_record_ || replaces_origin_ || is_due())) return;
-  unless_it_fails([&] {
+void Checkpoint::on_interruption(const Simulation& simulation, const report::RunSummary& summary) {
+  if (!is_enabled_ || !(has_record_ || replaces_initial_snapshot_ || is_due())) return;
+  try_writing([&] {
     if (warm_up_ticks_ == 0) write_world(simulation);
-    if (replaces_origin_ && (warm_up_ticks_ == 0 || record_.world_tick))
+    if (replaces_initial_snapshot_ && (warm_up_ticks_ == 0 || record_.world_tick))
       record_.initial_states.push_back(world_fingerprint(simulation.model(), simulation.state()));
     write_record(simulation, summary);
   });
@@ -208,7 +209,7 @@ void Checkpoint::remove() {
   has_record_ = false;
 }
 
-void Checkpoint::unless_it_fails(const std::function<void()>& write) {
+void Checkpoint::try_writing(const std::function<void()>& write) {
   try {
     write();
   } catch (const std::exception& error) {
@@ -247,7 +248,7 @@ void Checkpoint::write_world(const Simulation& simulation) {
   seconds_to_save_ = stopwatch.seconds();
 }
 
-void Checkpoint::write_record(const Simulation& simulation, const report::Summary& summary) {
+void Checkpoint::write_record(const Simulation& simulation, const report::RunSummary& summary) {
   write_logs();
   record_.logs.clear();
   for (GrowingFile& log : logs_) {

@@ -42,7 +42,7 @@ class Checkpoint {
   /// Puts the saved world in place of the origin. False if there is none.
   bool restore_world(InitialState& initial, uint64_t memory_budget) const;
   /// Brings a resumed run to where it was.
-  void catch_up(Simulation& simulation, report::Summary& summary);
+  void catch_up(Simulation& simulation, report::RunSummary& summary);
   /// Passes on what was appended before the run was resumed.
   void replay(Log log, const ByteSink& sink) const;
   /// The simulation's books, with those from before the run was resumed.
@@ -50,9 +50,9 @@ class Checkpoint {
 
   void append(Log log, std::string_view bytes);
   /// Saves the run if that is due.
-  void after_tick(const Simulation& simulation, const report::Summary& summary);
+  void after_tick(const Simulation& simulation, const report::RunSummary& summary);
   /// Saves it unless it has been too short to be worth that.
-  void on_interruption(const Simulation& simulation, const report::Summary& summary);
+  void on_interruption(const Simulation& simulation, const report::RunSummary& summary);
   /// Once the run's outputs are whole.
   void remove();
 
@@ -85,17 +85,17 @@ class Checkpoint {
     Hasher checksum;  ///< Of what is in the file.
   };
 
-  void take_up_earlier_run();
+  void load_earlier_run();
   Record read_record() const;
   [[noreturn]] void refuse_as_damaged() const;
   std::filesystem::path world_file(uint32_t tick) const;
 
   bool is_due() const;
-  void unless_it_fails(const std::function<void()>& write);
+  void try_writing(const std::function<void()>& write);
   void open_folder();
   void write_logs();
   void write_world(const Simulation& simulation);
-  void write_record(const Simulation& simulation, const report::Summary& summary);
+  void write_record(const Simulation& simulation, const report::RunSummary& summary);
   void remove_other_worlds() const;
 
   CheckpointOptions options_;
@@ -103,7 +103,8 @@ class Checkpoint {
   /// Books look back a few ticks, at state that no snapshot holds. So a world is saved this long
   /// before the record that names it, and a resumed run steps through those ticks again.
   uint32_t warm_up_ticks_;
-  bool replaces_origin_ = false;  ///< `--save` names the snapshot that the run began with.
+  bool replaces_initial_snapshot_ =
+      false;  ///< `--save` names the snapshot that the run began with.
   std::filesystem::path folder_;
   Record record_;
   bool is_resumed_ = false;

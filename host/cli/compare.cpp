@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "host/cli/backend_list.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
-#include "host/cli/lineup.h"
 #include "host/cli/progress.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
@@ -121,20 +121,20 @@ Exit compare_command(const CompareOptions& options) {
       open_initial_state(setup.scenario, setup.seed, setup.overrides, machine.memory_budget);
 
   report::OutputSet files;
-  files.spare_json(options.json);
+  files.reserve_stdout_for_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;
 
-  Lineup lineup = requested_lineup(options.backends, machine.threads);
-  if (options.backends.empty()) spare_reference(lineup, initial, machine);
-  for (const std::string& reason : lineup.left_out) note("leaving out " + reason);
+  BackendList backends = requested_backends(options.backends, machine.threads);
+  if (options.backends.empty()) drop_reference_if_slow(backends, initial, machine);
+  for (const std::string& reason : backends.left_out) note("leaving out " + reason);
   const std::vector<Contender> contenders =
-      make_contenders(initial.scenario.model, lineup.entries, machine.memory_budget);
+      make_contenders(initial.scenario.model, backends.entries, machine.memory_budget);
 
   catch_interrupts();
   const Comparison comparison = compare_with_progress(initial, contenders, setup);
   if (page != nullptr) {
-    page->write(comparison_html(initial, comparison, lineup.left_out));
+    page->write(comparison_html(initial, comparison, backends.left_out));
     page->commit();
   }
   const bool steps_aside = files.use_standard_output();

@@ -18,9 +18,9 @@ std::array<std::pair<std::string_view, std::string_view>, 3> scripts() {
 }
 
 /// The candidates for one word. Those that do not begin as it does are left out.
-class Offer {
+class Completions {
  public:
-  explicit Offer(std::string typed) : typed_(std::move(typed)) {}
+  explicit Completions(std::string typed) : typed_(std::move(typed)) {}
 
   /// From now on, candidates follow what has been typed up to the last of this mark.
   void keep_through(char mark) { kept_ = typed_.substr(0, typed_.rfind(mark) + 1); }
@@ -57,53 +57,53 @@ Model model_named(const std::string& scenario) {
   }
 }
 
-void offer_built_ins(Offer& offer) {
-  for (const BuiltIn& built_in : built_in_scenarios()) offer.add(built_in.name);
+void complete_built_ins(Completions& out) {
+  for (const BuiltIn& built_in : built_in_scenarios()) out.add(built_in.name);
 }
 
-void offer_backends(Offer& offer) {
-  for (const BackendInfo& backend : all_backends()) offer.add(backend.name);
+void complete_backends(Completions& out) {
+  for (const BackendInfo& backend : all_backends()) out.add(backend.name);
 }
 
-void offer_kinds(Offer& offer, const std::string& scenario, const char* mark) {
-  for (const Kind& kind : model_named(scenario).kinds) offer.add(kind.name + mark);
+void complete_kinds(Completions& out, const std::string& scenario, const char* mark) {
+  for (const Kind& kind : model_named(scenario).kinds) out.add(kind.name + mark);
 }
 
-void offer_value(Offer& offer, const Argument& flag, const std::string& scenario) {
+void complete_value(Completions& out, const Argument& flag, const std::string& scenario) {
   if (flag.form == "FILE" || flag.form == "FOLDER") {
-    offer.add_files();
+    out.add_files();
   } else if (flag.form.starts_with("PARAM")) {
-    for (const Param& param : model_named(scenario).params) offer.add(param.name + "=", param.help);
-  } else if (flag.form == "KIND=FILE" && offer.rest().find('=') != std::string::npos) {
-    offer.add_files();
+    for (const Param& param : model_named(scenario).params) out.add(param.name + "=", param.help);
+  } else if (flag.form == "KIND=FILE" && out.rest().find('=') != std::string::npos) {
+    out.add_files();
   } else if (flag.form == "KIND=FILE") {
-    offer_kinds(offer, scenario, "=");
+    complete_kinds(out, scenario, "=");
   } else if (flag.form == "KIND:ID") {
-    offer_kinds(offer, scenario, ":");
+    complete_kinds(out, scenario, ":");
   } else if (flag.name == "--backend") {
-    offer.add("auto");
-    offer_backends(offer);
+    out.add("auto");
+    complete_backends(out);
   } else if (flag.name == "--backends") {
-    offer.keep_through(',');
-    offer_backends(offer);
+    out.keep_through(',');
+    complete_backends(out);
   }
 }
 
-void offer_positional(Offer& offer, const std::string& name) {
+void complete_positional(Completions& out, const std::string& name) {
   if (name == "SHELL") {
-    for (const auto& [shell, script] : scripts()) offer.add(shell);
+    for (const auto& [shell, script] : scripts()) out.add(shell);
     return;
   }
   if (name == "WHAT") {
-    for (const char* what : {"level", "track"}) offer.add(what);
+    for (const char* what : {"level", "track"}) out.add(what);
     return;
   }
-  if (name != "FILE" && name != "SNAPSHOT") offer_built_ins(offer);
-  if (name != "NAME") offer.add_files();
+  if (name != "FILE" && name != "SNAPSHOT") complete_built_ins(out);
+  if (name != "NAME") out.add_files();
 }
 
-void offer_flags(Offer& offer, const Usage& usage) {
-  for (const Argument& flag : usage.flags) offer.add(flag.name, flag.help);
+void complete_flags(Completions& out, const Usage& usage) {
+  for (const Argument& flag : usage.flags) out.add(flag.name, flag.help);
 }
 
 /// Null unless the word is a flag that takes a value.
@@ -113,7 +113,8 @@ const Argument* flag_with_value(const Usage& command, std::string_view word) {
 }
 
 /// `before` are the words between the command and the one that is being typed.
-void offer_arguments(Offer& offer, const Usage& command, std::span<const std::string> before) {
+void complete_arguments(Completions& out, const Usage& command,
+                        std::span<const std::string> before) {
   const Argument* open = nullptr;
   std::vector<std::string> given;
   for (const std::string& word : before) {
@@ -121,22 +122,22 @@ void offer_arguments(Offer& offer, const Usage& command, std::span<const std::st
     open = flag_with_value(command, word);
     if (!word.starts_with('-')) given.push_back(word);
   }
-  const std::string typed = offer.rest();
+  const std::string typed = out.rest();
   const size_t equals = typed.find('=');
   if (open == nullptr && equals != std::string::npos) {
     open = flag_with_value(command, typed.substr(0, equals));
-    if (open != nullptr && equals == typed.rfind('=')) offer.keep_through('=');
+    if (open != nullptr && equals == typed.rfind('=')) out.keep_through('=');
   }
 
   if (command.name == "generate" && !given.empty())
     given.front() = given.front() == "track" ? "drivers" : "runners";
 
   if (open != nullptr) {
-    offer_value(offer, *open, given.empty() ? "" : given.front());
+    complete_value(out, *open, given.empty() ? "" : given.front());
   } else if (typed.starts_with('-') || given.size() >= command.positionals.size()) {
-    offer_flags(offer, command);
+    complete_flags(out, command);
   } else {
-    offer_positional(offer, command.positionals[given.size()].name);
+    complete_positional(out, command.positionals[given.size()].name);
   }
 }
 
@@ -145,17 +146,17 @@ void offer_arguments(Offer& offer, const Usage& command, std::span<const std::st
 std::string completions(const Usage& program, std::span<const Usage> commands,
                         std::span<const std::string> words) {
   const std::string typed = words.empty() ? "" : words.back();
-  Offer offer(typed);
+  Completions out(typed);
   if (words.size() > 1) {
     const auto command = std::ranges::find(commands, words.front(), &Usage::name);
     if (command != commands.end())
-      offer_arguments(offer, *command, words.subspan(1, words.size() - 2));
+      complete_arguments(out, *command, words.subspan(1, words.size() - 2));
   } else if (typed.starts_with('-')) {
-    offer_flags(offer, program);
+    complete_flags(out, program);
   } else {
-    for (const Usage& command : commands) offer.add(command.name, command.purpose);
+    for (const Usage& command : commands) out.add(command.name, command.purpose);
   }
-  return offer.lines();
+  return out.lines();
 }
 
 Exit completion_command(const std::string& shell) {

@@ -21,15 +21,15 @@ using Job = std::function<Exit()>;
 /// One command's flags, each of which hands its text to a function.
 class Flags {
  public:
-  using Take = std::function<void(Text)>;
+  using Parser = std::function<void(Text)>;
 
   Flags(CLI::App& program, Text name, Text purpose, Text examples);
 
   CLI::Option* positional(Text name, std::string& value, Text help);
   void toggle(Text flag, bool& value, Text help);
-  CLI::Option* value(Text flag, Text form, Text help, const Take& take);
-  void required(Text flag, Text form, Text help, const Take& take);
-  void repeated(Text flag, Text form, Text help, const Take& take);
+  CLI::Option* value(Text flag, Text form, Text help, const Parser& parser);
+  void required(Text flag, Text form, Text help, const Parser& parser);
+  void repeated(Text flag, Text form, Text help, const Parser& parser);
   /// The help gains the value that it has now, as its default.
   void whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help);
 

@@ -27,8 +27,8 @@ using courses::SectionScore;
 using courses::Vec2;
 
 constexpr std::string_view kGeneratedMark = "# Written by droves generate.";
-constexpr report::Seal kScenarioSeal = {"generate"};
-constexpr report::Seal kMapSeal = {"generate", report::Seal::Syntax::Xml};
+constexpr report::ChecksumFooter kScenarioFooter = {"generate"};
+constexpr report::ChecksumFooter kMapFooter = {"generate", report::ChecksumFooter::Syntax::Xml};
 
 struct GenerateOptions {
   std::string what;
@@ -275,7 +275,7 @@ Exit generate_command(const GenerateOptions& options) {
     throw InputError({}, "--out writes a scenario, so its name must end in .toml");
 
   report::OutputSet files;
-  files.spare_json(options.json);
+  files.reserve_stdout_for_json(options.json);
   files.protect_inputs(players.scenario, generator.scenario());
   const fs::path image = options.tiled ? tileset_path(options) : "";
   const std::string tiles = options.tiled ? terrain::png_of(courses::tileset()) : "";
@@ -283,8 +283,8 @@ Exit generate_command(const GenerateOptions& options) {
                                                     std::bind_front(std::equal_to(), tiles))
                                       : nullptr;
   Destination png(files, "--png", options.png, options.count);
-  Destination tiled(files, "--tiled", options.tiled, options.count, kMapSeal.is_unedited());
-  Destination out(files, "--out", options.out, options.count, kScenarioSeal.is_unedited());
+  Destination tiled(files, "--tiled", options.tiled, options.count, kMapFooter.is_unedited());
+  Destination out(files, "--out", options.out, options.count, kScenarioFooter.is_unedited());
 
   Progress progress;
   Exit exit = Exit::Done;
@@ -310,10 +310,10 @@ Exit generate_command(const GenerateOptions& options) {
     if (tileset != nullptr) tileset->write(tiles);
     const auto picture = [&](const OutputFile&) { return terrain::png_of(picture_of(*result)); };
     const auto map = [&](const OutputFile&) {
-      return kMapSeal.on(tmx_of(*result, request, image.filename().string()));
+      return kMapFooter.on(tmx_of(*result, request, image.filename().string()));
     };
     const auto scenario = [&](const OutputFile& file) {
-      return kScenarioSeal.on(scenario_text(players, request, *result, file));
+      return kScenarioFooter.on(scenario_text(players, request, *result, file));
     };
     OutputFile::commit_together(std::array{std::exchange(tileset, nullptr), png.write(nth, picture),
                                            tiled.write(nth, map), out.write(nth, scenario)});

@@ -206,7 +206,7 @@ Exit map_command(const MapOptions& options) {
     throw InputError({setup.scenario}, "a snapshot keeps its map, whatever the --seed");
   warn(initial.scenario.warnings);
   report::OutputSet files;
-  files.spare_json(options.json);
+  files.reserve_stdout_for_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
   OutputFile* png = options.png ? &files.open("--png", *options.png) : nullptr;
   OutputFile* heightmap =

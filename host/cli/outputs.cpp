@@ -23,9 +23,9 @@ ByteSink sink_for(OutputFile& file) {
 
 }  // namespace
 
-Outputs::Outputs(const RunOptions& options, const InitialState& initial)
+RunOutputs::RunOutputs(const RunOptions& options, const InitialState& initial)
     : scenario_(initial.scenario), every_(options.every) {
-  files_.spare_json(options.json);
+  files_.reserve_stdout_for_json(options.json);
   if (options.from_agent) files_.protect(*options.from_agent);
   // Carrying a snapshot forward in place is the one way in which an input may be replaced.
   if (options.save && initial.saved) save_ = &files_.open("--save", *options.save);
@@ -44,7 +44,7 @@ Outputs::Outputs(const RunOptions& options, const InitialState& initial)
   }
 }
 
-void Outputs::begin(Simulation& simulation, Checkpoint& checkpoint) {
+void RunOutputs::begin(Simulation& simulation, Checkpoint& checkpoint) {
   checkpoint_ = &checkpoint;
   begin_table(csv_, Checkpoint::Log::Rows, metrics_header(*scenario_.model));
   begin_table(director_log_, Checkpoint::Log::Directors, bands_header());
@@ -55,42 +55,42 @@ void Outputs::begin(Simulation& simulation, Checkpoint& checkpoint) {
                     [&](std::string_view bytes) { page.restore(rows.append(bytes)); });
 }
 
-void Outputs::begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header) {
+void RunOutputs::begin_table(OutputFile* table, Checkpoint::Log log, std::string_view header) {
   if (table == nullptr) return;
   checkpoint_->replay(log, sink_for(*table));
   if (!checkpoint_->is_resumed()) extend_table(*table, log, header);
 }
 
-void Outputs::extend_table(OutputFile& table, Checkpoint::Log log, std::string_view lines) {
+void RunOutputs::extend_table(OutputFile& table, Checkpoint::Log log, std::string_view lines) {
   checkpoint_->append(log, lines);
   table.write(lines);
   if (table.is_stream()) table.flush();
 }
 
-void Outputs::add(const MetricRow& row) {
+void RunOutputs::add(const MetricRow& row) {
   if (page_) checkpoint_->append(Checkpoint::Log::Report, page_->add(row));
   if (csv_ == nullptr) return;
   extend_table(*csv_, Checkpoint::Log::Rows, metrics_line(*scenario_.model, row));
 }
 
-void Outputs::after_tick_without_row() {
+void RunOutputs::after_tick_without_row() {
   if (page_) checkpoint_->append(Checkpoint::Log::Report, page_->look_between_rows());
 }
 
-void Outputs::after_dusk(Simulation& simulation) {
+void RunOutputs::after_dusk(Simulation& simulation) {
   if (director_log_ == nullptr) return;
   extend_table(*director_log_, Checkpoint::Log::Directors,
                bands_lines(simulation.clock(), read_bands(simulation.scenario(), simulation.setup(),
                                                           simulation.engine())));
 }
 
-void Outputs::keep_rows() {
+void RunOutputs::keep_rows() {
   if (csv_ != nullptr) csv_->commit();
   if (director_log_ != nullptr) director_log_->commit();
 }
 
 // The snapshot goes first, so that the world is safe even if the disk then fills.
-void Outputs::finish(Simulation& simulation) {
+void RunOutputs::finish(Simulation& simulation) {
   if (save_ != nullptr) {
     encode_snapshot(simulation.snapshot(), sink_for(*save_));
     save_->commit();

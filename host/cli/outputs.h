@@ -13,10 +13,10 @@
 
 namespace droves::cli {
 
-class Outputs {
+class RunOutputs {
  public:
   /// Opens them all, so that a mistake shows before the run and not after it.
-  Outputs(const RunOptions& options, const InitialState& initial);
+  RunOutputs(const RunOptions& options, const InitialState& initial);
 
   /// Once the simulation is ready for its first tick. The tables begin with what the checkpoint
   /// holds, and all that they gain is appended to it too.

@@ -21,8 +21,8 @@ namespace {
 /// Steps a simulation, and passes on its rows and warnings as they come.
 class Runner {
  public:
-  Runner(const RunOptions& options, Simulation& simulation, Outputs& outputs,
-         report::Summary& summary, Checkpoint& checkpoint)
+  Runner(const RunOptions& options, Simulation& simulation, RunOutputs& outputs,
+         report::RunSummary& summary, Checkpoint& checkpoint)
       : every_(options.every.value_or(0)),
         simulation_(simulation),
         outputs_(outputs),
@@ -91,16 +91,16 @@ class Runner {
 
   uint64_t every_;
   Simulation& simulation_;
-  Outputs& outputs_;
-  report::Summary& summary_;
+  RunOutputs& outputs_;
+  report::RunSummary& summary_;
   Checkpoint& checkpoint_;
   Progress progress_;
   SlowSenses slow_senses_;
   bool has_rows_;
 };
 
-void print_summary(const report::Summary& summary, const std::optional<ActivityReport>& activity,
-                   const RunOptions& options, const Outputs& outputs) {
+void print_summary(const report::RunSummary& summary, const std::optional<ActivityReport>& activity,
+                   const RunOptions& options, const RunOutputs& outputs) {
   if (options.json) {
     Json result = summary.json();
     if (activity) result["activity"] = activity->json();
@@ -135,7 +135,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
     commands.emplace_back(Populate{read_agent(*options.from_agent, &initial.model()),
                                    static_cast<uint32_t>(options.copies)});
   }
-  Outputs outputs(options, initial);
+  RunOutputs outputs(options, initial);
   observer.prepare(initial.model(), outputs.files());
   const std::filesystem::path first_file = outputs.files().first_file();
   Checkpoint checkpoint(options, initial, commands, first_file.empty() ? "droves" : first_file);
@@ -148,7 +148,7 @@ Exit run_command(const RunOptions& options, RunObserver& observer) {
     note(fmt::format("using {}: {}", name_of(simulation.backend()), simulation.backend_reason()));
   }
   if (!commands.empty()) simulation.apply(commands);
-  report::Summary summary(simulation);
+  report::RunSummary summary(simulation);
   checkpoint.catch_up(simulation, summary);
   outputs.begin(simulation, checkpoint);
   const bool finished =

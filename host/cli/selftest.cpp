@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "host/cli/backend_list.h"
 #include "host/cli/built_in.h"
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
-#include "host/cli/lineup.h"
 #include "host/cli/progress.h"
 #include "host/format/text.h"
 #include "host/platform/system.h"
@@ -63,13 +63,13 @@ class Selftest {
 
   Exit run() {
     std::string names;
-    for (const EngineSpec& entry : lineup_.entries)
+    for (const EngineSpec& entry : backends_.entries)
       names += (names.empty() ? "" : ", ") + entry.name();
     print(fmt::format("Comparing {} after every phase.\n", names));
     if (const kernels::GpuProbe gpu = kernels::probe_gpu(); gpu.usable) {
       print(fmt::format("The GPU is {}.\n", gpu.description));
     }
-    for (const std::string& reason : lineup_.left_out) print("Not compared: " + reason + "\n");
+    for (const std::string& reason : backends_.left_out) print("Not compared: " + reason + "\n");
     if (options_.built_in_ticks != 0) test_built_ins();
     if (options_.random != 0) test_random_scenarios();
     print("\nWhat ran:\n" + coverage_text(coverage_));
@@ -89,16 +89,16 @@ class Selftest {
   void test_built_in(std::string_view name) {
     const Overrides smaller = kSmaller.contains(name) ? kSmaller.at(name) : Overrides{};
     const InitialState initial = built_in_initial_state(name, options_.seed, smaller);
-    Lineup lineup = {lineup_.entries, {}};
-    spare_reference(lineup, initial, {1, memory_budget_});
-    const Comparison comparison = test(initial, lineup, options_.built_in_ticks);
+    BackendList backends = {backends_.entries, {}};
+    drop_reference_if_slow(backends, initial, {1, memory_budget_});
+    const Comparison comparison = test(initial, backends, options_.built_in_ticks);
     const std::string verdict = comparison.divergence
                                     ? "DIFFERENT at " + describe(*comparison.divergence)
                                     : "same, hash " + hash_text(comparison.results.front().hash);
     std::string label(name);
     for (const auto& [param, value] : smaller) label += fmt::format(" ({} = {})", param, value);
     if (!interrupted()) print(fmt::format("  {:<24}{}\n", label, verdict));
-    for (const std::string& reason : lineup.left_out) print("    without " + reason + "\n");
+    for (const std::string& reason : backends.left_out) print("    without " + reason + "\n");
   }
 
   void test_random_scenarios() {
@@ -114,7 +114,7 @@ class Selftest {
       progress.show(static_cast<double>(done) / static_cast<double>(options_.random),
                     [&] { return std::string(name); });
       const InitialState initial = {parse_scenario(random_scenario(seed), name), {seed}};
-      const Comparison comparison = test(initial, lineup_, options_.ticks);
+      const Comparison comparison = test(initial, backends_, options_.ticks);
       if (comparison.divergence) {
         progress.clear();
         print(fmt::format("  seed {}: DIFFERENT at {}\n", seed, describe(*comparison.divergence)));
@@ -127,9 +127,9 @@ class Selftest {
     print(fmt::format("  {} of {} the same; {} still had agents at the end\n", same, done, alive));
   }
 
-  Comparison test(const InitialState& initial, const Lineup& lineup, uint64_t ticks) {
+  Comparison test(const InitialState& initial, const BackendList& backends, uint64_t ticks) {
     const std::vector<Contender> contenders =
-        make_contenders(initial.scenario.model, lineup.entries, memory_budget_);
+        make_contenders(initial.scenario.model, backends.entries, memory_budget_);
     Comparison comparison = compare(initial, contenders, {ticks, Length::Unit::Ticks},
                                     [](const Clock&) { return !interrupted(); });
     coverage_.add(comparison);
@@ -152,7 +152,7 @@ class Selftest {
   }
 
   const SelftestOptions& options_;
-  Lineup lineup_ = all_that_can_run(kCpuThreads);
+  BackendList backends_ = available_backends(kCpuThreads);
   uint64_t memory_budget_ = default_memory_budget();
   Coverage coverage_;
   uint64_t tested_ = 0;

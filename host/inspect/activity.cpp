@@ -19,7 +19,7 @@ constexpr uint64_t kFewestCases = 10;
 constexpr uint64_t kChoicesPerFlip = 10;
 constexpr uint64_t kTicksPerNeedyIdle = 1000;
 
-bool is_habit(uint64_t cases, uint64_t chances, uint64_t chances_per_case) {
+bool is_frequent(uint64_t cases, uint64_t chances, uint64_t chances_per_case) {
   return cases >= kFewestCases && cases >= (chances + chances_per_case - 1) / chances_per_case;
 }
 
@@ -38,9 +38,9 @@ std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_strin
 }  // namespace
 
 /// One kind's part of the books.
-class ActivityReport::Page {
+class ActivityReport::KindReport {
  public:
-  Page(const ActivityReport& all, KindId id)
+  KindReport(const ActivityReport& all, KindId id)
       : all_(all),
         id_(id),
         kind_(all.model_.kinds[id]),
@@ -80,7 +80,7 @@ class ActivityReport::Page {
     std::vector<Diagnostic> found;
     for (uint32_t i = 0; i < actions_; ++i) {
       const uint64_t flips = count(i, ActionCounter::Flipped);
-      if (!is_habit(flips, count(i, ActionCounter::Chosen), kChoicesPerFlip)) continue;
+      if (!is_frequent(flips, count(i, ActionCounter::Chosen), kChoicesPerFlip)) continue;
       found.push_back(
           {sites[kind_.actions[i].lasts.site].location,
            fmt::format("'{}' flips between '{}' and another action: in {} of {}, it "
@@ -89,7 +89,7 @@ class ActivityReport::Page {
                        counted(count(i, ActionCounter::Chosen), "choice"), kFlipTicks)});
     }
     for (uint32_t i = 0; i < kind_.slots.size(); ++i) {
-      if (!is_habit(in_need(i), ticks_, kTicksPerNeedyIdle)) continue;
+      if (!is_frequent(in_need(i), ticks_, kTicksPerNeedyIdle)) continue;
       found.push_back(
           {sites[kind_.slots[i].site].location,
            fmt::format("'{}' stands idle for {} of its time with the need '{}' unmet", kind_.name,
@@ -215,21 +215,21 @@ ActivityReport::ActivityReport(const Model& model, std::vector<uint64_t> activit
 Json ActivityReport::json() const {
   Json kinds = Json::object();
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-    kinds[model_.kinds[kind].name] = Page(*this, kind).json();
+    kinds[model_.kinds[kind].name] = KindReport(*this, kind).json();
   }
   return kinds;
 }
 
 std::string ActivityReport::text() const {
   std::string text;
-  for (KindId kind = 0; kind < model_.kinds.size(); ++kind) text += Page(*this, kind).text();
+  for (KindId kind = 0; kind < model_.kinds.size(); ++kind) text += KindReport(*this, kind).text();
   return text;
 }
 
 std::vector<Diagnostic> ActivityReport::warnings() const {
   std::vector<Diagnostic> all;
   for (KindId kind = 0; kind < model_.kinds.size(); ++kind) {
-    std::ranges::move(Page(*this, kind).warnings(), std::back_inserter(all));
+    std::ranges::move(KindReport(*this, kind).warnings(), std::back_inserter(all));
   }
   return all;
 }

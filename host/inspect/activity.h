@@ -21,7 +21,7 @@ class ActivityReport {
   std::vector<Diagnostic> warnings() const;
 
  private:
-  class Page;
+  class KindReport;
 
   const Model& model_;
   ActivityIndex index_;

@@ -15,9 +15,9 @@ using Type = LifeEvent::Type;
 using Links = std::map<std::string, AgentId>;
 
 /// Reads the rows of one kind's agents.
-class Reader {
+class RowReader {
  public:
-  Reader(const Model& model, KindId kind)
+  RowReader(const Model& model, KindId kind)
       : model_(model), kind_(model.kinds[kind]), fields_(fields_of(model, kind_)) {}
 
   /// 0 if the kind has no such field.
@@ -73,9 +73,9 @@ size_t rows_before(const Population& agents, uint64_t id) {
 }
 
 /// Folds each event into the like one of its day, if there is one.
-class Diary {
+class EventLog {
  public:
-  explicit Diary(std::vector<LifeEvent>& events) : events_(events) {}
+  explicit EventLog(std::vector<LifeEvent>& events) : events_(events) {}
 
   void add(LifeEvent event, const Clock& now) {
     if (!events_.empty() && events_.back().day != now.day) today_.clear();
@@ -101,25 +101,25 @@ class Diary {
   std::map<std::tuple<Type, std::string, const FailureReason*, uint64_t>, size_t> today_;
 };
 
-class Biographer {
+class LifeRecorder {
  public:
-  Biographer(InitialState first, const SimulationOptions& options, Life& life)
-      : options_(options), life_(life), diary_(life.events) {
-    take_up(std::move(first));
+  LifeRecorder(InitialState first, const SimulationOptions& options, Life& life)
+      : options_(options), life_(life), log_(life.events) {
+    start_from(std::move(first));
     look();
-    write_down(simulation().clock());
+    flush_events(simulation().clock());
   }
 
   Simulation& simulation() { return *simulation_; }
   bool is_done() const { return is_gone_; }
 
-  void carry_out(std::span<const LoggedCommand> log) {
+  void apply_commands(std::span<const LoggedCommand> log) {
     const size_t done = simulation().inputs().log.size();
     if (catch_up(simulation(), log, done) == done) return;
     activity_counts_.clear();
-    if (simulation().scenario().model != model_) take_up(simulation().here());
+    if (simulation().scenario().model != model_) start_from(simulation().here());
     look();
-    write_down(simulation().clock());
+    flush_events(simulation().clock());
   }
 
   /// Looks after each phase that ends with a commit, so that a newborn is seen before it moves.
@@ -129,17 +129,17 @@ class Biographer {
     for (const Phase phase : kPhases) {
       engine().run(phase);
       if (phase == Phase::Dawn || phase == Phase::Commit || phase == Phase::Dusk) look();
-      if (phase == Phase::Dawn && !is_gone_) write_down(now);
+      if (phase == Phase::Dawn && !is_gone_) flush_events(now);
     }
     if (is_born_) read_activity_counts(now);
-    write_down(now);
+    flush_events(now);
   }
 
  private:
   Engine& engine() { return simulation().engine(); }
 
   /// The books name the agent by its kind's place, which a change of scenario may move.
-  void take_up(InitialState initial) {
+  void start_from(InitialState initial) {
     model_ = initial.scenario.model;
     const std::vector<Kind>& kinds = model_->kinds;
     kind_ = static_cast<KindId>(std::ranges::find(kinds, life_.agent.kind, &Kind::name) -
@@ -160,8 +160,8 @@ class Biographer {
     }
   }
 
-  void write_down(const Clock& now) {
-    for (LifeEvent& event : std::exchange(agent_events_, {})) diary_.add(std::move(event), now);
+  void flush_events(const Clock& now) {
+    for (LifeEvent& event : std::exchange(pending_events_, {})) log_.add(std::move(event), now);
   }
 
   void look() {
@@ -170,7 +170,7 @@ class Biographer {
     const Population self = has_kind ? engine().agent(0, kind_, life_.agent.id) : Population{};
     if (self.ids.empty()) {
       is_gone_ = is_born_ || life_.agent.id < self.next_id;
-      if (is_born_) agent_events_.push_back({Type::Death});
+      if (is_born_) pending_events_.push_back({Type::Death});
       if (has_kind) next_ids_[kind_] = self.next_id;
       return;
     }
@@ -179,7 +179,7 @@ class Biographer {
     note_links(readers_[kind_].links(self, 0));
     const bool conceived = readers_[kind_].get(self, 0, Field::Role::Conceived) != 0;
     if (!std::exchange(conceived_, conceived) && conceived)
-      agent_events_.push_back({Type::Conception});
+      pending_events_.push_back({Type::Conception});
     for (auto& [kind, next_id] : next_ids_) {
       const uint64_t next = kind == kind_ ? self.next_id : engine().agent(0, kind, 0).next_id;
       if (was_born && next > next_id) note_newborn(kind, next_id);
@@ -191,7 +191,7 @@ class Biographer {
     life_.generation = readers_[kind_].get(self, 0, Field::Role::Generation);
     life_.x = from_bits(self.columns[kX][0]);
     life_.y = from_bits(self.columns[kY][0]);
-    agent_events_.push_back({Type::Birth});
+    pending_events_.push_back({Type::Birth});
     // Those that a run starts with may have a generation from a file, but have no parents.
     if (life_.agent.id < next_ids_[kind_]) return;
     const Population kin = std::move(engine().state(0).kinds[kind_]);
@@ -205,18 +205,18 @@ class Biographer {
       const auto kind = std::ranges::find(model_->kinds, other.kind, &Kind::name);
       const bool lives = kind != model_->kinds.end() &&
                          !engine().agent(0, kind_named(*model_, other.kind), other.id).ids.empty();
-      agent_events_.push_back({lives ? Type::LinkLost : Type::Bereaved, name, {other}});
+      pending_events_.push_back({lives ? Type::LinkLost : Type::LinkedAgentDied, name, {other}});
     }
     for (const auto& [name, other] : now) {
       if (links_.contains(name) && links_[name] == other) continue;
-      agent_events_.push_back({Type::LinkMade, name, {other}});
+      pending_events_.push_back({Type::LinkMade, name, {other}});
     }
     links_ = std::move(now);
   }
 
   void note_newborn(KindId kind, uint64_t first_id) {
     const Population agents = std::move(engine().state(0).kinds[kind]);
-    const Reader& reader = readers_[kind];
+    const RowReader& reader = readers_[kind];
     const size_t elders = rows_before(agents, first_id);
     for (size_t row = elders; row < agents.ids.size(); ++row) {
       const AgentId newborn = {model_->kinds[kind].name, agents.ids[row]};
@@ -224,18 +224,18 @@ class Biographer {
       for (const auto& [name, other] : reader.links(agents, row)) {
         if (other != life_.agent) continue;
         links_to_it = true;
-        agent_events_.push_back({Type::Newborn, name, {newborn}});
+        pending_events_.push_back({Type::Newborn, name, {newborn}});
       }
       // The search for a parent costs a pass over the kind, so it is made only where it may
       // succeed.
       if (kind != kind_ ||
           !(links_to_it ||
-            Reader::share_a_spot(agents, row, rows_before(agents, life_.agent.id))) ||
+            RowReader::share_a_spot(agents, row, rows_before(agents, life_.agent.id))) ||
           std::ranges::count(reader.parents(agents, row, elders), life_.agent) == 0) {
         continue;
       }
       life_.children.push_back(newborn);
-      if (!links_to_it) agent_events_.push_back({Type::Newborn, "", {newborn}});
+      if (!links_to_it) pending_events_.push_back({Type::Newborn, "", {newborn}});
     }
   }
 
@@ -247,7 +247,7 @@ class Biographer {
     const Kind& kind = model_->kinds[kind_];
     const auto note = [&](uint32_t place, LifeEvent event) {
       event.times = gained[place];
-      if (event.times + event.interrupted != 0) diary_.add(std::move(event), now);
+      if (event.times + event.interrupted != 0) log_.add(std::move(event), now);
     };
     for (uint32_t i = 0; i < kind.actions.size(); ++i) {
       const std::string& name = kind.actions[i].name;
@@ -268,20 +268,20 @@ class Biographer {
       note(index.idle_in_need(kind_, i), {Type::Idle, kind.slots[i].name});
     }
     for (uint32_t i = 0; i < model_->causes.size(); ++i) {
-      if (gained[index.deaths(kind_, i)] != 0) agent_events_.back().name = model_->causes[i];
+      if (gained[index.deaths(kind_, i)] != 0) pending_events_.back().name = model_->causes[i];
     }
   }
 
   SimulationOptions options_;
   Life& life_;
-  Diary diary_;
+  EventLog log_;
   std::unique_ptr<Simulation> simulation_;
   std::shared_ptr<const Model> model_;
   KindId kind_ = 0;  ///< Past the model's kinds while it has none of that name.
-  std::vector<Reader> readers_;
+  std::vector<RowReader> readers_;
   std::map<KindId, uint64_t> next_ids_;    ///< Of the kinds whose newborns may concern it.
   std::vector<uint64_t> activity_counts_;  ///< As last read.
-  std::vector<LifeEvent> agent_events_;    ///< They wait for the deeds of their tick.
+  std::vector<LifeEvent> pending_events_;  ///< They wait for the deeds of their tick.
   Links links_;
   bool conceived_ = false;
   bool is_born_ = false;
@@ -296,14 +296,14 @@ Life follow_life(InitialState first, const SimulationOptions& options,
                  const std::function<void(const Simulation&)>& before_tick) {
   const FloatMode mode;
   Life life = {agent};
-  Biographer biographer(std::move(first), options, life);
-  biographer.carry_out(log);
-  while (!biographer.is_done() && !finish.reached(biographer.simulation().clock())) {
-    if (before_tick) before_tick(biographer.simulation());
-    biographer.tick();
-    biographer.carry_out(log);
+  LifeRecorder recorder(std::move(first), options, life);
+  recorder.apply_commands(log);
+  while (!recorder.is_done() && !finish.reached(recorder.simulation().clock())) {
+    if (before_tick) before_tick(recorder.simulation());
+    recorder.tick();
+    recorder.apply_commands(log);
   }
-  life.end = biographer.simulation().clock();
+  life.end = recorder.simulation().clock();
   return life;
 }
 

@@ -26,7 +26,7 @@ struct LifeEvent {
     OrderDropped,
     LinkMade,
     LinkLost,
-    Bereaved,  ///< Its link emptied because the other agent left the world.
+    LinkedAgentDied,  ///< Its link emptied because the other agent left the world.
     Conception,
     Newborn,  ///< `others` were born with their link `name` pointing at it. With none, it bred
               ///< them.

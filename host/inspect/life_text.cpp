@@ -39,7 +39,7 @@ std::string sentence(const Life& life, const LifeEvent& event) {
       return fmt::format("drops an order to {}{}: it is not available", name, often);
     case Type::LinkMade: return fmt::format("has {} as its {}{}", others, name, often);
     case Type::LinkLost: return fmt::format("no longer has {} as its {}{}", others, name, often);
-    case Type::Bereaved: return fmt::format("loses its {} {}, who has died", name, others);
+    case Type::LinkedAgentDied: return fmt::format("loses its {} {}, who has died", name, others);
     case Type::Conception: return "conceives" + often;
     case Type::Newborn:
       return name.empty() ? "gives birth to " + others

@@ -42,7 +42,9 @@ bool has_any(const std::vector<double>& values) {
   return std::ranges::any_of(values, [](double value) { return value > 0 || value < 0; });
 }
 
-Guide needed_share(float share) { return {fmt::format("needs {:.6g}%", 100.0 * share), share}; }
+ReferenceLine needed_share(float share) {
+  return {fmt::format("needs {:.6g}%", 100.0 * share), share};
+}
 
 /// The charts over time of one report.
 struct Histories {
@@ -72,7 +74,8 @@ struct Histories {
     }
     for (const lab::Threshold& each : thresholds) {
       if (each.column == column && each.value != 0)
-        chart.guides.push_back({scenario.expectations.list[each.expectation].name, each.value});
+        chart.reference_lines.push_back(
+            {scenario.expectations.list[each.expectation].name, each.value});
     }
     if (!is_blank) page.chart(chart);
   }
@@ -98,7 +101,7 @@ struct Histories {
       if (list[i].test != Expectation::Test::Always || list[i].share == 0) continue;
       Chart chart = survival_chart(fmt::format("{}: {}", list[i].name, list[i].text),
                                    [&](const lab::History& runs) { return runs.unbroken(i); });
-      if (list[i].share < 1) chart.guides.push_back(needed_share(list[i].share));
+      if (list[i].share < 1) chart.reference_lines.push_back(needed_share(list[i].share));
       has_curve = true;
       const auto falls = [](const Series& each) { return !each.y.empty() && each.y.back() < 1; };
       if (std::ranges::any_of(chart.series, falls)) {
@@ -244,25 +247,25 @@ void add_params(Page& page, const Model& model, std::span<const double> values,
 
 void add_scores(Page& page, const Expectations& all, const lab::Tally& tally,
                 std::optional<uint64_t> every) {
-  Trimmings trimmings = {.scale = {"0%", "50%", "100%"}};
+  TableStyle style = {.scale = {"0%", "50%", "100%"}};
   for (size_t i = 0; i < all.list.size(); ++i) {
     const lab::Interval interval = tally.interval(i);
-    trimmings.gauges.push_back({interval.low, interval.high, tally.share(i), all.list[i].share});
-    trimmings.tones.push_back(all.list[i].share == 0 ? Tone::Plain
-                              : tally.meets(all, i)  ? Tone::Good
-                                                     : Tone::Bad);
+    style.bars.push_back({interval.low, interval.high, tally.share(i), all.list[i].share});
+    style.tones.push_back(all.list[i].share == 0 ? Tone::Plain
+                          : tally.meets(all, i)  ? Tone::Good
+                                                 : Tone::Bad);
   }
-  page.table(scores_table(all, tally, every), "<<=<>>>", trimmings);
+  page.table(scores_table(all, tally, every), "<<=<>>>", style);
 }
 
-std::vector<Guide> needed_shares(const Expectations& all) {
+std::vector<ReferenceLine> needed_shares(const Expectations& all) {
   std::set<float> shares;
   for (const Expectation& each : all.list) {
     if (each.share > 0 && each.share < 1) shares.insert(each.share);
   }
-  std::vector<Guide> guides(shares.size());
-  std::ranges::transform(shares, guides.begin(), needed_share);
-  return guides;
+  std::vector<ReferenceLine> reference_lines(shares.size());
+  std::ranges::transform(shares, reference_lines.begin(), needed_share);
+  return reference_lines;
 }
 
 void add_share(Series& series, double x, uint64_t held, uint64_t runs) {

@@ -38,7 +38,7 @@ void add_scores(Page& page, const Expectations& all, const lab::Tally& tally,
                 std::optional<uint64_t> every);
 
 /// A line for each share that is needed, short of all.
-std::vector<Guide> needed_shares(const Expectations& all);
+std::vector<ReferenceLine> needed_shares(const Expectations& all);
 
 /// Adds a share at `x`, with its interval as the band. Marks show that as upright bars.
 void add_share(Series& series, double x, uint64_t held, uint64_t runs);

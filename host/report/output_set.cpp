@@ -44,8 +44,8 @@ std::string name_from(const OutputFile& out, const std::string& scenario) {
   return (fs::canonical(path.parent_path()) / path.filename()).lexically_proximate(folder).string();
 }
 
-void OutputSet::spare_json(bool given) {
-  if (given) printer_ = "--json";
+void OutputSet::reserve_stdout_for_json(bool given) {
+  if (given) stdout_flag_ = "--json";
 }
 
 void OutputSet::protect(const std::string& input) {
@@ -62,11 +62,11 @@ OutputFile& OutputSet::open(const std::string& flag, const std::string& path,
   OutputFile& file = files_.emplace_back(path);
   if (!file.is_stream()) take(flag, path, file.destination(), is_unedited);
   if (!file.is_standard_output()) return file;
-  if (!printer_.empty()) {
-    throw InputError({},
-                     fmt::format("{} and {} cannot both have the standard output", printer_, flag));
+  if (!stdout_flag_.empty()) {
+    throw InputError(
+        {}, fmt::format("{} and {} cannot both have the standard output", stdout_flag_, flag));
   }
-  printer_ = flag;
+  stdout_flag_ = flag;
   return file;
 }
 
@@ -103,13 +103,13 @@ fs::path OutputSet::first_file() const {
   return found != files_.end() ? found->destination() : fs::path();
 }
 
-std::string Seal::on(const std::string& text) const {
+std::string ChecksumFooter::on(const std::string& text) const {
   const std::string words = fmt::format("A later `{}` may replace this file until you edit it. {}",
                                         command, hash_text(hash_bytes(text)));
   return text + (syntax == Syntax::Toml ? "\n# " + words + "\n" : "<!-- " + words + " -->\n");
 }
 
-IsUnedited Seal::is_unedited() const {
+IsUnedited ChecksumFooter::is_unedited() const {
   return [*this](std::string text) {
     std::erase(text, '\r');
     const size_t length = on("").size();

@@ -31,7 +31,7 @@ std::string name_from(const OutputFile& out, const std::string& scenario);
 class OutputSet {
  public:
   /// Keeps the standard output for `--json`, if that was given.
-  void spare_json(bool given);
+  void reserve_stdout_for_json(bool given);
   void protect(const std::string& input);
   /// The scenario's own file, and all others that it reads.
   void protect_inputs(const std::string& file, const Scenario& scenario);
@@ -55,12 +55,12 @@ class OutputSet {
 
   /// Files that must not be written, and what each is.
   std::vector<std::pair<std::filesystem::path, std::string>> taken_;
-  std::string printer_;  ///< The flag that has the standard output, if any.
+  std::string stdout_flag_;  ///< The flag that has the standard output, if any.
   std::list<OutputFile> files_;
 };
 
 /// A checksum in a last comment, by which a command knows that nobody has edited a file of its own.
-struct Seal {
+struct ChecksumFooter {
   enum class Syntax : uint8_t { Toml, Xml };
 
   std::string_view command;
@@ -72,6 +72,6 @@ struct Seal {
   IsUnedited is_unedited() const;
 };
 
-inline constexpr Seal kTunedSeal = {"tune"};
+inline constexpr ChecksumFooter kTunedFooter = {"tune"};
 
 }  // namespace droves::report

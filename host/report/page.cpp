@@ -48,8 +48,8 @@ Json series_json(const Series& series) {
           {"bands", bands}};
 }
 
-Json guide_json(const Guide& guide) {
-  return {{"label", guide.label}, {"value", guide.value}, {"isUpright", guide.is_upright}};
+Json reference_line_json(const ReferenceLine& line) {
+  return {{"label", line.label}, {"value", line.value}, {"isUpright", line.is_vertical}};
 }
 
 std::string scale_html(const std::array<std::string, 3>& scale) {
@@ -58,13 +58,12 @@ std::string scale_html(const std::array<std::string, 3>& scale) {
   return fmt::format(R"(<th><div class="scale">{}</div></th>)", html);
 }
 
-std::string gauge_html(const Gauge& gauge) {
+std::string bar_html(const RangeBar& bar) {
   const auto at = [](double place) { return 100 * std::clamp(place, 0.0, 1.0); };
-  return fmt::format(
-      R"(<td><div class="gauge"><i style="left:{:.1f}%;width:{:.1f}%"></i>)"
-      R"(<u style="left:{:.1f}%"></u>{}</div></td>)",
-      at(gauge.from), at(gauge.to) - at(gauge.from), at(gauge.mark),
-      gauge.dot ? fmt::format(R"(<b style="left:{:.1f}%"></b>)", at(*gauge.dot)) : "");
+  return fmt::format(R"(<td><div class="gauge"><i style="left:{:.1f}%;width:{:.1f}%"></i>)"
+                     R"(<u style="left:{:.1f}%"></u>{}</div></td>)",
+                     at(bar.from), at(bar.to) - at(bar.from), at(bar.mark),
+                     bar.dot ? fmt::format(R"(<b style="left:{:.1f}%"></b>)", at(*bar.dot)) : "");
 }
 
 std::string heat_cell(const HeatMap::Cell& cell, bool is_verdict) {
@@ -130,8 +129,8 @@ void Page::paragraph(std::string_view text) { block(element("p", text)); }
 
 void Page::code(std::string_view text) { block(element("pre", text)); }
 
-void Page::table(const TextTable& rows, std::string_view alignment, const Trimmings& trimmings) {
-  const auto& [tones, gauges, scale] = trimmings;
+void Page::table(const TextTable& rows, std::string_view alignment, const TableStyle& style) {
+  const auto& [tones, bars, scale] = style;
   std::string html = "<div class=\"sheet\"><table>\n";
   for (size_t row = 0; row < rows.size(); ++row) {
     html += row == 0 || tones.empty() ? "<tr>"
@@ -140,7 +139,7 @@ void Page::table(const TextTable& rows, std::string_view alignment, const Trimmi
       html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td", column_class(alignment[i]),
                           markup_text(rows[row][i]));
     }
-    if (!gauges.empty()) html += row == 0 ? scale_html(scale) : gauge_html(gauges[row - 1]);
+    if (!bars.empty()) html += row == 0 ? scale_html(scale) : bar_html(bars[row - 1]);
     html += "</tr>\n";
   }
   block(html + "</table></div>\n");
@@ -155,7 +154,7 @@ void Page::chart(const Chart& chart) {
                      {"legendTitle", chart.legend.title},
                      {"palette", chart.legend.palette},
                      {"series", json_array(chart.series, series_json)},
-                     {"guides", json_array(chart.guides, guide_json)},
+                     {"guides", json_array(chart.reference_lines, reference_line_json)},
                      {"zone", numbers(chart.zone)},
                      {"barLabels", chart.bar_labels}};
   figure(chart.title, fmt::format(R"(<div class="chart"><canvas role="img" aria-label="{}" )"

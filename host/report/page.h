@@ -31,10 +31,10 @@ struct Series {
 };
 
 /// A dashed line through a chart.
-struct Guide {
+struct ReferenceLine {
   std::string label;
   double value = 0;
-  bool is_upright = false;
+  bool is_vertical = false;
 };
 
 struct Legend {
@@ -52,7 +52,7 @@ struct Chart {
   bool is_count = false;  ///< y begins at 0.
   Legend legend = {};
   std::vector<Series> series = {};
-  std::vector<Guide> guides = {};
+  std::vector<ReferenceLine> reference_lines = {};
   std::vector<double> zone = {};  ///< The two ends of a stretch of x to shade, or none.
   std::vector<std::string> bar_labels = {};
 };
@@ -76,7 +76,7 @@ struct HeatMap {
 };
 
 /// A small picture at the end of a table's row. Each place runs from 0 to 1.
-struct Gauge {
+struct RangeBar {
   double from = 0;
   double to = 0;
   std::optional<double> dot = {};
@@ -85,9 +85,9 @@ struct Gauge {
 
 /// What a table has beside its text. Each list is empty, or has an entry for each row but the
 /// header.
-struct Trimmings {
+struct TableStyle {
   std::vector<Tone> tones = {};
-  std::vector<Gauge> gauges = {};
+  std::vector<RangeBar> bars = {};
   std::array<std::string, 3> scale = {};  ///< Over the gauges' ends and middle.
 };
 
@@ -101,7 +101,7 @@ class Page {
   void paragraph(std::string_view text);
   void code(std::string_view text);
   /// The first row is the header. A column is aligned by '<' or '>', or is code if it has '='.
-  void table(const TextTable& rows, std::string_view alignment, const Trimmings& trimmings = {});
+  void table(const TextTable& rows, std::string_view alignment, const TableStyle& style = {});
   void chart(const Chart& chart);
   void heat_map(const HeatMap& map);
 

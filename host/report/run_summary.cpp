@@ -41,30 +41,30 @@ std::string speed_text(const Simulation& simulation) {
 
 }  // namespace
 
-Summary::Summary(Simulation& simulation)
+RunSummary::RunSummary(Simulation& simulation)
     : simulation_(simulation),
       trends_(simulation.model().kinds.size() + simulation.model().metrics.size()) {}
 
-void Summary::add(MetricRow row) {
+void RunSummary::add(MetricRow row) {
   auto trend = trends_.begin();
   for (const uint64_t count : row.counts) (trend++)->add(static_cast<double>(count));
   for (const std::optional<double>& value : row.metrics) (trend++)->add(value);
   last_ = std::move(row);
 }
 
-std::string Summary::saved() const {
+std::string RunSummary::saved() const {
   std::string bytes = to_bytes(last_);
   for (const Trend& trend : trends_) bytes += to_bytes(trend);
   return bytes;
 }
 
-void Summary::restore(std::string_view bytes) {
+void RunSummary::restore(std::string_view bytes) {
   Decoder in(bytes);
   in(last_);
   for (Trend& trend : trends_) in(trend);
 }
 
-Json Summary::json() const {
+Json RunSummary::json() const {
   const Model& model = simulation_.model();
   Json counts = Json::object();
   for (size_t i = 0; i < model.kinds.size(); ++i) {
@@ -91,7 +91,7 @@ Json Summary::json() const {
           {"seconds", simulation_.seconds()}};
 }
 
-std::string Summary::text(bool with_sparklines) const {
+std::string RunSummary::text(bool with_sparklines) const {
   const Model& model = simulation_.model();
   const WorldState state = simulation_.state();
   return fmt::format(
@@ -101,7 +101,7 @@ std::string Summary::text(bool with_sparklines) const {
       hash_text(hash_state(model, state)), speed_text(simulation_));
 }
 
-std::string Summary::figures_text(bool with_sparklines) const {
+std::string RunSummary::figures_text(bool with_sparklines) const {
   const Model& model = simulation_.model();
   TextTable table = {{"", "at the end", "range"}};
   auto trend = trends_.begin();

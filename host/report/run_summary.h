@@ -12,9 +12,9 @@
 
 namespace droves::report {
 
-class Summary {
+class RunSummary {
  public:
-  explicit Summary(Simulation& simulation);
+  explicit RunSummary(Simulation& simulation);
 
   void add(MetricRow row);
   /// What it has made of the rows so far, for a checkpoint.

@@ -247,8 +247,8 @@ Chart probes_chart(const lab::Study& study, const lab::Stress& found, const lab:
     for (const auto& [value, tally] : tried)
       add_share(series, value, tally->scores[i].held, tally->runs);
   }
-  chart.guides = needed_shares(study.expectations());
-  chart.guides.push_back({"now", each.axis.value(), true});
+  chart.reference_lines = needed_shares(study.expectations());
+  chart.reference_lines.push_back({"now", each.axis.value(), true});
   if (found.has_safe_ranges())
     chart.zone = {each.value_at(each.below.safe), each.value_at(each.above.safe)};
   return chart;
@@ -308,18 +308,18 @@ Page stress_page(lab::Study& study, const lab::Stress& found, std::span<const st
       "Safe ranges",
       "Each param is moved alone, and the one that breaks soonest is first. A bar is the safe "
       "range, in ratios of the present value.");
-  Trimmings trimmings = {.scale = {"\u00f710", "now", "\u00d710"}};
+  TableStyle style = {.scale = {"\u00f710", "now", "\u00d710"}};
   for (const lab::Tolerance& each : found.ranking) {
     const double whole = 2 * std::log(10.0);
-    trimmings.gauges.push_back({0.5 - each.below.safe.distance / whole,
-                                0.5 + each.above.safe.distance / whole, std::nullopt, 0.5});
-    trimmings.tones.push_back(tone);
+    style.bars.push_back({0.5 - each.below.safe.distance / whole,
+                          0.5 + each.above.safe.distance / whole, std::nullopt, 0.5});
+    style.tones.push_back(tone);
   }
-  page.table(ranking_table(study, found), kRankingAlignment, trimmings);
+  page.table(ranking_table(study, found), kRankingAlignment, style);
   for (const std::string& note : notes) page.paragraph(note);
   if (found.nearest) {
     page.section("At the nearest break: " + setting_text(found.nearest->setting), kScoresNote);
-    add_scores_and_lapses(page, study, found.nearest->setting, found.nearest->tally);
+    add_scores_and_failures(page, study, found.nearest->setting, found.nearest->tally);
   }
   if (found.ranking.size() > 1) add_map(page, study, found.ranking[0], found.ranking[1]);
   page.section(
@@ -379,7 +379,7 @@ std::string html_of(lab::Study& study, const lab::StressResult& result) {
     Page page =
         study_page(study, "stress", Tone::Bad, fails_already_text(study, result), kNoSafeRange);
     page.section("Expectations, on " + seeds_text(found.baseline.seeds), kScoresNote);
-    add_scores_and_lapses(page, study, {}, result.own);
+    add_scores_and_failures(page, study, {}, result.own);
     add_histories(page, study.scenario(), histories, study.params());
     return finish_page(study, page);
   }

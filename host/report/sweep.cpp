@@ -168,7 +168,8 @@ void add_effects(const lab::Study& study, const lab::SweepSummary& summary, Page
   const lab::Bins bins(factor, factor.is_sampled ? 2 * kSampleBins : kMostPoints);
   const auto bin_of = [&](uint64_t setting) { return bins.of_setting(setting); };
   Chart shares = {"Expectations by " + factor.name, factor.name, "runs that held", true};
-  if (summary.design().factors().size() == 1) shares.guides = needed_shares(study.expectations());
+  if (summary.design().factors().size() == 1)
+    shares.reference_lines = needed_shares(study.expectations());
   std::vector<Chart> columns;
   for (size_t measure = 0; measure < summary.measures(); ++measure) {
     if (!summary.is_informative(measure)) continue;

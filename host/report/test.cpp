@@ -29,8 +29,8 @@ std::string junit_case(const lab::Study& study, const lab::Tally& tally, size_t 
       fmt::format("{}:{}: {}, looked at {}: held on {} seeds, 95% interval {}; needs {}",
                   expectation.location.file, expectation.location.line, row[2], row[3], row[4],
                   row[5], row[6]));
-  const std::optional<Lapse> lapse = lapse_of(study, {}, tally, index);
-  std::string detail = lapse ? markup_text(lapse->text + "\n" + lapse->replay) : "";
+  const std::optional<FirstFailure> first = first_failure_of(study, {}, tally, index);
+  std::string detail = first ? markup_text(first->text + "\n" + first->replay) : "";
   for (const std::string& note : incident_notes(tally)) detail += "\n" + markup_text(note);
   std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
   if (expectation.share == 0) inside = "<skipped/>";
@@ -79,7 +79,7 @@ std::string html_of(const lab::Study& study, const lab::TestResult& result) {
   Page page = study_page(study, "test", result.passed ? Tone::Good : Tone::Bad,
                          test_verdict(study.expectations(), result.tally));
   page.section("Expectations", kScoresNote);
-  add_scores_and_lapses(page, study, {}, result.tally);
+  add_scores_and_failures(page, study, {}, result.tally);
   add_histories(page, study.scenario(), {&result.runs, 1}, study.params());
   return finish_page(study, page);
 }

@@ -98,7 +98,7 @@ Chart search_chart(const Expectations& all, const lab::Tuning& tuning) {
       series.y.push_back(tried.tally.share(i));
     }
   }
-  chart.guides = needed_shares(all);
+  chart.reference_lines = needed_shares(all);
   return chart;
 }
 
@@ -149,7 +149,7 @@ std::string html_of(lab::Study& study, const lab::TuneResult& result) {
   } else {
     page.section("Expectations", kScoresNote);
   }
-  add_scores_and_lapses(page, study, shown.changes, shown.tally);
+  add_scores_and_failures(page, study, shown.changes, shown.tally);
   add_histories(page, study.scenario(), histories, {},
                 {.palette = histories.size() == 2 ? "mended" : "distinct"});
   add_search(page, study.expectations(), tuning);
@@ -206,7 +206,7 @@ void write_tuned(const lab::Study& study, lab::TuneResult& result, OutputFile& o
   if (!result.tuning.confirmed) return;
   result.extends = name_from(out, study.base().file());
   result.file = name;
-  out.write(kTunedSeal.on(tuned_toml(study, result)));
+  out.write(kTunedFooter.on(tuned_toml(study, result)));
   out.commit();
 }
 

@@ -287,14 +287,14 @@ Json incidents_json(const lab::Tally& tally) {
   return members;
 }
 
-std::optional<Lapse> lapse_of(const lab::Study& study, const Overrides& setting,
-                              const lab::Tally& tally, size_t expectation) {
+std::optional<FirstFailure> first_failure_of(const lab::Study& study, const Overrides& setting,
+                                             const lab::Tally& tally, size_t expectation) {
   const Expectations& all = study.expectations();
   const std::optional<lab::Score::Failure>& failure = tally.scores[expectation].first_failure;
   if (!failure || all.list[expectation].share == 0) return std::nullopt;
-  return Lapse{fmt::format("{} first fails with seed {}: {}.", quoted_name(all, expectation),
-                           failure->seed, failure_text(all, expectation, *failure)),
-               replay_command(study, failure->seed, setting, failure->verdict.clock)};
+  return FirstFailure{fmt::format("{} first fails with seed {}: {}.", quoted_name(all, expectation),
+                                  failure->seed, failure_text(all, expectation, *failure)),
+                      replay_command(study, failure->seed, setting, failure->verdict.clock)};
 }
 
 std::string scores_text(const lab::Study& study, const Overrides& setting,
@@ -302,22 +302,22 @@ std::string scores_text(const lab::Study& study, const Overrides& setting,
   const Expectations& all = study.expectations();
   std::string text = table_text(scores_table(all, tally, study.job_options().every), "<<<<>>>");
   for (size_t i = 0; i < all.list.size(); ++i) {
-    if (const auto lapse = lapse_of(study, setting, tally, i))
-      text += fmt::format("\n{} To watch it:\n  {}\n", lapse->text, lapse->replay);
+    if (const auto first = first_failure_of(study, setting, tally, i))
+      text += fmt::format("\n{} To watch it:\n  {}\n", first->text, first->replay);
   }
   for (const std::string& caveat : caveats(all, tally)) text += "\n" + caveat + "\n";
   return text;
 }
 
-void add_scores_and_lapses(Page& page, const lab::Study& study, const Overrides& setting,
-                           const lab::Tally& tally) {
+void add_scores_and_failures(Page& page, const lab::Study& study, const Overrides& setting,
+                             const lab::Tally& tally) {
   const Expectations& all = study.expectations();
   add_scores(page, all, tally, study.job_options().every);
   for (size_t i = 0; i < all.list.size(); ++i) {
-    const std::optional<Lapse> lapse = lapse_of(study, setting, tally, i);
-    if (!lapse) continue;
-    page.paragraph(lapse->text + " To watch it:");
-    page.code(lapse->replay);
+    const std::optional<FirstFailure> first = first_failure_of(study, setting, tally, i);
+    if (!first) continue;
+    page.paragraph(first->text + " To watch it:");
+    page.code(first->replay);
   }
   for (const std::string& caveat : caveats(all, tally)) page.paragraph(caveat);
 }

@@ -50,18 +50,18 @@ std::vector<std::string> incident_notes(const lab::Tally& tally);
 Json incidents_json(const lab::Tally& tally);
 
 /// An expectation that failed on some seed, and how to see it.
-struct Lapse {
+struct FirstFailure {
   std::string text;
   std::string replay;
 };
 /// Empty if it held on every seed.
-std::optional<Lapse> lapse_of(const lab::Study& study, const Overrides& setting,
-                              const lab::Tally& tally, size_t expectation);
+std::optional<FirstFailure> first_failure_of(const lab::Study& study, const Overrides& setting,
+                                             const lab::Tally& tally, size_t expectation);
 
 /// The table of scores, what is too close to call, and each first failure.
 std::string scores_text(const lab::Study& study, const Overrides& setting, const lab::Tally& tally);
-void add_scores_and_lapses(Page& page, const lab::Study& study, const Overrides& setting,
-                           const lab::Tally& tally);
+void add_scores_and_failures(Page& page, const lab::Study& study, const Overrides& setting,
+                             const lab::Tally& tally);
 Json scores_json(const lab::Study& study, const Overrides& setting, const lab::Tally& tally);
 
 /// The first line of a study's text: its scenario, the length of its runs and their seeds.

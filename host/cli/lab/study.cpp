@@ -55,7 +55,7 @@ StudyCommand::StudyCommand(const StudyFlags& flags, const lab::Resources& resour
     : json_(flags.json),
       machines_(ranks != nullptr ? " and " + counted(ranks->count(), "rank") : ""),
       study_(flags.study, resources, observer(), ranks) {
-  files_.spare_json(json_);
+  files_.reserve_stdout_for_json(json_);
   files_.protect_inputs(flags.study.scenario, study_.scenario());
   if (flags.report) report_ = &files_.open("--report", *flags.report);
 }

@@ -15,7 +15,7 @@ struct TuneOptions {
 Exit tune_command(StudyCommand& command, const TuneOptions& options) {
   lab::Study& study = command.study();
   const std::vector<lab::Axis> axes = lab::tune_axes(study);
-  OutputFile& out = command.files().open("--out", options.out, report::kTunedSeal.is_unedited());
+  OutputFile& out = command.files().open("--out", options.out, report::kTunedFooter.is_unedited());
   return with_journal(command, "tune", axes, [&] {
     lab::TuneResult result = lab::run_tune(study, axes, options.tries);
     report::write_tuned(study, result, out, options.out);
