@@ -9,7 +9,6 @@
 #include "cpu_ref/edits.h"
 #include "host/capi/handle.h"
 #include "host/inspect/explain.h"
-#include "host/inspect/explain_text.h"
 #include "host/sim/state_editor.h"
 
 using namespace droves;

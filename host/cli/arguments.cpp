@@ -1,4 +1,5 @@
-// The only file that includes CLI11, which is slow to compile.
+// Parses the command line, and declares the flags of most commands. This is the only file that
+// includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <limits>

@@ -1,4 +1,4 @@
-// Which back ends take part in `compare`, `selftest` and `bench`.
+// Chooses the back ends that take part in `compare`, `selftest` and `bench`.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// `droves bench`.
+// `droves bench` measures the speed and memory of each back end.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -56,7 +56,7 @@ struct Trial {
   }
 };
 
-// Back ends that were asked for by name are not rationed.
+// Back ends that were asked for by name have no limit.
 std::vector<Trial> plan_trials(const BenchOptions& options, BackendList& backends) {
   std::vector<Trial> trials;
   for (const EngineSpec& entry : backends.entries) {

@@ -1,4 +1,4 @@
-// Built-in scenarios for the commands that must not depend on what files are lying about.
+// Loads a built-in scenario by name, even if a file of that name is in the current folder.
 #pragma once
 
 #include <cstdint>

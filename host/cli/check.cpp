@@ -1,4 +1,4 @@
-// `droves check`.
+// `droves check` loads a scenario, and reports its errors and warnings.
 #include <fmt/format.h>
 
 #include "host/cli/commands.h"

@@ -27,7 +27,7 @@ class Checkpoint {
   /// The outputs that grow with the run.
   enum class Log : uint8_t { Rows, Directors, Report };
 
-  /// Takes up the checkpoint that this command left earlier, if there is one. `commands` are those
+  /// Loads the checkpoint that this command left earlier, if there is one. `commands` are those
   /// that the run begins with, and the folder is named after `stem`. Throws an InputError if the
   /// checkpoint is damaged. With no `options.checkpoints`, it does nothing.
   Checkpoint(const RunOptions& options, const InitialState& initial,
@@ -39,13 +39,13 @@ class Checkpoint {
   bool is_resumed() const { return is_resumed_; }
   /// The clock when the command was first given, from which its length counts.
   Clock first_clock() const { return record_.first_clock; }
-  /// Puts the saved world in place of the origin. False if there is none.
+  /// Puts the saved world in place of the initial one. False if there is none.
   bool restore_world(InitialState& initial, uint64_t memory_budget) const;
   /// Brings a resumed run to where it was.
   void catch_up(Simulation& simulation, report::RunSummary& summary);
   /// Passes on what was appended before the run was resumed.
   void replay(Log log, const ByteSink& sink) const;
-  /// The simulation's books, with those from before the run was resumed.
+  /// The simulation's activity counters, with those from before the run was resumed.
   std::vector<uint64_t> activity_counts(const Simulation& simulation) const;
 
   void append(Log log, std::string_view bytes);
@@ -100,8 +100,8 @@ class Checkpoint {
 
   CheckpointOptions options_;
   bool is_enabled_;
-  /// Books look back a few ticks, at state that no snapshot holds. So a world is saved this long
-  /// before the record that names it, and a resumed run steps through those ticks again.
+  /// Activity counters look back a few ticks, at state that no snapshot holds. So a world is saved
+  /// this long before the record that names it, and a resumed run steps through those ticks again.
   uint32_t warm_up_ticks_;
   bool replaces_initial_snapshot_ =
       false;  ///< `--save` names the snapshot that the run began with.

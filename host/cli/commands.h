@@ -44,7 +44,7 @@ struct CheckpointOptions {
 struct RunOptions {
   RunSetup setup;
   bool json = false;
-  bool activity = false;  ///< Keep the books, and report on them.
+  bool activity = false;  ///< Count what agents do, and report on it.
   std::optional<std::string> csv;
   std::optional<std::string> director_log;
   std::optional<uint64_t> every;  ///< Ticks between rows. Empty for a row each day.

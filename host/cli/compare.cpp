@@ -1,4 +1,4 @@
-// `droves compare`.
+// `droves compare` steps several back ends side by side, and names the first difference.
 #include "host/verify/compare.h"
 
 #include <fmt/format.h>

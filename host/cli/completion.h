@@ -1,4 +1,4 @@
-// What shells and editors ask of the program.
+// Tab completion for shells, and the JSON Schema of scenarios for editors.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// `droves diff`.
+// `droves diff` compares two saved worlds: their params, counts, metrics and histograms.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// `droves generate`.
+// `droves generate` makes race tracks and platform levels of a given difficulty.
 #include <fmt/format.h>
 
 #include <charconv>

@@ -1,4 +1,4 @@
-// The program's entry.
+// The entry point of `droves`, which hands the commands that draw over to the viewer.
 #include "host/cli/program.h"
 
 int main(int argc, char** argv) {

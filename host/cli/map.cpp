@@ -1,4 +1,4 @@
-// `droves map`.
+// `droves map` makes a scenario's terrain, draws it, and reports how fair it is.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-// `droves new`.
+// `droves new` writes a copy of a built-in scenario, with the parts that it extends.
 #include <fmt/format.h>
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// `droves run`.
+// `droves run` steps one world, and writes its tables, checkpoints and summary.
 #include <fmt/format.h>
 
 #include <utility>

@@ -1,4 +1,4 @@
-// `droves selftest`.
+// `droves selftest` checks that all back ends agree, on built-in and random scenarios.
 #include <fmt/format.h>
 
 #include <algorithm>

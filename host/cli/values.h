@@ -1,4 +1,4 @@
-// The values of flags. CLI11's own conversions read 010 as 8, and let -1 wrap round.
+// Parses the values of flags, since CLI11's own conversions read 010 as 8 and let -1 wrap round.
 // Each function throws an InputError that says what is wrong; the caller adds the flag.
 #pragma once
 

@@ -1,3 +1,4 @@
+// Finds the viewer's program and replaces this process with it.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>

@@ -1,3 +1,4 @@
+// Windows has no viewer, so the commands that draw are an error there.
 #include "host/cli/program.h"
 
 namespace droves::cli {

@@ -9,12 +9,12 @@
 
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/inspect/failures.h"
 
 namespace droves {
 namespace {
 
-// A habit is warned of if it shows this often, and in one of so many choices or ticks.
+// A behaviour gets a warning if it happens at least this often, and in one of so many choices or
+// ticks.
 constexpr uint64_t kFewestCases = 10;
 constexpr uint64_t kChoicesPerFlip = 10;
 constexpr uint64_t kTicksPerNeedyIdle = 1000;
@@ -37,7 +37,7 @@ std::string count_text(uint64_t count) { return count == 0 ? "-" : std::to_strin
 
 }  // namespace
 
-/// One kind's part of the books.
+/// The report on one kind.
 class ActivityReport::KindReport {
  public:
   KindReport(const ActivityReport& all, KindId id)

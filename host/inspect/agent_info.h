@@ -1,4 +1,4 @@
-// What an agent is, apart from what it does.
+// Reads one agent's values, bags, genome and look, or previews those of a genome.
 #pragma once
 
 #include <array>
@@ -72,5 +72,17 @@ std::optional<AgentInfo> agent_info(const Model& model, const WorldState& state,
 /// The newborn that this genome would give, alone in a world at tick 0. It takes microseconds.
 /// Throws an InputError if the genome does not fit the model.
 AgentInfo preview_agent(const Model& model, const Setup& setup, const Genome& genome);
+
+/// Neighbouring letters that change the same things.
+struct DnaRegion {
+  size_t first = 0;
+  size_t count = 0;
+  std::vector<std::string> changes;  ///< Values by name; "look" if only that changes.
+  bool operator==(const DnaRegion&) const = default;
+};
+
+/// What changes in a newborn founder when one letter does. A letter that only actions or later
+/// rules read changes nothing here. Throws an InputError if there is no such kind.
+std::vector<DnaRegion> map_dna(const Model& model, const Setup& setup, const std::string& kind);
 
 }  // namespace droves

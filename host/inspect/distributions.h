@@ -1,4 +1,4 @@
-// How values are spread over a population, and how two populations differ.
+// Histograms of agents' values, and the differences between two worlds.
 #pragma once
 
 #include <array>

@@ -1,9 +1,8 @@
-#include "host/inspect/dna_map.h"
-
+// Finds what each letter of a kind's DNA does, by trying all four in its place.
 #include <algorithm>
 #include <utility>
 
-#include "host/inspect/explain.h"
+#include "host/inspect/agent_info.h"
 
 namespace droves {
 namespace {

@@ -1,9 +1,11 @@
-// One agent, and why it chooses what it does on the tick that comes next.
+// The AI debugger's view of one agent: what it senses, how each action scores, and why it chooses
+// what it does on the next tick.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -109,5 +111,13 @@ struct Explanation {
 /// is no such kind.
 std::optional<Explanation> explain(const Scenario& scenario, WorldState state,
                                    const AgentId& agent);
+
+std::string agent_text(const AgentId& agent);
+/// The first few, and how many more there are of `count`.
+std::string agents_text(std::span<const AgentId> agents, uint64_t count);
+std::string place_text(float x, float y);
+
+std::string explanation_text(const Explanation& explanation);
+std::string explanation_json(const Explanation& explanation);
 
 }  // namespace droves

@@ -1,8 +1,8 @@
-// The JSON of `explain --json`.
+// Formats the explanation of an agent as JSON.
 #include <array>
 
 #include "host/format/json.h"
-#include "host/inspect/explain_text.h"
+#include "host/inspect/explain.h"
 
 namespace droves {
 namespace {

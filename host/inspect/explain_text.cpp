@@ -1,8 +1,8 @@
-#include "host/inspect/explain_text.h"
-
+// Formats the explanation of an agent as text.
 #include <fmt/format.h>
 
 #include "host/format/text.h"
+#include "host/inspect/explain.h"
 #include "host/inspect/trend.h"
 
 namespace droves {

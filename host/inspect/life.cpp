@@ -72,7 +72,7 @@ size_t rows_before(const Population& agents, uint64_t id) {
   return static_cast<size_t>(std::ranges::lower_bound(agents.ids, id) - agents.ids.begin());
 }
 
-/// Folds each event into the like one of its day, if there is one.
+/// Merges each event into a matching one of the same day, if there is one.
 class EventLog {
  public:
   explicit EventLog(std::vector<LifeEvent>& events) : events_(events) {}
@@ -138,7 +138,7 @@ class LifeRecorder {
  private:
   Engine& engine() { return simulation().engine(); }
 
-  /// The books name the agent by its kind's place, which a change of scenario may move.
+  /// The activity counters know the agent by its kind's index, which a change of scenario may move.
   void start_from(InitialState initial) {
     model_ = initial.scenario.model;
     const std::vector<Kind>& kinds = model_->kinds;
@@ -281,7 +281,7 @@ class LifeRecorder {
   std::vector<RowReader> readers_;
   std::map<KindId, uint64_t> next_ids_;    ///< Of the kinds whose newborns may concern it.
   std::vector<uint64_t> activity_counts_;  ///< As last read.
-  std::vector<LifeEvent> pending_events_;  ///< They wait for the deeds of their tick.
+  std::vector<LifeEvent> pending_events_;  ///< Logged after the actions of their tick.
   Links links_;
   bool conceived_ = false;
   bool is_born_ = false;

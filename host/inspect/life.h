@@ -1,4 +1,4 @@
-// One agent's story, gathered by running its world from the start.
+// Records the events of one agent's life, by running its world again from the start.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +8,14 @@
 #include <string>
 #include <vector>
 
-#include "host/inspect/failures.h"
+#include "host/inspect/activity.h"
 #include "host/inspect/render_state.h"
 #include "host/sim/simulation.h"
 #include "host/sim/stop_condition.h"
 
 namespace droves {
 
-/// All that was alike on one day.
+/// All the events of one type and name on one day.
 struct LifeEvent {
   enum class Type : uint8_t {
     Birth,
@@ -60,11 +60,14 @@ struct Life {
   bool has_died() const { return !events.empty() && events.back().type == LifeEvent::Type::Death; }
 };
 
-/// Runs from an origin at tick 0, with the commands of `log`, until the agent dies or the finish
-/// line is reached.
+/// Runs from tick 0, with the commands of `log`, until the agent dies or `finish` is reached.
 Life follow_life(InitialState first, const SimulationOptions& options,
                  std::span<const LoggedCommand> log, const AgentId& agent,
                  const StopCondition& finish,
                  const std::function<void(const Simulation&)>& before_tick = {});
+
+// The life must have begun.
+std::string life_text(const Life& life);
+std::string life_json(const Life& life);
 
 }  // namespace droves

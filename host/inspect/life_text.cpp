@@ -1,10 +1,10 @@
-#include "host/inspect/life_text.h"
-
+// Formats an agent's life as text and as JSON.
 #include <fmt/format.h>
 
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/inspect/explain_text.h"
+#include "host/inspect/explain.h"
+#include "host/inspect/life.h"
 
 namespace droves {
 namespace {

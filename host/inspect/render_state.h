@@ -1,4 +1,4 @@
-// A world at one moment, as much of it as a picture needs.
+// Copies out of a world all that a renderer needs to draw one frame.
 #pragma once
 
 #include <array>
@@ -58,11 +58,11 @@ struct RenderState {
   std::vector<Band> bands = {};
 };
 
-/// A kind with more agents than this has its bands left out of boards and charts.
+/// A kind with more agents than this has its bands left out of frames and charts.
 inline constexpr uint64_t kMostBanded = 5000;
 
-/// With `agents` false the flocks hold only `device`, which is null but on the `cuda` back end.
-/// There, a flock for which the card has no room is copied instead.
+/// With `agents` false the kinds hold only `device`, which is null but on the `cuda` back end.
+/// There, a kind for which the card has no room is copied instead.
 RenderState take_render_state(Simulation& simulation, const Tint& tint = {}, bool agents = true);
 
 /// The names that a kind can be coloured or counted by: its genes, vars and derived values, then

@@ -1,4 +1,4 @@
-// Names the senses that make a run slow.
+// Warns of senses whose neighbour queries look at so many agents that the run is slow.
 #pragma once
 
 #include <set>

@@ -1,4 +1,4 @@
-// How one figure went over a run, in a fixed amount of memory however long the run is.
+// Keeps the range and a sparkline of one number over a run of any length, in fixed memory.
 #pragma once
 
 #include <cstddef>

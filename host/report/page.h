@@ -1,4 +1,4 @@
-// A report: one HTML file that needs no other, and no network. Every string stays text.
+// Builds an HTML report as one file that needs no other, and no network. All strings are escaped.
 #pragma once
 
 #include <array>
@@ -88,7 +88,7 @@ struct RangeBar {
 struct TableStyle {
   std::vector<Tone> tones = {};
   std::vector<RangeBar> bars = {};
-  std::array<std::string, 3> scale = {};  ///< Over the gauges' ends and middle.
+  std::array<std::string, 3> scale = {};  ///< Over the bars' ends and middle.
 };
 
 class Page {

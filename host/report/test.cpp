@@ -29,8 +29,8 @@ std::string junit_case(const lab::Study& study, const lab::Tally& tally, size_t 
       fmt::format("{}:{}: {}, looked at {}: held on {} seeds, 95% interval {}; needs {}",
                   expectation.location.file, expectation.location.line, row[2], row[3], row[4],
                   row[5], row[6]));
-  const std::optional<FirstFailure> first = first_failure_of(study, {}, tally, index);
-  std::string detail = first ? markup_text(first->text + "\n" + first->replay) : "";
+  const std::optional<FirstFailure> failure = first_failure_of(study, {}, tally, index);
+  std::string detail = failure ? markup_text(failure->text + "\n" + failure->replay) : "";
   for (const std::string& note : incident_notes(tally)) detail += "\n" + markup_text(note);
   std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
   if (expectation.share == 0) inside = "<skipped/>";

@@ -302,8 +302,8 @@ std::string scores_text(const lab::Study& study, const Overrides& setting,
   const Expectations& all = study.expectations();
   std::string text = table_text(scores_table(all, tally, study.job_options().every), "<<<<>>>");
   for (size_t i = 0; i < all.list.size(); ++i) {
-    if (const auto first = first_failure_of(study, setting, tally, i))
-      text += fmt::format("\n{} To watch it:\n  {}\n", first->text, first->replay);
+    if (const auto failure = first_failure_of(study, setting, tally, i))
+      text += fmt::format("\n{} To watch it:\n  {}\n", failure->text, failure->replay);
   }
   for (const std::string& caveat : caveats(all, tally)) text += "\n" + caveat + "\n";
   return text;
@@ -314,10 +314,10 @@ void add_scores_and_failures(Page& page, const lab::Study& study, const Override
   const Expectations& all = study.expectations();
   add_scores(page, all, tally, study.job_options().every);
   for (size_t i = 0; i < all.list.size(); ++i) {
-    const std::optional<FirstFailure> first = first_failure_of(study, setting, tally, i);
-    if (!first) continue;
-    page.paragraph(first->text + " To watch it:");
-    page.code(first->replay);
+    const std::optional<FirstFailure> failure = first_failure_of(study, setting, tally, i);
+    if (!failure) continue;
+    page.paragraph(failure->text + " To watch it:");
+    page.code(failure->replay);
   }
   for (const std::string& caveat : caveats(all, tally)) page.paragraph(caveat);
 }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "host/inspect/dna_map.h"
+#include "host/inspect/agent_info.h"
 #include "render/panels/likeness.h"
 
 namespace droves::render {

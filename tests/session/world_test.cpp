@@ -1,5 +1,5 @@
 // Reading and changing a world between ticks: commands, render states, histograms and explanations.
-#include "host/inspect/dna_map.h"
+#include "host/inspect/agent_info.h"
 #include "host/sim/initial_state.h"
 #include "host/verify/random_scenario.h"
 #include "model/float_mode.h"

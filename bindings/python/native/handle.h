@@ -1,4 +1,4 @@
-// One simulation of the C library, with errors as exceptions and results as copies.
+// Wraps one simulation of the C library, with errors as exceptions and results as copies.
 #pragma once
 
 #include <cstdint>

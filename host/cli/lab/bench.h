@@ -1,4 +1,4 @@
-// For `droves bench`: many small worlds, against one world of their total size.
+// The part of `droves bench` that times many small worlds against one world of their total size.
 #pragma once
 
 #include <span>

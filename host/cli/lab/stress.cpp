@@ -1,4 +1,4 @@
-// `droves stress`.
+// `droves stress` finds how far each param can move before an expectation fails.
 #include <memory>
 
 #include "host/cli/lab/study.h"

@@ -1,4 +1,4 @@
-// `droves sweep`.
+// `droves sweep` runs many settings, keeps them in a journal, and writes a CSV row for each run.
 #include <fmt/format.h>
 
 #include <algorithm>

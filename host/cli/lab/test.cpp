@@ -1,4 +1,4 @@
-// `droves test`.
+// `droves test` checks a scenario's expectations over many seeds.
 #include <memory>
 
 #include "host/cli/lab/study.h"

@@ -1,4 +1,4 @@
-// `droves tune`.
+// `droves tune` searches for settings that meet the expectations.
 #include <memory>
 
 #include "host/cli/lab/study.h"
