@@ -1,13 +1,20 @@
 // Collects what is wrong with a scenario, so that all of it can be told at once.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/errors.h"
 
 namespace droves::loader {
+
+/// A format string for one argument or more, so a message with none is never read as one.
+template <class Arg, class... More>
+using Format = fmt::format_string<const Arg&, const More&...>;
 
 class Diagnostics {
  public:
@@ -16,6 +23,22 @@ class Diagnostics {
   /// For a limit, past which going on could take long: throws this fault and those before it.
   [[noreturn]] void stop(Location location, std::string message);
   void warn(Location location, std::string message);
+
+  // The same, with the message formatted.
+  template <class Arg, class... More>
+  void error(Location at, Format<Arg, More...> format, const Arg& arg, const More&... more) {
+    error(std::move(at), fmt::format(format, arg, more...));
+  }
+  template <class Arg, class... More>
+  [[noreturn]] void stop(Location at, Format<Arg, More...> format, const Arg& arg,
+                         const More&... more) {
+    stop(std::move(at), fmt::format(format, arg, more...));
+  }
+  template <class Arg, class... More>
+  void warn(Location at, Format<Arg, More...> format, const Arg& arg, const More&... more) {
+    warn(std::move(at), fmt::format(format, arg, more...));
+  }
+
   /// False once further warnings would be dropped.
   bool has_room_to_warn() const;
 

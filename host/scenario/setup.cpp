@@ -19,9 +19,8 @@ void check_names(const Model& model, const Overrides& overrides, Diagnostics& di
   for (const Param& param : model.params) known.emplace_back(param.name);
   for (const auto& [name, value] : overrides) {
     if (contains(known, name)) continue;
-    diagnostics.error(
-        {}, fmt::format("cannot set unknown param '{}'{}", name,
-                        known.empty() ? "; the scenario has no params" : suggestion(name, known)));
+    diagnostics.error({}, "cannot set unknown param '{}'{}", name,
+                      known.empty() ? "; the scenario has no params" : suggestion(name, known));
   }
 }
 
@@ -35,8 +34,8 @@ void check_bounds(const Model& model, size_t index, bool is_set, std::span<const
   const std::string cause = value < low    ? fmt::format("below its min of {}", exact_text(low))
                             : value > high ? fmt::format("above its max of {}", exact_text(high))
                                            : "but its min or max is not a number";
-  diagnostics.error(param.location, fmt::format("param '{}' is {}{}, {}", param.name,
-                                                is_set ? "set to " : "", exact_text(value), cause));
+  diagnostics.error(param.location, "param '{}' is {}{}, {}", param.name, is_set ? "set to " : "",
+                    exact_text(value), cause);
 }
 
 float evaluate_side(const Model& model, ExprId side, std::string_view name,
@@ -45,8 +44,8 @@ float evaluate_side(const Model& model, ExprId side, std::string_view name,
   const auto value = static_cast<float>(model.exprs.evaluate(side, params));
   if (limits::allows_side(value)) return value;
   diagnostics.error(model.sites[model.world.size_site].location,
-                    fmt::format("the world's {} is {}; its size must be positive, from {} to {}",
-                                name, value, limits::kSmallestSide, limits::kLargestSide));
+                    "the world's {} is {}; its size must be positive, from {} to {}", name, value,
+                    limits::kSmallestSide, limits::kLargestSide);
   return 0;
 }
 
@@ -57,8 +56,8 @@ uint32_t evaluate_day(const Model& model, std::span<const double> params,
   const uint32_t ticks = to_count(value);
   if (ticks >= 1 && ticks <= limits::kTicks) return ticks;
   diagnostics.error(model.sites[model.world.day_site].location,
-                    fmt::format("a day is {} ticks long; it must be from 1 to {}",
-                                exact_text(value), limits::kTicks));
+                    "a day is {} ticks long; it must be from 1 to {}", exact_text(value),
+                    limits::kTicks);
   return 0;
 }
 
@@ -70,8 +69,8 @@ void check_terrain_params(const Model& model, std::span<const double> params,
     const Param& param = model.params[index];
     diagnostics.error(
         param.location,
-        fmt::format("param '{}' shapes the terrain, which was made with {}; {} takes a fresh start",
-                    param.name, exact_text(value), exact_text(params[index])));
+        "param '{}' shapes the terrain, which was made with {}; {} takes a fresh start", param.name,
+        exact_text(value), exact_text(params[index]));
   }
 }
 
@@ -81,11 +80,10 @@ void check_dna_lengths(const Model& model, std::span<const double> params,
     if (kind.dna.start.empty()) continue;
     const double length = model.exprs.evaluate(kind.dna.length.expr, params);
     if (to_count(length) == kind.dna.start.size()) continue;
-    diagnostics.error(
-        model.sites[kind.dna.length.site].location,
-        fmt::format("these params make the DNA of '{}' {} letters long, but the scenario "
-                    "was loaded with {}; that takes a fresh start",
-                    kind.name, exact_text(length), kind.dna.start.size()));
+    diagnostics.error(model.sites[kind.dna.length.site].location,
+                      "these params make the DNA of '{}' {} letters long, but the scenario "
+                      "was loaded with {}; that takes a fresh start",
+                      kind.name, exact_text(length), kind.dna.start.size());
   }
 }
 
@@ -97,9 +95,9 @@ void check_grids(const Model& model, std::span<const double> params, Diagnostics
     const uint64_t cells = cells_of(model, *kind.grid, params);
     if (cells >= 1 && cells <= limits::kCells) continue;
     diagnostics.error(model.sites[kind.slots[kX].start.site].location,
-                      fmt::format("cells of side {} make a grid of {}; it must have from 1 to {}",
-                                  exact_text(model.exprs.evaluate(kind.grid->side, params)), cells,
-                                  limits::kCells));
+                      "cells of side {} make a grid of {}; it must have from 1 to {}",
+                      exact_text(model.exprs.evaluate(kind.grid->side, params)), cells,
+                      limits::kCells);
   }
 }
 
@@ -125,9 +123,8 @@ std::optional<std::vector<double>> evaluate_params(const Model& model, const Ove
     values[index] =
         as_given(is_set ? set->second : model.exprs.evaluate(param.value, values)) + 0.0;
     if (std::isnan(values[index])) {
-      diagnostics.error(param.location,
-                        fmt::format("param '{}' {} NaN, which is not a number", param.name,
-                                    is_set ? "is set to" : "works out as"));
+      diagnostics.error(param.location, "param '{}' {} NaN, which is not a number", param.name,
+                        is_set ? "is set to" : "works out as");
       return std::nullopt;
     }
   }

@@ -28,8 +28,7 @@ void report_cycles(const std::vector<DependencyNode>& list, const std::vector<si
       chain += fmt::format("{} -> ", list[*step].name);
     }
     if (chain.empty()) continue;
-    diagnostics.error(list[at].location,
-                      fmt::format("a cycle among {}: {}{}", what, chain, list[at].name));
+    diagnostics.error(list[at].location, "a cycle among {}: {}{}", what, chain, list[at].name);
   }
 }
 

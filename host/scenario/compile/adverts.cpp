@@ -1,6 +1,4 @@
 // `relief`, a brain's `needs`, and the senses that find the best offer of each advert.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "host/scenario/compile/brains.h"
@@ -17,9 +15,8 @@ std::map<uint32_t, Formula> by_slot(const Section& section) {
   for (const Value& entry : section.table().entries()) {
     const VarSymbol* var = find_var(kind.variables, entry.key);
     if (var == nullptr || var->entry == nullptr || var->is_gene) {
-      context.diagnostics.error(locate(entry.key_at),
-                                fmt::format("kind '{}' has no var '{}'{}", kind.name, entry.key,
-                                            suggestion(entry.key, kind.vars.keys())));
+      context.diagnostics.error(locate(entry.key_at), "kind '{}' has no var '{}'{}", kind.name,
+                                entry.key, suggestion(entry.key, kind.vars.keys()));
       continue;
     }
     for (uint32_t i = 0; i < var->slots; ++i) {
@@ -125,8 +122,7 @@ void add_relief(const Section& section, Action& action) {
   if (terms.empty()) {
     context.diagnostics.warn(
         section.table().location_of("relief"),
-        fmt::format("'{}' scores 0: its brain's 'needs' gives no worth to what it relieves",
-                    action.name));
+        "'{}' scores 0: its brain's 'needs' gives no worth to what it relieves", action.name);
   }
   action.finish.insert(action.finish.begin(), reliefs.begin(), reliefs.end());
   action.considerations.push_back(
@@ -143,8 +139,7 @@ void compile_advert_senses(const Section& kind) {
       continue;
     const Section section = kind.child("actions").child(action.name);
     if (user.brain.type != Brain::Type::Utility) {
-      section.error(
-          "for", fmt::format("an advert is for a utility brain, and '{}' has another", user.name));
+      section.error("for", "an advert is for a utility brain, and '{}' has another", user.name);
     }
     const AdvertLowering advert(section, user, action);
     user.senses[*action.target].where = advert.filter();

@@ -131,14 +131,13 @@ class AssignmentLowering {
   std::optional<Statement> to_link(Statement statement, uint32_t index) const {
     const Link link = lowering_.context.model.kinds[statement.whose].links[index];
     if (assignment_ != Assignment::Set || !subject_.args.empty()) {
-      return refuse(lowering_, name_.offset,
-                    fmt::format("'{0}' is a link, which is set whole: {0} = AGENT", name_.text));
+      return refuse(lowering_, name_.offset, "'{0}' is a link, which is set whole: {0} = AGENT",
+                    name_.text);
     }
     if (statement.type == Type::WriteAgent && link.type != Link::Type::Plain) {
-      return refuse(
-          lowering_, name_.offset,
-          fmt::format("only its own agent can set '{}', since it has a limit or is mutual",
-                      name_.text));
+      return refuse(lowering_, name_.offset,
+                    "only its own agent can set '{}', since it has a limit or is mutual",
+                    name_.text);
     }
     const std::optional<Linked> to = linked_by(lowering_, value_, link.of);
     if (!to) return std::nullopt;
@@ -161,10 +160,9 @@ class AssignmentLowering {
 void give_link(const Lowering& lowering, const Syntax& arg, uint32_t index, Statement& statement) {
   const Link link = lowering.context.model.kinds[statement.index].links[index];
   if (link.type == Link::Type::Mutual) {
-    fail(lowering, arg.key.offset,
-         fmt::format("'{}' is mutual, so only a claim can set it", link.name));
+    fail(lowering, arg.key.offset, "'{}' is mutual, so only a claim can set it", link.name);
   } else if (std::ranges::count(statement.links, index, &LinkArgument::link) != 0) {
-    fail(lowering, arg.key.offset, fmt::format("'{}' is set twice", link.name));
+    fail(lowering, arg.key.offset, "'{}' is set twice", link.name);
   } else if (const std::optional<Linked> to = linked_by(lowering, arg, link.of)) {
     statement.links.push_back({index, *to});
   }
@@ -191,11 +189,11 @@ void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* 
   if (!element) return;
   if (element->which != kNoExpr) {
     fail(lowering, arg.key_index[0].offset,
-         fmt::format("an argument's brackets hold a label or 'each'; to pick one during the run, "
-                     "write {}[each] = if(each == ..., ..., ...)",
-                     arg.key.text));
+         "an argument's brackets hold a label or 'each'; to pick one during the run, "
+         "write {}[each] = if(each == ..., ..., ...)",
+         arg.key.text);
   } else if (std::ranges::count(statement.arguments, element->slot, &Argument::slot) != 0) {
-    fail(lowering, arg.key.offset, fmt::format("'{}' is set twice", arg.key.text));
+    fail(lowering, arg.key.offset, "'{}' is set twice", arg.key.text);
   }
   statement.arguments.push_back({element->slot, value});
 }
@@ -253,16 +251,14 @@ Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Ass
   if (is_of(subject, "self")) {
     fail(lowering, subject.offset, "an agent's own values need no 'self.'");
   } else if (is_by_label(lowering, subject)) {
-    fail(lowering, subject.offset,
-         fmt::format("a label goes in brackets: write {}['{}']", subject.owners[0].text,
-                     subject.name.text));
+    fail(lowering, subject.offset, "a label goes in brackets: write {}['{}']",
+         subject.owners[0].text, subject.name.text);
   } else if (subject.owners.size() == 1 && !is_of(subject, "target") &&
              !(lowering.scope.kind &&
                link_named(lowering.context, *lowering.scope.kind, subject.owners[0].text))) {
     fail(lowering, subject.offset,
-         fmt::format(
-             "nothing can be written through '{}': only through 'target', a link and 'world'",
-             subject.owners[0].text));
+         "nothing can be written through '{}': only through 'target', a link and 'world'",
+         subject.owners[0].text);
   } else {
     agents = agents_named(lowering, subject.owners, subject.offset);
   }
@@ -280,10 +276,9 @@ void lower_arguments(const Lowering& caller, std::span<const Syntax> args, State
   lowering.scope.salt = Salt::ChildIndex;
   for (const Syntax& arg : args) {
     if (arg.key.text.empty()) {
-      fail(
-          lowering, arg.offset,
-          fmt::format("expected 'NAME = value' here, to set one of the newborn's values{}",
-                      follows_decimal_comma(lowering.text.text, arg.offset) ? kDecimalAdvice : ""));
+      fail(lowering, arg.offset,
+           "expected 'NAME = value' here, to set one of the newborn's values{}",
+           follows_decimal_comma(lowering.text.text, arg.offset) ? kDecimalAdvice : "");
     } else if (const auto link = link_to_set(lowering.context, statement.index, arg.key);
                link && arg.key_index.empty()) {
       give_link(lowering, arg, *link, statement);

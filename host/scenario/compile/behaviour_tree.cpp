@@ -25,9 +25,10 @@ TreeNode compile_node(const Section& section, const KindSymbols& kind) {
   const std::string_view key = node.is_sequence ? "sequence" : "selector";
   const std::span<const Value> children = one_or_many(table.find(key));
   if (children.empty() || (node.is_sequence && table.find("selector") != nullptr)) {
-    section.error(key, fmt::format("'{}' needs either a 'selector' or a 'sequence', which lists at "
-                                   "least one node or action",
-                                   table.path()));
+    section.error(key,
+                  "'{}' needs either a 'selector' or a 'sequence', which lists at "
+                  "least one node or action",
+                  table.path());
   }
   for (const Value& child : children) {
     if (!expect(child, Value::Type::Text, diagnostics)) continue;
@@ -38,9 +39,8 @@ TreeNode compile_node(const Section& section, const KindSymbols& kind) {
     } else {
       Words known = kind.nodes.keys();
       for (const Value& entry : kind.actions.entries()) known.emplace_back(entry.key);
-      diagnostics.error(locate(child, 0),
-                        fmt::format("'{}' has no node or action '{}'{}", kind.name, child.text,
-                                    suggestion(child.text, known)));
+      diagnostics.error(locate(child, 0), "'{}' has no node or action '{}'{}", kind.name,
+                        child.text, suggestion(child.text, known));
     }
   }
   return node;
@@ -107,11 +107,11 @@ void compile_tree(const Section& kind, Brain& brain) {
   if (!expect(*root, Value::Type::Text, context.diagnostics)) return;
   const std::optional<uint32_t> index = symbols.nodes.index_of(root->text);
   if (!index) {
-    section.error("root", fmt::format("a root is a node, and '{}' has no node '{}'{}", symbols.name,
-                                      root->text, suggestion(root->text, symbols.nodes.keys())));
+    section.error("root", "a root is a node, and '{}' has no node '{}'{}", symbols.name, root->text,
+                  suggestion(root->text, symbols.nodes.keys()));
   } else if (!sizes.empty() && sizes[*index] > limits::kTreeParts) {
-    section.error("root", fmt::format("written out, this tree has more than {} nodes and actions",
-                                      limits::kTreeParts));
+    section.error("root", "written out, this tree has more than {} nodes and actions",
+                  limits::kTreeParts);
   } else if (!sizes.empty()) {
     inline_node(declared, *index, root->text, brain.nodes);
   }

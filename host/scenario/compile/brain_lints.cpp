@@ -38,10 +38,9 @@ void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindSy
     for (const auto& [table, keys] : places) {
       const auto key = std::ranges::find_if(*keys, [&](auto word) { return table.find(word); });
       if (key == keys->end()) continue;
-      context.diagnostics.warn(
-          locate(table.find(*key)->key_at),
-          fmt::format("'{}' is for a brain of type \"{}\", and that of '{}' is \"{}\"", *key,
-                      other.type, kind.name, own.type));
+      context.diagnostics.warn(locate(table.find(*key)->key_at),
+                               "'{}' is for a brain of type \"{}\", and that of '{}' is \"{}\"",
+                               *key, other.type, kind.name, own.type);
       break;
     }
   }
@@ -52,7 +51,7 @@ void warn_of_unused_parts(const Context& context, const Kind& kind, const KindSy
   if (brain.type == Brain::Type::Utility) return;
   const auto warn = [&](const Table& table, size_t index, std::string_view message) {
     const Value& entry = table.entries()[index];
-    context.diagnostics.warn(locate(entry.key_at), fmt::format("'{}' {}", entry.key, message));
+    context.diagnostics.warn(locate(entry.key_at), "'{}' {}", entry.key, message);
   };
   std::vector<bool> used(kind.actions.size());
   for (const TreeNode& node : brain.nodes) {
@@ -165,7 +164,7 @@ void lint_brains(const Context& context) {
     warn_of_unused_parts(context, kind, symbols);
     if (!kind.offers_seats && symbols.table.find("seats") != nullptr) {
       context.diagnostics.warn(symbols.table.location_of("seats"),
-                               fmt::format("no action takes a 'seat' of a '{}'", kind.name));
+                               "no action takes a 'seat' of a '{}'", kind.name);
     }
   }
   check_claims(context);

@@ -15,8 +15,8 @@ namespace {
 void fill_sense(const Section& section, Sense& sense) {
   section.table().allow(keys::kSense);
   if (section.table().find("within") == nullptr) {
-    section.error("within", fmt::format("'{}' needs 'within': how far it reaches, or \"inf\"",
-                                        section.table().path()));
+    section.error("within", "'{}' needs 'within': how far it reaches, or \"inf\"",
+                  section.table().path());
   }
   sense.when = section.expr("when", 1);
   sense.within = section.formula("within", 0);
@@ -72,9 +72,9 @@ std::optional<uint32_t> target_sense(const Section& action, const KindSymbols& k
   }
   if (from_link_named(context, action.scope().kind.value(), target->text) != nullptr)
     advice = "; a 'from' link is many agents";
-  context.diagnostics.error(
-      locate(*target, 0), fmt::format("a target is a sense or a link, and '{}' has no sense '{}'{}",
-                                      kind.name, target->text, advice));
+  context.diagnostics.error(locate(*target, 0),
+                            "a target is a sense or a link, and '{}' has no sense '{}'{}",
+                            kind.name, target->text, advice);
   return std::nullopt;
 }
 
@@ -90,8 +90,7 @@ void fill_movement(const Section& section, const Formula& kind_speed, Action& ac
   action.move = has_destination ? Move::To : Move::Stay;
   if (move) action.move = static_cast<Move>(*move);
   if (!has_destination && (action.move == Move::To || action.move == Move::Away)) {
-    section.error("move",
-                  fmt::format("move = \"{}\" needs a 'target' or a 'to'", table.text("move")));
+    section.error("move", "move = \"{}\" needs a 'target' or a 'to'", table.text("move"));
   }
   action.speed = table.find("speed") != nullptr ? section.formula("speed", 0) : kind_speed;
   action.reach = section.formula("reach", 0.5F);
@@ -140,8 +139,7 @@ void warn_of_decimal_commas(const Value* list, Diagnostics& diagnostics) {
     if (item.type != Value::Type::Number) continue;
     const std::string& text = item.at.source->text;
     if (follows_decimal_comma(text, text.size() - text_from(item.at).size()))
-      diagnostics.warn(locate(item.at),
-                       fmt::format("this is a consideration of its own{}", kDecimalAdvice));
+      diagnostics.warn(locate(item.at), "this is a consideration of its own{}", kDecimalAdvice);
   }
 }
 
@@ -168,9 +166,8 @@ Action compile_action(const Section& untargeted, const std::string& name, const 
   action.bucket = section.formula("bucket", 0);
   add_relief(section, action);
   if (kind.is_grid && action.move != Move::Stay) {
-    section.error(
-        "move",
-        fmt::format("'{}' is a grid, whose cells never move: write move = \"stay\"", kind.name));
+    section.error("move", "'{}' is a grid, whose cells never move: write move = \"stay\"",
+                  kind.name);
   }
   return action;
 }

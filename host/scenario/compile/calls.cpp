@@ -160,11 +160,10 @@ ExprId lower_draw(const Lowering& lowering, const Syntax& call, Form form) {
 ExprId lower_aggregate(const Lowering& lowering, const Syntax& call, Reducer reducer) {
   Context& context = lowering.context;
   if (!lowering.scope.aggregates) {
-    return fail(
-        lowering, call.offset,
-        fmt::format("{}() cannot stand in {}: only world rules and metrics have aggregates. "
-                    "A world rule can keep one in a world var",
-                    call.name.text, lowering.scope.description));
+    return fail(lowering, call.offset,
+                "{}() cannot stand in {}: only world rules and metrics have aggregates. "
+                "A world rule can keep one in a world var",
+                call.name.text, lowering.scope.description);
   }
   const size_t needed = reducer == Reducer::Count ? 1 : (reducer == Reducer::Quantile ? 3 : 2);
   if (!check_arity(lowering, call, needed, needed + 1)) return kNoExpr;
@@ -223,15 +222,13 @@ ExprId lower_agent_call(const Lowering& lowering, const Syntax& call) {
   const Word& name = call.name;
   const bool gathers = name.text == "sum" || name.text == "mean";
   if (!gathers && name.text != "doing" && name.text != "dna") {
-    return fail(
-        lowering, name.offset,
-        fmt::format("only doing(), dna(), sum() and mean() can follow a dot, not {}()", name.text));
+    return fail(lowering, name.offset,
+                "only doing(), dna(), sum() and mean() can follow a dot, not {}()", name.text);
   }
   const auto read = [&](const AgentRef& agent) {
     if (gathers)
-      return fail(
-          lowering, name.offset,
-          fmt::format("{}() follows a sense or a 'from' link, and this is one agent", name.text));
+      return fail(lowering, name.offset,
+                  "{}() follows a sense or a 'from' link, and this is one agent", name.text);
     return name.text == "dna" ? lower_dna(lowering, call, agent)
                               : lower_doing(lowering, call, agent);
   };
@@ -240,18 +237,15 @@ ExprId lower_agent_call(const Lowering& lowering, const Syntax& call) {
 
 ExprId unknown_function(const Lowering& lowering, const Word& name) {
   if (contains(statement_names(), name.text)) {
-    return fail(
-        lowering, name.offset,
-        fmt::format("{}() is a statement, and has no value: it belongs in a 'do'", name.text));
+    return fail(lowering, name.offset,
+                "{}() is a statement, and has no value: it belongs in a 'do'", name.text);
   }
   for (const auto& [word, formula] : kRewordings) {
     if (word == name.text)
-      return fail(lowering, name.offset,
-                  fmt::format("unknown function '{}': write '{}'", word, formula));
+      return fail(lowering, name.offset, "unknown function '{}': write '{}'", word, formula);
   }
-  return fail(lowering, name.offset,
-              fmt::format("unknown function '{}'{}", name.text,
-                          suggestion(name.text, function_names(lowering.context.symbols))));
+  return fail(lowering, name.offset, "unknown function '{}'{}", name.text,
+              suggestion(name.text, function_names(lowering.context.symbols)));
 }
 
 }  // namespace
@@ -299,9 +293,8 @@ bool check_arity(const Lowering& lowering, const Syntax& call, size_t least, siz
   if (most != least) wanted += most == kAnyNumber ? " or more" : fmt::format(" or {}", most);
   const bool has_comma =
       call.args.size() > most && after_decimal_comma(lowering, call, 1) != nullptr;
-  fail(lowering, call.offset,
-       fmt::format("{}() takes {} argument{}, not {}{}", call.name.text, wanted,
-                   most == 1 ? "" : "s", call.args.size(), has_comma ? kDecimalAdvice : ""));
+  fail(lowering, call.offset, "{}() takes {} argument{}, not {}{}", call.name.text, wanted,
+       most == 1 ? "" : "s", call.args.size(), has_comma ? kDecimalAdvice : "");
   return false;
 }
 
@@ -310,7 +303,7 @@ bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId 
   const Context& context = lowering.context;
   const KindSymbols& symbols = context.symbols.kinds[kind];
   if (symbols.table.find("dna") == nullptr) {
-    fail(lowering, offset, fmt::format("kind '{}' has no DNA", symbols.name));
+    fail(lowering, offset, "kind '{}' has no DNA", symbols.name);
     return false;
   }
   const auto length = static_cast<float>(context.model.kinds[kind].dna.start.size());
@@ -319,9 +312,8 @@ bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId 
   const std::optional<float> from = constant_value(context, first);
   const float letters = maths::floor(constant_value(context, count).value_or(1));
   if (!from || (*from >= 0 && letters >= 0 && maths::floor(*from) + letters <= length)) return true;
-  fail(lowering, offset,
-       fmt::format("this is outside the DNA of '{}', whose letters are 0 to {}", symbols.name,
-                   length - 1));
+  fail(lowering, offset, "this is outside the DNA of '{}', whose letters are 0 to {}", symbols.name,
+       length - 1);
   return false;
 }
 

@@ -1,7 +1,5 @@
 #include "host/scenario/compile/compile.h"
 
-#include <fmt/format.h>
-
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -25,7 +23,7 @@ void compile_params(Context& context, const Overrides& overrides) {
     const Section section = params.child(entry.key);
     section.table().allow(keys::kParam);
     const bool has_value = section.table().find("value") != nullptr;
-    if (!has_value) section.error("value", fmt::format("param '{}' needs a 'value'", entry.key));
+    if (!has_value) section.error("value", "param '{}' needs a 'value'", entry.key);
     context.model.params.push_back({.name = entry.key,
                                     .help = section.table().text("help"),
                                     .location = locate(entry.key_at),
@@ -100,9 +98,8 @@ void check_birth_statements(const Owner& owner, const Table& table, Diagnostics&
       ++count;
   });
   if (count <= limits::kBirthStatements) return;
-  diagnostics.error(table.location(),
-                    fmt::format("'{}' has {} spawn and breed statements; the limit is {}",
-                                table.path(), count, limits::kBirthStatements));
+  diagnostics.error(table.location(), "'{}' has {} spawn and breed statements; the limit is {}",
+                    table.path(), count, limits::kBirthStatements);
 }
 
 bool assigns_heading(const Kind& kind) {

@@ -1,6 +1,4 @@
 // Response curves, which are written out wherever they are called.
-#include <fmt/format.h>
-
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
@@ -41,9 +39,8 @@ ExprId join_points(Context& context, const std::vector<Point>& points, ExprId x)
 /// Empty if the list is malformed.
 std::vector<Point> read_points(Context& context, const Value& list) {
   if (list.items.size() < 2 || list.items.size() > limits::kCurvePoints) {
-    context.diagnostics.error(locate(list.at),
-                              fmt::format("a curve has from 2 to {} points, not {}",
-                                          limits::kCurvePoints, list.items.size()));
+    context.diagnostics.error(locate(list.at), "a curve has from 2 to {} points, not {}",
+                              limits::kCurvePoints, list.items.size());
     return {};
   }
   const Scope scope{.description = "a curve's point", .running = false};
@@ -51,9 +48,8 @@ std::vector<Point> read_points(Context& context, const Value& list) {
   std::vector<Point> points;
   for (const Value& point : list.items) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.diagnostics.error(locate(point.at),
-                                fmt::format("a curve's point is a pair, such as [0.5, 0.1]{}",
-                                            point.items.size() > 2 ? kDecimalAdvice : ""));
+      context.diagnostics.error(locate(point.at), "a curve's point is a pair, such as [0.5, 0.1]{}",
+                                point.items.size() > 2 ? kDecimalAdvice : "");
       return {};
     }
     points.push_back({lower({context, point.items[0], scope, none}),

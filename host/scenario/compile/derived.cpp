@@ -45,9 +45,8 @@ Term inline_derived(Context& context, const AgentRef& agent, uint32_t index, con
     RandomStreams streams(kind.name, "derived." + text.key);
     lowered = lower_term({context, text, scope, streams}, *value.syntax);
   } else if (!lowered) {
-    context.diagnostics.error(
-        locate(text.key_at),
-        fmt::format("a cycle: '{}' reads itself, through a link or a bound", text.key));
+    context.diagnostics.error(locate(text.key_at),
+                              "a cycle: '{}' reads itself, through a link or a bound", text.key);
   }
   return lowered.value_or(kNoExpr);
 }
@@ -108,10 +107,9 @@ Term read_derived(const Lowering& lowering, const AgentRef& agent, uint32_t inde
   if (lacking == 0) return inline_derived(lowering.context, agent, index, scope);
 
   const std::string& name = lowering.context.symbols.kinds[agent.kind].derived.entries()[index].key;
-  return fail(
-      lowering, offset,
-      fmt::format("'{}' reads {}, so it cannot be read {}", name, name_of_need(lacking),
-                  is_own ? fmt::format("in {}", scope.description) : "through another agent"));
+  return fail(lowering, offset, "'{}' reads {}, so it cannot be read {}", name,
+              name_of_need(lacking),
+              is_own ? fmt::format("in {}", scope.description) : "through another agent");
 }
 
 }  // namespace droves::loader

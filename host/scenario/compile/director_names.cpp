@@ -47,9 +47,8 @@ class DirectorDeclarations {
     if (table.type != Value::Type::Table) return;
     const std::string key = fmt::format("{}_{}", director_.key, suffix);
     if (const Value* taken = find(table, key)) {
-      return diagnostics_.error(
-          locate(taken->key_at),
-          fmt::format("director '{}' needs the name '{}' for itself", director_.key, key));
+      return diagnostics_.error(locate(taken->key_at),
+                                "director '{}' needs the name '{}' for itself", director_.key, key);
     }
     insert(table, placed(std::move(value), table, key));
   }
@@ -97,19 +96,18 @@ void declare_directors(Expansion& expansion, Diagnostics& diagnostics) {
   const Value all = *found;  // The document is about to change.
   const Table table(all, diagnostics);
   if (table.entries().size() > limits::kDirectors) {
-    diagnostics.stop(table.location(), fmt::format("there are {} directors; the limit is {}",
-                                                   table.entries().size(), limits::kDirectors));
+    diagnostics.stop(table.location(), "there are {} directors; the limit is {}",
+                     table.entries().size(), limits::kDirectors);
   }
   for (const Value& director : table.entries()) {
     if (director.type != Value::Type::Table) {
       diagnostics.stop(locate(director.key_at),
                        "a director needs a name: put its keys under [director.NAME]");
     } else if (!is_word(director.key)) {
-      diagnostics.error(
-          locate(director.key_at),
-          fmt::format("'{}' cannot name a director: use the letters a to z, digits and "
-                      "'_', and do not start with a digit",
-                      director.key));
+      diagnostics.error(locate(director.key_at),
+                        "'{}' cannot name a director: use the letters a to z, digits and "
+                        "'_', and do not start with a digit",
+                        director.key);
     } else {
       declare(expansion, director, diagnostics);
     }

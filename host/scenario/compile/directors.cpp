@@ -113,8 +113,7 @@ class DirectorLowering {
   void refuse_negative(const Section& section, std::string_view key, ExprId expr) const {
     const float value = constant_value(context_, expr).value_or(0);
     if (key == "lag" && !maths::is_finite(value)) section.error(key, "'lag' cannot be inf");
-    if (value < 0)
-      section.error(key, fmt::format("'{}' cannot be {}, which is below 0", key, value));
+    if (value < 0) section.error(key, "'{}' cannot be {}, which is below 0", key, value);
   }
 
   ExprId days(std::string_view key, ExprId fallback) const {
@@ -134,7 +133,7 @@ class DirectorLowering {
     if (!maths::is_finite(low.value_or(0)) || !maths::is_finite(high.value_or(0))) {
       section_.error("band", "a director aims at the middle of its band, so no end can be inf");
     } else if (low && high && *low > *high) {
-      section_.error("band", fmt::format("the band runs backwards, from {} to {}", *low, *high));
+      section_.error("band", "the band runs backwards, from {} to {}", *low, *high);
     }
     set("value", section_.formula("value", 0));
     set("low", band[0]);
@@ -203,11 +202,11 @@ class DirectorLowering {
     const float least = known(section.expr("min", 0));
     const float most = known(section.expr("max", 0));
     if (least > most) {
-      section.error("min", fmt::format("the 'min' of lever '{}' is above its 'max'", lever.name));
+      section.error("min", "the 'min' of lever '{}' is above its 'max'", lever.name);
     } else if (least < most && known(lever.min) == known(lever.max)) {
-      context_.diagnostics.warn(
-          section.table().location(),
-          fmt::format("the bounds of the var '{}' leave this lever no room to move", lever.name));
+      context_.diagnostics.warn(section.table().location(),
+                                "the bounds of the var '{}' leave this lever no room to move",
+                                lever.name);
     }
   }
 
@@ -291,8 +290,8 @@ Director compile_director(Context& context, const Value& entry, LeverOwners& own
   for (const auto& [key, meaning] :
        {std::pair{"value", "what it measures"}, {"band", "[low, high], for its value"}}) {
     if (table.find(key) != nullptr) continue;
-    context.diagnostics.error(
-        table.location(), fmt::format("director '{}' needs a '{}': {}", entry.key, key, meaning));
+    context.diagnostics.error(table.location(), "director '{}' needs a '{}': {}", entry.key, key,
+                              meaning);
   }
   std::vector<std::optional<KindId>> subjects = {std::nullopt};
   if (table.text("for") == "world") {

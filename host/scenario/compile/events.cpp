@@ -22,8 +22,8 @@ Event::Call compile_call(const Section& event, const std::string& name, KindId i
   call.order = kind.actions.index_of(order->text);
   context.ordered.emplace(kind.name, order->text);
   if (!call.order) {
-    section.error("order", fmt::format("kind '{}' has no action '{}'{}", kind.name, order->text,
-                                       suggestion(order->text, kind.actions.keys())));
+    section.error("order", "kind '{}' has no action '{}'{}", kind.name, order->text,
+                  suggestion(order->text, kind.actions.keys()));
   }
   return call;
 }
@@ -33,9 +33,9 @@ Event compile_event(const Section& section, const std::string& name) {
   const Table& table = section.table();
   table.allow(keys::kEvent);
   if (table.find("at") == nullptr)
-    section.error("at", fmt::format("event '{}' needs 'at': when it fires", name));
+    section.error("at", "event '{}' needs 'at': when it fires", name);
   if (table.find("do") == nullptr && table.find("order") == nullptr)
-    section.error("do", fmt::format("event '{}' needs a 'do' or an 'order'", name));
+    section.error("do", "event '{}' needs a 'do' or an 'order'", name);
 
   Event event;
   event.name = name;
@@ -55,7 +55,7 @@ Event compile_event(const Section& section, const std::string& name) {
     event.body = compile_statements(section, "do", StatementList::Ordinary);
     for (const std::string_view key : {"where", "count", "order"}) {
       if (table.find(key) != nullptr)
-        section.error(key, fmt::format("'{}' needs a 'for': the kind that the event is for", key));
+        section.error(key, "'{}' needs a 'for': the kind that the event is for", key);
     }
   } else {
     event.count = section.unless("count", maths::infinity());

@@ -1,6 +1,4 @@
 // The `[expect]` table.
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
 #include <utility>
@@ -41,9 +39,8 @@ void compile_condition(const Section& section, Expectation& expectation) {
   }
   if (given == 1) return;
   section.context().diagnostics.error(
-      expectation.location,
-      fmt::format("expectation '{}' needs exactly one of 'always', 'ever' and 'finally'",
-                  expectation.name));
+      expectation.location, "expectation '{}' needs exactly one of 'always', 'ever' and 'finally'",
+      expectation.name);
 }
 
 void compile_days(const Section& section, Expectation& expectation) {
@@ -52,16 +49,17 @@ void compile_days(const Section& section, Expectation& expectation) {
   const std::optional<float> from = value_at_load(section.context(), expectation.from);
   const std::optional<float> until = value_at_load(section.context(), expectation.until);
   if (!from || !until || *from <= *until) return;
-  section.error("until", fmt::format("expectation '{}' runs backwards, from day {} until day {}",
-                                     expectation.name, *from, *until));
+  section.error("until", "expectation '{}' runs backwards, from day {} until day {}",
+                expectation.name, *from, *until);
 }
 
 float compile_share(const Section& section) {
   const float share = value_at_load(section.context(), section.expr("seeds", 1)).value_or(1);
   if (share >= 0 && share <= 1) return share;
-  section.error("seeds", fmt::format("'seeds' is the share of them that must pass, from 0 to 1, "
-                                     "not {}; 95% is 0.95",
-                                     share));
+  section.error("seeds",
+                "'seeds' is the share of them that must pass, from 0 to 1, "
+                "not {}; 95% is 0.95",
+                share);
   return 1;
 }
 
@@ -70,8 +68,8 @@ std::optional<uint32_t> compile_ticks_between_looks(const Section& section) {
   const double ticks = value_at_load(section.context(), section.expr("every", 1)).value_or(1);
   if (ticks >= 1 && ticks <= limits::kTicks && ticks == std::floor(ticks))
     return static_cast<uint32_t>(ticks);
-  section.error("every", fmt::format("'every' is a whole number of ticks, from 1 to {}, not {:g}",
-                                     limits::kTicks, ticks));
+  section.error("every", "'every' is a whole number of ticks, from 1 to {}, not {:g}",
+                limits::kTicks, ticks);
   return std::nullopt;
 }
 

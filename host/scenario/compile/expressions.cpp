@@ -1,7 +1,5 @@
 #include "host/scenario/compile/expressions.h"
 
-#include <fmt/format.h>
-
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/limits.h"
@@ -45,10 +43,9 @@ Term lower_by_type(const Lowering& lowering, const Syntax& syntax, ListId expect
 }
 
 ExprId too_large(const Lowering& lowering, size_t offset, uint32_t limit, std::string_view unit) {
-  return fail(
-      lowering, offset,
-      fmt::format("with its derived values and curves written out, this has more than {} {}", limit,
-                  unit));
+  return fail(lowering, offset,
+              "with its derived values and curves written out, this has more than {} {}", limit,
+              unit);
 }
 
 /// Reports what the term reads, perhaps through a derived value, that is not to be had here.
@@ -60,14 +57,12 @@ ExprId checked_in_scope(const Lowering& lowering, size_t offset, ExprId expr) {
   if (pool.tree_size(expr) > limits::kExprNodes)
     return too_large(lowering, offset, limits::kExprNodes, "terms");
   if ((pool.uses(expr) & uses::kLink) != 0 && !scope.links) {
-    return fail(
-        lowering, offset,
-        fmt::format("a link cannot be read in {}; a birth rule can read one", scope.description));
+    return fail(lowering, offset, "a link cannot be read in {}; a birth rule can read one",
+                scope.description);
   }
   if ((pool.uses(expr) & uses::kFree) != 0 && !scope.senses && !scope.other && !scope.input) {
-    return fail(lowering, offset,
-                fmt::format("'free' cannot be read in {}: seats are counted with the senses",
-                            scope.description));
+    return fail(lowering, offset, "'free' cannot be read in {}: seats are counted with the senses",
+                scope.description);
   }
   return expr;
 }
@@ -81,15 +76,14 @@ ExprId fail(const Lowering& lowering, size_t offset, std::string message) {
 
 std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics) {
   if (value.type == Value::Type::Array || value.type == Value::Type::Table) {
-    diagnostics.error(locate(value.at),
-                      fmt::format("'{}' must be a number or an expression in quotes, not {}",
-                                  value.path, name_of(value.type)));
+    diagnostics.error(locate(value.at), "'{}' must be a number or an expression in quotes, not {}",
+                      value.path, name_of(value.type));
     return std::nullopt;
   }
   if (value.type != Value::Type::Text) {
     if (fits_float(value.number)) return Syntax{.number = value.number};
-    diagnostics.error(locate(value.at),
-                      fmt::format("{} is not a number that a 32-bit float can hold", value.number));
+    diagnostics.error(locate(value.at), "{} is not a number that a 32-bit float can hold",
+                      value.number);
     return std::nullopt;
   }
   try {
@@ -104,9 +98,9 @@ Term lower_keyed(const Lowering& lowering, const Syntax& syntax, ListId expected
   Context& context = lowering.context;
   if (++context.terms > limits::kTerms || context.operations > limits::kTerms) {
     context.diagnostics.stop(locate(lowering.text, syntax.offset),
-                             fmt::format("with its curves, traits and each 'per' written out, the "
-                                         "scenario has more than {} terms",
-                                         limits::kTerms));
+                             "with its curves, traits and each 'per' written out, the "
+                             "scenario has more than {} terms",
+                             limits::kTerms);
   }
   if (context.depth == limits::kExprDepth) {
     return too_large(lowering, syntax.offset, limits::kExprDepth, "levels");
@@ -121,8 +115,8 @@ Term lower_keyed(const Lowering& lowering, const Syntax& syntax, ListId expected
 
 Term lower_term(const Lowering& lowering, const Syntax& syntax, ListId expected) {
   if (syntax.key.text.empty()) return lower_keyed(lowering, syntax, expected);
-  return fail(lowering, syntax.key.offset,
-              fmt::format("'{} =' cannot stand here; to compare, write '=='", syntax.key.text));
+  return fail(lowering, syntax.key.offset, "'{} =' cannot stand here; to compare, write '=='",
+              syntax.key.text);
 }
 
 ExprId lower(const Lowering& lowering, ListId expected) {

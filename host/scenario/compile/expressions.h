@@ -35,11 +35,21 @@ struct Lowering {
 
 /// Reports a fault at this byte of the string, and returns `kNoExpr`.
 ExprId fail(const Lowering& lowering, size_t offset, std::string message);
+template <class Arg, class... More>
+ExprId fail(const Lowering& lowering, size_t offset, Format<Arg, More...> format, const Arg& arg,
+            const More&... more) {
+  return fail(lowering, offset, fmt::format(format, arg, more...));
+}
 /// The same, for a statement.
 inline std::optional<Statement> refuse(const Lowering& lowering, size_t offset,
                                        std::string message) {
   fail(lowering, offset, std::move(message));
   return std::nullopt;
+}
+template <class Arg, class... More>
+std::optional<Statement> refuse(const Lowering& lowering, size_t offset,
+                                Format<Arg, More...> format, const Arg& arg, const More&... more) {
+  return refuse(lowering, offset, fmt::format(format, arg, more...));
 }
 
 /// Reports a value that is neither a number nor a well-formed expression.

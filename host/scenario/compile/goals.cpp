@@ -1,6 +1,4 @@
 // What a planner works with: a kind's `goals`, and its actions' `needs`, `gives` and `cost`.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "host/scenario/compile/brains.h"
@@ -30,8 +28,7 @@ class FactReader {
       const bool denied = syntax->type == Syntax::Type::Operation && syntax->op == Op::Not;
       const uint32_t bit = bit_for(item, denied ? syntax->args.front() : *syntax);
       if (((denied ? facts.yes : facts.no) & bit) != 0) {
-        context_.diagnostics.error(locate(item, 0),
-                                   fmt::format("'{}' also lists the opposite of this", key));
+        context_.diagnostics.error(locate(item, 0), "'{}' also lists the opposite of this", key);
       }
       (denied ? facts.no : facts.yes) |= bit;
     }
@@ -54,15 +51,14 @@ class FactReader {
       return 0;
     }
     if (!contains(known, word)) {
-      fail(lowering, name.offset,
-           fmt::format("'{}' has no var, gene, derived value, link or sense '{}'{}", kind_.name,
-                       word, suggestion(word, known)));
+      fail(lowering, name.offset, "'{}' has no var, gene, derived value, link or sense '{}'{}",
+           kind_.name, word, suggestion(word, known));
       return 0;
     }
     const auto index =
         static_cast<size_t>(std::ranges::find(facts_, word, &Fact::name) - facts_.begin());
     if (index == limits::kFacts) {
-      fail(lowering, name.offset, fmt::format("a kind may use at most {} facts", limits::kFacts));
+      fail(lowering, name.offset, "a kind may use at most {} facts", limits::kFacts);
       return 0;
     }
     if (index == facts_.size()) facts_.push_back({std::string(word), lower(lowering, name)});
@@ -85,9 +81,8 @@ void compile_steps(std::span<const Section> actions, FactReader& facts, Brain& b
                            actions[i].in(scope).formula("cost", 1)};
     if ((step.gives.yes | step.gives.no) == 0) continue;
     if (brain.steps.size() == limits::kPlanSteps) {
-      return actions[i].error(
-          "gives",
-          fmt::format("at most {} of a kind's actions may have 'gives'", limits::kPlanSteps));
+      return actions[i].error("gives", "at most {} of a kind's actions may have 'gives'",
+                              limits::kPlanSteps);
     }
     brain.steps.push_back(step);
     const ExprId cost = step.cost.expr;
@@ -114,8 +109,7 @@ void compile_depth(const Section& section, Brain& brain) {
   brain.depth = section.formula("depth", limits::kPlanDepth);
   const float depth = constant_value(section.context(), brain.depth.expr).value_or(1);
   if (depth < 1 || depth > limits::kPlanDepth) {
-    section.error("depth", fmt::format("'depth' is the most steps in a plan, from 1 to {}",
-                                       limits::kPlanDepth));
+    section.error("depth", "'depth' is the most steps in a plan, from 1 to {}", limits::kPlanDepth);
   }
 }
 
@@ -129,7 +123,7 @@ void compile_goals(const Section& kind, std::span<const Section> actions, Brain&
     const Section section = goals.child(entry.key);
     section.table().allow(keys::kGoal);
     if (one_or_many(section.table().find("want")).empty()) {
-      section.error("want", fmt::format("goal '{}' needs 'want': a list of facts", entry.key));
+      section.error("want", "goal '{}' needs 'want': a list of facts", entry.key);
     }
     const Facts want = facts.read(section.table(), "want");
     brain.goals.push_back(

@@ -1,6 +1,4 @@
 // Kinds whose agents are the fixed cells of a grid.
-#include <fmt/format.h>
-
 #include <array>
 
 #include "host/scenario/compile/expressions.h"
@@ -64,7 +62,7 @@ void spawn_cells(const Section& kind) {
   const KindId id = kind.scope().kind.value();
   for (const std::string_view key : {"start", "limit", "place"}) {
     if (kind.table().find(key) == nullptr) continue;
-    kind.error(key, fmt::format("a grid has one agent in each cell, so it takes no '{}'", key));
+    kind.error(key, "a grid has one agent in each cell, so it takes no '{}'", key);
   }
   const Lattice grid = context.model.kinds[id].grid.value();
   const Formula cells = {operation(context, Op::Multiply, grid.columns, grid.rows),
@@ -106,8 +104,7 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
 bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view counter) {
   const KindSymbols& symbols = lowering.context.symbols.kinds[kind];
   if (symbols.is_grid)
-    fail(lowering, offset,
-         fmt::format("'{}' is a grid, whose cells never {}", symbols.name, counter));
+    fail(lowering, offset, "'{}' is a grid, whose cells never {}", symbols.name, counter);
   return symbols.is_grid;
 }
 

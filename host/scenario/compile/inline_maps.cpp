@@ -39,15 +39,13 @@ Symbol compile_symbol(const Section& section) {
     } else if (!is_word(entry.key) ||
                contains({kLayerNames.begin(), kLayerNames.end()}, entry.key)) {
       context.diagnostics.error(
-          locate(entry.key_at),
-          fmt::format("a symbol cannot set '{}': {}", entry.key,
-                      is_word(entry.key) ? "the ground has that already" : "it is not a name"));
+          locate(entry.key_at), "a symbol cannot set '{}': {}", entry.key,
+          is_word(entry.key) ? "the ground has that already" : "it is not a name");
     } else {
       const std::string advice = case_advice(entry.key, {"biome", "color", "height"});
       if (!advice.empty())
-        context.diagnostics.warn(
-            locate(entry.key_at),
-            fmt::format("'{}' is a value of the symbol's own{}", entry.key, advice));
+        context.diagnostics.warn(locate(entry.key_at), "'{}' is a value of the symbol's own{}",
+                                 entry.key, advice);
       symbol.values[entry.key] = shaping_number(section, entry.key, 0, -1e30F, 1e30F).value_or(0);
     }
   }
@@ -60,9 +58,8 @@ std::map<char, Symbol> compile_symbols(const Section& symbols) {
     if (entry.key.size() == 1) {
       known[entry.key[0]] = compile_symbol(symbols.child(entry.key));
     } else {
-      symbols.context().diagnostics.error(
-          locate(entry.key_at),
-          fmt::format("a symbol is one ASCII character, not '{}'", entry.key));
+      symbols.context().diagnostics.error(locate(entry.key_at),
+                                          "a symbol is one ASCII character, not '{}'", entry.key);
     }
   }
   return known;
@@ -116,9 +113,8 @@ std::vector<terrain::Vec2> compile_points(const Section& road) {
   std::vector<terrain::Vec2> points;
   for (const Value& point : written) {
     if (point.type != Value::Type::Array || point.items.size() != 2) {
-      context.diagnostics.error(
-          locate(point.at),
-          fmt::format("{}{}", shape, point.items.size() > 2 ? kDecimalAdvice : ""));
+      context.diagnostics.error(locate(point.at), "{}{}", shape,
+                                point.items.size() > 2 ? kDecimalAdvice : "");
       return {};
     }
     RandomStreams none;
@@ -126,8 +122,8 @@ std::vector<terrain::Vec2> compile_points(const Section& road) {
     const auto y = shaping_value(context, lower({context, point.items[1], road.scope(), none}));
     if (!x || !y) return {};
     if (!is_near_enough(*x) || !is_near_enough(*y)) {
-      context.diagnostics.error(locate(point.at),
-                                fmt::format("the road leaves the world, towards ({}, {})", *x, *y));
+      context.diagnostics.error(locate(point.at), "the road leaves the world, towards ({}, {})", *x,
+                                *y);
       return {};
     }
     points.push_back({*x, *y});
@@ -146,8 +142,8 @@ std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& s
     for (const auto& [name, value] : symbol.values) names.insert(name);
   }
   if (names.size() > kMostReadings) {
-    terrain.error("symbols", fmt::format("the symbols set {} values of their own; the limit is {}",
-                                         names.size(), kMostReadings));
+    terrain.error("symbols", "the symbols set {} values of their own; the limit is {}",
+                  names.size(), kMostReadings);
     return std::nullopt;
   }
   for (const std::string& name : names)

@@ -1,7 +1,5 @@
 #include "host/scenario/compile/kinds.h"
 
-#include <fmt/format.h>
-
 #include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/names.h"
 #include "host/scenario/compile/roster.h"
@@ -28,8 +26,7 @@ void compile_numbers(const Section& kind, KindId id) {
   const Section section = kind.in({.description = "a kind's 'start' or 'limit'"});
   const auto refuse_negative = [&](std::string_view key, const std::optional<Formula>& count) {
     const float value = count ? constant_value(context, count->expr).value_or(0) : 0;
-    if (value < 0)
-      section.error(key, fmt::format("'{}' counts agents, and cannot be {}", key, value));
+    if (value < 0) section.error(key, "'{}' counts agents, and cannot be {}", key, value);
     return count;
   };
   context.model.kinds[id].limit =
@@ -45,8 +42,7 @@ void compile_numbers(const Section& kind, KindId id) {
         {.type = Statement::Type::Spawn, .index = id, .value = rows, .from_roster = true});
   } else if (table != nullptr && table->type == Value::Type::Text &&
              table->text.ends_with(".csv")) {
-    section.error("start", fmt::format("to start from a table, write start = {{ file = \"{}\" }}",
-                                       table->text));
+    section.error("start", "to start from a table, write start = {{ file = \"{}\" }}", table->text);
   } else if (const auto start = refuse_negative("start", section.unless("start", 0))) {
     founding.push_back({.type = Statement::Type::Spawn, .index = id, .value = *start});
   } else if (context.spots.contains(id) && table == nullptr) {

@@ -1,6 +1,4 @@
 // Lists of labels, and which list a value belongs to.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "host/scenario/compile/expressions.h"
@@ -42,20 +40,19 @@ std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) 
     LabelList& list = lists.emplace_back(LabelList{entry.key, {}});
     if (expect(entry, Value::Type::Array, diagnostics) &&
         (entry.items.empty() || entry.items.size() > limits::kLabels)) {
-      diagnostics.error(locate(entry.at), fmt::format("a list has from 1 to {} labels, not {}",
-                                                      limits::kLabels, entry.items.size()));
+      diagnostics.error(locate(entry.at), "a list has from 1 to {} labels, not {}", limits::kLabels,
+                        entry.items.size());
     }
     for (const Value& item :
          std::span(entry.items).first(std::min(entry.items.size(), limits::kLabels))) {
       if (!expect(item, Value::Type::Text, diagnostics)) continue;
       if (!is_label(item.text)) {
         diagnostics.error(locate(item.at),
-                          fmt::format("a label has from 1 to {} letters, with no quotes, square "
-                                      "brackets or backslashes, and no space at either end",
-                                      limits::kNameLength));
+                          "a label has from 1 to {} letters, with no quotes, square "
+                          "brackets or backslashes, and no space at either end",
+                          limits::kNameLength);
       } else if (std::ranges::count(list.labels, item.text) != 0) {
-        diagnostics.error(locate(item.at),
-                          fmt::format("'{}' is in '{}' twice", item.text, list.name));
+        diagnostics.error(locate(item.at), "'{}' is in '{}' twice", item.text, list.name);
       }
       list.labels.push_back(item.text);
     }
@@ -73,8 +70,8 @@ ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::
     if (list.name == name->text) return static_cast<uint32_t>(known.size());
     known.emplace_back(list.name);
   }
-  diagnostics.error(locate(*name, 0), fmt::format("there is no list '{}' under [labels]{}",
-                                                  name->text, suggestion(name->text, known)));
+  diagnostics.error(locate(*name, 0), "there is no list '{}' under [labels]{}", name->text,
+                    suggestion(name->text, known));
   return std::nullopt;
 }
 
@@ -82,9 +79,8 @@ std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label,
   const auto& [name, labels] = lowering.context.symbols.lists[list];
   const auto found = std::ranges::find(labels, label.text);
   if (found != labels.end()) return static_cast<uint32_t>(found - labels.begin());
-  fail(lowering, label.offset,
-       fmt::format("'{}' is not one of '{}'{}", label.text, name,
-                   suggestion(label.text, words_of(labels))));
+  fail(lowering, label.offset, "'{}' is not one of '{}'{}", label.text, name,
+       suggestion(label.text, words_of(labels)));
   return std::nullopt;
 }
 
@@ -95,8 +91,8 @@ Term lower_label(const Lowering& lowering, const Word& label, ListId expected) {
        expected ? std::vector<uint32_t>() : lists_with(lowering.context, label.text)) {
     if (list) {
       return fail(lowering, label.offset,
-                  fmt::format("'{0}' is in both '{1}' and '{2}': say which, as in {1}['{0}']",
-                              label.text, lists[*list].name, lists[i].name));
+                  "'{0}' is in both '{1}' and '{2}': say which, as in {1}['{0}']", label.text,
+                  lists[*list].name, lists[i].name);
     }
     list = i;
   }
@@ -104,9 +100,8 @@ Term lower_label(const Lowering& lowering, const Word& label, ListId expected) {
     Words known;
     for (const LabelList& each : lists)
       known.insert(known.end(), each.labels.begin(), each.labels.end());
-    return fail(lowering, label.offset,
-                fmt::format("no list under [labels] has '{}'{}", label.text,
-                            suggestion(label.text, known)));
+    return fail(lowering, label.offset, "no list under [labels] has '{}'{}", label.text,
+                suggestion(label.text, known));
   }
   const std::optional<uint32_t> index = label_index(lowering, label, *list);
   return index ? Term(constant(lowering.context, static_cast<float>(*index)), list) : kNoExpr;
@@ -115,8 +110,8 @@ Term lower_label(const Lowering& lowering, const Word& label, ListId expected) {
 bool check_lists(const Lowering& lowering, size_t offset, ListId a, ListId b) {
   if (!a || !b || a == b) return true;
   const std::vector<LabelList>& lists = lowering.context.symbols.lists;
-  fail(lowering, offset,
-       fmt::format("this mixes a label of '{}' with one of '{}'", lists[*a].name, lists[*b].name));
+  fail(lowering, offset, "this mixes a label of '{}' with one of '{}'", lists[*a].name,
+       lists[*b].name);
   return false;
 }
 

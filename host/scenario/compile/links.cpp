@@ -54,10 +54,9 @@ std::vector<Tally::Members> members_of(Context& context, KindId owner, const Val
     const KindSymbols& symbols = context.symbols.kinds[kind];
     const std::optional<uint32_t> link = link_named(context, kind, name);
     if (!link || symbols.links.find(name) == nullptr) {
-      context.diagnostics.error(
-          locate(from, dot + 1),
-          fmt::format("kind '{}' has no link '{}' that holds an agent{}", symbols.name, name,
-                      suggestion(name, symbols.links.keys())));
+      context.diagnostics.error(locate(from, dot + 1),
+                                "kind '{}' has no link '{}' that holds an agent{}", symbols.name,
+                                name, suggestion(name, symbols.links.keys()));
       return {};
     }
     const KindId of = context.model.kinds[kind].links[*link].of;
@@ -65,10 +64,8 @@ std::vector<Tally::Members> members_of(Context& context, KindId owner, const Val
     if (of == owner) members.push_back({kind, *link});
     if (of == owner || kind != context.symbols.kind_names.index_of(from.text.substr(0, dot)))
       continue;
-    context.diagnostics.error(
-        locate(from, 0),
-        fmt::format("'{}' holds a '{}', not a '{}'", from.text, context.symbols.kinds[of].name,
-                    context.symbols.kinds[owner].name));
+    context.diagnostics.error(locate(from, 0), "'{}' holds a '{}', not a '{}'", from.text,
+                              context.symbols.kinds[of].name, context.symbols.kinds[owner].name);
   }
   return members;
 }
@@ -334,9 +331,8 @@ std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, K
   if (agents.empty() || of == kUnknownKind) return std::nullopt;
   const auto fitting = std::ranges::find(agents, of, &AgentRef::kind);
   if (fitting != agents.end()) return Linked{fitting->subject};
-  fail(lowering, value.offset,
-       fmt::format("this must be a '{}', and is a {}", lowering.context.symbols.kinds[of].name,
-                   names_of(lowering.context, agents)));
+  fail(lowering, value.offset, "this must be a '{}', and is a {}",
+       lowering.context.symbols.kinds[of].name, names_of(lowering.context, agents));
   return std::nullopt;
 }
 

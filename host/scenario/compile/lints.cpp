@@ -11,8 +11,7 @@ namespace {
 void warn_of_unread(const Context& context, const Table& table, std::string_view what) {
   for (const Value& entry : table.entries()) {
     if (context.read.contains(&entry)) continue;
-    context.diagnostics.warn(locate(entry.key_at),
-                             fmt::format("nothing reads the {} '{}'", what, entry.key));
+    context.diagnostics.warn(locate(entry.key_at), "nothing reads the {} '{}'", what, entry.key);
   }
 }
 
@@ -21,8 +20,8 @@ void warn_of_unread_derived(const Context& context, KindId kind) {
   const std::span<const Value> entries = context.symbols.kinds[kind].derived.entries();
   for (size_t i = 0; i < entries.size(); ++i) {
     if (context.derived[kind][i].needs == 0 || context.read.contains(&entries[i])) continue;
-    context.diagnostics.warn(locate(entries[i].key_at),
-                             fmt::format("nothing reads the derived value '{}'", entries[i].key));
+    context.diagnostics.warn(locate(entries[i].key_at), "nothing reads the derived value '{}'",
+                             entries[i].key);
   }
 }
 
@@ -81,8 +80,7 @@ void warn_if_negative(const Context& context, const Formula& formula) {
 void check_action(const Context& context, const Kind& kind, const Action& action,
                   const Table& table) {
   const auto warn = [&](std::string_view key, std::string_view message) {
-    context.diagnostics.warn(table.location_of(key),
-                             fmt::format("action '{}' {}", action.name, message));
+    context.diagnostics.warn(table.location_of(key), "action '{}' {}", action.name, message);
   };
   if (constant_value(context, action.weight.expr).value_or(1) <= 0 &&
       !context.ordered.contains({kind.name, action.name})) {
@@ -120,10 +118,9 @@ void check_kind(const Context& context, const Kind& kind, const KindSymbols& sym
   for (const Action& action : kind.actions)
     check_action(context, kind, action, symbols.actions.child(action.name));
   if (kind.actions.empty() && symbols.table.find("speed") != nullptr) {
-    context.diagnostics.warn(
-        symbols.table.location_of("speed"),
-        fmt::format("kind '{}' has a speed but no actions, and only an action moves it",
-                    kind.name));
+    context.diagnostics.warn(symbols.table.location_of("speed"),
+                             "kind '{}' has a speed but no actions, and only an action moves it",
+                             kind.name);
   }
 }
 
@@ -151,10 +148,9 @@ void warn_of_absent_kinds(const Context& context) {
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const KindSymbols& symbols = context.symbols.kinds[kind];
     if (arrives[kind] || symbols.table.find("start") != nullptr) continue;
-    context.diagnostics.warn(
-        symbols.table.location(),
-        fmt::format("there will never be a '{}': it has no 'start', and nothing spawns it",
-                    symbols.name));
+    context.diagnostics.warn(symbols.table.location(),
+                             "there will never be a '{}': it has no 'start', and nothing spawns it",
+                             symbols.name);
   }
   if (model.kinds.empty() && model.world.vars.empty()) {
     context.diagnostics.warn(context.symbols.top.location(),

@@ -16,9 +16,10 @@ std::optional<Formula> for_each_tile(const Section& owner, std::string_view key)
   const Formula formula = owner.in({.description = place, .tile = true}).formula(key, 0);
   if (formula.expr == kNoExpr) return std::nullopt;
   if (is_fixed_for_tile(owner.context().model.exprs, formula.expr)) return formula;
-  owner.error(key, fmt::format("'{}' is worked out once for each tile, so it can read only the "
-                               "ground, x, y, params and noise()",
-                               key));
+  owner.error(key,
+              "'{}' is worked out once for each tile, so it can read only the "
+              "ground, x, y, params and noise()",
+              key);
   return std::nullopt;
 }
 
@@ -43,11 +44,10 @@ void compile_radius(const Section& section, KindId id) {
   radius = section.in({.description = "a kind's radius", .kind = id}).unless("radius", 0);
   if (!radius) return;
   if (const float value = constant_value(context, radius->expr).value_or(0); value < 0)
-    section.error("radius", fmt::format("'radius' is a length, and cannot be {}", value));
+    section.error("radius", "'radius' is a length, and cannot be {}", value);
   const auto has_one = [](const Kind& kind) { return kind.radius.has_value(); };
   if (std::ranges::count_if(context.model.kinds, has_one) == limits::kKindsWithRadius + 1)
-    section.error("radius",
-                  fmt::format("at most {} kinds can have a 'radius'", limits::kKindsWithRadius));
+    section.error("radius", "at most {} kinds can have a 'radius'", limits::kKindsWithRadius);
 }
 
 void slow_down(Context& context, Kind& kind, const Formula& pace) {
@@ -97,8 +97,7 @@ void compile_walking(const Section& section, KindId id) {
     if (has_terrain(context)) {
       *formula = for_each_tile(section, key);
     } else {
-      section.error(
-          key, fmt::format("'{}' needs a [terrain] table; an empty one gives flat ground", key));
+      section.error(key, "'{}' needs a [terrain] table; an empty one gives flat ground", key);
     }
   }
   if (!context.terrain || !walks(kind)) return;

@@ -47,14 +47,13 @@ Term read_world(const Lowering& lowering, const Syntax& syntax) {
     return context.model.exprs.add({.form = Form::Height});
   Words known = context.symbols.world_vars.keys();
   append(known, {"width", "height"});
-  return fail(lowering, name.offset,
-              fmt::format("the world has no '{}'{}", name.text, suggestion(name.text, known)));
+  return fail(lowering, name.offset, "the world has no '{}'{}", name.text,
+              suggestion(name.text, known));
 }
 
 ExprId takes_no_brackets(const Lowering& lowering, const Word& name) {
-  return fail(
-      lowering, name.offset,
-      fmt::format("'{}' is not a var with a 'per', so it takes no square brackets", name.text));
+  return fail(lowering, name.offset,
+              "'{}' is not a var with a 'per', so it takes no square brackets", name.text);
 }
 
 Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax& syntax) {
@@ -74,15 +73,14 @@ Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax&
   }
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
   if (kind.senses.find(name.text) != nullptr) {
-    return fail(lowering, name.offset,
-                fmt::format("'{}' is a sense, and an agent reads only its own", name.text));
+    return fail(lowering, name.offset, "'{}' is a sense, and an agent reads only its own",
+                name.text);
   }
   Words known = value_names(kind);
   append(known, {"distance", "free", "dx", "dy"});
   if (agent.subject.who == Who::Find) known.emplace_back("count");
-  return fail(
-      lowering, name.offset,
-      fmt::format("kind '{}' has no '{}'{}", kind.name, name.text, suggestion(name.text, known)));
+  return fail(lowering, name.offset, "kind '{}' has no '{}'{}", kind.name, name.text,
+              suggestion(name.text, known));
 }
 
 ExprId read_distance(const Lowering& lowering, const AgentRefs& agents) {
@@ -269,9 +267,8 @@ Term lower_name(const Lowering& lowering, const Syntax& syntax) {
 
 bool require_running(const Lowering& lowering, size_t offset, std::string_view what) {
   if (lowering.scope.running) return true;
-  fail(lowering, offset,
-       fmt::format("'{}' cannot stand in {}, which reads only params", what,
-                   lowering.scope.description));
+  fail(lowering, offset, "'{}' cannot stand in {}, which reads only params", what,
+       lowering.scope.description);
   return false;
 }
 
@@ -286,8 +283,7 @@ std::optional<uint32_t> action_named(const Lowering& lowering, const Syntax& arg
   for (const Word& word : words_of(argument))
     name.append(name.empty() ? "" : ".").append(word.text);
   if (const auto index = actions.index_of(name)) return index;
-  fail(lowering, argument.offset,
-       fmt::format("unknown action '{}'{}", name, suggestion(name, actions.keys())));
+  fail(lowering, argument.offset, "unknown action '{}'{}", name, suggestion(name, actions.keys()));
   return std::nullopt;
 }
 

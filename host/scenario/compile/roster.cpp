@@ -154,9 +154,9 @@ class RosterReader {
     if (is_worked_out && is_dump_) return;
     context_.diagnostics.warn(
         csv_.locate(cell),
-        fmt::format("the column '{}' is ignored, as '{}' {} (head a column of notes with '#'){}",
-                    cell.text, kind_.name, is_worked_out ? "works that out" : "has no such var",
-                    is_worked_out ? "" : suggestion(name, known)));
+        "the column '{}' is ignored, as '{}' {} (head a column of notes with '#'){}", cell.text,
+        kind_.name, is_worked_out ? "works that out" : "has no such var",
+        is_worked_out ? "" : suggestion(name, known));
   }
 
   /// Empty for one that is not read.
@@ -290,10 +290,9 @@ class RosterReader {
                                          : slot.max)
             .value_or(value);
     if ((value >= low && value <= high) || !warned_.insert(slot.name).second) return;
-    context_.diagnostics.warn(
-        csv_.locate(cell),
-        fmt::format("{} is outside the bounds of '{}', and will be brought inside them", cell.text,
-                    slot.name));
+    context_.diagnostics.warn(csv_.locate(cell),
+                              "{} is outside the bounds of '{}', and will be brought inside them",
+                              cell.text, slot.name);
   }
 
   void take_dna(const Cell& cell) {

@@ -54,7 +54,7 @@ void fill_rule(const Section& section, Rule& rule) {
   const bool claims = section.table().find("claim") != nullptr;
   if (section.table().find("do") == nullptr && !claims) section.error("do", "a rule needs a 'do'");
   if (claims && (!section.scope().kind || rule.on == Moment::Birth || rule.on == Moment::Death)) {
-    section.error("claim", fmt::format("{} cannot claim", section.scope().description));
+    section.error("claim", "{} cannot claim", section.scope().description);
   } else {
     rule.claim = compile_claim(section);
   }
@@ -73,9 +73,9 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
   if (list == nullptr) return {};
   if (list->type != Value::Type::Array) {
     context.diagnostics.error(locate(list->at),
-                              fmt::format("'{0}' must be a list of tables: write [[{0}]], with two "
-                                          "brackets, above each rule",
-                                          list->path));
+                              "'{0}' must be a list of tables: write [[{0}]], with two "
+                              "brackets, above each rule",
+                              list->path);
     return {};
   }
   const std::string_view owner_name =
@@ -99,8 +99,7 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
     const std::string identity = identity_of(rule, table);
     const uint32_t twins = seen[identity]++;
     if (twins != 0 && !rule.name.empty()) {
-      context.diagnostics.error(table.location_of("name"),
-                                fmt::format("two rules are named '{}'", rule.name));
+      context.diagnostics.error(table.location_of("name"), "two rules are named '{}'", rule.name);
     }
     const std::string prefix = fmt::format("rules.{:x}.", draws::stream_named("", identity, twins));
     Scope scope = scope_for(kind, rule.on);

@@ -43,6 +43,11 @@ class Section {
   /// For a key that is not written out: `text` says what stands in for it.
   SiteId implied_site(std::string_view key, std::string text) const;
   void error(std::string_view key, std::string message) const;
+  template <class Arg, class... More>
+  void error(std::string_view key, Format<Arg, More...> format, const Arg& arg,
+             const More&... more) const {
+    error(key, fmt::format(format, arg, more...));
+  }
 
  private:
   Context* context_;

@@ -1,6 +1,4 @@
 // What agents and the world store: places, genes, vars and DNA, and their values at birth.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/terrain.h"
@@ -71,10 +69,8 @@ std::vector<uint8_t> read_letters(const Table& dna, Diagnostics& diagnostics) {
   for (const char letter : start->text) {
     const size_t worth = std::string_view("ACGTacgt").find(letter);
     if (worth == std::string_view::npos) {
-      diagnostics.error(
-          locate(*start, letters.size()),
-          fmt::format("DNA is spelt with A, C, G and T, not '{}'",
-                      first_character(std::string_view(start->text).substr(letters.size()))));
+      diagnostics.error(locate(*start, letters.size()), "DNA is spelt with A, C, G and T, not '{}'",
+                        first_character(std::string_view(start->text).substr(letters.size())));
       letters.resize(start->text.size());
       break;
     }
@@ -138,14 +134,12 @@ Dna compile_dna_shape(const Section& kind) {
 
   const uint32_t length = maths::to_count(*wanted);
   if (length < 1 || length > limits::kDnaLetters) {
-    section.error("length",
-                  fmt::format("DNA needs a 'length' or a 'start' of 1 to {} letters, not {}",
-                              limits::kDnaLetters, *wanted));
+    section.error("length", "DNA needs a 'length' or a 'start' of 1 to {} letters, not {}",
+                  limits::kDnaLetters, *wanted);
     return dna;
   }
   if (letters.size() > length) {
-    section.error(
-        "start", fmt::format("'start' has {} letters, but 'length' is {}", letters.size(), length));
+    section.error("start", "'start' has {} letters, but 'length' is {}", letters.size(), length);
   }
   letters.resize(length);
   dna.start = std::move(letters);

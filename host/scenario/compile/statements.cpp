@@ -1,7 +1,5 @@
 #include "host/scenario/compile/statements.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -136,14 +134,14 @@ constexpr std::array<StatementFunction, 7> kCommands = {{
 std::optional<Statement> lower_command(const Lowering& lowering, const Syntax& call) {
   const std::string_view name = call.name.text;
   if (!call.owners.empty()) {
-    return refuse(lowering, call.offset, fmt::format("{}() cannot be done to another agent", name));
+    return refuse(lowering, call.offset, "{}() cannot be done to another agent", name);
   }
   for (const StatementFunction& command : kCommands) {
     if (command.name == name) return command.lower(lowering, call);
   }
 
-  return refuse(lowering, call.offset,
-                fmt::format("unknown statement '{}'{}", name, suggestion(name, statement_names())));
+  return refuse(lowering, call.offset, "unknown statement '{}'{}", name,
+                suggestion(name, statement_names()));
 }
 
 Statements lower_for_each_label(Lowering lowering, const StatementSyntax& syntax,
@@ -159,9 +157,8 @@ Statements lower_for_each_label(Lowering lowering, const StatementSyntax& syntax
 
 Statements lower_text(const Lowering& lowering, bool is_claim = false) {
   if (lowering.text.type != Value::Type::Text) {
-    fail(lowering, 0,
-         fmt::format("'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
-                     lowering.text.path, name_of(lowering.text.type)));
+    fail(lowering, 0, "'{}' must be a statement in quotes or {{ when = ..., do = ... }}, not {}",
+         lowering.text.path, name_of(lowering.text.type));
     return {};
   }
   try {
@@ -208,10 +205,8 @@ void check_link(const Lowering& lowering, const Statement& statement, StatementL
          "a birth rule can set only a link with no limit that is not mutual, and only to another "
          "agent");
   } else if (link.type != Link::Type::Plain && statement.to) {
-    fail(lowering, 0,
-         fmt::format("'{}' {}, so it is set by a claim: claim = \"{}\"", link.name,
-                     link.type == Link::Type::Mutual ? "is mutual" : "has a limit",
-                     lowering.text.text));
+    fail(lowering, 0, "'{}' {}, so it is set by a claim: claim = \"{}\"", link.name,
+         link.type == Link::Type::Mutual ? "is mutual" : "has a limit", lowering.text.text);
   }
 }
 
@@ -294,7 +289,7 @@ Claim compile_claim(const Section& section) {
       ++context.claims;  // A bag's additions share its first good's lottery.
   }
   if (earlier <= limits::kClaims && context.claims > limits::kClaims) {
-    fail(lowering, 0, fmt::format("a scenario may have at most {} claims", limits::kClaims));
+    fail(lowering, 0, "a scenario may have at most {} claims", limits::kClaims);
   }
   return claim;
 }

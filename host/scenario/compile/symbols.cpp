@@ -1,7 +1,5 @@
 #include "host/scenario/compile/symbols.h"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <utility>
 
@@ -36,9 +34,8 @@ void warn_of_other_case(const Table& table, Diagnostics& diagnostics) {
     std::ranges::transform(lowered, lowered.begin(), lower_case);
     const Value& twin = *seen.try_emplace(lowered, &entry).first->second;
     if (twin.key_at.source == entry.key_at.source) continue;
-    diagnostics.warn(locate(twin.key_at),
-                     fmt::format("'{}' and '{}' ({}:{}) are two names. Case matters", twin.key,
-                                 entry.key, entry.key_at.source->file, entry.key_at.line));
+    diagnostics.warn(locate(twin.key_at), "'{}' and '{}' ({}:{}) are two names. Case matters",
+                     twin.key, entry.key, entry.key_at.source->file, entry.key_at.line);
   }
 }
 
@@ -48,14 +45,13 @@ void check_names(const Group& group, const Words& reserved, Diagnostics& diagnos
   warn_of_other_case(*group.table, diagnostics);
   for (const Value& entry : group.table->entries()) {
     if (!is_word(entry.key) && !adverts.contains(entry.key)) {
-      diagnostics.error(
-          locate(entry.key_at),
-          fmt::format("'{}' cannot name {}: use the letters a to z, digits and '_', and "
-                      "do not start with a digit",
-                      entry.key, group.what));
-    } else if (contains(reserved, entry.key)) {
       diagnostics.error(locate(entry.key_at),
-                        fmt::format("'{}' is reserved, and cannot name {}", entry.key, group.what));
+                        "'{}' cannot name {}: use the letters a to z, digits and '_', and "
+                        "do not start with a digit",
+                        entry.key, group.what);
+    } else if (contains(reserved, entry.key)) {
+      diagnostics.error(locate(entry.key_at), "'{}' is reserved, and cannot name {}", entry.key,
+                        group.what);
     }
   }
 }
@@ -65,9 +61,8 @@ void check_apart(const Group& group, const Group& earlier, Diagnostics& diagnost
     const Value* twin = earlier.table->find(entry.key);
     if (twin == nullptr) continue;
     const Location first = locate(twin->key_at);
-    diagnostics.error(locate(entry.key_at),
-                      fmt::format("'{}' cannot name {}: it already names {} ({}:{})", entry.key,
-                                  group.what, earlier.what, first.file, first.line));
+    diagnostics.error(locate(entry.key_at), "'{}' cannot name {}: it already names {} ({}:{})",
+                      entry.key, group.what, earlier.what, first.file, first.line);
   }
 }
 
@@ -106,8 +101,8 @@ void add_var_symbols(const SymbolTable& symbols, const Table& table, bool are_ge
       variables.slots = static_cast<uint32_t>(symbols.lists[*variables.per].labels.size());
     if (variables.first + variables.slots > limits::kSlots) {
       diagnostics.stop(locate(entry.key_at),
-                       fmt::format("with each 'per' written out, '{}' has more than {} values",
-                                   table.path(), limits::kSlots));
+                       "with each 'per' written out, '{}' has more than {} values", table.path(),
+                       limits::kSlots);
     }
     all.push_back(variables);
   }
@@ -192,11 +187,10 @@ SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics
     total += kind.variables.back().first + kind.variables.back().slots;
     for (const SenseParts& sense : kind.sensed) total += sense.kinds.size();
     if (total <= limits::kSlotsAndSenses) continue;
-    diagnostics.stop(
-        locate(entry.key_at),
-        fmt::format("with each 'per' and trait written out, the kinds have more than {} "
-                    "values and senses in all",
-                    limits::kSlotsAndSenses));
+    diagnostics.stop(locate(entry.key_at),
+                     "with each 'per' and trait written out, the kinds have more than {} "
+                     "values and senses in all",
+                     limits::kSlotsAndSenses);
   }
   return symbols;
 }
@@ -227,14 +221,13 @@ std::vector<KindId> kinds_named(const SymbolTable& symbols, std::string_view nam
   const auto& traits = symbols.expansion.traits;
   if (const auto trait = traits.find(std::string(name)); trait != traits.end()) {
     if (trait->second.empty())
-      diagnostics.error(locate(text, offset), fmt::format("no kind has the trait '{}'", name));
+      diagnostics.error(locate(text, offset), "no kind has the trait '{}'", name);
     return trait->second;
   }
   if (name == "kin" && own) return {*own};
   Words known = symbols.kind_names.keys();
   for (const auto& [trait, kinds] : traits) known.emplace_back(trait);
-  diagnostics.error(locate(text, offset),
-                    fmt::format("unknown kind '{}'{}", name, suggestion(name, known)));
+  diagnostics.error(locate(text, offset), "unknown kind '{}'{}", name, suggestion(name, known));
   return {};
 }
 
@@ -243,8 +236,7 @@ std::vector<KindId> kinds_under(const SymbolTable& symbols, const Table& table,
                                 std::optional<KindId> own, Diagnostics& diagnostics) {
   const Value* name = table.find(key);
   if (name == nullptr) {
-    diagnostics.error(table.location(),
-                      fmt::format("'{}' needs '{}': {}", table.path(), key, meaning));
+    diagnostics.error(table.location(), "'{}' needs '{}': {}", table.path(), key, meaning);
     return {};
   }
   if (!expect(*name, Value::Type::Text, diagnostics)) return {};

@@ -8,8 +8,8 @@ namespace droves::loader {
 
 bool expect(const Value& value, Value::Type type, Diagnostics& diagnostics) {
   if (value.type == type) return true;
-  diagnostics.error(locate(value.at), fmt::format("'{}' must be {}, not {}", value.path,
-                                                  name_of(type), name_of(value.type)));
+  diagnostics.error(locate(value.at), "'{}' must be {}, not {}", value.path, name_of(type),
+                    name_of(value.type));
   return false;
 }
 
@@ -65,15 +65,15 @@ void Table::allow_names(const Words& known) const {
   const std::string where = path_.empty() ? "at the top level" : "in " + path_;
   for (const Value& entry : entries_) {
     if (contains(known, entry.key)) continue;
-    diagnostics_->error(locate(entry.key_at), fmt::format("unknown key '{}' {}{}", entry.key, where,
-                                                          suggestion(entry.key, known)));
+    diagnostics_->error(locate(entry.key_at), "unknown key '{}' {}{}", entry.key, where,
+                        suggestion(entry.key, known));
   }
 }
 
 void Table::require_at_most(size_t most) const {
   if (entries_.size() <= most) return;
-  diagnostics_->stop(location(), fmt::format("'{}' has {} entries; the limit is {}", path_,
-                                             entries_.size(), most));
+  diagnostics_->stop(location(), "'{}' has {} entries; the limit is {}", path_, entries_.size(),
+                     most);
 }
 
 std::string Table::text(std::string_view key) const {
@@ -98,9 +98,8 @@ std::optional<size_t> Table::choice(std::string_view key,
   for (const std::string_view word : words) {
     options += fmt::format("{}\"{}\"", options.empty() ? "" : ", ", word);
   }
-  diagnostics_->error(locate(value->at),
-                      fmt::format("'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
-                                  options, suggestion(value->text, {words.begin(), words.end()})));
+  diagnostics_->error(locate(value->at), "'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
+                      options, suggestion(value->text, {words.begin(), words.end()}));
   return std::nullopt;
 }
 

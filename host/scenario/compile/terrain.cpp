@@ -53,10 +53,10 @@ bool compile_extent(const Section& section, TerrainSource& source, int least) {
   const float rows = maths::round(source.height / *tile);
   if (std::min(columns, rows) < static_cast<float>(least) ||
       std::max(columns, rows) > kLargestSide) {
-    section.error("tile", fmt::format("with a 'tile' of {}, a world of {} by {} has {} by {} "
-                                      "tiles; a map has from {} to {} along each side",
-                                      *tile, source.width, source.height, columns, rows, least,
-                                      terrain::kLargestSide));
+    section.error("tile",
+                  "with a 'tile' of {}, a world of {} by {} has {} by {} "
+                  "tiles; a map has from {} to {} along each side",
+                  *tile, source.width, source.height, columns, rows, least, terrain::kLargestSide);
     return false;
   }
   source.recipe.extent = {static_cast<int>(columns), static_cast<int>(rows)};
@@ -66,8 +66,7 @@ bool compile_extent(const Section& section, TerrainSource& source, int least) {
 bool compile_recipe(const Section& terrain, TerrainSource& source) {
   for (const std::string_view key : {"height", "colors", "sea", "legend", "starts"}) {
     if (terrain.table().find(key) != nullptr)
-      terrain.error(
-          key, fmt::format("'{}' belongs to a map from images, and this one has 'generate'", key));
+      terrain.error(key, "'{}' belongs to a map from images, and this one has 'generate'", key);
   }
   const Section section = terrain.child("generate");
   section.table().allow(keys::kGenerate);
@@ -93,10 +92,10 @@ bool compile_recipe(const Section& terrain, TerrainSource& source) {
   const uint32_t fit = terrain::players_that_fit(recipe);
   if (recipe.players <= fit) return true;
   section.error("players",
-                fmt::format("a map of {} by {} tiles has land for {} players, not {}: each needs "
-                            "{} tiles. Make the world larger, or 'tile' smaller",
-                            recipe.extent.columns, recipe.extent.rows, fit, recipe.players,
-                            terrain::kLeastPlayerTiles));
+                "a map of {} by {} tiles has land for {} players, not {}: each needs "
+                "{} tiles. Make the world larger, or 'tile' smaller",
+                recipe.extent.columns, recipe.extent.rows, fit, recipe.players,
+                terrain::kLeastPlayerTiles);
   return false;
 }
 
@@ -114,7 +113,7 @@ bool read_picture(const Section& section, std::string_view key,
   try {
     picture = terrain::read_png(file->bytes);
   } catch (const terrain::BadImage& fault) {
-    section.error(key, fmt::format("'{}' {}", name->text, fault.what()));
+    section.error(key, "'{}' {}", name->text, fault.what());
   }
   return picture.has_value();
 }
@@ -137,8 +136,8 @@ void compile_starts(const Section& section, const TerrainSource& source, Terrain
   const Value* starts = section.table().find("starts");
   if (starts == nullptr || !expect(*starts, Value::Type::Array, context.diagnostics)) return;
   if (starts->items.size() > terrain::kMostPlayers)
-    return section.error("starts", fmt::format("there are {} starts; the limit is {}",
-                                               starts->items.size(), terrain::kMostPlayers));
+    return section.error("starts", "there are {} starts; the limit is {}", starts->items.size(),
+                         terrain::kMostPlayers);
   for (const Value& start : starts->items) {
     const auto refuse = [&](const std::string& cause) {
       context.diagnostics.error(locate(start.at), cause);
@@ -187,11 +186,12 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
       std::max(source.width, source.height))
     return true;
   const bool is_image = key != "rows";
-  section.error(key, fmt::format("'{}' is {} by {} {}, which is not the shape of a world of {} by "
-                                 "{}. Without a 'size', the world takes the {}'s",
-                                 is_image ? section.table().text(key) : "rows", columns, rows,
-                                 is_image ? "pixels" : "symbols", source.width, source.height,
-                                 is_image ? "image" : "map"));
+  section.error(key,
+                "'{}' is {} by {} {}, which is not the shape of a world of {} by "
+                "{}. Without a 'size', the world takes the {}'s",
+                is_image ? section.table().text(key) : "rows", columns, rows,
+                is_image ? "pixels" : "symbols", source.width, source.height,
+                is_image ? "image" : "map");
   return false;
 }
 
@@ -204,8 +204,7 @@ void finish_map(const Section& section, TerrainSource& source, Terrain terrain) 
 void refuse_image_keys(const Section& section) {
   for (const std::string_view key : {"sea", "legend"}) {
     if (section.table().find(key) != nullptr)
-      section.error(key,
-                    fmt::format("'{}' needs an image as the terrain's 'height' or 'colors'", key));
+      section.error(key, "'{}' needs an image as the terrain's 'height' or 'colors'", key);
   }
 }
 
@@ -246,7 +245,7 @@ bool has_one_source(const Section& section) {
   const std::string_view own = has("road") ? "road" : "rows";
   for (const std::string_view other : {"generate", "height", "colors", "rows"}) {
     if (!has(own) || other == own || !has(other)) continue;
-    section.error(own, fmt::format("a map has either '{}' or '{}', not both", own, other));
+    section.error(own, "a map has either '{}' or '{}', not both", own, other);
     return false;
   }
   return true;
@@ -262,11 +261,10 @@ bool compile_map(const Section& section, TerrainSource& source) {
       (images.heights ? images.heights : images.colors)->extent;
   if (images.colors && (images.colors->extent.columns != extent.columns ||
                         images.colors->extent.rows != extent.rows)) {
-    section.error(
-        "colors",
-        fmt::format("'{}' is {} by {} pixels, but '{}' is {} by {}", section.table().text("colors"),
-                    images.colors->extent.columns, images.colors->extent.rows,
-                    section.table().text("height"), extent.columns, extent.rows));
+    section.error("colors", "'{}' is {} by {} pixels, but '{}' is {} by {}",
+                  section.table().text("colors"), images.colors->extent.columns,
+                  images.colors->extent.rows, section.table().text("height"), extent.columns,
+                  extent.rows);
     return false;
   }
   NumberReader(section).read("sea", images.sea, 0, 1);
@@ -321,7 +319,7 @@ std::optional<float> shaping_number(const Section& section, std::string_view key
                                     float least, float most) {
   const std::optional<float> value = shaping_value(section.context(), section.expr(key, fallback));
   if (!value || (*value >= least && *value <= most)) return value;
-  section.error(key, fmt::format("'{}' is {}; it must be from {} to {}", key, *value, least, most));
+  section.error(key, "'{}' is {}; it must be from {} to {}", key, *value, least, most);
   return std::nullopt;
 }
 

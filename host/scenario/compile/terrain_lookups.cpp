@@ -95,11 +95,9 @@ std::optional<Coordinates> in_rings(const Section& place, const std::string& nam
   const Section section = place.in({.description = "a place's rings", .running = false});
   const std::vector<Formula> counts = section.formulas("rings");
   if (counts.empty() || counts.size() > kMostRings || section.table().find("width") == nullptr) {
-    section.error(
-        "rings",
-        fmt::format(
-            "rings need from 1 to {} counts and a width: {{ rings = [1, 2, 4], width = 15 }}",
-            kMostRings));
+    section.error("rings",
+                  "rings need from 1 to {} counts and a width: {{ rings = [1, 2, 4], width = 15 }}",
+                  kMostRings);
     return std::nullopt;
   }
   const float tile = source.width / static_cast<float>(source.recipe.extent.columns);
@@ -110,7 +108,7 @@ std::optional<Coordinates> in_rings(const Section& place, const std::string& nam
   for (const Formula& count : counts) {
     const float value = shaping_value(context, count.expr).value_or(0);
     if (maths::is_nan(value) || value < 0 || value > kMostInRing) {
-      section.error("rings", fmt::format("a ring holds from 0 to {}, not {}", kMostInRing, value));
+      section.error("rings", "a ring holds from 0 to {}, not {}", kMostInRing, value);
       return std::nullopt;
     }
     spots +=
@@ -151,13 +149,13 @@ ExprId read_road(const Lowering& lowering, const Syntax& syntax, const CustomLay
   Context& context = lowering.context;
   const bool is_call = syntax.type == Syntax::Type::Call;
   if (wanted.type == CustomLayer::Type::Number) {
-    return is_call ? fail(lowering, syntax.name.offset,
-                          fmt::format("'ground.{}' takes no brackets", wanted.name))
-                   : constant(context, wanted.values[0]);
+    return is_call
+               ? fail(lowering, syntax.name.offset, "'ground.{}' takes no brackets", wanted.name)
+               : constant(context, wanted.values[0]);
   }
   if (!is_call) {
-    return fail(lowering, syntax.name.offset,
-                fmt::format("write ground.{}(d), with a distance along the road", wanted.name));
+    return fail(lowering, syntax.name.offset, "write ground.{}(d), with a distance along the road",
+                wanted.name);
   }
   if (!check_arity(lowering, syntax, 1, 1)) return kNoExpr;
   const auto steps = static_cast<float>(wanted.values.size());
@@ -257,10 +255,9 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
             {.form = Form::Slot, .subject = lowering.scope.subject, .index = slot});
     }
   } else if (has_terrain(context)) {
-    return fail(
-        lowering, syntax.offset,
-        fmt::format("{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
-                    lowering.scope.description, name.text));
+    return fail(lowering, syntax.offset,
+                "{} has no agent to stand on the ground: write ground.{}(x, y) with a place",
+                lowering.scope.description, name.text);
   }
   if (is_opaque) return constant(context, terrain::kOpaque);
   if (has_terrain(context)) {
@@ -271,7 +268,7 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
             layer == static_cast<uint32_t>(Layer::Biome) ? biomes : std::nullopt};
   }
   if (layer < context.model.world.ground.size()) return context.model.world.ground[layer];
-  return fail(lowering, name.offset, fmt::format("'ground.{}' needs a [terrain] table", name.text));
+  return fail(lowering, name.offset, "'ground.{}' needs a [terrain] table", name.text);
 }
 
 std::optional<Coordinates> place_on_ground(const Section& kind) {

@@ -1,6 +1,4 @@
 // Traits and adverts, written out in the kinds that get them, before any name has a meaning.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "host/scenario/compile/symbols.h"
@@ -65,8 +63,8 @@ class Expander {
     }
     for (const Value& trait : traits_.entries()) {
       if (!expansion_.traits[trait.key].empty()) continue;
-      diagnostics_.warn(locate(trait.key_at),
-                        fmt::format("no kind has the trait '{}', so it is not checked", trait.key));
+      diagnostics_.warn(locate(trait.key_at), "no kind has the trait '{}', so it is not checked",
+                        trait.key);
     }
     return std::move(expansion_);
   }
@@ -77,9 +75,8 @@ class Expander {
     if (copied_ > limits::kExpandedValues) {
       diagnostics_.stop(
           locate(value.key_at),
-          fmt::format(
-              "with its traits and adverts written out, the scenario has more than {} values",
-              limits::kExpandedValues));
+          "with its traits and adverts written out, the scenario has more than {} values",
+          limits::kExpandedValues);
     }
   }
 
@@ -91,12 +88,11 @@ class Expander {
       if (!expect(name, Value::Type::Text, diagnostics_)) continue;
       const Value* trait = traits_.find(name.text);
       if (trait == nullptr) {
-        diagnostics_.error(locate(name, 0), fmt::format("unknown trait '{}'{}", name.text,
-                                                        suggestion(name.text, traits_.keys())));
+        diagnostics_.error(locate(name, 0), "unknown trait '{}'{}", name.text,
+                           suggestion(name.text, traits_.keys()));
       } else if (const auto met = is_done.find(trait); met != is_done.end()) {
         if (met->second) continue;
-        diagnostics_.error(locate(name, 0),
-                           fmt::format("a cycle among traits: '{}' is itself", name.text));
+        diagnostics_.error(locate(name, 0), "a cycle among traits: '{}' is itself", name.text);
       } else if (expect(*trait, Value::Type::Table, diagnostics_)) {
         is_done[trait] = false;
         count_copy(*trait);
@@ -116,11 +112,10 @@ class Expander {
       if (is_table(earlier) && is_table(&item)) {
         report_clashes(*earlier, item, mine, false);
       } else if (mine == nullptr) {
-        diagnostics_.error(
-            locate(item.key_at),
-            fmt::format("'{}' and '{}' set the same key of one kind; set it in the kind, "
-                        "or in just one trait",
-                        earlier->path, item.path));
+        diagnostics_.error(locate(item.key_at),
+                           "'{}' and '{}' set the same key of one kind; set it in the kind, "
+                           "or in just one trait",
+                           earlier->path, item.path);
       }
     }
   }
@@ -145,15 +140,15 @@ class Expander {
   std::vector<KindId> users_of(const Table& advert, const Value& kinds) {
     const Value* name = advert.find("for");
     if (name == nullptr) {
-      diagnostics_.error(advert.location(),
-                         fmt::format("'{}' needs 'for': the kind that may use it", advert.path()));
+      diagnostics_.error(advert.location(), "'{}' needs 'for': the kind that may use it",
+                         advert.path());
     }
     if (name == nullptr || !expect(*name, Value::Type::Text, diagnostics_)) return {};
     const Table all(kinds, diagnostics_);
     if (const auto kind = all.index_of(name->text)) return {*kind};
     if (expansion_.traits.contains(name->text)) return expansion_.traits[name->text];
-    diagnostics_.error(locate(*name, 0), fmt::format("unknown kind '{}'{}", name->text,
-                                                     suggestion(name->text, all.keys())));
+    diagnostics_.error(locate(*name, 0), "unknown kind '{}'{}", name->text,
+                       suggestion(name->text, all.keys()));
     return {};
   }
 
@@ -176,21 +171,19 @@ class Expander {
     if (!is_word(advert.key)) {
       return diagnostics_.error(
           locate(advert.key_at),
-          fmt::format("'{}' cannot name an advert: use the letters a to z, digits and '_'",
-                      advert.key));
+          "'{}' cannot name an advert: use the letters a to z, digits and '_'", advert.key);
     }
     // These two are gone by the time that its other keys are checked.
     for (const Value& entry : table.entries()) {
       if (const std::string advice = case_advice(entry.key, {"for", "within"}); !advice.empty())
-        return diagnostics_.error(
-            locate(entry.key_at),
-            fmt::format("unknown key '{}' in {}{}", entry.key, advert.path, advice));
+        return diagnostics_.error(locate(entry.key_at), "unknown key '{}' in {}{}", entry.key,
+                                  advert.path, advice);
     }
     for (const std::string_view key : {"target", "to"}) {
       if (table.find(key) == nullptr) continue;
-      return diagnostics_.error(
-          table.location_of(key),
-          fmt::format("an advert has no '{}': its target is the agent that offers it", key));
+      return diagnostics_.error(table.location_of(key),
+                                "an advert has no '{}': its target is the agent that offers it",
+                                key);
     }
     const auto text = [&](const std::string& key, const std::string& value) {
       return Value{.type = Value::Type::Text,

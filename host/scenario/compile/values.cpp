@@ -61,9 +61,8 @@ ExprId apply_to_var(const Lowering& lowering, const Syntax& call,
       owner ? context.symbols.kinds[owner->kind].variables : context.symbols.world_variables;
   const VarSymbol* var = find_var(all, name.name.text);
   if (var == nullptr || var->entry == nullptr) {
-    return fail(lowering, name.name.offset,
-                fmt::format("{}() takes a var, and there is none named '{}'{}", call.name.text,
-                            name.name.text, suggestion(name.name.text, names_of(all))));
+    return fail(lowering, name.name.offset, "{}() takes a var, and there is none named '{}'{}",
+                call.name.text, name.name.text, suggestion(name.name.text, names_of(all)));
   }
   context.read.insert(var->entry);
   if (call.name.text == "room") {
@@ -105,8 +104,8 @@ std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var
   if (!known) return Element{var.first, which};
   if (*known >= 0 && *known < static_cast<float>(var.slots))
     return Element{var.first + maths::to_count(*known)};
-  fail(lowering, name.args[0].offset,
-       fmt::format("'{}' has places 0 to {}, not {}", lists[*var.per].name, var.slots - 1, *known));
+  fail(lowering, name.args[0].offset, "'{}' has places 0 to {}, not {}", lists[*var.per].name,
+       var.slots - 1, *known);
   return std::nullopt;
 }
 

@@ -33,9 +33,8 @@ Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& 
     const Formula stack = section.element("stack", 1);
     const float size = value_at_load(context, stack.expr).value_or(1);
     if (!maths::is_finite(size) || size <= 0) {
-      context.diagnostics.error(
-          context.model.sites[stack.site].location,
-          fmt::format("a stack holds more than 0, and less than inf, not {}", size));
+      context.diagnostics.error(context.model.sites[stack.site].location,
+                                "a stack holds more than 0, and less than inf, not {}", size);
     }
     bag.stacks.push_back(stack.expr);
   }
@@ -77,8 +76,7 @@ void check_keys(const Section& section, std::optional<KindId> owner, const VarSy
   } else if (table.find("per") == nullptr) {
     section.error("slots", "a bag needs 'per': the list of its goods");
   } else if (var.slots > limits::kGoods) {
-    section.error(
-        "slots", fmt::format("a bag may have at most {} goods, not {}", limits::kGoods, var.slots));
+    section.error("slots", "a bag may have at most {} goods, not {}", limits::kGoods, var.slots);
   }
 }
 

@@ -92,13 +92,12 @@ std::optional<Attachment> Attachments::open(const Value& name, Diagnostics& diag
     }
     bytes_opened_ += bytes.size();
     if (bytes_opened_ > limits::kBytesOfAttachments) {
-      diagnostics.stop(
-          locate(name.at),
-          fmt::format("with '{}', the scenario's images and tables have more than {} bytes", path,
-                      limits::kBytesOfAttachments));
+      diagnostics.stop(locate(name.at),
+                       "with '{}', the scenario's images and tables have more than {} bytes", path,
+                       limits::kBytesOfAttachments);
     }
     if (cause) {
-      diagnostics.error(locate(name.at), fmt::format("cannot read '{}': {}", path, *cause));
+      diagnostics.error(locate(name.at), "cannot read '{}': {}", path, *cause);
       return std::nullopt;
     }
     opened_[name.path] = std::move(bytes);
