@@ -1,4 +1,5 @@
-// The shapes that `droves generate` makes and changes. Nothing here knows how they are played.
+// The race tracks and platformer levels that `droves generate` makes and mutates. Nothing here
+// knows how they are played.
 #pragma once
 
 #include <string>
@@ -17,7 +18,7 @@ struct Mutation {
   float by = 0;
 };
 
-/// Each point pulls on one section. Every function here returns only sound tracks.
+/// Each control point shapes one section. Every function here returns only valid tracks.
 struct Track {
   Vec2 size;  ///< Of the world.
   float width = 0;
@@ -34,7 +35,7 @@ std::optional<Track> random_track(Vec2 size, float width, uint32_t sections, Rng
 void mutate(Track& track, Mutation change, Rng& rng);
 /// The share of the way at which each section begins.
 std::vector<float> section_starts(const Track& track);
-/// The keys of a scenario that lay it.
+/// The TOML keys that give a scenario this track.
 std::string terrain_toml(const Track& track);
 
 namespace symbols {

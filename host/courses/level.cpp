@@ -1,3 +1,4 @@
+// Generates and mutates the levels of a platform game.
 #include "host/courses/course.h"
 
 namespace droves::courses {

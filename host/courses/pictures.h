@@ -1,4 +1,4 @@
-// A result as a picture, and a level as a map for the Tiled editor.
+// Draws a generated course as a picture, and exports a level as a TMX map for the Tiled editor.
 #pragma once
 
 #include "host/courses/search.h"

@@ -6,7 +6,7 @@
 namespace droves::courses {
 namespace {
 
-/// Ticks between two looks at the players.
+/// Ticks between two samples of the players.
 constexpr uint32_t kLookEvery = 3;
 
 struct Mean {
@@ -23,7 +23,7 @@ struct Mean {
   }
 };
 
-/// Shares out what each player gains between looks among the sections.
+/// Shares out what each player gains between samples among the sections.
 class Scorer {
  public:
   explicit Scorer(std::vector<float> starts)

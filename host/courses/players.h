@@ -1,5 +1,5 @@
-// Sends a scenario's players through a course, for one day. Their physics and their tastes are the
-// scenario's: this only reads the values that docs/generate.md lists.
+// Automated playtesting: sends a scenario's players through a course for one day. Their physics and
+// preferences come from the scenario, and this only reads the values that docs/generate.md lists.
 #pragma once
 
 #include <array>
@@ -56,7 +56,7 @@ struct Playtest {
 
 Playtest play(const Players& players, const Course& course, uint64_t seed);
 
-/// What the controls are held at.
+/// A setting of the controls, and how long it is held.
 struct Input {
   uint32_t ticks = 0;
   int move = 0;
@@ -73,7 +73,7 @@ struct Solution {
 /// start. In proof.cpp.
 Solution solve(const Players& players, const Level& level, uint64_t seed);
 
-// For both of those.
+// The initial state that `play` and `solve` start from.
 
 InitialState initial_state_on(const Players& players, const Course& course, uint64_t seed);
 

@@ -78,7 +78,7 @@ class CourseSearch {
     return result.playtest.difficulty() - request_.target;
   }
 
-  /// The proof costs several plays, so it waits until it matters.
+  /// Solving a level costs as much as several playtests, so it waits until it matters.
   bool is_completable(Result& result) const {
     const Level* level = std::get_if<Level>(&result.course);
     if (level != nullptr && !result.solution)

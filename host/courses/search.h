@@ -1,4 +1,5 @@
-// Changes a random course, section by section, until its players find it as hard as was asked.
+// Search-based generation: mutates a random course, section by section, until its players find it
+// as hard as was asked.
 #pragma once
 
 #include <functional>

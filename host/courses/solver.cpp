@@ -1,5 +1,5 @@
-// A beam search over a level's controls. Each state is one player, and all are loaded into one
-// world to take a step together.
+// Proves that a level can be completed, by a beam search over its controls. Each state is one
+// player, and all are loaded into one world to take a step together.
 #include <fmt/format.h>
 
 #include "host/courses/players.h"
@@ -9,7 +9,7 @@ namespace droves::courses {
 namespace {
 
 struct Effort {
-  uint32_t ticks;  ///< For which the controls are held.
+  uint32_t ticks;  ///< Ticks for which the controls are held.
   size_t states;
   uint32_t in_a_tile;  ///< So that those further back survive, where those in front are doomed.
 };

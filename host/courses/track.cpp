@@ -1,3 +1,4 @@
+// Generates and mutates race tracks.
 #include <fmt/format.h>
 
 #include "host/courses/course.h"

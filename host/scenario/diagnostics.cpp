@@ -27,7 +27,8 @@ std::vector<Diagnostic> in_text_order(std::vector<Diagnostic> diagnostics) {
   return diagnostics;
 }
 
-/// How many letters must be added, dropped, changed or swapped with the next. Case is free.
+/// The Damerau-Levenshtein distance, ignoring case: how many letters must be added, dropped,
+/// changed or swapped with the next.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) { return lower_case(a[i]) == lower_case(b[j]); };
   std::vector<size_t> row(b.size() + 1);
@@ -51,13 +52,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 void Diagnostics::error(Location location, std::string message) {
-  Diagnostic fault{std::move(location), std::move(message)};
+  Diagnostic diagnostic{std::move(location), std::move(message)};
   const auto give_up = [&](std::string reason) {
-    std::vector<Diagnostic> faults = in_text_order(errors_);
-    faults.push_back({{fault.location.file}, std::move(reason)});
-    throw InputError(std::move(faults));
+    std::vector<Diagnostic> all = in_text_order(errors_);
+    all.push_back({{diagnostic.location.file}, std::move(reason)});
+    throw InputError(std::move(all));
   };
-  if (is_among(errors_, fault)) {
+  if (is_among(errors_, diagnostic)) {
     if (++repeats_ > limits::kRepeatedErrors)
       give_up(
           fmt::format("stopped after meeting the same errors {} times", limits::kRepeatedErrors));
@@ -65,7 +66,7 @@ void Diagnostics::error(Location location, std::string message) {
   }
   if (errors_.size() == limits::kErrors)
     give_up(fmt::format("stopped after {} errors", errors_.size()));
-  errors_.push_back(std::move(fault));
+  errors_.push_back(std::move(diagnostic));
 }
 
 void Diagnostics::stop(Location location, std::string message) {

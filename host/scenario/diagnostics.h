@@ -1,4 +1,5 @@
-// Collects what is wrong with a scenario, so that all of it can be told at once.
+// Collects a scenario's errors and warnings, so that all are reported at once, and suggests
+// corrections for misspelt names.
 #pragma once
 
 #include <fmt/format.h>
@@ -18,9 +19,10 @@ using Format = fmt::format_string<const Arg&, const More&...>;
 
 class Diagnostics {
  public:
-  /// A fault that is already known is dropped. Throws once there are too many to read.
+  /// An error that is already known is dropped. Throws once there are too many to read.
   void error(Location location, std::string message);
-  /// For a limit, past which going on could take long: throws this fault and those before it.
+  /// For an exceeded limit, past which loading could take long: throws this error and those before
+  /// it.
   [[noreturn]] void stop(Location location, std::string message);
   void warn(Location location, std::string message);
 
@@ -42,7 +44,7 @@ class Diagnostics {
   /// False once further warnings would be dropped.
   bool has_room_to_warn() const;
 
-  /// Throws an InputError with every fault, in the order of the text, if there are any.
+  /// Throws an InputError with every error, in the order of the text, if there are any.
   void throw_if_failed() const;
   std::vector<Diagnostic> warnings() const;
 

@@ -1,5 +1,5 @@
-// Where to read a scenario's directors. The loader has written each out as vars, metrics and a dusk
-// rule, so no engine knows of them.
+// Says where to read the state of a scenario's directors. The loader lowers each to vars, metrics
+// and dusk rules, so the engines know nothing of them.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 namespace droves {
 
 struct Director {
-  /// Its expressions are read on whoever is steered.
+  /// Its expressions are evaluated on the subject.
   struct Lever {
     std::string name;
     ExprId setting = kNoExpr;
@@ -37,7 +37,7 @@ struct Director {
   std::string name;
   Location location;
   std::vector<Subject> subjects = {};
-  uint32_t stuck_days = 0;  ///< A world var, which grows on each day that some ward is stuck.
+  uint32_t stuck_days = 0;  ///< A world var that counts the days on which some subject is stuck.
 };
 
 }  // namespace droves

@@ -1,4 +1,4 @@
-// What a scenario's `[expect]` table asks of its runs. None of it can affect a run.
+// The assertions that a scenario's `[expect]` table makes about its runs. They cannot affect a run.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ struct Expectation {
   ExprId from = kNoExpr;  ///< Days, both included. They read params alone.
   ExprId until = kNoExpr;
   float share = 1;  ///< Of the seeds, that must pass.
-  /// Ticks between its looks at the run. If it is empty, it looks at the rows of metrics.
+  /// Ticks between its checks of the run. If it is empty, it checks the rows of metrics.
   std::optional<uint32_t> every;
 };
 

@@ -1,4 +1,5 @@
-// From a scenario file to a checked model. Every function here throws InputError for bad input.
+// The scenario loader's interface, which turns a TOML file into a checked model. Every function
+// here throws InputError for bad input.
 #pragma once
 
 #include <map>
@@ -24,7 +25,7 @@ struct Scenario {
   /// One TOML document, with no `extends`, that loads to a model with the same results. Any
   /// other files that it reads are attached.
   std::string text;
-  /// What is legal but suspect.
+  /// What is legal, but probably not what was meant.
   std::vector<Diagnostic> warnings;
   Expectations expectations = {};
   std::vector<Director> directors = {};  ///< In name order.

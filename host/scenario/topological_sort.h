@@ -1,4 +1,4 @@
-// Puts things after those that they are worked out from.
+// A topological sort, which puts params, curves and the like after those that they depend on.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace droves::loader {
 struct DependencyNode {
   std::string_view name;
   Location location;
-  std::vector<uint32_t> needs;  ///< Places in the same list.
+  std::vector<uint32_t> needs;  ///< Indices into the same list.
 };
 
 /// Ties go by name. Each cycle is reported as one among `what`; those that are on it, or that need

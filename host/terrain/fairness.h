@@ -1,4 +1,4 @@
-// Resources in rings round the starts, and how evenly a map treats its players.
+// Places resources in rings round the players' starts, and measures how fair a map is to them.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,8 @@
 
 namespace droves::terrain {
 
-/// So many of one resource in each ring round each start. Rings are measured on foot.
+/// How many of one resource go in each ring round each start. Rings are measured by walking
+/// distance.
 struct Rings {
   std::string name;
   std::vector<uint32_t> counts;
@@ -38,13 +39,13 @@ struct PlayerShare {
 };
 
 struct Fairness {
-  /// How much more than the least the most may be.
+  /// The share by which the best-off player may exceed the worst-off.
   static constexpr float kAreaTolerance = 0.1F;
   static constexpr float kWalkTolerance = 0.25F;
 
   std::vector<PlayerShare> shares;
   std::vector<std::string> faults;  ///< None if the map is fair.
-  float excess = 0;                 ///< How far past their bars the faults are, together.
+  float excess = 0;                 ///< How far the map exceeds the tolerances, in total.
 };
 
 inline constexpr float kFlatSlope = 0.1F;

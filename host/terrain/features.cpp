@@ -1,4 +1,4 @@
-// Mountain ranges, lakes and islets.
+// Steps of the map generator that add mountain ranges, lakes and islets.
 #include "host/terrain/map_builder.h"
 
 namespace droves::terrain {
@@ -103,7 +103,7 @@ class Ranges {
   std::vector<Peak> peaks_;
 };
 
-/// No part of a blot is further from its centre than this many radii.
+/// No part of a blob is further from its centre than this many radii.
 constexpr float kBlotReach = 1.7F;
 
 /// Calls `visit(tile)` within a ragged outline of about this radius.
@@ -144,7 +144,7 @@ struct Disc {
   float radius = 0;
 };
 
-/// How far a place is from the reach of all these blots, up to `most`.
+/// How far a position is from the reach of all these blobs, up to `most`.
 float clear_of(const std::vector<Disc>& blots, Vec2 spot, float most) {
   for (const Disc& disc : blots)
     most = std::min(most, distance_between(spot, disc.centre) - kBlotReach * disc.radius);

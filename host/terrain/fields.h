@@ -1,4 +1,4 @@
-// Whole-map calculations: fractal noise, straight distances and walks.
+// Whole-map algorithms: fractal noise, a distance transform, flood fill and Dijkstra distance maps.
 #pragma once
 
 #include <span>
@@ -17,15 +17,15 @@ Field distance_transform(Extent extent, const Mask& mask);
 /// The tiles of `open` that are joined, side to side, to one of `from`.
 Mask flood_fill(Extent extent, const Mask& open, std::vector<uint32_t> from);
 
-/// The shortest ways to each tile from the nearest of some sources. A step may be diagonal, but
+/// The shortest paths to each tile from the nearest of some sources. A step may be diagonal, but
 /// never cuts the corner of a closed tile.
 struct WalkDistances {
   static constexpr uint32_t kNever = 0xffffffffU;
-  static constexpr uint32_t kStraight = 12;  ///< What a step costs, before the tile's toll.
+  static constexpr uint32_t kStraight = 12;  ///< What a step costs, before the tile's multiplier.
   static constexpr uint32_t kDiagonal = 17;
 
   std::vector<uint32_t> cost;
-  std::vector<uint32_t> source;  ///< Its place in the list, the first of equals, or `kNever`.
+  std::vector<uint32_t> source;  ///< Its index, the first of equals, or `kNever`.
 
   bool reaches(uint32_t tile) const { return cost[tile] != kNever; }
   float tiles_to(uint32_t tile) const { return static_cast<float>(cost[tile]) / kStraight; }

@@ -1,5 +1,5 @@
-// Makes maps. A recipe and a seed give the same bits on every machine and in every release, so
-// any change to what a step does needs a new key in the recipe.
+// The procedural map generator. A recipe and a seed give the same bits on every machine and in
+// every release, so any change to what a step does needs a new key in the recipe.
 #pragma once
 
 #include "host/terrain/fairness.h"

@@ -1,4 +1,5 @@
-// Values on tiles, and the small tools that every step of making a map uses.
+// Basic types for making maps: a 2D vector, a grid of tiles, values on tiles and a random number
+// generator.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 
 namespace droves::terrain {
 
-/// A place or an offset, in tiles. Whole numbers are the middles of tiles.
+/// A position or an offset, in tiles. Whole numbers are the middles of tiles.
 struct Vec2 {
   float x = 0;
   float y = 0;
@@ -97,7 +98,7 @@ struct Extent {
 };
 
 using Field = std::vector<float>;   ///< A number for each tile.
-using Mask = std::vector<uint8_t>;  ///< A truth for each tile.
+using Mask = std::vector<uint8_t>;  ///< A flag for each tile.
 
 template <class Test>
 Mask mask_of(Extent extent, Test test) {
@@ -120,7 +121,8 @@ inline float sample(Extent extent, const Field& field, Vec2 spot) {
              mix(field[below], field[below + right], across), y - static_cast<float>(top));
 }
 
-/// A row of draws for one purpose. Never roll twice in one expression: their order is not fixed.
+/// A stream of random numbers for one purpose. Never draw twice in one expression, since the order
+/// of evaluation is not fixed.
 class Rng {
  public:
   Rng(uint64_t seed, std::string_view purpose)

@@ -1,4 +1,4 @@
-// Makes a world's terrain, and the tables that its engine reads.
+// Makes and caches a world's terrain, and the lookup tables of tiles that its engine reads.
 #pragma once
 
 #include <memory>
@@ -42,8 +42,8 @@ struct TerrainSource {
   uint64_t seed_for(uint64_t first_seed) const { return seed.value_or(first_seed); }
 };
 
-/// The last map and tables that were made, which are likely to be asked for again. Each thread has
-/// one, unless it is lent another.
+/// The last map and tables that were made, which are likely to be needed again. Each thread has
+/// one, unless a `ScopedGroundCache` replaces it.
 struct GroundCache {
   std::shared_ptr<const TerrainSource> source;
   uint64_t seed = 0;
@@ -52,7 +52,7 @@ struct GroundCache {
   std::vector<std::vector<uint64_t>> table_inputs;
 };
 
-/// Has this thread use that cache for as long as this lives.
+/// Makes this thread use the given cache for as long as this object lives.
 class ScopedGroundCache {
  public:
   explicit ScopedGroundCache(GroundCache& cache);
@@ -64,7 +64,7 @@ class ScopedGroundCache {
   GroundCache* earlier_;
 };
 
-/// The generator's work for a run that began with this seed.
+/// The generated map of a run that began with this seed.
 std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed);
 
 /// Null unless the model has terrain. Throws an InputError if a kind has nowhere to be placed.

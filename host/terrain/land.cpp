@@ -1,4 +1,4 @@
-// Where the players start, and the land that grows from there.
+// The map generator's first steps, which place the players' starts and grow the land from them.
 #include <queue>
 
 #include "host/terrain/map_builder.h"

@@ -1,4 +1,5 @@
-// What follows from a terrain's heights, biomes and starts.
+// Derives layers such as slope from a terrain's heights, biomes and starts, and maps biomes to and
+// from colours.
 #pragma once
 
 #include "host/terrain/fields.h"
@@ -24,7 +25,7 @@ Vec2 gradient_at(const Terrain& terrain, uint32_t tile);
 /// that has land.
 float slope_at(const Terrain& terrain, uint32_t tile, bool wraps);
 
-/// From the starts, over what is walkable.
+/// Walking distances from the starts.
 WalkDistances distances_from_starts(const Terrain& terrain);
 
 /// One layer, for a world of this size.

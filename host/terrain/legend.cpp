@@ -13,7 +13,7 @@ constexpr int kWidestBlend = 16;
 constexpr std::array<std::array<int, 2>, 8> kCompass = {
     {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
 
-/// The way from one colour to another.
+/// The difference between two colours.
 struct ColorDelta {
   ColorDelta(Rgb from, Rgb to) {
     for (size_t nth = 0; nth < 3; ++nth) channels[nth] = to[nth] - from[nth];

@@ -1,4 +1,4 @@
-// A map that is being generated, and the steps that make it, in order.
+// The state of a map that is being generated, and the steps of the generator, in order.
 #pragma once
 
 #include "host/terrain/fields.h"
@@ -68,10 +68,10 @@ void level_homes(MapBuilder& map);
 void dig_ponds(MapBuilder& map);
 Terrain finish(const MapBuilder& map);
 
-/// Each of these lakes comes to stand as high as the lowest point of its bed, with sloping banks.
+/// Levels each of these lakes at the lowest point of its bed, and gives it sloping banks.
 void level_lakes(MapBuilder& map, Mask waiting);
 
-/// The tile that `score` likes best among some drawn by lot. It is `WalkDistances::kNever` if none
+/// The tile with the highest `score` among some random ones. It is `WalkDistances::kNever` if none
 /// scores above 0.
 template <class Score>
 uint32_t best_of(Rng& rng, Extent extent, int tries, Score score) {

@@ -1,4 +1,4 @@
-// Terrain as pictures, and pictures as terrain.
+// Reads and writes PNG files, makes terrain from images, and draws terrain as shaded relief.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Decodes and encodes PNG images with libpng.
 #include <png.h>
 
 #include <bit>

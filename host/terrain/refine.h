@@ -1,4 +1,4 @@
-// Generate, test, modify: the one loop behind maps, tracks and levels.
+// The generate-and-test loop (hill climbing) that makes maps, tracks and levels.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace droves::terrain {
 
-/// What a test makes of a candidate.
+/// The result of testing a candidate.
 struct Grade {
   bool passes = false;
   float shortfall = 0;  ///< Of two that do not pass, the lower is nearer.

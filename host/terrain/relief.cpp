@@ -1,4 +1,4 @@
-// Heights, and the rivers that run down them.
+// Steps of the map generator that make the heights and carve the rivers.
 #include <optional>
 #include <utility>
 
@@ -11,7 +11,7 @@ constexpr float kLowestLand = kSeaLevel + 0.002F;
 
 using RiverPath = std::vector<uint32_t>;
 
-/// How a tile lies to the course that is being cut.
+/// Where a tile lies relative to the river that is being carved.
 struct RiverDistance {
   float distance = maths::infinity();
   uint32_t part = 0;

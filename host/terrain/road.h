@@ -1,5 +1,5 @@
-// A closed road along a spline. A snapshot holds only its points, so the same points must give the
-// same bits in every release.
+// Makes a closed road along a spline, and rasterises it. A snapshot holds only its points, so the
+// same points must give the same bits in every release.
 #pragma once
 
 #include <span>

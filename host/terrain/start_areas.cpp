@@ -1,4 +1,5 @@
-// The last repair: starts shift until they share the land evenly, and then get their flats.
+// The map generator's last steps, which move the starts until they share the land evenly, and then
+// flatten the land round each.
 #include "host/terrain/map_builder.h"
 
 namespace droves::terrain {

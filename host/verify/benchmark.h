@@ -1,4 +1,4 @@
-// How fast an engine steps, phase by phase.
+// The benchmark, which measures how fast an engine steps, phase by phase.
 #pragma once
 
 #include <array>
@@ -31,9 +31,10 @@ struct Measurement {
   double seconds() const;
 };
 
-/// Begins at the origin, runs `warmup` ticks, and times the next `ticks`. `should_continue` is told
-/// how many ticks of both sorts are done, and may stop it early. An engine that fuses its phases is
-/// timed by whole ticks, and a few more ticks then say how that time is shared between the phases.
+/// Loads the initial state, runs `warmup` ticks, and times the next `ticks`. `should_continue` is
+/// told how many ticks of both sorts are done, and may stop it early. An engine that fuses its
+/// phases is timed by whole ticks, and a few more ticks then say how that time is shared between
+/// the phases.
 Measurement measure(const InitialState& initial, Engine& engine, uint64_t warmup, uint64_t ticks,
                     const std::function<bool(uint64_t)>& should_continue = {});
 

@@ -1,4 +1,5 @@
-// Steps engines side by side, and finds the first phase after which they disagree.
+// Differential testing: steps engines in lockstep, finds the first phase after which they disagree,
+// and counts how much of the language the comparisons covered.
 #pragma once
 
 #include <array>
@@ -65,10 +66,10 @@ struct Comparison {
   std::vector<Result> results;
 };
 
-/// Begins each contender at the origin, and holds the others to the first: the state after every
-/// phase, the warnings after every tick, and the metrics after each day and at the end. Those that
-/// fuse their phases then run again by whole ticks, and must end with the same of all three.
-/// `should_continue` is asked after each tick, and may stop the comparison early.
+/// Loads the initial state into each contender, and compares the others with the first: the state
+/// after every phase, the warnings after every tick, and the metrics after each day and at the end.
+/// Those that fuse their phases then run again by whole ticks, and must end with the same of all
+/// three. `should_continue` is asked after each tick, and may stop the comparison early.
 Comparison compare(const InitialState& initial, std::span<const Contender> contenders,
                    Length length, const std::function<bool(const Clock&)>& should_continue = {});
 

@@ -1,4 +1,4 @@
-// How much of the language a set of comparisons really ran.
+// Counts how much of the language a set of comparisons really ran.
 #include <algorithm>
 
 #include "host/verify/compare.h"

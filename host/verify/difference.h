@@ -1,4 +1,4 @@
-// The first place at which two back ends disagree.
+// Finds the first value in which the states, metrics or warnings of two back ends differ.
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
-// Scenarios that mean nothing and use everything, to show that the back ends agree.
+// A grammar-based fuzzer, which writes random scenarios that use the whole language, to test that
+// the back ends agree.
 #pragma once
 
 #include <cstdint>

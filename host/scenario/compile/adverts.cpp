@@ -1,4 +1,5 @@
-// `relief`, a brain's `needs`, and the senses that find the best offer of each advert.
+// Compiles adverts (smart objects): `relief`, a brain's `needs`, and the senses that find the best
+// offer.
 #include <algorithm>
 
 #include "host/scenario/compile/brains.h"
@@ -40,7 +41,7 @@ class AdvertLowering {
   AdvertLowering(const Section& section, const Kind& kind, const Action& action)
       : section_(section), context_(section.context()), kind_(kind), action_(action) {}
 
-  /// What reads a sense waits for the decision, where all of `when` is tested anyway.
+  /// A term that reads a sense is left to the decision, where all of `when` is tested anyway.
   ExprId filter() const {
     std::vector<ExprId> terms;
     if (action_.when != kNoExpr) terms = context_.model.exprs.terms(action_.when);

@@ -1,4 +1,4 @@
-// Naming an agent: oneself, `other`, `target` or what a sense found, and on from there by links.
+// Resolves references to agents: self, `other`, `target` or what a sense found, then any links.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 namespace droves::loader {
 namespace {
 
-/// Follows the words of a name one by one, and keeps the first fault.
+/// Follows the words of a name one by one, and keeps the first error.
 class AgentResolver {
  public:
   AgentResolver(const Lowering& lowering, std::span<const Word> words, size_t offset)

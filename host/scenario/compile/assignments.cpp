@@ -1,4 +1,4 @@
-// The statements that write a value or a link: to oneself, to another agent or to the world.
+// Lowers assignments to a value or a link, whether of the agent, another agent or the world.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -69,15 +69,15 @@ class AssignmentLowering {
       return filled({.type = lowering_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
     }
     if (outline_.params.find(name_.text) != nullptr) {
-      return fault(fmt::format("'{}' is a param, which a run cannot change", name_.text));
+      return reject(fmt::format("'{}' is a param, which a run cannot change", name_.text));
     }
     if (std::string cause = explain_clock(name_.text); !cause.empty())
-      return fault(std::move(cause));
+      return reject(std::move(cause));
     if (contains({"width", "height"}, name_.text))
-      return fault(
+      return reject(
           fmt::format("'{}' follows from the world's 'size', so it cannot be set", name_.text));
-    return fault(fmt::format("the world has no var '{}'{}", name_.text,
-                             suggestion(name_.text, outline_.world_vars.keys())));
+    return reject(fmt::format("the world has no var '{}'{}", name_.text,
+                              suggestion(name_.text, outline_.world_vars.keys())));
   }
 
   std::optional<Statement> to(const AgentRef& agent) const {
@@ -90,9 +90,9 @@ class AssignmentLowering {
     const VarSymbol* var = var_to_set(lowering_, agent.kind, name_);
     if (var == nullptr) return check_value();
     if (var->is_gene)
-      return fault(fmt::format("'{}' is a gene, which is fixed at birth; use a var", name_.text));
+      return reject(fmt::format("'{}' is a gene, which is fixed at birth; use a var", name_.text));
     if (var->first < kFirstGeneSlot && !is_own) {
-      return fault(
+      return reject(
           fmt::format("only another agent's vars can be written, not its '{}'", name_.text));
     }
     if (var->first < kHeading && refuse_cells(lowering_, name_.offset, agent.kind, "move"))
@@ -100,14 +100,14 @@ class AssignmentLowering {
     return filled(blank, *var);
   }
 
-  /// For a statement that is at fault already.
+  /// For a statement that already has an error.
   std::optional<Statement> check_value() const {
     if (value_.type != Syntax::Type::Label && !is_bare_name(value_)) lower(lowering_, value_);
     return std::nullopt;
   }
 
  private:
-  std::optional<Statement> fault(std::string message) const {
+  std::optional<Statement> reject(std::string message) const {
     check_value();
     return refuse(lowering_, name_.offset, std::move(message));
   }
@@ -201,7 +201,7 @@ void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* 
 void give_var(Lowering lowering, const Syntax& arg, Statement& statement) {
   const VarSymbol* var = var_to_set(lowering, statement.index, arg.key);
   if (!is_each(lowering, arg.key_index)) return give_element(lowering, arg, var, statement);
-  // With no list to go through, `each` in the value would only bring a second message.
+  // With no list to iterate over, `each` in the value would only cause a second error.
   if (var == nullptr) return;
   if (!var->per) {
     element_of(lowering, *var, {.name = arg.key, .args = arg.key_index});

@@ -1,4 +1,4 @@
-// A kind's `nodes`, written out as a tree from its brain's `root`.
+// Compiles a behaviour tree: inlines a kind's `nodes`, starting from its brain's `root`.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -46,7 +46,7 @@ TreeNode compile_node(const Section& section, const KindSymbols& kind) {
   return node;
 }
 
-/// How many parts each node has once it is written out. Empty if some are in a cycle.
+/// The size of each node once its children are inlined. Empty if some are in a cycle.
 std::vector<size_t> sizes_of(const std::vector<TreeNode>& nodes, const Table& table,
                              Diagnostics& diagnostics) {
   std::vector<DependencyNode> list;

@@ -1,4 +1,4 @@
-// Warnings about brains, seats and claims that are legal, but probably not what was meant.
+// Lints: warnings about brains, seats and claims that are legal, but probably not what was meant.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,13 +29,13 @@ void warn_of_foreign_keys(const Context& context, Brain::Type type, const KindSy
   const BrainKeys& own = all[static_cast<size_t>(type)];
   for (const BrainKeys& other : all) {
     if (&other == &own) continue;
-    std::vector<std::pair<Table, const Words*>> places = {
+    std::vector<std::pair<Table, const Words*>> tables = {
         {kind.table, &other.of_kind}, {kind.table.child("brain"), &other.of_brain}};
     for (const Value& action : kind.actions.entries()) {
-      places.emplace_back(kind.actions.child(action.key), &other.of_action);
+      tables.emplace_back(kind.actions.child(action.key), &other.of_action);
     }
     // One warning for each type is enough to say what is wrong.
-    for (const auto& [table, keys] : places) {
+    for (const auto& [table, keys] : tables) {
       const auto key = std::ranges::find_if(*keys, [&](auto word) { return table.find(word); });
       if (key == keys->end()) continue;
       context.diagnostics.warn(locate(table.find(*key)->key_at),
@@ -117,7 +117,7 @@ Changes changes_in(const Model& model) {
 }
 
 /// Whether a plain change may move a claimed var the way that the claim does.
-bool rivals(const Context& context, const Change& plain, const Change& claim) {
+bool competes_with(const Context& context, const Change& plain, const Change& claim) {
   const Statement& statement = *plain.statement;
   if (plain.moment != claim.moment || plain.owner != claim.owner ||
       statement.index >= claim.statement->index + claim.statement->span ||
@@ -146,7 +146,8 @@ void check_claims(const Context& context) {
       warn_at(claim, fmt::format("this claim always fits: '{}' has no '{}'", var.name, bound));
     }
     for (const Change& change : changes.plain) {
-      if (!rivals(context, change, claim) || !context.diagnostics.has_room_to_warn()) continue;
+      if (!competes_with(context, change, claim) || !context.diagnostics.has_room_to_warn())
+        continue;
       warn_at(change, fmt::format("'{}' is claimed in the same phase as this changes it without a "
                                   "claim, so together they can pass its '{}'",
                                   var.name, bound));

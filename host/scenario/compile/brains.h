@@ -8,23 +8,23 @@
 
 namespace droves::loader {
 
-/// Fills in the model's senses where they lie: a reader may have marked one `counted` already.
+/// Fills in the model's senses in place, since an expression may already have marked one `counted`.
 void compile_senses(const Section& kind, KindId id);
 std::vector<Action> compile_actions(const Section& kind, KindId id);
-/// After the actions.
+/// Call it after the actions are compiled.
 Brain compile_brain(const Section& kind, KindId id);
 
 /// Adds the action's `relief` to its finish and its considerations. `section` is its own table.
 void add_relief(const Section& section, Action& action);
-/// Reports the faults in a brain's `needs`, used or not. `kind` is the kind's own table.
+/// Reports the errors in a brain's `needs`, whether or not they are used.
 void check_needs(const Section& kind);
-/// Gives the senses of the adverts for this kind their filters and scores. After its brain.
+/// Gives the sense of each advert for this kind its filter and score. Call it after the brain.
 void compile_advert_senses(const Section& kind);
 
-/// `kind` is the kind's own table, in the scope of its brain. `actions` are each in their own.
+/// `kind` is in the scope of its brain, and each of `actions` is in its own scope.
 void compile_goals(const Section& kind, std::span<const Section> actions, Brain& brain);
 
-/// `kind` is the kind's own table, in the scope of its brain. Every node is checked, used or not.
+/// `kind` is in the scope of its brain. Every node is checked, whether or not it is used.
 void compile_tree(const Section& kind, Brain& brain);
 
 }  // namespace droves::loader

@@ -1,4 +1,5 @@
-// Calls in an expression: curves, pure functions, draws, noise, `doing`, `dna` and aggregates.
+// Lowers function calls: curves, pure functions, random draws, noise, `doing`, `dna` and
+// aggregates.
 #include <fmt/format.h>
 
 #include <array>

@@ -1,5 +1,5 @@
-// The scenario compiler, which turns a TOML document into a checked model, and its top-level
-// passes.
+// The scenario compiler, which turns a TOML document into a checked model. After `compile` come its
+// top-level passes, and the few functions of theirs that expressions call.
 #pragma once
 
 #include <optional>
@@ -17,13 +17,13 @@
 
 namespace droves::loader {
 
-/// All of a scenario but its text. Throws an InputError with every fault.
+/// Fills in all of a scenario but its text. Throws an InputError that lists every error.
 Scenario compile(const Value& document, Attachments& attachments, const Overrides& overrides);
 
 /// Fills in `context.curves`, and checks each one whether or not it is called.
 void compile_curves(Context& context);
 
-/// Reports points that run backwards. They may read params, so this waits for those.
+/// Reports points that run from right to left. Points may read params, so call it after those.
 void check_curve_points(Context& context);
 
 ExprId apply_curve(Context& context, uint32_t curve, ExprId input);
@@ -34,28 +34,27 @@ void declare_directors(Expansion& expansion, Diagnostics& diagnostics);
 /// Appends the rules. Every kind and the world's rules must have been compiled.
 std::vector<Director> compile_directors(Context& context);
 
-/// Also adds to the world a var for each, which is 1 once it has fired.
+/// Compiles `[events]`, and adds a world var for each, which is 1 once it has fired.
 void compile_events(Context& context);
 
-/// Appends to the model's metrics.
+/// Compiles `[expect]`, and appends the metrics that its conditions need to the model.
 std::vector<Expectation> compile_expectations(Context& context);
 
-/// A kind's count or a metric, as a condition reads it.
+/// Reads a kind's count or a metric from a row of metrics.
 std::optional<ExprId> read_column(Context& context, std::string_view name);
 
-/// Turns a term that only an engine can work out into a column of its own, and reads that.
+/// Makes a metric of a term that only an engine can evaluate, and reads that metric.
 ExprId through_column(const Lowering& lowering, const Syntax& syntax, ExprId term);
 
-/// The model must be whole, and free of faults.
+/// The passes from here on need a complete model with no errors.
 void lint_scenario(const Context& context);
 
-/// For a model with no faults.
 void lint_brains(const Context& context);
 
-/// Fills in each action's `fits`, and has adverts and sequences heed it, in a model with no faults.
+/// Fills in each action's `fits`, and makes adverts and sequences test it.
 void write_refusal_tests(Context& context);
 
-/// Fills in the `type` of each param, slot, tally and sense sum of a model that has no faults.
+/// Fills in the `type` of each param, slot, tally and sense sum.
 void infer_number_types(Model& model);
 
 }  // namespace droves::loader

@@ -1,6 +1,6 @@
-// What all parts of the compiler share while they fill in one model.
+// The state that all passes of the scenario compiler share, and helpers that build expressions.
 //
-// An expression with a fault in it is `kNoExpr`, as is all that is built on it. The fault is
+// An expression with an error in it is `kNoExpr`, as is all that is built on it. The error is
 // reported once, where it is, and the rest of the file is still checked.
 #pragma once
 
@@ -43,7 +43,7 @@ struct Scope {
   std::string cause = {};                                  ///< Of a death that names none.
 };
 
-/// What the ground does to a walker.
+/// How the terrain blocks and slows an agent that walks on it.
 struct TerrainMovement {
   std::optional<Formula> blocked = {};
   std::optional<Formula> pace = {};
@@ -97,7 +97,7 @@ struct Context {
   Attachments& attachments;
   SymbolTable symbols;
   Model model = {};
-  std::optional<std::vector<double>> param_values = {};  ///< Once they are settled, if they can be.
+  std::optional<std::vector<double>> param_values = {};  ///< Once evaluated, if they can be.
   std::shared_ptr<TerrainSource> terrain = {};  ///< The model's, while it is being filled in.
   std::map<KindId, Formula> spots = {};  ///< How many, for a kind placed at starts or in rings.
   TerrainMovement movement = {};         ///< The terrain's.
@@ -109,14 +109,14 @@ struct Context {
   std::set<std::pair<std::string_view, std::string_view>> ordered = {};
   std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.
   std::map<const Value*, SiteId> sites = {};
-  // Where each is in the model's list.
+  // Indices into the model's lists.
   std::map<std::string, uint32_t> causes = {};
   std::map<std::pair<KindId, std::string>, uint32_t> tallies = {};
   std::map<std::tuple<KindId, uint32_t, ExprId>, uint32_t> sums = {};     ///< By sense and term.
   std::map<std::string_view, std::vector<uint32_t>> lists_by_label = {};  ///< Filled on first use.
 
-  size_t terms = 0;       ///< That have been read, each time that they were.
-  size_t operations = 0;  ///< That those have been written out to.
+  size_t terms = 0;       ///< Parsed terms, counted each time that they are lowered.
+  size_t operations = 0;  ///< The operations that those terms expanded to.
   size_t table_cells = 0;
   size_t claims = 0;
   uint32_t depth = 0;
@@ -137,11 +137,11 @@ ExprId rewrite(Context& context, ExprId expr, const std::function<ExprId(Expr)>&
 
 /// Empty unless it is a constant.
 std::optional<float> constant_value(const Context& context, ExprId expr);
-/// Empty unless it reads params alone, and they are settled.
+/// Empty unless it reads only params, and they have been evaluated.
 std::optional<float> value_at_load(const Context& context, ExprId expr);
 
 SiteId add_site(Context& context, Site site);
-/// Made on first use.
+/// The value's source location in the model, which is added on first use.
 SiteId site_of(Context& context, const Value& value);
 
 }  // namespace droves::loader

@@ -1,4 +1,4 @@
-// Response curves, which are written out wherever they are called.
+// Compiles response curves, which are inlined wherever they are called.
 #include "host/scenario/compile/compile.h"
 #include "host/scenario/compile/expressions.h"
 #include "host/scenario/limits.h"
@@ -79,7 +79,7 @@ void compile_curve(Context& context, uint32_t index) {
     curve.formula = syntax_of(entry, context.diagnostics);
   }
   curve.usable = curve.formula || !curve.points.empty();
-  // A trial, on an input that cannot be folded away, reports the faults in a formula just once.
+  // One call, on an input that cannot be folded away, reports the errors in a formula just once.
   curve.output = apply_curve(context, index, context.model.exprs.add({.form = Form::Time}));
   curve.usable = curve.output != kNoExpr;
 }

@@ -1,4 +1,4 @@
-// Derived values, which are written out wherever they are read.
+// Compiles derived values, which are inlined wherever they are read.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/names.h"
@@ -62,7 +62,8 @@ void analyse_derived(Context& context, KindId kind) {
   const KindSymbols& symbols = context.symbols.kinds[kind];
   std::vector<DerivedValue>& values = context.derived[kind];
   std::vector<DependencyNode> list;
-  std::vector<std::vector<uint32_t>> shares;  // Those whose needs each one has too.
+  std::vector<std::vector<uint32_t>>
+      shares;  // Each value also needs whatever the values that it reads need.
   for (const Value& entry : symbols.derived.entries()) {
     list.push_back({entry.key, locate(entry.key_at), {}});
     shares.emplace_back();

@@ -1,4 +1,4 @@
-// The names that a director adds to a scenario.
+// Declares the vars and metrics that a director adds to a scenario.
 #include <fmt/format.h>
 
 #include <array>

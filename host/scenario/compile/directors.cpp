@@ -1,4 +1,4 @@
-// Directors, written out as vars, metrics and dusk rules. docs/director.md states the rule.
+// Lowers each director, a feedback controller, to dusk rules. docs/director.md states the formula.
 #include <fmt/format.h>
 
 #include <utility>
@@ -141,7 +141,7 @@ class DirectorLowering {
     set("days", op(Op::Add, read("days"), number(1)));
   }
 
-  /// Sets `push`. Returns where the value is heading: -1 is the band's foot, and 1 its top.
+  /// Sets `push`. Returns the predicted value, where -1 is the bottom of the band and 1 its top.
   ExprId lower_controller(ExprId lag, ExprId steers) {
     const ExprId half = op(Op::Multiply, op(Op::Subtract, read("high"), read("low")), number(0.5F));
     const ExprId error = op(Op::Subtract, read("value"), op(Op::Add, read("low"), half));
@@ -159,7 +159,7 @@ class DirectorLowering {
     return predicted_error;
   }
 
-  /// Null if it is at fault.
+  /// Null if it has an error.
   const VarSymbol* lever_named(const Value& entry, LeverOwners& owners) const {
     const VarSymbol* var = find_var(vars_of(kind_), entry.key);
     const auto refuse = [&](const std::string& message) {
@@ -232,7 +232,7 @@ class DirectorLowering {
     const ExprId rate = op(Op::Max, written.expr, number(0));
     const ExprId wanted =
         op(Op::Clamp, op(Op::Add, made.setting, op(Op::Multiply, push, rate)), made.min, made.max);
-    // One that stands beyond an end comes back no faster than its rate.
+    // A lever that is outside its range comes back no faster than its rate.
     const ExprId next = op(Op::Clamp, wanted, op(Op::Subtract, made.setting, rate),
                            op(Op::Add, made.setting, rate));
     body_.push_back({.type = Type::When,
@@ -263,7 +263,7 @@ class DirectorLowering {
   void add_rule() {
     const Statements steering = std::exchange(body_, {});
     for (const char* suffix : {"days", "push", "strain"}) set(suffix, number(0));
-    // The levers may change what `when` reads, so the rule that forgets comes first.
+    // The levers may change what `when` reads, so the rule that resets the director comes first.
     const ExprId when = section_.expr("when", 1);
     std::vector<Rule>& rules =
         kind_ ? context_.model.kinds[*kind_].rules : context_.model.world.rules;

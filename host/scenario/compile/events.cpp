@@ -1,4 +1,4 @@
-// The `[events]` table.
+// Compiles the `[events]` table, whose scripted events each fire once.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/compile.h"

@@ -1,4 +1,4 @@
-// The `[expect]` table.
+// Compiles the `[expect]` table, whose conditions are tested on a run's rows of metrics.
 #include <array>
 #include <cmath>
 #include <utility>

@@ -12,7 +12,7 @@
 
 namespace droves::loader {
 
-/// Hands out the streams of the draws that are written under one key, in the order written.
+/// Hands out a random number stream to each draw under one key, in the order that they are written.
 class RandomStreams {
  public:
   RandomStreams() = default;
@@ -25,7 +25,7 @@ class RandomStreams {
   uint32_t taken_ = 0;
 };
 
-/// One string of the scenario, as it is being lowered.
+/// One string of the scenario that is being lowered, with its scope.
 struct Lowering {
   Context& context;
   const Value& text;
@@ -33,7 +33,7 @@ struct Lowering {
   RandomStreams& streams;
 };
 
-/// Reports a fault at this byte of the string, and returns `kNoExpr`.
+/// Reports an error at this byte of the string, and returns `kNoExpr`.
 ExprId fail(const Lowering& lowering, size_t offset, std::string message);
 template <class Arg, class... More>
 ExprId fail(const Lowering& lowering, size_t offset, Format<Arg, More...> format, const Arg& arg,
@@ -55,7 +55,7 @@ std::optional<Statement> refuse(const Lowering& lowering, size_t offset,
 /// Reports a value that is neither a number nor a well-formed expression.
 std::optional<Syntax> syntax_of(const Value& value, Diagnostics& diagnostics);
 
-/// A quoted label is looked for in the `expected` list, and one of another list is a fault.
+/// A quoted label is looked for in the `expected` list, and one of another list is an error.
 Term lower_term(const Lowering& lowering, const Syntax& syntax, ListId expected = {});
 inline ExprId lower(const Lowering& lowering, const Syntax& syntax) {
   return lower_term(lowering, syntax).expr;
@@ -64,10 +64,11 @@ inline ExprId lower(const Lowering& lowering, const Syntax& syntax) {
 ExprId lower(const Lowering& lowering, ListId expected = {});
 /// Allows an argument's `KEY =`, which `lower_term` refuses.
 Term lower_keyed(const Lowering& lowering, const Syntax& syntax, ListId expected);
-/// Two values that are compared, or that stand in for each other.
+/// Lowers two values that are compared or are alternatives, so that a label in one can take its
+/// list from the other.
 std::pair<Term, Term> lower_alike(const Lowering& lowering, const Syntax& a, const Syntax& b,
                                   ListId expected = {});
-/// For the parts of a term that an expectation must leave to the engine as a whole.
+/// The scope for the parts of a term that an expectation must leave to the engine as a whole.
 Lowering outside_rows(Lowering lowering);
 
 Term lower_call(const Lowering& lowering, const Syntax& call, ListId expected);
@@ -83,17 +84,17 @@ bool check_arity(const Lowering& lowering, const Syntax& call, size_t least, siz
 bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId first,
                    ExprId count);
 
-/// Each has at least one label.
+/// Reads `[labels]`. Each list has at least one label.
 std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics);
-/// The list that the table's key names. Empty if it has no such key, or a faulty one.
+/// The list that the table's key names. Empty if it has no such key, or an errory one.
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
                   Diagnostics& diagnostics);
 
 /// Reports a label that is not in the list.
 std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label, uint32_t list);
-/// A quoted label. If no list is expected, only one may have it.
+/// Lowers a quoted label. If no list is expected, it must be in only one.
 Term lower_label(const Lowering& lowering, const Word& label, ListId expected);
-/// Reports two that are labels of different lists.
+/// Reports two values that are labels of different lists.
 bool check_lists(const Lowering& lowering, size_t offset, ListId a, ListId b);
 
 }  // namespace droves::loader

@@ -1,4 +1,5 @@
-// What a planner works with: a kind's `goals`, and its actions' `needs`, `gives` and `cost`.
+// Compiles the input of the GOAP planner: a kind's `goals`, and its actions' `needs`, `gives` and
+// `cost`.
 #include <algorithm>
 
 #include "host/scenario/compile/brains.h"
@@ -36,7 +37,7 @@ class FactReader {
   }
 
  private:
-  /// 0 if it is at fault.
+  /// 0 if it has an error.
   uint32_t bit_for(const Value& item, const Syntax& name) {
     RandomStreams none;
     const Lowering lowering{context_, item, scope_, none};

@@ -1,4 +1,4 @@
-// Kinds whose agents are the fixed cells of a grid.
+// Compiles grid kinds, whose agents are fixed cells, as in a cellular automaton.
 #include <array>
 
 #include "host/scenario/compile/expressions.h"
@@ -12,7 +12,7 @@ namespace {
 constexpr std::array<std::array<int32_t, 2>, 8> kSteps = {
     {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};
 
-/// The last cell of a line may be cut short by the world's edge.
+/// The last cell of a row may be cut short by the world's edge.
 ExprId middle(Context& context, ExprId place, ExprId side, ExprId length) {
   const ExprId from = operation(context, Op::Multiply, place, side);
   const ExprId to = operation(context, Op::Min, operation(context, Op::Add, from, side), length);

@@ -1,4 +1,4 @@
-// Maps that a scenario holds in its own text: rows of symbols, and a road.
+// Compiles maps that are written in the scenario itself: rows of symbols, or a road.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/terrain.h"
@@ -65,7 +65,7 @@ std::map<char, Symbol> compile_symbols(const Section& symbols) {
   return known;
 }
 
-/// Reports the first fault, since a slip tends to be in every row.
+/// Reports only the first error, since a mistake tends to be in every row.
 bool check_rows(const Value& rows, const std::map<char, Symbol>& symbols,
                 Diagnostics& diagnostics) {
   const auto refuse = [&](const Location& at, const std::string& cause) {
@@ -99,7 +99,7 @@ bool is_near_enough(float coordinate) {
   return maths::abs(coordinate) <= 100 * limits::kLargestSide;
 }
 
-/// Empty if they have a fault.
+/// Empty if they have an error.
 std::vector<terrain::Vec2> compile_points(const Section& road) {
   Context& context = road.context();
   const std::string shape = fmt::format(
@@ -180,18 +180,18 @@ std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& sourc
   const auto outside = std::ranges::find_if_not(road.line, [&](terrain::Vec2 spot) {
     return spot.x >= 0 && spot.x <= source.width && spot.y >= 0 && spot.y <= source.height;
   });
-  std::string fault;
+  std::string error;
   if (outside != road.line.end()) {
-    fault = fmt::format("the road leaves the world, which is {} by {}, at ({:.6g}, {:.6g})",
+    error = fmt::format("the road leaves the world, which is {} by {}, at ({:.6g}, {:.6g})",
                         source.width, source.height, outside->x, outside->y);
   } else if (road.length < road.width || road.length * road.width > source.width * source.height) {
-    fault = fmt::format(
+    error = fmt::format(
         "the road is {:.6g} long and {} wide. It must be longer than it is wide, and have less "
         "area than the world",
         road.length, road.width);
   }
-  if (!fault.empty()) {
-    section.error("points", fault);
+  if (!error.empty()) {
+    section.error("points", error);
     return std::nullopt;
   }
 

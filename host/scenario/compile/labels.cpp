@@ -1,4 +1,5 @@
-// Lists of labels, and which list a value belongs to.
+// Compiles lists of labels, which are the language's enums, and checks which list a value belongs
+// to.
 #include <algorithm>
 
 #include "host/scenario/compile/expressions.h"

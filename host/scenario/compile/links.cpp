@@ -1,4 +1,5 @@
-// Links: declaring them, comparing and setting them, and sums over several agents.
+// Compiles links between agents: their declarations, comparisons and values, and reductions such as
+// `.sum` over a link or a sense.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,7 +38,7 @@ Link declare_link(Context& context, KindId owner, const Value& entry) {
   return link;
 }
 
-/// Those that a `from` link gathers, with no values yet. Empty after a fault.
+/// Those that a `from` link gathers, with no values yet. Empty after an error.
 std::vector<Tally::Members> members_of(Context& context, KindId owner, const Value& entry) {
   const Value& from = *find(entry, "from");
   if (!expect(from, Value::Type::Text, context.diagnostics)) return {};
@@ -82,7 +83,7 @@ bool is_none(const Lowering& lowering, const Syntax& syntax) {
          (!scope.bare_world_vars || symbols.world_vars.find("none") == nullptr);
 }
 
-/// Whom a value names, if it is the name of an agent and of nothing else.
+/// The agent that a value names, if it is the name of an agent and of nothing else.
 AgentRefs agents_in(const Lowering& lowering, const Syntax& syntax) {
   if (syntax.type != Syntax::Type::Name || !syntax.args.empty()) return {};
   const std::vector<Word> words = words_of(syntax);
@@ -139,7 +140,7 @@ ExprId are_same(const Lowering& lowering, size_t offset, const AgentRefs& left,
       any = any ? operation(context, Op::Or, *any, same) : same;
     }
   }
-  // One kind of a trait may well be no match, where another is.
+  // One kind of a trait may fail to match where another matches.
   if (any || left.front().subject.who == Who::Other || right.front().subject.who == Who::Other) {
     return any.value_or(constant(context, 0));
   }
@@ -153,7 +154,8 @@ ExprId are_same(const Lowering& lowering, size_t offset, const AgentRefs& left,
   return constant(context, 0);
 }
 
-/// Restates a sum's term, which was read on the owner with the member as `other`, on the member.
+/// Rewrites a sum's term, which was lowered on the owner with the member as `other`, to be read on
+/// the member.
 ExprId on_member(const Lowering& lowering, size_t offset, ExprId term, uint32_t link) {
   Context& context = lowering.context;
   const Subject owner = Subject{}.through(link);

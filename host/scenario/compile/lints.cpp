@@ -1,4 +1,4 @@
-// Warns of what is legal but probably not meant.
+// Lints: warnings about what is legal in a scenario, but probably not what was meant.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/compile.h"

@@ -1,4 +1,4 @@
-// `blocked`, `pace` and `radius`.
+// Compiles how terrain and crowds affect a kind's movement: `blocked`, `pace` and `radius`.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/kinds.h"
@@ -60,7 +60,8 @@ void slow_down(Context& context, Kind& kind, const Formula& pace) {
   }
 }
 
-/// A newborn is put ashore once it has both coordinates, so those go before all that they can.
+/// A newborn is moved to a free tile once it has both coordinates, so those are set as early as
+/// they can be.
 void place_first(const Context& context, Kind& kind) {
   std::set<uint32_t> needed;
   for (std::vector<uint32_t> pending = {kX, kY}; !pending.empty();) {

@@ -141,7 +141,8 @@ Term lower_indexed(const Lowering& lowering, const Syntax& syntax) {
                                                     : takes_no_brackets(lowering, syntax.name);
 }
 
-/// The names that only one kind of place has. All are reserved, so none hides a scenario's own.
+/// The names that exist in only one kind of scope. All are reserved, so none hides a scenario's
+/// own.
 std::optional<ExprId> read_local(const Lowering& lowering, const Word& name) {
   const Scope& scope = lowering.scope;
   ExprPool& pool = lowering.context.model.exprs;

@@ -16,29 +16,30 @@ struct AgentRef {
   Subject subject = {};
 };
 
-/// One agent, once for each kind that it can be. Empty after a fault.
+/// One reference to an agent, with an entry for each kind that it can be. Empty after an error.
 using AgentRefs = std::vector<AgentRef>;
 
-/// Whom these words stand for; with none, the scope's own agent. `offset` is where they start.
+/// Resolves these words to an agent; with no words, it is the scope's own. `offset` is where they
+/// start.
 AgentRefs agents_named(const Lowering& lowering, std::span<const Word> words, size_t offset);
 /// The same, but it reports nothing.
 AgentRefs agents_if_named(const Lowering& lowering, std::span<const Word> words);
 /// The words of a name, the last one included.
 std::vector<Word> words_of(const Syntax& name);
 
-/// The place among the model's links of a kind's stored link, or of its link to a grid.
+/// The index in the model of a kind's stored link, or of its link to a grid.
 std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name);
 /// Null unless the kind has a `from` link of this name.
 const Value* from_link_named(const Context& context, KindId kind, std::string_view name);
 
 ExprId agent_exists(Context& context, const AgentRefs& agents);
-/// What `read` gives for whichever it is, or `otherwise` (by default 0) for nobody. Each call is
-/// given the same draws.
+/// The value of `read` for whichever kind the agent is, or `otherwise` (by default 0) if there is
+/// no agent. Each call of `read` is given the same random streams.
 Term read_agents(const Lowering& lowering, const AgentRefs& agents,
                  const std::function<Term(const AgentRef&)>& read,
                  std::optional<ExprId> otherwise = {});
-/// The expression with all that it reads of `who` read of this subject instead. Reports, at
-/// `offset`, one that then passes through too many links.
+/// Copies the expression, with `subject` in place of `who`. Reports, at `offset`, a read that then
+/// passes through too many links.
 ExprId substitute_subject(const Lowering& lowering, size_t offset, ExprId expr, Who who,
                           Subject subject);
 std::optional<Subject> joined(Subject first, Subject then);
@@ -56,7 +57,8 @@ std::vector<KindId> kinds_named(const Lowering& lowering, const Syntax& argument
 /// Which of a var's slots a name picks.
 struct Element {
   uint32_t slot = 0;
-  ExprId which = kNoExpr;  ///< If it is not known yet: a label, to be added to `slot`.
+  ExprId which =
+      kNoExpr;  ///< If the label is known only at run time, its index, to be added to `slot`.
 };
 
 /// Reports brackets that a var with a `per` lacks, or that any other has.
@@ -73,7 +75,7 @@ std::optional<Term> read_world_var(const Lowering& lowering, const Syntax& name)
 /// A var, gene, derived value, link or built-in value. Empty if its kind has none of this name.
 std::optional<Term> read_value(const Lowering& lowering, const AgentRef& agent, const Syntax& name);
 Words value_names(const KindSymbols& kind);
-/// Whether it is one of those.
+/// Whether the name is among `value_names`.
 bool has_value(const KindSymbols& kind, std::string_view name);
 
 /// `total(v)` and `room(v)`.
@@ -85,20 +87,20 @@ void analyse_derived(Context& context, KindId kind);
 /// Checks all of a kind's derived values, read or not, and lists those that need only the agent.
 std::vector<Derived> compile_derived(Context& context, KindId kind);
 
-/// Reports, at `offset`, a value that needs something which is not to be had there.
+/// Reports, at `offset`, a value that reads something which this scope lacks.
 Term read_derived(const Lowering& lowering, const AgentRef& agent, uint32_t index, size_t offset);
 
 /// Lists every kind's stored links in the model, so that names can pass through them.
 void declare_links(Context& context);
-/// Their limits, and the faults in `from` links that nothing reads.
+/// Compiles the links' limits, and checks the `from` links that nothing reads.
 void compile_links(Context& context, KindId kind);
 
 /// Empty unless this is an `==` or `!=` of agents. A sense beside a number is a number.
 std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& comparison);
-/// The agent of this kind that the value names, or `none`. Empty after a fault.
+/// The agent of this kind that the value names, or `none`. Empty after an error.
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of);
 
-/// How many point at the agent by its `from` link.
+/// The number of agents that point at this one, as its `from` link gathers them.
 ExprId count_linked(const Lowering& lowering, const AgentRef& agent, const Word& link);
 /// `.count`, `.sum(e)` or `.mean(e)`. Empty unless it follows a sense or a `from` link.
 std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax);

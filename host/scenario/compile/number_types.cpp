@@ -1,5 +1,6 @@
-// A stored number's type depends on what is written to it, which depends on the types of other
-// stored numbers. So all begin as small and whole, and grow until nothing changes.
+// Type inference, by range analysis, for every number that a run stores. A number's type depends on
+// what is written to it, which depends on the types of other numbers. So all begin as small and
+// whole, and widen to a fixed point. model/precision.h types expressions from the result.
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -13,9 +14,9 @@ namespace {
 
 constexpr double kNoBound = std::numeric_limits<double>::infinity();
 constexpr NumberType kZeroType = {0, 0, true};
-/// After so many rounds a range that still grows is taken to have no end.
+/// After this many rounds, a range that still grows is taken to be unbounded.
 constexpr int kPatientRounds = 3;
-/// After so many, the types are given up on, so that a long chain of vars loads in linear time.
+/// After this many, inference gives up, so that a long chain of vars loads in linear time.
 constexpr int kMostRounds = 24;
 
 /// A level, such as energy, is inexact, and both rises and falls by steps of at most this.
@@ -34,7 +35,7 @@ struct StoredWrite {
   bool is_birth = false;
 };
 
-/// What a slot's writes come to.
+/// The combined effect of the writes to a slot.
 struct Effect {
   NumberType values = kZeroType;  ///< Those that it is set to, and all that it can reach.
   double largest_set = 0;

@@ -1,4 +1,4 @@
-// Says when an action that was refused its claim, or its seat, is worth choosing again.
+// Builds the test for when an action whose claim or seat was refused is worth choosing again.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -42,7 +42,7 @@ class RefusalTest {
     return model_.exprs.add({.form = form, .subject = subject, .index = index});
   }
 
-  /// An expression that is written for an agent itself, read of another.
+  /// Rewrites an expression about an agent itself so that it reads another agent.
   ExprId read_on(ExprId expr, Subject owner) {
     return rewrite(context_, expr, [&](Expr node) {
       const std::optional<Subject> moved = joined(owner, node.subject);
@@ -154,7 +154,7 @@ ExprId is_unrefused(Context& context, uint32_t action) {
 }
 
 /// Once an advert's claim has been refused, an object where it would not fit makes no offer, and so
-/// hides no other's.
+/// does not hide the offers of others.
 void narrow_offers(Context& context, Kind& kind, uint32_t index) {
   const Action& action = kind.actions[index];
   const uint32_t reads = context.model.exprs.uses(action.fits);
@@ -178,7 +178,7 @@ class SequenceGuard {
   }
 
  private:
-  /// What a selector chooses between need not run.
+  /// The children of a selector need not run.
   void follow(const TreeNode& node, bool is_needed) {
     for (const TreeNode::Child child : node.children) {
       const bool must_run = is_needed && node.is_sequence;

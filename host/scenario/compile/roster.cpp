@@ -78,7 +78,7 @@ class RosterReader {
   enum Extra : uint8_t { kAge, kGeneration, kId, kDna, kFirstLink };
 
   struct Mark {
-    bool is_decimal = false;       ///< Some number shows that it is.
+    bool is_decimal = false;       ///< Some number proves that it is the decimal mark.
     std::optional<Cell> doubtful;  ///< The first in which it could group thousands.
   };
 
@@ -205,8 +205,8 @@ class RosterReader {
     if (text.starts_with("\xe2\x88\x92")) text.replace(0, 3, "-");
     const char* first = text.data() + (text.starts_with('+') ? 1 : 0);
     double number = 0;
-    const auto [end, fault] = std::from_chars(first, text.data() + text.size(), number);
-    if (fault != std::errc() || end != text.data() + text.size() || std::isinf(number) ||
+    const auto [end, status] = std::from_chars(first, text.data() + text.size(), number);
+    if (status != std::errc() || end != text.data() + text.size() || std::isinf(number) ||
         !fits_float(number))
       return std::nullopt;
     return number;

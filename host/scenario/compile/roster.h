@@ -15,8 +15,8 @@ namespace droves::loader {
 
 struct Context;
 
-/// `start` is that table. The kind's slots and DNA must be compiled. Its links are left to
-/// `link_rosters`.
+/// `start` is the kind's `start` table. The kind's slots and DNA must be compiled. Its links are
+/// left to `link_rosters`.
 Roster read_roster(const Table& start, Context& context, KindId kind);
 
 /// The cells of one table that name agents. Each column has a cell for every row.
@@ -33,13 +33,14 @@ void link_rosters(Context& context);
 
 class ColumnErrors {
  public:
-  /// Keeps the first fault under each heading, and counts the rest. An empty heading is for faults
-  /// of a whole row. `explain` gives the cause, and is called only for the first.
+  /// A mistake in a table tends to be in every row, so this keeps only the first error under each
+  /// heading, and counts the rest. An empty heading is for errors of a whole row. `explain` gives
+  /// the cause, and is called only for the first.
   template <class Explain>
   void add(const std::string& heading, const Cell& cell, const Explain& explain) {
-    const auto [fault, is_first] = errors_.try_emplace(heading);
-    if (is_first) fault->second = {cell, explain()};
-    ++fault->second.rows;
+    const auto [error, is_first] = errors_.try_emplace(heading);
+    if (is_first) error->second = {cell, explain()};
+    ++error->second.rows;
   }
 
   std::vector<Diagnostic> summary(const std::string& file) const;

@@ -1,5 +1,5 @@
-// The link columns of tables of agents. A cell names an agent by the `id` column of that kind's own
-// table or, if there is none, by its number from 0.
+// Resolves the link columns in CSV files of starting agents. A cell names an agent by the `id`
+// column of that kind's own file or, if there is none, by its number from 0.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,7 +22,7 @@ std::string_view plain_id(std::string_view text) {
   return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
 }
 
-/// Finds the founders of one kind by what a table calls them.
+/// Finds the starting agents of one kind by the names that a CSV file gives them.
 class FounderIndex {
  public:
   FounderIndex(const Context& context, KindId kind) : name_(context.model.kinds[kind].name) {
@@ -46,8 +46,8 @@ class FounderIndex {
       return first != end && std::next(first) == end ? std::optional(first->second) : std::nullopt;
     }
     uint32_t index = 0;
-    const auto [end, fault] = std::from_chars(id.data(), id.data() + id.size(), index);
-    const bool is_number = fault == std::errc() && end == id.data() + id.size();
+    const auto [end, status] = std::from_chars(id.data(), id.data() + id.size(), index);
+    const bool is_number = status == std::errc() && end == id.data() + id.size();
     return is_number && index < count_ ? std::optional(index) : std::nullopt;
   }
 

@@ -1,4 +1,4 @@
-// The rules of a kind or of the world.
+// Compiles the rules of a kind or of the world.
 #include <fmt/format.h>
 
 #include <map>
@@ -24,7 +24,7 @@ std::string text_of(const Value* value) {
   return text;
 }
 
-/// What a rule's draws are keyed by, so that no other rule can change them.
+/// The key of a rule's random streams, so that no other rule can change its draws.
 std::string identity_of(const Rule& rule, const Table& table) {
   if (!rule.name.empty()) return "name " + rule.name;
   return fmt::format("text {}|{}|{}", text_of(table.find("when")),

@@ -1,4 +1,4 @@
-// A table whose keys hold expressions.
+// A TOML table with a scope, whose keys are lowered as expressions on demand.
 #pragma once
 
 #include <array>
@@ -31,7 +31,7 @@ class Section {
   Section for_label(uint32_t list, uint32_t label) const;
   /// As `formula`. But if this is for a label, the key may also hold a table by label.
   Formula element(std::string_view key, float fallback, ListId expected = {}) const;
-  /// Empty if the key is absent, or is the constant that means so.
+  /// Empty if the key is absent, or is the constant `idle`, which has no effect.
   std::optional<Formula> unless(std::string_view key, float idle) const;
   /// A list, or one expression.
   std::vector<Formula> formulas(std::string_view key) const;
@@ -40,7 +40,7 @@ class Section {
   /// "#rrggbb", or a list of three expressions.
   std::array<ExprId, 3> color(std::string_view key, uint32_t fallback) const;
 
-  /// For a key that is not written out: `text` says what stands in for it.
+  /// A source location for a key that is left out. `text` says what stands in for it.
   SiteId implied_site(std::string_view key, std::string text) const;
   void error(std::string_view key, std::string message) const;
   template <class Arg, class... More>

@@ -1,4 +1,5 @@
-// What agents and the world store: places, genes, vars and DNA, and their values at birth.
+// Compiles what an agent stores (position, genes, vars and DNA), and the values that it has at
+// birth.
 #include <algorithm>
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/terrain.h"

@@ -18,7 +18,7 @@ Formula formula_of(const Lowering& lowering, ExprId expr) {
   return {expr, site_of(lowering.context, lowering.text)};
 }
 
-/// The agent at work, unless it is a cell, which never does this.
+/// The kind of the acting agent, unless it is a grid, whose cells never do this.
 std::optional<KindId> acting_kind(const Lowering& lowering, const Syntax& call,
                                   std::string_view counter = {}) {
   const AgentRefs own = agents_named(lowering, {}, call.offset);

@@ -8,7 +8,7 @@
 
 namespace droves::loader {
 
-/// What a list may do, beyond what its scope says about the agent and the target.
+/// Where a list of statements stands. With its scope, this decides which statements it may hold.
 enum class StatementList : uint8_t {
   Ordinary,
   Finish,  ///< An action's `do`, which may kill.
@@ -19,23 +19,23 @@ enum class StatementList : uint8_t {
 Statements compile_statements(const Section& section, std::string_view key,
                               StatementList list_type);
 
-/// The table's `claim`. Empty if it has none, or a faulty one.
+/// The table's `claim`. Empty if it has none, or an errory one.
 Claim compile_claim(const Section& section);
 
-/// Those that are written as calls.
+/// The names of the statements that are written as calls.
 Words statement_names();
 
-/// For a subject such as `bag[each]`, the list whose labels `each` stands for in turn.
+/// For a subject such as `bag[each]`, the list of labels that `each` iterates over.
 ListId iterated_list(const Lowering& lowering, const Syntax& subject);
 
-/// One statement for each kind that it may write to. None if what it writes to is at fault.
+/// One statement for each kind that it may write to. None if what it writes to has an error.
 Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                             const Syntax& value);
 
 /// The `KEY = e` arguments of `spawn` or `breed`.
 void lower_arguments(const Lowering& caller, std::span<const Syntax> args, Statement& statement);
 
-/// Those under `rules` in the owner's table. With no `kind`, the owner is the world.
+/// Compiles the `rules` in the owner's table. With no `kind`, the owner is the world.
 std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optional<KindId> kind);
 
 }  // namespace droves::loader

@@ -196,7 +196,7 @@ SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics
 }
 
 const VarSymbol* find_var(const std::vector<VarSymbol>& variables, std::string_view name) {
-  // Places come first, then genes and then vars. The last two are each in name order.
+  // x, y and heading come first, then genes and then vars. The last two are each in name order.
   const auto genes = std::ranges::find_if(variables, &VarSymbol::entry);
   const auto vars = std::ranges::partition_point(genes, variables.end(), &VarSymbol::is_gene);
   const auto coordinate = std::ranges::find(variables.begin(), genes, name, &VarSymbol::name);

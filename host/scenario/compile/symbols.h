@@ -17,8 +17,9 @@
 namespace droves::loader {
 
 struct Expansion {
-  /// Each kind is laid over its traits. An advert is an action and a sense, both named
-  /// "KIND.ADVERT", of each kind that it is for. Every value keeps its path and its place.
+  /// Each kind is merged over its traits. An advert becomes an action and a sense, both named
+  /// "KIND.ADVERT", of each kind that it is for. Every value keeps its path and its source
+  /// position.
   Value document;
   std::map<std::string, std::vector<KindId>> traits = {};     ///< The kinds that have each.
   std::map<std::string, std::set<std::string>> adverts = {};  ///< Those for each kind.
@@ -26,7 +27,7 @@ struct Expansion {
 
 Expansion expand(const Value& document, Diagnostics& diagnostics);
 
-/// A kind that is misspelt, or not settled yet. Reading from it fails without a further report.
+/// A kind that is misspelt, or not resolved yet. Reading from it fails without a further error.
 inline constexpr KindId kUnknownKind = 0xffffffffU;
 
 /// Where a gene or a var is kept. One with a `per` has a slot for each label.
@@ -91,7 +92,7 @@ inline constexpr uint32_t kFirstGeneSlot = kHeading + 1;
 std::vector<KindId> kinds_named(const SymbolTable& symbols, std::string_view name,
                                 std::optional<KindId> own, const Value& text, size_t offset,
                                 Diagnostics& diagnostics);
-/// The same for the table's key, which it must have. `meaning` says what that is.
+/// The same for the table's key, which is required. `meaning` describes the key in the error.
 std::vector<KindId> kinds_under(const SymbolTable& symbols, const Table& table,
                                 std::string_view key, std::string_view meaning,
                                 std::optional<KindId> own, Diagnostics& diagnostics);

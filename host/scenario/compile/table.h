@@ -1,4 +1,4 @@
-// Reads one table of a scenario, and reports what does not belong in it.
+// A checked view of one TOML table, which reports unknown keys and values of the wrong type.
 #pragma once
 
 #include <optional>
@@ -37,12 +37,12 @@ class Table {
   /// Reports any other key.
   void allow(keys::KeyList known) const;
   void allow_names(const Words& known) const;
-  /// Ends the report if it has more entries.
+  /// Stops the load with an error if it has more entries.
   void require_at_most(size_t most) const;
 
   std::string text(std::string_view key) const;
   bool flag(std::string_view key, bool fallback) const;
-  /// The place of the key's word among `words`. Empty if it is absent or bad.
+  /// The index of the key's value among `words`. Empty if it is absent or invalid.
   std::optional<size_t> choice(std::string_view key, std::span<const std::string_view> words) const;
 
  private:

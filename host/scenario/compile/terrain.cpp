@@ -112,8 +112,8 @@ bool read_picture(const Section& section, std::string_view key,
   add_site(context, {{file->name}, name->path, name->text});
   try {
     picture = terrain::read_png(file->bytes);
-  } catch (const terrain::BadImage& fault) {
-    section.error(key, "'{}' {}", name->text, fault.what());
+  } catch (const terrain::BadImage& error) {
+    section.error(key, "'{}' {}", name->text, error.what());
   }
   return picture.has_value();
 }

@@ -1,4 +1,4 @@
-// The `[terrain]` table, and what reads it: `ground.NAME` and places on the map.
+// Compiles the `[terrain]` table, and what reads it: `ground.NAME` and start positions on the map.
 #pragma once
 
 #include "host/scenario/compile/section.h"
@@ -6,11 +6,12 @@
 
 namespace droves::loader {
 
-/// After the world's size. It leaves `context.terrain` null if there is none, or if it has a fault.
+/// Call it after the world's size is compiled. It leaves `context.terrain` null if there is no
+/// terrain, or if it has an error.
 void compile_terrain(Context& context);
 bool has_terrain(const Context& context);
 
-/// A number that the terrain depends on. Empty if it has a fault, which is reported.
+/// A number that the terrain depends on. Empty if it has an error, which is reported.
 std::optional<float> shaping_value(Context& context, ExprId expr);
 std::optional<float> shaping_number(const Section& section, std::string_view key, float fallback,
                                     float least, float most);
@@ -18,13 +19,13 @@ std::optional<float> shaping_number(const Section& section, std::string_view key
 /// Three channels that the terrain depends on.
 Rgb shaping_color(Context& context, const std::array<ExprId, 3>& channels);
 
-// In sketches.cpp. Each adds its readings to the source, and is empty if it has a fault.
+// In sketches.cpp. Each adds its readings to the source, and is empty if it has an error.
 /// From `rows` and `symbols`.
 std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& source);
 /// Lays the `road` on level ground, which has the source's size.
 std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& source, Terrain level);
 
-/// Equal tables are made once.
+/// Adds a lookup table of tiles to the model, unless it has an equal one, and returns its index.
 uint32_t add_table(Context& context, const TableSource& source);
 /// A formula's value on the agent's tile. It must be fixed for a tile, as must `where` below.
 ExprId read_once_for_tile(Context& context, const Formula& formula);

@@ -1,4 +1,4 @@
-// Readings of the ground, and places on it, as look-ups in a world's tables.
+// Lowers `ground.NAME`, and start positions on the map, to lookups in a world's tables of tiles.
 #include <fmt/format.h>
 
 #include "host/scenario/compile/expressions.h"
@@ -16,7 +16,7 @@ constexpr float kMostInRing = 10'000;
 
 using Coordinates = std::vector<Formula>;
 
-/// The same sums as `tile_along`, but that a torus wraps.
+/// The same arithmetic as `tile_along`, except that a torus wraps.
 ExprId along(Context& context, ExprId place, float side, int tiles) {
   const auto count = static_cast<float>(tiles);
   if (context.model.world.wraps)
@@ -143,7 +143,7 @@ std::optional<Coordinates> placing_of(const Section& kind, const Value& written)
   return in_rings(kind.child("place"), context.symbols.kinds[kind.scope().kind.value()].name, site);
 }
 
-/// A reading that does not depend on a tile. `layer` is its number.
+/// A custom layer that does not depend on a tile. `layer` is its number.
 ExprId read_road(const Lowering& lowering, const Syntax& syntax, const CustomLayer& wanted,
                  uint32_t layer) {
   Context& context = lowering.context;
@@ -169,7 +169,7 @@ ExprId read_road(const Lowering& lowering, const Syntax& syntax, const CustomLay
                  with(Op::Modulo, nearest, steps));
 }
 
-/// Whether the terrain might have had readings of its own, but for a fault.
+/// Whether the terrain might have had custom layers, were it not for an error.
 bool has_lost_layers(const Context& context) {
   const Value* terrain = context.symbols.top.find("terrain");
   return terrain != nullptr && !context.terrain &&
@@ -177,13 +177,14 @@ bool has_lost_layers(const Context& context) {
 }
 
 std::string explain_unknown_layer(std::string_view name, const Words& known) {
-  const std::string fault = fmt::format("the ground has no '{}'", name);
+  const std::string message = fmt::format("the ground has no '{}'", name);
   if (contains({"blocked", "pace"}, name)) {
-    return fault + " to read: that is a key of [terrain] or of a kind, so repeat its formula here";
+    return message +
+           " to read: that is a key of [terrain] or of a kind, so repeat its formula here";
   }
   if (name.starts_with("road_") && !contains(known, "road_x"))
-    return fault + ", since the terrain has no 'road'";
-  return fault + suggestion(name, known);
+    return message + ", since the terrain has no 'road'";
+  return message + suggestion(name, known);
 }
 
 }  // namespace
@@ -232,7 +233,7 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
   if (context.terrain) {
     for (const CustomLayer& own : context.terrain->custom_layers) names.emplace_back(own.name);
   }
-  // Only a picture with some transparency has a reading of this name. Any other ground is opaque.
+  // Only a picture with some transparency has a layer of this name. Any other ground is opaque.
   const bool is_opaque = name.text == "alpha" && !contains(names, "alpha");
   names.emplace_back("alpha");
   const auto layer = static_cast<uint32_t>(std::ranges::find(names, name.text) - names.begin());

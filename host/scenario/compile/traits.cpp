@@ -1,4 +1,4 @@
-// Traits and adverts, written out in the kinds that get them, before any name has a meaning.
+// Expands traits (mixins) and adverts into the kinds that get them, before any name is resolved.
 #include <algorithm>
 
 #include "host/scenario/compile/symbols.h"
@@ -27,7 +27,7 @@ Value take(Value& table, std::string_view key) {
   return taken;
 }
 
-/// Lays a trait or a kind over what is gathered so far. Rules add up.
+/// Merges a trait or a kind over what is gathered so far. Rules are appended.
 void add_layer(Value& gathered, Value layer) {
   Value* below = find(gathered, "rules");
   if (is_list(below) && is_list(find(layer, "rules"))) {
@@ -103,7 +103,7 @@ class Expander {
     }
   }
 
-  /// `own` is what the kind has in the same place: what it sets itself settles the matter.
+  /// `own` is the kind's own value at the same path. A key that the kind sets is no clash.
   void report_clashes(const Value& gathered, const Value& trait, const Value* own, bool at_top) {
     for (const Value& item : trait.items) {
       const Value* earlier = find(gathered, item.key);
@@ -136,7 +136,7 @@ class Expander {
     kind = std::move(gathered);
   }
 
-  /// Empty if `for` is at fault.
+  /// Empty if `for` has an error.
   std::vector<KindId> users_of(const Table& advert, const Value& kinds) {
     const Value* name = advert.find("for");
     if (name == nullptr) {
@@ -152,7 +152,7 @@ class Expander {
     return {};
   }
 
-  /// False if there is no room for it, in which case the outline reports what is in the way.
+  /// False if the name is taken or its group is not a table. `collect_symbols` reports that.
   static bool add_to(Value& kind, const std::string& group, Value entry) {
     if (!is_table(&kind)) return false;
     if (find(kind, group) == nullptr) {

@@ -1,4 +1,4 @@
-// Reading a value by name: of the world, or of one agent.
+// Lowers a read of a named value of the world or of one agent.
 #include <fmt/format.h>
 
 #include <array>

@@ -1,4 +1,4 @@
-// Genes and vars: their values at birth, their bounds, and bags.
+// Compiles genes and vars: their values at birth, their bounds, and bags (inventories).
 #include <fmt/format.h>
 
 #include "host/scenario/compile/kinds.h"
@@ -41,7 +41,7 @@ Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& 
   return bag;
 }
 
-/// What the slots that the other goods leave would hold of this one.
+/// How much of this good fits in the slots that the other goods leave free.
 ExprId space_for(Context& context, const Bag& bag, uint32_t slot) {
   ExprId left = bag.slots;
   for (uint32_t good = 0; good < bag.stacks.size(); ++good) {

@@ -1,6 +1,6 @@
-// TOML text restated in ASCII. toml++ 3.3 and 3.4 have undefined behaviour when they test certain
-// other characters for white space, as they do with an accented letter outside a string or after a
-// line-ending backslash.
+// Rewrites TOML text in ASCII before it is parsed. toml++ 3.3 and 3.4 have undefined behaviour when
+// they test certain other characters for white space, as they do with an accented letter outside a
+// string or after a line-ending backslash.
 #pragma once
 
 #include <cstdint>

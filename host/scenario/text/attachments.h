@@ -1,5 +1,5 @@
-// The files that a scenario reads besides TOML. Its resolved text carries them in comments at its
-// end, so whatever keeps or sends that text has the whole scenario.
+// Attachments: the images and CSV files that a scenario reads. Its resolved text carries them in
+// base 64 in comments at its end, so whatever keeps or sends that text has the whole scenario.
 #pragma once
 
 #include <map>
@@ -27,7 +27,7 @@ class Attachments {
   /// The file that this string names: the attached one or else, relative to the string's own file,
   /// that on disk. Reports one that cannot be read.
   std::optional<Attachment> open(const Value& name, Diagnostics& diagnostics);
-  /// To follow the text: those that were opened.
+  /// The text to append to the scenario, which holds the files that were opened.
   std::string appendix() const;
   /// The paths of those that came from disk.
   const std::vector<std::string>& paths_read() const { return paths_read_; }

@@ -77,7 +77,7 @@ void CsvReader::read_quoted(Cell& cell) {
   throw InputError(locate(cell), "this quote is never closed");
 }
 
-/// Stops before the sign that ends it.
+/// Stops before the separator that ends the cell.
 Cell CsvReader::next_cell() {
   while (text_[next_] == ' ') take();
   Cell cell = {"", line_, column_};

@@ -1,4 +1,4 @@
-// A table as a spreadsheet saves it.
+// A CSV parser for tables as spreadsheets save them, which gives each cell's line and column.
 #pragma once
 
 #include <string>
@@ -15,8 +15,8 @@ struct Cell {
   uint32_t column = 0;
 };
 
-/// Commas, semicolons or tabs may part the cells: a first line `sep=;` says which, or else the
-/// header.
+/// Commas, semicolons or tabs may separate the cells. A first line such as `sep=;` says which, or
+/// else the header does.
 class CsvReader {
  public:
   /// These throw an InputError that names `file`.

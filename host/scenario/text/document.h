@@ -1,5 +1,5 @@
-// A TOML document in which every key and value knows where it was written, even after several
-// files have been laid over each other.
+// A TOML document tree, with its parser and writer. Every key and value keeps its source position,
+// even after several files have been merged.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ struct Source {
 
   std::string file;
   std::string text;         ///< UTF-8, with lines that end in LF.
-  std::vector<Mark> marks;  ///< At short intervals, so that finding a place takes no long scan.
+  std::vector<Mark> marks;  ///< At short intervals, so that finding a position takes no long scan.
 };
 
 /// Columns count characters, not bytes.
@@ -67,7 +67,7 @@ Location locate(const Source& source, size_t offset);
 /// The source from this position on.
 std::string_view text_from(const Position& position);
 
-/// Reads TOML 1.1. Throws an InputError at the first fault in the syntax.
+/// Reads TOML 1.1. Throws an InputError at the first error in the syntax.
 Value read_toml(const std::shared_ptr<const Source>& source);
 
 /// Keys come in order, and comments are gone.

@@ -18,7 +18,7 @@ struct File {
 /// The file at this path or, if there is none, the built-in scenario of this name.
 File open_scenario(const std::string& path_or_name);
 
-/// The file laid over all that it extends. It has a `name`, no `extends`, no `more_rules` and no
+/// The file merged over all that it extends. It has a `name`, no `extends`, no `more_rules` and no
 /// shorthand, and every value has its `path`. The path of each other file is added to `bases` as it
 /// is read. `diagnostics` gets only warnings.
 Value read_document(const File& file, std::vector<std::string>* bases = nullptr,

@@ -1,4 +1,4 @@
-// What becomes of the rules in a file that another extends.
+// Merges the rules of a scenario with those of the files that it extends.
 #include <fmt/format.h>
 
 #include <algorithm>

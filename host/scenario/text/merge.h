@@ -1,4 +1,4 @@
-// How one scenario is laid over another.
+// Merges one scenario over another, as `extends` does, with the rules that it inherits.
 #pragma once
 
 #include "host/scenario/text/document.h"
@@ -14,11 +14,11 @@ void expand_shorthand(Value& document);
 /// Tables merge key by key; anything else in `top` replaces what `base` has.
 void merge_over(Value& base, Value top);
 
-/// Prepares for `top` to be laid over `base`. Their `more_rules` add up, unless `top` has `rules`
-/// of its own. Warns of the rules and traits that a list in `top` drops.
+/// Prepares for `top` to be merged over `base`. Their `more_rules` are concatenated, unless `top`
+/// has `rules` of its own. Warns of the rules and traits that a list in `top` drops.
 void inherit_rules(Value& base, Value& top, std::vector<Diagnostic>& warnings);
 
-/// Works each `more_rules` of a whole scenario into its `rules`. Throws an InputError if it cannot.
+/// Folds each `more_rules` of a whole scenario into its `rules`. Throws an InputError if it cannot.
 void apply_more_rules(Value& document);
 
 }  // namespace droves::loader

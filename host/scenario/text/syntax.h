@@ -1,4 +1,4 @@
-// Expressions and statements as they are written, before any name has a meaning.
+// The parser of expressions and statements, and the abstract syntax tree (AST) that it makes.
 #pragma once
 
 #include <cstdint>

@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 22> kSigns = {"<=", ">=", "==", "!=", "+=
                                                      ">",  "=",  "+",  "-",  "*",  "/",  "%",  "^",
                                                      "(",  ")",  ",",  ".",  "[",  "]"};
 
-/// What people bring from other languages.
+/// Operators that people bring from other languages.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForeignSigns = {{
     {"&", "write 'and'"},
     {"|", "write 'or'"},

@@ -1,4 +1,4 @@
-// Splits an expression or a statement into words, numbers and signs.
+// The lexer, which splits an expression or a statement into words, numbers, labels and operators.
 #pragma once
 
 #include <cstdint>

@@ -23,7 +23,7 @@ struct Splice {
   size_t length = 0;
   std::string text;
 };
-using Splices = std::vector<Splice>;  ///< In order of place.
+using Splices = std::vector<Splice>;  ///< In order of offset.
 
 /// Applies splices of the decoded `text` to the file's own bytes. All other bytes are copied, so
 /// mixed line ends survive. New lines end as the file's first line does.
@@ -107,8 +107,8 @@ Splice first_in_braces(const Value& table, const std::string& entry) {
   return {line, 0, indent + entry + ",\n"};
 }
 
-/// Places where a new key may go, best first. Which is right depends on whether its table was
-/// written inline, with a header or with dotted keys, and the parser is the judge of that.
+/// Insertions that may add a new key, best first. The right one depends on whether its table was
+/// written inline, with a header or with dotted keys, so the caller parses each to find out.
 Splices insertion_points(const Value& document, const KeyPath& path, const Value& value) {
   const std::string& text = document.at.source->text;
   const std::span<const std::string> keys = path;

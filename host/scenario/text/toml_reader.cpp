@@ -1,4 +1,4 @@
-// The one place that knows the TOML library.
+// Parses TOML into a document. This is the only file that uses the toml++ library.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,58 +43,59 @@ bool is_quoted_amiss(std::string_view rest, size_t length) {
 void check_dotted_keys(const Source& source) {
   const std::string_view text = source.text;
   size_t dots = 0;
-  for (size_t place = 0, length = 0; place < text.size(); place += length) {
-    length = opaque_length(text.substr(place));
-    if (is_quoted_amiss(text.substr(place), length)) return;
-    if (text[place] == '\n' || text[place] == ',' || text[place] == '=') dots = 0;
-    if (text[place] == '.' && ++dots > limits::kNesting) throw too_deep(locate(source, place));
+  for (size_t offset = 0, length = 0; offset < text.size(); offset += length) {
+    length = opaque_length(text.substr(offset));
+    if (is_quoted_amiss(text.substr(offset), length)) return;
+    if (text[offset] == '\n' || text[offset] == ',' || text[offset] == '=') dots = 0;
+    if (text[offset] == '.' && ++dots > limits::kNesting) throw too_deep(locate(source, offset));
   }
 }
 
 /// toml++ refuses a number such as 1e-400, which in a scenario is 0. Every column stays in place.
 std::string without_underflows(std::string text) {
   constexpr std::string_view kOfNumbers = "0123456789.+-eE";
-  for (size_t place = 0; place < text.size();) {
-    const size_t end = std::min(text.find_first_not_of(kOfNumbers, place), text.size());
-    if (end == place) {
-      place += opaque_length(std::string_view(text).substr(place));
+  for (size_t offset = 0; offset < text.size();) {
+    const size_t end = std::min(text.find_first_not_of(kOfNumbers, offset), text.size());
+    if (end == offset) {
+      offset += opaque_length(std::string_view(text).substr(offset));
       continue;
     }
-    const size_t sign = text[place] == '+' ? 1 : 0;
+    const size_t sign = text[offset] == '+' ? 1 : 0;
     double value = 0;
-    const auto [last, fault] = std::from_chars(&text[place + sign], &text[end], value);
-    const bool is_tiny = std::string_view(text).substr(place + 1, end - place - 1).find('-') !=
+    const auto [last, status] = std::from_chars(&text[offset + sign], &text[end], value);
+    const bool is_tiny = std::string_view(text).substr(offset + 1, end - offset - 1).find('-') !=
                          std::string_view::npos;
-    if (fault == std::errc::result_out_of_range && last == &text[end] && is_tiny)
-      text.replace(place, end - place, "0" + std::string(end - place - 1, ' '));
-    place = end;
+    if (status == std::errc::result_out_of_range && last == &text[end] && is_tiny)
+      text.replace(offset, end - offset, "0" + std::string(end - offset - 1, ' '));
+    offset = end;
   }
   return text;
 }
 
-/// Whether the fault is at the comma of something like "0,5", or just after its last digit.
-bool has_decimal_comma(std::string_view text, size_t fault) {
+/// Whether the error is at the comma of something like "0,5", or just after its last digit.
+bool has_decimal_comma(std::string_view text, size_t error_offset) {
   const auto has_digits_round = [&](size_t comma) {
     return comma > 0 && comma < text.size() - 1 && text[comma] == ',' &&
            is_digit(text[comma - 1]) && is_digit(text[comma + 1]);
   };
-  const size_t before = text.substr(0, fault).find_last_not_of("0123456789 ");
-  return has_digits_round(fault) || has_digits_round(before);
+  const size_t before = text.substr(0, error_offset).find_last_not_of("0123456789 ");
+  return has_digits_round(error_offset) || has_digits_round(before);
 }
 
-/// Whether the fault is in a value that is neither quoted nor bracketed, such as `2 * pace`.
-bool has_bare_value(std::string_view text, size_t fault) {
-  const size_t before = text.substr(0, fault).find_last_of("=\n\"'[]{},");
+/// Whether the error is in a value that is neither quoted nor bracketed, such as `2 * pace`.
+bool has_bare_value(std::string_view text, size_t error_offset) {
+  const size_t before = text.substr(0, error_offset).find_last_of("=\n\"'[]{},");
   if (before == std::string_view::npos || text[before] != '=') return false;
   const size_t first = text.find_first_not_of(" \t", before + 1);
   return first != std::string_view::npos && text.find_first_of("\n#\"'[{},", first) != first;
 }
 
-/// One that may have been meant to end a string: it is on the fault's line, or among three quotes.
-size_t curly_quote_before(std::string_view text, size_t fault) {
+/// A curly quote that may have been meant to end a string: it is on the error's line, or among
+/// three quotes.
+size_t curly_quote_before(std::string_view text, size_t error_offset) {
   constexpr size_t kLength = 3;
-  const size_t line = text.substr(0, fault).rfind('\n') + 1;
-  for (size_t at = 0; (at = find_curly_quote(text, at)) < fault; at += kLength) {
+  const size_t line = text.substr(0, error_offset).rfind('\n') + 1;
+  for (size_t at = 0; (at = find_curly_quote(text, at)) < error_offset; at += kLength) {
     const std::string_view before = text.substr(0, at);
     const std::string_view after = text.substr(at + kLength);
     if (at >= line || before.ends_with(R"("")") || after.starts_with(R"("")") ||
@@ -104,26 +105,29 @@ size_t curly_quote_before(std::string_view text, size_t fault) {
   return std::string_view::npos;
 }
 
-/// Names the slip behind the fault where it is a common one.
+/// Names the mistake behind the error, if it is a common one.
 std::string explain(const toml::parse_error& error, const Position& at) {
   const std::string_view text = at.source->text;
-  const size_t fault = text.size() - text_from(at).size();
-  const std::string_view advice = look_alike_advice(text.substr(fault));
+  const size_t error_offset = text.size() - text_from(at).size();
+  const std::string_view advice = look_alike_advice(text.substr(error_offset));
   if (!advice.empty()) return std::string(advice);
-  if (text.substr(fault).starts_with("```")) return "this is a Markdown fence; delete the line";
-  if (has_decimal_comma(text, fault)) {
+  if (text.substr(error_offset).starts_with("```"))
+    return "this is a Markdown fence; delete the line";
+  if (has_decimal_comma(text, error_offset)) {
     return "a number cannot hold a comma: write a decimal point (0.5), and no thousands separator";
   }
   std::string message = fmt::format("not valid TOML: {}", error.description());
-  if (const std::string_view letter = first_character(text.substr(fault)); !is_ascii(letter)) {
+  if (const std::string_view letter = first_character(text.substr(error_offset));
+      !is_ascii(letter)) {
     const size_t stand_in = message.rfind(AsciiToml::kMisplaced);
     if (stand_in != std::string::npos) message.replace(stand_in, 1, letter);
   }
-  if (const size_t curly = curly_quote_before(text, fault); curly != std::string_view::npos) {
-    const Location place = locate(*at.source, curly);
+  if (const size_t curly = curly_quote_before(text, error_offset);
+      curly != std::string_view::npos) {
+    const Location quote = locate(*at.source, curly);
     message += fmt::format(". The curly quote at {}:{} does not end a string; a straight one does",
-                           place.line, place.column);
-  } else if (has_bare_value(text, fault) && message.find("redefine") == std::string::npos) {
+                           quote.line, quote.column);
+  } else if (has_bare_value(text, error_offset) && message.find("redefine") == std::string::npos) {
     message += ". An expression or a word goes in quotes, as in \"2 * pace\"";
   }
   return message;

@@ -1,4 +1,4 @@
-// Builds the table that model/pathfinding/nav_grid.h reads.
+// Precomputes the pathfinding table that model/pathfinding/nav_grid.h reads.
 #pragma once
 
 #include <span>
@@ -8,7 +8,7 @@
 
 namespace droves::pathfinding {
 
-// Of one table. A map that needs more is refused.
+// Limits for one table. A map that needs more is refused.
 inline constexpr uint32_t kMostCorners = 500'000;
 inline constexpr uint32_t kMostHubEntries = 16'000'000;
 

@@ -21,7 +21,7 @@ bool is_corner(const OccupancyGrid& grid, Tile tile) {
   return false;
 }
 
-/// Finds each join once, by looking only east, south and west.
+/// Finds each edge once, by looking only east, south and west.
 class EdgeFinder {
  public:
   EdgeFinder(const OccupancyGrid& grid, const std::vector<uint32_t>& tiles)

@@ -1,4 +1,6 @@
-// The corners of a map, joined so that the cheapest path between any two runs along the joins.
+// The subgoal graph for pathfinding: a map's corners, joined so that the cheapest path between any
+// two follows the edges. Its hub labels give each corner a few hubs, such that any two corners
+// share one on a cheapest path between them.
 #pragma once
 
 #include "host/terrain/pathfinding/occupancy_grid.h"
@@ -14,7 +16,7 @@ struct Edge {
 
 struct CornerGraph {
   std::vector<uint32_t> tiles;    ///< By corner, ascending.
-  std::vector<uint32_t> offsets;  ///< Where each corner's joins begin, and lastly where they end.
+  std::vector<uint32_t> offsets;  ///< Where each corner's edges begin, and lastly where they end.
   std::vector<Edge> edges;
 
   std::span<const Edge> edges_of(uint32_t corner) const {

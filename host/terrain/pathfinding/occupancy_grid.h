@@ -1,4 +1,5 @@
-// Which tiles are free, in a form that is quick to look about in.
+// An occupancy grid, which says which tiles are free. It is padded, so tests of neighbours need no
+// bounds checks.
 #pragma once
 
 #include <algorithm>

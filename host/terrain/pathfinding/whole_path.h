@@ -1,4 +1,4 @@
-// A walker's whole path, for showing.
+// Traces an agent's whole path, for the viewer and the inspector to show.
 #pragma once
 
 #include <vector>
@@ -7,9 +7,9 @@
 
 namespace droves::pathfinding {
 
-/// The bends from a place to a goal or its shore, with both ends; empty if there is no way there.
-/// On a torus they run on past the edges. A walker looks ahead afresh on each tile, so it may cut
-/// a bend a little finer.
+/// The waypoints from a position to a goal, or to the free tile nearest to it, with both ends.
+/// Empty if there is no path. On a torus they run on past the edges. An agent looks ahead afresh on
+/// each tile, so it may cut a bend a little finer.
 inline std::vector<Vec> whole_path(const NavGrid& nav, Vec from, Vec goal) {
   constexpr size_t kMostBends = 20'000;
   if (nav.region(from) != nav.region(goal)) return {};

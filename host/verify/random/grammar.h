@@ -1,8 +1,8 @@
-// Writes random text from patterns.
+// Writes random text from a context-free grammar of patterns.
 //
-// In a pattern, `$symbol` stands for one of that symbol's patterns, and `@{a|b}` for `a` or `b`.
-// A pattern is expanded from left to right, so no result depends on the order in which a compiler
-// works out arguments.
+// In a pattern, `$symbol` stands for one of that symbol's patterns, and `@{a|b}` for `a` or `b`. A
+// pattern is expanded from left to right, so no result depends on the order in which a compiler
+// evaluates arguments.
 #pragma once
 
 #include <cstdint>
@@ -48,7 +48,7 @@ class Grammar {
   std::map<std::string, Patterns, std::less<>> symbols_;
 };
 
-/// The text so far.
+/// Collects the text of a scenario, line by line.
 class ScenarioWriter {
  public:
   explicit ScenarioWriter(uint64_t seed) : rng_(seed) {}

@@ -46,7 +46,8 @@ KindSpecs random_kind_specs(Rng& rng) {
   const bool crowded = rng.percent(8);
   const int count = rng.between(1, 3);
   Patterns names = numbered("k", count);
-  // Births and lotteries go by the kinds' names, so the lead must not always come first.
+  // Births and lotteries go by the kinds' names, so the first kind's name must not always sort
+  // first.
   std::rotate(names.begin(), names.begin() + rng.between(0, count - 1), names.end());
   KindSpecs kinds;
   for (std::string& name : names) {

@@ -1,4 +1,4 @@
-// The kinds of a random scenario. They are settled before any text, so that each can name the
+// Chooses the kinds of a random scenario before any text is written, so that each can name the
 // others.
 #pragma once
 
@@ -23,7 +23,7 @@ struct KindSpec {
   bool has_roster = false;
   bool is_grid = false;
 
-  // For a kind of a cast with ties. It has the trait "t": `job`, `skill`, `bag` and the link
+  // The rest are for a kind with links. It has the trait "t": `job`, `skill`, `bag` and the link
   // `mate`.
   bool has_links = false;
   std::string pal = {};  ///< The kinds of its plain link of this name, and of its limited one.
@@ -37,7 +37,7 @@ struct KindSpec {
 using KindSpecs = std::vector<KindSpec>;
 
 KindSpecs random_kind_specs(Rng& rng);
-/// What else a sense or an aggregate may name: the trait and the grid, where the cast has them.
+/// What else a sense or an aggregate may name: the trait and the grid, if the scenario has them.
 KindSpecs extras_of(const KindSpecs& kinds);
 
 /// `prefix` followed by 0, 1, and so on.

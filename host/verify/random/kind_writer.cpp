@@ -171,7 +171,7 @@ class KindWriter {
     }
   }
 
-  /// What ties the agent to one of this role, whom `name` stands for.
+  /// Statements that link the agent to one of this kind, for which `name` stands.
   void add_link_statements(Grammar& grammar, const std::string& name, const KindSpec& of) const {
     if (!spec_.has_links) return;
     if (is_of(of, spec_.name))
@@ -350,7 +350,7 @@ class KindWriter {
     }
     if (rng_.percent(70)) {
       rule();
-      // The lead must outlive the run; any other kind may be wiped out at a stroke.
+      // The first kind must outlive the run; any other may be wiped out at a stroke.
       const bool leads = &spec_ == &kinds_.front();
       writer_.line(sensing_, leads ? R"-(when = "@{$rarely|age > 30 + id % 20}")-"
                                    : R"-(when = "@{$rarely|age > 12|tick % 40 == 25}")-");

@@ -99,7 +99,7 @@ std::string arguments_for(const KindSpec& spec) {
   return text;
 }
 
-/// An agent of this kind, for one of the role's links to be set to.
+/// An agent of this kind, to which one of the spec's links can be set.
 std::string agent_for(const KindSpec& spec, const std::string& kind) {
   Patterns agents = {"none"};
   if (spec.name == kind) agents.insert(agents.end(), {"self", "self", "mate", "mate.mate"});

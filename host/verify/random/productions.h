@@ -1,8 +1,9 @@
-// The expressions and statements of random scenarios.
+// The grammar of the expressions and statements in random scenarios, and the writers of their
+// tables.
 //
 // Expressions are built in layers, so their size is bounded: a `$value` joins `$term`s, which join
-// `$atom`s. What may be read in a given place is settled by adding to `$atom`. A `$test` is a
-// condition, and `$likely` and `$rarely` are ones that mostly hold and mostly do not.
+// `$atom`s. Each scope adds what it may read to `$atom`. A `$test` is a condition, and `$likely`
+// and `$rarely` are ones that mostly hold and mostly do not.
 #pragma once
 
 #include "host/verify/random/kind_specs.h"

@@ -1,4 +1,5 @@
-// The parts of a random scenario that stand outside its kinds' own tables.
+// Writes the parts of a random scenario that its kinds share: the trait, the grid, events, a
+// director and CSV files.
 #include <fmt/format.h>
 
 #include "host/scenario/text/attachments.h"
