@@ -70,7 +70,7 @@ struct Solution {
 };
 
 /// Searches over inputs, stepping the scenario itself, and then replays what it found from the
-/// start. In proof.cpp.
+/// start.
 Solution solve(const Players& players, const Level& level, uint64_t seed);
 
 // The initial state that `play` and `solve` start from.

@@ -18,7 +18,7 @@ Vec2 snapped(Vec2 spot, float width) {
   return {maths::round(spot.x / grain) * grain + 0.0F, maths::round(spot.y / grain) * grain + 0.0F};
 }
 
-/// Leaves the track as it was, unless it is sound with the point moved.
+/// Leaves the track as it was, unless it is valid with the point moved.
 bool try_move(Track& track, size_t nth, Vec2 by) {
   const Vec2 was = track.points[nth];
   track.points[nth] = snapped(was + by, track.width);

@@ -35,7 +35,7 @@ struct Scenario {
 };
 
 /// Loads the file at this path or, if there is none, the built-in scenario of this name.
-/// The overrides are checked, and settle the params that shape the state.
+/// The overrides are checked, and fix the params that shape the state.
 Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides = {});
 
 /// The same from text. Messages call it `file`, and `extends` is relative to that.

@@ -31,8 +31,9 @@ struct TerrainSource {
   std::optional<uint64_t> seed;          ///< In place of the run's.
   float width = 0;                       ///< Of the world.
   float height = 0;
-  std::optional<uint32_t> walls;  ///< The table of its own `blocked`, for pictures.
-                                  /// The params that went into all this, and their values then.
+  /// The table of its own `blocked`, for pictures.
+  std::optional<uint32_t> walls;
+  /// The params that went into all this, and their values then.
   std::vector<std::pair<uint32_t, double>> params;
   /// As layers, these are numbered on from the last `Layer`.
   std::vector<CustomLayer> custom_layers;

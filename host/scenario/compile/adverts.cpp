@@ -106,7 +106,7 @@ class AdvertLowering {
 }  // namespace
 
 void add_relief(const Section& section, Action& action) {
-  if (section.table().find("relief") == nullptr) return;
+  if (!section.table().has("relief")) return;
   Context& context = section.context();
   const std::map<uint32_t, Formula> weights = need_weights(context, section.scope().kind.value());
   Statements reliefs;

@@ -60,9 +60,8 @@ class AgentResolver {
     if (!scope_.kind) return refuse(unknown(word));
     const KindSymbols& kind = context_.symbols.kinds[*scope_.kind];
     if (const auto sense = kind.senses.index_of(word)) return sensed(kind, *sense);
-    return kind.links.find(word) != nullptr || link_named(context_, *scope_.kind, word)
-               ? own()
-               : refuse(unknown(word));
+    return kind.links.has(word) || link_named(context_, *scope_.kind, word) ? own()
+                                                                            : refuse(unknown(word));
   }
 
   size_t sensed(const KindSymbols& kind, uint32_t sense) {
@@ -82,7 +81,7 @@ class AgentResolver {
 
   std::string unknown(std::string_view word) const {
     const SymbolTable& symbols = context_.symbols;
-    if (symbols.kind_names.find(word) != nullptr) {
+    if (symbols.kind_names.has(word)) {
       return fmt::format("'{}' is a kind, not one agent: read it through a sense or an aggregate",
                          word);
     }

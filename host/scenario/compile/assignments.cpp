@@ -25,13 +25,13 @@ std::string explain_not_a_slot(const SymbolTable& symbols, const KindSymbols& ki
   if (contains({"age", "generation", "id", "index"}, name)) {
     return fmt::format("'{}' is counted by the engine, so it cannot be set; use a var", name);
   }
-  if (has_value(kind, name) || kind.senses.find(name) != nullptr) {
+  if (has_value(kind, name) || kind.senses.has(name)) {
     return fmt::format("'{}' is worked out, not stored, so it cannot be set", name);
   }
-  if (symbols.params.find(name) != nullptr) {
+  if (symbols.params.has(name)) {
     return fmt::format("'{}' is a param, which a run cannot change", name);
   }
-  if (symbols.world_vars.find(name) != nullptr) {
+  if (symbols.world_vars.has(name)) {
     return fmt::format("kind '{0}' has no var '{1}'; the world's is 'world.{1}'", kind.name, name);
   }
   return fmt::format("kind '{}' has no var '{}'{}", kind.name, name,
@@ -48,9 +48,8 @@ const VarSymbol* var_to_set(const Lowering& lowering, KindId kind, const Word& n
 }
 
 std::optional<uint32_t> link_to_set(const Context& context, KindId kind, const Word& name) {
-  return context.symbols.kinds[kind].links.find(name.text) != nullptr
-             ? link_named(context, kind, name.text)
-             : std::nullopt;
+  return context.symbols.kinds[kind].links.has(name.text) ? link_named(context, kind, name.text)
+                                                          : std::nullopt;
 }
 
 class AssignmentLowering {
@@ -68,7 +67,7 @@ class AssignmentLowering {
     if (const VarSymbol* var = find_var(outline_.world_variables, name_.text)) {
       return filled({.type = lowering_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
     }
-    if (outline_.params.find(name_.text) != nullptr) {
+    if (outline_.params.has(name_.text)) {
       return reject(fmt::format("'{}' is a param, which a run cannot change", name_.text));
     }
     if (std::string cause = explain_clock(name_.text); !cause.empty())
@@ -173,9 +172,8 @@ bool is_each(const Lowering& lowering, const std::vector<Syntax>& index) {
   if (index.size() != 1 || !is_bare_name(index[0]) || index[0].name.text != "each") return false;
   const SymbolTable& symbols = lowering.context.symbols;
   const std::optional<KindId> own = lowering.scope.kind;
-  return symbols.params.find("each") == nullptr &&
-         !(own ? has_value(symbols.kinds[*own], "each")
-               : symbols.world_vars.find("each") != nullptr);
+  return !symbols.params.has("each") &&
+         !(own ? has_value(symbols.kinds[*own], "each") : symbols.world_vars.has("each"));
 }
 
 void give_element(const Lowering& lowering, const Syntax& arg, const VarSymbol* var,

@@ -17,14 +17,14 @@ TreeNode compile_node(const Section& section, const KindSymbols& kind) {
   const Table& table = section.table();
   table.allow(keys::kNode);
   TreeNode node;
-  node.is_sequence = table.find("sequence") != nullptr;
+  node.is_sequence = table.has("sequence");
   node.resumes = table.flag("resume", false);
   node.when = section.expr("when", 1);
-  node.keep = table.find("keep") != nullptr ? section.expr("keep", 1) : node.when;
+  node.keep = table.has("keep") ? section.expr("keep", 1) : node.when;
 
   const std::string_view key = node.is_sequence ? "sequence" : "selector";
   const std::span<const Value> children = one_or_many(table.find(key));
-  if (children.empty() || (node.is_sequence && table.find("selector") != nullptr)) {
+  if (children.empty() || (node.is_sequence && table.has("selector"))) {
     section.error(key,
                   "'{}' needs either a 'selector' or a 'sequence', which lists at "
                   "least one node or action",

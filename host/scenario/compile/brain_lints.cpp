@@ -163,7 +163,7 @@ void lint_brains(const Context& context) {
     const KindSymbols& symbols = context.symbols.kinds[id];
     warn_of_foreign_keys(context, kind.brain.type, symbols);
     warn_of_unused_parts(context, kind, symbols);
-    if (!kind.offers_seats && symbols.table.find("seats") != nullptr) {
+    if (!kind.offers_seats && symbols.table.has("seats")) {
       context.diagnostics.warn(symbols.table.location_of("seats"),
                                "no action takes a 'seat' of a '{}'", kind.name);
     }

@@ -14,7 +14,7 @@ namespace {
 
 void fill_sense(const Section& section, Sense& sense) {
   section.table().allow(keys::kSense);
-  if (section.table().find("within") == nullptr) {
+  if (!section.table().has("within")) {
     section.error("within", "'{}' needs 'within': how far it reaches, or \"inf\"",
                   section.table().path());
   }
@@ -25,7 +25,7 @@ void fill_sense(const Section& section, Sense& sense) {
   pair.other = sense.of;
   pair.salt = Salt::OtherId;
   sense.where = section.in(pair).expr("where", 1);
-  if (section.table().find("best") != nullptr) sense.best = section.in(pair).formula("best", 0);
+  if (section.table().has("best")) sense.best = section.in(pair).formula("best", 0);
 }
 
 /// A link that is a target is found as a sense would be. Empty if the text names none.
@@ -82,7 +82,7 @@ void fill_movement(const Section& section, const Formula& kind_speed, Action& ac
   const Table& table = section.table();
   const std::vector<Formula> point = section.tuple("to", 2, "[x, y]");
   if (!point.empty()) action.to = {point[0], point[1]};
-  const bool has_target = table.find("target") != nullptr;
+  const bool has_target = table.has("target");
   if (has_target && action.to) section.error("to", "an action has a 'target' or a 'to', not both");
 
   const bool has_destination = has_target || action.to.has_value();
@@ -92,7 +92,7 @@ void fill_movement(const Section& section, const Formula& kind_speed, Action& ac
   if (!has_destination && (action.move == Move::To || action.move == Move::Away)) {
     section.error("move", "move = \"{}\" needs a 'target' or a 'to'", table.text("move"));
   }
-  action.speed = table.find("speed") != nullptr ? section.formula("speed", 0) : kind_speed;
+  action.speed = table.has("speed") ? section.formula("speed", 0) : kind_speed;
   action.reach = section.formula("reach", 0.5F);
 }
 
@@ -100,8 +100,7 @@ void fill_timing(const Section& section, Action& action) {
   action.when = section.expr("when", 1);
   action.keep = section.expr("keep", 1);
   action.until = section.expr("until", 0);
-  action.lasts =
-      section.formula("lasts", section.table().find("until") != nullptr ? maths::infinity() : 1);
+  action.lasts = section.formula("lasts", section.table().has("until") ? maths::infinity() : 1);
   action.patience = section.unless("patience", maths::infinity());
   action.cooldown = section.unless("cooldown", 0);
 }
@@ -121,7 +120,7 @@ Section with_target_scope(const Section& untargeted, const Action& action) {
   Scope scope = untargeted.scope();
   const Kind& kind = untargeted.context().model.kinds[scope.kind.value()];
   scope.cause = kind.name + "." + action.name;
-  if (untargeted.table().find("target") != nullptr) {
+  if (untargeted.table().has("target")) {
     scope.description = "an action";
     scope.target.emplace();
     for (const Sense& part : target_senses(kind, action)) scope.target->push_back(part.of);
@@ -183,7 +182,7 @@ void fill_pick(const Section& section, Brain& brain) {
   const Section amounts = section.child("pick");
   amounts.table().allow(keys::kPick);
   if (pick->items.size() != 1) section.error("pick", std::string(kAdvice));
-  const bool is_top = amounts.table().find("top") != nullptr;
+  const bool is_top = amounts.table().has("top");
   brain.pick = is_top ? Brain::Pick::Top : Brain::Pick::Within;
   brain.pick_amount = amounts.formula(is_top ? "top" : "within", 0);
 }

@@ -303,7 +303,7 @@ bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId 
                    ExprId count) {
   const Context& context = lowering.context;
   const KindSymbols& symbols = context.symbols.kinds[kind];
-  if (symbols.table.find("dna") == nullptr) {
+  if (!symbols.table.has("dna")) {
     fail(lowering, offset, "kind '{}' has no DNA", symbols.name);
     return false;
   }

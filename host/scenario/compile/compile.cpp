@@ -22,7 +22,7 @@ void compile_params(Context& context, const Overrides& overrides) {
   for (const Value& entry : params.table().entries()) {
     const Section section = params.child(entry.key);
     section.table().allow(keys::kParam);
-    const bool has_value = section.table().find("value") != nullptr;
+    const bool has_value = section.table().has("value");
     if (!has_value) section.error("value", "param '{}' needs a 'value'", entry.key);
     context.model.params.push_back({.name = entry.key,
                                     .help = section.table().text("help"),

@@ -12,7 +12,7 @@ uint32_t own_needs(const KindSymbols& kind, const Syntax& part) {
   const std::string_view first = part.owners.empty() ? part.name.text : part.owners.front().text;
   if (first == "other" || first == "distance") return uses::kOther;
   if (first == "target") return uses::kTarget;
-  return kind.senses.find(first) != nullptr ? uses::kSense : 0;
+  return kind.senses.has(first) ? uses::kSense : 0;
 }
 
 /// Visits the parts that are values: in `doing(rest)`, `rest` is an action. It also says whether
@@ -62,8 +62,8 @@ void analyse_derived(Context& context, KindId kind) {
   const KindSymbols& symbols = context.symbols.kinds[kind];
   std::vector<DerivedValue>& values = context.derived[kind];
   std::vector<DependencyNode> list;
-  std::vector<std::vector<uint32_t>>
-      shares;  // Each value also needs whatever the values that it reads need.
+  // Each value also needs whatever the values that it reads need.
+  std::vector<std::vector<uint32_t>> shares;
   for (const Value& entry : symbols.derived.entries()) {
     list.push_back({entry.key, locate(entry.key_at), {}});
     shares.emplace_back();

@@ -40,7 +40,7 @@ class DirectorDeclarations {
     return value;
   }
 
-  // What is not a table is reported by the outline.
+  // What is not a table is reported by `collect_symbols`.
   void add(Value& owner, const std::string& group, std::string_view suffix, Value value) const {
     if (owner.type != Value::Type::Table) return;
     Value& table = table_in(owner, group);

@@ -117,7 +117,7 @@ class DirectorLowering {
   }
 
   ExprId days(std::string_view key, ExprId fallback) const {
-    if (section_.table().find(key) == nullptr) return fallback;
+    if (!section_.table().has(key)) return fallback;
     const ExprId expr =
         section_.in({.description = "a director's 'lag', 'grace' or 'patience'", .running = false})
             .expr(key, 0);
@@ -166,7 +166,7 @@ class DirectorLowering {
       context_.diagnostics.error(locate(entry.key_at), message);
       return nullptr;
     };
-    if (context_.symbols.params.find(entry.key) != nullptr) {
+    if (context_.symbols.params.has(entry.key)) {
       return refuse(
           fmt::format("'{}' is a param, which is fixed for a run. A lever is a var, and a "
                       "var can start at a param",
@@ -214,8 +214,7 @@ class DirectorLowering {
                               ExprId steers) {
     const Table& table = lever.table();
     table.allow(keys::kLever);
-    if (table.find("min") == nullptr || table.find("max") == nullptr ||
-        table.find("rate") == nullptr) {
+    if (!table.has("min") || !table.has("max") || !table.has("rate")) {
       context_.diagnostics.error(table.location(),
                                  "a lever needs a 'min', a 'max' and a 'rate': the "
                                  "most that it may move in a day");
@@ -241,7 +240,7 @@ class DirectorLowering {
     return made;
   }
 
-  /// `saturated`: every lever is at the end that it is pushed to, and the outlook is outside the
+  /// `saturated`: every lever is at the end that it is pushed to, and the prediction is outside the
   /// band.
   void lower_saturation(Director::Subject& subject, ExprId saturated, ExprId patience) {
     const ExprId below = op(Op::Less, subject.value, subject.low);
@@ -289,7 +288,7 @@ Director compile_director(Context& context, const Value& entry, LeverOwners& own
   table.allow(keys::kDirector);
   for (const auto& [key, meaning] :
        {std::pair{"value", "what it measures"}, {"band", "[low, high], for its value"}}) {
-    if (table.find(key) != nullptr) continue;
+    if (table.has(key)) continue;
     context.diagnostics.error(table.location(), "director '{}' needs a '{}': {}", entry.key, key,
                               meaning);
   }
@@ -297,7 +296,7 @@ Director compile_director(Context& context, const Value& entry, LeverOwners& own
   if (table.text("for") == "world") {
     context.diagnostics.error(table.location_of("for"), "to direct the world, leave 'for' out");
     subjects.clear();
-  } else if (table.find("for") != nullptr) {
+  } else if (table.has("for")) {
     const std::vector<KindId> kinds =
         kinds_under(context.symbols, table, "for", {}, {}, context.diagnostics);
     subjects.assign(kinds.begin(), kinds.end());

@@ -32,9 +32,8 @@ Event compile_event(const Section& section, const std::string& name) {
   Context& context = section.context();
   const Table& table = section.table();
   table.allow(keys::kEvent);
-  if (table.find("at") == nullptr)
-    section.error("at", "event '{}' needs 'at': when it fires", name);
-  if (table.find("do") == nullptr && table.find("order") == nullptr)
+  if (!table.has("at")) section.error("at", "event '{}' needs 'at': when it fires", name);
+  if (!table.has("do") && !table.has("order"))
     section.error("do", "event '{}' needs a 'do' or an 'order'", name);
 
   Event event;
@@ -51,10 +50,10 @@ Event compile_event(const Section& section, const std::string& name) {
                              "'at' is a condition, not a time; write one like \"day == 3\"");
   }
 
-  if (table.find("for") == nullptr) {
+  if (!table.has("for")) {
     event.body = compile_statements(section, "do", StatementList::Ordinary);
     for (const std::string_view key : {"where", "count", "order"}) {
-      if (table.find(key) != nullptr)
+      if (table.has(key))
         section.error(key, "'{}' needs a 'for': the kind that the event is for", key);
     }
   } else {

@@ -30,7 +30,7 @@ void compile_condition(const Section& section, Expectation& expectation) {
       section.in({.description = "an expectation", .aggregates = true, .row = true});
   size_t given = 0;
   for (const auto& [key, test] : kTests) {
-    if (section.table().find(key) == nullptr) continue;
+    if (!section.table().has(key)) continue;
     const Formula condition = lowering.formula(key, 0);
     expectation.test = test;
     expectation.condition = condition.expr;
@@ -64,7 +64,7 @@ float compile_share(const Section& section) {
 }
 
 std::optional<uint32_t> compile_ticks_between_looks(const Section& section) {
-  if (section.table().find("every") == nullptr) return std::nullopt;
+  if (!section.table().has("every")) return std::nullopt;
   const double ticks = value_at_load(section.context(), section.expr("every", 1)).value_or(1);
   if (ticks >= 1 && ticks <= limits::kTicks && ticks == std::floor(ticks))
     return static_cast<uint32_t>(ticks);

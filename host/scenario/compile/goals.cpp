@@ -132,7 +132,7 @@ void compile_goals(const Section& kind, std::span<const Section> actions, Brain&
   }
 
   const Section section = kind.child("brain");
-  if (brain.type == Brain::Type::Goap || section.table().find("depth") != nullptr) {
+  if (brain.type == Brain::Type::Goap || section.table().has("depth")) {
     compile_depth(section, brain);
   }
   if (brain.type != Brain::Type::Goap) return;

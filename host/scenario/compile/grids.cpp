@@ -61,7 +61,7 @@ void spawn_cells(const Section& kind) {
   Context& context = kind.context();
   const KindId id = kind.scope().kind.value();
   for (const std::string_view key : {"start", "limit", "place"}) {
-    if (kind.table().find(key) == nullptr) continue;
+    if (!kind.table().has(key)) continue;
     kind.error(key, "a grid has one agent in each cell, so it takes no '{}'", key);
   }
   const Lattice grid = context.model.kinds[id].grid.value();

@@ -13,7 +13,7 @@ namespace droves::loader {
 namespace {
 
 constexpr size_t kMostPoints = 1000;
-constexpr size_t kMostReadings = 16;
+constexpr size_t kMostCustomLayers = 16;
 
 struct Symbol {
   Rgb color = {};
@@ -28,12 +28,12 @@ Symbol compile_symbol(const Section& section) {
   Symbol symbol;
   symbol.biome = static_cast<Biome>(
       table.choice("biome", kBiomeNames).value_or(static_cast<size_t>(Biome::Meadow)));
-  symbol.color = table.find("color") != nullptr ? shaping_color(context, section.color("color", 0))
-                                                : terrain::color_of(symbol.biome);
+  symbol.color = table.has("color") ? shaping_color(context, section.color("color", 0))
+                                    : terrain::color_of(symbol.biome);
   symbol.height = static_cast<uint16_t>(
       maths::round(shaping_number(section, "height", 0, 0, 1).value_or(0) * terrain::kHeightSteps));
   for (const Value& entry : table.entries()) {
-    if (contains({"biome", "color", "height"}, entry.key)) continue;
+    if (contains(key_names(keys::kSymbol), entry.key)) continue;
     if (entry.key == "colour") {
       context.diagnostics.error(locate(entry.key_at), "the key is spelt 'color'");
     } else if (!is_word(entry.key) ||
@@ -42,7 +42,7 @@ Symbol compile_symbol(const Section& section) {
           locate(entry.key_at), "a symbol cannot set '{}': {}", entry.key,
           is_word(entry.key) ? "the ground has that already" : "it is not a name");
     } else {
-      const std::string advice = case_advice(entry.key, {"biome", "color", "height"});
+      const std::string advice = case_advice(entry.key, key_names(keys::kSymbol));
       if (!advice.empty())
         context.diagnostics.warn(locate(entry.key_at), "'{}' is a value of the symbol's own{}",
                                  entry.key, advice);
@@ -141,9 +141,9 @@ std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& s
   for (const auto& [letter, symbol] : symbols) {
     for (const auto& [name, value] : symbol.values) names.insert(name);
   }
-  if (names.size() > kMostReadings) {
+  if (names.size() > kMostCustomLayers) {
     terrain.error("symbols", "the symbols set {} values of their own; the limit is {}",
-                  names.size(), kMostReadings);
+                  names.size(), kMostCustomLayers);
     return std::nullopt;
   }
   for (const std::string& name : names)

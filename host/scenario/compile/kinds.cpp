@@ -15,7 +15,7 @@ Look compile_look(const Section& kind, KindId id) {
   const Section section = kind.child("look").in({.description = "a look", .kind = id});
   section.table().allow(keys::kLook);
   const std::optional<Lattice> grid = kind.context().model.kinds[id].grid;
-  const bool fills_cell = grid && section.table().find("size") == nullptr;
+  const bool fills_cell = grid && !section.table().has("size");
   return {static_cast<Look::Shape>(
               section.table().choice("shape", keys::kShapes).value_or(grid ? 1 : 0)),
           fills_cell ? grid->side : section.expr("size", 1), section.color("color", kDefaultColor)};

@@ -24,7 +24,7 @@ Link declare_link(Context& context, KindId owner, const Value& entry) {
         table.location_of("of"),
         "a link holds one kind, and several have this trait; \"kin\" is the agent's own");
   }
-  if (table.find("limit") != nullptr) link.type = Link::Type::Limited;
+  if (table.has("limit")) link.type = Link::Type::Limited;
   if (!table.flag("mutual", false)) return link;
   if (link.type == Link::Type::Limited)
     context.diagnostics.error(table.location_of("limit"), "a mutual link takes no 'limit'");
@@ -54,7 +54,7 @@ std::vector<Tally::Members> members_of(Context& context, KindId owner, const Val
                                        context.diagnostics)) {
     const KindSymbols& symbols = context.symbols.kinds[kind];
     const std::optional<uint32_t> link = link_named(context, kind, name);
-    if (!link || symbols.links.find(name) == nullptr) {
+    if (!link || !symbols.links.has(name)) {
       context.diagnostics.error(locate(from, dot + 1),
                                 "kind '{}' has no link '{}' that holds an agent{}", symbols.name,
                                 name, suggestion(name, symbols.links.keys()));
@@ -76,11 +76,11 @@ bool is_none(const Lowering& lowering, const Syntax& syntax) {
   const SymbolTable& symbols = lowering.context.symbols;
   const Scope& scope = lowering.scope;
   const bool is_own = scope.kind && (has_value(symbols.kinds[*scope.kind], "none") ||
-                                     symbols.kinds[*scope.kind].senses.find("none") != nullptr);
-  const bool is_column = scope.row && (symbols.metrics.find("none") != nullptr ||
-                                       symbols.kind_names.find("none") != nullptr);
-  return !is_own && !is_column && symbols.params.find("none") == nullptr &&
-         (!scope.bare_world_vars || symbols.world_vars.find("none") == nullptr);
+                                     symbols.kinds[*scope.kind].senses.has("none"));
+  const bool is_column =
+      scope.row && (symbols.metrics.has("none") || symbols.kind_names.has("none"));
+  return !is_own && !is_column && !symbols.params.has("none") &&
+         (!scope.bare_world_vars || !symbols.world_vars.has("none"));
 }
 
 /// The agent that a value names, if it is the name of an agent and of nothing else.
@@ -93,9 +93,9 @@ AgentRefs agents_in(const Lowering& lowering, const Syntax& syntax) {
   const Context& context = lowering.context;
   const KindSymbols& holder =
       context.symbols.kinds[agents_if_named(lowering, syntax.owners).at(0).kind];
-  const bool is_declared = holder.links.find(syntax.name.text) != nullptr;
-  const bool is_hidden = has_value(holder, syntax.name.text) ||
-                         context.symbols.params.find(syntax.name.text) != nullptr;
+  const bool is_declared = holder.links.has(syntax.name.text);
+  const bool is_hidden =
+      has_value(holder, syntax.name.text) || context.symbols.params.has(syntax.name.text);
   return is_declared || !is_hidden ? agents : AgentRefs{};
 }
 

@@ -88,13 +88,13 @@ void check_action(const Context& context, const Kind& kind, const Action& action
   }
   warn_if_negative(context, action.speed);
   warn_if_negative(context, action.lasts);
-  if (action.move != Move::To && table.find("reach") != nullptr) {
+  if (action.move != Move::To && table.has("reach")) {
     warn("reach", "has no use for 'reach', which only move = \"to\" waits for");
   }
-  if (action.move == Move::Stay && table.find("speed") != nullptr) {
+  if (action.move == Move::Stay && table.has("speed")) {
     warn("speed", "has no use for 'speed': give it a 'target', a 'to' or move = \"wander\"");
   }
-  if (table.find("keep") != nullptr && !can_last(context.model, action)) {
+  if (table.has("keep") && !can_last(context.model, action)) {
     warn("keep", "finishes on the tick that it first performs, so 'keep' is never tested");
   }
 }
@@ -117,7 +117,7 @@ void check_kind(const Context& context, const Kind& kind, const KindSymbols& sym
   }
   for (const Action& action : kind.actions)
     check_action(context, kind, action, symbols.actions.child(action.name));
-  if (kind.actions.empty() && symbols.table.find("speed") != nullptr) {
+  if (kind.actions.empty() && symbols.table.has("speed")) {
     context.diagnostics.warn(symbols.table.location_of("speed"),
                              "kind '{}' has a speed but no actions, and only an action moves it",
                              kind.name);
@@ -147,7 +147,7 @@ void warn_of_absent_kinds(const Context& context) {
   for_each_statement(model, note);
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const KindSymbols& symbols = context.symbols.kinds[kind];
-    if (arrives[kind] || symbols.table.find("start") != nullptr) continue;
+    if (arrives[kind] || symbols.table.has("start")) continue;
     context.diagnostics.warn(symbols.table.location(),
                              "there will never be a '{}': it has no 'start', and nothing spawns it",
                              symbols.name);

@@ -11,7 +11,7 @@ namespace droves::loader {
 namespace {
 
 std::optional<Formula> for_each_tile(const Section& owner, std::string_view key) {
-  if (owner.table().find(key) == nullptr) return std::nullopt;
+  if (!owner.table().has(key)) return std::nullopt;
   const std::string place = fmt::format("'{}'", key);
   const Formula formula = owner.in({.description = place, .tile = true}).formula(key, 0);
   if (formula.expr == kNoExpr) return std::nullopt;
@@ -94,7 +94,7 @@ void compile_walking(const Section& section, KindId id) {
   TerrainMovement movement = context.movement;
   for (const auto& [key, formula] :
        {std::pair{"blocked", &movement.blocked}, {"pace", &movement.pace}}) {
-    if (section.table().find(key) == nullptr) continue;
+    if (!section.table().has(key)) continue;
     if (has_terrain(context)) {
       *formula = for_each_tile(section, key);
     } else {

@@ -72,7 +72,7 @@ Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax&
     return context.model.exprs.add({.form = Form::Free, .subject = agent.subject});
   }
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
-  if (kind.senses.find(name.text) != nullptr) {
+  if (kind.senses.has(name.text)) {
     return fail(lowering, name.offset, "'{}' is a sense, and an agent reads only its own",
                 name.text);
   }
@@ -120,8 +120,7 @@ Term lower_dotted(const Lowering& lowering, const Syntax& syntax) {
 
 std::optional<Term> read_own(const Lowering& lowering, KindId kind, const Syntax& syntax) {
   if (const auto value = read_value(lowering, {kind, lowering.scope.subject}, syntax)) return value;
-  if (lowering.context.symbols.kinds[kind].senses.find(syntax.name.text) == nullptr ||
-      !syntax.args.empty())
+  if (!lowering.context.symbols.kinds[kind].senses.has(syntax.name.text) || !syntax.args.empty())
     return std::nullopt;
   return agent_exists(lowering.context, agents_named(lowering, {&syntax.name, 1}, syntax.offset));
 }
@@ -141,8 +140,7 @@ Term lower_indexed(const Lowering& lowering, const Syntax& syntax) {
                                                     : takes_no_brackets(lowering, syntax.name);
 }
 
-/// The names that exist in only one kind of scope. All are reserved, so none hides a scenario's
-/// own.
+/// The names that only one kind of scope has. All are reserved, so none hides a scenario's own.
 std::optional<ExprId> read_local(const Lowering& lowering, const Word& name) {
   const Scope& scope = lowering.scope;
   ExprPool& pool = lowering.context.model.exprs;
@@ -212,10 +210,10 @@ std::string explain_unknown(const Lowering& lowering, std::string_view name) {
   if (contains({"world", "ground", "other", "target", "self"}, name)) {
     return fmt::format("'{}' is not a value on its own", name);
   }
-  if (scope.running && symbols.world_vars.find(name) != nullptr) {
+  if (scope.running && symbols.world_vars.has(name)) {
     return fmt::format("in {}, write 'world.{}'", scope.description, name);
   }
-  if (symbols.kind_names.find(name) != nullptr) {
+  if (symbols.kind_names.has(name)) {
     return fmt::format("'{0}' is a kind, not a value; count({0}) is how many there are", name);
   }
   const auto has_it = [&](const KindSymbols& kind) { return has_value(kind, name); };

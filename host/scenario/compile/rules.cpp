@@ -51,8 +51,8 @@ Moment moment_of(const Table& table, bool is_world) {
 }
 
 void fill_rule(const Section& section, Rule& rule) {
-  const bool claims = section.table().find("claim") != nullptr;
-  if (section.table().find("do") == nullptr && !claims) section.error("do", "a rule needs a 'do'");
+  const bool claims = section.table().has("claim");
+  if (!section.table().has("do") && !claims) section.error("do", "a rule needs a 'do'");
   if (claims && (!section.scope().kind || rule.on == Moment::Birth || rule.on == Moment::Death)) {
     section.error("claim", "{} cannot claim", section.scope().description);
   } else {
@@ -86,7 +86,7 @@ std::vector<Rule> compile_rules(Context& context, const Table& owner, std::optio
     if (!expect(entry, Value::Type::Table, context.diagnostics)) continue;
     const Table table(entry, context.diagnostics);
     table.allow(keys::kRule);
-    if (table.find("replaces") != nullptr) {
+    if (table.has("replaces")) {
       context.diagnostics.error(
           table.location_of("replaces"),
           "'replaces' stands in 'more_rules', and is the place of an earlier rule, "

@@ -72,7 +72,7 @@ Formula Section::element(std::string_view key, float fallback, ListId expected) 
 }
 
 std::optional<Formula> Section::unless(std::string_view key, float idle) const {
-  if (table_.find(key) == nullptr) return std::nullopt;
+  if (!table_.has(key)) return std::nullopt;
   const Formula written = formula(key, idle);
   if (constant_value(*context_, written.expr) == idle) return std::nullopt;
   return written;

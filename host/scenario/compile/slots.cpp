@@ -131,7 +131,7 @@ Dna compile_dna_shape(const Section& kind) {
   dna.length = section.formula("length", static_cast<float>(letters.size()));
   mark_shaping_params(context.model, dna.length.expr);
   const std::optional<float> wanted = value_at_load(context, dna.length.expr);
-  if (kind.table().find("dna") == nullptr || !wanted) return dna;
+  if (!kind.table().has("dna") || !wanted) return dna;
 
   const uint32_t length = maths::to_count(*wanted);
   if (length < 1 || length > limits::kDnaLetters) {

@@ -121,7 +121,7 @@ struct StatementFunction {
   std::optional<Statement> (*lower)(const Lowering&, const Syntax&);
 };
 
-constexpr std::array<StatementFunction, 7> kCommands = {{
+constexpr std::array<StatementFunction, 7> kStatementFunctions = {{
     {"die", lower_die},
     {"kill", lower_kill},
     {"breed", lower_breed},
@@ -131,13 +131,13 @@ constexpr std::array<StatementFunction, 7> kCommands = {{
     {"end_day", lower_end_day},
 }};
 
-std::optional<Statement> lower_command(const Lowering& lowering, const Syntax& call) {
+std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {
   const std::string_view name = call.name.text;
   if (!call.owners.empty()) {
     return refuse(lowering, call.offset, "{}() cannot be done to another agent", name);
   }
-  for (const StatementFunction& command : kCommands) {
-    if (command.name == name) return command.lower(lowering, call);
+  for (const StatementFunction& function : kStatementFunctions) {
+    if (function.name == name) return function.lower(lowering, call);
   }
 
   return refuse(lowering, call.offset, "unknown statement '{}'{}", name,
@@ -168,7 +168,7 @@ Statements lower_text(const Lowering& lowering, bool is_claim = false) {
       return list ? lower_for_each_label(lowering, syntax, *assignment, *list)
                   : lower_assignment(lowering, syntax.subject, *assignment, syntax.value);
     }
-    if (std::optional<Statement> statement = lower_command(lowering, syntax.subject))
+    if (std::optional<Statement> statement = lower_statement_call(lowering, syntax.subject))
       return {std::move(*statement)};
   } catch (const SyntaxError& error) {
     fail(lowering, error.offset(), error.what());
@@ -185,7 +185,7 @@ Statement lower_block(const Section& section, const Value& block, StatementList 
   const Table table(block, context.diagnostics);
   table.allow(keys::kBlock);
   const Value* when = table.find("when");
-  if (when == nullptr || table.find("do") == nullptr) {
+  if (when == nullptr || !table.has("do")) {
     context.diagnostics.error(table.location(), "a block of statements needs both 'when' and 'do'");
   }
   return {
@@ -296,7 +296,7 @@ Claim compile_claim(const Section& section) {
 
 Words statement_names() {
   Words names;
-  for (const StatementFunction& command : kCommands) names.push_back(command.name);
+  for (const StatementFunction& function : kStatementFunctions) names.push_back(function.name);
   return names;
 }
 

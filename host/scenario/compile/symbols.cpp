@@ -12,7 +12,7 @@
 namespace droves::loader {
 namespace {
 
-constexpr std::array<std::string_view, kFirstGeneSlot> kPlaceSlots = {"x", "y", "heading"};
+constexpr std::array<std::string_view, kFirstGeneSlot> kPositionSlots = {"x", "y", "heading"};
 
 Words reserved_names() {
   return {"x",      "y",          "heading", "age",  "generation", "index",    "id",
@@ -92,19 +92,17 @@ void add_var_symbols(const SymbolTable& symbols, const Table& table, bool are_ge
                      std::vector<VarSymbol>& all, Diagnostics& diagnostics) {
   for (const Value& entry : table.entries()) {
     const Table keys(entry, diagnostics);
-    VarSymbol variables = {entry.key, &entry,
-                           all.empty() ? 0 : all.back().first + all.back().slots};
-    variables.is_gene = are_genes;
-    variables.list = list_under(symbols.lists, keys, "label", diagnostics);
-    if (!are_genes) variables.per = list_under(symbols.lists, keys, "per", diagnostics);
-    if (variables.per)
-      variables.slots = static_cast<uint32_t>(symbols.lists[*variables.per].labels.size());
-    if (variables.first + variables.slots > limits::kSlots) {
+    VarSymbol var = {entry.key, &entry, all.empty() ? 0 : all.back().first + all.back().slots};
+    var.is_gene = are_genes;
+    var.list = list_under(symbols.lists, keys, "label", diagnostics);
+    if (!are_genes) var.per = list_under(symbols.lists, keys, "per", diagnostics);
+    if (var.per) var.slots = static_cast<uint32_t>(symbols.lists[*var.per].labels.size());
+    if (var.first + var.slots > limits::kSlots) {
       diagnostics.stop(locate(entry.key_at),
                        "with each 'per' written out, '{}' has more than {} values", table.path(),
                        limits::kSlots);
     }
-    all.push_back(variables);
+    all.push_back(var);
   }
 }
 
@@ -123,10 +121,10 @@ KindSymbols collect_kind_symbols(const Value& entry, const SymbolTable& symbols,
                    table.child("links")};
   check_kind_names(kind, symbols, diagnostics);
   for (uint32_t slot = 0; slot < kFirstGeneSlot; ++slot)
-    kind.variables.push_back({kPlaceSlots[slot], nullptr, slot});
+    kind.variables.push_back({kPositionSlots[slot], nullptr, slot});
   add_var_symbols(symbols, kind.genes, true, kind.variables, diagnostics);
   add_var_symbols(symbols, kind.vars, false, kind.variables, diagnostics);
-  kind.is_grid = table.find("grid") != nullptr;
+  kind.is_grid = table.has("grid");
   uint32_t parts = 0;
   for (const Value& sense : kind.senses.entries()) {
     kind.sensed.push_back(
@@ -177,7 +175,7 @@ SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics
   check_top_names(symbols, diagnostics);
   symbols.lists = read_lists(top.child("labels"), diagnostics);
   // Last, so that a list of the scenario's own can have the same name.
-  if (top.find("terrain") != nullptr)
+  if (top.has("terrain"))
     symbols.lists.push_back({"biomes", {kBiomeNames.begin(), kBiomeNames.end()}});
   add_var_symbols(symbols, symbols.world_vars, false, symbols.world_variables, diagnostics);
   size_t total = 0;

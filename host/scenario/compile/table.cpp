@@ -19,6 +19,12 @@ std::span<const Value> one_or_many(const Value* value) {
   return {value, 1};
 }
 
+Words key_names(keys::KeyList keys) {
+  Words names(static_cast<size_t>(keys.end() - keys.begin()));
+  std::ranges::transform(keys, names.begin(), &keys::Key::name);
+  return names;
+}
+
 Table::Table(const Value& value, Diagnostics& diagnostics)
     : path_(value.path), at_(value.key_at), diagnostics_(&diagnostics) {
   if (expect(value, Value::Type::Table, diagnostics)) entries_ = value.items;
@@ -53,12 +59,6 @@ Words Table::keys() const {
 Location Table::location_of(std::string_view key) const {
   const Value* value = find(key);
   return value != nullptr ? locate(value->at) : location();
-}
-
-void Table::allow(keys::KeyList known) const {
-  Words names(static_cast<size_t>(known.end() - known.begin()));
-  std::ranges::transform(known, names.begin(), &keys::Key::name);
-  allow_names(names);
 }
 
 void Table::allow_names(const Words& known) const {

@@ -65,7 +65,7 @@ bool compile_extent(const Section& section, TerrainSource& source, int least) {
 
 bool compile_recipe(const Section& terrain, TerrainSource& source) {
   for (const std::string_view key : {"height", "colors", "sea", "legend", "starts"}) {
-    if (terrain.table().find(key) != nullptr)
+    if (terrain.table().has(key))
       terrain.error(key, "'{}' belongs to a map from images, and this one has 'generate'", key);
   }
   const Section section = terrain.child("generate");
@@ -121,10 +121,10 @@ bool read_picture(const Section& section, std::string_view key,
 void compile_legend(const Section& terrain, terrain::MapImages& images) {
   const Section legend = terrain.child("legend");
   legend.table().allow(keys::kLegend);
-  if (!legend.table().entries().empty() && terrain.table().find("colors") == nullptr)
+  if (!legend.table().entries().empty() && !terrain.table().has("colors"))
     terrain.error("legend", "a 'legend' needs a 'colors' image");
   for (size_t biome = 0; biome < kBiomeNames.size(); ++biome) {
-    if (legend.table().find(kBiomeNames[biome]) == nullptr) continue;
+    if (!legend.table().has(kBiomeNames[biome])) continue;
     images.legend.emplace_back(
         static_cast<Biome>(biome),
         shaping_color(legend.context(), legend.color(kBiomeNames[biome], 0)));
@@ -171,12 +171,12 @@ bool fit_world(const Section& section, std::string_view key, TerrainSource& sour
   Context& context = section.context();
   const auto columns = static_cast<float>(source.recipe.extent.columns);
   const auto rows = static_cast<float>(source.recipe.extent.rows);
-  if (context.symbols.world.find("size") == nullptr) {
+  if (!context.symbols.world.has("size")) {
     const auto tile = shaping_number(section, "tile", 1, limits::kSmallestSide,
                                      limits::kLargestSide / kLargestSide);
     context.model.world.width = constant(context, columns * tile.value_or(1));
     context.model.world.height = constant(context, rows * tile.value_or(1));
-  } else if (section.table().find("tile") != nullptr) {
+  } else if (section.table().has("tile")) {
     section.error("tile",
                   "an image is stretched over the world's 'size', so give either that or 'tile'");
   }
@@ -203,7 +203,7 @@ void finish_map(const Section& section, TerrainSource& source, Terrain terrain) 
 
 void refuse_image_keys(const Section& section) {
   for (const std::string_view key : {"sea", "legend"}) {
-    if (section.table().find(key) != nullptr)
+    if (section.table().has(key))
       section.error(key, "'{}' needs an image as the terrain's 'height' or 'colors'", key);
   }
 }
@@ -220,8 +220,7 @@ bool compile_flat(const Section& section, TerrainSource& source) {
       Terrain{static_cast<uint32_t>(extent.columns),    static_cast<uint32_t>(extent.rows),
               std::vector(extent.tiles(), kHalfHeight), std::vector(extent.tiles(), Biome::Meadow),
               std::vector(extent.tiles(), color),       {}};
-  if (section.table().find("road") != nullptr)
-    terrain = compile_road(section, source, std::move(*terrain));
+  if (section.table().has("road")) terrain = compile_road(section, source, std::move(*terrain));
   if (!terrain) return false;
   finish_map(section, source, std::move(*terrain));
   return true;
@@ -239,7 +238,7 @@ bool compile_rows(const Section& section, TerrainSource& source) {
 
 /// A road, or rows, is the whole map.
 bool has_one_source(const Section& section) {
-  const auto has = [&](std::string_view key) { return section.table().find(key) != nullptr; };
+  const auto has = [&](std::string_view key) { return section.table().has(key); };
   if (has("symbols") && !has("rows"))
     section.error("symbols", "'symbols' needs 'rows' to stand in");
   const std::string_view own = has("road") ? "road" : "rows";
@@ -252,7 +251,7 @@ bool has_one_source(const Section& section) {
 }
 
 bool compile_map(const Section& section, TerrainSource& source) {
-  if (section.table().find("rows") != nullptr) return compile_rows(section, source);
+  if (section.table().has("rows")) return compile_rows(section, source);
   terrain::MapImages images;
   const bool heights_read = read_picture(section, "height", images.heights);
   if (!read_picture(section, "colors", images.colors) || !heights_read) return false;
@@ -278,7 +277,7 @@ bool compile_map(const Section& section, TerrainSource& source) {
 
 }  // namespace
 
-bool has_terrain(const Context& context) { return context.symbols.top.find("terrain") != nullptr; }
+bool has_terrain(const Context& context) { return context.symbols.top.has("terrain"); }
 
 void compile_terrain(Context& context) {
   if (!has_terrain(context)) return;
@@ -287,9 +286,9 @@ void compile_terrain(Context& context) {
   section.table().allow(keys::kTerrain);
   TerrainSource& source = *(context.terrain = std::make_shared<TerrainSource>());
   source.location = section.table().location();
-  if (section.table().find("seed") != nullptr)
+  if (section.table().has("seed"))
     source.seed = maths::to_count(shaping_number(section, "seed", 0, 0, 0x1p24F - 1).value_or(0));
-  const bool generated = section.table().find("generate") != nullptr;
+  const bool generated = section.table().has("generate");
   if (!has_one_source(section) ||
       !(generated ? compile_recipe(section, source) : compile_map(section, source)))
     context.terrain = nullptr;

@@ -19,7 +19,7 @@ std::optional<float> shaping_number(const Section& section, std::string_view key
 /// Three channels that the terrain depends on.
 Rgb shaping_color(Context& context, const std::array<ExprId, 3>& channels);
 
-// In sketches.cpp. Each adds its readings to the source, and is empty if it has an error.
+// In inline_maps.cpp. Each adds its custom layers to the source, and is empty after an error.
 /// From `rows` and `symbols`.
 std::optional<Terrain> compile_text_map(const Section& terrain, TerrainSource& source);
 /// Lays the `road` on level ground, which has the source's size.

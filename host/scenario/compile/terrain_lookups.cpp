@@ -94,7 +94,7 @@ std::optional<Coordinates> in_rings(const Section& place, const std::string& nam
   TerrainSource& source = *context.terrain;
   const Section section = place.in({.description = "a place's rings", .running = false});
   const std::vector<Formula> counts = section.formulas("rings");
-  if (counts.empty() || counts.size() > kMostRings || section.table().find("width") == nullptr) {
+  if (counts.empty() || counts.size() > kMostRings || !section.table().has("width")) {
     section.error("rings",
                   "rings need from 1 to {} counts and a width: {{ rings = [1, 2, 4], width = 15 }}",
                   kMostRings);

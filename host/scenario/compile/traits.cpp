@@ -180,7 +180,7 @@ class Expander {
                                   advert.path, advice);
     }
     for (const std::string_view key : {"target", "to"}) {
-      if (table.find(key) == nullptr) continue;
+      if (!table.has(key)) continue;
       return diagnostics_.error(table.location_of(key),
                                 "an advert has no '{}': its target is the agent that offers it",
                                 key);
@@ -202,7 +202,7 @@ class Expander {
       take(action, "for");
       insert(action, text("target", name));
       insert(sense, text("of", owner));
-      if (table.find("within") != nullptr) insert(sense, take(action, "within"));
+      if (table.has("within")) insert(sense, take(action, "within"));
       Value& kind = kinds.items[user];
       if (add_to(kind, "senses", std::move(sense)) && add_to(kind, "actions", std::move(action))) {
         expansion_.adverts[kind.key].insert(name);

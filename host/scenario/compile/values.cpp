@@ -38,7 +38,7 @@ std::optional<Term> read_derived_or_built_in(const Lowering& lowering, const Age
     return operation(context, Op::Greater, count_linked(lowering, agent, name),
                      constant(context, 0));
   }
-  if (kind.links.find(name.text) != nullptr) {
+  if (kind.links.has(name.text)) {
     const std::optional<uint32_t> link = link_named(context, agent.kind, name.text);
     if (!link) return kNoExpr;
     if (agent.subject.hops() == limits::kLinkHops)
@@ -145,8 +145,8 @@ std::optional<Term> read_value(const Lowering& lowering, const AgentRef& agent,
 }
 
 bool has_value(const KindSymbols& kind, std::string_view name) {
-  return find_var(kind.variables, name) != nullptr || kind.derived.find(name) != nullptr ||
-         kind.links.find(name) != nullptr ||
+  return find_var(kind.variables, name) != nullptr || kind.derived.has(name) ||
+         kind.links.has(name) ||
          std::ranges::any_of(kBuiltInValues, [&](const auto& each) { return each.first == name; });
 }
 

@@ -19,8 +19,7 @@ Section section_of(Context& context, std::optional<KindId> owner, const VarSymbo
 }
 
 bool is_bag(const Section& section, std::optional<KindId> owner, const VarSymbol& var) {
-  return owner && var.per && var.slots <= limits::kGoods &&
-         section.table().find("slots") != nullptr;
+  return owner && var.per && var.slots <= limits::kGoods && section.table().has("slots");
 }
 
 Bag compile_bag(Context& context, std::optional<KindId> owner, const VarSymbol& var) {
@@ -54,14 +53,14 @@ ExprId space_for(Context& context, const Bag& bag, uint32_t slot) {
 }
 
 std::optional<Need> compile_need(const Section& var) {
-  if (var.table().find("need") == nullptr) return std::nullopt;
+  if (!var.table().has("need")) return std::nullopt;
   const Section section = var.child("need");
   section.table().allow(keys::kNeed);
   if (section.table().entries().size() != 1) {
     var.error("need",
               "'need' is { above = THRESHOLD } or { below = THRESHOLD }: where it is unmet");
   }
-  const bool above = section.table().find("above") != nullptr;
+  const bool above = section.table().has("above");
   return Need{section.element(above ? "above" : "below", 0).expr, above};
 }
 
@@ -70,10 +69,10 @@ void check_keys(const Section& section, std::optional<KindId> owner, const VarSy
   if (var.is_gene) return table.allow(keys::kGene);
   if (!owner) return table.allow(keys::kWorldVar);
   table.allow(keys::kVar);
-  if (table.find("slots") == nullptr) {
-    if (table.find("stack") != nullptr)
+  if (!table.has("slots")) {
+    if (table.has("stack"))
       section.error("stack", "only a bag has a 'stack': give this var 'slots'");
-  } else if (table.find("per") == nullptr) {
+  } else if (!table.has("per")) {
     section.error("slots", "a bag needs 'per': the list of its goods");
   } else if (var.slots > limits::kGoods) {
     section.error("slots", "a bag may have at most {} goods, not {}", limits::kGoods, var.slots);
