@@ -9,7 +9,7 @@
 #include "host/format/text.h"
 #include "render/commands.h"
 #include "render/draw/headless.h"
-#include "render/workbench.h"
+#include "render/session_ui.h"
 
 namespace droves::render {
 namespace {

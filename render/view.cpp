@@ -10,10 +10,10 @@
 #include "render/commands.h"
 #include "render/draw/tints.h"
 #include "render/panels/picker.h"
+#include "render/session_ui.h"
 #include "render/status.h"
 #include "render/ui/input.h"
 #include "render/ui/window.h"
-#include "render/workbench.h"
 
 namespace droves::render {
 namespace {

@@ -10,7 +10,7 @@
 #include "host/sim/backend.h"
 #include "render/draw/agent_buffer.h"
 #include "render/draw/density.h"
-#include "render/draw/relief.h"
+#include "render/draw/terrain_texture.h"
 
 namespace droves::render {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "host/inspect/agent_info.h"
-#include "render/panels/likeness.h"
+#include "render/panels/agent_preview.h"
 
 namespace droves::render {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "render/panels/still.h"
-#include "render/ui/background.h"
+#include "render/ui/background_task.h"
 #include "render/ui/plots.h"
 
 namespace droves::render {

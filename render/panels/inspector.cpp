@@ -1,7 +1,7 @@
 // The selected agent: who it is, why it acts as it does, and its values.
 #include <fmt/format.h>
 
-#include "render/panels/likeness.h"
+#include "render/panels/agent_preview.h"
 
 namespace droves::render {
 namespace {

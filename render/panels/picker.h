@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "render/panels/still.h"
-#include "render/ui/background.h"
+#include "render/ui/background_task.h"
 
 namespace droves::render {
 

@@ -5,7 +5,7 @@
 
 #include "host/save/revisions.h"
 #include "render/panels/still.h"
-#include "render/ui/background.h"
+#include "render/ui/background_task.h"
 
 namespace droves::render {
 namespace {

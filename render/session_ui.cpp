@@ -1,4 +1,4 @@
-#include "render/workbench.h"
+#include "render/session_ui.h"
 
 #include <cmath>
 #include <utility>

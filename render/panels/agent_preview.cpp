@@ -1,4 +1,4 @@
-#include "render/panels/likeness.h"
+#include "render/panels/agent_preview.h"
 
 #include <cmath>
 

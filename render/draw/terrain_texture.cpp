@@ -1,4 +1,4 @@
-#include "render/draw/relief.h"
+#include "render/draw/terrain_texture.h"
 
 #include <glad/gl.h>
 
