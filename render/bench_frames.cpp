@@ -36,11 +36,11 @@ struct Trial {
 };
 
 /// The real panels over a paused session, and a second copy of its world that runs and is painted.
-class Rig {
+class FrameBenchmark {
  public:
-  Rig(const InitialState& initial, const SimulationOptions& options)
+  FrameBenchmark(const InitialState& initial, const SimulationOptions& options)
       : simulation_(initial, options),
-        workbench_(initial, {.simulation = options, .paused = true}, painter_, notices_) {}
+        ui_(initial, {.simulation = options, .paused = true}, painter_, notices_) {}
 
   Trial measure(const Zoom& zoom, uint64_t warmup, uint64_t frames) {
     Trial trial = {0, zoom.name, std::string(name_of(simulation_.backend()))};
@@ -52,18 +52,18 @@ class Rig {
     return trial;
   }
 
-  /// The first call lays them out, and paints the board that they then keep showing.
+  /// The first call lays them out, and paints the picture that they then keep showing.
   void draw_panels() {
-    workbench_.refresh();
+    ui_.refresh();
     gui_.begin_frame(kWindow, 1, 1.0F / 60);
-    workbench_.draw();
+    ui_.draw();
     Gui::end_frame(&window_);
   }
 
  private:
   void draw_frame(const Zoom& zoom, Trial& trial) {
     simulation_.step();
-    Camera camera = workbench_.context().camera;
+    Camera camera = ui_.context().camera;
     if (zoom.scale > 0) camera.scale = zoom.scale;
     trial.interop = painter_.can_share(simulation_.backend(), {});
     size_t part = 0;
@@ -79,8 +79,8 @@ class Rig {
           std::make_shared<const RenderState>(take_render_state(simulation_, {}, !trial.interop));
     });
     time([&] { painter_.load(scene, camera); });
-    time([&] { painter_.paint_ground(stage_); });
-    time([&] { painter_.paint_agents(stage_); });
+    time([&] { painter_.paint_ground(viewport_); });
+    time([&] { painter_.paint_agents(viewport_); });
     time([&] { draw_panels(); });
   }
 
@@ -88,9 +88,9 @@ class Rig {
   Gui gui_;
   Painter painter_;
   Notices notices_;
-  Workbench workbench_;
-  Target stage_;
-  Target window_;
+  SessionUi ui_;
+  Framebuffer viewport_;
+  Framebuffer window_;
 };
 
 std::string frames_json(const std::vector<Trial>& trials) {
@@ -150,10 +150,10 @@ cli::Exit bench_frames_command(const cli::BenchOptions& options) {
     const InitialState initial = cli::built_in_initial_state(
         cli::kBenchScenario, options.seed, {{cli::kBenchSize, static_cast<float>(size)}});
     for (const SimulationOptions& machine : machines_of(options)) {
-      Rig rig(initial, machine);
-      rig.draw_panels();
+      FrameBenchmark benchmark(initial, machine);
+      benchmark.draw_panels();
       for (const Zoom& zoom : kZooms) {
-        trials.push_back(rig.measure(zoom, options.warmup, options.ticks));
+        trials.push_back(benchmark.measure(zoom, options.warmup, options.ticks));
         trials.back().size = size;
       }
     }

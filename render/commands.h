@@ -1,4 +1,5 @@
-// The commands that draw. docs/viewer.md describes them.
+// The commands that need OpenGL: `droves view`, `render` and `bench --frames`. docs/viewer.md
+// describes them.
 #pragma once
 
 #include "host/cli/program.h"

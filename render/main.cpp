@@ -1,4 +1,4 @@
-// The viewer's entry. `droves` hands over to it, arguments and all.
+// The entry point of the viewer. `droves` hands over to it, with all of its arguments.
 #include "host/cli/program.h"
 #include "render/commands.h"
 

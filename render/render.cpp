@@ -1,4 +1,4 @@
-// `droves render`.
+// `droves render`: draws a run into PNG files, with no window.
 #include <fmt/format.h>
 #include <stb_image_write.h>
 
@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string png_of(const Target& picture) {
+std::string png_of(const Framebuffer& picture) {
   const auto append = [](void* png, void* bytes, int count) {
     static_cast<std::string*>(png)->append(static_cast<const char*>(bytes), count);
   };
@@ -36,9 +36,9 @@ fs::path frame_path(fs::path path, uint64_t number) {
 }
 
 /// OpenGL, and a picture of the whole world.
-class Darkroom {
+class OffscreenRenderer {
  public:
-  explicit Darkroom(bool interop) : interop_(interop) {}
+  explicit OffscreenRenderer(bool interop) : interop_(interop) {}
 
   std::string png(Simulation& simulation, const Tint& tint, cli::PictureSize size) {
     const bool shares = interop_ && painter_.can_share(simulation.backend(), tint);
@@ -63,24 +63,24 @@ class Darkroom {
   bool told_of_interop_ = false;
   HeadlessContext context_;
   Painter painter_;
-  Target picture_;
+  Framebuffer picture_;
 };
 
-class Photographer : public cli::RunObserver {
+class FrameCapture : public cli::RunObserver {
  public:
-  explicit Photographer(const cli::RenderOptions& options) : options_(options) {}
+  explicit FrameCapture(const cli::RenderOptions& options) : options_(options) {}
 
   void prepare(const Model& model, report::OutputSet& files) override {
     tint_ = tint_named(model, options_.color);
     files_ = &files;
     file_ = &files.open("--png", options_.png);
-    darkroom_ = std::make_unique<Darkroom>(!options_.no_interop);
+    renderer_ = std::make_unique<OffscreenRenderer>(!options_.no_interop);
   }
 
   void look(Simulation& simulation) override {
     const std::optional<uint64_t>& every = options_.run.every;
     if (!every || (frames_ > 0 && simulation.clock().tick % *every != 0)) return;
-    const std::string png = darkroom_->png(simulation, tint_, options_.size);
+    const std::string png = renderer_->png(simulation, tint_, options_.size);
     const fs::path path = frame_path(options_.png, frames_++);
     if (file_->is_stream()) {
       file_->write(png);
@@ -94,7 +94,7 @@ class Photographer : public cli::RunObserver {
 
   void finish(Simulation& simulation) override {
     if (!options_.run.every) {
-      file_->write(darkroom_->png(simulation, tint_, options_.size));
+      file_->write(renderer_->png(simulation, tint_, options_.size));
       return file_->commit();
     }
     const fs::path next = frame_path(options_.png, frames_);
@@ -109,14 +109,14 @@ class Photographer : public cli::RunObserver {
   const report::OutputSet* files_ = nullptr;
   OutputFile* file_ = nullptr;  ///< Numbered frames only take their names from it.
   uint64_t frames_ = 0;
-  std::unique_ptr<Darkroom> darkroom_;
+  std::unique_ptr<OffscreenRenderer> renderer_;
 };
 
 }  // namespace
 
 cli::Exit render_command(const cli::RenderOptions& options) {
-  Photographer photographer(options);
-  return cli::run_command(options.run, photographer);
+  FrameCapture capture(options);
+  return cli::run_command(options.run, capture);
 }
 
 }  // namespace droves::render

@@ -10,7 +10,7 @@ namespace droves::render {
 namespace {
 
 /// A part of the window, for as long as this lives.
-class Region : Pinned {
+class Region : NonCopyable {
  public:
   Region(const char* name, ImVec2 corner, ImVec2 size, bool padded = true) {
     ImGui::SetCursorScreenPos(corner);
@@ -36,14 +36,14 @@ void choose_tint(UiContext& context) {
   std::vector<std::string> names(tints.size());
   std::ranges::transform(tints, names.begin(), [](const Tint& tint) { return name_of(tint); });
   if (const auto chosen =
-          choose("colour", "Colour: " + name_of(context.watch.tint), names, px(170))) {
+          dropdown("colour", "Colour: " + name_of(context.watch.tint), names, px(170))) {
     context.watch.tint = tints[*chosen];
   }
 }
 
 }  // namespace
 
-Workbench::Workbench(InitialState initial, SessionOptions options, Painter& painter,
+SessionUi::SessionUi(InitialState initial, SessionOptions options, Painter& painter,
                      Notices& notices)
     : options_(std::move(options)),
       session_(std::move(initial), options_),
@@ -52,12 +52,12 @@ Workbench::Workbench(InitialState initial, SessionOptions options, Painter& pain
           [&notices](Notice::Level level, const Diagnostic& what) { notices.add(level, what); }},
       asked_(context_.watch) {}
 
-void Workbench::refresh() {
+void SessionUi::refresh() {
   context_.view = session_.view();
   for (const Notice& notice : context_.view->notices) {
-    if (notice.serial <= notices_told_) continue;
-    context_.tell(notice.level, notice.diagnostic);
-    notices_told_ = notice.serial;
+    if (notice.serial <= last_notice_) continue;
+    context_.notify(notice.level, notice.diagnostic);
+    last_notice_ = notice.serial;
   }
   prompt_at_end();
   const Model& model = context_.model();
@@ -68,7 +68,7 @@ void Workbench::refresh() {
   }
 }
 
-void Workbench::prompt_at_end() {
+void SessionUi::prompt_at_end() {
   std::optional<std::array<uint64_t, 2>> end;
   if (context_.view->generation.ended)
     end = {context_.scene().clock.tick, context_.scene().setup.seed};
@@ -77,7 +77,7 @@ void Workbench::prompt_at_end() {
   prompted_ = end;
 }
 
-void Workbench::draw() {
+void SessionUi::draw() {
   const bool had_dialog = context_.dialog != Dialog::None;
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float top = px(48);
@@ -86,12 +86,12 @@ void Workbench::draw() {
   context_.watch.histograms.clear();
   context_.watch.agents = false;
   context_.watch.pointed.reset();
-  obey_keys(context_);
+  handle_keys(context_);
 
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(screen);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-  ImGui::Begin("workbench", nullptr,
+  ImGui::Begin("session", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
@@ -103,7 +103,7 @@ void Workbench::draw() {
   draw_middle(top, screen.y - top - bottom);
   {
     const Region region("bottom", {0, screen.y - bottom}, {screen.x, bottom});
-    transport_->draw(context_);
+    playback_bar_->draw(context_);
     ImGui::SetCursorPosY(px(60));
     draw_key_strip(context_);
   }
@@ -113,43 +113,45 @@ void Workbench::draw() {
   ask_for_next_view();
 }
 
-// Agents stay on the card while that is all that the picture needs. A paused board is copied once,
+// Agents stay on the GPU while that is all that the picture needs. A paused scene is copied once,
 // which gives tooltips their data.
-void Workbench::ask_for_next_view() {
+void SessionUi::ask_for_next_view() {
   const View& view = *context_.view;
   const std::optional<std::string>& failure = context_.painter.interop_failure();
   if (failure && !std::exchange(told_of_copying_, true)) {
-    context_.tell(Notice::Level::Info, {{}, copying_note(*failure)});
+    context_.notify(Notice::Level::Info, {{}, copying_note(*failure)});
   }
   context_.watch.agents |=
       view.paused || !context_.painter.can_share(view.backend, context_.watch.tint);
   if (context_.watch != std::exchange(asked_, context_.watch)) session_.watch(context_.watch);
 }
 
-void Workbench::draw_top_bar() {
+void SessionUi::draw_top_bar() {
   const Model& model = context_.model();
-  const Box title = reserve({std::max(px(40), room() - px(560)), ImGui::GetFrameHeight()});
-  hint(model.about);
-  write_at(title.low + ImVec2(0, px(2)), model.name, kText, Font::Title, title.size().x);
-  const float taken = size_of(model.name, Font::Title).x + px(14);
+  const Box title =
+      reserve({std::max(px(40), available_width() - px(560)), ImGui::GetFrameHeight()});
+  tooltip(model.about);
+  draw_text_at(title.low + ImVec2(0, px(2)), model.name, kText, Font::Title, title.size().x);
+  const float taken = text_size(model.name, Font::Title).x + px(14);
   if (title.size().x - taken > px(120)) {
-    write_at(title.low + ImVec2(taken, px(7)), model.about, kMuted, Font::Body,
-             title.size().x - taken);
+    draw_text_at(title.low + ImVec2(taken, px(7)), model.about, kMuted, Font::Body,
+                 title.size().x - taken);
   }
   ImGui::SameLine(0, px(16));
   draw_tools();
   ImGui::SameLine(0, px(16));
   choose_tint(context_);
   ImGui::SameLine(0, px(16));
-  if (button("Scenarios", Accent::None, room() - px(58))) context_.dialog = Dialog::Picker;
+  if (button("Scenarios", Accent::None, available_width() - px(58)))
+    context_.dialog = Dialog::Picker;
   ImGui::SameLine(0, px(4));
-  if (button("Keys", Accent::None, room())) context_.dialog = Dialog::Keys;
+  if (button("Keys", Accent::None, available_width())) context_.dialog = Dialog::Keys;
 }
 
-void Workbench::draw_tools() {
+void SessionUi::draw_tools() {
   const auto offer = [this](Tool tool, const char* label, const std::string& meaning) {
     if (button(label, context_.tool == tool ? Accent::Lit : Accent::None)) context_.tool = tool;
-    hint(meaning);
+    tooltip(meaning);
   };
   offer(Tool::Select, "Select", "A click selects an agent and follows it.");
   ImGui::SameLine(0, px(4));
@@ -160,13 +162,13 @@ void Workbench::draw_tools() {
   offer(Tool::Remove, "Remove", "A click removes an agent.");
 }
 
-void Workbench::draw_middle(float top, float height) {
+void SessionUi::draw_middle(float top, float height) {
   const float width = ImGui::GetIO().DisplaySize.x;
   const float left = context_.panels_hidden ? 0 : std::min(px(284), std::floor(0.27F * width));
   const float right = context_.panels_hidden ? 0 : std::min(px(336), std::floor(0.33F * width));
   {
-    const Region region("stage", {left, top}, {width - left - right, height}, false);
-    stage_->draw(context_);
+    const Region region("viewport", {left, top}, {width - left - right, height}, false);
+    viewport_->draw(context_);
   }
   if (context_.panels_hidden) return;
   {
@@ -175,11 +177,11 @@ void Workbench::draw_middle(float top, float height) {
     draw_scrolling(*left_[left_tab_], context_);
   }
   const Region region("right", {width - right, top - px(10)}, {right, height + px(20)});
-  tabs({"Charts", "Inspector"}, context_.reading);
-  draw_scrolling(*right_[context_.reading], context_);
+  tabs({"Charts", "Inspector"}, context_.right_tab);
+  draw_scrolling(*right_[context_.right_tab], context_);
 }
 
-void Workbench::draw_dialog() {
+void SessionUi::draw_dialog() {
   switch (context_.dialog) {
     case Dialog::Keys: return draw_key_list(context_);
     case Dialog::Prompt: return draw_prompt(context_);

@@ -1,4 +1,4 @@
-// One session, with all the panels that show it.
+// The user interface of one session: it owns the session, and lays out the panels that show it.
 #pragma once
 
 #include "render/panels/notices.h"
@@ -6,10 +6,10 @@
 
 namespace droves::render {
 
-class Workbench : Pinned {
+class SessionUi : NonCopyable {
  public:
   /// Throws as `Session` does.
-  Workbench(InitialState initial, SessionOptions options, Painter& painter, Notices& notices);
+  SessionUi(InitialState initial, SessionOptions options, Painter& painter, Notices& notices);
 
   /// Takes the session's latest view, and passes on its notices.
   void refresh();
@@ -30,14 +30,14 @@ class Workbench : Pinned {
   Session session_;
   UiContext context_;
   Watch asked_;
-  uint64_t notices_told_ = 0;
+  uint64_t last_notice_ = 0;
   bool told_of_copying_ = false;
   /// The tick and seed of the end that has had its prompt.
   std::optional<std::array<uint64_t, 2>> prompted_;
   size_t left_tab_ = 0;
 
-  std::unique_ptr<Panel> stage_ = make_stage();
-  std::unique_ptr<Panel> transport_ = make_transport();
+  std::unique_ptr<Panel> viewport_ = make_viewport();
+  std::unique_ptr<Panel> playback_bar_ = make_playback_bar();
   std::array<std::unique_ptr<Panel>, 2> left_ = {make_editor(), make_generations()};
   std::array<std::unique_ptr<Panel>, 2> right_ = {make_charts(), make_inspector()};
   std::unique_ptr<Panel> agent_editor_ = make_agent_editor();

@@ -8,11 +8,11 @@ namespace {
 
 Json numbers(std::initializer_list<double> values) { return std::vector(values); }
 
-Json marks_json(std::span<const Mark> marks) {
+Json widgets_json(std::span<const NamedWidget> widgets) {
   Json members = Json::object();
-  for (const Mark& mark : marks) {
-    const Json box = numbers({mark.low.x, mark.low.y, mark.high.x, mark.high.y});
-    members[mark.name] = {{"box", box}, {"text", mark.text}};
+  for (const NamedWidget& widget : widgets) {
+    const Json box = numbers({widget.low.x, widget.low.y, widget.high.x, widget.high.y});
+    members[widget.name] = {{"box", box}, {"text", widget.text}};
   }
   return members;
 }
@@ -56,7 +56,7 @@ void write_status(const std::string& path, const Status& status) {
                  {"dialog", dialog_json(context != nullptr ? context->dialog : Dialog::Picker)},
                  {"notice", status.notices.last()},
                  {"run", context != nullptr ? run_json(*context) : Json()},
-                 {"widgets", marks_json(status.marks)}}));
+                 {"widgets", widgets_json(status.widgets)}}));
   file.commit();
 }
 

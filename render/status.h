@@ -12,7 +12,7 @@ struct Status {
   bool settled = false;
   const UiContext* context = nullptr;  ///< Null until a scenario is open.
   const Notices& notices;
-  std::span<const Mark> marks;
+  std::span<const NamedWidget> widgets;
 };
 
 /// Replaces the file in one step. Throws a MachineError if it cannot.

@@ -1,4 +1,4 @@
-// `droves view`: the window's life, and when it draws.
+// `droves view`: the window's main loop, which decides when to draw a frame.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -72,10 +72,10 @@ class Application {
     session.on_view = wake_;
     const std::string title = initial.model().name + " - Droves";
     const auto warnings = initial.saved ? std::vector<Diagnostic>() : initial.scenario.warnings;
-    workbench_ = std::make_unique<Workbench>(std::move(initial), session, painter_, notices_);
+    ui_ = std::make_unique<SessionUi>(std::move(initial), session, painter_, notices_);
     window_.set_title(title);
     for (const Diagnostic& warning : warnings) notices_.add(Notice::Level::Warning, warning);
-    set_going(workbench_->context().session, start.founder);
+    start_running(ui_->context().session, start.founder);
     // These were meant for the first scenario, and would not fit another.
     options_.run.setup.overrides.clear();
     options_.run.setup.seed.reset();
@@ -88,8 +88,9 @@ class Application {
     while (!quitting_ && !window_.closed() && !interrupted()) {
       window_.wait(seconds_to_sleep());
       if (window_.wants_frame()) frames_owed_ = kFramesToSettle;
-      if (notices_.expire()) agent_events_ = true;
-      if (frames_owed_ > 0 || (agent_events_ && since_frame_.seconds() >= rest_)) draw_frame();
+      if (notices_.expire()) has_update_ = true;
+      if (frames_owed_ > 0 || (has_update_ && since_frame_.seconds() >= frame_interval_))
+        draw_frame();
     }
   }
 
@@ -101,19 +102,19 @@ class Application {
  private:
   /// Writes `--save`, if there is one. False if that failed.
   bool save() {
-    if (!workbench_ || !options_.run.save) return true;
-    Session& session = workbench_->context().session;
+    if (!ui_ || !options_.run.save) return true;
+    Session& session = ui_->context().session;
     session.pause();
     session.wait();
-    workbench_->refresh();
+    ui_->refresh();
     const uint64_t errors = notices_.errors();
     session.post(&SessionController::save_snapshot, *options_.run.save);
     session.wait();
-    workbench_->refresh();
+    ui_->refresh();
     return notices_.errors() == errors;
   }
 
-  void set_going(Session& session, const std::optional<Genome>& founder) const {
+  void start_running(Session& session, const std::optional<Genome>& founder) const {
     if (founder)
       session.post(&SessionController::populate, *founder,
                    static_cast<uint32_t>(options_.run.copies));
@@ -124,15 +125,15 @@ class Application {
   // An idle window wakes now and then only to look for Ctrl-C and for notices to take down.
   double seconds_to_sleep() const {
     if (frames_owed_ > 0) return 0;
-    return agent_events_ ? rest_ - since_frame_.seconds() : 0.25;
+    return has_update_ ? frame_interval_ - since_frame_.seconds() : 0.25;
   }
 
   void draw_frame() {
     const Stopwatch cost;
     const auto elapsed = static_cast<float>(std::exchange(since_frame_, {}).seconds());
-    agent_events_ = false;
+    has_update_ = false;
     window_.pass_input();
-    if (workbench_) workbench_->refresh();
+    if (ui_) ui_->refresh();
     gui_.begin_frame(window_.pixels(), window_.scale(), elapsed);
     const std::optional<std::string> picked = draw_panels();
     Gui::end_frame();
@@ -141,25 +142,25 @@ class Application {
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     ++frames_;
     // Flat out, a software renderer leaves two thirds of the time to the ticks.
-    const bool yields = in_software_ && workbench_ && !workbench_->context().speed;
-    rest_ = std::max(1.0 / 62, yields ? 3 * cost.seconds() : 0);
+    const bool yields = in_software_ && ui_ && !ui_->context().speed;
+    frame_interval_ = std::max(1.0 / 62, yields ? 3 * cost.seconds() : 0);
     report_status();
     if (picked) pick(*picked);  // Only now, because the frame drew with the old panels' textures.
   }
 
   std::optional<std::string> draw_panels() {
     std::optional<std::string> picked;
-    if (workbench_) workbench_->draw();
-    if (!workbench_ || workbench_->context().dialog == Dialog::Picker) {
+    if (ui_) ui_->draw();
+    if (!ui_ || ui_->context().dialog == Dialog::Picker) {
       if (!picker_) picker_.emplace(wake_);
-      picked = picker_->draw(painter_, workbench_ != nullptr);
+      picked = picker_->draw(painter_, ui_ != nullptr);
     }
-    notices_.draw(workbench_ ? workbench_->context().view->file_errors : std::vector<Diagnostic>());
+    notices_.draw(ui_ ? ui_->context().view->file_errors : std::vector<Diagnostic>());
     // GLFW's codes for letters are their capitals.
     const auto with_control = [](int key) { return ImGui::GetIO().KeyCtrl && is_key_pressed(key); };
     quitting_ = with_control('Q');
-    if (workbench_ && with_control('S')) {
-      UiContext& context = workbench_->context();
+    if (ui_ && with_control('S')) {
+      UiContext& context = ui_->context();
       context.session.post(
           &SessionController::save_snapshot,
           options_.run.save.value_or(unused_snapshot_name(context.scene().clock.tick)));
@@ -169,14 +170,14 @@ class Application {
 
   void pick(const std::string& name) {
     frames_owed_ = kFramesToSettle;
-    if (name.empty()) return workbench_->context().close_dialog();
+    if (name.empty()) return ui_->context().close_dialog();
     const cli::ViewOptions before = options_;
     try {
       options_.run.setup.scenario = name;
       Start start = checked_start(options_);
       // `--save` is for the first run, whose file another must not take over.
       if (!save()) return;
-      if (workbench_) options_.run.save.reset();
+      if (ui_) options_.run.save.reset();
       open(std::move(start));
     } catch (const std::runtime_error& error) {
       options_ = before;
@@ -186,12 +187,12 @@ class Application {
 
   void report_status() {
     if (!options_.status) return;
-    const UiContext* context = workbench_ ? &workbench_->context() : nullptr;
+    const UiContext* context = ui_ ? &ui_->context() : nullptr;
     const bool settled = frames_owed_ == 0 && !window_.wants_frame() &&
                          (context == nullptr || context->view->watch == context->watch);
     try {
       write_status(*options_.status,
-                   {frames_, window_.strokes(), settled, context, notices_, gui_.marks()});
+                   {frames_, window_.strokes(), settled, context, notices_, gui_.widgets()});
     } catch (const MachineError& error) {
       options_.status.reset();
       notices_.add(Notice::Level::Error, {{}, error.what()});
@@ -204,18 +205,19 @@ class Application {
   Painter painter_;
   Notices notices_;
   bool in_software_ = draws_in_software();
-  std::atomic<bool> agent_events_ = false;
+  std::atomic<bool> has_update_ = false;
   std::function<void()> wake_ = [this] {
-    agent_events_ = true;
+    has_update_ = true;
     Window::wake();
   };
   std::optional<Picker> picker_;
-  std::unique_ptr<Workbench> workbench_;
+  std::unique_ptr<SessionUi> ui_;
 
   int frames_owed_ = kFramesToSettle;
   uint64_t frames_ = 0;
   Stopwatch since_frame_;
-  double rest_ = 0;  ///< The least time from one frame to the next that no input asks for.
+  double frame_interval_ =
+      0;  ///< The least time from one frame to the next that no input asks for.
   bool quitting_ = false;
 };
 

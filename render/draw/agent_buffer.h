@@ -1,4 +1,4 @@
-// One kind's agents where the shaders can read them: float columns, one after another.
+// The vertex buffer that holds one kind's agents, as columns of floats, one after another.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace droves::render {
 
-class AgentBuffer : Pinned {
+class AgentBuffer : NonCopyable {
  public:
   AgentBuffer();
   ~AgentBuffer();

@@ -1,4 +1,4 @@
-// Which part of the world a picture shows. As on a map, x runs to the right and y down.
+// The 2D camera: which part of the world a picture shows. x runs to the right and y down.
 #pragma once
 
 #include <algorithm>
@@ -28,8 +28,9 @@ struct Camera {
             kFilled * std::min(size.x / world.width, size.y / world.height)};
   }
 
-  Point to_pixel(Point place) const {
-    return {size.x / 2 + (place.x - centre.x) * scale, size.y / 2 + (place.y - centre.y) * scale};
+  Point to_pixel(Point position) const {
+    return {size.x / 2 + (position.x - centre.x) * scale,
+            size.y / 2 + (position.y - centre.y) * scale};
   }
   Point to_world(Point pixel) const {
     return {centre.x + (pixel.x - size.x / 2) / scale, centre.y + (pixel.y - size.y / 2) / scale};
@@ -51,14 +52,14 @@ struct Camera {
               std::clamp(centre.y - by.y / scale, 0.0F, world.height)};
   }
 
-  /// Centres on the place, as far as that keeps this share of the picture, on each side of its
+  /// Centres on the position, as far as that keeps this share of the picture, on each side of its
   /// middle, inside the world.
-  void track(Point place, const Setup& world, float inside = 0.47F) {
+  void track(Point position, const Setup& world, float inside = 0.47F) {
     const auto along = [&](float wanted, float side, float pixels) {
       const float reach = std::min(inside * pixels / scale, side / 2);
       return std::clamp(wanted, reach, side - reach);
     };
-    centre = {along(place.x, world.width, size.x), along(place.y, world.height, size.y)};
+    centre = {along(position.x, world.width, size.x), along(position.y, world.height, size.y)};
   }
 };
 

@@ -23,35 +23,35 @@ Color on_ramp(const RenderState& scene, float value) {
              along - static_cast<float>(stop));
 }
 
-Color painted(const RenderState& scene, const AgentColumns& group, size_t row, Paint paint) {
-  if (paint == Paint::Ramp) return on_ramp(scene, group.tint[row]);
-  if (paint == Paint::Swatches) {
+Color painted(const RenderState& scene, const AgentColumns& group, size_t row, ColorSource paint) {
+  if (paint == ColorSource::Ramp) return on_ramp(scene, group.tint[row]);
+  if (paint == ColorSource::Swatches) {
     const auto action = static_cast<size_t>(group.tint[row]);
     return channels_of(action == 0 ? kIdle : swatch(action - 1));
   }
   Color own = {};
   for (size_t i = 0; i < own.size(); ++i)
     own[i] = std::clamp(group.color[i][row] / 255, 0.0F, 1.0F);
-  return paint == Paint::Look ? own : mix({}, mix(own, channels_of(kIdle), 0.6F), 0.5F);
+  return paint == ColorSource::Look ? own : mix({}, mix(own, channels_of(kIdle), 0.6F), 0.5F);
 }
 
 }  // namespace
 
-Paint paint_of(const RenderState& scene, KindId kind) {
-  if (scene.tint.by == Tint::By::Look) return Paint::Look;
-  if (scene.kinds[kind].tint.empty()) return Paint::Dimmed;
-  return scene.tint.by == Tint::By::Value ? Paint::Ramp : Paint::Swatches;
+ColorSource color_source_of(const RenderState& scene, KindId kind) {
+  if (scene.tint.by == Tint::By::Look) return ColorSource::Look;
+  if (scene.kinds[kind].tint.empty()) return ColorSource::Dimmed;
+  return scene.tint.by == Tint::By::Value ? ColorSource::Ramp : ColorSource::Swatches;
 }
 
-void Cells::clear(int new_width, int new_height) {
+void DensityGrid::clear(int new_width, int new_height) {
   width = new_width;
   height = new_height;
   sums.assign(size_t{4} * width * height, 0);
 }
 
-void Cells::add(const RenderState& scene, KindId kind, const Camera& camera) {
+void DensityGrid::add(const RenderState& scene, KindId kind, const Camera& camera) {
   const AgentColumns& group = scene.kinds[kind];
-  const Paint paint = paint_of(scene, kind);
+  const ColorSource paint = color_source_of(scene, kind);
   const Point count = {static_cast<float>(width), static_cast<float>(height)};
   const Point per_pixel = {count.x / camera.size.x, count.y / camera.size.y};
   for (size_t row = 0; row < group.x.size(); ++row) {

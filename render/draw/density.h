@@ -10,11 +10,11 @@
 namespace droves::render {
 
 /// Where a kind's colours come from, as the vertex shader numbers them.
-enum class Paint : uint8_t { Look, Ramp, Swatches, Dimmed };
-Paint paint_of(const RenderState& scene, KindId kind);
+enum class ColorSource : uint8_t { Look, Ramp, Swatches, Dimmed };
+ColorSource color_source_of(const RenderState& scene, KindId kind);
 
 /// Cells that cover a camera's picture, from the bottom row up.
-struct Cells {
+struct DensityGrid {
   int width = 0;
   int height = 0;
   std::vector<float> sums;  ///< For each: red, green and blue weighted by area, then the area.

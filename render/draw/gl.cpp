@@ -41,7 +41,7 @@ bool draws_in_software() {
 
 void finish_drawing() { glFinish(); }
 
-Program::Program(const std::string& shared, const char* vertex, const char* fragment)
+ShaderProgram::ShaderProgram(const std::string& shared, const char* vertex, const char* fragment)
     : name_(glCreateProgram()) {
   attach(name_, GL_VERTEX_SHADER, shared, vertex);
   attach(name_, GL_FRAGMENT_SHADER, shared, fragment);
@@ -54,28 +54,28 @@ Program::Program(const std::string& shared, const char* vertex, const char* frag
   throw MachineError(fmt::format("OpenGL could not link a shader: {}", log.data()));
 }
 
-Program::~Program() { glDeleteProgram(name_); }
+ShaderProgram::~ShaderProgram() { glDeleteProgram(name_); }
 
-void Program::use() const { glUseProgram(name_); }
+void ShaderProgram::use() const { glUseProgram(name_); }
 
-void Program::set(const char* name, int value) const {
+void ShaderProgram::set(const char* name, int value) const {
   glUniform1i(glGetUniformLocation(name_, name), value);
 }
 
-void Program::set(const char* name, float value) const {
+void ShaderProgram::set(const char* name, float value) const {
   glUniform1f(glGetUniformLocation(name_, name), value);
 }
 
-void Program::set(const char* name, Point value) const {
+void ShaderProgram::set(const char* name, Point value) const {
   glUniform2f(glGetUniformLocation(name_, name), value.x, value.y);
 }
 
-void Program::set_colors(const char* name, std::span<const float> channels) const {
+void ShaderProgram::set_colors(const char* name, std::span<const float> channels) const {
   glUniform3fv(glGetUniformLocation(name_, name), static_cast<GLsizei>(channels.size() / 3),
                channels.data());
 }
 
-Target::Target(Depth depth) : depth_(depth) {
+Framebuffer::Framebuffer(Depth depth) : depth_(depth) {
   glGenFramebuffers(1, &framebuffer_);
   glGenTextures(1, &texture_);
   bind_texture();
@@ -84,12 +84,12 @@ Target::Target(Depth depth) : depth_(depth) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
-Target::~Target() {
+Framebuffer::~Framebuffer() {
   glDeleteTextures(1, &texture_);
   glDeleteFramebuffers(1, &framebuffer_);
 }
 
-void Target::begin(Point size) {
+void Framebuffer::begin(Point size) {
   const int width = std::max(1, static_cast<int>(std::ceil(size.x)));
   const int height = std::max(1, static_cast<int>(std::ceil(size.y)));
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
@@ -107,14 +107,14 @@ void Target::begin(Point size) {
   height_ = height;
 }
 
-void Target::fill(std::span<const float> channels) const {
+void Framebuffer::fill(std::span<const float> channels) const {
   bind_texture();
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_FLOAT, channels.data());
 }
 
-void Target::bind_texture() const { glBindTexture(GL_TEXTURE_2D, texture_); }
+void Framebuffer::bind_texture() const { glBindTexture(GL_TEXTURE_2D, texture_); }
 
-std::vector<uint8_t> Target::pixels() const {
+std::vector<uint8_t> Framebuffer::pixels() const {
   std::vector<uint8_t> bytes(size_t{3} * width_ * height_);
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);

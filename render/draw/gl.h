@@ -1,4 +1,5 @@
-// Owners of OpenGL's objects. A context must be current for as long as any of them lives.
+// RAII wrappers for OpenGL's shader programs, framebuffers and headless context. A context must be
+// current for as long as any of the other objects lives.
 #pragma once
 
 #include <cstdint>
@@ -20,18 +21,18 @@ bool draws_in_software();
 /// Waits for all drawing so far.
 void finish_drawing();
 
-class Pinned {
+class NonCopyable {
  public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
 };
 
-class Program : Pinned {
+class ShaderProgram : NonCopyable {
  public:
   /// `shared` goes before both sources. Throws a MachineError if the driver refuses them.
-  Program(const std::string& shared, const char* vertex, const char* fragment);
-  ~Program();
+  ShaderProgram(const std::string& shared, const char* vertex, const char* fragment);
+  ~ShaderProgram();
 
   void use() const;
   // These set uniforms of the program in use.
@@ -44,13 +45,13 @@ class Program : Pinned {
   unsigned name_;
 };
 
-/// A picture to draw into.
-class Target : Pinned {
+/// An offscreen picture to draw into, which is also a texture.
+class Framebuffer : NonCopyable {
  public:
   enum class Depth : uint8_t { Bytes, Floats };
 
-  explicit Target(Depth depth = Depth::Bytes);
-  ~Target();
+  explicit Framebuffer(Depth depth = Depth::Bytes);
+  ~Framebuffer();
 
   /// Drawing goes here from now on, at this size. Throws a MachineError if it is too large.
   void begin(Point size);

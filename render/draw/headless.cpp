@@ -1,3 +1,4 @@
+// An OpenGL context that needs no display, through EGL.
 #include "render/draw/headless.h"
 
 #include <EGL/egl.h>

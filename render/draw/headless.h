@@ -5,8 +5,8 @@
 
 namespace droves::render {
 
-/// Current on this thread while it lives. It has no picture of its own: draw into a `Target`.
-class HeadlessContext : Pinned {
+/// Current on this thread while it lives. It has no picture of its own: draw into a `Framebuffer`.
+class HeadlessContext : NonCopyable {
  public:
   /// Throws a MachineError that says what is missing.
   HeadlessContext();

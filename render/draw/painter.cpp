@@ -56,7 +56,7 @@ Painter::Painter()
 Painter::~Painter() { glDeleteVertexArrays(1, &no_inputs_); }
 
 void Painter::paint(const std::shared_ptr<const RenderState>& scene, const Camera& camera,
-                    Target& target) {
+                    Framebuffer& target) {
   load(scene, camera);
   paint_ground(target);
   paint_agents(target);
@@ -78,7 +78,7 @@ void Painter::measure(KindId kind) {
   Layer& layer = layers_[kind];
   layer.whole = false;
   if (group.device) {
-    // The sizes are on the card, so a newborn's stands for them all.
+    // The sizes are on the GPU, so a newborn's stands for them all.
     const Model& model = *scene_->model;
     layer.count = group.device->rows;
     layer.mean_size = preview_agent(model, scene_->setup, {model.kinds[kind].name}).size;
@@ -118,20 +118,20 @@ void Painter::fill(KindId kind) {
   }
 }
 
-void Painter::aim(const Program& program) const {
+void Painter::aim(const ShaderProgram& program) const {
   program.use();
   program.set("pixels", camera_.size);
   program.set("centre", camera_.centre);
   program.set("scale", camera_.scale);
 }
 
-void Painter::cover_world(const Program& program) const {
+void Painter::cover_world(const ShaderProgram& program) const {
   program.set("world", Point{scene_->setup.width, scene_->setup.height});
   glBindVertexArray(no_inputs_);
   glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
-void Painter::paint_ground(Target& target) {
+void Painter::paint_ground(Framebuffer& target) {
   constexpr float kSmallestTile = 24;  // In pixels.
   target.begin(camera_.size);
   const auto [red, green, blue] = channels_of(kBackdrop);
@@ -140,7 +140,7 @@ void Painter::paint_ground(Target& target) {
   glDisable(GL_BLEND);
   if (scene_->setup.ground) {
     aim(land_);
-    relief_.bind(*scene_->setup.ground, scene_->model->terrain->drawn != nullptr);
+    terrain_texture_.bind(*scene_->setup.ground, scene_->model->terrain->drawn != nullptr);
     land_.set("fade", scene_->tint.by == Tint::By::Look ? 0.0F : 1.0F);
     return cover_world(land_);
   }
@@ -151,7 +151,7 @@ void Painter::paint_ground(Target& target) {
   cover_world(ground_);
 }
 
-void Painter::draw_kind(const Program& program, KindId kind) const {
+void Painter::draw_kind(const ShaderProgram& program, KindId kind) const {
   const Kind& described = scene_->model->kinds[kind];
   aim(program);
   program.set("shape", static_cast<int>(described.look.shape));
@@ -163,7 +163,7 @@ void Painter::draw_kind(const Program& program, KindId kind) const {
   program.set("cell", described.grid ? static_cast<float>(scene_->model->exprs.evaluate(
                                            described.grid->side, world.params))
                                      : 0.0F);
-  program.set("paint", static_cast<int>(paint_of(*scene_, kind)));
+  program.set("paint", static_cast<int>(color_source_of(*scene_, kind)));
   program.set("tint_range", Point{scene_->lowest_tint, scene_->highest_tint});
   program.set_colors("ramp", all_channels(kRamp));
   program.set_colors("swatches", all_channels(kSwatches));
@@ -193,7 +193,7 @@ void Painter::sum_cells(const std::vector<KindId>& kinds) {
   for (const KindId kind : kinds) draw_kind(density_sum_, kind);
 }
 
-void Painter::paint_density(Target& target) {
+void Painter::paint_density(Framebuffer& target) {
   std::vector<KindId> kinds;
   double area = 0;  // In the shader's measure: a radius in pixels, squared.
   for (KindId kind = 0; kind < scene_->kinds.size(); ++kind) {
@@ -236,7 +236,7 @@ void Painter::paint_sky() const {
   cover_world(sky_);
 }
 
-void Painter::paint_agents(Target& target) {
+void Painter::paint_agents(Framebuffer& target) {
   glEnable(GL_BLEND);
   paint_kinds(true);
   paint_density(target);

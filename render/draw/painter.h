@@ -1,5 +1,5 @@
-// Draws a board: the ground, each kind in as much detail as its size on screen can show, then the
-// sky.
+// The OpenGL renderer of a world. It draws the ground, then each kind at the level of detail that
+// suits its size on screen, then night and rain.
 #pragma once
 
 #include <deque>
@@ -20,25 +20,26 @@ enum class Detail : uint8_t {
   Bodies,   ///< Instanced quads, with shading and eyes.
 };
 
-class Painter : Pinned {
+class Painter : NonCopyable {
  public:
   Painter();
   ~Painter();
 
-  void paint(const std::shared_ptr<const RenderState>& scene, const Camera& camera, Target& target);
+  void paint(const std::shared_ptr<const RenderState>& scene, const Camera& camera,
+             Framebuffer& target);
 
   // The parts of `paint`, in order, for timing them.
   void load(const std::shared_ptr<const RenderState>& scene, const Camera& camera);
-  void paint_ground(Target& target);
-  void paint_agents(Target& target);
+  void paint_ground(Framebuffer& target);
+  void paint_agents(Framebuffer& target);
 
-  /// Whether some of the last board was too small to be drawn one by one.
+  /// Whether some of the last scene was too small to be drawn one by one.
   bool drew_density() const { return drew_density_; }
-  /// Whether a board may leave its agents on the card. Tints are worked out on the host.
+  /// Whether a scene may leave its agents on the GPU. Tints are worked out on the host.
   bool can_share(Backend backend, const Tint& tint) const {
     return info_of(backend).is_gpu && tint.by == Tint::By::Look && !interop_failure_;
   }
-  /// Why boards that are on the card cannot be drawn. Until there is a reason, they can.
+  /// Why scenes that are on the GPU cannot be drawn. Until there is a reason, they can.
   const std::optional<std::string>& interop_failure() const { return interop_failure_; }
 
  private:
@@ -48,30 +49,30 @@ class Painter : Pinned {
     float mean_size = 0;
     float largest_size = 0;
     Detail detail = Detail::Bodies;
-    bool whole = false;  ///< The buffer holds every agent of this board.
+    bool whole = false;  ///< The buffer holds every agent of this scene.
   };
 
   void measure(KindId kind);
   void fill(KindId kind);
-  void aim(const Program& program) const;
-  void draw_kind(const Program& program, KindId kind) const;
-  void cover_world(const Program& program) const;
+  void aim(const ShaderProgram& program) const;
+  void draw_kind(const ShaderProgram& program, KindId kind) const;
+  void cover_world(const ShaderProgram& program) const;
   bool sums_on_host() const;
   void sum_cells(const std::vector<KindId>& kinds);
-  void paint_density(Target& target);
+  void paint_density(Framebuffer& target);
   void paint_kinds(bool grids) const;
   void paint_sky() const;
 
-  Program ground_;
-  Program land_;
-  Relief relief_;
-  Program bodies_;
-  Program dots_;
-  Program density_sum_;
-  Program density_map_;
-  Program sky_;
-  Target cells_{Target::Depth::Floats};
-  Cells host_cells_;
+  ShaderProgram ground_;
+  ShaderProgram land_;
+  TerrainTexture terrain_texture_;
+  ShaderProgram bodies_;
+  ShaderProgram dots_;
+  ShaderProgram density_sum_;
+  ShaderProgram density_map_;
+  ShaderProgram sky_;
+  Framebuffer cells_{Framebuffer::Depth::Floats};
+  DensityGrid host_cells_;
   bool in_software_ = draws_in_software();
   unsigned no_inputs_ = 0;
 
@@ -86,11 +87,11 @@ inline std::string copying_note(const std::string& interop_failure) {
   return "copying frames through the host, because interop failed: " + interop_failure;
 }
 
-/// A board as a camera sees it, painted again only when one of the two has changed.
-class Picture {
+/// A scene as a camera sees it, painted again only when one of the two has changed.
+class CachedPicture {
  public:
-  const Target& of(Painter& painter, const std::shared_ptr<const RenderState>& scene,
-                   const Camera& camera) {
+  const Framebuffer& of(Painter& painter, const std::shared_ptr<const RenderState>& scene,
+                        const Camera& camera) {
     if (scene == scene_ && camera == camera_) return target_;
     painter.paint(scene, camera, target_);
     is_density_map_ = painter.drew_density();
@@ -103,7 +104,7 @@ class Picture {
 
  private:
   bool is_density_map_ = false;
-  Target target_;
+  Framebuffer target_;
   std::shared_ptr<const RenderState> scene_;
   Camera camera_;
 };

@@ -22,15 +22,15 @@ std::vector<KindId> drawing_order(const RenderState& scene) {
   return order;
 }
 
-std::optional<Hit> agent_at(const RenderState& scene, Point place, float slack) {
+std::optional<Hit> agent_at(const RenderState& scene, Point position, float slack) {
   std::optional<Hit> hit;
   float nearest = slack;
   for (const KindId kind : drawing_order(scene)) {
     const AgentColumns& group = scene.kinds[kind];
     const bool is_grid = scene.model->kinds[kind].grid.has_value();
     for (size_t row = 0; row < group.ids.size(); ++row) {
-      const float dx = group.x[row] - place.x;
-      const float dy = group.y[row] - place.y;
+      const float dx = group.x[row] - position.x;
+      const float dy = group.y[row] - position.y;
       const float radius = group.size[row] / 2;
       if (std::abs(dx) > radius + slack) continue;
       if (is_grid && std::max(std::abs(dx), std::abs(dy)) >= radius) continue;

@@ -1,4 +1,4 @@
-// Which agent is where in a picture.
+// Mouse picking: finds the agent at a position, in the order in which kinds are drawn.
 #pragma once
 
 #include <optional>
@@ -16,11 +16,11 @@ std::vector<KindId> drawing_order(const RenderState& scene);
 struct Hit {
   AgentId agent;
   KindId kind = 0;
-  size_t row = 0;  ///< In its flock.
+  size_t row = 0;  ///< In its kind's columns.
 };
 
-/// The topmost agent that covers the place, or else the nearest whose edge is within `slack`, or
+/// The topmost agent that covers the position, or else the nearest whose edge is within `slack`, or
 /// else the cell that is drawn there.
-std::optional<Hit> agent_at(const RenderState& scene, Point place, float slack);
+std::optional<Hit> agent_at(const RenderState& scene, Point position, float slack);
 
 }  // namespace droves::render

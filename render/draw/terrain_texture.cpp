@@ -8,11 +8,11 @@
 
 namespace droves::render {
 
-Relief::Relief() { glGenTextures(1, &texture_); }
+TerrainTexture::TerrainTexture() { glGenTextures(1, &texture_); }
 
-Relief::~Relief() { glDeleteTextures(1, &texture_); }
+TerrainTexture::~TerrainTexture() { glDeleteTextures(1, &texture_); }
 
-void Relief::bind(const Ground& ground, bool is_drawn) {
+void TerrainTexture::bind(const Ground& ground, bool is_drawn) {
   const std::shared_ptr<const Terrain>& terrain = ground.terrain;
   constexpr uint32_t kPixels = 2048;
   constexpr uint32_t kMostZoom = 16;

@@ -1,4 +1,4 @@
-// A world's terrain, shaded once into a texture.
+// A world's terrain as a texture, with its hill shading worked out once.
 #pragma once
 
 #include <memory>
@@ -8,10 +8,10 @@
 
 namespace droves::render {
 
-class Relief : Pinned {
+class TerrainTexture : NonCopyable {
  public:
-  Relief();
-  ~Relief();
+  TerrainTexture();
+  ~TerrainTexture();
 
   /// Shades it first, unless it is the terrain that was bound last.
   void bind(const Ground& ground, bool is_drawn);

@@ -1,4 +1,4 @@
-// What a model's agents can be coloured by.
+// The colours that pictures and their legends share, and what a model's agents can be coloured by.
 #pragma once
 
 #include <string>

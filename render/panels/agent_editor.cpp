@@ -1,4 +1,4 @@
-// Designing an agent, and the library of saved ones.
+// The agent editor: a dialog for an agent's genes and DNA, and the library of saved agents.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -21,11 +21,12 @@ SliderRange range_of(const NamedValue& gene, float start) {
 
 std::optional<size_t> draw_stretch(const DnaRegion& stretch, const std::string& dna) {
   const std::string changes = fmt::format("{}", fmt::join(stretch.changes, ", "));
-  const Box label = reserve({0.4F * room(), px(26)});
-  mark("stretch/" + std::to_string(stretch.first), changes);
-  hint(changes.empty() ? "Actions and rules may still read them." : "They change " + changes + ".");
-  write_at(label.low + ImVec2(0, px(5)), changes.empty() ? "nothing at birth" : changes,
-           changes.empty() ? kMuted : kText, Font::Body, label.size().x);
+  const Box label = reserve({0.4F * available_width(), px(26)});
+  name_widget("stretch/" + std::to_string(stretch.first), changes);
+  tooltip(changes.empty() ? "Actions and rules may still read them."
+                          : "They change " + changes + ".");
+  draw_text_at(label.low + ImVec2(0, px(5)), changes.empty() ? "nothing at birth" : changes,
+               changes.empty() ? kMuted : kText, Font::Body, label.size().x);
   ImGui::SameLine();
   return draw_dna(dna.substr(stretch.first, stretch.count), stretch.first, {px(30), px(28)},
                   Font::Strong);
@@ -34,14 +35,14 @@ std::optional<size_t> draw_stretch(const DnaRegion& stretch, const std::string& 
 void edit_dna(Genome& genome, const std::string& shown, const std::vector<DnaRegion>& stretches) {
   heading("DNA, by what it changes");
   text_on_right("click a letter to change it", kMuted);
-  std::optional<size_t> place;
+  std::optional<size_t> index;
   for (const DnaRegion& stretch : stretches) {
-    if (const auto pointed = draw_stretch(stretch, shown)) place = pointed;
+    if (const auto pointed = draw_stretch(stretch, shown)) index = pointed;
   }
   const bool back = ImGui::IsMouseClicked(ImGuiMouseButton_Right);
-  if (!place || !(back || ImGui::IsMouseClicked(ImGuiMouseButton_Left))) return;
+  if (!index || !(back || ImGui::IsMouseClicked(ImGuiMouseButton_Left))) return;
   std::vector<uint8_t> letters = dna_letters(shown);
-  letters[*place] = (letters[*place] + (back ? 3 : 1)) % 4;
+  letters[*index] = (letters[*index] + (back ? 3 : 1)) % 4;
   genome.dna = dna_text(letters);
 }
 
@@ -76,12 +77,12 @@ class AgentEditor : public Panel {
 
     ImGui::BeginChild("preview", {px(290), 0});
     if (newborn) {
-      likeness_.draw(context, *newborn, {room(), px(220)});
+      preview_.draw(context, *newborn, {available_width(), px(220)});
       heading("At birth");
       values_.draw(newborn->agent.kind, newborn->values);
     } else {
       paragraph("This agent does not fit the scenario: " + misfit, kBad);
-      mark("misfit", misfit);
+      name_widget("misfit", misfit);
     }
     ImGui::EndChild();
     ImGui::SameLine(0, px(24));
@@ -106,7 +107,7 @@ class AgentEditor : public Panel {
   void draw_genome(UiContext& context, const std::optional<AgentInfo>& newborn) {
     std::vector<std::string> kinds;
     for (const Kind& kind : context.model().kinds) kinds.push_back(kind.name);
-    const auto kind = choose("kind", "Kind: " + context.brush.kind, kinds, px(200));
+    const auto kind = dropdown("kind", "Kind: " + context.brush.kind, kinds, px(200));
     ImGui::SameLine();
     const bool reset = button("Back to a founder");
     if (newborn) {
@@ -121,10 +122,10 @@ class AgentEditor : public Panel {
   void read_library(UiContext& context) {
     try {
       SavedAgents saved = context.session.library().agents();
-      for (const Diagnostic& fault : saved.faults) context.tell(Notice::Level::Warning, fault);
+      for (const Diagnostic& fault : saved.faults) context.notify(Notice::Level::Warning, fault);
       saved_ = std::move(saved.agents);
     } catch (const std::runtime_error& error) {
-      context.tell(Notice::Level::Error, {{}, error.what()});
+      context.notify(Notice::Level::Error, {{}, error.what()});
     }
     const size_t named = std::ranges::find(saved_, name_, &SavedAgent::name) - saved_.begin();
     page_ = named < saved_.size() ? named : 0;
@@ -133,21 +134,21 @@ class AgentEditor : public Panel {
   void save(UiContext& context, const Genome& genome) {
     try {
       context.session.library().save_agent(name_, genome);
-      context.tell(Notice::Level::Info, {{}, "saved the agent '" + name_ + "'"});
+      context.notify(Notice::Level::Info, {{}, "saved the agent '" + name_ + "'"});
     } catch (const std::runtime_error& error) {
-      context.tell(Notice::Level::Error, {{}, error.what()});
+      context.notify(Notice::Level::Error, {{}, error.what()});
     }
     read_library(context);
   }
 
   void draw_library(UiContext& context, const std::optional<AgentInfo>& newborn) {
-    rule();
+    separator();
     heading("Library");
-    text_field("agent name", "A name for this agent", name_, room() - px(128));
+    text_field("agent name", "A name for this agent", name_, available_width() - px(128));
     ImGui::SameLine();
     const bool taken = std::ranges::find(saved_, name_, &SavedAgent::name) != saved_.end();
     ImGui::BeginDisabled(!newborn || name_.empty());
-    if (button(taken ? "Replace agent" : "Save agent", Accent::None, room())) {
+    if (button(taken ? "Replace agent" : "Save agent", Accent::None, available_width())) {
       save(context, newborn->genome);
     }
     ImGui::EndDisabled();
@@ -157,7 +158,7 @@ class AgentEditor : public Panel {
     }
     std::vector<std::string> names;
     for (const SavedAgent& agent : saved_) names.push_back(agent.name);
-    const auto chosen = choose("saved agents", "Open a saved agent", names, px(200));
+    const auto chosen = dropdown("saved agents", "Open a saved agent", names, px(200));
     ImGui::SameLine();
     page_ = chosen.value_or(page_);
     if (!pager(page_, saved_.size()) && !chosen) return;
@@ -167,21 +168,21 @@ class AgentEditor : public Panel {
 
   static void draw_uses(UiContext& context, const Genome& genome) {
     ImGui::Dummy({0, px(6)});
-    if (button("Start a generation from 10 copies", Accent::Lit, 0.6F * room())) {
+    if (button("Start a generation from 10 copies", Accent::Lit, 0.6F * available_width())) {
       context.session.post(&SessionController::populate, genome, kCopies);
       context.session.post(&SessionController::resume);
       context.dialog = Dialog::None;
     }
-    hint("They take the place of every " + genome.kind + ".");
+    tooltip("They take the place of every " + genome.kind + ".");
     ImGui::SameLine();
-    if (button("Drop copies by hand", Accent::None, room())) {
+    if (button("Drop copies by hand", Accent::None, available_width())) {
       context.brush = genome;
       context.tool = Tool::Drop;
       context.dialog = Dialog::None;
     }
   }
 
-  Likeness likeness_;
+  AgentPreview preview_;
   ValueBars values_;
   std::vector<DnaRegion> stretches_;
   /// The model, params and kind that `stretches_` is for.

@@ -54,7 +54,7 @@ void draw_notch(float fraction) {
 
 }  // namespace
 
-void Likeness::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
+void AgentPreview::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
   RenderState scene = scene_with_only(context.scene(), agent);
   if (!scene_ || !look_alike(scene, *scene_)) {
     scene_ = std::make_shared<const RenderState>(std::move(scene));
@@ -64,10 +64,10 @@ void Likeness::draw(UiContext& context, const AgentInfo& agent, ImVec2 size) {
   }
   const Camera camera = {{size.x, size.y}, {1000, 1000}, std::min(size.x, size.y) / span_};
   show(picture_.of(context.painter, scene_, camera), px(8));
-  mark("likeness");
+  name_widget("likeness");
 }
 
-void ValueBars::survey(UiContext& context, const AgentInfo& agent) {
+void ValueBars::update_scales(UiContext& context, const AgentInfo& agent) {
   for (const Histogram& kin : context.view->histograms) {
     float& largest = largest_[kin.value.kind + "." + kin.value.name];
     largest =
@@ -100,12 +100,12 @@ void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values
     const std::string shown = value.label.value_or(short_number(value.value));
     meter(value.name, shown, value.label ? 0 : fraction(static_cast<float>(value.value)),
           unmet ? kUnmet : kColors[role], grid.next(), Font::Small);
-    mark("value/" + value.name, shown);
+    name_widget("value/" + value.name, shown);
     std::string meaning = value.name + ". " + kRoles[role] + ".";
     if (!value.label)
       meaning += " The bar runs from " + short_number(low) + " to " + short_number(high) + ".";
     if (need) {
-      mark("need/" + value.name, unmet ? "unmet" : "met");
+      name_widget("need/" + value.name, unmet ? "unmet" : "met");
       draw_notch(fraction(std::max(need->threshold, low)));
       meaning += std::string(" It is unmet ") + (need->unmet_above ? "above " : "below ") +
                  short_number(need->threshold) + ".";
@@ -114,7 +114,7 @@ void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values
     if (unmet)
       ImGui::GetWindowDrawList()->AddRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), kBad,
                                           px(3), 0, px(1));
-    hint(meaning);
+    tooltip(meaning);
   }
   ImGui::PopStyleVar();
 }
@@ -122,22 +122,22 @@ void ValueBars::draw(const std::string& kind, std::span<const NamedValue> values
 std::optional<size_t> draw_dna(const std::string& dna, size_t first, ImVec2 cell, Font face) {
   constexpr std::array kColors = {kControl, rgb(0x2f6fb8), rgb(0x23906a), rgb(0xc9702b)};
   const std::vector<uint8_t> letters = dna_letters(dna);
-  const size_t most = std::max<size_t>(1, static_cast<size_t>(room() / cell.x));
+  const size_t most = std::max<size_t>(1, static_cast<size_t>(available_width() / cell.x));
   const size_t rows = (letters.size() + most - 1) / most;
   const size_t columns = (letters.size() + rows - 1) / rows;
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   std::optional<size_t> pointed;
-  for (size_t place = 0; place < letters.size(); ++place) {
-    const size_t row = place / columns;
-    ImGui::SetCursorScreenPos(corner + ImVec2(cell.x * static_cast<float>(place % columns),
+  for (size_t index = 0; index < letters.size(); ++index) {
+    const size_t row = index / columns;
+    ImGui::SetCursorScreenPos(corner + ImVec2(cell.x * static_cast<float>(index % columns),
                                               cell.y * static_cast<float>(row)));
     const Box box = reserve(cell - ImVec2(px(2), px(2)));
-    const std::string letter(1, dna[place]);
-    mark("letter/" + std::to_string(first + place), letter);
-    if (ImGui::IsItemHovered()) pointed = first + place;
-    hint("dna(" + std::to_string(first + place) + ") = " + std::to_string(letters[place]));
-    ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high, kColors[letters[place]], px(3));
-    write_at(box.at(0.5F, 0.5F) - size_of(letter, face) * 0.5F, letter, kText, face);
+    const std::string letter(1, dna[index]);
+    name_widget("letter/" + std::to_string(first + index), letter);
+    if (ImGui::IsItemHovered()) pointed = first + index;
+    tooltip("dna(" + std::to_string(first + index) + ") = " + std::to_string(letters[index]));
+    ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high, kColors[letters[index]], px(3));
+    draw_text_at(box.at(0.5F, 0.5F) - text_size(letter, face) * 0.5F, letter, kText, face);
   }
   return pointed;
 }

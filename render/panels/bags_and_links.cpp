@@ -1,4 +1,4 @@
-// What the selected agent carries, and whom it is linked with.
+// The inspector's sections for what the selected agent carries, and whom it is linked with.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -10,14 +10,14 @@ namespace droves::render {
 namespace {
 
 constexpr size_t kMostSlots = 24;
-constexpr size_t kMostRelatives = 12;
+constexpr size_t kMostLinkedAgents = 12;
 
 void draw_bag(const BagReport& bag) {
   heading(bag.name);
   const std::string filled =
       fmt::format("{} of {} slots", short_number(bag.used), short_number(bag.slots));
   text_on_right(filled, kMuted);
-  mark("bag/" + bag.name, filled);
+  name_widget("bag/" + bag.name, filled);
   Grid grid(3);
   size_t shown = 0;
   // A bag too large to draw has one box for each good.
@@ -30,9 +30,10 @@ void draw_bag(const BagReport& bag) {
       const float amount = by_stack ? std::min(left, good.stack) : left;
       meter(good.name, short_number(amount), amount / good.stack, rgb(swatch(i)), grid.next(),
             Font::Small);
-      mark(fmt::format("bag/{}/{}", bag.name, shown++), good.name + " " + short_number(amount));
-      hint(fmt::format("{} {} in all, in stacks of {}.", short_number(good.amount), good.name,
-                       short_number(good.stack)));
+      name_widget(fmt::format("bag/{}/{}", bag.name, shown++),
+                  good.name + " " + short_number(amount));
+      tooltip(fmt::format("{} {} in all, in stacks of {}.", short_number(good.amount), good.name,
+                          short_number(good.stack)));
     }
   }
   for (; by_stack && shown < maths::to_count(bag.slots); ++shown) {
@@ -41,27 +42,27 @@ void draw_bag(const BagReport& bag) {
 }
 
 /// A line that begins with a name, and goes on with a button for each agent.
-void draw_relatives(UiContext& context, const std::string& name, std::span<const AgentId> agents,
-                    uint64_t count) {
+void draw_linked_agents(UiContext& context, const std::string& name,
+                        std::span<const AgentId> agents, uint64_t count) {
   const float indent = px(92);
   const Box label = reserve({indent, ImGui::GetFrameHeight()});
-  hint(name);
-  write_at(label.low + ImVec2(px(6), px(2)), name, count == 0 ? kMuted : kText, Font::Small,
-           indent - px(6));
+  tooltip(name);
+  draw_text_at(label.low + ImVec2(px(6), px(2)), name, count == 0 ? kMuted : kText, Font::Small,
+               indent - px(6));
   const auto make_way = [&](const std::string& words) {
     ImGui::SameLine();
-    if (room() >= size_of(words, Font::Small).x + px(12)) return;
+    if (available_width() >= text_size(words, Font::Small).x + px(12)) return;
     ImGui::NewLine();
     reserve({indent, 1});
     ImGui::SameLine();
   };
-  agents = agents.first(std::min(agents.size(), kMostRelatives));
+  agents = agents.first(std::min(agents.size(), kMostLinkedAgents));
   ImGui::PushID(name.c_str());
   for (const AgentId& agent : agents) {
     const std::string words = fmt::format("{} {}", agent.kind, agent.id);
     make_way(words);
     if (ImGui::Button(words.c_str())) context.select(agent);
-    mark("link/" + name + "/" + words);
+    name_widget("link/" + name + "/" + words);
   }
   ImGui::PopID();
   if (count != 0 && count == agents.size()) return;
@@ -90,11 +91,11 @@ void draw_links(UiContext& context, const Explanation& agent) {
   for (const LinkReport& link : agent.links) {
     std::vector<AgentId> held;
     if (link.holds) held.push_back(link.holds->agent);
-    draw_relatives(context, link.name, held, held.size());
+    draw_linked_agents(context, link.name, held, held.size());
   }
   for (const IncomingLinks& holders : agent.linked_from) {
     if (holders.count != 0)
-      draw_relatives(context, holders.link + " of", holders.first, holders.count);
+      draw_linked_agents(context, holders.link + " of", holders.first, holders.count);
   }
   ImGui::PopStyleVar(2);
   ImGui::PopFont();

@@ -1,4 +1,4 @@
-// Counts and metrics over time, and how traits are spread now.
+// The Charts tab: counts and metrics over time, and histograms of agents' values now.
 #include <cmath>
 
 #include "render/draw/palette.h"
@@ -60,7 +60,7 @@ class Charts : public Panel {
   void draw(UiContext& context) override {
     const View& view = *context.view;
     const size_t kinds = view.now.counts.size();
-    draw_courses(context);
+    draw_director_charts(context);
     heading("Counts");
     text_on_right("day by day", kMuted);
     const std::vector<size_t> lasting = kinds_that_last(view);
@@ -84,7 +84,7 @@ class Charts : public Panel {
       const bool shown = std::ranges::find(*traits_, trait) != traits_->end();
       names.push_back((shown ? "Hide " : "Show ") + trait.kind + " " + trait.name);
     }
-    if (const auto chosen = choose("traits", "Show or hide a trait", names, room())) {
+    if (const auto chosen = dropdown("traits", "Show or hide a trait", names, available_width())) {
       if (std::erase(*traits_, all[*chosen]) == 0) traits_->push_back(all[*chosen]);
     }
     context.watch.histograms = *traits_;

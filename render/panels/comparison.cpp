@@ -1,4 +1,4 @@
-// Two saved generations side by side: both boards, what differs, and their traits.
+// The dialog that compares two saved generations: both worlds, what differs, and histograms.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -13,16 +13,16 @@ namespace {
 using Names = std::array<std::string, 2>;
 constexpr std::array kSideColors = {kAccent, kChanged};
 
-struct Findings {
+struct ComparisonResult {
   std::array<std::shared_ptr<const RenderState>, 2> scenes;
   WorldDiff contrast;
 };
 
-Findings compare_ends(const Library& library, const Names& names,
-                      const SimulationOptions& options) {
-  Simulation a(library.load_generation(names[0]).end, for_a_glance(options));
-  Simulation b(library.load_generation(names[1]).end, for_a_glance(options));
-  return {{still_of(a), still_of(b)}, diff_worlds(a, b)};
+ComparisonResult compare_ends(const Library& library, const Names& names,
+                              const SimulationOptions& options) {
+  Simulation a(library.load_generation(names[0]).end, preview_options(options));
+  Simulation b(library.load_generation(names[1]).end, preview_options(options));
+  return {{shared_render_state(a), shared_render_state(b)}, diff_worlds(a, b)};
 }
 
 void draw_pair(const NumberPair& pair) {
@@ -34,12 +34,12 @@ void draw_pair(const NumberPair& pair) {
   if (pair.a && pair.b && std::abs(*pair.b - *pair.a) > kRounding * std::abs(*pair.a)) {
     change = (*pair.b > *pair.a ? "+" : "") + short_number(*pair.b - *pair.a);
   }
-  const Box line = reserve({room(), px(16)});
-  mark("pair/" + pair.name, shown(pair.a) + " " + shown(pair.b));
+  const Box line = reserve({available_width(), px(16)});
+  name_widget("pair/" + pair.name, shown(pair.a) + " " + shown(pair.b));
   const auto cell = [&](float end, const std::string& words, ImU32 color) {
-    write_at(line.at(end, 1) - ImVec2(size_of(words).x, 0), words, color);
+    draw_text_at(line.at(end, 1) - ImVec2(text_size(words).x, 0), words, color);
   };
-  write_at(line.low, pair.name, kText, Font::Body, 0.42F * line.size().x);
+  draw_text_at(line.low, pair.name, kText, Font::Body, 0.42F * line.size().x);
   cell(0.58F, shown(pair.a), kSideColors[0]);
   cell(0.78F, shown(pair.b), kSideColors[1]);
   cell(1, change, kMuted);
@@ -56,7 +56,7 @@ void draw_differences(const WorldDiff& found) {
   if (found.same_scenario) verdict = "They come from the same scenario.";
   if (found.same_state) verdict = "They end in exactly the same state.";
   paragraph(verdict);
-  mark("verdict", verdict);
+  name_widget("verdict", verdict);
   if (const std::string caveat = revisions_caveat(found); !caveat.empty()) paragraph(caveat);
   draw_group("Counts", found.counts);
   draw_group("Metrics", found.metrics);
@@ -67,7 +67,7 @@ void draw_traits(const WorldDiff& found) {
   heading("Traits");
   text_on_right("with the two means", kMuted);
   ImGui::BeginChild("traits");
-  Grid grid(static_cast<int>(room() / px(190)));
+  Grid grid(static_cast<int>(available_width() / px(190)));
   for (const auto& [a, b] : found.histograms) {
     if (a.count + b.count == 0) continue;
     histogram_chart({{&a, kSideColors[0]}, {&b, kSideColors[1]}}, {grid.next(), px(84)});
@@ -80,40 +80,40 @@ class Comparison : public Panel {
   void draw(UiContext& context) override {
     const DialogBox box("Side by side", "Two generations, each at its end.", {1060, 790});
     if (box.closed()) context.dialog = Dialog::Generations;
-    if (context.compared != names_ && !findings_.busy()) {
+    if (context.compared != names_ && !task_.busy()) {
       names_ = context.compared;
-      findings_.start(
+      task_.start(
           [library = context.session.library(), names = names_,
            options = context.options.simulation] { return compare_ends(library, names, options); },
           context.options.on_view);
     }
-    const Findings* findings = findings_.result();
-    if (findings == nullptr) {
-      const std::string failure = findings_.failure();
+    const ComparisonResult* result = task_.result();
+    if (result == nullptr) {
+      const std::string failure = task_.failure();
       return paragraph(failure.empty() ? "Reading them…" : failure,
                        failure.empty() ? kMuted : kBad);
     }
 
     const float side =
-        std::floor(std::min(0.31F * room(), 0.5F * ImGui::GetContentRegionAvail().y));
+        std::floor(std::min(0.31F * available_width(), 0.5F * ImGui::GetContentRegionAvail().y));
     for (size_t i = 0; i < names_.size(); ++i) {
       ImGui::BeginGroup();
-      write_at(reserve({side, px(16)}).low, names_[i], kSideColors[i], Font::Strong, side);
-      show_whole(pictures_[i], context.painter, findings->scenes[i], {side, side});
-      mark(fmt::format("side/{}", i), names_[i]);
+      draw_text_at(reserve({side, px(16)}).low, names_[i], kSideColors[i], Font::Strong, side);
+      show_whole(pictures_[i], context.painter, result->scenes[i], {side, side});
+      name_widget(fmt::format("side/{}", i), names_[i]);
       ImGui::EndGroup();
       ImGui::SameLine(0, px(16));
     }
     ImGui::BeginChild("differences", {0, side + px(22)});
-    draw_differences(findings->contrast);
+    draw_differences(result->contrast);
     ImGui::EndChild();
-    draw_traits(findings->contrast);
+    draw_traits(result->contrast);
   }
 
  private:
   Names names_;
-  Background<Findings> findings_;
-  std::array<Picture, 2> pictures_;
+  BackgroundTask<ComparisonResult> task_;
+  std::array<CachedPicture, 2> pictures_;
 };
 
 }  // namespace

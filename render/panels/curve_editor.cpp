@@ -1,4 +1,4 @@
-// Response curves, as points to drag.
+// The editor of response curves, which shows each as points to drag.
 #include <cmath>
 #include <map>
 
@@ -59,9 +59,9 @@ std::vector<ImVec2> line_of(const Box& plot, const CurveKnob& curve, const Curve
 void draw_curve(const Box& plot, const CurveKnob& curve, const CurvePoints& points,
                 std::optional<size_t> lit) {
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
-  for (const float rule : {0.0F, 0.25F, 0.5F, 0.75F, 1.0F}) {
-    canvas.AddLine(plot.at(rule, 0), plot.at(rule, 1), kControl);
-    canvas.AddLine(plot.at(0, rule), plot.at(1, rule), kControl);
+  for (const float separator : {0.0F, 0.25F, 0.5F, 0.75F, 1.0F}) {
+    canvas.AddLine(plot.at(separator, 0), plot.at(separator, 1), kControl);
+    canvas.AddLine(plot.at(0, separator), plot.at(1, separator), kControl);
   }
   const ImU32 color = curve.changed ? kChanged : kAccent;
   const std::vector<ImVec2> line = line_of(plot, curve, points);
@@ -84,24 +84,25 @@ class CurveEditor : public Panel {
 
  private:
   void edit(UiContext& context, const CurveKnob& curve) {
-    Draft<CurvePoints>& draft = drafts_[curve.name];
-    const CurvePoints before = draft.shown(curve.points);
+    DraggedValue<CurvePoints>& dragged = dragged_[curve.name];
+    const CurvePoints before = dragged.shown(curve.points);
     CurvePoints points = before;
     text(curve.name);
-    const ImVec2 label_end = {ImGui::GetItemRectMin().x + room(), ImGui::GetItemRectMin().y};
-    const Box card = touch_area("curve/" + curve.name, {room(), px(140)});
+    const ImVec2 label_end = {ImGui::GetItemRectMin().x + available_width(),
+                              ImGui::GetItemRectMin().y};
+    const Box card = mouse_area("curve/" + curve.name, {available_width(), px(140)});
     const Box plot = {card.low + ImVec2(px(10), px(10)), card.high - ImVec2(px(10), px(10))};
     const std::optional<size_t> lit = follow_mouse(plot, points);
-    if (points != before) draft.change(points);
-    if (auto due = draft.due(ImGui::IsItemActive(), context.view->serial)) {
+    if (points != before) dragged.change(points);
+    if (auto due = dragged.due(ImGui::IsItemActive(), context.view->serial)) {
       context.session.set_curve(curve.name, std::move(*due));
     }
 
     const std::string remark =
         lit ? short_number(points[*lit][0]) + " gives " + short_number(points[*lit][1])
             : curve.formula;
-    const float width = std::min(size_of(remark).x + 1, 0.6F * card.size().x);
-    write_at(label_end - ImVec2(width, 0), remark, kMuted, Font::Body, width);
+    const float width = std::min(text_size(remark).x + 1, 0.6F * card.size().x);
+    draw_text_at(label_end - ImVec2(width, 0), remark, kMuted, Font::Body, width);
     ImGui::GetWindowDrawList()->AddRectFilled(card.low, card.high, kCard, px(5));
     draw_curve(plot, curve, points, lit);
   }
@@ -122,7 +123,7 @@ class CurveEditor : public Panel {
     return std::nullopt;
   }
 
-  std::map<std::string, Draft<CurvePoints>> drafts_;
+  std::map<std::string, DraggedValue<CurvePoints>> dragged_;
   size_t held_ = 0;
 };
 

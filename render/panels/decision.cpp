@@ -1,4 +1,5 @@
-// What the selected agent senses, and how its brain weighs its goals and actions.
+// The inspector's section for what the selected agent senses, and how its brain scores its goals
+// and actions.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -12,14 +13,14 @@ namespace {
 /// may have to be cut short.
 void draw_remark(const std::string& group, const std::string& name, const std::string& remark,
                  ImU32 color) {
-  const Box box = reserve({room(), px(18)});
-  mark(group + "/" + name, remark);
-  hint(remark);
+  const Box box = reserve({available_width(), px(18)});
+  name_widget(group + "/" + name, remark);
+  tooltip(remark);
   const float inset = px(6);
   const float width =
-      std::min(size_of(remark, Font::Small).x + 1, box.size().x - size_of(name).x - 4 * inset);
-  write_at(box.low + ImVec2(inset, px(1)), name, color);
-  write_at({box.high.x - inset - width, box.low.y + px(3)}, remark, kMuted, Font::Small, width);
+      std::min(text_size(remark, Font::Small).x + 1, box.size().x - text_size(name).x - 4 * inset);
+  draw_text_at(box.low + ImVec2(inset, px(1)), name, color);
+  draw_text_at({box.high.x - inset - width, box.low.y + px(3)}, remark, kMuted, Font::Small, width);
 }
 
 void draw_action(const ActionReport& action, bool chosen, float best_score) {
@@ -28,16 +29,16 @@ void draw_action(const ActionReport& action, bool chosen, float best_score) {
   if (action.bucket != 0) label += "  ·  bucket " + short_number(action.bucket);
   if (action.running) label += "  ·  under way";
   const std::string score = fmt::format("{:.2f}", action.score);
-  meter(label, score, action.score / best_score, chosen ? kGood : kMuted, room(),
+  meter(label, score, action.score / best_score, chosen ? kGood : kMuted, available_width(),
         chosen ? Font::Strong : Font::Body);
-  mark("action/" + action.name, score);
-  hint("Its score, from a weight of " + short_number(action.weight) +
-       (action.considerations.empty() ? "." : " and the considerations below."));
+  name_widget("action/" + action.name, score);
+  tooltip("Its score, from a weight of " + short_number(action.weight) +
+          (action.considerations.empty() ? "." : " and the considerations below."));
   ImGui::Indent(px(14));
   for (const Consideration& reason : action.considerations) {
-    meter(reason.text, fmt::format("{:.2f}", reason.value), reason.value, rgb(0x4a6a90), room(),
-          Font::Small);
-    hint(reason.text);
+    meter(reason.text, fmt::format("{:.2f}", reason.value), reason.value, rgb(0x4a6a90),
+          available_width(), Font::Small);
+    tooltip(reason.text);
   }
   ImGui::Unindent(px(14));
 }
@@ -78,11 +79,11 @@ void draw_sense(UiContext& context, const SenseReport& sense) {
 
 }  // namespace
 
-void draw_reasons(UiContext& context, const Explanation& agent) {
+void draw_decision(UiContext& context, const Explanation& agent) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
   if (!agent.actions.empty()) {
     heading(agent.choice ? "Why " + *agent.choice + "?" : "Why nothing?");
-    mark("choice", agent.choice.value_or(""));
+    name_widget("choice", agent.choice.value_or(""));
     paragraph(agent.reason, kMuted, Font::Small);
     float best_score = 1;
     for (const ActionReport& action : agent.actions)

@@ -1,4 +1,4 @@
-// What the directors hold: a gauge over each ward on the board, and a chart of its series.
+// Shows the directors' bands: a gauge over each subject in the viewport, and a chart over time.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -41,30 +41,30 @@ void draw_gauge(const Band& band, const Box& bar) {
   const float across = std::clamp(0.25F + 0.5F * within, 0.0F, 1.0F);
   const ImVec2 half = {px(1), px(2)};
   canvas.AddRectFilled(bar.at(across, 1) - half, bar.at(across, 0) + half, kText);
-  add_mark({fmt::format("gauge/{}/{}", band.director, band.subject()),
-            std::string(name_of(band.status)), bar.low, bar.high});
+  add_named_widget({fmt::format("gauge/{}/{}", band.director, band.subject()),
+                    std::string(name_of(band.status)), bar.low, bar.high});
 }
 
 }  // namespace
 
-void draw_gauges(const UiContext& context, const Box& stage) {
-  constexpr size_t kMostGauges = 150;  // More would hide the board.
+void draw_gauges(const UiContext& context, const Box& viewport) {
+  constexpr size_t kMostGauges = 150;  // More would hide the world.
   std::vector<std::pair<const Band*, ImVec2>> seen;
   std::map<std::pair<std::string, uint64_t>, float> stacked;
   for (const Band& band : context.scene().bands) {
     const Point pixel = context.camera.to_pixel({band.x, band.y});
     const bool is_in_view =
-        pixel.x >= 0 && pixel.y >= 0 && pixel.x < stage.size().x && pixel.y < stage.size().y;
+        pixel.x >= 0 && pixel.y >= 0 && pixel.x < viewport.size().x && pixel.y < viewport.size().y;
     if (band.kind.empty() || !is_in_view) continue;
     if (seen.size() == kMostGauges) return;
     const float lift = px(24) + px(12) * stacked[{band.kind, band.id}]++;
-    seen.emplace_back(&band, stage.low + ImVec2(pixel.x, pixel.y - lift));
+    seen.emplace_back(&band, viewport.low + ImVec2(pixel.x, pixel.y - lift));
   }
   const ImVec2 half = {px(22), px(3)};
   for (const auto& [band, middle] : seen) draw_gauge(*band, {middle - half, middle + half});
 }
 
-void draw_courses(UiContext& context) {
+void draw_director_charts(UiContext& context) {
   const History& history = *context.view->history;
   std::string_view director;
   std::optional<Grid> grid;
@@ -80,7 +80,7 @@ void draw_courses(UiContext& context) {
     band_chart(band.subject(), {history.ticks, value, true, low, high},
                context.view->now.clock.tick, band.value, color_of(band.status),
                {grid->next(), px(72)});
-    hint(account_of(band));
+    tooltip(account_of(band));
     if (!band.kind.empty() && ImGui::IsItemClicked()) context.select({band.kind, band.id});
   }
 }

@@ -1,4 +1,4 @@
-// A slider for each param, the curves, and writing both back to the file.
+// The Editor tab: a slider for each param, the curves, and saving both to the scenario's file.
 #include <cmath>
 #include <map>
 
@@ -32,18 +32,19 @@ class Editor : public Panel {
 
  private:
   void draw_param(UiContext& context, const ParamKnob& knob) {
-    Draft<float>& draft = drafts_[knob.name];
-    float value = draft.shown(static_cast<float>(knob.value));
+    DraggedValue<float>& dragged = dragged_[knob.name];
+    float value = dragged.shown(static_cast<float>(knob.value));
     if (slider(knob.name, value,
                {knob.slider_min, knob.slider_max, knob.is_switch || is_count(knob)},
                knob.changed ? kChanged : kAccent)) {
-      draft.change(value);
+      dragged.change(value);
     }
-    if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) draft.change(knob.in_file);
-    if (const auto due = draft.due(ImGui::IsItemActive(), context.view->serial)) {
+    if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) dragged.change(knob.in_file);
+    if (const auto due = dragged.due(ImGui::IsItemActive(), context.view->serial)) {
       context.session.set_param(knob.name, as_written(*due));
     }
-    if (knob.changed) hint("Right-click for the file's value, " + short_number(knob.in_file) + ".");
+    if (knob.changed)
+      tooltip("Right-click for the file's value, " + short_number(knob.in_file) + ".");
     if (knob.help.empty()) return;
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(6));
     paragraph(knob.help, kMuted, Font::Small);
@@ -53,26 +54,26 @@ class Editor : public Panel {
   void draw_footer(UiContext& context) {
     const View& view = *context.view;
     if (view.file != session_file_) file_ = session_file_ = view.file;
-    rule();
+    separator();
     text("Changes apply at once. To keep them:", kMuted, Font::Small);
-    text_field("file", "A file to write", file_, room());
+    text_field("file", "A file to write", file_, available_width());
     Grid row(2);
     const bool changed = std::ranges::any_of(view.knobs->params, &ParamKnob::changed) ||
                          std::ranges::any_of(view.knobs->curves, &CurveKnob::changed);
     if (button("Write to file", changed ? Accent::Lit : Accent::None, row.next())) {
       context.session.post(&SessionController::write_back, file_ == view.file ? "" : file_);
     }
-    hint(
+    tooltip(
         "Only the changed values are written, and comments stay. Saving the file in your own "
         "editor reloads it here.");
     if (button("Restart", Accent::None, row.next()))
       context.session.post(&SessionController::restart, std::nullopt);
-    hint(
+    tooltip(
         "Begin again at tick 0, with the params as they are now. One that only sets up the world, "
         "such as a number of founders, needs this.");
   }
 
-  std::map<std::string, Draft<float>> drafts_;
+  std::map<std::string, DraggedValue<float>> dragged_;
   std::unique_ptr<Panel> curves_ = make_curve_editor();
   std::string session_file_;
   std::string file_;  ///< As typed.

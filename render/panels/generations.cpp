@@ -1,4 +1,4 @@
-// Generations: their tab, and the prompt at the end of each.
+// The Generations tab, and the prompt at the end of each generation.
 #include <fmt/format.h>
 
 #include <GLFW/glfw3.h>
@@ -10,7 +10,7 @@ namespace droves::render {
 namespace {
 
 bool offer(const std::string& label, const std::string& meaning, Accent accent = Accent::None) {
-  const bool taken = button(label, accent, room());
+  const bool taken = button(label, accent, available_width());
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(2));
   paragraph(meaning, kMuted, Font::Small);
   ImGui::Dummy({0, px(1)});
@@ -41,7 +41,7 @@ class Generations : public Panel {
     if (ImGui::Checkbox("Stop at the end of each", &stops)) {
       context.session.post(&SessionController::set_generations, generation.days, stops);
     }
-    mark("stop");
+    name_widget("stop");
     float days = days_.shown(static_cast<float>(generation.days));
     if (slider("days in each", days, {1, 100, true})) days_.change(std::clamp(days, 1.0F, 1e6F));
     if (const auto due = days_.due(ImGui::IsItemActive(), context.view->serial)) {
@@ -52,7 +52,7 @@ class Generations : public Panel {
   }
 
  private:
-  Draft<float> days_;
+  DraggedValue<float> days_;
 };
 
 }  // namespace

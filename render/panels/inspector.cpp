@@ -1,4 +1,4 @@
-// The selected agent: who it is, why it acts as it does, and its values.
+// The Inspector tab: who the selected agent is, why it acts as it does, and its values.
 #include <fmt/format.h>
 
 #include "render/panels/agent_preview.h"
@@ -11,7 +11,7 @@ void draw_buttons(UiContext& context, const AgentInfo& agent) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(8), px(4)});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(4)});
   if (button("Follow", context.following ? Accent::Lit : Accent::None)) context.following ^= true;
-  hint("Keep it in the middle while you are zoomed in (F)");
+  tooltip("Keep it in the middle while you are zoomed in (F)");
   if (!context.model().kinds[kind_named(context.model(), agent.agent.kind)].grid) {
     ImGui::SameLine();
     if (button("Edit a copy")) {
@@ -33,7 +33,7 @@ void draw_absence(const UiContext& context) {
     paragraph("Click an agent to follow it, and to see what it senses and why it acts as it does.");
   } else if (context.view->watch.selected == wanted) {
     heading(fmt::format("{} {} is not alive now", wanted->kind, wanted->id));
-    mark("absent");
+    name_widget("absent");
     paragraph("Drag the timeline to a moment of its life, or click another agent.");
   }
 }
@@ -50,18 +50,18 @@ class Inspector : public Panel {
     for (const NamedValue& value : info.values) {
       if (value.need || !value.in_bag) (value.need ? needs : others).push_back(value);
     }
-    values_.survey(context, info);
+    values_.update_scales(context, info);
     draw_orders(context, *agent);
     draw_values("Needs", info.agent.kind, needs);
     draw_bags(info);
     draw_links(context, *agent);
-    draw_reasons(context, *agent);
+    draw_decision(context, *agent);
     draw_values("Values", info.agent.kind, others);
     draw_values("World", "world", agent->world);
     if (!info.genome.dna.empty()) {
       heading("DNA");
       text_on_right("hash " + info.dna_hash, kMuted);
-      mark("dna hash", info.dna_hash);
+      name_widget("dna hash", info.dna_hash);
       draw_dna(info.genome.dna, 0, {px(21), px(20)}, Font::Small);
     }
   }
@@ -74,12 +74,12 @@ class Inspector : public Panel {
   }
 
   void draw_identity(UiContext& context, const AgentInfo& agent) {
-    likeness_.draw(context, agent, {px(68), px(68)});
+    preview_.draw(context, agent, {px(68), px(68)});
     ImGui::SameLine(0, px(12));
     ImGui::BeginGroup();
     const std::string name = fmt::format("{} {}", agent.agent.kind, agent.agent.id);
     text(name, kText, Font::Title);
-    mark("inspected", name);
+    name_widget("inspected", name);
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() - px(3));
     text(fmt::format("age {}  ·  generation {}", short_number(agent.age), agent.generation), kMuted,
          Font::Small);
@@ -87,7 +87,7 @@ class Inspector : public Panel {
     ImGui::EndGroup();
   }
 
-  Likeness likeness_;
+  AgentPreview preview_;
   ValueBars values_;
 };
 

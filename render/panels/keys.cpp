@@ -1,4 +1,4 @@
-// The keys, in one table for obeying them and for listing them.
+// The keyboard shortcuts, in one table that both handles them and lists them.
 #include <GLFW/glfw3.h>
 
 #include "render/draw/tints.h"
@@ -13,7 +13,7 @@ struct Key {
   const char* purpose;
   std::string_view characters = {};   ///< Any of these sets it off, whatever the keyboard's layout.
   int code = 0;                       ///< Or this key of GLFW's.
-  void (*act)(UiContext&) = nullptr;  ///< Null for what is obeyed elsewhere.
+  void (*act)(UiContext&) = nullptr;  ///< Null for what is handled elsewhere.
 };
 
 void step_back(UiContext& context) {
@@ -86,13 +86,13 @@ void draw_key(const Key& key, Font face, float cap_width, float width) {
   const Box box = reserve({width, font_size(face) + px(4)});
   const Box cap = {box.low, {box.low.x + cap_width, box.high.y}};
   ImGui::GetWindowDrawList()->AddRectFilled(cap.low, cap.high, kControl, px(4));
-  write_at(cap.at(0.5F, 0.5F) - size_of(key.label, face) * 0.5F, key.label, kText, face);
-  write_at({cap.high.x + px(7), box.low.y + px(2)}, key.purpose, kMuted, face);
+  draw_text_at(cap.at(0.5F, 0.5F) - text_size(key.label, face) * 0.5F, key.label, kText, face);
+  draw_text_at({cap.high.x + px(7), box.low.y + px(2)}, key.purpose, kMuted, face);
 }
 
 }  // namespace
 
-void obey_keys(UiContext& context) {
+void handle_keys(UiContext& context) {
   if (ImGui::GetIO().WantTextInput || context.dialog != Dialog::None) return;
   for (const Key& key : kKeys) {
     if (key.act != nullptr && is_pressed(key)) key.act(context);
@@ -103,12 +103,13 @@ void obey_keys(UiContext& context) {
 void draw_key_strip(const UiContext& context) {
   const std::string facts = "seed " + std::to_string(context.scene().setup.seed) + "  ·  " +
                             std::string(name_of(context.view->backend));
-  const float kept = size_of(facts, Font::Small).x;
-  write_at(ImGui::GetCursorScreenPos() + ImVec2(room() - kept, px(2)), facts, kMuted, Font::Small);
+  const float kept = text_size(facts, Font::Small).x;
+  draw_text_at(ImGui::GetCursorScreenPos() + ImVec2(available_width() - kept, px(2)), facts, kMuted,
+               Font::Small);
   for (const Key& key : std::span(kKeys).first(kKeysInStrip)) {
-    const float cap_width = size_of(key.label, Font::Small).x + px(12);
-    const float width = cap_width + size_of(key.purpose, Font::Small).x + px(18);
-    if (width > room() - kept) break;
+    const float cap_width = text_size(key.label, Font::Small).x + px(12);
+    const float width = cap_width + text_size(key.purpose, Font::Small).x + px(18);
+    if (width > available_width() - kept) break;
     draw_key(key, Font::Small, cap_width, width);
     ImGui::SameLine();
   }

@@ -18,7 +18,7 @@ float draw_box(float bottom, const std::string& words, ImU32 color) {
   canvas.AddRectFilled(corner - margin, corner + size + margin, faded(kCard, 245), px(6));
   canvas.AddRect(corner - margin, corner + size + margin, color, px(6), 0, px(1));
   canvas.AddText(nullptr, 0, corner, kText, words.c_str(), nullptr, wrap);
-  add_mark({"notice", words, corner - margin, corner + size + margin});
+  add_named_widget({"notice", words, corner - margin, corner + size + margin});
   return corner.y - margin.y;
 }
 

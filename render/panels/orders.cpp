@@ -1,4 +1,4 @@
-// Telling an agent what to do, and steering the player.
+// Gives orders to the selected agent, and steers the player's agent by mouse or keys.
 #include <cctype>
 
 #include "render/panels/panels.h"
@@ -9,7 +9,7 @@ namespace {
 
 struct Player {
   AgentId agent;
-  Point place;
+  Point position;
   float size = 0;
 };
 
@@ -30,25 +30,25 @@ std::optional<Player> player_of(const UiContext& context) {
   return std::nullopt;
 }
 
-void send(UiContext& context, const std::function<Point(const Player&)>& place_for) {
+void send(UiContext& context, const std::function<Point(const Player&)>& position_for) {
   const std::optional<Player> player = player_of(context);
   if (!player) {
-    return context.tell(
+    return context.notify(
         Notice::Level::Info,
         {{},
          "there is nobody to steer: select an agent that has an action whose 'to' is "
          "two of its own vars"});
   }
-  const Point place = place_for(*player);
+  const Point position = position_for(*player);
   context.session.order(
-      steering_order(context.model(), context.scene().setup, player->agent, place.x, place.y)
+      steering_order(context.model(), context.scene().setup, player->agent, position.x, position.y)
           .value());
 }
 
 }  // namespace
 
-void steer_to(UiContext& context, Point place) {
-  send(context, [&](const Player&) { return place; });
+void steer_to(UiContext& context, Point position) {
+  send(context, [&](const Player&) { return position; });
 }
 
 void steer_by_keys(UiContext& context) {
@@ -61,7 +61,7 @@ void steer_by_keys(UiContext& context) {
   if (way == Point{}) return;
   send(context, [&](const Player& player) {
     const float stride = std::max(3 * player.size, px(32) / context.camera.scale);
-    return Point{player.place.x + way.x * stride, player.place.y + way.y * stride};
+    return Point{player.position.x + way.x * stride, player.position.y + way.y * stride};
   });
 }
 
@@ -72,7 +72,7 @@ void draw_orders(UiContext& context, const Explanation& agent) {
   std::ranges::transform(agent.actions, names.begin(), &ActionReport::name);
   const std::string shown =
       agent.obeying ? "Under orders: " + agent.choice.value() : "Give an order";
-  if (const auto chosen = choose("order", shown, names, room())) {
+  if (const auto chosen = dropdown("order", shown, names, available_width())) {
     context.session.order({who.kind, who.id, names[*chosen]});
   }
   const Model& model = context.model();

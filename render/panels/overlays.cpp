@@ -1,4 +1,4 @@
-// What is drawn over the board: the selected agent's senses, target and path, and the legend.
+// The overlays on the viewport: the selected agent's senses, target and path, and the legend.
 #include <cmath>
 #include <map>
 
@@ -11,17 +11,17 @@ namespace {
 
 constexpr ImU32 kShade = rgb(kBackdrop, 205);
 
-ImVec2 on_screen(const UiContext& context, const Box& stage, Point place) {
-  const Point pixel = context.camera.to_pixel(place);
-  return stage.low + ImVec2(pixel.x, pixel.y);
+ImVec2 on_screen(const UiContext& context, const Box& viewport, Point position) {
+  const Point pixel = context.camera.to_pixel(position);
+  return viewport.low + ImVec2(pixel.x, pixel.y);
 }
 
 void draw_tag(ImVec2 middle, const std::string& words, ImU32 color) {
-  const ImVec2 half = size_of(words, Font::Small) * 0.5F;
+  const ImVec2 half = text_size(words, Font::Small) * 0.5F;
   const ImVec2 margin = {px(6), px(2)};
   ImGui::GetWindowDrawList()->AddRectFilled(middle - half - margin, middle + half + margin, kShade,
                                             px(8));
-  write_at(middle - half, words, color, Font::Small);
+  draw_text_at(middle - half, words, color, Font::Small);
 }
 
 void draw_senses(const Explanation& agent, ImVec2 middle, float scale) {
@@ -40,12 +40,12 @@ void draw_senses(const Explanation& agent, ImVec2 middle, float scale) {
   }
 }
 
-/// On a torus, the image of the place that is nearest to the agent.
-Point as_seen_by(const UiContext& context, const AgentInfo& agent, Point place) {
-  if (!context.model().world.wraps) return place;
+/// On a torus, the image of the position that is nearest to the agent.
+Point as_seen_by(const UiContext& context, const AgentInfo& agent, Point position) {
+  if (!context.model().world.wraps) return position;
   const Setup& world = context.scene().setup;
-  return {agent.x + geometry::shortest(place.x - agent.x, world.width),
-          agent.y + geometry::shortest(place.y - agent.y, world.height)};
+  return {agent.x + geometry::shortest(position.x - agent.x, world.width),
+          agent.y + geometry::shortest(position.y - agent.y, world.height)};
 }
 
 void draw_aim(ImVec2 from, float body_radius, ImVec2 to) {
@@ -58,9 +58,9 @@ void draw_aim(ImVec2 from, float body_radius, ImVec2 to) {
   canvas.AddLine(from + way * (body_radius / length), to - way * (ring / length), kChanged, px(2));
 }
 
-void draw_route(const UiContext& context, const Box& stage, const Explanation& agent) {
+void draw_route(const UiContext& context, const Box& viewport, const Explanation& agent) {
   std::vector<ImVec2> bends;
-  for (const auto& [x, y] : agent.route) bends.push_back(on_screen(context, stage, {x, y}));
+  for (const auto& [x, y] : agent.route) bends.push_back(on_screen(context, viewport, {x, y}));
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   for (const auto& [color, width] : {std::pair{kShade, px(4)}, {kChanged, px(2)}}) {
     for (size_t i = 1; i < bends.size(); ++i) canvas.AddLine(bends[i - 1], bends[i], color, width);
@@ -75,23 +75,24 @@ float ring_radius(const UiContext& context, float size) {
 /// Chips that run from left to right, and on to a new line at the edge.
 class Chips {
  public:
-  explicit Chips(const Box& stage) : stage_(stage), at_(stage.low + ImVec2(px(10), px(10))) {}
+  explicit Chips(const Box& viewport)
+      : viewport_(viewport), at_(viewport.low + ImVec2(px(10), px(10))) {}
 
   void add(const std::string& words, std::optional<ImU32> dot = {}, ImU32 color = kText) {
     const float indent = dot ? px(14) : 0;
-    const Box box = place(size_of(words, Font::Small).x + indent);
+    const Box box = place(text_size(words, Font::Small).x + indent);
     if (dot) canvas_.AddCircleFilled(box.at(0, 0.5F) + ImVec2(px(4), 0), px(4), *dot);
-    write_at(box.low + ImVec2(indent, 0), words, color, Font::Small);
-    add_mark({"legend/" + words, {}, box.low, box.high});
+    draw_text_at(box.low + ImVec2(indent, 0), words, color, Font::Small);
+    add_named_widget({"legend/" + words, {}, box.low, box.high});
   }
 
   void add_ramp(const std::string& before, const std::string& after) {
-    const float left = size_of(before, Font::Small).x + px(6);
+    const float left = text_size(before, Font::Small).x + px(6);
     const float stop = px(22);
     const float length = stop * (kRamp.size() - 1);
-    const Box box = place(left + length + px(6) + size_of(after, Font::Small).x);
-    write_at(box.low, before, kText, Font::Small);
-    write_at(box.low + ImVec2(left + length + px(6), 0), after, kText, Font::Small);
+    const Box box = place(left + length + px(6) + text_size(after, Font::Small).x);
+    draw_text_at(box.low, before, kText, Font::Small);
+    draw_text_at(box.low + ImVec2(left + length + px(6), 0), after, kText, Font::Small);
     ImVec2 corner = box.low + ImVec2(left, px(3));
     for (size_t i = 1; i < kRamp.size(); ++i, corner.x += stop) {
       const ImU32 from = rgb(kRamp[i - 1]);
@@ -104,7 +105,7 @@ class Chips {
   Box place(float width) {
     const ImVec2 margin = {px(9), px(5)};
     const ImVec2 size = ImVec2(width, font_size(Font::Small)) + margin * 2;
-    if (at_.x + size.x > stage_.high.x) at_ = {stage_.low.x + px(10), at_.y + size.y + px(5)};
+    if (at_.x + size.x > viewport_.high.x) at_ = {viewport_.low.x + px(10), at_.y + size.y + px(5)};
     const Box box = {at_ + margin, at_ + size - margin};
     canvas_.AddRectFilled(at_, at_ + size, faded(kCard, 240), size.y);
     canvas_.AddRect(at_, at_ + size, kControl, size.y, 0, px(1));
@@ -112,12 +113,12 @@ class Chips {
     return box;
   }
 
-  Box stage_;
+  Box viewport_;
   ImVec2 at_;
   ImDrawList& canvas_ = *ImGui::GetWindowDrawList();
 };
 
-/// The mean of some agents that are spread over the flock.
+/// The mean of some agents that are spread over the kind.
 std::optional<ImU32> usual_color(const AgentColumns& group) {
   constexpr size_t kMostSamples = 200;
   const size_t samples = std::min(group.ids.size(), kMostSamples);
@@ -147,26 +148,27 @@ void add_kind(Chips& chips, const View& view, KindId id) {
 
 }  // namespace
 
-void draw_ring(const UiContext& context, const Box& stage, Point place, float size, ImU32 color) {
-  ImGui::GetWindowDrawList()->AddCircle(on_screen(context, stage, place),
+void draw_ring(const UiContext& context, const Box& viewport, Point position, float size,
+               ImU32 color) {
+  ImGui::GetWindowDrawList()->AddCircle(on_screen(context, viewport, position),
                                         ring_radius(context, size), color, 48, px(2));
 }
 
-void draw_selection(const UiContext& context, const Box& stage) {
+void draw_selection(const UiContext& context, const Box& viewport) {
   const Explanation* agent = context.selected();
   if (agent == nullptr) return;
   const AgentInfo& body = agent->info;
-  const ImVec2 middle = on_screen(context, stage, {body.x, body.y});
+  const ImVec2 middle = on_screen(context, viewport, {body.x, body.y});
   const float radius = ring_radius(context, body.size);
   draw_senses(*agent, middle, context.camera.scale);
-  draw_ring(context, stage, {body.x, body.y}, body.size, kText);
+  draw_ring(context, viewport, {body.x, body.y}, body.size, kText);
 
   std::optional<Point> aim;
   if (agent->target) aim = {agent->target->x, agent->target->y};
   if (agent->point) aim = {(*agent->point)[0], (*agent->point)[1]};
-  const ImVec2 there = aim ? on_screen(context, stage, as_seen_by(context, body, *aim)) : middle;
+  const ImVec2 there = aim ? on_screen(context, viewport, as_seen_by(context, body, *aim)) : middle;
   if (!agent->route.empty()) {
-    draw_route(context, stage, *agent);
+    draw_route(context, viewport, *agent);
   } else if (aim) {
     draw_aim(middle, radius, there);
   }
@@ -175,9 +177,9 @@ void draw_selection(const UiContext& context, const Box& stage) {
   if (agent->choice) draw_tag(middle + ImVec2(0, offset), *agent->choice, kChanged);
 }
 
-void draw_legend(const UiContext& context, const Box& stage, bool is_density_map) {
+void draw_legend(const UiContext& context, const Box& viewport, bool is_density_map) {
   const RenderState& scene = context.scene();
-  Chips chips(stage);
+  Chips chips(viewport);
   for (KindId kind = 0; kind < scene.kinds.size(); ++kind) add_kind(chips, *context.view, kind);
   if (scene.tint.by == Tint::By::Value) {
     chips.add_ramp(scene.tint.value + "   " + short_number(scene.lowest_tint),

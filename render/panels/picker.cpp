@@ -16,23 +16,23 @@ uint64_t actors_in(Simulation& simulation) {
 }
 
 /// The most crowded of the first mornings. A large world stops sooner.
-std::shared_ptr<const RenderState> glimpse(const std::string& name, uint64_t seed,
-                                           const std::atomic<bool>& closing) {
+std::shared_ptr<const RenderState> preview_scene(const std::string& name, uint64_t seed,
+                                                 const std::atomic<bool>& closing) {
   constexpr uint64_t kMostAgentTicks = 400'000;
-  Simulation simulation(cli::built_in_initial_state(name, seed), for_a_glance({}));
+  Simulation simulation(cli::built_in_initial_state(name, seed), preview_options({}));
   std::shared_ptr<const RenderState> best;
   uint64_t most = 0;
   while (!closing && simulation.agent_ticks() < kMostAgentTicks && simulation.clock().tick < 5000) {
     simulation.step();
     if (simulation.clock().since_dawn != 5 || actors_in(simulation) < most) continue;
     most = actors_in(simulation);
-    best = still_of(simulation);
+    best = shared_render_state(simulation);
   }
-  return best ? best : still_of(simulation);
+  return best ? best : shared_render_state(simulation);
 }
 
-/// Of a few agents on top, the place of the one that has most others in the picture around it.
-Point busiest_place(const RenderState& scene, const Camera& camera) {
+/// Of a few agents on top, the position of the one that has most others in the picture around it.
+Point busiest_position(const RenderState& scene, const Camera& camera) {
   constexpr size_t kMostTried = 100;
   const AgentColumns& group = scene.kinds[drawing_order(scene).back()];
   Camera moved = camera;
@@ -60,7 +60,7 @@ Camera close_up(const RenderState& scene, Point size) {
   Camera camera = Camera::whole(scene.setup, size);
   camera.scale = std::max({size.x / scene.setup.width, size.y / scene.setup.height,
                            largest > 0 ? px(16) / largest : 0});
-  camera.centre = busiest_place(scene, camera);
+  camera.centre = busiest_position(scene, camera);
   return camera;
 }
 
@@ -75,8 +75,8 @@ Picker::Picker(const std::function<void()>& wake) {
     Card& card = cards_.emplace_back();
     card.name = name;
     // Variations of one scenario would begin alike from one seed.
-    card.scene.start([this, name, seed = cards_.size()] { return glimpse(name, seed, closing_); },
-                     wake);
+    card.scene.start(
+        [this, name, seed = cards_.size()] { return preview_scene(name, seed, closing_); }, wake);
   }
 }
 
@@ -84,7 +84,7 @@ bool Picker::draw_card(Card& card, Painter& painter, float width) {
   const ImVec2 inset = {px(10), px(10)};
   const Point picture = {std::max(width - 2 * inset.x, 1.0F), px(160)};
   ImGui::BeginGroup();
-  const Box box = touch_area("scenario/" + card.name, {width, px(262)});
+  const Box box = mouse_area("scenario/" + card.name, {width, px(262)});
   const bool clicked = ImGui::IsItemDeactivated() && ImGui::IsItemHovered();
   ImGui::GetWindowDrawList()->AddRectFilled(box.low, box.high,
                                             ImGui::IsItemHovered() ? kControl : kCard, px(8));
@@ -94,15 +94,15 @@ bool Picker::draw_card(Card& card, Painter& painter, float width) {
     ImGui::BeginGroup();
     if (card.camera.size != picture) card.camera = close_up(**scene, picture);
     show(card.picture.of(painter, *scene, card.camera), px(5));
-    mark("picture/" + card.name);
+    name_widget("picture/" + card.name);
     text(model.name, kText, Font::Strong);
     ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + picture.x);
     text(model.about, kMuted, Font::Small);
     ImGui::PopTextWrapPos();
     ImGui::EndGroup();
   }
-  write_at(box.at(0, 0) + ImVec2(inset.x, -px(21)), "droves view " + card.name, kAccent,
-           Font::Small);
+  draw_text_at(box.at(0, 0) + ImVec2(inset.x, -px(21)), "droves view " + card.name, kAccent,
+               Font::Small);
   ImGui::EndGroup();
   return clicked;
 }
@@ -114,15 +114,16 @@ std::optional<std::string> Picker::draw(Painter& painter, bool closable) {
   std::optional<std::string> chosen;
   if (box.closed()) chosen = "";
   ImGui::BeginChild("cards", {0, -px(34)});
-  Grid grid(static_cast<int>(room() / px(280)));
+  Grid grid(static_cast<int>(available_width() / px(280)));
   for (Card& card : cards_) {
     if (draw_card(card, painter, grid.next())) chosen = card.name;
   }
   ImGui::EndChild();
-  const bool entered =
-      text_field("path", "Or the path of a scenario or a snapshot", path_, room() - px(88));
+  const bool entered = text_field("path", "Or the path of a scenario or a snapshot", path_,
+                                  available_width() - px(88));
   ImGui::SameLine();
-  if ((button("Open", Accent::None, room()) || entered) && !path_.empty()) chosen = path_;
+  if ((button("Open", Accent::None, available_width()) || entered) && !path_.empty())
+    chosen = path_;
   return chosen;
 }
 

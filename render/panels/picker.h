@@ -1,4 +1,4 @@
-// The built-in scenarios, as cards to choose from.
+// The dialog that offers the built-in scenarios as cards to choose from.
 #pragma once
 
 #include <deque>
@@ -21,9 +21,9 @@ class Picker {
  private:
   struct Card {
     std::string name;
-    Background<std::shared_ptr<const RenderState>> scene;
+    BackgroundTask<std::shared_ptr<const RenderState>> scene;
     Camera camera;
-    Picture picture;
+    CachedPicture picture;
   };
 
   static bool draw_card(Card& card, Painter& painter, float width);

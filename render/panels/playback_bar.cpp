@@ -1,4 +1,4 @@
-// Play, pause, speed and the timeline.
+// The playback bar: play, pause, speed and the timeline.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -17,7 +17,7 @@ void set_speed(UiContext& context, std::optional<double> speed) {
 }
 
 void draw_play_button(UiContext& context) {
-  const Box box = touch_area("play", {px(40), px(40)});
+  const Box box = mouse_area("play", {px(40), px(40)});
   if (ImGui::IsItemActivated()) toggle_pause(context);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddCircleFilled(box.at(0.5F, 0.5F), box.size().x / 2,
@@ -55,12 +55,12 @@ void draw_speed_buttons(UiContext& context) {
 void draw_clock(const UiContext& context) {
   const Clock& clock = context.scene().clock;
   const Box box = reserve({px(190), px(40)});
-  write_at(box.low, "Day " + short_number(clock.day), kText, Font::Title);
-  write_at(box.low + ImVec2(0, px(25)),
-           fmt::format("tick {}  ·  {}", clock.tick, pace_text(context)), kMuted, Font::Small);
+  draw_text_at(box.low, "Day " + short_number(clock.day), kText, Font::Title);
+  draw_text_at(box.low + ImVec2(0, px(25)),
+               fmt::format("tick {}  ·  {}", clock.tick, pace_text(context)), kMuted, Font::Small);
 }
 
-/// The number of all that act, as a landscape to find one's way by.
+/// The number of agents that have actions, over time. It is the backdrop of the timeline.
 Trace population(const UiContext& context) {
   const History& history = *context.view->history;
   Trace trace = {history.ticks, std::vector<float>(history.ticks.size()), true};
@@ -80,7 +80,7 @@ Trace population(const UiContext& context) {
   return trace;
 }
 
-class Transport : public Panel {
+class PlaybackBar : public Panel {
  public:
   void draw(UiContext& context) override {
     const float top = ImGui::GetCursorPosY();
@@ -101,7 +101,7 @@ class Transport : public Panel {
  private:
   void draw_timeline(UiContext& context) {
     const TimelineView& timeline = context.view->timeline;
-    const Box card = touch_area("timeline", {room(), px(40)});
+    const Box card = mouse_area("timeline", {available_width(), px(40)});
     const Box plot = {card.low + ImVec2(px(8), px(8)), card.high - ImVec2(px(8), 0)};
     const double length = std::max(timeline.last_tick - timeline.first_tick, 1U);
     const auto across = [&](uint32_t tick) {
@@ -114,7 +114,7 @@ class Transport : public Panel {
     if (const auto tick = sought_.due(ImGui::IsItemActive(), context.view->serial)) {
       context.session.seek(*tick);
     }
-    hint(
+    tooltip(
         fmt::format("Go to tick {}. Playing on from there repeats the run, with your edits, which "
                     "are marked in yellow.",
                     pointed));
@@ -125,8 +125,9 @@ class Transport : public Panel {
       draw_trace(plot, population(context), timeline.first_tick, timeline.last_tick, kAccent);
     }
     const std::string caption = "Timeline: drag to go back";
-    const float indent = std::max(0.0F, (plot.size().x - size_of(caption, Font::Small).x) / 2);
-    write_at(plot.at(0, 0) + ImVec2(indent, -px(16)), caption, kMuted, Font::Small, plot.size().x);
+    const float indent = std::max(0.0F, (plot.size().x - text_size(caption, Font::Small).x) / 2);
+    draw_text_at(plot.at(0, 0) + ImVec2(indent, -px(16)), caption, kMuted, Font::Small,
+                 plot.size().x);
     float last_edit = -1;
     for (const uint32_t tick : timeline.edits) {
       const ImVec2 foot = plot.at(across(tick), 0);
@@ -139,7 +140,7 @@ class Transport : public Panel {
     canvas.AddRectFilled({now - px(2), card.low.y}, {now + px(2), card.high.y}, kText, px(2));
   }
 
-  Draft<uint32_t> sought_;
+  DraggedValue<uint32_t> sought_;
 };
 
 }  // namespace
@@ -149,11 +150,11 @@ void toggle_pause(UiContext& context) {
   context.session.pause();
 }
 
-void change_speed(UiContext& context, int rungs) {
+void change_speed(UiContext& context, int steps) {
   const auto top = std::ssize(kSpeeds);
   const auto now =
       context.speed ? std::ranges::lower_bound(kSpeeds, *context.speed) - kSpeeds.begin() : top;
-  const auto next = std::clamp<ptrdiff_t>(now + rungs, 0, top);
+  const auto next = std::clamp<ptrdiff_t>(now + steps, 0, top);
   set_speed(context, next < top ? std::optional(kSpeeds[next]) : std::nullopt);
 }
 
@@ -162,6 +163,6 @@ void toggle_flat_out(UiContext& context) {
   if (!context.speed) context.session.post(&SessionController::resume);
 }
 
-std::unique_ptr<Panel> make_transport() { return std::make_unique<Transport>(); }
+std::unique_ptr<Panel> make_playback_bar() { return std::make_unique<PlaybackBar>(); }
 
 }  // namespace droves::render

@@ -1,4 +1,4 @@
-// The library of generations: saving one, paging through them, and going on from one.
+// The dialog of saved generations: saving one, paging through them, and going on from one.
 #include <fmt/format.h>
 
 #include <utility>
@@ -18,8 +18,8 @@ struct Page {
 
 Page read_page(const Library& library, const std::string& name, const SimulationOptions& options) {
   Generation generation = library.load_generation(name);
-  Simulation end(generation.end, for_a_glance(options));
-  return {std::move(generation), still_of(end), end.row()};
+  Simulation end(generation.end, preview_options(options));
+  return {std::move(generation), shared_render_state(end), end.row()};
 }
 
 void draw_fact(const std::string& name, const std::string& value) {
@@ -50,24 +50,25 @@ class SavedGenerations : public Panel {
     if (box.closed()) context.close_dialog();
     list_library(context);
     text_field("generation name", "A name for the current generation, if you like", name_,
-               room() - px(178));
+               available_width() - px(178));
     ImGui::SameLine();
-    if (button("Save this generation", Accent::None, room())) {
+    if (button("Save this generation", Accent::None, available_width())) {
       context.session.post(&SessionController::save_generation, std::exchange(name_, {}));
     }
     ImGui::Dummy({0, px(2)});
-    rule();
+    separator();
     ImGui::Dummy({0, px(2)});
     if (names_.empty()) return paragraph("None has been saved yet.");
 
     turn_to_page(context);
     const Page* page = wanted_ == read_ ? page_.result() : nullptr;
-    const float side = std::floor(std::min(ImGui::GetContentRegionAvail().y, 0.56F * room()));
+    const float side =
+        std::floor(std::min(ImGui::GetContentRegionAvail().y, 0.56F * available_width()));
     ImGui::BeginChild("board", {side, side});
     if (page != nullptr) show_whole(picture_, context.painter, page->scene, {side, side});
     if (wanted_ == read_ && !page_.failure().empty()) {
       paragraph(page_.failure(), kBad);
-      mark("damage", page_.failure());
+      name_widget("damage", page_.failure());
     }
     ImGui::EndChild();
     ImGui::SameLine(0, px(20));
@@ -89,7 +90,7 @@ class SavedGenerations : public Panel {
         if (std::ranges::find(before, name) == before.end()) wanted_ = name;
       }
     } catch (const std::runtime_error& error) {
-      context.tell(Notice::Level::Error, {{}, error.what()});
+      context.notify(Notice::Level::Error, {{}, error.what()});
     }
   }
 
@@ -106,7 +107,7 @@ class SavedGenerations : public Panel {
 
   void draw_details(UiContext& context, const Page* page) {
     size_t index = std::ranges::find(names_, wanted_) - names_.begin();
-    index = choose("saved", wanted_, names_, room()).value_or(index);
+    index = dropdown("saved", wanted_, names_, available_width()).value_or(index);
     pager(index, names_.size());
     ImGui::Dummy({0, px(2)});
     ImGui::BeginChild("facts", {0, -px(93)});
@@ -117,16 +118,16 @@ class SavedGenerations : public Panel {
   }
 
   void draw_uses(UiContext& context, const Generation& generation) const {
-    if (button("Replay it", Accent::Lit, room())) {
+    if (button("Replay it", Accent::Lit, available_width())) {
       context.session.post(&SessionController::replay, generation);
       context.dialog = Dialog::None;
     }
-    if (button("Continue from its end", Accent::None, room())) {
+    if (button("Continue from its end", Accent::None, available_width())) {
       context.session.post(&SessionController::continue_from, generation);
       context.session.post(&SessionController::resume);
       context.dialog = Dialog::None;
     }
-    if (const auto other = choose("compare", "Compare it with…", names_, room())) {
+    if (const auto other = dropdown("compare", "Compare it with…", names_, available_width())) {
       context.compared = {wanted_, names_[*other]};
       context.dialog = Dialog::Comparison;
     }
@@ -137,8 +138,8 @@ class SavedGenerations : public Panel {
   uint64_t notices_ = 0;
   std::string wanted_;
   std::string read_;  ///< The one that `page_` is for.
-  Background<Page> page_;
-  Picture picture_;
+  BackgroundTask<Page> page_;
+  CachedPicture picture_;
 };
 
 }  // namespace

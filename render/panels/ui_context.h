@@ -10,19 +10,19 @@
 
 namespace droves::render {
 
-/// What a click on the board does.
+/// What a click in the viewport does.
 enum class Tool : uint8_t { Select, Drop, Remove };
 
 enum class Dialog : uint8_t { None, Picker, Keys, Prompt, AgentEditor, Generations, Comparison };
 
 /// The tabs on the right.
-enum Reading : uint8_t { kCharts, kInspector };
+enum RightTab : uint8_t { kCharts, kInspector };
 
 struct UiContext {
   Session& session;
   Painter& painter;
   const SessionOptions& options;  ///< Its `on_view` asks for a frame, from any thread.
-  std::function<void(Notice::Level, const Diagnostic&)> tell;
+  std::function<void(Notice::Level, const Diagnostic&)> notify;
 
   std::shared_ptr<const View> view = session.view();
   Watch watch = view->watch;                  ///< Goes to the session after each frame.
@@ -32,7 +32,7 @@ struct UiContext {
   bool following = false;
   Tool tool = Tool::Select;
   Genome brush = {};  ///< What `Tool::Drop` drops, and the agent editor edits.
-  size_t reading = kCharts;
+  size_t right_tab = kCharts;
   bool panels_hidden = false;
   Dialog dialog = Dialog::None;
   std::array<std::string, 2> compared = {};  ///< Saved generations, by name.
@@ -56,7 +56,7 @@ struct UiContext {
   void select(const AgentId& agent) {
     watch.selected = agent;
     following = true;
-    reading = kInspector;
+    right_tab = kInspector;
   }
 
   void close_dialog() {

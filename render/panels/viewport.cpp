@@ -1,4 +1,4 @@
-// The board, and what the mouse does on it.
+// The viewport, which shows the world and handles the mouse there: pan, zoom, select, drop, remove.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -9,21 +9,21 @@
 namespace droves::render {
 namespace {
 
-Point pointer_in(const Box& stage) {
-  const ImVec2 at = ImGui::GetIO().MousePos - stage.low;
+Point pointer_in(const Box& viewport) {
+  const ImVec2 at = ImGui::GetIO().MousePos - viewport.low;
   return {at.x, at.y};
 }
 
 float slack_of(const UiContext& context) { return px(6) / context.camera.scale; }
 
-void steer_camera(UiContext& context, const Box& stage) {
+void steer_camera(UiContext& context, const Box& viewport) {
   const ImGuiIO& io = ImGui::GetIO();
   const Setup& world = context.scene().setup;
   Camera& camera = context.camera;
-  camera.size = {stage.size().x, stage.size().y};
+  camera.size = {viewport.size().x, viewport.size().y};
   if (context.fitted) camera = Camera::whole(world, camera.size);
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
-    camera.zoom(std::pow(1.25F, io.MouseWheel), pointer_in(stage), world);
+    camera.zoom(std::pow(1.25F, io.MouseWheel), pointer_in(viewport), world);
     context.fitted = false;
   }
   if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(4))) {
@@ -37,10 +37,10 @@ void steer_camera(UiContext& context, const Box& stage) {
 
 void draw_detail(const std::string& name, const std::string& value) {
   const Box line = reserve({px(170), font_size(Font::Small)});
-  const float width = size_of(value, Font::Small).x;
-  write_at(line.low, name, kMuted, Font::Small, line.size().x - width - px(8));
-  write_at({line.high.x - width, line.low.y}, value, kText, Font::Small);
-  mark("tooltip/" + name, value);
+  const float width = text_size(value, Font::Small).x;
+  draw_text_at(line.low, name, kMuted, Font::Small, line.size().x - width - px(8));
+  draw_text_at({line.high.x - width, line.low.y}, value, kText, Font::Small);
+  name_widget("tooltip/" + name, value);
 }
 
 void draw_details(const Explanation& agent) {
@@ -60,7 +60,7 @@ void draw_tooltip(const View& view, const Hit& hit) {
   const std::string name = fmt::format("{} {}", hit.agent.kind, hit.agent.id);
   ImGui::BeginTooltip();
   text(name, kText, Font::Strong);
-  mark("tooltip", name);
+  name_widget("tooltip", name);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
   draw_detail("x", short_number(group.x[hit.row]));
   draw_detail("y", short_number(group.y[hit.row]));
@@ -84,53 +84,54 @@ void use_tool(UiContext& context, const std::optional<Hit>& hit) {
   }
 }
 
-class Stage : public Panel {
+class Viewport : public Panel {
  public:
   void draw(UiContext& context) override {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const Box stage = touch_area("board", ImGui::GetContentRegionAvail());
+    const Box viewport = mouse_area("board", ImGui::GetContentRegionAvail());
     const bool pointed = ImGui::IsItemHovered() && !ImGui::IsMouseDragging(0, px(4));
     const bool clicked = ImGui::IsItemDeactivated() && pointed &&
                          ImGui::GetIO().MouseDragMaxDistanceSqr[0] < px(4) * px(4);
-    if (ImGui::IsItemActivated()) press(context, stage);
-    if (clicked) click(context, stage);
+    if (ImGui::IsItemActivated()) press(context, viewport);
+    if (clicked) click(context, viewport);
     finish_click(context);
     if (pointed && ImGui::IsMouseClicked(ImGuiMouseButton_Right)) {
-      steer_to(context, context.camera.to_world(pointer_in(stage)));
+      steer_to(context, context.camera.to_world(pointer_in(viewport)));
     }
-    steer_camera(context, stage);
+    steer_camera(context, viewport);
 
     ImGui::SetCursorScreenPos(corner);
     show(picture_.of(context.painter, context.view->scene, context.camera));
-    draw_gauges(context, stage);
-    draw_selection(context, stage);
-    if (pointed && context.tool != Tool::Drop) point(context, stage);
-    draw_legend(context, stage, picture_.is_density_map());
+    draw_gauges(context, viewport);
+    draw_selection(context, viewport);
+    if (pointed && context.tool != Tool::Drop) point(context, viewport);
+    draw_legend(context, viewport, picture_.is_density_map());
   }
 
  private:
   // Who is meant is settled by the press, because agents walk on before the release.
-  void press(const UiContext& context, const Box& stage) {
+  void press(const UiContext& context, const Box& viewport) {
     pressed_ =
-        agent_at(context.scene(), context.camera.to_world(pointer_in(stage)), slack_of(context));
+        agent_at(context.scene(), context.camera.to_world(pointer_in(viewport)), slack_of(context));
   }
 
-  void click(UiContext& context, const Box& stage) {
-    const Point place = context.camera.to_world(pointer_in(stage));
+  void click(UiContext& context, const Box& viewport) {
+    const Point position = context.camera.to_world(pointer_in(viewport));
     const Setup& world = context.scene().setup;
     if (context.tool == Tool::Drop) {
-      const bool inside =
-          place.x >= 0 && place.y >= 0 && place.x < world.width && place.y < world.height;
+      const bool inside = position.x >= 0 && position.y >= 0 && position.x < world.width &&
+                          position.y < world.height;
       if (inside)
-        context.session.post(&SessionController::edit, DropAgent{context.brush, place.x, place.y});
+        context.session.post(&SessionController::edit,
+                             DropAgent{context.brush, position.x, position.y});
     } else if (context.view->watch.agents) {
       use_tool(context, pressed_);
     } else {
-      unanswered_ = place;
+      unanswered_ = position;
     }
   }
 
-  // While the agents stay on the card, a click has to ask for one board through the host.
+  // While the agents stay on the GPU, a click has to ask for one scene through the host.
   void finish_click(UiContext& context) {
     if (!unanswered_) return;
     context.watch.agents = true;
@@ -139,24 +140,25 @@ class Stage : public Panel {
     unanswered_.reset();
   }
 
-  static void point(UiContext& context, const Box& stage) {
+  static void point(UiContext& context, const Box& viewport) {
     const RenderState& scene = context.scene();
-    const auto hit = agent_at(scene, context.camera.to_world(pointer_in(stage)), slack_of(context));
+    const auto hit =
+        agent_at(scene, context.camera.to_world(pointer_in(viewport)), slack_of(context));
     if (!hit) return;
     const AgentColumns& group = scene.kinds[hit->kind];
-    draw_ring(context, stage, {group.x[hit->row], group.y[hit->row]}, group.size[hit->row],
+    draw_ring(context, viewport, {group.x[hit->row], group.y[hit->row]}, group.size[hit->row],
               context.tool == Tool::Remove ? kBad : faded(kText, 150));
     if (context.can_afford_details()) context.watch.pointed = hit->agent;
     draw_tooltip(*context.view, *hit);
   }
 
-  Picture picture_;
+  CachedPicture picture_;
   std::optional<Hit> pressed_;
   std::optional<Point> unanswered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_stage() { return std::make_unique<Stage>(); }
+std::unique_ptr<Panel> make_viewport() { return std::make_unique<Viewport>(); }
 
 }  // namespace droves::render

@@ -1,4 +1,4 @@
-// Slow work for a panel, done while the window goes on.
+// Runs a panel's slow work on another thread, so that the window stays responsive.
 #pragma once
 
 #include <atomic>
@@ -11,7 +11,7 @@
 namespace droves::render {
 
 template <class Result>
-class Background {
+class BackgroundTask {
  public:
   /// Call it only while it is not `busy`. `wake` is called on the other thread, at the end.
   void start(std::function<Result()> work, const std::function<void()>& wake) {

@@ -86,13 +86,14 @@ float font_size(Font which) {
 
 float px(float length) { return std::round(length * font_size(Font::Body) / kBodySize); }
 
-void mark(std::string name, std::string text) {
+void name_widget(std::string name, std::string text) {
   if (!ImGui::IsItemVisible()) return;
-  add_mark({std::move(name), std::move(text), ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
+  add_named_widget(
+      {std::move(name), std::move(text), ImGui::GetItemRectMin(), ImGui::GetItemRectMax()});
 }
 
-void add_mark(Mark mark) {
-  static_cast<std::vector<Mark>*>(ImGui::GetIO().UserData)->push_back(std::move(mark));
+void add_named_widget(NamedWidget widget) {
+  static_cast<std::vector<NamedWidget>*>(ImGui::GetIO().UserData)->push_back(std::move(widget));
 }
 
 Gui::Gui() {
@@ -100,7 +101,7 @@ Gui::Gui() {
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
   io.ConfigInputTextCursorBlink = false;  // Blinking would need frames while nothing happens.
-  io.UserData = &marks_;
+  io.UserData = &widgets_;
   if (ImGui_ImplOpenGL3_Init("#version 330 core")) return;
   ImGui::DestroyContext();
   throw MachineError("the panels cannot be drawn without libGL. On Debian it is in libgl1");
@@ -117,14 +118,14 @@ void Gui::begin_frame(Point pixels, float scale, float seconds_since_last) {
     set_style(scale);
     scale_ = scale;
   }
-  marks_.clear();
+  widgets_.clear();
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {pixels.x, pixels.y};
   io.DeltaTime = std::max(seconds_since_last, 1e-4F);
   ImGui::NewFrame();
 }
 
-void Gui::end_frame(Target* target) {
+void Gui::end_frame(Framebuffer* target) {
   ImGui::Render();
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   if (target != nullptr) {

@@ -38,31 +38,31 @@ float font_size(Font which);
 float px(float length);
 
 /// Something on screen that a script can ask for by name: see `--status`.
-struct Mark {
+struct NamedWidget {
   std::string name;
   std::string text;
   ImVec2 low, high;
 };
 
 /// Names the last item, if it can be seen.
-void mark(std::string name, std::string text = {});
-void add_mark(Mark mark);
+void name_widget(std::string name, std::string text = {});
+void add_named_widget(NamedWidget widget);
 
-class Gui : Pinned {
+class Gui : NonCopyable {
  public:
   Gui();
   ~Gui();
 
   /// `scale` is 1 on an ordinary display.
   void begin_frame(Point pixels, float scale, float seconds_since_last);
-  /// Draws into the framebuffer of this target or, if there is none, of the window.
-  static void end_frame(Target* target = nullptr);
+  /// Draws into this framebuffer or, if there is none, into the window.
+  static void end_frame(Framebuffer* target = nullptr);
 
-  const std::vector<Mark>& marks() const { return marks_; }
+  const std::vector<NamedWidget>& widgets() const { return widgets_; }
 
  private:
   float scale_ = 0;
-  std::vector<Mark> marks_;
+  std::vector<NamedWidget> widgets_;
 };
 
 }  // namespace droves::render

@@ -12,16 +12,17 @@ namespace {
 Box draw_card(ImVec2 size, const std::string& name, const std::string& value, ImU32 color) {
   const Box card = reserve(size);
   const ImVec2 inset = {px(8), px(6)};
-  const float value_width = size_of(value, Font::Small).x;
-  mark("chart/" + name, value);
+  const float value_width = text_size(value, Font::Small).x;
+  name_widget("chart/" + name, value);
   ImGui::GetWindowDrawList()->AddRectFilled(card.low, card.high, kCard, px(5));
-  write_at(card.low + inset, name, kText, Font::Small, size.x - value_width - 3 * inset.x);
-  write_at({card.high.x - inset.x - value_width, card.low.y + inset.y}, value, color, Font::Small);
+  draw_text_at(card.low + inset, name, kText, Font::Small, size.x - value_width - 3 * inset.x);
+  draw_text_at({card.high.x - inset.x - value_width, card.low.y + inset.y}, value, color,
+               Font::Small);
   return {card.low + ImVec2(inset.x, px(26)), card.high - inset};
 }
 
 void write_on_right(ImVec2 end, const std::string& words) {
-  write_at(end - ImVec2(size_of(words, Font::Small).x, 0), words, kMuted, Font::Small);
+  draw_text_at(end - ImVec2(text_size(words, Font::Small).x, 0), words, kMuted, Font::Small);
 }
 
 std::array<float, 2> range_of(const Trace& trace) {
@@ -56,8 +57,8 @@ void hint_at_pointer(const Box& plot, const std::string& name, const Trace& trac
   const auto after = std::ranges::lower_bound(trace.ticks, tick, std::less<double>());
   const size_t row = std::min<size_t>(after - trace.ticks.begin(), trace.ticks.size() - 1);
   const float value = trace.values[row];
-  hint(fmt::format("{} at tick {}: {}", name, trace.ticks[row],
-                   std::isnan(value) ? "none" : short_number(value)));
+  tooltip(fmt::format("{} at tick {}: {}", name, trace.ticks[row],
+                      std::isnan(value) ? "none" : short_number(value)));
 }
 
 void shade_band(const Box& box, const Trace& trace, uint32_t first, uint32_t last) {
@@ -81,7 +82,7 @@ std::optional<Box> draw_chart(const std::string& name, const Trace& trace, uint3
   if (trace.ticks.empty() || !ImGui::IsItemVisible()) return std::nullopt;
   if (const auto [low, high] = range_of(trace); high > low) {
     const auto [foot, top] = told_apart(low, high);
-    plot.low.x += std::max(size_of(top, Font::Small).x, size_of(foot, Font::Small).x);
+    plot.low.x += std::max(text_size(top, Font::Small).x, text_size(foot, Font::Small).x);
     write_on_right(plot.low - ImVec2(0, px(3)), top);
     write_on_right(plot.at(0, 0) - ImVec2(0, px(11)), foot);
     plot.low.x += px(6);
@@ -153,7 +154,7 @@ void histogram_chart(std::initializer_list<Bars> layers, ImVec2 size) {
   plot.high.y -= px(14);
   const auto [least, most] =
       told_apart(static_cast<float>(first.low), static_cast<float>(first.high));
-  write_at(plot.at(0, 0) + ImVec2(0, px(3)), least, kMuted, Font::Small);
+  draw_text_at(plot.at(0, 0) + ImVec2(0, px(3)), least, kMuted, Font::Small);
   write_on_right(plot.at(1, 0) + ImVec2(0, px(3)), most);
 
   ImDrawList& canvas = *ImGui::GetWindowDrawList();

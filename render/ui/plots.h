@@ -1,4 +1,4 @@
-// Small charts, each on a card with its name.
+// Small line charts and histograms, each on a card with its name.
 #pragma once
 
 #include "host/inspect/distributions.h"

@@ -13,38 +13,39 @@ namespace droves::render {
 namespace {
 
 /// Where the knob stands for a value, from 0 to 1, and the other way round.
-class Travel {
+class SliderScale {
  public:
-  // A wide range is bent so that each power of ten has the same share.
-  explicit Travel(const SliderRange& range)
-      : range_(range), bent_(range.low >= 0 && range.high > 300 * std::max(range.low, 1.0F)) {}
+  // A wide range is logarithmic, so that each power of ten has the same share.
+  explicit SliderScale(const SliderRange& range)
+      : range_(range),
+        is_logarithmic_(range.low >= 0 && range.high > 300 * std::max(range.low, 1.0F)) {}
 
   float of(float value) const {
-    const float length = bend(range_.high) - bend(range_.low);
+    const float length = to_linear(range_.high) - to_linear(range_.low);
     const float inside = std::max(range_.low, std::min(value, range_.high));
-    return length > 0 ? (bend(inside) - bend(range_.low)) / length : 0;
+    return length > 0 ? (to_linear(inside) - to_linear(range_.low)) / length : 0;
   }
 
   float value_at(float fraction) const {
     if (fraction <= 0) return range_.low;
     if (fraction >= 1) return range_.high;
-    const float along = std::lerp(bend(range_.low), bend(range_.high), fraction);
-    const float exact = bent_ ? std::expm1(along) : along;
+    const float along = std::lerp(to_linear(range_.low), to_linear(range_.high), fraction);
+    const float exact = is_logarithmic_ ? std::expm1(along) : along;
     const float round = std::strtof(fmt::format("{:.3g}", exact).c_str(), nullptr);
     return std::clamp(range_.whole ? std::round(round) : round, range_.low, range_.high);
   }
 
  private:
-  float bend(float value) const { return bent_ ? std::log1p(value) : value; }
+  float to_linear(float value) const { return is_logarithmic_ ? std::log1p(value) : value; }
 
   SliderRange range_;
-  bool bent_;
+  bool is_logarithmic_;
 };
 
 bool number_field(const std::string& name, float& value) {
   const float width = px(76);
   ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + room() - width);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + available_width() - width);
   ImGui::SetNextItemWidth(width);
   ImGui::PushStyleColor(ImGuiCol_FrameBg, kCard);
   // In later versions of ImGui, only a field of text can wait for Enter.
@@ -55,7 +56,7 @@ bool number_field(const std::string& name, float& value) {
                        ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CharsScientific |
                            ImGuiInputTextFlags_AutoSelectAll);
   ImGui::PopStyleColor();
-  mark(name + "/field", short_number(value));
+  name_widget(name + "/field", short_number(value));
   if (!entered || typed == shown) return false;
   const char* digits = typed.data() + (typed.starts_with('+') ? 1 : 0);
   return std::from_chars(digits, typed.data() + typed.size(), value).ec == std::errc();
@@ -77,9 +78,9 @@ ImU32 color_of(const std::array<float, 3>& channels) {
       {channels[0] / 255, channels[1] / 255, channels[2] / 255, 1});
 }
 
-float room() { return std::max(ImGui::GetContentRegionAvail().x, 1.0F); }
+float available_width() { return std::max(ImGui::GetContentRegionAvail().x, 1.0F); }
 
-ImVec2 size_of(const std::string& words, Font face) {
+ImVec2 text_size(const std::string& words, Font face) {
   return font(face)->CalcTextSizeA(font_size(face), FLT_MAX, 0, words.c_str());
 }
 
@@ -99,7 +100,8 @@ void paragraph(const std::string& words, ImU32 color, Font face) {
 
 void text_on_right(const std::string& words, ImU32 color, Font face) {
   ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, room() - size_of(words, face).x));
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(0.0F, available_width() - text_size(words, face).x));
   text(words, color, face);
 }
 
@@ -108,12 +110,12 @@ void heading(const std::string& words) {
   text(words, kText, Font::Strong);
 }
 
-void rule() {
-  const Box line = reserve({room(), px(1)});
+void separator() {
+  const Box line = reserve({available_width(), px(1)});
   ImGui::GetWindowDrawList()->AddRectFilled(line.low, line.high, kControl);
 }
 
-void hint(const std::string& words) {
+void tooltip(const std::string& words) {
   if (words.empty() || !ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(px(340));
@@ -122,13 +124,13 @@ void hint(const std::string& words) {
   ImGui::EndTooltip();
 }
 
-void write_at(ImVec2 at, const std::string& words, ImU32 color, Font face, float width) {
+void draw_text_at(ImVec2 at, const std::string& words, ImU32 color, Font face, float width) {
   ImFont& letters = *font(face);
   std::string shown = words;
-  if (size_of(words, face).x > width) {
+  if (text_size(words, face).x > width) {
     const char* end = nullptr;
-    letters.CalcTextSizeA(font_size(face), width - size_of("…", face).x, 0, words.c_str(), nullptr,
-                          &end);
+    letters.CalcTextSizeA(font_size(face), width - text_size("…", face).x, 0, words.c_str(),
+                          nullptr, &end);
     shown = std::string(words.c_str(), end) + "…";
   }
   ImGui::GetWindowDrawList()->AddText(&letters, font_size(face), at, color, shown.c_str());
@@ -139,9 +141,9 @@ Box reserve(ImVec2 size) {
   return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
 }
 
-Box touch_area(const std::string& name, ImVec2 size) {
+Box mouse_area(const std::string& name, ImVec2 size) {
   ImGui::InvisibleButton(name.c_str(), {std::max(size.x, 1.0F), std::max(size.y, 1.0F)});
-  mark(name);
+  name_widget(name);
   return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
 }
 
@@ -153,7 +155,7 @@ bool button(const std::string& label, Accent accent, float width) {
   }
   const bool pressed = ImGui::Button(label.c_str(), {width, 0});
   ImGui::PopStyleColor(lit ? 2 : 0);
-  mark(label);
+  name_widget(label);
   return pressed;
 }
 
@@ -162,27 +164,27 @@ void tabs(std::initializer_list<const char*> labels, size_t& chosen) {
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   size_t index = 0;
   for (const char* label : labels) {
-    const Box box = touch_area(label, {row.next(), px(28)});
+    const Box box = mouse_area(label, {row.next(), px(28)});
     if (ImGui::IsItemActivated()) chosen = index;
     const bool is_chosen = index++ == chosen;
-    write_at(box.at(0.5F, 0.55F) - size_of(label, Font::Strong) * 0.5F, label,
-             is_chosen || ImGui::IsItemHovered() ? kText : kMuted, Font::Strong);
+    draw_text_at(box.at(0.5F, 0.55F) - text_size(label, Font::Strong) * 0.5F, label,
+                 is_chosen || ImGui::IsItemHovered() ? kText : kMuted, Font::Strong);
     canvas.AddRectFilled({box.low.x, box.high.y - px(2)}, box.high, is_chosen ? kAccent : kControl);
   }
 }
 
-std::optional<size_t> choose(const std::string& name, const std::string& shown,
-                             std::span<const std::string> options, float width) {
+std::optional<size_t> dropdown(const std::string& name, const std::string& shown,
+                               std::span<const std::string> options, float width) {
   ImGui::SetNextItemWidth(width);
   if (!ImGui::BeginCombo(("##" + name).c_str(), shown.c_str(), ImGuiComboFlags_HeightLargest)) {
-    mark(name, shown);
+    name_widget(name, shown);
     return std::nullopt;
   }
   std::optional<size_t> chosen;
   for (size_t i = 0; i < options.size(); ++i) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     if (ImGui::Selectable(fmt::format("##{}", i).c_str(), false)) chosen = i;
-    mark(name + "/" + options[i]);
+    name_widget(name + "/" + options[i]);
     ImGui::SetCursorScreenPos(at);
     text(options[i]);
   }
@@ -205,7 +207,7 @@ bool text_field(const std::string& name, const std::string& empty_text, std::str
   ImGui::SetNextItemWidth(width);
   ImGui::InputTextWithHint(("##" + name).c_str(), empty_text.c_str(), &value,
                            ImGuiInputTextFlags_AutoSelectAll);
-  mark(name, value);
+  name_widget(name, value);
   return ImGui::IsItemDeactivated() && is_key_pressed(GLFW_KEY_ENTER);
 }
 
@@ -214,18 +216,19 @@ bool slider(const std::string& name, float& value, const SliderRange& range, ImU
   const float knob = px(6);
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(6), px(2)});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(1)});
-  write_at(reserve({1, 1}).low + ImVec2(0, px(2)), name, kText, Font::Body, room() - px(80));
+  draw_text_at(reserve({1, 1}).low + ImVec2(0, px(2)), name, kText, Font::Body,
+               available_width() - px(80));
   if (float typed = value; number_field(name, typed)) value = typed;
   ImGui::PopStyleVar(2);
 
-  const Box box = touch_area(name, {room(), px(16)});
+  const Box box = mouse_area(name, {available_width(), px(16)});
   const Box track = {box.at(0, 0.5F) + ImVec2(knob, -px(2)),
                      box.at(1, 0.5F) - ImVec2(knob, -px(2))};
-  const Travel travel(range);
+  const SliderScale scale(range);
   if (ImGui::IsItemActive()) {
-    value = travel.value_at((ImGui::GetIO().MousePos.x - track.low.x) / track.size().x);
+    value = scale.value_at((ImGui::GetIO().MousePos.x - track.low.x) / track.size().x);
   }
-  const float fraction = travel.of(value);
+  const float fraction = scale.of(value);
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddRectFilled(track.low, track.high, kControl, knob);
   canvas.AddRectFilled(track.low, track.at(fraction, 0), color, knob);
@@ -236,18 +239,18 @@ bool slider(const std::string& name, float& value, const SliderRange& range, ImU
 void meter(const std::string& label, const std::string& value, float fraction, ImU32 color,
            float width, Font face) {
   const Box box = reserve({width, font_size(face) + px(5)});
-  const float value_width = size_of(value, face).x;
+  const float value_width = text_size(value, face).x;
   const ImVec2 inset = {px(6), px(2)};
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   canvas.AddRectFilled(box.low, box.high, kCard, px(3));
   if (fraction > 0) {
     canvas.AddRectFilled(box.low, box.at(std::min(fraction, 1.0F), 0), faded(color, 96), px(3));
   }
-  write_at(box.low + inset, label, kText, face, width - value_width - 3 * inset.x);
-  write_at({box.high.x - inset.x - value_width, box.low.y + inset.y}, value, kText, face);
+  draw_text_at(box.low + inset, label, kText, face, width - value_width - 3 * inset.x);
+  draw_text_at({box.high.x - inset.x - value_width, box.low.y + inset.y}, value, kText, face);
 }
 
-void show(const Target& picture, float rounding) {
+void show(const Framebuffer& picture, float rounding) {
   const Box box =
       reserve({static_cast<float>(picture.width()), static_cast<float>(picture.height())});
   // It is a pointer in some versions of ImGui, and an integer in others.
@@ -258,7 +261,8 @@ void show(const Target& picture, float rounding) {
 
 Grid::Grid(int columns) : columns_(std::max(columns, 1)) {
   const float gap = ImGui::GetStyle().ItemSpacing.x;
-  width_ = std::max(1.0F, std::floor((room() + gap) / static_cast<float>(columns_) - gap));
+  width_ =
+      std::max(1.0F, std::floor((available_width() + gap) / static_cast<float>(columns_) - gap));
 }
 
 float Grid::next() {

@@ -1,4 +1,5 @@
-// What panels are built from. Text is shown as it is, never read as a format or a label.
+// The widgets that panels are built from. Text is shown as it is, never read as a format or a
+// label.
 #pragma once
 
 #include <optional>
@@ -16,8 +17,8 @@ std::string short_number(double value);
 ImU32 color_of(const std::array<float, 3>& channels);
 
 /// The width that is left on this line.
-float room();
-ImVec2 size_of(const std::string& words, Font face = Font::Body);
+float available_width();
+ImVec2 text_size(const std::string& words, Font face = Font::Body);
 
 void text(const std::string& words, ImU32 color = kText, Font face = Font::Body);
 /// Wraps at the panel's edge.
@@ -26,12 +27,12 @@ void paragraph(const std::string& words, ImU32 color = kMuted, Font face = Font:
 void text_on_right(const std::string& words, ImU32 color = kText, Font face = Font::Body);
 void heading(const std::string& words);
 /// A line across the room that is left.
-void rule();
+void separator();
 /// A tooltip for the last item.
-void hint(const std::string& words);
+void tooltip(const std::string& words);
 /// Over whatever is there, with no place in the layout. It is cut short at `width`.
-void write_at(ImVec2 at, const std::string& words, ImU32 color, Font face = Font::Body,
-              float width = 1e9F);
+void draw_text_at(ImVec2 at, const std::string& words, ImU32 color, Font face = Font::Body,
+                  float width = 1e9F);
 
 /// An item with no content, to draw in.
 struct Box {
@@ -43,17 +44,17 @@ struct Box {
   }
 };
 Box reserve(ImVec2 size);
-/// One that takes the mouse. It is marked with this name.
-Box touch_area(const std::string& name, ImVec2 size);
+/// One that takes the mouse. `--status` lists it under this name.
+Box mouse_area(const std::string& name, ImVec2 size);
 
 enum class Accent : uint8_t { None, Lit };
-/// It is marked with its label.
+/// `--status` lists it under its label.
 bool button(const std::string& label, Accent accent = Accent::None, float width = 0);
 /// A row of buttons of which one is chosen.
 void tabs(std::initializer_list<const char*> labels, size_t& chosen);
-/// A drop-down list. Its options are marked "NAME/OPTION".
-std::optional<size_t> choose(const std::string& name, const std::string& shown,
-                             std::span<const std::string> options, float width);
+/// A drop-down list. `--status` lists its options as "NAME/OPTION".
+std::optional<size_t> dropdown(const std::string& name, const std::string& shown,
+                               std::span<const std::string> options, float width);
 /// Back and forth buttons around "2 of 5". True if it has turned the page.
 bool pager(size_t& page, size_t pages);
 /// True when Enter is pressed in it.
@@ -73,7 +74,7 @@ bool slider(const std::string& name, float& value, const SliderRange& range, ImU
 void meter(const std::string& label, const std::string& value, float fraction, ImU32 color,
            float width, Font face = Font::Body);
 
-void show(const Target& picture, float rounding = 0);
+void show(const Framebuffer& picture, float rounding = 0);
 
 /// Lays items out in rows. Call `next` before each.
 class Grid {
@@ -89,7 +90,7 @@ class Grid {
 };
 
 /// A box in the middle of the window, over everything else, for as long as this lives.
-class DialogBox : Pinned {
+class DialogBox : NonCopyable {
  public:
   /// The size is as for `px`, and shrinks to fit.
   DialogBox(const std::string& title, const std::string& subtitle, ImVec2 size,
@@ -105,7 +106,7 @@ class DialogBox : Pinned {
 /// A value that is being dragged. It shows at once, but goes to the session only as fast as views
 /// come back, so that requests cannot pile up behind slow ticks.
 template <class Value>
-class Draft {
+class DraggedValue {
  public:
   Value shown(const Value& actual) const { return value_.value_or(actual); }
 

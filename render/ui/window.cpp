@@ -27,9 +27,9 @@ cli::PictureSize usual_size(std::optional<float> scale) {
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
     glfwGetMonitorContentScale(monitor, &own_scale, nullptr);
   }
-  const auto side = [&](float wanted, int room) {
+  const auto side = [&](float wanted, int available_width) {
     const int scaled = static_cast<int>(wanted * scale.value_or(own_scale));
-    return room > 0 ? std::min(scaled, room * 19 / 20) : scaled;
+    return available_width > 0 ? std::min(scaled, available_width * 19 / 20) : scaled;
   };
   return {side(kSize.x, width), side(kSize.y, height)};
 }

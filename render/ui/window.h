@@ -1,4 +1,4 @@
-// The window on the desktop, and its input.
+// The GLFW window, and its queue of input events.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,7 @@ struct GLFWwindow;
 namespace droves::render {
 
 /// Its OpenGL context is current on this thread while it lives.
-class Window : Pinned {
+class Window : NonCopyable {
  public:
   /// Throws a MachineError that says what is missing.
   Window(std::optional<cli::PictureSize> size, std::optional<float> scale);
@@ -25,7 +25,7 @@ class Window : Pinned {
   void wait(double seconds);
   /// Whether there is input to pass on, a key is held, or the picture was lost.
   bool wants_frame() const;
-  /// Gives ImGui as much of the input as one frame can tell apart. The rest stays in line, so that
+  /// Gives ImGui as much of the input as one frame can tell apart. The rest stays queued, so that
   /// no click or key is lost, however slow the frames are.
   void pass_input();
   void show_frame();
