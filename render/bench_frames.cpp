@@ -8,7 +8,7 @@
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "render/commands.h"
-#include "render/draw/headless.h"
+#include "render/draw/gl.h"
 #include "render/session_ui.h"
 
 namespace droves::render {

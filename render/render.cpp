@@ -8,7 +8,7 @@
 #include "host/cli/console.h"
 #include "host/cli/outputs.h"
 #include "render/commands.h"
-#include "render/draw/headless.h"
+#include "render/draw/gl.h"
 #include "render/draw/painter.h"
 #include "render/draw/tints.h"
 

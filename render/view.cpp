@@ -12,7 +12,7 @@
 #include "render/panels/picker.h"
 #include "render/session_ui.h"
 #include "render/status.h"
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 #include "render/ui/window.h"
 
 namespace droves::render {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/draw/palette.h"
+#include "render/draw/tints.h"
 
 namespace droves::render {
 namespace {

@@ -73,4 +73,15 @@ class Framebuffer : NonCopyable {
   int height_ = 0;
 };
 
+/// Current on this thread while it lives. It has no picture of its own: draw into a `Framebuffer`.
+class HeadlessContext : NonCopyable {
+ public:
+  /// Throws a MachineError that says what is missing.
+  HeadlessContext();
+  ~HeadlessContext();
+
+ private:
+  void* display_ = nullptr;
+};
+
 }  // namespace droves::render

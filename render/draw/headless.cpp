@@ -1,5 +1,5 @@
 // An OpenGL context that needs no display, through EGL.
-#include "render/draw/headless.h"
+#include "render/draw/gl.h"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>

@@ -7,9 +7,9 @@
 
 #include "host/inspect/explain.h"
 #include "host/terrain/ground.h"
-#include "render/draw/palette.h"
 #include "render/draw/picking.h"
 #include "render/draw/shaders.h"
+#include "render/draw/tints.h"
 
 namespace droves::render {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "render/draw/palette.h"
+#include "render/draw/tints.h"
 #include "render/panels/panels.h"
 
 namespace droves::render {

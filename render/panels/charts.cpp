@@ -1,7 +1,7 @@
 // The Charts tab: counts and metrics over time, and histograms of agents' values now.
 #include <cmath>
 
-#include "render/draw/palette.h"
+#include "render/draw/tints.h"
 #include "render/panels/panels.h"
 #include "render/ui/plots.h"
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "render/panels/still.h"
+#include "render/panels/panels.h"
 #include "render/ui/background_task.h"
 #include "render/ui/plots.h"
 

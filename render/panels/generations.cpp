@@ -4,7 +4,7 @@
 #include <GLFW/glfw3.h>
 #include "host/format/text.h"
 #include "render/panels/panels.h"
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 
 namespace droves::render {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "render/draw/tints.h"
 #include "render/panels/panels.h"
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 
 namespace droves::render {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "model/geometry.h"
-#include "render/draw/palette.h"
+#include "render/draw/tints.h"
 #include "render/panels/panels.h"
 
 namespace droves::render {

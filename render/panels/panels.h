@@ -1,6 +1,9 @@
 // The panels of the window, each in a file of its name. session_ui.cpp lays them out.
 #pragma once
 
+#include <algorithm>
+#include <memory>
+
 #include "render/panels/ui_context.h"
 #include "render/ui/widgets.h"
 
@@ -60,5 +63,24 @@ void toggle_pause(UiContext& context);
 /// Moves so many steps along the list of speeds, the last of which is flat out.
 void change_speed(UiContext& context, int steps);
 void toggle_flat_out(UiContext& context);
+
+// For a picture of a world other than the one that is running.
+
+/// For a world that is only looked at. It leaves the GPU and the other cores to the session.
+inline SimulationOptions preview_options(SimulationOptions options) {
+  options.backend = Backend::Cpu;
+  options.threads = 1;
+  return options;
+}
+
+inline std::shared_ptr<const RenderState> shared_render_state(Simulation& simulation) {
+  return std::make_shared<const RenderState>(take_render_state(simulation));
+}
+
+inline void show_whole(CachedPicture& picture, Painter& painter,
+                       const std::shared_ptr<const RenderState>& scene, ImVec2 size) {
+  const Point pixels = {std::max(size.x, 1.0F), std::max(size.y, 1.0F)};
+  show(picture.of(painter, scene, Camera::whole(scene->setup, pixels)), px(8));
+}
 
 }  // namespace droves::render

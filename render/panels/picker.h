@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "render/panels/still.h"
+#include "render/panels/panels.h"
 #include "render/ui/background_task.h"
 
 namespace droves::render {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "host/save/revisions.h"
-#include "render/panels/still.h"
+#include "render/panels/panels.h"
 #include "render/ui/background_task.h"
 
 namespace droves::render {

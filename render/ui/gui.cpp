@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "render/draw/palette.h"
+#include "render/draw/tints.h"
 
 namespace droves::render {
 namespace {

@@ -65,6 +65,20 @@ class Gui : NonCopyable {
   std::vector<NamedWidget> widgets_;
 };
 
+// The keyboard and the mouse. A key goes by its GLFW code.
+
+/// Before any input is given to the current context.
+void connect_input();
+void give_pointer(Point at);
+void give_wheel(float turns);
+void give_button(int button, bool down);
+void give_modifiers(bool control, bool shift);
+/// Keys that neither a text box nor a shortcut uses are ignored.
+void give_key(int key, bool down);
+
+/// Whether it went down on this frame or, if `repeats`, has been held long enough to count again.
+bool is_key_pressed(int key, bool repeats = false);
+
 }  // namespace droves::render
 
 // ImGui's own are in its internal header, which is slow to compile.

@@ -1,6 +1,6 @@
 // Passes the keyboard and the mouse to Dear ImGui. Its interface for these changed in 1.87, and
 // only this file depends on that.
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 
 #include <GLFW/glfw3.h>
 #include <imgui.h>

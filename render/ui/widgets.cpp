@@ -7,7 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 
 namespace droves::render {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <cfloat>
 
-#include "render/ui/input.h"
+#include "render/ui/gui.h"
 
 namespace droves::render {
 namespace {
