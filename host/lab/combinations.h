@@ -5,7 +5,7 @@
 #include <span>
 
 #include "host/lab/axis.h"
-#include "host/lab/evidence.h"
+#include "host/lab/probe_tester.h"
 
 namespace droves::lab {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/lab/axis.h"
-#include "host/lab/evidence.h"
+#include "host/lab/probe_tester.h"
 
 namespace droves::lab {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "host/lab/base_scenario.h"
-#include "host/lab/calendar.h"
+#include "host/lab/clock_history.h"
 #include "host/lab/judge.h"
 
 namespace droves::lab {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "host/lab/batch.h"
-#include "host/lab/calendar.h"
+#include "host/lab/clock_history.h"
 #include "host/lab/design.h"
 #include "host/lab/judge.h"
 #include "host/lab/network.h"

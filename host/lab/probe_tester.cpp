@@ -1,4 +1,4 @@
-#include "host/lab/evidence.h"
+#include "host/lab/probe_tester.h"
 
 #include <algorithm>
 #include <array>
