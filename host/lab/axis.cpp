@@ -94,23 +94,23 @@ Axis::Axis(std::string name, double value, double low, double high)
       high_(high),
       unit_(value != 0 ? std::abs(value) / 10 : (high - low) / 100) {}
 
-double Axis::place_of(double value) const {
+double Axis::coordinate_of(double value) const {
   return std::asinh(value / unit_) - std::asinh(value_ / unit_);
 }
 
-double Axis::exactly_at(double place) const {
-  return unit_ * std::sinh(place + std::asinh(value_ / unit_));
+double Axis::exactly_at(double coordinate) const {
+  return unit_ * std::sinh(coordinate + std::asinh(value_ / unit_));
 }
 
-double Axis::value_at(double place, double slack) const {
-  if (place - slack <= place_of(low_)) return low_;
-  if (place + slack >= place_of(high_)) return high_;
-  const double exact = exactly_at(place);
-  if (std::abs(place_of(0) - place) <= slack) return 0;
+double Axis::value_at(double coordinate, double slack) const {
+  if (coordinate - slack <= coordinate_of(low_)) return low_;
+  if (coordinate + slack >= coordinate_of(high_)) return high_;
+  const double exact = exactly_at(coordinate);
+  if (std::abs(coordinate_of(0) - coordinate) <= slack) return 0;
   for (int digits = 1; digits < 15; ++digits) {
     const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(exact))));
     const double rounded = std::round(exact * scale) / scale;
-    if (std::abs(place_of(rounded) - place) <= slack) return param_value(rounded);
+    if (std::abs(coordinate_of(rounded) - coordinate) <= slack) return param_value(rounded);
   }
   return param_value(exact);
 }

@@ -1,4 +1,4 @@
-// A param that a study varies, and the range that it may take.
+// The params that a study varies: their ranges, and the logarithmic scale that searches move along.
 #pragma once
 
 #include <optional>
@@ -45,12 +45,12 @@ class Axis {
   double low() const { return low_; }
   double high() const { return high_; }
 
-  /// The scenario's own value is at 0.
-  double place_of(double value) const;
-  double length() const { return place_of(high_) - place_of(low_); }
-  double exactly_at(double place) const;
-  /// Within the range, and with the fewest digits that keep it within `slack` of the place.
-  double value_at(double place, double slack) const;
+  /// The scenario's own value has the coordinate 0.
+  double coordinate_of(double value) const;
+  double length() const { return coordinate_of(high_) - coordinate_of(low_); }
+  double exactly_at(double coordinate) const;
+  /// Within the range, and with the fewest digits that keep it within `slack` of the coordinate.
+  double value_at(double coordinate, double slack) const;
 
  private:
   std::string name_;

@@ -29,19 +29,19 @@ BaseScenario BaseScenario::from_bytes(const std::string& bytes, bool is_snapshot
 }
 
 BaseScenario::BaseScenario(InitialState initial, std::string file, Overrides fixed)
-    : origin_(std::move(initial)), file_(std::move(file)), fixed_(std::move(fixed)) {
+    : initial_(std::move(initial)), file_(std::move(file)), fixed_(std::move(fixed)) {
   params_ = bare_setup(1, {}).params;
 }
 
 std::string BaseScenario::bytes() const {
-  if (!origin_.saved) return origin_.scenario.text;
+  if (!initial_.saved) return initial_.scenario.text;
   std::string bytes;
-  encode_snapshot(snapshot_of(origin_), [&](std::string_view part) { bytes += part; });
+  encode_snapshot(snapshot_of(initial_), [&](std::string_view part) { bytes += part; });
   return bytes;
 }
 
 uint64_t BaseScenario::own_seed() const {
-  return origin_.saved ? origin_.saved->setup.seed : origin_.inputs.seed;
+  return initial_.saved ? initial_.saved->setup.seed : initial_.inputs.seed;
 }
 
 const Expectations& BaseScenario::variant(const Overrides& setting) const {
@@ -50,7 +50,7 @@ const Expectations& BaseScenario::variant(const Overrides& setting) const {
     const auto set = setting.find(param.name);
     if (param.shapes_state && set != setting.end()) shape.insert(*set);
   }
-  if (shape.empty() || origin_.saved) return expectations();
+  if (shape.empty() || initial_.saved) return expectations();
   const std::lock_guard lock(mutex_);
   if (const auto known = variants_.find(shape); known != variants_.end()) return known->second;
   const Scenario scenario = reloaded(with_fixed(setting));
@@ -61,7 +61,7 @@ Setup BaseScenario::setup(uint64_t seed, const Overrides& setting) const {
   Setup made = bare_setup(seed, setting);
   try {
     made.ground =
-        make_ground(*variant(setting).model, made, origin_.saved ? origin_.inputs.seed : seed);
+        make_ground(*variant(setting).model, made, initial_.saved ? initial_.inputs.seed : seed);
   } catch (const InputError& error) {
     throw MapError(error.faults());
   }
@@ -89,29 +89,30 @@ Scenario BaseScenario::reloaded(const Overrides& overrides) const {
   try {
     if (can_reread) {
       Scenario written = load_scenario(file_, overrides);
-      if (written.text == origin_.scenario.text) return written;
+      if (written.text == initial_.scenario.text) return written;
     }
   } catch (const InputError& in_file) {
     try {
-      return parse_scenario(origin_.scenario.text, file_, overrides);
+      return parse_scenario(initial_.scenario.text, file_, overrides);
     } catch (const InputError&) {
       throw InputError(in_file.faults());
     }
   }
-  return parse_scenario(origin_.scenario.text, file_, overrides);
+  return parse_scenario(initial_.scenario.text, file_, overrides);
 }
 
 Setup BaseScenario::bare_setup(uint64_t seed, const Overrides& setting) const {
-  if (!origin_.saved) return droves::bare_setup(*variant(setting).model, seed, with_fixed(setting));
-  Inputs inputs = origin_.inputs;
+  if (!initial_.saved)
+    return droves::bare_setup(*variant(setting).model, seed, with_fixed(setting));
+  Inputs inputs = initial_.inputs;
   for (const Command& command : commands(seed, setting))
-    inputs.log.push_back({origin_.clock().tick, command});
+    inputs.log.push_back({initial_.clock().tick, command});
   return bare_current_setup(model(), inputs);
 }
 
 WorldState BaseScenario::saved_state(uint64_t seed, const Overrides& setting) const {
   WorldState state =
-      apply_commands(origin_, commands(seed, setting), UINT64_MAX).initial.saved.value();
+      apply_commands(initial_, commands(seed, setting), UINT64_MAX).initial.saved.value();
   // An expectation may read a field that the scenario itself does not keep.
   const Setup setup = state.setup;
   return restore_state(*expectations().model, setup, name_state(model(), std::move(state))).state;
@@ -120,14 +121,15 @@ WorldState BaseScenario::saved_state(uint64_t seed, const Overrides& setting) co
 uint64_t BaseScenario::expected_agents(const Setup& setup) const {
   constexpr uint32_t kTilesToAgent = 8;
   const TerrainSource* terrain = model().terrain.get();
-  const bool has_own_map = terrain != nullptr && !terrain->drawn && !origin_.saved;
-  return founders(setup) + (has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0);
+  const bool has_own_map = terrain != nullptr && !terrain->drawn && !initial_.saved;
+  return starting_agents(setup) +
+         (has_own_map ? terrain->recipe.extent.tiles() / kTilesToAgent : 0);
 }
 
-uint64_t BaseScenario::founders(const Setup& setup) const {
+uint64_t BaseScenario::starting_agents(const Setup& setup) const {
   uint64_t agents = 0;
-  if (origin_.saved) {
-    for (const Population& kind : origin_.saved->kinds) agents += kind.ids.size();
+  if (initial_.saved) {
+    for (const Population& kind : initial_.saved->kinds) agents += kind.ids.size();
     return agents;
   }
   const FloatMode mode;

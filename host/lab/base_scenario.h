@@ -1,5 +1,5 @@
-// The scenario that a study runs many times, with other seeds and params. Like host/sim, the lab
-// never prints or exits.
+// The scenario that a study runs many times, with other seeds and params. It makes the model and
+// the setup for each run. Like host/sim, the lab never prints or exits.
 #pragma once
 
 #include <cstdint>
@@ -29,9 +29,9 @@ class BaseScenario {
                                  const std::string& file, const Overrides& fixed);
   BaseScenario(InitialState initial, std::string file, Overrides fixed);
 
-  const InitialState& initial() const { return origin_; }
-  const Model& model() const { return origin_.model(); }
-  const Expectations& expectations() const { return origin_.scenario.expectations; }
+  const InitialState& initial() const { return initial_; }
+  const Model& model() const { return initial_.model(); }
+  const Expectations& expectations() const { return initial_.scenario.expectations; }
   const std::string& file() const { return file_; }
   const Overrides& fixed() const { return fixed_; }
   /// Their values where nothing is varied.
@@ -54,7 +54,7 @@ class BaseScenario {
   /// Where a run from a snapshot begins, in the terms of its variant's model.
   WorldState saved_state(uint64_t seed, const Overrides& setting) const;
   /// About how many agents such a run begins with.
-  uint64_t founders(const Setup& setup) const;
+  uint64_t starting_agents(const Setup& setup) const;
   /// The same, with the run's own map counted as the agents that would take as much memory.
   uint64_t expected_agents(const Setup& setup) const;
 
@@ -62,7 +62,7 @@ class BaseScenario {
   Scenario reloaded(const Overrides& overrides) const;
   std::vector<Command> commands(uint64_t seed, const Overrides& setting) const;
 
-  InitialState origin_;
+  InitialState initial_;
   std::string file_;
   Overrides fixed_;
   std::vector<double> params_;

@@ -43,7 +43,7 @@ class Batch {
       Group group = std::move(waiting_.back());
       waiting_.pop_back();
       if (!fits(group)) recover(group);
-      carry_on(std::move(group));
+      requeue(std::move(group));
     }
     show_progress({});
     return std::move(too_large_);
@@ -61,23 +61,23 @@ class Batch {
     }
   }
 
-  /// Until every world has finished, or those that have not are parked.
+  /// Until every world has finished, or those that have not are suspended.
   void advance(Group& group) {
     const std::unique_ptr<Engine> engine =
         make_engine(options_.backend, group.front().variant().model, options_.engine);
     const bool is_new = !group.front().has_begun();
     begin(group, *engine);
     wasted_ = 0;
-    if (is_new) follow(group, *engine);
+    if (is_new) observe(group, *engine);
     while (std::ranges::any_of(group, is_running) && !stop_) {
       if (should_regroup(group, *engine)) {
-        for (uint32_t place = 0; place < group.size(); ++place) {
-          if (is_running(group[place])) group[place].park(*engine, place);
+        for (uint32_t index = 0; index < group.size(); ++index) {
+          if (is_running(group[index])) group[index].suspend(*engine, index);
         }
         return;
       }
       engine->tick();
-      follow(group, *engine);
+      observe(group, *engine);
       show_progress(group);
     }
   }
@@ -104,20 +104,20 @@ class Batch {
     }
   }
 
-  void follow(Group& group, Engine& engine) {
+  void observe(Group& group, Engine& engine) {
     std::vector<uint32_t> measured;
-    for (uint32_t place = 0; place < group.size(); ++place) {
-      if (!is_running(group[place])) continue;
-      if (group[place].follow(engine, place)) measured.push_back(place);
-      deliver_if_finished(group[place]);
+    for (uint32_t index = 0; index < group.size(); ++index) {
+      if (!is_running(group[index])) continue;
+      if (group[index].observe(engine, index)) measured.push_back(index);
+      deliver_if_finished(group[index]);
     }
     std::vector<Metrics> metrics = engine.metrics_of(measured);
     size_t next = 0;
-    for (uint32_t place = 0; place < group.size(); ++place) {
-      if (!is_running(group[place])) continue;
-      const bool has_metrics = next < measured.size() && measured[next] == place;
-      group[place].record(engine, place, has_metrics ? std::move(metrics[next++]) : Metrics());
-      deliver_if_finished(group[place]);
+    for (uint32_t index = 0; index < group.size(); ++index) {
+      if (!is_running(group[index])) continue;
+      const bool has_metrics = next < measured.size() && measured[next] == index;
+      group[index].record(engine, index, has_metrics ? std::move(metrics[next++]) : Metrics());
+      deliver_if_finished(group[index]);
     }
   }
 
@@ -129,10 +129,10 @@ class Batch {
     const size_t kinds = group.front().variant().model->kinds.size();
     uint64_t running = 0;
     uint64_t idle = 0;
-    for (uint32_t place = 0; place < group.size(); ++place) {
-      uint64_t& cost = is_running(group[place]) ? running : idle;
+    for (uint32_t index = 0; index < group.size(); ++index) {
+      uint64_t& cost = is_running(group[index]) ? running : idle;
       cost += kCostOfWorld;
-      for (KindId kind = 0; kind < kinds; ++kind) cost += engine.count(place, kind);
+      for (KindId kind = 0; kind < kinds; ++kind) cost += engine.count(index, kind);
     }
     wasted_ += idle;
     splits_ = running > options_.most_agents && group.size() > 1;
@@ -156,7 +156,7 @@ class Batch {
   }
 
   /// The first half is added last, so that runs end in much the order in which they were given.
-  void carry_on(Group group) {
+  void requeue(Group group) {
     const auto running = static_cast<size_t>(std::ranges::count_if(group, is_running));
     const size_t first_size = splits_ ? (running + 1) / 2 : running;
     Group first;
@@ -187,7 +187,7 @@ class Batch {
 
 }  // namespace
 
-std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& terms,
+std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& job_options,
                            const std::vector<Job>& jobs, const BatchOptions& options,
                            const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver) {
@@ -195,7 +195,7 @@ std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& terms,
   std::map<const Expectations*, Group> by_model;
   for (const Job& job : jobs) {
     try {
-      World world(base, terms, job);
+      World world(base, job_options, job);
       by_model[&world.variant()].push_back(std::move(world));
     } catch (const MapError& error) {
       deliver(outcome_without_map(base, job, error));

@@ -1,4 +1,4 @@
-// Steps many runs together in one engine. No outcome depends on which runs share it.
+// Steps a batch of runs together in one engine. No outcome depends on which runs share a batch.
 #pragma once
 
 #include <atomic>
@@ -26,7 +26,7 @@ struct BatchOptions {
 
 /// Hands over each outcome as its run ends. Returns the jobs that need more memory, even alone.
 /// Gives up as soon as `stop` is set.
-std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& terms,
+std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& job_options,
                            const std::vector<Job>& jobs, const BatchOptions& options,
                            const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver);

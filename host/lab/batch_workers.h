@@ -1,4 +1,4 @@
-// The threads of one process, which each step a batch of their own.
+// The thread pool of one process. Each thread takes a task from a queue, and runs it as a batch.
 #pragma once
 
 #include <atomic>
@@ -22,7 +22,7 @@ struct Resources {
   std::optional<uint64_t> batch = {};  ///< The most worlds in one batch.
 };
 
-/// What work suits a crew.
+/// The number and size of batches that suit one process's threads or GPU.
 struct BatchLimits {
   uint64_t batches = 1;        ///< At once.
   uint64_t fewest_worlds = 1;  ///< In a batch, if there are runs enough to go round.
@@ -31,7 +31,7 @@ struct BatchLimits {
 };
 
 struct Task {
-  JobOptions terms;
+  JobOptions job_options;
   std::vector<Job> jobs;
   uint64_t threads = 1;  ///< More than one if there are fewer runs than threads.
 };
@@ -58,21 +58,21 @@ class BatchWorkers {
   Backend backend() const { return backend_; }
   /// Why `auto` took that back end. Empty if it was asked for by name.
   const std::string& backend_reason() const { return reason_; }
-  const BatchLimits& appetite() const { return appetite_; }
+  const BatchLimits& batch_limits() const { return limits_; }
 
-  void give(Task task);
+  void submit(Task task);
   /// What has happened since the last call. It waits this long for a task to end.
-  WorkerResults collect(std::chrono::milliseconds patience);
+  WorkerResults collect(std::chrono::milliseconds timeout);
 
  private:
   void work();
-  void carry_out(const Task& task);
+  void run_task(const Task& task);
 
   const BaseScenario& base_;
-  EngineOptions machine_;
+  EngineOptions engine_options_;
   Backend backend_ = Backend::Cpu;
   std::string reason_;
-  BatchLimits appetite_;
+  BatchLimits limits_;
 
   std::mutex mutex_;
   std::condition_variable has_task_;

@@ -1,4 +1,4 @@
-// The day on which each tick of a run fell. Days may differ in length.
+// Maps a run's past ticks back to their days, which may differ in length.
 #pragma once
 
 #include <algorithm>
@@ -9,12 +9,12 @@
 
 namespace droves::lab {
 
-class Calendar {
+class ClockHistory {
  public:
-  explicit Calendar(const Clock& start) : dawn_{start.tick - start.since_dawn, start.day, 0} {}
+  explicit ClockHistory(const Clock& start) : dawn_{start.tick - start.since_dawn, start.day, 0} {}
 
   /// Call it after each tick.
-  void follow(const Clock& clock) {
+  void observe(const Clock& clock) {
     if (clock.day == dawn_.day) return;
     const uint32_t length = clock.tick - dawn_.tick;
     if (stretches_.empty() || stretches_.back().day_length != length)

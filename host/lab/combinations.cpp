@@ -44,11 +44,12 @@ std::vector<Overrides> inner_points_of(std::span<const BoxSide> box) {
   std::vector<Overrides> points(kInnerPoints);
   for (size_t i = 0; i < box.size(); ++i) {
     const auto& [axis, low, high] = box[i];
-    const double slack = kInnerSlack * std::min(axis->place_of(high) - axis->place_of(low), 1.0);
+    const double slack =
+        kInnerSlack * std::min(axis->coordinate_of(high) - axis->coordinate_of(low), 1.0);
     const std::vector<double> units = latin_hypercube(i, kInnerPoints, 1);
     for (size_t point = 0; point < points.size(); ++point) {
-      const double place = axis->place_of(low + units[point] * (double{high} - low));
-      move_to(points[point], *axis, std::clamp(axis->value_at(place, slack), low, high));
+      const double coordinate = axis->coordinate_of(low + units[point] * (double{high} - low));
+      move_to(points[point], *axis, std::clamp(axis->value_at(coordinate, slack), low, high));
     }
   }
   return points;
@@ -58,34 +59,34 @@ Probe probe_of(std::span<const BoxSide> box, const Overrides& setting) {
   Probe probe = {setting};
   for (const BoxSide& side : box) {
     if (const auto moved = setting.find(side.axis->name()); moved != setting.end())
-      probe.distance = std::hypot(probe.distance, side.axis->place_of(moved->second));
+      probe.distance = std::hypot(probe.distance, side.axis->coordinate_of(moved->second));
   }
   return probe;
 }
 
-Probe without_needless_params(Examiner& examiner, std::span<const BoxSide> box,
+Probe without_needless_params(ProbeTester& tester, std::span<const BoxSide> box,
                               const Probe& broken) {
   Probe least = broken;
   for (const BoxSide& side : box) {
     Overrides fewer = least.setting;
-    if (fewer.erase(side.axis->name()) == 0 || fewer.empty() || !examiner.allows(fewer)) continue;
+    if (fewer.erase(side.axis->name()) == 0 || fewer.empty() || !tester.allows(fewer)) continue;
     Probe probe = probe_of(box, fewer);
-    examiner.screen(std::array{&probe});
+    tester.screen(std::array{&probe});
     if (probe.finding == Finding::Failed || probe.finding == Finding::Broken) least = probe;
   }
-  if (least.finding != Finding::Broken) examiner.confirm(std::array{&least});
+  if (least.finding != Finding::Broken) tester.confirm(std::array{&least});
   return least.finding == Finding::Broken ? least : broken;
 }
 
 }  // namespace
 
-Combinations try_combinations(Examiner& examiner, std::span<const BoxSide> box) {
+Combinations try_combinations(ProbeTester& tester, std::span<const BoxSide> box) {
   const std::set<Overrides> corners = corners_of(box);
   std::set<Overrides> settings = corners;
   for (Overrides& point : inner_points_of(box)) settings.insert(std::move(point));
   std::vector<Probe> probes;
   for (const Overrides& setting : settings) {
-    if (setting.size() > 1 && examiner.allows(setting)) probes.push_back(probe_of(box, setting));
+    if (setting.size() > 1 && tester.allows(setting)) probes.push_back(probe_of(box, setting));
   }
   std::ranges::stable_sort(probes, {}, &Probe::distance);
 
@@ -94,16 +95,16 @@ Combinations try_combinations(Examiner& examiner, std::span<const BoxSide> box) 
     std::vector<Probe*> round;
     for (size_t i = first; i < std::min(first + kSettingsInRound, probes.size()); ++i)
       round.push_back(&probes[i]);
-    examiner.screen(round);
+    tester.screen(round);
     for (Probe* probe : round) {
       ++found.tried;
       found.corners += corners.count(probe->setting);
       if (found.broken) continue;
-      if (probe->finding == Finding::Failed) examiner.confirm(std::array{probe});
+      if (probe->finding == Finding::Failed) tester.confirm(std::array{probe});
       if (probe->finding == Finding::Doubtful || probe->finding == Finding::Outgrew)
         ++found.undecided;
       if (probe->finding == Finding::Broken)
-        found.broken = without_needless_params(examiner, box, *probe);
+        found.broken = without_needless_params(tester, box, *probe);
     }
   }
   return found;

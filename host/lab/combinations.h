@@ -1,4 +1,5 @@
-// Moves several params at once, each within the range that is safe for it alone.
+// The part of `droves stress` that moves several params at once, each within the range that is
+// safe for it alone.
 #pragma once
 
 #include <optional>
@@ -25,6 +26,6 @@ struct Combinations {
 
 /// Tries the box's corners and a sample of its inside, the nearest first, until one is confirmed to
 /// break. That one is given without the params that its break does not need.
-Combinations try_combinations(Examiner& examiner, std::span<const BoxSide> box);
+Combinations try_combinations(ProbeTester& tester, std::span<const BoxSide> box);
 
 }  // namespace droves::lab

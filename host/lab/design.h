@@ -1,4 +1,5 @@
-// The settings of a sweep, and the order of its runs.
+// The experimental design of a sweep: grids, lists, Latin hypercube and Sobol sampling, and the
+// order of its runs.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// A search in one direction from the scenario's own setting, for where it stops being safe.
+// A line search from the scenario's own setting for the point where it stops being safe: a scan,
+// then bisection, then confirmation on fresh seeds.
 #pragma once
 
 #include <map>
@@ -33,46 +34,47 @@ struct Edge {
 
 class EdgeSearch {
  public:
-  struct Leg {
+  /// One axis's part in the unit vector that the search follows.
+  struct Component {
     const Axis* axis;
     double weight;  ///< The squares add up to 1.
   };
 
   /// Only a search along one axis confirms a safe end. If a setting that way is known to be
   /// `broken`, the search looks no further than that.
-  EdgeSearch(std::vector<Leg> legs, double length, const Probe& baseline,
+  EdgeSearch(std::vector<Component> components, double length, const Probe& baseline,
              const std::optional<Probe>& broken = {});
 
   /// All take each step together, so that their runs fill the machine.
-  static void run(Examiner& examiner, std::span<EdgeSearch> searches);
+  static void run(ProbeTester& tester, std::span<EdgeSearch> searches);
 
   Edge edge() const;
 
  private:
   enum class Stage : uint8_t { Scan, Narrow, ConfirmSafe, ConfirmBreak, Done };
-  struct Question {
+  struct ProbeRequest {
     Probe probe;
     bool needs_fresh_seeds = false;
   };
   using Probes = std::map<double, Probe>;
 
   /// Empty once the search is over. Likewise each of the next four, once its stage is.
-  std::optional<Question> next(const Examiner& examiner);
-  std::optional<Question> scan(const Examiner& examiner);
-  std::optional<Question> narrow() const;
-  std::optional<Question> confirm_safe();
-  std::optional<Question> confirm_break();
+  std::optional<ProbeRequest> next(const ProbeTester& tester);
+  std::optional<ProbeRequest> scan(const ProbeTester& tester);
+  std::optional<ProbeRequest> narrow() const;
+  std::optional<ProbeRequest> confirm_safe();
+  std::optional<ProbeRequest> confirm_break();
 
   double next_step() const;
-  double furthest_allowed(const Examiner& examiner, double refused) const;
+  double furthest_allowed(const ProbeTester& tester, double refused) const;
   /// Empty if the two are as close as the search needs.
-  std::optional<Question> bisect(double from, double to, bool needs_fresh_seeds) const;
+  std::optional<ProbeRequest> bisect(double from, double to, bool needs_fresh_seeds) const;
   Probe probe_at(double distance, double slack) const;
   Probes::const_iterator first_with(Finding finding) const;
   /// After the scenario's own setting.
   Probes::const_iterator first_not_held() const;
 
-  std::vector<Leg> legs_;
+  std::vector<Component> components_;
   double length_;
   double precision_;
   std::optional<double> known_break_;

@@ -27,10 +27,10 @@ std::vector<double> cells_of(const MetricRow& row) {
 }
 
 void History::add(const Outcome& outcome) {
-  SampledRows sketch;
-  for (const MetricRow& row : outcome.series) sketch.add(row);
+  SampledRows sampled;
+  for (const MetricRow& row : outcome.series) sampled.add(row);
   std::optional<uint32_t> end;
-  for (const MetricRow& row : sketch.closed_buckets()) {
+  for (const MetricRow& row : sampled.closed_buckets()) {
     // A run that stops during a day has a second row for that day.
     if (time_of(row.clock) == end) continue;
     rows_[end.emplace(time_of(row.clock))].push_back(cells_of(row));

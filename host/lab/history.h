@@ -1,4 +1,4 @@
-// How some runs went over time, for charts.
+// The time series of many runs, summarised as quantile bands and survival curves for charts.
 #pragma once
 
 #include <array>

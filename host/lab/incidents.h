@@ -1,4 +1,4 @@
-// What can go wrong in a run, apart from its expectations.
+// Records what went wrong in a run apart from its expectations, such as a NaN or a lack of memory.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ enum class Incident : uint8_t {
   UnfairMap,
 };
 
-/// Each that a run had, with the words for its first occurrence.
+/// Each that a run had, with the message for its first occurrence.
 using Incidents = std::map<Incident, Diagnostic>;
 
 /// Those that an engine's warnings tell of.

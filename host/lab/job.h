@@ -1,4 +1,4 @@
-// One run of a study: what is asked for, and what comes back.
+// One run of a study: the job that asks for it, and the outcome that comes back.
 #pragma once
 
 #include <array>
@@ -33,13 +33,13 @@ struct JobOptions {
 };
 
 /// How many of its rows a run keeps.
-enum class Detail : uint8_t { None, Sketch, Full };
+enum class RowsKept : uint8_t { None, Sampled, Full };
 
 struct Job {
   uint64_t run = 0;  ///< The caller's number for it.
   uint64_t seed = 1;
   Overrides setting = {};
-  Detail detail = Detail::None;
+  RowsKept rows_kept = RowsKept::None;
 };
 
 /// How one expectation fared in one run.

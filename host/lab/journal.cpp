@@ -42,19 +42,19 @@ void Journal::check_signature() const {
 }
 
 uint64_t Journal::scan(const Identity& identity, bool resume) {
-  uint64_t place = kJournalHeader.size();
+  uint64_t offset = kJournalHeader.size();
   uint64_t outcomes = 0;
   bool is_open = false;
-  while (const std::optional<std::string> record = record_at(place)) {
+  while (const std::optional<std::string> record = record_at(offset)) {
     Decoder in(*record);
     const auto type = in.next<Record>();
     is_open = type == Record::Run || type == Record::RunOfFormat1;
     outcomes += is_open ? 1 : 0;
     if (resume && type == Record::Opening) check_identity(in.next<Identity>(), identity);
-    if (resume && is_open) note_entry(outcome_in(*record).value(), place);
-    place += kFrameBytes + record->size();
+    if (resume && is_open) note_entry(outcome_in(*record).value(), offset);
+    offset += kFrameBytes + record->size();
   }
-  if (resume || !is_open) return place;
+  if (resume || !is_open) return offset;
   throw InputError({path_}, fmt::format("this holds {} of a sweep that did not finish. Add "
                                         "--resume to go on with it, or delete it to start afresh",
                                         counted(outcomes, "run")));
@@ -74,12 +74,12 @@ void Journal::check_identity(const Identity& old, const Identity& now) const {
                                changed));
 }
 
-std::optional<std::string> Journal::record_at(uint64_t place) const {
-  const std::string frame = file_.read(place, kFrameBytes);
+std::optional<std::string> Journal::record_at(uint64_t offset) const {
+  const std::string frame = file_.read(offset, kFrameBytes);
   if (frame.size() < kFrameBytes) return std::nullopt;
   const auto [length, checksum] = from_bytes<std::pair<uint64_t, uint64_t>>(frame);
-  if (length == 0 || length > file_.size() - place - kFrameBytes) return std::nullopt;
-  std::string record = file_.read(place + kFrameBytes, length);
+  if (length == 0 || length > file_.size() - offset - kFrameBytes) return std::nullopt;
+  std::string record = file_.read(offset + kFrameBytes, length);
   if (hash_bytes(record) != checksum) return std::nullopt;
   return record;
 }
@@ -90,17 +90,17 @@ void Journal::append(Record type, const std::string& body) {
 }
 
 void Journal::add(const Outcome& outcome) {
-  const uint64_t place = file_.size();
+  const uint64_t offset = file_.size();
   append(Record::Run, to_bytes(outcome));
-  note_entry(outcome, place);
+  note_entry(outcome, offset);
   if (since_sync_.seconds() < kSecondsBetweenSyncs) return;
   file_.sync();
   since_sync_ = {};
 }
 
-void Journal::note_entry(const Outcome& outcome, uint64_t place) {
+void Journal::note_entry(const Outcome& outcome, uint64_t offset) {
   entries_.push_back(
-      {outcome.run, place, outcome.revision, outcome.incidents.contains(Incident::OutOfMemory)});
+      {outcome.run, offset, outcome.revision, outcome.incidents.contains(Incident::OutOfMemory)});
 }
 
 std::optional<Journal::Entry> Journal::find(uint64_t run) {
@@ -121,7 +121,7 @@ bool Journal::is_done(uint64_t run) {
 }
 
 Outcome Journal::read(uint64_t run) {
-  const std::optional<std::string> record = record_at(find(run).value().place);
+  const std::optional<std::string> record = record_at(find(run).value().offset);
   std::optional<Outcome> outcome = record ? outcome_in(*record) : std::nullopt;
   if (!outcome) throw MachineError(fmt::format("'{}' changed while the study ran", path_));
   outcome->warnings.clear();

@@ -1,5 +1,5 @@
-// A study's outcomes on disk as they come, so that no finished run is lost. docs/lab.md gives the
-// format.
+// An append-only log of a study's outcomes, from which an interrupted study resumes. docs/lab.md
+// gives the format.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ class Journal {
  public:
   struct Entry {
     uint64_t run = 0;
-    uint64_t place = 0;  ///< In the file.
+    uint64_t offset = 0;  ///< In the file.
     uint32_t revision = 0;
     bool lacked_memory = false;
   };
@@ -50,10 +50,10 @@ class Journal {
 
   /// Empty if the record is not of a run.
   static std::optional<Outcome> outcome_in(std::string_view record);
-  /// Empty if there is none at this place that is whole.
-  std::optional<std::string> record_at(uint64_t place) const;
+  /// Empty if there is none at this offset that is whole.
+  std::optional<std::string> record_at(uint64_t offset) const;
   void append(Record type, const std::string& body);
-  void note_entry(const Outcome& outcome, uint64_t place);
+  void note_entry(const Outcome& outcome, uint64_t offset);
   void check_signature() const;
   /// Returns where the whole records end.
   uint64_t scan(const Identity& identity, bool resume);

@@ -11,34 +11,35 @@
 namespace droves::lab {
 namespace {
 
-constexpr std::chrono::milliseconds kPatienceAlone{50};
-constexpr std::chrono::milliseconds kPatienceWithRanks{2};
+constexpr std::chrono::milliseconds kTimeoutAlone{50};
+constexpr std::chrono::milliseconds kTimeoutWithRanks{2};
 
 uint64_t divided_up(uint64_t amount, uint64_t parts) { return (amount + parts - 1) / parts; }
 
-uint64_t journal_key(Job job, const JobOptions& terms) {
+uint64_t journal_key(Job job, const JobOptions& job_options) {
   job.run = 0;
-  return hash_bytes(to_bytes(kRulesRevision, terms, job));
+  return hash_bytes(to_bytes(kRulesRevision, job_options, job));
 }
 
 }  // namespace
 
 /// One call of `run`.
-class Lab::Round {
+class Lab::Dispatcher {
  public:
-  Round(Lab& lab, uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
-        const std::function<void(const Outcome&)>& take)
-      : lab_(lab), count_(count), job_(job), terms_(terms), take_(take) {
-    for (const Hand& hand : lab_.hands_) seats_ += hand.appetite.batches;
+  Dispatcher(Lab& lab, uint64_t count, const std::function<Job(uint64_t)>& job,
+             const JobOptions& job_options, const std::function<void(const Outcome&)>& take)
+      : lab_(lab), count_(count), job_(job), job_options_(job_options), take_(take) {
+    for (const Worker& worker : lab_.pool_) slots_ += worker.batch_limits.batches;
   }
 
   void run() {
     while (given_ < count_ || busy_ != 0) {
-      while (hand_out()) continue;
-      hear(0, lab_.workers_->collect(lab_.ranks_ != nullptr ? kPatienceWithRanks : kPatienceAlone));
+      while (dispatch()) continue;
+      receive(0,
+              lab_.workers_->collect(lab_.ranks_ != nullptr ? kTimeoutWithRanks : kTimeoutAlone));
       while (const auto results = lab_.ranks_ != nullptr ? lab_.ranks_->collect() : std::nullopt)
-        hear(results->first, results->second);
-      if (lab_.watcher_.on_wait) lab_.watcher_.on_wait(share_done());
+        receive(results->first, results->second);
+      if (lab_.callbacks_.on_wait) lab_.callbacks_.on_wait(share_done());
     }
   }
 
@@ -46,48 +47,48 @@ class Lab::Round {
   double share_done() const {
     if (done_ == count_ && busy_ == 0) return 1;
     uint64_t parts = done_ * kPartsOfRun;
-    for (const Hand& hand : lab_.hands_) parts += hand.under_way;
+    for (const Worker& worker : lab_.pool_) parts += worker.under_way;
     const uint64_t all = count_ * kPartsOfRun;
     return static_cast<double>(std::min(parts, all - 1)) / static_cast<double>(all);
   }
 
-  /// One task to each crew that has room. False if there was none to give.
-  bool hand_out() {
+  /// One task to each rank that has room. False if there was none to give.
+  bool dispatch() {
     const uint64_t before = given_;
-    for (size_t rank = 0; rank < lab_.hands_.size() && given_ < count_; ++rank) {
-      Hand& hand = lab_.hands_[rank];
-      if (hand.busy == hand.appetite.batches) continue;
-      Task task = next_task(hand.appetite);
-      ++hand.busy;
+    for (size_t rank = 0; rank < lab_.pool_.size() && given_ < count_; ++rank) {
+      Worker& worker = lab_.pool_[rank];
+      if (worker.busy == worker.batch_limits.batches) continue;
+      Task task = next_task(worker.batch_limits);
+      ++worker.busy;
       ++busy_;
       if (rank == 0) {
-        lab_.workers_->give(std::move(task));
+        lab_.workers_->submit(std::move(task));
       } else {
-        lab_.ranks_->give(rank, task);
+        lab_.ranks_->submit(rank, task);
       }
     }
     return given_ != before;
   }
 
   // Batches shrink towards the end, so that no thread is left with a long one while the rest idle.
-  Task next_task(const BatchLimits& appetite) {
+  Task next_task(const BatchLimits& batch_limits) {
     const uint64_t left = count_ - given_;
-    const uint64_t fewest = std::min(appetite.fewest_worlds, divided_up(count_, seats_));
-    const uint64_t worlds = std::clamp(left / (2 * seats_), fewest, appetite.most_worlds);
-    const uint64_t tasks_each = divided_up(count_, lab_.hands_.size());
-    Task task = {terms_, {}, std::max<uint64_t>(appetite.batches / tasks_each, 1)};
+    const uint64_t fewest = std::min(batch_limits.fewest_worlds, divided_up(count_, slots_));
+    const uint64_t worlds = std::clamp(left / (2 * slots_), fewest, batch_limits.most_worlds);
+    const uint64_t tasks_each = divided_up(count_, lab_.pool_.size());
+    Task task = {job_options_, {}, std::max<uint64_t>(batch_limits.batches / tasks_each, 1)};
     for (uint64_t agents = 0; task.jobs.size() < std::min(worlds, left); ++given_) {
       Job job = job_(given_);
       agents += lab_.agents_in(job);
-      if (agents > appetite.agents && !task.jobs.empty()) break;
+      if (agents > batch_limits.agents && !task.jobs.empty()) break;
       task.jobs.push_back(std::move(job));
     }
     return task;
   }
 
-  void hear(size_t rank, const WorkerResults& results) {
+  void receive(size_t rank, const WorkerResults& results) {
     for (const Outcome& outcome : results.outcomes) {
-      if (lab_.watcher_.on_outcome) lab_.watcher_.on_outcome(outcome);
+      if (lab_.callbacks_.on_outcome) lab_.callbacks_.on_outcome(outcome);
       take_(outcome);
       ++done_;
       ++lab_.runs_;
@@ -95,42 +96,42 @@ class Lab::Round {
     }
     if (results.is_bad_input) throw InputError({}, results.failure);
     if (!results.failure.empty()) throw MachineError(results.failure);
-    lab_.hands_[rank].busy -= results.tasks_done;
-    lab_.hands_[rank].under_way = results.under_way;
+    lab_.pool_[rank].busy -= results.tasks_done;
+    lab_.pool_[rank].under_way = results.under_way;
     busy_ -= results.tasks_done;
   }
 
   Lab& lab_;
   uint64_t count_;
   const std::function<Job(uint64_t)>& job_;
-  const JobOptions& terms_;
+  const JobOptions& job_options_;
   const std::function<void(const Outcome&)>& take_;
-  uint64_t seats_ = 0;
+  uint64_t slots_ = 0;
   uint64_t given_ = 0;
   uint64_t done_ = 0;
   uint64_t busy_ = 0;
 };
 
-Lab::Lab(const BaseScenario& base, const Resources& resources, Watcher watcher, Ranks* ranks)
-    : base_(base), resources_(resources), watcher_(std::move(watcher)), ranks_(ranks) {}
+Lab::Lab(const BaseScenario& base, const Resources& resources, LabCallbacks callbacks, Ranks* ranks)
+    : base_(base), resources_(resources), callbacks_(std::move(callbacks)), ranks_(ranks) {}
 
-void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const JobOptions& terms,
-              const std::function<void(const Outcome&)>& take) {
+void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job,
+              const JobOptions& job_options, const std::function<void(const Outcome&)>& take) {
   if (journal_ == nullptr) {
-    run_afresh(count, job, terms, take);
+    run_afresh(count, job, job_options, take);
     return;
   }
   std::vector<uint64_t> missing;
   for (uint64_t nth = 0; nth < count; ++nth) {
     const Job wanted = job(nth);
-    const uint64_t key = journal_key(wanted, terms);
+    const uint64_t key = journal_key(wanted, job_options);
     if (!journal_->is_done(key)) {
       missing.push_back(nth);
       continue;
     }
     Outcome outcome = journal_->read(key);
     outcome.run = wanted.run;
-    if (watcher_.on_outcome) watcher_.on_outcome(outcome);
+    if (callbacks_.on_outcome) callbacks_.on_outcome(outcome);
     take(outcome);
   }
   const auto renumbered = [&](uint64_t nth) {
@@ -138,9 +139,9 @@ void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Job
     wanted.run = nth;
     return wanted;
   };
-  run_afresh(missing.size(), renumbered, terms, [&](Outcome outcome) {
+  run_afresh(missing.size(), renumbered, job_options, [&](Outcome outcome) {
     const Job wanted = job(missing[outcome.run]);
-    outcome.run = journal_key(wanted, terms);
+    outcome.run = journal_key(wanted, job_options);
     journal_->add(outcome);
     outcome.run = wanted.run;
     take(outcome);
@@ -148,22 +149,23 @@ void Lab::run(uint64_t count, const std::function<Job(uint64_t)>& job, const Job
 }
 
 void Lab::run_afresh(uint64_t count, const std::function<Job(uint64_t)>& job,
-                     const JobOptions& terms, const std::function<void(const Outcome&)>& take) {
+                     const JobOptions& job_options,
+                     const std::function<void(const Outcome&)>& take) {
   if (count == 0) return;
-  require_ticks(base_.initial().clock(), terms.length.amount);
-  if (!workers_) muster(count * agents_in(job(0)));
-  Round(*this, count, job, terms, take).run();
+  require_ticks(base_.initial().clock(), job_options.length.amount);
+  if (!workers_) start_workers(count * agents_in(job(0)));
+  Dispatcher(*this, count, job, job_options, take).run();
 }
 
-void Lab::muster(uint64_t agents) {
+void Lab::start_workers(uint64_t agents) {
   const uint64_t agents_each = ranks_ != nullptr ? agents / ranks_->count() : agents;
   workers_ = std::make_unique<BatchWorkers>(base_, resources_, agents_each);
-  hands_.push_back({workers_->appetite()});
+  pool_.push_back({workers_->batch_limits()});
   if (ranks_ != nullptr) {
-    for (const BatchLimits& appetite : ranks_->brief(base_, agents_each))
-      hands_.push_back({appetite});
+    for (const BatchLimits& batch_limits : ranks_->initialise(base_, agents_each))
+      pool_.push_back({batch_limits});
   }
-  if (watcher_.on_start) watcher_.on_start(*workers_);
+  if (callbacks_.on_start) callbacks_.on_start(*workers_);
 }
 
 uint64_t Lab::agents_in(const Job& job) const {

@@ -13,7 +13,7 @@ constexpr uint64_t kStageGrowth = 4;
 /// The chance that one stage of one test calls a setting safe that is not. A range has two ends,
 /// and by Bonferroni's inequality all of their tests together stay within 5%.
 constexpr double kRiskOfFalseSafe = 0.001;
-static_assert(2 * Examiner::kMostConfirmations * kMostStages * kRiskOfFalseSafe <= 0.05);
+static_assert(2 * ProbeTester::kMostConfirmations * kMostStages * kRiskOfFalseSafe <= 0.05);
 constexpr double kRiskOfFalseBreak = 0.005;
 constexpr double kRiskOfFalseAlarm = 0.05;
 
@@ -61,9 +61,10 @@ double binomial_tail(uint64_t successes, uint64_t trials, double chance) {
   return sum;
 }
 
-Examiner::Examiner(const Expectations& all, Oracle oracle, Seeds seeds, const Tally& baseline)
+ProbeTester::ProbeTester(const Expectations& all, Evaluator evaluator, Seeds seeds,
+                         const Tally& baseline)
     : all_(all),
-      oracle_(std::move(oracle)),
+      evaluator_(std::move(evaluator)),
       seeds_(seeds),
       own_digest_(baseline.digest),
       next_seed_(seeds.first + seeds.count),
@@ -73,10 +74,10 @@ Examiner::Examiner(const Expectations& all, Oracle oracle, Seeds seeds, const Ta
   if (baseline_.finding == Finding::Safe) stages_ = std::max(stages_, stages);
 }
 
-void Examiner::screen(std::span<Probe* const> probes) {
+void ProbeTester::screen(std::span<Probe* const> probes) {
   std::vector<Overrides> settings = settings_of(probes);
   std::erase_if(settings, [&](const Overrides& each) { return screened_.contains(each); });
-  const std::vector<Tally> tallies = oracle_.assess(settings, seeds_);
+  const std::vector<Tally> tallies = evaluator_.assess(settings, seeds_);
   for (size_t i = 0; i < settings.size(); ++i) screened_.emplace(settings[i], tallies[i]);
   for (Probe* probe : probes) {
     probe->seeds = seeds_;
@@ -86,20 +87,20 @@ void Examiner::screen(std::span<Probe* const> probes) {
   }
 }
 
-void Examiner::confirm(std::span<Probe* const> probes) { test_in_stages(probes, stages_, true); }
+void ProbeTester::confirm(std::span<Probe* const> probes) { test_in_stages(probes, stages_, true); }
 
-bool Examiner::fails_clearly(const Probe& probe) const {
+bool ProbeTester::fails_clearly(const Probe& probe) const {
   return is_below_share(probe.tally, 1, kRiskOfFalseAlarm);
 }
 
-void Examiner::check_baseline_against(const Probe& broken) {
+void ProbeTester::check_baseline_against(const Probe& broken) {
   if (broken.seeds.first == seeds_.first || !has_counterexample(broken.tally)) return;
-  const Tally tally = oracle_.assess(std::array{Overrides{}}, broken.seeds).front();
+  const Tally tally = evaluator_.assess(std::array{Overrides{}}, broken.seeds).front();
   if (has_counterexample(tally)) baseline_ = {{}, 0, Finding::Broken, broken.seeds, tally};
 }
 
 // Giving up on a setting that looks like staying doubtful saves runs, and can call nothing safe.
-int Examiner::test_in_stages(std::span<Probe* const> probes, int stages, bool may_give_up) {
+int ProbeTester::test_in_stages(std::span<Probe* const> probes, int stages, bool may_give_up) {
   std::vector<Probe*> open(probes.begin(), probes.end());
   for (Probe* probe : open) probe->tally = {};
   Seeds used = {next_seed_, 0};
@@ -108,7 +109,7 @@ int Examiner::test_in_stages(std::span<Probe* const> probes, int stages, bool ma
     const Seeds more = {next_seed_, first_stage_ * growth_over(stage) - used.count};
     next_seed_ += more.count;
     used.count += more.count;
-    const std::vector<Tally> tallies = oracle_.assess(settings_of(open), more);
+    const std::vector<Tally> tallies = evaluator_.assess(settings_of(open), more);
     for (size_t i = 0; i < open.size(); ++i) {
       open[i]->seeds = used;
       open[i]->tally.merge(tallies[i]);
@@ -123,7 +124,7 @@ int Examiner::test_in_stages(std::span<Probe* const> probes, int stages, bool ma
   return stage;
 }
 
-Finding Examiner::conclusion(const Tally& tally, uint64_t scale) const {
+Finding ProbeTester::conclusion(const Tally& tally, uint64_t scale) const {
   if (is_below_share(tally, scale, kRiskOfFalseBreak)) return Finding::Broken;
   for (size_t i = 0; i < all_.list.size(); ++i) {
     const float share = all_.list[i].share;
@@ -137,7 +138,7 @@ Finding Examiner::conclusion(const Tally& tally, uint64_t scale) const {
 }
 
 // A run that exploded might have gone on to hold, so it is no evidence of a break.
-bool Examiner::is_below_share(const Tally& tally, uint64_t scale, double risk) const {
+bool ProbeTester::is_below_share(const Tally& tally, uint64_t scale, double risk) const {
   for (size_t i = 0; i < all_.list.size(); ++i) {
     const double share = all_.list[i].share;
     const uint64_t failed = tally.runs - tally.scores[i].held - tally.scores[i].cut_short;
@@ -148,7 +149,7 @@ bool Examiner::is_below_share(const Tally& tally, uint64_t scale, double risk) c
   return false;
 }
 
-Finding Examiner::screening(const Tally& tally) const {
+Finding ProbeTester::screening(const Tally& tally) const {
   const std::vector<size_t> unmet = tally.unmet(all_);
   if (unmet.empty()) return Finding::Held;
   if (has_counterexample(tally)) return Finding::Broken;

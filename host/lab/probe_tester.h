@@ -1,4 +1,5 @@
-// What the runs of a setting show about it, and how sure that is.
+// The statistical tests of `droves stress`. They screen a setting on a few seeds, and confirm it as
+// safe or broken by a sequential binomial test on fresh ones.
 #pragma once
 
 #include <functional>
@@ -25,6 +26,7 @@ enum class Finding : uint8_t {
   Broken,
 };
 
+/// A setting that a search has tried, and what its runs showed.
 struct Probe {
   Overrides setting;
   double distance = 0;  ///< From the scenario's own setting, along the axes.
@@ -37,24 +39,24 @@ struct Probe {
 };
 
 /// All that a search asks of a scenario.
-struct Oracle {
+struct Evaluator {
   std::function<std::vector<Tally>(std::span<const Overrides>, Seeds)> assess;
   std::function<bool(const Overrides&)> allows;
 };
 
 /// Runs settings and gives each a finding. Those of one call run together, to fill the machine.
-class Examiner {
+class ProbeTester {
  public:
   /// How many settings along one direction may be put to `confirm` in the hope of finding them
   /// safe, if the chance that any is wrongly called so is to stay below 2.5%.
   static constexpr int kMostConfirmations = 8;
 
   /// Confirms the scenario's own setting, whose tally on these seeds is `baseline`.
-  Examiner(const Expectations& all, Oracle oracle, Seeds seeds, const Tally& baseline);
+  ProbeTester(const Expectations& all, Evaluator evaluator, Seeds seeds, const Tally& baseline);
 
   /// Safe, doubtful or broken.
   const Probe& baseline() const { return baseline_; }
-  bool allows(const Overrides& setting) const { return oracle_.allows(setting); }
+  bool allows(const Overrides& setting) const { return evaluator_.allows(setting); }
   /// The fewest fresh seeds on which a setting is called safe.
   uint64_t fewest_fresh_seeds() const { return first_stage_; }
 
@@ -78,7 +80,7 @@ class Examiner {
   Finding screening(const Tally& tally) const;
 
   const Expectations& all_;
-  Oracle oracle_;
+  Evaluator evaluator_;
   Seeds seeds_;
   uint64_t own_digest_;
   uint64_t next_seed_;

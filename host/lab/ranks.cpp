@@ -10,7 +10,7 @@
 namespace droves::lab {
 namespace {
 
-enum Tag : uint8_t { kBriefing, kAppetite, kTask, kNews, kDismissal, kFarewell };
+enum Tag : uint8_t { kInit, kLimits, kTask, kResults, kStop, kStopped };
 
 /// What a rank needs before its first task.
 struct WorkerInit {
@@ -26,96 +26,96 @@ void serialise(auto& archive, WorkerInit& init) {
 }
 
 // MPI's own waiting spins, and would take a core from the runs.
-constexpr std::chrono::milliseconds kNap{2};
+constexpr std::chrono::milliseconds kPollInterval{2};
 constexpr double kSecondsBetweenProgress = 0.5;
 
-Letter await(Network& network) {
+Message await(Communicator& communicator) {
   while (true) {
-    if (std::optional<Letter> letter = network.receive()) return std::move(*letter);
-    std::this_thread::sleep_for(kNap);
+    if (std::optional<Message> message = communicator.receive()) return std::move(*message);
+    std::this_thread::sleep_for(kPollInterval);
   }
 }
 
-WorkerResults news_in(const Letter& letter) {
-  auto results = from_bytes<WorkerResults>(letter.bytes);
+WorkerResults results_in(const Message& message) {
+  auto results = from_bytes<WorkerResults>(message.bytes);
   if (!results.failure.empty())
-    results.failure.insert(0, "rank " + std::to_string(letter.rank) + ": ");
+    results.failure.insert(0, "rank " + std::to_string(message.rank) + ": ");
   return results;
 }
 
-void work_until_dismissed(Network& network, const Resources& resources,
-                          const WorkerInit& briefing) {
+void work_until_stopped(Communicator& communicator, const Resources& resources,
+                        const WorkerInit& init) {
   const BaseScenario base =
-      BaseScenario::from_bytes(briefing.bytes, briefing.is_snapshot, briefing.file, briefing.fixed);
-  BatchWorkers workers(base, resources, briefing.agents);
-  network.send({0, kAppetite, to_bytes(workers.appetite())});
-  Stopwatch since_news;
+      BaseScenario::from_bytes(init.bytes, init.is_snapshot, init.file, init.fixed);
+  BatchWorkers workers(base, resources, init.agents);
+  communicator.send({0, kLimits, to_bytes(workers.batch_limits())});
+  Stopwatch since_sent;
   while (true) {
-    while (const std::optional<Letter> letter = network.receive()) {
-      if (letter->tag == kDismissal) return;
-      workers.give(from_bytes<Task>(letter->bytes));
+    while (const std::optional<Message> message = communicator.receive()) {
+      if (message->tag == kStop) return;
+      workers.submit(from_bytes<Task>(message->bytes));
     }
-    const WorkerResults results = workers.collect(kNap);
+    const WorkerResults results = workers.collect(kPollInterval);
     const bool has_progress =
-        results.under_way != 0 && since_news.seconds() > kSecondsBetweenProgress;
+        results.under_way != 0 && since_sent.seconds() > kSecondsBetweenProgress;
     if (results.empty() && !has_progress) continue;
-    network.send({0, kNews, to_bytes(results)});
-    since_news = {};
+    communicator.send({0, kResults, to_bytes(results)});
+    since_sent = {};
   }
 }
 
 }  // namespace
 
-Resources share_of_machine(Resources resources, const Network& network) {
+Resources share_of_machine(Resources resources, const Communicator& communicator) {
   SimulationOptions& options = resources.simulation;
-  const int sharers = network.ranks_here();
-  const int cores = within_cpu_quota(network.cores_here());
+  const int sharers = communicator.ranks_here();
+  const int cores = within_cpu_quota(communicator.cores_here());
   if (!options.threads) options.threads = std::clamp(cores / sharers, 1, usable_cores());
   if (!options.memory_budget)
     options.memory_budget = default_memory_budget() / static_cast<uint64_t>(sharers);
   return resources;
 }
 
-void serve(Network& network, const Resources& resources) {
-  const Letter first = await(network);
+void serve(Communicator& communicator, const Resources& resources) {
+  const Message first = await(communicator);
   try {
-    if (first.tag == kBriefing)
-      work_until_dismissed(network, resources, from_bytes<WorkerInit>(first.bytes));
+    if (first.tag == kInit)
+      work_until_stopped(communicator, resources, from_bytes<WorkerInit>(first.bytes));
   } catch (const std::exception& error) {
-    network.send({0, kNews, to_bytes(WorkerResults{.failure = error.what()})});
-    while (await(network).tag != kDismissal) continue;
+    communicator.send({0, kResults, to_bytes(WorkerResults{.failure = error.what()})});
+    while (await(communicator).tag != kStop) continue;
   }
-  network.send({0, kFarewell});
+  communicator.send({0, kStopped});
 }
 
 Ranks::~Ranks() {
-  for (int rank = 1; rank < network_.ranks(); ++rank) network_.send({rank, kDismissal});
-  for (int left = network_.ranks() - 1; left > 0;) {
-    if (await(network_).tag == kFarewell) --left;
+  for (int rank = 1; rank < communicator_.ranks(); ++rank) communicator_.send({rank, kStop});
+  for (int left = communicator_.ranks() - 1; left > 0;) {
+    if (await(communicator_).tag == kStopped) --left;
   }
 }
 
-std::vector<BatchLimits> Ranks::brief(const BaseScenario& base, uint64_t agents) {
-  const std::string briefing = to_bytes(WorkerInit{base.bytes(), base.initial().saved.has_value(),
-                                                   base.file(), base.fixed(), agents});
-  for (int rank = 1; rank < network_.ranks(); ++rank) network_.send({rank, kBriefing, briefing});
-  std::vector<BatchLimits> appetites(count() - 1);
-  for (size_t heard = 0; heard < appetites.size(); ++heard) {
-    const Letter letter = await(network_);
-    if (letter.tag == kNews) throw MachineError(news_in(letter).failure);
-    appetites[static_cast<size_t>(letter.rank - 1)] = from_bytes<BatchLimits>(letter.bytes);
+std::vector<BatchLimits> Ranks::initialise(const BaseScenario& base, uint64_t agents) {
+  const std::string init = to_bytes(WorkerInit{base.bytes(), base.initial().saved.has_value(),
+                                               base.file(), base.fixed(), agents});
+  for (int rank = 1; rank < communicator_.ranks(); ++rank) communicator_.send({rank, kInit, init});
+  std::vector<BatchLimits> limits(count() - 1);
+  for (size_t heard = 0; heard < limits.size(); ++heard) {
+    const Message message = await(communicator_);
+    if (message.tag == kResults) throw MachineError(results_in(message).failure);
+    limits[static_cast<size_t>(message.rank - 1)] = from_bytes<BatchLimits>(message.bytes);
   }
-  return appetites;
+  return limits;
 }
 
-void Ranks::give(size_t rank, const Task& task) {
-  network_.send({static_cast<int>(rank), kTask, to_bytes(task)});
+void Ranks::submit(size_t rank, const Task& task) {
+  communicator_.send({static_cast<int>(rank), kTask, to_bytes(task)});
 }
 
 std::optional<std::pair<size_t, WorkerResults>> Ranks::collect() {
-  const std::optional<Letter> letter = network_.receive();
-  if (!letter) return std::nullopt;
-  return std::pair(static_cast<size_t>(letter->rank), news_in(*letter));
+  const std::optional<Message> message = communicator_.receive();
+  if (!message) return std::nullopt;
+  return std::pair(static_cast<size_t>(message->rank), results_in(*message));
 }
 
 }  // namespace droves::lab

@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "host/format/text.h"
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 
 namespace droves::lab {
 namespace {
 
-using Leg = EdgeSearch::Leg;
+using Component = EdgeSearch::Component;
 
 constexpr uint64_t kSearchGrowth = 10;
 constexpr uint64_t kLeastSearchLimit = 1000;
@@ -23,21 +23,23 @@ constexpr int kMostRescans = 8;
 
 EdgeSearch along(const Axis& axis, double sign, const Probe& baseline,
                  const std::optional<Probe>& broken = {}) {
-  return {
-      {{&axis, sign}}, sign * axis.place_of(sign < 0 ? axis.low() : axis.high()), baseline, broken};
+  return {{{&axis, sign}},
+          sign * axis.coordinate_of(sign < 0 ? axis.low() : axis.high()),
+          baseline,
+          broken};
 }
 
-Edge edge_of(Examiner& examiner, EdgeSearch search) {
-  EdgeSearch::run(examiner, {&search, 1});
+Edge edge_of(ProbeTester& tester, EdgeSearch search) {
+  EdgeSearch::run(tester, {&search, 1});
   return search.edge();
 }
 
-std::vector<Tolerance> move_each_alone(Examiner& examiner, std::span<const Axis> axes) {
+std::vector<Tolerance> move_each_alone(ProbeTester& tester, std::span<const Axis> axes) {
   std::vector<EdgeSearch> searches;
   for (const Axis& axis : axes) {
-    for (const double sign : {-1, 1}) searches.push_back(along(axis, sign, examiner.baseline()));
+    for (const double sign : {-1, 1}) searches.push_back(along(axis, sign, tester.baseline()));
   }
-  EdgeSearch::run(examiner, searches);
+  EdgeSearch::run(tester, searches);
   std::vector<Tolerance> all;
   for (size_t i = 0; i < axes.size(); ++i)
     all.push_back({axes[i], searches[2 * i].edge(), searches[2 * i + 1].edge()});
@@ -45,25 +47,26 @@ std::vector<Tolerance> move_each_alone(Examiner& examiner, std::span<const Axis>
 }
 
 /// Narrows a combination that breaks down to the nearest that does so in its direction.
-Probe nearest_towards(Examiner& examiner, const std::vector<Tolerance>& all, const Probe& broken) {
-  std::vector<Leg> legs;
+Probe nearest_towards(ProbeTester& tester, const std::vector<Tolerance>& all, const Probe& broken) {
+  std::vector<Component> components;
   for (const Tolerance& each : all) {
     if (!broken.setting.contains(each.axis.name())) continue;
-    legs.push_back({&each.axis, each.axis.place_of(each.value_at(broken)) / broken.distance});
+    components.push_back(
+        {&each.axis, each.axis.coordinate_of(each.value_at(broken)) / broken.distance});
   }
-  return edge_of(examiner, {legs, broken.distance, examiner.baseline(), broken}).furthest();
+  return edge_of(tester, {components, broken.distance, tester.baseline(), broken}).furthest();
 }
 
 /// If one param turns out to break it alone, its safe range is cut back and the box is tried again.
-Combinations move_together(Examiner& examiner, std::vector<Tolerance>& all) {
+Combinations move_together(ProbeTester& tester, std::vector<Tolerance>& all) {
   for (int rescans = 0;; ++rescans) {
     std::vector<BoxSide> box;
     for (const Tolerance& each : all)
       box.push_back({&each.axis, each.value_at(each.below.safe), each.value_at(each.above.safe)});
-    Combinations found = try_combinations(examiner, box);
+    Combinations found = try_combinations(tester, box);
     if (!found.broken) return found;
     if (found.broken->setting.size() > 1) {
-      found.broken = nearest_towards(examiner, all, *found.broken);
+      found.broken = nearest_towards(tester, all, *found.broken);
       return found;
     }
     const auto& [name, value] = *found.broken->setting.begin();
@@ -71,34 +74,35 @@ Combinations move_together(Examiner& examiner, std::vector<Tolerance>& all) {
         *std::ranges::find(all, name, [](const Tolerance& each) { return each.axis.name(); });
     const bool is_below = value < alone.axis.value();
     (is_below ? alone.below : alone.above) =
-        edge_of(examiner, along(alone.axis, is_below ? -1 : 1, examiner.baseline(), found.broken));
+        edge_of(tester, along(alone.axis, is_below ? -1 : 1, tester.baseline(), found.broken));
     if (rescans == kMostRescans) return found;
   }
 }
 
 /// Towards the nearest point of the plane through each param's nearer edge.
-std::vector<Leg> all_together(const std::vector<Tolerance>& ranking) {
-  std::vector<Leg> legs;
+std::vector<Component> all_together(const std::vector<Tolerance>& ranking) {
+  std::vector<Component> components;
   double squares = 0;
   for (const Tolerance& each : ranking) {
     const Edge& edge = each.nearer();
     if (edge.end != Edge::End::Breaks) continue;
-    legs.push_back({&each.axis, (&edge == &each.below ? -1 : 1) / edge.distance()});
-    squares += legs.back().weight * legs.back().weight;
+    components.push_back({&each.axis, (&edge == &each.below ? -1 : 1) / edge.distance()});
+    squares += components.back().weight * components.back().weight;
   }
-  for (Leg& leg : legs) leg.weight /= std::sqrt(squares);
-  return legs;
+  for (Component& component : components) component.weight /= std::sqrt(squares);
+  return components;
 }
 
-std::optional<Probe> nearest_break(Examiner& examiner, const Stress& found) {
+std::optional<Probe> nearest_break(ProbeTester& tester, const Stress& found) {
   std::optional<Probe> nearest;
   const auto consider = [&](const Probe& broken) {
     if (!nearest || broken.distance < nearest->distance) nearest = broken;
   };
   const Edge& alone = found.ranking.front().nearer();
   if (alone.end == Edge::End::Breaks) consider(alone.furthest());
-  if (const std::vector<Leg> legs = all_together(found.ranking); legs.size() > 1) {
-    const Edge edge = edge_of(examiner, {legs, alone.distance(), examiner.baseline()});
+  if (const std::vector<Component> components = all_together(found.ranking);
+      components.size() > 1) {
+    const Edge edge = edge_of(tester, {components, alone.distance(), tester.baseline()});
     if (edge.end == Edge::End::Breaks) consider(edge.furthest());
   }
   if (found.combinations.broken) consider(*found.combinations.broken);
@@ -149,26 +153,26 @@ uint64_t search_limit(const BaseScenario& base, const Tally& baseline) {
   return std::max(kLeastSearchLimit, kSearchGrowth * agents);
 }
 
-Stress stress(const Expectations& all, const Oracle& oracle, std::span<const Axis> axes,
+Stress stress(const Expectations& all, const Evaluator& evaluator, std::span<const Axis> axes,
               Seeds seeds, const Tally& baseline) {
-  Examiner examiner(all, oracle, seeds, baseline);
-  Stress found = {examiner.baseline(), examiner.fewest_fresh_seeds()};
+  ProbeTester tester(all, evaluator, seeds, baseline);
+  Stress found = {tester.baseline(), tester.fewest_fresh_seeds()};
   if (found.baseline.finding == Finding::Broken) return found;
 
-  found.ranking = move_each_alone(examiner, axes);
-  if (found.has_safe_ranges()) found.combinations = move_together(examiner, found.ranking);
+  found.ranking = move_each_alone(tester, axes);
+  if (found.has_safe_ranges()) found.combinations = move_together(tester, found.ranking);
   std::ranges::stable_sort(found.ranking, {}, [](const Tolerance& each) {
     return std::pair(each.nearer().distance(), each.has_no_effect());
   });
-  found.nearest = nearest_break(examiner, found);
+  found.nearest = nearest_break(tester, found);
 
   for (const Tolerance& each : found.ranking) {
     for (const Edge* edge : {&each.below, &each.above}) {
-      if (edge->end == Edge::End::Breaks) examiner.check_baseline_against(edge->furthest());
+      if (edge->end == Edge::End::Breaks) tester.check_baseline_against(edge->furthest());
     }
   }
-  if (found.combinations.broken) examiner.check_baseline_against(*found.combinations.broken);
-  if (examiner.baseline().finding == Finding::Broken) return {examiner.baseline()};
+  if (found.combinations.broken) tester.check_baseline_against(*found.combinations.broken);
+  if (tester.baseline().finding == Finding::Broken) return {tester.baseline()};
   return found;
 }
 

@@ -1,4 +1,5 @@
-// Finds how far each param can move from a setting that holds, alone and with others.
+// The sensitivity analysis of `droves stress`: how far each param can move from a setting that
+// holds, alone and with others.
 #pragma once
 
 #include <optional>
@@ -45,7 +46,7 @@ void require_inside(std::span<const Axis> axes);
 uint64_t search_limit(const BaseScenario& base, const Tally& baseline);
 
 /// `baseline` is the scenario's own setting on these seeds, which must meet every expectation.
-Stress stress(const Expectations& all, const Oracle& oracle, std::span<const Axis> axes,
+Stress stress(const Expectations& all, const Evaluator& evaluator, std::span<const Axis> axes,
               Seeds seeds, const Tally& baseline);
 
 }  // namespace droves::lab

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 #include "host/platform/stopwatch.h"
 
 namespace droves::lab {
@@ -129,12 +129,12 @@ StressResult run_stress(Study& study, std::span<const Axis> axes) {
     return {{Probe{{}, 0, Finding::Failed, seeds, own}}, own, study.all_runs()};
 
   study.limit_agents(own);
-  const Oracle oracle = {
+  const Evaluator evaluator = {
       [&](std::span<const Overrides> settings, Seeds on) {
         return assess(study.lab(), settings, on, study.job_options());
       },
       [&](const Overrides& setting) { return is_allowed(study.base(), setting); }};
-  const Stress found = stress(study.expectations(), oracle, axes, seeds, own);
+  const Stress found = stress(study.expectations(), evaluator, axes, seeds, own);
   if (found.baseline.finding == Finding::Broken)
     return {{found.baseline}, found.baseline.tally, study.all_runs()};
   return {found, own, study.all_runs()};

@@ -114,7 +114,7 @@ struct TuneResult {
   std::string file = {};  ///< Where the caller has written the tuned scenario, if it has.
 
   /// The last check on fresh seeds, or else the nearest miss.
-  const Try& last() const { return tuning.checks.empty() ? tuning.best : tuning.checks.back(); }
+  const Trial& last() const { return tuning.checks.empty() ? tuning.best : tuning.checks.back(); }
 };
 
 /// The params to search. Throws an InputError if the study is not fit for `run_tune`.

@@ -107,18 +107,19 @@ void require_seeds(Seeds seeds) {
 
 // A setting's seeds go together, so that the worlds of a batch are alike and end together.
 std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds seeds,
-                          const JobOptions& terms) {
+                          const JobOptions& job_options) {
   std::vector<Tally> tallies(settings.size());
   lab.run(
       settings.size() * seeds.count,
       [&](uint64_t run) {
         return Job{run, seeds.first + run % seeds.count, settings[run / seeds.count]};
       },
-      terms, [&](const Outcome& outcome) { tallies[outcome.run / seeds.count].add(outcome); });
+      job_options,
+      [&](const Outcome& outcome) { tallies[outcome.run / seeds.count].add(outcome); });
   return tallies;
 }
 
-Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& terms,
+Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& job_options,
              History* history) {
   Tally tally;
   const auto is_charted = [&](uint64_t run) { return history != nullptr && run < kChartedRuns; };
@@ -126,9 +127,9 @@ Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& 
       seeds.count,
       [&](uint64_t run) {
         return Job{run, seeds.first + run, setting,
-                   is_charted(run) ? Detail::Sketch : Detail::None};
+                   is_charted(run) ? RowsKept::Sampled : RowsKept::None};
       },
-      terms,
+      job_options,
       [&](const Outcome& outcome) {
         tally.add(outcome);
         if (is_charted(outcome.run)) history->add(outcome);

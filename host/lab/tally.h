@@ -1,4 +1,5 @@
-// What many runs of one setting add up to. Nothing here depends on the order of the runs.
+// The statistics of many runs of one setting: pass rates, confidence intervals and first failures.
+// Nothing here depends on the order of the runs.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +30,7 @@ struct Score {
   struct Failure {
     uint64_t seed = 0;
     Verdict verdict;
-    std::string cause = {};  ///< The words of the incident that failed it, if one did.
+    std::string cause = {};  ///< The message of the incident that failed it, if one did.
   };
 
   uint64_t held = 0;
@@ -74,9 +75,9 @@ void require_seeds(Seeds seeds);
 
 /// Runs every setting on the same seeds.
 std::vector<Tally> assess(Lab& lab, std::span<const Overrides> settings, Seeds seeds,
-                          const JobOptions& terms);
+                          const JobOptions& job_options);
 /// The same for one. Its runs also go into `history`, unless that is null.
-Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& terms,
+Tally assess(Lab& lab, const Overrides& setting, Seeds seeds, const JobOptions& job_options,
              History* history = nullptr);
 
 }  // namespace droves::lab

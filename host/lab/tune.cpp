@@ -44,11 +44,12 @@ double cost_of(const Tally& tally, const Expectations& all) {
 /// One search, on one set of seeds.
 class Search {
  public:
-  Search(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms, Tuning& tuning)
-      : lab_(lab), axes_(axes), seeds_(seeds), terms_(terms), tuning_(tuning) {}
+  Search(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& job_options,
+         Tuning& tuning)
+      : lab_(lab), axes_(axes), seeds_(seeds), job_options_(job_options), tuning_(tuning) {}
 
   /// Near the start, then over all of the ranges, then near the best so far.
-  void run(const Try& start, uint64_t tries) {
+  void run(const Trial& start, uint64_t tries) {
     if (is_in_range(start.changes)) record(start);
     optimise(NLOPT_LN_SBPLX, point_of(start.changes), tries * 2 / 5);
     if (!has_met()) optimise(NLOPT_GN_DIRECT_L, point_of(start.changes), tries * 2 / 5);
@@ -59,7 +60,7 @@ class Search {
   }
 
   bool has_met() const { return best_ && best_cost_ < 1; }
-  const std::optional<Try>& best() const { return best_; }
+  const std::optional<Trial>& best() const { return best_; }
 
  private:
   void optimise(nlopt_algorithm algorithm, Point point, uint64_t tries) {
@@ -68,8 +69,8 @@ class Search {
         nlopt_create(algorithm, static_cast<unsigned>(axes_.size())), nlopt_destroy);
     if (!optimiser) throw std::bad_alloc();
     optimiser_ = optimiser.get();
-    nlopt_set_lower_bounds(optimiser_, each(low_place).data());
-    nlopt_set_upper_bounds(optimiser_, each(high_place).data());
+    nlopt_set_lower_bounds(optimiser_, each(low_coordinate).data());
+    nlopt_set_upper_bounds(optimiser_, each(high_coordinate).data());
     nlopt_set_initial_step(optimiser_, each(first_step).data());
     nlopt_set_xtol_abs(optimiser_, each(precision).data());
     nlopt_set_maxeval(optimiser_, static_cast<int>(std::max<uint64_t>(tries, 1)));
@@ -83,10 +84,11 @@ class Search {
   }
 
   // No exception may pass through NLopt, which is C.
-  static double objective(unsigned size, const double* places, double* /*gradient*/, void* self) {
+  static double objective(unsigned size, const double* coordinates, double* /*gradient*/,
+                          void* self) {
     Search& search = *static_cast<Search*>(self);
     try {
-      return search.error_ ? 0 : search.cost(search.changes_at({places, size}));
+      return search.error_ ? 0 : search.cost(search.changes_at({coordinates, size}));
     } catch (...) {
       search.error_ = std::current_exception();
       nlopt_force_stop(search.optimiser_);
@@ -99,12 +101,12 @@ class Search {
     if (const auto known = tried_.find(changes); known != tried_.end())
       return cost_of(known->second.tally, lab_.base().expectations());
     if (!is_allowed(lab_.base(), changes)) return kRefused;
-    tuning_.tries.push_back({changes, seeds_, assess(lab_, changes, seeds_, terms_)});
+    tuning_.tries.push_back({changes, seeds_, assess(lab_, changes, seeds_, job_options_)});
     return record(tuning_.tries.back());
   }
 
   /// Of two that are as good, the one with fewer changes is the better.
-  double record(const Try& tried) {
+  double record(const Trial& tried) {
     const double value = cost_of(tried.tally, lab_.base().expectations());
     if (!best_ ||
         std::pair(value, tried.changes.size()) < std::pair(best_cost_, best_->changes.size())) {
@@ -128,8 +130,8 @@ class Search {
       Overrides rounder = best_.value().changes;
       const auto changed = rounder.find(axis.name());
       if (changed == rounder.end()) continue;
-      const double place = axis.place_of(changed->second);
-      changed->second = axis.value_at(place, kRoundingSlack * std::min(axis.length(), 1.0));
+      const double coordinate = axis.coordinate_of(changed->second);
+      changed->second = axis.value_at(coordinate, kRoundingSlack * std::min(axis.length(), 1.0));
       if (changed->second == axis.value() || cost(rounder) > best_cost_) continue;
       best_ = tried_.at(rounder);
     }
@@ -142,11 +144,11 @@ class Search {
     });
   }
 
-  Overrides changes_at(std::span<const double> places) const {
+  Overrides changes_at(std::span<const double> coordinates) const {
     Overrides changes;
     for (size_t i = 0; i < axes_.size(); ++i) {
-      const double value = axes_[i].value_at(places[i], precision(axes_[i]));
-      if (places[i] != 0 && value != axes_[i].value()) changes[axes_[i].name()] = value;
+      const double value = axes_[i].value_at(coordinates[i], precision(axes_[i]));
+      if (coordinates[i] != 0 && value != axes_[i].value()) changes[axes_[i].name()] = value;
     }
     return changes;
   }
@@ -154,8 +156,8 @@ class Search {
   Point point_of(const Overrides& changes) const {
     return each([&](const Axis& axis) {
       const auto changed = changes.find(axis.name());
-      const double place = changed == changes.end() ? 0 : axis.place_of(changed->second);
-      return std::clamp(place, low_place(axis), high_place(axis));
+      const double coordinate = changed == changes.end() ? 0 : axis.coordinate_of(changed->second);
+      return std::clamp(coordinate, low_coordinate(axis), high_coordinate(axis));
     });
   }
 
@@ -165,18 +167,18 @@ class Search {
     for (const Axis& axis : axes_) values.push_back(measure(axis));
     return values;
   }
-  static double low_place(const Axis& axis) { return axis.place_of(axis.low()); }
-  static double high_place(const Axis& axis) { return axis.place_of(axis.high()); }
+  static double low_coordinate(const Axis& axis) { return axis.coordinate_of(axis.low()); }
+  static double high_coordinate(const Axis& axis) { return axis.coordinate_of(axis.high()); }
   static double first_step(const Axis& axis) { return kFirstStep * std::min(axis.length(), 1.0); }
   static double precision(const Axis& axis) { return kFinestStep * std::min(axis.length(), 1.0); }
 
   Lab& lab_;
   std::span<const Axis> axes_;
   Seeds seeds_;
-  const JobOptions& terms_;
+  const JobOptions& job_options_;
   Tuning& tuning_;
-  std::map<Overrides, Try> tried_;
-  std::optional<Try> best_;
+  std::map<Overrides, Trial> tried_;
+  std::optional<Trial> best_;
   double best_cost_ = 0;
   nlopt_opt optimiser_ = nullptr;
   std::exception_ptr error_;
@@ -190,18 +192,18 @@ uint64_t seeds_for_tuning(uint64_t count) {
   return all;
 }
 
-Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms,
+Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& job_options,
             const Tally& baseline, uint64_t most_tries) {
-  Try start = {{}, seeds, baseline};
+  Trial start = {{}, seeds, baseline};
   Tuning tuning = {{start}, start, {}};
   for (uint64_t round = 0; round < kRounds && !tuning.confirmed; ++round) {
-    Search search(lab, axes, start.seeds, terms, tuning);
+    Search search(lab, axes, start.seeds, job_options, tuning);
     search.run(start, most_tries - std::min<uint64_t>(most_tries, tuning.tries.size() - 1));
     tuning.best = search.best().value_or(tuning.best);
     if (!search.has_met()) break;
 
     const Seeds unseen = {start.seeds.first + start.seeds.count, kCheckFactor * start.seeds.count};
-    start = {tuning.best.changes, unseen, assess(lab, tuning.best.changes, unseen, terms)};
+    start = {tuning.best.changes, unseen, assess(lab, tuning.best.changes, unseen, job_options)};
     tuning.checks.push_back(start);
     tuning.confirmed = start.tally.unmet(lab.base().expectations()).empty();
   }

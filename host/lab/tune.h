@@ -1,4 +1,5 @@
-// Looks for a setting that meets every expectation, and then checks it on seeds that are new.
+// The optimiser of `droves tune`. It searches with NLopt for a setting that meets every
+// expectation, and then checks it on fresh seeds.
 #pragma once
 
 #include <optional>
@@ -10,18 +11,19 @@
 
 namespace droves::lab {
 
-struct Try {
+/// A setting that was tried, and the tally of its runs.
+struct Trial {
   Overrides changes;  ///< Only the params that differ from the scenario's.
   Seeds seeds = {};
   Tally tally = {};
 };
 
 struct Tuning {
-  std::vector<Try> tries;  ///< In order. The first is the scenario as it is.
-  Try best;                ///< On the seeds of the search.
+  std::vector<Trial> tries;  ///< In order. The first is the scenario as it is.
+  Trial best;                ///< On the seeds of the search.
   /// Of settings that the search passed, on seeds that it had not seen. The last is of `best`, if
   /// that is confirmed.
-  std::vector<Try> checks;
+  std::vector<Trial> checks;
   bool confirmed = false;
 };
 
@@ -29,7 +31,7 @@ struct Tuning {
 uint64_t seeds_for_tuning(uint64_t count);
 
 /// `baseline` is the scenario's own setting on these seeds. It makes about `most_tries` others.
-Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& terms,
+Tuning tune(Lab& lab, std::span<const Axis> axes, Seeds seeds, const JobOptions& job_options,
             const Tally& baseline, uint64_t most_tries);
 
 }  // namespace droves::lab

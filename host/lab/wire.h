@@ -47,9 +47,9 @@ void serialise(auto& archive, JobOptions& options) {
           options.hashes, options.fits_expectations);
 }
 
-void serialise(auto& archive, Job& job) { archive(job.run, job.seed, job.setting, job.detail); }
+void serialise(auto& archive, Job& job) { archive(job.run, job.seed, job.setting, job.rows_kept); }
 
-void serialise(auto& archive, Task& task) { archive(task.terms, task.jobs, task.threads); }
+void serialise(auto& archive, Task& task) { archive(task.job_options, task.jobs, task.threads); }
 
 void serialise(auto& archive, WorkerResults& results) {
   archive(results.outcomes, results.tasks_done, results.failure, results.is_bad_input,

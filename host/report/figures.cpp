@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "host/format/text.h"
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 #include "host/report/verdicts.h"
 #include "host/scenario/topological_sort.h"
 

@@ -102,12 +102,12 @@ std::string markup_text(std::string_view text) {
 }
 
 Page::Page(std::string_view command, std::string_view name, std::string_view about, Tone tone,
-           std::string_view verdict, std::string_view detail)
+           std::string_view verdict, std::string_view rows_kept)
     : title_(markup_text(fmt::format("{}: droves {}", name, command))),
       body_(fmt::format("<header class=\"{}\">\n<div class=\"subject\"><b>{}</b> droves {}</div>\n"
                         "{}{}{}</header>\n",
                         class_of(tone), markup_text(name), command, element("h1", verdict),
-                        element("p", detail), element("small", about))) {}
+                        element("p", rows_kept), element("small", about))) {}
 
 void Page::section(std::string_view heading, std::string_view note) {
   heading_ = element("h2", heading);

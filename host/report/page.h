@@ -95,7 +95,7 @@ class Page {
  public:
   /// `about` says what was run. The verdict is the first thing on the page.
   Page(std::string_view command, std::string_view name, std::string_view about, Tone tone,
-       std::string_view verdict, std::string_view detail = {});
+       std::string_view verdict, std::string_view rows_kept = {});
 
   void section(std::string_view heading, std::string_view note = {});
   void paragraph(std::string_view text);

@@ -40,22 +40,22 @@ RunReport::RunReport(Scenario scenario, Simulation& simulation, std::optional<ui
     : scenario_(std::move(scenario)),
       simulation_(simulation),
       every_(every),
-      judge_(scenario_.expectations, simulation.setup().params, !every) {}
+      checker_(scenario_.expectations, simulation.setup().params, !every) {}
 
 std::string RunReport::add(const MetricRow& row) {
   const FloatMode mode;
   note_not_finite(simulation_.engine().warnings(0));
-  return look(row, lab::Judge::Moment::Row);
+  return look(row, lab::ExpectationChecker::Moment::Row);
 }
 
 std::string RunReport::look_between_rows() {
   const FloatMode mode;
   const bool is_newly_not_finite = note_not_finite(simulation_.engine().recent_warnings(0));
-  if (!is_newly_not_finite && !judge_.looks_between_rows(simulation_.clock())) return "";
-  return look(simulation_.row(), lab::Judge::Moment::BetweenRows);
+  if (!is_newly_not_finite && !checker_.looks_between_rows(simulation_.clock())) return "";
+  return look(simulation_.row(), lab::ExpectationChecker::Moment::BetweenRows);
 }
 
-std::string RunReport::look(const MetricRow& row, lab::Judge::Moment moment) {
+std::string RunReport::look(const MetricRow& row, lab::ExpectationChecker::Moment moment) {
   const MetricRow watched = with_watched_columns(row);
   take(row, watched, moment);
   return to_bytes(to_bytes(row, watched, moment, not_finite_));
@@ -69,16 +69,17 @@ void RunReport::restore(std::string& bytes) {
     Decoder in(left.substr(sizeof(uint64_t)));
     const auto row = in.next<MetricRow>();
     const auto watched = in.next<MetricRow>();
-    take(row, watched, in.next<lab::Judge::Moment>());
+    take(row, watched, in.next<lab::ExpectationChecker::Moment>());
     in(not_finite_);
     left.remove_prefix(left.size() - in.left());
   }
   bytes.erase(0, bytes.size() - left.size());
 }
 
-void RunReport::take(const MetricRow& row, const MetricRow& watched, lab::Judge::Moment moment) {
-  judge_.see(watched, moment);
-  if (moment == lab::Judge::Moment::BetweenRows) return;
+void RunReport::take(const MetricRow& row, const MetricRow& watched,
+                     lab::ExpectationChecker::Moment moment) {
+  checker_.check(watched, moment);
+  if (moment == lab::ExpectationChecker::Moment::BetweenRows) return;
   sketch_.add(row);
   last_ = row;
 }
@@ -92,13 +93,13 @@ bool RunReport::note_not_finite(std::span<const Warning> warnings) {
 // The run's own model lacks the columns that only expectations read, so a copy works them out.
 MetricRow RunReport::with_watched_columns(MetricRow row) {
   const std::shared_ptr<const Model>& watched = scenario_.expectations.model;
-  if (watched->metrics.size() == row.metrics.size() || !judge_.needs_metrics(row.clock.day))
+  if (watched->metrics.size() == row.metrics.size() || !checker_.needs_metrics(row.clock.day))
     return row;
-  if (!watcher_) watcher_ = make_engine(Backend::Cpu, watched, {});
+  if (!callbacks_) callbacks_ = make_engine(Backend::Cpu, watched, {});
   const Restored copy = restore_state(*watched, simulation_.setup(),
                                       name_state(simulation_.model(), simulation_.state()));
-  watcher_->load({&copy.state, 1});
-  row.metrics = watcher_->metrics(0);
+  callbacks_->load({&copy.state, 1});
+  row.metrics = callbacks_->metrics(0);
   return row;
 }
 
@@ -106,8 +107,8 @@ std::string RunReport::html() {
   const Model& model = *scenario_.model;
   const Expectations& all = scenario_.expectations;
   const FloatMode mode;
-  judge_.see(with_watched_columns(last_), lab::Judge::Moment::End);
-  std::vector<lab::Verdict> verdicts = judge_.verdicts();
+  checker_.check(with_watched_columns(last_), lab::ExpectationChecker::Moment::End);
+  std::vector<lab::Verdict> verdicts = checker_.verdicts();
   if (!not_finite_.empty())
     std::ranges::fill(verdicts, lab::Verdict{lab::Verdict::Result::RunNotFinite});
   TextTable table = {{"expectation", "test", "looked at", "in this run"}};

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 #include "host/sim/simulation.h"
 
 namespace droves::report {
@@ -24,8 +24,8 @@ class RunReport {
   std::string html();
 
  private:
-  std::string look(const MetricRow& row, lab::Judge::Moment moment);
-  void take(const MetricRow& row, const MetricRow& watched, lab::Judge::Moment moment);
+  std::string look(const MetricRow& row, lab::ExpectationChecker::Moment moment);
+  void take(const MetricRow& row, const MetricRow& watched, lab::ExpectationChecker::Moment moment);
   /// True if these are the first to tell of a value that was not finite.
   bool note_not_finite(std::span<const Warning> warnings);
   MetricRow with_watched_columns(MetricRow row);
@@ -34,10 +34,10 @@ class RunReport {
   Simulation& simulation_;
   std::optional<uint64_t> every_;  ///< Ticks between rows, unless they come daily.
   std::string not_finite_;         ///< The words for the first such value, if there was one.
-  lab::Judge judge_;
+  lab::ExpectationChecker checker_;
   SampledRows sketch_;
   MetricRow last_;
-  std::unique_ptr<Engine> watcher_;
+  std::unique_ptr<Engine> callbacks_;
 };
 
 }  // namespace droves::report

@@ -260,8 +260,8 @@ std::vector<double> map_values(const lab::Tolerance& each) {
     return edge.end == lab::Edge::End::Breaks ? 1.4 * edge.distance()
                                               : std::min(edge.safe.distance, 0.7);
   };
-  const double low = std::max(-reach(each.below), each.axis.place_of(each.axis.low()));
-  const double high = std::min(reach(each.above), each.axis.place_of(each.axis.high()));
+  const double low = std::max(-reach(each.below), each.axis.coordinate_of(each.axis.low()));
+  const double high = std::min(reach(each.above), each.axis.coordinate_of(each.axis.high()));
   const double step = (high - low) / (kMapCells - 1);
   std::vector<double> values;
   for (size_t i = 0; i < kMapCells; ++i)

@@ -30,12 +30,12 @@ std::string junit_case(const lab::Study& study, const lab::Tally& tally, size_t 
                   expectation.location.file, expectation.location.line, row[2], row[3], row[4],
                   row[5], row[6]));
   const std::optional<FirstFailure> failure = first_failure_of(study, {}, tally, index);
-  std::string detail = failure ? markup_text(failure->text + "\n" + failure->replay) : "";
-  for (const std::string& note : incident_notes(tally)) detail += "\n" + markup_text(note);
-  std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, detail);
+  std::string rows_kept = failure ? markup_text(failure->text + "\n" + failure->replay) : "";
+  for (const std::string& note : incident_notes(tally)) rows_kept += "\n" + markup_text(note);
+  std::string inside = fmt::format("<system-out>{}\n{}</system-out>", score, rows_kept);
   if (expectation.share == 0) inside = "<skipped/>";
   if (!tally.meets(all, index))
-    inside = fmt::format("<failure message=\"{}\">{}</failure>", score, detail);
+    inside = fmt::format("<failure message=\"{}\">{}</failure>", score, rows_kept);
   return fmt::format(
       "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n      {}\n"
       "    </testcase>\n",

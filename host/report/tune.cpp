@@ -6,7 +6,7 @@
 
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 #include "host/report/figures.h"
 #include "host/report/studies.h"
 #include "host/report/verdicts.h"
@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMostListedTries = 12;
 
 /// The flags that have `test` make the same runs again.
-std::string test_flags(const lab::Study& study, const lab::Try& check) {
+std::string test_flags(const lab::Study& study, const lab::Trial& check) {
   const lab::BaseScenario& base = study.base();
   const lab::JobOptions& options = study.job_options();
   const Length length =
@@ -42,7 +42,7 @@ std::string tune_verdict(const lab::TuneResult& result) {
 
 std::string detail_text(const lab::Study& study, const lab::TuneResult& result) {
   const lab::Tuning& tuning = result.tuning;
-  const lab::Try& shown = result.last();
+  const lab::Trial& shown = result.last();
   const std::string tried = counted(tuning.tries.size(), "setting");
   if (tuning.confirmed) {
     const size_t failed = tuning.checks.size() - 1;
@@ -68,7 +68,7 @@ std::string advice_text(const lab::Study& study, const lab::Tuning& tuning) {
   std::string text =
       "Nothing was written. More --tries, more params or wider ranges may yet find one.";
   const auto exploded = static_cast<uint64_t>(std::ranges::count_if(
-      tuning.tries, [](const lab::Try& each) { return each.tally.exploded != 0; }));
+      tuning.tries, [](const lab::Trial& each) { return each.tally.exploded != 0; }));
   if (exploded == 0) return text;
   return fmt::format(
       "{} At {}, runs passed {} agents or the memory budget, and were ended: --max-agents and "
@@ -93,7 +93,7 @@ Chart search_chart(const Expectations& all, const lab::Tuning& tuning) {
   for (size_t i = 0; i < all.list.size(); ++i) {
     if (all.list[i].share == 0) continue;
     Series& series = chart.series.emplace_back(Series{all.list[i].name, "dots"});
-    for (const lab::Try& tried : tuning.tries) {
+    for (const lab::Trial& tried : tuning.tries) {
       series.x.push_back(static_cast<double>(series.x.size() + 1));
       series.y.push_back(tried.tally.share(i));
     }
@@ -127,7 +127,7 @@ void add_search(Page& page, const Expectations& all, const lab::Tuning& tuning) 
 // Before and after are run on the same seeds, so that what differs is the params' doing.
 std::string html_of(lab::Study& study, const lab::TuneResult& result) {
   const lab::Tuning& tuning = result.tuning;
-  const lab::Try& shown = result.last();
+  const lab::Trial& shown = result.last();
   std::vector<lab::NamedHistory> histories = {study.new_history("before")};
   const lab::Tally before = study.assess({}, shown.seeds, histories.front());
   if (!shown.changes.empty())
@@ -159,7 +159,7 @@ std::string html_of(lab::Study& study, const lab::TuneResult& result) {
 }
 
 std::string text_of(const lab::Study& study, const lab::TuneResult& result) {
-  const lab::Try& shown = result.last();
+  const lab::Trial& shown = result.last();
   const std::string ending = !result.tuning.confirmed ? advice_text(study, result.tuning) + "\n"
                              : result.file.empty()    ? ""
                                                       : fmt::format("Wrote {}.\n", result.file);
@@ -170,7 +170,7 @@ std::string text_of(const lab::Study& study, const lab::TuneResult& result) {
 }
 
 std::string json_of(const lab::Study& study, const lab::TuneResult& result) {
-  const lab::Try& shown = result.last();
+  const lab::Trial& shown = result.last();
   Json members = {{"found", result.tuning.confirmed},
                   {"params", setting_json(shown.changes)},
                   {"tries", result.tuning.tries.size()},
@@ -182,7 +182,7 @@ std::string json_of(const lab::Study& study, const lab::TuneResult& result) {
 }
 
 std::string tuned_toml(const lab::Study& study, const lab::TuneResult& result) {
-  const lab::Try& check = result.last();
+  const lab::Trial& check = result.last();
   const lab::BaseScenario& base = study.base();
   std::string text = fmt::format(
       "# Written by droves tune. It met every expectation on seeds that the search had not seen:\n"

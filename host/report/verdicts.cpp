@@ -10,7 +10,7 @@
 
 #include "host/format/json.h"
 #include "host/format/text.h"
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 #include "host/report/figures.h"
 
 namespace droves::report {
@@ -356,12 +356,12 @@ std::string study_json(const lab::Study& study, const Json& members) {
 }
 
 Page study_page(const lab::Study& study, std::string_view command, Tone tone,
-                std::string_view verdict, std::string_view detail) {
+                std::string_view verdict, std::string_view rows_kept) {
   const Model& model = study.base().model();
   const std::string fixed = setting_text(study.base().fixed());
   const std::string about = fmt::format("Runs of {}{}{}. {}", extent_text(study, study.seeds()),
                                         fixed.empty() ? "" : ", with ", fixed, model.about);
-  return {command, model.name, about, tone, verdict, detail};
+  return {command, model.name, about, tone, verdict, rows_kept};
 }
 
 std::string finish_page(const lab::Study& study, Page& page, std::span<const std::string> varied) {

@@ -69,7 +69,7 @@ std::string heading_text(const lab::Study& study, lab::Seeds seeds);
 /// One line, with the members that every study has before these.
 std::string study_json(const lab::Study& study, const Json& members);
 Page study_page(const lab::Study& study, std::string_view command, Tone tone,
-                std::string_view verdict, std::string_view detail = {});
+                std::string_view verdict, std::string_view rows_kept = {});
 /// Ends the page with the params, of which those in `varied` had many values, and gives its HTML.
 std::string finish_page(const lab::Study& study, Page& page,
                         std::span<const std::string> varied = {});

@@ -7,9 +7,9 @@
 
 #include "host/lab/batch.h"
 #include "host/lab/clock_history.h"
+#include "host/lab/communicator.h"
 #include "host/lab/design.h"
-#include "host/lab/judge.h"
-#include "host/lab/network.h"
+#include "host/lab/expectation_checker.h"
 #include "host/save/hash.h"
 
 namespace droves::lab {
@@ -69,26 +69,26 @@ TEST(LatinHypercube, HasOneSampleInEachStratumAndUnrelatedDimensions) {
 
 TEST(Axis, HalvingIsAsFarAsDoublingAndValuesAreRound) {
   const Axis axis("food", 30, 0, 1000);
-  EXPECT_NEAR(axis.place_of(60), std::log(2), 0.01);
-  EXPECT_NEAR(axis.place_of(15), -std::log(2), 0.01);
-  EXPECT_EQ(axis.value_at(axis.place_of(41.234), 0.05), 40);
-  EXPECT_EQ(axis.value_at(axis.place_of(41.234), 0.001), 41.2F);
+  EXPECT_NEAR(axis.coordinate_of(60), std::log(2), 0.01);
+  EXPECT_NEAR(axis.coordinate_of(15), -std::log(2), 0.01);
+  EXPECT_EQ(axis.value_at(axis.coordinate_of(41.234), 0.05), 40);
+  EXPECT_EQ(axis.value_at(axis.coordinate_of(41.234), 0.001), 41.2F);
   EXPECT_EQ(axis.value_at(-100, 0), 0);
   EXPECT_EQ(axis.value_at(100, 0), 1000);
 }
 
-TEST(Calendar, GivesTheClockOfAnyPastTick) {
+TEST(ClockHistory, GivesTheClockOfAnyPastTick) {
   Clock clock = {13, 4, 1};
-  Calendar calendar(clock);
+  ClockHistory history(clock);
   std::vector<Clock> past = {clock};
   for (const uint32_t length : {3U, 3U, 1U, 5U, 5U, 2U}) {
     do {
       ++clock.tick;
       if (++clock.since_dawn == length) clock = {clock.tick, clock.day + 1, 0};
-      calendar.follow(past.emplace_back(clock));
+      history.observe(past.emplace_back(clock));
     } while (clock.since_dawn != 0);
   }
-  for (const Clock& each : past) EXPECT_EQ(calendar.at(each.tick), each) << each.tick;
+  for (const Clock& each : past) EXPECT_EQ(history.at(each.tick), each) << each.tick;
 }
 
 Outcome run_of(uint32_t days, uint64_t count) {
@@ -144,7 +144,7 @@ TEST(Thresholds, AreTheNumbersThatAColumnIsComparedWith) {
 TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
   constexpr uint64_t kWorlds = 48;
   const BaseScenario base = BaseScenario::open("natural_selection");
-  const JobOptions terms = {.length = {1, Length::Unit::Days}, .hashes = true};
+  const JobOptions job_options = {.length = {1, Length::Unit::Days}, .hashes = true};
   std::vector<Job> jobs;
   for (uint64_t run = 0; run < kWorlds; ++run)
     jobs.push_back({run, run + 1, {{"daily_energy", static_cast<float>(2 * (kWorlds - run))}}});
@@ -159,7 +159,7 @@ TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
   }
   for (const Backend backend : {Backend::Cpu, Backend::CudaOnHost}) {
     uint64_t left = kWorlds;
-    run_batch(base, terms, jobs, {.backend = backend, .most_agents = 100'000}, false,
+    run_batch(base, job_options, jobs, {.backend = backend, .most_agents = 100'000}, false,
               [&](const Outcome& outcome) {
                 EXPECT_EQ(outcome.run, --left);
                 EXPECT_EQ(outcome.hash, hashes[outcome.run]);

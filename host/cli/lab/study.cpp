@@ -21,7 +21,7 @@ namespace {
 constexpr uint64_t kSearchSeeds = 40;
 
 Exit run_study(const StudyFlags& options, const std::function<Exit(StudyCommand&)>& command) {
-  const std::unique_ptr<lab::Network> network = lab::join_network();
+  const std::unique_ptr<lab::Communicator> communicator = lab::join_ranks();
   lab::Resources resources = {options.setup.simulation, options.batch};
   if (const size_t copies = lab::unjoined_copies(); copies > 1) {
     note(
@@ -31,13 +31,13 @@ Exit run_study(const StudyFlags& options, const std::function<Exit(StudyCommand&
   }
   catch_interrupts();
   std::optional<lab::Ranks> ranks;
-  if (network) {
-    resources = lab::share_of_machine(resources, *network);
-    if (network->rank() != 0) {
-      lab::serve(*network, resources);
+  if (communicator) {
+    resources = lab::share_of_machine(resources, *communicator);
+    if (communicator->rank() != 0) {
+      lab::serve(*communicator, resources);
       return Exit::Done;
     }
-    ranks.emplace(*network);
+    ranks.emplace(*communicator);
   }
   try {
     StudyCommand study(options, resources, ranks ? &*ranks : nullptr);
@@ -69,7 +69,7 @@ lab::StudyObserver StudyCommand::observer() {
     if (!workers.backend_reason().empty())
       note(fmt::format("using {}: {}", name_of(workers.backend()), workers.backend_reason()));
     machines_ = fmt::format(" on {} with {}{}", name_of(workers.backend()),
-                            counted(workers.appetite().batches, "thread"), machines_);
+                            counted(workers.batch_limits().batches, "thread"), machines_);
   };
   const auto on_progress = [this](double share) {
     if (interrupted()) throw Interruption{};

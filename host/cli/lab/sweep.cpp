@@ -147,10 +147,10 @@ class Sweep {
 
   // Sketches are kept with or without --report, so that a later --resume can draw one.
   lab::Job job(uint64_t run) const {
-    const lab::Detail sketch =
-        lab::is_charted(design_, run) ? lab::Detail::Sketch : lab::Detail::None;
+    const lab::RowsKept sampled =
+        lab::is_charted(design_, run) ? lab::RowsKept::Sampled : lab::RowsKept::None;
     return {run, design_.seed_of(run), design_.setting(design_.setting_of(run)),
-            series_ != nullptr ? lab::Detail::Full : sketch};
+            series_ != nullptr ? lab::RowsKept::Full : sampled};
   }
 
   // It stops at the first gap: runs that die out end soonest, so those beyond it are no fair

@@ -7,12 +7,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "host/lab/network.h"
+#include "host/lab/communicator.h"
 
 namespace droves::lab {
 namespace {
 
-class OpenMpi final : public Network {
+class OpenMpi final : public Communicator {
  public:
   OpenMpi(unsigned char* cores, int bytes) {
     int provided = 0;
@@ -32,7 +32,7 @@ class OpenMpi final : public Network {
   }
 
   ~OpenMpi() override {
-    for (Posted& posted : posted_) MPI_Wait(&posted.request, MPI_STATUS_IGNORE);
+    for (PendingSend& pending : pending_) MPI_Wait(&pending.request, MPI_STATUS_IGNORE);
     MPI_Finalize();
   }
 
@@ -41,38 +41,39 @@ class OpenMpi final : public Network {
   int ranks_here() const override { return ranks_here_; }
   int cores_here() const override { return cores_here_; }
 
-  void send(Letter letter) override {
-    if (letter.bytes.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
+  void send(Message message) override {
+    if (message.bytes.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
       throw std::length_error("a snapshot or a series of over 2 GB cannot go to another rank");
     }
-    Posted& posted = posted_.emplace_back(Posted{std::move(letter.bytes)});
-    MPI_Isend(posted.bytes.data(), static_cast<int>(posted.bytes.size()), MPI_BYTE, letter.rank,
-              letter.tag, MPI_COMM_WORLD, &posted.request);
+    PendingSend& pending = pending_.emplace_back(PendingSend{std::move(message.bytes)});
+    MPI_Isend(pending.bytes.data(), static_cast<int>(pending.bytes.size()), MPI_BYTE, message.rank,
+              message.tag, MPI_COMM_WORLD, &pending.request);
   }
 
-  std::optional<Letter> receive() override {
-    posted_.remove_if(has_left);
+  std::optional<Message> receive() override {
+    pending_.remove_if(is_sent);
     int has_come = 0;
     MPI_Status status;
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &has_come, &status);
     if (has_come == 0) return std::nullopt;
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    Letter letter = {status.MPI_SOURCE, status.MPI_TAG, std::string(static_cast<size_t>(size), 0)};
-    MPI_Recv(letter.bytes.data(), size, MPI_BYTE, letter.rank, letter.tag, MPI_COMM_WORLD,
+    Message message = {status.MPI_SOURCE, status.MPI_TAG,
+                       std::string(static_cast<size_t>(size), 0)};
+    MPI_Recv(message.bytes.data(), size, MPI_BYTE, message.rank, message.tag, MPI_COMM_WORLD,
              MPI_STATUS_IGNORE);
-    return letter;
+    return message;
   }
 
  private:
-  struct Posted {
+  struct PendingSend {
     std::string bytes;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  static bool has_left(Posted& posted) {
+  static bool is_sent(PendingSend& pending) {
     int done = 0;
-    MPI_Test(&posted.request, &done, MPI_STATUS_IGNORE);
+    MPI_Test(&pending.request, &done, MPI_STATUS_IGNORE);
     return done != 0;
   }
 
@@ -80,12 +81,12 @@ class OpenMpi final : public Network {
   int ranks_ = 1;
   int ranks_here_ = 1;
   int cores_here_ = 0;
-  std::list<Posted> posted_;
+  std::list<PendingSend> pending_;
 };
 
 }  // namespace
 }  // namespace droves::lab
 
-droves::lab::Network* droves_open_mpi(unsigned char* cores, int bytes) {
+droves::lab::Communicator* droves_open_mpi(unsigned char* cores, int bytes) {
   return new droves::lab::OpenMpi(cores, bytes);
 }

@@ -1,3 +1,4 @@
+// Detects mpirun from its environment variables, and loads the MPI module.
 #include <dlfcn.h>
 #include <sched.h>
 
@@ -5,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "host/lab/network.h"
+#include "host/lab/communicator.h"
 #include "kernels/engines.h"
 #include "model/errors.h"
 
@@ -43,13 +44,14 @@ size_t unjoined_copies() {
   return std::max(number_in("PMI_SIZE"), number_in("SLURM_STEP_NUM_TASKS"));
 }
 
-std::unique_ptr<Network> join_network() {
+std::unique_ptr<Communicator> join_ranks() {
   if (number_in("OMPI_COMM_WORLD_SIZE") < 2) return nullptr;
   kernels::prefer_gpu(static_cast<uint32_t>(number_in("OMPI_COMM_WORLD_LOCAL_RANK")));
   const auto open = reinterpret_cast<decltype(&droves_open_mpi)>(load_module());
   cpu_set_t cores = {};
   sched_getaffinity(0, sizeof cores, &cores);
-  return std::unique_ptr<Network>(open(reinterpret_cast<unsigned char*>(&cores), sizeof cores));
+  return std::unique_ptr<Communicator>(
+      open(reinterpret_cast<unsigned char*>(&cores), sizeof cores));
 }
 
 }  // namespace droves::lab

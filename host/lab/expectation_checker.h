@@ -1,4 +1,4 @@
-// Holds one run's rows to the scenario's expectations.
+// Checks the rows of one run against the scenario's expectations, and gives a verdict on each.
 #pragma once
 
 #include <span>
@@ -27,19 +27,19 @@ std::vector<Threshold> thresholds(const Expectations& all, std::span<const doubl
 /// usual length.
 Length length_needed(const Expectations& all, std::span<const double> params, const Clock& start);
 
-class Judge {
+class ExpectationChecker {
  public:
   enum class Moment : uint8_t { BetweenRows, Row, End };
 
-  /// `daily` says that no two rows share a day. `all` must outlive the judge.
-  Judge(const Expectations& all, std::vector<double> params, bool daily);
+  /// `daily` says that no two rows share a day. `all` must outlive the checker.
+  ExpectationChecker(const Expectations& all, std::vector<double> params, bool daily);
 
   /// Whether an expectation with an `every` of its own looks at this tick.
   bool looks_between_rows(const Clock& clock) const;
   /// Whether a row of this day needs its metrics, or will do with its counts.
   bool needs_metrics(uint32_t day) const;
   /// Its metrics are those of `Expectations::model`, or none if they are not needed.
-  void see(const MetricRow& row, Moment moment);
+  void check(const MetricRow& row, Moment moment);
 
   std::vector<Verdict> verdicts() const;
   /// For a run that could not go on from here: whatever was still open fails.
@@ -48,11 +48,11 @@ class Judge {
   uint64_t digest() const { return digest_; }
 
  private:
-  struct Case {
+  struct ExpectationState {
     const Expectation* expectation = nullptr;
     double from = 0;
     double until = 0;
-    std::vector<uint32_t> reads = {};  ///< Places in `values_`.
+    std::vector<uint32_t> reads = {};  ///< Indices into `values_`.
     Verdict verdict = {.result = Verdict::Result::SawNoRow};
     uint64_t rows = 0;
     double missed = 0;  ///< The shortfalls of all rows.
@@ -63,13 +63,13 @@ class Judge {
     }
   };
 
-  void weigh(Case& item, const Clock& clock);
-  bool is_settled(const Case& item) const;
+  void evaluate(ExpectationState& item, const Clock& clock);
+  bool is_settled(const ExpectationState& item) const;
 
   const Model* model_;
   bool daily_;
   std::vector<double> values_;
-  std::vector<Case> cases_;
+  std::vector<ExpectationState> states_;
   Clock last_ = {};
   uint64_t digest_ = 0;
 };

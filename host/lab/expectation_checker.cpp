@@ -1,4 +1,4 @@
-#include "host/lab/judge.h"
+#include "host/lab/expectation_checker.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ using Test = Expectation::Test;
 
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
 
-std::vector<uint32_t> places_read(const Model& model, const Expectation& expectation) {
+std::vector<uint32_t> indices_read_by(const Model& model, const Expectation& expectation) {
   return loader::indices_read(model.exprs, {expectation.condition}, Form::Param);
 }
 
@@ -117,7 +117,7 @@ std::vector<std::string> values_read(const Expectations& all, const Expectation&
   for (const Kind& kind : model.kinds) names.push_back(kind.name);
   for (const Metric& metric : model.metrics) names.push_back(metric.name);
   std::vector<std::string> read;
-  for (const uint32_t place : places_read(model, expectation)) read.push_back(names[place]);
+  for (const uint32_t index : indices_read_by(model, expectation)) read.push_back(names[index]);
   return read;
 }
 
@@ -144,42 +144,43 @@ Length length_needed(const Expectations& all, std::span<const double> params, co
   return {static_cast<uint64_t>(std::min<double>(days, limits::kTicks)), Length::Unit::Days};
 }
 
-Judge::Judge(const Expectations& all, std::vector<double> params, bool daily)
+ExpectationChecker::ExpectationChecker(const Expectations& all, std::vector<double> params,
+                                       bool daily)
     : model_(all.model.get()), daily_(daily), values_(std::move(params)) {
   for (const Expectation& expectation : all.list) {
-    cases_.push_back({&expectation, model_->exprs.evaluate(expectation.from, values_),
-                      model_->exprs.evaluate(expectation.until, values_),
-                      places_read(*model_, expectation)});
+    states_.push_back({&expectation, model_->exprs.evaluate(expectation.from, values_),
+                       model_->exprs.evaluate(expectation.until, values_),
+                       indices_read_by(*model_, expectation)});
   }
 }
 
-bool Judge::looks_between_rows(const Clock& clock) const {
-  return std::ranges::any_of(cases_, [&](const Case& item) {
+bool ExpectationChecker::looks_between_rows(const Clock& clock) const {
+  return std::ranges::any_of(states_, [&](const ExpectationState& item) {
     return item.is_own_tick(clock.tick) && item.covers(clock.day) && item.expectation->share > 0;
   });
 }
 
-bool Judge::needs_metrics(uint32_t day) const {
+bool ExpectationChecker::needs_metrics(uint32_t day) const {
   const size_t first_metric = model_->params.size() + model_->kinds.size();
-  return std::ranges::any_of(cases_, [&](const Case& item) {
+  return std::ranges::any_of(states_, [&](const ExpectationState& item) {
     return item.covers(day) && !item.reads.empty() && item.reads.back() >= first_metric;
   });
 }
 
-void Judge::see(const MetricRow& row, Moment moment) {
+void ExpectationChecker::check(const MetricRow& row, Moment moment) {
   values_.resize(model_->params.size());
   for (const uint64_t count : row.counts) values_.push_back(static_cast<double>(count));
   for (const std::optional<double>& value : row.metrics)
     values_.push_back(as_given(value.value_or(kNoValue)));
-  for (Case& item : cases_) {
+  for (ExpectationState& item : states_) {
     const bool is_due =
         item.expectation->every ? item.is_own_tick(row.clock.tick) : moment == Moment::Row;
-    if ((is_due || moment == Moment::End) && item.covers(row.clock.day)) weigh(item, row.clock);
+    if ((is_due || moment == Moment::End) && item.covers(row.clock.day)) evaluate(item, row.clock);
   }
   last_ = row.clock;
 }
 
-void Judge::weigh(Case& item, const Clock& clock) {
+void ExpectationChecker::evaluate(ExpectationState& item, const Clock& clock) {
   const ExprId condition = item.expectation->condition;
   const Result result = result_of(model_->exprs, condition, values_);
   const bool holds = result == Result::Held;
@@ -190,8 +191,8 @@ void Judge::weigh(Case& item, const Clock& clock) {
   ++item.rows;
   item.missed += shortfall;
   if (item.expectation->share > 0) {
-    for (const uint32_t place : item.reads)
-      digest_ = draws::mix(digest_ + bit_cast<uint64_t>(values_[place]) + 1);
+    for (const uint32_t index : item.reads)
+      digest_ = draws::mix(digest_ + bit_cast<uint64_t>(values_[index]) + 1);
   }
 
   // The row that is kept is the first to fail, the nearest to hold, or the last.
@@ -205,12 +206,12 @@ void Judge::weigh(Case& item, const Clock& clock) {
   if (!replaces) return;
   kept = {result, clock, {}, shortfall};
   if (holds) return;
-  for (const uint32_t place : item.reads) kept.values.push_back(values_[place]);
+  for (const uint32_t index : item.reads) kept.values.push_back(values_[index]);
 }
 
-std::vector<Verdict> Judge::verdicts() const {
+std::vector<Verdict> ExpectationChecker::verdicts() const {
   std::vector<Verdict> all;
-  for (const Case& item : cases_) {
+  for (const ExpectationState& item : states_) {
     Verdict& verdict = all.emplace_back(item.verdict);
     if (item.rows == 0) {
       verdict = {Result::SawNoRow, last_, {}, 1};
@@ -221,7 +222,7 @@ std::vector<Verdict> Judge::verdicts() const {
   return all;
 }
 
-bool Judge::is_settled(const Case& item) const {
+bool ExpectationChecker::is_settled(const ExpectationState& item) const {
   const Test test = item.expectation->test;
   if (test == Test::Always && item.rows != 0 && item.verdict.result != Result::Held) return true;
   if (test == Test::Ever && item.verdict.result == Result::Held) return true;
@@ -229,10 +230,10 @@ bool Judge::is_settled(const Case& item) const {
   return item.rows != 0 && last_.day + (is_daily ? 1 : 0) > item.until;
 }
 
-std::vector<Verdict> Judge::verdicts_cut_short(const Clock& clock) const {
+std::vector<Verdict> ExpectationChecker::verdicts_cut_short(const Clock& clock) const {
   std::vector<Verdict> all = verdicts();
   for (size_t i = 0; i < all.size(); ++i) {
-    if (!is_settled(cases_[i])) all[i] = {Result::Exploded, clock, {}, 1};
+    if (!is_settled(states_[i])) all[i] = {Result::Exploded, clock, {}, 1};
     // The rows that it never reached must not make an explosion look like a near miss.
     if (all[i].result != Result::Held) all[i].shortfall = 1;
   }

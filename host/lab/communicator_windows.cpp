@@ -1,7 +1,7 @@
 // Open MPI does not run on Windows, so a process there always works alone.
 #include <cstdlib>
 
-#include "host/lab/network.h"
+#include "host/lab/communicator.h"
 
 namespace droves::lab {
 
@@ -10,6 +10,6 @@ size_t unjoined_copies() {
   return size == nullptr ? 0 : std::strtoul(size, nullptr, 10);
 }
 
-std::unique_ptr<Network> join_network() { return nullptr; }
+std::unique_ptr<Communicator> join_ranks() { return nullptr; }
 
 }  // namespace droves::lab
