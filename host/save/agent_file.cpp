@@ -76,8 +76,8 @@ Genome read_agent(const std::string& path, const Model* model) {
 Genome parse_agent(std::string_view bytes, const std::string& file, const Model* model) {
   const Value document = document_of(bytes, file);
   Genome genome = genome_in(document, file);
-  if (const auto misfit = model != nullptr ? first_misfit(*model, genome) : std::nullopt) {
-    throw InputError(locate(value_at(document, misfit->key)->key_at), misfit->message);
+  if (const auto fault = model != nullptr ? first_genome_fault(*model, genome) : std::nullopt) {
+    throw InputError(locate(value_at(document, fault->key)->key_at), fault->message);
   }
   return genome;
 }

@@ -1,4 +1,5 @@
-// A genome as a TOML file that people can edit. docs/generations.md gives the format.
+// Reads and writes a genome as a TOML file that people can edit. docs/generations.md has the
+// format.
 #pragma once
 
 #include <string>

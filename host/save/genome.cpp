@@ -21,7 +21,7 @@ std::string no_such_kind(const Model& model, const std::string& name) {
   return fmt::format("there is no kind '{}'{}", name, loader::suggestion(name, known));
 }
 
-std::optional<std::string> gene_misfit(const Kind& kind, const std::string& name, float value) {
+std::optional<std::string> gene_fault(const Kind& kind, const std::string& name, float value) {
   loader::Words known;
   for (const Slot& slot : kind.slots) {
     if (slot.role == Slot::Role::Gene) known.emplace_back(slot.name);
@@ -33,7 +33,7 @@ std::optional<std::string> gene_misfit(const Kind& kind, const std::string& name
   return std::nullopt;
 }
 
-std::optional<std::string> dna_misfit(const Kind& kind, const std::string& dna) {
+std::optional<std::string> dna_fault(const Kind& kind, const std::string& dna) {
   if (dna.find_first_not_of(kLetters) != std::string::npos) {
     return "DNA has only the letters A, C, G and T";
   }
@@ -50,21 +50,22 @@ KindId kind_named(const Model& model, const std::string& name) {
   return static_cast<KindId>(found - model.kinds.begin());
 }
 
-std::optional<Misfit> first_misfit(const Model& model, const Genome& genome) {
+std::optional<GenomeFault> first_genome_fault(const Model& model, const Genome& genome) {
   const auto kind = std::ranges::find(model.kinds, genome.kind, &Kind::name);
-  if (kind == model.kinds.end()) return Misfit{{"kind"}, no_such_kind(model, genome.kind)};
+  if (kind == model.kinds.end()) return GenomeFault{{"kind"}, no_such_kind(model, genome.kind)};
   for (const auto& [name, value] : genome.genes) {
-    if (auto message = gene_misfit(*kind, name, value)) return Misfit{{"genes", name}, *message};
+    if (auto message = gene_fault(*kind, name, value))
+      return GenomeFault{{"genes", name}, *message};
   }
-  if (auto message = dna_misfit(*kind, genome.dna)) return Misfit{{"dna"}, *message};
+  if (auto message = dna_fault(*kind, genome.dna)) return GenomeFault{{"dna"}, *message};
   return std::nullopt;
 }
 
 void add_newborns(const Model& model, const Genome& genome, uint32_t count,
-                  std::optional<std::array<float, 2>> place, WorldState& state) {
-  if (const auto misfit = first_misfit(model, genome)) throw InputError({}, misfit->message);
+                  std::optional<std::array<float, 2>> position, WorldState& state) {
+  if (const auto fault = first_genome_fault(model, genome)) throw InputError({}, fault->message);
   ref::SpawnRequest litter = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
-  if (place) litter.slots = {{kX, (*place)[0]}, {kY, (*place)[1]}};
+  if (position) litter.slots = {{kX, (*position)[0]}, {kY, (*position)[1]}};
   const std::vector<Slot>& slots = model.kinds[litter.kind].slots;
   for (uint32_t i = 0; i < slots.size(); ++i) {
     const auto gene = genome.genes.find(slots[i].name);

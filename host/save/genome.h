@@ -1,4 +1,4 @@
-// What an agent would pass on, by name, so that it can outlive its world.
+// An agent's genes and DNA, held by name so that they can be saved and used in another world.
 #pragma once
 
 #include <array>
@@ -23,18 +23,18 @@ struct Genome {
 /// Throws an InputError, with any close name, if the model has no such kind.
 KindId kind_named(const Model& model, const std::string& name);
 
-struct Misfit {
+struct GenomeFault {
   std::vector<std::string> key;  ///< "kind", "dna", or "genes" and a name.
   std::string message;
 };
 
 /// Why no agent of this model could have it, or nothing if one could.
-std::optional<Misfit> first_misfit(const Model& model, const Genome& genome);
+std::optional<GenomeFault> first_genome_fault(const Model& model, const Genome& genome);
 
-/// Appends newborns with this genome, at `place` or else where their kind's `place` puts them.
+/// Appends newborns with this genome, at `position` or else where their kind's `place` puts them.
 /// Throws an InputError if it does not fit the model. The caller holds a `FloatMode`.
 void add_newborns(const Model& model, const Genome& genome, uint32_t count,
-                  std::optional<std::array<float, 2>> place, WorldState& state);
+                  std::optional<std::array<float, 2>> position, WorldState& state);
 
 /// Between letters worth 0 to 3 and their text, which must be of A, C, G and T.
 std::string dna_text(std::span<const uint8_t> letters);

@@ -1,4 +1,4 @@
-// One number that stands for a world's state.
+// The 64-bit hash of a world's state, by which runs are compared, and the XXH3 checksums of files.
 #pragma once
 
 #include <cstdint>

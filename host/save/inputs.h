@@ -1,4 +1,5 @@
-// All that a run takes from outside its scenario. With the scenario, this decides the run.
+// The commands that change a running world, and the log of them. A run is decided by its scenario
+// and these inputs alone.
 #pragma once
 
 #include <cstdint>
@@ -151,10 +152,10 @@ const Overrides& loaded_overrides(const Inputs& inputs);
 
 /// For `std::visit`: one lambda for each alternative, so that a new one cannot be forgotten.
 template <class... Cases>
-struct Match : Cases... {
+struct Overloaded : Cases... {
   using Cases::operator()...;
 };
 template <class... Cases>
-Match(Cases...) -> Match<Cases...>;
+Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace droves

@@ -1,4 +1,5 @@
-// A world's state with names in place of indices, so that it can outlive its model.
+// A world's state with names in place of indices, so that it can be saved and then loaded into an
+// edited scenario.
 #pragma once
 
 #include <cstdint>

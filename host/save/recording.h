@@ -1,4 +1,4 @@
-// Inputs as bytes, for a replay or for another player. docs/library.md gives the format.
+// Serialises a log of inputs, for a replay or for another player. docs/library.md gives the format.
 #pragma once
 
 #include <cstdint>

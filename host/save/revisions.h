@@ -1,4 +1,5 @@
-// Which revisions of the rules have had a part in a run, and how to tell the user of them.
+// Tracks which revisions of the simulation's rules a run has passed through, and words the
+// warnings.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// A run, stopped between ticks, as bytes. docs/snapshots.md gives the format.
+// Saves and loads a run that is stopped between ticks. docs/snapshots.md gives the format.
 #pragma once
 
 #include <cstdint>

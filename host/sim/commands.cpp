@@ -158,19 +158,20 @@ bool apply_in_place(const RunningWorld& world, std::span<const Command> commands
   if (commands.size() != 1) return false;
   const Command& command = commands.front();
   return std::visit(
-      Match{[&](const SetVar& set) { return edit_var(world, set); },
-            [&](const Order& order) { return edit_agent(world, command, order.kind, order.id); },
-            [&](const SetValue& set) { return edit_agent(world, command, set.kind, set.id); },
-            [&](const MoveAgent& move) { return edit_agent(world, command, move.kind, move.id); },
-            [&](const Spawn& spawn) { return edit_agent(world, command, spawn.kind, kNewborn); },
-            [&](const DropAgent& drop) {
-              return edit_agent(world, command, drop.genome.kind, kNewborn);
-            },
-            [&](const Kill& kill) {
-              kill_in(world.model, world.engine, kill);
-              return true;
-            },
-            [](const auto&) { return false; }},
+      Overloaded{
+          [&](const SetVar& set) { return edit_var(world, set); },
+          [&](const Order& order) { return edit_agent(world, command, order.kind, order.id); },
+          [&](const SetValue& set) { return edit_agent(world, command, set.kind, set.id); },
+          [&](const MoveAgent& move) { return edit_agent(world, command, move.kind, move.id); },
+          [&](const Spawn& spawn) { return edit_agent(world, command, spawn.kind, kNewborn); },
+          [&](const DropAgent& drop) {
+            return edit_agent(world, command, drop.genome.kind, kNewborn);
+          },
+          [&](const Kill& kill) {
+            kill_in(world.model, world.engine, kill);
+            return true;
+          },
+          [](const auto&) { return false; }},
       command);
 }
 

@@ -65,7 +65,8 @@ class StateEditor {
   void operator()(const DropAgent& command) {
     require_finite(command.x, command.y);
     const Genome& genome = command.genome;
-    if (const auto misfit = first_misfit(model_, genome)) throw InputError({}, misfit->message);
+    if (const auto misfit = first_genome_fault(model_, genome))
+      throw InputError({}, misfit->message);
     Spawn spawn = {genome.kind, {genome.genes.begin(), genome.genes.end()}, genome.dna};
     spawn.values["x"] = command.x;
     spawn.values["y"] = command.y;
@@ -141,7 +142,7 @@ class StateEditor {
   void operator()(const Spawn& command) {
     ref::SpawnRequest request = {kind_to_change(model_, command.kind), 1};
     const Kind& kind = model_.kinds[request.kind];
-    if (const auto misfit = first_misfit(model_, {command.kind, {}, command.dna}))
+    if (const auto misfit = first_genome_fault(model_, {command.kind, {}, command.dna}))
       throw InputError({}, misfit->message);
     request.dna = dna_letters(command.dna);
     for (const auto& [name, value] : command.values) {
