@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "host/format/text.h"
+#include "host/scenario/limits.h"
 #include "model/random.h"
 
 namespace droves::lab {
@@ -15,7 +16,8 @@ namespace {
 
 using Method = Sampling::Method;
 
-static_assert(kMostSobolParams <= boost::random::default_sobol_table::max_dimension);
+// Boost has direction numbers for as many params as a scenario can have.
+static_assert(limits::kNames <= boost::random::default_sobol_table::max_dimension);
 
 bool is_sampled(const Variation& variation) { return !variation.step && variation.list.empty(); }
 
@@ -71,10 +73,6 @@ void check_sampling(std::span<const Variation> variations, size_t sampled, Sampl
   }
   if (sampled == 0 && sampling.method != Method::None) {
     throw InputError({}, "--lhs and --sobol need a range to sample: --vary PARAM=LOW:HIGH");
-  }
-  if (sampled > kMostSobolParams && sampling.method == Method::Sobol) {
-    throw InputError({}, fmt::format("--sobol samples at most {} params; --lhs takes any number",
-                                     kMostSobolParams));
   }
 }
 

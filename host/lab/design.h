@@ -14,7 +14,6 @@ namespace droves::lab {
 
 inline constexpr uint64_t kMostSettings = 1'000'000;
 inline constexpr uint64_t kMostRuns = 10'000'000;
-inline constexpr size_t kMostSobolParams = 3667;  ///< Boost has direction numbers for so many.
 
 struct Sampling {
   enum class Method : uint8_t { None, LatinHypercube, Sobol };

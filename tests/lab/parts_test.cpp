@@ -11,6 +11,7 @@
 #include "host/lab/design.h"
 #include "host/lab/expectation_checker.h"
 #include "host/save/hash.h"
+#include "host/scenario/limits.h"
 
 namespace droves::lab {
 namespace {
@@ -48,8 +49,8 @@ TEST(Sobol, BeginsAsPublishedAndFillsEveryStratum) {
   EXPECT_THAT(sobol(3, 8)[0], ElementsAre(0, 0.5, 0.75, 0.25, 0.375, 0.875, 0.625, 0.125));
   EXPECT_THAT(sobol(3, 8)[1], ElementsAre(0, 0.5, 0.25, 0.75, 0.375, 0.875, 0.125, 0.625));
   EXPECT_THAT(sobol(3, 8)[2], ElementsAre(0, 0.5, 0.25, 0.75, 0.625, 0.125, 0.875, 0.375));
-  const std::vector<std::vector<double>> units = sobol(kMostSobolParams, 256);
-  for (size_t dimension = 0; dimension < kMostSobolParams; ++dimension)
+  const std::vector<std::vector<double>> units = sobol(limits::kNames, 256);
+  for (size_t dimension = 0; dimension < limits::kNames; ++dimension)
     EXPECT_EQ(strata(units[dimension]).size(), 256U) << dimension;
   for (const std::vector<double>& coordinates : sobol(16, 1024))
     EXPECT_EQ(strata(coordinates).size(), 1024U);

@@ -81,16 +81,14 @@ class Tables(SweepTest):
             self.assertEqual({int(4 * float(row["paint"])) for row in rows}, set(range(8)))
             self.assert_replays("tank.toml", rows[5], "")
 
-    def test_sobol_samples_up_to_3667_ranges(self) -> None:
-        def sweep(ranges: int) -> str:
-            names = [f"p{i}" for i in range(ranges)]
-            params = "".join(f"params.{name} = 0.5\n" for name in names)
-            self.write("a.toml", params + "kinds.dot.start = 1")
-            return "a.toml --ticks 1 --sobol 2" + "".join(f" --vary {name}=0:8" for name in names)
-
+    def test_sobol_samples_as_many_params_as_a_scenario_can_have(self) -> None:
+        names = [f"p{i}" for i in range(1000)]
+        params = "".join(f"params.{name} = 0.5\n" for name in names)
+        self.write("a.toml", params + "kinds.dot.start = 1")
+        ranges = " ".join(f"--vary {name}=0:8" for name in names)
+        rows = self.sweep(f"a.toml --ticks 1 --sobol 2 {ranges}")
         # The sequence begins at the low corner, and then goes to the centre.
-        self.assertEqual([row["p16"] for row in self.sweep(sweep(17))], ["0", "4"])
-        self.refuses(f"sweep {sweep(3668)} --csv s.csv", "at most 3667 params")
+        self.assertEqual([{row[name] for name in names} for row in rows], [{"0"}, {"4"}])
 
     def test_a_param_that_shapes_the_state_can_vary(self) -> None:
         self.write("a.toml", "params.n = 4\nkinds.dot = { start = 3, dna.length = 'n' }")
