@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "host/cli/outputs.h"
 #include "host/platform/terminal.h"
-#include "host/report/output_set.h"
 #include "host/save/agent_file.h"
 #include "render/commands.h"
 #include "render/draw/tints.h"
@@ -36,7 +36,7 @@ Start checked_start(const cli::ViewOptions& options) {
   tint_named(model, options.color);
   if (options.pause_at) StopCondition(start.initial.clock(), *options.pause_at);
   if (options.run.from_agent) start.founder = read_agent(*options.run.from_agent, &model);
-  cli::Outputs outputs(options.run, start.initial);
+  cli::RunOutputs outputs(options.run, start.initial);
   if (options.status) outputs.files().reserve("--status", *options.status);
   return start;
 }
