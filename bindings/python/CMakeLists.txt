@@ -15,7 +15,7 @@ endif()
 
 droves_sources(sources)
 Python_add_library(droves_python MODULE WITH_SOABI ${sources})
-target_link_libraries(droves_python PRIVATE droves_capi droves_lab pybind11::headers)
+target_link_libraries(droves_python PRIVATE droves_capi droves_report pybind11::headers)
 set_target_properties(droves_python PROPERTIES OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/droves)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

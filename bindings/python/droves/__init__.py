@@ -2,10 +2,12 @@
 
 >>> sim = droves.Simulation("natural_selection", seed=1)
 >>> days = sim.run(days=10)
->>> speeds = sim.agents("blob")["speed"]
+>>> speeds = sim.agents("blob")["pace"]
+>>> droves.test("natural_selection", seeds=20).passed
 """
 
 from droves import _native
+from droves._commands import Range, run, stress, sweep, test, tune
 from droves._errors import (
     DrovesError,
     InputError,
@@ -15,23 +17,32 @@ from droves._errors import (
     ScenarioWarning,
     UnknownNameError,
 )
+from droves._results import Activity, RunResult, StressResult, TestResult, TuneResult
 from droves._simulation import Simulation
-from droves._sweep import Range, sweep
 
 __all__ = [
     "NOBODY",
     "RULES_REVISION",
+    "Activity",
     "DrovesError",
     "InputError",
     "MachineError",
     "NoSuchAgentError",
     "OutOfMemoryError",
     "Range",
+    "RunResult",
     "ScenarioWarning",
     "Simulation",
+    "StressResult",
+    "TestResult",
+    "TuneResult",
     "UnknownNameError",
+    "run",
     "scenarios",
+    "stress",
     "sweep",
+    "test",
+    "tune",
 ]
 __version__: str = _native.version()
 

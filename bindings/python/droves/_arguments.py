@@ -4,7 +4,7 @@ import math
 import numbers
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, SupportsIndex, get_args
 
 from droves._errors import InputError
@@ -70,3 +70,7 @@ def machine(
         raise InputError(f"backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
     memory = maybe_whole("memory_mb", memory_mb, 1, MOST_WHOLE // MEGABYTE)
     return backend, maybe_whole("threads", threads, 1, MOST_THREADS), memory and memory * MEGABYTE
+
+
+def one_or_many(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -22,8 +22,9 @@ class Progress:
         self._bar = tqdm(unit=unit, delay=delay, leave=bool(wanted), miniters=0)
 
     def show(self, done: float, total: int) -> None:
+        """With a total of 0, it only counts."""
         if self._bar is not None:
-            self._bar.total = total
+            self._bar.total = total or None
             self._bar.update(int(done) - self._bar.n)
 
     def __enter__(self) -> Self:

@@ -219,7 +219,7 @@ class Simulation:
 
         The arrays are the caller's own: no step changes them, and writing to them changes no agent.
         """
-        names = self.columns(kind) if columns is None else one_or_many(columns)
+        names = self.columns(kind) if columns is None else given.one_or_many(columns)
         arrays = map(_tables.array_of, self._handle.read(kind, names))
         return dict(zip(names, map(_tables.narrowed, arrays), strict=True))
 
@@ -298,7 +298,7 @@ class Simulation:
         self, kind: str | None = None, types: EventType | Iterable[EventType] = ("born", "died")
     ) -> None:
         """From now on, keeps these events of one kind, or of all, for `take_events`."""
-        wanted = {*one_or_many(types)}
+        wanted = {*given.one_or_many(types)}
         if unknown := wanted - EVENT_BITS.keys():
             raise InputError(f"{unknown.pop()!r} is not one of {', '.join(EVENT_BITS)}")
         self._handle.watch(kind, sum(EVENT_BITS[name] for name in wanted))
@@ -383,7 +383,3 @@ class Simulation:
     def _pass_on_warnings(self) -> None:
         for line in bytes(self._handle.take_warnings()).decode(errors="replace").splitlines():
             warnings.warn(line, ScenarioWarning, stacklevel=3)
-
-
-def one_or_many(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -1,17 +1,30 @@
 // Wraps one simulation of the C library, with errors as exceptions and results as copies.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "bindings/python/native/column.h"
 #include "include/droves.h"
 
 namespace droves::python {
+
+/// Numbers on their way to NumPy. The array that is made from a column keeps it alive.
+struct Column {
+  std::string dtype;
+  std::vector<std::byte> bytes;
+};
+
+template <class Number>
+Column column_of(const char* dtype, std::span<const Number> numbers) {
+  const std::span<const std::byte> bytes = std::as_bytes(numbers);
+  return {dtype, {bytes.begin(), bytes.end()}};
+}
 
 class Failure : public std::runtime_error {
  public:

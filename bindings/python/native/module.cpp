@@ -6,9 +6,10 @@
 #include <map>
 #include <tuple>
 
+#include "bindings/python/native/commands.h"
 #include "bindings/python/native/handle.h"
-#include "bindings/python/native/sweep.h"
 #include "host/platform/output_file.h"
+#include "model/float_mode.h"
 
 namespace droves::python {
 namespace {
@@ -176,47 +177,76 @@ using Varied =
     std::tuple<std::string, std::optional<std::pair<double, double>>, std::vector<double>>;
 using Maybe = std::optional<uint64_t>;
 
-/// The arguments are droves/_sweep.py's, by name.
-SweepRequest request_from(const py::dict& given) {
-  SweepRequest request;
-  request.scenario = given["scenario"].cast<std::string>();
-  request.params = given["params"].cast<Overrides>();
-  for (const auto& [param, range, list] : given["vary"].cast<std::vector<Varied>>()) {
-    request.variations.push_back({.param = param, .list = list});
-    if (range) request.variations.back().range = {range->first, range->second};
-  }
-  if (const auto lhs = given["lhs"].cast<Maybe>())
-    request.sampling = {lab::Sampling::Method::LatinHypercube, *lhs};
-  if (const auto sobol = given["sobol"].cast<Maybe>())
-    request.sampling = {lab::Sampling::Method::Sobol, *sobol};
-  request.first_seed = given["seed"].cast<Maybe>();
-  request.seeds = given["seeds"].cast<uint64_t>();
-  const auto unit = given["in_days"].cast<bool>() ? Length::Unit::Days : Length::Unit::Ticks;
-  request.series = given["series"].cast<bool>();
-  request.terms = {{given["length"].cast<uint64_t>(), unit},
-                   given["every"].cast<Maybe>(),
-                   given["max_agents"].cast<Maybe>(),
-                   !request.series};
+/// The arguments are those of droves/_commands.py, by name.
+Request request_from(const py::dict& given) {
+  const auto read = [&]<class Value>(Name name, Value& value) {
+    if (given.contains(name)) value = given[name].cast<Value>();
+  };
+  Request request;
+  lab::StudyOptions& study = request.study;
+  read("scenario", study.scenario);
+  read("params", study.overrides);
+  read("seed", study.first_seed);
+  read("seeds", study.seeds);
+  read("every", study.every);
+  read("max_agents", study.most_agents);
+  read("threads", request.simulation.threads);
+  read("memory", request.simulation.memory_budget);
+  read("strict", request.simulation.strict);
+  read("series", request.series);
+  read("activity", request.activity);
+  read("tries", request.tries);
+  read("report", request.report);
+  read("junit", request.junit);
+  read("out", request.out);
+  study.keeps_histories = request.report.has_value();
   request.simulation.backend = backend_named(given["backend"].cast<std::string>());
-  request.simulation.threads = given["threads"].cast<std::optional<int>>();
-  request.simulation.memory_budget = given["memory"].cast<Maybe>();
+  if (const auto length = given["length"].cast<std::optional<std::pair<uint64_t, bool>>>())
+    study.length = {length->first, length->second ? Length::Unit::Days : Length::Unit::Ticks};
+
+  std::vector<Varied> varied;
+  Maybe lhs;
+  Maybe sobol;
+  read("vary", varied);
+  read("lhs", lhs);
+  read("sobol", sobol);
+  for (const auto& [param, range, list] : varied) {
+    study.variations.push_back({.param = param, .list = list});
+    if (range) study.variations.back().range = {range->first, range->second};
+  }
+  if (lhs) request.sampling = {lab::Sampling::Method::LatinHypercube, *lhs};
+  if (sobol) request.sampling = {lab::Sampling::Method::Sobol, *sobol};
   return request;
 }
 
-py::tuple run_sweep(const py::function& on_wait, const py::kwargs& given) {
-  const SweepRequest request = request_from(given);
-  SweepResult result;
+template <Response (*kCommand)(const Request&)>
+py::dict carry_out(const py::function& on_progress, const py::kwargs& given) {
+  Request request = request_from(given);
+  request.on_progress = [&](double done, uint64_t total) {
+    const py::gil_scoped_acquire gil;
+    on_progress(done, total);  // Being Python, it also raises KeyboardInterrupt.
+  };
+  Response response;
   {
     const py::gil_scoped_release others_may_run;
-    result = sweep(request, [&](double done, uint64_t runs) {
-      const py::gil_scoped_acquire gil;
-      on_wait(done, runs);  // Being Python, it also raises KeyboardInterrupt.
-    });
+    const FloatMode mode;
+    response = kCommand(request);
   }
   py::list warnings;
-  for (Text warning : result.warnings) warnings.append(lenient_text(warning));
-  return py::make_tuple(result.kinds, result.metrics, result.expectations, warnings,
-                        std::move(result.settings), std::move(result.runs), std::move(result.rows));
+  for (const Diagnostic& warning : response.warnings)
+    warnings.append(lenient_text(describe(warning)));
+  py::dict result;
+  result["text"] = lenient_text(response.text);
+  result["json"] = lenient_text(response.json);
+  result["toml"] = lenient_text(response.toml);
+  result["warnings"] = warnings;
+  result["kinds"] = response.kinds;
+  result["metrics"] = response.metrics;
+  result["expectations"] = response.expectations;
+  result["settings"] = column_of<double>("float64", response.settings);
+  result["runs"] = column_of<uint64_t>("uint64", response.runs);
+  result["rows"] = column_of<double>("float64", response.rows);
+  return result;
 }
 
 void bind(py::module_& module) {
@@ -241,7 +271,11 @@ void bind(py::module_& module) {
   bind_running(handle);
   bind_reading(handle);
   bind_inputs(handle);
-  module.def("sweep", run_sweep);
+  module.def("run", carry_out<run>);
+  module.def("sweep", carry_out<sweep>);
+  module.def("test", carry_out<test>);
+  module.def("stress", carry_out<stress>);
+  module.def("tune", carry_out<tune>);
   module.def("version", droves_version);
   module.def("rules_revision", droves_rules_revision);
   module.def("built_ins", [] {
