@@ -5,6 +5,7 @@ import contextlib
 import io
 import json
 import re
+import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,11 @@ MANUAL = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 
 def run(blocks: list[str]) -> dict[str, Any]:
     names: dict[str, Any] = {}
-    with contextlib.redirect_stdout(io.StringIO()):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
         for block in blocks:
             exec(block, names)
     return names
@@ -36,7 +41,10 @@ class Manual(unittest.TestCase):
         blobs = names["sim"].metrics["blob"]
         self.assertLess(blobs[80:].mean(), 0.75 * blobs[40:60].mean())
         self.assertLess(names["survival"][4], names["survival"][20])
-        self.assertEqual(len(names["plt"].get_fignums()), 3)
+        self.assertLess(names["famine"]["food_per_day"], 30)
+        self.assertEqual((names["before"].passed, names["tuned"].found), (False, True))
+        self.assertGreaterEqual(names["alive"][8], 0.95)
+        self.assertEqual(len(names["plt"].get_fignums()), 4)
 
     def test_the_pages_examples(self) -> None:
         names = run(re.findall(r"(?ms)^```python\n(.*?)^```$", MANUAL))
