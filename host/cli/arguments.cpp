@@ -21,15 +21,11 @@ constexpr uint64_t kMostWhole = std::numeric_limits<uint64_t>::max();
 void add_scenario(Flags& flags, std::string& scenario, Overrides& overrides, bool required = true) {
   flags.positional("SCENARIO", scenario, "A file, a built-in scenario's name, or a snapshot")
       ->required(required);
-  flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [&](Text text) {
-    const auto [name, value] = parse_setting(text);
-    overrides[name] = value;
-  });
+  add_overrides(flags, overrides);
 }
 
 void add_machine(Flags& flags, SimulationOptions& options) {
-  flags.value("--threads", "N", "Threads for cpu (default: one for each usable core)",
-              [&](Text text) { options.threads = parse_threads(text); });
+  add_threads(flags, options);
   flags.value("--memory", "MB", "Memory that it may use (default: 3/4 of what is free)",
               [&](Text text) {
                 options.memory_budget = parse_whole(text, 1, kMostWhole / kMegabyte) * kMegabyte;
@@ -43,14 +39,13 @@ void add_backends(Flags& flags, std::vector<BackendRequest>& backends) {
 }
 
 void add_seed(Flags& flags, RunSetup& setup) {
-  flags.value("--seed", "N", "Decides all chance (default 1, or a snapshot's own)",
-              [&](Text text) { setup.seed = parse_whole(text, 0, kMostWhole); });
+  flags.whole("--seed", setup.seed, 0, kMostWhole,
+              "Decides all chance (default 1, or a snapshot's own)");
 }
 
 void add_from_agent(Flags& flags, RunOptions& options) {
-  CLI::Option* agent =
-      flags.value("--from-agent", "FILE", "Begin with copies of this agent in place of its kind",
-                  [&](Text text) { options.from_agent = text; });
+  CLI::Option* agent = flags.file("--from-agent", options.from_agent,
+                                  "Begin with copies of this agent in place of its kind");
   flags
       .value("--copies", "N", "How many of them (default 10)",
              [&](Text text) { options.copies = parse_whole(text, 1, limits::kAgents); })
@@ -63,16 +58,13 @@ void add_run_flags(Flags& flags, RunOptions& options, Text every_help) {
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   flags.toggle("--activity", options.activity,
                "Also report the time in each action, why actions failed, and causes of death");
-  flags.value("--csv", "FILE", "Write the counts and metrics, a row for each day",
-              [&](Text text) { options.csv = text; });
-  flags.value("--director-log", "FILE", "Write what each director found and did each day, as CSV",
-              [&](Text text) { options.director_log = text; });
-  flags.value("--every", "N", every_help,
-              [&](Text text) { options.every = parse_whole(text, 1, limits::kTicks); });
+  flags.file("--csv", options.csv, "Write the counts and metrics, a row for each day");
+  flags.file("--director-log", options.director_log,
+             "Write what each director found and did each day, as CSV");
+  flags.whole("--every", options.every, 1, limits::kTicks, every_help);
   flags.repeated("--dump", "KIND=FILE", "Write a kind's agents at the end, as CSV",
                  [&](Text text) { options.dumps.push_back(parse_dump(text)); });
-  flags.value("--save", "FILE", "Write a snapshot at the end, or on Ctrl-C",
-              [&](Text text) { options.save = text; });
+  flags.file("--save", options.save, "Write a snapshot at the end, or on Ctrl-C");
   add_from_agent(flags, options);
   add_report(flags, options.report);
 }
@@ -118,11 +110,9 @@ void add_map(CLI::App& program, MapOptions& options, Job& job) {
               "  droves map mine.toml --set players=6 --heightmap height.png --json");
   add_scenario(flags, options.setup.scenario, options.setup.overrides);
   add_seed(flags, options.setup);
-  flags.value("--png", "FILE", "Write a shaded picture, with the starts and the resources",
-              [&](Text text) { options.png = text; });
-  flags.value("--heightmap", "FILE",
-              "Write the heights as a grey PNG of 16 bits, a pixel to a tile",
-              [&](Text text) { options.heightmap = text; });
+  flags.file("--png", options.png, "Write a shaded picture, with the starts and the resources");
+  flags.file("--heightmap", options.heightmap,
+             "Write the heights as a grey PNG of 16 bits, a pixel to a tile");
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   flags.choose(job, [&] { return map_command(options); });
 }
@@ -158,8 +148,8 @@ void add_bench(CLI::App& program, BenchOptions& options, const Viewer& viewer, J
               [&](Text text) { options.sizes = parse_sizes(text); });
   add_backends(flags, options.backends);
   flags.whole("--ticks", options.ticks, 1, limits::kTicks, "Ticks to time");
-  flags.value("--worlds", "N", "Also time this many small worlds (default 1000, or 0 with --sizes)",
-              [&](Text text) { options.worlds = parse_whole(text, 0, limits::kWorlds); });
+  flags.whole("--worlds", options.worlds, 0, limits::kWorlds,
+              "Also time this many small worlds (default 1000, or 0 with --sizes)");
   flags.whole("--warmup", options.warmup, 0, limits::kTicks, "Ticks to run before those");
   flags.whole("--seed", options.seed, 0, kMostWhole, "Decides all chance");
   add_machine(flags, options.simulation);
@@ -200,11 +190,10 @@ void add_view(CLI::App& program, ViewOptions& options, const Viewer& viewer, Job
   add_seed(flags, setup);
   add_machine(flags, setup.simulation);
   add_backend(flags, setup.simulation);
-  flags.value("--save", "FILE", "Write a snapshot on closing, and on Ctrl-S",
-              [&](Text text) { options.run.save = text; });
+  flags.file("--save", options.run.save, "Write a snapshot on closing, and on Ctrl-S");
   add_from_agent(flags, options.run);
-  flags.value("--stop-every", "N", "Stop after each generation of N days",
-              [&](Text text) { options.stop_every = parse_whole(text, 1, limits::kTicks); });
+  flags.whole("--stop-every", options.stop_every, 1, limits::kTicks,
+              "Stop after each generation of N days");
   flags.value("--library", "FOLDER", "Where saved agents and generations are kept",
               [&](Text text) { options.library = text; });
   add_color(flags, options.color);
@@ -212,8 +201,8 @@ void add_view(CLI::App& program, ViewOptions& options, const Viewer& viewer, Job
               [&](Text text) { options.size = parse_picture_size(text); });
   flags.value("--scale", "PERCENT", "The size of text and panels (default: the display's)",
               [&](Text text) { options.scale = parse_whole(text, 50, 400); });
-  flags.value("--status", "FILE", "Keep the window's state in this file as JSON, for scripts",
-              [&](Text text) { options.status = text; });
+  flags.file("--status", options.status,
+             "Keep the window's state in this file as JSON, for scripts");
   flags.choose(job, [&] { return viewer.view(options); });
 }
 
@@ -253,8 +242,8 @@ void add_explain(CLI::App& program, AgentOptions& options, Job& job) {
   add_agent(flags, options);
   flags.toggle("--life", options.life, "Tell its life instead, up to its death, --tick or --days");
   flags
-      .value("--days", "N", "With --life: days to run (default 100, or 0 after a snapshot)",
-             [&](Text text) { options.days = parse_whole(text, 0, limits::kTicks); })
+      .whole("--days", options.days, 0, limits::kTicks,
+             "With --life: days to run (default 100, or 0 after a snapshot)")
       ->needs("--life")
       ->excludes("--tick");
   flags.toggle("--json", options.json, "Print the result as one JSON object");
@@ -402,6 +391,16 @@ void Flags::whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Te
         [&number, least, most](Text text) { number = parse_whole(text, least, most); });
 }
 
+CLI::Option* Flags::whole(Text flag, std::optional<uint64_t>& number, uint64_t least, uint64_t most,
+                          Text help) {
+  return value(flag, "N", help,
+               [&number, least, most](Text text) { number = parse_whole(text, least, most); });
+}
+
+CLI::Option* Flags::file(Text flag, std::optional<std::string>& path, Text help) {
+  return value(flag, "FILE", help, [&path](Text text) { path = text; });
+}
+
 void Flags::choose(Job& job, const Job& command) {
   command_->callback([&job, command] { job = command; });
 }
@@ -422,14 +421,25 @@ void add_run_setup(Flags& flags, RunSetup& setup) {
   add_machine(flags, setup.simulation);
 }
 
+void add_overrides(Flags& flags, Overrides& overrides) {
+  flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [&](Text text) {
+    const auto [name, value] = parse_setting(text);
+    overrides[name] = value;
+  });
+}
+
+void add_threads(Flags& flags, SimulationOptions& options) {
+  flags.value("--threads", "N", "Threads for cpu (default: one for each usable core)",
+              [&](Text text) { options.threads = parse_threads(text); });
+}
+
 void add_backend(Flags& flags, SimulationOptions& options) {
   flags.value("--backend", "NAME", "auto (default), cuda, cpu, ref or cuda-on-host",
               [&](Text text) { options.backend = parse_backend(text); });
 }
 
 void add_report(Flags& flags, std::optional<std::string>& report) {
-  flags.value("--report", "FILE", "Write the result as one HTML page, with charts",
-              [&](Text text) { report = text; });
+  flags.file("--report", report, "Write the result as one HTML page, with charts");
 }
 
 Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {

@@ -104,8 +104,7 @@ Comparison compare_with_progress(const InitialState& initial, std::span<const Co
   };
   Comparison comparison = compare(initial, contenders, setup.length, [&](const Clock& clock) {
     pass_on_warnings();
-    progress.show(finish.progress(clock, day_length),
-                  [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+    progress.show(finish, clock, day_length);
     return !interrupted();
   });
   if (!comparison.divergence) pass_on_warnings();
@@ -123,7 +122,7 @@ Exit compare_command(const CompareOptions& options) {
   report::OutputSet files;
   files.reserve_stdout_for_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
-  OutputFile* page = options.report ? &files.open("--report", *options.report) : nullptr;
+  OutputFile* page = files.open_if("--report", options.report);
 
   BackendList backends = requested_backends(options.backends, machine.threads);
   if (options.backends.empty()) drop_reference_if_slow(backends, initial, machine);

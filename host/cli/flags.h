@@ -32,6 +32,10 @@ class Flags {
   void repeated(Text flag, Text form, Text help, const Parser& parser);
   /// The help gains the value that it has now, as its default.
   void whole(Text flag, uint64_t& number, uint64_t least, uint64_t most, Text help);
+  /// For a flag whose number has no fixed default.
+  CLI::Option* whole(Text flag, std::optional<uint64_t>& number, uint64_t least, uint64_t most,
+                     Text help);
+  CLI::Option* file(Text flag, std::optional<std::string>& path, Text help);
 
   /// If this is the command that is given, `job` is set to run it.
   void choose(Job& job, const Job& command);
@@ -43,6 +47,8 @@ class Flags {
 };
 
 void add_run_setup(Flags& flags, RunSetup& setup);
+void add_overrides(Flags& flags, Overrides& overrides);
+void add_threads(Flags& flags, SimulationOptions& options);
 void add_backend(Flags& flags, SimulationOptions& options);
 void add_report(Flags& flags, std::optional<std::string>& report);
 

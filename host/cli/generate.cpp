@@ -351,24 +351,18 @@ void add_generate(CLI::App& program, Job& job) {
   flags.whole("--count", options->count, 1, 999, "How many to make, from --seed upward");
   flags.whole("--seed", options->seed, 0, UINT64_MAX, "Decides all chance");
   flags.whole("--sections", options->sections, 4, 100, "How many sections each has");
-  flags.value("--scenario", "FILE", "The players (default: the built-in drivers or runners)",
-              [options](Text text) { options->scenario = text; });
-  flags.repeated("--set", "PARAM=VALUE", "Give a param another value", [options](Text text) {
-    const auto [name, value] = parse_setting(text);
-    options->overrides[name] = value;
-  });
+  flags.file("--scenario", options->scenario,
+             "The players (default: the built-in drivers or runners)");
+  add_overrides(flags, options->overrides);
   flags.value("--tolerance", "D", "How near the target is near enough (default 0.03)",
               [options](Text text) { options->tolerance = parse_share(text); });
   flags.whole("--tries", options->tries, 1, 10'000, "The most versions of each to play");
-  flags.value("--png", "FILE", "Write a picture, with a heat map of where players failed",
-              [options](Text text) { options->png = text; });
-  flags.value("--tiled", "FILE", "Write a level as a .tmx map for Tiled, with its tiles beside it",
-              [options](Text text) { options->tiled = text; });
-  flags.value("--out", "FILE", "Write a scenario of the players on it, to view or to edit",
-              [options](Text text) { options->out = text; });
+  flags.file("--png", options->png, "Write a picture, with a heat map of where players failed");
+  flags.file("--tiled", options->tiled,
+             "Write a level as a .tmx map for Tiled, with its tiles beside it");
+  flags.file("--out", options->out, "Write a scenario of the players on it, to view or to edit");
   flags.toggle("--json", options->json, "Print the result as one JSON object");
-  flags.value("--threads", "N", "Threads for cpu (default: one for each usable core)",
-              [options](Text text) { options->simulation.threads = parse_threads(text); });
+  add_threads(flags, options->simulation);
   add_backend(flags, options->simulation);
   flags.choose(job, [options] { return generate_command(*options); });
 }

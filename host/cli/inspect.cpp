@@ -147,12 +147,10 @@ Life life_of(const AgentOptions& options) {
   const std::vector<LoggedCommand> log = initial.inputs.log;
   if (initial.saved) initial = rewound(initial, setup.scenario, settings);
   Progress progress;
-  return follow_life(
-      std::move(initial), settings, log, options.agent, finish, [&](const Simulation& simulation) {
-        const Clock now = simulation.clock();
-        progress.show(finish.progress(now, simulation.setup().day_length),
-                      [&] { return fmt::format("day {}, tick {}", now.day, now.tick); });
-      });
+  return follow_life(std::move(initial), settings, log, options.agent, finish,
+                     [&](const Simulation& simulation) {
+                       progress.show(finish, simulation.clock(), simulation.setup().day_length);
+                     });
 }
 
 Exit tell_life(const AgentOptions& options) {

@@ -208,9 +208,8 @@ Exit map_command(const MapOptions& options) {
   report::OutputSet files;
   files.reserve_stdout_for_json(options.json);
   files.protect_inputs(setup.scenario, initial.scenario);
-  OutputFile* png = options.png ? &files.open("--png", *options.png) : nullptr;
-  OutputFile* heightmap =
-      options.heightmap ? &files.open("--heightmap", *options.heightmap) : nullptr;
+  OutputFile* png = files.open_if("--png", options.png);
+  OutputFile* heightmap = files.open_if("--heightmap", options.heightmap);
 
   const Map map = map_of(initial);
   if (png != nullptr) png->write(terrain::png_of(picture_of(map)));

@@ -35,8 +35,8 @@ RunOutputs::RunOutputs(const RunOptions& options, const InitialState& initial)
     const KindId kind = kind_to_dump(initial.model(), dump.kind);
     dumps_.emplace_back(kind, &files_.open("--dump " + dump.kind, dump.file));
   }
-  if (options.report) report_ = &files_.open("--report", *options.report);
-  if (options.csv) csv_ = &files_.open("--csv", *options.csv);
+  report_ = files_.open_if("--report", options.report);
+  csv_ = files_.open_if("--csv", options.csv);
   if (options.director_log) {
     if (scenario_.directors.empty())
       throw InputError({options.setup.scenario}, "--director-log: it has no [director.NAME]");

@@ -40,6 +40,11 @@ void Progress::show(double fraction, const std::function<std::string()>& label) 
   visible_ = true;
 }
 
+void Progress::show(const StopCondition& finish, const Clock& clock, uint32_t day_length) {
+  show(finish.progress(clock, day_length),
+       [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+}
+
 void Progress::clear() {
   if (std::exchange(visible_, false)) print_aside(kClearLine);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "host/platform/stopwatch.h"
+#include "host/sim/stop_condition.h"
 
 namespace droves::cli {
 
@@ -17,6 +18,8 @@ class Progress {
 
   /// Cheap enough for every tick: it redraws, and asks for the label, a few times a second.
   void show(double fraction, const std::function<std::string()>& label);
+  /// The same for a run, labelled with its day and tick.
+  void show(const StopCondition& finish, const Clock& clock, uint32_t day_length);
   /// Frees the line for other text. The bar returns at the next redraw.
   void clear();
 

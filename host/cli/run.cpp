@@ -48,8 +48,7 @@ class Runner {
       show_warnings(slow_senses_.look(simulation_));
       observer.look(simulation_);
       if (!finish.reached(clock)) checkpoint_.after_tick(simulation_, summary_);
-      progress_.show(finish.progress(clock, simulation_.setup().day_length),
-                     [&] { return fmt::format("day {}, tick {}", clock.day, clock.tick); });
+      progress_.show(finish, clock, simulation_.setup().day_length);
     }
     if (!finish.reached(clock)) {
       progress_.clear();

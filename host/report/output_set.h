@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +39,10 @@ class OutputSet {
   /// `flag` is for messages.
   OutputFile& open(const std::string& flag, const std::string& path,
                    const IsUnedited& is_unedited = {});
+  /// Null if there is no path.
+  OutputFile* open_if(const std::string& flag, const std::optional<std::string>& path) {
+    return path ? &open(flag, *path) : nullptr;
+  }
   /// For a file that the caller writes by other means.
   void reserve(const std::string& flag, const std::string& path,
                const IsUnedited& is_unedited = {});

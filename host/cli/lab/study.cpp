@@ -57,7 +57,7 @@ StudyCommand::StudyCommand(const StudyFlags& flags, const lab::Resources& resour
       study_(flags.study, resources, observer(), ranks) {
   files_.reserve_stdout_for_json(json_);
   files_.protect_inputs(flags.study.scenario, study_.scenario());
-  if (flags.report) report_ = &files_.open("--report", *flags.report);
+  report_ = files_.open_if("--report", flags.report);
 }
 
 lab::StudyObserver StudyCommand::observer() {
@@ -114,14 +114,14 @@ void add_study(Flags& flags, StudyFlags& options, uint64_t seeds) {
   add_run_setup(flags, options.setup);
   flags.whole("--seeds", options.study.seeds, 1, lab::kMostRuns,
               "How many seeds, from --seed upward");
-  flags.value("--every", "N", "Take a row every N ticks, in place of one a day",
-              [&](Text text) { options.study.every = parse_whole(text, 1, limits::kTicks); });
+  flags.whole("--every", options.study.every, 1, limits::kTicks,
+              "Take a row every N ticks, in place of one a day");
   flags.value(
       "--max-agents", "N", "A run that grows past this many agents has exploded",
       [&](Text text) { options.study.most_agents = parse_whole(text, 1, limits::kAgents); });
   add_backend(flags, options.setup.simulation);
-  flags.value("--batch", "N", "The most worlds to step together. It never changes a result",
-              [&](Text text) { options.batch = parse_whole(text, 1, limits::kWorlds); });
+  flags.whole("--batch", options.batch, 1, limits::kWorlds,
+              "The most worlds to step together. It never changes a result");
   flags.toggle("--json", options.json, "Print the result as one JSON object");
   add_report(flags, options.report);
 }

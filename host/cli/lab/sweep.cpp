@@ -89,7 +89,7 @@ class Sweep {
         study_(command.study()),
         design_(study_.base(), study_.options().variations, options.sampling, study_.seeds()),
         table_(command.files().open("--csv", options.csv)),
-        series_(options.series ? &command.files().open("--series", *options.series) : nullptr),
+        series_(command.files().open_if("--series", options.series)),
         journal_(journal_path(command, options, table_),
                  identity_of(command, design_, series_ != nullptr), options.study.resume) {}
 
@@ -228,8 +228,7 @@ void add_sweep(CLI::App& program, Job& job) {
                "Sample the ranges at the first N points of Sobol's sequence");
   flags.required("--csv", "FILE", "Write a row for each run",
                  [options](Text text) { options->csv = text; });
-  flags.value("--series", "FILE", "Write every row of every run too, as CSV",
-              [options](Text text) { options->series = text; });
+  flags.file("--series", options->series, "Write every row of every run too, as CSV");
   flags.toggle("--resume", options->study.resume, "Keep the runs that an earlier sweep finished");
   add_study(flags, options->study, 1);
   choose_study(

@@ -15,7 +15,7 @@ struct TestOptions {
 
 Exit test_command(StudyCommand& command, const TestOptions& options) {
   command.study().require_expectations();
-  OutputFile* junit = options.junit ? &command.files().open("--junit", *options.junit) : nullptr;
+  OutputFile* junit = command.files().open_if("--junit", options.junit);
   const lab::TestResult result = lab::run_test(command.study());
   if (junit != nullptr) {
     junit->write(report::junit_xml(command.study(), result));
@@ -34,8 +34,7 @@ void add_test(CLI::App& program, Job& job) {
               "  droves test mine.toml --seeds 500 --junit results.xml --report test.html");
   const auto options = std::make_shared<TestOptions>();
   add_study(flags, options->study, kTestSeeds);
-  flags.value("--junit", "FILE", "Write the result as JUnit XML",
-              [options](Text text) { options->junit = text; });
+  flags.file("--junit", options->junit, "Write the result as JUnit XML");
   choose_study(flags, job, options->study,
                [options](StudyCommand& command) { return test_command(command, *options); });
 }
