@@ -68,7 +68,7 @@ struct StudyCall {
                  request.on_progress(total == 0 ? done : share * done, total);
                }}) {
     files.protect_inputs(request.study.scenario, study.scenario());
-    if (request.report) page = &files.open("report", *request.report);
+    page = files.open_if("report", request.report);
   }
 
   Response finish(const auto& result) {
@@ -99,7 +99,7 @@ Response run(const Request& request) {
   if (!initial.saved) add_warnings(response, initial.scenario.warnings);
   report::OutputSet files;
   files.protect_inputs(options.scenario, initial.scenario);
-  OutputFile* file = request.report ? &files.open("report", *request.report) : nullptr;
+  OutputFile* file = files.open_if("report", request.report);
   const Length length = options.length.value();
   const StopCondition finish(initial.clock(), length);
 
@@ -181,7 +181,7 @@ Response test(const Request& request) {
   StudyCall call(request);
   call.total = request.study.seeds;
   call.study.require_expectations();
-  OutputFile* junit = request.junit ? &call.files.open("junit", *request.junit) : nullptr;
+  OutputFile* junit = call.files.open_if("junit", request.junit);
   const lab::TestResult result = lab::run_test(call.study);
   if (junit != nullptr) write_whole(*junit, report::junit_xml(call.study, result));
   return call.finish(result);
