@@ -2,7 +2,6 @@
 // an empty optional are all null.
 #pragma once
 
-#include <cmath>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -15,18 +14,6 @@ namespace droves {
 
 template <class Value, class>
 struct JsonSerializer : nlohmann::adl_serializer<Value> {};
-
-/// A whole number is written without a point.
-template <>
-struct JsonSerializer<double> {
-  static void to_json(auto& json, double value) {
-    if (std::floor(value) == value && std::abs(value) < 1e16) {
-      nlohmann::to_json(json, static_cast<int64_t>(value));
-    } else {
-      nlohmann::to_json(json, value);
-    }
-  }
-};
 
 /// A float32 goes through its shortest text, so that 0.1 is not written as 0.10000000149011612.
 template <>
@@ -58,9 +45,8 @@ Json json_by_name(const Items& items, Convert convert) {
 
 inline Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
-/// On one line, with its line end. Bytes that are not UTF-8 become U+FFFD.
-inline std::string json_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+/// On one line, with its line end. Each number has its shortest form, and bytes that are not UTF-8
+/// become U+FFFD.
+std::string json_line(const Json& json);
 
 }  // namespace droves

@@ -67,3 +67,24 @@ class LargeNumbers(ProgramTest):
         failure = json.loads(out)["expectations"]["odd"]["failure"]
         self.assertEqual(list(failure["values"].values()), [LARGE + 3])
         self.assertIn(f"opening={LARGE + 1}", failure["replay"])
+
+
+class Json(ProgramTest):
+    def test_numbers_have_their_shortest_form(self) -> None:
+        self.write(
+            "a.toml",
+            "kinds.ant = { start = 1, place = [0.1, 3], vars.load = 80.21631, "
+            "senses.any = { of = 'ant', within = inf } }",
+        )
+        line = self.droves("explain a.toml --agent ant:0 --json")[0]
+        for member in ('"x":0.1,', '"y":3,', '"load":80.21631}', '"within":null,'):
+            self.assertIn(member, line)
+
+    def test_text_is_left_alone_unless_it_is_not_utf_8(self) -> None:
+        name = '1.50 \\", 2.0'
+        self.write(
+            "\udcff.toml", f"name = '{name}'\nexpect.none = 'shop == 0'\nkinds.shop.start = 1"
+        )
+        result = json.loads(self.droves("test \udcff.toml --seeds 1 --days 1 --json", 1)[0])
+        self.assertEqual(result["scenario"], name)
+        self.assertIn("\ufffd.toml", result["expectations"]["none"]["failure"]["replay"])
