@@ -7,6 +7,7 @@
 
 #include "host/format/text.h"
 #include "host/scenario/topological_sort.h"
+#include "host/terrain/ground.h"
 #include "model/float_mode.h"
 #include "model/limits.h"
 
