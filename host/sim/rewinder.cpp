@@ -86,12 +86,15 @@ std::vector<std::string> Rewinder::apply(std::span<const Command> commands, cons
   log_commands(entries, clock_.tick, commands);
   if (applied_ + entries.size() > log_.capacity()) log_.reserve(2 * applied_ + entries.size());
 
+  const std::shared_ptr<const Model> model = simulation_->scenario().model;
   std::vector<std::string> resets;
   try {
     resets = simulation_->apply(commands);
     if (after) after();
   } catch (const InputError&) {
-    throw;  // A refusal has changed nothing.
+    // A refusal has changed nothing, unless it was the engine that refused a new scenario.
+    if (simulation_->scenario().model != model) is_sound_ = false;
+    throw;
   } catch (...) {
     is_sound_ = false;
     throw;

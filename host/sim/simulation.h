@@ -49,8 +49,9 @@ class Simulation {
 
   void step();
   /// Applies the commands together before the next tick, and logs them. After an InputError
-  /// nothing has changed. Returns what a change of scenario has reset, in words. It copies the
-  /// whole world unless `apply_in_place` can do the work.
+  /// nothing has changed, unless `scenario` has, and then only `go_to` may be called. Returns what
+  /// a change of scenario has reset, in words. It copies the whole world unless `apply_in_place`
+  /// can do the work.
   std::vector<std::string> apply(std::span<const Command> commands);
   /// Leaves this run for another, or for another moment of it, on the same back end.
   void go_to(InitialState initial);

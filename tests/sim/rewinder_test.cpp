@@ -1,6 +1,7 @@
 // Rewinding, replaying and recovering, and the table of back ends.
 #include "host/sim/rewinder.h"
 
+#include "host/sim/commands.h"
 #include "tests/sim/support.h"
 
 namespace droves::test {
@@ -68,6 +69,39 @@ TEST(Rewinder, LeavesAFailedChangeOutEvenIfTheSimulationKeepsNoLog) {
   rewinder.adopt(rewinder.replay_to(rewinder.last_tick(), options));
   rewinder.step();
   EXPECT_EQ(total_in(rewinder.simulation()), 2 + 3 + 4 + 4);
+}
+
+TEST(Rewinder, RecoversFromAScenarioThatIsRefusedAfterItHasReplacedTheOldOne) {
+  Rewinder rewinder(initial_state_of(kCounter), {Backend::Cpu});
+  seek(rewinder, 5);
+  const Command change = ChangeScenario{std::string(kCounter) + "[kinds.spot]\nstart = 1\n"};
+  EXPECT_THROW(rewinder.apply({&change, 1}, [] { throw InputError({}, "too large"); }), InputError);
+  EXPECT_FALSE(rewinder.is_sound());
+  seek(rewinder, 7);
+  EXPECT_EQ(rewinder.simulation().model().kinds.size(), 1);
+  EXPECT_EQ(total_in(rewinder.simulation()), 7);
+}
+
+TEST(Rewinder, EditsInPlaceReachTheSameHashAsOnACopyOrInAReplay) {
+  const std::vector<Command> commands = {DropAgent{{"dot"}, 3, 4}, MoveAgent{"dot", 0, 5, 6},
+                                         SetVar{"total", 40},      Reseed{9},
+                                         SetParam{"gain", 2},      Spawn{"dot", {}, ""},
+                                         Kill{"dot", {1}},         RemoveAgent{"dot", 0}};
+  for (const Backend backend : kHostBackends) {
+    Rewinder rewinder(initial_state_of(kCounter), {backend});
+    for (const Command& command : commands) {
+      rewinder.step();
+      const Simulation copy(
+          apply_commands(rewinder.simulation().here(), {&command, 1}, UINT64_MAX).initial,
+          {Backend::Ref});
+      rewinder.apply({&command, 1});
+      EXPECT_EQ(rewinder.simulation().hash(), copy.hash());
+    }
+    const uint64_t hash = rewinder.simulation().hash();
+    rewinder.rewind(0);
+    seek(rewinder, rewinder.last_tick());
+    EXPECT_EQ(rewinder.simulation().hash(), hash);
+  }
 }
 
 TEST(Backends, EachIsAtItsOwnRowOfTheTable) {
