@@ -101,12 +101,10 @@ droves_status droves_kill(droves_sim* sim, const char* kind, const uint64_t* ids
 
 droves_status droves_take_inputs(droves_sim* sim, const void** bytes, size_t* size) {
   return with_game(sim, [&](Loaded& loaded) {
-    non_null(bytes, "bytes");
-    non_null(size, "size");
+    const Result result(bytes, "bytes", size, "size");
     loaded.recording = encode_recording(loaded.game.recorded());
     loaded.game.recorded().clear();
-    *bytes = loaded.recording.data();
-    *size = loaded.recording.size();
+    result.set(loaded.recording);
   });
 }
 
@@ -134,11 +132,9 @@ droves_status droves_watch(droves_sim* sim, const char* kind, uint32_t types) {
 
 droves_status droves_take_events(droves_sim* sim, const droves_event** events, size_t* count) {
   return with_game(sim, [&](Loaded& loaded) {
-    non_null(events, "events");
-    non_null(count, "count");
+    const Result result(events, "events", count);
     loaded.events.clear();
     loaded.events.swap(loaded.game.events());
-    *events = loaded.events.data();
-    *count = loaded.events.size();
+    result.set(loaded.events);
   });
 }

@@ -16,23 +16,6 @@ using namespace droves::capi;
 
 namespace {
 
-/// Where a call returns an array. Both are checked before any work is done.
-template <class Item>
-class Result {
- public:
-  Result(const Item** items, const char* name, size_t* count)
-      : items_(non_null(items, name)), count_(non_null(count, "count")) {}
-
-  void set(std::span<const Item> all) const {
-    *items_ = all.data();
-    *count_ = all.size();
-  }
-
- private:
-  const Item** items_;
-  size_t* count_;
-};
-
 /// The fields that later versions add must be written only as far as the caller's `size` goes.
 template <class Struct>
 Struct& sized(Struct* to, const char* name) {

@@ -153,14 +153,12 @@ droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, c
 
 droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
   return with_game(sim, [&](Loaded& loaded) {
-    non_null(bytes, "bytes");
-    non_null(size, "size");
+    const Result result(bytes, "bytes", size, "size");
     std::string saved;
     encode_snapshot(loaded.game.simulation().snapshot(),
                     [&](std::string_view part) { saved += part; });
     loaded.snapshot = std::move(saved);
-    *bytes = loaded.snapshot.data();
-    *size = loaded.snapshot.size();
+    result.set(loaded.snapshot);
   });
 }
 

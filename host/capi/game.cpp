@@ -7,7 +7,6 @@
 #include <tuple>
 #include <utility>
 
-#include "host/platform/system.h"
 #include "host/save/revisions.h"
 #include "host/sim/commands.h"
 
@@ -24,21 +23,18 @@ void make_room(std::vector<Item>& items, size_t more) {
 }
 
 uint32_t outcome_of(ActionCounter counter) {
-  constexpr std::array<std::pair<ActionCounter, uint32_t>, 9> kOutcomes = {{
-      {ActionCounter::Finished, DROVES_FINISHED},
-      {ActionCounter::Interrupted, DROVES_INTERRUPTED},
-      {ActionCounter::NoTarget, DROVES_NO_TARGET},
-      {ActionCounter::When, DROVES_WHEN_FAILED},
-      {ActionCounter::Keep, DROVES_KEEP_FAILED},
-      {ActionCounter::NoSeat, DROVES_NO_SEAT},
-      {ActionCounter::LostClaim, DROVES_LOST_CLAIM},
-      {ActionCounter::LostKill, DROVES_LOST_KILL},
-      {ActionCounter::OutOfPatience, DROVES_OUT_OF_PATIENCE},
-  }};
-  for (const auto& [each, outcome] : kOutcomes) {
-    if (each == counter) return outcome;
+  switch (counter) {
+    case ActionCounter::Finished: return DROVES_FINISHED;
+    case ActionCounter::Interrupted: return DROVES_INTERRUPTED;
+    case ActionCounter::NoTarget: return DROVES_NO_TARGET;
+    case ActionCounter::When: return DROVES_WHEN_FAILED;
+    case ActionCounter::Keep: return DROVES_KEEP_FAILED;
+    case ActionCounter::NoSeat: return DROVES_NO_SEAT;
+    case ActionCounter::LostClaim: return DROVES_LOST_CLAIM;
+    case ActionCounter::LostKill: return DROVES_LOST_KILL;
+    case ActionCounter::OutOfPatience: return DROVES_OUT_OF_PATIENCE;
+    default: return 0;
   }
-  return 0;
 }
 
 /// Half, because they are copied as their list grows.
@@ -54,10 +50,6 @@ void append(std::string& text, std::span<const Diagnostic> warnings) {
 }
 
 }  // namespace
-
-uint64_t Options::memory_budget() const {
-  return memory_limit ? *memory_limit : default_memory_budget();
-}
 
 Game::Game(InitialState initial, const Options& options)
     : options_(options),

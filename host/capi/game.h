@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/capi/name_table.h"
+#include "host/platform/system.h"
 #include "host/save/recording.h"
 #include "host/sim/rewinder.h"
 #include "host/sim/stop_condition.h"
@@ -25,7 +26,7 @@ struct Options {
   bool keeps_history = false;
   uint32_t checkpoint_ticks = 1000;
 
-  uint64_t memory_budget() const;
+  uint64_t memory_budget() const { return memory_limit ? *memory_limit : default_memory_budget(); }
 };
 
 /// After any exception but an InputError, call `abandon`.

@@ -129,6 +129,21 @@ std::span<Item> non_null(Item* items, size_t count, const char* name) {
 std::string_view byte_view(const void* bytes, size_t size, const char* name);
 double finite_number(double number, const char* name);
 
+/// Where a call returns an array. Both pointers are checked before any work is done.
+template <class Item>
+struct Result {
+  Result(const Item** to, const char* name, size_t* count_to, const char* count_name = "count")
+      : items(non_null(to, name)), count(non_null(count_to, count_name)) {}
+
+  void set(const auto& all) const {
+    *items = all.data();
+    *count = all.size();
+  }
+
+  const Item** items;
+  size_t* count;
+};
+
 /// Params may be infinite.
 Overrides overrides_of(const droves_value* params, size_t count);
 KindId kind_in(const Game& game, const char* kind);

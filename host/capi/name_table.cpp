@@ -91,14 +91,6 @@ uint32_t NameTable::index_in(const Names& names, std::string_view name, std::str
                     {names.begin(), names.end()});
 }
 
-KindId NameTable::kind(std::string_view name) const { return index_in(kinds_, name, "kind"); }
-
-uint32_t NameTable::param(std::string_view name) const { return index_in(params_, name, "param"); }
-
-uint32_t NameTable::action(KindId kind, std::string_view name) const {
-  return index_in(actions(kind), name, "action", kind);
-}
-
 const Column& NameTable::column(KindId kind, std::string_view name) const {
   return by_kind_[kind].columns[index_in(columns(kind), name, "column", kind)];
 }

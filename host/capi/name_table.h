@@ -31,9 +31,11 @@ class NameTable {
   NameTable(const NameTable&) = delete;
   NameTable& operator=(const NameTable&) = delete;
 
-  KindId kind(std::string_view name) const;
-  uint32_t param(std::string_view name) const;
-  uint32_t action(KindId kind, std::string_view name) const;
+  KindId kind(std::string_view name) const { return index_in(kinds_, name, "kind"); }
+  uint32_t param(std::string_view name) const { return index_in(params_, name, "param"); }
+  uint32_t action(KindId kind, std::string_view name) const {
+    return index_in(actions(kind), name, "action", kind);
+  }
   const Column& column(KindId kind, std::string_view name) const;
 
   const Names& kinds() const { return kinds_; }

@@ -26,15 +26,15 @@ struct TrialResult {
   uint64_t hash = 0;
 };
 
-class BackendTrial {
- public:
-  BackendTrial(const InitialState& initial, const EngineOptions& options, uint32_t worlds,
-               const GpuAccess& gpu)
-      : initial_(initial), options_(options), worlds_(worlds), gpu_(gpu) {}
+struct BackendTrial {
+  const InitialState& initial;
+  const EngineOptions& options;
+  uint32_t worlds;
+  const GpuAccess& gpu;
 
   /// The engine is left wherever the trial took it.
   BackendChoice choose() const {
-    std::unique_ptr<Engine> cpu = make_engine(Backend::Cpu, initial_.scenario.model, options_);
+    std::unique_ptr<Engine> cpu = make_engine(Backend::Cpu, initial.scenario.model, options);
     std::string reason;
     try {
       std::unique_ptr<Engine> winner = try_gpu(*cpu, reason);
@@ -45,26 +45,25 @@ class BackendTrial {
     return {Backend::Cpu, std::move(reason), std::move(cpu)};
   }
 
- private:
   /// Returns the GPU's engine if it has won.
   std::unique_ptr<Engine> try_gpu(Engine& cpu, std::string& reason) const {
-    if (const std::optional<std::string> missing = gpu_.why_no_driver()) {
+    if (const std::optional<std::string> missing = gpu.why_no_driver()) {
       reason = *missing;
       return nullptr;
     }
     // A long trial is not finished for a GPU that is not there.
     const TrialResult on_cpu = run(Backend::Cpu, cpu, [&](double seconds) {
-      return seconds < kLongTick || gpu_.probe(options_.card).usable;
+      return seconds < kLongTick || gpu.probe(options.card).usable;
     });
     if (on_cpu.seconds < kShortestTickForTrial) {
       reason = fmt::format("a GPU would not gain on a tick of {:.2g} ms", 1000 * on_cpu.seconds);
       return nullptr;
     }
-    const kernels::GpuProbe probe = gpu_.probe(options_.card);
+    const kernels::GpuProbe probe = gpu.probe(options.card);
     reason = probe.description;
     if (!probe.usable) return nullptr;
 
-    std::unique_ptr<Engine> engine = gpu_.make(initial_.scenario.model, options_);
+    std::unique_ptr<Engine> engine = gpu.make(initial.scenario.model, options);
     const TrialResult on_gpu = run(Backend::Cuda, *engine, [](double) { return true; });
     if (on_gpu.hash != on_cpu.hash) {
       reason += " did not match the CPU in a short trial; `droves compare` shows where";
@@ -78,22 +77,17 @@ class BackendTrial {
 
   /// `go_on` is told how long the second tick took.
   TrialResult run(Backend backend, Engine& engine, const std::function<bool(double)>& go_on) const {
-    initial_.begin(engine);
-    if (worlds_ > 1) engine.load(std::vector<WorldState>(worlds_, engine.state(0)));
+    initial.begin(engine);
+    if (worlds > 1) engine.load(std::vector<WorldState>(worlds, engine.state(0)));
     std::array<double, kTrialTicks> seconds = {};
     for (size_t tick = 0; tick < kTrialTicks; ++tick) {
-      seconds[tick] = gpu_.time_tick(backend, engine);
+      seconds[tick] = gpu.time_tick(backend, engine);
       if (tick == 1 && !go_on(seconds[tick])) return {seconds[tick]};
     }
     const auto timed = std::span(seconds).last(kTimedTicks);
     std::ranges::sort(timed);
-    return {timed[kTimedTicks / 2], hash_state(initial_.model(), engine.state(worlds_ - 1))};
+    return {timed[kTimedTicks / 2], hash_state(initial.model(), engine.state(worlds - 1))};
   }
-
-  const InitialState& initial_;
-  const EngineOptions& options_;
-  uint32_t worlds_;
-  const GpuAccess& gpu_;
 };
 
 }  // namespace
@@ -108,7 +102,7 @@ double GpuAccess::timed_tick(Backend /*backend*/, Engine& engine) {
 BackendChoice choose_backend(const InitialState& initial, const EngineOptions& options,
                              const GpuAccess& gpu) {
   const FloatMode mode;
-  BackendChoice choice = BackendTrial(initial, options, 1, gpu).choose();
+  BackendChoice choice = BackendTrial{initial, options, 1, gpu}.choose();
   initial.begin(*choice.engine);
   return choice;
 }
@@ -116,7 +110,7 @@ BackendChoice choose_backend(const InitialState& initial, const EngineOptions& o
 BackendChoice choose_for_batch(const InitialState& initial, const EngineOptions& options,
                                uint32_t worlds, const GpuAccess& gpu) {
   const FloatMode mode;
-  BackendChoice choice = BackendTrial(initial, options, worlds, gpu).choose();
+  BackendChoice choice = BackendTrial{initial, options, worlds, gpu}.choose();
   choice.engine.reset();
   return choice;
 }

@@ -32,6 +32,14 @@ constexpr std::array<BackendInfo, 4> kBackends = {{
      .has_gpu_pipeline = true},
 }};
 
+uint64_t count_where(const Model& model, Engine& engine, bool (*counts)(const Kind&)) {
+  uint64_t total = 0;
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    if (counts(model.kinds[kind])) total += engine.count(0, kind);
+  }
+  return total;
+}
+
 }  // namespace
 
 std::span<const BackendInfo> all_backends() { return kBackends; }
@@ -67,26 +75,16 @@ std::unique_ptr<Engine> make_engine(Backend backend, std::shared_ptr<const Model
 }
 
 uint64_t count_agents(const Model& model, Engine& engine) {
-  uint64_t total = 0;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) total += engine.count(0, kind);
-  return total;
+  return count_where(model, engine, [](const Kind& /*kind*/) { return true; });
 }
 
 uint64_t count_active(const Model& model, Engine& engine) {
-  uint64_t total = 0;
-  for (KindId id = 0; id < model.kinds.size(); ++id) {
-    const Kind& kind = model.kinds[id];
-    if (!kind.actions.empty() || !kind.rules.empty()) total += engine.count(0, id);
-  }
-  return total;
+  return count_where(model, engine,
+                     [](const Kind& kind) { return !kind.actions.empty() || !kind.rules.empty(); });
 }
 
 uint64_t count_actors(const Model& model, Engine& engine) {
-  uint64_t total = 0;
-  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
-    if (!model.kinds[kind].actions.empty()) total += engine.count(0, kind);
-  }
-  return total;
+  return count_where(model, engine, [](const Kind& kind) { return !kind.actions.empty(); });
 }
 
 }  // namespace droves

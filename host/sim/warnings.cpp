@@ -16,48 +16,40 @@ bool has_var_at(const std::vector<Slot>& slots, SiteId site) {
       slots, [&](const Slot& slot) { return slot.role == Slot::Role::Var && slot.site == site; });
 }
 
-bool is_cut_sum(const Model& model, SiteId site) {
-  return has_var_at(model.world.vars, site) ||
-         std::ranges::any_of(model.kinds,
-                             [&](const Kind& kind) { return has_var_at(kind.slots, site); });
-}
-
-bool is_cut_search(const Model& model, SiteId site) {
-  return std::ranges::any_of(model.kinds,
-                             [&](const Kind& kind) { return kind.brain.search_site == site; });
+std::string problem_at(const Site& site, WarningKind kind) {
+  if (kind == WarningKind::CutSum)
+    return fmt::format("{}: its min or max cut a sum of writes by others", site.key);
+  if (kind == WarningKind::NotFinite)
+    return fmt::format("{}: \"{}\" gave NaN or infinity", site.key, site.text);
+  return fmt::format(
+      "the search for a plan reached its limit of {} tries, and took the best that it had by "
+      "then, if any",
+      limits::kPlanTries);
 }
 
 }  // namespace
+
+WarningKind kind_of(const Model& model, const Warning& warning) {
+  if (has_var_at(model.world.vars, warning.site)) return WarningKind::CutSum;
+  for (const Kind& kind : model.kinds) {
+    if (has_var_at(kind.slots, warning.site)) return WarningKind::CutSum;
+    if (kind.brain.search_site == warning.site) return WarningKind::CutSearch;
+  }
+  return WarningKind::NotFinite;
+}
 
 void WarningLog::note(const Model& model, std::span<const Warning> warnings) {
   std::vector<Diagnostic> errors;
   for (const Warning& warning : warnings) {
     if (!seen_.insert(warning.site).second) continue;
     const Site& site = model.sites[warning.site];
-    const std::string when =
-        fmt::format("first on tick {}, lowest id {}", warning.tick, warning.id);
-    if (is_cut_sum(model, warning.site)) {
-      pending_.push_back(
-          {site.location,
-           fmt::format("{}: its min or max cut a sum of writes by others ({})", site.key, when)});
-      continue;
-    }
-    if (is_cut_search(model, warning.site)) {
-      pending_.push_back(
-          {site.location,
-           fmt::format("the search for a plan reached its limit of {} tries, and took the "
-                       "best that it had by then, if any ({})",
-                       limits::kPlanTries, when)});
-      continue;
-    }
-    const std::string message =
-        fmt::format("{}: \"{}\" gave NaN or infinity ({})", site.key, site.text, when);
-    if (strict_) {
-      errors.push_back({site.location, message});
-    } else {
-      pending_.push_back(
-          {site.location, message + "; a write of it is skipped, and a score or speed is 0"});
-    }
+    const WarningKind kind = kind_of(model, warning);
+    std::string message = fmt::format("{} (first on tick {}, lowest id {})", problem_at(site, kind),
+                                      warning.tick, warning.id);
+    const bool is_error = strict_ && kind == WarningKind::NotFinite;
+    if (!strict_ && kind == WarningKind::NotFinite)
+      message += "; a write of it is skipped, and a score or speed is 0";
+    (is_error ? errors : pending_).push_back({site.location, std::move(message)});
   }
   if (!errors.empty()) throw InputError(std::move(errors));
 }
@@ -77,10 +69,5 @@ void WarningLog::note_gpu() {
 }
 
 std::vector<Diagnostic> WarningLog::take() { return std::exchange(pending_, {}); }
-
-WarningKind kind_of(const Model& model, const Warning& warning) {
-  if (is_cut_sum(model, warning.site)) return WarningKind::CutSum;
-  return is_cut_search(model, warning.site) ? WarningKind::CutSearch : WarningKind::NotFinite;
-}
 
 }  // namespace droves

@@ -45,12 +45,10 @@ std::shared_ptr<const View> Session::view() {
 }
 
 void Session::wait() {
-  bool done = false;
   std::unique_lock lock(mutex_);
   queue_.emplace_back();
-  waiting_.push_back(&done);
   wake();
-  finished_.wait(lock, [&] { return done; });
+  finished_.wait(lock, [&, ticket = ++waits_begun_] { return waits_ended_ >= ticket; });
 }
 
 void Session::post(Task task, std::string topic) {
@@ -172,8 +170,7 @@ void Session::carry_out(const Request& request) {
 void Session::release_waiter() {
   if (controller_.is_view_stale()) publish();
   const std::lock_guard lock(mutex_);
-  *waiting_.front() = true;
-  waiting_.pop_front();
+  ++waits_ended_;
   finished_.notify_all();
 }
 

@@ -112,7 +112,8 @@ class Session {
   std::condition_variable finished_;
   std::deque<Request> queue_;
   std::vector<Task> urgent_;
-  std::deque<bool*> waiting_;
+  uint64_t waits_begun_ = 0;
+  uint64_t waits_ended_ = 0;
   std::shared_ptr<const View> view_;
   bool view_was_read_ = false;
   bool was_woken_ = false;
