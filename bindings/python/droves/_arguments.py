@@ -43,10 +43,16 @@ def number(name: str, value: float) -> float:
 
 
 def numbers_by_name(values: Mapping[str, float] | None) -> dict[str, float]:
-    return {name: number(name, value) for name, value in (values or {}).items()}
+    if values is None:
+        return {}
+    if not hasattr(values, "items") or not all(isinstance(name, str) for name, _ in values.items()):
+        raise TypeError(f"params must be numbers by name, such as {{'side': 40}}, not {values!r}")
+    return {name: number(name, value) for name, value in values.items()}
 
 
-def path_bytes(path: Path) -> bytes:
+def path_bytes(name: str, path: Path) -> bytes:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(f"{name} must be the name of a file, not {path!r}")
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise InputError(f"{path!r} is no name for a file")

@@ -84,7 +84,9 @@ def test(
     The runs are as long as the expectations need, unless `days` or `ticks` is given. The options
     are those of `run`, and `max_agents`.
     """
-    return TestResult(call(_native.test, scenario, options, seeds, junit=maybe_path(junit)))
+    return TestResult(
+        call(_native.test, scenario, options, seeds, junit=maybe_path("junit", junit))
+    )
 
 
 vars(test)["__test__"] = False  # Or pytest would run it, in any module that imports it.
@@ -114,7 +116,9 @@ def tune(
     If it finds one, `out` is written as a scenario. `vary` and the options are those of `stress`.
     """
     own = {"vary": searched(vary), "tries": given.whole("tries", tries, 1, MOST_SETTINGS)}
-    return TuneResult(call(_native.tune, scenario, options, seeds, out=maybe_path(out), **own))
+    return TuneResult(
+        call(_native.tune, scenario, options, seeds, out=maybe_path("out", out), **own)
+    )
 
 
 def sweep(
@@ -188,7 +192,7 @@ def call(
         options.get("backend", "auto"), options.get("threads"), options.get("memory_mb")
     )
     request = {
-        "scenario": given.path_bytes(scenario),
+        "scenario": given.path_bytes("scenario", scenario),
         "params": given.numbers_by_name(options.get("params")),
         "seed": given.maybe_whole("seed", options.get("seed")),
         "seeds": given.whole("seeds", seeds, 1, MOST_RUNS),
@@ -196,7 +200,7 @@ def call(
         "every": given.maybe_whole("every", options.get("every"), 1, given.MOST_TICKS),
         "max_agents": given.maybe_whole("max_agents", options.get("max_agents"), 1, MOST_AGENTS),
         "strict": bool(options.get("strict")),
-        "report": maybe_path(options.get("report")),
+        "report": maybe_path("report", options.get("report")),
     }
     unit = "run" if command is not _native.run else "day" if ticks is None else "tick"
     with Progress(options.get("progress"), unit) as bar:
@@ -208,8 +212,8 @@ def call(
     return response
 
 
-def maybe_path(path: given.Path | None) -> bytes | None:
-    return None if path is None else given.path_bytes(path)
+def maybe_path(name: str, path: given.Path | None) -> bytes | None:
+    return None if path is None else given.path_bytes(name, path)
 
 
 Variation = tuple[str, tuple[float, float] | None, list[float]]

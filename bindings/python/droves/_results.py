@@ -76,13 +76,16 @@ class Activity:
         """Sentences on agents that flip between actions, or stand idle with an unmet need."""
 
     def __repr__(self) -> str:
-        return "\n\n".join([*(each.to_string() for each in self._filled()), *self.diagnosis])
+        parts = [f"{name}\n{each.to_string()}" for name, each in self._filled().items()]
+        return "\n\n".join([*parts, *self.diagnosis])
 
     def _repr_html_(self) -> str:
-        return "".join(map(table_html, self._filled())) + paragraphs(self.diagnosis)
+        parts = [f"<h4>{name}</h4>{table_html(each)}" for name, each in self._filled().items()]
+        return "".join(parts) + paragraphs(self.diagnosis)
 
-    def _filled(self) -> list[pd.DataFrame]:
-        return [each for each in (self.actions, self.idle, self.failures, self.deaths) if len(each)]
+    def _filled(self) -> dict[str, pd.DataFrame]:
+        names = ("actions", "idle", "failures", "deaths")
+        return {name: getattr(self, name) for name in names if len(getattr(self, name))}
 
 
 class RunResult(Result):
@@ -207,4 +210,5 @@ def table_html(frame: pd.DataFrame) -> str:
 
 
 def scores_html(frame: pd.DataFrame) -> str:
-    return table_html(frame.drop(columns="replay").round(3).fillna({"failure": ""}))
+    shown = frame.drop(columns="replay").round(4).astype({"failed_seed": "string"})
+    return table_html(shown.fillna({"failed_seed": "", "failure": ""}))

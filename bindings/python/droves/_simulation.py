@@ -77,7 +77,9 @@ class Simulation:
     ) -> None:
         self._open(options)
         first = 1 if seed is None else given.whole("seed", seed)
-        self._handle.load(given.path_bytes(scenario), first, given.numbers_by_name(params))
+        self._handle.load(
+            given.path_bytes("scenario", scenario), first, given.numbers_by_name(params)
+        )
         if seed is not None and self.seed != first:
             self._handle.reseed(first)
         self._pass_on_warnings()
@@ -326,7 +328,7 @@ class Simulation:
         """Writes a snapshot. An earlier file of that name outlives any failure."""
         if os.fspath(path).endswith(".toml") and os.path.exists(path):
             raise InputError(f"that would overwrite '{os.fspath(path)}', which may be a scenario")
-        self._handle.save(given.path_bytes(path))
+        self._handle.save(given.path_bytes("path", path))
 
     def copy(self) -> Self:
         """The same world, to go its own way. Its `metrics` begin empty, and it watches nothing."""
