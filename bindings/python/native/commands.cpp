@@ -151,9 +151,9 @@ Response sweep(const Request& request) {
   call.total = design.runs();
   const auto job = [&](uint64_t nth) {
     const bool is_charted = request.report && lab::is_charted(design, nth);
-    const lab::Detail detail = is_charted ? lab::Detail::Sketch : lab::Detail::None;
+    const lab::RowsKept rows_kept = is_charted ? lab::RowsKept::Sampled : lab::RowsKept::None;
     return lab::Job{nth, design.seed_of(nth), design.setting(design.setting_of(nth)),
-                    request.series ? lab::Detail::Full : detail};
+                    request.series ? lab::RowsKept::Full : rows_kept};
   };
   lab::JobOptions options = study.job_options();
   options.hashes = !request.series || request.report;
