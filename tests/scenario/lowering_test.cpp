@@ -9,6 +9,7 @@
 #include "cpu_ref/reference.h"
 #include "host/verify/random_scenario.h"
 #include "tests/scenario/loading.h"
+#include "tests/scenario/make_setup.h"
 
 namespace droves::test {
 namespace {
@@ -19,7 +20,7 @@ using ::testing::SizeIs;
 
 std::unique_ptr<Engine> started(const Scenario& scenario, int ticks = 0) {
   std::unique_ptr<Engine> engine = ref::make_engine(scenario.model, {});
-  const Setup setup = bare_setup(*scenario.model, 1);
+  const Setup setup = make_setup(*scenario.model, 1);
   engine->start({&setup, 1});
   for (int tick = 0; tick < ticks; ++tick) engine->tick();
   return engine;
