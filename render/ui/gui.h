@@ -1,4 +1,4 @@
-// Dear ImGui, with the viewer's fonts and colours. It needs an OpenGL context, but no window.
+// Dear ImGui with the viewer's fonts, colours and input. It needs an OpenGL context, but no window.
 #pragma once
 
 #include <imgui.h>
