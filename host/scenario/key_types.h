@@ -15,7 +15,7 @@ struct Key;
 struct KeyList {
   constexpr KeyList() = default;
   template <size_t N>  // NOLINTNEXTLINE(google-explicit-constructor)
-  constexpr KeyList(const std::array<Key, N>& keys) : first(keys.data()), last(first + N) {}
+  constexpr KeyList(const std::array<Key, N>& keys) : first(keys.data()), last(keys.data() + N) {}
   const Key* begin() const { return first; }
   const Key* end() const { return last; }
 
