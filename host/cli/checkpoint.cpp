@@ -49,8 +49,8 @@ uint64_t world_fingerprint(const Model& model, const WorldState& state) {
 }
 
 void read_in_blocks(const LogFile& file, const ByteSink& sink) {
-  for (uint64_t place = 0; place < file.size(); place += kLogBlockBytes)
-    sink(file.read(place, kLogBlockBytes));
+  for (uint64_t offset = 0; offset < file.size(); offset += kLogBlockBytes)
+    sink(file.read(offset, kLogBlockBytes));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace droves::cli {
 /// A command as it has declared itself.
 struct Usage {
   struct Argument {
-    std::string name;  ///< Such as "--csv", or "SCENARIO" for one that goes by its place.
+    std::string name;  ///< Such as "--csv", or "SCENARIO" for one that is positional.
     std::string form;  ///< Of a flag's value, such as "FILE". Empty if it takes none.
     std::string help;
   };

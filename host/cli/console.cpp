@@ -21,9 +21,9 @@ void note(std::string_view message) { print_aside(fmt::format("droves: {}\n", me
 
 void print_diagnostics(std::string_view severity, std::span<const Diagnostic> diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) {
-    const Location place =
+    const Location location =
         diagnostic.location.file.empty() ? Location{"droves"} : diagnostic.location;
-    print_aside(describe({place, fmt::format("{}: {}\n", severity, diagnostic.message)}));
+    print_aside(describe({location, fmt::format("{}: {}\n", severity, diagnostic.message)}));
   }
 }
 

@@ -63,9 +63,9 @@ double as_written(double value) {
 }
 
 std::string value_text(const Model& model, ListId list, double value) {
-  const uint32_t place = to_count(value);
-  const bool is_label = list && place == value && place < model.lists[*list].labels.size();
-  return is_label ? model.lists[*list].labels[place] : exact_text(value);
+  const uint32_t index = to_count(value);
+  const bool is_label = list && index == value && index < model.lists[*list].labels.size();
+  return is_label ? model.lists[*list].labels[index] : exact_text(value);
 }
 
 std::string field_text(const Kind& kind, const Field& field, uint32_t bits) {

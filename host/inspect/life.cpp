@@ -245,22 +245,24 @@ class LifeRecorder {
     for (size_t i = 0; i < before.size(); ++i) gained[i] -= before[i];
     const ActivityIndex index(*model_);
     const Kind& kind = model_->kinds[kind_];
-    const auto note = [&](uint32_t place, LifeEvent event) {
-      event.times = gained[place];
+    const auto note = [&](uint32_t at, LifeEvent event) {
+      event.times = gained[at];
       if (event.times + event.interrupted != 0) log_.add(std::move(event), now);
     };
     for (uint32_t i = 0; i < kind.actions.size(); ++i) {
       const std::string& name = kind.actions[i].name;
-      const auto place = [&](ActionCounter counter) { return index.counter(kind_, i, counter); };
-      note(place(ActionCounter::Ordered), {Type::Order, name});
-      note(place(ActionCounter::OrderDropped), {Type::OrderDropped, name});
-      note(place(ActionCounter::Running),
+      const auto counter_at = [&](ActionCounter counter) {
+        return index.counter(kind_, i, counter);
+      };
+      note(counter_at(ActionCounter::Ordered), {Type::Order, name});
+      note(counter_at(ActionCounter::OrderDropped), {Type::OrderDropped, name});
+      note(counter_at(ActionCounter::Running),
            {.type = Type::Action,
             .name = name,
-            .finished = gained[place(ActionCounter::Finished)],
-            .interrupted = gained[place(ActionCounter::Interrupted)]});
+            .finished = gained[counter_at(ActionCounter::Finished)],
+            .interrupted = gained[counter_at(ActionCounter::Interrupted)]});
       for (const FailureReason& failure : kFailureReasons) {
-        note(place(failure.counter), {Type::Failure, name, {}, &failure});
+        note(counter_at(failure.counter), {Type::Failure, name, {}, &failure});
       }
     }
     note(index.idle(kind_), {Type::Idle});

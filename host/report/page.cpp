@@ -59,7 +59,7 @@ std::string scale_html(const std::array<std::string, 3>& scale) {
 }
 
 std::string bar_html(const RangeBar& bar) {
-  const auto at = [](double place) { return 100 * std::clamp(place, 0.0, 1.0); };
+  const auto at = [](double fraction) { return 100 * std::clamp(fraction, 0.0, 1.0); };
   return fmt::format(R"(<td><div class="gauge"><i style="left:{:.1f}%;width:{:.1f}%"></i>)"
                      R"(<u style="left:{:.1f}%"></u>{}</div></td>)",
                      at(bar.from), at(bar.to) - at(bar.from), at(bar.mark),

@@ -75,7 +75,7 @@ struct HeatMap {
   std::vector<Cell> cells = {};  ///< Row by row, from the bottom.
 };
 
-/// A small picture at the end of a table's row. Each place runs from 0 to 1.
+/// A small picture at the end of a table's row. Each position runs from 0 to 1.
 struct RangeBar {
   double from = 0;
   double to = 0;

@@ -86,7 +86,7 @@ class Checkpoints(ProgramTest):
                 with self.subTest(number.name, more=more):
                     self.stop(f"{command} --checkpoint-every 0", number)
                     out, err = self.droves(command)
-                    self.assert_resumed(err, 14)  # With books, each takes seven ticks.
+                    self.assert_resumed(err, 14)  # With --activity, each takes seven ticks.
                     resumed = self.take_results(out, err)
                     self.assertEqual([name for name in whole if whole[name] != resumed[name]], [])
                     self.assertEqual(self.checkpoints(), [])

@@ -90,7 +90,7 @@ class Writes(ProgramTest):
         with patch.dict(ENVIRONMENT, settings):
             return self.start(writer.command)
 
-    def drafts(self) -> set[Path]:
+    def temporaries(self) -> set[Path]:
         return set(self.folder.rglob(".*"))
 
     def contents(self) -> dict[str, bytes]:
@@ -104,10 +104,10 @@ class Writes(ProgramTest):
         }
 
     def reset(self, writer: Writer) -> None:
-        """All but the drafts."""
+        """All but the temporaries."""
         for name in [*self.contents(), *writer.names, *self.folder.glob("*.journal")]:
             (self.folder / name).unlink(missing_ok=True)
-        if (self.folder / "camp").exists() and not self.drafts():
+        if (self.folder / "camp").exists() and not self.temporaries():
             (self.folder / "camp").rmdir()
         for name, held in writer.before().items():
             if held is not None:
@@ -135,26 +135,26 @@ class Writes(ProgramTest):
             yield process.returncode, err, new
         # Each file is written, synced and named.
         self.assertGreater(step, 3 * len(whole))
-        self.assertEqual((now, self.drafts()), (whole, set()))
+        self.assertEqual((now, self.temporaries()), (whole, set()))
 
     def cases(self) -> list[tuple[Writer, bool]]:
         return [(writer, False) for writer in WRITERS] + [(RUN, True)]
 
-    def test_a_kill_leaves_whole_files_and_drafts_do_not_pile_up(self) -> None:
+    def test_a_kill_leaves_whole_files_and_temporaries_do_not_pile_up(self) -> None:
         for writer, named in self.cases():
             with self.subTest(writer.command, named=named):
-                drafts = []
+                temporaries = []
                 stride = 1 if writer in (RUN, NEW) else 3  # The others take the same steps.
                 for code, _, _ in self.failures(writer, "kill_at", named, stride):
                     self.assertEqual(code, -signal.SIGKILL)
-                    drafts.append(len(self.drafts()))
-                self.assertIn(max(drafts), range(1, len(writer.names) + 1))
+                    temporaries.append(len(self.temporaries()))
+                self.assertIn(max(temporaries), range(1, len(writer.names) + 1))
 
     def test_a_full_disk_is_reported_and_replaces_no_set_in_part(self) -> None:
         for writer, named in self.cases():
             with self.subTest(writer.command, named=named):
                 for code, err, new in self.failures(writer, "full_at", named):
-                    self.assertEqual((code, self.drafts()), (3, set()))
+                    self.assertEqual((code, self.temporaries()), (3, set()))
                     self.assertRegex(err, "cannot write '.+': No space left on device")
                     self.assertNotIn("camp", self.files())
                     for names in (set(each.split()) for each in writer.sets.split("|")):
@@ -167,7 +167,7 @@ class Writes(ProgramTest):
                 before = self.contents()
                 limits = {resource.RLIMIT_FSIZE: 9}
                 self.refuses(writer.command, "cannot write '", "too large", code=3, limits=limits)
-                self.assertEqual((self.contents(), self.drafts()), (before, set()))
+                self.assertEqual((self.contents(), self.temporaries()), (before, set()))
 
     def test_a_closed_pipe_in_place_of_one_file_leaves_the_rest_of_its_set(self) -> None:
         reader, pipe = os.pipe()
@@ -182,18 +182,18 @@ class Writes(ProgramTest):
                     _, err = self.droves(writer.command, 3, stdout=pipe)
                     (self.folder / last).unlink()
                     self.assertIn(f"cannot write '{last}': Broken pipe", err)
-                    self.assertEqual(self.drafts(), set())
+                    self.assertEqual(self.temporaries(), set())
                     for name in others:
                         self.assertEqual(self.contents().get(name), writer.before()[name])
 
-    def test_the_draft_of_a_living_process_is_left_alone(self) -> None:
+    def test_the_temporary_of_a_living_process_is_left_alone(self) -> None:
         for named in (False, True):
             self.reset(RUN)
             process = self.start_on_disk(EXPORT, named=named, stop_at=4)
             os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
-            (draft,) = self.drafts()
+            (temporary,) = self.temporaries()
             self.droves(RUN.command)
-            self.assertTrue(draft.exists())
+            self.assertTrue(temporary.exists())
             process.send_signal(signal.SIGCONT)
             self.finish(process, 0)
 
@@ -202,7 +202,7 @@ class Writes(ProgramTest):
         self.finish(self.start_on_disk(NEW, kill_at=1 + 4 * len(NEW.names)), -signal.SIGKILL)
         self.assertEqual(set(self.contents()), set(PARTS.split()))
         self.droves(NEW.command)
-        self.assertEqual((set(self.contents()), self.drafts()), (set(NEW.names), set()))
+        self.assertEqual((set(self.contents()), self.temporaries()), (set(NEW.names), set()))
 
     def test_a_sweep_whose_journal_fills_the_disk_resumes(self) -> None:
         sweep = "sweep a.toml --days 1 --seeds 40 --threads 2 --resume --csv"

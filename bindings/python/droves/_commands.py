@@ -168,7 +168,7 @@ def sweep(
         prefix = "kinds." if name in kinds else "metrics."
         table[prefix + name if name in table else name] = values
     if not series:
-        table |= {f"expect.{name}": held[place] == 1 for place, name in enumerate(expectations)}
+        table |= {f"expect.{name}": held[index] == 1 for index, name in enumerate(expectations)}
     levels = _tables.array_of(response["settings"]).reshape(len(seed_column), len(varied)).T
     names = [f"params.{name}" if name in table else name for name, _, _ in varied]
     return _tables.frame_of(dict(zip(names, levels, strict=True)) | table)

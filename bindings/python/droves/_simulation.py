@@ -25,7 +25,7 @@ BACKEND, THREADS, MEMORY_LIMIT, RECORD_INPUTS, KEEP_HISTORY = range(1, 6)
 KINDS, PARAMS, VARS, METRICS, CAUSES, COLUMNS, ACTIONS = range(1, 8)
 TEXT, JSON = range(2)
 EventType = Literal["born", "died", "began", "ended"]
-EVENT_BITS = {name: 1 << place for place, name in enumerate(get_args(EventType))}
+EVENT_BITS = {name: 1 << index for index, name in enumerate(get_args(EventType))}
 OUTCOMES = (
     *("finished", "interrupted", "no_target", "when", "keep"),
     *("no_seat", "lost_claim", "lost_kill", "out_of_patience"),
@@ -311,8 +311,8 @@ class Simulation:
         types = {"tick": np.int64, "type": np.int64, "kind": object, "id": np.uint64}
         types |= {"x": np.float32, "y": np.float32, "name": object, "outcome": np.int64}
         table = {
-            name: np.array([event[place] for event in events], dtype=dtype)
-            for place, (name, dtype) in enumerate(types.items())
+            name: np.array([event[index] for event in events], dtype=dtype)
+            for index, (name, dtype) in enumerate(types.items())
         }
         table["type"] = _tables.labelled(np.log2(table["type"]), list(EVENT_BITS))
         table["outcome"] = _tables.labelled(table["outcome"] - 1, OUTCOMES)
