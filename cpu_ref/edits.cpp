@@ -119,7 +119,6 @@ void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slot
   const Kind& declared = model.kinds[kind];
   const RowConverter rows(model, kind);
   Population& population = state.kinds[kind];
-  const std::vector<Field> fields = fields_of(model, declared);
   Agent agent = blank_agent(declared, 0);
   const Scope scope = {world, kind, &agent};
   for (size_t row = 0; row < population.ids.size(); ++row) {
@@ -129,7 +128,7 @@ void start_slots(const Model& model, KindId kind, std::span<const uint32_t> slot
       const auto [start, site] = declared.slots[slot].start;
       agent.slots[slot] = fitted(
           scope, slot, scope.checked(scope.value_for(declared.slots[slot].type, start), site));
-      set_slot_in(fields, population, slot, row, agent.slots[slot]);
+      set_slot_in(rows.fields(), population, slot, row, agent.slots[slot]);
     }
   }
 }

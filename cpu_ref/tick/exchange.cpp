@@ -1,5 +1,7 @@
 #include "cpu_ref/tick/exchange.h"
 
+#include <type_traits>
+
 #include "model/dna.h"
 
 namespace droves::ref {
@@ -15,45 +17,86 @@ std::optional<Whole> minus_one(Whole value) {
   return value != 0 ? std::optional<Whole>(value - 1) : std::nullopt;
 }
 
-/// Calls `visit` with each letter that a word of DNA holds, and with its index in the word.
+// The word that stands for each type of member in a column, and the way back.
+uint32_t encode(float member) { return to_bits(member); }
+void decode(float& member, uint32_t word) { member = from_bits(word); }
+
+uint32_t encode(std::optional<uint32_t> member) { return plus_one(member); }
+void decode(std::optional<uint32_t>& member, uint32_t word) { member = minus_one(word); }
+
+/// An integer, a flag or an enumeration.
+template <class Member>
+uint32_t encode(Member member) {
+  return static_cast<uint32_t>(member);
+}
+template <class Member>
+void decode(Member& member, uint32_t word) {
+  member = static_cast<Member>(word);
+}
+
+/// Gives `visit` a word of DNA. Unless the letters are constant, they take what it leaves there.
 template <class Letters, class Visit>
-void each_letter(Letters& letters, uint32_t word, Visit visit) {
-  const size_t first = size_t{word} * dna::kLettersPerWord;
-  for (uint32_t i = 0; i < dna::kLettersPerWord && first + i < letters.size(); ++i) {
-    visit(letters[first + i], i);
-  }
-}
-
-uint32_t read_word(const std::vector<uint8_t>& letters, uint32_t index) {
+void visit_dna(Letters& all, uint32_t index, Visit visit) {
+  const std::span rest = std::span(all).subspan(size_t{index} * dna::kLettersPerWord);
+  const size_t count = std::min<size_t>(rest.size(), dna::kLettersPerWord);
   uint32_t word = 0;
-  each_letter(letters, index, [&](uint32_t letter, uint32_t i) { word |= letter << 2 * i; });
-  return word;
-}
-
-void write_word(std::vector<uint8_t>& letters, uint32_t index, uint32_t word) {
-  each_letter(letters, index, [&](uint8_t& letter, uint32_t i) {
-    letter = static_cast<uint8_t>(dna::letter_in(word, i));
-  });
-}
-
-void add_mid_tick(const std::vector<Field>& fields, const Agent& agent, Population& population) {
-  for (size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].span != Field::Span::MidTick) continue;
-    population.columns[i].push_back(read_field(agent, fields[i]));
-  }
-  for (size_t i = 0; i < population.hits.size(); ++i) {
-    population.hits[i].push_back(plus_one(agent.hits[i].id));
+  for (uint32_t i = 0; i < count; ++i) word |= uint32_t{rest[i]} << 2 * i;
+  visit(word);
+  if constexpr (!std::is_const_v<Letters>) {
+    for (uint32_t i = 0; i < count; ++i) rest[i] = static_cast<uint8_t>(dna::letter_in(word, i));
   }
 }
 
-void restore_kind(World& world, KindId kind, const Population& population) {
-  const RowConverter rows(world.model, kind);
-  world.require_room_for(kind, population.ids.size());
-  KindTable& table = world.kinds[kind];
-  table.next_id = population.next_id;
-  table.refused = population.refused;
-  for (size_t row = 0; row < population.ids.size(); ++row) {
-    table.agents.push_back(rows.at(population, row));
+/// The same for half of a link.
+template <class Link, class Visit>
+void visit_link(Link& link, size_t half, Visit visit) {
+  std::array words = {low_word(link), high_word(link)};
+  visit(words[half]);
+  if constexpr (!std::is_const_v<Link>) link = join_words(words[0], words[1]);
+}
+
+/// Calls `visit` with the member of an `Agent` that holds a field.
+template <class AnyAgent, class Visit>
+void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
+  switch (field.role) {
+    case Field::Role::Slot: return visit(agent.slots[field.index].high);
+    case Field::Role::SlotLow: return visit(agent.slots[field.index].low);
+    case Field::Role::Dna: return visit_dna(agent.dna, field.index, visit);
+    case Field::Role::Age: return visit(agent.age);
+    case Field::Role::Generation: return visit(agent.generation);
+    case Field::Role::Index: return visit(agent.index);
+    case Field::Role::Moved: return visit(agent.moved);
+    case Field::Role::Action: return visit(agent.current.action);
+    case Field::Role::Status: return visit(agent.current.status);
+    case Field::Role::Performed: return visit(agent.current.performed);
+    case Field::Role::Waited: return visit(agent.current.waited);
+    case Field::Role::Lag: return visit(agent.current.lag);
+    case Field::Role::ChosenTick: return visit(agent.current.chosen.tick);
+    case Field::Role::ChosenDay: return visit(agent.current.chosen.day);
+    case Field::Role::Leader: return visit(agent.current.leader);
+    case Field::Role::ReadyAt: return visit(agent.ready_at[field.index]);
+    case Field::Role::Seated: return visit(agent.current.seated);
+    case Field::Role::QueuedAt: return visit(agent.queued_at);
+    case Field::Role::Refused: return visit(agent.refused[field.index]);
+    case Field::Role::Goal: return visit(agent.current.goal);
+    case Field::Role::Cursor: return visit(agent.cursors[field.index]);
+    case Field::Role::TargetPart: return visit(agent.current.target_part);
+    case Field::Role::Order: return visit(agent.order);
+    case Field::Role::Ordered: return visit(agent.current.ordered);
+    case Field::Role::Link: return visit_link(agent.links[field.index], 0, visit);
+    case Field::Role::LinkHigh: return visit_link(agent.links[field.index], 1, visit);
+    case Field::Role::Tally: return visit(agent.tallies[field.index].high);
+    case Field::Role::TallyLow: return visit(agent.tallies[field.index].low);
+    case Field::Role::Conceived: return visit(agent.mate.present);
+    case Field::Role::MateGene: return visit(agent.mate.slots[field.index].high);
+    case Field::Role::MateGeneLow: return visit(agent.mate.slots[field.index].low);
+    case Field::Role::MateDna: return visit_dna(agent.mate.dna, field.index, visit);
+    case Field::Role::SenseSum: return visit(agent.sums[field.index].high);
+    case Field::Role::SenseSumLow: return visit(agent.sums[field.index].low);
+    case Field::Role::Free: return visit(agent.free);
+    case Field::Role::Dead: return visit(agent.dead);
+    case Field::Role::SenseDistance: return visit(agent.hits[field.index].distance);
+    case Field::Role::SenseCount: return visit(agent.hits[field.index].count);
   }
 }
 
@@ -78,28 +121,25 @@ Agent RowConverter::at(const Population& population, size_t row) const {
   return agent;
 }
 
-void RowConverter::append(Population& population, const Agent& agent) const {
+void RowConverter::append(Population& population, const Agent& agent, bool is_mid_tick) const {
   population.ids.push_back(agent.id);
   for (size_t i = 0; i < fields_.size(); ++i) {
-    if (fields_[i].span == Field::Span::MidTick) continue;
+    if (fields_[i].span == Field::Span::MidTick && !is_mid_tick) continue;
     population.columns[i].push_back(read_field(agent, fields_[i]));
   }
   if (holds_targets_) population.targets.push_back(plus_one(agent.current.fixed_target));
+  for (size_t i = 0; is_mid_tick && i < agent.hits.size(); ++i)
+    population.hits[i].push_back(plus_one(agent.hits[i].id));
 }
 
 Population population_of(const World& world, KindId kind, std::span<const Agent> agents) {
-  const Kind& declared = world.model.kinds[kind];
-  const std::vector<Field> fields = fields_of(world.model, declared);
   const RowConverter rows(world.model, kind);
   Population population;
   population.next_id = world.kinds[kind].next_id;
   population.refused = world.kinds[kind].refused;
-  population.columns.resize(fields.size());
-  population.hits.resize(world.sensed ? declared.senses.size() : 0);
-  for (const Agent& agent : agents) {
-    rows.append(population, agent);
-    if (world.sensed) add_mid_tick(fields, agent, population);
-  }
+  population.columns.resize(rows.fields().size());
+  population.hits.resize(world.sensed ? world.model.kinds[kind].senses.size() : 0);
+  for (const Agent& agent : agents) rows.append(population, agent, world.sensed);
   return population;
 }
 
@@ -123,99 +163,26 @@ World empty_world(const Model& model, const WorldState& state) {
 void restore(World& world, const WorldState& state) {
   world.clock = state.clock;
   world.vars = state.vars;
-  for (KindId kind = 0; kind < world.kinds.size(); ++kind)
-    restore_kind(world, kind, state.kinds[kind]);
+  for (KindId kind = 0; kind < world.kinds.size(); ++kind) {
+    const Population& population = state.kinds[kind];
+    const RowConverter rows(world.model, kind);
+    world.require_room_for(kind, population.ids.size());
+    KindTable& table = world.kinds[kind];
+    table.next_id = population.next_id;
+    table.refused = population.refused;
+    for (size_t row = 0; row < population.ids.size(); ++row)
+      table.agents.push_back(rows.at(population, row));
+  }
 }
 
 uint32_t read_field(const Agent& agent, const Field& field) {
-  switch (field.role) {
-    case Field::Role::Slot: return to_bits(agent.slots[field.index].high);
-    case Field::Role::SlotLow: return to_bits(agent.slots[field.index].low);
-    case Field::Role::Dna: return read_word(agent.dna, field.index);
-    case Field::Role::Age: return agent.age;
-    case Field::Role::Generation: return agent.generation;
-    case Field::Role::Index: return agent.index;
-    case Field::Role::Moved: return to_bits(agent.moved);
-    case Field::Role::Action: return plus_one(agent.current.action);
-    case Field::Role::Status: return static_cast<uint32_t>(agent.current.status);
-    case Field::Role::Performed: return agent.current.performed;
-    case Field::Role::Waited: return agent.current.waited;
-    case Field::Role::Lag: return agent.current.lag;
-    case Field::Role::ChosenTick: return agent.current.chosen.tick;
-    case Field::Role::ChosenDay: return agent.current.chosen.day;
-    case Field::Role::Leader: return plus_one(agent.current.leader);
-    case Field::Role::ReadyAt: return agent.ready_at[field.index];
-    case Field::Role::Seated: return agent.current.seated ? 1 : 0;
-    case Field::Role::QueuedAt: return agent.queued_at;
-    case Field::Role::Refused: return agent.refused[field.index] ? 1 : 0;
-    case Field::Role::Goal: return plus_one(agent.current.goal);
-    case Field::Role::Cursor: return agent.cursors[field.index];
-    case Field::Role::TargetPart: return agent.current.target_part;
-    case Field::Role::Order: return plus_one(agent.order);
-    case Field::Role::Ordered: return agent.current.ordered ? 1 : 0;
-    case Field::Role::Link: return low_word(agent.links[field.index]);
-    case Field::Role::LinkHigh: return high_word(agent.links[field.index]);
-    case Field::Role::Tally: return to_bits(agent.tallies[field.index].high);
-    case Field::Role::TallyLow: return to_bits(agent.tallies[field.index].low);
-    case Field::Role::Conceived: return agent.mate.present ? 1 : 0;
-    case Field::Role::MateGene: return to_bits(agent.mate.slots[field.index].high);
-    case Field::Role::MateGeneLow: return to_bits(agent.mate.slots[field.index].low);
-    case Field::Role::MateDna: return read_word(agent.mate.dna, field.index);
-    case Field::Role::SenseSum: return to_bits(agent.sums[field.index].high);
-    case Field::Role::SenseSumLow: return to_bits(agent.sums[field.index].low);
-    case Field::Role::Free: return to_bits(agent.free);
-    case Field::Role::Dead: return agent.dead ? 1 : 0;
-    case Field::Role::SenseDistance: return to_bits(agent.hits[field.index].distance);
-    case Field::Role::SenseCount: return agent.hits[field.index].count;
-  }
-  return 0;
+  uint32_t word = 0;
+  visit_field(agent, field, [&](const auto& member) { word = encode(member); });
+  return word;
 }
 
 void write_field(Agent& agent, const Field& field, uint32_t bits) {
-  switch (field.role) {
-    case Field::Role::Slot: agent.slots[field.index].high = from_bits(bits); break;
-    case Field::Role::SlotLow: agent.slots[field.index].low = from_bits(bits); break;
-    case Field::Role::Dna: write_word(agent.dna, field.index, bits); break;
-    case Field::Role::Age: agent.age = bits; break;
-    case Field::Role::Generation: agent.generation = bits; break;
-    case Field::Role::Index: agent.index = bits; break;
-    case Field::Role::Moved: agent.moved = from_bits(bits); break;
-    case Field::Role::Action: agent.current.action = minus_one(bits); break;
-    case Field::Role::Status: agent.current.status = static_cast<Status>(bits); break;
-    case Field::Role::Performed: agent.current.performed = bits; break;
-    case Field::Role::Waited: agent.current.waited = bits; break;
-    case Field::Role::Lag: agent.current.lag = bits; break;
-    case Field::Role::ChosenTick: agent.current.chosen.tick = bits; break;
-    case Field::Role::ChosenDay: agent.current.chosen.day = bits; break;
-    case Field::Role::Leader: agent.current.leader = minus_one(bits); break;
-    case Field::Role::ReadyAt: agent.ready_at[field.index] = bits; break;
-    case Field::Role::Seated: agent.current.seated = bits != 0; break;
-    case Field::Role::QueuedAt: agent.queued_at = bits; break;
-    case Field::Role::Refused: agent.refused[field.index] = bits != 0; break;
-    case Field::Role::Goal: agent.current.goal = minus_one(bits); break;
-    case Field::Role::Cursor: agent.cursors[field.index] = bits; break;
-    case Field::Role::TargetPart: agent.current.target_part = bits; break;
-    case Field::Role::Order: agent.order = minus_one(bits); break;
-    case Field::Role::Ordered: agent.current.ordered = bits != 0; break;
-    case Field::Role::Link:
-      agent.links[field.index] = join_words(bits, high_word(agent.links[field.index]));
-      break;
-    case Field::Role::LinkHigh:
-      agent.links[field.index] = join_words(low_word(agent.links[field.index]), bits);
-      break;
-    case Field::Role::Tally: agent.tallies[field.index].high = from_bits(bits); break;
-    case Field::Role::TallyLow: agent.tallies[field.index].low = from_bits(bits); break;
-    case Field::Role::Conceived: agent.mate.present = bits != 0; break;
-    case Field::Role::MateGene: agent.mate.slots[field.index].high = from_bits(bits); break;
-    case Field::Role::MateGeneLow: agent.mate.slots[field.index].low = from_bits(bits); break;
-    case Field::Role::MateDna: write_word(agent.mate.dna, field.index, bits); break;
-    case Field::Role::SenseSum: agent.sums[field.index].high = from_bits(bits); break;
-    case Field::Role::SenseSumLow: agent.sums[field.index].low = from_bits(bits); break;
-    case Field::Role::Free: agent.free = from_bits(bits); break;
-    case Field::Role::Dead: agent.dead = bits != 0; break;
-    case Field::Role::SenseDistance: agent.hits[field.index].distance = from_bits(bits); break;
-    case Field::Role::SenseCount: agent.hits[field.index].count = bits; break;
-  }
+  visit_field(agent, field, [&](auto& member) { decode(member, bits); });
 }
 
 }  // namespace droves::ref

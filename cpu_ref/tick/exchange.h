@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "cpu_ref/tick/world.h"
 
 namespace droves::ref {
@@ -14,15 +15,16 @@ void restore(World& world, const WorldState& state);
 uint32_t read_field(const Agent& agent, const Field& field);
 void write_field(Agent& agent, const Field& field, uint32_t bits);
 
-/// Reads and writes one kind's columns an agent at a time, between ticks.
+/// Reads and writes one kind's columns an agent at a time.
 class RowConverter {
  public:
   RowConverter(const Model& model, KindId kind);
 
+  const std::vector<Field>& fields() const { return fields_; }
   /// Overwrites all that the columns hold of an agent of this kind.
   void read(const Population& population, size_t row, Agent& agent) const;
   Agent at(const Population& population, size_t row) const;
-  void append(Population& population, const Agent& agent) const;
+  void append(Population& population, const Agent& agent, bool is_mid_tick = false) const;
 
  private:
   const Kind& kind_;

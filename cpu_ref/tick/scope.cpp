@@ -197,7 +197,7 @@ float Scope::value(ExprId id) const {
     case Form::LookUp:
       return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
-    case Form::Refused: return maths::number(whose().refused[expr.index]);
+    case Form::Refused: return whose().refused[expr.index];
     case Form::Conceived: return maths::number(whose().mate.present);
     case Form::Tally: return whose().tallies[expr.index].high;
     case Form::Sum: return self->sums[expr.index].high;

@@ -70,7 +70,7 @@ struct Agent {
   float moved = 0;
   RunningAction current;
   std::vector<uint32_t> ready_at;  ///< By action.
-  std::vector<bool> refused;       ///< Likewise.
+  std::vector<uint8_t> refused;    ///< Likewise: 1 or 0.
   uint32_t queued_at = 0;
   std::vector<uint32_t> cursors;  ///< By tree node, as `Field::Role::Cursor` says.
   std::optional<uint32_t> order;
