@@ -13,12 +13,8 @@ namespace {
 
 Seen seen(const Scope& scope, KindId kind, const Agent& other) {
   const Point position = other.position();
-  return {kind,
-          other.id,
-          position.x,
-          position.y,
-          maths::sqrt(scope.world.squared_distance(scope.self->position(), position)),
-          other.free};
+  const float distance = length(scope.world.offset(scope.self->position(), position));
+  return {kind, other.id, position.x, position.y, distance, other.free};
 }
 
 Body measure(const Scope& scope) {
@@ -76,7 +72,10 @@ class Tracer {
     trace.order = scope_.self->order;
     trace.failure = drop_failed_action(scope_);
     for (uint32_t i = 0; i < kind_.actions.size(); ++i) trace.actions.push_back(weigh_action(i));
-    for (const Option& option : candidates()) trace.actions[option.action].candidate = true;
+    if (kind_.brain.type == Brain::Type::Utility) {
+      for (const Option& option : candidates_of(scope_))
+        trace.actions[option.action].candidate = true;
+    }
     if (kind_.brain.type == Brain::Type::Goap) note_goals(trace);
     trace.verdict = decide_for(scope_);
     if (current.running()) note_choice(current.action.value(), trace);
@@ -123,15 +122,6 @@ class Tracer {
     trace.score = option.score;
     trace.bucket = option.bucket;
     return trace;
-  }
-
-  std::vector<Option> candidates() const {
-    const Brain& brain = kind_.brain;
-    if (brain.type != Brain::Type::Utility) return {};
-    const float amount = brain.pick == Brain::Pick::Best ? 0 : scope_.checked(brain.pick_amount);
-    std::vector<Option> options = ranked_options(scope_);
-    if (!options.empty()) keep_candidates(brain, amount, options);
-    return options;
   }
 
   void note_goals(Trace& trace) const {

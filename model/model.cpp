@@ -31,9 +31,7 @@ bool has_extended_point(const Kind& kind, const Action& action) {
 }
 
 bool kills(const Action& action) {
-  return std::any_of(action.finish.begin(), action.finish.end(), [](const Statement& statement) {
-    return statement.type == Statement::Type::Kill;
-  });
+  return std::ranges::count(action.finish, Statement::Type::Kill, &Statement::type) != 0;
 }
 
 bool fixes_target(const Action& action) { return action.target && action.move == Move::To; }
@@ -48,8 +46,7 @@ bool keeps_target(const Model& model, const Action& action) {
 }
 
 bool takes_seats(const Kind& kind, Seat when) {
-  return std::any_of(kind.actions.begin(), kind.actions.end(),
-                     [&](const Action& action) { return action.seat == when; });
+  return std::ranges::count(kind.actions, when, &Action::seat) != 0;
 }
 
 bool takes_seats(const Kind& kind) {

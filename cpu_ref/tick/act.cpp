@@ -1,9 +1,9 @@
 // The Act phase: agents that are in reach perform their actions, after lotteries for claims and
 // kills.
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include <set>
 #include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/claims.h"
 #include "cpu_ref/tick/phases.h"
@@ -78,7 +78,7 @@ void settle_claims(Claims& claims, const std::vector<Performer>& performers,
   for (size_t i = 0; i < entrants.size(); ++i) {
     note_refusal(entrants[i]->keys, !grants[i]);
     if (const std::optional<Grant>& grant = grants[i]) {
-      Claims::apply_grant(entrants[i]->keys, *grant);
+      grant->apply(*entrants[i]->keys.self);
     } else {
       fail(*entrants[i], ActionCounter::LostClaim);
     }

@@ -37,10 +37,9 @@ struct Option {
 
 /// Scores an action that is available.
 Option weigh(const Scope& scope, uint32_t index);
-/// The actions with a positive score in the highest bucket that has any, best first.
-std::vector<Option> ranked_options(const Scope& scope);
-/// Drops the options that `pick` does not name, and leaves the rest in name order.
-void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options);
+/// The actions that `pick` names, best first, out of those with a positive score in the highest
+/// bucket that has any.
+std::vector<Option> candidates_of(const Scope& scope);
 
 Verdict think_by_score(const Scope& scope);
 

@@ -139,10 +139,6 @@ std::vector<std::optional<Grant>> Claims::settle() {
   return grants;
 }
 
-void Claims::apply_grant(const Scope& winner, const Grant& grant) {
-  if (grant.link) winner.self->links[*grant.link] = grant.to;
-}
-
 void Claims::finish() {
   for (const auto& [end, proposer] : accepted_) {
     const auto& [agent, link] = end;

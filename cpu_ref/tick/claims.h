@@ -17,6 +17,10 @@ namespace droves::ref {
 struct Grant {
   std::optional<uint32_t> link = {};  ///< To be set just before the winner's statements run.
   Reference to = 0;
+
+  void apply(Agent& winner) const {
+    if (link) winner.links[*link] = to;
+  }
 };
 
 class Claims {
@@ -27,7 +31,6 @@ class Claims {
   void enter(const Scope& claimant, const Claim& claim, const std::set<AgentKey>& dying = {});
   /// Returns what each claim of this round has won, and queues the winners' writes in the world.
   std::vector<std::optional<Grant>> settle();
-  static void apply_grant(const Scope& winner, const Grant& grant);
   /// After the phase: sets the other end of each mutual link that was won.
   void finish();
 

@@ -1,6 +1,7 @@
 // The Decide phase: drops failed actions, obeys orders, runs each agent's brain, and allots the
 // seats that are taken at a decision.
 #include <utility>
+
 #include "cpu_ref/tick/brains.h"
 #include "cpu_ref/tick/lottery.h"
 #include "cpu_ref/tick/phases.h"
@@ -112,13 +113,13 @@ Verdict go_idle(const Scope& scope) {
 Blocker drop_failed_action(const Scope& scope) {
   RunningAction& current = scope.self->current;
   if (!current.running()) return Blocker::None;
-  const Blocker obstacle = blocker_of(scope, current.action.value());
-  if (obstacle == Blocker::None) return obstacle;
-  record(scope, obstacle == Blocker::When
+  const Blocker blocker = blocker_of(scope, current.action.value());
+  if (blocker == Blocker::None) return blocker;
+  record(scope, blocker == Blocker::When
                     ? ActionCounter::When
-                    : (obstacle == Blocker::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
+                    : (blocker == Blocker::Keep ? ActionCounter::Keep : ActionCounter::NoTarget));
   current.end();
-  return obstacle;
+  return blocker;
 }
 
 Verdict decide_for(const Scope& scope) {

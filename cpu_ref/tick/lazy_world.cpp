@@ -9,7 +9,7 @@ Occupancy occupancy_in(const Model& model, const WorldState& state) {
   Occupancy occupancy;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
     const Kind& declared = model.kinds[kind];
-    if (!takes_seats(declared, Seat::Arrival) && !takes_seats(declared, Seat::Decision)) continue;
+    if (!takes_seats(declared)) continue;
     const RowConverter rows(model, kind);
     Agent agent = blank_agent(declared, 0);
     for (size_t row = 0; row < state.kinds[kind].ids.size(); ++row) {

@@ -8,7 +8,6 @@
 
 #include "cpu_ref/edits.h"
 #include "cpu_ref/tick/exchange.h"
-#include "cpu_ref/tick/links.h"
 #include "cpu_ref/tick/lottery.h"
 
 namespace droves::ref {

@@ -9,7 +9,6 @@
 
 namespace droves::ref {
 
-using AgentKey = std::pair<KindId, uint64_t>;
 /// The number of links that point at each agent.
 using Holders = std::map<Reference, uint32_t>;
 

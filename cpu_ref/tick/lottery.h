@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "cpu_ref/tick/scope.h"
-#include "cpu_ref/tick/world.h"
 
 namespace droves::ref {
 
@@ -43,7 +42,7 @@ std::vector<bool> hold_lottery(const std::vector<Bid>& bids, uint64_t& crowded_o
 // Seats. Only the sitters' own actions record who sits where, so no seat can leak.
 
 /// How many seats are held, by the kind and id of their owner.
-using Occupancy = std::map<std::pair<KindId, uint64_t>, uint32_t>;
+using Occupancy = std::map<AgentKey, uint32_t>;
 
 void add_sitter(const Kind& kind, const RunningAction& current, Occupancy& occupancy);
 /// Computes the agent's `seats` and `free`, if its kind offers any.

@@ -30,9 +30,9 @@ void arrive(const Scope& scope, Destination wanted, float moved) {
 
 void turn_to(Agent& agent, float heading) { agent.slots[kHeading] = {maths::storable(heading)}; }
 
-Destination along(const Agent& from, Point direction, float length) {
-  return {extended::compensated_sum(from.slots[kX], {direction.x * length}),
-          extended::compensated_sum(from.slots[kY], {direction.y * length})};
+Destination along(const Agent& from, Point direction, float distance) {
+  return {extended::compensated_sum(from.slots[kX], {direction.x * distance}),
+          extended::compensated_sum(from.slots[kY], {direction.y * distance})};
 }
 
 Point offset_to(const Scope& keys, Point goal) {
@@ -63,7 +63,7 @@ Destination landing_on(const Agent& self, Point goal) {
 
 bool is_within_reach(const Scope& keys, Point goal) {
   const Point offset = offset_to(keys, goal);
-  return offset.x * offset.x + offset.y * offset.y <= keys.self->reach * keys.self->reach;
+  return dot(offset, offset) <= keys.self->reach * keys.self->reach;
 }
 
 /// Whether an agent is performing within reach of its goal, and so stays where it is.
@@ -73,14 +73,13 @@ bool rests(const Scope& keys) {
 
 void face_goal(const Scope& keys) {
   const Point offset = offset_to(keys, keys.self->goal);
-  if (offset.x * offset.x + offset.y * offset.y > 0)
-    turn_to(*keys.self, maths::atan2(offset.y, offset.x));
+  if (dot(offset, offset) > 0) turn_to(*keys.self, maths::atan2(offset.y, offset.x));
 }
 
 void step_towards(const Scope& keys, Point goal, float speed) {
   const Agent& self = *keys.self;
   const Point offset = offset_to(keys, goal);
-  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  const float distance = length(offset);
   const float step = maths::min(speed, distance - 0.5F * self.reach);
   if (step <= 0) return;
 
@@ -95,7 +94,7 @@ void move_away(const Scope& keys) {
   const Point offset = offset_to(keys, self.goal);
   if (self.speed <= 0) return;
 
-  const float distance = maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  const float distance = length(offset);
   const float heading = self.slots[kHeading].high;
   Point direction{maths::cos(heading), maths::sin(heading)};
   if (distance > 0) {
@@ -144,9 +143,9 @@ pathfinding::MoveRequest move_request_of(const Scope& keys, const Action& action
   const Agent& self = *keys.self;
   const float heading = self.slots[kHeading].high;
   if (action.move == Move::Wander) return {Mode::Wander, self.speed, turned_heading(keys)};
-  if (action.move == Move::Away) return {Mode::Away, self.speed, heading, vec(self.goal)};
+  if (action.move == Move::Away) return {Mode::Away, self.speed, heading, self.goal};
   if (rests(keys)) return {Mode::Stay, 0, heading};
-  return {Mode::To, self.speed, heading, vec(self.goal), self.reach};
+  return {Mode::To, self.speed, heading, self.goal, self.reach};
 }
 
 void take_first_step(const Scope& keys, const Action& action, std::vector<Walker>& walkers) {
@@ -177,7 +176,7 @@ void catch_up(const Scope& keys, Point target) {
   if (!uses_pathfinding(keys.own_kind())) return step_towards(keys, target, left);
   // An agent that a crowd held back has speed left too, but must not push through the crowd.
   if (is_within_reach(keys, self.goal))
-    walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, vec(target), self.reach});
+    walk_further(keys, {pathfinding::MoveRequest::Mode::To, left, 0, target, self.reach});
 }
 
 void close_in(const Scope& keys, const Action& action) {

@@ -88,8 +88,6 @@ void keep_best_part(const Scope& scope);
 
 // Pathfinding and collision avoidance: see walk.cpp.
 
-inline pathfinding::Vec vec(Point point) { return {point.x, point.y}; }
-
 /// Open ground, unless walls can block the kind.
 pathfinding::NavGrid nav_grid_of(const World& world, KindId kind);
 

@@ -69,7 +69,7 @@ void run_moment(World& world, Moment moment) {
   each_scope(world, [&](const Scope& scope) {
     run_rules(scope, scope.own_kind().rules, moment, [&](size_t rule) {
       const auto grant = grants.find({scope.self, rule});
-      if (grant != grants.end()) Claims::apply_grant(scope, grant->second);
+      if (grant != grants.end()) grant->second.apply(*scope.self);
       return grant != grants.end();
     });
   });

@@ -42,7 +42,7 @@ const Agent& agent_of(const Scope& scope, Subject subject) {
   return agent != nullptr ? *agent : *scope.target;
 }
 
-SubjectKinds cast_of(const Scope& scope) { return {scope.kind, scope.other_kind}; }
+SubjectKinds subject_kinds(const Scope& scope) { return {scope.kind, scope.other_kind}; }
 
 DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
   CoverageCounts& coverage = *scope.world.coverage;
@@ -56,10 +56,8 @@ DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
   return result;
 }
 
-DoubleFloat whole_number(uint32_t whole) { return from_double(whole); }
-
 DoubleFloat whole_number(uint64_t whole) {
-  const DoubleFloat low = whole_number(low_word(whole));
+  const DoubleFloat low = from_double(low_word(whole));
   if (high_word(whole) == 0) return low;
   return extended::sum(low, {static_cast<float>(high_word(whole)) * 0x1p32F});
 }
@@ -67,7 +65,7 @@ DoubleFloat whole_number(uint64_t whole) {
 /// An argument that a condition leaves unused is not evaluated, so it raises no warning.
 float operation(const Scope& scope, ExprId id) {
   const Expr& expr = scope.world.model.exprs[id];
-  if (scope.world.precision.reads_low_parts(id, cast_of(scope)))
+  if (scope.world.precision.reads_low_parts(id, subject_kinds(scope)))
     return extended_operation(scope, expr).high;
   ++scope.world.coverage->ops[static_cast<size_t>(expr.op)];
   const float a = scope.value(expr.args[0]);
@@ -101,8 +99,7 @@ Point offset_to(const Scope& scope, Subject subject) {
 float distance(const Scope& scope, Subject subject) {
   if (subject.who == Who::Find && subject.hops() == 0)
     return scope.self->hits[subject.which].distance;
-  const Point offset = offset_to(scope, subject);
-  return maths::sqrt(offset.x * offset.x + offset.y * offset.y);
+  return length(offset_to(scope, subject));
 }
 
 bool are_same(const Scope& scope, const Expr& expr) {
@@ -213,7 +210,7 @@ float Scope::value(ExprId id) const {
 }
 
 DoubleFloat Scope::exact(ExprId id) const {
-  if (!world.precision.is_extended(id, cast_of(*this))) return {value(id)};
+  if (!world.precision.is_extended(id, subject_kinds(*this))) return {value(id)};
   const Expr& expr = world.model.exprs[id];
   const auto whose = [&]() -> const Agent& { return agent_of(*this, expr.subject); };
   ++world.coverage->forms[static_cast<size_t>(expr.form)];

@@ -53,7 +53,7 @@ void NeighbourQuery::consider(const Agent& other) {
   scope_.other = &other;
   if (!reaches(other.position())) return;
   const pathfinding::NavGrid nav = nav_grid_of(scope_.world, scope_.kind);
-  if (nav.region(vec(other.position())) != nav.region(vec(scope_.self->position())) ||
+  if (nav.region(other.position()) != nav.region(scope_.self->position()) ||
       !scope_.holds(sense_.where))
     return;
 

@@ -252,7 +252,7 @@ double fitted_world_var(const Scope& scope, uint32_t index, double value) {
 }
 
 void settle_writes(World& world) {
-  std::map<std::pair<KindId, uint64_t>, std::map<uint32_t, Mailbox>> on_agents;
+  std::map<AgentKey, std::map<uint32_t, Mailbox>> on_agents;
   std::map<uint32_t, Mailbox> on_world;
   std::map<std::pair<AgentKey, uint32_t>, Mailbox> on_links;
   for (const Write& write : world.writes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "cpu_ref/tick/scope.h"
 
 namespace droves::ref {

@@ -43,7 +43,9 @@ Option weigh(const Scope& scope, uint32_t index) {
   return {index, score, keys.checked(kind.actions[index].bucket), running};
 }
 
-std::vector<Option> ranked_options(const Scope& scope) {
+std::vector<Option> candidates_of(const Scope& scope) {
+  const Brain& brain = scope.own_kind().brain;
+  const float amount = brain.pick == Brain::Pick::Best ? 0 : scope.checked(brain.pick_amount);
   std::vector<Option> options;
   for (uint32_t i = 0; i < scope.own_kind().actions.size(); ++i) {
     if (!is_available(scope, i)) continue;
@@ -54,40 +56,30 @@ std::vector<Option> ranked_options(const Scope& scope) {
     return std::tie(a.bucket, a.score, a.running) > std::tie(b.bucket, b.score, b.running);
   });
   while (!options.empty() && options.back().bucket < options.front().bucket) options.pop_back();
-  return options;
-}
-
-void keep_candidates(const Brain& brain, float amount, std::vector<Option>& options) {
-  const float best = options.front().score;
   const auto too_many = [&] {
     switch (brain.pick) {
       case Brain::Pick::Best: return true;
       case Brain::Pick::Top: return static_cast<float>(options.size()) > amount;
-      case Brain::Pick::Within: return options.back().score < best - amount;
+      case Brain::Pick::Within: return options.back().score < options.front().score - amount;
     }
     return false;
   };
   while (options.size() > 1 && too_many()) options.pop_back();
-  std::ranges::sort(options, [](const Option& a, const Option& b) { return a.action < b.action; });
+  return options;
 }
 
 Verdict think_by_score(const Scope& scope) {
-  const Kind& kind = scope.own_kind();
-  const bool picks_best = kind.brain.pick == Brain::Pick::Best;
-  const float amount = picks_best ? 0 : scope.checked(kind.brain.pick_amount);
   RunningAction& current = scope.self->current;
-  std::vector<Option> options = ranked_options(scope);
+  std::vector<Option> options = candidates_of(scope);
   if (options.empty()) return go_idle(scope);
 
   const Option first = options.front();
-  keep_candidates(kind.brain, amount, options);
-  const bool still_candidate =
-      std::ranges::any_of(options, [](const Option& o) { return o.running; });
+  const bool still_candidate = std::ranges::any_of(options, &Option::running);
   if (still_candidate && (first.running || current.leader == first.action)) return Verdict::Held;
 
-  const uint32_t choice = draw_candidate(scope, options);
-  start_action(scope, choice);
-  if (!picks_best) current.leader = first.action;
+  std::ranges::sort(options, {}, &Option::action);
+  start_action(scope, draw_candidate(scope, options));
+  if (scope.own_kind().brain.pick != Brain::Pick::Best) current.leader = first.action;
   return Verdict::Picked;
 }
 

@@ -5,11 +5,9 @@
 namespace droves::ref {
 namespace {
 
-pathfinding::Vec low_parts(const Agent& agent) {
-  return {agent.slots[kX].low, agent.slots[kY].low};
-}
+Point low_parts(const Agent& agent) { return {agent.slots[kX].low, agent.slots[kY].low}; }
 
-void put(const Scope& scope, pathfinding::Vec position, pathfinding::Vec low) {
+void put(const Scope& scope, Point position, Point low) {
   if (!scope.own_kind().slots[kX].type.extended) low = {};
   scope.self->slots[kX] = {position.x, low.x};
   scope.self->slots[kY] = {position.y, low.y};
@@ -19,7 +17,7 @@ pathfinding::StepResult step_of(const Scope& scope, pathfinding::MoveRequest req
   request.low = low_parts(*scope.self);
   pathfinding::RouteCache cache;
   const pathfinding::StepResult step =
-      walk(nav_grid_of(scope.world, scope.kind), vec(scope.self->position()), request, cache);
+      walk(nav_grid_of(scope.world, scope.kind), scope.self->position(), request, cache);
   if (cache.from != cache.to) ++scope.world.coverage->detours;
   return step;
 }
@@ -37,12 +35,11 @@ bool can_reach(const Scope& keys, const Action& action, bool running) {
   const Point goal = action.to ? (running ? keys.at_choice() : keys).point(*action.to, false)
                                : keys.target->position();
   const float reach = maths::max(maths::storable(keys.value(action.reach.expr)), 0);
-  return nav_grid_of(keys.world, keys.kind).can_reach(vec(keys.self->position()), vec(goal), reach);
+  return nav_grid_of(keys.world, keys.kind).can_reach(keys.self->position(), goal, reach);
 }
 
 void leave_blocked_tile(const Scope& scope) {
-  const pathfinding::Vec nearest =
-      nav_grid_of(scope.world, scope.kind).nearest_free(vec(scope.self->position()));
+  const Point nearest = nav_grid_of(scope.world, scope.kind).nearest_free(scope.self->position());
   std::vector<DoubleFloat>& slots = scope.self->slots;
   if (nearest.x != slots[kX].high) slots[kX] = {nearest.x};
   if (nearest.y != slots[kY].high) slots[kY] = {nearest.y};
@@ -60,7 +57,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
   each_scope(world, [&](const Scope& scope) {
     if (!scope.own_kind().radius) return;
     body_of[scope.self] = bodies.size();
-    bodies.push_back({vec(scope.self->position()), {}, scope.self->radius});
+    bodies.push_back({scope.self->position(), {}, scope.self->radius});
   });
 
   for (const auto& [scope, request] : walkers) {
@@ -83,7 +80,7 @@ void walk_all(World& world, const std::vector<Walker>& walkers) {
     }
     if (avoidance.bends()) ++world.coverage->bent_steps;
     Agent& self = *scope.self;
-    pathfinding::StepResult step = {vec(self.position()), 0, self.moved, {}, low_parts(self)};
+    pathfinding::StepResult step = {self.position(), 0, self.moved, {}, low_parts(self)};
     avoidance.bend(step, low_parts(world.before(scope.kind, self.id)), self.current.lag,
                    world.draw(scope.kind, "[jostle]", self.id));
     put(scope, step.position, step.low);

@@ -9,9 +9,9 @@ namespace droves::ref {
 namespace {
 
 template <class Agents>
-auto first_from(Agents& agents, uint64_t id) {
-  return std::lower_bound(agents.begin(), agents.end(), id,
-                          [](const Agent& agent, uint64_t wanted) { return agent.id < wanted; });
+auto* with_id(Agents& agents, uint64_t id) {
+  const auto found = std::ranges::lower_bound(agents, id, {}, &Agent::id);
+  return found != agents.end() && found->id == id ? &*found : nullptr;
 }
 
 /// For an agent, its copy, its birth, and slack in the arrays that hold them.
@@ -46,16 +46,10 @@ void World::begin_phase() {
 
 const Agent* World::seen(KindId kind, uint64_t id) const {
   if (outside) return outside(kind, id);
-  const std::vector<Agent>& agents = copied ? kinds[kind].before : kinds[kind].agents;
-  const auto found = first_from(agents, id);
-  return found != agents.end() && found->id == id ? &*found : nullptr;
+  return with_id(copied ? kinds[kind].before : kinds[kind].agents, id);
 }
 
-Agent* World::find(KindId kind, uint64_t id) {
-  std::vector<Agent>& agents = kinds[kind].agents;
-  const auto found = first_from(agents, id);
-  return found != agents.end() && found->id == id ? &*found : nullptr;
-}
+Agent* World::find(KindId kind, uint64_t id) { return with_id(kinds[kind].agents, id); }
 
 void World::warn(SiteId site, uint64_t id) {
   Warning& warning = warnings.try_emplace(site, Warning{site, clock.tick, id}).first->second;
@@ -79,7 +73,7 @@ Point World::offset(Point from, Point to) const {
 
 float World::squared_distance(Point from, Point to) const {
   const Point d = offset(from, to);
-  return d.x * d.x + d.y * d.y;
+  return dot(d, d);
 }
 
 Point World::confined(Point point) const {

@@ -2,19 +2,22 @@
 #pragma once
 
 #include <compare>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include <functional>
 #include "cpu_ref/reference.h"
 #include "model/agent_events.h"
 #include "model/engine.h"
+#include "model/pathfinding/nav_grid.h"
 #include "model/precision.h"
 
 namespace droves::ref {
+
+using AgentKey = std::pair<KindId, uint64_t>;
 
 /// What one sense has found.
 struct SenseHit {
@@ -48,10 +51,7 @@ struct RunningAction {
   void end(Status how = Status::Idle) { *this = {.action = action, .status = how}; }
 };
 
-struct Point {
-  float x = 0;
-  float y = 0;
-};
+using Point = pathfinding::Vec;
 
 /// What `conceive` keeps of the other parent.
 struct Mate {
