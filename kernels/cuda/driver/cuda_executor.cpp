@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
+#include <utility>
 
 #include "kernels/cuda/driver/context.h"
 #include "kernels/cuda/driver/stream.h"
@@ -75,20 +76,19 @@ class CudaExecutor final : public Executor {
   }
 
   void fill(void* memory, uint8_t byte, size_t bytes) override {
-    add(transfer(Command::Type::Fill, from_card(byte), memory, bytes));
+    stream_.add(transfer(Command::Type::Fill, from_card(byte), memory, bytes));
   }
 
   void copy(const void* from, void* to, size_t bytes) override {
-    add(transfer(Command::Type::Copy, from, to, bytes));
+    stream_.add(transfer(Command::Type::Copy, from, to, bytes));
   }
 
   void upload(Bytes from, void* to) override {
     if (std::byte* staged = staging_.take(from.size())) {
       std::ranges::copy(from, staged);
-      return add(transfer(Command::Type::Upload, staged, to, from.size()));
+      return stream_.add(transfer(Command::Type::Upload, staged, to, from.size()));
     }
     const CudaContext::Scope scope(cuda_);
-    is_busy_ = true;
     stream_.issue_now(transfer(Command::Type::Upload, from.data(), to, from.size()));
   }
 
@@ -99,10 +99,9 @@ class CudaExecutor final : public Executor {
     for (const auto& [from, to] : downloads) {
       if (to.empty()) continue;
       if (std::byte* pinned = staging_.take(to.size_bytes())) {
-        add(transfer(Command::Type::Download, from, pinned, to.size_bytes()));
+        stream_.add(transfer(Command::Type::Download, from, pinned, to.size_bytes()));
         staged.emplace_back(pinned, to);
       } else {
-        is_busy_ = true;
         stream_.issue_now(transfer(Command::Type::Download, from, to.data(), to.size_bytes()));
       }
     }
@@ -137,7 +136,8 @@ class CudaExecutor final : public Executor {
   }
 
   void launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) override {
-    add({.shape = shape, .function = static_cast<CUfunction>(kernel), .bytes = parameter.size()},
+    stream_.add(
+        {.shape = shape, .function = static_cast<CUfunction>(kernel), .bytes = parameter.size()},
         parameter);
   }
 
@@ -146,13 +146,8 @@ class CudaExecutor final : public Executor {
     return {.type = type, .to = on_card(to), .from = on_card(from), .bytes = bytes};
   }
 
-  void add(const Command& command, Bytes parameter = {}) {
-    is_busy_ = true;
-    stream_.add(command, parameter);
-  }
-
   void finish() {
-    if (std::exchange(is_busy_, false)) stream_.wait();
+    stream_.wait();
     staging_.clear();
   }
 
@@ -161,7 +156,6 @@ class CudaExecutor final : public Executor {
   std::vector<std::shared_ptr<CUmod_st>> modules_;
   Staging staging_{cuda_};
   Stream stream_{cuda_};
-  bool is_busy_ = false;
   std::exception_ptr failure_;  ///< One that `release` met, for the next wait to report.
   std::unordered_map<CUdeviceptr, size_t> sizes_;
   size_t held_ = 0;

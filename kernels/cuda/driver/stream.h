@@ -5,13 +5,29 @@
 // same to the byte. Sorts swap columns, but that gives each batch only a few variants.
 #pragma once
 
+#include <string>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "kernels/cuda/driver/batch.h"
 #include "kernels/cuda/driver/context.h"
 
 namespace droves::kernels::gpu {
+
+struct Command {
+  enum class Type : uint32_t { Launch, Fill, Copy, Upload, Download };
+
+  Type type = Type::Launch;
+  LaunchShape shape = {};
+  CUfunction function = nullptr;
+  CUdeviceptr to = 0;    ///< For a download, the host's address.
+  CUdeviceptr from = 0;  ///< For an upload, the host's address. For a fill, the byte.
+  uint64_t bytes = 0;    ///< For a launch, those of its parameter.
+};
+
+struct GraphDeleter {
+  void operator()(CUgraphExec graph) const { driver().cuGraphExecDestroy(graph); }
+};
+using ExecutableGraph = std::unique_ptr<CUgraphExec_st, GraphDeleter>;
 
 /// Each call but `add` needs the context's `Scope`.
 class Stream {
@@ -44,8 +60,11 @@ class Stream {
 
   CudaContext& cuda_;
   CUstream stream_ = nullptr;
-  CommandBatch batch_;
-  std::unordered_set<size_t> seen_;                  ///< Hashes of batches.
+  /// Each command, followed by its parameter. Batches with the same bytes do the same.
+  std::string batch_;
+  uint32_t commands_ = 0;
+  bool is_busy_ = false;             ///< It has been given work since the last wait.
+  std::unordered_set<size_t> seen_;  ///< Hashes of batches.
   std::unordered_map<std::string, Replay> replays_;  ///< By their batches' bytes.
   uint64_t batches_ = 0;
   double graphs_allowed_ = 0;
