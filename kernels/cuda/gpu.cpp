@@ -18,7 +18,7 @@ uint32_t blocks_for(uint32_t items, uint32_t each) {
 template <class Task>
 class Batcher {
  public:
-  Batcher(Queue& queue, BuiltInKernel kernel) : queue_(queue), kernel_(kernel) {}
+  Batcher(GpuQueue& queue, BuiltInKernel kernel) : queue_(queue), kernel_(kernel) {}
 
   void add(const Task& task, uint32_t blocks) {
     if (blocks == 0) return;
@@ -28,13 +28,13 @@ class Batcher {
   }
 
   void launch() {
-    queue_.launch(kernel_, {blocks_, Task::kThreads, Task::kSharedBytes}, batch_);
+    queue_.enqueue(kernel_, {blocks_, Task::kThreads, Task::kSharedBytes}, batch_);
     batch_ = {};
     size_ = blocks_ = 0;
   }
 
  private:
-  Queue& queue_;
+  GpuQueue& queue_;
   BuiltInKernel kernel_;
   TaskBatch<Task> batch_;
   uint32_t size_ = 0;
@@ -65,31 +65,12 @@ struct MergePlan {
   SortItem* space = nullptr;
 };
 
-class Gpu final : public GpuDevice {
+class Gpu final : public GpuQueue {
  public:
-  explicit Gpu(std::unique_ptr<Executor> executor) : queue_(std::move(executor)) {}
-
-  uint32_t* allocate(size_t words) override {
-    return static_cast<uint32_t*>(queue_.allocate(words * sizeof(uint32_t)));
-  }
-  void release(uint32_t* memory) noexcept override { queue_.release(memory); }
-  std::optional<uint64_t> own_memory() const override { return queue_.executor().memory(); }
-
-  void fill(uint32_t* memory, size_t words, uint8_t byte) override {
-    queue_.fill(memory, byte, words * sizeof(uint32_t));
-  }
-  void copy(const uint32_t* from, uint32_t* to, size_t words) override {
-    queue_.copy(from, to, words * sizeof(uint32_t));
-  }
-  void upload(std::span<const uint32_t> from, uint32_t* to) override {
-    queue_.upload(std::as_bytes(from), to);
-  }
-  void download(std::span<const Download> downloads) override { queue_.download(downloads); }
-
-  void submit() override { queue_.executor().submit(); }
+  using GpuQueue::GpuQueue;
 
   void compile(std::span<const Kernel> kernels) override {
-    const std::vector<CompiledKernel> compiled = queue_.executor().compile(kernels);
+    const std::vector<CompiledKernel> compiled = executor().compile(kernels);
     for (size_t i = 0; i < kernels.size(); ++i) kernels_[&kernels[i]].compiled = compiled[i];
   }
 
@@ -100,7 +81,7 @@ class Gpu final : public GpuDevice {
     const PassArguments* next = arguments.data();
     for (size_t i = 0; i < extents.size(); ++i) {
       const Chain& chain = kernel.chains[i];
-      const Extent extent = queue_.stable_extent(extents[i]);
+      const Extent extent = stable_extent(extents[i]);
       const uint32_t first = blocks;
       blocks += blocks_for(extent.rows.size(), kRowsPerBlock);
       append(ChainArguments{extent, first, blocks});
@@ -112,22 +93,20 @@ class Gpu final : public GpuDevice {
 
     KernelState& state = kernels_[&kernel];
     if (state.compiled != nullptr)
-      return queue_.launch(state.compiled, {blocks, kRowsPerBlock}, parameter_);
+      return enqueue(state.compiled, {blocks, kRowsPerBlock}, parameter_);
     interpret(kernel, state, blocks);
   }
 
   void find_plans(const PlanJob& job, Columns columns, Extent rows) override {
     if (rows.rows.size() != 0)
-      launch_on_rows(BuiltInKernel::plan,
-                     PlanRows{queue_.stable_extent(rows), table_of(columns), job});
+      launch_on_rows(BuiltInKernel::plan, PlanRows{stable_extent(rows), table_of(columns), job});
   }
   void walk(const WalkJob& job, Columns columns, Extent rows) override {
     if (rows.rows.size() != 0)
-      launch_on_rows(BuiltInKernel::walk,
-                     WalkRows{queue_.stable_extent(rows), table_of(columns), job});
+      launch_on_rows(BuiltInKernel::walk, WalkRows{stable_extent(rows), table_of(columns), job});
   }
   void grant(const GrantJob& job, Extent rows) override {
-    launch_on_rows(BuiltInKernel::grant, GrantRows{queue_.stable_extent(rows), job});
+    launch_on_rows(BuiltInKernel::grant, GrantRows{stable_extent(rows), job});
   }
 
   void sort(std::span<const SortJob> jobs) override {
@@ -135,18 +114,18 @@ class Gpu final : public GpuDevice {
     size_t items = 0;
     uint32_t passes = 0;
     for (SortJob job : jobs) {
-      job.rows = queue_.stable_extent(job.rows);
+      job.rows = stable_extent(job.rows);
       items += plans.emplace_back(job).items_of_space();
       passes = std::max(passes, plans.back().passes);
     }
-    auto* space = static_cast<SortItem*>(queue_.scratch(items * sizeof(SortItem)));
-    Batcher<SortTiles> tiles(queue_, BuiltInKernel::sort_tiles);
+    auto* space = static_cast<SortItem*>(scratch(items * sizeof(SortItem)));
+    Batcher<SortTiles> tiles(*this, BuiltInKernel::sort_tiles);
     for (MergePlan& plan : plans) {
       plan.space = std::exchange(space, space + plan.items_of_space());
       tiles.add({{plan.job, plan.space_after(0)}}, plan.tiles());
     }
     tiles.launch();
-    Batcher<MergeRuns> merges(queue_, BuiltInKernel::merge_runs);
+    Batcher<MergeRuns> merges(*this, BuiltInKernel::merge_runs);
     for (uint32_t pass = 0; pass < passes; ++pass) {
       for (MergePlan& plan : plans) {
         if (pass >= plan.passes) continue;
@@ -165,11 +144,11 @@ class Gpu final : public GpuDevice {
     // One block goes through this many chunks sooner than a second launch could help it.
     constexpr uint32_t kChunksForOneBlock = 4;
     constexpr uint32_t kMost = PrefixSumTask::kMostStretches;
-    auto* totals = static_cast<uint32_t*>(queue_.scratch(jobs.size() * kMost * sizeof(uint32_t)));
-    Batcher<PrefixSumTask> batch(queue_, BuiltInKernel::prefix_sum);
+    auto* totals = static_cast<uint32_t*>(scratch(jobs.size() * kMost * sizeof(uint32_t)));
+    Batcher<PrefixSumTask> batch(*this, BuiltInKernel::prefix_sum);
     for (const uint32_t only_totals : {1, 0}) {
       for (size_t i = 0; i < jobs.size(); ++i) {
-        const PrefixSumJob job = {jobs[i].from, jobs[i].to, queue_.stable_extent(jobs[i].rows)};
+        const PrefixSumJob job = {jobs[i].from, jobs[i].to, stable_extent(jobs[i].rows)};
         const uint32_t chunks = blocks_for(job.rows.rows.end, PrefixSumTask::kChunk);
         const uint32_t each =
             chunks <= kChunksForOneBlock ? kChunksForOneBlock : blocks_for(chunks, kMost);
@@ -180,12 +159,6 @@ class Gpu final : public GpuDevice {
       }
       batch.launch();
     }
-  }
-
-  void add_statistics(Statistics& statistics) const override {
-    for (const auto count : {&Statistics::device_ops, &Statistics::generated_launches,
-                             &Statistics::uploads, &Statistics::waits, &Statistics::allocations})
-      statistics.*count = queue_.counts().*count;
   }
 
  private:
@@ -202,12 +175,12 @@ class Gpu final : public GpuDevice {
   }
 
   uint32_t* const* table_of(Columns columns) {
-    return reinterpret_cast<uint32_t* const*>(queue_.table(std::as_bytes(columns)));
+    return static_cast<uint32_t* const*>(table(std::as_bytes(columns)));
   }
 
   template <class Work>
   void launch_on_rows(BuiltInKernel kernel, const Work& work) {
-    queue_.launch(kernel, {blocks_for(work.rows.rows.size(), kRowsPerBlock), kRowsPerBlock}, work);
+    enqueue(kernel, {blocks_for(work.rows.rows.size(), kRowsPerBlock), kRowsPerBlock}, work);
   }
 
   void upload_code(const Kernel& kernel, KernelState& state) {
@@ -236,27 +209,26 @@ class Gpu final : public GpuDevice {
         state.registers = std::max(state.registers, program.registers - size_of(program.constants));
       }
     }
-    state.code = {queue_.keep<ChainCode>(chains), queue_.keep<PassCode>(passes),
-                  queue_.keep<Instruction>(instructions), queue_.keep<uint32_t>(constants)};
+    state.code = {keep<ChainCode>(chains), keep<PassCode>(passes), keep<Instruction>(instructions),
+                  keep<uint32_t>(constants)};
   }
 
   void interpret(const Kernel& kernel, KernelState& state, uint32_t blocks) {
     if (!state.code) upload_code(kernel, state);
     ThreadLayout layout(blocks * kRowsPerBlock, state.registers);
     if (layout.spill_words != 0)
-      layout.spill = static_cast<uint32_t*>(queue_.scratch(layout.spill_words * sizeof(uint32_t)));
+      layout.spill = static_cast<uint32_t*>(scratch(layout.spill_words * sizeof(uint32_t)));
     Interpret work{layout, *state.code};
     if (parameter_.size() <= sizeof work.arguments) {
       std::memcpy(work.arguments, parameter_.data(), parameter_.size());
     } else {
-      work.table = queue_.table(parameter_);
+      work.table = table(parameter_);
     }
-    queue_.launch(BuiltInKernel::interpret,
-                  {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}},
-                  work);
+    enqueue(BuiltInKernel::interpret,
+            {layout.blocks, layout.threads, layout.shared_words * uint32_t{sizeof(uint32_t)}},
+            work);
   }
 
-  Queue queue_;
   std::unordered_map<const Kernel*, KernelState> kernels_;
   std::vector<std::byte> parameter_;
 };

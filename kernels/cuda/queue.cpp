@@ -15,22 +15,22 @@ constexpr uint32_t kLeastSlack = 512;
 
 }  // namespace
 
-Queue::~Queue() {
-  for (void* memory : kept_) release(memory);
+GpuQueue::~GpuQueue() {
+  for (uint32_t* memory : kept_) release(memory);
   release(scratch_.memory);
   release(tables_.memory);
   free_retired();
 }
 
-bool Queue::counted(size_t items) {
+bool GpuQueue::counted(size_t items) {
   if (items == 0) return false;
   ++counts_.device_ops;
   is_busy_ = true;
   return true;
 }
 
-void* Queue::allocate(size_t bytes) {
-  bytes = std::max<size_t>(bytes, 1);
+uint32_t* GpuQueue::allocate(size_t words) {
+  const size_t bytes = std::max<size_t>(words * sizeof(uint32_t), 1);
   if (!retired_.empty() && (bytes_since_freeing_ += bytes) > kMostBesideRetired) free_retired();
   if (retired_.capacity() <= live_allocations_) retired_.reserve(2 * live_allocations_ + 1);
   void* memory = nullptr;
@@ -42,14 +42,14 @@ void* Queue::allocate(size_t bytes) {
   }
   ++counts_.allocations;
   ++live_allocations_;
-  return memory;
+  return static_cast<uint32_t*>(memory);
 }
 
-void Queue::release(void* memory) noexcept {
+void GpuQueue::release(uint32_t* memory) noexcept {
   if (memory != nullptr) retired_.push_back(memory);
 }
 
-void Queue::free_retired() noexcept {
+void GpuQueue::free_retired() noexcept {
   if (retired_.empty()) return;
   if (std::exchange(is_busy_, false)) ++counts_.waits;
   for (void* memory : retired_) executor_->release(memory);
@@ -58,21 +58,21 @@ void Queue::free_retired() noexcept {
   bytes_since_freeing_ = 0;
 }
 
-void Queue::fill(void* memory, uint8_t byte, size_t bytes) {
-  if (counted(bytes)) executor_->fill(memory, byte, bytes);
+void GpuQueue::fill(uint32_t* memory, size_t words, uint8_t byte) {
+  if (counted(words)) executor_->fill(memory, byte, words * sizeof(uint32_t));
 }
 
-void Queue::copy(const void* from, void* to, size_t bytes) {
-  if (counted(bytes)) executor_->copy(from, to, bytes);
+void GpuQueue::copy(const uint32_t* from, uint32_t* to, size_t words) {
+  if (counted(words)) executor_->copy(from, to, words * sizeof(uint32_t));
 }
 
-void Queue::upload(Bytes from, void* to) {
+void GpuQueue::upload_bytes(Bytes from, void* to) {
   if (!counted(from.size())) return;
   ++counts_.uploads;
   executor_->upload(from, to);
 }
 
-void Queue::download(std::span<const Download> downloads) {
+void GpuQueue::download(std::span<const Download> downloads) {
   for (const Download& each : downloads) counted(each.to.size());
   if (!std::exchange(is_busy_, false)) return;
   ++counts_.waits;
@@ -80,39 +80,39 @@ void Queue::download(std::span<const Download> downloads) {
   free_retired();
 }
 
-void Queue::launch(CompiledKernel kernel, LaunchShape shape, Bytes parameter) {
+void GpuQueue::enqueue(CompiledKernel kernel, LaunchShape shape, Bytes parameter) {
   if (!counted(shape.blocks)) return;
   ++counts_.generated_launches;
   executor_->launch(kernel, shape, parameter);
 }
 
-void Queue::grow(Buffer& buffer, size_t bytes) {
+void GpuQueue::grow(Buffer& buffer, size_t bytes) {
   release(std::exchange(buffer, {}).memory);
-  buffer = {static_cast<std::byte*>(allocate(bytes)), bytes};
+  buffer = {allocate((bytes + sizeof(uint32_t) - 1) / sizeof(uint32_t)), bytes};
 }
 
-void* Queue::scratch(size_t bytes) {
+void* GpuQueue::scratch(size_t bytes) {
   if (bytes > scratch_.bytes) grow(scratch_, bytes + bytes / 2);
   return scratch_.memory;
 }
 
-const std::byte* Queue::table(Bytes bytes) {
+const void* GpuQueue::table(Bytes bytes) {
   std::string key(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (const auto known = table_places_.find(key); known != table_places_.end())
-    return tables_.memory + known->second;
+  if (const auto known = table_copies_.find(key); known != table_copies_.end())
+    return known->second;
   if (tables_used_ + bytes.size() > tables_.bytes) {
-    table_places_.clear();
+    table_copies_.clear();
     tables_used_ = 0;
     if (16 * bytes.size() > tables_.bytes) grow(tables_, std::max(kTableSpace, 32 * bytes.size()));
   }
-  std::byte* copy = tables_.memory + tables_used_;
-  upload(bytes, copy);
-  table_places_.emplace(std::move(key), tables_used_);
+  uint32_t* copy = tables_.memory + tables_used_ / sizeof(uint32_t);
+  upload_bytes(bytes, copy);
+  table_copies_.emplace(std::move(key), copy);
   tables_used_ += (bytes.size() / kTableAlignment + 1) * kTableAlignment;
   return copy;
 }
 
-Extent Queue::stable_extent(Extent extent) {
+Extent GpuQueue::stable_extent(Extent extent) {
   const uint32_t most = extent.rows.size();
   if (most == 0) return {};
   if (extent.end == nullptr) return extent;

@@ -80,7 +80,8 @@ class Device {
   virtual void sort(std::span<const SortJob> jobs) = 0;
   virtual void prefix_sum(std::span<const PrefixSumJob> jobs) = 0;
 
-  virtual void add_statistics(Statistics& /*statistics*/) const {}
+  /// Only the counts that a GPU keeps.
+  virtual Statistics statistics() const { return {}; }
 };
 
 /// The CPU shares the host's memory, and runs a stage one step at a time.

@@ -119,11 +119,10 @@ class FastEngine final : public Engine {
   }
 
   Statistics statistics() override {
-    Statistics statistics;
+    Statistics statistics = state_->device->statistics();
     statistics.buffer_growths = state_->growths;
     statistics.bytes = state_->storage.bytes();
     statistics.bytes_moved = state_->bytes_moved;
-    state_->device->add_statistics(statistics);
     return statistics;
   }
 
