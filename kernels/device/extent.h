@@ -20,7 +20,7 @@ struct Extent {
   const uint32_t* begin = nullptr;
   const uint32_t* end = nullptr;
 
-  /// Only the devicemay call this.
+  /// Only the device may call this.
   DROVES_INLINE Rows get() const {
     return {begin != nullptr ? *begin : rows.begin, end != nullptr ? *end : rows.end};
   }

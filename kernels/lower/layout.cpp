@@ -196,6 +196,9 @@ ColumnId KindLayout::column(Role role, uint32_t index) const {
 
 Layout::Layout(const Model& model, LoweringOptions for_options)
     : options(std::move(for_options)), activity_index(model) {
+  for (const Event& event : model.events) {
+    for (const Event::Call& call : event.calls) options.orders = options.orders || call.order;
+  }
   for (ColumnId* column :
        {&bids.keys, &bids.ties, &bids.bidders, &bids.amounts, &bids.bases, &bids.bounds})
     *column = add(kBidTable, kLongWords);

@@ -48,7 +48,8 @@ struct LoweringOptions {
   /// Scans and lotteries break ties by a 31-bit rank. While ids are small, an id is its own rank.
   /// Once they are not, ranks are handed out apart from ids, and afresh when they run out.
   bool long_ids = false;
-  bool orders = false;  ///< If not, the fields that hold them have no columns.
+  /// If not, and no event gives any, the fields that hold orders have no columns.
+  bool orders = false;
   std::optional<ActivityOptions> activity_counts = {};
   EventMask watch = {};
   /// On a GPU, reading a value back costs more than a pass over the rows.

@@ -17,11 +17,11 @@ bool is_any_dawn(const EngineState& state) {
   return std::ranges::count(state.clocks, 0, &Clock::since_dawn) != 0;
 }
 
-Due last_ticks(const EngineState& state) {
-  Due due(state.worlds());
-  for (uint32_t world = 0; world < due.size(); ++world)
-    due[world] = is_last_tick(state, world) ? 1 : 0;
-  return due;
+bool is_any_dusk(const EngineState& state) {
+  for (uint32_t world = 0; world < state.worlds(); ++world) {
+    if (is_last_tick(state, world)) return true;
+  }
+  return false;
 }
 
 bool fires(EngineState& state, size_t event) {
@@ -38,10 +38,11 @@ bool fires(EngineState& state, size_t event) {
   return std::ranges::count(due, 0) != std::ssize(due);
 }
 
-void advance_clocks(EngineState& state, const Due& last) {
-  for (size_t world = 0; world < last.size(); ++world) {
+void advance_clocks(EngineState& state) {
+  for (uint32_t world = 0; world < state.worlds(); ++world) {
+    const bool last = is_last_tick(state, world);
     Clock& clock = state.clocks[world];
-    clock = {clock.tick + 1, clock.day + last[world], last[world] != 0 ? 0 : clock.since_dawn + 1};
+    clock = {clock.tick + 1, last ? clock.day + 1 : clock.day, last ? 0 : clock.since_dawn + 1};
   }
   std::ranges::fill(state.days_end, 0);
   ++state.ticks_run;

@@ -25,6 +25,14 @@ void note_changed_kinds(EngineState& state) {
   }
 }
 
+/// The host's copy of `WorldLayout::census`.
+struct Census {
+  std::vector<uint32_t> words;
+  size_t words_each = 0;
+
+  uint32_t at(uint32_t world, uint32_t offset) const { return words[world * words_each + offset]; }
+};
+
 /// A lone world's warnings are asked for on every tick, so on a GPU they come along.
 Census read_census(EngineState& state) {
   const Storage& storage = state.storage;
@@ -38,6 +46,40 @@ Census read_census(EngineState& state) {
   }
   state.device->download(downloads);
   return census;
+}
+
+/// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
+void apply_census(EngineState& state, KindId kind, const Census& census) {
+  KindTable& kind_table = state.kinds[kind];
+  const KindLayout& own = state.layout.kinds[kind];
+  uint64_t all_asked = 0;
+  uint64_t born = 0;
+  for (uint32_t world = 0; world < state.worlds(); ++world) {
+    const uint32_t deaths = census.at(world, own.census.deaths);
+    const uint32_t granted = census.at(world, own.census.granted);
+    const uint64_t asked =
+        join_words(census.at(world, own.census.asked), census.at(world, own.census.asked + 1));
+    if (deaths == 0 && asked == 0) continue;
+    KindCounters& counters = kind_table.counters[world];
+    counters.next_id += granted;
+    counters.next_rank += granted;
+    counters.refused += asked - granted;
+    counters.growth += int64_t{granted} - deaths;
+    kind_table.unsorted = kind_table.unsorted || deaths != 0 || granted != 0;
+    all_asked += asked;
+    born += granted;
+  }
+  if (all_asked == 0) return;
+  const Kind& declared = state.model.kinds[kind];
+  require_room(declared.name, kind_table.rows + all_asked, 0, 0);
+  if (born == 0) return;
+  if (born != all_asked)
+    state.make_room(kind, kind_table.rows + all_asked, own.queue, all_asked, 0);
+  state.make_room(kind, kind_table.rows + born, own.agents, kind_table.rows + born,
+                  kind_table.rows);
+  kind_table.asked = low_word(all_asked);
+  kind_table.born = low_word(born);
+  kind_table.rows += kind_table.born;
 }
 
 /// For a kind that has just been sorted.
@@ -95,6 +137,26 @@ void sort(EngineState& state, bool may_fit) {
 }
 
 }  // namespace
+
+void make_room_for_requests(EngineState& state) {
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) {
+    uint64_t most = 0;
+    for (const auto& [table, statements] : state.lowered.commits[kind].askers) {
+      const uint64_t rows =
+          table == kWorldTable ? state.worlds() : state.kinds[Layout::kind_of(table)].rows;
+      most += rows * statements;
+    }
+    state.make_room(kind, state.kinds[kind].rows, state.layout.kinds[kind].requests, most, 0);
+    state.make_room(kind, state.kinds[kind].rows, state.layout.kinds[kind].reports.table,
+                    uint64_t{state.kinds[kind].rows} * state.lowered.commits[kind].most_reports, 0);
+  }
+  uint64_t bids = 0;
+  for (const auto& [kind, each] : state.lowered.most_bids) {
+    bids += uint64_t{state.kinds[kind].rows} * each;
+    state.make_room(kind, state.kinds[kind].rows, kBidTable, bids, 0);
+  }
+  state.most_bids = low_word(bids);
+}
 
 void sort_unsorted(EngineState& state) {
   for (const bool may_fit : {true, false}) {

@@ -8,23 +8,10 @@ namespace droves::kernels {
 
 /// It ends by running `tallies`, which is one of the lowered model's two such stages.
 void commit(EngineState& state, const Stage& tallies);
-/// The part of a commit that comes after the census. It waits for the deviceonce.
+/// The part of a commit that comes after the census. It waits for the device once.
 void follow_census(EngineState& state, const Stage& tallies);
 /// Only removes the dead and puts the kinds in order.
 void sort_unsorted(EngineState& state);
-
-// Births and deaths: see births.cpp.
-
-/// The host's copy of `WorldLayout::census`.
-struct Census {
-  std::vector<uint32_t> words;
-  size_t words_each = 0;
-
-  uint32_t at(uint32_t world, uint32_t offset) const { return words[world * words_each + offset]; }
-};
-
-/// Notes one kind's deaths and births, and adds rows for the children that are about to be made.
-void apply_census(EngineState& state, KindId kind, const Census& census);
 /// Makes the tables of requests, reports and bids large enough for whatever the next phases can
 /// add.
 void make_room_for_requests(EngineState& state);

@@ -16,22 +16,17 @@ uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
   return count * (kind.lasting.size() * sizeof(uint32_t) + 4 * sizeof(uint64_t));
 }
 
-LoweringOptions completed(LoweringOptions options, size_t worlds, Device& device) {
-  options.many_worlds = worlds > 1;
-  options.on_gpu = device.as_gpu() != nullptr;
-  return options;
-}
-
 }  // namespace
 
 EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
-                         std::vector<Setup> of_worlds, LoweringOptions options, uint64_t budget)
+                         std::vector<Setup> of_worlds, const LoweringOptions& options,
+                         uint64_t budget)
     : model(for_model),
       device(std::move(on_device)),
       setups(std::move(of_worlds)),
       clocks(setups.size()),
       memory_budget(budget),
-      lowered(model, completed(std::move(options), setups.size(), *device)),
+      lowered(model, options),
       storage(layout, *device),
       kinds(model.kinds.size()),
       events_done(model.events.size()),
@@ -94,13 +89,6 @@ void EngineState::upload_tables() {
     upload_by_world(columns.first, [&](uint32_t w) { return firsts.at(table(w)) + 1; });
     upload_by_world(columns.size, [&](uint32_t w) { return low_word(table(w)->size()); });
   }
-}
-
-void EngineState::upload_clocks() {
-  const WorldLayout& columns = layout.world;
-  upload_by_world(columns.tick, [&](uint32_t w) { return clocks[w].tick; });
-  upload_by_world(columns.day, [&](uint32_t w) { return clocks[w].day; });
-  upload_by_world(columns.since_dawn, [&](uint32_t w) { return clocks[w].since_dawn; });
 }
 
 void EngineState::upload_counters(KindId kind) {

@@ -57,10 +57,9 @@ struct KindTable {
 };
 
 struct EngineState {
-  /// Makes empty worlds, with their vars at zero. The options' `many_worlds` and `on_gpu` are
-  /// filled in.
+  /// Makes empty worlds, with their vars at zero.
   EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
-              std::vector<Setup> of_worlds, LoweringOptions options, uint64_t budget);
+              std::vector<Setup> of_worlds, const LoweringOptions& options, uint64_t budget);
 
   const Model& model;
   std::unique_ptr<Device> device;
@@ -113,7 +112,6 @@ struct EngineState {
     upload_by_world(columns.low, [&](uint32_t world) { return low_word(value_of(world)); });
     upload_by_world(columns.high, [&](uint32_t world) { return high_word(value_of(world)); });
   }
-  void upload_clocks();
   void upload_setups();
   /// After the host has added rows.
   void upload_counters(KindId kind);

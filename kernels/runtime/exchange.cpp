@@ -61,13 +61,6 @@ struct RowIds {
   std::vector<Words> halves;
 };
 
-std::vector<RowIds> row_ids_of(EngineState& state, uint32_t world) {
-  std::vector<RowIds> row_ids;
-  row_ids.reserve(state.kinds.size());
-  for (KindId kind = 0; kind < state.kinds.size(); ++kind) row_ids.emplace_back(state, world, kind);
-  return row_ids;
-}
-
 /// The agent that a ref into a kind stands for.
 using Resolve = std::function<Reference(KindId, uint32_t)>;
 
@@ -219,7 +212,8 @@ WorldState state_of(EngineState& state, uint32_t world) {
                    state.clocks[world],
                    download_wide(state, {world, world + 1}, state.layout.world.vars),
                    {}};
-  const std::vector<RowIds> row_ids = row_ids_of(state, world);
+  std::vector<RowIds> row_ids;
+  for (KindId kind = 0; kind < state.kinds.size(); ++kind) row_ids.emplace_back(state, world, kind);
   const Resolve resolve = [&](KindId of, uint32_t ref) { return row_ids[of].reference(ref); };
   for (KindId kind = 0; kind < state.kinds.size(); ++kind)
     saved.kinds.push_back(population_of(state, world, kind, row_ids[kind], resolve));
@@ -237,9 +231,12 @@ Population agent_of(EngineState& state, uint32_t world, KindId kind, uint64_t id
 void restore(EngineState& state, std::span<const WorldState> saved_states) {
   for (size_t world = 0; world < saved_states.size(); ++world)
     state.clocks[world] = saved_states[world].clock;
-  state.upload_clocks();
+  const WorldLayout& columns = state.layout.world;
+  state.upload_by_world(columns.tick, [&](uint32_t w) { return state.clocks[w].tick; });
+  state.upload_by_world(columns.day, [&](uint32_t w) { return state.clocks[w].day; });
+  state.upload_by_world(columns.since_dawn, [&](uint32_t w) { return state.clocks[w].since_dawn; });
   for (size_t var = 0; var < state.model.world.vars.size(); ++var) {
-    state.upload_by_world(state.layout.world.vars[var], [&](uint32_t world) {
+    state.upload_by_world(columns.vars[var], [&](uint32_t world) {
       return bit_cast<uint64_t>(saved_states[world].vars[var]);
     });
   }

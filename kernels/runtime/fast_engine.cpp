@@ -209,13 +209,16 @@ class FastEngine final : public Engine {
   }
 
   void renew(std::vector<Setup> setups, LoweringOptions options) {
-    options.orders = options.orders || takes_orders_ || gives_orders(*model_);
+    options.orders = options.orders || takes_orders_;
     options.watch = watch_;
     options.activity_counts = options_.activity_counts;
     state_.reset();  // First, so that two never share the memory.
     frames_.clear();
-    state_ = std::make_unique<EngineState>(*model_, make_device_(), std::move(setups),
-                                           std::move(options), options_.memory_budget);
+    std::unique_ptr<Device> device = make_device_();
+    options.many_worlds = setups.size() > 1;
+    options.on_gpu = device->as_gpu() != nullptr;
+    state_ = std::make_unique<EngineState>(*model_, std::move(device), std::move(setups), options,
+                                           options_.memory_budget);
   }
 
   bool ranks_run_out() const {
@@ -260,13 +263,6 @@ class FastEngine final : public Engine {
 std::unique_ptr<Engine> make_fast_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options, DeviceFactory make_device) {
   return std::make_unique<FastEngine>(std::move(model), options, std::move(make_device));
-}
-
-bool gives_orders(const Model& model) {
-  return std::ranges::any_of(model.events, [](const Event& event) {
-    return std::ranges::any_of(event.calls,
-                               [](const Event::Call& call) { return call.order.has_value(); });
-  });
 }
 
 }  // namespace droves::kernels

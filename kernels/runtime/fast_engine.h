@@ -14,7 +14,4 @@ using DeviceFactory = std::function<std::unique_ptr<Device>()>;
 std::unique_ptr<Engine> make_fast_engine(std::shared_ptr<const Model> model,
                                          const EngineOptions& options, DeviceFactory make_device);
 
-/// Whether any event gives orders, so that the agents need columns for them.
-bool gives_orders(const Model& model);
-
 }  // namespace droves::kernels

@@ -1,7 +1,6 @@
 // Evaluates the metrics, and reads back the warnings.
-#include <utility>
-
 #include <cmath>
+#include <utility>
 
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/runtime/exchange.h"

@@ -16,18 +16,15 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
 /// Since the last call.
 std::vector<SenseCost> take_sense_costs(EngineState& state);
 
-// Each world has its own clock, and `end_day` lets their days drift apart.
-
-using Due = std::vector<uint8_t>;  ///< By world.
+// Clocks: see clocks.cpp. Each world has its own, and `end_day` lets their days drift apart.
 
 bool is_any_dawn(const EngineState& state);
-/// The worlds that are on the last tick of a day.
-Due last_ticks(const EngineState& state);
+bool is_any_dusk(const EngineState& state);
 
 /// Runs the test of which worlds an event is due in. False if it is due in none.
 bool fires(EngineState& state, size_t event);
 
 /// Advances the host's copies. `LoweredModel::end_tick` advances the device's.
-void advance_clocks(EngineState& state, const Due& last);
+void advance_clocks(EngineState& state);
 
 }  // namespace droves::kernels

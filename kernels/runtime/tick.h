@@ -43,17 +43,15 @@ inline void run_phase(EngineState& state, Phase phase) {
       state.run(lowered.ageing);
       commit(state, lowered.tallies);
       break;
-    case Phase::Dusk: {
-      const Due last = last_ticks(state);
-      if (has_work(lowered, lowered.dusk) && std::ranges::count(last, 1) != 0) {
+    case Phase::Dusk:
+      if (has_work(lowered, lowered.dusk) && is_any_dusk(state)) {
         state.run(lowered.dusk);
         commit(state, lowered.due_tallies);
       }
       state.run(lowered.end_tick);
-      advance_clocks(state, last);
+      advance_clocks(state);
       state.device->submit();
       break;
-    }
   }
 }
 

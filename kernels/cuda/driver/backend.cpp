@@ -55,7 +55,7 @@ std::unique_ptr<Engine> make_cuda_engine(std::shared_ptr<const Model> model,
 }
 
 std::vector<PtxModule> generate_ptx(const Model& model) {
-  const LoweredModel lowered(model, {.orders = gives_orders(model), .on_gpu = true});
+  const LoweredModel lowered(model, {.on_gpu = true});
   std::vector<PtxModule> modules;
   for (const auto& [name, stage] : lowered.stages()) {
     if (!is_ever_compiled(lowered, stage)) continue;
