@@ -33,9 +33,9 @@ class AccessList {
   AccessList(const LoweredModel& lowered, Domain domain)
       : lowered_(lowered), layout_(lowered.layout), domain_(domain) {
     if (domain.part == Domain::Part::Probes) return;
-    anywhere(domain.size != kNoColumn ? domain.size : layout_.sizes[domain.table], Mode::Read);
+    anywhere({domain.size != kNoColumn ? domain.size : layout_.sizes[domain.table]}, Mode::Read);
     if (domain.part == Domain::Part::Newborn)
-      anywhere(layout_.kinds[Layout::kind_of(domain.table)].settled, Mode::Read);
+      anywhere({layout_.kinds[Layout::kind_of(domain.table)].settled}, Mode::Read);
   }
 
   std::vector<Access> take() { return std::move(list_); }
@@ -50,19 +50,19 @@ class AccessList {
     for (const ColumnId column : {swap.first, swap.second}) list_.push_back({column, Mode::Write});
   }
   void operator()(const Sort& sort) {
-    for (const ColumnId column : {sort.keys, sort.ties}) anywhere(column, Mode::Read);
-    anywhere(sort.order, Mode::Write);
+    anywhere({sort.keys, sort.ties}, Mode::Read);
+    anywhere({sort.order}, Mode::Write);
   }
   void operator()(const PrefixSum& sum) {
-    anywhere(sum.from, Mode::Read);
-    anywhere(sum.to, Mode::Write);
+    anywhere({sum.from}, Mode::Read);
+    anywhere({sum.to}, Mode::Write);
   }
   void operator()(const Granting& /*granting*/) {
     const BidLayout& queue = layout_.bids;
-    for (const ColumnId column : {queue.order, queue.keys, queue.amounts, queue.bases, queue.bounds,
-                                  queue.bags[0], queue.bags[1], queue.bags[2]})
-      anywhere(column, Mode::Read);
-    anywhere(queue.granted, Mode::Write);
+    anywhere({queue.order, queue.keys, queue.amounts, queue.bases, queue.bounds, queue.bags[0],
+              queue.bags[1], queue.bags[2]},
+             Mode::Read);
+    anywhere({queue.granted}, Mode::Write);
   }
   void operator()(const Reordering& /*reordering*/) {
     throw std::logic_error("a host's step has strayed into a device's plan");
@@ -85,9 +85,8 @@ class AccessList {
 
   void operator()(const Planning& planning) {
     const PlanJob& job = planning.job;
-    anywhere(job.thinks, Mode::Read);
-    for (const ColumnId column : {job.new_goal, job.action, job.cut_short})
-      anywhere(column, Mode::Write);
+    anywhere({job.thinks}, Mode::Read);
+    anywhere({job.new_goal, job.action, job.cut_short}, Mode::Write);
     // The steps' costs and the goals' priorities lie between the first cost and the beliefs.
     const ColumnId first = job.step_count != 0 ? job.steps[0].cost : job.goals[0].priority;
     for (ColumnId column = first; column < job.beliefs; ++column) list_.push_back({column});
@@ -99,25 +98,21 @@ class AccessList {
 
   void operator()(const Walking& walking) {
     const WalkJob& job = walking.job;
-    for (const ColumnId column :
-         {job.worlds, job.widths, job.heights, job.nav, job.tables, job.mode, job.speed, job.turned,
-          job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y, job.own.x, job.own.y,
-          job.own.radius})
-      anywhere(column, Mode::Read);
+    anywhere({job.worlds, job.widths, job.heights, job.nav, job.tables, job.mode, job.speed,
+              job.turned, job.goal_x, job.goal_y, job.reach, job.drawn, job.low_x, job.low_y,
+              job.own.x, job.own.y, job.own.radius},
+             Mode::Read);
     for (const BodyColumns& body : std::span(job.bodies, job.body_kinds)) {
       for (const ColumnId column : {body.x, body.y, body.radius, body.intent_x, body.intent_y,
                                     body.widest, body.starts, body.edges, body.edges + 1})
         whole(column);
     }
-    for (const ColumnId column :
-         {job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved, job.lag})
-      anywhere(column, Mode::Write);
+    anywhere({job.to_x, job.to_y, job.to_low_x, job.to_low_y, job.moved, job.lag}, Mode::Write);
     if (job.bends) return;
-    for (const ColumnId column : {job.heading, job.own.intent_x, job.own.intent_y})
-      anywhere(column, Mode::Write);
+    anywhere({job.heading, job.own.intent_x, job.own.intent_y}, Mode::Write);
     for (uint32_t i = 0; job.route_cache != kNoColumn && i < 4; ++i) {
-      anywhere(job.route_cache + i, Mode::Read);
-      anywhere(job.route_cache + i, Mode::Write);
+      anywhere({job.route_cache + i}, Mode::Read);
+      anywhere({job.route_cache + i}, Mode::Write);
     }
   }
 
@@ -126,8 +121,10 @@ class AccessList {
     list_.push_back({column, mode,
                      layout_.columns[column].words == 1 ? Reach::Row : Reach::WithinRow, domain_});
   }
-  void anywhere(ColumnId column, Mode mode) {
-    if (column != kNoColumn) list_.push_back({column, mode, Reach::Anywhere, domain_});
+  void anywhere(std::initializer_list<ColumnId> columns, Mode mode) {
+    for (const ColumnId column : columns) {
+      if (column != kNoColumn) list_.push_back({column, mode, Reach::Anywhere, domain_});
+    }
   }
   /// Reads every row of a column, however few its own are.
   void whole(ColumnId column) {

@@ -47,8 +47,7 @@ class ActLowering {
   template <class Lower>
   void each_acting_kind(Lower lower) {
     for_each_kind(lowered_, stage_, [&](Builder& code) {
-      if (code.kind().actions.empty()) return;
-      lower(code);
+      if (!code.kind().actions.empty()) lower(code);
     });
   }
 
@@ -112,7 +111,7 @@ class ActLowering {
     const std::optional<Formula>& cooldown = keys.code.kind().actions[index].cooldown;
     if (!cooldown) return;
     const Value ticks = keys.count_bound(*cooldown);
-    const Value next = plus(keys.code.of_world(keys.code.layout().world.tick), whole(1));
+    const Value next = plus(keys.code.tick(), whole(1));
     RunningAction(keys.code).set_if(keys.used & nonzero(ticks), Role::ReadyAt,
                                     compute(Opcode::SaturatingAdd, next, ticks), index);
   }

@@ -64,7 +64,7 @@ void record_decision(Builder& code, Value earlier) {
   record(code, current.running(), ActionCounter::Running);
   const Value action = current.get(Role::Action);
   const Value changed = current.running() & !same(action, earlier);
-  const Value tick = code.of_world(code.layout().world.tick);
+  const Value tick = code.tick();
   const Value soon = below(minus(tick, code.get(own.changed_at)), whole(kFlipTicks + 1));
   Value counts = nonzero(earlier);
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {

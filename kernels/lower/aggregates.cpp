@@ -29,13 +29,6 @@ void collect(const Model& model, ExprId id, std::set<uint32_t>& found) {
   if (expr.form == Form::Aggregate) collect_aggregate(model, expr.index, found);
 }
 
-/// This includes nested aggregates, which sort first.
-std::set<uint32_t> aggregates_in(const Model& model, ExprId id) {
-  std::set<uint32_t> found;
-  collect(model, id, found);
-  return found;
-}
-
 /// Maps a float to an integer key, such that the wanted value has the lowest key.
 Value key_of(const Aggregate& aggregate, Value value) {
   const Value rising = select(value < 0.0F, ~value, value | kSignBit);
@@ -51,12 +44,9 @@ Long value_of(const Aggregate& aggregate, Long key) {
   return widen(Number{value_of(aggregate, key.high), value_of(aggregate, key.low)});
 }
 
-Long members(Builder& code, const AggregateLayout& columns) {
-  return compute_long(Opcode::WholeToWide, code.follow_long(columns.count, code.world_ref()).low);
-}
-
 Long mean_of(Builder& code, const AggregateLayout& columns, ColumnId sum, uint32_t power = 1) {
-  return compute_long(Opcode::WideDivide, code.follow_bands(sum, power), members(code, columns));
+  return compute_long(Opcode::WideDivide, code.follow_bands(sum, power),
+                      code.follow_count(columns.count, code.world_ref()));
 }
 
 void add_to_band(Builder& code, ColumnId sums, Value world, Value term, uint32_t power = 1) {
@@ -213,7 +203,7 @@ class AggregateLowering {
 
 Long reduced(Builder& code, const Aggregate& aggregate, const AggregateLayout& columns) {
   switch (aggregate.reducer) {
-    case Reducer::Count: return members(code, columns);
+    case Reducer::Count: return code.follow_count(columns.count, code.world_ref());
     case Reducer::Sum: return code.follow_bands(columns.total, 1);
     case Reducer::Mean: return mean_of(code, columns, columns.total);
     case Reducer::Deviation:
@@ -242,9 +232,9 @@ void warn_of_members(const Scope& scope, uint32_t index) {
 }  // namespace
 
 void lower_aggregates(LoweredModel& lowered, ExprId expr, Stage& stage) {
-  for (const uint32_t index : aggregates_in(lowered.model, expr)) {
-    AggregateLowering(lowered, index, stage).lower();
-  }
+  std::set<uint32_t> used;  // Nested aggregates sort first.
+  collect(lowered.model, expr, used);
+  for (const uint32_t index : used) AggregateLowering(lowered, index, stage).lower();
 }
 
 AggregateValue read_aggregate(const Scope& scope, uint32_t index) {

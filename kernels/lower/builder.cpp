@@ -152,8 +152,7 @@ Value Builder::record_of(SiteId site) const {
 }
 
 void Builder::warn_at(Value record, Long id) {
-  effect(Opcode::Warn, layout().world.warnings, record, of_world(layout().world.tick), id.low,
-         id.high);
+  effect(Opcode::Warn, layout().world.warnings, record, tick(), id.low, id.high);
 }
 
 Program Builder::finish() {

@@ -77,6 +77,10 @@ class Builder {
   Long follow_long(ColumnId column, Value ref) {
     return follow_parts(Opcode::FollowLong, column, ref);
   }
+  /// A 64-bit counter, as a float64.
+  Long follow_count(ColumnId column, Value ref) {
+    return compute_long(Opcode::WholeToWide, follow_long(column, ref).low);
+  }
   Long follow_sum(ColumnId column, Value ref) {
     return follow_parts(Opcode::FollowSum, column, ref);
   }
@@ -89,6 +93,9 @@ class Builder {
   Value look_up(uint32_t table, Value at);
   Value of_world(ColumnId column);
   Long of_world(LongColumns columns) { return {of_world(columns.low), of_world(columns.high)}; }
+  Value tick() { return of_world(layout().world.tick); }
+  Value width() { return of_world(layout().world.width); }
+  Value height() { return of_world(layout().world.height); }
 
   /// A column that holds this value once the program has run, until it runs again.
   ColumnId keep(Value value);

@@ -114,8 +114,7 @@ Bid Claims::bid_for_var(const Scope& claimant, const Statement& claim, Value ref
 Bid Claims::bid_for_link(const Scope& claimant, const Statement& claim, Value ref) {
   Builder& code = claimant.code;
   const Resource& resource = link_resource(code.owner.value(), claim.index);
-  const Long holders =
-      compute_long(Opcode::WholeToWide, code.follow_long(resource.holders, ref).low);
+  const Long holders = code.follow_count(resource.holders, ref);
   // An agent that already links there takes no more room.
   const Value moves = !same(code.at_phase_start(code.column(Role::Link, claim.index), ref), ref);
   return {.made = nonzero(ref),

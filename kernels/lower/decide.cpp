@@ -51,7 +51,7 @@ Value wake(Builder& code) {
   const RunningAction current(code);
   const Scope agent{code, same(current.get(Role::Ordered), {})};
   const Value running = current.running();
-  const Long turn = plus(agent.id(), code.of_world(code.layout().world.tick));
+  const Long turn = plus(agent.id(), code.tick());
   const Value rethink = agent.where(running).count(code.kind().brain.rethink);
   return agent.used & ((!running) | can_retry_seat(code) |
                        compute(Opcode::IsMultiple, turn.low, turn.high, rethink));
@@ -157,7 +157,7 @@ void Thinker::start_action(Value when, Value choice) const {
   for (uint32_t i = 0; i < code.kind().actions.size(); ++i) {
     if (!draws_at_choice(code.model, code.kind().actions[i])) continue;
     const Value chosen = changes & same(choice, whole(i + 1));
-    current.set_if(chosen, Role::ChosenTick, code.of_world(code.layout().world.tick));
+    current.set_if(chosen, Role::ChosenTick, code.tick());
     current.set_if(chosen, Role::ChosenDay, code.of_world(code.layout().world.day));
   }
 }

@@ -55,13 +55,12 @@ BidResult bid_for_limited_link(LoweredModel& lowered, KindId kind, uint32_t inde
   Builder code(lowered, kind);
   const Value ref =
       only_if(code.get(code.columns().newborn), code.get(code.column(Role::Link, index)));
-  const BidResult result =
-      lottery.enter(code, "[link]" + link.name,
-                    {.made = nonzero(ref),
-                     .owner = ref,
-                     .amount = {1.0F},
-                     .base = compute_long(Opcode::WholeToWide, code.follow_long(holders, ref).low),
-                     .most = {code.follow(limit, ref)}});
+  const BidResult result = lottery.enter(code, "[link]" + link.name,
+                                         {.made = nonzero(ref),
+                                          .owner = ref,
+                                          .amount = {1.0F},
+                                          .base = code.follow_count(holders, ref),
+                                          .most = {code.follow(limit, ref)}});
   code.finish_into(stage);
   return result;
 }
@@ -91,14 +90,6 @@ void lower_tally(LoweredModel& lowered, KindId kind, uint32_t index, bool masked
   code.set_if(due(code), code.columns().number(Role::Tally, index),
               sums ? rounded_for(tally.type, code.follow_sum(total, code.own_ref()))
                    : whole_number(code.follow_long(total, code.own_ref()).low));
-  code.finish_into(stage);
-}
-
-/// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
-void list_by_id(LoweredModel& lowered, KindId kind, ColumnId by_id, Stage& stage) {
-  Builder code(lowered, kind);
-  const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
-  code.effect(Opcode::Scatter, by_id, plus(row, whole(1)), code.own_ref());
   code.finish_into(stage);
 }
 
@@ -213,8 +204,11 @@ Stage lower_linking(LoweredModel& lowered) {
   return stage;
 }
 
-void index_cells(LoweredModel& lowered, KindId kind, Stage& stage) {
-  list_by_id(lowered, kind, lowered.layout.kinds[kind].by_id, stage);
+void list_by_id(LoweredModel& lowered, KindId kind, ColumnId by_id, Stage& stage) {
+  Builder code(lowered, kind);
+  const Value row = plus(first_row(code, kind), code.get(code.columns().id.low));
+  code.effect(Opcode::Scatter, by_id, plus(row, whole(1)), code.own_ref());
+  code.finish_into(stage);
 }
 
 }  // namespace droves::kernels

@@ -25,7 +25,7 @@ Stage lower_tallies(LoweredModel& lowered, bool masked);
 /// Sets the links that rosters list, once the founders of every kind are there. The model must
 /// already have its `link_limits` and `tallies`, which this runs again.
 Stage lower_linking(LoweredModel& lowered);
-/// Lists the cells of a grid by id.
-void index_cells(LoweredModel& lowered, KindId kind, Stage& stage);
+/// Fills the column with the refs of each world's agents in order of id. Their ids have no gaps.
+void list_by_id(LoweredModel& lowered, KindId kind, ColumnId by_id, Stage& stage);
 
 }  // namespace droves::kernels

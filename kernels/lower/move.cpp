@@ -78,11 +78,6 @@ bool has_goal(const Kind& kind, const Action& action) {
   return action.move == Move::Away || faces_goal(kind, action);
 }
 
-Value runs_chase(Builder& code) {
-  return RunningAction(code).runs_any(
-      [&](const Action& action) { return chases(code.model, code.kind(), action); });
-}
-
 Value runs_extended_point(Builder& code) {
   return RunningAction(code).runs_any([&](const Action& action) {
     return has_extended_point(code.kind(), action) && has_goal(code.kind(), action);
@@ -238,9 +233,8 @@ StepResult wander(const Scope& agent, Value speed, Value& heading, Point facing)
   Destination position = along(agent, facing, speed);
   if (!code.model.world.wraps) {
     const Value across = select(heading < 0.0F, -maths::kPi, maths::kPi) - heading;
-    heading = select(mirror(position.x, code.of_world(code.layout().world.width)), across, heading);
-    heading =
-        select(mirror(position.y, code.of_world(code.layout().world.height)), -heading, heading);
+    heading = select(mirror(position.x, code.width()), across, heading);
+    heading = select(mirror(position.y, code.height()), -heading, heading);
   }
   return {kTrue, position, speed};
 }
@@ -269,7 +263,8 @@ Handover lower_first_step(Builder& code, Walkers& walkers) {
   const Value swing = 2.0F * compute(Opcode::Uniform, agent.draw("[wander]")) - 1.0F;
   const Value old_heading = agent.field(Role::Slot, kHeading);
   const Value turned = compute(Opcode::PlainAngle, old_heading + swing * turn);
-  const Value chasing = runs_chase(code);
+  const Value chasing = RunningAction(code).runs_any(
+      [&](const Action& action) { return chases(code.model, code.kind(), action); });
   const bool is_walker = uses_pathfinding(code.kind());
 
   Handover handover;
@@ -420,8 +415,7 @@ class MoveLowering {
     };
     const Seating seating(lowered_, Seat::Arrival, has_arrived, stage_);
     for_each_kind(lowered_, stage_, [&](Builder& code) {
-      if (!takes_seats(code.kind(), Seat::Arrival)) return;
-      seating.settle(code);
+      if (takes_seats(code.kind(), Seat::Arrival)) seating.settle(code);
     });
   }
 

@@ -15,8 +15,8 @@ class TileLookup {
       : code_(code), position_(position), nav_(nav) {
     const Value columns = word(whole(table::kColumns));
     const Value rows = word(whole(table::kRows));
-    const Value width = code.of_world(code.layout().world.width);
-    const Value height = code.of_world(code.layout().world.height);
+    const Value width = code.width();
+    const Value height = code.height();
     const Value column = compute(Opcode::CellAt, position.x * (to_float(columns) / width), columns);
     const Value row = compute(Opcode::CellAt, position.y * (to_float(rows) / height), rows);
     const Value at = plus(plus(times(row, columns), column), whole(table::kHeader));

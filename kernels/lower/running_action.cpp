@@ -42,7 +42,7 @@ Value RunningAction::is_allowed(uint32_t action, Value begun) const {
 
 Value RunningAction::is_ready(uint32_t action) const {
   if (!code_.kind().actions[action].cooldown) return kTrue;
-  return !below(code_.of_world(code_.layout().world.tick), get(Role::ReadyAt, action));
+  return !below(code_.tick(), get(Role::ReadyAt, action));
 }
 
 Value RunningAction::is_open(uint32_t action, Value begun) const {

@@ -1,6 +1,7 @@
 #include "kernels/lower/scope.h"
 
 #include <algorithm>
+
 #include "kernels/lower/links.h"
 
 namespace droves::kernels {
@@ -12,7 +13,9 @@ bool is_self(const Scope& scope, Subject subject) {
 }
 
 /// The scope in which the names stand for agents that are really there.
-const Scope* at_home(const Scope& scope) { return scope.caller != nullptr ? scope.caller : &scope; }
+const Scope* naming_scope(const Scope& scope) {
+  return scope.caller != nullptr ? scope.caller : &scope;
+}
 
 AgentRef first_of(const Scope& scope, Subject subject) {
   if (is_self(scope, {subject.who})) return {scope.code.owner.value(), scope.code.own_ref()};
@@ -27,7 +30,7 @@ AgentRef first_of(const Scope& scope, Subject subject) {
 }
 
 KindId kind_of(const Scope& scope, Subject subject) {
-  const auto [self, other] = scope.cast();
+  const auto [self, other] = scope.subject_kinds();
   return droves::kind_of(scope.code.model, self, other, subject);
 }
 
@@ -109,7 +112,7 @@ Long aggregate_value(const Scope& scope, uint32_t index) {
 Value operation(const Scope& scope, ExprId id) {
   const Expr& expr = scope.code.model.exprs[id];
   if (expr.op == Op::If) return conditional(scope, expr, false).high;
-  if (scope.code.lowered.precision.reads_low_parts(id, scope.cast()))
+  if (scope.code.lowered.precision.reads_low_parts(id, scope.subject_kinds()))
     return extended_operation(scope, expr).high;
   const Value a = scope.value(expr.args[0]);
   const auto arm = [&](Value taken) { return arm_of(scope, expr.args[1], taken, false).high; };
@@ -212,10 +215,10 @@ Scope Scope::at_choice() const {
   return scope;
 }
 
-SubjectKinds Scope::cast() const {
-  const Scope& home = *at_home(*this);
-  const KindId self = home.code.owner.value_or(0);
-  return {self, home.other_is_self ? self : home.other.kind};
+SubjectKinds Scope::subject_kinds() const {
+  const Scope& named = *naming_scope(*this);
+  const KindId self = named.code.owner.value_or(0);
+  return {self, named.other_is_self ? self : named.other.kind};
 }
 
 Value Scope::value(ExprId id) const {
@@ -231,9 +234,9 @@ Value Scope::value(ExprId id) const {
     case Form::Constant: return expr.value;
     case Form::Param: return code.of_world(world.params[expr.index].high);
     case Form::Operation: return operation(*this, id);
-    case Form::Width: return code.of_world(world.width);
-    case Form::Height: return code.of_world(world.height);
-    case Form::Tick: return to_float(code.of_world(world.tick));
+    case Form::Width: return code.width();
+    case Form::Height: return code.height();
+    case Form::Tick: return to_float(code.tick());
     case Form::Day: return to_float(code.of_world(world.day));
     case Form::Time:
       return to_float(code.of_world(world.since_dawn)) / to_float(code.of_world(world.day_length));
@@ -281,7 +284,7 @@ Value Scope::value(ExprId id) const {
 }
 
 Number Scope::exact(ExprId id) const {
-  if (!code.lowered.precision.is_extended(id, cast())) return {value(id)};
+  if (!code.lowered.precision.is_extended(id, subject_kinds())) return {value(id)};
   if (elsewhere) {
     if (const std::optional<Number> answer = elsewhere(id, true)) return *answer;
   }
@@ -291,7 +294,7 @@ Number Scope::exact(ExprId id) const {
     case Form::Constant: return {expr.value, expr.low};
     case Form::Param: return {value(id), code.of_world(world.params[expr.index].low)};
     case Form::Operation: return extended_operation(*this, expr);
-    case Form::Tick: return whole_number(code.of_world(world.tick));
+    case Form::Tick: return whole_number(code.tick());
     case Form::Day: return whole_number(code.of_world(world.day));
     case Form::WorldVar: return split(code.of_world(world.vars[expr.index]));
     case Form::Aggregate: return split(aggregate_value(*this, expr.index));
@@ -354,7 +357,7 @@ Value Scope::field(Role role, uint32_t index, Subject subject) const {
 }
 
 Long Scope::id(Subject subject) const {
-  if (!at_home(*this)->code.owner) return {};
+  if (!naming_scope(*this)->code.owner) return {};
   const LongColumns columns = code.layout().kinds[kind_of(*this, subject)].id;
   return {read(*this, subject, columns.low), read(*this, subject, columns.high)};
 }
@@ -399,8 +402,7 @@ Value Scope::picks_a_slot(const Statement& statement) const {
 }
 
 Value Scope::draw_for(std::string_view purpose, Long id) const {
-  return draw_bits(code, draws::stream_named(code.kind().name, purpose),
-                   code.of_world(code.layout().world.tick), id);
+  return draw_bits(code, draws::stream_named(code.kind().name, purpose), code.tick(), id);
 }
 
 Long Scope::ticket(std::string_view lottery) const {
@@ -411,14 +413,13 @@ Long Scope::ticket(std::string_view lottery) const {
 Point Scope::offset(Point from, Point to) const {
   const Point plain{to.x - from.x, to.y - from.y};
   if (!code.model.world.wraps) return plain;
-  return {compute(Opcode::Shortest, plain.x, code.of_world(code.layout().world.width)),
-          compute(Opcode::Shortest, plain.y, code.of_world(code.layout().world.height))};
+  return {compute(Opcode::Shortest, plain.x, code.width()),
+          compute(Opcode::Shortest, plain.y, code.height())};
 }
 
 Point Scope::confined(Point point) const {
   const Opcode confine = code.model.world.wraps ? Opcode::Wrapped : Opcode::Walled;
-  return {compute(confine, point.x, code.of_world(code.layout().world.width)),
-          compute(confine, point.y, code.of_world(code.layout().world.height))};
+  return {compute(confine, point.x, code.width()), compute(confine, point.y, code.height())};
 }
 
 Number Scope::fitted(uint32_t slot, Number value) const {

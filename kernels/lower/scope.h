@@ -59,7 +59,7 @@ struct Scope {
   Scope where(Value condition) const;
   Scope at_choice() const;
 
-  SubjectKinds cast() const;
+  SubjectKinds subject_kinds() const;
   /// As a float32.
   Value value(ExprId id) const;
   /// With its low part, if its type is extended.

@@ -46,11 +46,11 @@ Bid bid_for_seat(Builder& code, AgentRef target, Value made) {
           .resource = whole(target.kind),
           .owner = target.ref,
           .amount = {1.0F},
-          .base = compute_long(Opcode::WholeToWide, code.follow_long(owners.held, target.ref).low),
+          .base = code.follow_count(owners.held, target.ref),
           .most = {code.follow(owners.seats, target.ref)}};
 }
 
-Value next_tick(Builder& code) { return plus(code.of_world(code.layout().world.tick), whole(1)); }
+Value next_tick(Builder& code) { return plus(code.tick(), whole(1)); }
 
 Value ticks_waited(Builder& code) {
   const Value since = RunningAction(code).get(Role::QueuedAt);

@@ -20,9 +20,7 @@ Value next_up(Value v) {
 }
 
 /// Further than any two positions are apart.
-Value span_of(Builder& code) {
-  return code.of_world(code.layout().world.width) + code.of_world(code.layout().world.height);
-}
+Value span_of(Builder& code) { return code.width() + code.height(); }
 
 ColumnId column_for(Builder& code, Value value) {
   const std::optional<ColumnId> source = code.source_of(value);
@@ -204,14 +202,6 @@ void lower_link_sense(Builder& code, uint32_t sense, Subject link) {
                   span_of(code)));
 }
 
-/// What is left to do once the scans are over.
-void conclude(Builder& code, const Totals& totals) {
-  for (uint32_t i = 0; i < totals.size(); ++i) {
-    code.set_if(kTrue, code.columns().number(Role::SenseSum, i),
-                rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
-  }
-}
-
 /// What Decide will need in order to tell which goals a kind can reach.
 void prepare_for_goals(std::deque<Builder>& preparations, KindId id) {
   const Kind& kind = preparations[id].kind();
@@ -279,7 +269,11 @@ Stage lower_sense(LoweredModel& lowered) {
       lowered.commits[kind].spatial = lowered.commits[senses[i].of].spatial = true;
     }
     Builder code(lowered, kind);
-    conclude(code, totals);
+    for (uint32_t i = 0; i < totals.size(); ++i) {
+      code.set_if(
+          kTrue, code.columns().number(Role::SenseSum, i),
+          rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
+    }
     code.finish_into(conclusions);
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);

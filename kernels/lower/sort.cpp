@@ -183,7 +183,7 @@ class SortLowering {
     stage.steps.emplace_back(Swap{own_.size, own_.next_size});
 
     if (is_probed()) stage.append(probe(), {If::Probing, kind_});
-    if (lowered_.model.kinds[kind_].grid) index_cells(lowered_, kind_, stage);
+    if (lowered_.model.kinds[kind_].grid) list_by_id(lowered_, kind_, own_.by_id, stage);
     return stage;
   }
 

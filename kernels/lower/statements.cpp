@@ -1,4 +1,5 @@
 #include "kernels/lower/statements.h"
+
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
 #include "model/statements.h"

@@ -13,8 +13,7 @@ namespace {
 /// another. Conditions are kept in columns, which outlive that.
 class WorldLowering {
  public:
-  WorldLowering(LoweredModel& lowered, Pending& pending)
-      : lowered_(lowered), pending_(pending), code_(fresh_builder()) {}
+  explicit WorldLowering(Pending& pending) : lowered_(pending.lowered), pending_(pending) {}
 
   void lower(ColumnId condition, const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -35,7 +34,7 @@ class WorldLowering {
   }
 
   /// Leaves a condition in the column that says which worlds are due.
-  void announce(ExprId condition) {
+  void set_due(ExprId condition) {
     lower_aggregates_in(condition);
     code_->set(lowered_.layout.world.due, scope(kNoColumn).holds(condition));
   }
@@ -52,10 +51,6 @@ class WorldLowering {
   }
 
  private:
-  std::unique_ptr<Builder> fresh_builder() const {
-    return std::make_unique<Builder>(lowered_, std::nullopt);
-  }
-
   /// No column is no condition.
   Scope scope(ColumnId condition) const {
     return {*code_, condition == kNoColumn ? kTrue : holds(code_->get(condition))};
@@ -65,7 +60,7 @@ class WorldLowering {
     if (expr == kNoExpr || (lowered_.model.exprs.uses(expr) & uses::kAggregate) == 0) return;
     code_->finish_into(stage_);
     lower_aggregates(lowered_, expr, stage_);
-    code_ = fresh_builder();
+    code_ = std::make_unique<Builder>(lowered_, std::nullopt);
   }
 
   ColumnId keep(ColumnId condition, Value also) {
@@ -82,16 +77,9 @@ class WorldLowering {
 
   LoweredModel& lowered_;
   Pending& pending_;
-  std::unique_ptr<Builder> code_;
+  std::unique_ptr<Builder> code_ = std::make_unique<Builder>(lowered_, std::nullopt);
   Stage stage_;
 };
-
-void run_call(const Scope& called, const Event::Call& call, Pending& pending) {
-  Builder& code = called.code;
-  const Value dies = lower_statements(called, call.body, pending);
-  if (call.order) code.set_if(called.used, code.column(Role::Order), whole(*call.order + 1));
-  mark_dead(code, call.kind, only_if(dies, code.own_ref()));
-}
 
 Long measure(const Scope& scope, const Metric& metric) {
   Builder& code = scope.code;
@@ -130,7 +118,7 @@ Stage mark_due(Builder&& code, Moment moment) {
 
 Stage lower_start(LoweredModel& lowered, const Statements& statements, Spawners& spawners) {
   Pending pending(lowered, spawners);
-  WorldLowering world(lowered, pending);
+  WorldLowering world(pending);
   world.lower(kNoColumn, statements);
   return world.finish();
 }
@@ -138,9 +126,9 @@ Stage lower_start(LoweredModel& lowered, const Statements& statements, Spawners&
 LoweredEvent lower_event(LoweredModel& lowered, const Event& event, Spawners& spawners) {
   const ColumnId due = lowered.layout.world.due;
   Pending pending(lowered, spawners);
-  WorldLowering test(lowered, pending);
-  test.announce(event.at);
-  WorldLowering world(lowered, pending);
+  WorldLowering test(pending);
+  test.set_due(event.at);
+  WorldLowering world(pending);
   world.lower(due, event.body);
   const ColumnId most = event.count ? world.keep_bound(due, *event.count) : kNoColumn;
   LoweredEvent stages = {test.finish(), world.finish()};
@@ -163,9 +151,12 @@ LoweredEvent lower_event(LoweredModel& lowered, const Event& event, Spawners& sp
   }
   lottery.hold(agents);
   for (size_t i = 0; i < event.calls.size(); ++i) {
-    Builder code(lowered, event.calls[i].kind);
-    run_call({code, event.count ? results[i].won(code) : eligible(code, event.calls[i])},
-             event.calls[i], pending);
+    const Event::Call& call = event.calls[i];
+    Builder code(lowered, call.kind);
+    const Value called = event.count ? results[i].won(code) : eligible(code, call);
+    const Value dies = lower_statements({code, called}, call.body, pending);
+    if (call.order) code.set_if(called, code.column(Role::Order), whole(*call.order + 1));
+    mark_dead(code, call.kind, only_if(dies, code.own_ref()));
     code.finish_into(agents);
   }
   pending.settle(agents);
@@ -179,7 +170,7 @@ Stage lower_moment(LoweredModel& lowered, Moment moment, Spawners& spawners) {
       (moment == Moment::Dawn || moment == Moment::Dusk) && lowered.layout.options.many_worlds;
   const ColumnId due = masked ? lowered.layout.world.due : kNoColumn;
   Pending pending(lowered, spawners);
-  WorldLowering world(lowered, pending);
+  WorldLowering world(pending);
   for (const Rule& rule : lowered.model.world.rules) {
     if (rule.on == moment) world.lower(due, rule);
   }
