@@ -16,7 +16,7 @@ if(NOT MSVC)
   target_compile_options(droves_kernels PRIVATE -fopenmp-simd)
 endif()
 
-# cpu/threads.h says why programs and shared libraries get their threads in different ways.
+# cpu/threads_own.cpp says why programs and shared libraries get their threads in different ways.
 add_library(droves_threads_own OBJECT cpu/threads_own.cpp)
 target_link_libraries(droves_threads_own PRIVATE droves_options)
 target_link_libraries(droves_kernels PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -13,7 +13,7 @@ namespace droves::kernels::cpu {
 
 class CellSort {
  public:
-  /// As `Device::sort_by_cell`.
+  /// As `CpuDevice::sort_by_cell`.
   void run(const ParallelFor& parallel, const uint32_t* cell, uint32_t rows, uint32_t cells,
            uint32_t* order, uint32_t* starts);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "kernels/cpu/threads.h"
+#include "kernels/cpu/thread_pool.h"
 #include "kernels/device/device.h"
 #include "model/float_mode.h"
 
@@ -14,7 +14,7 @@ namespace droves::kernels::cpu {
 struct Worker {
   uint32_t number = 0;
   uint32_t of = 1;
-  const Threads* threads = nullptr;
+  ThreadPool* pool = nullptr;
 
   /// Its even share. Shares meet a multiple of 16 rows from the start, so no vector spans two.
   Rows share(Rows rows) const {
@@ -27,7 +27,7 @@ struct Worker {
 
   /// Waits for the other workers.
   void barrier() const {
-    if (of > 1) threads->barrier();
+    if (of > 1) pool->barrier();
   }
 };
 
@@ -61,7 +61,7 @@ class ParallelFor {
     if (rows * cost >= least_work_) idle_phases_ = 0;
     const auto share = [&](uint32_t number, uint32_t of) {
       const FloatMode mode;
-      work(Worker{number, of, &threads_});
+      work(Worker{number, of, &threads_.pool()});
     };
     threads_.run([](const void* context, uint32_t number,
                     uint32_t of) { (*static_cast<decltype(&share)>(context))(number, of); },
@@ -100,7 +100,7 @@ class ParallelFor {
   /// Threads that are awake are quick to start, and have their share of the rows in their caches.
   bool is_worth_sharing(uint64_t work) const {
     return work >= least_work_ ||
-           (in_session_ && work >= least_work_ / 16 && !threads_.are_oversubscribed());
+           (in_session_ && work >= least_work_ / 16 && !threads_.pool().is_oversubscribed());
   }
 
   uint32_t size_;

@@ -40,7 +40,7 @@ bool Signal::await(uint32_t seen, microseconds spin) {
 
 ThreadPool::ThreadPool() : cores_(std::thread::hardware_concurrency()) {}
 
-void ThreadPool::run(Threads::Work work, const void* context) {
+void ThreadPool::run(Work work, const void* context) {
   const uint32_t done = done_.count();
   work_ = work;
   context_ = context;

@@ -4,9 +4,10 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <mutex>
-
-#include "kernels/cpu/threads.h"
 
 namespace droves::kernels::cpu {
 
@@ -30,6 +31,8 @@ class alignas(64) Signal {
 /// once the leader's spins keep running out, the whole pool goes straight to sleep for a while.
 class ThreadPool {
  public:
+  using Work = void (*)(const void* context, uint32_t number, uint32_t of);
+
   ThreadPool();
 
   /// Only while nobody works, or to the size that it has.
@@ -39,14 +42,14 @@ class ThreadPool {
   uint32_t jobs() const { return posted_.count(); }
 
   /// For the leader, who is number 0.
-  void run(Threads::Work work, const void* context);
+  void run(Work work, const void* context);
   void dismiss();
   /// For each of the others: does the jobs after the first so many, until they are dismissed.
   void worker_loop(uint32_t number, uint32_t jobs);
 
-  /// From within a job.
+  /// From within a job: waits for the others.
   void barrier();
-  /// Whether they are likely to be asleep when next they are wanted.
+  /// Whether other programs want the cores, so that idle threads sleep at once.
   bool is_oversubscribed() const;
 
  private:
@@ -57,7 +60,7 @@ class ThreadPool {
   Signal posted_;
   Signal done_;
   Signal barrier_passed_;
-  Threads::Work work_ = nullptr;  ///< Null dismisses them.
+  Work work_ = nullptr;  ///< Null dismisses them.
   const void* context_ = nullptr;
   std::atomic<Clock::rep> oversubscribed_until_ = 0;
   std::atomic<uint32_t> size_ = 1;
@@ -65,6 +68,25 @@ class ThreadPool {
   std::atomic<uint32_t> arrived_ = 0;
   uint32_t cores_;
   int misses_ = 0;
+};
+
+/// Supplies a pool with threads. A program links threads_openmp.cpp, and a shared library links
+/// threads_own.cpp.
+class Threads {
+ public:
+  /// The caller of `run` counts as one.
+  explicit Threads(uint32_t count);
+  ~Threads();
+
+  /// Calls `lead` on this thread, with the others ready for its calls of `run`.
+  void run_session(const std::function<void()>& lead) const;
+  /// Calls `work` on every thread at once. There may be fewer than were asked for.
+  void run(ThreadPool::Work work, const void* context) const;
+  ThreadPool& pool() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace droves::kernels::cpu

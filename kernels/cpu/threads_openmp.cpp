@@ -43,13 +43,11 @@ void Threads::run_session(const std::function<void()>& lead) const {
   if (failure) std::rethrow_exception(failure);
 }
 
-void Threads::run(Work work, const void* context) const {
+void Threads::run(ThreadPool::Work work, const void* context) const {
   if (state_->in_session) return state_->pool.run(work, context);
   run_session([&] { state_->pool.run(work, context); });
 }
 
-void Threads::barrier() const { state_->pool.barrier(); }
-
-bool Threads::are_oversubscribed() const { return state_->pool.is_oversubscribed(); }
+ThreadPool& Threads::pool() const { return state_->pool; }
 
 }  // namespace droves::kernels::cpu

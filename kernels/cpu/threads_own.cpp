@@ -59,14 +59,12 @@ Threads::~Threads() {
 
 void Threads::run_session(const std::function<void()>& lead) const { lead(); }
 
-void Threads::run(Work work, const void* context) const {
+void Threads::run(ThreadPool::Work work, const void* context) const {
   state_->begin_afresh_if_forked();
   if (!state_->started) state_->start();
   state_->pool.run(work, context);
 }
 
-void Threads::barrier() const { state_->pool.barrier(); }
-
-bool Threads::are_oversubscribed() const { return state_->pool.is_oversubscribed(); }
+ThreadPool& Threads::pool() const { return state_->pool; }
 
 }  // namespace droves::kernels::cpu

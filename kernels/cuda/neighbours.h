@@ -32,7 +32,10 @@ template <uint32_t kSenses, bool kGeneral, class Observer>
 class NeighbourSearch {
  public:
   DROVES_DEVICE explicit NeighbourSearch(Observer& observer)
-      : observer_(observer), space_(territory()), x_(own_float<kOwnX>()), y_(own_float<kOwnY>()) {
+      : observer_(observer),
+        space_(spatial_grid()),
+        x_(own_float<kOwnX>()),
+        y_(own_float<kOwnY>()) {
     if (has<kOwnRegion>()) region_ = observer.template own<kOwnRegion>();
     unrolled<kSenses>([&]<uint32_t kSense>() {
       Search& search = searches_[kSense];
@@ -87,7 +90,7 @@ class NeighbourSearch {
     return kGeneral && observer_.template flag<kIsExhaustive>();
   }
 
-  DROVES_DEVICE SpatialGrid territory() const {
+  DROVES_DEVICE SpatialGrid spatial_grid() const {
     const uint32_t world = has<kOwnWorld>() ? observer_.template own<kOwnWorld>() - 1 : 0;
     const Grid grid = {observer_.template argument<kStrips>(),
                        observer_.template argument<kColumns>()};

@@ -148,6 +148,6 @@ static_assert(kSensesPerScan == 3);
 DROVES_SNIPPET(Nearest1) { search_snippet<1, false>(); }
 DROVES_SNIPPET(Nearest2) { search_snippet<2, false>(); }
 DROVES_SNIPPET(Nearest3) { search_snippet<3, false>(); }
-DROVES_SNIPPET(Judged) { search_snippet<1, true>(); }
+DROVES_SNIPPET(General) { search_snippet<1, true>(); }
 
 }  // namespace droves::kernels::gpu

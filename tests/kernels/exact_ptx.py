@@ -50,7 +50,7 @@ def main(source_dir: str, nvcc: str, *flags: str) -> str | None:
 
     ptx = ""
     # A kernel that calls a host function compiles to nothing, which would pass.
-    for source, kernel in (("kernels.cu", "interpret"), ("snippets.cu", "snippet_Judged")):
+    for source, kernel in (("kernels.cu", "interpret"), ("snippets.cu", "snippet_General")):
         own = ptx_of(Path(source_dir, "kernels/cuda", source), [nvcc, *flags, f"-I{source_dir}"])
         for needed in (kernel, "sqrt.rn.f32", "div.rn.f64", "atom."):
             if needed not in own:

@@ -22,11 +22,8 @@ struct JitProgram {
 /// Null unless this is x86-64 with AVX2, and the system lets a program run code that it wrote.
 std::unique_ptr<JitProgram> compile(const Program& program);
 
-/// A run of pure instructions that will become one loop.
-struct JitBlock {
-  uint32_t before = 0;  ///< The instruction of the rest that it comes before.
-  std::vector<uint16_t> outputs;
-  std::vector<std::pair<uint16_t, ColumnId>> stores;
+/// A run of pure instructions that will become one loop. It has no machine code yet.
+struct JitBlock : JitLoop {
   VectorLoop loop;
 };
 

@@ -240,8 +240,8 @@ std::unique_ptr<JitProgram> write_loops(Split& parts) {
   size_t spare_bytes = 0;
   for (JitBlock& block : parts.blocks) {
     LoopWriter writer(*code, block.loop.steps(), jit->rest.registers * sizeof(Register));
-    const auto run = std::bit_cast<JitLoop::Function>(writer.write());
-    jit->loops.push_back({block.before, std::move(block.outputs), std::move(block.stores), run});
+    block.run = std::bit_cast<JitLoop::Function>(writer.write());
+    jit->loops.push_back(std::move(block));
     spare_bytes = std::max(spare_bytes, writer.spare_bytes());
   }
   jit->rest.registers += static_cast<uint32_t>(spare_bytes / sizeof(Register) + 1);

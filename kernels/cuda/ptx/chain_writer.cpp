@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "kernels/cuda/ptx/snippets.h"
-#include "kernels/cuda/ptx/ssa.h"
 #include "kernels/cuda/ptx/writer.h"
 
 namespace droves::kernels::gpu {
@@ -93,7 +92,7 @@ class ChainWriter {
         line(".reg .b64 {0}_{1};\nmov.u64 {0}_{1}, 0;", each.out, limb);
     }
     const std::string name =
-        pass.is_general() ? "Judged" : fmt::format("Nearest{}", pass.scan->senses);
+        pass.is_general() ? "General" : fmt::format("Nearest{}", pass.scan->senses);
     snippets_.named(name).paste(text_, true, [&](const Placeholder& placeholder) {
       if (placeholder.name != "pairs") return fill_in_scan(*pass.scan, placeholder);
       line("add.u32 %candidate, %other, 1;\nmov.b32 %passes, 1;");

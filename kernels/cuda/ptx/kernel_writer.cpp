@@ -76,7 +76,7 @@ class ModuleWriter {
   /// The line table's "files" are labels, by which a profiler tells a kernel's passes apart.
   std::string location(const std::string& label) {
     return fmt::format(".loc {} {} 0\n",
-                       labels_.try_emplace(label, labels_.size() + 1).first->second, ++places_);
+                       labels_.try_emplace(label, labels_.size() + 1).first->second, ++lines_);
   }
 
   std::string located(const std::string& body, const std::string& label) {
@@ -93,7 +93,7 @@ class ModuleWriter {
 
   std::string text_ = std::string(kPreamble) + Snippets::all().subroutines();
   std::map<std::string, size_t> labels_;
-  uint32_t places_ = 0;
+  uint32_t lines_ = 0;
 };
 
 }  // namespace

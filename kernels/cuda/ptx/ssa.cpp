@@ -1,11 +1,13 @@
-#include "kernels/cuda/ptx/ssa.h"
-
+// Puts a program in static single assignment form, which is how PTX wants it: bytecode uses a
+// register over and over, but here each result has a name of its own.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <utility>
+
+#include "kernels/cuda/ptx/writer.h"
 
 namespace droves::kernels::gpu {
 namespace {
@@ -49,20 +51,20 @@ std::vector<SsaInstruction> named(const Program& program) {
 std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
   // Each instruction's sort key is an original index, and whether it goes before, at or after it.
   enum Turn : uint8_t { kBefore, kOwn, kAfter };
-  std::vector<std::pair<size_t, Turn>> places(code.size());
+  std::vector<std::pair<size_t, Turn>> keys(code.size());
   std::map<Operand, size_t> makers;
   std::map<Operand, bool> is_uniform;
   std::map<uint32_t, size_t> last_touches;
   for (size_t i = 0; i < code.size(); ++i) {
     const SsaInstruction& each = code[i];
-    places[i] = {i, kOwn};
+    keys[i] = {i, kOwn};
     const bool reads_uniforms = std::ranges::all_of(
         each.in, [&](const Operand& in) { return !in.starts_with('%') || is_uniform[in]; });
     is_uniform[each.out] =
         reads_uniforms && each.code != Opcode::Load && each.code < Opcode::Reserve;
     makers[each.out] = i;
     if (each.code == Opcode::Store && !is_uniform[each.in[0]] && makers.contains(each.in[0]))
-      places[i] = {std::max(makers[each.in[0]], last_touches[each.immediate]), kAfter};
+      keys[i] = {std::max(makers[each.in[0]], last_touches[each.immediate]), kAfter};
     if (has_column(each.code)) last_touches[each.immediate] = i;
   }
 
@@ -72,17 +74,17 @@ std::vector<SsaInstruction> reordered(std::vector<SsaInstruction> code) {
     const SsaInstruction& each = code[i];
     const bool is_overwritten = has_column(each.code) && first_writes.contains(each.immediate);
     if (is_uniform[each.out] && !is_overwritten && first_needs.contains(each.out))
-      places[i] = {first_needs[each.out], kBefore};
+      keys[i] = {first_needs[each.out], kBefore};
     if (writes_column(each.code)) first_writes[each.immediate] = i;
     for (const Operand& in : each.in) {
-      size_t& need = first_needs.try_emplace(in, places[i].first).first->second;
-      need = std::min(need, places[i].first);
+      size_t& need = first_needs.try_emplace(in, keys[i].first).first->second;
+      need = std::min(need, keys[i].first);
     }
   }
 
   std::vector<size_t> order(code.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i]; });
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return keys[i]; });
   std::vector<SsaInstruction> sorted;
   sorted.reserve(code.size());
   for (const size_t i : order) sorted.push_back(std::move(code[i]));

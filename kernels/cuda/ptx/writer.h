@@ -2,8 +2,10 @@
 // Each bytecode instruction is pasted from a snippet that nvcc made of snippets.cu.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kernels/fusion/kernel.h"
 
@@ -27,5 +29,23 @@ inline constexpr std::string_view kScanMark = "// scan\n";
 /// parameter address of the chain's arguments in %arguments. So two chains that do the same to
 /// different columns have the same text.
 std::string ptx_of(const Chain& chain);
+
+// Static single assignment: see ssa.cpp.
+
+/// A literal, or a register. The nth instruction of the bytecode gives %vn. The own ref and a pair
+/// program's inputs take no instruction, and are %ref, %candidate and %squared.
+using Operand = std::string;
+
+struct SsaInstruction {
+  Opcode code = Opcode::OwnRef;
+  uint32_t immediate = 0;
+  std::array<Operand, 4> in = {};
+  Operand out = {};
+  uint8_t part = 0;
+  bool is_for_each_pair = false;  ///< In a pair program: it cannot be computed before the search.
+};
+
+/// In an order that keeps few values live at once.
+std::vector<SsaInstruction> ssa_of(const Program& program);
 
 }  // namespace droves::kernels::gpu
