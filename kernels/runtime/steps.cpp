@@ -1,6 +1,7 @@
 #include "kernels/runtime/steps.h"
 
 #include <algorithm>
+#include <array>
 
 namespace droves::kernels {
 namespace {
@@ -10,56 +11,45 @@ namespace {
 constexpr uint64_t kRarestCompiled = 16;
 constexpr uint64_t kInterpretedRuns = 2;
 
-/// The steps that are not programs or scans, which the CPU and a GPU run in the same way.
-class Primitives {
- public:
-  explicit Primitives(EngineState& state) : state_(state), storage_(state.storage) {}
-
-  /// Sorts and prefix sums are only gathered, for `finish`.
-  void add(const Step& step) {
-    Device& device = *state_.device;
-    if (const auto* swap = std::get_if<Swap>(&step)) {
-      storage_.swap(swap->first, swap->second);
-    } else if (const auto* sort = std::get_if<Sort>(&step)) {
-      sorts_.push_back({longs(storage_[sort->keys]), longs(storage_[sort->ties]),
-                        storage_[sort->order], extent_of(sort->domain)});
-    } else if (const auto* sum = std::get_if<PrefixSum>(&step)) {
-      sums_.push_back({storage_[sum->from], storage_[sum->to], extent_of(sum->domain)});
-    } else if (const auto* planning = std::get_if<Planning>(&step)) {
-      device.find_plans(planning->job, storage_.columns(), agents_of(planning->kind));
-    } else if (const auto* walking = std::get_if<Walking>(&step)) {
+/// Runs the steps that are not programs or scans, which the CPU and a GPU do in the same way. The
+/// sorts among them share one call, as do the prefix sums.
+void run_primitives(EngineState& state, std::span<const Step* const> steps) {
+  Device& device = *state.device;
+  Storage& storage = state.storage;
+  const auto extent_of = [&](const Domain& domain) {
+    return state.extent_of(domain, state.all_worlds());
+  };
+  const auto agents_of = [&](KindId kind) { return extent_of({state.layout.table_of(kind)}); };
+  std::vector<SortJob> sorts;
+  std::vector<PrefixSumJob> sums;
+  for (const Step* step : steps) {
+    if (!state.holds(step->guard)) continue;
+    if (const auto* swap = std::get_if<Swap>(step)) {
+      storage.swap(swap->first, swap->second);
+    } else if (const auto* sort = std::get_if<Sort>(step)) {
+      sorts.push_back({longs(storage[sort->keys]), longs(storage[sort->ties]), storage[sort->order],
+                       extent_of(sort->domain)});
+    } else if (const auto* sum = std::get_if<PrefixSum>(step)) {
+      sums.push_back({storage[sum->from], storage[sum->to], extent_of(sum->domain)});
+    } else if (const auto* planning = std::get_if<Planning>(step)) {
+      device.find_plans(planning->job, storage.columns(), agents_of(planning->kind));
+    } else if (const auto* walking = std::get_if<Walking>(step)) {
       WalkJob job = walking->job;
       for (uint32_t i = 0; i < job.body_kinds; ++i)
-        job.bodies[i].grid = state_.kinds[walking->others[i]].grid;
-      device.walk(job, storage_.columns(), agents_of(walking->kind));
+        job.bodies[i].grid = state.kinds[walking->others[i]].grid;
+      device.walk(job, storage.columns(), agents_of(walking->kind));
     } else {
-      const BidLayout& queue = state_.lowered.layout.bids;
+      const BidLayout& queue = state.layout.bids;
       device.grant(
-          {storage_[queue.order], longs(storage_[queue.keys]), longs(storage_[queue.amounts]),
-           longs(storage_[queue.bases]), longs(storage_[queue.bounds]), storage_[queue.bags[0]],
-           storage_[queue.bags[1]], storage_[queue.bags[2]], storage_[queue.granted]},
-          extent_of(std::get<Granting>(step).domain));
+          {storage[queue.order], longs(storage[queue.keys]), longs(storage[queue.amounts]),
+           longs(storage[queue.bases]), longs(storage[queue.bounds]), storage[queue.bags[0]],
+           storage[queue.bags[1]], storage[queue.bags[2]], storage[queue.granted]},
+          extent_of(std::get<Granting>(*step).domain));
     }
   }
-
-  void finish() {
-    if (!sorts_.empty()) state_.device->sort(sorts_);
-    if (!sums_.empty()) state_.device->prefix_sum(sums_);
-    sorts_.clear();
-    sums_.clear();
-  }
-
- private:
-  Extent extent_of(const Domain& domain) const {
-    return state_.extent_of(domain, state_.all_worlds());
-  }
-  Extent agents_of(KindId kind) const { return extent_of({state_.lowered.layout.table_of(kind)}); }
-
-  EngineState& state_;
-  Storage& storage_;
-  std::vector<SortJob> sorts_;
-  std::vector<PrefixSumJob> sums_;
-};
+  if (!sorts.empty()) device.sort(sorts);
+  if (!sums.empty()) device.prefix_sum(sums);
+}
 
 void reorder(EngineState& state, CpuDevice& cpu, KindId kind) {
   static_assert(kColumnsPerPermutation == Permutation::kMost);
@@ -119,7 +109,6 @@ void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_w
   const auto rows_of_column = [&](ColumnId column) {
     return state.extent_of({state.layout.columns[column].table}, in_worlds).get();
   };
-  Primitives primitives(state);
   for (const Step& step : stage.steps) {
     if (!state.holds(step.guard)) continue;
     if (const auto* run = std::get_if<Run>(&step)) {
@@ -135,8 +124,7 @@ void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_w
     } else if (const auto* reordering = std::get_if<Reordering>(&step)) {
       reorder(state, cpu, reordering->kind);
     } else {
-      primitives.add(step);
-      primitives.finish();
+      run_primitives(state, std::array{&step});
     }
   }
 }
@@ -153,14 +141,10 @@ void run_schedule(EngineState& state, GpuDevice& device, const Stage& stage, Row
   }
   state.may_have_warned = state.may_have_warned || schedule.may_warn;
 
-  Primitives primitives(state);
   for (const Launch& launch : schedule.launches) {
     state.bytes_moved += bytes_moved_by(state, launch, in_worlds);
     if (launch.kernel) launch_kernel(state, device, schedule.kernels[*launch.kernel], in_worlds);
-    for (const Step* step : launch.steps) {
-      if (state.holds(step->guard)) primitives.add(*step);
-    }
-    primitives.finish();
+    run_primitives(state, launch.steps);
   }
 }
 
