@@ -30,7 +30,13 @@ install(FILES ${from}/completion/droves.zsh RENAME _droves
   DESTINATION ${data}/zsh/vendor-completions COMPONENT program)
 install(FILES ${from}/completion/droves.fish
   DESTINATION ${data}/fish/vendor_completions.d COMPONENT program)
-install(FILES ${from}/scenario.schema.json DESTINATION ${data}/droves COMPONENT program)
+# The program writes its own schema, so a cross-build installs none.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(schema ${PROJECT_BINARY_DIR}/scenario.schema.json)
+  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:droves>]] schema OUTPUT_FILE [[${schema}]]
+    COMMAND_ERROR_IS_FATAL ANY)" COMPONENT program)
+  install(FILES ${schema} DESTINATION ${data}/droves COMPONENT program)
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC COMPONENT program)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC COMPONENT program)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright TYPE DOC COMPONENT program)
