@@ -17,7 +17,7 @@ size_t token_length(std::string_view json) {
 
 // The library writes 3 as 3.0, and about one short number in a thousand with 17 digits, such as
 // 80.21631 as 80.21630999999999. So its fractions are formatted again.
-std::string json_line(const Json& json) {
+std::string json_text(const Json& json) {
   const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   std::string line;
   for (std::string_view rest = text; !rest.empty();) {
@@ -26,7 +26,7 @@ std::string json_line(const Json& json) {
     line += is_float ? number_text(parse_number(token)) : std::string(token);
     rest.remove_prefix(token.size());
   }
-  return line + "\n";
+  return line;
 }
 
 }  // namespace droves

@@ -45,8 +45,8 @@ Json json_by_name(const Items& items, Convert convert) {
 
 inline Json null_if_empty(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
-/// On one line, with its line end. Each number has its shortest form, and bytes that are not UTF-8
-/// become U+FFFD.
-std::string json_line(const Json& json);
+/// On one line. Each number has its shortest form, and bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const Json& json);
+inline std::string json_line(const Json& json) { return json_text(json) + "\n"; }
 
 }  // namespace droves

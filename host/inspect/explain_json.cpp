@@ -1,4 +1,11 @@
 // Formats the explanation of an agent as JSON.
+//
+// The C library calls this, and must survive running out of memory. The JSON library's arrays and
+// objects allocate in their destructors, where a failure would end the game. So it writes only the
+// strings and numbers here, and containers are joined as text.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "host/format/json.h"
@@ -7,98 +14,138 @@
 namespace droves {
 namespace {
 
-Json seen_json(const std::optional<SeenAgent>& seen) {
+struct JsonText {
+  JsonText() = default;
+  template <class Scalar>
+  JsonText(const Scalar& value)  // NOLINT(google-explicit-constructor): so that lists read as JSON.
+      : text(json_text(Json(value))) {}
+
+  std::string text = "null";
+};
+
+using JsonMembers = std::vector<std::pair<std::string, JsonText>>;
+
+JsonText joined(char open, const std::vector<std::string>& parts, char close) {
+  JsonText json;
+  json.text = fmt::format("{}{}{}", open, fmt::join(parts, ","), close);
+  return json;
+}
+
+JsonText object(const JsonMembers& members) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : members) parts.push_back(JsonText(key).text + ":" + value.text);
+  return joined('{', parts, '}');
+}
+
+template <class Convert = std::identity>
+JsonText array(const auto& items, Convert convert = {}) {
+  std::vector<std::string> parts;
+  for (const auto& item : items) parts.push_back(JsonText(std::invoke(convert, item)).text);
+  return joined('[', parts, ']');
+}
+
+/// An object with a member for each item, under the item's `name`.
+JsonText by_name(const auto& items, auto convert) {
+  JsonMembers members;
+  for (const auto& item : items) members.emplace_back(item.name, convert(item));
+  return object(members);
+}
+
+JsonText seen_json(const std::optional<SeenAgent>& seen) {
   if (!seen) return {};
-  return {{"kind", seen->agent.kind},
-          {"id", seen->agent.id},
-          {"x", seen->x},
-          {"y", seen->y},
-          {"distance", seen->distance}};
+  return object({{"kind", seen->agent.kind},
+                 {"id", seen->agent.id},
+                 {"x", seen->x},
+                 {"y", seen->y},
+                 {"distance", seen->distance}});
 }
 
-Json sense_json(const SenseReport& sense) {
-  return {{"of", sense.of},
-          {"within", sense.range},
-          {"active", sense.active},
-          {"count", sense.count},
-          {"find", seen_json(sense.find)}};
+JsonText sense_json(const SenseReport& sense) {
+  return object({{"of", sense.of},
+                 {"within", sense.range},
+                 {"active", sense.active},
+                 {"count", sense.count},
+                 {"find", seen_json(sense.find)}});
 }
 
-Json labels_json(const std::vector<NamedValue>& values) {
-  Json labels = Json::object();
+JsonText labels_json(const std::vector<NamedValue>& values) {
+  JsonMembers labels;
   for (const NamedValue& value : values) {
-    if (value.label) labels[value.name] = *value.label;
+    if (value.label) labels.emplace_back(value.name, *value.label);
   }
-  return labels;
+  return object(labels);
 }
 
-Json needs_json(const std::vector<NamedValue>& values) {
-  Json needs = Json::object();
+JsonText needs_json(const std::vector<NamedValue>& values) {
+  JsonMembers needs;
   for (const NamedValue& value : values) {
     if (!value.need) continue;
-    needs[value.name] = {{"value", as_written(value.value)},
-                         {"threshold", value.need->threshold},
-                         {"unmet_when", value.need->unmet_above ? "above" : "below"},
-                         {"unmet", value.need->unmet}};
+    needs.emplace_back(value.name,
+                       object({{"value", as_written(value.value)},
+                               {"threshold", value.need->threshold},
+                               {"unmet_when", value.need->unmet_above ? "above" : "below"},
+                               {"unmet", value.need->unmet}}));
   }
-  return needs;
+  return object(needs);
 }
 
-Json bag_json(const BagReport& bag) {
-  const auto item_json = [](const BagReport::Item& item) -> Json {
-    return {{"amount", item.amount}, {"stack", item.stack}, {"slots", item.slots}};
+JsonText bag_json(const BagReport& bag) {
+  const auto item_json = [](const BagReport::Item& item) {
+    return object({{"amount", item.amount}, {"stack", item.stack}, {"slots", item.slots}});
   };
-  return {{"slots", bag.slots}, {"used", bag.used}, {"goods", json_by_name(bag.goods, item_json)}};
+  return object(
+      {{"slots", bag.slots}, {"used", bag.used}, {"goods", by_name(bag.goods, item_json)}});
 }
 
-Json holders_json(const std::vector<IncomingLinks>& all) {
-  Json members = Json::object();
+JsonText holders_json(const std::vector<IncomingLinks>& all) {
+  JsonMembers members;
   for (const IncomingLinks& holders : all) {
-    members[holders.kind + "." + holders.link] = {{"count", holders.count},
-                                                  {"ids", json_array(holders.first, &AgentId::id)}};
+    members.emplace_back(
+        holders.kind + "." + holders.link,
+        object({{"count", holders.count}, {"ids", array(holders.first, &AgentId::id)}}));
   }
-  return members;
+  return object(members);
 }
 
-Json order_json(const std::optional<OrderReport>& order) {
+JsonText order_json(const std::optional<OrderReport>& order) {
   if (!order) return {};
-  return {{"action", order->action}, {"dropped", order->dropped}};
+  return object({{"action", order->action}, {"dropped", order->dropped}});
 }
 
-Json goal_json(const GoalReport& goal) {
-  return {{"met", goal.met},
-          {"priority", goal.met ? Json() : Json(goal.priority)},
-          {"plan", goal.plan},
-          {"cost", goal.plan.empty() ? Json() : Json(goal.cost)},
-          {"cut_short", goal.cut_short}};
+JsonText goal_json(const GoalReport& goal) {
+  return object({{"met", goal.met},
+                 {"priority", goal.met ? JsonText() : goal.priority},
+                 {"plan", array(goal.plan)},
+                 {"cost", goal.plan.empty() ? JsonText() : goal.cost},
+                 {"cut_short", goal.cut_short}});
 }
 
-Json brain_json(const Explanation& explanation, const Json& goals) {
+JsonText brain_json(const Explanation& explanation) {
   constexpr std::array kTypes = {"utility", "goap", "tree"};
-  Json members = {{"type", kTypes[static_cast<size_t>(explanation.brain)]}};
-  if (explanation.brain == Brain::Type::Tree) members["path"] = explanation.path;
+  JsonMembers members = {{"type", kTypes[static_cast<size_t>(explanation.brain)]}};
+  if (explanation.brain == Brain::Type::Tree) members.emplace_back("path", array(explanation.path));
   if (explanation.brain == Brain::Type::Goap) {
-    Json facts = Json::object();
-    for (const auto& [name, holds] : explanation.facts) facts[name] = holds;
-    members["facts"] = facts;
-    members["goals"] = goals;
-    members["goal"] = explanation.goal;
+    members.emplace_back("facts", object({explanation.facts.begin(), explanation.facts.end()}));
+    members.emplace_back("goals", by_name(explanation.goals, goal_json));
+    members.emplace_back("goal", explanation.goal);
   }
-  return members;
+  return object(members);
 }
 
-Json action_json(const ActionReport& action, bool is_scored) {
+JsonText action_json(const ActionReport& action, bool is_scored) {
   const auto if_available = [&](float value) {
-    return action.unavailable || !is_scored ? Json() : Json(value);
+    return action.unavailable || !is_scored ? JsonText() : value;
   };
-  std::vector<Json> reasons;
-  for (const Consideration& reason : action.considerations) {
-    reasons.push_back({{"text", reason.text}, {"value", reason.value}});
-  }
-  return {{"running", action.running},           {"unavailable", action.unavailable},
-          {"considerations", reasons},           {"weight", if_available(action.weight)},
-          {"score", if_available(action.score)}, {"bucket", if_available(action.bucket)},
-          {"candidate", action.candidate}};
+  const auto reason_json = [](const Consideration& reason) {
+    return object({{"text", reason.text}, {"value", reason.value}});
+  };
+  return object({{"running", action.running},
+                 {"unavailable", action.unavailable},
+                 {"considerations", array(action.considerations, reason_json)},
+                 {"weight", if_available(action.weight)},
+                 {"score", if_available(action.score)},
+                 {"bucket", if_available(action.bucket)},
+                 {"candidate", action.candidate}});
 }
 
 }  // namespace
@@ -107,40 +154,41 @@ std::string explanation_json(const Explanation& explanation) {
   const AgentInfo& self = explanation.info;
   const auto number = [](const NamedValue& item) { return as_written(item.value); };
   const auto held = [](const LinkReport& link) { return seen_json(link.holds); };
-  return json_line({{"kind", self.agent.kind},
-                    {"id", self.agent.id},
-                    {"tick", explanation.clock.tick},
-                    {"day", explanation.clock.day},
-                    {"x", self.x},
-                    {"y", self.y},
-                    {"heading", self.heading},
-                    {"age", self.age},
-                    {"generation", self.generation},
-                    {"dna", null_if_empty(self.genome.dna)},
-                    {"dna_hash", null_if_empty(self.dna_hash)},
-                    {"values", json_by_name(self.values, number)},
-                    {"labels", labels_json(self.values)},
-                    {"needs", needs_json(self.values)},
-                    {"bags", json_by_name(self.bags, bag_json)},
-                    {"links", json_by_name(explanation.links, held)},
-                    {"linked_from", holders_json(explanation.linked_from)},
-                    {"conceived", self.conceived},
-                    {"world",
-                     {{"values", json_by_name(explanation.world, number)},
-                      {"labels", labels_json(explanation.world)}}},
-                    {"senses", json_by_name(explanation.senses, sense_json)},
-                    {"actions", json_by_name(explanation.actions,
-                                             [&](const ActionReport& action) {
-                                               return action_json(action, explanation.brain ==
-                                                                              Brain::Type::Utility);
-                                             })},
-                    {"brain", brain_json(explanation, json_by_name(explanation.goals, goal_json))},
-                    {"order", order_json(explanation.order)},
-                    {"obeying", explanation.obeying},
-                    {"choice", explanation.choice},
-                    {"reason", explanation.reason},
-                    {"target", seen_json(explanation.target)},
-                    {"point", explanation.point}});
+  const auto scored = [&](const ActionReport& action) {
+    return action_json(action, explanation.brain == Brain::Type::Utility);
+  };
+  const JsonText world = object(
+      {{"values", by_name(explanation.world, number)}, {"labels", labels_json(explanation.world)}});
+  const JsonMembers members = {
+      {"kind", self.agent.kind},
+      {"id", self.agent.id},
+      {"tick", explanation.clock.tick},
+      {"day", explanation.clock.day},
+      {"x", self.x},
+      {"y", self.y},
+      {"heading", self.heading},
+      {"age", self.age},
+      {"generation", self.generation},
+      {"dna", null_if_empty(self.genome.dna)},
+      {"dna_hash", null_if_empty(self.dna_hash)},
+      {"values", by_name(self.values, number)},
+      {"labels", labels_json(self.values)},
+      {"needs", needs_json(self.values)},
+      {"bags", by_name(self.bags, bag_json)},
+      {"links", by_name(explanation.links, held)},
+      {"linked_from", holders_json(explanation.linked_from)},
+      {"conceived", self.conceived},
+      {"world", world},
+      {"senses", by_name(explanation.senses, sense_json)},
+      {"actions", by_name(explanation.actions, scored)},
+      {"brain", brain_json(explanation)},
+      {"order", order_json(explanation.order)},
+      {"obeying", explanation.obeying},
+      {"choice", explanation.choice},
+      {"reason", explanation.reason},
+      {"target", seen_json(explanation.target)},
+      {"point", explanation.point ? array(*explanation.point) : JsonText()}};
+  return object(members).text + "\n";
 }
 
 }  // namespace droves
