@@ -1,7 +1,6 @@
 // The functions of droves.h that create, load, save and step a simulation.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <new>
 
@@ -59,10 +58,10 @@ Options with_option(Options options, droves_option option, uint64_t value) {
 EventMask carried_over(const Game& from, const Model& to) {
   EventMask watch;
   for (KindId kind = 0; kind < from.watched().types.size(); ++kind) {
-    const auto same = std::ranges::find(to.kinds, from.model().kinds[kind].name, &Kind::name);
-    if (same == to.kinds.end()) continue;
+    const std::optional<KindId> same = index_named(to.kinds, from.model().kinds[kind].name);
+    if (!same) continue;
     watch.types.resize(to.kinds.size());
-    watch.types[same - to.kinds.begin()] = from.watched().types[kind];
+    watch.types[*same] = from.watched().types[kind];
   }
   return watch;
 }

@@ -11,7 +11,7 @@
 #include "host/cli/progress.h"
 #include "host/cli/values.h"
 #include "host/courses/pictures.h"
-#include "host/courses/series.h"
+#include "host/courses/search.h"
 #include "host/format/json.h"
 #include "host/format/text.h"
 #include "host/report/output_set.h"

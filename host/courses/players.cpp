@@ -152,28 +152,19 @@ Playtest play(const Players& players, const Course& course, uint64_t seed) {
 
 PlayerFields::PlayerFields(const Model& model, const Players& players)
     : model_(model), players_(players) {
-  const auto found = std::ranges::find(model.kinds, players.kind, &Kind::name);
-  if (found == model.kinds.end()) {
+  const std::optional<KindId> kind = index_named(model.kinds, players.kind);
+  if (!kind) {
     throw InputError({players.scenario},
                      fmt::format("there is no kind '{0}' to do the judging. `droves new {0}s FILE` "
                                  "writes a scenario to start from",
                                  players.kind));
   }
-  kind_ = static_cast<KindId>(found - model.kinds.begin());
-}
-
-std::optional<uint32_t> PlayerFields::slot(std::string_view name) const {
-  const std::vector<Slot>& slots = model_.kinds[kind_].slots;
-  const auto found = std::ranges::find(slots, name, &Slot::name);
-  if (found == slots.end()) return std::nullopt;
-  return static_cast<uint32_t>(found - slots.begin());
+  kind_ = *kind;
 }
 
 ExprId PlayerFields::value(std::string_view name) const {
-  for (const Derived& derived : model_.kinds[kind_].derived) {
-    if (derived.name == name) return derived.expr;
-  }
-  const std::optional<uint32_t> index = slot(name);
+  if (const Derived* derived = find_named(model_.kinds[kind_].derived, name)) return derived->expr;
+  const std::optional<uint32_t> index = index_named(model_.kinds[kind_].slots, name);
   for (ExprId id = 0; index && id < model_.exprs.size(); ++id) {
     const Expr& expr = model_.exprs[id];
     if (expr.form == Form::Slot && expr.subject == Subject{} && expr.index == *index) return id;
@@ -184,7 +175,7 @@ ExprId PlayerFields::value(std::string_view name) const {
 }
 
 size_t PlayerFields::field(std::string_view name) const {
-  if (const std::optional<uint32_t> index = slot(name))
+  if (const std::optional<uint32_t> index = index_named(model_.kinds[kind_].slots, name))
     return field_for(fields_of(model_, model_.kinds[kind_]), Field::Role::Slot, *index);
   throw InputError({players_.scenario},
                    fmt::format("a {} needs the var '{}', as a control", players_.kind, name));

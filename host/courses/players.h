@@ -89,8 +89,6 @@ class PlayerFields {
   size_t field(std::string_view name) const;
 
  private:
-  std::optional<uint32_t> slot(std::string_view name) const;
-
   const Model& model_;
   const Players& players_;
   KindId kind_ = 0;

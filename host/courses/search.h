@@ -18,6 +18,12 @@ struct Request {
   uint32_t tries = 60;  ///< With 1, the random course is left as it is.
 };
 
+/// Requests like `first`, with seeds that count up from its own and targets that end at `last`.
+/// The default tolerance is under half a step, so that courses which meet their targets are in
+/// order.
+std::vector<Request> series_of(const Request& first, float last, uint64_t count,
+                               std::optional<float> tolerance);
+
 /// The players that judge a result again have the request's seed plus this.
 inline constexpr uint64_t kFreshSeedOffset = 1'000'000;
 

@@ -30,13 +30,13 @@ struct Node {
 class BeamSearch {
  public:
   BeamSearch(const Players& players, InitialState initial)
-      : origin_(std::move(initial)),
-        names_(origin_.model(), players),
-        move_(names_.field("move")),
-        jump_(names_.field("jump")),
-        engine_(make_engine(Backend::Cpu, origin_.scenario.model, {})) {
+      : initial_(std::move(initial)),
+        fields_(initial_.model(), players),
+        move_(fields_.field("move")),
+        jump_(fields_.field("jump")),
+        engine_(make_engine(Backend::Cpu, initial_.scenario.model, {})) {
     for (const char* name : std::span(kColumnNames).first(Failed + 1))
-      columns_.push_back(names_.value(name));
+      columns_.push_back(fields_.value(name));
   }
 
   Solution run(Effort effort) {
@@ -48,7 +48,7 @@ class BeamSearch {
     for (uint32_t idle = 0; !beam.empty() && idle < kPatience && is_first_day(); ++idle) {
       branch(beam);
       for (uint32_t tick = 0; tick < effort.ticks && is_first_day(); ++tick) engine_->tick();
-      const Frame frame = engine_->frame(0, names_.kind(), columns_);
+      const Frame frame = engine_->frame(0, fields_.kind(), columns_);
       std::vector<Survivor> next;
       for (size_t row = 0; row < frame.ids.size(); ++row) {
         const size_t branch = frame.ids[row];
@@ -73,15 +73,15 @@ class BeamSearch {
 
   /// With one player, as anybody would run the scenario.
   bool finishes(const std::vector<Input>& inputs) {
-    origin_.begin(*engine_);
+    initial_.begin(*engine_);
     for (const Input& input : inputs) {
       const std::array<Change, 2> controls = {{{move_, to_bits(static_cast<float>(input.move))},
                                                {jump_, to_bits(maths::number(input.jump))}}};
-      if (!engine_->agent(0, names_.kind(), 0).ids.empty())
-        engine_->put(names_.kind(), 0, controls);
+      if (!engine_->agent(0, fields_.kind(), 0).ids.empty())
+        engine_->put(fields_.kind(), 0, controls);
       for (uint32_t tick = 0; tick < input.ticks && is_first_day(); ++tick) engine_->tick();
     }
-    const Frame frame = engine_->frame(0, names_.kind(), columns_);
+    const Frame frame = engine_->frame(0, fields_.kind(), columns_);
     return !frame.ids.empty() && maths::holds(frame.columns[Finished][0]);
   }
 
@@ -96,16 +96,16 @@ class BeamSearch {
 
   /// The first tick has no inputs, since the player may only be born in it.
   void begin() {
-    origin_.begin(*engine_);
+    initial_.begin(*engine_);
     engine_->tick();
-    if (engine_->count(0, names_.kind()) == 1) return;
+    if (engine_->count(0, fields_.kind()) == 1) return;
     throw InputError({}, "with `players` set to 1, the scenario must start just one player");
   }
 
   /// Leaves the engine with a copy of each survivor for each setting of the controls.
   void branch(const std::vector<Survivor>& beam) {
     WorldState state = engine_->state(0);
-    Population& players = state.kinds[names_.kind()];
+    Population& players = state.kinds[fields_.kind()];
     const auto copy = [&](auto& column) {
       if (column.empty()) return;
       for (const auto old = std::exchange(column, {}); const Survivor& survivor : beam)
@@ -159,8 +159,8 @@ class BeamSearch {
     return inputs;
   }
 
-  InitialState origin_;
-  PlayerFields names_;
+  InitialState initial_;
+  PlayerFields fields_;
   size_t move_;
   size_t jump_;
   std::unique_ptr<Engine> engine_;

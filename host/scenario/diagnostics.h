@@ -56,6 +56,14 @@ class Diagnostics {
 
 using Words = std::vector<std::string_view>;
 
+/// The `name` of each.
+template <class Things>
+Words names_of(const Things& things) {
+  Words names;
+  for (const auto& thing : things) names.emplace_back(thing.name);
+  return names;
+}
+
 /// Of ASCII, whatever the locale.
 char lower_case(char letter);
 

@@ -2,8 +2,10 @@
 // here throws InputError for bad input.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +47,21 @@ Scenario parse_scenario(std::string_view text, const std::string& file,
 /// Works out all params, and the world's size and day, and checks them against their bounds.
 /// It leaves out the ground, which takes time to make, so no engine can start from it yet.
 Setup bare_setup(const Model& model, uint64_t seed, const Overrides& overrides = {});
+
+/// The first of these params, kinds, slots or the like that has this name, or null.
+template <class Things>
+const typename Things::value_type* find_named(const Things& things, std::string_view name) {
+  const auto found = std::ranges::find(things, name, &Things::value_type::name);
+  return found != things.end() ? &*found : nullptr;
+}
+
+/// Its index.
+template <class Things>
+std::optional<uint32_t> index_named(const Things& things, std::string_view name) {
+  const auto* found = find_named(things, name);
+  if (found == nullptr) return std::nullopt;
+  return static_cast<uint32_t>(found - things.data());
+}
 
 struct BuiltIn {
   std::string_view name;

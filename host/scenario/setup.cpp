@@ -16,8 +16,7 @@ namespace loader {
 namespace {
 
 void check_names(const Model& model, const Overrides& overrides, Diagnostics& diagnostics) {
-  Words known;
-  for (const Param& param : model.params) known.emplace_back(param.name);
+  const Words known = names_of(model.params);
   for (const auto& [name, value] : overrides) {
     if (contains(known, name)) continue;
     diagnostics.error({}, "cannot set unknown param '{}'{}", name,

@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "host/terrain/ground.h"
+
 namespace droves::loader {
 namespace {
 
@@ -58,14 +60,9 @@ std::vector<uint32_t> dependency_order(const std::vector<DependencyNode>& list,
 }
 
 std::vector<uint32_t> indices_read(const ExprPool& pool, std::vector<ExprId> exprs, Form form) {
-  std::set<ExprId> seen = {kNoExpr};
   std::set<uint32_t> indices;
-  while (!exprs.empty()) {
-    const ExprId id = exprs.back();
-    exprs.pop_back();
-    if (!seen.insert(id).second) continue;
+  for (const ExprId id : nodes_of(pool, std::move(exprs))) {
     if (pool[id].form == form) indices.insert(pool[id].index);
-    exprs.insert(exprs.end(), pool[id].args.begin(), pool[id].args.end());
   }
   return {indices.begin(), indices.end()};
 }

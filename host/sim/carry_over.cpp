@@ -14,12 +14,6 @@
 namespace droves {
 namespace {
 
-template <class Thing>
-const Thing* named(const std::vector<Thing>& things, const std::string& name) {
-  const auto found = std::ranges::find(things, name, &Thing::name);
-  return found == things.end() ? nullptr : &*found;
-}
-
 /// All that decides what a running action of this kind, or its brain, keeps from tick to tick.
 auto shape_of_actions(const Model& model, const Kind& kind) {
   std::vector<std::tuple<std::string, std::string, bool, bool, bool, bool, Seat>> actions;
@@ -89,7 +83,7 @@ class Migration {
     const std::vector<uint32_t> vars = new_slots(from_.world.vars, to_.world.vars, "the world");
     ref::start_world_vars(to_, vars, state_);
     for (const Kind& old : from_.kinds) {
-      if (named(to_.kinds, old.name) != nullptr) continue;
+      if (find_named(to_.kinds, old.name) != nullptr) continue;
       resets_.push_back(fmt::format("the kind '{}' is gone, with its agents", old.name));
     }
     std::vector<KindId> fresh;
@@ -110,7 +104,7 @@ class Migration {
  private:
   /// Null for a kind that is new, or is a grid with other cells than it had.
   const Kind* kept(const Kind& now) const {
-    const Kind* old = named(from_.kinds, now.name);
+    const Kind* old = find_named(from_.kinds, now.name);
     const bool is_relaid = old != nullptr && now.grid &&
                            grid_shape(from_, *old, earlier_) != grid_shape(to_, now, state_.setup);
     return is_relaid ? nullptr : old;
@@ -128,7 +122,7 @@ class Migration {
     const Kind& now = to_.kinds[kind];
     for (uint32_t i = 0; i < now.links.size(); ++i) {
       const Link& link = now.links[i];
-      const Link* was = named(old.links, link.name);
+      const Link* was = find_named(old.links, link.name);
       if (!link.is_stored() || was == nullptr) continue;
       const bool holds_same = from_.kinds[was->of].name == to_.kinds[link.of].name &&
                               kept(to_.kinds[link.of]) != nullptr;
@@ -153,12 +147,12 @@ class Migration {
   std::vector<uint32_t> new_slots(const std::vector<Slot>& before, const std::vector<Slot>& after,
                                   const std::string& owner) {
     for (const Slot& slot : before) {
-      if (named(after, slot.name) != nullptr) continue;
+      if (find_named(after, slot.name) != nullptr) continue;
       resets_.push_back(fmt::format("'{}' of {} is gone", slot.name, owner));
     }
     std::vector<uint32_t> fresh;
     for (uint32_t i = 0; i < after.size(); ++i) {
-      if (named(before, after[i].name) != nullptr) continue;
+      if (find_named(before, after[i].name) != nullptr) continue;
       fresh.push_back(i);
       resets_.push_back(
           fmt::format("'{}' of {} is new, and has its start value", after[i].name, owner));

@@ -21,14 +21,10 @@ void erase_rows(Population& agents, ptrdiff_t first, ptrdiff_t end) {
 }
 
 template <class Thing>
-uint32_t index_named(const Kind& kind, const std::vector<Thing>& things, const std::string& name,
-                     std::string_view what) {
-  loader::Words known;
-  for (const Thing& thing : things) {
-    if (thing.name == name) return static_cast<uint32_t>(known.size());
-    known.emplace_back(thing.name);
-  }
-  throw UnknownName("'" + kind.name + "'", what, name, known);
+uint32_t require_named(const Kind& kind, const std::vector<Thing>& things, const std::string& name,
+                       std::string_view what) {
+  if (const auto index = index_named(things, name)) return *index;
+  throw UnknownName("'" + kind.name + "'", what, name, loader::names_of(things));
 }
 
 uint32_t slot_to_set(const Kind& kind, const std::string& name, std::string_view what) {
@@ -36,13 +32,7 @@ uint32_t slot_to_set(const Kind& kind, const std::string& name, std::string_view
     throw UnknownName(fmt::format("'{}' is kept by the engine, so it cannot be set", name));
   if (std::ranges::count(kind.derived, name, &Derived::name) != 0)
     throw UnknownName(fmt::format("'{}' is worked out, not stored, so it cannot be set", name));
-  return index_named(kind, kind.slots, name, what);
-}
-
-std::optional<uint32_t> link_named(const Kind& kind, const std::string& name) {
-  const auto link = std::ranges::find(kind.links, name, &Link::name);
-  if (link == kind.links.end()) return std::nullopt;
-  return static_cast<uint32_t>(link - kind.links.begin());
+  return require_named(kind, kind.slots, name, what);
 }
 
 double storable_as(const std::string& name, double value) {
@@ -92,7 +82,7 @@ class StateEditor {
       ref::set_slot(model_, id, row, slot, storable_as(name, value), state_, others_.fetch);
     }
     if (command.action.empty()) return;
-    const uint32_t action = index_named(kind, kind.actions, command.action, "action");
+    const uint32_t action = require_named(kind, kind.actions, command.action, "action");
     state_.kinds[id].columns[field_for(fields_of(model_, kind), Field::Role::Order)][row] =
         action + 1;
   }
@@ -116,7 +106,7 @@ class StateEditor {
     const Kind& kind = model_.kinds[id];
     const size_t row = row_of(id, command.id);
     std::vector<std::vector<uint32_t>>& columns = state_.kinds[id].columns;
-    if (const std::optional<uint32_t> link = link_named(kind, command.name)) {
+    if (const std::optional<uint32_t> link = index_named(kind.links, command.name)) {
       const Reference other = linked(kind.links[*link], command.value);
       const size_t field = field_for(fields_of(model_, kind), Field::Role::Link, *link);
       columns[field][row] = low_word(other);
@@ -146,7 +136,7 @@ class StateEditor {
       throw InputError({}, misfit->message);
     request.dna = dna_letters(command.dna);
     for (const auto& [name, value] : command.values) {
-      if (const std::optional<uint32_t> link = link_named(kind, name)) {
+      if (const std::optional<uint32_t> link = index_named(kind.links, name)) {
         request.links[*link] = linked(kind.links[*link], value);
       } else {
         const uint32_t slot = slot_to_set(kind, name, "var or gene");

@@ -33,7 +33,7 @@ struct PlayerShare {
   };
 
   uint32_t land = 0;                 ///< Walkable, and nearer on foot than to any other start.
-  uint32_t flats = 0;                ///< Of that, what is level and within `home_radius` the start.
+  uint32_t flats = 0;                ///< Of that, what is level and within `home_radius`.
   std::optional<float> fresh_water;  ///< The walk to the nearest on that land.
   std::vector<Resource> resources;
 };

@@ -104,7 +104,7 @@ class Ranges {
 };
 
 /// No part of a blob is further from its centre than this many radii.
-constexpr float kBlotReach = 1.7F;
+constexpr float kBlobReach = 1.7F;
 
 /// Calls `visit(tile)` within a ragged outline of about this radius.
 template <class Visit>
@@ -112,13 +112,13 @@ void for_each_in_blob(const MapBuilder& map, Rng& rng, Vec2 centre, float radius
   constexpr std::array kLobes = {0.26F, 0.17F, 0.1F, 0.07F};
   std::array<float, kLobes.size()> phases{};
   for (float& phase : phases) phase = rng.angle();
-  map.extent.around(centre, kBlotReach * radius, [&](uint32_t tile, Vec2 spot) {
+  map.extent.around(centre, kBlobReach * radius, [&](uint32_t tile, Vec2 spot) {
     const Vec2 offset = spot - centre;
     const float angle = maths::atan2(offset.y, offset.x);
     float edge = 1 + 0.1F * map.detail_noise[tile];
     for (size_t lobe = 0; lobe < kLobes.size(); ++lobe)
       edge += kLobes[lobe] * maths::sin(static_cast<float>(lobe + 2) * angle + phases[lobe]);
-    if (offset.length() <= radius * std::min(edge, kBlotReach)) visit(tile);
+    if (offset.length() <= radius * std::min(edge, kBlobReach)) visit(tile);
   });
 }
 
@@ -145,9 +145,9 @@ struct Disc {
 };
 
 /// How far a position is from the reach of all these blobs, up to `most`.
-float clear_of(const std::vector<Disc>& blots, Vec2 spot, float most) {
-  for (const Disc& disc : blots)
-    most = std::min(most, distance_between(spot, disc.centre) - kBlotReach * disc.radius);
+float clear_of(const std::vector<Disc>& blobs, Vec2 spot, float most) {
+  for (const Disc& disc : blobs)
+    most = std::min(most, distance_between(spot, disc.centre) - kBlobReach * disc.radius);
   return most;
 }
 
@@ -185,11 +185,10 @@ void lay_ranges(MapBuilder& map) {
 void dig_lakes(MapBuilder& map) {
   Rng rng = map.rng("lakes");
   if (map.recipe.lakes == 0) return;
-  const Field room = distance_transform(map.extent, mask_of(map.extent, [&](uint32_t tile) {
-                                          return is_water(map.biomes[tile]) ||
-                                                 map.lift[tile] > 1.3F * kHillLift ||
-                                                 map.from_start[tile] < 1.3F * map.water_reach();
-                                        }));
+  const Field room = distance_to(map.extent, [&](uint32_t tile) {
+    return is_water(map.biomes[tile]) || map.lift[tile] > 1.3F * kHillLift ||
+           map.from_start[tile] < 1.3F * map.water_reach();
+  });
   std::vector<Disc> lakes;
   for (uint32_t nth = 0; nth < map.recipe.lakes; ++nth) {
     const float wanted =
@@ -197,7 +196,7 @@ void dig_lakes(MapBuilder& map) {
     const auto fit = [&](uint32_t tile) {
       const Vec2 spot = map.extent.spot(tile);
       const float free = std::min(clear_of(lakes, spot, room[tile]), map.extent.to_edge(spot));
-      return std::min(free / (kBlotReach + 0.2F), wanted);
+      return std::min(free / (kBlobReach + 0.2F), wanted);
     };
     const uint32_t tile = best_of(rng, map.extent, 200, fit);
     if (tile == WalkDistances::kNever || fit(tile) < 1) continue;
@@ -237,7 +236,7 @@ void add_islets(MapBuilder& map) {
     const auto fit = [&](uint32_t tile) {
       const Vec2 spot = map.extent.spot(tile);
       const float free = std::min(clear_of(islets, spot, offshore[tile]), map.extent.to_edge(spot));
-      return std::min((free - strait) / kBlotReach, wanted);
+      return std::min((free - strait) / kBlobReach, wanted);
     };
     const uint32_t tile = best_of(rng, map.extent, 120, fit);
     if (tile == WalkDistances::kNever || fit(tile) < 1) continue;

@@ -13,6 +13,11 @@ Field fractal_noise(Extent extent, const Rng& rng, float wavelength, float persi
 
 /// In tiles, to the nearest tile of the mask. With none it is more than columns plus rows.
 Field distance_transform(Extent extent, const Mask& mask);
+/// The same, to the nearest tile that passes the test.
+template <class Test>
+Field distance_to(Extent extent, Test test) {
+  return distance_transform(extent, mask_of(extent, test));
+}
 
 /// The tiles of `open` that are joined, side to side, to one of `from`.
 Mask flood_fill(Extent extent, const Mask& open, std::vector<uint32_t> from);

@@ -35,12 +35,11 @@ class Climate {
  public:
   explicit Climate(const MapBuilder& map)
       : map_(map),
-        from_fresh_(distance_transform(map.extent, mask_of(map.extent,
-                                                           [&](uint32_t tile) {
-                                                             return is_fresh_water(
-                                                                        map.biomes[tile]) ||
-                                                                    map.biomes[tile] == Biome::Ford;
-                                                           }))),
+        from_fresh_(distance_to(map.extent,
+                                [&](uint32_t tile) {
+                                  return is_fresh_water(map.biomes[tile]) ||
+                                         map.biomes[tile] == Biome::Ford;
+                                })),
         wetness_(map.noise("rain", map.span / map.recipe.patches, 0.56F)),
         sand_(map.noise("sand", 0.09F * map.span, 0.4F)) {
     constexpr int kBins = 1024;

@@ -15,23 +15,11 @@
 namespace droves {
 namespace {
 
-/// Every node of an expression once, each after its arguments.
-std::vector<ExprId> nodes_of(const ExprPool& exprs, ExprId root) {
-  std::set<ExprId> seen;
-  for (std::vector<ExprId> pending = {root}; !pending.empty();) {
-    const ExprId id = pending.back();
-    pending.pop_back();
-    if (id != kNoExpr && seen.insert(id).second)
-      pending.insert(pending.end(), exprs[id].args.begin(), exprs[id].args.end());
-  }
-  return {seen.begin(), seen.end()};
-}
-
 /// Works an expression out for a row of tiles at a time.
 class RowReader {
  public:
   RowReader(const Model& model, const Setup& setup, const Ground& ground, ExprId root)
-      : exprs_(model.exprs), setup_(setup), ground_(ground), nodes_(nodes_of(exprs_, root)) {
+      : exprs_(model.exprs), setup_(setup), ground_(ground), nodes_(nodes_of(exprs_, {root})) {
     for (const ExprId id : nodes_) values_[id].resize(ground.terrain->columns);
     values_[kNoExpr].resize(ground.terrain->columns);
   }
@@ -150,7 +138,7 @@ std::vector<uint64_t> inputs_of(const Model& model, const Setup& setup, const Gr
                                 const TableSource& source) {
   std::vector<uint64_t> inputs;
   if (source.type == TableSource::Type::Rings) inputs.push_back(ground.seed);
-  for (const ExprId id : nodes_of(model.exprs, source.condition)) {
+  for (const ExprId id : nodes_of(model.exprs, {source.condition})) {
     const Expr& expr = model.exprs[id];
     if (expr.form == Form::Param) inputs.push_back(to_bits(setup.params[expr.index]));
     if (expr.form == Form::Noise) inputs.push_back(setup.seed);
@@ -235,8 +223,19 @@ bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next) {
   });
 }
 
+std::vector<ExprId> nodes_of(const ExprPool& exprs, std::vector<ExprId> roots) {
+  std::set<ExprId> seen;
+  while (!roots.empty()) {
+    const ExprId id = roots.back();
+    roots.pop_back();
+    if (id != kNoExpr && seen.insert(id).second)
+      roots.insert(roots.end(), exprs[id].args.begin(), exprs[id].args.end());
+  }
+  return {seen.begin(), seen.end()};
+}
+
 bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr) {
-  return std::ranges::all_of(nodes_of(exprs, expr), [&](ExprId id) {
+  return std::ranges::all_of(nodes_of(exprs, {expr}), [&](ExprId id) {
     const Expr& node = exprs[id];
     if (node.form == Form::Slot) return node.subject == Subject{} && node.index <= kY;
     constexpr std::array kFixed = {Form::Constant, Form::Param,  Form::Operation, Form::Width,

@@ -78,6 +78,9 @@ terrain::Fairness fairness_of(const Model& model, const Ground& ground);
 /// Whether `next` can go on with the ground of `earlier`, a setup of the same run.
 bool keeps_ground(const Model& model, const Setup& earlier, const Setup& next);
 
+/// Every node of these expressions once, each after its arguments. Skips any `kNoExpr`.
+std::vector<ExprId> nodes_of(const ExprPool& exprs, std::vector<ExprId> roots);
+
 /// Whether an expression reads only params, the ground, `noise`, `x` and `y`.
 bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr);
 

@@ -150,12 +150,11 @@ class Growth {
       zones_[tile] =
           static_cast<uint8_t>(nearest_of(starts_, spot + Vec2{east[tile], south[tile]} * sway));
     });
-    Field room = distance_transform(
-        extent_, mask_of(extent_, [&](uint32_t tile) {
-          bool border = false;
-          extent_.beside(tile, [&](uint32_t next) { border |= zones_[next] != zones_[tile]; });
-          return border;
-        }));
+    Field room = distance_to(extent_, [&](uint32_t tile) {
+      bool border = false;
+      extent_.beside(tile, [&](uint32_t next) { border |= zones_[next] != zones_[tile]; });
+      return border;
+    });
     for (float& free : room) free -= std::max(1.2F, 0.012F * map_.span);
     return room;
   }
@@ -208,8 +207,7 @@ class Growth {
 
   /// A strip round all that is owned. A thread of cheap tiles becomes a broad neck.
   void add_shore() {
-    const Field out = distance_transform(
-        extent_, mask_of(extent_, [&](uint32_t tile) { return is_owned(tile); }));
+    const Field out = distance_to(extent_, [&](uint32_t tile) { return is_owned(tile); });
     const float width = shore_width(map_);
     for (uint32_t tile = 0; tile < out.size(); ++tile) {
       if (out[tile] <= width && owners_[tile] == 0 && map_.biomes[tile] == Biome::Sea)

@@ -62,8 +62,7 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height, b
     return field;
   };
   const auto distance = [&](bool (*test)(Biome)) {
-    const Mask mask = mask_of(extent, [&](uint32_t tile) { return test(terrain.biomes[tile]); });
-    const Field tiles = distance_transform(extent, mask);
+    const Field tiles = distance_to(extent, [&](uint32_t at) { return test(terrain.biomes[at]); });
     return each([&](uint32_t tile) { return std::min(tiles[tile] * unit, width + height); });
   };
   switch (layer) {

@@ -21,8 +21,8 @@ Biome by_height(float height, float sea) {
 Field light_on(const Terrain& terrain) {
   const Extent extent = Extent::of(terrain);
   Field light(extent.tiles(), 1);
-  const Field deep = distance_transform(
-      extent, mask_of(extent, [&](uint32_t tile) { return !is_water(terrain.biomes[tile]); }));
+  const Field deep =
+      distance_to(extent, [&](uint32_t tile) { return !is_water(terrain.biomes[tile]); });
   for (uint32_t tile = 0; tile < light.size(); ++tile) {
     const Biome biome = terrain.biomes[tile];
     if (biome == Biome::Lake)

@@ -90,11 +90,10 @@ void balance_starts(MapBuilder& map) {
   float least = territories.spread();
   if (least <= kEvenEnough) return;
 
-  const Field room = distance_transform(extent, mask_of(extent, [&](uint32_t tile) {
-                                          return map.biomes[tile] != Biome::Meadow ||
-                                                 map.lift[tile] > kHillLift ||
-                                                 extent.to_edge(extent.spot(tile)) == 0;
-                                        }));
+  const Field room = distance_to(extent, [&](uint32_t tile) {
+    return map.biomes[tile] != Biome::Meadow || map.lift[tile] > kHillLift ||
+           extent.to_edge(extent.spot(tile)) == 0;
+  });
   std::vector<uint32_t> starts = map.starts;
   for (int round = 0; round < kRounds && least > kEvenEnough; ++round) {
     const std::vector<uint32_t> before = starts;

@@ -24,14 +24,9 @@ uint64_t seed_other_than(uint64_t old) {
   return (old % kSeeds + 1 + std::random_device()() % (kSeeds - 1)) % kSeeds;
 }
 
-template <class Thing>
-bool has_named(const std::vector<Thing>& things, const std::string& name) {
-  return std::ranges::find(things, name, &Thing::name) != things.end();
-}
-
 std::optional<Explanation> explain_any(Simulation& simulation,
                                        const std::optional<AgentId>& agent) {
-  if (!agent || !has_named(simulation.model().kinds, agent->kind)) return std::nullopt;
+  if (!agent || !index_named(simulation.model().kinds, agent->kind)) return std::nullopt;
   return explain(simulation.scenario(), simulation.state(), *agent);
 }
 
@@ -168,9 +163,8 @@ void SessionController::set_param(const std::string& name, double value) {
   Overrides next = overrides();
   if (next.contains(name) && next[name] == value) return;
   next[name] = value;
-  const std::vector<Param>& params = simulation().model().params;
-  const auto param = std::ranges::find(params, name, &Param::name);
-  if (param != params.end() && param->shapes_state) {
+  const Param* param = find_named(simulation().model().params, name);
+  if (param != nullptr && param->shapes_state) {
     drag(ChangeScenario{simulation().scenario().text, next}, "param " + name);
   } else {
     drag(SetParam{name, value}, "param " + name);
@@ -189,7 +183,7 @@ void SessionController::reload() {
   const Overrides before = overrides();
   if (change.text != simulation().scenario().text || change.overrides != before) edit(change);
   for (const auto& [name, value] : before) {
-    if (change.overrides.contains(name) || !has_named(loaded.model->params, name)) continue;
+    if (change.overrides.contains(name) || !index_named(loaded.model->params, name)) continue;
     inform(fmt::format("the param '{}' has the file's value again", name));
   }
   if (change.text == loaded.text) playback_.rename_scenario(loaded);

@@ -22,11 +22,10 @@ constexpr size_t kSamplesPerPoint = 8;
 /// Whatever its bounds say. Empty if the model has no such param.
 std::optional<double> param_in(const Model& model, const Overrides& overrides,
                                const std::string& name) {
-  const auto param = std::ranges::find(model.params, name, &Param::name);
+  const std::optional<uint32_t> param = index_named(model.params, name);
   loader::Diagnostics unread;
   const auto values = loader::evaluate_params(model, overrides, unread);
-  if (param == model.params.end() || !values) return std::nullopt;
-  return (*values)[static_cast<size_t>(param - model.params.begin())];
+  return param && values ? std::optional((*values)[*param]) : std::nullopt;
 }
 
 /// An open side reaches a few times as far as the file's value, which no slider moves.
@@ -93,8 +92,8 @@ Knobs list_knobs(const Scenario& running, const Overrides& overrides, const Scen
   }
   for (const CurveSource& curve : running.source->curves) {
     CurveKnob& knob = knobs.curves.emplace_back(read_curve(model, curve, params));
-    const auto in_file = std::ranges::find(file.source->curves, curve.name, &CurveSource::name);
-    knob.changed = in_file != file.source->curves.end() && in_file->toml != curve.toml;
+    const CurveSource* in_file = find_named(file.source->curves, curve.name);
+    knob.changed = in_file != nullptr && in_file->toml != curve.toml;
   }
   return knobs;
 }

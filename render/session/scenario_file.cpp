@@ -88,9 +88,8 @@ ScenarioFile::ScenarioFile(const std::string& source, Scenario scenario)
     follow_files();
     return;
   }
-  const std::span<const BuiltIn> all = built_in_scenarios();
-  const auto built_in = std::ranges::find(all, source, &BuiltIn::name);
-  if (built_in != all.end()) built_in_ = built_in->text;
+  if (const BuiltIn* built_in = find_named(built_in_scenarios(), source))
+    built_in_ = built_in->text;
   path_ = unused_path(built_in_.empty() ? plain_name(scenario_.model->name) : source);
 }
 

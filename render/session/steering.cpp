@@ -1,6 +1,4 @@
 // Turns the place that a player clicks into an order that moves an agent there.
-#include <algorithm>
-
 #include "model/geometry.h"
 #include "render/session/controller.h"
 
@@ -29,8 +27,8 @@ const Action* steering_action(const Model& model, const Kind& kind) {
 
 std::optional<Order> steering_order(const Model& model, const Setup& world, const AgentId& agent,
                                     float x, float y) {
-  const auto kind = std::ranges::find(model.kinds, agent.kind, &Kind::name);
-  const Action* action = kind != model.kinds.end() ? steering_action(model, *kind) : nullptr;
+  const Kind* kind = find_named(model.kinds, agent.kind);
+  const Action* action = kind != nullptr ? steering_action(model, *kind) : nullptr;
   if (action == nullptr) return std::nullopt;
   const auto var = [&](size_t axis) {
     return kind->slots[model.exprs[action->to.value()[axis].expr].index].name;

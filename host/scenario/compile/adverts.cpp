@@ -51,7 +51,7 @@ class AdvertLowering {
         all = operation(context_, Op::And, all, read_on_candidate("when", term));
     }
     if (action_.seat != Seat::Decision) return all;
-    const ExprId free = context_.model.exprs.add({.form = Form::Free, .subject = {Who::Other}});
+    const ExprId free = agent_node(context_, Form::Free, {Who::Other});
     return operation(context_, Op::And, all,
                      operation(context_, Op::Greater, free, constant(context_, 0)));
   }

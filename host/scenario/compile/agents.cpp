@@ -22,7 +22,7 @@ class AgentResolver {
   }
 
   const AgentRefs& agents() const { return agents_; }
-  void diagnostics(const Lowering& lowering) const {
+  void report_fault(const Lowering& lowering) const {
     if (!fault_.empty()) fail(lowering, fault_at_, fault_);
   }
 
@@ -125,15 +125,11 @@ AgentRefs if_known(const AgentRefs& agents) {
   return std::ranges::count(agents, kUnknownKind, &AgentRef::kind) == 0 ? agents : AgentRefs{};
 }
 
-ExprId found(Context& context, const AgentRef& agent) {
-  return context.model.exprs.add({.form = Form::Found, .subject = agent.subject});
-}
-
 }  // namespace
 
 AgentRefs agents_named(const Lowering& lowering, std::span<const Word> words, size_t offset) {
   const AgentResolver path(lowering, words, offset);
-  path.diagnostics(lowering);
+  path.report_fault(lowering);
   return if_known(path.agents());
 }
 
@@ -148,24 +144,21 @@ std::vector<Word> words_of(const Syntax& name) {
 }
 
 std::optional<uint32_t> link_named(const Context& context, KindId kind, std::string_view name) {
-  const std::vector<Link>& links = context.model.kinds[kind].links;
-  const auto link = std::ranges::find(links, name, &Link::name);
-  if (link == links.end() || from_link_named(context, kind, name) != nullptr) return std::nullopt;
-  return static_cast<uint32_t>(link - links.begin());
+  if (from_link_named(context, kind, name) != nullptr) return std::nullopt;
+  return index_named(context.model.kinds[kind].links, name);
 }
 
 const Value* from_link_named(const Context& context, KindId kind, std::string_view name) {
   const Value* link = context.symbols.kinds[kind].links.find(name);
-  return link != nullptr && link->type == Value::Type::Table && find(*link, "from") != nullptr
-             ? link
-             : nullptr;
+  return is_table(link) && find(*link, "from") != nullptr ? link : nullptr;
 }
 
 ExprId agent_exists(Context& context, const AgentRefs& agents) {
-  if (agents.empty()) return kNoExpr;
-  ExprId any = found(context, agents.front());
-  for (const AgentRef& agent : std::span(agents).subspan(1))
-    any = operation(context, Op::Or, any, found(context, agent));
+  ExprId any = kNoExpr;
+  for (const AgentRef& agent : agents) {
+    const ExprId found = agent_node(context, Form::Found, agent.subject);
+    any = any == kNoExpr ? found : operation(context, Op::Or, any, found);
+  }
   return any;
 }
 
@@ -185,7 +178,8 @@ Term read_agents(const Lowering& lowering, const AgentRefs& agents,
   for (const AgentRef& agent : agents) {
     lowering.streams = streams;
     const Term term = read(agent);
-    all = {operation(context, Op::If, found(context, agent), term.expr, all.expr), term.list};
+    all = {operation(context, Op::If, agent_exists(context, {agent}), term.expr, all.expr),
+           term.list};
   }
   return all;
 }

@@ -57,17 +57,17 @@ class AssignmentLowering {
   AssignmentLowering(const Lowering& lowering, const Syntax& subject, Assignment assignment,
                      const Syntax& value)
       : lowering_(lowering),
-        outline_(lowering.context.symbols),
+        symbols_(lowering.context.symbols),
         subject_(subject),
         name_(subject.name),
         assignment_(assignment),
         value_(value) {}
 
   std::optional<Statement> to_world() const {
-    if (const VarSymbol* var = find_var(outline_.world_variables, name_.text)) {
+    if (const VarSymbol* var = find_var(symbols_.world_variables, name_.text)) {
       return filled({.type = lowering_.scope.kind ? Type::WriteWorld : Type::Assign}, *var);
     }
-    if (outline_.params.has(name_.text)) {
+    if (symbols_.params.has(name_.text)) {
       return reject(fmt::format("'{}' is a param, which a run cannot change", name_.text));
     }
     if (std::string cause = explain_clock(name_.text); !cause.empty())
@@ -76,7 +76,7 @@ class AssignmentLowering {
       return reject(
           fmt::format("'{}' follows from the world's 'size', so it cannot be set", name_.text));
     return reject(fmt::format("the world has no var '{}'{}", name_.text,
-                              suggestion(name_.text, outline_.world_vars.keys())));
+                              suggestion(name_.text, symbols_.world_vars.keys())));
   }
 
   std::optional<Statement> to(const AgentRef& agent) const {
@@ -113,8 +113,7 @@ class AssignmentLowering {
 
   std::optional<Statement> filled(Statement statement, const VarSymbol& var) const {
     const std::optional<Element> element = element_of(lowering_, var, subject_);
-    statement.value = {lower_term(lowering_, value_, var.list).expr,
-                       site_of(lowering_.context, lowering_.text)};
+    statement.value = formula_of(lowering_, lower_term(lowering_, value_, var.list).expr);
     if (!element) return std::nullopt;
     if (assignment_ == Assignment::Multiply && statement.type != Type::Assign) {
       return refuse(lowering_, subject_.offset,
@@ -149,7 +148,7 @@ class AssignmentLowering {
   }
 
   const Lowering& lowering_;
-  const SymbolTable& outline_;
+  const SymbolTable& symbols_;
   const Syntax& subject_;
   const Word& name_;
   Assignment assignment_;
@@ -223,15 +222,14 @@ bool is_by_label(const Lowering& lowering, const Syntax& subject) {
 
 ListId iterated_list(const Lowering& lowering, const Syntax& subject) {
   if (!is_each(lowering, subject.args)) return {};
-  const SymbolTable& symbols = lowering.context.symbols;
-  const std::optional<KindId> own = lowering.scope.kind;
-  const auto list_in = [&](const std::vector<VarSymbol>& variables) {
-    const VarSymbol* var = find_var(variables, subject.name.text);
-    return var != nullptr ? var->per : ListId{};
-  };
-  if (is_of(subject, "world") || !own) return list_in(symbols.world_variables);
-  const AgentRefs agents = agents_named(lowering, subject.owners, subject.offset);
-  return agents.empty() ? ListId{} : list_in(symbols.kinds[agents.front().kind].variables);
+  std::optional<KindId> owner;
+  if (lowering.scope.kind && !is_of(subject, "world")) {
+    const AgentRefs agents = agents_named(lowering, subject.owners, subject.offset);
+    if (agents.empty()) return {};
+    owner = agents.front().kind;
+  }
+  const VarSymbol* var = find_var(lowering.context.symbols.variables_of(owner), subject.name.text);
+  return var != nullptr ? var->per : ListId{};
 }
 
 Statements lower_assignment(const Lowering& lowering, const Syntax& subject, Assignment assignment,

@@ -39,22 +39,16 @@ std::optional<uint32_t> target_link(const Section& action, const Value& target) 
   const AgentRefs agents = agents_if_named({context, target, scope, none}, words);
   if (agents.empty() || agents[0].subject.hops() == 0) return std::nullopt;
   std::vector<Sense>& senses = context.model.kinds[scope.kind.value()].senses;
-  const auto index =
-      static_cast<uint32_t>(std::ranges::find(senses, target.text, &Sense::name) - senses.begin());
-  if (index == senses.size())
-    senses.push_back({.name = target.text,
-                      .of = agents[0].kind,
-                      .within = {},
-                      .best = {},
-                      .link = agents[0].subject});
-  return index;
+  if (const auto known = index_named(senses, target.text)) return known;
+  const auto [kind, link] = agents[0];
+  senses.push_back({.name = target.text, .of = kind, .within = {}, .best = {}, .link = link});
+  return static_cast<uint32_t>(senses.size() - 1);
 }
 
 std::optional<uint32_t> target_sense(const Section& action, const KindSymbols& kind) {
   Context& context = action.context();
-  const Value* target = action.table().find("target");
-  if (target == nullptr || !expect(*target, Value::Type::Text, context.diagnostics))
-    return std::nullopt;
+  const Value* target = action.table().find("target", Value::Type::Text);
+  if (target == nullptr) return std::nullopt;
   if (const auto sense = kind.senses.index_of(target->text)) {
     context.read.insert(kind.senses.find(target->text));
     return kind.sensed[*sense].kinds.empty() ? std::nullopt

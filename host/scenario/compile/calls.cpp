@@ -114,17 +114,16 @@ Term lower_best(const Lowering& lowering, const Syntax& call) {
   if (!check_arity(lowering, call, 2, 2)) return kNoExpr;
   Context& context = lowering.context;
   const std::vector<LabelList>& lists = context.symbols.lists;
-  const auto found = std::ranges::find(lists, call.args[0].name.text, &LabelList::name);
-  if (!is_bare_name(call.args[0]) || found == lists.end()) {
+  const ListId list = index_named(lists, call.args[0].name.text);
+  if (!is_bare_name(call.args[0]) || !list) {
     return fail(lowering, call.args[0].offset,
                 "best() first takes the name of a list under [labels], as in "
                 "best(trades, skill[each])");
   }
-  const auto list = static_cast<uint32_t>(found - lists.begin());
   std::vector<ExprId> scores;
-  for (uint32_t label = 0; label < found->labels.size(); ++label) {
+  for (uint32_t label = 0; label < lists[*list].labels.size(); ++label) {
     Lowering one = lowering;
-    one.scope.each = {list, label};
+    one.scope.each = {*list, label};
     scores.push_back(lower(one, call.args[1]));
     if (scores.back() == kNoExpr) return kNoExpr;
   }
@@ -192,7 +191,7 @@ ExprId lower_aggregate(const Lowering& lowering, const Syntax& call, Reducer red
     const ExprId value = reducer == Reducer::Count ? one : lower(member, call.args[1]);
     const ExprId condition = call.args.size() > needed ? lower(member, call.args[needed]) : one;
     ++context.operations;
-    aggregate.members.push_back({kind, {value, site_of(context, lowering.text)}, condition});
+    aggregate.members.push_back({kind, formula_of(lowering, value), condition});
   }
   if (aggregate.members.empty()) return kNoExpr;
   std::vector<Aggregate>& all = context.model.aggregates;
@@ -205,8 +204,7 @@ ExprId lower_doing(const Lowering& lowering, const Syntax& call, const AgentRef&
   if (!check_arity(lowering, call, 1, 1)) return kNoExpr;
   const auto action = action_named(lowering, call.args[0], agent.kind);
   if (!action) return kNoExpr;
-  return lowering.context.model.exprs.add(
-      {.form = Form::Doing, .subject = agent.subject, .index = *action});
+  return agent_node(lowering.context, Form::Doing, agent.subject, *action);
 }
 
 ExprId lower_dna(const Lowering& lowering, const Syntax& call, const AgentRef& agent) {

@@ -4,6 +4,7 @@
 // reported once, where it is, and the rest of the file is still checked.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -11,9 +12,9 @@
 #include <tuple>
 #include <vector>
 
-#include <functional>
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/symbols.h"
+#include "host/scenario/scenario.h"
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/syntax.h"
 #include "model/model.h"
@@ -126,6 +127,11 @@ struct Context {
 ExprId operation(Context& context, Op op, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
 inline ExprId constant(Context& context, double value) {
   return context.model.exprs.constant(value);
+}
+
+/// A node that reads something of one agent.
+inline ExprId agent_node(Context& context, Form form, Subject subject, uint32_t index = 0) {
+  return context.model.exprs.add({.form = form, .subject = subject, .index = index});
 }
 
 /// `-floor(-v)`.

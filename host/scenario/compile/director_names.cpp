@@ -42,7 +42,7 @@ class DirectorDeclarations {
 
   // What is not a table is reported by `collect_symbols`.
   void add(Value& owner, const std::string& group, std::string_view suffix, Value value) const {
-    if (owner.type != Value::Type::Table) return;
+    if (!is_table(&owner)) return;
     Value& table = table_in(owner, group);
     if (table.type != Value::Type::Table) return;
     const std::string key = fmt::format("{}_{}", director_.key, suffix);

@@ -82,12 +82,10 @@ class DirectorLowering {
   }
   ExprId number(float value) const { return constant(context_, value); }
 
-  const std::vector<VarSymbol>& vars_of(std::optional<KindId> owner) const {
-    return owner ? context_.symbols.kinds[*owner].variables : context_.symbols.world_variables;
-  }
   /// Any slot will do if the var could not be declared, since that has been reported.
   uint32_t own_var(std::optional<KindId> owner, std::string_view suffix) const {
-    const VarSymbol* var = find_var(vars_of(owner), fmt::format("{}_{}", name_, suffix));
+    const VarSymbol* var =
+        find_var(context_.symbols.variables_of(owner), fmt::format("{}_{}", name_, suffix));
     if (var == nullptr) return 0;
     context_.read.insert(var->entry);
     return var->first;
@@ -161,7 +159,7 @@ class DirectorLowering {
 
   /// Null if it has an error.
   const VarSymbol* lever_named(const Value& entry, LeverOwners& owners) const {
-    const VarSymbol* var = find_var(vars_of(kind_), entry.key);
+    const VarSymbol* var = find_var(context_.symbols.variables_of(kind_), entry.key);
     const auto refuse = [&](const std::string& message) {
       context_.diagnostics.error(locate(entry.key_at), message);
       return nullptr;

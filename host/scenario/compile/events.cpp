@@ -17,8 +17,8 @@ Event::Call compile_call(const Section& event, const std::string& name, KindId i
                         fmt::format("events.{}.", name));
   Event::Call call = {id, section.expr("where", 1),
                       compile_statements(section, "do", StatementList::Ordinary)};
-  const Value* order = section.table().find("order");
-  if (order == nullptr || !expect(*order, Value::Type::Text, context.diagnostics)) return call;
+  const Value* order = section.table().find("order", Value::Type::Text);
+  if (order == nullptr) return call;
   call.order = kind.actions.index_of(order->text);
   context.ordered.emplace(kind.name, order->text);
   if (!call.order) {

@@ -108,8 +108,7 @@ ExprId through_column(const Lowering& lowering, const Syntax& syntax, ExprId ter
   Context& context = lowering.context;
   if ((context.model.exprs.uses(term) & ~uses::kParam) == 0) return term;
   std::vector<Metric>& metrics = context.model.metrics;
-  metrics.push_back(
-      {spelling(lowering.text.text, syntax), {term, site_of(context, lowering.text)}});
+  metrics.push_back({spelling(lowering.text.text, syntax), formula_of(lowering, term)});
   return column(context, context.symbols.kinds.size() + metrics.size() - 1);
 }
 

@@ -40,16 +40,20 @@ ExprId fail(const Lowering& lowering, size_t offset, Format<Arg, More...> format
             const More&... more) {
   return fail(lowering, offset, fmt::format(format, arg, more...));
 }
-/// The same, for a statement.
-inline std::optional<Statement> refuse(const Lowering& lowering, size_t offset,
-                                       std::string message) {
+/// The same, for a function that returns an optional.
+inline std::nullopt_t refuse(const Lowering& lowering, size_t offset, std::string message) {
   fail(lowering, offset, std::move(message));
   return std::nullopt;
 }
 template <class Arg, class... More>
-std::optional<Statement> refuse(const Lowering& lowering, size_t offset,
-                                Format<Arg, More...> format, const Arg& arg, const More&... more) {
+std::nullopt_t refuse(const Lowering& lowering, size_t offset, Format<Arg, More...> format,
+                      const Arg& arg, const More&... more) {
   return refuse(lowering, offset, fmt::format(format, arg, more...));
+}
+
+/// The expression, with the string that is being lowered as its site.
+inline Formula formula_of(const Lowering& lowering, ExprId expr) {
+  return {expr, site_of(lowering.context, lowering.text)};
 }
 
 /// Reports a value that is neither a number nor a well-formed expression.
@@ -86,7 +90,7 @@ bool check_letters(const Lowering& lowering, size_t offset, KindId kind, ExprId 
 
 /// Reads `[labels]`. Each list has at least one label.
 std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics);
-/// The list that the table's key names. Empty if it has no such key, or an errory one.
+/// The list that the table's key names. Empty if it has no such key, or one with an error.
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
                   Diagnostics& diagnostics);
 

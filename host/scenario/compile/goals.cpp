@@ -1,7 +1,5 @@
 // Compiles the input of the GOAP planner: a kind's `goals`, and its actions' `needs`, `gives` and
 // `cost`.
-#include <algorithm>
-
 #include "host/scenario/compile/brains.h"
 #include "host/scenario/keys.h"
 #include "model/limits.h"
@@ -56,8 +54,7 @@ class FactReader {
            kind_.name, word, suggestion(word, known));
       return 0;
     }
-    const auto index =
-        static_cast<size_t>(std::ranges::find(facts_, word, &Fact::name) - facts_.begin());
+    const size_t index = index_named(facts_, word).value_or(facts_.size());
     if (index == limits::kFacts) {
       fail(lowering, name.offset, "a kind may use at most {} facts", limits::kFacts);
       return 0;

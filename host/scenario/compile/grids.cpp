@@ -101,10 +101,10 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
   return operation(context, Op::Divide, sum_of(context, terms), count);
 }
 
-bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view counter) {
+bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view verb) {
   const KindSymbols& symbols = lowering.context.symbols.kinds[kind];
   if (symbols.is_grid)
-    fail(lowering, offset, "'{}' is a grid, whose cells never {}", symbols.name, counter);
+    fail(lowering, offset, "'{}' is a grid, whose cells never {}", symbols.name, verb);
   return symbols.is_grid;
 }
 

@@ -33,7 +33,7 @@ Symbol compile_symbol(const Section& section) {
   symbol.height = static_cast<uint16_t>(
       maths::round(shaping_number(section, "height", 0, 0, 1).value_or(0) * terrain::kHeightSteps));
   for (const Value& entry : table.entries()) {
-    if (contains(key_names(keys::kSymbol), entry.key)) continue;
+    if (contains(names_of(keys::kSymbol), entry.key)) continue;
     if (entry.key == "colour") {
       context.diagnostics.error(locate(entry.key_at), "the key is spelt 'color'");
     } else if (!is_word(entry.key) ||
@@ -42,7 +42,7 @@ Symbol compile_symbol(const Section& section) {
           locate(entry.key_at), "a symbol cannot set '{}': {}", entry.key,
           is_word(entry.key) ? "the ground has that already" : "it is not a name");
     } else {
-      const std::string advice = case_advice(entry.key, key_names(keys::kSymbol));
+      const std::string advice = case_advice(entry.key, names_of(keys::kSymbol));
       if (!advice.empty())
         context.diagnostics.warn(locate(entry.key_at), "'{}' is a value of the symbol's own{}",
                                  entry.key, advice);

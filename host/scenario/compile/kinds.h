@@ -49,8 +49,8 @@ void spawn_cells(const Section& kind);
 
 /// `around(v)` and `around(v, 8)`.
 ExprId lower_around(const Lowering& lowering, const Syntax& call);
-/// Reports an error if the kind is a grid. `counter` says what its cells never do.
-bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view counter);
+/// Reports an error if the kind is a grid. `verb` says what its cells never do.
+bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view verb);
 
 /// Compiles the terrain's `blocked` and `pace`, which are the defaults of every kind.
 void compile_walls(const Section& terrain);

@@ -8,8 +8,6 @@
 namespace droves::loader {
 namespace {
 
-Words words_of(const std::vector<std::string>& labels) { return {labels.begin(), labels.end()}; }
-
 bool is_label(std::string_view text) {
   const auto is_odd = [](char letter) {
     return static_cast<unsigned char>(letter) < ' ' ||
@@ -64,15 +62,11 @@ std::vector<LabelList> read_lists(const Table& table, Diagnostics& diagnostics) 
 
 ListId list_under(const std::vector<LabelList>& lists, const Table& table, std::string_view key,
                   Diagnostics& diagnostics) {
-  const Value* name = table.find(key);
-  if (name == nullptr || !expect(*name, Value::Type::Text, diagnostics)) return std::nullopt;
-  Words known;
-  for (const LabelList& list : lists) {
-    if (list.name == name->text) return static_cast<uint32_t>(known.size());
-    known.emplace_back(list.name);
-  }
+  const Value* name = table.find(key, Value::Type::Text);
+  if (name == nullptr) return std::nullopt;
+  if (const ListId list = index_named(lists, name->text)) return list;
   diagnostics.error(locate(*name, 0), "there is no list '{}' under [labels]{}", name->text,
-                    suggestion(name->text, known));
+                    suggestion(name->text, names_of(lists)));
   return std::nullopt;
 }
 
@@ -80,9 +74,8 @@ std::optional<uint32_t> label_index(const Lowering& lowering, const Word& label,
   const auto& [name, labels] = lowering.context.symbols.lists[list];
   const auto found = std::ranges::find(labels, label.text);
   if (found != labels.end()) return static_cast<uint32_t>(found - labels.begin());
-  fail(lowering, label.offset, "'{}' is not one of '{}'{}", label.text, name,
-       suggestion(label.text, words_of(labels)));
-  return std::nullopt;
+  return refuse(lowering, label.offset, "'{}' is not one of '{}'{}", label.text, name,
+                suggestion(label.text, {labels.begin(), labels.end()}));
 }
 
 Term lower_label(const Lowering& lowering, const Word& label, ListId expected) {

@@ -118,7 +118,7 @@ AgentRefs require_agents(const Lowering& lowering, const Syntax& syntax) {
   return {};
 }
 
-std::string names_of(const Context& context, const AgentRefs& agents) {
+std::string kinds_text(const Context& context, const AgentRefs& agents) {
   std::string text;
   for (const AgentRef& agent : agents)
     text +=
@@ -145,7 +145,7 @@ ExprId are_same(const Lowering& lowering, size_t offset, const AgentRefs& left,
     return any.value_or(constant(context, 0));
   }
   const std::string never =
-      fmt::format("a {} is never a {}", names_of(context, left), names_of(context, right));
+      fmt::format("a {} is never a {}", kinds_text(context, left), kinds_text(context, right));
   if (!is_sense_hit(left) || !is_sense_hit(right)) return fail(lowering, offset, never);
   context.diagnostics.warn(locate(lowering.text, offset),
                            never +
@@ -185,51 +185,12 @@ std::string spelling_of_argument(const Lowering& lowering, const Syntax& call) {
   return text;
 }
 
-/// With no call, it counts.
-ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
-                  const Syntax* call) {
-  Context& context = lowering.context;
-  const std::string name =
-      std::string(link.text) +
-      (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count") +
-      (call != nullptr && lowering.scope.each ? fmt::format("[{}]", lowering.scope.each->second)
-                                              : "");
-  const std::pair key(agent.kind, name);
-  if (!context.tallies.contains(key)) {
-    Tally tally = {
-        name, members_of(context, agent.kind, *from_link_named(context, agent.kind, link.text))};
-    if (tally.members.empty()) return kNoExpr;
-    for (Tally::Members& members :
-         call != nullptr ? std::span(tally.members) : std::span<Tally::Members>()) {
-      const Scope scope = {.description = "a sum over a link",
-                           .kind = agent.kind,
-                           .other = members.kind,
-                           .salt = Salt::OtherId,
-                           .each = lowering.scope.each};
-      RandomStreams streams(context.symbols.kinds[agent.kind].name, "links." + name);
-      const ExprId term =
-          on_member(lowering, call->offset,
-                    lower({context, lowering.text, scope, streams}, call->args[0]), members.link);
-      if (term == kNoExpr) return kNoExpr;
-      members.value = {term, site_of(context, lowering.text)};
-    }
-    std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
-    const auto known =
-        context.tallies.try_emplace(key, static_cast<uint32_t>(tallies.size())).first;
-    context.model.tallies.emplace_back(agent.kind, known->second);
-    tallies.push_back(std::move(tally));
-  }
-  return context.model.exprs.add(
-      {.form = Form::Tally, .subject = agent.subject, .index = context.tallies.at(key)});
-}
-
 ExprId count_sensed(const Lowering& lowering, const AgentRefs& parts) {
   std::vector<ExprId> counts;
   for (const AgentRef& part : parts) {
     lowering.context.model.kinds[lowering.scope.kind.value()].senses[part.subject.which].counted =
         true;
-    counts.push_back(
-        lowering.context.model.exprs.add({.form = Form::Count, .subject = part.subject}));
+    counts.push_back(agent_node(lowering.context, Form::Count, part.subject));
   }
   return sum_of(lowering.context, counts);
 }
@@ -245,9 +206,8 @@ ExprId sum_sensed(const Lowering& lowering, const AgentRefs& parts, const Syntax
                          .salt = Salt::OtherId,
                          .each = lowering.scope.each};
     lowering.streams = streams;
-    const SenseSum sum = {part.subject.which,
-                          {lower({context, lowering.text, scope, lowering.streams}, call.args[0]),
-                           site_of(context, lowering.text)}};
+    const ExprId term = lower({context, lowering.text, scope, lowering.streams}, call.args[0]);
+    const SenseSum sum = {part.subject.which, formula_of(lowering, term)};
     if (sum.value.expr == kNoExpr) return kNoExpr;
     const KindId kind = lowering.scope.kind.value();
     std::vector<SenseSum>& sums = context.model.kinds[kind].sums;
@@ -255,8 +215,7 @@ ExprId sum_sensed(const Lowering& lowering, const AgentRefs& parts, const Syntax
     const uint32_t index =
         context.sums.try_emplace({kind, sum.sense, sum.value.expr}, next).first->second;
     if (index == next) sums.push_back(sum);
-    terms.push_back(
-        context.model.exprs.add({.form = Form::Sum, .subject = part.subject, .index = index}));
+    terms.push_back(agent_node(context, Form::Sum, part.subject, index));
   }
   return sum_of(context, terms);
 }
@@ -333,13 +292,44 @@ std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, K
   if (agents.empty() || of == kUnknownKind) return std::nullopt;
   const auto fitting = std::ranges::find(agents, of, &AgentRef::kind);
   if (fitting != agents.end()) return Linked{fitting->subject};
-  fail(lowering, value.offset, "this must be a '{}', and is a {}",
-       lowering.context.symbols.kinds[of].name, names_of(lowering.context, agents));
-  return std::nullopt;
+  return refuse(lowering, value.offset, "this must be a '{}', and is a {}",
+                lowering.context.symbols.kinds[of].name, kinds_text(lowering.context, agents));
 }
 
-ExprId count_linked(const Lowering& lowering, const AgentRef& agent, const Word& link) {
-  return read_tally(lowering, agent, link, nullptr);
+ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
+                  const Syntax* call) {
+  Context& context = lowering.context;
+  const std::string name =
+      std::string(link.text) +
+      (call != nullptr ? ".sum" + spelling_of_argument(lowering, *call) : ".count") +
+      (call != nullptr && lowering.scope.each ? fmt::format("[{}]", lowering.scope.each->second)
+                                              : "");
+  const std::pair key(agent.kind, name);
+  if (!context.tallies.contains(key)) {
+    Tally tally = {
+        name, members_of(context, agent.kind, *from_link_named(context, agent.kind, link.text))};
+    if (tally.members.empty()) return kNoExpr;
+    for (Tally::Members& members :
+         call != nullptr ? std::span(tally.members) : std::span<Tally::Members>()) {
+      const Scope scope = {.description = "a sum over a link",
+                           .kind = agent.kind,
+                           .other = members.kind,
+                           .salt = Salt::OtherId,
+                           .each = lowering.scope.each};
+      RandomStreams streams(context.symbols.kinds[agent.kind].name, "links." + name);
+      const ExprId term =
+          on_member(lowering, call->offset,
+                    lower({context, lowering.text, scope, streams}, call->args[0]), members.link);
+      if (term == kNoExpr) return kNoExpr;
+      members.value = formula_of(lowering, term);
+    }
+    std::vector<Tally>& tallies = context.model.kinds[agent.kind].tallies;
+    const auto known =
+        context.tallies.try_emplace(key, static_cast<uint32_t>(tallies.size())).first;
+    context.model.tallies.emplace_back(agent.kind, known->second);
+    tallies.push_back(std::move(tally));
+  }
+  return agent_node(context, Form::Tally, agent.subject, context.tallies.at(key));
 }
 
 std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax) {
@@ -358,7 +348,8 @@ std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& sy
     return read_agents(lowering, holders,
                        [&](const AgentRef& holder) {
                          return reduce(
-                             lowering, syntax, [&] { return count_linked(lowering, holder, last); },
+                             lowering, syntax,
+                             [&] { return read_tally(lowering, holder, last, nullptr); },
                              [&] { return read_tally(lowering, holder, last, &syntax); });
                        })
         .expr;

@@ -62,14 +62,12 @@ Term read_through(const Lowering& lowering, const AgentRef& agent, const Syntax&
   if (const auto value = read_value(lowering, agent, syntax)) return *value;
   if (!syntax.args.empty()) return takes_no_brackets(lowering, name);
   if (name.text == "dx" || name.text == "dy") {
-    return context.model.exprs.add(
-        {.form = Form::Offset, .subject = agent.subject, .index = name.text == "dx" ? kX : kY});
+    return agent_node(context, Form::Offset, agent.subject, name.text == "dx" ? kX : kY);
   }
-  if (name.text == "conceived")
-    return context.model.exprs.add({.form = Form::Conceived, .subject = agent.subject});
+  if (name.text == "conceived") return agent_node(context, Form::Conceived, agent.subject);
   if (name.text == "free") {
     context.model.kinds[agent.kind].offers_seats = true;
-    return context.model.exprs.add({.form = Form::Free, .subject = agent.subject});
+    return agent_node(context, Form::Free, agent.subject);
   }
   const KindSymbols& kind = context.symbols.kinds[agent.kind];
   if (kind.senses.has(name.text)) {
@@ -168,8 +166,7 @@ std::optional<Term> read_built_in(const Lowering& lowering, const Word& name) {
     return Term(constant(lowering.context, static_cast<float>(each->second)), each->first);
   }
   if (name.text == "conceived" && lowering.scope.kind) {
-    return lowering.context.model.exprs.add(
-        {.form = Form::Conceived, .subject = lowering.scope.subject});
+    return agent_node(lowering.context, Form::Conceived, lowering.scope.subject);
   }
   if (name.text == "travel" && lowering.scope.travel) {
     return lowering.context.model.exprs.add({.form = Form::Travel});
@@ -273,17 +270,15 @@ bool require_running(const Lowering& lowering, size_t offset, std::string_view w
 
 std::optional<uint32_t> action_named(const Lowering& lowering, const Syntax& argument,
                                      KindId kind) {
-  if (argument.type != Syntax::Type::Name || !argument.args.empty() || !argument.key.text.empty()) {
-    fail(lowering, argument.offset, "expected the action's name here");
-    return std::nullopt;
-  }
+  if (argument.type != Syntax::Type::Name || !argument.args.empty() || !argument.key.text.empty())
+    return refuse(lowering, argument.offset, "expected the action's name here");
   const Table& actions = lowering.context.symbols.kinds[kind].actions;
   std::string name;
   for (const Word& word : words_of(argument))
     name.append(name.empty() ? "" : ".").append(word.text);
   if (const auto index = actions.index_of(name)) return index;
-  fail(lowering, argument.offset, "unknown action '{}'{}", name, suggestion(name, actions.keys()));
-  return std::nullopt;
+  return refuse(lowering, argument.offset, "unknown action '{}'{}", name,
+                suggestion(name, actions.keys()));
 }
 
 std::vector<KindId> kinds_named(const Lowering& lowering, const Syntax& argument) {

@@ -100,8 +100,9 @@ std::optional<ExprId> compare_agents(const Lowering& lowering, const Syntax& com
 /// The agent of this kind that the value names, or `none`. Empty after an error.
 std::optional<Linked> linked_by(const Lowering& lowering, const Syntax& value, KindId of);
 
-/// The number of agents that point at this one, as its `from` link gathers them.
-ExprId count_linked(const Lowering& lowering, const AgentRef& agent, const Word& link);
+/// Sums a call's argument over the agents that a `from` link gathers. With no call, it counts them.
+ExprId read_tally(const Lowering& lowering, const AgentRef& agent, const Word& link,
+                  const Syntax* call);
 /// `.count`, `.sum(e)` or `.mean(e)`. Empty unless it follows a sense or a `from` link.
 std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& syntax);
 

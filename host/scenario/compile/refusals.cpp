@@ -39,7 +39,7 @@ class RefusalTest {
     return so_far == kNoExpr ? more : with(Op::Or, so_far, more);
   }
   ExprId read(Form form, Subject subject, uint32_t index = 0) {
-    return model_.exprs.add({.form = form, .subject = subject, .index = index});
+    return agent_node(context_, form, subject, index);
   }
 
   /// Rewrites an expression about an agent itself so that it reads another agent.
@@ -222,8 +222,7 @@ class SequenceGuard {
     ExprId found = constant(context_, aims.empty() ? 1 : 0);
     for (const Sense& aim : aims) {
       found =
-          operation(context_, Op::Or, found,
-                    context_.model.exprs.add({.form = Form::Found, .subject = find_of(aim.of)}));
+          operation(context_, Op::Or, found, agent_node(context_, Form::Found, find_of(aim.of)));
     }
     may_try = operation(context_, Op::Or, operation(context_, Op::Not, found), may_try);
     when_ = operation(context_, Op::And, when_, may_try);

@@ -39,7 +39,7 @@ class RosterReader {
   RosterReader(Context& context, KindId kind, const Attachment& file)
       : context_(context),
         kind_(context.model.kinds[kind]),
-        outline_(context.symbols.kinds[kind]),
+        symbols_(context.symbols.kinds[kind]),
         csv_(file.bytes, file.name),
         file_(file.name),
         names_(context.roster_names[kind] = {file.name, file.is_stored}) {
@@ -150,7 +150,7 @@ class RosterReader {
 
   void warn_of_unread(const Cell& cell, const std::string& name, const Words& known) {
     if (name[0] == '#' || !context_.diagnostics.has_room_to_warn()) return;
-    const bool is_worked_out = name == "action" || has_value(outline_, name);
+    const bool is_worked_out = name == "action" || has_value(symbols_, name);
     if (is_worked_out && is_dump_) return;
     context_.diagnostics.warn(
         csv_.locate(cell),
@@ -318,7 +318,7 @@ class RosterReader {
 
   Context& context_;
   const Kind& kind_;
-  const KindSymbols& outline_;
+  const KindSymbols& symbols_;
   CsvReader csv_;
   std::string file_;
   RosterNames& names_;
@@ -335,6 +335,23 @@ class RosterReader {
 };
 
 }  // namespace
+
+std::vector<Diagnostic> ColumnErrors::summary(const std::string& file) const {
+  std::vector<Diagnostic> all;
+  for (const auto& [heading, error] : errors_) {
+    std::string message = error.cause + (error.cause.ends_with('?') ? "" : ".");
+    if (heading.empty()) {
+      message = error.rows > 1 ? fmt::format("{} {} rows are at fault", message, error.rows)
+                               : error.cause;
+    } else {
+      message +=
+          fmt::format(" The column '{0}' has {1} such cell{2}; to leave it unread, head it '# {0}'",
+                      heading, error.rows, error.rows == 1 ? "" : "s");
+    }
+    all.push_back({{file, error.cell.line, error.cell.column}, std::move(message)});
+  }
+  return all;
+}
 
 Roster read_roster(const Table& start, Context& context, KindId kind) {
   start.allow(keys::kStart);

@@ -64,8 +64,8 @@ Formula random_heading(const Section& kind) {
 }
 
 std::vector<uint8_t> read_letters(const Table& dna, Diagnostics& diagnostics) {
-  const Value* start = dna.find("start");
-  if (start == nullptr || !expect(*start, Value::Type::Text, diagnostics)) return {};
+  const Value* start = dna.find("start", Value::Type::Text);
+  if (start == nullptr) return {};
   std::vector<uint8_t> letters;
   for (const char letter : start->text) {
     const size_t worth = std::string_view("ACGTacgt").find(letter);

@@ -14,16 +14,11 @@ namespace {
 
 using Type = Statement::Type;
 
-Formula formula_of(const Lowering& lowering, ExprId expr) {
-  return {expr, site_of(lowering.context, lowering.text)};
-}
-
 /// The kind of the acting agent, unless it is a grid, whose cells never do this.
 std::optional<KindId> acting_kind(const Lowering& lowering, const Syntax& call,
-                                  std::string_view counter = {}) {
+                                  std::string_view verb = {}) {
   const AgentRefs own = agents_named(lowering, {}, call.offset);
-  if (own.empty() ||
-      (!counter.empty() && refuse_cells(lowering, call.offset, own[0].kind, counter)))
+  if (own.empty() || (!verb.empty() && refuse_cells(lowering, call.offset, own[0].kind, verb)))
     return std::nullopt;
   return own[0].kind;
 }
@@ -261,8 +256,8 @@ Statements compile_statements(const Section& section, std::string_view key,
 
 Claim compile_claim(const Section& section) {
   Context& context = section.context();
-  const Value* text = section.table().find("claim");
-  if (text == nullptr || !expect(*text, Value::Type::Text, context.diagnostics)) return {};
+  const Value* text = section.table().find("claim", Value::Type::Text);
+  if (text == nullptr) return {};
   RandomStreams streams = section.streams("claim");
   const Lowering lowering{context, *text, section.scope(), streams};
   Claim claim = lower_text(lowering, true);
@@ -278,10 +273,8 @@ Claim compile_claim(const Section& section) {
     context.claims += statement.span;
     if (statement.type == Type::SetLink) continue;
     // Whether the claim fits depends on the var, so that counts as read.
-    const SymbolTable& symbols = context.symbols;
-    const std::vector<VarSymbol>& vars = statement.type == Type::WriteWorld
-                                             ? symbols.world_variables
-                                             : symbols.kinds[statement.whose].variables;
+    const std::vector<VarSymbol>& vars = context.symbols.variables_of(
+        statement.type == Type::WriteWorld ? std::nullopt : std::optional(statement.whose));
     const VarSymbol& var =
         *std::prev(std::ranges::upper_bound(vars, statement.index, {}, &VarSymbol::first));
     context.read.insert(var.entry);
@@ -294,10 +287,6 @@ Claim compile_claim(const Section& section) {
   return claim;
 }
 
-Words statement_names() {
-  Words names;
-  for (const StatementFunction& function : kStatementFunctions) names.push_back(function.name);
-  return names;
-}
+Words statement_names() { return names_of(kStatementFunctions); }
 
 }  // namespace droves::loader

@@ -19,7 +19,7 @@ enum class StatementList : uint8_t {
 Statements compile_statements(const Section& section, std::string_view key,
                               StatementList list_type);
 
-/// The table's `claim`. Empty if it has none, or an errory one.
+/// The table's `claim`. Empty if it has none, or one with an error.
 Claim compile_claim(const Section& section);
 
 /// The names of the statements that are written as calls.

@@ -206,12 +206,6 @@ const VarSymbol* find_var(const std::vector<VarSymbol>& variables, std::string_v
   return nullptr;
 }
 
-Words names_of(const std::vector<VarSymbol>& variables) {
-  Words names;
-  for (const VarSymbol& each : variables) names.push_back(each.name);
-  return names;
-}
-
 std::vector<KindId> kinds_named(const SymbolTable& symbols, std::string_view name,
                                 std::optional<KindId> own, const Value& text, size_t offset,
                                 Diagnostics& diagnostics) {
@@ -232,12 +226,10 @@ std::vector<KindId> kinds_named(const SymbolTable& symbols, std::string_view nam
 std::vector<KindId> kinds_under(const SymbolTable& symbols, const Table& table,
                                 std::string_view key, std::string_view meaning,
                                 std::optional<KindId> own, Diagnostics& diagnostics) {
-  const Value* name = table.find(key);
-  if (name == nullptr) {
+  if (!table.has(key))
     diagnostics.error(table.location(), "'{}' needs '{}': {}", table.path(), key, meaning);
-    return {};
-  }
-  if (!expect(*name, Value::Type::Text, diagnostics)) return {};
+  const Value* name = table.find(key, Value::Type::Text);
+  if (name == nullptr) return {};
   return kinds_named(symbols, name->text, own, *name, 0, diagnostics);
 }
 

@@ -77,6 +77,11 @@ struct SymbolTable {
   std::vector<LabelList> lists = {};
   std::vector<VarSymbol> world_variables = {};
   std::vector<KindSymbols> kinds = {};
+
+  /// With no kind, the world's.
+  const std::vector<VarSymbol>& variables_of(std::optional<KindId> kind) const {
+    return kind ? kinds[*kind].variables : world_variables;
+  }
 };
 
 /// Reports names that are malformed, reserved, too many or in each other's way.
@@ -84,7 +89,6 @@ SymbolTable collect_symbols(const Expansion& expansion, Diagnostics& diagnostics
 
 /// Null if there is none of this name.
 const VarSymbol* find_var(const std::vector<VarSymbol>& variables, std::string_view name);
-Words names_of(const std::vector<VarSymbol>& variables);
 inline constexpr uint32_t kFirstGeneSlot = kHeading + 1;
 
 /// The kind of this name, those with this trait or, for "kin", `own`. Otherwise reports the name,

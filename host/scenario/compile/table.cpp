@@ -1,6 +1,7 @@
 #include "host/scenario/compile/table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,12 +18,6 @@ std::span<const Value> one_or_many(const Value* value) {
   if (value == nullptr) return {};
   if (value->type == Value::Type::Array) return value->items;
   return {value, 1};
-}
-
-Words key_names(keys::KeyList keys) {
-  Words names(static_cast<size_t>(keys.end() - keys.begin()));
-  std::ranges::transform(keys, names.begin(), &keys::Key::name);
-  return names;
 }
 
 Table::Table(const Value& value, Diagnostics& diagnostics)
@@ -42,6 +37,11 @@ const Value* Table::find(std::string_view key) const {
   const auto found = std::ranges::lower_bound(
       entries_, key, {}, [](const Value& entry) -> std::string_view { return entry.key; });
   return found != entries_.end() && found->key == key ? &*found : nullptr;
+}
+
+const Value* Table::find(std::string_view key, Value::Type type) const {
+  const Value* value = find(key);
+  return value != nullptr && expect(*value, type, *diagnostics_) ? value : nullptr;
 }
 
 std::optional<uint32_t> Table::index_of(std::string_view key) const {
@@ -77,27 +77,23 @@ void Table::require_at_most(size_t most) const {
 }
 
 std::string Table::text(std::string_view key) const {
-  const Value* value = find(key);
-  return value != nullptr && expect(*value, Value::Type::Text, *diagnostics_) ? value->text : "";
+  const Value* value = find(key, Value::Type::Text);
+  return value != nullptr ? value->text : "";
 }
 
 bool Table::flag(std::string_view key, bool fallback) const {
-  const Value* value = find(key);
-  if (value == nullptr || !expect(*value, Value::Type::Boolean, *diagnostics_)) return fallback;
-  return value->number != 0;
+  const Value* value = find(key, Value::Type::Boolean);
+  return value != nullptr ? value->number != 0 : fallback;
 }
 
 std::optional<size_t> Table::choice(std::string_view key,
                                     std::span<const std::string_view> words) const {
-  const Value* value = find(key);
-  if (value == nullptr || !expect(*value, Value::Type::Text, *diagnostics_)) return std::nullopt;
+  const Value* value = find(key, Value::Type::Text);
+  if (value == nullptr) return std::nullopt;
   const auto found = std::ranges::find(words, value->text);
   if (found != words.end()) return static_cast<size_t>(found - words.begin());
 
-  std::string options;
-  for (const std::string_view word : words) {
-    options += fmt::format("{}\"{}\"", options.empty() ? "" : ", ", word);
-  }
+  const std::string options = fmt::format("\"{}\"", fmt::join(words, "\", \""));
   diagnostics_->error(locate(value->at), "'{}' cannot be \"{}\" (it takes {}){}", key, value->text,
                       options, suggestion(value->text, {words.begin(), words.end()}));
   return std::nullopt;

@@ -18,8 +18,6 @@ bool expect(const Value& value, Value::Type type, Diagnostics& diagnostics);
 /// The items of a list, or else the value alone. Empty for null.
 std::span<const Value> one_or_many(const Value* value);
 
-Words key_names(keys::KeyList keys);
-
 /// A table that is absent, or that is something else, reads as an empty one.
 class Table {
  public:
@@ -27,6 +25,8 @@ class Table {
   Table child(std::string_view key) const;
 
   const Value* find(std::string_view key) const;
+  /// Null too if its value is of another type, which is reported.
+  const Value* find(std::string_view key, Value::Type type) const;
   bool has(std::string_view key) const { return find(key) != nullptr; }
   std::span<const Value> entries() const { return entries_; }
   std::optional<uint32_t> index_of(std::string_view key) const;
@@ -38,7 +38,7 @@ class Table {
   Location location() const { return locate(at_); }
 
   /// Reports any other key.
-  void allow(keys::KeyList known) const { allow_names(key_names(known)); }
+  void allow(keys::KeyList known) const { allow_names(names_of(known)); }
   void allow_names(const Words& known) const;
   /// Stops the load with an error if it has more entries.
   void require_at_most(size_t most) const;

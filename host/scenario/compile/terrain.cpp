@@ -133,8 +133,8 @@ void compile_legend(const Section& terrain, terrain::MapImages& images) {
 
 void compile_starts(const Section& section, const TerrainSource& source, Terrain& terrain) {
   Context& context = section.context();
-  const Value* starts = section.table().find("starts");
-  if (starts == nullptr || !expect(*starts, Value::Type::Array, context.diagnostics)) return;
+  const Value* starts = section.table().find("starts", Value::Type::Array);
+  if (starts == nullptr) return;
   if (starts->items.size() > terrain::kMostPlayers)
     return section.error("starts", "there are {} starts; the limit is {}", starts->items.size(),
                          terrain::kMostPlayers);

@@ -252,8 +252,7 @@ Term lower_ground(const Lowering& lowering, const Syntax& syntax) {
   } else if (lowering.scope.kind || lowering.scope.tile) {
     for (const uint32_t slot : {kX, kY}) {
       if (has_terrain(context))
-        place[slot] = context.model.exprs.add(
-            {.form = Form::Slot, .subject = lowering.scope.subject, .index = slot});
+        place[slot] = agent_node(context, Form::Slot, lowering.scope.subject, slot);
     }
   } else if (has_terrain(context)) {
     return fail(lowering, syntax.offset,

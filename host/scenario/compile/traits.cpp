@@ -11,26 +11,16 @@
 namespace droves::loader {
 namespace {
 
-bool is_list(const Value* value) { return value != nullptr && value->type == Value::Type::Array; }
-
 size_t size_of(const Value& value) {
   size_t size = 1 + (value.text.size() + value.path.size()) / 64;
   for (const Value& item : value.items) size += size_of(item);
   return size;
 }
 
-Value take(Value& table, std::string_view key) {
-  const auto found = std::ranges::find(table.items, key, &Value::key);
-  if (found == table.items.end()) return {};
-  Value taken = std::move(*found);
-  table.items.erase(found);
-  return taken;
-}
-
 /// Merges a trait or a kind over what is gathered so far. Rules are appended.
 void add_layer(Value& gathered, Value layer) {
   Value* below = find(gathered, "rules");
-  if (is_list(below) && is_list(find(layer, "rules"))) {
+  if (is_array(below) && is_array(find(layer, "rules"))) {
     Value rules = take(layer, "rules");
     std::ranges::move(rules.items, std::back_inserter(below->items));
   }

@@ -35,7 +35,7 @@ std::optional<Term> read_derived_or_built_in(const Lowering& lowering, const Age
     return read_derived(lowering, agent, *index, name.offset);
   }
   if (from_link_named(context, agent.kind, name.text) != nullptr) {
-    return operation(context, Op::Greater, count_linked(lowering, agent, name),
+    return operation(context, Op::Greater, read_tally(lowering, agent, name, nullptr),
                      constant(context, 0));
   }
   if (kind.links.has(name.text)) {
@@ -43,12 +43,12 @@ std::optional<Term> read_derived_or_built_in(const Lowering& lowering, const Age
     if (!link) return kNoExpr;
     if (agent.subject.hops() == limits::kLinkHops)
       return fail(lowering, name.offset, too_many_links());
-    return context.model.exprs.add({.form = Form::Found, .subject = agent.subject.through(*link)});
+    return agent_node(context, Form::Found, agent.subject.through(*link));
   }
   for (const auto& [word, form] : kBuiltInValues) {
     if (word != name.text) continue;
     if (form == Form::Moved) context.model.kinds[agent.kind].reads_moved = true;
-    return context.model.exprs.add({.form = form, .subject = agent.subject});
+    return agent_node(context, form, agent.subject);
   }
   return std::nullopt;
 }
@@ -57,8 +57,8 @@ ExprId apply_to_var(const Lowering& lowering, const Syntax& call,
                     const std::optional<AgentRef>& owner) {
   Context& context = lowering.context;
   const Syntax& name = call.args[0];
-  const std::vector<VarSymbol>& all =
-      owner ? context.symbols.kinds[owner->kind].variables : context.symbols.world_variables;
+  const std::optional<KindId> kind = owner ? std::optional(owner->kind) : std::nullopt;
+  const std::vector<VarSymbol>& all = context.symbols.variables_of(kind);
   const VarSymbol* var = find_var(all, name.name.text);
   if (var == nullptr || var->entry == nullptr) {
     return fail(lowering, name.name.offset, "{}() takes a var, and there is none named '{}'{}",
@@ -67,7 +67,7 @@ ExprId apply_to_var(const Lowering& lowering, const Syntax& call,
   context.read.insert(var->entry);
   if (call.name.text == "room") {
     return read_element(lowering, *var, name, [&](uint32_t slot) {
-      ExprId most = max_of(context, owner ? std::optional(owner->kind) : std::nullopt, *var, slot);
+      ExprId most = max_of(context, kind, *var, slot);
       if (owner) most = substitute_subject(lowering, name.offset, most, Who::Self, owner->subject);
       const ExprId left = operation(context, Op::Subtract, most, read_slot(context, owner, slot));
       return operation(context, Op::Max, left, constant(context, 0));
@@ -90,12 +90,12 @@ std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var
                                   const Syntax& name) {
   const std::vector<LabelList>& lists = lowering.context.symbols.lists;
   if (var.per.has_value() == name.args.empty()) {
-    fail(lowering, name.name.offset,
-         var.per ? fmt::format("'{0}' has a value for each of '{1}': pick one, as in {0}['{2}'], "
-                               "or set them all with {0}[each]",
-                               var.name, lists[*var.per].name, lists[*var.per].labels[0])
-                 : fmt::format("'{}' has no 'per', so it takes no square brackets", var.name));
-    return std::nullopt;
+    return refuse(
+        lowering, name.name.offset,
+        var.per ? fmt::format("'{0}' has a value for each of '{1}': pick one, as in {0}['{2}'], "
+                              "or set them all with {0}[each]",
+                              var.name, lists[*var.per].name, lists[*var.per].labels[0])
+                : fmt::format("'{}' has no 'per', so it takes no square brackets", var.name));
   }
   if (!var.per) return Element{var.first};
   const ExprId which = lower_term(outside_rows(lowering), name.args[0], var.per).expr;
@@ -104,9 +104,8 @@ std::optional<Element> element_of(const Lowering& lowering, const VarSymbol& var
   if (!known) return Element{var.first, which};
   if (*known >= 0 && *known < static_cast<float>(var.slots))
     return Element{var.first + maths::to_count(*known)};
-  fail(lowering, name.args[0].offset, "'{}' has places 0 to {}, not {}", lists[*var.per].name,
-       var.slots - 1, *known);
-  return std::nullopt;
+  return refuse(lowering, name.args[0].offset, "'{}' has places 0 to {}, not {}",
+                lists[*var.per].name, var.slots - 1, *known);
 }
 
 ExprId read_element(const Lowering& lowering, const VarSymbol& var, const Syntax& name,
@@ -127,7 +126,7 @@ ExprId read_element(const Lowering& lowering, const VarSymbol& var, const Syntax
 
 ExprId read_slot(Context& context, const std::optional<AgentRef>& owner, uint32_t slot) {
   if (!owner) return context.model.exprs.add({.form = Form::WorldVar, .index = slot});
-  return context.model.exprs.add({.form = Form::Slot, .subject = owner->subject, .index = slot});
+  return agent_node(context, Form::Slot, owner->subject, slot);
 }
 
 std::optional<Term> read_world_var(const Lowering& lowering, const Syntax& name) {

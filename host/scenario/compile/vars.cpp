@@ -136,8 +136,7 @@ Slot unbounded_slot(Context& context, std::string name, Slot::Role role, Formula
 }
 
 void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slot>& slots) {
-  for (const VarSymbol& var :
-       owner ? context.symbols.kinds[*owner].variables : context.symbols.world_variables) {
+  for (const VarSymbol& var : context.symbols.variables_of(owner)) {
     if (var.entry == nullptr) continue;
     const Section section = section_of(context, owner, var);
     check_keys(section, owner, var);

@@ -73,6 +73,14 @@ void insert(Value& table, Value value) {
   table.items.insert(found, std::move(value));
 }
 
+Value take(Value& table, std::string_view key) {
+  const auto found = std::ranges::find(table.items, key, &Value::key);
+  if (found == table.items.end()) return {};
+  Value taken = std::move(*found);
+  table.items.erase(found);
+  return taken;
+}
+
 std::string_view name_of(Value::Type type) {
   switch (type) {
     case Value::Type::Boolean: return "true or false";

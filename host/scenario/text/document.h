@@ -49,12 +49,18 @@ struct Value {
 
 /// Null if the table has no such key.
 const Value* find(const Value& table, std::string_view key);
-inline bool is_table(const Value* value) {
-  return value != nullptr && value->type == Value::Type::Table;
-}
 Value* find(Value& table, std::string_view key);
 /// Adds the value under its key, which the table must not have yet.
 void insert(Value& table, Value value);
+/// Removes the key, and returns its value, or an empty table if it has none.
+Value take(Value& table, std::string_view key);
+
+inline bool is_table(const Value* value) {
+  return value != nullptr && value->type == Value::Type::Table;
+}
+inline bool is_array(const Value* value) {
+  return value != nullptr && value->type == Value::Type::Array;
+}
 
 /// Such as "a number", for messages.
 std::string_view name_of(Value::Type type);

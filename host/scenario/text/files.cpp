@@ -43,11 +43,8 @@ File read_scenario_file(const fs::path& path, const Location& asked_at) {
 }
 
 const BuiltIn* find_built_in(std::string_view name) {
-  for (const std::span<const BuiltIn> all : {built_in_scenarios(), built_in_parts()}) {
-    const auto found = std::ranges::find(all, name, &BuiltIn::name);
-    if (found != all.end()) return &*found;
-  }
-  return nullptr;
+  const BuiltIn* scenario = find_named(built_in_scenarios(), name);
+  return scenario != nullptr ? scenario : find_named(built_in_parts(), name);
 }
 
 InputError not_found(const std::string& name, const fs::path& path, const Location& asked_at) {
@@ -59,9 +56,7 @@ InputError not_found(const std::string& name, const fs::path& path, const Locati
   if (fs::exists(fs::path(path) += ".toml", ignored)) {
     return {asked_at, fmt::format("{}; did you mean '{}.toml'?", message, name)};
   }
-  Words known;
-  for (const BuiltIn& built_in : built_in_scenarios()) known.push_back(built_in.name);
-  const std::string advice = suggestion(utf8_of(path.stem()), known);
+  const std::string advice = suggestion(utf8_of(path.stem()), names_of(built_in_scenarios()));
   const fs::path written = path_from_utf8(name);
   if (!written.has_extension() && !written.has_parent_path()) message += advice;
   if (path != written) message += fmt::format(" (looked for '{}')", utf8_of(path));
@@ -139,7 +134,7 @@ class ExtendsResolver {
 
     const std::vector<Value> names =
         extends->type == Value::Type::Array ? extends->items : std::vector{*extends};
-    std::erase_if(document.items, [](const Value& item) { return item.key == "extends"; });
+    take(document, "extends");
     Value merged{.at = document.at, .key_at = document.at};
     open_.push_back(&file);
     for (const Value& name : names) {

@@ -43,9 +43,9 @@ void find_shores(const OccupancyGrid& grid, std::span<uint32_t> spots, std::span
   std::vector<uint8_t> queued(grid.tiles());
   std::deque<Tile> changed;
   const auto squared = [&](int32_t offset, int32_t side) {
-    const int32_t distance_between =
+    const int32_t distance =
         grid.wraps ? std::min(std::abs(offset), side - std::abs(offset)) : offset;
-    return static_cast<uint32_t>(distance_between * distance_between);
+    return static_cast<uint32_t>(distance * distance);
   };
   const auto offer_round = [&](Tile from, Tile shore) {
     for (const Tile by : kAround) {
