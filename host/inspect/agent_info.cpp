@@ -93,7 +93,7 @@ AgentInfo preview_agent(const Model& model, const Setup& setup, const Genome& ge
   std::vector<uint32_t> vars(state.vars.size());
   for (uint32_t i = 0; i < vars.size(); ++i) vars[i] = i;
   ref::start_world_vars(model, vars, state);
-  add_newborns(model, genome, 1, std::nullopt, state);
+  add_newborns(model, genome, 1, state);
   return agent_info(model, state, {genome.kind, 0}).value();
 }
 

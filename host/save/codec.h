@@ -23,6 +23,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/errors.h"
 #include "model/portable.h"
 
 namespace droves {
@@ -120,7 +121,9 @@ class Decoder {
   uint64_t left() const { return left_; }
   bool reads_version(uint32_t version) const { return version_ == version; }
   /// Throws a MachineError. Formats that users pass around throw an InputError with the cause.
-  [[noreturn]] virtual void fail(const std::string& cause) const;
+  [[noreturn]] virtual void fail(const std::string& /*cause*/) const {
+    throw MachineError("a record of the lab's is cut short");
+  }
 
  protected:
   /// Buffers at least this many bytes, or fails.
@@ -131,7 +134,12 @@ class Decoder {
   uint32_t version_;
 
  private:
-  uint64_t read_count(size_t least_item_bytes);
+  uint64_t read_count(size_t least_item_bytes) {
+    const auto count = next<uint64_t>();
+    if (count > left_ / least_item_bytes) fail("a list is longer than the contents");
+    return count;
+  }
+
   void read(std::string& text) { text = take(read_count(1)); }
 
   template <class T>
@@ -217,8 +225,5 @@ struct FileHeader {
     return file.size() >= size() && (version_of(file) == 0 || version_of(file) > version);
   }
 };
-
-/// Whether the last eight bytes, which must be there, are the `hash_bytes` of all the others.
-bool ends_with_checksum(std::string_view bytes);
 
 }  // namespace droves

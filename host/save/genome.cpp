@@ -8,6 +8,7 @@
 #include "cpu_ref/edits.h"
 #include "host/format/text.h"
 #include "host/scenario/diagnostics.h"
+#include "host/scenario/scenario.h"
 #include "model/maths.h"
 
 namespace droves {
@@ -16,8 +17,7 @@ namespace {
 constexpr std::string_view kLetters = "ACGT";
 
 std::string no_such_kind(const Model& model, const std::string& name) {
-  loader::Words known;
-  for (const Kind& kind : model.kinds) known.emplace_back(kind.name);
+  const loader::Words known = loader::names_of(model.kinds);
   return fmt::format("there is no kind '{}'{}", name, loader::suggestion(name, known));
 }
 
@@ -45,14 +45,13 @@ std::optional<std::string> dna_fault(const Kind& kind, const std::string& dna) {
 }  // namespace
 
 KindId kind_named(const Model& model, const std::string& name) {
-  const auto found = std::ranges::find(model.kinds, name, &Kind::name);
-  if (found == model.kinds.end()) throw InputError({}, no_such_kind(model, name));
-  return static_cast<KindId>(found - model.kinds.begin());
+  if (const auto kind = index_named(model.kinds, name)) return *kind;
+  throw InputError({}, no_such_kind(model, name));
 }
 
 std::optional<GenomeFault> first_genome_fault(const Model& model, const Genome& genome) {
-  const auto kind = std::ranges::find(model.kinds, genome.kind, &Kind::name);
-  if (kind == model.kinds.end()) return GenomeFault{{"kind"}, no_such_kind(model, genome.kind)};
+  const Kind* kind = find_named(model.kinds, genome.kind);
+  if (kind == nullptr) return GenomeFault{{"kind"}, no_such_kind(model, genome.kind)};
   for (const auto& [name, value] : genome.genes) {
     if (auto message = gene_fault(*kind, name, value))
       return GenomeFault{{"genes", name}, *message};
@@ -61,17 +60,12 @@ std::optional<GenomeFault> first_genome_fault(const Model& model, const Genome& 
   return std::nullopt;
 }
 
-void add_newborns(const Model& model, const Genome& genome, uint32_t count,
-                  std::optional<std::array<float, 2>> position, WorldState& state) {
+void add_newborns(const Model& model, const Genome& genome, uint32_t count, WorldState& state) {
   if (const auto fault = first_genome_fault(model, genome)) throw InputError({}, fault->message);
-  ref::SpawnRequest litter = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
-  if (position) litter.slots = {{kX, (*position)[0]}, {kY, (*position)[1]}};
-  const std::vector<Slot>& slots = model.kinds[litter.kind].slots;
-  for (uint32_t i = 0; i < slots.size(); ++i) {
-    const auto gene = genome.genes.find(slots[i].name);
-    if (gene != genome.genes.end()) litter.slots[i] = gene->second;
-  }
-  ref::spawn_agents(model, litter, state);
+  ref::SpawnRequest request = {kind_named(model, genome.kind), count, {}, dna_letters(genome.dna)};
+  for (const auto& [name, value] : genome.genes)
+    request.slots[index_named(model.kinds[request.kind].slots, name).value()] = value;
+  ref::spawn_agents(model, request, state);
 }
 
 std::string dna_text(std::span<const uint8_t> letters) {

@@ -1,7 +1,6 @@
 // An agent's genes and DNA, held by name so that they can be saved and used in another world.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -31,10 +30,9 @@ struct GenomeFault {
 /// Why no agent of this model could have it, or nothing if one could.
 std::optional<GenomeFault> first_genome_fault(const Model& model, const Genome& genome);
 
-/// Appends newborns with this genome, at `position` or else where their kind's `place` puts them.
+/// Appends newborns with this genome, where their kind's `place` puts them.
 /// Throws an InputError if it does not fit the model. The caller holds a `FloatMode`.
-void add_newborns(const Model& model, const Genome& genome, uint32_t count,
-                  std::optional<std::array<float, 2>> position, WorldState& state);
+void add_newborns(const Model& model, const Genome& genome, uint32_t count, WorldState& state);
 
 /// Between letters worth 0 to 3 and their text, which must be of A, C, G and T.
 std::string dna_text(std::span<const uint8_t> letters);

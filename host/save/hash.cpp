@@ -74,4 +74,9 @@ uint64_t Hasher::value() const { return XXH3_64bits_digest(state_.get()); }
 
 uint64_t hash_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
+bool ends_with_checksum(std::string_view bytes) {
+  const size_t checked = bytes.size() - sizeof(uint64_t);
+  return hash_bytes(bytes.substr(0, checked)) == from_bytes<uint64_t>(bytes.substr(checked));
+}
+
 }  // namespace droves

@@ -32,5 +32,7 @@ class Hasher {
 };
 
 uint64_t hash_bytes(std::string_view bytes);
+/// Whether the last eight bytes, which must be there, are the `hash_bytes` of all the others.
+bool ends_with_checksum(std::string_view bytes);
 
 }  // namespace droves

@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "host/scenario/scenario.h"
+
 namespace droves {
 namespace {
 
@@ -38,10 +40,9 @@ std::vector<uint32_t> match_actions(const Kind& kind, const std::vector<std::str
                                     Mismatches& mismatches) {
   std::vector<uint32_t> numbers = {0};
   for (const std::string& name : names) {
-    const auto found = std::ranges::find(kind.actions, name, &Action::name);
-    const bool known = found != kind.actions.end();
-    if (!known) mismatches.push_back(fmt::format("'{}' has no action '{}'", kind.name, name));
-    numbers.push_back(known ? static_cast<uint32_t>(found - kind.actions.begin()) + 1 : 0);
+    const std::optional<uint32_t> index = index_named(kind.actions, name);
+    if (!index) mismatches.push_back(fmt::format("'{}' has no action '{}'", kind.name, name));
+    numbers.push_back(index ? *index + 1 : 0);
   }
   return numbers;
 }

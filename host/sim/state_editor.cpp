@@ -92,7 +92,7 @@ class StateEditor {
     erase_rows(state_.kinds[kind], 0, std::ssize(state_.kinds[kind].ids));
     require_room_for(kind, command.copies);
     state_.clock.since_dawn = 0;
-    add_newborns(model_, command.genome, command.copies, std::nullopt, state_);
+    add_newborns(model_, command.genome, command.copies, state_);
   }
 
   void operator()(const SetVar& command) {
