@@ -14,16 +14,8 @@ namespace droves::language {
 namespace {
 
 template <class Named>
-std::optional<size_t> find_named(const std::vector<Named>& items, const std::string& name) {
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (items[i].name == name) return i;
-  }
-  return std::nullopt;
-}
-
-template <class Named>
 size_t index_of(const std::vector<Named>& items, const std::string& name) {
-  if (const auto index = find_named(items, name)) return *index;
+  if (const auto index = index_named(items, name)) return *index;
   throw std::invalid_argument("the scenario has no " + name);
 }
 
@@ -68,7 +60,7 @@ Trial& Trial::save_and_resume(const std::function<void(WorldState&)>& edit) {
 Values Trial::all(const std::string& kind, const std::string& value) {
   const KindId id = kind_id(kind);
   const Kind& of = model_->kinds[id];
-  if (const auto derived = find_named(of.derived, value)) {
+  if (const auto derived = index_named(of.derived, value)) {
     return engine_->frame(0, id, {&of.derived[*derived].expr, 1}).columns.at(0);
   }
   Values values;
@@ -77,7 +69,7 @@ Values Trial::all(const std::string& kind, const std::string& value) {
     for (const uint64_t agent : state.kinds[id].ids) values.push_back(static_cast<float>(agent));
     return values;
   }
-  const bool is_slot = find_named(of.slots, value).has_value();
+  const bool is_slot = index_named(of.slots, value).has_value();
   for (const uint32_t bits : column(id, value)) {
     values.push_back(is_slot ? from_bits(bits) : static_cast<float>(bits));
   }
