@@ -55,8 +55,19 @@ NumberType range_of(Op op, const NumberType& a, const NumberType& b, const Numbe
     case Op::Cos: return {-1, 1};
     case Op::Atan2: return {-4, 4};
     case Op::Hypot: return {0, a.size() + b.size()};
-    default: return {0, 1};
+    // There is no default, so that a new operation does not compile until it has a range.
+    case Op::Or:
+    case Op::And:
+    case Op::Not:
+    case Op::Less:
+    case Op::LessEqual:
+    case Op::Greater:
+    case Op::GreaterEqual:
+    case Op::Equal:
+    case Op::NotEqual:
+    case Op::Unit: break;
   }
+  return {0, 1};
 }
 
 constexpr bool gives_truth(Op op) { return op <= Op::NotEqual; }

@@ -116,7 +116,7 @@ struct StatementFunction {
   std::optional<Statement> (*lower)(const Lowering&, const Syntax&);
 };
 
-constexpr std::array<StatementFunction, 7> kStatementFunctions = {{
+constexpr auto kStatementFunctions = std::to_array<StatementFunction>({
     {"die", lower_die},
     {"kill", lower_kill},
     {"breed", lower_breed},
@@ -124,7 +124,7 @@ constexpr std::array<StatementFunction, 7> kStatementFunctions = {{
     {"spawn", lower_spawn},
     {"shift_dna", lower_shift_dna},
     {"end_day", lower_end_day},
-}};
+});
 
 std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {
   const std::string_view name = call.name.text;
