@@ -27,13 +27,13 @@ using JsonMembers = std::vector<std::pair<std::string, JsonText>>;
 
 JsonText joined(char open, const std::vector<std::string>& parts, char close) {
   JsonText json;
-  json.text = fmt::format("{}{}{}", open, fmt::join(parts, ","), close);
+  json.text = fmt::format("{}{}{}", open, fmt::join(parts, ", "), close);
   return json;
 }
 
 JsonText object(const JsonMembers& members) {
   std::vector<std::string> parts;
-  for (const auto& [key, value] : members) parts.push_back(JsonText(key).text + ":" + value.text);
+  for (const auto& [key, value] : members) parts.push_back(JsonText(key).text + ": " + value.text);
   return joined('{', parts, '}');
 }
 

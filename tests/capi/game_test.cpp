@@ -81,7 +81,7 @@ TEST(Library, DescribesItsScenario) {
             std::tuple(100, 50, 1, DROVES_BACKEND_CPU));
   EXPECT_THAT(sim.metrics(), ElementsAre(testing::IsNan(), 4 * 24));
   EXPECT_THAT(sim.explain("cow", 2), HasSubstr("cow:2 on tick 24, day 2: at (30, 20)"));
-  EXPECT_THAT(sim.explain("cow", 2, DROVES_JSON), HasSubstr(R"("choice":"graze")"));
+  EXPECT_THAT(sim.explain("cow", 2, DROVES_JSON), HasSubstr(R"("choice": "graze")"));
 }
 
 TEST(Library, LoadsTextAsItIsSavedAndWarnsOnce) {

@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-HERE = ROOT / "tests" / "embed"
+HERE = ROOT / "tests" / "capi"
 PASTURE = HERE / "data" / "pasture.toml"
 BUILD = Path(os.environ.get("DROVES_BUILD", ROOT / "build"))
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}

@@ -231,10 +231,7 @@ class Outputs(GenerateTest):
             out, _ = self.droves(f"generate {what} {SAMPLE_FLAGS} {more} --out {what}.toml --json")
             self.write(f"{what}.json", out)
         for name in ("track.json", "track.toml", "level.json", "level.toml"):
-            sample = (SAMPLES / name).read_text()
-            if name.endswith(".json"):  # The samples have a space after each comma and colon.
-                sample = sample.replace(", ", ",").replace(": ", ":")
-            self.assertEqual(self.read(name), sample, name)
+            self.assertEqual(self.read(name), (SAMPLES / name).read_text(), name)
         stored = ElementTree.parse(SAMPLES / "level.tmx").getroot()
         stored.set("tiledversion", "1.8.0")
         self.assertEqual(

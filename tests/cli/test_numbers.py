@@ -77,7 +77,7 @@ class Json(ProgramTest):
             "senses.any = { of = 'ant', within = inf } }",
         )
         line = self.droves("explain a.toml --agent ant:0 --json")[0]
-        for member in ('"x":0.1,', '"y":3,', '"load":80.21631}', '"within":null,'):
+        for member in ('"x": 0.1,', '"y": 3,', '"load": 80.21631}', '"within": null,'):
             self.assertIn(member, line)
 
     def test_text_is_left_alone_unless_it_is_not_utf_8(self) -> None:
