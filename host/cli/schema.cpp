@@ -30,12 +30,12 @@ Schema form_schema(const keys::ValueType& type) {
     return Schema::array({"number", "string", "boolean", other});
   };
   const auto any_of = [](const std::vector<Schema>& options) { return Schema{{"anyOf", options}}; };
-  const Schema expression = {{"type", {"number", "string", "boolean"}}};
-  const Schema text = {{"type", "string"}};
+  Schema expression = {{"type", {"number", "string", "boolean"}}};
+  Schema text = {{"type", "string"}};
   const Schema text_or_list = Schema::array({"string", "array"});
-  const Schema pair = {{"type", "array"}, {"items", expression}, {"minItems", 2}, {"maxItems", 2}};
+  Schema pair = {{"type", "array"}, {"items", expression}, {"minItems", 2}, {"maxItems", 2}};
   const Schema statement = {{"$ref", "#/definitions/statement"}};
-  const Schema choice = {{"enum", std::vector(type.choices.begin(), type.choices.end())}};
+  Schema choice = {{"enum", std::vector(type.choices.begin(), type.choices.end())}};
   switch (type.form) {
     case Form::Expression: break;
     case Form::Expressions: return {{"type", expression_or("array")}, {"items", expression}};

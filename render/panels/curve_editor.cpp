@@ -95,7 +95,7 @@ class CurveEditor : public Panel {
     const std::optional<size_t> lit = follow_mouse(plot, points);
     if (points != before) dragged.change(points);
     if (auto due = dragged.due(ImGui::IsItemActive(), context.view->serial)) {
-      context.session.set_curve(curve.name, std::move(*due));
+      context.session.set_curve(curve.name, *due);
     }
 
     const std::string remark =
