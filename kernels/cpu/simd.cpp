@@ -3,7 +3,7 @@
 // Each further instruction set would cost compile time, and serve few machines. Those that are
 // wanted are listed, since each release of Highway adds others.
 #define DROVES_BASIC_TARGETS (HWY_SCALAR | HWY_EMU128 | HWY_NEON | HWY_AVX2)
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define HWY_DISABLED_TARGETS (~DROVES_BASIC_TARGETS)
 #else
 #define HWY_DISABLED_TARGETS (~(DROVES_BASIC_TARGETS | HWY_SSE4 | HWY_AVX3))

@@ -52,7 +52,7 @@ HWY_INLINE bool are_all(const uint32_t* column, Rows rows, uint32_t word) {
 /// value. Another thread may be writing them, so a build with ThreadSanitizer leaves them unread.
 HWY_INLINE Words load_rows(const void* column, Rows rows) {
   const uint32_t* from = static_cast<const uint32_t*>(column) + rows.begin;
-#if HWY_IS_TSAN
+#ifdef __SANITIZE_THREAD__
   std::array<uint32_t, kLanes> own = {};
   std::copy_n(from, rows.size(), own.data());
   from = own.data();
