@@ -206,13 +206,12 @@ std::optional<Terrain> compile_road(const Section& terrain, TerrainSource& sourc
     xs.push_back(spot.x);
     ys.push_back(spot.y);
   }
-  using Type = CustomLayer::Type;
-  source.custom_layers = {{"road_x", Type::Road, xs},
-                          {"road_y", Type::Road, ys},
-                          {"road_bend", Type::Road, road.bends},
-                          {"road_length", Type::Number, {road.length}},
-                          {"road_width", Type::Number, {road.width}}};
-  source.custom_layers.push_back({"road_along", Type::Tile, std::move(raster.along)});
+  source.custom_layers = {{"road_x", CustomLayer::Type::Road, xs},
+                          {"road_y", CustomLayer::Type::Road, ys},
+                          {"road_bend", CustomLayer::Type::Road, road.bends},
+                          {"road_length", CustomLayer::Type::Number, {road.length}},
+                          {"road_width", CustomLayer::Type::Number, {road.width}}};
+  source.custom_layers.push_back({"road_along", CustomLayer::Type::Tile, std::move(raster.along)});
   source.road_length = road.length;
   source.road_width = road.width;
   return level;
