@@ -25,7 +25,6 @@ ROOT = Path(__file__).resolve().parent.parent
 MESA = "mesa[network]==3.5.4"  # Its examples import networkx.
 AGENTS = 10_000
 SEED = 1
-REPEATS = 10  # Of Droves in each round, since a run takes it milliseconds.
 
 SIDE = math.isqrt(AGENTS)
 DENSITY = 0.35
@@ -192,9 +191,8 @@ def race(library: ctypes.CDLL, name: str, rounds: int) -> None:
     for _ in range(rounds):
         seconds, censuses["Mesa"] = run(terms.mesa_model(), terms.steps, terms.mesa_census)
         best["Mesa"] = min(best["Mesa"], seconds)
-        for _ in range(REPEATS):
-            seconds, _ = run(Droves(library, name, terms.params), terms.steps, None)
-            best["Droves"] = min(best["Droves"], seconds)
+        seconds, _ = run(Droves(library, name, terms.params), terms.steps, None)
+        best["Droves"] = min(best["Droves"], seconds)
     each = {side: 1e9 * best[side] / (terms.steps * censuses[side]["agents"]) for side in best}
     print(f"\n{name}, {terms.steps} steps: {each['Mesa'] / each['Droves']:,.0f} times as fast")
     for side, census in censuses.items():
@@ -220,7 +218,7 @@ def enter_venv(venv: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
-    parser.add_argument("--rounds", type=int, default=2, help="turns of each side (default 2)")
+    parser.add_argument("--rounds", type=int, default=3, help="turns of each side (default 3)")
     parser.add_argument("--only", nargs="+", choices=RACES, help="these models alone")
     arguments = parser.parse_args()
     library = arguments.build.resolve() / "libdroves.so"
