@@ -96,14 +96,14 @@ class Tracer {
   }
 
   void take_senses(Trace& trace) const {
-    for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
+    trace.senses.resize(kind_.senses.size());
+    ref::take_senses(scope_, [&](uint32_t i) {
       NeighbourQuery search(scope_, i);
       if (search.is_active()) offer_candidates(kind_.senses[i].of, search);
       search.finish();
-      trace.senses.push_back({search.within(), search.is_active() || kind_.senses[i].link,
-                              scope_.self->hits[i].count});
-    }
-    keep_best_part(scope_);
+      trace.senses[i] = {search.within(), search.is_active() || kind_.senses[i].link,
+                         scope_.self->hits[i].count};
+    });
     for (uint32_t i = 0; i < kind_.senses.size(); ++i) {
       const Agent* found = scope_.agent({Who::Find, i});
       if (found != nullptr) trace.senses[i].find = seen(scope_, kind_.senses[i].of, *found);

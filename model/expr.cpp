@@ -33,6 +33,7 @@ uint32_t own_uses(const Expr& expr) {
   switch (expr.form) {
     case Form::Constant:
     case Form::Same:
+    case Form::Around:
     case Form::Operation: return 0;
     case Form::Param: return uses::kParam;
     case Form::Width:

@@ -24,18 +24,22 @@ struct Extended {
 using DoubleFloat = Extended<float>;
 
 /// Written as a difference, which keeps the sign of a zero.
-DROVES_INLINE double to_double(DoubleFloat v) { return static_cast<double>(v.high) - (0 - v.low); }
+template <Like<float> Float = float>
+DROVES_INLINE auto to_double(Extended<Float> v) {
+  return convert<double>(v.high) - convert<double>(0 - v.low);
+}
 
-DROVES_INLINE DoubleFloat from_double(double v) {
-  const auto high = static_cast<float>(v);
-  const auto low = static_cast<float>(v - high);
-  const float size = maths::abs(high);
-  return {high, size >= kExtendedFrom ? (maths::is_finite(size) ? low + 0.0F : 0) : 0};
+DROVES_INLINE auto from_double(Like<double> auto v) {
+  auto high = convert<float>(v);
+  const auto low = convert<float>(v - convert<double>(high));
+  const auto size = maths::abs(high);
+  return Extended<decltype(high)>{
+      high, select(size >= kExtendedFrom, select(maths::is_finite(size), low + 0.0F, 0), 0)};
 }
 
 /// Rounds down into 0..2^32-1. NaN is 0.
-DROVES_INLINE uint32_t to_count(double v) {
-  return static_cast<uint32_t>(v >= 1 ? (v < 0xffffffff ? v : 0xffffffff) : 0);
+DROVES_INLINE auto to_count(Like<double> auto v) {
+  return convert<uint32_t>(select(v >= 1, select(v < 0xffffffff, v, 0xffffffff), 0));
 }
 
 /// Rounds a number that a user gives. It becomes a float32 if it is small, or so large that its
@@ -49,36 +53,42 @@ namespace extended {
 
 /// Whether it is a fraction such as 0.1, which has only seven digits. A product with it is cut to
 /// seven too, since more would show the rounding and make 0.7 * 10000 less than 7000.
-DROVES_INLINE bool is_decimal(DoubleFloat v) {
-  return (maths::abs(v.high) < kExtendedFrom ? to_bits(v.high) & 0xffU : 0) != 0;
+template <Like<float> Float>
+DROVES_INLINE auto is_decimal(Extended<Float> v) {
+  return select(maths::abs(v.high) < kExtendedFrom, to_bits(v.high) & 0xffU, 0U) != 0;
 }
 
-DROVES_INLINE DoubleFloat product(DoubleFloat a, DoubleFloat b) {
+template <Like<float> Float = float>
+DROVES_INLINE Extended<Float> product(Extended<Float> a, Extended<Float> b) {
   // Rounding to 44 bits hides a quotient's own error, so that 100000 / 3 * 3 is whole.
-  const uint64_t bits = bit_cast<uint64_t>(to_double(a) * to_double(b));
-  const DoubleFloat result = from_double(bit_cast<double>((bits + 0x100U) & ~uint64_t{0x1ff}));
-  return {result.high, is_decimal(a) ? 0 : (is_decimal(b) ? 0 : result.low)};
+  const auto bits = bit_cast<uint64_t>(to_double(a) * to_double(b));
+  const Extended<Float> result = from_double(bit_cast<double>((bits + 0x100U) & ~uint64_t{0x1ff}));
+  return {result.high, select(is_decimal(a), 0, select(is_decimal(b), 0, result.low))};
 }
 
-DROVES_INLINE DoubleFloat quotient(DoubleFloat a, DoubleFloat b) {
-  const double exact = to_double(a) / to_double(b);
-  const DoubleFloat result = from_double(exact);
+template <Like<float> Float = float>
+DROVES_INLINE Extended<Float> quotient(Extended<Float> a, Extended<Float> b) {
+  const auto exact = to_double(a) / to_double(b);
+  const Extended<Float> result = from_double(exact);
   // A small quotient of a large number must not round to a whole one, or `floor` would be off.
-  const float size = maths::abs(result.high);
-  const uint32_t step = ::fabs(exact) > size ? 1 : (::fabs(exact) < size ? 0xffffffffU : 0);
-  const uint32_t if_whole = size < kExtendedFrom ? (maths::floor(size) == size ? step : 0) : 0;
-  const uint32_t nudge = maths::abs(a.high) >= kLastWholeFloat ? if_whole : 0;
-  return {from_bits(to_bits(result.high) + (is_decimal(b) ? 0 : nudge)),
-          is_decimal(a) ? 0 : (is_decimal(b) ? 0 : result.low)};
+  const Float size = maths::abs(result.high);
+  const auto step = select(absolute(exact) > convert<double>(size), 1U,
+                           select(absolute(exact) < convert<double>(size), 0xffffffffU, 0U));
+  const auto if_whole =
+      select(size < kExtendedFrom, select(maths::floor(size) == size, step, 0U), 0U);
+  const auto nudge = select(maths::abs(a.high) >= kLastWholeFloat, if_whole, 0U);
+  return {from_bits(to_bits(result.high) + select(is_decimal(b), 0U, nudge)),
+          select(is_decimal(a), 0, select(is_decimal(b), 0, result.low))};
 }
 
 /// As `maths::modulo`.
-DROVES_INLINE DoubleFloat remainder(DoubleFloat a, DoubleFloat b) {
-  const double x = to_double(a);
-  const double y = to_double(b);
-  const double rest = to_double(from_double(x - y * ::floor(x / y)));
-  const double along = y < 0 ? -rest : rest;
-  return from_double(along <= 0 ? 0 : (along >= ::fabs(y) ? 0 : rest));
+template <Like<float> Float = float>
+DROVES_INLINE Extended<Float> remainder(Extended<Float> a, Extended<Float> b) {
+  const auto x = to_double(a);
+  const auto y = to_double(b);
+  const auto rest = to_double(from_double(x - y * round_down(x / y)));
+  const auto along = select(y < 0, -rest, rest);
+  return from_double(select(along <= 0, 0, select(along >= absolute(y), 0, rest)));
 }
 
 /// A whole power, below 64, of a whole number is repeated squaring.
@@ -99,16 +109,20 @@ DROVES_INLINE DoubleFloat power(DoubleFloat a, DoubleFloat b) {
   return {is_whole ? whole.high : other, is_whole ? whole.low : 0};
 }
 
-DROVES_INLINE DoubleFloat rounded_down(DoubleFloat a) { return from_double(::floor(to_double(a))); }
+template <Like<float> Float = float>
+DROVES_INLINE Extended<Float> rounded_down(Extended<Float> a) {
+  return from_double(round_down(to_double(a)));
+}
 
-DROVES_INLINE DoubleFloat rounded_off(DoubleFloat a) {
-  const double size = ::floor(::fabs(to_double(a)) + 0.5);
-  return from_double(a.high < 0 ? -size : size);
+template <Like<float> Float = float>
+DROVES_INLINE Extended<Float> rounded_off(Extended<Float> a) {
+  const auto size = round_down(absolute(to_double(a)) + 0.5);
+  return from_double(select(a.high < 0, -size, size));
 }
 
 // What the templates need of a `Real`. kernels/bytecode/value.h has the same for its values.
+using droves::select;
 using maths::holds;
-DROVES_INLINE float select(bool when, float yes, float no) { return when ? yes : no; }
 DROVES_INLINE float only_if(bool when, float yes) { return when ? yes : 0; }
 DROVES_INLINE float magnitude(float v) { return maths::abs(v); }
 DROVES_INLINE bool equal(float a, float b) { return a == b; }

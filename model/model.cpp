@@ -77,6 +77,12 @@ KindId kind_of(const Model& model, KindId self, KindId other, Subject subject) {
   return kind;
 }
 
+uint32_t sense_rounds(const Kind& kind) {
+  uint32_t rounds = 1;
+  for (const Sense& sense : kind.senses) rounds = std::max(rounds, sense.round + 1);
+  return rounds;
+}
+
 bool has_rules(const Model& model, Moment moment) {
   const auto has_one = [&](const auto& owner) {
     return std::ranges::count(owner.rules, moment, &Rule::on) != 0;

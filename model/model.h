@@ -192,9 +192,10 @@ struct Statement {
     Spawn,     ///< `value` agents of kind `index`.
     ShiftDna,  ///< Letter `letter`, by `value`.
     EndDay,
+    Jump,  ///< Gives up its cell, for a random empty one at the commit.
     When,  ///< `body`, if `condition` holds.
   };
-  static constexpr size_t kTypeCount = 13;
+  static constexpr size_t kTypeCount = 14;
 
   Type type = Type::When;
   Assignment assignment = Assignment::Set;
@@ -230,7 +231,7 @@ struct Rule {
   Statements body;
 };
 
-/// A neighbour query. None of its expressions reads a sense. A sense that looks at a trait has one
+/// A neighbour query. Its `when` and `within` may read senses of an earlier `round`. A sense that looks at a trait has one
 /// `Sense`, called a part, for each kind. Only the part with the best hit keeps it, and the first
 /// part holds its distance.
 struct Sense {
@@ -242,6 +243,8 @@ struct Sense {
   std::optional<Formula> best;
   bool counted = false;   ///< Some expression reads its `count`.
   bool measured = false;  ///< Likewise its `distance`, which is read on the first part.
+  bool picks = true;      ///< False if only its count and sums are read, so it need find nobody.
+  uint32_t round = 0;
   uint32_t parts = 1;     ///< In the first part, the number of parts. It is 0 in the others.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
 };
@@ -401,6 +404,7 @@ struct Kind {
   std::vector<Link> links;
   std::vector<Tally> tallies;
   std::optional<Lattice> grid;
+  std::optional<KindId> occupies;  ///< The grid in which each of its agents has a cell to itself.
   Roster roster;
   Dna dna;
   std::vector<Derived> derived;  ///< Only those that need no sense, `other` or target.
@@ -498,6 +502,8 @@ struct Model {
 std::span<const Sense> target_senses(const Kind& kind, const Action& action);
 /// The kind of a subject, given that of the current agent, and of `other` if there is one.
 KindId kind_of(const Model& model, KindId self, KindId other, Subject subject);
+/// How many rounds its senses take.
+uint32_t sense_rounds(const Kind& kind);
 bool has_rules(const Model& model, Moment moment);
 bool has_links(const Kind& kind, Link::Type type);
 /// How many cells a grid has with these params.

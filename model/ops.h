@@ -26,7 +26,7 @@
   X(Modulo,       "%",     2, maths::modulo(a, b))              \
   X(Negate,       "(-)",   1, -a)                               \
   X(Power,        "^",     2, maths::pow(a, b))                 \
-  X(If,           "if",    3, maths::holds(a) ? b : c)          \
+  X(If,           "if",    3, select(maths::holds(a), b, c))     \
   X(Min,          "min",   2, maths::min(a, b))                 \
   X(Max,          "max",   2, maths::max(a, b))                 \
   X(Clamp,        "clamp", 3, maths::max(maths::min(a, c), b))  \

@@ -184,6 +184,14 @@ NumberType Precision::type_of_leaf(const Expr& expr, SubjectKinds kinds) {
     case Form::Moved:
     case Form::Travel:
     case Form::Distance: return inexact_in(0, kUnbounded);
+    case Form::Around: {
+      // A mean is within the range of its terms, which the quotient alone does not show.
+      const NumberType term = type_of(expr.args[1], kinds);
+      NumberType mean = type_of(expr.args[0], kinds);
+      mean.least = term.least;
+      mean.most = term.most;
+      return mean;
+    }
     case Form::LookUp:
     case Form::Operation: return kAnyInexact;
   }

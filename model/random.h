@@ -10,11 +10,13 @@
 namespace droves::draws {
 
 /// The finaliser of SplitMix64.
-DROVES_INLINE uint64_t mix(uint64_t v) {
+template <Like<uint64_t> Long>
+DROVES_INLINE Long mixed(Long v) {
   v = (v ^ v >> 30U) * 0xbf58476d1ce4e5b9ULL;
   v = (v ^ v >> 27U) * 0x94d049bb133111ebULL;
   return v ^ v >> 31U;
 }
+DROVES_INLINE uint64_t mix(uint64_t v) { return mixed(v); }
 
 /// Identifies a random call in a scenario. `owner` is a kind's name, or empty for the world; `key`
 /// is the key or rule within it; and `nth` counts the calls in that key. The engine's own keys are
@@ -32,14 +34,16 @@ inline uint64_t stream_named(std::string_view owner, std::string_view key, uint3
 DROVES_INLINE uint64_t spread_seed(uint64_t seed) { return mix(seed + 0x9e3779b97f4a7c15ULL); }
 
 /// Computed once for each seed, stream and tick (or day), and then shared by all agents.
-DROVES_INLINE uint64_t key(uint64_t spread_seed, uint64_t stream, uint32_t time) {
-  return mix(mix(spread_seed ^ stream) + 0x9e3779b97f4a7c15ULL * time);
+template <Like<uint64_t> Long>
+DROVES_INLINE Long key(Long spread_seed, uint64_t stream, auto time) {
+  return mixed<Long>(mixed<Long>(spread_seed ^ stream) +
+                     convert<uint64_t>(time) * 0x9e3779b97f4a7c15ULL);
 }
 
 /// 32 random bits for an id. In 32-bit arithmetic, so that sixteen fit one SIMD register.
-DROVES_INLINE uint32_t bits(uint32_t key_low, uint32_t key_high, uint32_t id_low,
-                            uint32_t id_high) {
-  uint32_t h = id_low ^ key_low;
+template <Like<uint32_t> Word>
+DROVES_INLINE Word bits(Word key_low, Same<Word> key_high, Same<Word> id_low, Same<Word> id_high) {
+  Word h = id_low ^ key_low;
   h = (h ^ h >> 16U) * 0x85ebca6bU;
   h = (h ^ h >> 13U) * 0xc2b2ae35U;
   h = (h ^ h >> 16U) + key_high + id_high * 0x9e3779b9U;
@@ -53,18 +57,18 @@ DROVES_INLINE uint32_t bits(uint64_t key, uint64_t id) {
 }
 
 /// Makes a draw depend on one more number, such as another agent's id.
-DROVES_INLINE uint32_t salted(uint32_t drawn, uint64_t salt) {
-  return bits(join_words(drawn, drawn), salt);
+DROVES_INLINE auto salted(Like<uint32_t> auto drawn, uint64_t salt) {
+  return bits(drawn, drawn, low_word(salt), high_word(salt));
 }
 
 /// Uniform over [0, 1).
-DROVES_INLINE float uniform(uint32_t drawn) {
-  return static_cast<float>(static_cast<int32_t>(drawn >> 8U)) * 0x1p-24F;
+DROVES_INLINE auto uniform(Like<uint32_t> auto drawn) {
+  return convert<float>(convert<int32_t>(drawn >> 8U)) * 0x1p-24F;
 }
 
 /// Mean 0 and deviation 1, by the Box-Muller transform.
-DROVES_INLINE float normal(uint32_t drawn) {
-  const float radius = maths::sqrt(-2 * maths::log(1 - uniform(drawn)));
+DROVES_INLINE auto normal(Like<uint32_t> auto drawn) {
+  const auto radius = maths::sqrt(-2 * maths::log(1 - uniform(drawn)));
   return radius * maths::cos(2 * maths::kPi * uniform(salted(drawn, 1)));
 }
 
@@ -73,17 +77,18 @@ DROVES_INLINE uint32_t lot(uint32_t drawn) { return drawn & 0xffffff00U; }
 
 /// `noise(x, y)`: value noise in 0..1, which blends smoothly between a random number at each
 /// integer point. A coordinate that is NaN or beyond 2^30 counts as 0.
-DROVES_INLINE float noise(float x, float y, uint32_t key_low, uint32_t key_high) {
-  x = maths::abs(x) < 0x1p30F ? x : 0;
-  y = maths::abs(y) < 0x1p30F ? y : 0;
-  const float left = maths::floor(x);
-  const float top = maths::floor(y);
-  const auto column = static_cast<uint32_t>(static_cast<int32_t>(left));
-  const auto row = static_cast<uint32_t>(static_cast<int32_t>(top));
+template <Like<float> Float, Like<uint32_t> Word>
+DROVES_INLINE Float noise(Float x, Float y, Word key_low, Word key_high) {
+  x = select(maths::abs(x) < 0x1p30F, x, 0);
+  y = select(maths::abs(y) < 0x1p30F, y, 0);
+  const Float left = maths::floor(x);
+  const Float top = maths::floor(y);
+  const Word column = convert<uint32_t>(convert<int32_t>(left));
+  const Word row = convert<uint32_t>(convert<int32_t>(top));
   const auto corner = [&](uint32_t right, uint32_t down) {
     return uniform(bits(key_low, key_high, column + right, row + down));
   };
-  const auto blend = [](float a, float b, float t) { return a + (b - a) * (t * t * (3 - 2 * t)); };
+  const auto blend = [](Float a, Float b, Float t) { return a + (b - a) * (t * t * (3 - 2 * t)); };
   return maths::unit(blend(blend(corner(0, 0), corner(1, 0), x - left),
                            blend(corner(0, 1), corner(1, 1), x - left), y - top));
 }

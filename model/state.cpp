@@ -161,6 +161,7 @@ std::vector<Field> fields_of(const Model& model, const Kind& kind) {
   fields.push_back({"index", Role::Index});
   if (kind.reads_moved) fields.push_back({"moved", Role::Moved, 0, Type::Float, Span::LastTick});
   if (!kind.actions.empty()) add_action_fields(model, kind, fields);
+  if (kind.occupies) fields.push_back({"self.cell", Role::Cell});
   add_mind_fields(kind, fields);
   add_family_fields(kind, fields);
   add_mid_tick_fields(model, kind, fields);

@@ -71,6 +71,7 @@ struct Field {
     MateGene,  ///< The mate's slot or DNA word `index`, as `conceive` copied it.
     MateDna,
     MateGeneLow,
+    Cell,  ///< The id of the cell that it occupies, plus 1. 0 in a newborn, or `kJumping`.
     Dead,
     Free,
     SenseDistance,  ///< Of sense `index`, as is `SenseCount`.
@@ -99,6 +100,9 @@ struct Field {
   uint32_t most = 0xffffffffU;  ///< Of a `Whole`.
 };
 
+/// In `Role::Cell`: it has given up its cell. Any other number past the last cell means the same.
+inline constexpr uint32_t kJumping = 0xffffffffU;
+
 /// Begins the name of a field that holds a low part.
 inline constexpr std::string_view kLowPrefix = "self.low.";
 /// For `Slot`, `Tally`, `MateGene` and `SenseSum`.
@@ -124,7 +128,8 @@ struct Population {
   /// The running action's fixed target, of the kind that `TargetPart` of its sense looks at. Empty
   /// unless `holds_targets`.
   std::vector<Reference> targets;
-  /// The agent that each sense found, from Sense up to Commit. At other times it is empty.
+  /// The agent that each sense found, from Sense up to Commit. At other times it is empty, as
+  /// is the list of a sense that `picks` nobody.
   std::vector<std::vector<Reference>> hits;
 };
 

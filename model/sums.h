@@ -15,16 +15,16 @@ struct ExactSum {
   int64_t middle = 0;
   int64_t high = 0;
 
-  /// Clamps the term to +-2^62 and rounds it, halves away from zero. It must not be NaN.
+  /// Clamps the term to +-2^62 and rounds it, halves to even. It must not be NaN.
   static DROVES_INLINE ExactSum of(float term) {
-    if (maths::abs(term) < 0x1p30F) {
-      // It is counted in halves of the unit, which is exact. The shift rounds down.
-      const auto halves = static_cast<int64_t>(term * 0x1p33F);
-      const int64_t units = (halves + (halves > 0 ? 1 : 0)) >> 1;
-      return {units % kLimb, units / kLimb, 0};
-    }
+    if (maths::abs(term) < 0x1p30F) return of_units(::llrintf(term * 0x1p32F));
     const auto whole = static_cast<int64_t>(maths::max(maths::min(term, 0x1p62F), -0x1p62F));
     return {0, whole % kLimb, whole / kLimb};
+  }
+
+  /// A number of 2^-32.
+  static DROVES_INLINE ExactSum of_units(int64_t units) {
+    return {units % kLimb, units / kLimb, 0};
   }
 
   static DROVES_INLINE ExactSum of(DoubleFloat term) { return of(term.high) += of(term.low); }
@@ -52,11 +52,13 @@ namespace bands {
 inline constexpr uint32_t kCount = 9;
 
 /// Everyday numbers, from 2^-12 to 2^20, share the middle band.
-DROVES_INLINE uint32_t shifted_exponent(float term) { return (to_bits(term) >> 23U & 0xffU) + 13; }
-DROVES_INLINE uint32_t band_of(float term) { return shifted_exponent(term) / 32; }
+DROVES_INLINE auto shifted_exponent(Like<float> auto term) {
+  return (to_bits(term) >> 23U & 0xffU) + 13;
+}
+DROVES_INLINE auto band_of(Like<float> auto term) { return shifted_exponent(term) >> 5U; }
 /// For any term but 0.
-DROVES_INLINE float scaled(float term) {
-  return from_bits((to_bits(term) & 0x807fffffU) | (shifted_exponent(term) % 32 + 121) << 23U);
+DROVES_INLINE auto scaled(Like<float> auto term) {
+  return from_bits((to_bits(term) & 0x807fffffU) | ((shifted_exponent(term) & 31U) + 121) << 23U);
 }
 
 /// `sum_of` gives a band's sum of scaled terms, or for a `power` of 2 that of their squares.

@@ -165,6 +165,7 @@ void commit(World& world) {
   }
   world.creating_grids = false;
   each_scope(world, leave_blocked_tile);
+  settle_in_cells(world);
   for (KindId kind = 0; kind < world.kinds.size(); ++kind)
     limit_newborn_links(world, kind, first_newborn[kind]);
   update_tallies(world);

@@ -87,6 +87,7 @@ void visit_field(AnyAgent& agent, const Field& field, Visit visit) {
     case Field::Role::LinkHigh: return visit_link(agent.links[field.index], 1, visit);
     case Field::Role::Tally: return visit(agent.tallies[field.index].high);
     case Field::Role::TallyLow: return visit(agent.tallies[field.index].low);
+    case Field::Role::Cell: return visit(agent.cell);
     case Field::Role::Conceived: return visit(agent.mate.present);
     case Field::Role::MateGene: return visit(agent.mate.slots[field.index].high);
     case Field::Role::MateGeneLow: return visit(agent.mate.slots[field.index].low);
@@ -128,8 +129,9 @@ void RowConverter::append(Population& population, const Agent& agent, bool is_mi
     population.columns[i].push_back(read_field(agent, fields_[i]));
   }
   if (holds_targets_) population.targets.push_back(plus_one(agent.current.fixed_target));
-  for (size_t i = 0; is_mid_tick && i < agent.hits.size(); ++i)
-    population.hits[i].push_back(plus_one(agent.hits[i].id));
+  for (size_t i = 0; is_mid_tick && i < agent.hits.size(); ++i) {
+    if (kind_.senses[i].picks) population.hits[i].push_back(plus_one(agent.hits[i].id));
+  }
 }
 
 Population population_of(const World& world, KindId kind, std::span<const Agent> agents) {

@@ -83,8 +83,12 @@ class NeighbourQuery {
   std::map<uint32_t, ExactSum> sums_;  ///< By the kind's sums.
 };
 
-/// After all the agent's queries: a sense with several parts keeps only its best hit.
-void keep_best_part(const Scope& scope);
+/// Calls `query` with each of the agent's senses, after those that it reads.
+void take_senses(const Scope& scope, const std::function<void(uint32_t)>& query);
+
+// One agent to a cell: see occupancy.cpp.
+
+void settle_in_cells(World& world);
 
 // Pathfinding and collision avoidance: see walk.cpp.
 

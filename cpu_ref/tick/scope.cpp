@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/geometry.h"
+#include "cpu_ref/tick/lattice.h"
 #include "model/random.h"
 
 namespace droves::ref {
@@ -21,19 +21,11 @@ const Agent* first_of(const Scope& scope, Subject subject) {
   return id ? scope.world.seen(scope.own_kind().senses[subject.which].of, *id) : nullptr;
 }
 
-Reference cell_by(const Scope& scope, const Link& link, Point position) {
-  const Lattice& grid = scope.world.model.kinds[link.of].grid.value();
-  const bool wraps = scope.world.model.world.wraps;
-  const float side = scope.value(grid.side);
-  const int64_t columns = maths::to_count(scope.value(grid.columns));
-  const int64_t rows = maths::to_count(scope.value(grid.rows));
-  int64_t column = geometry::cell_at(position.x / side, static_cast<uint32_t>(columns));
-  int64_t row = geometry::cell_at(position.y / side, static_cast<uint32_t>(rows));
-  column += link.step[0];
-  row += link.step[1];
-  const bool outside = column < 0 || column >= columns || row < 0 || row >= rows;
-  if (scope.world.creating_grids || (outside && !wraps)) return 0;
-  return static_cast<Reference>((row + rows) % rows * columns + (column + columns) % columns + 1);
+/// `from` is of kind `of`.
+Reference cell_by(const Scope& scope, const Link& link, KindId of, const Agent& from) {
+  if (scope.world.creating_grids) return 0;
+  const Cells cells(scope, link.of);
+  return of == link.of ? cells.beside(from.id, link.step) : cells.under(from.position()) + 1;
 }
 
 /// A target that a plan has yet to find reads as zeros.
@@ -57,7 +49,7 @@ DoubleFloat extended_operation(const Scope& scope, const Expr& expr) {
 }
 
 DoubleFloat whole_number(uint64_t whole) {
-  const DoubleFloat low = from_double(low_word(whole));
+  const DoubleFloat low = from_double(static_cast<double>(low_word(whole)));
   if (high_word(whole) == 0) return low;
   return extended::sum(low, {static_cast<float>(high_word(whole)) * 0x1p32F});
 }
@@ -143,7 +135,7 @@ const Agent* Scope::agent(Subject subject) const {
     const uint32_t index = subject.via[hop] - 1;
     const Link& link = world.model.kinds[of].links[index];
     const Reference next =
-        link.is_stored() ? reached->links[index] : cell_by(*this, link, reached->position());
+        link.is_stored() ? reached->links[index] : cell_by(*this, link, of, *reached);
     of = link.of;
     reached = next != 0 ? world.seen(of, next - 1) : nullptr;
   }
@@ -194,6 +186,7 @@ float Scope::value(ExprId id) const {
     case Form::LookUp:
       return table_value(*world.setup.ground->tables[expr.index], value(expr.args[0]));
     case Form::TableSize: return static_cast<float>(world.setup.ground->tables[expr.index]->size());
+    case Form::Around: return value(expr.args[0]);
     case Form::Refused: return whose().refused[expr.index];
     case Form::Conceived: return maths::number(whose().mate.present);
     case Form::Tally: return whose().tallies[expr.index].high;
@@ -218,6 +211,7 @@ DoubleFloat Scope::exact(ExprId id) const {
     case Form::Constant: return {expr.value, expr.low};
     case Form::Param: return from_double(world.setup.params[expr.index]);
     case Form::Operation: return extended_operation(*this, expr);
+    case Form::Around: return exact(expr.args[0]);
     case Form::Tick: return whole_number(world.clock.tick);
     case Form::Day: return whole_number(world.clock.day);
     case Form::WorldVar: return from_double(world.vars[expr.index]);

@@ -20,6 +20,24 @@ bool is_better(const SenseHit& hit, const SenseHit& than) {
                          std::tuple(hit.score.high, hit.score.low, than.squared);
 }
 
+/// A sense with several parts keeps only its best hit.
+void keep_best_part(const Scope& scope, uint32_t round) {
+  const std::vector<Sense>& senses = scope.own_kind().senses;
+  for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
+    if (senses[first].round != round) continue;
+    const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
+    const SenseHit* best = &parts.front();
+    for (const SenseHit& part : parts.subspan(1)) {
+      if (part.id && best->id) ++scope.world.coverage->rival_finds;
+      if (part.id && is_better(part, *best)) best = &part;
+    }
+    for (SenseHit& part : parts) {
+      part.distance = best->distance;
+      if (&part != best) part.id.reset();
+    }
+  }
+}
+
 }  // namespace
 
 NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
@@ -75,28 +93,20 @@ void NeighbourQuery::finish() const {
   }
 }
 
-void keep_best_part(const Scope& scope) {
+void take_senses(const Scope& scope, const std::function<void(uint32_t)>& query) {
   const std::vector<Sense>& senses = scope.own_kind().senses;
-  for (size_t first = 0; first < senses.size(); first += senses[first].parts) {
-    const std::span parts = std::span(scope.self->hits).subspan(first, senses[first].parts);
-    const SenseHit* best = &parts.front();
-    for (const SenseHit& part : parts.subspan(1)) {
-      if (part.id && best->id) ++scope.world.coverage->rival_finds;
-      if (part.id && is_better(part, *best)) best = &part;
+  for (uint32_t round = 0; round < sense_rounds(scope.own_kind()); ++round) {
+    for (uint32_t i = 0; i < senses.size(); ++i) {
+      if (senses[i].round == round) query(i);
     }
-    for (SenseHit& part : parts) {
-      part.distance = best->distance;
-      if (&part != best) part.id.reset();
-    }
+    keep_best_part(scope, round);
   }
 }
 
 void sense(World& world) {
   count_free_seats(world);
   each_agent(world, [&](const Scope& scope) {
-    const std::vector<Sense>& senses = scope.own_kind().senses;
-    for (uint32_t i = 0; i < senses.size(); ++i) run_query(scope, i);
-    keep_best_part(scope);
+    take_senses(scope, [&](uint32_t sense) { run_query(scope, sense); });
   });
   world.sensed = true;
 }

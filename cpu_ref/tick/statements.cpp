@@ -147,6 +147,7 @@ void run_statement(const Scope& scope, const Statement& statement) {
     case Statement::Type::Breed: breed(scope, statement); break;
     case Statement::Type::Spawn: spawn(scope, statement); break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
+    case Statement::Type::Jump: scope.self->cell = kJumping; break;
     case Statement::Type::EndDay: scope.world.day_ends = true; break;
     case Statement::Type::When:
       if (scope.holds(statement.condition)) run_statements(scope, statement.body);

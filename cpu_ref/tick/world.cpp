@@ -77,7 +77,7 @@ float World::squared_distance(Point from, Point to) const {
 }
 
 Point World::confined(Point point) const {
-  const auto confine = model.world.wraps ? geometry::wrapped : geometry::walled;
+  const auto confine = model.world.wraps ? geometry::wrapped<float> : geometry::walled<float>;
   return {confine(point.x, setup.width), confine(point.y, setup.height)};
 }
 

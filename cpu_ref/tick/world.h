@@ -77,6 +77,7 @@ struct Agent {
   std::vector<Reference> links;
   std::vector<DoubleFloat> tallies;
   Mate mate;
+  uint32_t cell = 0;  ///< As `Field::Role::Cell` says.
 
   // For the activity counters: the action that it last gave up for another, and when.
   std::optional<uint32_t> former;

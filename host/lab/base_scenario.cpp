@@ -137,7 +137,7 @@ uint64_t BaseScenario::starting_agents(const Setup& setup) const {
     agents += kind.grid ? cells_of(model(), *kind.grid, setup.params) : 0;
   for (const Statement& statement : model().world.founding) {
     if ((model().exprs.uses(statement.value.expr) & ~uses::kParam) != 0) continue;
-    agents += maths::to_count(model().exprs.evaluate(statement.value.expr, setup.params));
+    agents += to_count(model().exprs.evaluate(statement.value.expr, setup.params));
   }
   return agents;
 }

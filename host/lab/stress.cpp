@@ -148,7 +148,7 @@ uint64_t search_limit(const BaseScenario& base, const Tally& baseline) {
   uint64_t agents = baseline.peak;
   for (const Threshold& each : thresholds(all, base.params())) {
     if (each.column < base.model().kinds.size() && !baseline.meets(all, each.expectation))
-      agents = std::max<uint64_t>(agents, maths::to_count(each.value));
+      agents = std::max<uint64_t>(agents, to_count(each.value));
   }
   return std::max(kLeastSearchLimit, kSearchGrowth * agents);
 }

@@ -19,6 +19,7 @@ inline constexpr auto kWorldMoments = std::to_array<std::string_view>({"dawn", "
 inline constexpr auto kMoments =
     std::to_array<std::string_view>({"dawn", "tick", "dusk", "birth", "death"});
 inline constexpr auto kPlaces = std::to_array<std::string_view>({"random", "edge", "starts"});
+inline constexpr auto kRanges = std::to_array<std::string_view>({"circle", "square"});
 inline constexpr auto kShapes =
     std::to_array<std::string_view>({"disc", "square", "triangle", "diamond"});
 inline constexpr auto kMoves = std::to_array<std::string_view>({"stay", "to", "away", "wander"});
@@ -195,7 +196,8 @@ inline constexpr auto kLink = join(kStoredLink, kFromLink);
 inline constexpr auto kSense = std::to_array<Key>({
     {"of", kText, "The kind or trait to look at, or kin for the agent's own"},
     {"within", kExpression, "The range. It may be inf"},
-    {"when", kExpression, "While this is false it finds nobody"},
+    {"shape", choice(kRanges), "A square reaches `within` along each axis. Default: circle"},
+    {"when", kExpression, "While this is false it finds nobody. It may read other senses"},
     {"where", kExpression, "A test of each candidate, which is `other`, at `distance`"},
     {"best", kExpression, "A score for each candidate. Default: the nearest wins"},
 });
@@ -300,6 +302,7 @@ inline constexpr auto kKind = std::to_array<Key>({
     {"links", named(table(kLink)), "Each holds one other agent"},
     {"adverts", named(table(kAdvert)), "Actions that it offers to others"},
     {"grid", kExpression, "One fixed agent stands in each square cell of this side"},
+    {"occupies", kText, "A grid, in which each of these has a cell to itself"},
     {"radius", kExpression, "It keeps clear of others that have one"},
     {"blocked", kExpression, "It never stands on a tile where this holds. Default: the terrain's"},
     {"pace", kExpression, "Multiplies its speed on a tile. Default: the terrain's"},

@@ -66,7 +66,7 @@ float magnitude_bound_of_result(Opcode code, Value a, Value b, Value c) {
 
 uint32_t fold(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
   using Function = uint32_t (*)(uint32_t, uint32_t, uint32_t, uint32_t, uint32_t);
-#define DROVES_X(name, ...) &pure::name::of,
+#define DROVES_X(name, ...) &pure::name::of<uint32_t>,
   static constexpr Function kFunctions[] = {DROVES_PURE_OPS(DROVES_X)};
 #undef DROVES_X
   return kFunctions[static_cast<size_t>(code)](a.word, b.word, c.word, d.word, part);
@@ -163,12 +163,35 @@ std::optional<Value> small_power(Value base, Value power) {
   return from_bits(power.word) < 0 ? 1.0F / product : product;
 }
 
+/// Whether it is one whose reciprocal is a normal float too.
+bool is_power_of_two(Value value) {
+  const float size = maths::abs(from_bits(value.word));
+  return value.is_literal() && (value.word & 0x7fffffU) == 0 && size >= 0x1p-126F && size <= 0x1p126F;
+}
+
+/// `distance < 2` needs no square root, since that is monotonic.
+std::optional<Value> root_below(Value a, Value b) {
+  const Node* root = node_if(Opcode::Sqrt, a);
+  const float bound = from_bits(b.word);
+  if (root == nullptr || !b.is_literal() || !(bound > 0x1p-60F && bound < 0x1p60F) ||
+      node_if(Opcode::Input, root->args[0]) == nullptr)
+    return std::nullopt;
+  uint32_t least_not_below = to_bits(bound * bound) - 4;
+  while (maths::sqrt(from_bits(least_not_below)) < bound) ++least_not_below;
+  return Value(root->args[0]) < from_bits(least_not_below);
+}
+
+bool is_decimal(Value value) { return value.is_literal() && extended::is_decimal(DoubleFloat{from_bits(value.word)}); }
+
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
-std::optional<Value> simplify(Opcode code, Value a, Value b, Value c) {
+std::optional<Value> simplify(Opcode code, Value a, Value b, Value c, uint8_t part) {
   using enum Opcode;
+  if (is_one_of(code, {ExactMultiply, ExactDivide}) && part == 1 && (is_decimal(a) || is_decimal(c))) return Value{};
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
   if (code == Multiply) return beside(1.0F, a, b);
+  if (code == Divide && is_power_of_two(b)) return a * (1 / from_bits(b.word));
+  if (code == Less) return root_below(a, b);
   if (code == Power) return small_power(a, b);
   if (code == WholeAdd) return beside({}, a, b);
   if (code == WholeSubtract && b.is_zero()) return a;
@@ -190,7 +213,7 @@ Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
   Graph* graph = nullptr;
   for (const Value arg : {a, b, c, d}) graph = arg.is_literal() ? graph : arg.graph;
   if (graph == nullptr) return whole(fold(code, a, b, c, d, part));
-  if (const std::optional<Value> simpler = simplify(code, a, b, c)) return *simpler;
+  if (const std::optional<Value> simpler = simplify(code, a, b, c, part)) return *simpler;
   Node node{.code = code,
             .args = {a, b, c, d},
             .part = part,
@@ -201,7 +224,7 @@ Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
 }
 
 Value Graph::add(Node node) {
-  node.uniform = !is_one_of(node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load});
+  node.uniform = !is_one_of(node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::Beside});
   std::array<uint64_t, 4> args = {};
   for (size_t i = 0; i < args.size(); ++i) {
     const Value arg = node.args[i];

@@ -25,6 +25,7 @@ enum class Opcode : uint8_t {
   OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,       ///< How many of the first a rows, which ascend, are at most b.
   Follow,       ///< At ref a.
+  Beside,       ///< Where a is not 0, in the row that is b from the own one. b may be negative.
   FollowAmong,  ///< At ref a, in the column that this one lists at index b. If that is missing, 0.
   FollowLong,   ///< One part of a 64-bit column, at ref a.
   FollowSum,    ///< One part of the float64 value of an `ExactSum`, at ref a.
@@ -33,7 +34,7 @@ enum class Opcode : uint8_t {
   Reserve,  ///< Adds 1 to the word at ref a. The new value is a ref that nobody else is given.
   Mark,     ///< Sets the word at ref a to 1. True for the one who found it 0.
   // Effects.
-  Scatter,      ///< b, at ref a, which nobody else writes.
+  Scatter,      ///< b, at ref a, where nobody else writes another value.
   ScatterLong,  ///< Likewise (b, c).
   Lower,        ///< The 64-bit minimum with (b, c), at ref a.
   Count,        ///< Adds b to the 64-bit counter at ref a.
@@ -49,7 +50,7 @@ enum class Opcode : uint8_t {
 #define DROVES_COLUMN_OPS(X)                                                                   \
   X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
   X(FollowBands) X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store)   \
-  X(StoreLong)
+  X(StoreLong) X(Beside)
 // clang-format on
 
 DROVES_INLINE bool is_effect(Opcode code) { return code >= Opcode::Scatter; }

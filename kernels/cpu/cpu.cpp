@@ -2,13 +2,16 @@
 // JIT-compile a program.
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <new>
 #include <numeric>
 #include <utility>
 
 #include "kernels/cpu/cell_sort.h"
 #include "kernels/cpu/jit/jit.h"
+#include "kernels/cpu/key_sort.h"
 #include "kernels/cpu/simd.h"
+#include "kernels/cpu/stale_tiles.h"
 #include "kernels/engines.h"
 #include "kernels/runtime/fast_engine.h"
 
@@ -19,7 +22,7 @@ namespace {
 class Cpu final : public CpuDevice {
  public:
   explicit Cpu(const EngineOptions& options)
-      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 4) {}
+      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 64) {}
 
   // Large allocations all begin at the same offset in a page. Columns that did so would share cache
   // sets and evict each other, so each is shifted by a different amount.
@@ -76,21 +79,41 @@ class Cpu final : public CpuDevice {
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
     if (rows.size() == 0) return;
     const Bindings bindings{columns.data(), arguments};
-    const Routine routine = prepare(program, rows.size());
+    const std::optional<JitMode> mode = mode_for(program, columns, rows);
+    if (!mode) return;
+    const Routine routine = prepare(program, *mode, rows.size());
+    reserve_registers(routine.registers());
     parallel_.for_each_chunk(
         rows, grain_for(rows.size()), rows.size(),
         program.instructions.size() - program.prologue + 8,
         [&](Worker worker, Rows some) { run_rows(routine, bindings, some, registers_of(worker)); });
   }
 
+  void run_stencil(const Program& program, Columns columns, const StencilJob& job) override {
+    const Bindings bindings{columns.data(), {}};
+    const Routine routine = prepare(program, JitMode::Consecutive, uint64_t{job.columns} * job.lines * job.worlds);
+    reserve_registers(routine.registers());
+    stale_tiles_[program.serial].run(
+        parallel_, job, [&](Rows rows) { run(program, columns, rows, {}); },
+        [&](Worker worker, const StencilPass& pass, Rows lines) {
+          return cpu::run_stencil(routine, bindings, pass, lines, registers_of(worker));
+        });
+  }
+
   void scan(const ScanJob& job, const Program* pairs, Columns columns) override {
     if (job.rows == 0) return;
     const Bindings bindings{columns.data(), {}};
-    std::optional<Routine> routine;
-    if (pairs != nullptr) routine.emplace(prepare(*pairs, job.rows));
+    std::optional<PairRoutines> routines;
+    if (pairs != nullptr) {
+      const bool scores = job.senses[0].hit != nullptr || !job.exhaustive;
+      routines.emplace(PairRoutines{
+          prepare(*pairs, JitMode::ListedPairs, job.rows),
+          prepare(*pairs, scores ? JitMode::PairTotalsAndScores : JitMode::PairTotals, uint64_t{job.rows} * kUsualPairs)});
+      reserve_registers(routines->queued.registers() + routines->grouped.registers());
+    }
     parallel_.for_each_chunk({0, job.observers.grid.strips * job.worlds}, 1, job.rows, 300,
                              [&](Worker worker, Rows strips) {
-                               scan_strips(job, routine ? &*routine : nullptr, bindings, strips,
+                               scan_strips(job, routines ? &*routines : nullptr, bindings, strips,
                                            registers_of(worker));
                              });
   }
@@ -120,12 +143,7 @@ class Cpu final : public CpuDevice {
   }
 
   void sort(std::span<const SortJob> jobs) override {
-    for (const SortJob& job : jobs) {
-      items_.resize(job.rows.get().end);
-      for (uint32_t row = 0; row < items_.size(); ++row) items_[row] = {job.keys[row], row};
-      std::ranges::sort(items_, [&](SortItem a, SortItem b) { return job.is_before(a, b); });
-      for (size_t i = 0; i < items_.size(); ++i) job.order[i] = items_[i].row + 1;
-    }
+    for (const SortJob& job : jobs) key_sort_.run(job);
   }
 
   void prefix_sum(std::span<const PrefixSumJob> jobs) override {
@@ -138,7 +156,8 @@ class Cpu final : public CpuDevice {
   static constexpr uint64_t kDownloadCost = 4;  ///< Of a word, in instructions of bytecode.
   static constexpr std::align_val_t kAlignment{64};
 
-  static constexpr uint64_t kRowsPerRun = 32;  ///< What the interpreter's dispatch costs.
+  static constexpr uint64_t kRowsPerRun = 128;  ///< What the interpreter's dispatch costs.
+  static constexpr uint64_t kUsualPairs = 32;   ///< For each observer.
 
   /// Counts a program's runs, until it is compiled.
   struct RunCounter {
@@ -170,42 +189,55 @@ class Cpu final : public CpuDevice {
     });
   }
 
-  /// JIT compilation pays for itself after about 100,000 rows. A program's first runs are always
-  /// interpreted, so that a comparison of back ends tests both ways.
-  Routine prepare(const Program& program, uint32_t rows) {
-    if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);
-    RunCounter& counter = run_counters_[program.serial];
-    if (!counter.is_settled) {
-      counter.rows += rows + kRowsPerRun;
-      counter.is_settled = ++counter.runs > 2 && counter.rows >= jit_threshold_rows_;
-      if (counter.is_settled && allows_jit_) counter.jit = compile(program);
-    }
-    const Routine routine = counter.jit ? counter.jit->routine() : Routine{program};
-    reserve_registers(routine.program);
-    return routine;
+  /// Rows are gathered if few have the program's mask. Empty if it is plain that none has.
+  static std::optional<JitMode> mode_for(const Program& program, Columns columns, Rows rows) {
+    constexpr uint32_t kSample = 512;
+    constexpr uint32_t kLeastGathered = 64;
+    if (program.mask == kNoColumn) return JitMode::Consecutive;
+    const uint32_t size = std::min(rows.size(), kSample);
+    const uint32_t marked = count_marked(columns[program.mask] + rows.begin + (rows.size() - size) / 2, size);
+    if (marked == 0 && size == rows.size()) return std::nullopt;
+    return size >= kLeastGathered && marked < size / 4 ? JitMode::Picked : JitMode::Consecutive;
   }
 
-  void reserve_registers(const Program& program) {
-    registers_each_ = std::max<size_t>(registers_each_, program.registers);
+  /// JIT compilation pays for itself after some thousands of rows. Unless it has many, a program's
+  /// first runs are interpreted, so that a comparison of back ends tests both ways.
+  Routine prepare(const Program& program, JitMode mode, uint64_t rows) {
+    constexpr uint64_t kManyRows = 8192;
+    if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);
+    const bool is_listed = mode == JitMode::Picked || mode == JitMode::ListedPairs;
+    RunCounter& counter = run_counters_[program.serial][is_listed ? 1 : 0];
+    if (!counter.is_settled) {
+      counter.rows += (is_listed ? rows / 8 : rows) + kRowsPerRun;
+      counter.is_settled = (++counter.runs > 2 || counter.rows >= kManyRows) && counter.rows >= jit_threshold_rows_;
+      if (counter.is_settled && allows_jit_) counter.jit = compile(program, mode);
+    }
+    return {program, counter.jit.get()};
+  }
+
+  void reserve_registers(size_t count) {
+    if (count <= registers_each_) return;
+    registers_each_ = count;
     registers_.resize(registers_each_ * parallel_.size());
     sources_.resize((registers_each_ + kLineWords) * parallel_.size());
   }
 
   Registers registers_of(Worker worker) {
     return {&registers_[worker.number * registers_each_],
-            &sources_[worker.number * (registers_each_ + kLineWords)]};
+            &sources_[worker.number * (registers_each_ + kLineWords)], worker.of == 1};
   }
 
   ParallelFor parallel_;
   uint64_t jit_threshold_rows_;
   bool allows_jit_ = std::getenv("DROVES_INTERPRET") == nullptr;
-  std::vector<RunCounter> run_counters_;  ///< By serial.
+  std::vector<std::array<RunCounter, 2>> run_counters_;  ///< By serial. Each has at most two modes.
   CellSort cell_sort_;
   size_t allocations_ = 0;
   size_t registers_each_ = 1;
   std::vector<Register> registers_ = std::vector<Register>(parallel_.size());
   std::vector<Source> sources_ = std::vector<Source>((1 + kLineWords) * parallel_.size());
-  std::vector<SortItem> items_;
+  KeySort key_sort_;
+  std::map<uint32_t, StaleTiles> stale_tiles_;  ///< By serial.
 };
 
 }  // namespace

@@ -43,61 +43,90 @@ HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, hn::Mask<Tag> mas
 #endif
 }
 
-/// The columns of a pair program's inputs and outputs.
-struct PairColumns {
-  const uint32_t* inputs[kPairInputs] = {};
-  uint32_t* outputs[kPairOutputs] = {};
-};
-
 class Interpreter {
  public:
   /// Runs the program's prologue, for blocks of up to `widest` rows.
   Interpreter(const Routine& routine, const Bindings& bindings, Registers registers,
               uint32_t widest)
-      : program_(routine.program),
-        loops_(routine.loops),
+      : jit_(routine.jit),
+        program_(jit_ != nullptr ? jit_->rest : routine.program),
         bindings_(bindings),
         registers_(registers) {
-    const Program& program = program_;
+    if (jit_ != nullptr) {
+      start_compiled();
+      return;
+    }
     rows_ = std::min(widest, kBlock);
     const auto hold = [&](uint32_t number, uint32_t word) {
       spread(to(number), word);
       registers_.sources[number].step = 0;
     };
-    for (uint32_t i = 0; i < program.constants.size(); ++i) hold(i, program.constants[i]);
+    for (uint32_t i = 0; i < program_.constants.size(); ++i) hold(i, program_.constants[i]);
     const uint32_t width = std::exchange(rows_, 1);
-    execute(0, program.prologue);
+    execute(std::span(program_.instructions).first(program_.prologue));
     rows_ = width;
-    for (const uint16_t shared : program.shared) hold(shared, *at(shared));
+    for (const uint16_t shared : program_.shared) hold(shared, *at(shared));
   }
 
-  void run(uint32_t first_row, uint32_t rows, const PairColumns* pairs = nullptr) {
+  void run(Rows rows) {
+    if (program_.mask != kNoColumn) return run_marked(bindings_.columns[program_.mask], rows);
+    const uint32_t block = program_.instructions.empty() ? rows.size() : kBlock;
+    for (uint32_t first = rows.begin; first < rows.end; first += block)
+      run_block(first, std::min(block, rows.end - first));
+  }
+
+  void run_pairs(uint32_t count, const PairColumns& pairs) {
+    pairs_ = pairs;
+    if (jit_ != nullptr) frame_->pairs = pairs;
+    run_block(0, count);
+  }
+
+  /// For the compiled code of a `PairLoop`.
+  const JitFrame& run_group(Rows observers, uint32_t count, const PairColumns& pairs) {
+    frame_->first_observer = observers.begin;
+    frame_->observers = observers.size();
+    run_pairs(count, pairs);
+    return *frame_;
+  }
+
+ private:
+  void start_compiled() {
+    for (uint32_t i = 0; i < program_.registers; ++i) to(i);
+    frame_ = new (registers_.own + program_.registers) JitFrame;
+    frame_->columns = bindings_.columns;
+    frame_->registers = registers_.own;
+    frame_->arguments = bindings_.arguments;
+    frame_->interpreter = this;
+    frame_->call = &answer_call;
+    jit_->prologue(frame_);
+  }
+
+  static void answer_call(void* interpreter, uint32_t number) {
+    Interpreter& self = *static_cast<Interpreter*>(interpreter);
+    self.rows_ = self.jit_->lanes;
+    self.execute({&self.jit_->calls[number], 1});
+  }
+
+  HWY_INLINE void run_block(uint32_t first_row, uint32_t rows) {
+    if (jit_ != nullptr) {
+      frame_->begin = first_row;
+      frame_->end = first_row + rows;
+      jit_->body(frame_);
+    }
     first_row_ = first_row;
     rows_ = rows;
-    pairs_ = pairs;
-    listed_for_ = nullptr;
-    size_t next = program_.prologue;
-    for (const JitLoop& loop : loops_) {
-      execute(std::exchange(next, loop.before), loop.before);
-      for (const uint16_t output : loop.outputs) to(output);
-      for (const auto& [output, column] : loop.stores) {
-        if (picked_ == nullptr && rows == kBlock)
-          registers_.sources[output].lanes = bindings_.columns[column] + first_row;
-      }
-      loop.run(registers_.own, registers_.sources, rows * sizeof(uint32_t));
-      listed_for_ = nullptr;
-    }
-    execute(next, program_.instructions.size());
+    if (!program_.instructions.empty()) execute(std::span(program_.instructions).subspan(program_.prologue));
   }
 
   /// Runs on the rows whose `marks` are not 0. Where they are few, it gathers a block of them.
+  /// Compiled code that has a mask is made for gathered rows alone.
   void run_marked(const uint32_t* marks, Rows rows) {
     const WordTag tag;
     uint32_t picked[2 * kBlock + kChunk];
     uint32_t count = 0;
     const auto flush = [&](uint32_t some) {
       picked_ = picked;
-      run(0, some);
+      run_pairs(some, {{picked}});
       picked_ = nullptr;
       std::copy(picked + some, picked + count, picked);
       count -= some;
@@ -105,15 +134,16 @@ class Interpreter {
     for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
       const uint32_t size = std::min(kBlock, rows.end - first);
       const uint32_t earlier = count;
-      for (uint32_t i = 0; i < size; i += kLanes) {
-        const auto marked = hn::And(hn::FirstN(tag, size - i),
-                                    hn::Ne(hn::LoadU(tag, marks + first + i), hn::Zero(tag)));
-        hn::StoreU(compress(tag, hn::Iota(tag, first + i), marked), tag, picked + count);
+      auto refs = hn::Add(hn::Iota(tag, 1), hn::Set(tag, first));
+      for (uint32_t i = 0; i < size; i += kLanes, refs = hn::Add(refs, hn::Set(tag, kLanes))) {
+        const auto marked = hn::Ne(hn::LoadU(tag, marks + first + i), hn::Zero(tag));
+        hn::StoreU(compress(tag, refs, marked), tag, picked + count);
         count += static_cast<uint32_t>(hn::CountTrue(tag, marked));
       }
-      if (count - earlier > size * 2 / 5) {
+      while (count != earlier && picked[count - 1] > rows.end) --count;
+      if (jit_ == nullptr && count - earlier > size * 2 / 5) {
         count = earlier;
-        run(first, size);
+        run_block(first, size);
       } else if (count >= kBlock) {
         flush(kBlock);
       }
@@ -121,7 +151,6 @@ class Interpreter {
     if (count != 0) flush(count);
   }
 
- private:
   HWY_INLINE const uint32_t* at(uint32_t number) const { return registers_.sources[number].lanes; }
 
   /// For writing.
@@ -131,7 +160,7 @@ class Interpreter {
   }
 
   HWY_INLINE uint32_t row_of(size_t lane) const {
-    return picked_ != nullptr ? picked_[lane] : first_row_ + static_cast<uint32_t>(lane);
+    return picked_ != nullptr ? picked_[lane] - 1 : first_row_ + static_cast<uint32_t>(lane);
   }
 
   /// What `OwnRef`, `Load` and `Store` do when the rows were picked out.
@@ -141,23 +170,23 @@ class Interpreter {
     const uint32_t rows = rows_;
     if (now.code == Opcode::OwnRef) {
       uint32_t* HWY_RESTRICT lanes = to(now.out);
-      for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i] + 1;
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = picked[i];
     } else if (now.code == Opcode::Load) {
       uint32_t* HWY_RESTRICT lanes = to(now.out);
 #pragma GCC unroll 4
-      for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[picked[i]];
+      for (uint32_t i = 0; i < rows; ++i) lanes[i] = column[size_t{picked[i]} - 1];
     } else {
       const uint32_t* HWY_RESTRICT lanes = at(now.in[0]);
 #pragma GCC unroll 4
-      for (uint32_t i = 0; i < rows; ++i) column[picked[i]] = lanes[i];
+      for (uint32_t i = 0; i < rows; ++i) column[size_t{picked[i]} - 1] = lanes[i];
     }
   }
 
   /// This block of a column. A program visits each column too briefly for the hardware to predict
-  /// the next block, so that is prefetched here. A JIT loop prefetches as it goes.
+  /// the next block, so that is prefetched here.
   HWY_INLINE uint32_t* own_rows(const Instruction& now) const {
     uint32_t* rows = bindings_.columns[now.immediate] + first_row_;
-    if ((loops_.empty() || now.code == Opcode::Store) && rows_ == kBlock) {
+    if (rows_ == kBlock) {
       for (uint32_t i = 0; i < kBlock; i += kChunk) hwy::Prefetch(rows + kBlock + i);
     }
     return rows;
@@ -187,12 +216,6 @@ class Interpreter {
   HWY_INLINE void load_own_rows(const Instruction& now) const {
     if (now.part == 0) return load(own_rows(now), to(now.out));
     registers_.sources[now.out] = {own_rows(now), kChunk};
-  }
-
-  /// A JIT loop may have put them there already.
-  HWY_INLINE void store_own_rows(const Instruction& now) const {
-    const uint32_t* values = at(now.in[0]);
-    if (values != bindings_.columns[now.immediate] + first_row_) store(values, own_rows(now));
   }
 
   template <class Operation>
@@ -316,18 +339,24 @@ class Interpreter {
   }
 
   /// Reserves the rows for each run of equal refs with one atomic.
+  template <class Updates>
   HWY_INLINE void reserve(const uint32_t* refs, uint32_t* column, uint32_t* out) const {
     spread(out, 0);
     const uint32_t* lane = live_;
     each_run(
         refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; },
         [&](uint32_t ref, uint32_t places) {
-          const uint32_t taken = Atomics::add(column + ref - 1, places);
+          const uint32_t taken = Updates::add(column + ref - 1, places);
           for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
         });
   }
 
-  HWY_NOINLINE void touch_memory(const Instruction& now) {
+  HWY_INLINE void touch_memory(const Instruction& now) {
+    registers_.is_alone ? touch_memory_by<PlainUpdates>(now) : touch_memory_by<Atomics>(now);
+  }
+
+  template <class Updates>
+  HWY_NOINLINE void touch_memory_by(const Instruction& now) {
     const uint32_t* a = at(now.in[0]);
     const uint32_t* b = at(now.in[1]);
     const uint32_t* c = at(now.in[2]);
@@ -338,6 +367,9 @@ class Interpreter {
     if (is_predicated(code)) list_live_for(now);
     if (code == Opcode::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
+    } else if (code == Opcode::Beside) {
+      spread(out, 0);
+      each_live([&](size_t i) { out[i] = column[row_of(i) + b[i]]; });
     } else if (code == Opcode::FollowAmong) {
       uint32_t* const* columns = bindings_.columns;
       spread(out, 0);
@@ -356,28 +388,29 @@ class Interpreter {
     } else if (code == Opcode::StoreLong) {
       for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
     } else if (code == Opcode::Reserve) {
-      reserve(a, column, out);
+      reserve<Updates>(a, column, out);
     } else if (code == Opcode::Mark) {
       follow(a, out, [&](uint32_t ref) {
-        return words::truth(Atomics::exchange(column + ref - 1, 1) == 0);
+        return words::truth(Updates::exchange(column + ref - 1, 1) == 0);
       });
     } else if (code == Opcode::Scatter) {
-      each_live([&](size_t i) { column[a[i] - 1] = b[i]; });
+      // Several threads may write the same value.
+      each_live([&](size_t i) { std::atomic_ref(column[a[i] - 1]).store(b[i], std::memory_order_relaxed); });
     } else if (code == Opcode::ScatterLong) {
       each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
     } else if (code == Opcode::Lower) {
       each_live(
-          [&](size_t i) { Atomics::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
+          [&](size_t i) { Updates::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
     } else if (code == Opcode::Count) {
       each_run(
           a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
-          [&](uint32_t ref, uint64_t total) { Atomics::add(longs(column) + ref - 1, total); });
+          [&](uint32_t ref, uint64_t total) { Updates::add(longs(column) + ref - 1, total); });
     } else if (code == Opcode::Sum) {
       each_run(
           a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
-          [&](uint32_t ref, const ExactSum& sum) { add_sum<Atomics>(column, ref, sum); });
+          [&](uint32_t ref, const ExactSum& sum) { add_sum<Updates>(column, ref, sum); });
     } else {
-      each_live([&](size_t i) { warn<Atomics>(column, a[i], b[i], join_words(c[i], d[i])); });
+      each_live([&](size_t i) { warn<Updates>(column, a[i], b[i], join_words(c[i], d[i])); });
     }
   }
 
@@ -390,9 +423,10 @@ class Interpreter {
     return !hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)));
   }
 
-  HWY_NOINLINE void execute(size_t begin, size_t end) {
-    const Instruction* const last = program_.instructions.data() + end;
-    for (const Instruction* now = program_.instructions.data() + begin; now != last; ++now) {
+  HWY_NOINLINE void execute(std::span<const Instruction> instructions) {
+    listed_for_ = nullptr;
+    const Instruction* const last = instructions.data() + instructions.size();
+    for (const Instruction* now = instructions.data(); now != last; ++now) {
       const uint32_t* a = at(now->in[0]);
       switch (now->code) {
 #define DROVES_X(name, ...) \
@@ -406,11 +440,11 @@ class Interpreter {
           spread(to(now->out), bindings_.arguments.words[now->immediate]);
           break;
         case Opcode::Input:
-          registers_.sources[now->out] = {pairs_->inputs[now->immediate], kChunk};
+          registers_.sources[now->out] = {pairs_.inputs[now->immediate], kChunk};
           break;
         case Opcode::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
-        case Opcode::Output: store(a, pairs_->outputs[now->immediate]); break;
-        case Opcode::Store: picked_ != nullptr ? touch_picked(*now) : store_own_rows(*now); break;
+        case Opcode::Output: store(a, pairs_.outputs[now->immediate]); break;
+        case Opcode::Store: picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now)); break;
         case Opcode::OfWorld:
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
@@ -421,6 +455,7 @@ class Interpreter {
             break;
           }
           [[fallthrough]];
+        case Opcode::Beside:
         case Opcode::FollowAmong:
         case Opcode::FollowLong:
         case Opcode::FollowSum:
@@ -441,14 +476,15 @@ class Interpreter {
     }
   }
 
-  const Program& program_;
-  std::span<const JitLoop> loops_;
+  const JitProgram* jit_;
+  JitFrame* frame_ = nullptr;
+  const Program& program_;  ///< All that is not compiled.
   const Bindings& bindings_;
   Registers registers_;
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
-  const PairColumns* pairs_ = nullptr;
-  const uint32_t* picked_ = nullptr;  ///< The rows, unless they are consecutive.
+  PairColumns pairs_;
+  const uint32_t* picked_ = nullptr;  ///< The rows' refs, unless they are consecutive.
   uint32_t live_[kBlock + kChunk];
   size_t live_count_ = 0;
   const Instruction* listed_for_ = nullptr;  ///< In this block.

@@ -89,17 +89,17 @@ HWY_INLINE void search(const ScanJob& job, const SpatialGrid& space, const Obser
 
 template <class Sense, size_t... kWhich>
 HWY_NOINLINE void search_each(const ScanJob& job, const SpatialGrid& space,
-                              std::span<const QueryGroup> queries, PairQueue* queue) {
+                              std::span<const QueryGroup> queries, PairLoop* pairs) {
   for (const QueryGroup& query : queries) {
     const ObserverLanes group(job, query.rows);
-    search(job, space, group, query, Sense(job, job.senses[kWhich], group, queue)...);
+    search(job, space, group, query, Sense(job, job.senses[kWhich], group, pairs)...);
   }
 }
 
 /// Runs the queries of the observers in one strip of cells. Finding a box is one long chain of
 /// steps, so several are found at a time.
 HWY_NOINLINE inline void scan_strip(const ScanJob& job, const SpatialGrid& space, Rows rows,
-                                    PairQueue* queue) {
+                                    PairLoop* pairs) {
   static_assert(kSensesPerScan == 3);
   std::array<QueryGroup, 16> batch;
   while (rows.size() != 0) {
@@ -109,18 +109,20 @@ HWY_NOINLINE inline void scan_strip(const ScanJob& job, const SpatialGrid& space
       rows.begin = batch[size].rows.end;
     }
     const std::span queries(batch.data(), size);
-    if (queue != nullptr) {
-      search_each<Paired, 0>(job, space, queries, queue);
+    if (pairs != nullptr) {
+      search_each<Paired, 0>(job, space, queries, pairs);
+    } else if (job.senses[0].hit == nullptr) {
+      search_each<Counted, 0>(job, space, queries, pairs);
     } else if (job.exhaustive) {
-      search_each<Ranked<true>, 0>(job, space, queries, queue);
+      search_each<Ranked<true>, 0>(job, space, queries, pairs);
     } else if (job.sense_count == 1 && !job.senses[0].filters) {
-      search_each<Nearest<false>, 0>(job, space, queries, queue);
+      search_each<Nearest<false>, 0>(job, space, queries, pairs);
     } else if (job.sense_count == 1) {
-      search_each<Nearest<true>, 0>(job, space, queries, queue);
+      search_each<Nearest<true>, 0>(job, space, queries, pairs);
     } else if (job.sense_count == 2) {
-      search_each<Nearest<true>, 0, 1>(job, space, queries, queue);
+      search_each<Nearest<true>, 0, 1>(job, space, queries, pairs);
     } else {
-      search_each<Nearest<true>, 0, 1, 2>(job, space, queries, queue);
+      search_each<Nearest<true>, 0, 1, 2>(job, space, queries, pairs);
     }
   }
 }

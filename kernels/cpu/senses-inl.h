@@ -7,7 +7,7 @@
 #define DROVES_CPU_SENSES_INL_H
 #endif
 
-#include "kernels/cpu/sweep-inl.h"
+#include "kernels/cpu/pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::cpu::HWY_NAMESPACE {
@@ -89,13 +89,11 @@ struct Filter {
   const ScanSense& sense;
 };
 
-class PairQueue;
-
 /// A sense that needs no pair program. It breaks ties as it goes, and can count.
 template <bool kCounts>
 struct Ranked {
   HWY_INLINE Ranked(const ScanJob& job, const ScanSense& sense, const ObserverLanes& group,
-                    PairQueue* /*queue*/)
+                    PairLoop* /*pairs*/)
       : filter(sense, group), ranks(job.candidates.rank), limit(filter.too_far()), best(limit) {}
 
   HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
@@ -149,7 +147,7 @@ struct Nearest {
   static constexpr uint32_t kTiedRows = 8;
 
   HWY_INLINE Nearest(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
-                     PairQueue* /*queue*/)
+                     PairLoop* /*pairs*/)
       : filter(sense, group), best(filter.too_far()), found_nearness(best) {}
 
   HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
@@ -196,94 +194,34 @@ struct Nearest {
   Words found_nearness;
 };
 
-/// The pairs that have passed a sense's columns, and wait for its pair program.
-class PairQueue {
- public:
-  PairQueue(const ScanJob& job, const Routine& routine, const Bindings& bindings,
-            Registers registers)
-      : job_(job), interpreter_(routine, bindings, registers, kBlock) {}
-
-  /// For one group of observers, whose `hits` it keeps.
-  void begin(uint32_t first_row) {
-    in_columns_ = nullptr;
-    first_ref_ = first_row + 1;
-    std::fill(std::begin(hits_), std::end(hits_), BestHit{});
-  }
-
-  /// For any observers, whose hits are in the sense's columns once it is finished.
-  void begin(const ScanSense& sense) { in_columns_ = &sense; }
-  void finish() {
-    if (size_ != 0) settle();
-  }
-
-  HWY_INLINE void push(Mask lanes, Words observers, Words candidate, Floats squared) {
-    const auto append = [&](PairInput input, Words values) {
-      hn::StoreU(values, WordTag(), inputs_[input] + size_);
-    };
-    append(kObserverRef, compress(WordTag(), observers, lanes));
-    append(kCandidateRef, candidate);
-    append(kSquaredDistance, compress(WordTag(), bits_of(squared), lanes));
-    size_ += static_cast<uint32_t>(hn::CountTrue(WordTag(), lanes));
-    if (size_ + kLanes > kBlock) settle();
-  }
-
-  /// By lane.
-  const BestHit* hits() {
-    finish();
-    return hits_;
-  }
-
- private:
-  HWY_NOINLINE void settle() {
-    const PairColumns columns{{inputs_[0], inputs_[1], inputs_[2]},
-                              {outputs_[0], outputs_[1], outputs_[2]}};
-    interpreter_.run(0, size_, &columns);
-    for (uint32_t i = 0; i < size_; ++i) {
-      if (outputs_[kPasses][i] == 0) continue;
-      const uint32_t candidate = inputs_[kCandidateRef][i];
-      const uint32_t observer = inputs_[kObserverRef][i];
-      const BestHit pair{candidate, job_.candidates.rank[candidate - 1], 1,
-                         from_bits(inputs_[kSquaredDistance][i]),
-                         words::pair(outputs_[kScore][i], outputs_[kScoreLow][i])};
-      if (in_columns_ == nullptr) {
-        hits_[observer - first_ref_].offer(pair.ref, pair.rank, pair.squared, pair.score);
-        continue;
-      }
-      if (in_columns_->count != nullptr) ++in_columns_->count[observer - 1];
-      pair.keep_if_better(job_, *in_columns_, observer - 1);
-    }
-    size_ = 0;
-  }
-
-  const ScanJob& job_;
-  const ScanSense* in_columns_ = nullptr;
-  Interpreter interpreter_;
-  uint32_t inputs_[kPairInputs][kBlock] = {};
-  uint32_t outputs_[kPairOutputs][kBlock] = {};
-  uint32_t size_ = 0;
-  uint32_t first_ref_ = 0;
-  BestHit hits_[kLanes];
-};
-
 /// A sense that has a pair program.
 struct Paired {
   HWY_INLINE Paired(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
-                    PairQueue* into)
-      : filter(sense, group), observers(group.refs), queue(*into) {
-    queue.begin(group.rows.begin);
+                    PairLoop* into)
+      : filter(sense, group), limit(filter.too_far()), pairs(*into) {
+    pairs.begin(group.rows);
   }
 
-  /// No offer is a NaN, which is within no bound.
   HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
-    const Mask passes = hn::And(filter.passes(row), at_most(squared_of(nearness), filter.bound));
-    if (any(passes)) queue.push(passes, observers, its_ref, squared_of(nearness));
+    const Mask passes = hn::AndNot(hn::Eq(hn::Max(nearness, limit), limit), filter.passes(row));
+    hn::Store(hn::IfThenElse(passes, hn::Not(nearness), all(kNoPair)), WordTag(), pairs.squares + size);
+    hn::Store(its_ref, WordTag(), pairs.candidates + size);
+    size += any(passes) ? kLanes : 0;
+    if (HWY_UNLIKELY(size == PairLoop::kCapacity)) settle();
+  }
+
+  HWY_INLINE void settle() {
+    pairs.size = std::exchange(size, 0);
+    pairs.settle();
   }
 
   HWY_INLINE void end_round(const ScanJob& /*job*/, const SpatialGrid& /*space*/,
-                            const Box& /*box*/, const ObserverLanes& /*group*/) {}
+                            const Box& /*box*/, const ObserverLanes& /*group*/) {
+    settle();
+  }
 
   HWY_INLINE Floats closest() const {
-    const BestHit* hits = queue.hits();
+    const BestHit* hits = pairs.hits();
     float squared[kLanes];
     for (uint32_t i = 0; i < kLanes; ++i)
       squared[i] = hits[i].ref != 0 ? hits[i].squared : maths::infinity();
@@ -291,14 +229,38 @@ struct Paired {
   }
 
   HWY_INLINE void report(const ScanJob& job, const ObserverLanes& group, float span) const {
-    const BestHit* hits = queue.hits();
-    for (uint32_t i = 0; i < group.rows.size(); ++i)
-      hits[i].report(job, filter.sense, group.rows.begin + i, span);
+    for (uint32_t i = 0; filter.sense.hit != nullptr && i < group.rows.size(); ++i)
+      pairs.hits()[i].report(job, filter.sense, group.rows.begin + i, span);
+    if (filter.sense.count != nullptr) group.store(pairs.counts(), filter.sense.count);
   }
 
   Filter filter;
-  Words observers;
-  PairQueue& queue;
+  Words limit;
+  PairLoop& pairs;
+  uint32_t size = 0;  ///< Of the pairs, kept in a register.
+};
+
+/// A sense that is only counted, and needs no pair program.
+struct Counted {
+  HWY_INLINE Counted(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
+                     PairLoop* /*pairs*/)
+      : filter(sense, group), limit(filter.too_far()) {}
+
+  HWY_INLINE void offer(size_t row, Words /*its_ref*/, Words nearness) {
+    const Mask passes = hn::AndNot(hn::Eq(hn::Max(nearness, limit), limit), filter.passes(row));
+    count = hn::IfThenElse(passes, hn::Add(count, all(1U)), count);
+  }
+
+  HWY_INLINE void end_round(const ScanJob& /*job*/, const SpatialGrid& /*space*/,
+                            const Box& /*box*/, const ObserverLanes& /*group*/) {}
+  HWY_INLINE Floats closest() const { return all(maths::infinity()); }
+  HWY_INLINE void report(const ScanJob& /*job*/, const ObserverLanes& group, float /*span*/) const {
+    group.store(count, filter.sense.count);
+  }
+
+  Filter filter;
+  Words limit;
+  Words count = all(0U);
 };
 
 }  // namespace droves::kernels::cpu::HWY_NAMESPACE

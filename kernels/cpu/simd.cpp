@@ -13,31 +13,41 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
 #include "kernels/cpu/sparse-inl.h"
+#include "kernels/cpu/stencil-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::cpu::HWY_NAMESPACE {
 
 void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers) {
-  if (rows.size() == 0) return;
-  Interpreter interpreter(routine, bindings, registers, rows.size());
-  if (routine.program.mask != kNoColumn)
-    return interpreter.run_marked(bindings.columns[routine.program.mask], rows);
-  for (uint32_t first = rows.begin; first < rows.end; first += kBlock) {
-    interpreter.run(first, std::min(kBlock, rows.end - first));
-  }
+  if (rows.size() != 0) Interpreter(routine, bindings, registers, rows.size()).run(rows);
 }
 
-void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
-                 Registers registers) {
-  std::optional<PairQueue> queue;
-  if (pairs != nullptr) queue.emplace(job, *pairs, bindings, registers);
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers) {
+  return StencilSweep(routine, bindings, pass, registers).run(lines);
+}
+
+uint32_t count_marked(const uint32_t* marks, uint32_t count) {
+  uint32_t marked = 0;
+#pragma omp simd reduction(+ : marked)
+  for (uint32_t i = 0; i < count; ++i) marked += marks[i] != 0 ? 1 : 0;
+  return marked;
+}
+
+HWY_INLINE void scan_worlds(const ScanJob& job, Rows strips, PairLoop* pairs) {
   const uint32_t each = job.observers.grid.strips;
   for (uint32_t world = strips.begin / each; world * each < strips.end; ++world) {
     const uint32_t first = world * each;
     scan_world(job, world,
                {std::max(strips.begin, first) - first, std::min(strips.end - first, each)},
-               queue ? &*queue : nullptr);
+               pairs);
   }
+}
+
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
+                 Registers registers) {
+  if (pairs == nullptr) return scan_worlds(job, strips, nullptr);
+  PairLoop loop(job, *pairs, bindings, registers);
+  scan_worlds(job, strips, &loop);
 }
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
@@ -67,6 +77,8 @@ namespace droves::kernels::cpu {
 namespace {
 
 HWY_EXPORT(run_rows);
+HWY_EXPORT(run_stencil);
+HWY_EXPORT(count_marked);
 HWY_EXPORT(scan_strips);
 HWY_EXPORT(permute_rows);
 HWY_EXPORT(instruction_set);
@@ -77,7 +89,15 @@ void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Regis
   HWY_DYNAMIC_DISPATCH(run_rows)(routine, bindings, rows, registers);
 }
 
-void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers) {
+  return HWY_DYNAMIC_DISPATCH(run_stencil)(routine, bindings, pass, lines, registers);
+}
+
+uint32_t count_marked(const uint32_t* marks, uint32_t count) {
+  return HWY_DYNAMIC_DISPATCH(count_marked)(marks, count);
+}
+
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
                  Registers registers) {
   HWY_DYNAMIC_DISPATCH(scan_strips)(job, pairs, bindings, strips, registers);
 }

@@ -5,14 +5,12 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
+#include "kernels/cpu/jit/jit_program.h"
 #include "kernels/device/device.h"
 
 namespace droves::kernels::cpu {
-
-/// The interpreter runs each instruction over this many rows. Dispatch then costs little, and a
-/// typical program's registers still fit the first cache.
-inline constexpr uint32_t kBlock = 256;
 
 /// For each byte, the indices of its set bits, lowest first.
 inline constexpr auto kSetBits = [] {
@@ -26,10 +24,6 @@ inline constexpr auto kSetBits = [] {
   return indices;
 }();
 
-struct alignas(64) Register {
-  uint32_t lanes[kBlock];
-};
-
 /// Where a register's value is for now: in its own lanes, or still in a column.
 struct Source {
   const uint32_t* lanes = nullptr;
@@ -40,31 +34,51 @@ struct Source {
 struct Registers {
   Register* own = nullptr;
   Source* sources = nullptr;
+  bool is_alone = false;  ///< No other thread is at work, so no update need be atomic.
+
+  Registers after(size_t count) const { return {own + count, sources + count, is_alone}; }
 };
 
-/// Machine code for a stretch of pure instructions.
-struct JitLoop {
-  /// `bytes` is how much of each register is in use.
-  using Function = void (*)(Register* own, const Source* sources, size_t bytes);
-
-  uint32_t before = 0;  ///< The instruction that it comes before.
-  std::vector<uint16_t> outputs;
-  /// Outputs that it writes wherever their `Source` says, and the columns that they are bound for.
-  std::vector<std::pair<uint16_t, ColumnId>> stores;
-  Function run = nullptr;
-};
-
-/// A program, and the loops that stand in for any parts that were taken out of it.
+/// A program, and its machine code if it has any.
 struct Routine {
   const Program& program;
-  std::span<const JitLoop> loops = {};
+  const JitProgram* jit = nullptr;
+
+  /// The frame of compiled code follows the interpreter's registers.
+  size_t registers() const {
+    return jit != nullptr ? jit->rest.registers + jit->frame_bytes / sizeof(Register) + 1 : program.registers;
+  }
+};
+
+/// A pair program, for a `PairQueue` and for a `PairLoop`. The second has registers of its own.
+struct PairRoutines {
+  Routine queued;
+  Routine grouped;
 };
 
 void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Registers registers);
 
+/// A stencil is skipped in tiles of this many cells of one line.
+inline constexpr uint32_t kTile = 16;
+
+/// The bitmaps have a bit for each tile, which is set if it is stale: a cell changed in it, or along
+/// its line within the radius.
+struct StencilPass {
+  const StencilJob& job;
+  const uint64_t* last = nullptr;  ///< If null, all are stale.
+  uint64_t* next = nullptr;
+  uint32_t words = 0;  ///< For each line.
+};
+
+/// Returns how many tiles of these lines it leaves stale.
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers);
+
+/// How many of these words are not 0.
+uint32_t count_marked(const uint32_t* marks, uint32_t count);
+
 /// Runs the neighbour queries of the observers in these strips of cells, which count on from world
 /// to world.
-void scan_strips(const ScanJob& job, const Routine* pairs, const Bindings& bindings, Rows strips,
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
                  Registers registers);
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation);
@@ -89,6 +103,16 @@ struct Atomics {
   static uint32_t exchange(uint32_t* at, uint32_t value) {
     return std::atomic_ref(*at).exchange(value, std::memory_order_relaxed);
   }
+};
+
+/// The same for a thread that works alone.
+struct PlainUpdates {
+  template <class Word>
+  static Word add(Word* at, Word amount) {
+    return std::exchange(*at, *at + amount);
+  }
+  static uint64_t lower(uint64_t* at, uint64_t value) { return std::exchange(*at, std::min(*at, value)); }
+  static uint32_t exchange(uint32_t* at, uint32_t value) { return std::exchange(*at, value); }
 };
 
 }  // namespace droves::kernels::cpu

@@ -64,7 +64,7 @@ class ReverseQuery {
   HWY_INLINE void find_nobody(float span) const {
     const Rows rows = observers_.rows;
     if (sense_.count != nullptr) std::fill_n(sense_.count + rows.begin, rows.size(), 0);
-    if (sense_.best.hit_part != nullptr) return;
+    if (sense_.hit == nullptr || sense_.best.hit_part != nullptr) return;
     std::fill_n(sense_.hit + rows.begin, rows.size(), 0);
     if (sense_.distance == nullptr) return;
     for (uint32_t row = rows.begin; row < rows.end; row += kLanes) {
@@ -137,7 +137,7 @@ class ReverseQuery {
       const Words count = load_rows(sense_.count, whole);
       store_rows(hn::Add(count, hn::IfThenElseZero(sees, all(1U))), sense_.count, whole);
     }
-    keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);
+    if (sense_.hit != nullptr) keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);
   }
 
   const ScanJob& job_;
@@ -166,7 +166,7 @@ HWY_INLINE bool scan_sparsely(const ScanJob& job, const SpatialGrid& space,
 }
 
 /// Runs the queries of the observers in some strips of one world's cells.
-HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows strips, PairQueue* queue) {
+HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows strips, PairLoop* pairs) {
   constexpr uint32_t kObserversPerRange = 16384;
   const Grid grid = job.observers.grid;
   const SpatialGrid space(job, world);
@@ -186,9 +186,9 @@ HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows strips, Pair
       ++some.end;
     strips.begin = some.end;
     const ObserverRange observers{own_space, some, {first_row(some.begin), first_row(some.end)}};
-    if (are_sparse && scan_sparsely(job, space, observers, queue)) continue;
+    if (are_sparse && scan_sparsely(job, space, observers, pairs != nullptr ? &pairs->queue : nullptr)) continue;
     for (uint32_t strip = some.begin; strip < some.end; ++strip)
-      scan_strip(job, space, {first_row(strip), first_row(strip + 1)}, queue);
+      scan_strip(job, space, {first_row(strip), first_row(strip + 1)}, pairs);
   }
 }
 

@@ -71,6 +71,7 @@ DROVES_DEVICE uint32_t touch_column(Opcode code, uint32_t* column, uint32_t row,
     case Opcode::Search: return a != 0 ? count_up_to(column, a, b) : 0;
     case Opcode::OfWorld:
     case Opcode::Follow: return column[at];
+    case Opcode::Beside: return column[row + b];
     case Opcode::FollowAmong: return column != nullptr ? column[at] : 0;
     case Opcode::FollowLong: return follow_long(column, a, part);
     case Opcode::FollowSum: return follow_sum(column, a, part);

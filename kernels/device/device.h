@@ -14,6 +14,7 @@
 #include "kernels/device/grants.h"
 #include "kernels/device/planner.h"
 #include "kernels/device/scan.h"
+#include "kernels/device/stencil.h"
 #include "kernels/device/walking.h"
 #include "model/engine.h"
 
@@ -90,6 +91,8 @@ class CpuDevice : public Device {
   CpuDevice* as_cpu() final { return this; }
 
   virtual void run(const Program& program, Columns columns, Rows rows, Arguments arguments) = 0;
+  /// The same, on all the cells of a grid that could change.
+  virtual void run_stencil(const Program& program, Columns columns, const StencilJob& job) = 0;
   /// `pairs` may be null.
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where

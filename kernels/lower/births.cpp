@@ -39,12 +39,16 @@ struct Request {
 /// Finds the request that a place in the queue belongs to, and tells the builder its world.
 Request request_at(Builder& code, Value place) {
   const KindLayout& own = code.columns();
-  const Value nth =
-      code.search(own.request_firsts, code.status(code.layout().sizes[own.requests]), place);
+  // Most requests are for one child, and then there is no need to search.
+  const Value requests = code.status(code.layout().sizes[own.requests]);
+  const Value guess = plus(place, whole(1));
+  const Value is_listed = below(place, requests);
+  const Value is_right = is_listed & same(code.follow(own.request_firsts, only_if(is_listed, guess)), place);
+  const Value nth = select(is_right, guess, code.search(own.request_firsts, select(is_right, {}, requests), place));
   const Value ref = code.follow(own.request_order, nth);
   if (code.layout().options.many_worlds)
     code.set_world(plus(code.follow_long(own.request_keys, ref).high >> kWorldShift, whole(1)));
-  return {ref, code.follow(own.request_firsts, nth)};
+  return {ref, select(is_right, place, code.follow(own.request_firsts, select(is_right, {}, nth)))};
 }
 
 /// A lone world has no such column, since it would hold 0.

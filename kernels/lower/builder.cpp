@@ -78,6 +78,11 @@ Value Builder::follow(ColumnId column, Value ref) {
   return graph_.add({.code = Opcode::Follow, .args = {ref}, .immediate = column});
 }
 
+Value Builder::beside(ColumnId column, Value when, Value rows) {
+  if (column == kNoColumn || when.is_zero()) return {};
+  return graph_.add({.code = Opcode::Beside, .args = {when, rows}, .immediate = column, .known = known_of(column)});
+}
+
 Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, Value ref) {
   if (ref.is_zero()) return {};
   if (which.is_literal()) return follow(columns[which.word], ref);

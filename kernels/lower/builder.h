@@ -37,6 +37,7 @@ class Builder {
   /// For rows that hold no agent yet: whatever has not been set reads as 0, and is stored as 0.
   void start_blank();
   bool is_blank() const { return blank_; }
+  bool is_own_row() const { return !blank_ && !agent_ref_; }
   /// For rows that are not yet, or never, marked with their world.
   void set_world(Value ref) { world_ = ref; }
 
@@ -72,6 +73,8 @@ class Builder {
   Number follow(NumberColumns columns, Value ref) {
     return {follow(columns.high, ref), follow(columns.low, ref)};
   }
+  /// In the row that is so many from this one, and 0 unless `when` holds.
+  Value beside(ColumnId column, Value when, Value rows);
   /// In the column at index `which`, which may be anything where the ref is 0.
   Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {

@@ -30,31 +30,45 @@ void DeferredWrites::add_statement(const Scope& scope, const Statement& statemen
 void DeferredWrites::set(Builder& code, Owner owner, Mailbox& box, Value ref, Number value) {
   Layout& layout = code.lowered.layout;
   if (box.ticket == kNoColumn) {
-    box.ticket = layout.add(layout.table_of(owner), kLongWords);
+    box.ticket = layout.add(layout.table_of(owner), kLongWords, 0xff);
     box.winning_value.high = layout.add(layout.table_of(owner));
   }
   if (box.winning_value.low == kNoColumn && !value.low.is_zero())
     box.winning_value.low = layout.add(layout.table_of(owner));
   const Long ticket = Scope{code}.ticket("[write]");
+  note_mail(code, owner, ref);
   code.effect(Opcode::Lower, box.ticket, ref, ticket.low, ticket.high);
   box.setters[code.owner.value()].push_back({code.keep(ref), code.hand_over(value)});
 }
 
-Value DeferredWrites::was_set(Builder& code, const Mailbox& box) {
+void DeferredWrites::note_mail(Builder& code, Owner owner, Value ref) {
+  Layout& layout = code.lowered.layout;
+  const auto [column, fresh] = has_mail_.try_emplace(owner);
+  if (fresh) column->second = layout.add(layout.table_of(owner), 1, 0);
+  code.scatter(column->second, ref, kTrue);
+}
+
+void DeferredWrites::empty(Builder& code, const Mailbox& box, Value ref) {
+  if (box.ticket != kNoColumn) code.scatter(box.ticket, ref, Long{whole(~0U), whole(~0U)});
+  constexpr uint32_t kLimbs = kSumWords / kLongWords;
+  for (uint32_t limb = 0; box.sum != kNoColumn && limb < kLimbs; ++limb)
+    code.scatter(box.sum, only_if(ref, minus(times(ref, whole(kLimbs)), whole(limb))), Long{});
+}
+
+Value DeferredWrites::was_set(Builder& code, const Mailbox& box, Value ref) {
   if (box.ticket == kNoColumn) return kFalse;
-  return below(code.follow_long(box.ticket, code.own_ref()).low, whole(0xffffffffU));
+  return nonzero(ref) & below(code.follow_long(box.ticket, ref).low, whole(0xffffffffU));
 }
 
 void DeferredWrites::add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount) {
   Layout& layout = code.lowered.layout;
   ColumnId& sum = boxes_[owner][slot].sum;
-  if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords);
+  if (sum == kNoColumn) sum = layout.add(layout.table_of(owner), kSumWords, 0);
+  note_mail(code, owner, ref);
   code.add_to_sum(sum, ref, amount);
 }
 
 void DeferredWrites::deliver(LoweredModel& lowered, const Mailbox& box, Stage& stage) {
-  if (box.sum != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.sum, 0});
-  if (box.ticket != kNoColumn) stage.steps.insert(stage.steps.begin(), Fill{box.ticket, 0xff});
   for (const auto& [kind, outboxes] : box.setters) {
     Builder code(lowered, kind);
     // Only one agent wins a mailbox, so its later write simply replaces its earlier one.
@@ -68,16 +82,16 @@ void DeferredWrites::deliver(LoweredModel& lowered, const Mailbox& box, Stage& s
   }
 }
 
-void DeferredWrites::apply(LoweredModel& lowered, Owner owner, const Mailboxes& boxes,
-                           Stage& stage) {
-  Builder code(lowered, owner);
+void DeferredWrites::apply(Builder& code, const Mailboxes& boxes, Value ref) {
+  const LoweredModel& lowered = code.lowered;
+  const Owner owner = code.owner;
   const Scope scope{code};
   // All bounds are read before any var changes.
   std::map<ColumnId, Value> settled;
   for (const auto& [slot, box] : boxes) {
-    const Long sum = code.follow_sum(box.sum, code.own_ref());
+    const Long sum = code.follow_sum(box.sum, ref);
     const Value summed = wide_differ(sum, {});
-    const Value is_set = was_set(code, box);
+    const Value is_set = was_set(code, box, ref);
     const Long old = owner ? widen(scope.number_field(Role::Slot, slot))
                            : code.get(lowered.layout.world.vars[slot]);
     const Long total =
@@ -103,22 +117,23 @@ void DeferredWrites::apply(LoweredModel& lowered, Owner owner, const Mailboxes& 
               scope.id());
   }
   for (const auto& [column, value] : settled) code.set(column, value);
-  code.finish_into(stage);
 }
 
-void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) const {
+void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) {
   // The world sorts first but must go last: agents' bounds read it as the phase began.
-  for (const auto& [owner, boxes] : std::views::reverse(boxes_)) {
-    for (const auto& [slot, box] : boxes) deliver(lowered, box, stage);
-    apply(lowered, owner, boxes, stage);
-  }
-  for (const auto& [kind, boxes] : links_) {
-    Builder code(lowered, kind);
-    for (const auto& [link, box] : boxes) {
-      deliver(lowered, box, stage);
-      code.set_if(was_set(code, box), code.column(Role::Link, link),
-                  code.get(box.winning_value.high));
+  for (const auto& [owner, has_mail] : std::views::reverse(has_mail_)) {
+    Builder code(lowered, owner);
+    const Value ref = only_if(code.only_where(has_mail), code.own_ref());
+    apply(code, boxes_[owner], ref);
+    for (const auto& [link, box] : links_[owner])
+      code.set_if(was_set(code, box, ref), code.column(Role::Link, link), code.get(box.winning_value.high));
+    for (const Mailboxes* boxes : {&boxes_[owner], &links_[owner]}) {
+      for (const auto& [index, box] : *boxes) {
+        deliver(lowered, box, stage);
+        empty(code, box, ref);
+      }
     }
+    code.set(has_mail, {});
     code.finish_into(stage);
   }
 }

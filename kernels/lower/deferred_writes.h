@@ -16,9 +16,8 @@ class DeferredWrites {
   /// Adds a value that is checked already. A `ref` of 0 is nobody.
   void add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount);
 
-  /// Puts the steps that empty the boxes at the stage's start, and those that settle them at its
-  /// end.
-  void settle(LoweredModel& lowered, Stage& stage) const;
+  /// Adds the steps that apply the writes, and leave the boxes empty. They visit only those who have mail.
+  void settle(LoweredModel& lowered, Stage& stage);
 
  private:
   /// In the table of a kind that sets the var: whom one statement wrote to, and what.
@@ -35,13 +34,18 @@ class DeferredWrites {
   };
   using Mailboxes = std::map<uint32_t, Mailbox>;  ///< By slot.
 
-  static void set(Builder& code, Owner owner, Mailbox& box, Value ref, Number value);
-  static Value was_set(Builder& code, const Mailbox& box);
+  void note_mail(Builder& code, Owner owner, Value ref);
+  void set(Builder& code, Owner owner, Mailbox& box, Value ref, Number value);
+  // `ref` is the own row's, where it has mail.
+  static Value was_set(Builder& code, const Mailbox& box, Value ref);
+  static void empty(Builder& code, const Mailbox& box, Value ref);
+  static void apply(Builder& code, const Mailboxes& boxes, Value ref);
+
   static void deliver(LoweredModel& lowered, const Mailbox& box, Stage& stage);
-  static void apply(LoweredModel& lowered, Owner owner, const Mailboxes& boxes, Stage& stage);
 
   std::map<Owner, Mailboxes> boxes_;
-  std::map<KindId, Mailboxes> links_;  ///< By link instead of slot.
+  std::map<Owner, Mailboxes> links_;  ///< By link instead of slot.
+  std::map<Owner, ColumnId> has_mail_;
 };
 
 }  // namespace droves::kernels

@@ -62,7 +62,7 @@ void add_hits(const Kind& kind, Layout& layout, KindLayout& own) {
   const auto column_if = [&](bool needed) { return needed ? layout.add(own.agents) : kNoColumn; };
   for (uint32_t first = 0; first < kind.senses.size(); first += kind.senses[first].parts) {
     const Sense& sense = kind.senses[first];
-    HitLayout hit{.ref = layout.add(own.agents),
+    HitLayout hit{.ref = column_if(sense.picks),
                   .distance = own.column(Role::SenseDistance, first),
                   .hit_part = column_if(sense.parts > 1),
                   .squared = column_if(sense.parts > 1),
@@ -92,7 +92,6 @@ void add_state(const Model& model, const Kind& kind, Layout& layout, KindLayout&
   if (holds_targets(model, kind)) own.target = lasting();
   if (kind.nav && goes_to_goals(kind)) std::ranges::generate(own.route_cache, lasting);
   if (has_links(kind, Link::Type::Limited)) own.newborn = lasting();
-  if (kind.grid) own.by_id = layout.add(own.agents);
   if (layout.options.activity_counts) {
     own.former = lasting();
     own.changed_at = lasting();
@@ -207,6 +206,7 @@ Layout::Layout(const Model& model, LoweringOptions for_options)
     for (ColumnId& column : bids.bags) column = add(kBidTable);
   }
   add_world(model, *this);
+  ticks_to_age = add(kStatusTable);
   if (!model.tables.empty()) ground = add(kGroundTable);
   world.tables.resize(model.tables.size());
   for (TableLayout& table : world.tables) table = {add(kWorldTable), add(kWorldTable)};

@@ -32,6 +32,7 @@ struct Column {
   /// If it has one, its new rows are filled with this byte, and whoever writes a row restores that
   /// before the next sort. This saves filling all of it on every tick.
   std::optional<uint8_t> blank;
+  bool feeds_stencil = false;
 };
 
 struct LongColumns {
@@ -76,7 +77,7 @@ inline constexpr uint32_t kReportWhichShift = 8;
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
 /// hit.
 struct HitLayout {
-  ColumnId ref = kNoColumn;
+  ColumnId ref = kNoColumn;  ///< Missing unless the sense `picks`.
   ColumnId distance = kNoColumn;  ///< Missing unless an expression or the planner may read it.
   uint32_t part = 0;              ///< This one's number.
   // Missing unless there are several parts. They may hold anything while nobody is found.
@@ -117,7 +118,7 @@ struct KindLayout {
   ColumnId seats = kNoColumn;
   ColumnId held = kNoColumn;     ///< A 64-bit counter.
   ColumnId newborn = kNoColumn;  ///< Until the lottery for limited links, if the kind has any.
-  ColumnId by_id = kNoColumn;    ///< In a grid: the refs of each world's cells, in order of id.
+  ColumnId by_id = kNoColumn;    ///< In a grid that is sorted: the refs of its cells, by world and id.
   /// The columns in `kRosterTable`, by those that they fill.
   std::map<ColumnId, ColumnId> roster;
 
@@ -271,6 +272,7 @@ struct Layout {
   /// Lists of columns for `FollowAmong`, by the column of the status table that holds each.
   std::map<ColumnId, std::vector<ColumnId>> directories;
   ColumnId ground = kNoColumn;
+  ColumnId ticks_to_age = kNoColumn;  ///< In the status table.
 };
 
 }  // namespace droves::kernels

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/bytecode/memory_ops.h"
+#include "kernels/lower/lattice.h"
 #include "kernels/lower/lottery.h"
 #include "kernels/lower/phases.h"
 
@@ -13,33 +14,6 @@ namespace {
 /// Of the kind's agents in this world, as of the last sort.
 Value first_row(Builder& code, KindId kind) {
   return code.follow(code.layout().kinds[kind].end_row, minus(code.world_ref(), whole(1)));
-}
-
-/// The column or row that is `step` from the one at `scaled`. Past a wall, `inside` becomes false.
-Value step_along(Builder& code, Value scaled, Value cells, int32_t step, Value& inside) {
-  const Value cell = compute(Opcode::CellAt, scaled, cells);
-  if (step == 0) return cell;
-  const Value next = plus(cell, whole(static_cast<uint32_t>(step)));
-  if (code.model.world.wraps)
-    return select(below(next, cells), next, step > 0 ? Value{} : minus(cells, whole(1)));
-  inside = inside & below(next, cells);
-  return next;
-}
-
-Value cell_by(Builder& code, const Link& link, Point position, Value inside) {
-  const Lattice& grid = code.model.kinds[link.of].grid.value();
-  const KindLayout& cells = code.layout().kinds[link.of];
-  const Scope world{code};
-  const Value side = world.value(grid.side);
-  const Value columns = compute(Opcode::ToCount, world.value(grid.columns));
-  const Value rows = compute(Opcode::ToCount, world.value(grid.rows));
-  const Value column = step_along(code, position.x / side, columns, link.step[0], inside);
-  const Value cell_row = step_along(code, position.y / side, rows, link.step[1], inside);
-  const Value first = first_row(code, link.of);
-  // While a grid is being created, it has no rows yet.
-  if (code.is_blank()) inside = inside & below(first, code.of_world(cells.end_row));
-  const Value row = plus(plus(first, whole(1)), plus(times(cell_row, columns), column));
-  return code.follow(cells.by_id, only_if(inside, row));
 }
 
 BidResult bid_for_limited_link(LoweredModel& lowered, KindId kind, uint32_t index, Lottery& lottery,
@@ -122,8 +96,14 @@ AgentRef follow_link(Builder& code, AgentRef from, bool is_own, uint32_t link) {
     return is_own ? code.get(column) : code.follow(column, from.ref);
   };
   if (!declared.is_stored()) {
-    const Point position = {read(Role::Slot, kX), read(Role::Slot, kY)};
-    return {declared.of, cell_by(code, declared, position, is_own ? kTrue : nonzero(from.ref))};
+    const Cells cells(code, declared.of);
+    const Value exists = is_own ? kTrue : nonzero(from.ref);
+    if (from.kind != declared.of) {
+      const Value x = read(Role::Slot, kX);
+      return {declared.of, cells.ref_of(cells.under({x, read(Role::Slot, kY)}), exists)};
+    }
+    const Value number = is_own ? cells.own_number() : code.follow(code.layout().kinds[from.kind].id.low, from.ref);
+    return {declared.of, cells.ref_beside(number, declared.step, exists)};
   }
   const AgentRef linked = {declared.of, read(Role::Link, link)};
   // Children are made before the sort that drops the dead.
@@ -131,6 +111,7 @@ AgentRef follow_link(Builder& code, AgentRef from, bool is_own, uint32_t link) {
 }
 
 Value if_living(Builder& code, AgentRef agent) {
+  if (code.model.kinds[agent.kind].grid) return agent.ref;
   const ColumnId dead = code.layout().kinds[agent.kind].column(Role::Dead);
   return select(code.follow(dead, agent.ref), {}, agent.ref);
 }

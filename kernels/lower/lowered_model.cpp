@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kernels/lower/lattice.h"
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
 #include "kernels/lower/running_action.h"
@@ -11,6 +12,8 @@
 
 namespace droves::kernels {
 namespace {
+
+bool reads_others(Opcode code) { return code == Opcode::Follow || code == Opcode::Beside; }
 
 template <class Visit>
 void each_instruction(Stage& stage, Visit visit) {
@@ -35,7 +38,7 @@ Instruction* only_store(Stage& stage, ColumnId column) {
     }
     for (Instruction& instruction : run->program.instructions) {
       const Opcode code = instruction.code;
-      if (!has_column(code) || code == Opcode::Follow || instruction.immediate != column) continue;
+      if (!has_column(code) || reads_others(code) || instruction.immediate != column) continue;
       if (store != nullptr) return nullptr;
       if (!writes_column(code)) continue;
       if (code != Opcode::Store || run->program.mask != kNoColumn) return nullptr;
@@ -43,6 +46,31 @@ Instruction* only_store(Stage& stage, ColumnId column) {
     }
   }
   return store;
+}
+
+void find_spatial_kinds(LoweredModel& lowered) {
+  const std::vector<Kind>& kinds = lowered.model.kinds;
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
+    if (kinds[kind].radius) lowered.commits[kind].spatial = true;
+    for (const Sense& sense : kinds[kind].senses) {
+      if (!sense.link) lowered.commits[kind].spatial = lowered.commits[sense.of].spatial = true;
+    }
+  }
+  for (KindId kind = 0; kind < kinds.size(); ++kind) {
+    KindLayout& own = lowered.layout.kinds[kind];
+    if (kinds[kind].grid && lowered.commits[kind].spatial) own.by_id = lowered.layout.add(own.agents);
+  }
+}
+
+/// Once every expression has been lowered.
+void lower_ageing(LoweredModel& lowered) {
+  for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+    Builder code(lowered, kind);
+    const bool is_late = code.kind().grid && !lowered.commits[kind].reads_age;
+    const ColumnId age = code.column(Role::Age);
+    code.set(age, plus(code.get(age), is_late ? code.status(lowered.layout.ticks_to_age) : whole(1)));
+    code.finish_into(is_late ? lowered.late_ageing : lowered.ageing);
+  }
 }
 
 }  // namespace
@@ -72,7 +100,7 @@ void double_buffer(Layout& layout, Stage& stage) {
     column = sources[column];
   };
   each_instruction(stage, [&](Instruction& instruction) {
-    if (instruction.code == Opcode::Follow) divert(instruction.immediate);
+    if (reads_others(instruction.code)) divert(instruction.immediate);
     if (instruction.code == Opcode::FollowAmong)
       std::ranges::for_each(layout.directories.at(instruction.immediate), divert);
   });
@@ -82,6 +110,7 @@ void double_buffer(Layout& layout, Stage& stage) {
 
 LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& options)
     : model(for_model), layout(model, options), precision(model), commits(model.kinds.size()) {
+  find_spatial_kinds(*this);
   Spawners spawners;
   for (KindId kind = 0; kind < model.kinds.size(); ++kind) spawners.emplace_back(*this, kind);
   std::vector<Kept> in_reach;
@@ -96,10 +125,6 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   move = lower_move(*this, in_reach);
   act = lower_act(*this, in_reach, spawners);
   rules = lower_moment(*this, Moment::Tick, spawners);
-  for_each_kind(*this, ageing, [](Builder& code) {
-    const ColumnId age = code.column(Role::Age);
-    code.set(age, plus(code.get(age), whole(1)));
-  });
   dusk = lower_moment(*this, Moment::Dusk, spawners);
   const bool shows_finish = status_at_finish(model) == Status::Finished;
   for_each_kind(*this, end_tick, [&](Builder& code) {
@@ -116,6 +141,7 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   deaths = lower_moment(*this, Moment::Death, spawners);
   deaths.append(lower_death_records(*this));
   for_each_kind(*this, unblocking, leave_blocked_tile);
+  settling = lower_settling(*this);
   link_limits = lower_link_limits(*this);
   tallies = lower_tallies(*this, false);
   due_tallies = options.many_worlds ? lower_tallies(*this, true) : tallies;
@@ -129,7 +155,11 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
   }
   census = lower_census(*this);
   sorting = lower_sorting(*this);
-  if (!options.on_gpu) return;
+  lower_ageing(*this);
+  if (!options.on_gpu) {
+    find_stencils(*this);
+    return;
+  }
   for (const Stage* part : parts_of_tick()) whole_tick.append(*part);
 }
 
@@ -151,6 +181,8 @@ std::vector<std::pair<std::string, const Stage*>> LoweredModel::stages() const {
                                                            {"census", &census},
                                                            {"births", &births},
                                                            {"unblocking", &unblocking},
+{"settling", &settling},
+{"late_ageing", &late_ageing},
                                                            {"sorting", &sorting},
                                                            {"link_limits", &link_limits},
                                                            {"tallies", &tallies},

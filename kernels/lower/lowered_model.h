@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/device/planner.h"
+#include "kernels/device/stencil.h"
 #include "kernels/device/walking.h"
 #include "kernels/lower/layout.h"
 #include "model/precision.h"
@@ -27,11 +28,19 @@ struct Domain {
   auto operator<=>(const Domain&) const = default;
 };
 
+/// A program that works out a grid's cells from those near them, and does nothing else.
+struct Stencil {
+  KindId grid = 0;
+  int32_t radius = 0;
+  std::vector<StencilColumn> stored = {};
+};
+
 /// Runs a program on each row.
 struct Run {
   Domain domain;
   Program program;
   std::optional<KindId> grid = {};  ///< Whose grid its `Arguments` describe.
+  std::optional<Stencil> stencil = {};
 };
 
 /// Sets every byte of a column.
@@ -146,6 +155,7 @@ struct Step : std::variant<Run, Fill, Copy, Swap, Scan, Planning, Walking, Sort,
   using variant::variant;
 
   Guard guard = {};
+  bool disturbs_stencils = false;  ///< It writes a column that one reads.
 };
 
 /// Steps that take effect in order. Each reads what the earlier ones wrote.
@@ -179,6 +189,7 @@ struct Shortlist {
 struct CommitInfo {
   /// How many statements ask for this kind, by the table that they run on.
   std::map<TableId, uint32_t> askers;
+  bool reads_age = false;     ///< Some program does.
   bool spatial = false;       ///< It senses or is sensed, so its rows are kept in cell order.
   uint32_t most_reports = 0;  ///< That one agent can make between two commits.
 };
@@ -215,6 +226,9 @@ struct LoweredModel {
   Stage act;
   Stage rules;
   Stage ageing;
+  /// Adds `Layout::ticks_to_age` to the ages of the cells that `ageing` leaves out, because no rule
+  /// reads them. It spares a pass over a large grid on every tick.
+  Stage late_ageing;
   Stage dusk;
   Stage end_tick;  ///< It moves the clocks on too.
   Stage metrics;   ///< Of the worlds that are due.
@@ -223,6 +237,7 @@ struct LoweredModel {
   Stage census;  ///< Grants births, and leaves `WorldLayout::census` for the host.
   Stage births;
   Stage unblocking;  ///< Moves agents off blocked tiles.
+  Stage settling;    ///< Gives each agent that occupies a grid a cell of its own.
   Stage sorting;
   Stage link_limits;
   Stage tallies;

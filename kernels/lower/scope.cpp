@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/lower/lattice.h"
 #include "kernels/lower/links.h"
 
 namespace droves::kernels {
@@ -34,9 +35,45 @@ KindId kind_of(const Scope& scope, Subject subject) {
   return droves::kind_of(scope.code.model, self, other, subject);
 }
 
+/// The step to the subject, if that is a neighbour of a cell in the scope's region.
+std::optional<std::array<int32_t, 2>> step_to(const Scope& scope, Subject subject) {
+  if (!scope.region || subject.hops() != 1 || !is_self(scope, {subject.who})) return std::nullopt;
+  const Link& link = scope.code.kind().links[subject.via[0] - 1];
+  const bool is_near = std::max(std::abs(link.step[kX]), std::abs(link.step[kY])) <= scope.region->radius;
+  return !link.is_stored() && link.of == scope.code.owner && is_near ? std::optional(link.step) : std::nullopt;
+}
+
+Value is_found(const Scope& scope, Subject subject) {
+  const auto step = step_to(scope, subject);
+  if (!step) return nonzero(scope.reach(subject).ref);
+  return scope.region->is_interior ? kTrue : Cells(scope.code, *scope.code.owner).has_neighbour(*step);
+}
+
+/// Away from the edges every cell has all its neighbours, at fixed distances in memory. SIMD code can
+/// skip the rest of this for all but a few vectors. A GPU does as well without that.
+Number around(const Scope& scope, const Expr& expr, bool with_low_part) {
+  Builder& code = scope.code;
+  if (scope.region || scope.caller != nullptr || !code.is_own_row() || !code.owner ||
+      !is_in_id_order(code.lowered, *code.owner))
+    return scope.number(expr.args[0], with_low_part);
+  const auto in = [&](Value region, bool is_interior) {
+    Scope there = scope;
+    there.region = {region, is_interior, static_cast<int32_t>(expr.index)};
+    return there.number(expr.args[0], with_low_part);
+  };
+  if (code.layout().options.on_gpu) return in(kTrue, false);
+  const Value is_interior = Cells(code, *code.owner).is_interior(expr.index);
+  const Value is_on_edge = !is_interior;
+  const Number inside = in(is_interior, true);
+  return select(is_on_edge, in(is_on_edge, false), inside);
+}
+
 Value read(const Scope& scope, Subject subject, ColumnId column) {
   if (scope.caller != nullptr) return scope.carry(read(*scope.caller, subject, column));
   if (is_self(scope, subject)) return scope.code.get(column);
+  if (const auto step = step_to(scope, subject)) {
+    return Cells(scope.code, *scope.code.owner).read_neighbour(column, *step, scope.region->holds, scope.region->is_interior);
+  }
   return scope.code.follow(column, scope.reach(subject).ref);
 }
 
@@ -262,7 +299,8 @@ Value Scope::value(ExprId id) const {
       const Point to = offset_to(*this, expr.subject);
       return expr.index == kX ? to.x : to.y;
     }
-    case Form::Found: return nonzero(reach(expr.subject).ref);
+    case Form::Found: return is_found(*this, expr.subject);
+    case Form::Around: return around(*this, expr, false).high;
     case Form::Same: return are_same(*this, expr);
     case Form::Noise: return noise(*this, expr);
     case Form::LookUp:
@@ -294,6 +332,7 @@ Number Scope::exact(ExprId id) const {
     case Form::Constant: return {expr.value, expr.low};
     case Form::Param: return {value(id), code.of_world(world.params[expr.index].low)};
     case Form::Operation: return extended_operation(*this, expr);
+    case Form::Around: return around(*this, expr, true);
     case Form::Tick: return whole_number(code.tick());
     case Form::Day: return whole_number(code.of_world(world.day));
     case Form::WorldVar: return split(code.of_world(world.vars[expr.index]));
@@ -353,7 +392,10 @@ Number Scope::number_field(Role role, uint32_t index, Subject subject) const {
 }
 
 Value Scope::field(Role role, uint32_t index, Subject subject) const {
-  return read(*this, subject, code.layout().kinds[kind_of(*this, subject)].column(role, index));
+  const KindId kind = kind_of(*this, subject);
+  if (role == Role::Dead && code.model.kinds[kind].grid) return {};
+  if (role == Role::Age) code.lowered.commits[kind].reads_age = true;
+  return read(*this, subject, code.layout().kinds[kind].column(role, index));
 }
 
 Long Scope::id(Subject subject) const {

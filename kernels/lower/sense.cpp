@@ -89,7 +89,7 @@ class SenseLowering {
 
  private:
   bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
-  bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & uses::kSelf) == 0; }
+  bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & (uses::kSelf | uses::kSense)) == 0; }
 
   void classify_term(ExprId term) {
     if (reads_only_observer(term)) {
@@ -236,9 +236,7 @@ void add_scan(std::vector<Scan>& scans, Scan scan, const LoweringOptions& option
   }
 }
 
-}  // namespace
-
-Stage lower_sense(LoweredModel& lowered) {
+void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   const LoweringOptions& options = lowered.layout.options;
   // On a GPU, what only the observer reads has a program of its own, which can then run in the same
   // thread as its scans.
@@ -246,19 +244,20 @@ Stage lower_sense(LoweredModel& lowered) {
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
     preparations.emplace_back(lowered, kind);
   std::deque<Builder> observers;
-  Stage stage = lower_free_seats(lowered);
+  const size_t earlier_lists = lowered.shortlists.size();
   Stage conclusions;
   std::vector<Scan> scans;
   for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
-    prepare_for_goals(preparations, kind);
+    if (round == 0) prepare_for_goals(preparations, kind);
     Builder& observer = options.on_gpu ? observers.emplace_back(lowered, kind) : preparations[kind];
-    Totals totals(observer.kind().sums.size());
-    for (ColumnId& total : totals) {
-      total = observer.add_column(kSumWords);
-      stage.steps.emplace_back(Fill{total, 0});
-    }
     const std::vector<Sense>& senses = observer.kind().senses;
+    Totals totals(observer.kind().sums.size(), kNoColumn);
+    for (size_t i = 0; i < totals.size(); ++i) {
+      if (senses[observer.kind().sums[i].sense].round == round)
+        stage.steps.emplace_back(Fill{totals[i] = observer.add_column(kSumWords), 0});
+    }
     for (uint32_t i = 0; i < senses.size(); ++i) {
+      if (senses[i].round != round) continue;
       if (const std::optional<Subject>& link = senses[i].link) {
         lower_link_sense(observer, i, *link);
         continue;
@@ -266,10 +265,10 @@ Stage lower_sense(LoweredModel& lowered) {
       Scan scan = SenseLowering(observer, preparations[senses[i].of], i, totals).lower();
       filter_by_region(preparations, scan);
       add_scan(scans, std::move(scan), options);
-      lowered.commits[kind].spatial = lowered.commits[senses[i].of].spatial = true;
     }
     Builder code(lowered, kind);
     for (uint32_t i = 0; i < totals.size(); ++i) {
+      if (totals[i] == kNoColumn) continue;
       code.set_if(
           kTrue, code.columns().number(Role::SenseSum, i),
           rounded_for(code.kind().sums[i].type, code.follow_sum(totals[i], code.own_ref())));
@@ -278,11 +277,20 @@ Stage lower_sense(LoweredModel& lowered) {
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);
   if (options.on_gpu) {
-    for (const Shortlist& list : lowered.shortlists) stage.append(list.listing);
+    for (const Shortlist& list : std::span(lowered.shortlists).subspan(earlier_lists)) stage.append(list.listing);
     for (Builder& observer : observers) observer.finish_into(stage);
   }
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());
   stage.append(conclusions);
+}
+
+}  // namespace
+
+Stage lower_sense(LoweredModel& lowered) {
+  Stage stage = lower_free_seats(lowered);
+  uint32_t rounds = 0;
+  for (const Kind& kind : lowered.model.kinds) rounds = std::max(rounds, sense_rounds(kind));
+  for (uint32_t round = 0; round < rounds; ++round) lower_round(lowered, round, stage);
   return stage;
 }
 

@@ -3,6 +3,7 @@
 //
 // The CPU has its own cache-friendly sort. On a GPU the sort is programs around one prefix sum:
 // each row takes a place in its cell, and then moves all its columns there at once.
+#include "kernels/lower/lattice.h"
 #include "kernels/lower/links.h"
 #include "kernels/lower/phases.h"
 
@@ -56,6 +57,20 @@ class SortLowering {
     code.scatter(new_refs, plus(code.get(own_.order), whole(1)), code.own_ref());
     code.finish_into(stage);
     stage.append(holders);
+    return stage;
+  }
+
+  /// A grid that is in order of id was made so, and only needs to be counted.
+  Stage count_cells() {
+    Stage stage;
+    Builder world(lowered_, std::nullopt);
+    world.set(own_.end_row, times(world.own_ref(), world.get(own_.next_id.low)));
+    world.finish_into(stage);
+    Builder status(lowered_, std::nullopt);
+    status.set(own_.settled, status.follow_long(own_.size, whole(1)).low);
+    status.finish_into(stage, {kStatusTable});
+    if (own_.cause != kNoColumn) stage.steps.emplace_back(Fill{own_.cause, 0xff});
+    stage.steps.emplace_back(Fill{own_.column(Role::Dead), 0});
     return stage;
   }
 
@@ -215,9 +230,12 @@ Value probed_row(Builder& code, Value rows) {
 Stage lower_sorting(LoweredModel& lowered) {
   Stage stage;
   const auto for_all_kinds = [&](Stage (SortLowering::*part)()) {
-    for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind)
-      stage.append((SortLowering(lowered, kind).*part)(), {If::Sorting, kind});
+    for (KindId kind = 0; kind < lowered.model.kinds.size(); ++kind) {
+      if (is_in_id_order(lowered, kind) == (part == &SortLowering::count_cells))
+        stage.append((SortLowering(lowered, kind).*part)(), {If::Sorting, kind});
+    }
   };
+  for_all_kinds(&SortLowering::count_cells);
   if (lowered.layout.options.on_gpu) {
     for (const auto part : {&SortLowering::bin, &SortLowering::redirect, &SortLowering::move})
       for_all_kinds(part);

@@ -23,7 +23,6 @@ void Walkers::add_body(Builder& code, Stage& stage) {
   body.widest = code.lowered.layout.add(kWorldTable, kLongWords);
   stage.steps.emplace_back(Fill{body.widest, 0xff});
   code.effect(Opcode::Lower, body.widest, code.world_ref(), ~radius);
-  code.lowered.commits[code.owner.value()].spatial = true;
 }
 
 void Walkers::add_move_request(Builder& code, const MoveRequest& request, ColumnId heading,

@@ -201,6 +201,8 @@ void follow_census(EngineState& state, const Stage& tallies) {
         needs_link_limits || (born != 0 && lowered.layout.kinds[kind].newborn != kNoColumn);
   }
   state.run(lowered.unblocking);
+  if (!lowered.settling.steps.empty()) make_room_for_requests(state);
+  state.run(lowered.settling);
   sort_unsorted(state);
   make_room_for_requests(state);
   if (needs_link_limits) state.run(lowered.link_limits);

@@ -174,6 +174,13 @@ void EngineState::run(const Stage& stage, Rows in_worlds) {
   }
 }
 
+void EngineState::catch_up_ages() {
+  if (ticks_to_age == 0 || lowered.late_ageing.steps.empty()) return;
+  storage.upload(layout.ticks_to_age, 0, {&ticks_to_age, 1});
+  run(lowered.late_ageing);
+  ticks_to_age = 0;
+}
+
 // Shrinks the tables to fit. Otherwise whether a world fits in memory would depend on how its
 // tables had grown, and one that was reached by ticking might not load.
 void EngineState::give_up_slack() {

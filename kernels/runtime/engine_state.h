@@ -75,6 +75,7 @@ struct EngineState {
   uint32_t most_bids = 0;
   bool sensed = false;  ///< From Sense up to Commit.
   uint64_t growths = 0;
+  uint32_t ticks_to_age = 0;  ///< Since `catch_up_ages`.
   std::vector<AgentEvent> agent_events;
 
   // For a GPU.
@@ -96,6 +97,9 @@ struct EngineState {
   void run(const Stage& stage) { run(stage, all_worlds()); }
   /// A stage with anything but programs and fills needs all worlds.
   void run(const Stage& stage, Rows in_worlds);
+
+  /// Call it before the host reads or writes an age.
+  void catch_up_ages();
 
   /// Grows a table that serves `count` agents of this kind to `rows`, or throws a MachineError.
   void make_room(KindId kind, uint64_t count, TableId table, uint64_t rows, uint32_t keep);

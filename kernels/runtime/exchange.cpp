@@ -99,6 +99,7 @@ Population population_of(EngineState& state, uint32_t world, KindId kind, const 
                          const Resolve& resolve) {
   const Kind& declared = state.model.kinds[kind];
   const KindLayout& own = state.layout.kinds[kind];
+  if (declared.grid) state.catch_up_ages();
   std::vector<ColumnId> wanted = own.columns;
   for (size_t i = 0; i < wanted.size(); ++i) {
     if (own.fields[i].span == Field::Span::MidTick && !state.sensed) wanted[i] = kNoColumn;

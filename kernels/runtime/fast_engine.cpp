@@ -204,6 +204,7 @@ class FastEngine final : public Engine {
       known->second = state_->lowered.add_frame(kind, exprs);
       state_->storage.adopt_new_columns();
     }
+    if (std::ranges::any_of(state_->lowered.commits, &CommitInfo::reads_age)) state_->catch_up_ages();
     state_->run(known->second.first, {world, world + 1});
     return known->second.second;
   }

@@ -111,6 +111,7 @@ void read_columns(EngineState& state, KindId kind, std::span<const Reading> read
   std::vector<Download> downloads;
   for (size_t i = 0; i < readings.size(); ++i) {
     const auto [of, index] = readings[i];
+    if (of == Reading::Of::Field && fields[index].role == Role::Age) state.catch_up_ages();
     if (of == Reading::Of::Id) {
       read_ids(state, kind, static_cast<uint64_t*>(to[i]));
     } else if (of == Reading::Of::Field && fields[index].role == Role::Link) {
@@ -129,6 +130,7 @@ void put_agent(EngineState& state, KindId kind, uint64_t id, std::span<const Cha
   const bool is_new = id == state.kinds[kind].counters.front().next_id;
   const uint32_t row = is_new ? add_blank(state, kind) : row_of(state, 0, kind, id).value();
   for (const auto& [field, value] : changes) {
+    if (own.fields[field].role == Role::Age) state.catch_up_ages();
     uint32_t word = low_word(value);
     if (own.fields[field].role == Role::Link && value != 0) {
       const KindId of = state.model.kinds[kind].links[own.fields[field].index].of;

@@ -12,7 +12,7 @@ namespace droves::kernels {
 /// Whether a dawn or a dusk, with its commit, could change anything.
 inline bool has_work(const LoweredModel& lowered, const Stage& rules) {
   return !rules.steps.empty() || !lowered.unblocking.steps.empty() ||
-         !lowered.tallies.steps.empty();
+         !lowered.settling.steps.empty() || !lowered.tallies.steps.empty();
 }
 
 inline void run_phase(EngineState& state, Phase phase) {
@@ -41,6 +41,7 @@ inline void run_phase(EngineState& state, Phase phase) {
     case Phase::Rules: state.run(lowered.rules); break;
     case Phase::Commit:
       state.run(lowered.ageing);
+      ++state.ticks_to_age;
       commit(state, lowered.tallies);
       break;
     case Phase::Dusk:
@@ -61,6 +62,7 @@ inline void run_tick(EngineState& state) {
     run_phase(state, Phase::Dawn);
   sort_unsorted(state);
   state.run(state.lowered.whole_tick);
+  ++state.ticks_to_age;
   follow_census(state, state.lowered.tallies);
   run_phase(state, Phase::Dusk);
 }

@@ -25,7 +25,7 @@ double total(const std::vector<float>& terms) { return add_up(terms).value(); }
 double exact_total(const std::vector<float>& terms) {
   Units units = 0;
   for (const float term : terms) {
-    units += static_cast<Units>(std::round(std::clamp<double>(term, -0x1p62, 0x1p62) * 0x1p32));
+    units += static_cast<Units>(std::rint(std::clamp<double>(term, -0x1p62, 0x1p62) * 0x1p32));
   }
   return static_cast<double>(units) * 0x1p-32;
 }

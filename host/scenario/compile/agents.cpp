@@ -21,6 +21,13 @@ class AgentResolver {
     }
   }
 
+  /// Notes that the agent which a sense finds is needed.
+  const AgentRefs& picked_agents() const {
+    if (!agents_.empty() && agents_.front().subject.who == Who::Find)
+      context_.picking_senses.emplace(scope_.kind.value(), agents_.front().subject.which);
+    return agents_;
+  }
+
   const AgentRefs& agents() const { return agents_; }
   void report_fault(const Lowering& lowering) const {
     if (!fault_.empty()) fail(lowering, fault_at_, fault_);
@@ -70,7 +77,7 @@ class AgentResolver {
     if (!scope_.senses) {
       return refuse(
           fmt::format("'{}' is a sense, which cannot be read in {}: only actions, the "
-                      "brain and tick rules read senses",
+                      "brain, tick rules and another sense's 'when' and 'within' read senses",
                       entry.key, scope_.description));
     }
     const auto& [first, kinds] = kind.sensed[sense];
@@ -130,10 +137,14 @@ AgentRefs if_known(const AgentRefs& agents) {
 AgentRefs agents_named(const Lowering& lowering, std::span<const Word> words, size_t offset) {
   const AgentResolver path(lowering, words, offset);
   path.report_fault(lowering);
-  return if_known(path.agents());
+  return if_known(path.picked_agents());
 }
 
 AgentRefs agents_if_named(const Lowering& lowering, std::span<const Word> words) {
+  return if_known(AgentResolver(lowering, words, 0).picked_agents());
+}
+
+AgentRefs agents_to_total(const Lowering& lowering, std::span<const Word> words) {
   return if_known(AgentResolver(lowering, words, 0).agents());
 }
 

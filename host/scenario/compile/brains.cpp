@@ -12,22 +12,6 @@
 namespace droves::loader {
 namespace {
 
-void fill_sense(const Section& section, Sense& sense) {
-  section.table().allow(keys::kSense);
-  if (!section.table().has("within")) {
-    section.error("within", "'{}' needs 'within': how far it reaches, or \"inf\"",
-                  section.table().path());
-  }
-  sense.when = section.expr("when", 1);
-  sense.within = section.formula("within", 0);
-
-  Scope pair = section.scope();
-  pair.other = sense.of;
-  pair.salt = Salt::OtherId;
-  sense.where = section.in(pair).expr("where", 1);
-  if (section.table().has("best")) sense.best = section.in(pair).formula("best", 0);
-}
-
 /// A link that is a target is found as a sense would be. Empty if the text names none.
 std::optional<uint32_t> target_link(const Section& action, const Value& target) {
   Context& context = action.context();
@@ -182,22 +166,6 @@ void fill_pick(const Section& section, Brain& brain) {
 }
 
 }  // namespace
-
-void compile_senses(const Section& kind, KindId id) {
-  Context& context = kind.context();
-  const Section senses = kind.child("senses").in({.description = "a sense", .kind = id});
-  const std::span<const Value> entries = senses.table().entries();
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const auto& [first, kinds] = context.symbols.kinds[id].sensed[i];
-    for (uint32_t part = 0; part < std::max<size_t>(kinds.size(), 1); ++part) {
-      Sense& sense = context.model.kinds[id].senses[first + part];
-      sense.name = entries[i].key;
-      sense.of = kinds.empty() ? kUnknownKind : kinds[part];
-      sense.parts = part == 0 ? std::max(static_cast<uint32_t>(kinds.size()), 1U) : 0;
-      fill_sense(senses.child(sense.name), sense);
-    }
-  }
-}
 
 std::vector<Action> compile_actions(const Section& kind, KindId id) {
   const Formula speed =

@@ -10,6 +10,8 @@ namespace droves::loader {
 
 /// Fills in the model's senses in place, since an expression may already have marked one `counted`.
 void compile_senses(const Section& kind, KindId id);
+/// Sets `Sense::picks`, once all that can read a sense has been compiled.
+void find_picking_senses(Context& context, KindId id);
 std::vector<Action> compile_actions(const Section& kind, KindId id);
 /// Call it after the actions are compiled.
 Brain compile_brain(const Section& kind, KindId id);

@@ -1,5 +1,6 @@
 #include "host/scenario/compile/compile.h"
 
+#include "host/scenario/compile/brains.h"
 #include "host/scenario/compile/kinds.h"
 #include "host/scenario/compile/roster.h"
 #include "host/scenario/compile/statements.h"
@@ -207,7 +208,10 @@ Scenario compile(const Value& document, Attachments& attachments, const Override
   scenario.source = std::make_shared<const SourceInfo>(source_of(context));
   lint_scenario(context);
   lint_brains(context);
-  for (Kind& kind : model.kinds) kind.steers = assigns_heading(kind);
+  for (KindId kind = 0; kind < model.kinds.size(); ++kind) {
+    model.kinds[kind].steers = assigns_heading(model.kinds[kind]);
+    find_picking_senses(context, kind);
+  }
   write_refusal_tests(context);
   infer_number_types(model);
   // An expectation may add a field, and both models must have the same.

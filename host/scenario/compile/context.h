@@ -106,6 +106,8 @@ struct Context {
   std::vector<Curve> curves = {};
   std::vector<std::vector<DerivedValue>> derived = {};  ///< By kind.
   ReadSet read = {};
+  /// By kind, the first parts of the senses that are read for more than a count or a sum.
+  std::set<std::pair<KindId, uint32_t>> picking_senses = {};
   /// The kinds and actions that events give as orders, by name.
   std::set<std::pair<std::string_view, std::string_view>> ordered = {};
   std::map<std::pair<std::optional<KindId>, uint32_t>, ExprId> maxes = {};  ///< By owner and slot.

@@ -38,8 +38,8 @@ void compile_vars(Context& context, std::optional<KindId> owner, std::vector<Slo
 /// The most that a slot of this var can hold now, read on its owner. Any kind may ask at any time.
 ExprId max_of(Context& context, std::optional<KindId> owner, const VarSymbol& var, uint32_t slot);
 
-/// Gives each grid its size, every kind a link to the cell under it, and cells links to their
-/// neighbours. Call it after the kinds' own links are declared.
+/// Gives each grid its size, and every kind a link to the cell under it. Call it after the kinds'
+/// own links are declared.
 void declare_grids(Context& context);
 /// The x and y of a cell's middle. `kind` is the grid's own table.
 std::vector<Formula> place_cells(const Section& kind);
@@ -47,8 +47,13 @@ std::vector<Formula> place_cells(const Section& kind);
 /// number.
 void spawn_cells(const Section& kind);
 
-/// `around(v)` and `around(v, 8)`.
+/// Compiles `occupies`. Call it after the kind's `limit` and its walking.
+void compile_occupancy(const Section& section, KindId id);
+
+/// `around(v)` and `around(v, n)`.
 ExprId lower_around(const Lowering& lowering, const Syntax& call);
+/// `step(GRID)` and `step(GRID, 8)`, as assignments to the agent's position.
+std::optional<Statement> lower_step(const Lowering& lowering, const Syntax& call);
 /// Reports an error if the kind is a grid. `verb` says what its cells never do.
 bool refuse_cells(const Lowering& lowering, size_t offset, KindId kind, std::string_view verb);
 

@@ -354,7 +354,7 @@ std::optional<ExprId> lower_reduction(const Lowering& lowering, const Syntax& sy
                        })
         .expr;
   }
-  const AgentRefs parts = agents_if_named(lowering, syntax.owners);
+  const AgentRefs parts = agents_to_total(lowering, syntax.owners);
   if (!is_sense_hit(parts)) return std::nullopt;
   // A value of its own named `count` hides this one.
   if (!is_call && has_value(lowering.context.symbols.kinds[parts.front().kind], "count"))

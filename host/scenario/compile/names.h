@@ -24,6 +24,8 @@ using AgentRefs = std::vector<AgentRef>;
 AgentRefs agents_named(const Lowering& lowering, std::span<const Word> words, size_t offset);
 /// The same, but it reports nothing.
 AgentRefs agents_if_named(const Lowering& lowering, std::span<const Word> words);
+/// The same for a count or a sum, which does not need the one agent that a sense finds.
+AgentRefs agents_to_total(const Lowering& lowering, std::span<const Word> words);
 /// The words of a name, the last one included.
 std::vector<Word> words_of(const Syntax& name);
 

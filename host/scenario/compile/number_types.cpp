@@ -33,6 +33,9 @@ struct StoredWrite {
   ExprId value = kNoExpr;
   KindId writer = 0;
   bool is_birth = false;
+  /// If it is `v += rate * (goal - v)`, which may keep `v` within the range of `goal`.
+  ExprId rate = kNoExpr;
+  ExprId goal = kNoExpr;
 };
 
 /// The combined effect of the writes to a slot.
@@ -101,13 +104,31 @@ class TypeInference {
     return {statement.assignment, statement.value.expr, writer};
   }
 
+  StoredWrite with_goal(StoredWrite write, const Statement& statement) const {
+    const ExprPool& exprs = model_.exprs;
+    const Expr& step = exprs[write.value];
+    if (statement.type != Statement::Type::Assign || statement.span != 1 || write.assignment != Assignment::Add ||
+        step.form != Form::Operation || step.op != Op::Multiply)
+      return write;
+    for (const size_t side : {0, 1}) {
+      const Expr& gap = exprs[step.args[side]];
+      if (gap.form != Form::Operation || gap.op != Op::Subtract) continue;
+      const Expr& own = exprs[gap.args[1]];
+      if (own.form == Form::Slot && own.index == statement.index && own.subject == Subject{} && own.index > kHeading) {
+        write.rate = step.args[1 - side];
+        write.goal = gap.args[0];
+      }
+    }
+    return write;
+  }
+
   void note(const Statement& statement, std::optional<KindId> writer) {
     using Type = Statement::Type;
     const KindId by = writer.value_or(0);
     if (statement.type == Type::WriteAgent || (statement.type == Type::Assign && writer)) {
       for (uint32_t i = 0; i < statement.span; ++i) {
         writes_[statement.type == Type::Assign ? by : statement.whose][statement.index + i]
-            .push_back(write_of(statement, by));
+            .push_back(with_goal(write_of(statement, by), statement));
       }
     }
     for (const Argument& argument : statement.arguments) {
@@ -152,6 +173,9 @@ class TypeInference {
     return least > 0 ? least : kSlowStep;
   }
 
+  /// Whether a var that closes this share of a gap at each step needs no more digits than the goal.
+  static bool is_brisk(const NumberType& rate) { return rate.most <= 1 && rate.least >= 0 && slowest_of(rate) >= kSlowStep; }
+
   Effect effect_on(Precision& precision, KindId id, uint32_t slot) const {
     const Kind& kind = model_.kinds[id];
     Effect effect;
@@ -162,11 +186,16 @@ class TypeInference {
     if (const auto listed = kind.roster.slots.find(slot); listed != kind.roster.slots.end()) {
       for (const double value : listed->second) set(type_of_constant(value));
     }
-    for (const auto& [assignment, expr, writer, is_birth] : writes_[id][slot]) {
+    for (const auto& [assignment, expr, writer, is_birth, rate, goal] : writes_[id][slot]) {
       NumberType value = precision.type_of(expr, {writer});
       effect.changes = effect.changes || !is_birth;
       if (assignment == Assignment::Set) {
         set(value);
+      } else if (rate != kNoExpr && is_brisk(precision.type_of(rate, {writer}))) {
+        NumberType reached = precision.type_of(goal, {writer});
+        reached.whole = false;
+        reached.inexact = value.inexact;
+        set(reached);
       } else if (assignment == Assignment::Multiply) {
         const bool shrinks = value.least >= 0 && value.most <= 1;
         effect.scales = effect.scales || !shrinks;

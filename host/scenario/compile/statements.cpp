@@ -111,6 +111,19 @@ std::optional<Statement> lower_end_day(const Lowering& lowering, const Syntax& c
   return Statement{.type = Type::EndDay};
 }
 
+std::optional<Statement> lower_own_step(const Lowering& lowering, const Syntax& call) {
+  if (!acting_kind(lowering, call, "move") || !check_arity(lowering, call, 1, 2)) return std::nullopt;
+  return lower_step(lowering, call);
+}
+
+std::optional<Statement> lower_jump(const Lowering& lowering, const Syntax& call) {
+  const auto kind = acting_kind(lowering, call, "move");
+  if (!kind || !check_arity(lowering, call, 0, 0)) return std::nullopt;
+  if (!lowering.context.symbols.kinds[*kind].table.has("occupies"))
+    return refuse(lowering, call.offset, "jump() goes to an empty cell, so its kind needs occupies = \"GRID\"");
+  return Statement{.type = Type::Jump};
+}
+
 struct StatementFunction {
   std::string_view name;
   std::optional<Statement> (*lower)(const Lowering&, const Syntax&);
@@ -124,6 +137,8 @@ constexpr auto kStatementFunctions = std::to_array<StatementFunction>({
     {"spawn", lower_spawn},
     {"shift_dna", lower_shift_dna},
     {"end_day", lower_end_day},
+    {"step", lower_own_step},
+    {"jump", lower_jump},
 });
 
 std::optional<Statement> lower_statement_call(const Lowering& lowering, const Syntax& call) {

@@ -1,117 +1,196 @@
-// The JIT's intermediate form: the body of a loop over rows, as steps that are each one SIMD
-// instruction.
+// The JIT compiler's intermediate representation: a loop over rows, in static single assignment
+// form, as steps that are each about one SIMD instruction.
 #pragma once
 
 #include <array>
-#include <map>
-#include <optional>
-#include <tuple>
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
 #include <vector>
-
-#include "kernels/bytecode/program.h"
 
 namespace droves::kernels::cpu {
 
+/// `a`, `b`, `c` and `d` are a step's arguments. "Wide" and "long" steps work on float64s and
+/// 64-bit integers, of which a vector holds only half as many.
 enum class LaneOp : uint8_t {
-  // These are operands in memory, numbered by `word`.
-  Literal,
-  Uniform,   ///< A register that is the same on every row.
-  Own,       ///< A register in its own lanes.
-  Borrowed,  ///< A register that may still be in a column.
-  // A comparison gives all ones or 0.
+  // These two are operands in memory.
+  Literal,  ///< `word`, over and over.
+  Iota,     ///< Each lane's number.
+  // Bits, and integers.
   And,
-  AndNot,  ///< b, where a has no bit.
   Or,
   Xor,
-  Blend,  ///< b where the comparison c holds, else a.
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Sqrt,
-  Floor,
-  Lesser,   ///< a < b ? a : b
-  Greater,  ///< a > b ? a : b
-  IsLess,
-  IsAtMost,
-  IsEqual,
   WholeAdd,
   WholeSubtract,
   WholeMultiply,
   WholeMax,
-  WholeIsEqual,
   SignedMin,
-  SignedIsGreater,
   ShiftLeft,
   ShiftRight,
+  SignedShiftRight,
+  LongAdd,
+  LongMultiply,
+  LongProductOfLows,
+  LongShiftLeft,
+  LongShiftRight,
+  // Reals.
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Lesser,   ///< a < b ? a : b
+  Greater,  ///< a > b ? a : b
+  WideAdd,
+  WideSubtract,
+  WideMultiply,
+  WideDivide,
+  Sqrt,
+  Floor,
+  WideSqrt,
+  WideFloor,
+  // Conversions. Those to 64 bits read the lower half of a vector, and those from 64 bits fill it.
   SignedToFloat,
+  WholeToFloat,
   Truncate,
-  Put,          ///< a, in the register that `word` numbers.
-  PutBorrowed,  ///< The same for one that may be in a column.
+  FloatToWide,
+  SignedToWide,
+  WholeToLong,
+  SignedToLong,
+  WideToFloat,
+  WideTruncate,
+  LowWords,
+  // Shuffles.
+  UpperHalf,
+  JoinHalves,
+  FirstLane,  ///< In every lane.
+  Permute,    ///< The lane of b that a numbers.
+  // Choices by a mask. `word` is 1 if the lanes have 64 bits.
+  Keep,   ///< b where a holds, else 0.
+  Blend,  ///< b where a holds, else c.
+  // Reads. `word` is a column, unless it says otherwise.
+  Argument,  ///< `word` is an offset in the `JitFrame`.
+  Row,       ///< That of the first lane, in every lane.
+  LoadRows,
+  LoadObservers,  ///< The rows from `JitFrame::first_observer`.
+  LoadList,       ///< `word` is a `PairInput`.
+  LoadCandidate,  ///< At the ref that is listed as the candidate, in every lane.
+  LoadOne,        ///< At the ref in a's first lane, in every lane. See `kStrideShift`.
+  LoadFrom,       ///< The rows from that ref on, which is not 0.
+  Address,        ///< Of the row that is a from row 0.
+  LoadShifted,    ///< Where a holds, the rows at address b. Else 0.
+  Gather,         ///< Where a holds, at the refs b. Else c. See `kStrideShift`.
+  // Masks.
+  Live,  ///< The lanes that have a row.
+  IsLess,
+  IsAtMost,
+  IsEqual,
+  WideIsLess,
+  WideIsAtMost,
+  WholeIsEqual,
+  WholeIsGreater,
+  SignedIsGreater,
+  IsNonzero,
+  Not,
+  Both,
+  FirstOnly,  ///< a and not b.
+  Either,
+  JoinMasks,  ///< Of two halves.
+  UpperMask,
+  // Has the interpreter run call number `word` on b to e, if a holds in any lane. Else it gives 0.
+  Call,
+  // Effects.
+  CallForEffect,
+  StoreRows,  ///< a, where b holds.
+  StoreList,  ///< `word` is a `PairOutput`.
+  Put,        ///< a, in the interpreter's register that `word` numbers.
+  // These three fold b into the total that `word` numbers. They may be skipped if a holds nowhere.
+  TotalOfWords,
+  TotalOfLongs,
+  LargestWord,
+  // Control flow.
+  ContinueUnless,  ///< If a holds in no lane, puts 0 in the interpreter's registers, and goes on.
+  SkipUnless,      ///< If a holds in no lane, skips to the matching `EndSkip`.
+  EndSkip,
 };
 
-inline constexpr uint32_t kNoStep = 0xffffffffU;
+/// A column of 64-bit values has bit `kStrideShift` set in a step's `word`, and the next bit picks
+/// the part.
+inline constexpr uint32_t kStrideShift = 32;
+
+/// How often a step must be run.
+enum class Pace : uint8_t { Once, EachCall, EachVector };
+
+using StepId = uint32_t;
+inline constexpr StepId kNoStep = 0xffffffffU;
 
 struct LaneStep {
   LaneOp op = LaneOp::Literal;
-  std::array<uint32_t, 3> args = {kNoStep, kNoStep, kNoStep};  ///< Earlier steps.
-  uint32_t word = 0;
+  std::array<StepId, 5> args = {kNoStep, kNoStep, kNoStep, kNoStep, kNoStep};
+  uint64_t word = 0;
+  Pace pace = Pace::Once;
 
-  bool is_in_memory() const { return op <= LaneOp::Borrowed; }
-  bool is_put() const { return op >= LaneOp::Put; }
+  bool operator==(const LaneStep&) const = default;
+  bool is_constant() const { return op <= LaneOp::Iota; }
+  bool is_mask() const { return op >= LaneOp::Live && op <= LaneOp::UpperMask; }
+  bool is_effect() const { return op >= LaneOp::CallForEffect; }
+  bool is_total() const { return op >= LaneOp::TotalOfWords && op <= LaneOp::LargestWord; }
 };
 
-/// A register's value. A truth stays the comparison that made it until its word is asked for.
-struct LaneValue {
-  enum class Form : uint8_t { Word, TruthWord, Mask, InvertedMask };
-  uint32_t step = kNoStep;
-  Form form = Form::Word;
+/// Whether a mask is a test for a number so large that it has a low part, which few are.
+bool is_rare(const std::vector<LaneStep>& steps, StepId mask);
 
-  bool is_truth() const { return form != Form::Word; }
-};
-
+/// Builds the steps, sharing common subexpressions. A truth stays the mask that made it for as long
+/// as only logic is done on it.
 class VectorLoop {
  public:
-  LaneValue read(LaneOp location, uint32_t word, bool is_truth = false);
-  /// What the instruction computes, to the bit, but for the payload of a NaN. Empty if it is one
-  /// that is left to the interpreter.
-  std::optional<LaneValue> compute(Opcode code, const std::array<LaneValue, 4>& in);
-  void put(uint32_t number, LaneValue value, LaneOp how = LaneOp::Put);
+  /// With 16 lanes the steps are for AVX-512, and with 8 for AVX2, whose masks are vectors.
+  explicit VectorLoop(uint32_t lanes) : lanes_(lanes) {}
 
-  static bool can_compute(Opcode code);
+  uint32_t lanes() const { return lanes_; }
+  bool has_mask_registers() const { return lanes_ == 16; }
   const std::vector<LaneStep>& steps() const { return steps_; }
+  const LaneStep& operator[](StepId id) const { return steps_[id]; }
+
+  /// As it is. Its pace is at least that of its arguments.
+  StepId add(LaneStep step);
+  /// Simplified, and restated if the processor lacks the instruction.
+  StepId apply(LaneOp op, StepId a, StepId b = kNoStep);
+  StepId select(StepId mask, StepId yes, StepId no, bool is_wide = false);
+  /// The mask of one half of the lanes, for 64-bit steps.
+  StepId half_of_mask(StepId mask, uint32_t half);
+  StepId half_of(StepId vector, uint32_t half);
+
+  StepId literal(uint32_t word) { return long_literal(uint64_t{word} * 0x100000001U); }
+  StepId long_literal(uint64_t word) { return add({.op = LaneOp::Literal, .word = word}); }
+  /// The mask that holds everywhere.
+  StepId always();
+  bool is(StepId id, uint32_t word) const;
+  /// Tells `apply` that no lane of this is 0.
+  StepId never_zero(StepId id) { return never_zero_.emplace_back(id); }
 
  private:
-  using V = LaneValue;
+  struct Hash {
+    size_t operator()(const LaneStep& step) const;
+  };
 
-  uint32_t add(const LaneStep& step);
-  V literal(uint32_t word) { return read(LaneOp::Literal, word); }
-  V number(float value) { return literal(to_bits(value)); }
-  bool is(V value, uint32_t word) const;
-  uint32_t word_of(V value);
-  V apply(LaneOp op, V a, V b = {});
-  V compare(LaneOp op, V a, V b) { return {apply(op, a, b).step, V::Form::Mask}; }
+  StepId plain(LaneOp op, StepId a, StepId b = kNoStep) {
+    return add({op, {a, b, kNoStep, kNoStep, kNoStep}});
+  }
+  StepId mask_of_truth(StepId word);
+  bool has_no_sign(StepId word) const;
+  StepId on_bits(LaneOp op, StepId a, StepId b);
+  StepId on_masks(LaneOp op, StepId a, StepId b);
+  StepId nonzero(StepId word);
+  StepId without_avx512(LaneOp op, StepId a, StepId b);
 
-  V nonzero(V value);
-  V negated(V truth);
-  V both(V a, V b);
-  V either(V a, V b);
-  V differ(V a, V b);
-  V pick(V when, V yes, V no);
-  V below(V a, V b);
-
-  V not_finite(V value);
-  V storable(V value);
-  V extreme(LaneOp op, V a, V b);
-  V to_count(V value);
-  V draw_bits(const std::array<V, 4>& in);
-
-  std::optional<V> compute_bits(Opcode code, const std::array<V, 4>& in);
-  std::optional<V> compute_floats(Opcode code, const std::array<V, 4>& in);
-  std::optional<V> compute_geometry(Opcode code, V a, V b);
-
+  uint32_t lanes_;
   std::vector<LaneStep> steps_;
-  std::map<std::tuple<LaneOp, std::array<uint32_t, 3>, uint32_t>, uint32_t> made_;
+  std::unordered_map<LaneStep, StepId, Hash> made_;
+  std::vector<StepId> never_zero_;
 };
+
+/// The steps that an effect needs, for each `Pace`, in the order in which to run them. Costly work
+/// that only some rows need is put between `SkipUnless` and `EndSkip`, which are added to `steps`.
+std::array<std::vector<StepId>, 3> order_steps(std::vector<LaneStep>& steps);
 
 }  // namespace droves::kernels::cpu
