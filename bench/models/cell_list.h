@@ -9,8 +9,7 @@ namespace plain {
 
 using Column = std::vector<float>;
 
-/// Lists of neighbours are padded to a multiple of this, so that a loop over one has no scalar
-/// tail.
+/// Lists of neighbours are padded to a multiple of this, so that their loops have no scalar tail.
 constexpr int kLanes = 16;
 
 constexpr int padded(int count) { return (count + kLanes - 1) / kLanes * kLanes; }
@@ -23,8 +22,7 @@ class CellList {
   void sort(auto cell_of, std::initializer_list<Column*> columns) {
     const int agents = static_cast<int>(cell_.size());
     for (int i = 0; i < agents; ++i) cell_[i] = cell_of(i);
-    // The counts are two places along, and handing out the rows leaves each cell's first in its
-    // own.
+    // The counts go two places along. Handing out the rows then leaves each cell's first in place.
     first_.assign(cells_ + 2, 0);
     for (const int cell : cell_) ++first_[cell + 2];
     std::partial_sum(first_.begin(), first_.end(), first_.begin());

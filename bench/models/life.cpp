@@ -1,5 +1,4 @@
-// The twin of configs/life.toml. A cell is a float, as in the engine; bytes or bits would be
-// faster.
+// The twin of configs/life.toml. A cell is a float, as in the engine. Bytes would be faster.
 #include "bench/models/models.h"
 #include "bench/models/torus_grid.h"
 

@@ -1,6 +1,5 @@
-// The usual agent-based models in plain C++: one thread, no intrinsics, and a loop that the
-// compiler can vectorise wherever there is one. Each is the twin of the scenario with the same
-// name.
+// The usual agent-based models in plain C++, on one thread and with no intrinsics, but written so
+// that the compiler can vectorise them. Each is the twin of the scenario with the same name.
 #pragma once
 
 #include <memory>

@@ -23,8 +23,7 @@ class Schelling final : public Model {
   }
 
   void step() override {
-    // These are copies because a store of a byte could, for all the compiler knows, change a
-    // member.
+    // Members are copied, since the compiler must assume that storing a byte may change them.
     Random random = random_;
     const int pitch = pitch_, wanted = wanted_, vacancies = static_cast<int>(vacant_.size());
     uint8_t* groups = group_.data();

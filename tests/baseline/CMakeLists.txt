@@ -5,3 +5,9 @@ if(TARGET by_hand)
   set_tests_properties(baseline_tests PROPERTIES
     ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;BY_HAND=$<TARGET_FILE:by_hand>")
 endif()
+if(TARGET plain_models)
+  add_test(NAME plain_models_tests
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/plain_models_test.py)
+  set_tests_properties(plain_models_tests PROPERTIES
+    ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;PLAIN_MODELS=$<TARGET_FILE:plain_models>")
+endif()
