@@ -202,9 +202,15 @@ std::optional<KindId> TargetKinds::operator[](size_t row) const {
 }
 
 std::optional<size_t> row_in(const Population& agents, uint64_t id) {
-  const auto found = std::ranges::lower_bound(agents.ids, id);
-  if (found == agents.ids.end() || *found != id) return std::nullopt;
-  return static_cast<size_t>(found - agents.ids.begin());
+  const std::vector<uint64_t>& ids = agents.ids;
+  if (ids.empty() || id < ids.front() || id > ids.back()) return std::nullopt;
+  // Ids are distinct, so only as many rows could hold this one as there are gaps among them.
+  size_t first = ids.size() - 1 - std::min<uint64_t>(ids.back() - id, ids.size() - 1);
+  const size_t last = std::min<uint64_t>(id - ids.front(), ids.size() - 1);
+  // A binary search with no branch to mispredict.
+  for (size_t count = last - std::min(first, last) + 1; count > 1; count -= count / 2)
+    first += ids[first + count / 2] <= id ? count / 2 : 0;
+  return ids[first] == id ? std::optional(first) : std::nullopt;
 }
 
 bool holds_targets(const Model& model, const Kind& kind) {

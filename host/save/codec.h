@@ -10,9 +10,12 @@
 // The archive is an Encoder or a Decoder. An overload must change nothing when it is encoding.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <optional>
@@ -32,6 +35,12 @@ using ByteSink = std::function<void(std::string_view)>;
 
 template <class T>
 concept Scalar = std::unsigned_integral<T> || std::floating_point<T> || std::is_enum_v<T>;
+
+/// A number whose bytes in memory are those that are stored, so that a list of them can be copied.
+template <class T>
+concept StoredAsIs =
+    (std::endian::native == std::endian::little) &&
+    (std::unsigned_integral<T> || std::floating_point<T>) && !std::same_as<T, bool>;
 
 /// The unsigned integer that holds the bits of a float or a double.
 template <std::floating_point Real>
@@ -74,6 +83,19 @@ class Encoder {
     } else {
       serialise(*this, const_cast<T&>(value));
     }
+  }
+
+  template <StoredAsIs T>
+  void write(const std::vector<T>& items) {
+    write(uint64_t{items.size()});
+    const std::string_view bytes(reinterpret_cast<const char*>(items.data()),
+                                 items.size() * sizeof(T));
+    if (block_.size() + bytes.size() < kBlockBytes) {
+      block_ += bytes;
+      return;
+    }
+    flush();
+    sink_(bytes);
   }
 
   template <class T>
@@ -175,6 +197,20 @@ class Decoder {
     items.clear();
     if (Scalar<T>) items.reserve(count);
     while (items.size() < count) items.push_back(next<T>());
+  }
+
+  template <StoredAsIs T>
+  void read(std::vector<T>& items) {
+    // The list grows as its bytes arrive, so a false count touches no memory.
+    constexpr size_t kBlockItems = (1U << 16U) / sizeof(T);
+    const uint64_t count = read_count(sizeof(T));
+    items.clear();
+    items.reserve(count);
+    for (size_t first = 0; first < count; first = items.size()) {
+      const std::string_view bytes = take(std::min<size_t>(count - first, kBlockItems) * sizeof(T));
+      items.resize(first + bytes.size() / sizeof(T));
+      std::memcpy(&items[first], bytes.data(), bytes.size());
+    }
   }
 
   template <class Key, class Value>

@@ -28,11 +28,14 @@ constexpr uint64_t kBestRatio = 1U << 15U;
 
 class Compressor {
  public:
-  explicit Compressor(ByteSink sink)
+  Compressor(ByteSink sink, Compression compression)
       : sink_(std::move(sink)),
         context_(ZSTD_createCCtx(), ZSTD_freeCCtx),
         block_(ZSTD_CStreamOutSize(), '\0') {
     if (!context_) throw std::bad_alloc();
+    // Columns of numbers have few long matches, so higher levels only take longer.
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel,
+                           compression == Compression::Fast ? -1 : 1);
   }
 
   void add(std::string_view bytes) {
@@ -82,7 +85,8 @@ void check_envelope(std::string_view bytes, const std::string& file) {
 
 }  // namespace
 
-void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill) {
+void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill,
+                    Compression compression) {
   Hasher checksum;
   const ByteSink checked = [&](std::string_view bytes) {
     checksum.add(bytes);
@@ -90,7 +94,7 @@ void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& f
   };
   checked(kSnapshotHeader.bytes());
 
-  Compressor compressor(checked);
+  Compressor compressor(checked, compression);
   uint64_t length = 0;
   Encoder contents([&](std::string_view bytes) {
     length += bytes.size();

@@ -17,8 +17,12 @@ namespace droves {
 /// The format that is written. Every earlier one is read.
 inline constexpr uint32_t kSnapshotVersion = 2;
 
+/// `Fast` takes little more than half the time, for about a fifth more bytes.
+enum class Compression : uint8_t { Small, Fast };
+
 /// Compresses what `fill` encodes as it comes, and sends the whole file to `sink`.
-void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill);
+void write_envelope(const ByteSink& sink, const std::function<void(Encoder&)>& fill,
+                    Compression compression = Compression::Small);
 
 /// Whether this is a regular file that is, or was before some damage, a snapshot.
 bool is_snapshot_file(const std::string& path);

@@ -23,8 +23,11 @@ bool all_zero(const std::vector<Word>& column) {
 void add_actions(Encoder& out, const Kind& kind, const std::vector<uint32_t>& column) {
   std::vector<uint64_t> names = {0};
   for (const Action& action : kind.actions) names.push_back(hash_bytes(action.name));
-  out(uint64_t{column.size()});
-  for (const uint32_t action : column) out(action < names.size() ? names[action] : action);
+  std::vector<uint64_t> named(column.size());
+  std::ranges::transform(column, named.begin(), [&](uint32_t action) {
+    return action < names.size() ? names[action] : action;
+  });
+  out(named);
 }
 
 void add_population(Encoder& out, const Model& model, const Kind& kind, const Population& agents) {

@@ -7,7 +7,6 @@
 #include "host/platform/output_file.h"
 #include "host/platform/read_file.h"
 #include "host/platform/utf8_path.h"
-#include "host/save/envelope.h"
 #include "host/save/serialise.h"
 #include "model/limits.h"
 
@@ -33,8 +32,8 @@ bool could_lead_to(const std::vector<RevisionChange>& revisions, const Clock& cl
 
 }  // namespace
 
-void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink) {
-  write_envelope(sink, [&](Encoder& out) { out(snapshot); });
+void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink, Compression compression) {
+  write_envelope(sink, [&](Encoder& out) { out(snapshot); }, compression);
 }
 
 Snapshot decode_snapshot(std::string_view bytes, const std::string& file, uint64_t memory_budget) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/save/codec.h"
+#include "host/save/envelope.h"
 #include "host/save/inputs.h"
 #include "host/save/named_state.h"
 
@@ -18,7 +18,8 @@ struct Snapshot {
   NamedState state;
 };
 
-void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink);
+void encode_snapshot(const Snapshot& snapshot, const ByteSink& sink,
+                     Compression compression = Compression::Small);
 
 /// Checks the form of the bytes; `resumed_state` checks their meaning. Messages name `file`.
 Snapshot decode_snapshot(std::string_view bytes, const std::string& file,

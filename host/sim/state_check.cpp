@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "host/format/text.h"
@@ -20,6 +21,11 @@ constexpr uint64_t kMostIds = uint64_t{1} << 62U;
 bool is_possible(const Clock& clock, uint32_t day_length) {
   return clock.tick <= limits::kTicks && clock.since_dawn < day_length &&
          uint64_t{clock.day} + clock.since_dawn <= clock.tick;
+}
+
+template <class Test>
+size_t first_failing(const std::vector<uint32_t>& column, Test test) {
+  return static_cast<size_t>(std::ranges::find_if_not(column, test) - column.begin());
 }
 
 class PopulationCheck {
@@ -60,42 +66,55 @@ class PopulationCheck {
     const std::vector<uint32_t>& column = agents_.columns[index];
     if (field.span == Field::Span::MidTick) return std::nullopt;
     if (column.size() != agents_.ids.size()) return wrong_length(field.name, column.size());
-    for (size_t row = 0; row < column.size(); ++row) {
-      if (allows(field, column[row]) && fits_high_part(field, column[row], row)) continue;
-      return at(
-          row, fmt::format("'{}' cannot be {}", field.name, field_text(kind_, field, column[row])));
-    }
-    return std::nullopt;
+    const size_t row =
+        std::min(first_out_of_range(field, column), first_bad_low_part(field, column));
+    if (row == column.size()) return std::nullopt;
+    return at(row,
+              fmt::format("'{}' cannot be {}", field.name, field_text(kind_, field, column[row])));
   }
 
-  bool allows(const Field& field, uint32_t bits) const {
-    switch (field.type) {
-      case Field::Type::Float: return allows_number(field, from_bits(bits));
-      case Field::Type::Whole: return bits <= field.most;
-      case Field::Type::Action: return bits <= kind_.actions.size();
-      case Field::Type::Status: return bits < static_cast<uint32_t>(Status::Finished);
-      case Field::Type::Letters: return uint64_t{bits} >> (2 * letters_in(field)) == 0;
-    }
-    return false;
-  }
-
-  bool allows_number(const Field& field, float value) const {
-    if (field.role != Field::Role::Slot || field.index > kY) return maths::is_finite(value);
+  // This and the next give the column's length if all its rows are right.
+  size_t first_out_of_range(const Field& field, const std::vector<uint32_t>& column) const {
+    if (field.type != Field::Type::Float)
+      return first_failing(column, [most = most_in(field)](uint32_t bits) { return bits <= most; });
+    if (field.role != Field::Role::Slot || field.index > kY)
+      return first_failing(column, [](uint32_t bits) { return maths::is_finite(from_bits(bits)); });
     const float side = field.index == kX ? state_.setup.width : state_.setup.height;
-    return value >= 0 && (model_.world.wraps ? value < side : value <= side);
+    const float most = model_.world.wraps ? std::nextafter(side, 0.0F) : side;
+    return first_failing(
+        column, [most](uint32_t bits) { return from_bits(bits) >= 0 && from_bits(bits) <= most; });
   }
 
   /// A low part is no more than a rounding error. Only a position or a var has one while it is
   /// small.
-  bool fits_high_part(const Field& field, uint32_t bits, size_t row) const {
-    if (bits == 0 || !field.name.starts_with(kLowPrefix)) return true;
-    const float size = maths::abs(from_bits(bits));
-    if (field.role == Field::Role::SlotLow && field.index <= kY) return size > 0 && size <= 1;
+  size_t first_bad_low_part(const Field& field, const std::vector<uint32_t>& column) const {
+    if (!field.name.starts_with(kLowPrefix)) return column.size();
     const auto own = std::ranges::find(fields_, field.name.substr(kLowPrefix.size()), &Field::name);
-    const float high =
-        maths::abs(from_bits(agents_.columns[static_cast<size_t>(own - fields_.begin())][row]));
-    return size > 0 && (high >= kExtendedFrom || field.role == Field::Role::SlotLow) &&
-           size <= high * 0x1p-20F;
+    const std::vector<uint32_t>& highs =
+        agents_.columns[static_cast<size_t>(own - fields_.begin())];
+    const bool is_slot = field.role == Field::Role::SlotLow;
+    for (size_t row = 0; row < column.size(); ++row) {
+      if (column[row] == 0) continue;
+      const float size = maths::abs(from_bits(column[row]));
+      const float high = maths::abs(from_bits(highs[row]));
+      const bool fits = is_slot && field.index <= kY
+                            ? size <= 1
+                            : (high >= kExtendedFrom || is_slot) && size <= high * 0x1p-20F;
+      if (size == 0 || !fits) return row;
+    }
+    return column.size();
+  }
+
+  /// Of a field that is not a float.
+  uint32_t most_in(const Field& field) const {
+    switch (field.type) {
+      case Field::Type::Action: return static_cast<uint32_t>(kind_.actions.size());
+      case Field::Type::Status: return static_cast<uint32_t>(Status::Finished) - 1;
+      case Field::Type::Letters: return low_word((uint64_t{1} << (2 * letters_in(field))) - 1);
+      case Field::Type::Float:
+      case Field::Type::Whole: break;
+    }
+    return field.most;
   }
 
   size_t letters_in(const Field& field) const {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 #include "kernels/runtime/commit.h"
+#include "model/radix_sort.h"
 
 namespace droves::kernels {
 namespace {
@@ -41,11 +41,12 @@ struct RowIds {
   /// Downloads columns in id order, and lists the ids.
   std::vector<Words> by_id(EngineState& state, std::span<const ColumnId> columns,
                            std::vector<uint64_t>& ids) const {
-    Words order(rows.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return id(a) < id(b); });
+    std::vector<uint64_t> by_row(rows.size());
+    for (uint32_t nth = 0; nth < by_row.size(); ++nth) by_row[nth] = id(nth);
+    RadixSort sort;
+    const std::span<const uint32_t> order = sort.order_of(by_row);
     ids.resize(order.size());
-    std::ranges::transform(order, ids.begin(), [&](uint32_t nth) { return id(nth); });
+    std::ranges::transform(order, ids.begin(), [&](uint32_t nth) { return by_row[nth]; });
 
     std::vector<Words> values = download(state, columns, rows);
     Words sorted(order.size());

@@ -22,6 +22,21 @@ TEST(Codec, WritesLittleEndianValuesWithNoPadding) {
             count_bytes(4) + "kill" + count_bytes(2) + "ox" + count_bytes(1) + count_bytes(5));
 }
 
+TEST(Codec, StoresAListOfManyBlocksAsItsItemsOneByOne) {
+  std::vector<uint32_t> words(40'001);
+  std::string expected = "\7" + to_bytes(uint64_t{words.size()});
+  for (uint32_t i = 0; i < words.size(); ++i) expected += to_bytes(words[i] = i * 0x9e3779b9U);
+  expected += "\1";
+  ASSERT_TRUE(to_bytes(uint8_t{7}, words, true) == expected);
+
+  Decoder in(expected);
+  EXPECT_EQ(in.next<uint8_t>(), 7);
+  EXPECT_TRUE(in.next<std::vector<uint32_t>>() == words);
+  EXPECT_TRUE(in.next<bool>());
+  EXPECT_THROW(from_bytes<std::vector<uint32_t>>(expected.substr(1, expected.size() - 3)),
+               MachineError);
+}
+
 TEST(Codec, ReadsBackEveryCommandAndRefusesEveryTruncation) {
   const Genome genome = {"ox", {{"pace", 2.5F}}, "ACGT"};
   const std::vector<Command> commands = {SetParam{"gain", 0.1},
