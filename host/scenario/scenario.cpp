@@ -7,6 +7,7 @@
 #include "host/scenario/text/attachments.h"
 #include "host/scenario/text/document.h"
 #include "host/scenario/text/files.h"
+#include "host/terrain/ground.h"
 #include "model/float_mode.h"
 
 namespace droves {
@@ -32,6 +33,7 @@ Scenario load(loader::File file, const Overrides& overrides) {
                                  limits::kFileBytes));
   }
   scenario.text += attachments.appendix();
+  inherit_cached_ground(*scenario.model, scenario.text, overrides);
   return scenario;
 }
 

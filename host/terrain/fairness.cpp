@@ -1,5 +1,7 @@
 #include "host/terrain/fairness.h"
 
+#include "model/radix_sort.h"
+
 namespace droves::terrain {
 namespace {
 
@@ -31,6 +33,15 @@ uint32_t pick(Extent extent, Rng& rng, const std::vector<uint64_t>& ring, float 
     best = tile;
   }
   return best;
+}
+
+/// The tiles ascend, and those of equal cost still do afterwards.
+void sort_by_cost(std::vector<uint64_t>& ring, RadixSort& sort) {
+  std::vector<uint64_t> keys(ring.size());
+  std::ranges::transform(ring, keys.begin(), high_word);
+  std::ranges::transform(sort.order_of(keys), keys.begin(),
+                         [&](uint32_t nth) { return ring[nth]; });
+  ring.swap(keys);
 }
 
 void measure_land(const Terrain& terrain, const WalkDistances& walks, float home,
@@ -100,8 +111,9 @@ std::vector<uint32_t> place_rings(const Terrain& terrain, const WalkDistances& w
   }
   Rng rng(seed, "rings of " + rings.name);
   std::vector<uint32_t> placed;
+  RadixSort sort;
   for (size_t nth = 0; nth < land.size(); ++nth) {
-    std::ranges::sort(land[nth]);
+    sort_by_cost(land[nth], sort);
     const size_t ring = nth % count;
     const uint32_t wanted = land[nth].empty() ? 0 : rings.counts[ring];
     for (uint32_t item = 0; item < wanted; ++item) {

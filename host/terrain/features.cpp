@@ -161,9 +161,9 @@ void lay_ranges(MapBuilder& map) {
   const Extent extent = map.extent;
   const float width = ranges.width();
   Field cones(extent.tiles());
-  for (const Peak& peak : ranges.peaks()) {
+  for (const Peak peak : ranges.peaks()) {
     const float reach = 1.25F * width * peak.height;
-    extent.around(peak.spot, reach, [&](uint32_t tile, Vec2 spot) {
+    extent.around(peak.spot, reach, [&cones, peak, reach](size_t tile, Vec2 spot) {
       // Steep at the top, with a long skirt of foothills.
       const float near = std::max(1 - distance_between(spot, peak.spot) / reach, 0.0F);
       cones[tile] = std::max(cones[tile], peak.height * near * (0.3F + 0.7F * near * near));
@@ -173,8 +173,10 @@ void lay_ranges(MapBuilder& map) {
   const Field south = map.noise("crags south", 0.3F * width, 0.55F);
   const float crags = 0.06F + 0.16F * map.recipe.roughness;
   extent.each([&](uint32_t tile, Vec2 spot) {
+    if (map.from_sea[tile] == 0) return;
     const float cone =
         sample(extent, cones, spot + Vec2{east[tile], south[tile]} * (0.04F * width));
+    if (cone == 0) return;
     const float ridged = 1.5F - maths::abs(east[tile]) - maths::abs(south[tile]);
     const float lift = cone + crags * ridged * std::min(cone, 0.35F);
     map.lift[tile] = maths::unit(lift) * map.clear_of_home(tile) *
@@ -209,8 +211,9 @@ void dig_lakes(MapBuilder& map) {
 void dig_ponds(MapBuilder& map) {
   if (map.recipe.ponds == 0) return;
   Rng rng = map.rng("ponds");
-  const Field from_water = distance_transform(map.extent, map.where_not(Biome::Meadow));
   const float radius = std::max(1.6F, 0.38F * map.home);
+  const Field from_water =
+      distance_transform(map.extent, map.where_not(Biome::Meadow), 2 * radius + 2);
   Mask ponds(map.extent.tiles());
   for (const uint32_t start : map.starts) {
     for (uint32_t nth = 0; nth < map.recipe.ponds; ++nth) {

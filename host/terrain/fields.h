@@ -11,12 +11,14 @@ namespace droves::terrain {
 /// `wavelength` tiles apart, and each halving has `persistence` times the height.
 Field fractal_noise(Extent extent, const Rng& rng, float wavelength, float persistence);
 
-/// In tiles, to the nearest tile of the mask. With none it is more than columns plus rows.
-Field distance_transform(Extent extent, const Mask& mask);
+/// In tiles, to the nearest tile of the mask. With none it is more than columns plus rows. A
+/// caller that needs only the distances up to `limit` saves time: the rest are only sure to be
+/// above it.
+Field distance_transform(Extent extent, const Mask& mask, float limit = maths::infinity());
 /// The same, to the nearest tile that passes the test.
 template <class Test>
-Field distance_to(Extent extent, Test test) {
-  return distance_transform(extent, mask_of(extent, test));
+Field distance_to(Extent extent, Test test, float limit = maths::infinity()) {
+  return distance_transform(extent, mask_of(extent, test), limit);
 }
 
 /// The tiles of `open` that are joined, side to side, to one of `from`.
@@ -29,8 +31,8 @@ struct WalkDistances {
   static constexpr uint32_t kStraight = 12;  ///< What a step costs, before the tile's multiplier.
   static constexpr uint32_t kDiagonal = 17;
 
-  std::vector<uint32_t> cost;
-  std::vector<uint32_t> source;  ///< Its index, the first of equals, or `kNever`.
+  Tiles<uint32_t> cost;
+  Tiles<uint32_t> source;  ///< Its index, the first of equals, or `kNever`.
 
   bool reaches(uint32_t tile) const { return cost[tile] != kNever; }
   float tiles_to(uint32_t tile) const { return static_cast<float>(cost[tile]) / kStraight; }

@@ -17,16 +17,16 @@ struct Tint {
                  static_cast<float>(color[2])} {}
   explicit Tint(Biome biome) : Tint(color_of(biome)) {}
   Tint towards(const Tint& other, float share) const {
+    const auto blend = [&](size_t nth) { return mix(channels[nth], other.channels[nth], share); };
     Tint result = *this;
-    for (size_t nth = 0; nth < 3; ++nth)
-      result.channels[nth] = mix(channels[nth], other.channels[nth], share);
+    result.channels = {blend(0), blend(1), blend(2)};
     return result;
   }
   Rgb times(float factor) const {
-    Rgb color;
-    for (size_t nth = 0; nth < 3; ++nth)
-      color[nth] = static_cast<uint8_t>(std::clamp(channels[nth] * factor, 0.0F, 255.0F));
-    return color;
+    const auto scaled = [&](size_t nth) {
+      return static_cast<uint8_t>(std::clamp(channels[nth] * factor, 0.0F, 255.0F));
+    };
+    return {scaled(0), scaled(1), scaled(2)};
   }
 };
 
@@ -48,19 +48,22 @@ class Climate {
       return static_cast<size_t>(kBins * maths::unit(wetness_[tile] / 10 + 0.5F));
     };
     for (uint32_t tile = 0; tile < wetness_.size(); ++tile) {
+      if (map.biomes[tile] != Biome::Meadow) continue;  // Water has no climate.
       float& wet = wetness_[tile];
       wet += 0.7F * smoothstep(0.04F * map.span, 0, from_fresh_[tile]) +
              2 * std::min(map.lift[tile], kHillLift);
       // All starts have the same climate.
       wet *= smoothstep(0.8F * map.home, 2.2F * map.home,
                         map.from_start[tile] * (1 + 0.12F * map.detail_noise[tile]));
-      if (map.biomes[tile] == Biome::Meadow && map.lift[tile] < kHillLift) ++counts[bin_of(tile)];
+      if (map.lift[tile] < kHillLift) ++counts[bin_of(tile)];
     }
     // From here on, a tile's wetness is the share of the lowland that is drier.
     for (size_t bin = 1; bin <= kBins; ++bin) counts[bin] += counts[bin - 1];
-    for (uint32_t tile = 0; tile < wetness_.size(); ++tile)
+    for (uint32_t tile = 0; tile < wetness_.size(); ++tile) {
+      if (map.biomes[tile] != Biome::Meadow) continue;
       wetness_[tile] =
           static_cast<float>(counts[bin_of(tile)]) / static_cast<float>(counts.back() + 1);
+    }
   }
 
   Biome biome(uint32_t tile) const {
@@ -88,10 +91,6 @@ class Climate {
     const float lift = map_.lift[tile];
     const float mottle = 1 + 0.018F * map_.detail_noise[tile];
     const Tint own(biome);
-    const Tint grass =
-        Tint(Biome::Steppe)
-            .towards(Tint(Biome::Meadow), smoothstep(steppe() - 0.08F, steppe() + 0.08F, wet))
-            .towards(Tint(Biome::Forest), 0.3F * smoothstep(0.35F, 1, wet));
     switch (biome) {
       case Biome::Sea: {
         const float depth = 1 - map_.heights[tile] / kSeaLevel;
@@ -107,7 +106,9 @@ class Climate {
       case Biome::Meadow:
       case Biome::Steppe:
       case Biome::Hills:
-        return grass
+        return Tint(Biome::Steppe)
+            .towards(Tint(Biome::Meadow), smoothstep(steppe() - 0.08F, steppe() + 0.08F, wet))
+            .towards(Tint(Biome::Forest), 0.3F * smoothstep(0.35F, 1, wet))
             .towards(Tint(Biome::Hills), smoothstep(0.4F * kHillLift, 1.3F * kHillLift, lift))
             .towards(Tint(Biome::Mountain),
                      0.8F * smoothstep(1.3F * kHillLift, kMountainLift, lift))
@@ -140,8 +141,7 @@ class Climate {
 /// Whether everyone can walk to everyone else.
 bool is_one_land(const Terrain& terrain) {
   const Extent extent = Extent::of(terrain);
-  const Mask open =
-      mask_of(extent, [&](uint32_t tile) { return is_walkable(terrain.biomes[tile]); });
+  const Mask open = mask_of(extent, [&](size_t tile) { return is_walkable(terrain.biomes[tile]); });
   const Mask joined = flood_fill(extent, open, {terrain.starts.front()});
   return std::ranges::all_of(terrain.starts, [&](uint32_t start) { return joined[start] != 0; });
 }
@@ -192,10 +192,14 @@ Terrain finish(const MapBuilder& map) {
   terrain.columns = static_cast<uint32_t>(map.extent.columns);
   terrain.rows = static_cast<uint32_t>(map.extent.rows);
   terrain.starts = map.starts;
+  terrain.heights.resize(terrain.tiles());
+  terrain.biomes.resize(terrain.tiles());
+  terrain.colors.resize(terrain.tiles());
   for (uint32_t tile = 0; tile < terrain.tiles(); ++tile) {
-    terrain.heights.push_back(static_cast<uint16_t>(map.heights[tile] * kHeightSteps));
-    terrain.biomes.push_back(climate.biome(tile));
-    terrain.colors.push_back(climate.color(tile, terrain.biomes.back()));
+    const Biome biome = climate.biome(tile);
+    terrain.heights[tile] = static_cast<uint16_t>(map.heights[tile] * kHeightSteps);
+    terrain.biomes[tile] = biome;
+    terrain.colors[tile] = climate.color(tile, biome);
   }
   return terrain;
 }
@@ -205,6 +209,7 @@ uint32_t players_that_fit(const Recipe& recipe) {
 }
 
 Generated generate(const Recipe& recipe, uint64_t seed) {
+  const TilePool pool;
   Refined<Generated> map = refine(
       attempt(recipe, seed, 0), kMostAttempts,
       [](const Generated& made) {

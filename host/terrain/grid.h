@@ -3,9 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <vector>
 
+#include "host/terrain/tile_memory.h"
 #include "model/random.h"
 #include "model/terrain.h"
 
@@ -31,6 +33,14 @@ inline float smoothstep(float from, float to, float value) {
   const float t = maths::unit((value - from) / (to - from));
   return t * t * (3 - 2 * t);
 }
+
+/// Of tiles, with its edges included.
+struct Rectangle {
+  int left = 0;
+  int top = 0;
+  int right = 0;
+  int bottom = 0;
+};
 
 struct Extent {
   int columns = 0;
@@ -67,58 +77,85 @@ struct Extent {
   /// Calls `visit(tile, spot)` for every tile.
   template <class Visit>
   void each(Visit visit) const {
-    within(0, 0, columns - 1, rows - 1, visit);
+    within({0, 0, columns - 1, rows - 1}, visit);
   }
   /// Likewise, for a square that holds all within `radius` of `centre`.
   template <class Visit>
   void around(Vec2 centre, float radius, Visit visit) const {
+    within(square_round(centre, radius), visit);
+  }
+  /// That square, less what is off the map.
+  Rectangle square_round(Vec2 centre, float radius) const {
     const auto whole = [](float v) { return static_cast<int>(maths::floor(v)); };
-    within(whole(centre.x - radius), whole(centre.y - radius), whole(centre.x + radius) + 1,
-           whole(centre.y + radius) + 1, visit);
+    return {std::max(whole(centre.x - radius), 0), std::max(whole(centre.y - radius), 0),
+            std::min(whole(centre.x + radius) + 1, columns - 1),
+            std::min(whole(centre.y + radius) + 1, rows - 1)};
   }
   /// Calls `visit(tile)` for the tiles that share a side with this one.
   template <class Visit>
   void beside(uint32_t at, Visit visit) const {
-    const int column = x(at);
+    beside(at, spot(at), visit);
+  }
+  /// The same for a caller that knows the tile's spot, which saves a division.
+  template <class Visit>
+  void beside(uint32_t at, Vec2 its_spot, Visit visit) const {
     const auto stride = static_cast<uint32_t>(columns);
-    if (column > 0) visit(at - 1);
-    if (column + 1 < columns) visit(at + 1);
+    if (its_spot.x > 0) visit(at - 1);
+    if (its_spot.x + 1 < static_cast<float>(columns)) visit(at + 1);
     if (at >= stride) visit(at - stride);
     if (at + stride < tiles()) visit(at + stride);
   }
 
- private:
+  /// Calls `visit(tile, spot)` for each tile of a rectangle that is on the map.
   template <class Visit>
-  void within(int left, int top, int right, int bottom, Visit& visit) const {
-    for (int row = std::max(top, 0); row <= std::min(bottom, rows - 1); ++row) {
-      for (int column = std::max(left, 0); column <= std::min(right, columns - 1); ++column)
-        visit(tile(column, row), Vec2{static_cast<float>(column), static_cast<float>(row)});
+  void within(Rectangle area, Visit visit) const {
+    const auto stride = static_cast<size_t>(columns);
+    for (int row = area.top; row <= area.bottom; ++row) {
+      const size_t first = static_cast<size_t>(row) * stride;
+      for (int column = area.left; column <= area.right; ++column)
+        visit(first + column, Vec2{static_cast<float>(column), static_cast<float>(row)});
     }
   }
 };
 
-using Field = std::vector<float>;   ///< A number for each tile.
-using Mask = std::vector<uint8_t>;  ///< A flag for each tile.
+using Field = Tiles<float>;   ///< A number for each tile.
+using Mask = Tiles<uint8_t>;  ///< A flag for each tile.
 
 template <class Test>
 Mask mask_of(Extent extent, Test test) {
   Mask mask(extent.tiles());
-  for (uint32_t tile = 0; tile < mask.size(); ++tile) mask[tile] = test(tile);
+  // A byte may alias anything, so the loop vectorises only if it writes to a local array.
+  std::array<uint8_t, 1024> block;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (size_t first = 0; first < mask.size(); first += block.size()) {
+    const size_t size = std::min(block.size(), mask.size() - first);
+    for (size_t nth = 0; nth < size; ++nth) block[nth] = test(first + nth);
+    std::copy_n(block.begin(), size, &mask[first]);
+  }
   return mask;
 }
 
+/// Where a coordinate lies between two of `count` columns or rows.
+struct Between {
+  Between(float coordinate, int count) {
+    const float inside = std::clamp(coordinate, 0.0F, static_cast<float>(count - 1));
+    from = static_cast<int>(inside);
+    to = std::min(from + 1, count - 1);
+    share = inside - static_cast<float>(from);
+  }
+
+  int from;
+  int to;
+  float share;
+};
+
 /// The field's value between tiles.
 inline float sample(Extent extent, const Field& field, Vec2 spot) {
-  const float x = std::clamp(spot.x, 0.0F, static_cast<float>(extent.columns - 1));
-  const float y = std::clamp(spot.y, 0.0F, static_cast<float>(extent.rows - 1));
-  const int left = static_cast<int>(x);
-  const int top = static_cast<int>(y);
-  const uint32_t at = extent.tile(left, top);
-  const uint32_t right = left + 1 < extent.columns ? 1 : 0;
-  const uint32_t below = top + 1 < extent.rows ? at + static_cast<uint32_t>(extent.columns) : at;
-  const float across = x - static_cast<float>(left);
-  return mix(mix(field[at], field[at + right], across),
-             mix(field[below], field[below + right], across), y - static_cast<float>(top));
+  const Between across(spot.x, extent.columns);
+  const Between down(spot.y, extent.rows);
+  const auto along = [&](int y) {
+    return mix(field[extent.tile(across.from, y)], field[extent.tile(across.to, y)], across.share);
+  };
+  return mix(along(down.from), along(down.to), down.share);
 }
 
 /// A stream of random numbers for one purpose. Never draw twice in one expression, since the order

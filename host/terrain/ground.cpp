@@ -15,7 +15,27 @@
 namespace droves {
 namespace {
 
-/// Works an expression out for a row of tiles at a time.
+/// It chooses the operation once, so that the loop can vectorise.
+void apply_to_row(Op op, const float* as, const float* bs, const float* cs, std::span<float> out) {
+  const auto each = [&](auto operation) {
+    for (size_t i = 0; i < out.size(); ++i) out[i] = operation(as[i], bs[i], cs[i]);
+  };
+  switch (op) {
+#define DROVES_X(name, spelling, arity, formula) \
+  case Op::name:                                 \
+    return each(                                 \
+        [](float a, [[maybe_unused]] float b, [[maybe_unused]] float c) { return formula; });
+    DROVES_OPS(DROVES_X)
+#undef DROVES_X
+  }
+}
+
+bool varies_by_row(const Expr& leaf) {
+  return leaf.form == Form::LookUp || leaf.form == Form::Noise ||
+         (leaf.form == Form::Slot && leaf.index != kX);
+}
+
+/// Works an expression out for a row of tiles at a time, from the first row on.
 class RowReader {
  public:
   RowReader(const Model& model, const Setup& setup, const Ground& ground, ExprId root)
@@ -31,9 +51,12 @@ class RowReader {
       const std::vector<float>& b = values_[expr.args[1]];
       const std::vector<float>& c = values_[expr.args[2]];
       std::vector<float>& out = values_[id];
-      for (uint32_t column = 0; column < out.size(); ++column)
-        out[column] = expr.form == Form::Operation ? apply(expr.op, a[column], b[column], c[column])
-                                                   : leaf(expr, a[column], b[column], column, row);
+      if (expr.form == Form::Operation) {
+        apply_to_row(expr.op, a.data(), b.data(), c.data(), out);
+      } else if (row == 0 || varies_by_row(expr)) {
+        for (uint32_t column = 0; column < out.size(); ++column)
+          out[column] = leaf(expr, a[column], b[column], column, row);
+      }
     }
     return values_[nodes_.back()];
   }
@@ -63,17 +86,16 @@ class RowReader {
   std::map<ExprId, std::vector<float>> values_;
 };
 
-template <class Number>
-Table as_table(const std::vector<Number>& numbers) {
+Table as_table(const auto& numbers) {
   Table table(numbers.size());
   std::ranges::transform(numbers, table.begin(),
-                         [](Number number) { return to_bits(static_cast<float>(number)); });
+                         [](auto number) { return to_bits(static_cast<float>(number)); });
   return table;
 }
 
 Table tiles_where(const Model& model, const Setup& setup, const Ground& ground,
                   const TableSource& source) {
-  const std::vector<float> values = over_tiles(model, setup, ground, source.condition);
+  const terrain::Field values = over_tiles(model, setup, ground, source.condition);
   std::vector<uint32_t> tiles;
   for (uint32_t tile = 0; tile < values.size(); ++tile) {
     if (maths::holds(values[tile])) tiles.push_back(tile);
@@ -108,7 +130,7 @@ Table tiles_in_rings(const Model& model, const Ground& ground, const TableSource
 
 Table nav_grid_table(const Model& model, const Setup& setup, const Ground& ground,
                      const TableSource& source) {
-  const std::vector<float> values = over_tiles(model, setup, ground, source.condition);
+  const terrain::Field values = over_tiles(model, setup, ground, source.condition);
   std::vector<uint8_t> blocked(values.size());
   std::ranges::transform(values, blocked.begin(), [](float value) { return maths::holds(value); });
   return pathfinding::build_nav_grid(ground.terrain->columns, ground.terrain->rows,
@@ -159,6 +181,24 @@ ScopedGroundCache::ScopedGroundCache(GroundCache& cache)
 
 ScopedGroundCache::~ScopedGroundCache() { scoped_cache() = earlier_; }
 
+void inherit_cached_ground(const Model& model, const std::string& text,
+                           const std::map<std::string, double>& overrides) {
+  if (!model.terrain) return;
+  GroundCache& cache = cache_in_use();
+  const std::shared_ptr<const TerrainSource> earlier = std::exchange(cache.loaded, nullptr);
+  if (!earlier || text != cache.loaded_text || overrides != cache.loaded_overrides) {
+    cache.loaded_text = text;
+    cache.loaded_overrides = overrides;
+  } else if (cache.source == earlier) {
+    cache.source = model.terrain;
+  } else if (cache.ground && cache.ground->terrain == earlier->drawn) {
+    Ground ground = *cache.ground;
+    ground.terrain = model.terrain->drawn;
+    cache.ground = std::make_shared<const Ground>(std::move(ground));
+  }
+  cache.loaded = model.terrain;
+}
+
 std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed) {
   GroundCache& last = cache_in_use();
   const uint64_t seed = model.terrain->seed_for(first_seed);
@@ -175,6 +215,7 @@ std::shared_ptr<const Ground> make_ground(const Model& model, const Setup& setup
                                           uint64_t first_seed) {
   if (!model.terrain) return nullptr;
   const FloatMode mode;
+  const terrain::TilePool pool;
   const TerrainSource& source = *model.terrain;
   Ground ground{source.drawn, source.seed_for(first_seed), {}, {}};
   if (!source.drawn) {
@@ -188,7 +229,7 @@ std::shared_ptr<const Ground> make_ground(const Model& model, const Setup& setup
   }
 
   // A slider, or the next run of a sweep, mostly leaves the tables as they were. A terrain belongs
-  // to one model, so the same terrain means the same list of tables.
+  // to models of one text, so the same terrain means the same list of tables.
   std::shared_ptr<const Ground>& last = cache_in_use().ground;
   std::vector<std::vector<uint64_t>>& last_inputs = cache_in_use().table_inputs;
   std::vector<std::vector<uint64_t>> inputs;
@@ -244,15 +285,12 @@ bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr) {
   });
 }
 
-std::vector<float> over_tiles(const Model& model, const Setup& setup, const Ground& ground,
-                              ExprId expr) {
+terrain::Field over_tiles(const Model& model, const Setup& setup, const Ground& ground,
+                          ExprId expr) {
   RowReader reader(model, setup, ground, expr);
-  std::vector<float> values;
-  values.reserve(ground.terrain->tiles());
-  for (uint32_t row = 0; row < ground.terrain->rows; ++row) {
-    const std::vector<float>& in_row = reader.read(row);
-    values.insert(values.end(), in_row.begin(), in_row.end());
-  }
+  terrain::Field values(ground.terrain->tiles());
+  for (uint32_t row = 0; row < ground.terrain->rows; ++row)
+    std::ranges::copy(reader.read(row), &values[size_t{row} * ground.terrain->columns]);
   return values;
 }
 

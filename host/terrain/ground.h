@@ -1,8 +1,10 @@
 // Makes and caches a world's terrain, and the lookup tables of tiles that its engine reads.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "host/terrain/generator.h"
@@ -51,6 +53,11 @@ struct GroundCache {
   std::shared_ptr<const terrain::Generated> map;
   std::shared_ptr<const Ground> ground;
   std::vector<std::vector<uint64_t>> table_inputs;
+
+  // The last terrain that was loaded, and all that it was compiled from.
+  std::shared_ptr<const TerrainSource> loaded;
+  std::string loaded_text;
+  std::map<std::string, double> loaded_overrides;
 };
 
 /// Makes this thread use the given cache for as long as this object lives.
@@ -64,6 +71,11 @@ class ScopedGroundCache {
  private:
   GroundCache* earlier_;
 };
+
+/// Call it with each model that is loaded. If the last one with a terrain had the same text and
+/// overrides, its map and tables pass to this one.
+void inherit_cached_ground(const Model& model, const std::string& text,
+                           const std::map<std::string, double>& overrides);
 
 /// The generated map of a run that began with this seed.
 std::shared_ptr<const terrain::Generated> generated_map(const Model& model, uint64_t first_seed);
@@ -85,7 +97,7 @@ std::vector<ExprId> nodes_of(const ExprPool& exprs, std::vector<ExprId> roots);
 bool is_fixed_for_tile(const ExprPool& exprs, ExprId expr);
 
 /// Its value in the middle of every tile. `ground` must have the tables that it reads.
-std::vector<float> over_tiles(const Model& model, const Setup& setup, const Ground& ground,
-                              ExprId expr);
+terrain::Field over_tiles(const Model& model, const Setup& setup, const Ground& ground,
+                          ExprId expr);
 
 }  // namespace droves

@@ -1,5 +1,8 @@
 // The map generator's first steps, which place the players' starts and grow the land from them.
+#include <bit>
+#include <optional>
 #include <queue>
+#include <utility>
 
 #include "host/terrain/map_builder.h"
 
@@ -82,11 +85,61 @@ float shore_width(const MapBuilder& map) {
   return std::max(1.0F, std::min(0.011F * map.span, 0.07F * map.territory_radius));
 }
 
+/// The tiles that one player could take next, cheapest first. Most wait unsorted in buckets of
+/// similar cost, and only the cheapest bucket is a heap, so that the heap stays small.
+class Frontier {
+ public:
+  /// Any cost may be given, but it is fastest if they are from `lowest` to four times that.
+  explicit Frontier(float lowest)
+      : first_bits_(to_bits(lowest)),
+        shift_(23 - static_cast<uint32_t>(std::bit_width(maths::to_count(lowest)))),
+        buckets_((2U << 23U >> shift_) + 1) {}
+
+  void push(uint32_t tile, float cost) {
+    // Positive floats are in the same order as their bits.
+    const uint64_t entry = join_words(tile, to_bits(cost));
+    const size_t bucket = std::min<size_t>(
+        (std::max(to_bits(cost), first_bits_) - first_bits_) >> shift_, buckets_.size() - 1);
+    if (bucket < next_bucket_) {
+      heap_.push(entry);
+    } else {
+      buckets_[bucket].push_back(entry);
+    }
+  }
+
+  /// Removes the cheapest tile that is still free, and all before it. Ties go to the lowest tile.
+  template <class IsFree>
+  std::optional<uint32_t> pop(IsFree is_free) {
+    for (;;) {
+      while (!heap_.empty()) {
+        const uint32_t tile = low_word(heap_.top());
+        heap_.pop();
+        if (is_free(tile)) return tile;
+      }
+      if (next_bucket_ == buckets_.size()) return std::nullopt;
+      for (const uint64_t entry : std::exchange(buckets_[next_bucket_++], {})) {
+        if (is_free(low_word(entry))) heap_.push(entry);
+      }
+    }
+  }
+
+ private:
+  uint32_t first_bits_;
+  uint32_t shift_;
+  // An entry has a cost in its high word and a tile in its low one.
+  std::vector<std::vector<uint64_t>> buckets_;
+  size_t next_bucket_ = 0;  ///< Those before it have gone into the heap.
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> heap_;
+};
+
 /// Players take tiles in turn, each the cheapest that touches its own.
 class Growth {
  public:
   explicit Growth(MapBuilder& map)
-      : map_(map), extent_(map.extent), owners_(extent_.tiles()), frontiers_(map.starts.size()) {
+      : map_(map),
+        extent_(map.extent),
+        owners_(extent_.tiles()),
+        frontiers_(map.starts.size(), Frontier(2 * map.span)) {
     for (const uint32_t start : map.starts) starts_.push_back(extent_.spot(start));
     const bool islands = map.recipe.layout == Layout::Islands;
     const float size = islands
@@ -109,7 +162,7 @@ class Growth {
     });
     pull_ = islands ? 0.8F : 0.4F;
     for (size_t player = 0; player < starts_.size(); ++player)
-      frontiers_[player].push(map.starts[player]);
+      frontiers_[player].push(map.starts[player], 0);
   }
 
   /// The least that any player could take, if each has a zone of its own.
@@ -136,8 +189,6 @@ class Growth {
 
  private:
   static constexpr uint8_t kForbidden = 255;
-  /// A cost in the high word and a tile in the low one, so no two are equal.
-  using Frontier = std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>>;
 
   /// Shares the map out along wavy lines, and gives the distance from the straits that follow them.
   Field room_in_zones() {
@@ -175,15 +226,19 @@ class Growth {
     }
   }
 
-  float cost_of(uint32_t tile, size_t player) const {
+  float cost_of(int x, int y, size_t player) const {
     const float neighbour = 0.0018F * map_.span;
-    const int x = extent_.x(tile);
-    const int y = extent_.y(tile);
-    int owned = 0;
-    for (int dy = -1; dy <= 1; ++dy) {
-      for (int dx = -1; dx <= 1; ++dx) owned += is_owned(extent_.nearest(x + dx, y + dy));
-    }
-    const float distance = distance_between(extent_.spot(tile), starts_[player]);
+    const uint32_t tile = extent_.tile(x, y);
+    // Beyond an edge, the tile at that edge counts again.
+    const uint32_t left = x > 0 ? 1 : 0;
+    const uint32_t right = x + 1 < extent_.columns ? 1 : 0;
+    const auto in_row = [&](uint32_t middle) {
+      return int{is_owned(middle - left)} + int{is_owned(middle)} + int{is_owned(middle + right)};
+    };
+    const int owned = in_row(extent_.tile(x, std::max(y - 1, 0))) + in_row(tile) +
+                      in_row(extent_.tile(x, std::min(y + 1, extent_.rows - 1)));
+    const float distance =
+        distance_between({static_cast<float>(x), static_cast<float>(y)}, starts_[player]);
     const float trespass = distance - map_.from_start[tile];
     return costs_[tile] + pull_ * distance + 0.7F * trespass -
            neighbour * static_cast<float>(owned);
@@ -191,31 +246,35 @@ class Growth {
 
   bool take_one(size_t player) {
     Frontier& frontier = frontiers_[player];
-    while (!frontier.empty() && owners_[low_word(frontier.top())] != 0) frontier.pop();
-    if (frontier.empty()) return false;
-    const uint32_t tile = low_word(frontier.top());
-    frontier.pop();
-    owners_[tile] = static_cast<uint8_t>(player + 1);
-    if (map_.biomes[tile] == Biome::Sea) map_.biomes[tile] = Biome::Meadow;
-    extent_.beside(tile, [&](uint32_t next) {
-      if (owners_[next] != 0) return;
-      // Positive floats are in the same order as their bits.
-      frontier.push(join_words(next, to_bits(cost_of(next, player) + 4 * map_.span)));
-    });
+    const auto is_free = [&](uint32_t tile) { return owners_[tile] == 0; };
+    const std::optional<uint32_t> tile = frontier.pop(is_free);
+    if (!tile) return false;
+    owners_[*tile] = static_cast<uint8_t>(player + 1);
+    if (map_.biomes[*tile] == Biome::Sea) map_.biomes[*tile] = Biome::Meadow;
+    const auto offer = [&](int x, int y) {
+      if (extent_.holds(x, y) && is_free(extent_.tile(x, y)))
+        frontier.push(extent_.tile(x, y), cost_of(x, y, player) + 4 * map_.span);
+    };
+    const int x = extent_.x(*tile);
+    const int y = extent_.y(*tile);
+    offer(x - 1, y);
+    offer(x + 1, y);
+    offer(x, y - 1);
+    offer(x, y + 1);
     return true;
   }
 
   /// A strip round all that is owned. A thread of cheap tiles becomes a broad neck.
   void add_shore() {
-    const Field out = distance_to(extent_, [&](uint32_t tile) { return is_owned(tile); });
     const float width = shore_width(map_);
+    const Field out = distance_to(extent_, [&](size_t tile) { return is_owned(tile); }, width);
     for (uint32_t tile = 0; tile < out.size(); ++tile) {
       if (out[tile] <= width && owners_[tile] == 0 && map_.biomes[tile] == Biome::Sea)
         map_.biomes[tile] = Biome::Meadow;
     }
   }
 
-  bool is_owned(uint32_t tile) const { return owners_[tile] != 0 && owners_[tile] != kForbidden; }
+  bool is_owned(size_t tile) const { return static_cast<uint8_t>(owners_[tile] + 1) > 1; }
 
   void fill_holes() {
     const Mask ocean = flood_fill(extent_, map_.where(Biome::Sea), {0});
@@ -232,7 +291,7 @@ class Growth {
   Field costs_;
   float pull_ = 0;
   std::vector<uint8_t> zones_;
-  std::vector<uint8_t> owners_;  ///< A player plus 1.
+  Tiles<uint8_t> owners_;  ///< A player plus 1.
   std::vector<Frontier> frontiers_;
 };
 

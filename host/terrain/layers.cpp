@@ -16,9 +16,11 @@ Rise rise_across(const Terrain& terrain, uint32_t tile, int dx, int dy, bool wra
   for (const int side : {-1, 1}) {
     const int x = extent.x(tile) + side * dx;
     const int y = extent.y(tile) + side * dy;
-    const uint32_t other =
-        extent.tile((x + extent.columns) % extent.columns, (y + extent.rows) % extent.rows);
-    if ((!wraps && !extent.holds(x, y)) || terrain.biomes[other] == Biome::Sea) continue;
+    const bool is_inside = extent.holds(x, y);
+    const uint32_t other = is_inside ? extent.tile(x, y)
+                                     : extent.tile((x + extent.columns) % extent.columns,
+                                                   (y + extent.rows) % extent.rows);
+    if ((!wraps && !is_inside) || terrain.biomes[other] == Biome::Sea) continue;
     rise.steps += static_cast<float>(side * (terrain.heights[other] - terrain.heights[tile]));
     ++rise.run;
   }
@@ -48,7 +50,7 @@ float slope_at(const Terrain& terrain, uint32_t tile, bool wraps) {
 WalkDistances distances_from_starts(const Terrain& terrain) {
   const Extent extent = Extent::of(terrain);
   return walk(extent,
-              mask_of(extent, [&](uint32_t tile) { return is_walkable(terrain.biomes[tile]); }),
+              mask_of(extent, [&](size_t tile) { return is_walkable(terrain.biomes[tile]); }),
               terrain.starts);
 }
 
@@ -88,25 +90,6 @@ Field layer_of(const Terrain& terrain, Layer layer, float width, float height, b
   return each([&](uint32_t tile) {
     return walks.reaches(tile) ? walks.tiles_to(tile) * unit : width + height;
   });
-}
-
-Rgb color_of(Biome biome) {
-  switch (biome) {
-    case Biome::Sea: return {30, 78, 128};
-    case Biome::Lake: return {58, 134, 176};
-    case Biome::River: return {66, 146, 186};
-    case Biome::Ford: return {160, 184, 168};
-    case Biome::Beach: return {232, 216, 164};
-    case Biome::Meadow: return {124, 168, 78};
-    case Biome::Forest: return {54, 110, 58};
-    case Biome::Marsh: return {84, 128, 98};
-    case Biome::Steppe: return {182, 180, 100};
-    case Biome::Desert: return {222, 184, 118};
-    case Biome::Hills: return {140, 146, 88};
-    case Biome::Mountain: return {134, 122, 110};
-    case Biome::Snow: break;
-  }
-  return {240, 243, 247};
 }
 
 }  // namespace droves::terrain

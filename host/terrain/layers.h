@@ -32,7 +32,24 @@ WalkDistances distances_from_starts(const Terrain& terrain);
 Field layer_of(const Terrain& terrain, Layer layer, float width, float height, bool wraps);
 
 /// The colour that a biome has, where nothing varies it.
-Rgb color_of(Biome biome);
+constexpr Rgb color_of(Biome biome) {
+  switch (biome) {
+    case Biome::Sea: return {30, 78, 128};
+    case Biome::Lake: return {58, 134, 176};
+    case Biome::River: return {66, 146, 186};
+    case Biome::Ford: return {160, 184, 168};
+    case Biome::Beach: return {232, 216, 164};
+    case Biome::Meadow: return {124, 168, 78};
+    case Biome::Forest: return {54, 110, 58};
+    case Biome::Marsh: return {84, 128, 98};
+    case Biome::Steppe: return {182, 180, 100};
+    case Biome::Desert: return {222, 184, 118};
+    case Biome::Hills: return {140, 146, 88};
+    case Biome::Mountain: return {134, 122, 110};
+    case Biome::Snow: break;
+  }
+  return {240, 243, 247};
+}
 
 using Legend = std::vector<std::pair<Biome, Rgb>>;
 

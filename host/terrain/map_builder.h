@@ -24,9 +24,9 @@ struct MapBuilder {
   Field detail_noise;      ///< Fine noise, which frays outlines.
 
   std::vector<uint32_t> starts;
-  Field from_start;           ///< In a straight line, from the nearest.
-  std::vector<Biome> biomes;  ///< All land is meadow until the last step.
-  Field lift;                 ///< What ranges add to the height, in 0..1.
+  Field from_start;     ///< In a straight line, from the nearest.
+  Tiles<Biome> biomes;  ///< All land is meadow until the last step.
+  Field lift;           ///< What ranges add to the height, in 0..1.
   Field from_sea;
   Field heights;
   std::vector<std::vector<uint32_t>> rivers;
@@ -36,21 +36,22 @@ struct MapBuilder {
     return fractal_noise(extent, rng(purpose), wavelength, persistence);
   }
   Mask where(Biome biome) const {
-    return mask_of(extent, [&](uint32_t tile) { return biomes[tile] == biome; });
+    return mask_of(extent, [&](size_t tile) { return biomes[tile] == biome; });
   }
   Mask where_not(Biome biome) const {
-    return mask_of(extent, [&](uint32_t tile) { return biomes[tile] != biome; });
+    return mask_of(extent, [&](size_t tile) { return biomes[tile] != biome; });
   }
   Mask walkable() const {
-    return mask_of(extent, [&](uint32_t tile) {
-      return !is_water(biomes[tile]) && lift[tile] < kMountainLift;
+    return mask_of(extent, [&](size_t tile) {
+      const bool is_low = lift[tile] < kMountainLift;
+      return !is_water(biomes[tile]) && is_low;
     });
   }
   void measure_from_starts();
   /// The nearest that fresh water may be to a start.
   float water_reach() const { return 1.15F * home + 2; }
   /// 0 on the flats, which later steps must leave level, and 1 well clear of them.
-  float clear_of_home(uint32_t tile) const {
+  float clear_of_home(size_t tile) const {
     return smoothstep(home + 1.5F, 1.6F * home + 2, from_start[tile]);
   }
 };

@@ -103,11 +103,11 @@ Terrain terrain_of(const MapImages& images) {
   return terrain;
 }
 
-Field alpha_of(const MapImages& images) {
+std::vector<float> alpha_of(const MapImages& images) {
   const auto& pixels = (images.colors ? images.colors : images.heights)->pixels;
   const auto alpha = [](const std::array<uint16_t, 4>& pixel) { return to_8_bits(pixel[kAlpha]); };
   if (std::ranges::count(pixels, kOpaque, alpha) == std::ssize(pixels)) return {};
-  Field field(pixels.size());
+  std::vector<float> field(pixels.size());
   std::ranges::transform(pixels, field.begin(), alpha);
   return field;
 }

@@ -42,7 +42,7 @@ struct MapImages {
 /// A pixel of `colors` that is less than half opaque counts as unpainted.
 Terrain terrain_of(const MapImages& images);
 /// Of `colors`, or else of `heights`, from 0 to `kOpaque`. Empty if the picture is wholly opaque.
-Field alpha_of(const MapImages& images);
+std::vector<float> alpha_of(const MapImages& images);
 
 /// Lit from the top left, with `zoom` pixels along each side of a tile. A designer's map keeps its
 /// square tiles and its plain colours; any other gets smooth outlines and trees.

@@ -11,11 +11,69 @@ constexpr float kLowestLand = kSeaLevel + 0.002F;
 
 using RiverPath = std::vector<uint32_t>;
 
-/// Where a tile lies relative to the river that is being carved.
-struct RiverDistance {
-  float distance = maths::infinity();
-  uint32_t part = 0;
-  float floor = 1;  ///< The height that the valley leaves it.
+/// Where the tiles round a river's course lie relative to it.
+class Valley {
+ public:
+  /// `levels` has the river's height on each tile of its course.
+  Valley(const MapBuilder& map, const RiverPath& course, const Field& levels, float radius)
+      : reach_(static_cast<int>(radius) + 2), offsets_{2 * reach_ + 1, 2 * reach_ + 1} {
+    const Extent extent = map.extent;
+    area = extent.square_round(extent.spot(course.front()), radius);
+    for (const uint32_t tile : course) {
+      const Rectangle square = extent.square_round(extent.spot(tile), radius);
+      area = {std::min(area.left, square.left), std::min(area.top, square.top),
+              std::max(area.right, square.right), std::max(area.bottom, square.bottom)};
+    }
+    const Extent size{area.right - area.left + 1, area.bottom - area.top + 1};
+    distances.assign(size.tiles(), maths::infinity());
+    parts.resize(size.tiles());
+    floors.assign(size.tiles(), 1);
+    clearances_.reserve(size.tiles());
+    extent.within(area, [&](size_t tile, Vec2) { clearances_.push_back(map.clear_of_home(tile)); });
+    offsets_.each([&](uint32_t, Vec2 spot) {
+      distances_by_offset_.push_back(distance_between(spot, offsets_.middle()));
+      shares_by_offset_.push_back(smoothstep(radius, 0, distances_by_offset_.back()));
+    });
+
+    for (uint32_t nth = 0; nth < course.size(); ++nth) {
+      const Rectangle square = extent.square_round(extent.spot(course[nth]), radius);
+      for (int y = square.top; y <= square.bottom; ++y) {
+        add_to_row(size.tile(square.left - area.left, y - area.top),
+                   offsets_.tile(square.left - extent.x(course[nth]) + reach_,
+                                 y - extent.y(course[nth]) + reach_),
+                   std::span(map.heights)
+                       .subspan(extent.tile(square.left, y), square.right - square.left + 1),
+                   nth, std::max(levels[nth], kLowestLand));
+      }
+    }
+  }
+
+  Rectangle area;
+  // For each tile of the area.
+  Field distances;        ///< To the course. Infinite outside the valley.
+  Tiles<uint32_t> parts;  ///< The first of the course's nearest tiles.
+  Field floors;           ///< The height that the valley leaves it.
+
+ private:
+  void add_to_row(size_t first, size_t offset, std::span<const float> heights, uint32_t part,
+                  float level) {
+    for (size_t x = 0; x < heights.size(); ++x) {
+      const float distance = distances_by_offset_[offset + x];
+      const uint32_t known = parts[first + x];
+      parts[first + x] = distance < distances[first + x] ? part : known;
+      distances[first + x] = std::min(distances[first + x], distance);
+    }
+    for (size_t x = 0; x < heights.size(); ++x) {
+      const float share = shares_by_offset_[offset + x] * clearances_[first + x];
+      floors[first + x] = std::min(floors[first + x], mix(heights[x], level, share));
+    }
+  }
+
+  int reach_;
+  Extent offsets_;  ///< From one tile of the course, which is in its middle.
+  Field distances_by_offset_;
+  Field shares_by_offset_;
+  Field clearances_;
 };
 
 class Rivers {
@@ -24,14 +82,13 @@ class Rivers {
       : map_(map),
         extent_(map.extent),
         rng_(map.rng("rivers")),
-        bend_(std::max(1.5F, std::min(0.012F * map.span, 0.35F * map.home))),
-        nearest_(extent_.tiles(), RiverDistance()) {
+        bend_(std::max(1.5F, std::min(0.012F * map.span, 0.35F * map.home))) {
     Mask tile_costs(extent_.tiles());
     std::vector<uint32_t> mouths;
     extent_.each([&](uint32_t tile, Vec2 spot) {
       if (is_mouth(tile, spot)) {
         bool coast = map.biomes[tile] != Biome::Sea;
-        extent_.beside(tile, [&](uint32_t next) { coast |= map.biomes[next] != Biome::Sea; });
+        extent_.beside(tile, spot, [&](uint32_t next) { coast |= map.biomes[next] != Biome::Sea; });
         if (coast) mouths.push_back(tile);
         return;
       }
@@ -167,37 +224,26 @@ class Rivers {
 
   /// Cuts the bed, which widens downstream, with its valley and its fords.
   void carve(const RiverPath& course, const Field& levels) {
-    const float valley = 2 * bend_;
-    std::vector<uint32_t> touched;
-    for (uint32_t nth = 0; nth < course.size(); ++nth) {
-      const Vec2 centre = extent_.spot(course[nth]);
-      extent_.around(centre, valley, [&](uint32_t tile, Vec2 spot) {
-        RiverDistance& near = nearest_[tile];
-        const float distance = distance_between(spot, centre);
-        if (near.distance == maths::infinity()) touched.push_back(tile);
-        if (distance < near.distance) near = {distance, nth, near.floor};
-        const float share = smoothstep(valley, 0, distance) * map_.clear_of_home(tile);
-        near.floor = std::min(near.floor,
-                              mix(map_.heights[tile], std::max(levels[nth], kLowestLand), share));
-      });
-    }
+    const Valley valley(map_, course, levels, 2 * bend_);
     const auto length = static_cast<uint32_t>(course.size());
     const uint32_t ford = 3 + maths::to_count(0.006F * map_.span);
     const uint32_t stretch = length / (1 + length / (4 * ford + maths::to_count(7 * bend_)));
-    for (const uint32_t tile : touched) {
-      const auto [distance, nth, floor] = std::exchange(nearest_[tile], {});
-      if (map_.biomes[tile] != Biome::Meadow) continue;
+    size_t next = 0;
+    extent_.within(valley.area, [&](size_t tile, Vec2) {
+      const size_t at = next++;
+      if (map_.biomes[tile] != Biome::Meadow) return;
+      const uint32_t nth = valley.parts[at];
       const float grown = maths::unit(static_cast<float>(nth) / (0.3F * map_.span));
       const float half = bend_ * mix(0.1F, 0.36F, grown);
       float& height = map_.heights[tile];
-      if (distance <= half) {
+      if (valley.distances[at] <= half) {
         const bool shallow = (nth + stretch / 2) % stretch < ford && length > 3 * ford;
         map_.biomes[tile] = shallow ? Biome::Ford : Biome::River;
         height = std::max(levels[nth], kLowestLand);
       } else {
-        height = std::min(height, floor);
+        height = std::min(height, valley.floors[at]);
       }
-    }
+    });
   }
 
   MapBuilder& map_;
@@ -206,7 +252,6 @@ class Rivers {
   float bend_;  ///< How far a river swings to each side.
   WalkDistances down_;
   std::vector<Vec2> tried_;
-  std::vector<RiverDistance> nearest_;
 };
 
 }  // namespace
@@ -214,7 +259,7 @@ class Rivers {
 void level_lakes(MapBuilder& map, Mask waiting) {
   const Extent extent = map.extent;
   const float bank = std::max(2.0F, 0.022F * map.span);
-  const Field from_lake = distance_transform(extent, waiting);
+  const Field from_lake = distance_transform(extent, waiting, bank);
   std::vector<uint32_t> tiles;
   Field levels(extent.tiles());
   for (uint32_t first = 0; first < waiting.size(); ++first) {

@@ -41,7 +41,7 @@ Rgb surface(const Road& road, float along, float aside, float blur, Rgb grass) {
 }  // namespace
 
 Road trace_road(std::span<const Vec2> points, float width) {
-  Field reached = {0};
+  std::vector<float> reached = {0};
   Vec2 last = spline_at(points, 0);
   for (uint32_t chord = 1; chord <= kChords * points.size(); ++chord) {
     const Vec2 next = spline_at(points, static_cast<float>(chord) / kChords);
@@ -72,8 +72,9 @@ Road trace_road(std::span<const Vec2> points, float width) {
 
 RoadRaster rasterise_road(const Road& road, Extent extent, Vec2 tile, Rgb grass) {
   constexpr size_t kStride = 3;
-  RoadRaster raster{{extent, std::vector(extent.tiles(), grass)}, Field(extent.tiles(), -1)};
-  Field squares(extent.tiles(), road.width * road.width);
+  RoadRaster raster{{extent, std::vector(extent.tiles(), grass)},
+                    std::vector<float>(extent.tiles(), -1)};
+  std::vector<float> squares(extent.tiles(), road.width * road.width);
   const size_t steps = road.line.size();
   for (size_t first = 0; first < steps; first += kStride) {
     const size_t last = std::min(first + kStride, steps);

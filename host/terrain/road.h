@@ -13,8 +13,10 @@ struct Road {
   float width = 0;
   float length = 0;
   std::vector<Vec2> line;  ///< Its middle, at even steps. The last leads back to the first.
-  Field bends;  ///< At each step: one over the radius, and above 0 where the heading grows.
-  Field marks;  ///< For each point, how far along the stretch that it pulls on most begins.
+  std::vector<float>
+      bends;  ///< At each step: one over the radius, and above 0 where the heading grows.
+  std::vector<float>
+      marks;  ///< For each point, how far along the stretch that it pulls on most begins.
 
   float step() const { return length / static_cast<float>(line.size()); }
 };
@@ -25,7 +27,7 @@ Road trace_road(std::span<const Vec2> points, float width);
 struct RoadRaster {
   Picture picture;
   /// How far along the road's middle passes nearest to each tile. -1 over a width away from it.
-  Field along;
+  std::vector<float> along;
 };
 
 /// The road on grass, in tiles of this size.

@@ -13,7 +13,7 @@ struct Territories {
 
   Territories(Extent extent, const Mask& open, const std::vector<uint32_t>& starts)
       : land(starts.size()), gains(starts.size() * starts.size()) {
-    const std::vector<uint32_t> owners = walk(extent, open, starts).source;
+    const Tiles<uint32_t> owners = walk(extent, open, starts).source;
     const auto outward = [&](uint32_t player, Vec2 spot) {
       const Vec2 offset = spot - extent.spot(starts[player]);
       return offset * (1 / std::max(offset.length(), 1.0F));
@@ -22,7 +22,7 @@ struct Territories {
       const uint32_t one = owners[tile];
       if (one == WalkDistances::kNever) return;
       land[one] += 1;
-      extent.beside(tile, [&](uint32_t next) {
+      extent.beside(tile, spot, [&](uint32_t next) {
         const uint32_t other = owners[next];
         if (other == one || other == WalkDistances::kNever) return;
         const Vec2 own = outward(one, spot);
@@ -90,10 +90,13 @@ void balance_starts(MapBuilder& map) {
   float least = territories.spread();
   if (least <= kEvenEnough) return;
 
-  const Field room = distance_to(extent, [&](uint32_t tile) {
-    return map.biomes[tile] != Biome::Meadow || map.lift[tile] > kHillLift ||
-           extent.to_edge(extent.spot(tile)) == 0;
-  });
+  const Field room = distance_to(
+      extent,
+      [&](uint32_t tile) {
+        return map.biomes[tile] != Biome::Meadow || map.lift[tile] > kHillLift ||
+               extent.to_edge(extent.spot(tile)) == 0;
+      },
+      map.water_reach());
   std::vector<uint32_t> starts = map.starts;
   for (int round = 0; round < kRounds && least > kEvenEnough; ++round) {
     const std::vector<uint32_t> before = starts;

@@ -278,5 +278,45 @@ TEST(Fields, DistancesAreExact) {
   });
 }
 
+TEST(Fields, DistancesAreExactUpToALimitAndAboveItBeyond) {
+  const Extent extent{61, 47};
+  const Mask mask = mask_of(extent, [](uint32_t tile) { return draws::bits(2, tile) % 200 == 0; });
+  const Field exact = distance_transform(extent, mask);
+  for (const float limit : {0.5F, 3.0F, 7.7F}) {
+    const Field near = distance_transform(extent, mask, limit);
+    for (uint32_t tile = 0; tile < extent.tiles(); ++tile) {
+      ASSERT_TRUE(exact[tile] <= limit ? near[tile] == exact[tile] : near[tile] > limit) << tile;
+    }
+  }
+}
+
+TEST(Fields, AFloodReachesJustWhatAWalkDoes) {
+  const Extent extent{61, 47};
+  const Mask open = mask_of(extent, [](uint32_t tile) { return draws::bits(3, tile) % 100 < 62; });
+  const auto first = static_cast<uint32_t>(std::find(&open[1400], &open.back(), 1) - open.data());
+  const Mask joined = flood_fill(extent, open, {first});
+  const WalkDistances walks = walk(extent, open, {&first, 1});
+  EXPECT_EQ(joined, mask_of(extent, [&](uint32_t tile) { return walks.reaches(tile); }));
+  EXPECT_GT(std::ranges::count(joined, 1), 100);
+  EXPECT_NE(joined, open);
+}
+
+TEST(TilePool, UsesAFreedListAgainAndLetsAnotherOutliveIt) {
+  constexpr size_t kTiles = 1U << 20U;
+  Field kept;
+  {
+    const TilePool pool;
+    const auto address = [](const Field& field) {
+      return reinterpret_cast<uintptr_t>(field.data());
+    };
+    const uintptr_t freed = address(Field(kTiles, 1));
+    const std::vector<float> other(kTiles, 2);  // It would get that memory, if the system had it.
+    kept = Field(kTiles);
+    EXPECT_EQ(address(kept), freed);
+    EXPECT_EQ(other.back(), 2);
+  }
+  EXPECT_EQ(std::ranges::count(kept, 0), kTiles);
+}
+
 }  // namespace
 }  // namespace droves::terrain

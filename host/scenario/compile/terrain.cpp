@@ -269,7 +269,7 @@ bool compile_map(const Section& section, TerrainSource& source) {
   NumberReader(section).read("sea", images.sea, 0, 1);
   compile_legend(section, images);
   if (!fit_world(section, images.heights ? "height" : "colors", source)) return false;
-  if (terrain::Field alpha = terrain::alpha_of(images); !alpha.empty())
+  if (std::vector<float> alpha = terrain::alpha_of(images); !alpha.empty())
     source.custom_layers.push_back({"alpha", CustomLayer::Type::Tile, std::move(alpha)});
   finish_map(section, source, terrain::terrain_of(images));
   return true;
