@@ -40,6 +40,8 @@ struct ActivityOptions {
   /// If a kind is given, only its agent with this id is counted.
   std::optional<KindId> kind = {};
   uint64_t id = 0;
+
+  bool operator==(const ActivityOptions&) const = default;
 };
 
 /// Gives the index of each counter in the list that `Engine::activity_counts` returns.

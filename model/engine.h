@@ -155,6 +155,9 @@ class Engine {
   virtual WorldState state(uint32_t world) = 0;
   /// As in `state`, but only this agent, or none if it is not alive. It costs a pass over the ids.
   virtual Population agent(uint32_t world, KindId kind, uint64_t id) = 0;
+  virtual bool is_alive(uint32_t world, KindId kind, uint64_t id) {
+    return !agent(world, kind, id).ids.empty();
+  }
   virtual Statistics statistics() = 0;
   /// Since the last call. Empty for the reference, which looks at all pairs whatever the sense.
   virtual std::vector<SenseCost> take_sense_costs() { return {}; }

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
-#include <numeric>
+#include <utility>
 
 #include "cpu_ref/edits.h"
 #include "host/sim/state_editor.h"
@@ -24,8 +23,8 @@ class Interval {
     if (high - low >= side) *this = {0, side, side, false};
   }
 
-  bool has(float position) const {
-    return crosses_ ? position >= low_ || position <= high_ : position >= low_ && position <= high_;
+  bool meets(float from, float to) const {
+    return crosses_ ? to >= low_ || from <= high_ : to >= low_ && from <= high_;
   }
 
  private:
@@ -33,6 +32,21 @@ class Interval {
   float high_;
   bool crosses_ = false;
 };
+
+constexpr size_t kBlockRows = 64;
+
+std::vector<Box> bounds_of_blocks(std::span<const float> x, std::span<const float> y) {
+  std::vector<Box> bounds;
+  for (size_t first = 0; first < x.size(); first += kBlockRows) {
+    Box box = {x[first], y[first], x[first], y[first]};
+    for (size_t row = first; row < std::min(first + kBlockRows, x.size()); ++row) {
+      box = {std::min(box.left, x[row]), std::min(box.top, y[row]), std::max(box.right, x[row]),
+             std::max(box.bottom, y[row])};
+    }
+    bounds.push_back(box);
+  }
+  return bounds;
+}
 
 }  // namespace
 
@@ -46,7 +60,7 @@ void AgentQuery::read(KindId kind, std::span<const Request> requests, bool by_id
   Engine& engine = game_.simulation().engine();
   const size_t rows = engine.count(0, kind);
   if (rows == 0) return;
-  if (by_id) sort_rows(positions_of(kind).ids);
+  if (by_id) order_ = sort_.order_of(positions_of(kind).ids);
   engine.read(kind, readings, to);
   for (const Request& request : requests) {
     if (request.as_float64) widen(kind, request, rows);
@@ -68,25 +82,6 @@ void AgentQuery::widen(KindId kind, const Request& request, size_t rows) {
   for (size_t row = 0; row < rows; ++row) {
     const double value = to_double(extended::trimmed(DoubleFloat{parts_[row], parts_[rows + row]}));
     std::memcpy(static_cast<char*>(request.to) + row * sizeof value, &value, sizeof value);
-  }
-}
-
-/// A radix sort, over just the bits in which the ids differ.
-void AgentQuery::sort_rows(std::span<const uint64_t> ids) {
-  constexpr uint32_t kBits = 11;
-  const auto [lowest, highest] = std::ranges::minmax(ids);
-  order_.resize(ids.size());
-  spare_order_.resize(ids.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  for (uint32_t shift = 0; shift < 64 && (highest - lowest) >> shift != 0; shift += kBits) {
-    const auto digit = [&, base = lowest](uint64_t id) {
-      return (id - base) >> shift & ((1U << kBits) - 1);
-    };
-    std::array<uint32_t, 1U << kBits> next = {};
-    for (const uint64_t id : ids) ++next[digit(id)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const uint32_t row : order_) spare_order_[next[digit(ids[row])]++] = row;
-    order_.swap(spare_order_);
   }
 }
 
@@ -123,7 +118,7 @@ double AgentQuery::value(KindId kind, uint64_t id, const Column& column) {
                           [&](KindId its, uint64_t other) { return engine.agent(0, its, other); });
 }
 
-const AgentQuery::Positions& AgentQuery::positions_of(KindId kind) {
+AgentQuery::Positions& AgentQuery::positions_of(KindId kind) {
   Positions& positions = positions_[kind];
   if (positions.revision == game_.revision()) return positions;
   Engine& engine = game_.simulation().engine();
@@ -136,15 +131,25 @@ const AgentQuery::Positions& AgentQuery::positions_of(KindId kind) {
   engine.read(kind, kReadings,
               std::array<void*, 3>{positions.ids.data(), positions.x.data(), positions.y.data()});
   positions.revision = game_.revision();
+  positions.was_searched = false;
+  positions.bounds.clear();
   return positions;
 }
 
+// A kind that senses or is sensed is kept in the order of its cells, so its blocks are compact.
 template <class Test>
-void AgentQuery::find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found) {
-  const Positions& positions = positions_of(kind);
+void AgentQuery::find_if(KindId kind, Test meets, std::vector<uint64_t>& found) {
+  Positions& positions = positions_of(kind);
+  const std::span<const float> x = positions.x;
+  const std::span<const float> y = positions.y;
+  if (std::exchange(positions.was_searched, true) && positions.bounds.empty())
+    positions.bounds = bounds_of_blocks(x, y);
   found.clear();
-  for (size_t row = 0; row < positions.ids.size(); ++row) {
-    if (is_inside(positions.x[row], positions.y[row])) found.push_back(positions.ids[row]);
+  for (size_t first = 0; first < x.size(); first += kBlockRows) {
+    if (!positions.bounds.empty() && !meets(positions.bounds[first / kBlockRows])) continue;
+    for (size_t row = first; row < std::min(first + kBlockRows, x.size()); ++row) {
+      if (meets({x[row], y[row], x[row], y[row]})) found.push_back(positions.ids[row]);
+    }
   }
   std::ranges::sort(found);
 }
@@ -154,14 +159,16 @@ void AgentQuery::find(KindId kind, Circle circle, std::vector<uint64_t>& found) 
   const bool wraps = game_.model().world.wraps;
   const float from_x = wraps ? geometry::wrapped(circle.x, setup.width) : circle.x;
   const float from_y = wraps ? geometry::wrapped(circle.y, setup.height) : circle.y;
-  const auto gap = [wraps](float offset, float side) {
-    return wraps ? std::min(std::abs(offset), side - std::abs(offset)) : offset;
+  // To the nearest of a range of offsets.
+  const auto gap = [wraps](float least, float most, float side) {
+    const float direct = std::max({least, -most, 0.0F});
+    return wraps ? std::min(direct, side - std::max(-least, most)) : direct;
   };
   find_if(
       kind,
-      [=, width = setup.width, height = setup.height](float x, float y) {
-        const float dx = gap(x - from_x, width);
-        const float dy = gap(y - from_y, height);
+      [=, width = setup.width, height = setup.height](Box box) {
+        const float dx = gap(box.left - from_x, box.right - from_x, width);
+        const float dy = gap(box.top - from_y, box.bottom - from_y, height);
         return dx * dx + dy * dy <= circle.radius * circle.radius;
       },
       found);
@@ -171,7 +178,12 @@ void AgentQuery::find(KindId kind, Box box, std::vector<uint64_t>& found) {
   const Setup& setup = game_.simulation().setup();
   const Interval across(box.left, box.right, setup.width, game_.model().world.wraps);
   const Interval down(box.top, box.bottom, setup.height, game_.model().world.wraps);
-  find_if(kind, [=](float x, float y) { return down.has(y) && across.has(x); }, found);
+  find_if(
+      kind,
+      [=](Box other) {
+        return down.meets(other.top, other.bottom) && across.meets(other.left, other.right);
+      },
+      found);
 }
 
 }  // namespace droves::capi

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/capi/game.h"
+#include "model/radix_sort.h"
 
 namespace droves::capi {
 
@@ -42,20 +43,22 @@ class AgentQuery {
     std::vector<uint64_t> ids;
     std::vector<float> x;
     std::vector<float> y;
+    bool was_searched = false;
+    std::vector<Box> bounds;  ///< Of each block of rows, from the second search on.
   };
 
-  const Positions& positions_of(KindId kind);
+  Positions& positions_of(KindId kind);
+  /// `meets` says whether the area has any point of a box, which may be a single point.
   template <class Test>
-  void find_if(KindId kind, Test is_inside, std::vector<uint64_t>& found);
+  void find_if(KindId kind, Test meets, std::vector<uint64_t>& found);
   void widen(KindId kind, const Request& request, size_t rows);
-  void sort_rows(std::span<const uint64_t> ids);
   template <class Value>
   void put_in_order(void* column);
 
   Game& game_;
   std::map<KindId, Positions> positions_;
-  std::vector<uint32_t> order_;
-  std::vector<uint32_t> spare_order_;
+  RadixSort sort_;
+  std::span<const uint32_t> order_;
   std::vector<char> spare_column_;
   std::vector<float> parts_;
 };

@@ -49,7 +49,7 @@ const char* type_text(droves_type type) {
 }
 
 bool is_alive(Game& game, KindId kind, uint64_t id) {
-  return !game.simulation().engine().agent(0, kind, id).ids.empty();
+  return game.simulation().engine().is_alive(0, kind, id);
 }
 
 }  // namespace

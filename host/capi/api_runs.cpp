@@ -154,8 +154,10 @@ droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
   return with_game(sim, [&](Loaded& loaded) {
     const Result result(bytes, "bytes", size, "size");
     std::string saved;
-    encode_snapshot(loaded.game.simulation().snapshot(),
-                    [&](std::string_view part) { saved += part; });
+    saved.reserve(loaded.snapshot.size() + loaded.snapshot.size() / 8);
+    encode_snapshot(
+        loaded.game.simulation().snapshot(), [&](std::string_view part) { saved += part; },
+        Compression::Fast);
     loaded.snapshot = std::move(saved);
     result.set(loaded.snapshot);
   });
@@ -163,8 +165,11 @@ droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
 
 droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
   return guarded(sim, Needs::Idle, [&] {
-    auto next =
-        std::make_unique<Loaded>(restored(*sim, byte_view(bytes, size, "bytes")), sim->options);
+    InitialState initial = restored(*sim, byte_view(bytes, size, "bytes"));
+    // If the rest fails, the game that is loaded comes back from its checkpoint.
+    std::unique_ptr<Engine> used =
+        sim->loaded ? sim->loaded->game.give_up_engine(initial, sim->options) : nullptr;
+    auto next = std::make_unique<Loaded>(std::move(initial), sim->options, std::move(used));
     if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
     sim->loaded = std::move(next);
   });

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <tuple>
 #include <utility>
 
 #include "host/save/revisions.h"
@@ -51,19 +50,32 @@ void append(std::string& text, std::span<const Diagnostic> warnings) {
 
 }  // namespace
 
-Game::Game(InitialState initial, const Options& options)
+Game::Game(InitialState initial, const Options& options, std::unique_ptr<Engine> used)
     : options_(options),
       memory_budget_(options.memory_budget()),
       scenario_(initial.scenario),
       overrides_(loaded_overrides(initial.inputs)),
       names_(scenario_.model),
       other_rules_(initial.inputs.revisions.back().revision),
-      rewinder_(std::move(initial), simulation_options(memory_budget_)) {
+      rewinder_(std::move(initial), simulation_options(memory_budget_), 0, std::move(used)) {
   options_.backend = simulation().backend();
   card_ = simulation().card();
   if (other_rules_ == kRulesRevision) other_rules_ = 0;
   append(warnings_, scenario_.warnings);
   warnings();  // Or an engine that failed before they were taken would lose them.
+}
+
+// A GPU would gain little, and the next game may be meant for another one.
+std::unique_ptr<Engine> Game::give_up_engine(const InitialState& next,
+                                             const Options& options) noexcept {
+  if (!rewinder_.is_sound() || next.scenario.model != scenario_.model ||
+      options_.backend != Backend::Cpu || options.backend != Backend::Cpu ||
+      options.threads != options_.threads) {
+    return nullptr;
+  }
+  std::unique_ptr<Engine> engine = rewinder_.simulation().release_engine();
+  abandon();
+  return engine;
 }
 
 SimulationOptions Game::simulation_options(uint64_t memory_budget) const {
@@ -192,12 +204,16 @@ std::string& Game::warnings() {
 
 void Game::collect_events() {
   if (watch_.types.empty()) return;
-  std::vector<AgentEvent> all = simulation().engine().take_events();
-  std::ranges::stable_sort(all, [](const AgentEvent& a, const AgentEvent& b) {
-    return std::tie(a.kind, a.id) < std::tie(b.kind, b.id);
-  });
+  const std::vector<AgentEvent> all = simulation().engine().take_events();
+  if (all.empty()) return;
+  // By id, and then by kind. Neither sort moves equals, so an agent's stay in order of time.
+  std::vector<uint64_t> keys(all.size());
+  std::ranges::transform(all, keys.begin(), &AgentEvent::id);
+  const std::span<const uint32_t> by_id = id_sort_.order_of(keys);
+  std::ranges::transform(by_id, keys.begin(), [&](uint32_t nth) { return all[nth].kind; });
+  const std::span<const uint32_t> by_kind = kind_sort_.order_of(keys);
   make_room(events_, all.size());
-  for (const AgentEvent& event : all) events_.push_back(event_of(event));
+  for (const uint32_t nth : by_kind) events_.push_back(event_of(all[by_id[nth]]));
 }
 
 droves_event Game::event_of(const AgentEvent& event) const {

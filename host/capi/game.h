@@ -15,6 +15,7 @@
 #include "host/save/recording.h"
 #include "host/sim/rewinder.h"
 #include "host/sim/stop_condition.h"
+#include "model/radix_sort.h"
 
 namespace droves::capi {
 
@@ -32,7 +33,8 @@ struct Options {
 /// After any exception but an InputError, call `abandon`.
 class Game {
  public:
-  Game(InitialState initial, const Options& options);
+  /// `used` is null, or is what `give_up_engine` gave for these arguments.
+  Game(InitialState initial, const Options& options, std::unique_ptr<Engine> used = nullptr);
 
   const NameTable& names() const { return names_; }
   const Model& model() const { return *scenario_.model; }
@@ -52,6 +54,8 @@ class Game {
   /// Frees an engine that may have stopped half-way. The next use makes another, and runs it
   /// from the checkpoint to the last tick or input that succeeded.
   void abandon() noexcept { rewinder_.abandon(); }
+  /// The same, but only if the engine could run the next game without compiling its model again.
+  std::unique_ptr<Engine> give_up_engine(const InitialState& next, const Options& options) noexcept;
 
   void step(Length length, const std::atomic<bool>& stop);
   void apply(std::span<const Command> inputs) { apply(inputs, options_.records_inputs); }
@@ -88,6 +92,8 @@ class Game {
   std::deque<LoggedCommand> to_play_;
   std::vector<LoggedCommand> recorded_;
   std::vector<droves_event> events_;
+  RadixSort id_sort_;
+  RadixSort kind_sort_;
   std::string warnings_;
 };
 

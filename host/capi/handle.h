@@ -19,7 +19,8 @@ namespace droves::capi {
 
 /// All that a load or a restore replaces.
 struct Loaded {
-  Loaded(InitialState initial, const Options& options) : game(std::move(initial), options) {}
+  Loaded(InitialState initial, const Options& options, std::unique_ptr<Engine> used = nullptr)
+      : game(std::move(initial), options, std::move(used)) {}
 
   Game game;
   AgentQuery query{game};

@@ -30,9 +30,9 @@ double progress_of(const Group& group) {
 
 class Batch {
  public:
-  Batch(const BatchOptions& options, const std::atomic<bool>& stop,
+  Batch(const BatchOptions& options, EngineCache& engines, const std::atomic<bool>& stop,
         const std::function<void(Outcome)>& deliver)
-      : options_(options), stop_(stop), deliver_(deliver) {}
+      : options_(options), engines_(engines), stop_(stop), deliver_(deliver) {}
 
   void add(Group group) {
     if (!group.empty()) waiting_.push_back(std::move(group));
@@ -52,7 +52,10 @@ class Batch {
  private:
   bool fits(Group& group) {
     try {
-      advance(group);
+      std::unique_ptr<Engine> engine =
+          engines_.take(options_.backend, group.front().variant().model, options_.engine);
+      advance(group, *engine);
+      engines_.keep(std::move(engine));
       return true;
     } catch (const OutOfMemory&) {
       return false;
@@ -62,22 +65,20 @@ class Batch {
   }
 
   /// Until every world has finished, or those that have not are suspended.
-  void advance(Group& group) {
-    const std::unique_ptr<Engine> engine =
-        make_engine(options_.backend, group.front().variant().model, options_.engine);
+  void advance(Group& group, Engine& engine) {
     const bool is_new = !group.front().has_begun();
-    begin(group, *engine);
+    begin(group, engine);
     wasted_ = 0;
-    if (is_new) observe(group, *engine);
+    if (is_new) observe(group, engine);
     while (std::ranges::any_of(group, is_running) && !stop_) {
-      if (should_regroup(group, *engine)) {
+      if (should_regroup(group, engine)) {
         for (uint32_t index = 0; index < group.size(); ++index) {
-          if (is_running(group[index])) group[index].suspend(*engine, index);
+          if (is_running(group[index])) group[index].suspend(engine, index);
         }
         return;
       }
-      engine->tick();
-      observe(group, *engine);
+      engine.tick();
+      observe(group, engine);
       show_progress(group);
     }
   }
@@ -176,6 +177,7 @@ class Batch {
   }
 
   const BatchOptions& options_;
+  EngineCache& engines_;
   const std::atomic<bool>& stop_;
   const std::function<void(Outcome)>& deliver_;
   std::vector<Group> waiting_;
@@ -187,9 +189,24 @@ class Batch {
 
 }  // namespace
 
+std::unique_ptr<Engine> EngineCache::take(Backend backend, std::shared_ptr<const Model> model,
+                                          const EngineOptions& options) {
+  const auto wanted = std::tuple(backend, model, options.threads);
+  if (std::exchange(made_with_, wanted) != wanted) engine_.reset();
+  if (!engine_) return make_engine(backend, std::move(model), options);
+  engine_->set_memory_budget(options.memory_budget);
+  return std::move(engine_);
+}
+
+// Compiling is a small part of a larger batch's cost, and another thread may need its memory.
+void EngineCache::keep(std::unique_ptr<Engine> engine) {
+  constexpr uint64_t kMostBytes = 1U << 24U;
+  if (engine->statistics().bytes <= kMostBytes) engine_ = std::move(engine);
+}
+
 std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& job_options,
                            const std::vector<Job>& jobs, const BatchOptions& options,
-                           const std::atomic<bool>& stop,
+                           EngineCache& engines, const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver) {
   const FloatMode mode;
   std::map<const Expectations*, Group> by_model;
@@ -201,7 +218,7 @@ std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& job_optio
       deliver(outcome_without_map(base, job, error));
     }
   }
-  Batch batch(options, stop, deliver);
+  Batch batch(options, engines, stop, deliver);
   for (auto& [variant, group] : by_model) batch.add(std::move(group));
   return batch.run();
 }

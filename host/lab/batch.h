@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
+#include <tuple>
 #include <vector>
 
 #include "host/lab/base_scenario.h"
@@ -13,6 +15,21 @@ namespace droves::lab {
 
 /// Progress is counted in these parts of a run.
 inline constexpr uint64_t kPartsOfRun = 1000;
+
+/// The engine of a thread's last batch, which saves the next one compiling the model again.
+class EngineCache {
+ public:
+  /// The one that was kept, if it was made in the same way, or else a new one. It must be started
+  /// or loaded.
+  std::unique_ptr<Engine> take(Backend backend, std::shared_ptr<const Model> model,
+                               const EngineOptions& options);
+  /// Keeps the engine that was last taken, unless it holds much memory.
+  void keep(std::unique_ptr<Engine> engine);
+
+ private:
+  std::tuple<Backend, std::shared_ptr<const Model>, int> made_with_;
+  std::unique_ptr<Engine> engine_;
+};
 
 struct BatchOptions {
   Backend backend = Backend::Cpu;
@@ -28,7 +45,7 @@ struct BatchOptions {
 /// Gives up as soon as `stop` is set.
 std::vector<Job> run_batch(const BaseScenario& base, const JobOptions& job_options,
                            const std::vector<Job>& jobs, const BatchOptions& options,
-                           const std::atomic<bool>& stop,
+                           EngineCache& engines, const std::atomic<bool>& stop,
                            const std::function<void(Outcome)>& deliver);
 
 }  // namespace droves::lab

@@ -81,6 +81,7 @@ WorkerResults BatchWorkers::collect(std::chrono::milliseconds timeout) {
 }
 
 void BatchWorkers::work() {
+  EngineCache engines;
   std::unique_lock lock(mutex_);
   while (true) {
     has_task_.wait(lock, [&] { return stop_ || !tasks_.empty(); });
@@ -91,7 +92,7 @@ void BatchWorkers::work() {
     std::string failure;
     bool is_bad_input = false;
     try {
-      run_task(task);
+      run_task(task, engines);
     } catch (const std::bad_alloc&) {
       failure = "not enough memory";
     } catch (const InputError& error) {
@@ -111,7 +112,7 @@ void BatchWorkers::work() {
   }
 }
 
-void BatchWorkers::run_task(const Task& task) {
+void BatchWorkers::run_task(const Task& task, EngineCache& engines) {
   const auto deliver = [this](Outcome outcome) {
     const std::lock_guard lock(mutex_);
     results_.outcomes.push_back(std::move(outcome));
@@ -129,7 +130,7 @@ void BatchWorkers::run_task(const Task& task) {
   std::vector<Job> too_large;
   {
     const std::shared_lock beside_others(memory_);
-    too_large = run_batch(base_, task.job_options, task.jobs, options, stop_, deliver);
+    too_large = run_batch(base_, task.job_options, task.jobs, options, engines, stop_, deliver);
   }
   if (too_large.empty()) return;
   // Whether a run explodes must not depend on how many threads share the memory.
@@ -137,7 +138,7 @@ void BatchWorkers::run_task(const Task& task) {
   options.engine = engine_options_;
   options.has_all_memory = true;
   for (const Job& job : too_large)
-    run_batch(base_, task.job_options, {job}, options, stop_, deliver);
+    run_batch(base_, task.job_options, {job}, options, engines, stop_, deliver);
 }
 
 }  // namespace droves::lab

@@ -66,7 +66,7 @@ class BatchWorkers {
 
  private:
   void work();
-  void run_task(const Task& task);
+  void run_task(const Task& task, EngineCache& engines);
 
   const BaseScenario& base_;
   EngineOptions engine_options_;

@@ -39,7 +39,7 @@ Setup setup_after(const Model& model, const Setup& earlier, Overrides& overrides
 void kill_in(const Model& model, Engine& engine, const Kill& command) {
   const KindId kind = kind_to_change(model, command.kind);
   for (const uint64_t id : command.ids) {
-    if (engine.agent(0, kind, id).ids.empty()) throw NoSuchAgent(model.kinds[kind], id);
+    if (!engine.is_alive(0, kind, id)) throw NoSuchAgent(model.kinds[kind], id);
   }
   engine.kill(kind, command.ids);
 }

@@ -51,8 +51,10 @@ void run_log(Simulation& simulation, std::span<const LoggedCommand> log, uint32_
   }
 }
 
-Rewinder::Rewinder(InitialState first, const SimulationOptions& options, uint64_t keyframe_budget)
-    : simulation_(std::make_unique<Simulation>(first, options)), budget_(keyframe_budget) {
+Rewinder::Rewinder(InitialState first, const SimulationOptions& options, uint64_t keyframe_budget,
+                   std::unique_ptr<Engine> used)
+    : simulation_(std::make_unique<Simulation>(first, options, std::move(used))),
+      budget_(keyframe_budget) {
   begin_at(std::move(first));
 }
 

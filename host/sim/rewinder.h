@@ -43,7 +43,9 @@ class Rewinder {
   using Callback = std::function<void()>;
 
   /// It takes keyframes as it runs. All but the first and a pinned one fit in `keyframe_budget`.
-  Rewinder(InitialState first, const SimulationOptions& options, uint64_t keyframe_budget = 0);
+  /// `used` is as for a `Simulation`.
+  Rewinder(InitialState first, const SimulationOptions& options, uint64_t keyframe_budget = 0,
+           std::unique_ptr<Engine> used = nullptr);
 
   /// To read from. All changes to the world go through this class.
   Simulation& simulation() const { return *simulation_; }

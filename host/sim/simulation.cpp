@@ -23,8 +23,10 @@ EngineOptions SimulationOptions::for_engine() const {
           .card = card};
 }
 
-Simulation::Simulation(InitialState initial, const SimulationOptions& options)
-    : setup_(current_setup(initial.model(), initial.inputs)),
+Simulation::Simulation(const InitialState& initial, const SimulationOptions& options,
+                       std::unique_ptr<Engine> used)
+    : scenario_(initial.scenario),
+      setup_(current_setup(initial.model(), initial.inputs)),
       overrides_(current_overrides(initial.inputs)),
       keeps_log_(options.keeps_log),
       engine_options_(options.for_engine()),
@@ -33,17 +35,23 @@ Simulation::Simulation(InitialState initial, const SimulationOptions& options)
   const FloatMode mode;
   if (options.backend) {
     choice_.backend = *options.backend;
-    choice_.engine = make_engine(choice_.backend, initial.scenario.model, engine_options_);
+    if (used) used->set_memory_budget(engine_options_.memory_budget);
+    choice_.engine = used ? std::move(used)
+                          : make_engine(choice_.backend, initial.scenario.model, engine_options_);
     initial.begin(engine());
   } else {
     choice_ = choose_backend(initial, engine_options_);
   }
   pin_gpu(choice_.backend, engine_options_);
   threads_ = threads_used(choice_.backend, engine_options_.threads);
-  scenario_ = std::move(initial.scenario);
-  take_inputs_of(initial);
+  take_inputs(initial.inputs, initial.clock().tick);
   warnings_.note(setup_);
   note_warnings();
+}
+
+Simulation::Simulation(InitialState&& initial, const SimulationOptions& options)
+    : Simulation(std::as_const(initial), options) {
+  initial.saved.reset();
 }
 
 void Simulation::step() {
@@ -103,13 +111,12 @@ void Simulation::go_to(InitialState initial) {
   initial.begin(engine());
   setup_ = std::move(setup);
   overrides_ = current_overrides(initial.inputs);
-  take_inputs_of(initial);
+  take_inputs(std::move(initial.inputs), initial.clock().tick);
 }
 
-void Simulation::take_inputs_of(InitialState& initial) {
-  inputs_ = std::move(initial.inputs);
-  if (auto warning = take_over(inputs_, initial.clock().tick))
-    revision_warning_ = std::move(warning);
+void Simulation::take_inputs(Inputs inputs, uint32_t tick) {
+  inputs_ = std::move(inputs);
+  if (auto warning = take_over(inputs_, tick)) revision_warning_ = std::move(warning);
 }
 
 Clock Simulation::clock() const {

@@ -45,7 +45,12 @@ struct TickTotals {
 /// After a MachineError from `step`, `apply` or `go_to`, only `go_to` may be called.
 class Simulation {
  public:
-  explicit Simulation(InitialState initial, const SimulationOptions& options = {});
+  /// `used` may be an engine that was made for this very model and these options. It has then
+  /// compiled the model already.
+  explicit Simulation(const InitialState& initial, const SimulationOptions& options = {},
+                      std::unique_ptr<Engine> used = nullptr);
+  /// The same, and it frees the saved world.
+  explicit Simulation(InitialState&& initial, const SimulationOptions& options = {});
 
   void step();
   /// Applies the commands together before the next tick, and logs them. After an InputError
@@ -92,9 +97,11 @@ class Simulation {
   double seconds() const { return totals_.seconds; }
   /// To read what this class does not pass on. The next `apply` or `go_to` may replace it.
   Engine& engine() const { return *choice_.engine; }
+  /// Nothing else may be called afterwards.
+  std::unique_ptr<Engine> release_engine() noexcept { return std::move(choice_.engine); }
 
  private:
-  void take_inputs_of(InitialState& initial);
+  void take_inputs(Inputs inputs, uint32_t tick);
   void note_warnings(bool only_recent = false);
   void log(std::span<const Command> commands);
 

@@ -54,6 +54,8 @@ struct LoweringOptions {
   EventMask watch = {};
   /// On a GPU, reading a value back costs more than a pass over the rows.
   bool on_gpu = false;
+
+  bool operator==(const LoweringOptions&) const = default;
 };
 
 /// Where the agents of a kind are on one `NavGrid`, from Sense up to Move.

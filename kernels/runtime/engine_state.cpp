@@ -18,15 +18,14 @@ uint64_t bytes_to_export(const KindLayout& kind, uint64_t count) {
 
 }  // namespace
 
-EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
-                         std::vector<Setup> of_worlds, const LoweringOptions& options,
-                         uint64_t budget)
-    : model(for_model),
-      device(std::move(on_device)),
+EngineState::EngineState(LoweredModel& for_model, Device& on_device, std::vector<Setup> of_worlds,
+                         uint64_t budget, Storage* with_ground)
+    : model(for_model.model),
+      device(&on_device),
       setups(std::move(of_worlds)),
       clocks(setups.size()),
       memory_budget(budget),
-      lowered(model, options),
+      lowered(for_model),
       storage(layout, *device),
       kinds(model.kinds.size()),
       events_done(model.events.size()),
@@ -46,7 +45,7 @@ EngineState::EngineState(const Model& for_model, std::unique_ptr<Device> on_devi
     kind_table.note_edit();
   }
   upload_setups();
-  upload_tables();
+  upload_tables(with_ground);
 }
 
 void EngineState::upload_setups() {
@@ -65,7 +64,7 @@ void EngineState::upload_setups() {
   }
 }
 
-void EngineState::upload_tables() {
+void EngineState::upload_tables(Storage* with_ground) {
   if (model.tables.empty()) return;
   std::map<const Table*, uint32_t> firsts;
   uint64_t words = 0;
@@ -81,8 +80,12 @@ void EngineState::upload_tables() {
       (own_memory ? bytes > std::min(*own_memory, memory_budget) : 2 * bytes > memory_budget))
     throw OutOfMemory("not enough memory for the terrain, whose tables take " +
                       std::to_string(bytes / 1'000'000) + " MB");
-  storage.set_capacity(kGroundTable, low_word(words), 0);
-  for (const auto& [table, first] : firsts) storage.upload(layout.ground, first, *table);
+  if (with_ground != nullptr) {
+    storage.swap_table(kGroundTable, *with_ground);
+  } else {
+    storage.set_capacity(kGroundTable, low_word(words), 0);
+    for (const auto& [table, first] : firsts) storage.upload(layout.ground, first, *table);
+  }
   for (size_t i = 0; i < model.tables.size(); ++i) {
     const TableLayout& columns = layout.world.tables[i];
     const auto table = [&](uint32_t w) { return setups[w].ground->tables[i].get(); };

@@ -25,6 +25,7 @@ struct RowIndex {
   bool is_current = false;
   std::vector<uint64_t> ids;    ///< By row.
   std::vector<uint32_t> table;  ///< Of refs, by a hash of the id. Empty while searches are few.
+  uint64_t multiplier = 0;      ///< Of that hash.
   uint32_t searches = 0;
   uint32_t last_found = 0;
 
@@ -57,16 +58,17 @@ struct KindTable {
 };
 
 struct EngineState {
-  /// Makes empty worlds, with their vars at zero.
-  EngineState(const Model& for_model, std::unique_ptr<Device> on_device,
-              std::vector<Setup> of_worlds, const LoweringOptions& options, uint64_t budget);
+  /// Makes empty worlds, with their vars at zero. The first two arguments must outlive it.
+  /// `with_ground` may be an earlier storage of theirs, from which it takes the worlds' tables.
+  EngineState(LoweredModel& for_model, Device& on_device, std::vector<Setup> of_worlds,
+              uint64_t budget, Storage* with_ground);
 
   const Model& model;
-  std::unique_ptr<Device> device;
+  Device* device;
   std::vector<Setup> setups;  ///< By world, as are `clocks`.
   std::vector<Clock> clocks;
   uint64_t memory_budget;
-  LoweredModel lowered;
+  LoweredModel& lowered;
   const Layout& layout = lowered.layout;
   Storage storage;
   std::vector<KindTable> kinds;      ///< By kind.
@@ -119,7 +121,7 @@ struct EngineState {
   void upload_rosters();
 
  private:
-  void upload_tables();
+  void upload_tables(Storage* with_ground);
   void give_up_slack();
 
   std::vector<uint64_t> rows_wanted_ = std::vector<uint64_t>(layout.tables);  ///< By table.

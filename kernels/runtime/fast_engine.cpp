@@ -29,6 +29,10 @@ bool has_orders(const Model& model, const WorldState& state) {
   return false;
 }
 
+bool has_same_tables(const Setup& a, const Setup& b) {
+  return a.ground && b.ground && a.ground->tables == b.ground->tables;
+}
+
 class FastEngine final : public Engine {
  public:
   FastEngine(std::shared_ptr<const Model> model, const EngineOptions& options,
@@ -117,6 +121,9 @@ class FastEngine final : public Engine {
   Population agent(uint32_t world, KindId kind, uint64_t id) override {
     return agent_of(*state_, world, kind, id);
   }
+  bool is_alive(uint32_t world, KindId kind, uint64_t id) override {
+    return row_of(*state_, world, kind, id).has_value();
+  }
 
   Statistics statistics() override {
     Statistics statistics = state_->device->statistics();
@@ -172,8 +179,10 @@ class FastEngine final : public Engine {
   }
 
   void watch(const EventMask& wanted) override {
+    // A mask that wants nothing of its last kinds is the same as a shorter one.
     watch_ = wanted;
-    if (state_ && state_->layout.options.watch != wanted) reload();
+    while (!watch_.types.empty() && watch_.types.back() == 0) watch_.types.pop_back();
+    if (state_ && state_->layout.options.watch != watch_) reload();
   }
 
   std::vector<AgentEvent> take_events() override { return std::exchange(state_->agent_events, {}); }
@@ -199,26 +208,44 @@ class FastEngine final : public Engine {
 
   /// Returns the columns that hold the values. Each list of expressions is lowered once.
   std::span<const ColumnId> evaluate(uint32_t world, KindId kind, std::span<const ExprId> exprs) {
-    const auto [known, fresh] = frames_.try_emplace({kind, {exprs.begin(), exprs.end()}});
-    if (fresh) {
-      known->second = state_->lowered.add_frame(kind, exprs);
+    const std::pair<KindId, std::vector<ExprId>> key = {kind, {exprs.begin(), exprs.end()}};
+    auto known = frames_.find(key);
+    if (known == frames_.end()) {
+      known = frames_.emplace(key, state_->lowered.add_frame(kind, exprs)).first;
       state_->storage.adopt_new_columns();
     }
     state_->run(known->second.first, {world, world + 1});
     return known->second.second;
   }
 
+  /// The lowered model is kept while it suits, and so is a CPU with the code that it has compiled
+  /// and the terrain's tables. A GPU may have failed, so it is always opened afresh.
   void renew(std::vector<Setup> setups, LoweringOptions options) {
     options.orders = options.orders || takes_orders_;
     options.watch = watch_;
     options.activity_counts = options_.activity_counts;
-    state_.reset();  // First, so that two never share the memory.
-    frames_.clear();
-    std::unique_ptr<Device> device = make_device_();
     options.many_worlds = setups.size() > 1;
-    options.on_gpu = device->as_gpu() != nullptr;
-    state_ = std::make_unique<EngineState>(*model_, std::move(device), std::move(setups), options,
-                                           options_.memory_budget);
+    options.on_gpu = lowered_for_.on_gpu;
+    const bool suits = lowered_ && options == lowered_for_;
+    const bool keeps_device = suits && !options.on_gpu;
+    // A new state has no agents yet, so the two never share the memory.
+    std::unique_ptr<EngineState> earlier = std::move(state_);
+    if (earlier && !(keeps_device && std::ranges::equal(setups, earlier->setups, has_same_tables)))
+      earlier.reset();
+    if (!suits) lowered_.reset();
+    if (!keeps_device) {
+      device_.reset();
+      device_ = make_device_();
+    }
+    if (!suits) {
+      frames_.clear();
+      options.on_gpu = device_->as_gpu() != nullptr;
+      lowered_for_ = options;
+      lowered_ = std::make_unique<LoweredModel>(*model_, options);
+    }
+    state_ = std::make_unique<EngineState>(*lowered_, *device_, std::move(setups),
+                                           options_.memory_budget,
+                                           earlier ? &earlier->storage : nullptr);
   }
 
   bool ranks_run_out() const {
@@ -254,6 +281,9 @@ class FastEngine final : public Engine {
   EventMask watch_;
   bool takes_orders_ = false;  ///< One has been put, so more are likely.
   DeviceFactory make_device_;
+  LoweringOptions lowered_for_;
+  std::unique_ptr<LoweredModel> lowered_;
+  std::unique_ptr<Device> device_;
   std::unique_ptr<EngineState> state_;
   std::map<std::pair<KindId, std::vector<ExprId>>, std::pair<Stage, std::vector<ColumnId>>> frames_;
 };

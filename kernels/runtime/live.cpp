@@ -12,7 +12,7 @@ namespace droves::kernels {
 namespace {
 
 /// A table of ids costs about as much to make as this many searches without one.
-constexpr uint32_t kSearchesBeforeTable = 8;
+constexpr uint32_t kSearchesBeforeTable = 4;
 
 void read_ids(EngineState& state, KindId kind, uint64_t* ids) {
   const LongColumns id = state.layout.kinds[kind].id;
@@ -33,14 +33,21 @@ void read_links(EngineState& state, KindId kind, ColumnId column, KindId of, uin
 /// The hash table's entry for this id, or the empty one where it would go.
 uint32_t& entry_for(RowIndex& index, uint64_t id) {
   const size_t mask = index.table.size() - 1;
-  size_t place = high_word(id * 0x9e3779b97f4a7c15U) & mask;
+  size_t place = high_word(id * index.multiplier) & mask;
   while (index.table[place] != 0 && index.ids[index.table[place] - 1] != id)
     place = (place + 1) & mask;
   return index.table[place];
 }
 
-void make_table(RowIndex& index) {
+/// Ids are handed out in turn, so the living often lie in a range that is short enough for each to
+/// be its own hash. Then none collide.
+void make_table(RowIndex& index, uint64_t next_id) {
   index.table.assign(std::bit_ceil(2 * index.ids.size() + 2), 0);
+  uint64_t lowest = next_id;
+  for (const uint64_t id : index.ids) lowest = std::min(lowest, id);
+  const uint64_t room_for_spawns = index.table.size() / 2 - index.ids.size();
+  const bool is_dense = next_id - lowest + room_for_spawns <= index.table.size();
+  index.multiplier = is_dense ? uint64_t{1} << 32U : 0x9e3779b97f4a7c15U;
   for (uint32_t row = 0; row < index.ids.size(); ++row) entry_for(index, index.ids[row]) = row + 1;
 }
 
@@ -95,7 +102,7 @@ std::optional<uint32_t> row_of(EngineState& state, uint32_t world, KindId kind, 
   if (last >= rows.begin && last < rows.end && ids[last] == id) return last;
 
   if (state.worlds() == 1 && ++index.searches > kSearchesBeforeTable) {
-    if (index.table.empty()) make_table(index);
+    if (index.table.empty()) make_table(index, state.kinds[kind].counters[world].next_id);
     const uint32_t ref = entry_for(index, id);
     return ref != 0 ? std::optional(ref - 1) : std::nullopt;
   }

@@ -1,5 +1,6 @@
 #include "kernels/runtime/storage.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace droves::kernels {
@@ -55,6 +56,13 @@ void Storage::set_capacity(TableId table, uint32_t capacity, uint32_t keep) {
     device_.release(old);
   }
   capacities_[table] = capacity;
+}
+
+void Storage::swap_table(TableId table, Storage& other) {
+  for (ColumnId id = 0; id < std::min(columns_.size(), other.columns_.size()); ++id) {
+    if (layout_.columns[id].table == table) std::swap(columns_[id], other.columns_[id]);
+  }
+  std::swap(capacities_[table], other.capacities_[table]);
 }
 
 void Storage::fill(ColumnId column, Rows rows, uint8_t byte) {

@@ -39,6 +39,9 @@ class Storage {
   void adopt_new_columns();
   void swap(ColumnId a, ColumnId b) { std::swap(columns_[a], columns_[b]); }
 
+  /// Exchanges a whole table with another storage of the same layout and device.
+  void swap_table(TableId table, Storage& other);
+
   void fill(ColumnId column, Rows rows, uint8_t byte = 0);
   void upload(ColumnId column, uint32_t first_row, std::span<const uint32_t> values);
   std::vector<uint32_t> download(ColumnId column, Rows rows);

@@ -297,6 +297,9 @@ TEST_F(Failures, EventsThatNobodyTakesStopAtTheMemoryLimitAndNoneIsLost) {
 TEST_F(Failures, AnyAllocationMayFail) {
   const std::string text = contents_of(data_file("pasture.toml"));
   const std::string snapshot = contents_of(data_file("history1.snap"));
+  Sim peer;
+  peer.load_text(text, 3);
+  const std::string same = peer.save();
   const uint64_t doomed = 0;
   const void* bytes = nullptr;
   const char* words = nullptr;
@@ -308,6 +311,8 @@ TEST_F(Failures, AnyAllocationMayFail) {
       [&](auto* each) {
         return droves_load_text(each, text.data(), text.size(), nullptr, 2, nullptr, 0);
       },
+      // This one is of the scenario that is loaded, so it takes over the game's engine.
+      [&](auto* each) { return droves_restore(each, same.data(), same.size()); },
       [&](auto* each) { return droves_watch(each, nullptr, DROVES_BORN | DROVES_DIED); },
       [&](auto* each) { return droves_set_param(each, "brood", 30); },
       [&](auto* each) { return droves_step(each, 1); },

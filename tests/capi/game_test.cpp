@@ -1,5 +1,6 @@
 // Reading, inputs, events, snapshots, recordings and threads.
 #include <random>
+#include <set>
 #include <thread>
 
 #include "tests/capi/support.h"
@@ -227,6 +228,122 @@ TEST_P(OnEachBackend, GoesOnFromASnapshotAsItWouldHave) {
     expect_every_input_was_taken(*each);
     each->step(20);
     EXPECT_EQ(each->hash(), later);
+  }
+}
+
+// Walkers on a map of which a param blocks more or less.
+constexpr std::string_view kFlood = R"(
+  params = { tide = 0.21, side = 64 }
+  world.size = "side"
+  terrain = { generate = {}, blocked = "ground.height < tide" }
+  [kinds.crab]
+  start = 50
+  actions.cross = { to = ["side * random()", "side * random()"]
+}
+)";
+
+uint64_t hash_after(Sim& sim, uint32_t ticks) {
+  sim.step(ticks);
+  return sim.hash();
+}
+
+TEST_P(OnEachBackend, RestoresTheGroundThatItsSnapshotHad) {
+  sim.load_text(kFlood, 1);
+  const std::string low_tide = sim.save();
+  sim.set_param("tide", 0.26);
+  const std::string high_tide = sim.save();
+  Sim peer;
+  peer.load_text(kFlood, 2);
+  const std::string other_map = peer.save();
+
+  std::set<uint64_t> hashes;
+  for (const std::string& saved : {high_tide, low_tide, low_tide, other_map, high_tide}) {
+    Sim fresh;
+    fresh.set_option(DROVES_OPTION_BACKEND, DROVES_BACKEND_REF);
+    fresh.restore(saved);
+    sim.restore(saved);
+    EXPECT_EQ(hash_after(sim, 10), hash_after(fresh, 10));
+    hashes.insert(sim.hash());
+  }
+  EXPECT_EQ(hashes.size(), 3);
+}
+
+TEST(Library, LoadsTheSameScenarioAgainOnTheMapThatItHas) {
+  Sim sim;
+  sim.load_text(kFlood, 1);
+  const uint16_t* heights = sim.terrain().heights;
+  sim.load_text("# A comment changes nothing.\n" + std::string(kFlood), 1);
+  EXPECT_EQ(sim.terrain().heights, heights);
+
+  const std::string drawn =
+      "terrain = { rows = ['....', '.##.', '....'], symbols = { '.' = {}, '#' = { biome = 'sea' } "
+      "}, blocked = 'ground.water' }\n"
+      "kinds.crab = { start = 9, actions.cross.to = ['4 * random()', '3 * random()'] }";
+  const std::string wetter = std::string(kFlood) + "\n[kinds.gull]\nblocked = '0'\nstart = 1";
+  const std::vector<std::tuple<std::string, uint64_t, Sim::Values>> loads = {
+      {std::string(kFlood), 1, {}},
+      {std::string(kFlood), 1, {{"side", 80}}},
+      {std::string(kFlood), 2, {{"side", 80}}},
+      {wetter, 2, {{"side", 80}}},
+      {drawn, 1, {}},
+      {drawn, 1, {}}};
+  for (const auto& [text, seed, params] : loads) {
+    Sim fresh;
+    for (Sim* each : {&sim, &fresh}) each->load_text(text, seed, params);
+    EXPECT_EQ(hash_after(sim, 10), hash_after(fresh, 10));
+  }
+}
+
+// Positions are whole, so that the distances are exact, and many are just on an edge.
+TEST(Library, FindsTheSameAmongManyOnEveryLaterSearch) {
+  constexpr int kSide = 100;
+  for (const bool wraps : {false, true}) {
+    Sim sim;
+    sim.load_text(std::string(wraps ? "world.edges = 'wrap'" : "") + R"(
+      world.size = 100
+      [kinds.dot]
+      start = 10000
+      place = ["index % 100", "floor(index / 100)"]
+      senses.next = { of = "dot", within = 2 }
+      vars.gap = 0
+      rules = [{ do = "gap = next.distance" }])");
+    sim.step();
+    const auto gap = [&](int a, int b) {
+      return wraps ? std::min(std::abs(a - b), kSide - std::abs(a - b)) : std::abs(a - b);
+    };
+    for (int nth = 0; nth < 40; ++nth) {
+      const int x = nth * 33 % kSide;
+      const int y = nth * 49 % kSide;
+      const int radius = nth % 14;
+      Sim::Ids in_circle;
+      Sim::Ids in_box;
+      for (int id = 0; id < kSide * kSide; ++id) {
+        const int dx = gap(id % kSide, x);
+        const int dy = gap(id / kSide, y);
+        if (dx * dx + dy * dy <= radius * radius) in_circle.push_back(id);
+        if (std::max(dx, dy) <= radius) in_box.push_back(id);
+      }
+      const auto real = [](int whole) { return static_cast<float>(whole); };
+      ASSERT_EQ(sim.find_in_circle("dot", real(x), real(y), real(radius)), in_circle);
+      ASSERT_EQ(sim.find_in_box("dot", real(x - radius), real(y - radius), real(x + radius),
+                                real(y + radius)),
+                in_box);
+    }
+  }
+}
+
+TEST(Library, FindsEveryAgentByIdWhetherTheLivingAreDenseOrSparse) {
+  for (const uint64_t step : {1U, 2U, 50U}) {
+    Sim sim;
+    sim.load_text(
+        "params.step = 1\nkinds.dot = { start = 2000, rules = [{ when = 'id % step', do = 'die()' "
+        "}] }",
+        1, {{"step", static_cast<double>(step)}});
+    sim.step();
+    for (uint64_t id = 0; id < 2100; ++id) {
+      if (id >= 2000) sim.spawn("dot");
+      ASSERT_EQ(sim.is_alive("dot", id), id >= 2000 || id % step == 0) << id;
+    }
   }
 }
 

@@ -158,9 +158,12 @@ TEST(Batch, StepsItsWorldsTogetherAndEachEndsAsItDoesAlone) {
     while (lone->clock(0).day == 0) lone->tick();
     hashes.push_back(hash_state(base.model(), lone->state(0)));
   }
-  for (const Backend backend : {Backend::Cpu, Backend::CudaOnHost}) {
+  // A batch on the same back end as the last is run by the same engine.
+  EngineCache engines;
+  for (const Backend backend :
+       {Backend::Cpu, Backend::Cpu, Backend::CudaOnHost, Backend::CudaOnHost}) {
     uint64_t left = kWorlds;
-    run_batch(base, job_options, jobs, {.backend = backend, .most_agents = 100'000}, false,
+    run_batch(base, job_options, jobs, {.backend = backend, .most_agents = 100'000}, engines, false,
               [&](const Outcome& outcome) {
                 EXPECT_EQ(outcome.run, --left);
                 EXPECT_EQ(outcome.hash, hashes[outcome.run]);
@@ -174,8 +177,9 @@ TEST(Batch, ShowsHowFarItsUnfinishedRunsHaveGot) {
       BaseScenario::from_bytes("params.ticks = 1\nworld.day = 'ticks'", false, "a.toml", {});
   std::atomic<uint64_t> under_way = 0;
   std::vector<uint64_t> seen;
+  EngineCache engines;
   run_batch(base, {{1, Length::Unit::Days}}, {{0, 1, {{"ticks", 4}}}, {1, 1, {{"ticks", 8}}}},
-            {.most_agents = 1000, .under_way = &under_way}, false,
+            {.most_agents = 1000, .under_way = &under_way}, engines, false,
             [&](const Outcome&) { seen.push_back(under_way); });
   // As of the tick before each one ended: 3/4 + 3/8 of a run, and then 7/8.
   EXPECT_THAT(seen, ElementsAre(1125, 875));
