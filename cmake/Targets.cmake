@@ -57,6 +57,19 @@ function(droves_library NAME)
   droves_precompile(${NAME})
 endfunction()
 
+# For a program or a shared library that users get. cmake/highway_dispatch.cpp says why.
+function(droves_skip_highway_start_up NAME)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_NAME STREQUAL Linux
+      AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND DROVES_Highway_VERSION VERSION_EQUAL 1.0.3)
+    if(NOT TARGET droves_highway_dispatch)
+      add_library(droves_highway_dispatch OBJECT ${PROJECT_SOURCE_DIR}/cmake/highway_dispatch.cpp)
+      target_link_libraries(droves_highway_dispatch PRIVATE droves_options PkgConfig::Highway)
+    endif()
+    target_sources(${NAME} PRIVATE $<TARGET_OBJECTS:droves_highway_dispatch>)
+    target_link_options(${NAME} PRIVATE LINKER:--as-needed)
+  endif()
+endfunction()
+
 # A GoogleTest program of the current folder. CTest runs it as one test, because starting a process
 # for each case would cost more than the cases do. tests/CMakeLists.txt makes `droves_testing`.
 function(droves_test NAME)

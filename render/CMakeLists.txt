@@ -24,3 +24,4 @@ target_compile_definitions(droves-viewer PRIVATE
 target_link_libraries(droves-viewer PRIVATE
   droves_cli droves_session PkgConfig::Graphics ${CMAKE_DL_LIBS})
 droves_precompile(droves-viewer)
+droves_skip_highway_start_up(droves-viewer)

@@ -16,6 +16,7 @@ endif()
 droves_sources(sources)
 Python_add_library(droves_python MODULE WITH_SOABI ${sources})
 target_link_libraries(droves_python PRIVATE droves_capi droves_report pybind11::headers)
+droves_skip_highway_start_up(droves_python)
 set_target_properties(droves_python PROPERTIES OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/droves)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -15,6 +15,7 @@ target_compile_definitions(droves_capi INTERFACE DROVES_STATIC)
 add_library(libdroves SHARED)
 add_library(droves::droves ALIAS libdroves)
 target_link_libraries(libdroves PRIVATE droves_capi_objects)
+droves_skip_highway_start_up(libdroves)
 target_include_directories(libdroves INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # The interface only grows, so its version stays.
 set_target_properties(libdroves PROPERTIES OUTPUT_NAME droves EXPORT_NAME droves SOVERSION 1

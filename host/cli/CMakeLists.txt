@@ -5,6 +5,7 @@ add_library(droves_cli STATIC ${sources})
 droves_precompile(droves_cli)
 add_executable(droves main.cpp)
 target_link_libraries(droves PRIVATE droves_cli)
+droves_skip_highway_start_up(droves)
 target_link_libraries(droves_cli PUBLIC droves_report droves_verify droves_courses CLI11::CLI11)
 set(script ${PROJECT_SOURCE_DIR}/packaging/completion/droves)
 droves_embed(droves_cli droves::cli kBashScript ${script}.bash kZshScript ${script}.zsh

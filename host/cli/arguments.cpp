@@ -1,6 +1,7 @@
 // Parses the command line, and declares the flags of most commands. This is the only file that
 // includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <functional>
 #include <limits>
 
@@ -278,11 +279,18 @@ void add_diff(CLI::App& program, DiffOptions& options, Job& job) {
   flags.choose(job, [&] { return diff_command(options); });
 }
 
-void add_shell_and_editor(CLI::App& program, std::string& shell, Job& job) {
+void add_list(CLI::App& program, Job& job) {
+  Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
+}
+
+void add_completion(CLI::App& program, std::string& shell, Job& job) {
   Flags flags(program, "completion", "Print the script that has a shell complete these commands",
               "  droves completion bash > ~/.local/share/bash-completion/completions/droves");
   flags.positional("SHELL", shell, "bash, zsh or fish");
   flags.choose(job, [&] { return completion_command(shell); });
+}
+
+void add_schema(CLI::App& program, Job& job) {
   Flags(program, "schema", "Print the JSON Schema that has an editor complete scenario files",
         "  droves schema > scenario.schema.json")
       .choose(job, schema_command);
@@ -463,29 +471,39 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   ViewOptions view;
   RenderOptions render;
   std::string shell;
-  add_run(program, run, job);
-  add_compare(program, compare, job);
-  add_check(program, check, job);
-  add_map(program, map, job);
-  add_generate(program, job);
-  add_test(program, job);
-  add_sweep(program, job);
-  add_stress(program, job);
-  add_tune(program, job);
-  Flags(program, "list", "List the built-in scenarios", "  droves list").choose(job, list_command);
-  add_new(program, copy, job);
-  add_selftest(program, selftest, job);
-  add_bench(program, bench, viewer, job);
-  add_explain(program, agent, job);
-  add_export(program, agent, job);
-  add_replay(program, replay, job);
-  add_diff(program, diff, job);
-  add_view(program, view, viewer, job);
-  add_render(program, render, viewer, job);
-  add_shell_and_editor(program, shell, job);
+  const std::pair<std::string_view, std::function<void()>> commands[] = {
+      {"run", [&] { add_run(program, run, job); }},
+      {"compare", [&] { add_compare(program, compare, job); }},
+      {"check", [&] { add_check(program, check, job); }},
+      {"map", [&] { add_map(program, map, job); }},
+      {"generate", [&] { add_generate(program, job); }},
+      {"test", [&] { add_test(program, job); }},
+      {"sweep", [&] { add_sweep(program, job); }},
+      {"stress", [&] { add_stress(program, job); }},
+      {"tune", [&] { add_tune(program, job); }},
+      {"list", [&] { add_list(program, job); }},
+      {"new", [&] { add_new(program, copy, job); }},
+      {"selftest", [&] { add_selftest(program, selftest, job); }},
+      {"bench", [&] { add_bench(program, bench, viewer, job); }},
+      {"explain", [&] { add_explain(program, agent, job); }},
+      {"export", [&] { add_export(program, agent, job); }},
+      {"replay", [&] { add_replay(program, replay, job); }},
+      {"diff", [&] { add_diff(program, diff, job); }},
+      {"view", [&] { add_view(program, view, viewer, job); }},
+      {"render", [&] { add_render(program, render, viewer, job); }},
+      {"completion", [&] { add_completion(program, shell, job); }},
+      {"schema", [&] { add_schema(program, job); }}};
+  // Declaring every command's flags takes longer than loading a scenario, so a command line that
+  // begins with a command gets only that one.
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const bool needs_all =
+      !(argc == 2 && first == "--version") &&
+      std::ranges::none_of(commands, [&](const auto& each) { return each.first == first; });
+  for (const auto& [name, add] : commands) {
+    if (needs_all || name == first) add();
+  }
   // A shell asks this way, with words that need not make a whole command yet.
-  if (argc > 1 && std::string_view(argv[1]) == "--complete")
-    return complete(program, {argv + 2, argv + argc});
+  if (first == "--complete") return complete(program, {argv + 2, argv + argc});
   return parse(program, argc, argv) ? job() : Exit::Done;
 }
 

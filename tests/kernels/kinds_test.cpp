@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include "cmake/highway_dispatch.h"
 #include "kernels/lower/lowered_model.h"
 #include "tests/kernels/agreement.h"
 
@@ -101,6 +102,12 @@ TEST(ManyKinds, GiveTheSameBitsWithEveryInstructionSet) {
   }
   hwy::SetSupportedTargetsForTest(0);
 }
+
+#ifdef DROVES_FINDS_SIMD_TARGETS
+TEST(InstructionSets, AreFoundAsHighwayFindsThem) {
+  EXPECT_EQ(supported_simd_targets(), hwy::SupportedTargets() & (HWY_SSE4 | HWY_AVX2 | HWY_AVX3));
+}
+#endif
 
 // Work is counted here, where a benchmark would time it.
 TEST(ManyKinds, CostAnObserverNoColumnsAndNoReadsWhenTheyShareATrait) {
