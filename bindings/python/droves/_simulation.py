@@ -307,15 +307,23 @@ class Simulation:
 
     def take_events(self) -> pd.DataFrame:
         """Those since the last call. `name` is the cause of a death, or the action."""
-        events = self._handle.take_events()
-        types = {"tick": np.int64, "type": np.int64, "kind": object, "id": np.uint64}
-        types |= {"x": np.float32, "y": np.float32, "name": object, "outcome": np.int64}
+        events = {key: _tables.array_of(each) for key, each in self._handle.take_events().items()}
+        kinds, types = self.kinds, events["type"]
+        # One list has every name: that of a birth, the causes of death, and each kind's actions.
+        lists = [[""], self._handle.names(CAUSES, None), *map(self.actions, kinds)]
+        names = np.array([name for each in lists for name in each], dtype=object)
+        first_actions = np.cumsum([len(each) for each in lists])[1:]
+        first = np.where(types == EVENT_BITS["died"], 1, first_actions[events["kind"]])
         table = {
-            name: np.array([event[index] for event in events], dtype=dtype)
-            for index, (name, dtype) in enumerate(types.items())
+            "tick": events["tick"].astype(np.int64),
+            "type": _tables.labelled(np.log2(types), list(EVENT_BITS)),
+            "kind": np.array(kinds, dtype=object)[events["kind"]],
+            "id": events["id"],
+            "x": events["x"],
+            "y": events["y"],
+            "name": names[np.where(types == EVENT_BITS["born"], 0, first + events["name"])],
+            "outcome": _tables.labelled(events["outcome"].astype(np.int64) - 1, OUTCOMES),
         }
-        table["type"] = _tables.labelled(np.log2(table["type"]), list(EVENT_BITS))
-        table["outcome"] = _tables.labelled(table["outcome"] - 1, OUTCOMES)
         return _tables.frame_of(table)
 
     # Saving

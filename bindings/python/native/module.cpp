@@ -3,6 +3,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -141,14 +142,23 @@ void bind_reading(py::class_<Handle>& type) {
              return column_of<char>("uint8", std::string_view(sim.get<Name>(droves_take_warnings)));
            }));
   type.def("watch", method(droves_watch));
-  type.def("take_events", method(+[](Handle& sim) {
-             using Event = std::tuple<uint32_t, uint32_t, std::string, uint64_t, float, float,
-                                      std::string, uint32_t>;
-             std::vector<Event> events;
-             for (const droves_event& e : sim.list<droves_event>(droves_take_events))
-               events.emplace_back(e.tick, e.type, e.kind, e.id, e.x, e.y, e.name, e.outcome);
-             return events;
-           }));
+  type.def(
+      "take_events", method(+[](Handle& sim) {
+        const std::span<const droves_event> events = sim.list<droves_event>(droves_take_events);
+        const auto column = [&]<class Value>(Name dtype, Value droves_event::* member) {
+          std::vector<Value> values(events.size());
+          std::ranges::transform(events, values.begin(), member);
+          return column_of<Value>(dtype, values);
+        };
+        return std::map<std::string, Column>{{"tick", column("uint32", &droves_event::tick)},
+                                             {"type", column("uint32", &droves_event::type)},
+                                             {"kind", column("uint32", &droves_event::kind_index)},
+                                             {"id", column("uint64", &droves_event::id)},
+                                             {"x", column("float32", &droves_event::x)},
+                                             {"y", column("float32", &droves_event::y)},
+                                             {"name", column("uint32", &droves_event::name_index)},
+                                             {"outcome", column("uint32", &droves_event::outcome)}};
+      }));
 }
 
 void bind_inputs(py::class_<Handle>& type) {
