@@ -67,9 +67,9 @@ EventMask carried_over(const Game& from, const Model& to) {
 }
 
 /// A game that goes back to its own past keeps its scenario, and so its terrain.
-InitialState restored(const droves_sim& sim, std::string_view bytes) {
+InitialState restored(const droves_sim& sim, std::string_view bytes, uint64_t memory_budget) {
   const std::string file = "<snapshot>";
-  Snapshot snapshot = decode_snapshot(bytes, file, sim.options.memory_budget());
+  Snapshot snapshot = decode_snapshot(bytes, file, memory_budget);
   const Game* game = sim.loaded ? &sim.loaded->game : nullptr;
   if (game == nullptr || game->scenario().text != snapshot.scenario ||
       game->overrides() != loaded_overrides(snapshot.inputs)) {
@@ -132,10 +132,11 @@ droves_status droves_load(droves_sim* sim, const char* path_or_name, uint64_t se
                           const droves_value* params, size_t param_count) {
   return guarded(sim, Needs::Idle, [&] {
     const std::string source = non_null(path_or_name, "path_or_name");
+    const uint64_t budget = sim->options.memory_budget();
     sim->loaded = std::make_unique<Loaded>(
         open_initial_state(source, is_snapshot_file(source) ? std::nullopt : std::optional(seed),
-                           overrides_of(params, param_count), sim->options.memory_budget()),
-        sim->options);
+                           overrides_of(params, param_count), budget),
+        sim->options, budget);
   });
 }
 
@@ -146,7 +147,7 @@ droves_status droves_load_text(droves_sim* sim, const char* text, size_t size, c
     Scenario scenario =
         parse_scenario(byte_view(text, size, "text"), file != nullptr ? file : "<text>", overrides);
     sim->loaded = std::make_unique<Loaded>(InitialState{std::move(scenario), {seed, overrides}},
-                                           sim->options);
+                                           sim->options, sim->options.memory_budget());
   });
 }
 
@@ -165,11 +166,14 @@ droves_status droves_save(droves_sim* sim, const void** bytes, size_t* size) {
 
 droves_status droves_restore(droves_sim* sim, const void* bytes, size_t size) {
   return guarded(sim, Needs::Idle, [&] {
-    InitialState initial = restored(*sim, byte_view(bytes, size, "bytes"));
+    // A game keeps its budget, since what is free now leaves out the world that is replaced.
+    const uint64_t budget =
+        sim->loaded ? sim->loaded->game.memory_budget() : sim->options.memory_budget();
+    InitialState initial = restored(*sim, byte_view(bytes, size, "bytes"), budget);
     // If the rest fails, the game that is loaded comes back from its checkpoint.
     std::unique_ptr<Engine> used =
         sim->loaded ? sim->loaded->game.give_up_engine(initial, sim->options) : nullptr;
-    auto next = std::make_unique<Loaded>(std::move(initial), sim->options, std::move(used));
+    auto next = std::make_unique<Loaded>(std::move(initial), sim->options, budget, std::move(used));
     if (sim->loaded) next->game.watch(carried_over(sim->loaded->game, next->game.model()));
     sim->loaded = std::move(next);
   });

@@ -50,9 +50,10 @@ void append(std::string& text, std::span<const Diagnostic> warnings) {
 
 }  // namespace
 
-Game::Game(InitialState initial, const Options& options, std::unique_ptr<Engine> used)
+Game::Game(InitialState initial, const Options& options, uint64_t memory_budget,
+           std::unique_ptr<Engine> used)
     : options_(options),
-      memory_budget_(options.memory_budget()),
+      memory_budget_(memory_budget),
       scenario_(initial.scenario),
       overrides_(loaded_overrides(initial.inputs)),
       names_(scenario_.model),

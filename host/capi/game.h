@@ -34,13 +34,15 @@ struct Options {
 class Game {
  public:
   /// `used` is null, or is what `give_up_engine` gave for these arguments.
-  Game(InitialState initial, const Options& options, std::unique_ptr<Engine> used = nullptr);
+  Game(InitialState initial, const Options& options, uint64_t memory_budget,
+       std::unique_ptr<Engine> used);
 
   const NameTable& names() const { return names_; }
   const Model& model() const { return *scenario_.model; }
   const Scenario& scenario() const { return scenario_; }
   /// What that scenario was loaded with.
   const Overrides& overrides() const { return overrides_; }
+  uint64_t memory_budget() const { return memory_budget_; }
   /// To read from. All changes go through this class.
   Simulation& simulation();
   /// Rises with every change to the world, or to the order of its rows.

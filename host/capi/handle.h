@@ -19,8 +19,9 @@ namespace droves::capi {
 
 /// All that a load or a restore replaces.
 struct Loaded {
-  Loaded(InitialState initial, const Options& options, std::unique_ptr<Engine> used = nullptr)
-      : game(std::move(initial), options, std::move(used)) {}
+  Loaded(InitialState initial, const Options& options, uint64_t memory_budget,
+         std::unique_ptr<Engine> used = nullptr)
+      : game(std::move(initial), options, memory_budget, std::move(used)) {}
 
   Game game;
   AgentQuery query{game};

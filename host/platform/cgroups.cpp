@@ -25,7 +25,8 @@ Limit number_in(const fs::path& file) {
 
 Limit free_in_group(const fs::path& group, bool is_version1) {
   const Limit limit = number_in(group / (is_version1 ? "memory.limit_in_bytes" : "memory.max"));
-  if (!limit) return std::nullopt;
+  // Version 1 writes "no limit" as a huge number, and the other two files are slow to read.
+  if (!limit || *limit >= uint64_t{1} << 62U) return std::nullopt;
   uint64_t usage =
       number_in(group / (is_version1 ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
   // Cached files count as usage, but can be reclaimed.

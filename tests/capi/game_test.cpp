@@ -232,15 +232,14 @@ TEST_P(OnEachBackend, GoesOnFromASnapshotAsItWouldHave) {
 }
 
 // Walkers on a map of which a param blocks more or less.
-constexpr std::string_view kFlood = R"(
+constexpr std::string_view kFlood = R"toml(
   params = { tide = 0.21, side = 64 }
   world.size = "side"
   terrain = { generate = {}, blocked = "ground.height < tide" }
   [kinds.crab]
   start = 50
-  actions.cross = { to = ["side * random()", "side * random()"]
-}
-)";
+  actions.cross = { to = ["side * random()", "side * random()"] }
+)toml";
 
 uint64_t hash_after(Sim& sim, uint32_t ticks) {
   sim.step(ticks);
@@ -275,16 +274,18 @@ TEST(Library, LoadsTheSameScenarioAgainOnTheMapThatItHas) {
   sim.load_text("# A comment changes nothing.\n" + std::string(kFlood), 1);
   EXPECT_EQ(sim.terrain().heights, heights);
 
-  const std::string drawn =
-      "terrain = { rows = ['....', '.##.', '....'], symbols = { '.' = {}, '#' = { biome = 'sea' } "
-      "}, blocked = 'ground.water' }\n"
-      "kinds.crab = { start = 9, actions.cross.to = ['4 * random()', '3 * random()'] }";
-  const std::string wetter = std::string(kFlood) + "\n[kinds.gull]\nblocked = '0'\nstart = 1";
+  const std::string drawn = R"toml(
+    kinds.crab = { start = 9, actions.cross.to = ["4 * random()", "3 * random()"] }
+    [terrain]
+    rows = ["....", ".~~.", "...."]
+    symbols = { "." = {}, "~" = { biome = "lake" } }
+    blocked = "ground.water")toml";
+  const std::string with_gulls = std::string(kFlood) + "\n[kinds.gull]\nblocked = '0'\nstart = 1";
   const std::vector<std::tuple<std::string, uint64_t, Sim::Values>> loads = {
       {std::string(kFlood), 1, {}},
       {std::string(kFlood), 1, {{"side", 80}}},
       {std::string(kFlood), 2, {{"side", 80}}},
-      {wetter, 2, {{"side", 80}}},
+      {with_gulls, 2, {{"side", 80}}},
       {drawn, 1, {}},
       {drawn, 1, {}}};
   for (const auto& [text, seed, params] : loads) {
@@ -299,14 +300,14 @@ TEST(Library, FindsTheSameAmongManyOnEveryLaterSearch) {
   constexpr int kSide = 100;
   for (const bool wraps : {false, true}) {
     Sim sim;
-    sim.load_text(std::string(wraps ? "world.edges = 'wrap'" : "") + R"(
+    sim.load_text(std::string(wraps ? "world.edges = 'wrap'" : "") + R"toml(
       world.size = 100
       [kinds.dot]
       start = 10000
       place = ["index % 100", "floor(index / 100)"]
       senses.next = { of = "dot", within = 2 }
       vars.gap = 0
-      rules = [{ do = "gap = next.distance" }])");
+      rules = [{ do = "gap = next.distance" }])toml");
     sim.step();
     const auto gap = [&](int a, int b) {
       return wraps ? std::min(std::abs(a - b), kSide - std::abs(a - b)) : std::abs(a - b);
@@ -335,10 +336,10 @@ TEST(Library, FindsTheSameAmongManyOnEveryLaterSearch) {
 TEST(Library, FindsEveryAgentByIdWhetherTheLivingAreDenseOrSparse) {
   for (const uint64_t step : {1U, 2U, 50U}) {
     Sim sim;
-    sim.load_text(
-        "params.step = 1\nkinds.dot = { start = 2000, rules = [{ when = 'id % step', do = 'die()' "
-        "}] }",
-        1, {{"step", static_cast<double>(step)}});
+    sim.load_text(R"toml(
+      params.step = 1
+      kinds.dot = { start = 2000, rules = [{ when = "id % step", do = "die()" }] })toml",
+                  1, {{"step", static_cast<double>(step)}});
     sim.step();
     for (uint64_t id = 0; id < 2100; ++id) {
       if (id >= 2000) sim.spawn("dot");

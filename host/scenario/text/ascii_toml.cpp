@@ -9,6 +9,11 @@
 namespace droves::loader {
 
 AsciiToml::AsciiToml(std::string_view original) {
+  if (is_ascii(original)) {
+    text_ = original;
+    line_starts_.clear();  // Every column is then its own.
+    return;
+  }
   while (!original.empty()) {
     std::string_view token =
         original.substr(0, std::max(opaque_length(original), first_character(original).size()));
