@@ -5,3 +5,11 @@ if(TARGET by_hand)
   set_tests_properties(baseline_tests PROPERTIES
     ENVIRONMENT "DROVES=$<TARGET_FILE:droves>;BY_HAND=$<TARGET_FILE:by_hand>")
 endif()
+
+# A library that is built with a sanitizer can be loaded only by programs that are too.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING
+    AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize=")
+  add_test(NAME breadth_tests
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/breadth_test.py)
+  set_tests_properties(breadth_tests PROPERTIES ENVIRONMENT DROVES_BUILD=${PROJECT_BINARY_DIR})
+endif()
