@@ -65,8 +65,7 @@ enum class Form : uint8_t {
   Same,  ///< Whether the subjects of `args`, two `Found`s of one kind, are one and the same agent.
   LookUp,  ///< At index `args[0]` of the model's table `index`: see `table_value`.
   TableSize,
-  /// The value of `args[0]`, which is a mean over the cells within `index` steps. `args[1]` is one of
-  /// its terms.
+  /// The value of `args[0]`, which is a mean over a cell's neighbours. `args[1]` is one term.
   Around,
   // These read `subject`.
   Slot,  ///< `index` into its kind's slots: x, y, heading, a gene or a var.

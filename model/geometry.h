@@ -51,7 +51,8 @@ DROVES_INLINE auto cell_at(Like<float> auto scaled, Like<uint32_t> auto cells) {
   return convert<uint32_t>(select(cell < last, cell, last));
 }
 
-/// The middle of a grid's cell, which is `place` cells along. The last may be cut short by the edge.
+/// The middle of a grid's cell, which is `place` cells along. The last may be cut short by the
+/// edge.
 template <class Real>
 Real cell_centre(Real place, Real side, Real length) {
   const Real from = place * side;

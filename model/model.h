@@ -231,9 +231,9 @@ struct Rule {
   Statements body;
 };
 
-/// A neighbour query. Its `when` and `within` may read senses of an earlier `round`. A sense that looks at a trait has one
-/// `Sense`, called a part, for each kind. Only the part with the best hit keeps it, and the first
-/// part holds its distance.
+/// A neighbour query. Its `when` and `within` may read senses of an earlier `round`. A sense that
+/// looks at a trait has one `Sense`, called a part, for each kind. Only the part with the best hit
+/// keeps it, and the first part holds its distance.
 struct Sense {
   std::string name;
   KindId of = 0;
@@ -245,7 +245,7 @@ struct Sense {
   bool measured = false;  ///< Likewise its `distance`, which is read on the first part.
   bool picks = true;      ///< False if only its count and sums are read, so it need find nobody.
   uint32_t round = 0;
-  uint32_t parts = 1;     ///< In the first part, the number of parts. It is 0 in the others.
+  uint32_t parts = 1;  ///< In the first part, the number of parts. It is 0 in the others.
   std::optional<Subject> link = {};  ///< If so, it finds this agent, and has no expressions.
 };
 

@@ -18,7 +18,8 @@ class Cells {
   uint32_t count() const { return columns_ * lines_; }
 
   uint32_t under(Point position) const {
-    return geometry::cell_at(position.y / side_, lines_) * columns_ + geometry::cell_at(position.x / side_, columns_);
+    return geometry::cell_at(position.y / side_, lines_) * columns_ +
+           geometry::cell_at(position.x / side_, columns_);
   }
 
   Point centre(uint32_t cell) const {

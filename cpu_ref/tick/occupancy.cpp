@@ -14,7 +14,9 @@ void put_in(const Cells& cells, uint32_t cell, Agent& agent) {
   agent.slots[kY] = {cells.centre(cell).y};
 }
 
-bool holds_cell(const Cells& cells, const Agent& agent) { return agent.cell != 0 && agent.cell <= cells.count(); }
+bool holds_cell(const Cells& cells, const Agent& agent) {
+  return agent.cell != 0 && agent.cell <= cells.count();
+}
 
 std::set<uint32_t> held_cells(const Cells& cells, std::span<const Agent> agents) {
   std::set<uint32_t> held;
@@ -35,7 +37,8 @@ void take_steps(World& world, KindId kind, const Cells& cells) {
     if (agent.cell <= cells.count() && agent.cell != here + 1) askers[here].push_back(&agent);
   }
   for (const auto& [cell, rivals] : askers) {
-    const Agent* lucky = std::ranges::min(rivals, {}, [&](const Agent* rival) { return world.ticket(kind, "[cell]", rival->id); });
+    const Agent* lucky = std::ranges::min(
+        rivals, {}, [&](const Agent* rival) { return world.ticket(kind, "[cell]", rival->id); });
     for (Agent* agent : rivals) {
       if (agent != lucky || held.contains(cell)) {
         if (agent->cell != 0) put_in(cells, agent->cell - 1, *agent);
@@ -64,7 +67,8 @@ void land_jumpers(World& world, KindId kind, const Cells& cells) {
     if (!held.contains(cell)) empty.emplace_back(world.draw(grid, "[jump]", cell) >> 9U, cell);
   }
   std::ranges::sort(empty);
-  for (size_t i = 0; i < std::min(jumpers.size(), empty.size()); ++i) put_in(cells, empty[i].second, *jumpers[i]);
+  for (size_t i = 0; i < std::min(jumpers.size(), empty.size()); ++i)
+    put_in(cells, empty[i].second, *jumpers[i]);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/platform/per_thread.h"
-#include "host/platform/system.h"
+#include "model/process.h"
 
 namespace droves::terrain {
 namespace {

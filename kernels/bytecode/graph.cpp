@@ -166,7 +166,8 @@ std::optional<Value> small_power(Value base, Value power) {
 /// Whether it is one whose reciprocal is a normal float too.
 bool is_power_of_two(Value value) {
   const float size = maths::abs(from_bits(value.word));
-  return value.is_literal() && (value.word & 0x7fffffU) == 0 && size >= 0x1p-126F && size <= 0x1p126F;
+  return value.is_literal() && (value.word & 0x7fffffU) == 0 && size >= 0x1p-126F &&
+         size <= 0x1p126F;
 }
 
 /// `distance < 2` needs no square root, since that is monotonic.
@@ -181,12 +182,16 @@ std::optional<Value> root_below(Value a, Value b) {
   return Value(root->args[0]) < from_bits(least_not_below);
 }
 
-bool is_decimal(Value value) { return value.is_literal() && extended::is_decimal(DoubleFloat{from_bits(value.word)}); }
+bool is_decimal(Value value) {
+  return value.is_literal() && extended::is_decimal(DoubleFloat{from_bits(value.word)});
+}
 
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
 std::optional<Value> simplify(Opcode code, Value a, Value b, Value c, uint8_t part) {
   using enum Opcode;
-  if (is_one_of(code, {ExactMultiply, ExactDivide}) && part == 1 && (is_decimal(a) || is_decimal(c))) return Value{};
+  if (is_one_of(code, {ExactMultiply, ExactDivide}) && part == 1 &&
+      (is_decimal(a) || is_decimal(c)))
+    return Value{};
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
   if (code == Multiply) return beside(1.0F, a, b);
@@ -224,7 +229,8 @@ Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
 }
 
 Value Graph::add(Node node) {
-  node.uniform = !is_one_of(node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::Beside});
+  node.uniform = !is_one_of(
+      node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::LoadBit, Opcode::Beside});
   std::array<uint64_t, 4> args = {};
   for (size_t i = 0; i < args.size(); ++i) {
     const Value arg = node.args[i];

@@ -22,6 +22,7 @@ enum class Opcode : uint8_t {
   Argument,     ///< One of the launch's `Arguments`, numbered by the immediate.
   Input,        ///< Likewise, of the pair that a scan is asking about.
   Load,         ///< The own row.
+  LoadBit,      ///< Whether the own row's bit is set, in a column that holds a bitmap.
   OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,       ///< How many of the first a rows, which ascend, are at most b.
   Follow,       ///< At ref a.
@@ -50,7 +51,7 @@ enum class Opcode : uint8_t {
 #define DROVES_COLUMN_OPS(X)                                                                   \
   X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
   X(FollowBands) X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store)   \
-  X(StoreLong) X(Beside)
+  X(StoreLong) X(Beside) X(LoadBit)
 // clang-format on
 
 DROVES_INLINE bool is_effect(Opcode code) { return code >= Opcode::Scatter; }

@@ -14,6 +14,7 @@
 #include "kernels/cpu/stale_tiles.h"
 #include "kernels/engines.h"
 #include "kernels/runtime/fast_engine.h"
+#include "model/process.h"
 
 namespace droves::kernels {
 namespace cpu {
@@ -30,6 +31,7 @@ class Cpu final : public CpuDevice {
     const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
     auto* block =
         static_cast<uint32_t*>(::operator new((words + offset) * sizeof(uint32_t), kAlignment));
+    prefer_huge_pages(block, words * sizeof(uint32_t));
     block[offset - 1] = static_cast<uint32_t>(offset);
     return block + offset;
   }
@@ -74,6 +76,10 @@ class Cpu final : public CpuDevice {
     });
   }
 
+  void disturb_stencils() override {
+    for (auto& [serial, tiles] : stale_tiles_) tiles.disturb();
+  }
+
   void run_phase(const std::function<void()>& phase) override { parallel_.run_phase(phase); }
 
   void run(const Program& program, Columns columns, Rows rows, Arguments arguments) override {
@@ -91,7 +97,8 @@ class Cpu final : public CpuDevice {
 
   void run_stencil(const Program& program, Columns columns, const StencilJob& job) override {
     const Bindings bindings{columns.data(), {}};
-    const Routine routine = prepare(program, JitMode::Consecutive, uint64_t{job.columns} * job.lines * job.worlds);
+    const Routine routine =
+        prepare(program, JitMode::Consecutive, uint64_t{job.columns} * job.lines * job.worlds);
     reserve_registers(routine.registers());
     stale_tiles_[program.serial].run(
         parallel_, job, [&](Rows rows) { run(program, columns, rows, {}); },
@@ -106,9 +113,10 @@ class Cpu final : public CpuDevice {
     std::optional<PairRoutines> routines;
     if (pairs != nullptr) {
       const bool scores = job.senses[0].hit != nullptr || !job.exhaustive;
-      routines.emplace(PairRoutines{
-          prepare(*pairs, JitMode::ListedPairs, job.rows),
-          prepare(*pairs, scores ? JitMode::PairTotalsAndScores : JitMode::PairTotals, uint64_t{job.rows} * kUsualPairs)});
+      routines.emplace(
+          PairRoutines{prepare(*pairs, JitMode::ListedPairs, job.rows),
+                       prepare(*pairs, scores ? JitMode::PairTotalsAndScores : JitMode::PairTotals,
+                               uint64_t{job.rows} * kUsualPairs)});
       reserve_registers(routines->queued.registers() + routines->grouped.registers());
     }
     parallel_.for_each_chunk({0, job.observers.grid.strips * job.worlds}, 1, job.rows, 300,
@@ -195,7 +203,8 @@ class Cpu final : public CpuDevice {
     constexpr uint32_t kLeastGathered = 64;
     if (program.mask == kNoColumn) return JitMode::Consecutive;
     const uint32_t size = std::min(rows.size(), kSample);
-    const uint32_t marked = count_marked(columns[program.mask] + rows.begin + (rows.size() - size) / 2, size);
+    const uint32_t marked =
+        count_marked(columns[program.mask] + rows.begin + (rows.size() - size) / 2, size);
     if (marked == 0 && size == rows.size()) return std::nullopt;
     return size >= kLeastGathered && marked < size / 4 ? JitMode::Picked : JitMode::Consecutive;
   }
@@ -209,7 +218,8 @@ class Cpu final : public CpuDevice {
     RunCounter& counter = run_counters_[program.serial][is_listed ? 1 : 0];
     if (!counter.is_settled) {
       counter.rows += (is_listed ? rows / 8 : rows) + kRowsPerRun;
-      counter.is_settled = (++counter.runs > 2 || counter.rows >= kManyRows) && counter.rows >= jit_threshold_rows_;
+      counter.is_settled =
+          (++counter.runs > 2 || counter.rows >= kManyRows) && counter.rows >= jit_threshold_rows_;
       if (counter.is_settled && allows_jit_) counter.jit = compile(program, mode);
     }
     return {program, counter.jit.get()};

@@ -115,7 +115,8 @@ class Interpreter {
     }
     first_row_ = first_row;
     rows_ = rows;
-    if (!program_.instructions.empty()) execute(std::span(program_.instructions).subspan(program_.prologue));
+    if (!program_.instructions.empty())
+      execute(std::span(program_.instructions).subspan(program_.prologue));
   }
 
   /// Runs on the rows whose `marks` are not 0. Where they are few, it gathers a block of them.
@@ -367,6 +368,8 @@ class Interpreter {
     if (is_predicated(code)) list_live_for(now);
     if (code == Opcode::Follow) {
       follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
+    } else if (code == Opcode::LoadBit) {
+      for (uint32_t i = 0; i < rows_; ++i) out[i] = load_bit(column, row_of(i));
     } else if (code == Opcode::Beside) {
       spread(out, 0);
       each_live([&](size_t i) { out[i] = column[row_of(i) + b[i]]; });
@@ -395,7 +398,9 @@ class Interpreter {
       });
     } else if (code == Opcode::Scatter) {
       // Several threads may write the same value.
-      each_live([&](size_t i) { std::atomic_ref(column[a[i] - 1]).store(b[i], std::memory_order_relaxed); });
+      each_live([&](size_t i) {
+        std::atomic_ref(column[a[i] - 1]).store(b[i], std::memory_order_relaxed);
+      });
     } else if (code == Opcode::ScatterLong) {
       each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
     } else if (code == Opcode::Lower) {
@@ -444,7 +449,9 @@ class Interpreter {
           break;
         case Opcode::Load: picked_ != nullptr ? touch_picked(*now) : load_own_rows(*now); break;
         case Opcode::Output: store(a, pairs_.outputs[now->immediate]); break;
-        case Opcode::Store: picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now)); break;
+        case Opcode::Store:
+          picked_ != nullptr ? touch_picked(*now) : store(a, own_rows(*now));
+          break;
         case Opcode::OfWorld:
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
@@ -455,6 +462,7 @@ class Interpreter {
             break;
           }
           [[fallthrough]];
+        case Opcode::LoadBit:
         case Opcode::Beside:
         case Opcode::FollowAmong:
         case Opcode::FollowLong:

@@ -1,5 +1,5 @@
-// Sorts the queue of a lottery or of births. Its keys are spread fairly evenly, by owner, lot or id,
-// so a distribution sort puts most in place with no comparison.
+// Sorts the queue of a lottery or of births. Its keys are spread fairly evenly, by owner, lot or
+// id, so a distribution sort puts most in place with no comparison.
 #pragma once
 
 #include <vector>

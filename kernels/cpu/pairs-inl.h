@@ -1,5 +1,5 @@
-// Runs a scan's pair program: a sense's filter, score and sums. simd.cpp includes this once for each
-// instruction set.
+// Runs a scan's pair program: a sense's filter, score and sums. simd.cpp includes this once for
+// each instruction set.
 #if defined(DROVES_CPU_PAIRS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef DROVES_CPU_PAIRS_INL_H
 #undef DROVES_CPU_PAIRS_INL_H
@@ -46,8 +46,8 @@ class PairQueue {
  private:
   HWY_NOINLINE void settle() {
     if (!interpreter_) interpreter_.emplace(routine_, bindings_, registers_, kBlock);
-    interpreter_->run_pairs(size_, {{inputs_[0], inputs_[1], inputs_[2]},
-                                    {outputs_[0], outputs_[1], outputs_[2]}});
+    interpreter_->run_pairs(
+        size_, {{inputs_[0], inputs_[1], inputs_[2]}, {outputs_[0], outputs_[1], outputs_[2]}});
     for (uint32_t i = 0; i < size_; ++i) {
       if (outputs_[kPasses][i] == 0) continue;
       const uint32_t candidate = inputs_[kCandidateRef][i];
@@ -124,18 +124,25 @@ class PairLoop {
     if (!interpreter_) interpreter_.emplace(routines_.grouped, bindings_, registers_, kLanes);
     const JitFrame& frame = interpreter_->run_group(
         rows_, size, {{nullptr, candidates, squares}, {outputs_[0], outputs_[1], outputs_[2]}});
-    const auto total = [&](size_t which) HWY_ATTR { return hn::Load(WordTag(), frame.total(which).lanes); };
+    const auto total = [&](size_t which)
+                           HWY_ATTR { return hn::Load(WordTag(), frame.total(which).lanes); };
     const Words largest = all(to_bits(kLargestQuickTerm) - 1);
     if (any(hn::Ne(hn::Max(total(kLargestTerm), largest), largest))) return false;
 
     counts_ = hn::Add(counts_, total(kPassCount));
     for (size_t sum = 0; sum < jit.sums.size(); ++sum) {
-      const uint64_t shifts = jit.sums[sum].has_shifts ? bit_cast<uint64_t>(kUnitsShift) * (size / kLanes) : 0;
-      if (!jit.sums[sum].has_shifts && !any(hn::Ne(hn::Or(total(kFirstSum + 2 * sum), total(kFirstSum + 2 * sum + 1)), all(0U)))) continue;
-      auto* const own = reinterpret_cast<ExactSum*>(bindings_.columns[jit.sums[sum].column]) + rows_.begin;
+      const uint64_t shifts =
+          jit.sums[sum].has_shifts ? bit_cast<uint64_t>(kUnitsShift) * (size / kLanes) : 0;
+      if (!jit.sums[sum].has_shifts &&
+          !any(hn::Ne(hn::Or(total(kFirstSum + 2 * sum), total(kFirstSum + 2 * sum + 1)), all(0U))))
+        continue;
+      auto* const own =
+          reinterpret_cast<ExactSum*>(bindings_.columns[jit.sums[sum].column]) + rows_.begin;
       for (uint32_t lane = 0; lane < rows_.size(); ++lane) {
-        const uint32_t* words = frame.total(kFirstSum + 2 * sum + 2 * lane / kLanes).lanes + 2 * lane % kLanes;
-        own[lane] += ExactSum::of_units(static_cast<int64_t>(join_words(words[0], words[1]) - shifts));
+        const uint32_t* words =
+            frame.total(kFirstSum + 2 * sum + 2 * lane / kLanes).lanes + 2 * lane % kLanes;
+        own[lane] +=
+            ExactSum::of_units(static_cast<int64_t>(join_words(words[0], words[1]) - shifts));
       }
     }
     if (keeps_hits()) offer_best();
@@ -144,7 +151,8 @@ class PairLoop {
 
   /// Few candidates can beat an observer's best so far, so only those are looked at one by one.
   HWY_INLINE void offer_best() {
-    const auto floats = [](const uint32_t* at) HWY_ATTR { return hn::BitCast(FloatTag(), hn::Load(WordTag(), at)); };
+    const auto floats = [](const uint32_t* at)
+                            HWY_ATTR { return hn::BitCast(FloatTag(), hn::Load(WordTag(), at)); };
     Floats score = all(-maths::infinity());
     for (uint32_t at = 0; at < size; at += kLanes) {
       const Mask passes = hn::Ne(hn::Load(WordTag(), outputs_[kPasses] + at), all(0U));
@@ -159,18 +167,21 @@ class PairLoop {
     Words lows = all(0U);
     for (uint32_t at = 0; at < size; at += kLanes) {
       squared = choose(leads(at), hn::Min(squared, floats(squares + at)), squared);
-      lows = hn::Or(lows, hn::IfThenElseZero(leads(at), hn::Load(WordTag(), outputs_[kScoreLow] + at)));
+      lows = hn::Or(lows,
+                    hn::IfThenElseZero(leads(at), hn::Load(WordTag(), outputs_[kScoreLow] + at)));
     }
     squared = choose(hn::Eq(lows, all(0U)), squared, all(maths::infinity()));
     uint32_t finalists[kCapacity + kLanes];
     size_t count = 0;
     for (uint32_t at = 0; at < size; at += kLanes) {
       const Mask is_final = hn::And(leads(at), at_most(floats(squares + at), squared));
-      hn::StoreU(compress(WordTag(), hn::Add(hn::Iota(WordTag(), 0), all(at)), is_final), WordTag(), finalists + count);
+      hn::StoreU(compress(WordTag(), hn::Add(hn::Iota(WordTag(), 0), all(at)), is_final), WordTag(),
+                 finalists + count);
       count += hn::CountTrue(WordTag(), is_final);
     }
     for (const uint32_t at : std::span(finalists, count)) {
-      hits_[at % kLanes].offer(candidates[at], job_.candidates.rank[candidates[at] - 1], from_bits(squares[at]),
+      hits_[at % kLanes].offer(candidates[at], job_.candidates.rank[candidates[at] - 1],
+                               from_bits(squares[at]),
                                words::pair(outputs_[kScore][at], outputs_[kScoreLow][at]));
     }
   }

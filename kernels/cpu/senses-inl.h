@@ -204,7 +204,8 @@ struct Paired {
 
   HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
     const Mask passes = hn::AndNot(hn::Eq(hn::Max(nearness, limit), limit), filter.passes(row));
-    hn::Store(hn::IfThenElse(passes, hn::Not(nearness), all(kNoPair)), WordTag(), pairs.squares + size);
+    hn::Store(hn::IfThenElse(passes, hn::Not(nearness), all(kNoPair)), WordTag(),
+              pairs.squares + size);
     hn::Store(its_ref, WordTag(), pairs.candidates + size);
     size += any(passes) ? kLanes : 0;
     if (HWY_UNLIKELY(size == PairLoop::kCapacity)) settle();

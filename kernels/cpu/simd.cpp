@@ -22,7 +22,8 @@ void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Regis
   if (rows.size() != 0) Interpreter(routine, bindings, registers, rows.size()).run(rows);
 }
 
-uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers) {
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass,
+                     Rows lines, Registers registers) {
   return StencilSweep(routine, bindings, pass, registers).run(lines);
 }
 
@@ -38,13 +39,12 @@ HWY_INLINE void scan_worlds(const ScanJob& job, Rows strips, PairLoop* pairs) {
   for (uint32_t world = strips.begin / each; world * each < strips.end; ++world) {
     const uint32_t first = world * each;
     scan_world(job, world,
-               {std::max(strips.begin, first) - first, std::min(strips.end - first, each)},
-               pairs);
+               {std::max(strips.begin, first) - first, std::min(strips.end - first, each)}, pairs);
   }
 }
 
-void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
-                 Registers registers) {
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+                 Rows strips, Registers registers) {
   if (pairs == nullptr) return scan_worlds(job, strips, nullptr);
   PairLoop loop(job, *pairs, bindings, registers);
   scan_worlds(job, strips, &loop);
@@ -89,7 +89,8 @@ void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Regis
   HWY_DYNAMIC_DISPATCH(run_rows)(routine, bindings, rows, registers);
 }
 
-uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers) {
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass,
+                     Rows lines, Registers registers) {
   return HWY_DYNAMIC_DISPATCH(run_stencil)(routine, bindings, pass, lines, registers);
 }
 
@@ -97,8 +98,8 @@ uint32_t count_marked(const uint32_t* marks, uint32_t count) {
   return HWY_DYNAMIC_DISPATCH(count_marked)(marks, count);
 }
 
-void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
-                 Registers registers) {
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+                 Rows strips, Registers registers) {
   HWY_DYNAMIC_DISPATCH(scan_strips)(job, pairs, bindings, strips, registers);
 }
 

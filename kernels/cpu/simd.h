@@ -46,7 +46,8 @@ struct Routine {
 
   /// The frame of compiled code follows the interpreter's registers.
   size_t registers() const {
-    return jit != nullptr ? jit->rest.registers + jit->frame_bytes / sizeof(Register) + 1 : program.registers;
+    return jit != nullptr ? jit->rest.registers + jit->frame_bytes / sizeof(Register) + 1
+                          : program.registers;
   }
 };
 
@@ -61,8 +62,8 @@ void run_rows(const Routine& routine, const Bindings& bindings, Rows rows, Regis
 /// A stencil is skipped in tiles of this many cells of one line.
 inline constexpr uint32_t kTile = 16;
 
-/// The bitmaps have a bit for each tile, which is set if it is stale: a cell changed in it, or along
-/// its line within the radius.
+/// The bitmaps have a bit for each tile, which is set if it is stale: a cell changed in it, or
+/// along its line within the radius.
 struct StencilPass {
   const StencilJob& job;
   const uint64_t* last = nullptr;  ///< If null, all are stale.
@@ -71,15 +72,16 @@ struct StencilPass {
 };
 
 /// Returns how many tiles of these lines it leaves stale.
-uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Rows lines, Registers registers);
+uint64_t run_stencil(const Routine& routine, const Bindings& bindings, const StencilPass& pass,
+                     Rows lines, Registers registers);
 
 /// How many of these words are not 0.
 uint32_t count_marked(const uint32_t* marks, uint32_t count);
 
 /// Runs the neighbour queries of the observers in these strips of cells, which count on from world
 /// to world.
-void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings, Rows strips,
-                 Registers registers);
+void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& bindings,
+                 Rows strips, Registers registers);
 
 void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation);
 
@@ -111,7 +113,9 @@ struct PlainUpdates {
   static Word add(Word* at, Word amount) {
     return std::exchange(*at, *at + amount);
   }
-  static uint64_t lower(uint64_t* at, uint64_t value) { return std::exchange(*at, std::min(*at, value)); }
+  static uint64_t lower(uint64_t* at, uint64_t value) {
+    return std::exchange(*at, std::min(*at, value));
+  }
   static uint32_t exchange(uint32_t* at, uint32_t value) { return std::exchange(*at, value); }
 };
 

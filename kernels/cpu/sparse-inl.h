@@ -137,7 +137,8 @@ class ReverseQuery {
       const Words count = load_rows(sense_.count, whole);
       store_rows(hn::Add(count, hn::IfThenElseZero(sees, all(1U))), sense_.count, whole);
     }
-    if (sense_.hit != nullptr) keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);
+    if (sense_.hit != nullptr)
+      keep_if_nearer(job_, sense_, whole, hn::IfThenElseZero(sees, its_ref), squared);
   }
 
   const ScanJob& job_;
@@ -186,7 +187,9 @@ HWY_INLINE void scan_world(const ScanJob& job, uint32_t world, Rows strips, Pair
       ++some.end;
     strips.begin = some.end;
     const ObserverRange observers{own_space, some, {first_row(some.begin), first_row(some.end)}};
-    if (are_sparse && scan_sparsely(job, space, observers, pairs != nullptr ? &pairs->queue : nullptr)) continue;
+    if (are_sparse &&
+        scan_sparsely(job, space, observers, pairs != nullptr ? &pairs->queue : nullptr))
+      continue;
     for (uint32_t strip = some.begin; strip < some.end; ++strip)
       scan_strip(job, space, {first_row(strip), first_row(strip + 1)}, pairs);
   }

@@ -17,7 +17,6 @@ class StaleTiles {
   template <class RunAll, class RunStale>
   void run(const ParallelFor& parallel, const StencilJob& job, RunAll run_all, RunStale run_stale) {
     const uint32_t lines = job.lines * job.worlds;
-    if (std::exchange(disturbances_, job.disturbances) != job.disturbances && is_known_) give_up();
     if (pause_ != 0) {
       --pause_;
       return run_all(Rows{0, lines * job.columns});
@@ -32,7 +31,9 @@ class StaleTiles {
     std::atomic<uint64_t> stale = 0;
     for (const Rows some : {Rows{0, trial}, Rows{trial, lines}}) {
       const uint64_t cells = is_known_ ? 3 * stale_ * kTile : uint64_t{some.size()} * job.columns;
-      parallel.for_each_chunk(some, 4, cells, 100, [&](Worker worker, Rows mine) { stale += run_stale(worker, pass, mine); });
+      parallel.for_each_chunk(some, 4, cells, 100, [&](Worker worker, Rows mine) {
+        stale += run_stale(worker, pass, mine);
+      });
       if (4 * stale > uint64_t{some.end} * tiles_each) {
         give_up();
         return run_all(Rows{some.end * job.columns, lines * job.columns});
@@ -42,6 +43,10 @@ class StaleTiles {
     last_.swap(next_);
     stale_ = stale;
     is_known_ = true;
+  }
+
+  void disturb() {
+    if (is_known_) give_up();
   }
 
  private:
@@ -55,7 +60,6 @@ class StaleTiles {
   std::vector<uint64_t> next_;
   bool is_known_ = false;  ///< Whether `last_` is true.
   uint64_t stale_ = 0;
-  uint64_t disturbances_ = 0;
   uint32_t pause_ = 0;  ///< Ticks until it looks for changes again.
   uint32_t next_pause_ = 1;
 };

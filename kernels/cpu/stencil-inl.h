@@ -16,8 +16,12 @@ namespace droves::kernels::cpu::HWY_NAMESPACE {
 
 class StencilSweep {
  public:
-  StencilSweep(const Routine& routine, const Bindings& bindings, const StencilPass& pass, Registers registers)
-      : pass_(pass), job_(pass.job), columns_(bindings.columns), interpreter_(routine, bindings, registers, kBlock) {}
+  StencilSweep(const Routine& routine, const Bindings& bindings, const StencilPass& pass,
+               Registers registers)
+      : pass_(pass),
+        job_(pass.job),
+        columns_(bindings.columns),
+        interpreter_(routine, bindings, registers, kBlock) {}
 
   /// Lines count on from world to world. Returns how many of their tiles are left stale.
   uint64_t run(Rows lines) {
@@ -31,7 +35,8 @@ class StencilSweep {
           const int count = std::min<int>(std::countr_one(due >> first), kTilesAtOnce);
           due &= ~(((uint64_t{1} << count) - 1) << first);
           const uint32_t column = (word * 64 + first) * kTile;
-          if (column < job_.columns) run_tiles(line, {column, std::min(column + count * kTile, job_.columns)}, next);
+          if (column < job_.columns)
+            run_tiles(line, {column, std::min(column + count * kTile, job_.columns)}, next);
         }
       }
       for (uint32_t word = 0; word < pass_.words; ++word) stale += std::popcount(next[word]);
@@ -49,7 +54,10 @@ class StencilSweep {
     uint64_t due = 0;
     for (int64_t near = own - job_.radius; near <= own + job_.radius; ++near) {
       const bool is_inside = near >= 0 && near < lines;
-      if (is_inside || job_.wraps) due |= pass_.last[(line - own + (is_inside ? near : (near % lines + lines) % lines)) * pass_.words + word];
+      if (is_inside || job_.wraps)
+        due |= pass_.last[(line - own + (is_inside ? near : (near % lines + lines) % lines)) *
+                              pass_.words +
+                          word];
     }
     return due;
   }
@@ -66,16 +74,21 @@ class StencilSweep {
     for (uint32_t at = 0; at < rows.size(); at += kLanes) {
       Words differences = all(0U);
       for (size_t i = 0; i < job_.stored.size(); ++i)
-        differences = hn::Or(differences, hn::Xor(load(job_.stored[i].next, rows, at), hn::LoadU(WordTag(), before[i] + at)));
+        differences = hn::Or(differences, hn::Xor(load(job_.stored[i].next, rows, at),
+                                                  hn::LoadU(WordTag(), before[i] + at)));
       uint8_t bits[8] = {};
-      hn::StoreMaskBits(WordTag(), hn::And(hn::FirstN(WordTag(), rows.size() - at), hn::Ne(differences, all(0U))), bits);
+      hn::StoreMaskBits(
+          WordTag(), hn::And(hn::FirstN(WordTag(), rows.size() - at), hn::Ne(differences, all(0U))),
+          bits);
       if (const uint32_t changed = bits[0] | bits[1] << 8U; changed != 0)
-        note_change(cells.begin + at + std::countr_zero(changed), cells.begin + at + std::bit_width(changed) - 1, next);
+        note_change(cells.begin + at + std::countr_zero(changed),
+                    cells.begin + at + std::bit_width(changed) - 1, next);
     }
   }
 
   HWY_INLINE Words load(ColumnId column, Rows rows, uint32_t at) const {
-    return load_rows(columns_[column], {rows.begin + at, std::min(rows.begin + at + kLanes, rows.end)});
+    return load_rows(columns_[column],
+                     {rows.begin + at, std::min(rows.begin + at + kLanes, rows.end)});
   }
 
   /// The radius is less than a tile, so a change reaches no further than the next.

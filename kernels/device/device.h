@@ -68,6 +68,8 @@ class Device {
     std::copy(words.begin(), words.end(), to.begin());
   }
 
+  /// Says that something other than a stencil has written what one reads.
+  virtual void disturb_stencils() {}
   /// Starts any work that it has been buffering.
   virtual void submit() {}
   /// Calls `phase`, which makes many of the calls below in quick succession.

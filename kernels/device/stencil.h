@@ -23,7 +23,6 @@ struct StencilJob {
   int32_t radius = 0;
   bool wraps = false;
   std::span<const StencilColumn> stored;
-  uint64_t disturbances = 0;  ///< It goes up whenever anything else writes what a stencil reads.
 };
 
 }  // namespace droves::kernels

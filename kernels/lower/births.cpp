@@ -43,8 +43,10 @@ Request request_at(Builder& code, Value place) {
   const Value requests = code.status(code.layout().sizes[own.requests]);
   const Value guess = plus(place, whole(1));
   const Value is_listed = below(place, requests);
-  const Value is_right = is_listed & same(code.follow(own.request_firsts, only_if(is_listed, guess)), place);
-  const Value nth = select(is_right, guess, code.search(own.request_firsts, select(is_right, {}, requests), place));
+  const Value is_right =
+      is_listed & same(code.follow(own.request_firsts, only_if(is_listed, guess)), place);
+  const Value nth = select(is_right, guess,
+                           code.search(own.request_firsts, select(is_right, {}, requests), place));
   const Value ref = code.follow(own.request_order, nth);
   if (code.layout().options.many_worlds)
     code.set_world(plus(code.follow_long(own.request_keys, ref).high >> kWorldShift, whole(1)));

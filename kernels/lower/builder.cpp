@@ -80,7 +80,10 @@ Value Builder::follow(ColumnId column, Value ref) {
 
 Value Builder::beside(ColumnId column, Value when, Value rows) {
   if (column == kNoColumn || when.is_zero()) return {};
-  return graph_.add({.code = Opcode::Beside, .args = {when, rows}, .immediate = column, .known = known_of(column)});
+  return graph_.add({.code = Opcode::Beside,
+                     .args = {when, rows},
+                     .immediate = column,
+                     .known = known_of(column)});
 }
 
 Value Builder::follow_among(const std::vector<ColumnId>& columns, Value which, Value ref) {

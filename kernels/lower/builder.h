@@ -54,6 +54,10 @@ class Builder {
   Value get(ColumnId column);
   Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
   Number get(NumberColumns columns) { return {get(columns.high), get(columns.low)}; }
+  /// Whether the row's bit is set, in a column that holds a bitmap.
+  Value get_bit(ColumnId column) {
+    return graph_.add({.code = Opcode::LoadBit, .immediate = column, .known = Known::Truth});
+  }
   /// The row's value as others read it: as the phase began. It may be anything unless `when` holds.
   Value at_phase_start(ColumnId column, Value when);
   /// A write to a missing column is dropped.

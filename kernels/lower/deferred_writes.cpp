@@ -126,7 +126,8 @@ void DeferredWrites::settle(LoweredModel& lowered, Stage& stage) {
     const Value ref = only_if(code.only_where(has_mail), code.own_ref());
     apply(code, boxes_[owner], ref);
     for (const auto& [link, box] : links_[owner])
-      code.set_if(was_set(code, box, ref), code.column(Role::Link, link), code.get(box.winning_value.high));
+      code.set_if(was_set(code, box, ref), code.column(Role::Link, link),
+                  code.get(box.winning_value.high));
     for (const Mailboxes* boxes : {&boxes_[owner], &links_[owner]}) {
       for (const auto& [index, box] : *boxes) {
         deliver(lowered, box, stage);

@@ -16,7 +16,8 @@ class DeferredWrites {
   /// Adds a value that is checked already. A `ref` of 0 is nobody.
   void add(Builder& code, Owner owner, uint32_t slot, Value ref, Number amount);
 
-  /// Adds the steps that apply the writes, and leave the boxes empty. They visit only those who have mail.
+  /// Adds the steps that apply the writes, and leave the boxes empty. They visit only those who
+  /// have mail.
   void settle(LoweredModel& lowered, Stage& stage);
 
  private:

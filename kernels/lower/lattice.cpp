@@ -1,17 +1,27 @@
 #include "kernels/lower/lattice.h"
 
+#include <algorithm>
+
 namespace droves::kernels {
 namespace {
 
 Value whole_of(Value number) { return compute(Opcode::CellAt, number, whole(1U << 30U)); }
 
 /// A coordinate of any size, on a torus of so many cells.
-Value wrapped_cell(Value cell, Value cells) { return cell - cells * compute(Opcode::Floor, cell / cells); }
+Value wrapped_cell(Value cell, Value cells) {
+  return cell - cells * compute(Opcode::Floor, cell / cells);
+}
 
 }  // namespace
 
 bool is_in_id_order(const LoweredModel& lowered, KindId kind) {
   return lowered.model.kinds[kind].grid && !lowered.commits[kind].spatial;
+}
+
+int32_t reach_of(const Kind& grid) {
+  int32_t reach = 0;
+  for (const Link& link : grid.links) reach = std::max({reach, link.step[kX], link.step[kY]});
+  return reach;
 }
 
 Cells::Cells(Builder& code, KindId grid) : code_(code), grid_(grid) {
@@ -43,7 +53,8 @@ Point Cells::centre(Value number) const {
 }
 
 Value Cells::own_number() const {
-  if (code_.is_blank() || code_.layout().options.many_worlds || !is_in_id_order(code_.lowered, grid_))
+  if (code_.is_blank() || code_.layout().options.many_worlds ||
+      !is_in_id_order(code_.lowered, grid_))
     return code_.get(code_.columns().id.low);
   return minus(code_.own_ref(), whole(1));
 }
@@ -69,20 +80,14 @@ Value Cells::passes_edge(CellPlace place, std::array<int32_t, 2> step, uint32_t 
 
 Value Cells::ref_beside(Value number, std::array<int32_t, 2> step, Value when) const {
   const CellPlace from = place_of(number);
-  CellPlace to = {from.column + static_cast<float>(step[kX]), from.line + static_cast<float>(step[kY])};
+  CellPlace to = {from.column + static_cast<float>(step[kX]),
+                  from.line + static_cast<float>(step[kY])};
   if (code_.model.world.wraps) {
     to = {wrapped_cell(to.column, to_float(columns_)), wrapped_cell(to.line, to_float(lines_))};
   } else {
     when = when & !passes_edge(from, step, kX) & !passes_edge(from, step, kY);
   }
   return ref_of(plus(times(whole_of(to.line), columns_), whole_of(to.column)), when);
-}
-
-Value Cells::is_interior(uint32_t radius) const {
-  const CellPlace place = place_of(own_number());
-  const auto rim = static_cast<float>(radius);
-  return (rim <= place.column) & (place.column < to_float(columns_) - rim) & (rim <= place.line) &
-         (place.line < to_float(lines_) - rim);
 }
 
 Value Cells::has_neighbour(std::array<int32_t, 2> step) const {
@@ -97,10 +102,12 @@ Value Cells::rows_away(CellPlace by) const {
   return plus(times(signed_whole(by.line), columns_), signed_whole(by.column));
 }
 
-Value Cells::read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value when, bool is_interior) const {
+Value Cells::read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value when,
+                            bool is_interior) const {
   const CellPlace by = {static_cast<float>(step[kX]), static_cast<float>(step[kY])};
   if (is_interior) return code_.beside(column, when, rows_away(by));
-  if (!code_.model.world.wraps) return code_.beside(column, when & has_neighbour(step), rows_away(by));
+  if (!code_.model.world.wraps)
+    return code_.beside(column, when & has_neighbour(step), rows_away(by));
 
   // A step is first cut to less than a lap. It then passes each edge once, or not at all.
   struct Way {
@@ -117,7 +124,8 @@ Value Cells::read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value 
   Value value;
   for (const Way& down : ways(place.line, step[kY], to_float(lines_))) {
     for (const Way& across : ways(place.column, step[kX], to_float(columns_)))
-      value = value | code_.beside(column, when & down.when & across.when, rows_away({across.by, down.by}));
+      value = value |
+              code_.beside(column, when & down.when & across.when, rows_away({across.by, down.by}));
   }
   return value;
 }

@@ -31,8 +31,6 @@ class Cells {
 
   // For a program on the cells themselves, which are in order of id.
 
-  /// Whether all cells within this many steps are there, with no need to wrap.
-  Value is_interior(uint32_t radius) const;
   Value has_neighbour(std::array<int32_t, 2> step) const;
   /// As the phase began, and 0 unless `when` holds. Each read is of consecutive rows.
   Value read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value when,
@@ -50,8 +48,12 @@ class Cells {
   Value lines_;
 };
 
-/// Whether a kind is a grid whose rows stay in order of id, as they do unless it senses or is sensed.
+/// Whether a kind is a grid whose rows stay in order of id, as they do unless it senses or is
+/// sensed.
 bool is_in_id_order(const LoweredModel& lowered, KindId kind);
+
+/// How many steps away, along either axis, the furthest neighbour is that a grid's cells read.
+int32_t reach_of(const Kind& grid);
 
 /// Puts the agents of each kind that `occupies` a grid in cells of their own: see occupancy.cpp.
 Stage lower_settling(LoweredModel& lowered);

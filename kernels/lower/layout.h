@@ -79,7 +79,7 @@ inline constexpr uint32_t kReportWhichShift = 8;
 /// What one sense found. The parts of a sense on a trait share the columns, which hold the best
 /// hit.
 struct HitLayout {
-  ColumnId ref = kNoColumn;  ///< Missing unless the sense `picks`.
+  ColumnId ref = kNoColumn;       ///< Missing unless the sense `picks`.
   ColumnId distance = kNoColumn;  ///< Missing unless an expression or the planner may read it.
   uint32_t part = 0;              ///< This one's number.
   // Missing unless there are several parts. They may hold anything while nobody is found.
@@ -120,7 +120,10 @@ struct KindLayout {
   ColumnId seats = kNoColumn;
   ColumnId held = kNoColumn;     ///< A 64-bit counter.
   ColumnId newborn = kNoColumn;  ///< Until the lottery for limited links, if the kind has any.
-  ColumnId by_id = kNoColumn;    ///< In a grid that is sorted: the refs of its cells, by world and id.
+  ColumnId by_id =
+      kNoColumn;  ///< In a grid that is sorted: the refs of its cells, by world and id.
+  ColumnId rim =
+      kNoColumn;  ///< On the CPU: a bitmap of the cells that have a neighbour past an edge.
   /// The columns in `kRosterTable`, by those that they fill.
   std::map<ColumnId, ColumnId> roster;
 

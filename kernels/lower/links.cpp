@@ -102,7 +102,8 @@ AgentRef follow_link(Builder& code, AgentRef from, bool is_own, uint32_t link) {
       const Value x = read(Role::Slot, kX);
       return {declared.of, cells.ref_of(cells.under({x, read(Role::Slot, kY)}), exists)};
     }
-    const Value number = is_own ? cells.own_number() : code.follow(code.layout().kinds[from.kind].id.low, from.ref);
+    const Value number =
+        is_own ? cells.own_number() : code.follow(code.layout().kinds[from.kind].id.low, from.ref);
     return {declared.of, cells.ref_beside(number, declared.step, exists)};
   }
   const AgentRef linked = {declared.of, read(Role::Link, link)};

@@ -58,7 +58,11 @@ void find_spatial_kinds(LoweredModel& lowered) {
   }
   for (KindId kind = 0; kind < kinds.size(); ++kind) {
     KindLayout& own = lowered.layout.kinds[kind];
-    if (kinds[kind].grid && lowered.commits[kind].spatial) own.by_id = lowered.layout.add(own.agents);
+    if (kinds[kind].grid && lowered.commits[kind].spatial)
+      own.by_id = lowered.layout.add(own.agents);
+    if (is_in_id_order(lowered, kind) && reach_of(kinds[kind]) != 0 &&
+        !lowered.layout.options.on_gpu)
+      own.rim = lowered.layout.add(own.agents);
   }
 }
 
@@ -68,9 +72,43 @@ void lower_ageing(LoweredModel& lowered) {
     Builder code(lowered, kind);
     const bool is_late = code.kind().grid && !lowered.commits[kind].reads_age;
     const ColumnId age = code.column(Role::Age);
-    code.set(age, plus(code.get(age), is_late ? code.status(lowered.layout.ticks_to_age) : whole(1)));
+    code.set(age,
+             plus(code.get(age), is_late ? code.status(lowered.layout.ticks_to_age) : whole(1)));
     code.finish_into(is_late ? lowered.late_ageing : lowered.ageing);
   }
+}
+
+auto stages_of(auto& of) {
+  std::vector<std::pair<std::string, decltype(&of.start)>> all = {{"start", &of.start},
+                                                                  {"founding", &of.founding},
+                                                                  {"begin_tick", &of.begin_tick},
+                                                                  {"dawn", &of.dawn},
+                                                                  {"sense", &of.sense},
+                                                                  {"decide", &of.decide},
+                                                                  {"move", &of.move},
+                                                                  {"act", &of.act},
+                                                                  {"rules", &of.rules},
+                                                                  {"ageing", &of.ageing},
+                                                                  {"dusk", &of.dusk},
+                                                                  {"end_tick", &of.end_tick},
+                                                                  {"metrics", &of.metrics},
+                                                                  {"deaths", &of.deaths},
+                                                                  {"census", &of.census},
+                                                                  {"births", &of.births},
+                                                                  {"unblocking", &of.unblocking},
+                                                                  {"settling", &of.settling},
+                                                                  {"late_ageing", &of.late_ageing},
+                                                                  {"sorting", &of.sorting},
+                                                                  {"link_limits", &of.link_limits},
+                                                                  {"tallies", &of.tallies},
+                                                                  {"due_tallies", &of.due_tallies},
+                                                                  {"linking", &of.linking},
+                                                                  {"tick", &of.whole_tick}};
+  for (size_t i = 0; i < of.events.size(); ++i) {
+    all.emplace_back("event" + std::to_string(i) + "_test", &of.events[i].test);
+    all.emplace_back("event" + std::to_string(i), &of.events[i].fire);
+  }
+  return all;
 }
 
 }  // namespace
@@ -164,37 +202,9 @@ LoweredModel::LoweredModel(const Model& for_model, const LoweringOptions& option
 }
 
 std::vector<std::pair<std::string, const Stage*>> LoweredModel::stages() const {
-  std::vector<std::pair<std::string, const Stage*>> all = {{"start", &start},
-                                                           {"founding", &founding},
-                                                           {"begin_tick", &begin_tick},
-                                                           {"dawn", &dawn},
-                                                           {"sense", &sense},
-                                                           {"decide", &decide},
-                                                           {"move", &move},
-                                                           {"act", &act},
-                                                           {"rules", &rules},
-                                                           {"ageing", &ageing},
-                                                           {"dusk", &dusk},
-                                                           {"end_tick", &end_tick},
-                                                           {"metrics", &metrics},
-                                                           {"deaths", &deaths},
-                                                           {"census", &census},
-                                                           {"births", &births},
-                                                           {"unblocking", &unblocking},
-{"settling", &settling},
-{"late_ageing", &late_ageing},
-                                                           {"sorting", &sorting},
-                                                           {"link_limits", &link_limits},
-                                                           {"tallies", &tallies},
-                                                           {"due_tallies", &due_tallies},
-                                                           {"linking", &linking},
-                                                           {"tick", &whole_tick}};
-  for (size_t i = 0; i < events.size(); ++i) {
-    all.emplace_back("event" + std::to_string(i) + "_test", &events[i].test);
-    all.emplace_back("event" + std::to_string(i), &events[i].fire);
-  }
-  return all;
+  return stages_of(*this);
 }
+std::vector<std::pair<std::string, Stage*>> LoweredModel::stages() { return stages_of(*this); }
 
 std::pair<Stage, std::vector<ColumnId>> LoweredModel::add_frame(KindId kind,
                                                                 std::span<const ExprId> exprs) {

@@ -207,6 +207,7 @@ struct LoweredModel {
 
   /// Every stage that can be run, with a name for it.
   std::vector<std::pair<std::string, const Stage*>> stages() const;
+  std::vector<std::pair<std::string, Stage*>> stages();
   std::array<const Stage*, 9> parts_of_tick() const {
     return {&begin_tick, &sense, &decide, &move, &act, &rules, &ageing, &deaths, &census};
   }

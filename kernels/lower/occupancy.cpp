@@ -18,10 +18,14 @@ constexpr uint32_t kNumberBits = 24;
 class Settling {
  public:
   Settling(LoweredModel& lowered, KindId kind, Stage& stage)
-      : lowered_(lowered), kind_(kind), grid_(lowered.model.kinds[kind].occupies.value()), stage_(stage) {}
+      : lowered_(lowered),
+        kind_(kind),
+        grid_(lowered.model.kinds[kind].occupies.value()),
+        stage_(stage) {}
 
   void lower() {
-    for (const ColumnId column : {held_before_, held_after_, jumpers_}) stage_.steps.emplace_back(Fill{column, 0});
+    for (const ColumnId column : {held_before_, held_after_, jumpers_})
+      stage_.steps.emplace_back(Fill{column, 0});
     stage_.steps.emplace_back(Fill{tickets_, 0xff});
     take_steps({lowered_, kind_}, ask_for_cells({lowered_, kind_}));
     list_empty_cells({lowered_, grid_});
@@ -29,15 +33,22 @@ class Settling {
     stage_.steps.emplace_back(Sort{queued, queue_.keys, kNoColumn, queue_.order});
     land({lowered_, kind_}, queued);
     stage_.steps.emplace_back(Fill{queued_, 0});
-    for (const KindId kind : {kind_, grid_}) lowered_.most_bids[kind] = std::max(lowered_.most_bids[kind], 1U);
+    for (const KindId kind : {kind_, grid_})
+      lowered_.most_bids[kind] = std::max(lowered_.most_bids[kind], 1U);
   }
 
  private:
-  ColumnId by_cell(uint32_t words) { return lowered_.layout.add(lowered_.layout.table_of(grid_), words); }
+  ColumnId by_cell(uint32_t words) {
+    return lowered_.layout.add(lowered_.layout.table_of(grid_), words);
+  }
 
   static Value is_alive(Builder& code) { return same(Scope{code}.field(Role::Dead), {}); }
-  static Value held_number(Builder& code) { return minus(code.get(code.column(Role::Cell)), whole(1)); }
-  static Value world_bits(Builder& code) { return minus(code.world_ref(), whole(1)) << kWorldShift; }
+  static Value held_number(Builder& code) {
+    return minus(code.get(code.column(Role::Cell)), whole(1));
+  }
+  static Value world_bits(Builder& code) {
+    return minus(code.world_ref(), whole(1)) << kWorldShift;
+  }
 
   /// Returns a column with the number, plus 1, of the cell that each agent would move into.
   ColumnId ask_for_cells(Builder&& code) {
@@ -49,7 +60,8 @@ class Settling {
     const Value asks = is_alive(code) & (holds | is_new) & !same(here, held);
     code.scatter(held_before_, only_if(is_alive(code) & holds, cells.ref_by_id(held)), kTrue);
     const Long ticket = Scope{code}.ticket("[cell]");
-    code.effect(Opcode::Lower, tickets_, only_if(asks, cells.ref_by_id(here)), ticket.low, ticket.high);
+    code.effect(Opcode::Lower, tickets_, only_if(asks, cells.ref_by_id(here)), ticket.low,
+                ticket.high);
     const ColumnId wanted = code.keep(only_if(asks, plus(here, whole(1))));
     code.finish_into(stage_);
     return wanted;
@@ -75,8 +87,9 @@ class Settling {
 
     const Value jumps = is_alive(code) & !holds;
     const Value row = code.append(queued_, jumps);
-    code.scatter(queue_.keys, row,
-                 Long{code.get(code.columns().rank) | only_if(is_new, whole(1U << 31U)), world_bits(code)});
+    code.scatter(
+        queue_.keys, row,
+        Long{code.get(code.columns().rank) | only_if(is_new, whole(1U << 31U)), world_bits(code)});
     code.scatter(queue_.granted, row, code.own_ref());
     code.count(jumpers_, only_if(jumps, whole(1)));
     code.finish_into(stage_);
@@ -88,7 +101,8 @@ class Settling {
     const Value is_wanted = nonzero(code.follow_long(jumpers_, code.world_ref()).low);
     const Value lot = Scope{code}.draw_for("[jump]", {number, {}}) >> 9;
     code.scatter(queue_.keys, code.append(queued_, is_wanted & same(code.get(held_after_), {})),
-                 Long{lot << kNumberBits | number, world_bits(code) | whole(kCellFlag) | lot >> (32 - kNumberBits)});
+                 Long{lot << kNumberBits | number,
+                      world_bits(code) | whole(kCellFlag) | lot >> (32 - kNumberBits)});
     code.finish_into(stage_);
   }
 
@@ -98,7 +112,8 @@ class Settling {
     if (code.layout().options.many_worlds) code.set_world(plus(top >> kWorldShift, whole(1)));
     const Value place = plus(code.own_ref(), code.follow_long(jumpers_, code.world_ref()).low);
     const Value is_agent = same(top & whole(kCellFlag), {});
-    const Value partner = code.follow(queue_.order, only_if(is_agent & !below(code.status(queued_), place), place));
+    const Value partner =
+        code.follow(queue_.order, only_if(is_agent & !below(code.status(queued_), place), place));
     const Long cell = code.follow_long(queue_.keys, partner);
     const Value lands = nonzero(partner) & same(cell.high >> kWorldShift, top >> kWorldShift);
     const Value agent = code.follow(queue_.granted, only_if(lands, entry));

@@ -39,18 +39,18 @@ KindId kind_of(const Scope& scope, Subject subject) {
 std::optional<std::array<int32_t, 2>> step_to(const Scope& scope, Subject subject) {
   if (!scope.region || subject.hops() != 1 || !is_self(scope, {subject.who})) return std::nullopt;
   const Link& link = scope.code.kind().links[subject.via[0] - 1];
-  const bool is_near = std::max(std::abs(link.step[kX]), std::abs(link.step[kY])) <= scope.region->radius;
-  return !link.is_stored() && link.of == scope.code.owner && is_near ? std::optional(link.step) : std::nullopt;
+  return !link.is_stored() && link.of == scope.code.owner ? std::optional(link.step) : std::nullopt;
 }
 
 Value is_found(const Scope& scope, Subject subject) {
   const auto step = step_to(scope, subject);
   if (!step) return nonzero(scope.reach(subject).ref);
-  return scope.region->is_interior ? kTrue : Cells(scope.code, *scope.code.owner).has_neighbour(*step);
+  return scope.region->is_interior ? kTrue
+                                   : Cells(scope.code, *scope.code.owner).has_neighbour(*step);
 }
 
-/// Away from the edges every cell has all its neighbours, at fixed distances in memory. SIMD code can
-/// skip the rest of this for all but a few vectors. A GPU does as well without that.
+/// Away from the edges every cell has all its neighbours, at fixed distances in memory. SIMD code
+/// can skip the rest of this for all but a few vectors. A GPU does as well without that.
 Number around(const Scope& scope, const Expr& expr, bool with_low_part) {
   Builder& code = scope.code;
   if (scope.region || scope.caller != nullptr || !code.is_own_row() || !code.owner ||
@@ -58,13 +58,12 @@ Number around(const Scope& scope, const Expr& expr, bool with_low_part) {
     return scope.number(expr.args[0], with_low_part);
   const auto in = [&](Value region, bool is_interior) {
     Scope there = scope;
-    there.region = {region, is_interior, static_cast<int32_t>(expr.index)};
+    there.region = {region, is_interior};
     return there.number(expr.args[0], with_low_part);
   };
   if (code.layout().options.on_gpu) return in(kTrue, false);
-  const Value is_interior = Cells(code, *code.owner).is_interior(expr.index);
-  const Value is_on_edge = !is_interior;
-  const Number inside = in(is_interior, true);
+  const Value is_on_edge = code.get_bit(code.columns().rim);
+  const Number inside = in(!is_on_edge, true);
   return select(is_on_edge, in(is_on_edge, false), inside);
 }
 
@@ -72,7 +71,8 @@ Value read(const Scope& scope, Subject subject, ColumnId column) {
   if (scope.caller != nullptr) return scope.carry(read(*scope.caller, subject, column));
   if (is_self(scope, subject)) return scope.code.get(column);
   if (const auto step = step_to(scope, subject)) {
-    return Cells(scope.code, *scope.code.owner).read_neighbour(column, *step, scope.region->holds, scope.region->is_interior);
+    return Cells(scope.code, *scope.code.owner)
+        .read_neighbour(column, *step, scope.region->holds, scope.region->is_interior);
   }
   return scope.code.follow(column, scope.reach(subject).ref);
 }

@@ -52,11 +52,11 @@ struct Scope {
   /// value across from there.
   const Scope* caller = nullptr;
   std::function<Value(Value)> carry = {};
-  /// Inside `around`: the cells for which it is being worked out, whose neighbours are in nearby rows.
+  /// Inside `around`: the cells for which it is being worked out, whose neighbours are in nearby
+  /// rows.
   struct Region {
     Value holds;
     bool is_interior = false;
-    int32_t radius = 0;
   };
   std::optional<Region> region = {};
   /// In a metric, an empty aggregate reads as NaN, and this gathers where one was used.

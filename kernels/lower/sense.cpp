@@ -89,7 +89,9 @@ class SenseLowering {
 
  private:
   bool reads_only_observer(ExprId id) const { return (exprs_.uses(id) & uses::kOther) == 0; }
-  bool reads_only_candidate(ExprId id) const { return (exprs_.uses(id) & (uses::kSelf | uses::kSense)) == 0; }
+  bool reads_only_candidate(ExprId id) const {
+    return (exprs_.uses(id) & (uses::kSelf | uses::kSense)) == 0;
+  }
 
   void classify_term(ExprId term) {
     if (reads_only_observer(term)) {
@@ -277,7 +279,8 @@ void lower_round(LoweredModel& lowered, uint32_t round, Stage& stage) {
   }
   for (Builder& preparation : preparations) preparation.finish_into(stage);
   if (options.on_gpu) {
-    for (const Shortlist& list : std::span(lowered.shortlists).subspan(earlier_lists)) stage.append(list.listing);
+    for (const Shortlist& list : std::span(lowered.shortlists).subspan(earlier_lists))
+      stage.append(list.listing);
     for (Builder& observer : observers) observer.finish_into(stage);
   }
   stage.steps.insert(stage.steps.end(), scans.begin(), scans.end());

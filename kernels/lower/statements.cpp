@@ -113,7 +113,9 @@ Value lower_statement(const Scope& scope, const Statement& statement, Pending& p
       pending.spawners[statement.index].request_births(scope, statement);
       break;
     case Statement::Type::ShiftDna: shift_dna(scope, statement); break;
-    case Statement::Type::Jump: code.set_if(scope.used, code.column(Role::Cell), whole(kJumping)); break;
+    case Statement::Type::Jump:
+      code.set_if(scope.used, code.column(Role::Cell), whole(kJumping));
+      break;
     case Statement::Type::EndDay:
       code.set_if(scope.used, code.layout().world.day_ends, kTrue);
       code.lowered.ends_days = true;

@@ -1,6 +1,6 @@
-// Finds stencils: programs that work out a grid's cells from themselves and their neighbours, and do
-// nothing else. Where nothing nearby changed on the last tick, such a program would change nothing
-// on this one, so the CPU skips those cells.
+// Finds stencils: programs that work out a grid's cells from themselves and their neighbours, and
+// do nothing else. Where nothing nearby changed on the last tick, such a program would change
+// nothing on this one, so the CPU skips those cells.
 #include <algorithm>
 #include <set>
 
@@ -19,12 +19,14 @@ std::set<ColumnId> inputs_of(const Program& program) {
     const Opcode code = each.code;
     if (!is_effect(code) && !writes_column(code) && !counts[each.out]) continue;
     const bool stays_near = !has_column(code) || at < program.prologue || code == Opcode::Load ||
-                            code == Opcode::Beside || code == Opcode::OfWorld ||
-                            code == Opcode::Store || code == Opcode::Warn;
+                            code == Opcode::LoadBit || code == Opcode::Beside ||
+                            code == Opcode::OfWorld || code == Opcode::Store ||
+                            code == Opcode::Warn;
     if (!stays_near) return {};
     if (!is_effect(code)) counts[each.out] = false;
     if (has_column(code) && code != Opcode::Warn) inputs.insert(each.immediate);
-    for (size_t i = 0; i < (code == Opcode::Warn ? 1 : std::size(each.in)); ++i) counts[each.in[i]] = true;
+    for (size_t i = 0; i < (code == Opcode::Warn ? 1 : std::size(each.in)); ++i)
+      counts[each.in[i]] = true;
   }
   return inputs;
 }
@@ -32,13 +34,11 @@ std::set<ColumnId> inputs_of(const Program& program) {
 void find_stencil(LoweredModel& lowered, Run& run, KindId kind) {
   std::set<ColumnId> inputs = inputs_of(run.program);
   if (inputs.empty() || inputs.contains(lowered.layout.world.tick)) return;
-  Stencil stencil{kind};
-  for (const Link& link : lowered.model.kinds[kind].links) {
-    if (!link.is_stored()) stencil.radius = std::max({stencil.radius, link.step[kX], link.step[kY]});
-  }
+  Stencil stencil{kind, reach_of(lowered.model.kinds[kind])};
   for (const Instruction& each : run.program.instructions) {
     if (each.code != Opcode::Store) continue;
-    StencilColumn& stored = stencil.stored.emplace_back(StencilColumn{each.immediate, each.immediate});
+    StencilColumn& stored =
+        stencil.stored.emplace_back(StencilColumn{each.immediate, each.immediate});
     for (const Step& step : lowered.rules.steps) {
       const auto* swap = std::get_if<Swap>(&step);
       if (swap != nullptr && swap->first == stored.next) stored.now = swap->second;
@@ -54,9 +54,10 @@ void find_stencil(LoweredModel& lowered, Run& run, KindId kind) {
 bool disturbs(const Layout& layout, const Step& step, const std::set<ColumnId>& back_buffers) {
   const auto feeds = [&](ColumnId column) { return layout.columns[column].feeds_stencil; };
   if (const auto* run = std::get_if<Run>(&step)) {
-    return !run->stencil && std::ranges::any_of(run->program.instructions, [&](const Instruction& each) {
-      return writes_column(each.code) && feeds(each.immediate);
-    });
+    return !run->stencil &&
+           std::ranges::any_of(run->program.instructions, [&](const Instruction& each) {
+             return writes_column(each.code) && feeds(each.immediate);
+           });
   }
   if (const auto* swap = std::get_if<Swap>(&step))
     return !back_buffers.contains(swap->first) && (feeds(swap->first) || feeds(swap->second));
@@ -71,7 +72,8 @@ void find_stencils(LoweredModel& lowered) {
   std::set<ColumnId> back_buffers;
   for (Step& step : lowered.rules.steps) {
     auto* run = std::get_if<Run>(&step);
-    if (run == nullptr || run->domain.table <= kBidTable || run->program.mask != kNoColumn) continue;
+    if (run == nullptr || run->domain.table <= kBidTable || run->program.mask != kNoColumn)
+      continue;
     const KindId kind = Layout::kind_of(run->domain.table);
     if (is_in_id_order(lowered, kind)) find_stencil(lowered, *run, kind);
     if (!run->stencil) continue;
@@ -79,8 +81,8 @@ void find_stencils(LoweredModel& lowered) {
   }
   if (back_buffers.empty()) return;
   for (const auto& [name, stage] : lowered.stages()) {
-    // The stages are this model's own, which is not constant.
-    for (Step& step : const_cast<Stage*>(stage)->steps) step.disturbs_stencils = disturbs(lowered.layout, step, back_buffers);
+    for (Step& step : stage->steps)
+      step.disturbs_stencils = disturbs(lowered.layout, step, back_buffers);
   }
 }
 

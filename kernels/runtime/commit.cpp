@@ -5,6 +5,7 @@
 
 #include "kernels/bytecode/memory_ops.h"
 #include "kernels/runtime/exchange.h"
+#include "kernels/runtime/steps.h"
 
 namespace droves::kernels {
 namespace {
@@ -133,6 +134,7 @@ void sort(EngineState& state, bool may_fit) {
       update_end_rows(kind_table);
       kind_table.awaits_crowding = was_probed;
     }
+    mark_rim(state, kind);
   }
 }
 

@@ -214,7 +214,8 @@ class FastEngine final : public Engine {
       known = frames_.emplace(key, state_->lowered.add_frame(kind, exprs)).first;
       state_->storage.adopt_new_columns();
     }
-    if (std::ranges::any_of(state_->lowered.commits, &CommitInfo::reads_age)) state_->catch_up_ages();
+    if (std::ranges::any_of(state_->lowered.commits, &CommitInfo::reads_age))
+      state_->catch_up_ages();
     state_->run(known->second.first, {world, world + 1});
     return known->second.second;
   }

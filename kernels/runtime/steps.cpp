@@ -71,13 +71,6 @@ void reorder(EngineState& state, CpuDevice& cpu, KindId kind) {
   }
 }
 
-StencilJob job_for(const EngineState& state, const Stencil& stencil) {
-  const Lattice& shape = state.model.kinds[stencil.grid].grid.value();
-  const uint32_t columns = to_count(state.model.exprs.evaluate(shape.columns, state.setups.front().params));
-  return {columns, state.kinds[stencil.grid].rows / state.worlds() / columns, state.worlds(), stencil.radius,
-          state.model.world.wraps, stencil.stored, state.storage.stencil_disturbances};
-}
-
 void launch_kernel(EngineState& state, GpuDevice& device, const Kernel& kernel, Rows in_worlds) {
   std::vector<Extent> extents;
   std::vector<PassArguments> arguments;
@@ -118,7 +111,7 @@ void run_steps(EngineState& state, CpuDevice& cpu, const Stage& stage, Rows in_w
   };
   for (const Step& step : stage.steps) {
     if (!state.holds(step.guard)) continue;
-    if (step.disturbs_stencils) ++storage.stencil_disturbances;
+    if (step.disturbs_stencils) cpu.disturb_stencils();
     if (const auto* run = std::get_if<Run>(&step); run != nullptr && run->stencil) {
       cpu.run_stencil(run->program, storage.columns(), job_for(state, *run->stencil));
     } else if (run != nullptr) {

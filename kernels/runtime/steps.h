@@ -16,6 +16,12 @@ void run_scan(EngineState& state, CpuDevice& cpu, const Scan& scan);
 /// Since the last call.
 std::vector<SenseCost> take_sense_costs(EngineState& state);
 
+// Grids on the CPU: see stencils.cpp.
+
+StencilJob job_for(const EngineState& state, const Stencil& stencil);
+/// Fills `KindLayout::rim`, if the kind has one.
+void mark_rim(EngineState& state, KindId kind);
+
 // Clocks: see clocks.cpp. Each world has its own, and `end_day` lets their days drift apart.
 
 bool is_any_dawn(const EngineState& state);

@@ -54,7 +54,7 @@ void Storage::set_capacity(TableId table, uint32_t capacity, uint32_t keep) {
     uint32_t* old = std::exchange(columns_[id], allocate(id, capacity));
     device_.copy(old, columns_[id], words(id, keep));
     device_.release(old);
-    if (layout_.columns[id].feeds_stencil) ++stencil_disturbances;
+    if (layout_.columns[id].feeds_stencil) device_.disturb_stencils();
   }
   capacities_[table] = capacity;
 }
@@ -67,11 +67,12 @@ void Storage::swap_table(TableId table, Storage& other) {
 }
 
 void Storage::fill(ColumnId column, Rows rows, uint8_t byte) {
+  if (layout_.columns[column].feeds_stencil) device_.disturb_stencils();
   device_.fill(at(column, rows.begin), words(column, rows.size()), byte);
 }
 
 void Storage::upload(ColumnId column, uint32_t first_row, std::span<const uint32_t> values) {
-  if (layout_.columns[column].feeds_stencil) ++stencil_disturbances;
+  if (layout_.columns[column].feeds_stencil) device_.disturb_stencils();
   device_.upload(values, at(column, first_row));
 }
 

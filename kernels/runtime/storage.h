@@ -48,8 +48,6 @@ class Storage {
   /// A column of 64-bit counters.
   std::vector<uint64_t> download_longs(ColumnId column, Rows rows);
 
-  uint64_t stencil_disturbances = 0;  ///< As in `StencilJob`.
-
  private:
   uint32_t* allocate(ColumnId column, uint32_t capacity);
 

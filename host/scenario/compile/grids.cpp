@@ -13,14 +13,16 @@ using Offset = std::array<int32_t, 2>;
 
 constexpr int32_t kWidestAround = 4;
 
-/// The von Neumann neighbourhood, or the Moore neighbourhood of some radius. Those that share a side
-/// come first, and then ring after ring. Empty if there is none of this size.
+/// The von Neumann neighbourhood, or the Moore neighbourhood of some radius. Those that share a
+/// side come first, and then ring after ring. Empty if there is none of this size.
 std::vector<Offset> neighbourhood(float cells) {
   std::vector<Offset> steps = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
-  for (int32_t ring = 1; ring <= kWidestAround && static_cast<float>(steps.size()) < cells; ++ring) {
+  for (int32_t ring = 1; ring <= kWidestAround && static_cast<float>(steps.size()) < cells;
+       ++ring) {
     for (int32_t y = -ring; y <= ring; ++y) {
       for (int32_t x = -ring; x <= ring; ++x) {
-        if (std::max(std::abs(x), std::abs(y)) == ring && std::abs(x) + std::abs(y) > 1) steps.push_back({x, y});
+        if (std::max(std::abs(x), std::abs(y)) == ring && std::abs(x) + std::abs(y) > 1)
+          steps.push_back({x, y});
       }
     }
   }
@@ -37,7 +39,9 @@ uint32_t link_to_neighbour(Kind& grid, KindId id, Offset step) {
 
 /// A call's optional second argument, which says how many neighbours a cell has.
 float neighbours_in(const Lowering& lowering, const Syntax& call) {
-  return call.args.size() > 1 ? constant_value(lowering.context, lower(lowering, call.args[1])).value_or(0) : 4;
+  return call.args.size() > 1
+             ? constant_value(lowering.context, lower(lowering, call.args[1])).value_or(0)
+             : 4;
 }
 
 /// The last cell of a row may be cut short by the world's edge.
@@ -103,8 +107,9 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
   if (!check_arity(lowering, call, 1, 2)) return kNoExpr;
   const std::vector<Offset> steps = neighbourhood(neighbours_in(lowering, call));
   if (steps.empty()) {
-    return fail(lowering, call.args[1].offset,
-                "around() takes in 4 cells, or 8 with the corners, or a wider square of 24, 48 or 80");
+    return fail(
+        lowering, call.args[1].offset,
+        "around() takes in 4 cells, or 8 with the corners, or a wider square of 24, 48 or 80");
   }
   const Scope scope = {.description = "around()", .kind = kind, .each = lowering.scope.each};
   const ExprId value = lower({context, lowering.text, scope, lowering.streams}, call.args[0]);
@@ -112,8 +117,7 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
   std::vector<ExprId> counts;
   for (const Offset step : steps) {
     const uint32_t link = link_to_neighbour(context.model.kinds[*kind], *kind, step);
-    const std::optional<Subject> beside =
-        joined(lowering.scope.subject, Subject{}.through(link));
+    const std::optional<Subject> beside = joined(lowering.scope.subject, Subject{}.through(link));
     if (!beside) return fail(lowering, call.offset, too_many_links());
     counts.push_back(agent_exists(context, {{*kind, *beside}}));
     terms.push_back(operation(context, Op::If, counts.back(),
@@ -123,7 +127,7 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
   const ExprId count = operation(context, Op::Max, sum_of(context, counts), constant(context, 1));
   const ExprId mean = operation(context, Op::Divide, sum_of(context, terms), count);
   if (mean == kNoExpr) return kNoExpr;
-  return context.model.exprs.add({.form = Form::Around, .index = static_cast<uint32_t>(steps.back()[kY]), .args = {mean, terms.back(), kNoExpr}});
+  return context.model.exprs.add({.form = Form::Around, .args = {mean, terms.back(), kNoExpr}});
 }
 
 std::optional<Statement> lower_step(const Lowering& lowering, const Syntax& call) {
@@ -131,29 +135,41 @@ std::optional<Statement> lower_step(const Lowering& lowering, const Syntax& call
   const std::vector<KindId> grids = kinds_named(lowering, call.args[0]);
   if (grids.empty()) return std::nullopt;
   const std::optional<Lattice> grid = context.model.kinds[grids[0]].grid;
-  if (grids.size() != 1 || !grid) return refuse(lowering, call.args[0].offset, "step() takes one kind that has a 'grid'");
+  if (grids.size() != 1 || !grid)
+    return refuse(lowering, call.args[0].offset, "step() takes one kind that has a 'grid'");
   const float neighbours = neighbours_in(lowering, call);
   if (neighbours != 4 && neighbours != 8)
-    return refuse(lowering, call.args[1].offset, "step() goes to one of 4 cells, or 8 with the corners");
-  const auto op = [&](Op code, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr) { return operation(context, code, a, b, c); };
-  const ExprId drawn = context.model.exprs.add({.form = Form::Random, .stream = lowering.streams.next()});
+    return refuse(lowering, call.args[1].offset,
+                  "step() goes to one of 4 cells, or 8 with the corners");
+  const auto op = [&](Op code, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr) {
+    return operation(context, code, a, b, c);
+  };
+  const ExprId drawn =
+      context.model.exprs.add({.form = Form::Random, .stream = lowering.streams.next()});
   const ExprId way = op(Op::Floor, op(Op::Multiply, drawn, constant(context, neighbours)));
   const std::vector<Offset> steps = neighbourhood(neighbours);
   Statement both = {.type = Statement::Type::When, .condition = constant(context, 1)};
   for (const uint32_t axis : {kX, kY}) {
     ExprId by = constant(context, 0);
     for (size_t i = 0; i < steps.size(); ++i) {
-      if (steps[i][axis] != 0) by = op(Op::If, op(Op::Equal, way, constant(context, static_cast<double>(i))), constant(context, steps[i][axis]), by);
+      if (steps[i][axis] != 0)
+        by = op(Op::If, op(Op::Equal, way, constant(context, static_cast<double>(i))),
+                constant(context, steps[i][axis]), by);
     }
     const World& world = context.model.world;
-    const ExprId last = op(Op::Subtract, axis == kX ? grid->columns : grid->rows, constant(context, 1));
+    const ExprId last =
+        op(Op::Subtract, axis == kX ? grid->columns : grid->rows, constant(context, 1));
     const ExprId zero = constant(context, 0);
-    const ExprId at = op(Op::Floor, op(Op::Divide, agent_node(context, Form::Slot, {}, axis), grid->side));
+    const ExprId at =
+        op(Op::Floor, op(Op::Divide, agent_node(context, Form::Slot, {}, axis), grid->side));
     const ExprId next = op(Op::Add, op(Op::Min, at, last), by);
     const ExprId place = !world.wraps ? op(Op::Clamp, next, zero, last)
-        : op(Op::If, op(Op::Less, next, zero), last, op(Op::If, op(Op::Less, last, next), zero, next));
-    const ExprId centre = middle(context, place, grid->side, axis == kX ? world.width : world.height);
-    both.body.push_back({.type = Statement::Type::Assign, .index = axis, .value = formula_of(lowering, centre)});
+                                      : op(Op::If, op(Op::Less, next, zero), last,
+                                           op(Op::If, op(Op::Less, last, next), zero, next));
+    const ExprId centre =
+        middle(context, place, grid->side, axis == kX ? world.width : world.height);
+    both.body.push_back(
+        {.type = Statement::Type::Assign, .index = axis, .value = formula_of(lowering, centre)});
   }
   return both;
 }
@@ -162,23 +178,31 @@ void compile_occupancy(const Section& section, KindId id) {
   Context& context = section.context();
   Kind& kind = context.model.kinds[id];
   if (!section.table().has("occupies")) return;
-  const std::vector<KindId> grids = kinds_under(context.symbols, section.table(), "occupies", {}, {}, context.diagnostics);
+  const std::vector<KindId> grids =
+      kinds_under(context.symbols, section.table(), "occupies", {}, {}, context.diagnostics);
   if (grids.empty()) return;
   const std::optional<Lattice> grid = context.model.kinds[grids[0]].grid;
-  const auto rival = std::ranges::find(context.model.kinds, std::optional(grids[0]), &Kind::occupies);
+  const auto rival =
+      std::ranges::find(context.model.kinds, std::optional(grids[0]), &Kind::occupies);
   if (grids.size() != 1 || !grid) {
     section.error("occupies", "'occupies' names one kind that has a 'grid'");
   } else if (kind.grid) {
     section.error("occupies", "'{}' is a grid, whose cells never move", kind.name);
   } else if (kind.nav) {
-    section.error("occupies", "'{}' is kept off blocked tiles, which the cells of a grid know nothing of: give it blocked = false", kind.name);
+    section.error("occupies",
+                  "'{}' is kept off blocked tiles, which the cells of a grid know nothing of: give "
+                  "it blocked = false",
+                  kind.name);
   } else if (rival != context.model.kinds.end()) {
-    section.error("occupies", "'{}' occupies this grid already: make the two one kind, with a label", rival->name);
+    section.error("occupies",
+                  "'{}' occupies this grid already: make the two one kind, with a label",
+                  rival->name);
   } else {
     kind.occupies = grids[0];
     const ExprId cells = operation(context, Op::Multiply, grid->columns, grid->rows);
-    kind.limit = kind.limit ? Formula{operation(context, Op::Min, kind.limit->expr, cells), kind.limit->site}
-                            : Formula{cells, site_of(context, *section.table().find("occupies"))};
+    kind.limit =
+        kind.limit ? Formula{operation(context, Op::Min, kind.limit->expr, cells), kind.limit->site}
+                   : Formula{cells, site_of(context, *section.table().find("occupies"))};
   }
 }
 

@@ -107,14 +107,16 @@ class TypeInference {
   StoredWrite with_goal(StoredWrite write, const Statement& statement) const {
     const ExprPool& exprs = model_.exprs;
     const Expr& step = exprs[write.value];
-    if (statement.type != Statement::Type::Assign || statement.span != 1 || write.assignment != Assignment::Add ||
-        step.form != Form::Operation || step.op != Op::Multiply)
+    if (statement.type != Statement::Type::Assign || statement.span != 1 ||
+        write.assignment != Assignment::Add || step.form != Form::Operation ||
+        step.op != Op::Multiply)
       return write;
     for (const size_t side : {0, 1}) {
       const Expr& gap = exprs[step.args[side]];
       if (gap.form != Form::Operation || gap.op != Op::Subtract) continue;
       const Expr& own = exprs[gap.args[1]];
-      if (own.form == Form::Slot && own.index == statement.index && own.subject == Subject{} && own.index > kHeading) {
+      if (own.form == Form::Slot && own.index == statement.index && own.subject == Subject{} &&
+          own.index > kHeading) {
         write.rate = step.args[1 - side];
         write.goal = gap.args[0];
       }
@@ -174,7 +176,9 @@ class TypeInference {
   }
 
   /// Whether a var that closes this share of a gap at each step needs no more digits than the goal.
-  static bool is_brisk(const NumberType& rate) { return rate.most <= 1 && rate.least >= 0 && slowest_of(rate) >= kSlowStep; }
+  static bool is_brisk(const NumberType& rate) {
+    return rate.most <= 1 && rate.least >= 0 && slowest_of(rate) >= kSlowStep;
+  }
 
   Effect effect_on(Precision& precision, KindId id, uint32_t slot) const {
     const Kind& kind = model_.kinds[id];

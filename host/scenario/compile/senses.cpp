@@ -12,10 +12,13 @@ namespace {
 /// A square is the circle round it, with a filter. The circle has a little room for rounding.
 void make_square(Context& context, Sense& sense) {
   for (const uint32_t axis : {kY, kX}) {
-    const ExprId apart = operation(context, Op::Abs, agent_node(context, Form::Offset, {Who::Other}, axis));
-    sense.where = operation(context, Op::And, operation(context, Op::LessEqual, apart, sense.within.expr), sense.where);
+    const ExprId apart =
+        operation(context, Op::Abs, agent_node(context, Form::Offset, {Who::Other}, axis));
+    sense.where = operation(
+        context, Op::And, operation(context, Op::LessEqual, apart, sense.within.expr), sense.where);
   }
-  sense.within.expr = operation(context, Op::Multiply, sense.within.expr, constant(context, std::numbers::sqrt2 * (1 + 1e-6)));
+  sense.within.expr = operation(context, Op::Multiply, sense.within.expr,
+                                constant(context, std::numbers::sqrt2 * (1 + 1e-6)));
 }
 
 void fill_sense(const Section& section, Sense& sense) {
@@ -39,7 +42,8 @@ void fill_sense(const Section& section, Sense& sense) {
 }
 
 /// The parts of senses that an expression reads.
-void find_senses_read(const ExprPool& pool, ExprId id, std::set<ExprId>& seen, std::set<uint32_t>& parts) {
+void find_senses_read(const ExprPool& pool, ExprId id, std::set<ExprId>& seen,
+                      std::set<uint32_t>& parts) {
   if (id == kNoExpr || (pool.uses(id) & uses::kSense) == 0 || !seen.insert(id).second) return;
   if (pool[id].subject.who == Who::Find) parts.insert(pool[id].subject.which);
   for (const ExprId arg : pool[id].args) find_senses_read(pool, arg, seen, parts);
@@ -53,14 +57,17 @@ void assign_rounds(Context& context, KindId id) {
     const Sense& sense = senses[symbols.sensed[list.size()].first];
     std::set<ExprId> seen;
     std::set<uint32_t> parts;
-    for (const ExprId gate : {sense.when, sense.within.expr}) find_senses_read(context.model.exprs, gate, seen, parts);
+    for (const ExprId gate : {sense.when, sense.within.expr})
+      find_senses_read(context.model.exprs, gate, seen, parts);
     DependencyNode& node = list.emplace_back(DependencyNode{entry.key, locate(entry.key_at), {}});
-    for (const uint32_t part : parts) node.needs.push_back(symbols.senses.index_of(senses[part].name).value());
+    for (const uint32_t part : parts)
+      node.needs.push_back(symbols.senses.index_of(senses[part].name).value());
     node.needs.erase(std::unique(node.needs.begin(), node.needs.end()), node.needs.end());
   }
   for (const uint32_t index : dependency_order(list, "senses", context.diagnostics)) {
     uint32_t round = 0;
-    for (const uint32_t need : list[index].needs) round = std::max(round, senses[symbols.sensed[need].first].round + 1);
+    for (const uint32_t need : list[index].needs)
+      round = std::max(round, senses[symbols.sensed[need].first].round + 1);
     const uint32_t first = symbols.sensed[index].first;
     for (uint32_t part = 0; part < senses[first].parts; ++part) senses[first + part].round = round;
   }
@@ -89,7 +96,8 @@ void find_picking_senses(Context& context, KindId id) {
   Kind& kind = context.model.kinds[id];
   for (uint32_t i = 0; i < kind.senses.size(); ++i) {
     Sense& sense = kind.senses[i];
-    const bool is_totalled = sense.counted || std::ranges::count(kind.sums, i, &SenseSum::sense) != 0;
+    const bool is_totalled =
+        sense.counted || std::ranges::count(kind.sums, i, &SenseSum::sense) != 0;
     sense.picks = !is_totalled || sense.parts != 1 || sense.best || kind.brain.reads_travel ||
                   context.picking_senses.contains({id, i}) ||
                   std::ranges::count(kind.actions, std::optional(i), &Action::target) != 0;

@@ -112,7 +112,8 @@ std::optional<Statement> lower_end_day(const Lowering& lowering, const Syntax& c
 }
 
 std::optional<Statement> lower_own_step(const Lowering& lowering, const Syntax& call) {
-  if (!acting_kind(lowering, call, "move") || !check_arity(lowering, call, 1, 2)) return std::nullopt;
+  if (!acting_kind(lowering, call, "move") || !check_arity(lowering, call, 1, 2))
+    return std::nullopt;
   return lower_step(lowering, call);
 }
 
@@ -120,7 +121,8 @@ std::optional<Statement> lower_jump(const Lowering& lowering, const Syntax& call
   const auto kind = acting_kind(lowering, call, "move");
   if (!kind || !check_arity(lowering, call, 0, 0)) return std::nullopt;
   if (!lowering.context.symbols.kinds[*kind].table.has("occupies"))
-    return refuse(lowering, call.offset, "jump() goes to an empty cell, so its kind needs occupies = \"GRID\"");
+    return refuse(lowering, call.offset,
+                  "jump() goes to an empty cell, so its kind needs occupies = \"GRID\"");
   return Statement{.type = Type::Jump};
 }
 

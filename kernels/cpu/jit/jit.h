@@ -1,6 +1,6 @@
 // The CPU's JIT compiler, which keeps values in vector registers where the interpreter takes each
-// through memory. translate.cpp turns a program into the steps of lanes.h, order.cpp schedules them,
-// and x86.cpp emits AVX-512 or AVX2 code.
+// through memory. translate.cpp turns a program into the steps of lanes.h, order.cpp schedules
+// them, and x86.cpp emits AVX-512 or AVX2 code.
 #pragma once
 
 #include <memory>

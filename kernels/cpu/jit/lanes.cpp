@@ -16,27 +16,33 @@ constexpr uint32_t kSign = 0x80000000U;
 
 bool is_rare(const std::vector<LaneStep>& steps, StepId mask) {
   const LaneStep& test = steps[mask];
-  return test.op == L::IsAtMost && steps[test.args[0]].op == L::Literal && low_word(steps[test.args[0]].word) == to_bits(kExtendedFrom);
+  return test.op == L::IsAtMost && steps[test.args[0]].op == L::Literal &&
+         low_word(steps[test.args[0]].word) == to_bits(kExtendedFrom);
 }
 
-size_t VectorLoop::Hash::operator()(const LaneStep& step) const {
+StepId& VectorLoop::entry_for(const LaneStep& step) {
   uint64_t hash = step.word * 31 + static_cast<uint64_t>(step.op);
   for (const StepId arg : step.args) hash = std::rotl(hash, 13) + arg;
-  return draws::mix(hash);
+  for (hash = draws::mix(hash);; ++hash) {
+    StepId& entry = made_[hash & (made_.size() - 1)];
+    if (entry == kNoStep || steps_[entry] == step) return entry;
+  }
 }
 
 StepId VectorLoop::add(LaneStep step) {
   for (const StepId arg : step.args) {
     if (arg != kNoStep) step.pace = std::max(step.pace, steps_[arg].pace);
   }
-  const auto next = static_cast<StepId>(steps_.size());
-  if (step.is_effect()) {
-    step.pace = Pace::EachVector;
-  } else if (const auto [found, fresh] = made_.try_emplace(step, next); !fresh) {
-    return found->second;
+  if (2 * steps_.size() >= made_.size()) {
+    made_.assign(std::max<size_t>(4 * made_.size(), 512), kNoStep);
+    for (StepId id = 0; id < steps_.size(); ++id) entry_for(steps_[id]) = id;
   }
+  if (step.is_effect()) step.pace = Pace::EachVector;
+  StepId& entry = entry_for(step);
+  if (entry != kNoStep && !step.is_effect()) return entry;
+  entry = static_cast<StepId>(steps_.size());
   steps_.push_back(step);
-  return next;
+  return entry;
 }
 
 StepId VectorLoop::always() { return plain(L::WholeIsEqual, literal(0), literal(0)); }

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 namespace droves::kernels::cpu {
@@ -71,6 +70,7 @@ enum class LaneOp : uint8_t {
   Argument,  ///< `word` is an offset in the `JitFrame`.
   Row,       ///< That of the first lane, in every lane.
   LoadRows,
+  LoadBits,       ///< Those of a bitmap from the first lane's row on, in every lane.
   LoadObservers,  ///< The rows from `JitFrame::first_observer`.
   LoadList,       ///< `word` is a `PairInput`.
   LoadCandidate,  ///< At the ref that is listed as the candidate, in every lane.
@@ -80,7 +80,8 @@ enum class LaneOp : uint8_t {
   LoadShifted,    ///< Where a holds, the rows at address b. Else 0.
   Gather,         ///< Where a holds, at the refs b. Else c. See `kStrideShift`.
   // Masks.
-  Live,  ///< The lanes that have a row.
+  Live,      ///< The lanes that have a row.
+  LoadMask,  ///< From a bitmap, with AVX-512.
   IsLess,
   IsAtMost,
   IsEqual,
@@ -169,10 +170,8 @@ class VectorLoop {
   StepId never_zero(StepId id) { return never_zero_.emplace_back(id); }
 
  private:
-  struct Hash {
-    size_t operator()(const LaneStep& step) const;
-  };
-
+  /// The place in `made_` that has this step, or else the one that is free for it.
+  StepId& entry_for(const LaneStep& step);
   StepId plain(LaneOp op, StepId a, StepId b = kNoStep) {
     return add({op, {a, b, kNoStep, kNoStep, kNoStep}});
   }
@@ -185,7 +184,7 @@ class VectorLoop {
 
   uint32_t lanes_;
   std::vector<LaneStep> steps_;
-  std::unordered_map<LaneStep, StepId, Hash> made_;
+  std::vector<StepId> made_;  ///< A hash table, with open addressing.
   std::vector<StepId> never_zero_;
 };
 

@@ -17,7 +17,7 @@ constexpr uint32_t kDeepestGuard = 8;
 /// Roughly, in simple instructions.
 uint32_t cost_of(LaneOp op) {
   using enum LaneOp;
-  if (op == Call) return kLeastSkipped;
+  if (op == Call || op == CallForEffect) return kLeastSkipped;
   const bool is_slow = op == Divide || op == WideDivide || op == Sqrt || op == WideSqrt;
   return is_slow || op == Gather ? 6 : 1;
 }
@@ -25,7 +25,8 @@ uint32_t cost_of(LaneOp op) {
 bool reads_column(LaneOp op) { return op >= LaneOp::LoadRows && op <= LaneOp::Gather; }
 
 bool always_holds(const LaneStep& mask) {
-  return mask.op == LaneOp::Live || (mask.op == LaneOp::WholeIsEqual && mask.args[0] == mask.args[1]);
+  return mask.op == LaneOp::Live ||
+         (mask.op == LaneOp::WholeIsEqual && mask.args[0] == mask.args[1]);
 }
 
 /// Whether this argument counts only in the lanes where the step's first argument holds.
@@ -69,6 +70,8 @@ class Scheduler {
     std::vector<uint32_t> children = {};
     std::vector<StepId> steps = {};  ///< Those that have yet to be handed to its parent.
     uint32_t cost = 0;
+    /// Values that were skipped are undefined, so its later steps must be skipped with them.
+    bool has_branched = false;
   };
 
   static bool is_placed_early(const LaneStep& step) {
@@ -134,13 +137,17 @@ class Scheduler {
       uint32_t& guard = guard_of_[id];
       if (guard == kUnused && !step.is_effect()) continue;
       const bool must_precede_store =
-          reads_column(step.op) && std::ranges::binary_search(stored_, static_cast<uint32_t>(step.word));
+          reads_column(step.op) &&
+          std::ranges::binary_search(stored_, static_cast<uint32_t>(step.word));
       if (step.is_effect() || step.pace != Pace::EachVector || must_precede_store) guard = 0;
-      if (step.is_total()) guard = narrowed(0, step.args[0]);
+      const bool is_skippable = step.is_total() || step.op == LaneOp::CallForEffect;
+      if (is_skippable) guard = narrowed(0, step.args[0]);
       while (guards_[guard].known_from > id) guard = guards_[guard].parent;
       for (size_t i = 0; i < step.args.size() && step.args[i] != kNoStep; ++i) {
-        const bool narrows = is_conditional(step, i) && steps_[step.args[i]].pace == Pace::EachVector;
-        const uint32_t use = narrows ? narrowed(guard, step.args[0]) : (i == 0 && step.is_total() ? 0 : guard);
+        const bool narrows =
+            is_conditional(step, i) && steps_[step.args[i]].pace == Pace::EachVector;
+        const uint32_t use =
+            narrows ? narrowed(guard, step.args[0]) : (i == 0 && is_skippable ? 0 : guard);
         uint32_t& its = guard_of_[step.args[i]];
         its = its == kUnused ? use : common_ancestor(its, use);
       }
@@ -158,9 +165,13 @@ class Scheduler {
     for (const uint32_t child : guard.children) flush(child);
     if (guard.steps.empty()) return;
     Guard& parent = guards_[guard.parent];
-    const bool is_predictable = steps_[guard.mask].pace != Pace::EachVector || is_rare(steps_, guard.mask);
-    const bool skips = guard.cost >= (is_predictable ? kLeastSkippedSurely : kLeastSkipped);
-    if (skips) parent.steps.push_back(add_marker(LaneOp::SkipUnless, guard.mask, guard.steps.size()));
+    const bool is_predictable =
+        steps_[guard.mask].pace != Pace::EachVector || is_rare(steps_, guard.mask);
+    const bool skips =
+        guard.has_branched || guard.cost >= (is_predictable ? kLeastSkippedSurely : kLeastSkipped);
+    guard.has_branched = skips;
+    if (skips)
+      parent.steps.push_back(add_marker(LaneOp::SkipUnless, guard.mask, guard.steps.size()));
     for (const StepId id : guard.steps) {
       parent.steps.push_back(id);
       if (id < count_) guard_of_[id] = guard.parent;
@@ -182,6 +193,9 @@ class Scheduler {
     }
     guards_[own].steps.push_back(id);
     guards_[own].cost += cost_of(steps_[id].op);
+    if (steps_[id].op != LaneOp::CallForEffect) return;
+    // Nothing waits for it, and its arguments would hold their registers until the end.
+    for (uint32_t guard = own; guard != 0; guard = guards_[guard].parent) flush(guard);
   }
 
   std::vector<LaneStep>& steps_;

@@ -72,7 +72,8 @@ void RegisterAllocator::pin_for_loop(std::span<const StepId> order) {
     if (steps_[id].is_total()) uses[id] = order.size();
     each_argument(steps_[id], [&](size_t which, StepId arg) {
       if (which == 0 && steps_[id].is_total()) return;
-      if (steps_[arg].pace < pace_ && &file_of(arg) == &vectors_ && steps_[arg].op != LaneOp::Address)
+      if (steps_[arg].pace < pace_ && &file_of(arg) == &vectors_ &&
+          steps_[arg].op != LaneOp::Address)
         ++uses[arg];
     });
   }
@@ -166,7 +167,8 @@ void RegisterAllocator::enter_branch(uint64_t length) {
   for (std::vector<StepId>* file : {&vectors_, &masks_}) {
     const uint64_t least = file == &masks_ ? kLeastMasks : kLeastVectors;
     const auto wanted = std::max(least, std::min<uint64_t>(length / 4, file->size() / 2));
-    while (static_cast<uint64_t>(std::ranges::count(*file, kNoStep)) < wanted && evict_from(*file)) {
+    while (static_cast<uint64_t>(std::ranges::count(*file, kNoStep)) < wanted &&
+           evict_from(*file)) {
     }
     for (const StepId held : *file) {
       if (held != kNoStep && values_[held].locked_at == 0)

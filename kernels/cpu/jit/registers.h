@@ -53,8 +53,9 @@ class RegisterAllocator {
   struct Value {
     Place place;
     uint32_t next_use = kNowhere;
-    uint32_t locked_at = 0;  ///< The depth of the branch that locks it in its register, if any does.
-    uint32_t made_at = 0;    ///< A position in the order, if it is among these steps.
+    uint32_t locked_at =
+        0;                 ///< The depth of the branch that locks it in its register, if any does.
+    uint32_t made_at = 0;  ///< A position in the order, if it is among these steps.
     bool is_kept = false;
     bool is_pinned = false;
   };

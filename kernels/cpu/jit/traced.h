@@ -45,17 +45,25 @@ class Traced {
   friend Traced operator+(Traced a, Traced b) {
     return combine(pick(L::Add, L::WideAdd, L::WholeAdd, L::LongAdd), a, b);
   }
-  friend Traced operator-(Traced a, Traced b) requires(kIsReal || !kIsWide) {
+  friend Traced operator-(Traced a, Traced b)
+    requires(kIsReal || !kIsWide)
+  {
     return combine(pick(L::Subtract, L::WideSubtract, L::WholeSubtract), a, b);
   }
   friend Traced operator*(Traced a, Traced b) {
     if (a.loop == nullptr && b.loop == nullptr) return a.literal_ * b.literal_;
     return combine(pick(L::Multiply, L::WideMultiply, L::WholeMultiply, L::LongMultiply), a, b);
   }
-  friend Traced operator/(Traced a, Traced b) requires kIsReal {
+  friend Traced operator/(Traced a, Traced b)
+    requires kIsReal
+  {
     return combine(pick(L::Divide, L::WideDivide), a, b);
   }
-  friend Traced operator-(Traced a) requires kIsReal { return combine(L::Xor, a, -Number{}); }
+  friend Traced operator-(Traced a)
+    requires kIsReal
+  {
+    return combine(L::Xor, a, -Number{});
+  }
   friend Traced operator&(Traced a, Traced b) { return combine(L::And, a, b); }
   friend Traced operator|(Traced a, Traced b) { return combine(L::Or, a, b); }
   friend Traced operator^(Traced a, Traced b) { return combine(L::Xor, a, b); }
@@ -71,7 +79,9 @@ class Traced {
     if constexpr (kIsReal) return compare(pick(L::IsLess, L::WideIsLess), a, b);
     return compare(std::is_signed_v<Number> ? L::SignedIsGreater : L::WholeIsGreater, b, a);
   }
-  friend Mask operator<=(Traced a, Traced b) requires kIsReal {
+  friend Mask operator<=(Traced a, Traced b)
+    requires kIsReal
+  {
     return compare(pick(L::IsAtMost, L::WideIsAtMost), a, b);
   }
   friend Mask operator>(Traced a, Traced b) { return b < a; }
@@ -90,7 +100,11 @@ class Traced {
     }
     return !(a == b);
   }
-  friend Traced operator!(Traced a) requires std::same_as<Number, bool> { return a.apply(L::Not); }
+  friend Traced operator!(Traced a)
+    requires std::same_as<Number, bool>
+  {
+    return a.apply(L::Not);
+  }
 
   static Traced combine(LaneOp op, Traced a, Traced b) {
     VectorLoop& loop = *(a.loop != nullptr ? a.loop : b.loop);

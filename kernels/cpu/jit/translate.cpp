@@ -1,5 +1,6 @@
-// Translates a bytecode program into vector steps. Writes to other rows are left to the interpreter,
-// which does them for a block of rows at a time, and so with far fewer atomic operations.
+// Translates a bytecode program into vector steps. Writes to other rows are left to the
+// interpreter, which does them for a block of rows at a time, and so with far fewer atomic
+// operations.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -40,7 +41,8 @@ class Translator {
     jit_.rest.mask = mode == JitMode::Picked ? program.mask : kNoColumn;
     jit_.lanes = lanes;
     for (size_t i = 0; i < program.constants.size(); ++i)
-      held_[i] = {loop_.literal(program.constants[i]), 0, true, loop_.literal(program.constants[i])};
+      held_[i] = {loop_.literal(program.constants[i]), 0, true,
+                  loop_.literal(program.constants[i])};
   }
 
   Translation run() {
@@ -48,7 +50,8 @@ class Translator {
     for (size_t i = 0; i < program_.instructions.size(); ++i)
       add(program_.instructions[i], i < program_.prologue);
     for (const auto& [ref, unchecked] : pair_warnings_) {
-      if (!summed_.contains(unchecked)) note_size(loop_.select(paired_where(ref), all_ones(), zero_));
+      if (!summed_.contains(unchecked))
+        note_size(loop_.select(paired_where(ref), all_ones(), zero_));
     }
     if (has_one_candidate()) add_to_total(L::LargestWord, kLargestTerm, largest_);
     return {std::move(loop_), std::move(jit_)};
@@ -70,7 +73,9 @@ class Translator {
   void find_lanes() {
     const Word numbers = word(step(L::Iota, 0, Pace::Once));
     if (has_one_candidate()) {
-      const auto given = [&](size_t offset) { return word(step(L::Argument, offset, Pace::EachCall)); };
+      const auto given = [&](size_t offset) {
+        return word(step(L::Argument, offset, Pace::EachCall));
+      };
       own_ref_ = (given(offsetof(JitFrame, first_observer)) + (numbers + 1)).step();
       observers_ = (numbers < given(offsetof(JitFrame, observers))).step();
       live_ = (word(listed(kSquaredDistance)) != kNoPair).step();
@@ -82,8 +87,9 @@ class Translator {
     }
     loop_.never_zero(own_ref_);
     candidate_ = loop_.never_zero(listed(kCandidateRef));
-    const bool writes_every_row = std::ranges::any_of(
-        program_.instructions, [](const Instruction& each) { return each.code == Opcode::StoreLong; });
+    const bool writes_every_row =
+        std::ranges::any_of(program_.instructions,
+                            [](const Instruction& each) { return each.code == Opcode::StoreLong; });
     if (mode_ == JitMode::Consecutive && program_.mask != kNoColumn && !writes_every_row)
       step(L::ContinueUnless, 0, Pace::EachVector, live_where(load(program_.mask)));
   }
@@ -99,6 +105,19 @@ class Translator {
     if (mode_ == JitMode::Consecutive) return step(L::LoadRows, column, Pace::EachVector);
     if (has_one_candidate()) return step(L::LoadObservers, column, Pace::EachCall);
     return step(L::Gather, column, Pace::EachVector, live_, own_ref_, zero_);
+  }
+
+  StepId load_bit(ColumnId column) {
+    if (mode_ == JitMode::Consecutive && loop_.has_mask_registers())
+      return loop_.select(step(L::LoadMask, column, Pace::EachVector), loop_.literal(kTrueBits),
+                          zero_);
+    const Word row = word(own_ref_) - 1;
+    const bool is_listed = mode_ != JitMode::Consecutive;
+    const StepId bits = is_listed ? step(L::Gather, column, Pace::EachVector, live_,
+                                         ((row >> 5U) + 1).step(), zero_)
+                                  : step(L::LoadBits, column, Pace::EachVector);
+    const Word place = is_listed ? row & 31U : word(step(L::Iota, 0, Pace::Once));
+    return select((word(bits) >> place & 1U) != 0U, kTrueBits, 0U).step();
   }
 
   StepId follow(uint64_t column, const Held& ref) {
@@ -120,7 +139,8 @@ class Translator {
 
   StepId beside(ColumnId column, StepId when, StepId rows) {
     if (mode_ != JitMode::Consecutive || loop_[rows].pace != Pace::Once)
-      return step(L::Gather, column, Pace::Once, live_where(when), (word(own_ref_) + word(rows)).step(), zero_);
+      return step(L::Gather, column, Pace::Once, live_where(when),
+                  (word(own_ref_) + word(rows)).step(), zero_);
     const StepId address = step(L::Address, column, Pace::Once, rows);
     return step(L::LoadShifted, column, Pace::EachVector, live_where(when), address);
   }
@@ -164,6 +184,7 @@ class Translator {
         return now.immediate == kObserverRef ? own_ref_
                                              : listed(static_cast<PairInput>(now.immediate));
       case Opcode::Load: return load(now.immediate);
+      case Opcode::LoadBit: return load_bit(now.immediate);
       case Opcode::OfWorld: return of_world(now.immediate, in[0]);
       case Opcode::Follow: return follow(now.immediate, in[0]);
       case Opcode::FollowLong:
@@ -177,8 +198,12 @@ class Translator {
     largest_ = largest_ == zero_ ? bits : loop_.apply(L::WholeMax, largest_, bits);
   }
 
-  StepId paired_where(StepId word) { return loop_.apply(L::Both, loop_.apply(L::IsNonzero, word), live_); }
-  void add_to_total(LaneOp op, size_t total, StepId value) { step(op, total, Pace::EachVector, loop_.always(), value); }
+  StepId paired_where(StepId word) {
+    return loop_.apply(L::Both, loop_.apply(L::IsNonzero, word), live_);
+  }
+  void add_to_total(LaneOp op, size_t total, StepId value) {
+    step(op, total, Pace::EachVector, loop_.always(), value);
+  }
 
   /// A term that is not finite counts as too large, and so needs no check of its own. A second term
   /// for the same sum is the first one's low part, which is seldom there.

@@ -248,6 +248,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       write_choice(id, step);
     } else if (step.op <= Op::Gather) {
       write_read(id, step);
+    } else if (step.op == Op::LoadMask) {
+      load_bits(step.word);
+      kmovw(opmask(allocator_.result_register(id)), eax);
     } else if (step.op == Op::Live) {
       write_live(id);
     } else if (step.is_mask()) {
@@ -415,6 +418,17 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     return ptr[rax + kRow * kWord];
   }
 
+  /// Leaves those of this vector's rows at the bottom of eax.
+  void load_bits(uint64_t column) {
+    point_at(column);
+    mov(rcx, kRow);
+    shr(rcx, 3);
+    mov(eax, ptr[rax + rcx]);
+    mov(rcx, kRow);
+    and_(ecx, 7);
+    shr(eax, cl);
+  }
+
   void write_read(StepId id, const LaneStep& step) {
     switch (step.op) {
       case Op::Argument: return vpbroadcastd(result(id), field(step.word));
@@ -423,6 +437,10 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         vmovd(quarter(scratch()), kRow.cvt32());
         return vpbroadcastd(result(id), quarter(scratch()));
       case Op::LoadRows: return vmovups(result(id), own_rows(step.word));
+      case Op::LoadBits:
+        load_bits(step.word);
+        vmovd(quarter(scratch()), eax);
+        return vpbroadcastd(result(id), quarter(scratch()));
       case Op::LoadObservers:
         point_at(step.word);
         mov(ecx, field(offsetof(JitFrame, first_observer)));
