@@ -20,7 +20,7 @@ TEST(Identity, BuiltInScenariosAsShipped) {
   for (const BuiltIn& built_in : built_in_scenarios()) {
     SCOPED_TRACE(built_in.name);
     const std::string name(built_in.name);
-    if (name == "life" || name == "frontier" || kScales.contains(name)) continue;
+    if (kGridModels.contains(name) || name == "frontier" || kScales.contains(name)) continue;
     const Comparison comparison =
         expect_same_everywhere(name == "bench"       ? scaled(name, 300)
                                : name == "patchwork" ? scaled(name, 60)
@@ -35,7 +35,7 @@ TEST(Identity, BuiltInMindsAndClassicsOverMoreThanADay) {
     SCOPED_TRACE(name);
     EXPECT_GT(expect_same_everywhere(scaled(name, 150), 300).agents, 100);
   }
-  expect_same_everywhere(scaled("life", 150), 100);
+  for (const std::string& name : kGridModels) expect_same_everywhere(scaled(name, 150), 100);
 }
 
 // Large camps that are quick to split, and a raid that empties one.
@@ -208,7 +208,9 @@ TEST(Cliffs, NoSearchLooksAtAWholeCrowdOrAtAllWhoAreNotEligible) {
 }
 
 TEST(Identity, EveryInstructionSet) {
-  std::vector<InitialState> initial_states = {scaled("bench", 500), searches("wrap")};
+  std::vector<InitialState> initial_states = {scaled("bench", 500), searches("wrap"),
+                                              scaled("boids", 300)};
+  for (const std::string& name : kGridModels) initial_states.push_back(scaled(name, 1400));
   for (uint64_t seed = 1; seed <= 12; ++seed) initial_states.push_back(random_initial_state(seed));
   std::vector<uint64_t> expected;
   expected.reserve(initial_states.size());

@@ -1,9 +1,12 @@
 // The CPU's JIT, against the formulas of the bytecode.
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <cmath>
 
 #include "kernels/bytecode/graph.h"
 #include "kernels/cpu/jit/jit.h"
-#include "kernels/cpu/jit/lanes.h"
+#include "kernels/cpu/simd.h"
 
 namespace droves::kernels::cpu {
 namespace {
@@ -20,19 +23,29 @@ Column awkward_words() {
   return words;
 }
 
-/// Runs a program, as machine code, with the inputs in the first columns and its result in the
-/// next.
-Column run_compiled(const JitProgram& jit, std::vector<Column> columns) {
+std::unique_ptr<JitProgram> compiled(const Program& program) {
+  return compile(program, JitMode::Consecutive);
+}
+
+/// Runs a program as machine code. The columns must have a vector's room past `rows`.
+void run_compiled(const Graph& graph, std::vector<Column>& columns, uint32_t rows) {
+  const Program program = assemble(graph);
+  const std::unique_ptr<JitProgram> jit = compiled(program);
+  ASSERT_NE(jit, nullptr);
+  const Routine routine{program, jit.get()};
+  std::vector<uint32_t*> addresses(columns.size());
+  std::ranges::transform(columns, addresses.begin(), [](Column& column) { return column.data(); });
+  std::vector<Register> own(routine.registers());
+  std::vector<Source> sources(own.size());
+  run_rows(routine, {addresses.data(), {}}, {0, rows}, {own.data(), sources.data()});
+}
+
+/// The inputs are the first columns, and the result is the next.
+Column result_of(const Graph& graph, std::vector<Column> columns) {
   const auto rows = static_cast<uint32_t>(columns.front().size());
   columns.emplace_back();
-  std::vector<uint32_t*> addresses;
-  for (Column& column : columns) {
-    column.resize(rows + 16);
-    addresses.push_back(column.data());
-  }
-  std::vector<Register> own(jit.rest.registers);
-  std::vector<Source> sources(jit.rest.registers);
-  run_rows(jit.routine(), {addresses.data(), {}}, {0, rows}, {own.data(), sources.data()});
+  for (Column& column : columns) column.resize(rows + 16);
+  run_compiled(graph, columns, rows);
   columns.back().resize(rows);
   return columns.back();
 }
@@ -41,15 +54,46 @@ Value load(Graph& graph, uint32_t column) {
   return graph.add({.code = Opcode::Load, .immediate = column});
 }
 
-class Jit : public testing::Test {
+/// For the widest instruction set, and for AVX2.
+class Jit : public testing::TestWithParam<int64_t> {
   void SetUp() override {
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & -GetParam());
     Graph graph;
     graph.effect(Opcode::Store, 1, -load(graph, 0));
-    if (!compile(assemble(graph))) GTEST_SKIP() << "this build or processor only interprets";
+    if (!compiled(assemble(graph))) GTEST_SKIP() << "this build or processor only interprets";
   }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 };
+INSTANTIATE_TEST_SUITE_P(From, Jit, testing::Values(1, HWY_AVX2));
 
-TEST_F(Jit, EveryInstructionGivesItsFormulasBits) {
+void expect_formula(Opcode code, uint8_t part, const std::vector<Column>& inputs) {
+  Graph graph;
+  graph.effect(Opcode::Store, 4,
+               graph.add({.code = code,
+                          .args = {load(graph, 0), load(graph, 1), load(graph, 2), load(graph, 3)},
+                          .part = part}));
+  const Column results = result_of(graph, inputs);
+  for (size_t i = 0; i < results.size(); ++i) {
+    const auto half = [&](uint8_t which) {
+      return compute(code, whole(inputs[0][i]), whole(inputs[1][i]), whole(inputs[2][i]),
+                     whole(inputs[3][i]), which)
+          .word;
+    };
+    const uint32_t expected = half(part);
+    // Arithmetic may give another NaN, of either width.
+    if (results[i] != expected && maths::is_nan(from_bits(expected)) &&
+        maths::is_nan(from_bits(results[i])))
+      continue;
+    if (results[i] != expected && half(0) != half(1) &&
+        std::isnan(std::bit_cast<double>(join_words(half(0), half(1)))))
+      continue;
+    ASSERT_EQ(results[i], expected)
+        << "instruction " << static_cast<int>(code) << " of " << std::hex << inputs[0][i] << " "
+        << inputs[1][i] << " " << inputs[2][i] << " " << inputs[3][i];
+  }
+}
+
+TEST_P(Jit, EveryInstructionGivesItsFormulasBits) {
   const Column words = awkward_words();
   const size_t count = words.size();
   std::vector<Column> inputs(4);
@@ -59,35 +103,13 @@ TEST_F(Jit, EveryInstructionGivesItsFormulasBits) {
     inputs[2].push_back(words[i / count / count]);
     inputs[3].push_back(words[i * 7 / 3 % count]);
   }
-  int tried = 0;
   for (auto code = Opcode{}; code < Opcode::OwnRef;
        code = static_cast<Opcode>(static_cast<int>(code) + 1)) {
-    if (!VectorLoop::can_compute(code)) continue;
-    ++tried;
-    Graph graph;
-    graph.effect(
-        Opcode::Store, 4,
-        graph.add({.code = code,
-                   .args = {load(graph, 0), load(graph, 1), load(graph, 2), load(graph, 3)}}));
-    const Column results = run_compiled(*compile(assemble(graph)), inputs);
-    // Only arithmetic on floats may give another NaN.
-    const bool makes_floats = code <= code_of(Op::Unit) || code == Opcode::Shortest;
-    for (size_t i = 0; i < results.size(); ++i) {
-      const uint32_t expected = compute(code, whole(inputs[0][i]), whole(inputs[1][i]),
-                                        whole(inputs[2][i]), whole(inputs[3][i]))
-                                    .word;
-      if (makes_floats && maths::is_nan(from_bits(expected)) &&
-          maths::is_nan(from_bits(results[i])))
-        continue;
-      ASSERT_EQ(results[i], expected)
-          << "instruction " << static_cast<int>(code) << " of " << std::hex << inputs[0][i] << " "
-          << inputs[1][i] << " " << inputs[2][i];
-    }
+    for (const uint8_t part : {0, 1}) expect_formula(code, part, inputs);
   }
-  EXPECT_GE(tried, 50);
 }
 
-TEST_F(Jit, PicksTheGreaterAsAComparisonWould) {
+TEST_P(Jit, PicksTheGreaterAsAComparisonWould) {
   const Column words = awkward_words();
   std::vector<Column> inputs(2);
   for (size_t i = 0; i < words.size() * words.size(); ++i) {
@@ -98,45 +120,38 @@ TEST_F(Jit, PicksTheGreaterAsAComparisonWould) {
   const Value a = load(graph, 0);
   const Value b = load(graph, 1);
   graph.effect(Opcode::Store, 2, select(a > b, a, b));
-  const Column results = run_compiled(*compile(assemble(graph)), inputs);
+  const Column results = result_of(graph, inputs);
   for (size_t i = 0; i < results.size(); ++i)
     ASSERT_EQ(results[i], inputs[from_bits(inputs[0][i]) > from_bits(inputs[1][i]) ? 0 : 1][i]);
 }
 
 // Protection goes by pages, and on Windows the code lies in the heap among other objects.
-TEST_F(Jit, SharesNoPageWithOtherObjects) {
-  for (uint32_t steps = 1; steps <= 40; ++steps) {
-    Graph graph;
-    Value value = load(graph, 0);
-    for (uint32_t i = 0; i < steps; ++i) value = value * value;
-    graph.effect(Opcode::Store, 1, value);
-    const size_t bytes = code_capacity(split(assemble(graph)).value());
-    EXPECT_GT(bytes, 0);
-    EXPECT_EQ(bytes % 4096, 0) << steps << " steps";
+TEST(JitCode, SharesNoPageWithOtherObjects) {
+  for (size_t steps = 0; steps <= 100; ++steps) {
+    EXPECT_GT(code_capacity(steps), 0);
+    EXPECT_EQ(code_capacity(steps) % 4096, 0) << steps << " steps";
   }
 }
 
-TEST_F(Jit, KeepsMoreValuesThanThereAreVectorsAcrossLoops) {
+TEST_P(Jit, KeepsMoreValuesThanThereAreRegisters) {
   constexpr uint32_t kTerms = 300;
   Graph graph;
   std::vector<Value> terms;
   for (uint32_t i = 1; i <= kTerms; ++i) terms.push_back(times(load(graph, 0), whole(i)));
   Value sum;
   for (const Value term : terms) sum = plus(sum, term);
-  // The interpreter has to do this one.
-  sum = compute(Opcode::SaturatingAdd, sum, whole(1));
+  // The interpreter has to do this one. It counts the first of the inputs, which is 0.
+  sum = plus(sum, graph.add({.code = Opcode::Search, .args = {whole(1), sum}, .immediate = 0}));
   for (const Value term : terms) sum = plus(sum, term);
   graph.effect(Opcode::Store, 1, sum);
 
   Column inputs(1000);
   for (uint32_t i = 0; i < inputs.size(); ++i) inputs[i] = i;
-  const std::unique_ptr<JitProgram> jit = compile(assemble(graph));
-  EXPECT_GE(jit->loops.size(), 3);
-  const Column results = run_compiled(*jit, {inputs});
+  const Column results = result_of(graph, {inputs});
   for (uint32_t i = 0; i < inputs.size(); ++i) ASSERT_EQ(results[i], i * kTerms * (kTerms + 1) + 1);
 }
 
-TEST_F(Jit, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
+TEST_P(Jit, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
   Graph graph;
   const Value a = load(graph, 0);
   const Value b = load(graph, 1);
@@ -145,21 +160,37 @@ TEST_F(Jit, ReadsAColumnsOldValuesWhereverItStoresNewOnes) {
   graph.effect(Opcode::Store, 1, minus(a, b));
   graph.effect(Opcode::Store, 2, plus(c, whole(1)));
   graph.effect(Opcode::Store, 3, c);
-  const std::unique_ptr<JitProgram> jit = compile(assemble(graph));
-  EXPECT_EQ(jit->loops.back().stores.size(), 2);
 
   constexpr uint32_t kRows = kBlock + 3;
   std::vector<Column> columns;
   for (const uint32_t word : {7, 2, 10, 0}) columns.emplace_back(kRows + 16, word);
-  const std::array addresses = {columns[0].data(), columns[1].data(), columns[2].data(),
-                                columns[3].data()};
-  std::vector<Register> own(jit->rest.registers);
-  std::vector<Source> sources(jit->rest.registers);
-  run_rows(jit->routine(), {addresses.data(), {}}, {0, kRows}, {own.data(), sources.data()});
+  run_compiled(graph, columns, kRows);
   for (uint32_t row = 0; row <= kRows; ++row) {
     ASSERT_EQ((Column{columns[0][row], columns[1][row], columns[2][row], columns[3][row]}),
               (row < kRows ? Column{9, 5, 11, 10} : Column{7, 2, 10, 0}));
   }
+}
+
+// The costly work under the mask is skipped for some vectors, and its result is then used as a ref.
+TEST_P(Jit, FollowsNoRefThatItHasSkipped) {
+  Graph graph;
+  const Value asks = nonzero(load(graph, 0));
+  Value ref = load(graph, 1);
+  for (uint32_t i = 0; i < 40; ++i) ref = ref ^ plus(load(graph, 0), whole(i / 2));
+  graph.effect(Opcode::Store, 3, only_if(asks, ref));
+  graph.effect(Opcode::Store, 4,
+               only_if(asks, graph.add({.code = Opcode::Follow, .args = {ref}, .immediate = 2})));
+
+  constexpr uint32_t kRows = 100;
+  std::vector<Column> columns(5, Column(kRows + 16));
+  for (uint32_t row = 0; row < kRows; ++row) {
+    columns[0][row] = row % 37 == 36 ? 1 : 0;
+    columns[1][row] = kRows - row;
+    columns[2][row] = 3 * row;
+  }
+  run_compiled(graph, columns, kRows);
+  for (uint32_t row = 0; row < kRows; ++row)
+    ASSERT_EQ(columns[4][row], columns[0][row] * 3 * (kRows - row - 1));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 
 #include "host/sim/initial_state.h"
@@ -16,6 +17,9 @@ inline const std::map<std::string, std::pair<std::string, float>> kScales = {
     {"epidemic", {"people", 1}},      {"household", {"people", 3}}, {"island", {"grazers", 4}},
     {"village", {"villagers", 3.5F}}, {"wolf_sheep", {"flock", 13}}};
 
+/// Those in which nobody is born.
+inline const std::set<std::string> kGridModels = {"life", "forest_fire", "schelling"};
+
 /// A built-in scenario with about this many agents, at its usual density.
 inline InitialState scaled(const std::string& name, float agents) {
   if (name == "bench") return open_initial_state(name, 1, {{"n", agents * 0.7F}});
@@ -23,7 +27,10 @@ inline InitialState scaled(const std::string& name, float agents) {
   if (name == "patchwork") return open_initial_state(name, 1, {{"side", 4 * std::sqrt(agents)}});
   if (name == "frontier")
     return open_initial_state(name, 1, {{"camps", agents / 50}, {"elbow_room", 1.9F}});
-  if (name == "life") return open_initial_state(name, 1, {{"side", std::sqrt(agents)}});
+  if (name == "schelling")
+    return open_initial_state(name, 1,
+                              {{"side", std::sqrt(agents * 0.6F)}, {"people", agents * 0.45F}});
+  if (kGridModels.contains(name)) return open_initial_state(name, 1, {{"side", std::sqrt(agents)}});
   if (const auto scale = kScales.find(name); scale != kScales.end()) {
     return open_initial_state(name, 1, {{scale->second.first, agents / scale->second.second}});
   }

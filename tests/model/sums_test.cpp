@@ -76,10 +76,12 @@ TEST(ExactSum, KeepsASmallTermBetweenHugeOnes) {
   EXPECT_EQ(total({0x1p60F, -0x1p-32F, -0x1p60F}), -0x1p-32);
 }
 
-TEST(ExactSum, RoundsHalfAUnitAwayFromZero) {
-  EXPECT_EQ(total({0x1p-33F}), 0x1p-32);
-  EXPECT_EQ(total({-0x1p-33F}), -0x1p-32);
-  EXPECT_EQ(total({std::nextafter(0x1p-33F, 0.0F)}), 0);
+TEST(ExactSum, RoundsHalfAUnitToEven) {
+  EXPECT_EQ(total({0x1p-33F}), 0);
+  EXPECT_EQ(total({0x3p-33F}), 0x2p-32);
+  EXPECT_EQ(total({-0x3p-33F}), -0x2p-32);
+  EXPECT_EQ(total({0x5p-33F}), 0x2p-32);
+  EXPECT_EQ(total({std::nextafter(0x1p-33F, 1.0F)}), 0x1p-32);
 }
 
 TEST(ExactSum, HoldsEachTermButNotTheTotal) {

@@ -327,6 +327,24 @@ TEST(Errors, InTraitsAdvertsGridsAndEvents) {
       });
 }
 
+TEST(Errors, InCellsAndGatedSenses) {
+  expect_each(
+      "kinds.lot.grid = 10\nkinds.rock = {}\n[kinds.ant]\n",
+      {
+          {"occupies = @'rock'", "names one kind that has a 'grid'"},
+          {"grid = 5\noccupies = @'lot'", "whose cells never move"},
+          {"occupies = 'lot'\n[kinds.bee]\noccupies = @'lot'", "'ant' occupies this grid already"},
+          in_rule("@jump()", "its kind needs occupies"),
+          in_rule("step(@rock)", "takes one kind that has a 'grid'"),
+          in_rule("step(lot, @6)", "one of 4 cells, or 8"),
+          {"grid = 5\nderived.d = 'around(x, @9)'", "24, 48 or 80"},
+          {"senses.s = { of = 'rock', within = 1, shape = @'sqare' }", "did you mean 'square'?"},
+          {"senses.@a = { of = 'rock', within = 1, when = 'b' }\n"
+           "senses.b = { of = 'rock', within = 'a.count' }",
+           "a cycle among senses"},
+      });
+}
+
 TEST(Names, TwoSensesAreStillComparedAsNumbersAndAFilesOwnNamesHideNewOnes) {
   EXPECT_EQ(errors_in(R"-(
     params = { none = 0, each = 1 }

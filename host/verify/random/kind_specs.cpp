@@ -57,6 +57,10 @@ KindSpecs random_kind_specs(Rng& rng) {
     kinds.push_back(random_kind_spec(rng, std::move(name), most, leads));
   }
   if (rng.percent(65)) link_kinds(rng, kinds);
+  if (rng.percent(30)) {
+    for (KindSpec& spec : kinds) spec.has_moss = true;
+    kinds[static_cast<size_t>(rng.between(0, count - 1))].occupies_moss = rng.percent(70);
+  }
   return kinds;
 }
 

@@ -22,6 +22,8 @@ struct KindSpec {
   std::string brain = {};
   bool has_roster = false;
   bool is_grid = false;
+  bool has_moss = false;  ///< A grid that nobody senses, and so may be a stencil.
+  bool occupies_moss = false;
 
   // The rest are for a kind with links. It has the trait "t": `job`, `skill`, `bag` and the link
   // `mate`.

@@ -66,7 +66,7 @@ class KindWriter {
     write_slots();
     if (spec_.has_links) write_links();
     write_derived();
-    for (const Sense& sense : senses_) write_sense(sense);
+    for (size_t i = 0; i < senses_.size(); ++i) write_sense(i);
     for (const std::string& name : spec_.actions) write_action(name);
     if (!spec_.actions.empty() && spec_.brain == "utility" && rng_.percent(40)) write_advert();
     if (!spec_.actions.empty()) write_brain();
@@ -87,6 +87,11 @@ class KindWriter {
   Patterns sense_reads() {
     Patterns reads;
     for (const auto& [name, of] : senses_) {
+      // A sense that is only counted or summed need not pick anyone.
+      if (rng_.percent(20)) {
+        reads.push_back(name + ".@{count|count|sum(other.v0)|mean(other.dx)}");
+        continue;
+      }
       reads.insert(reads.end(), {name, name + ".distance", name + "." + any_of(reads_of(*of))});
       // A sense that nobody counts may stop early, so some must be left that way.
       if (rng_.percent(40)) reads.insert(reads.end(), 2, name + ".count");
@@ -122,7 +127,7 @@ class KindWriter {
     }
     writer_.maybe(60, reading(world_, "own", built_in_values_of(spec_), 3), kPlace);
     writer_.line(sensing_, R"-(speed = "$speed")-");
-    writer_.line(world_, "$going");
+    writer_.line(world_, spec_.occupies_moss ? "occupies = \"moss\"\nblocked = false" : "$going");
     // The reference looks at every pair of bodies.
     if (spec_.most <= 300)
       writer_.maybe(30, own_,
@@ -215,7 +220,8 @@ class KindWriter {
     sensing_.add("sensed", {"alarm"});
   }
 
-  void write_sense(const Sense& sense) {
+  void write_sense(size_t index) {
+    const Sense& sense = senses_[index];
     table(".senses." + sense.name);
     writer_.line(own_, fmt::format("of = \"{}\"", sense.of->name));
     // Looking at a whole crowd is more than the reference can afford.
@@ -226,7 +232,12 @@ class KindWriter {
             ? R"-(within = "unit * @{1|2|clamp($term, -1, 3)|if(id % 32 == 0, inf, 1)}")-"
             : R"-(within = "@{unit * @{1|2|3}|unit * @{1|2|3}|unit * clamp($term, 0.5, 4)|inf|)-"
               R"-(world.width / 2|@{0|-1|$value|if($test, inf, unit)}}")-");
-    writer_.maybe(30, own_, R"-(when = "$likely")-");
+    writer_.maybe(20, own_, R"-(shape = "square")-");
+    // A sense may wait on any that is written after it.
+    const bool is_gated = index + 1 < senses_.size() && rng_.percent(30);
+    writer_.maybe(is_gated ? 100 : 30, own_,
+                  is_gated ? "when = \"@{|not }" + senses_.back().name + "@{|.count < 2|.v0 > v0}\""
+                           : R"-(when = "$likely")-");
 
     Grammar pair =
         reading(own_, "paired", {"other.$theirs", "other.$theirs", "distance", "appeal"}, 6);

@@ -164,6 +164,7 @@ Patterns values_of(const KindSpec& spec) {
 
 Patterns reads_of(const KindSpec& spec) {
   Patterns reads = values_of(spec);
+  if (spec.has_moss) reads.emplace_back("moss.@{v0|id|near}");
   if (!spec.has_links) return reads;
   reads.emplace_back("@{mate.id|mate.@{v0|distance|dx|age|job}|conceived|kinship}");
   if (!spec.pal.empty())
@@ -211,6 +212,8 @@ void add_agent_statements(Grammar& grammar, const KindSpec& spec, const KindSpec
   add_spawns(grammar, kinds, &spec);
   grammar.add("deed", {"$change"}, 6).add("deed", {"$world_var @{=|+=|-=} $value"}, 2);
   grammar.add("birth", {"$spawn"});
+  if (spec.has_moss) grammar.add("deed", {"@{step(moss)|step(moss, 8)|moss.v0 = $value}"});
+  if (spec.occupies_moss) grammar.add("deed", {"jump()"}, 2);
   if (spec.is_open) {
     grammar.add("birth", {"breed()", "breed($var = $value@{|, x = x + unit * normal()})"}, 2);
     if (!spec.genes.empty()) grammar.add("birth", {"breed(" + any_of(spec.genes) + " = $value)"});

@@ -35,6 +35,16 @@ derived.beside = "around(@{v0|v0 + $term}@{|, 8})"
 rules = [{ on = "@{tick|tick|dawn|birth}", do = "v0 @{=|+=} @{0.5 * beside|beside - v0|$value}" }])-");
 }
 
+/// A cellular automaton, most of whose rules soon leave most cells as they are.
+void write_moss(ScenarioWriter& writer, const Grammar& world) {
+  writer.line(world, R"-(
+[kinds.moss]
+grid = "max(wide, high) / @{2|9|17.5|21}"
+vars.v0 = { start = "random() < @{0.01|0.3}", min = 0, max = 3 }
+derived.near = "around(@{v0|v0 == 1}@{||, 8|, 24})"
+rules = [{ do = "v0 = @{if(v0, v0 + 1, near > 0)|max(v0, near > 0.3)|floor(v0 + near)|near|if(tick % 9, v0, near > 0)}" }])-");
+}
+
 void write_event(ScenarioWriter& writer, const Grammar& world, const std::string& name,
                  const KindSpecs& kinds) {
   writer.line(world, fmt::format(R"-(
@@ -84,6 +94,7 @@ band = ["@{tick / 50|p0|p1 * $term}", "@{p0|4 + p1|tick + $term}"]
 void write_shared_tables(ScenarioWriter& writer, const Grammar& world, const KindSpecs& kinds) {
   for (const KindSpec& extra : extras_of(kinds))
     (extra.is_grid ? write_grid : write_trait)(writer, world, extra);
+  if (kinds.front().has_moss) write_moss(writer, world);
   for (const std::string& name : numbered("e", writer.rng().between(-2, 3)))
     write_event(writer, world, name, kinds);
   if (writer.rng().percent(30)) write_director(writer, world, writer.rng().pick(kinds));
