@@ -42,7 +42,7 @@ TEST(Stencils, WakeWhenAnAgentAnEventOrTheWorldWritesWhatTheyRead) {
   for (const std::string more :
        {"[kinds.imp]\nstart = 1\nrules = [{ when = 'tick == 20', do = 'cell.state = 1' }]",
         "[events.bolt]\nat = 'tick == 20'\nfor = 'cell'\ncount = 1\ndo = 'state = 1'",
-        "[[kinds.cell.rules]]\ndo = 'state = max(state, id == 0 and spark)'\n"
+        "[[kinds.cell.rules]]\ndo = 'state = max(state, id == 0 and world.spark)'\n"
         "[world.vars]\nspark = 0\n[[world.rules]]\nwhen = 'tick == 20'\ndo = 'spark = 1'"}) {
     SCOPED_TRACE(more);
     const InitialState initial = rings("wrap", 4, {{"wide", 90}, {"high", 30}, {"sparks", 0}},

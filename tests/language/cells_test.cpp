@@ -50,7 +50,7 @@ TEST_P(Cells, ThatWereHeldCannotBeEnteredEvenAsTheyAreLeft) {
 
 TEST_P(Cells, ThatTwoWantGoToEitherByChance) {
   constexpr int kTries = 200;
-  int first_wins = 0;
+  double first_wins = 0;
   for (int seed = 0; seed < kTries; ++seed) {
     const Values xs = start(town("start = 2\noccupies = 'lot'\nplace = ['1 + 4 * id', 1]\nrules = "
                                  "[{ do = 'x = 3' }]"),

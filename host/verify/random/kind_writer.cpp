@@ -127,7 +127,7 @@ class KindWriter {
     }
     writer_.maybe(60, reading(world_, "own", built_in_values_of(spec_), 3), kPlace);
     writer_.line(sensing_, R"-(speed = "$speed")-");
-    writer_.line(world_, spec_.occupies_moss ? "occupies = \"moss\"\nblocked = false" : "$going");
+    writer_.line(world_, spec_.occupies_moss ? "occupies = \"moss\"\n$unblocked" : "$going");
     // The reference looks at every pair of bodies.
     if (spec_.most <= 300)
       writer_.maybe(30, own_,
