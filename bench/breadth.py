@@ -93,8 +93,8 @@ class Build:
         lines |= {"run": ["run"], "sweep": ["sweep", f"--seeds={SEEDS}", "--csv=runs.csv"]}
         if "viewer" in self.commands:
             lines["viewer"] = ["render", "--png=end.png"]
-        for name, words in lines.items():
-            self._run(f"command {agents} {name}", [*self.commands["command"], *words, *world])
+        for name, line in lines.items():
+            self._run(f"command {agents} {name}", [*self.commands["command"], *line, *world])
 
     def _find_interfaces(self) -> dict[str, list[Word]]:
         library = self.folder / "libdroves.so"

@@ -40,7 +40,9 @@ class Driver:
         self.sim.step()
         self.sim.take_events()
 
-    def time(self, name: str, task: Callable[[], object], before: Callable[[], object] = int) -> None:
+    def time(
+        self, name: str, task: Callable[[], object], before: Callable[[], object] = int
+    ) -> None:
         seconds = 0.0
         for _ in range(ROUNDS):
             self.sim.step()

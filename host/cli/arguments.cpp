@@ -497,7 +497,7 @@ Exit dispatch(int argc, const char* const* argv, const Viewer& viewer) {
   // begins with a command gets only that one.
   const std::string_view first = argc > 1 ? argv[1] : "";
   const bool needs_all =
-      !(argc == 2 && first == "--version") &&
+      (argc != 2 || first != "--version") &&
       std::ranges::none_of(commands, [&](const auto& each) { return each.first == first; });
   for (const auto& [name, add] : commands) {
     if (needs_all || name == first) add();

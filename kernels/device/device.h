@@ -84,7 +84,8 @@ class Device {
   virtual Statistics statistics() const { return {}; }
 };
 
-/// The CPU shares the host's memory, and runs a stage one step at a time.
+/// The CPU shares the host's memory, and runs a stage one step at a time. One such device may
+/// release what another has allocated.
 class CpuDevice : public Device {
  public:
   CpuDevice* as_cpu() final { return this; }

@@ -81,7 +81,7 @@ void EngineState::upload_tables(Storage* with_ground) {
     throw OutOfMemory("not enough memory for the terrain, whose tables take " +
                       std::to_string(bytes / 1'000'000) + " MB");
   if (with_ground != nullptr) {
-    storage.swap_table(kGroundTable, *with_ground);
+    storage.swap_ground(*with_ground);
   } else {
     storage.set_capacity(kGroundTable, low_word(words), 0);
     for (const auto& [table, first] : firsts) storage.upload(layout.ground, first, *table);

@@ -59,7 +59,7 @@ struct KindTable {
 
 struct EngineState {
   /// Makes empty worlds, with their vars at zero. The first two arguments must outlive it.
-  /// `with_ground` may be an earlier storage of theirs, from which it takes the worlds' tables.
+  /// `with_ground` may be a CPU's storage that has these worlds' terrain, which it then takes.
   EngineState(LoweredModel& for_model, Device& on_device, std::vector<Setup> of_worlds,
               uint64_t budget, Storage* with_ground);
 

@@ -218,8 +218,8 @@ class FastEngine final : public Engine {
     return known->second.second;
   }
 
-  /// The lowered model is kept while it suits, and so is a CPU with the code that it has compiled
-  /// and the terrain's tables. A GPU may have failed, so it is always opened afresh.
+  /// The lowered model is kept while it suits, and so is a CPU with the code that it has compiled.
+  /// A CPU also keeps the terrain's tables. A GPU may have failed, so it is always opened afresh.
   void renew(std::vector<Setup> setups, LoweringOptions options) {
     options.orders = options.orders || takes_orders_;
     options.watch = watch_;
@@ -228,15 +228,15 @@ class FastEngine final : public Engine {
     options.on_gpu = lowered_for_.on_gpu;
     const bool suits = lowered_ && options == lowered_for_;
     const bool keeps_device = suits && !options.on_gpu;
-    // A new state has no agents yet, so the two never share the memory.
-    std::unique_ptr<EngineState> earlier = std::move(state_);
-    if (earlier && !(keeps_device && std::ranges::equal(setups, earlier->setups, has_same_tables)))
-      earlier.reset();
-    if (!suits) lowered_.reset();
-    if (!keeps_device) {
-      device_.reset();
-      device_ = make_device_();
-    }
+    if (state_ && (options.on_gpu || !std::ranges::equal(setups, state_->setups, has_same_tables)))
+      state_.reset();
+    // What is replaced lasts until the new state has taken its terrain. That state has no agents
+    // yet, so the two never share the memory.
+    const auto old_model = suits ? nullptr : std::move(lowered_);
+    auto old_device = keeps_device ? nullptr : std::move(device_);
+    const std::unique_ptr<EngineState> old_state = std::move(state_);
+    if (!old_state) old_device.reset();
+    if (!keeps_device) device_ = make_device_();
     if (!suits) {
       frames_.clear();
       options.on_gpu = device_->as_gpu() != nullptr;
@@ -245,7 +245,7 @@ class FastEngine final : public Engine {
     }
     state_ = std::make_unique<EngineState>(*lowered_, *device_, std::move(setups),
                                            options_.memory_budget,
-                                           earlier ? &earlier->storage : nullptr);
+                                           old_state ? &old_state->storage : nullptr);
   }
 
   bool ranks_run_out() const {

@@ -1,6 +1,5 @@
 #include "kernels/runtime/storage.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace droves::kernels {
@@ -58,11 +57,9 @@ void Storage::set_capacity(TableId table, uint32_t capacity, uint32_t keep) {
   capacities_[table] = capacity;
 }
 
-void Storage::swap_table(TableId table, Storage& other) {
-  for (ColumnId id = 0; id < std::min(columns_.size(), other.columns_.size()); ++id) {
-    if (layout_.columns[id].table == table) std::swap(columns_[id], other.columns_[id]);
-  }
-  std::swap(capacities_[table], other.capacities_[table]);
+void Storage::swap_ground(Storage& other) {
+  std::swap(columns_[layout_.ground], other.columns_[other.layout_.ground]);
+  std::swap(capacities_[kGroundTable], other.capacities_[kGroundTable]);
 }
 
 void Storage::fill(ColumnId column, Rows rows, uint8_t byte) {

@@ -39,8 +39,8 @@ class Storage {
   void adopt_new_columns();
   void swap(ColumnId a, ColumnId b) { std::swap(columns_[a], columns_[b]); }
 
-  /// Exchanges a whole table with another storage of the same layout and device.
-  void swap_table(TableId table, Storage& other);
+  /// Exchanges the terrain's tables with another storage. Both must be on a CPU.
+  void swap_ground(Storage& other);
 
   void fill(ColumnId column, Rows rows, uint8_t byte = 0);
   void upload(ColumnId column, uint32_t first_row, std::span<const uint32_t> values);

@@ -256,11 +256,16 @@ TEST_P(OnEachBackend, RestoresTheGroundThatItsSnapshotHad) {
   const std::string other_map = peer.save();
 
   std::set<uint64_t> hashes;
+  uint32_t watched = 0;
   for (const std::string& saved : {high_tide, low_tide, low_tide, other_map, high_tide}) {
     Sim fresh;
     fresh.set_option(DROVES_OPTION_BACKEND, DROVES_BACKEND_REF);
     fresh.restore(saved);
     sim.restore(saved);
+    EXPECT_EQ(hash_after(sim, 10), hash_after(fresh, 10));
+    // This has the engine compile the model anew, on the ground that it has.
+    watched ^= DROVES_DIED;
+    sim.watch("crab", watched);
     EXPECT_EQ(hash_after(sim, 10), hash_after(fresh, 10));
     hashes.insert(sim.hash());
   }
