@@ -26,7 +26,7 @@ class Driver:
         self.snapshot = self.sim.snapshot()
 
     def restore(self) -> None:
-        self.sim = droves.Simulation.from_snapshot(self.snapshot, backend="cpu", threads=1)
+        self.sim.restore(self.snapshot)
 
     def set(self) -> None:
         for i in range(CALLS):

@@ -195,6 +195,20 @@ class ByHand(unittest.TestCase):
             saved = droves.Simulation(data / "history1.snap")
         self.assertEqual((sim.other_revision, saved.other_revision), (1, 1))
 
+    def test_a_restore_goes_back_and_begins_the_metrics_again(self) -> None:
+        sim = droves.Simulation("life")
+        sim.step(5)
+        saved = sim.snapshot()
+        rows = sim.run(days=2)
+        later = sim.hash
+        with self.assertRaises(droves.InputError):
+            sim.restore(saved[:-1])
+        self.assertEqual((sim.hash, len(sim.metrics)), (later, 2))
+        sim.restore(saved)
+        self.assertEqual((sim.tick, len(sim.metrics)), (5, 0))
+        self.assertTrue(sim.run(days=2).equals(rows))
+        self.assertEqual(sim.hash, later)
+
     def test_copies_go_their_own_way(self) -> None:
         sim = droves.Simulation("natural_selection", seed=2**64 - 1)
         sim.step(20)

@@ -338,6 +338,15 @@ class Simulation:
             raise InputError(f"that would overwrite '{os.fspath(path)}', which may be a scenario")
         self._handle.save(given.path_bytes("path", path))
 
+    def restore(self, snapshot: bytes) -> None:
+        """Goes to what `snapshot` gave. Its `metrics` begin again, and it watches what it did.
+
+        Going back within one scenario is far faster than `from_snapshot`, since the compiled
+        scenario and its map are kept.
+        """
+        self._handle.restore(bytes(memoryview(snapshot)))
+        self._pass_on_warnings()
+
     def copy(self) -> Self:
         """The same world, to go its own way. Its `metrics` begin empty, and it watches nothing."""
         return self.from_snapshot(self.snapshot(), **self._options)

@@ -73,6 +73,7 @@ class Handle {
   /// The tick, the day, the counts and the metrics.
   std::vector<double> row() const;
   void keep_row();
+  void forget_rows() { rows_.clear(); }
   /// End to end.
   const std::vector<double>& kept_rows() const { return rows_; }
 

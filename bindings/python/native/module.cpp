@@ -90,6 +90,7 @@ void bind_running(py::class_<Handle>& type) {
            }));
   type.def("restore", method(+[](Handle& sim, Text bytes) {
              sim.call(droves_restore, bytes.data(), bytes.size());
+             sim.forget_rows();
            }));
   type.def("snapshot", method(+[](Handle& sim) { return bytes_from(sim, droves_save); }));
   type.def("save", method(+[](Handle& sim, Text path) {
