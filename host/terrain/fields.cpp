@@ -1,16 +1,12 @@
 #include "host/terrain/fields.h"
 
+#include <hwy/cache_control.h>
+
 #include <bit>
 #include <utility>
 
 namespace droves::terrain {
 namespace {
-
-void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  __builtin_prefetch(address);
-#endif
-}
 
 /// On the cubic through four points, since a plain mean leaves creases that shading shows.
 float midpoint(float before, float from, float to, float after) {
@@ -178,7 +174,8 @@ class Dial {
       idle = cells.empty() ? idle + 1 : 0;
       for (size_t nth = 0; nth < cells.size(); ++nth) {
         const uint32_t later = cells[std::min(nth + kLookAhead, cells.size() - 1)];
-        for (const uint32_t cell : {later - stride, later, later + stride}) prefetch(&cells_[cell]);
+        for (const uint32_t cell : {later - stride, later, later + stride})
+          hwy::Prefetch(&cells_[cell]);
         if (high_word(cells_[cells[nth]]) == cost) step_from(cells[nth], stride);
       }
       cells.clear();
