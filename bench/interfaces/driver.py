@@ -26,7 +26,7 @@ class Driver:
         self.snapshot = self.sim.snapshot()
 
     def restore(self) -> None:
-        self.sim = droves.Simulation.from_snapshot(self.snapshot, backend="cpu", threads=1)
+        self.sim.restore(self.snapshot)
 
     def set(self) -> None:
         for i in range(CALLS):
@@ -40,7 +40,9 @@ class Driver:
         self.sim.step()
         self.sim.take_events()
 
-    def time(self, name: str, task: Callable[[], object], before: Callable[[], object] = int) -> None:
+    def time(
+        self, name: str, task: Callable[[], object], before: Callable[[], object] = int
+    ) -> None:
         seconds = 0.0
         for _ in range(ROUNDS):
             self.sim.step()
