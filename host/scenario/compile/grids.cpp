@@ -191,7 +191,7 @@ void compile_occupancy(const Section& section, KindId id) {
   } else if (kind.nav) {
     section.error("occupies",
                   "'{}' is kept off blocked tiles, which the cells of a grid know nothing of: give "
-                  "it blocked = false",
+                  "it blocked = false and pace = 1",
                   kind.name);
   } else if (rival != context.model.kinds.end()) {
     section.error("occupies",

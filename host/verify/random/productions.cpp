@@ -15,7 +15,8 @@ void add_ground(Grammar& grammar, bool has_terrain) {
     grammar.add("ground", {"(ground.@{red|green|blue} / 100)"})
         .add("underfoot", {"x"})
         .add("on_ground", {R"("edge")"})
-        .add("going", {""}).add("unblocked", {""});
+        .add("going", {""})
+        .add("unblocked", {""});
     return;
   }
   grammar
@@ -38,7 +39,7 @@ void add_ground(Grammar& grammar, bool has_terrain) {
            {"ground.water", "(@{$obstacle|$obstacle or $obstacle}) and ground.start_distance != 0"})
       .add("pace", {"1 - 0.5 * ground.slope", "p1", "ground.height",
                     "if(ground.start_distance == 0, 1, 3 * noise(x / unit, y / unit) - 0.6)"})
-      .add("unblocked", {"blocked = false"})
+      .add("unblocked", {"blocked = false\npace = 1"})
       .add("going", {"", "", "", R"(blocked = @{false|"$walls"})", R"(pace = @{1|"$pace"})"});
 }
 

@@ -90,7 +90,7 @@ StepId VectorLoop::nonzero(StepId word) {
       std::ranges::count(never_zero_, word) != 0)
     return always();
   if (step.op == L::Keep) return apply(L::Both, step.args[0], nonzero(step.args[1]));
-  return has_mask_registers() ? plain(L::IsNonzero, word)
+  return has_mask_registers() ? plain(L::IsNonzero, word, word)
                               : apply(L::Not, plain(L::WholeIsEqual, word, literal(0)));
 }
 
@@ -131,6 +131,10 @@ StepId VectorLoop::apply(LaneOp op, StepId a, StepId b) {
     case L::Either: return on_masks(op, a, b);
     case L::IsNonzero: return nonzero(a);
     case L::Not: return steps_[a].op == L::Not ? steps_[a].args[0] : plain(op, a);
+    case L::IsLess:
+      if (is(a, 0) && steps_[b].op == L::And && is(steps_[b].args[1], ~kSign))
+        return plain(L::IsLessOrGreater, steps_[b].args[0], a);
+      break;
     case L::WholeIsGreater:
       if (is(b, 0)) return nonzero(a);
       break;
@@ -165,6 +169,8 @@ StepId VectorLoop::select(StepId mask, StepId yes, StepId no, bool is_wide) {
   const uint64_t width = is_wide ? 1 : 0;
   if (is(yes, 0) && !is_wide && (mask_of_truth(no) != kNoStep || test.op == L::Not))
     return select(apply(L::Not, mask), no, yes);
+  if (steps_[yes].op == L::Keep && steps_[yes].args[0] == mask) yes = steps_[yes].args[1];
+  if (test.op == L::Not && !is(no, 0)) return select(test.args[0], no, yes, is_wide);
   if (!is(no, 0)) return add({L::Blend, {mask, yes, no, kNoStep, kNoStep}, width});
   if (const LaneStep inner = steps_[yes]; inner.op == L::Keep && !is_wide) {
     mask = apply(L::Both, mask, inner.args[0]);

@@ -82,15 +82,17 @@ enum class LaneOp : uint8_t {
   // Masks.
   Live,      ///< The lanes that have a row.
   LoadMask,  ///< From a bitmap, with AVX-512.
+  // A comparison is negated if `word` is 1.
   IsLess,
   IsAtMost,
   IsEqual,
+  IsLessOrGreater,
   WideIsLess,
   WideIsAtMost,
   WholeIsEqual,
   WholeIsGreater,
   SignedIsGreater,
-  IsNonzero,
+  IsNonzero,  ///< a & b.
   Not,
   Both,
   FirstOnly,  ///< a and not b.
@@ -110,7 +112,8 @@ enum class LaneOp : uint8_t {
   LargestWord,
   // Control flow.
   ContinueUnless,  ///< If a holds in no lane, puts 0 in the interpreter's registers, and goes on.
-  SkipUnless,      ///< If a holds in no lane, skips to the matching `EndSkip`.
+  SkipUnless,  ///< Skips to the matching `EndSkip`, unless some lane has a, and b if it is given.
+  SkipUnlessFirstOnly,  ///< Likewise for a and not b.
   EndSkip,
 };
 
@@ -123,6 +126,10 @@ enum class Pace : uint8_t { Once, EachCall, EachVector };
 
 using StepId = uint32_t;
 inline constexpr StepId kNoStep = 0xffffffffU;
+
+/// After `fuse_masks`, a comparison or an operation on two vectors may have a mask here. Its other
+/// lanes are then those of the next argument, or else 0.
+inline constexpr size_t kMaskArgument = 2;
 
 struct LaneStep {
   LaneOp op = LaneOp::Literal;
@@ -191,5 +198,8 @@ class VectorLoop {
 /// The steps that an effect needs, for each `Pace`, in the order in which to run them. Costly work
 /// that only some rows need is put between `SkipUnless` and `EndSkip`, which are added to `steps`.
 std::array<std::vector<StepId>, 3> order_steps(std::vector<LaneStep>& steps);
+
+/// For AVX-512: merges steps of the loop into the masks of others.
+void fuse_masks(std::vector<LaneStep>& steps, std::vector<StepId>& order);
 
 }  // namespace droves::kernels::cpu

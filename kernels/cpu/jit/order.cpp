@@ -40,7 +40,10 @@ bool is_conditional(const LaneStep& step, size_t which) {
 class Scheduler {
  public:
   explicit Scheduler(std::vector<LaneStep>& steps)
-      : steps_(steps), count_(static_cast<StepId>(steps.size())), guard_of_(count_, kUnused) {}
+      : steps_(steps),
+        count_(static_cast<StepId>(steps.size())),
+        guard_of_(count_, kUnused),
+        is_sunk_(count_) {}
 
   std::array<std::vector<StepId>, 3> run() {
     place_stores();
@@ -48,7 +51,9 @@ class Scheduler {
     std::array<std::vector<StepId>, 3> order;
     for (StepId id = 0; id < count_; ++id) {
       const Pace pace = steps_[id].pace;
-      if (guard_of_[id] != kUnused && !steps_[id].is_constant() && !is_placed_early(steps_[id]))
+      const bool is_due = guard_of_[id] != kUnused && !steps_[id].is_constant() &&
+                          !is_placed_early(steps_[id]) && !is_sunk_[id];
+      if (is_due)
         pace == Pace::EachVector ? append(id) : order[static_cast<size_t>(pace)].push_back(id);
       for (auto [early, end] = early_.equal_range(id); early != end; ++early) append(early->second);
     }
@@ -140,14 +145,15 @@ class Scheduler {
           reads_column(step.op) &&
           std::ranges::binary_search(stored_, static_cast<uint32_t>(step.word));
       if (step.is_effect() || step.pace != Pace::EachVector || must_precede_store) guard = 0;
-      const bool is_skippable = step.is_total() || step.op == LaneOp::CallForEffect;
-      if (is_skippable) guard = narrowed(0, step.args[0]);
-      while (guards_[guard].known_from > id) guard = guards_[guard].parent;
+      if (step.is_total() || step.op == LaneOp::CallForEffect) guard = narrowed(0, step.args[0]);
+      for (uint32_t above = guard; above != 0; above = guards_[above].parent) {
+        if (guards_[above].mask == id) guard = guards_[above].parent;
+      }
+      is_sunk_[id] = guards_[guard].known_from > id;
       for (size_t i = 0; i < step.args.size() && step.args[i] != kNoStep; ++i) {
         const bool narrows =
             is_conditional(step, i) && steps_[step.args[i]].pace == Pace::EachVector;
-        const uint32_t use =
-            narrows ? narrowed(guard, step.args[0]) : (i == 0 && is_skippable ? 0 : guard);
+        const uint32_t use = narrows ? narrowed(guard, step.args[0]) : guard;
         uint32_t& its = guard_of_[step.args[i]];
         its = its == kUnused ? use : common_ancestor(its, use);
       }
@@ -183,6 +189,13 @@ class Scheduler {
   }
 
   void append(StepId id) {
+    for (uint32_t above = guard_of_[id]; above != 0; above = guards_[above].parent) {
+      if (is_sunk_[guards_[above].mask]) append(guards_[above].mask);
+    }
+    for (const StepId arg : std::array(steps_[id].args)) {
+      if (arg != kNoStep && is_sunk_[arg]) append(arg);
+    }
+    is_sunk_[id] = false;
     const uint32_t own = guard_of_[id];
     for (const StepId arg : std::array(steps_[id].args)) {
       if (arg == kNoStep) break;
@@ -201,6 +214,8 @@ class Scheduler {
   std::vector<LaneStep>& steps_;
   StepId count_;  ///< Without the markers.
   std::vector<uint32_t> guard_of_;
+  /// Those that come before their guard's masks, and so wait until some step needs them.
+  std::vector<bool> is_sunk_;
   std::vector<Guard> guards_ = {Guard{}};
   std::map<std::pair<uint32_t, StepId>, uint32_t> known_;
   std::multimap<StepId, StepId> early_;  ///< By the step that each follows.

@@ -272,14 +272,22 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     if (commutes && allocator_.place_of(a).reg == kNowhere) std::swap(a, b);
     const Ymm first = fetch(a);
     const Operand& second = operand(b);
-    write_binary(step.op, result(id), first, second);
+    if (step.args[kMaskArgument] == kNoStep) return write_binary(step.op, result(id), first, second);
+    const Opmask mask = opmask(allocator_.fetch(step.args[kMaskArgument]));
+    const StepId rest = step.args[kMaskArgument + 1];
+    if (rest == kNoStep) return write_binary(step.op, result(id) | mask | T_z, first, second);
+    if (const Ymm others = peek(rest); others != scratch()) vmovaps(scratch(), others);
+    write_binary(step.op, scratch() | mask, first, second);
+    vmovaps(result(id), scratch());
   }
 
   void write_binary(Op op, const Ymm& out, const Ymm& a, const Operand& b) {
+    // A literal that is broadcast from memory may have 64 bits, unless there is a mask.
+    const bool is_long = avx512() && out.getOpmaskIdx() == 0;
     switch (op) {
-      case Op::And: return avx512() ? vpandq(out, a, b) : vpand(out, a, b);
-      case Op::Or: return avx512() ? vporq(out, a, b) : vpor(out, a, b);
-      case Op::Xor: return avx512() ? vpxorq(out, a, b) : vpxor(out, a, b);
+      case Op::And: return is_long ? vpandq(out, a, b) : vandps(out, a, b);
+      case Op::Or: return is_long ? vporq(out, a, b) : vorps(out, a, b);
+      case Op::Xor: return is_long ? vpxorq(out, a, b) : vxorps(out, a, b);
       case Op::WholeAdd: return vpaddd(out, a, b);
       case Op::WholeSubtract: return vpsubd(out, a, b);
       case Op::WholeMultiply: return vpmulld(out, a, b);
@@ -494,18 +502,25 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         default: return kshiftrw(out(), a, 8);
       }
     }
-    const Ymm a = vector(first);
-    if (step.op == Op::IsNonzero) return vptestmd(out(), a, a);
     const Operand& b = operand(step.args[1]);
+    const StepId only = step.args[kMaskArgument];
+    const Opmask mask = only != kNoStep ? opmask(allocator_.fetch(only)) : k0;
+    write_comparison(step, out() | mask, vector(first), b);
+  }
+
+  void write_comparison(const LaneStep& step, const Opmask& out, const Ymm& a, const Operand& b) {
+    const uint8_t flip = step.word != 0 ? kNegated : 0;
     switch (step.op) {
-      case Op::IsLess: return vcmpps(out(), a, b, kLess);
-      case Op::IsAtMost: return vcmpps(out(), a, b, kAtMost);
-      case Op::IsEqual: return vcmpps(out(), a, b, kEqual);
-      case Op::WideIsLess: return vcmppd(out(), a, b, kLess);
-      case Op::WideIsAtMost: return vcmppd(out(), a, b, kAtMost);
-      case Op::WholeIsEqual: return vpcmpd(out(), a, b, kEqual);
-      case Op::WholeIsGreater: return vpcmpud(out(), a, b, kNotAtMost);
-      default: return vpcmpd(out(), a, b, kNotAtMost);
+      case Op::IsLess: return vcmpps(out, a, b, kLess ^ flip);
+      case Op::IsAtMost: return vcmpps(out, a, b, kAtMost ^ flip);
+      case Op::IsEqual: return vcmpps(out, a, b, kEqual ^ flip);
+      case Op::IsLessOrGreater: return vcmpps(out, a, b, kLessOrGreater ^ flip);
+      case Op::WideIsLess: return vcmppd(out, a, b, kLess ^ flip);
+      case Op::WideIsAtMost: return vcmppd(out, a, b, kAtMost ^ flip);
+      case Op::WholeIsEqual: return vpcmpd(out, a, b, kEqual ^ flip);
+      case Op::WholeIsGreater: return vpcmpud(out, a, b, kNotAtMost ^ flip);
+      case Op::SignedIsGreater: return vpcmpd(out, a, b, kNotAtMost ^ flip);
+      default: return flip != 0 ? vptestnmd(out, a, b) : vptestmd(out, a, b);
     }
   }
 
@@ -519,6 +534,7 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       case Op::IsLess: return vcmpps(out, a, b, kLess);
       case Op::IsAtMost: return vcmpps(out, a, b, kAtMost);
       case Op::IsEqual: return vcmpps(out, a, b, kEqual);
+      case Op::IsLessOrGreater: return vcmpps(out, a, b, kLessOrGreater);
       case Op::WideIsLess: return vcmppd(out, a, b, kLess);
       case Op::WideIsAtMost: return vcmppd(out, a, b, kAtMost);
       case Op::WholeIsEqual: return vpcmpeqd(out, a, b);
@@ -572,6 +588,16 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     vmovups(slot(step.word), scratch());
   }
 
+  void write_skip(const LaneStep& step) {
+    const uint32_t a = allocator_.fetch(step.args[0]);
+    const uint32_t b = step.args[1] != kNoStep ? allocator_.fetch(step.args[1]) : a;
+    allocator_.enter_branch(step.word);  // It only stores, which leaves the masks where they are.
+    const Label& end = branch_ends_.emplace_back();
+    if (step.args[1] == kNoStep) return jump_unless(a, end);
+    ktestw(opmask(b), opmask(a));
+    step.op == Op::SkipUnless ? jz(end, T_NEAR) : jc(end, T_NEAR);
+  }
+
   void write_effect(StepId id, const LaneStep& step) {
     switch (step.op) {
       case Op::StoreRows: return write_store(step);
@@ -581,11 +607,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       }
       case Op::Put: return write_put(step.word, fetch(step.args[0]));
       case Op::ContinueUnless: return jump_unless(allocator_.fetch(step.args[0]), idle_.emplace());
-      case Op::SkipUnless: {
-        const uint32_t mask = allocator_.fetch(step.args[0]);
-        allocator_.enter_branch(step.word);  // It only stores, which leaves the mask where it is.
-        return jump_unless(mask, branch_ends_.emplace_back());
-      }
+      case Op::SkipUnless:
+      case Op::SkipUnlessFirstOnly: return write_skip(step);
       case Op::EndSkip:
         allocator_.leave_branch();
         L(branch_ends_.back());
@@ -598,7 +621,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   static constexpr uint8_t kEqual = 0;
   static constexpr uint8_t kLess = 0x11;
   static constexpr uint8_t kAtMost = 0x12;
+  static constexpr uint8_t kLessOrGreater = 0xc;
   static constexpr uint8_t kNotAtMost = 6;
+  static constexpr uint8_t kNegated = 4;  ///< To be toggled.
 
   const std::vector<LaneStep>& steps_;
   int lanes_;
@@ -621,7 +646,8 @@ std::unique_ptr<JitProgram> compile(const Program& program, JitMode mode) {
   Translation translation = translate(program, mode, instructions == "AVX2" ? 8 : 16);
   if (translation.jit.rest.registers > 0xffff) return nullptr;
   std::vector<LaneStep> steps = translation.loop.steps();
-  const std::array order = order_steps(steps);
+  std::array order = order_steps(steps);
+  if (translation.loop.has_mask_registers()) fuse_masks(steps, order.back());
   auto jit = std::make_unique<JitProgram>(std::move(translation.jit));
   try {
     const auto writer = std::make_shared<X86Writer>(steps, *jit);
