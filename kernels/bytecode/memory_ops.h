@@ -42,13 +42,8 @@ DROVES_CALLED_ON_GPU uint32_t follow_bands(uint32_t* column, uint32_t ref, uint3
 /// A binary search: how many of the ascending values are at most `value`.
 DROVES_CALLED_ON_GPU uint32_t count_up_to(const uint32_t* values, uint32_t size, uint32_t value) {
   uint32_t first = 0;
-  while (size > 0) {
-    const uint32_t step = size / 2;
-    const bool beyond = values[first + step] <= value;
-    first += beyond ? step + 1 : 0;
-    size = beyond ? size - step - 1 : step;
-  }
-  return first;
+  for (; size > 1; size -= size / 2) first += values[first + size / 2 - 1] <= value ? size / 2 : 0;
+  return first + (size != 0 && values[first] <= value ? 1 : 0);
 }
 
 template <class Atomics>

@@ -9,7 +9,7 @@ namespace {
 /// The first cell of a thread's range: the middle one of a few rows, so that one outlier cannot
 /// decide it.
 uint32_t first_cell(const uint32_t* cell, uint32_t rows, uint32_t cells, Worker worker) {
-  if (worker.number == worker.of) return cells;
+  if (worker.number == worker.of) return cells + 1;
   uint32_t first = 0;
   for (uint32_t nth = 1; nth <= worker.number; ++nth) {
     const uint32_t row = Worker{nth, worker.of}.share({0, rows}).begin;
@@ -36,7 +36,9 @@ void CellSort::run(const ParallelFor& parallel, const uint32_t* cell, uint32_t r
     const Rows mine = worker.share({0, rows});
     const uint32_t low = first_cell(cell, rows, cells, worker);
     const uint32_t width = first_cell(cell, rows, cells, {worker.number + 1, worker.of}) - low;
-    const auto is_mine = [&](uint32_t row) { return cell[row] - low < width; };
+    // The dead are sorted too, into one more cell, which costs less than a branch for each.
+    const auto cell_of = [&](uint32_t row) { return std::min(cell[row], cells); };
+    const auto is_mine = [&](uint32_t row) { return cell_of(row) - low < width; };
     const auto each_stray_of_mine = [&](auto visit) {
       for (uint32_t other = 0; other < worker.of; ++other) {
         for (uint32_t i = shares_[other].strays.begin; i < shares_[other].strays.end; ++i) {
@@ -49,7 +51,7 @@ void CellSort::run(const ParallelFor& parallel, const uint32_t* cell, uint32_t r
     uint32_t kept = 0;
     uint32_t stray = mine.begin;
     const auto count = [&](uint32_t row) {
-      ++tally[cell[row]];
+      ++tally[cell_of(row)];
       ++kept;
     };
     for (uint32_t row = mine.begin; row < mine.end; ++row) {
@@ -68,7 +70,7 @@ void CellSort::run(const ParallelFor& parallel, const uint32_t* cell, uint32_t r
     uint32_t next = 0;
     for (uint32_t other = 0; other < worker.number; ++other) next += shares_[other].kept;
     for (uint32_t i = low; i < low + width; ++i) next += std::exchange(tally[i], next);
-    const auto place = [&](uint32_t row) { order[tally[cell[row]]++] = row; };
+    const auto place = [&](uint32_t row) { order[tally[cell_of(row)]++] = row; };
     for (uint32_t row = mine.begin; row < mine.end; ++row) {
       if (is_mine(row)) place(row);
     }

@@ -23,7 +23,7 @@ namespace {
 class Cpu final : public CpuDevice {
  public:
   explicit Cpu(const EngineOptions& options)
-      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 64) {}
+      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 16) {}
 
   // Large allocations all begin at the same offset in a page. Columns that did so would share cache
   // sets and evict each other, so each is shifted by a different amount.
@@ -209,8 +209,8 @@ class Cpu final : public CpuDevice {
     return size >= kLeastGathered && marked < size / 4 ? JitMode::Picked : JitMode::Consecutive;
   }
 
-  /// JIT compilation pays for itself after some thousands of rows. Unless it has many, a program's
-  /// first runs are interpreted, so that a comparison of back ends tests both ways.
+  /// JIT compilation pays for itself after some tens of thousands of rows. Unless it has many, a
+  /// program's first runs are interpreted, so that a comparison of back ends tests both ways.
   Routine prepare(const Program& program, JitMode mode, uint64_t rows) {
     constexpr uint64_t kManyRows = 8192;
     if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);

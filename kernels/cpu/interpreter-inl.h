@@ -8,40 +8,14 @@
 #endif
 
 #include <hwy/cache_control.h>
-#include <hwy/highway.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "kernels/bytecode/memory_ops.h"
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/live_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace droves::kernels::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// Registers are worked on in chunks of this many words, whatever the vectors hold.
-inline constexpr uint32_t kChunk = 16;
-using WordTag = hn::CappedTag<uint32_t, kChunk>;
-inline constexpr uint32_t kLanes = hn::MaxLanes(WordTag());
-
-/// Moves the lanes of the mask to the front. Short of AVX-512, Highway's own `Compress` copies a
-/// table of a kilobyte to the stack at every call when GCC builds it.
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, hn::Mask<Tag> mask) {
-#if HWY_TARGET == HWY_AVX3
-  static_cast<void>(tag);
-  return hn::Compress(values, mask);
-#else
-  static_assert(kLanes <= 8);
-  uint8_t bits[8];
-  hn::StoreMaskBits(tag, mask, bits);
-  const auto lanes =
-      hn::PromoteTo(WordTag(), hn::LoadU(hn::Rebind<uint8_t, WordTag>(), kSetBits[bits[0]].data()));
-  return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, lanes));
-#endif
-}
 
 class Interpreter {
  public:
@@ -254,39 +228,14 @@ class Interpreter {
     if (i < rows) hn::SafeCopyN(rows - i, WordTag(), from + i, to + i);
   }
 
-  /// Lists the lanes in which `refs` is not 0, which spares a mispredicted branch for each.
-  HWY_INLINE void list_live(const uint32_t* refs) {
-    const WordTag tag;
-    const uint32_t rows = rows_;
-    size_t live = 0;
-    auto numbers = hn::Iota(tag, 0);
-    for (uint32_t i = 0; i < rows; i += kLanes, numbers = hn::Add(numbers, hn::Set(tag, kLanes))) {
-      const auto wanted = hn::Ne(hn::LoadU(tag, refs + i), hn::Zero(tag));
-      hn::StoreU(compress(tag, numbers, wanted), tag, live_ + live);
-      live += hn::CountTrue(tag, wanted);
-    }
-    while (rows % kLanes != 0 && live != 0 && live_[live - 1] >= rows) --live;
-    live_count_ = live;
-  }
-
   /// Instructions that come in a row, with the same refs, share the list.
+  HWY_INLINE bool shares_list(const Instruction& now) const {
+    return listed_for_ != nullptr && &now == listed_for_ + 1 && now.in[0] == listed_for_->in[0];
+  }
+
   HWY_INLINE void list_live_for(const Instruction& now) {
-    if (listed_for_ == nullptr || &now != listed_for_ + 1 || now.in[0] != listed_for_->in[0])
-      list_live(at(now.in[0]));
+    if (!shares_list(now)) live_.list(at(now.in[0]), rows_);
     listed_for_ = &now;
-  }
-
-  template <class Visit>
-  HWY_INLINE void each_live(Visit visit) const {
-    const size_t live = live_count_;
-    for (size_t i = 0; i < live; ++i) visit(size_t{live_[i]});
-  }
-
-  template <class Read>
-  HWY_INLINE void follow(const uint32_t* HWY_RESTRICT refs, uint32_t* HWY_RESTRICT out,
-                         Read read) const {
-    spread(out, 0);
-    each_live([&](size_t i) { out[i] = read(refs[i]); });
   }
 
   /// Two reads of one agent, such as its x and y, which then wait for memory together.
@@ -300,7 +249,7 @@ class Interpreter {
     listed_for_ = &second;
     spread(out, 0);
     spread(other_out, 0);
-    each_live([&](size_t i) {
+    live_.each([&](size_t i) {
       const size_t row = size_t{refs[i]} - 1;
       out[i] = column[row];
       other_out[i] = other_column[row];
@@ -325,107 +274,90 @@ class Interpreter {
     }
   }
 
-  /// Folds each run of equal refs into one term, so that agents do not contend for their world's
-  /// counter.
-  template <class Term, class Fold, class Flush>
-  HWY_INLINE void each_run(const uint32_t* refs, Term nothing, Fold fold, Flush flush) const {
-    uint32_t ref = 0;
-    Term term = nothing;
-    each_live([&](size_t i) {
-      if (refs[i] != ref && ref != 0) flush(ref, std::exchange(term, nothing));
-      ref = refs[i];
-      fold(term, i);
-    });
-    if (ref != 0) flush(ref, term);
-  }
-
-  /// Reserves the rows for each run of equal refs with one atomic.
-  template <class Updates>
-  HWY_INLINE void reserve(const uint32_t* refs, uint32_t* column, uint32_t* out) const {
-    spread(out, 0);
-    const uint32_t* lane = live_;
-    each_run(
-        refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; },
-        [&](uint32_t ref, uint32_t places) {
-          const uint32_t taken = Updates::add(column + ref - 1, places);
-          for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
+  HWY_NOINLINE void read(const Instruction& now) {
+    const uint32_t* a = at(now.in[0]);
+    const uint32_t* b = at(now.in[1]);
+    uint32_t* const* columns = bindings_.columns;
+    uint32_t* column = columns[now.immediate];
+    uint32_t* out = to(now.out);
+    const uint32_t rows = rows_;
+    const uint32_t part = now.part;
+    if (is_predicated(now.code)) {
+      list_live_for(now);
+      spread(out, 0);
+    }
+    const auto each = [&](auto value) { live_.each([&](size_t i) { out[i] = value(i); }); };
+    switch (now.code) {
+      case Opcode::Follow: return each([&](size_t i) { return column[a[i] - 1]; });
+      case Opcode::Beside: return each([&](size_t i) { return column[row_of(i) + b[i]]; });
+      case Opcode::FollowAmong:
+        return each([&](size_t i) {
+          return column[b[i]] != kNoColumn ? columns[column[b[i]]][a[i] - 1] : 0;
         });
+      case Opcode::FollowLong:
+        return each([&](size_t i) { return follow_long(column, a[i], part); });
+      case Opcode::FollowSum: return each([&](size_t i) { return follow_sum(column, a[i], part); });
+      case Opcode::FollowBands:
+        return each([&](size_t i) { return follow_bands(column, a[i], b[i], part); });
+      case Opcode::LoadBit:
+        for (uint32_t i = 0; i < rows; ++i) out[i] = load_bit(column, row_of(i));
+        return;
+      default:
+        for (uint32_t i = 0; i < rows; ++i) out[i] = count_up_to(column, a[i], b[i]);
+    }
   }
 
-  HWY_INLINE void touch_memory(const Instruction& now) {
-    registers_.is_alone ? touch_memory_by<PlainUpdates>(now) : touch_memory_by<Atomics>(now);
+  HWY_NOINLINE void store_long(const Instruction& now) const {
+    const uint32_t* low = at(now.in[0]);
+    const uint32_t* high = at(now.in[1]);
+    uint64_t* column = longs(bindings_.columns[now.immediate]);
+    for (uint32_t i = 0; i < rows_; ++i) column[row_of(i)] = join_words(low[i], high[i]);
+  }
+
+  /// Most updates are rare, so it pays to ask first whether any lane wants one.
+  HWY_INLINE void update(const Instruction& now) {
+    const WordTag tag;
+    const uint32_t* refs = at(now.in[0]);
+    const uint32_t rows = rows_;
+    if (!is_effect(now.code)) spread(to(now.out), 0);
+    auto any = hn::Zero(tag);
+    for (uint32_t i = 0; !shares_list(now) && i < rows; i += kLanes)
+      any = hn::Or(any, hn::LoadU(tag, refs + i));
+    if (!shares_list(now) && hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)))) return;
+    registers_.is_alone ? update_by<PlainUpdates>(now) : update_by<Atomics>(now);
   }
 
   template <class Updates>
-  HWY_NOINLINE void touch_memory_by(const Instruction& now) {
+  HWY_NOINLINE void update_by(const Instruction& now) {
+    list_live_for(now);
+    if (live_.is_empty()) return;
     const uint32_t* a = at(now.in[0]);
     const uint32_t* b = at(now.in[1]);
     const uint32_t* c = at(now.in[2]);
     const uint32_t* d = at(now.in[3]);
-    uint32_t* out = is_effect(now.code) ? nullptr : to(now.out);
+    uint32_t* out = registers_.own[now.out].lanes;
     uint32_t* column = bindings_.columns[now.immediate];
-    const Opcode code = now.code;
-    if (is_predicated(code)) list_live_for(now);
-    if (code == Opcode::Follow) {
-      follow(a, out, [&](uint32_t ref) { return column[ref - 1]; });
-    } else if (code == Opcode::LoadBit) {
-      for (uint32_t i = 0; i < rows_; ++i) out[i] = load_bit(column, row_of(i));
-    } else if (code == Opcode::Beside) {
-      spread(out, 0);
-      each_live([&](size_t i) { out[i] = column[row_of(i) + b[i]]; });
-    } else if (code == Opcode::FollowAmong) {
-      uint32_t* const* columns = bindings_.columns;
-      spread(out, 0);
-      each_live([&](size_t i) {
-        if (column[b[i]] != kNoColumn) out[i] = columns[column[b[i]]][a[i] - 1];
-      });
-    } else if (code == Opcode::FollowLong) {
-      follow(a, out, [&](uint32_t ref) { return follow_long(column, ref, now.part); });
-    } else if (code == Opcode::FollowSum) {
-      follow(a, out, [&](uint32_t ref) { return follow_sum(column, ref, now.part); });
-    } else if (code == Opcode::FollowBands) {
-      spread(out, 0);
-      each_live([&](size_t i) { out[i] = follow_bands(column, a[i], b[i], now.part); });
-    } else if (code == Opcode::Search) {
-      for (uint32_t i = 0; i < rows_; ++i) out[i] = count_up_to(column, a[i], b[i]);
-    } else if (code == Opcode::StoreLong) {
-      for (uint32_t i = 0; i < rows_; ++i) longs(column)[row_of(i)] = join_words(a[i], b[i]);
-    } else if (code == Opcode::Reserve) {
-      reserve<Updates>(a, column, out);
-    } else if (code == Opcode::Mark) {
-      follow(a, out, [&](uint32_t ref) {
-        return words::truth(Updates::exchange(column + ref - 1, 1) == 0);
-      });
-    } else if (code == Opcode::Scatter) {
-      // Several threads may write the same value.
-      each_live([&](size_t i) {
-        std::atomic_ref(column[a[i] - 1]).store(b[i], std::memory_order_relaxed);
-      });
-    } else if (code == Opcode::ScatterLong) {
-      each_live([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
-    } else if (code == Opcode::Lower) {
-      each_live(
-          [&](size_t i) { Updates::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
-    } else if (code == Opcode::Count) {
-      each_run(
-          a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
-          [&](uint32_t ref, uint64_t total) { Updates::add(longs(column) + ref - 1, total); });
-    } else if (code == Opcode::Sum) {
-      each_run(
-          a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
-          [&](uint32_t ref, const ExactSum& sum) { add_sum<Updates>(column, ref, sum); });
-    } else {
-      each_live([&](size_t i) { warn<Updates>(column, a[i], b[i], join_words(c[i], d[i])); });
+    switch (now.code) {
+      case Opcode::Reserve: return live_.reserve<Updates>(column, a, out);
+      case Opcode::Count: return live_.count<Updates>(column, a, b);
+      case Opcode::Sum: return live_.sum<Updates>(column, a, b);
+      case Opcode::Mark:
+        return live_.each(
+            [&](size_t i) { out[i] = words::truth(Updates::exchange(column + a[i] - 1, 1) == 0); });
+      case Opcode::Scatter:
+        // Several threads may write the same value.
+        return live_.each([&](size_t i) {
+          std::atomic_ref(column[a[i] - 1]).store(b[i], std::memory_order_relaxed);
+        });
+      case Opcode::ScatterLong:
+        return live_.each([&](size_t i) { longs(column)[a[i] - 1] = join_words(b[i], c[i]); });
+      case Opcode::Lower:
+        return live_.each(
+            [&](size_t i) { Updates::lower(longs(column) + a[i] - 1, join_words(b[i], c[i])); });
+      default:
+        return live_.each(
+            [&](size_t i) { warn<Updates>(column, a[i], b[i], join_words(c[i], d[i])); });
     }
-  }
-
-  /// Most effects are rare, so it pays to ask first whether any lane wants one.
-  HWY_INLINE bool any_live(const uint32_t* refs) const {
-    const WordTag tag;
-    const uint32_t rows = rows_;
-    auto any = hn::Zero(tag);
-    for (uint32_t i = 0; i < rows; i += kLanes) any = hn::Or(any, hn::LoadU(tag, refs + i));
-    return !hn::AllTrue(tag, hn::Eq(any, hn::Zero(tag)));
   }
 
   HWY_NOINLINE void execute(std::span<const Instruction> instructions) {
@@ -468,18 +400,16 @@ class Interpreter {
         case Opcode::FollowLong:
         case Opcode::FollowSum:
         case Opcode::FollowBands:
-        case Opcode::Search:
+        case Opcode::Search: read(*now); break;
+        case Opcode::StoreLong: store_long(*now); break;
         case Opcode::Reserve:
         case Opcode::Mark:
-        case Opcode::StoreLong: touch_memory(*now); break;
         case Opcode::Scatter:
         case Opcode::ScatterLong:
         case Opcode::Lower:
         case Opcode::Count:
         case Opcode::Sum:
-        case Opcode::Warn:
-          if (any_live(a)) touch_memory(*now);
-          break;
+        case Opcode::Warn: update(*now); break;
       }
     }
   }
@@ -493,8 +423,7 @@ class Interpreter {
   uint32_t rows_ = 0;
   PairColumns pairs_;
   const uint32_t* picked_ = nullptr;  ///< The rows' refs, unless they are consecutive.
-  uint32_t live_[kBlock + kChunk];
-  size_t live_count_ = 0;
+  LiveLanes live_;
   const Instruction* listed_for_ = nullptr;  ///< In this block.
 };
 

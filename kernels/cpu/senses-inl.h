@@ -100,7 +100,7 @@ struct Ranked {
     const Words offered = hn::IfThenElseZero(filter.passes(row), nearness);
     const Words its_rank = all(ranks[row]);
     if constexpr (kCounts)
-      count = hn::Add(count, hn::IfThenZeroElse(hn::Eq(hn::Max(offered, limit), limit), all(1U)));
+      count = hn::Add(count, hn::IfThenElseZero(hn::Gt(offered, limit), all(1U)));
     const Words next = hn::Max(best, offered);
     const Words tied = hn::IfThenElse(hn::Eq(offered, best), hn::Min(rank, its_rank), rank);
     rank = hn::IfThenElse(hn::Eq(next, best), tied, its_rank);
@@ -203,7 +203,7 @@ struct Paired {
   }
 
   HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
-    const Mask passes = hn::AndNot(hn::Eq(hn::Max(nearness, limit), limit), filter.passes(row));
+    const Mask passes = hn::And(hn::Gt(nearness, limit), filter.passes(row));
     hn::Store(hn::IfThenElse(passes, hn::Not(nearness), all(kNoPair)), WordTag(),
               pairs.squares + size);
     hn::Store(its_ref, WordTag(), pairs.candidates + size);
@@ -248,7 +248,7 @@ struct Counted {
       : filter(sense, group), limit(filter.too_far()) {}
 
   HWY_INLINE void offer(size_t row, Words /*its_ref*/, Words nearness) {
-    const Mask passes = hn::AndNot(hn::Eq(hn::Max(nearness, limit), limit), filter.passes(row));
+    const Mask passes = hn::And(hn::Gt(nearness, limit), filter.passes(row));
     count = hn::IfThenElse(passes, hn::Add(count, all(1U)), count);
   }
 

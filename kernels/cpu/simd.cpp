@@ -12,6 +12,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
+#include "kernels/cpu/permute-inl.h"
 #include "kernels/cpu/sparse-inl.h"
 #include "kernels/cpu/stencil-inl.h"
 
@@ -48,21 +49,6 @@ void scan_strips(const ScanJob& job, const PairRoutines* pairs, const Bindings& 
   if (pairs == nullptr) return scan_worlds(job, strips, nullptr);
   PairLoop loop(job, *pairs, bindings, registers);
   scan_worlds(job, strips, &loop);
-}
-
-void permute_rows(const uint32_t* order, Rows rows, const Permutation& permutation) {
-  constexpr size_t kLookAhead = 16 * kBlock;
-  for (uint32_t first = rows.begin; first < rows.end; first += 4 * kBlock) {
-    const uint32_t end = std::min(first + 4 * kBlock, rows.end);
-    for (uint32_t column = 0; column < permutation.columns; ++column) {
-      const uint32_t* HWY_RESTRICT from = permutation.from[column];
-      uint32_t* HWY_RESTRICT to = permutation.to[column];
-      // Rows move too irregularly for the processor to see that the whole column is being read.
-      for (size_t row = first; row < end; row += kChunk) hwy::Prefetch(from + row + kLookAhead);
-#pragma GCC unroll 4
-      for (size_t row = first; row < end; ++row) to[row] = from[order[row]];
-    }
-  }
 }
 
 const char* instruction_set() {

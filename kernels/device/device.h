@@ -99,7 +99,7 @@ class CpuDevice : public Device {
   /// `pairs` may be null.
   virtual void scan(const ScanJob& job, const Program* pairs, Columns columns) = 0;
   /// Lists in `order` the rows whose cell is below `cells`, by cell, and leaves in `starts` where
-  /// each cell begins in that list, and lastly the list's length. `cell` is left holding anything.
+  /// each cell begins in that list, and lastly the list's length. `starts` needs room for one more.
   virtual void sort_by_cell(uint32_t* cell, uint32_t rows, uint32_t cells, uint32_t* order,
                             uint32_t* starts) = 0;
   virtual void permute(const uint32_t* order, uint32_t rows, const Permutation& permutation) = 0;

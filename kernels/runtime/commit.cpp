@@ -119,7 +119,7 @@ void sort(EngineState& state, bool may_fit) {
     if (!kind_table.unsorted) continue;
     if (may_fit) choose_grid(state, kind);
     state.make_room(kind, kind_table.rows, state.layout.kinds[kind].cells,
-                    uint64_t{kind_table.grid.cells()} * state.worlds() + 1, 0);
+                    uint64_t{kind_table.grid.cells()} * state.worlds() + 2, 0);
   }
   state.run(state.lowered.sorting);
   for (KindId kind = 0; kind < state.kinds.size(); ++kind) {

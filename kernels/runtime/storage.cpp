@@ -5,8 +5,9 @@
 namespace droves::kernels {
 namespace {
 
-/// SIMD code reads whole vectors, so it may read this many words past a column's last row.
-constexpr size_t kPadding = 16;
+/// SIMD code reads up to two whole vectors, so it may read this many words past a column's last
+/// row.
+constexpr size_t kPadding = 32;
 
 }  // namespace
 
