@@ -230,7 +230,7 @@ Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
 
 Value Graph::add(Node node) {
   node.uniform = !is_one_of(
-      node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::LoadBit, Opcode::Beside});
+      node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::LoadFlag, Opcode::Beside});
   std::array<uint64_t, 4> args = {};
   for (size_t i = 0; i < args.size(); ++i) {
     const Value arg = node.args[i];

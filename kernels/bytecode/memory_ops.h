@@ -13,8 +13,8 @@ inline constexpr uint32_t kLongWords = 2;
 inline constexpr uint32_t kSumWords = 6;
 inline constexpr uint32_t kWarningWords = 4;
 
-DROVES_INLINE uint32_t load_bit(const uint32_t* column, uint32_t row) {
-  return words::truth((column[row / 32] >> row % 32 & 1U) != 0);
+DROVES_INLINE uint32_t load_flag(const uint32_t* column, uint32_t row) {
+  return words::truth((column[row / 4] >> 8 * (row % 4) & 0xffU) != 0);
 }
 
 DROVES_INLINE uint32_t follow_long(uint32_t* column, uint32_t ref, uint32_t part) {

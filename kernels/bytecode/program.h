@@ -22,7 +22,7 @@ enum class Opcode : uint8_t {
   Argument,     ///< One of the launch's `Arguments`, numbered by the immediate.
   Input,        ///< Likewise, of the pair that a scan is asking about.
   Load,         ///< The own row.
-  LoadBit,      ///< Whether the own row's bit is set, in a column that holds a bitmap.
+  LoadFlag,     ///< Whether the own row's byte is not 0, in a column of bytes.
   OfWorld,      ///< At ref a, which is never 0, and mostly close to the last row's.
   Search,       ///< How many of the first a rows, which ascend, are at most b.
   Follow,       ///< At ref a.
@@ -51,7 +51,7 @@ enum class Opcode : uint8_t {
 #define DROVES_COLUMN_OPS(X)                                                                   \
   X(Load) X(OfWorld) X(Search) X(Follow) X(FollowAmong) X(FollowLong) X(FollowSum) X(Reserve)  \
   X(FollowBands) X(Mark) X(Scatter) X(ScatterLong) X(Lower) X(Count) X(Sum) X(Warn) X(Store)   \
-  X(StoreLong) X(Beside) X(LoadBit)
+  X(StoreLong) X(Beside) X(LoadFlag)
 // clang-format on
 
 DROVES_INLINE bool is_effect(Opcode code) { return code >= Opcode::Scatter; }
@@ -70,7 +70,8 @@ constexpr Opcode code_of(Op op) { return static_cast<Opcode>(op); }
 struct alignas(16) Instruction {
   Opcode code = Opcode::OwnRef;
   /// Of a 64-bit value. In a `Load`, 1 says that the column stays as it is for as long as the value
-  /// is needed, so the device may read it where it lies.
+  /// is needed, so the device may read it where it lies. In a `Beside`, 1 says that any value
+  /// will do where a is 0.
   uint8_t part = 0;
   uint16_t out = 0;  ///< Never one of the inputs.
   uint16_t in[4] = {};

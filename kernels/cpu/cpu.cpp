@@ -23,10 +23,11 @@ namespace {
 class Cpu final : public CpuDevice {
  public:
   explicit Cpu(const EngineOptions& options)
-      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 16) {}
+      : parallel_(options), jit_threshold_rows_(options.least_parallel_work / 80) {}
 
   // Large allocations all begin at the same offset in a page. Columns that did so would share cache
-  // sets and evict each other, so each is shifted by a different amount.
+  // sets and evict each other, so each is shifted by a different amount. Compiled code may read the
+  // vector before a column.
   uint32_t* allocate(size_t words) override {
     const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
     auto* block =
@@ -209,17 +210,21 @@ class Cpu final : public CpuDevice {
     return size >= kLeastGathered && marked < size / 4 ? JitMode::Picked : JitMode::Consecutive;
   }
 
-  /// JIT compilation pays for itself after some tens of thousands of rows. Unless it has many, a
+  /// JIT compilation pays for itself after some thousands of rows, or more for a short program,
+  /// since each costs as much again as `kCompiledWithEach` instructions. Unless it has many rows, a
   /// program's first runs are interpreted, so that a comparison of back ends tests both ways.
   Routine prepare(const Program& program, JitMode mode, uint64_t rows) {
+    constexpr uint64_t kCompiledWithEach = 60;
     constexpr uint64_t kManyRows = 8192;
     if (program.serial >= run_counters_.size()) run_counters_.resize(program.serial + 1);
     const bool is_listed = mode == JitMode::Picked || mode == JitMode::ListedPairs;
     RunCounter& counter = run_counters_[program.serial][is_listed ? 1 : 0];
     if (!counter.is_settled) {
+      const uint64_t length = program.instructions.size();
       counter.rows += (is_listed ? rows / 8 : rows) + kRowsPerRun;
       counter.is_settled =
-          (++counter.runs > 2 || counter.rows >= kManyRows) && counter.rows >= jit_threshold_rows_;
+          (++counter.runs > 2 || counter.rows >= kManyRows) &&
+          counter.rows * length >= jit_threshold_rows_ * (length + kCompiledWithEach);
       if (counter.is_settled && allows_jit_) counter.jit = compile(program, mode);
     }
     return {program, counter.jit.get()};

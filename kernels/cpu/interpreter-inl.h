@@ -299,8 +299,8 @@ class Interpreter {
       case Opcode::FollowSum: return each([&](size_t i) { return follow_sum(column, a[i], part); });
       case Opcode::FollowBands:
         return each([&](size_t i) { return follow_bands(column, a[i], b[i], part); });
-      case Opcode::LoadBit:
-        for (uint32_t i = 0; i < rows; ++i) out[i] = load_bit(column, row_of(i));
+      case Opcode::LoadFlag:
+        for (uint32_t i = 0; i < rows; ++i) out[i] = load_flag(column, row_of(i));
         return;
       default:
         for (uint32_t i = 0; i < rows; ++i) out[i] = count_up_to(column, a[i], b[i]);
@@ -329,18 +329,25 @@ class Interpreter {
 
   template <class Updates>
   HWY_NOINLINE void update_by(const Instruction& now) {
-    list_live_for(now);
-    if (live_.is_empty()) return;
     const uint32_t* a = at(now.in[0]);
     const uint32_t* b = at(now.in[1]);
     const uint32_t* c = at(now.in[2]);
     const uint32_t* d = at(now.in[3]);
     uint32_t* out = registers_.own[now.out].lanes;
     uint32_t* column = bindings_.columns[now.immediate];
+    const bool adds = now.code == Opcode::Count || now.code == Opcode::Sum;
+    if (adds && FewCounters(a, b, rows_).add_to<Updates>(column, now.code)) return;
+    list_live_for(now);
     switch (now.code) {
       case Opcode::Reserve: return live_.reserve<Updates>(column, a, out);
-      case Opcode::Count: return live_.count<Updates>(column, a, b);
-      case Opcode::Sum: return live_.sum<Updates>(column, a, b);
+      case Opcode::Count:
+        return live_.each_run(
+            a, uint64_t{0}, [&](uint64_t& total, size_t i) { total += b[i]; },
+            [&](uint32_t ref, uint64_t total) { Updates::add(longs(column) + ref - 1, total); });
+      case Opcode::Sum:
+        return live_.each_run(
+            a, ExactSum{}, [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(b[i])); },
+            [&](uint32_t ref, const ExactSum& sum) { add_sum<Updates>(column, ref, sum); });
       case Opcode::Mark:
         return live_.each(
             [&](size_t i) { out[i] = words::truth(Updates::exchange(column + a[i] - 1, 1) == 0); });
@@ -394,7 +401,7 @@ class Interpreter {
             break;
           }
           [[fallthrough]];
-        case Opcode::LoadBit:
+        case Opcode::LoadFlag:
         case Opcode::Beside:
         case Opcode::FollowAmong:
         case Opcode::FollowLong:

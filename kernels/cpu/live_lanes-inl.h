@@ -56,10 +56,7 @@ class LiveLanes {
     }
     while (rows % kLanes != 0 && live != 0 && lanes_[live - 1] >= rows) --live;
     count_ = live;
-    rows_ = rows;
   }
-
-  bool is_empty() const { return count_ == 0; }
 
   template <class Visit>
   HWY_INLINE void each(Visit visit) const {
@@ -71,96 +68,12 @@ class LiveLanes {
   template <class Updates>
   HWY_INLINE void reserve(uint32_t* column, const uint32_t* refs, uint32_t* out) const {
     const uint32_t* lane = lanes_;
-    const auto take = [&](uint32_t ref, uint32_t places) {
-      const uint32_t taken = Updates::add(column + ref - 1, places);
-      for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
-    };
-    if (const Rows span = span_of(refs); span.size() == 1)
-      return take(span.begin, static_cast<uint32_t>(count_));
-    each_run(refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; }, take);
-  }
-
-  template <class Updates>
-  HWY_INLINE void count(uint32_t* column, const uint32_t* refs, const uint32_t* amounts) const {
-    const auto add = [&](uint32_t ref, uint64_t total) {
-      Updates::add(longs(column) + ref - 1, total);
-    };
-    const Rows span = span_of(refs);
-    if (!is_worth_sweeping(span))
-      return each_run(
-          refs, uint64_t{0}, [&](uint64_t& total, size_t i) { total += amounts[i]; }, add);
-    const size_t rows = rows_;
-    for (uint32_t ref = span.begin; ref != span.end; ++ref) {
-      uint64_t total = 0;
-#pragma omp simd reduction(+ : total)
-      for (size_t i = 0; i < rows; ++i) total += amounts[i] & (refs[i] == ref ? ~0U : 0U);
-      add(ref, total);
-    }
-  }
-
-  template <class Updates>
-  HWY_INLINE void sum(uint32_t* column, const uint32_t* refs, const uint32_t* terms) const {
-    const auto add = [&](uint32_t ref, const ExactSum& sum) { add_sum<Updates>(column, ref, sum); };
-    const Rows span = span_of(refs);
-    if (!is_worth_sweeping(span) || !are_moderate(refs, terms))
-      return each_run(
-          refs, ExactSum{},
-          [&](ExactSum& sum, size_t i) { sum += ExactSum::of(from_bits(terms[i])); }, add);
-    for (uint32_t ref = span.begin; ref != span.end; ++ref) add(ref, sum_at(ref, refs, terms));
-  }
-
- private:
-  /// The largest of `value(first_lane)`, over the lanes that have a ref.
-  template <class Value>
-  HWY_INLINE uint32_t largest(const uint32_t* refs, Value value) const {
-    const WordTag tag;
-    auto most = hn::Zero(tag);
-    for (uint32_t i = 0; i < rows_; i += kLanes) {
-      auto is_live = hn::Ne(hn::LoadU(tag, refs + i), hn::Zero(tag));
-      if (rows_ - i < kLanes) is_live = hn::And(is_live, hn::FirstN(tag, rows_ - i));
-      most = hn::Max(most, hn::IfThenElseZero(is_live, value(i)));
-    }
-    return hn::GetLane(hn::MaxOfLanes(tag, most));
-  }
-
-  /// From the lowest ref to just past the highest. There must be some.
-  HWY_INLINE Rows span_of(const uint32_t* refs) const {
-    const auto load = [&](uint32_t i) HWY_ATTR { return hn::LoadU(WordTag(), refs + i); };
-    return {~largest(refs, [&](uint32_t i) HWY_ATTR { return hn::Not(load(i)); }),
-            largest(refs, load) + 1};
-  }
-
-  /// Most updates are to the counters of one world, or of a few. A pass over the whole block for
-  /// each is then quicker than the list.
-  HWY_INLINE bool is_worth_sweeping(Rows span) const {
-    return uint64_t{span.size()} * rows_ < 6 * count_;
-  }
-
-  HWY_INLINE bool are_moderate(const uint32_t* refs, const uint32_t* terms) const {
-    const auto size = [&](uint32_t i) HWY_ATTR {
-      return hn::And(hn::LoadU(WordTag(), terms + i), hn::Set(WordTag(), 0x7fffffffU));
-    };
-    return largest(refs, size) < to_bits(0x1p30F);
-  }
-
-  /// Each shift rounds a float64 and leaves it as an integer in its low bits: first the whole part
-  /// of a term, and then the rest, as `ExactSum` rounds it.
-  HWY_INLINE ExactSum sum_at(uint32_t ref, const uint32_t* refs, const uint32_t* terms) const {
-    constexpr double kWholeShift = 0x1.8p52;
-    const size_t rows = rows_;
-    uint64_t wholes = 0;
-    uint64_t units = 0;
-#pragma omp simd reduction(+ : wholes, units)
-    for (size_t i = 0; i < rows; ++i) {
-      const double term = from_bits(terms[i] & (refs[i] == ref ? ~0U : 0U));
-      const double whole = term + kWholeShift;
-      wholes += bit_cast<uint64_t>(whole);
-      units += bit_cast<uint64_t>(term - (whole - kWholeShift) + kUnitsShift);
-    }
-    ExactSum sum =
-        ExactSum::of_units(static_cast<int64_t>(units - rows * bit_cast<uint64_t>(kUnitsShift)));
-    sum.middle += static_cast<int64_t>(wholes - rows * bit_cast<uint64_t>(kWholeShift));
-    return sum;
+    each_run(
+        refs, uint32_t{0}, [](uint32_t& places, size_t /*i*/) { ++places; },
+        [&](uint32_t ref, uint32_t places) {
+          const uint32_t taken = Updates::add(column + ref - 1, places);
+          for (uint32_t nth = 1; nth <= places; ++nth) out[*lane++] = taken + nth;
+        });
   }
 
   /// Folds each run of equal refs into one term, so that agents do not contend for a counter.
@@ -176,9 +89,89 @@ class LiveLanes {
     if (ref != 0) flush(ref, term);
   }
 
+ private:
   uint32_t lanes_[kBlock + kChunk];
   size_t count_ = 0;
-  uint32_t rows_ = 0;
+};
+
+/// Most terms are added to the counters of one world, or of a few. A pass over the whole block for
+/// each of those is then quicker than a list of lanes.
+class FewCounters {
+ public:
+  HWY_INLINE FewCounters(const uint32_t* refs, const uint32_t* terms, uint32_t rows)
+      : refs_(refs), terms_(terms), rows_(rows) {
+    const WordTag tag;
+    auto below = hn::Set(tag, ~0U);
+    auto last = hn::Zero(tag);
+    auto size = hn::Zero(tag);
+    for (uint32_t i = 0; i < rows; i += kLanes) {
+      auto some = hn::LoadU(tag, refs + i);
+      if (rows - i < kLanes) some = hn::IfThenElseZero(hn::FirstN(tag, rows - i), some);
+      const auto is_live = hn::Ne(some, hn::Zero(tag));
+      below = hn::Min(below, hn::Sub(some, hn::Set(tag, 1)));
+      last = hn::Max(last, some);
+      size =
+          hn::Max(size, hn::IfThenElseZero(is_live, hn::ShiftLeft<1>(hn::LoadU(tag, terms + i))));
+      live_ += hn::CountTrue(tag, is_live);
+    }
+    span_ = {hn::GetLane(hn::MinOfLanes(tag, below)) + 1,
+             hn::GetLane(hn::MaxOfLanes(tag, last)) + 1};
+    are_moderate_ = hn::GetLane(hn::MaxOfLanes(tag, size)) >> 1U < to_bits(0x1p30F);
+  }
+
+  /// Does a `Count` or a `Sum`, unless the list would do better.
+  template <class Updates>
+  HWY_INLINE bool add_to(uint32_t* column, Opcode code) const {
+    if (uint64_t{span_.size()} * rows_ >= 6 * live_ || (code == Opcode::Sum && !are_moderate_))
+      return false;
+    for (uint32_t ref = span_.begin; ref != span_.end; ++ref) {
+      if (code == Opcode::Sum) {
+        add_sum<Updates>(column, ref, sum_at(ref));
+      } else {
+        Updates::add(longs(column) + ref - 1, count_at(ref));
+      }
+    }
+    return true;
+  }
+
+ private:
+  HWY_INLINE uint32_t term_at(uint32_t ref, size_t i) const {
+    return terms_[i] & (refs_[i] == ref ? ~0U : 0U);
+  }
+
+  HWY_INLINE uint64_t count_at(uint32_t ref) const {
+    uint64_t total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < rows_; ++i) total += term_at(ref, i);
+    return total;
+  }
+
+  /// Each shift rounds a float64 and leaves it as an integer in its low bits: first the whole part
+  /// of a term, and then the rest, as `ExactSum` rounds it.
+  HWY_INLINE ExactSum sum_at(uint32_t ref) const {
+    constexpr double kWholeShift = 0x1.8p52;
+    const size_t rows = rows_;
+    uint64_t wholes = 0;
+    uint64_t units = 0;
+#pragma omp simd reduction(+ : wholes, units)
+    for (size_t i = 0; i < rows; ++i) {
+      const double term = from_bits(term_at(ref, i));
+      const double whole = term + kWholeShift;
+      wholes += bit_cast<uint64_t>(whole);
+      units += bit_cast<uint64_t>(term - (whole - kWholeShift) + kUnitsShift);
+    }
+    ExactSum sum =
+        ExactSum::of_units(static_cast<int64_t>(units - rows * bit_cast<uint64_t>(kUnitsShift)));
+    sum.middle += static_cast<int64_t>(wholes - rows * bit_cast<uint64_t>(kWholeShift));
+    return sum;
+  }
+
+  const uint32_t* refs_;
+  const uint32_t* terms_;
+  size_t rows_;
+  Rows span_;  ///< Of the refs that are not 0.
+  size_t live_ = 0;
+  bool are_moderate_;  ///< As floats.
 };
 
 }  // namespace droves::kernels::cpu::HWY_NAMESPACE

@@ -68,7 +68,7 @@ DROVES_DEVICE uint32_t touch_column(Opcode code, uint32_t* column, uint32_t row,
   const uint32_t at = a - 1;
   switch (code) {
     case Opcode::Load: return column[row];
-    case Opcode::LoadBit: return load_bit(column, row);
+    case Opcode::LoadFlag: return load_flag(column, row);
     case Opcode::Search: return a != 0 ? count_up_to(column, a, b) : 0;
     case Opcode::OfWorld:
     case Opcode::Follow: return column[at];

@@ -78,11 +78,12 @@ Value Builder::follow(ColumnId column, Value ref) {
   return graph_.add({.code = Opcode::Follow, .args = {ref}, .immediate = column});
 }
 
-Value Builder::beside(ColumnId column, Value when, Value rows) {
+Value Builder::beside(ColumnId column, Value when, Value rows, bool or_anything) {
   if (column == kNoColumn || when.is_zero()) return {};
   return graph_.add({.code = Opcode::Beside,
                      .args = {when, rows},
                      .immediate = column,
+                     .part = or_anything ? uint8_t{1} : uint8_t{0},
                      .known = known_of(column)});
 }
 

@@ -54,9 +54,9 @@ class Builder {
   Value get(ColumnId column);
   Long get(LongColumns columns) { return {get(columns.low), get(columns.high)}; }
   Number get(NumberColumns columns) { return {get(columns.high), get(columns.low)}; }
-  /// Whether the row's bit is set, in a column that holds a bitmap.
-  Value get_bit(ColumnId column) {
-    return graph_.add({.code = Opcode::LoadBit, .immediate = column, .known = Known::Truth});
+  /// Whether the row's byte is not 0, in a column of bytes.
+  Value get_flag(ColumnId column) {
+    return graph_.add({.code = Opcode::LoadFlag, .immediate = column, .known = Known::Truth});
   }
   /// The row's value as others read it: as the phase began. It may be anything unless `when` holds.
   Value at_phase_start(ColumnId column, Value when);
@@ -77,8 +77,8 @@ class Builder {
   Number follow(NumberColumns columns, Value ref) {
     return {follow(columns.high, ref), follow(columns.low, ref)};
   }
-  /// In the row that is so many from this one, and 0 unless `when` holds.
-  Value beside(ColumnId column, Value when, Value rows);
+  /// In the row that is so many from this one, and 0 `or_anything` unless `when` holds.
+  Value beside(ColumnId column, Value when, Value rows, bool or_anything = false);
   /// In the column at index `which`, which may be anything where the ref is 0.
   Value follow_among(const std::vector<ColumnId>& columns, Value which, Value ref);
   Long follow_long(ColumnId column, Value ref) {

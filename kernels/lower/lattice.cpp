@@ -105,7 +105,7 @@ Value Cells::rows_away(CellPlace by) const {
 Value Cells::read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value when,
                             bool is_interior) const {
   const CellPlace by = {static_cast<float>(step[kX]), static_cast<float>(step[kY])};
-  if (is_interior) return code_.beside(column, when, rows_away(by));
+  if (is_interior) return code_.beside(column, when, rows_away(by), true);
   if (!code_.model.world.wraps)
     return code_.beside(column, when & has_neighbour(step), rows_away(by));
 

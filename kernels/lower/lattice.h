@@ -32,7 +32,7 @@ class Cells {
   // For a program on the cells themselves, which are in order of id.
 
   Value has_neighbour(std::array<int32_t, 2> step) const;
-  /// As the phase began, and 0 unless `when` holds. Each read is of consecutive rows.
+  /// As the phase began. It may be anything unless `when` holds. Each read is of consecutive rows.
   Value read_neighbour(ColumnId column, std::array<int32_t, 2> step, Value when,
                        bool is_interior) const;
 

@@ -122,8 +122,8 @@ struct KindLayout {
   ColumnId newborn = kNoColumn;  ///< Until the lottery for limited links, if the kind has any.
   ColumnId by_id =
       kNoColumn;  ///< In a grid that is sorted: the refs of its cells, by world and id.
-  ColumnId rim =
-      kNoColumn;  ///< On the CPU: a bitmap of the cells that have a neighbour past an edge.
+  /// On the CPU: a byte for each cell, which is 1 if it has a neighbour past an edge.
+  ColumnId rim = kNoColumn;
   /// The columns in `kRosterTable`, by those that they fill.
   std::map<ColumnId, ColumnId> roster;
 

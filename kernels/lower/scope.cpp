@@ -62,7 +62,7 @@ Number around(const Scope& scope, const Expr& expr, bool with_low_part) {
     return there.number(expr.args[0], with_low_part);
   };
   if (code.layout().options.on_gpu) return in(kTrue, false);
-  const Value is_on_edge = code.get_bit(code.columns().rim);
+  const Value is_on_edge = code.get_flag(code.columns().rim);
   const Number inside = in(!is_on_edge, true);
   return select(is_on_edge, in(is_on_edge, false), inside);
 }

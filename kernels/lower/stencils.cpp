@@ -19,7 +19,7 @@ std::set<ColumnId> inputs_of(const Program& program) {
     const Opcode code = each.code;
     if (!is_effect(code) && !writes_column(code) && !counts[each.out]) continue;
     const bool stays_near = !has_column(code) || at < program.prologue || code == Opcode::Load ||
-                            code == Opcode::LoadBit || code == Opcode::Beside ||
+                            code == Opcode::LoadFlag || code == Opcode::Beside ||
                             code == Opcode::OfWorld || code == Opcode::Store ||
                             code == Opcode::Warn;
     if (!stays_near) return {};
@@ -44,6 +44,8 @@ void find_stencil(LoweredModel& lowered, Run& run, KindId kind) {
       if (swap != nullptr && swap->first == stored.next) stored.now = swap->second;
     }
     inputs.insert(stored.now);
+    // Or the first tick would stall while the system mapped its pages.
+    if (stored.next != stored.now) lowered.layout.columns[stored.next].blank = 0;
   }
   if (stencil.stored.size() > kMostStencilColumns) return;
   for (const ColumnId input : inputs) lowered.layout.columns[input].feeds_stencil = true;

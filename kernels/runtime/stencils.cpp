@@ -22,9 +22,9 @@ void mark_rim(EngineState& state, KindId kind) {
   const Stencil widest{kind, reach_of(state.model.kinds[kind])};
   const StencilJob grid = job_for(state, widest);
   const auto reach = static_cast<uint32_t>(grid.radius);
-  std::vector<uint32_t> bits((state.kinds[kind].rows + 31) / 32);
+  std::vector<uint32_t> bytes((state.kinds[kind].rows + 3) / 4);
   const auto mark = [&](uint32_t begin, uint32_t end) {
-    for (uint32_t row = begin; row < end; ++row) bits[row / 32] |= 1U << row % 32;
+    for (uint32_t row = begin; row < end; ++row) bytes[row / 4] |= 1U << 8 * (row % 4);
   };
   for (uint32_t line = 0; line < grid.lines * grid.worlds; ++line) {
     const bool is_near_edge = line % grid.lines < reach || line % grid.lines + reach >= grid.lines;
@@ -32,7 +32,7 @@ void mark_rim(EngineState& state, KindId kind) {
     mark(line * grid.columns, line * grid.columns + width);
     mark((line + 1) * grid.columns - width, (line + 1) * grid.columns);
   }
-  state.storage.upload(column, 0, bits);
+  state.storage.upload(column, 0, bytes);
 }
 
 }  // namespace droves::kernels

@@ -37,6 +37,7 @@ struct JitFrame {
   uint32_t observers;
   void (*call)(void* interpreter, uint32_t number);
   void* interpreter;
+  JitVector live;  ///< The mask of the lanes that have a row.
   JitVector preserved[3];
   JitVector saved[31];
 

@@ -70,7 +70,7 @@ enum class LaneOp : uint8_t {
   Argument,  ///< `word` is an offset in the `JitFrame`.
   Row,       ///< That of the first lane, in every lane.
   LoadRows,
-  LoadBits,       ///< Those of a bitmap from the first lane's row on, in every lane.
+  LoadBytes,      ///< The rows of a column of bytes.
   LoadObservers,  ///< The rows from `JitFrame::first_observer`.
   LoadList,       ///< `word` is a `PairInput`.
   LoadCandidate,  ///< At the ref that is listed as the candidate, in every lane.
@@ -78,10 +78,10 @@ enum class LaneOp : uint8_t {
   LoadFrom,       ///< The rows from that ref on, which is not 0.
   Address,        ///< Of the row that is a from row 0.
   LoadShifted,    ///< Where a holds, the rows at address b. Else 0.
+  LoadNear,       ///< The same, but else anything.
   Gather,         ///< Where a holds, at the refs b. Else c. See `kStrideShift`.
   // Masks.
-  Live,      ///< The lanes that have a row.
-  LoadMask,  ///< From a bitmap, with AVX-512.
+  Live,  ///< The lanes that have a row.
   // A comparison is negated if `word` is 1.
   IsLess,
   IsAtMost,

@@ -107,17 +107,17 @@ class Translator {
     return step(L::Gather, column, Pace::EachVector, live_, own_ref_, zero_);
   }
 
-  StepId load_bit(ColumnId column) {
-    if (mode_ == JitMode::Consecutive && loop_.has_mask_registers())
-      return loop_.select(step(L::LoadMask, column, Pace::EachVector), loop_.literal(kTrueBits),
-                          zero_);
-    const Word row = word(own_ref_) - 1;
-    const bool is_listed = mode_ != JitMode::Consecutive;
-    const StepId bits = is_listed ? step(L::Gather, column, Pace::EachVector, live_,
-                                         ((row >> 5U) + 1).step(), zero_)
-                                  : step(L::LoadBits, column, Pace::EachVector);
-    const Word place = is_listed ? row & 31U : word(step(L::Iota, 0, Pace::Once));
-    return select((word(bits) >> place & 1U) != 0U, kTrueBits, 0U).step();
+  StepId load_flag(ColumnId column) {
+    const auto listed_bytes = [&] {
+      const Word row = word(own_ref_) - 1;
+      const StepId words =
+          step(L::Gather, column, Pace::EachVector, live_, ((row >> 2U) + 1).step(), zero_);
+      return word(words) >> ((row & 3U) << 3U) & 0xffU;
+    };
+    const Word bytes = mode_ == JitMode::Consecutive
+                           ? word(step(L::LoadBytes, column, Pace::EachVector))
+                           : listed_bytes();
+    return select(bytes != 0U, kTrueBits, 0U).step();
   }
 
   StepId follow(uint64_t column, const Held& ref) {
@@ -137,12 +137,13 @@ class Translator {
     return step(L::Gather, column, Pace::Once, live_where(ref.step), bare, zero_);
   }
 
-  StepId beside(ColumnId column, StepId when, StepId rows) {
+  StepId beside(ColumnId column, StepId when, StepId rows, bool or_anything = false) {
     if (mode_ != JitMode::Consecutive || loop_[rows].pace != Pace::Once)
       return step(L::Gather, column, Pace::Once, live_where(when),
                   (word(own_ref_) + word(rows)).step(), zero_);
     const StepId address = step(L::Address, column, Pace::Once, rows);
-    return step(L::LoadShifted, column, Pace::EachVector, live_where(when), address);
+    return step(or_anything ? L::LoadNear : L::LoadShifted, column, Pace::EachVector,
+                live_where(when), address);
   }
 
   /// Neighbouring rows are mostly of neighbouring worlds, whose values one load can fetch.
@@ -184,12 +185,12 @@ class Translator {
         return now.immediate == kObserverRef ? own_ref_
                                              : listed(static_cast<PairInput>(now.immediate));
       case Opcode::Load: return load(now.immediate);
-      case Opcode::LoadBit: return load_bit(now.immediate);
+      case Opcode::LoadFlag: return load_flag(now.immediate);
       case Opcode::OfWorld: return of_world(now.immediate, in[0]);
       case Opcode::Follow: return follow(now.immediate, in[0]);
       case Opcode::FollowLong:
         return follow(join_words(now.immediate, now.part != 0 ? 3 : 1), in[0]);
-      case Opcode::Beside: return beside(now.immediate, in[0].step, in[1].step);
+      case Opcode::Beside: return beside(now.immediate, in[0].step, in[1].step, now.part != 0);
       default: return call(now, in);
     }
   }

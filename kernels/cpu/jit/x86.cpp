@@ -38,11 +38,12 @@ constexpr Reg64 kFrame = Xbyak::util::rbx;
 constexpr Reg64 kRegisters = Xbyak::util::rbp;
 constexpr Reg64 kRow = Xbyak::util::r12;
 constexpr Reg64 kIndex = Xbyak::util::r13;  ///< The row, less the first.
-constexpr Reg64 kEnd = Xbyak::util::r14;
+constexpr Reg64 kEnd = Xbyak::util::r14;  ///< A whole vector can begin at any row before this.
 constexpr Reg64 kColumns = Xbyak::util::r15;
 constexpr std::array kSaved = {kFrame, kRegisters, kRow, kIndex, kEnd, kColumns};
 
 constexpr int kMasks = 6;  ///< k1 to k6. k7 is for scratch.
+constexpr int kFollowedStreams = 4;
 constexpr int kWord = sizeof(uint32_t);
 
 /// Writes the two functions of a `JitProgram`. The memory is never writable and executable at once.
@@ -200,19 +201,44 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     }
   }
 
+  /// The loop runs over all the whole vectors, and then once more if any rows are left.
+  void write_live_lanes() {
+    const Address live = field(offsetof(JitFrame, live));
+    mov(eax, field(offsetof(JitFrame, end)));
+    lea(kEnd, ptr[rax + 1 - lanes_]);
+    sub(eax, kRow.cvt32());
+    mov(ecx, lanes_);
+    cmp(eax, ecx);
+    cmovb(ecx, eax);
+    if (avx512()) {
+      mov(eax, 0xffff);
+      bzhi(eax, eax, ecx);
+      return mov(live, eax);
+    }
+    neg(rcx);
+    lea(rax, ptr[rip + live_masks_]);
+    vmovups(scratch(), ptr[rax + rcx * kWord + lanes_ * kWord]);
+    vmovups(live, scratch());
+  }
+
   void write_loop(const std::vector<StepId>& order) {
     const auto is_total = [](const LaneStep& step) { return step.is_total(); };
     allocator_.begin(order);
     allocator_.pin_for_loop(order);
+    prefetches_ = std::ranges::count_if(order, [&](StepId id) {
+      return steps_[id].op == Op::LoadRows || steps_[id].op == Op::StoreRows;
+    }) > kFollowedStreams;
     zero(scratch());
     each_step(order, is_total, [&](const LaneStep& total, uint32_t reg) {
       reg != kNowhere ? zero(vector(reg)) : vmovups(slot(total.word), scratch());
     });
     mov(kRow.cvt32(), field(offsetof(JitFrame, begin)));
-    mov(kEnd.cvt32(), field(offsetof(JitFrame, end)));
     xor_(kIndex, kIndex);
+    Label start;
     Label top;
     Label next;
+    L(start);
+    write_live_lanes();
     align(32);
     L(top);
     for (const StepId id : order) write_step(id);
@@ -228,7 +254,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     add(kIndex, lanes_);
     add(kRow, lanes_);
     cmp(kRow, kEnd);
-    jb(top, T_NEAR);
+    jl(top, T_NEAR);
+    cmp(kRow.cvt32(), field(offsetof(JitFrame, end)));
+    jb(start, T_NEAR);
     each_step(order, is_total, [&](const LaneStep& total, uint32_t reg) {
       if (reg != kNowhere) vmovups(slot(total.word), vector(reg));
     });
@@ -240,6 +268,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
 
   void write_step(StepId id) {
     const LaneStep& step = steps_[id];
+    if (step.op > Op::Blend && step.op != Op::LoadNear) in_flags_ = kNoStep;
+    if (step.op == Op::Call || step.op == Op::CallForEffect || step.op == Op::EndSkip) has_candidate_ = false;
     if (step.op <= Op::WideDivide) {
       write_binary(id, step);
     } else if (step.op <= Op::Permute) {
@@ -248,11 +278,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       write_choice(id, step);
     } else if (step.op <= Op::Gather) {
       write_read(id, step);
-    } else if (step.op == Op::LoadMask) {
-      load_bits(step.word);
-      kmovw(opmask(allocator_.result_register(id)), eax);
     } else if (step.op == Op::Live) {
-      write_live(id);
+      const Address live = field(offsetof(JitFrame, live));
+      avx512() ? kmovw(opmask(allocator_.result_register(id)), live) : vmovups(result(id), live);
     } else if (step.is_mask()) {
       avx512() ? write_opmask(id, step) : write_vector_mask(id, step);
     } else if (step.op <= Op::CallForEffect) {
@@ -276,9 +304,12 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     const Opmask mask = opmask(allocator_.fetch(step.args[kMaskArgument]));
     const StepId rest = step.args[kMaskArgument + 1];
     if (rest == kNoStep) return write_binary(step.op, result(id) | mask | T_z, first, second);
-    if (const Ymm others = peek(rest); others != scratch()) vmovaps(scratch(), others);
-    write_binary(step.op, scratch() | mask, first, second);
-    vmovaps(result(id), scratch());
+    const Ymm others = peek(rest);
+    const Ymm out = result(id);
+    const Ymm merged = out == others || (out != first && out != second) ? out : scratch();
+    if (merged != others) vmovaps(merged, others);
+    write_binary(step.op, merged | mask, first, second);
+    if (merged != out) vmovaps(out, merged);
   }
 
   void write_binary(Op op, const Ymm& out, const Ymm& a, const Operand& b) {
@@ -397,6 +428,17 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     avx512() ? vmovups(result(id) | opmask(mask) | T_z, rows) : vmaskmovps(result(id), vector(mask), rows);
   }
 
+  /// If any lane is in the column, the rest are at worst in its padding, and so need no mask.
+  void write_load_near(StepId id, const LaneStep& step) {
+    if (std::exchange(in_flags_, step.args[0]) != step.args[0]) test_mask(allocator_.fetch(step.args[0]));
+    mov(rax, slot(allocator_.place_of(step.args[1]).slot));
+    const Ymm out = result(id);
+    Label done;
+    jz(done);
+    vmovups(out, ptr[rax + kRow * kWord]);
+    L(done);
+  }
+
   void write_load_one(StepId id, const LaneStep& step) {
     point_at(step.word);
     const LaneStep& ref = steps_[step.args[0]];
@@ -419,22 +461,11 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     return ptr[by + kIndex * kWord];
   }
 
-  /// A program streams through more columns than the processor can follow, so each is prefetched.
+  /// Most programs stream through more columns than the processor can follow by itself.
   Address own_rows(uint64_t column) {
     point_at(column);
-    prefetcht0(ptr[rax + kRow * kWord + sizeof(Register)]);
+    if (prefetches_) prefetcht0(ptr[rax + kRow * kWord + sizeof(Register)]);
     return ptr[rax + kRow * kWord];
-  }
-
-  /// Leaves those of this vector's rows at the bottom of eax.
-  void load_bits(uint64_t column) {
-    point_at(column);
-    mov(rcx, kRow);
-    shr(rcx, 3);
-    mov(eax, ptr[rax + rcx]);
-    mov(rcx, kRow);
-    and_(ecx, 7);
-    shr(eax, cl);
   }
 
   void write_read(StepId id, const LaneStep& step) {
@@ -445,19 +476,18 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         vmovd(quarter(scratch()), kRow.cvt32());
         return vpbroadcastd(result(id), quarter(scratch()));
       case Op::LoadRows: return vmovups(result(id), own_rows(step.word));
-      case Op::LoadBits:
-        load_bits(step.word);
-        vmovd(quarter(scratch()), eax);
-        return vpbroadcastd(result(id), quarter(scratch()));
+      case Op::LoadBytes:
+        point_at(step.word);
+        return vpmovzxbd(result(id), ptr[rax + kRow]);
       case Op::LoadObservers:
         point_at(step.word);
         mov(ecx, field(offsetof(JitFrame, first_observer)));
         return vmovups(result(id), ptr[rax + rcx * kWord]);
       case Op::LoadList: return vmovups(result(id), list(offsetof(PairColumns, inputs), step.word, rax));
       case Op::LoadCandidate:
-        mov(ecx, list(offsetof(PairColumns, inputs), kCandidateRef, rcx));
+        if (!std::exchange(has_candidate_, true)) mov(edx, list(offsetof(PairColumns, inputs), kCandidateRef, rdx));
         point_at(step.word);
-        return vpbroadcastd(result(id), at_refs(step.word, rcx));
+        return vpbroadcastd(result(id), at_refs(step.word, rdx));
       case Op::Address:
         vmovd(ecx, quarter(fetch(step.args[0])));
         movsxd(rcx, ecx);
@@ -465,26 +495,10 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         lea(rax, ptr[rax + rcx * kWord]);
         return vmovq(quarter(result(id)), rax);
       case Op::LoadShifted: return write_load_shifted(id, step);
+      case Op::LoadNear: return write_load_near(id, step);
       case Op::Gather: return write_gather(id, step);
       default: return write_load_one(id, step);
     }
-  }
-
-  void write_live(StepId id) {
-    const uint32_t out = allocator_.result_register(id);
-    mov(rax, kEnd);
-    sub(rax, kRow);
-    mov(ecx, lanes_);
-    cmp(eax, ecx);
-    cmovb(ecx, eax);
-    if (avx512()) {
-      mov(eax, 0xffff);
-      bzhi(eax, eax, ecx);
-      return kmovw(opmask(out), eax);
-    }
-    neg(rcx);
-    lea(rax, ptr[rip + live_masks_]);
-    vmovups(vector(out), ptr[rax + rcx * kWord + lanes_ * kWord]);
   }
 
   void write_opmask(StepId id, const LaneStep& step) {
@@ -568,9 +582,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     if (avx512()) return vmovups(rows | opmask(live), value);
     Label partial;
     Label done;
-    lea(rcx, ptr[kRow + lanes_]);
-    cmp(rcx, kEnd);
-    ja(partial);
+    cmp(kRow, kEnd);
+    jge(partial);
     vmovups(rows, value);
     jmp(done);
     L(partial);
@@ -632,6 +645,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   std::vector<const uint8_t*> constants_;  ///< By step.
   const uint8_t* live_masks_ = nullptr;    ///< For AVX2: a vector of ones, and then one of zeros.
   const uint8_t* call_stub_ = nullptr;
+  StepId in_flags_ = kNoStep;  ///< The mask whose test the processor's flags still hold.
+  bool has_candidate_ = false;  ///< Its ref is in rdx.
+  bool prefetches_ = false;
   std::optional<Label> idle_;
   std::deque<Label> branch_ends_;
   Ymm register_operand_;
