@@ -186,6 +186,24 @@ bool is_decimal(Value value) {
   return value.is_literal() && extended::is_decimal(DoubleFloat{from_bits(value.word)});
 }
 
+/// Arithmetic on a literal and a choice between literals, as in `3 - 2 * (x < y)`, is such a
+/// choice.
+std::optional<Value> folded_choice(Opcode code, Value a, Value b) {
+  const Value varying = a.is_literal() ? b : a;
+  if (!a.is_literal() && !b.is_literal()) return std::nullopt;
+  std::array<Value, 4> choice = {varying, kTrue, kFalse};
+  if (const Node* node = node_if(Opcode::Select, varying); node != nullptr && !is_truth(varying)) {
+    choice = node->args;
+  } else if (!is_truth(varying)) {
+    return std::nullopt;
+  }
+  if (!choice[1].is_literal() || !choice[2].is_literal()) return std::nullopt;
+  const auto with = [&](Value chosen) {
+    return a.is_literal() ? compute(code, a, chosen) : compute(code, chosen, b);
+  };
+  return select(choice[0], with(choice[1]), with(choice[2]));
+}
+
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
 std::optional<Value> simplify(Opcode code, Value a, Value b, Value c, uint8_t part) {
   using enum Opcode;
@@ -194,7 +212,8 @@ std::optional<Value> simplify(Opcode code, Value a, Value b, Value c, uint8_t pa
     return Value{};
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
-  if (code == Multiply) return beside(1.0F, a, b);
+  if (code == Multiply && beside(1.0F, a, b)) return beside(1.0F, a, b);
+  if (is_one_of(code, {Add, Subtract, Multiply})) return folded_choice(code, a, b);
   if (code == Divide && is_power_of_two(b)) return a * (1 / from_bits(b.word));
   if (code == Less) return root_below(a, b);
   if (code == Power) return small_power(a, b);

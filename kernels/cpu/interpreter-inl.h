@@ -238,17 +238,30 @@ class Interpreter {
     listed_for_ = &now;
   }
 
-  /// Two reads of one agent, such as its x and y, which then wait for memory together.
+  /// Two reads of one agent, such as its x and y, which then wait for memory together. Or else the
+  /// two parts of a sum, which is then worked out once.
+  static HWY_INLINE bool are_twins(const Instruction& first, const Instruction& second) {
+    return second.code == first.code && second.in[0] == first.in[0] &&
+           (first.code == Opcode::Follow || second.immediate == first.immediate);
+  }
+
   HWY_NOINLINE void follow_both(const Instruction& first, const Instruction& second) {
     const uint32_t* HWY_RESTRICT refs = at(first.in[0]);
-    const uint32_t* HWY_RESTRICT column = bindings_.columns[first.immediate];
-    const uint32_t* HWY_RESTRICT other_column = bindings_.columns[second.immediate];
-    uint32_t* HWY_RESTRICT out = to(first.out);
-    uint32_t* HWY_RESTRICT other_out = to(second.out);
+    uint32_t* column = bindings_.columns[first.immediate];
+    const uint32_t* other_column = bindings_.columns[second.immediate];
+    uint32_t* HWY_RESTRICT out = to(first.part == 0 ? first.out : second.out);
+    uint32_t* HWY_RESTRICT other_out = to(first.part == 0 ? second.out : first.out);
     list_live_for(first);
     listed_for_ = &second;
     spread(out, 0);
     spread(other_out, 0);
+    if (first.code == Opcode::FollowSum) {
+      return live_.each([&](size_t i) {
+        const auto bits = bit_cast<uint64_t>(sum_at(column, refs[i] - 1));
+        out[i] = low_word(bits);
+        other_out[i] = high_word(bits);
+      });
+    }
     live_.each([&](size_t i) {
       const size_t row = size_t{refs[i]} - 1;
       out[i] = column[row];
@@ -395,7 +408,8 @@ class Interpreter {
           follow_worlds(a, bindings_.columns[now->immediate], to(now->out));
           break;
         case Opcode::Follow:
-          if (now + 1 != last && now[1].code == Opcode::Follow && now[1].in[0] == now->in[0]) {
+        case Opcode::FollowSum:
+          if (now + 1 != last && are_twins(now[0], now[1])) {
             follow_both(now[0], now[1]);
             ++now;
             break;
@@ -405,7 +419,6 @@ class Interpreter {
         case Opcode::Beside:
         case Opcode::FollowAmong:
         case Opcode::FollowLong:
-        case Opcode::FollowSum:
         case Opcode::FollowBands:
         case Opcode::Search: read(*now); break;
         case Opcode::StoreLong: store_long(*now); break;

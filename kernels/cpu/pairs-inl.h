@@ -114,8 +114,8 @@ class PairLoop {
 
   PairQueue queue;
   // A vector of each for each candidate.
-  alignas(64) uint32_t candidates[kCapacity];
-  alignas(64) uint32_t squares[kCapacity];  ///< Of distances, or `kNoPair`.
+  alignas(64) uint32_t candidates[kCapacity];  ///< Only the first lane is filled.
+  alignas(64) uint32_t squares[kCapacity];     ///< Of distances, or `kNoPair`.
   uint32_t size = 0;
 
  private:
@@ -180,7 +180,8 @@ class PairLoop {
       count += hn::CountTrue(WordTag(), is_final);
     }
     for (const uint32_t at : std::span(finalists, count)) {
-      hits_[at % kLanes].offer(candidates[at], job_.candidates.rank[candidates[at] - 1],
+      const uint32_t candidate = candidates[at - at % kLanes];
+      hits_[at % kLanes].offer(candidate, job_.candidates.rank[candidate - 1],
                                from_bits(squares[at]),
                                words::pair(outputs_[kScore][at], outputs_[kScoreLow][at]));
     }
@@ -192,7 +193,7 @@ class PairLoop {
     const Words observers = hn::Add(hn::Iota(WordTag(), 1), all(rows_.begin));
     for (uint32_t at = 0; at < size; at += kLanes) {
       const Words squared = hn::Load(WordTag(), squares + at);
-      queue.push(hn::Ne(squared, all(kNoPair)), observers, hn::Load(WordTag(), candidates + at),
+      queue.push(hn::Ne(squared, all(kNoPair)), observers, all(candidates[at]),
                  hn::BitCast(FloatTag(), squared));
     }
     queue.finish();

@@ -109,8 +109,10 @@ HWY_NOINLINE inline void scan_strip(const ScanJob& job, const SpatialGrid& space
       rows.begin = batch[size].rows.end;
     }
     const std::span queries(batch.data(), size);
-    if (pairs != nullptr) {
-      search_each<Paired, 0>(job, space, queries, pairs);
+    if (pairs != nullptr && job.senses[0].filters) {
+      search_each<Paired<true>, 0>(job, space, queries, pairs);
+    } else if (pairs != nullptr) {
+      search_each<Paired<false>, 0>(job, space, queries, pairs);
     } else if (job.senses[0].hit == nullptr) {
       search_each<Counted, 0>(job, space, queries, pairs);
     } else if (job.exhaustive) {

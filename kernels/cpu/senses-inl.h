@@ -195,6 +195,7 @@ struct Nearest {
 };
 
 /// A sense that has a pair program.
+template <bool kFilters>
 struct Paired {
   HWY_INLINE Paired(const ScanJob& /*job*/, const ScanSense& sense, const ObserverLanes& group,
                     PairLoop* into)
@@ -202,11 +203,12 @@ struct Paired {
     pairs.begin(group.rows);
   }
 
-  HWY_INLINE void offer(size_t row, Words its_ref, Words nearness) {
-    const Mask passes = hn::And(hn::Gt(nearness, limit), filter.passes(row));
+  HWY_INLINE void offer(size_t row, Words /*its_ref*/, Words nearness) {
+    const Mask is_near = hn::Gt(nearness, limit);
+    const Mask passes = kFilters ? hn::And(is_near, filter.passes(row)) : is_near;
     hn::Store(hn::IfThenElse(passes, hn::Not(nearness), all(kNoPair)), WordTag(),
               pairs.squares + size);
-    hn::Store(its_ref, WordTag(), pairs.candidates + size);
+    pairs.candidates[size] = static_cast<uint32_t>(row + 1);
     size += any(passes) ? kLanes : 0;
     if (HWY_UNLIKELY(size == PairLoop::kCapacity)) settle();
   }

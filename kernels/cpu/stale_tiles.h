@@ -31,9 +31,9 @@ class StaleTiles {
     std::atomic<uint64_t> stale = 0;
     for (const Rows some : {Rows{0, trial}, Rows{trial, lines}}) {
       const uint64_t cells = is_known_ ? 3 * stale_ * kTile : uint64_t{some.size()} * job.columns;
-      parallel.for_each_chunk(some, 4, cells, 100, [&](Worker worker, Rows mine) {
-        stale += run_stale(worker, pass, mine);
-      });
+      parallel.for_each_chunk(
+          some, some.size() / (4 * parallel.size()) + 1, cells, 16,
+          [&](Worker worker, Rows mine) { stale += run_stale(worker, pass, mine); });
       if (4 * stale > uint64_t{some.end} * tiles_each) {
         give_up();
         return run_all(Rows{some.end * job.columns, lines * job.columns});

@@ -123,6 +123,7 @@ uint32_t RegisterAllocator::take_register(StepId value) {
   if (std::ranges::find(file, kNoStep) == file.end()) evict_from(file);
   const auto free = static_cast<uint32_t>(std::ranges::find(file, kNoStep) - file.begin());
   file.at(free) = value;
+  if (&file == &vectors_) vectors_used_ = std::max(vectors_used_, free + 1);
   return values_[value].place.reg = free;
 }
 

@@ -47,6 +47,8 @@ class RegisterAllocator {
   void enter_branch(uint64_t length);
   void leave_branch();
 
+  /// No higher one has been allocated so far.
+  uint32_t vectors_used() const { return vectors_used_; }
   uint32_t slots() const { return slots_; }
 
  private:
@@ -76,6 +78,7 @@ class RegisterAllocator {
   std::vector<std::array<uint32_t, 5>> next_uses_;  ///< By position, for each argument.
   std::vector<uint32_t> branches_;                  ///< The position at which each began.
   std::vector<uint32_t> free_slots_;
+  uint32_t vectors_used_ = 0;
   uint32_t slots_;
   uint32_t position_ = 0;
   bool has_used_arguments_ = false;

@@ -86,7 +86,9 @@ class Translator {
       live_ = step(L::Live, 0, Pace::EachVector);
     }
     loop_.never_zero(own_ref_);
-    candidate_ = loop_.never_zero(listed(kCandidateRef));
+    candidate_ = listed(kCandidateRef);
+    if (has_one_candidate()) candidate_ = loop_.apply(L::FirstLane, candidate_);
+    loop_.never_zero(candidate_);
     const bool writes_every_row =
         std::ranges::any_of(program_.instructions,
                             [](const Instruction& each) { return each.code == Opcode::StoreLong; });
@@ -182,8 +184,8 @@ class Translator {
         return step(L::Argument, offsetof(JitFrame, arguments) + now.immediate * sizeof(uint32_t),
                     Pace::Once);
       case Opcode::Input:
-        return now.immediate == kObserverRef ? own_ref_
-                                             : listed(static_cast<PairInput>(now.immediate));
+        if (now.immediate == kSquaredDistance) return listed(kSquaredDistance);
+        return now.immediate == kObserverRef ? own_ref_ : candidate_;
       case Opcode::Load: return load(now.immediate);
       case Opcode::LoadFlag: return load_flag(now.immediate);
       case Opcode::OfWorld: return of_world(now.immediate, in[0]);

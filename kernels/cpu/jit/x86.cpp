@@ -38,7 +38,7 @@ constexpr Reg64 kFrame = Xbyak::util::rbx;
 constexpr Reg64 kRegisters = Xbyak::util::rbp;
 constexpr Reg64 kRow = Xbyak::util::r12;
 constexpr Reg64 kIndex = Xbyak::util::r13;  ///< The row, less the first.
-constexpr Reg64 kEnd = Xbyak::util::r14;  ///< A whole vector can begin at any row before this.
+constexpr Reg64 kEnd = Xbyak::util::r14;    ///< A whole vector can begin at any row before this.
 constexpr Reg64 kColumns = Xbyak::util::r15;
 constexpr std::array kSaved = {kFrame, kRegisters, kRow, kIndex, kEnd, kColumns};
 
@@ -63,12 +63,12 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       allocator_.keep_inputs_of(some);
       write_constants(some);
     }
-    if (!jit.calls.empty()) write_call_stub();
     jit.prologue = write_function([&] { write_steps(order[0]); });
     jit.body = write_function([&] {
       write_steps(order[1]);
       write_loop(order[2]);
     });
+    if (!jit.calls.empty()) write_call_stub();
     jit.frame_bytes = sizeof(JitFrame) + allocator_.slots() * sizeof(JitVector);
     setProtectModeRE();
   }
@@ -87,7 +87,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   Ymm scratch(uint32_t nth = 0) const { return vector(vectors_ + nth); }
 
   Address field(size_t offset) const { return ptr[kFrame + offset]; }
-  Address slot(uint64_t number) const { return field(sizeof(JitFrame) + number * sizeof(JitVector)); }
+  Address slot(uint64_t number) const {
+    return field(sizeof(JitFrame) + number * sizeof(JitVector));
+  }
   Address interpreters(uint64_t reg) const { return ptr[kRegisters + reg * sizeof(Register)]; }
   void point_at(uint64_t column) { mov(rax, ptr[kColumns + low_word(column) * sizeof(void*)]); }
   void zero(const Ymm& out) { vxorps(quarter(out), quarter(out), quarter(out)); }
@@ -99,7 +101,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         if (arg == kNoStep || !steps_[arg].is_constant() || constants_[arg] != nullptr) continue;
         constants_[arg] = getCurr();
         const bool is_iota = steps_[arg].op == Op::Iota;
-        for (uint32_t lane = 0; lane < static_cast<uint32_t>(avx512() && !is_iota ? 2 : lanes_); lane += 2)
+        for (uint32_t lane = 0; lane < static_cast<uint32_t>(avx512() && !is_iota ? 2 : lanes_);
+             lane += 2)
           dq(is_iota ? join_words(lane, lane + 1) : steps_[arg].word);
       }
     }
@@ -114,14 +117,17 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   }
 
   void load_into(const Ymm& to, StepId value, Place place) {
-    if (avx512() && steps_[value].op == Op::Literal) return vpbroadcastq(to, ptr[rip + constants_[value]]);
+    if (avx512() && steps_[value].op == Op::Literal)
+      return vpbroadcastq(to, ptr[rip + constants_[value]]);
     vmovups(to, address_of(value, place));
   }
   void load(StepId value, Place place) override {
-    is_opmask(value) ? kmovw(opmask(place.reg), slot(place.slot)) : load_into(vector(place.reg), value, place);
+    is_opmask(value) ? kmovw(opmask(place.reg), slot(place.slot))
+                     : load_into(vector(place.reg), value, place);
   }
   void spill(StepId value, Place place) override {
-    is_opmask(value) ? kmovw(slot(place.slot), opmask(place.reg)) : vmovups(slot(place.slot), vector(place.reg));
+    is_opmask(value) ? kmovw(slot(place.slot), opmask(place.reg))
+                     : vmovups(slot(place.slot), vector(place.reg));
   }
 
   Ymm fetch(StepId value) { return vector(allocator_.fetch(value)); }
@@ -170,12 +176,13 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   void write_call_stub() {
     const auto each_register = [&](auto on_vector, auto on_mask) {
       const auto saved = [&](size_t at) { return field(offsetof(JitFrame, saved) + at); };
-      for (uint32_t i = 0; i < vectors_; ++i) on_vector(vector(i), saved(i * sizeof(JitVector)));
+      for (uint32_t i = 0; i < allocator_.vectors_used(); ++i)
+        on_vector(vector(i), saved(i * sizeof(JitVector)));
       for (uint32_t i = 0; avx512() && i < kMasks; ++i)
         on_mask(opmask(i), saved(vectors_ * sizeof(JitVector) + i * kWord));
     };
     constexpr int kShadowSpace = 32;
-    call_stub_ = getCurr();
+    L(call_stub_);
     each_register([&](const Ymm& reg, const Address& at) { vmovups(at, reg); },
                   [&](const Opmask& reg, const Address& at) { kmovw(at, reg); });
     vzeroupper();
@@ -226,8 +233,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     allocator_.begin(order);
     allocator_.pin_for_loop(order);
     prefetches_ = std::ranges::count_if(order, [&](StepId id) {
-      return steps_[id].op == Op::LoadRows || steps_[id].op == Op::StoreRows;
-    }) > kFollowedStreams;
+                    return steps_[id].op == Op::LoadRows || steps_[id].op == Op::StoreRows;
+                  }) > kFollowedStreams;
     zero(scratch());
     each_step(order, is_total, [&](const LaneStep& total, uint32_t reg) {
       reg != kNowhere ? zero(vector(reg)) : vmovups(slot(total.word), scratch());
@@ -269,7 +276,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   void write_step(StepId id) {
     const LaneStep& step = steps_[id];
     if (step.op > Op::Blend && step.op != Op::LoadNear) in_flags_ = kNoStep;
-    if (step.op == Op::Call || step.op == Op::CallForEffect || step.op == Op::EndSkip) has_candidate_ = false;
+    if (step.op == Op::Call || step.op == Op::CallForEffect || step.op == Op::EndSkip)
+      has_candidate_ = false;
     if (step.op <= Op::WideDivide) {
       write_binary(id, step);
     } else if (step.op <= Op::Permute) {
@@ -295,12 +303,13 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     StepId a = step.args[0];
     StepId b = step.args[1];
     const bool commutes = step.op <= Op::WholeAdd || step.op == Op::WholeMultiply ||
-                          step.op == Op::Add || step.op == Op::Multiply ||
-                          step.op == Op::WideAdd || step.op == Op::WideMultiply;
+                          step.op == Op::Add || step.op == Op::Multiply || step.op == Op::WideAdd ||
+                          step.op == Op::WideMultiply;
     if (commutes && allocator_.place_of(a).reg == kNowhere) std::swap(a, b);
     const Ymm first = fetch(a);
     const Operand& second = operand(b);
-    if (step.args[kMaskArgument] == kNoStep) return write_binary(step.op, result(id), first, second);
+    if (step.args[kMaskArgument] == kNoStep)
+      return write_binary(step.op, result(id), first, second);
     const Opmask mask = opmask(allocator_.fetch(step.args[kMaskArgument]));
     const StepId rest = step.args[kMaskArgument + 1];
     if (rest == kNoStep) return write_binary(step.op, result(id) | mask | T_z, first, second);
@@ -353,9 +362,11 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     const Ymm out = result(id);
     switch (step.op) {
       case Op::Sqrt: return vsqrtps(out, a);
-      case Op::Floor: return avx512() ? vrndscaleps(out, a, kDownQuietly) : vroundps(out, a, kDownQuietly);
+      case Op::Floor:
+        return avx512() ? vrndscaleps(out, a, kDownQuietly) : vroundps(out, a, kDownQuietly);
       case Op::WideSqrt: return vsqrtpd(out, a);
-      case Op::WideFloor: return avx512() ? vrndscalepd(out, a, kDownQuietly) : vroundpd(out, a, kDownQuietly);
+      case Op::WideFloor:
+        return avx512() ? vrndscalepd(out, a, kDownQuietly) : vroundpd(out, a, kDownQuietly);
       case Op::SignedToFloat: return vcvtdq2ps(out, a);
       case Op::WholeToFloat: return vcvtudq2ps(out, a);
       case Op::Truncate: return vcvttps2dq(out, a);
@@ -370,7 +381,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         vpshufd(out, a, kEvenOnes);
         return vpermq(out, out, kEvenOnes);
       case Op::UpperHalf:
-        return avx512() ? vextractf64x4(half(out), Xbyak::Zmm(a.getIdx()), 1) : vextractf128(half(out), a, 1);
+        return avx512() ? vextractf64x4(half(out), Xbyak::Zmm(a.getIdx()), 1)
+                        : vextractf128(half(out), a, 1);
       case Op::JoinHalves:
         if (!avx512()) return vinsertf128(out, a, half(b), 1);
         return vinsertf64x4(Xbyak::Zmm(out.getIdx()), Xbyak::Zmm(a.getIdx()), half(b), 1);
@@ -387,7 +399,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     const Ymm out = result(id);
     if (!avx512()) return keeps ? vpand(out, first, yes) : vblendvps(out, first, yes, vector(mask));
     const Ymm masked = out | opmask(mask);
-    if (keeps) return step.word != 0 ? vmovdqa64(masked | T_z, first) : vmovdqa32(masked | T_z, first);
+    if (keeps)
+      return step.word != 0 ? vmovdqa64(masked | T_z, first) : vmovdqa32(masked | T_z, first);
     step.word != 0 ? vpblendmq(masked, first, yes) : vpblendmd(masked, first, yes);
   }
 
@@ -415,8 +428,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     vmovaps(result(id), scratch());
   }
 
-  /// A masked load is very slow if its address is not mapped, even where the mask is empty. Those in
-  /// a branch, which are for the edges of a grid, are often so.
+  /// A masked load is very slow if its address is not mapped, even where the mask is empty. Those
+  /// in a branch, which are for the edges of a grid, are often so.
   void write_load_shifted(StepId id, const LaneStep& step) {
     const uint32_t mask = allocator_.fetch(step.args[0]);
     mov(rax, slot(allocator_.place_of(step.args[1]).slot));
@@ -425,12 +438,14 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
       cmovz(rax, ptr[kColumns + step.word * sizeof(void*)]);
     }
     const Address rows = ptr[rax + kRow * kWord];
-    avx512() ? vmovups(result(id) | opmask(mask) | T_z, rows) : vmaskmovps(result(id), vector(mask), rows);
+    avx512() ? vmovups(result(id) | opmask(mask) | T_z, rows)
+             : vmaskmovps(result(id), vector(mask), rows);
   }
 
   /// If any lane is in the column, the rest are at worst in its padding, and so need no mask.
   void write_load_near(StepId id, const LaneStep& step) {
-    if (std::exchange(in_flags_, step.args[0]) != step.args[0]) test_mask(allocator_.fetch(step.args[0]));
+    if (std::exchange(in_flags_, step.args[0]) != step.args[0])
+      test_mask(allocator_.fetch(step.args[0]));
     mov(rax, slot(allocator_.place_of(step.args[1]).slot));
     const Ymm out = result(id);
     Label done;
@@ -476,16 +491,16 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
         vmovd(quarter(scratch()), kRow.cvt32());
         return vpbroadcastd(result(id), quarter(scratch()));
       case Op::LoadRows: return vmovups(result(id), own_rows(step.word));
-      case Op::LoadBytes:
-        point_at(step.word);
-        return vpmovzxbd(result(id), ptr[rax + kRow]);
+      case Op::LoadBytes: point_at(step.word); return vpmovzxbd(result(id), ptr[rax + kRow]);
       case Op::LoadObservers:
         point_at(step.word);
         mov(ecx, field(offsetof(JitFrame, first_observer)));
         return vmovups(result(id), ptr[rax + rcx * kWord]);
-      case Op::LoadList: return vmovups(result(id), list(offsetof(PairColumns, inputs), step.word, rax));
+      case Op::LoadList:
+        return vmovups(result(id), list(offsetof(PairColumns, inputs), step.word, rax));
       case Op::LoadCandidate:
-        if (!std::exchange(has_candidate_, true)) mov(edx, list(offsetof(PairColumns, inputs), kCandidateRef, rdx));
+        if (!std::exchange(has_candidate_, true))
+          mov(edx, list(offsetof(PairColumns, inputs), kCandidateRef, rdx));
         point_at(step.word);
         return vpbroadcastd(result(id), at_refs(step.word, rdx));
       case Op::Address:
@@ -542,7 +557,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
     const bool swaps = step.op == Op::FirstOnly;
     const Ymm a = fetch(step.args[swaps ? 1 : 0]);
     if (step.op == Op::Not) vpcmpeqd(scratch(), scratch(), scratch());
-    const Operand& b = step.op == Op::Not ? register_operand_ = scratch() : operand(step.args[swaps ? 0 : 1]);
+    const Operand& b =
+        step.op == Op::Not ? register_operand_ = scratch() : operand(step.args[swaps ? 0 : 1]);
     const Ymm out = result(id);
     switch (step.op) {
       case Op::IsLess: return vcmpps(out, a, b, kLess);
@@ -592,8 +608,9 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   }
 
   void write_total(StepId id, const LaneStep& step) {
-    const Op op = step.op == Op::LargestWord ? Op::WholeMax
-                                             : (step.op == Op::TotalOfWords ? Op::WholeAdd : Op::LongAdd);
+    const Op op = step.op == Op::LargestWord
+                      ? Op::WholeMax
+                      : (step.op == Op::TotalOfWords ? Op::WholeAdd : Op::LongAdd);
     const Ymm term = fetch(step.args[1]);
     if (const uint32_t reg = allocator_.place_of(id).reg; reg != kNowhere)
       return write_binary(op, vector(reg), vector(reg), term);
@@ -644,8 +661,8 @@ class X86Writer final : public Xbyak::CodeGenerator, RegisterAllocator::Mover {
   RegisterAllocator allocator_;
   std::vector<const uint8_t*> constants_;  ///< By step.
   const uint8_t* live_masks_ = nullptr;    ///< For AVX2: a vector of ones, and then one of zeros.
-  const uint8_t* call_stub_ = nullptr;
-  StepId in_flags_ = kNoStep;  ///< The mask whose test the processor's flags still hold.
+  Label call_stub_;
+  StepId in_flags_ = kNoStep;   ///< The mask whose test the processor's flags still hold.
   bool has_candidate_ = false;  ///< Its ref is in rdx.
   bool prefetches_ = false;
   std::optional<Label> idle_;
@@ -660,7 +677,14 @@ std::unique_ptr<JitProgram> compile(const Program& program, JitMode mode) {
   const std::string_view instructions = instruction_set();
   if (!instructions.starts_with("AVX")) return nullptr;
   Translation translation = translate(program, mode, instructions == "AVX2" ? 8 : 16);
-  if (translation.jit.rest.registers > 0xffff) return nullptr;
+  // Calls for each vector cost more than the interpreter's own, which are for a block.
+  constexpr size_t kLeastForEachCall = 4;
+  const bool is_mostly_calls =
+      mode == JitMode::Consecutive &&
+      std::ranges::count(translation.jit.calls, Opcode::FollowSum, &Instruction::code) *
+              kLeastForEachCall >
+          program.instructions.size();
+  if (translation.jit.rest.registers > 0xffff || is_mostly_calls) return nullptr;
   std::vector<LaneStep> steps = translation.loop.steps();
   std::array order = order_steps(steps);
   if (translation.loop.has_mask_registers()) fuse_masks(steps, order.back());
@@ -682,7 +706,9 @@ std::unique_ptr<JitProgram> compile(const Program& program, JitMode mode) {
 
 namespace droves::kernels::cpu {
 
-std::unique_ptr<JitProgram> compile(const Program& /*program*/, JitMode /*mode*/) { return nullptr; }
+std::unique_ptr<JitProgram> compile(const Program& /*program*/, JitMode /*mode*/) {
+  return nullptr;
+}
 
 }  // namespace droves::kernels::cpu
 
