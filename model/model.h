@@ -239,6 +239,9 @@ struct Sense {
   KindId of = 0;
   ExprId when = kNoExpr;
   Formula within;  ///< May be inf.
+  /// How far it searches, if not just `within`: to the corner of a square, or with room for
+  /// rounding.
+  ExprId reach = kNoExpr;
   ExprId where = kNoExpr;
   std::optional<Formula> best;
   bool counted = false;   ///< Some expression reads its `count`.

@@ -78,6 +78,7 @@ class NeighbourQuery {
   uint32_t index_;
   const Sense& sense_;
   float within_;
+  float reach_;
   bool is_active_;
   SenseHit hit_;
   std::map<uint32_t, ExactSum> sums_;  ///< By the kind's sums.

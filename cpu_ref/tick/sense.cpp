@@ -45,6 +45,7 @@ NeighbourQuery::NeighbourQuery(const Scope& scope, uint32_t sense)
       index_(sense),
       sense_(scope.own_kind().senses[sense]),
       within_(sense_.link ? maths::infinity() : scope.checked_bound(sense_.within).high),
+      reach_(sense_.reach != kNoExpr ? std::max(within_, scope.value(sense_.reach)) : within_),
       is_active_(!sense_.link && scope.holds(sense_.when) && within_ >= 0) {
   const Setup& setup = scope.world.setup;
   scope_.other_kind = sense_.of;
@@ -63,7 +64,7 @@ float NeighbourQuery::squared_distance_to(Point position) const {
 }
 
 bool NeighbourQuery::reaches(Point position) const {
-  return squared_distance_to(position) <= within_ * within_;
+  return squared_distance_to(position) <= reach_ * reach_;
 }
 
 void NeighbourQuery::consider(const Agent& other) {

@@ -94,10 +94,15 @@ void check_grids(const Model& model, std::span<const double> params, Diagnostics
     if (!kind.grid || kind.grid->columns == kNoExpr || kind.grid->rows == kNoExpr) continue;
     const uint64_t cells = cells_of(model, *kind.grid, params);
     if (cells >= 1 && cells <= limits::kCells) continue;
-    diagnostics.error(model.sites[kind.slots[kX].start.site].location,
-                      "cells of side {} make a grid of {}; it must have from 1 to {}",
-                      exact_text(model.exprs.evaluate(kind.grid->side, params)), cells,
-                      limits::kCells);
+    const Location& where = model.sites[kind.slots[kX].start.site].location;
+    const double side = model.exprs.evaluate(kind.grid->side, params);
+    if (side > 0) {
+      diagnostics.error(where, "cells of side {} make a grid of {}; it must have from 1 to {}",
+                        exact_text(side), cells, limits::kCells);
+    } else {
+      diagnostics.error(where, "the side of a grid's cells must be above 0, but is {}",
+                        exact_text(side));
+    }
   }
 }
 

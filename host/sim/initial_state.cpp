@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "host/save/envelope.h"
+#include "host/save/migrations.h"
 #include "host/sim/commands.h"
 #include "model/float_mode.h"
 
@@ -32,6 +33,7 @@ InitialState resumed_state(Snapshot snapshot, const std::string& file, Scenario 
   if (!restored.mismatches.empty()) {
     throw InputError({file}, "the snapshot does not fit its scenario: " + restored.mismatches[0]);
   }
+  drop_empty_cells(model, restored.state);
   if (const auto fault = first_fault(model, restored.state)) {
     throw InputError({file}, "the snapshot is not valid: " + *fault);
   }

@@ -15,7 +15,7 @@ constexpr size_t kForEver = ~size_t{0};
 std::vector<uint32_t> schedule(const std::vector<Node>& nodes) {
   std::vector<bool> needed(nodes.size());
   for (size_t i = nodes.size(); i-- > 0;) {
-    needed[i] = needed[i] || is_effect(nodes[i].code);
+    needed[i] = needed[i] || is_effect(nodes[i].code) || writes_column(nodes[i].code);
     if (!needed[i]) continue;
     for (const Value arg : nodes[i].args) {
       if (!arg.is_literal()) needed[arg.word] = true;

@@ -45,7 +45,12 @@ void DeferredWrites::note_mail(Builder& code, Owner owner, Value ref) {
   Layout& layout = code.lowered.layout;
   const auto [column, fresh] = has_mail_.try_emplace(owner);
   if (fresh) column->second = layout.add(layout.table_of(owner), 1, 0);
-  code.scatter(column->second, ref, kTrue);
+  // Many may write to one owner. A GPU counts them, with one atomic for each warp.
+  if (layout.options.on_gpu) {
+    code.update(Opcode::Reserve, column->second, ref);
+  } else {
+    code.scatter(column->second, ref, kTrue);
+  }
 }
 
 void DeferredWrites::empty(Builder& code, const Mailbox& box, Value ref) {

@@ -125,11 +125,18 @@ class SenseLowering {
     return !is_exact;
   }
 
+  /// A `within` of NaN counts as 0.
+  Value further(Value within) const {
+    const Value reach = observer_.value(sense_.reach);
+    return select(within < reach, reach, within);
+  }
+
   SenseColumns columns() {
     Builder& code = observer_.code;
     const KindLayout& own = code.columns();
     const Value within = observer_.checked_bound(sense_.within).high;
-    const Value reach = select(looks_, within, -1.0F);
+    const Value reach = sense_.reach == kNoExpr ? select(looks_, within, -1.0F)
+                                                : select(looks_, further(within), -1.0F);
     // With nothing to compare, any column of numbers will do for the key.
     const Value key = select(eligible_, key_.value_or(candidate_.position().x), maths::nan());
     SenseColumns columns{

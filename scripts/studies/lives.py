@@ -16,7 +16,9 @@ PICTURES = {
     "island": "--ticks=3000 --size=800x800",
     "boids": "--ticks=300 --size=400x400",
     "epidemic": "--ticks=120 --size=400x400",
+    "forest_fire": "--ticks=150 --size=400x400",
     "life": "--ticks=100 --size=400x400",
+    "schelling": "--ticks=30 --size=400x400",
     "wolf_sheep": "--ticks=200 --size=400x400",
 }
 
@@ -86,6 +88,11 @@ def classics() -> None:
         runs = run_seeds("epidemic", 100, vaccinated=vaccinated)
         print(f"epidemic, {vaccinated} vaccinated, fell ill:", spread(last(runs, "recovered")))
     print("life, alive on day 100:", spread(last(run_seeds("life", 100), "alive"), 3))
+    for density in (0.55, 0.65):
+        burnt = last(run_seeds("forest_fire", 100, density=density), "burnt")
+        shares = [trees / (density * 200**2) for trees in burnt]
+        print(f"forest_fire at {density}, share of the trees burnt:", spread(shares))
+    print("schelling, happy on day 5:", spread(last(run_seeds("schelling", 5), "happy"), 3))
     runs = run_seeds("wolf_sheep", 100)
     alive = sum(one["wolf"][-1] > 0 and one["sheep"][-1] > 0 for one in runs)
     print(f"wolf_sheep, both last 100 days in {alive} of {len(runs)}")

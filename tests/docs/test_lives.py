@@ -118,6 +118,7 @@ class Island(ScenarioTest):
 class Classics(ScenarioTest):
     def test_each_meets_its_expectations(self) -> None:
         days = {"boids": 25, "epidemic": 100, "life": 55, "wolf_sheep": 30}
+        days |= {"forest_fire": 35, "schelling": 10}
         for name, count in (days | {"village": 3, "household": 4, "island": 10}).items():
             with self.subTest(name):
                 self.droves("test", name, "--seeds=2", f"--days={count}", "--threads=1")
@@ -128,6 +129,13 @@ class Classics(ScenarioTest):
             for share in (0, 0.7)
         )
         self.assertLess(max(vaccinated) / 0.3, 0.5 * min(open_town))
+
+    def test_a_fire_crosses_only_a_forest_above_the_percolation_threshold(self) -> None:
+        thin, dense = (
+            last(run_seeds("forest_fire", 100, FEW, density=share), "burnt") for share in (0.5, 0.7)
+        )
+        self.assertLess(max(thin), 0.1 * 0.5 * 200**2)
+        self.assertGreater(min(dense), 0.9 * 0.7 * 200**2)
 
     def test_a_glider_moves_one_cell_each_way_in_four_ticks(self) -> None:
         glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]

@@ -90,7 +90,10 @@ TEST(LongIds, CountOnPastEveryWidth) {
       initial.begin(*engine);
       tick(*engine, 3);
       initial.saved = engine->state(0);
-      for (Population& kind : initial.saved->kinds) kind.next_id = next_id;
+      for (KindId kind = 0; kind < initial.model().kinds.size(); ++kind) {
+        // A snapshot in which a grid has any other is refused.
+        if (!initial.model().kinds[kind].grid) initial.saved->kinds[kind].next_id = next_id;
+      }
       const Comparison comparison = expect_same(initial, {kRef, kCpu, kCudaOnHost}, 30);
       passed +=
           comparison.results.front().coverage.births > 5 * initial.model().kinds.size() ? 1 : 0;

@@ -119,6 +119,41 @@ TEST_P(Cells, ASquareRangeIsTheMooreNeighbourhood) {
   EXPECT_EQ(counts("within = 6, shape = 'square'", "wrap"), std::pair(48.0F, 48.0F));
 }
 
+TEST_P(Cells, OfAnySideAreAsManyAsFitAndEachHasAllItsNeighbours) {
+  for (const double side : {0.1, 0.7, 2.2, 100.0 / 97}) {
+    for (const int across : {7, 13, 20}) {
+      Trial trial = start(R"toml(
+        params = { side = 1, across = 1 }
+        world = { size = "across * side", edges = "wrap" }
+        kinds.lot.grid = "side"
+        [kinds.ant]
+        start = 1000
+        occupies = "lot"
+        vars.seen = 0
+        senses.moore = { of = "ant", within = "side", shape = "square" }
+        senses.neumann = { of = "ant", within = "side" }
+        rules = [{ do = "seen = 10 * moore.count + neumann.count" }])toml",
+                          {{"side", side}, {"across", across}});
+      EXPECT_THAT(trial.tick().all("ant", "seen"),
+                  testing::AllOf(SizeIs(across * across), Each(84)))
+          << across << " of " << side;
+    }
+  }
+}
+
+TEST_P(Cells, ASquareThatFindsNobodyGivesItsRangeAsDistance) {
+  Trial trial =
+      start(town("start = 1\nvars.far = 0\nrules = [{ do = 'far = near.distance' }]\nsenses.near = "
+                 "{ of = 'ant', within = 3, shape = 'square' }"));
+  EXPECT_EQ(trial.tick().first("ant", "far"), 3);
+}
+
+TEST_P(Cells, AChildBredBesideItsParentStaysThere) {
+  Trial trial = start(
+      town("start = 1\noccupies = 'lot'\nplace = [11, 11]\nrules = [{ do = 'breed(x = x + 2)' }]"));
+  EXPECT_THAT(trial.tick().all("ant", "cell"), ElementsAre(55, 56));
+}
+
 TEST_P(Cells, AroundTakesInWiderSquares) {
   for (const int cells : {24, 48, 80}) {
     Trial trial = start(

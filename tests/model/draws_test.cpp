@@ -155,7 +155,7 @@ TEST(Draws, GiveNeighbouringIdsAnEqualShareOfLotteries) {
   const auto winner = [](size_t tick) {
     std::array<uint32_t, 256> lots = {};
     for (uint32_t id = 0; id < lots.size(); ++id) {
-      lots.at(id) = draws::lot(draws::bits(draws::key(1, 2, tick), id));
+      lots.at(id) = draws::lot(draws::bits(draws::key(uint64_t{1}, 2, tick), id));
     }
     return std::min_element(lots.begin(), lots.end()) - lots.begin();
   };
@@ -163,12 +163,12 @@ TEST(Draws, GiveNeighbouringIdsAnEqualShareOfLotteries) {
 }
 
 TEST(Uniform, ReachesZeroButNotOne) {
-  EXPECT_EQ(draws::uniform(0), 0);
+  EXPECT_EQ(draws::uniform(0U), 0);
   EXPECT_EQ(draws::uniform(0xffffffffU), 1 - 0x1p-24F);
 }
 
 TEST(Normal, IsFiniteAtBothEnds) {
-  EXPECT_EQ(draws::normal(0), 0);
+  EXPECT_EQ(draws::normal(0U), 0);
   EXPECT_LE(std::abs(draws::normal(0xffffffffU)), std::sqrt(2 * 24 * std::numbers::ln2) + 1e-5);
 }
 

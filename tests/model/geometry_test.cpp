@@ -52,21 +52,21 @@ TEST(Wrapped, LeavesAPlaceInsideAlone) {
 }
 
 TEST(Wrapped, TakesOffWholeLaps) {
-  EXPECT_EQ(geometry::wrapped(10, 10), 0);
+  EXPECT_EQ(geometry::wrapped(10.0F, 10), 0);
   EXPECT_EQ(geometry::wrapped(32.5F, 10), 2.5F);
   EXPECT_EQ(geometry::wrapped(-32.5F, 10), 7.5F);
 }
 
 TEST(Walled, IncludesBothWalls) {
-  EXPECT_EQ(geometry::walled(-1, 10), 0);
-  EXPECT_EQ(geometry::walled(4, 10), 4);
-  EXPECT_EQ(geometry::walled(11, 10), 10);
+  EXPECT_EQ(geometry::walled(-1.0F, 10), 0);
+  EXPECT_EQ(geometry::walled(4.0F, 10), 4);
+  EXPECT_EQ(geometry::walled(11.0F, 10), 10);
 }
 
 TEST(Shortest, CrossesTheSeamOnlyWhenThatIsShorter) {
-  EXPECT_EQ(geometry::shortest(96, 105), -9);
-  EXPECT_EQ(geometry::shortest(-96, 105), 9);
-  EXPECT_EQ(geometry::shortest(52, 105), 52);
+  EXPECT_EQ(geometry::shortest(96.0F, 105), -9);
+  EXPECT_EQ(geometry::shortest(-96.0F, 105), 9);
+  EXPECT_EQ(geometry::shortest(52.0F, 105), 52);
 }
 
 TEST(PlainAngle, KeepsTheDirectionWithinHalfATurn) {

@@ -66,7 +66,7 @@ TEST(Exp, IsAlmostCorrectlyRoundedFromUnderflowToOverflow) {
 }
 
 TEST(Exp, SpecialValues) {
-  EXPECT_EQ(maths::exp(0), 1);
+  EXPECT_EQ(maths::exp(0.0F), 1);
   EXPECT_EQ(maths::exp(kInf), kInf);
   EXPECT_EQ(maths::exp(-kInf), 0);
   EXPECT_TRUE(std::isnan(maths::exp(kNan)));
@@ -80,8 +80,8 @@ TEST(Log, IsAlmostCorrectlyRoundedAndNanBelowZero) {
 }
 
 TEST(Log, SpecialValues) {
-  EXPECT_EQ(maths::log(1), 0);
-  EXPECT_EQ(maths::log(0), -kInf);
+  EXPECT_EQ(maths::log(1.0F), 0);
+  EXPECT_EQ(maths::log(0.0F), -kInf);
   EXPECT_EQ(maths::log(-0.0F), -kInf);
   EXPECT_EQ(maths::log(kInf), kInf);
   EXPECT_TRUE(std::isnan(maths::log(-kInf)));
@@ -114,8 +114,8 @@ TEST(SinAndCos, StayOnTheUnitCircleAtAnySize) {
 }
 
 TEST(SinAndCos, SpecialValues) {
-  EXPECT_EQ(maths::sin(0), 0);
-  EXPECT_EQ(maths::cos(0), 1);
+  EXPECT_EQ(maths::sin(0.0F), 0);
+  EXPECT_EQ(maths::cos(0.0F), 1);
   for (const float angle : {kInf, -kInf, kNan}) {
     EXPECT_TRUE(std::isnan(maths::sin(angle)));
     EXPECT_TRUE(std::isnan(maths::cos(angle)));
@@ -130,15 +130,15 @@ TEST(Atan2, IsWithinThreeUlps) {
 }
 
 TEST(Atan2, SpecialValues) {
-  EXPECT_EQ(maths::atan2(0, 0), 0);
+  EXPECT_EQ(maths::atan2(0.0F, 0), 0);
   EXPECT_EQ(maths::atan2(-0.0F, -0.0F), 0);
-  EXPECT_EQ(maths::atan2(0, 1), 0);
-  EXPECT_EQ(maths::atan2(0, -1), kPi);
+  EXPECT_EQ(maths::atan2(0.0F, 1), 0);
+  EXPECT_EQ(maths::atan2(0.0F, -1), kPi);
   EXPECT_EQ(maths::atan2(-0.0F, -1), kPi);
-  EXPECT_EQ(maths::atan2(-1, 0), -kPi / 2);
+  EXPECT_EQ(maths::atan2(-1.0F, 0), -kPi / 2);
   EXPECT_EQ(maths::atan2(kInf, kInf), kPi / 4);
   EXPECT_EQ(maths::atan2(kInf, 1), kPi / 2);
-  EXPECT_EQ(maths::atan2(1, kInf), 0);
+  EXPECT_EQ(maths::atan2(1.0F, kInf), 0);
 }
 
 TEST(Atan2, PassesNanOn) {
@@ -176,7 +176,7 @@ TEST(Pow, SpecialValuesAreThoseOfC) {
 TEST(Pow, PassesNanOn) {
   EXPECT_TRUE(std::isnan(maths::pow(kNan, 2)));
   EXPECT_TRUE(std::isnan(maths::pow(kNan, 2.5F)));
-  EXPECT_TRUE(std::isnan(maths::pow(2, kNan)));
+  EXPECT_TRUE(std::isnan(maths::pow(2.0F, kNan)));
 }
 
 TEST(Hypot, IsAlmostCorrectlyRoundedAndNeverOverflowsOnTheWay) {
@@ -184,7 +184,7 @@ TEST(Hypot, IsAlmostCorrectlyRoundedAndNeverOverflowsOnTheWay) {
       0.501, both_signs(kTiny, kHuge, 400), both_signs(kTiny, kHuge, 401),
       [](float a, float b) { return maths::hypot(a, b); },
       [](double a, double b) { return std::hypot(a, b); });
-  EXPECT_EQ(maths::hypot(3, -4), 5);
+  EXPECT_EQ(maths::hypot(3.0F, -4), 5);
   EXPECT_EQ(maths::hypot(-kInf, 1), kInf);
 }
 
@@ -212,10 +212,10 @@ TEST(Modulo, HasTheSignOfTheDivisorAndIsSmallerAtAnySize) {
 }
 
 TEST(Modulo, IsNanWhereThereIsNoAnswer) {
-  EXPECT_TRUE(std::isnan(maths::modulo(1, 0)));
+  EXPECT_TRUE(std::isnan(maths::modulo(1.0F, 0)));
   EXPECT_TRUE(std::isnan(maths::modulo(kInf, 2)));
   EXPECT_TRUE(std::isnan(maths::modulo(kNan, 2)));
-  EXPECT_TRUE(std::isnan(maths::modulo(2, kNan)));
+  EXPECT_TRUE(std::isnan(maths::modulo(2.0F, kNan)));
 }
 
 TEST(Round, IsThatOfC) {
@@ -228,9 +228,9 @@ TEST(Round, IsThatOfC) {
 
 TEST(MinAndMax, PassNanOnFromEitherSide) {
   EXPECT_TRUE(std::isnan(maths::min(kNan, 1)));
-  EXPECT_TRUE(std::isnan(maths::min(1, kNan)));
+  EXPECT_TRUE(std::isnan(maths::min(1.0F, kNan)));
   EXPECT_TRUE(std::isnan(maths::max(kNan, 1)));
-  EXPECT_TRUE(std::isnan(maths::max(1, kNan)));
+  EXPECT_TRUE(std::isnan(maths::max(1.0F, kNan)));
 }
 
 TEST(Storable, GivesPlainZeroForWhatMayNotBeStored) {

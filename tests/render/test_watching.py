@@ -69,7 +69,7 @@ class Board(WindowTest):
 
     def scroll_to_card(self, name: str) -> None:
         """Until its picture and its middle are in sight: down to the end, then up."""
-        for wheel in [5] * 8 + [4] * 8:
+        for wheel in [5] * 10 + [4] * 12:
             widgets = self.window.until(lambda status: "path" in status["widgets"], "the picker")[
                 "widgets"
             ]

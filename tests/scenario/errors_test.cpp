@@ -189,7 +189,8 @@ TEST(Errors, InWhatMayBeReadWhere) {
   expect_each(
       kHare,
       {
-          {R"(senses.s = { of = "hare", within = "@near.distance" })", "cannot be read in a sense"},
+          {R"(senses.s = { of = "hare", within = 1, where = "@near.distance" })",
+           "cannot be read in a sense"},
           {R"(senses.s = { of = "hare", within = 1, when = "@other.pace" })", "'where' and 'best'"},
           {R"(senses.s = { of = "hare", within = 1, where = "other.@afraid" })",
            "through another agent"},
@@ -337,6 +338,8 @@ TEST(Errors, InCellsAndGatedSenses) {
           in_rule("@jump()", "its kind needs occupies"),
           in_rule("step(@rock)", "takes one kind that has a 'grid'"),
           in_rule("step(lot, @6)", "one of 4 cells, or 8"),
+          {"grid = @0", "must be above 0"},
+          {"grid = 5\nvars.v = '@around(x)'", "around() cannot be read in"},
           {"grid = 5\nderived.d = 'around(x, @9)'", "24, 48 or 80"},
           {"senses.s = { of = 'rock', within = 1, shape = @'sqare' }", "did you mean 'square'?"},
           {"senses.@a = { of = 'rock', within = 1, when = 'b' }\n"

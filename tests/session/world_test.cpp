@@ -169,7 +169,7 @@ int expect_explained(const Scenario& scenario, const WorldState& before, const W
     const Explanation why = explain(scenario, before, {declared.name, agents.ids[row]}).value();
     for (size_t i = 0; i < declared.senses.size(); ++i) {
       const Sense& part = declared.senses[i];
-      if (part.link) continue;
+      if (part.link || !part.picks) continue;
       const auto sense = std::ranges::find(why.senses, part.name, &SenseReport::name);
       const auto& find = why.senses.at(static_cast<size_t>(sense - why.senses.begin())).find;
       const bool is_its_find = find && find->agent.kind == scenario.model->kinds[part.of].name;

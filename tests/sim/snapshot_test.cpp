@@ -31,6 +31,24 @@ std::string refusal_of(const std::string& bytes) {
   return message_of<InputError>([&] { reopened(bytes); });
 }
 
+// A world of 4.9 by 1.4 once had 8 cells of 0.7 to a line. Each cell's `mark` is its id then. One
+// ant links to cell 9 and aims at it, and the other to cell 15, which has no area.
+TEST(Snapshot, LosesOnlyTheCellsThatHadNoArea) {
+  Simulation resumed(open_initial_state(DROVES_SOURCE_DIR "/tests/sim/data/slivers2.snap"));
+  const Model& model = resumed.model();
+  const WorldState state = resumed.state();
+  const KindId lot = find_named(model.kinds, "lot") - model.kinds.data();
+  const Population& ants = state.kinds[1 - lot];
+  const std::vector<uint32_t>& marks = state.kinds[lot].columns[field_named(model, lot, "mark")];
+  ASSERT_EQ(marks.size(), 14);
+  for (uint32_t id = 0; id < 14; ++id) EXPECT_EQ(from_bits(marks[id]), id + id / 7);
+  EXPECT_THAT(ants.targets, ElementsAre(8 + 1, 13 + 1));
+  const size_t home = field_for(fields_of(model, model.kinds[1 - lot]), Field::Role::Link);
+  EXPECT_THAT(ants.columns[home], ElementsAre(8 + 1, 0));
+  step(resumed, 20);
+  EXPECT_EQ(resumed.state().kinds[lot].ids.size(), 14);
+}
+
 // Three ticks with gain = 2 and three with gain = 5, in days of four ticks. Both walkers start
 // within reach of the post, so they lean on it from the first tick and never move.
 TEST(Snapshot, ReadsWhatVersionOneWrote) {

@@ -44,6 +44,16 @@ float neighbours_in(const Lowering& lowering, const Syntax& call) {
              : 4;
 }
 
+/// A quotient that is whole but for rounding, such as 4.9 / 0.7, leaves no cell over.
+ExprId cells_along(Context& context, ExprId length, ExprId side) {
+  const ExprId exact = operation(context, Op::Divide, length, side);
+  const ExprId nearest = operation(context, Op::Round, exact);
+  const ExprId fits =
+      operation(context, Op::LessEqual, operation(context, Op::Subtract, exact, nearest),
+                operation(context, Op::Multiply, exact, constant(context, 0x1p-22)));
+  return operation(context, Op::If, fits, nearest, ceiling(context, exact));
+}
+
 /// The last cell of a row may be cut short by the world's edge.
 ExprId middle(Context& context, ExprId place, ExprId side, ExprId length) {
   const ExprId from = operation(context, Op::Multiply, place, side);
@@ -62,7 +72,7 @@ void declare_grids(Context& context) {
                             .in({.description = "a 'grid'", .running = false})
                             .expr("grid", 1);
     const auto cells = [&](ExprId length) {
-      const ExprId count = ceiling(context, operation(context, Op::Divide, length, side));
+      const ExprId count = cells_along(context, length, side);
       mark_shaping_params(model, count);
       return count;
     };
@@ -103,6 +113,11 @@ ExprId lower_around(const Lowering& lowering, const Syntax& call) {
   const std::optional<KindId> kind = lowering.scope.kind;
   if (!kind || !context.symbols.kinds[*kind].is_grid) {
     return fail(lowering, call.offset, "around() stands only in a kind that has a 'grid'");
+  }
+  if (!lowering.scope.links) {
+    return fail(lowering, call.offset,
+                "around() cannot be read in {}; a dawn or tick rule can read it",
+                lowering.scope.description);
   }
   if (!check_arity(lowering, call, 1, 2)) return kNoExpr;
   const std::vector<Offset> steps = neighbourhood(neighbours_in(lowering, call));

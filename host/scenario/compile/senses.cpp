@@ -9,16 +9,27 @@
 namespace droves::loader {
 namespace {
 
-/// A square is the circle round it, with a filter. The circle has a little room for rounding.
+/// The centres of cells are rounded, and so may be a little further apart than a cell's side.
+ExprId with_room_for_rounding(Context& context, ExprId within) {
+  const World& world = context.model.world;
+  const ExprId error =
+      operation(context, Op::Multiply, operation(context, Op::Max, world.width, world.height),
+                constant(context, 0x1p-21));
+  const ExprId most = operation(context, Op::Multiply, within, constant(context, 1.0 / 16));
+  return operation(context, Op::Add, within, operation(context, Op::Min, error, most));
+}
+
+/// A square is the circle round it, with a filter.
 void make_square(Context& context, Sense& sense) {
+  const ExprId half = sense.reach != kNoExpr ? sense.reach : sense.within.expr;
   for (const uint32_t axis : {kY, kX}) {
     const ExprId apart =
         operation(context, Op::Abs, agent_node(context, Form::Offset, {Who::Other}, axis));
-    sense.where = operation(
-        context, Op::And, operation(context, Op::LessEqual, apart, sense.within.expr), sense.where);
+    sense.where =
+        operation(context, Op::And, operation(context, Op::LessEqual, apart, half), sense.where);
   }
-  sense.within.expr = operation(context, Op::Multiply, sense.within.expr,
-                                constant(context, std::numbers::sqrt2 * (1 + 1e-6)));
+  sense.reach =
+      operation(context, Op::Multiply, half, constant(context, std::numbers::sqrt2 * (1 + 1e-6)));
 }
 
 void fill_sense(const Section& section, Sense& sense) {
@@ -38,7 +49,15 @@ void fill_sense(const Section& section, Sense& sense) {
   pair.salt = Salt::OtherId;
   sense.where = section.in(pair).expr("where", 1);
   if (section.table().has("best")) sense.best = section.in(pair).formula("best", 0);
-  if (section.table().choice("shape", keys::kRanges) == 1U) make_square(section.context(), sense);
+  Context& context = section.context();
+  const bool is_square = section.table().choice("shape", keys::kRanges) == 1U;
+  const auto is_on_cells = [&](KindId kind) {
+    return kind != kUnknownKind && (context.symbols.kinds[kind].is_grid ||
+                                    context.symbols.kinds[kind].table.has("occupies"));
+  };
+  if (is_square || (is_on_cells(section.scope().kind.value()) && is_on_cells(sense.of)))
+    sense.reach = with_room_for_rounding(context, sense.within.expr);
+  if (is_square) make_square(context, sense);
 }
 
 /// The parts of senses that an expression reads.

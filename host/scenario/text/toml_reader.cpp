@@ -90,15 +90,16 @@ bool has_bare_value(std::string_view text, size_t error_offset) {
   return first != std::string_view::npos && text.find_first_of("\n#\"'[{},", first) != first;
 }
 
-/// A curly quote that may have been meant to end a string: it is on the error's line, or among
-/// three quotes.
+/// A curly quote that may have been meant to end a string: it is on the error's line, among
+/// three quotes, or before a colour, whose # then hides the rest of its line.
 size_t curly_quote_before(std::string_view text, size_t error_offset) {
   constexpr size_t kLength = 3;
   const size_t line = text.substr(0, error_offset).rfind('\n') + 1;
   for (size_t at = 0; (at = find_curly_quote(text, at)) < error_offset; at += kLength) {
     const std::string_view before = text.substr(0, at);
     const std::string_view after = text.substr(at + kLength);
-    if (at >= line || before.ends_with(R"("")") || after.starts_with(R"("")") ||
+    const bool hides_rest = after.substr(0, after.find('\n')).find("\"#") != std::string_view::npos;
+    if (at >= line || hides_rest || before.ends_with(R"("")") || after.starts_with(R"("")") ||
         (before.ends_with('"') && after.starts_with('"')))
       return at;
   }
