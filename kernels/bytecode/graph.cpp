@@ -174,7 +174,8 @@ bool is_power_of_two(Value value) {
 std::optional<Value> root_below(Value a, Value b) {
   const Node* root = node_if(Opcode::Sqrt, a);
   const float bound = from_bits(b.word);
-  if (root == nullptr || !b.is_literal() || !(bound > 0x1p-60F && bound < 0x1p60F) ||
+  const bool is_moderate = bound > 0x1p-60F && bound < 0x1p60F;
+  if (root == nullptr || !b.is_literal() || !is_moderate ||
       node_if(Opcode::Input, root->args[0]) == nullptr)
     return std::nullopt;
   uint32_t least_not_below = to_bits(bound * bound) - 4;
@@ -204,17 +205,24 @@ std::optional<Value> folded_choice(Opcode code, Value a, Value b) {
   return select(choice[0], with(choice[1]), with(choice[2]));
 }
 
+std::optional<Value> simplify_arithmetic(Opcode code, Value a, Value b) {
+  if (code == Opcode::Multiply && beside(1.0F, a, b)) return beside(1.0F, a, b);
+  if (code != Opcode::Divide) return folded_choice(code, a, b);
+  return is_power_of_two(b) ? std::optional(a * (1 / from_bits(b.word))) : std::nullopt;
+}
+
+bool has_no_low_part(Opcode code, Value a, Value c) {
+  return is_one_of(code, {Opcode::ExactMultiply, Opcode::ExactDivide}) &&
+         (is_decimal(a) || is_decimal(c));
+}
+
 /// Only identities that hold to the bit: x + 0 is not one, for x may be -0.
 std::optional<Value> simplify(Opcode code, Value a, Value b, Value c, uint8_t part) {
   using enum Opcode;
-  if (is_one_of(code, {ExactMultiply, ExactDivide}) && part == 1 &&
-      (is_decimal(a) || is_decimal(c)))
-    return Value{};
+  if (part == 1 && has_no_low_part(code, a, c)) return Value{};
   if (code == Select) return simplify_select(a, b, c);
   if (is_one_of(code, {BitAnd, BitOr, BitXor})) return simplify_bits(code, a, b);
-  if (code == Multiply && beside(1.0F, a, b)) return beside(1.0F, a, b);
-  if (is_one_of(code, {Add, Subtract, Multiply})) return folded_choice(code, a, b);
-  if (code == Divide && is_power_of_two(b)) return a * (1 / from_bits(b.word));
+  if (is_one_of(code, {Add, Subtract, Multiply, Divide})) return simplify_arithmetic(code, a, b);
   if (code == Less) return root_below(a, b);
   if (code == Power) return small_power(a, b);
   if (code == WholeAdd) return beside({}, a, b);

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 namespace droves::kernels {
 namespace {
 
@@ -43,6 +45,18 @@ TEST(Simplifier, AsksOfARunOfNumbersAtOnce) {
     EXPECT_EQ(worked_out(any, i), is_listed(i) && i % 2 == 0 ? kTrueBits : 0) << i;
   graph.effect(Opcode::Store, 1, any);
   EXPECT_LT(assemble(graph).instructions.size(), 20);
+}
+
+TEST(Simplifier, ComparesADistanceByTheLeastSquareThatIsNotNearer) {
+  Graph graph;
+  const Value squared = graph.add({.code = Opcode::Input, .immediate = kSquaredDistance});
+  for (const float bound : {0.1F, 1.0F, 2.2F, 1e9F}) {
+    const Value nearer = root(squared) < bound;
+    const Node test = graph.nodes()[nearer.word];
+    ASSERT_TRUE(test.args[0].is(squared));
+    EXPECT_GE(std::sqrt(from_bits(test.args[1].word)), bound);
+    EXPECT_LT(std::sqrt(from_bits(test.args[1].word - 1)), bound);
+  }
 }
 
 }  // namespace
