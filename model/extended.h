@@ -63,7 +63,11 @@ DROVES_INLINE Extended<Float> product(Extended<Float> a, Extended<Float> b) {
   // Rounding to 44 bits hides a quotient's own error, so that 100000 / 3 * 3 is whole.
   const auto bits = bit_cast<uint64_t>(to_double(a) * to_double(b));
   const Extended<Float> result = from_double(bit_cast<double>((bits + 0x100U) & ~uint64_t{0x1ff}));
-  return {result.high, select(is_decimal(a), 0, select(is_decimal(b), 0, result.low))};
+  // A small product of plain floats is rounded only once, so that it needs no float64 at all.
+  const Float plain = a.high * b.high;
+  const Float if_small = select((to_bits(a.low) | to_bits(b.low)) == 0U, plain, result.high);
+  return {select(maths::abs(plain) < kExtendedFrom, if_small, result.high),
+          select(is_decimal(a), 0, select(is_decimal(b), 0, result.low))};
 }
 
 template <Like<float> Float = float>
@@ -123,8 +127,8 @@ DROVES_INLINE Extended<Float> rounded_off(Extended<Float> a) {
 // What the templates need of a `Real`. kernels/bytecode/value.h has the same for its values.
 using droves::select;
 using maths::holds;
-DROVES_INLINE float only_if(bool when, float yes) { return when ? yes : 0; }
-DROVES_INLINE float magnitude(float v) { return maths::abs(v); }
+DROVES_INLINE auto only_if(auto when, Like<float> auto yes) { return select(when, yes, 0.0F); }
+DROVES_INLINE auto magnitude(Like<float> auto v) { return maths::abs(v); }
 DROVES_INLINE bool equal(float a, float b) { return a == b; }
 
 inline DoubleFloat in_float64(Op op, DoubleFloat a, DoubleFloat b) {

@@ -255,6 +255,18 @@ Value compute(Opcode code, Value a, Value b, Value c, Value d, uint8_t part) {
   return graph->add(node);
 }
 
+Number sum(Number a, Number b) {
+  const Graph* graph = a.high.is_literal() ? b.high.graph : a.high.graph;
+  const auto part = [&](uint8_t which) {
+    return compute(Opcode::ExactAdd, a.high, a.low, b.high, b.low, which);
+  };
+  const bool is_whole = graph != nullptr && graph->keeps_sums_whole;
+  Number total = is_whole ? Number{part(0), part(1)} : extended::compensated_sum(a, b);
+  // Where neither number has a low part, the high parts need no correction.
+  if (a.low.is_zero() && b.low.is_zero()) total.high = (a.high + b.high) + 0.0F;
+  return is_whole ? total : extended::trimmed(total);
+}
+
 Value Graph::add(Node node) {
   node.uniform = !is_one_of(
       node.code, {Opcode::OwnRef, Opcode::Input, Opcode::Load, Opcode::LoadFlag, Opcode::Beside});

@@ -42,6 +42,9 @@ class Graph {
 
   const std::vector<Node>& nodes() const { return nodes_; }
 
+  /// The CPU can branch over most of an `ExactAdd`. A GPU does better with its steps in the open.
+  bool keeps_sums_whole = false;
+
  private:
   using Key = std::tuple<Opcode, uint8_t, uint32_t, std::array<uint64_t, 4>>;
 

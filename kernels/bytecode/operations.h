@@ -127,6 +127,7 @@ DROVES_INLINE uint32_t inherit_word(uint32_t word, float chance, uint32_t drawn,
   X(WholeToWide,   half(part, convert<double>(a)))                                           \
   X(Narrow,        w(convert<float>(wide(a, b))))                                            \
   X(LowPart,       w(from_double(wide(a, b)).low))                                           \
+  X(ExactAdd,      half(part, extended::sum(pair(a, b), pair(c, d))))                        \
   X(ExactMultiply, half(part, extended::product(pair(a, b), pair(c, d))))                    \
   X(ExactDivide,   half(part, extended::quotient(pair(a, b), pair(c, d))))                   \
   X(ExactModulo,   half(part, extended::remainder(pair(a, b), pair(c, d))))                  \

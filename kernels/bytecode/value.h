@@ -115,12 +115,8 @@ inline Long widen(Number a) {
 }
 inline Number split(Long a) { return {narrow(a), compute(Opcode::LowPart, a.low, a.high)}; }
 
-/// As `extended::sum`. Where neither number has a low part, the high parts need no correction.
-inline Number sum(Number a, Number b) {
-  Number total = extended::compensated_sum(a, b);
-  if (a.low.is_zero() && b.low.is_zero()) total.high = (a.high + b.high) + 0.0F;
-  return extended::trimmed(total);
-}
+/// As `extended::sum`.
+Number sum(Number a, Number b);
 
 inline Number in_float64(Op op, Number a, Number b) {
   Opcode code = Opcode::ExactMultiply;

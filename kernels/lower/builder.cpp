@@ -7,6 +7,7 @@ namespace droves::kernels {
 
 Builder::Builder(LoweredModel& into, Owner for_owner)
     : model(into.model), lowered(into), owner(for_owner), world_(whole(1)) {
+  graph_.keeps_sums_whole = !layout().options.on_gpu;
   // With one world its ref is a literal, so all that is read from it moves to the program's
   // prologue.
   if (layout().options.many_worlds) world_ = owner ? get(columns().world) : own_ref();

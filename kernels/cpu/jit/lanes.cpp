@@ -16,6 +16,7 @@ constexpr uint32_t kSign = 0x80000000U;
 
 bool is_rare(const std::vector<LaneStep>& steps, StepId mask) {
   const LaneStep& test = steps[mask];
+  if (test.op == L::Either || test.op == L::Both) return is_rare(steps, test.args[0]);
   return test.op == L::IsAtMost && steps[test.args[0]].op == L::Literal &&
          low_word(steps[test.args[0]].word) == to_bits(kExtendedFrom);
 }

@@ -136,11 +136,28 @@ class Scheduler {
     return a;
   }
 
+  /// The two parts of a number are chosen by one rare mask, from work that they share. That can
+  /// be skipped only if both choices are made in the same place.
+  void keep_parts_together(StepId low) {
+    const LaneStep& step = steps_[low];
+    if (step.op != LaneOp::Keep || !is_rare(steps_, step.args[0])) return;
+    const StepId mask =
+        steps_[step.args[0]].op == LaneOp::Both ? steps_[step.args[0]].args[0] : step.args[0];
+    constexpr StepId kFurthestApart = 64;
+    for (StepId high = low; high-- > mask && low - high < kFurthestApart;) {
+      if (steps_[high].op != LaneOp::Blend || steps_[high].args[0] != mask ||
+          guard_of_[high] == kUnused)
+        continue;
+      guard_of_[low] = guard_of_[high] = common_ancestor(guard_of_[low], guard_of_[high]);
+    }
+  }
+
   void find_guards() {
     for (StepId id = count_; id-- > 0;) {
       const LaneStep& step = steps_[id];
       uint32_t& guard = guard_of_[id];
       if (guard == kUnused && !step.is_effect()) continue;
+      keep_parts_together(id);
       const bool must_precede_store =
           reads_column(step.op) &&
           std::ranges::binary_search(stored_, static_cast<uint32_t>(step.word));

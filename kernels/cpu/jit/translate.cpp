@@ -173,10 +173,37 @@ class Translator {
                       jit_.calls.size() - 1});
   }
 
+  /// Extended arithmetic gives what plain floats would, unless a number is large or has a low part.
+  /// The scheduler branches over `in_full` for a vector that has no such lane.
+  StepId with_shortcut(const Instruction& now, const std::array<Held, 4>& in, StepId in_full) {
+    const traced::Float a = from_bits(word(in[0].step));
+    const traced::Float b = from_bits(word(in[2].step));
+    const traced::Float plain = now.code == Opcode::ExactAdd        ? a + b
+                                : now.code == Opcode::ExactMultiply ? a * b
+                                : now.code == Opcode::ExactDivide   ? a / b
+                                                                    : maths::floor(a);
+    StepId is_hard = (maths::abs(plain) >= kExtendedFrom).step();
+    if (now.code == Opcode::ExactDivide)
+      is_hard = loop_.apply(L::Either, is_hard, (maths::abs(a) >= kLastWholeFloat).step());
+    for (const StepId low : {in[1].step, in[3].step}) {
+      if (low == zero_) continue;
+      const LaneStep made = loop_[low];
+      is_hard = loop_.apply(L::Either, is_hard,
+                            made.op == L::Keep ? made.args[0] : loop_.apply(L::IsNonzero, low));
+    }
+    if (now.part != 0) return loop_.select(is_hard, in_full, zero_);
+    return loop_.select(is_hard, in_full,
+                        (now.code == Opcode::ExactAdd ? plain + 0.0F : plain).step());
+  }
+
   StepId value_of(const Instruction& now, const std::array<Held, 4>& in) {
     if (const auto code = static_cast<size_t>(now.code); code < kFormulas.size()) {
-      return kFormulas[code](
+      const StepId value = kFormulas[code](
           {word(in[0].step), word(in[1].step), word(in[2].step), word(in[3].step)}, now.part);
+      constexpr std::array kWithShortcuts = {Opcode::ExactAdd, Opcode::ExactMultiply,
+                                             Opcode::ExactDivide, Opcode::ExactFloor};
+      return std::ranges::count(kWithShortcuts, now.code) != 0 ? with_shortcut(now, in, value)
+                                                               : value;
     }
     switch (now.code) {
       case Opcode::OwnRef: return own_ref_;
