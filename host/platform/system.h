@@ -26,4 +26,7 @@ std::optional<uint64_t> address_space_limit();
 /// The bytes that are free, on a system that does not tell them in /proc.
 std::optional<uint64_t> reported_free_memory();
 
+/// A hint for memory that has not been touched yet, and will all be used.
+void prefer_huge_pages(void* memory, size_t bytes);
+
 }  // namespace droves

@@ -1,7 +1,9 @@
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <memory>
 #include <thread>
 
 #include "host/platform/cgroups.h"
@@ -29,5 +31,13 @@ std::optional<uint64_t> address_space_limit() {
 }
 
 std::optional<uint64_t> reported_free_memory() { return std::nullopt; }
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{1} << 21U;
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
 
 }  // namespace droves

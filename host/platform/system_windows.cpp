@@ -30,6 +30,9 @@ std::optional<uint64_t> reported_free_memory() {
   return std::min(status.ullAvailPhys, status.ullAvailPageFile);
 }
 
+// Windows gives large pages only to a process with a privilege for them.
+void prefer_huge_pages(void* /*memory*/, size_t /*bytes*/) {}
+
 }  // namespace droves
 
 #ifdef __MINGW32__

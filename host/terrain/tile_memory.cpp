@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/platform/per_thread.h"
-#include "model/process.h"
+#include "host/platform/system.h"
 
 namespace droves::terrain {
 namespace {

@@ -14,7 +14,6 @@
 #include "kernels/cpu/stale_tiles.h"
 #include "kernels/engines.h"
 #include "kernels/runtime/fast_engine.h"
-#include "model/process.h"
 
 namespace droves::kernels {
 namespace cpu {
@@ -32,7 +31,6 @@ class Cpu final : public CpuDevice {
     const size_t offset = kLineWords * (1 + (words > 1024 ? allocations_++ * 9 % 64 : 0));
     auto* block =
         static_cast<uint32_t*>(::operator new((words + offset) * sizeof(uint32_t), kAlignment));
-    prefer_huge_pages(block, words * sizeof(uint32_t));
     block[offset - 1] = static_cast<uint32_t>(offset);
     return block + offset;
   }
