@@ -38,7 +38,7 @@ uint32_t pick(Extent extent, Rng& rng, const std::vector<uint64_t>& ring, float 
 /// The tiles ascend, and those of equal cost still do afterwards.
 void sort_by_cost(std::vector<uint64_t>& ring, RadixSort& sort) {
   std::vector<uint64_t> keys(ring.size());
-  std::ranges::transform(ring, keys.begin(), high_word);
+  std::ranges::transform(ring, keys.begin(), [](uint64_t entry) { return high_word(entry); });
   std::ranges::transform(sort.order_of(keys), keys.begin(),
                          [&](uint32_t nth) { return ring[nth]; });
   ring.swap(keys);

@@ -4,6 +4,9 @@
 
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
+// On Windows it includes windows.h, which defines these two words as nothing.
+#undef near
+#undef far
 
 #include <optional>
 
